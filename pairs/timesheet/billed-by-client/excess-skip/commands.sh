@@ -1,0 +1,1 @@
+node --test test/ledger.test.js
