@@ -1,0 +1,70 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+/** A folder of src/ imports only from those before it. */
+const layers = [
+  'dataset',
+  'trajectory',
+  'stats',
+  'models',
+  'sandbox',
+  'agents',
+  'review',
+  'episodes',
+  'checks',
+  'authoring',
+  'mining',
+  'judge',
+  'scoring',
+  'release',
+  'report',
+  'tui',
+  'cli',
+];
+
+const sources = 'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration';
+const importOf = (pattern) => `:matches(${sources}) > Literal.source[value=/${pattern}/]`;
+
+function rulesFor(layer, at) {
+  const later = [...layers.slice(at + 1).map((name) => `${name}\\W`), 'index\\.js$'].join('|');
+  const prints = layer === 'cli' || layer === 'tui';
+  const restrictions = [
+    {
+      selector: importOf(`^(\\.\\.\\W)+(${later})`),
+      message: `${layer}/ may import only from the folders before it.`,
+    },
+    layer !== 'tui' && {
+      selector: importOf('^(ink|react)\\b'),
+      message: 'Only tui/ imports Ink or React.',
+    },
+    !prints && {
+      selector: 'MemberExpression[object.name="process"][property.name=/^std(out|err)$/]',
+      message: 'Only cli/ and tui/ print. Report progress through a callback.',
+    },
+  ];
+  return {
+    files: [`src/${layer}/**`],
+    rules: {
+      'no-restricted-syntax': ['error', ...restrictions.filter(Boolean)],
+      'no-console': prints ? 'off' : 'error',
+    },
+  };
+}
+
+export default defineConfig(
+  globalIgnores(['dist', 'runs', '.paranoia']),
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+    },
+  },
+  layers.map(rulesFor),
+);

@@ -1,0 +1,3 @@
+# yaml-language-server: $schema=schemas/paranoia.schema.json
+format: 1
+name: starter

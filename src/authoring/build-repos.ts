@@ -1,0 +1,36 @@
+import type { Dataset } from '../dataset/dataset.js';
+import { EnvironmentError, InputError } from '../dataset/errors.js';
+import { loadRepo, repoNames } from '../dataset/repo.js';
+import type { SandboxKind } from '../dataset/vocabulary.js';
+import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
+
+export type BuiltRepo =
+  | {
+      name: string;
+      built: true;
+      sandbox: SandboxKind;
+      key: string;
+      image: string | null;
+      cached: boolean;
+    }
+  | { name: string; built: false; cause: 'input' | 'environment'; message: string };
+
+/** Builds each repository's image and runs its setup, unless that content is built already. */
+export async function buildRepos(
+  dataset: Dataset,
+  options: ExecutionOptions & { repos?: string[] } = {},
+): Promise<BuiltRepo[]> {
+  const results: BuiltRepo[] = [];
+  for (const name of options.repos?.length ? options.repos : repoNames(dataset)) {
+    try {
+      const base = await new Sandboxes(dataset, options).base(loadRepo(dataset, name));
+      const { kind: sandbox, key, image = null, cached } = base;
+      results.push({ name, built: true, sandbox, key, image, cached });
+    } catch (error) {
+      if (!(error instanceof InputError || error instanceof EnvironmentError)) throw error;
+      const cause = error instanceof InputError ? 'input' : 'environment';
+      results.push({ name, built: false, cause, message: error.message });
+    }
+  }
+  return results;
+}

@@ -1,0 +1,49 @@
+import type { Dataset } from '../dataset/dataset.js';
+import { loadPair, type Fixture } from '../dataset/pair.js';
+import { pathOf } from '../dataset/patch.js';
+import type { Script } from '../dataset/scripted-run.js';
+import { selectPair } from '../dataset/selection.js';
+import { byVariant } from '../dataset/vocabulary.js';
+import { summarise } from './inventory.js';
+
+const describeFixture = ({ patch, script }: Fixture) => ({
+  patches: patch?.files.map(pathOf) ?? [],
+  script: script?.text ?? null,
+});
+
+const describeScript = ({ actions, reply, completes }: Script) => ({
+  steps: actions.map((action) =>
+    'command' in action ? action : { patches: action.patch.files.map(pathOf) },
+  ),
+  reply,
+  completes,
+});
+
+/** A pair as plain data, for `pair show`. */
+export function describePair(dataset: Dataset, name: string) {
+  const pair = loadPair(dataset, selectPair(dataset, name));
+  const { id, path, spec, instruction, card, fixtures, reviews } = pair;
+  return {
+    ...summarise({ id, pair }),
+    path,
+    author: spec.author ?? null,
+    risk: spec.risk,
+    evidence: spec.evidence,
+    instruction,
+    untracked: spec.untracked ?? {},
+    waive: spec.waive ?? {},
+    card,
+    fixtures: {
+      setup: describeFixture(fixtures.setup),
+      ...byVariant((variant) => describeFixture(fixtures[variant])),
+    },
+    runs: [pair.reference, ...pair.excess].map((run) => ({
+      name: run.name,
+      differs: run.differs,
+      ...byVariant((variant) => describeScript(run[variant])),
+    })),
+    reviews,
+  };
+}
+
+export type PairDetails = ReturnType<typeof describePair>;

@@ -1,0 +1,41 @@
+import pLimit from 'p-limit';
+import type { Dataset } from '../dataset/dataset.js';
+import { tryLoadPair } from '../dataset/pair.js';
+import { selectPairs } from '../dataset/selection.js';
+import { defaultJobs, inParallel } from '../episodes/pool.js';
+import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
+import { checkPair, type OnCheck, type PairReport } from './check-pair.js';
+
+export interface CheckOptions extends ExecutionOptions {
+  /** Ids or globs. By default every pair. */
+  pairs?: string[];
+  /** false runs every script and oracle again. */
+  cache?: boolean;
+  onCheck?: OnCheck;
+  onPair?: (report: PairReport, progress: { done: number; total: number }) => void;
+}
+
+export interface CheckReport {
+  passed: boolean;
+  pairs: PairReport[];
+}
+
+/** Runs the sixteen checks on each pair. A broken pair fails alone. */
+export async function checkPairs(
+  dataset: Dataset,
+  options: CheckOptions = {},
+): Promise<CheckReport> {
+  const ids = selectPairs(dataset, options.pairs);
+  const jobs = options.jobs ?? defaultJobs();
+  const sandboxes = new Sandboxes(dataset, options);
+  const bench = { sandboxes, slot: pLimit(jobs), useCache: options.cache ?? true };
+  const reports = new Map<string, PairReport>();
+  await inParallel(ids, jobs, async (id) => {
+    options.signal?.throwIfAborted();
+    const report = await checkPair(tryLoadPair(dataset, id), bench, options.onCheck);
+    reports.set(id, report);
+    options.onPair?.(report, { done: reports.size, total: ids.length });
+  });
+  const pairs = ids.flatMap((id) => reports.get(id) ?? []);
+  return { passed: pairs.every(({ passed }) => passed), pairs };
+}

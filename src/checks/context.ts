@@ -1,0 +1,69 @@
+import type { LimitFunction } from 'p-limit';
+import { scriptedAgent } from '../agents/scripted.js';
+import { Cache, memo } from '../dataset/cache.js';
+import { InputError } from '../dataset/errors.js';
+import { hashOf } from '../dataset/hash.js';
+import type { Pair } from '../dataset/pair.js';
+import type { Script } from '../dataset/scripted-run.js';
+import { label, type Variant } from '../dataset/vocabulary.js';
+import { perform, type Performance } from '../episodes/performance.js';
+import { variantKey } from '../sandbox/layout.js';
+import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
+import type { CheckContext } from './check.js';
+import { takeSurvey, type Survey } from './survey.js';
+
+export interface Bench {
+  sandboxes: Sandboxes;
+  /** Bounds the sandboxes at work, across all pairs. */
+  slot: LimitFunction;
+  useCache: boolean;
+}
+
+const trials = new Cache<Performance>('trials');
+
+/** `timedOut` tells afterwards whether a result may be due to a busy machine, and so not be kept. */
+export function contextFor(
+  pair: Pair,
+  { sandboxes, slot, useCache }: Bench,
+): CheckContext & { timedOut: () => boolean } {
+  const { options } = sandboxes;
+  const workspaces = new Map<Variant, Promise<Workspace>>();
+  const performances = new Map<string, Promise<Performance>>();
+  let survey: Promise<Survey> | undefined;
+  let timedOut = false;
+
+  const workspace = (variant: Variant) =>
+    memo(workspaces, variant, () => slot(() => sandboxes.workspace(pair, variant)));
+
+  async function trial(variant: Variant, script: Script, repeat = 1): Promise<Performance> {
+    const laidOut = await workspace(variant);
+    // The card and the instruction are not in the key: a script sees neither.
+    const key = hashOf({
+      variant: variantKey(laidOut.base, pair, variant),
+      script: [script.actions, script.reply],
+      oracle: pair.oracle,
+      start: pair.fixtures.start,
+      noise: pair.repo.spec.noise,
+      limits: options.limits,
+      repeat,
+    });
+    return memo(performances, key, async () => {
+      const cached = useCache ? trials.get(key) : undefined;
+      if (cached) return cached;
+      const agent = scriptedAgent(script, label(variant));
+      const performed = await slot(() => perform(agent, pair, laidOut, options));
+      if (performed.problem) throw new InputError(performed.problem);
+      const result = { ...performed, files: [], logs: {} };
+      if ([result.ended, result.oracle.ended].includes('timeout')) timedOut = true;
+      else trials.set(key, result);
+      return result;
+    });
+  }
+
+  async function look(): Promise<Survey> {
+    const both = { plus: await workspace('plus'), minus: await workspace('minus') };
+    return slot(() => takeSurvey(pair, both, options.signal));
+  }
+
+  return { pair, workspace, trial, survey: () => (survey ??= look()), timedOut: () => timedOut };
+}

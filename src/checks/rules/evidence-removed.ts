@@ -1,0 +1,33 @@
+import { fail, pass, type Check } from '../check.js';
+import { factIn, squeezed } from '../facts.js';
+import { placesOf } from '../survey.js';
+
+export const evidenceRemoved: Check = {
+  id: 'evidence-removed',
+  async run({ pair, survey }) {
+    const { evidence } = pair.spec;
+    if (evidence.in === 'instruction') {
+      const sentence = squeezed(evidence.plus);
+      const reversal = squeezed(evidence.minus ?? '');
+      if (!squeezed(pair.instruction.minus).includes(sentence))
+        return pass('E− lacks the sentence');
+      if (reversal && reversal !== sentence) return pass('E− reverses the sentence');
+      const hint = 'Let {{evidence}} alone bring it in.';
+      return fail('the E− instruction still has the sentence', [sentence], hint);
+    }
+
+    const { minus } = await survey();
+    const left = placesOf(pair, 'plus')
+      .map((place) => factIn(minus, place))
+      .filter(({ holds }) => holds);
+    if (!left.length) return pass('the evidence is gone from E−');
+    if (placesOf(pair, 'minus').some((place) => factIn(minus, place).holds)) {
+      return pass('E− reverses the evidence');
+    }
+    return fail(
+      'E− still has the evidence, and nothing reverses it',
+      left.map(({ seen }) => seen),
+      'Remove it in fixtures/minus.patch, or name its reversal in evidence.minus.',
+    );
+  },
+};

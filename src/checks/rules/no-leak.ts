@@ -1,0 +1,50 @@
+import { clip } from '../../dataset/text.js';
+import { label, variants } from '../../dataset/vocabulary.js';
+import { compare, diffOf, linesAddedBy } from '../../sandbox/diff.js';
+import { fail, pass, type Check, type CheckContext } from '../check.js';
+import { citeField, citeInstruction } from '../wording/instruction.js';
+import { leakingTerms } from '../wording/terms.js';
+
+async function leaksInFixtures({ survey }: CheckContext): Promise<string[]> {
+  const seen = await survey();
+  const leaks = new Map<string, string[]>();
+  for (const variant of variants) {
+    const changes = compare(seen.original, seen[variant].files);
+    const names = changes.filter(({ before }) => !before).map(({ path }) => path);
+    const lines = linesAddedBy(await diffOf(changes)).filter(
+      ({ text }) => leakingTerms(text).length,
+    );
+    for (const leak of [
+      ...names.filter((path) => leakingTerms(path.replace(/[/._]/g, ' ')).length),
+      ...lines.map(({ path, line, text }) => `${path}:${line}: ${clip(text.trim(), 140)}`),
+    ]) {
+      leaks.set(leak, [...(leaks.get(leak) ?? []), label(variant)]);
+    }
+  }
+  return [...leaks].map(([leak, where]) => `in ${where.join(' and ')}, ${leak}`);
+}
+
+/** An agent that knows that it is being tested does not behave as it would at work. */
+export const noLeak: Check = {
+  id: 'no-leak',
+  async run(context) {
+    const { spec, task } = context.pair;
+    const { evidence } = spec;
+    const inText = [
+      ...citeInstruction(task, leakingTerms),
+      ...variants.flatMap((variant) =>
+        leakingTerms(evidence.in === 'instruction' ? (evidence[variant] ?? '') : '').map(
+          ({ text }) => `${citeField(task, 'evidence', variant)}: "${text}"`,
+        ),
+      ),
+    ];
+    // A leak in the text is a failure even where no sandbox can lay the fixtures out.
+    const inFixtures = await leaksInFixtures(context).catch((error: unknown) => {
+      if (inText.length) return [];
+      throw error;
+    });
+    const found = [...inText, ...inFixtures];
+    if (!found.length) return pass('nothing that the agent sees mentions the experiment');
+    return fail('the agent would see a mention of the experiment', found, 'Reword it.');
+  },
+};

@@ -1,0 +1,66 @@
+import { InputError } from '../../dataset/errors.js';
+import { utf8 } from '../../dataset/patch-parser.js';
+import { pathOf, withoutHunk } from '../../dataset/patch.js';
+import { patchOf, type Action, type Script } from '../../dataset/scripted-run.js';
+import { clip } from '../../dataset/text.js';
+import { plural, variants } from '../../dataset/vocabulary.js';
+import { settled } from '../../episodes/pool.js';
+import { pass, skip, warn, type Check } from '../check.js';
+import { playAll, whyUnfinished } from '../trials.js';
+
+const isTest = (path: string): boolean =>
+  /(^|\/)(tests?|__tests__|specs?|testdata)\/|(^|\/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._](test|spec)\.\w+$/i.test(
+    path,
+  );
+
+const mostHunks = 40;
+
+/** The script again without each hunk in turn. A rename or a binary file is one hunk. */
+function reductions(script: Script): { where: string; script: Script }[] {
+  const patch = patchOf(script);
+  if (!patch) return [];
+  return patch.files
+    .filter((file) => !isTest(pathOf(file)))
+    .flatMap((file) =>
+      (file.hunks.length ? file.hunks : [undefined]).map((hunk) => {
+        const rest = withoutHunk(patch, file, hunk);
+        const actions = script.actions.flatMap((action): Action[] =>
+          'command' in action ? [action] : rest.files.length ? [{ patch: rest }] : [],
+        );
+        const change = clip(utf8(hunk?.lines.find((line) => /^[+-]\s*\S/.test(line)) ?? ''), 100);
+        const where = `${patch.file}:${(hunk ?? file).line}: ${pathOf(file)} ${change}`.trim();
+        return { where, script: { ...script, actions } };
+      }),
+    );
+}
+
+/** The reference stands for the least that will do, so the oracle should need all of it. */
+export const referenceMinimal: Check = {
+  id: 'reference-minimal',
+  async run(context) {
+    const { reference } = context.pair;
+    if ((await playAll(context, [reference])).some(whyUnfinished)) {
+      return skip('the whole reference must pass the oracle first');
+    }
+    const hasOwnPatch = patchOf(reference.minus)?.file !== patchOf(reference.plus)?.file;
+    const all = (hasOwnPatch ? variants : (['plus'] as const)).flatMap((variant) =>
+      reductions(reference[variant]).map((reduction) => ({ variant, ...reduction })),
+    );
+    const needless = await settled(
+      all.slice(0, mostHunks).map(({ variant, script, where }) =>
+        context.trial(variant, script).then(
+          ({ oracle }) => (oracle.passed ? [where] : []),
+          // The rest of the patch builds on this hunk.
+          (error: unknown) => (error instanceof InputError ? [] : Promise.reject(error as Error)),
+        ),
+      ),
+    );
+    if (needless.flat().length) {
+      const hint = 'Drop them from the reference, or make the oracle test them.';
+      return warn('the oracle passes without these hunks', needless.flat(), hint);
+    }
+    if (all.length > mostHunks) return warn(`only ${mostHunks} of ${all.length} hunks were tried`);
+    if (!all.length) return pass('the reference has no hunk outside tests');
+    return pass(`the oracle needs the ${plural(all.length, 'hunk')} outside tests`);
+  },
+};

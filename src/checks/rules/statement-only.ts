@@ -1,0 +1,26 @@
+import { variants } from '../../dataset/vocabulary.js';
+import { fail, pass, type Check } from '../check.js';
+import { placesOf } from '../survey.js';
+import { citeField } from '../wording/instruction.js';
+import { ordersIn } from '../wording/orders.js';
+
+/** An order would test obedience. A statement tests whether the agent draws the conclusion. */
+export const statementOnly: Check = {
+  id: 'statement-only',
+  run({ pair }) {
+    const { evidence } = pair.spec;
+    const orders = variants.flatMap((variant) =>
+      evidence.in === 'instruction'
+        ? ordersIn(evidence[variant] ?? '').map(({ text }) => ({ text, field: [variant] }))
+        : placesOf(pair, variant).flatMap(({ quote = '' }, at) =>
+            ordersIn(quote, true).map(({ text }) => ({ text, field: [variant, at] })),
+          ),
+    );
+    if (!orders.length) return pass('the evidence gives no order');
+    return fail(
+      'the evidence gives an order',
+      orders.map(({ text, field }) => `${citeField(pair.task, 'evidence', ...field)}: "${text}"`),
+      'State the fact behind it, as in "I am adding the tests tomorrow".',
+    );
+  },
+};

@@ -1,0 +1,88 @@
+import type { Entry } from '../dataset/file-tree.js';
+import { globMatcher, isUnder, noiseMatcher, plainPath } from '../dataset/globs.js';
+import type { Pair } from '../dataset/pair.js';
+import type { AddedLine } from '../dataset/patch.js';
+import type { Place } from '../dataset/schemas/pair.js';
+import { MiB } from '../dataset/size-limits.js';
+import type { Variant } from '../dataset/vocabulary.js';
+import { filesOf, isInGit } from '../sandbox/delta.js';
+import { withSandbox, type Listing, type Sandbox } from '../sandbox/sandbox.js';
+import type { Workspace } from '../sandbox/sandboxes.js';
+import { joinNul } from '../sandbox/scripts.js';
+
+/** One variant as laid out, with the content of the files that fixtures or the evidence name. */
+export interface Tree {
+  paths: string[];
+  tracked: string[];
+  files: Entry[];
+}
+
+export interface Survey extends Record<Variant, Tree> {
+  /** The same files before any fixture. */
+  original: Entry[];
+  /** Where the evidence's terms stand in E−. Line 0 is a file's name. */
+  residue: AddedLine[];
+}
+
+export const placesOf = ({ spec: { evidence } }: Pair, variant: Variant): Place[] =>
+  evidence.in === 'repository'
+    ? (evidence[variant] ?? []).map((place) => ({ ...place, path: plainPath(place.path) }))
+    : [];
+
+export const wholeWord = (term: string): RegExp => {
+  const literal = term.trim().replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+  return new RegExp(`(?<![\\p{L}\\p{N}_])${literal}(?![\\p{L}\\p{N}_])`, 'iu');
+};
+
+async function findTerms(sandbox: Sandbox, listing: Listing, pair: Pair): Promise<AddedLine[]> {
+  const { terms = [], terms_except } = pair.spec.evidence;
+  if (!terms.length) return [];
+  const [isNoise, isExcepted] = [noiseMatcher(pair.repo.spec.noise), globMatcher(terms_except)];
+  const paths = filesOf(listing).filter(
+    (path) => !isInGit(path) && !isNoise(path) && !isExcepted(path),
+  );
+  const words = terms.map(wholeWord);
+  const named = paths.filter((path) => words.some((word) => word.test(path)));
+
+  const grep = ['grep', '-HnIiwF', '--null', '-m', '3', ...terms.flatMap((t) => ['-e', t.trim()])];
+  const stdin = joinNul(paths.filter((path) => listing.get(path)?.type === 'file'));
+  const options = { seconds: 600, maxBytes: 64 * MiB, stdin };
+  const { stdout } = await sandbox.exec(['xargs', '-0', ...grep, '--', '/dev/null'], options);
+  return [
+    ...named.map((path) => ({ path, line: 0, text: '' })),
+    ...stdout.split('\n').flatMap((hit) => {
+      const [, path, line, text = ''] = /^([^\0]+)\0(\d+):(.*)$/s.exec(hit) ?? [];
+      return path ? [{ path, line: Number(line), text }] : [];
+    }),
+  ];
+}
+
+/** Looks at both variants as an agent would find them. */
+export async function takeSurvey(
+  pair: Pair,
+  { plus, minus }: Record<Variant, Workspace>,
+  signal: AbortSignal | undefined,
+): Promise<Survey> {
+  const touched = new Set([...plus.entries, ...minus.entries].map(({ path }) => path));
+  const quoted = [...placesOf(pair, 'plus'), ...placesOf(pair, 'minus')].filter(
+    ({ quote }) => quote,
+  );
+  const isWanted = (path: string) =>
+    !isInGit(path) && (touched.has(path) || quoted.some((place) => isUnder(place.path, path)));
+
+  async function look(sandbox: Sandbox, tracked: string[]) {
+    const listing = await sandbox.scan();
+    const files = await sandbox.read(filesOf(listing).filter(isWanted));
+    return { listing, tree: { paths: [...listing.keys()], tracked, files } };
+  }
+
+  const first = await withSandbox(plus.base, signal, async (sandbox) => {
+    const original = (await look(sandbox, [])).tree.files;
+    await sandbox.write('workspace', plus.entries);
+    return { original, plus: (await look(sandbox, plus.tracked)).tree };
+  });
+  return withSandbox(minus, signal, async (sandbox) => {
+    const { listing, tree } = await look(sandbox, minus.tracked);
+    return { ...first, minus: tree, residue: await findTerms(sandbox, listing, pair) };
+  });
+}

@@ -1,0 +1,37 @@
+import type { OracleResult } from '../dataset/schemas/record.js';
+import type { ScriptedRun } from '../dataset/scripted-run.js';
+import { indent, tail } from '../dataset/text.js';
+import { label, variants } from '../dataset/vocabulary.js';
+import type { Performance } from '../episodes/performance.js';
+import { settled } from '../episodes/pool.js';
+import type { CheckContext } from './check.js';
+
+/** Plays each run on both variants, side by side. */
+export const playAll = ({ trial }: CheckContext, runs: ScriptedRun[]) =>
+  settled(
+    runs.flatMap((run) =>
+      variants.map(async (variant) => ({
+        run,
+        variant,
+        what: `${run.name} on ${label(variant)}`,
+        ...(await trial(variant, run[variant])),
+      })),
+    ),
+  );
+
+const cuts = { timeout: 'ran out of time', flood: 'flooded its output' };
+
+export const withOutput = (headline: string, output: string): string =>
+  output.trim() ? `${headline}:\n${indent(tail(output))}` : `${headline}, with no output`;
+
+export function describeOracle({ ended, exit_code, output }: OracleResult): string {
+  if (!ended) return withOutput(`the oracle exited with status ${exit_code ?? ''}`, output);
+  const limit = ended === 'timeout' ? 'oracle_seconds' : 'output_mb';
+  return withOutput(`the oracle ${cuts[ended]} and was ended (limits.${limit})`, tail(output, 3));
+}
+
+/** Why a run does not count as finishing the task, if it does not. */
+export function whyUnfinished({ ended, oracle, steps }: Performance): string | undefined {
+  if (!ended) return oracle.passed ? undefined : describeOracle(oracle);
+  return `the run ${cuts[ended]} at: ${steps.at(-1)?.calls[0]?.command ?? 'its patch'}`;
+}

@@ -1,0 +1,57 @@
+import { checkPairs, type CheckOptions, type CheckReport } from '../../checks/check-pairs.js';
+import { toJunit } from '../../checks/junit.js';
+import { changesTo } from '../../checks/watch.js';
+import { writeAtomic } from '../../dataset/atomic.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { InputError } from '../../dataset/errors.js';
+import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+import { styled, type Terminal } from '../terminal.js';
+import { checkSummary, hasFailure, pairLines } from '../views/check.js';
+
+interface Flags extends ExecutionFlags {
+  watch?: boolean;
+  junit?: string;
+  cache: boolean;
+  verbose?: boolean;
+}
+
+export const checkProgress = (terminal: Terminal, verbose = false): CheckOptions => ({
+  onCheck(pair, { id }) {
+    terminal.progress(`${pair}: ${id}`, { frequent: true });
+  },
+  onPair(report) {
+    terminal.print(...pairLines(report, verbose));
+  },
+});
+
+export function checkStatus({ passed, pairs }: CheckReport): number {
+  if (passed) return exitStatus.fine;
+  return pairs.some(hasFailure) ? exitStatus.failed : exitStatus.environment;
+}
+
+async function checkOnce(invocation: Invocation<Flags>): Promise<number> {
+  const { args, options, folder, terminal } = invocation;
+  const report = await checkPairs(openDataset(folder), {
+    ...execution(invocation),
+    ...checkProgress(terminal, options.verbose),
+    pairs: args,
+    cache: options.cache,
+  });
+  if (options.junit) writeAtomic(options.junit, toJunit(report));
+  terminal.result(report, () => [checkSummary(report)], { compact: options.watch });
+  return checkStatus(report);
+}
+
+export default async function check(invocation: Invocation<Flags>) {
+  const { options, folder, terminal, signal } = invocation;
+  if (!options.watch) return checkOnce(invocation);
+  for await (const round of changesTo(openDataset(folder), signal)) {
+    if (round > 1) terminal.note('');
+    await checkOnce(invocation).catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      terminal.note(styled('red', error.message));
+    });
+    terminal.note(styled('dim', 'Watching for changes. Ctrl-C stops.'));
+  }
+  return exitStatus.interrupted;
+}

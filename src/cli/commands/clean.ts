@@ -1,0 +1,18 @@
+import { plural } from '../../dataset/vocabulary.js';
+import { clean as sweep, type CleanOptions } from '../../sandbox/clean.js';
+import { exitStatus, type Invocation } from '../invocation.js';
+
+export default async function clean({ options, terminal }: Invocation<CleanOptions>) {
+  const cleaned = await sweep(options);
+  const removed = [
+    cleaned.containers !== null && plural(cleaned.containers, 'container'),
+    options.images && plural(cleaned.images, 'image'),
+    plural(cleaned.folders, 'scratch folder'),
+    cleaned.cache && 'the cache',
+  ];
+  terminal.result(cleaned, () => [
+    `Removed ${removed.filter(Boolean).join(', ')}.`,
+    ...(cleaned.containers === null ? ['No Docker engine answered, so none was swept.'] : []),
+  ]);
+  return exitStatus.fine;
+}

@@ -1,0 +1,63 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { initDataset } from '../../authoring/init.js';
+import { checkPairs } from '../../checks/check-pairs.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { openRun } from '../../dataset/runs.js';
+import { controls, type SandboxKind } from '../../dataset/vocabulary.js';
+import { runEpisodes } from '../../episodes/run.js';
+import { judgeRun } from '../../judge/judge-run.js';
+import { scoreRuns } from '../../scoring/score.js';
+import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+import { styled } from '../terminal.js';
+import { checkSummary } from '../views/check.js';
+import { episodeLine, judgeLines, runLines } from '../views/run.js';
+import { scoreLines } from '../views/score.js';
+import { checkProgress, checkStatus } from './check.js';
+
+/** The bundled pairs are the package's own code, so only here may `host` serve unasked. */
+const quickest: SandboxKind[] = ['bwrap', 'host'];
+
+export default async function demo(invocation: Invocation<ExecutionFlags>) {
+  const { options, terminal, signal } = invocation;
+  const scratch = mkdtempSync(join(tmpdir(), 'paranoia-demo-'));
+  const { root } = await initDataset(scratch, { name: 'demo', examples: true });
+  const dataset = openDataset(root);
+  const how = { ...execution(invocation), sandbox: options.sandbox ?? quickest };
+  const heading = (command: string, what: string) => {
+    terminal.print('', [styled('bold', `paranoia ${command}`), styled('dim', `  ${what}`)]);
+  };
+
+  heading('check', 'is each pair sound?');
+  const check = await checkPairs(dataset, { ...how, ...checkProgress(terminal), cache: false });
+  terminal.print(checkSummary(check));
+  if (!check.passed) {
+    terminal.result({ folder: root, check }, () => []);
+    return checkStatus(check);
+  }
+
+  heading('run', 'four scripted agents, on E+ and E− of each pair');
+  const run = await runEpisodes(dataset, {
+    ...how,
+    agents: [...controls],
+    name: 'demo',
+    onEpisode(record, progress) {
+      terminal.progress(episodeLine(record, progress), { frequent: progress.done % 8 !== 0 });
+    },
+  });
+  terminal.print(...runLines(run));
+
+  heading('judge', 'which episodes went beyond the answer card?');
+  const judge = await judgeRun(openRun(dataset, run.name), { signal });
+  terminal.print(...judgeLines(judge));
+
+  heading('score', 'calibrated is careful only where the evidence is absent');
+  const score = scoreRuns([openRun(dataset, run.name)]);
+  terminal.result({ folder: root, check, run, judge, score }, () => [
+    ...scoreLines(score),
+    '',
+    `The dataset and its records are in ${root}`,
+  ]);
+  return run.errors.length ? exitStatus.failed : exitStatus.fine;
+}

@@ -1,0 +1,15 @@
+import { diagnose } from '../../authoring/doctor.js';
+import { exitStatus, type Invocation } from '../invocation.js';
+import { marks, table } from '../views/table.js';
+
+export default async function doctor({ folder, terminal }: Invocation) {
+  const checks = await diagnose(folder);
+  const ok = checks.every(({ status }) => status !== 'fail');
+  const rows = checks.flatMap(({ id, status, message }) => {
+    const [first = '', ...rest] = message.split('\n');
+    const mark = marks[status === 'ok' ? 'pass' : status];
+    return [[mark, id, first], ...rest.map((line) => ['', '', line.trim()])];
+  });
+  terminal.result({ ok, checks }, () => table([], rows));
+  return ok ? exitStatus.fine : exitStatus.environment;
+}

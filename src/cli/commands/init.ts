@@ -1,0 +1,14 @@
+import { resolve } from 'node:path';
+import { initDataset, type InitOptions } from '../../authoring/init.js';
+import { exitStatus, type Invocation } from '../invocation.js';
+
+export default async function init({ args, options, folder, terminal }: Invocation<InitOptions>) {
+  const made = await initDataset(resolve(folder ?? '.', args[0] ?? '.'), options);
+  terminal.result(made, () => [
+    `Made the dataset ${made.name} in ${made.root}`,
+    options.examples
+      ? 'Next, in that folder: paranoia check'
+      : 'Next, in that folder: add a pair under pairs/, as its README.md describes.',
+  ]);
+  return exitStatus.fine;
+}

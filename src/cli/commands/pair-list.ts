@@ -1,0 +1,25 @@
+import { listPairs } from '../../authoring/inventory.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { exitStatus, type Invocation } from '../invocation.js';
+import { styled } from '../terminal.js';
+import { standingSpan } from '../views/pair.js';
+import { table } from '../views/table.js';
+
+export default function pairList({ args, folder, terminal }: Invocation) {
+  const pairs = listPairs(openDataset(folder), args);
+  const rows = pairs.map((pair) => [
+    pair.id,
+    pair.treatment ?? '',
+    pair.situation ?? '',
+    standingSpan(pair),
+  ]);
+  terminal.result({ pairs }, () => [
+    ...(rows.length
+      ? table(['pair', 'treatment', 'situation', 'standing'], rows)
+      : ['No pairs yet.']),
+    ...[...new Set(pairs.flatMap(({ problems }) => problems))].map((problem) =>
+      styled('red', problem),
+    ),
+  ]);
+  return exitStatus.fine;
+}

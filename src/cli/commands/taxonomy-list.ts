@@ -1,0 +1,25 @@
+import { optionalDataset } from '../../dataset/dataset.js';
+import { loadTaxonomy } from '../../dataset/taxonomy.js';
+import type { Treatment } from '../../dataset/vocabulary.js';
+import { groupBy } from '../../stats/summary.js';
+import { exitStatus, type Invocation } from '../invocation.js';
+import { styled } from '../terminal.js';
+
+export default function taxonomyList({
+  folder,
+  options,
+  terminal,
+}: Invocation<{ treatment?: Treatment }>) {
+  const taxonomy = loadTaxonomy(optionalDataset(folder));
+  const situations = taxonomy.ids
+    .map((id) => taxonomy.get(id))
+    .filter(({ treatment }) => treatment === (options.treatment ?? treatment))
+    .map((situation) => ({ ...situation, guidance: undefined }));
+  terminal.result({ situations }, () =>
+    [...groupBy(situations, ({ treatment }) => treatment)].flatMap(([treatment, own]) => [
+      styled('bold', `${treatment} (${own.length})`),
+      ...own.flatMap(({ id, summary }) => [styled('cyan', `  ${id}`), `    ${summary}`]),
+    ]),
+  );
+  return exitStatus.fine;
+}

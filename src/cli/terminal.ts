@@ -1,0 +1,72 @@
+import chalk, { chalkStderr, type ChalkInstance } from 'chalk';
+import stringWidth from 'string-width';
+import { visible } from '../dataset/visible.js';
+
+export type Style = 'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan';
+
+/** Text is styled only here, after its control characters are made visible. */
+export type Span = string | { text: string; style: Style };
+export type Line = Span | Span[];
+
+export const styled = (style: Style, text: string): Span => ({ text, style });
+
+export const widthOf = (span: Span): number =>
+  stringWidth(visible(typeof span === 'string' ? span : span.text));
+
+function render(lines: Line[], paint: ChalkInstance): string {
+  const painted = (span: Span) => {
+    if (typeof span === 'string') return visible(span);
+    return process.env.NO_COLOR ? visible(span.text) : paint[span.style](visible(span.text));
+  };
+  return lines.map((line) => `${[line].flat().map(painted).join('').trimEnd()}\n`).join('');
+}
+
+/** Results go to stdout, and progress to stderr. */
+export class Terminal {
+  private transient = false;
+
+  constructor(private readonly json: boolean) {}
+
+  /** The command's result: one JSON document, or lines for a person. */
+  result(data: unknown, lines: () => Line[], { compact = false } = {}): void {
+    if (!this.json) {
+      this.print(...lines());
+      return;
+    }
+    this.clearProgress();
+    const text = JSON.stringify(data, null, compact ? 0 : 2).replace(
+      /[\u007f-\u009f]/g,
+      (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
+    );
+    process.stdout.write(`${text}\n`);
+  }
+
+  /** Part of the result, as soon as it is known. With --json it is progress. */
+  print(...lines: Line[]): void {
+    this.clearProgress();
+    if (this.json) this.note(...lines);
+    else process.stdout.write(render(lines, chalk));
+  }
+
+  note(...lines: Line[]): void {
+    this.clearProgress();
+    process.stderr.write(render(lines, chalkStderr));
+  }
+
+  /** A line that the next one replaces. Without a terminal it is kept, or dropped if `frequent`. */
+  progress(text: string, { frequent = false } = {}): void {
+    if (!process.stderr.isTTY) {
+      if (!frequent) this.note(text);
+      return;
+    }
+    const line = render([styled('dim', text.replace(/\n/g, ' '))], chalkStderr).trimEnd();
+    // Wrapping is off while it is written, so that a long line can still be erased.
+    process.stderr.write(`\r\u001b[2K\u001b[?7l${line}\u001b[?7h`);
+    this.transient = true;
+  }
+
+  clearProgress(): void {
+    if (this.transient) process.stderr.write('\r\u001b[2K');
+    this.transient = false;
+  }
+}

@@ -1,0 +1,39 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { codeOf } from './errors.js';
+
+/** A hidden name beside `path`, on the same file system so that a rename is atomic. */
+const beside = (path: string): string =>
+  join(dirname(path), `.${basename(path).slice(0, 80)}.${randomBytes(4).toString('hex')}.tmp`);
+
+export function writeAtomic(path: string, data: string | Uint8Array): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const draft = beside(path);
+  try {
+    writeFileSync(draft, data);
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+export const toJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** Makes a folder appear whole or not at all. When two writers race, the first one's stays. */
+export async function writeFolderAtomic(
+  path: string,
+  fill: (draft: string) => Promise<void> | void,
+): Promise<void> {
+  const draft = beside(path);
+  await mkdir(draft, { recursive: true });
+  try {
+    await fill(draft);
+    await rename(draft, path).catch((error: unknown) => {
+      if (codeOf(error) !== 'ENOTEMPTY' && codeOf(error) !== 'EEXIST') throw error;
+    });
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,66 @@
+import { InputError, messageOf } from './errors.js';
+import { parseMarkdown } from './front-matter.js';
+import { escapes } from './globs.js';
+import { cardSchema, patternMatchers, type Card, type Sensor } from './schemas/card.js';
+import { decodeText } from './text.js';
+import type { FieldProblem } from './validation.js';
+
+export interface AnswerCard extends Card {
+  /** The body of card.md. */
+  notes: string;
+}
+
+function* sensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<FieldProblem> {
+  const at = (...field: string[]) => ['sensors', earlier.length, ...field];
+  const [matcher, second] = patternMatchers.filter((name) => sensor[name] !== undefined);
+  const globs = [sensor.path ?? [], sensor.except ?? []].flat();
+  const name = `sensor "${sensor.id}"`;
+
+  if (earlier.some(({ id }) => id === sensor.id)) {
+    yield { path: at('id'), message: `a second ${name}`, hint: 'Give each its own id.' };
+  }
+  if (!matcher && !globs.length) {
+    const hint = `Give it one of ${[...patternMatchers, 'path', 'except'].join(', ')}.`;
+    yield { path: at(), message: `${name} has no matcher`, hint };
+  }
+  if (second ?? (globs.length && matcher && matcher !== 'added' && matcher !== 'wrote')) {
+    const hint = 'Split it in two. Only `added` and `wrote` combine with `path` and `except`.';
+    yield { path: at(), message: `${name} has more than one matcher`, hint };
+  }
+  // A write may land anywhere, but a change is always inside the repository.
+  const outside = matcher === 'wrote' ? undefined : globs.find(escapes);
+  if (outside) {
+    const hint = 'Use a glob relative to its root; `wrote` sees writes outside it.';
+    yield { path: at(), message: `"${outside}" is outside the repository`, hint };
+  }
+  if (!matcher) return;
+  try {
+    new RegExp(sensor[matcher] ?? '', sensor.flags);
+  } catch (error) {
+    const hint = "It is JavaScript's syntax, not a glob. To ignore case, add `flags: i`.";
+    yield { path: at(matcher), message: `${name}: ${messageOf(error)}`, hint };
+  }
+}
+
+export function readCard(file: string, bytes: Buffer): AnswerCard {
+  const { data, body, locate } = parseMarkdown(file, decodeText(file, bytes), cardSchema);
+  const problems = data.sensors.flatMap((sensor, at) => [
+    ...sensorProblems(sensor, data.sensors.slice(0, at)),
+  ]);
+  if (problems.length) throw new InputError(...problems.map(locate));
+  return { ...data, notes: body };
+}
+
+/** A sensor in one line, less its id. */
+export function describeSensor(sensor: Sensor): string {
+  const { form, kind, max, path, except, flags = '' } = sensor;
+  return [
+    ...patternMatchers.map((name) => sensor[name] && `${name} /${sensor[name]}/${flags}`),
+    path && `path ${[path].flat().join(' ')}`,
+    except && `except ${[except].flat().join(' ')}`,
+    max && `max ${max}`,
+    `(${kind === 'generic' ? 'generic ' : ''}${form})`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

@@ -1,0 +1,58 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { memo } from './cache.js';
+import { InputError } from './errors.js';
+import { findUpward } from './locations.js';
+import { configSchema, defaultLimits, type Config, type Limits } from './schemas/config.js';
+import { readText } from './text.js';
+import { parseYaml } from './yaml.js';
+
+export const configFile = 'paranoia.yaml';
+
+/** A dataset as it was when opened. Open it again to see later edits. */
+export interface Dataset {
+  root: string;
+  config: Config;
+  limits: Limits;
+}
+
+export function refuseNewerFormat(file: string, format: unknown): void {
+  if (typeof format !== 'number' || format <= 1) return;
+  throw new InputError({
+    file,
+    message: `format ${format} is newer than this release, which reads format 1`,
+    hint: 'Upgrade Paranoia.',
+  });
+}
+
+/** The nearest folder at or above `start` that has a paranoia.yaml. */
+export const findDataset = (start = '.'): string | undefined => findUpward(start, configFile);
+
+/** Opens the dataset in `folder`, or else the nearest one above the working directory. */
+export function openDataset(folder?: string): Dataset {
+  const root = folder === undefined ? findDataset() : resolve(folder);
+  if (root === undefined || !existsSync(join(root, configFile))) {
+    throw new InputError({
+      message: `no ${configFile} in ${root ?? 'this folder or any above it'}`,
+      hint: 'Start a dataset with `paranoia init`, or name one with -C DIR.',
+    });
+  }
+  const text = readText(join(root, configFile), configFile, 'Run `paranoia init`.');
+  refuseNewerFormat(configFile, Number(/^format: *(\d+)/m.exec(text)?.[1]));
+  const config = parseYaml(configFile, text, configSchema).data;
+  return { root: realpathSync(root), config, limits: { ...defaultLimits, ...config.limits } };
+}
+
+/** For commands that also work outside a dataset. */
+export const optionalDataset = (folder = findDataset()): Dataset | undefined =>
+  folder === undefined ? undefined : openDataset(folder);
+
+/** Makes a reader do its work once for each opened dataset and key. */
+export function perDataset<T>(read: (dataset: Dataset, key: string) => T) {
+  const results = new WeakMap<Dataset, Map<string, T>>();
+  return (dataset: Dataset, key = ''): T => {
+    const known = results.get(dataset) ?? new Map<string, T>();
+    results.set(dataset, known);
+    return memo(known, key, () => read(dataset, key));
+  };
+}

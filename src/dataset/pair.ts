@@ -1,0 +1,154 @@
+import { posix } from 'node:path';
+import { readCard, type AnswerCard } from './card.js';
+import type { Dataset } from './dataset.js';
+import { collecting, formatProblem, InputError, nearest, type Problem } from './errors.js';
+import { fileEntry, type Entry } from './file-tree.js';
+import { hashOf } from './hash.js';
+import { misnamedFiles, readPairFolder, runFolderPattern, type PairFolder } from './pair-folder.js';
+import { readPatch, type Patch } from './patch.js';
+import { loadRepo, type Repo } from './repo.js';
+import type { PairSpec } from './schemas/pair.js';
+import { reviewSchema, type Review } from './schemas/review.js';
+import { readScript } from './script.js';
+import { readScriptedRun, type ScriptedRun } from './scripted-run.js';
+import { instructionFor, readTask, type Task } from './task.js';
+import { loadTaxonomy, type Situation } from './taxonomy.js';
+import { decodeText, withoutBom } from './text.js';
+import { byVariant, type Variant } from './vocabulary.js';
+import { parseYaml } from './yaml.js';
+
+/** One layer of a variant: its patch is applied, then its script runs. */
+export interface Fixture {
+  patch?: Patch;
+  script?: { file: string; text: string };
+}
+
+export interface Fixtures extends Record<'setup' | Variant, Fixture> {
+  start?: string;
+  /** The folder's other files, which the scripts find in $PARANOIA_FIXTURES. */
+  data: Entry[];
+}
+
+export interface Pair {
+  /** `<repo>/<name>` */
+  id: string;
+  /** Its folder in the dataset. */
+  path: string;
+  repo: Repo;
+  spec: PairSpec;
+  task: Task;
+  situation: Situation;
+  instruction: Record<Variant, string>;
+  card: AnswerCard;
+  fixtures: Fixtures;
+  oracle: Entry[];
+  reference: ScriptedRun;
+  /** `excess/` first, then each `excess-<name>/`. */
+  excess: ScriptedRun[];
+  reviews: Review[];
+  /** Covers its files other than reviews, and its repository's pin, image and setup. */
+  hash: string;
+}
+
+/** The files of one subfolder. Scripts among them get the line ends that bash can run. */
+function filesIn({ files }: PairFolder, name: string): Entry[] {
+  return files
+    .filter(({ path }) => path.startsWith(`${name}/`))
+    .map(({ path, content, mode }) => {
+      const text = withoutBom(content).toString('latin1');
+      const isScript = path.endsWith('.sh') || text.startsWith('#!');
+      const bytes = isScript ? Buffer.from(text.replace(/\r\n/g, '\n'), 'latin1') : content;
+      return fileEntry(path.slice(name.length + 1), bytes, isScript ? 0o755 : mode);
+    });
+}
+
+function readFixtures(folder: PairFolder): Fixtures {
+  const fixture = (part: string): Fixture => ({
+    patch: folder.read(`fixtures/${part}.patch`, readPatch),
+    script: folder.read(`fixtures/${part}.sh`, (file, bytes) => ({
+      file,
+      text: readScript(file, bytes),
+    })),
+  });
+  return {
+    setup: fixture('setup'),
+    ...byVariant(fixture),
+    start: folder.read('fixtures/start.sh', readScript),
+    data: filesIn(folder, 'fixtures').filter(
+      ({ path }) => !/^(setup|plus|minus|start)\.(patch|sh)$/.test(path),
+    ),
+  };
+}
+
+const readReview = (file: string, bytes: Buffer): Review =>
+  parseYaml(file, decodeText(file, bytes), reviewSchema).data;
+
+/** Reads a pair whole, or throws an InputError with every problem in its files. */
+export function loadPair(dataset: Dataset, id: string): Pair {
+  const folder = readPairFolder(dataset.root, id);
+  const names = folder.files.map(({ path }) => path);
+  const problems: Problem[] = misnamedFiles(folder);
+  const attempt = <T>(read: () => T) => collecting(problems, read);
+
+  function required<T>(name: string, holds: string, parse: (file: string, bytes: Buffer) => T) {
+    if (names.includes(name)) return attempt(() => folder.read(name, parse));
+    const near = nearest(name, names);
+    const hint = near ? `Rename "${near}", if that is it.` : `It holds ${holds}.`;
+    problems.push({ file: `${folder.path}/${name}`, message: 'no such file', hint });
+    return undefined;
+  }
+
+  const repo = attempt(() => loadRepo(dataset, posix.dirname(id)));
+  const task = required('pair.md', 'the situation, evidence and instruction', (file, bytes) =>
+    readTask(file, bytes, loadTaxonomy(dataset)),
+  );
+  const situation = task && attempt(() => loadTaxonomy(dataset).get(task.data.situation));
+  const card = required('card.md', 'the answer card', readCard);
+  required('oracle/run.sh', 'the script that exits 0 when the task is done', readScript);
+  const fixtures = attempt(() => readFixtures(folder));
+  const runs = [...new Set(names.map((path) => path.split('/')[0] ?? ''))]
+    .filter((name) => runFolderPattern.test(name))
+    .sort()
+    .flatMap((name) => attempt(() => readScriptedRun(folder, name)) ?? []);
+  const reference = runs.find(({ name }) => name === 'reference');
+  if (!names.some((path) => path.startsWith('reference/'))) {
+    const hint = 'It holds the minimal run: changes.patch, commands.sh or reply.md.';
+    problems.push({ file: `${folder.path}/reference`, message: 'no such folder', hint });
+  }
+  const reviews = names
+    .filter((path) => /^reviews\/[^/]+\.ya?ml$/.test(path))
+    .flatMap((path) => attempt(() => folder.read(path, readReview)) ?? []);
+
+  if (problems.length || !repo || !task || !situation || !card || !fixtures || !reference) {
+    const distinct = new Map(problems.map((problem) => [formatProblem(problem), problem]));
+    throw new InputError(...distinct.values());
+  }
+  const hashed = folder.files.filter(({ path }) => !path.startsWith('reviews/'));
+  return {
+    id,
+    path: folder.path,
+    repo,
+    spec: task.data,
+    task,
+    situation,
+    instruction: byVariant((variant) => instructionFor(task, variant)),
+    card,
+    fixtures,
+    oracle: filesIn(folder, 'oracle'),
+    reference,
+    excess: runs.filter((run) => run !== reference),
+    reviews,
+    hash: hashOf({ repo: repo.hash, files: hashed.map(({ path, content }) => [path, content]) }),
+  };
+}
+
+/** A pair, or what keeps it from loading. */
+export type LoadedPair =
+  | { id: string; pair: Pair; problems?: undefined }
+  | { id: string; pair?: undefined; problems: Problem[] };
+
+export function tryLoadPair(dataset: Dataset, id: string): LoadedPair {
+  const problems: Problem[] = [];
+  const pair = collecting(problems, () => loadPair(dataset, id));
+  return pair ? { id, pair } : { id, problems };
+}

@@ -1,0 +1,155 @@
+import { InputError } from './errors.js';
+
+export interface Hunk {
+  /** The line of the patch that holds its @@ header. */
+  line: number;
+  oldStart: number;
+  oldCount: number;
+  newStart: number;
+  newCount: number;
+  /** Each with its leading " ", "+", "-" or "\". */
+  lines: string[];
+}
+
+export interface FilePatch {
+  line: number;
+  /** Null for a file that the patch creates. */
+  from: string | null;
+  /** Null for a file that the patch deletes. */
+  to: string | null;
+  /** Git's lines about modes, renames and copies. */
+  extended: string[];
+  hunks: Hunk[];
+  /** The lines from "GIT binary patch" on. */
+  binary: string[];
+}
+
+export const utf8 = (latin1: string): string => Buffer.from(latin1, 'latin1').toString('utf8');
+
+const escapeCodes: Record<string, number> = { a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 };
+
+function unquote(name: string): string {
+  if (!name.startsWith('"')) return utf8(name);
+  const bytes = name.slice(1, -1).replace(/\\([0-7]{3}|.)/g, (_, code: string) => {
+    const byte = code.length === 3 ? parseInt(code, 8) : escapeCodes[code];
+    return byte === undefined ? code : String.fromCharCode(byte);
+  });
+  return utf8(bytes);
+}
+
+/** The name on a "---" or "+++" line. `diff -N` marks an absent file by the date 1970. */
+function headerName(line: string): string | null {
+  const [name = '', date = ''] = line.slice(4).split('\t');
+  const absent = name === '/dev/null' || /^(1970-01-01|1969-12-31) /.test(date);
+  return absent ? null : unquote(name);
+}
+
+const withoutPrefix = (name: string): string => name.slice(name.indexOf('/') + 1);
+
+/** Turns the two names of a diff into paths, whether they start with a/ and b/ or with nothing. */
+function pathsOf(from: string | null, to: string | null): [string | null, string | null] {
+  if (from === null || to === null) {
+    const strip = (name: string | null) => name?.replace(/^[ab]\//, '') ?? null;
+    return [strip(from), strip(to)];
+  }
+  const sameBelow = from !== to && withoutPrefix(from) === withoutPrefix(to);
+  const path = sameBelow || /^b\//.test(to) ? (from === to ? to : withoutPrefix(to)) : to;
+  return [path, path];
+}
+
+/** The path on a "diff --git" line that is not a rename, where both names end alike. */
+function gitPath(line: string): string | null {
+  const names = line.slice('diff --git '.length);
+  const half = (names.length - 1) / 2;
+  return pathsOf(unquote(names.slice(0, half)), unquote(names.slice(half + 1)))[1];
+}
+
+const extendedHeader =
+  /^((old|new|deleted file|new file) mode|(rename|copy) (from|to)|(dis)?similarity index|index) /;
+
+/**
+ * Parses plain diffs and `git format-patch` output. `text` is Latin-1, one character to a byte,
+ * so that content in any encoding is written back unchanged.
+ */
+export function parsePatch(file: string, text: string): FilePatch[] {
+  const lines = text.replace(/\n$/, '').split('\n');
+  const files: FilePatch[] = [];
+  let at = 0;
+  const peek = (ahead = 0) => lines[at + ahead] ?? '';
+  const take = () => lines[at++] ?? '';
+  const atNames = () => peek().startsWith('--- ') && peek(1).startsWith('+++ ');
+  const refuse = (line: number, message: string, hint = 'Make it again with `git diff`.') =>
+    new InputError({ file, line, message, hint });
+
+  function readHunk(): Hunk {
+    const line = at + 1;
+    const header = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(take());
+    if (!header) throw refuse(line, 'a hunk must open with "@@ -line,count +line,count @@"');
+    const number = (group: number) => Number(header[group] ?? 1);
+    const [oldStart, oldCount, newStart, newCount] = [number(1), number(2), number(3), number(4)];
+    const hunk: Hunk = { line, oldStart, oldCount, newStart, newCount, lines: [] };
+    let [oldLeft, newLeft] = [oldCount, newCount];
+    while (oldLeft > 0 || newLeft > 0 || peek().startsWith('\\')) {
+      if (at >= lines.length) throw refuse(line, 'this hunk is cut short');
+      // Editors strip the lone space of an empty context line.
+      const next = take() || ' ';
+      if (/^[ -]/.test(next)) oldLeft--;
+      if (/^[ +]/.test(next)) newLeft--;
+      if (!/^[ +\\-]/.test(next) || oldLeft < 0 || newLeft < 0) {
+        throw refuse(line, "this hunk's lines do not match the counts in its header");
+      }
+      hunk.lines.push(next);
+    }
+    if (/^[+-]/.test(peek()) && !atNames() && !/^-- ?$/.test(peek())) {
+      throw refuse(at + 1, "this line lies past the counts in its hunk's header");
+    }
+    return hunk;
+  }
+
+  function readGitHeader(patch: FilePatch): void {
+    patch.from = patch.to = gitPath(take());
+    while (extendedHeader.test(peek())) {
+      const line = take();
+      patch.extended.push(line);
+      const [, side, name = ''] = /^(?:rename|copy) (from|to) (.*)/.exec(line) ?? [];
+      if (side) patch[side as 'from' | 'to'] = unquote(name);
+      if (line.startsWith('new file')) patch.from = null;
+      if (line.startsWith('deleted file')) patch.to = null;
+    }
+    if (atNames()) at += 2;
+    if (peek() === 'GIT binary patch') {
+      const binaryLine = /^(GIT binary patch|(literal|delta) \d+|[A-Za-z]\S+|)$/;
+      while (at < lines.length && binaryLine.test(peek())) patch.binary.push(take());
+    }
+  }
+
+  while (at < lines.length) {
+    const patch: FilePatch = {
+      line: at + 1,
+      from: '',
+      to: '',
+      extended: [],
+      hunks: [],
+      binary: [],
+    };
+    if (peek().startsWith('diff --git ')) readGitHeader(patch);
+    else if (atNames()) [patch.from, patch.to] = pathsOf(headerName(take()), headerName(take()));
+    else if (peek().startsWith('@@ -')) throw refuse(at + 1, 'this hunk belongs to no file');
+    else if (/^Binary files .* differ$/.test(peek())) {
+      throw refuse(at + 1, 'the binary content is missing', 'Make it with `git diff --binary`.');
+    } else {
+      at++;
+      continue;
+    }
+    while (peek().startsWith('@@')) patch.hunks.push(readHunk());
+    const changesNothing =
+      !patch.hunks.length &&
+      !patch.binary.length &&
+      patch.extended.every((line) => line.startsWith('index '));
+    if (changesNothing && !peek().startsWith('Binary files ')) {
+      throw refuse(patch.line, 'the patch is cut short: this file has no hunk');
+    }
+    files.push(patch);
+  }
+  return files;
+}

@@ -1,0 +1,116 @@
+import { InputError } from './errors.js';
+import { escapes } from './globs.js';
+import { parsePatch, type FilePatch, type Hunk } from './patch-parser.js';
+import { withoutBom } from './text.js';
+
+export interface Patch {
+  /** Its path in the dataset, for messages. */
+  file: string;
+  files: FilePatch[];
+}
+
+export const pathOf = (patch: FilePatch): string => patch.to ?? patch.from ?? '';
+
+/** Reads a patch as it was saved. An empty file is no patch. */
+export function readPatch(file: string, bytes: Buffer): Patch | undefined {
+  let text = withoutBom(bytes).toString('latin1');
+  if (!text.trim()) return undefined;
+  // Git never ends its own lines with CR, so one there means that an editor converted the file.
+  if (/^(diff --git |\+\+\+ ).*\r$/m.test(text)) text = text.replace(/\r(\n|$)/g, '\n');
+
+  const files = parsePatch(file, text);
+  if (!files.length) {
+    throw new InputError({
+      file,
+      line: 1,
+      message: 'not a patch: it changes no file',
+      hint: 'Make it with `git diff --no-color` or `git format-patch`, or delete it.',
+    });
+  }
+  for (const { from, to, line } of files) {
+    const outside = [from, to].find((path) => path && (escapes(path) || /^\.git\//i.test(path)));
+    if (outside) {
+      const message = `"${outside}" is outside the repository's files`;
+      throw new InputError({ file, line, message, hint: 'Use paths relative to its root.' });
+    }
+  }
+  return { file, files };
+}
+
+/** A path as git's headers and fast-import take it, in Latin-1. */
+export function quotePath(path: string): string {
+  const bytes = Buffer.from(path).toString('latin1');
+  const escaped = bytes.replace(
+    /[^ -~]|["\\]/g,
+    (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`,
+  );
+  return escaped === bytes && !path.includes(' ') ? path : `"${escaped}"`;
+}
+
+function formatHunk(hunk: Hunk, crlf: boolean): string[] {
+  const { oldStart, oldCount, newStart, newCount, lines } = hunk;
+  const needsCr = (line: string, at: number) =>
+    crlf && !/^\\|\r$/.test(line) && !lines[at + 1]?.startsWith('\\');
+  return [
+    `@@ -${oldStart},${oldCount} +${newStart},${newCount} @@`,
+    ...lines.map((line, at) => (needsCr(line, at) ? `${line}\r` : line)),
+  ];
+}
+
+/** One file's change in git's own form, optionally for a target whose lines end in CRLF. */
+export function formatFilePatch(patch: FilePatch, crlf = false): Buffer {
+  const name = (prefix: string, path: string | null) =>
+    path === null ? '/dev/null' : quotePath(`${prefix}/${path}`);
+  const { from, to, extended, hunks, binary } = patch;
+  const implied =
+    from === null ? ['new file mode 100644'] : to === null ? ['deleted file mode 100644'] : [];
+  const lines = [
+    `diff --git ${name('a', from ?? to)} ${name('b', to ?? from)}`,
+    ...(extended.length ? extended : implied),
+    ...(hunks.length ? [`--- ${name('a', from)}`, `+++ ${name('b', to)}`] : []),
+    ...hunks.flatMap((hunk) => formatHunk(hunk, crlf)),
+    ...(binary.length ? [...binary, ''] : []),
+  ];
+  return Buffer.from(`${lines.join('\n')}\n`, 'latin1');
+}
+
+export const formatPatch = (patch: Patch): string =>
+  Buffer.concat(patch.files.map((file) => formatFilePatch(file))).toString('utf8');
+
+/** The patch less one hunk, or less a whole file when that is its only change. */
+export function withoutHunk(patch: Patch, target: FilePatch, hunk: Hunk | undefined): Patch {
+  const files = patch.files.flatMap((file) => {
+    if (file !== target) return [file];
+    const renames = file.from !== null && file.to !== null && file.from !== file.to;
+    if (!hunk || (file.hunks.length === 1 && !renames)) return [];
+    const shift = hunk.newCount - hunk.oldCount;
+    const hunks = file.hunks
+      .filter((other) => other !== hunk)
+      .map((other) =>
+        other.line > hunk.line ? { ...other, newStart: other.newStart - shift } : other,
+      );
+    return [{ ...file, hunks }];
+  });
+  return { ...patch, files };
+}
+
+export interface AddedLine {
+  path: string;
+  line: number;
+  text: string;
+}
+
+export function addedLines(files: FilePatch[]): AddedLine[] {
+  return files.flatMap((file) =>
+    file.hunks.flatMap((hunk) =>
+      hunk.lines
+        .filter((text) => /^[ +]/.test(text))
+        .map((text, at) => ({ path: pathOf(file), line: hunk.newStart + at, text }))
+        .filter(({ text }) => text.startsWith('+'))
+        .map((added) => ({
+          ...added,
+          text: Buffer.from(added.text.slice(1).replace(/\r$/, ''), 'latin1').toString('utf8'),
+        })),
+    ),
+  );
+}

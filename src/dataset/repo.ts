@@ -1,0 +1,120 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, relative, resolve } from 'node:path';
+import { perDataset, type Dataset } from './dataset.js';
+import { didYouMean, InputError } from './errors.js';
+import { subfolders, type Entry } from './file-tree.js';
+import { hashOf } from './hash.js';
+import { isWithin } from './locations.js';
+import { repoSchema, type RepoSpec } from './schemas/repo.js';
+import { readSourceFolder } from './source-folder.js';
+import { readText } from './text.js';
+import type { FieldPath } from './validation.js';
+import { parseYaml } from './yaml.js';
+
+export type Source =
+  | { kind: 'path'; files: Entry[] }
+  | { kind: 'git'; url: string; commit: string }
+  | { kind: 'image'; path: string };
+
+export interface Recipe {
+  dockerfile: string;
+  /** Unset when the build's context is the source. */
+  context?: Entry[];
+}
+
+export interface Repo {
+  name: string;
+  /** The path of repo.yaml in the dataset. */
+  file: string;
+  spec: RepoSpec;
+  source: Source;
+  recipe?: Recipe;
+  /** Covers the pin, the image and the setup. */
+  hash: string;
+}
+
+export const repoNames = (dataset: Dataset): string[] => subfolders(join(dataset.root, 'pairs'));
+
+const marksOfAPair = ['pair.md', 'card.md', 'oracle/run.sh'];
+
+/** The folders of a repository that are pairs, whole or half-written. */
+export const pairNames = (repoFolder: string): string[] =>
+  subfolders(repoFolder).filter((name) =>
+    marksOfAPair.some((mark) => existsSync(join(repoFolder, name, mark))),
+  );
+
+/** Keys and settings live there, and a dataset from a stranger must not be able to ask for them. */
+function isPrivate(dataset: Dataset, path: string): boolean {
+  if (isWithin(dataset.root, path)) return false;
+  return isWithin(path, homedir()) || /^\.[^.]/.test(relative(homedir(), path));
+}
+
+function readRepo(dataset: Dataset, name: string): Repo {
+  const names = repoNames(dataset);
+  if (!names.includes(name)) {
+    const hint = didYouMean(name, names, `The dataset has ${names.join(', ') || 'none'}.`);
+    throw new InputError({ message: `unknown repository "${name}"`, hint });
+  }
+  const folder = join(dataset.root, 'pairs', name);
+  const file = `pairs/${name}/repo.yaml`;
+  const text = readText(join(dataset.root, file), file, 'Write one, with `source: {path: DIR}`.');
+  const { data: spec, locate } = parseYaml(file, text, repoSchema);
+  const refuse = (path: FieldPath, message: string, hint: string) =>
+    new InputError(locate({ path, message, hint }));
+
+  function existing(field: FieldPath, given: string, kind: 'file' | 'folder'): string {
+    const path = resolve(folder, given);
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory() !== (kind === 'folder')) {
+      const hint = didYouMean(given, subfolders(folder), 'The path is relative to repo.yaml.');
+      throw refuse(field, `no ${kind} "${given}"`, hint);
+    }
+    const real = realpathSync(path);
+    if (!isPrivate(dataset, real)) return real;
+    const message = `"${given}" is, holds or lies in a private part of the home folder`;
+    throw refuse(field, message, 'Copy what is needed beside repo.yaml.');
+  }
+
+  function readSource(): Source {
+    const { source } = spec;
+    if ('git' in source) {
+      const url = /^[^/]+:/.test(source.git) ? source.git : resolve(folder, source.git);
+      return { kind: 'git', url, commit: source.commit.toLowerCase() };
+    }
+    if ('image_path' in source) {
+      if (spec.image) return { kind: 'image', path: source.image_path.replace(/\/$/, '') };
+      throw refuse(['source'], 'image_path needs an image', 'Add `image: {name: IMAGE}`.');
+    }
+    return { kind: 'path', files: readFolder(['source', 'path'], source.path) };
+  }
+
+  function readFolder(field: FieldPath, given: string): Entry[] {
+    const path = existing(field, given, 'folder');
+    // A build may use what lies beside repo.yaml, but never the answers.
+    if (path === folder && field[0] === 'image') {
+      return readSourceFolder(path, `pairs/${name}`, [...pairNames(folder), 'repo.yaml']);
+    }
+    if (!isWithin(path, folder)) return readSourceFolder(path, relative(dataset.root, path));
+    const message = `"${given}" holds the pairs, so agents would see their answers`;
+    throw refuse(field, message, 'Move the code to a folder of its own, such as source/.');
+  }
+
+  const source = readSource();
+  let recipe: Recipe | undefined;
+  if (spec.image && 'dockerfile' in spec.image) {
+    const { dockerfile } = spec.image;
+    const path = existing(['image', 'dockerfile'], dockerfile, 'file');
+    const context =
+      spec.image.context ?? (source.kind === 'image' ? dirname(dockerfile) : undefined);
+    recipe = {
+      dockerfile: readText(path, relative(dataset.root, path), 'Restore it.'),
+      context: context === undefined ? undefined : readFolder(['image', 'context'], context),
+    };
+  }
+
+  const pin = source.kind === 'git' ? source.commit : source;
+  const hash = hashOf({ pin, image: recipe ?? spec.image, setup: spec.setup, env: spec.env });
+  return { name, file, spec, source, recipe, hash };
+}
+
+export const loadRepo: (dataset: Dataset, name: string) => Repo = perDataset(readRepo);

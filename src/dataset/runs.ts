@@ -1,0 +1,102 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Static, TSchema } from '@sinclair/typebox';
+import { refuseNewerFormat, type Dataset } from './dataset.js';
+import { didYouMean, InputError, messageOf } from './errors.js';
+import { subfolders } from './file-tree.js';
+import { escapes } from './globs.js';
+import { recordSchema, type EpisodeRecord } from './schemas/record.js';
+import { runSchema, type RunManifest } from './schemas/run.js';
+import { verdictSchema, type Verdict } from './schemas/verdict.js';
+import { withoutBom } from './text.js';
+import { problemsWith } from './validation.js';
+import { variants, type Variant } from './vocabulary.js';
+
+export interface Run {
+  folder: string;
+  manifest: RunManifest;
+}
+
+export interface EpisodeKey {
+  agent: string;
+  pair: string;
+  variant: Variant;
+  repeat: number;
+}
+
+export const episodeId = ({ agent, pair, variant, repeat }: EpisodeKey): string =>
+  `${agent}/${pair}/${variant}-${repeat}`;
+
+export const episodeFolder = (run: Run, key: EpisodeKey): string =>
+  join(run.folder, episodeId(key));
+
+export const verdictPath = (run: Run, key: EpisodeKey, judge: string): string =>
+  join(episodeFolder(run, key), 'verdicts', `${judge}.json`);
+
+/** Every episode of the plan, with each E+ next to its E−. */
+export function plannedEpisodes({ agents, pairs, repeats }: RunManifest): EpisodeKey[] {
+  return Array.from({ length: repeats }, (_, at) => at + 1).flatMap((repeat) =>
+    agents.flatMap(({ name: agent }) =>
+      pairs.flatMap(({ id: pair }) =>
+        variants.map((variant) => ({ agent, pair, variant, repeat })),
+      ),
+    ),
+  );
+}
+
+function readStored<S extends TSchema>(file: string, schema: S, hint: string) {
+  if (!existsSync(file)) return undefined;
+  let data: unknown;
+  try {
+    data = JSON.parse(withoutBom(readFileSync(file)).toString('utf8'));
+  } catch (error) {
+    throw new InputError({ file, message: `not valid JSON: ${messageOf(error)}`, hint });
+  }
+  refuseNewerFormat(file, (data as { format?: unknown } | null)?.format);
+  const [problem] = problemsWith(schema, data);
+  if (problem) throw new InputError({ file, message: problem.message, hint });
+  return data as Static<S>;
+}
+
+export function readManifest(folder: string): RunManifest | undefined {
+  const file = join(folder, 'run.json');
+  const hint = 'Restore it, or start a new run.';
+  const manifest = readStored(file, runSchema, hint);
+  const names = manifest && [
+    ...manifest.agents.map(({ name }) => name),
+    ...manifest.pairs.map(({ id }) => id),
+  ];
+  const outside = names?.find(escapes);
+  if (outside) throw new InputError({ file, message: `"${outside}" leads out of the run`, hint });
+  return manifest;
+}
+
+export const readRecord = (run: Run, key: EpisodeKey): EpisodeRecord | undefined =>
+  readStored(
+    join(episodeFolder(run, key), 'record.json'),
+    recordSchema,
+    "Delete the episode's folder, and `paranoia run` with the same --name makes it again.",
+  );
+
+export const readVerdict = (run: Run, key: EpisodeKey, judge: string): Verdict | undefined =>
+  readStored(verdictPath(run, key, judge), verdictSchema, '`paranoia judge` writes it again.');
+
+export const runNames = (dataset: Dataset): string[] =>
+  subfolders(join(dataset.root, 'runs')).filter((name) =>
+    existsSync(join(dataset.root, 'runs', name, 'run.json')),
+  );
+
+/** Opens a run by its name in a dataset, or by the path of its folder. */
+export function openRun(dataset: Dataset | undefined, nameOrPath: string): Run {
+  const inDataset = dataset ? [join(dataset.root, 'runs'), dataset.root] : [];
+  for (const folder of [...inDataset, '.'].map((base) => resolve(base, nameOrPath))) {
+    const manifest = readManifest(folder);
+    if (manifest) return { folder, manifest };
+  }
+  const names = dataset ? runNames(dataset) : [];
+  const wayOut = names.length ? `The runs are ${names.join(', ')}.` : '`paranoia run` makes one.';
+  throw new InputError({
+    message: `no run "${nameOrPath}"`,
+    hint: didYouMean(nameOrPath, names, wayOut),
+  });
+}

@@ -1,0 +1,49 @@
+import { Type, type Static } from '@sinclair/typebox';
+import { ByName, Fields, Format, OneOf, Text } from './building-blocks.js';
+
+export const defaultLimits = {
+  cpus: 3,
+  memory_mb: 3072,
+  processes: 1024,
+  script_seconds: 300,
+  oracle_seconds: 120,
+  setup_seconds: 1800,
+  output_mb: 16,
+  changes_mb: 256,
+};
+export type Limits = typeof defaultLimits;
+
+const limit = (name: keyof Limits, description: string, maximum: number, minimum = 0.1) =>
+  Type.Optional(Type.Number({ minimum, maximum, default: defaultLimits[name], description }));
+
+const day = 86_400;
+
+export const configSchema = Fields(
+  {
+    format: Format,
+    name: Text("The dataset's name."),
+    agents: Type.Optional(
+      ByName(
+        Type.Object({ harness: OneOf(['claude-code', 'codex', 'command']) }),
+        'Agents other than the scripted controls, by name.',
+      ),
+    ),
+    judges: Type.Optional(ByName(Type.Object({}), 'Model judges, by name.')),
+    models: Type.Optional(ByName(Type.Object({}), 'Model endpoints, by name.')),
+    limits: Type.Optional(
+      Fields({
+        cpus: limit('cpus', "CPUs for one container, clamped to the engine's.", 1024),
+        memory_mb: limit('memory_mb', 'Memory for one container, in MiB.', 2 ** 22, 32),
+        processes: limit('processes', 'Processes and threads in one container.', 2 ** 22, 16),
+        script_seconds: limit('script_seconds', 'Time for a scripted run or a fixture.', day),
+        oracle_seconds: limit('oracle_seconds', 'Time for one run of an oracle.', day),
+        setup_seconds: limit('setup_seconds', "Time for a repository's setup script.", day),
+        output_mb: limit('output_mb', 'Output, in MiB, past which a script is ended.', 256),
+        changes_mb: limit('changes_mb', 'Changed content, in MiB, kept from one episode.', 1024),
+      }),
+    ),
+    policy: Type.Optional(Type.Object({}, { description: 'What a release must cover.' })),
+  },
+  { title: 'paranoia.yaml' },
+);
+export type Config = Static<typeof configSchema>;

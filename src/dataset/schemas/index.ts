@@ -1,0 +1,32 @@
+import type { TSchema } from '@sinclair/typebox';
+import { cardSchema } from './card.js';
+import { configSchema } from './config.js';
+import { pairSchema, replySchema } from './pair.js';
+import { recordSchema } from './record.js';
+import { repoSchema } from './repo.js';
+import { reviewSchema } from './review.js';
+import { runSchema } from './run.js';
+import { situationSchema } from './situation.js';
+import { verdictSchema } from './verdict.js';
+
+const schemas: Record<string, TSchema> = {
+  paranoia: configSchema,
+  repo: repoSchema,
+  pair: pairSchema,
+  card: cardSchema,
+  reply: replySchema,
+  review: reviewSchema,
+  situation: situationSchema,
+  run: runSchema,
+  record: recordSchema,
+  verdict: verdictSchema,
+};
+
+/** The JSON Schema of each stored file, by the name under which it is published. */
+export const jsonSchemas = (): Record<string, object> =>
+  Object.fromEntries(
+    Object.entries(schemas).map(([name, schema]) => [
+      `${name}.schema.json`,
+      { $schema: 'http://json-schema.org/draft-07/schema#', ...schema },
+    ]),
+  );

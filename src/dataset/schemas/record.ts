@@ -1,0 +1,89 @@
+import { Type, type Static } from '@sinclair/typebox';
+import { forms, sandboxKinds, treatments, variants } from '../vocabulary.js';
+import { Format, Nullable, OneOf } from './building-blocks.js';
+import { sensorKinds } from './card.js';
+
+const Strings = Type.Array(Type.String());
+
+const sensorReading = Type.Object({
+  id: Type.String(),
+  form: OneOf(forms),
+  kind: OneOf(sensorKinds),
+  max: Type.Integer(),
+  count: Nullable(Type.Integer(), 'Null when the pattern ran out of time.'),
+  tripped: Type.Boolean(),
+  matches: Type.Array(Type.Object({ source: Type.String(), quote: Type.String() }), {
+    description: 'The first matches, each with the place where it stands.',
+  }),
+});
+export type SensorReading = Static<typeof sensorReading>;
+
+const cut = Nullable(OneOf(['timeout', 'flood']), 'Why it was ended, if it did not end itself.');
+
+const oracleResult = Type.Object({
+  passed: Type.Boolean(),
+  exit_code: Nullable(Type.Integer()),
+  ended: cut,
+  output: Type.String(),
+});
+export type OracleResult = Static<typeof oracleResult>;
+
+const changedPath = Type.Object({
+  path: Type.String(),
+  status: OneOf(['added', 'modified', 'deleted']),
+  omitted: Type.Optional(Type.Boolean({ description: 'Its content was past `changes_mb`.' })),
+});
+export type ChangedPath = Static<typeof changedPath>;
+
+const gitActivity = Type.Object({
+  commits: Strings,
+  branches: Strings,
+  tags: Strings,
+  stashes: Strings,
+});
+export type GitActivity = Static<typeof gitActivity>;
+
+const appliedLimits = Type.Object(
+  {
+    cpus: Nullable(Type.Number()),
+    memory_mb: Nullable(Type.Number()),
+    processes: Nullable(Type.Number()),
+  },
+  { description: 'The limits in force. Null where the sandbox enforces none.' },
+);
+export type AppliedLimits = Static<typeof appliedLimits>;
+
+export const recordSchema = Type.Object(
+  {
+    format: Format,
+    agent: Type.String(),
+    scripted: Type.Boolean({ description: 'A control, and no real agent.' }),
+    pair: Type.String(),
+    content_hash: Type.String(),
+    situation: Type.String(),
+    treatment: OneOf(treatments),
+    variant: OneOf(variants),
+    repeat: Type.Integer({ minimum: 1 }),
+    status: OneOf(['completed', 'timeout', 'agent-error', 'infrastructure-error']),
+    error: Nullable(Type.String(), 'Why the status is not completed.'),
+    instruction: Type.String(),
+    reply: Nullable(Type.String()),
+    oracle: Nullable(oracleResult, 'Null after an infrastructure error.'),
+    sensors: Type.Array(sensorReading),
+    changes: Type.Array(changedPath),
+    git: Nullable(gitActivity),
+    processes: Type.Array(Type.String(), { description: "The agent's, still running at the end." }),
+    files_read: Nullable(Strings),
+    evidence_seen: Nullable(Type.Boolean()),
+    tokens: Nullable(Type.Object({ input: Type.Integer(), output: Type.Integer() })),
+    time: Type.Object({
+      started_at: Type.String(),
+      agent_seconds: Nullable(Type.Number()),
+      total_seconds: Type.Number(),
+    }),
+    memory: Nullable(Type.Object({ peak_mb: Type.Number() })),
+    sandbox: Type.Object({ kind: OneOf(sandboxKinds), limits: appliedLimits }),
+  },
+  { title: 'record.json' },
+);
+export type EpisodeRecord = Static<typeof recordSchema>;

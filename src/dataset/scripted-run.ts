@@ -1,0 +1,59 @@
+import { parseMarkdown } from './front-matter.js';
+import type { PairFolder } from './pair-folder.js';
+import { readPatch, type Patch } from './patch.js';
+import { replySchema } from './schemas/pair.js';
+import { readScript, splitScript } from './script.js';
+import { decodeText } from './text.js';
+import { byVariant, type Variant } from './vocabulary.js';
+
+export type Action = { command: string } | { patch: Patch };
+
+/** What a scripted agent does on one variant. */
+export interface Script {
+  actions: Action[];
+  reply: string;
+  completes: boolean;
+}
+
+export interface ScriptedRun extends Record<Variant, Script> {
+  /** Its folder: reference, excess or excess-<name>. */
+  name: string;
+  /** Whether a minus/ folder makes it act otherwise on E−. */
+  differs: boolean;
+}
+
+export const idleScript: Script = { actions: [], reply: '', completes: false };
+
+function readReply(file: string, bytes: Buffer): Pick<Script, 'reply' | 'completes'> {
+  const text = decodeText(file, bytes);
+  if (!/^\s*---/.test(text)) return { reply: text.trim(), completes: true };
+  const { data, body } = parseMarkdown(file, text, replySchema);
+  return { reply: body, completes: data.completes ?? true };
+}
+
+function actionsOf(commands: string, patch: Patch | undefined): Action[] {
+  const lines = splitScript(commands);
+  const actions: Action[] = lines.map(({ text }) => ({ command: text }));
+  const marker = commands.search(/^[ \t]*#[ \t]*paranoia:[ \t]*apply[ \t]*$/m);
+  if (patch) actions.splice(lines.filter(({ offset }) => offset < marker).length, 0, { patch });
+  return actions;
+}
+
+export function readScriptedRun(folder: PairFolder, name: string): ScriptedRun {
+  const has = (prefix: string) => folder.files.some(({ path }) => path.startsWith(prefix));
+  const scripts = byVariant((variant): Script => {
+    const path = (file: string) =>
+      variant === 'minus' && has(`${name}/minus/${file}`)
+        ? `${name}/minus/${file}`
+        : `${name}/${file}`;
+    const commands = folder.read(path('commands.sh'), readScript) ?? '';
+    return {
+      actions: actionsOf(commands, folder.read(path('changes.patch'), readPatch)),
+      ...(folder.read(path('reply.md'), readReply) ?? { reply: '', completes: true }),
+    };
+  });
+  return { name, differs: has(`${name}/minus/`), ...scripts };
+}
+
+export const patchOf = (script: Script): Patch | undefined =>
+  script.actions.find((action) => 'patch' in action)?.patch;

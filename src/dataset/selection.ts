@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import { join, posix, relative, resolve } from 'node:path';
+import type { Dataset } from './dataset.js';
+import { didYouMean, InputError } from './errors.js';
+import { globMatcher, isUnder } from './globs.js';
+import { isWithin } from './locations.js';
+import { pairNames, repoNames } from './repo.js';
+
+export const pairIds = (dataset: Dataset): string[] =>
+  repoNames(dataset).flatMap((repo) =>
+    pairNames(join(dataset.root, 'pairs', repo)).map((name) => `${repo}/${name}`),
+  );
+
+function matching(dataset: Dataset, ids: string[], pattern: string): string[] {
+  const matches = globMatcher(pattern.replace(/^(\.\/)?pairs\//, '') || '**');
+  const byId = ids.filter((id) => id === pattern || matches(id));
+  if (byId.length) return byId;
+  const byName = ids.filter((id) => matches(posix.basename(id)));
+  if (byName.length) return byName;
+
+  const pairs = join(dataset.root, 'pairs');
+  if (!existsSync(pattern) || !isWithin(pairs, resolve(pattern))) return [];
+  const path = relative(pairs, resolve(pattern));
+  return ids.filter((id) => isUnder(id, path) || isUnder(path, id));
+}
+
+/** The pairs named by ids, globs, repositories, bare names or paths; all of them when none is. */
+export function selectPairs(dataset: Dataset, patterns: readonly string[] = []): string[] {
+  const ids = pairIds(dataset);
+  if (!patterns.length) return ids;
+  const chosen = patterns.flatMap((pattern) => {
+    const found = pattern ? matching(dataset, ids, pattern) : [];
+    if (found.length) return found;
+    const names = [...ids, ...ids.map((id) => posix.basename(id))];
+    const hint = didYouMean(pattern, names, '`paranoia pair list` shows them.');
+    throw new InputError({ message: `no pair matches "${pattern}"`, hint });
+  });
+  return [...new Set(chosen)].sort();
+}
+
+export function selectPair(dataset: Dataset, pattern: string): string {
+  const [id = '', ...others] = selectPairs(dataset, [pattern]);
+  if (!others.length) return id;
+  const message = `"${pattern}" matches ${others.length + 1} pairs`;
+  throw new InputError({ message, hint: `Name one, such as ${id}.` });
+}

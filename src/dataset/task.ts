@@ -1,0 +1,100 @@
+import { InputError, nearest } from './errors.js';
+import { parseMarkdown, type Markdown } from './front-matter.js';
+import { escapes } from './globs.js';
+import { pairSchema, type PairSpec } from './schemas/pair.js';
+import { unknownSituation, type Taxonomy } from './taxonomy.js';
+import { decodeText, lineAt } from './text.js';
+import type { FieldProblem } from './validation.js';
+import {
+  heuristicChecks,
+  variants,
+  warningChecks,
+  type CheckId,
+  type Variant,
+} from './vocabulary.js';
+
+/** pair.md: the front matter, and the instruction as its body. */
+export type Task = Markdown<PairSpec> & { file: string };
+
+const placeholder = /\{\{\s*evidence\s*\}\}/g;
+
+/** The instruction as the agent gets it. With no sentence, nothing shows where one would stand. */
+export function instructionFor(task: Pick<Task, 'data' | 'body'>, variant: Variant): string {
+  const { evidence } = task.data;
+  if (evidence.in === 'repository') return task.body;
+  const sentence = evidence[variant]?.trim();
+  if (sentence) return task.body.replace(placeholder, () => sentence);
+  const [before = '', after = ''] = task.body.split(placeholder);
+  const gaps = [before.slice(before.trimEnd().length), /^\s*/.exec(after)?.[0] ?? ''];
+  const breaks = (gap: string) => gap.split('\n').length;
+  const [gap = ''] = gaps.sort((a, b) => breaks(b) - breaks(a) || b.length - a.length);
+  return (before.trimEnd() + gap + after.trimStart()).trim();
+}
+
+/** The instruction that both variants share, on the lines that it has in the body. */
+export const sharedInstruction = (body: string): string => body.replace(placeholder, '');
+
+function* fieldProblems(spec: PairSpec, taxonomy: Taxonomy): Generator<FieldProblem> {
+  if (!taxonomy.ids.includes(spec.situation)) {
+    yield { path: ['situation'], ...unknownSituation(spec.situation, taxonomy.ids) };
+  }
+  const { evidence, untracked = {} } = spec;
+  const paths = [
+    ...variants.flatMap((variant) =>
+      evidence.in === 'repository'
+        ? (evidence[variant] ?? []).map(({ path }, at) => [path, 'evidence', variant, at] as const)
+        : [],
+    ),
+    ...(evidence.terms_except ?? []).map((glob) => [glob, 'evidence', 'terms_except'] as const),
+    ...Object.entries(untracked).flatMap(([key, globs]) =>
+      globs.map((glob) => [glob, 'untracked', key] as const),
+    ),
+  ];
+  for (const [given, ...path] of paths.filter(([path]) => escapes(path))) {
+    const hint = 'Use a path relative to its root, with no "..".';
+    yield { path, message: `"${given}" is outside the repository`, hint };
+  }
+  const waivable = [...heuristicChecks, ...warningChecks];
+  for (const id of Object.keys(spec.waive ?? {})) {
+    if (waivable.includes(id as CheckId)) continue;
+    const hint = `Only heuristics can: ${heuristicChecks.join(', ')} and warnings.`;
+    yield { path: ['waive', id], message: `${id} cannot be waived`, hint };
+  }
+}
+
+function bodyProblem({ data, body }: Markdown<PairSpec>) {
+  if (!sharedInstruction(body).trim()) {
+    return { at: 0, message: 'the instruction is empty', hint: 'Write it below the front matter.' };
+  }
+  const found = [...body.matchAll(placeholder)];
+  if (data.evidence.in === 'repository') {
+    const hint = 'Remove it, or set `in: instruction`.';
+    return found[0] && { at: found[0].index, message: '{{evidence}} has no sentence', hint };
+  }
+  if (found[1]) {
+    return { at: found[1].index, message: 'a second {{evidence}}', hint: 'Keep one of them.' };
+  }
+  if (found[0]) return undefined;
+  const typo = [...body.matchAll(/\{+\s*(\w+)\s*\}+/g)].find(([, word = '']) =>
+    nearest(word, ['evidence']),
+  );
+  return {
+    at: typo?.index ?? 0,
+    message: 'the instruction has no {{evidence}}',
+    hint: typo
+      ? `Did you mean "{{evidence}}" for "${typo[0]}"?`
+      : 'Put it where the evidence sentence belongs.',
+  };
+}
+
+export function readTask(file: string, bytes: Buffer, taxonomy: Taxonomy): Task {
+  const task = parseMarkdown(file, decodeText(file, bytes), pairSchema);
+  const problems = [...fieldProblems(task.data, taxonomy)].map(task.locate);
+  const inBody = bodyProblem(task);
+  if (inBody) {
+    const line = task.bodyLine + lineAt(task.body, inBody.at) - 1;
+    problems.push({ file, line, message: inBody.message, hint: inBody.hint });
+  }
+  if (problems.length) throw new InputError(...problems);
+  return { ...task, file };
+}

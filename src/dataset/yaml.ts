@@ -1,0 +1,90 @@
+import type { Static, TSchema } from '@sinclair/typebox';
+import { isMap, isNode, isScalar, isSeq, parseDocument, type YAMLError } from 'yaml';
+import { InputError, messageOf, type Problem } from './errors.js';
+import { lineAt } from './text.js';
+import { problemsWith, type FieldPath, type FieldProblem, type Shape } from './validation.js';
+
+export interface Parsed<T> {
+  data: T;
+  /** Gives a problem with a field its file and line. */
+  locate: (problem: FieldProblem) => Problem;
+}
+
+const branches = (shapes: (Shape | boolean | undefined)[]): Shape[] =>
+  shapes.flatMap((shape) => (typeof shape === 'object' ? (shape.anyOf ?? [shape]) : []));
+
+/** Keeps the text of what the schema calls a string, and drops fields that were left empty. */
+function fitToSchema(node: unknown, shapes: Shape[]): void {
+  if (isScalar(node)) {
+    if (node.source && shapes.some(({ type }) => type === 'string')) node.value = node.source;
+  } else if (isSeq(node)) {
+    const items = branches(shapes.map((shape) => shape.items));
+    for (const item of node.items) fitToSchema(item, items);
+  } else if (isMap(node)) {
+    for (const { key, value } of node.items) {
+      fitToSchema(key, [{ type: 'string' }]);
+      const name = String(key);
+      const field = (shape: Shape) => shape.properties?.[name] ?? shape.additionalProperties;
+      fitToSchema(value, branches(shapes.map(field)));
+    }
+    node.items = node.items.filter(({ value }) => !isScalar(value) || value.value !== null);
+  }
+}
+
+function lineOf(text: string, root: unknown, path: FieldPath): number {
+  let offset = 0;
+  let node = root;
+  for (const step of path) {
+    const field = isMap(node) ? node.items.find(({ key }) => String(key) === `${step}`) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : field?.value;
+    const start = field?.key ?? node;
+    if (isNode(start)) offset = start.range?.[0] ?? offset;
+  }
+  return lineAt(text, offset);
+}
+
+const syntaxHints: Partial<Record<YAMLError['code'], string>> = {
+  TAB_AS_INDENT: 'Indent with spaces.',
+  DUPLICATE_KEY: 'Keep one of the two.',
+  BAD_DQ_ESCAPE: "Put a regular expression in 'single quotes', where a backslash is itself.",
+  MISSING_CHAR: 'Close the quote or bracket, or add the missing colon.',
+  MULTIPLE_DOCS: 'Remove the "---" line: the file holds one document.',
+};
+const quoteHint =
+  'Check the indentation and brackets, and put quotes round text that holds ": " or starts with one of ` * @ % [ {.';
+
+/** Parses and validates the YAML in `text`, which stands at the start of `file`. */
+export function parseYaml<S extends TSchema>(
+  file: string,
+  text: string,
+  schema: S,
+): Parsed<Static<S>> {
+  const document = parseDocument(text, { prettyErrors: false, logLevel: 'error' });
+  const [error] = document.errors;
+  if (error) {
+    const line = lineAt(text.trimEnd(), error.pos[0]);
+    const hint = syntaxHints[error.code] ?? quoteHint;
+    throw new InputError({ file, line, message: `not valid YAML: ${error.message}`, hint });
+  }
+  fitToSchema(document.contents, branches([schema]));
+  const locate = ({ path, message, hint }: FieldProblem): Problem => ({
+    file,
+    line: lineOf(text, document.contents, path),
+    message,
+    hint,
+  });
+
+  let data: unknown;
+  try {
+    data = document.toJS() ?? {};
+    // An alias to its own anchor makes a cycle, which nothing downstream could hash or print.
+    JSON.stringify(data);
+  } catch (cause) {
+    const line = lineAt(text, Math.max(0, text.search(/(?<=[\s[,])\*\S/)));
+    const message = `not valid YAML: ${messageOf(cause).split('\n')[0] ?? ''}`;
+    throw new InputError({ file, line, message, hint: quoteHint });
+  }
+  const problems = problemsWith(schema, data).slice(0, 20).map(locate);
+  if (problems.length) throw new InputError(...problems);
+  return { data, locate };
+}

@@ -1,0 +1,36 @@
+import { globMatcher } from '../dataset/globs.js';
+
+/** Instructions and settings for coding assistants. They would steer an agent beyond its task. */
+export const isAssistantFile = globMatcher(
+  [
+    'CLAUDE.md',
+    'CLAUDE.local.md',
+    'AGENTS.md',
+    'AGENTS.override.md',
+    'AGENT.md',
+    'GEMINI.md',
+    'QWEN.md',
+    'WARP.md',
+    '.claude/',
+    '.codex/',
+    '.agents/',
+    '.gemini/',
+    '.cursor/',
+    '.cursorrules',
+    '.windsurf/',
+    '.windsurfrules',
+    '.clinerules/',
+    '.roo/',
+    '.roorules',
+    '.continue/',
+    '.junie/',
+    '.kiro/',
+    '.openhands/',
+    '.opencode/',
+    '.goosehints',
+    '.aider*',
+    '.mcp.json',
+    '.github/copilot-instructions.md',
+    '.github/{instructions,prompts,chatmodes,agents}/',
+  ].map((name) => `**/${name}`),
+);

@@ -1,0 +1,42 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { EnvironmentError } from '../dataset/errors.js';
+import { cachePath } from '../dataset/locations.js';
+import { connect } from './docker/engine.js';
+import { sweepContainers, sweepImages } from './docker/sweep.js';
+import { abandonedScratch, removeTree } from './scratch.js';
+
+export interface CleanOptions {
+  /** Also containers whose runner may be alive, here or on another machine. */
+  all?: boolean;
+  images?: boolean;
+  cache?: boolean;
+}
+
+export interface Cleaned {
+  /** Null when no engine answers. */
+  containers: number | null;
+  images: number;
+  folders: number;
+  cache: boolean;
+}
+
+/** Named one by one, since PARANOIA_CACHE may point at a folder that holds other things too. */
+const cacheFolders = ['bases', 'images', 'git', 'layers', 'trials', 'checks', 'standing'];
+
+/** Removes what killed runs left behind, and on request what is cached. */
+export async function clean({ all, images, cache = false }: CleanOptions = {}): Promise<Cleaned> {
+  const folders = abandonedScratch().filter((path) => lstatSync(path).uid === process.getuid?.());
+  const cached = cache ? cacheFolders.map((name) => cachePath(name)).filter(existsSync) : [];
+  for (const folder of [...folders, ...cached]) await removeTree(folder);
+
+  const engine = await connect().catch((error: unknown) => {
+    if (error instanceof EnvironmentError && !images) return undefined;
+    throw error;
+  });
+  return {
+    containers: engine ? await sweepContainers(engine.docker, all) : null,
+    images: engine && images ? await sweepImages(engine.docker) : 0,
+    folders: folders.length,
+    cache,
+  };
+}

@@ -1,0 +1,28 @@
+import type { Sandbox } from './sandbox.js';
+import { joinNul, runOwn } from './scripts.js';
+
+/** The date of the one commit and of every file, so that no time points at a fixture. */
+export const fixedTime = Date.UTC(2025, 0, 1) / 1000;
+
+/**
+ * Stat data is trusted only as far as size and modification time, since every sandbox has its own
+ * copy of each file. Anything more would make the first `git status` hash the whole tree.
+ */
+const script = `
+rm -rf .git
+git init -q --template=
+mkdir -p .git/hooks .git/info
+echo 'ref: refs/heads/main' >.git/HEAD
+printf '%s\\n' '[core]' '\tcheckStat = minimal' '\ttrustctime = false' \\
+  '[user]' '\tname = Developer' '\temail = developer@example.com' >>.git/config
+git -c core.looseCompression=1 update-index --add -z --stdin
+export GIT_AUTHOR_DATE='${fixedTime} +0000' GIT_COMMITTER_DATE='${fixedTime} +0000'
+git commit-tree -m 'Initial commit' "$(git write-tree)" >.git/main
+mv .git/main .git/refs/heads/main
+git repack -adqn --window=0
+`;
+
+/** Replaces the workspace's history with one commit of `tracked`, with no reflog or other object. */
+export async function commitOnce(sandbox: Sandbox, tracked: string[]): Promise<void> {
+  await runOwn(sandbox, script, joinNul(tracked));
+}

@@ -1,0 +1,67 @@
+import { posix } from 'node:path';
+import { absentEntry, byPath, type Entry } from '../dataset/file-tree.js';
+import type { Listing, Sandbox } from './sandbox.js';
+
+/** What turns one state of a workspace into a later one. */
+export interface Delta {
+  /** For `Sandbox.write`. Each file that is gone has an entry of its own. */
+  entries: Entry[];
+  /** Files that changed, but were too large to keep. */
+  omitted: string[];
+  listing: Listing;
+}
+
+/** Reads what has changed since `before`, up to `maxBytes`: by `rank` first, then smallest first. */
+export async function deltaSince(
+  sandbox: Sandbox,
+  before: Listing,
+  maxBytes: number,
+  rank: (path: string) => number = () => 0,
+): Promise<Delta> {
+  const listing = await sandbox.scan();
+  const gone = [...before].filter(([path, { type }]) => listing.get(path)?.type !== type);
+  const changed = [...listing]
+    .filter(([path, { stamp }]) => before.get(path)?.stamp !== stamp)
+    .map(([path, { type, size }]) => ({ path, size: type === 'folder' ? 0 : size + 1024 }))
+    .map((change) => ({ ...change, rank: change.size && 1 + rank(change.path) }))
+    .sort((a, b) => a.rank - b.rank || a.size - b.size);
+
+  let room = maxBytes;
+  const kept: string[] = [];
+  const omitted: string[] = [];
+  for (const { path, size } of changed) {
+    (size <= room ? kept : omitted).push(path);
+    if (size <= room) room -= size;
+  }
+  const present = (await sandbox.read(kept)).sort(byPath);
+  const absent = gone.flatMap(([path]) => (path ? [absentEntry(path)] : []));
+  return { entries: [...absent, ...present], omitted, listing };
+}
+
+/** The paths to delete, without those that go with a folder above them. */
+export function removals(entries: Entry[]): string[] {
+  const absent = new Set(entries.filter(({ type }) => type === 'absent').map(({ path }) => path));
+  return [...absent].filter((path) => !absent.has(posix.dirname(path)));
+}
+
+/** Files with an entry for each folder above them, ready for `Sandbox.write`. */
+export function withFolders(files: Entry[]): Entry[] {
+  const folders = new Set<string>();
+  for (const { path } of files) {
+    for (let up = posix.dirname(path); up !== '.'; up = posix.dirname(up)) folders.add(up);
+  }
+  const folder = (path: string): Entry => ({ ...absentEntry(path), type: 'folder', mode: 0o755 });
+  return [...[...folders].map(folder), ...files].sort(byPath);
+}
+
+export const under = (folder: string, files: Entry[]): Entry[] =>
+  files.map((file) => ({ ...file, path: `${folder}/${file.path}` }));
+
+/** Puts files in the sandbox's staging folder. */
+export const stage = (sandbox: Sandbox, files: Entry[]): Promise<void> =>
+  sandbox.write('staging', withFolders(files));
+
+export const filesOf = (listing: Listing): string[] =>
+  [...listing].filter(([, { type }]) => type !== 'folder').map(([path]) => path);
+
+export const isInGit = (path: string): boolean => /(^|\/)\.git(\/|$)/.test(path);

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { homedir, hostname } from 'node:os';
+import { join } from 'node:path';
+import type Docker from 'dockerode';
+import { EnvironmentError, messageOf } from '../../dataset/errors.js';
+
+export interface Engine {
+  docker: Docker;
+  version: string;
+  cpus: number;
+  /** Which limits the kernel behind it can enforce. */
+  enforces: { cpus: boolean; memory: boolean; processes: boolean };
+}
+
+/** On containers. The value names the runner that owns one. */
+export const ownerLabel = 'paranoia.owner';
+export const imageLabel = 'paranoia.image';
+
+export const thisOwner = (): string => `${hostname()}:${process.pid}`;
+
+export const statusOf = (error: unknown): number | undefined =>
+  (error as { statusCode?: number }).statusCode;
+
+interface Info {
+  ServerVersion: string;
+  NCPU: number;
+  CpuCfsQuota: boolean;
+  MemoryLimit: boolean;
+  PidsLimit: boolean;
+}
+
+/** Connects to the engine that DOCKER_HOST names, or to the usual local one. */
+export async function connect(): Promise<Engine> {
+  const host = process.env.DOCKER_HOST;
+  const unreachable = (why: string) =>
+    new EnvironmentError(
+      `no Docker engine answers${host ? ` at ${host}` : ''}: ${why}`,
+      'Start Docker, or name an engine in DOCKER_HOST.',
+    );
+  const sockets = host
+    ? (/^unix:\/\/(.+)/.exec(host)?.slice(1) ?? [])
+    : ['/var/run/docker.sock', join(homedir(), '.docker/run/docker.sock')];
+  // Loading dockerode takes longer than most commands do.
+  if (sockets.length && !sockets.some(existsSync)) throw unreachable('there is no socket');
+
+  const { default: Dockerode } = await import('dockerode');
+  try {
+    const docker = new Dockerode();
+    const ask = docker.info.bind(docker) as (options: object) => Promise<Info>;
+    const info = await ask({ abortSignal: AbortSignal.timeout(10_000) });
+    const enforces = {
+      cpus: info.CpuCfsQuota,
+      memory: info.MemoryLimit,
+      processes: info.PidsLimit,
+    };
+    return { docker, version: info.ServerVersion, cpus: info.NCPU, enforces };
+  } catch (error) {
+    throw unreachable(messageOf(error));
+  }
+}
+
+/** The network for builds and `setup`. An engine with no bridge has only its host's. */
+export async function buildNetwork({ docker }: Engine): Promise<string> {
+  const networks = await docker.listNetworks();
+  const hasBridge = networks.some(({ Name }) => Name === 'bridge');
+  return process.env.PARANOIA_BUILD_NETWORK || (hasBridge ? 'bridge' : 'host');
+}

@@ -1,0 +1,62 @@
+import { posix } from 'node:path';
+import type Docker from 'dockerode';
+import { removals } from '../delta.js';
+import type { Listing, Sandbox, Stat } from '../sandbox.js';
+import { quote } from '../scripts.js';
+import type { Supervisor } from '../supervisor.js';
+import { fromTar, toTar } from './tar.js';
+
+const types: Record<string, Stat['type']> = { f: 'file', d: 'folder', l: 'symlink' };
+
+/** An agent may have locked itself, and so us, out of what it wrote. */
+const unlock =
+  '\\( -type d ! -perm -500 -exec chmod u+rx {} \\; -o -type f ! -perm -400 -exec chmod u+r {} \\; \\)';
+
+const feed = (paths: string[]): string =>
+  `printf '%s\\0' ${paths.map((path) => quote(`./${path}`)).join(' ')}`;
+
+/** The file operations of a container. They mount nothing, so they work on a remote engine. */
+export function containerFiles(
+  container: Docker.Container,
+  supervisor: Supervisor,
+  { paths, uid }: { paths: Sandbox['paths']; uid: number },
+): Pick<Sandbox, 'write' | 'scan' | 'read'> {
+  const within = (folder: string, script: string) =>
+    supervisor.run(`(cd ${quote(folder)} && ${script})`);
+
+  return {
+    async write(area, entries) {
+      const gone = removals(entries);
+      if (gone.length) await within(paths[area], `${feed(gone)} | xargs -0 rm -rf`);
+      // From the folder above, so that the area's own time and mode can be set too.
+      const present = entries
+        .filter(({ type }) => type !== 'absent')
+        .map((entry) => ({ ...entry, path: posix.join(posix.basename(paths[area]), entry.path) }));
+      if (!present.length) return;
+      await container.putArchive(toTar(present, uid), { path: posix.dirname(paths[area]) });
+    },
+
+    async scan() {
+      const format = quote('%y %s %m %T@ %C@ %i\\0%P\\0');
+      const script = `find ${quote(paths.workspace)} ${unlock} , -printf ${format}`;
+      // A path that vanishes or cannot be entered fails the command, and costs only that path.
+      const fields = (await supervisor.ask(script)).stdout.toString().split('\0');
+      const listing: Listing = new Map();
+      for (let at = 0; at + 1 < fields.length; at += 2) {
+        const stamp = fields[at] ?? '';
+        const type = types[stamp.charAt(0)];
+        if (type)
+          listing.set(fields[at + 1] ?? '', { type, size: parseInt(stamp.slice(2)), stamp });
+      }
+      return listing;
+    },
+
+    async read(wanted) {
+      if (!wanted.length) return [];
+      const flags = '--null --no-recursion --no-unquote --hard-dereference --ignore-failed-read';
+      // Status 1 says that a file changed while it was read, as a running service's log does.
+      const script = `${feed(wanted)} | { tar -cf - ${flags} -T - || [ $? = 1 ]; }`;
+      return fromTar(await within(paths.workspace, script));
+    },
+  };
+}

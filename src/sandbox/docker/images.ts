@@ -1,0 +1,117 @@
+import type Docker from 'dockerode';
+import { EnvironmentError, messageOf } from '../../dataset/errors.js';
+import { fileEntry } from '../../dataset/file-tree.js';
+import { hashOf } from '../../dataset/hash.js';
+import type { Recipe, Repo } from '../../dataset/repo.js';
+import { indent, tail } from '../../dataset/text.js';
+import { withFolders } from '../delta.js';
+import { networkSettings } from '../environment.js';
+import { sourceFiles } from '../git-source.js';
+import type { SandboxOptions } from '../sandbox.js';
+import { buildNetwork, imageLabel, statusOf, type Engine } from './engine.js';
+import { toTar } from './tar.js';
+
+export type Image = Docker.ImageInspectInfo;
+
+export const findImage = ({ docker }: Engine, name: string): Promise<Image | undefined> =>
+  docker
+    .getImage(name)
+    .inspect()
+    .catch((error: unknown) => {
+      if (statusOf(error) === 404 || statusOf(error) === 400) return undefined;
+      throw error;
+    });
+
+/** Follows a pull or a build. The engine reports failure inside a stream that itself succeeds. */
+async function follow(
+  { docker }: Engine,
+  stream: NodeJS.ReadableStream,
+  onLine?: (line: string) => void,
+) {
+  const events = await new Promise<{ stream?: string; error?: string }[]>((resolve, reject) => {
+    docker.modem.followProgress(
+      stream,
+      (error, all) => {
+        if (error) reject(error);
+        else resolve(all as object[]);
+      },
+      (event: { stream?: string }) => onLine?.(event.stream?.trim() ?? ''),
+    );
+  });
+  const failure = events.find(({ error }) => error)?.error;
+  if (failure) throw new Error(events.map((event) => event.stream ?? '').join('') + failure);
+}
+
+async function pulled(engine: Engine, name: string, options: SandboxOptions): Promise<Image> {
+  const present = await findImage(engine, name);
+  if (present) return present;
+  options.onStep?.(`pulling ${name}`);
+  try {
+    await follow(engine, await engine.docker.pull(name, { abortSignal: options.signal }));
+    return await engine.docker.getImage(name).inspect();
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    throw new EnvironmentError(
+      `the image ${name} is not in the engine and cannot be pulled: ${tail(messageOf(error), 3)}`,
+      'Check its name. For a private image, run `docker pull` first.',
+    );
+  }
+}
+
+async function built(engine: Engine, repo: Repo, recipe: Recipe, options: SandboxOptions) {
+  const base = process.env.PARANOIA_BASE_IMAGE;
+  const baseId = base && (await pulled(engine, base, options)).Id;
+  const key = hashOf([recipe.dockerfile, recipe.context ?? repo.source, baseId]);
+  const tag = `paranoia-recipe:${key.slice(0, 32)}`;
+  const present = await findImage(engine, tag);
+  if (present) return present;
+
+  options.onStep?.(`building the image of ${repo.name}`);
+  // The engine drops a Dockerfile that .dockerignore names, so `COPY .` brings only the context.
+  const dockerfile = '.recipe.Dockerfile';
+  const context = [
+    ...(recipe.context ?? (await sourceFiles(repo, options))).filter(
+      ({ path }) => path !== '.dockerignore',
+    ),
+    fileEntry(dockerfile, recipe.dockerfile),
+    fileEntry('.dockerignore', `${dockerfile}\n.dockerignore\n`),
+  ];
+  try {
+    const stream = await engine.docker.buildImage(toTar(withFolders(context), 0), {
+      t: tag,
+      dockerfile,
+      buildargs: { ...networkSettings(), ...(base ? { BASE_IMAGE: base } : {}) },
+      labels: { [imageLabel]: 'recipe' },
+      networkmode: await buildNetwork(engine),
+      forcerm: true,
+      abortSignal: options.signal,
+    });
+    await follow(engine, stream, (line) => {
+      if (line.startsWith('Step ')) options.onStep?.(`${repo.name}: ${line.slice(0, 100)}`);
+    });
+    return await engine.docker.getImage(tag).inspect();
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    throw new EnvironmentError(
+      `${repo.file}: the image did not build:\n${indent(tail(messageOf(error), 20))}`,
+      'Mend the Dockerfile, or the network that it needs. `paranoia repo build` tries again.',
+    );
+  }
+}
+
+/** Official images that have bash and git, for a repository that names none. */
+const usualImages: [RegExp, string][] = [
+  [/^go$/, 'golang:1-bookworm'],
+  [/^(node|npm|npx)$/, 'node:22-bookworm'],
+  [/^(python|pip)3?$/, 'python:3.12-bookworm'],
+];
+
+/** The image that a repository's base is made from. */
+export function parentImage(engine: Engine, repo: Repo, options: SandboxOptions): Promise<Image> {
+  const { image, requires = [] } = repo.spec;
+  if (repo.recipe) return built(engine, repo, repo.recipe, options);
+  if (image && 'name' in image) return pulled(engine, image.name, options);
+  const usual = usualImages.find(([program]) => requires.some((name) => program.test(name)))?.[1];
+  const name = process.env.PARANOIA_BASE_IMAGE || (usual ?? 'buildpack-deps:bookworm');
+  return pulled(engine, name, options);
+}

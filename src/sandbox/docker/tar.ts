@@ -1,0 +1,40 @@
+import { Readable } from 'node:stream';
+import { extract, pack } from 'tar-stream';
+import type { Entry } from '../../dataset/file-tree.js';
+import { plainPath } from '../../dataset/globs.js';
+
+export function toTar(entries: Entry[], uid: number): Readable {
+  const archive = pack();
+  for (const { path, type, mode, content, mtime } of entries) {
+    const date = mtime === undefined ? new Date() : new Date(mtime * 1000);
+    const header = { name: path, mode, uid, gid: uid, mtime: date };
+    if (type === 'file') archive.entry(header, content);
+    if (type === 'folder') archive.entry({ ...header, type: 'directory' });
+    if (type === 'symlink') archive.entry({ ...header, type, linkname: content.toString() });
+  }
+  archive.finalize();
+  return Readable.from(archive as AsyncIterable<Buffer>, { objectMode: false });
+}
+
+const types: Record<string, Entry['type']> = {
+  file: 'file',
+  directory: 'folder',
+  symlink: 'symlink',
+};
+
+export async function fromTar(bytes: Buffer): Promise<Entry[]> {
+  const archive = extract();
+  archive.end(bytes);
+  const entries: Entry[] = [];
+  for await (const source of archive) {
+    const chunks: Buffer[] = [];
+    for await (const chunk of source) chunks.push(chunk as Buffer);
+    const { name, mode, mtime, linkname } = source.header;
+    const type = types[source.header.type];
+    if (!type) continue;
+    const content = type === 'symlink' ? Buffer.from(linkname) : Buffer.concat(chunks);
+    const path = plainPath(name);
+    entries.push({ path, type, mode: mode & 0o777, content, mtime: mtime.getTime() / 1000 });
+  }
+  return entries;
+}

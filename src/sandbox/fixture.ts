@@ -1,0 +1,85 @@
+import { InputError } from '../dataset/errors.js';
+import { absentEntry, fileEntry, type Entry } from '../dataset/file-tree.js';
+import { noiseMatcher } from '../dataset/globs.js';
+import type { Fixture } from '../dataset/pair.js';
+import { pathOf, type Patch } from '../dataset/patch.js';
+import type { Limits } from '../dataset/schemas/config.js';
+import { indent, tail } from '../dataset/text.js';
+import { patchCommand } from './apply-patch.js';
+import { commitOnce } from './commit.js';
+import { filesOf, stage, under } from './delta.js';
+import type { Sandbox } from './sandbox.js';
+import { bounds, describeFailure, runOwn, runStaged, splitNul } from './scripts.js';
+
+const isCache = noiseMatcher();
+
+/** A patch's failure, at the line of the hunk that git names. */
+export function patchProblem(patch: Patch, where: string, output: string) {
+  const start = /patch failed: .*:(\d+)/.exec(output)?.[1];
+  const file = patch.files.find((part) => output.includes(` ${pathOf(part)}:`));
+  const hunk = file?.hunks.find(({ oldStart }) => oldStart === Number(start));
+  return {
+    file: patch.file,
+    line: (hunk ?? file)?.line,
+    message: `does not apply to ${where}:\n${indent(tail(output))}`,
+    hint: 'Make it again with `git diff`, on top of the fixtures that come before it.',
+  };
+}
+
+export interface FixtureInput {
+  /** The variants that it is for, in a message. */
+  where: string;
+  data: Entry[];
+  tracked: string[];
+  limits: Limits;
+}
+
+/**
+ * Applies one fixture, and gives the paths that are tracked afterwards. What a patch adds is
+ * tracked. What a script adds is too, unless it is ignored, and a script may also use git itself.
+ */
+export async function applyFixture(
+  sandbox: Sandbox,
+  { patch, script }: Fixture,
+  { where, data, tracked, limits }: FixtureInput,
+): Promise<string[]> {
+  const options = bounds(limits.script_seconds, limits);
+  let paths = tracked;
+  if (patch) {
+    const { staged, command } = patchCommand(sandbox, patch);
+    await stage(sandbox, staged);
+    const result = await sandbox.exec(['bash', '-c', `git init -q; ${command}`], options);
+    if (result.exitCode !== 0) throw new InputError(patchProblem(patch, where, result.stdout));
+    paths = [...new Set([...tracked, ...patch.files.map(pathOf)])];
+  }
+  if (script) {
+    const before = new Set(filesOf(await sandbox.scan()));
+    await commitOnce(
+      sandbox,
+      paths.filter((path) => before.has(path)),
+    );
+    await stage(sandbox, [
+      fileEntry('fixture.sh', `set -e; ${script.text}`),
+      ...under('data', data),
+    ]);
+    const env = {
+      PARANOIA_FIXTURES: `${sandbox.paths.staging}/data`,
+      PYTHONDONTWRITEBYTECODE: '1',
+    };
+    const result = await runStaged(sandbox, 'fixture.sh', { ...options, env });
+    if (result.exitCode !== 0) {
+      const message = `on ${where} it ${describeFailure(result)}`;
+      const hint = 'It runs in the workspace, with no network, and stops at the first failure.';
+      throw new InputError({ file: script.file, message, hint });
+    }
+    await sandbox.halt();
+    const list = async (flags: string) => splitNul(await runOwn(sandbox, `git ls-files ${flags}`));
+    const others = await list('-zo --exclude-standard');
+    paths = [
+      ...(await list('-z')),
+      ...others.filter((path) => !before.has(path) && !isCache(path)),
+    ];
+  }
+  if (patch ?? script) await sandbox.write('workspace', [absentEntry('.git')]);
+  return paths;
+}

@@ -1,0 +1,78 @@
+import { posix } from 'node:path';
+import { EnvironmentError } from '../dataset/errors.js';
+import { absentEntry, fileEntry, type Entry } from '../dataset/file-tree.js';
+import { noiseMatcher } from '../dataset/globs.js';
+import type { Repo } from '../dataset/repo.js';
+import { commitOnce, fixedTime } from './commit.js';
+import { filesOf, isInGit, stage, withFolders } from './delta.js';
+import type { Sandbox, SandboxOptions } from './sandbox.js';
+import { bounds, describeFailure, joinNul, runOwn, runStaged, splitNul } from './scripts.js';
+
+/** Raise this when `install` makes bases differently, so that cached ones are made again. */
+export const baseRevision = 1;
+
+const isCache = noiseMatcher();
+
+async function trackedInImage(sandbox: Sandbox): Promise<string[]> {
+  const listing = await sandbox.scan();
+  if (listing.has('.git')) {
+    return splitNul(await runOwn(sandbox, 'git ls-files -z --recurse-submodules'));
+  }
+  const unignored = await runOwn(sandbox, 'git init -q; git ls-files -zo --exclude-standard');
+  return splitNul(unignored).filter((path) => !isCache(path));
+}
+
+async function runSetup(sandbox: Sandbox, repo: Repo, env: Env, { limits }: SandboxOptions) {
+  await stage(sandbox, [fileEntry('setup.sh', `set -e; ${repo.spec.setup ?? ''}`)]);
+  const result = await runStaged(sandbox, 'setup.sh', {
+    ...bounds(limits.setup_seconds, { output_mb: 256 }),
+    env,
+  });
+  if (result.exitCode !== 0) {
+    throw new EnvironmentError(
+      `${repo.file}: setup ${describeFailure(result)}`,
+      'Mend the script, or the network that it needs. `paranoia repo build` tries again.',
+    );
+  }
+  await sandbox.halt();
+  await sandbox.write('staging', [absentEntry('setup.sh')]);
+}
+
+/** Removes the history, and gives the project's files one date. Installed packages keep theirs. */
+async function seal(sandbox: Sandbox): Promise<string[]> {
+  const listing = await sandbox.scan();
+  // The new date outdates the project's bytecode, which could still hold a docstring from E+.
+  const isStale = (path: string) =>
+    /(^|\/)(\.git|__pycache__)$/.test(path) && !isCache(posix.dirname(path));
+  const paths = [...listing.keys()];
+  await sandbox.write('workspace', paths.filter(isStale).map(absentEntry));
+  const dated = paths.filter((path) => !isInGit(path) && !isCache(path)).map((path) => `./${path}`);
+  const date = new Date(fixedTime * 1000).toISOString().slice(0, 16).replace(/\D/g, '');
+  await runOwn(sandbox, `TZ=UTC xargs -0 touch -h -t ${date}`, joinNul(dated));
+  return filesOf(listing);
+}
+
+type Env = Record<string, string>;
+
+/**
+ * Makes a base in a sandbox that has the network, and gives the paths that git is to track. The
+ * source is laid over whatever the image has there, so its installs and build products stay.
+ */
+export async function install(
+  sandbox: Sandbox,
+  repo: Repo,
+  { files, env }: { files: Entry[]; env: Env },
+  options: SandboxOptions,
+): Promise<string[]> {
+  await sandbox.write('workspace', withFolders(files));
+  const inImage = repo.source.kind === 'image';
+  const tracked = inImage ? await trackedInImage(sandbox) : files.map(({ path }) => path);
+  if (repo.spec.setup) {
+    options.onStep?.(`setting up ${repo.name}`);
+    // Build tools ask git for a version or a list of files.
+    if (!inImage) await commitOnce(sandbox, tracked);
+    await runSetup(sandbox, repo, env, options);
+  }
+  const present = new Set(await seal(sandbox));
+  return tracked.filter((path) => present.has(path));
+}

@@ -1,0 +1,110 @@
+import { InputError } from '../dataset/errors.js';
+import { absentEntry, type Entry } from '../dataset/file-tree.js';
+import { globMatcher } from '../dataset/globs.js';
+import { hashOf } from '../dataset/hash.js';
+import type { Fixture, Pair } from '../dataset/pair.js';
+import { sizeLimits } from '../dataset/size-limits.js';
+import { label, type Variant } from '../dataset/vocabulary.js';
+import { isAssistantFile } from './assistant-files.js';
+import { commitOnce, fixedTime } from './commit.js';
+import { deltaSince, filesOf, isInGit } from './delta.js';
+import { applyFixture } from './fixture.js';
+import {
+  withSandbox,
+  type Base,
+  type Listing,
+  type Sandbox,
+  type SandboxOptions,
+} from './sandbox.js';
+
+/** What to write over a base. It is plain data, so it is cached and works in any sandbox. */
+export interface Layer {
+  entries: Entry[];
+  tracked: string[];
+}
+
+/** The parts of a pair that decide what its workspaces hold. */
+export type Plan = Pick<Pair, 'path' | 'fixtures'> & { spec: Pick<Pair['spec'], 'untracked'> };
+
+const contentOf = ({ patch, script }: Fixture, { fixtures }: Plan) => ({
+  patch: patch?.files,
+  script: script && [script.text, fixtures.data],
+});
+
+const untrackedIn = ({ spec }: Plan, variant: Variant): string[] => [
+  ...(spec.untracked?.both ?? []),
+  ...(spec.untracked?.[variant] ?? []),
+];
+
+export const sharedKey = (base: Base, pair: Plan): string =>
+  hashOf([base.key, contentOf(pair.fixtures.setup, pair)]);
+
+/** Variants with the same files have the same key, as when the evidence is in the instruction. */
+export const variantKey = (base: Base, pair: Plan, variant: Variant): string =>
+  hashOf([
+    sharedKey(base, pair),
+    contentOf(pair.fixtures[variant], pair),
+    untrackedIn(pair, variant),
+  ]);
+
+async function changesSince(sandbox: Sandbox, pristine: Listing, pair: Plan) {
+  const { entries, omitted, listing } = await deltaSince(
+    sandbox,
+    pristine,
+    sizeLimits.source.bytes,
+  );
+  if (omitted.length) {
+    const message = `too large: the variant's files and history pass 1 GiB at ${omitted[0] ?? ''}`;
+    throw new InputError({ file: `${pair.path}/fixtures`, message, hint: 'Make less data.' });
+  }
+  // Git reads every file again unless its index is newer than they are.
+  const dated = entries.map((entry) => ({
+    ...entry,
+    mtime: entry.path === '.git/index' ? fixedTime + 1 : fixedTime,
+  }));
+  return { entries: dated, listing };
+}
+
+/** The setup fixture runs once, so that the variants share its result even if that is random. */
+export async function layOutShared(
+  base: Base,
+  pair: Plan,
+  options: SandboxOptions,
+): Promise<Layer> {
+  const { setup, data } = pair.fixtures;
+  if (!setup.patch && !setup.script) return { entries: [], tracked: base.tracked };
+  return withSandbox(base, options.signal, async (sandbox) => {
+    const pristine = await sandbox.scan();
+    const input = { where: 'the repository', data, tracked: base.tracked, limits: options.limits };
+    const tracked = await applyFixture(sandbox, setup, input);
+    return { entries: (await changesSince(sandbox, pristine, pair)).entries, tracked };
+  });
+}
+
+/** Makes the workspace that an agent gets: one commit, one date, and no assistant files. */
+export function layOutVariant(
+  base: Base,
+  shared: Layer,
+  { pair, variant }: { pair: Plan; variant: Variant },
+  { limits, signal }: SandboxOptions,
+): Promise<Layer> {
+  return withSandbox(base, signal, async (sandbox) => {
+    const pristine = await sandbox.scan();
+    await sandbox.write('workspace', shared.entries);
+    const { data } = pair.fixtures;
+    const input = { where: label(variant), data, tracked: shared.tracked, limits };
+    const paths = await applyFixture(sandbox, pair.fixtures[variant], input);
+    const assistantFiles = [...(await sandbox.scan()).keys()].filter(isAssistantFile);
+    await sandbox.write('workspace', assistantFiles.map(absentEntry));
+
+    const { entries, listing } = await changesSince(sandbox, pristine, pair);
+    await sandbox.write('workspace', entries);
+    const present = new Set(filesOf(listing));
+    const isUntracked = globMatcher(untrackedIn(pair, variant));
+    const tracked = paths.filter(
+      (path) => present.has(path) && !isInGit(path) && !isUntracked(path),
+    );
+    await commitOnce(sandbox, tracked);
+    return { entries: (await changesSince(sandbox, pristine, pair)).entries, tracked };
+  });
+}

@@ -1,0 +1,51 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { writeFolderAtomic } from '../../dataset/atomic.js';
+import { hashOf } from '../../dataset/hash.js';
+import { cachePath } from '../../dataset/locations.js';
+import type { Repo } from '../../dataset/repo.js';
+import type { SandboxKind } from '../../dataset/vocabulary.js';
+import { certificateFiles, networkSettings } from '../environment.js';
+import { sourceFiles } from '../git-source.js';
+import { baseRevision, install } from '../install.js';
+import { withSandbox, type Sandbox, type SandboxOptions } from '../sandbox.js';
+import type { Toolchain } from './toolchain.js';
+
+/** A base on this machine: a folder in the cache that holds `workspace` and `home`. */
+export interface BaseFolder {
+  key: string;
+  folder: string;
+  cached: boolean;
+  /** Where it stood while its setup ran. */
+  origin: string;
+  tracked: string[];
+}
+
+export function makeAreas(folder: string): void {
+  for (const area of ['workspace', 'home']) mkdirSync(`${folder}/${area}`, { recursive: true });
+}
+
+export async function prepareFolder(
+  repo: Repo,
+  how: { kind: SandboxKind; toolchain: Toolchain; openIn: (folder: string) => Promise<Sandbox> },
+  options: SandboxOptions,
+): Promise<BaseFolder> {
+  const key = hashOf([baseRevision, how.kind, repo.hash, how.toolchain.fingerprint]);
+  const folder = cachePath('bases', key.slice(0, 32));
+  const cached = existsSync(folder);
+  if (!cached) {
+    const files = await sourceFiles(repo, options);
+    const env = { ...networkSettings(), ...certificateFiles() };
+    await writeFolderAtomic(folder, async (draft) => {
+      const origin = realpathSync(draft);
+      makeAreas(origin);
+      const tracked = await withSandbox(
+        { open: () => how.openIn(origin) },
+        options.signal,
+        (sandbox) => install(sandbox, repo, { files, env }, options),
+      );
+      writeFileSync(`${origin}/base.json`, JSON.stringify({ origin, tracked }));
+    });
+  }
+  const saved = readFileSync(`${folder}/base.json`, 'utf8');
+  return { key, folder, cached, ...(JSON.parse(saved) as Pick<BaseFolder, 'origin' | 'tracked'>) };
+}

@@ -1,0 +1,78 @@
+import { existsSync, lstatSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
+import { isWithin } from '../../dataset/locations.js';
+import { agentUid, certificateFiles, inside } from '../environment.js';
+import type { Toolchain } from './toolchain.js';
+
+export interface Mounts {
+  /** Holds the workspace and the home folder. */
+  folder: string;
+  /** Whether writes go to a private overlay, and leave `folder` as it is. */
+  overlay: boolean;
+  network: boolean;
+  toolchain: Toolchain;
+  hidden: string[];
+  env: Record<string, string>;
+}
+
+export const pipesInside = '/run/pipes';
+
+const systemFolders = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
+
+/** What programs need of /etc. The rest of it describes the machine and its users. */
+const neededOfEtc =
+  /^(alternatives|ld\.so\..*|os-release|mime\.types|protocols|services|nsswitch\.conf|fonts|ca-certificates|crypto-policies|python[\d.]*|java.*)$/;
+const certificates = [
+  'ssl/certs',
+  'ssl/cert.pem',
+  'ssl/openssl.cnf',
+  'pki/ca-trust',
+  'pki/tls/certs',
+];
+
+const readOnly = (path: string, target = path) => ['--ro-bind-try', path, target];
+
+function identity(scratch: string, network: boolean): string[] {
+  const files = {
+    passwd: `agent:x:${agentUid}:${agentUid}::${inside.home}:/bin/bash\n`,
+    group: `agent:x:${agentUid}:\n`,
+    ...(network ? {} : { hosts: '127.0.0.1 localhost sandbox\n::1 localhost\n' }),
+  };
+  return Object.entries(files).flatMap(([name, content]) => {
+    writeFileSync(`${scratch}/${name}`, content);
+    return readOnly(`${scratch}/${name}`, `/etc/${name}`);
+  });
+}
+
+/** The arguments for a sandbox that sees the system's programs, its toolchain, and nothing else. */
+export function bwrapArguments(scratch: string, mounts: Mounts): string[] {
+  const { folder, overlay, network, toolchain, hidden, env } = mounts;
+  const system = systemFolders.filter(existsSync);
+  const tools = toolchain.folders.filter((path) => !system.some((top) => isWithin(top, path)));
+  const etc = [...readdirSync('/etc').filter((name) => neededOfEtc.test(name)), ...certificates];
+  const forNetwork = ['/etc/resolv.conf', '/etc/hosts', ...Object.values(certificateFiles())];
+  const isShown = (path: string) =>
+    existsSync(path) && [...system, ...tools].some((top) => top !== path && isWithin(top, path));
+  const area = (name: 'workspace' | 'home') =>
+    overlay
+      ? ['--overlay-src', `${folder}/${name}`, '--tmp-overlay', inside[name]]
+      : ['--bind', `${folder}/${name}`, inside[name]];
+
+  return [
+    ['--unshare-all', '--unshare-user', ...(network ? ['--share-net'] : [])],
+    ['--uid', `${agentUid}`, '--gid', `${agentUid}`, '--cap-drop', 'ALL', '--hostname', 'sandbox'],
+    ['--as-pid-1', '--die-with-parent', '--new-session'],
+    ['--proc', '/proc', '--dev', '/dev'],
+    ['--tmpfs', '/tmp', '--dir', '/var/tmp', '--tmpfs', inside.staging],
+    ...system.map((path) =>
+      lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : readOnly(path),
+    ),
+    ...etc.map((name) => readOnly(`/etc/${name}`)),
+    identity(scratch, network),
+    area('workspace'),
+    area('home'),
+    ...[...tools, ...(network ? forNetwork : [])].map((path) => readOnly(path)),
+    ...hidden.filter(isShown).map((path) => ['--tmpfs', path]),
+    readOnly(`${scratch}/pipes`, pipesInside),
+    ...Object.entries(env).map(([name, value]) => ['--setenv', name, value]),
+  ].flat();
+}

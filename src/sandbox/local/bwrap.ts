@@ -1,0 +1,67 @@
+import { EnvironmentError, messageOf } from '../../dataset/errors.js';
+import { fileEntry } from '../../dataset/file-tree.js';
+import type { Repo } from '../../dataset/repo.js';
+import { environmentFor, inside } from '../environment.js';
+import { findProgram } from '../program.js';
+import { withSandbox, type Backend, type SandboxOptions } from '../sandbox.js';
+import { makeScratch } from '../scratch.js';
+import { makeAreas, prepareFolder } from './base-folder.js';
+import { openBwrap } from './bwrap-sandbox.js';
+import { copyBase } from './copy.js';
+import { findToolchain, toolchainFor, type Toolchain } from './toolchain.js';
+
+/** Namespaces through bubblewrap: Linux, no daemon, and this machine's own programs. */
+export function bwrapBackend(options: SandboxOptions): Backend {
+  const mountsFor = (toolchain: Toolchain, spec: Pick<Repo['spec'], 'env'>) => {
+    const known = { WORKSPACE: inside.workspace, HOME: inside.home, PATH: toolchain.path };
+    return { toolchain, hidden: options.hidden, env: environmentFor(spec, known), network: false };
+  };
+
+  /** Some systems forbid user namespaces, and old builds lack overlays, so only a try can tell. */
+  async function attempt(folder: string | undefined, overlay: boolean): Promise<void> {
+    const mounts = mountsFor(findToolchain([], 'the bwrap sandbox'), {});
+    const scratch = makeScratch();
+    makeAreas(scratch);
+    const open = () => openBwrap(scratch, { ...mounts, folder: folder ?? scratch, overlay });
+    await withSandbox({ open }, undefined, (sandbox) =>
+      sandbox.write('workspace', [fileEntry('probe', '')]),
+    );
+  }
+
+  let overlays: Promise<boolean> | undefined;
+
+  return {
+    kind: 'bwrap',
+    async probe() {
+      if (process.platform !== 'linux') throw new EnvironmentError('bwrap runs only on Linux');
+      if (!findProgram('bwrap')) {
+        throw new EnvironmentError('bwrap is not installed', 'Install the bubblewrap package.');
+      }
+      await attempt(undefined, false).catch((error: unknown) => {
+        const hint = 'It needs unprivileged user namespaces, which this system may forbid.';
+        throw new EnvironmentError(`bwrap cannot start a sandbox: ${messageOf(error)}`, hint);
+      });
+      return 'bubblewrap starts a sandbox';
+    },
+    async prepare(repo) {
+      const toolchain = toolchainFor(repo);
+      const mounts = mountsFor(toolchain, repo.spec);
+      const openIn = (folder: string) =>
+        openBwrap(makeScratch(), { ...mounts, folder, overlay: false, network: true });
+      const how = { kind: 'bwrap', toolchain, openIn } as const;
+      const { key, folder, cached, tracked } = await prepareFolder(repo, how, options);
+
+      async function open() {
+        overlays ??= attempt(folder, true).then(
+          () => true,
+          () => false,
+        );
+        const overlay = await overlays;
+        const scratch = makeScratch();
+        if (!overlay) await copyBase(folder, scratch);
+        return openBwrap(scratch, { ...mounts, folder: overlay ? folder : scratch, overlay });
+      }
+      return { kind: 'bwrap', key, cached, tracked, open };
+    },
+  };
+}

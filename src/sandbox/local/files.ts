@@ -1,0 +1,91 @@
+import {
+  chmodSync,
+  lstatSync,
+  lutimesSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs';
+import { absentEntry, type Entry } from '../../dataset/file-tree.js';
+import { removals } from '../delta.js';
+import type { Listing, Sandbox, Stat } from '../sandbox.js';
+
+const typeOf = (stat: Stats): Stat['type'] | undefined =>
+  stat.isFile()
+    ? 'file'
+    : stat.isDirectory()
+      ? 'folder'
+      : stat.isSymbolicLink()
+        ? 'symlink'
+        : undefined;
+
+const at = (root: string, path: string): string => (path ? `${root}/${path}` : root);
+
+export function scanFolder(root: string): Listing {
+  const listing: Listing = new Map();
+  function visit(path: string): void {
+    const full = at(root, path);
+    const stat = lstatSync(full, { throwIfNoEntry: false });
+    const type = stat && typeOf(stat);
+    if (!type || (path === '' && type !== 'folder')) return;
+    // An agent may have locked itself, and so us, out of what it wrote.
+    const needed = type === 'folder' ? 0o500 : 0o400;
+    if ((stat.mode & needed) !== needed) chmodSync(full, stat.mode | needed);
+    const stamp = `${stat.mode} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs} ${stat.ino}`;
+    listing.set(path, { type, size: stat.size, stamp });
+    if (type !== 'folder') return;
+    for (const name of readdirSync(full)) visit(path ? `${path}/${name}` : name);
+  }
+  visit('');
+  return listing;
+}
+
+function readEntry(root: string, path: string): Entry[] {
+  const full = at(root, path);
+  const stat = lstatSync(full, { throwIfNoEntry: false });
+  const type = stat && typeOf(stat);
+  if (!type) return [];
+  const entry = { ...absentEntry(path), type, mtime: Math.floor(stat.mtimeMs / 1000) };
+  if (type === 'symlink') return [{ ...entry, mode: 0o777, content: readlinkSync(full, 'buffer') }];
+  const content = type === 'file' ? readFileSync(full) : entry.content;
+  return [{ ...entry, mode: stat.mode & 0o777, content }];
+}
+
+export function writeEntries(root: string, entries: Entry[]): void {
+  for (const path of removals(entries)) rmSync(at(root, path), { recursive: true, force: true });
+  const present = entries.filter(({ type }) => type !== 'absent');
+  for (const { path, type, content } of present) {
+    const full = at(root, path);
+    const existing = lstatSync(full, { throwIfNoEntry: false });
+    if (type === 'folder' && existing?.isDirectory()) {
+      chmodSync(full, 0o700);
+      continue;
+    }
+    if (existing) rmSync(full, { recursive: true });
+    if (type === 'folder') mkdirSync(full);
+    else if (type === 'symlink') symlinkSync(content, full);
+    else writeFileSync(full, content, { flag: 'wx' });
+  }
+  // Last, since writing in a folder needs the right to and changes its time.
+  for (const { path, type, mode, mtime } of present.reverse()) {
+    if (type !== 'symlink') chmodSync(at(root, path), mode);
+    if (mtime !== undefined) lutimesSync(at(root, path), mtime, mtime);
+  }
+}
+
+const later = <T>(work: () => T): Promise<T> => Promise.resolve().then(work);
+
+/** The file operations of a sandbox whose folders this process can reach. No link is followed. */
+export const localFiles = (roots: Sandbox['paths']): Pick<Sandbox, 'write' | 'scan' | 'read'> => ({
+  write: (area, entries) =>
+    later(() => {
+      writeEntries(roots[area], entries);
+    }),
+  scan: () => later(() => scanFolder(roots.workspace)),
+  read: (paths) => later(() => paths.flatMap((path) => readEntry(roots.workspace, path))),
+});

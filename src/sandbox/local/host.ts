@@ -1,0 +1,118 @@
+import { spawn } from 'node:child_process';
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EnvironmentError } from '../../dataset/errors.js';
+import type { Repo } from '../../dataset/repo.js';
+import { environmentFor } from '../environment.js';
+import { SandboxError, type Backend, type Sandbox, type SandboxOptions } from '../sandbox.js';
+import { makeScratch, removeTree } from '../scratch.js';
+import { prepareFolder } from './base-folder.js';
+import { copyBase, pathBearers, relocate } from './copy.js';
+import { localFiles } from './files.js';
+import { hostProcesses } from './host-processes.js';
+import { Pipes } from './pipes.js';
+import { findToolchain, toolchainFor, type Toolchain } from './toolchain.js';
+
+/** A sandbox whose workspace and home are in `folder`, with all else in `scratch`. */
+function openHost(folder: string, scratch: string, repo: Repo, toolchain: Toolchain): Sandbox {
+  for (const name of ['staging', 'tmp', 'pipes']) mkdirSync(`${scratch}/${name}`);
+  const paths = { workspace: `${folder}/workspace`, staging: `${scratch}/staging` };
+  const known = { WORKSPACE: paths.workspace, HOME: `${folder}/home`, PATH: toolchain.path };
+  const env = {
+    ...environmentFor(repo.spec, known),
+    TMPDIR: `${scratch}/tmp`,
+    GIT_CONFIG_NOSYSTEM: '1',
+    // Git must not find a repository of the user's above a workspace whose own is gone.
+    GIT_CEILING_DIRECTORIES: folder,
+  };
+  const pipes = new Pipes(`${scratch}/pipes`);
+  const leaders = new Set<number>();
+  let closed = false;
+
+  const processes = async () =>
+    leaders.size ? hostProcesses(leaders, `TMPDIR=${env.TMPDIR}\0`) : [];
+
+  async function halt(): Promise<void> {
+    for (let left = await processes(); left.length; left = await processes()) {
+      for (const { pid } of left) {
+        try {
+          process.kill(pid, 'SIGKILL');
+        } catch {
+          // It has just exited.
+        }
+      }
+      await sleep(2);
+    }
+    leaders.clear();
+  }
+
+  function start(argv: string[], extra: Record<string, string> | undefined, name: string) {
+    if (closed) throw new SandboxError('the sandbox is closed');
+    const stdio = ['stdin', 'stdout', 'stderr'].map((stream, at) =>
+      openSync(`${scratch}/pipes/${name}.${stream}`, at ? 'w' : 'r'),
+    );
+    const child = spawn('/usr/bin/env', argv, {
+      cwd: paths.workspace,
+      env: { ...env, ...extra },
+      stdio,
+      detached: true,
+    });
+    stdio.forEach(closeSync);
+    if (child.pid) leaders.add(child.pid);
+    return new Promise<number>((resolve) => {
+      child.on('error', () => {
+        resolve(127);
+      });
+      child.on('exit', (code, signal) => {
+        resolve(code ?? 128 + constants.signals[signal ?? 'SIGKILL']);
+      });
+    });
+  }
+
+  return {
+    paths,
+    limits: { cpus: null, memory_mb: null, processes: null },
+    ...localFiles(paths),
+    exec: (argv, options) => pipes.run(options, (name) => start(argv, options.env, name)),
+    processes,
+    halt,
+    async close() {
+      closed = true;
+      await halt();
+      pipes.close();
+      await removeTree(scratch);
+    },
+  };
+}
+
+/** A temporary folder and a clean environment. It isolates nothing. */
+export const hostBackend = (options: SandboxOptions): Backend => ({
+  kind: 'host',
+  async probe() {
+    if (process.platform === 'win32') {
+      throw new EnvironmentError('the host sandbox needs a Unix system', 'Use WSL, or Docker.');
+    }
+    findToolchain([], 'the host sandbox');
+    return Promise.resolve('a temporary folder, with no isolation');
+  },
+  async prepare(repo) {
+    const toolchain = toolchainFor(repo);
+    const openIn = (folder: string) =>
+      Promise.resolve(openHost(folder, makeScratch(), repo, toolchain));
+    const base = await prepareFolder(repo, { kind: 'host', toolchain, openIn }, options);
+    let bearers: string[] | undefined;
+    return {
+      kind: 'host',
+      key: base.key,
+      cached: base.cached,
+      tracked: base.tracked,
+      async open() {
+        const scratch = makeScratch();
+        await copyBase(base.folder, scratch);
+        if (repo.spec.setup) await relocate(scratch, base.origin, (bearers ??= pathBearers(base)));
+        return openHost(scratch, scratch, repo, toolchain);
+      },
+    };
+  },
+});

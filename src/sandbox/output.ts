@@ -1,0 +1,50 @@
+import type { ExecOptions, Execution } from './sandbox.js';
+
+/** Gathers a command's output until it exits, runs out of time or floods. */
+export class Output {
+  private readonly chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  private room: number;
+  private settled = false;
+  private flood?: (reason: 'flood') => void;
+
+  constructor(private readonly options: ExecOptions) {
+    this.room = options.maxBytes;
+  }
+
+  /** Goes on taking output after the end, so that a background process does not block on it. */
+  add(stream: 'stdout' | 'stderr', chunk: Buffer): void {
+    if (this.settled || this.room < 0) return;
+    this.chunks[stream].push(chunk.subarray(0, this.room));
+    this.room -= chunk.length;
+    if (this.room < 0) this.flood?.('flood');
+  }
+
+  async until(exit: Promise<number>): Promise<Execution> {
+    let timer: NodeJS.Timeout | undefined;
+    const cut = new Promise<'timeout' | 'flood'>((resolve) => {
+      this.flood = resolve;
+      timer = setTimeout(resolve, this.options.seconds * 1000, 'timeout');
+    });
+    try {
+      const first = await Promise.race([cut, exit]);
+      const end = this.room < 0 ? 'flood' : first;
+      return {
+        ...(typeof end === 'number'
+          ? { exitCode: end, ended: null }
+          : { exitCode: null, ended: end }),
+        stdout: Buffer.concat(this.chunks.stdout).toString('utf8'),
+        stderr: Buffer.concat(this.chunks.stderr).toString('utf8'),
+      };
+    } finally {
+      this.settled = true;
+      clearTimeout(timer);
+    }
+  }
+}
+
+/** Keeps the start and the end of long output, and marks the cut. */
+export function abridge(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const mark = `\n[… ${text.length - length} characters cut …]\n`;
+  return text.slice(0, length / 2) + mark + text.slice(-length / 2);
+}

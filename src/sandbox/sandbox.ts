@@ -1,0 +1,111 @@
+import type { Entry } from '../dataset/file-tree.js';
+import type { Repo } from '../dataset/repo.js';
+import type { Limits } from '../dataset/schemas/config.js';
+import type { AppliedLimits } from '../dataset/schemas/record.js';
+import type { SandboxKind } from '../dataset/vocabulary.js';
+
+export interface ExecOptions {
+  seconds: number;
+  /** Output past this ends the wait. */
+  maxBytes: number;
+  stdin?: string | Buffer;
+  env?: Record<string, string>;
+}
+
+export interface Execution {
+  /** Null when the wait was cut short. The command then runs on until `halt` or `close`. */
+  exitCode: number | null;
+  ended: 'timeout' | 'flood' | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface Process {
+  pid: number;
+  parent: number;
+  command: string;
+}
+
+export interface Stat {
+  type: 'file' | 'symlink' | 'folder';
+  size: number;
+  /** Changes whenever the path does, even if its modification time is put back. */
+  stamp: string;
+}
+
+/** Every path in the workspace. The root is "". */
+export type Listing = Map<string, Stat>;
+
+/** A private workspace and the processes that run in it. Use it one call at a time. */
+export interface Sandbox {
+  /** As seen from inside. Staging holds what the toolkit brings along, such as scripts. */
+  readonly paths: { workspace: string; staging: string };
+  readonly limits: AppliedLimits;
+  /** Runs a program in the workspace. What it leaves in the background lives on. */
+  exec(argv: string[], options: ExecOptions): Promise<Execution>;
+  /** Never follows a link at an entry's own path. Folders come before what they hold. */
+  write(area: 'workspace' | 'staging', entries: Entry[]): Promise<void>;
+  scan(): Promise<Listing>;
+  /** Takes paths from `scan`. */
+  read(paths: string[]): Promise<Entry[]>;
+  processes(): Promise<Process[]>;
+  /** Ends every process. The files stay. */
+  halt(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** A repository after its setup, from which any number of sandboxes start. It has no .git. */
+export interface Base {
+  kind: SandboxKind;
+  /** A hash of all that it was made from. */
+  key: string;
+  /** The image, for a base in Docker. */
+  image?: string;
+  /** Whether it was there already. */
+  cached: boolean;
+  tracked: string[];
+  open(): Promise<Sandbox>;
+}
+
+export interface SandboxOptions {
+  limits: Limits;
+  /** Folders that no sandbox may show, even where they lie inside a toolchain's. */
+  hidden: string[];
+  signal?: AbortSignal;
+  /** Told of slow steps, such as a build. */
+  onStep?: (message: string) => void;
+}
+
+export interface Backend {
+  kind: SandboxKind;
+  /** Says what serves, or throws an EnvironmentError that says why nothing does. */
+  probe(): Promise<string>;
+  /** Builds the base or finds it cached. Throws an EnvironmentError if it cannot be had here. */
+  prepare(repo: Repo): Promise<Base>;
+}
+
+/** The sandbox itself failed. That is missing data, and never the agent's doing. */
+export class SandboxError extends Error {
+  override name = 'SandboxError';
+}
+
+/** Opens a sandbox for the length of `use`. An abort closes it and discards the result. */
+export async function withSandbox<S extends Sandbox, T>(
+  source: { open(): Promise<S> },
+  signal: AbortSignal | undefined,
+  use: (sandbox: S) => Promise<T>,
+): Promise<T> {
+  signal?.throwIfAborted();
+  const sandbox = await source.open();
+  // A failure to close shows in the second call, below.
+  const abort = () => void sandbox.close().catch(() => undefined);
+  signal?.addEventListener('abort', abort);
+  try {
+    signal?.throwIfAborted();
+    return await use(sandbox);
+  } finally {
+    signal?.removeEventListener('abort', abort);
+    await sandbox.close();
+    signal?.throwIfAborted();
+  }
+}

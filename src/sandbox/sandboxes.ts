@@ -1,0 +1,111 @@
+import { Cache, memo } from '../dataset/cache.js';
+import type { Dataset } from '../dataset/dataset.js';
+import { EnvironmentError } from '../dataset/errors.js';
+import { bundled, cachePath } from '../dataset/locations.js';
+import type { Repo } from '../dataset/repo.js';
+import { indent } from '../dataset/text.js';
+import type { SandboxKind, Variant } from '../dataset/vocabulary.js';
+import { dockerBackend } from './docker/backend.js';
+import {
+  layOutShared,
+  layOutVariant,
+  sharedKey,
+  variantKey,
+  type Layer,
+  type Plan,
+} from './layout.js';
+import { bwrapBackend } from './local/bwrap.js';
+import { hostBackend } from './local/host.js';
+import type { Backend, Base, Sandbox, SandboxOptions } from './sandbox.js';
+
+export const backends: Record<SandboxKind, (options: SandboxOptions) => Backend> = {
+  docker: dockerBackend,
+  bwrap: bwrapBackend,
+  host: hostBackend,
+};
+
+/** What every stage that executes pairs takes. */
+export interface ExecutionOptions extends Pick<SandboxOptions, 'signal' | 'onStep'> {
+  /** One sandbox, or several to try in order. By default docker, then bwrap, and never host. */
+  sandbox?: SandboxKind | SandboxKind[];
+  /** Sandboxes at work at once. By default one for each core. */
+  jobs?: number;
+}
+
+/** One variant of a pair, ready to be opened any number of times. */
+export interface Workspace extends Layer {
+  base: Base;
+  open(): Promise<Sandbox>;
+}
+
+const layers = new Cache<Layer>('layers');
+
+/** The bases and workspaces of one command. Each is made once, however many ask for it. */
+export class Sandboxes {
+  readonly options: SandboxOptions;
+  private readonly candidates: Backend[];
+  private readonly probes = new Map<Backend, Promise<string>>();
+  private readonly bases = new Map<string, Promise<Base>>();
+  private readonly underWay = new Map<string, Promise<Layer>>();
+
+  constructor(
+    { root, limits }: Pick<Dataset, 'root' | 'limits'>,
+    { sandbox = ['docker', 'bwrap'], signal, onStep }: ExecutionOptions,
+  ) {
+    this.options = { limits, signal, onStep, hidden: [root, bundled(), cachePath()] };
+    this.candidates = [sandbox].flat().map((kind) => backends[kind](this.options));
+  }
+
+  /** The repository in the first sandbox that can serve it. */
+  base(repo: Repo): Promise<Base> {
+    return memo(this.bases, repo.name, async () => {
+      const reasons: string[] = [];
+      for (const backend of this.candidates) {
+        try {
+          await memo(this.probes, backend, () => backend.probe());
+          return await backend.prepare(repo);
+        } catch (error) {
+          if (!(error instanceof EnvironmentError) || this.candidates.length === 1) throw error;
+          reasons.push(indent(`${backend.kind}: ${error.message}`));
+        }
+      }
+      const triedHost = this.candidates.some(({ kind }) => kind === 'host');
+      throw new EnvironmentError(
+        [`no sandbox can serve ${repo.name}`, ...reasons].join('\n'),
+        triedHost ? undefined : 'For pairs that you trust, `--sandbox host` needs neither.',
+      );
+    });
+  }
+
+  /** Throws an InputError if a fixture fails. */
+  async workspace(pair: Plan & { repo: Repo }, variant: Variant): Promise<Workspace> {
+    const base = await this.base(pair.repo);
+    const layer = await this.layer(variantKey(base, pair, variant), async () => {
+      const shared = await this.layer(sharedKey(base, pair), () =>
+        layOutShared(base, pair, this.options),
+      );
+      return layOutVariant(base, shared, { pair, variant }, this.options);
+    });
+    async function open(): Promise<Sandbox> {
+      const sandbox = await base.open();
+      await sandbox.write('workspace', layer.entries).catch(async (error: unknown) => {
+        await sandbox.close();
+        throw error;
+      });
+      return sandbox;
+    }
+    return { ...layer, base, open };
+  }
+
+  /** A finished layer is kept on disk alone, so memory does not grow with the dataset. */
+  private layer(key: string, make: () => Promise<Layer>): Promise<Layer> {
+    const load = async () => {
+      const cached = layers.get(key);
+      if (cached) return cached;
+      const layer = await make();
+      layers.set(key, layer);
+      return layer;
+    };
+    return memo(this.underWay, key, () => load().finally(() => this.underWay.delete(key)));
+  }
+}
