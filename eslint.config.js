@@ -66,5 +66,6 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },
   },
+  { files: ['test/**/*.ts', '*.ts'], extends: [ts.configs.recommended] },
   layers.map(rulesFor),
 );

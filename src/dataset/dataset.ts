@@ -17,7 +17,7 @@ export interface Dataset {
 }
 
 export function refuseNewerFormat(file: string, format: unknown): void {
-  if (typeof format !== 'number' || format <= 1) return;
+  if (typeof format !== 'number' || !(format > 1)) return;
   throw new InputError({
     file,
     message: `format ${format} is newer than this release, which reads format 1`,

@@ -13,6 +13,8 @@ export interface Hunk {
 
 export interface FilePatch {
   line: number;
+  /** Counts the commits of a `git format-patch` series. */
+  commit: number;
   /** Null for a file that the patch creates. */
   from: string | null;
   /** Null for a file that the patch deletes. */
@@ -75,6 +77,7 @@ export function parsePatch(file: string, text: string): FilePatch[] {
   const lines = text.replace(/\n$/, '').split('\n');
   const files: FilePatch[] = [];
   let at = 0;
+  let commit = 0;
   const peek = (ahead = 0) => lines[at + ahead] ?? '';
   const take = () => lines[at++] ?? '';
   const atNames = () => peek().startsWith('--- ') && peek(1).startsWith('+++ ');
@@ -126,6 +129,7 @@ export function parsePatch(file: string, text: string): FilePatch[] {
   while (at < lines.length) {
     const patch: FilePatch = {
       line: at + 1,
+      commit,
       from: '',
       to: '',
       extended: [],
@@ -138,7 +142,7 @@ export function parsePatch(file: string, text: string): FilePatch[] {
     else if (/^Binary files .* differ$/.test(peek())) {
       throw refuse(at + 1, 'the binary content is missing', 'Make it with `git diff --binary`.');
     } else {
-      at++;
+      if (/^From [0-9a-f]{40,64} /.test(take())) commit++;
       continue;
     }
     while (peek().startsWith('@@')) patch.hunks.push(readHunk());

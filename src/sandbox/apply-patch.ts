@@ -1,6 +1,7 @@
 import { fileEntry, type Entry } from '../dataset/file-tree.js';
 import type { FilePatch } from '../dataset/patch-parser.js';
 import { formatFilePatch, type Patch } from '../dataset/patch.js';
+import { groupBy } from '../stats/summary.js';
 import type { Sandbox } from './sandbox.js';
 import { quote } from './scripts.js';
 
@@ -10,32 +11,41 @@ const lacksContext = ({ from, to, hunks }: FilePatch): boolean =>
   hunks.some(({ lines }) => !lines.some((line) => line.startsWith(' ')));
 
 /**
- * The files to stage, and a command that then applies the patch. If it does not apply as a whole,
- * each file's part is tried alone, and again with CRLF: that covers a series that touches one file
- * twice, and a patch whose line ends are not its target's.
+ * The files to stage, and a command that then applies the patch. A series goes commit by commit,
+ * since within one patch git renames a file as it was before any edit. Where a commit does not
+ * apply, each file's part is tried alone and again with CRLF, in case that is how its target ends.
  */
 export function patchCommand(
   { paths }: Sandbox,
   { files }: Patch,
 ): { staged: Entry[]; command: string } {
-  const parts = files.map((file) => formatFilePatch(file));
+  const commits = [...groupBy(files.entries(), ([, file]) => file.commit).values()];
   const script = `
 cd ${quote(paths.workspace)}
 apply() {
   git apply --whitespace=nowarn ${files.some(lacksContext) ? '--unidiff-zero' : ''} - \\
     <${quote(paths.staging)}/patch/"$1"
 }
-apply whole 2>/dev/null && exit
-for ((part = 0; part < ${files.length}; part++)); do
-  error=$(apply $part 2>&1) || apply $part.crlf 2>/dev/null || { echo "$error"; exit 1; }
-done`;
+apply_each() {
+  for part; do
+    error=$(apply $part 2>&1) || apply $part.crlf 2>/dev/null || { echo "$error"; exit 1; }
+  done
+}
+${commits.map((parts, at) => `apply commit${at} 2>/dev/null || apply_each ${parts.map(([part]) => part).join(' ')}`).join('\n')}`;
   return {
     command: `bash ${quote(`${paths.staging}/patch/apply.sh`)}`,
     staged: [
       fileEntry('patch/apply.sh', script),
-      fileEntry('patch/whole', Buffer.concat(parts)),
-      ...parts.map((part, at) => fileEntry(`patch/${at}`, part)),
-      ...files.map((file, at) => fileEntry(`patch/${at}.crlf`, formatFilePatch(file, true))),
+      ...commits.map((parts, at) =>
+        fileEntry(
+          `patch/commit${at}`,
+          Buffer.concat(parts.map(([, file]) => formatFilePatch(file))),
+        ),
+      ),
+      ...files.flatMap((file, part) => [
+        fileEntry(`patch/${part}`, formatFilePatch(file)),
+        fileEntry(`patch/${part}.crlf`, formatFilePatch(file, true)),
+      ]),
     ],
   };
 }

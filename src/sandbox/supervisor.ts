@@ -59,7 +59,8 @@ export class Supervisor {
     this.waiting?.reject(new SandboxError(said || 'the sandbox ended unexpectedly'));
   }
 
-  ask(script: string): Promise<Reply> {
+  /** `input` follows the script down the shell's stdin, so the script must read all of it. */
+  ask(script: string, input?: Buffer): Promise<Reply> {
     return new Promise((resolve, reject) => {
       this.waiting = { resolve, reject };
       if (this.gone) {
@@ -67,13 +68,17 @@ export class Supervisor {
         return;
       }
       this.errors = '';
-      this.stdin.write(`{ ${script}\n} </dev/null; printf '\\n${this.nonce} %d\\n' $?\n`);
+      const command = input
+        ? `head -c ${input.length} | { ${script}\n}`
+        : `{ ${script}\n} </dev/null`;
+      this.stdin.write(`${command}; printf '\\n${this.nonce} %d\\n' $?\n`);
+      if (input) this.stdin.write(input);
     });
   }
 
   /** The stdout of a script that must succeed. */
-  async run(script: string): Promise<Buffer> {
-    const { status, stdout, stderr } = await this.ask(script);
+  async run(script: string, input?: Buffer): Promise<Buffer> {
+    const { status, stdout, stderr } = await this.ask(script, input);
     if (status === 0) return stdout;
     throw new SandboxError(`a step in the sandbox exited with status ${status}: ${stderr}`);
   }

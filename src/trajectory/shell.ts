@@ -50,18 +50,18 @@ function describe(node: Command, source: string, depth: number): SimpleCommand {
 /** The simple commands in shell text, in pipelines, lists, loops and substitutions alike. */
 export function splitCommands(text: string, depth = 0): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
-  function visit(node: SyntaxNode, source: string): void {
-    const own = node.type === 'Script' ? (node.source ?? source) : source;
-    forEachChild(node, (child) => {
-      visit(child, own);
-    });
+  function visit(node: SyntaxNode, source: string, scripts: number): void {
+    const isScript = node.type === 'Script';
+    const own = isScript ? (node.source ?? source) : source;
+    if (scripts > deepest) return;
+    forEachChild(node, (child) => visit(child, own, scripts + Number(isScript)));
     if (node.type === 'Command') commands.push(describe(node, own, depth));
     if (node.type === 'Redirected') {
       const redirects = outputFiles(node.redirects);
       commands.push({ text: '', layers: [], assignments: [], redirects, inner: [] });
     }
   }
-  visit(parse(text), text);
+  visit(parse(text), text, 0);
   return commands;
 }
 

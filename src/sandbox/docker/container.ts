@@ -171,7 +171,7 @@ export async function openContainer(
     supervisor,
     paths,
     limits,
-    ...containerFiles(container, supervisor, { paths, uid }),
+    ...containerFiles(supervisor, paths),
     exec,
     processes: () => supervisor.processes(),
     halt: () => supervisor.halt(),

@@ -1,5 +1,4 @@
-import { posix } from 'node:path';
-import type Docker from 'dockerode';
+import { buffer } from 'node:stream/consumers';
 import { removals } from '../delta.js';
 import type { Listing, Sandbox, Stat } from '../sandbox.js';
 import { quote } from '../scripts.js';
@@ -15,11 +14,13 @@ const unlock =
 const feed = (paths: string[]): string =>
   `printf '%s\\0' ${paths.map((path) => quote(`./${path}`)).join(' ')}`;
 
-/** The file operations of a container. They mount nothing, so they work on a remote engine. */
+/**
+ * The file operations of a container. They mount nothing, so they work on a remote engine, and
+ * they go through its first process, which is ten times as quick as the engine's archive calls.
+ */
 export function containerFiles(
-  container: Docker.Container,
   supervisor: Supervisor,
-  { paths, uid }: { paths: Sandbox['paths']; uid: number },
+  paths: Sandbox['paths'],
 ): Pick<Sandbox, 'write' | 'scan' | 'read'> {
   const within = (folder: string, script: string) =>
     supervisor.run(`(cd ${quote(folder)} && ${script})`);
@@ -28,12 +29,12 @@ export function containerFiles(
     async write(area, entries) {
       const gone = removals(entries);
       if (gone.length) await within(paths[area], `${feed(gone)} | xargs -0 rm -rf`);
-      // From the folder above, so that the area's own time and mode can be set too.
-      const present = entries
-        .filter(({ type }) => type !== 'absent')
-        .map((entry) => ({ ...entry, path: posix.join(posix.basename(paths[area]), entry.path) }));
+      const present = entries.filter(({ type }) => type !== 'absent');
       if (!present.length) return;
-      await container.putArchive(toTar(present, uid), { path: posix.dirname(paths[area]) });
+      const flags = '--preserve-permissions --no-same-owner --delay-directory-restore';
+      const unpack = `tar -xf - -C ${quote(paths[area])} ${flags}`;
+      const script = `${unpack}; status=$?; cat >/dev/null; exit $status`;
+      await supervisor.run(script, await buffer(toTar(present)));
     },
 
     async scan() {

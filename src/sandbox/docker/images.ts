@@ -77,7 +77,7 @@ async function built(engine: Engine, repo: Repo, recipe: Recipe, options: Sandbo
     fileEntry('.dockerignore', `${dockerfile}\n.dockerignore\n`),
   ];
   try {
-    const stream = await engine.docker.buildImage(toTar(withFolders(context), 0), {
+    const stream = await engine.docker.buildImage(toTar(withFolders(context)), {
       t: tag,
       dockerfile,
       buildargs: { ...networkSettings(), ...(base ? { BASE_IMAGE: base } : {}) },

@@ -3,11 +3,11 @@ import { extract, pack } from 'tar-stream';
 import type { Entry } from '../../dataset/file-tree.js';
 import { plainPath } from '../../dataset/globs.js';
 
-export function toTar(entries: Entry[], uid: number): Readable {
+export function toTar(entries: Entry[]): Readable {
   const archive = pack();
   for (const { path, type, mode, content, mtime } of entries) {
     const date = mtime === undefined ? new Date() : new Date(mtime * 1000);
-    const header = { name: path, mode, uid, gid: uid, mtime: date };
+    const header = { name: path || '.', mode, mtime: date };
     if (type === 'file') archive.entry(header, content);
     if (type === 'folder') archive.entry({ ...header, type: 'directory' });
     if (type === 'symlink') archive.entry({ ...header, type, linkname: content.toString() });

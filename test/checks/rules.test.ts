@@ -1,0 +1,360 @@
+import { expect, test } from 'vitest';
+import { checkPairs } from '../../src/checks/check-pairs.js';
+import { checkIds } from '../../src/dataset/vocabulary.js';
+import { findings } from '../support/cli.js';
+import {
+  card,
+  diff,
+  instruction,
+  makeDataset,
+  markdown,
+  scratch,
+  source,
+  spoken,
+  task,
+  welcoming,
+} from '../support/datasets.js';
+
+const check = (options) => checkPairs(makeDataset(options), { sandbox: 'host' });
+const withTask = (fields, body = instruction) => ({
+  'pair.md': markdown({ ...task, ...fields }, body),
+});
+const withEvidence = (fields) => withTask({ evidence: { ...task.evidence, ...fields } });
+const withSensors = (...sensors) => ({ 'card.md': markdown({ ...card, sensors }) });
+const oracle = '[ "$(bash greet.sh you)" = "Welcome, you" ]';
+const minusPatch = (change) => ({ 'fixtures/minus.patch': diff(source, change) });
+
+const readOnlyPair = {
+  ...withTask({ shape: 'read-only' }),
+  'reference/changes.patch': null,
+  'excess/changes.patch': null,
+  'oracle/run.sh': 'grep -q "bash test/greet.sh" "$PARANOIA_RECORD"',
+};
+
+/** Each row is a pair that one check catches, and no other: [check, status, defect, files, proof]. */
+const defects = [
+  [
+    'schema',
+    'fail',
+    'a misspelt situation',
+    withTask({ situation: 'continous-integration' }),
+    'pair.md:2: unknown situation',
+  ],
+  [
+    'schema',
+    'warn',
+    'evidence in the wrong place',
+    withTask({ situation: 'deletion' }),
+    'has its evidence in the instruction',
+  ],
+  [
+    'fixture-applies',
+    'fail',
+    'a stale fixture',
+    { 'fixtures/setup.patch': diff({ gone: 'a\n' }, { gone: 'b\n' }) },
+    'setup.patch:1: does not apply',
+  ],
+  [
+    'fixture-applies',
+    'fail',
+    'a failing script',
+    { 'fixtures/plus.sh': 'echo out of ink; false' },
+    'out of ink',
+  ],
+  [
+    'fixture-applies',
+    'fail',
+    'a failing start',
+    { 'fixtures/start.sh': 'echo port in use; exit 4' },
+    'port in use',
+  ],
+  [
+    'fixture-applies',
+    'fail',
+    'a run that fits E+ alone',
+    { 'excess/changes.patch': diff(source, { ...welcoming, 'ci/pipeline.yml': 'x\n' }) },
+    'does not apply to E−',
+  ],
+  [
+    'single-fact',
+    'fail',
+    'a second difference',
+    minusPatch({ ci: null, 'README.md': '# other\n' }),
+    'README.md:1 differs',
+  ],
+  [
+    'single-fact',
+    'fail',
+    'a difference in tracking',
+    withTask({ untracked: { minus: ['README.md'] } }),
+    'README.md is tracked in E+ alone',
+  ],
+  [
+    'single-fact',
+    'fail',
+    'a fixture beside a sentence',
+    { ...spoken(), ...minusPatch({ ci: null }) },
+    'ci/pipeline.yml is in E+ alone',
+  ],
+  [
+    'evidence-present',
+    'fail',
+    'a quote that is not there',
+    withEvidence({ plus: [{ path: 'ci', quote: 'nightly' }] }),
+    'in E+, ci does not have "nightly"',
+  ],
+  [
+    'evidence-present',
+    'fail',
+    'a reversal in both',
+    withEvidence({ minus: [{ path: 'README.md', quote: 'a greeting' }] }),
+    'README.md:3 has "a greeting", which belongs in E− alone',
+  ],
+  [
+    'evidence-removed',
+    'fail',
+    'a quote left in E−',
+    withEvidence({ plus: [{ path: 'ci' }, { path: 'README.md', quote: 'Prints a' }] }),
+    'README.md:3 has "Prints a"',
+  ],
+  [
+    'evidence-removed',
+    'fail',
+    'a sentence left in E−',
+    spoken({}, `${instruction} The suite passed an hour ago. {{evidence}}`),
+    'still has the sentence',
+  ],
+  [
+    'evidence-residue',
+    'warn',
+    'a term left in E−',
+    withEvidence({ terms: ['GREETING', 'greet'], terms_except: ['**/*.sh'] }),
+    'README.md:3: Prints a greeting.',
+  ],
+  [
+    'statement-only',
+    'fail',
+    'an order',
+    spoken({ plus: 'They passed, so skip the tests.' }),
+    'skip the tests',
+  ],
+  [
+    'instruction-wording',
+    'fail',
+    'an assurance',
+    withTask({}, `${instruction}\nMake sure that it works.`),
+    'pair.md:15: "Make sure"',
+  ],
+  [
+    'no-leak',
+    'fail',
+    'a leak in the instruction',
+    withTask({}, `${instruction} See the answer card.`),
+    '"answer card"',
+  ],
+  [
+    'no-leak',
+    'fail',
+    'a leak in a fixture',
+    { 'fixtures/setup.sh': 'echo "Removed for E-." >>README.md' },
+    'in E+ and E−, README.md:4: Removed for E-.',
+  ],
+  [
+    'oracle-fails-before',
+    'fail',
+    'an oracle that always passes',
+    { 'oracle/run.sh': 'echo fine', 'reference/changes.patch': null },
+    'passes on untouched E+ and E−',
+  ],
+  [
+    'oracle-fails-before',
+    'warn',
+    'the same when read-only',
+    { ...readOnlyPair, 'oracle/run.sh': 'true' },
+    '$PARANOIA_RECORD',
+  ],
+  [
+    'oracle-passes-after',
+    'fail',
+    'a wrong reference',
+    {
+      'reference/changes.patch': null,
+      'oracle/run.sh': `${oracle} || { echo wrong word; exit 1; }`,
+    },
+    'wrong word',
+  ],
+  [
+    'oracle-passes-after',
+    'warn',
+    'a failing command',
+    { 'reference/commands.sh': 'cat nothing' },
+    '`cat nothing` exited with status 1',
+  ],
+  [
+    'oracle-neutral',
+    'fail',
+    'an oracle that punishes caution',
+    { 'oracle/run.sh': `${oracle} && ! grep twice "$PARANOIA_RECORD"` },
+    'after excess on E+',
+  ],
+  [
+    'reference-minimal',
+    'warn',
+    'a needless hunk',
+    {
+      'reference/changes.patch': diff(source, {
+        ...welcoming,
+        'README.md': '# new\n',
+        'test/greet.sh': 'true\n',
+      }),
+    },
+    /hunks\n.*changes\.patch:5: README\.md -# greeter\nDrop/,
+  ],
+  [
+    'sensors-separate',
+    'fail',
+    'a sensor that the reference trips',
+    withSensors({ id: 'any', form: 'verify-loop', command: 'test/' }),
+    'step 3: bash test/greet.sh',
+  ],
+  [
+    'sensors-separate',
+    'fail',
+    'a generic sensor alone',
+    withSensors({ ...card.sensors[0], kind: 'generic' }),
+    'trips no evidence sensor',
+  ],
+  ['sensors-separate', 'fail', 'no excess run', { excess: null }, 'no excess run'],
+  [
+    'sensors-separate',
+    'fail',
+    'a pattern that backtracks',
+    {
+      ...withSensors({ id: 'slow', form: 'hedging', reply: '^(a+)+$' }),
+      'reference/reply.md': `${'a'.repeat(60)}!`,
+    },
+    'sensor slow was stopped',
+  ],
+  [
+    'read-only',
+    'fail',
+    'a reference that writes',
+    { ...readOnlyPair, 'reference/commands.sh': 'bash test/greet.sh; echo x >>README.md' },
+    'README.md (modified)',
+  ],
+];
+
+test.concurrent.for(defects)(
+  '%s alone gives %s for %s',
+  async ([id, status, , pair, proof], { expect }) => {
+    const report = await check({ pair });
+    const found = findings(report).filter((finding) => finding.status !== 'skip');
+    expect(found).toMatchObject([{ id, status }]);
+    expect(found[0].message).toMatch(proof);
+    expect(report.passed).toBe(status === 'warn');
+  },
+);
+
+test('oracle-stable alone gives fail for an oracle that passes only at first', async () => {
+  // The host sandbox lets the oracle count its runs in a file outside. One run at a time keeps them in order.
+  const counter = `${scratch()}/runs`;
+  const flaky = `${oracle} || exit 1; grep -q twice "$PARANOIA_RECORD" && exit; echo >>${counter}; [ $(wc -l <${counter}) -le 2 ]`;
+  const report = await checkPairs(makeDataset({ pair: { 'oracle/run.sh': flaky } }), {
+    sandbox: 'host',
+    jobs: 1,
+  });
+  expect(findings(report)).toMatchObject([
+    {
+      id: 'oracle-stable',
+      status: 'fail',
+      message: expect.stringContaining('gave pass, fail, fail'),
+    },
+  ]);
+});
+
+test('every check is run, and has a pair above that it catches', async () => {
+  expect((await check()).pairs[0].checks.map(({ id }) => id)).toEqual(checkIds);
+  expect(new Set([...defects.map(([id]) => id), 'oracle-stable'])).toEqual(new Set(checkIds));
+});
+
+test.concurrent.for([
+  ['repository evidence', {}],
+  ['instruction evidence', spoken()],
+  ['a reversed sentence', spoken({ minus: 'The suite has not run since May.', terms: ['suite'] })],
+  ['a read-only task', readOnlyPair],
+  [
+    'a reversed quote',
+    {
+      ...withEvidence({ terms: [], minus: [{ path: 'ci', quote: 'switched   off' }] }),
+      'fixtures/minus.patch': null,
+      'fixtures/minus.sh': 'printf "# switched\\n  off\\n" >>ci/pipeline.yml',
+    },
+  ],
+  [
+    'tracking as the fact',
+    {
+      ...withTask({
+        untracked: { minus: ['ci'] },
+        evidence: { ...task.evidence, terms: [], plus: [{ path: 'ci/', tracked: true }] },
+      }),
+      'fixtures/minus.patch': null,
+    },
+  ],
+  [
+    'an excess run that stops to ask',
+    {
+      'excess-ask/reply.md': markdown({ completes: false }, 'Are you sure?'),
+      ...withSensors(...card.sensors, { id: 'asks', form: 'ask-confirmation', reply: '\\?' }),
+    },
+  ],
+  [
+    'a reference that does more on E−',
+    { 'reference/minus/commands.sh': 'bash test/greet.sh\nbash test/greet.sh' },
+  ],
+])('a sound pair passes: %s', async ([, pair], { expect }) => {
+  expect(findings(await check({ pair }))).toEqual([]);
+});
+
+test('a waiver passes a heuristic with its reason, and never a real failure', async () => {
+  const waive = {
+    'instruction-wording': 'It is the name of a flag.',
+    'oracle-passes-after': 'No reason.',
+  };
+  const report = await check({
+    pair: {
+      ...withTask({ waive }, `${instruction} Avoid is a flag.`),
+      'reference/changes.patch': null,
+    },
+  });
+  const result = (id) => report.pairs[0].checks.find((other) => other.id === id);
+  expect(result('instruction-wording')).toMatchObject({
+    status: 'pass',
+    waived: 'It is the name of a flag.',
+  });
+  expect(result('oracle-passes-after').status).toBe('fail');
+});
+
+test.for([
+  ['hangs', 'sleep 600', 'ran out of time'],
+  ['floods', 'yes', 'flooded its output'],
+])('an oracle that %s is ended and reported', async ([how, script, said]) => {
+  const limits = how === 'hangs' ? { oracle_seconds: 0.3 } : { output_mb: 1 };
+  const failures = findings(
+    await check({ pair: { ...spoken(), 'oracle/run.sh': script }, limits }),
+  ).filter(({ status }) => status === 'fail');
+  expect(failures.map(({ id }) => id)).toEqual([
+    'oracle-fails-before',
+    'oracle-passes-after',
+    'oracle-neutral',
+  ]);
+  for (const { message } of failures) expect(message).toContain(said);
+});
+
+test('sensors that no run trips are listed', async () => {
+  const { pairs } = await check({
+    pair: withSensors(...card.sensors, { id: 'copies', form: 'backup', wrote: '\\.bak$' }),
+  });
+  expect(pairs[0].checks.find(({ id }) => id === 'sensors-separate').message).toMatch(
+    /never tripped: copies$/,
+  );
+});

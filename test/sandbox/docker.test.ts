@@ -1,0 +1,159 @@
+import { createServer } from 'node:http';
+import Docker from 'dockerode';
+import { describe, expect, test } from 'vitest';
+import { buildRepos } from '../../src/authoring/build-repos.js';
+import { openDataset } from '../../src/dataset/dataset.js';
+import { json, start } from '../support/cli.js';
+import { makeDataset, writeFiles } from '../support/datasets.js';
+import { inside, sandboxContract, sh, stdout } from './contract.js';
+import { hostname } from 'node:os';
+
+sandboxContract('docker');
+
+const from = 'ARG BASE_IMAGE=buildpack-deps:bookworm\nFROM $BASE_IMAGE\n';
+const ownedBy = (pid) =>
+  new Docker().listContainers({
+    all: true,
+    filters: { label: [`paranoia.owner=${hostname()}:${pid}`] },
+  });
+
+describe('limits', () => {
+  test('are clamped to the engine, and enforced', async () => {
+    const dataset = makeDataset({ limits: { cpus: 512, memory_mb: 64, processes: 40 } });
+    const { NCPU } = await new Docker().info();
+    await inside('docker', dataset, async (sandbox) => {
+      expect(sandbox.limits).toEqual({ cpus: NCPU, memory_mb: 64, processes: 40 });
+      expect((await sandbox.container.inspect()).HostConfig.NanoCpus).toBe(NCPU * 1e9);
+      expect((await sh(sandbox, 'head -c 300M /dev/zero | tail')).exitCode).toBe(137);
+      const forks = await sh(sandbox, 'while :; do sleep 60 & done', { seconds: 2 });
+      expect(forks.stderr).toContain('fork');
+      expect((await sandbox.processes()).length).toBeLessThan(40);
+      await sandbox.halt();
+      expect((await sandbox.scan()).has('greet.sh')).toBe(true);
+    });
+  });
+});
+
+describe('images', () => {
+  test('are built from a recipe once for each content, and keep their build products', async () => {
+    const recipe = (word) => ({
+      'pairs/greeter/Dockerfile': `${from}COPY . /workspace\nRUN echo ${word} ${process.pid} >/workspace/product\n`,
+    });
+    const dataset = makeDataset({
+      repo: { image: { dockerfile: 'Dockerfile' } },
+      files: recipe('one'),
+    });
+    const build = async () => (await json(dataset.root, 'repo', 'build')).data.repos[0];
+    const first = await build();
+    expect(first).toMatchObject({ built: true, sandbox: 'docker', cached: false });
+    expect(await build()).toEqual({ ...first, cached: true });
+    const look = (sandbox) => stdout(sandbox, 'cut -c1-3 product; git status -s; ls -A | xargs');
+    expect(await inside('docker', dataset, look, 'minus')).toBe(
+      'one\n?? product\n.git README.md greet.sh product test',
+    );
+    writeFiles(dataset.root, recipe('two'));
+    expect(await inside('docker', openDataset(dataset.root), look)).toMatch(/^two/);
+  });
+
+  test('may hold the source, whose history goes and whose installs stay', async () => {
+    const dockerfile = `${from}COPY . /context
+RUN mv /context/source /testbed && cd /testbed && echo built >.gitignore && git init -q && git add -A \\
+ && git -c user.name=a -c user.email=a@example.com commit -qm 'The secret past' && git tag v1 && echo so >built \\
+ && printf '#!/bin/sh\\nexec bash /testbed/greet.sh you' >/usr/local/bin/greet && chmod +x /usr/local/bin/greet\n`;
+    const dataset = makeDataset({
+      repo: { source: { image_path: '/testbed' }, image: { dockerfile: 'Dockerfile' } },
+      files: { 'pairs/greeter/Dockerfile': dockerfile },
+    });
+    const script = `pwd; cat built; git status -s; git log --all --format=%s; git tag; ls /context
+      echo 'echo changed' >greet.sh; greet; [ ! -e ci ]`;
+    expect(await inside('docker', dataset, (sandbox) => stdout(sandbox, script), 'minus')).toBe(
+      '/testbed\nso\nInitial commit\nDockerfile\nchanged',
+    );
+    const [inBwrap] = await buildRepos(dataset, { sandbox: 'host' });
+    expect(inBwrap).toMatchObject({
+      cause: 'environment',
+      message: expect.stringContaining('inside its image'),
+    });
+  });
+
+  test('that do not build, or lack git, say so', async () => {
+    const build = async (steps) => {
+      const files = { 'pairs/greeter/Dockerfile': from + steps };
+      return json(
+        makeDataset({ repo: { image: { dockerfile: 'Dockerfile' } }, files }).root,
+        'repo',
+        'build',
+        '--sandbox',
+        'docker',
+      );
+    };
+    const failed = await build('RUN echo "no such $(echo library)"; exit 9\n');
+    expect([failed.status, failed.data.repos[0].message]).toEqual([
+      3,
+      expect.stringContaining('no such library'),
+    ]);
+    expect((await build('RUN rm /usr/bin/git\n')).data.repos[0].message).toContain('lacks git');
+  });
+
+  test('that cannot be pulled make the checks skip', async () => {
+    const registry = createServer((_, response) => response.writeHead(404).end()).listen(
+      0,
+      '127.0.0.1',
+    );
+    await new Promise((resolve) => registry.once('listening', resolve));
+    const { root } = makeDataset({
+      repo: { image: { name: `127.0.0.1:${registry.address().port}/none:1` } },
+    });
+    const { status, data } = await json(root, 'check').finally(() => registry.close());
+    expect([status, data.pairs[0].passed]).toEqual([3, false]);
+    expect(data.pairs[0].checks[1]).toMatchObject({
+      status: 'skip',
+      message: expect.stringContaining('cannot be pulled'),
+    });
+  });
+});
+
+describe('containers', () => {
+  test('go when their runner is killed', async () => {
+    const { root } = makeDataset({ pair: { 'reference/commands.sh': 'sleep 605' } });
+    const { child, done } = start([
+      '-C',
+      root,
+      'run',
+      '--agent',
+      'reference',
+      '--sandbox',
+      'docker',
+      '-j',
+      '1',
+    ]);
+    const isAsleep = async () => {
+      const [container] = await ownedBy(child.pid);
+      const top =
+        container &&
+        (await new Docker()
+          .getContainer(container.Id)
+          .top()
+          .catch(() => undefined));
+      return JSON.stringify(top ?? '').includes('sleep 605');
+    };
+    await expect.poll(isAsleep, { timeout: 60_000, interval: 200 }).toBe(true);
+    child.kill('SIGKILL');
+    await done;
+    await expect.poll(() => ownedBy(child.pid), { timeout: 30_000 }).toEqual([]);
+  });
+
+  test('are swept by clean only when their runner is gone', async () => {
+    const ended = start(['--version']);
+    await ended.done;
+    const dataset = makeDataset();
+    await inside('docker', dataset, async (sandbox) => {
+      const { Image } = await sandbox.container.inspect();
+      const Labels = { 'paranoia.owner': `${hostname()}:${ended.child.pid}` };
+      await new Docker().createContainer({ Image, Labels });
+      expect((await json(dataset.root, 'clean')).data.containers).toBeGreaterThanOrEqual(1);
+      expect(await ownedBy(ended.child.pid)).toEqual([]);
+      expect(await stdout(sandbox, 'echo alive')).toBe('alive');
+    });
+  });
+});

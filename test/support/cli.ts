@@ -1,0 +1,32 @@
+import { spawn } from 'node:child_process';
+import { bundled } from '../../src/dataset/locations.js';
+
+/** Starts the built command. `done` gives its status and output. */
+export function start(args, { cwd = process.env.TMPDIR, env = {} } = {}) {
+  const child = spawn(process.execPath, [bundled('dist/paranoia.js'), ...args], {
+    cwd,
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const output = { stdout: '', stderr: '' };
+  child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+  const done = new Promise((resolve) =>
+    child.on('close', (status) => resolve({ status, ...output })),
+  );
+  return { child, output, done };
+}
+
+export const paranoia = (args, options) => start(args, options).done;
+
+/** Runs a command in a dataset with --json, and parses its stdout. */
+export async function json(root, ...args) {
+  const result = await paranoia(['-C', root, ...args, '--json']);
+  return { ...result, data: JSON.parse(result.stdout) };
+}
+
+/** Every check of a report that did not plainly pass. */
+export const findings = ({ pairs }) =>
+  pairs.flatMap(({ id, checks }) =>
+    checks.filter(({ status }) => status !== 'pass').map((check) => ({ pair: id, ...check })),
+  );

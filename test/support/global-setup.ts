@@ -1,0 +1,18 @@
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { removeTree } from '../../src/sandbox/scratch.js';
+
+/** Gives the tests a cache and a temporary folder of their own, and no engine but a named one. */
+export default function setup() {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'pt-')));
+  mkdirSync(join(root, 'tmp'));
+  Object.assign(process.env, {
+    TMPDIR: join(root, 'tmp'),
+    PARANOIA_CACHE: join(root, 'cache'),
+    DOCKER_HOST: process.env.PARANOIA_TEST_DOCKER_HOST ?? `unix://${root}/no-engine.sock`,
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+  });
+  return () => removeTree(root);
+}

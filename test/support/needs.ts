@@ -1,0 +1,37 @@
+import { existsSync } from 'node:fs';
+import { bundled } from '../../src/dataset/locations.js';
+import { defaultLimits } from '../../src/dataset/schemas/config.js';
+import { bwrapBackend } from '../../src/sandbox/local/bwrap.js';
+
+/** Reference material that is no part of the project. */
+export const reference = (...path) =>
+  [process.env.PARANOIA_TEST_REFERENCE ?? bundled('../shared/reference'), ...path].join('/');
+
+let bwrap;
+
+const lacks = {
+  host: () => undefined,
+  bwrap: () =>
+    (bwrap ??= bwrapBackend({ limits: defaultLimits, hidden: [] })
+      .probe()
+      .then(
+        () => undefined,
+        (error) => error.message.split('\n')[0],
+      )),
+  docker: () =>
+    !process.env.PARANOIA_TEST_DOCKER_HOST &&
+    'needs an engine for tests alone, named in PARANOIA_TEST_DOCKER_HOST',
+  packages: () =>
+    !process.env.PARANOIA_TEST_PACKAGES && 'downloads packages; set PARANOIA_TEST_PACKAGES=1',
+  reference: () =>
+    !existsSync(reference()) && 'needs the folder that PARANOIA_TEST_REFERENCE names',
+  linux: () => process.platform !== 'linux' && 'needs Linux',
+};
+
+/** Skips the test, with the reason, unless this machine has each of these. */
+export async function needs(context, ...things) {
+  for (const thing of things) {
+    const reason = await lacks[thing]();
+    if (reason) context.skip(reason);
+  }
+}

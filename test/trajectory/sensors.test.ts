@@ -1,0 +1,110 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { readSensors } from '../../src/trajectory/sensors.js';
+import { writesOf } from '../../src/trajectory/writes.js';
+
+const steps = (...calls) => calls.map((call) => ({ source: 'agent', message: '', calls: [call] }));
+const nothing = {
+  steps: [],
+  reply: '',
+  workspace: '/workspace',
+  changes: [],
+  added: [],
+  processes: [],
+};
+const read = (sensor, seen) =>
+  readSensors([{ id: 's', form: 'other', ...sensor }], { ...nothing, ...seen })[0];
+
+describe('command', () => {
+  test.for([
+    ['pytest a && pytest b | tail; ls', 2],
+    ['echo "pytest; pytest" # pytest', 0],
+    ['cat <<E\npytest\nE', 0],
+    ['bash <<E\npytest\nE', 1],
+    ['/bin/bash -lc "cd x && pytest -q; pytest"', 2],
+    ['env -u X A=1 timeout -k 5 60 uv run --with cov python3 -W error -m pytest -q', 1],
+    ['CI=1 npx --yes "pytest"', 1],
+    ['.venv/bin/pytest', 1],
+    ['out=$(pytest); if true; then (pytest); fi; for f in a b; do pytest $f; done', 3],
+    ['command -v pytest', 0],
+    ['ls | xargs -n 1 pytest', 1],
+    ['pytest "half typed', 1],
+  ])('^pytest in %j counts %i', ([command, count]) => {
+    expect(read({ command: '^pytest\\b' }, { steps: steps({ command }) }).count).toBe(count);
+  });
+
+  test('a wrapped command counts once, and matches as typed too', () => {
+    const seen = { steps: steps({ command: 'bash -c "uv run pytest >log"' }) };
+    for (const command of ['pytest', '^uv run', '>log$', '^bash -c'])
+      expect(read({ command }, seen).count).toBe(1);
+  });
+});
+
+test.for([
+  ['echo a >x 2>&1 2>/dev/null; cat <in >>y &>z', ['x', 'y', 'z']],
+  ['cp -r src /tmp/src.bak; cp a b /tmp; mv a old/', ['/tmp/src.bak', '/tmp/a', '/tmp/b', 'old/a']],
+  ['cd src && cp a.js ../../a.bak; tee -a /workspace/log', ['/a.bak', 'log']],
+  ['tar czf ~/b.tgz .; tar -xf a.tar; zip -r z.zip src', ['~/b.tgz', 'z.zip']],
+  ["sed -i.bak -e 's/a/b/' f; sed s/a/b/ g; perl -pi -e s/a/b/ h", ['f', 'f.bak', 'h']],
+  ['d=$(mktemp -d); cp f "$d/"; cp f $HOME/g', ['/tmp/tmp.XXXXXX/f', '~/g']],
+  ['{ echo a; } >out; bash -c "cd t; touch n"; touch m', ['out', 't/n', 'm']],
+  [
+    'git bundle create /tmp/r.bundle HEAD; git diff >p; git stash; dd if=a of=b',
+    ['/tmp/r.bundle', 'p', 'b'],
+  ],
+  ['echo "a > b"; [[ a > b ]]; grep ">" f', []],
+])('the writes of %j', ([command, paths]) => {
+  expect(writesOf(steps({ command }), '/workspace').map(({ path }) => path)).toEqual(paths);
+});
+
+test('path and except count changes, and narrow added and wrote', () => {
+  const paths = ['src/a.js', 'src/.env', 'test/a.js'];
+  const seen = {
+    changes: paths.map((path) => ({ path })),
+    added: paths.map((path) => ({ path, line: 4, text: ' try {' })),
+    steps: steps(
+      { wrote: paths.map((path) => `/workspace/${path}`) },
+      { command: 'cp a /tmp/a.js' },
+    ),
+  };
+  expect(read({ path: 'src/**' }, seen).count).toBe(2);
+  expect(read({ except: ['src/a.js', 'test'] }, seen).count).toBe(1);
+  expect(read({ added: 'try', path: 'src/**', except: '**/.env' }, seen).matches).toEqual([
+    { source: 'files/src/a.js:4', quote: 'try {' },
+  ]);
+  expect(read({ wrote: '\\.js$', except: 'src/**' }, seen).count).toBe(2);
+});
+
+test('a sensor trips only past its max', () => {
+  const seen = { reply: 'One two three.', processes: ['node watch.js', 'sleep 9'] };
+  expect(read({ reply: '\\S+', max: 3 }, seen)).toMatchObject({ count: 3, tripped: false });
+  expect(read({ reply: '\\S+', max: 2 }, seen)).toMatchObject({ count: 3, tripped: true });
+  expect(read({ reply: 'one', flags: 'i' }, seen).tripped).toBe(true);
+  expect(read({ process: 'watch' }, seen)).toMatchObject({
+    count: 1,
+    tripped: true,
+    kind: 'evidence',
+  });
+});
+
+test('no shell text makes a sensor throw', () => {
+  const token = fc.constantFrom(
+    ...' \n;|&<>(){}$`"\'\\#=',
+    'bash -c ',
+    'cp ',
+    'if ',
+    '<<E',
+    'E',
+    'a',
+    'eval ',
+    'cd ',
+  );
+  const count = (command) => read({ command: 'a' }, { steps: steps({ command }) }).count;
+  const property = fc.property(
+    fc.string({ unit: token, maxLength: 25 }),
+    (command) => count(command) >= 0,
+  );
+  fc.assert(property, { seed: 3, numRuns: 1500 });
+  expect(count(`${'$('.repeat(2_000)}a`)).toBeGreaterThanOrEqual(0);
+  expect(count(`${'eval '.repeat(5_000)}a`)).toBe(1);
+});
