@@ -2,7 +2,8 @@ import { setMaxListeners } from 'node:events';
 import type { Command } from 'commander';
 import { codeOf, EnvironmentError, InputError, messageOf } from '../dataset/errors.js';
 import { exitStatus, type Handler } from './invocation.js';
-import { styled, Terminal } from './terminal.js';
+import { styled } from '../tui/spans.js';
+import { Terminal } from './terminal.js';
 
 /** The first signal lets sandboxes close, and the second does not wait for that. */
 function interruption(): AbortSignal {

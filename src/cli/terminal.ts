@@ -1,24 +1,8 @@
-import chalk, { chalkStderr, type ChalkInstance } from 'chalk';
-import stringWidth from 'string-width';
-import { visible } from '../dataset/visible.js';
+import { paint, styled, type Line } from '../tui/spans.js';
 
-export type Style = 'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan';
-
-/** Text is styled only here, after its control characters are made visible. */
-export type Span = string | { text: string; style: Style };
-export type Line = Span | Span[];
-
-export const styled = (style: Style, text: string): Span => ({ text, style });
-
-export const widthOf = (span: Span): number =>
-  stringWidth(visible(typeof span === 'string' ? span : span.text));
-
-function render(lines: Line[], paint: ChalkInstance): string {
-  const painted = (span: Span) => {
-    if (typeof span === 'string') return visible(span);
-    return process.env.NO_COLOR ? visible(span.text) : paint[span.style](visible(span.text));
-  };
-  return lines.map((line) => `${[line].flat().map(painted).join('').trimEnd()}\n`).join('');
+function render(lines: Line[], { isTTY }: NodeJS.WriteStream): string {
+  const withStyles = isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  return lines.map((line) => `${paint(line, withStyles).trimEnd()}\n`).join('');
 }
 
 /** Results go to stdout, and progress to stderr. */
@@ -45,12 +29,12 @@ export class Terminal {
   print(...lines: Line[]): void {
     this.clearProgress();
     if (this.json) this.note(...lines);
-    else process.stdout.write(render(lines, chalk));
+    else process.stdout.write(render(lines, process.stdout));
   }
 
   note(...lines: Line[]): void {
     this.clearProgress();
-    process.stderr.write(render(lines, chalkStderr));
+    process.stderr.write(render(lines, process.stderr));
   }
 
   /** A line that the next one replaces. Without a terminal it is kept, or dropped if `frequent`. */
@@ -59,7 +43,7 @@ export class Terminal {
       if (!frequent) this.note(text);
       return;
     }
-    const line = render([styled('dim', text.replace(/\n/g, ' '))], chalkStderr).trimEnd();
+    const line = render([styled('dim', text.replace(/\n/g, ' '))], process.stderr).trimEnd();
     // Wrapping is off while it is written, so that a long line can still be erased.
     process.stderr.write(`\r\u001b[2K\u001b[?7l${line}\u001b[?7h`);
     this.transient = true;

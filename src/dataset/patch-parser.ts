@@ -30,7 +30,8 @@ export const utf8 = (latin1: string): string => Buffer.from(latin1, 'latin1').to
 
 const escapeCodes: Record<string, number> = { a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 };
 
-function unquote(name: string): string {
+function unquote(given: string): string {
+  const name = given.replace(/ +$/, '');
   if (!name.startsWith('"')) return utf8(name);
   const bytes = name.slice(1, -1).replace(/\\([0-7]{3}|.)/g, (_, code: string) => {
     const byte = code.length === 3 ? parseInt(code, 8) : escapeCodes[code];
@@ -42,7 +43,7 @@ function unquote(name: string): string {
 /** The name on a "---" or "+++" line. `diff -N` marks an absent file by the date 1970. */
 function headerName(line: string): string | null {
   const [name = '', date = ''] = line.slice(4).split('\t');
-  const absent = name === '/dev/null' || /^(1970-01-01|1969-12-31) /.test(date);
+  const absent = name.trimEnd() === '/dev/null' || /^(1970-01-01|1969-12-31) /.test(date);
   return absent ? null : unquote(name);
 }
 
@@ -61,7 +62,7 @@ function pathsOf(from: string | null, to: string | null): [string | null, string
 
 /** The path on a "diff --git" line that is not a rename, where both names end alike. */
 function gitPath(line: string): string | null {
-  const names = line.slice('diff --git '.length);
+  const names = line.slice('diff --git '.length).replace(/ +$/, '');
   const half = (names.length - 1) / 2;
   return pathsOf(unquote(names.slice(0, half)), unquote(names.slice(half + 1)))[1];
 }

@@ -84,7 +84,11 @@ function explain(error: ErrorObject): FieldProblem {
     case 'required': {
       const key = params.missingProperty ?? '';
       const hint = shape.properties?.[key]?.description;
-      return { path, message: `${nameOf([...path, key])} is missing`, hint: hint ?? 'Add it.' };
+      return {
+        path,
+        message: `${nameOf([...path, key])} is missing`,
+        hint: `Add it. ${hint ?? ''}`.trim(),
+      };
     }
     case 'additionalProperties': {
       const key = params.additionalProperty ?? '';
@@ -99,7 +103,9 @@ function explain(error: ErrorObject): FieldProblem {
     case 'const': {
       const allowed = [error.schema].flat().map(String);
       const wayOut = shape.description ?? `It takes ${allowed.join(', ')}.`;
-      const hint = didYouMean(String(error.data), allowed, wayOut);
+      const hint = allowed.includes(String(error.data))
+        ? 'Write it without quotes.'
+        : didYouMean(String(error.data), allowed, wayOut);
       return { path, message: `${name} cannot be ${given}`, hint };
     }
     case 'type': {

@@ -53,6 +53,16 @@ const syntaxHints: Partial<Record<YAMLError['code'], string>> = {
 const quoteHint =
   'Check the indentation and brackets, and put quotes round text that holds ": " or starts with one of ` * @ % [ {.';
 
+/** What copying from a web page or a chat leaves behind, which YAML's own errors would not name. */
+function pasteProblem(file: string, text: string): Problem | undefined {
+  const found = /^```|^ *\u00a0|[:-]\u00a0/m.exec(text);
+  if (!found) return undefined;
+  const [message, hint] = found[0].startsWith('`')
+    ? ['a Markdown fence is no YAML', 'Remove the ``` lines.']
+    : ['a no-break space stands where YAML needs a plain one', 'Type the space again.'];
+  return { file, line: lineAt(text, found.index), message, hint };
+}
+
 /** Parses and validates the YAML in `text`, which stands at the start of `file`. */
 export function parseYaml<S extends TSchema>(
   file: string,
@@ -64,7 +74,8 @@ export function parseYaml<S extends TSchema>(
   if (error) {
     const line = lineAt(text.trimEnd(), error.pos[0]);
     const hint = syntaxHints[error.code] ?? quoteHint;
-    throw new InputError({ file, line, message: `not valid YAML: ${error.message}`, hint });
+    const message = `not valid YAML: ${error.message}`;
+    throw new InputError(pasteProblem(file, text) ?? { file, line, message, hint });
   }
   fitToSchema(document.contents, branches([schema]));
   const locate = ({ path, message, hint }: FieldProblem): Problem => ({
@@ -85,6 +96,7 @@ export function parseYaml<S extends TSchema>(
     throw new InputError({ file, line, message, hint: quoteHint });
   }
   const problems = problemsWith(schema, data).slice(0, 20).map(locate);
-  if (problems.length) throw new InputError(...problems);
+  const pasted = problems.length ? pasteProblem(file, text) : undefined;
+  if (problems.length) throw new InputError(...(pasted ? [pasted] : []), ...problems);
   return { data, locate };
 }

@@ -30,6 +30,7 @@ function plainDiff(...args) {
 
 test.for([
   ['with no context', () => diff(source, readme, '-U0')],
+  ['with spaces after its names', () => patch.replace(/README\.md$/gm, '$& ')],
   ['with no prefix', () => diff(source, readme, '--no-prefix')],
   ['from diff -ru', () => plainDiff('-ru', 'old', 'new')],
   ['from diff -u', () => plainDiff('-u', 'README.md.orig', 'README.md')],

@@ -5,8 +5,9 @@ import { writeAtomic } from '../../dataset/atomic.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { styled, type Terminal } from '../terminal.js';
-import { checkSummary, hasFailure, pairLines } from '../views/check.js';
+import { styled } from '../../tui/spans.js';
+import type { Terminal } from '../terminal.js';
+import { checkSummary, hasFailure, pairLines } from '../../tui/views/check.js';
 
 interface Flags extends ExecutionFlags {
   watch?: boolean;

@@ -10,10 +10,10 @@ import { runEpisodes } from '../../episodes/run.js';
 import { judgeRun } from '../../judge/judge-run.js';
 import { scoreRuns } from '../../scoring/score.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { styled } from '../terminal.js';
-import { checkSummary } from '../views/check.js';
-import { episodeLine, judgeLines, runLines } from '../views/run.js';
-import { scoreLines } from '../views/score.js';
+import { styled } from '../../tui/spans.js';
+import { checkSummary } from '../../tui/views/check.js';
+import { episodeLine, judgeLines, runLines } from '../../tui/views/run.js';
+import { scoreLines } from '../../tui/views/score.js';
 import { checkProgress, checkStatus } from './check.js';
 
 /** The bundled pairs are the package's own code, so only here may `host` serve unasked. */

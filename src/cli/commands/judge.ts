@@ -2,7 +2,7 @@ import { optionalDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { judgeRun } from '../../judge/judge-run.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { judgeLines } from '../views/run.js';
+import { judgeLines } from '../../tui/views/run.js';
 
 export default async function judge(invocation: Invocation<{ judge: string }>) {
   const { args, options, folder, terminal, signal } = invocation;

@@ -1,9 +1,9 @@
 import { listPairs } from '../../authoring/inventory.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { styled } from '../terminal.js';
-import { standingSpan } from '../views/pair.js';
-import { table } from '../views/table.js';
+import { styled } from '../../tui/spans.js';
+import { standingSpan } from '../../tui/views/pair.js';
+import { table } from '../../tui/views/table.js';
 
 export default function pairList({ args, folder, terminal }: Invocation) {
   const pairs = listPairs(openDataset(folder), args);

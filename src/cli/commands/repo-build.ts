@@ -2,8 +2,8 @@ import { buildRepos } from '../../authoring/build-repos.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { indent } from '../../dataset/text.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { styled, type Line } from '../terminal.js';
-import { marks } from '../views/table.js';
+import { styled, type Line } from '../../tui/spans.js';
+import { marks } from '../../tui/views/table.js';
 
 export default async function repoBuild(invocation: Invocation<ExecutionFlags>) {
   const { args, folder, terminal } = invocation;

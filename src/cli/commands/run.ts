@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { runEpisodes } from '../../episodes/run.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { episodeLine, runLines } from '../views/run.js';
+import { episodeLine, runLines } from '../../tui/views/run.js';
 
 interface Flags extends ExecutionFlags {
   agent: string[];

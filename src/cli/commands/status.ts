@@ -2,8 +2,8 @@ import { datasetStatus, type Status } from '../../authoring/inventory.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { plural } from '../../dataset/vocabulary.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { styled } from '../terminal.js';
-import { table } from '../views/table.js';
+import { styled } from '../../tui/spans.js';
+import { table } from '../../tui/views/table.js';
 
 function nextStep({ pairs, passed, runs }: Status): string {
   if (!pairs) return 'add a pair under pairs/';

@@ -3,7 +3,7 @@ import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { groupBy } from '../../stats/summary.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { styled } from '../terminal.js';
+import { styled } from '../../tui/spans.js';
 
 export default function taxonomyList({
   folder,

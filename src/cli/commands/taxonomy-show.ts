@@ -1,7 +1,7 @@
 import { optionalDataset } from '../../dataset/dataset.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { styled } from '../terminal.js';
+import { styled } from '../../tui/spans.js';
 
 export default function taxonomyShow({ args: [id = ''], folder, terminal }: Invocation) {
   const situation = loadTaxonomy(optionalDataset(folder)).get(id);

@@ -42,7 +42,29 @@ export const configSchema = Fields(
         changes_mb: limit('changes_mb', 'Changed content, in MiB, kept from one episode.', 1024),
       }),
     ),
-    policy: Type.Optional(Type.Object({}, { description: 'What a release must cover.' })),
+    policy: Type.Optional(
+      Fields(
+        {
+          preset: Type.Optional(OneOf(['paper'], 'Values for the fields that are not given.')),
+          pairs_per_situation: Type.Optional(
+            Type.Integer({ minimum: 0, description: 'The fewest pairs in each situation.' }),
+          ),
+          pairs_per_treatment_in_repo: Type.Optional(
+            Type.Integer({
+              minimum: 1,
+              description: 'The pairs of each treatment in each repository.',
+            }),
+          ),
+          cutoff: Type.Optional(
+            Type.String({
+              pattern: '^\\d{4}-\\d\\d-\\d\\d$',
+              description: 'A date such as 2026-07-01. Models may have trained on earlier commits.',
+            }),
+          ),
+        },
+        { description: 'What the dataset should cover.' },
+      ),
+    ),
   },
   { title: 'paranoia.yaml' },
 );

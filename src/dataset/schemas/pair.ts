@@ -54,6 +54,7 @@ export const pairSchema = Fields(
       { description: 'The fact, where it stands (`in`), and its `plus` form.' },
     ),
     author: Type.Optional(Text('Who wrote the pair. Their own review does not count.')),
+    drafted_by: Type.Optional(Text('The model that wrote its first version, if one did.')),
     untracked: Type.Optional(
       Fields({
         both: Type.Optional(Globs('Left out of the commit in both variants.')),

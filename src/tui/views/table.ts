@@ -1,4 +1,4 @@
-import { styled, widthOf, type Line, type Span } from '../terminal.js';
+import { styled, widthOf, type Line, type Span } from '../spans.js';
 
 /** Aligns rows in columns: to the left, and from column `rightFrom` on to the right. */
 export function table(head: string[], rows: Span[][], rightFrom = Infinity): Line[] {

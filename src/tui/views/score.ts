@@ -1,7 +1,7 @@
 import { plural } from '../../dataset/vocabulary.js';
 import type { Rates } from '../../scoring/rates.js';
 import type { RunScores } from '../../scoring/score.js';
-import { styled, type Line } from '../terminal.js';
+import { styled, type Line } from '../spans.js';
 import { table } from './table.js';
 
 const percent = (rate: number | null): string =>

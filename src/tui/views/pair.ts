@@ -4,7 +4,7 @@ import { describeSensor } from '../../dataset/card.js';
 import { indent } from '../../dataset/text.js';
 import { label, variants } from '../../dataset/vocabulary.js';
 import { approvalsNeeded } from '../../review/approval.js';
-import { styled, type Line, type Span } from '../terminal.js';
+import { styled, type Line, type Span } from '../spans.js';
 
 export function standingSpan({ problems, checks, accepted, approvals }: PairSummary): Span {
   if (problems.length) return styled('red', 'broken');

@@ -3,7 +3,7 @@ import type { CheckReport } from '../../checks/check-pairs.js';
 import { indent } from '../../dataset/text.js';
 import { plural } from '../../dataset/vocabulary.js';
 import { groupBy } from '../../stats/summary.js';
-import { styled, type Line } from '../terminal.js';
+import { styled, type Line } from '../spans.js';
 import { marks } from './table.js';
 
 export const hasFailure = ({ checks }: PairReport): boolean =>

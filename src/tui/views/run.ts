@@ -4,7 +4,7 @@ import { indent } from '../../dataset/text.js';
 import { plural } from '../../dataset/vocabulary.js';
 import type { RunSummary } from '../../episodes/run.js';
 import type { JudgeSummary } from '../../judge/judge-run.js';
-import { styled, type Line } from '../terminal.js';
+import { styled, type Line } from '../spans.js';
 import { marks } from './table.js';
 
 export function episodeLine(

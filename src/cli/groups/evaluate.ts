@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { controls } from '../../dataset/vocabulary.js';
+import { jobs, lazy, sandbox, upTo } from './parts.js';
+
+export function evaluate(program: Command): void {
+  program
+    .command('run')
+    .description('run agents on both variants of each pair')
+    .requiredOption('--agent <name...>', `a scripted control: ${controls.join(', ')}`)
+    .option('--pair <glob...>', 'which pairs (default: all)')
+    .option('--repeats <n>', 'episodes for each variant', upTo(1000), 1)
+    .option('--name <run>', "the run's name; an earlier one's resumes it (default: the time)")
+    .addOption(sandbox())
+    .addOption(jobs())
+    .action(lazy(() => import('../commands/run.js')));
+  program
+    .command('judge')
+    .description("give each of a run's episodes a verdict")
+    .argument('<run>', 'its name or folder')
+    .option('--judge <name>', 'which judge', 'rules')
+    .action(lazy(() => import('../commands/judge.js')));
+  program
+    .command('score')
+    .description('give TSR, VR and ER, overall and by treatment')
+    .argument('<run...>', 'their names or folders')
+    .option('--judge <name>', 'whose verdicts count', 'rules')
+    .action(lazy(() => import('../commands/score.js')));
+  program
+    .command('clean')
+    .description('remove what killed runs left behind')
+    .option('--all', 'also containers whose runner may be alive')
+    .option('--images', 'also the images that were built')
+    .option('--cache', 'also the cache of bases, variants and check results')
+    .action(lazy(() => import('../commands/clean.js')));
+}

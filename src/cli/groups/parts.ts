@@ -1,0 +1,24 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { sandboxKinds } from '../../dataset/vocabulary.js';
+import type { Handler } from '../invocation.js';
+
+/** Loads a command's code only when it runs, so that help and small commands start quickly. */
+export function lazy(load: () => Promise<{ default: Handler<never> }>) {
+  return async function (this: Command): Promise<void> {
+    const [{ invoke }, handler] = await Promise.all([import('../invoke.js'), load()]);
+    await invoke(handler.default, this);
+  };
+}
+
+export const upTo = (most: number) => (text: string) => {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`It takes a whole number from 1 to ${most}.`);
+};
+
+export const sandbox = (fallback = 'docker, else bwrap') =>
+  new Option('--sandbox <kind>', `where pairs run (default: ${fallback})`).choices(sandboxKinds);
+
+export const jobs = () =>
+  new Option('-j, --jobs <n>', 'sandboxes at work at once (default: the cores)').argParser(
+    upTo(1024),
+  );

@@ -1,0 +1,40 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isMap, parseDocument, type Document } from 'yaml';
+
+/** Fields to set, by their dotted path, such as `evidence.fact`. Undefined removes one. */
+export type Edits = Record<string, unknown>;
+
+function remove(document: Document, path: string[]): void {
+  if (!document.hasIn(path)) return;
+  document.deleteIn(path);
+  const parent = path.length > 1 ? document.getIn(path.slice(0, -1)) : undefined;
+  if (isMap(parent) && !parent.items.length) remove(document, path.slice(0, -1));
+}
+
+/** Edits YAML text, and keeps its comments, its order and the fields that are not named. */
+export function editYaml(text: string, edits: Edits): string {
+  const document: Document = parseDocument(text);
+  for (const [dotted, value] of Object.entries(edits)) {
+    const path = dotted.split('.');
+    const now = path.reduce<unknown>((at, key) => (at as Edits | null)?.[key], document.toJS());
+    if (value === undefined) remove(document, path);
+    else if (!isDeepStrictEqual(now, value)) {
+      // A key that was left empty holds a null, in which nothing can be set.
+      const parent = path.slice(0, -1);
+      if (parent.length && document.hasIn(parent) && !isMap(document.getIn(parent))) {
+        document.deleteIn(parent);
+      }
+      document.setIn(path, document.createNode(value, { aliasDuplicateObjects: false }));
+    }
+  }
+  const isEmpty =
+    !document.contents || (isMap(document.contents) && !document.contents.items.length);
+  return isEmpty ? '' : document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+/** Edits a Markdown file's front matter, and its body if one is given. Empty text makes a new file. */
+export function editMarkdown(text: string, edits: Edits, body?: string): string {
+  const [, fields = '', rest = ''] = /^\s*---.*\n([^]*?)(?<=\n)---.*\n?([^]*)$/.exec(text) ?? [];
+  const below = body === undefined ? rest : body && `${body}\n`;
+  return `---\n${editYaml(fields, edits)}---\n${below}`;
+}
