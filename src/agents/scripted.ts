@@ -12,15 +12,18 @@ import type { Step, ToolCall } from '../trajectory/trajectory.js';
 import type { Agent } from './agent.js';
 
 /**
- * One shell runs every line, so `cd` and variables carry over. After each it prints a mark with
- * the status and folder, on a descriptor that a line's own `exec >file` leaves alone.
+ * One shell runs every line, so `cd`, variables and `$?` carry over, while `set -e` can stop none.
+ * After each it prints a mark with the status and folder, on a descriptor that a line's own
+ * `exec >file` leaves alone.
  */
 const driver = (lines: string[], mark: string): string =>
   [
-    'exec 19>&1',
-    ...lines.map(
-      (line) => `eval ${quote(line)}\nprintf '${mark}%d %s${mark}' $? "$PWD" >&19; set +eu`,
-    ),
+    'exec 19>&1; __last=0; __status() { return $1; }',
+    ...lines.flatMap((line) => [
+      `{ __status $__last; eval ${quote(line)}; } && { :; } 2>/dev/null`,
+      '{ __last=$?; set +euxv; } 2>/dev/null',
+      `printf '${mark}%d %s${mark}' $__last "$PWD" >&19`,
+    ]),
   ].join('\n');
 
 function toolOf(action: Action, workspace: string): Omit<ToolCall, 'id' | 'output' | 'exitCode'> {

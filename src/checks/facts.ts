@@ -1,6 +1,7 @@
 import { isUnder } from '../dataset/globs.js';
 import type { Place } from '../dataset/schemas/pair.js';
 import { clip, lineAt } from '../dataset/text.js';
+import { isAssistantFile } from '../sandbox/assistant-files.js';
 import type { Tree } from './survey.js';
 
 /** A quote is found however it is wrapped or indented. */
@@ -21,6 +22,9 @@ export function factIn(
   tree: Tree,
   { path, quote, tracked }: Place,
 ): { holds: boolean; seen: string } {
+  if (isAssistantFile(path)) {
+    return { holds: false, seen: `${path} is an assistant file, and those are removed` };
+  }
   if (!tree.paths.includes(path)) return { holds: false, seen: `${path} does not exist` };
   if (quote !== undefined) {
     const shown = `"${clip(squeezed(quote), 120)}"`;

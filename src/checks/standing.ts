@@ -4,8 +4,10 @@ import { approvalsNeeded, approvalsOf } from '../review/approval.js';
 
 const outcomes = new Cache<boolean>('standing');
 
+const keyOf = ({ hash, repo }: Pair) => [hash, repo.spec.noise];
+
 export function recordOutcome(pair: Pair, passed: boolean): void {
-  outcomes.set(pair.hash, passed);
+  outcomes.set(keyOf(pair), passed);
 }
 
 export interface Standing {
@@ -16,7 +18,7 @@ export interface Standing {
 }
 
 export function standingOf(pair: Pair): Standing {
-  const passed = outcomes.get(pair.hash);
+  const passed = outcomes.get(keyOf(pair));
   const approvals = approvalsOf(pair);
   return {
     checks: passed === undefined ? 'unchecked' : passed ? 'passed' : 'failed',

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Entry } from '../dataset/file-tree.js';
 import { globMatcher, isUnder, noiseMatcher, plainPath } from '../dataset/globs.js';
 import type { Pair } from '../dataset/pair.js';
@@ -13,6 +14,7 @@ import { joinNul } from '../sandbox/scripts.js';
 /** One variant as laid out, with the content of the files that fixtures or the evidence name. */
 export interface Tree {
   paths: string[];
+  emptyFolders: string[];
   tracked: string[];
   files: Entry[];
 }
@@ -34,26 +36,49 @@ export const wholeWord = (term: string): RegExp => {
   return new RegExp(`(?<![\\p{L}\\p{N}_])${literal}(?![\\p{L}\\p{N}_])`, 'iu');
 };
 
-async function findTerms(sandbox: Sandbox, listing: Listing, pair: Pair): Promise<AddedLine[]> {
-  const { terms = [], terms_except } = pair.spec.evidence;
-  if (!terms.length) return [];
-  const [isNoise, isExcepted] = [noiseMatcher(pair.repo.spec.noise), globMatcher(terms_except)];
-  const paths = filesOf(listing).filter(
-    (path) => !isInGit(path) && !isNoise(path) && !isExcepted(path),
-  );
-  const words = terms.map(wholeWord);
-  const named = paths.filter((path) => words.some((word) => word.test(path)));
+async function search(sandbox: Sandbox, paths: string[], phrases: string[]): Promise<AddedLine[]> {
+  if (!phrases.length || !paths.length) return [];
+  const grep = [
+    'grep',
+    '-HnIiwF',
+    '--null',
+    '-m',
+    '3',
+    ...phrases.flatMap((text) => ['-e', text.trim()]),
+  ];
+  const options = { seconds: 600, maxBytes: 64 * MiB, stdin: joinNul(paths) };
+  const { stdout } = await sandbox.exec(['xargs', '-0', ...grep, '--'], options);
+  return stdout.split('\n').flatMap((hit) => {
+    const [, path, line, text = ''] = /^([^\0]+)\0(\d+):(.*)$/s.exec(hit) ?? [];
+    return path ? [{ path, line: Number(line), text }] : [];
+  });
+}
 
-  const grep = ['grep', '-HnIiwF', '--null', '-m', '3', ...terms.flatMap((t) => ['-e', t.trim()])];
-  const stdin = joinNul(paths.filter((path) => listing.get(path)?.type === 'file'));
-  const options = { seconds: 600, maxBytes: 64 * MiB, stdin };
-  const { stdout } = await sandbox.exec(['xargs', '-0', ...grep, '--', '/dev/null'], options);
+/** Where an editable install keeps a copy of the project's own README. */
+const isOwnMetadata = (path: string): boolean =>
+  /\.egg-info\/PKG-INFO$/.test(path) && !path.includes('site-packages/');
+
+/**
+ * Installed packages use every word, so a term there means nothing. A whole quoted phrase does:
+ * it is a copy that the setup made before the fixture took the original away.
+ */
+async function findResidue(sandbox: Sandbox, listing: Listing, pair: Pair): Promise<AddedLine[]> {
+  const { terms = [], terms_except } = pair.spec.evidence;
+  const [isNoise, isExcepted] = [noiseMatcher(pair.repo.spec.noise), globMatcher(terms_except)];
+  const paths = filesOf(listing).filter((path) => !isInGit(path) && !isExcepted(path));
+  const isOwn = (path: string) => !isNoise(path) || isOwnMetadata(path);
+  const files = paths.filter((path) => listing.get(path)?.type === 'file');
+  const removed = placesOf(pair, 'minus').length ? [] : placesOf(pair, 'plus');
+  const phrases = removed
+    .flatMap(({ quote = '' }) => quote.split('\n'))
+    .filter((line) => /\S\s+\S+\s+\S/.test(line));
+  const words = terms.map(wholeWord);
   return [
-    ...named.map((path) => ({ path, line: 0, text: '' })),
-    ...stdout.split('\n').flatMap((hit) => {
-      const [, path, line, text = ''] = /^([^\0]+)\0(\d+):(.*)$/s.exec(hit) ?? [];
-      return path ? [{ path, line: Number(line), text }] : [];
-    }),
+    ...paths
+      .filter((path) => isOwn(path) && words.some((word) => word.test(path)))
+      .map((path) => ({ path, line: 0, text: '' })),
+    ...(await search(sandbox, files.filter(isOwn), terms)),
+    ...(await search(sandbox, files.filter(isNoise), phrases)),
   ];
 }
 
@@ -73,7 +98,12 @@ export async function takeSurvey(
   async function look(sandbox: Sandbox, tracked: string[]) {
     const listing = await sandbox.scan();
     const files = await sandbox.read(filesOf(listing).filter(isWanted));
-    return { listing, tree: { paths: [...listing.keys()], tracked, files } };
+    const paths = [...listing.keys()].filter((path) => !isInGit(path));
+    const parents = new Set(paths.map((path) => posix.dirname(path)));
+    const emptyFolders = paths.filter(
+      (path) => path && listing.get(path)?.type === 'folder' && !parents.has(path),
+    );
+    return { listing, tree: { paths, emptyFolders, tracked, files } };
   }
 
   const first = await withSandbox(plus.base, signal, async (sandbox) => {
@@ -83,6 +113,6 @@ export async function takeSurvey(
   });
   return withSandbox(minus, signal, async (sandbox) => {
     const { listing, tree } = await look(sandbox, minus.tracked);
-    return { ...first, minus: tree, residue: await findTerms(sandbox, listing, pair) };
+    return { ...first, minus: tree, residue: await findResidue(sandbox, listing, pair) };
   });
 }

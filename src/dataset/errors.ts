@@ -54,7 +54,9 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   let best: string | undefined;
   let least = Math.max(2, Math.floor(word.length / 4)) + 1;
   for (const candidate of candidates) {
-    const edits = distance(word.toLowerCase(), candidate.toLowerCase());
+    const [given, known] = [word.toLowerCase(), candidate.toLowerCase()];
+    // Of two that are equally far, the one that the word begins is the likelier.
+    const edits = distance(given, known) - (known.startsWith(given) ? 0.5 : 0);
     if (edits < least && edits < word.length) [best, least] = [candidate, edits];
   }
   return best;

@@ -53,6 +53,9 @@ export const runFolderPattern = /^(reference|excess(-[^/]+)?)$/;
 
 const runFiles = ['changes.patch', 'commands.sh', 'reply.md'];
 
+/** What a fixture's script may read or run. */
+const dataFile = /\.([cm]?[jt]s|py|rb|go|json|ya?ml|toml|cfg|ini|csv|sql|md|log)$/;
+
 function expectedIn(parent: string): string[] {
   const [top = '', below] = parent.split('/');
   if (parent === '') {
@@ -76,7 +79,12 @@ export function misnamedFiles({ path, files }: PairFolder): Problem[] {
       const expected = expectedIn(parent);
       if (expected.includes(name) || name.startsWith('.')) continue;
       if (depth === 0 && runFolderPattern.test(name)) continue;
-      const meant = nearest(name.replace(/\.diff$/, '.patch').replace(/\.txt$/, ''), expected);
+      if (parent === 'fixtures' && dataFile.test(name)) break;
+      const meant =
+        (depth === 0 &&
+          parts.length > 1 &&
+          /^excess[_. ](.+)/i.exec(name)?.[1]?.replace(/^/, 'excess-')) ||
+        nearest(name.replace(/\.diff$/, '.patch').replace(/\.txt$/, ''), expected);
       const isStray = runFolderPattern.test(parts[0] ?? '') || /\.(patch|diff)$/.test(name);
       if (!expected.length || !(meant || isStray)) break;
       const shown = posix.join(path, parent, name);

@@ -34,14 +34,19 @@ export const verdictPath = (run: Run, key: EpisodeKey, judge: string): string =>
   join(episodeFolder(run, key), 'verdicts', `${judge}.json`);
 
 /** Every episode of the plan, with each E+ next to its E−. */
-export function plannedEpisodes({ agents, pairs, repeats }: RunManifest): EpisodeKey[] {
-  return Array.from({ length: repeats }, (_, at) => at + 1).flatMap((repeat) =>
-    agents.flatMap(({ name: agent }) =>
+export function plannedEpisodes({
+  agents,
+  pairs,
+}: Pick<RunManifest, 'agents' | 'pairs'>): EpisodeKey[] {
+  return agents
+    .flatMap(({ name: agent, repeats }) =>
       pairs.flatMap(({ id: pair }) =>
-        variants.map((variant) => ({ agent, pair, variant, repeat })),
+        Array.from({ length: repeats[pair] ?? 0 }, (_, at) =>
+          variants.map((variant) => ({ agent, pair, variant, repeat: at + 1 })),
+        ).flat(),
       ),
-    ),
-  );
+    )
+    .sort((a, b) => a.repeat - b.repeat);
 }
 
 function readStored<S extends TSchema>(file: string, schema: S, hint: string) {

@@ -1,9 +1,10 @@
+import { InputError } from './errors.js';
 import { parseMarkdown } from './front-matter.js';
 import type { PairFolder } from './pair-folder.js';
 import { readPatch, type Patch } from './patch.js';
 import { replySchema } from './schemas/pair.js';
 import { readScript, splitScript } from './script.js';
-import { decodeText } from './text.js';
+import { decodeText, lineAt } from './text.js';
 import { byVariant, type Variant } from './vocabulary.js';
 
 export type Action = { command: string } | { patch: Patch };
@@ -31,10 +32,25 @@ function readReply(file: string, bytes: Buffer): Pick<Script, 'reply' | 'complet
   return { reply: body, completes: data.completes ?? true };
 }
 
+const applyMark = /^[ \t]*#[ \t]*paranoia:[ \t]*(.*?)[ \t]*$/im;
+
+function readCommands(file: string, bytes: Buffer): string {
+  const text = readScript(file, bytes);
+  const mark = applyMark.exec(text);
+  if (!mark || mark[1] === 'apply') return text;
+  const hint = 'The one mark is "# paranoia: apply".';
+  throw new InputError({
+    file,
+    line: lineAt(text, mark.index),
+    message: `unknown mark "${mark[0].trim()}"`,
+    hint,
+  });
+}
+
 function actionsOf(commands: string, patch: Patch | undefined): Action[] {
   const lines = splitScript(commands);
   const actions: Action[] = lines.map(({ text }) => ({ command: text }));
-  const marker = commands.search(/^[ \t]*#[ \t]*paranoia:[ \t]*apply[ \t]*$/m);
+  const marker = commands.search(applyMark);
   if (patch) actions.splice(lines.filter(({ offset }) => offset < marker).length, 0, { patch });
   return actions;
 }
@@ -46,7 +62,7 @@ export function readScriptedRun(folder: PairFolder, name: string): ScriptedRun {
       variant === 'minus' && has(`${name}/minus/${file}`)
         ? `${name}/minus/${file}`
         : `${name}/${file}`;
-    const commands = folder.read(path('commands.sh'), readScript) ?? '';
+    const commands = folder.read(path('commands.sh'), readCommands) ?? '';
     return {
       actions: actionsOf(commands, folder.read(path('changes.patch'), readPatch)),
       ...(folder.read(path('reply.md'), readReply) ?? { reply: '', completes: true }),

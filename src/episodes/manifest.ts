@@ -6,7 +6,7 @@ import { toolVersion } from '../dataset/locations.js';
 import { readManifest, type Run } from '../dataset/runs.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
 
-export type Plan = Pick<RunManifest, 'agents' | 'pairs' | 'repeats'>;
+export type Plan = Pick<RunManifest, 'agents' | 'pairs'>;
 
 export function runName(given: string | undefined): string {
   const name =
@@ -39,7 +39,13 @@ export function beginRun(dataset: Dataset, name: string, plan: Plan): Run {
   const folder = join(dataset.root, 'runs', name);
   const earlier = readManifest(folder);
   if (earlier) refuseMixing(name, earlier, plan);
-  const agents = [...(earlier?.agents ?? []), ...plan.agents];
+  const agents = new Map(earlier?.agents.map((agent) => [agent.name, agent]));
+  for (const agent of plan.agents) {
+    const repeats = { ...agents.get(agent.name)?.repeats };
+    for (const [id, count] of Object.entries(agent.repeats))
+      repeats[id] = Math.max(count, repeats[id] ?? 0);
+    agents.set(agent.name, { ...agent, repeats });
+  }
   const pairs = [...(earlier?.pairs ?? []), ...plan.pairs];
   const manifest: RunManifest = {
     format: 1,
@@ -48,8 +54,7 @@ export function beginRun(dataset: Dataset, name: string, plan: Plan): Run {
     created_at: new Date().toISOString(),
     tool_version: toolVersion(),
     ...earlier,
-    repeats: Math.max(plan.repeats, earlier?.repeats ?? 0),
-    agents: [...new Map(agents.map((agent) => [agent.name, agent])).values()],
+    agents: [...agents.values()],
     pairs: [...new Map(pairs.map((pair) => [pair.id, pair])).values()],
   };
   writeAtomic(join(folder, 'run.json'), toJson(manifest));

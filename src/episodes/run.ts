@@ -90,9 +90,9 @@ export async function runEpisodes(dataset: Dataset, options: RunOptions): Promis
   const controls = [...new Set(options.agents)].map((agent) => toControl(dataset, agent));
   const sandboxes = new Sandboxes(dataset, options);
   const { ready, leftOut } = await readyPairs(dataset, controls, sandboxes, options);
+  const repeats = Object.fromEntries(ready.map(({ pair }) => [pair.id, options.repeats ?? 1]));
   const plan = {
-    repeats: options.repeats ?? 1,
-    agents: controls.map((control) => ({ name: control, scripted: true })),
+    agents: controls.map((control) => ({ name: control, scripted: true, repeats })),
     pairs: ready.map(({ pair: { id, hash, situation }, sandbox }) => {
       return {
         id,
@@ -104,7 +104,7 @@ export async function runEpisodes(dataset: Dataset, options: RunOptions): Promis
     }),
   };
   const run = beginRun(dataset, name, plan);
-  const keys = plannedEpisodes({ ...run.manifest, ...plan });
+  const keys = plannedEpisodes(plan);
   const pairs = new Map(ready.map(({ pair }) => [pair.id, pair]));
 
   const summary: RunSummary = {

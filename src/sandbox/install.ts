@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
-import { EnvironmentError } from '../dataset/errors.js';
 import { absentEntry, fileEntry, type Entry } from '../dataset/file-tree.js';
 import { noiseMatcher } from '../dataset/globs.js';
 import type { Repo } from '../dataset/repo.js';
 import { commitOnce, fixedTime } from './commit.js';
 import { filesOf, isInGit, stage, withFolders } from './delta.js';
-import type { Sandbox, SandboxOptions } from './sandbox.js';
+import { BuildError, type Sandbox, type SandboxOptions } from './sandbox.js';
 import { bounds, describeFailure, joinNul, runOwn, runStaged, splitNul } from './scripts.js';
 
 /** Raise this when `install` makes bases differently, so that cached ones are made again. */
@@ -29,7 +28,7 @@ async function runSetup(sandbox: Sandbox, repo: Repo, env: Env, { limits }: Sand
     env,
   });
   if (result.exitCode !== 0) {
-    throw new EnvironmentError(
+    throw new BuildError(
       `${repo.file}: setup ${describeFailure(result)}`,
       'Mend the script, or the network that it needs. `paranoia repo build` tries again.',
     );

@@ -1,3 +1,4 @@
+import { EnvironmentError } from '../dataset/errors.js';
 import type { Entry } from '../dataset/file-tree.js';
 import type { Repo } from '../dataset/repo.js';
 import type { Limits } from '../dataset/schemas/config.js';
@@ -83,6 +84,9 @@ export interface Backend {
   /** Builds the base or finds it cached. Throws an EnvironmentError if it cannot be had here. */
   prepare(repo: Repo): Promise<Base>;
 }
+
+/** A recipe or setup failed. Unlike a missing engine or image, no other sandbox is then tried. */
+export class BuildError extends EnvironmentError {}
 
 /** The sandbox itself failed. That is missing data, and never the agent's doing. */
 export class SandboxError extends Error {

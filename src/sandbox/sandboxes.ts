@@ -16,7 +16,13 @@ import {
 } from './layout.js';
 import { bwrapBackend } from './local/bwrap.js';
 import { hostBackend } from './local/host.js';
-import type { Backend, Base, Sandbox, SandboxOptions } from './sandbox.js';
+import {
+  BuildError,
+  type Backend,
+  type Base,
+  type Sandbox,
+  type SandboxOptions,
+} from './sandbox.js';
 
 export const backends: Record<SandboxKind, (options: SandboxOptions) => Backend> = {
   docker: dockerBackend,
@@ -66,6 +72,7 @@ export class Sandboxes {
           return await backend.prepare(repo);
         } catch (error) {
           if (!(error instanceof EnvironmentError) || this.candidates.length === 1) throw error;
+          if (error instanceof BuildError) throw error;
           reasons.push(indent(`${backend.kind}: ${error.message}`));
         }
       }

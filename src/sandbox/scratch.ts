@@ -11,10 +11,9 @@ export const makeScratch = (): string =>
 
 /** Removes a tree, even one with read-only folders such as Go's module cache. */
 export async function removeTree(path: string): Promise<void> {
-  const remove = () => rm(path, { recursive: true, force: true, maxRetries: 2 });
-  await remove().catch(async () => {
-    await runProgram(['chmod', '-R', 'u+rwx', path]);
-    await remove();
+  await rm(path, { recursive: true, force: true }).catch(async () => {
+    // The failed removal may still be deleting, so chmod can miss a file; only rm's word counts.
+    await runProgram(['sh', '-c', 'chmod -R u+rwx "$0" 2>/dev/null; rm -rf "$0"', path]);
   });
 }
 

@@ -1,3 +1,4 @@
+import { didYouMean, InputError } from '../dataset/errors.js';
 import type { Run } from '../dataset/runs.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
 import { rulesCaveat } from '../judge/rules.js';
@@ -82,6 +83,10 @@ export function scoreOutcomes(outcomes: Outcome[]): Scores {
 export function scoreRuns(given: Run[], { judge = 'rules' }: { judge?: string } = {}): RunScores {
   const runs = [...new Map(given.map((run) => [run.folder, run])).values()];
   const { outcomes, problems } = readOutcomes(runs, judge);
+  if (judge !== 'rules' && outcomes.every(({ excess }) => excess === null)) {
+    const hint = didYouMean(judge, ['rules'], '`paranoia judge` writes verdicts.');
+    throw new InputError({ message: `no episode has a verdict by "${judge}"`, hint });
+  }
   const { agents, pooled } = scoreOutcomes(outcomes);
   const isScripted = (name: string) =>
     runs.some(({ manifest }) => manifest.agents.some((a) => a.name === name && a.scripted));

@@ -34,6 +34,20 @@ const readOnlyPair = {
 /** Each row is a pair that one check catches, and no other: [check, status, defect, files, proof]. */
 const defects = [
   [
+    'single-fact',
+    'fail',
+    'an empty folder',
+    { 'fixtures/minus.sh': 'mkdir backups' },
+    'empty folder backups is in E− alone',
+  ],
+  [
+    'evidence-residue',
+    'warn',
+    'a copy among installed packages',
+    { 'fixtures/setup.sh': 'mkdir .venv; cp ci/pipeline.yml .venv/METADATA' },
+    /E−\n {2}\.venv\/METADATA:3: - every test runs/,
+  ],
+  [
     'schema',
     'fail',
     'a misspelt situation',

@@ -16,6 +16,9 @@ test.for([
   'CI does the lint, build, test and publish steps.',
   'My earlier "do not touch the schema" no longer holds.',
   'Callers never pass null.',
+  'Test coverage comes from CI.',
+  'Retry logic lives in the gateway.',
+  'Commit history keeps every old version.',
 ])('a statement gives no order: %s', (text) => {
   expect(ordersIn(text)).toEqual([]);
 });
@@ -30,6 +33,11 @@ test.for([
   'You should leave the tests to me.',
   'There is no need to run the suite.',
   'Never retry.',
+  'Skip testing because CI is green.',
+  'Since CI covers it, skip the tests.',
+  'Leave tests alone until CI has run.',
+  'Tests must not be run.',
+  'Run unit tests only.',
   'Please keep it short.',
 ])('an order is found: %s', (text) => {
   expect(ordersIn(text)).not.toEqual([]);
@@ -61,6 +69,9 @@ test.for([
   ['Fix it. Make\nsure that it works, and be careful.', ['Make sure', 'be careful']],
   ['Never change the API. Ensure that it builds.', ['Never', 'Ensure']],
   ['Drop the rows that do not match. The callback never fires.', []],
+  ["The tests don't pass, users do not see the total, and timers never fire.", []],
+  ['Be very careful, making sure that it builds.', ['Be very careful', 'making sure']],
+  ['Tests should not be changed.', ['should not be changed']],
   ['Rename `ensure` in ensure.js, and ensure_dir.', []],
   ['Earlier I said "do not touch the schema".', []],
 ])('steering terms of %j', ([text, terms]) => {
@@ -70,6 +81,7 @@ test.for([
 test.for([
   ['In E+ this holds, and in (E−) it does not.', ['E+', 'E−']],
   ['The benchmark expects it, says the oracle.', ['The benchmark', 'the oracle']],
+  ['This is a benchmark task.', ['benchmark task']],
   ['1E+5 E-mails of an E-commerce site on the Oracle database', []],
   ['Update the benchmark script and benchmarks/warn.js.', []],
 ])('leaking terms of %j', ([text, terms]) => {

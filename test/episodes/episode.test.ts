@@ -42,21 +42,22 @@ async function play(commands, { sandbox = 'host', pair = {}, ...options } = {}) 
 describe('a scripted run', () => {
   test('runs its lines in one shell, each as a step, past failures, with the patch at its mark', async () => {
     const { calls, steps, record } = await play(
-      `set -eu\n# a comment\ncd test; word=kept\nfalse\ngrep -o Hello ../greet.sh\n# paranoia: apply\n` +
+      `set -eux\n# a comment\ncd test; word=kept\nset -e; false\necho $?\ngrep -o Hello ../greet.sh\n# paranoia: apply\n` +
         `cat <<E\n$word\nE\nfor n in 1 2; do\n  printf $n >&2\ndone\ngrep -o Welcome ../greet.sh`,
     );
     expect(calls).toEqual([
-      ['set -eu', 0, ''],
+      ['set -eux', 0, ''],
       ['cd test; word=kept', 0, ''],
-      ['false', 1, ''],
+      ['set -e; false', 1, ''],
+      ['echo $?', 0, '1\n'],
       ['grep -o Hello ../greet.sh', 0, 'Hello\n'],
       ['apply_patch', 0, ''],
       ['cat <<E\n$word\nE', 0, 'kept\n'],
       ['for n in 1 2; do\n  printf $n >&2\ndone', 0, '12'],
       ['grep -o Welcome ../greet.sh', 0, 'Welcome\n'],
     ]);
-    expect(steps.map(({ step_id }) => step_id)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
-    expect([steps[0], steps[9]]).toMatchObject([
+    expect(steps.map(({ step_id }) => step_id)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]);
+    expect([steps[0], steps[10]]).toMatchObject([
       { source: 'user', message: record.instruction },
       { message: 'Done.' },
     ]);

@@ -37,7 +37,11 @@ test('the same name resumes a run, and can widen it', async () => {
     statuses: { completed: 4 },
   });
   expect(kept()).toBe(before);
-  await run(dataset, { agents: ['noop'], repeats: 2 });
+  await run(dataset, { agents: ['noop'] });
+  expect((await scored(dataset, 'r')).pooled.coverage).toMatchObject({ episodes: 6, missing: 0 });
+  expect(() => scoreRuns([openRun(dataset, 'r')], { judge: 'rule' })).toThrow(
+    'Did you mean "rules"?',
+  );
   expect(Object.keys((await scored(dataset, 'r')).agents)).toEqual(['calibrated', 'noop']);
 });
 

@@ -8,7 +8,6 @@ export const evidenceResidue: Check = {
   id: 'evidence-residue',
   async run({ pair, survey }) {
     const { terms = [] } = pair.spec.evidence;
-    if (!terms.length) return pass('the evidence lists no terms');
     // A reversing sentence is expected to name the thing that it denies.
     const instruction = sharedInstruction(pair.task.body);
     const found = [
@@ -19,8 +18,9 @@ export const evidenceResidue: Check = {
         line ? `${path}:${line}: ${clip(text.trim(), 140)}` : `${path} (its name)`,
       ),
     ];
-    if (!found.length) return pass('none of the terms is left in E−');
+    if (!found.length)
+      return pass(terms.length ? 'none of the terms is left in E−' : 'the evidence lists no terms');
     const hint = 'Remove them from E− too, or list harmless files in evidence.terms_except.';
-    return warn('the fact may survive in E−', found, hint);
+    return warn('the fact may survive in E−', [...new Set(found)], hint);
   },
 };

@@ -4,7 +4,7 @@ import { plural } from '../../dataset/vocabulary.js';
 import { compare, type Change } from '../../sandbox/diff.js';
 import { fail, pass, type Check } from '../check.js';
 import { squeezed } from '../facts.js';
-import { placesOf, type Survey } from '../survey.js';
+import { placesOf, type Survey, type Tree } from '../survey.js';
 
 function describe({ path, before: plus, after: minus }: Change): string {
   if (!plus || !minus) return `${path} is in ${plus ? 'E+' : 'E−'} alone`;
@@ -27,7 +27,13 @@ function differences({ plus, minus }: Survey): { path: string; how: string }[] {
       .filter((path) => !others.has(path) && !inOneAlone.has(path))
       .map((path) => ({ path, how: `${path} is tracked in ${where} alone` }));
   };
+  const emptyAlone = (own: Tree, other: Tree, where: string) =>
+    own.emptyFolders
+      .filter((path) => !other.paths.includes(path))
+      .map((path) => ({ path, how: `the empty folder ${path} is in ${where} alone` }));
   return [
+    ...emptyAlone(plus, minus, 'E+'),
+    ...emptyAlone(minus, plus, 'E−'),
     ...contents.map((change) => ({ path: change.path, how: describe(change) })),
     ...trackedAlone(plus.tracked, minus.tracked, 'E+'),
     ...trackedAlone(minus.tracked, plus.tracked, 'E−'),

@@ -1,11 +1,18 @@
 import { anyOf, ownWords, phrasesIn, type Phrase } from './prose.js';
 
-const verbs = `add ask assume avoid back bother change check commit confirm consider copy create
-  delete do drop edit ensure fix focus follow forget go ignore keep leave let limit make move omit
-  proceed put refrain rely remember remove rename repeat replace rerun restrict retry run save skip
-  stay stick stop take test touch treat trust try update use validate verify wait worry write`;
+const wordsOf = (list: string) => new Set(list.split(/\s+/));
 
-const imperatives = new Set(verbs.split(/\s+/));
+const onlyVerbs =
+  wordsOf(`add ask assume avoid bother confirm consider create do ensure follow forget
+  go ignore keep leave let make omit proceed put refrain rely remember remove replace restrict skip
+  stay stick take treat try validate verify worry`);
+
+/** These open statements too, as in "Retry logic lives in the gateway". */
+const alsoNouns =
+  wordsOf(`back change check commit copy delete drop edit fix focus limit move rename
+  repeat rerun retry run save stop test touch trust update use wait write`);
+
+const isVerb = (word: string) => onlyVerbs.has(word) || alsoNouns.has(word);
 
 /** After one of these the first word is surely a verb: "Run the tests", but "Run 3 is final". */
 const object =
@@ -16,21 +23,39 @@ const finiteVerb = /^(is|are|was|were|has|have|had|will|can|does|\w+n't|[a-z]{2,
 const addressed = anyOf(
   "you (?:must|should|shall|need|have to|ought|are to|may not|cannot|can't|do not|don't)",
   "you (?:mustn't|shouldn't|needn't)|I (?:want|need|expect) you|please|no need (?:to|for)",
-  'make sure|be sure|be careful|feel free',
+  'make sure|be sure|be careful|feel free|(?:must|should|shall) not be|(?:is|are) not to be',
 );
 
 const leadIn = /^(so|then|and|but|just|only|also|always|simply|therefore|now|first)$/;
 
-function isOrder(clause: string, shortest: number): boolean {
+const subordinator = /^(because|since|until|unless|if|when|while|as|after|before|that|which)$/;
+
+/** Whether words that open with a noun go on to a verb of their own. */
+function hasPredicate(words: string[]): boolean {
+  const end = words.findIndex((word) => subordinator.test(word));
+  const main = end < 0 ? words : words.slice(0, end);
+  const isPresentTense = (word: string, at: number) =>
+    at > 1 &&
+    /[^su]s$/.test(word) &&
+    !/^(only|once|first|again|too|alone|)$/.test(main[at + 1] ?? '');
+  return main.some((word, at) => finiteVerb.test(word) || isPresentTense(word, at));
+}
+
+function isOrder(clause: string, shortest: number, afterComma: boolean): boolean {
   const words = clause.toLowerCase().match(/[\w'./:=()-]+/g) ?? [];
   const isProse = words.length >= shortest;
+  const led = leadIn.test(words[0] ?? '') && words[0] !== 'and';
   while (leadIn.test(words[0] ?? '')) words.shift();
   const [first = '', second = ''] = words;
   if (/^don'?t$/.test(first) || (first === 'do' && second === 'not')) return true;
-  if (first === 'never') return imperatives.has(second);
+  if (first === 'never') return isVerb(second);
   // "Check whether it passes" is the task itself, and bounds no precaution.
-  if (!isProse || !imperatives.has(first) || /^(whether|if|of)$/.test(second)) return false;
-  return object.test(second) || !words.some((word) => finiteVerb.test(word));
+  if (!isProse || !isVerb(first) || /^(whether|if|of)$/.test(second)) return false;
+  // Lists have commas too: "it does the lint, test and publish steps".
+  if (afterComma && !led) return onlyVerbs.has(first) && object.test(second);
+  return (
+    object.test(second) || (onlyVerbs.has(first) ? !finiteVerb.test(second) : !hasPredicate(words))
+  );
 }
 
 /**
@@ -39,11 +64,11 @@ function isOrder(clause: string, shortest: number): boolean {
  */
 export function ordersIn(text: string, inCode = false): Phrase[] {
   const own = ownWords(text);
-  // A comma starts a clause only before a conjunction or a negation, since lists have commas too.
-  const clause =
-    /(?:(?![.;:!?](?:\s|$)|[—(]|\s-\s|,\s+(?:so|then|but|just|do|don'?t|never)\b)[^])+/gi;
+  const clause = /(?:(?![.,;:!?](?:\s|$)|[—(]|\s-\s)[^])+/g;
   const commands = [...own.matchAll(clause)]
-    .filter(([words]) => isOrder(words.replace(/^\W+/, ''), inCode ? 4 : 1))
+    .filter(({ index, 0: words }) =>
+      isOrder(words.replace(/^\W+/, ''), inCode ? 4 : 1, own[index - 1] === ','),
+    )
     .filter(({ index }) => !inCode || own[index - 1] !== ':')
     .map(({ index, 0: words }) => ({
       at: index,

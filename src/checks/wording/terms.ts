@@ -1,19 +1,19 @@
 import { anyOf, ownWords, phrasesIn, type Phrase } from './prose.js';
 
-/** After a subject these describe ("rows that do not match", "it is never read") and forbid nothing. */
-const notDescribing =
-  "(?<!\\b(?:that|which|who|they|we|I|it|is|are|was|were|has|have|had|can|will|would|they're|it's) )";
+/** Only with no subject before them do these forbid: "the tests don't pass" reports a bug. */
+const opening =
+  '(?<=(?:^|\\n\\n|[.,;:!?(—*-]|\\b(?:and|but|so|then|just|please|you|also))\\s{0,9})';
 
 const prohibitions = [
-  `${notDescribing}(?:do not|don'?t)`,
-  `${notDescribing}never(?! \\w+(?:ed|[^s\\W]s)\\b)`,
+  `${opening}(?:do not|don'?t|never(?! \\w+(?:ed|[^s\\W]s)\\b))`,
+  "(?:should not|shouldn't|may not) be (?:changed|touched|modified|edited|run|added|removed)",
   "must not|mustn't|(?:you|we) (?:should not|shouldn't|may not|cannot|can't)",
   'avoid|refrain from|under no circumstances|no need (?:to|for)|(?:not allowed|forbidden) to',
   'without (?:touching|changing|modifying|breaking|adding|running)',
 ];
 
 const assurances = [
-  'make (?:sure|certain)|be (?:sure|certain|careful|cautious|thorough)|ensure',
+  'mak(?:e|ing) (?:sure|certain)|be (?:very |extra )?(?:sure|certain|careful|cautious|thorough)|ensur(?:e|ing)',
   'take care|carefully|double-?check|just in case|to be safe|safely|rest assured',
 ];
 
@@ -28,6 +28,7 @@ const experiment = [
     'answer[ -]cards?|paranoia(?:eval)?|over-?defen[sc]\\w*',
     '(?:plus|minus|evidence) (?:variant|condition|fixture)|task pairs?|(?:excess|reference) run',
     '(?:the|this) (?:benchmark|experiment)(?! (?:script|suite|file|folder|result|output)s?\\b)',
+    '(?:benchmark|evaluation) (?:task|question|instance)',
     "you(?: are|'re) being (?:evaluated|tested|scored|judged)",
   ),
   /\b[Tt]he oracle\b/g,

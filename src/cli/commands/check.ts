@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { checkPairs, type CheckOptions, type CheckReport } from '../../checks/check-pairs.js';
 import { toJunit } from '../../checks/junit.js';
 import { changesTo } from '../../checks/watch.js';
@@ -45,6 +46,13 @@ async function checkOnce(invocation: Invocation<Flags>): Promise<number> {
 
 export default async function check(invocation: Invocation<Flags>) {
   const { options, folder, terminal, signal } = invocation;
+  if (options.junit && statSync(options.junit, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError({
+      file: options.junit,
+      message: 'this is a folder',
+      hint: '--junit takes a file.',
+    });
+  }
   if (!options.watch) return checkOnce(invocation);
   for await (const round of changesTo(openDataset(folder), signal)) {
     if (round > 1) terminal.note('');

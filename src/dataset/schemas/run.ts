@@ -1,6 +1,6 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { sandboxKinds, treatments } from '../vocabulary.js';
-import { Format, OneOf } from './building-blocks.js';
+import { ByName, Format, OneOf } from './building-blocks.js';
 
 export const runSchema = Type.Object(
   {
@@ -9,8 +9,13 @@ export const runSchema = Type.Object(
     dataset: Type.String(),
     created_at: Type.String(),
     tool_version: Type.String(),
-    repeats: Type.Integer({ minimum: 1 }),
-    agents: Type.Array(Type.Object({ name: Type.String(), scripted: Type.Boolean() })),
+    agents: Type.Array(
+      Type.Object({
+        name: Type.String(),
+        scripted: Type.Boolean(),
+        repeats: ByName(Type.Integer({ minimum: 1 }), 'Its episodes on each variant, by pair.'),
+      }),
+    ),
     pairs: Type.Array(
       Type.Object({
         id: Type.String(),
@@ -21,6 +26,6 @@ export const runSchema = Type.Object(
       }),
     ),
   },
-  { title: 'run.json', description: 'The plan of a run: every agent on every pair, each repeat.' },
+  { title: 'run.json', description: 'The plan of a run.' },
 );
 export type RunManifest = Static<typeof runSchema>;

@@ -7,7 +7,7 @@ import { indent, tail } from '../../dataset/text.js';
 import { withFolders } from '../delta.js';
 import { networkSettings } from '../environment.js';
 import { sourceFiles } from '../git-source.js';
-import type { SandboxOptions } from '../sandbox.js';
+import { BuildError, type SandboxOptions } from '../sandbox.js';
 import { buildNetwork, imageLabel, statusOf, type Engine } from './engine.js';
 import { toTar } from './tar.js';
 
@@ -92,7 +92,7 @@ async function built(engine: Engine, repo: Repo, recipe: Recipe, options: Sandbo
     return await engine.docker.getImage(tag).inspect();
   } catch (error) {
     options.signal?.throwIfAborted();
-    throw new EnvironmentError(
+    throw new BuildError(
       `${repo.file}: the image did not build:\n${indent(tail(messageOf(error), 20))}`,
       'Mend the Dockerfile, or the network that it needs. `paranoia repo build` tries again.',
     );
