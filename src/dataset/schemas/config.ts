@@ -1,5 +1,6 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { ByName, Fields, Format, OneOf, Text } from './building-blocks.js';
+import { modelSchema } from './model.js';
 
 export const defaultLimits = {
   cpus: 3,
@@ -29,7 +30,7 @@ export const configSchema = Fields(
       ),
     ),
     judges: Type.Optional(ByName(Type.Object({}), 'Model judges, by name.')),
-    models: Type.Optional(ByName(Type.Object({}), 'Model endpoints, by name.')),
+    models: Type.Optional(ByName(modelSchema, 'Model endpoints, by name.')),
     limits: Type.Optional(
       Fields({
         cpus: limit('cpus', "CPUs for one container, clamped to the engine's.", 1024),

@@ -1,0 +1,100 @@
+import type { Static, TSchema } from '@sinclair/typebox';
+import { EnvironmentError } from '../dataset/errors.js';
+import { indent } from '../dataset/text.js';
+import { complete, type Message } from './completion.js';
+import { readKey } from './keys.js';
+import type { Model } from './model.js';
+import { cachedReply, cacheReply } from './reply-cache.js';
+import { readReply } from './reply.js';
+import type { Connection } from './transport.js';
+
+export interface Tokens {
+  input: number;
+  output: number;
+  /** Requests answered from the cache, which add no tokens. */
+  cached_requests: number;
+}
+
+export interface ChatOptions extends Pick<Connection, 'signal' | 'onStep'> {
+  /** What the messages hold, for the notice that comes before the first is sent. */
+  sends: string;
+  /** false asks again, and replaces what was kept. */
+  cache?: boolean;
+}
+
+const correction = (problems: string[]): string =>
+  `That reply cannot be used:\n${indent(problems.join('\n'), '- ')}\nSend the whole JSON again, corrected.`;
+
+/** One command's requests to one model. */
+export class Chat {
+  readonly tokens: Tokens = { input: 0, output: 0, cached_requests: 0 };
+  private connection?: Connection;
+
+  constructor(
+    readonly model: Model,
+    private readonly options: ChatOptions,
+  ) {}
+
+  /** The model's answer to `messages`, which should describe `schema`. Only answers that fit are kept. */
+  async ask<S extends TSchema>(messages: Message[], schema: S): Promise<Static<S>> {
+    const { url, provider, model, sampling } = this.model;
+    const { cache = true, signal } = this.options;
+    signal?.throwIfAborted();
+    const request = { url, provider, model, sampling, messages };
+    const kept = cache ? cachedReply(request) : undefined;
+    const reading = kept === undefined ? undefined : readReply(kept, schema);
+    if (reading && !reading.problems) {
+      this.tokens.cached_requests++;
+      return reading.value;
+    }
+    const value = await this.askUntilValid(messages, schema);
+    cacheReply(request, JSON.stringify(value));
+    return value;
+  }
+
+  private async askUntilValid<S extends TSchema>(opening: Message[], schema: S) {
+    const { name, model, corrections } = this.model;
+    const messages = [...opening];
+    for (let corrected = 0; ; corrected++) {
+      const { text, cut, input, output } = await complete(messages, this.connect());
+      this.tokens.input += input;
+      this.tokens.output += output;
+      const reading = readReply(text, schema);
+      if (!reading.problems) return reading.value;
+      if (cut) {
+        const hint = `Raise models.${name}.sampling.max_tokens, or the server's context size.`;
+        throw new EnvironmentError(`the reply of ${model} was cut off at its token limit`, hint);
+      }
+      if (corrected === corrections) {
+        throw new EnvironmentError(
+          `${model} gave no usable reply\n${indent(reading.problems.join('\n'))}`,
+          `Try again, use a stronger model, or raise models.${name}.corrections.`,
+        );
+      }
+      this.options.onStep?.(`Asking ${model} to correct its reply`);
+      messages.push(
+        // Some servers refuse an empty message.
+        { role: 'assistant', content: text || '(nothing)' },
+        { role: 'user', content: correction(reading.problems) },
+      );
+    }
+  }
+
+  /** Put off until a request must be sent, so that cached answers need no key. */
+  private connect(): Connection {
+    if (this.connection) return this.connection;
+    const { model } = this;
+    const { sends, signal, onStep } = this.options;
+    const key = model.key_env && readKey(model.key_env);
+    if (model.provider && !key?.startsWith('hf_')) {
+      throw new EnvironmentError(
+        `${model.key_env ?? ''} holds no Hugging Face token`,
+        "Those start with hf_. For a provider's own key, give its `endpoint` instead.",
+      );
+    }
+    const via = model.provider ? ` (provider: ${model.provider})` : '';
+    const keyed = model.key_env ? `the key in ${model.key_env}` : 'no key';
+    onStep?.(`Sending ${sends} to ${model.url}${via} for ${model.model}, with ${keyed}`);
+    return (this.connection = { model, key, signal, onStep });
+  }
+}

@@ -1,0 +1,62 @@
+import { Type, type Static } from '@sinclair/typebox';
+import { EnvironmentError } from '../dataset/errors.js';
+import { Nullable } from '../dataset/schemas/building-blocks.js';
+import { problemsWith } from '../dataset/validation.js';
+import { withoutKey } from './keys.js';
+import { parseJson } from './reply.js';
+import { excerpt, send, type Connection } from './transport.js';
+
+export type Message = { role: 'system' | 'user' | 'assistant'; content: string };
+
+export interface Completion {
+  text: string;
+  /** It ended at the limit on output tokens. */
+  cut: boolean;
+  input: number;
+  output: number;
+}
+
+const text = Type.Optional(Nullable(Type.String()));
+const count = Type.Optional(Nullable(Type.Number()));
+
+const responseSchema = Type.Object({
+  choices: Type.Array(
+    Type.Object({ message: Type.Object({ content: text }), finish_reason: text }),
+    { minItems: 1 },
+  ),
+  usage: Type.Optional(Nullable(Type.Object({ prompt_tokens: count, completion_tokens: count }))),
+});
+
+/** The library passes on whatever comes with a 200, so the body is checked before it sees it. */
+const checkedFetch =
+  (connection: Connection): typeof fetch =>
+  async (...request) => {
+    const body = await send(request, connection);
+    const { value = null } = parseJson(body);
+    if (!problemsWith(responseSchema, value).length) return Response.json(value);
+    throw new EnvironmentError(
+      `${connection.model.url} sent no chat completion: ${excerpt(body, connection.key)}`,
+      'Check that it is an OpenAI-compatible endpoint; most end in /v1.',
+    );
+  };
+
+/** One request, and its reply. */
+export async function complete(messages: Message[], connection: Connection): Promise<Completion> {
+  const { chatCompletion } = await import('@huggingface/inference');
+  const { model, key } = connection;
+  // The router takes the provider as a suffix. Named apart, the library would choose the host.
+  const route = model.provider
+    ? { model: model.provider === 'auto' ? model.model : `${model.model}:${model.provider}` }
+    : { model: model.model, endpointUrl: model.url };
+  const response: Static<typeof responseSchema> = await chatCompletion(
+    { ...route, ...model.sampling, messages, accessToken: key },
+    { fetch: checkedFetch(connection), retry_on_error: false },
+  );
+  const choice = response.choices[0];
+  return {
+    text: withoutKey(choice?.message.content ?? '', key),
+    cut: choice?.finish_reason === 'length',
+    input: response.usage?.prompt_tokens ?? 0,
+    output: response.usage?.completion_tokens ?? 0,
+  };
+}

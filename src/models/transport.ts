@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { configFile } from '../dataset/dataset.js';
+import { codeOf, EnvironmentError, messageOf } from '../dataset/errors.js';
+import { MiB } from '../dataset/size-limits.js';
+import { clip } from '../dataset/text.js';
+import { plural } from '../dataset/vocabulary.js';
+import { longestWaitSeconds, secondsToWait } from './back-off.js';
+import { withoutKey } from './keys.js';
+import type { Model } from './model.js';
+
+export interface Connection {
+  model: Model;
+  key?: string;
+  signal?: AbortSignal;
+  onStep?: (message: string) => void;
+}
+
+interface Fault {
+  what: string;
+  hint: string;
+  mayPass?: boolean;
+  retryAfter?: string | null;
+}
+
+const largestReply = 16 * MiB;
+
+/** One line of what a server said, for a message. */
+export const excerpt = (text: string, key: string | undefined): string =>
+  clip(withoutKey(text, key).replace(/\s+/g, ' ').trim(), 300) || '(nothing)';
+
+async function bodyOf({ body }: Response): Promise<string | undefined> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    if ((bytes += chunk.length) > largestReply) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+function faultOf({ status, headers }: Response, body: string, { model, key }: Connection): Fault {
+  const entry = `models.${model.name} in ${configFile}`;
+  // The body is left out, since it often quotes part of the key.
+  if (status === 401 || status === 403) {
+    return model.key_env
+      ? {
+          what: `refused the key in ${model.key_env} (${status})`,
+          hint: 'Check the key, and that it may use this model.',
+        }
+      : { what: `wants a key (${status})`, hint: `Add key_env to ${entry}.` };
+  }
+  if (status < 400) {
+    const hint = `A redirect is not followed. Give the final URL under ${entry}.`;
+    return { what: `redirects elsewhere (${status})`, hint };
+  }
+  const mayPass = status === 408 || status === 429 || status >= 500;
+  return {
+    what: `answered ${status}: ${excerpt(body, key)}`,
+    hint: mayPass ? 'Try again later.' : `Check ${entry}.`,
+    mayPass,
+    retryAfter: headers.get('retry-after'),
+  };
+}
+
+async function attempt(
+  [url, init]: Parameters<typeof fetch>,
+  connection: Connection,
+): Promise<string | Fault> {
+  const { model, key, signal } = connection;
+  const deadline = AbortSignal.timeout(Math.ceil(model.timeout_seconds * 1000));
+  try {
+    const response = await fetch(url, {
+      ...init,
+      // The user was told one destination.
+      redirect: 'manual',
+      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+    });
+    const body = await bodyOf(response);
+    if (body === undefined) return { what: 'sent over 16 MiB', hint: 'Check the endpoint.' };
+    return response.ok ? body : faultOf(response, body, connection);
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (deadline.aborted) {
+      const hint = 'Raise timeout_seconds, or use a faster model.';
+      return { what: `did not answer within ${model.timeout_seconds} s`, hint, mayPass: true };
+    }
+    const cause = (error as Error).cause ?? error;
+    return {
+      what: `cannot be reached: ${excerpt(messageOf(cause) || String(codeOf(cause)), key)}`,
+      hint: 'Check the endpoint, and that its server is running.',
+      mayPass: true,
+    };
+  }
+}
+
+/** The body of a successful response. Faults that may pass are tried again, within bounds. */
+export async function send(
+  request: Parameters<typeof fetch>,
+  connection: Connection,
+): Promise<string> {
+  const { model, signal, onStep } = connection;
+  for (let tries = 1; ; tries++) {
+    const outcome = await attempt(request, connection);
+    if (typeof outcome === 'string') return outcome;
+    const message = `${model.url} ${outcome.what}`;
+    if (!outcome.mayPass || tries > model.retries) {
+      const after = tries > 1 ? ` (${plural(tries, 'try', 'tries')})` : '';
+      throw new EnvironmentError(message + after, outcome.hint);
+    }
+    const seconds = secondsToWait(tries, outcome.retryAfter);
+    if (seconds > longestWaitSeconds) {
+      throw new EnvironmentError(message, `It asks for a pause of ${Math.ceil(seconds)} s.`);
+    }
+    onStep?.(`${message}; trying again in ${Math.ceil(seconds)} s`);
+    await sleep(seconds * 1000, undefined, { signal });
+  }
+}

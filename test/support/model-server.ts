@@ -1,0 +1,71 @@
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { stringify } from 'yaml';
+
+export const dummyKey = 'dummy-key-0123456789';
+
+/** The variables that a command needs to use `modelServer`. */
+export const modelEnv = { PARANOIA_TEST_MODEL_KEY: dummyKey };
+
+/** A step that answers with this status, body and headers. */
+export const respond =
+  (status, body = '', headers = {}) =>
+  (response) =>
+    response.writeHead(status, headers).end(body);
+
+/** A step that answers with a chat completion. */
+export const says = (content, finish_reason = 'stop') =>
+  respond(
+    200,
+    JSON.stringify({
+      id: 'scripted',
+      created: 0,
+      model: 'scripted-model',
+      choices: [{ message: { role: 'assistant', content }, finish_reason }],
+      usage: { prompt_tokens: 100, completion_tokens: 10 },
+    }),
+    { 'content-type': 'application/json' },
+  );
+
+/**
+ * An OpenAI-compatible server on loopback, which closes with the test. Each request takes the next
+ * step: text or data for the model to say, or a function that is given the response.
+ */
+export async function modelServer(script) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const body = JSON.parse(await text(request));
+    const step = script[requests.length] ?? respond(400, 'the script has ended');
+    requests.push({ url: request.url, headers: request.headers, body });
+    if (typeof step === 'function') step(response);
+    else says(typeof step === 'string' ? step : JSON.stringify(step))(response);
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  const endpoint = `http://127.0.0.1:${server.address().port}/v1`;
+  return {
+    endpoint,
+    requests,
+    /** The last message of a request. */
+    prompt: (at) => requests.at(at).body.messages.at(-1).content,
+    /** For makeDataset's `files`: a paranoia.yaml that names this server as the model `drafter`. */
+    files: (fields = {}) => ({
+      'paranoia.yaml': stringify({
+        format: 1,
+        name: 'tests',
+        models: {
+          drafter: {
+            model: 'scripted-model',
+            endpoint,
+            key_env: 'PARANOIA_TEST_MODEL_KEY',
+            ...fields,
+          },
+        },
+      }),
+    }),
+  };
+}
