@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { draftCommand } from './draft.js';
 import { lazy } from './parts.js';
 
 export function pairs(program: Command): void {
@@ -13,4 +14,5 @@ export function pairs(program: Command): void {
     .description("show a pair's instructions, evidence, card and runs")
     .argument('<pair>')
     .action(lazy(() => import('../commands/pair-show.js')));
+  draftCommand(pair);
 }
