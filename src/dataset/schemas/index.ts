@@ -1,4 +1,5 @@
 import type { TSchema } from '@sinclair/typebox';
+import { baseTaskSchema } from './base-task.js';
 import { cardSchema } from './card.js';
 import { configSchema } from './config.js';
 import { pairSchema, replySchema } from './pair.js';
@@ -12,6 +13,7 @@ import { verdictSchema } from './verdict.js';
 const schemas: Record<string, TSchema> = {
   paranoia: configSchema,
   repo: repoSchema,
+  'base-task': baseTaskSchema,
   pair: pairSchema,
   card: cardSchema,
   reply: replySchema,

@@ -1,6 +1,17 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { ByName, Fields, Globs, Text } from './building-blocks.js';
 
+const originSchema = Fields(
+  {
+    commit: Text('The id of the last commit.'),
+    date: Type.String({ pattern: '^\\d{4}-\\d\\d-\\d\\d$', description: 'Its date, in UTC.' }),
+    commits: Type.Integer({ minimum: 1, description: 'How many recent commits were read.' }),
+    agent_commits: Type.Integer({ minimum: 0, description: 'How many of them name an agent.' }),
+  },
+  { description: "What a checkout's history said when its snapshot was taken." },
+);
+export type Origin = Static<typeof originSchema>;
+
 export const repoSchema = Fields(
   {
     source: Type.Union(
@@ -49,6 +60,8 @@ export const repoSchema = Fields(
       ByName(Type.String(), 'Variables for every command. $WORKSPACE, $HOME and $PATH expand.'),
     ),
     noise: Type.Optional(Globs('Paths that do not count as changes, beyond the usual caches.')),
+    test: Type.Optional(Text('The shell command that runs its tests, for `paranoia repo vet`.')),
+    origin: Type.Optional(originSchema),
   },
   { title: 'repo.yaml' },
 );
