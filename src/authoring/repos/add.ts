@@ -1,0 +1,66 @@
+import type { Dataset } from '../../dataset/dataset.js';
+import { editYaml } from '../../dataset/documents.js';
+import { InputError } from '../../dataset/errors.js';
+import { fileEntry } from '../../dataset/file-tree.js';
+import { repoSchema } from '../../dataset/schemas/repo.js';
+import { problemsWith } from '../../dataset/validation.js';
+import { under } from '../../sandbox/delta.js';
+import { checkName } from '../names.js';
+import { defaultName, findCode, type Code, type Whereabouts } from './code.js';
+import type { Progress } from './pin.js';
+import { projectOf } from './project.js';
+import { detectRecipe, fitRecipe, type RecipeName } from './recipes.js';
+import { refuseTaken, writeRepo } from './write-repo.js';
+
+export interface AddOptions extends Whereabouts, Progress {
+  /** By default the last part of `from`. */
+  name?: string;
+  /** An image to use instead of the recipe's Dockerfile. */
+  image?: string;
+  /** Detected by default. */
+  recipe?: RecipeName;
+}
+
+export interface AddedRepo {
+  name: string;
+  /** The path of its repo.yaml in the dataset. */
+  file: string;
+  source: Code['kind'];
+  recipe: RecipeName;
+}
+
+/** Makes pairs/<name> from a folder, a commit or an image. It builds and runs nothing. */
+export async function addRepo(dataset: Dataset, options: AddOptions): Promise<AddedRepo> {
+  const inImage = options.imagePath !== undefined;
+  if (inImage && (options.commit ?? options.image) !== undefined) {
+    const message = 'code inside an image takes no commit and no second image';
+    throw new InputError({
+      message,
+      hint: 'Leave out `--commit` and `--image`, or `--image-path`.',
+    });
+  }
+  const name = checkName(options.name ?? defaultName(options), 'repository');
+  refuseTaken(dataset, name, 'Give this one another name with `--name`.');
+
+  const { kind, source, files, origin } = await findCode(dataset, name, options);
+  const project = projectOf(files);
+  const recipe = options.recipe ?? detectRecipe(project);
+  const { fields, dockerfile } = fitRecipe(recipe, project);
+  const named = inImage ? options.from : options.image;
+  const builds = named === undefined && dockerfile !== undefined;
+  const image = builds
+    ? { dockerfile: 'Dockerfile' }
+    : named === undefined
+      ? named
+      : { name: named };
+  const problems = problemsWith(repoSchema, { source, image });
+  if (problems.length) throw new InputError(...problems);
+
+  options.signal?.throwIfAborted();
+  writeRepo(dataset, name, [
+    fileEntry('repo.yaml', editYaml('', { source, image }) + fields + editYaml('', { origin })),
+    ...(builds ? [fileEntry('Dockerfile', dockerfile)] : []),
+    ...(kind === 'path' ? under('source', files) : []),
+  ]);
+  return { name, file: `pairs/${name}/repo.yaml`, source: kind, recipe };
+}

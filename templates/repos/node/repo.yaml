@@ -1,0 +1,2 @@
+requires: [node]
+test: node --test
