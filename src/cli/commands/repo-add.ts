@@ -1,0 +1,23 @@
+import { addRepo, type AddOptions } from '../../authoring/repos/add.js';
+import { checkCutoff, vetRepo } from '../../authoring/repos/vet.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { vetLines } from '../../tui/views/vet.js';
+import { execution, exitStatus, type Invocation } from '../invocation.js';
+import { vetStatus, type VetFlags } from './repo-vet.js';
+
+type Flags = VetFlags & Omit<AddOptions, 'from'> & { vet: boolean };
+
+export default async function repoAdd(invocation: Invocation<Flags>) {
+  const { args, options, folder, terminal } = invocation;
+  const dataset = openDataset(folder);
+  const cutoff = options.cutoff === undefined ? undefined : checkCutoff(options.cutoff);
+  const how = execution(invocation);
+  const added = await addRepo(dataset, { ...options, ...how, from: args[0] ?? '' });
+  const recipe = added.recipe === 'none' ? 'no recipe' : `the ${added.recipe} recipe`;
+  terminal.print(`Added ${added.file}, with ${recipe}.`);
+  const report = options.vet ? await vetRepo(dataset, added.name, { ...how, cutoff }) : undefined;
+  terminal.result({ ...added, findings: report?.findings ?? null }, () =>
+    report ? vetLines(report) : [],
+  );
+  return report ? vetStatus([report]) : exitStatus.fine;
+}

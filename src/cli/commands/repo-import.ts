@@ -1,0 +1,15 @@
+import { importInstances } from '../../authoring/repos/import.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { styled, type Line } from '../../tui/spans.js';
+import { marks } from '../../tui/views/table.js';
+import { exitStatus, type Invocation } from '../invocation.js';
+
+export default function repoImport(invocation: Invocation<{ only?: string[] }>) {
+  const { args, options, folder, terminal } = invocation;
+  const { tasks, problems } = importInstances(openDataset(folder), args[0] ?? '', options);
+  terminal.result({ tasks, problems }, () =>
+    tasks.map(({ repo }): Line => [marks.pass, ` pairs/${repo}`]),
+  );
+  terminal.note(...problems.map((problem) => styled('red', problem)));
+  return problems.length ? exitStatus.input : exitStatus.fine;
+}

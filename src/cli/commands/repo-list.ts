@@ -1,0 +1,22 @@
+import { listRepos } from '../../authoring/repos/list.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { styled } from '../../tui/spans.js';
+import { table } from '../../tui/views/table.js';
+import { exitStatus, type Invocation } from '../invocation.js';
+
+export default function repoList({ folder, terminal }: Invocation) {
+  const repos = listRepos(openDataset(folder));
+  const rows = repos.map(({ name, source, pairs, tasks }) => [
+    name,
+    source,
+    `${pairs}`,
+    `${tasks}`,
+  ]);
+  terminal.result({ repos }, () => [
+    ...(rows.length
+      ? table(['repository', 'source', 'pairs', 'base tasks'], rows, 2)
+      : ['No repositories yet. `paranoia repo add` adds one.']),
+    ...repos.flatMap(({ problem }) => (problem ? [styled('red', problem)] : [])),
+  ]);
+  return exitStatus.fine;
+}

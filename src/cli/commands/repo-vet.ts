@@ -1,0 +1,38 @@
+import { checkCutoff, vetRepo, type VetReport } from '../../authoring/repos/vet.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { collecting, formatProblem, type Problem } from '../../dataset/errors.js';
+import { loadRepo, repoNames } from '../../dataset/repo.js';
+import { styled } from '../../tui/spans.js';
+import { vetLines } from '../../tui/views/vet.js';
+import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+
+export type VetFlags = ExecutionFlags & { cutoff?: string };
+
+/** Only a skipped build means that the machine lacks something. */
+export function vetStatus(reports: VetReport[]): number {
+  const findings = reports.flatMap((report) => report.findings);
+  if (findings.some(({ status }) => status === 'fail')) return exitStatus.failed;
+  const isUnbuilt = findings.some(({ id, status }) => id === 'builds' && status === 'skip');
+  return isUnbuilt ? exitStatus.environment : exitStatus.fine;
+}
+
+export default async function repoVet(invocation: Invocation<VetFlags>) {
+  const { args, options, folder, terminal } = invocation;
+  const dataset = openDataset(folder);
+  const cutoff = options.cutoff === undefined ? undefined : checkCutoff(options.cutoff);
+  const names = args.length ? args : repoNames(dataset);
+  const repos: VetReport[] = [];
+  const problems: Problem[] = [];
+  for (const name of names) {
+    if (!collecting(problems, () => loadRepo(dataset, name))) continue;
+    const report = await vetRepo(dataset, name, { ...execution(invocation), cutoff });
+    terminal.print(...vetLines(report));
+    repos.push(report);
+  }
+  const messages = problems.map(formatProblem);
+  terminal.note(...messages.map((message) => styled('red', message)));
+  terminal.result({ repos, problems: messages }, () =>
+    names.length ? [] : ['No repositories yet.'],
+  );
+  return problems.length ? exitStatus.input : vetStatus(repos);
+}
