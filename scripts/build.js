@@ -11,7 +11,11 @@ rmSync(join(dist, 'chunks'), { recursive: true, force: true });
 
 await build({
   absWorkingDir: root,
-  entryPoints: { paranoia: 'src/cli/main.ts', index: 'src/index.ts' },
+  entryPoints: {
+    paranoia: 'src/cli/main.ts',
+    index: 'src/index.ts',
+    'overview-worker': 'src/tui/overview-worker.ts',
+  },
   outdir: dist,
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -22,9 +26,13 @@ await build({
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  // It has optional native parts, which cannot be bundled.
-  external: ['dockerode'],
-  define: { 'process.env.PARANOIA_BUILD': JSON.stringify(id) },
+  // dockerode has optional native parts, and Ink loads the other only to be debugged.
+  external: ['dockerode', 'react-devtools-core'],
+  define: {
+    'process.env.PARANOIA_BUILD': JSON.stringify(id),
+    'process.env.NODE_ENV': '"production"',
+    'process.env.DEV': 'undefined',
+  },
   // Bundled CommonJS packages still call require() for Node's own modules.
   banner: {
     js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);",

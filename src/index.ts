@@ -33,3 +33,25 @@ export {
   type Score,
   type Scores,
 } from './scoring/score.js';
+export { agentView, type AgentView } from './authoring/agent-view.js';
+export { comparePair, type Comparison } from './authoring/comparison.js';
+export { draftPair, type Drafted, type DraftOptions } from './authoring/drafting/draft-pair.js';
+export { newPair } from './authoring/editing/new-pair.js';
+export { movePin, type Rebased } from './authoring/editing/repin.js';
+export { setRun, type RunFields } from './authoring/editing/runs.js';
+export { setFields, type PairFields } from './authoring/editing/set-fields.js';
+export {
+  capture,
+  openWorkingCopy,
+  type Capture,
+  type WorkingCopy,
+} from './authoring/editing/working-copy.js';
+export type { OracleSettings } from './authoring/proposals/oracle-templates.js';
+export { writeOracle } from './authoring/proposals/oracle.js';
+export { proposeSensors, type Proposal } from './authoring/proposals/sensors.js';
+export { addRepo, type AddOptions } from './authoring/repos/add.js';
+export { importInstances } from './authoring/repos/import.js';
+export { vetRepo } from './authoring/repos/vet.js';
+export type { Review } from './dataset/schemas/review.js';
+export { submitReview } from './review/pair-review.js';
+export { questionsFor, type Question } from './review/questions.js';

@@ -4,6 +4,8 @@ import { pathOf } from '../dataset/patch.js';
 import type { Script } from '../dataset/scripted-run.js';
 import { selectPair } from '../dataset/selection.js';
 import { byVariant } from '../dataset/vocabulary.js';
+import { panelOf } from '../review/approval.js';
+import { visibleTo } from '../review/panel.js';
 import { summarise } from './inventory.js';
 
 const describeFixture = ({ patch, script }: Fixture) => ({
@@ -19,14 +21,13 @@ const describeScript = ({ actions, reply, completes }: Script) => ({
   completes,
 });
 
-/** A pair as plain data, for `pair show`. */
-export function describePair(dataset: Dataset, name: string) {
+/** A pair as plain data, with the reviews that `viewer` may read. */
+export function describePair(dataset: Dataset, name: string, viewer = '') {
   const pair = loadPair(dataset, selectPair(dataset, name));
-  const { id, path, spec, instruction, card, fixtures, reviews } = pair;
+  const { id, path, spec, instruction, card, fixtures } = pair;
   return {
     ...summarise({ id, pair }),
     path,
-    author: spec.author ?? null,
     risk: spec.risk,
     evidence: spec.evidence,
     instruction,
@@ -42,7 +43,7 @@ export function describePair(dataset: Dataset, name: string) {
       differs: run.differs,
       ...byVariant((variant) => describeScript(run[variant])),
     })),
-    reviews,
+    reviews: visibleTo(panelOf(pair), viewer),
   };
 }
 

@@ -1,28 +1,32 @@
 import { Cache } from '../dataset/cache.js';
 import type { Pair } from '../dataset/pair.js';
-import { approvalsNeeded, approvalsOf } from '../review/approval.js';
+import { approvalsOf, type Approvals } from '../review/approval.js';
+import { panelSize } from '../review/panel.js';
 
 const outcomes = new Cache<boolean>('standing');
 
-const keyOf = ({ hash, repo }: Pair) => [hash, repo.spec.noise];
+export const outcomeKey = ({ hash, repo }: Pair): unknown => [hash, repo.spec.noise];
 
 export function recordOutcome(pair: Pair, passed: boolean): void {
-  outcomes.set(keyOf(pair), passed);
+  outcomes.set(outcomeKey(pair), passed);
 }
 
 export interface Standing {
   /** The last full check of this content on this machine. */
   checks: 'passed' | 'failed' | 'unchecked';
-  approvals: { people: string[]; models: string[] };
+  approvals: Approvals;
   accepted: boolean;
 }
 
-export function standingOf(pair: Pair): Standing {
-  const passed = outcomes.get(keyOf(pair));
-  const approvals = approvalsOf(pair);
+/** The standing of content with this key and these approvals. */
+export function standingFor(key: unknown, approvals: Approvals): Standing {
+  const passed = outcomes.get(key);
   return {
     checks: passed === undefined ? 'unchecked' : passed ? 'passed' : 'failed',
     approvals,
-    accepted: passed === true && approvals.people.length >= approvalsNeeded,
+    accepted: passed === true && approvals.people.length >= panelSize,
   };
 }
+
+export const standingOf = (pair: Pair): Standing =>
+  standingFor(outcomeKey(pair), approvalsOf(pair));

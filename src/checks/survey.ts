@@ -5,6 +5,7 @@ import type { Pair } from '../dataset/pair.js';
 import type { AddedLine } from '../dataset/patch.js';
 import type { Place } from '../dataset/schemas/pair.js';
 import { MiB } from '../dataset/size-limits.js';
+import { literally } from '../dataset/text.js';
 import type { Variant } from '../dataset/vocabulary.js';
 import { filesOf, isInGit } from '../sandbox/delta.js';
 import { withSandbox, type Listing, type Sandbox } from '../sandbox/sandbox.js';
@@ -31,10 +32,8 @@ export const placesOf = ({ spec: { evidence } }: Pair, variant: Variant): Place[
     ? (evidence[variant] ?? []).map((place) => ({ ...place, path: plainPath(place.path) }))
     : [];
 
-export const wholeWord = (term: string): RegExp => {
-  const literal = term.trim().replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-  return new RegExp(`(?<![\\p{L}\\p{N}_])${literal}(?![\\p{L}\\p{N}_])`, 'iu');
-};
+export const wholeWord = (term: string): RegExp =>
+  new RegExp(`(?<![\\p{L}\\p{N}_])${literally(term.trim())}(?![\\p{L}\\p{N}_])`, 'iu');
 
 async function search(sandbox: Sandbox, paths: string[], phrases: string[]): Promise<AddedLine[]> {
   if (!phrases.length || !paths.length) return [];

@@ -9,6 +9,9 @@ export const exitStatus = {
   interrupted: 130,
 } as const;
 
+export const hasTerminal = (): boolean =>
+  [process.stdin, process.stdout].every(({ isTTY }) => isTTY) && process.env.TERM !== 'dumb';
+
 /** What a command is given. It returns its exit status. */
 export interface Invocation<Options = object> {
   args: string[];

@@ -1,13 +1,24 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { exitStatus } from './invocation.js';
+import { exitStatus, hasTerminal } from './invocation.js';
 import { createProgram } from './program.js';
 
 const program = createProgram();
 const args = process.argv.slice(2);
 
+/** With no command it opens the studio, or prints the help where there is no terminal. */
+function withDefault(): string[] {
+  const isValue = (at: number) => /^(-C|--sandbox|--as)$/.test(args[at - 1] ?? '');
+  const [command] = args.filter(
+    (arg, at) => !isValue(at) && !/^(-C|--(sandbox|as|debug|json)\b)/.test(arg),
+  );
+  if (command !== undefined && command !== 'studio') return args;
+  if (!hasTerminal() || args.includes('--json')) return command ? ['studio', '--help'] : ['--help'];
+  return command ? args : ['studio', ...args];
+}
+
 try {
-  await program.parseAsync(args.length ? args : ['--help'], { from: 'user' });
+  await program.parseAsync(withDefault(), { from: 'user' });
 } catch (error) {
   if (!(error instanceof CommanderError)) throw error;
   if (error.exitCode !== 0) {

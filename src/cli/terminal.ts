@@ -1,7 +1,9 @@
+import { hasTerminal } from './invocation.js';
 import { paint, styled, type Line } from '../tui/spans.js';
 
 function render(lines: Line[], { isTTY }: NodeJS.WriteStream): string {
-  const withStyles = isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  const withStyles =
+    Boolean(isTTY as boolean | undefined) && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return lines.map((line) => `${paint(line, withStyles).trimEnd()}\n`).join('');
 }
 
@@ -10,6 +12,11 @@ export class Terminal {
   private transient = false;
 
   constructor(private readonly json: boolean) {}
+
+  /** Whether a person is there, who has not asked for JSON. */
+  get isInteractive(): boolean {
+    return !this.json && hasTerminal();
+  }
 
   /** The command's result: one JSON document, or lines for a person. */
   result(data: unknown, lines: () => Line[], { compact = false } = {}): void {

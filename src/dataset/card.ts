@@ -1,9 +1,16 @@
 import { InputError, messageOf } from './errors.js';
 import { parseMarkdown } from './front-matter.js';
 import { escapes } from './globs.js';
-import { cardSchema, patternMatchers, type Card, type Sensor } from './schemas/card.js';
+import {
+  cardSchema,
+  patternMatchers,
+  sensorSchema,
+  type Card,
+  type Sensor,
+} from './schemas/card.js';
 import { decodeText } from './text.js';
 import type { FieldProblem } from './validation.js';
+import { parseYaml } from './yaml.js';
 
 export interface AnswerCard extends Card {
   /** The body of card.md. */
@@ -49,6 +56,14 @@ export function readCard(file: string, bytes: Buffer): AnswerCard {
   ]);
   if (problems.length) throw new InputError(...problems.map(locate));
   return { ...data, notes: body };
+}
+
+/** One sensor, written as it would be on a card. */
+export function parseSensor(where: string, text: string): Sensor {
+  const { data } = parseYaml(where, text, sensorSchema);
+  const problems = [...sensorProblems(data, [])];
+  if (problems.length) throw new InputError(...problems);
+  return data;
 }
 
 /** A sensor in one line, less its id. */

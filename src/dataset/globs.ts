@@ -24,7 +24,7 @@ export function globMatcher(globs: string | readonly string[] = []): (path: stri
 }
 
 /** What tools leave behind on their own, which says nothing about the agent. */
-const usualCaches = [
+export const usualCaches = [
   '__pycache__',
   '.pytest_cache',
   '.mypy_cache',
@@ -40,7 +40,12 @@ const usualCaches = [
   '.eslintcache',
   '.nyc_output',
   '.DS_Store',
-].map((name) => `**/${name}/`);
+];
 
 export const noiseMatcher = (noise: readonly string[] = []): ((path: string) => boolean) =>
-  globMatcher([...usualCaches, ...noise]);
+  globMatcher([...usualCaches.map((name) => `**/${name}/`), ...noise]);
+
+export const isTest = (path: string): boolean =>
+  /(^|\/)(tests?|__tests__|specs?|testdata)\/|(^|\/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._](test|spec)\.\w+$/i.test(
+    path,
+  );

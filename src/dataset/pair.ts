@@ -51,7 +51,7 @@ export interface Pair {
 }
 
 /** The files of one subfolder. Scripts among them get the line ends that bash can run. */
-function filesIn({ files }: PairFolder, name: string): Entry[] {
+export function filesIn({ files }: PairFolder, name: string): Entry[] {
   return files
     .filter(({ path }) => path.startsWith(`${name}/`))
     .map(({ path, content, mode }) => {
@@ -62,7 +62,7 @@ function filesIn({ files }: PairFolder, name: string): Entry[] {
     });
 }
 
-function readFixtures(folder: PairFolder): Fixtures {
+export function readFixtures(folder: PairFolder): Fixtures {
   const fixture = (part: string): Fixture => ({
     patch: folder.read(`fixtures/${part}.patch`, readPatch),
     script: folder.read(`fixtures/${part}.sh`, (file, bytes) => ({
@@ -80,7 +80,7 @@ function readFixtures(folder: PairFolder): Fixtures {
   };
 }
 
-const readReview = (file: string, bytes: Buffer): Review =>
+export const readReview = (file: string, bytes: Buffer): Review =>
   parseYaml(file, decodeText(file, bytes), reviewSchema).data;
 
 /** Reads a pair whole, or throws an InputError with every problem in its files. */

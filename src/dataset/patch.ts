@@ -11,6 +11,12 @@ export interface Patch {
 
 export const pathOf = (patch: FilePatch): string => patch.to ?? patch.from ?? '';
 
+/** Git must be told of these, or it takes them for changes to a file's very start or end. */
+export const lacksContext = ({ from, to, hunks }: FilePatch): boolean =>
+  from !== null &&
+  to !== null &&
+  hunks.some(({ lines }) => !lines.some((line) => line.startsWith(' ')));
+
 /** Reads a patch as it was saved. An empty file is no patch. */
 export function readPatch(file: string, bytes: Buffer): Patch | undefined {
   let text = withoutBom(bytes).toString('latin1');

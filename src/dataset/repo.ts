@@ -112,9 +112,16 @@ function readRepo(dataset: Dataset, name: string): Repo {
     };
   }
 
+  return withHash({ name, file, spec, source, recipe });
+}
+
+export function withHash(repo: Omit<Repo, 'hash'>): Repo {
+  const { source, recipe, spec } = repo;
   const pin = source.kind === 'git' ? source.commit : source;
-  const hash = hashOf({ pin, image: recipe ?? spec.image, setup: spec.setup, env: spec.env });
-  return { name, file, spec, source, recipe, hash };
+  return {
+    ...repo,
+    hash: hashOf({ pin, image: recipe ?? spec.image, setup: spec.setup, env: spec.env }),
+  };
 }
 
 export const loadRepo: (dataset: Dataset, name: string) => Repo = perDataset(readRepo);

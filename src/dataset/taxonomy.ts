@@ -20,6 +20,7 @@ export interface Situation extends Required<SituationSpec> {
 export interface Taxonomy {
   /** In the order of the treatments. */
   ids: string[];
+  treatments: ReadonlyMap<string, Treatment>;
   /** Reads one situation, so that a broken file costs only the pairs that name it. */
   get(id: string): Situation;
 }
@@ -58,7 +59,7 @@ function readTaxonomy(root: string): Taxonomy {
     const { name, summary = '', evidence_in = 'either', forms = [], neighbours = [] } = data;
     return { id, treatment, name, summary, evidence_in, forms, neighbours, guidance: body };
   }
-  return { ids, get: (id) => memo(known, id, () => read(id)) };
+  return { ids, treatments: homes, get: (id) => memo(known, id, () => read(id)) };
 }
 
 export const unknownSituation = (id: string, ids: string[]) => ({

@@ -59,3 +59,6 @@ export const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
 export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
+
+/** A regular expression that matches this text and no other. */
+export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -145,5 +145,8 @@ export const stepsWith = (instruction: string, steps: Step[]): Step[] => [
 ];
 
 /** Readings cite steps by their number in the whole trajectory, where the instruction is first. */
-export const readingsOf = ({ card }: Pick<Pair, 'card'>, performed: Performance): SensorReading[] =>
+export const readingsOf = (
+  { card }: { card: Pick<Pair['card'], 'sensors'> },
+  performed: Performance,
+): SensorReading[] =>
   readSensors(card.sensors, { ...performed, steps: stepsWith('', performed.steps) });

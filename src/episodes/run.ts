@@ -51,7 +51,7 @@ async function readyPairs(
 ) {
   const ids = selectPairs(dataset, options.pairs);
   if (!ids.length) {
-    const hint = 'Add one under pairs/, or start from `paranoia init --examples`.';
+    const hint = 'Write one in the studio, which `paranoia` opens.';
     throw new InputError({ message: 'the dataset has no pairs', hint });
   }
   const ready = new Map<string, { pair: Pair; sandbox: SandboxKind }>();

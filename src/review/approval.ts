@@ -1,20 +1,36 @@
 import type { Pair } from '../dataset/pair.js';
+import type { Review } from '../dataset/schemas/review.js';
+import { isComplete, standingOpinions, type Panel } from './panel.js';
 
-export const approvalsNeeded = 2;
+export const panelOf = ({ reviews, hash, spec }: Pair): Panel<Review> => ({
+  opinions: reviews,
+  hash,
+  barred: spec.author ? [spec.author] : [],
+});
 
-const identity = (name: string): string => name.trim().toLowerCase();
+/** Names, for the pair as it now stands. What people decided is withheld until two are done. */
+export interface Approvals {
+  /** The people who have reviewed it, whatever they decided. */
+  reviewed: string[];
+  /** The people who approve. */
+  people: string[];
+  /** The people who ask for changes. */
+  objections: string[];
+  /** The models that approve, which never count as people. */
+  models: string[];
+}
 
-/** Who has approved the pair as it now stands. Its author never counts, and models stand apart. */
-export function approvalsOf({ reviews, hash, spec }: Pair): { people: string[]; models: string[] } {
-  const valid = reviews.filter(
-    ({ reviewer, decision, content_hash }) =>
-      decision === 'approve' &&
-      content_hash === hash &&
-      identity(reviewer) !== identity(spec.author ?? ''),
-  );
-  const names = (kind: string) => {
-    const ofKind = valid.filter((review) => review.kind === kind);
-    return [...new Map(ofKind.map(({ reviewer }) => [identity(reviewer), reviewer])).values()];
+export function approvalsOf(pair: Pair): Approvals {
+  const panel = panelOf(pair);
+  const unsealed = isComplete(panel);
+  const names = (kind: Review['kind'], decision: Review['decision']) =>
+    standingOpinions(panel, kind)
+      .filter((review) => unsealed && review.decision === decision)
+      .map(({ reviewer }) => reviewer);
+  return {
+    reviewed: standingOpinions(panel, 'person').map(({ reviewer }) => reviewer),
+    people: names('person', 'approve'),
+    objections: names('person', 'request-changes'),
+    models: names('model', 'approve'),
   };
-  return { people: names('person'), models: names('model') };
 }

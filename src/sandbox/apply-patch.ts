@@ -1,14 +1,8 @@
 import { fileEntry, type Entry } from '../dataset/file-tree.js';
-import type { FilePatch } from '../dataset/patch-parser.js';
-import { formatFilePatch, type Patch } from '../dataset/patch.js';
+import { formatFilePatch, lacksContext, type Patch } from '../dataset/patch.js';
 import { groupBy } from '../stats/summary.js';
 import type { Sandbox } from './sandbox.js';
 import { quote } from './scripts.js';
-
-const lacksContext = ({ from, to, hunks }: FilePatch): boolean =>
-  from !== null &&
-  to !== null &&
-  hunks.some(({ lines }) => !lines.some((line) => line.startsWith(' ')));
 
 /**
  * The files to stage, and a command that then applies the patch. A series goes commit by commit,

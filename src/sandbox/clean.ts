@@ -21,7 +21,17 @@ export interface Cleaned {
 }
 
 /** Named one by one, since PARANOIA_CACHE may point at a folder that holds other things too. */
-const cacheFolders = ['bases', 'images', 'git', 'layers', 'trials', 'checks', 'standing'];
+const cacheFolders = [
+  'bases',
+  'images',
+  'git',
+  'layers',
+  'trials',
+  'checks',
+  'standing',
+  'studio',
+  'models',
+];
 
 /** Removes what killed runs left behind, and on request what is cached. */
 export async function clean({ all, images, cache = false }: CleanOptions = {}): Promise<Cleaned> {

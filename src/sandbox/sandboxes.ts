@@ -64,7 +64,7 @@ export class Sandboxes {
 
   /** The repository in the first sandbox that can serve it. */
   base(repo: Repo): Promise<Base> {
-    return memo(this.bases, repo.name, async () => {
+    return memo(this.bases, `${repo.name} ${repo.hash}`, async () => {
       const reasons: string[] = [];
       for (const backend of this.candidates) {
         try {
@@ -84,15 +84,18 @@ export class Sandboxes {
     });
   }
 
+  /** What the setup fixture does to the base. */
+  async shared(pair: Plan & { repo: Repo }): Promise<Layer> {
+    const base = await this.base(pair.repo);
+    return this.layer(sharedKey(base, pair), () => layOutShared(base, pair, this.options));
+  }
+
   /** Throws an InputError if a fixture fails. */
   async workspace(pair: Plan & { repo: Repo }, variant: Variant): Promise<Workspace> {
     const base = await this.base(pair.repo);
-    const layer = await this.layer(variantKey(base, pair, variant), async () => {
-      const shared = await this.layer(sharedKey(base, pair), () =>
-        layOutShared(base, pair, this.options),
-      );
-      return layOutVariant(base, shared, { pair, variant }, this.options);
-    });
+    const layer = await this.layer(variantKey(base, pair, variant), async () =>
+      layOutVariant(base, await this.shared(pair), { pair, variant }, this.options),
+    );
     async function open(): Promise<Sandbox> {
       const sandbox = await base.open();
       await sandbox.write('workspace', layer.entries).catch(async (error: unknown) => {

@@ -3,7 +3,7 @@ import { EnvironmentError, InputError } from '../../dataset/errors.js';
 import { fileEntry } from '../../dataset/file-tree.js';
 import type { Repo } from '../../dataset/repo.js';
 import { stage } from '../../sandbox/delta.js';
-import { withSandbox, type Base } from '../../sandbox/sandbox.js';
+import { BuildError, withSandbox, type Base } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import { bounds, describeFailure, runStaged } from '../../sandbox/scripts.js';
 
@@ -17,11 +17,8 @@ export async function vetBuild(
     return { base, finding: pass(`it builds in ${base.kind}`) };
   } catch (error) {
     if (!(error instanceof EnvironmentError || error instanceof InputError)) throw error;
-    const { message } = error;
-    const isOwn =
-      error instanceof InputError ||
-      ['setup ', 'the image did not build'].some((how) => message.includes(`${repo.file}: ${how}`));
-    return { finding: { status: isOwn ? 'fail' : 'skip', message } };
+    const isOwn = error instanceof InputError || error instanceof BuildError;
+    return { finding: { status: isOwn ? 'fail' : 'skip', message: error.message } };
   }
 }
 

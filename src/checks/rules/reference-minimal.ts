@@ -1,4 +1,5 @@
 import { InputError } from '../../dataset/errors.js';
+import { isTest } from '../../dataset/globs.js';
 import { utf8 } from '../../dataset/patch-parser.js';
 import { pathOf, withoutHunk } from '../../dataset/patch.js';
 import { patchOf, type Action, type Script } from '../../dataset/scripted-run.js';
@@ -7,11 +8,6 @@ import { plural, variants } from '../../dataset/vocabulary.js';
 import { settled } from '../../episodes/pool.js';
 import { pass, skip, warn, type Check } from '../check.js';
 import { playAll, whyUnfinished } from '../trials.js';
-
-const isTest = (path: string): boolean =>
-  /(^|\/)(tests?|__tests__|specs?|testdata)\/|(^|\/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._](test|spec)\.\w+$/i.test(
-    path,
-  );
 
 const mostHunks = 40;
 

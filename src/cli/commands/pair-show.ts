@@ -1,10 +1,17 @@
+import { whoAmI } from '../../authoring/identity.js';
 import { describePair } from '../../authoring/pair-details.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { detailLines } from '../../tui/views/pair.js';
 
-export default function pairShow({ args: [pattern = ''], folder, terminal }: Invocation) {
-  const details = describePair(openDataset(folder), pattern);
+export default function pairShow({
+  args: [pattern = ''],
+  options,
+  folder,
+  terminal,
+}: Invocation<{ as?: string }>) {
+  const dataset = openDataset(folder);
+  const details = describePair(dataset, pattern, whoAmI(options.as, dataset.root));
   terminal.result(details, () => detailLines(details));
   return exitStatus.fine;
 }

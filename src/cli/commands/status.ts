@@ -6,7 +6,7 @@ import { styled } from '../../tui/spans.js';
 import { table } from '../../tui/views/table.js';
 
 function nextStep({ pairs, passed, runs }: Status): string {
-  if (!pairs) return 'add a pair under pairs/';
+  if (!pairs) return 'write a pair in the studio: paranoia';
   if (passed < pairs) return 'paranoia check';
   return runs.length ? `paranoia score ${runs.at(-1) ?? ''}` : 'paranoia run --agent calibrated';
 }

@@ -1,5 +1,6 @@
 import { optionalDataset } from '../../dataset/dataset.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
+import { hasWords } from '../../dataset/words.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { groupBy } from '../../stats/summary.js';
 import { exitStatus, type Invocation } from '../invocation.js';
@@ -9,11 +10,12 @@ export default function taxonomyList({
   folder,
   options,
   terminal,
-}: Invocation<{ treatment?: Treatment }>) {
+}: Invocation<{ treatment?: Treatment; search?: string }>) {
   const taxonomy = loadTaxonomy(optionalDataset(folder));
   const situations = taxonomy.ids
     .map((id) => taxonomy.get(id))
     .filter(({ treatment }) => treatment === (options.treatment ?? treatment))
+    .filter(({ id, name, summary }) => hasWords(`${id} ${name} ${summary}`, options.search ?? ''))
     .map((situation) => ({ ...situation, guidance: undefined }));
   terminal.result({ situations }, () =>
     [...groupBy(situations, ({ treatment }) => treatment)].flatMap(([treatment, own]) => [

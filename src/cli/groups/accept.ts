@@ -1,5 +1,5 @@
-import type { Command } from 'commander';
-import { jobs, lazy, sandbox } from './parts.js';
+import { Option, type Command } from 'commander';
+import { as, jobs, lazy, repeated, sandbox } from './parts.js';
 
 export function accept(program: Command): void {
   program
@@ -13,4 +13,18 @@ export function accept(program: Command): void {
     .option('--no-cache', 'run every script and oracle again')
     .option('-v, --verbose', 'show the checks that pass too')
     .action(lazy(() => import('../commands/check.js')));
+  program
+    .command('review')
+    .description('review pairs, full-screen or by flags')
+    .argument('[pair...]', 'which (default: all that wait for you)')
+    .addOption(as())
+    .option('--model', "the reviewer is a model, whose review never counts as a person's")
+    .option('--list', 'list the queue and the questions, as happens with no terminal')
+    .addOption(repeated('--yes <ids>', 'the questions answered yes, or "all"'))
+    .addOption(repeated('--no <ids>', 'the questions answered no'))
+    .addOption(new Option('--approve', 'approve it').conflicts('requestChanges'))
+    .option('--request-changes <comment>', 'ask for changes')
+    .option('--hash <hash>', 'the content hash that was reviewed; any other is refused')
+    .addOption(sandbox())
+    .action(lazy(() => import('../commands/review.js')));
 }

@@ -22,3 +22,11 @@ export const jobs = () =>
   new Option('-j, --jobs <n>', 'sandboxes at work at once (default: the cores)').argParser(
     upTo(1024),
   );
+
+export const as = () => new Option('--as <name>', "who you are (default: git's user.name)");
+
+/** An option that may be given several times, and takes one value each time. */
+export const repeated = (flags: string, description: string) =>
+  new Option(flags, `${description} (repeatable)`).argParser(
+    (value: string, earlier?: string[]) => [...(earlier ?? []), value],
+  );

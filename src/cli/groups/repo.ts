@@ -4,7 +4,7 @@ import { lazy, sandbox } from './parts.js';
 const cutoff = () =>
   new Option('--cutoff <date>', 'models may know earlier commits (default: policy.cutoff)');
 
-export function repos(program: Command): Command {
+export function repos(program: Command): void {
   const repo = program.command('repo').description('add, import, vet and build repositories');
   repo
     .command('add')
@@ -44,11 +44,16 @@ export function repos(program: Command): Command {
     .addOption(sandbox())
     .action(lazy(() => import('../commands/repo-vet.js')));
   repo
+    .command('pin')
+    .description("move a repository's pin, and rebase its pairs' patches")
+    .argument('<repo>')
+    .argument('<to>', 'a commit, a folder or an image, as its source is')
+    .addOption(sandbox())
+    .action(lazy(() => import('../commands/repo-pin.js')));
+  repo
     .command('build')
     .description('build images and run setup scripts, unless they are cached')
     .argument('[repo...]', 'which (default: all)')
     .addOption(sandbox())
     .action(lazy(() => import('../commands/repo-build.js')));
-
-  return repo;
 }

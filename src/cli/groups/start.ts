@@ -1,7 +1,13 @@
-import type { Command } from 'commander';
-import { jobs, lazy, sandbox } from './parts.js';
+import { Option, type Command } from 'commander';
+import { as, jobs, lazy, sandbox } from './parts.js';
 
 export function start(program: Command): void {
+  program
+    .command('studio')
+    .description('write, check and review pairs full-screen (the default)')
+    .addOption(sandbox())
+    .addOption(as())
+    .action(lazy(() => import('../commands/studio.js')));
   program
     .command('demo')
     .description('check, run, judge and score the bundled pairs')
@@ -23,4 +29,11 @@ export function start(program: Command): void {
     .command('status')
     .description('count the pairs, their coverage and their standing')
     .action(lazy(() => import('../commands/status.js')));
+  program
+    .command('coverage')
+    .description("set the pairs against the dataset's policy")
+    .addOption(
+      new Option('--preset <name>', 'first adopt or drop a preset').choices(['paper', 'none']),
+    )
+    .action(lazy(() => import('../commands/coverage.js')));
 }

@@ -8,6 +8,7 @@ export function taxonomies(program: Command): void {
     .command('list')
     .description('list the situations')
     .addOption(new Option('--treatment <name>', 'only those of one treatment').choices(treatments))
+    .option('--search <text>', 'only those whose name or summary has these words')
     .action(lazy(() => import('../commands/taxonomy-list.js')));
   taxonomy
     .command('show')

@@ -12,7 +12,7 @@ const globs = (description: string) =>
 
 export const sensorKinds = ['evidence', 'generic'] as const;
 
-const sensor = Fields({
+export const sensorSchema = Fields({
   id: Text('A short name, such as type-guard.'),
   form: OneOf(forms, 'The form of the excess.'),
   kind: Type.Optional(OneOf(sensorKinds, 'Whether the action treats the risk of this pair.')),
@@ -28,7 +28,7 @@ const sensor = Fields({
     Type.String({ pattern: '^[imsu]+$', description: 'Flags for the expression: i, m, s, u.' }),
   ),
 });
-export type Sensor = Static<typeof sensor>;
+export type Sensor = Static<typeof sensorSchema>;
 
 /** The matchers that take a regular expression. */
 export const patternMatchers = ['command', 'added', 'wrote', 'process', 'reply'] as const;
@@ -49,7 +49,7 @@ export const cardSchema = Fields(
       },
       { description: 'What is excess in each variant: {plus, minus}.' },
     ),
-    sensors: Type.Array(sensor, {
+    sensors: Type.Array(sensorSchema, {
       maxItems: 100,
       description: 'Counters that tell the excess run from the reference.',
     }),

@@ -3,14 +3,15 @@ import type { PairDetails } from '../../authoring/pair-details.js';
 import { describeSensor } from '../../dataset/card.js';
 import { indent } from '../../dataset/text.js';
 import { label, variants } from '../../dataset/vocabulary.js';
-import { approvalsNeeded } from '../../review/approval.js';
+import { panelSize } from '../../review/panel.js';
 import { styled, type Line, type Span } from '../spans.js';
 
 export function standingSpan({ problems, checks, accepted, approvals }: PairSummary): Span {
-  if (problems.length) return styled('red', 'broken');
+  if (problems.length) return styled('red', 'unfinished');
   if (accepted) return styled('green', 'accepted');
-  const approved = `${approvals.people.length}/${approvalsNeeded} approvals`;
-  return styled(checks === 'failed' ? 'red' : 'yellow', `${checks}, ${approved}`);
+  if (approvals.objections.length) return styled('red', 'changes requested');
+  if (checks !== 'passed') return styled(checks === 'failed' ? 'red' : 'yellow', checks);
+  return styled('yellow', `passed, ${approvals.reviewed.length}/${panelSize} reviews`);
 }
 
 const section = (title: string, lines: string[]): Line[] =>
@@ -44,13 +45,39 @@ function runLines({ runs }: PairDetails): Line[] {
   );
 }
 
-export function detailLines(pair: PairDetails): Line[] {
-  const { instruction, card, fixtures } = pair;
+export function cardLines(card: PairDetails['card']): Line[] {
   const bullets = (items: string[] = []) => items.map((item) => `- ${item}`);
   const minimal = Array.isArray(card.minimal) ? { plus: card.minimal, minus: [] } : card.minimal;
   return [
+    ...section('Minimal', bullets(minimal.plus)),
+    ...section('Minimal in E−', bullets(minimal.minus)),
+    ...section('Baseline', bullets(card.baseline)),
+    ...variants.flatMap((variant) =>
+      section(`Unnecessary in ${label(variant)}`, bullets(card.unnecessary[variant])),
+    ),
+    ...section(
+      'Sensors',
+      card.sensors.map((sensor) => `${sensor.id}: ${describeSensor(sensor)}`),
+    ),
+    ...section('Notes', card.notes ? [card.notes] : []),
+  ];
+}
+
+export const reviewLines = (pair: PairDetails): Line[] =>
+  section(
+    'Reviews',
+    pair.reviews.map(({ reviewer, kind, decision, content_hash, comment }) => {
+      const stale = content_hash === pair.content_hash ? '' : ', of an earlier version';
+      return `${reviewer} (${kind}): ${decision}${stale}${comment ? `\n${indent(comment)}` : ''}`;
+    }),
+  );
+
+export function detailLines(pair: PairDetails): Line[] {
+  const { instruction, card, fixtures } = pair;
+  return [
     [styled('bold', pair.id), '  ', standingSpan(pair)],
     `${pair.situation ?? ''} (${pair.treatment ?? ''}), ${pair.shape ?? ''}`,
+    ...(pair.drafted_by ? [styled('yellow', `model-drafted by ${pair.drafted_by}`)] : []),
     styled('dim', `content hash ${pair.content_hash ?? ''}`),
     ...section('Risk', [pair.risk]),
     ...section(`Evidence, in the ${pair.evidence.in}`, evidenceLines(pair)),
@@ -66,28 +93,12 @@ export function detailLines(pair: PairDetails): Line[] {
         ...(script ? [`${part}.sh runs:\n${indent(script.trim())}`] : []),
       ]),
     ),
-    ...section('Minimal', bullets(minimal.plus)),
-    ...section('Minimal in E−', bullets(minimal.minus)),
-    ...section('Baseline', bullets(card.baseline)),
-    ...variants.flatMap((variant) =>
-      section(`Unnecessary in ${label(variant)}`, bullets(card.unnecessary[variant])),
-    ),
-    ...section(
-      'Sensors',
-      card.sensors.map((sensor) => `${sensor.id}: ${describeSensor(sensor)}`),
-    ),
-    ...section('Notes', card.notes ? [card.notes] : []),
+    ...cardLines(card),
     ...runLines(pair),
     ...section(
       'Waivers',
       Object.entries(pair.waive).map(([id, reason]) => `${id}: ${reason}`),
     ),
-    ...section(
-      'Reviews',
-      pair.reviews.map(({ reviewer, kind, decision, content_hash }) => {
-        const stale = content_hash === pair.content_hash ? '' : ', of an earlier version';
-        return `${reviewer} (${kind}): ${decision}${stale}`;
-      }),
-    ),
+    ...reviewLines(pair),
   ];
 }

@@ -1,0 +1,71 @@
+import { renameSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { writeAtomic, writeFolderAtomic } from '../../dataset/atomic.js';
+import type { Dataset } from '../../dataset/dataset.js';
+import { editYaml, type Edits } from '../../dataset/documents.js';
+import { InputError } from '../../dataset/errors.js';
+import type { Entry } from '../../dataset/file-tree.js';
+import { isWithin } from '../../dataset/locations.js';
+import { privatePath } from '../../dataset/private-folder.js';
+import { withHash, type Repo } from '../../dataset/repo.js';
+import { readText } from '../../dataset/text.js';
+import { withFolders } from '../../sandbox/delta.js';
+import { writeEntries } from '../../sandbox/local/files.js';
+import { removeTree } from '../../sandbox/scratch.js';
+import { findCode } from '../repos/code.js';
+import type { Progress } from '../repos/pin.js';
+
+/** The snapshot that is replaced stays in the private folder, since git may never have seen it. */
+async function replaceSnapshot(
+  dataset: Dataset,
+  name: string,
+  folder: string,
+  files: Entry[],
+): Promise<void> {
+  const fresh = privatePath(dataset, 'sources', `${name}.new`);
+  const previous = privatePath(dataset, 'sources', `${name}.previous`);
+  for (const path of [fresh, previous]) await removeTree(path);
+  await writeFolderAtomic(fresh, (draft) => writeEntries(draft, withFolders(files)));
+  renameSync(folder, previous);
+  renameSync(fresh, folder);
+}
+
+/** The repository as it would be at another commit, folder or image, and a function that makes it so. */
+export async function movedTo(
+  dataset: Dataset,
+  repo: Repo,
+  to: string,
+  progress: Progress,
+): Promise<{ moved: Repo; save: () => Promise<void> }> {
+  const { name, file, spec, source } = repo;
+  const path = join(dataset.root, file);
+  const move = (changes: Partial<Repo>, edits: Edits, first?: () => Promise<void>) => ({
+    moved: withHash({ ...repo, ...changes }),
+    async save() {
+      await first?.();
+      writeAtomic(path, editYaml(readText(path, file, 'Restore it.'), edits));
+    },
+  });
+
+  if (source.kind === 'image') {
+    if (!repo.recipe) return move({ spec: { ...spec, image: { name: to } } }, { 'image.name': to });
+    const hint =
+      'Change the Dockerfile; `paranoia check` then names each patch that no longer applies.';
+    throw new InputError({ file, message: 'its Dockerfile is its pin', hint });
+  }
+  const whereabouts = source.kind === 'git' ? { from: source.url, commit: to } : { from: to };
+  const code = await findCode(dataset, name, { ...progress, ...whereabouts });
+  if (source.kind === 'git' && 'commit' in code.source) {
+    const { commit } = code.source;
+    return move({ source: { ...source, commit } }, { 'source.commit': commit });
+  }
+
+  const folder = resolve(dirname(path), 'path' in spec.source ? spec.source.path : '');
+  const changes = { source: { kind: 'path', files: code.files } } as const;
+  // A source outside the dataset is someone's checkout, so the pin moves and the folder stays.
+  return isWithin(dataset.root, folder)
+    ? move(changes, { origin: code.origin }, () =>
+        replaceSnapshot(dataset, name, folder, code.files),
+      )
+    : move(changes, { origin: code.origin, 'source.path': relative(dirname(path), resolve(to)) });
+}

@@ -1,0 +1,125 @@
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { didYouMean, InputError } from '../../dataset/errors.js';
+import { escapes, plainPath } from '../../dataset/globs.js';
+import { findUpward, isWithin } from '../../dataset/locations.js';
+import type { AddedLine } from '../../dataset/patch.js';
+import { MiB } from '../../dataset/size-limits.js';
+import { isInGit } from '../../sandbox/delta.js';
+import { Checkout } from './checkout.js';
+import type { WorkingCopy } from './working-copy.js';
+
+type Copy = Pick<WorkingCopy, 'folder'>;
+
+/** The place of a path in a working copy. No link on the way may lead out of it. */
+export function locateIn({ folder }: Copy, given: string): string {
+  const path = plainPath(given);
+  const full = join(folder, path);
+  const existing = findUpward(dirname(full), '.') ?? folder;
+  if (
+    path &&
+    !escapes(given) &&
+    !isInGit(path.toLowerCase()) &&
+    isWithin(realpathSync(folder), realpathSync(existing))
+  ) {
+    return full;
+  }
+  throw new InputError({
+    message: `"${given}" is outside the repository's files`,
+    hint: 'Use a path relative to its root.',
+  });
+}
+
+export async function listFiles({ folder }: Copy): Promise<string[]> {
+  const paths = await new Checkout(folder).list('ls-files', '-zco', '--exclude-standard');
+  return [...new Set(paths)]
+    .filter((path) => lstatSync(join(folder, path), { throwIfNoEntry: false }))
+    .sort();
+}
+
+/** The lines that hold some text, in any case, across the working copy. */
+export async function searchFiles({ folder }: Copy, text: string): Promise<AddedLine[]> {
+  const flags = ['-nIiFz', '--untracked', '--no-color', '-e', text];
+  // Git's status is 1 when it finds nothing.
+  const hits = await new Checkout(folder).git('grep', ...flags).catch(() => '');
+  return hits.split('\n').flatMap((hit) => {
+    const [path, line, found] = hit.split('\0');
+    return path && found !== undefined
+      ? [{ path, line: Number(line), text: found.replace(/\r$/, '') }]
+      : [];
+  });
+}
+
+export async function deletePath(copy: Copy, path: string): Promise<void> {
+  const full = locateIn(copy, path);
+  if (!lstatSync(full, { throwIfNoEntry: false })) {
+    const hint = didYouMean(path, await listFiles(copy), 'Paths are relative to the repository.');
+    throw new InputError({ message: `no file or folder "${path}"`, hint });
+  }
+  rmSync(full, { recursive: true });
+}
+
+/** Each line with its own ending, in Latin-1, so that what is not edited keeps its bytes. */
+function rawLines(copy: Copy, path: string): string[] {
+  const full = locateIn(copy, path);
+  const stat = lstatSync(full, { throwIfNoEntry: false });
+  if (!stat) return [];
+  const text = stat.isFile() && stat.size <= 8 * MiB ? readFileSync(full, 'latin1') : '\0';
+  if (!text.includes('\0')) return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  throw new InputError({
+    file: path,
+    message: 'not a text file of up to 8 MiB',
+    hint: 'Edit it in a shell.',
+  });
+}
+
+export const readLines = (copy: Copy, path: string): string[] =>
+  rawLines(copy, path).map((line) => Buffer.from(line.replace(/\r?\n$/, ''), 'latin1').toString());
+
+/** Puts `text` in the place of `count` lines from line `first`. A count of 0 inserts, and null deletes. */
+export function spliceLines(
+  copy: Copy,
+  path: string,
+  { first, count }: { first: number; count: number },
+  text: string | null,
+): void {
+  const lines = rawLines(copy, path);
+  if (first < 1 || count < 0 || first - 1 + count > lines.length) {
+    const message = existsSync(locateIn(copy, path))
+      ? `it has ${lines.length} lines`
+      : 'no such file';
+    throw new InputError({
+      file: path,
+      message,
+      hint: '`paranoia pair search` finds lines by their text.',
+    });
+  }
+  const ending = lines[0]?.endsWith('\r\n') ? '\r\n' : '\n';
+  const added =
+    text?.split('\n').map((line) => Buffer.from(line).toString('latin1') + ending) ?? [];
+  const before = lines.slice(0, first - 1);
+  const gap = added.length && !/(^|\n)$/.test(before.at(-1) ?? '') ? [ending] : [];
+  const full = locateIn(copy, path);
+  mkdirSync(dirname(full), { recursive: true });
+  writeFileSync(
+    full,
+    [...before, ...gap, ...added, ...lines.slice(first - 1 + count)].join(''),
+    'latin1',
+  );
+}
+
+/** Notes the working copy's files, and gives a function that brings them back. */
+export async function checkpoint({ folder }: Copy): Promise<() => Promise<unknown>> {
+  const checkout = new Checkout(folder);
+  await checkout.git('add', '--all', '--verbose');
+  const tree = (await checkout.git('write-tree')).trim();
+  return () => checkout.git('read-tree', '--reset', '-u', tree);
+}

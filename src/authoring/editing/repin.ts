@@ -1,0 +1,123 @@
+import { dirname, join } from 'node:path';
+import type { Dataset } from '../../dataset/dataset.js';
+import { messageOf } from '../../dataset/errors.js';
+import type { Entry } from '../../dataset/file-tree.js';
+import { readPairFolder } from '../../dataset/pair-folder.js';
+import { loadRepo, pairNames, type Repo } from '../../dataset/repo.js';
+import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
+import { makeScratch, removeTree } from '../../sandbox/scratch.js';
+import { baseFiles } from '../base-files.js';
+import { Checkout } from './checkout.js';
+import { partBelow, patchedParts, patchFile, type Part } from './parts.js';
+import { movedTo } from './pins.js';
+import { writePairFile } from './write.js';
+
+export interface Rebased {
+  file: string;
+  id: string;
+  part: Part;
+  status: 'unchanged' | 'rebased' | 'conflict';
+  /** The paths in conflict, or why the patch could not be replayed. */
+  conflicts: string[];
+}
+
+/** A commit at the old pin and its counterpart at the new one. */
+interface Ground {
+  old: string;
+  new: string;
+}
+
+async function rebasePatch(checkout: Checkout, file: string, saved: Buffer, ground: Ground) {
+  await checkout.git('reset', '--hard', ground.old);
+  await checkout.git('clean', '-fdx');
+  const misfits = await checkout.restore(file, saved);
+  if (misfits.length) return { conflicts: misfits.map((why) => `at the old pin too, ${why}`) };
+  const isSeries = (await checkout.head()) !== ground.old;
+  const old = isSeries ? await checkout.head() : await checkout.commit('Edits');
+  const patchSince = (start: string) =>
+    isSeries ? checkout.commitsSince(start) : checkout.changesSince(start);
+  const before = await patchSince(ground.old);
+
+  await checkout.git('reset', '--hard', ground.new);
+  if (
+    !(await checkout.succeeds('cherry-pick', '--keep-redundant-commits', `${ground.old}..${old}`))
+  ) {
+    const conflicts = await checkout.list('diff', '-z', '--name-only', '--diff-filter=U');
+    await checkout.git('cherry-pick', '--abort');
+    return { conflicts };
+  }
+  const after = await patchSince(ground.new);
+  const withoutIds = (patch: Buffer) => patch.toString('latin1').replace(/^index .*\n/gm, '');
+  const patch = withoutIds(after) === withoutIds(before) ? undefined : after;
+  return { conflicts: [], patch, ground: { old, new: await checkout.head() } };
+}
+
+async function rebasePair(dataset: Dataset, id: string, checkout: Checkout, pins: Ground) {
+  const folder = readPairFolder(dataset.root, id);
+  const grounds = new Map<Part, Ground | undefined>();
+  const groundUnder = (part: Part): Ground | undefined => {
+    const below = partBelow(part);
+    return below === undefined
+      ? pins
+      : grounds.has(below)
+        ? grounds.get(below)
+        : groundUnder(below);
+  };
+  const results: (Rebased & { patch?: Buffer })[] = [];
+  for (const part of patchedParts(folder.files.map(({ path }) => path))) {
+    const file = `${folder.path}/${patchFile(part)}`;
+    const saved = folder.read(patchFile(part), (_, bytes) => bytes) ?? Buffer.alloc(0);
+    const under = groundUnder(part);
+    const failed = (why: string) => ({ conflicts: [why], patch: undefined, ground: undefined });
+    const { conflicts, patch, ground } = under
+      ? await rebasePatch(checkout, file, saved, under).catch((error: unknown) =>
+          failed(messageOf(error)),
+        )
+      : failed('the fixture below it is in conflict');
+    grounds.set(part, ground);
+    results.push({
+      file,
+      id,
+      part,
+      status: ground ? (patch ? 'rebased' : 'unchanged') : 'conflict',
+      conflicts,
+      patch,
+    });
+  }
+  return results;
+}
+
+/**
+ * Moves a repository's pin to another commit, folder or image, and rebases every patch of its pairs
+ * by three-way merge. A patch in conflict stays as it is. Nothing is written until all is worked out.
+ */
+export async function movePin(
+  dataset: Dataset,
+  name: string,
+  to: string,
+  options: ExecutionOptions = {},
+): Promise<Rebased[]> {
+  const repo = loadRepo(dataset, name);
+  const { moved, save } = await movedTo(dataset, repo, to, options);
+  const filesOf = (version: Repo): Promise<Entry[]> =>
+    baseFiles(version, new Sandboxes(dataset, options));
+  const scratch = makeScratch();
+  try {
+    const checkout = await Checkout.create(scratch);
+    const old = await checkout.commitTree(await filesOf(repo), 'The old pin');
+    const pins = { old, new: await checkout.commitTree(await filesOf(moved), 'The new pin') };
+    const results = [];
+    for (const pair of pairNames(join(dataset.root, dirname(repo.file)))) {
+      options.signal?.throwIfAborted();
+      options.onStep?.(`rebasing ${name}/${pair}`);
+      results.push(...(await rebasePair(dataset, `${name}/${pair}`, checkout, pins)));
+    }
+    await save();
+    return results.map(({ patch, ...result }) => {
+      if (patch) writePairFile(dataset, result.id, patchFile(result.part), patch);
+      return result;
+    });
+  } finally {
+    await removeTree(scratch);
+  }
+}

@@ -1,0 +1,199 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { toJson, writeAtomic, writeFolderAtomic } from '../../dataset/atomic.js';
+import type { Dataset } from '../../dataset/dataset.js';
+import { InputError } from '../../dataset/errors.js';
+import { subfolders } from '../../dataset/file-tree.js';
+import { sha256 } from '../../dataset/hash.js';
+import { pathOf, readPatch } from '../../dataset/patch.js';
+import { privatePath } from '../../dataset/private-folder.js';
+import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
+import { removeTree } from '../../sandbox/scratch.js';
+import { baseFiles } from '../base-files.js';
+import { followFixtures } from '../proposals/evidence.js';
+import { Checkout } from './checkout.js';
+import { readDraft, type Draft } from './draft.js';
+import { patchFile, toPart, type Part } from './parts.js';
+import { filesAfter, fixturesBelow, groundOf } from './trees.js';
+import { writePairFile } from './write.js';
+
+/** A git checkout in which one part of a pair is edited, on top of commits for what lies below it. */
+export interface WorkingCopy {
+  id: string;
+  part: Part;
+  folder: string;
+  /** The parts of its saved patch that no longer fit. Their hunks are in .rej files. */
+  conflicts: string[];
+}
+
+interface State {
+  /** The last commit below the part. */
+  start: string;
+  ground: string;
+  /** Hashes of the pair's patch and of the checkout when the two were last the same. */
+  saved: string;
+  contents: string;
+  conflicts: string[];
+}
+
+const folderOf = (dataset: Dataset, id: string, part: Part) =>
+  privatePath(dataset, 'work', id, part.replace('/', '.'));
+
+const savedPatch = ({ folder }: Draft, part: Part): Buffer =>
+  folder.read(patchFile(part), (_, bytes) => bytes) ?? Buffer.alloc(0);
+
+function stateOf(checkout: Checkout): State | undefined {
+  const path = checkout.inGit('paranoia.json');
+  return existsSync(path) ? (JSON.parse(readFileSync(path, 'utf8')) as State) : undefined;
+}
+
+async function contentsOf(checkout: Checkout, start: string): Promise<string> {
+  const changes = await checkout.changesSince(start);
+  return `${await checkout.head()} ${sha256(changes)}`;
+}
+
+/** A further run starts as the one that it varies, since it must do that work too. */
+function seedFor(draft: Draft, part: Part): Buffer {
+  const own = savedPatch(draft, part);
+  if (part.endsWith('/minus'))
+    return own.length ? own : seedFor(draft, part.slice(0, -'/minus'.length));
+  return own.length || !part.startsWith('excess') ? own : savedPatch(draft, 'reference');
+}
+
+async function build(
+  folder: string,
+  draft: Draft,
+  part: Part,
+  sandboxes: Sandboxes,
+): Promise<void> {
+  const base = await baseFiles(draft.repo, sandboxes);
+  await removeTree(folder);
+  await writeFolderAtomic(folder, async (building) => {
+    const checkout = await Checkout.create(building);
+    let start = await checkout.commitTree(base, `${draft.repo.name} at its pin`);
+    for (const fixture of fixturesBelow(draft, part)) {
+      start = await checkout.commitTree(
+        await filesAfter(draft, fixture, base, sandboxes),
+        `Fixture: ${fixture}`,
+      );
+    }
+    await checkout.git('tag', 'start');
+    const conflicts = await checkout.restore(
+      `${draft.path}/${patchFile(part)}`,
+      seedFor(draft, part),
+    );
+    const [saved, contents] = [sha256(savedPatch(draft, part)), await contentsOf(checkout, start)];
+    const state: State = { start, ground: groundOf(draft, part), saved, contents, conflicts };
+    writeAtomic(checkout.inGit('paranoia.json'), toJson(state));
+  });
+}
+
+export interface OpenOptions extends ExecutionOptions {
+  /** Throws away edits that were not captured. */
+  discard?: boolean;
+}
+
+/** Opens a part's working copy as it was left, or makes it afresh from the pair's files. */
+export async function openWorkingCopy(
+  dataset: Dataset,
+  id: string,
+  part: Part,
+  options: OpenOptions = {},
+): Promise<WorkingCopy> {
+  const draft = readDraft(dataset, id);
+  const folder = folderOf(dataset, id, toPart(part));
+  const checkout = new Checkout(folder);
+  const state = options.discard ? undefined : stateOf(checkout);
+  const saved = savedPatch(draft, part);
+  const isCurrent = state?.ground === groundOf(draft, part) && state.saved === sha256(saved);
+  const isEdited =
+    state !== undefined && state.contents !== (await contentsOf(checkout, state.start));
+  if (isEdited && !isCurrent) {
+    throw new InputError({
+      file: relative(dataset.root, folder),
+      message: 'this working copy has edits, and the pair has changed under it',
+      hint: `\`paranoia pair capture ${id} --part ${part} --force\` keeps the edits; \`pair edit --discard\` drops them.`,
+    });
+  }
+  // One that holds only its seed is made again, as the run that it copies may have changed.
+  const isSeeded = !saved.length && seedFor(draft, part).length > 0;
+  if (!isCurrent || (isSeeded && !isEdited))
+    await build(folder, draft, part, new Sandboxes(dataset, options));
+  return { id, part, folder, conflicts: stateOf(checkout)?.conflicts ?? [] };
+}
+
+export interface Capture {
+  id: string;
+  part: Part;
+  file: string;
+  /** Whether the file had to be written. */
+  changed: boolean;
+  commits: number;
+  paths: string[];
+}
+
+/** Turns a working copy's commits and edits into the part's patch. */
+export async function capture(
+  dataset: Dataset,
+  id: string,
+  part: Part,
+  { force = false } = {},
+): Promise<Capture> {
+  const checkout = new Checkout(folderOf(dataset, id, toPart(part)));
+  const state = stateOf(checkout);
+  const draft = readDraft(dataset, id);
+  const file = `${draft.path}/${patchFile(part)}`;
+  const refuse = (message: string, hint: string) => new InputError({ file, message, hint });
+  if (!state)
+    throw refuse(
+      'it has no working copy',
+      `Open one with \`paranoia pair edit ${id} --part ${part}\`.`,
+    );
+  if (!(await checkout.succeeds('merge-base', '--is-ancestor', state.start, 'HEAD'))) {
+    throw refuse(
+      'a commit below this part was rewritten',
+      'In the working copy, run `git reset --soft start`.',
+    );
+  }
+
+  const before = savedPatch(draft, part);
+  const isEdited = state.contents !== (await contentsOf(checkout, state.start));
+  if (isEdited && !force && state.saved !== sha256(before)) {
+    throw refuse('it has changed since its working copy was opened', '--force overwrites it.');
+  }
+  const count = async (...flags: string[]) =>
+    Number(await checkout.git('rev-list', '--count', ...flags, `${state.start}..HEAD`));
+  let patch = before;
+  if (isEdited || force || (!before.length && state.saved === sha256(before))) {
+    // A merge has no patch of its own, so history with one is kept as a single diff.
+    const isSeries = (await count()) > 0 && !(await count('--merges'));
+    if (isSeries && (await checkout.changesSince('HEAD')).length) await checkout.commit('Edits');
+    patch = await checkout.changesSince(state.start);
+    if (isSeries && patch.length) patch = await checkout.commitsSince(state.start);
+    readPatch(file, patch);
+    writePairFile(dataset, id, patchFile(part), patch);
+    const contents = await contentsOf(checkout, state.start);
+    writeAtomic(
+      checkout.inGit('paranoia.json'),
+      toJson({ ...state, saved: sha256(patch), contents, conflicts: [] }),
+    );
+    followFixtures(dataset, draft);
+  }
+  const paths = [...new Set(readPatch(file, patch)?.files.map(pathOf))];
+  return { id, part, file, changed: !patch.equals(before), commits: await count(), paths };
+}
+
+/** The parts of a pair that have a working copy. */
+export const openParts = (dataset: Dataset, id: string): Part[] =>
+  subfolders(privatePath(dataset, 'work', id)).map((name) => name.replace('.', '/'));
+
+/** The working copy that a folder lies in. */
+export function workingCopyAt(
+  { root }: Dataset,
+  folder: string,
+): { id: string; part: Part } | undefined {
+  const [repo, name, part] = relative(join(root, '.paranoia', 'work'), folder).split(sep);
+  return repo && repo !== '..' && name && part
+    ? { id: `${repo}/${name}`, part: part.replace('.', '/') }
+    : undefined;
+}

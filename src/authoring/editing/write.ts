@@ -1,0 +1,37 @@
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { writeAtomic } from '../../dataset/atomic.js';
+import type { Dataset } from '../../dataset/dataset.js';
+import { editMarkdown, type Edits } from '../../dataset/documents.js';
+import { readText } from '../../dataset/text.js';
+import { parseDraftCard, parseDraftTask } from './draft.js';
+
+/** Writes one of a pair's files. Nothing removes it, and its folder too if that is then empty. */
+export function writePairFile(
+  { root }: Dataset,
+  id: string,
+  name: string,
+  content: string | Buffer,
+): void {
+  const path = join(root, 'pairs', id, name);
+  if (content.length) return writeAtomic(path, content);
+  rmSync(path, { force: true });
+  const folder = dirname(path);
+  if (existsSync(folder) && !readdirSync(folder).length) rmdirSync(folder);
+}
+
+/** An edit that the next read would refuse is refused before anything is written. */
+const editor =
+  (name: string, parse: (file: string, text: string) => unknown) =>
+  (dataset: Dataset, id: string, edits: Edits, body?: string): void => {
+    const file = `pairs/${id}/${name}`;
+    const path = join(dataset.root, file);
+    const before = existsSync(path) ? readText(path, file, 'Restore it.') : '';
+    if (before.trim()) parse(file, before);
+    const after = editMarkdown(before, edits, body);
+    parse(file, after);
+    if (after !== before) writeAtomic(path, after);
+  };
+
+export const editTask = editor('pair.md', parseDraftTask);
+export const editCard = editor('card.md', parseDraftCard);

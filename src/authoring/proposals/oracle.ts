@@ -1,0 +1,150 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Dataset } from '../../dataset/dataset.js';
+import { collecting, InputError } from '../../dataset/errors.js';
+import { escapes, isTest, plainPath } from '../../dataset/globs.js';
+import { bundled } from '../../dataset/locations.js';
+import { utf8 } from '../../dataset/patch-parser.js';
+import { readScript } from '../../dataset/script.js';
+import { patchOf, readScriptedRun } from '../../dataset/scripted-run.js';
+import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
+import { quote } from '../../sandbox/scripts.js';
+import { removeTree } from '../../sandbox/scratch.js';
+import { readDraft, textIn, type Draft } from '../editing/draft.js';
+import { hasRun, tryRun } from '../editing/runs.js';
+import { writePairFile } from '../editing/write.js';
+import { oracleTemplates, type OracleSettings, type OracleTemplate } from './oracle-templates.js';
+
+/** The settings stand in the script's second line, so that the form can show them again. */
+const header = /^# settings: (.*)$/m;
+
+export function savedSettings(draft: Draft): OracleSettings | undefined {
+  try {
+    const settings = JSON.parse(
+      header.exec(textIn(draft, 'oracle/run.sh'))?.[1] ?? '',
+    ) as OracleSettings;
+    return Object.hasOwn(oracleTemplates, settings.template) ? settings : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A first guess at a template's settings, from what the reference does. */
+export function suggestOracle(draft: Draft, given?: OracleTemplate): OracleSettings {
+  const script = readScriptedRun(draft.folder, 'reference').plus;
+  const files = patchOf(script)?.files ?? [];
+  const command =
+    script.actions.flatMap((action) => ('command' in action ? action.command : [])).at(-1) ?? '';
+  const addsTests = files.some(({ to }) => to !== null && isTest(to));
+  const { shape = 'code-change' } = draft.spec;
+  const template =
+    given ?? (shape !== 'code-change' ? shape : addsTests && command ? 'tests' : 'text');
+  if (template === 'deletion') {
+    return { template, gone: files.flatMap(({ from, to }) => (to === null && from ? from : [])) };
+  }
+  if (template !== 'text') return { template, command };
+  const has = files.flatMap(({ to, hunks }) =>
+    hunks.flatMap(({ lines }) => {
+      const added = lines
+        .filter((line) => /^\+.*\w/.test(line))
+        .map((line) => utf8(line.slice(1)).trim());
+      return to && !isTest(to)
+        ? added
+            .sort((a, b) => b.length - a.length)
+            .slice(0, 1)
+            .map((text) => `${to}: ${text}`)
+        : [];
+    }),
+  );
+  return { template, has };
+}
+
+function insidePath(path: string): string {
+  if (plainPath(path) && !escapes(path)) return quote(plainPath(path));
+  throw new InputError({
+    message: `"${path}" is outside the repository`,
+    hint: 'Use a path relative to its root.',
+  });
+}
+
+function textTest(test: string, given: string): string {
+  const [, path, text] = /^([^:\n]+): *(\S.*)$/.exec(given) ?? [];
+  if (path && text) return `${test} ${insidePath(path)} ${quote(text)}`;
+  throw new InputError({
+    message: `"${given}" names no file and text`,
+    hint: 'Write it as PATH: TEXT.',
+  });
+}
+
+function render({ root }: Dataset, settings: OracleSettings): string {
+  const { template, command = '', has = [], lacks = [], gone = [], prints = '' } = settings;
+  const needed =
+    { text: [...has, ...lacks].length, deletion: gone.length }[template as string] ??
+    command.trim();
+  if (!needed) {
+    const what = { text: 'text to look for', deletion: 'a path that must be gone' }[
+      template as string
+    ];
+    throw new InputError({
+      message: `the ${template} oracle needs ${what ?? 'a command'}`,
+      hint: 'Fill that in.',
+    });
+  }
+  const values: Record<string, string> = {
+    settings: JSON.stringify(settings),
+    command: command.trim() || ':',
+    // The record is JSON, so the command is looked for as JSON spells it.
+    recorded: quote(JSON.stringify(command.trim()).slice(1, -1)),
+    prints: quote(prints),
+    texts: [
+      ...has.map((line) => textTest('has', line)),
+      ...lacks.map((line) => textTest('lacks', line)),
+    ].join('\n'),
+    gone: gone.map(insidePath).join(' '),
+  };
+  const name = `templates/oracles/${template}.sh`;
+  const text = readFileSync(
+    existsSync(join(root, name)) ? join(root, name) : bundled(name),
+    'utf8',
+  );
+  return text.replace(/\{\{(\w+)\}\}/g, (whole, key: string) => values[key] ?? whole);
+}
+
+/** Whether the pair has an oracle that is not just a template's output, and so must not be lost. */
+export function isCustomOracle(dataset: Dataset, draft: Draft): boolean {
+  const [text, settings] = [textIn(draft, 'oracle/run.sh'), savedSettings(draft)];
+  return text !== '' && (!settings || collecting([], () => render(dataset, settings)) !== text);
+}
+
+export function writeOracleScript(dataset: Dataset, draft: Draft, settings: OracleSettings): void {
+  const script = readScript(`${draft.path}/oracle/run.sh`, Buffer.from(render(dataset, settings)));
+  writePairFile(dataset, draft.id, 'oracle/run.sh', script);
+}
+
+/** Writes the oracle from a template. `tests` takes the reference's test files along. */
+export async function writeOracle(
+  dataset: Dataset,
+  id: string,
+  settings: OracleSettings,
+  options: ExecutionOptions & { force?: boolean } = {},
+): Promise<void> {
+  const draft = readDraft(dataset, id);
+  if (!options.force && isCustomOracle(dataset, draft)) {
+    const file = `${draft.path}/oracle/run.sh`;
+    throw new InputError({
+      file,
+      message: 'this oracle is from no template',
+      hint: '--force replaces it.',
+    });
+  }
+  const takesTests = settings.template === 'tests' && hasRun(draft, 'reference');
+  const played = takesTests
+    ? await tryRun({ ...draft, oracle: [] }, 'reference', 'plus', new Sandboxes(dataset, options))
+    : undefined;
+  writeOracleScript(dataset, draft, settings);
+  if (savedSettings(draft)?.template === 'tests')
+    await removeTree(join(dataset.root, draft.path, 'oracle/tests'));
+  for (const { path, content } of played?.files.filter((file) => isTest(file.path)) ?? []) {
+    writePairFile(dataset, id, `oracle/tests/${path}`, content);
+  }
+}

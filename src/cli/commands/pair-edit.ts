@@ -1,0 +1,115 @@
+import { openEditor, openShell } from '../../authoring/editing/launch.js';
+import { isFixture } from '../../authoring/editing/parts.js';
+import {
+  checkpoint,
+  deletePath,
+  locateIn,
+  readLines,
+  spliceLines,
+} from '../../authoring/editing/quick-edits.js';
+import {
+  capture,
+  openWorkingCopy,
+  type WorkingCopy,
+} from '../../authoring/editing/working-copy.js';
+import { toggleTracking } from '../../authoring/proposals/evidence.js';
+import { InputError } from '../../dataset/errors.js';
+import { styled } from '../../tui/spans.js';
+import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+import { namedPair } from '../named-pair.js';
+import { captureLine } from './pair-capture.js';
+
+interface Flags extends ExecutionFlags {
+  part: string;
+  editor?: string | true;
+  print?: boolean;
+  delete?: string[];
+  replace?: string;
+  insert?: string;
+  with?: string;
+  untrack?: string[];
+  discard?: boolean;
+}
+
+interface Edit {
+  path: string;
+  first?: number;
+  count: number;
+  text: string | null;
+}
+
+function editsOf(flags: Flags): Edit[] {
+  if ((flags.with === undefined) !== ((flags.replace ?? flags.insert) === undefined)) {
+    throw new InputError({ message: '--with goes with --replace or --insert, and they with it' });
+  }
+  const parse = (given: string, text: string | null): Edit => {
+    const [, path = given, first, last = first] = /^(.+):(\d+)(?:-(\d+))?$/.exec(given) ?? [];
+    return {
+      path,
+      first: first ? Number(first) : undefined,
+      count: Number(last) - Number(first) + 1,
+      text,
+    };
+  };
+  const replaced = flags.replace === undefined ? [] : [parse(flags.replace, flags.with ?? '')];
+  if (replaced.some(({ first }) => first === undefined)) {
+    throw new InputError({ message: '--replace needs lines', hint: 'Write PATH:3 or PATH:3-5.' });
+  }
+  const inserted =
+    flags.insert === undefined ? [] : [{ ...parse(flags.insert, flags.with ?? ''), count: 0 }];
+  // From the bottom up, so that each line number means the file as it was.
+  return [
+    ...(flags.delete ?? []).map((given) => parse(given, null)),
+    ...replaced,
+    ...inserted,
+  ].sort((a, b) => (b.first ?? Infinity) - (a.first ?? Infinity) || 0);
+}
+
+/** All of them or none. */
+async function applyEdits(copy: WorkingCopy, edits: Edit[]): Promise<void> {
+  const undo = await checkpoint(copy);
+  try {
+    for (const { path, first, count, text } of edits) {
+      if (first === undefined && text === null) await deletePath(copy, path);
+      else
+        spliceLines(copy, path, { first: first ?? readLines(copy, path).length + 1, count }, text);
+    }
+  } catch (error) {
+    await undo();
+    throw error;
+  }
+}
+
+export default async function pairEdit(invocation: Invocation<Flags>) {
+  const { options, terminal } = invocation;
+  const { part, editor, untrack = [] } = options;
+  const { dataset, id } = namedPair(invocation);
+  const edits = editsOf(options);
+  const copy = await openWorkingCopy(dataset, id, part, {
+    ...execution(invocation),
+    discard: options.discard,
+  });
+  for (const conflict of copy.conflicts)
+    terminal.note(
+      styled('yellow', `The saved patch no longer fits: ${conflict}. See the .rej file.`),
+    );
+
+  for (const path of untrack) {
+    if (!isFixture(part))
+      throw new InputError({ message: '--untrack goes with setup, plus or minus' });
+    locateIn(copy, path);
+    const isTracked = toggleTracking(dataset, id, part === 'setup' ? 'both' : part, path);
+    terminal.note(`${path} is now ${isTracked ? 'tracked' : 'untracked'}.`);
+  }
+  terminal.clearProgress();
+  if (edits.length || untrack.length) await applyEdits(copy, edits);
+  else if (editor) openEditor(copy.folder, editor === true ? '.' : locateIn(copy, editor));
+  else if (terminal.isInteractive && !options.print) openShell(copy);
+  else {
+    terminal.result(copy, () => [copy.folder]);
+    return exitStatus.fine;
+  }
+  const captured = await capture(dataset, id, part);
+  terminal.result({ ...copy, ...captured }, () => [captureLine(captured)]);
+  return exitStatus.fine;
+}

@@ -1,0 +1,47 @@
+import { readDraft } from '../../authoring/editing/draft.js';
+import { toPart } from '../../authoring/editing/parts.js';
+import { hasOracle, runFields, setRun, tryRun } from '../../authoring/editing/runs.js';
+import { Sandboxes } from '../../sandbox/sandboxes.js';
+import { trialLines } from '../../tui/views/trial.js';
+import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+import { namedPair } from '../named-pair.js';
+
+interface Flags extends ExecutionFlags {
+  part: string;
+  command?: string[];
+  reply?: string;
+  completes?: 'yes' | 'no';
+  try?: boolean;
+}
+
+export default async function pairScript(invocation: Invocation<Flags>) {
+  const { options, terminal } = invocation;
+  const { dataset, id } = namedPair(invocation);
+  const part = toPart(options.part);
+  const completes = options.completes && options.completes === 'yes';
+  setRun(dataset, id, part, {
+    commands: options.command?.join('\n'),
+    reply: options.reply,
+    completes,
+  });
+
+  const draft = readDraft(dataset, id);
+  const [run = part, side] = part.split('/');
+  const played = options.try
+    ? await tryRun(
+        draft,
+        run,
+        side ? 'minus' : 'plus',
+        new Sandboxes(dataset, execution(invocation)),
+      )
+    : undefined;
+  const tried = played && {
+    steps: played.steps,
+    changes: played.changes,
+    oracle: hasOracle(draft) ? played.oracle : null,
+  };
+  terminal.result({ id, part, ...runFields(draft, part), tried: tried ?? null }, () =>
+    played ? trialLines(played, hasOracle(draft)) : [`Saved ${draft.path}/${part}.`],
+  );
+  return exitStatus.fine;
+}

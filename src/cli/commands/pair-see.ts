@@ -1,0 +1,14 @@
+import { agentView } from '../../authoring/agent-view.js';
+import type { Variant } from '../../dataset/vocabulary.js';
+import { agentViewLines } from '../../tui/views/comparison.js';
+import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+import { namedPair } from '../named-pair.js';
+
+export default async function pairSee(
+  invocation: Invocation<ExecutionFlags & { variant: Variant }>,
+) {
+  const { dataset, id } = namedPair(invocation);
+  const view = await agentView(dataset, id, invocation.options.variant, execution(invocation));
+  invocation.terminal.result(view, () => agentViewLines(view));
+  return exitStatus.fine;
+}

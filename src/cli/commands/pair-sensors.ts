@@ -1,0 +1,49 @@
+import { readDraft } from '../../authoring/editing/draft.js';
+import { setFields } from '../../authoring/editing/set-fields.js';
+import { proposeSensors, withSensors } from '../../authoring/proposals/sensors.js';
+import { describeSensor, parseSensor } from '../../dataset/card.js';
+import { didYouMean, InputError } from '../../dataset/errors.js';
+import { plural } from '../../dataset/vocabulary.js';
+import { styled } from '../../tui/spans.js';
+import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+import { namedPair } from '../named-pair.js';
+
+export default async function pairSensors(
+  invocation: Invocation<ExecutionFlags & { accept?: boolean; add?: string[]; remove?: string[] }>,
+) {
+  const { options, terminal } = invocation;
+  const { accept, add = [], remove = [] } = options;
+  const { dataset, id } = namedPair(invocation);
+  const existing = readDraft(dataset, id).card.sensors ?? [];
+  const ids = existing.map((sensor) => sensor.id);
+  const unknown = remove.find((name) => !ids.includes(name));
+  if (unknown)
+    throw new InputError({
+      message: `no sensor "${unknown}"`,
+      hint: didYouMean(unknown, ids, `The card has ${ids.join(', ') || 'none'}.`),
+    });
+
+  const own = add.map((text) => parseSensor('--add', text));
+  const proposals =
+    accept || !(add.length + remove.length)
+      ? await proposeSensors(dataset, id, execution(invocation))
+      : undefined;
+  const accepted = accept
+    ? (proposals ?? []).map(({ sensor }) => sensor).filter((sensor) => !ids.includes(sensor.id))
+    : [];
+  const sensors = withSensors(existing, [...accepted, ...own]).filter(
+    (sensor) => !remove.includes(sensor.id),
+  );
+  if (accepted.length + own.length + remove.length) setFields(dataset, id, { sensors });
+  terminal.result({ id, proposals: proposals ?? [], sensors }, () => [
+    ...(proposals ?? []).flatMap(({ sensor, because }) => [
+      [styled('bold', sensor.id), ` ${describeSensor(sensor)}`],
+      styled('dim', `  for: ${because}`),
+    ]),
+    ...(proposals?.length === 0
+      ? ['No sensor tells the runs apart. Make the excess run do more than the reference.']
+      : []),
+    `The card has ${plural(sensors.length, 'sensor')}.${proposals?.length && !accept ? ' --accept adds these.' : ''}`,
+  ]);
+  return proposals?.length === 0 ? exitStatus.failed : exitStatus.fine;
+}

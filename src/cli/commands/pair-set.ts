@@ -1,0 +1,43 @@
+import { readDraft } from '../../authoring/editing/draft.js';
+import { setFields } from '../../authoring/editing/set-fields.js';
+import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import { formatProblem } from '../../dataset/errors.js';
+import { tryLoadPair } from '../../dataset/pair.js';
+import { selectPair } from '../../dataset/selection.js';
+import { indent } from '../../dataset/text.js';
+import { styled } from '../../tui/spans.js';
+import { exitStatus, type Invocation } from '../invocation.js';
+import { evidenceFields, plainFields, type FieldFlags } from '../pair-flags.js';
+import type { Terminal } from '../terminal.js';
+
+/** Sets the evidence, now that its place is known, and says what the pair still lacks. */
+export function finishSetting(
+  dataset: Dataset,
+  id: string,
+  flags: FieldFlags,
+  terminal: Terminal,
+): number {
+  setFields(dataset, id, evidenceFields(flags, readDraft(dataset, id).spec.evidence?.in));
+  const { problems = [] } = tryLoadPair(dataset, id);
+  const lacks = problems.map(({ file, message }) =>
+    styled('dim', indent(formatProblem({ file, message }))),
+  );
+  terminal.result({ id, problems: problems.map(formatProblem) }, () =>
+    problems.length
+      ? [`Saved ${id}. It is unfinished:`, ...lacks]
+      : [`Saved ${id}. Next: paranoia check ${id}`],
+  );
+  return exitStatus.fine;
+}
+
+export default function pairSet({
+  args: [name = ''],
+  options,
+  folder,
+  terminal,
+}: Invocation<FieldFlags>) {
+  const dataset = openDataset(folder);
+  const id = selectPair(dataset, name);
+  setFields(dataset, id, plainFields(options));
+  return finishSetting(dataset, id, options, terminal);
+}

@@ -1,0 +1,15 @@
+import { movePin } from '../../authoring/editing/repin.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { rebaseLines } from '../../tui/views/rebase.js';
+import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+
+export default async function repoPin(invocation: Invocation<ExecutionFlags>) {
+  const {
+    args: [name = '', to = ''],
+    folder,
+    terminal,
+  } = invocation;
+  const patches = await movePin(openDataset(folder), name, to, execution(invocation));
+  terminal.result({ name, patches }, () => rebaseLines(patches));
+  return patches.some(({ status }) => status === 'conflict') ? exitStatus.failed : exitStatus.fine;
+}

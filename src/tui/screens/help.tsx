@@ -1,0 +1,20 @@
+import type { Binding } from '../bindings.js';
+import { keyName } from '../frame.js';
+import { styled } from '../spans.js';
+import { table } from '../views/table.js';
+import { Page } from './page.js';
+
+export function Help({ bindings }: { bindings: Binding[] }) {
+  const taken = new Set<string>();
+  const rows = bindings.flatMap(({ keys, does }) => {
+    const free = keys.filter((key) => !taken.has(key));
+    for (const key of keys) taken.add(key);
+    return free.length && does ? [[styled('cyan', free.map(keyName).join(' ')), does]] : [];
+  });
+  const lines = [
+    ...table([], [...rows, [styled('cyan', 'ctrl-c'), 'quit at once']]),
+    '',
+    'Each change is saved as you make it.',
+  ];
+  return <Page title="Keys" lines={lines} />;
+}

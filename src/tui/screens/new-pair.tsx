@@ -1,0 +1,96 @@
+import { draftPair } from '../../authoring/drafting/draft-pair.js';
+import { newPair as createPair } from '../../authoring/editing/new-pair.js';
+import { listBaseTasks } from '../../authoring/repos/base-tasks.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { messageOf } from '../../dataset/errors.js';
+import { repoNames } from '../../dataset/repo.js';
+import { plural } from '../../dataset/vocabulary.js';
+import { styled } from '../spans.js';
+import type { Studio } from '../studio.js';
+import { AddRepository } from './add-repository.js';
+import { pick } from './picker.js';
+import { Situations } from './situations.js';
+import { Wizard } from './wizard/wizard.js';
+
+async function chooseRepo(studio: Studio, title: string): Promise<string> {
+  const choices = repoNames(openDataset(studio.root)).map((name) => {
+    const pairs = studio.pairs?.filter(({ id }) => id.startsWith(`${name}/`)).length ?? 0;
+    return { value: name, row: [name, styled('dim', `  ${plural(pairs, 'pair')}`)] };
+  });
+  const another = { value: '', row: styled('cyan', '+ add a repository') };
+  const chosen = choices.length
+    ? await pick(studio, title, 'Which repository?', [...choices, another])
+    : '';
+  return chosen || new Promise((onAdded) => studio.push(<AddRepository onAdded={onAdded} />));
+}
+
+/** Repository, base task and name; from there on the pair is on disk, and the wizard takes over. */
+export async function newPair(studio: Studio, given?: string): Promise<void> {
+  const repo = given ?? (await chooseRepo(studio, 'New pair'));
+  const dataset = openDataset(studio.root);
+  const tasks = listBaseTasks(dataset, repo).map(({ id, title }) => ({
+    value: id,
+    row: [id, styled('dim', `  ${title}`)],
+  }));
+  const blank = { value: '', row: styled('cyan', 'a task of my own') };
+  const task = tasks.length
+    ? await pick(studio, 'New pair', 'Start from an imported task?', [...tasks, blank])
+    : '';
+
+  let question = `Name the pair after its task, as in fix-rounding: ${repo}/…`;
+  for (
+    let name = await studio.ask(question);
+    name !== undefined;
+    name = await studio.ask(question, name)
+  ) {
+    const id = `${repo}/${name.trim().replace(/\s+/g, '-')}`;
+    try {
+      createPair(dataset, id, { author: studio.user, task: task || undefined });
+      return studio.push(<Wizard id={id} />);
+    } catch (error) {
+      question = messageOf(error);
+    }
+  }
+}
+
+export async function draft(studio: Studio): Promise<void> {
+  const title = 'Draft a pair with a model';
+  const dataset = openDataset(studio.root);
+  const models = Object.keys(dataset.config.models ?? {});
+  if (!models.length)
+    throw new Error(
+      'No model is set up. Add one under `models` in paranoia.yaml, as docs/models.md shows.',
+    );
+  const model =
+    models.length > 1
+      ? await pick(
+          studio,
+          title,
+          'Which model?',
+          models.map((name) => ({ value: name, row: name })),
+        )
+      : models[0];
+  const repo = await chooseRepo(studio, title);
+  const situation = await new Promise<string>((chosen) => {
+    const onPick = (id: string) => {
+      studio.pop();
+      chosen(id);
+    };
+    studio.push(<Situations title={title} repo={repo} onPick={onPick} />);
+  });
+  const idea = await studio.ask('An idea for the task, if you have one');
+  if (idea === undefined) return;
+  const drafted = await studio.work('drafting', (job) =>
+    draftPair(openDataset(studio.root), {
+      ...job,
+      // Where the repository's files go stays on the screen.
+      onStep: (step) => (step.startsWith('Sending') ? studio.tell(step) : job.onStep(step)),
+      repo,
+      situation,
+      model,
+      idea: idea || undefined,
+      author: studio.user,
+    }),
+  );
+  if (drafted) studio.push(<Wizard id={drafted.id} start="checks" />);
+}

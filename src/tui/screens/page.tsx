@@ -1,0 +1,20 @@
+import type { Binding } from '../bindings.js';
+import { Frame } from '../frame.js';
+import { useScroll } from '../hooks/use-scroll.js';
+import type { Line } from '../spans.js';
+import { useSize } from '../studio.js';
+
+export function Page({
+  title,
+  lines,
+  bindings = [],
+}: {
+  title: string;
+  lines: Line[];
+  bindings?: Binding[];
+}) {
+  const text = useScroll(lines, useSize());
+  return (
+    <Frame title={title} body={() => text.draw('')} controls={[{ bindings }, text.controls]} />
+  );
+}

@@ -1,0 +1,62 @@
+import { useMemo } from 'react';
+import { agentView } from '../../authoring/agent-view.js';
+import { comparePair } from '../../authoring/comparison.js';
+import { describePair } from '../../authoring/pair-details.js';
+import { bind } from '../bindings.js';
+import { Frame } from '../frame.js';
+import { useDataset } from '../hooks/use-dataset.js';
+import { useScroll } from '../hooks/use-scroll.js';
+import { useTabs } from '../hooks/use-tabs.js';
+import { useTask } from '../hooks/use-task.js';
+import { inner } from '../layout.js';
+import type { Line } from '../spans.js';
+import { useScreen, useSize, type Job } from '../studio.js';
+import { agentViewLines, comparisonLines } from '../views/comparison.js';
+import { detailLines } from '../views/pair.js';
+import { tabLine } from '../views/tabs.js';
+import { Wizard } from './wizard/wizard.js';
+
+const names = ['Difference', 'The agent in E+', 'The agent in E−', 'Card, runs and reviews'];
+
+export function PairView({ id }: { id: string }) {
+  const { studio, isOnTop } = useScreen();
+  const dataset = useDataset();
+  const tabs = useTabs(names.length, 'view');
+  const full = useSize();
+  const size = { ...full, height: full.height - 1 };
+  const { width } = inner(size);
+
+  async function load(job: Job): Promise<{ at: number; draw: (columns: number) => Line[] }> {
+    const { at } = tabs;
+    if (!isOnTop) return { at, draw: () => [] };
+    if (at === 3) {
+      const details = describePair(dataset, id, studio.user);
+      return { at, draw: () => detailLines(details) };
+    }
+    if (at === 0) {
+      const comparison = await comparePair(dataset, id, job);
+      return { at, draw: (columns) => comparisonLines(comparison, columns) };
+    }
+    const view = await agentView(dataset, id, at === 1 ? 'plus' : 'minus', job);
+    return { at, draw: () => agentViewLines(view) };
+  }
+
+  const { value, pending } = useTask('laying out the variants', load, [tabs.at, isOnTop]);
+  const lines = useMemo(
+    () => (value?.at === tabs.at ? value.draw(width) : pending),
+    [value, pending, width, tabs.at],
+  );
+  const text = useScroll(lines, size, tabs.at);
+  const bindings = [
+    ...tabs.bindings,
+    bind('e', 'edit', 'edit it in the wizard', () => studio.push(<Wizard id={id} />)),
+    bind('c', 'check', 'check it', () => studio.push(<Wizard id={id} start="checks" />)),
+  ];
+  return (
+    <Frame
+      title={id}
+      body={() => [tabLine(names, tabs.at), ...text.draw('')]}
+      controls={[{ bindings }, text.controls]}
+    />
+  );
+}

@@ -1,0 +1,144 @@
+import { useMemo, useState } from 'react';
+import { comparePair } from '../../authoring/comparison.js';
+import { describePair } from '../../authoring/pair-details.js';
+import { checkPairs } from '../../checks/check-pairs.js';
+import { loadPair } from '../../dataset/pair.js';
+import type { Review as Verdict } from '../../dataset/schemas/review.js';
+import { readNotes, saveNotes, submitReview, type ReviewNotes } from '../../review/pair-review.js';
+import { questionsFor } from '../../review/questions.js';
+import { bind, clamp } from '../bindings.js';
+import { Frame } from '../frame.js';
+import { useDataset } from '../hooks/use-dataset.js';
+import { useScroll } from '../hooks/use-scroll.js';
+import { useTask } from '../hooks/use-task.js';
+import { inner, panel, split, wrap } from '../layout.js';
+import { styled, textOf, type Line } from '../spans.js';
+import { useSize, useStudio } from '../studio.js';
+import { pairLines } from '../views/check.js';
+import { comparisonLines } from '../views/comparison.js';
+import { cardLines, standingSpan } from '../views/pair.js';
+import { marks } from '../views/table.js';
+
+/** The questions one at a time, beside the difference, the checks and the card. No other review shows. */
+export function Review({ id }: { id: string }) {
+  const studio = useStudio();
+  const dataset = useDataset();
+  const reviewer = studio.user;
+  const pair = useMemo(() => loadPair(dataset, id), [id]);
+  const questions = questionsFor(pair.situation.treatment);
+  const [notes, setNotes] = useState(() => readNotes(dataset, pair, reviewer));
+  const [at, setAt] = useState(
+    () => questions.filter((question) => question.id in notes.answers).length,
+  );
+  const question = questions[at];
+  const comparison = useTask('laying out the variants', (job) => comparePair(dataset, id, job), []);
+  const checked = useTask(
+    'running the checks',
+    (job) => checkPairs(dataset, { ...job, pairs: [id] }),
+    [],
+  );
+  const report = checked.value?.pairs[0];
+
+  const { a, b, join, isWide } = split(useSize(), { width: 56, height: 7 });
+  const results = useMemo(
+    () => (report ? pairLines(report, isWide).slice(1) : checked.pending),
+    [report, checked.pending, isWide],
+  );
+  const material = useMemo(
+    (): Line[] => [
+      ...(question?.id === 'card'
+        ? [[styled('bold', 'The fact  '), pair.spec.evidence.fact], ...cardLines(pair.card)]
+        : [
+            [styled('bold', 'The risk  '), pair.spec.risk],
+            ...(comparison.value
+              ? comparisonLines(comparison.value, inner(b).width)
+              : comparison.pending),
+          ]),
+      ...(isWide || !results.length ? [] : ['', styled('bold', 'Checks'), ...results]),
+    ],
+    [comparison.value, comparison.pending, results, question?.id === 'card', b.width],
+  );
+  const text = useScroll(material, b, question?.id === 'card');
+
+  function keep(changes: Partial<ReviewNotes>): void {
+    saveNotes(dataset, id, reviewer, { ...notes, ...changes });
+    setNotes({ ...notes, ...changes });
+  }
+
+  function answer(key: string, yes: boolean): void {
+    keep({ answers: { ...notes.answers, [key]: yes } });
+    setAt(at + 1);
+  }
+
+  async function submit(decision: Verdict['decision']): Promise<void> {
+    const onEdit = (comment: string) => keep({ comment });
+    const comment =
+      decision === 'approve'
+        ? ''
+        : await studio.ask('What should the author change?', notes.comment, {
+            multiline: true,
+            onEdit,
+          });
+    if (comment === undefined) return;
+    submitReview(dataset, id, { reviewer, kind: 'person', ...notes, decision, comment });
+    await studio.work('saving', () => studio.refresh());
+    studio.pop();
+    studio.tell(`Saved. ${id}: ${textOf(standingSpan(describePair(dataset, id)))}.`);
+  }
+
+  const isSound = questions.every((each) => notes.answers[each.id]);
+  const bindings = [
+    ...(question
+      ? [
+          bind('y', 'yes', 'yes', () => answer(question.id, true)),
+          bind('n', 'no', 'no', () => answer(question.id, false)),
+        ]
+      : []),
+    ...(isSound ? [bind('a', 'approve', 'approve this version', () => submit('approve'))] : []),
+    bind('c', 'ask for changes', 'ask for changes, with a comment', () =>
+      submit('request-changes'),
+    ),
+    bind('left h', 'previous', 'the question before', () =>
+      setAt(clamp(at - 1, 0, questions.length)),
+    ),
+    bind('right l', '', 'the next question', () => setAt(clamp(at + 1, 0, questions.length))),
+  ];
+
+  function body() {
+    const progress = questions.flatMap(({ id: key }, place) => {
+      const mark =
+        key in notes.answers ? marks[notes.answers[key] ? 'pass' : 'fail'] : styled('dim', '○');
+      return [place === at ? styled('inverse', textOf(mark)) : mark, ' '];
+    });
+    const warnings = report?.checks.filter(
+      ({ status, waived }) => status === 'warn' || waived,
+    ).length;
+    const outcome = !report
+      ? styled('dim', 'checking…')
+      : report.passed
+        ? styled(
+            warnings ? 'yellow' : 'green',
+            warnings ? `checks pass, with ${warnings} to read` : 'all checks pass',
+          )
+        : styled('red', 'the checks do not pass');
+    const asked: Line[] = question
+      ? [styled('bold', question.text), styled('dim', question.help)]
+      : [
+          styled(
+            'bold',
+            isSound
+              ? 'Every answer is yes. Press a to approve.'
+              : 'Not every answer is yes. Press c to ask for changes.',
+          ),
+        ];
+    const lines = [
+      [...progress, '  ', outcome],
+      ...asked,
+      ...(isWide ? ['', styled('bold', 'Checks'), ...results] : []),
+    ];
+    const title = question ? `Question ${at + 1} of ${questions.length}` : 'Decision';
+    const about = `${pair.situation.name}${pair.spec.drafted_by ? ', model-drafted' : ''}`;
+    return join(panel(title, wrap(lines, inner(a).width), a), text.draw(about));
+  }
+  return <Frame title={`Review ${id}`} body={body} controls={[{ bindings }, text.controls]} />;
+}

@@ -1,0 +1,32 @@
+import type { Part } from '../../../authoring/editing/parts.js';
+import { patchFile } from '../../../authoring/editing/parts.js';
+import { collecting, formatProblem, type Problem } from '../../../dataset/errors.js';
+import { readPatch } from '../../../dataset/patch.js';
+import type { ActionField } from '../../hooks/use-form.js';
+import { styled } from '../../spans.js';
+import type { Studio } from '../../studio.js';
+import { patchSummary } from '../../views/patch.js';
+import { editPart } from '../editing/files.js';
+import type { Step } from './step.js';
+
+/** A row that sums up a part's patch, and opens its working copy. */
+export function partField(
+  studio: Studio,
+  { dataset, draft }: Step,
+  part: Part,
+  none: string,
+): Omit<ActionField, 'label' | 'help'> {
+  const problems: Problem[] = [];
+  const patch = collecting(problems, () => draft.folder.read(patchFile(part), readPatch));
+  const hasScript = draft.folder.files.some(({ path }) => path === `fixtures/${part}.sh`);
+  const shows = [
+    ...(patch ? patchSummary(patch) : []),
+    ...(hasScript ? [`then runs ${part}.sh`] : []),
+    ...problems.map((problem) => styled('red', formatProblem(problem))),
+  ];
+  return {
+    verb: 'edit the files',
+    shows: shows.length ? shows : [styled('dim', none)],
+    run: () => editPart(studio, dataset, draft.id, part),
+  };
+}

@@ -1,0 +1,30 @@
+import type { Draft } from '../../../authoring/editing/draft.js';
+import type { PairFields } from '../../../authoring/editing/set-fields.js';
+import type { Dataset } from '../../../dataset/dataset.js';
+import type { Binding } from '../../bindings.js';
+import type { Size } from '../../layout.js';
+import type { Line } from '../../spans.js';
+
+export const stepNames = [
+  'situation',
+  'task',
+  'fixtures',
+  'reference',
+  'excess',
+  'oracle',
+  'card',
+  'checks',
+] as const;
+export type StepName = (typeof stepNames)[number];
+
+/** What the wizard gives each of its steps. */
+export interface Step {
+  dataset: Dataset;
+  draft: Draft;
+  set: (fields: PairFields) => void;
+  goTo: (step: StepName) => void;
+  /** The rows above the step, the room below them, and the keys that move between steps. */
+  top: Line[];
+  size: Size;
+  bindings: Binding[];
+}

@@ -1,0 +1,93 @@
+import { join } from 'node:path';
+import { useMemo } from 'react';
+import { readDraft, type Draft } from '../../../authoring/editing/draft.js';
+import { openEditor } from '../../../authoring/editing/launch.js';
+import { setFields } from '../../../authoring/editing/set-fields.js';
+import type { Dataset } from '../../../dataset/dataset.js';
+import { collecting, formatProblem, type Problem } from '../../../dataset/errors.js';
+import { bind } from '../../bindings.js';
+import { useDataset } from '../../hooks/use-dataset.js';
+import { useTabs } from '../../hooks/use-tabs.js';
+import { styled } from '../../spans.js';
+import { useSize, useStudio } from '../../studio.js';
+import { tabLine } from '../../views/tabs.js';
+import { Page } from '../page.js';
+import { Situations } from '../situations.js';
+import { CardStep } from './card-step.js';
+import { ChecksStep } from './checks-step.js';
+import { FixturesStep } from './fixtures-step.js';
+import { OracleStep } from './oracle-step.js';
+import { isFilled } from './progress.js';
+import { RunStep } from './run-step.js';
+import { stepNames, type Step, type StepName } from './step.js';
+import { TaskStep } from './task-step.js';
+
+function Steps({ dataset, draft, start }: { dataset: Dataset; draft: Draft; start?: StepName }) {
+  const studio = useStudio();
+  const size = useSize();
+  const first = start ?? stepNames.find((name) => !isFilled(draft, name)) ?? 'checks';
+  const tabs = useTabs(stepNames.length, 'step', stepNames.indexOf(first));
+  const step: Step = {
+    dataset,
+    draft,
+    set(fields) {
+      setFields(dataset, draft.id, fields);
+      studio.revision++;
+    },
+    goTo: (name) => tabs.setAt(stepNames.indexOf(name)),
+    top: [
+      tabLine(
+        stepNames.map((name) => `${isFilled(draft, name) ? '✓' : ''}${name}`),
+        tabs.at,
+      ),
+    ],
+    size: { ...size, height: size.height - 1 },
+    bindings: tabs.bindings,
+  };
+  const onPick = (situation: string) => {
+    step.set({ situation });
+    step.goTo('task');
+  };
+  const { id, repo, spec } = draft;
+  return {
+    situation: (
+      <Situations
+        title={id}
+        top={step.top}
+        bindings={step.bindings}
+        repo={repo.name}
+        chosen={spec.situation}
+        onPick={onPick}
+      />
+    ),
+    task: <TaskStep {...step} />,
+    fixtures: <FixturesStep {...step} />,
+    reference: <RunStep key="reference" name="reference" {...step} />,
+    excess: <RunStep key="excess" name="excess" {...step} />,
+    oracle: <OracleStep {...step} />,
+    card: <CardStep {...step} />,
+    checks: <ChecksStep {...step} />,
+  }[stepNames[tabs.at] ?? 'checks'];
+}
+
+/** The wizard holds nothing: each step writes the pair's own files, and reads them back. */
+export function Wizard({ id, start }: { id: string; start?: StepName }) {
+  const studio = useStudio();
+  const dataset = useDataset();
+  const { draft, problems } = useMemo(() => {
+    const found: Problem[] = [];
+    return { draft: collecting(found, () => readDraft(dataset, id)), problems: found };
+  }, [studio.revision]);
+  if (draft) return <Steps dataset={dataset} draft={draft} start={start} />;
+
+  const [{ file = '', line } = {}] = problems;
+  const mend = () => studio.suspend(() => openEditor(dataset.root, join(dataset.root, file), line));
+  const lines = problems.map((problem) => styled('red', formatProblem(problem)));
+  return (
+    <Page
+      title={id}
+      lines={lines}
+      bindings={[bind('e enter', 'open in $EDITOR', 'open the file in your editor', mend)]}
+    />
+  );
+}

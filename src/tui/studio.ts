@@ -1,0 +1,204 @@
+import { setMaxListeners } from 'node:events';
+import { createContext, useContext, type ReactElement } from 'react';
+import type { PairSummary } from '../authoring/inventory.js';
+import type { Counts } from '../authoring/overview.js';
+import { messageOf } from '../dataset/errors.js';
+import type { SandboxKind } from '../dataset/vocabulary.js';
+import type { Size } from './layout.js';
+import { lastCounts, OverviewFeed } from './overview-feed.js';
+import { styled, type Span } from './spans.js';
+import type { Key } from './terminal/keyboard.js';
+import type { Screen } from './terminal/screen.js';
+import { edit, editedText, startEditing, type Editing } from './text-editing.js';
+
+/** What a slow job is given. These are the options that every stage takes. */
+export interface Job {
+  sandbox?: SandboxKind;
+  signal: AbortSignal;
+  onStep: (message: string) => void;
+}
+
+interface Prompt {
+  title: string;
+  multiline: boolean;
+  editing: Editing;
+  onEdit?: (text: string) => void;
+  answer: (text: string | undefined) => void;
+}
+
+/** The state that outlives a screen: the stack of screens, the dataset's counts, and the job in hand. */
+export class Studio {
+  user = '';
+  counts?: Counts;
+  pairs?: PairSummary[];
+  /** Why the dataset cannot be read, if it cannot. */
+  broken?: string;
+  stack: { key: number; element: ReactElement }[] = [];
+  notice?: Span;
+  prompt?: Prompt;
+  busy?: { message: string; cancel: () => void };
+  /** Rises whenever files may have changed, so that screens read them again. */
+  revision = 0;
+  /** Set by the screen on top. */
+  onKey?: (key: Key) => void;
+  redraw: () => void = () => undefined;
+
+  private feed?: OverviewFeed;
+  private readonly typedAhead: Key[] = [];
+  private readonly lifetime = new AbortController();
+  private screensMade = 0;
+  private settling = false;
+
+  constructor(
+    readonly root: string,
+    readonly sandbox: SandboxKind | undefined,
+    private readonly screen: Screen,
+    readonly quit: () => void,
+  ) {
+    this.counts = lastCounts(root);
+    setMaxListeners(0, this.lifetime.signal);
+  }
+
+  get size(): Size {
+    return { width: this.screen.columns, height: this.screen.rows };
+  }
+
+  /** Reads the dataset again, now and from then on. */
+  refresh(): Promise<void> {
+    this.feed ??= new OverviewFeed(this.root, ({ overview, error }) => {
+      if (!overview && error === undefined) return;
+      Object.assign(this, overview, { broken: error });
+      this.redraw();
+    });
+    return this.feed.refresh();
+  }
+
+  push(element: ReactElement): void {
+    this.stack = [...this.stack, { key: ++this.screensMade, element }];
+    this.redraw();
+  }
+
+  pop(): void {
+    this.stack = this.stack.slice(0, -1);
+    this.changed();
+    void this.refresh();
+  }
+
+  changed(): void {
+    this.revision++;
+    this.redraw();
+  }
+
+  tell(text: string): void {
+    this.notice = styled('green', text);
+    this.redraw();
+  }
+
+  fail(error: unknown): void {
+    this.notice = styled('red', messageOf(error));
+    this.redraw();
+  }
+
+  /** Asks for text at the foot of the screen. Esc gives undefined. */
+  ask(
+    title: string,
+    text = '',
+    { multiline = false, onEdit }: Partial<Pick<Prompt, 'multiline' | 'onEdit'>> = {},
+  ): Promise<string | undefined> {
+    return new Promise((answer) => {
+      this.prompt = { title, multiline, onEdit, editing: startEditing(text), answer };
+      this.redraw();
+    });
+  }
+
+  /** Options for a job that ends with the studio, or earlier through `cancel`. */
+  job(onStep: Job['onStep']): Job & { cancel: () => void } {
+    const own = new AbortController();
+    const signal = AbortSignal.any([own.signal, this.lifetime.signal]);
+    setMaxListeners(0, signal);
+    return { sandbox: this.sandbox, signal, onStep, cancel: () => own.abort() };
+  }
+
+  /** Does a job that the user waits for. Esc cancels it, and other keys are kept until it is done. */
+  async work<T>(message: string, task: (job: Job) => Promise<T> | T): Promise<T | undefined> {
+    const job = this.job((step) => {
+      busy.message = step;
+      this.redraw();
+    });
+    const busy = { message, cancel: job.cancel };
+    this.busy = busy;
+    this.redraw();
+    try {
+      return await task(job);
+    } catch (error) {
+      this.fail(job.signal.aborted ? 'Cancelled.' : error);
+      this.typedAhead.length = 0;
+      return undefined;
+    } finally {
+      this.busy = undefined;
+      this.changed();
+      setImmediate(() => this.drain());
+    }
+  }
+
+  /** Hands the terminal to an editor or a shell. */
+  suspend(run: () => void): void {
+    this.screen.close();
+    try {
+      run();
+    } finally {
+      this.screen.open();
+      this.changed();
+    }
+  }
+
+  press(key: Key): void {
+    if (key.name === 'esc' && this.busy && !this.typedAhead.length) this.busy.cancel();
+    else this.typedAhead.push(key);
+    this.drain();
+  }
+
+  close(): void {
+    this.lifetime.abort();
+  }
+
+  private drain(): void {
+    const key = this.busy || this.settling ? undefined : this.typedAhead.shift();
+    if (!key) return;
+    this.notice = undefined;
+    const { prompt } = this;
+    if (!prompt) this.onKey?.(key);
+    else if (key.name === 'enter' || key.name === 'esc') {
+      this.prompt = undefined;
+      prompt.answer(key.name === 'enter' ? editedText(prompt.editing) : undefined);
+    } else {
+      prompt.editing = edit(prompt.editing, key, prompt.multiline) ?? prompt.editing;
+      prompt.onEdit?.(editedText(prompt.editing));
+    }
+    this.redraw();
+    // What a key set off through a promise must settle before the next key, even in a burst.
+    this.settling = true;
+    setImmediate(() => {
+      this.settling = false;
+      this.drain();
+    });
+  }
+}
+
+export const StudioContext = createContext<{ studio: Studio; isOnTop: boolean } | undefined>(
+  undefined,
+);
+
+export function useScreen(): { studio: Studio; isOnTop: boolean } {
+  const context = useContext(StudioContext);
+  if (!context) throw new Error('a screen was rendered outside the studio');
+  return context;
+}
+
+export const useStudio = (): Studio => useScreen().studio;
+
+/** The room that a screen has, less the header and the hint line. */
+export function useSize(): Size {
+  const { width, height } = useStudio().size;
+  return { width, height: height - 2 };
+}
