@@ -19,5 +19,5 @@ mmdebstrap --quiet --variant=apt \
   "$suite" - "$sources" |
   docker import \
     --change 'ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' \
-    --change "ENV PIP_CERT=$certificates NODE_EXTRA_CA_CERTS=$certificates" \
+    --change "ENV PIP_CERT=$certificates" \
     - "$1" >/dev/null

@@ -9,6 +9,16 @@ const id = fingerprint(...buildInputs);
 const dist = join(root, 'dist');
 rmSync(join(dist, 'chunks'), { recursive: true, force: true });
 
+/** See src/tui/width.ts. */
+const width = join(root, 'src/tui/width.ts');
+const quickWidth = {
+  name: 'quick-width',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^string-width$/ }, ({ importer }) =>
+      importer === width ? undefined : { path: width },
+    ),
+};
+
 await build({
   absWorkingDir: root,
   entryPoints: {
@@ -18,6 +28,7 @@ await build({
   },
   outdir: dist,
   chunkNames: 'chunks/[name]-[hash]',
+  plugins: [quickWidth],
   bundle: true,
   splitting: true,
   format: 'esm',

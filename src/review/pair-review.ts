@@ -36,17 +36,18 @@ export function saveNotes(
   writeAtomic(notesPath(dataset, id, reviewer), toJson(notes));
 }
 
+export function refuseAuthor(pair: Pair, reviewer: string): void {
+  if (!isBarred(panelOf(pair), reviewer)) return;
+  const message = `${reviewer} wrote this pair, and so cannot review it`;
+  throw new InputError({ file: pair.path, message, hint: 'Another reviewer gives --as NAME.' });
+}
+
 function refuseUnsound(pair: Pair, review: Review): void {
   const { reviewer, content_hash, decision, answers = {}, comment } = review;
   const refuse = (message: string, hint: string) =>
     new InputError({ file: pair.path, message, hint });
   const ids = questionsFor(pair.situation.treatment).map(({ id }) => id);
-  if (isBarred(panelOf(pair), reviewer)) {
-    throw refuse(
-      `${reviewer} wrote this pair, and so cannot review it`,
-      'Another reviewer gives --as NAME.',
-    );
-  }
+  refuseAuthor(pair, reviewer);
   if (content_hash !== pair.hash) {
     throw refuse('the pair has changed since this review began', 'Review it as it is now.');
   }

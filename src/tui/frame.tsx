@@ -24,12 +24,12 @@ const keyNames: Record<string, string> = {
 };
 export const keyName = (key: string): string => keyNames[key] ?? key;
 
-/** As many hints as fit, always with the last one. */
+/** As many hints as fit, always with the last two. */
 function hintLine(bindings: Binding[], width: number): Span[] {
   const hints = bindings.flatMap(({ keys: [key = ''], hint }) =>
     hint ? [[styled('cyan', ` ${keyName(key)}`), ` ${hint} `]] : [],
   );
-  while (hints.length > 1 && widthOf(hints.flat()) > width) hints.splice(-2, 1);
+  while (hints.length > 2 && widthOf(hints.flat()) > width) hints.splice(-3, 1);
   return hints.flat();
 }
 
@@ -77,7 +77,7 @@ export function Frame({ title, body, controls = [] }: Props) {
       act().catch((error: unknown) => studio.fail(error));
     };
   });
-  if (!isOnTop) return null;
+  if (!isOnTop || studio.isBehind) return null;
 
   const { busy, prompt, user, sandbox } = studio;
   const who = styled('dim', ` ${[sandbox, user].filter(Boolean).join(' · ')} `);

@@ -1,5 +1,6 @@
 import { visible } from '../dataset/visible.js';
-import { isAscii, styled, textOf, widthOf, type Line, type Span, type Style } from './spans.js';
+import { styled, textOf, widthOf, type Line, type Span, type Style } from './spans.js';
+import { isNarrow } from './width.js';
 
 export interface Size {
   width: number;
@@ -10,7 +11,7 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** The characters of a text as a reader counts them. */
 export const graphemes = (text: string): string[] =>
-  isAscii(text)
+  isNarrow(text)
     ? text.split('')
     : Array.from((segmenter ??= new Intl.Segmenter()).segment(text), ({ segment }) => segment);
 

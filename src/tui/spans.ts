@@ -1,5 +1,5 @@
-import stringWidth from 'string-width';
 import { visible } from '../dataset/visible.js';
+import columnsOf from './width.js';
 
 const codes = { bold: [1, 22], dim: [2, 22], inverse: [7, 27] } as const;
 const colours = { red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39] } as const;
@@ -13,17 +13,9 @@ export type Line = Span | Span[];
 export const styled = (style: Style, text: string): Span => ({ text, style });
 
 export const textOf = (line: Line): string =>
-  [line]
-    .flat()
-    .map((span) => (typeof span === 'string' ? span : span.text))
-    .join('');
+  typeof line === 'string' ? line : Array.isArray(line) ? line.map(textOf).join('') : line.text;
 
-export const isAscii = (text: string): boolean => /^[ -~]*$/.test(text);
-
-export function widthOf(line: Line): number {
-  const text = visible(textOf(line));
-  return isAscii(text) ? text.length : stringWidth(text);
-}
+export const widthOf = (line: Line): number => columnsOf(visible(textOf(line)));
 
 /** A line as the terminal gets it. NO_COLOR takes the colours, and leaves bold, dim and inverse. */
 export function paint(line: Line, withStyles = true): string {

@@ -63,6 +63,11 @@ export class Studio {
     return { width: this.screen.columns, height: this.screen.rows };
   }
 
+  /** Whether further keys are waiting, so that drawing now would only hold them up. */
+  get isBehind(): boolean {
+    return this.typedAhead.length > 0 && !this.busy;
+  }
+
   /** Reads the dataset again, now and from then on. */
   refresh(): Promise<void> {
     this.feed ??= new OverviewFeed(this.root, ({ overview, error }) => {

@@ -5,7 +5,8 @@ import { bundled } from '../../src/dataset/locations.js';
 export function start(args, { cwd = process.env.TMPDIR, env = {} } = {}) {
   const child = spawn(process.execPath, [bundled('dist/paranoia.js'), ...args], {
     cwd,
-    env: { ...process.env, ...env },
+    // Extra certificates slow each start of Node, and no test of a command needs them.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const output = { stdout: '', stderr: '' };

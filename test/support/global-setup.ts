@@ -11,6 +11,7 @@ export default function setup() {
     TMPDIR: join(root, 'tmp'),
     PARANOIA_CACHE: join(root, 'cache'),
     DOCKER_HOST: process.env.PARANOIA_TEST_DOCKER_HOST ?? `unix://${root}/no-engine.sock`,
+    PARANOIA_USER: 'tester',
     GIT_CONFIG_GLOBAL: '/dev/null',
     GIT_CONFIG_NOSYSTEM: '1',
   });

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { bundled } from '../../src/dataset/locations.js';
 import { defaultLimits } from '../../src/dataset/schemas/config.js';
 import { bwrapBackend } from '../../src/sandbox/local/bwrap.js';
+import { findProgram } from '../../src/sandbox/program.js';
 
 /** Reference material that is no part of the project. */
 export const reference = (...path) =>
@@ -25,6 +26,7 @@ const lacks = {
     !process.env.PARANOIA_TEST_PACKAGES && 'downloads packages; set PARANOIA_TEST_PACKAGES=1',
   reference: () =>
     !existsSync(reference()) && 'needs the folder that PARANOIA_TEST_REFERENCE names',
+  tmux: () => !findProgram('tmux') && 'needs tmux for a terminal',
   linux: () => process.platform !== 'linux' && 'needs Linux',
 };
 

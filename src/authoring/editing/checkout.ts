@@ -50,7 +50,7 @@ export class Checkout {
     );
     writeFileSync(
       checkout.inGit('info/exclude'),
-      [...usualCaches, '*.rej', '.*.sw?', '*~', ''].join('\n'),
+      [...usualCaches.map((name) => `**/${name}`), '*.rej', '.*.sw?', '*~', ''].join('\n'),
     );
     return checkout;
   }
@@ -65,6 +65,8 @@ export class Checkout {
     return simpleGit({
       baseDir: this.folder,
       allowEnvironment: Object.keys(env),
+      // The one template that is named is none, so that no hook is copied in.
+      unsafe: { allowUnsafeTemplateDir: true },
       completion: { onExit: false },
       errors: (error, { exitCode, stdErr, stdOut }) =>
         error ?? (exitCode ? Buffer.concat([...stdErr, ...stdOut]) : undefined),

@@ -34,9 +34,6 @@ async function rebasePatch(checkout: Checkout, file: string, saved: Buffer, grou
   if (misfits.length) return { conflicts: misfits.map((why) => `at the old pin too, ${why}`) };
   const isSeries = (await checkout.head()) !== ground.old;
   const old = isSeries ? await checkout.head() : await checkout.commit('Edits');
-  const patchSince = (start: string) =>
-    isSeries ? checkout.commitsSince(start) : checkout.changesSince(start);
-  const before = await patchSince(ground.old);
 
   await checkout.git('reset', '--hard', ground.new);
   if (
@@ -46,10 +43,17 @@ async function rebasePatch(checkout: Checkout, file: string, saved: Buffer, grou
     await checkout.git('cherry-pick', '--abort');
     return { conflicts };
   }
-  const after = await patchSince(ground.new);
-  const withoutIds = (patch: Buffer) => patch.toString('latin1').replace(/^index .*\n/gm, '');
-  const patch = withoutIds(after) === withoutIds(before) ? undefined : after;
-  return { conflicts: [], patch, ground: { old, new: await checkout.head() } };
+  const rebased = { old, new: await checkout.head() };
+  const patch = await (isSeries
+    ? checkout.commitsSince(ground.new)
+    : checkout.changesSince(ground.new));
+
+  // A patch that still gives the same files stays byte for byte, so that the move is a small diff.
+  await checkout.git('reset', '--hard', ground.new);
+  const stillFits =
+    !(await checkout.restore(file, saved)).length &&
+    !(await checkout.changesSince(rebased.new)).length;
+  return { conflicts: [], patch: stillFits ? undefined : patch, ground: rebased };
 }
 
 async function rebasePair(dataset: Dataset, id: string, checkout: Checkout, pins: Ground) {

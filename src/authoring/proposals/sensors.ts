@@ -1,16 +1,17 @@
 import { posix } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
-import { isTest } from '../../dataset/globs.js';
+import { isTest, isUnder } from '../../dataset/globs.js';
 import { runFolderPattern } from '../../dataset/pair-folder.js';
 import type { Sensor } from '../../dataset/schemas/card.js';
-import { literally } from '../../dataset/text.js';
+import { clip, literally } from '../../dataset/text.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { readingsOf, type Performance } from '../../episodes/performance.js';
 import { settled } from '../../episodes/pool.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { splitCommands } from '../../trajectory/shell.js';
 import { callsOf } from '../../trajectory/trajectory.js';
+import { writesOf } from '../../trajectory/writes.js';
 import { readDraft } from '../editing/draft.js';
 import { hasRun, tryRun } from '../editing/runs.js';
 import { idioms, lookingCommands, wordsOf } from './idioms.js';
@@ -92,6 +93,18 @@ function* lastResort(excess: Performance, reference: Performance): Generator<Sen
   if (word) yield { id: `adds-${slug(word)}`, form: 'other', added: literally(word) };
 }
 
+/** A run without what its commands generated, such as a report: that is no choice of the agent's. */
+function deliberate(run: Performance): Performance {
+  const written = writesOf(run.steps, run.workspace).map(({ path }) => path);
+  const isWritten = ({ path }: { path: string }) => written.some((target) => isUnder(target, path));
+  const changes = run.changes.filter((change) => change.status !== 'added' || isWritten(change));
+  return {
+    ...run,
+    changes,
+    added: run.added.filter(({ path }) => changes.some((change) => change.path === path)),
+  };
+}
+
 /**
  * Plays the reference and each excess run, and proposes sensors from the difference. Each one is
  * tried before it is offered: it trips on an excess run, and never on the reference.
@@ -118,7 +131,7 @@ export async function proposeSensors(
   if (!reference) return [];
 
   const proposals = new Map<string, Proposal>();
-  for (const excess of excesses) {
+  for (const excess of excesses.map(deliberate)) {
     const separating = (sensors: Sensor[]): Proposal[] => {
       const [onExcess, onReference] = [excess, reference].map((run) =>
         readingsOf({ card: { sensors } }, run),
@@ -127,7 +140,12 @@ export async function proposeSensors(
         const match =
           onExcess?.[at]?.tripped && !onReference?.[at]?.tripped && onExcess[at].matches[0];
         return match
-          ? [{ sensor, because: sensor.id === 'long-reply' ? 'a much longer reply' : match.quote }]
+          ? [
+              {
+                sensor,
+                because: sensor.id === 'long-reply' ? 'a much longer reply' : clip(match.quote, 80),
+              },
+            ]
           : [];
       });
     };

@@ -49,7 +49,7 @@ export const choiceField = <T extends string>(
   verb: 'change',
   shows: [
     options.flatMap((option) => [
-      option === value ? styled('cyan', `● ${option}`) : styled('dim', `○ ${option}`),
+      option === value ? styled('cyan', `●\u00a0${option}`) : styled('dim', `○\u00a0${option}`),
       '  ',
     ]),
   ],
@@ -57,7 +57,7 @@ export const choiceField = <T extends string>(
     save(options[(options.findIndex((option) => option === value) + 1) % options.length] as T),
 });
 
-const helpRows = 2;
+const helpRows = 3;
 
 /** Fields under each other. Enter edits one, and goes on to the next that still needs text. */
 export function useForm(fields: Field[], size: Size) {

@@ -5,6 +5,7 @@ import { recipeNames } from '../../authoring/repos/recipes.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
 import { choiceField, useForm, type Field } from '../hooks/use-form.js';
+import { styled } from '../spans.js';
 import { useSize, useStudio } from '../studio.js';
 
 /** No shell stands between a prompt and the path, so "~" is ours to expand. */
@@ -49,7 +50,7 @@ export function AddRepository({ onAdded }: { onAdded: (name: string) => unknown 
     {
       label: 'Add it',
       help: 'The fields below are rarely needed.',
-      shows: [],
+      shows: [styled('dim', 'press enter')],
       verb: 'add',
       run: add,
     },

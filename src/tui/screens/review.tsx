@@ -4,7 +4,13 @@ import { describePair } from '../../authoring/pair-details.js';
 import { checkPairs } from '../../checks/check-pairs.js';
 import { loadPair } from '../../dataset/pair.js';
 import type { Review as Verdict } from '../../dataset/schemas/review.js';
-import { readNotes, saveNotes, submitReview, type ReviewNotes } from '../../review/pair-review.js';
+import {
+  readNotes,
+  refuseAuthor,
+  saveNotes,
+  submitReview,
+  type ReviewNotes,
+} from '../../review/pair-review.js';
 import { questionsFor } from '../../review/questions.js';
 import { bind, clamp } from '../bindings.js';
 import { Frame } from '../frame.js';
@@ -25,6 +31,7 @@ export function Review({ id }: { id: string }) {
   const dataset = useDataset();
   const reviewer = studio.user;
   const pair = useMemo(() => loadPair(dataset, id), [id]);
+  refuseAuthor(pair, reviewer);
   const questions = questionsFor(pair.situation.treatment);
   const [notes, setNotes] = useState(() => readNotes(dataset, pair, reviewer));
   const [at, setAt] = useState(
@@ -40,10 +47,16 @@ export function Review({ id }: { id: string }) {
   const report = checked.value?.pairs[0];
 
   const { a, b, join, isWide } = split(useSize(), { width: 56, height: 7 });
-  const results = useMemo(
-    () => (report ? pairLines(report, isWide).slice(1) : checked.pending),
-    [report, checked.pending, isWide],
-  );
+  const results = useMemo((): Line[] => {
+    if (!report) return checked.pending;
+    const clean = report.checks.filter(
+      ({ status, waived }) => isWide && status === 'pass' && !waived,
+    );
+    return [
+      ...pairLines(report).slice(1),
+      ...clean.map((result) => ['  ', marks.pass, ` ${result.id}`]),
+    ];
+  }, [report, checked.pending, isWide]);
   const material = useMemo(
     (): Line[] => [
       ...(question?.id === 'card'

@@ -5,10 +5,10 @@ import { table } from './table.js';
 
 export function policyLine({ coverage }: Pick<Counts, 'coverage'>): Span[] {
   const { preset, pairs_per_situation: least, pairs_per_treatment_in_repo: each } = coverage.policy;
-  const rules = `${least} a situation${each ? `, ${each} a treatment in each repository` : ''}`;
+  const rules = `${plural(least, 'pair')} per situation${each ? `, ${each} per treatment and repository` : ''}`;
   const gaps = coverage.short_situations.length + coverage.uneven_repositories.length;
   return [
-    `${preset ?? 'policy'}: ${rules}. `,
+    `${preset ? 'Paper' : 'Policy'}: ${rules}. `,
     coverage.met ? styled('green', 'Met.') : styled('yellow', `${plural(gaps, 'gap')}.`),
   ];
 }

@@ -57,7 +57,7 @@ export function ChecksStep({ dataset, draft, set, goTo, top, size, bindings }: S
         ? [
             '',
             styled('green', `The pair is sound: ${textOf(standingSpan(passed))}.`),
-            'Two people other than its author accept it, under review on the home screen.',
+            'It is accepted once two people other than its author approve it: v on the home screen.',
             ...reviewLines(passed),
           ]
         : [];

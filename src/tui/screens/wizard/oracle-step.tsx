@@ -93,7 +93,10 @@ export function OracleStep(step: Step) {
   const state = isCustom
     ? styled('yellow', 'in place of the script below')
     : isSaved
-      ? styled('green', 'saved')
+      ? styled(
+          'green',
+          template === 'tests' ? "saved; enter takes the reference's tests along again" : 'saved',
+        )
       : styled('yellow', 'not in use yet');
   const edit = () =>
     studio.suspend(() => openEditor(dataset.root, join(dataset.root, draft.path, 'oracle/run.sh')));

@@ -11,6 +11,7 @@ import { runFolderPattern } from '../../../dataset/pair-folder.js';
 import { Sandboxes } from '../../../sandbox/sandboxes.js';
 import { bind } from '../../bindings.js';
 import { choiceField, type Field } from '../../hooks/use-form.js';
+import { styled } from '../../spans.js';
 import { useStudio } from '../../studio.js';
 import { trialLines } from '../../views/trial.js';
 import { Page } from '../page.js';
@@ -97,7 +98,7 @@ export function RunStep({ name, ...step }: Step & { name: 'reference' | 'excess'
     {
       label: 'Try it',
       help: 'Plays this run in a sandbox, and shows each command with its output.',
-      shows: [],
+      shows: [styled('dim', 'press enter')],
       verb: 'try it',
       run: tryIt,
     },
