@@ -1,42 +1,54 @@
 // Bundles the command and the library into dist/. Loading hundreds of small files is what makes a
 // Node program slow to start, so dependencies are bundled too, in chunks that load on demand.
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { buildInputs, fingerprint, root } from './fingerprint.js';
 
 const id = fingerprint(...buildInputs);
 const dist = join(root, 'dist');
-rmSync(join(dist, 'chunks'), { recursive: true, force: true });
+for (const name of ['chunks', 'commands'])
+  rmSync(join(dist, name), { recursive: true, force: true });
 
-/** See src/tui/width.ts. */
-const width = join(root, 'src/tui/width.ts');
-const quickWidth = {
-  name: 'quick-width',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^string-width$/ }, ({ importer }) =>
-      importer === width ? undefined : { path: width },
-    ),
-};
-
-await build({
+const common = {
   absWorkingDir: root,
-  entryPoints: {
-    paranoia: 'src/cli/main.ts',
-    index: 'src/index.ts',
-    'overview-worker': 'src/tui/overview-worker.ts',
-  },
-  outdir: dist,
-  chunkNames: 'chunks/[name]-[hash]',
-  plugins: [quickWidth],
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
+  logLevel: 'warning',
+};
+
+const resolving = (filter, resolve) => ({
+  name: `${filter}`,
+  setup: ({ onResolve }) => onResolve({ filter }, resolve),
+});
+
+const width = join(root, 'src/tui/width.ts');
+const commands = readdirSync(join(root, 'src/cli/commands')).map((name) => basename(name, '.ts'));
+
+await build({
+  ...common,
+  entryPoints: {
+    index: 'src/index.ts',
+    'overview-worker': 'src/tui/overview-worker.ts',
+    'commands/invoke': 'src/cli/invoke.ts',
+    ...Object.fromEntries(
+      commands.map((name) => [`commands/${name}`, `src/cli/commands/${name}.ts`]),
+    ),
+  },
+  outdir: dist,
+  chunkNames: 'chunks/[name]-[hash]',
+  splitting: true,
+  format: 'esm',
+  // width.ts says why Ink gets it too.
+  plugins: [
+    resolving(/^string-width$/, ({ importer }) =>
+      importer === width ? undefined : { path: width },
+    ),
+  ],
   // dockerode has optional native parts, and Ink loads the other only to be debugged.
   external: ['dockerode', 'react-devtools-core'],
   define: {
@@ -48,10 +60,26 @@ await build({
   banner: {
     js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);",
   },
-  logLevel: 'warning',
   // gray-matter's JavaScript engine, which is never reached.
   logOverride: { 'direct-eval': 'silent' },
 });
 
-chmodSync(join(dist, 'paranoia.js'), 0o755);
+// The parser of arguments is one CommonJS file, since help need not wait for Node's module loader.
+await build({
+  ...common,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: join(dist, 'paranoia.cjs'),
+  format: 'cjs',
+  plugins: [
+    resolving(/^\./, ({ kind, path }) =>
+      kind === 'dynamic-import'
+        ? { path: `./commands/${basename(path)}`, external: true }
+        : undefined,
+    ),
+  ],
+  define: { 'import.meta.url': '__url' },
+  banner: { js: "const __url=require('node:url').pathToFileURL(__filename);" },
+});
+
+chmodSync(join(dist, 'paranoia.cjs'), 0o755);
 writeFileSync(join(dist, 'build-id'), id);

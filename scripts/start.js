@@ -2,4 +2,4 @@ import './setup.js';
 
 // npm runs scripts in the package's folder, but paths in the arguments are the user's.
 process.chdir(process.env.INIT_CWD ?? '.');
-await import('../dist/paranoia.js');
+await import('../dist/paranoia.cjs');

@@ -29,7 +29,7 @@ export async function openTerminal(args, { cwd, width = 80, height = 24, env = {
     script,
     'sh',
     process.execPath,
-    join(root, 'dist/paranoia.js'),
+    join(root, 'dist/paranoia.cjs'),
     ...args,
   ];
   const session = ['new', '-d', '-x', `${width}`, '-y', `${height}`, '-c', cwd, ...command];

@@ -79,7 +79,7 @@ async function keyTimes(running, keys) {
 
 export default async function studio() {
   const folder = mkdtempSync(join(tmpdir(), 'paranoia-bench-'));
-  const paranoia = join(root, 'dist/paranoia.js');
+  const paranoia = join(root, 'dist/paranoia.cjs');
   const [installed, bundled] = ['installed', 'bundled'].map((name) =>
     join(root, 'node_modules/.cache', `empty-${name}.mjs`),
   );

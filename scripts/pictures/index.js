@@ -7,7 +7,7 @@ import { root } from '../fingerprint.js';
 import { openTerminal } from '../terminal.js';
 import { toSvg } from './svg.js';
 
-const [width, height] = [100, 24];
+const [width, height] = [100, 28];
 const target = join(root, 'docs/pictures');
 const cwd = mkdtempSync(join(tmpdir(), 'paranoia-pictures-'));
 await initDataset(cwd, { name: 'starter', examples: true });

@@ -17,13 +17,11 @@ function withDefault(): string[] {
   return command ? args : ['studio', ...args];
 }
 
-try {
-  await program.parseAsync(withDefault(), { from: 'user' });
-} catch (error) {
+program.parseAsync(withDefault(), { from: 'user' }).catch((error: unknown) => {
   if (!(error instanceof CommanderError)) throw error;
   if (error.exitCode !== 0) {
     process.exitCode = exitStatus.input;
     const message = error.code === 'commander.help' ? 'a command is missing' : error.message;
     if (args.includes('--json')) console.log(JSON.stringify({ error: { message, problems: [] } }));
   }
-}
+});

@@ -43,11 +43,13 @@ export async function openStudio({
   process.stdin.on('error', () => end('interrupted')).on('end', () => end('interrupted'));
   signal.addEventListener('abort', () => end('interrupted'));
   screen.open();
-  // In debug mode Ink writes each whole frame at once, which is what the screen wants.
+  // In debug mode Ink writes each whole frame at once, which is what the screen wants. The rows
+  // are fitted already, so its line-by-line output serves, at a fifth of its cell grid's cost.
   const stdout = screen as unknown as NodeJS.WriteStream;
   const ink = render(<App studio={studio} />, {
     stdout,
     debug: true,
+    isScreenReaderEnabled: true,
     exitOnCtrlC: false,
     patchConsole: false,
   });

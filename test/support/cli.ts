@@ -3,7 +3,7 @@ import { bundled } from '../../src/dataset/locations.js';
 
 /** Starts the built command. `done` gives its status and output. */
 export function start(args, { cwd = process.env.TMPDIR, env = {} } = {}) {
-  const child = spawn(process.execPath, [bundled('dist/paranoia.js'), ...args], {
+  const child = spawn(process.execPath, [bundled('dist/paranoia.cjs'), ...args], {
     cwd,
     // Extra certificates slow each start of Node, and no test of a command needs them.
     env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },

@@ -14,7 +14,10 @@ export function writePairFile(
   content: string | Buffer,
 ): void {
   const path = join(root, 'pairs', id, name);
-  if (content.length) return writeAtomic(path, content);
+  if (content.length) {
+    writeAtomic(path, content);
+    return;
+  }
   rmSync(path, { force: true });
   const folder = dirname(path);
   if (existsSync(folder) && !readdirSync(folder).length) rmdirSync(folder);

@@ -46,7 +46,8 @@ export async function newPair(studio: Studio, given?: string): Promise<void> {
     const id = `${repo}/${name.trim().replace(/\s+/g, '-')}`;
     try {
       createPair(dataset, id, { author: studio.user, task: task || undefined });
-      return studio.push(<Wizard id={id} />);
+      studio.push(<Wizard id={id} />);
+      return;
     } catch (error) {
       question = messageOf(error);
     }

@@ -18,7 +18,10 @@ function Questions({ onAnswer }: { onAnswer: (treatment: Treatment) => void }) {
   const question = treatmentQuestions[at];
   const answer = (given: 'yes' | 'no') => {
     const treatment = question?.[given];
-    if (!treatment) return setAt(at + 1);
+    if (!treatment) {
+      setAt(at + 1);
+      return;
+    }
     onAnswer(treatment);
     studio.pop();
   };
