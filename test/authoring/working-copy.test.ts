@@ -154,3 +154,13 @@ test("a folder's pin moves to a new snapshot, and the old one is kept", async ()
   expect([status, existsSync(`${root}/pairs/greeter/source/NEWS`)]).toEqual([0, true]);
   expect(existsSync(`${root}/.paranoia/sources/greeter.previous/greet.sh`)).toBe(true);
 });
+
+test('looking at a run changes nothing, and a new excess run starts as the reference', async () => {
+  const dataset = makeDataset({ pair: { 'excess/changes.patch': null } });
+  const changes = [];
+  for (const part of ['excess', 'reference/minus', 'excess-other']) {
+    await open(dataset, part);
+    changes.push((await capture(dataset, id, part)).paths);
+  }
+  expect(changes).toEqual([[], [], ['greet.sh']]);
+});

@@ -42,13 +42,7 @@ export function setRun(dataset: Dataset, id: string, part: Part, fields: RunFiel
   // A new excess run must do the task too, so it starts with the reference's change.
   const change = draft.folder.read(patchFile('reference'), (_, bytes) => bytes);
   const isWritten = (fields.commands ?? fields.reply) !== undefined;
-  if (
-    change &&
-    isWritten &&
-    /^excess[^/]*$/.test(part) &&
-    !hasRun(draft, part) &&
-    fields.completes !== false
-  ) {
+  if (change && isWritten && isNewExcess(draft, part) && fields.completes !== false) {
     writePairFile(dataset, id, patchFile(part), change);
   }
   if (fields.commands !== undefined) write('commands.sh', line(fields.commands));
@@ -81,3 +75,6 @@ export const hasOracle = ({ oracle }: Draft): boolean =>
 
 export const hasRun = ({ folder }: Draft, name: string): boolean =>
   folder.files.some(({ path }) => path.startsWith(`${name}/`));
+
+export const isNewExcess = (draft: Draft, part: Part): boolean =>
+  /^excess[^/]*$/.test(part) && !hasRun(draft, part);

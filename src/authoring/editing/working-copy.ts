@@ -14,6 +14,7 @@ import { followFixtures } from '../proposals/evidence.js';
 import { Checkout } from './checkout.js';
 import { readDraft, type Draft } from './draft.js';
 import { patchFile, toPart, type Part } from './parts.js';
+import { isNewExcess } from './runs.js';
 import { filesAfter, fixturesBelow, groundOf } from './trees.js';
 import { writePairFile } from './write.js';
 
@@ -57,7 +58,7 @@ function seedFor(draft: Draft, part: Part): Buffer {
   const own = savedPatch(draft, part);
   if (part.endsWith('/minus'))
     return own.length ? own : seedFor(draft, part.slice(0, -'/minus'.length));
-  return own.length || !part.startsWith('excess') ? own : savedPatch(draft, 'reference');
+  return isNewExcess(draft, part) ? savedPatch(draft, 'reference') : own;
 }
 
 async function build(
@@ -164,7 +165,7 @@ export async function capture(
   const count = async (...flags: string[]) =>
     Number(await checkout.git('rev-list', '--count', ...flags, `${state.start}..HEAD`));
   let patch = before;
-  if (isEdited || force || (!before.length && state.saved === sha256(before))) {
+  if (isEdited || force || isNewExcess(draft, part)) {
     // A merge has no patch of its own, so history with one is kept as a single diff.
     const isSeries = (await count()) > 0 && !(await count('--merges'));
     if (isSeries && (await checkout.changesSince('HEAD')).length) await checkout.commit('Edits');
