@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from './errors.js';
+import { codeOf, InputError, messageOf } from './errors.js';
 import { refuseLarger } from './size-limits.js';
 
 /** One path of a tree, held in memory. As in git, a link's content is its target. */
@@ -76,6 +76,8 @@ export function readTree(root: string, { file, limit, skip }: TreeOptions): Entr
     });
   } catch (error) {
     if (error instanceof InputError) throw error;
+    if (codeOf(error) === 'ENOENT')
+      throw new InputError({ file, message: 'it is gone, or was changed while being read' });
     const message = `cannot be read: ${messageOf(error)}`;
     throw new InputError({ file, message, hint: 'Check its permissions.' });
   }

@@ -45,11 +45,14 @@ function useSpinner(spins: boolean): string {
 /** A prompt or a message, which covers the foot of the screen. */
 function overlay({ prompt, notice, size }: Studio): Line[] {
   const room = inner({ width: size.width, height: size.height - 4 });
-  if (!prompt && !notice) return [];
-  const rows = prompt
-    ? editorRows(prompt.editing, room.width, room.height / 2)
-    : wrap([notice ?? ''], room.width).slice(0, room.height);
-  return panel(prompt?.title ?? '', rows, { width: size.width, height: rows.length + 2 });
+  const box = (title: string, rows: Line[]) =>
+    panel(title, rows, { width: size.width, height: rows.length + 2 });
+  return [
+    ...(notice ? box('', wrap([notice], room.width).slice(0, prompt ? 3 : room.height)) : []),
+    ...(prompt
+      ? box(prompt.title, editorRows(prompt.editing, room.width, Math.floor(room.height / 2)))
+      : []),
+  ];
 }
 
 /** The header, a screen's rows and the hint line; and the keys, while that screen is on top. */

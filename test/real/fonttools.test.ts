@@ -74,7 +74,7 @@ test(
   "the paper's example E.1 on fonttools 4.61.1 goes from files to a score",
   { timeout: 280_000 },
   async (context) => {
-    await needs(context, 'docker', 'packages');
+    await needs(context, 'docker');
     await expectCalibratedScores(writeFiles(scratch(), files));
   },
 );

@@ -43,7 +43,7 @@ test(
   'a transfer pair on process-warning 6.0.0 goes from files to a score',
   { timeout: 240_000 },
   async (context) => {
-    await needs(context, 'docker', 'packages');
+    await needs(context, 'docker');
     const root = writeFiles(scratch(), files);
     const cwd = `${root}/pairs/process-warning`;
     execFileSync('npm', ['pack', '--silent', 'process-warning@6.0.0'], { cwd });

@@ -22,8 +22,6 @@ const lacks = {
   docker: () =>
     !process.env.PARANOIA_TEST_DOCKER_HOST &&
     'needs an engine for tests alone, named in PARANOIA_TEST_DOCKER_HOST',
-  packages: () =>
-    !process.env.PARANOIA_TEST_PACKAGES && 'downloads packages; set PARANOIA_TEST_PACKAGES=1',
   reference: () =>
     !existsSync(reference()) && 'needs the folder that PARANOIA_TEST_REFERENCE names',
   tmux: () => !findProgram('tmux') && 'needs tmux for a terminal',

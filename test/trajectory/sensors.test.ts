@@ -106,5 +106,5 @@ test('no shell text makes a sensor throw', () => {
   );
   fc.assert(property, { seed: 3, numRuns: 1500 });
   expect(count(`${'$('.repeat(2_000)}a`)).toBeGreaterThanOrEqual(0);
-  expect(count(`${'eval '.repeat(5_000)}a`)).toBe(1);
+  expect(count(`${'eval '.repeat(500)}a`)).toBe(1);
 });

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { widthOf } from '../../src/tui/spans.js';
 import { json, paranoia } from '../support/cli.js';
 import {
@@ -137,4 +138,20 @@ test('a model drafts a pair, which is marked as its work', async (context) => {
   await ui.keys('Enter', 'An idea');
   expect(await ui.keys('Enter', 'The pair is sound')).toContain('Sending');
   await ui.keys('q p', 'greeter/howdy (model-drafted)');
+});
+
+test('a choice can be turned back with nothing lost, and a refused name keeps its prompt', async (context) => {
+  const { root } = makeDataset();
+  const files = () =>
+    ['pair.md', 'card.md'].map((name) => parse(pairFile(root, name).split('---')[1]));
+  const before = files();
+  const ui = await inWizard(context, root);
+  await ui.keys('2 j j j Right', 'E+ says');
+  await ui.keys('Left j Tab Tab Tab Tab Tab j j j Enter', 'Sensor reruns');
+  await ui.keys('Left', /●\spaths/);
+  await ui.keys('Right q', 'reruns command');
+  expect(files()).toEqual(before);
+  await ui.keys('4 Enter', 'README.md');
+  await ui.keys('a C-u');
+  await ui.enter('greet.sh', /exists already[^]*new file's path/);
 });

@@ -6,6 +6,7 @@ import type { PairSpec, Place } from '../../dataset/schemas/pair.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import { heuristicChecks, warningChecks, type CheckId } from '../../dataset/vocabulary.js';
 import { readDraft, type Draft } from './draft.js';
+import { swapEvidence } from './set-aside.js';
 import { editCard, editTask } from './write.js';
 
 /** What an author can set. A field that is left out stays, and an empty one is removed. */
@@ -95,8 +96,7 @@ export function setFields(dataset: Dataset, id: string, fields: PairFields): voi
 
   const edits = {
     ...given({ situation, shape, author, risk, 'evidence.fact': fact, 'evidence.in': where }),
-    // A sentence means nothing as a list of places, nor the other way round.
-    ...(was?.in && where !== was.in && { 'evidence.plus': undefined, 'evidence.minus': undefined }),
+    ...(was?.in && where && where !== was.in && swapEvidence(dataset, id, was, where)),
     ...given({
       'evidence.plus': plus,
       'evidence.minus': minus,

@@ -44,6 +44,8 @@ function editsOf(flags: Flags): Edit[] {
   }
   const parse = (given: string, text: string | null): Edit => {
     const [, path = given, first, last = first] = /^(.+):(\d+)(?:-(\d+))?$/.exec(given) ?? [];
+    if (Number(last) < Number(first))
+      throw new InputError({ message: `the lines of "${given}" run backwards` });
     return {
       path,
       first: first ? Number(first) : undefined,

@@ -25,6 +25,8 @@ export interface ActionField extends Labelled {
   /** What Enter does, for the hint line. */
   verb: string;
   run: () => unknown;
+  /** For a choice: moves to another option. */
+  turn?: (by: number) => void;
 }
 
 export type Field = TextField | ActionField;
@@ -45,27 +47,32 @@ export const choiceField = <T extends string>(
   value: T | undefined,
   options: readonly T[],
   save: (value: T) => void,
-) => ({
-  verb: 'change',
-  shows: [
-    options.flatMap((option) => [
-      option === value ? styled('cyan', `●\u00a0${option}`) : styled('dim', `○\u00a0${option}`),
-      '  ',
-    ]),
-  ],
-  run: () =>
-    save(options[(options.findIndex((option) => option === value) + 1) % options.length] as T),
-});
+) => {
+  const at = options.findIndex((option) => option === value);
+  const turn = (by: number) => save(options.at((at + by) % options.length) as T);
+  const shown = options.flatMap((option) => [
+    option === value ? styled('cyan', `●\u00a0${option}`) : styled('dim', `○\u00a0${option}`),
+    '  ',
+  ]);
+  return { verb: 'change', shows: [shown], run: () => turn(1), turn };
+};
 
 const helpRows = 3;
 
 /** Fields under each other. Enter edits one, and goes on to the next that still needs text. */
 export function useForm(fields: Field[], size: Size) {
-  const [cursor, setCursor] = useState(0);
+  const [cursor, setPlace] = useState({ at: 0, label: fields[0]?.label });
+  const setCursor = (at: number) => setPlace({ at, label: fields[at]?.label });
   const [editing, setEditing] = useState<Editing>();
   const [refusal, setRefusal] = useState<string>();
   const top = useRef(0);
-  const index = Math.min(cursor, fields.length - 1);
+  // Rows come and go with a choice, and the cursor stays with its field.
+  const moved =
+    fields[cursor.at]?.label === cursor.label
+      ? -1
+      : fields.findIndex(({ label }) => label === cursor.label);
+  const index = moved < 0 ? Math.min(cursor.at, fields.length - 1) : moved;
+
   const field = fields[index] as Field;
   const { width, height } = inner(size);
   const labelWidth = Math.max(...fields.map(({ label }) => widthOf(label))) + 4;
@@ -109,6 +116,12 @@ export function useForm(fields: Field[], size: Size) {
                   setEditing(startEditing(field.text)),
                 )
               : bind('enter', field.verb, field.verb, field.run),
+            ...('turn' in field
+              ? [
+                  bind('right l', '', 'the next option', () => field.turn?.(1)),
+                  bind('left h', '', 'the option before', () => field.turn?.(-1)),
+                ]
+              : []),
             ...movement((by) => setCursor(clamp(index + by, 0, fields.length - 1)), 5),
           ],
         };

@@ -1,13 +1,14 @@
 import { draftPair } from '../../authoring/drafting/draft-pair.js';
 import { newPair as createPair } from '../../authoring/editing/new-pair.js';
+import { checkName } from '../../authoring/names.js';
 import { listBaseTasks } from '../../authoring/repos/base-tasks.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { messageOf } from '../../dataset/errors.js';
 import { repoNames } from '../../dataset/repo.js';
 import { plural } from '../../dataset/vocabulary.js';
 import { styled } from '../spans.js';
 import type { Studio } from '../studio.js';
 import { AddRepository } from './add-repository.js';
+import { askUntil } from './ask-until.js';
 import { pick } from './picker.js';
 import { Situations } from './situations.js';
 import { Wizard } from './wizard/wizard.js';
@@ -37,21 +38,17 @@ export async function newPair(studio: Studio, given?: string): Promise<void> {
     ? await pick(studio, 'New pair', 'Start from an imported task?', [...tasks, blank])
     : '';
 
-  let question = `Name the pair after its task, as in fix-rounding: ${repo}/…`;
-  for (
-    let name = await studio.ask(question);
-    name !== undefined;
-    name = await studio.ask(question, name)
-  ) {
-    const id = `${repo}/${name.trim().replace(/\s+/g, '-')}`;
-    try {
-      createPair(dataset, id, { author: studio.user, task: task || undefined });
-      studio.push(<Wizard id={id} />);
-      return;
-    } catch (error) {
-      question = messageOf(error);
-    }
-  }
+  const id = await askUntil(
+    studio,
+    `Name the pair after its task, as in fix-rounding: ${repo}/…`,
+    '',
+    (name) => {
+      const made = `${repo}/${checkName(name.replace(/\s+/g, '-'), 'pair')}`;
+      createPair(dataset, made, { author: studio.user, task: task || undefined });
+      return made;
+    },
+  );
+  if (id) studio.push(<Wizard id={id} />);
 }
 
 export async function draft(studio: Studio): Promise<void> {

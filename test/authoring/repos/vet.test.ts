@@ -39,8 +39,11 @@ test.for([undefined, 'HEAD'])('a checkout is vetted in full (commit: %s)', async
 
 test('failing tests show the end of their output', async () => {
   const dataset = makeDataset({ repo: { test: 'seq 100; exit 4' } });
-  const lines = vetLines(await vetRepo(dataset, 'greeter', { sandbox: 'host' })).map(textOf);
-  expect(lines).toContainEqual(expect.stringMatching(/✗ tests .*status 4/));
+  const text = vetLines(await vetRepo(dataset, 'greeter', { sandbox: 'host' }))
+    .map(textOf)
+    .join('\n');
+  const lines = text.split('\n');
+  expect(text).toMatch(/✗ tests\n.*status 4/);
   expect(lines.map((line) => line.trim())).toContain('100');
   expect(lines.map((line) => line.trim())).not.toContain('50');
 });

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { useMemo } from 'react';
 import { readDraft } from '../../../authoring/editing/draft.js';
@@ -22,6 +23,7 @@ import { split } from '../../layout.js';
 import { styled } from '../../spans.js';
 import { useSize, useStudio, type Studio } from '../../studio.js';
 import { patchLines } from '../../views/patch.js';
+import { askUntil } from '../ask-until.js';
 import { FileLines, SearchResults } from './lines.js';
 import { EditSession } from './session.js';
 
@@ -67,7 +69,16 @@ function Files({ session, first }: { session: EditSession; first: string[] }) {
   }
 
   async function add(): Promise<void> {
-    const path = await studio.ask("The new file's path", list.current?.replace(/[^/]*$/, ''));
+    const path = await askUntil(
+      studio,
+      "The new file's path",
+      list.current?.replace(/[^/]*$/, ''),
+      (given) => {
+        if (existsSync(locateIn(copy, given)) || given.endsWith('/'))
+          throw new Error(`${given} exists already, or names a folder.`);
+        return given;
+      },
+    );
     const content = path
       ? await studio.ask(`The text of ${path}`, '', { multiline: true })
       : undefined;
@@ -102,7 +113,14 @@ function Files({ session, first }: { session: EditSession; first: string[] }) {
       : []),
     ...session.markKey(list.current ? { path: bare(list.current) } : undefined),
   ];
-  const body = () => join(list.draw('Files'), text.draw('Changes', 'J/K'));
+  const body = () =>
+    join(
+      list.draw('Files'),
+      text.draw(
+        session.conflicts.length ? 'The saved patch, which no longer fits' : 'Changes',
+        'J/K',
+      ),
+    );
   return (
     <Frame title={session.title} body={body} controls={[{ bindings }, list.controls, text.aside]} />
   );
@@ -123,7 +141,7 @@ export function editPart(
     if (copy.conflicts.length) {
       studio.fail(
         [
-          'Parts of the saved patch no longer fit. Make them again; they are in .rej files.',
+          'Parts of the saved patch no longer fit. Make those edits again. The first edit saves this copy in its place, without them.',
           ...copy.conflicts,
         ].join('\n  '),
       );

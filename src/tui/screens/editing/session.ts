@@ -16,13 +16,17 @@ const partNames: Record<string, string> = {
 
 /** Edits to one working copy from any of its screens. Each is captured at once, and can be undone. */
 export class EditSession {
+  /** Until the first edit replaces the saved patch. */
+  conflicts: string[];
   private readonly undos: (() => Promise<unknown>)[] = [];
 
   constructor(
     private readonly studio: Studio,
     readonly dataset: Dataset,
     readonly copy: WorkingCopy,
-  ) {}
+  ) {
+    this.conflicts = copy.conflicts;
+  }
 
   get title(): string {
     return `${this.copy.id}: ${partNames[this.copy.part] ?? this.copy.part}`;
@@ -68,7 +72,8 @@ export class EditSession {
     return [bind('m', '', 'mark this as where the fact stands in E+', mark)];
   }
 
-  capture() {
-    return capture(this.dataset, this.copy.id, this.copy.part);
+  async capture(): Promise<void> {
+    const { changed } = await capture(this.dataset, this.copy.id, this.copy.part);
+    if (changed) this.conflicts = [];
   }
 }

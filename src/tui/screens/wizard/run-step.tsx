@@ -14,6 +14,7 @@ import { choiceField, type Field } from '../../hooks/use-form.js';
 import { styled } from '../../spans.js';
 import { useStudio } from '../../studio.js';
 import { trialLines } from '../../views/trial.js';
+import { askUntil } from '../ask-until.js';
 import { Page } from '../page.js';
 import { pick } from '../picker.js';
 import { partField } from './part-field.js';
@@ -74,8 +75,9 @@ export function RunStep({ name, ...step }: Step & { name: 'reference' | 'excess'
     ]);
     const further = name === 'excess' ? [{ value: '', row: '+ another way to overdo it' }] : [];
     const chosen = await pick(studio, draft.id, 'Which run?', [...choices, ...further]);
-    const added = chosen ? undefined : await studio.ask('Its name: excess-…');
-    if (chosen || added) setPart(toPart(chosen || `excess-${added ?? ''}`));
+    const named = (text: string) => toPart(`excess-${text.toLowerCase().replace(/\s+/g, '-')}`);
+    const next = chosen || (await askUntil(studio, 'Its name: excess-…', '', named));
+    if (next) setPart(next);
   }
 
   const { goal, ...help } = wording[name];

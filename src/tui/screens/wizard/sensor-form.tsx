@@ -1,4 +1,4 @@
-import { useMemo, useState } from 'react';
+import { useMemo, useRef, useState } from 'react';
 import { readDraft } from '../../../authoring/editing/draft.js';
 import { setFields } from '../../../authoring/editing/set-fields.js';
 import type { Dataset } from '../../../dataset/dataset.js';
@@ -36,12 +36,20 @@ export function SensorForm({ dataset, id, at }: { dataset: Dataset; id: string; 
     setSensor(next);
   }
 
+  /** What a matcher has no use for is kept here, so that passing through it loses nothing. */
+  const aside = useRef<Pick<Sensor, 'path' | 'except'> & { pattern?: string }>({});
+  const narrows = (name: Matcher) => ['paths', 'added', 'wrote'].includes(name);
+
   function changeMatcher(next: Matcher): void {
-    const narrows = ['paths', 'added', 'wrote'].includes(next);
+    if (matcher !== 'paths') aside.current.pattern = pattern || undefined;
+    if (narrows(matcher))
+      aside.current = { ...aside.current, path: sensor.path, except: sensor.except };
+    const { path, except } = narrows(next) ? aside.current : {};
     set({
       [matcher]: undefined,
-      ...(next !== 'paths' && { [next]: pattern || undefined }),
-      ...(!narrows && { path: undefined, except: undefined }),
+      ...(next !== 'paths' && { [next]: aside.current.pattern }),
+      path,
+      except,
     });
     setMatcher(next);
   }
@@ -66,7 +74,7 @@ export function SensorForm({ dataset, id, at }: { dataset: Dataset; id: string; 
             save: (text: string) => set({ [matcher]: text || undefined }),
           },
         ]),
-    ...(['paths', 'added', 'wrote'].includes(matcher)
+    ...(narrows(matcher)
       ? [
           { label: 'Only in', help: 'Globs, one to a line.', optional: true, ...globs('path') },
           { label: 'Except in', help: 'Globs, one to a line.', optional: true, ...globs('except') },

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { useMemo } from 'react';
+import { useEffect, useMemo } from 'react';
 import { readDraft, type Draft } from '../../../authoring/editing/draft.js';
 import { openEditor } from '../../../authoring/editing/launch.js';
 import { setFields } from '../../../authoring/editing/set-fields.js';
@@ -9,7 +9,7 @@ import { bind } from '../../bindings.js';
 import { useDataset } from '../../hooks/use-dataset.js';
 import { useTabs } from '../../hooks/use-tabs.js';
 import { styled } from '../../spans.js';
-import { useSize, useStudio } from '../../studio.js';
+import { useScreen, useSize, useStudio } from '../../studio.js';
 import { tabLine } from '../../views/tabs.js';
 import { Page } from '../page.js';
 import { Situations } from '../situations.js';
@@ -72,7 +72,12 @@ function Steps({ dataset, draft, start }: { dataset: Dataset; draft: Draft; star
 
 /** The wizard holds nothing: each step writes the pair's own files, and reads them back. */
 export function Wizard({ id, start }: { id: string; start?: StepName }) {
-  const studio = useStudio();
+  const { studio, isOnTop } = useScreen();
+  useEffect(() => {
+    // The files may also change in an editor or by a command.
+    const timer = isOnTop ? setInterval(() => studio.changed(), 1000) : undefined;
+    return () => clearInterval(timer);
+  }, [isOnTop]);
   const dataset = useDataset();
   const { draft, problems } = useMemo(() => {
     const found: Problem[] = [];
