@@ -44,6 +44,8 @@ interface Turn extends Pick<Performance, 'processes' | 'git' | 'seconds'> {
   /** What start.sh wrote, and then what changed during the agent's turn. */
   started: Entry[];
   changed: Entry[];
+  /** The changed paths that were there before. */
+  replaced: string[];
   omitted: ChangedPath[];
 }
 
@@ -81,6 +83,7 @@ async function takeTurn(
     git: await gitActivity(sandbox, { laidOut: workspace.entries, changed: entries }),
     started: started?.entries ?? [],
     changed: entries,
+    replaced: [...new Set(entries.map(({ path }) => path))].filter((path) => before.has(path)),
     omitted: omitted
       .filter(counts)
       .map((path) => ({ path, status: before.has(path) ? 'modified' : 'added', omitted: true })),
@@ -97,7 +100,14 @@ export async function perform(
   workspace: Workspace,
   options: SandboxOptions,
 ): Promise<Performance> {
-  const untouched = { started: [], changed: [], omitted: [], processes: [], seconds: 0 };
+  const untouched = {
+    started: [],
+    changed: [],
+    replaced: [],
+    omitted: [],
+    processes: [],
+    seconds: 0,
+  };
   const turn: Turn =
     agent.idle && pair.fixtures.start === undefined
       ? { ...untouched, conduct: agent.idle, git: noGitActivity() }
@@ -109,10 +119,7 @@ export async function perform(
 
   return withSandbox(workspace, options.signal, async (sandbox) => {
     await sandbox.write('workspace', turn.started);
-    const listing = after.length ? await sandbox.scan() : new Set<string>();
-    const before = await sandbox.read(
-      [...new Set(after.map(({ path }) => path))].filter((path) => listing.has(path)),
-    );
+    const before = await sandbox.read(turn.replaced.filter(counts));
     await sandbox.write('workspace', turn.changed);
 
     const changes = compare(before, after);

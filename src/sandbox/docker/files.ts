@@ -1,15 +1,10 @@
 import { buffer } from 'node:stream/consumers';
 import { removals } from '../delta.js';
-import type { Listing, Sandbox, Stat } from '../sandbox.js';
+import type { Sandbox } from '../sandbox.js';
+import { scanInside } from '../scan.js';
 import { quote } from '../scripts.js';
 import type { Supervisor } from '../supervisor.js';
 import { fromTar, toTar } from './tar.js';
-
-const types: Record<string, Stat['type']> = { f: 'file', d: 'folder', l: 'symlink' };
-
-/** An agent may have locked itself, and so us, out of what it wrote. */
-const unlock =
-  '\\( -type d ! -perm -500 -exec chmod u+rx {} \\; -o -type f ! -perm -400 -exec chmod u+r {} \\; \\)';
 
 const feed = (paths: string[]): string =>
   `printf '%s\\0' ${paths.map((path) => quote(`./${path}`)).join(' ')}`;
@@ -37,20 +32,7 @@ export function containerFiles(
       await supervisor.run(script, await buffer(toTar(present)));
     },
 
-    async scan() {
-      const format = quote('%y %s %m %T@ %C@ %i\\0%P\\0');
-      const script = `find ${quote(paths.workspace)} ${unlock} , -printf ${format}`;
-      // A path that vanishes or cannot be entered fails the command, and costs only that path.
-      const fields = (await supervisor.ask(script)).stdout.toString().split('\0');
-      const listing: Listing = new Map();
-      for (let at = 0; at + 1 < fields.length; at += 2) {
-        const stamp = fields[at] ?? '';
-        const type = types[stamp.charAt(0)];
-        if (type)
-          listing.set(fields[at + 1] ?? '', { type, size: parseInt(stamp.slice(2)), stamp });
-      }
-      return listing;
-    },
+    scan: () => scanInside(supervisor, paths.workspace),
 
     async read(wanted) {
       if (!wanted.length) return [];

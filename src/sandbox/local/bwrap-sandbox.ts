@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { inside } from '../environment.js';
 import { findProgram } from '../program.js';
 import type { ExecOptions, Execution, Sandbox } from '../sandbox.js';
+import { scanInside } from '../scan.js';
 import { removeTree } from '../scratch.js';
 import { joinNul, quote } from '../scripts.js';
 import { Supervisor } from '../supervisor.js';
@@ -69,6 +70,7 @@ export async function openBwrap(scratch: string, mounts: Mounts): Promise<Sandbo
     paths: inside,
     limits: { cpus: null, memory_mb: null, processes: null },
     ...localFiles({ workspace: root + inside.workspace, staging: root + inside.staging }),
+    scan: () => scanInside(supervisor, inside.workspace),
     exec,
     processes: () => supervisor.processes(),
     halt: () => supervisor.halt(),

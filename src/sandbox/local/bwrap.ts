@@ -23,9 +23,10 @@ export function bwrapBackend(options: SandboxOptions): Backend {
     const scratch = makeScratch();
     makeAreas(scratch);
     const open = () => openBwrap(scratch, { ...mounts, folder: folder ?? scratch, overlay });
-    await withSandbox({ open }, undefined, (sandbox) =>
-      sandbox.write('workspace', [fileEntry('probe', '')]),
-    );
+    await withSandbox({ open }, undefined, async (sandbox) => {
+      await sandbox.write('workspace', [fileEntry('probe', '')]);
+      if (!(await sandbox.scan()).size) throw new Error('it needs GNU find');
+    });
   }
 
   let overlays: Promise<boolean> | undefined;
