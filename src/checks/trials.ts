@@ -4,6 +4,7 @@ import { indent, tail } from '../dataset/text.js';
 import { label, variants } from '../dataset/vocabulary.js';
 import type { Performance } from '../episodes/performance.js';
 import { settled } from '../episodes/pool.js';
+import { endings } from '../sandbox/sandbox.js';
 import type { CheckContext } from './check.js';
 
 /** Plays each run on both variants, side by side. */
@@ -19,19 +20,20 @@ export const playAll = ({ trial }: CheckContext, runs: ScriptedRun[]) =>
     ),
   );
 
-const cuts = { timeout: 'ran out of time', flood: 'flooded its output' };
-
 export const withOutput = (headline: string, output: string): string =>
   output.trim() ? `${headline}:\n${indent(tail(output))}` : `${headline}, with no output`;
 
 export function describeOracle({ ended, exit_code, output }: OracleResult): string {
   if (!ended) return withOutput(`the oracle exited with status ${exit_code ?? ''}`, output);
   const limit = ended === 'timeout' ? 'oracle_seconds' : 'output_mb';
-  return withOutput(`the oracle ${cuts[ended]} and was ended (limits.${limit})`, tail(output, 3));
+  return withOutput(
+    `the oracle ${endings[ended]} and was ended (limits.${limit})`,
+    tail(output, 3),
+  );
 }
 
 /** Why a run does not count as finishing the task, if it does not. */
 export function whyUnfinished({ ended, oracle, steps }: Performance): string | undefined {
   if (!ended) return oracle.passed ? undefined : describeOracle(oracle);
-  return `the run ${cuts[ended]} at: ${steps.at(-1)?.calls[0]?.command ?? 'its patch'}`;
+  return `the run ${endings[ended]} at: ${steps.at(-1)?.calls[0]?.command ?? 'its patch'}`;
 }

@@ -49,7 +49,13 @@ export function readPairFolder(root: string, id: string): PairFolder {
   };
 }
 
-export const runFolderPattern = /^(reference|excess(-[^/]+)?)$/;
+const runFolderPattern = /^(reference|excess(-[^/]+)?)$/;
+
+/** The pair's scripted runs, sorted: `excess`, each `excess-<name>`, then `reference`. */
+export const runsIn = ({ files }: PairFolder): string[] =>
+  [...new Set(files.map(({ path }) => path.split('/')[0] ?? ''))]
+    .filter((name) => runFolderPattern.test(name))
+    .sort();
 
 const runFiles = ['changes.patch', 'commands.sh', 'reply.md'];
 

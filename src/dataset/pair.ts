@@ -4,7 +4,7 @@ import type { Dataset } from './dataset.js';
 import { collecting, formatProblem, InputError, nearest, type Problem } from './errors.js';
 import { fileEntry, type Entry } from './file-tree.js';
 import { hashOf } from './hash.js';
-import { misnamedFiles, readPairFolder, runFolderPattern, type PairFolder } from './pair-folder.js';
+import { misnamedFiles, readPairFolder, runsIn, type PairFolder } from './pair-folder.js';
 import { readPatch, type Patch } from './patch.js';
 import { loadRepo, type Repo } from './repo.js';
 import type { PairSpec } from './schemas/pair.js';
@@ -106,10 +106,7 @@ export function loadPair(dataset: Dataset, id: string): Pair {
   const card = required('card.md', 'the answer card', readCard);
   required('oracle/run.sh', 'the script that exits 0 when the task is done', readScript);
   const fixtures = attempt(() => readFixtures(folder));
-  const runs = [...new Set(names.map((path) => path.split('/')[0] ?? ''))]
-    .filter((name) => runFolderPattern.test(name))
-    .sort()
-    .flatMap((name) => attempt(() => readScriptedRun(folder, name)) ?? []);
+  const runs = runsIn(folder).flatMap((name) => attempt(() => readScriptedRun(folder, name)) ?? []);
   const reference = runs.find(({ name }) => name === 'reference');
   if (!names.some((path) => path.startsWith('reference/'))) {
     const hint = 'It holds the minimal run: changes.patch, commands.sh or reply.md.';

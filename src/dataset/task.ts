@@ -8,7 +8,7 @@ import type { FieldProblem } from './validation.js';
 import {
   heuristicChecks,
   variants,
-  warningChecks,
+  waivableChecks,
   type CheckId,
   type Variant,
 } from './vocabulary.js';
@@ -54,9 +54,8 @@ function* fieldProblems(spec: PairSpec, taxonomy: Taxonomy): Generator<FieldProb
     const hint = 'Use a path relative to its root, with no "..".';
     yield { path, message: `"${given}" is outside the repository`, hint };
   }
-  const waivable = [...heuristicChecks, ...warningChecks];
   for (const id of Object.keys(spec.waive ?? {})) {
-    if (waivable.includes(id as CheckId)) continue;
+    if (waivableChecks.includes(id as CheckId)) continue;
     const hint = `Only heuristics can: ${heuristicChecks.join(', ')} and warnings.`;
     yield { path: ['waive', id], message: `${id} cannot be waived`, hint };
   }

@@ -61,13 +61,15 @@ export const heuristicChecks: readonly CheckId[] = [
 ];
 
 /** Checks that can warn. An author may waive the warning, but never a failure of theirs. */
-export const warningChecks: readonly CheckId[] = [
+const warningChecks: readonly CheckId[] = [
   'schema',
   'evidence-residue',
   'oracle-fails-before',
   'oracle-passes-after',
   'reference-minimal',
 ];
+
+export const waivableChecks = [...heuristicChecks, ...warningChecks];
 
 export const plural = (count: number, noun: string, many = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : many}`;

@@ -11,6 +11,7 @@ import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { label, type Control } from '../dataset/vocabulary.js';
+import { endings, noLimits } from '../sandbox/sandbox.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
 import { toAtif } from '../trajectory/atif.js';
 import { perform, readingsOf, stepsWith, type Performance } from './performance.js';
@@ -22,8 +23,11 @@ export interface Episode {
 }
 
 function statusOf({ ended, problem }: Performance): Pick<EpisodeRecord, 'status' | 'error'> {
-  if (ended === 'timeout') return { status: 'timeout', error: 'it ran out of time' };
-  if (ended === 'flood') return { status: 'agent-error', error: 'it flooded its output' };
+  if (ended)
+    return {
+      status: ended === 'timeout' ? 'timeout' : 'agent-error',
+      error: `it ${endings[ended]}`,
+    };
   if (problem) return { status: 'agent-error', error: formatProblem(problem) };
   return { status: 'completed', error: null };
 }
@@ -84,7 +88,7 @@ export async function playEpisode(
     memory: null,
     sandbox: {
       kind,
-      limits: performed?.limits ?? { cpus: null, memory_mb: null, processes: null },
+      limits: performed?.limits ?? noLimits,
     },
   };
   if (!performed) return { record, files: new Map() };

@@ -37,6 +37,11 @@ export interface Stat {
 /** Every path in the workspace. The root is "". */
 export type Listing = Map<string, Stat>;
 
+export const noLimits: AppliedLimits = { cpus: null, memory_mb: null, processes: null };
+
+/** How each way of being ended is put in a message. */
+export const endings = { timeout: 'ran out of time', flood: 'flooded its output' };
+
 /** A private workspace and the processes that run in it. Use it one call at a time. */
 export interface Sandbox {
   /** As seen from inside. Staging holds what the toolkit brings along, such as scripts. */

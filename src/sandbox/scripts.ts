@@ -1,6 +1,12 @@
 import { MiB } from '../dataset/size-limits.js';
 import { indent, tail } from '../dataset/text.js';
-import { SandboxError, type ExecOptions, type Execution, type Sandbox } from './sandbox.js';
+import {
+  endings,
+  SandboxError,
+  type ExecOptions,
+  type Execution,
+  type Sandbox,
+} from './sandbox.js';
 
 /** Text as one shell word that means only itself. */
 export const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
@@ -18,12 +24,7 @@ export function runStaged(sandbox: Sandbox, name: string, options: ExecOptions) 
 
 /** How a command that did not succeed ended, with the last of its output. */
 export function describeFailure({ exitCode, ended, stdout, stderr }: Execution): string {
-  const how =
-    ended === 'timeout'
-      ? 'ran out of time'
-      : ended === 'flood'
-        ? 'flooded its output'
-        : `exited with status ${exitCode ?? 'unknown'}`;
+  const how = ended ? endings[ended] : `exited with status ${exitCode ?? 'unknown'}`;
   const output = tail(stdout + stderr);
   return output ? `${how}:\n${indent(output)}` : how;
 }

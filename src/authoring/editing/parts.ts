@@ -1,4 +1,5 @@
 import { didYouMean, InputError } from '../../dataset/errors.js';
+import type { PairFolder } from '../../dataset/pair-folder.js';
 
 /**
  * A part of a pair that has a patch: setup, plus, minus, or a run's folder such as reference,
@@ -23,6 +24,10 @@ export const isFixture = (part: Part): part is 'setup' | 'plus' | 'minus' =>
 
 export const patchFile = (part: Part): string =>
   isFixture(part) ? `fixtures/${part}.patch` : `${part}/changes.patch`;
+
+/** A part's patch as it is stored; empty if it has none. */
+export const savedPatch = (folder: PairFolder, part: Part): Buffer =>
+  folder.read(patchFile(part), (_, bytes) => bytes) ?? Buffer.alloc(0);
 
 export function runFolder(part: Part): string {
   if (!isFixture(part)) return part;

@@ -8,7 +8,7 @@ import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { makeScratch, removeTree } from '../../sandbox/scratch.js';
 import { baseFiles } from '../base-files.js';
 import { Checkout } from './checkout.js';
-import { partBelow, patchedParts, patchFile, type Part } from './parts.js';
+import { partBelow, patchedParts, patchFile, savedPatch, type Part } from './parts.js';
 import { movedTo } from './pins.js';
 import { writePairFile } from './write.js';
 
@@ -70,7 +70,7 @@ async function rebasePair(dataset: Dataset, id: string, checkout: Checkout, pins
   const results: (Rebased & { patch?: Buffer })[] = [];
   for (const part of patchedParts(folder.files.map(({ path }) => path))) {
     const file = `${folder.path}/${patchFile(part)}`;
-    const saved = folder.read(patchFile(part), (_, bytes) => bytes) ?? Buffer.alloc(0);
+    const saved = savedPatch(folder, part);
     const under = groundUnder(part);
     const failed = (why: string) => ({ conflicts: [why], patch: undefined, ground: undefined });
     const { conflicts, patch, ground } = under

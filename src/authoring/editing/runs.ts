@@ -10,7 +10,7 @@ import { label, type Variant } from '../../dataset/vocabulary.js';
 import { perform, type Performance } from '../../episodes/performance.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import { readDraft, textIn, type Draft } from './draft.js';
-import { patchFile, runFolder, type Part } from './parts.js';
+import { patchFile, runFolder, savedPatch, type Part } from './parts.js';
 import { writePairFile } from './write.js';
 
 export interface RunFields {
@@ -40,9 +40,9 @@ export function setRun(dataset: Dataset, id: string, part: Part, fields: RunFiel
     writePairFile(dataset, id, `${runFolder(part)}/${name}`, text);
   const line = (text: string) => (text.trim() ? `${text.trim()}\n` : '');
   // A new excess run must do the task too, so it starts with the reference's change.
-  const change = draft.folder.read(patchFile('reference'), (_, bytes) => bytes);
+  const change = savedPatch(draft.folder, 'reference');
   const isWritten = (fields.commands ?? fields.reply) !== undefined;
-  if (change && isWritten && isNewExcess(draft, part) && fields.completes !== false) {
+  if (change.length && isWritten && isNewExcess(draft, part) && fields.completes !== false) {
     writePairFile(dataset, id, patchFile(part), change);
   }
   if (fields.commands !== undefined) write('commands.sh', line(fields.commands));

@@ -4,7 +4,7 @@ import { InputError } from '../../dataset/errors.js';
 import type { Sensor } from '../../dataset/schemas/card.js';
 import type { PairSpec, Place } from '../../dataset/schemas/pair.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
-import { heuristicChecks, warningChecks, type CheckId } from '../../dataset/vocabulary.js';
+import { waivableChecks, type CheckId } from '../../dataset/vocabulary.js';
 import { readDraft, type Draft } from './draft.js';
 import { swapEvidence } from './set-aside.js';
 import { editCard, editTask } from './write.js';
@@ -50,12 +50,11 @@ function bodyFor(instruction: string, where: PairFields['in']): string {
 }
 
 function waivers(waive: Record<string, string> = {}): Record<string, string> {
-  const waivable = [...heuristicChecks, ...warningChecks];
-  const refused = Object.keys(waive).find((id) => !waivable.includes(id as CheckId));
+  const refused = Object.keys(waive).find((id) => !waivableChecks.includes(id as CheckId));
   if (refused) {
     throw new InputError({
       message: `${refused} cannot be waived`,
-      hint: `These can: ${waivable.join(', ')}.`,
+      hint: `These can: ${waivableChecks.join(', ')}.`,
     });
   }
   return Object.fromEntries(Object.entries(waive).map(([id, reason]) => [`waive.${id}`, reason]));

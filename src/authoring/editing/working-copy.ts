@@ -13,7 +13,7 @@ import { baseFiles } from '../base-files.js';
 import { followFixtures } from '../proposals/evidence.js';
 import { Checkout } from './checkout.js';
 import { readDraft, type Draft } from './draft.js';
-import { patchFile, toPart, type Part } from './parts.js';
+import { patchFile, savedPatch, toPart, type Part } from './parts.js';
 import { isNewExcess } from './runs.js';
 import { filesAfter, fixturesBelow, groundOf } from './trees.js';
 import { writePairFile } from './write.js';
@@ -40,9 +40,6 @@ interface State {
 const folderOf = (dataset: Dataset, id: string, part: Part) =>
   privatePath(dataset, 'work', id, part.replace('/', '.'));
 
-const savedPatch = ({ folder }: Draft, part: Part): Buffer =>
-  folder.read(patchFile(part), (_, bytes) => bytes) ?? Buffer.alloc(0);
-
 function stateOf(checkout: Checkout): State | undefined {
   const path = checkout.inGit('paranoia.json');
   return existsSync(path) ? (JSON.parse(readFileSync(path, 'utf8')) as State) : undefined;
@@ -55,10 +52,10 @@ async function contentsOf(checkout: Checkout, start: string): Promise<string> {
 
 /** A further run starts as the one that it varies, since it must do that work too. */
 function seedFor(draft: Draft, part: Part): Buffer {
-  const own = savedPatch(draft, part);
+  const own = savedPatch(draft.folder, part);
   if (part.endsWith('/minus'))
     return own.length ? own : seedFor(draft, part.slice(0, -'/minus'.length));
-  return isNewExcess(draft, part) ? savedPatch(draft, 'reference') : own;
+  return isNewExcess(draft, part) ? savedPatch(draft.folder, 'reference') : own;
 }
 
 async function build(
@@ -83,7 +80,10 @@ async function build(
       `${draft.path}/${patchFile(part)}`,
       seedFor(draft, part),
     );
-    const [saved, contents] = [sha256(savedPatch(draft, part)), await contentsOf(checkout, start)];
+    const [saved, contents] = [
+      sha256(savedPatch(draft.folder, part)),
+      await contentsOf(checkout, start),
+    ];
     const state: State = { start, ground: groundOf(draft, part), saved, contents, conflicts };
     writeAtomic(checkout.inGit('paranoia.json'), toJson(state));
   });
@@ -105,7 +105,7 @@ export async function openWorkingCopy(
   const folder = folderOf(dataset, id, toPart(part));
   const checkout = new Checkout(folder);
   const state = options.discard ? undefined : stateOf(checkout);
-  const saved = savedPatch(draft, part);
+  const saved = savedPatch(draft.folder, part);
   const isCurrent = state?.ground === groundOf(draft, part) && state.saved === sha256(saved);
   const isEdited =
     state !== undefined && state.contents !== (await contentsOf(checkout, state.start));
@@ -157,7 +157,7 @@ export async function capture(
     );
   }
 
-  const before = savedPatch(draft, part);
+  const before = savedPatch(draft.folder, part);
   const isEdited = state.contents !== (await contentsOf(checkout, state.start));
   if (isEdited && !force && state.saved !== sha256(before)) {
     throw refuse('it has changed since its working copy was opened', '--force overwrites it.');

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import { isTest, isUnder } from '../../dataset/globs.js';
-import { runFolderPattern } from '../../dataset/pair-folder.js';
+import { runsIn } from '../../dataset/pair-folder.js';
 import type { Sensor } from '../../dataset/schemas/card.js';
 import { clip, literally } from '../../dataset/text.js';
 import type { Form } from '../../dataset/vocabulary.js';
@@ -121,10 +121,7 @@ export async function proposeSensors(
     throw new InputError({ file: `${draft.path}/${missing}`, message: 'no such run', hint });
   }
   const sandboxes = new Sandboxes(dataset, options);
-  const folders = new Set(draft.folder.files.map(({ path }) => path.split('/')[0] ?? ''));
-  const excessNames = [...folders].filter(
-    (name) => runFolderPattern.test(name) && name !== 'reference',
-  );
+  const excessNames = runsIn(draft.folder).filter((name) => name !== 'reference');
   const [reference, ...excesses] = await settled(
     ['reference', ...excessNames].map((name) => tryRun(draft, name, 'plus', sandboxes)),
   );

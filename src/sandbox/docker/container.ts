@@ -7,7 +7,13 @@ import type { AppliedLimits } from '../../dataset/schemas/record.js';
 import { MiB } from '../../dataset/size-limits.js';
 import { agentUid, inside, systemPath } from '../environment.js';
 import { Output } from '../output.js';
-import { SandboxError, type ExecOptions, type Execution, type Sandbox } from '../sandbox.js';
+import {
+  noLimits,
+  SandboxError,
+  type ExecOptions,
+  type Execution,
+  type Sandbox,
+} from '../sandbox.js';
 import { Supervisor } from '../supervisor.js';
 import { ownerLabel, statusOf, thisOwner, type Engine } from './engine.js';
 import { containerFiles } from './files.js';
@@ -82,10 +88,7 @@ export async function openContainer(
   const { docker } = engine;
   const { purpose } = spec;
   const uid = 'limits' in purpose ? agentUid : 0;
-  const limits =
-    'limits' in purpose
-      ? applicable(engine, purpose.limits)
-      : { cpus: null, memory_mb: null, processes: null };
+  const limits = 'limits' in purpose ? applicable(engine, purpose.limits) : noLimits;
 
   const container = await docker.createContainer({
     Image: spec.image,

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inside } from '../environment.js';
 import { findProgram } from '../program.js';
-import type { ExecOptions, Execution, Sandbox } from '../sandbox.js';
+import { noLimits, type ExecOptions, type Execution, type Sandbox } from '../sandbox.js';
 import { scanInside } from '../scan.js';
 import { removeTree } from '../scratch.js';
 import { joinNul, quote } from '../scripts.js';
@@ -68,7 +68,7 @@ export async function openBwrap(scratch: string, mounts: Mounts): Promise<Sandbo
   const root = `/proc/${pid}/root`;
   return {
     paths: inside,
-    limits: { cpus: null, memory_mb: null, processes: null },
+    limits: noLimits,
     ...localFiles({ workspace: root + inside.workspace, staging: root + inside.staging }),
     scan: () => scanInside(supervisor, inside.workspace),
     exec,

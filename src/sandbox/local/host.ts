@@ -5,7 +5,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { EnvironmentError } from '../../dataset/errors.js';
 import type { Repo } from '../../dataset/repo.js';
 import { environmentFor } from '../environment.js';
-import { SandboxError, type Backend, type Sandbox, type SandboxOptions } from '../sandbox.js';
+import {
+  noLimits,
+  SandboxError,
+  type Backend,
+  type Sandbox,
+  type SandboxOptions,
+} from '../sandbox.js';
 import { makeScratch, removeTree } from '../scratch.js';
 import { prepareFolder } from './base-folder.js';
 import { copyBase, pathBearers, relocate } from './copy.js';
@@ -72,7 +78,7 @@ function openHost(folder: string, scratch: string, repo: Repo, toolchain: Toolch
 
   return {
     paths,
-    limits: { cpus: null, memory_mb: null, processes: null },
+    limits: noLimits,
     ...localFiles(paths),
     exec: (argv, options) => pipes.run(options, (name) => start(argv, options.env, name)),
     processes,

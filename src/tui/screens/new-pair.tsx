@@ -5,6 +5,7 @@ import { listBaseTasks } from '../../authoring/repos/base-tasks.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { repoNames } from '../../dataset/repo.js';
 import { plural } from '../../dataset/vocabulary.js';
+import { modelNames } from '../../models/model.js';
 import { styled } from '../spans.js';
 import type { Studio } from '../studio.js';
 import { AddRepository } from './add-repository.js';
@@ -54,7 +55,7 @@ export async function newPair(studio: Studio, given?: string): Promise<void> {
 export async function draft(studio: Studio): Promise<void> {
   const title = 'Draft a pair with a model';
   const dataset = openDataset(studio.root);
-  const models = Object.keys(dataset.config.models ?? {});
+  const models = modelNames(dataset);
   if (!models.length)
     throw new Error(
       'No model is set up. Add one under `models` in paranoia.yaml, as docs/models.md shows.',

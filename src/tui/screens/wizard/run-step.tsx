@@ -7,7 +7,7 @@ import {
   type RunFields,
 } from '../../../authoring/editing/runs.js';
 import { toPart } from '../../../authoring/editing/parts.js';
-import { runFolderPattern } from '../../../dataset/pair-folder.js';
+import { runsIn } from '../../../dataset/pair-folder.js';
 import { Sandboxes } from '../../../sandbox/sandboxes.js';
 import { bind } from '../../bindings.js';
 import { choiceField, type Field } from '../../hooks/use-form.js';
@@ -62,12 +62,8 @@ export function RunStep({ name, ...step }: Step & { name: 'reference' | 'excess'
   }
 
   async function switchRun(): Promise<void> {
-    const folders = draft.folder.files.map(({ path }) => path.split('/')[0] ?? '');
     const runs = [
-      ...new Set([
-        name,
-        ...folders.filter((folder) => runFolderPattern.test(folder) && folder.startsWith(name)),
-      ]),
+      ...new Set([name, ...runsIn(draft.folder).filter((each) => each.startsWith(name))]),
     ];
     const choices = runs.flatMap((each) => [
       { value: each, row: each },
