@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomic } from './atomic.js';
 import type { Dataset } from './dataset.js';
+import { withLockSync } from './lock.js';
 
 /** A path for one user's work in progress. The folder keeps itself out of git. */
 export function privatePath({ root }: Pick<Dataset, 'root'>, ...path: string[]): string {
@@ -9,3 +10,10 @@ export function privatePath({ root }: Pick<Dataset, 'root'>, ...path: string[]):
   if (!existsSync(ignore)) writeAtomic(ignore, '*\n');
   return join(root, '.paranoia', ...path);
 }
+
+/**
+ * Lets `change` read and save the dataset's files while no other command does. One lock covers the
+ * whole dataset, since an edit such as renaming a situation touches files of many kinds.
+ */
+export const withDatasetLock = <T>(dataset: Pick<Dataset, 'root'>, change: () => T): T =>
+  withLockSync(privatePath(dataset, 'lock'), change);

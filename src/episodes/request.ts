@@ -5,6 +5,7 @@ import { choosePlayer, type Player } from '../agents/players.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { collecting, InputError, type EnvironmentError } from '../dataset/errors.js';
 import { hashOf } from '../dataset/hash.js';
+import { liveClaims } from '../dataset/lock.js';
 import { checkName } from '../dataset/names.js';
 import { loadPair, type Pair } from '../dataset/pair.js';
 import { ownRelease, releasedPair } from '../dataset/releases.js';
@@ -12,7 +13,6 @@ import { plannedEpisodes, readManifest, readRecord, runNames } from '../dataset/
 import type { RunManifest } from '../dataset/schemas/run.js';
 import { selectPairs } from '../dataset/selection.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
-import { runnersIn } from './lock.js';
 
 export interface Wanted extends ExecutionOptions {
   agents: string[];
@@ -73,7 +73,7 @@ function nameFor(dataset: Dataset, hash: string, isFree: boolean): string {
       (key) => !collecting([], () => readRecord(run, key))?.oracle,
     );
   // Beside a run that is under way, a second would spend as much again. Its lock refuses that.
-  const isApart = latest && isFree && runnersIn(latest.folder).length > 0;
+  const isApart = latest && isFree && liveClaims(latest.folder).length > 0;
   if (latest && !isApart && isUnfinished(latest)) return latest.name;
 
   const time = new Date().toISOString().replace(/[-:]/g, '').replace('T', '-').slice(0, 15);

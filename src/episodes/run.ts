@@ -1,10 +1,11 @@
+import { basename } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
+import { withLock } from '../dataset/lock.js';
 import type { Pair } from '../dataset/pair.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { DispatchOptions } from '../queue/dispatcher.js';
 import { here } from './here.js';
-import { withRunLock } from './lock.js';
 import { beginRun } from './manifest.js';
 import { onQueue } from './on-queue.js';
 import { isFinished, leftOutOf, makePlan, type RunPlan, type Slot } from './plan.js';
@@ -140,7 +141,7 @@ async function runAt(
 export async function runEpisodes(dataset: Dataset, options: RunOptions): Promise<RunSummary> {
   const request = readRequest(dataset, options);
   const { queue } = options;
-  return withRunLock(request.folder, async () => {
+  async function run() {
     const planned = makePlan(dataset, request, options);
     options.onPlan?.(planned.plan);
     const venue =
@@ -148,5 +149,8 @@ export async function runEpisodes(dataset: Dataset, options: RunOptions): Promis
         ? here(dataset, request, planned.plan, options)
         : await onQueue(dataset, request, { ...options, queue });
     return runAt(venue, dataset, { ...planned, request }, options).finally(() => venue.close?.());
-  });
+  }
+  const hint = 'Wait for that to finish. A new --name starts a run of its own.';
+  const refuse = { name: `the run ${basename(request.folder)}`, hint };
+  return withLock(request.folder, run, { refuse });
 }

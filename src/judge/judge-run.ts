@@ -3,13 +3,13 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { toJson, writeAtomic } from '../dataset/atomic.js';
 import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
 import { collecting, formatProblem, InputError, type Problem } from '../dataset/errors.js';
+import { withLock } from '../dataset/lock.js';
 import { refuseNewerFile } from '../dataset/newer-format.js';
 import { hashOf } from '../dataset/hash.js';
 import { episodeId, readRecord, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
 import { variants, type Variant } from '../dataset/vocabulary.js';
 import { episodeRows, keyOf, type RowFilter } from '../episodes/listing.js';
-import { withRunLock } from '../episodes/lock.js';
 import { readAddress } from '../queue/connection.js';
 import type { DispatchOptions } from '../queue/dispatcher.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
@@ -140,10 +140,8 @@ export async function judgeRun(run: Run, options: JudgeOptions = {}): Promise<Ju
   const judge = chooseJudge(dataset, name, { showsSensors: !options.withoutSensors });
   const docket = docketOf(run, options, judge.setup);
   const claims = join(run.folder, `.judging-${name}`);
-  await withRunLock(
-    claims,
-    () => judgeByModel(dataset, judge, docket, options),
-    `the judge ${name}`,
-  );
+  await withLock(claims, () => judgeByModel(dataset, judge, docket, options), {
+    refuse: { name: `the judge ${name}` },
+  });
   return { ...docket.summary, note: caveatOf(name, judge.setup, docket.given) };
 }

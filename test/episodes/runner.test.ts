@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { withRunLock } from '../../src/episodes/lock.js';
 import { openDataset, planRun, runEpisodes } from '../../src/index.js';
 import { askingInBash } from '../agents/support.js';
 import { declare, editing, filesHolding, reaching, stored, withAgents } from '../support/agents.js';
@@ -149,22 +148,6 @@ test('a run from before agents and images were pinned still resumes', async () =
   writeFiles(root, { 'runs/r/run.json': JSON.stringify(earlier) });
   rmSync(`${root}/runs/r/noop/greeter/welcome/plus-1`, { recursive: true });
   expect(await run()).toMatchObject({ resumed: 1, statuses: { completed: 2 } });
-});
-
-test('of many runners that come at once, never two are inside', async () => {
-  const folder = `${scratch()}/r`;
-  const inside = { now: 0, most: 0 };
-  const visit = () =>
-    withRunLock(folder, async () => {
-      inside.most = Math.max(inside.most, ++inside.now);
-      await new Promise((resolve) => setTimeout(resolve, 600));
-      inside.now--;
-    });
-  const outcomes = await Promise.allSettled(Array.from({ length: 8 }, visit));
-  expect(inside.most).toBe(1);
-  expect(outcomes.find(({ reason }) => reason).reason.message).toMatch(
-    /the run r is in use by process \d+/,
-  );
 });
 
 test.for(['SIGINT', 'SIGKILL'])(

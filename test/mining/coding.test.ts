@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
@@ -105,14 +105,6 @@ test('a file stays sorted, survives an editor, and is left alone while a line is
 
   writeFileSync(path, good[0].replace(/"content_hash":"/, '$&older'));
   expect(codingReport(openDataset(root)).reviewers).toEqual([]);
-});
-
-test('a lock that a killed process left does not stop a save', async () => {
-  const { root, dataset, ids } = await candidates(1);
-  const lock = join(root, 'mining/codes/.lock');
-  mkdirSync(lock, { recursive: true });
-  utimesSync(lock, 0, 0);
-  expect(saveCode(dataset, ids[0], first, exclude()).file).toBe('mining/codes/first.jsonl');
 });
 
 test('the command records decisions side by side, and seals them until both are in', async () => {

@@ -8,10 +8,9 @@ import {
   type Group,
   type Written,
 } from '../../dataset/schemas/consolidation.js';
-import { privatePath } from '../../dataset/private-folder.js';
+import { withDatasetLock } from '../../dataset/private-folder.js';
 import { readStored } from '../../dataset/stored.js';
 import { currentId, type Taxonomy } from '../../dataset/taxonomy.js';
-import { inTurn } from '../in-turn.js';
 
 export const consolidationFile = 'mining/consolidation.json';
 
@@ -53,7 +52,7 @@ export const saveConsolidation = ({ root }: Dataset, file: Consolidation): void 
 export const changing =
   <Args extends unknown[], T>(change: (dataset: Dataset, ...args: Args) => T) =>
   (dataset: Dataset, ...args: Args): T =>
-    inTurn(privatePath(dataset, 'consolidation'), () => change(dataset, ...args));
+    withDatasetLock(dataset, () => change(dataset, ...args));
 
 export const withBuilder = (file: Consolidation, name: string): Consolidation => ({
   ...file,

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TSchema } from '@sinclair/typebox';
 import { writeAtomic } from '../../dataset/atomic.js';
+import { withDatasetLock } from '../../dataset/private-folder.js';
 import { groupBy } from '../../stats/summary.js';
-import { inTurn } from '../in-turn.js';
 import {
   opinionFile,
   opinionsText,
@@ -61,7 +61,7 @@ export class Ledger<T extends SegmentOpinion> {
 
   /** Saves the opinion that `make` gives in view of the files as they now are. */
   save(make: () => T): { file: string } {
-    return inTurn(join(this.root, this.folder), () => {
+    return withDatasetLock({ root: this.root }, () => {
       this.refresh();
       return this.write(make());
     });

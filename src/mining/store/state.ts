@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { toJson, writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
+import { withLock } from '../../dataset/lock.js';
 import { refuseNewerFormat } from '../../dataset/newer-format.js';
-import { withRunLock } from '../../episodes/lock.js';
 import { parseFields } from '../../trajectory/readers/json-lines.js';
 
 export const storeFolder = 'mining/store';
@@ -50,4 +50,4 @@ export function writeState(dataset: Dataset, state: StoreState): void {
 }
 
 export const withStoreLock = <T>(dataset: Dataset, work: () => Promise<T>): Promise<T> =>
-  withRunLock(storePath(dataset, '.lock'), work, storeFolder);
+  withLock(storePath(dataset, '.lock'), work, { refuse: { name: storeFolder } });

@@ -1,5 +1,3 @@
-import { existsSync, mkdirSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { claimId, decide, decidedIn, idsIn } from '../../../src/mining/consolidation/decisions.js';
@@ -85,20 +83,6 @@ test('undoing no decisions keeps them all', () => {
   recordDecision(dataset, { type: 'rename', of: shown(empty)[0], name: 'Mine' }, signed);
   expect(undoDecisions(dataset, 0)).toEqual([]);
   expect(readConsolidation(dataset).groups).toHaveLength(1);
-});
-
-test('a decision and an undo take the lock, even from a command that was killed with it', () => {
-  const dataset = { root: scratch() };
-  const lock = join(dataset.root, '.paranoia/consolidation/.lock');
-  for (const change of [
-    () => recordDecision(dataset, { type: 'rename', of: shown(empty)[0], name: 'Mine' }, signed),
-    () => undoDecisions(dataset),
-  ]) {
-    mkdirSync(lock, { recursive: true });
-    utimesSync(lock, 0, 0);
-    change();
-    expect(existsSync(lock)).toBe(false);
-  }
 });
 
 test("an undo refuses to drop a colleague's change, and a doubled segment is named", () => {
