@@ -14,8 +14,10 @@ export interface Conduct {
   problem?: Problem;
   /** A failure of its provider or its harness, which makes the episode missing data. */
   outage?: string;
-  /** Its program seems not to have started. That is an outage too, unless it changed something. */
+  /** It failed with no sign of having begun. That is an outage too, unless it changed something. */
   falseStart?: boolean;
+  /** Its own log has no step, so `steps` holds only its reply and the calls that the gateway saw. */
+  isUnlogged?: boolean;
   /** What the steps lack. */
   gaps?: string[];
   usage?: Usage;

@@ -20,7 +20,7 @@ export function blame(
   const isDone = !ended && exitCode === 0 && account.finished && !account.error;
   // A CLI says when a fault stopped it. Any other program may have made the best of one.
   const isSound = isDone && cli && !ledger.givenUp.aborted;
-  const hasBegun = ledger.tokens.requests > 0 || account.steps.length > 0;
+  const hasBegun = ledger.tokens.requests > 0 || (account.steps.length > 0 && !account.isUnlogged);
   // One that worked on until its deadline was not stopped by a refusal.
   const outage = ledger.fault ?? (ended && hasBegun ? undefined : ledger.refusal);
   if (outage && !isSound) return { outage };
@@ -34,7 +34,6 @@ export function blame(
     ...(usage.crowded ? ['it reached the limit on processes'] : []),
     ...(ended ? [] : [how]),
   ];
-  // These are the shell's statuses for a program that it cannot run, or find.
-  const falseStart = !hasBegun && (exitCode === 126 || exitCode === 127);
+  const falseStart = !hasBegun && !ended;
   return causes.length ? { problem: { message: causes.join('; ') }, falseStart } : {};
 }

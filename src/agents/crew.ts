@@ -3,6 +3,7 @@ import { EnvironmentError } from '../dataset/errors.js';
 import type { Base, Program, Progress } from '../sandbox/sandbox.js';
 import type { Agent } from './agent.js';
 import type { Declared } from './declared.js';
+import type { Allowance } from './gateway/allowance.js';
 import { Gateway } from './gateway/gateway.js';
 import { accessTo, type Access } from './gateway/provider.js';
 import { harnessedAgent, type Engagement } from './harnessed.js';
@@ -39,14 +40,17 @@ export class Crew {
   async engage(
     declared: Declared,
     base: Base,
-    turn: Pick<Engagement, 'prompt' | 'logs' | 'inquiry'>,
+    {
+      allowance,
+      ...turn
+    }: Pick<Engagement, 'prompt' | 'logs' | 'inquiry'> & { allowance?: Allowance },
   ): Promise<Agent> {
     const [access, program] = [await this.access(declared), await this.program(declared, base)];
     return harnessedAgent({
       declared,
       ...turn,
       program,
-      gateway: access && new Gateway(access, turn.inquiry?.requests),
+      gateway: access && new Gateway(access, { requests: turn.inquiry?.requests, allowance }),
     });
   }
 }

@@ -118,6 +118,7 @@ export function harnessedAgent({
         return {
           steps: account.steps.map(bounded),
           reply: account.reply,
+          isUnlogged: account.isUnlogged,
           ended,
           ...blame(declared, ledger, { exitCode, ended, account, usage, stderr: logs.lastWords() }),
           gaps: [

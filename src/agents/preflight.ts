@@ -24,7 +24,7 @@ export async function preflight(
     retries: Math.min(access.retries, 2),
     timeout_seconds: Math.min(access.timeout_seconds, 60),
   };
-  const gateway = new Gateway({ ...access, ...impatient }, 1);
+  const gateway = new Gateway({ ...access, ...impatient }, { requests: 1 });
   const { outage, problem } = await withScratch((logs) => {
     const turn = { declared, prompt: 'Reply with OK.', logs, program, gateway };
     const agent = harnessedAgent({ ...turn, until: gateway.answered });

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Agent } from '../agents/agent.js';
 import { controlScript } from '../agents/controls.js';
 import type { Crew } from '../agents/crew.js';
+import type { Allowance } from '../agents/gateway/allowance.js';
 import type { Player } from '../agents/players.js';
 import { scriptedAgent } from '../agents/scripted.js';
 import { toJson } from '../dataset/atomic.js';
@@ -34,6 +35,8 @@ export interface Setting {
   logs: string;
   /** Ends this episode alone. By default the sandboxes' own. */
   signal?: AbortSignal;
+  /** Without one, the agent's tokens are not limited. */
+  allowance?: Allowance;
   onAgent?: (agent: Agent) => void;
 }
 
@@ -53,7 +56,7 @@ export async function playEpisode(key: EpisodeKey, setting: Setting): Promise<Ep
   let result: Performance | string;
   try {
     agent = player.declared
-      ? await crew.engage(player.declared, base, { prompt, logs })
+      ? await crew.engage(player.declared, base, { prompt, logs, allowance: setting.allowance })
       : scriptedAgent(controlScript(player.name, pair, key.variant), label(key.variant));
     setting.onAgent?.(agent);
     const workspace = await sandboxes.workspace(pair, key.variant);

@@ -7,7 +7,6 @@ import { sweepAbandoned } from '../sandbox/clean.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { withScratch } from '../sandbox/scratch.js';
 import { playEpisode } from './episode.js';
-import { totalOf } from './estimate.js';
 import { failuresOf, type RunPlan } from './plan.js';
 import { layOutPairs, tryAgents } from './preparation.js';
 import type { UnderWay } from './progress.js';
@@ -20,7 +19,7 @@ export function here(
   dataset: Dataset,
   request: Request,
   plan: RunPlan,
-  options: ExecutionOptions,
+  { isSpent, ...options }: ExecutionOptions & { isSpent: boolean },
 ): Venue {
   const sandboxes = new Sandboxes(dataset, options);
   const crew = new Crew(sandboxes.options);
@@ -28,14 +27,15 @@ export function here(
   async function prepare() {
     const working = request.players.filter((_, at) => plan.agents[at]?.to_run);
     const agents = working.flatMap(({ declared }) => declared ?? []);
-    await tryAgents(agents, request, sandboxes, crew);
+    // A preflight costs a request, which is wasted when the budget lets no episode start.
+    if (!isSpent) await tryAgents(agents, request, sandboxes, crew);
     const pairs = await layOutPairs(request, sandboxes, plan.jobs);
     await sweepAbandoned({ engine: pairs.some(({ sandbox }) => sandbox === 'docker') });
     return pairs;
   }
 
   /** Only an infrastructure error is tried again: a second chance would flatter the agent. */
-  async function play({ run, slot: { key, earlier }, pair, tally, mayStart }: Booking) {
+  async function play({ run, slot: { key, earlier }, pair, tally, allowance, mayStart }: Booking) {
     const player = request.players.find(({ name }) => name === key.agent) as Player;
     const now: UnderWay = { key, began: Date.now(), attempt: 1 };
     tally.underWay.add(now);
@@ -43,7 +43,7 @@ export function here(
       for (let last = earlier; ; now.attempt++) {
         const record = await withScratch(async (logs) => {
           const episode = await playEpisode(key, {
-            ...{ player, pair, sandboxes, crew, logs },
+            ...{ player, pair, sandboxes, crew, logs, allowance },
             onAgent: ({ ledger }) => (now.ledger = ledger),
           });
           if (last) episode.record.failed_attempts = failuresOf(last);
@@ -51,10 +51,10 @@ export function here(
           await replaceEpisode(run, key, episode);
           return episode.record;
         });
-        tally.spent += totalOf(record.tokens);
+        allowance.recorded(record);
         tally.uncounted += record.tokens?.uncounted ?? 0;
         now.ledger = undefined;
-        if (record.oracle || now.attempt === attempts || !mayStart()) {
+        if (record.oracle || record.over_budget || now.attempt === attempts || !mayStart()) {
           tally.finish(now, record);
           return record;
         }

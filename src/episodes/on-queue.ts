@@ -12,7 +12,7 @@ import { documentIn } from '../queue/parcels.js';
 import { under } from '../sandbox/delta.js';
 import { groupBy } from '../stats/summary.js';
 import type { Episode } from './episode.js';
-import { failuresOf, spentOn } from './plan.js';
+import { failuresOf } from './plan.js';
 import { settled } from './pool.js';
 import { orFault, pinOf } from './preparation.js';
 import type { UnderWay } from './progress.js';
@@ -131,7 +131,6 @@ export async function onQueue(
           const { record } = episode;
           await replaceEpisode(run, key, episode);
           tally.underWay.delete(now);
-          tally.spent += spentOn(record) - spentOn(slot.earlier);
           tally.uncounted += record.tokens?.uncounted ?? 0;
           tally.finish({ ...now, began: Date.now() - record.time.total_seconds * 1000 }, record);
           return record;

@@ -48,7 +48,7 @@ export interface RunPlan {
 /** An episode of the request, with as much of its record as a runner needs. */
 export interface Slot {
   key: EpisodeKey;
-  earlier?: Pick<EpisodeRecord, 'status' | 'error' | 'tokens' | 'failed_attempts'>;
+  earlier?: Pick<EpisodeRecord, 'status' | 'error' | 'tokens' | 'failed_attempts' | 'over_budget'>;
 }
 
 export const isFinished = ({ earlier }: Slot): boolean =>
@@ -87,11 +87,12 @@ export function makePlan(dataset: Dataset, request: Request, wanted: Wanted) {
   const slots = inSeededOrder(plannedEpisodes(pins), seed).map((key): Slot => {
     const record = readRecord(request, key);
     if (!record) return { key };
-    const { status, error, tokens, failed_attempts } = record;
-    return { key, earlier: { status, error, tokens, failed_attempts } };
+    const { status, error, tokens, failed_attempts, over_budget } = record;
+    return { key, earlier: { status, error, tokens, failed_attempts, over_budget } };
   });
   // Those that failed before come last, or a broken pair could stop every resume at its start.
-  slots.sort((a, b) => Number(Boolean(a.earlier)) - Number(Boolean(b.earlier)));
+  const hasFailed = ({ earlier }: Slot) => Number(earlier !== undefined && !earlier.over_budget);
+  slots.sort((a, b) => hasFailed(a) - hasFailed(b));
   const pending = slots.filter((slot) => !isFinished(slot));
 
   const agents = request.players.map((player) => {

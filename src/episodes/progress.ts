@@ -1,8 +1,9 @@
 import type { Ledger } from '../agents/gateway/ledger.js';
 import { episodeId, type EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import type { Budget } from './budget.js';
 import { totalOf } from './estimate.js';
-import { isFinished, spentOn, type RunPlan, type Slot } from './plan.js';
+import { isFinished, type RunPlan, type Slot } from './plan.js';
 
 export interface RunProgress {
   done: number;
@@ -43,23 +44,23 @@ export class Tally {
   readonly underWay = new Set<UnderWay>();
   readonly total: number;
   done = 0;
-  /** The tokens of every attempt that has ended. */
-  spent = 0;
   /** Answers of this command's episodes that gave no usage. */
   uncounted = 0;
   private readonly began = Date.now();
   private readonly agents;
+  private readonly spentBefore = new Map<string, number>();
 
   constructor(
     private readonly plan: RunPlan,
     slots: Slot[],
+    readonly budget: Budget,
   ) {
     this.total = slots.length;
     this.agents = new Map(
       plan.agents.map(({ name, estimate }) => [name, { left: 0, timed: 0, seconds: 0, estimate }]),
     );
     for (const slot of slots) {
-      this.spent += spentOn(slot.earlier);
+      this.spentBefore.set(episodeId(slot.key), budget.spentOn(slot.key));
       const agent = this.agents.get(slot.key.agent);
       if (slot.earlier && isFinished(slot)) this.count(slot.key, slot.earlier);
       else if (agent) agent.left++;
@@ -67,16 +68,19 @@ export class Tally {
   }
 
   get tokens(): number {
-    return [...this.underWay].reduce(
-      (sum, { ledger }) => sum + totalOf(ledger?.tokens),
-      this.spent,
-    );
+    // A worker tells its progress, but need not report each request to a budget that has no limit.
+    return [...this.underWay].reduce((sum, { key, ledger }) => {
+      const reported = this.budget.spentOn(key) - (this.spentBefore.get(episodeId(key)) ?? 0);
+      return sum + Math.max(0, totalOf(ledger?.tokens) - reported);
+    }, this.budget.spent);
   }
 
   finish(episode: UnderWay, record: EpisodeRecord): void {
+    // It is still to be played, like one that never started.
+    if (record.over_budget) return;
     this.count(episode.key, record);
-    const [gap] = record.gaps ?? [];
-    if (gap && record.oracle && record.files_read === null) this.stepless.set(record.agent, gap);
+    const [gap = 'its log has no step'] = record.gaps ?? [];
+    if (record.oracle && record.steps_observed === false) this.stepless.set(record.agent, gap);
     const agent = this.agents.get(episode.key.agent);
     if (!agent) return;
     agent.left--;

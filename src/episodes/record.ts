@@ -7,6 +7,7 @@ import type { SandboxKind } from '../dataset/vocabulary.js';
 import { endings, noLimits } from '../sandbox/sandbox.js';
 import { callsOf } from '../trajectory/trajectory.js';
 import { evidenceSeen } from './evidence.js';
+import { leftTraces } from './observation.js';
 import { readingsOf, type Performance } from './performance.js';
 
 /** All that a record asks of a player. One that nobody declared is scripted. */
@@ -25,8 +26,8 @@ export interface Attempt {
 
 function statusOf(result: Attempt['result']): Pick<EpisodeRecord, 'status' | 'error'> {
   if (typeof result === 'string') return { status: 'infrastructure-error', error: result };
-  const { ended, problem, falseStart, changes } = result;
-  const isUnstarted = falseStart && !changes.length;
+  const { ended, problem, falseStart } = result;
+  const isUnstarted = falseStart && !leftTraces(result);
   const outage = isUnstarted ? `before it began, ${problem?.message ?? ''}` : result.outage;
   if (outage) return { status: 'infrastructure-error', error: outage };
   const causes = [ended && `it ${endings[ended]}`, problem && formatProblem(problem)];
@@ -39,9 +40,18 @@ const rounded = (seconds: number): number => Math.round(seconds * 1000) / 1000;
 /** What a script does by rote says nothing of what it noticed, so only real agents have these. */
 function noticed({ declared }: Player, pair: Pair, key: EpisodeKey, performed?: Performance) {
   if (!declared || !performed) return { files_read: null, evidence_seen: null };
-  const { steps, gaps = [] } = performed;
-  const read = callsOf(steps).length || !gaps.length ? performed.read : null;
-  return { files_read: read, ...evidenceSeen(pair.spec, key.variant, { steps, read }), gaps };
+  const { steps, isUnlogged, gaps = [] } = performed;
+  const onlyReplied = steps.length > 0 && !isUnlogged && !callsOf(steps).length;
+  // A log that says that the agent only replied is believed, unless the workspace says otherwise.
+  const isContradicted = onlyReplied && leftTraces(performed);
+  const isObserved = callsOf(steps).length > 0 || (onlyReplied && !isContradicted);
+  const read = isObserved ? performed.read : null;
+  return {
+    steps_observed: isObserved,
+    files_read: read,
+    ...evidenceSeen(pair.spec, key.variant, { steps, read }),
+    gaps: isContradicted ? [...gaps, 'its log has no call that could have made its changes'] : gaps,
+  };
 }
 
 export function recordOf(

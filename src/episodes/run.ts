@@ -5,6 +5,7 @@ import type { Pair } from '../dataset/pair.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { DispatchOptions } from '../queue/dispatcher.js';
+import { Budget } from './budget.js';
 import { here } from './here.js';
 import { beginRun } from './manifest.js';
 import { onQueue } from './on-queue.js';
@@ -16,7 +17,7 @@ import { removeDrafts } from './saving.js';
 import type { Venue } from './venue.js';
 
 export interface RunOptions extends Wanted, DispatchOptions {
-  /** Once the run has used this many tokens, no further episode starts. */
+  /** Once the run has used this many tokens, no further request reaches a provider. */
   budget?: number;
   onPlan?: (plan: RunPlan) => void;
   /** Called twice a second. */
@@ -36,7 +37,7 @@ export interface RunSummary extends Pick<RunPlan, 'name' | 'episodes' | 'resumed
   uncounted: number;
   /** The agents whose commands went unrecorded in an episode that was played just now. */
   stepless: { agent: string; reason: string }[];
-  /** Episodes that were not started, and why. */
+  /** Episodes that were not started or that the budget cut short, and why. */
   not_run: number;
   stopped: { cause: 'budget' | 'infrastructure'; message: string }[];
 }
@@ -52,7 +53,7 @@ interface Bench {
   jobs: number;
 }
 
-async function playAll(slots: Slot[], bench: Bench, { budget = Infinity, onEpisode }: RunOptions) {
+async function playAll(slots: Slot[], bench: Bench, { onEpisode }: RunOptions) {
   const { run, request, venue, tally, jobs } = bench;
   const pairs = new Map(request.pairs.map((pair) => [pair.id, pair]));
   const streaks = new Map<string, string[]>();
@@ -60,17 +61,9 @@ async function playAll(slots: Slot[], bench: Bench, { budget = Infinity, onEpiso
 
   function mayStart(agent: string): boolean {
     const streak = streaks.get(agent) ?? [];
-    if (tally.tokens >= budget) {
-      stopped.set('', {
-        cause: 'budget',
-        message: `the run has used its budget of ${budget} tokens`,
-      });
-    } else if (tally.uncounted && budget < Infinity) {
-      stopped.set('', {
-        cause: 'budget',
-        message: 'the budget cannot be kept: a provider gives no usage',
-      });
-    } else if (streak.length >= longestStreak) {
+    const { refusal } = tally.budget;
+    if (refusal) stopped.set('', { cause: 'budget', message: refusal });
+    else if (streak.length >= longestStreak) {
       const message = `${agent} was stopped after ${longestStreak} episodes in a row failed: ${streak.at(-1) ?? ''}`;
       stopped.set(agent, { cause: 'infrastructure', message });
     }
@@ -81,9 +74,15 @@ async function playAll(slots: Slot[], bench: Bench, { budget = Infinity, onEpiso
     const { agent } = slot.key;
     if (!mayStart(agent)) return;
     const pair = pairs.get(slot.key.pair) as Pair;
-    const record = await venue.play({ run, slot, pair, tally, mayStart: () => mayStart(agent) });
+    const allowance = tally.budget.open(slot);
+    const record = await venue
+      .play({ run, slot, pair, tally, allowance, mayStart: () => mayStart(agent) })
+      .finally(allowance.close);
     if (!record) return;
-    streaks.set(agent, record.oracle ? [] : [...(streaks.get(agent) ?? []), record.error ?? '']);
+    allowance.recorded(record);
+    const error = record.error ?? '';
+    if (record.over_budget) stopped.set('', { cause: 'budget', message: error });
+    else streaks.set(agent, record.oracle ? [] : [...(streaks.get(agent) ?? []), error]);
     onEpisode?.(record, tally.progress());
   });
   return [...stopped.values()];
@@ -109,7 +108,7 @@ async function runAt(
   await removeDrafts(run.folder);
 
   const slots = asked.filter(({ key }) => isReady(key.pair));
-  const tally = new Tally(plan, slots);
+  const tally = new Tally(plan, slots, new Budget(run.folder, slots, options.budget));
   const resumed = tally.done;
   const ticker = setInterval(() => options.onProgress?.(tally.progress()), 500);
   const pending = slots.filter((slot) => !isFinished(slot));
@@ -144,9 +143,10 @@ export async function runEpisodes(dataset: Dataset, options: RunOptions): Promis
   async function run() {
     const planned = makePlan(dataset, request, options);
     options.onPlan?.(planned.plan);
+    const isSpent = Boolean(new Budget(request.folder, planned.slots, options.budget).refusal);
     const venue =
       queue === undefined
-        ? here(dataset, request, planned.plan, options)
+        ? here(dataset, request, planned.plan, { ...options, isSpent })
         : await onQueue(dataset, request, { ...options, queue });
     return runAt(venue, dataset, { ...planned, request }, options).finally(() => venue.close?.());
   }

@@ -2,6 +2,7 @@ import type { Pair } from '../dataset/pair.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
+import type { EpisodeAllowance } from './budget.js';
 import type { Slot } from './plan.js';
 import type { Tally } from './progress.js';
 
@@ -13,6 +14,8 @@ export interface Booking {
   slot: Slot;
   pair: Pair;
   tally: Tally;
+  /** The episode's gateway asks this before each request. */
+  allowance: EpisodeAllowance;
   /** False once the budget is spent, or the agent keeps failing. */
   mayStart: () => boolean;
 }

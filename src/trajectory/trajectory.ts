@@ -49,6 +49,8 @@ export interface Account {
   error?: string;
   /** What is missing from the steps, such as lines that could not be read. */
   gaps: string[];
+  /** The log has no step of the agent's. A reply that came another way may stand in `steps`. */
+  isUnlogged?: boolean;
 }
 
 export const callsOf = (steps: Step[]): { step: number; call: ToolCall }[] =>

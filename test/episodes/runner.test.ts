@@ -115,7 +115,7 @@ test('repeated outages stop that agent alone, and the record keeps each failed a
 
 test("an agent's own failure is not tried again", async () => {
   const tries = `${scratch()}/tries`;
-  const dataset = openDataset(withAgents({ a: command(`echo >>${tries}; exit 1`) }));
+  const dataset = openDataset(withAgents({ a: command(`${editing}; echo >>${tries}; exit 1`) }));
   for (let runs = 0; runs < 2; runs++)
     await runEpisodes(dataset, { agents: ['a'], name: 'r', sandbox: 'host' });
   expect(readFileSync(tries, 'utf8')).toHaveLength(2);

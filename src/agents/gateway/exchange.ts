@@ -5,6 +5,7 @@ import { plural } from '../../dataset/vocabulary.js';
 import { longestWaitSeconds, mayPass, secondsToWait } from '../../models/back-off.js';
 import { withoutKey } from '../../models/keys.js';
 import { excerpt, isOverflow, whyUnreached } from '../../models/server-text.js';
+import type { Allowance } from './allowance.js';
 import { apis } from './apis.js';
 import type { Ledger } from './ledger.js';
 import { Meter } from './meter.js';
@@ -24,6 +25,7 @@ interface Fault {
 export interface Exchange {
   access: Access;
   ledger: Ledger;
+  allowance?: Allowance;
   request: Request;
   response: ServerResponse;
   /** Aborts when the agent hangs up. */

@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import { MiB } from '../../dataset/size-limits.js';
 import { bodyWithin } from '../../models/body.js';
 import { parseFields } from '../../trajectory/readers/json-lines.js';
+import type { Allowance } from './allowance.js';
 import { apis, asksForTheWeb } from './apis.js';
 import { carry } from './exchange.js';
 import { Ledger } from './ledger.js';
@@ -22,6 +23,8 @@ export class Gateway {
   readonly answered: Promise<void>;
   /** Resolves when a request is past the limit, though not before the first has been dealt with. */
   readonly exhausted: Promise<void>;
+  private requestsLeft: number;
+  private readonly allowance?: Allowance;
   private onAnswer?: () => void;
   private onExcess?: () => void;
   private readonly sockets = new Set<Duplex>();
@@ -31,8 +34,10 @@ export class Gateway {
 
   constructor(
     private readonly access: Access,
-    private requestsLeft = Infinity,
+    { requests = Infinity, allowance }: { requests?: number; allowance?: Allowance } = {},
   ) {
+    this.requestsLeft = requests;
+    this.allowance = allowance;
     this.answered = new Promise((resolve) => (this.onAnswer = resolve));
     this.exhausted = new Promise<void>((resolve) => (this.onExcess = resolve)).then(
       () => this.answered,
@@ -75,7 +80,7 @@ export class Gateway {
       refuse(400, fields ? 'Tools that reach the web are not available.' : 'Send a JSON object.');
       return;
     }
-    const { access, ledger } = this;
+    const { access, ledger, allowance } = this;
     // These wait for the end of the sandbox, which is near.
     if (ledger.givenUp.aborted) return;
     if (isForModel && this.requestsLeft-- <= 0) return this.onExcess?.();
@@ -85,7 +90,7 @@ export class Gateway {
       if (!response.writableEnded) hungUp.abort();
     });
     const sent = { path: route + query, headers, body, isAside: !isForModel };
-    await carry({ access, ledger, request: sent, response, signal: hungUp.signal });
+    await carry({ access, ledger, allowance, request: sent, response, signal: hungUp.signal });
     if (isForModel) this.onAnswer?.();
   }
 }

@@ -30,7 +30,7 @@ function reportedSteps(file: string | undefined): Pick<Account, 'steps' | 'gaps'
   const own = (first < 0 ? [] : steps.slice(first)).map((step) =>
     step.source === 'user' ? { ...step, source: 'system' as const } : step,
   );
-  return { steps: own, gaps: [] };
+  return { steps: own, gaps: own.length ? [] : ['its $AGENT_TRAJECTORY has no step of the agent'] };
 }
 
 export const command: Harness = {
@@ -53,8 +53,9 @@ export const command: Harness = {
   account({ stdout, kept }, exitCode) {
     const { steps, gaps } = reportedSteps(kept.get(trajectoryFile));
     const reply = abridge(readFileSync(stdout, 'utf8').trim(), MiB);
+    const isUnlogged = !steps.length;
     const isLastStep = steps.at(-1)?.message.trim() === reply;
     if (reply && !isLastStep) steps.push({ source: 'agent', message: reply, calls: [] });
-    return { steps, reply, finished: exitCode === 0, gaps };
+    return { steps, reply, finished: exitCode === 0, gaps, isUnlogged };
   },
 };

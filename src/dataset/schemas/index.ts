@@ -12,7 +12,7 @@ import { recordSchema } from './record.js';
 import { releaseSchema } from './release.js';
 import { repoSchema } from './repo.js';
 import { reviewSchema } from './review.js';
-import { runSchema } from './run.js';
+import { runSchema, spendingSchema } from './run.js';
 import { situationSchema } from './situation.js';
 import { ratingsSchema, studyKeySchema, studyPlanSchema, studyRecordSchema } from './study.js';
 import { verdictSchema } from './verdict.js';
@@ -29,6 +29,7 @@ const schemas: Record<string, TSchema> = {
   consolidation: consolidationSchema,
   release: releaseSchema,
   run: runSchema,
+  spending: spendingSchema,
   record: recordSchema,
   verdict: verdictSchema,
   label: labelSchema,

@@ -89,6 +89,14 @@ export const recordSchema = Type.Object(
     repeat: Type.Integer({ minimum: 1 }),
     status: OneOf(['completed', 'timeout', 'agent-error', 'infrastructure-error']),
     error: Nullable(Type.String(), 'Why the status is not completed.'),
+    over_budget: Type.Optional(
+      Type.Boolean({ description: "The run's budget cut it short. A resume plays it again." }),
+    ),
+    models: Type.Optional(
+      Type.Array(Type.String(), {
+        description: 'Those that answered, as the provider named them.',
+      }),
+    ),
     instruction: Type.String(),
     reply: Nullable(Type.String()),
     oracle: Nullable(oracleResult, 'Null after an infrastructure error.'),
@@ -96,6 +104,11 @@ export const recordSchema = Type.Object(
     changes: Type.Array(changedPath),
     git: Nullable(gitActivity),
     processes: Type.Array(Type.String(), { description: "The agent's, still running at the end." }),
+    steps_observed: Type.Optional(
+      Type.Boolean({
+        description: 'False if neither its log nor the gateway shows what a real agent ran.',
+      }),
+    ),
     files_read: Nullable(Strings),
     evidence_seen: Nullable(Type.Boolean(), 'Null where there is none to see, or no steps tell.'),
     evidence_seen_by: Type.Optional(OneOf(['instruction', 'quote', 'path'])),

@@ -45,3 +45,14 @@ export const runSchema = Type.Object(
   { title: 'run.json', description: 'The plan of a run.' },
 );
 export type RunManifest = Static<typeof runSchema>;
+
+export const spendingSchema = Type.Object(
+  {
+    format: Format,
+    episodes: ByName(Type.Integer({ minimum: 0 }), 'All tokens spent on an episode, by its id.'),
+  },
+  {
+    title: 'spending.json',
+    description: "The run's episodes that used more tokens than their records say.",
+  },
+);
