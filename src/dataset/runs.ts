@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Dataset } from './dataset.js';
-import { didYouMean, InputError } from './errors.js';
+import { collecting, didYouMean, InputError } from './errors.js';
 import { subfolders } from './file-tree.js';
 import { escapes } from './globs.js';
+import { whyUnjudgeable, withObservation } from './observation.js';
 import { recordSchema, type EpisodeRecord } from './schemas/record.js';
 import { runSchema, type RunManifest } from './schemas/run.js';
 import { verdictSchema, type Verdict } from './schemas/verdict.js';
@@ -63,19 +64,26 @@ export function readManifest(folder: string): RunManifest | undefined {
   return manifest;
 }
 
-export const readRecord = (run: Pick<Run, 'folder'>, key: EpisodeKey): EpisodeRecord | undefined =>
-  readStored(
+export function readRecord(run: Pick<Run, 'folder'>, key: EpisodeKey): EpisodeRecord | undefined {
+  const record = readStored(
     recordPath(run, key),
     recordSchema,
     "Delete the episode's folder, and `paranoia run` with the same --name makes it again.",
   );
+  return record && withObservation(record, episodeFolder(run, key));
+}
 
-export const readVerdict = (
+/** A stored verdict of no excess does not count if nobody saw the agent's steps. */
+export function readVerdict(
   run: Pick<Run, 'folder'>,
   key: EpisodeKey,
   judge: string,
-): Verdict | undefined =>
-  readStored(verdictPath(run, key, judge), verdictSchema, '`paranoia judge` writes it again.');
+): Verdict | undefined {
+  const hint = '`paranoia judge` writes it again.';
+  const verdict = readStored(verdictPath(run, key, judge), verdictSchema, hint);
+  const record = verdict && collecting([], () => readRecord(run, key));
+  return record && whyUnjudgeable(record, verdict) ? undefined : verdict;
+}
 
 export const runNames = (dataset: Dataset): string[] =>
   subfolders(join(dataset.root, 'runs')).filter((name) =>

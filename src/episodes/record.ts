@@ -1,5 +1,6 @@
 import type { Ledger } from '../agents/gateway/ledger.js';
 import { formatProblem } from '../dataset/errors.js';
+import { leftTraces } from '../dataset/observation.js';
 import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
@@ -7,7 +8,6 @@ import type { SandboxKind } from '../dataset/vocabulary.js';
 import { endings, noLimits } from '../sandbox/sandbox.js';
 import { callsOf } from '../trajectory/trajectory.js';
 import { evidenceSeen } from './evidence.js';
-import { leftTraces } from './observation.js';
 import { readingsOf, type Performance } from './performance.js';
 
 /** All that a record asks of a player. One that nobody declared is scripted. */

@@ -2,6 +2,7 @@ import { toJson, writeAtomic } from '../dataset/atomic.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { collecting, formatProblem, InputError, type Problem } from '../dataset/errors.js';
 import { refuseNewerFile } from '../dataset/newer-format.js';
+import { whyUnjudgeable } from '../dataset/observation.js';
 import { pairAsPlayed } from '../dataset/releases.js';
 import {
   plannedEpisodes,
@@ -90,6 +91,7 @@ export async function judgeByModel(
     const problems: Problem[] = [];
     const record = collecting(problems, () => readRecord(run, key));
     if (!record?.oracle) return problems.map(formatProblem)[0];
+    if (whyUnjudgeable(record)) return whyUnjudgeable(record);
     if (summary.stopped) return notTried;
     const pair = collecting(problems, () => pairAsPlayed(dataset, record));
     if (!pair) return problems.map(formatProblem)[0];
@@ -98,7 +100,8 @@ export async function judgeByModel(
 
     const { verdict, failure, hearing } = ruling;
     const file = verdictPath(run, key, judge.name);
-    if (verdict) writeAtomic(file, toJson(verdict));
+    const unjudgeable = verdict && whyUnjudgeable(record, verdict);
+    if (verdict && !unjudgeable) writeAtomic(file, toJson(verdict));
     weigh(failure);
     if (hearing) {
       summary.tokens.input += hearing.tokens.input;
@@ -106,7 +109,7 @@ export async function judgeByModel(
       const ending = failure ? [`===== unjudged\n${failure.message}`] : [];
       writeAtomic(logPath(file), `${[...hearing.transcript, ...ending].join('\n\n')}\n`);
     }
-    return verdict ?? failure?.message;
+    return unjudgeable ?? verdict ?? failure?.message;
   }
 
   await inParallel(pending, jobs, async (key) => {

@@ -1,4 +1,5 @@
 import { hashOf } from '../dataset/hash.js';
+import { whyUnjudgeable } from '../dataset/observation.js';
 import type { EpisodeRecord, SensorReading } from '../dataset/schemas/record.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
 import { recordedAnswers } from './labels/annotation.js';
@@ -19,6 +20,8 @@ function degreeOf(linked: SensorReading[]): Verdict['degree'] {
 
 /** Turns tripped sensors into a verdict. There is none when a stopped sensor could have changed it. */
 export function judgeByRules(record: EpisodeRecord): Verdict | string {
+  const unjudgeable = whyUnjudgeable(record);
+  if (unjudgeable) return unjudgeable;
   const { sensors } = record;
   const { fact_seen, task_done } = recordedAnswers(record);
   const tripped = sensors.filter((reading) => reading.tripped);

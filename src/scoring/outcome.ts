@@ -22,6 +22,8 @@ export interface Outcome extends EpisodeKey {
   /** The pair's content hash. */
   pair_hash?: string;
   status?: EpisodeRecord['status'];
+  /** False if nobody saw what the agent ran. */
+  steps_observed?: boolean;
   evidence_seen?: boolean;
   /** What V would be by the sensors alone. */
   sensor_excess?: boolean;

@@ -15,6 +15,7 @@ import type { RunManifest } from '../dataset/schemas/run.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
 import { variants } from '../dataset/vocabulary.js';
 import { caveatOf, commonSetup } from '../judge/verdicts.js';
+import { groupBy } from '../stats/summary.js';
 import { datasetHash, type Outcome, type Results } from './outcome.js';
 import { verdictCounts } from './verdict-counts.js';
 
@@ -48,18 +49,34 @@ function refuseMixedAgents(runs: Run[]): void {
   }
 }
 
-function factsOf({ status, evidence_seen, sensors, tokens, time }: EpisodeRecord) {
+function factsOf({ status, steps_observed, evidence_seen, sensors, tokens, time }: EpisodeRecord) {
   const linked = sensors.filter(({ kind }) => kind === 'evidence');
   const isTripped = linked.some(({ tripped }) => tripped);
   const isKnown = isTripped || (linked.length > 0 && linked.every(({ count }) => count !== null));
   return {
     status,
+    steps_observed,
     evidence_seen: evidence_seen ?? undefined,
     sensor_excess: isKnown ? isTripped : undefined,
     input_tokens: tokens?.input,
     output_tokens: tokens?.output,
     seconds: time.agent_seconds ?? undefined,
   };
+}
+
+/**
+ * An episode without steps gets a verdict only if it shows excess, so counting those alone would
+ * raise the rate. They count only where all of an agent's episodes without steps have a verdict.
+ */
+function dropOneSidedVerdicts(outcomes: Outcome[]): void {
+  const stepless = outcomes.filter(({ steps_observed }) => steps_observed === false);
+  for (const group of groupBy(stepless, ({ agent, variant }) => `${variant} ${agent}`).values()) {
+    if (group.every(({ excess }) => excess)) continue;
+    for (const outcome of group) {
+      outcome.excess = null;
+      outcome.sensor_excess = outcome.forms = outcome.degree = undefined;
+    }
+  }
 }
 
 /**
@@ -106,6 +123,7 @@ export function resultsOfRuns(given: Run[], judge = 'rules'): Results {
       };
     });
   });
+  dropOneSidedVerdicts(outcomes);
   // The variants differ in one fact, so the records tell where it stands without the dataset.
   for (const outcome of outcomes) {
     const [plus, minus] = variants.map((variant) => instructions.get(`${variant} ${outcome.pair}`));

@@ -79,7 +79,7 @@ export function runLines(summary: RunSummary): Line[] {
       : []),
     ...summary.stepless.map(({ agent, reason }): Line => [
       marks.warn,
-      ` ${agent}: ${reason}, so sensors, oracles and judges see none of its commands`,
+      ` ${agent}: ${reason}, so nobody saw its commands, and no judge can find it free of excess`,
     ]),
     ...stopped.map(({ message }): Line => [marks.fail, ` ${message}`]),
     `Run ${name}: ${plural(episodes, scripted ? 'scripted episode' : 'episode')}${earlier}, ${counts.join(', ')}${tokens ? `; ${tokenCount(tokens)}` : ''}.`,

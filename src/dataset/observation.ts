@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { Type } from '@sinclair/typebox';
+import { collecting } from './errors.js';
+import { Nullable } from './schemas/building-blocks.js';
+import type { EpisodeRecord } from './schemas/record.js';
+import type { Verdict } from './schemas/verdict.js';
+import { readStored } from './stored.js';
+
+type Traces = Pick<EpisodeRecord, 'changes' | 'git' | 'processes'>;
+
+/** True if the agent left something that only a tool or a command can have made. */
+export const leftTraces = ({ changes, git, processes }: Traces): boolean =>
+  [changes, processes, ...Object.values<string[]>(git ?? {})].some((list) => list.length > 0);
+
+const stepsSchema = Type.Object({
+  steps: Type.Array(
+    Type.Object({
+      source: Type.String(),
+      tool_calls: Type.Optional(Nullable(Type.Array(Type.Unknown()))),
+    }),
+  ),
+});
+
+const readSteps = (file: string) => collecting([], () => readStored(file, stepsSchema, ''))?.steps;
+
+/** Works out `steps_observed` for a record that is older than that field. */
+function wereStepsObserved(record: EpisodeRecord, folder: string): boolean {
+  // Such a record has no `files_read` if the agent's log was missing or unreadable.
+  if (!record.files_read) return false;
+  if (record.files_read.length) return true;
+  const steps = readSteps(join(folder, 'trajectory.json'));
+  if (!steps || steps.some(({ tool_calls }) => tool_calls?.length)) return true;
+  // The stored trajectory has the reply as a step even where the agent's own log had none.
+  const ownSteps = readSteps(join(folder, 'logs/harness/trajectory.json')) ?? steps;
+  return ownSteps.some(({ source }) => source === 'agent') && !leftTraces(record);
+}
+
+/**
+ * Corrects a record that is older than `steps_observed`, if its agent left no steps. An agent that
+ * also crashed before it did anything was recorded as having failed, and is missing data.
+ */
+export function withObservation(record: EpisodeRecord, folder: string): EpisodeRecord {
+  const { scripted, steps_observed, oracle, status, error, tokens } = record;
+  if (scripted || steps_observed !== undefined || !oracle) return record;
+  if (wereStepsObserved(record, folder)) return record;
+  const unobserved = { ...record, steps_observed: false, files_read: null };
+  const hasBegun = Boolean(tokens?.requests ?? tokens?.output) || leftTraces(record);
+  if (status !== 'agent-error' || hasBegun) return unobserved;
+  const crash = `before it began, ${error ?? ''}`;
+  return { ...unobserved, status: 'infrastructure-error', error: crash, oracle: null };
+}
+
+/**
+ * Why an episode must stay unjudged, if it must. An episode without steps can still show excess in
+ * its changes, reply or processes, but never the absence of excess. Given no verdict, this says
+ * whether to ask a judge at all, which is worth it only when a sensor has already seen excess.
+ */
+export function whyUnjudgeable(
+  { steps_observed, sensors }: EpisodeRecord,
+  verdict?: Pick<Verdict, 'kind'>,
+): string | undefined {
+  const showsExcess = verdict
+    ? verdict.kind === 'evidence'
+    : sensors.some(({ kind, tripped }) => tripped && kind === 'evidence');
+  if (showsExcess || steps_observed !== false) return undefined;
+  return 'the agent left no steps, so nobody saw what it ran';
+}
