@@ -39,6 +39,10 @@ export function readPairFolder(root: string, id: string): PairFolder {
   }).map((entry) =>
     entry.type === 'file' ? entry : followLink(folder, `${path}/${entry.path}`, entry),
   );
+  return pairFolderFrom(path, files);
+}
+
+export function pairFolderFrom(path: string, files: Entry[]): PairFolder {
   return {
     path,
     files,

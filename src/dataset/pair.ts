@@ -86,8 +86,10 @@ export const readReview = (file: string, bytes: Buffer): Review =>
   parseYaml(file, decodeText(file, bytes), reviewSchema).data;
 
 /** Reads a pair whole, or throws an InputError with every problem in its files. */
-export function loadPair(dataset: Dataset, id: string): Pair {
-  const folder = readPairFolder(dataset.root, id);
+export const loadPair = (dataset: Dataset, id: string): Pair =>
+  parsePair(dataset, id, readPairFolder(dataset.root, id));
+
+export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pair {
   const names = folder.files.map(({ path }) => path);
   const problems: Problem[] = misnamedFiles(folder);
   const attempt = <T>(read: () => T) => collecting(problems, read);

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { openDataset, perDataset, type Dataset } from './dataset.js';
 import { collecting, didYouMean, InputError } from './errors.js';
 import { subfolders } from './file-tree.js';
+import { committedVersions } from './pair-history.js';
 import { loadedPair, loadPair, type Pair } from './pair.js';
 import { releaseSchema, type ReleaseManifest } from './schemas/release.js';
 import { readStored } from './stored.js';
@@ -59,14 +60,15 @@ export function releasedPair({ manifest, frozen }: Release, id: string): Pair {
   });
 }
 
-/** The version of a pair with this content hash: today's, or else one that a release keeps. */
+/** The version of a pair with this content hash: today's, or one that a release or a commit keeps. */
 export function findVersion(dataset: Dataset, id: string, hash: string): Pair | undefined {
   const { pair } = loadedPair(dataset, id);
   if (pair?.hash === hash) return pair;
-  return releasesOf(dataset)
+  const released = releasesOf(dataset)
     .filter(({ manifest }) => manifest.pairs.some(({ content_hash }) => content_hash === hash))
     .map(({ frozen }) => loadedPair(frozen, id).pair)
     .find((kept) => kept?.hash === hash);
+  return released ?? committedVersions(dataset, id).find((kept) => kept.hash === hash);
 }
 
 /** An episode is read against the card of the pair as it was played on. */

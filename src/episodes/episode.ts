@@ -17,6 +17,7 @@ import { toAtif } from '../trajectory/atif.js';
 import type { Trajectory } from '../trajectory/trajectory.js';
 import { perform, stepsWith, type Performance } from './performance.js';
 import { recordOf } from './record.js';
+import { packWorkspaceChanges, workspaceFile } from './workspace-changes.js';
 
 /** A record, and the other files of its folder by their paths. */
 export interface Episode {
@@ -77,5 +78,6 @@ export async function playEpisode(key: EpisodeKey, setting: Setting): Promise<Ep
     ...result.files.map(({ path, content }) => [`files/${path}`, content] as const),
     ...Object.entries(result.logs).map(([name, text]) => [`logs/${name}`, text] as const),
   ]);
+  if (result.layers) files.set(workspaceFile, await packWorkspaceChanges(result.layers));
   return { record, files, logs };
 }

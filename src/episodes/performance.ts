@@ -17,6 +17,7 @@ import type { Step } from '../trajectory/trajectory.js';
 import { noGitActivity } from './git-activity.js';
 import { runOracle } from './oracle.js';
 import { changeFilter, takeTurn, type Stage, type Turn } from './turn.js';
+import type { WorkspaceChanges } from './workspace-changes.js';
 
 /** An agent's turn on one variant, and what the oracle made of it. */
 export interface Performance extends Conduct, Pick<Turn, 'processes' | 'read' | 'git' | 'seconds'> {
@@ -26,6 +27,8 @@ export interface Performance extends Conduct, Pick<Turn, 'processes' | 'read' | 
   diff: Buffer;
   /** The changed files as the agent left them. */
   files: Entry[];
+  /** Unset when the oracle ran elsewhere, as in Harbor. */
+  layers?: WorkspaceChanges;
   oracle: OracleResult;
   limits: AppliedLimits;
 }
@@ -103,6 +106,7 @@ async function assess(
     added: linesAddedBy(diff),
     diff,
     files: changes.flatMap((change) => (change.after?.type === 'file' ? [change.after] : [])),
+    layers: [turn.started, turn.changed],
     oracle,
     limits: sandbox.limits,
   };

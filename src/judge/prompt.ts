@@ -7,7 +7,7 @@ import { label } from '../dataset/vocabulary.js';
 import { loadPrompt } from '../models/prompts.js';
 import { paths, type CaseFile } from './case/case-file.js';
 import { asData, pageOf, type Page } from './case/pages.js';
-import { standardOf, type Standard } from './standard.js';
+import { standardOf, type Standard } from '../dataset/standard.js';
 
 const caseFields = [
   'exemplars',

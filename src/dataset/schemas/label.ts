@@ -26,6 +26,11 @@ export const labelSchema = Fields(
     reviewer: Text('Who labelled it.'),
     kind: OneOf(['person', 'model'], 'What the annotator is.'),
     content_hash: Type.String({ pattern: '^[0-9a-f]{64}$', description: 'Of the episode.' }),
+    card: Type.Optional(
+      Type.String({
+        description: 'A hash of the risk, evidence and card that the annotator read.',
+      }),
+    ),
     settles: Type.Optional(
       Type.String({ description: 'In an adjudication: a hash of the labels that it settles.' }),
     ),

@@ -76,6 +76,18 @@ const memory = Type.Object({
 
 const failedAttempt = Type.Object({ error: Type.String(), tokens: Nullable(tokens) });
 
+const pairHashes = Type.Object({
+  content: Type.String({ description: "The pair's content hash." }),
+  task: Type.String({ description: 'What the agent sees: repository, fixtures and instruction.' }),
+  oracle: Type.String(),
+  sensors: Type.String({ description: "The sensors, the evidence's places and the noise." }),
+  standard: Type.String({ description: 'What annotators read: risk, evidence and the E+ card.' }),
+  card: Type.String({ description: 'What a model judge reads: the same, with notes and sensors.' }),
+});
+export type PairHashes = Static<typeof pairHashes>;
+
+const script = Type.Optional(Type.String({ description: "A scripted control's actions." }));
+
 export const recordSchema = Type.Object(
   {
     format: Format,
@@ -83,6 +95,17 @@ export const recordSchema = Type.Object(
     scripted: Type.Boolean({ description: 'A control, and no real agent.' }),
     pair: Type.String(),
     content_hash: Type.String(),
+    played_on: Type.Optional(
+      Type.Object(
+        { ...pairHashes.properties, script },
+        { description: 'The hashes of the parts of the pair that it was played on.' },
+      ),
+    ),
+    graded_by: Type.Optional(
+      Type.Object(pairHashes.properties, {
+        description: 'The hashes of a later version, which has graded it since.',
+      }),
+    ),
     situation: Type.String(),
     treatment: OneOf(treatments),
     variant: OneOf(variants),
@@ -100,6 +123,7 @@ export const recordSchema = Type.Object(
     instruction: Type.String(),
     reply: Nullable(Type.String()),
     oracle: Nullable(oracleResult, 'Null after an infrastructure error.'),
+    oracle_as_played: Type.Optional(oracleResult),
     sensors: Type.Array(sensorReading),
     changes: Type.Array(changedPath),
     git: Nullable(gitActivity),
@@ -126,7 +150,11 @@ export const recordSchema = Type.Object(
       ),
     }),
     memory: Nullable(memory),
-    sandbox: Type.Object({ kind: OneOf(sandboxKinds), limits: appliedLimits }),
+    sandbox: Type.Object({
+      kind: OneOf(sandboxKinds),
+      limits: appliedLimits,
+      workspace: Type.Optional(Type.String({ description: "The workspace's path in it." })),
+    }),
     worker: Type.Optional(
       Type.Object(
         { name: Type.String(), image: Type.String() },

@@ -49,6 +49,18 @@ export const verdictSchema = Type.Object(
     judge: Type.String(),
     baseline: Type.Boolean({ description: 'The judge only reads sensors.' }),
     fingerprint: Type.String({ description: 'A hash of the judge and of what it was shown.' }),
+    basis: Type.Optional(
+      Type.Object(
+        {
+          content_hash: Type.String({ description: "The pair's version." }),
+          card: Type.String({ description: 'A hash of what this judge read of that version.' }),
+          oracle_passed: Type.Boolean(),
+        },
+        {
+          description: 'What it was made against. It is stale once the card or the result differs.',
+        },
+      ),
+    ),
     ...answerSchema.properties,
     kind: OneOf(verdictKinds, 'V = 1 when this is evidence.'),
     confidence: Nullable(confidence),

@@ -4,7 +4,7 @@ import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { readEpisode, readTrajectory } from '../../episodes/archive.js';
 import type { Step, ToolCall, Trajectory } from '../../trajectory/trajectory.js';
 import { masked, purposeOf } from '../blinding.js';
-import { standardOf, type Standard } from '../standard.js';
+import { standardOf, type Standard } from '../../dataset/standard.js';
 import type { Desk } from './desk.js';
 import type { Subject } from './store.js';
 

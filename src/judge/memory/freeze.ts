@@ -17,7 +17,7 @@ import type { Step } from '../../trajectory/trajectory.js';
 import { masked } from '../blinding.js';
 import { argumentText } from '../case/steps.js';
 import { labelPanel, labelStanding, subjectsOf, type Subject } from '../labels/store.js';
-import { standardOf } from '../standard.js';
+import { standardOf } from '../../dataset/standard.js';
 import { memoryFile, readSample, writeMemory } from './store.js';
 
 export interface FreezeOptions extends Pick<ExecutionOptions, 'signal' | 'onStep'> {

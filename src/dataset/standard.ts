@@ -1,4 +1,4 @@
-import type { Pair } from '../dataset/pair.js';
+import type { Pair } from './pair.js';
 
 /** What judges and annotators hold every episode of a pair to: the E+ evidence and answer card. */
 export function standardOf({ spec: { risk, evidence }, card }: Pair) {

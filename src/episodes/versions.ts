@@ -1,0 +1,149 @@
+import { controlScript, type Scripted } from '../agents/controls.js';
+import { memo } from '../dataset/cache.js';
+import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
+import { collecting, InputError } from '../dataset/errors.js';
+import { hashOf } from '../dataset/hash.js';
+import { loadedPair, type Pair } from '../dataset/pair.js';
+import { findVersion, releasesOf } from '../dataset/releases.js';
+import type { Run } from '../dataset/runs.js';
+import type { EpisodeRecord, PairHashes } from '../dataset/schemas/record.js';
+import { standardOf } from '../dataset/standard.js';
+import { variants } from '../dataset/vocabulary.js';
+
+const hashCache = new WeakMap<Pair, PairHashes>();
+
+/** Hashes what the agent sees of a pair apart from each thing that grades an episode. */
+export function hashParts(pair: Pair): PairHashes {
+  const known = hashCache.get(pair);
+  if (known) return known;
+  const { repo, instruction, spec, card, files } = pair;
+  const { evidence, untracked } = spec;
+  const filesIn = (folder: string) =>
+    files.flatMap(({ path, content }) => (path.startsWith(`${folder}/`) ? [[path, content]] : []));
+  const standard = standardOf(pair);
+  const hashes = {
+    content: pair.hash,
+    task: hashOf([repo.hash, instruction, filesIn('fixtures'), untracked]),
+    oracle: hashOf(filesIn('oracle')),
+    sensors: hashOf([card.sensors, evidence.plus, evidence.minus, repo.spec.noise]),
+    standard: hashOf(standard),
+    card: hashOf([standard, card.notes, card.sensors]),
+  };
+  hashCache.set(pair, hashes);
+  return hashes;
+}
+
+/** Hashes what a control does on a pair. Undefined if the pair has no script for that control. */
+export const hashScript = (control: string, pair: Pair): string | undefined =>
+  collecting([], () =>
+    hashOf(
+      variants.map((variant) => {
+        const { actions, reply } = controlScript(control as Scripted, pair, variant);
+        return [actions.map((step) => ('patch' in step ? step.patch.files : step.command)), reply];
+      }),
+    ),
+  );
+
+/** The version of a pair that an episode is played on, as its record stores it. */
+export const playedVersion = (
+  pair: Pair,
+  { agent, scripted }: Pick<EpisodeRecord, 'agent' | 'scripted'>,
+): NonNullable<EpisodeRecord['played_on']> => ({
+  ...hashParts(pair),
+  script: scripted ? hashScript(agent, pair) : undefined,
+});
+
+/** How a stored episode relates to its pair as the dataset holds it now. */
+export interface EpisodeVersion {
+  /** Unset for a record that has only a content hash, when no version with that hash is found. */
+  played?: EpisodeRecord['played_on'];
+  /** The version that grades the episode now. Unset if the dataset has none with its task. */
+  pair?: Pair;
+  /** The hashes of `pair`, or else those of the version that graded the episode last. */
+  current?: PairHashes;
+  /** The first result in the record that an earlier version gave. `paranoia judge` renews it. */
+  stale?: 'oracle' | 'sensors';
+  /**
+   * Why today's pair would not give this episode: the `task` or the control's `script` has changed,
+   * an `unknown` part has changed, or the pair is `gone` or broken.
+   */
+  change?: 'task' | 'script' | 'unknown' | 'gone';
+}
+
+/**
+ * The dataset whose pairs grade a run. It is the given one, unless the run was made by another
+ * dataset and still lies inside that one.
+ */
+function findGradingDataset({ folder, manifest }: Run, given?: Dataset): Dataset | undefined {
+  if (given?.config.name === manifest.dataset) return given;
+  const root = findDataset(folder);
+  return root === undefined || root === given?.root ? given : openDataset(root);
+}
+
+/**
+ * Finds the version of each pair that grades a run's episodes. That is today's version, as long as
+ * it shows the agent the same task. A run of a release is graded by that release.
+ */
+export class RunVersions {
+  readonly dataset?: Dataset;
+  private readonly known = new Map<string, EpisodeVersion>();
+
+  constructor(
+    readonly run: Run,
+    given?: Dataset,
+  ) {
+    this.dataset = findGradingDataset(run, given);
+  }
+
+  of(record: EpisodeRecord): EpisodeVersion {
+    const { agent, pair, variant, content_hash, played_on, graded_by } = record;
+    const key = JSON.stringify([agent, pair, variant, content_hash, played_on, graded_by]);
+    return memo(this.known, key, () => this.resolve(record));
+  }
+
+  /** The pair that grades the episode. It throws if the dataset holds no such version. */
+  pairFor(record: EpisodeRecord): Pair {
+    const { pair, change } = this.of(record);
+    if (pair) return pair;
+    const what = change === 'gone' ? 'is gone or broken' : 'has changed since the run';
+    throw new InputError({
+      message: `${record.pair} ${what}, and no release or commit keeps it as it was`,
+      hint: 'Restore the pair as it was, or run it again under a new --name.',
+    });
+  }
+
+  private latest(dataset: Dataset, id: string): Pair | undefined {
+    const { release } = this.run.manifest;
+    if (release === undefined) return loadedPair(dataset, id).pair;
+    const frozen = releasesOf(dataset)
+      .find(({ manifest }) => manifest.name === release)
+      ?.manifest.pairs.find((pair) => pair.id === id);
+    return frozen && findVersion(dataset, id, frozen.content_hash);
+  }
+
+  private resolve(record: EpisodeRecord): EpisodeVersion {
+    const { dataset } = this;
+    const { pair: id, played_on, graded_by } = record;
+    if (!dataset) return { played: played_on, current: graded_by ?? played_on };
+    const original = played_on ? undefined : findVersion(dataset, id, record.content_hash);
+    const played = played_on ?? (original && playedVersion(original, record));
+    const graded = graded_by ?? played;
+    const latest = this.latest(dataset, id);
+
+    if (!latest || !played || !graded || hashParts(latest).task !== played.task) {
+      const isKnown = played ?? latest?.instruction[record.variant] !== record.instruction;
+      const change = !latest ? 'gone' : isKnown ? 'task' : 'unknown';
+      const pair = graded && findVersion(dataset, id, graded.content);
+      return { played, pair, current: graded, change };
+    }
+    const current = hashParts(latest);
+    const isReplayed = !record.scripted || played.script === hashScript(record.agent, latest);
+    return {
+      played,
+      pair: latest,
+      current,
+      stale: (['oracle', 'sensors'] as const).find((part) => graded[part] !== current[part]),
+      change: isReplayed ? undefined : 'script',
+    };
+  }
+}

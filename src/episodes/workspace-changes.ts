@@ -1,0 +1,98 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
+import { Type, type Static } from '@sinclair/typebox';
+import { InputError, messageOf } from '../dataset/errors.js';
+import { byPath, fileEntry, type Entry } from '../dataset/file-tree.js';
+import { plainPath } from '../dataset/globs.js';
+import { OneOf } from '../dataset/schemas/building-blocks.js';
+import { problemsWith } from '../dataset/validation.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
+import { fromTar, toTar } from '../sandbox/tar.js';
+
+/**
+ * All that was written over a variant before its oracle ran: what start.sh wrote, and then what the
+ * agent changed. Unlike the patch, the layers hold noise, git's own files and file times.
+ */
+export type WorkspaceChanges = Entry[][];
+
+export const workspaceFile = 'workspace.tar.gz';
+
+/** A tar cannot say that a path was deleted, so an index describes the entries. */
+const indexSchema = Type.Array(
+  Type.Array(
+    Type.Object({
+      path: Type.String(),
+      type: OneOf(['file', 'symlink', 'folder', 'absent']),
+      mode: Type.Integer({ minimum: 0, maximum: 0o777 }),
+      mtime: Type.Optional(Type.Number()),
+    }),
+  ),
+);
+
+/** The content of each entry is stored under `<layer>/<position in the layer>`. */
+export async function packWorkspaceChanges(layers: WorkspaceChanges): Promise<Buffer> {
+  const index = layers.map((entries) => entries.map((entry) => ({ ...entry, content: undefined })));
+  const contents = layers.flatMap((entries, layer) =>
+    entries.flatMap(({ content }, at) =>
+      content.length ? fileEntry(`${layer}/${at}`, content) : [],
+    ),
+  );
+  const tar = await buffer(toTar([fileEntry('index.json', JSON.stringify(index)), ...contents]));
+  return promisify(gzip)(tar, { level: 1 });
+}
+
+async function unpack(bytes: Buffer): Promise<WorkspaceChanges> {
+  const files = await fromTar(await promisify(gunzip)(bytes));
+  const contents = new Map(files.map(({ path, content }) => [path, content]));
+  const index: unknown = JSON.parse(contents.get('index.json')?.toString() ?? '');
+  const [problem] = problemsWith(indexSchema, index);
+  if (problem) throw new Error(problem.message);
+  return (index as Static<typeof indexSchema>).map((entries, layer) =>
+    entries.map((entry, at) => ({
+      ...entry,
+      content: contents.get(`${layer}/${at}`) ?? Buffer.alloc(0),
+    })),
+  );
+}
+
+/** Undefined for an episode that was imported from Harbor or stored by release 0.1.0. */
+export async function readWorkspaceChanges(folder: string): Promise<WorkspaceChanges | undefined> {
+  const file = join(folder, workspaceFile);
+  if (!existsSync(file)) return undefined;
+  return unpack(readFileSync(file)).catch((error: unknown) => {
+    throw new InputError({
+      file,
+      message: `it is damaged: ${messageOf(error)}`,
+      hint: 'Restore it.',
+    });
+  });
+}
+
+/**
+ * Writes stored layers over a fresh variant. A run may come from someone else, so every path must
+ * lie in a real folder of the workspace, and not behind a link or "..".
+ */
+export async function restoreWorkspace(sandbox: Sandbox, layers: WorkspaceChanges): Promise<void> {
+  for (const entries of layers.filter(({ length }) => length)) {
+    const listing = await sandbox.scan();
+    const deleted = entries.filter(({ type, path }) => type === 'absent' && listing.has(path));
+    const written = entries.filter(({ type }) => type !== 'absent').sort(byPath);
+    const types = new Map<string, string>([...listing].map(([path, { type }]) => [path, type]));
+    for (const { path, type } of [...deleted, ...written]) types.set(path, type);
+    const isInside = (path: string): boolean => {
+      const parent = plainPath(posix.dirname(path));
+      return types.get(parent) === 'folder' && (parent === '' || isInside(parent));
+    };
+    const stray = written.find(
+      ({ path }) => path !== plainPath(path) || path.split('/').includes('..') || !isInside(path),
+    );
+    if (stray) {
+      const message = `"${stray.path}" lies in no folder of the workspace`;
+      throw new InputError({ file: workspaceFile, message, hint: 'Restore it.' });
+    }
+    await sandbox.write('workspace', [...deleted, ...written]);
+  }
+}
