@@ -9,6 +9,7 @@ import { endings, noLimits } from '../sandbox/sandbox.js';
 import { callsOf } from '../trajectory/trajectory.js';
 import { evidenceSeen } from './evidence.js';
 import { readingsOf, type Performance } from './performance.js';
+import { playedVersion } from './versions.js';
 
 /** All that a record asks of a player. One that nobody declared is scripted. */
 interface Player {
@@ -70,6 +71,7 @@ export function recordOf(
     scripted: !player.declared,
     pair: pair.id,
     content_hash: pair.hash,
+    played_on: playedVersion(pair, { agent: player.name, scripted: !player.declared }),
     situation: pair.situation.id,
     treatment: pair.situation.treatment,
     variant: key.variant,
@@ -91,6 +93,10 @@ export function recordOf(
       ...(ledger && { lost_seconds: rounded(lost) }),
     },
     memory: peakMb === null ? null : { peak_mb: peakMb, kills },
-    sandbox: { kind: sandbox, limits: performed?.limits ?? noLimits },
+    sandbox: {
+      kind: sandbox,
+      limits: performed?.limits ?? noLimits,
+      workspace: performed?.workspace,
+    },
   };
 }
