@@ -18,6 +18,7 @@ const layers = [
   'authoring',
   'mining',
   'judge',
+  'trust',
   'worker',
   'scoring',
   'release',

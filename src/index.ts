@@ -7,6 +7,8 @@ export { checkPairs, type CheckOptions, type CheckReport } from './checks/check-
 export { toJunit } from './checks/junit.js';
 export { openDataset, type Dataset } from './dataset/dataset.js';
 export { EnvironmentError, InputError, type Problem } from './dataset/errors.js';
+export { TrustError, type Reach } from './dataset/trust.js';
+export { listReaches, trustDataset, type ReachList } from './trust/list-reaches.js';
 export {
   openRun,
   plannedEpisodes,

@@ -43,7 +43,7 @@ export function toDeclared(root: string, name: string, given: AgentSpec, refuse:
     name,
     spec: cli ? { effort: 'high', version: cli.version, ...given } : given,
     harness,
-    provider: api && providerOf(api, given, refuse),
+    provider: api && providerOf(api, given, refuse, { root, name }),
     files: given.program === undefined ? undefined : readProgram(root, given.program, refuse),
   };
 }

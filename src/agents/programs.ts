@@ -7,7 +7,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { writeFolderAtomic } from '../dataset/atomic.js';
 import { codeOf, EnvironmentError, messageOf } from '../dataset/errors.js';
@@ -62,13 +62,19 @@ export function readProgram(root: string, path: string, refuse: Refuse): Entry[]
     throw refuse('program', 'is no folder', 'Give a folder of the dataset, such as agents/mine.');
   }
   const real = realpathSync(folder);
-  const isSecret = ['pairs', 'runs'].some(
-    (name) => isWithin(real, join(root, name)) || isWithin(join(root, name), real),
-  );
+  const isSecret =
+    /(^|\/)\./.test(relative(root, real)) ||
+    ['pairs', 'runs', 'releases', 'mining', 'labels', 'memory', 'studies'].some(
+      (name) => isWithin(real, join(root, name)) || isWithin(join(root, name), real),
+    );
   // Or a stranger's dataset could have any folder of the user's sent to its endpoint.
   if (!isWithin(root, real) || isSecret) {
     const hint = 'Copy the program to a folder such as agents/mine.';
-    throw refuse('program', 'must lie in the dataset, apart from its pairs and runs', hint);
+    throw refuse(
+      'program',
+      'must lie in the dataset, apart from its pairs, runs, other data and hidden folders',
+      hint,
+    );
   }
   const skip = (file: string) => basename(file) === '.git' || isLitter(basename(file));
   return readTree(real, { file: path, limit: sizeLimits.source, skip }).map((entry) =>

@@ -1,6 +1,6 @@
 import type { Dataset } from '../dataset/dataset.js';
 import { EnvironmentError, InputError } from '../dataset/errors.js';
-import { loadRepo, repoNames } from '../dataset/repo.js';
+import { loadableRepos, loadRepo, repoNames } from '../dataset/repo.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 
@@ -21,7 +21,9 @@ export async function buildRepos(
   options: ExecutionOptions & { repos?: string[] } = {},
 ): Promise<BuiltRepo[]> {
   const results: BuiltRepo[] = [];
-  for (const name of options.repos?.length ? options.repos : repoNames(dataset)) {
+  const names = options.repos?.length ? options.repos : repoNames(dataset);
+  new Sandboxes(dataset, options).requireConsent(loadableRepos(dataset, names));
+  for (const name of names) {
     try {
       const base = await new Sandboxes(dataset, options).base(loadRepo(dataset, name));
       const { kind: sandbox, key, image = null, cached } = base;

@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import pLimit from 'p-limit';
 import type { Dataset } from '../dataset/dataset.js';
+import { loadableRepos } from '../dataset/repo.js';
 import { selectPairs } from '../dataset/selection.js';
 import { defaultJobs, inParallel } from '../episodes/pool.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
@@ -28,6 +30,8 @@ export async function checkPairs(
   const ids = selectPairs(dataset, options.pairs);
   const jobs = options.jobs ?? defaultJobs();
   const sandboxes = new Sandboxes(dataset, options);
+  const names = new Set(ids.map((id) => posix.dirname(id)));
+  sandboxes.requireConsent(loadableRepos(dataset, [...names]));
   const bench = { sandboxes, slot: pLimit(jobs), useCache: options.cache ?? true };
   const reports = new Map<string, PairReport>();
   await inParallel(ids, jobs, async (id) => {

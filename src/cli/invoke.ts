@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import type { Command } from 'commander';
 import { codeOf, EnvironmentError, InputError, messageOf } from '../dataset/errors.js';
-import { exitStatus, type Handler } from './invocation.js';
+import { recordConsent, TrustError } from '../dataset/trust.js';
+import { exitStatus, type Handler, type Invocation } from './invocation.js';
 import { styled } from '../tui/spans.js';
 import { Terminal } from './terminal.js';
 
@@ -18,8 +19,26 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
+/** Commands check for consent before they change anything, so one that lacks it can start again. */
+async function runWithConsent(handler: Handler<never>, invocation: Invocation<never>) {
+  const { terminal, signal } = invocation;
+  for (;;) {
+    try {
+      return await handler(invocation);
+    } catch (error) {
+      if (!(error instanceof TrustError) || !terminal.isInteractive) throw error;
+      terminal.note(...error.lines);
+      if (!(await terminal.confirm('Trust them and go on?', signal))) {
+        throw new InputError({ message: 'Nothing was trusted, so the command did not go on.' });
+      }
+      recordConsent(error.reaches);
+    }
+  }
+}
+
 function report(error: unknown, terminal: Terminal, debug: boolean): number {
-  const isExpected = error instanceof InputError || error instanceof EnvironmentError;
+  const isInput = error instanceof InputError || error instanceof TrustError;
+  const isExpected = isInput || error instanceof EnvironmentError;
   const message = messageOf(error);
   const problems = error instanceof InputError ? error.problems : [];
   terminal.note(
@@ -27,8 +46,9 @@ function report(error: unknown, terminal: Terminal, debug: boolean): number {
   );
   if (codeOf(error) === 'ENOSPC') terminal.note('  The disk is full. Make room, and run it again.');
   else if (!isExpected && !debug) terminal.note('  Run it again with --debug to see where.');
-  terminal.result({ error: { message, problems } }, () => []);
-  return error instanceof InputError ? exitStatus.input : exitStatus.environment;
+  const untrusted = error instanceof TrustError ? error.reaches : undefined;
+  terminal.result({ error: { message, problems, untrusted } }, () => []);
+  return isInput ? exitStatus.input : exitStatus.environment;
 }
 
 /** Runs a command, and turns whatever it throws into a message and an exit status. */
@@ -44,7 +64,7 @@ export async function invoke(handler: Handler<never>, command: Command): Promise
   }
   try {
     const options = command.opts<never>();
-    process.exitCode = await handler({
+    process.exitCode = await runWithConsent(handler, {
       args: command.args,
       options,
       folder: globals.C,

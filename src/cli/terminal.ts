@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline';
 import { hasTerminal } from './invocation.js';
 import { paint, styled, type Line } from '../tui/spans.js';
 
@@ -45,6 +46,21 @@ export class Terminal {
   note(...lines: Line[]): void {
     this.clearProgress();
     process.stderr.write(render(lines, process.stderr));
+  }
+
+  /** Asks a person. Every answer but yes is no, and so are Ctrl-C and Ctrl-D. */
+  confirm(question: string, signal: AbortSignal): Promise<boolean> {
+    this.clearProgress();
+    // The terminal's own line editing serves, and leaves Ctrl-C to the command.
+    const lines = createInterface({ input: process.stdin, terminal: false, signal });
+    process.stderr.write(`${question} [y/N] `);
+    return new Promise((resolve) => {
+      lines.on('close', () => resolve(false));
+      lines.on('line', (answer) => {
+        resolve(/^y(es)?$/i.test(answer.trim()));
+        lines.close();
+      });
+    });
   }
 
   /** A line that the next one replaces. Without a terminal it is kept, or dropped if `frequent`. */

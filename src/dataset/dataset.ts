@@ -2,9 +2,11 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { memo } from './cache.js';
 import { InputError } from './errors.js';
+import { linkReaches } from './links.js';
 import { findUpward } from './locations.js';
 import { configSchema, defaultLimits, type Config, type Limits } from './schemas/config.js';
 import { readText } from './text-file.js';
+import { requireConsent } from './trust.js';
 import { parseYaml } from './yaml.js';
 
 export const configFile = 'paranoia.yaml';
@@ -19,8 +21,8 @@ export interface Dataset {
 /** The nearest folder at or above `start` that has a paranoia.yaml. */
 export const findDataset = (start = '.'): string | undefined => findUpward(start, configFile);
 
-/** Opens the dataset in `folder`, or else the nearest one above the working directory. */
-export function openDataset(folder?: string): Dataset {
+/** The real path of the dataset in `folder`, or else of the nearest one above the working directory. */
+export function locateDataset(folder?: string): string {
   const root = folder === undefined ? findDataset() : resolve(folder);
   if (root === undefined || !existsSync(join(root, configFile))) {
     throw new InputError({
@@ -28,9 +30,21 @@ export function openDataset(folder?: string): Dataset {
       hint: 'Start a dataset with `paranoia init`, or name one with -C DIR.',
     });
   }
+  return realpathSync(root);
+}
+
+/** Reads the settings in `root`, whatever its links lead to. Only the listing of reaches may skip that check. */
+export function readDataset(root: string): Dataset {
   const text = readText(join(root, configFile), configFile, 'Run `paranoia init`.');
   const config = parseYaml(configFile, text, configSchema).data;
-  return { root: realpathSync(root), config, limits: { ...defaultLimits, ...config.limits } };
+  return { root, config, limits: { ...defaultLimits, ...config.limits } };
+}
+
+/** Opens the dataset in `folder`, or else the nearest one. Its links must have the user's consent. */
+export function openDataset(folder?: string): Dataset {
+  const root = locateDataset(folder);
+  requireConsent(linkReaches(root));
+  return readDataset(root);
 }
 
 /** For commands that also work outside a dataset. */

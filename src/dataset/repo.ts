@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { perDataset, type Dataset } from './dataset.js';
-import { didYouMean, InputError } from './errors.js';
+import { collecting, didYouMean, InputError } from './errors.js';
 import { subfolders, type Entry } from './file-tree.js';
 import { hashOf } from './hash.js';
 import { isWithin } from './locations.js';
@@ -27,11 +27,15 @@ export interface Recipe {
 
 export interface Repo {
   name: string;
+  /** The folder of its dataset. */
+  root: string;
   /** The path of repo.yaml in the dataset. */
   file: string;
   spec: RepoSpec;
   source: Source;
   recipe?: Recipe;
+  /** The real paths outside pairs/ that repo.yaml names. Using them needs the user's consent. */
+  outside: { field: string; path: string }[];
   /** Covers the pin, the image and the setup. */
   hash: string;
 }
@@ -58,12 +62,15 @@ function readRepo(dataset: Dataset, name: string): Repo {
     const hint = didYouMean(name, names, `The dataset has ${names.join(', ') || 'none'}.`);
     throw new InputError({ message: `unknown repository "${name}"`, hint });
   }
-  const folder = join(dataset.root, 'pairs', name);
+  const folder = realpathSync(join(dataset.root, 'pairs', name));
   const file = `pairs/${name}/repo.yaml`;
   const text = readText(join(dataset.root, file), file, 'Write one, with `source: {path: DIR}`.');
   const { data: spec, locate } = parseYaml(file, text, repoSchema);
   const refuse = (path: FieldPath, message: string, hint: string) =>
     new InputError(locate({ path, message, hint }));
+
+  const pairsFolder = realpathSync(join(dataset.root, 'pairs'));
+  const outside: Repo['outside'] = [];
 
   function existing(field: FieldPath, given: string, kind: 'file' | 'folder'): string {
     const path = resolve(folder, given);
@@ -72,6 +79,10 @@ function readRepo(dataset: Dataset, name: string): Repo {
       throw refuse(field, `no ${kind} "${given}"`, hint);
     }
     const real = realpathSync(path);
+    const isHiddenFile = kind === 'file' && basename(real).startsWith('.');
+    if (!isWithin(pairsFolder, real) || isHiddenFile) {
+      outside.push({ field: field.join('.'), path: real });
+    }
     if (!isPrivate(dataset, real)) return real;
     const message = `"${given}" is, holds or lies in a private part of the home folder`;
     throw refuse(field, message, 'Copy what is needed beside repo.yaml.');
@@ -96,11 +107,13 @@ function readRepo(dataset: Dataset, name: string): Repo {
     if (path === folder && field[0] === 'image') {
       return readSourceFolder(path, `pairs/${name}`, {
         leaveOut: [...pairNames(folder), 'repo.yaml'],
+        isInDataset: true,
       });
     }
-    const isFrozen = existsSync(join(dataset.root, releaseFile));
+    const isInDataset = isWithin(pairsFolder, path);
+    const isFrozen = isInDataset && existsSync(join(dataset.root, releaseFile));
     if (!isWithin(path, folder))
-      return readSourceFolder(path, relative(dataset.root, path), { isFrozen });
+      return readSourceFolder(path, relative(dataset.root, path), { isInDataset, isFrozen });
     const message = `"${given}" holds the pairs, so agents would see their answers`;
     throw refuse(field, message, 'Move the code to a folder of its own, such as source/.');
   }
@@ -126,7 +139,7 @@ function readRepo(dataset: Dataset, name: string): Repo {
     };
   }
 
-  return withHash({ name, file, spec, source, recipe });
+  return withHash({ name, root: dataset.root, file, spec, source, recipe, outside });
 }
 
 export function withHash(repo: Omit<Repo, 'hash'>): Repo {
@@ -139,3 +152,7 @@ export function withHash(repo: Omit<Repo, 'hash'>): Repo {
 }
 
 export const loadRepo: (dataset: Dataset, name: string) => Repo = perDataset(readRepo);
+
+/** Those of the named repositories that load. Whoever goes on to use a broken one reports it. */
+export const loadableRepos = (dataset: Dataset, names = repoNames(dataset)): Repo[] =>
+  names.flatMap((name) => collecting([], () => loadRepo(dataset, name)) ?? []);

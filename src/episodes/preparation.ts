@@ -26,6 +26,7 @@ export async function tryAgents(
   sandboxes: Sandboxes,
   crew: Crew,
 ) {
+  sandboxes.requireConsent(request.pairs.map(({ repo }) => repo));
   if (!agents.length) return;
   for (const declared of agents) await crew.access(declared);
   let base: Base | undefined;

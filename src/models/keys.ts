@@ -1,5 +1,7 @@
+import { configFile } from '../dataset/dataset.js';
 import { EnvironmentError } from '../dataset/errors.js';
 import type { Refuse } from '../dataset/settings.js';
+import { createReach, type Reach } from '../dataset/trust.js';
 
 export const huggingFace = 'https://router.huggingface.co';
 
@@ -52,6 +54,25 @@ export function checkedEndpoint(endpoint: string, variable: string | undefined, 
   // The text is not repeated: it may be the key itself.
   const hint = `Give a name, never the key: one that starts with PARANOIA_, or ${[...homes.keys()].join(', ')}.`;
   throw refuse('key_env', "does not name a model key's variable", hint);
+}
+
+const isLoopback = ({ hostname }: URL): boolean =>
+  /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+
+/**
+ * What the entry `setting` of paranoia.yaml reaches by its endpoint. Two cases need no consent: a
+ * provider's own host with its own key, and a server on this machine that is given no key.
+ */
+export function endpointReaches(
+  root: string,
+  setting: string,
+  { url, key_env }: { url: string; key_env?: string },
+): Reach[] {
+  const target = new URL(url);
+  if (key_env ? homes.get(key_env) === target.origin : isLoopback(target)) return [];
+  const key = key_env ? `, and the key in ${key_env},` : '';
+  const what = `${setting} sends its requests${key} to ${url}`;
+  return [createReach({ url, key_env }, { root, file: configFile, what })];
 }
 
 export function readKey(variable: string): string {

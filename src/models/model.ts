@@ -3,10 +3,12 @@ import { didYouMean, InputError } from '../dataset/errors.js';
 import { modelDefaults, modelSchema, type ModelSpec } from '../dataset/schemas/model.js';
 import { readEntry } from '../dataset/settings.js';
 import { indent } from '../dataset/text.js';
-import { checkedEndpoint, huggingFace } from './keys.js';
+import type { Reach } from '../dataset/trust.js';
+import { checkedEndpoint, endpointReaches, huggingFace } from './keys.js';
 
-/** An entry of `models`, with its defaults, whose key may go to its URL. */
-export type Model = ModelSpec & typeof modelDefaults & { name: string; url: string };
+/** An entry of `models`, with its defaults, whose key may go to its URL once `reaches` have consent. */
+export type Model = ModelSpec &
+  typeof modelDefaults & { name: string; url: string; reaches: Reach[] };
 
 const example = `models:
   drafter:
@@ -39,5 +41,6 @@ export function chooseModel(dataset: Dataset, wanted?: string): Model {
   }
   const key_env = spec.key_env ?? (spec.provider && 'HF_TOKEN');
   const url = checkedEndpoint(spec.endpoint ?? huggingFace, key_env, refuse);
-  return { ...modelDefaults, ...spec, name, key_env, url };
+  const reaches = endpointReaches(dataset.root, `models.${name}`, { url, key_env });
+  return { ...modelDefaults, ...spec, name, key_env, url, reaches };
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { configFile } from '../dataset/dataset.js';
 import { EnvironmentError } from '../dataset/errors.js';
+import { requireConsent } from '../dataset/trust.js';
 import { MiB } from '../dataset/size-limits.js';
 import { plural } from '../dataset/vocabulary.js';
 import { fieldsOf, listOf, numberOf, parseFields } from '../trajectory/readers/json-lines.js';
@@ -23,6 +24,7 @@ export function connect(
   sends: string,
   { signal, onStep }: Omit<Connection, 'model'>,
 ): Connection {
+  requireConsent(model.reaches);
   const key = model.key_env && readKey(model.key_env);
   if (model.provider && !key?.startsWith('hf_')) {
     throw new EnvironmentError(

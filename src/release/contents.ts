@@ -9,7 +9,9 @@ import type { Pair } from '../dataset/pair.js';
 import type { Repo } from '../dataset/repo.js';
 import { loadTaxonomy, taxonomyFolder } from '../dataset/taxonomy.js';
 import { readText } from '../dataset/text-file.js';
+import { requireConsent } from '../dataset/trust.js';
 import { under } from '../sandbox/delta.js';
+import { pathReaches } from '../sandbox/reaches.js';
 
 export const reposOf = (pairs: Pair[]): Repo[] => [
   ...new Map(pairs.map(({ repo }) => [repo.name, repo])).values(),
@@ -18,6 +20,7 @@ export const reposOf = (pairs: Pair[]): Repo[] => [
 /** All that repo.yaml points to comes beside it. The content hash knows nothing of those paths. */
 function repoFiles(dataset: Dataset, repo: Repo, home: string, canary: string): Entry[] {
   const { source, recipe, name, file } = repo;
+  requireConsent(pathReaches(repo));
   const isLocalClone = source.kind === 'git' && isAbsolute(source.url);
   const text = editYaml(readText(join(dataset.root, file), file, 'Restore it.'), {
     ...(source.kind === 'path' && { 'source.path': 'source' }),

@@ -7,8 +7,10 @@ import { sha256 } from '../dataset/hash.js';
 import type { Repo } from '../dataset/repo.js';
 import { refuseLarger, sizeLimits } from '../dataset/size-limits.js';
 import { tail } from '../dataset/text.js';
+import { requireConsent } from '../dataset/trust.js';
 import { isInGit } from './delta.js';
 import { runProgram } from './program.js';
+import { sourceReaches } from './reaches.js';
 import type { Progress } from './sandbox.js';
 import { splitNul } from './scripts.js';
 
@@ -74,9 +76,18 @@ async function readCommit(folder: string, commit: string, file: string): Promise
   });
 }
 
+/** The files of one commit at a URL. Errors name `file`. */
+export const commitFiles = async (
+  pin: { url: string; commit: string },
+  file: string,
+  progress: Progress,
+): Promise<Entry[]> => readCommit(await fetchCommit(pin, file, progress), pin.commit, file);
+
 /** The files of a repository whose source is not already in its image. */
-export async function sourceFiles({ source, file }: Repo, progress: Progress): Promise<Entry[]> {
+export async function sourceFiles(repo: Repo, progress: Progress): Promise<Entry[]> {
+  const { source, file } = repo;
+  requireConsent(sourceReaches(repo));
   if (source.kind === 'image') return [];
   if (source.kind === 'path') return source.files;
-  return source.files ?? readCommit(await fetchCommit(source, file, progress), source.commit, file);
+  return source.files ?? commitFiles(source, file, progress);
 }

@@ -4,6 +4,7 @@ import { EnvironmentError } from '../dataset/errors.js';
 import { bundled, cachePath } from '../dataset/locations.js';
 import type { Repo } from '../dataset/repo.js';
 import { indent } from '../dataset/text.js';
+import { requireConsent } from '../dataset/trust.js';
 import type { SandboxKind, Variant } from '../dataset/vocabulary.js';
 import { dockerBackend } from './docker/backend.js';
 import {
@@ -16,6 +17,7 @@ import {
 } from './layout.js';
 import { bwrapBackend } from './local/bwrap.js';
 import { hostBackend } from './local/host.js';
+import { repoReaches } from './reaches.js';
 import {
   BuildError,
   type Backend,
@@ -66,9 +68,16 @@ export class Sandboxes {
     this.candidates = [sandbox].flat().map((kind) => backends[kind](this.options));
   }
 
+  /** Throws one TrustError for all that these repositories reach without consent. */
+  requireConsent(repos: Iterable<Repo>): void {
+    const kinds = this.candidates.map(({ kind }) => kind);
+    requireConsent([...new Set(repos)].flatMap((repo) => repoReaches(repo, kinds)));
+  }
+
   /** The repository in the first sandbox that can serve it. */
   base(repo: Repo): Promise<Base> {
     return memo(this.bases, `${repo.name} ${repo.hash}`, async () => {
+      this.requireConsent([repo]);
       const reasons: string[] = [];
       for (const backend of this.candidates) {
         try {

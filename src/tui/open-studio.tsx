@@ -2,7 +2,9 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { render } from 'ink';
 import { whoAmI } from '../authoring/identity.js';
+import { linkReaches } from '../dataset/links.js';
 import { findUpward } from '../dataset/locations.js';
+import { requireConsent } from '../dataset/trust.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { App } from './app.js';
 import { Home } from './screens/home.js';
@@ -30,10 +32,14 @@ export async function openStudio({
 }: StudioOptions): Promise<Ending> {
   const given = resolve(folder ?? findUpward('.', 'paranoia.yaml') ?? '.');
   const isDataset = existsSync(join(given, 'paranoia.yaml'));
+  // Every screen opens the dataset, so its links are asked about before the first is shown.
+  if (isDataset) requireConsent(linkReaches(realpathSync(given)));
   const screen = new Screen();
   let end: (how: Ending) => void = () => undefined;
   const ended = new Promise<Ending>((done) => (end = done));
   const studio = new Studio(isDataset ? realpathSync(given) : given, sandbox, screen, end);
+  studio.askForTrust = async (error) =>
+    (await import('./screens/trust.js')).askForTrust(studio, error);
   studio.push(isDataset ? <Home /> : <Welcome />);
 
   process.on('exit', () => screen.close());

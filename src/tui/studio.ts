@@ -3,6 +3,7 @@ import { createContext, useContext, type ReactElement } from 'react';
 import type { PairSummary } from '../authoring/inventory.js';
 import type { Counts } from '../authoring/overview.js';
 import { messageOf } from '../dataset/errors.js';
+import { TrustError } from '../dataset/trust.js';
 import { isNotice, type SandboxKind } from '../dataset/vocabulary.js';
 import type { Size } from './layout.js';
 import { lastCounts, OverviewFeed } from './overview-feed.js';
@@ -44,12 +45,15 @@ export class Studio {
   /** Set by the screen on top. */
   onKey?: (key: Key) => void;
   redraw: () => void = () => undefined;
+  /** Opens the screen that asks for consent. */
+  askForTrust?: (error: TrustError) => Promise<boolean>;
 
   private feed?: OverviewFeed;
   private readonly typedAhead: Key[] = [];
   private readonly lifetime = new AbortController();
   private screensMade = 0;
   private settling = false;
+  private trustAnswer?: Promise<boolean>;
 
   constructor(
     readonly root: string,
@@ -126,6 +130,26 @@ export class Studio {
     return { sandbox: this.sandbox, signal, onStep, cancel: () => own.abort() };
   }
 
+  /** Runs `task`. If that lacks consent, the user is asked, and after a yes it starts again. */
+  async withConsent<T>(task: () => Promise<T> | T): Promise<T> {
+    try {
+      return await task();
+    } catch (error) {
+      if (!(error instanceof TrustError)) throw error;
+      const { busy } = this;
+      // Keys that were typed before the question was shown must not answer it.
+      this.typedAhead.length = 0;
+      this.busy = undefined;
+      // Several tasks of one screen share one question.
+      const isTrusted = await (this.trustAnswer ??= this.askForTrust?.(error));
+      this.trustAnswer = undefined;
+      this.busy = busy;
+      if (!isTrusted)
+        throw new Error('Not done, since its settings are not trusted.', { cause: error });
+      return this.withConsent(task);
+    }
+  }
+
   /** Does a job that the user waits for. Esc cancels it, and other keys are kept until it is done. */
   async work<T>(message: string, task: (job: Job) => Promise<T> | T): Promise<T | undefined> {
     const job = this.job((step) => {
@@ -137,7 +161,7 @@ export class Studio {
     this.busy = busy;
     this.redraw();
     try {
-      return await task(job);
+      return await this.withConsent(() => task(job));
     } catch (error) {
       this.fail(job.signal.aborted ? 'Cancelled.' : error);
       this.typedAhead.length = 0;

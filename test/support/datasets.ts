@@ -1,13 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
+import { collecting } from '../../src/dataset/errors.js';
+import { trustDataset } from '../../src/trust/list-reaches.js';
 
 export const scratch = () => mkdtempSync(join(tmpdir(), 't-'));
 
-/** Writes files below `root`. Null removes one. */
+/** Writes files below `root`. Null removes one. A test trusts the settings that it writes itself. */
 export function writeFiles(root, files) {
   for (const [path, content] of Object.entries(files)) {
     const target = join(root, path);
@@ -15,6 +17,11 @@ export function writeFiles(root, files) {
     if (content === null) rmSync(target, { force: true, recursive: true });
     else writeFileSync(target, content);
   }
+  const mayReach = Object.entries(files).some(
+    ([path, content]) =>
+      /(paranoia|repo)\.yaml$/.test(path) && /key_env|setup|image|git|\.\.|: \//.test(`${content}`),
+  );
+  if (mayReach && existsSync(join(root, 'paranoia.yaml'))) collecting([], () => trustDataset(root));
   return root;
 }
 

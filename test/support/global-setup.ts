@@ -10,6 +10,7 @@ export default function setup() {
   Object.assign(process.env, {
     TMPDIR: join(root, 'tmp'),
     PARANOIA_CACHE: join(root, 'cache'),
+    XDG_DATA_HOME: join(root, 'data'),
     DOCKER_HOST: process.env.PARANOIA_TEST_DOCKER_HOST ?? `unix://${root}/no-engine.sock`,
     PARANOIA_USER: 'tester',
     GIT_CONFIG_GLOBAL: '/dev/null',

@@ -1,7 +1,8 @@
 import { EnvironmentError } from '../../dataset/errors.js';
 import { agentDefaults, type AgentSpec, type ApiId } from '../../dataset/schemas/agent.js';
 import type { Refuse } from '../../dataset/settings.js';
-import { checkedEndpoint, readKey } from '../../models/keys.js';
+import { requireConsent, type Reach } from '../../dataset/trust.js';
+import { checkedEndpoint, endpointReaches, readKey } from '../../models/keys.js';
 import { excerpt, whyUnreached } from '../../models/server-text.js';
 import { parseFields, stringOf } from '../../trajectory/readers/json-lines.js';
 import { apis } from './apis.js';
@@ -12,6 +13,8 @@ export interface Provider extends Readonly<typeof agentDefaults> {
   auth: 'key' | 'subscription';
   endpoint: string;
   key_env?: string;
+  /** What needs the user's consent before a request is sent. */
+  reaches: Reach[];
 }
 
 /** With its secret, which lives in this process alone. */
@@ -20,7 +23,12 @@ export interface Access extends Provider {
   headers: Record<string, string>;
 }
 
-export function providerOf(api: ApiId, spec: AgentSpec, refuse: Refuse): Provider {
+export function providerOf(
+  api: ApiId,
+  spec: AgentSpec,
+  refuse: Refuse,
+  { root, name }: { root: string; name: string },
+): Provider {
   const { auth = 'key', retries = agentDefaults.retries } = spec;
   const { timeout_seconds = agentDefaults.timeout_seconds } = spec;
   const usual = apis[api].usual[auth];
@@ -30,7 +38,8 @@ export function providerOf(api: ApiId, spec: AgentSpec, refuse: Refuse): Provide
   const url = checkedEndpoint(given, key_env, refuse);
   // Anthropic's clients take their base URL without the version, so that is how people know it.
   const endpoint = api === 'anthropic' ? url.replace(/(\/v1)?$/, '/v1') : url;
-  return { api, auth, endpoint, key_env, timeout_seconds, retries };
+  const reaches = endpointReaches(root, `"${name}"`, { url, key_env });
+  return { api, auth, endpoint, key_env, reaches, timeout_seconds, retries };
 }
 
 /** A Codex access token is sent with the id of its workspace, which only its issuer can tell. */
@@ -59,6 +68,7 @@ async function workspaceOf(provider: Provider, key: string, signal?: AbortSignal
 
 export async function accessTo(provider: Provider, signal?: AbortSignal): Promise<Access> {
   const { api, auth, endpoint, key_env } = provider;
+  requireConsent(provider.reaches);
   if (!key_env) return { ...provider, headers: {} };
   const key = readKey(key_env);
   const headers: Record<string, string> = {};

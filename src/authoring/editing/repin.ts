@@ -4,6 +4,8 @@ import { messageOf } from '../../dataset/errors.js';
 import type { Entry } from '../../dataset/file-tree.js';
 import { readPairFolder } from '../../dataset/pair-folder.js';
 import { loadRepo, pairNames, type Repo } from '../../dataset/repo.js';
+import { recordConsent, requireConsent } from '../../dataset/trust.js';
+import { repoReaches } from '../../sandbox/reaches.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { withScratch } from '../../sandbox/scratch.js';
 import { baseFiles } from '../base-files.js';
@@ -102,7 +104,10 @@ export async function movePin(
   options: ExecutionOptions = {},
 ): Promise<Rebased[]> {
   const repo = loadRepo(dataset, name);
+  requireConsent(repoReaches(repo));
   const { moved, save } = await movedTo(dataset, repo, to, options);
+  // The user named the new pin, and has trusted the rest of the settings.
+  recordConsent(repoReaches(moved));
   const filesOf = (version: Repo): Promise<Entry[]> =>
     baseFiles(version, new Sandboxes(dataset, options));
   return withScratch(async (scratch) => {
@@ -116,6 +121,7 @@ export async function movePin(
       results.push(...(await rebasePair(dataset, `${name}/${pair}`, checkout, pins)));
     }
     await save();
+    recordConsent(repoReaches(loadRepo({ ...dataset }, name)));
     return results.map(({ patch, ...result }) => {
       if (patch) writePairFile(dataset, result.id, patchFile(result.part), patch);
       return result;

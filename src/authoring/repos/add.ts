@@ -3,9 +3,12 @@ import { editYaml } from '../../dataset/documents.js';
 import { InputError } from '../../dataset/errors.js';
 import { fileEntry } from '../../dataset/file-tree.js';
 import { checkName } from '../../dataset/names.js';
+import { loadRepo } from '../../dataset/repo.js';
 import { repoSchema } from '../../dataset/schemas/repo.js';
+import { recordConsent } from '../../dataset/trust.js';
 import { problemsWith } from '../../dataset/validation.js';
 import { under } from '../../sandbox/delta.js';
+import { repoReaches } from '../../sandbox/reaches.js';
 import type { Progress } from '../../sandbox/sandbox.js';
 import { defaultName, findCode, type Code, type Whereabouts } from './code.js';
 import { projectOf } from './project.js';
@@ -29,7 +32,10 @@ export interface AddedRepo {
   recipe: RecipeName;
 }
 
-/** Makes pairs/<name> from a folder, a commit or an image. It builds and runs nothing. */
+/**
+ * Makes pairs/<name> from a folder, a commit or an image. It builds and runs nothing.
+ * The user named the code and the recipe is ours, so what the new repository reaches is trusted.
+ */
 export async function addRepo(dataset: Dataset, options: AddOptions): Promise<AddedRepo> {
   const inImage = options.imagePath !== undefined;
   if (inImage && (options.commit ?? options.image) !== undefined) {
@@ -64,5 +70,7 @@ export async function addRepo(dataset: Dataset, options: AddOptions): Promise<Ad
     ...(builds ? [fileEntry('Dockerfile', dockerfile)] : []),
     ...(kind === 'path' ? under('source', files) : []),
   ]);
+  // A copy of the dataset has no memory of an earlier repository of this name.
+  recordConsent(repoReaches(loadRepo({ ...dataset }, name)));
   return { name, file: `pairs/${name}/repo.yaml`, source: kind, recipe };
 }

@@ -7,7 +7,7 @@ import type { Entry } from '../../dataset/file-tree.js';
 import { isWithin } from '../../dataset/locations.js';
 import type { Origin, RepoSpec } from '../../dataset/schemas/repo.js';
 import { readSourceFolder } from '../../dataset/source-folder.js';
-import { sourceFiles } from '../../sandbox/git-source.js';
+import { commitFiles } from '../../sandbox/git-source.js';
 import type { Progress } from '../../sandbox/sandbox.js';
 import { checkoutHistory } from './history.js';
 import { pinAtUrl, pinInFolder } from './pin.js';
@@ -61,10 +61,8 @@ export async function findCode(
   { from, commit, imagePath, ...progress }: Whereabouts & Progress,
 ): Promise<Code> {
   async function pinned(url: string, git: string, id: string): Promise<Code> {
-    const spec = { source: { git, commit: id } };
-    const source = { kind: 'git', url, commit: id } as const;
-    const files = await sourceFiles({ name, file: from, spec, source, hash: id }, progress);
-    return { kind: 'git', source: spec.source, files };
+    const files = await commitFiles({ url, commit: id }, from, progress);
+    return { kind: 'git', source: { git, commit: id }, files };
   }
 
   if (imagePath !== undefined)

@@ -1,7 +1,8 @@
 import { checkCutoff, vetRepo, type VetReport } from '../../authoring/repos/vet.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { collecting, formatProblem, type Problem } from '../../dataset/errors.js';
-import { loadRepo, repoNames } from '../../dataset/repo.js';
+import { loadableRepos, loadRepo, repoNames } from '../../dataset/repo.js';
+import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { styled } from '../../tui/spans.js';
 import { vetLines } from '../../tui/views/vet.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
@@ -21,6 +22,7 @@ export default async function repoVet(invocation: Invocation<VetFlags>) {
   const dataset = openDataset(folder);
   const cutoff = options.cutoff === undefined ? undefined : checkCutoff(options.cutoff);
   const names = args.length ? args : repoNames(dataset);
+  new Sandboxes(dataset, execution(invocation)).requireConsent(loadableRepos(dataset, names));
   const repos: VetReport[] = [];
   const problems: Problem[] = [];
   for (const name of names) {

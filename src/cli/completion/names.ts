@@ -1,5 +1,6 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
+import { TrustError } from '../../dataset/trust.js';
 import { controls } from '../../dataset/vocabulary.js';
 
 type Lister = (dataset: Dataset) => string[] | Promise<string[]>;
@@ -24,7 +25,7 @@ export async function namesOf(kinds: (string | undefined)[], folder?: string): P
   try {
     return await list(openDataset(folder));
   } catch (error) {
-    if (error instanceof InputError) return [];
+    if (error instanceof InputError || error instanceof TrustError) return [];
     throw error;
   }
 }

@@ -27,6 +27,13 @@ export function start(program: Command): void {
     .description('say what this machine can run, and what it lacks')
     .action(lazy(() => import('../commands/doctor.js')));
   program
+    .command('trust')
+    .description('list what the dataset reaches outside itself, and consent to it')
+    .addOption(new Option('--yes', 'consent without being asked').conflicts(['list', 'revoke']))
+    .addOption(new Option('--list', 'only list it').conflicts('revoke'))
+    .option('--revoke', 'withdraw all consent given to this dataset')
+    .action(lazy(() => import('../commands/trust.js')));
+  program
     .command('status')
     .description('count the pairs, their coverage and their standing')
     .action(lazy(() => import('../commands/status.js')));

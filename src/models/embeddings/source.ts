@@ -7,7 +7,7 @@ import { modelDefaults } from '../../dataset/schemas/model.js';
 import type { Refuse } from '../../dataset/settings.js';
 import { readText } from '../../dataset/text-file.js';
 import { parseYaml } from '../../dataset/yaml.js';
-import { checkedEndpoint, huggingFace } from '../keys.js';
+import { checkedEndpoint, endpointReaches, huggingFace } from '../keys.js';
 import type { Model } from '../model.js';
 
 /** What is done to a text before a server sees it, and to the vector afterwards. */
@@ -79,8 +79,9 @@ export function readSource(dataset: Dataset, spec: EmbeddingSource): { folder: s
   const url = provider
     ? `${base}/${provider}/models/${model}/pipeline/feature-extraction`
     : embeddingsUrl(base);
+  const reaches = endpointReaches(dataset.root, 'embeddings', { url: base, key_env });
   return {
-    model: { ...modelDefaults, ...spec, name: 'embeddings', model, key_env, url },
+    model: { ...modelDefaults, ...spec, name: 'embeddings', model, key_env, url, reaches },
     recipe: recipeOf(model, spec),
   };
 }

@@ -1,9 +1,17 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  writeFileSync,
+} from 'node:fs';
 import { isWithin } from '../../dataset/locations.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import { agentUid, certificateFiles, exhibitsPath, inside, provided } from '../environment.js';
 import type { Provisions } from '../sandbox.js';
-import { installationOf, type Toolchain } from './toolchain.js';
+import { findInstallation, isInSystem, systemFolders, type Installation } from './installation.js';
+import type { Toolchain } from './toolchain.js';
 
 export interface Mounts extends Provisions {
   /** Holds the workspace and the home folder. */
@@ -20,7 +28,8 @@ export interface Mounts extends Provisions {
 
 export const pipesInside = '/run/pipes';
 
-const systemFolders = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
+/** The parts of /usr that hold this machine's own settings, data and projects. */
+const privateInUsr = ['/usr/local/etc', '/usr/local/var', '/usr/local/src', '/usr/src'];
 
 /** What programs need of /etc. The rest of it describes the machine and its users. */
 const neededOfEtc =
@@ -34,6 +43,22 @@ const certificates = [
 ];
 
 const readOnly = (path: string, target = path) => ['--ro-bind-try', path, target];
+
+/** Shows each path once. A link among them stays a link, since programs find their files by it. */
+function showInstallations(installations: Installation[]): { tools: string[]; mounts: string[] } {
+  const all = [...new Set(installations.flatMap(({ shown }) => shown))];
+  const tools = all.filter(
+    (path) => !isInSystem(path) && !all.some((top) => top !== path && isWithin(top, path)),
+  );
+  const show = (path: string) =>
+    lstatSync(path).isSymbolicLink() && all.includes(realpathSync(path))
+      ? ['--symlink', realpathSync(path), path]
+      : readOnly(path);
+  const mask = (path: string) =>
+    lstatSync(path).isDirectory() ? ['--tmpfs', path] : readOnly('/dev/null', path);
+  const masked = [...new Set(installations.flatMap((each) => each.masked))];
+  return { tools, mounts: [...tools.flatMap(show), ...masked.flatMap(mask)] };
+}
 
 function identity(scratch: string, network: boolean): string[] {
   const files = {
@@ -52,14 +77,13 @@ export function bwrapArguments(scratch: string, mounts: Mounts): string[] {
   const { folder, overlay, network, toolchain, hidden, env, program, exhibits, onConnection } =
     mounts;
   const system = systemFolders.filter(existsSync);
-  const listener = onConnection ? [installationOf(process.execPath)] : [];
-  const tools = [...new Set([...toolchain.folders, ...listener])].filter(
-    (path) => !system.some((top) => isWithin(top, path)),
-  );
+  const listener = onConnection ? [findInstallation(process.execPath)] : [];
+  const installed = showInstallations([...toolchain.installations, ...listener]);
   const etc = [...readdirSync('/etc').filter((name) => neededOfEtc.test(name)), ...certificates];
   const forNetwork = ['/etc/resolv.conf', '/etc/hosts', ...Object.values(certificateFiles())];
   const isShown = (path: string) =>
-    existsSync(path) && [...system, ...tools].some((top) => top !== path && isWithin(top, path));
+    existsSync(path) &&
+    [...system, ...installed.tools].some((top) => top !== path && isWithin(top, path));
   const area = (name: 'workspace' | 'home') =>
     overlay
       ? ['--overlay-src', `${folder}/${name}`, '--tmp-overlay', inside[name]]
@@ -74,11 +98,13 @@ export function bwrapArguments(scratch: string, mounts: Mounts): string[] {
     ...system.map((path) =>
       lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : readOnly(path),
     ),
+    ...privateInUsr.filter(existsSync).map((path) => ['--tmpfs', realpathSync(path)]),
     ...etc.map((name) => readOnly(`/etc/${name}`)),
     identity(scratch, network),
     area('workspace'),
     area('home'),
-    ...[...tools, ...(network ? forNetwork : [])].map((path) => readOnly(path)),
+    installed.mounts,
+    ...(network ? forNetwork : []).map((path) => readOnly(path)),
     ...hidden.filter(isShown).map((path) => ['--tmpfs', path]),
     program ? readOnly(program.folder, provided.program) : [],
     exhibits ? readOnly(`${scratch}/exhibits`, exhibitsPath) : [],

@@ -1,50 +1,34 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { EnvironmentError } from '../../dataset/errors.js';
-import { isWithin } from '../../dataset/locations.js';
 import type { Repo } from '../../dataset/repo.js';
 import { systemPath } from '../environment.js';
-import { findProgram } from '../program.js';
 import type { Platform } from '../sandbox.js';
+import { findInstallation, locateProgram, type Installation } from './installation.js';
 
 /** The programs of this machine that a repository needs when it has no image. */
 export interface Toolchain {
   /** The PATH on which they are found. */
   path: string;
   /** What must be visible, beyond the system's folders, for them to run. */
-  folders: string[];
+  installations: Installation[];
   /** Changes when one of them is replaced. */
   fingerprint: string[];
 }
 
-/** A version manager's `node` needs the user's home folder, and the one running us does not. */
-const locate = (name: string) => (name === 'node' ? process.execPath : findProgram(name));
-
-/** A program's installation, such as a pyenv or nvm version; but never the home folder with it. */
-export function installationOf(program: string): string {
-  const folder = dirname(program);
-  const prefix = /^(s?bin|shims)$/.test(basename(folder)) ? dirname(folder) : folder;
-  const isShared = ['.local', '.cargo'].some((name) => prefix === join(homedir(), name));
-  return isShared || isWithin(prefix, homedir()) ? program : prefix;
-}
-
 export function findToolchain(requires: readonly string[], who: string): Toolchain {
   const names = [...new Set([...requires, 'bash', 'git'])];
-  const missing = names.filter((name) => !locate(name));
+  const missing = names.filter((name) => !locateProgram(name));
   if (missing.length) {
     const message = `${who} requires ${missing.join(' and ')}, which this machine lacks`;
     throw new EnvironmentError(message, 'Put it on the PATH, or use `--sandbox docker`.');
   }
-  const programs = names.flatMap((name) => locate(name) ?? []);
+  const programs = names.flatMap((name) => locateProgram(name) ?? []);
   const system = systemPath.split(':');
   const own = programs.map((program) => dirname(program)).filter((bin) => !system.includes(bin));
-  const folders = programs.flatMap((program) =>
-    [program, realpathSync(program)].map(installationOf),
-  );
   return {
     path: [...new Set([...own, ...system.filter(existsSync)])].join(':'),
-    folders: [...new Set(folders)],
+    installations: programs.map((program) => findInstallation(program)),
     fingerprint: programs.map((program) => {
       const { size, mtimeMs } = statSync(program);
       return `${realpathSync(program)} ${size} ${mtimeMs}`;

@@ -22,10 +22,12 @@ export function useTask<T>(doing: string, task: (job: Job) => Promise<T>, inputs
       setPending(lines);
       setHasFailed(lines.length > 0);
     }
-    task(job).then(
-      (result) => settle(result, []),
-      (error: unknown) => settle(undefined, [styled('red', messageOf(error))]),
-    );
+    studio
+      .withConsent(() => task(job))
+      .then(
+        (result) => settle(result, []),
+        (error: unknown) => settle(undefined, [styled('red', messageOf(error))]),
+      );
     return job.cancel;
   }, inputs);
   return { value, pending, hasFailed };

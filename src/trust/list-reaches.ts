@@ -1,0 +1,58 @@
+import { readAgent } from '../agents/declared.js';
+import { locateDataset, readDataset, type Dataset } from '../dataset/dataset.js';
+import { collecting, type Problem } from '../dataset/errors.js';
+import { linkReaches } from '../dataset/links.js';
+import { releaseNames } from '../dataset/releases.js';
+import { loadRepo, repoNames } from '../dataset/repo.js';
+import { isTrusted, recordConsent, uniqueReaches, type Reach } from '../dataset/trust.js';
+import { chooseJudge } from '../judge/settings.js';
+import { readSource } from '../models/embeddings/source.js';
+import { chooseModel } from '../models/model.js';
+import { repoReaches } from '../sandbox/reaches.js';
+
+export interface ReachList {
+  root: string;
+  reaches: (Reach & { trusted: boolean })[];
+  /** Settings that could not be read. What they reach is not listed, and stays untrusted. */
+  problems: Problem[];
+}
+
+/** One function for each repository and each entry of paranoia.yaml, so that a broken one fails alone. */
+function reachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
+  const { agents = {}, judges = {}, models = {}, embeddings } = dataset.config;
+  return [
+    () => linkReaches(dataset.root),
+    ...repoNames(dataset).map((name) => () => repoReaches(loadRepo(dataset, name))),
+    ...Object.keys(models).map((name) => () => chooseModel(dataset, name).reaches),
+    ...Object.keys(agents).map((name) => () => readAgent(dataset, name).provider?.reaches),
+    ...Object.keys(judges).map(
+      (name) => () => chooseJudge(dataset, name).engine.declared?.provider?.reaches,
+    ),
+    () => {
+      const source = typeof embeddings === 'object' ? readSource(dataset, embeddings) : undefined;
+      return source && 'model' in source ? source.model.reaches : [];
+    },
+  ];
+}
+
+/** Lists everything that the dataset in `folder` and its releases reach outside themselves. It runs nothing. */
+export function listReaches(folder?: string): ReachList {
+  const dataset = readDataset(locateDataset(folder));
+  const problems: Problem[] = [];
+  const releases = releaseNames(dataset).flatMap(
+    (name) => collecting(problems, () => readDataset(`${dataset.root}/releases/${name}`)) ?? [],
+  );
+  const reaches = [dataset, ...releases]
+    .flatMap(reachReaders)
+    .flatMap((read) => collecting(problems, read) ?? []);
+  return {
+    root: dataset.root,
+    reaches: uniqueReaches(reaches).map((reach) => ({ ...reach, trusted: isTrusted(reach) })),
+    problems,
+  };
+}
+
+/** Consents to everything that the dataset in `folder` reaches now, as `paranoia trust --yes` does. */
+export function trustDataset(folder?: string): void {
+  recordConsent(listReaches(folder).reaches);
+}
