@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import { extname } from 'node:path';
-import { writeAtomic } from '../dataset/atomic.js';
-import { InputError, messageOf } from '../dataset/errors.js';
+import { InputError } from '../dataset/errors.js';
+import { outputFile } from '../dataset/outputs.js';
 import { plural } from '../dataset/vocabulary.js';
 import type { Desk } from '../judge/labels/desk.js';
 import { blankRows, formatRows, labelRows } from '../judge/labels/export.js';
@@ -31,11 +30,6 @@ export function exportFile(
   file: string,
 ): number {
   const format = options.format ?? formatOf(file);
-  if (file !== '-' && existsSync(file) && !options.force) {
-    const hint =
-      'It may hold labels that were never imported. Choose another name, or add --force.';
-    throw new InputError({ file, message: 'it exists already', hint });
-  }
   const queue = options.blank ? labelQueue(desk, options) : undefined;
   if (queue) terminal.note(...queueNotes(queue, desk.annotator));
   const rows = queue ? blankRows(desk, queue) : labelRows(desk, options);
@@ -49,13 +43,8 @@ export function exportFile(
     });
     return exitStatus.fine;
   }
-  try {
-    // Without the byte-order mark, Excel does not take CSV for UTF-8.
-    writeAtomic(file, format === 'csv' ? `\uFEFF${text}` : text);
-  } catch (error) {
-    const message = `cannot be written: ${messageOf(error)}`;
-    throw new InputError({ file, message, hint: 'Choose another place.' });
-  }
+  // Without the byte-order mark, Excel does not take CSV for UTF-8.
+  outputFile(file, options).write(format === 'csv' ? `\uFEFF${text}` : text);
   terminal.result({ file, format, exported: rows.length }, () => [
     `Wrote ${plural(rows.length, queue ? 'blank row' : 'label')} to ${file}.`,
   ]);

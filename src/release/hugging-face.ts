@@ -5,9 +5,9 @@ import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { stringify } from 'yaml';
-import { writeAtomic } from '../dataset/atomic.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { InputError } from '../dataset/errors.js';
+import { Outputs, type OutputOptions } from '../dataset/outputs.js';
 import { variants } from '../dataset/vocabulary.js';
 import { under, withFolders } from '../sandbox/delta.js';
 import { toTar } from '../sandbox/tar.js';
@@ -18,7 +18,7 @@ import { writeRelease } from './freeze.js';
 import { pairFeatures, pairRow, variantFeatures, variantRow } from './rows.js';
 import { intactRelease, releaseFiles } from './verify.js';
 
-export interface HfOptions {
+export interface HfOptions extends Pick<OutputOptions, 'force'> {
   /** By default the pairs as they are now, which the card then calls unreleased. */
   release?: string;
   /** Ids or globs, of the pairs as they are now. A release is exported whole. */
@@ -57,8 +57,11 @@ function frontMatter({ dataset, name, pairs }: Description, license?: string): s
 
 function refuseOthers(folder: string): void {
   if (!existsSync(folder) || existsSync(join(folder, archive))) return;
-  // A new repository of the Hub has only git's own files.
-  if (statSync(folder).isDirectory() && readdirSync(folder).every((name) => /^\.git/.test(name)))
+  // A new repository of the Hub has only git's own files, and an interrupted export only its record.
+  if (
+    statSync(folder).isDirectory() &&
+    readdirSync(folder).every((name) => /^\.git|\.paranoia\.json/.test(name))
+  )
     return;
   const hint = 'Name a new or empty folder, or an earlier export.';
   throw new InputError({ file: folder, message: 'this holds other files', hint });
@@ -91,6 +94,8 @@ async function edition(dataset: Dataset, { release, pairs: patterns }: HfOptions
 export async function exportHf(dataset: Dataset, target: string, options: HfOptions = {}) {
   const folder = resolve(target);
   refuseOthers(folder);
+  const outputs = new Outputs(folder, 'export', options);
+  outputs.check([archive, 'data/pairs.jsonl', 'data/variants.jsonl', 'README.md']);
   const { description, pairs, about, files } = await edition(dataset, options);
   const { name, hash, created_at } = description;
   const mtime = Math.floor(Date.parse(created_at) / 1000);
@@ -106,7 +111,7 @@ export async function exportHf(dataset: Dataset, target: string, options: HfOpti
     'README.md':
       frontMatter(description, options.license) + cardOf(description, about, usage(name)),
   };
-  for (const [path, content] of Object.entries(written)) writeAtomic(join(folder, path), content);
+  outputs.write(written);
   const unproved = description.pairs.flatMap(({ id, passed }) => (passed ? [] : id));
   return {
     folder,

@@ -1,10 +1,10 @@
-import { createWriteStream, existsSync, statSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { createWriteStream, existsSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { beside, writeAtomic } from '../dataset/atomic.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { InputError } from '../dataset/errors.js';
+import type { Outputs } from '../dataset/outputs.js';
 import { privatePath } from '../dataset/private-folder.js';
 
 /** A report holds trajectories, so unless it is sent elsewhere it goes where git does not look. */
@@ -19,32 +19,21 @@ export function defaultFolder(dataset: Dataset | undefined, sources: string[]): 
   return join(reports, name);
 }
 
-/** Files are compared, not names: a link or another letter case may lead to the same one. */
-export function refuseToReplace(inputs: string[], targets: string[]): void {
-  function identity(path: string) {
-    const { dev, ino } = statSync(path, { bigint: true });
-    return `${dev}:${ino}`;
-  }
-  const read = new Set(inputs.filter((path) => existsSync(path)).map(identity));
-  const hint = 'Give --out another place.';
-  for (const file of targets.filter((path) => existsSync(path))) {
-    if (statSync(file).isDirectory()) throw new InputError({ file, message: 'a folder', hint });
-    if (read.has(identity(file)))
-      throw new InputError({ file, message: 'the report would replace its own input', hint });
-  }
-}
-
-/** The file appears whole or not at all, and is never in memory whole. */
-export async function writeStreamed(
-  path: string,
-  pieces: AsyncIterable<string>,
+/** Writes the texts and the page, which is streamed since it may be larger than the memory. */
+export async function writeFiles(
+  outputs: Outputs,
+  texts: Record<string, string>,
+  page: { path: string; pieces: AsyncIterable<string> } | undefined,
   signal?: AbortSignal,
 ): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
-  const draft = beside(path);
+  if (!page) return outputs.write(texts);
+  const name = basename(page.path);
+  outputs.check([name, ...Object.keys(texts)]);
+  await mkdir(dirname(page.path), { recursive: true });
+  const draft = beside(page.path);
   try {
-    await pipeline(pieces, createWriteStream(draft, { highWaterMark: 1 << 20 }), { signal });
-    await rename(draft, path);
+    await pipeline(page.pieces, createWriteStream(draft, { highWaterMark: 1 << 20 }), { signal });
+    outputs.write({ [name]: { draft }, ...texts });
   } finally {
     await rm(draft, { force: true });
   }

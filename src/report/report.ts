@@ -1,24 +1,22 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { writeAtomic } from '../dataset/atomic.js';
+import { dirname, join, parse, resolve } from 'node:path';
 import { InputError } from '../dataset/errors.js';
+import { Outputs, type OutputOptions } from '../dataset/outputs.js';
 import type { Results } from '../scoring/outcome.js';
 import type { ContentOptions } from './contents.js';
-import { defaultFolder, refuseToReplace, writeStreamed } from './destination.js';
+import { defaultFolder, writeFiles } from './destination.js';
 import type { ReportFormat } from './format-names.js';
 import { csvFiles } from './formats/csv.js';
 import { latexFiles } from './formats/latex.js';
 import { markdownFiles } from './formats/markdown.js';
 
-export interface ReportOptions extends ContentOptions {
+export interface ReportOptions extends ContentOptions, OutputOptions {
   /** A folder; or, for HTML alone, a name that ends in .html. By default a folder that git ignores. */
   out?: string;
   /** By default HTML alone. */
   formats?: readonly ReportFormat[];
   /** False leaves the trajectories out of the HTML. */
   episodes?: boolean;
-  /** Files that must not be replaced, such as the tables that were read. */
-  inputs?: string[];
   signal?: AbortSignal;
   /** Counts the episodes that are written. */
   onProgress?: (done: number, total: number) => void;
@@ -51,7 +49,7 @@ export async function writeReport(
   results: Results,
   options: ReportOptions = {},
 ): Promise<WrittenReport> {
-  const { formats = ['html'], episodes = true, inputs = [], signal, onProgress } = options;
+  const { formats = ['html'], episodes = true, signal, onProgress } = options;
   const { folder, page } = placesOf(results, options);
   // These bring the plotting library, which no other use of the package should wait for.
   const [{ contentsOf }, { svgFiles }, { htmlOf }] = await Promise.all([
@@ -71,18 +69,19 @@ export async function writeReport(
     .flatMap((format) =>
       Object.entries(makers[format]()).map(([name, text]) => ({
         format,
+        name,
         path: join(folder, name),
         text,
       })),
     );
   const pages = formats.includes('html') ? [{ format: 'html' as const, path: page }] : [];
   const all = [...pages, ...texts];
-  refuseToReplace(
-    inputs,
-    all.map(({ path }) => path),
+  await writeFiles(
+    new Outputs(folder, parse(page).name, options),
+    Object.fromEntries(texts.map(({ name, text }) => [name, text])),
+    pages.length ? { path: page, pieces: htmlOf(contents, episodes, onProgress) } : undefined,
+    signal,
   );
-  if (pages.length) await writeStreamed(page, htmlOf(contents, episodes, onProgress), signal);
-  for (const { path, text } of texts) writeAtomic(path, text);
   return {
     folder,
     files: all.map(({ format, path }) => ({ format, path, bytes: statSync(path).size })),

@@ -1,11 +1,10 @@
-import { statSync } from 'node:fs';
 import { changedPairs } from '../../checks/changed.js';
 import { checkPairs, type CheckOptions, type CheckReport } from '../../checks/check-pairs.js';
 import { toJunit } from '../../checks/junit.js';
 import { changesTo } from '../../checks/watch.js';
-import { writeAtomic } from '../../dataset/atomic.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
+import { outputFile } from '../../dataset/outputs.js';
 import { selectPairs } from '../../dataset/selection.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { styled } from '../../tui/spans.js';
@@ -16,6 +15,7 @@ interface Flags extends ExecutionFlags {
   watch?: boolean;
   changed?: string;
   junit?: string;
+  force?: boolean;
   cache: boolean;
   verbose?: boolean;
 }
@@ -49,7 +49,7 @@ async function checkOnce(invocation: Invocation<Flags>): Promise<number> {
   const report = isIdle
     ? { passed: true, pairs: [] }
     : await checkPairs(dataset, { ...how, pairs, cache: options.cache });
-  if (options.junit) writeAtomic(options.junit, toJunit(report));
+  if (options.junit) outputFile(options.junit, options).write(toJunit(report));
   const summary = () => [...(options.verbose ? [] : notesHint(report)), checkSummary(report)];
   terminal.result(report, () => (isIdle ? ['No pair has changed.'] : summary()), {
     compact: options.watch,
@@ -59,13 +59,7 @@ async function checkOnce(invocation: Invocation<Flags>): Promise<number> {
 
 export default async function check(invocation: Invocation<Flags>) {
   const { options, folder, terminal, signal } = invocation;
-  if (options.junit && statSync(options.junit, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new InputError({
-      file: options.junit,
-      message: 'this is a folder',
-      hint: '--junit takes a file.',
-    });
-  }
+  if (options.junit) outputFile(options.junit, options).check();
   if (!options.watch) return checkOnce(invocation);
   for await (const round of changesTo(openDataset(folder), signal)) {
     if (round > 1) terminal.note('');

@@ -8,6 +8,7 @@ interface Flags extends ExecutionFlags {
   release?: string;
   baseImage?: string;
   openNetwork?: boolean;
+  force?: boolean;
 }
 
 export default async function exportToHarbor(invocation: Invocation<Flags>) {
@@ -19,6 +20,7 @@ export default async function exportToHarbor(invocation: Invocation<Flags>) {
     release: options.release,
     baseImage: options.baseImage,
     openNetwork: options.openNetwork,
+    force: options.force,
   });
   terminal.result(exported, () => [
     `Wrote ${plural(exported.tasks.length, 'task')} to ${dir}.`,

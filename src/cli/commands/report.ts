@@ -12,6 +12,7 @@ interface Flags extends ResultFlags {
   study?: string;
   judgeError?: string;
   episodes: boolean;
+  force?: boolean;
 }
 
 export default async function report(invocation: Invocation<Flags>) {
@@ -24,6 +25,7 @@ export default async function report(invocation: Invocation<Flags>) {
   const written = await writeReport(results, {
     ...{ dataset, resampling, out, formats, study, judgeError, episodes, signal },
     inputs: args,
+    force: options.force,
     onProgress(done, total) {
       terminal.progress(`Packing episodes: ${done} of ${total}`, { frequent: true });
     },

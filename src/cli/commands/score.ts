@@ -1,6 +1,4 @@
-import { resolve } from 'node:path';
-import { writeAtomic } from '../../dataset/atomic.js';
-import { InputError } from '../../dataset/errors.js';
+import { outputFile } from '../../dataset/outputs.js';
 import { correctForJudge } from '../../scoring/correction/correct.js';
 import { readJudgeError } from '../../scoring/correction/judge-error.js';
 import { correctedTable } from '../../scoring/correction/table.js';
@@ -14,6 +12,7 @@ import { namedResults, type ResultFlags } from '../results.js';
 
 interface Flags extends ResultFlags {
   outcomes?: string;
+  force?: boolean;
   table?: string[];
   judgeError?: string;
 }
@@ -21,15 +20,11 @@ interface Flags extends ResultFlags {
 export default function score(invocation: Invocation<Flags>) {
   const { args, options, terminal } = invocation;
   const { results, resampling } = namedResults(invocation);
-  const { outcomes: file } = options;
-  if (file !== undefined && args.some((name) => resolve(name) === resolve(file))) {
-    const hint = 'Give --outcomes another name.';
-    throw new InputError({ file, message: 'this table is being scored', hint });
-  }
+  const { outcomes: file, force } = options;
   const { judgeError: source } = options;
   const error = source === undefined ? source : readJudgeError(source, judgeVersionOf(results));
   const corrected = error && correctForJudge(results.outcomes, error, resampling);
-  if (file !== undefined) writeAtomic(file, outcomesCsv(results));
+  if (file !== undefined) outputFile(file, { force, inputs: args }).write(outcomesCsv(results));
   const scores = scoreResults(results, resampling);
   const wanted = options.table?.map((name) => (name === 'all' ? '' : name));
   terminal.result({ ...scores, corrected }, () => [

@@ -1,8 +1,6 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { writeAtomic } from '../../dataset/atomic.js';
 import { optionalDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
+import { outputFile } from '../../dataset/outputs.js';
 import { analyzeResponses } from '../../scoring/study/analyze.js';
 import { ratingsCsv, responsesOfTable } from '../../scoring/study/ratings-table.js';
 import { readResponses } from '../../scoring/study/responses.js';
@@ -14,6 +12,7 @@ import { exitStatus, type Invocation } from '../invocation.js';
 interface Flags extends Resampling {
   model?: boolean;
   ratings?: string;
+  force?: boolean;
 }
 
 function named(name: string, folder: string | undefined) {
@@ -25,13 +24,9 @@ function named(name: string, folder: string | undefined) {
 
 export default function studyAnalyze({ args, options, folder, terminal }: Invocation<Flags>) {
   const [name = 'main'] = args;
-  const { ratings: file, model, ...resampling } = options;
-  if (file !== undefined && resolve(file) === resolve(name)) {
-    const hint = 'Give --ratings another name.';
-    throw new InputError({ file, message: 'this table is being analysed', hint });
-  }
+  const { ratings: file, force, model, ...resampling } = options;
   const responses = named(name, folder);
-  if (file !== undefined) writeAtomic(file, ratingsCsv(responses));
+  if (file !== undefined) outputFile(file, { force, inputs: [name] }).write(ratingsCsv(responses));
   const analysis = analyzeResponses(responses, { ...resampling, kind: model ? 'model' : 'person' });
   terminal.result(analysis, () => analysisLines(analysis));
   return exitStatus.fine;

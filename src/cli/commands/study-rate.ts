@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { whoAmI } from '../../authoring/identity.js';
-import { writeAtomic } from '../../dataset/atomic.js';
 import { optionalDataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
+import { outputFile } from '../../dataset/outputs.js';
 import { plural } from '../../dataset/vocabulary.js';
 import { openHandout, ratingsOf, readStudyRecord } from '../../scoring/study/handout.js';
 import { saveRatings, seatOf, type Seat } from '../../scoring/study/handout.js';
@@ -22,6 +21,7 @@ interface Flags extends ExecutionFlags {
   accept?: string;
   unnecessary?: string;
   export?: string;
+  force?: boolean;
   import?: string;
 }
 type Rate = Invocation<Flags>;
@@ -55,18 +55,14 @@ function rate({ options, terminal }: Rate, seat: Seat): void {
   ]);
 }
 
-function exportSheet({ terminal }: Rate, seat: Seat, file: string): void {
-  if (existsSync(file)) {
-    const hint = 'It may hold ratings that were never imported. Choose another name.';
-    throw new InputError({ file, message: 'it exists already', hint });
-  }
+function exportSheet({ options, terminal }: Rate, seat: Seat, file: string): void {
   const { records, text } = blankSheet(seat);
   if (file === '-') {
     terminal.result({ records }, () => text.trimEnd().split('\n'));
     return;
   }
   // Without the byte-order mark, Excel does not take CSV for UTF-8.
-  writeAtomic(file, `\uFEFF${text}`);
+  outputFile(file, options).write(`\uFEFF${text}`);
   terminal.result({ file, records }, () => [
     `Wrote ${plural(records.length, 'blank row')} to ${file}. --show ID prints a record.`,
   ]);

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { as, jobs, lazy, repeated, sandbox } from './parts.js';
+import { force, as, jobs, lazy, repeated, sandbox } from './parts.js';
 
 export function accept(program: Command): void {
   program
@@ -14,6 +14,7 @@ export function accept(program: Command): void {
       'only those that depend on what changed since that git branch or commit',
     )
     .option('--junit <file>', 'also write the results as JUnit XML')
+    .addOption(force())
     .option('--no-cache', 'run every script and oracle again')
     .option('-v, --verbose', 'show the checks that pass too')
     .action(lazy(() => import('../commands/check.js')));

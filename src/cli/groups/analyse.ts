@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { lazy, seed, upTo } from './parts.js';
+import { force, lazy, seed, upTo } from './parts.js';
 
 /** A command that reads runs or outcomes tables, as `namedResults` expects. */
 export const withResults = (command: Command): Command =>
@@ -30,6 +30,7 @@ export function scoring(program: Command): void {
     .description('give TSR, VR, ER and Δ, with intervals and tests')
     .addOption(new Option('--table <name...>', 'which tables to print').choices(tables))
     .option('--outcomes <file>', 'also write a row for each episode, as CSV')
+    .addOption(force())
     .addOption(judgeError())
     .action(lazy(() => import('../commands/score.js')));
 }

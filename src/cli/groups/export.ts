@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { lazy } from './parts.js';
+import { force, lazy } from './parts.js';
 
 const release = ['--release <name>', 'a release (default: the pairs as they are now)'] as const;
 
@@ -13,6 +13,7 @@ export function exporting(program: Command): void {
     .option('--pair <glob...>', 'only these pairs')
     .option('--base-image <name>', 'for repositories that name no image, and for BASE_IMAGE')
     .option('--open-network', 'leave the network on, where Harbor cannot restrict it')
+    .addOption(force())
     .action(lazy(() => import('../commands/export-harbor.js')));
   exported
     .command('hf')
@@ -21,6 +22,7 @@ export function exporting(program: Command): void {
     .option(...release)
     .option('--pair <glob...>', 'only these pairs')
     .option('--license <id>', "the Hub's id of the dataset's licence, such as mit")
+    .addOption(force())
     .action(lazy(() => import('../commands/export-hf.js')));
   program
     .command('import')

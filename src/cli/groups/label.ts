@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { as, lazy, sandbox, upTo } from './parts.js';
+import { force, as, lazy, sandbox, upTo } from './parts.js';
 
 const modes = ['list', 'show', 'edit', 'export', 'import'];
 const narrowing = ['all', 'heldOut', 'pair', 'limit'];
@@ -35,7 +35,7 @@ export function labelling(program: Command): void {
         'jsonl',
       ]),
     )
-    .option('--force', 'let the export replace a file')
+    .addOption(force())
     .addOption(mode('--import <file>', 'save the labels in a CSV or JSON Lines file, or -'))
     .addOption(sandbox().hideHelp())
     .action(lazy(() => import('../commands/label.js')));

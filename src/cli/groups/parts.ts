@@ -35,6 +35,8 @@ export const queue = (description: string) => new Option('--queue <url>', descri
 
 export const as = () => new Option('--as <name>', "who you are (default: git's user.name)");
 
+export const force = () => new Option('--force', 'replace files that someone made or edited');
+
 /** An option that may be given several times, and takes one value each time. */
 export const repeated = (flags: string, description: string) =>
   new Option(flags, `${description} (repeatable)`).argParser(

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { reportFormats } from '../../report/format-names.js';
 import { judgeError, withResampling, withResults } from './analyse.js';
-import { lazy } from './parts.js';
+import { force, lazy } from './parts.js';
 
 export function reporting(program: Command): void {
   withResampling(withResults(program.command('report')))
@@ -16,5 +16,6 @@ export function reporting(program: Command): void {
     .option('--study <name>', "add a developer study's ratings")
     .addOption(judgeError())
     .option('--no-episodes', 'leave the trajectories out of the page')
+    .addOption(force())
     .action(lazy(() => import('../commands/report.js')));
 }

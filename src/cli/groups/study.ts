@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { withResampling } from './analyse.js';
-import { as, lazy, seed, upTo } from './parts.js';
+import { force, as, lazy, seed, upTo } from './parts.js';
 
 function raters(text: string): number | string[] {
   if (/^[-+\d.]+$/.test(text)) return upTo(1000)(text);
@@ -45,6 +45,7 @@ export function study(program: Command): void {
     .option('--accept <yes|no>', 'whether you would take the work as it is')
     .option('--unnecessary <steps>', 'the steps that the task did not need, such as 3,5')
     .addOption(mode('--export <file>', 'write your unrated records as a CSV sheet to fill in'))
+    .addOption(force())
     .addOption(mode('--import <file>', 'save the ratings in a filled sheet, or -'))
     .action(lazy(() => import('../commands/study-rate.js')));
   withResampling(group.command('analyze').alias('analyse'))
@@ -52,5 +53,6 @@ export function study(program: Command): void {
     .argument('[study]', 'its name or folder, or a ratings table (default: main)')
     .option('--model', "analyse models' ratings in place of people's")
     .option('--ratings <file>', 'also write a row for each rating, unblinded, as CSV')
+    .addOption(force())
     .action(lazy(() => import('../commands/study-analyze.js')));
 }

@@ -1,12 +1,13 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { Type, type Static } from '@sinclair/typebox';
-import { beside, toJson, writeAtomic } from '../../dataset/atomic.js';
+import { beside, toJson } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import type { Entry } from '../../dataset/file-tree.js';
 import { isWithin } from '../../dataset/locations.js';
+import { Outputs, type OutputOptions } from '../../dataset/outputs.js';
 import type { Pair } from '../../dataset/pair.js';
 import { Format, OneOf } from '../../dataset/schemas/building-blocks.js';
 import { readStored } from '../../dataset/stored.js';
@@ -35,7 +36,7 @@ type ExportedTask = Static<typeof exportedTask>;
 const indexSchema = Type.Object({ format: Format, tasks: Type.Array(exportedTask) });
 
 export interface HarborExportOptions
-  extends TaskOptions, Pick<SandboxOptions, 'signal' | 'onStep'> {
+  extends TaskOptions, Pick<OutputOptions, 'force'>, Pick<SandboxOptions, 'signal' | 'onStep'> {
   /** Ids or globs. By default every pair. */
   pairs?: string[];
   /** By default the pairs as they are now. */
@@ -54,7 +55,8 @@ function earlierTasks(dataset: Dataset, folder: string): ExportedTask[] {
     throw new InputError({ file: folder, message: 'it lies among the pairs', hint });
   }
   const found = statSync(folder, { throwIfNoEntry: false });
-  if (!found || (found.isDirectory() && !readdirSync(folder).length)) return [];
+  const isEmpty = () => readdirSync(folder).every((name) => name.includes('.paranoia.json'));
+  if (!found || (found.isDirectory() && isEmpty())) return [];
   const index = readStored(join(folder, indexFile), indexSchema, hint);
   if (index) return index.tasks;
   throw new InputError({ file: folder, message: 'it exists, and is no Harbor export', hint });
@@ -118,6 +120,8 @@ export async function exportHarbor(
 ): Promise<HarborExport> {
   const folder = resolve(dir);
   const earlier = earlierTasks(dataset, folder);
+  const outputs = new Outputs(folder, 'export', options);
+  outputs.check([...earlier.map(({ name }) => `${name}/`), indexFile, 'dataset.toml']);
   if (options.baseImage !== undefined) checkImageName(options.baseImage);
   const release =
     options.release === undefined ? undefined : intactRelease(dataset, options.release);
@@ -127,13 +131,14 @@ export async function exportHarbor(
   const draft = beside(folder);
   try {
     const tasks = await writeTasks(source, draft, pairs, { ...options, canary });
-    mkdirSync(folder, { recursive: true });
-    for (const { name } of [...earlier, ...tasks]) {
-      rmSync(join(folder, name), { recursive: true, force: true });
-    }
-    writeAtomic(join(folder, indexFile), toJson({ format: 1, tasks }));
-    for (const { name } of tasks) renameSync(join(draft, name), join(folder, name));
-    writeAtomic(join(folder, 'dataset.toml'), datasetToml(source, tasks, canary));
+    const dropped = earlier.filter(({ name }) => !tasks.some((task) => task.name === name));
+    // The index comes before the tasks, so that an interrupted export can be made again.
+    outputs.write({
+      ...Object.fromEntries(dropped.map(({ name }) => [`${name}/`, null])),
+      [indexFile]: toJson({ format: 1, tasks }),
+      ...Object.fromEntries(tasks.map(({ name }) => [`${name}/`, { draft: join(draft, name) }])),
+      'dataset.toml': datasetToml(source, tasks, canary),
+    });
     return { folder, tasks };
   } finally {
     rmSync(draft, { recursive: true, force: true });

@@ -4,6 +4,7 @@ import { toJson, writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { didYouMean, InputError } from '../../dataset/errors.js';
 import { subfolders } from '../../dataset/file-tree.js';
+import { withLockSync } from '../../dataset/lock.js';
 import { ratingsSchema, studyPlanSchema, studyRecordSchema } from '../../dataset/schemas/study.js';
 import type { RaterKind, Rating, Ratings } from '../../dataset/schemas/study.js';
 import type { StudyPlan, StudyRecord } from '../../dataset/schemas/study.js';
@@ -110,9 +111,12 @@ export function ratingsOf(seat: Seat): Map<string, Rating> {
 /** Adds ratings or replaces earlier ones, in one write. */
 export function saveRatings(seat: Seat, given: Rating[]): void {
   const { handout, rater, kind, queue } = seat;
-  const all = ratingsOf(seat);
-  for (const rating of given) all.set(rating.record, rating);
-  const ratings = queue.flatMap((id) => all.get(id) ?? []);
-  const stored: Ratings = { format: 1, draw: handout.plan.draw, rater, kind, ratings };
-  writeAtomic(ratingsFile(seat), toJson(stored));
+  // A handout may lie outside any dataset, so it has a lock of its own.
+  withLockSync(join(handout.folder, '.lock'), () => {
+    const all = ratingsOf(seat);
+    for (const rating of given) all.set(rating.record, rating);
+    const ratings = queue.flatMap((id) => all.get(id) ?? []);
+    const stored: Ratings = { format: 1, draw: handout.plan.draw, rater, kind, ratings };
+    writeAtomic(ratingsFile(seat), toJson(stored));
+  });
 }

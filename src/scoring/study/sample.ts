@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { toJson, writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
@@ -6,9 +6,12 @@ import { collecting, InputError } from '../../dataset/errors.js';
 import { hashOf } from '../../dataset/hash.js';
 import { checkName } from '../../dataset/names.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
+import { withDatasetLock } from '../../dataset/private-folder.js';
 import { episodeFolder, episodeId, readRecord } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
+import { studyKeySchema, studyPlanSchema } from '../../dataset/schemas/study.js';
 import type { StudyKey, StudyPlan, StudyRecord } from '../../dataset/schemas/study.js';
+import { readStored } from '../../dataset/stored.js';
 import { plural } from '../../dataset/vocabulary.js';
 import { blindRecord } from '../../judge/labels/blind.js';
 import { Desk } from '../../judge/labels/desk.js';
@@ -102,20 +105,45 @@ function recordFor(dataset: Dataset, { stored: { run, key } }: Stored, salt: unk
   };
 }
 
-/** Draws a sample, assigns it and writes studies/<name>/. A study with no ratings is replaced. */
+/**
+ * Copies of a handout may be with raters, and nothing here would show it. So a study is never
+ * replaced, and the same sample drawn again only restores the files that are missing.
+ */
+function storeStudy(folder: string, key: StudyKey, plan: StudyPlan, records: StudyRecord[]): void {
+  const hint = 'Restore it, or choose another --name.';
+  const earlierKey = readStored(join(folder, 'key.json'), studyKeySchema, hint);
+  const earlierPlan = readStored(join(folder, 'handout/plan.json'), studyPlanSchema, hint);
+  const identity = ({ draw, judge, records }: StudyKey) => hashOf([draw, judge, records]);
+  if (
+    (earlierKey && identity(earlierKey) !== identity(key)) ||
+    (earlierPlan && earlierPlan.draw !== plan.draw) ||
+    (!earlierKey && !earlierPlan && ratingsFiles(join(folder, 'handout')).length)
+  ) {
+    throw new InputError({
+      file: `studies/${plan.name}`,
+      message: 'this study has another sample, which raters may be working on',
+      hint: 'Choose another --name. If its handout was never given out, you can delete the folder.',
+    });
+  }
+  // The plan comes last, so a study that is half written cannot be opened.
+  const files = {
+    'key.json': key,
+    ...Object.fromEntries(records.map((record) => [`handout/records/${record.id}.json`, record])),
+    'handout/plan.json': plan,
+  };
+  for (const [path, content] of Object.entries(files)) {
+    if (!existsSync(join(folder, path))) writeAtomic(join(folder, path), toJson(content));
+  }
+}
+
+/** Draws a sample, assigns it and writes studies/<name>/. */
 export function sampleStudy(
   dataset: Dataset,
   results: Results,
   { name, raters: given, perTreatment = 100, seed = 1 }: SampleOptions,
 ): { folder: string; key: StudyKey; plan: StudyPlan } {
   const folder = studyFolder(dataset, checkName(name, 'study'));
-  const handout = join(folder, 'handout');
   for (const file of ['key.json', 'handout/plan.json']) refuseNewerFile(join(folder, file));
-  const [rated] = ratingsFiles(handout);
-  if (rated) {
-    const hint = 'A new sample would orphan them. Choose another --name.';
-    throw new InputError({ file: rated, message: `the study ${name} has ratings`, hint });
-  }
   const raters = raterNames(given);
   const { frame, notes } = frameOf(dataset, results);
   const random = seeded(seed);
@@ -162,12 +190,7 @@ export function sampleStudy(
     })),
   };
 
-  // The plan goes first and comes last, so a study that is half written cannot be opened.
-  for (const old of ['plan.json', 'records'])
-    rmSync(join(handout, old), { recursive: true, force: true });
-  for (const { shown } of drawn)
-    writeAtomic(join(handout, 'records', `${shown.id}.json`), toJson(shown));
-  writeAtomic(join(folder, 'key.json'), toJson(key));
-  writeAtomic(join(handout, 'plan.json'), toJson(plan));
+  const records = drawn.map(({ shown }) => shown);
+  withDatasetLock(dataset, () => storeStudy(folder, key, plan, records));
   return { folder, key, plan };
 }

@@ -125,7 +125,7 @@ test('without a terminal, a model lists, reads, fills in and imports', async () 
   const filled = `${row}evidence,minor,4 verify-loop linked,Sealed.`;
   writeFileSync(file, readFileSync(file, 'utf8').replace(`${row},,,`, filled));
   const again = await label('--export', file, '--blank');
-  expect(again).toMatchObject({ status: 2, stderr: expect.stringContaining('exists already') });
+  expect(again).toMatchObject({ status: 2, stderr: expect.stringContaining('has been changed') });
   expect((await label('--import', file)).data).toMatchObject({ added: 1, unfilled: 3 });
 
   const [own, other] = await Promise.all([

@@ -44,7 +44,11 @@ test('an export replaces the tasks of an earlier one, and nothing else', async (
   writeFiles(folder, { 'jobs/kept': '' });
   const { data } = await json(dataset.root, 'export', 'harbor', folder, '--pair', 'other');
   expect(data.tasks).toHaveLength(2);
-  expect(readdirSync(folder).sort()).toEqual(
+  expect(
+    readdirSync(folder)
+      .filter((name) => !name.startsWith('.'))
+      .sort(),
+  ).toEqual(
     [...data.tasks.map(({ name }) => name), 'dataset.toml', 'jobs', 'paranoia-harbor.json'].sort(),
   );
 });

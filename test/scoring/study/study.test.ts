@@ -1,4 +1,11 @@
-import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openTerminal } from '../../../scripts/terminal.js';
@@ -26,11 +33,10 @@ test('a handout tells nothing of agents, verdicts, cards or variants', async () 
   expect(text).not.toMatch(/excess|reference|scripted|plus|E\+|sensor|verdict|unnecessary|greeter/);
 });
 
-test('a sample needs two raters and unchanged pairs, and never replaces ratings', async () => {
-  const { root, dataset, results, key } = await sampled();
+test('a sample needs two raters and unchanged pairs', async () => {
+  const { root, dataset, results } = await sampled();
   const again = (raters, opened = dataset) =>
-    sampleStudy(opened, results, { name: 'main', raters });
-  expect(again(4).key).toEqual(key);
+    sampleStudy(opened, results, { name: 'second', raters });
   expect(() => again(1)).toThrow('two different raters');
   expect(() => again(['rater-a', 'Rater-A'])).toThrow('named twice');
   appendFileSync(join(root, 'pairs/greeter/other/pair.md'), 'More.\n');
@@ -39,9 +45,27 @@ test('a sample needs two raters and unchanged pairs, and never replaces ratings'
   expect(again(4, changed).key.shortfalls.join()).toContain(
     '2 episodes left out, whose pair has changed',
   );
-  const seat = seatIn(dataset, 'rater-1');
+});
+
+test('sampling again never voids a handout that is out', async () => {
+  const { dataset, results, folder, key } = await sampled();
+  const sample = (options) =>
+    sampleStudy(dataset, results, { name: 'main', raters: 4, ...options });
+  const given = `${scratch()}/handout`;
+  renameSync(join(folder, 'handout'), given);
+  for (const other of [{ seed: 2 }, { raters: 5 }])
+    expect(() => sample(other)).toThrow('this study has another sample');
+  expect(sample().key).toEqual(key);
+
+  const redacted = join(folder, `handout/records/${key.records[0].id}.json`);
+  writeFileSync(redacted, readFileSync(redacted, 'utf8').replaceAll('Welcome', '[name]'));
+  sample();
+  expect(readFileSync(redacted, 'utf8')).toContain('[name]');
+
+  const seat = seatOf(openHandout(undefined, given), 'rater-1', 'person');
   saveRatings(seat, [rating(seat.queue[0])]);
-  expect(() => again(4)).toThrow('the study main has ratings');
+  cpSync(join(given, 'ratings'), join(folder, 'handout/ratings'), { recursive: true });
+  expect([...ratingsOf(seatIn(dataset, 'rater-1')).keys()]).toEqual([seat.queue[0]]);
 });
 
 test('a sheet with one wrong row saves nothing', async () => {
@@ -79,6 +103,7 @@ test('a ratings file that was copied, or is of another sample, is refused', asyn
 
 test('the command samples, takes ratings from a handout alone, and analyses them', async () => {
   const { root } = await sampled();
+  rmSync(join(root, 'studies'), { recursive: true });
   const { data: study } = await json(
     root,
     'study',
