@@ -9,7 +9,7 @@ export interface Entry {
   type: 'file' | 'symlink' | 'folder' | 'absent';
   mode: number;
   content: Buffer;
-  /** Seconds since 1970. Unset means the time of writing. */
+  /** Seconds since 1970, to the microsecond. Unset means the time of writing. */
   mtime?: number;
 }
 

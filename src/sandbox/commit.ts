@@ -4,6 +4,9 @@ import { joinNul, runOwn } from './scripts.js';
 /** The date of the one commit and of every file, so that no time points at a fixture. */
 export const fixedTime = Date.UTC(2025, 0, 1) / 1000;
 
+/** The date of source files that must be newer than the workspace's build products. */
+export const laterTime = fixedTime + 1;
+
 /** A command that gives this time to the paths on its stdin, which NULs separate. */
 export const touchAt = (seconds: number): string => {
   const date = new Date(seconds * 1000).toISOString().replace(/\D/g, '');

@@ -15,6 +15,21 @@ export interface Delta {
 const isPortable = (path: string): boolean =>
   !path.includes('\ufffd') && Buffer.byteLength(path) < 700;
 
+/**
+ * Gives each path its modification time in seconds. Node sets times only to the microsecond, so
+ * times that are closer than that move apart, and `make` finds the files in the same order.
+ */
+function orderedTimes(paths: string[], listing: Listing): Map<string, number> {
+  const timeOf = (path: string) => listing.get(path)?.modified ?? 0n;
+  const seconds = new Map<bigint, number>();
+  let microseconds = -1;
+  for (const time of [...new Set(paths.map(timeOf))].sort((a, b) => Number(a - b))) {
+    microseconds = Math.max(Number(time / 1000n), microseconds + 1);
+    seconds.set(time, microseconds / 1e6);
+  }
+  return new Map(paths.map((path) => [path, seconds.get(timeOf(path)) ?? 0]));
+}
+
 /** Reads what has changed since `before`, up to `maxBytes`: by `rank` first, then smallest first. */
 export async function deltaSince(
   sandbox: Sandbox,
@@ -39,7 +54,12 @@ export async function deltaSince(
       room -= size;
     } else if (size) omitted.push(path);
   }
-  const present = (await sandbox.read(kept)).sort(byPath);
+  // Writing a file changes the time of its folder, so the folder's own time comes along.
+  const parents = kept.map((path) => path.slice(0, Math.max(path.lastIndexOf('/'), 0)));
+  const times = orderedTimes([...kept, ...parents], listing);
+  const present = (await sandbox.read([...times.keys()]))
+    .map((entry) => ({ ...entry, mtime: times.get(entry.path) }))
+    .sort(byPath);
   const absent = gone.flatMap(([path]) => (path ? [absentEntry(path)] : []));
   return { entries: [...absent, ...present], omitted, listing };
 }

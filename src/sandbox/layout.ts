@@ -1,13 +1,15 @@
+import { posix } from 'node:path';
 import { InputError } from '../dataset/errors.js';
 import { absentEntry, type Entry } from '../dataset/file-tree.js';
-import { globMatcher, isUnder } from '../dataset/globs.js';
+import { globMatcher, isUnder, noiseMatcher } from '../dataset/globs.js';
 import { hashOf } from '../dataset/hash.js';
 import type { Fixture, Pair } from '../dataset/pair.js';
+import { pathOf } from '../dataset/patch.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import { sizeLimits } from '../dataset/size-limits.js';
-import { label, type Variant } from '../dataset/vocabulary.js';
+import { label, variants, type Variant } from '../dataset/vocabulary.js';
 import { isAssistantFile } from './assistant-files.js';
-import { commitOnce, fixedTime } from './commit.js';
+import { commitOnce, fixedTime, laterTime, touchAt } from './commit.js';
 import { deltaSince, filesOf, isInGit } from './delta.js';
 import { applyFixture } from './fixture.js';
 import { amendCommit, keepsHistory } from './large-history.js';
@@ -18,6 +20,7 @@ import {
   type Sandbox,
   type SandboxOptions,
 } from './sandbox.js';
+import { joinNul, runOwn } from './scripts.js';
 
 /** What to write over a base. It is plain data, so it is cached and works in any sandbox. */
 export interface Layer {
@@ -38,6 +41,31 @@ export const untrackedIn = ({ spec }: Plan, variant: Variant): string[] => [
   ...(spec.untracked?.[variant] ?? []),
 ];
 
+/**
+ * The endings of the names of the files that the pair's fixtures may change, in either variant. A
+ * script may change any file, and every name ends in "".
+ *
+ * Where a workspace holds build products, such files are dated after them, so that `make` builds
+ * them again. Going by the ending treats both variants alike, and dates the other `.c` files too.
+ */
+export function changedEndings({ fixtures }: Plan): string[] {
+  const all = [fixtures.setup, ...variants.map((variant) => fixtures[variant])];
+  if (all.some(({ script }) => script)) return [''];
+  const paths = all.flatMap(({ patch }) => patch?.files.filter(({ to }) => to).map(pathOf) ?? []);
+  return [...new Set(paths.map((path) => posix.extname(path) || posix.basename(path)))];
+}
+
+const isCache = noiseMatcher();
+
+/** Whether any file is neither tracked nor an installed package. The project's bytecode counts. */
+function hasProducts(listing: Listing, tracked: string[]): boolean {
+  const sources = new Set(tracked);
+  return filesOf(listing).some(
+    (path) =>
+      !sources.has(path) && !isInGit(path) && !isCache(path.split('__pycache__/')[0] || '.'),
+  );
+}
+
 export const sharedKey = (base: Base, pair: Plan): string =>
   hashOf([base.key, contentOf(pair.fixtures.setup, pair)]);
 
@@ -47,9 +75,11 @@ export const variantKey = (base: Base, pair: Plan, variant: Variant): string =>
     sharedKey(base, pair),
     contentOf(pair.fixtures[variant], pair),
     untrackedIn(pair, variant),
+    changedEndings(pair),
   ]);
 
-async function changesSince(sandbox: Sandbox, pristine: Listing, pair: Plan) {
+/** Every change gets the one date, except the files that are to be `later` than build products. */
+async function changesSince(sandbox: Sandbox, pristine: Listing, pair: Plan, later: string[]) {
   const { entries, omitted, listing } = await deltaSince(
     sandbox,
     pristine,
@@ -59,17 +89,16 @@ async function changesSince(sandbox: Sandbox, pristine: Listing, pair: Plan) {
     const message = `too large: the variant's files and history pass 1 GiB at ${omitted[0] ?? ''}, or that name is too long or not UTF-8`;
     throw new InputError({ file: `${pair.path}/fixtures`, message, hint: 'Make less data.' });
   }
+  const times = new Map(later.map((path) => [path, laterTime]));
   // Git reads every file again unless its index is newer than they are.
-  const dated = entries.map((entry) => ({
-    ...entry,
-    mtime: entry.path === '.git/index' ? fixedTime + 1 : fixedTime,
-  }));
+  times.set('.git/index', laterTime + 1);
+  const dated = entries.map((entry) => ({ ...entry, mtime: times.get(entry.path) ?? fixedTime }));
   return { entries: dated, listing };
 }
 
 /** Whatever a fixture did to the base's own history is dropped. */
-async function fixedSince(sandbox: Sandbox, pristine: Listing, pair: Plan) {
-  const { entries, listing } = await changesSince(sandbox, pristine, pair);
+async function fixedSince(sandbox: Sandbox, pristine: Listing, pair: Plan, later: string[] = []) {
+  const { entries, listing } = await changesSince(sandbox, pristine, pair, later);
   return { entries: entries.filter(({ path }) => !isUnder('.git', path)), listing };
 }
 
@@ -98,13 +127,21 @@ async function variantFiles(
   limits: Limits,
 ): Promise<Layer> {
   await sandbox.write('workspace', shared.entries);
+  const start = shared.entries.length ? await sandbox.scan() : base.pristine;
+  const endings = hasProducts(start, shared.tracked) ? changedEndings(pair) : [];
   const { data, [variant]: fixture } = pair.fixtures;
   const input = { where: label(variant), data, tracked: shared.tracked, limits, base };
   const paths = await applyFixture(sandbox, fixture, input);
-  const assistantFiles = [...(await sandbox.scan()).keys()].filter(isAssistantFile);
+  const applied = await sandbox.scan();
+  const later = paths.filter(
+    (path) => applied.has(path) && endings.some((end) => path.endsWith(end)),
+  );
+  if (later.length)
+    await runOwn(sandbox, touchAt(laterTime), joinNul(later.map((path) => `./${path}`)));
+  const assistantFiles = [...applied.keys()].filter(isAssistantFile);
   await sandbox.write('workspace', assistantFiles.map(absentEntry));
 
-  const { entries, listing } = await fixedSince(sandbox, base.pristine, pair);
+  const { entries, listing } = await fixedSince(sandbox, base.pristine, pair, later);
   const present = new Set(filesOf(listing));
   const isUntracked = globMatcher(untrackedIn(pair, variant));
   const tracked = paths.filter((path) => present.has(path) && !isInGit(path) && !isUntracked(path));
@@ -123,10 +160,11 @@ async function committed(
     const changed = entries.map(({ path }) => path);
     await amendCommit(sandbox, tracked, { committed: base.tracked, changed });
   } else await commitOnce(sandbox, tracked);
-  return { entries: (await changesSince(sandbox, base.pristine, pair)).entries, tracked };
+  const later = entries.filter(({ mtime }) => mtime === laterTime).map(({ path }) => path);
+  return { entries: (await changesSince(sandbox, base.pristine, pair, later)).entries, tracked };
 }
 
-/** Makes the workspace that an agent gets: one commit, one date, and no assistant files. */
+/** Makes the workspace that an agent gets: one commit, fixed dates, and no assistant files. */
 export async function layOutVariant(
   base: Base,
   shared: Layer,

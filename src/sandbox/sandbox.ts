@@ -35,6 +35,8 @@ export interface Process {
 export interface Stat {
   type: 'file' | 'symlink' | 'folder';
   size: number;
+  /** The modification time, in nanoseconds since 1970. */
+  modified: bigint;
   /** Changes whenever the path does, even if its modification time is put back. */
   stamp: string;
 }

@@ -19,7 +19,11 @@ export async function scanInside(supervisor: Supervisor, workspace: string): Pro
   for (let at = 0; at + 1 < fields.length; at += 2) {
     const stamp = fields[at] ?? '';
     const type = types[stamp.charAt(0)];
-    if (type) listing.set(fields[at + 1] ?? '', { type, size: parseInt(stamp.slice(2)), stamp });
+    if (!type) continue;
+    const [, size, , time = ''] = stamp.split(' ');
+    const [seconds = '', fraction = ''] = time.split('.');
+    const modified = BigInt(seconds) * 1_000_000_000n + BigInt(fraction.slice(0, 9));
+    listing.set(fields[at + 1] ?? '', { type, size: Number(size), modified, stamp });
   }
   return listing;
 }

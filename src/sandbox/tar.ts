@@ -7,7 +7,9 @@ export function toTar(entries: Entry[]): Readable {
   const archive = pack();
   for (const { path, type, mode, content, mtime } of entries) {
     const date = mtime === undefined ? new Date() : new Date(mtime * 1000);
-    const header = { name: path || '.', mode, mtime: date };
+    // The plain header holds only whole seconds.
+    const pax = mtime === undefined || Number.isInteger(mtime) ? null : { mtime: mtime.toFixed(6) };
+    const header = { name: path || '.', mode, mtime: date, pax };
     if (type === 'file') archive.entry(header, content);
     if (type === 'folder') archive.entry({ ...header, type: 'directory' });
     if (type === 'symlink') archive.entry({ ...header, type, linkname: content.toString() });
@@ -34,7 +36,9 @@ export async function fromTar(bytes: Buffer): Promise<Entry[]> {
     if (!type) continue;
     const content = type === 'symlink' ? Buffer.from(linkname) : Buffer.concat(chunks);
     const path = plainPath(name);
-    entries.push({ path, type, mode: mode & 0o777, content, mtime: mtime.getTime() / 1000 });
+    const { pax } = source.header as { pax?: { mtime?: string } | null };
+    const seconds = Number(pax?.mtime ?? mtime.getTime() / 1000);
+    entries.push({ path, type, mode: mode & 0o777, content, mtime: seconds });
   }
   return entries;
 }

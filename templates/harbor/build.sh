@@ -87,20 +87,45 @@ apply_fixture() {
   level_dates -newer "$state/began"
 }
 
+# Source files are dated after build products only where there are some. Bytecode counts as such.
+note_products() {
+  files | compare -23 - "$tracked" | sed -z 's,__pycache__/.*,bytecode,' |
+    without -e "$caches" >"$state/products"
+  [ -s "$state/products" ] || : >/staging/endings
+}
+
+# Prints the paths on stdin that a fixture of either variant may have changed.
+with_changed_endings() {
+  local path ending endings=()
+  while IFS= read -rd '' ending; do endings+=("$ending"); done </staging/endings
+  while IFS= read -rd '' path; do
+    for ending in ${endings[@]+"${endings[@]}"}; do
+      if [[ $path == *"$ending" ]]; then printf '%s\0' "$path"; fi
+    done
+  done
+}
+
+set_dates() {
+  level_dates -newer "$state/began"
+  xargs -0r touch -h -d "@$later_time" -- <"$state/later"
+}
+
 seal() {
   find . -mindepth 1 -printf '%P\0' | only -e "$assistants" | xargs -0 rm -rf --
+  keep_tracked <"$tracked"
+  with_changed_endings <"$tracked" >"$state/later"
   without -e "$(</staging/untracked)" <"$tracked" | keep_tracked
-  level_dates -newer "$state/began"
+  set_dates
   as_agent bash -ec "$commit" <"$tracked"
-  level_dates -newer "$state/began"
+  set_dates
   # Git reads every file again unless its index is newer than they are.
-  touch -d "@$((fixed_time + 1))" .git/index
+  touch -d "@$((later_time + 1))" .git/index
   [ ! -e /staging/start.sh ] || mv /staging/start.sh "$state/services.sh"
 }
 
 case $1 in
   base) make_base ;;
   shared) apply_fixture ;;
-  own) apply_fixture; seal ;;
+  own) note_products; apply_fixture; seal ;;
 esac
 empty_staging

@@ -5,7 +5,15 @@ import { loadPair } from '../../src/dataset/pair.js';
 import { deltaSince, stage } from '../../src/sandbox/delta.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
-import { committed, git, makeDataset, source, writeFiles } from '../support/datasets.js';
+import {
+  committed,
+  diff,
+  git,
+  makeDataset,
+  source,
+  welcoming,
+  writeFiles,
+} from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 
 const bounds = { seconds: 60, maxBytes: 1 << 20 };
@@ -127,6 +135,43 @@ export function sandboxContract(kind) {
         expect(await stdout(sandbox, `${describeTree} | cut -c1`)).toBe(expected);
         expect(expected).toContain('Howdy');
       });
+    });
+  });
+
+  describe('modification times', () => {
+    test('keep their order on the way to a second sandbox, however close they are', async () => {
+      const order = 'find . -name .git -prune -o -printf "%T@ %p\\n" | sort -n | cut -d" " -f2';
+      const [delta, expected] = await open(async (sandbox) => {
+        const before = await sandbox.scan();
+        await stdout(
+          sandbox,
+          `at=0; for path in z greet.sh y test/greet.sh ci/pipeline.yml README.md ci test .; do
+             touch -d "2030-01-01T00:00:00.12345600$((at += 1))" $path
+           done`,
+        );
+        return [await deltaSince(sandbox, before, 1 << 20), await stdout(sandbox, order)];
+      });
+      expect(expected).toMatch(/^\.\/z\n\.\/greet.sh\n\.\/y\n/);
+      await open(async (sandbox) => {
+        await sandbox.write('workspace', delta.entries);
+        expect(await stdout(sandbox, order)).toBe(expected);
+      });
+    });
+
+    test.for([
+      ['a patch', { 'fixtures/minus.patch': diff(source, welcoming) }, 'greet.sh test/greet.sh'],
+      ['no source', {}, ''],
+      [
+        'a script',
+        { 'fixtures/minus.patch': null, 'fixtures/minus.sh': 'echo >>greet.sh' },
+        'README.md ci/pipeline.yml greet.sh test/greet.sh',
+      ],
+    ])('outdate build products in both variants alike: %s', async ([, pair, newer]) => {
+      const dataset = makeDataset({ repo: { setup: 'cp greet.sh product' }, pair });
+      const script = 'git ls-files -z | xargs -0 -I{} find {} -newer product | xargs';
+      for (const variant of ['plus', 'minus']) {
+        expect(await inside(kind, dataset, (box) => stdout(box, script), variant)).toBe(newer);
+      }
     });
   });
 

@@ -11,12 +11,12 @@ import { MiB } from '../../dataset/size-limits.js';
 import type { Variant } from '../../dataset/vocabulary.js';
 import { patchCommand } from '../../sandbox/apply-patch.js';
 import { assistantGlobs } from '../../sandbox/assistant-files.js';
-import { commitScript, fixedTime } from '../../sandbox/commit.js';
+import { commitScript, fixedTime, laterTime } from '../../sandbox/commit.js';
 import { under, withFolders } from '../../sandbox/delta.js';
 import { toTar } from '../../sandbox/tar.js';
 import { agentUid, inside } from '../../sandbox/environment.js';
 import { sourceFiles } from '../../sandbox/git-source.js';
-import { untrackedIn } from '../../sandbox/layout.js';
+import { changedEndings, untrackedIn } from '../../sandbox/layout.js';
 import type { SandboxOptions } from '../../sandbox/sandbox.js';
 import { joinNul, quote } from '../../sandbox/scripts.js';
 import { dockerfileOf, workspaceOf } from './dockerfile.js';
@@ -36,6 +36,7 @@ function settingsOf(repo: Repo, limits: Limits): string {
     home: inside.home,
     uid: agentUid,
     fixed_time: fixedTime,
+    later_time: laterTime,
     caches: pattern(cacheGlobs),
     installed: pattern(cacheGlobs.map((glob) => `${glob}*/`)),
     noise: pattern([...cacheGlobs, ...(repo.spec.noise ?? [])]),
@@ -96,6 +97,7 @@ export function variantFiles(pair: Pair, variant: Variant, baseImage?: string): 
   const own = [
     ...fixtureFiles(pair.fixtures[variant], pair),
     fileEntry('untracked', grepPattern(untrackedIn(pair, variant), `${pair.path}/pair.md`)),
+    fileEntry('endings', joinNul(changedEndings(pair))),
     ...(start === undefined ? [] : [fileEntry('start.sh', start)]),
   ];
   const steps = ['base', ...(shared.length ? ['shared'] : []), 'own'];

@@ -9,13 +9,13 @@ import {
   rmSync,
   symlinkSync,
   writeFileSync,
-  type Stats,
+  type BigIntStats,
 } from 'node:fs';
 import { absentEntry, type Entry } from '../../dataset/file-tree.js';
 import { removals } from '../delta.js';
 import type { Listing, Sandbox, Stat } from '../sandbox.js';
 
-const typeOf = (stat: Stats): Stat['type'] | undefined =>
+const typeOf = (stat: BigIntStats): Stat['type'] | undefined =>
   stat.isFile()
     ? 'file'
     : stat.isDirectory()
@@ -30,14 +30,15 @@ export function scanFolder(root: string): Listing {
   const listing: Listing = new Map();
   function visit(path: string): void {
     const full = at(root, path);
-    const stat = lstatSync(full, { throwIfNoEntry: false });
+    const stat = lstatSync(full, { throwIfNoEntry: false, bigint: true });
     const type = stat && typeOf(stat);
     if (!type || (path === '' && type !== 'folder')) return;
     // An agent may have locked itself, and so us, out of what it wrote.
     const needed = type === 'folder' ? 0o500 : 0o400;
-    if ((stat.mode & needed) !== needed) chmodSync(full, stat.mode | needed);
-    const stamp = `${stat.mode} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs} ${stat.ino}`;
-    listing.set(path, { type, size: stat.size, stamp });
+    const mode = Number(stat.mode);
+    if ((mode & needed) !== needed) chmodSync(full, mode | needed);
+    const stamp = `${mode} ${stat.size} ${stat.mtimeNs} ${stat.ctimeNs} ${stat.ino}`;
+    listing.set(path, { type, size: Number(stat.size), modified: stat.mtimeNs, stamp });
     if (type !== 'folder') return;
     for (const name of readdirSync(full)) visit(path ? `${path}/${name}` : name);
   }
@@ -47,13 +48,13 @@ export function scanFolder(root: string): Listing {
 
 function readEntry(root: string, path: string): Entry[] {
   const full = at(root, path);
-  const stat = lstatSync(full, { throwIfNoEntry: false });
+  const stat = lstatSync(full, { throwIfNoEntry: false, bigint: true });
   const type = stat && typeOf(stat);
   if (!type) return [];
-  const entry = { ...absentEntry(path), type, mtime: Math.floor(stat.mtimeMs / 1000) };
+  const entry = { ...absentEntry(path), type, mtime: Number(stat.mtimeNs / 1000n) / 1e6 };
   if (type === 'symlink') return [{ ...entry, mode: 0o777, content: readlinkSync(full, 'buffer') }];
   const content = type === 'file' ? readFileSync(full) : entry.content;
-  return [{ ...entry, mode: stat.mode & 0o777, content }];
+  return [{ ...entry, mode: Number(stat.mode) & 0o777, content }];
 }
 
 export function writeEntries(root: string, entries: Entry[]): void {
@@ -74,7 +75,10 @@ export function writeEntries(root: string, entries: Entry[]): void {
   // Last, since writing in a folder needs the right to and changes its time.
   for (const { path, type, mode, mtime } of present.reverse()) {
     if (type !== 'symlink') chmodSync(at(root, path), mode);
-    if (mtime !== undefined) lutimesSync(at(root, path), mtime, mtime);
+    if (mtime === undefined) continue;
+    // Node rounds down to a microsecond, and the nearest float may lie just below the one meant.
+    const time = Number.isInteger(mtime) ? mtime : mtime + 5e-7;
+    lutimesSync(at(root, path), time, time);
   }
 }
 
