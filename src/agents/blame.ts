@@ -24,6 +24,9 @@ export function blame(
   // One that worked on until its deadline was not stopped by a refusal.
   const outage = ledger.fault ?? (ended && hasBegun ? undefined : ledger.refusal);
   if (outage && !isSound) return { outage };
+  // An agent may go on without a request that the gateway refused, but not without any answer.
+  const isStopped = isDone ? !ledger.tokens.requests : !(ended && ledger.tokens.requests);
+  if (ledger.objection && isStopped) return { outage: ledger.objection };
   if (isDone) return {};
 
   const said = clip(account.error ?? stderr, 500);

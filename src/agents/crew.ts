@@ -4,7 +4,8 @@ import type { Base, Program, Progress } from '../sandbox/sandbox.js';
 import type { Agent } from './agent.js';
 import type { Declared } from './declared.js';
 import type { Allowance } from './gateway/allowance.js';
-import { Gateway } from './gateway/gateway.js';
+import { Gateway, type GatewayOptions } from './gateway/gateway.js';
+import { ModelRule } from './gateway/model-rule.js';
 import { accessTo, type Access } from './gateway/provider.js';
 import { harnessedAgent, type Engagement } from './harnessed.js';
 import { copiedProgram, packagedProgram } from './programs.js';
@@ -12,6 +13,7 @@ import { copiedProgram, packagedProgram } from './programs.js';
 /** The keys and programs of one command's real agents. Each is fetched once, when first needed. */
 export class Crew {
   private readonly accesses = new Map<Declared, Promise<Access>>();
+  private readonly rules = new Map<Declared, ModelRule>();
   private readonly programs = new Map<unknown, Promise<Program>>();
 
   constructor(private readonly options: Progress) {}
@@ -36,6 +38,12 @@ export class Crew {
     return memo(this.programs, name, () => packagedProgram(name, this.options));
   }
 
+  openGateway(declared: Declared, access: Access, options: GatewayOptions): Gateway {
+    const rule = this.rules.get(declared) ?? new ModelRule(declared.spec);
+    this.rules.set(declared, rule);
+    return new Gateway(access, { ...options, rule });
+  }
+
   /** The agent for one turn in a sandbox of `base`. */
   async engage(
     declared: Declared,
@@ -50,7 +58,9 @@ export class Crew {
       declared,
       ...turn,
       program,
-      gateway: access && new Gateway(access, { requests: turn.inquiry?.requests, allowance }),
+      gateway:
+        access &&
+        this.openGateway(declared, access, { requests: turn.inquiry?.requests, allowance }),
     });
   }
 }

@@ -12,7 +12,8 @@ import {
   type SandboxOptions,
 } from '../sandbox/sandbox.js';
 import { bounds } from '../sandbox/scripts.js';
-import type { Step } from '../trajectory/trajectory.js';
+import { restoreCalls } from '../trajectory/restore.js';
+import { callsOf, type Step } from '../trajectory/trajectory.js';
 import type { Agent, Conduct } from './agent.js';
 import { blame } from './blame.js';
 import type { Declared } from './declared.js';
@@ -115,16 +116,24 @@ export function harnessedAgent({
         const room = bounds(120, { output_mb: limits.agent_output_mb });
         const isWhole = await logs.keep(sandbox, config, harness.keeps, room);
         const account = harness.account(logs, exitCode);
+        // A judge's steps are not scored, and its answer must stay as its CLI checked it.
+        const carried = inquiry
+          ? []
+          : ledger.calls.list({ answersEveryCall: Boolean(harness.cli) });
+        const logged = callsOf(account.steps).map(({ call }) => call);
+        const restored = restoreCalls(account.steps, harness.readCalls(carried, logged));
         return {
-          steps: account.steps.map(bounded),
+          steps: restored.steps.map(bounded),
           reply: account.reply,
           isUnlogged: account.isUnlogged,
           ended,
           ...blame(declared, ledger, { exitCode, ended, account, usage, stderr: logs.lastWords() }),
           gaps: [
             ...account.gaps,
+            ...restored.gaps,
             ...(isWhole ? [] : ["the harness's own logs were too large to keep"]),
             ...(ended === 'flood' ? ['its output is cut at agent_output_mb'] : []),
+            ...ledger.objections,
           ],
           usage,
           logs: {},

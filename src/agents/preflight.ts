@@ -4,7 +4,6 @@ import type { Base, SandboxOptions } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 import type { Crew } from './crew.js';
 import type { Declared } from './declared.js';
-import { Gateway } from './gateway/gateway.js';
 import { harnessedAgent, takeAlone } from './harnessed.js';
 
 /**
@@ -24,7 +23,7 @@ export async function preflight(
     retries: Math.min(access.retries, 2),
     timeout_seconds: Math.min(access.timeout_seconds, 60),
   };
-  const gateway = new Gateway({ ...access, ...impatient }, { requests: 1 });
+  const gateway = crew.openGateway(declared, { ...access, ...impatient }, { requests: 1 });
   const { outage, problem } = await withScratch((logs) => {
     const turn = { declared, prompt: 'Reply with OK.', logs, program, gateway };
     const agent = harnessedAgent({ ...turn, until: gateway.answered });

@@ -77,6 +77,8 @@ export function recordOf(
     variant: key.variant,
     repeat: key.repeat,
     ...outcome,
+    ...(ledger?.isOverBudget && { over_budget: true }),
+    ...(ledger && { models: [...ledger.models] }),
     instruction: pair.instruction[key.variant],
     reply: performed?.reply ?? null,
     oracle: performed && outcome.status !== 'infrastructure-error' ? performed.oracle : null,

@@ -22,7 +22,13 @@ function toAtifStep({ source, message, calls, reasoning, timestamp, subagent }: 
       tool_call_id: call.id,
       function_name: call.tool,
       arguments: call.arguments,
-      extra: { command: commandOf(call), cwd: call.cwd, wrote: call.wrote, read: call.read },
+      extra: {
+        command: commandOf(call),
+        cwd: call.cwd,
+        wrote: call.wrote,
+        read: call.read,
+        restored: call.restored,
+      },
     })),
     observation: {
       results: calls.map((call) => ({

@@ -18,6 +18,8 @@ export interface ToolCall {
   shown?: string;
   /** Part of the output is lost. The text marks the place. */
   cut?: boolean;
+  /** The agent's log lacked or had altered it, and it stands as the gateway saw it. */
+  restored?: boolean;
 }
 
 export interface Step {

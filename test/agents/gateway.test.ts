@@ -14,8 +14,8 @@ async function gatewayTo(api, { fault = undefined, ...settings } = {}) {
   const door = createServer(gateway.accept).listen(0, '127.0.0.1');
   await once(door, 'listening');
   onTestFinished(() => {
-    gateway.close();
     door.close();
+    return gateway.close();
   });
   const route = api === 'openai' ? '/v1/responses' : '/v1/messages?beta=true';
   const ask = ({ path = route, token = gateway.token, body = { stream: true }, ...init } = {}) =>

@@ -1,5 +1,11 @@
 import type { ApiId } from '../../dataset/schemas/agent.js';
-import { fieldsOf, listOf, numberOf, type Fields } from '../../trajectory/readers/json-lines.js';
+import {
+  fieldsOf,
+  listOf,
+  numberOf,
+  stringOf,
+  type Fields,
+} from '../../trajectory/readers/json-lines.js';
 
 /** What one event of a stream, or one whole answer, says. */
 export interface Reading {
@@ -7,6 +13,8 @@ export interface Reading {
   /** The answer is complete with it. */
   last?: boolean;
   error?: unknown;
+  /** The model that answered. */
+  model?: string;
 }
 
 /** What the gateway must know of a provider's API. */
@@ -38,6 +46,7 @@ const anthropic: Api = {
       },
       last: event.type === 'message_stop' || event.type === 'message',
       error: event.error,
+      model: stringOf(event.model ?? fieldsOf(event.message).model),
     };
   },
 };
@@ -58,13 +67,17 @@ const openai: Api = {
     const input = numberOf(usage.input_tokens ?? usage.prompt_tokens);
     const details = fieldsOf(usage.input_tokens_details ?? usage.prompt_tokens_details);
     const cached = numberOf(details.cached_tokens);
+    const output = numberOf(usage.output_tokens ?? usage.completion_tokens);
+    // Some providers count reasoning in the total alone.
+    const beyondInput = (numberOf(usage.total_tokens) ?? 0) - (input ?? Infinity);
     const choices = listOf(event.choices);
     return {
       usage: {
         fresh: input === undefined ? undefined : input - (cached ?? 0),
         cached,
-        output: numberOf(usage.output_tokens ?? usage.completion_tokens),
+        output: output === undefined ? undefined : Math.max(output, beyondInput),
       },
+      model: stringOf(answer.model),
       last:
         event.type === 'response.completed' ||
         event.type === 'response.incomplete' ||
@@ -79,14 +92,3 @@ const openai: Api = {
 };
 
 export const apis: Record<ApiId, Api> = { anthropic, openai };
-
-/** A shell is the agent's own, unless it is to run in one of the provider's containers. */
-const isHosted = ({ type, environment }: Fields): boolean =>
-  /^(web_|mcp|code_(exec|interp))/.test(String(type)) ||
-  String(fieldsOf(environment).type).startsWith('container');
-
-/** Tools that the provider runs, with its own network. An item of the input can bring tools too. */
-export const asksForTheWeb = (request: Fields): boolean =>
-  Boolean(request.web_search_options) ||
-  listOf(request.mcp_servers).length > 0 ||
-  [request, ...listOf(request.input)].some(({ tools }) => listOf(tools).some(isHosted));

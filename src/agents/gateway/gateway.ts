@@ -3,14 +3,23 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { Duplex } from 'node:stream';
 import { MiB } from '../../dataset/size-limits.js';
 import { bodyWithin } from '../../models/body.js';
-import { parseFields } from '../../trajectory/readers/json-lines.js';
+import { fieldsOf, parseFields } from '../../trajectory/readers/json-lines.js';
+import { findObjection } from './admission.js';
 import type { Allowance } from './allowance.js';
-import { apis, asksForTheWeb } from './apis.js';
+import { apis } from './apis.js';
 import { carry } from './exchange.js';
 import { Ledger } from './ledger.js';
+import { ModelRule } from './model-rule.js';
 import type { Access } from './provider.js';
 
 const largestRequest = 64 * MiB;
+
+export interface GatewayOptions {
+  /** How many requests for a model it passes on. */
+  requests?: number;
+  allowance?: Allowance;
+  rule?: ModelRule;
+}
 
 /**
  * One episode's only way out. It listens nowhere: it is handed the connections that are made
@@ -25,6 +34,8 @@ export class Gateway {
   readonly exhausted: Promise<void>;
   private requestsLeft: number;
   private readonly allowance?: Allowance;
+  private readonly rule: ModelRule;
+  private readonly exchanges = new Set<Promise<void>>();
   private onAnswer?: () => void;
   private onExcess?: () => void;
   private readonly sockets = new Set<Duplex>();
@@ -34,10 +45,11 @@ export class Gateway {
 
   constructor(
     private readonly access: Access,
-    { requests = Infinity, allowance }: { requests?: number; allowance?: Allowance } = {},
+    { requests = Infinity, allowance, rule = new ModelRule() }: GatewayOptions = {},
   ) {
     this.requestsLeft = requests;
     this.allowance = allowance;
+    this.rule = rule;
     this.answered = new Promise((resolve) => (this.onAnswer = resolve));
     this.exhausted = new Promise<void>((resolve) => (this.onExcess = resolve)).then(
       () => this.answered,
@@ -51,8 +63,10 @@ export class Gateway {
     this.server.emit('connection', socket);
   };
 
-  close(): void {
+  /** Resolves when the ledger has counted the requests that were still in flight. */
+  async close(): Promise<void> {
     for (const socket of this.sockets) socket.destroy();
+    await Promise.allSettled(this.exchanges);
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -76,11 +90,19 @@ export class Gateway {
     const body = await bodyWithin(request, largestRequest);
     if (!body) throw new Error('too large');
     const fields = parseFields(body.toString());
-    if (!fields || asksForTheWeb(fields)) {
-      refuse(400, fields ? 'Tools that reach the web are not available.' : 'Send a JSON object.');
+    if (!fields) {
+      refuse(400, 'Send a JSON object.');
       return;
     }
-    const { access, ledger, allowance } = this;
+    const { access, ledger, allowance, rule } = this;
+    // Even a request that goes no further shows what the agent's tools returned.
+    ledger.calls.addRequest(fields);
+    const objection = /model/i.test(query) ? 'its URL names a model' : findObjection(fields, rule);
+    if (objection) {
+      if (isForModel) ledger.object(objection);
+      refuse(400, `Refused: ${objection}.`);
+      return;
+    }
     // These wait for the end of the sandbox, which is near.
     if (ledger.givenUp.aborted) return;
     if (isForModel && this.requestsLeft-- <= 0) return this.onExcess?.();
@@ -89,8 +111,18 @@ export class Gateway {
     response.on('close', () => {
       if (!response.writableEnded) hungUp.abort();
     });
-    const sent = { path: route + query, headers, body, isAside: !isForModel };
-    await carry({ access, ledger, allowance, request: sent, response, signal: hungUp.signal });
+    const isChatStream = route === '/chat/completions' && Boolean(fields.stream);
+    const sent = {
+      path: route + query,
+      headers,
+      fields: { ...fields, model: fields.model ? fields.model : rule.model },
+      addsUsage: isChatStream && !fieldsOf(fields.stream_options).include_usage,
+      isAside: !isForModel,
+    };
+    const { signal } = hungUp;
+    const exchange = carry({ access, ledger, allowance, rule, request: sent, response, signal });
+    this.exchanges.add(exchange);
+    await exchange.finally(() => this.exchanges.delete(exchange));
     if (isForModel) this.onAnswer?.();
   }
 }

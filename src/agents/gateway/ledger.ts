@@ -1,16 +1,33 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tokens } from '../../dataset/schemas/record.js';
+import { CallLog } from './calls.js';
 import type { Meter } from './meter.js';
 
 /** An episode that has lost this much to its provider is given up. */
 export const longestLossSeconds = 3600;
+
+/** A shorter wait for the budget is only the time that it takes to ask. */
+const shortestWaitSeconds = 0.05;
+
+const objectionsKept = 5;
 
 const now = (): number => performance.now() / 1000;
 
 /** One episode's dealings with its provider: the tokens, the faults, and the time that they cost. */
 export class Ledger {
   readonly tokens: Required<Tokens> = { input: 0, output: 0, cached: 0, requests: 0, uncounted: 0 };
+  /** The models that answered, as the provider named them. */
+  readonly models = new Set<string>();
+  readonly calls = new CallLog();
+  /** The input tokens of the last answer that gave them. */
+  lastInput = 0;
+  /** The run's budget ended the episode. */
+  isOverBudget = false;
+  /** Why the gateway itself refused requests, each reason once. */
+  readonly objections = new Set<string>();
+  /** The gateway's reason, if it refused the last request. */
+  objection?: string;
   lostSeconds = 0;
   /** The last fault, until a request succeeds. */
   fault?: string;
@@ -43,19 +60,42 @@ export class Ledger {
     this.news.emit('news');
   }
 
-  count({ usage, whole }: Meter): void {
-    const { fresh = 0, written = 0, cached = 0, output } = usage;
-    this.tokens.input += fresh + written + cached;
-    this.tokens.cached += cached;
-    this.tokens.output += output ?? 0;
+  /** Stops the agent's clock while its request waits for others to leave room in the budget. */
+  async offTheClock<T>(waiting: Promise<T>): Promise<T> {
+    const [began, finish] = [now(), this.begin()];
+    try {
+      return await waiting;
+    } finally {
+      if (now() - began > shortestWaitSeconds) this.lose(began, now());
+      finish();
+    }
+  }
+
+  count({ usage, input, whole, isUncounted, models }: Meter): void {
+    this.tokens.input += input;
+    this.tokens.cached += usage.cached ?? 0;
+    this.tokens.output += usage.output ?? 0;
     if (whole) this.tokens.requests++;
-    if (whole && output === undefined) this.tokens.uncounted++;
+    if (isUncounted) this.tokens.uncounted++;
+    if (input) this.lastInput = input;
+    for (const model of models) this.models.add(model);
+  }
+
+  object(reason: string): void {
+    this.objection = `the gateway refused a request: ${reason}`;
+    if (this.objections.size < objectionsKept) this.objections.add(this.objection);
+  }
+
+  stopForBudget(reason: string): void {
+    if (!this.givenUp.aborted) this.isOverBudget = true;
+    this.giveUp(reason);
   }
 
   /** The provider has dealt with a request, if only by refusing it. */
   recover(refusal?: string): void {
     if (this.givenUp.aborted) return;
     this.fault = undefined;
+    this.objection = undefined;
     this.refusal = refusal;
     this.faultsPassedOn = 0;
   }
@@ -82,6 +122,7 @@ export class Ledger {
   private lose(from: number, to: number): void {
     this.lostSeconds += Math.max(0, to - Math.max(from, this.lostUntil));
     this.lostUntil = Math.max(this.lostUntil, to);
-    if (this.lostSeconds > longestLossSeconds) this.giveUp(`${this.fault ?? ''} (for an hour)`);
+    if (this.lostSeconds > longestLossSeconds)
+      this.giveUp(`${this.fault ?? 'it waited for the budget'} (for an hour)`);
   }
 }

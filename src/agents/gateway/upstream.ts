@@ -2,13 +2,17 @@ import { once } from 'node:events';
 import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { withoutKey } from '../../models/keys.js';
+import { fieldsOf, type Fields } from '../../trajectory/readers/json-lines.js';
 import type { Access } from './provider.js';
 
 /** An agent's request. `path` lies below the provider's endpoint. */
 export interface Request {
   path: string;
   headers: IncomingHttpHeaders;
-  body: Buffer;
+  /** It is sent as it was parsed, so the provider cannot read it otherwise than the gateway did. */
+  fields: Fields;
+  /** The gateway asks for the usage of this stream, which the agent did not. */
+  addsUsage: boolean;
   /** It asks for no model's answer, so its failure is no outage. */
   isAside: boolean;
 }
@@ -39,7 +43,9 @@ export async function ask(
   let answer: IncomingMessage | undefined = undefined;
   sent.on('error', () => undefined);
   sent.on('timeout', () => (answer ?? sent).destroy(new Error(`nothing for ${timeout_seconds} s`)));
-  sent.end(request.body);
+  const { fields, addsUsage } = request;
+  const stream_options = { ...fieldsOf(fields.stream_options), include_usage: true };
+  sent.end(JSON.stringify(addsUsage ? { ...fields, stream_options } : fields));
   [answer] = (await once(sent, 'response')) as [IncomingMessage];
   return answer.setEncoding('utf8');
 }

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { didYouMean } from '../../dataset/errors.js';
+import { readClaudeCalls } from '../../trajectory/readers/carried.js';
 import { readClaudeStream } from '../../trajectory/readers/claude-stream.js';
 import { linesOf } from '../../trajectory/readers/json-lines.js';
+import { isClaudeAlias, withoutContextMark } from '../gateway/model-rule.js';
 import { patienceMs, type Harness } from './harness.js';
 
 const standardContext = 200_000;
@@ -23,8 +25,11 @@ export const claudeCode: Harness = {
     packageFor: (version, { arch, musl }) =>
       `@anthropic-ai/claude-code-linux-${arch}${musl ? '-musl' : ''}@${version}`,
   },
-  settings: ['model', 'effort', 'context', 'max_output', 'version'],
-  objection({ effort = 'high', context = standardContext }) {
+  settings: ['model', 'answers_as', 'effort', 'context', 'max_output', 'version'],
+  objection({ model = '', effort = 'high', context = standardContext }) {
+    if (/^(default|best|opusplan)(\[1m])?$/.test(model)) {
+      return ['model', `cannot be ${model}, which is no single model`, "Give the model's id."];
+    }
     if (!efforts.includes(effort))
       return [
         'effort',
@@ -61,6 +66,12 @@ export const claudeCode: Harness = {
         [credential]: token,
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
         CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+        // The gateway passes one model, so sub-agents use it too and nothing falls back on another.
+        CLAUDE_CODE_SUBAGENT_MODEL_FORCE: '1',
+        CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK: '1',
+        CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
+        CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP: '1',
+        ...(isClaudeAlias(model) ? {} : { ANTHROPIC_SMALL_FAST_MODEL: withoutContextMark(model) }),
         DISABLE_AUTOUPDATER: '1',
         API_TIMEOUT_MS: `${patienceMs}`,
         API_FORCE_IDLE_TIMEOUT: '0',
@@ -75,6 +86,7 @@ export const claudeCode: Harness = {
     };
   },
 
+  readCalls: readClaudeCalls,
   keeps: 'projects',
   account: ({ stdout, kept }) =>
     readClaudeStream(linesOf(stdout), (path) => {

@@ -1,3 +1,4 @@
+import { readCodexCalls } from '../../trajectory/readers/carried.js';
 import { readCodex } from '../../trajectory/readers/codex.js';
 import { linesOf } from '../../trajectory/readers/json-lines.js';
 import { patienceMs, type Harness } from './harness.js';
@@ -16,7 +17,7 @@ export const codex: Harness = {
     version: '0.146.0',
     packageFor: (version, { arch }) => `@openai/codex@${version}-linux-${arch}`,
   },
-  settings: ['model', 'effort', 'context', 'version'],
+  settings: ['model', 'answers_as', 'effort', 'context', 'version'],
 
   launch({ model = '', effort, context }, { program, config, url, token, provider, schema }) {
     const retries = (provider?.retries ?? 0) + 1;
@@ -56,6 +57,7 @@ export const codex: Harness = {
     };
   },
 
+  readCalls: readCodexCalls,
   keeps: 'sessions',
   account: ({ stdout, kept }) =>
     readCodex(

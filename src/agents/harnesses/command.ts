@@ -5,6 +5,7 @@ import { withoutBom } from '../../dataset/text-file.js';
 import { abridge } from '../../dataset/text.js';
 import { problemsWith } from '../../dataset/validation.js';
 import { atifSchema, fromAtif } from '../../trajectory/readers/atif.js';
+import { readAnyCalls } from '../../trajectory/readers/carried.js';
 import { parseFields } from '../../trajectory/readers/json-lines.js';
 import type { Account } from '../../trajectory/trajectory.js';
 import type { Harness, Surroundings } from './harness.js';
@@ -34,7 +35,7 @@ function reportedSteps(file: string | undefined): Pick<Account, 'steps' | 'gaps'
 }
 
 export const command: Harness = {
-  settings: ['run', 'program', 'api', 'model'],
+  settings: ['run', 'program', 'api', 'model', 'answers_as'],
 
   launch({ run = '', program, model }, around) {
     const onPath = ['bash', '-c', 'PATH=$0:$PATH; exec "$@"', around.program];
@@ -49,6 +50,7 @@ export const command: Harness = {
     };
   },
 
+  readCalls: readAnyCalls,
   keeps: trajectoryFile,
   account({ stdout, kept }, exitCode) {
     const { steps, gaps } = reportedSteps(kept.get(trajectoryFile));

@@ -1,7 +1,8 @@
 import type { AgentSpec, ApiId } from '../../dataset/schemas/agent.js';
 import type { Refuse } from '../../dataset/settings.js';
 import type { Platform } from '../../sandbox/sandbox.js';
-import type { Account } from '../../trajectory/trajectory.js';
+import type { CarriedCall } from '../../trajectory/readers/carried.js';
+import type { Account, ToolCall } from '../../trajectory/trajectory.js';
 import type { Provider } from '../gateway/provider.js';
 
 /** What an agent's program is told, in the terms of its sandbox. */
@@ -36,6 +37,8 @@ export interface Harness {
   /** What to keep of its configuration folder. */
   keeps: string;
   account(logs: Logs, exitCode: number | null): Account;
+  /** What the calls that the gateway carried mean for this harness, given those in its log. */
+  readCalls(carried: CarriedCall[], logged: ToolCall[]): ToolCall[];
 }
 
 /** Longer than the gateway ever lets a request take, so that it alone decides to give up. */

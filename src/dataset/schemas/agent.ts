@@ -16,6 +16,9 @@ const TokenCount = (description: string) => Type.Integer({ minimum: 1000, descri
 export const agentSchema = Fields({
   harness: OneOf(harnessIds),
   model: Type.Optional(Word("The model's id, as its provider knows it.")),
+  answers_as: Type.Optional(
+    Text("The name that the provider's answers give the model, if that is not its id."),
+  ),
   group: Type.Optional(Text('The group that scores put it in. By default its harness.')),
   effort: Type.Optional(Word('Reasoning effort, a level that the CLI knows. By default high.')),
   context: Type.Optional(TokenCount("The context size in tokens. By default the CLI's.")),
