@@ -41,6 +41,11 @@ function* sensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<FieldProb
     yield { path: at(), message: `"${outside}" is outside the repository`, hint };
   }
   if (!matcher) return;
+  // JSON, in which models draft cards, reads a single \b as a backspace too.
+  if (sensor[matcher]?.includes('\b')) {
+    const hint = "For a word boundary, write '\\b' in YAML's single quotes, or \"\\\\b\" in JSON.";
+    yield { path: at(matcher), message: `${name} holds a backspace character`, hint };
+  }
   try {
     new RegExp(sensor[matcher] ?? '', sensor.flags);
   } catch (error) {

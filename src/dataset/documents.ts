@@ -1,5 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isMap, isNode, isSeq, parseDocument, type Document } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from 'yaml';
+import type { Document, ScalarTag, SchemaOptions } from 'yaml';
+import { stringifyString, stringTag } from 'yaml/util';
+import { withNumericEscapes } from './yaml-misreads.js';
+
+/** Writes text so that the reader has no doubt about it: see `findMisreads`. */
+const unambiguousString: ScalarTag = {
+  ...stringTag,
+  stringify(node, context, ...callbacks) {
+    const written = stringifyString(node, { ...context, actualString: true }, ...callbacks);
+    return written.startsWith('"') ? withNumericEscapes(written) : written;
+  },
+};
+const writing: SchemaOptions = { customTags: (tags) => [unambiguousString, ...tags] };
+
+/** The text of a new YAML file. */
+export const formatYaml = (value: unknown): string => stringify(value, writing);
 
 /** Fields to set, by their dotted path, such as `evidence.fact`. Undefined removes one. */
 export type Edits = Record<string, unknown>;
@@ -16,12 +32,18 @@ function successor(document: Document, old: unknown, value: unknown) {
   const node = document.createNode(value, { aliasDuplicateObjects: false });
   if (isNode(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
   if (isSeq(old) && isSeq(node) && old.items.length) node.flow = old.flow;
+  // Without quotes, the comment or the comma that follows a text could be taken for part of it.
+  const followed = isSeq(node) ? (node.flow ? node.items : []) : node.comment ? [node] : [];
+  for (const item of followed) {
+    const isWord = isScalar(item) && isSeq(node) && /^[a-z][\w./-]*$/i.test(String(item.value));
+    if (isScalar(item) && typeof item.value === 'string' && !isWord) item.type = 'QUOTE_SINGLE';
+  }
   return node;
 }
 
 /** Edits YAML text, and keeps its comments, its order and the fields that are not named. */
 export function editYaml(text: string, edits: Edits): string {
-  const document: Document = parseDocument(text);
+  const document: Document = parseDocument(text, writing);
   for (const [dotted, value] of Object.entries(edits)) {
     const path = dotted.split('.');
     const now = path.reduce<unknown>((at, key) => (at as Edits | null)?.[key], document.toJS());

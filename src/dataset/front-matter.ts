@@ -28,8 +28,17 @@ export function parseMarkdown<S extends TSchema>(
   if (!/^---\s*(ya?ml)?$/.test(opening)) {
     throw refuse(`front matter must be YAML, not "${opening}"`, 'Open it with a plain "---" line.');
   }
-  if (!text.includes('\n---')) {
+  const closing = /\n---(.*)/.exec(text);
+  if (!closing) {
     throw refuse('the front matter never ends', 'Add a "---" line after the last field.');
+  }
+  if (closing[1]?.trim()) {
+    throw new InputError({
+      file,
+      line: line + lineAt(text, closing.index),
+      message: 'this line ends the front matter, and the rest of it would open the body',
+      hint: 'End the front matter with a plain "---" line, and indent text that belongs to a field.',
+    });
   }
 
   // The engine does nothing, since the fields are parsed below with their schema and line numbers.

@@ -19,7 +19,19 @@ export interface Shape {
   additionalProperties?: Shape | boolean;
   items?: Shape;
   anyOf?: Shape[];
+  pattern?: string;
+  enum?: unknown[];
+  const?: unknown;
 }
+
+/** The shapes that a value may have, with each union replaced by its branches. */
+export const branches = (shapes: (Shape | boolean | undefined)[]): Shape[] =>
+  shapes.flatMap((shape) => (typeof shape === 'object' ? (shape.anyOf ?? [shape]) : []));
+
+export const itemShapes = (lists: Shape[]): Shape[] => branches(lists.map(({ items }) => items));
+
+export const fieldShapes = (maps: Shape[], name: string): Shape[] =>
+  branches(maps.map((map) => map.properties?.[name] ?? map.additionalProperties));
 
 const ajv = new Ajv({
   allErrors: true,
@@ -112,7 +124,7 @@ function explain(error: ErrorObject): FieldProblem {
       const wanted = params.type ?? '';
       const needsQuotes = wanted === 'string' && typeof error.data === 'object';
       const hint = needsQuotes
-        ? 'Put quotes round text that holds ": " or starts with a bracket.'
+        ? 'Put quotes round text that holds ": " or starts with a bracket or "#".'
         : wanted === 'array'
           ? 'Write each item on its own line after "- ", or the list as [a, b].'
           : shape.description;

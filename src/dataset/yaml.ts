@@ -3,7 +3,16 @@ import { isMap, isNode, isScalar, isSeq, parseDocument, type YAMLError } from 'y
 import { InputError, messageOf, type Problem } from './errors.js';
 import { refuseNewerFormat } from './newer-format.js';
 import { lineAt } from './text.js';
-import { problemsWith, type FieldPath, type FieldProblem, type Shape } from './validation.js';
+import {
+  branches,
+  fieldShapes,
+  itemShapes,
+  problemsWith,
+  type FieldPath,
+  type FieldProblem,
+  type Shape,
+} from './validation.js';
+import { aliasTargets, findMisreads } from './yaml-misreads.js';
 
 export interface Parsed<T> {
   data: T;
@@ -11,24 +20,18 @@ export interface Parsed<T> {
   locate: (problem: FieldProblem) => Problem;
 }
 
-const branches = (shapes: (Shape | boolean | undefined)[]): Shape[] =>
-  shapes.flatMap((shape) => (typeof shape === 'object' ? (shape.anyOf ?? [shape]) : []));
-
 /** Keeps the text of what the schema calls a string, and drops fields that were left empty. */
 function fitToSchema(node: unknown, shapes: Shape[]): void {
   if (isScalar(node)) {
     if (node.source && shapes.some(({ type }) => type === 'string')) node.value = node.source;
   } else if (isSeq(node)) {
-    const items = branches(shapes.map((shape) => shape.items));
-    for (const item of node.items) fitToSchema(item, items);
+    for (const item of node.items) fitToSchema(item, itemShapes(shapes));
   } else if (isMap(node)) {
     for (const { key, value } of node.items) {
       // The merge key "<<" is no text.
       if (isScalar(key) && typeof key.value === 'symbol') continue;
       fitToSchema(key, [{ type: 'string' }]);
-      const name = String(key);
-      const field = (shape: Shape) => shape.properties?.[name] ?? shape.additionalProperties;
-      fitToSchema(value, branches(shapes.map(field)));
+      fitToSchema(value, fieldShapes(shapes, String(key)));
     }
     node.items = node.items.filter(({ value }) => !isScalar(value) || value.value !== null);
   }
@@ -54,7 +57,7 @@ const syntaxHints: Partial<Record<YAMLError['code'], string>> = {
   MULTIPLE_DOCS: 'Remove the "---" line: the file holds one document.',
 };
 const quoteHint =
-  'Check the indentation and brackets, and put quotes round text that holds ": " or starts with one of ` * @ % [ {.';
+  'Check the indentation and brackets, and put quotes round text that holds ": " or starts with one of ` * & ! @ % > | [ {.';
 
 /** What copying from a web page or a chat leaves behind, which YAML's own errors would not name. */
 function pasteProblem(file: string, text: string): Problem | undefined {
@@ -80,6 +83,9 @@ export function parseYaml<S extends TSchema>(
     const message = `not valid YAML: ${error.message}`;
     throw new InputError(pasteProblem(file, text) ?? { file, line, message, hint });
   }
+  const misreads = findMisreads(text, document, branches([schema]))
+    .slice(0, 20)
+    .map(({ offset, ...problem }) => ({ file, line: lineAt(text, offset), ...problem }));
   fitToSchema(document.contents, branches([schema]));
   const locate = ({ path, message, hint }: FieldProblem): Problem => ({
     file,
@@ -94,11 +100,14 @@ export function parseYaml<S extends TSchema>(
     // An alias to its own anchor makes a cycle, which nothing downstream could hash or print.
     JSON.stringify(data);
   } catch (cause) {
-    const line = lineAt(text, Math.max(0, text.search(/(?<=[\s[,])\*\S/)));
+    const aliases = [...aliasTargets(document)];
+    const [alias] = aliases.find(([, target]) => !target) ?? aliases[0] ?? [];
+    const line = lineAt(text, alias?.range?.[0] ?? 0);
     const message = `not valid YAML: ${messageOf(cause).split('\n')[0] ?? ''}`;
     throw new InputError({ file, line, message, hint: quoteHint });
   }
   refuseNewerFormat(file, data);
+  if (misreads.length) throw new InputError(...misreads);
   const problems = problemsWith(schema, data).slice(0, 20).map(locate);
   const pasted = problems.length ? pasteProblem(file, text) : undefined;
   if (problems.length) throw new InputError(...(pasted ? [pasted] : []), ...problems);

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Type, type Static } from '@sinclair/typebox';
-import { stringify } from 'yaml';
 import { toJson, writeAtomic } from '../dataset/atomic.js';
 import type { Dataset } from '../dataset/dataset.js';
+import { formatYaml } from '../dataset/documents.js';
 import { didYouMean, InputError } from '../dataset/errors.js';
 import { loadPair, readReview, type Pair } from '../dataset/pair.js';
 import { privatePath } from '../dataset/private-folder.js';
@@ -92,7 +92,7 @@ export function submitReview(dataset: Dataset, id: string, review: Review): { fi
   const name = fileFor(folder, review);
   writeAtomic(
     join(folder, name),
-    stringify({ ...review, comment: review.comment?.trim() || undefined }),
+    formatYaml({ ...review, comment: review.comment?.trim() || undefined }),
   );
   if (review.kind === 'person') rmSync(notesPath(dataset, id, review.reviewer), { force: true });
   return { file: `${pair.path}/reviews/${name}` };

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { stringify } from 'yaml';
 import { writeAtomic } from '../../dataset/atomic.js';
+import { formatYaml } from '../../dataset/documents.js';
 import { InputError, type Problem } from '../../dataset/errors.js';
 import type { Annotation, Label } from '../../dataset/schemas/label.js';
 import { disputeHash } from '../../review/adjudication.js';
@@ -73,7 +73,7 @@ export function refuseUnsound(
 
 export function writeLabel(desk: Desk, subject: Subject, label: Label): { file: string } {
   const file = `${labelFolder(desk.run, subject)}/${fileStem(label)}.yaml`;
-  writeAtomic(join(desk.dataset.root, file), stringify(label));
+  writeAtomic(join(desk.dataset.root, file), formatYaml(label));
   dropDraft(desk, subject, label);
   return { file };
 }
