@@ -10,7 +10,7 @@ import { App } from './app.js';
 import { Home } from './screens/home.js';
 import { Welcome } from './screens/welcome.js';
 import { Studio, type Ending } from './studio.js';
-import { listenForKeys } from './terminal/keyboard.js';
+import { Keyboard } from './terminal/keyboard.js';
 import { Screen } from './terminal/screen.js';
 
 export interface StudioOptions {
@@ -42,10 +42,19 @@ export async function openStudio({
     (await import('./screens/trust.js')).askForTrust(studio, error);
   studio.push(isDataset ? <Home /> : <Welcome />);
 
-  process.on('exit', () => screen.close());
-  // A closed terminal fails each read and write, and there is then nothing left to restore.
-  process.stdin.on('error', () => end('interrupted')).on('end', () => end('interrupted'));
-  signal.addEventListener('abort', () => end('interrupted'));
+  const keyboard = new Keyboard((key) => studio.press(key));
+  // A signal or a closed terminal acts as Ctrl-C does, so what was typed before it is saved.
+  const interrupt = () => {
+    keyboard.flush();
+    studio.press({ name: 'ctrl-c' });
+  };
+  // A second signal exits at once.
+  process.on('exit', () => {
+    screen.close();
+    studio.close();
+  });
+  process.stdin.on('error', interrupt).on('end', interrupt);
+  signal.addEventListener('abort', interrupt);
   screen.open();
   // In debug mode Ink writes each whole frame at once, which is what the screen wants. The rows
   // are fitted already, so its line-by-line output serves, at a fifth of its cell grid's cost.
@@ -63,7 +72,11 @@ export async function openStudio({
     screen.emit('resize');
     studio.redraw();
   });
-  listenForKeys((key) => studio.press(key));
+  // While the studio was stopped, the shell put the terminal back in line mode.
+  process.on('SIGCONT', () => {
+    if (screen.isOpen) studio.suspend(() => undefined);
+  });
+  process.stdin.setEncoding('utf8').on('data', (input: string) => keyboard.receive(input));
 
   studio.user = whoAmI(as, isDataset ? given : undefined);
   studio.redraw();
@@ -73,9 +86,9 @@ export async function openStudio({
     return await ended;
   } finally {
     studio.redraw = () => undefined;
-    studio.close();
     screen.close();
     ink.unmount();
     process.stdin.pause();
+    studio.close();
   }
 }

@@ -1,9 +1,14 @@
 import { setMaxListeners } from 'node:events';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { createContext, useContext, type ReactElement } from 'react';
 import type { PairSummary } from '../authoring/inventory.js';
 import type { Counts } from '../authoring/overview.js';
+import { writeAtomic } from '../dataset/atomic.js';
 import { messageOf } from '../dataset/errors.js';
 import { TrustError } from '../dataset/trust.js';
+import { hashOf } from '../dataset/hash.js';
+import { privatePath } from '../dataset/private-folder.js';
 import { isNotice, type SandboxKind } from '../dataset/vocabulary.js';
 import type { Size } from './layout.js';
 import { lastCounts, OverviewFeed } from './overview-feed.js';
@@ -25,7 +30,12 @@ interface Prompt {
   title: string;
   multiline: boolean;
   editing: Editing;
+  /** The text that it opened with. */
+  start: string;
+  /** Saves the text at each key. Without it, the studio keeps the text if it closes meanwhile. */
   onEdit?: (text: string) => void;
+  /** Shows suggestions for the text, at the start and at each key. */
+  suggest?: (text: string) => void;
   answer: (text: string | undefined) => void;
 }
 
@@ -114,12 +124,26 @@ export class Studio {
   ask(
     title: string,
     text = '',
-    { multiline = false, onEdit }: Partial<Pick<Prompt, 'multiline' | 'onEdit'>> = {},
+    options: Partial<Pick<Prompt, 'multiline' | 'onEdit' | 'suggest'>> = {},
   ): Promise<string | undefined> {
-    return new Promise((answer) => {
-      this.prompt = { title, multiline, onEdit, editing: startEditing(text), answer };
+    const file = join(this.root, '.paranoia', this.unansweredFile(title, text));
+    const kept = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+    options.suggest?.(kept ?? text);
+    if (kept !== undefined) this.tell('You had typed this when the studio closed.');
+    return new Promise((resolve) => {
+      const answer = (given: string | undefined) => {
+        if (kept !== undefined) rmSync(file, { force: true });
+        resolve(given);
+      };
+      const editing = startEditing(kept ?? text);
+      this.prompt = { multiline: false, ...options, title, start: text, editing, answer };
       this.redraw();
     });
+  }
+
+  /** Where a prompt's text waits until the same user is asked the same question again. */
+  private unansweredFile(title: string, start: string): string {
+    return join('prompts', `${hashOf([this.root, this.user, title, start])}.txt`);
   }
 
   /** Options for a job that ends with the studio, or earlier through `cancel`. */
@@ -195,6 +219,11 @@ export class Studio {
   close(): void {
     this.typedAhead.length = 0;
     this.lifetime.abort();
+    const { prompt } = this;
+    this.prompt = undefined;
+    if (!prompt || prompt.onEdit || editedText(prompt.editing) === prompt.start) return;
+    const file = privatePath(this, this.unansweredFile(prompt.title, prompt.start));
+    writeAtomic(file, editedText(prompt.editing));
   }
 
   private drain(): void {
@@ -216,6 +245,7 @@ export class Studio {
       prompt.editing = edit(prompt.editing, key, prompt.multiline) ?? prompt.editing;
       try {
         prompt.onEdit?.(editedText(prompt.editing));
+        prompt.suggest?.(editedText(prompt.editing));
       } catch (error) {
         this.fail(error);
       }

@@ -132,6 +132,26 @@ test('a closed terminal ends the program, and a review goes on where it was', as
   expect(pairFile(root, 'reviews/first.yaml')).toContain('comment: Half a thought.');
 });
 
+test('a paste that lost its end, and the prompt that holds it, outlive SIGTERM', async (context) => {
+  const { root } = makeDataset();
+  const args = ['studio', '--as', 'first'];
+  const ui = await studio(context, root, { args });
+  await ui.see('Next:');
+  await ui.keys('u', 'Who is at the keyboard');
+  await ui.type('\u001b[200~q\rsecond');
+  await ui.see('q second');
+  await ui.keys('BSpace', /q secon /);
+  const shell = (await ui.tmux('display', '-p', '#{pane_pid}')).trim();
+  process.kill(Number(spawnSync('pgrep', ['-P', shell], { encoding: 'utf8' }).stdout), 'SIGTERM');
+  await ui.see('exit status 130');
+
+  const again = await studio(context, root, { args });
+  await again.see('Next:');
+  await again.keys('u', /You had typed this[^]*q secon /);
+  await again.keys('Escape', '? help');
+  expect(await again.keys('u', 'Who is at the keyboard')).not.toContain('secon');
+});
+
 async function modelDraftsAPair(ui) {
   await ui.keys('d', 'Which repository?');
   await ui.keys('Enter', 'gaps first');

@@ -19,6 +19,10 @@ export class Screen extends Writable {
     return process.stdout.rows || 24;
   }
 
+  get isOpen(): boolean {
+    return this.active;
+  }
+
   open(): void {
     [this.active, this.drawn] = [true, []];
     process.stdin.setRawMode(true);

@@ -20,9 +20,8 @@ function offer(studio: Studio, codes: string[], text: string): void {
 async function askCode(studio: Studio, codes: string[], start: string) {
   const title = `Code: what is the situation?${codes.length ? ' A number reuses one of yours' : ''}`;
   for (let text = start; ;) {
-    const onEdit = (typed: string) => offer(studio, codes, typed);
-    onEdit(text);
-    const answer = (await studio.ask(title, text, { onEdit }))?.trim();
+    const suggest = (typed: string) => offer(studio, codes, typed);
+    const answer = (await studio.ask(title, text, { suggest }))?.trim();
     if (answer === undefined) return undefined;
     const code = /^\d+$/.test(answer) ? codes[Number(answer) - 1] : answer;
     if (code) return code;
