@@ -98,10 +98,15 @@ function readRepo(dataset: Dataset, name: string): Repo {
       if (spec.image) return { kind: 'image', path: source.image_path.replace(/\/$/, '') };
       throw refuse(['source'], 'image_path needs an image', 'Add `image: {name: IMAGE}`.');
     }
-    return { kind: 'path', files: readFolder(['source', 'path'], source.path) };
+    const files = readFolder(['source', 'path'], source.path, source.keep);
+    const paths = new Set(files.map(({ path }) => path));
+    const missing = source.keep?.find((path) => !paths.has(path));
+    if (missing === undefined) return { kind: 'path', files };
+    const hint = 'Git ignores it, so its author must commit it with `git add -f`.';
+    throw refuse(['source', 'keep'], `the source has no file "${missing}"`, hint);
   }
 
-  function readFolder(field: FieldPath, given: string): Entry[] {
+  function readFolder(field: FieldPath, given: string, keep?: string[]): Entry[] {
     const path = existing(field, given, 'folder');
     // A build may use what lies beside repo.yaml, but never the answers.
     if (path === folder && field[0] === 'image') {
@@ -113,7 +118,7 @@ function readRepo(dataset: Dataset, name: string): Repo {
     const isInDataset = isWithin(pairsFolder, path);
     const isFrozen = isInDataset && existsSync(join(dataset.root, releaseFile));
     if (!isWithin(path, folder))
-      return readSourceFolder(path, relative(dataset.root, path), { isInDataset, isFrozen });
+      return readSourceFolder(path, relative(dataset.root, path), { keep, isInDataset, isFrozen });
     const message = `"${given}" holds the pairs, so agents would see their answers`;
     throw refuse(field, message, 'Move the code to a folder of its own, such as source/.');
   }

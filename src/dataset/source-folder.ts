@@ -39,27 +39,39 @@ function listWithoutCheckout(folder: string, options: string[]): string[] {
   }
 }
 
-/** The paths below `folder` that git does not ignore, with the folders that hold them. */
-function findWantedPaths(folder: string, isInDataset: boolean): Set<string> {
+/** The files below `folder` that git does not ignore. */
+function listWanted(folder: string, isInDataset: boolean): string[] {
   const inCheckout = listFiles(folder);
   // A dataset that came without git must have the same hashes whoever opens it.
   const options = isInDataset ? ['-c', 'core.excludesFile=/dev/null'] : [];
   // A checkout lists nothing when it ignores the whole folder, which was named on purpose.
   const files = inCheckout?.length ? inCheckout : listWithoutCheckout(folder, options);
+  // Git lists a submodule or a checkout within a checkout by its folder alone.
+  return files.flatMap((file) =>
+    existsSync(join(folder, file, '.git'))
+      ? listWanted(join(folder, file), isInDataset).map((path) => posix.join(file, path))
+      : file,
+  );
+}
+
+function withFolders(files: string[]): Set<string> {
   const paths = new Set<string>();
-  for (const file of files.map((name) => name.replace(/\/$/, ''))) {
-    for (let path = file; path !== '.'; path = posix.dirname(path)) paths.add(path);
-    // Git lists a submodule or a checkout within a checkout by its folder alone.
-    if (!existsSync(join(folder, file, '.git'))) continue;
-    for (const path of findWantedPaths(join(folder, file), isInDataset)) {
-      paths.add(`${file}/${path}`);
-    }
+  for (const file of files) {
+    for (let path = file; !paths.has(path); path = posix.dirname(path)) paths.add(path);
   }
   return paths;
 }
 
+/** Those of a snapshot's `files` that git ignores, now that they lie in the dataset's `folder`. */
+export function findIgnored(folder: string, files: readonly Entry[]): string[] {
+  const wanted = new Set(listWanted(folder, true));
+  return files.map(({ path }) => path).filter((path) => !wanted.has(path));
+}
+
 interface SourceOptions {
   leaveOut?: readonly string[];
+  /** Files that count although git ignores them. */
+  keep?: readonly string[];
   isInDataset?: boolean;
   /** A release's copy has lost its ignored files already, and need not be in git. */
   isFrozen?: boolean;
@@ -72,9 +84,9 @@ interface SourceOptions {
 export function readSourceFolder(
   root: string,
   file: string,
-  { leaveOut = [], isInDataset = false, isFrozen = false }: SourceOptions = {},
+  { leaveOut = [], keep = [], isInDataset = false, isFrozen = false }: SourceOptions = {},
 ): Entry[] {
-  const wanted = isFrozen ? undefined : findWantedPaths(root, isInDataset);
+  const wanted = isFrozen ? undefined : withFolders([...listWanted(root, isInDataset), ...keep]);
   return readTree(root, {
     file,
     limit: sizeLimits.source,

@@ -7,10 +7,12 @@ import { networkSettings } from './environment.js';
 import { unfamiliarInstallations } from './local/installation.js';
 
 /** The files and folders outside pairs/ that repo.yaml names. Their content goes wherever the repository's does. */
-export const pathReaches = ({ root, file, outside }: Repo): Reach[] =>
-  outside.map(({ field, path }) =>
-    createReach({ file, field, path }, { root, file, what: `${field} reads ${path}` }),
-  );
+export const pathReaches = ({ root, file, outside, spec: { source } }: Repo): Reach[] =>
+  outside.map(({ field, path }) => {
+    const keep = field === 'source.path' && 'keep' in source ? source.keep : undefined;
+    const what = `${field} reads ${path}${keep ? `, with the ignored files ${keep.join(', ')}` : ''}`;
+    return createReach({ file, field, path, keep }, { root, file, what });
+  });
 
 /** What is reached by reading a repository's files, before anything is run. */
 export function sourceReaches(repo: Repo): Reach[] {

@@ -29,6 +29,9 @@ jobs:
         env:
           SOURCE: ${{ vars.PARANOIA_SOURCE }}
         run: npm install --prefix "$RUNNER_TEMP/paranoia" "${SOURCE:?Set the repository variable PARANOIA_SOURCE}"
+      # This is safe only on a runner that is thrown away and holds nothing private.
+      - name: Trust the builds of the pull request
+        run: '"$RUNNER_TEMP/paranoia/node_modules/.bin/paranoia" trust --yes'
       - name: Check the changed pairs
         env:
           BASE: ${{ github.event.pull_request.base.sha }}

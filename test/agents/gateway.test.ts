@@ -9,7 +9,13 @@ import { providerServer, sse, streaming, usage } from '../support/provider.js';
 async function gatewayTo(api, { fault = undefined, ...settings } = {}) {
   vi.stubEnv('PARANOIA_KEY', dummyKey);
   const { endpoint, requests } = await providerServer([{ say: 'Hello.' }], { fault });
-  const defaults = { auth: 'key', key_env: 'PARANOIA_KEY', retries: 3, timeout_seconds: 30 };
+  const defaults = {
+    auth: 'key',
+    key_env: 'PARANOIA_KEY',
+    retries: 3,
+    timeout_seconds: 30,
+    reaches: [],
+  };
   const gateway = new Gateway(await accessTo({ api, endpoint, ...defaults, ...settings }));
   const door = createServer(gateway.accept).listen(0, '127.0.0.1');
   await once(door, 'listening');

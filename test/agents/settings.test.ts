@@ -40,8 +40,8 @@ test.for([
   [{ ...codex, key_env: 'AWS_SECRET_ACCESS_KEY' }, /does not name a model key's variable/],
   [{ ...codex, key_env: 'OPENAI_API_KEY', endpoint: 'https://example.com' }, /is sent only to/],
   [{ harness: 'command', run: 'x', endpoint: 'http://localhost:1' }, /Add `api: openai`/],
-  [{ harness: 'command', run: 'x', program: '.' }, /apart from its pairs and runs/],
-  [{ harness: 'command', run: 'x', program: 'pairs/greeter' }, /apart from its pairs and runs/],
+  [{ harness: 'command', run: 'x', program: '.' }, /apart from its pairs, runs/],
+  [{ harness: 'command', run: 'x', program: 'pairs/greeter' }, /apart from its pairs, runs/],
   [{ harness: 'command', run: 'x', program: 'absent' }, /is no folder/],
 ])('%j is refused when it is used, and the dataset still opens', ([agent, message]) => {
   const dataset = openDataset(withAgents({ a: agent }));

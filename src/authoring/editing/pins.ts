@@ -14,6 +14,7 @@ import { writeEntries } from '../../sandbox/local/files.js';
 import type { Progress } from '../../sandbox/sandbox.js';
 import { removeTree } from '../../sandbox/scratch.js';
 import { findCode } from '../repos/code.js';
+import { keepIgnoredFiles } from '../repos/write-repo.js';
 
 /** The snapshot that is replaced stays in the private folder, since git may never have seen it. */
 async function replaceSnapshot(
@@ -28,6 +29,7 @@ async function replaceSnapshot(
   await writeFolderAtomic(fresh, (draft) => writeEntries(draft, withFolders(files)));
   renameSync(folder, previous);
   renameSync(fresh, folder);
+  keepIgnoredFiles(dataset, name, folder, files);
 }
 
 /** The repository as it would be at another commit, folder or image, and a function that makes it so. */

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
 import { editYaml } from '../../dataset/documents.js';
 import { InputError } from '../../dataset/errors.js';
@@ -13,7 +14,7 @@ import type { Progress } from '../../sandbox/sandbox.js';
 import { defaultName, findCode, type Code, type Whereabouts } from './code.js';
 import { projectOf } from './project.js';
 import { detectRecipe, fitRecipe, type RecipeName } from './recipes.js';
-import { refuseTaken, writeRepo } from './write-repo.js';
+import { keepIgnoredFiles, refuseTaken, writeRepo } from './write-repo.js';
 
 export interface AddOptions extends Whereabouts, Progress {
   /** By default the last part of `from`. */
@@ -30,6 +31,8 @@ export interface AddedRepo {
   file: string;
   source: Code['kind'];
   recipe: RecipeName;
+  /** The files of the snapshot that git ignores in the dataset, and that need `git add -f`. */
+  ignored: string[];
 }
 
 /**
@@ -70,7 +73,9 @@ export async function addRepo(dataset: Dataset, options: AddOptions): Promise<Ad
     ...(builds ? [fileEntry('Dockerfile', dockerfile)] : []),
     ...(kind === 'path' ? under('source', files) : []),
   ]);
+  const snapshot = join(dataset.root, 'pairs', name, 'source');
+  const ignored = kind === 'path' ? keepIgnoredFiles(dataset, name, snapshot, files) : [];
   // A copy of the dataset has no memory of an earlier repository of this name.
   recordConsent(repoReaches(loadRepo({ ...dataset }, name)));
-  return { name, file: `pairs/${name}/repo.yaml`, source: kind, recipe };
+  return { name, file: `pairs/${name}/repo.yaml`, source: kind, recipe, ignored };
 }

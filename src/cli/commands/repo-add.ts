@@ -1,6 +1,7 @@
 import { addRepo, type AddOptions } from '../../authoring/repos/add.js';
 import { checkCutoff, vetRepo } from '../../authoring/repos/vet.js';
 import { openDataset } from '../../dataset/dataset.js';
+import { quote } from '../../sandbox/scripts.js';
 import { vetLines } from '../../tui/views/vet.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 import { vetStatus, type VetFlags } from './repo-vet.js';
@@ -15,6 +16,12 @@ export default async function repoAdd(invocation: Invocation<Flags>) {
   const added = await addRepo(dataset, { ...options, ...how, from: args[0] ?? '' });
   const recipe = added.recipe === 'none' ? 'no recipe' : `the ${added.recipe} recipe`;
   terminal.print(`Added ${added.file}, with ${recipe}.`);
+  if (added.ignored.length) {
+    terminal.print(
+      'Git ignores some of its files here. Commit them with:',
+      `  git add -f ${added.ignored.map(quote).join(' ')}`,
+    );
+  }
   const report = options.vet ? await vetRepo(dataset, added.name, { ...how, cutoff }) : undefined;
   const status = report ? vetStatus([report]) : exitStatus.fine;
   terminal.result({ ...added, findings: report?.findings ?? null }, () => [

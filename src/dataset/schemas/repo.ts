@@ -16,7 +16,14 @@ export const repoSchema = Fields(
   {
     source: Type.Union(
       [
-        Fields({ path: Text('A folder, relative to this file.') }),
+        Fields({
+          path: Text('A folder, relative to this file.'),
+          keep: Type.Optional(
+            Type.Array(Text('The path of a file in that folder.'), {
+              description: 'Files that belong to the source although git ignores them.',
+            }),
+          ),
+        }),
         Fields({
           git: Type.String({
             pattern: '^[^-\\s]',

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { subfolders } from '../../dataset/file-tree.js';
 import { isWithin } from '../../dataset/locations.js';
 import { findProgram } from '../program.js';
@@ -95,8 +95,14 @@ function listNonPrograms(bin: string): string[] {
     });
 }
 
+/** A program's path, and that of each link on the way to its file. */
+function followLinks(path: string): string[] {
+  if (!lstatSync(path).isSymbolicLink()) return [path, realpathSync(path)];
+  return [path, ...followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path)))];
+}
+
 export function findInstallation(program: string): Installation {
-  const paths = [...new Set([program, realpathSync(program)])];
+  const paths = [...new Set(followLinks(program))];
   const parts = paths.map(partsFor);
   const libraries = parts.flatMap((part) => part.libraries);
   // A folder of programs with no libraries, such as ~/tools/bin, is the user's own collection.

@@ -24,6 +24,7 @@ test('a folder is copied without its ignored files, and its path is not kept', a
     file: 'pairs/app/repo.yaml',
     source: 'path',
     recipe: 'node',
+    ignored: [],
   });
   const repo = loadRepo(dataset, 'app');
   expect(repo.spec).toMatchObject({ requires: ['node'], origin: { commit: headOf(from) } });
