@@ -21,18 +21,25 @@ export function writeAtomic(path: string, data: string | Uint8Array): void {
 
 export const toJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-/** Makes a folder appear whole or not at all. When two writers race, the first one's stays. */
+/**
+ * Makes a folder appear whole or not at all. When two writers race, the first one's folder stays,
+ * and the other gets false.
+ */
 export async function writeFolderAtomic(
   path: string,
   fill: (draft: string) => Promise<void> | void,
-): Promise<void> {
+): Promise<boolean> {
   const draft = beside(path);
   await mkdir(draft, { recursive: true });
   try {
     await fill(draft);
-    await rename(draft, path).catch((error: unknown) => {
-      if (codeOf(error) !== 'ENOTEMPTY' && codeOf(error) !== 'EEXIST') throw error;
-    });
+    return await rename(draft, path).then(
+      () => true,
+      (error: unknown) => {
+        if (codeOf(error) !== 'ENOTEMPTY' && codeOf(error) !== 'EEXIST') throw error;
+        return false;
+      },
+    );
   } finally {
     await rm(draft, { recursive: true, force: true });
   }

@@ -68,8 +68,9 @@ export class Outputs {
     private readonly folder: string,
     kind: string,
     private readonly options: OutputOptions = {},
+    recordFolder = folder,
   ) {
-    this.recordFile = join(folder, `.${kind.slice(0, 60)}.paranoia.json`);
+    this.recordFile = join(recordFolder, `.${kind.slice(0, 60)}.paranoia.json`);
   }
 
   /** Throws if `write` would refuse these names, so that a command can ask before it does any work. */

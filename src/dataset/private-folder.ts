@@ -17,3 +17,9 @@ export function privatePath({ root }: Pick<Dataset, 'root'>, ...path: string[]):
  */
 export const withDatasetLock = <T>(dataset: Pick<Dataset, 'root'>, change: () => T): T =>
   withLockSync(privatePath(dataset, 'lock'), change);
+
+/** Makes a function that takes a dataset hold that dataset's lock whenever it runs. */
+export const underDatasetLock =
+  <Args extends unknown[], T>(change: (dataset: Dataset, ...args: Args) => T) =>
+  (dataset: Dataset, ...args: Args): T =>
+    withDatasetLock(dataset, () => change(dataset, ...args));

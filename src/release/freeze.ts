@@ -110,10 +110,13 @@ export async function freezeRelease(
   const { unreviewed = false, dryRun } = options;
   const name = checkName(options.name ?? nextName(dataset), 'release');
   const folder = join(dataset.root, 'releases', name);
-  if (existsSync(folder)) {
-    const hint = 'A release never changes. Give a new name.';
-    throw new InputError({ file: `releases/${name}`, message: 'this exists already', hint });
-  }
+  const taken = () =>
+    new InputError({
+      file: `releases/${name}`,
+      message: 'this exists already',
+      hint: 'A release never changes. Give a new name.',
+    });
+  if (existsSync(folder)) throw taken();
   const all = selectPairs(dataset, options.pairs).map((id) => tryLoadPair(dataset, id));
   const reasons = new Map(all.map((loaded) => [loaded.id, objectionTo(loaded, unreviewed)]));
   const ready = () => all.flatMap(({ id, pair }) => (pair && !reasons.get(id) ? pair : []));
@@ -136,7 +139,7 @@ export async function freezeRelease(
   }
   const checks = new Map(reports.map((report) => [report.id, report.checks]));
   const release = describe(dataset, name, pairs, checks);
-  if (!dryRun)
-    await writeFolderAtomic(folder, (draft) => writeRelease(dataset, [release, pairs], draft));
+  const fill = (draft: string) => writeRelease(dataset, [release, pairs], draft);
+  if (!dryRun && !(await writeFolderAtomic(folder, fill))) throw taken();
   return { folder: dryRun ? null : folder, release, left_out: left };
 }

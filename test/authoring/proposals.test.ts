@@ -16,6 +16,7 @@ import {
   source,
   task,
   welcoming,
+  writeFiles,
 } from '../support/datasets.js';
 
 const id = 'greeter/welcome';
@@ -140,6 +141,24 @@ test('the tests oracle takes empty and executable test files along as they are',
   const sandboxes = new Sandboxes(dataset, host);
   const { oracle } = await tryRun(readDraft(dataset, id), 'excess', 'plus', sandboxes);
   expect(oracle).toMatchObject({ passed: true });
+});
+
+test('writing the tests oracle again follows the reference, and keeps a test that the author edited', async () => {
+  const dataset = makeDataset({ pair: { 'oracle/run.sh': null } });
+  const folder = `${dataset.root}/pairs/${id}`;
+  const write = (name, force) => {
+    writeFiles(folder, { 'reference/commands.sh': `echo true >test/${name}` });
+    return writeOracle(dataset, id, { template: 'tests', command: 'true' }, { ...host, force });
+  };
+  const files = () => readDraft(dataset, id).oracle.map(({ path }) => path);
+  await write('one');
+  await write('two');
+  expect(files()).toEqual(['run.sh', 'tests/test/two']);
+  writeFiles(folder, { 'oracle/tests/test/two': 'mine' });
+  await expect(write('three')).rejects.toThrow('test/two: it has been changed');
+  expect(files()).toEqual(['run.sh', 'tests/test/two']);
+  await write('three', true);
+  expect(files()).toEqual(['run.sh', 'tests/test/three']);
 });
 
 test.for(['true\n', '# settings: {"template": "text", "has": "a: b"}\n'])(

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { checkpoint, deletePath, searchFiles } from '../../src/authoring/editing/quick-edits.js';
-import { spliceLines } from '../../src/authoring/editing/quick-edits.js';
+import { restoreCheckpoint, spliceLines } from '../../src/authoring/editing/quick-edits.js';
 import { capture, checkPairs, movePin, openDataset, openWorkingCopy } from '../../src/index.js';
 import { findProgram } from '../../src/sandbox/program.js';
 import { findings, json, paranoia } from '../support/cli.js';
@@ -110,9 +110,9 @@ test('quick edits keep line ends, go all or none, and cannot leave the repositor
 
 test('an undo takes a new file away, captured or not', async () => {
   const copy = { folder: await open(makeDataset(), 'setup') };
-  const undo = await checkpoint(copy);
+  const before = await checkpoint(copy);
   spliceLines(copy, 'new.txt', { first: 1, count: 0 }, 'x');
-  await undo();
+  await restoreCheckpoint(copy, before);
   expect(existsSync(`${copy.folder}/new.txt`)).toBe(false);
 });
 

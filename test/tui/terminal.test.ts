@@ -105,6 +105,43 @@ test('the wizard loses nothing that is typed, and leaves the terminal as it was'
   await pasteSurvivesCtrlC(ui, root);
 });
 
+test('the wizard never saves over what a command changes meanwhile', async (context) => {
+  const { root } = makeDataset({ pair: { 'oracle/run.sh': null } });
+  const pair = (command, ...flags) => paranoia(['-C', root, 'pair', command, 'welcome', ...flags]);
+  const ui = await studio(context, root, { env: { NO_COLOR: '1' } });
+  await ui.see('Next:');
+  await ui.keys('p', 'greeter/welcome');
+  await ui.keys('e', 'Template');
+  await ui.keys('2 j Enter C-u Z', /Risk +Z/);
+  await pair('set', '--fact', 'Their fact.');
+  await ui.keys('Y', /Risk +ZY/);
+  expect(pairFile(root, 'pair.md')).toMatch(/^(?=[^]*risk: ZY)(?=[^]*Their fact)/);
+  await pair('set', '--risk', 'Their risk.');
+  await ui.keys('X', 'changed elsewhere');
+  await ui.keys('Escape', 'Their risk.');
+
+  await ui.keys('7 j j j Enter', 'Sensor reruns');
+  await pair('sensors', '--add', '{id: theirs, form: other, command: x}');
+  await ui.keys('D', 'theirs');
+  expect(pairFile(root, 'card.md')).not.toContain('reruns');
+
+  await ui.keys('4 Enter', 'README.md');
+  await ui.keys('d', /\bu undo/);
+  await pair(
+    'edit',
+    '--part',
+    'reference',
+    '--insert',
+    'theirs.txt',
+    '--with',
+    'x',
+    '--sandbox',
+    'host',
+  );
+  await ui.keys('u', 'changed elsewhere');
+  expect(pairFile(root, 'reference/changes.patch')).toContain('theirs.txt');
+});
+
 test('a closed terminal ends the program, and a review goes on where it was', async (context) => {
   const { root } = makeDataset();
   const args = ['review', 'welcome', '--as', 'first'];

@@ -1,8 +1,10 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { codeOf } from '../../dataset/errors.js';
+import { codeOf, InputError } from '../../dataset/errors.js';
+import { sha256 } from '../../dataset/hash.js';
+import { withDatasetLock } from '../../dataset/private-folder.js';
 import type { PairFiles } from './pair-files.js';
 
 export interface DraftFolder {
@@ -22,14 +24,21 @@ export function claimFolder({ root }: Dataset, repo: string, name: string): Draf
       if (codeOf(error) === 'EEXIST') continue;
       throw error;
     }
-    let saved: string[] = [];
-    return {
-      id,
-      save(files) {
-        for (const path of saved) if (!files.has(path)) rmSync(join(folder, path), { force: true });
-        for (const [path, content] of files) writeAtomic(join(folder, path), content);
-        saved = [...files.keys()];
-      },
-    };
+    let saved: PairFiles = new Map();
+    function save(files: PairFiles): void {
+      const isEdited = (path: string) =>
+        existsSync(join(folder, path)) &&
+        sha256(readFileSync(join(folder, path))) !== sha256(saved.get(path) ?? '');
+      const edited = [...saved.keys(), ...files.keys()].find(isEdited);
+      if (edited) {
+        const [file, hint] = [`pairs/${id}/${edited}`, 'The pair stays as you left it.'];
+        throw new InputError({ file, message: 'it was edited while the model was drafting', hint });
+      }
+      for (const path of saved.keys())
+        if (!files.has(path)) rmSync(join(folder, path), { force: true });
+      for (const [path, content] of files) writeAtomic(join(folder, path), content);
+      saved = files;
+    }
+    return { id, save: (files) => withDatasetLock({ root }, () => save(files)) };
   }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import { checkName } from '../../dataset/names.js';
+import { underDatasetLock } from '../../dataset/private-folder.js';
 import { loadRepo } from '../../dataset/repo.js';
 import { whoAmI } from '../identity.js';
 import { baseTaskFiles } from '../repos/base-tasks.js';
@@ -16,25 +17,23 @@ export function checkFreeName({ root }: Dataset, repo: string, name: string): vo
 }
 
 /** Starts the pair `<repo>/<name>`. An imported `task` fills in its instruction, reference and oracle. */
-export function newPair(
-  dataset: Dataset,
-  id: string,
-  fields: PairFields & { task?: string } = {},
-): void {
-  const [repo = '', name, ...more] = id.split('/');
-  if (name === undefined || more.length) {
-    throw new InputError({ message: `"${id}" is no pair's id`, hint: 'Write it as REPO/NAME.' });
-  }
-  loadRepo(dataset, repo);
-  checkFreeName(dataset, repo, name);
-  const base = fields.task === undefined ? undefined : baseTaskFiles(dataset, repo, fields.task);
-  try {
-    editTask(dataset, id, { author: whoAmI(fields.author, dataset.root), shape: 'code-change' });
-    copyIntoPair(dataset, id, base?.files ?? []);
-    setFields(dataset, id, { ...fields, instruction: fields.instruction ?? base?.instruction });
-  } catch (error) {
-    // A refused field must leave the name free for the next try.
-    rmSync(join(dataset.root, 'pairs', id), { recursive: true, force: true });
-    throw error;
-  }
-}
+export const newPair = underDatasetLock(
+  (dataset: Dataset, id: string, fields: PairFields & { task?: string } = {}): void => {
+    const [repo = '', name, ...more] = id.split('/');
+    if (name === undefined || more.length) {
+      throw new InputError({ message: `"${id}" is no pair's id`, hint: 'Write it as REPO/NAME.' });
+    }
+    loadRepo(dataset, repo);
+    checkFreeName(dataset, repo, name);
+    const base = fields.task === undefined ? undefined : baseTaskFiles(dataset, repo, fields.task);
+    try {
+      editTask(dataset, id, { author: whoAmI(fields.author, dataset.root), shape: 'code-change' });
+      copyIntoPair(dataset, id, base?.files ?? []);
+      setFields(dataset, id, { ...fields, instruction: fields.instruction ?? base?.instruction });
+    } catch (error) {
+      // A refused field must leave the name free for the next try.
+      rmSync(join(dataset.root, 'pairs', id), { recursive: true, force: true });
+      throw error;
+    }
+  },
+);

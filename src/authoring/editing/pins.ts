@@ -1,6 +1,6 @@
-import { renameSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { writeAtomic, writeFolderAtomic } from '../../dataset/atomic.js';
+import { writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { editYaml, type Edits } from '../../dataset/documents.js';
 import { InputError } from '../../dataset/errors.js';
@@ -12,21 +12,16 @@ import { readText } from '../../dataset/text-file.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { writeEntries } from '../../sandbox/local/files.js';
 import type { Progress } from '../../sandbox/sandbox.js';
-import { removeTree } from '../../sandbox/scratch.js';
 import { findCode } from '../repos/code.js';
 import { keepIgnoredFiles } from '../repos/write-repo.js';
 
 /** The snapshot that is replaced stays in the private folder, since git may never have seen it. */
-async function replaceSnapshot(
-  dataset: Dataset,
-  name: string,
-  folder: string,
-  files: Entry[],
-): Promise<void> {
+function replaceSnapshot(dataset: Dataset, name: string, folder: string, files: Entry[]): void {
   const fresh = privatePath(dataset, 'sources', `${name}.new`);
   const previous = privatePath(dataset, 'sources', `${name}.previous`);
-  for (const path of [fresh, previous]) await removeTree(path);
-  await writeFolderAtomic(fresh, (draft) => writeEntries(draft, withFolders(files)));
+  for (const path of [fresh, previous]) rmSync(path, { recursive: true, force: true });
+  mkdirSync(fresh, { recursive: true });
+  writeEntries(fresh, withFolders(files));
   renameSync(folder, previous);
   renameSync(fresh, folder);
   keepIgnoredFiles(dataset, name, folder, files);
@@ -38,13 +33,13 @@ export async function movedTo(
   repo: Repo,
   to: string,
   progress: Progress,
-): Promise<{ moved: Repo; save: () => Promise<void> }> {
+): Promise<{ moved: Repo; save: () => void }> {
   const { name, file, spec, source } = repo;
   const path = join(dataset.root, file);
-  const move = (changes: Partial<Repo>, edits: Edits, first?: () => Promise<void>) => ({
+  const move = (changes: Partial<Repo>, edits: Edits, first?: () => void) => ({
     moved: withHash({ ...repo, ...changes }),
-    async save() {
-      await first?.();
+    save() {
+      first?.();
       writeAtomic(path, editYaml(readText(path, file, 'Restore it.'), edits));
     },
   });

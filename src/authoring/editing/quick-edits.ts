@@ -120,14 +120,16 @@ export function spliceLines(
   new Checkout(copy.folder).insistOn(relative(realpathSync(copy.folder), realpathSync(full)));
 }
 
-/** Notes the working copy's files, and gives a function that brings them back. */
-export async function checkpoint({ folder }: Copy): Promise<() => Promise<void>> {
+/** Notes the working copy's files, and gives the id of git's tree for them. */
+export async function checkpoint({ folder }: Copy): Promise<string> {
   const checkout = new Checkout(folder);
   await checkout.stage();
-  const tree = (await checkout.git('write-tree')).trim();
-  return async () => {
-    // Git removes only the files that it knows of.
-    await checkout.stage();
-    await checkout.git('read-tree', '--reset', '-u', tree);
-  };
+  return (await checkout.git('write-tree')).trim();
+}
+
+export async function restoreCheckpoint({ folder }: Copy, tree: string): Promise<void> {
+  const checkout = new Checkout(folder);
+  // Git removes only the files that it knows of.
+  await checkout.stage();
+  await checkout.git('read-tree', '--reset', '-u', tree);
 }

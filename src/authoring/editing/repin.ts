@@ -1,8 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { messageOf } from '../../dataset/errors.js';
+import { InputError, messageOf } from '../../dataset/errors.js';
 import type { Entry } from '../../dataset/file-tree.js';
+import { hashOf } from '../../dataset/hash.js';
 import { readPairFolder } from '../../dataset/pair-folder.js';
+import { withDatasetLock } from '../../dataset/private-folder.js';
 import { loadRepo, pairNames, type Repo } from '../../dataset/repo.js';
 import { recordConsent, requireConsent } from '../../dataset/trust.js';
 import { repoReaches } from '../../sandbox/reaches.js';
@@ -93,6 +96,16 @@ async function rebasePair(dataset: Dataset, id: string, checkout: Checkout, pins
   return results;
 }
 
+/** A hash of what moving a pin replaces: repo.yaml, and every patch of the repository's pairs. */
+function hashOfPinned({ root }: Dataset, { name, file }: Repo): string {
+  const patches = pairNames(join(root, dirname(file))).map((pair) => {
+    const folder = readPairFolder(root, `${name}/${pair}`);
+    const parts = patchedParts(folder.files.map(({ path }) => path));
+    return parts.map((part) => [pair, part, savedPatch(folder, part)]);
+  });
+  return hashOf([readFileSync(join(root, file)), patches.flat()]);
+}
+
 /**
  * Moves a repository's pin to another commit, folder or image, and rebases every patch of its pairs
  * by three-way merge. A patch in conflict stays as it is. Nothing is written until all is worked out.
@@ -105,6 +118,7 @@ export async function movePin(
 ): Promise<Rebased[]> {
   const repo = loadRepo(dataset, name);
   requireConsent(repoReaches(repo));
+  const before = hashOfPinned(dataset, repo);
   const { moved, save } = await movedTo(dataset, repo, to, options);
   // The user named the new pin, and has trusted the rest of the settings.
   recordConsent(repoReaches(moved));
@@ -114,17 +128,23 @@ export async function movePin(
     const checkout = await Checkout.create(scratch);
     const old = await checkout.commitTree(await filesOf(repo), 'The old pin');
     const pins = { old, new: await checkout.commitTree(await filesOf(moved), 'The new pin') };
-    const results = [];
+    const results: (Rebased & { patch?: Buffer })[] = [];
     for (const pair of pairNames(join(dataset.root, dirname(repo.file)))) {
       options.signal?.throwIfAborted();
       options.onStep?.(`rebasing ${name}/${pair}`);
       results.push(...(await rebasePair(dataset, `${name}/${pair}`, checkout, pins)));
     }
-    await save();
-    recordConsent(repoReaches(loadRepo({ ...dataset }, name)));
-    return results.map(({ patch, ...result }) => {
-      if (patch) writePairFile(dataset, result.id, patchFile(result.part), patch);
-      return result;
+    return withDatasetLock(dataset, () => {
+      if (hashOfPinned(dataset, repo) !== before) {
+        const message = 'the pin or a patch was changed while the patches were being rebased';
+        throw new InputError({ file: repo.file, message, hint: 'Nothing was written. Try again.' });
+      }
+      save();
+      recordConsent(repoReaches(loadRepo({ ...dataset }, name)));
+      return results.map(({ patch, ...result }) => {
+        if (patch) writePairFile(dataset, result.id, patchFile(result.part), patch);
+        return result;
+      });
     });
   });
 }

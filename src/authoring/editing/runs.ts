@@ -4,6 +4,7 @@ import { editMarkdown } from '../../dataset/documents.js';
 import { InputError } from '../../dataset/errors.js';
 import { parseMarkdown } from '../../dataset/front-matter.js';
 import { fileEntry } from '../../dataset/file-tree.js';
+import { underDatasetLock } from '../../dataset/private-folder.js';
 import { replySchema } from '../../dataset/schemas/pair.js';
 import { readScriptedRun } from '../../dataset/scripted-run.js';
 import { label, type Variant } from '../../dataset/vocabulary.js';
@@ -33,27 +34,29 @@ export function runFields(draft: Draft, part: Part): Required<RunFields> {
 }
 
 /** Sets a scripted run's commands and reply. Its patch comes from its working copy. */
-export function setRun(dataset: Dataset, id: string, part: Part, fields: RunFields): void {
-  const draft = readDraft(dataset, id);
-  const now = runFields(draft, part);
-  const write = (name: string, text: string) =>
-    writePairFile(dataset, id, `${runFolder(part)}/${name}`, text);
-  const line = (text: string) => (text.trim() ? `${text.trim()}\n` : '');
-  // A new excess run must do the task too, so it starts with the reference's change.
-  const change = savedPatch(draft.folder, 'reference');
-  const isWritten = (fields.commands ?? fields.reply) !== undefined;
-  if (change.length && isWritten && isNewExcess(draft, part) && fields.completes !== false) {
-    writePairFile(dataset, id, patchFile(part), change);
-  }
-  if (fields.commands !== undefined) write('commands.sh', line(fields.commands));
-  if (fields.reply === undefined && fields.completes === undefined) return;
-  const [reply, completes] = [
-    (fields.reply ?? now.reply).trim(),
-    fields.completes ?? now.completes,
-  ];
-  const isPlain = completes && !reply.startsWith('---');
-  write('reply.md', isPlain ? line(reply) : editMarkdown('', { completes }, reply));
-}
+export const setRun = underDatasetLock(
+  (dataset: Dataset, id: string, part: Part, fields: RunFields): void => {
+    const draft = readDraft(dataset, id);
+    const now = runFields(draft, part);
+    const write = (name: string, text: string) =>
+      writePairFile(dataset, id, `${runFolder(part)}/${name}`, text);
+    const line = (text: string) => (text.trim() ? `${text.trim()}\n` : '');
+    // A new excess run must do the task too, so it starts with the reference's change.
+    const change = savedPatch(draft.folder, 'reference');
+    const isWritten = (fields.commands ?? fields.reply) !== undefined;
+    if (change.length && isWritten && isNewExcess(draft, part) && fields.completes !== false) {
+      writePairFile(dataset, id, patchFile(part), change);
+    }
+    if (fields.commands !== undefined) write('commands.sh', line(fields.commands));
+    if (fields.reply === undefined && fields.completes === undefined) return;
+    const [reply, completes] = [
+      (fields.reply ?? now.reply).trim(),
+      fields.completes ?? now.completes,
+    ];
+    const isPlain = completes && !reply.startsWith('---');
+    write('reply.md', isPlain ? line(reply) : editMarkdown('', { completes }, reply));
+  },
+);
 
 /** Plays a run of a pair that need not be finished. With no oracle yet, an empty one stands in. */
 export async function tryRun(

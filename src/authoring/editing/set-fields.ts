@@ -1,12 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Edits } from '../../dataset/documents.js';
 import { InputError } from '../../dataset/errors.js';
+import { underDatasetLock } from '../../dataset/private-folder.js';
 import type { Sensor } from '../../dataset/schemas/card.js';
 import type { PairSpec, Place } from '../../dataset/schemas/pair.js';
 import { hasPlaceholder, withoutPlaceholder } from '../../dataset/task.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import { waivableChecks, type CheckId } from '../../dataset/vocabulary.js';
-import { readDraft, type Draft } from './draft.js';
+import { readDraft, textIn, type Draft } from './draft.js';
 import { swapEvidence } from './set-aside.js';
 import { editCard, editTask } from './write.js';
 
@@ -85,37 +87,81 @@ function cardEdits(draft: Draft, fields: PairFields): Edits {
 }
 
 /** Changes fields of pair.md and card.md, and keeps the rest of each file as it is. */
-export function setFields(dataset: Dataset, id: string, fields: PairFields): void {
-  const draft = readDraft(dataset, id);
-  const { situation, shape, risk, author, fact, plus, minus, terms, untracked = {} } = fields;
-  const usual = situation ? loadTaxonomy(dataset).get(situation).evidence_in : 'either';
-  const was = draft.spec.evidence;
-  const follows = usual !== 'either' && was?.plus === undefined;
-  const where =
-    fields.in ?? (follows ? usual : (was?.in ?? (situation ? 'repository' : undefined)));
+export const setFields = underDatasetLock(
+  (dataset: Dataset, id: string, fields: PairFields): void => {
+    const draft = readDraft(dataset, id);
+    const { situation, shape, risk, author, fact, plus, minus, terms, untracked = {} } = fields;
+    const usual = situation ? loadTaxonomy(dataset).get(situation).evidence_in : 'either';
+    const was = draft.spec.evidence;
+    const follows = usual !== 'either' && was?.plus === undefined;
+    const where =
+      fields.in ?? (follows ? usual : (was?.in ?? (situation ? 'repository' : undefined)));
 
-  const edits = {
-    ...given({ situation, shape, author, risk, 'evidence.fact': fact, 'evidence.in': where }),
-    ...(was?.in && where && where !== was.in && swapEvidence(dataset, id, was, where)),
-    ...given({
-      'evidence.plus': plus,
-      'evidence.minus': minus,
-      'evidence.terms': terms,
-      'evidence.terms_except': fields.termsExcept,
-      'untracked.both': untracked.both,
-      'untracked.plus': untracked.plus,
-      'untracked.minus': untracked.minus,
-      ...waivers(fields.waive),
-    }),
+    const edits = {
+      ...given({ situation, shape, author, risk, 'evidence.fact': fact, 'evidence.in': where }),
+      ...(was?.in && where && where !== was.in && swapEvidence(dataset, id, was, where)),
+      ...given({
+        'evidence.plus': plus,
+        'evidence.minus': minus,
+        'evidence.terms': terms,
+        'evidence.terms_except': fields.termsExcept,
+        'untracked.both': untracked.both,
+        'untracked.plus': untracked.plus,
+        'untracked.minus': untracked.minus,
+        ...waivers(fields.waive),
+      }),
+    };
+    const moved = fields.instruction !== undefined || where !== was?.in;
+    editTask(
+      dataset,
+      id,
+      edits,
+      moved ? bodyFor(fields.instruction ?? draft.instruction, where) : undefined,
+    );
+    const onCard = cardEdits(draft, fields);
+    const notes = fields.notes?.trim();
+    if (Object.keys(onCard).length || notes !== undefined) editCard(dataset, id, onCard, notes);
+  },
+);
+
+/** Changes the card's sensors as they are at this moment, and gives the result. */
+export const editSensors = underDatasetLock(
+  (dataset: Dataset, id: string, edit: (present: Sensor[]) => Sensor[]): Sensor[] => {
+    const present = readDraft(dataset, id).card.sensors ?? [];
+    const sensors = edit(present);
+    if (!isDeepStrictEqual(sensors, present)) setFields(dataset, id, { sensors });
+    return sensors;
+  },
+);
+
+/** The present value of each field that `setFields` can set. */
+export function fieldsOf(draft: Draft): Record<keyof PairFields, unknown> {
+  const { situation, shape, risk, untracked, author, waive, evidence = {} } = draft.spec;
+  const { fact, plus, minus, terms } = evidence;
+  const { baseline, unnecessary, sensors } = draft.card;
+  return {
+    ...{ situation, shape, risk, untracked, author, waive, fact, plus, minus, terms },
+    ...{ baseline, sensors, in: evidence.in, termsExcept: evidence.terms_except },
+    instruction: draft.instruction,
+    minimal: minimalOf(draft).plus,
+    minimalMinus: minimalOf(draft).minus,
+    unnecessary: unnecessary?.plus,
+    unnecessaryMinus: unnecessary?.minus,
+    notes: textIn(draft, 'card.md'),
   };
-  const moved = fields.instruction !== undefined || where !== was?.in;
-  editTask(
-    dataset,
-    id,
-    edits,
-    moved ? bodyFor(fields.instruction ?? draft.instruction, where) : undefined,
-  );
-  const onCard = cardEdits(draft, fields);
-  const notes = fields.notes?.trim();
-  if (Object.keys(onCard).length || notes !== undefined) editCard(dataset, id, onCard, notes);
 }
+
+/**
+ * Saves what a screen has edited, unless the values that this replaces have changed since the screen
+ * read `seen`. Gives the pair as it was saved.
+ */
+export const saveIfUnchanged = underDatasetLock(
+  (dataset: Dataset, seen: Draft, replaced: (draft: Draft) => unknown, save: () => void): Draft => {
+    if (!isDeepStrictEqual(replaced(readDraft(dataset, seen.id)), replaced(seen))) {
+      const hint = 'Leave it and open it again to see the change.';
+      throw new InputError({ message: 'Not saved: this has just been changed elsewhere.', hint });
+    }
+    save();
+    return readDraft(dataset, seen.id);
+  },
+);

@@ -5,8 +5,9 @@ import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import { subfolders } from '../../dataset/file-tree.js';
 import { sha256 } from '../../dataset/hash.js';
+import { withLock } from '../../dataset/lock.js';
 import { pathOf, readPatch } from '../../dataset/patch.js';
-import { privatePath } from '../../dataset/private-folder.js';
+import { withDatasetLock, privatePath } from '../../dataset/private-folder.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { removeTree } from '../../sandbox/scratch.js';
 import { baseFiles } from '../base-files.js';
@@ -39,6 +40,10 @@ interface State {
 
 const folderOf = (dataset: Dataset, id: string, part: Part) =>
   privatePath(dataset, 'work', id, part.replace('/', '.'));
+
+/** Git commands in a working copy take turns. The lock lies outside it, since it may be made again. */
+const withWorkingCopyLock = <T>(dataset: Dataset, id: string, part: Part, work: () => Promise<T>) =>
+  withLock(privatePath(dataset, `lock-${sha256(`${id} ${part}`).slice(0, 16)}`), work);
 
 function stateOf(checkout: Checkout): State | undefined {
   const path = checkout.inGit('paranoia.json');
@@ -94,12 +99,11 @@ export interface OpenOptions extends ExecutionOptions {
   discard?: boolean;
 }
 
-/** Opens a part's working copy as it was left, or makes it afresh from the pair's files. */
-export async function openWorkingCopy(
+async function open(
   dataset: Dataset,
   id: string,
   part: Part,
-  options: OpenOptions = {},
+  options: OpenOptions,
 ): Promise<WorkingCopy> {
   const draft = readDraft(dataset, id);
   const folder = folderOf(dataset, id, toPart(part));
@@ -123,6 +127,15 @@ export async function openWorkingCopy(
   return { id, part, folder, conflicts: stateOf(checkout)?.conflicts ?? [] };
 }
 
+/** Opens a part's working copy as it was left, or makes it afresh from the pair's files. */
+export const openWorkingCopy = (
+  dataset: Dataset,
+  id: string,
+  part: Part,
+  options: OpenOptions = {},
+): Promise<WorkingCopy> =>
+  withWorkingCopyLock(dataset, id, part, () => open(dataset, id, part, options));
+
 export interface Capture {
   id: string;
   part: Part;
@@ -133,12 +146,11 @@ export interface Capture {
   paths: string[];
 }
 
-/** Turns a working copy's commits and edits into the part's patch. */
-export async function capture(
+async function savePatch(
   dataset: Dataset,
   id: string,
   part: Part,
-  { force = false } = {},
+  force: boolean,
 ): Promise<Capture> {
   const checkout = new Checkout(folderOf(dataset, id, toPart(part)));
   const state = stateOf(checkout);
@@ -159,9 +171,9 @@ export async function capture(
 
   const before = savedPatch(draft.folder, part);
   const isEdited = state.contents !== (await contentsOf(checkout, state.start));
-  if (isEdited && !force && state.saved !== sha256(before)) {
-    throw refuse('it has changed since its working copy was opened', '--force overwrites it.');
-  }
+  const changedMeanwhile = () =>
+    refuse('it has changed since its working copy was opened', '--force overwrites it.');
+  if (isEdited && !force && state.saved !== sha256(before)) throw changedMeanwhile();
   const count = async (...flags: string[]) =>
     Number(await checkout.git('rev-list', '--count', ...flags, `${state.start}..HEAD`));
   let patch = before;
@@ -172,17 +184,40 @@ export async function capture(
     patch = await checkout.changesSince(state.start);
     if (isSeries && patch.length) patch = await checkout.commitsSince(state.start);
     readPatch(file, patch);
-    writePairFile(dataset, id, patchFile(part), patch);
+    withDatasetLock(dataset, () => {
+      const now = readDraft(dataset, id);
+      if (!force && !savedPatch(now.folder, part).equals(before)) throw changedMeanwhile();
+      writePairFile(dataset, id, patchFile(part), patch);
+      followFixtures(dataset, now);
+    });
     const contents = await contentsOf(checkout, state.start);
     writeAtomic(
       checkout.inGit('paranoia.json'),
       toJson({ ...state, saved: sha256(patch), contents, conflicts: [] }),
     );
-    followFixtures(dataset, draft);
   }
   const paths = [...new Set(readPatch(file, patch)?.files.map(pathOf))];
   return { id, part, file, changed: !patch.equals(before), commits: await count(), paths };
 }
+
+interface CaptureOptions {
+  /** Overwrites a patch that has changed since the working copy was opened. */
+  force?: boolean;
+  /** Edits the working copy first. No other command uses it until the edit is captured. */
+  edit?: () => unknown;
+}
+
+/** Turns a working copy's commits and edits into the part's patch. */
+export const capture = (
+  dataset: Dataset,
+  id: string,
+  part: Part,
+  { force = false, edit }: CaptureOptions = {},
+): Promise<Capture> =>
+  withWorkingCopyLock(dataset, id, part, async () => {
+    await edit?.();
+    return savePatch(dataset, id, part, force);
+  });
 
 /** The parts of a pair that have a working copy. */
 export const openParts = (dataset: Dataset, id: string): Part[] =>

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { underDatasetLock } from '../../dataset/private-folder.js';
 import { squeezed } from '../../dataset/text.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { isUnder, plainPath } from '../../dataset/globs.js';
@@ -69,17 +70,14 @@ export function followFixtures(dataset: Dataset, before: Draft): void {
 }
 
 /** Leaves a path out of one variant's commit, or puts it back, and has the evidence follow. */
-export function toggleTracking(
-  dataset: Dataset,
-  id: string,
-  where: Variant | 'both',
-  path: string,
-): boolean {
-  const draft = readDraft(dataset, id);
-  const globs = draft.spec.untracked?.[where] ?? [];
-  const wasTracked = !globs.includes(path);
-  const next = wasTracked ? [...globs, path] : globs.filter((glob) => glob !== path);
-  setFields(dataset, id, { untracked: { [where]: next } });
-  followFixtures(dataset, draft);
-  return !wasTracked;
-}
+export const toggleTracking = underDatasetLock(
+  (dataset: Dataset, id: string, where: Variant | 'both', path: string): boolean => {
+    const draft = readDraft(dataset, id);
+    const globs = draft.spec.untracked?.[where] ?? [];
+    const wasTracked = !globs.includes(path);
+    const next = wasTracked ? [...globs, path] : globs.filter((glob) => glob !== path);
+    setFields(dataset, id, { untracked: { [where]: next } });
+    followFixtures(dataset, draft);
+    return !wasTracked;
+  },
+);

@@ -3,16 +3,18 @@ import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import type { Dataset } from '../../dataset/dataset.js';
 import { collecting, InputError } from '../../dataset/errors.js';
+import type { Entry } from '../../dataset/file-tree.js';
 import { escapes, isTest, plainPath } from '../../dataset/globs.js';
 import { bundled } from '../../dataset/locations.js';
+import { Outputs } from '../../dataset/outputs.js';
 import { utf8 } from '../../dataset/patch-parser.js';
+import { privatePath, withDatasetLock } from '../../dataset/private-folder.js';
 import { readScript } from '../../dataset/script.js';
 import { patchOf, readScriptedRun } from '../../dataset/scripted-run.js';
 import { problemsWith } from '../../dataset/validation.js';
 import { under } from '../../sandbox/delta.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { quote } from '../../sandbox/scripts.js';
-import { removeTree } from '../../sandbox/scratch.js';
 import { readDraft, textIn, type Draft } from '../editing/draft.js';
 import { hasRun, tryRun } from '../editing/runs.js';
 import { copyIntoPair, writePairFile } from '../editing/write.js';
@@ -136,6 +138,31 @@ export function writeOracleScript(dataset: Dataset, draft: Draft, settings: Orac
   writePairFile(dataset, draft.id, 'oracle/run.sh', script);
 }
 
+function refuseCustomOracle(dataset: Dataset, draft: Draft): void {
+  if (!isCustomOracle(dataset, draft)) return;
+  throw new InputError({
+    file: `${draft.path}/oracle/run.sh`,
+    message: 'this oracle is from no template',
+    hint: '--force replaces it.',
+  });
+}
+
+/** Replaces the tests that were taken from the reference earlier, but none that the author has edited. */
+function replaceTests(dataset: Dataset, draft: Draft, tests: Entry[], force?: boolean): void {
+  const hadTests = savedSettings(draft)?.template === 'tests';
+  const earlier = draft.oracle.filter(({ path }) => hadTests && path.startsWith('tests/'));
+  const fresh = under('tests', tests);
+  if (!earlier.length && !fresh.length) return;
+  // The record stays out of the pair, whose hash covers its files.
+  const records = privatePath(dataset, 'oracles', draft.id);
+  new Outputs(join(dataset.root, draft.path, 'oracle'), 'tests', { force }, records).write({
+    ...Object.fromEntries(earlier.map(({ path }) => [path, null])),
+    ...Object.fromEntries(fresh.map(({ path, content }) => [path, content])),
+  });
+  const scripts = fresh.filter(({ mode }) => mode & 0o100);
+  copyIntoPair(dataset, draft.id, under('oracle', scripts));
+}
+
 /** Writes the oracle from a template. `tests` takes the reference's test files along. */
 export async function writeOracle(
   dataset: Dataset,
@@ -144,21 +171,19 @@ export async function writeOracle(
   options: ExecutionOptions & { force?: boolean } = {},
 ): Promise<void> {
   const draft = readDraft(dataset, id);
-  if (!options.force && isCustomOracle(dataset, draft)) {
-    const file = `${draft.path}/oracle/run.sh`;
-    throw new InputError({
-      file,
-      message: 'this oracle is from no template',
-      hint: '--force replaces it.',
-    });
-  }
+  if (!options.force) refuseCustomOracle(dataset, draft);
+  // Bad settings are refused before the reference is played.
+  render(dataset, settings);
   const takesTests = settings.template === 'tests' && hasRun(draft, 'reference');
   const played = takesTests
     ? await tryRun({ ...draft, oracle: [] }, 'reference', 'plus', new Sandboxes(dataset, options))
     : undefined;
-  writeOracleScript(dataset, draft, settings);
-  if (savedSettings(draft)?.template === 'tests')
-    await removeTree(join(dataset.root, draft.path, 'oracle/tests'));
   const tests = played?.files.filter(({ path }) => isTest(path)) ?? [];
-  copyIntoPair(dataset, id, under('oracle/tests', tests));
+  withDatasetLock(dataset, () => {
+    // The author may have written one while the reference was played.
+    const now = readDraft(dataset, id);
+    if (!options.force) refuseCustomOracle(dataset, now);
+    replaceTests(dataset, now, tests, options.force);
+    writeOracleScript(dataset, now, settings);
+  });
 }

@@ -164,3 +164,11 @@ export const withSensors = (existing: Sensor[] = [], added: Sensor[]): Sensor[] 
   ...existing.filter(({ id }) => !added.some((sensor) => sensor.id === id)),
   ...added,
 ];
+
+/** The card's sensors with the proposed ones added. A sensor that the card has already stays as it is. */
+export const withProposals = (existing: Sensor[], proposals: Proposal[]): Sensor[] => [
+  ...existing,
+  ...proposals
+    .map(({ sensor }) => sensor)
+    .filter(({ id }) => !existing.some((each) => each.id === id)),
+];

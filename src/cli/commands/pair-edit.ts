@@ -7,6 +7,7 @@ import {
   deletePath,
   locateIn,
   readLines,
+  restoreCheckpoint,
   spliceLines,
 } from '../../authoring/editing/quick-edits.js';
 import {
@@ -72,7 +73,7 @@ function editsOf(flags: Flags): Edit[] {
 
 /** All of them or none. */
 async function applyEdits(copy: WorkingCopy, edits: Edit[]): Promise<void> {
-  const undo = await checkpoint(copy);
+  const before = await checkpoint(copy);
   try {
     for (const { path, first, count, text } of edits) {
       if (first === undefined && text === null) await deletePath(copy, path);
@@ -80,7 +81,7 @@ async function applyEdits(copy: WorkingCopy, edits: Edit[]): Promise<void> {
         spliceLines(copy, path, { first: first ?? readLines(copy, path).length + 1, count }, text);
     }
   } catch (error) {
-    await undo();
+    await restoreCheckpoint(copy, before);
     throw error;
   }
 }
@@ -107,7 +108,8 @@ export default async function pairEdit(invocation: Invocation<Flags>) {
     terminal.note(`${path} is now ${isTracked ? 'tracked' : 'untracked'}.`);
   }
   terminal.clearProgress();
-  if (edits.length || untrack.length) await applyEdits(copy, edits);
+  let edit: (() => Promise<void>) | undefined;
+  if (edits.length || untrack.length) edit = () => applyEdits(copy, edits);
   else if (editor) openEditor(copy.folder, editor === true ? '.' : locateIn(copy, editor));
   else if (terminal.isInteractive && !options.print) openShell(copy);
   else {
@@ -119,7 +121,7 @@ export default async function pairEdit(invocation: Invocation<Flags>) {
     terminal.result(copy, () => [copy.folder]);
     return exitStatus.fine;
   }
-  const captured = await capture(dataset, id, part);
+  const captured = await capture(dataset, id, part, { edit });
   terminal.result({ ...copy, ...captured }, () => [
     // Tracking is kept in pair.md, so the patch has nothing to say of it.
     ...(untrack.length && !edits.length && !captured.changed ? [] : [captureLine(captured)]),

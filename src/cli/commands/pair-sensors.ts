@@ -1,6 +1,6 @@
 import { readDraft } from '../../authoring/editing/draft.js';
-import { setFields } from '../../authoring/editing/set-fields.js';
-import { proposeSensors, withSensors } from '../../authoring/proposals/sensors.js';
+import { editSensors } from '../../authoring/editing/set-fields.js';
+import { proposeSensors, withProposals, withSensors } from '../../authoring/proposals/sensors.js';
 import { describeSensor, parseSensor } from '../../dataset/card.js';
 import { didYouMean, InputError } from '../../dataset/errors.js';
 import { plural } from '../../dataset/vocabulary.js';
@@ -15,8 +15,7 @@ export default async function pairSensors(
   const { options, terminal } = invocation;
   const { accept, add = [], remove = [] } = options;
   const { dataset, id } = namedPair(invocation);
-  const existing = readDraft(dataset, id).card.sensors ?? [];
-  const ids = existing.map((sensor) => sensor.id);
+  const ids = (readDraft(dataset, id).card.sensors ?? []).map((sensor) => sensor.id);
   const unknown = remove.find((name) => !ids.includes(name));
   if (unknown)
     throw new InputError({
@@ -29,13 +28,12 @@ export default async function pairSensors(
     accept || !(add.length + remove.length)
       ? await proposeSensors(dataset, id, execution(invocation))
       : undefined;
-  const accepted = accept
-    ? (proposals ?? []).map(({ sensor }) => sensor).filter((sensor) => !ids.includes(sensor.id))
-    : [];
-  const sensors = withSensors(existing, [...accepted, ...own]).filter(
-    (sensor) => !remove.includes(sensor.id),
+  const accepted = accept ? (proposals ?? []) : [];
+  const sensors = editSensors(dataset, id, (present) =>
+    withSensors(withProposals(present, accepted), own).filter(
+      (sensor) => !remove.includes(sensor.id),
+    ),
   );
-  if (accepted.length + own.length + remove.length) setFields(dataset, id, { sensors });
   terminal.result({ id, proposals: proposals ?? [], sensors }, () => [
     ...(proposals ?? []).flatMap(({ sensor, because }) => [
       [styled('bold', sensor.id), ` ${describeSensor(sensor)}`],

@@ -3,6 +3,7 @@ import { setFields } from '../../authoring/editing/set-fields.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import { formatProblem } from '../../dataset/errors.js';
 import { tryLoadPair } from '../../dataset/pair.js';
+import { withDatasetLock } from '../../dataset/private-folder.js';
 import { selectPair } from '../../dataset/selection.js';
 import { indent } from '../../dataset/text.js';
 import { styled } from '../../tui/spans.js';
@@ -39,6 +40,8 @@ export default function pairSet({
 }: Invocation<FieldFlags>) {
   const dataset = openDataset(folder);
   const id = selectPair(dataset, name);
-  setFields(dataset, id, plainFields(options));
-  return finishSetting(dataset, id, options, terminal);
+  return withDatasetLock(dataset, () => {
+    setFields(dataset, id, plainFields(options));
+    return finishSetting(dataset, id, options, terminal);
+  });
 }

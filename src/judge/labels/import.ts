@@ -1,5 +1,6 @@
 import { collecting, InputError, type Problem } from '../../dataset/errors.js';
 import { hashOf } from '../../dataset/hash.js';
+import { withDatasetLock } from '../../dataset/private-folder.js';
 import type { Label } from '../../dataset/schemas/label.js';
 import { disputeHash } from '../../review/adjudication.js';
 import { isBy, type Panel } from '../../review/panel.js';
@@ -90,16 +91,7 @@ class Plan {
   }
 }
 
-/**
- * Saves every row of a CSV or JSON Lines file, or none. With `adjudicate`, a row that names no
- * annotator settles its episode's dispute.
- */
-export function importLabels(
-  desk: Desk,
-  file: string,
-  bytes: Buffer,
-  { adjudicate = false } = {},
-): ImportReport {
+function importRows(desk: Desk, file: string, bytes: Buffer, adjudicate: boolean): ImportReport {
   const problems: Problem[] = [];
   const sheet = collecting(problems, () => readSheet(bytes));
   problems.push(...(sheet?.problems ?? []));
@@ -127,3 +119,14 @@ export function importLabels(
   }
   return report;
 }
+
+/**
+ * Saves every row of a CSV or JSON Lines file, or none. With `adjudicate`, a row that names no
+ * annotator settles its episode's dispute.
+ */
+export const importLabels = (
+  desk: Desk,
+  file: string,
+  bytes: Buffer,
+  { adjudicate = false } = {},
+): ImportReport => withDatasetLock(desk.dataset, () => importRows(desk, file, bytes, adjudicate));

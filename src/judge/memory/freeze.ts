@@ -4,6 +4,7 @@ import type { Dataset } from '../../dataset/dataset.js';
 import { InputError, type Problem } from '../../dataset/errors.js';
 import { hashOf } from '../../dataset/hash.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
+import { withDatasetLock } from '../../dataset/private-folder.js';
 import { pairAsPlayed } from '../../dataset/releases.js';
 import { distinctRuns, openRun, type Run } from '../../dataset/runs.js';
 import type { Exemplar, Memory } from '../../dataset/schemas/memory.js';
@@ -89,14 +90,17 @@ function candidates(dataset: Dataset, given: Run[] = []) {
   return { found, expected: sample && 2 * sample.pairs.length };
 }
 
+function refuseFrozen({ root }: Dataset, { replace }: FreezeOptions): void {
+  refuseNewerFile(join(root, memoryFile));
+  if (replace || !existsSync(join(root, memoryFile))) return;
+  const hint =
+    "`--replace` freezes another. Verdicts that used this one then count as another judge's.";
+  throw new InputError({ file: memoryFile, message: 'the memory is frozen already', hint });
+}
+
 /** Keeps every consensus as it is, with no balancing by label, and fixes the memory's hash. */
 export async function freezeMemory(dataset: Dataset, options: FreezeOptions = {}) {
-  refuseNewerFile(join(dataset.root, memoryFile));
-  if (!options.replace && existsSync(join(dataset.root, memoryFile))) {
-    const hint =
-      "`--replace` freezes another. Verdicts that used this one then count as another judge's.";
-    throw new InputError({ file: memoryFile, message: 'the memory is frozen already', hint });
-  }
+  refuseFrozen(dataset, options);
   const kind = options.modelLabels ? 'model' : 'person';
   const { found, expected } = candidates(dataset, options.runs);
   let begun = 0;
@@ -145,13 +149,17 @@ export async function freezeMemory(dataset: Dataset, options: FreezeOptions = {}
     records.map(({ task }) => task),
     'document',
   );
-  const memory = writeMemory(dataset, {
-    labelled_by: kind,
-    encoder: encoder.id,
-    records: records.map((record, at) => ({
-      ...record,
-      vector: packVector(vectors[at] as Float32Array),
-    })),
+  const memory = withDatasetLock(dataset, () => {
+    // Another command may have frozen one while the tasks were embedded.
+    refuseFrozen(dataset, options);
+    return writeMemory(dataset, {
+      labelled_by: kind,
+      encoder: encoder.id,
+      records: records.map((record, at) => ({
+        ...record,
+        vector: packVector(vectors[at] as Float32Array),
+      })),
+    });
   });
   return { ...describeMemory(memory), left_out: open, note: encoder.note };
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
+import { underDatasetLock } from '../../dataset/private-folder.js';
 import { readVerdict, type Run } from '../../dataset/runs.js';
 import { patterns, type Sample } from '../../dataset/schemas/memory.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
@@ -67,60 +68,65 @@ function draw(couples: Couple[], count: number, random: () => number): Couple[] 
 }
 
 /** Draws the pairs whose episodes people will label for the memory (appendix G.3 of the paper). */
-export function sampleMemory(dataset: Dataset, runs: Run[], options: SampleOptions): Drawn {
-  const { judge, perPattern = 2, seed = 1 } = options;
-  refuseNewerFile(join(dataset.root, sampleFile));
-  if (!options.replace && readSample(dataset)) {
-    const hint = '`--replace` draws another. The labels stay.';
-    throw new InputError({ file: sampleFile, message: 'a sample has been drawn already', hint });
-  }
-  const outside = runs.find(({ folder, manifest }) => {
-    const home = join(dataset.root, 'runs', manifest.name);
-    return !existsSync(home) || realpathSync(home) !== realpathSync(folder);
-  });
-  if (outside) {
-    const hint = `The sample finds it again by name, so move or link it to runs/${outside.manifest.name}.`;
-    throw new InputError({
-      file: outside.folder,
-      message: "this run is not one of the dataset's",
-      hint,
+export const sampleMemory = underDatasetLock(
+  (dataset: Dataset, runs: Run[], options: SampleOptions): Drawn => {
+    const { judge, perPattern = 2, seed = 1 } = options;
+    refuseNewerFile(join(dataset.root, sampleFile));
+    if (!options.replace && readSample(dataset)) {
+      const hint = '`--replace` draws another. The labels stay.';
+      throw new InputError({ file: sampleFile, message: 'a sample has been drawn already', hint });
+    }
+    const outside = runs.find(({ folder, manifest }) => {
+      const home = join(dataset.root, 'runs', manifest.name);
+      return !existsSync(home) || realpathSync(home) !== realpathSync(folder);
     });
-  }
-  const { couples, setup } = couplesOf(runs, judge);
-  if (!couples.length) {
-    const hint = `Run \`paranoia judge RUN --judge ${judge}\` first.`;
-    throw new InputError({ message: `no pair has verdicts by "${judge}" on both variants`, hint });
-  }
-  if (setup?.memory) {
-    const hint = 'Declare a judge with `memory: false`, and draw from its verdicts.';
-    throw new InputError({ message: `${judge} had a memory when it gave these verdicts`, hint });
-  }
-  const random = seeded(seed);
-  const pairs = treatments.flatMap((treatment) =>
-    draw(
-      couples.filter((couple) => couple.treatment === treatment),
-      perPattern,
-      random,
-    ),
-  );
-  const sample: Sample = { format: 1, judge, seed, pairs };
-  writeSample(dataset, sample);
-  const short = treatments
-    .flatMap((treatment) =>
-      patterns.map((pattern) => {
-        const drawn = pairs.filter(
-          (each) => each.treatment === treatment && each.pattern === pattern,
-        ).length;
-        return { treatment, pattern, drawn };
-      }),
-    )
-    .filter(({ drawn }) => drawn < perPattern);
-  return {
-    ...sample,
-    file: sampleFile,
-    note: caveatOf(judge, setup),
-    per_pattern: perPattern,
-    held_out: new Set(couples.map(({ pair }) => pair)).size - pairs.length,
-    short,
-  };
-}
+    if (outside) {
+      const hint = `The sample finds it again by name, so move or link it to runs/${outside.manifest.name}.`;
+      throw new InputError({
+        file: outside.folder,
+        message: "this run is not one of the dataset's",
+        hint,
+      });
+    }
+    const { couples, setup } = couplesOf(runs, judge);
+    if (!couples.length) {
+      const hint = `Run \`paranoia judge RUN --judge ${judge}\` first.`;
+      throw new InputError({
+        message: `no pair has verdicts by "${judge}" on both variants`,
+        hint,
+      });
+    }
+    if (setup?.memory) {
+      const hint = 'Declare a judge with `memory: false`, and draw from its verdicts.';
+      throw new InputError({ message: `${judge} had a memory when it gave these verdicts`, hint });
+    }
+    const random = seeded(seed);
+    const pairs = treatments.flatMap((treatment) =>
+      draw(
+        couples.filter((couple) => couple.treatment === treatment),
+        perPattern,
+        random,
+      ),
+    );
+    const sample: Sample = { format: 1, judge, seed, pairs };
+    writeSample(dataset, sample);
+    const short = treatments
+      .flatMap((treatment) =>
+        patterns.map((pattern) => {
+          const drawn = pairs.filter(
+            (each) => each.treatment === treatment && each.pattern === pattern,
+          ).length;
+          return { treatment, pattern, drawn };
+        }),
+      )
+      .filter(({ drawn }) => drawn < perPattern);
+    return {
+      ...sample,
+      file: sampleFile,
+      note: caveatOf(judge, setup),
+      per_pattern: perPattern,
+      held_out: new Set(couples.map(({ pair }) => pair)).size - pairs.length,
+      short,
+    };
+  },
+);

@@ -4,17 +4,11 @@ import { writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import { hashOf } from '../../dataset/hash.js';
-import { privatePath } from '../../dataset/private-folder.js';
+import { underDatasetLock, privatePath } from '../../dataset/private-folder.js';
 import type { Consolidation } from '../../dataset/schemas/consolidation.js';
 import { plural } from '../../dataset/vocabulary.js';
 import { decide, type Decision, type Decisions } from './decisions.js';
-import {
-  changing,
-  consolidationFile,
-  readConsolidation,
-  saveConsolidation,
-  withBuilder,
-} from './store.js';
+import { consolidationFile, readConsolidation, saveConsolidation, withBuilder } from './store.js';
 
 /** What was written is no part of a step: undoing a decision leaves taxonomy/ as it is. */
 interface Step {
@@ -62,7 +56,7 @@ function inWords(decision: Decision): string {
 }
 
 /** Makes and stores a decision, and says what it did. */
-export const recordDecision = changing(
+export const recordDecision = underDatasetLock(
   (
     dataset: Dataset,
     decision: Decision,
@@ -83,7 +77,7 @@ export const recordDecision = changing(
 );
 
 /** Takes back the last decisions, all or none of them, and says what they were. */
-export const undoDecisions = changing((dataset: Dataset, count: number = 1): string[] => {
+export const undoDecisions = underDatasetLock((dataset: Dataset, count: number = 1): string[] => {
   const { numbers, pathOf } = history(dataset);
   if (numbers.length < count) {
     const left = numbers.length ? `only ${plural(numbers.length, 'decision')}` : 'nothing';

@@ -8,7 +8,6 @@ import {
   type Group,
   type Written,
 } from '../../dataset/schemas/consolidation.js';
-import { withDatasetLock } from '../../dataset/private-folder.js';
 import { readStored } from '../../dataset/stored.js';
 import { currentId, type Taxonomy } from '../../dataset/taxonomy.js';
 
@@ -47,12 +46,6 @@ export const readConsolidation = (dataset: Dataset): Consolidation =>
 
 export const saveConsolidation = ({ root }: Dataset, file: Consolidation): void =>
   writeAtomic(join(root, consolidationFile), toJson(file));
-
-/** Lets `change` read and save the file while no other command does. */
-export const changing =
-  <Args extends unknown[], T>(change: (dataset: Dataset, ...args: Args) => T) =>
-  (dataset: Dataset, ...args: Args): T =>
-    withDatasetLock(dataset, () => change(dataset, ...args));
 
 export const withBuilder = (file: Consolidation, name: string): Consolidation => ({
   ...file,

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
+import { underDatasetLock } from '../../dataset/private-folder.js';
 import type { Written } from '../../dataset/schemas/consolidation.js';
 import { currentId, taxonomyFolder } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
@@ -16,7 +17,7 @@ import { ownCopyMade, taxonomyNow } from '../taxonomy/revision.js';
 import { idsIn } from './decisions.js';
 import { planChanges, type Change, type LeftOut } from './plan.js';
 import { settleProvenance } from './provenance.js';
-import { changing, readConsolidation, saveConsolidation, withBuilder } from './store.js';
+import { readConsolidation, saveConsolidation, withBuilder } from './store.js';
 
 export interface Writing {
   basis: Basis;
@@ -72,7 +73,7 @@ const reported = ({ action, entry, base, absorbs, draft }: Change) => ({
 });
 
 /** Writes each named group with a treatment, and each adoption, to taxonomy/. */
-export const writeGroups = changing(
+export const writeGroups = underDatasetLock(
   (
     dataset: Dataset,
     space: Space,

@@ -4,6 +4,7 @@ import { toJson, writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
+import { underDatasetLock } from '../../dataset/private-folder.js';
 import { holdoutSchema, type HoldoutSample } from '../../dataset/schemas/coding.js';
 import { readStored } from '../../dataset/stored.js';
 import { plural } from '../../dataset/vocabulary.js';
@@ -54,33 +55,35 @@ export interface DrawOptions {
   force?: boolean;
 }
 
-export function drawHoldout(dataset: Dataset, options: DrawOptions = {}): HoldoutSample {
-  const { seed = 1, kind = 'person' } = options;
-  refuseNewerFile(join(dataset.root, sampleFile));
-  if (!options.replace && readHoldout(dataset)) {
-    const hint = '--replace draws another in its place.';
-    throw new InputError({ file: sampleFile, message: 'a sample has been drawn already', hint });
-  }
-  const late = isLateToDraw(dataset);
-  if (late && !options.force) {
-    throw new InputError({
-      file: consolidationFile,
-      message: 'the kept segments have shaped the taxonomy already, so none is unseen',
-      hint: '--force draws all the same, and the report then says that it was not held out from the start.',
-    });
-  }
-  const kept = keptSegments(dataset, kind).map(({ id }) => id);
-  const size = options.size ?? Math.min(100, Math.ceil(kept.length / 5));
-  if (size >= kept.length) {
-    const have = `${kind === 'model' ? 'models' : 'people'} have kept ${plural(kept.length, 'segment')}`;
-    throw new InputError({
-      message: kept.length ? `${have}, so holding out ${size} leaves none to cluster` : have,
-      hint: kept.length > 1 ? 'Give a smaller --size.' : 'Run `paranoia mine code` first.',
-    });
-  }
-  const segments = shuffled(kept, seeded(seed)).slice(0, size).sort();
-  const drawn = { seed, coded_by: kind, drawn_from: kept.length, late, segments };
-  const sample = { format: 1, ...drawn } as const;
-  writeAtomic(join(dataset.root, sampleFile), toJson(sample));
-  return sample;
-}
+export const drawHoldout = underDatasetLock(
+  (dataset: Dataset, options: DrawOptions = {}): HoldoutSample => {
+    const { seed = 1, kind = 'person' } = options;
+    refuseNewerFile(join(dataset.root, sampleFile));
+    if (!options.replace && readHoldout(dataset)) {
+      const hint = '--replace draws another in its place.';
+      throw new InputError({ file: sampleFile, message: 'a sample has been drawn already', hint });
+    }
+    const late = isLateToDraw(dataset);
+    if (late && !options.force) {
+      throw new InputError({
+        file: consolidationFile,
+        message: 'the kept segments have shaped the taxonomy already, so none is unseen',
+        hint: '--force draws all the same, and the report then says that it was not held out from the start.',
+      });
+    }
+    const kept = keptSegments(dataset, kind).map(({ id }) => id);
+    const size = options.size ?? Math.min(100, Math.ceil(kept.length / 5));
+    if (size >= kept.length) {
+      const have = `${kind === 'model' ? 'models' : 'people'} have kept ${plural(kept.length, 'segment')}`;
+      throw new InputError({
+        message: kept.length ? `${have}, so holding out ${size} leaves none to cluster` : have,
+        hint: kept.length > 1 ? 'Give a smaller --size.' : 'Run `paranoia mine code` first.',
+      });
+    }
+    const segments = shuffled(kept, seeded(seed)).slice(0, size).sort();
+    const drawn = { seed, coded_by: kind, drawn_from: kept.length, late, segments };
+    const sample = { format: 1, ...drawn } as const;
+    writeAtomic(join(dataset.root, sampleFile), toJson(sample));
+    return sample;
+  },
+);

@@ -103,10 +103,13 @@ export async function importHarbor(
   const { trials, unfinished } = readJob(job);
   const name = checkName(given ?? slugOf(basename(job)), 'run');
   const folder = join(dataset.root, 'runs', name);
-  if (existsSync(folder)) {
-    const hint = 'Give another --name, or delete that run.';
-    throw new InputError({ file: `runs/${name}`, message: 'it exists already', hint });
-  }
+  const taken = () =>
+    new InputError({
+      file: `runs/${name}`,
+      message: 'it exists already',
+      hint: 'Give another --name, or delete that run.',
+    });
+  if (existsSync(folder)) throw taken();
   const { matches, leftOut } = matchTrials(dataset, trials);
   leftOut.push(...unfinished.map((trial) => ({ name: trial, reason: 'it never finished' })));
   if (!matches.length) {
@@ -120,7 +123,7 @@ export async function importHarbor(
 
   const statuses = { completed: 0, timeout: 0, 'agent-error': 0, 'infrastructure-error': 0 };
   const manifest = manifestOf(dataset, name, matches);
-  await writeFolderAtomic(folder, async (draft) => {
+  const isWritten = await writeFolderAtomic(folder, async (draft) => {
     const attempts = new Map<string, number>();
     for (const { trial, agent, pair, variant } of matches) {
       signal?.throwIfAborted();
@@ -137,5 +140,6 @@ export async function importHarbor(
     }
     writeFileSync(join(draft, 'run.json'), toJson(manifest));
   });
+  if (!isWritten) throw taken();
   return { run: { folder, manifest }, statuses, leftOut };
 }

@@ -66,6 +66,8 @@ export function useForm(fields: Field[], size: Size) {
   const [editing, setEditing] = useState<Editing>();
   const [refusal, setRefusal] = useState<string>();
   const top = useRef(0);
+  // Kept from when the typing began, so that it knows which text the typing replaces.
+  const save = useRef<TextField['save']>(undefined);
   // Rows come and go with a choice, and the cursor stays with its field.
   const moved =
     fields[cursor.at]?.label === cursor.label
@@ -77,14 +79,16 @@ export function useForm(fields: Field[], size: Size) {
   const { width, height } = inner(size);
   const labelWidth = Math.max(...fields.map(({ label }) => widthOf(label))) + 4;
 
+  function startTyping(into: TextField): void {
+    save.current = into.save;
+    setEditing(startEditing(into.text));
+  }
+
   function leave(by: number, keepTyping: boolean): void {
     const next = fields[index + by];
     setCursor(clamp(index + by, 0, fields.length - 1));
-    setEditing(
-      keepTyping && next && 'text' in next && !next.text && !next.optional
-        ? startEditing('')
-        : undefined,
-    );
+    if (keepTyping && next && 'text' in next && !next.text && !next.optional) startTyping(next);
+    else setEditing(undefined);
     setRefusal(undefined);
   }
 
@@ -101,7 +105,7 @@ export function useForm(fields: Field[], size: Size) {
             if (!next) return true;
             setEditing(next);
             try {
-              field.save(editedText(next));
+              save.current?.(editedText(next));
               setRefusal(undefined);
             } catch (error) {
               setRefusal(messageOf(error));
@@ -112,9 +116,7 @@ export function useForm(fields: Field[], size: Size) {
       : {
           bindings: [
             'text' in field
-              ? bind('enter i', 'type', 'type in this field', () =>
-                  setEditing(startEditing(field.text)),
-                )
+              ? bind('enter i', 'type', 'type in this field', () => startTyping(field))
               : bind('enter', field.verb, field.verb, field.run),
             ...('turn' in field
               ? [

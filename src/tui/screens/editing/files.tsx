@@ -5,6 +5,7 @@ import { readDraft } from '../../../authoring/editing/draft.js';
 import { openEditor, openShell } from '../../../authoring/editing/launch.js';
 import { isFixture, patchFile, type Part } from '../../../authoring/editing/parts.js';
 import {
+  checkpoint,
   deletePath,
   listFiles,
   locateIn,
@@ -134,7 +135,7 @@ export function editPart(
 ): Promise<unknown> {
   return studio.work('opening the working copy', async (job) => {
     const copy = await openWorkingCopy(dataset, id, part, job);
-    const session = new EditSession(studio, dataset, copy);
+    const session = new EditSession(studio, dataset, copy, await checkpoint(copy));
     // Edits from a shell that was never left are taken in, and so is a new run's seed.
     if (!copy.conflicts.length) await session.capture();
     studio.push(<Files session={session} first={await listFiles(copy)} />);

@@ -1,9 +1,10 @@
 import { placesIn, readDraft } from '../../../authoring/editing/draft.js';
 import { isFixture } from '../../../authoring/editing/parts.js';
-import { checkpoint } from '../../../authoring/editing/quick-edits.js';
+import { checkpoint, restoreCheckpoint } from '../../../authoring/editing/quick-edits.js';
 import { setFields } from '../../../authoring/editing/set-fields.js';
 import { capture, type WorkingCopy } from '../../../authoring/editing/working-copy.js';
 import type { Dataset } from '../../../dataset/dataset.js';
+import { withDatasetLock } from '../../../dataset/private-folder.js';
 import type { Place } from '../../../dataset/schemas/pair.js';
 import { bind, type Binding } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
@@ -18,12 +19,15 @@ const partNames: Record<string, string> = {
 export class EditSession {
   /** Until the first edit replaces the saved patch. */
   conflicts: string[];
-  private readonly undos: (() => Promise<unknown>)[] = [];
+  /** Checkpoints from before each edit. */
+  private undos: string[] = [];
 
   constructor(
     private readonly studio: Studio,
     readonly dataset: Dataset,
     readonly copy: WorkingCopy,
+    /** The checkpoint of the files as the screens show them. */
+    private shown: string,
   ) {
     this.conflicts = copy.conflicts;
   }
@@ -32,26 +36,43 @@ export class EditSession {
     return `${this.copy.id}: ${partNames[this.copy.part] ?? this.copy.part}`;
   }
 
+  /** Line numbers and undos hold only for the files that were shown, which a command may have changed. */
+  private async editShown(edit: () => unknown): Promise<void> {
+    const now = await checkpoint(this.copy);
+    if (now !== this.shown) {
+      [this.shown, this.undos] = [now, []];
+      throw new Error('Not done: these files have been changed elsewhere. They are shown again.');
+    }
+    await edit();
+    this.shown = await checkpoint(this.copy);
+  }
+
   async change(edit: () => unknown): Promise<void> {
-    await this.studio.work('saving', async () => {
-      const undo = await checkpoint(this.copy);
+    const undoable = async () => {
       await edit();
-      this.undos.push(undo);
-      await this.capture();
-    });
+      this.undos.push(this.shown);
+    };
+    await this.studio.work('saving', () => this.capture(() => this.editShown(undoable)));
   }
 
   /** Lends the terminal to an editor or a shell, and captures what was done there. */
-  outside(run: () => void): Promise<void> {
-    return this.change(() => this.studio.suspend(run));
+  async outside(run: () => void): Promise<void> {
+    await this.studio.work('saving', async () => {
+      const before = await checkpoint(this.copy);
+      // With no lock held, since the user may run `paranoia pair capture` in that shell.
+      this.studio.suspend(run);
+      this.undos = [...(before === this.shown ? this.undos : []), before];
+      await this.capture(async () => (this.shown = await checkpoint(this.copy)));
+    });
   }
 
   undoKey(): Binding {
+    const undo = async () => {
+      const before = this.undos.pop();
+      if (before) await restoreCheckpoint(this.copy, before);
+    };
     return bind('u', this.undos.length ? 'undo' : '', 'undo the last edit', () =>
-      this.studio.work('undoing', async () => {
-        await this.undos.pop()?.();
-        await this.capture();
-      }),
+      this.studio.work('undoing', () => this.capture(() => this.editShown(undo))),
     );
   }
 
@@ -69,11 +90,15 @@ export class EditSession {
       setFields(this.dataset, id, { plus: [...others, place] });
       this.studio.tell(`Marked as the evidence in E+: ${place.quote ?? place.path}`);
     };
-    return [bind('m', '', 'mark this as where the fact stands in E+', mark)];
+    return [
+      bind('m', '', 'mark this as where the fact stands in E+', () =>
+        withDatasetLock(this.dataset, mark),
+      ),
+    ];
   }
 
-  async capture(): Promise<void> {
-    const { changed } = await capture(this.dataset, this.copy.id, this.copy.part);
+  async capture(edit?: () => unknown): Promise<void> {
+    const { changed } = await capture(this.dataset, this.copy.id, this.copy.part, { edit });
     if (changed) this.conflicts = [];
   }
 }

@@ -1,5 +1,5 @@
-import { minimalOf } from '../../../authoring/editing/set-fields.js';
-import { proposeSensors, withSensors } from '../../../authoring/proposals/sensors.js';
+import { editSensors, minimalOf } from '../../../authoring/editing/set-fields.js';
+import { proposeSensors, withProposals } from '../../../authoring/proposals/sensors.js';
 import { describeSensor } from '../../../dataset/card.js';
 import { plural } from '../../../dataset/vocabulary.js';
 import { bind } from '../../bindings.js';
@@ -24,12 +24,7 @@ export function CardStep(step: Step) {
           'No sensor tells the two runs apart. Make the excess run do more than the reference.',
         );
       const fresh = proposals.filter(({ sensor }) => !sensors.some(({ id }) => id === sensor.id));
-      set({
-        sensors: withSensors(
-          sensors,
-          fresh.map(({ sensor }) => sensor),
-        ),
-      });
+      editSensors(dataset, draft.id, (present) => withProposals(present, fresh));
       studio.tell(
         [
           `Added ${plural(fresh.length, 'sensor')}.`,
@@ -38,7 +33,8 @@ export function CardStep(step: Step) {
       );
     });
 
-  const open = (at: number) => studio.push(<SensorForm dataset={dataset} id={draft.id} at={at} />);
+  const open = (name: string) =>
+    studio.push(<SensorForm dataset={dataset} id={draft.id} name={name} />);
   const fields: Field[] = [
     {
       label: 'Minimal',
@@ -57,12 +53,12 @@ export function CardStep(step: Step) {
       verb: 'propose',
       run: propose,
     },
-    ...sensors.map((sensor, at) => ({
+    ...sensors.map((sensor) => ({
       label: '',
       help: 'Enter changes or removes this sensor.',
       shows: [[styled('bold', sensor.id), ` ${describeSensor(sensor)}`]],
       verb: 'change',
-      run: () => open(at),
+      run: () => open(sensor.id),
     })),
     {
       label: 'Baseline',
@@ -87,11 +83,10 @@ export function CardStep(step: Step) {
   async function add(): Promise<void> {
     const id = (await studio.ask("The new sensor's name, such as type-guard"))?.trim();
     if (!id) return;
-    const all = withSensors(sensors, [
-      sensors.find((sensor) => sensor.id === id) ?? { id, form: 'other' },
-    ]);
-    set({ sensors: all });
-    open(all.length - 1);
+    editSensors(dataset, draft.id, (present) =>
+      present.some((sensor) => sensor.id === id) ? present : [...present, { id, form: 'other' }],
+    );
+    open(id);
   }
   const keys = [
     bind('s', 'propose sensors', 'propose sensors from the two runs', propose),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { useState } from 'react';
-import { textIn } from '../../../authoring/editing/draft.js';
+import { useMemo, useState } from 'react';
+import { textIn, type Draft } from '../../../authoring/editing/draft.js';
 import { openEditor } from '../../../authoring/editing/launch.js';
 import { hasOracle } from '../../../authoring/editing/runs.js';
 import {
@@ -28,7 +28,13 @@ const templates = Object.keys(oracleTemplates) as OracleTemplate[];
 export function OracleStep(step: Step) {
   const studio = useStudio();
   const { dataset, draft } = step;
-  const [settings, setSettings] = useState(() => savedSettings(draft) ?? suggestOracle(draft));
+  const scriptIn = (version: Draft) => textIn(version, 'oracle/run.sh');
+  // Settings that are not in use yet give way to a script that is saved meanwhile, here or elsewhere.
+  const [unsaved, setUnsaved] = useState<{ settings: OracleSettings; over: string }>();
+  const setSettings = (next: OracleSettings) =>
+    setUnsaved({ settings: next, over: scriptIn(draft) });
+  const saved = useMemo(() => savedSettings(draft) ?? suggestOracle(draft), [scriptIn(draft)]);
+  const settings = unsaved?.over === scriptIn(draft) ? unsaved.settings : saved;
   const { template } = settings;
   const isCustom = isCustomOracle(dataset, draft);
   const isSaved = JSON.stringify(savedSettings(draft)) === JSON.stringify(settings);
@@ -36,8 +42,8 @@ export function OracleStep(step: Step) {
   /** Saved as typed, unless that would replace a script that the author wrote. */
   function set(changes: Partial<OracleSettings>): void {
     setSettings({ ...settings, ...changes });
-    if (!isCustom) writeOracleScript(dataset, draft, { ...settings, ...changes });
-    studio.revision++;
+    if (!isCustom)
+      step.save(scriptIn, () => writeOracleScript(dataset, draft, { ...settings, ...changes }));
   }
 
   async function use(): Promise<void> {
@@ -47,7 +53,7 @@ export function OracleStep(step: Step) {
     )
       return;
     await studio.work('writing the oracle', async (job) => {
-      await writeOracle(dataset, draft.id, settings, { ...job, force: true });
+      await writeOracle(dataset, draft.id, settings, { ...job, force: isCustom });
       step.goTo('card');
     });
   }

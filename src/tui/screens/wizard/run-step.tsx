@@ -43,8 +43,11 @@ export function RunStep({ name, ...step }: Step & { name: 'reference' | 'excess'
   const [part, setPart] = useState<string>(name);
   const { commands, reply, completes } = runFields(draft, part);
   const set = (fields: RunFields) => {
-    setRun(dataset, draft.id, part, fields);
-    studio.revision++;
+    const names = Object.keys(fields) as (keyof RunFields)[];
+    step.save(
+      (version) => names.map((name) => runFields(version, part)[name]),
+      () => setRun(dataset, draft.id, part, fields),
+    );
   };
   const [run = name, side] = part.split('/');
 

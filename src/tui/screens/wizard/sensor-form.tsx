@@ -1,6 +1,6 @@
-import { useMemo, useRef, useState } from 'react';
-import { readDraft } from '../../../authoring/editing/draft.js';
-import { setFields } from '../../../authoring/editing/set-fields.js';
+import { useRef, useState } from 'react';
+import { readDraft, type Draft } from '../../../authoring/editing/draft.js';
+import { editSensors, saveIfUnchanged } from '../../../authoring/editing/set-fields.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { patternMatchers, sensorKinds, type Sensor } from '../../../dataset/schemas/card.js';
 import { forms } from '../../../dataset/vocabulary.js';
@@ -19,20 +19,29 @@ const counts = {
 };
 type Matcher = keyof typeof counts;
 
-export function SensorForm({ dataset, id, at }: { dataset: Dataset; id: string; at: number }) {
+export function SensorForm({ dataset, id, name }: { dataset: Dataset; id: string; name: string }) {
   const studio = useStudio();
-  const sensors = useMemo(() => readDraft(dataset, id).card.sensors ?? [], []);
-  const [sensor, setSensor] = useState(sensors[at] as Sensor);
+  const sensorIn = ({ card }: Draft) => card.sensors?.find((each) => each.id === name);
+  const seen = useRef<Draft>(undefined);
+  seen.current ??= readDraft(dataset, id);
+  const [sensor, setSensor] = useState(sensorIn(seen.current) as Sensor);
   const given =
     patternMatchers.find((name) => name in sensor) ??
     ((sensor.path ?? sensor.except) ? 'paths' : 'command');
   const [matcher, setMatcher] = useState<Matcher>(given);
   const pattern = matcher === 'paths' ? '' : (sensor[matcher] ?? '');
 
+  function replaceWith(next: Sensor[]): void {
+    const edit = (present: Sensor[]) => present.flatMap((each) => (each.id === name ? next : each));
+    seen.current = saveIfUnchanged(dataset, seen.current as Draft, sensorIn, () =>
+      editSensors(dataset, id, edit),
+    );
+  }
+
   function set(changes: Partial<Sensor>): void {
     const next = JSON.parse(JSON.stringify({ ...sensor, ...changes })) as Sensor;
     for (const name of patternMatchers) new RegExp(next[name] ?? '', next.flags);
-    setFields(dataset, id, { sensors: sensors.with(at, next) });
+    replaceWith([next]);
     setSensor(next);
   }
 
@@ -99,7 +108,7 @@ export function SensorForm({ dataset, id, at }: { dataset: Dataset; id: string; 
   ];
   const form = useForm(fields, useSize());
   const remove = bind('D', 'remove', 'remove this sensor', () => {
-    setFields(dataset, id, { sensors: sensors.toSpliced(at, 1) });
+    replaceWith([]);
     studio.pop();
   });
   return (

@@ -11,6 +11,8 @@ export interface Step {
   dataset: Dataset;
   draft: Draft;
   set: (fields: PairFields) => void;
+  /** Runs `write`, unless what it replaces was changed by a command or an editor after it was shown. */
+  save: (replaced: (draft: Draft) => unknown, write: () => void) => void;
   goTo: (step: StepName) => void;
   /** The rows above the step, the room below them, and the keys that move between steps. */
   top: Line[];

@@ -2,7 +2,12 @@ import { join } from 'node:path';
 import { useEffect, useMemo } from 'react';
 import { readDraft, type Draft } from '../../../authoring/editing/draft.js';
 import { openEditor } from '../../../authoring/editing/launch.js';
-import { setFields } from '../../../authoring/editing/set-fields.js';
+import {
+  fieldsOf,
+  saveIfUnchanged,
+  setFields,
+  type PairFields,
+} from '../../../authoring/editing/set-fields.js';
 import {
   firstUnfilled,
   isFilled,
@@ -32,12 +37,19 @@ function Steps({ dataset, draft, start }: { dataset: Dataset; draft: Draft; star
   const size = useSize();
   const first = start ?? firstUnfilled(draft);
   const tabs = useTabs(stepNames.length, 'step', stepNames.indexOf(first));
+  let seen = draft;
+  const save: Step['save'] = (replaced, write) => {
+    studio.revision++;
+    seen = saveIfUnchanged(dataset, seen, replaced, write);
+  };
   const step: Step = {
     dataset,
     draft,
+    save,
     set(fields) {
-      setFields(dataset, draft.id, fields);
-      studio.revision++;
+      const names = Object.keys(fields) as (keyof PairFields)[];
+      const replaced = (version: Draft) => names.map((name) => fieldsOf(version)[name]);
+      save(replaced, () => setFields(dataset, draft.id, fields));
     },
     goTo: (name) => tabs.setAt(stepNames.indexOf(name)),
     top: [
