@@ -6,7 +6,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import { formatYaml } from '../dataset/documents.js';
 import { didYouMean, InputError } from '../dataset/errors.js';
 import { loadPair, readReview, type Pair } from '../dataset/pair.js';
-import { privatePath } from '../dataset/private-folder.js';
+import { underDatasetLock, privatePath } from '../dataset/private-folder.js';
 import { reviewSchema, type Review } from '../dataset/schemas/review.js';
 import { readStored } from '../dataset/stored.js';
 import { panelOf } from './approval.js';
@@ -85,15 +85,17 @@ function fileFor(folder: string, review: Review): string {
 }
 
 /** Records a review in the pair's folder, in place of that reviewer's earlier one. */
-export function submitReview(dataset: Dataset, id: string, review: Review): { file: string } {
-  const pair = loadPair(dataset, id);
-  refuseUnsound(pair, review);
-  const folder = join(dataset.root, pair.path, 'reviews');
-  const name = fileFor(folder, review);
-  writeAtomic(
-    join(folder, name),
-    formatYaml({ ...review, comment: review.comment?.trim() || undefined }),
-  );
-  if (review.kind === 'person') rmSync(notesPath(dataset, id, review.reviewer), { force: true });
-  return { file: `${pair.path}/reviews/${name}` };
-}
+export const submitReview = underDatasetLock(
+  (dataset: Dataset, id: string, review: Review): { file: string } => {
+    const pair = loadPair(dataset, id);
+    refuseUnsound(pair, review);
+    const folder = join(dataset.root, pair.path, 'reviews');
+    const name = fileFor(folder, review);
+    writeAtomic(
+      join(folder, name),
+      formatYaml({ ...review, comment: review.comment?.trim() || undefined }),
+    );
+    if (review.kind === 'person') rmSync(notesPath(dataset, id, review.reviewer), { force: true });
+    return { file: `${pair.path}/reviews/${name}` };
+  },
+);

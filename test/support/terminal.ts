@@ -16,6 +16,7 @@ function connect(socket) {
   const pane = Object.assign(new EventEmitter(), { writes: 0, isMidFrame: false });
   const waiting = [];
   let reply;
+  let tail = '';
   createInterface({ input: client.stdout }).on('line', (line) => {
     if (reply && /^%(end|error) \d+ \d+ 1$/.test(line)) {
       const { resolve, reject } = waiting.shift();
@@ -26,7 +27,10 @@ function connect(socket) {
     else if (/^%begin \d+ \d+ 1$/.test(line)) reply = [];
     else if (line.startsWith('%output ')) {
       // The studio puts each frame between the two marks of synchronised output.
-      const mark = [...line.matchAll(/\[\?2026([hl])/g)].at(-1);
+      // tmux may split a mark between two lines.
+      const output = tail + line.replace(/^%output \S+ /, '');
+      tail = output.slice(-6);
+      const mark = [...output.matchAll(/\[\?2026([hl])/g)].at(-1);
       if (mark) pane.isMidFrame = mark[1] === 'h';
       pane.writes++;
       pane.emit('write');
