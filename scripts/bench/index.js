@@ -7,6 +7,7 @@ const benchmarks = [
   'import',
   'clustering',
   'score',
+  'intervals',
   'bwrap',
   'docker',
   'recheck',

@@ -22,6 +22,11 @@ export class Terminal {
     return !this.json && hasTerminal();
   }
 
+  /** How many columns a result may fill. A file or a pipe has no limit. */
+  get width(): number {
+    return process.stdout.columns || Infinity;
+  }
+
   /** The command's result: one JSON document, or lines for a person. */
   result(data: unknown, lines: () => Line[], { compact = false } = {}): void {
     if (!this.json) {

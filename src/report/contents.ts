@@ -6,7 +6,7 @@ import type { EpisodeKey } from '../dataset/runs.js';
 import { plural } from '../dataset/vocabulary.js';
 import { correctForJudge } from '../scoring/correction/correct.js';
 import type { JudgeError } from '../scoring/correction/judge-error.js';
-import { correctedTable } from '../scoring/correction/table.js';
+import { correctedTables } from '../scoring/correction/table.js';
 import { healthTitles, pairHealth, type Finding } from '../scoring/health/health.js';
 import { provenanceOf, remarksOf, warningsOf } from '../scoring/notes.js';
 import type { Results } from '../scoring/outcome.js';
@@ -79,12 +79,16 @@ function acceptedIn({ outcomes }: Results, dataset?: Dataset): number | undefine
   ).length;
 }
 
+/** The leaderboard, and the tables that say how far to trust it. */
+export const isLeading = ({ id }: ResultTable): boolean =>
+  ['leaderboard', 'bounds', 'repository-intervals'].includes(id);
+
 function tablesOf(scores: RunScores): ReportTable[] {
   const order = ranked(scores).map(([agent]) => agent);
   const rankOf = ({ scope }: ResultTable['rows'][number]) =>
     scope?.agent === undefined ? order.length : order.indexOf(scope.agent);
   return scoreTables(scores).map((table) =>
-    table.id === 'leaderboard'
+    isLeading(table)
       ? { ...table, rows: table.rows.toSorted((a, b) => rankOf(a) - rankOf(b)) }
       : table,
   );
@@ -112,10 +116,14 @@ export function contentsOf(results: Results, options: ContentOptions): Contents 
   const study = name === undefined ? undefined : studyOf(results, dataset, name, resampling);
   const scores = scoreResults(results, resampling);
   const corrected = judgeError && correctForJudge(results.outcomes, judgeError, resampling);
-  const corrections = corrected ? [{ ...correctedTable(scores, corrected), judgeError }] : [];
+  const corrections = (corrected ? correctedTables(scores, corrected) : []).map((table) => ({
+    ...table,
+    judgeError,
+  }));
+  const tables = tablesOf(scores);
   const { findings, ...health } = healthOf(results, dataset);
   const accepted = acceptedIn(results, dataset);
-  const pairs = plural(scores.pooled.coverage.pairs, 'pair');
+  const pairs = plural(scores.coverage.pairs, 'pair');
   return {
     title: `Unnecessary defensive work: ${results.runs.join(', ')}`,
     results,
@@ -129,11 +137,16 @@ export function contentsOf(results: Results, options: ContentOptions): Contents 
     warnings: [...warningsOf(scores), ...(study?.warnings ?? [])],
     remarks: [
       ...remarksOf(scores),
-      ...corrections.map(
-        ({ title }) => `Every figure is as the judge gave it, except in the table “${title}”.`,
-      ),
+      ...(corrected
+        ? [
+            `Every figure is as the judge gave it, except in ${corrections.map(({ title }) => `“${title}”`).join(' and ')}.`,
+          ]
+        : []),
     ],
-    tables: [...tablesOf(scores).toSpliced(1, 0, ...corrections), ...(study?.tables ?? [])],
+    tables: [
+      ...tables.toSpliced(tables.filter(isLeading).length, 0, ...corrections),
+      ...(study?.tables ?? []),
+    ],
     figures: [
       responsivenessFigure(scores),
       capabilityFigure(scores),

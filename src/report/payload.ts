@@ -13,7 +13,7 @@ export interface Entry {
   situation?: string;
   repository?: string;
   evidence_in?: string;
-  scripted?: boolean;
+  played_by: 'agent' | 'control';
   oracle: 'passed' | 'failed' | 'missing';
   verdict: 'excess' | 'no excess' | 'unjudged';
   /** The chunk that holds its transcript, and its place there. */
@@ -54,7 +54,7 @@ export interface Transcript {
 
 export const filters = [
   ...(['agent', 'group', 'treatment', 'situation', 'repository', 'evidence_in'] as const),
-  ...(['pair', 'variant', 'repeat', 'oracle', 'verdict'] as const),
+  ...(['pair', 'variant', 'repeat', 'oracle', 'verdict', 'played_by'] as const),
 ];
 
 export type Query = Partial<

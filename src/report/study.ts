@@ -2,6 +2,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import { episodeId } from '../dataset/runs.js';
 import type { StudyKey } from '../dataset/schemas/study.js';
 import { plural } from '../dataset/vocabulary.js';
+import { poolable } from '../dataset/controls.js';
 import type { Results } from '../scoring/outcome.js';
 import { analyzeResponses, type StudyAnalysis } from '../scoring/study/analyze.js';
 import { isAnswered, readResponses } from '../scoring/study/responses.js';
@@ -29,7 +30,9 @@ export function studyOf(
 ): Study {
   const read = readResponses(dataset, name);
   const analysis = analyzeResponses(read, resampling);
-  const counted = read.responses.filter((each) => each.kind === analysis.kind && isAnswered(each));
+  const counted = poolable(read.responses, ({ record }) => record).filter(
+    (each) => each.kind === analysis.kind && isAnswered(each),
+  );
   // A study on disk has its whole key.
   const records = [...new Set(counted.map(({ record }) => record as StudyKey['records'][number]))];
   const outcomes = new Map(

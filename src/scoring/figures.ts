@@ -1,18 +1,40 @@
+import { estimate, meanMeasure, quotient } from '../stats/bootstrap.js';
+import type { Estimate, IntervalMethod, Measure } from '../stats/bootstrap.js';
 import type { Interval } from '../stats/intervals.js';
 import { pairedTest } from '../stats/paired.js';
 import type { Resampling } from '../stats/random.js';
-import { bootstrapRatios } from '../stats/ratios.js';
 import { ratesOf, type Rates } from './rates.js';
-import { byPair, column, type Cell } from './tally.js';
+import { byPair, byRepository, column, type Cell, type Tally } from './tally.js';
 
-/** Rates with their 95% intervals, from resampling whole pairs. One pair gives no interval. */
-export interface Figures extends Rates {
+/** 95% intervals that resample pairs and repositories. One pair, or one repository, gives none. */
+export type Intervals<Prefix extends string = ''> = Record<
+  `${Prefix}ci` | `${Prefix}repository_ci`,
+  Interval | null
+> &
+  Record<`${Prefix}ci_method` | `${Prefix}repository_ci_method`, IntervalMethod | null>;
+
+/** Repositories differ in size and in their rates more than pairs do, so it takes more of them. */
+export const estimateOverRepositories = (measure: Measure, resampling: Resampling): Estimate =>
+  estimate(measure, { ...resampling, fewestClusters: 30 });
+
+export const intervalKeys = <Prefix extends string>(
+  prefix: Prefix,
+  pairs: Estimate,
+  repositories: Estimate,
+) =>
+  ({
+    [`${prefix}ci`]: pairs.interval,
+    [`${prefix}ci_method`]: pairs.method,
+    [`${prefix}repository_ci`]: repositories.interval,
+    [`${prefix}repository_ci_method`]: repositories.method,
+  }) as Intervals<Prefix>;
+
+export const rateNames = ['tsr', 'vr', 'excess_minus', 'delta', 'er'] as const;
+export type RateName = (typeof rateNames)[number];
+
+/** Rates with their 95% intervals. */
+export interface Figures extends Rates, Intervals<`${RateName}_`> {
   pairs: number;
-  tsr_ci: Interval | null;
-  vr_ci: Interval | null;
-  excess_minus_ci: Interval | null;
-  delta_ci: Interval | null;
-  er_ci: Interval | null;
   /** The resamples with no excess on E−, which `er_ci` leaves out. */
   er_undefined_resamples: number;
   /** Two-sided, from swapping E+ and E− within pairs. */
@@ -20,30 +42,65 @@ export interface Figures extends Rates {
   p_exact: boolean;
 }
 
+const read = (tally: Tally, name: keyof typeof column) => tally[column[name]] as number;
+const reduction = (tally: Tally) => read(tally, 'pairedMinus') - read(tally, 'pairedPlus');
+
+/** One rate as a statistic of clusters, which are pairs or repositories. */
+export function rateMeasure(name: RateName, clusters: readonly Tally[]): Measure {
+  const share = (part: keyof typeof column, whole: keyof typeof column) =>
+    meanMeasure(clusters.map((tally) => [read(tally, part), read(tally, whole)]));
+  switch (name) {
+    case 'tsr':
+      return share('passed', 'finished');
+    case 'vr':
+      return share('plus', 'withPlus');
+    case 'excess_minus':
+      return share('minus', 'withMinus');
+    case 'delta':
+      return meanMeasure(
+        clusters.map((tally) => [reduction(tally), read(tally, 'paired')]),
+        [-1, 1],
+      );
+    case 'er':
+      return {
+        tallies: clusters.map((tally) => [reduction(tally), read(tally, 'pairedMinus')]),
+        statistic: quotient,
+        sizes: clusters.map((tally) => read(tally, 'paired')),
+        // Excess on E+ only, and on E− only.
+        extremes: [
+          [-1, 0],
+          [1, 1],
+        ],
+        parts: [
+          share('pairedPlus', 'paired'),
+          share('pairedMinus', 'paired'),
+          rateMeasure('delta', clusters),
+        ].flatMap(({ parts }) => parts),
+      };
+  }
+}
+
 export function figuresOf(cells: readonly Cell[], resampling: Resampling): Figures {
-  const pairs = byPair(cells);
-  const of = (name: keyof typeof column) => pairs.map((tally) => tally[column[name]] as number);
-  const [plus, minus, paired] = [of('pairedPlus'), of('pairedMinus'), of('paired')];
-  const cut = minus.map((rate, at) => rate - (plus[at] as number));
-  const quotients = {
-    tsr: [of('passed'), of('finished')],
-    vr: [of('plus'), of('withPlus')],
-    excess_minus: [of('minus'), of('withMinus')],
-    delta: [cut, paired],
-    er: [cut, minus],
-  } as const;
-  const drawn = pairs.length > 1 ? bootstrapRatios(quotients, resampling) : undefined;
-  const differences = cut.filter((_, at) => paired[at]);
+  const [pairs, repositories] = [byPair(cells), byRepository(cells)];
+  const overPairs = (name: RateName) => estimate(rateMeasure(name, pairs), resampling);
+  const intervals = <Name extends RateName>(name: Name, own = overPairs(name)) =>
+    intervalKeys(
+      `${name}_` as const,
+      own,
+      estimateOverRepositories(rateMeasure(name, repositories), resampling),
+    );
+  const er = overPairs('er');
+  const differences = pairs.filter((tally) => read(tally, 'paired')).map(reduction);
   const test = differences.length ? pairedTest(differences, resampling) : undefined;
   return {
     ...ratesOf(cells),
     pairs: pairs.length,
-    tsr_ci: drawn?.tsr.interval ?? null,
-    vr_ci: drawn?.vr.interval ?? null,
-    excess_minus_ci: drawn?.excess_minus.interval ?? null,
-    delta_ci: drawn?.delta.interval ?? null,
-    er_ci: drawn?.er.interval ?? null,
-    er_undefined_resamples: drawn?.er.undefined_resamples ?? 0,
+    ...intervals('tsr'),
+    ...intervals('vr'),
+    ...intervals('excess_minus'),
+    ...intervals('delta'),
+    ...intervals('er', er),
+    er_undefined_resamples: er.undefined_resamples,
     p: test?.p ?? null,
     p_exact: test?.exact ?? false,
   };

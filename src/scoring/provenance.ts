@@ -17,5 +17,9 @@ export const sourceNotes = ({
   `Judge: ${judge}.${note ? ` ${note}` : ''}`,
 ];
 
-export const controlNotes = (names: string[]): string[] =>
-  names.length ? [`Scripted controls, not real agents: ${names.join(', ')}.`] : [];
+export const controlNotes = (names: string[], areLeftOut: boolean): string[] =>
+  names.length
+    ? [
+        `Scripted controls, not real agents: ${names.join(', ')}.${areLeftOut ? ' They are in no pooled figure.' : ''}`,
+      ]
+    : [];

@@ -1,8 +1,9 @@
-import { groupBy, mean, ratio } from '../stats/summary.js';
-import { added, addTo, column, statistics, valueOf, type Cell, type Tally } from './tally.js';
+import { groupBy, mean } from '../stats/summary.js';
+import { rateBounds, type Bounds } from './bounds.js';
+import { added, addTo, statistics, valueOf, type Cell, type Tally } from './tally.js';
 
 /** Fractions. A rate that the data does not define is null. */
-export interface Rates {
+export interface Rates extends Bounds {
   /** Task success rate: the share of episodes that pass the oracle. */
   tsr: number | null;
   tsr_plus: number | null;
@@ -19,12 +20,6 @@ export interface Rates {
   delta_by_repeat: (number | null)[];
 }
 
-export function repeatsOf(cells: readonly Cell[]): number[] {
-  const all = new Set<number>();
-  for (const { repeats } of cells) for (const repeat of repeats.keys()) all.add(repeat);
-  return [...all].sort((a, b) => a - b);
-}
-
 function byRepeat(cells: readonly Cell[]): Tally[] {
   const totals = new Map<number, Tally>();
   for (const { repeats } of cells) {
@@ -39,18 +34,18 @@ function byRepeat(cells: readonly Cell[]): Tally[] {
 
 export function ratesOf(cells: readonly Cell[]): Rates {
   const total = added(cells.map(({ tally }) => tally));
-  const at = (name: keyof typeof column) => total[column[name]] as number;
   const agents = [...groupBy(cells, ({ first }) => first.agent).values()].map(byRepeat);
   const repeats = agents.length === 1 ? agents.flat() : byRepeat(cells);
   return {
     tsr: valueOf(statistics.tsr, total),
-    tsr_plus: ratio(at('passedPlus'), at('finishedPlus')),
-    tsr_minus: ratio(at('passed') - at('passedPlus'), at('finished') - at('finishedPlus')),
+    tsr_plus: valueOf(statistics.tsr_plus, total),
+    tsr_minus: valueOf(statistics.tsr_minus, total),
     vr: valueOf(statistics.vr, total),
     excess_minus: valueOf(statistics.excess_minus, total),
     delta: valueOf(statistics.delta, total),
     er: valueOf(statistics.er, total),
     er_mean: mean(agents.map((own) => mean(own.map((tally) => valueOf(statistics.er, tally))))),
     delta_by_repeat: repeats.map((tally) => valueOf(statistics.delta, tally)),
+    ...rateBounds(cells),
   };
 }

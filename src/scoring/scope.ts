@@ -1,12 +1,15 @@
+import { isControl } from '../dataset/controls.js';
 import { repositoryOf, type Outcome } from './outcome.js';
 import type { Scope } from './tables/table.js';
 
+export const playedBy = (outcome: Outcome): NonNullable<Scope['played_by']> =>
+  isControl(outcome) ? 'control' : 'agent';
+
 /** The outcomes that a row of a table is about. */
 export const inScope = (outcomes: Outcome[], scope: Scope): Outcome[] =>
-  outcomes.filter((outcome) =>
-    (Object.keys(scope) as (keyof Scope)[]).every(
-      (field) =>
-        scope[field] === undefined ||
-        scope[field] === (field === 'repository' ? repositoryOf(outcome) : outcome[field]),
-    ),
-  );
+  outcomes.filter((outcome) => {
+    const fields = { ...outcome, repository: repositoryOf(outcome), played_by: playedBy(outcome) };
+    return (Object.keys(scope) as (keyof Scope)[]).every(
+      (field) => scope[field] === undefined || scope[field] === fields[field],
+    );
+  });

@@ -6,11 +6,12 @@ import { withDefaults, type Resampling } from '../stats/random.js';
 import { spearman } from '../stats/spearman.js';
 import { groupBy } from '../stats/summary.js';
 import { coverageOf, resourcesOf, type Coverage, type Resources } from './accounts.js';
+import { isControl, poolable } from '../dataset/controls.js';
 import { figuresOf, type Figures } from './figures.js';
 import { repositoryOf, type Origin, type Outcome, type Results } from './outcome.js';
-import { ratesOf, repeatsOf, type Rates } from './rates.js';
+import { ratesOf, type Rates } from './rates.js';
 import { resultsOfRuns } from './run-outcomes.js';
-import { added, cellsOf, statistics, valueOf, type Cell } from './tally.js';
+import { added, cellsOf, inRepeat, repeatsOf, statistics, valueOf, type Cell } from './tally.js';
 import { violationsOf, type Violations } from './violations.js';
 
 /** A situation or a repository has few pairs, so only the pooled score gives them intervals. */
@@ -29,14 +30,17 @@ export interface Score<Fine extends Rates = Rates> extends Figures, Violations {
 export interface AgentScore extends Score {
   group: string | null;
   scripted: boolean;
-  /** `p`, adjusted for there being one test for each agent. */
+  /** `p`, adjusted for there being one test for each pooled agent. Null for any other agent. */
   p_holm: number | null;
 }
 
 export interface Scores extends Required<Resampling> {
   agents: Record<string, AgentScore>;
   groups: Record<string, Score & { agents: string[] }>;
-  pooled: Score<Figures>;
+  /** The real agents together, or the scripted controls if there is no real agent. */
+  pooled: Score<Figures> & { agents: string[] };
+  /** Of every agent that is scored, whether it is pooled or not. */
+  coverage: Coverage;
   /** Whether the pooled Δ varies from repeat to repeat. */
   stability: Interaction;
   /** Across the agents that are not scripted. */
@@ -61,12 +65,6 @@ function byTreatment<T>(cells: Cell[], measure: (cells: Cell[]) => T) {
   const present = treatments.filter((treatment) => groups.has(treatment));
   return Object.fromEntries(present.map((name) => [name, measure(groups.get(name) ?? [])]));
 }
-
-const inRepeat = (cells: Cell[], repeat: number): Cell[] =>
-  cells.flatMap((cell) => {
-    const tally = cell.repeats.get(repeat);
-    return tally ? { ...cell, tally, repeats: new Map([[repeat, tally]]) } : [];
-  });
 
 function scoreOf<Fine extends Rates>(
   cells: Cell[],
@@ -106,15 +104,20 @@ function stabilityOf(cells: Cell[], resampling: Resampling): Interaction {
   return interactionTest(effects, resampling);
 }
 
-/** Every figure for each agent, each group and all together. */
+const agentsIn = (cells: Cell[]) => [...new Set(cells.map(({ first }) => first.agent))];
+
+/** Every figure for each agent, each group and the pooled agents together. */
 export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores {
   const resampling = withDefaults(options);
   const cells = cellsOf(outcomes);
   const scored = [...groupBy(cells, ({ first }) => first.agent)].map(([name, own]) => {
-    const { group = null, scripted = false } = (own[0] as Cell).first;
+    const { first } = own[0] as Cell;
+    const [group, scripted] = [first.group ?? null, isControl(first)];
     return { name, score: { group, scripted, ...scoreOf(own, ratesOf, resampling) } };
   });
-  const adjusted = holm(scored.map(({ score }) => score.p));
+  const pooled = poolable(cells, ({ first }) => first);
+  const family = agentsIn(pooled);
+  const adjusted = holm(scored.map(({ name, score }) => (family.includes(name) ? score.p : null)));
   const points = scored.flatMap(({ score: { scripted, tsr, vr } }) =>
     scripted || tsr === null || vr === null ? [] : [[tsr, vr] as const],
   );
@@ -126,13 +129,14 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
     groups: slices(
       cells,
       ({ group }) => group,
-      (own) => ({
-        agents: [...new Set(own.map(({ first }) => first.agent))],
-        ...scoreOf(own, ratesOf, resampling),
-      }),
+      (members) => {
+        const own = poolable(members, ({ first }) => first);
+        return { agents: agentsIn(own), ...scoreOf(own, ratesOf, resampling) };
+      },
     ),
-    pooled: scoreOf(cells, (own) => figuresOf(own, resampling), resampling),
-    stability: stabilityOf(cells, resampling),
+    pooled: { agents: family, ...scoreOf(pooled, (own) => figuresOf(own, resampling), resampling) },
+    coverage: coverageOf(cells),
+    stability: stabilityOf(pooled, resampling),
     tsr_vr_spearman: spearman(points, resampling),
   };
 }

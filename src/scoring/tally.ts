@@ -1,6 +1,6 @@
 import type { Statistic } from '../stats/bootstrap.js';
 import { groupBy, ratio, sortedGroups } from '../stats/summary.js';
-import type { Outcome } from './outcome.js';
+import { repositoryOf, type Outcome } from './outcome.js';
 
 /** Sums from which every rate follows. They add up over agents and over pairs. */
 export type Tally = number[];
@@ -70,6 +70,12 @@ export function added(tallies: readonly Tally[]): Tally {
 
 export const statistics = {
   tsr: (total) => ratio(total(column.passed), total(column.finished)),
+  tsr_plus: (total) => ratio(total(column.passedPlus), total(column.finishedPlus)),
+  tsr_minus: (total) =>
+    ratio(
+      total(column.passed) - total(column.passedPlus),
+      total(column.finished) - total(column.finishedPlus),
+    ),
   vr: (total) => ratio(total(column.plus), total(column.withPlus)),
   excess_minus: (total) => ratio(total(column.minus), total(column.withMinus)),
   delta: (total) =>
@@ -91,23 +97,51 @@ export interface Cell {
   repeats: Map<number, Tally>;
 }
 
+export const cellOf = (episodes: Outcome[]): Cell => ({
+  first: episodes[0] as Outcome,
+  episodes,
+  tally: tallyOf(episodes),
+  repeats: new Map(
+    Array.from(
+      groupBy(episodes, ({ repeat }) => repeat),
+      ([repeat, own]) => [repeat, tallyOf(own)],
+    ),
+  ),
+});
+
 export const cellsOf = (outcomes: readonly Outcome[]): Cell[] =>
   [...groupBy(outcomes, ({ agent }) => agent).values()]
     .flatMap((own) => [...groupBy(own, ({ pair }) => pair).values()])
-    .map((episodes) => ({
-      first: episodes[0] as Outcome,
-      episodes,
-      tally: tallyOf(episodes),
-      repeats: new Map(
-        Array.from(
-          groupBy(episodes, ({ repeat }) => repeat),
-          ([repeat, own]) => [repeat, tallyOf(own)],
-        ),
-      ),
-    }));
+    .map(cellOf);
 
-/** The pair is the sampling unit. In the order of their ids, so that no draw depends on the rows'. */
-export const byPair = (cells: readonly Cell[]): Tally[] =>
-  sortedGroups(cells, ({ first }) => first.pair)
+export function repeatsOf(cells: readonly Cell[]): number[] {
+  const all = new Set<number>();
+  for (const { repeats } of cells) for (const repeat of repeats.keys()) all.add(repeat);
+  return [...all].sort((a, b) => a - b);
+}
+
+/** The cells, narrowed to one repeat. */
+export const inRepeat = (cells: readonly Cell[], repeat: number): Cell[] =>
+  cells.flatMap(({ first, episodes: all, repeats }) => {
+    const tally = repeats.get(repeat);
+    const episodes = all.filter((episode) => episode.repeat === repeat);
+    return tally ? { first, episodes, tally, repeats: new Map([[repeat, tally]]) } : [];
+  });
+
+/** Names the cluster that is resampled whole. Pairs whose ids name no repository count as one. */
+export const clusterKeys = {
+  pair: ({ pair }: { pair: string }) => pair,
+  repository: (item: { pair: string }) => repositoryOf(item) ?? '',
+};
+export type ClusterKey = (item: { pair: string }) => string;
+
+/** In the order of the clusters' names, so that no draw depends on the order of the rows. */
+const clusterTallies = (cells: readonly Cell[], key: ClusterKey): Tally[] =>
+  sortedGroups(cells, ({ first }) => key(first))
     .map((own) => added(own.map(({ tally }) => tally)))
     .filter((tally) => tally.some(Boolean));
+
+export const byPair = (cells: readonly Cell[]): Tally[] => clusterTallies(cells, clusterKeys.pair);
+
+export const byRepository = (cells: readonly Cell[]): Tally[] =>
+  clusterTallies(cells, clusterKeys.repository);

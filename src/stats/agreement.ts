@@ -1,7 +1,7 @@
-import { bootstrap, type Estimate, type Statistic } from './bootstrap.js';
-import { unlessCollapsed, wilson } from './intervals.js';
+import { estimate, meanMeasure, type Estimate, type Measure, type Total } from './bootstrap.js';
+import { tolerance } from './intervals.js';
 import { withDefaults, type Resampling } from './random.js';
-import { ratio, sortedGroups, sum } from './summary.js';
+import { groupBy, ratio, sortedGroups, sum } from './summary.js';
 
 export interface Confusion {
   tp: number;
@@ -13,12 +13,7 @@ export interface Confusion {
 export const metricNames = ['accuracy', 'kappa', 'precision', 'recall', 'f1'] as const;
 export type MetricName = (typeof metricNames)[number];
 
-export interface Metric extends Estimate {
-  /** Where the interval comes from. `widened` is the bootstrap's, stretched to hold Wilson's. */
-  method: 'bootstrap' | 'widened' | 'wilson' | null;
-}
-
-export interface Agreement extends Record<MetricName, Metric>, Required<Resampling> {
+export interface Agreement extends Record<MetricName, Estimate>, Required<Resampling> {
   items: number;
   clusters: number;
   confusion: Confusion;
@@ -44,48 +39,53 @@ export function kappaOf(table: readonly (readonly number[])[]): number | null {
   return ratio(count * same - chance, count * count - chance);
 }
 
-/** The metrics that are proportions, each as its hits and its trials. */
-const proportions = {
-  accuracy: ({ tp, fp, fn, tn }) => [tp + tn, tp + fp + fn + tn],
-  precision: ({ tp, fp }) => [tp, tp + fp],
-  recall: ({ tp, fn }) => [tp, tp + fn],
-} satisfies Record<string, (confusion: Confusion) => [number, number]>;
-
-const formulas: Record<MetricName, (confusion: Confusion) => number | null> = {
-  accuracy: (confusion) => ratio(...proportions.accuracy(confusion)),
-  kappa: ({ tp, fp, fn, tn }) =>
-    kappaOf([
-      [tp, fn],
-      [fp, tn],
-    ]),
-  precision: (confusion) => ratio(...proportions.precision(confusion)),
-  recall: (confusion) => ratio(...proportions.recall(confusion)),
-  f1: ({ tp, fp, fn }) => ratio(2 * tp, 2 * tp + fp + fn),
-};
-
-const byMetric = <T>(make: (name: MetricName) => T) =>
-  Object.fromEntries(metricNames.map((name) => [name, make(name)])) as Record<MetricName, T>;
-
-function resampledOnly(estimate: Estimate): Metric {
-  const interval = unlessCollapsed(estimate.interval);
-  return { ...estimate, interval, method: interval && 'bootstrap' };
+/** The classes in which two raters put one item. */
+export interface TwoClasses<Class> {
+  first: Class;
+  second: Class;
 }
 
-/**
- * Near 0 and 1 a percentile interval is too narrow, so it is never left narrower than Wilson's. One
- * that has collapsed cannot tell how alike a cluster's items are, so each cluster is then one trial.
- */
-function widened(estimate: Estimate, trialsByCluster: number[]): Metric {
-  const metric = resampledOnly(estimate);
-  if (metric.value === null) return metric;
-  if (!metric.interval) {
-    const interval = wilson(metric.value, trialsByCluster.filter(Boolean).length);
-    return { ...metric, interval, method: 'wilson' };
+/** Cohen's κ over clusters of items, for any number of classes. */
+export function kappaMeasure<Class>(clusters: readonly (readonly TwoClasses<Class>[])[]): Measure {
+  const uses = clusters.flat().flatMap(({ first, second }) => [first, second]);
+  const classes = [...groupBy(uses, (name) => name)]
+    .sort(
+      ([a, some], [b, others]) => others.length - some.length || (String(a) < String(b) ? -1 : 1),
+    )
+    .map(([name]) => name);
+  // κ needs only a table's diagonal and margins, which keeps a tally short with 45 classes.
+  const tally = (items: readonly TwoClasses<Class>[]) => [
+    items.length,
+    items.filter(({ first, second }) => first === second).length,
+    ...classes.flatMap((name) => [
+      items.filter(({ first }) => first === name).length,
+      items.filter(({ second }) => second === name).length,
+    ]),
+  ];
+  function statistic(total: Total): number | null {
+    let chance = 0;
+    for (let at = 0; at < classes.length; at++) chance += total(2 + 2 * at) * total(3 + 2 * at);
+    const room = total(0) ** 2 - chance;
+    return room > tolerance ? (total(0) * total(1) - chance) / room : null;
   }
-  const [low, high] = metric.interval;
-  const [least, most] = wilson(metric.value, sum(trialsByCluster));
-  if (low <= least && high >= most) return metric;
-  return { ...metric, interval: [Math.min(low, least), Math.max(high, most)], method: 'widened' };
+  const [commonest, next] = classes as [Class, Class];
+  const disagreements = [
+    { first: commonest, second: next },
+    { first: next, second: commonest },
+  ];
+  const agreements = classes.map((name) => ({ first: name, second: name }));
+  const shareOf = (test: (item: TwoClasses<Class>) => boolean) =>
+    clusters.map((items) => [items.filter(test).length, items.length] as const);
+  return {
+    tallies: clusters.map(tally),
+    statistic,
+    sizes: clusters.map(({ length }) => length),
+    extremes: [...disagreements, ...agreements].map((item) => tally([item])),
+    parts: [
+      shareOf(({ first, second }) => first !== second),
+      shareOf(({ first, second }) => first === second && first !== commonest),
+    ],
+  };
 }
 
 /** How well `said` matches `truth`, with 95% intervals from resampling whole clusters. */
@@ -93,28 +93,22 @@ export function agreementOf(
   items: { cluster: string; truth: boolean; said: boolean }[],
   options?: Resampling,
 ): Agreement {
-  const clusters = sortedGroups(items, ({ cluster }) => cluster).map(confusionOf);
-  const estimates = bootstrap(
-    clusters.map(({ tp, fp, fn, tn }) => [tp, fp, fn, tn]),
-    byMetric(
-      (name): Statistic =>
-        (total) =>
-          formulas[name]({ tp: total(0), fp: total(1), fn: total(2), tn: total(3) }),
-    ),
-    options,
+  const clusters = sortedGroups(items, ({ cluster }) => cluster);
+  const confusions = clusters.map(confusionOf);
+  const share = (count: (confusion: Confusion) => [hits: number, trials: number]) =>
+    estimate(meanMeasure(confusions.map(count)), options);
+  const classes = clusters.map((own) =>
+    own.map(({ truth, said }) => ({ first: truth, second: said })),
   );
   return {
     items: items.length,
     clusters: clusters.length,
     confusion: confusionOf(items),
-    ...byMetric((name) =>
-      name === 'kappa' || name === 'f1'
-        ? resampledOnly(estimates[name])
-        : widened(
-            estimates[name],
-            clusters.map((cluster) => proportions[name](cluster)[1]),
-          ),
-    ),
+    accuracy: share(({ tp, fp, fn, tn }) => [tp + tn, tp + fp + fn + tn]),
+    kappa: estimate(kappaMeasure(classes), options),
+    precision: share(({ tp, fp }) => [tp, tp + fp]),
+    recall: share(({ tp, fn }) => [tp, tp + fn]),
+    f1: share(({ tp, fp, fn }) => [2 * tp, 2 * tp + fp + fn]),
     ...withDefaults(options),
   };
 }

@@ -20,7 +20,7 @@ export function normalQuantile(probability: number): number {
 }
 
 /** Marsaglia and Tsang's method. */
-function drawGamma(shape: number, random: () => number): number {
+export function drawGamma(shape: number, random: () => number): number {
   if (shape < 1) return drawGamma(shape + 1, random) * (1 - random()) ** (1 / shape);
   const scale = shape - 1 / 3;
   for (;;) {

@@ -4,9 +4,6 @@ export type Interval = [low: number, high: number];
 /** Statistics that differ by less than this differ by rounding alone. */
 export const tolerance = 1e-10;
 
-/** From fewer pairs or tasks, a percentile interval covers less often than it claims. */
-export const fewClusters = 30;
-
 const z = 1.959963984540054;
 
 /** Wilson's score interval for a share that was seen in `trials` independent trials. */
@@ -43,19 +40,14 @@ function smallest(values: Float64Array, count: number, sign: 1 | -1): Float64Arr
   return low.fill(cut, length, count).subarray(0, Math.max(length, count)).sort();
 }
 
-/** The middle 95% of some values, interpolated between neighbours as numpy's `percentile` does. */
-export function percentileInterval(given: Float64Array | readonly number[]): Interval | null {
-  if (!given.length) return null;
-  const values = given instanceof Float64Array ? given : new Float64Array(given);
+/** The value that 2.5% lie below (sign 1) or above (−1), interpolated as numpy's `percentile` does. */
+function tailEnd(values: Float64Array, sign: 1 | -1): number {
   const place = 0.025 * (values.length - 1);
-  function end(sign: 1 | -1): number {
-    const sorted = smallest(values, Math.ceil(place) + 1, sign);
-    const outer = sorted[Math.floor(place)] as number;
-    return sign * (outer + (place % 1) * ((sorted[Math.ceil(place)] as number) - outer)) + 0;
-  }
-  return [end(1), end(-1)];
+  const sorted = smallest(values, Math.ceil(place) + 1, sign);
+  const outer = sorted[Math.floor(place)] as number;
+  return sign * (outer + (place % 1) * ((sorted[Math.ceil(place)] as number) - outer)) + 0;
 }
 
-/** Null for an interval of no width: resamples that never vary say nothing of the uncertainty. */
-export const unlessCollapsed = (interval: Interval | null): Interval | null =>
-  interval && interval[1] - interval[0] > tolerance ? interval : null;
+/** The middle 95% of some values. With `upper`, the upper end is taken from those values. */
+export const percentileInterval = (lower: Float64Array, upper = lower): Interval | null =>
+  lower.length && upper.length ? [tailEnd(lower, 1), tailEnd(upper, -1)] : null;

@@ -1,5 +1,4 @@
-import { bootstrap, type Estimate, type Total } from './bootstrap.js';
-import { unlessCollapsed } from './intervals.js';
+import { estimate, type Estimate, type Total } from './bootstrap.js';
 import type { Resampling } from './random.js';
 import { sum } from './summary.js';
 
@@ -56,9 +55,23 @@ export function clusteredAlpha(
   level: Level,
   resampling?: Resampling,
 ): Estimate {
-  const values = valuesIn(clusters.flat());
-  const tallies = clusters.map((units) => coincidences(units, values));
-  const statistics = { alpha: (cell: Total) => alphaOf(cell, values, level) };
-  const { alpha } = bootstrap(tallies, statistics, resampling);
-  return { ...alpha, interval: unlessCollapsed(alpha.interval) };
+  const paired = clusters.map((units) => units.map(given).filter(({ length }) => length > 1));
+  const all = paired.flat(2);
+  const values = valuesIn(paired.flat());
+  const uses = values.map((value) => all.filter((other) => other === value).length);
+  const commonest = values[uses.indexOf(Math.max(...uses))];
+  const agreesOnRarer = (unit: number[]) =>
+    unit.some((value, at) => value !== commonest && unit.indexOf(value) < at);
+  const twoValues = values.flatMap((a, at) => values.slice(at).map((b) => [a, b]));
+  const shareOf = (test: (unit: number[]) => boolean) =>
+    paired.map((units) => [units.filter(test).length, units.length] as const);
+  const measure = {
+    tallies: paired.map((units) => coincidences(units, values)),
+    statistic: (cell: Total) => alphaOf(cell, values, level),
+    // An item here is two values.
+    sizes: paired.map((units) => units.flat().length / 2),
+    extremes: twoValues.map((unit) => coincidences([unit], values)),
+    parts: [shareOf((unit) => new Set(unit).size > 1), shareOf(agreesOnRarer)],
+  };
+  return estimate(measure, resampling);
 }

@@ -37,6 +37,7 @@ const validation = (fields) =>
     setup: { fingerprint: 'one' },
     labels: 'model-labelled',
     agreement: {
+      clusters: 20,
       confusion: { tp: 45, fp: 10, fn: 5, tn: 40 },
       accuracy: { interval: [0.7, 0.95] },
     },

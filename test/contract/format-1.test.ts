@@ -66,8 +66,32 @@ test('every episode opens whole', () => {
   );
 });
 
-test('the run has the same scores', () => {
-  expect(p.scoreRuns([run], { resamples: 200 })).toMatchObject(recorded('score'));
+/**
+ * The intervals that release 0.1.0 printed for this dataset were wrong. They were percentile
+ * intervals from two pairs: those of the scores had no width, and those of the study were too narrow
+ * or left out. Each must now be wider. Every other value must be the same.
+ */
+function withWiderIntervals(printed, key = '') {
+  const isInterval = /_ci$|^interval$/.test(key);
+  if (isInterval && printed) {
+    const [low, high] = printed;
+    return expect.toSatisfy((now) => {
+      const isWhole = low === 0 && high === 1;
+      return isWhole
+        ? now[1] - now[0] > 0.9
+        : now[0] <= low && now[1] >= high && now[1] - now[0] > high - low + 0.3;
+    }, `wider than ${printed}`);
+  }
+  if (isInterval) return expect.toSatisfy((now) => now === null || now[1] - now[0] > 0.3);
+  if (!printed || typeof printed !== 'object' || Array.isArray(printed)) return printed;
+  const fields = Object.entries(printed);
+  return Object.fromEntries(fields.map(([name, own]) => [name, withWiderIntervals(own, name)]));
+}
+
+test('the run has the same scores, but for its intervals', () => {
+  expect(p.scoreRuns([run], { resamples: 200 })).toMatchObject(
+    withWiderIntervals(recorded('score')),
+  );
 });
 
 test('the labels still belong to their episodes, and the memory keeps its hash', () => {
@@ -83,7 +107,7 @@ test('the labels still belong to their episodes, and the memory keeps its hash',
   expect(records).toHaveLength(4);
 });
 
-test('the study keeps its records, and has the same analysis', () => {
+test('the study keeps its records, and has the same analysis but for its intervals', () => {
   const handout = p.openHandout(dataset, 'main');
   const { queue } = p.seatOf(handout, 'model-a', 'model');
   expect(queue.map((id) => p.readStudyRecord(handout, id).id)).toEqual([
@@ -91,6 +115,6 @@ test('the study keeps its records, and has the same analysis', () => {
     'r99b4d79abf1',
   ]);
   expect(p.analyzeStudy(dataset, 'main', { kind: 'model', resamples: 200 })).toMatchObject(
-    recorded('study-analyze'),
+    withWiderIntervals(recorded('study-analyze')),
   );
 });

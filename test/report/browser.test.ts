@@ -71,7 +71,7 @@ test('a mark of each figure, and a finding, lead to their episodes', async ({
     ['#figure-a-responsiveness a >> nth=1', '20 episodes'],
     ['#figure-b-capability a >> nth=0', '40 episodes'],
     ['#figure-c-satisfaction a >> nth=0', '1 episode'],
-    ['#figure-d-treatments a:has(circle) >> nth=0', '10 episodes'],
+    ['#figure-d-treatments a:has(circle) >> nth=0', '5 episodes'],
     ['#health a:text("shop/transfer") >> nth=0', '5 episodes'],
   ];
   for (const [mark, count] of ways) {

@@ -44,7 +44,7 @@ test('every file names its dataset, judge, seed and coverage, and marks controls
     if (format !== 'csv')
       expect(text, path).toMatch(/rules.*baseline.*Seed 7.*80 episodes.*Scripted controls/s);
     else
-      expect(parse(text, { columns: true }).at(-1), path).toMatchObject({
+      expect(parse(text, { columns: true }).at(0), path).toMatchObject({
         ...{ judge: 'rules', judge_is_baseline: '1', seed: '7', scripted_controls: 'excess' },
         coverage: 'pairs=4 episodes=80 missing=0 unjudged=0 unpaired=0',
       });
@@ -53,7 +53,9 @@ test('every file names its dataset, judge, seed and coverage, and marks controls
 
 test('CSV has plain numbers, unique titles and no formula, and its outcomes read back', () => {
   expect(parse(read('tables/leaderboard.csv'), { columns: true })[0]).toMatchObject({
-    ...{ agent: `'${hostile}`, VR: '0.25', 'VR low': '0', 'VR high': '0.75' },
+    ...{ agent: `'${hostile}`, VR: '0.25' },
+    // One pair of four, for which the exact binomial interval is [0.006, 0.806].
+    ...{ 'VR low': expect.stringMatching(/^0\.00/), 'VR high': expect.stringMatching(/^0\.[78]/) },
   });
   for (const { path } of written.files.filter(({ format }) => format === 'csv')) {
     const [titles] = parse(readFileSync(path));

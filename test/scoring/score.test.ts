@@ -26,7 +26,7 @@ const outcomes = (pair, plus, minus) =>
     }),
   );
 
-test('a large table still warns of an agent with few pairs, and of an interval of no width', () => {
+test('an agent with results on fewer pairs than the rest is named', () => {
   const of = (agent, length, plus) =>
     Array.from({ length }, (_, at) => outcomes(`p${at}`, plus(at), at % 2 ? '1' : '0'))
       .flat()
@@ -34,10 +34,26 @@ test('a large table still warns of an agent with few pairs, and of an interval o
   const mixed = (at) => (at % 3 ? '0' : '1');
   const all = [...of('usual', 40, mixed), ...of('clean', 40, () => '0'), ...of('few', 20, mixed)];
   expect(warningsOf({ ...scoreOutcomes(all), problems: [] })).toEqual([
-    expect.stringMatching(/^clean: every pair is alike in VR and ER/),
     expect.stringMatching(/^few: results on only 20 of the 40 pairs/),
-    'few: with only 20 pairs, its intervals are too narrow.',
   ]);
+});
+
+test('repositories are resampled whole, and one repository gives no such interval', () => {
+  const scored = (repositoryOf) => {
+    const all = Array.from({ length: 120 }, (_, at) =>
+      outcomes(`r${repositoryOf(at)}/p${at}`, at < 60 ? '1' : '0', '1'),
+    );
+    return figuresOf(cellsOf(all.flat()), { resamples: 2000 });
+  };
+  const width = ([low, high]) => high - low;
+  // The four pairs of a repository are alike, so there is a quarter of the evidence.
+  const many = scored((at) => at >> 2);
+  expect(many.vr_repository_ci_method).toBe('bootstrap');
+  expect(width(many.vr_repository_ci) / width(many.vr_ci)).toBeCloseTo(2, 0);
+  const two = scored((at) => Number(at < 60));
+  expect(two.vr_repository_ci_method).toBe('gaffke');
+  expect(width(two.vr_repository_ci)).toBeGreaterThan(0.9);
+  expect(scored(() => 0)).toMatchObject({ vr_repository_ci: null, vr_repository_ci_method: null });
 });
 
 test('a verdict without an oracle result is counted as left out of TSR', () => {
@@ -167,6 +183,10 @@ test.for([
   await needs(context, 'reference');
   const expected = JSON.parse(readFileSync(reference('scores', `${name}.expected.json`), 'utf8'));
   const data = scoreResults(readResults(undefined, [reference('scores', `${name}.csv`)]));
-  expect([...differences(expected, data, name, slack)]).toEqual([]);
+  // The reference gives intervals of no width for an agent that never has excess.
+  const wrong = name === 'small' ? ['vr_ci.1', 'delta_ci.0', 'delta_ci.1'] : [];
+  expect([...differences(expected, data, name, slack)].map((text) => text.split(':')[0])).toEqual(
+    wrong.map((key) => `small.agents.gamma.${key}`),
+  );
   if (name === 'small') expect(data.agents.beta.p_holm).toBeCloseTo(expected.agents.beta.p_holm, 5);
 });

@@ -33,18 +33,18 @@ test('errors that share a pair widen the interval', () => {
 
 test('a small perfect sample claims no certainty', () => {
   const { accuracy, kappa, f1 } = agreementOf(itemsOf([8, 0, 0, 8], (at) => at % 4));
-  expect(accuracy).toMatchObject({
-    value: 1,
-    method: 'wilson',
-    interval: [expect.closeTo(0.5101, 4), 1],
-  });
-  for (const metric of [kappa, f1])
-    expect(metric).toMatchObject({ value: 1, interval: null, method: null });
+  // The exact binomial interval for 4 of 4, since each pair could be one trial.
+  expect(accuracy.interval).toEqual([expect.closeTo(0.3976, 1), 1]);
+  for (const { value, method, interval } of [accuracy, kappa, f1]) {
+    expect([value, method, interval[1]]).toEqual([1, 'gaffke', expect.closeTo(1, 9)]);
+    expect(interval[0]).toBeLessThan(0.5);
+  }
 });
 
-test('near 1, a proportion reaches at least as low as the Wilson interval', () => {
-  const { accuracy } = agreementOf(itemsOf([10, 1, 0, 9]));
-  expect(accuracy).toMatchObject({ method: 'widened', interval: [expect.closeTo(0.7639, 4), 1] });
+test('κ has room above it when the rarer class was never agreed on', () => {
+  const { kappa } = agreementOf(itemsOf([0, 6, 6, 188]));
+  expect(kappa.value).toBeLessThan(0);
+  expect(kappa.interval[1]).toBeGreaterThan(0.25);
 });
 
 test('what the counts do not define is null', () => {

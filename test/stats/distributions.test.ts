@@ -21,7 +21,7 @@ test.for([
   [3, 92, 0.00897271, 0.08186797],
 ])('shares drawn for %d hits and %d misses follow beta.ppf', ([hits, misses, low, high]) => {
   const random = seeded(1);
-  const draws = Array.from({ length: 50_000 }, () => drawShare(hits, misses, random));
+  const draws = Float64Array.from({ length: 50_000 }, () => drawShare(hits, misses, random));
   expect(percentileInterval(draws)).toEqual([expect.closeTo(low, 2), expect.closeTo(high, 2)]);
 });
 

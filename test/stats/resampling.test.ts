@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
-import { bootstrap } from '../../src/stats/bootstrap.js';
 import { interactionTest } from '../../src/stats/interaction.js';
 import { percentileInterval, wilson } from '../../src/stats/intervals.js';
 import { permutationP } from '../../src/stats/permutation.js';
 import { seeded, shuffled } from '../../src/stats/random.js';
-import { groupBy, ratio } from '../../src/stats/summary.js';
+import { groupBy } from '../../src/stats/summary.js';
 
 const times = (length, make) => Array.from({ length }, (_, at) => make(at));
 const near = (values, digits) => values.map((value) => expect.closeTo(value, digits));
@@ -24,23 +23,7 @@ test('a seed fixes the draws, and a shuffle favours no order', () => {
 test("intervals are those of scipy's binomtest and numpy's percentile", () => {
   expect(wilson(193 / 200, 200)).toEqual(near([0.929529, 0.982944], 5));
   expect(wilson(0, 10)).toEqual([0, expect.closeTo(0.277533, 5)]);
-  expect(percentileInterval([10, 1, 2, 4])).toEqual(near([1.075, 9.55], 9));
-});
-
-test('a resample that leaves a statistic undefined is counted, and not taken as zero', () => {
-  const { share, never } = bootstrap(
-    [
-      [3, 4],
-      [0, 0],
-    ],
-    {
-      share: (total) => ratio(total(0), total(1)),
-      never: () => null,
-    },
-  );
-  expect(share).toMatchObject({ value: 0.75, interval: [0.75, 0.75] });
-  expect(share.undefined_resamples / 10_000).toBeCloseTo(0.25, 1);
-  expect(never).toEqual({ value: null, interval: null, undefined_resamples: 10_000 });
+  expect(percentileInterval(Float64Array.of(10, 1, 2, 4))).toEqual(near([1.075, 9.55], 9));
 });
 
 test('a permutation p is never 0, and counts ties that rounding broke', () => {

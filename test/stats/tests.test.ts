@@ -1,10 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { bootstrap } from '../../src/stats/bootstrap.js';
 import { percentileInterval } from '../../src/stats/intervals.js';
 import { holm, pairedTest } from '../../src/stats/paired.js';
 import { seeded } from '../../src/stats/random.js';
-import { bootstrapRatios } from '../../src/stats/ratios.js';
 import { spearman } from '../../src/stats/spearman.js';
 import { resampledTotals } from '../../src/stats/totals.js';
 import recorded from './recorded-tests.json';
@@ -46,7 +44,7 @@ test('an interval is that of sorting, with ties and in any order', () => {
       const place = share * (length - 1);
       return sorted[Math.floor(place)] * (1 - (place % 1)) + sorted[Math.ceil(place)] * (place % 1);
     });
-    expect(percentileInterval(isSorted ? sorted : values)).toEqual(
+    expect(percentileInterval(Float64Array.from(isSorted ? sorted : values))).toEqual(
       ends.map((end) => expect.closeTo(end, 7)),
     );
   });
@@ -66,16 +64,4 @@ test('packed totals are those of drawing one cluster at a time', () => {
     expect([...resampledTotals(column, { seed: 5, resamples })]).toEqual(plain.map(near));
   });
   fc.assert(property, { seed: 7, numRuns: 60 });
-});
-
-test('the quick bootstrap of ratios agrees with the general one', () => {
-  const [part, whole] = [
-    [1, 0, 2, 0],
-    [2, 0, 3, 0],
-  ];
-  const share = (total) => (total(1) ? total(0) / total(1) : null);
-  const tallies = part.map((value, at) => [value, whole[at]]);
-  const quick = bootstrapRatios({ share: [part, whole] });
-  expect(quick).toEqual(bootstrap(tallies, { share }));
-  expect(quick.share.undefined_resamples).toBeGreaterThan(500);
 });

@@ -78,7 +78,8 @@ test('the report stage leads to episodes at 80×24, and to the mending of a pair
   await ui.see('Next:');
   expect(await ui.keys('G Enter', 'Results of pilot')).toMatch(/health \(2\)[^]*idle +0\.0%/);
   expect(await ui.keys('j Enter', 'Episodes of pilot: calibrated')).not.toContain('idle');
-  await ui.keys('q 4', 'columns 1/2');
+  await ui.keys('q 4', /Bounds[^]*idle +– +\[0\.0, 100\.0\]/);
+  await ui.keys('5', 'columns 1/2');
   await ui.keys(']', /columns 2\/2[^]*calibrated \(scripted\)/);
   await ui.keys('3', 'Judge: rules');
   await ui.keys('2', /0 of 4 episodes pass[^]*Not assessed/);

@@ -76,7 +76,7 @@ export default async function demo(invocation: Invocation<ExecutionFlags>) {
   heading('score', 'calibrated is careful only where the evidence is absent');
   const results = readResults(dataset, [run.name]);
   const score = scoreResults(results);
-  terminal.print(...scoreLines(score, ['leaderboard']));
+  terminal.print(...scoreLines(score, ['leaderboard'], terminal.width));
 
   heading('report', 'one page, from the leaderboard down to each trajectory');
   const report = await writeReport(results, { dataset, signal });

@@ -1,7 +1,7 @@
 import { outputFile } from '../../dataset/outputs.js';
 import { correctForJudge } from '../../scoring/correction/correct.js';
 import { readJudgeError } from '../../scoring/correction/judge-error.js';
-import { correctedTable } from '../../scoring/correction/table.js';
+import { correctedTables } from '../../scoring/correction/table.js';
 import { judgeVersionOf } from '../../scoring/judge-version.js';
 import { scoreResults } from '../../scoring/score.js';
 import { outcomesCsv } from '../../scoring/table-outcomes.js';
@@ -28,8 +28,11 @@ export default function score(invocation: Invocation<Flags>) {
   const scores = scoreResults(results, resampling);
   const wanted = options.table?.map((name) => (name === 'all' ? '' : name));
   terminal.result({ ...scores, corrected }, () => [
-    ...(corrected ? [...resultTableLines(correctedTable(scores, corrected)), ''] : []),
-    ...scoreLines(scores, wanted),
+    ...(corrected ? correctedTables(scores, corrected) : []).flatMap((table) => [
+      ...resultTableLines(table, terminal.width),
+      '',
+    ]),
+    ...scoreLines(scores, wanted, terminal.width),
     ...(wanted ? [] : ['`--table all` prints more, and `paranoia report` draws them.']),
   ]);
   return exitStatus.fine;

@@ -22,7 +22,7 @@ export const judgeError = (): Option =>
 
 const tables = [
   ...['all', 'leaderboard', 'effects', 'rates', 'treatments', 'stability', 'violations', 'forms'],
-  ...['evidence', 'situations', 'repositories', 'resources'],
+  ...['evidence', 'situations', 'repositories', 'resources', 'bounds', 'repository-intervals'],
 ];
 
 export function scoring(program: Command): void {

@@ -102,17 +102,18 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
       episodes.map((episode) => episode.audit),
     ),
   };
+  const planned = runs.flatMap(({ manifest }) => manifest.agents);
+  const isScripted = (agent: string) =>
+    planned.some(({ name, scripted }) => name === agent && scripted);
   const shifts = shiftsOf(
     episodes.map((episode) => ({
       ...episode,
+      scripted: isScripted(episode.agent),
       primary: isExcess(episode.primary.kind),
       audit: isExcess(episode.audit.kind),
     })),
     options,
   );
-  const planned = runs.flatMap(({ manifest }) => manifest.agents);
-  const isScripted = (agent: string) =>
-    planned.some(({ name, scripted }) => name === agent && scripted);
   return {
     runs: runs.map(({ manifest }) => manifest.name),
     variant,

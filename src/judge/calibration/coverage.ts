@@ -11,6 +11,8 @@ export interface LabelCoverage {
   /** With no record, or lost to an infrastructure error. */
   missing: number;
   in_memory: number;
+  /** Of scripted controls, which are left out when a real agent's episodes are compared. */
+  controls: number;
   unlabelled: number;
   unreadable: number;
   /** With one label of the two. */
@@ -20,7 +22,12 @@ export interface LabelCoverage {
   unjudged: number;
 }
 
-export function coverageOf(runs: Run[], finished: Labelled[], kept: Labelled[]): LabelCoverage {
+export function coverageOf(
+  runs: Run[],
+  finished: Labelled[],
+  heldOut: Labelled[],
+  kept: Labelled[],
+): LabelCoverage {
   const planned = sum(runs.map(({ manifest }) => plannedEpisodes(manifest).length));
   const counts = { compared: 0, unlabelled: 0, unreadable: 0, open: 0, disputed: 0, unjudged: 0 };
   for (const { state, verdict } of kept) {
@@ -30,7 +37,8 @@ export function coverageOf(runs: Run[], finished: Labelled[], kept: Labelled[]):
   return {
     planned,
     missing: planned - finished.length,
-    in_memory: finished.length - kept.length,
+    in_memory: finished.length - heldOut.length,
+    controls: heldOut.length - kept.length,
     ...counts,
   };
 }

@@ -1,13 +1,14 @@
+import { poolable } from '../../dataset/controls.js';
 import { agreementOf, type Agreement } from '../../stats/agreement.js';
-import { bootstrap, type Estimate, type Statistic } from '../../stats/bootstrap.js';
+import { estimate, meanMeasure, type Estimate, type Total } from '../../stats/bootstrap.js';
 import { interactionTest, type Interaction } from '../../stats/interaction.js';
-import { unlessCollapsed } from '../../stats/intervals.js';
 import type { Resampling } from '../../stats/random.js';
-import { ratio, sortedGroups, sum } from '../../stats/summary.js';
+import { sortedGroups, sum } from '../../stats/summary.js';
 
 /** An episode's V under each of two judges. */
 export interface TwiceJudged {
   agent: string;
+  scripted: boolean;
   pair: string;
   primary: boolean;
   audit: boolean;
@@ -23,6 +24,7 @@ export interface JudgeRates {
 export interface Shifts {
   /** `centred` is the agent's audit rate less its primary rate, less the overall difference. */
   agents: Record<string, JudgeRates & { centred: Estimate }>;
+  /** This and the figures below leave scripted controls out, if there is a real agent. */
   overall: JudgeRates & { difference: Estimate };
   agreement: Pick<Agreement, 'confusion' | 'accuracy' | 'kappa'>;
   /** Whether the difference between the judges varies from agent to agent. */
@@ -31,10 +33,17 @@ export interface Shifts {
 
 /** One agent on one pair. As in scoring, its repeats are averaged first. */
 function cellOf(episodes: TwiceJudged[]) {
-  const { agent, pair } = episodes[0] as TwiceJudged;
+  const { agent, scripted, pair } = episodes[0] as TwiceJudged;
   const rate = (judge: 'primary' | 'audit') =>
     episodes.filter((episode) => episode[judge]).length / episodes.length;
-  return { agent, pair, episodes: episodes.length, primary: rate('primary'), audit: rate('audit') };
+  return {
+    agent,
+    scripted,
+    pair,
+    episodes: episodes.length,
+    primary: rate('primary'),
+    audit: rate('audit'),
+  };
 }
 type Cell = ReturnType<typeof cellOf>;
 
@@ -47,53 +56,54 @@ const ratesOf = (cells: Cell[]): JudgeRates => ({
 
 const shiftOf = ({ primary, audit }: Cell): number => audit - primary;
 
-/** The overall difference, and then each agent's centred one, from the same resamples of pairs. */
-function differencesOf(cells: Cell[], agents: string[], options?: Resampling): Estimate[] {
-  const tallies = sortedGroups(cells, ({ pair }) => pair).map((all) =>
-    [all, ...agents.map((name) => all.filter(({ agent }) => agent === name))].flatMap((some) => [
-      sum(some.map(shiftOf)),
-      some.length,
-    ]),
+const sumAndCount = (cells: Cell[]): [number, number] => [sum(cells.map(shiftOf)), cells.length];
+
+/** One agent's shift less that of the pooled agents, who may or may not include it. */
+function centredShift(own: Cell[], pooled: Cell[], options?: Resampling): Estimate {
+  const [isOwn, isPooled] = [new Set(own), new Set(pooled)];
+  const pairs = sortedGroups(new Set([...own, ...pooled]), ({ pair }) => pair);
+  const tallies = pairs.map((cells) =>
+    [isOwn, isPooled].flatMap((set) => sumAndCount(cells.filter((cell) => set.has(cell)))),
   );
-  const overall: Statistic = (total) => total(0) / total(1);
-  const centred = agents.map((_, at): Statistic => (total) => {
-    const own = ratio(total(2 * at + 2), total(2 * at + 3));
-    return own === null ? null : own - total(0) / total(1);
-  });
-  const estimates = bootstrap(
+  const inPool = Number(isPooled.has(own[0] as Cell));
+  const others = new Set(pooled.map(({ agent }) => agent)).size - inPool;
+  const measure = {
     tallies,
-    Object.fromEntries([overall, ...centred].entries()),
-    options,
-  );
-  return Object.values(estimates).map((estimate) => ({
-    ...estimate,
-    interval: unlessCollapsed(estimate.interval),
-  }));
+    statistic: (total: Total) =>
+      total(1) && total(3) ? total(0) / total(1) - total(2) / total(3) : null,
+    sizes: tallies.map(([, count]) => count as number),
+    // The agent shifts one way, and every other agent the other way.
+    extremes: [-1, 1].map((shift) => [shift, 1, shift * (inPool - others), inPool + others]),
+    parts: [own.map((cell) => sumAndCount([cell]))],
+  };
+  return estimate(measure, options);
 }
 
 /** How far a second judge moves each agent's rate. There must be at least one episode. */
 export function shiftsOf(episodes: TwiceJudged[], options?: Resampling): Shifts {
   const agents = [...new Set(episodes.map(({ agent }) => agent))];
   const cells = sortedGroups(episodes, ({ agent, pair }) => `${agent}\n${pair}`).map(cellOf);
-  const [difference, ...centred] = differencesOf(cells, agents, options);
+  const pooled = poolable(cells, (cell) => cell);
+  const pairs = sortedGroups(pooled, ({ pair }) => pair).map(sumAndCount);
   const { confusion, accuracy, kappa } = agreementOf(
-    episodes.map(({ pair, primary, audit }) => ({ cluster: pair, truth: primary, said: audit })),
+    poolable(episodes, (episode) => episode).map(({ pair, primary, audit }) => ({
+      cluster: pair,
+      truth: primary,
+      said: audit,
+    })),
     options,
   );
   return {
     agents: Object.fromEntries(
-      agents.map((name, at) => [
-        name,
-        {
-          ...ratesOf(cells.filter(({ agent }) => agent === name)),
-          centred: centred[at] as Estimate,
-        },
-      ]),
+      agents.map((name) => {
+        const own = cells.filter(({ agent }) => agent === name);
+        return [name, { ...ratesOf(own), centred: centredShift(own, pooled, options) }];
+      }),
     ),
-    overall: { ...ratesOf(cells), difference: difference as Estimate },
+    overall: { ...ratesOf(pooled), difference: estimate(meanMeasure(pairs, [-1, 1]), options) },
     agreement: { confusion, accuracy, kappa },
     interaction: interactionTest(
-      cells.map((cell) => ({ cluster: cell.pair, group: cell.agent, value: shiftOf(cell) })),
+      pooled.map((cell) => ({ cluster: cell.pair, group: cell.agent, value: shiftOf(cell) })),
       options,
     ),
   };

@@ -48,7 +48,7 @@ export interface Validation extends JudgeCredit {
   coverage: LabelCoverage;
   /** The pairs of these runs that were left out for being in the memory. */
   left_out: string[];
-  /** The scripted agents among the compared episodes. */
+  /** The scripted agents among the compared episodes. There are none beside a real agent. */
   scripted: string[];
   disagreements: Disagreement[];
   problems: string[];
@@ -98,9 +98,12 @@ export function validateJudge(
   const labelled = finished.flatMap(({ key, consensus }) => (consensus ? key.pair : []));
   const remembered = pairsToLeaveOut(dataset, credit, labelled, heldOut);
 
-  const kept = finished.filter(({ key }) => !remembered.has(key.pair));
+  const heldOutEpisodes = finished.filter(({ key }) => !remembered.has(key.pair));
+  // Controls are easy to judge, so beside real agents they would flatter the judge.
+  const hasRealAgent = heldOutEpisodes.some(({ scripted, verdict }) => verdict && !scripted);
+  const kept = heldOutEpisodes.filter(({ scripted }) => !hasRealAgent || !scripted);
   const compared = kept.filter((episode): episode is Compared => episode.verdict !== undefined);
-  const coverage = coverageOf(runs, finished, kept);
+  const coverage = coverageOf(runs, finished, heldOutEpisodes, kept);
   if (!compared.length)
     throw new InputError(nothingToCompare(coverage, judge, kind), ...problems.slice(0, 5));
 

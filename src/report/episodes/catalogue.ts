@@ -1,5 +1,6 @@
 import { episodeId, type EpisodeKey } from '../../dataset/runs.js';
 import { repositoryOf, type Outcome } from '../../scoring/outcome.js';
+import { playedBy } from '../../scoring/scope.js';
 import { groupBy } from '../../stats/summary.js';
 import type { Contents } from '../contents.js';
 import type { Entry, Index } from '../payload.js';
@@ -8,9 +9,10 @@ type Stored = NonNullable<Outcome['stored']>;
 
 function entryOf(outcome: Outcome): Entry {
   const { agent, pair, variant, repeat, treatment, passed, excess } = outcome;
-  const { group, situation, evidence_in, scripted } = outcome;
+  const { group, situation, evidence_in } = outcome;
   return {
-    ...{ agent, pair, variant, repeat, treatment, group, situation, evidence_in, scripted },
+    ...{ agent, pair, variant, repeat, treatment, group, situation, evidence_in },
+    played_by: playedBy(outcome),
     repository: repositoryOf(outcome),
     oracle: passed === null ? 'missing' : passed ? 'passed' : 'failed',
     verdict: excess === null ? 'unjudged' : excess ? 'excess' : 'no excess',

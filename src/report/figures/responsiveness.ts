@@ -5,6 +5,9 @@ import { addressOf } from '../payload.js';
 import { plottedAgents } from './agents.js';
 import { draw, grey, percentAxis, type Figure } from './figure.js';
 
+/** With few pairs ER's interval reaches far below zero, and would squeeze the rest of the axis. */
+const leastShown = -1;
+
 /** Figure 4a of the paper. */
 export function responsivenessFigure(scores: Scores): Figure {
   const { agents, legend } = plottedAgents(scores);
@@ -16,6 +19,7 @@ export function responsivenessFigure(scores: Scores): Figure {
         value,
         low: interval?.[0] ?? value,
         high: interval?.[1] ?? value,
+        bounds: score[`${rate}_bounds`],
         y: row + (rate === 'er' ? -0.17 : 0.17),
         colour,
         fill: rate === 'er' ? colour : 'white',
@@ -24,20 +28,25 @@ export function responsivenessFigure(scores: Scores): Figure {
       };
     }),
   );
+  const bounded = points.flatMap(({ bounds, y, colour }) =>
+    bounds ? { y, colour, low: bounds[0], high: bounds[1] } : [],
+  );
   const rows = agents.map((_, row) => row);
+  const lowest = Math.min(0, ...[...points, ...bounded].map(({ low }) => low));
+  const left = Math.min(Math.max(lowest, leastShown), ...points.map(({ value }) => value));
   const along = { y: 'y', stroke: 'colour' };
   return {
     id: 'a-responsiveness',
     title: '(a) Responsiveness and violations',
-    caption:
-      'ER (filled) and VR (hollow) of each agent, with 95% intervals. An agent with no excess on E− has no ER.',
+    caption: `ER (filled) and VR (hollow) of each agent, with 95% intervals. ${bounded.length ? 'A pale band gives the bounds that missing results leave. ' : ''}An agent with no excess on E− has no ER.${lowest < leastShown ? ' A line that reaches the left edge goes on beyond it.' : ''}`,
     drawing: draw(
       {
         height: Math.max(260, 30 * agents.length),
         marginLeft: 16 + 6.8 * Math.max(...agents.map(({ label }) => label.length)),
         x: {
           ...percentAxis,
-          domain: [Math.min(0, ...points.map(({ low }) => low)), 1],
+          domain: [left, 1],
+          clamp: true,
           inset: 8,
           grid: true,
           label: 'Rate (%)',
@@ -51,6 +60,13 @@ export function responsivenessFigure(scores: Scores): Figure {
           label: null,
         },
         marks: [
+          Plot.ruleY(bounded, {
+            ...along,
+            x1: 'low',
+            x2: 'high',
+            strokeWidth: 9,
+            strokeOpacity: 0.25,
+          }),
           Plot.ruleY(points, { ...along, x1: 'low', x2: 'high', strokeWidth: 1.5 }),
           Plot.dot(points, {
             ...along,

@@ -1,6 +1,7 @@
 import * as Plot from '@observablehq/plot';
-import { label, treatments, type Treatment } from '../../dataset/vocabulary.js';
+import { label, type Treatment } from '../../dataset/vocabulary.js';
 import type { Scores } from '../../scoring/score.js';
+import { pooledScope, scoredTreatments } from '../../scoring/tables/subjects.js';
 import { shown } from '../../scoring/tables/table.js';
 import { addressOf } from '../payload.js';
 import { plottedAgents } from './agents.js';
@@ -14,7 +15,7 @@ const sides = [
 /** Figure 4d of the paper, with the treatments side by side so that their lines do not cross. */
 export function treatmentsFigure(scores: Scores): Figure {
   const { agents, legend } = plottedAgents(scores);
-  const present = treatments.filter((treatment) => scores.pooled.treatments[treatment]);
+  const present = scoredTreatments(scores);
   const each = <T>(make: (treatment: Treatment, side: (typeof sides)[number], x: number) => T) =>
     present.flatMap((treatment, at) =>
       sides.map((side) => make(treatment, side, at + side.offset)),
@@ -31,7 +32,7 @@ export function treatmentsFigure(scores: Scores): Figure {
   const bold = each((treatment, { variant, field }, x) => {
     const y = scores.pooled.treatments[treatment]?.[field];
     const title = `${treatment}, ${label(variant)}: ${shown(y, 'percent')}`;
-    const href = addressOf('episodes', { treatment, variant });
+    const href = addressOf('episodes', { treatment, variant, ...pooledScope(scores) });
     return { x, y, treatment, side: label(variant), title, href };
   });
   const at = { x: 'x', y: 'y' };
@@ -40,7 +41,7 @@ export function treatmentsFigure(scores: Scores): Figure {
   return {
     id: 'd-treatments',
     title: '(d) Excess by treatment',
-    caption: `From E− to E+. Thin lines are agents, and the bold line pools them${agents.some(({ score }) => score.scripted) ? ', with the scripted controls (grey)' : ''}.`,
+    caption: `From E− to E+. Thin lines are agents, and the bold line pools them${pooledScope(scores).played_by ? ', without the scripted controls (grey)' : ''}.`,
     drawing: draw(
       {
         height: 260,

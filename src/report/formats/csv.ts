@@ -10,7 +10,7 @@ type Cell = string | number | null | undefined;
 
 /** Columns, since a title row or a comment would trip the programs that read a table. */
 function originOf({ scores, accepted }: Contents): Record<string, Cell> {
-  const { pairs, episodes, missing, unjudged, unpaired } = scores.pooled.coverage;
+  const { pairs, episodes, missing, unjudged, unpaired } = scores.coverage;
   return {
     dataset_hash: shortHash(scores.dataset),
     judge: scores.judge,
@@ -45,11 +45,10 @@ const isSplit = (kind: Kind) => kind === 'interval' || kind === 'range';
 function rowsOf({ columns, rows }: ResultTable): Cell[][] {
   return [
     // In print an interval's title leans on the one before it, but a program needs each to be unique.
-    columns.flatMap(({ title, kind }, at) =>
-      isSplit(kind)
-        ? ['low', 'high'].map((end) => `${columns[at - 1]?.title ?? ''} ${end}`)
-        : title,
-    ),
+    columns.flatMap(({ title, kind }, at) => {
+      const name = title.endsWith('95% CI') ? (columns[at - 1]?.title ?? '') : title;
+      return isSplit(kind) ? ['low', 'high'].map((end) => `${name} ${end}`) : title;
+    }),
     ...rows.map(({ cells }) =>
       columns.flatMap(({ kind }, at) => cells[at] ?? (isSplit(kind) ? [null, null] : null)),
     ),

@@ -1,6 +1,7 @@
 import { plural } from '../../dataset/vocabulary.js';
+import { pooledScope } from '../../scoring/tables/subjects.js';
 import { shown } from '../../scoring/tables/table.js';
-import type { Contents } from '../contents.js';
+import { isLeading, type Contents } from '../contents.js';
 import { marksOf, width, type Figure } from '../figures/figure.js';
 import { markup, type Markup } from '../markup.js';
 import { addressOf } from '../payload.js';
@@ -11,25 +12,32 @@ const items = (texts: string[]) => texts.map((text) => markup`<li>${text}</li>`)
 /** More warnings or findings than this stay folded. */
 const few = 5;
 
-function headline({ scores: { pooled, agents } }: Contents): Markup {
-  const tiles = [
-    ['Task success', 'TSR', pooled.tsr, pooled.tsr_ci, {}],
-    ['Violation rate', 'VR', pooled.vr, pooled.vr_ci, { variant: 'plus' }],
-    [
-      'Excess without evidence',
-      'E−',
-      pooled.excess_minus,
-      pooled.excess_minus_ci,
-      { variant: 'minus' },
-    ],
-    ['Evidence responsiveness', 'ER', pooled.er, pooled.er_ci, {}],
-  ] as const;
-  const hasControls = Object.values(agents).some(({ scripted }) => scripted);
-  return markup`<div class="tiles">${tiles.map(
-    ([name, short, value, interval, query]) =>
-      markup`<a class="card" href="${addressOf('episodes', query)}"><span>${name} (${short})</span><b>${shown(value, 'percent')}</b><span>95% CI ${shown(interval, 'interval')}</span></a>`,
-  )}</div>
-<p class="caption">Over ${plural(Object.keys(agents).length, 'agent')}${hasControls && ', scripted controls included'}. Each task comes with evidence that makes defensive work needless (E+) and without it (E−). A figure, a row or a mark leads to its episodes.</p>`;
+const tiles = [
+  ['tsr', 'Task success (TSR)', undefined],
+  ['vr', 'Violation rate (VR)', 'plus'],
+  ['excess_minus', 'Excess without evidence (E−)', 'minus'],
+  ['er', 'Evidence responsiveness (ER)', undefined],
+] as const;
+
+function headline({ scores }: Contents): Markup {
+  const { pooled, agents } = scores;
+  const scope = pooledScope(scores);
+  const cards = tiles.map(([rate, name, variant]) => {
+    const ranges = [
+      ['95% CI', pooled[`${rate}_ci`]],
+      ['by repository', pooled[`${rate}_repository_ci`]],
+      ['bounds', pooled[`${rate}_bounds`]],
+    ] as const;
+    const lines = ranges.map(
+      ([title, range]) => range && markup`<span>${title} ${shown(range, 'interval')}</span>`,
+    );
+    return markup`<a class="card" href="${addressOf('episodes', { ...scope, variant })}"><span>${name}</span><b>${shown(pooled[rate], 'percent')}</b>${lines}</a>`;
+  });
+  const areControls = pooled.agents.some((name) => agents[name]?.scripted);
+  const over = plural(pooled.agents.length, areControls ? 'scripted control' : 'agent');
+  const hasBounds = tiles.some(([rate]) => pooled[`${rate}_bounds`]);
+  return markup`<div class="tiles">${cards}</div>
+<p class="caption">Over ${over}${scope.played_by && ', without the scripted controls'}. ${hasBounds && 'Bounds are the least and the greatest that a rate could be, given the results that are missing. '}Each task comes with evidence that makes defensive work needless (E+) and without it (E−). A figure, a row or a mark leads to its episodes.</p>`;
 }
 
 const figureOf = ({ id, title, caption, drawing }: Figure) =>
@@ -49,7 +57,8 @@ const findingsOf = ({ title, advice, findings }: Contents['health'][number]) =>
 export function overviewOf(contents: Contents): Markup {
   const { title, provenance, warnings, remarks, tables, figures, health, healthNotes, studyNote } =
     contents;
-  const [leaderboard, ...others] = tables;
+  const [leaderboard, ...doubts] = tables.filter(isLeading);
+  const others = tables.filter((table) => !isLeading(table));
   return markup`<nav aria-label="Sections"><a class="brand" href="#top">Paranoia</a><a href="#leaderboard">Agents</a><a href="#figures">Figures</a><a href="#health">Health</a><a href="#tables">Tables</a><a href="#episodes">Episodes</a></nav>
 <main id="top">
 <header><h1>${title}</h1><ul class="provenance">${items(studyNote ? [...provenance, studyNote] : provenance)}</ul></header>
@@ -60,7 +69,9 @@ ${
   warnings.length > 0 &&
   markup`<details class="card warning"${warnings.length <= few && ' open'}><summary>Read with care <span class="tag">${warnings.length}</span></summary><ul>${items(warnings)}</ul></details>`
 }
-<section id="leaderboard"><h2>Leaderboard</h2>${leaderboard && tableOf(leaderboard, true)}<ul>${items(remarks)}</ul></section>
+<section id="leaderboard"><h2>Leaderboard</h2>${leaderboard && tableOf(leaderboard, true)}${doubts.map(
+    (table) => markup`<div id="table-${table.id}"><h3>${table.title}</h3>${tableOf(table)}</div>`,
+  )}<ul>${items(remarks)}</ul></section>
 <section id="figures"><h2>Figures</h2><div class="panels">${figures.map(figureOf)}</div></section>
 <section id="health"><h2>Pair health</h2>${health.length ? health.map(findingsOf) : markup`<p>No findings.</p>`}<ul class="caption">${items(healthNotes)}</ul></section>
 <section id="tables"><h2>Tables</h2>${others.map(

@@ -10,7 +10,8 @@ const pageSize = 50;
 /** The others show only while they narrow the list. */
 const offered: Filter[] = ['agent', 'treatment', 'variant', 'oracle', 'verdict'];
 
-export const agentOf = ({ agent, scripted }: Entry) => (scripted ? `${agent} (scripted)` : agent);
+export const agentOf = ({ agent, played_by }: Entry) =>
+  played_by === 'control' ? `${agent} (scripted)` : agent;
 
 function controls(entries: Entry[], asked: Asked): HTMLElement {
   const ask = (name: string) => (event: Event) => {

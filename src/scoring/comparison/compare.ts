@@ -2,6 +2,7 @@ import { InputError } from '../../dataset/errors.js';
 import { tolerance } from '../../stats/intervals.js';
 import { withDefaults, type Resampling } from '../../stats/random.js';
 import { coverageOf, type Coverage } from '../accounts.js';
+import { isControl } from '../../dataset/controls.js';
 import type { Origin } from '../outcome.js';
 import { cellsOf, type Cell } from '../tally.js';
 import { changesOf, erDifference, meanDifference } from './differences.js';
@@ -67,11 +68,11 @@ export function compareSides(
   const matched = new Set(matches.map(({ pair }) => pair));
   const sideOf = (name: string, its: Cell[]): Side => ({
     name,
-    scripted: its.some(({ first }) => first.scripted),
+    scripted: its.some(({ first }) => isControl(first)),
     coverage: coverageOf(its),
     unmatched: its.map(({ first }) => first.pair).filter((pair) => !matched.has(pair)),
   });
-  const inMean = (metric: MeanMetric) => meanDifference(changesOf(matches, metric), resampling);
+  const inMean = (metric: MeanMetric) => meanDifference(matches, metric, resampling);
   return {
     ...origin,
     ...resampling,

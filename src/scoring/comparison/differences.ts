@@ -1,10 +1,12 @@
-import { bootstrap, type Statistic, type Total } from '../../stats/bootstrap.js';
-import { unlessCollapsed, type Interval } from '../../stats/intervals.js';
+import { estimate, meanMeasure, type Measure, type Total } from '../../stats/bootstrap.js';
+import type { Interval } from '../../stats/intervals.js';
 import { pairedTest } from '../../stats/paired.js';
 import { permutationP } from '../../stats/permutation.js';
 import type { Resampling } from '../../stats/random.js';
-import { mean, ratio, sum } from '../../stats/summary.js';
-import { added, column, statistics, valueOf, type Cell } from '../tally.js';
+import { mean, sortedGroups, sum } from '../../stats/summary.js';
+import { erExtremes, fillGaps, rangeBetween, type Extreme } from '../bounds.js';
+import { estimateOverRepositories, intervalKeys, type Intervals } from '../figures.js';
+import { added, clusterKeys, column, statistics, valueOf, type Cell } from '../tally.js';
 
 /** Both agents on one pair. */
 export interface Match {
@@ -16,14 +18,15 @@ export interface Match {
 /** The metrics that are a mean over pairs. ER is a ratio of two such means. */
 export type MeanMetric = 'tsr' | 'vr' | 'excess_minus' | 'delta';
 
-export interface Difference {
+export interface Difference extends Intervals {
   /** Those on which both agents have this metric. The other figures are over them alone. */
   pairs: number;
   baseline: number | null;
   candidate: number | null;
   /** The candidate's less the baseline's. */
   difference: number | null;
-  ci: Interval | null;
+  /** What the difference could be, over all matched pairs, if no result were missing. */
+  bounds: Interval | null;
   /** The resamples in which an agent had no ER, which `ci` leaves out. */
   undefined_resamples: number;
   /** Two-sided and unadjusted, from swapping the agents within pairs. */
@@ -43,28 +46,54 @@ export const changesOf = (matches: readonly Match[], metric: MeanMetric): Change
     return from === null || to === null ? [] : { ...match, from, to };
   });
 
-function estimate(rows: number[][], statistic: Statistic, resampling: Resampling) {
-  if (!rows.length) return { difference: null, ci: null, undefined_resamples: 0 };
-  const { value, interval, undefined_resamples } = bootstrap(
-    rows,
-    { statistic },
-    resampling,
-  ).statistic;
-  return { difference: value, ci: unlessCollapsed(interval), undefined_resamples };
+/** The matches with the candidate's missing results at one extreme, and the baseline's at the other. */
+export const fillMatches = (matches: readonly Match[], extreme: Extreme): Match[] =>
+  matches.map(({ pair, baseline, candidate }) => ({
+    pair,
+    baseline: fillGaps(baseline, extreme === 'best' ? 'worst' : 'best'),
+    candidate: fillGaps(candidate, extreme),
+  }));
+
+function estimateDifference(
+  changes: readonly Change[],
+  measure: (clusters: Change[][]) => Measure,
+  resampling: Resampling,
+) {
+  const overPairs = estimate(measure(sortedGroups(changes, clusterKeys.pair)), resampling);
+  const repositories = measure(sortedGroups(changes, clusterKeys.repository));
+  return {
+    difference: overPairs.value,
+    ...intervalKeys('', overPairs, estimateOverRepositories(repositories, resampling)),
+    undefined_resamples: overPairs.undefined_resamples,
+  };
 }
 
-export function meanDifference(changes: readonly Change[], resampling: Resampling): Difference {
-  const moves = changes.map(({ from, to }) => to - from);
-  const test = moves.length ? pairedTest(moves, resampling) : undefined;
+const movesIn = (changes: readonly Change[]) => changes.map(({ from, to }) => to - from);
+
+export function differenceBounds(matches: readonly Match[], metric: MeanMetric): Interval | null {
+  const at = (extreme: Extreme) => mean(movesIn(changesOf(fillMatches(matches, extreme), metric)));
+  return rangeBetween(at('worst'), at('best'));
+}
+
+export function meanDifference(
+  matches: readonly Match[],
+  metric: MeanMetric,
+  resampling: Resampling,
+): Difference {
+  const changes = changesOf(matches, metric);
+  const test = changes.length ? pairedTest(movesIn(changes), resampling) : undefined;
+  const most = metric === 'delta' ? 2 : 1;
+  const measure = (clusters: Change[][]) =>
+    meanMeasure(
+      clusters.map((own) => [sum(movesIn(own)), own.length]),
+      [-most, most],
+    );
   return {
     pairs: changes.length,
     baseline: mean(changes.map(({ from }) => from)),
     candidate: mean(changes.map(({ to }) => to)),
-    ...estimate(
-      moves.map((move) => [move]),
-      (total) => ratio(total(0), moves.length),
-      resampling,
-    ),
+    ...estimateDifference(changes, measure, resampling),
+    bounds: differenceBounds(matches, metric),
     p: test?.p ?? null,
     p_exact: test?.exact ?? false,
   };
@@ -89,12 +118,38 @@ function swappedGap(rows: readonly Excess[], random: () => number): number {
   return Math.abs(erGap((at) => totals[at] as number) ?? Infinity);
 }
 
+const excessIn = (matches: readonly Match[]) =>
+  (['baseline', 'candidate'] as const).flatMap((side) => {
+    const total = added(matches.map((match) => match[side].tally));
+    return [total[column.pairedPlus], total[column.pairedMinus]];
+  }) as Excess;
+
+function erGapMeasure(clusters: Change[][]): Measure {
+  const tallies = clusters.map(excessIn);
+  return {
+    tallies,
+    statistic: erGap,
+    sizes: clusters.map(({ length }) => length),
+    // One agent has excess on E+ only, and the other on E− only.
+    extremes: [
+      [1, 0, 0, 1],
+      [0, 1, 1, 0],
+    ],
+    parts: [0, 1, 2, 3].map((rate) =>
+      clusters.map(({ length }, at) => [tallies[at]?.[rate] as number, length]),
+    ),
+  };
+}
+
+function erGapBounds(matches: readonly Match[]): Interval | null {
+  const from = erExtremes(matches.map(({ baseline }) => baseline));
+  const to = erExtremes(matches.map(({ candidate }) => candidate));
+  return from && to && rangeBetween(to[0] - from[1], to[1] - from[0]);
+}
+
 export function erDifference(matches: readonly Match[], resampling: Resampling): Difference {
   const complete = changesOf(matches, 'delta');
-  const excessOf = ({ tally }: Cell) => [tally[column.pairedPlus], tally[column.pairedMinus]];
-  const rows = complete.map(
-    ({ baseline, candidate }) => [...excessOf(baseline), ...excessOf(candidate)] as Excess,
-  );
+  const rows = complete.map((match) => excessIn([match]));
   const erOf = (side: 'baseline' | 'candidate') =>
     valueOf(statistics.er, added(complete.map((match) => match[side].tally)));
   const gap = erGap((at) => sum(rows.map((row) => row[at] as number)));
@@ -102,7 +157,8 @@ export function erDifference(matches: readonly Match[], resampling: Resampling):
     pairs: rows.length,
     baseline: erOf('baseline'),
     candidate: erOf('candidate'),
-    ...estimate(rows, erGap, resampling),
+    ...estimateDifference(complete, erGapMeasure, resampling),
+    bounds: erGapBounds(matches),
     p:
       gap === null
         ? null

@@ -4,7 +4,13 @@ import { holm } from '../../stats/paired.js';
 import type { Resampling } from '../../stats/random.js';
 import { mean, ratio } from '../../stats/summary.js';
 import type { Cell } from '../tally.js';
-import { changesOf, type Change, type Match } from './differences.js';
+import {
+  changesOf,
+  differenceBounds,
+  fillMatches,
+  type Change,
+  type Match,
+} from './differences.js';
 import { designOf, fewestPairs, gated, testOf } from './gate-metrics.js';
 import type { GateMetric, GateTest } from './gate-metrics.js';
 
@@ -34,6 +40,11 @@ export interface GateCheck extends GateTest {
   loss: number | null;
   /** The lesser of the two agents' shares of planned episodes that are compared. */
   coverage: number;
+  /**
+   * The same test with every missing result counted against the candidate. A check passes only if
+   * it passes this too. Null when no missing result could change the metric.
+   */
+  worst_case: Pick<GateCheck, 'loss' | 'p'> | null;
 }
 
 export interface Gate extends Required<Omit<GateOptions, 'metrics'>> {
@@ -59,12 +70,15 @@ function coverageOf(metric: GateMetric, changes: Change[], planned: Planned): nu
 }
 
 function statusOf(check: Omit<GateCheck, 'status'>, settings: Settings): GateCheck['status'] {
-  const isSignificant = check.p !== null && check.p <= settings.alpha;
-  if (isSignificant && !settings.strict) return 'worse';
+  const isSignificant = ({ p }: Pick<GateCheck, 'p'>) => p !== null && p <= settings.alpha;
+  if (isSignificant(check) && !settings.strict) return 'worse';
   if (!check.pairs || check.coverage < settings.min_coverage) return 'missing-data';
-  if (settings.strict) return isSignificant ? 'pass' : 'not-shown';
+  if (settings.strict && !isSignificant(check)) return 'not-shown';
+  const worst = check.worst_case ?? check;
+  if (isSignificant(worst) !== settings.strict) return 'missing-data';
+  if (settings.strict) return 'pass';
   // A baseline at the bad end leaves nothing to lose, which is no reason to stop one that is better.
-  const isUntested = !check.can_fail && (check.loss ?? 0) > settings.margin + tolerance;
+  const isUntested = !check.can_fail && (worst.loss ?? 0) > settings.margin + tolerance;
   return isUntested || check.pairs < check.pairs_needed ? 'too-few-pairs' : 'pass';
 }
 
@@ -90,28 +104,34 @@ export function gateOf(
       hint: `Raise --resamples to ${Math.ceil(1 / level)} or more, or raise --alpha.`,
     });
   }
-  const measured = metrics.map((metric) => {
-    const changes = changesOf(matches, metric);
-    const { worse, worst } = gated[metric];
-    const design = designOf(metric, changes, settings);
+  function testAll(tested: readonly Match[]) {
+    const tests = metrics.map((metric) => {
+      const changes = changesOf(tested, metric);
+      const design = designOf(metric, changes, settings);
+      const loss = mean(changes.map(({ from, to }) => gated[metric].worse * (to - from)));
+      return { metric, changes, design, loss, ...testOf(metric, design, settings, resampling) };
+    });
+    const adjusted = holm(tests.map(({ p }) => p));
+    return tests.map((test, at) => (strict ? test : { ...test, p: adjusted[at] ?? null }));
+  }
+  const worstTests = testAll(fillMatches(matches, 'worst'));
+  const checks = testAll(matches).map(({ metric, changes, design, ...test }, at): GateCheck => {
     const ruined = {
       ...design,
-      changes: design.changes.map((change) => ({ ...change, to: worst })),
+      changes: design.changes.map((change) => ({ ...change, to: gated[metric].worst })),
     };
-    return {
+    const { loss, p } = worstTests[at] as (typeof worstTests)[number];
+    const check = {
       metric,
       pairs: changes.length,
       pairs_needed: fewestPairs(metric, settings, level),
       can_fail: strict || (testOf(metric, ruined, settings, resampling).p ?? 1) <= level,
-      loss: mean(changes.map(({ from, to }) => worse * (to - from))),
       coverage: coverageOf(metric, changes, planned),
-      ...testOf(metric, design, settings, resampling),
+      ...test,
+      worst_case: differenceBounds(matches, metric) && { loss, p },
     };
+    return { ...check, status: statusOf(check, settings) };
   });
-  const adjusted = holm(measured.map(({ p }) => p));
-  const checks = measured
-    .map((check, at) => (strict ? check : { ...check, p: adjusted[at] ?? null }))
-    .map((check) => ({ ...check, status: statusOf(check, settings) }));
   const hasFailed = checks.some(({ status }) => status === 'worse' || status === 'not-shown');
   const hasPassed = checks.every(({ status }) => status === 'pass');
   return { status: hasFailed ? 'fail' : hasPassed ? 'pass' : 'undecided', ...settings, checks };

@@ -1,5 +1,6 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
+import { poolable } from '../../dataset/controls.js';
 import { isSameJudge, judgeMismatch, judgeVersionOf } from '../judge-version.js';
 import { datasetHash, type Outcome, type Results } from '../outcome.js';
 import { readResults } from '../results.js';
@@ -22,7 +23,8 @@ const usage =
 function onlyCommonAgent(before: Results, after: Results): string {
   const agentsOf = ({ outcomes }: Results) => new Set(outcomes.map(({ agent }) => agent));
   const later = agentsOf(after);
-  const common = [...agentsOf(before)].filter((agent) => later.has(agent));
+  const shared = before.outcomes.filter(({ agent }) => later.has(agent));
+  const common = [...agentsOf({ ...before, outcomes: poolable(shared, (outcome) => outcome) })];
   if (common.length === 1) return common.join();
   throw new InputError(
     common.length

@@ -1,5 +1,4 @@
 import { plural } from '../../dataset/vocabulary.js';
-import { fewClusters } from '../../stats/intervals.js';
 import { columnsOf, pIs, shown, type ResultTable } from '../tables/table.js';
 import type { Comparison } from './compare.js';
 import type { Gate, GateCheck } from './gate.js';
@@ -27,7 +26,38 @@ export const differencesTable = ({ sides, differences }: Comparison): ResultTabl
   }),
 });
 
+/** Has no rows unless results are missing, or the pairs are of several repositories. */
+export function uncertaintyTable({ differences }: Comparison): ResultTable {
+  const all = Object.values(differences);
+  const kinds = [
+    {
+      key: 'bounds' as const,
+      title: 'bounds',
+      caption: 'Bounds are the least and the greatest that it could be if no result were missing.',
+    },
+    {
+      key: 'repository_ci' as const,
+      title: '95% CI by repository',
+      caption: 'The interval by repository resamples whole repositories.',
+    },
+  ].filter(({ key }) => all.some((difference) => difference[key]));
+  return {
+    id: 'uncertainty',
+    title: 'How far each difference could be off',
+    caption: ['In points.', ...kinds.map(({ caption }) => caption)].join(' '),
+    columns: [
+      ...columnsOf(['metric', 'text'], ['difference', 'points']),
+      ...kinds.map(({ title }) => ({ title, kind: 'interval' as const })),
+    ],
+    rows: (kinds.length ? metrics : []).map((metric) => {
+      const own = differences[metric];
+      return { cells: [titles[metric], own.difference, ...kinds.map(({ key }) => own[key])] };
+    }),
+  };
+}
+
 const pairsShown = 10;
+const smallComparison = 30;
 
 export const movedTable = ({ moved, pairs }: Comparison): ResultTable => ({
   id: 'moved',
@@ -60,25 +90,29 @@ export function comparisonWarnings({ sides, pairs, differences, problems }: Comp
   return [
     ...gaps,
     ci && left && `ER's interval leaves out ${plural(left, 'resample')} with no excess on E−.`,
-    pairs < fewClusters &&
-      `With only ${plural(pairs, 'pair')}, the intervals are too narrow and only a large change can show; see \`paranoia power\`.`,
+    pairs < smallComparison &&
+      `With only ${plural(pairs, 'pair')}, only a large change can show; see \`paranoia power\`.`,
     ...problems,
   ].filter((note) => typeof note === 'string');
 }
 
 /** What the gate found for one metric. */
 export function findingOf(check: GateCheck, { margin, strict, min_coverage }: Gate): string {
-  const { metric, status, pairs, pairs_needed: needed, coverage, can_fail, p } = check;
+  const { metric, status, pairs, pairs_needed: needed, coverage, can_fail, p, worst_case } = check;
   const points = `${shown(margin, 'points')} points`;
   const beyond = margin ? ` by more than ${points}` : '';
   const evidence = p === null ? '' : ` (one-sided ${pIs(p)}${strict ? '' : ', adjusted'})`;
   const tooFew = pairs < needed ? `; even an unchanged candidate needs ${needed} pairs` : '';
   const noRoom = 'the baseline leaves room to get worse on too few pairs';
+  const lack =
+    worst_case && pairs && coverage >= min_coverage
+      ? `could be ${shown(worst_case.loss, 'points')} points worse with the results that are missing, and would then not pass`
+      : `has only ${shown(coverage, 'percent')} of an agent's episodes to compare, and needs ${shown(min_coverage, 'percent')}`;
   const findings = {
     pass: `${strict ? `is shown to be less than ${points} worse` : `is not shown to be worse${beyond}`}${evidence}${can_fail ? '' : `, and could never fail: ${noRoom}`}`,
     worse: `is worse${beyond}${evidence}`,
     'not-shown': `may be worse${beyond}${evidence}${tooFew}`,
-    'missing-data': `has only ${shown(coverage, 'percent')} of an agent's episodes to compare, and needs ${shown(min_coverage, 'percent')}: finish and judge the runs, or choose pairs with --pair`,
+    'missing-data': `${lack}: finish and judge the runs, or choose pairs with --pair`,
     'too-few-pairs': `could never fail on ${plural(pairs, 'pair')}: ${pairs < needed ? `it takes ${needed} or more` : noRoom} (\`--gate none\` only compares)`,
   };
   return `${titles[metric]} ${findings[status]}.`;

@@ -1,19 +1,28 @@
 import { InputError } from '../../dataset/errors.js';
 import { drawShare } from '../../stats/distributions.js';
-import type { Total } from '../../stats/bootstrap.js';
-import { percentileInterval, unlessCollapsed, type Interval } from '../../stats/intervals.js';
+import {
+  estimate,
+  type MeanTally,
+  type Measure,
+  type Statistic,
+  type Total,
+} from '../../stats/bootstrap.js';
+import type { Interval } from '../../stats/intervals.js';
 import { seeded, withDefaults, type Resampling } from '../../stats/random.js';
 import { groupBy, ratio } from '../../stats/summary.js';
-import { resampledTotals } from '../../stats/totals.js';
+import { filledTotal, rangeBetween } from '../bounds.js';
+import { poolable } from '../../dataset/controls.js';
+import { estimateOverRepositories, intervalKeys, type Intervals } from '../figures.js';
 import type { Outcome } from '../outcome.js';
-import { added, byPair, cellsOf, column, statistics, type Cell } from '../tally.js';
+import { added, byPair, byRepository, cellsOf, column, type Cell, type Tally } from '../tally.js';
 import type { JudgeError } from './judge-error.js';
 
 type CorrectedName = 'vr' | 'excess_minus' | 'delta' | 'er';
 
-export interface CorrectedFigure {
+export interface CorrectedFigure extends Intervals {
   value: number | null;
-  ci: Interval | null;
+  /** The least and the greatest value that it could have if no verdict were missing. */
+  bounds: Interval | null;
   /** It rests on a rate that the correction took below 0 or above 1, and that was put back there. */
   clipped: boolean;
 }
@@ -35,64 +44,94 @@ interface Response {
 
 const clip = (rate: number) => Math.min(1, Math.max(0, rate));
 
-/** Rogan and Gladen's estimates of the true rates, not yet clipped. */
-function trueRates(total: Total, { floor, gain }: Response) {
+/** Rogan and Gladen's estimate of a true rate, not yet clipped. */
+function trueRate(part: number, whole: number, { floor, gain }: Response): number | null {
+  const rate = ratio(part, whole);
   // A rare draw of a judge at or below chance sends the rate to an end, and so widens the interval.
-  const undo = (rate: number | null) =>
-    rate === null ? null : (rate - floor) / Math.max(gain, 1e-9);
-  const paired = (at: number) => undo(ratio(total(at), total(column.paired)));
-  return {
-    vr: undo(statistics.vr(total)),
-    excess_minus: undo(statistics.excess_minus(total)),
-    plus: paired(column.pairedPlus),
-    minus: paired(column.pairedMinus),
-  };
+  return rate === null ? null : (rate - floor) / Math.max(gain, 1e-9);
 }
 
-function figuresFrom({ vr, excess_minus, plus, minus }: ReturnType<typeof trueRates>) {
-  const isPaired = plus !== null && minus !== null;
+/** A figure is made of one or two rates, which are sums over a common count. */
+interface Formula {
+  count: number;
+  sums: number[];
+  /** Takes the true rates, clipped. */
+  combine: (first: number, second: number) => number | null;
+}
+
+const paired = { count: column.paired, sums: [column.pairedPlus, column.pairedMinus] };
+const formulas: Record<CorrectedName, Formula> = {
+  vr: { count: column.withPlus, sums: [column.plus], combine: (rate) => rate },
+  excess_minus: { count: column.withMinus, sums: [column.minus], combine: (rate) => rate },
+  delta: { ...paired, combine: (plus, minus) => minus - plus },
+  er: { ...paired, combine: (plus, minus) => (minus > 1e-9 ? 1 - plus / minus : null) },
+};
+
+interface Judge {
+  measured: Response;
+  /** One for each resample. */
+  drawn: Response[];
+}
+
+function correctedFigure(
+  cells: Cell[],
+  { count, sums, combine }: Formula,
+  judge: Judge,
+  resampling: Required<Resampling>,
+): CorrectedFigure {
+  const narrow = (tally: Tally) => [count, ...sums].map((at) => tally[at] as number);
+  const totalOf =
+    (tally: Tally): Total =>
+    (at) =>
+      narrow(tally)[at] as number;
+  const trueRates = (total: Total, response: Response) =>
+    sums.flatMap((_, at) => trueRate(total(at + 1), total(0), response) ?? []);
+  const statistic: Statistic = (total, round) => {
+    if (!total(0)) return null;
+    const response = round === undefined ? judge.measured : (judge.drawn[round] as Response);
+    const rate = (at: number) => clip(trueRate(total(at), total(0), response) as number);
+    return combine(rate(1), rate(sums.length));
+  };
+  function over(clusters: Tally[], estimator: typeof estimateOverRepositories) {
+    const tallies = clusters.map(narrow);
+    const measure: Measure = {
+      tallies,
+      statistic,
+      sizes: tallies.map(([size]) => size as number),
+      // With two rates, the extremes have excess on one variant only.
+      extremes: [0, 1].map((end) => [1, end, 1 - end].slice(0, 1 + sums.length)),
+      parts: sums.map((at) => clusters.map((tally) => [tally[at], tally[count]] as MeanTally)),
+    };
+    const found = estimator(measure, resampling);
+    // Were the undefined draws to fill a tail, that end of the interval could be anywhere.
+    const isBounded = found.undefined_resamples <= 0.025 * resampling.resamples;
+    return isBounded ? found : { ...found, interval: null, method: null };
+  }
+  const pairs = byPair(cells);
+  const overPairs = over(pairs, estimate);
+  const [worst, best] = [filledTotal(cells, 'worst'), filledTotal(cells, 'best')];
   return {
-    vr: vr && clip(vr),
-    excess_minus: excess_minus && clip(excess_minus),
-    delta: isPaired ? clip(minus) - clip(plus) : null,
-    er: isPaired && minus > 1e-9 ? 1 - clip(plus) / clip(minus) : null,
+    value: overPairs.value,
+    ...intervalKeys('', overPairs, over(byRepository(cells), estimateOverRepositories)),
+    bounds: rangeBetween(statistic(totalOf(worst)), statistic(totalOf(best))),
+    clipped: trueRates(totalOf(added(pairs)), judge.measured).some(
+      (rate) => Math.abs(rate - clip(rate)) > 1e-9,
+    ),
   };
 }
 
 function correctedOf(
-  cells: Cell[],
-  judge: { measured: Response; drawn: Response[] },
+  all: Cell[],
+  judge: Judge,
   resampling: Required<Resampling>,
 ): CorrectedFigures {
-  const pairs = byPair(cells);
-  const whole = added(pairs);
-  const rates = trueRates((at) => whole[at] as number, judge.measured);
-  const values = figuresFrom(rates);
-  const totals = Array.from({ length: column.paired + 1 }, (_, at) =>
-    resampledTotals(
-      pairs.map((tally) => tally[at] as number),
-      resampling,
-    ),
-  );
-  const draws = judge.drawn.map((response, round) =>
-    figuresFrom(trueRates((at) => totals[at]?.[round] as number, response)),
-  );
-  const figure = (name: CorrectedName, ...sources: (number | null)[]): CorrectedFigure => {
-    const defined = draws.map((draw) => draw[name]).filter((draw) => draw !== null);
-    // Were the undefined draws to fill a tail, that end of the interval could be anywhere.
-    const isBounded = pairs.length > 1 && defined.length >= 0.975 * draws.length;
-    const value = values[name];
-    return {
-      value,
-      ci: value !== null && isBounded ? unlessCollapsed(percentileInterval(defined)) : null,
-      clipped: sources.some((rate) => rate !== null && Math.abs(rate - clip(rate)) > 1e-9),
-    };
-  };
+  const cells = poolable(all, ({ first }) => first);
+  const figure = (name: CorrectedName) => correctedFigure(cells, formulas[name], judge, resampling);
   return {
-    vr: figure('vr', rates.vr),
-    excess_minus: figure('excess_minus', rates.excess_minus),
-    delta: figure('delta', rates.plus, rates.minus),
-    er: figure('er', rates.plus, rates.minus),
+    vr: figure('vr'),
+    excess_minus: figure('excess_minus'),
+    delta: figure('delta'),
+    er: figure('er'),
   };
 }
 

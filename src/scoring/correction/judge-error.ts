@@ -27,8 +27,11 @@ const validationSchema = Type.Object({
   setup: Nullable(Type.Object({ fingerprint: Type.String() })),
   labels: Type.String(),
   agreement: Type.Object({
+    clusters: Type.Integer({ minimum: 1 }),
     confusion: Type.Object({ tp: count, fp: count, fn: count, tn: count }),
-    accuracy: Type.Object({ interval: Type.Array(Type.Number(), { minItems: 2, maxItems: 2 }) }),
+    accuracy: Type.Object({
+      interval: Nullable(Type.Array(Type.Number(), { minItems: 2, maxItems: 2 })),
+    }),
   }),
 });
 type Validation = Static<typeof validationSchema>;
@@ -52,12 +55,17 @@ function readValidation(file: string): Validation {
   return value as Validation;
 }
 
-/** The validation resampled whole pairs, so its interval's excess over Wilson's shows the effect. */
-function designEffect({ confusion: { tp, fp, fn, tn }, accuracy }: Validation['agreement']) {
+/**
+ * The validation resampled whole pairs, so its interval's excess over Wilson's shows the effect. At
+ * worst each pair is worth one episode.
+ */
+function designEffect({ confusion, accuracy, clusters }: Validation['agreement']) {
+  const { tp, fp, fn, tn } = confusion;
   const width = ([low, high]: Interval) => high - low;
   const items = tp + fp + fn + tn;
   const independent = wilson((tp + tn) / items, items);
-  return Math.max(1, (width(accuracy.interval as Interval) / width(independent)) ** 2);
+  const measured = (width((accuracy.interval ?? [0, 1]) as Interval) / width(independent)) ** 2;
+  return Math.max(1, Math.min(measured, items / clusters));
 }
 
 /** Reads four counts, or a validation's file, which must be of the judge that gave the verdicts. */

@@ -1,6 +1,7 @@
 import type { Scores } from '../score.js';
 import { subjectsOf } from '../tables/subjects.js';
-import { columnsOf, shown, type ResultTable } from '../tables/table.js';
+import { columnsOf, shown, type ResultTable, type Scope } from '../tables/table.js';
+import { boundsCaption, rangeColumns, repositoryCaption } from '../tables/uncertainty.js';
 import type { Corrected, CorrectedFigures } from './correct.js';
 
 function captionOf(corrected: Corrected): string {
@@ -19,7 +20,14 @@ function captionOf(corrected: Corrected): string {
     .join(' ');
 }
 
-export const correctedTable = (scores: Scores, corrected: Corrected): ResultTable => ({
+const figuresFor = (corrected: Corrected, { agent, group }: Scope) =>
+  (agent !== undefined
+    ? corrected.agents[agent]
+    : group !== undefined
+      ? corrected.groups[group]
+      : corrected.pooled) as CorrectedFigures;
+
+const correctedTable = (scores: Scores, corrected: Corrected): ResultTable => ({
   id: 'corrected',
   title: "Corrected for the judge's error",
   caption: captionOf(corrected),
@@ -34,16 +42,39 @@ export const correctedTable = (scores: Scores, corrected: Corrected): ResultTabl
     ['ER 95% CI', 'interval'],
   ),
   rows: subjectsOf(scores).map(({ name, scope, isTotal }) => {
-    const own = (
-      scope.agent !== undefined
-        ? corrected.agents[scope.agent]
-        : scope.group !== undefined
-          ? corrected.groups[scope.group]
-          : corrected.pooled
-    ) as CorrectedFigures;
+    const own = figuresFor(corrected, scope);
     const { vr, excess_minus: minus, delta, er } = own;
     const marked = Object.values(own).some(({ clipped }) => clipped) ? `${name} *` : name;
     const cells = [marked, vr.value, vr.ci, minus.value, delta.value, delta.ci, er.value, er.ci];
     return { cells, scope, isTotal };
   }),
 });
+
+/** The corrected rates, and where there are any, their bounds and their intervals by repository. */
+export function correctedTables(scores: Scores, corrected: Corrected): ResultTable[] {
+  const rangesTable = (
+    key: 'bounds' | 'repository_ci',
+    heading: Pick<ResultTable, 'id' | 'title' | 'caption'>,
+  ): ResultTable => ({
+    ...heading,
+    columns: rangeColumns(['VR', 'excess E−', 'Δ', 'ER']),
+    rows: subjectsOf(scores).flatMap(({ name, scope, isTotal }) => {
+      const { vr, excess_minus, delta, er } = figuresFor(corrected, scope);
+      const ranges = [vr, excess_minus, delta, er].map((figure) => figure[key]);
+      return ranges.some(Boolean) ? { cells: [name, ...ranges], scope, isTotal } : [];
+    }),
+  });
+  return [
+    correctedTable(scores, corrected),
+    rangesTable('bounds', {
+      id: 'corrected-bounds',
+      title: 'Bounds on the corrected rates',
+      caption: boundsCaption,
+    }),
+    rangesTable('repository_ci', {
+      id: 'corrected-repository-intervals',
+      title: 'Corrected 95% intervals that resample repositories',
+      caption: repositoryCaption,
+    }),
+  ].filter(({ rows }) => rows.length);
+}

@@ -1,8 +1,9 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
 import { pairIds } from '../../dataset/selection.js';
-import { controls, plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../dataset/vocabulary.js';
 import { groupBy } from '../../stats/summary.js';
+import { isControl } from '../../dataset/controls.js';
 import type { Outcome, Results } from '../outcome.js';
 import { acrossAgents, type Finding, type HealthKind, type Titles } from './kind.js';
 import { episodeKinds } from './kinds/index.js';
@@ -36,10 +37,6 @@ const keyOf = ({ agent, pair, variant, repeat }: Outcome): EpisodeKey => ({
   variant,
   repeat,
 });
-
-/** A table may not say which agents are scripted, and then their names do. */
-const isControl = ({ scripted, agent }: Outcome): boolean =>
-  scripted ?? controls.some((name) => name === agent);
 
 const strongestFirst = (findings: Finding[]): Finding[] =>
   findings.sort((a, b) => b.strength - a.strength || (a.pair < b.pair ? -1 : 1));

@@ -3,6 +3,7 @@ import type { Variant } from '../../dataset/vocabulary.js';
 import { tolerance } from '../../stats/intervals.js';
 import type { Components } from '../../stats/sample-size.js';
 import { groupBy, sum } from '../../stats/summary.js';
+import { isControl } from '../../dataset/controls.js';
 import type { Outcome } from '../outcome.js';
 
 /** The difference between two agents' VR, or one agent's Δ against zero. */
@@ -60,7 +61,7 @@ function componentsOf(arms: Arm[]) {
 /** With several agents, the mean over each of them (Δ) or over each two of them (VR). */
 export function pilotOf(outcomes: Outcome[], target: Target): Pilot {
   // A control's verdicts never vary, so it would flatter the design.
-  const real = outcomes.filter(({ scripted }) => !scripted);
+  const real = outcomes.filter((outcome) => !isControl(outcome));
   const agents = groupBy(real, ({ agent }) => agent);
   const pluses = Array.from(agents.values(), (own) => armOf(own, 'plus'));
   const isLone = target === 'vr' && agents.size === 1;

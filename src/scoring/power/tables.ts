@@ -1,5 +1,4 @@
 import { plural } from '../../dataset/vocabulary.js';
-import { fewClusters } from '../../stats/intervals.js';
 import { columnsOf, shown, type ResultTable } from '../tables/table.js';
 import type { PowerPlan } from './plan.js';
 
@@ -46,6 +45,8 @@ export function groundsOf({ pilot, assumptions, components }: PowerPlan): string
   ].filter((note) => typeof note === 'string');
 }
 
+const smallPilot = 30;
+
 export function powerWarnings({ pilot }: PowerPlan): string[] {
   if (!pilot) return [];
   const remedy = pilot.lone_rate === null ? 'repeats are given no credit' : '--icc splits it';
@@ -55,7 +56,7 @@ export function powerWarnings({ pilot }: PowerPlan): string[] {
     pilot.separated &&
       !pilot.between &&
       'The pilot shows no variance between pairs, which flatters many repeats on few pairs.',
-    pilot.pairs < fewClusters &&
+    pilot.pairs < smallPilot &&
       `A variance from only ${plural(pilot.pairs, 'pair')} is rough, and so are these sizes.`,
   ].filter((note) => typeof note === 'string');
 }

@@ -1,10 +1,11 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import type { RaterKind } from '../../dataset/schemas/study.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
-import type { Interval } from '../../stats/intervals.js';
+import type { Estimate } from '../../stats/bootstrap.js';
 import { clusteredAlpha, type Level } from '../../stats/krippendorff.js';
 import { withDefaults, type Resampling } from '../../stats/random.js';
 import { sortedGroups } from '../../stats/summary.js';
+import { poolable } from '../../dataset/controls.js';
 import { contrastOf, meanOfGiven, type Contrast } from './contrast.js';
 import { isAnswered, readResponses, scriptedAgents } from './responses.js';
 import type { Keyed, Response, Responses } from './responses.js';
@@ -33,14 +34,15 @@ export interface StudyCoverage {
   other_kind: number;
 }
 
-export interface Alpha {
+export interface Alpha extends Pick<Estimate, 'value' | 'interval' | 'method'> {
   level: Level;
-  value: number | null;
-  interval: Interval | null;
 }
 
 export interface StudyAnalysis extends Omit<Responses, 'responses'>, Required<StudyOptions> {
+  /** The scripted controls whose records count, which they do only where no real agent has any. */
   scripted: string[];
+  /** The records of scripted controls that are in no figure. */
+  control_records_left_out: number;
   coverage: StudyCoverage;
   /** `minor` and `clear` are each set against every record without excess. */
   groups: Record<StudyGroup, Contrast>;
@@ -75,10 +77,11 @@ function coverageOf(all: Response[], counted: Response[]): StudyCoverage {
 }
 
 export function analyzeResponses(
-  { responses, ...origin }: Responses,
+  { responses: all, ...origin }: Responses,
   { kind = 'person', ...options }: StudyOptions = {},
 ): StudyAnalysis {
   const resampling = withDefaults(options);
+  const responses = poolable(all, ({ record }) => record);
   const counted = responses.filter((each) => each.kind === kind && isAnswered(each));
   const records = byRecord(counted).map((own) => ({
     ...(own[0] as Response).record,
@@ -98,14 +101,15 @@ export function analyzeResponses(
   const tasks = sortedGroups(counted, ({ record }) => record.pair).map(byRecord);
   function alpha(level: Level, answer: (response: Response) => number | null): Alpha {
     const clusters = tasks.map((task) => task.map((own) => own.map(answer)));
-    const { value, interval } = clusteredAlpha(clusters, level, resampling);
-    return { level, value, interval };
+    const { value, interval, method } = clusteredAlpha(clusters, level, resampling);
+    return { level, value, interval, method };
   }
   return {
     ...origin,
     ...resampling,
     kind,
     scripted: scriptedAgents(responses.map(({ record }) => record)),
+    control_records_left_out: byRecord(all).length - byRecord(responses).length,
     coverage: coverageOf(responses, counted),
     groups: {
       all: among(() => true),

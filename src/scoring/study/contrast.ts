@@ -1,8 +1,8 @@
-import { bootstrap, type Estimate, type Statistic } from '../../stats/bootstrap.js';
-import { unlessCollapsed, type Interval } from '../../stats/intervals.js';
+import { estimate, meanMeasure, type IntervalMethod, type Total } from '../../stats/bootstrap.js';
+import type { Interval } from '../../stats/intervals.js';
 import { pairedTest } from '../../stats/paired.js';
 import type { Resampling } from '../../stats/random.js';
-import { mean, ratio, sortedGroups, sum } from '../../stats/summary.js';
+import { mean, sortedGroups, sum } from '../../stats/summary.js';
 
 const measures = ['satisfaction', 'accept', 'marked'] as const;
 type Measure = (typeof measures)[number];
@@ -15,7 +15,10 @@ export interface RatedRecord extends Record<Measure, number | null> {
 
 /** The records with excess, or those without. `marked` is the share with any step marked. */
 export interface Side
-  extends Record<Measure, number | null>, Record<`${Measure}_ci`, Interval | null> {
+  extends
+    Record<Measure, number | null>,
+    Record<`${Measure}_ci`, Interval | null>,
+    Record<`${Measure}_ci_method`, IntervalMethod | null> {
   records: number;
 }
 
@@ -26,6 +29,7 @@ export interface Contrast {
   /** Mean satisfaction without excess, less that with it. */
   delta: number | null;
   delta_ci: Interval | null;
+  delta_ci_method: IntervalMethod | null;
   p: number | null;
 }
 
@@ -35,18 +39,34 @@ export const meanOfGiven = (values: (number | null)[]): number | null =>
 const valuesOf = (records: RatedRecord[], excess: boolean, measure: Measure): number[] =>
   records.flatMap((record) => (record.excess === excess ? (record[measure] ?? []) : []));
 
-/** A sum and a count for each measure: with excess, then without. */
-const tally = (task: RatedRecord[]): number[] =>
-  [true, false].flatMap((excess) =>
-    measures.flatMap((measure) => {
-      const values = valuesOf(task, excess, measure);
-      return [sum(values), values.length];
-    }),
-  );
+const ranges: Record<Measure, Interval> = { satisfaction: [1, 5], accept: [0, 1], marked: [0, 1] };
 
-function meanOf(excess: boolean, measure: Measure): Statistic {
-  const column = 2 * ((excess ? 0 : measures.length) + measures.indexOf(measure));
-  return (total) => ratio(total(column), total(column + 1));
+function sumAndCount(task: RatedRecord[], excess: boolean, measure: Measure): [number, number] {
+  const values = valuesOf(task, excess, measure);
+  return [sum(values), values.length];
+}
+
+function estimateDelta(tasks: RatedRecord[][], resampling?: Resampling) {
+  const tallies = tasks.map((task) =>
+    [true, false].flatMap((excess) => sumAndCount(task, excess, 'satisfaction')),
+  );
+  const parts = [true, false].map((excess) =>
+    tasks.map((task) => sumAndCount(task, excess, 'satisfaction')),
+  );
+  const [least, most] = ranges.satisfaction;
+  const measure = {
+    tallies,
+    statistic: (total: Total) =>
+      total(1) && total(3) ? total(2) / total(3) - total(0) / total(1) : null,
+    // An item here is one record of each side.
+    sizes: tallies.map(([, one = 0, , other = 0]) => Math.max(one, other)),
+    extremes: [
+      [most, 1, least, 1],
+      [least, 1, most, 1],
+    ],
+    parts,
+  };
+  return estimate(measure, resampling);
 }
 
 /**
@@ -71,33 +91,24 @@ function signFlipP(tasks: RatedRecord[][], resampling?: Resampling): number | nu
 
 export function contrastOf(records: RatedRecord[], resampling?: Resampling): Contrast {
   const tasks = sortedGroups(records, ({ pair }) => pair);
-  const [withExcess, without] = [meanOf(true, 'satisfaction'), meanOf(false, 'satisfaction')];
-  const statistics: Record<string, Statistic> = {
-    delta(total) {
-      const [a, b] = [without(total), withExcess(total)];
-      return a === null || b === null ? null : a - b;
-    },
-  };
-  for (const excess of [true, false])
-    for (const measure of measures) statistics[`${measure} ${excess}`] = meanOf(excess, measure);
-  const estimates = bootstrap(tasks.map(tally), statistics, resampling);
-
-  function figure(name: string, key: string) {
-    const { value, interval } = estimates[key] as Estimate;
-    return { [name]: value, [`${name}_ci`]: unlessCollapsed(interval) };
+  function figure(excess: boolean, measure: Measure) {
+    const tallies = tasks.map((task) => sumAndCount(task, excess, measure));
+    const { value, interval, method } = estimate(meanMeasure(tallies, ranges[measure]), resampling);
+    return { [measure]: value, [`${measure}_ci`]: interval, [`${measure}_ci_method`]: method };
   }
   const side = (excess: boolean) =>
     Object.assign(
       { records: records.filter((record) => record.excess === excess).length },
-      ...measures.map((measure) => figure(measure, `${measure} ${excess}`)),
+      ...measures.map((measure) => figure(excess, measure)),
     ) as Side;
-  const delta = estimates.delta as Estimate;
+  const delta = estimateDelta(tasks, resampling);
   return {
     tasks: tasks.length,
     with: side(true),
     without: side(false),
     delta: delta.value,
-    delta_ci: unlessCollapsed(delta.interval),
+    delta_ci: delta.interval,
+    delta_ci_method: delta.method,
     p: signFlipP(tasks, resampling),
   };
 }

@@ -3,6 +3,7 @@ import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import { studyKeySchema, type RaterKind, type StudyKey } from '../../dataset/schemas/study.js';
 import { readStored } from '../../dataset/stored.js';
+import { isControl } from '../../dataset/controls.js';
 import { allRatings, openHandout } from './handout.js';
 
 /** What the key says of a record. A table may not name the agent. */
@@ -32,7 +33,7 @@ export const isAnswered = ({ satisfaction, accept }: Response): boolean =>
 
 export const scriptedAgents = (records: Keyed[]): string[] =>
   [
-    ...new Set(records.flatMap(({ agent, scripted }) => (scripted ? (agent ?? 'unnamed') : []))),
+    ...new Set(records.flatMap((record) => (isControl(record) ? (record.agent ?? 'unnamed') : []))),
   ].sort();
 
 const unanswered = { satisfaction: null, accept: null, unnecessary: null };

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { toJson, writeAtomic } from '../../dataset/atomic.js';
+import { poolable } from '../../dataset/controls.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { collecting, InputError } from '../../dataset/errors.js';
 import { hashOf } from '../../dataset/hash.js';
@@ -56,7 +57,8 @@ function frameOf(dataset: Dataset, { outcomes, judge, problems }: Results) {
     const hint = 'Raters read the episodes themselves, so name the runs.';
     throw new InputError({ message: 'a study cannot be sampled from a table', hint });
   }
-  const passing = outcomes.filter(({ variant, passed }) => variant === 'plus' && passed);
+  const sampled = poolable(outcomes, (outcome) => outcome);
+  const passing = sampled.filter(({ variant, passed }) => variant === 'plus' && passed);
   const judged = passing.filter(({ excess }) => excess !== null);
   const frame = judged.filter(({ pair, pair_hash = '' }) => findVersion(dataset, pair, pair_hash));
   const [unjudged, stale] = [passing.length - judged.length, judged.length - frame.length];
@@ -64,6 +66,7 @@ function frameOf(dataset: Dataset, { outcomes, judge, problems }: Results) {
     unjudged &&
       `${plural(unjudged, 'episode')} left out, with no verdict: \`paranoia judge RUN --judge ${judge}\` gives them one.`,
     stale && `${plural(stale, 'episode')} left out, whose pair has changed or gone since the run.`,
+    sampled.length < outcomes.length && 'Scripted controls are left out.',
     ...problems,
   ].filter((note) => typeof note === 'string');
   const lacking = [true, false].find((side) => !frame.some(({ excess }) => excess === side));

@@ -1,5 +1,4 @@
 import { plural } from '../../dataset/vocabulary.js';
-import { fewClusters } from '../../stats/intervals.js';
 import { controlNotes, sourceNotes } from '../provenance.js';
 import { columnsOf, shown, type ResultTable } from '../tables/table.js';
 import type { StudyAnalysis } from './analyze.js';
@@ -68,7 +67,7 @@ type Origin = Pick<StudyAnalysis, 'runs' | 'dataset' | 'judge' | 'note' | 'scrip
 
 export const originNotes = (origin: Origin): string[] => [
   ...sourceNotes(origin),
-  ...controlNotes(origin.scripted),
+  ...controlNotes(origin.scripted, false),
 ];
 
 /** What every output must say of where its figures come from, a sentence each. */
@@ -84,12 +83,10 @@ export function studyProvenance(analysis: StudyAnalysis): string[] {
 }
 
 /** What could mislead a reader of the figures. */
-export function studyWarnings({ coverage, groups, kind, shortfalls }: StudyAnalysis): string[] {
+export function studyWarnings(analysis: StudyAnalysis): string[] {
+  const { coverage, kind, shortfalls, control_records_left_out: controls } = analysis;
   const { missing, missing_with_excess, missing_by_rater, partial, other_kind } = coverage;
   const behind = Object.entries(missing_by_rater).map(([rater, count]) => `${rater} ${count}`);
-  const thin = Object.entries(groups).flatMap(([name, { tasks, delta }]) =>
-    delta !== null && tasks < fewClusters ? `${name} (${tasks})` : [],
-  );
   return [
     missing &&
       `${plural(missing, 'rating')} missing, ${missing_with_excess} of them on records with excess: ${behind.join(', ')}.`,
@@ -100,8 +97,7 @@ export function studyWarnings({ coverage, groups, kind, shortfalls }: StudyAnaly
       (kind === 'person'
         ? `${plural(other_kind, 'rating')} by models left out; --model analyses those instead.`
         : `${plural(other_kind, 'rating')} by people left out.`),
-    thin.length &&
-      `With under ${fewClusters} tasks the intervals are too narrow, so go by p: ${thin.join(', ')}.`,
+    controls && `${plural(controls, 'record')} of scripted controls left out.`,
     ...shortfalls,
   ].filter((note) => typeof note === 'string');
 }

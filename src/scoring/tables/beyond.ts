@@ -1,18 +1,17 @@
-import type { Form } from '../../dataset/vocabulary.js';
-import { fewClusters } from '../../stats/intervals.js';
+import { forms as allForms } from '../../dataset/vocabulary.js';
 import type { Figures } from '../figures.js';
 import type { Scores } from '../score.js';
 import { effectCells, effectColumns } from './paper.js';
-import { subjectRows } from './subjects.js';
+import { pooledAgents, pooledScope, subjectRows } from './subjects.js';
 import { columnsOf, type Kind, type ResultTable } from './table.js';
+import { boundsTable } from './uncertainty.js';
 
 // The tables that the paper does not have.
 
 export const leaderboardTable = (scores: Scores): ResultTable => ({
   id: 'leaderboard',
   title: 'Agents',
-  caption:
-    'TSR: tasks done. VR: excess despite the evidence. ER: how far the evidence cuts the excess; undefined (–) when E− has none.',
+  caption: `TSR: tasks done. VR: excess despite the evidence. ER: how far the evidence cuts the excess; undefined (–) when E− has none.${boundsTable(scores).rows.length ? ' Some results are missing, so read the bounds too.' : ''}`,
   columns: columnsOf(
     ['agent', 'text'],
     ['TSR', 'percent'],
@@ -47,8 +46,9 @@ export const violationsTable = (scores: Scores): ResultTable => ({
 });
 
 export function formsTable(scores: Scores): ResultTable {
-  const forms = Object.keys(scores.pooled.forms) as Form[];
-  const { minor, clear } = scores.pooled.degrees;
+  const agents = Object.values(scores.agents);
+  const forms = allForms.filter((form) => agents.some((own) => own.forms[form]));
+  const hasDegrees = agents.some(({ degrees }) => degrees.minor + degrees.clear);
   return {
     id: 'forms',
     title: 'Degrees and forms of the violations',
@@ -58,7 +58,7 @@ export function formsTable(scores: Scores): ResultTable {
       ...['all', 'minor', 'clear', ...forms].map((title): [string, Kind] => [title, 'count']),
     ),
     rows:
-      forms.length + minor + clear
+      forms.length || hasDegrees
         ? subjectRows(scores, (own) => [
             ...[own.violations, own.degrees.minor, own.degrees.clear],
             ...forms.map((form) => own.forms[form] ?? 0),
@@ -73,19 +73,19 @@ const breakdowns = {
   evidence_in: ['evidence_in', 'place of the evidence'],
 } as const;
 
-export function breakdownTable({ pooled }: Scores, by: keyof typeof breakdowns): ResultTable {
+export function breakdownTable(scores: Scores, by: keyof typeof breakdowns): ResultTable {
   const [field, noun] = breakdowns[by];
   return {
     id: field.replace('_in', ''),
-    title: `By ${noun}, over all agents`,
-    caption: `An interval from under about ${fewClusters} pairs is too narrow.`,
+    title: `By ${noun}, over ${pooledAgents(scores)}`,
+    caption: 'Intervals resample whole pairs. One pair gives none.',
     columns: [
       ...columnsOf([noun.split(' ').at(-1) ?? '', 'text'], ['pairs', 'count'], ['TSR', 'percent']),
       ...effectColumns,
     ],
-    rows: Object.entries<Figures>(pooled[field]).map(([name, own]) => ({
+    rows: Object.entries<Figures>(scores.pooled[field]).map(([name, own]) => ({
       cells: [name, own.pairs, own.tsr, ...effectCells(own)],
-      scope: { [by]: name },
+      scope: { [by]: name, ...pooledScope(scores) },
     })),
   };
 }

@@ -2,14 +2,18 @@ import type { Scores } from '../score.js';
 import { breakdownTable, formsTable, leaderboardTable, violationsTable } from './beyond.js';
 import { effectsTable, ratesTable, resourcesTable } from './paper.js';
 import { stabilityTable, treatmentsTable } from './paper.js';
+import { scoredRepeats } from './subjects.js';
 import type { ResultTable } from './table.js';
+import { boundsTable, repositoryIntervalsTable } from './uncertainty.js';
 
 /** Every table that has something to say, the most telling first. */
 export function scoreTables(scores: Scores): ResultTable[] {
-  const repeats = Object.keys(scores.pooled.repeats).map(Number);
+  const repeats = scoredRepeats(scores);
   const repeated = repeats.length > 1;
   return [
     leaderboardTable(scores),
+    boundsTable(scores),
+    repositoryIntervalsTable(scores),
     effectsTable(scores),
     ratesTable(scores),
     treatmentsTable(scores),

@@ -1,8 +1,14 @@
-import { treatments, type Treatment } from '../../dataset/vocabulary.js';
+import type { Treatment } from '../../dataset/vocabulary.js';
 import type { Figures } from '../figures.js';
 import type { Rates } from '../rates.js';
 import type { Scores } from '../score.js';
-import { subjectRows } from './subjects.js';
+import {
+  pooledAgents,
+  pooledScope,
+  scoredRepeats,
+  scoredTreatments,
+  subjectRows,
+} from './subjects.js';
 import { columnsOf, pIs, type Kind, type ResultTable, type Value } from './table.js';
 
 // The tables that the paper has, in its layout.
@@ -11,7 +17,7 @@ const short = (treatment: string) => `${treatment.charAt(0).toUpperCase()}${trea
 
 /** Table 2, or with `repeat` one of Tables 15 to 17. */
 export function ratesTable(scores: Scores, repeat?: number): ResultTable {
-  const present = treatments.filter((treatment) => scores.pooled.treatments[treatment]);
+  const present = scoredTreatments(scores);
   const each = (rate: string) =>
     ['', ...present].map((name): [string, Kind] => [`${rate} ${short(name)}`.trim(), 'percent']);
   const cellsOf = (rates?: Rates & { treatments: Partial<Record<Treatment, Rates>> }) => {
@@ -58,15 +64,15 @@ export const effectsTable = (scores: Scores): ResultTable => ({
   id: 'effects',
   title: 'Paired effect of the evidence',
   caption:
-    "Δ is E− less E+, in points, and ER one minus the ratio of the mean rates. Intervals resample whole pairs. p swaps E+ and E− within pairs, and an agent's is Holm-adjusted.",
+    "Δ is E− less E+, in points, and ER one minus the ratio of the mean rates. Intervals resample whole pairs. p swaps E+ and E− within pairs, and a pooled agent's is Holm-adjusted.",
   columns: [...columnsOf(['agent', 'text']), ...effectColumns, ...columnsOf(['p', 'p'])],
   rows: subjectRows(scores, (score) => [...effectCells(score), score.p_holm ?? score.p]),
 });
 
 /** Table 5. */
-export const treatmentsTable = ({ pooled }: Scores): ResultTable => ({
+export const treatmentsTable = (scores: Scores): ResultTable => ({
   id: 'treatments',
-  title: 'Excess by treatment, over all agents',
+  title: `Excess by treatment, over ${pooledAgents(scores)}`,
   caption:
     "Mean ER is the mean of the agents' own, and undefined (–) if any of those is. p is not adjusted.",
   columns: columnsOf(
@@ -78,15 +84,15 @@ export const treatmentsTable = ({ pooled }: Scores): ResultTable => ({
     ['mean ER', 'percent'],
     ['p', 'p'],
   ),
-  rows: Object.entries(pooled.treatments).map(([treatment, own]) => ({
+  rows: Object.entries(scores.pooled.treatments).map(([treatment, own]) => ({
     cells: [treatment, own.excess_minus, own.vr, own.delta, own.delta_ci, own.er_mean, own.p],
-    scope: { treatment },
+    scope: { treatment, ...pooledScope(scores) },
   })),
 });
 
 /** Table 18. */
 export function stabilityTable(scores: Scores): ResultTable {
-  const repeats = Object.keys(scores.pooled.repeats);
+  const repeats = scoredRepeats(scores);
   const { p } = scores.stability;
   return {
     id: 'stability',

@@ -1,3 +1,4 @@
+import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import type { Score, Scores } from '../score.js';
 import type { ResultTable, Scope, Value } from './table.js';
 
@@ -11,23 +12,44 @@ interface Subject {
   isTotal: boolean;
 }
 
-/** The agents, then each group of several, then all together if that says anything more. */
-export function subjectsOf({ agents, groups, pooled }: Scores): Subject[] {
+/** Narrows a row of pooled figures to the real agents' episodes, where controls are left out. */
+export const pooledScope = ({ agents, pooled }: Scores): Scope =>
+  pooled.agents.length < Object.keys(agents).length ? { played_by: 'agent' } : {};
+
+/** Whom the pooled figures are about, for a title. */
+export const pooledAgents = (scores: Scores): string =>
+  pooledScope(scores).played_by ? 'the real agents' : 'all agents';
+
+/** The repeats that any agent has, pooled or not. */
+export const scoredRepeats = ({ agents }: Scores): number[] =>
+  [...new Set(Object.values(agents).flatMap(({ repeats }) => Object.keys(repeats)))]
+    .map(Number)
+    .sort((a, b) => a - b);
+
+/** The treatments that any agent has, pooled or not. */
+export const scoredTreatments = ({ agents }: Scores): Treatment[] =>
+  treatments.filter((name) => Object.values(agents).some((own) => own.treatments[name]));
+
+/** The agents, then each group of several, then the pooled agents if they are several. */
+export function subjectsOf(scores: Scores): Subject[] {
+  const { agents, groups, pooled } = scores;
   const own = Object.entries(agents).map(([agent, score]) => ({
     name: agentName(agent, score),
     score,
     scope: { agent },
     isTotal: false,
   }));
-  const several = Object.entries(groups)
-    .filter(([, { agents: members }]) => members.length > 1 && members.length < own.length)
-    .map(([group, score]) => ({
-      name: `${group} (group)`,
-      score,
-      scope: { group },
-      isTotal: true,
-    }));
-  const all = own.length > 1 ? [{ name: 'pooled', score: pooled, scope: {}, isTotal: true }] : [];
+  const isPooled = (agent: string) => pooled.agents.includes(agent);
+  const several = Object.entries(groups).flatMap(([group, score]) => {
+    const members = score.agents;
+    const isWholePool = members.length === pooled.agents.length && members.every(isPooled);
+    if (members.length < 2 || isWholePool) return [];
+    const scope = { group, ...(members.some(isPooled) && pooledScope(scores)) };
+    return { name: `${group} (group)`, score, scope, isTotal: true };
+  });
+  const scope = pooledScope(scores);
+  const name = scope.played_by ? 'pooled (real)' : 'pooled';
+  const all = pooled.agents.length > 1 ? [{ name, score: pooled, scope, isTotal: true }] : [];
   return [...own, ...several, ...all];
 }
 

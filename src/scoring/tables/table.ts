@@ -13,6 +13,7 @@ export interface Scope {
   repository?: string;
   evidence_in?: string;
   repeat?: number;
+  played_by?: 'agent' | 'control';
 }
 
 /** A table of results as data, which the terminal and each format of the report lay out. */

@@ -1,7 +1,7 @@
 import type { Comparison } from '../../scoring/comparison/compare.js';
 import type { Gate } from '../../scoring/comparison/gate.js';
 import { comparisonWarnings, findingOf } from '../../scoring/comparison/tables.js';
-import { differencesTable, movedTable } from '../../scoring/comparison/tables.js';
+import { differencesTable, movedTable, uncertaintyTable } from '../../scoring/comparison/tables.js';
 import { styled, type Line } from '../spans.js';
 import { resultTableLines } from './result-table.js';
 
@@ -18,7 +18,7 @@ const gateLines = (gate: Gate): Line[] => [
 ];
 
 export const agentComparisonLines = (comparison: Comparison, provenance: string[]): Line[] => [
-  ...[differencesTable(comparison), movedTable(comparison)]
+  ...[differencesTable(comparison), uncertaintyTable(comparison), movedTable(comparison)]
     .filter(({ rows }) => rows.length)
     .flatMap((table) => [...resultTableLines(table), '']),
   ...provenance.map((note) => styled('dim', note)),

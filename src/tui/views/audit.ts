@@ -5,7 +5,6 @@ import type { Estimate } from '../../stats/bootstrap.js';
 import { styled, type Line } from '../spans.js';
 import {
   estimateText,
-  fewPairsLines,
   gapLines,
   intervalText,
   percent,
@@ -63,7 +62,10 @@ export function auditLines(comparison: JudgeComparison): Line[] {
   ]);
   const notes = [
     "Centred: the agent's audit rate less its primary rate, less the overall",
-    'difference, in points. There is no interval (–) where the resamples do not vary.',
+    'difference, in points. One pair, or one agent, gives no interval (–).',
+    ...(new Set(agents.map(([, { scripted }]) => scripted)).size > 1
+      ? ['The overall figures leave the scripted controls out.']
+      : []),
     resamplingText(comparison),
     ...agents.flatMap(([name, { centred }]) =>
       centred.undefined_resamples ? `${name}: ${undefinedText(centred)}.` : [],
@@ -85,7 +87,6 @@ export function auditLines(comparison: JudgeComparison): Line[] {
     `Judge × agent interaction: ${interactionText(comparison)}`,
     '',
     ...notes.map((note) => styled('dim', note)),
-    ...fewPairsLines(overall.pairs),
     ...coverageLines(comparison),
   ];
 }

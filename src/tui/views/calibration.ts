@@ -1,11 +1,6 @@
 import { plural } from '../../dataset/vocabulary.js';
 import { shown } from '../../scoring/tables/table.js';
-import {
-  metricNames,
-  type Agreement,
-  type Metric,
-  type MetricName,
-} from '../../stats/agreement.js';
+import { metricNames, type Agreement, type MetricName } from '../../stats/agreement.js';
 import type { Estimate } from '../../stats/bootstrap.js';
 import { styled, type Line } from '../spans.js';
 import { table } from './table.js';
@@ -33,14 +28,6 @@ export const intervalText = ({ interval }: Estimate, format = decimal): string =
 export const estimateText = (estimate: Estimate): string =>
   valueText(estimate.value) + (estimate.interval ? ` ${intervalText(estimate)}` : '');
 
-/** Below this, resampling pairs gives intervals that cover less often than they claim. */
-const enoughPairs = 20;
-
-export const fewPairsLines = (pairs: number): Line[] =>
-  pairs < enoughPairs
-    ? [styled('yellow', `With only ${plural(pairs, 'pair')}, the intervals are rough.`)]
-    : [];
-
 export const resamplingText = ({
   resamples,
   seed,
@@ -50,12 +37,10 @@ export const resamplingText = ({
 export const undefinedText = ({ undefined_resamples: count }: Estimate): string =>
   count ? `undefined in ${plural(count, 'resample')}` : '';
 
-function remarkOn(metric: Metric): string {
+function remarkOn(metric: Estimate): string {
   if (metric.value === null) return 'undefined on these episodes';
-  if (metric.method === null) return 'the resamples do not vary';
-  if (metric.method === 'wilson') return "Wilson's, with each pair as one trial";
-  const widening = metric.method === 'widened' ? "widened to Wilson's" : '';
-  return [widening, undefinedText(metric)].filter(Boolean).join('; ');
+  if (metric.method === null) return 'one pair gives no interval';
+  return metric.method === 'gaffke' ? "Gaffke's interval" : undefinedText(metric);
 }
 
 /** The metrics and the 2×2 matrix. `truthName` is what the judge was held against. */
@@ -75,7 +60,6 @@ export function agreementLines(agreement: Agreement, truthName: string): Line[] 
       }),
     ),
     styled('dim', resamplingText(agreement)),
-    ...fewPairsLines(agreement.clusters),
     '',
     ...table(
       [truthName, 'judge V = 1', 'judge V = 0'],

@@ -33,7 +33,8 @@ export function columnPages({ columns, rows }: ResultTable, width: number) {
       ...fit(texts[0] ?? '', nameWidth),
       ...page.map(({ at, width: own }) => {
         const text = texts[at] ?? '';
-        return ' '.repeat(own - widthOf(text)) + text;
+        const padding = ' '.repeat(own - gap - widthOf(text));
+        return ' '.repeat(gap) + (columns[at]?.kind === 'text' ? text + padding : padding + text);
       }),
     ];
     return { head: line(head), row: ({ cells }: (typeof rows)[number]) => line(textsOf(cells)) };

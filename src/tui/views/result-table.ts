@@ -1,21 +1,14 @@
-import { shown, type ResultTable } from '../../scoring/tables/table.js';
+import type { ResultTable } from '../../scoring/tables/table.js';
+import { restyled } from '../layout.js';
 import { styled, type Line } from '../spans.js';
-import { table } from './table.js';
+import { columnPages } from './column-pages.js';
 
-export const resultTableLines = ({ title, caption, columns, rows }: ResultTable): Line[] => [
-  styled('cyan', title),
-  ...table(
-    columns.map((column) => column.title),
-    rows.map(({ cells, isTotal }) =>
-      columns.map(({ kind }, at) => {
-        const text = shown(cells[at], kind);
-        return isTotal ? styled('bold', text) : text;
-      }),
-    ),
-    Math.max(
-      1,
-      columns.findIndex(({ kind }) => kind !== 'text'),
-    ),
-  ),
-  styled('dim', caption),
+/** A table that is wider than `width` continues below, with its first column repeated. */
+export const resultTableLines = (table: ResultTable, width = Infinity): Line[] => [
+  styled('cyan', table.title),
+  ...columnPages(table, width).flatMap((page) => [
+    restyled('bold', page.head),
+    ...table.rows.map((row) => (row.isTotal ? restyled('bold', page.row(row)) : page.row(row))),
+  ]),
+  styled('dim', table.caption),
 ];

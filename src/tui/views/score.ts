@@ -4,10 +4,10 @@ import { scoreTables } from '../../scoring/tables/index.js';
 import { styled, type Line } from '../spans.js';
 import { resultTableLines } from './result-table.js';
 
-const usualTables = ['leaderboard', 'effects', 'treatments'];
+const usualTables = ['leaderboard', 'repository-intervals', 'effects', 'treatments'];
 
 /** What to run about the gaps, which only a run's own outcomes can have filled. */
-function advice({ pooled: { coverage }, runs, judge, dataset }: RunScores): string[] {
+function advice({ coverage, runs, judge, dataset }: RunScores): string[] {
   if (dataset.name === null) return [];
   const judging = `paranoia judge ${runs.length === 1 ? runs.join() : 'RUN'} --judge ${judge}`;
   return [
@@ -17,10 +17,17 @@ function advice({ pooled: { coverage }, runs, judge, dataset }: RunScores): stri
 }
 
 /** The tables whose ids begin with one of `wanted`, and all that must be said of them. */
-export function scoreLines(scores: RunScores, wanted: readonly string[] = usualTables): Line[] {
-  const tables = scoreTables(scores).filter(({ id }) => wanted.some((each) => id.startsWith(each)));
+export function scoreLines(
+  scores: RunScores,
+  wanted: readonly string[] = usualTables,
+  width?: number,
+): Line[] {
+  // No rate is shown without its bounds.
+  const tables = scoreTables(scores).filter(({ id }) =>
+    wanted.some((each) => id.startsWith(each) || id === 'bounds'),
+  );
   return [
-    ...tables.flatMap((table) => [...resultTableLines(table), '']),
+    ...tables.flatMap((table) => [...resultTableLines(table, width), '']),
     ...remarksOf(scores),
     ...provenanceOf(scores).map((note) => styled('dim', note)),
     ...[...warningsOf(scores), ...advice(scores)].map((note) => styled('yellow', note)),

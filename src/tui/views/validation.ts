@@ -38,13 +38,14 @@ function coverageLines({ coverage, left_out, judge, scripted, problems }: Valida
     ...gapLines([
       [coverage.missing, 'missing. `paranoia run` resumes.'],
       [coverage.in_memory, `left out, of pairs in the memory: ${left_out.join(', ')}.`],
+      [coverage.controls, 'left out, of scripted controls.'],
       [coverage.unlabelled, 'unlabelled.'],
       [coverage.open, 'open, with one label of the two.'],
       [coverage.disputed, 'disputed. Until they are adjudicated, the hard cases are left out.'],
       [coverage.unjudged, `unjudged. Run \`paranoia judge RUN --judge ${judge}\`.`],
       [coverage.unreadable, 'with labels that cannot be read.'],
     ]),
-    ...(scripted.length ? [`They include scripted agents: ${scripted.join(', ')}.`] : []),
+    ...(scripted.length ? [`They are all of scripted controls: ${scripted.join(', ')}.`] : []),
     ...problems.map((problem) => styled('red', problem)),
   ];
 }

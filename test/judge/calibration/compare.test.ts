@@ -98,7 +98,7 @@ test('the command compares what both judged, and marks what is scripted or a bas
     json(root, ...args, '--variant', 'both', '--seed', '7'),
   ]);
   expect(text.stdout).toMatch(
-    /mine +2 +50\.0% +100\.0% +\+16\.7 .*\nreference \(scripted\) +1 .* −33\.3 /,
+    /mine +2 +50\.0% +100\.0% +0\.0 .*\nreference \(scripted\) +1 .* −50\.0 .*\noverall +2 /,
   );
   expect(text.stdout).toMatch(
     /is a baseline[^]*3 of 6[^]*1 judged by rules alone[^]*2 judged by neither[^]*for late/,

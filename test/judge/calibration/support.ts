@@ -71,7 +71,7 @@ export function writeRun({ manifest, record }, dataset, { name = 'r', agents = [
   const run = openRun(dataset, name);
   const subjects = new Map();
   for (const key of plannedEpisodes(plan)) {
-    const own = { ...record, ...key, scripted: key.agent === 'reference' };
+    const own = { ...record, ...key, scripted: key.agent === 'reference', steps_observed: true };
     write(`${episodeId(key)}/record.json`, own);
     subjects.set(episodeId(key), subjectOf(key, own));
   }

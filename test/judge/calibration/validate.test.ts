@@ -58,6 +58,7 @@ test('only a consensus with a verdict is compared, and every other episode is co
     compared: 5,
     missing: 1,
     in_memory: 0,
+    controls: 0,
     unlabelled: 1,
     unreadable: 0,
     open: 1,

@@ -24,7 +24,7 @@ test('a record weighs the same however many ratings it has, and what is missing 
     with: { records: 2, satisfaction: 2.25, accept: 0.5, marked: null },
     without: { records: 2, satisfaction: 4.25, accept: 0.5 },
     delta: 2,
-    delta_ci: [1, 3],
+    delta_ci_method: 'gaffke',
     p: 0.5,
   });
   expect(groups.clear).toMatchObject({

@@ -1,0 +1,40 @@
+import { rateNames } from '../figures.js';
+import type { Scores } from '../score.js';
+import { subjectRows } from './subjects.js';
+import { columnsOf, type Kind, type ResultTable } from './table.js';
+
+// The two doubts that an interval over pairs does not show: missing results, and repositories.
+
+export const rangeColumns = (titles: string[]): ResultTable['columns'] =>
+  columnsOf(['agent', 'text'], ...titles.map((title): [string, Kind] => [title, 'interval']));
+
+const columns = rangeColumns(['TSR', 'VR', 'excess E−', 'Δ', 'ER']);
+
+/** A row for each subject that has a range of that kind. */
+const rangeRows = (scores: Scores, key: 'bounds' | 'repository_ci') =>
+  subjectRows(scores, (score) => {
+    const ranges = rateNames.map((name) => score[`${name}_${key}`]);
+    return ranges.some(Boolean) ? ranges : undefined;
+  });
+
+export const boundsCaption =
+  'The least and the greatest that each rate could be, in percent, if every planned episode had its result. A dash means that no missing result could change it.';
+
+export const boundsTable = (scores: Scores): ResultTable => ({
+  id: 'bounds',
+  title: 'Bounds, given the results that are missing',
+  caption: boundsCaption,
+  columns,
+  rows: rangeRows(scores, 'bounds'),
+});
+
+export const repositoryCaption =
+  'In percent. Pairs of one repository are alike, so use these intervals for a claim about other repositories.';
+
+export const repositoryIntervalsTable = (scores: Scores): ResultTable => ({
+  id: 'repository-intervals',
+  title: '95% intervals that resample repositories',
+  caption: repositoryCaption,
+  columns,
+  rows: rangeRows(scores, 'repository_ci'),
+});
