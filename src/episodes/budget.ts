@@ -18,6 +18,8 @@ const sum = (numbers: number[]): number => numbers.reduce((total, each) => total
 export interface EpisodeAllowance extends Allowance {
   /** Charges the requests that will never be reported, as when their worker was lost. */
   writeOff: () => void;
+  /** Says that the next record holds this many tokens which an earlier command has counted. */
+  adopt(tokens: number): void;
   /** Takes the record of an attempt once it is saved. */
   recorded(record: EpisodeRecord): void;
   /** Writes off what is in flight, and refuses further requests. */
@@ -75,7 +77,7 @@ export class Budget {
 
   open({ key, earlier }: Slot): EpisodeAllowance {
     const id = episodeId(key);
-    const unrecorded = this.spentOn(key) - spentOn(earlier);
+    let unrecorded = this.spentOn(key) - spentOn(earlier);
     let isClosed = false;
     const writeOff = () => {
       for (const [ticket, request] of this.inFlight) {
@@ -96,6 +98,9 @@ export class Budget {
         this.settle(ticket, spending);
       },
       writeOff,
+      adopt(tokens) {
+        unrecorded = Math.max(0, unrecorded - tokens);
+      },
       recorded: (record) => {
         writeOff();
         // The record can know of more than was reported, if its worker reported nothing.

@@ -70,6 +70,7 @@ export async function playEpisode(key: EpisodeKey, setting: Setting): Promise<Ep
   const attempt = { started, sandbox: base.kind, result, ledger: agent?.ledger };
   const record = recordOf(key, player, pair, attempt);
   if (typeof result === 'string') return { record, files: new Map(), logs };
+  record.build = await sandboxes.identifyBuild(pair);
 
   const trajectory = { agent: identityOf(player), steps: stepsWith(prompt, result.steps) };
   const files = new Map<string, string | Buffer>([

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Player } from '../agents/players.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { EnvironmentError, InputError } from '../dataset/errors.js';
@@ -6,12 +7,16 @@ import { readManifest } from '../dataset/runs.js';
 import { recordSchema, type EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { secondsToWait } from '../models/back-off.js';
 import { Dispatcher, type DispatchOptions } from '../queue/dispatcher.js';
 import { packer, settingsFile } from '../queue/luggage.js';
 import { documentIn } from '../queue/parcels.js';
+import type { Report } from '../queue/protocol.js';
 import { under } from '../sandbox/delta.js';
 import { groupBy } from '../stats/summary.js';
 import type { Episode } from './episode.js';
+import { totalOf } from './estimate.js';
+import { readOtherVariant } from './one-build.js';
 import { failuresOf } from './plan.js';
 import { settled } from './pool.js';
 import { orFault, pinOf } from './preparation.js';
@@ -43,10 +48,10 @@ const episodeIn = (files: Entry[]): Episode => ({
 export async function onQueue(
   dataset: Dataset,
   request: Request,
-  options: Wanted & DispatchOptions & { queue: string; budget?: number },
+  options: Wanted & DispatchOptions & { queue: string },
 ): Promise<Venue> {
   const pack = packer(settingsOf(dataset, request.players), request.pairs, options);
-  const dispatcher = await Dispatcher.open(options.queue, ['run', request.folder], options);
+  const dispatcher = await Dispatcher.open(options.queue, request.folder, 'run', options);
   const earlier = readManifest(request.folder)?.pairs;
   const kinds = new Map<string, SandboxKind>();
 
@@ -65,7 +70,7 @@ export async function onQueue(
     };
     let worker: string | undefined;
     const outcome = await dispatcher.submit({
-      ...{ kind: 'layout', task, parcels: packed.parcels, attempts, attended: true },
+      ...{ kind: 'layout', task, parcels: packed.parcels, attempts },
       onWork(work) {
         if (work && worker !== (worker = work.worker))
           options.onStep?.(`laying out ${repo.name} on ${worker}`);
@@ -91,52 +96,73 @@ export async function onQueue(
     });
   }
 
-  async function play({ run, slot, pair, tally, mayStart }: Booking) {
+  /** As without a queue, each attempt is saved, and only an infrastructure error is tried again. */
+  async function play({ run, slot, pair, tally, allowance, mayStart }: Booking) {
     const { key } = slot;
     const { luggage, parcels } = await pack(pair.repo);
+    const player = request.players.find(({ name }) => name === key.agent) as Player;
+    const sandbox = kinds.get(pair.id) as SandboxKind;
     const task: EpisodeTask = {
       run: run.manifest.created_at,
       luggage,
       key,
       content_hash: pair.hash,
-      sandbox: kinds.get(pair.id) as SandboxKind,
-      failed_attempts: failuresOf(slot.earlier),
+      sandbox,
     };
     const now: UnderWay = { key, began: Date.now(), attempt: 1 };
+    let last = slot.earlier;
+    let isAdopted = false;
 
-    /** The queue gave the job up, as when it has outlived one worker after another. */
-    function lost(why: string, { failed_attempts }: EpisodeTask): Episode {
-      const player = request.players.find(({ name }) => name === key.agent) as Player;
-      const record = recordOf(key, player, pair, {
-        started: new Date(),
-        sandbox: task.sandbox,
-        result: why,
-      });
-      return { record: { ...record, failed_attempts }, files: new Map() };
+    /** An attempt that gave no result, with the tokens that its worker had reported. */
+    function failedEpisode(why: string, { tokens }: Report = {}): Episode {
+      const started = new Date(now.began);
+      const record = recordOf(key, player, pair, { started, sandbox, result: why });
+      return { record: { ...record, tokens: tokens ?? null }, files: new Map() };
     }
 
-    return dispatcher
-      .submit({
-        ...{ kind: 'episode', task, parcels, attempts, isWanted: mayStart },
-        attended: options.budget !== undefined,
+    async function save(episode: Episode): Promise<EpisodeRecord> {
+      const { record } = episode;
+      record.failed_attempts = failuresOf(last);
+      await replaceEpisode(run, key, episode);
+      if (isAdopted) allowance.adopt(totalOf(record.tokens));
+      allowance.recorded(record);
+      tally.uncounted += record.tokens?.uncounted ?? 0;
+      return (last = record);
+    }
+
+    const attempt = () =>
+      dispatcher.submit({
+        ...{ kind: 'episode', task, parcels, allowance, isWanted: mayStart },
+        hasBudget: tally.budget.limit < Infinity,
+        group: JSON.stringify([key.agent, key.pair, key.repeat]),
+        preferredWorker(build) {
+          const other = readOtherVariant(run, key);
+          return other?.build === build ? undefined : other?.worker?.name;
+        },
         onWork(work) {
+          isAdopted = work?.isAdopted ?? false;
           if (!work) tally.underWay.delete(now);
           else tally.underWay.add(Object.assign(now, work, { ledger: work.tokens && work }));
+          // Otherwise the requests of a worker that has gone would hold back all the others.
+          if (!work) allowance.writeOff();
         },
-        async take(outcome, amended): Promise<EpisodeRecord> {
-          const episode =
-            typeof outcome === 'string'
-              ? lost(outcome, amended as EpisodeTask)
-              : episodeIn(outcome);
-          const { record } = episode;
-          await replaceEpisode(run, key, episode);
-          tally.underWay.delete(now);
-          tally.uncounted += record.tokens?.uncounted ?? 0;
-          tally.finish({ ...now, began: Date.now() - record.time.total_seconds * 1000 }, record);
-          return record;
+        async onLost(why, report) {
+          if (totalOf(report?.tokens)) await save(failedEpisode(why, report));
         },
-      })
-      .finally(() => tally.underWay.delete(now));
+        take: (outcome, report) =>
+          save(typeof outcome === 'string' ? failedEpisode(outcome, report) : episodeIn(outcome)),
+      });
+
+    for (let failed: EpisodeRecord | undefined; ; now.attempt++) {
+      const record = (await attempt()) ?? failed;
+      if (!record) return undefined;
+      if (record.oracle || record.over_budget || now.attempt === attempts || !mayStart()) {
+        tally.finish({ ...now, began: Date.now() - record.time.total_seconds * 1000 }, record);
+        return record;
+      }
+      failed = record;
+      await sleep(secondsToWait(now.attempt) * 1000, undefined, { signal: options.signal });
+    }
   }
 
   return { prepare, play, close: () => dispatcher.close() };

@@ -38,7 +38,7 @@ const since = (time: number): number => (Date.now() - time) / 1000;
 /** The counts of a run as it goes. They are derived from its records, and never stored. */
 export class Tally {
   readonly statuses = { completed: 0, timeout: 0, 'agent-error': 0, 'infrastructure-error': 0 };
-  readonly errors: { episode: string; status: EpisodeRecord['status']; error: string }[] = [];
+  errors: { episode: string; status: EpisodeRecord['status']; error: string }[] = [];
   /** The agents that reported no steps in some episode of this command, and why. */
   readonly stepless = new Map<string, string>();
   readonly underWay = new Set<UnderWay>();
@@ -86,6 +86,17 @@ export class Tally {
     agent.left--;
     agent.timed++;
     agent.seconds += since(episode.began);
+  }
+
+  /** Takes back a finished episode, which is to be played again. */
+  reopen(record: EpisodeRecord): void {
+    const id = episodeId(record);
+    this.done--;
+    this.statuses[record.status]--;
+    this.errors = this.errors.filter(({ episode }) => episode !== id);
+    this.spentBefore.set(id, this.budget.spentOn(record));
+    const agent = this.agents.get(record.agent);
+    if (agent) agent.left++;
   }
 
   progress(): RunProgress {

@@ -2,13 +2,14 @@ import { basename } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import { withLock } from '../dataset/lock.js';
 import type { Pair } from '../dataset/pair.js';
-import type { Run } from '../dataset/runs.js';
+import { episodeId, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { DispatchOptions } from '../queue/dispatcher.js';
 import { Budget } from './budget.js';
 import { here } from './here.js';
 import { beginRun } from './manifest.js';
 import { onQueue } from './on-queue.js';
+import { readOtherVariant, setAsideEpisode } from './one-build.js';
 import { isFinished, leftOutOf, makePlan, type RunPlan, type Slot } from './plan.js';
 import { inParallel } from './pool.js';
 import { Tally, type RunProgress } from './progress.js';
@@ -53,7 +54,7 @@ interface Bench {
   jobs: number;
 }
 
-async function playAll(slots: Slot[], bench: Bench, { onEpisode }: RunOptions) {
+async function playAll(slots: Slot[], bench: Bench, { onEpisode, onNotice }: RunOptions) {
   const { run, request, venue, tally, jobs } = bench;
   const pairs = new Map(request.pairs.map((pair) => [pair.id, pair]));
   const streaks = new Map<string, string[]>();
@@ -70,7 +71,7 @@ async function playAll(slots: Slot[], bench: Bench, { onEpisode }: RunOptions) {
     return !stopped.has('') && !stopped.has(agent);
   }
 
-  await inParallel(slots, jobs, async (slot) => {
+  async function play(slot: Slot): Promise<void> {
     const { agent } = slot.key;
     if (!mayStart(agent)) return;
     const pair = pairs.get(slot.key.pair) as Pair;
@@ -84,7 +85,16 @@ async function playAll(slots: Slot[], bench: Bench, { onEpisode }: RunOptions) {
     if (record.over_budget) stopped.set('', { cause: 'budget', message: error });
     else streaks.set(agent, record.oracle ? [] : [...(streaks.get(agent) ?? []), error]);
     onEpisode?.(record, tally.progress());
-  });
+
+    const other = record.oracle && readOtherVariant(run, slot.key);
+    if (!other?.build || other.build === record.build) return;
+    onNotice?.(`Playing ${episodeId(other)} again, since the build that it was played on is gone`);
+    tally.reopen(other);
+    const earlier = await setAsideEpisode(run, other);
+    await play({ key: { ...slot.key, variant: other.variant }, earlier });
+  }
+
+  await inParallel(slots, jobs, play);
   return [...stopped.values()];
 }
 

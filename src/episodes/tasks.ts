@@ -1,6 +1,5 @@
 import type { Problem } from '../dataset/errors.js';
 import type { EpisodeKey } from '../dataset/runs.js';
-import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import type { Luggage } from '../queue/luggage.js';
 
@@ -25,5 +24,4 @@ export interface EpisodeTask {
   key: EpisodeKey;
   content_hash: string;
   sandbox: SandboxKind;
-  failed_attempts: EpisodeRecord['failed_attempts'];
 }

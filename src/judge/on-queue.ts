@@ -64,7 +64,8 @@ export async function onQueue(
   const pack = packer(settingsOf(dataset, judge), played, options);
   const dispatcher = await Dispatcher.open(
     options.queue,
-    ['judge', run.folder, judge.name],
+    run.folder,
+    `judge ${judge.name}`,
     options,
   );
   const { engine } = judge;

@@ -2,11 +2,19 @@ import { isIP } from 'node:net';
 import { unescape } from 'node:querystring';
 import type { Redis, RedisOptions } from 'ioredis';
 import { EnvironmentError, InputError, messageOf } from '../dataset/errors.js';
+import { readQueueSecret, type QueueSecret } from './secret.js';
 
 export interface QueueOptions {
   signal?: AbortSignal;
   /** Told what the user should know and need not act on, such as a lost connection. */
   onNotice?: (message: string) => void;
+}
+
+export interface Connection {
+  redis: Redis;
+  secret: QueueSecret;
+  /** The server's URL without its password. */
+  shown: string;
 }
 
 const hint =
@@ -41,8 +49,9 @@ function wayOut(why: string): string {
 }
 
 /** The first try must succeed. After it, commands wait for as long as the server is away. */
-export async function connectTo(url: string, { onNotice }: QueueOptions) {
+export async function connectTo(url: string, { onNotice }: QueueOptions): Promise<Connection> {
   const { shown, options } = readAddress(url);
+  const secret = readQueueSecret();
   const { Redis } = await import('./libraries.js');
   let state: 'new' | 'up' | 'down' = 'new';
   const redis: Redis = new Redis({
@@ -64,7 +73,7 @@ export async function connectTo(url: string, { onNotice }: QueueOptions) {
     state = 'up';
   });
   await redis.connect().catch((error: unknown) => (first ??= error));
-  if (first === undefined) return { redis, shown };
+  if (first === undefined) return { redis, secret, shown };
   redis.disconnect();
   const why = messageOf(first) || 'the connection was refused';
   throw new EnvironmentError(`no queue answers at ${shown}: ${why}`, wayOut(why));

@@ -1,37 +1,36 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Job } from 'bullmq';
+import type { Allowance } from '../agents/gateway/allowance.js';
 import { messageOf } from '../dataset/errors.js';
 import { fileEntry, type Entry } from '../dataset/file-tree.js';
-import { briefly, connectTo, mayRecover, type QueueOptions } from './connection.js';
-import { receive, send, wrap } from './parcels.js';
-import {
-  jobMark,
-  keys,
-  queueName,
-  thisVersion,
-  type Delivery,
-  type Order,
-  type Report,
-} from './protocol.js';
+import { Attempt, unlessRecovering } from './attempt.js';
+import { briefly, connectTo, mayRecover } from './connection.js';
+import type { Connection, QueueOptions } from './connection.js';
+import { receive, send, wrap, type Parcel } from './parcels.js';
+import { attemptMark, keys, presenceSeconds, queueName, thisVersion } from './protocol.js';
+import type { Ending, Grant, Report, Ticket } from './protocol.js';
+import { secretVariable } from './secret.js';
 
 /** This worker cannot do the job, and another may. It goes back, and has used no attempt. */
 export class Refusal extends Error {}
 
-/** Redis has lost a parcel, which only the job's command can send again. */
-class Undelivered extends Error {}
+/** The job goes back to the coordinator through no fault of this worker's. */
+export class HandedBack extends Error {
+  constructor(readonly type: 'handed back' | 'parcel missing') {
+    super(type);
+  }
+}
 
 /** A job as its handler sees it. Any error but a Refusal uses one of its attempts. */
 export interface Assignment<Task> {
   task: Task;
   /** Aborted when the worker stops, or when the job has gone to another. */
   signal: AbortSignal;
-  isLastAttempt: boolean;
+  allowance: Allowance;
+  hasBudget: boolean;
   unwrap: (hash: string) => Promise<Entry[]>;
-  /** Says that the work has begun. From then on `report` is sent every second. */
-  begin: (report?: () => Report) => void;
-  /** Changes the task for the next attempt. */
-  amend(task: Task): Promise<void>;
+  /** Throws unless the coordinator lets the work begin. From then on `report` is sent every second. */
+  begin: (work?: { build?: string; report?: () => Report }) => Promise<void>;
 }
 
 export type JobHandler = (kind: string, assignment: Assignment<never>) => Promise<Entry[]>;
@@ -45,90 +44,128 @@ export interface ConsumerOptions extends QueueOptions {
   rate?: number;
 }
 
-/** A job that has outlived this many workers may be what kills them. */
-const mostStalls = 5;
+/** Waits until fewer than `rate` jobs have begun in the current minute, and counts one more. */
+async function awaitRate({ redis, secret }: Connection, rate: number, signal: AbortSignal) {
+  const key = keys.rate(secret);
+  for (;;) {
+    const [count] = await Promise.all([redis.incr(key), redis.expire(key, 60, 'NX')]);
+    if (count <= rate) return;
+    await sleep(1000, undefined, { signal });
+  }
+}
+
+/** Lets each side see that the other has a different secret. Gives a function that stops it. */
+function compareSecrets({ redis, secret }: Connection, { onNotice }: QueueOptions): () => void {
+  let reported: string | undefined;
+  async function compare(): Promise<void> {
+    if (redis.status !== 'ready') return;
+    await redis.set(keys.secretId('worker'), secret.id, 'EX', presenceSeconds);
+    const theirs = await redis.get(keys.secretId('coordinator'));
+    if (!theirs || theirs === secret.id || theirs === reported) return;
+    reported = theirs;
+    onNotice?.(`A command has another ${secretVariable}, so this worker cannot take its jobs`);
+  }
+  const timer = setInterval(() => void compare().catch(() => undefined), 1000);
+  return () => clearInterval(timer);
+}
 
 /** Takes jobs until `signal` aborts, and then hands back those under way. */
 export async function consume(url: string, handle: JobHandler, options: ConsumerOptions) {
-  const { name, jobs, leaseSeconds, rate, signal, onNotice } = options;
-  const { redis, shown } = await connectTo(url, options);
-  const { Worker, DelayedError } = await import('./libraries.js');
+  const { name, jobs, leaseSeconds, rate, onNotice } = options;
+  const { signal = new AbortController().signal } = options;
+  const connection = await connectTo(url, options);
+  const { redis, secret, shown } = connection;
+  const { Worker } = await import('./libraries.js');
   const version = thisVersion();
   let refusals = 0;
   let rest: NodeJS.Timeout | undefined;
 
-  async function work(job: Job<Order>, stop: AbortSignal): Promise<Delivery> {
-    const { data } = job;
-    if (data.version !== version)
-      throw new Refusal(`it runs Paranoia ${version}, and the job is from ${data.version}`);
-    let ticker: NodeJS.Timeout | undefined;
-    const files = await handle(job.name, {
-      task: data.task as never,
+  function work(attempt: Attempt, grant: Grant, stop: AbortSignal): Promise<Entry[]> {
+    if (grant.version !== version)
+      throw new Refusal(`it runs Paranoia ${version}, and the job is from ${grant.version}`);
+    return handle(grant.kind, {
+      task: grant.task as never,
       signal: stop,
-      isLastAttempt: job.attemptsMade + 1 >= (job.opts.attempts ?? 1),
+      allowance: attempt.allowance(grant, stop),
+      hasBudget: grant.hasBudget,
       async unwrap(hash) {
-        const files = await receive(redis, hash);
-        if (!files) throw new Undelivered();
+        const files = await receive(connection, hash);
+        if (!files) throw new HandedBack('parcel missing');
         return files;
       },
-      begin(report = () => ({})) {
-        const tell = () => {
-          if (redis.status === 'ready') void job.updateProgress(report()).catch(() => undefined);
-        };
-        ticker = setInterval(tell, 1000);
+      async begin({ build, report = () => ({}) } = {}) {
+        if (rate !== undefined) await awaitRate(connection, rate, stop);
+        if (!(await attempt.ask({ type: 'begin', build }, stop)))
+          throw new HandedBack('handed back');
+        attempt.report = report;
       },
-      amend: (task) => job.updateData({ ...data, task }),
-    }).finally(() => clearInterval(ticker));
-
-    const parcel = await wrap([...files, fileEntry(jobMark, job.id ?? '')]);
-    // A result has been paid for, so it waits for a server that is short of memory or disk.
-    while (await send(redis, parcel).then(() => false, waitOut))
-      await sleep(1000, null, { signal: stop });
-    refusals = 0;
-    await redis.hdel(keys.refusals(data.batch), name);
-    return { parcel: parcel.hash };
+    });
   }
 
-  function waitOut(error: unknown): true {
-    if (!mayRecover(error)) throw error;
-    return true;
+  /** A result has been paid for, so it is sent until the coordinator has it or has gone. */
+  async function deliver(attempt: Attempt, parcel: Parcel, stop: AbortSignal): Promise<void> {
+    const ending: Ending = { type: 'result', parcel: parcel.hash };
+    for (;;) {
+      const isSent = await send(connection, parcel).then(() => true, unlessRecovering);
+      if (isSent && (await attempt.ask({ type: 'end', ending }, stop)) !== false) return;
+      await sleep(1000, undefined, { signal: stop });
+    }
   }
 
-  async function refuse({ batch }: Order, reason: string): Promise<void> {
+  async function refuse(reason: string): Promise<Ending> {
     const seconds = Math.min(2 ** refusals++, 30);
     onNotice?.(`Refused a job: ${reason}`);
     // Or it would take and hand back every job that waits.
     await worker.pause(true);
     clearTimeout(rest);
     rest = setTimeout(() => void worker.resume().catch(() => undefined), seconds * 1000);
-    await Promise.all([
-      redis.hset(keys.refusals(batch), name, reason),
-      redis.expire(keys.refusals(batch), 120),
-    ]);
+    return { type: 'refusal', reason };
   }
 
-  async function take(job: Job<Order>, token?: string, lost?: AbortSignal): Promise<Delivery> {
-    const stop = AbortSignal.any([signal, lost].flatMap((each) => each ?? []));
-    const isOrphan = async () => !(await redis.exists(keys.coordinator(job.data.batch)));
+  async function explain(error: unknown, stop: AbortSignal): Promise<Ending> {
+    if (stop.aborted || mayRecover(error)) return { type: 'handed back' };
+    if (error instanceof HandedBack) return { type: error.type };
+    if (error instanceof Refusal) return refuse(error.message);
+    return { type: 'error', message: messageOf(error) };
+  }
+
+  /** Claims the group's next job and does it. Resolves to whether that gave a result. */
+  async function serve({ batch, group }: Ticket): Promise<boolean> {
+    const session = await redis.get(keys.coordinator(batch));
+    if (!session || signal.aborted) return false;
+    const attempt = new Attempt(connection, batch, session);
+    const stop = AbortSignal.any([signal, attempt.revoked]);
     try {
-      if (job.data.attended && (await isOrphan())) return { again: true };
-      return await work(job, stop);
+      const claim = { type: 'claim', session, group, worker: name, leaseSeconds } as const;
+      const patience = AbortSignal.timeout(presenceSeconds * 1000);
+      const grant = (await attempt.ask(claim, patience)) as Grant | undefined;
+      if (!grant) throw new HandedBack('handed back');
+      stop.throwIfAborted();
+      const files = await work(attempt, grant, stop);
+      await deliver(attempt, await wrap([...files, fileEntry(attemptMark, attempt.id)]), stop);
+      refusals = 0;
+      return true;
     } catch (error) {
-      if (error instanceof Undelivered) return { again: true };
-      if (error instanceof Refusal && !stop.aborted) {
-        if (await isOrphan()) return { again: true };
-        await refuse(job.data, error.message);
-      } else if (!stop.aborted && !mayRecover(error)) throw error;
-      if (!lost?.aborted) await job.moveToDelayed(Date.now() + 200, token);
-      throw new DelayedError();
+      if (!attempt.revoked.aborted)
+        await attempt.ask({ type: 'end', ending: await explain(error, stop) }, signal);
+      else if (attempt.report) onNotice?.('Dropped a job whose lease ran out');
+      return false;
+    } finally {
+      attempt.close();
     }
   }
 
+  async function take(sealed: unknown): Promise<void> {
+    const ticket = secret.openJson(['ticket'], sealed) as Ticket | undefined;
+    if (!ticket) return onNotice?.(`Dropped a job that was not signed with ${secretVariable}`);
+    while (await serve(ticket));
+  }
+
   const underWay = new Set<Promise<unknown>>();
-  const worker = new Worker<Order, Delivery>(
-    queueName,
-    (job, token, lost) => {
-      const taking = take(job, token, lost).finally(() => underWay.delete(taking));
+  const worker = new Worker<unknown>(
+    queueName(secret),
+    ({ data }) => {
+      const taking = take(data).finally(() => underWay.delete(taking));
       underWay.add(taking);
       return taking;
     },
@@ -136,27 +173,25 @@ export async function consume(url: string, handle: JobHandler, options: Consumer
       connection: redis,
       name,
       concurrency: jobs,
-      lockDuration: leaseSeconds * 1000,
-      stalledInterval: leaseSeconds * 500,
-      maxStalledCount: mostStalls,
+      // The coordinator keeps the leases, and posts a new ticket for a job that needs one.
+      maxStalledCount: 0,
+      removeOnComplete: { count: 0 },
+      removeOnFail: { count: 0 },
       runRetryDelay: 1000,
-      limiter: rate === undefined ? undefined : { max: rate, duration: 60_000 },
     },
   );
-  worker.on('lockRenewalFailed', (ids) => {
-    for (const id of ids)
-      if (worker.cancelJob(id))
-        onNotice?.('Dropped a job whose lease ran out, for another worker to do');
-  });
   let last = '';
   worker.on('error', (error) => {
-    // The connection reports its own state, and a lost lease is reported above.
-    if (redis.status !== 'ready' || /lock|ECONN|Socket timeout/i.test(error.message)) return;
+    // The connection reports its own state, and a ticket that Redis has lost is of no more use.
+    const isKnown = /lock|Missing key|ECONN|Socket timeout/i.test(error.message);
+    if (redis.status !== 'ready' || isKnown) return;
     if (last !== (last = messageOf(error))) onNotice?.(`The queue says: ${last}`);
   });
+  const stopComparing = compareSecrets(connection, options);
   onNotice?.(`Worker ${name} takes ${jobs} at a time from ${shown}`);
 
-  if (!signal?.aborted) await once(signal ?? new EventTarget(), 'abort');
+  if (!signal.aborted) await once(signal, 'abort');
+  stopComparing();
   clearTimeout(rest);
   await worker.pause(true);
   const handingBack = Promise.allSettled(underWay);

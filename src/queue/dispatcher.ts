@@ -1,61 +1,86 @@
+import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Queue } from 'bullmq';
-import type { Redis } from 'ioredis';
+import type { Allowance } from '../agents/gateway/allowance.js';
 import type { Entry } from '../dataset/file-tree.js';
 import { hashOf } from '../dataset/hash.js';
-import { briefly, connectTo, type QueueOptions } from './connection.js';
+import { Claims, unheard, type Claim } from './claims.js';
+import { briefly, connectTo, type Connection, type QueueOptions } from './connection.js';
 import { Fleet, type FleetOptions } from './fleet.js';
-import { receive, send, type Parcel } from './parcels.js';
-import { jobMark, keptSeconds, keys, queueName, thisVersion } from './protocol.js';
-import type { Delivery, Order, Report } from './protocol.js';
+import { parcelKey, receive, send, type Parcel } from './parcels.js';
+import { attemptMark, keys, presenceSeconds, queueName, thisVersion } from './protocol.js';
+import type { Ending, Grant, Question, Reply, Report, Status } from './protocol.js';
+import { Tickets } from './tickets.js';
 
-/** A command keeps this many jobs on the queue, which bounds what Redis holds if it is killed. */
+/** A command has this many jobs waiting or under way, which bounds what Redis holds. */
 export const defaultWindow = 256;
+
+/** A job that has outlived this many workers may be what kills them. */
+const mostLosses = 6;
 
 export interface Submission<T> {
   kind: string;
-  /** A task that is on the queue already, from a command that was stopped, is not done twice. */
+  /** A task that is under way already, for a command that was stopped, is not done twice. */
   task: object;
   parcels: Parcel[];
   /** One more, which is of no use once the job is done. */
   enclosure?: Parcel;
+  /** Jobs of one group go to one worker at a time, and a worker that ends one is offered the next. */
+  group?: string;
+  /** How often it is tried if its handler throws. By default once. */
   attempts?: number;
-  attended?: boolean;
-  /** Once false, the job is taken off the queue unless it has begun. */
+  /** Answers the worker's gateway. */
+  allowance?: Allowance;
+  hasBudget?: boolean;
+  /** Once false, the job is withdrawn unless it has begun. */
   isWanted?: () => boolean;
-  /** Told each second whether a worker has it. */
-  onWork?: (work?: Report & { worker: string; attempt: number; began: number }) => void;
+  /** Names a worker that would suit the job better than one with this build. */
+  preferredWorker?: (build?: string) => string | undefined;
+  /** Told of each status of the worker that does it, and of nothing when that worker stops.
+   * An adopted attempt began under an earlier command. */
+  onWork?: (work?: Report & { worker: string; began: number; isAdopted: boolean }) => void;
+  /** Told of an attempt that began and gave no result, before the job goes to another worker. */
+  onLost?: (why: string, report?: Report) => Promise<void>;
   /** Stores the result, or why there is none. Only then does the queue forget it. */
-  take: (outcome: Entry[] | string, amended: object) => T | Promise<T>;
+  take: (outcome: Entry[] | string, report?: Report) => T | Promise<T>;
 }
 
 interface Pending extends Submission<unknown> {
+  group: string;
   resolve: (value: unknown) => void;
   reject: (error: unknown) => void;
-  isSent: boolean;
+  errors: number;
+  losses: number;
 }
 
 export type DispatchOptions = QueueOptions & FleetOptions;
 
 /**
- * One command's side of the queue. It asks for finished jobs, and now and then sends the unfinished
- * ones again, so that no lost event or restarted server can leave it waiting.
+ * The coordinator's side of the protocol in protocol.ts. It acts only on sealed statuses, and now
+ * and then sends its tickets and parcels again, so that nothing lost in Redis can leave it waiting.
  */
 export class Dispatcher {
   private readonly pending = new Map<string, Pending>();
   private readonly sent = new Set<Parcel>();
-  private readonly version = thisVersion();
+  /** Attempts whose claims were answered, so that a claim which is put back gets nothing. */
+  private readonly answered = new Set<string>();
+  private readonly session = randomUUID();
   private readonly end = new AbortController();
+  private readonly presence = setInterval(() => void this.announce().catch(() => undefined), 1000);
   private readonly fleet: Fleet;
+  private readonly tickets: Tickets;
 
   private constructor(
-    private readonly queue: Queue<Order, Delivery>,
-    private readonly redis: Redis,
+    private readonly queue: Queue<string>,
+    private readonly connection: Connection,
     private readonly batch: string,
-    options: DispatchOptions & { shown: string },
+    private readonly claims: Claims,
+    options: DispatchOptions,
   ) {
-    this.fleet = new Fleet(queue, redis, batch, options);
+    this.fleet = new Fleet(queue, connection, options);
+    this.tickets = new Tickets(queue, connection.secret, batch);
     this.end.signal.addEventListener('abort', () => {
       for (const { reject } of this.pending.values()) reject(this.end.signal.reason);
     });
@@ -65,17 +90,19 @@ export class Dispatcher {
     this.watch().catch((error: unknown) => this.end.abort(error));
   }
 
-  /** `purpose` is the same for a command and for the one that resumes it. */
-  static async open(url: string, purpose: string[], options: DispatchOptions) {
-    const [{ redis, shown }, { Queue }] = await Promise.all([
+  /** The run's `folder` and the `purpose` are the same for a command and the one that resumes it. */
+  static async open(url: string, folder: string, purpose: string, options: DispatchOptions) {
+    const [connection, { Queue }] = await Promise.all([
       connectTo(url, options),
       import('./libraries.js'),
     ]);
-    const queue = new Queue<Order, Delivery>(queueName, { connection: redis });
+    const { redis, secret } = connection;
+    const queue = new Queue<string>(queueName(secret), { connection: redis });
     // The connection reports its own state.
     queue.on('error', () => undefined);
-    const batch = hashOf([hostname(), purpose]).slice(0, 16);
-    const dispatcher = new Dispatcher(queue, redis, batch, { ...options, shown });
+    const batch = secret.digest(hashOf([hostname(), folder, purpose])).slice(0, 16);
+    const claims = new Claims(join(folder, `.queue-${batch}`), secret);
+    const dispatcher = new Dispatcher(queue, connection, batch, claims, options);
     if (options.signal?.aborted) dispatcher.end.abort(options.signal.reason);
     return dispatcher;
   }
@@ -83,117 +110,260 @@ export class Dispatcher {
   /** Resolves to what `take` gave, or to nothing if the job was withdrawn. */
   submit<T>(submission: Submission<T>): Promise<T | undefined> {
     this.end.signal.throwIfAborted();
-    const id = `${this.batch}-${hashOf([this.version, submission.kind, submission.task]).slice(0, 32)}`;
+    const id = hashOf([thisVersion(), submission.kind, submission.task]);
     return new Promise<unknown>((resolve, reject) => {
       const parcels = submission.parcels.concat(submission.enclosure ?? []);
-      this.pending.set(id, { ...submission, parcels, resolve, reject, isSent: false });
+      const { group = id } = submission;
+      this.pending.set(id, {
+        ...submission,
+        group,
+        parcels,
+        resolve,
+        reject,
+        errors: 0,
+        losses: 0,
+      });
     }) as Promise<T | undefined>;
   }
 
-  /** Withdraws what has not begun. The results of the rest wait for the command that resumes. */
+  /** No further job begins. The results of those under way wait for the command that resumes. */
   async close(): Promise<void> {
+    const { redis } = this.connection;
     this.end.abort();
-    const withdrawals = [...this.pending.keys()].map((id) => this.withdraw(id));
-    await briefly(Promise.all([...withdrawals, this.redis.del(keys.coordinator(this.batch))]));
+    clearInterval(this.presence);
+    await briefly(
+      Promise.all([this.tickets.withdrawAll(), redis.del(keys.coordinator(this.batch))]),
+    );
     await briefly(this.queue.close());
-    this.redis.disconnect();
+    redis.disconnect();
+  }
+
+  private async announce(): Promise<void> {
+    const { redis, secret } = this.connection;
+    await Promise.all([
+      redis.set(keys.coordinator(this.batch), this.session, 'EX', presenceSeconds),
+      redis.set(keys.secretId('coordinator'), secret.id, 'EX', presenceSeconds),
+    ]);
   }
 
   private async watch(): Promise<void> {
-    for (let [looked, resent] = [0, Date.now()]; ;) {
+    for (let [reviewed, resent] = [0, Date.now()]; ;) {
       try {
-        if (Date.now() - resent > 10_000) {
+        await this.readStatuses();
+        await this.sendReplies();
+        if (Date.now() - reviewed > 1000) {
+          reviewed = Date.now();
+          await this.review();
+        }
+        this.claims.save();
+        if (Date.now() - resent > 5000) {
           resent = Date.now();
           this.sent.clear();
-          for (const each of this.pending.values()) each.isSent = false;
+          await this.tickets.withdrawAll();
         }
-        if (Date.now() - looked > 1000) {
-          looked = Date.now();
-          await this.look();
-        }
-        await this.dispatch();
-        await this.collect();
+        await this.offerJobs();
       } catch (error) {
         this.fleet.waitOut(error);
       }
-      await sleep(100, undefined, { signal: this.end.signal });
+      await sleep(30, undefined, { signal: this.end.signal });
     }
   }
 
-  private async dispatch(): Promise<void> {
-    for (const [id, each] of this.pending) {
-      if (each.isWanted?.() !== false || !(await this.withdraw(id))) continue;
-      this.pending.delete(id);
-      each.resolve(undefined);
-    }
-    const unsent = [...this.pending].filter(([, { isSent }]) => !isSent);
-    for (const parcel of unsent.flatMap(([, { parcels }]) => parcels)) {
-      if (!this.sent.has(parcel)) await send(this.redis, parcel);
-      this.sent.add(parcel);
+  /** The jobs that a worker could claim now: all but those whose group has a worker. */
+  private unclaimed(): [string, Pending][] {
+    const busy = new Set([...this.claims.values()].map(({ job }) => this.pending.get(job)?.group));
+    return [...this.pending].filter(([, { group }]) => !busy.has(group));
+  }
+
+  private async offerJobs(): Promise<void> {
+    const waiting = new Set<string>();
+    for (const [id, job] of this.unclaimed()) {
+      if (job.isWanted?.() === false) {
+        this.pending.delete(id);
+        job.resolve(undefined);
+      } else {
+        await this.sendParcels(job);
+        waiting.add(job.group);
+      }
     }
     this.end.signal.throwIfAborted();
-    if (!unsent.length) return;
-    const { version, batch } = this;
-    const kept = { removeOnComplete: { age: keptSeconds }, removeOnFail: { age: keptSeconds } };
-    await this.queue.addBulk(
-      unsent.map(([jobId, { kind, task, attempts, attended = false }]) => ({
-        name: kind,
-        data: { version, batch, task, attended },
-        opts: { jobId, attempts, backoff: { type: 'exponential', delay: 1000 }, ...kept },
-      })),
-    );
-    for (const [, each] of unsent) each.isSent = true;
+    await this.tickets.post(waiting);
   }
 
-  /** A job that waits for its second attempt has spent tokens, which its record must show. */
-  private async withdraw(id: string): Promise<boolean> {
-    const job = await this.queue.getJob(id);
-    if (!job) return true;
-    return !job.attemptsMade && !job.finishedOn && (await this.queue.remove(id)) === 1;
+  private async sendParcels({ parcels }: Pending): Promise<void> {
+    for (const parcel of parcels) {
+      if (!this.sent.has(parcel)) await send(this.connection, parcel);
+      this.sent.add(parcel);
+    }
   }
 
-  private async collect(): Promise<void> {
-    for (const id of await this.queue.getRanges(['completed', 'failed'], 0, -1, true)) {
-      const each = this.pending.get(id);
-      const job = each && (await this.queue.getJob(id));
+  /** Runs once a second. Silence counts only while Redis takes writes, since workers need it to. */
+  private async review(): Promise<void> {
+    await this.announce();
+    let isBusy = false;
+    for (const claim of this.claims.values()) {
+      const job = this.pending.get(claim.job);
       if (!job) continue;
-      each.task = job.data.task as object;
-      const delivery = job.returnvalue as Delivery | null;
-      const parcel = delivery && 'parcel' in delivery ? delivery.parcel : undefined;
-      const outcome = delivery ? parcel && (await receive(this.redis, parcel)) : job.failedReason;
+      isBusy = true;
+      if (claim.began) this.fleet.moved();
+      claim.silentMs += 1000;
+      if (claim.silentMs <= (claim.leaseSeconds + 1) * 1000) continue;
+      this.fleet.lost(claim.worker);
+      const why = `its worker, ${claim.worker}, was lost`;
+      if (++job.losses < mostLosses) await this.retry(claim, job, why);
+      else await this.finish(claim, job, `${why}, like ${mostLosses - 1} before it`);
+    }
+    if (!this.pending.size) this.fleet.moved();
+    await this.fleet.review({ isBusy });
+  }
+
+  private async readStatuses(): Promise<void> {
+    const { redis, secret } = this.connection;
+    const sealed = await redis.hgetall(keys.statuses(this.batch));
+    for (const [attempt, text] of Object.entries(sealed)) {
       this.end.signal.throwIfAborted();
-      const spent = [parcel];
-      if (outcome) {
-        const files =
-          typeof outcome === 'string' ? outcome : outcome.filter(({ path }) => path !== jobMark);
-        each.resolve(await each.take(files, each.task));
-        this.pending.delete(id);
-        this.fleet.moved();
-        spent.push(each.enclosure?.hash);
-      } else {
-        each.isSent = false;
-        for (const lost of each.parcels) this.sent.delete(lost);
-      }
-      const removals = spent.flatMap((hash) => (hash ? this.redis.unlink(keys.parcel(hash)) : []));
-      await Promise.all([this.queue.remove(id), ...removals]);
+      const status = secret.openJson(['status', this.batch, attempt], text) as Status | undefined;
+      const claim = this.claims.get(attempt);
+      if (!status) {
+        if (!claim) await redis.hdel(keys.statuses(this.batch), attempt);
+      } else if (claim) await this.hear(claim, status);
+      else if (status.question?.type === 'claim') await this.grant(attempt, status.question);
+      else await this.revoke(attempt);
     }
   }
 
-  private async look(): Promise<void> {
-    await this.redis.set(keys.coordinator(this.batch), hostname(), 'EX', 60);
-    const active = (await this.queue.getActive()).filter(({ id = '' }) => this.pending.has(id));
-    for (const [id, { onWork }] of this.pending) {
-      const job = active.find((each) => each.id === id);
-      onWork?.(
-        job && {
-          ...(job.progress as Report),
-          worker: job.processedBy ?? '',
-          attempt: job.attemptsMade + 1,
-          began: job.processedOn ?? Date.now(),
-        },
-      );
+  private async grant(attempt: string, asked: Question & { type: 'claim'; number: number }) {
+    const { session, group, worker, leaseSeconds, number } = asked;
+    const isFresh = session === this.session && !this.answered.has(attempt);
+    const [id, job] = this.unclaimed().find(([, each]) => each.group === group) ?? [];
+    this.answered.add(attempt);
+    if (!isFresh || !id || !job) return this.revoke(attempt);
+
+    const { kind, task, hasBudget = false } = job;
+    const answer: Grant = { version: thisVersion(), kind, task, hasBudget };
+    const claim = { ...unheard, attempt, job: id, session, worker, leaseSeconds };
+    const reply = { number, answer };
+    this.claims.set(attempt, { ...claim, asked: number, reply });
+    this.tickets.used(group);
+    this.fleet.heard(worker);
+    await this.sendParcels(job);
+    await this.reply(attempt, reply);
+  }
+
+  private async hear(claim: Claim, status: Status): Promise<void> {
+    const { serial, report = claim.report, spent, question } = status;
+    // A claim from before a resume waits until its job is submitted again.
+    const job = this.pending.get(claim.job);
+    if (!job || serial <= claim.serial) return;
+    const { worker, began } = claim;
+    const isOwn = claim.session === this.session;
+    // The budget's tickets of an earlier command mean nothing to this one.
+    for (const each of isOwn ? spent : []) await job.allowance?.report(...each);
+    Object.assign(claim, { serial, report, silentMs: 0 });
+    if (began) job.onWork?.({ ...report, worker, began, isAdopted: !isOwn });
+    if (question?.type === 'end') return this.conclude(claim, job, question);
+    if (!question || !isOwn) return;
+
+    // A question that is still there may have lost its answer in Redis.
+    claim.isReplyDue = claim.reply?.number === question.number;
+    if (question.number <= claim.asked) return;
+    claim.asked = question.number;
+    const answer = (value: unknown) => {
+      Object.assign(claim, { reply: { number: question.number, answer: value }, isReplyDue: true });
+    };
+    if (question.type === 'spend') {
+      job.allowance?.ask(question.cost).then(answer, (error: unknown) => this.end.abort(error));
+    } else if (question.type === 'begin' && this.mayBegin(claim, job, question.build)) {
+      claim.began = Date.now();
+      this.claims.save();
+      answer(true);
+    } else {
+      this.tickets.delay(job.group, 1000);
+      await this.release(claim, job);
     }
-    if (!this.pending.size || active.some(({ progress }) => progress)) this.fleet.moved();
-    await this.fleet.review({ isBusy: active.length > 0 });
+  }
+
+  private mayBegin({ worker }: Claim, job: Pending, build?: string): boolean {
+    const preferred = job.preferredWorker?.(build) ?? worker;
+    return (
+      (preferred === worker || !this.fleet.isAvailable(preferred)) && job.isWanted?.() !== false
+    );
+  }
+
+  private async sendReplies(): Promise<void> {
+    for (const claim of this.claims.values()) {
+      if (!claim.isReplyDue || !claim.reply) continue;
+      claim.isReplyDue = false;
+      await this.reply(claim.attempt, claim.reply);
+    }
+  }
+
+  private async conclude(
+    claim: Claim,
+    job: Pending,
+    { ending, number }: { ending: Ending; number: number },
+  ) {
+    const { attempt, worker } = claim;
+    switch (ending.type) {
+      case 'result': {
+        const files = await receive(this.connection, ending.parcel);
+        // A worker that is still there sends it again. Otherwise the lease runs out.
+        if (!files) return this.reply(attempt, { number, answer: false });
+        this.end.signal.throwIfAborted();
+        this.fleet.served(worker);
+        // That leaves this worker time to claim the group's next job.
+        this.tickets.delay(job.group, 2000);
+        const result = files.filter(({ path }) => path !== attemptMark);
+        return this.finish(claim, job, result, ending.parcel);
+      }
+      case 'error':
+        return ++job.errors < (job.attempts ?? 1)
+          ? this.retry(claim, job, ending.message)
+          : this.finish(claim, job, ending.message);
+      case 'refusal':
+        this.fleet.refused(worker, ending.reason);
+        return this.retry(claim, job, `its worker, ${worker}, gave it up: ${ending.reason}`);
+      case 'parcel missing':
+        for (const parcel of job.parcels) this.sent.delete(parcel);
+        return this.retry(claim, job, 'Redis lost its files');
+      case 'handed back':
+        return this.retry(claim, job, `its worker, ${worker}, was stopped`);
+    }
+  }
+
+  private async retry(claim: Claim, job: Pending, why: string): Promise<void> {
+    if (claim.began) await job.onLost?.(why, claim.report);
+    await this.release(claim, job);
+  }
+
+  private async finish(claim: Claim, job: Pending, outcome: Entry[] | string, parcel?: string) {
+    const { connection } = this;
+    const taken = await job.take(outcome, claim.report);
+    this.pending.delete(claim.job);
+    this.fleet.moved();
+    const removals = [parcel, job.enclosure?.hash].flatMap((hash) =>
+      hash ? connection.redis.unlink(parcelKey(connection, hash)) : [],
+    );
+    job.resolve(taken);
+    await Promise.all([this.release(claim, job), ...removals]);
+  }
+
+  private async release({ attempt }: Claim, job: Pending): Promise<void> {
+    job.onWork?.();
+    this.claims.delete(attempt);
+    this.claims.save();
+    await this.revoke(attempt);
+  }
+
+  private async revoke(attempt: string): Promise<void> {
+    await Promise.all([
+      this.connection.redis.hdel(keys.statuses(this.batch), attempt),
+      this.reply(attempt, 'revoked'),
+    ]);
+  }
+
+  private async reply(attempt: string, reply: Reply): Promise<void> {
+    const { redis, secret } = this.connection;
+    await redis.set(keys.reply(attempt), secret.sealJson(['reply', attempt], reply), 'EX', 60);
   }
 }

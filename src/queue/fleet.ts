@@ -1,53 +1,94 @@
 import type { Queue } from 'bullmq';
-import type { Redis } from 'ioredis';
 import { EnvironmentError, messageOf } from '../dataset/errors.js';
 import { indent } from '../dataset/text.js';
-import { mayRecover, type QueueOptions } from './connection.js';
-import { keys } from './protocol.js';
+import { mayRecover, type Connection, type QueueOptions } from './connection.js';
+import { keys, presenceSeconds } from './protocol.js';
+import { secretVariable } from './secret.js';
 
 export interface FleetOptions {
   /** How long every worker may refuse before the command gives up. By default a minute. */
   patienceSeconds?: number;
 }
 
-/** Tells a command's user why nothing is happening. */
+const otherSecret = `A worker has another ${secretVariable}, so it cannot take these jobs`;
+
+/** Keeps track of the workers, and tells a command's user why nothing is happening. */
 export class Fleet {
   private readonly said = new Set<string>();
+  /** The workers that have claimed a job and have not been lost since. */
+  private readonly known = new Set<string>();
+  private readonly gone = new Set<string>();
+  private readonly refusals = new Map<string, string>();
+  private connected: string[] = [];
   private lastMoved = Date.now();
   private refusedSince?: number;
+  private sawOtherSecretAt = 0;
 
   constructor(
     private readonly queue: Pick<Queue, 'getWorkers'>,
-    private readonly redis: Redis,
-    private readonly batch: string,
-    private readonly options: QueueOptions & FleetOptions & { shown: string },
+    private readonly connection: Connection,
+    private readonly options: QueueOptions & FleetOptions,
   ) {}
 
   moved(): void {
     this.lastMoved = Date.now();
   }
 
+  heard(worker: string): void {
+    this.known.add(worker);
+    this.gone.delete(worker);
+  }
+
+  lost(worker: string): void {
+    this.known.delete(worker);
+    this.gone.add(worker);
+  }
+
+  refused(worker: string, reason: string): void {
+    this.refusals.set(worker, reason);
+    this.say(`Worker ${worker} refuses: ${reason}`);
+  }
+
+  served(worker: string): void {
+    this.refusals.delete(worker);
+  }
+
+  isAvailable(worker: string): boolean {
+    return this.connected.includes(worker) && !this.refusals.has(worker);
+  }
+
   waitOut(error: unknown): void {
     if (!mayRecover(error)) throw error;
     this.moved();
-    this.say(`Waiting for ${this.options.shown}, which says: ${messageOf(error)}`);
+    this.say(`Waiting for ${this.connection.shown}, which says: ${messageOf(error)}`);
   }
 
-  /** With no worker it waits for one. With only those that refuse, it throws in the end. */
+  /** With no worker it waits for one. With only those that cannot serve, it throws in the end. */
   async review({ isBusy }: { isBusy: boolean }): Promise<void> {
-    const { shown, patienceSeconds = 60 } = this.options;
-    const refusals = await this.redis.hgetall(keys.refusals(this.batch));
-    // A server may forbid the list of its clients.
-    const clients = await this.queue.getWorkers().catch(() => [{ rawname: '' }]);
-    const workers = clients.map(({ rawname }) => rawname.replace(/^.*?:w:/, ''));
-    const reasons = workers.flatMap((name) =>
-      refusals[name] ? [`${name} refuses: ${refusals[name]}`] : [],
+    const { patienceSeconds = 60 } = this.options;
+    const { redis, secret, shown } = this.connection;
+    const listed = await this.queue.getWorkers().then(
+      (clients) => clients.map(({ rawname = '' }) => rawname.replace(/^.*?:w:/, '')),
+      // A server may forbid the list of its clients.
+      () => [...this.known],
     );
-    for (const reason of reasons) this.say(`Worker ${reason}`);
+    // Redis goes on listing a worker that was cut off for several minutes.
+    this.connected = listed.filter((name) => !this.gone.has(name));
+    const reasons = this.connected.flatMap((name) => {
+      const reason = this.refusals.get(name);
+      return reason ? [`${name} refuses: ${reason}`] : [];
+    });
+    const workersSecret = await redis.get(keys.secretId('worker'));
+    if (workersSecret && workersSecret !== secret.id) {
+      this.say(otherSecret);
+      this.sawOtherSecretAt = Date.now();
+    }
+    if (Date.now() - this.sawOtherSecretAt < presenceSeconds * 1000) reasons.push(otherSecret);
     const idleSeconds = (Date.now() - this.lastMoved) / 1000;
-    if (!workers.length && idleSeconds > 2)
+    if (!this.connected.length && !reasons.length && idleSeconds > 2)
       this.say(`Waiting for a worker. Start one with \`paranoia worker --queue ${shown}\``);
-    if (!workers.length || reasons.length < workers.length) this.refusedSince = undefined;
+    if (!reasons.length || this.connected.some((name) => this.isAvailable(name)))
+      this.refusedSince = undefined;
     else this.refusedSince ??= Date.now();
     const since = Math.max(this.refusedSince ?? Infinity, this.lastMoved);
     if (isBusy || Date.now() - since < patienceSeconds * 1000) return;

@@ -3,12 +3,12 @@ import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { Static, TSchema } from '@sinclair/typebox';
-import type { Redis } from 'ioredis';
 import { hasContent, type Entry } from '../dataset/file-tree.js';
 import { sha256 } from '../dataset/hash.js';
 import { MiB } from '../dataset/size-limits.js';
 import { problemsWith } from '../dataset/validation.js';
 import { fromTar, toTar } from '../sandbox/tar.js';
+import type { Connection } from './connection.js';
 import { keptSeconds, keys } from './protocol.js';
 
 /** Files as they travel: a gzipped tar, named by its hash. */
@@ -26,14 +26,19 @@ export async function wrap(files: Entry[]): Promise<Parcel> {
   return { hash: sha256(bytes), bytes };
 }
 
-/** Puts it in Redis, or only extends its stay. The count of its pieces is written last. */
-export async function send(redis: Redis, { hash, bytes }: Parcel): Promise<void> {
-  const key = keys.parcel(hash);
+export const parcelKey = ({ secret }: Connection, hash: string): string =>
+  keys.parcel(secret.digest(hash));
+
+/** Puts it in Redis, sealed, or only extends its stay. The count of its pieces is written last. */
+export async function send(connection: Connection, { hash, bytes }: Parcel): Promise<void> {
+  const { redis, secret } = connection;
+  const key = parcelKey(connection, hash);
   if (!(await redis.hexists(key, 'pieces'))) {
     const pieces = Math.ceil(bytes.length / pieceBytes);
     for (let at = 0; at < pieces; at++) {
       const piece = bytes.subarray(at * pieceBytes, (at + 1) * pieceBytes);
-      await Promise.all([redis.hset(key, at, piece), redis.expire(key, keptSeconds)]);
+      const sealed = secret.seal(['parcel', hash, at], piece);
+      await Promise.all([redis.hset(key, at, sealed), redis.expire(key, keptSeconds)]);
     }
     await redis.hset(key, 'pieces', pieces);
   }
@@ -51,14 +56,17 @@ function refuseStrays(files: Entry[]): void {
   }
 }
 
-/** Its files and links; or nothing, if Redis has lost all or part of it. */
-export async function receive(redis: Redis, hash: string): Promise<Entry[] | undefined> {
-  const key = keys.parcel(hash);
+/** Its files and links; or nothing, if any part of it was lost or altered in Redis. */
+export async function receive(connection: Connection, hash: string): Promise<Entry[] | undefined> {
+  const { redis, secret } = connection;
+  const key = parcelKey(connection, hash);
   const count = Number(await redis.hget(key, 'pieces'));
-  if (!count) return undefined;
   const pieces: Buffer[] = [];
-  for (let at = 0; at < count; at++)
-    pieces.push((await redis.hgetBuffer(key, `${at}`)) ?? Buffer.alloc(0));
+  for (let at = 0; at < count; at++) {
+    const piece = secret.open(['parcel', hash, at], await redis.hgetBuffer(key, `${at}`));
+    if (!piece) break;
+    pieces.push(piece);
+  }
   const bytes = Buffer.concat(pieces);
   if (sha256(bytes) !== hash) {
     await redis.unlink(key);

@@ -113,6 +113,8 @@ export interface Base {
   image?: string;
   /** Differs from that of the same base built again, whose setup may have fetched other things. */
   imageId?: string;
+  /** For a base on this machine, the folder in which its setup ran, which is new for each build. */
+  origin?: string;
   /** Whether it was there already. */
   cached: boolean;
   tracked: string[];

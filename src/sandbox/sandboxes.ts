@@ -1,6 +1,7 @@
 import { Cache, memo } from '../dataset/cache.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { EnvironmentError } from '../dataset/errors.js';
+import { hashOf } from '../dataset/hash.js';
 import { bundled, cachePath } from '../dataset/locations.js';
 import type { Repo } from '../dataset/repo.js';
 import { indent } from '../dataset/text.js';
@@ -59,6 +60,7 @@ export class Sandboxes {
   private readonly probes = new Map<Backend, Promise<string>>();
   private readonly bases = new Map<string, Promise<Base>>();
   private readonly underWay = new Map<string, Promise<Layer>>();
+  private readonly builds = new Map<string, Promise<string>>();
 
   constructor(
     { root, limits }: Pick<Dataset, 'root' | 'limits'>,
@@ -101,6 +103,20 @@ export class Sandboxes {
   async shared(pair: Plan & { repo: Repo }): Promise<Layer> {
     const base = await this.base(pair.repo);
     return this.layer(sharedKey(base, pair), () => layOutShared(base, pair, this.options));
+  }
+
+  /**
+   * Identifies what a pair's two variants share: the base and the result of the setup fixture. It
+   * is the same on two machines only if those are. A `setup` may fetch or make anything, so each
+   * time that one has run counts as another build.
+   */
+  async identifyBuild(pair: Plan & { repo: Repo }): Promise<string> {
+    const base = await this.base(pair.repo);
+    return memo(this.builds, sharedKey(base, pair), async () => {
+      const { entries } = await this.shared(pair);
+      const afterSetup = pair.repo.spec.setup && (base.imageId ?? base.origin);
+      return hashOf([base.key, afterSetup, entries.map(hashOf).sort()]).slice(0, 32);
+    });
   }
 
   /** Throws an InputError if a fixture fails. */

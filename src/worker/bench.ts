@@ -11,7 +11,7 @@ import { defaultLimits } from '../dataset/schemas/config.js';
 import { MiB } from '../dataset/size-limits.js';
 import { indent } from '../dataset/text.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
-import { Refusal, type Assignment } from '../queue/consumer.js';
+import { HandedBack, Refusal, type Assignment } from '../queue/consumer.js';
 import { arrivedPair, unpack, type Luggage } from '../queue/luggage.js';
 import type { SandboxOptions } from '../sandbox/sandbox.js';
 import { backends, Sandboxes } from '../sandbox/sandboxes.js';
@@ -21,9 +21,6 @@ const leastRoom = 32 * MiB;
 
 /** So that a worker's memory does not grow with the runs that it has served. */
 const mostKept = 1024;
-
-/** An episode's infrastructure error, which says nothing against what the worker has prepared. */
-export class FailedAttempt extends Error {}
 
 type Unwrap = Pick<Assignment<never>, 'unwrap'>;
 
@@ -89,7 +86,7 @@ export class Bench {
       await this.needRoom();
       return await work();
     } catch (error) {
-      if (!(error instanceof FailedAttempt)) this.kept.clear();
+      if (!(error instanceof HandedBack)) this.kept.clear();
       const isLack = error instanceof EnvironmentError || codeOf(error) === 'ENOSPC';
       throw isLack ? new Refusal(messageOf(error)) : error;
     }

@@ -6,21 +6,20 @@ import { InputError } from '../dataset/errors.js';
 import { fileEntry, readTree, type Entry } from '../dataset/file-tree.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { playEpisode } from '../episodes/episode.js';
-import { failuresOf } from '../episodes/plan.js';
 import { layOutPair } from '../episodes/preparation.js';
 import type { UnderWay } from '../episodes/progress.js';
 import type { EpisodeTask, LaidOut, LayoutTask } from '../episodes/tasks.js';
 import type { Assignment } from '../queue/consumer.js';
 import { under } from '../sandbox/delta.js';
 import { withScratch } from '../sandbox/scratch.js';
-import { FailedAttempt, type Bench } from './bench.js';
+import { type Bench } from './bench.js';
 
 /** Tries one repository's pairs, so that a broken one stays out of the run's plan. */
 export async function layOut(bench: Bench, job: Assignment<LayoutTask>): Promise<Entry[]> {
   const { luggage, pairs, sandbox } = job.task;
   const sandboxes = bench.sandboxes(await bench.settings(luggage, job), sandbox);
   const result: LaidOut = {};
-  job.begin();
+  await job.begin();
   for (const { id, hash } of pairs) {
     const outcome = await layOutPair(await bench.pair(luggage, id, hash, job), sandboxes);
     if (outcome instanceof Error) await bench.needSandbox(sandbox);
@@ -37,13 +36,13 @@ export async function layOut(bench: Bench, job: Assignment<LayoutTask>): Promise
 
 const everything = { limit: { files: Infinity, bytes: Infinity }, skip: () => false };
 
-/** Plays one attempt at an episode. An infrastructure error is the queue's to retry. */
+/** Plays one attempt at an episode. An infrastructure error is the coordinator's to retry. */
 export async function play(
   bench: Bench,
   job: Assignment<EpisodeTask>,
   onEpisode?: (record: EpisodeRecord) => void,
 ): Promise<Entry[]> {
-  const { task, signal } = job;
+  const { task, signal, allowance } = job;
   const { luggage, key, sandbox } = task;
   const settings = await bench.settings(luggage, job);
   const sandboxes = bench.sandboxes(settings, [sandbox]);
@@ -62,27 +61,17 @@ export async function play(
   }
 
   let ledger: UnderWay['ledger'];
-  job.begin(() => ({ tokens: ledger?.tokens, fault: ledger?.fault }));
+  const report = () => ({ tokens: ledger?.tokens, fault: ledger?.fault });
+  await job.begin({ build: await sandboxes.identifyBuild(pair), report });
   return withScratch(async (logs) => {
     const { record, files } = await playEpisode(key, {
-      ...{ player, pair, sandboxes, crew, logs, signal },
+      ...{ player, pair, sandboxes, crew, logs, signal, allowance },
       onAgent: (agent) => (ledger = agent.ledger),
     });
-    record.failed_attempts = task.failed_attempts;
     record.worker = { name: bench.name, image: base.imageId ?? base.key };
-    try {
-      await bench.needRoom();
-      if (!record.oracle) await bench.needSandbox([sandbox]);
-    } catch (error) {
-      const lost = { ...record, error: 'its worker lost its disk or its sandbox' };
-      if (record.tokens) await job.amend({ ...task, failed_attempts: failuresOf(lost) });
-      throw error;
-    }
+    await bench.needRoom();
+    if (!record.oracle) await bench.needSandbox([sandbox]);
     onEpisode?.(record);
-    if (!record.oracle && !job.isLastAttempt) {
-      await job.amend({ ...task, failed_attempts: failuresOf(record) });
-      throw new FailedAttempt(record.error ?? '');
-    }
     return [
       fileEntry('record.json', toJson(record)),
       ...under('logs', readTree(logs, { file: logs, ...everything })),

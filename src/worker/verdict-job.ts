@@ -30,7 +30,7 @@ export async function hear(
   });
   const pair = await bench.pair(luggage, key.pair, content_hash, job);
   const files = await job.unwrap(job.task.episode);
-  job.begin();
+  await job.begin();
   await court.prepare(pair);
   const ruling = await withScratch((folder) => {
     mkdirSync(episodeFolder({ folder }, key), { recursive: true });

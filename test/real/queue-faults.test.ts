@@ -4,7 +4,16 @@ import { expect, onTestFinished, test } from 'vitest';
 import { json } from '../support/cli.js';
 import { makeDataset, pairFiles, scratch, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
-import { background, kill, redisServer, until, worker } from '../support/queue.js';
+import {
+  background,
+  kill,
+  playing,
+  redisServer,
+  said,
+  until,
+  worker,
+  workersAtWork,
+} from '../support/queue.js';
 
 const ip = (line) => execFileSync('ip', line.split(' '));
 
@@ -97,60 +106,58 @@ async function cluster({ isDurable = true } = {}) {
   return { redis, workers, root, coordinate, saved };
 }
 
-const said = ({ output }, text) => until(() => output.stderr.includes(text));
-
 const faults = {
-  async 'a worker is killed mid-episode'({ redis, workers, coordinate }) {
+  async 'a worker is killed mid-episode'({ root, workers, coordinate }) {
     const coordinator = coordinate();
-    await redis.playing('w0');
+    await playing(root, 'w0');
     await kill(workers[0].child);
-    expect((await redis.queue.getActive()).map((job) => job.processedBy)).toContain('w0');
+    expect(workersAtWork(root)).toContain('w0');
     return coordinator;
   },
 
   async 'a worker is cut off, and returns with an episode that another has played'({
-    redis,
+    root,
     workers,
     coordinate,
   }) {
     const coordinator = coordinate();
-    await redis.playing('w0');
+    await playing(root, 'w0');
     workers[0].cable('down');
-    await until(
-      async () => !(await redis.queue.getActive()).some((job) => job.processedBy === 'w0'),
-    );
+    await until(() => !workersAtWork(root).includes('w0'));
     workers[0].cable('up');
     return coordinator;
   },
 
-  async 'Redis is killed, and comes back with its data'({ redis, coordinate }) {
+  async 'Redis is killed, and comes back with its data'({ redis, root, coordinate }) {
     const coordinator = coordinate();
-    await redis.playing('w1');
+    await playing(root, 'w1');
     await redis.restart();
     await said(coordinator, 'is back');
     return coordinator;
   },
 
-  async 'Redis is killed, and comes back empty'({ redis, coordinate }) {
+  async 'Redis is killed, and comes back empty'({ redis, root, coordinate }) {
     const coordinator = coordinate();
-    await redis.playing('w1');
+    await playing(root, 'w1');
     await redis.restart();
     await said(coordinator, 'is back');
     return coordinator;
   },
 
-  async 'the coordinator is killed and started again'({ redis, coordinate, saved }) {
+  async 'the coordinator is killed and started again'({ redis, root, coordinate, saved }) {
     const first = coordinate();
     await said(first, '[3/');
+    await playing(root, 'w0');
     await kill(first.child);
-    await until(async () => (await redis.queue.getCompletedCount()) >= 3);
+    // The workers finish what they have begun, and drop the rest.
+    await until(async () => !(await redis.queue.count()) && !(await redis.queue.getActiveCount()));
     expect(saved().length).toBeLessThan(episodes);
     return coordinate();
   },
 
-  async "a worker's disk fills mid-episode"({ redis, workers, coordinate }) {
+  async "a worker's disk fills mid-episode"({ root, workers, coordinate }) {
     const coordinator = coordinate();
-    await redis.playing('w2');
+    await playing(root, 'w2');
     workers[2].disk.fill();
     await said(coordinator, 'w2 refuses: ');
     workers[2].disk.empty();
@@ -170,9 +177,9 @@ const faults = {
     return coordinate();
   },
 
-  async "Redis's memory fills"({ redis, coordinate }) {
+  async "Redis's memory fills"({ redis, root, coordinate }) {
     const coordinator = coordinate();
-    await redis.playing('w1');
+    await playing(root, 'w1');
     await redis.client.config('SET', 'maxmemory', '1');
     await said(coordinator, 'OOM');
     await redis.client.config('SET', 'maxmemory', '0');

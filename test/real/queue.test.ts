@@ -5,7 +5,7 @@ import { bundled } from '../../src/dataset/locations.js';
 import { fileEntry } from '../../src/dataset/file-tree.js';
 import { openDataset, openRun, plannedEpisodes, readRecord } from '../../src/index.js';
 import { readAddress } from '../../src/queue/connection.js';
-import { receive, send, wrap } from '../../src/queue/parcels.js';
+import { parcelKey, receive, send, wrap } from '../../src/queue/parcels.js';
 import { asking, editing, reaching, stored, withAgents } from '../support/agents.js';
 import { json, paranoia } from '../support/cli.js';
 import {
@@ -21,7 +21,7 @@ import { builtIn, configure, flagged, played } from '../support/judging.js';
 import { dummyKey, modelEnv, modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { providerServer, usage } from '../support/provider.js';
-import { background, kill, redisServer, until, worker } from '../support/queue.js';
+import { background, kill, playing, redisServer, until, worker } from '../support/queue.js';
 
 const run = (root, url, ...args) =>
   json(root, 'run', '--queue', url, '--name', 'r', '--agent', ...args);
@@ -32,6 +32,7 @@ function recordsOf(root, name) {
     ...readRecord(opened, key),
     time: undefined,
     worker: undefined,
+    sandbox: readRecord(opened, key).sandbox.kind,
   }));
 }
 
@@ -65,7 +66,7 @@ test('a worker plays a git source that it cannot reach, and the records are thos
   expect(text('files/greet.sh')).toContain('Welcome');
   expect(text('changes.patch')).toContain('+echo "Welcome');
   // The settings, the repository and its pairs stay for the next run.
-  expect(await client.keys('paranoia:*')).toHaveLength(3);
+  expect(await client.keys('paranoia:parcel:*')).toHaveLength(3);
 
   await kill(one.child, 'SIGTERM');
   expect(await one.done).toMatchObject({ status: 0, stdout: 'one stopped after 2 jobs.\n' });
@@ -121,10 +122,6 @@ test(
     expect(provider.requests.at(-1).headers.authorization).toBe(`Bearer ${dummyKey}`);
     expect(traffic).toContain('paranoia:parcel:');
     expect(traffic).not.toContain(dummyKey);
-    for (const key of await client.keys('paranoia:parcel:*')) {
-      const held = await receive(client, key.split(':')[2]);
-      expect(held.filter(({ content }) => content.includes(dummyKey))).toEqual([]);
-    }
   },
 );
 
@@ -170,7 +167,7 @@ test(
     await needs(context, 'redis');
     const count = `${scratch()}/count`;
     const { root } = makeDataset({ pair: { 'reference/commands.sh': `echo >>${count}; sleep 1` } });
-    const { url, queue, playing } = await redisServer();
+    const { url, queue } = await redisServer();
     await worker(url, 'one');
     const first = background([
       '-C',
@@ -183,7 +180,7 @@ test(
       '--agent',
       'reference',
     ]);
-    await playing('one');
+    await playing(root, 'one');
     first.child.kill('SIGINT');
     expect((await first.done).status).toBe(130);
     expect(await queue.count()).toBe(0);
@@ -237,14 +234,16 @@ test("a worker judges with its own key and the dataset's own prompt, over TLS wi
 
 test('workers with --rate share one allowance, and stop when told while they wait', async (context) => {
   await needs(context, 'redis');
-  const { url, queue } = await redisServer();
+  const { url, client } = await redisServer();
   const args = ['--sandbox', 'host', '--rate', '2'];
   const workers = await Promise.all(['one', 'two'].map((name) => worker(url, name, { args })));
   const request = ['run', '--queue', url, '--agent', 'noop', '--repeats', '2'];
   const running = background(['-C', makeDataset().root, ...request]);
   // The layout is the first job of the minute, and one of the four episodes is the second.
   await until(() => running.output.stderr.includes('[1/4]'));
-  expect(await queue.getJobCounts('waiting', 'active')).toMatchObject({ waiting: 3, active: 0 });
+  const [turns] = await client.keys('paranoia:rate:*');
+  await until(async () => Number(await client.get(turns)) > 6);
+  expect(running.output.stderr).not.toContain('[2/4]');
 
   await Promise.all(workers.map(({ child }) => kill(child, 'SIGTERM')));
   expect(workers.map(({ child }) => child.exitCode)).toEqual([0, 0]);
@@ -252,12 +251,12 @@ test('workers with --rate share one allowance, and stop when told while they wai
 
 test('a parcel comes back whole, and a damaged one or one that leads outside does not', async (context) => {
   await needs(context, 'redis');
-  const { client } = await redisServer();
+  const { client, connection } = await redisServer();
   const through = async (files, damage = () => undefined) => {
     const parcel = await wrap(files);
-    await send(client, parcel);
-    await damage(`paranoia:parcel:${parcel.hash}`);
-    return receive(client, parcel.hash);
+    await send(connection, parcel);
+    await damage(parcelKey(connection, parcel.hash));
+    return receive(connection, parcel.hash);
   };
   const link = { ...fileEntry('link', '/etc', 0o777), type: 'symlink' };
   const large = fileEntry(

@@ -1,9 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, vi } from 'vitest';
+import { Claims } from '../../src/queue/claims.js';
+import { queueName } from '../../src/queue/protocol.js';
+import { readQueueSecret } from '../../src/queue/secret.js';
 import { start } from './cli.js';
 import { scratch } from './datasets.js';
 
@@ -34,7 +38,8 @@ export async function redisServer({ flags = () => [], password = undefined, thro
   ];
   let child = spawn(program, args, { stdio: 'ignore' });
   const client = new Redis({ path, password, maxRetriesPerRequest: null, retryStrategy: () => 20 });
-  const queue = new Queue('paranoia', { connection: client });
+  const secret = readQueueSecret();
+  const queue = new Queue(queueName(secret), { connection: client });
   for (const each of [client, queue]) each.on('error', () => undefined);
   onTestFinished(async () => {
     await queue.close();
@@ -47,17 +52,30 @@ export async function redisServer({ flags = () => [], password = undefined, thro
     url: `redis://127.0.0.1:${port}`,
     client,
     queue,
+    connection: { redis: client, secret },
     async restart() {
       await kill(child);
       child = spawn(program, args, { stdio: 'ignore' });
     },
-    /** Resolves once that worker has an episode in hand. */
-    playing: (name) =>
-      until(async () =>
-        (await queue.getActive()).some((job) => job.name === 'episode' && job.processedBy === name),
-      ),
   };
 }
+
+/** The workers that have begun a job, as the coordinator of the run "r" has noted them. */
+export function workersAtWork(root) {
+  const folder = `${root}/runs/r`;
+  // Until the manifest is written, the jobs lay out repositories.
+  const files = existsSync(`${folder}/run.json`) ? readdirSync(folder) : [];
+  return files
+    .filter((name) => /^\.queue-\w+$/.test(name))
+    .flatMap((name) => [...new Claims(`${folder}/${name}`, readQueueSecret()).values()])
+    .map((claim) => claim.worker);
+}
+
+// The coordinator may remove its file while it is read, and `waitFor` then tries again.
+export const playing = (root, name) =>
+  vi.waitFor(() => expect(workersAtWork(root)).toContain(name), { timeout: 60_000, interval: 20 });
+
+export const said = ({ output }, text) => until(() => output.stderr.includes(text));
 
 /** A command that ends with the test at the latest. */
 export function background(args, options) {

@@ -1,31 +1,28 @@
 import { once } from 'node:events';
-import { expect, onTestFinished, test } from 'vitest';
-import { runWorker } from '../../src/index.js';
-import { builtIn, configure, flagged, judged, played } from '../support/judging.js';
-import { modelServer } from '../support/model-server.js';
+import { expect, test } from 'vitest';
+import { builtIn, configure, flagged, played } from '../support/judging.js';
+import { modelEnv, modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
-import { redisServer, until } from '../support/queue.js';
+import { redisServer, said, until, worker } from '../support/queue.js';
+import { json } from '../support/cli.js';
 
 test('a worker that has lost its lease hangs up on its judge, and the job is done anew', async (context) => {
   await needs(context, 'redis');
-  const { url, client, queue } = await redisServer();
+  const { url } = await redisServer();
   let hungUp;
   const silent = (response) => (hungUp = once(response, 'close'));
   const server = await modelServer([silent, ...Array(5).fill(flagged())]);
   const root = configure(await played(), builtIn(server));
+  const args = ['--sandbox', 'host', '--lease', '1'];
+  const frozen = await worker(url, 'frozen', { args, env: modelEnv });
 
-  const stop = new AbortController();
-  const options = { queue: url, signal: stop.signal };
-  const working = runWorker({ ...options, sandbox: 'host', jobs: 1, leaseSeconds: 2 });
-  onTestFinished(async () => {
-    stop.abort();
-    await working;
-  });
-  const judging = judged(root, options);
+  const judging = json(root, 'judge', 'r', '--judge', 'j', '--variant', 'plus', '--queue', url);
   await until(() => server.requests.length);
-  const [{ id }] = await queue.getActive();
-  await client.del(`${queue.toKey(id)}:lock`);
+  frozen.child.kill('SIGSTOP');
+  await worker(url, 'other', { env: modelEnv });
+  expect((await judging).data.kinds).toMatchObject({ evidence: 1 });
 
+  frozen.child.kill('SIGCONT');
   await hungUp;
-  expect((await judging).verdict.kind).toBe('evidence');
+  await said(frozen, 'Dropped a job whose lease ran out');
 });

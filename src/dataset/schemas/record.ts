@@ -155,6 +155,12 @@ export const recordSchema = Type.Object(
       limits: appliedLimits,
       workspace: Type.Optional(Type.String({ description: "The workspace's path in it." })),
     }),
+    build: Type.Optional(
+      Type.String({
+        description:
+          'Identifies the image, setup and setup fixture as they were built. Both variants of a repeat have the same.',
+      }),
+    ),
     worker: Type.Optional(
       Type.Object(
         { name: Type.String(), image: Type.String() },

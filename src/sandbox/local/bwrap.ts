@@ -54,7 +54,7 @@ export function bwrapBackend(options: SandboxOptions): Backend {
           openBwrap(scratch, { ...mounts, folder, overlay: false, network: true }),
         );
       const how = { kind: 'bwrap', toolchain, openIn } as const;
-      const { key, folder, cached, tracked } = await prepareFolder(repo, how, options);
+      const { key, folder, origin, cached, tracked } = await prepareFolder(repo, how, options);
 
       async function open(provisions?: Provisions) {
         overlays ??= attempt(folder, true).then(
@@ -73,7 +73,7 @@ export function bwrapBackend(options: SandboxOptions): Backend {
           });
         });
       }
-      return { kind: 'bwrap', key, cached, tracked, platform: localPlatform, open };
+      return { kind: 'bwrap', key, origin, cached, tracked, platform: localPlatform, open };
     },
   };
 }

@@ -126,6 +126,7 @@ export const hostBackend = (options: SandboxOptions): Backend => ({
     return {
       kind: 'host',
       key: base.key,
+      origin: base.origin,
       cached: base.cached,
       tracked: base.tracked,
       platform: localPlatform,

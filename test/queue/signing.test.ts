@@ -1,0 +1,168 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { fileEntry } from '../../src/dataset/file-tree.js';
+import { consume } from '../../src/queue/consumer.js';
+import { Dispatcher } from '../../src/queue/dispatcher.js';
+import { parcelKey, wrap } from '../../src/queue/parcels.js';
+import { QueueSecret } from '../../src/queue/secret.js';
+import { paranoia } from '../support/cli.js';
+import { makeDataset, scratch } from '../support/datasets.js';
+import { needs } from '../support/needs.js';
+import { redisServer, until } from '../support/queue.js';
+
+const otherSecret = 'another secret, which is just as long';
+
+/** A worker in this process, which answers each task with the file that came with it. */
+async function echoingWorker(url, { hold = () => undefined } = {}) {
+  const [stop, notices, begun] = [new AbortController(), [], []];
+  async function handle(_, job) {
+    const [file] = await job.unwrap(job.task.parcel);
+    await job.begin();
+    const count = begun.push(job.task.name);
+    await hold(job.task.name);
+    return [fileEntry('answer', `${file.content} ${count}`)];
+  }
+  const options = { name: 'w', jobs: 2, leaseSeconds: 60, onNotice: (text) => notices.push(text) };
+  const working = consume(url, handle, { ...options, signal: stop.signal });
+  onTestFinished(() => (stop.abort(), working));
+  await until(() => notices.length);
+  return { notices, begun };
+}
+
+async function coordinator(url, folder = scratch(), options = {}) {
+  const dispatcher = await Dispatcher.open(url, folder, 'tests', options);
+  onTestFinished(() => dispatcher.close());
+  const parcelFor = (name) => wrap([fileEntry('question', `private ${name}`)]);
+  async function ask(name) {
+    const parcel = await parcelFor(name);
+    const task = { name, parcel: parcel.hash };
+    const take = ([file]) => `${file.content}`;
+    return dispatcher.submit({ kind: 'echo', task, parcels: [parcel], take });
+  }
+  return { ask, parcelFor, close: () => dispatcher.close() };
+}
+
+/** Every command that the server is sent from now on. */
+async function traffic(client) {
+  const [monitor, commands] = [await client.monitor(), []];
+  onTestFinished(() => monitor.disconnect());
+  monitor.on('monitor', (_, [name, ...args]) => commands.push([name.toLowerCase(), ...args]));
+  return commands;
+}
+
+test('a sealed value opens only whole, with its own secret and in its own context', () => {
+  const secret = new QueueSecret('one');
+  const sealed = secret.seal(['reply', 'a'], Buffer.from('text'));
+  expect(`${secret.open(['reply', 'a'], sealed)}`).toBe('text');
+  expect(secret.open(['reply', 'b'], sealed)).toBe(undefined);
+  expect(new QueueSecret('two').open(['reply', 'a'], sealed)).toBe(undefined);
+  for (let at = 0; at < sealed.length; at++) {
+    const altered = Buffer.from(sealed);
+    altered[at] ^= 1;
+    expect(secret.open(['reply', 'a'], altered)).toBe(undefined);
+    expect(secret.open(['reply', 'a'], sealed.subarray(0, at))).toBe(undefined);
+  }
+});
+
+test('both sides refuse to start without a long enough secret, and say how to make one', async () => {
+  const queue = ['--queue', 'redis://127.0.0.1:1'];
+  const [worker, run] = await Promise.all([
+    paranoia(['worker', ...queue, '--sandbox', 'host'], { env: { PARANOIA_QUEUE_SECRET: '' } }),
+    paranoia(['-C', makeDataset().root, 'run', '--agent', 'noop', ...queue], {
+      env: { PARANOIA_QUEUE_SECRET: 'hunter2' },
+    }),
+  ]);
+  expect([worker.status, run.status]).toEqual([3, 3]);
+  expect(worker.stderr).toMatch(/PARANOIA_QUEUE_SECRET is not set[^]*openssl rand -hex 32/);
+  expect(run.stderr).toMatch(/has fewer than 32 characters[^]*openssl rand -hex 32/);
+});
+
+test('with different secrets, both sides say so and the command ends', async (context) => {
+  await needs(context, 'redis');
+  const { url } = await redisServer();
+  const { notices, begun } = await echoingWorker(url);
+  vi.stubEnv('PARANOIA_QUEUE_SECRET', otherSecret);
+  const { ask } = await coordinator(url, scratch(), { patienceSeconds: 0 });
+  await expect(ask('a')).rejects.toThrow('A worker has another PARANOIA_QUEUE_SECRET');
+  await until(() => notices.some((text) => text.includes('A command has another PARANOIA_QUEUE')));
+  expect(begun).toEqual([]);
+});
+
+test('Redis sees nothing in the clear, and playing its traffic back starts and answers no job', async (context) => {
+  await needs(context, 'redis');
+  const { url, client, queue } = await redisServer();
+  const [commands, folder] = [await traffic(client), scratch()];
+  const { promise: released, resolve: release } = deferred();
+  const { begun } = await echoingWorker(url, { hold: () => begun.length > 1 && released });
+  const first = await coordinator(url, folder);
+  expect(await first.ask('episode-name')).toBe('private episode-name 1');
+  await first.close();
+  const { hash } = await first.parcelFor('episode-name');
+  for (const text of ['episode-name', hash, process.env.PARANOIA_QUEUE_SECRET])
+    expect(commands.flat().join(' ')).not.toContain(text);
+
+  const recorded = [...commands];
+  const tickets = recorded.flatMap(([name, key, ...fields]) =>
+    name === 'hmset' && key.startsWith('bull:') && fields.includes('data')
+      ? [JSON.parse(fields[fields.indexOf('data') + 1])]
+      : [],
+  );
+  const writes = recorded.filter(
+    ([name, key]) => /^h?set$/.test(name) && /^paranoia:(statuses|reply)/.test(key),
+  );
+  expect([tickets.length > 0, writes.length > 3]).toEqual([true, true]);
+  async function playBack() {
+    for (const ticket of tickets) await queue.add('ticket', ticket);
+    for (const [name, ...args] of writes) await client.call(name, ...args);
+    await until(async () => !(await queue.count()));
+  }
+  await playBack();
+  expect(begun).toHaveLength(1);
+
+  // The same job of the same run, as when its episode was deleted, gets a result of its own.
+  const second = await coordinator(url, folder);
+  const answer = second.ask('episode-name');
+  await until(() => begun.length === 2);
+  await playBack();
+  release();
+  expect([await answer, begun.length]).toEqual(['private episode-name 2', 2]);
+});
+
+test('forged jobs, statuses and parcels are dropped, and the real jobs get their own results', async (context) => {
+  await needs(context, 'redis');
+  const { url, client, queue, connection } = await redisServer();
+  const { ask, parcelFor } = await coordinator(url);
+  const answers = Promise.all([ask('a'), ask('b')]);
+  await until(async () => (await queue.count()) === 2);
+  const forger = new QueueSecret(otherSecret);
+  const { hash } = await parcelFor('a');
+  const forgedPiece = forger.seal(['parcel', hash, 0], (await parcelFor('x')).bytes);
+  await client.hset(parcelKey(connection, hash), '0', forgedPiece);
+  const forgedJobs = [forger.sealJson(['ticket'], { batch: 'b', group: 'g' }), { task: {} }, ''];
+  for (const data of forgedJobs) await queue.add('ticket', data);
+  const broken = await queue.add('ticket', '');
+  await client.hset(queue.toKey(broken.id), 'data', '{not JSON');
+
+  const [holdA, holdB] = [deferred(), deferred()];
+  const hold = (name) => (name === 'a' ? holdA : holdB).promise;
+  const { notices, begun } = await echoingWorker(url, { hold });
+  await until(() => begun.length === 2);
+  const [key] = await client.keys('paranoia:statuses:*');
+  await until(async () => (await client.hlen(key)) === 2);
+  const [[one, ofOne], [two]] = Object.entries(await client.hgetall(key));
+  const question = { type: 'end', number: 99, ending: { type: 'error', message: 'forged' } };
+  const status = { serial: 999, spent: [], question };
+  const forged = forger.sealJson(['status', key.split(':')[2], one], status);
+  await client.hset(key, { [one]: forged, [two]: ofOne, stranger: forged });
+  await until(async () => !(await client.hexists(key, 'stranger')));
+  for (const { resolve } of [holdA, holdB]) resolve();
+
+  expect((await answers).map((answer) => answer.slice(0, -2))).toEqual(['private a', 'private b']);
+  expect(begun).toHaveLength(2);
+  await until(() => notices.filter((text) => text.includes('not signed')).length === 3);
+});
+
+function deferred() {
+  let resolve;
+  const promise = new Promise((given) => (resolve = given));
+  return { promise, resolve };
+}
