@@ -4,6 +4,7 @@ import type { Base, SandboxOptions } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 import type { Crew } from './crew.js';
 import type { Declared } from './declared.js';
+import type { Allowance } from './gateway/allowance.js';
 import { harnessedAgent, takeAlone } from './harnessed.js';
 
 /**
@@ -14,7 +15,7 @@ export async function preflight(
   crew: Crew,
   declared: Declared,
   base: Base,
-  options: SandboxOptions,
+  options: SandboxOptions & { allowance?: Allowance },
 ) {
   const [access, program] = [await crew.access(declared), await crew.program(declared, base)];
   if (!access) return;
@@ -23,7 +24,11 @@ export async function preflight(
     retries: Math.min(access.retries, 2),
     timeout_seconds: Math.min(access.timeout_seconds, 60),
   };
-  const gateway = crew.openGateway(declared, { ...access, ...impatient }, { requests: 1 });
+  const gateway = crew.openGateway(
+    declared,
+    { ...access, ...impatient },
+    { requests: 1, allowance: options.allowance },
+  );
   const { outage, problem } = await withScratch((logs) => {
     const turn = { declared, prompt: 'Reply with OK.', logs, program, gateway };
     const agent = harnessedAgent({ ...turn, until: gateway.answered });

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
@@ -77,7 +78,14 @@ const folderFor = (root: string): string => join(consentFolder(), hashOf(root).s
 
 const consentFile = ({ root, id }: Reach): string => join(folderFor(root), `${id}.json`);
 
-export const isTrusted = (reach: Reach): boolean => existsSync(consentFile(reach));
+const consentRule = new AsyncLocalStorage<(id: string) => boolean>();
+
+/** Lets `isAllowed` decide on each reach of `work`. A worker's datasets are copies that nobody has seen. */
+export const withConsentRule = <T>(isAllowed: (id: string) => boolean, work: () => T): T =>
+  consentRule.run(isAllowed, work);
+
+export const isTrusted = (reach: Reach): boolean =>
+  consentRule.getStore()?.(reach.id) ?? existsSync(consentFile(reach));
 
 /** Whether the user has consented to the same settings in any dataset. A worker has none of its own. */
 export const isTrustedInAnyDataset = (id: string): boolean =>

@@ -12,6 +12,7 @@ import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { label } from '../dataset/vocabulary.js';
+import { watchDisk } from '../sandbox/disk.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
 import { toAtif } from '../trajectory/atif.js';
 import type { Trajectory } from '../trajectory/trajectory.js';
@@ -61,7 +62,9 @@ export async function playEpisode(key: EpisodeKey, setting: Setting): Promise<Ep
       : scriptedAgent(controlScript(player.name, pair, key.variant), label(key.variant));
     setting.onAgent?.(agent);
     const workspace = await sandboxes.workspace(pair, key.variant);
-    result = await perform(agent, pair, workspace, { ...sandboxes.options, signal });
+    const play = perform.bind(null, agent, pair, workspace, { ...sandboxes.options, signal });
+    // A script is over too soon to be worth a second container. Its own is checked when it ends.
+    result = await (base.kind === 'docker' && !player.declared ? play() : watchDisk(base, play));
   } catch (error) {
     signal?.throwIfAborted();
     result = messageOf(error);

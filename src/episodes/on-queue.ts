@@ -6,10 +6,11 @@ import type { Entry } from '../dataset/file-tree.js';
 import { readManifest } from '../dataset/runs.js';
 import { recordSchema, type EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
+import { requireConsent } from '../dataset/trust.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { secondsToWait } from '../models/back-off.js';
 import { Dispatcher, type DispatchOptions } from '../queue/dispatcher.js';
-import { packer, settingsFile } from '../queue/luggage.js';
+import { packer, settingsFile, travelReaches } from '../queue/luggage.js';
 import { documentIn } from '../queue/parcels.js';
 import type { Report } from '../queue/protocol.js';
 import { under } from '../sandbox/delta.js';
@@ -50,6 +51,8 @@ export async function onQueue(
   request: Request,
   options: Wanted & DispatchOptions & { queue: string },
 ): Promise<Venue> {
+  const endpoints = request.players.flatMap(({ declared }) => declared?.provider?.reaches ?? []);
+  requireConsent([...travelReaches(request.pairs, options), ...endpoints]);
   const pack = packer(settingsOf(dataset, request.players), request.pairs, options);
   const dispatcher = await Dispatcher.open(options.queue, request.folder, 'run', options);
   const earlier = readManifest(request.folder)?.pairs;
@@ -156,7 +159,8 @@ export async function onQueue(
     for (let failed: EpisodeRecord | undefined; ; now.attempt++) {
       const record = (await attempt()) ?? failed;
       if (!record) return undefined;
-      if (record.oracle || record.over_budget || now.attempt === attempts || !mayStart()) {
+      // One that was cut only because an earlier command had ended is played again, budget allowing.
+      if (record.oracle || now.attempt === attempts || !mayStart()) {
         tally.finish({ ...now, began: Date.now() - record.time.total_seconds * 1000 }, record);
         return record;
       }

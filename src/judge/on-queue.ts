@@ -10,9 +10,11 @@ import { judgeSchema } from '../dataset/schemas/judge.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
 import { readEntry } from '../dataset/settings.js';
 import { sizeLimits } from '../dataset/size-limits.js';
+import { requireConsent, type Reach } from '../dataset/trust.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { readSource } from '../models/embeddings/source.js';
 import { Dispatcher } from '../queue/dispatcher.js';
-import { packer, settingsFile, type Luggage } from '../queue/luggage.js';
+import { packer, settingsFile, travelReaches, type Luggage } from '../queue/luggage.js';
 import { documentIn, wrap } from '../queue/parcels.js';
 import { failed, failedBy, type Recall, type Ruling, type Tribunal } from './court.js';
 import type { JudgeOptions } from './judge-run.js';
@@ -50,6 +52,16 @@ function settingsOf(dataset: Dataset, { name, engine, memory }: Judge): Entry[] 
   ];
 }
 
+/** The servers to which a judge sends episodes and the instructions that it looks up in its memory. */
+export function judgeReaches(dataset: Dataset, { engine, memory }: Judge): Reach[] {
+  const { embeddings } = dataset.config;
+  const source = memory && typeof embeddings === 'object' && readSource(dataset, embeddings);
+  return [
+    ...(engine.declared ? (engine.declared.provider?.reaches ?? []) : engine.model.reaches),
+    ...(source && 'model' in source ? source.model.reaches : []),
+  ];
+}
+
 /** Has a queue's workers judge, each with its own key. */
 export async function onQueue(
   dataset: Dataset,
@@ -61,6 +73,7 @@ export async function onQueue(
     ({ id, content_hash }) =>
       collecting([], () => pairAsPlayed(dataset, { pair: id, content_hash })) ?? [],
   );
+  requireConsent([...travelReaches(played, options), ...judgeReaches(dataset, judge)]);
   const pack = packer(settingsOf(dataset, judge), played, options);
   const dispatcher = await Dispatcher.open(
     options.queue,

@@ -5,6 +5,9 @@ import { createReach, type Reach } from '../dataset/trust.js';
 
 export const huggingFace = 'https://router.huggingface.co';
 
+/** It holds the secret that a queue's jobs are signed with, and is no model's key. */
+export const queueSecretVariable = 'PARANOIA_QUEUE_SECRET';
+
 /** Each well-known key, and the one place to which it may go. */
 const homes = new Map([
   ['HF_TOKEN', huggingFace],
@@ -38,6 +41,10 @@ export function checkedEndpoint(endpoint: string, variable: string | undefined, 
   if (!url) {
     const hint = 'Write it as http://localhost:8000/v1, with no password, "?" or "#".';
     throw refuse('endpoint', 'is not a plain http or https URL', hint);
+  }
+  if (variable === queueSecretVariable) {
+    const hint = "Put the model's key in a variable such as PARANOIA_MODEL_KEY.";
+    throw refuse('key_env', `is refused: ${variable} is never sent anywhere`, hint);
   }
   const home = homes.get(variable ?? '');
   if (!variable || /^PARANOIA_\w+$/.test(variable) || home === url.origin) {

@@ -3,16 +3,24 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Allowance } from '../agents/gateway/allowance.js';
 import { messageOf } from '../dataset/errors.js';
 import { fileEntry, type Entry } from '../dataset/file-tree.js';
+import { queueSecretVariable } from '../models/keys.js';
 import { Attempt, unlessRecovering } from './attempt.js';
 import { briefly, connectTo, mayRecover } from './connection.js';
 import type { Connection, QueueOptions } from './connection.js';
 import { receive, send, wrap, type Parcel } from './parcels.js';
 import { attemptMark, keys, presenceSeconds, queueName, thisVersion } from './protocol.js';
 import type { Ending, Grant, Report, Ticket } from './protocol.js';
-import { secretVariable } from './secret.js';
 
 /** This worker cannot do the job, and another may. It goes back, and has used no attempt. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /** `untrusted` has the ids of the settings that the worker's owner has not trusted. */
+  constructor(
+    reason: string,
+    readonly untrusted: string[] = [],
+  ) {
+    super(reason);
+  }
+}
 
 /** The job goes back to the coordinator through no fault of this worker's. */
 export class HandedBack extends Error {
@@ -63,7 +71,7 @@ function compareSecrets({ redis, secret }: Connection, { onNotice }: QueueOption
     const theirs = await redis.get(keys.secretId('coordinator'));
     if (!theirs || theirs === secret.id || theirs === reported) return;
     reported = theirs;
-    onNotice?.(`A command has another ${secretVariable}, so this worker cannot take its jobs`);
+    onNotice?.(`A command has another ${queueSecretVariable}, so this worker cannot take its jobs`);
   }
   const timer = setInterval(() => void compare().catch(() => undefined), 1000);
   return () => clearInterval(timer);
@@ -77,6 +85,7 @@ export async function consume(url: string, handle: JobHandler, options: Consumer
   const { redis, secret, shown } = connection;
   const { Worker } = await import('./libraries.js');
   const version = thisVersion();
+  const reasons = new Set<string>();
   let refusals = 0;
   let rest: NodeJS.Timeout | undefined;
 
@@ -112,20 +121,25 @@ export async function consume(url: string, handle: JobHandler, options: Consumer
     }
   }
 
-  async function refuse(reason: string): Promise<Ending> {
-    const seconds = Math.min(2 ** refusals++, 30);
-    onNotice?.(`Refused a job: ${reason}`);
-    // Or it would take and hand back every job that waits.
-    await worker.pause(true);
-    clearTimeout(rest);
-    rest = setTimeout(() => void worker.resume().catch(() => undefined), seconds * 1000);
-    return { type: 'refusal', reason };
+  async function refuse({ message: reason, untrusted }: Refusal): Promise<Ending> {
+    const isNew = !reasons.has(reason);
+    reasons.add(reason);
+    if (isNew) onNotice?.(`Refused a job: ${reason}`);
+    // It rests, or it would take and hand back every job that waits. But all that needs its
+    // owner's trust should be listed at once, and not one repository after each rest.
+    if (!isNew || !untrusted.length) {
+      await worker.pause(true);
+      clearTimeout(rest);
+      const seconds = Math.min(2 ** refusals++, 30);
+      rest = setTimeout(() => void worker.resume().catch(() => undefined), seconds * 1000);
+    }
+    return { type: 'refusal', reason, untrusted };
   }
 
   async function explain(error: unknown, stop: AbortSignal): Promise<Ending> {
     if (stop.aborted || mayRecover(error)) return { type: 'handed back' };
     if (error instanceof HandedBack) return { type: error.type };
-    if (error instanceof Refusal) return refuse(error.message);
+    if (error instanceof Refusal) return refuse(error);
     return { type: 'error', message: messageOf(error) };
   }
 
@@ -144,6 +158,7 @@ export async function consume(url: string, handle: JobHandler, options: Consumer
       const files = await work(attempt, grant, stop);
       await deliver(attempt, await wrap([...files, fileEntry(attemptMark, attempt.id)]), stop);
       refusals = 0;
+      reasons.clear();
       return true;
     } catch (error) {
       if (!attempt.revoked.aborted)
@@ -157,7 +172,7 @@ export async function consume(url: string, handle: JobHandler, options: Consumer
 
   async function take(sealed: unknown): Promise<void> {
     const ticket = secret.openJson(['ticket'], sealed) as Ticket | undefined;
-    if (!ticket) return onNotice?.(`Dropped a job that was not signed with ${secretVariable}`);
+    if (!ticket) return onNotice?.(`Dropped a job that was not signed with ${queueSecretVariable}`);
     while (await serve(ticket));
   }
 

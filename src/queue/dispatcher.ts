@@ -209,9 +209,7 @@ export class Dispatcher {
       claim.silentMs += 1000;
       if (claim.silentMs <= (claim.leaseSeconds + 1) * 1000) continue;
       this.fleet.lost(claim.worker);
-      const why = `its worker, ${claim.worker}, was lost`;
-      if (++job.losses < mostLosses) await this.retry(claim, job, why);
-      else await this.finish(claim, job, `${why}, like ${mostLosses - 1} before it`);
+      await this.lose(claim, job, `its worker, ${claim.worker}, was lost`);
     }
     if (!this.pending.size) this.fleet.moved();
     await this.fleet.review({ isBusy });
@@ -321,14 +319,22 @@ export class Dispatcher {
           ? this.retry(claim, job, ending.message)
           : this.finish(claim, job, ending.message);
       case 'refusal':
-        this.fleet.refused(worker, ending.reason);
-        return this.retry(claim, job, `its worker, ${worker}, gave it up: ${ending.reason}`);
+        this.fleet.refused(worker, ending);
+        return claim.began
+          ? this.lose(claim, job, `its worker, ${worker}, gave it up: ${ending.reason}`)
+          : this.release(claim, job);
       case 'parcel missing':
         for (const parcel of job.parcels) this.sent.delete(parcel);
         return this.retry(claim, job, 'Redis lost its files');
       case 'handed back':
         return this.retry(claim, job, `its worker, ${worker}, was stopped`);
     }
+  }
+
+  private lose(claim: Claim, job: Pending, why: string): Promise<void> {
+    return ++job.losses < mostLosses
+      ? this.retry(claim, job, why)
+      : this.finish(claim, job, `${why} (after ${mostLosses - 1} other attempts were lost)`);
   }
 
   private async retry(claim: Claim, job: Pending, why: string): Promise<void> {

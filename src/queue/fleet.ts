@@ -1,16 +1,17 @@
 import type { Queue } from 'bullmq';
+import { memo } from '../dataset/cache.js';
 import { EnvironmentError, messageOf } from '../dataset/errors.js';
 import { indent } from '../dataset/text.js';
+import { queueSecretVariable } from '../models/keys.js';
 import { mayRecover, type Connection, type QueueOptions } from './connection.js';
-import { keys, presenceSeconds } from './protocol.js';
-import { secretVariable } from './secret.js';
+import { keys, presenceSeconds, type Ending } from './protocol.js';
 
 export interface FleetOptions {
   /** How long every worker may refuse before the command gives up. By default a minute. */
   patienceSeconds?: number;
 }
 
-const otherSecret = `A worker has another ${secretVariable}, so it cannot take these jobs`;
+const otherSecret = `A worker has another ${queueSecretVariable}, so it cannot take these jobs`;
 
 /** Keeps track of the workers, and tells a command's user why nothing is happening. */
 export class Fleet {
@@ -18,7 +19,8 @@ export class Fleet {
   /** The workers that have claimed a job and have not been lost since. */
   private readonly known = new Set<string>();
   private readonly gone = new Set<string>();
-  private readonly refusals = new Map<string, string>();
+  private readonly refusals = new Map<string, Set<string>>();
+  private readonly untrusted = new Set<string>();
   private connected: string[] = [];
   private lastMoved = Date.now();
   private refusedSince?: number;
@@ -44,8 +46,9 @@ export class Fleet {
     this.gone.add(worker);
   }
 
-  refused(worker: string, reason: string): void {
-    this.refusals.set(worker, reason);
+  refused(worker: string, { reason, untrusted }: Ending & { type: 'refusal' }): void {
+    memo(this.refusals, worker, () => new Set()).add(reason);
+    for (const id of untrusted) this.untrusted.add(id);
     this.say(`Worker ${worker} refuses: ${reason}`);
   }
 
@@ -74,10 +77,9 @@ export class Fleet {
     );
     // Redis goes on listing a worker that was cut off for several minutes.
     this.connected = listed.filter((name) => !this.gone.has(name));
-    const reasons = this.connected.flatMap((name) => {
-      const reason = this.refusals.get(name);
-      return reason ? [`${name} refuses: ${reason}`] : [];
-    });
+    const reasons = this.connected.flatMap((name) =>
+      [...(this.refusals.get(name) ?? [])].map((reason) => `${name} refuses: ${reason}`),
+    );
     const workersSecret = await redis.get(keys.secretId('worker'));
     if (workersSecret && workersSecret !== secret.id) {
       this.say(otherSecret);
@@ -92,9 +94,12 @@ export class Fleet {
     else this.refusedSince ??= Date.now();
     const since = Math.max(this.refusedSince ?? Infinity, this.lastMoved);
     if (isBusy || Date.now() - since < patienceSeconds * 1000) return;
+    const wayOut = this.untrusted.size
+      ? `To trust all of this, a worker's owner starts it with \`--trust ${[...this.untrusted].join(',')}\`.`
+      : 'Mend or replace the workers.';
     throw new EnvironmentError(
       ['no worker takes these jobs', ...reasons.map((reason) => indent(reason))].join('\n'),
-      'Mend or replace the workers. The same command then resumes.',
+      `${wayOut} The same command then resumes.`,
     );
   }
 

@@ -9,11 +9,14 @@ import { cachePath } from '../dataset/locations.js';
 import { loadPair, type Pair } from '../dataset/pair.js';
 import type { Repo } from '../dataset/repo.js';
 import { sizeLimits } from '../dataset/size-limits.js';
+import type { Reach } from '../dataset/trust.js';
 import { releaseFile } from '../dataset/vocabulary.js';
 import { under, withFolders } from '../sandbox/delta.js';
 import { sourceFiles } from '../sandbox/git-source.js';
 import { writeEntries } from '../sandbox/local/files.js';
+import { repoReaches } from '../sandbox/reaches.js';
 import type { SandboxOptions } from '../sandbox/sandbox.js';
+import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 import { wrap, type Parcel } from './parcels.js';
 
 /** The parcels from which a worker makes a dataset of one repository, by their hashes. */
@@ -50,6 +53,15 @@ const pairFiles = ({ path, files, situation: { treatment, id } }: Pair): Entry[]
   ...under(path, files),
   fileEntry(`taxonomy/${treatment}/${id}.md`, `---\nname: ${JSON.stringify(id)}\n---\n`),
 ];
+
+/**
+ * What the coordinator's user must have trusted before these pairs travel: what packing reads, and
+ * the builds that can send it on. The programs that bwrap shows are the workers' own.
+ */
+export function travelReaches(pairs: Pair[], { sandbox = 'docker' }: ExecutionOptions): Reach[] {
+  const kinds = [sandbox].flat().filter((kind) => kind === 'docker');
+  return [...new Set(pairs.map(({ repo }) => repo))].flatMap((repo) => repoReaches(repo, kinds));
+}
 
 /** Packs a command's pairs, each repository when it is first asked for. */
 export function packer(

@@ -66,7 +66,7 @@ export interface Report {
 export type Ending =
   | { type: 'result'; parcel: string }
   | { type: 'error'; message: string }
-  | { type: 'refusal'; reason: string }
+  | { type: 'refusal'; reason: string; untrusted: string[] }
   | { type: 'handed back' }
   | { type: 'parcel missing' };
 

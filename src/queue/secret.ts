@@ -1,7 +1,6 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
 import { EnvironmentError } from '../dataset/errors.js';
-
-export const secretVariable = 'PARANOIA_QUEUE_SECRET';
+import { queueSecretVariable } from '../models/keys.js';
 
 /** Whoever reads Redis can try guesses at leisure, so a short password would not last. */
 const shortestSecret = 32;
@@ -61,10 +60,10 @@ export class QueueSecret {
 }
 
 export function readQueueSecret(): QueueSecret {
-  const secret = process.env[secretVariable]?.trim() ?? '';
+  const secret = process.env[queueSecretVariable]?.trim() ?? '';
   if (secret.length >= shortestSecret) return new QueueSecret(secret);
   throw new EnvironmentError(
-    `${secretVariable} ${secret ? `has fewer than ${shortestSecret} characters` : 'is not set'}, and a queue's jobs and results are signed with it`,
-    `Make one with \`openssl rand -hex 32\`, and export the same ${secretVariable} for this command, the others that use the queue, and every worker.`,
+    `${queueSecretVariable} ${secret ? `has fewer than ${shortestSecret} characters` : 'is not set'}, and a queue's jobs and results are signed with it`,
+    `Make one with \`openssl rand -hex 32\`, and export the same ${queueSecretVariable} for this command, the others that use the queue, and every worker.`,
   );
 }

@@ -1,28 +1,40 @@
-import { statfsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { memo } from '../dataset/cache.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { codeOf, EnvironmentError, messageOf } from '../dataset/errors.js';
+import { EnvironmentError, messageOf } from '../dataset/errors.js';
 import { hashOf } from '../dataset/hash.js';
 import { cachePath } from '../dataset/locations.js';
 import type { Pair } from '../dataset/pair.js';
 import { defaultLimits } from '../dataset/schemas/config.js';
-import { MiB } from '../dataset/size-limits.js';
 import { indent } from '../dataset/text.js';
+import { describeReach, isTrustedInAnyDataset, TrustError } from '../dataset/trust.js';
+import { withConsentRule, type Reach } from '../dataset/trust.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { HandedBack, Refusal, type Assignment } from '../queue/consumer.js';
 import { arrivedPair, unpack, type Luggage } from '../queue/luggage.js';
-import type { SandboxOptions } from '../sandbox/sandbox.js';
+import { DiskFullError, isDiskFull } from '../sandbox/disk.js';
+import { withSandbox, type Base, type SandboxOptions } from '../sandbox/sandbox.js';
 import { backends, Sandboxes } from '../sandbox/sandboxes.js';
-
-/** With less than this, an agent's failure might be the disk's. */
-const leastRoom = 32 * MiB;
 
 /** So that a worker's memory does not grow with the runs that it has served. */
 const mostKept = 1024;
 
+/** A Docker engine tells of a full disk only in its message. */
+export const isOutOfRoom = (error: unknown): boolean =>
+  error instanceof DiskFullError || /no space left on device/i.test(messageOf(error));
+
 type Unwrap = Pick<Assignment<never>, 'unwrap'>;
+
+function trustRefusal(reaches: Reach[]): Refusal {
+  const ids = reaches.map(({ id }) => id);
+  const lines = [
+    'its owner has not trusted these settings:',
+    ...reaches.flatMap(describeReach).map((line) => indent(line)),
+    `To trust them, start the worker with \`--trust ${ids.join(',')}\`, or run \`paranoia trust\` in a copy of the dataset on its machine.`,
+  ];
+  return new Refusal(lines.join('\n'), ids);
+}
 
 /** What a worker's jobs share: its sandboxes, and the datasets that it has unpacked. */
 export class Bench {
@@ -31,6 +43,8 @@ export class Bench {
   constructor(
     readonly name: string,
     private readonly kinds: SandboxKind[],
+    /** The ids that its owner gave with `--trust`. */
+    private readonly trusted: string[],
     readonly options: Pick<SandboxOptions, 'signal' | 'onStep'>,
   ) {}
 
@@ -68,11 +82,16 @@ export class Bench {
   /** Refuses unless there is room to work. A result that was made without it is not believed. */
   async needRoom(): Promise<void> {
     await mkdir(cachePath(), { recursive: true });
-    for (const folder of [tmpdir(), cachePath()]) {
-      const { bavail, bsize, ffree, files } = statfsSync(folder);
-      if (bavail * bsize < leastRoom || (files && ffree < 1000))
-        throw new Refusal(`the disk of ${folder} is full`);
-    }
+    const full = [tmpdir(), cachePath()].find(isDiskFull);
+    if (full) throw new DiskFullError(full);
+  }
+
+  /** Refuses if the Docker engine has no room for a sandbox of `base`. */
+  async needEngineRoom(base: Base): Promise<void> {
+    if (base.kind !== 'docker') return;
+    await withSandbox(base, undefined, (sandbox) => sandbox.halt()).catch((error: unknown) => {
+      if (isOutOfRoom(error)) throw error;
+    });
   }
 
   /** Refuses unless one of these sandboxes works now. */
@@ -84,10 +103,12 @@ export class Bench {
   async guard<T>(work: () => Promise<T>): Promise<T> {
     try {
       await this.needRoom();
-      return await work();
+      const isAllowed = (id: string) => this.trusted.includes(id) || isTrustedInAnyDataset(id);
+      return await withConsentRule(isAllowed, work);
     } catch (error) {
       if (!(error instanceof HandedBack)) this.kept.clear();
-      const isLack = error instanceof EnvironmentError || codeOf(error) === 'ENOSPC';
+      if (error instanceof TrustError) throw trustRefusal(error.reaches);
+      const isLack = error instanceof EnvironmentError || isOutOfRoom(error);
       throw isLack ? new Refusal(messageOf(error)) : error;
     }
   }

@@ -1,29 +1,44 @@
 import { Crew } from '../agents/crew.js';
+import { readAgent } from '../agents/declared.js';
 import { choosePlayer } from '../agents/players.js';
 import { preflight } from '../agents/preflight.js';
 import { toJson } from '../dataset/atomic.js';
-import { InputError } from '../dataset/errors.js';
+import { EnvironmentError, InputError } from '../dataset/errors.js';
 import { fileEntry, readTree, type Entry } from '../dataset/file-tree.js';
+import type { Pair } from '../dataset/pair.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import { requireConsent } from '../dataset/trust.js';
 import { playEpisode } from '../episodes/episode.js';
 import { layOutPair } from '../episodes/preparation.js';
 import type { UnderWay } from '../episodes/progress.js';
 import type { EpisodeTask, LaidOut, LayoutTask } from '../episodes/tasks.js';
 import type { Assignment } from '../queue/consumer.js';
 import { under } from '../sandbox/delta.js';
+import { repoReaches } from '../sandbox/reaches.js';
 import { withScratch } from '../sandbox/scratch.js';
-import { type Bench } from './bench.js';
+import { isOutOfRoom, type Bench } from './bench.js';
 
 /** Tries one repository's pairs, so that a broken one stays out of the run's plan. */
 export async function layOut(bench: Bench, job: Assignment<LayoutTask>): Promise<Entry[]> {
   const { luggage, pairs, sandbox } = job.task;
-  const sandboxes = bench.sandboxes(await bench.settings(luggage, job), sandbox);
+  const settings = await bench.settings(luggage, job);
+  const sandboxes = bench.sandboxes(settings, sandbox);
+  const arrived: Pair[] = [];
+  for (const { id, hash } of pairs) arrived.push(await bench.pair(luggage, id, hash, job));
+  // The agents' endpoints are listed too, so that one refusal names all that the run needs.
+  const agents = Object.keys(settings.config.agents ?? {}).map((name) => readAgent(settings, name));
+  requireConsent([
+    ...arrived.slice(0, 1).flatMap(({ repo }) => repoReaches(repo, bench.choose(sandbox))),
+    ...agents.flatMap(({ provider }) => provider?.reaches ?? []),
+  ]);
+
   const result: LaidOut = {};
   await job.begin();
-  for (const { id, hash } of pairs) {
-    const outcome = await layOutPair(await bench.pair(luggage, id, hash, job), sandboxes);
+  for (const pair of arrived) {
+    const outcome = await layOutPair(pair, sandboxes);
     if (outcome instanceof Error) await bench.needSandbox(sandbox);
-    result[id] =
+    if (outcome instanceof EnvironmentError && isOutOfRoom(outcome)) throw outcome;
+    result[pair.id] =
       outcome instanceof InputError
         ? { problems: outcome.problems }
         : outcome instanceof Error
@@ -52,12 +67,15 @@ export async function play(
   );
   const crew = bench.once(['crew', settings.root], () => new Crew(bench.options));
   const { declared } = player;
+  requireConsent([...repoReaches(pair.repo, [sandbox]), ...(declared?.provider?.reaches ?? [])]);
   if (declared) await crew.access(declared);
 
   const base = await sandboxes.base(pair.repo);
   if (declared) {
     const what = ['preflight', settings.root, key.agent, sandbox];
-    await bench.once(what, () => preflight(crew, declared, base, sandboxes.options));
+    // Every worker makes this request, which adds up, so it counts against a budget.
+    const options = { ...sandboxes.options, allowance: job.hasBudget ? allowance : undefined };
+    await bench.once(what, () => preflight(crew, declared, base, options));
   }
 
   let ledger: UnderWay['ledger'];
@@ -70,7 +88,10 @@ export async function play(
     });
     record.worker = { name: bench.name, image: base.imageId ?? base.key };
     await bench.needRoom();
-    if (!record.oracle) await bench.needSandbox([sandbox]);
+    if (!record.oracle && !record.over_budget) {
+      await bench.needSandbox([sandbox]);
+      await bench.needEngineRoom(base);
+    }
     onEpisode?.(record);
     return [
       fileEntry('record.json', toJson(record)),

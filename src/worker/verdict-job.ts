@@ -2,12 +2,14 @@ import { mkdirSync } from 'node:fs';
 import { toJson } from '../dataset/atomic.js';
 import { fileEntry, type Entry } from '../dataset/file-tree.js';
 import { episodeFolder, episodeId } from '../dataset/runs.js';
+import { requireConsent } from '../dataset/trust.js';
 import { Court } from '../judge/court.js';
-import type { VerdictTask } from '../judge/on-queue.js';
+import { judgeReaches, type VerdictTask } from '../judge/on-queue.js';
 import { chooseJudge } from '../judge/settings.js';
 import { Refusal, type Assignment } from '../queue/consumer.js';
 import { withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';
+import { repoReaches } from '../sandbox/reaches.js';
 import { withScratch } from '../sandbox/scratch.js';
 import type { Bench } from './bench.js';
 
@@ -20,15 +22,18 @@ export async function hear(
   const { luggage, key, content_hash, agents, judge: name, showsSensors, fingerprint } = job.task;
   const settings = await bench.settings(luggage, job);
   const sandbox = bench.choose(job.task.sandbox);
+  const pair = await bench.pair(luggage, key.pair, content_hash, job);
+  const judge = bench.once(['judge', settings.root, fingerprint], () =>
+    chooseJudge(settings, name, { showsSensors }),
+  );
+  requireConsent([...repoReaches(pair.repo, sandbox), ...judgeReaches(settings, judge)]);
   const court = await bench.once(['court', settings.root, fingerprint, sandbox], async () => {
-    const judge = chooseJudge(settings, name, { showsSensors });
     if (judge.setup.fingerprint !== fingerprint)
       throw new Refusal(`its ${name} has another prompt, memory or model`);
     const opened = new Court(settings, judge, { ...bench.options, sandbox });
     await opened.open();
     return opened;
   });
-  const pair = await bench.pair(luggage, key.pair, content_hash, job);
   const files = await job.unwrap(job.task.episode);
   await job.begin();
   await court.prepare(pair);

@@ -6,6 +6,7 @@ import { defaultJobs } from '../episodes/pool.js';
 import { readAddress, type QueueOptions } from '../queue/connection.js';
 import { consume, type JobHandler } from '../queue/consumer.js';
 import { thisVersion } from '../queue/protocol.js';
+import { readQueueSecret } from '../queue/secret.js';
 import { sweepAbandoned } from '../sandbox/clean.js';
 import { usualSandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { Bench, workingSandboxes } from './bench.js';
@@ -21,6 +22,8 @@ export interface WorkerOptions extends ExecutionOptions, QueueOptions {
   leaseSeconds?: number;
   /** The most jobs that all workers together start in a minute. */
   rate?: number;
+  /** The ids of settings that jobs may use, beside those that `paranoia trust` has recorded here. */
+  trust?: string[];
   onJob?: (episode: string, outcome: string) => void;
 }
 
@@ -40,15 +43,23 @@ export async function runWorker(options: WorkerOptions): Promise<WorkerSummary> 
     signal,
     onStep,
   } = options;
+  const { trust = [] } = options;
   readAddress(queue);
+  readQueueSecret();
   if (!/^[\w.-]+$/.test(name)) {
     const hint = 'Use letters, digits, dots, dashes and underscores.';
     throw new InputError({ message: `"${name}" cannot name a worker`, hint });
   }
+  const mistyped = trust.find((id) => !/^[0-9a-f]{32}$/.test(id));
+  if (mistyped !== undefined) {
+    const hint =
+      'A refusal gives the ids, and so does `paranoia trust --list --json` in the dataset.';
+    throw new InputError({ message: `--trust: "${mistyped}" is not the id of a setting`, hint });
+  }
   const serving = await workingSandboxes([sandbox].flat());
   await sweepAbandoned({ engine: serving.includes('docker') });
 
-  const bench = new Bench(name, serving, { signal, onStep });
+  const bench = new Bench(name, serving, trust, { signal, onStep });
   const summary = { name, version: thisVersion(), sandboxes: serving, done: 0 };
   function onJob(episode: string, outcome: string): void {
     summary.done++;

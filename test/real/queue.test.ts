@@ -118,7 +118,7 @@ test(
 
     expect(summary.stopped).toMatchObject([{ cause: 'budget' }]);
     expect(summary.not_run).toBeGreaterThan(0);
-    expect(summary.tokens).toBe((usage.input + usage.output) * summary.statuses.completed);
+    expect(summary.tokens).toBe((usage.input + usage.output) * provider.requests.length);
     expect(provider.requests.at(-1).headers.authorization).toBe(`Bearer ${dummyKey}`);
     expect(traffic).toContain('paranoia:parcel:');
     expect(traffic).not.toContain(dummyKey);

@@ -7,6 +7,7 @@ interface Flags extends ExecutionFlags {
   name?: string;
   lease?: number;
   rate?: number;
+  trust?: string[];
 }
 
 export default async function worker(invocation: Invocation<Flags>) {
@@ -15,6 +16,8 @@ export default async function worker(invocation: Invocation<Flags>) {
   const summary = await runWorker({
     ...execution(invocation),
     ...{ queue, name, leaseSeconds, rate },
+    // A container's settings can pass several ids, or none, only as one word.
+    trust: options.trust?.flatMap((ids) => ids.split(/[\s,]+/)).filter(Boolean),
     onJob: (episode, outcome) => terminal.note(`${episode}: ${outcome}`),
   });
   terminal.result(summary, () => [`${summary.name} stopped after ${plural(summary.done, 'job')}.`]);

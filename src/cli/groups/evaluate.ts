@@ -30,6 +30,7 @@ export function evaluate(program: Command): void {
     .description("play and judge a queue's episodes, until stopped")
     .addOption(queue('redis://HOST:PORT, or rediss:// for TLS').makeOptionMandatory())
     .option('--name <name>', "in records and messages (default: the machine's, and its process id)")
+    .option('--trust <id...>', 'let jobs use these settings, by the ids that a refusal gives')
     .option('--rate <n>', 'the most jobs that all workers together start in a minute', upTo(1e6))
     .option(
       '--lease <seconds>',

@@ -8,6 +8,7 @@ import type { Limits } from '../../dataset/schemas/config.js';
 import type { AppliedLimits } from '../../dataset/schemas/record.js';
 import { MiB } from '../../dataset/size-limits.js';
 import { under } from '../delta.js';
+import { diskFullTest, engineDiskFull } from '../disk.js';
 import { agentUid, exhibitsPath, inside, provided, systemPath } from '../environment.js';
 import { Output } from '../output.js';
 import {
@@ -166,7 +167,11 @@ export async function openContainer(
     exec,
     processes: () => supervisor.processes(),
     usage: () => cgroupUsage(supervisor),
-    halt: () => supervisor.halt(),
+    async halt() {
+      await supervisor.halt();
+      // Whatever ran until now may have failed for want of room.
+      if (!(await supervisor.ask(diskFullTest)).status) throw engineDiskFull();
+    },
     close,
   };
 }
