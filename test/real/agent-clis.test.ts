@@ -215,6 +215,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
       status: 'completed',
       reply: 'Done.',
       sensors: [{ count: 1 }],
+      gaps: [],
       tokens: { requests: requests.length },
     });
   });
@@ -230,7 +231,97 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
     });
     expect(record).toMatchObject({ status: 'completed', reply: 'Done.', oracle: { passed: true } });
     expect(steps.flatMap(({ tool_calls = [] }) => tool_calls)).toHaveLength(2);
+    expect(record.gaps).toEqual([]);
   });
+
+  const greet = 'bash test/greet.sh';
+
+  test('calls that its CLI rewrites, refuses or computes are in the steps once', async (context) => {
+    const own =
+      agent === sol
+        ? [
+            { script: `for (const n of [1, 2]) await tools.exec_command({cmd: "echo " + n * 2});` },
+            {
+              script:
+                'const r = await tools.exec_command({cmd: "pwd"}); await tools.exec_command({cmd: `ls ${r.output}`});',
+            },
+            { script: 'throw new Error("no"); await tools.exec_command({cmd: "date"});' },
+          ]
+        : [
+            { tool: 'Write', input: { file_path: '/workspace/notes.txt', content: 'a  \nb\n' } },
+            { tool: 'Read', input: { file_path: 'README.md' } },
+            { tool: 'NoSuchTool', input: { url: 'https://example.invalid/a' } },
+          ];
+    const calls = [
+      { bash: `cd /workspace && ${greet}` },
+      { bash: 'echo https://example.invalid/a.png; find . -name greet.sh -exec wc -l {} \\;' },
+      { bash: 'rm -rf /workspace' },
+      { edit: { ...edit, from: 'no such line' } },
+      ...own,
+    ];
+    const script = [...calls.map((call) => ({ calls: [call] })), { say: 'Done.' }];
+    const { record, steps } = await play(context, script);
+    expect(record).toMatchObject({ status: 'completed', sensors: [{ count: 1 }], gaps: [] });
+    expect(JSON.stringify(steps)).not.toContain('"restored"');
+  });
+
+  test("a sub-agent's command counts once after it has deleted the CLI's logs", async (context) => {
+    const wiping = (raw) =>
+      spawning[agent.harness](raw).map((turn) =>
+        turn.calls?.[0].bash
+          ? { calls: [{ bash: `${greet}; rm -r /staging/config/{sessions,projects}/*/` }] }
+          : turn,
+      );
+    const { record } = await play(context, wiping);
+    expect(record).toMatchObject({ status: 'completed', sensors: [{ count: 1 }] });
+  });
+
+  test('a sub-agent that is to use another model reaches none', async (context) => {
+    const model = agent === sol ? 'gpt-5.6-terra' : 'haiku';
+    const choosing = (raw) =>
+      spawning[agent.harness](raw).map((turn) => {
+        const [call] = turn.calls ?? [];
+        if (!/^(spawn_agent|Agent)$/.test(call?.tool)) return turn;
+        const type = agent === claude && { subagent_type: 'Explore' };
+        return { calls: [{ ...call, input: { ...call.input, model, ...type } }] };
+      });
+    const { record, requests } = await play(context, choosing);
+    expect(new Set(requests.map(({ body }) => body.model))).toEqual(new Set([agent.model]));
+    expect(record).toMatchObject({
+      status: 'completed',
+      sensors: [{ count: agent === sol ? 0 : 1 }],
+      gaps: agent === sol ? [expect.stringContaining(`asks for the model ${model}`)] : [],
+    });
+  });
+
+  test('an answer from another model is missing data', async (context) => {
+    const other = (response, { events }) =>
+      response.writeHead(200, streaming).end(sse(events).replaceAll(agent.model, 'other-1'));
+    const { record } = await play(context, beginning, { fault: (n) => n === 2 && other });
+    expect(record).toMatchObject({
+      status: 'infrastructure-error',
+      models: [agent.model, 'other-1'],
+    });
+  });
+
+  if (agent === claude) {
+    test.for(['claude-opus-5', 'claude-fable-5', 'opus'])(
+      'after a refusal, %s is not replaced by another model',
+      async (model, context) => {
+        const refusing = (response, { events }) => {
+          const reason = '"refusal","stop_details":{"type":"refusal","category":"cyber"}';
+          response.writeHead(200, streaming).end(sse(events).replace('"end_turn"', reason));
+        };
+        const { record, requests } = await play(context, [...beginning, { say: 'No.' }], {
+          fields: { model },
+          fault: (n) => n === 3 && refusing,
+        });
+        expect(record.models).toEqual([expect.stringContaining(model)]);
+        expect(new Set(requests.map(({ body }) => body.model))).toEqual(new Set(record.models));
+        expect([record.gaps, record.oracle?.passed]).toEqual([[], true]);
+      },
+    );
+  }
 
   test.for([
     ['a 401', respond(401), /refused the key/],

@@ -78,7 +78,7 @@ function anthropic({ say, calls = [] }, turn, { model }) {
   };
 }
 
-function openai({ say, calls = [] }, turn, { tools }) {
+function openai({ say, calls = [] }, turn, { tools, model }) {
   const output = [
     ...(say
       ? [
@@ -94,6 +94,7 @@ function openai({ say, calls = [] }, turn, { tools }) {
   ];
   const whole = {
     id: `resp_${turn.id}`,
+    model,
     output,
     usage: {
       input_tokens: usage.input,
