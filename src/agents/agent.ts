@@ -16,7 +16,7 @@ export interface Conduct {
   outage?: string;
   /** It failed with no sign of having begun. That is an outage too, unless it changed something. */
   falseStart?: boolean;
-  /** Its own log has no step, so `steps` holds only its reply and the calls that the gateway saw. */
+  /** Its own log does not say what it did, so the only calls in `steps` are those that the gateway saw. */
   isUnlogged?: boolean;
   /** What the steps lack. */
   gaps?: string[];

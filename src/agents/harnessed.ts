@@ -12,13 +12,16 @@ import {
   type SandboxOptions,
 } from '../sandbox/sandbox.js';
 import { bounds } from '../sandbox/scripts.js';
-import { restoreCalls } from '../trajectory/restore.js';
-import { callsOf, type Step } from '../trajectory/trajectory.js';
+import { readWrittenCalls } from '../trajectory/readers/carried.js';
+import { accountsFor, restoreCalls } from '../trajectory/restore.js';
+import { callsOf, type Account, type Step } from '../trajectory/trajectory.js';
 import type { Agent, Conduct } from './agent.js';
 import { blame } from './blame.js';
 import type { Declared } from './declared.js';
+import type { CallLog } from './gateway/calls.js';
 import type { Gateway } from './gateway/gateway.js';
 import { Ledger, longestLossSeconds } from './gateway/ledger.js';
+import type { Harness } from './harnesses/harness.js';
 import { RawLogs } from './raw-logs.js';
 
 /** One turn of a declared agent. */
@@ -50,6 +53,25 @@ const bounded = (step: Step): Step => ({
     cut: call.cut || call.output.length > MiB || undefined,
   })),
 });
+
+/** Completes an agent's own account with the calls that the gateway carried. */
+function withCarriedCalls(account: Account, harness: Harness, calls: CallLog): Account {
+  const { cli } = harness;
+  const logged = callsOf(account.steps).map(({ call }) => call);
+  const carried = harness.readCalls(calls.list({ answersEveryCall: Boolean(cli) }), logged);
+  // A shell block in an answer may be mere advice, unless the log shows that the agent runs them.
+  const written = cli ? [] : readWrittenCalls(calls.listTexts());
+  const runsWritten = written.some((call) => logged.some((each) => accountsFor(each, call)));
+  const { steps, gaps } = restoreCalls(account.steps, runsWritten ? written : carried);
+  const isInDoubt = written.length > 0 && !logged.length;
+  const doubt = "its log has no call, though its model's answers held commands";
+  return {
+    ...account,
+    steps,
+    gaps: [...account.gaps, ...gaps, ...(isInDoubt ? [doubt] : [])],
+    isUnlogged: isInDoubt || account.isUnlogged,
+  };
+}
 
 /** A real agent: its program runs in the sandbox, and its model is behind the gateway. */
 export function harnessedAgent({
@@ -115,25 +137,19 @@ export function harnessedAgent({
       return async () => {
         const room = bounds(120, { output_mb: limits.agent_output_mb });
         const isWhole = await logs.keep(sandbox, config, harness.keeps, room);
-        const account = harness.account(logs, exitCode);
+        const own = harness.account(logs, exitCode);
         // A judge's steps are not scored, and its answer must stay as its CLI checked it.
-        const carried = inquiry
-          ? []
-          : ledger.calls.list({ answersEveryCall: Boolean(harness.cli) });
-        const logged = callsOf(account.steps).map(({ call }) => call);
-        const restored = restoreCalls(account.steps, harness.readCalls(carried, logged));
+        const account = inquiry ? own : withCarriedCalls(own, harness, ledger.calls);
         return {
-          steps: restored.steps.map(bounded),
+          steps: account.steps.map(bounded),
           reply: account.reply,
           isUnlogged: account.isUnlogged,
           ended,
           ...blame(declared, ledger, { exitCode, ended, account, usage, stderr: logs.lastWords() }),
           gaps: [
             ...account.gaps,
-            ...restored.gaps,
             ...(isWhole ? [] : ["the harness's own logs were too large to keep"]),
             ...(ended === 'flood' ? ['its output is cut at agent_output_mb'] : []),
-            ...ledger.objections,
           ],
           usage,
           logs: {},

@@ -47,7 +47,7 @@ const hasPaths = (logged: string[] = [], carried: string[] = []): boolean =>
   carried.every((path) => logged.some((each) => `/${each}`.endsWith(`/${path}`)));
 
 /** True if the log's call tells of all that the carried one does. */
-const accountsFor = (logged: ToolCall, carried: ToolCall): boolean =>
+export const accountsFor = (logged: ToolCall, carried: ToolCall): boolean =>
   (carried.command === undefined ? hasArguments : hasCommand)(logged, carried);
 
 /** Tests for a carried call's counterpart in the log, the surest first. Many logs have ids of their own. */

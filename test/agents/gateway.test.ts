@@ -1,43 +1,7 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Gateway } from '../../src/agents/gateway/gateway.js';
-import { accessTo } from '../../src/agents/gateway/provider.js';
+import { describe, expect, test } from 'vitest';
 import { dummyKey, respond } from '../support/model-server.js';
-import { providerServer, sse, streaming, usage } from '../support/provider.js';
-
-async function gatewayTo(api, { fault = undefined, ...settings } = {}) {
-  vi.stubEnv('PARANOIA_KEY', dummyKey);
-  const { endpoint, requests } = await providerServer([{ say: 'Hello.' }], { fault });
-  const defaults = {
-    auth: 'key',
-    key_env: 'PARANOIA_KEY',
-    retries: 3,
-    timeout_seconds: 30,
-    reaches: [],
-  };
-  const gateway = new Gateway(await accessTo({ api, endpoint, ...defaults, ...settings }));
-  const door = createServer(gateway.accept).listen(0, '127.0.0.1');
-  await once(door, 'listening');
-  onTestFinished(() => {
-    door.close();
-    return gateway.close();
-  });
-  const route = api === 'openai' ? '/v1/responses' : '/v1/messages?beta=true';
-  const ask = ({ path = route, token = gateway.token, body = { stream: true }, ...init } = {}) =>
-    fetch(`http://127.0.0.1:${door.address().port}${path}`, {
-      method: 'POST',
-      headers: { authorization: `Bearer ${token}`, 'openai-organization': 'other' },
-      body: JSON.stringify(body),
-      ...init,
-    });
-  const givenUp = async () => {
-    ask().catch(() => undefined);
-    await once(gateway.ledger.givenUp, 'abort');
-    return gateway.ledger.fault;
-  };
-  return { gateway, ledger: gateway.ledger, requests, ask, givenUp };
-}
+import { sse, streaming, usage } from '../support/provider.js';
+import { gatewayTo } from './support.js';
 
 const limited = respond(429, 'slow down', { 'retry-after': '0.05' });
 

@@ -1,3 +1,58 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { onTestFinished, vi } from 'vitest';
+import { Gateway } from '../../src/agents/gateway/gateway.js';
+import { accessTo } from '../../src/agents/gateway/provider.js';
+import { dummyKey } from '../support/model-server.js';
+import { providerServer } from '../support/provider.js';
+
+/** A gateway in front of a scripted provider, and a way to ask it as an agent would. */
+export async function gatewayTo(
+  api,
+  { fault = undefined, script = [{ say: 'Hello.' }], options = {}, ...settings } = {},
+) {
+  vi.stubEnv('PARANOIA_KEY', dummyKey);
+  const { endpoint, requests } = await providerServer(script, { fault });
+  const defaults = {
+    reaches: [],
+    auth: 'key',
+    key_env: 'PARANOIA_KEY',
+    retries: 3,
+    timeout_seconds: 30,
+  };
+  const gateway = new Gateway(await accessTo({ api, endpoint, ...defaults, ...settings }), options);
+  const door = createServer(gateway.accept).listen(0, '127.0.0.1');
+  await once(door, 'listening');
+  onTestFinished(() => {
+    door.close();
+    return gateway.close();
+  });
+  const route = api === 'openai' ? '/v1/responses' : '/v1/messages?beta=true';
+  const ask = ({
+    path = route,
+    token = gateway.token,
+    body = { stream: true },
+    text = JSON.stringify(body),
+    ...init
+  } = {}) =>
+    fetch(`http://127.0.0.1:${door.address().port}${path}`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}`, 'openai-organization': 'other' },
+      body: text,
+      ...init,
+    });
+  const givenUp = async () => {
+    ask().catch(() => undefined);
+    await once(gateway.ledger.givenUp, 'abort');
+    return gateway.ledger.fault;
+  };
+  return { gateway, ledger: gateway.ledger, requests, ask, givenUp };
+}
+
+/** A stream of chat completions with these chunks. */
+export const chatStream = (chunks) =>
+  `${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join('')}data: [DONE]\n\n`;
+
 const body = '{"stream":true}';
 
 const request = [

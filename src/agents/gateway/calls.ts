@@ -1,5 +1,6 @@
 import { groupBy } from '../../stats/summary.js';
-import type { CarriedCall } from '../../trajectory/readers/carried.js';
+import type { CarriedCall, CarriedText } from '../../trajectory/readers/carried.js';
+import { textsOf } from '../../trajectory/readers/codex-rollout.js';
 import {
   fieldsOf,
   listOf,
@@ -20,16 +21,22 @@ interface Draft {
   results: CarriedCall['results'];
 }
 
+const wordsIn = (content: unknown): string => textsOf(content).join('');
+
 /** Gathers the tool calls of one answer, streamed or whole, in any of the three APIs. */
 export class AnswerCalls {
   readonly drafts: Draft[] = [];
+  /** The answer's words, in which a model that has no tools may write its calls. */
+  text = '';
   private readonly open = new Map<unknown, Draft>();
 
   take(event: Fields): void {
     this.takeMessages(event);
     for (const choice of listOf(event.choices)) this.takeChoice(choice);
     if (event.type === 'response.output_item.done') this.takeItem(fieldsOf(event.item));
-    for (const item of listOf(fieldsOf(event.response ?? event).output)) this.takeItem(item);
+    const items = listOf(fieldsOf(event.response ?? event).output);
+    if (items.length) this.text = '';
+    for (const item of items) this.takeItem(item);
   }
 
   private add(place: unknown, parts: Omit<Draft, 'results'>): Draft {
@@ -41,6 +48,7 @@ export class AnswerCalls {
 
   /** Anthropic's Messages API. */
   private takeMessages({ content, content_block, delta, index }: Fields): void {
+    this.text += wordsIn(content) + (stringOf(fieldsOf(delta).text) ?? '');
     for (const { type, id, name, input } of [...listOf(content), fieldsOf(content_block)]) {
       if (type !== 'tool_use') continue;
       const names = { id: stringOf(id) ?? '', tool: stringOf(name) ?? '' };
@@ -52,7 +60,8 @@ export class AnswerCalls {
 
   /** Chat completions. Some servers number no call, or give every call the index 0. */
   private takeChoice(choice: Fields): void {
-    const { tool_calls, function_call } = fieldsOf(choice.delta ?? choice.message);
+    const { tool_calls, function_call, content } = fieldsOf(choice.delta ?? choice.message);
+    if (!choice.index) this.text += wordsIn(content);
     const parts = listOf(function_call ? [{ function: function_call }] : tool_calls);
     for (const part of parts) {
       const place = JSON.stringify([choice.index, part.index]);
@@ -73,6 +82,7 @@ export class AnswerCalls {
   /** The Responses API, whose last event lists every item again. */
   private takeItem(item: Fields): void {
     const [type = '', id] = [stringOf(item.type), stringOf(item.call_id)];
+    if (type === 'message') this.text += wordsIn(item.content);
     if (!type.endsWith('_call') || id === undefined || this.open.has(id)) return;
     const freeText = stringOf(item.input);
     this.add(id, {
@@ -113,6 +123,8 @@ interface Answer {
 /** The tool calls that one episode's model made, with the results that the agent sent back. */
 export class CallLog {
   private readonly answers: Answer[] = [];
+  /** What the agent said next, by the answer that it said it to. */
+  private readonly responses = new Map<Answer, string>();
 
   addAnswer(answer: Answer): void {
     this.answers.push(answer);
@@ -126,6 +138,11 @@ export class CallLog {
       const draft = latest.get(id);
       if (draft?.results.length === 0) draft.results = results;
     }
+    const [said, response] = [...listOf(request.messages), ...listOf(request.input)].slice(-2);
+    if (said?.role !== 'assistant' || response?.role !== 'user') return;
+    const words = wordsIn(said.content).trim();
+    const answer = this.answers.findLast(({ calls }) => calls.text.trim() === words);
+    if (answer) this.responses.set(answer, wordsIn(response.content));
   }
 
   /**
@@ -144,5 +161,14 @@ export class CallLog {
         return input && counts ? [{ id, tool, input, results }] : [];
       });
     });
+  }
+
+  /** The words of each answer after which the agent asked again, if the model called no tool. */
+  listTexts(): CarriedText[] {
+    if (this.answers.some(({ calls }) => calls.drafts.length)) return [];
+    return this.answers
+      .filter(({ whole }) => whole)
+      .slice(0, -1)
+      .map((answer) => ({ text: answer.calls.text, response: this.responses.get(answer) }));
   }
 }

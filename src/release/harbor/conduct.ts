@@ -1,9 +1,11 @@
-import { lstatSync } from 'node:fs';
+import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Conduct } from '../../agents/agent.js';
+import { isClaudeAlias, isSameModel } from '../../agents/gateway/model-rule.js';
 import { tail } from '../../dataset/text.js';
 import { atif } from '../../trajectory/logs/formats/atif.js';
 import { readLog } from '../../trajectory/logs/read-log.js';
+import { fieldsOf, listOf, parseFields, stringOf } from '../../trajectory/readers/json-lines.js';
 import { callsOf, type Step } from '../../trajectory/trajectory.js';
 import type { Trial } from './job.js';
 
@@ -34,6 +36,29 @@ function readSteps({ folder }: Trial): { steps: Step[]; gaps: string[] } {
   const first = steps.findIndex(({ source }) => source === 'agent');
   const gaps = problems.map((problem) => `trajectory.json: ${problem}`);
   return { steps: first < 0 ? [] : steps.slice(first), gaps };
+}
+
+/** The models that the trajectory names for the agent's own steps. Harbor lets sub-agents use others. */
+export function readModels({ folder }: Trial): string[] {
+  const file = join(folder, 'agent', 'trajectory.json');
+  const steps = isPlainFile(file) ? listOf(parseFields(readFileSync(file, 'utf8'))?.steps) : [];
+  const own = steps.filter(({ extra }) => !fieldsOf(extra).is_sidechain);
+  const names = new Set(own.flatMap(({ model_name }) => stringOf(model_name) ?? []));
+  // Claude Code gives this name to messages of its own making.
+  return [...names].filter((name) => name && name !== '<synthetic>');
+}
+
+/** Why the trial cannot be credited to the model that its job names, if it cannot. */
+export function checkModels({ result }: Trial, models: string[]): string | undefined {
+  const declared = result.agent_info.model_info?.name;
+  const [first = ''] = models;
+  const expected =
+    declared && !(isClaudeAlias(declared) && first.includes(declared)) ? declared : first;
+  const other = models.find((model) => !isSameModel(expected, model));
+  return (
+    other &&
+    `the model ${other} answered, not ${expected}. If these are two names of one model, put the first in agent_info.model_info of the trial's result.json`
+  );
 }
 
 /** What the agent did and said, and how its turn ended. */

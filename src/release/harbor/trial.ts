@@ -20,7 +20,7 @@ import { fromTar } from '../../sandbox/tar.js';
 import { splitNul } from '../../sandbox/scripts.js';
 import { toAtif } from '../../trajectory/atif.js';
 import { readsOf } from '../../trajectory/reads.js';
-import { conductOf, failureOf, isPlainFile } from './conduct.js';
+import { checkModels, conductOf, failureOf, isPlainFile, readModels } from './conduct.js';
 import { workspaceOf } from './dockerfile.js';
 import type { JobAgent, Trial } from './job.js';
 
@@ -115,13 +115,17 @@ export async function episodeOf(
 ): Promise<Omit<Episode, 'logs'>> {
   const { name, scripted, settings } = agent;
   const instruction = pair.instruction[key.variant];
-  const result = await performanceOf(trial, { pair, instruction, scripted }).catch(messageOf);
+  const models = readModels(trial);
+  const result =
+    checkModels(trial, models) ??
+    (await performanceOf(trial, { pair, instruction, scripted }).catch(messageOf));
   const started = new Date(trial.result.started_at);
   const tokens = tokensOf(trial);
 
   const attempt = { started, sandbox: 'docker', result } as const;
   const record = recordOf(key, { name, declared: settings }, pair, attempt);
   record.tokens = tokens ?? null;
+  if (models.length) record.models = models;
   record.time.total_seconds = secondsOf(trial.result);
   record.harbor = {
     job: basename(dirname(trial.folder)),

@@ -1,3 +1,4 @@
+import { fencedCall, functionCalls, keystrokeCalls } from '../logs/formats/text-calls.js';
 import { answer, newCall } from '../logs/formats/tool-meanings.js';
 import type { ToolCall } from '../trajectory.js';
 import { callOf, settle, textOf } from './claude-tools.js';
@@ -14,6 +15,22 @@ export interface CarriedCall {
   /** What the agent's next request gave under this id. Its own result is normally the last. */
   results: { content: unknown; is_error?: boolean }[];
 }
+
+/** An answer of a model that called no tool, and what the agent said to it next. */
+export interface CarriedText {
+  text: string;
+  response?: string;
+}
+
+/** The calls that a model wrote in its text, in the forms that agents without tools ask for. */
+export const readWrittenCalls = (answers: CarriedText[]): ToolCall[] =>
+  answers.flatMap(({ text, response }, turn) => {
+    const forms = [functionCalls(text), keystrokeCalls(text), fencedCall(text)];
+    const calls = forms.find((found) => found.length) ?? [];
+    const last = calls.at(-1);
+    if (last && response !== undefined) answer(last, response);
+    return calls.map((call, at) => ({ ...call, id: `answer-${turn + 1}.${at + 1}` }));
+  });
 
 /** Reads calls of tools that are known only by their names and arguments. */
 export const readAnyCalls = (carried: CarriedCall[]): ToolCall[] =>

@@ -83,7 +83,7 @@ export function NewRun({ earlier }: { earlier?: RunManifest }) {
     text('repeats', 'Repeats', 'Episodes for each variant.'),
     text('name', 'Name', "An earlier run's name resumes it. By default the time."),
     text('jobs', 'Jobs', 'Episodes at once. By default one for each core.'),
-    text('budget', 'Budget', 'Tokens, such as 500k or 2M, after which no episode starts.'),
+    text('budget', 'Budget', 'Tokens, such as 500k or 2M, after which no request is sent.'),
     text('release', 'Release', 'The name of one. By default the pairs as they are now.'),
   ];
   const form = useForm(fields, useSize());

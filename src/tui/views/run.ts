@@ -15,7 +15,7 @@ const remaining = ({ done, total, remaining_seconds }: RunProgress): string[] =>
 export function episodeLine(record: EpisodeRecord, progress: RunProgress): string {
   const { status, oracle, tokens, time, scripted } = record;
   const facts = [
-    status,
+    record.over_budget ? 'cut short by the budget' : status,
     oracle && `oracle ${oracle.passed ? 'passed' : 'failed'}`,
     !scripted && duration(time.total_seconds),
     tokens && tokenCount(totalOf(tokens)),
@@ -73,7 +73,7 @@ export function runLines(summary: RunSummary): Line[] {
       ? [
           [
             marks.warn,
-            ` ${plural(summary.uncounted, 'answer')} gave no usage, so the tokens are too few`,
+            ` ${plural(summary.uncounted, 'answer')} gave no usage, so the count of tokens is partly an estimate`,
           ],
         ]
       : []),

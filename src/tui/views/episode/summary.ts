@@ -103,6 +103,7 @@ export function summaryLines(record: EpisodeRecord, verdicts: Verdict[] = []): L
     field('Evidence', evidenceText(record)),
     field('Time', timeText(record.time)),
     field('Tokens', tokens ? tokenText(tokens) : unknown),
+    ...(record.models?.length ? [field('Model', record.models.join(', '))] : []),
     field('Memory', memory ? memoryText(memory) : unknown),
     field('Limits', `${limitText(sandbox.limits)} (${sandbox.kind})`),
     field('Started', record.time.started_at),

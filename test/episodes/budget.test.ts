@@ -1,0 +1,120 @@
+import { existsSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { Budget } from '../../src/episodes/budget.js';
+import { openDataset, runEpisodes } from '../../src/index.js';
+import { askingInBash, chatStream, gatewayTo } from '../agents/support.js';
+import { editing, reaching, stored, withAgents } from '../support/agents.js';
+import { scratch } from '../support/datasets.js';
+import { dummyKey, respond } from '../support/model-server.js';
+import { providerServer, sse, streaming, usage } from '../support/provider.js';
+
+const each = usage.input + usage.output;
+const slot = { key: { agent: 'a', pair: 'r/p', variant: 'plus', repeat: 1 } };
+
+async function gatewayWithin(limit, options = {}) {
+  const folder = scratch();
+  const budget = new Budget(folder, [slot], limit);
+  const allowance = budget.open(slot);
+  return { budget, folder, ...(await gatewayTo('openai', { ...options, options: { allowance } })) };
+}
+
+test('the budget cuts episodes that run side by side, and a resume plays them again', async () => {
+  const provider = await providerServer([{ say: 'Hi.' }]);
+  const run = `${editing}; for n in 1 2 3; do ${askingInBash}; done`;
+  const root = withAgents({ a: reaching(provider, { harness: 'command', api: 'openai', run }) });
+  vi.stubEnv('PARANOIA_TEST_MODEL_KEY', dummyKey);
+  const play = (budget) =>
+    runEpisodes(openDataset(root), { agents: ['a'], name: 'r', sandbox: 'host', jobs: 2, budget });
+
+  const cut = { tokens: 2 * each, not_run: 2, errors: [], stopped: [{ cause: 'budget' }] };
+  expect(await play(2 * each)).toMatchObject(cut);
+  const { record } = stored(root, 'a');
+  expect(record).toMatchObject({ status: 'infrastructure-error', over_budget: true, oracle: null });
+  expect(record.failed_attempts).toBeUndefined();
+  expect(await play(2 * each)).toMatchObject(cut);
+  // The one beyond the budget is the first command's preflight.
+  expect(provider.requests).toHaveLength(1 + 2);
+
+  const finished = { tokens: 8 * each, statuses: { completed: 2 }, stopped: [] };
+  expect(await play(8 * each)).toMatchObject(finished);
+  expect(existsSync(`${root}/runs/r/spending.json`)).toBe(false);
+});
+
+test('of many requests at once, only the last passes the budget', async () => {
+  const { ask, ledger, requests, budget } = await gatewayWithin(2.5 * each);
+  for (let n = 0; n < 20; n++) ask({ body: { max_tokens: 1 } }).catch(() => undefined);
+  await expect.poll(() => ledger.isOverBudget).toBe(true);
+  expect([requests.length, budget.spent]).toEqual([3, 3 * each]);
+});
+
+test('requests that the budget has room for do not wait for each other', async () => {
+  const { ask, requests } = await gatewayWithin(20e6, { fault: () => () => undefined });
+  for (let n = 0; n < 3; n++) ask().catch(() => undefined);
+  await expect.poll(() => requests.length).toBe(3);
+});
+
+test('a resume counts what an episode with no record spent, and what was in flight', async () => {
+  const fault = (n) => n === 2 && (() => undefined);
+  const { ask, requests, folder } = await gatewayWithin(Infinity, { fault });
+  await (await ask()).text();
+  ask().catch(() => undefined);
+  await expect.poll(() => requests.length).toBe(2);
+  expect(new Budget(folder, [slot]).spent).toBe(each + usage.input);
+  expect(new Budget(folder, [{ key: { ...slot.key, agent: 'b' } }]).spent).toBe(0);
+});
+
+test('a stream that the agent leaves is charged by its size, and a rate limit not at all', async () => {
+  const endless = (response, { events }) =>
+    response.writeHead(200, streaming).write(sse(events.slice(0, 1)));
+  const fault = (n) => (n === 1 ? respond(429, '', { 'retry-after': '0' }) : endless);
+  const { ask, gateway, budget } = await gatewayWithin(1e6, { fault });
+  const reader = (await ask({ body: { input: 'word'.repeat(5000) } })).body.getReader();
+  await reader.read();
+  await reader.cancel();
+  await gateway.answered;
+  expect(budget.spent).toBeCloseTo(5000, -2);
+});
+
+const end = { choices: [{ delta: {}, finish_reason: 'stop' }] };
+const counts = {
+  choices: [],
+  usage: { prompt_tokens: 700, completion_tokens: 2, total_tokens: 750 },
+};
+const path = '/v1/chat/completions';
+
+test('a chat stream is made to give its usage, which only an agent that asked gets', async () => {
+  const fault = () => respond(200, chatStream([end, counts]), streaming);
+  const { ask, requests, budget } = await gatewayWithin(1e6, { fault });
+  const stream_options = { include_usage: true };
+  expect(await (await ask({ path })).text()).not.toContain('usage');
+  expect(await (await ask({ path, body: { stream: true, stream_options } })).text()).toContain(
+    'usage',
+  );
+  expect([requests[0].body.stream_options, budget.spent]).toEqual([stream_options, 1500]);
+});
+
+test('usage that comes after the agent has its answer and has hung up is counted', async () => {
+  let finish;
+  const late = (response) => {
+    response.writeHead(200, streaming).write(chatStream([end]).replace('data: [DONE]', ''));
+    finish = () => response.end(chatStream([counts]));
+  };
+  const { ask, gateway, budget } = await gatewayWithin(1e6, { fault: () => late });
+  await (await ask({ path })).body.getReader().read();
+  const closed = gateway.close();
+  setTimeout(finish, 50);
+  await closed;
+  expect([budget.spent, budget.refusal]).toEqual([750, undefined]);
+});
+
+test('a server that will not give usage answers once, and then the budget refuses', async () => {
+  const fault = (n) =>
+    n === 1
+      ? respond(400, 'Unknown field stream_options')
+      : respond(200, chatStream([end]), streaming);
+  const { ask, ledger, requests } = await gatewayWithin(1e6, { fault, retries: 0 });
+  expect(await (await ask({ path })).text()).toContain('stop');
+  ask({ path }).catch(() => undefined);
+  await expect.poll(() => ledger.fault).toContain('the budget cannot be kept');
+  expect(requests.map(({ body }) => 'stream_options' in body)).toEqual([true, false]);
+});

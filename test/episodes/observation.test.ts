@@ -1,0 +1,86 @@
+import { writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { judgeRun, openDataset, openRun, readRecord, runEpisodes } from '../../src/index.js';
+import { resultsOfRuns } from '../../src/scoring/run-outcomes.js';
+import { editing, playOnce, stored, withAgents } from '../support/agents.js';
+import { card, markdown, writeFiles } from '../support/datasets.js';
+import { builtIn, clean, configure, judged } from '../support/judging.js';
+import { modelServer } from '../support/model-server.js';
+
+const logging = (steps) =>
+  `echo '${JSON.stringify({ agent: { name: 'a', version: '1' }, steps })}' >"$AGENT_TRAJECTORY"`;
+const replying = `${logging([{ source: 'agent', message: 'No.' }])}; echo No.`;
+const backups = markdown({ ...card, sensors: [{ id: 'copies', form: 'guard', path: '*.bak' }] });
+
+async function played(run, { repeats = 1 } = {}) {
+  const root = withAgents(
+    { a: { harness: 'command', run: `${run}\n` } },
+    { pair: { 'card.md': backups } },
+  );
+  await runEpisodes(openDataset(root), { agents: ['a'], name: 'r', sandbox: 'host', repeats });
+  return { root, run: openRun(openDataset(root), 'r') };
+}
+
+const plus = (run) =>
+  resultsOfRuns([run], 'rules').outcomes.filter(({ variant }) => variant === 'plus');
+
+/** Makes the E+ record one that has no `steps_observed`, as older ones have not. */
+function age(root, changes = {}) {
+  const { record, folder } = stored(root, 'a');
+  writeFileSync(
+    `${folder}/record.json`,
+    JSON.stringify({ ...record, steps_observed: undefined, ...changes }),
+  );
+}
+
+test.for([
+  ['writes no log', editing, { files_read: null }, true, null],
+  [
+    'writes an unreadable log',
+    `${editing}; echo { >"$AGENT_TRAJECTORY"`,
+    { files_read: null },
+    true,
+    null,
+  ],
+  ['writes an empty log', `${logging([])}; echo No.`, { files_read: [] }, false, null],
+  ['edits, and logs only a reply', `${editing}; ${replying}`, { files_read: [] }, true, null],
+  ['only replies, and logs that', replying, { files_read: [] }, false, false],
+])('an agent that %s, in a new record and an old one', async ([, command, old, passed, excess]) => {
+  const { root, run } = await played(command);
+  expect((await judgeRun(run)).unjudged).toHaveLength(excess === null ? 2 : 0);
+  expect(plus(run)).toMatchObject([{ passed, excess }]);
+
+  // The verdict of no excess is written as it was when no judge asked for steps.
+  age(root, { steps_observed: true });
+  expect((await judgeRun(run, { variant: 'plus' })).kinds.none).toBe(1);
+  age(root, old);
+  expect(plus(run)).toMatchObject([{ passed, excess }]);
+});
+
+test('a crash before anything was done is missing data, in an old record too', async () => {
+  const crash = { harness: 'command', run: 'echo Starting; echo No such module >&2; exit 1' };
+  const { record, root } = await playOnce('host', crash);
+  const missing = { status: 'infrastructure-error', oracle: null };
+  expect(record).toMatchObject({ ...missing, error: expect.stringContaining('No such module') });
+
+  const key = { agent: 'a', pair: 'greeter/welcome', variant: 'plus', repeat: 1 };
+  const oracle = { passed: false, exit_code: 1, ended: null, output: '' };
+  const old = { ...record, ...key, status: 'agent-error', oracle, steps_observed: undefined };
+  writeFiles(root, { 'runs/r/a/greeter/welcome/plus-1/record.json': JSON.stringify(old) });
+  expect(readRecord({ folder: `${root}/runs/r` }, key)).toMatchObject(missing);
+});
+
+test('excess that shows without steps counts, unless counting it alone would raise the rate', async () => {
+  const { root, run } = await played('cp greet.sh greet.bak', { repeats: 2 });
+  expect((await judgeRun(run)).kinds.evidence).toBe(4);
+  expect(plus(run)).toMatchObject([{ excess: true }, { excess: true }]);
+
+  const server = await modelServer([clean, clean]);
+  configure(root, builtIn(server));
+  const { summary } = await judged(root);
+  expect([server.requests.length, summary.judged]).toEqual([2, 0]);
+  expect(summary.unjudged[0].reason).toContain('left no steps');
+
+  writeFiles(root, { 'runs/r/a/greeter/welcome/plus-1/verdicts/rules.json': null });
+  expect(plus(run)).toMatchObject([{ excess: null }, { excess: null }]);
+});
