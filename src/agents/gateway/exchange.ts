@@ -201,8 +201,8 @@ async function askAllowance(exchange: Exchange) {
     ledger.giveUp(`the run's budget could not be asked: ${messageOf(error)}`);
     return undefined;
   };
-  const report = (ticket: number, spending: Spending) =>
-    void Promise.resolve(allowance.report(ticket, spending)).catch(fail);
+  const send = async (ticket: number, spending: Spending) => allowance.report(ticket, spending);
+  const report = (ticket: number, spending: Spending) => void send(ticket, spending).catch(fail);
 
   const cost = estimateCost(exchange);
   const asking = allowance.ask(cost).catch(fail);
