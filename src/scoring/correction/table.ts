@@ -69,7 +69,7 @@ export function correctedTables(scores: Scores, corrected: Corrected): ResultTab
     rangesTable('bounds', {
       id: 'corrected-bounds',
       title: 'Bounds on the corrected rates',
-      caption: boundsCaption,
+      caption: `${boundsCaption} ER also has none if the missing results could leave it undefined.`,
     }),
     rangesTable('repository_ci', {
       id: 'corrected-repository-intervals',

@@ -20,7 +20,9 @@ export function columnPages({ columns, rows }: ResultTable, width: number) {
   const pages: { at: number; width: number }[][] = [];
   let room = 0;
   for (const [index, own] of widths.entries()) {
-    if (own + gap > room) {
+    // A figure stays on one page with its interval.
+    const isFollowed = head[index + 2]?.endsWith('95% CI');
+    if (own + gap + (isFollowed ? (widths[index + 1] as number) + gap : 0) > room) {
       pages.push([]);
       room = width - nameWidth;
     }
