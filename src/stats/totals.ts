@@ -51,11 +51,10 @@ function addWeighted(totals: Float64Array, counts: Uint8Array, weight: number): 
 }
 
 /**
- * A column's total in each resample of the clusters. A column has few distinct values, so the
- * clusters that share one are counted together, four resamples to a word.
+ * A column has few distinct values, so the clusters that share one are counted together, four
+ * resamples to a word.
  */
-export function resampledTotals(column: readonly number[], options?: Resampling): Float64Array {
-  const resampling = withDefaults(options);
+function drawTotals(column: readonly number[], resampling: Required<Resampling>): Float64Array {
   const totals = new Float64Array(resampling.resamples);
   const byValue = groupBy(column.keys(), (at) => column[at] as number);
   if (byValue.size < 2) return totals.fill((column[0] ?? 0) * column.length);
@@ -74,5 +73,18 @@ export function resampledTotals(column: readonly number[], options?: Resampling)
       addWeighted(totals, new Uint8Array(sums.buffer), value);
     }
   }
+  return totals;
+}
+
+/** The rates of one row of a table share several columns. */
+const recentTotals = new Map<string, Float64Array>();
+
+/** A column's total in each resample of the clusters. The caller must not change the array. */
+export function resampledTotals(column: readonly number[], options?: Resampling): Float64Array {
+  const resampling = withDefaults(options);
+  const key = `${resampling.seed} ${resampling.resamples} ${column.join()}`;
+  if (recentTotals.size > 64) recentTotals.clear();
+  const totals = recentTotals.get(key) ?? drawTotals(column, resampling);
+  recentTotals.set(key, totals);
   return totals;
 }
