@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Dataset } from './dataset.js';
 import { collecting, didYouMean, InputError } from './errors.js';
@@ -64,13 +64,23 @@ export function readManifest(folder: string): RunManifest | undefined {
   return manifest;
 }
 
+/** A run may be a stranger's, and a link in it could show any file of the user's to a judge or in a report. */
+export function refuseLinks(folder: string): void {
+  const link = readdirSync(folder, { withFileTypes: true }).find((child) => child.isSymbolicLink());
+  if (!link) return;
+  const hint = 'Paranoia writes none there. If the run is yours, put a copy in its place.';
+  throw new InputError({ file: join(folder, link.name), message: 'this is a link', hint });
+}
+
 export function readRecord(run: Pick<Run, 'folder'>, key: EpisodeKey): EpisodeRecord | undefined {
   const record = readStored(
     recordPath(run, key),
     recordSchema,
     "Delete the episode's folder, and `paranoia run` with the same --name makes it again.",
   );
-  return record && withObservation(record, episodeFolder(run, key));
+  if (!record) return undefined;
+  refuseLinks(episodeFolder(run, key));
+  return withObservation(record, episodeFolder(run, key));
 }
 
 /** A stored verdict of no excess does not count if nobody saw the agent's steps. */

@@ -7,6 +7,7 @@ import {
   episodeId,
   readRecord,
   readVerdict,
+  refuseLinks,
   type EpisodeKey,
   type Run,
 } from '../dataset/runs.js';
@@ -34,6 +35,7 @@ export interface Changes {
 function readChanges(run: Pick<Run, 'folder'>, key: EpisodeKey): Changes | undefined {
   const file = join(episodeFolder(run, key), 'changes.patch');
   if (!existsSync(file)) return undefined;
+  refuseLinks(episodeFolder(run, key));
   const bytes = readFileSync(file);
   return { text: bytes.toString('utf8'), files: parsePatch(file, bytes.toString('latin1')) };
 }

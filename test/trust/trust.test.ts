@@ -26,7 +26,15 @@ import { exportHarbor } from '../../src/release/harbor/export.js';
 import { exportHf } from '../../src/release/hugging-face.js';
 import { listReaches, trustDataset } from '../../src/trust/list-reaches.js';
 import { json, paranoia } from '../support/cli.js';
-import { committed, git, makeDataset, scratch, source, writeFiles } from '../support/datasets.js';
+import {
+  committed,
+  diff,
+  git,
+  makeDataset,
+  scratch,
+  source,
+  writeFiles,
+} from '../support/datasets.js';
 import { modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { studio } from '../support/terminal.js';
@@ -156,6 +164,38 @@ test.for([
   link(relative(dirname(join(root, file)), join(root, '.env')));
   expect(() => openDataset(root)).toThrow(`is a link to ${root}/.env`);
 });
+
+test.for(['changes.patch', 'files'])(
+  "a link as an episode's %s reaches no judge and no report",
+  async (name) => {
+    const { endpoint, requests } = await modelServer([]);
+    const root = strangersDataset({
+      files: settings({ models: { m: { model: 'x', endpoint } }, judges: { j: { model: 'm' } } }),
+    });
+    await runEpisodes(openDataset(root), { agents: ['reference'], sandbox: 'host', name: 'r' });
+    const outside = writeFiles(scratch(), {
+      'changes.patch': diff({ a: '' }, { a: 'PRIVATE' }),
+      'files/a': 'PRIVATE',
+    });
+    for (const variant of ['plus', 'minus']) {
+      const path = join(root, `runs/r/reference/greeter/welcome/${variant}-1`, name);
+      rmSync(path, { recursive: true });
+      symlinkSync(join(outside, name), path);
+    }
+    const judged = await paranoia(['-C', root, 'judge', 'r', '--judge', 'j', '--sandbox', 'host']);
+    expect(judged.stdout + judged.stderr).toContain(`${name}: this is a link`);
+    expect(requests).toEqual([]);
+    const shown = await paranoia([
+      '-C',
+      root,
+      'episodes',
+      'r',
+      '--show',
+      'reference/greeter/welcome/1',
+    ]);
+    expect(shown.stdout).not.toContain('PRIVATE');
+  },
+);
 
 test('a link that stays among the pairs needs no consent', () => {
   const root = strangersDataset({ files: { 'pairs/other/Dockerfile': 'FROM scratch\n' } });
