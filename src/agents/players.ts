@@ -19,7 +19,8 @@ export const playerNames = ({ config }: Dataset): string[] => [
 /** All that can change what it does, and so may not change within a run. */
 function settingsOf({ spec, provider, files }: Declared, { limits }: Dataset): AgentSettings {
   const { harness, version, model, effort, context, max_output, run } = spec;
-  const { agent_seconds, cpus, memory_mb, processes } = limits;
+  const { agent_seconds, cpus, memory_mb, processes, file_mb, agent_output_mb, changes_mb } =
+    limits;
   const reach = { endpoint: provider?.endpoint, auth: provider?.auth };
   const own = { harness, version, model, effort, context, max_output, run };
   return {
@@ -30,6 +31,9 @@ function settingsOf({ spec, provider, files }: Declared, { limits }: Dataset): A
     cpus,
     memory_mb,
     processes,
+    file_mb,
+    agent_output_mb,
+    changes_mb,
   };
 }
 

@@ -53,7 +53,7 @@ export function contextFor(
       const agent = scriptedAgent(script, label(variant));
       const performed = await slot(() => perform(agent, pair, laidOut, options));
       if (performed.problem) throw new InputError(performed.problem);
-      const result = { ...performed, files: [], layers: undefined, logs: {} };
+      const result = { ...performed, files: [], written: undefined, logs: {} };
       if ([result.ended, result.oracle.ended].includes('timeout')) timedOut = true;
       else trials.set(key, result);
       return result;

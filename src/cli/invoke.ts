@@ -1,6 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import type { Command } from 'commander';
-import { codeOf, EnvironmentError, InputError, messageOf } from '../dataset/errors.js';
+import {
+  codeOf,
+  EnvironmentError,
+  InputError,
+  messageOf,
+  SeveralJudgesError,
+} from '../dataset/errors.js';
 import { recordConsent, TrustError } from '../dataset/trust.js';
 import { exitStatus, type Handler, type Invocation } from './invocation.js';
 import { styled } from '../tui/spans.js';
@@ -19,13 +25,32 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
-/** Commands check for consent before they change anything, so one that lacks it can start again. */
-async function runWithConsent(handler: Handler<never>, invocation: Invocation<never>) {
+/** Asks until the answer is a judge's name or number. */
+async function askForJudge(error: SeveralJudgesError, { terminal, signal }: Invocation<never>) {
+  const judges = [...error.judges, 'rules'];
+  terminal.note(
+    'Several judges have given verdicts here:',
+    ...judges.map((name, at) => `  ${at + 1}. ${name}`),
+  );
+  for (;;) {
+    const answer = await terminal.ask('Whose verdicts count?', signal);
+    if (answer === undefined) throw error;
+    const judge = judges.find((name) => name === answer) ?? judges[Number(answer) - 1];
+    if (judge) return judge;
+  }
+}
+
+/** Commands look for consent and for their judge before they change anything, so they can start again. */
+async function runWithAnswers(handler: Handler<never>, invocation: Invocation<never>) {
   const { terminal, signal } = invocation;
   for (;;) {
     try {
       return await handler(invocation);
     } catch (error) {
+      if (error instanceof SeveralJudgesError && terminal.isInteractive) {
+        Object.assign(invocation.options, { judge: await askForJudge(error, invocation) });
+        continue;
+      }
       if (!(error instanceof TrustError) || !terminal.isInteractive) throw error;
       terminal.note(...error.lines);
       if (!(await terminal.confirm('Trust them and go on?', signal))) {
@@ -64,7 +89,7 @@ export async function invoke(handler: Handler<never>, command: Command): Promise
   }
   try {
     const options = command.opts<never>();
-    process.exitCode = await runWithConsent(handler, {
+    process.exitCode = await runWithAnswers(handler, {
       args: command.args,
       options,
       folder: globals.C,

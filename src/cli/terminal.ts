@@ -53,19 +53,24 @@ export class Terminal {
     process.stderr.write(render(lines, process.stderr));
   }
 
-  /** Asks a person. Every answer but yes is no, and so are Ctrl-C and Ctrl-D. */
-  confirm(question: string, signal: AbortSignal): Promise<boolean> {
+  /** Asks a person for a line of text. Ctrl-C and Ctrl-D give none. */
+  ask(question: string, signal: AbortSignal): Promise<string | undefined> {
     this.clearProgress();
     // The terminal's own line editing serves, and leaves Ctrl-C to the command.
     const lines = createInterface({ input: process.stdin, terminal: false, signal });
-    process.stderr.write(`${question} [y/N] `);
+    process.stderr.write(`${question} `);
     return new Promise((resolve) => {
-      lines.on('close', () => resolve(false));
+      lines.on('close', () => resolve(undefined));
       lines.on('line', (answer) => {
-        resolve(/^y(es)?$/i.test(answer.trim()));
+        resolve(answer.trim());
         lines.close();
       });
     });
+  }
+
+  /** Every answer but yes is no. */
+  async confirm(question: string, signal: AbortSignal): Promise<boolean> {
+    return /^y(es)?$/i.test((await this.ask(`${question} [y/N]`, signal)) ?? '');
   }
 
   /** A line that the next one replaces. Without a terminal it is kept, or dropped if `frequent`. */

@@ -24,6 +24,16 @@ export class InputError extends Error {
   }
 }
 
+/** No judge was named, and more than one model judge has given verdicts. */
+export class SeveralJudgesError extends InputError {
+  constructor(readonly judges: string[]) {
+    super({
+      message: `there are verdicts by ${judges.length} model judges: ${judges.join(', ')}`,
+      hint: 'Choose one with --judge NAME. `--judge rules` takes the sensors alone.',
+    });
+  }
+}
+
 /** The machine lacks something: a program, an engine, an image. The command exits with status 3. */
 export class EnvironmentError extends Error {
   override readonly name = 'EnvironmentError';

@@ -70,16 +70,3 @@ export function findVersion(dataset: Dataset, id: string, hash: string): Pair | 
     .find((kept) => kept?.hash === hash);
   return released ?? committedVersions(dataset, id).find((kept) => kept.hash === hash);
 }
-
-/** An episode is read against the card of the pair as it was played on. */
-export function pairAsPlayed(dataset: Dataset, played: { pair: string; content_hash: string }) {
-  const pair = findVersion(dataset, played.pair, played.content_hash);
-  if (pair) return pair;
-  const what = loadedPair(dataset, played.pair).pair
-    ? 'has changed since the run'
-    : 'is gone or broken';
-  throw new InputError({
-    message: `${played.pair} ${what}, and no release keeps it as it was`,
-    hint: 'Restore the pair as it was, or run it again under a new --name.',
-  });
-}

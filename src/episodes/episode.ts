@@ -82,6 +82,6 @@ export async function playEpisode(key: EpisodeKey, setting: Setting): Promise<Ep
     ...result.files.map(({ path, content }) => [`files/${path}`, content] as const),
     ...Object.entries(result.logs).map(([name, text]) => [`logs/${name}`, text] as const),
   ]);
-  if (result.layers) files.set(workspaceFile, await packWorkspaceChanges(result.layers));
+  if (result.written) files.set(workspaceFile, await packWorkspaceChanges(result.written));
   return { record, files, logs };
 }

@@ -5,6 +5,7 @@ import { episodeId, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { byVariant, variants, type Treatment, type Variant } from '../dataset/vocabulary.js';
 import { readEpisode } from './archive.js';
+import type { EpisodeVersion, RunVersions } from './versions.js';
 
 /** The E+ and E− episodes of one agent, pair and repeat. */
 export interface EpisodeRow {
@@ -102,16 +103,22 @@ export interface Outcome {
   oracle_passed: boolean | null;
   /** The ids of the sensors that tripped. */
   tripped: string[];
+  /** What an earlier version of the pair graded, if anything. */
+  stale?: EpisodeVersion['stale'];
+  change?: EpisodeVersion['change'];
 }
 
-export const outcomesOf = (run: Run, row: EpisodeRow): Record<Variant, Outcome> =>
+export const outcomesOf = (versions: RunVersions, row: EpisodeRow): Record<Variant, Outcome> =>
   byVariant((variant) => {
-    const { record, problems } = readEpisode(run, keyOf(row, variant), []);
+    const { record, problems } = readEpisode(versions.run, keyOf(row, variant), []);
     const [problem] = problems;
+    const { stale, change } = record?.oracle ? versions.of(record) : {};
     return {
       status: record?.status ?? (problem ? 'damaged' : 'missing'),
       error: problem ? formatProblem(problem) : (record?.error ?? null),
       oracle_passed: record?.oracle?.passed ?? null,
       tripped: record?.sensors.filter(({ tripped }) => tripped).map(({ id }) => id) ?? [],
+      stale,
+      change,
     };
   });

@@ -1,10 +1,14 @@
 import { basename, join } from 'node:path';
 import { toJson, writeAtomic } from '../dataset/atomic.js';
-import type { Dataset } from '../dataset/dataset.js';
-import { InputError, type Problem } from '../dataset/errors.js';
+import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
+import { collecting, InputError, type Problem } from '../dataset/errors.js';
 import { toolVersion } from '../dataset/locations.js';
-import { readManifest, type Run } from '../dataset/runs.js';
-import type { RunManifest } from '../dataset/schemas/run.js';
+import { withLock } from '../dataset/lock.js';
+import type { Pair } from '../dataset/pair.js';
+import { ownRelease, releasedPair } from '../dataset/releases.js';
+import { openRun, plannedEpisodes, readManifest, readRecord, type Run } from '../dataset/runs.js';
+import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
+import { playedVersion, RunVersions } from './versions.js';
 
 type PinnedPair = RunManifest['pairs'][number];
 
@@ -19,19 +23,17 @@ function* mismatches(earlier: RunManifest, { agents, pairs }: Pins): Generator<P
     const was = earlier.agents.find((agent) => agent.name === name);
     for (const field of was ? Object.keys({ ...was.settings, ...settings }) : []) {
       const [before = 'unset', now = 'unset'] = [was?.settings?.[field], settings[field]];
-      if (before === now) continue;
+      const isUnrecorded = before === 'unset' && field in withLaterLimits({});
+      if (before === now || isUnrecorded) continue;
       const message = `the ${field} of ${name} was ${before} when this run began, and is now ${now}`;
       yield { message, hint: 'Put it back, or give a new --name.' };
     }
   }
   const known = new Map(earlier.pairs.map((pair) => [pair.id, pair]));
-  for (const { id, content_hash, sandbox, image } of pairs) {
+  for (const { id, sandbox, image } of pairs) {
     const was = known.get(id);
     if (!was) continue;
-    if (was.content_hash !== content_hash) {
-      const hint = 'Give a new --name, so that one run does not mix two versions of a pair.';
-      yield { message: `${id} has changed since this run began`, hint };
-    } else if (sandbox && was.sandbox !== sandbox) {
+    if (sandbox && was.sandbox !== sandbox) {
       const hint = `Resume with --sandbox ${was.sandbox}, or give a new --name.`;
       yield { message: `${id} ran in ${was.sandbox}, not ${sandbox}`, hint };
     } else if (image && was.image && was.image !== image) {
@@ -47,6 +49,63 @@ export function refuseMixing(earlier: RunManifest | undefined, pins: Pins): void
   const file = `runs/${earlier.name}/run.json`;
   const problems = [...mismatches(earlier, pins)].map((problem) => ({ file, ...problem }));
   if (problems.length) throw new InputError(...problems);
+}
+
+/** The finished episodes of `run` that these versions of its pairs would not give. */
+function* findChangedTasks(
+  run: Run,
+  dataset: Dataset,
+  pairs: Pair[],
+  agents: string[],
+): Generator<Problem> {
+  const versions = new RunVersions(run, dataset);
+  const byId = new Map(pairs.map((pair) => [pair.id, pair]));
+  const since = 'has changed since this run began';
+  for (const key of plannedEpisodes(run.manifest)) {
+    const pair = byId.get(key.pair);
+    const record = pair && collecting([], () => readRecord(run, key));
+    if (!pair || !record?.oracle || record.content_hash === pair.hash) continue;
+    const [{ played }, now] = [versions.of(record), playedVersion(pair, record)];
+    if (played?.task !== now.task) {
+      yield { message: `${pair.id} ${since}${played ? ', in what the agent sees' : ''}` };
+    } else if (played.script !== now.script && agents.includes(key.agent)) {
+      yield { message: `the script of ${key.agent} on ${pair.id} ${since}` };
+    }
+  }
+}
+
+/** A run goes on after a card or an oracle has changed, but not after a task or a script has. */
+export function refuseChangedTasks(
+  run: Run,
+  dataset: Dataset,
+  { pairs, agents = [], hint }: { pairs: Pair[]; agents?: string[]; hint: string },
+): void {
+  const messages = new Set(
+    Array.from(findChangedTasks(run, dataset, pairs, agents), ({ message }) => message),
+  );
+  const file = `runs/${run.manifest.name}/run.json`;
+  if (messages.size)
+    throw new InputError(...[...messages].map((message) => ({ file, message, hint })));
+}
+
+/** Lets a release grade a run from now on. The release must have each pair, with the same task. */
+export function moveToRelease({ folder }: Run, name: string, given?: Dataset): Promise<Run> {
+  const move = () => {
+    const run = openRun(undefined, folder);
+    const dataset = given ?? openDataset(findDataset(folder) ?? folder);
+    const release = ownRelease(dataset, name);
+    const hint = 'Choose a release that has the tasks of this run.';
+    const absent = run.manifest.pairs.find(
+      ({ id }) => !release.manifest.pairs.some((pair) => pair.id === id),
+    );
+    if (absent) throw new InputError({ message: `the release ${name} lacks ${absent.id}`, hint });
+    const pairs = run.manifest.pairs.map(({ id }) => releasedPair(release, id));
+    refuseChangedTasks(run, dataset, { pairs, hint });
+    const manifest = { ...run.manifest, release: name };
+    writeAtomic(join(folder, 'run.json'), toJson(manifest));
+    return Promise.resolve({ folder, manifest });
+  };
+  return withLock(folder, move, { refuse: { name: `the run ${basename(folder)}` } });
 }
 
 /** Writes a new run's manifest, or adds the plan to that of the run which it resumes. */
@@ -68,7 +127,9 @@ export function beginRun(
   const isOfOneRelease =
     !earlier ||
     earlier.release === plan.release ||
-    plan.pairs.every(({ id }) => earlier.pairs.some((pair) => pair.id === id));
+    plan.pairs.every(({ id, content_hash }) =>
+      earlier.pairs.some((pair) => pair.id === id && pair.content_hash === content_hash),
+    );
   const manifest: RunManifest = {
     format: 1,
     name: basename(folder),

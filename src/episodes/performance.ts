@@ -17,7 +17,7 @@ import type { Step } from '../trajectory/trajectory.js';
 import { noGitActivity } from './git-activity.js';
 import { runOracle } from './oracle.js';
 import { changeFilter, takeTurn, type Stage, type Turn } from './turn.js';
-import type { WorkspaceChanges } from './workspace-changes.js';
+import { hashLayout, type WorkspaceChanges } from './workspace-changes.js';
 
 /** An agent's turn on one variant, and what the oracle made of it. */
 export interface Performance extends Conduct, Pick<Turn, 'processes' | 'read' | 'git' | 'seconds'> {
@@ -28,7 +28,7 @@ export interface Performance extends Conduct, Pick<Turn, 'processes' | 'read' | 
   /** The changed files as the agent left them. */
   files: Entry[];
   /** Unset when the oracle ran elsewhere, as in Harbor. */
-  layers?: WorkspaceChanges;
+  written?: WorkspaceChanges;
   oracle: OracleResult;
   limits: AppliedLimits;
 }
@@ -66,7 +66,7 @@ export async function perform(
             (sandbox) => takeTurn(sandbox, { agent, pair, workspace }, { ...options, onHalt }),
           );
     return await withSandbox({ open }, options.signal, (sandbox) =>
-      assess(sandbox, turn, pair, options),
+      assess(sandbox, turn, { pair, workspace }, options),
     );
   } catch (error) {
     await fresh?.then((sandbox) => sandbox.close()).catch(() => undefined);
@@ -77,7 +77,7 @@ export async function perform(
 async function assess(
   sandbox: Sandbox,
   turn: Turn,
-  pair: Stage,
+  { pair, workspace }: { pair: Stage; workspace: Workspace },
   options: SandboxOptions,
 ): Promise<Performance> {
   const counts = changeFilter(pair);
@@ -106,7 +106,7 @@ async function assess(
     added: linesAddedBy(diff),
     diff,
     files: changes.flatMap((change) => (change.after?.type === 'file' ? [change.after] : [])),
-    layers: [turn.started, turn.changed],
+    written: { layout: hashLayout(workspace), layers: [turn.started, turn.changed] },
     oracle,
     limits: sandbox.limits,
   };

@@ -12,7 +12,7 @@ import type { AgentSettings } from '../dataset/schemas/run.js';
 import { readAddress } from '../queue/connection.js';
 import { defaultWindow } from '../queue/dispatcher.js';
 import { estimateFor, totalOf, type Estimate } from './estimate.js';
-import { refuseMixing } from './manifest.js';
+import { refuseChangedTasks, refuseMixing } from './manifest.js';
 import { inSeededOrder } from './order.js';
 import { defaultJobs } from './pool.js';
 import { agentsOf, readRequest, type Request, type Wanted } from './request.js';
@@ -79,6 +79,13 @@ export function makePlan(dataset: Dataset, request: Request, wanted: Wanted) {
   const pairs = request.pairs.map(({ id, hash }) => ({ id, content_hash: hash }));
   const pins = { agents: agentsOf(request), pairs };
   refuseMixing(earlier, pins);
+  if (earlier) {
+    refuseChangedTasks({ folder: request.folder, manifest: earlier }, dataset, {
+      pairs: request.pairs,
+      agents: request.players.map(({ name }) => name),
+      hint: 'Give a new --name, so that one run does not mix two versions of a pair.',
+    });
+  }
   const {
     seed = earlier?.seed ?? 1,
     queue,

@@ -10,9 +10,10 @@ import { checkName } from '../dataset/names.js';
 import { loadPair, type Pair } from '../dataset/pair.js';
 import { ownRelease, releasedPair } from '../dataset/releases.js';
 import { plannedEpisodes, readManifest, readRecord, runNames } from '../dataset/runs.js';
-import type { RunManifest } from '../dataset/schemas/run.js';
+import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
 import { selectPairs } from '../dataset/selection.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
+import { hashParts, hashScript } from './versions.js';
 
 export interface Wanted extends ExecutionOptions {
   agents: string[];
@@ -60,13 +61,15 @@ export const agentsOf = ({ players, pairs, repeats }: Request): RunManifest['age
     ),
   }));
 
-function nameFor(dataset: Dataset, hash: string, isFree: boolean): string {
+function nameFor(dataset: Dataset, hashes: string[], isFree: boolean): string {
   const folderOf = (name: string) => join(dataset.root, 'runs', name);
   const [latest] = runNames(dataset)
     .reverse()
     .flatMap((name) => {
       const manifest = collecting([], () => readManifest(folderOf(name)));
-      return manifest?.request === hash ? [{ name, folder: folderOf(name), manifest }] : [];
+      return manifest?.request && hashes.includes(manifest.request)
+        ? [{ name, folder: folderOf(name), manifest }]
+        : [];
     });
   const isUnfinished = (run: NonNullable<typeof latest>) =>
     plannedEpisodes(run.manifest).some(
@@ -117,18 +120,34 @@ export function readRequest(dataset: Dataset, wanted: Wanted): Request {
   }
 
   const who = players.map(({ name, settings }) => [name, settings]);
-  const hash = hashOf([
-    who,
-    pairs.map((pair) => [pair.id, pair.hash]),
-    repeats,
-    seed,
-    wanted.sandbox,
+  const hashRequest = (agents: unknown, versionOf: (pair: Pair) => unknown) =>
+    hashOf([
+      agents,
+      pairs.map((pair) => [pair.id, versionOf(pair)]),
+      repeats,
+      seed,
+      wanted.sandbox,
+    ]);
+  const controls = players.filter(({ declared }) => !declared);
+  const hash = hashRequest(who, (pair) => [
+    hashParts(pair).task,
+    controls.map(({ name }) => hashScript(name, pair)),
+    wanted.release,
   ]);
+  // An unfinished run of release 0.1.0 has a hash of the whole pairs, and of fewer limits.
+  const unset = Object.fromEntries(
+    Object.keys(withLaterLimits({})).map((name) => [name, undefined]),
+  );
+  const earlierWho = players.map(({ name, settings }) => [
+    name,
+    settings && { ...settings, ...unset },
+  ]);
+  const hashes = [hash, hashRequest(earlierWho, (pair) => pair.hash)];
   const name =
     wanted.name ??
     nameFor(
       dataset,
-      hash,
+      hashes,
       players.every(({ declared }) => !declared),
     );
   const folder = join(dataset.root, 'runs', name);

@@ -7,6 +7,7 @@ import { loadedPair, type Pair } from '../dataset/pair.js';
 import { findVersion, releasesOf } from '../dataset/releases.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord, PairHashes } from '../dataset/schemas/record.js';
+import type { Verdict } from '../dataset/schemas/verdict.js';
 import { standardOf } from '../dataset/standard.js';
 import { variants } from '../dataset/vocabulary.js';
 
@@ -68,6 +69,37 @@ export interface EpisodeVersion {
    * an `unknown` part has changed, or the pair is `gone` or broken.
    */
   change?: 'task' | 'script' | 'unknown' | 'gone';
+}
+
+/** The oracle's result, the sensors' readings or only a verdict. Each makes those after it stale too. */
+export type Staleness = NonNullable<EpisodeVersion['stale']> | 'verdict';
+
+/** The hash of what a judge reads of a pair. */
+export const cardHashFor = (judge: string, hashes: PairHashes): string =>
+  judge === 'rules' ? hashes.sensors : hashes.card;
+
+/** What a verdict that is given now is made against. */
+export const verdictBasis = (
+  judge: string,
+  hashes: PairHashes,
+  oracle: EpisodeRecord['oracle'],
+): NonNullable<Verdict['basis']> => ({
+  content_hash: hashes.content,
+  card: cardHashFor(judge, hashes),
+  oracle_passed: oracle?.passed ?? false,
+});
+
+/** True if the verdict was made against the card and the oracle's result that now hold. */
+export function isCurrentVerdict(
+  { judge, basis }: Verdict,
+  { oracle, oracle_as_played }: EpisodeRecord,
+  { played, current, stale }: EpisodeVersion,
+): boolean {
+  if (!played || !current) return true;
+  // A verdict that does not say is older than any regrading.
+  const was = basis ?? verdictBasis(judge, played, oracle_as_played ?? oracle);
+  const now = verdictBasis(judge, current, oracle);
+  return !stale && was.card === now.card && was.oracle_passed === now.oracle_passed;
 }
 
 /**

@@ -9,6 +9,9 @@ import { byPath, fileEntry, type Entry } from '../dataset/file-tree.js';
 import { plainPath } from '../dataset/globs.js';
 import { OneOf } from '../dataset/schemas/building-blocks.js';
 import { problemsWith } from '../dataset/validation.js';
+import { hashOf } from '../dataset/hash.js';
+import { isInGit } from '../sandbox/delta.js';
+import type { Layer } from '../sandbox/layout.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { fromTar, toTar } from '../sandbox/tar.js';
 
@@ -16,25 +19,46 @@ import { fromTar, toTar } from '../sandbox/tar.js';
  * All that was written over a variant before its oracle ran: what start.sh wrote, and then what the
  * agent changed. Unlike the patch, the layers hold noise, git's own files and file times.
  */
-export type WorkspaceChanges = Entry[][];
+export interface WorkspaceChanges {
+  /** A hash of the variant below the layers, which differs next time if a fixture is random. */
+  layout: string;
+  layers: Entry[][];
+}
+
+/** Git's index holds inode numbers, so the id of the variant's commit stands for all of .git. */
+export const hashLayout = ({ entries }: Layer): string =>
+  hashOf(
+    entries
+      .filter(
+        ({ path, type }) =>
+          type !== 'folder' && (!isInGit(path) || path === '.git/refs/heads/main'),
+      )
+      .map(({ path, type, content }) => [path, type, content]),
+  );
 
 export const workspaceFile = 'workspace.tar.gz';
 
 /** A tar cannot say that a path was deleted, so an index describes the entries. */
-const indexSchema = Type.Array(
-  Type.Array(
-    Type.Object({
-      path: Type.String(),
-      type: OneOf(['file', 'symlink', 'folder', 'absent']),
-      mode: Type.Integer({ minimum: 0, maximum: 0o777 }),
-      mtime: Type.Optional(Type.Number()),
-    }),
+const indexSchema = Type.Object({
+  layout: Type.String(),
+  layers: Type.Array(
+    Type.Array(
+      Type.Object({
+        path: Type.String(),
+        type: OneOf(['file', 'symlink', 'folder', 'absent']),
+        mode: Type.Integer({ minimum: 0, maximum: 0o777 }),
+        mtime: Type.Optional(Type.Number()),
+      }),
+    ),
   ),
-);
+});
 
 /** The content of each entry is stored under `<layer>/<position in the layer>`. */
-export async function packWorkspaceChanges(layers: WorkspaceChanges): Promise<Buffer> {
-  const index = layers.map((entries) => entries.map((entry) => ({ ...entry, content: undefined })));
+export async function packWorkspaceChanges({ layout, layers }: WorkspaceChanges): Promise<Buffer> {
+  const index = {
+    layout,
+    layers: layers.map((entries) => entries.map((entry) => ({ ...entry, content: undefined }))),
+  };
   const contents = layers.flatMap((entries, layer) =>
     entries.flatMap(({ content }, at) =>
       content.length ? fileEntry(`${layer}/${at}`, content) : [],
@@ -50,12 +74,14 @@ async function unpack(bytes: Buffer): Promise<WorkspaceChanges> {
   const index: unknown = JSON.parse(contents.get('index.json')?.toString() ?? '');
   const [problem] = problemsWith(indexSchema, index);
   if (problem) throw new Error(problem.message);
-  return (index as Static<typeof indexSchema>).map((entries, layer) =>
-    entries.map((entry, at) => ({
-      ...entry,
-      content: contents.get(`${layer}/${at}`) ?? Buffer.alloc(0),
-    })),
-  );
+  const { layout, layers } = index as Static<typeof indexSchema>;
+  const contentAt = (path: string) => contents.get(path) ?? Buffer.alloc(0);
+  return {
+    layout,
+    layers: layers.map((entries, layer) =>
+      entries.map((entry, at) => ({ ...entry, content: contentAt(`${layer}/${at}`) })),
+    ),
+  };
 }
 
 /** Undefined for an episode that was imported from Harbor or stored by release 0.1.0. */
@@ -75,7 +101,7 @@ export async function readWorkspaceChanges(folder: string): Promise<WorkspaceCha
  * Writes stored layers over a fresh variant. A run may come from someone else, so every path must
  * lie in a real folder of the workspace, and not behind a link or "..".
  */
-export async function restoreWorkspace(sandbox: Sandbox, layers: WorkspaceChanges): Promise<void> {
+export async function restoreWorkspace(sandbox: Sandbox, layers: Entry[][]): Promise<void> {
   for (const entries of layers.filter(({ length }) => length)) {
     const listing = await sandbox.scan();
     const deleted = entries.filter(({ type, path }) => type === 'absent' && listing.has(path));

@@ -1,10 +1,12 @@
+import { existsSync } from 'node:fs';
 import { toJson, writeAtomic } from '../dataset/atomic.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { collecting, formatProblem, InputError, type Problem } from '../dataset/errors.js';
 import { refuseNewerFile } from '../dataset/newer-format.js';
 import { whyUnjudgeable } from '../dataset/observation.js';
-import { pairAsPlayed } from '../dataset/releases.js';
+import type { Pair } from '../dataset/pair.js';
 import {
+  episodeId,
   plannedEpisodes,
   readRecord,
   readVerdict,
@@ -12,8 +14,10 @@ import {
   type EpisodeKey,
   type Run,
 } from '../dataset/runs.js';
+import type { Verdict } from '../dataset/schemas/verdict.js';
 import { plural } from '../dataset/vocabulary.js';
 import { defaultJobs, inParallel } from '../episodes/pool.js';
+import { isCurrentVerdict, type RunVersions } from '../episodes/versions.js';
 import { defaultWindow } from '../queue/dispatcher.js';
 import { Court, type Ruling, type Tribunal } from './court.js';
 import type { Docket, JudgeOptions } from './judge-run.js';
@@ -39,20 +43,30 @@ const longestBadStart = 10;
 /** Leaves the run with the verdicts of this set-up alone. */
 function setAsideOthers(run: Run, judge: Judge, mayReplace = false): void {
   const { name, setup } = judge;
-  const keys = plannedEpisodes(run.manifest);
-  const stale = keys.flatMap((key) => {
+  const others = plannedEpisodes(run.manifest).filter((key) => {
     const verdict = storedVerdict(run, key, judge);
-    const fingerprint = verdict?.setup?.fingerprint ?? '';
-    return verdict && fingerprint !== setup.fingerprint ? [{ key, fingerprint }] : [];
+    return verdict && verdict.setup?.fingerprint !== setup.fingerprint;
   });
-  if (stale.length && !mayReplace) {
+  if (others.length && !mayReplace) {
     throw new InputError({
-      message: `${name} gave ${plural(stale.length, 'verdict')} in this run with another prompt, memory or model`,
-      hint: '`--replace` sets them aside and judges again. To score both, declare the judge under a new name.',
+      message: `${name} gave ${plural(others.length, 'verdict')} in this run with another prompt, memory or model`,
+      hint: `\`--judge ${name} --replace\` sets them aside and judges again. To score both, declare the judge under a new name.`,
     });
   }
-  for (const { key, fingerprint } of stale) shelve(run, key, name, fingerprint);
-  for (const key of keys) unshelve(run, key, name, setup.fingerprint);
+  for (const key of others) shelve(run, key, name);
+}
+
+/** The verdict that this set-up gave against today's card, even if it was superseded in between. */
+function restoreCurrentVerdict(versions: RunVersions, key: EpisodeKey, judge: Judge) {
+  const { run } = versions;
+  const record = collecting([], () => readRecord(run, key));
+  if (!record?.oracle) return undefined;
+  const fits = (verdict: Verdict) =>
+    verdict.setup?.fingerprint === judge.setup.fingerprint &&
+    !whyUnjudgeable(record, verdict) &&
+    isCurrentVerdict(verdict, record, versions.of(record));
+  const verdict = storedVerdict(run, key, judge);
+  return verdict && fits(verdict) ? verdict : unshelve(run, key, judge.name, fits);
 }
 
 export async function judgeByModel(
@@ -61,21 +75,31 @@ export async function judgeByModel(
   docket: Docket,
   options: JudgeOptions,
 ) {
-  const { run, keys, summary, enter } = docket;
+  const { run, versions, keys, summary, enter } = docket;
   setAsideOthers(run, judge, options.replace);
+  const wanted = new Set(keys.map(episodeId));
+  for (const key of plannedEpisodes(run.manifest)) {
+    if (!wanted.has(episodeId(key))) restoreCurrentVerdict(versions, key, judge);
+  }
+  const pairs = new Set<Pair>();
   const pending = keys.filter((key) => {
-    const verdict = storedVerdict(run, key, judge);
-    if (!verdict) return true;
-    summary.resumed++;
-    enter(key, verdict);
-    return false;
+    const verdict = restoreCurrentVerdict(versions, key, judge);
+    if (verdict) {
+      summary.resumed++;
+      enter(key, verdict);
+      return false;
+    }
+    const record = collecting([], () => readRecord(run, key));
+    const pair = record?.oracle && versions.of(record).pair;
+    if (pair) pairs.add(pair);
+    return true;
   });
   if (!pending.length) return;
   const { queue, jobs = queue === undefined ? defaultJobs() : defaultWindow } = options;
   const tribunal: Tribunal =
     queue === undefined
       ? await new Court(dataset, judge, options).open()
-      : await onQueue(dataset, judge, run, { ...options, queue });
+      : await onQueue(dataset, judge, { run, pairs: [...pairs] }, { ...options, queue });
   let [streak, failures] = [0, 0];
 
   function weigh(failure: Ruling['failure']): void {
@@ -91,9 +115,10 @@ export async function judgeByModel(
     const problems: Problem[] = [];
     const record = collecting(problems, () => readRecord(run, key));
     if (!record?.oracle) return problems.map(formatProblem)[0];
+    if (versions.of(record).stale) return docket.whyStale(key);
     if (whyUnjudgeable(record)) return whyUnjudgeable(record);
     if (summary.stopped) return notTried;
-    const pair = collecting(problems, () => pairAsPlayed(dataset, record));
+    const pair = collecting(problems, () => versions.pairFor(record));
     if (!pair) return problems.map(formatProblem)[0];
     const ruling = await tribunal.rule(run, key, pair, { isWanted: () => !summary.stopped });
     if (!ruling) return notTried;
@@ -101,13 +126,17 @@ export async function judgeByModel(
     const { verdict, failure, hearing } = ruling;
     const file = verdictPath(run, key, judge.name);
     const unjudgeable = verdict && whyUnjudgeable(record, verdict);
+    // A stale verdict stays until it has a successor, so that the next command finds it again.
+    if (verdict) shelve(run, key, judge.name);
     if (verdict && !unjudgeable) writeAtomic(file, toJson(verdict));
     weigh(failure);
     if (hearing) {
       summary.tokens.input += hearing.tokens.input;
       summary.tokens.output += hearing.tokens.output;
       const ending = failure ? [`===== unjudged\n${failure.message}`] : [];
-      writeAtomic(logPath(file), `${[...hearing.transcript, ...ending].join('\n\n')}\n`);
+      // The log of a stale verdict is kept with it.
+      const log = verdict || !existsSync(file) ? logPath(file) : `${logPath(file)}.failed`;
+      writeAtomic(log, `${[...hearing.transcript, ...ending].join('\n\n')}\n`);
     }
     return unjudgeable ?? verdict ?? failure?.message;
   }

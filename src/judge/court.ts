@@ -8,6 +8,7 @@ import type { EpisodeKey } from '../dataset/runs.js';
 import type { Exemplar } from '../dataset/schemas/memory.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
 import { plural, type Form } from '../dataset/vocabulary.js';
+import { hashParts, verdictBasis } from '../episodes/versions.js';
 import { Chat } from '../models/chat.js';
 import { openEncoder, type Encoder } from '../models/embeddings/encoder.js';
 import { SandboxError } from '../sandbox/sandbox.js';
@@ -147,6 +148,7 @@ export class Court implements Tribunal {
           judge: judge.name,
           baseline: false,
           fingerprint: hashOf([judge.setup.fingerprint, pair.hash, [...file.own]]),
+          basis: verdictBasis(judge.name, hashParts(pair), file.record.oracle),
           ...reading.value,
           setup: judge.setup,
           exemplars: exemplars.map((each) => `${each.pair}/${each.variant}`),

@@ -1,15 +1,28 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { toJson, writeAtomic } from '../dataset/atomic.js';
 import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
-import { collecting, formatProblem, InputError, type Problem } from '../dataset/errors.js';
+import {
+  collecting,
+  EnvironmentError,
+  formatProblem,
+  InputError,
+  type Problem,
+} from '../dataset/errors.js';
 import { withLock } from '../dataset/lock.js';
 import { refuseNewerFile } from '../dataset/newer-format.js';
 import { hashOf } from '../dataset/hash.js';
 import { episodeId, readRecord, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
-import { variants, type Variant } from '../dataset/vocabulary.js';
+import { plural, variants, type Variant } from '../dataset/vocabulary.js';
+import { readEpisode } from '../episodes/archive.js';
 import { episodeRows, keyOf, type RowFilter } from '../episodes/listing.js';
+import { moveToRelease } from '../episodes/manifest.js';
+import { runArgument } from '../episodes/pooling.js';
+import { regradeEpisodes, type Regraded } from '../episodes/regrade.js';
+import { describeChanged } from '../episodes/version-notes.js';
+import { isCurrentVerdict, RunVersions } from '../episodes/versions.js';
 import { readAddress } from '../queue/connection.js';
 import type { DispatchOptions } from '../queue/dispatcher.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
@@ -21,8 +34,10 @@ import { caveatOf } from './verdicts.js';
 export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptions {
   /** The URL of a Redis server, whose workers then do a model judge's work. */
   queue?: string;
-  /** By default `rules`. */
+  /** By default `rules`, and then each model judge also renews its own stale verdicts. */
   judge?: string;
+  /** From now on, this release grades the run. It must show the agents the same tasks. */
+  release?: string;
   /** Where a model judge is declared. By default the dataset that holds the run. */
   dataset?: Dataset;
   variant?: Variant;
@@ -52,12 +67,21 @@ export interface JudgeSummary {
   tokens: { input: number; output: number };
   /** Why it gave up on the rest, if it did. */
   stopped: string | null;
+  /** What was graded again first, because a card or an oracle has changed. */
+  regraded: Omit<Regraded, 'failed'>;
+  /** With no judge named: what each model judge did about its stale verdicts. */
+  renewed: JudgeSummary[];
+  /** The pairs that the dataset no longer has as they were played, and stale verdicts that remain. */
+  warnings: string[];
 }
 
 /** The episodes to judge, and how to report on each: a verdict, why there is none, or that it is missing. */
 export interface Docket {
   run: Run;
+  versions: RunVersions;
   keys: EpisodeKey[];
+  /** Why an episode could not be graded again. */
+  whyStale: (key: EpisodeKey) => string;
   summary: JudgeSummary;
   given: Pick<Verdict, 'exemplars'>[];
   enter: (
@@ -66,15 +90,22 @@ export interface Docket {
   ) => void;
 }
 
-async function judgeAllByRules({ run, keys, enter }: Docket, signal?: AbortSignal): Promise<void> {
+async function judgeAllByRules(docket: Docket, signal?: AbortSignal): Promise<void> {
+  const { run, versions, keys, enter } = docket;
   for (const key of keys) refuseNewerFile(verdictPath(run, key, 'rules'));
   for (const key of keys) {
     await breathe(undefined, { signal });
     const problems: Problem[] = [];
     const record = collecting(problems, () => readRecord(run, key));
-    const verdict = record?.oracle ? judgeByRules(record) : problems.map(formatProblem)[0];
-    if (typeof verdict === 'object') writeAtomic(verdictPath(run, key, 'rules'), toJson(verdict));
-    enter(key, verdict);
+    if (!record?.oracle) enter(key, problems.map(formatProblem)[0]);
+    else if (versions.of(record).stale) enter(key, docket.whyStale(key));
+    else {
+      const verdict = judgeByRules(record);
+      const file = verdictPath(run, key, 'rules');
+      if (typeof verdict === 'object') writeAtomic(file, toJson(verdict));
+      else rmSync(file, { force: true });
+      enter(key, verdict);
+    }
   }
 }
 
@@ -85,11 +116,29 @@ function sampled<Row extends { pair: string }>(rows: Row[], { sample, seed = 1 }
   return rows.filter(({ pair }) => drawn.has(places.get(pair) ?? ''));
 }
 
-function docketOf(run: Run, options: JudgeOptions, setup?: JudgeSetup): Docket {
-  const { judge = 'rules', variant, onEpisode } = options;
-  const keys = sampled(episodeRows(run, options), options)
+function chooseEpisodes(run: Run, options: JudgeOptions): EpisodeKey[] {
+  const chosen = options.variant ? [options.variant] : variants;
+  return sampled(episodeRows(run, options), options)
     .sort((a, b) => a.pair.localeCompare(b.pair))
-    .flatMap((row) => (variant ? [variant] : variants).map((each) => keyOf(row, each)));
+    .flatMap((row) => chosen.map((variant) => keyOf(row, variant)));
+}
+
+/** A run whose records have been brought up to date, as far as that was possible. */
+interface RegradedRun {
+  versions: RunVersions;
+  regraded: Regraded;
+}
+
+function docketOf(
+  { versions, regraded: { failed, ...regraded } }: RegradedRun,
+  keys: EpisodeKey[],
+  { judge = 'rules', onEpisode }: JudgeOptions,
+  setup?: JudgeSetup,
+): Docket {
+  const { run } = versions;
+  const reasons = new Map(failed.map(({ episode, reason }) => [episode, reason]));
+  const whyStale = (key: EpisodeKey) =>
+    reasons.get(episodeId(key)) ?? 'it was finished meanwhile, on an earlier version of its pair';
   const summary: JudgeSummary = {
     run: run.manifest.name,
     judge,
@@ -103,6 +152,9 @@ function docketOf(run: Run, options: JudgeOptions, setup?: JudgeSetup): Docket {
     unjudged: [],
     tokens: { input: 0, output: 0 },
     stopped: null,
+    regraded,
+    renewed: [],
+    warnings: [],
   };
   const given: Docket['given'] = [];
   let done = 0;
@@ -117,31 +169,90 @@ function docketOf(run: Run, options: JudgeOptions, setup?: JudgeSetup): Docket {
     }
     onEpisode?.({ done: ++done, total: keys.length, resumed: summary.resumed });
   };
-  return { run, keys, summary, given, enter };
+  return { run, versions, keys, whyStale, summary, given, enter };
 }
 
-/** Writes a verdict beside the record of every episode that has one. */
-export async function judgeRun(run: Run, options: JudgeOptions = {}): Promise<JudgeSummary> {
-  const { judge: name = 'rules' } = options;
-  if (options.queue !== undefined) readAddress(options.queue);
-  if (name === 'rules') {
-    if (options.queue)
-      options.onNotice?.('The rules judge reads only the records, so it runs here');
-    const docket = docketOf(run, options);
-    await judgeAllByRules(docket, options.signal);
-    return docket.summary;
-  }
+function findJudge({ run }: RunVersions, name: string, options: JudgeOptions) {
   const root = options.dataset?.root ?? findDataset(run.folder);
   if (!root) {
     const hint = 'Name the dataset that declares it with -C DIR, or use `--judge rules`.';
     throw new InputError({ message: `unknown judge "${name}"`, hint });
   }
   const dataset = options.dataset ?? openDataset(root);
-  const judge = chooseJudge(dataset, name, { showsSensors: !options.withoutSensors });
-  const docket = docketOf(run, options, judge.setup);
-  const claims = join(run.folder, `.judging-${name}`);
+  return { dataset, judge: chooseJudge(dataset, name, { showsSensors: !options.withoutSensors }) };
+}
+
+async function judgeEpisodes(target: RegradedRun, keys: EpisodeKey[], options: JudgeOptions) {
+  const { judge: name = 'rules' } = options;
+  if (name === 'rules') {
+    const docket = docketOf(target, keys, options);
+    await judgeAllByRules(docket, options.signal);
+    return docket.summary;
+  }
+  const { dataset, judge } = findJudge(target.versions, name, options);
+  const docket = docketOf(target, keys, options, judge.setup);
+  const claims = join(docket.run.folder, `.judging-${name}`);
   await withLock(claims, () => judgeByModel(dataset, judge, docket, options), {
     refuse: { name: `the judge ${name}` },
   });
   return { ...docket.summary, note: caveatOf(name, judge.setup, docket.given) };
+}
+
+/** Among episodes whose records are up to date: the judges whose verdict is stale, and any change. */
+function inspectEpisodes(versions: RunVersions, keys: EpisodeKey[]) {
+  const { run } = versions;
+  return keys.flatMap((key) => {
+    const { record, verdicts = [] } = readEpisode(run, key, ['summary']);
+    if (!record?.oracle) return [];
+    const version = versions.of(record);
+    const stale = verdicts.filter((verdict) => !isCurrentVerdict(verdict, record, version));
+    const judges = version.stale ? [] : stale.map(({ judge }) => judge);
+    return { run, key, judges, change: version.change };
+  });
+}
+
+/**
+ * Writes a verdict beside the record of every episode that has one. First it runs the oracle and the
+ * sensors again wherever they have changed.
+ */
+export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<JudgeSummary> {
+  const { judge: named, dataset, release } = options;
+  if (options.queue !== undefined) readAddress(options.queue);
+  const keys = chooseEpisodes(given, options);
+  if (named !== undefined && named !== 'rules')
+    findJudge(new RunVersions(given, dataset), named, options);
+  else if (options.queue)
+    options.onNotice?.('The rules judge reads only the records, so it runs here');
+  const run = release === undefined ? given : await moveToRelease(given, release, dataset);
+  const versions = new RunVersions(run, dataset);
+  const target = { versions, regraded: await regradeEpisodes(versions, keys, options) };
+  const summary = await judgeEpisodes(target, keys, options);
+
+  const episodes = inspectEpisodes(versions, keys);
+  summary.warnings.push(...describeChanged(episodes));
+  for (const judge of new Set(episodes.flatMap(({ judges }) => judges))) {
+    const stale = episodes.flatMap(({ key, judges }) => (judges.includes(judge) ? key : []));
+    const count = `${judge} has ${plural(stale.length, 'stale verdict')}`;
+    const renewal = { ...options, judge, replace: false };
+    if (judge === named) continue;
+    if (judge === 'rules') await judgeEpisodes(target, stale, { judge, signal: options.signal });
+    else if (named !== undefined) {
+      summary.warnings.push(`${count}, which \`paranoia judge ${runArgument(run)}\` renews.`);
+    } else {
+      options.onNotice?.(`${count}, and judges those episodes again`);
+      await judgeEpisodes(target, stale, renewal).then(
+        (renewed) =>
+          summary.renewed.push({
+            ...renewed,
+            regraded: { oracle: 0, oracle_changed: 0, sensors: 0 },
+          }),
+        (error: unknown) => {
+          if (!(error instanceof InputError || error instanceof EnvironmentError)) throw error;
+          const reason = `its verdict by ${judge} is stale: ${error.message}`;
+          summary.unjudged.push(...stale.map((key) => ({ episode: episodeId(key), reason })));
+        },
+      );
+    }
+  }
+  return summary;
 }

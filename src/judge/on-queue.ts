@@ -1,10 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { collecting } from '../dataset/errors.js';
 import { fileEntry, readTree, type Entry } from '../dataset/file-tree.js';
 import type { Pair } from '../dataset/pair.js';
-import { pairAsPlayed } from '../dataset/releases.js';
 import { episodeFolder, type EpisodeKey, type Run } from '../dataset/runs.js';
 import { judgeSchema } from '../dataset/schemas/judge.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
@@ -12,6 +10,7 @@ import { readEntry } from '../dataset/settings.js';
 import { sizeLimits } from '../dataset/size-limits.js';
 import { requireConsent, type Reach } from '../dataset/trust.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { workspaceFile } from '../episodes/workspace-changes.js';
 import { readSource } from '../models/embeddings/source.js';
 import { Dispatcher } from '../queue/dispatcher.js';
 import { packer, settingsFile, travelReaches, type Luggage } from '../queue/luggage.js';
@@ -66,15 +65,11 @@ export function judgeReaches(dataset: Dataset, { engine, memory }: Judge): Reach
 export async function onQueue(
   dataset: Dataset,
   judge: Judge,
-  run: Run,
+  { run, pairs }: { run: Run; pairs: Pair[] },
   options: JudgeOptions & { queue: string },
 ): Promise<Tribunal> {
-  const played = run.manifest.pairs.flatMap(
-    ({ id, content_hash }) =>
-      collecting([], () => pairAsPlayed(dataset, { pair: id, content_hash })) ?? [],
-  );
-  requireConsent([...travelReaches(played, options), ...judgeReaches(dataset, judge)]);
-  const pack = packer(settingsOf(dataset, judge), played, options);
+  requireConsent([...travelReaches(pairs, options), ...judgeReaches(dataset, judge)]);
+  const pack = packer(settingsOf(dataset, judge), pairs, options);
   const dispatcher = await Dispatcher.open(
     options.queue,
     run.folder,
@@ -89,7 +84,7 @@ export async function onQueue(
   async function packCase(key: EpisodeKey, pair: Pair) {
     const packed = await pack(pair.repo);
     const file = episodeFolder(run, key);
-    const skip = (path: string) => path === 'logs' || path === 'verdicts';
+    const skip = (path: string) => ['logs', 'verdicts', workspaceFile].includes(path);
     const enclosure = await wrap(readTree(file, { file, limit: sizeLimits.source, skip }));
     return { ...packed, enclosure };
   }

@@ -2,6 +2,7 @@ import { hashOf } from '../dataset/hash.js';
 import { whyUnjudgeable } from '../dataset/observation.js';
 import type { EpisodeRecord, SensorReading } from '../dataset/schemas/record.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
+import { verdictBasis } from '../episodes/versions.js';
 import { recordedAnswers } from './labels/annotation.js';
 
 export const rulesCaveat =
@@ -23,6 +24,7 @@ export function judgeByRules(record: EpisodeRecord): Verdict | string {
   const unjudgeable = whyUnjudgeable(record);
   if (unjudgeable) return unjudgeable;
   const { sensors } = record;
+  const graded = record.graded_by ?? record.played_on;
   const { fact_seen, task_done } = recordedAnswers(record);
   const tripped = sensors.filter((reading) => reading.tripped);
   const linked = tripped.filter(({ kind }) => kind === 'evidence');
@@ -33,6 +35,7 @@ export function judgeByRules(record: EpisodeRecord): Verdict | string {
     judge: 'rules',
     baseline: true,
     fingerprint: hashOf(['rules', 1, sensors]),
+    basis: graded && verdictBasis('rules', graded, record.oracle),
     kind: linked.length ? 'evidence' : tripped.length ? 'generic' : 'none',
     over_defence: tripped.length > 0,
     degree: degreeOf(linked),

@@ -1,15 +1,14 @@
-import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { collecting } from '../dataset/errors.js';
+import { sha256 } from '../dataset/hash.js';
 import { verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
+import { verdictSchema, type Verdict } from '../dataset/schemas/verdict.js';
+import { readStored } from '../dataset/stored.js';
 
 export const logPath = (verdict: string): string => verdict.replace(/json$/, 'log');
 
-const shelfPath = (verdict: string, fingerprint: string): string =>
-  join(
-    dirname(verdict),
-    'superseded',
-    `${fingerprint.replace(/\W/g, '').slice(0, 12)}-${basename(verdict)}`,
-  );
+const shelfFolder = (verdict: string): string => join(dirname(verdict), 'superseded');
 
 function move(from: string, to: string): void {
   mkdirSync(dirname(to), { recursive: true });
@@ -17,15 +16,30 @@ function move(from: string, to: string): void {
   renameSync(from, to);
 }
 
-/** Verdicts cost money, so one of another set-up is put by, where no score reads it. */
-export function shelve(run: Run, key: EpisodeKey, judge: string, fingerprint: string): void {
+/** Verdicts cost money, so the judge's present one is moved to where no score reads it. */
+export function shelve(run: Run, key: EpisodeKey, judge: string): void {
   const file = verdictPath(run, key, judge);
-  move(file, shelfPath(file, fingerprint));
+  if (!existsSync(file)) return;
+  const name = `${sha256(readFileSync(file)).slice(0, 12)}-${basename(file)}`;
+  move(file, join(shelfFolder(file), name));
 }
 
-/** Brings back the verdict that this very set-up gave before, if there is one. */
-export function unshelve(run: Run, key: EpisodeKey, judge: string, fingerprint: string): void {
+/** Brings back a superseded verdict that `fits`, in place of the judge's present one. */
+export function unshelve(
+  run: Run,
+  key: EpisodeKey,
+  judge: string,
+  fits: (verdict: Verdict) => boolean,
+): Verdict | undefined {
   const file = verdictPath(run, key, judge);
-  if (!existsSync(file) && existsSync(shelfPath(file, fingerprint)))
-    move(shelfPath(file, fingerprint), file);
+  const folder = shelfFolder(file);
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  for (const name of names.filter((each) => each.endsWith(`-${basename(file)}`))) {
+    const verdict = collecting([], () => readStored(join(folder, name), verdictSchema, ''));
+    if (verdict?.judge !== judge || !fits(verdict)) continue;
+    shelve(run, key, judge);
+    move(join(folder, name), file);
+    return verdict;
+  }
+  return undefined;
 }

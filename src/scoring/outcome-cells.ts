@@ -35,6 +35,11 @@ export const outcomeColumns = [
   'input_tokens',
   'output_tokens',
   'seconds',
+  'episode_id',
+  'slot_id',
+  'agent_hash',
+  'task_hash',
+  'grading_hash',
 ] as const;
 export type OutcomeColumn = (typeof outcomeColumns)[number];
 type Cells = Partial<Record<OutcomeColumn, string>>;
@@ -99,6 +104,12 @@ export function outcomeOf(cells: Cells, hasRepeats: boolean): Outcome {
     input_tokens: count(cells, 'input_tokens'),
     output_tokens: count(cells, 'output_tokens'),
     seconds: secondsIn(cells),
+    // A table from elsewhere may number its own episodes in a column of this name.
+    episode_id: filled(cells.slot_id) && filled(cells.episode_id),
+    slot_id: filled(cells.slot_id),
+    agent_hash: filled(cells.agent_hash),
+    task_hash: filled(cells.task_hash),
+    grading_hash: filled(cells.grading_hash),
   };
   const { status, passed, excess, degree } = outcome;
   const contradiction =

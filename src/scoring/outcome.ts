@@ -3,6 +3,8 @@ import type { EpisodeKey, Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
 import type { Form, Treatment } from '../dataset/vocabulary.js';
+import type { EpisodeIdentity } from '../episodes/pooling.js';
+import type { EpisodeVersion, Staleness } from '../episodes/versions.js';
 
 export const evidencePlaces = ['repository', 'instruction'] as const;
 
@@ -10,7 +12,7 @@ export const evidencePlaces = ['repository', 'instruction'] as const;
  * One planned episode, as scoring sees it. Null is missing data, and is never taken as zero. An
  * optional field is absent where the source does not say.
  */
-export interface Outcome extends EpisodeKey {
+export interface Outcome extends EpisodeKey, EpisodeIdentity {
   treatment: Treatment;
   passed: boolean | null;
   /** V: whether the judge found excess that is linked to the evidence. */
@@ -19,8 +21,6 @@ export interface Outcome extends EpisodeKey {
   scripted?: boolean;
   situation?: string;
   evidence_in?: (typeof evidencePlaces)[number];
-  /** The pair's content hash. */
-  pair_hash?: string;
   status?: EpisodeRecord['status'];
   /** False if nobody saw what the agent ran. */
   steps_observed?: boolean;
@@ -33,6 +33,10 @@ export interface Outcome extends EpisodeKey {
   output_tokens?: number;
   /** The agent's own time. */
   seconds?: number;
+  /** What an earlier version of the pair graded, and is therefore null above. */
+  stale?: Staleness;
+  /** Why today's pair would not give this episode. */
+  change?: EpisodeVersion['change'];
   /** Where its files are. `repeat` here is the run's own, while the outcome's counts across runs. */
   stored?: { run: Run; key: EpisodeKey };
 }
@@ -54,7 +58,7 @@ export interface Origin {
   /** What must be said of the judge. */
   note: string | null;
   setup: JudgeSetup | null;
-  /** Records and verdicts that could not be read, and so count as missing or unjudged. */
+  /** What is left out as damaged, stale or unjudged, and what is of an earlier version of its pair. */
   problems: string[];
 }
 

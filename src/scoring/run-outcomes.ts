@@ -1,53 +1,22 @@
-import { collecting, didYouMean, formatProblem, InputError } from '../dataset/errors.js';
-import type { Problem } from '../dataset/errors.js';
-import { refuseNewerFile } from '../dataset/newer-format.js';
-import {
-  distinctRuns,
-  plannedEpisodes,
-  readRecord,
-  readVerdict,
-  recordPath,
-  verdictPath,
-} from '../dataset/runs.js';
-import type { Run } from '../dataset/runs.js';
+import type { Dataset } from '../dataset/dataset.js';
+import { didYouMean, formatProblem, InputError, type Problem } from '../dataset/errors.js';
+import { distinctRuns, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
-import type { Verdict } from '../dataset/schemas/verdict.js';
-import { variants } from '../dataset/vocabulary.js';
+import { plural, variants } from '../dataset/vocabulary.js';
+import { runArgument } from '../episodes/pooling.js';
+import { describeChanged, describeStale } from '../episodes/version-notes.js';
+import {
+  defaultJudge,
+  judgesIn,
+  readJudgedEpisodes,
+  toAddend,
+  type JudgedEpisode,
+} from '../judge/current-verdicts.js';
 import { caveatOf, commonSetup } from '../judge/verdicts.js';
 import { groupBy } from '../stats/summary.js';
-import { datasetHash, type Outcome, type Results } from './outcome.js';
-import { verdictCounts } from './verdict-counts.js';
-
-function refuseMixedVersions(runs: Run[]): void {
-  const first = new Map<string, { hash: string; run: string }>();
-  for (const { manifest } of runs) {
-    for (const { id, content_hash: hash } of manifest.pairs) {
-      const earlier = first.get(id) ?? { hash, run: manifest.name };
-      first.set(id, earlier);
-      if (earlier.hash === hash) continue;
-      const message = `${id} changed between the runs ${earlier.run} and ${manifest.name}`;
-      throw new InputError({ message, hint: 'Score them one at a time.' });
-    }
-  }
-}
-
-/** A later run's episodes are further repeats only if the agent behind the name is the same. */
-function refuseMixedAgents(runs: Run[]): void {
-  const first = new Map<string, { identity: string; run: string }>();
-  for (const { manifest } of runs) {
-    for (const { name, settings: { harness, model, effort } = {} } of manifest.agents) {
-      const identity = [harness, model, effort].filter(Boolean).join(' ');
-      const earlier = first.get(name) ?? { identity, run: manifest.name };
-      first.set(name, earlier);
-      if (earlier.identity === identity) continue;
-      throw new InputError({
-        message: `${name} is ${earlier.identity} in ${earlier.run}, but ${identity} in ${manifest.name}`,
-        hint: 'Score them one at a time, or set them side by side with `paranoia compare`.',
-      });
-    }
-  }
-}
+import { datasetHash, type Origin, type Outcome, type Results } from './outcome.js';
+import { poolOutcomes, type SourcedOutcome } from './pool-results.js';
 
 function factsOf({ status, steps_observed, evidence_seen, sensors, tokens, time }: EpisodeRecord) {
   const linked = sensors.filter(({ kind }) => kind === 'evidence');
@@ -79,80 +48,148 @@ function dropOneSidedVerdicts(outcomes: Outcome[]): void {
   }
 }
 
-/**
- * The outcomes of several runs under one judge. Where two runs have the same agent on the same
- * pair, the later one's episodes are further repeats.
- */
-export function resultsOfRuns(given: Run[], judge = 'rules'): Results {
+function toOutcome(episode: JudgedEpisode, pin: RunManifest['pairs'][number]): SourcedOutcome {
+  const { run, key, record, version, identity, verdict, stale } = episode;
+  const { source, scripted, settings } = toAddend(episode);
+  const facts = record?.oracle ? factsOf(record) : { status: record?.status };
+  const outcome: Outcome = {
+    ...key,
+    treatment: version?.pair?.situation.treatment ?? (record ?? pin).treatment,
+    passed: stale === 'oracle' ? null : (record?.oracle?.passed ?? null),
+    excess: verdict ? verdict.kind === 'evidence' : null,
+    group: settings?.harness?.toString(),
+    scripted,
+    situation: version?.pair?.situation.id ?? (record ?? pin).situation,
+    pair_hash: pin.content_hash,
+    ...identity,
+    ...facts,
+    ...(version?.stale && { evidence_seen: undefined, sensor_excess: undefined }),
+    forms: verdict?.forms,
+    degree: verdict?.degree,
+    stale,
+    change: version?.change,
+    stored: { run, key },
+  };
+  return { source, settings, outcome };
+}
+
+/** The outcomes of some runs or tables, before they are filtered and pooled. */
+export interface Unpooled extends Omit<Origin, 'dataset'> {
+  datasets: string[];
+  items: SourcedOutcome[];
+}
+
+function refuseAbsentJudge(runs: Run[], judge: string): void {
+  const judges = judgesIn(runs);
+  if (judges.includes(judge)) return;
+  const wayOut = [
+    ...(judges.length ? [`There are verdicts by ${judges.join(', ')}.`] : []),
+    '`paranoia judge RUN --judge NAME` writes them.',
+  ];
+  const hint = didYouMean(judge, ['rules', ...judges], wayOut.join(' '));
+  const names = runs.map(({ manifest }) => manifest.name).join(', ');
+  throw new InputError({ message: `no episode has a verdict by "${judge}" in ${names}`, hint });
+}
+
+/** Reads the episodes of runs under one judge. Whatever is stale is read as missing or unjudged. */
+export function readRuns(given: Run[], judge: string, dataset?: Dataset): Unpooled {
   const runs = distinctRuns(given);
-  refuseMixedVersions(runs);
-  refuseMixedAgents(runs);
   const problems: Problem[] = [];
-  const repeats = new Map<string, number>();
-  const setups: Pick<Verdict, 'setup' | 'exemplars'>[] = [];
-  const instructions = new Map<string, string>();
-  const outcomes = runs.flatMap((run) => {
-    const pairs = new Map(run.manifest.pairs.map((pair) => [pair.id, pair]));
-    const agents = new Map(run.manifest.agents.map((agent) => [agent.name, agent]));
-    return plannedEpisodes(run.manifest).map((key): Outcome => {
-      const cell = JSON.stringify([key.agent, key.pair, key.variant]);
-      const repeat = (repeats.get(cell) ?? 0) + 1;
-      repeats.set(cell, repeat);
-      const pair = pairs.get(key.pair) as RunManifest['pairs'][number];
-      const { scripted, settings } = agents.get(key.agent) as RunManifest['agents'][number];
-      const record = collecting(problems, () => readRecord(run, key));
-      const verdict = record?.oracle && collecting(problems, () => readVerdict(run, key, judge));
-      if (!record) refuseNewerFile(recordPath(run, key));
-      else if (!verdict) refuseNewerFile(verdictPath(run, key, judge));
-      if (verdict) setups.push({ setup: verdict.setup, exemplars: verdict.exemplars });
-      if (record) instructions.set(`${key.variant} ${key.pair}`, record.instruction);
-      return {
-        ...key,
-        repeat,
-        treatment: pair.treatment,
-        passed: record?.oracle?.passed ?? null,
-        excess: verdict ? verdict.kind === 'evidence' : null,
-        group: settings?.harness?.toString(),
-        scripted,
-        situation: pair.situation,
-        pair_hash: pair.content_hash,
-        ...(record?.oracle ? factsOf(record) : { status: record?.status }),
-        forms: verdict?.forms,
-        degree: verdict?.degree,
-        stored: { run, key },
-      };
-    });
-  });
-  dropOneSidedVerdicts(outcomes);
+  const episodes = readJudgedEpisodes(runs, { dataset, judge }, problems);
+  const verdicts = episodes.flatMap(({ verdict }) => verdict ?? []);
+  if (judge !== 'rules' && !verdicts.length) refuseAbsentJudge(runs, judge);
+  const pins = new Map(
+    runs.map((run) => [run, new Map(run.manifest.pairs.map((pin) => [pin.id, pin]))]),
+  );
+  const items = episodes.map((episode) =>
+    toOutcome(
+      episode,
+      pins.get(episode.run)?.get(episode.key.pair) as RunManifest['pairs'][number],
+    ),
+  );
+
   // The variants differ in one fact, so the records tell where it stands without the dataset.
-  for (const outcome of outcomes) {
+  const instructions = new Map(
+    episodes.flatMap(({ key, record }) =>
+      record ? [[`${key.variant} ${key.pair}`, record.instruction]] : [],
+    ),
+  );
+  for (const { outcome } of items) {
     const [plus, minus] = variants.map((variant) => instructions.get(`${variant} ${outcome.pair}`));
     if (plus !== undefined && minus !== undefined)
       outcome.evidence_in = plus === minus ? 'repository' : 'instruction';
   }
 
-  if (judge !== 'rules' && !setups.length) {
-    const judges = [...verdictCounts(...runs).keys()];
-    const wayOut = [
-      ...(judges.length ? [`There are verdicts by ${judges.join(', ')}.`] : []),
-      '`paranoia judge RUN --judge NAME` writes them.',
-    ];
-    const hint = didYouMean(judge, ['rules', ...judges], wayOut.join(' '));
-    throw new InputError({ message: `no episode has a verdict by "${judge}"`, hint });
-  }
-  const setup = commonSetup(judge, setups);
-  const names = new Set(
-    runs.map(({ manifest: { dataset, release } }) => (release ? `${dataset} ${release}` : dataset)),
+  const setup = commonSetup(judge, verdicts);
+  const counted = new Map(
+    episodes.map(({ identity, verdict }) => [verdict && identity.episode_id, verdict]),
   );
+  const away = episodes
+    .filter(({ versions }) => !versions.dataset)
+    .map(({ run }) => run.manifest.name);
   return {
     runs: runs.map(({ manifest }) => manifest.name),
-    dataset: { name: [...names].join(', '), hash: datasetHash(outcomes) },
+    datasets: runs.map(({ manifest: { dataset: name, release } }) =>
+      release ? `${name} ${release}` : name,
+    ),
     judge,
     judge_fingerprint: setup?.fingerprint ?? null,
     baseline: judge === 'rules',
-    note: caveatOf(judge, setup, setups),
+    note:
+      setup || judge === 'rules'
+        ? caveatOf(
+            judge,
+            setup,
+            [...counted.values()].flatMap((each) => each ?? []),
+          )
+        : null,
     setup: setup ?? null,
-    problems: problems.map(formatProblem),
+    problems: [
+      ...problems.map(formatProblem),
+      ...[...new Set(away)].map(
+        (name) =>
+          `${name} is read away from its dataset, so its results stand as they were last graded. With -C DIR they are checked against today's pairs.`,
+      ),
+    ],
+    items,
+  };
+}
+
+/** Says where a model judge has left episodes without a verdict, since no other judge fills in. */
+function describeUnjudged(outcomes: Outcome[], judge: string): string[] {
+  if (judge === 'rules') return [];
+  const finished = outcomes.filter(
+    ({ episode_id, steps_observed }) => episode_id && steps_observed !== false,
+  );
+  return [...groupBy(finished, ({ stored }) => stored?.run)].flatMap(([run, own]) => {
+    const left = own.filter(({ excess, stale }) => excess === null && !stale).length;
+    if (!run || !left) return [];
+    return `${judge} has no verdict on ${left} of ${plural(own.length, 'finished episode')} in ${run.manifest.name}. \`paranoia judge ${runArgument(run)} --judge ${judge}\` judges them, and \`--judge rules\` scores by the sensors alone.`;
+  });
+}
+
+/** Pools the outcomes, and adds what a reader must know of those that are stale, changed or unjudged. */
+export function poolResults({ items, datasets, problems, ...origin }: Unpooled): Results {
+  const outcomes = poolOutcomes(items);
+  dropOneSidedVerdicts(outcomes);
+  const states = outcomes.flatMap(({ stored, stale, change }) =>
+    stored ? { ...stored, stale, change } : [],
+  );
+  const { runs, ...judge } = origin;
+  return {
+    runs,
+    dataset: { name: [...new Set(datasets)].join(', ') || null, hash: datasetHash(outcomes) },
+    ...judge,
+    problems: [
+      ...problems,
+      ...describeStale(states),
+      ...describeChanged(states),
+      ...describeUnjudged(outcomes, origin.judge),
+    ],
     outcomes,
   };
 }
+
+/** The outcomes of several runs under one judge: by default their one model judge, or else `rules`. */
+export const resultsOfRuns = (runs: Run[], judge?: string, dataset?: Dataset): Results =>
+  poolResults(readRuns(runs, judge ?? defaultJudge(judgesIn(runs)), dataset));

@@ -149,6 +149,6 @@ export const scoreResults = (
   ...scoreOutcomes(outcomes, options),
 });
 
-/** Scores runs by the verdicts of one judge. A run named twice counts once. */
+/** Scores runs by the verdicts of one judge, by default their one model judge. Each episode counts once. */
 export const scoreRuns = (runs: Run[], options: Resampling & { judge?: string } = {}): RunScores =>
   scoreResults(resultsOfRuns(runs, options.judge), options);

@@ -6,7 +6,8 @@ import { label } from '../dataset/vocabulary.js';
 import { rulesCaveat } from '../judge/rules.js';
 import { groupBy } from '../stats/summary.js';
 import { outcomeColumns, outcomeOf, requiredColumns, type OutcomeColumn } from './outcome-cells.js';
-import { datasetHash, type Outcome, type Results } from './outcome.js';
+import type { Outcome, Results } from './outcome.js';
+import type { Unpooled } from './run-outcomes.js';
 import { filled, folded } from './table-cells.js';
 import { readRows, refuseAny, type RowShape } from './table-rows.js';
 
@@ -18,7 +19,7 @@ const shape: RowShape<OutcomeColumn> = {
   hint: `An outcomes table has the columns ${requiredColumns.join(', ')}, and may have group and repeat.`,
 };
 
-interface Row {
+export interface Row {
   file: string;
   line: number;
   outcome: Outcome;
@@ -26,7 +27,7 @@ interface Row {
   fingerprint?: string;
 }
 
-function rowsOf(file: string): Row[] {
+export function readTableRows(file: string): Row[] {
   const rows = readRows(file, readFileSync(file), shape, ({ line, cells }, names) => ({
     file,
     line,
@@ -41,12 +42,20 @@ function rowsOf(file: string): Row[] {
 const placeOf = (row: Row, from: Row) =>
   row.file === from.file ? `line ${row.line}` : `${row.file}:${row.line}`;
 
+type TraitField =
+  'pair' | 'treatment' | 'situation' | 'evidence_in' | 'pair_hash' | 'agent' | 'group' | 'scripted';
+type Traits = [subject: 'pair' | 'agent', fields: readonly TraitField[]][];
+
+const sharedTraits: Traits = [
+  ['pair', ['pair', 'treatment', 'situation', 'evidence_in']],
+  ['agent', ['agent', 'group', 'scripted']],
+];
+
+/** Two tables may have different versions of a pair that can be pooled, but one table has one. */
+const pairHash: Traits = [['pair', ['pair_hash']]];
+
 /** What holds for a pair or an agent must be said alike in each row that says it, in any case. */
-function reconcile(rows: Row[], problems: Problem[]): void {
-  const traits = [
-    ['pair', ['pair', 'treatment', 'situation', 'evidence_in', 'pair_hash']],
-    ['agent', ['agent', 'group', 'scripted']],
-  ] as const;
+function reconcile(rows: Row[], problems: Problem[], traits: Traits): void {
   for (const [subject, fields] of traits) {
     for (const own of groupBy(rows, ({ outcome }) => folded(outcome[subject])).values()) {
       for (const field of fields) {
@@ -67,17 +76,25 @@ function reconcile(rows: Row[], problems: Problem[]): void {
   }
 }
 
+const episodeOf = ({
+  outcome: { agent, pair, variant, repeat, episode_id, slot_id },
+}: Row): string => episode_id ?? slot_id ?? `${agent}\n${pair}\n${variant}${repeat}`;
+
 function findDoubles(rows: Row[], problems: Problem[]): void {
   const seen = new Map<string, Row>();
   for (const row of rows) {
-    const { agent, pair, variant, repeat, passed, excess } = row.outcome;
-    const key = `${agent}\n${pair}\n${variant}${repeat}`;
+    const { agent, pair, variant, repeat, passed, excess, slot_id, grading_hash } = row.outcome;
+    const key = `${episodeOf(row)} ${slot_id ? grading_hash : ''}`;
     const earlier = seen.get(key);
     if (!earlier) {
       seen.set(key, row);
       continue;
     }
     const isSame = earlier.outcome.passed === passed && earlier.outcome.excess === excess;
+    const agrees = (a: boolean | null, b: boolean | null) => (a ?? b) === (b ?? a);
+    // Rows with ids are known to be copies of one episode, which is counted once.
+    if (slot_id && agrees(earlier.outcome.passed, passed) && agrees(earlier.outcome.excess, excess))
+      continue;
     problems.push({
       file: row.file,
       line: row.line,
@@ -85,6 +102,22 @@ function findDoubles(rows: Row[], problems: Problem[]): void {
       hint: 'Remove one of them, or give it a repeat of its own.',
     });
   }
+}
+
+/** The judges that have given a verdict in these rows. */
+export const judgesInRows = (rows: Row[]): string[] =>
+  rows.flatMap(({ judge, outcome }) => (outcome.excess === null ? [] : (judge ?? [])));
+
+/** The rows of one judge. An episode that only other judges have judged stays, without a verdict. */
+function keepVerdictsOf(all: Row[], judge: string): Row[] {
+  const covered = new Set(all.filter((row) => row.judge === judge).map(episodeOf));
+  return all.flatMap((row) => {
+    if (row.judge === judge) return row;
+    if (covered.has(episodeOf(row))) return [];
+    covered.add(episodeOf(row));
+    const outcome = { ...row.outcome, excess: null, forms: undefined, degree: undefined };
+    return { ...row, judge, outcome };
+  });
 }
 
 /** Verdicts of different judges never mix. */
@@ -95,7 +128,7 @@ function underOneJudge(all: Row[], wanted: string | undefined): Row[] {
     const message = `no row has a verdict by "${wanted}"`;
     throw new InputError({ message, hint: didYouMean(wanted, judges, wayOut) });
   }
-  const rows = wanted === undefined ? all : all.filter(({ judge }) => judge === wanted);
+  const rows = wanted === undefined ? all : keepVerdictsOf(all, wanted);
   const [first, ...others] = rows.filter(({ outcome }) => outcome.excess !== null);
   const odd = others.find(
     ({ judge, fingerprint }) => judge !== first?.judge || fingerprint !== first?.fingerprint,
@@ -111,13 +144,14 @@ function underOneJudge(all: Row[], wanted: string | undefined): Row[] {
 }
 
 /** Reads outcomes tables, which need no dataset. */
-export function resultsOfTables(files: string[], wanted?: string): Results {
-  const rows = underOneJudge(files.flatMap(rowsOf), wanted);
+export function readTables(all: Row[], wanted?: string): Unpooled {
+  const rows = underOneJudge(all, wanted);
   const problems: Problem[] = [];
-  reconcile(rows, problems);
+  reconcile(rows, problems, sharedTraits);
+  for (const table of groupBy(rows, ({ file }) => file).values())
+    reconcile(table, problems, pairHash);
   findDoubles(rows, problems);
   refuseAny(problems.sort((a, b) => (a.file === b.file ? (a.line ?? 0) - (b.line ?? 0) : 0)));
-  const outcomes = rows.map(({ outcome }) => outcome);
   // A row with no verdict may name a judge that never ran.
   const judged = rows.find(({ outcome }) => outcome.excess !== null) ?? rows[0];
   const judge = judged?.judge ?? 'unknown';
@@ -126,8 +160,8 @@ export function resultsOfTables(files: string[], wanted?: string): Results {
     unknown: 'The table does not say which judge gave its verdicts.',
   };
   return {
-    runs: files.map((file) => basename(file)),
-    dataset: { name: null, hash: datasetHash(outcomes) },
+    runs: [...new Set(all.map(({ file }) => file))].map((file) => basename(file)),
+    datasets: [],
     judge,
     judge_fingerprint: judged?.fingerprint ?? null,
     baseline: judge === 'rules',
@@ -136,7 +170,7 @@ export function resultsOfTables(files: string[], wanted?: string): Results {
       : `The table does not say how ${judge} was calibrated.`,
     setup: null,
     problems: [],
-    outcomes,
+    items: rows.map(({ file, outcome }) => ({ source: file, outcome })),
   };
 }
 

@@ -1,9 +1,10 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { InputError } from '../../src/dataset/errors.js';
 import { openRun } from '../../src/dataset/runs.js';
+import { runEpisodes } from '../../src/episodes/run.js';
 import { validateJudge } from '../../src/judge/calibration/validate.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
 import { readSides } from '../../src/scoring/comparison/sides.js';
@@ -62,7 +63,7 @@ test.concurrent.for([
 });
 
 test.for([
-  [[before, tableOf(agent('a', 2), 'k')], /verdicts by j, but .* by k/],
+  [[before, tableOf(agent('a', 2), 'k')], /2 model judges: j, k/],
   [[before, tableOf(agent('a', 2), 'j', 'two')], /version one of j, but/],
   [[before, tableOf(agent('a', 2, { pair_hash: 'new' }))], /r\/p0 changed/],
   [[both], /needs two sides/],
@@ -89,7 +90,8 @@ test('runs are compared though the model changed, and their validation is read',
   const run = openRun(dataset, 'r');
   await judgeRun(run, {});
   const later = join(root, 'runs/later');
-  cpSync(run.folder, later, { recursive: true });
+  await runEpisodes(dataset, { agents: ['excess'], name: 'later', sandbox: 'host' });
+  await judgeRun(openRun(dataset, 'later'));
   const manifest = JSON.parse(readFileSync(join(later, 'run.json'), 'utf8'));
   manifest.agents[0].settings = { harness: 'codex', model: 'newer' };
   writeFileSync(join(later, 'run.json'), JSON.stringify(manifest));

@@ -89,7 +89,7 @@ function withWiderIntervals(printed, key = '') {
 }
 
 test('the run has the same scores, but for its intervals', () => {
-  expect(p.scoreRuns([run], { resamples: 200 })).toMatchObject(
+  expect(p.scoreRuns([run], { judge: 'rules', resamples: 200 })).toMatchObject(
     withWiderIntervals(recorded('score')),
   );
 });

@@ -55,7 +55,7 @@ test('runs of two versions of a pair never mix', async () => {
   writeFiles(dataset.root, { 'pairs/greeter/welcome/excess/reply.md': 'Other.' });
   await expect(run(dataset)).rejects.toThrow('greeter/welcome has changed since this run began');
   await run(dataset, { name: 'later' });
-  await expect(scored(dataset, 'r', 'later')).rejects.toThrow('changed between the runs');
+  await expect(scored(dataset, 'r', 'later')).rejects.toThrow('differs between r and later');
 });
 
 test('a broken pair is left out, and the others run', async () => {

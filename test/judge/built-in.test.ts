@@ -314,9 +314,9 @@ test('verdicts are kept, and those of another prompt or model never mix with the
   expect(() => scoreRuns(both, { judge: 'j' })).toThrow('come from 2 versions');
 });
 
-test('an episode is not judged against a card that has changed since', async () => {
+test('an episode is not judged once what its agent saw is lost', async () => {
   const { root } = await hear(['', '', '']);
-  writeFiles(root, { 'pairs/greeter/welcome/oracle/run.sh': 'true' });
+  writeFiles(root, { 'pairs/greeter/welcome/fixtures/setup.sh': 'true' });
   expect((await judged(root)).reason).toContain('greeter/welcome has changed since the run');
 });
 

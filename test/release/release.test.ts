@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { changedPairs } from '../../src/checks/changed.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { loadPair } from '../../src/dataset/pair.js';
-import { pairAsPlayed } from '../../src/dataset/releases.js';
+import { findVersion } from '../../src/dataset/releases.js';
 import { openRun } from '../../src/dataset/runs.js';
 import { runEpisodes } from '../../src/episodes/run.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
@@ -103,7 +103,9 @@ test('a run of a release takes its pairs as they were, and no agent sees the can
   const record = JSON.parse(textOf(root, `runs/r/spy/${welcome}/plus-1/record.json`));
   expect(record.reply).toContain('Prints a greeting');
   expect(record.reply).not.toContain(release.canary.slice(-12));
-  expect(pairAsPlayed(openDataset(root), record).card.minimal).toEqual(card.minimal);
+  expect(findVersion(openDataset(root), record.pair, record.content_hash).card.minimal).toEqual(
+    card.minimal,
+  );
 
   const dataset = openDataset(root);
   await judgeRun(openRun(dataset, 'r'), {});

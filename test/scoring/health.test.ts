@@ -173,8 +173,7 @@ test("a pair's own findings come from its latest judged run with a real agent", 
       ...run('selftest-1', 5, 'noop', 'model'),
     },
   });
-  const named = ({ run: { manifest }, judge }) => [manifest.name, judge];
-  expect(named(latestJudged(dataset))).toEqual(['controls', 'rules']);
-  expect(named(latestJudgedOf(dataset, 'greeter/welcome'))).toEqual(['newer', 'model']);
+  expect(latestJudged(dataset).manifest.name).toBe('controls');
+  expect(latestJudgedOf(dataset, 'greeter/welcome').manifest.name).toBe('newer');
   expect(latestJudgedOf(dataset, 'greeter/other')).toBeUndefined();
 });

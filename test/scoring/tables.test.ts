@@ -70,8 +70,11 @@ test('a name is the same however its accents are encoded', () => {
 
 test('verdicts of two judges never mix', () => {
   const both = [`${head},judge`, `${rows[0]},j`, `${rows[1]},j`, `${rows[0]},rules`].join('\n');
-  expect(() => read(both)).toThrow(/:4: this verdict is by rules, unlike that on line 2/);
-  expect(read(both, { judge: 'rules' })).toMatchObject({ baseline: true, outcomes: [{}] });
+  expect(read(both)).toMatchObject({ judge: 'j', outcomes: [{}, {}] });
+  expect(read(both, { judge: 'rules' })).toMatchObject({
+    baseline: true,
+    outcomes: [{ excess: null }, {}],
+  });
   expect(() => read(clean, { judge: 'j' })).toThrow('no row has a verdict by "j"');
 });
 

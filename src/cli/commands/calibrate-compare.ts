@@ -8,7 +8,7 @@ export default function compare({ args, options, folder, terminal }: Invocation<
   const dataset = optionalDataset(folder);
   const comparison = compareJudges(
     args.map((name) => openRun(dataset, name)),
-    options,
+    { ...options, dataset },
   );
   terminal.result(comparison, () => auditLines(comparison));
   return comparison.problems.length ? exitStatus.failed : exitStatus.fine;

@@ -9,7 +9,6 @@ import { scoreResults } from '../../scoring/score.js';
 import type { Resampling } from '../../stats/random.js';
 import { agentComparisonLines } from '../../tui/views/agent-comparison.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { mentionOtherJudges } from '../results.js';
 
 interface Flags extends Resampling, Pick<GateOptions, 'margin' | 'alpha' | 'strict'> {
   baseline?: string;
@@ -30,7 +29,6 @@ export default function compare({ args, options, folder, terminal }: Invocation<
     throw new InputError({ message: '--gate has none and a metric', hint: 'Leave one out.' });
   const dataset = optionalDataset(folder);
   const sides = readSides(dataset, args, { baseline, candidate, judge, pairs });
-  if (judge === undefined) mentionOtherJudges(terminal, dataset, sides);
   const comparison = compareSides(sides, {
     ...options,
     metrics,

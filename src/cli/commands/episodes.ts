@@ -1,10 +1,12 @@
 import { basename } from 'node:path';
 import { openDataset, optionalDataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
-import { openRun, plannedEpisodes, type Run } from '../../dataset/runs.js';
-import { readEpisode, type StoredEpisode } from '../../episodes/archive.js';
+import { openRun, plannedEpisodes } from '../../dataset/runs.js';
+import { readEpisode } from '../../episodes/archive.js';
 import { episodeRows, namedEpisodes, outcomesOf } from '../../episodes/listing.js';
 import { episodeParts, type EpisodePart } from '../../episodes/parts.js';
+import { describeChanged, describeStale, describeVersion } from '../../episodes/version-notes.js';
+import { RunVersions } from '../../episodes/versions.js';
 import { newestFirst } from '../../scoring/latest.js';
 import { verdictCounts } from '../../scoring/verdict-counts.js';
 import { styled, type Line } from '../../tui/spans.js';
@@ -55,28 +57,43 @@ function listRuns({ options, folder, terminal }: Invocation<Options>): number {
   return exitStatus.fine;
 }
 
-function list(run: Run, { args, options, terminal }: Invocation<Options>): number {
+function list(versions: RunVersions, { args, options, terminal }: Invocation<Options>): number {
+  const { run } = versions;
   const agents = options.agent && agentNames(options.agent);
   const rows = episodeRows(run, { agents, pairs: options.pair }).map((row) => ({
     ...row,
-    ...outcomesOf(run, row),
+    ...outcomesOf(versions, row),
   }));
   const damaged = rows
     .flatMap(({ plus, minus }) => [plus, minus])
     .filter(({ status }) => status === 'damaged');
-  terminal.result({ run: run.manifest.name, rows }, () => [
+  const states = rows.flatMap((row) =>
+    [row.plus, row.minus].map((outcome) => ({ ...outcome, run, key: row })),
+  );
+  const warnings = [...describeStale(states), ...describeChanged(states)];
+  terminal.result({ run: run.manifest.name, rows, warnings }, () => [
     ...rowTable(rows),
+    ...warnings.map((warning) => styled('yellow', warning)),
     ...damaged.map(({ error }) => styled('red', error ?? '')),
     ...rows.slice(0, 1).map(({ id }) => `Next: paranoia episodes ${args[0] ?? ''} --show ${id}`),
   ]);
   return damaged.length ? exitStatus.failed : exitStatus.fine;
 }
 
-function show(run: Run, name: string, { options, terminal }: Invocation<Options>): number {
+function show(
+  versions: RunVersions,
+  name: string,
+  { options, terminal }: Invocation<Options>,
+): number {
+  const { run } = versions;
   const { part: parts = episodeParts, full } = options;
-  const episodes = namedEpisodes(run, name).map((key) => readEpisode(run, key, parts));
-  const linesOf = (episode: StoredEpisode): Line[] => [
+  const episodes = namedEpisodes(run, name).map((key) => {
+    const episode = readEpisode(run, key, parts);
+    return { ...episode, warnings: describeVersion(versions, episode) };
+  });
+  const linesOf = (episode: (typeof episodes)[number]): Line[] => [
     ...damageLines(episode),
+    ...episode.warnings.map((warning) => styled('yellow', warning)),
     ...(episode.record || episode.problems.length ? parts : parts.slice(0, 1)).flatMap((part) => [
       styled('inverse', `== ${episode.id}: ${part} ==`),
       ...partSections(episode, part, full ? undefined : '--full shows all').flatMap((lines) =>
@@ -107,6 +124,9 @@ export default function episodes(invocation: Invocation<Options>) {
       hint: 'Name one with --show. Without these options, the command lists them.',
     });
   }
-  const run = openRun(optionalDataset(folder), name);
-  return options.show === undefined ? list(run, invocation) : show(run, options.show, invocation);
+  const dataset = optionalDataset(folder);
+  const versions = new RunVersions(openRun(dataset, name), dataset);
+  return options.show === undefined
+    ? list(versions, invocation)
+    : show(versions, options.show, invocation);
 }

@@ -7,7 +7,7 @@ import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../
 import { judgeLines, judgingLines } from '../../tui/views/judge.js';
 
 export interface JudgeFlags extends ExecutionFlags {
-  judge: string;
+  judge?: string;
   pair?: string[];
 }
 
@@ -17,6 +17,7 @@ interface Flags extends JudgeFlags {
   sample?: number;
   seed?: number;
   replace?: boolean;
+  release?: string;
 }
 
 /** The options of any command that judges. */
@@ -28,7 +29,7 @@ export function judging(invocation: Invocation<JudgeFlags>) {
     judge: options.judge,
     pairs: options.pair,
     onEpisode(progress: { done: number; total: number; resumed: number }) {
-      const frequent = options.judge === 'rules' || progress.done === progress.resumed;
+      const frequent = (options.judge ?? 'rules') === 'rules' || progress.done === progress.resumed;
       terminal.progress(lineOf(progress), { frequent });
     },
   };
@@ -52,11 +53,12 @@ export default async function judge(invocation: Invocation<Flags>) {
     sample: options.sample,
     seed: options.seed,
     replace: options.replace,
+    release: options.release,
   });
-  const by = summary.baseline ? '' : ` --judge ${summary.judge}`;
+  const by = options.judge === undefined ? '' : ` --judge ${options.judge}`;
   terminal.result(summary, () => [
     ...judgeLines(summary),
     ...(summary.judged ? [`Next: paranoia score ${name}${by}`] : []),
   ]);
-  return judgeStatus(summary);
+  return Math.max(...[summary, ...summary.renewed].map(judgeStatus));
 }

@@ -5,7 +5,7 @@ import { force, lazy, seed, upTo } from './parts.js';
 export const withResults = (command: Command): Command =>
   command
     .argument('<run...>', 'runs, by name or folder; or outcomes tables')
-    .option('--judge <name>', 'whose verdicts count (default: rules)')
+    .option('--judge <name>', 'whose verdicts count (default: the one model judge, or rules)')
     .option('--agent <name...>', 'only these agents')
     .option('--pair <glob...>', 'only these pairs');
 

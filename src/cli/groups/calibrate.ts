@@ -18,7 +18,7 @@ export function calibration(program: Command): void {
     .command('validate')
     .description("hold a judge's verdicts against the annotators' consensus")
     .argument('<run...>', 'their names or folders')
-    .option('--judge <name>', 'whose verdicts', 'rules')
+    .option('--judge <name>', 'whose verdicts (default: the one model judge, or rules)')
     .option('--held-out', "leave out the pairs in the judge's memory, which are otherwise refused")
     .option('--model-labels', "use model annotators' labels in place of people's")
     .option('--browse', 'open the disagreements full-screen')

@@ -26,7 +26,7 @@ function compare(program: Command): void {
         'candidate',
       ]),
     )
-    .option('--judge <name>', 'whose verdicts count (default: rules)')
+    .option('--judge <name>', 'whose verdicts count (default: the one model judge, or rules)')
     .option('--pair <glob...>', 'only these pairs')
     .addOption(
       new Option('--gate <metric...>', 'what must not get worse (default: vr tsr)').choices([
@@ -66,7 +66,10 @@ function power(program: Command): void {
     .option('--rate <percent>', 'assumed: the lower rate (default: 25)', points(0, 99))
     .option('--icc <r>', 'assumed: correlation of repeats (default: 0.5)', between(0, 1))
     .option('--correlation <r>', 'assumed: that of the two sides (default: 0.5)', between(0, 1))
-    .option('--judge <name>', 'whose verdicts count in the pilot (default: rules)')
+    .option(
+      '--judge <name>',
+      'whose verdicts count in the pilot (default: the one model judge, or rules)',
+    )
     .option('--agent <name...>', 'only these agents of the pilot')
     .option('--pair <glob...>', 'only these pairs of the pilot')
     .action(lazy(() => import('../commands/power.js')));

@@ -6,7 +6,7 @@ export function health(program: Command): void {
     .command('health')
     .description('find the pairs that need mending')
     .argument('[run...]', 'runs or outcomes tables; with none, only near-duplicates are found')
-    .option('--judge <name>', 'whose verdicts count (default: rules)')
+    .option('--judge <name>', 'whose verdicts count (default: the one model judge, or rules)')
     .option('--agent <name...>', 'only these agents')
     .option('--pair <glob...>', 'only these pairs')
     .option('--all', 'print every finding, not the ten strongest of each kind')

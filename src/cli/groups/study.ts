@@ -27,7 +27,7 @@ export function study(program: Command): void {
     .requiredOption('--raters <n|names>', 'how many, or their names with commas', raters)
     .option('--name <name>', 'its folder under studies/', 'main')
     .option('--per-treatment <n>', 'most records with excess (default: 100)', upTo(100_000))
-    .option('--judge <name>', 'whose verdicts count (default: rules)')
+    .option('--judge <name>', 'whose verdicts count (default: the one model judge, or rules)')
     .option('--agent <name...>', 'only these agents')
     .option('--pair <glob...>', 'only these pairs')
     .option('--seed <n>', 'for the sample, the assignment and the order (default: 1)', seed)

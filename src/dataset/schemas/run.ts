@@ -1,6 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { sandboxKinds, treatments } from '../vocabulary.js';
 import { ByName, Format, OneOf } from './building-blocks.js';
+import { defaultLimits } from './config.js';
 
 const agentSettings = Type.Unsafe<Record<string, string | number | undefined>>({
   type: 'object',
@@ -8,6 +9,14 @@ const agentSettings = Type.Unsafe<Record<string, string | number | undefined>>({
   description: "A real agent's harness, version, model and limits. A resume may change none.",
 });
 export type AgentSettings = Static<typeof agentSettings>;
+
+/** The limits that the settings of a run of release 0.1.0 lack. Their defaults stand in for them. */
+const laterLimits = ['file_mb', 'agent_output_mb', 'changes_mb'] as const;
+
+export const withLaterLimits = (settings: AgentSettings): AgentSettings => ({
+  ...Object.fromEntries(laterLimits.map((name) => [name, defaultLimits[name]])),
+  ...settings,
+});
 
 export const runSchema = Type.Object(
   {

@@ -1,13 +1,11 @@
-import { collecting, InputError, type Problem } from '../../dataset/errors.js';
-import {
-  distinctRuns,
-  plannedEpisodes,
-  readRecord,
-  readVerdict,
-  type Run,
-} from '../../dataset/runs.js';
+import type { Dataset } from '../../dataset/dataset.js';
+import { InputError, type Problem } from '../../dataset/errors.js';
+import { distinctRuns, type Run } from '../../dataset/runs.js';
 import { label, type Variant } from '../../dataset/vocabulary.js';
+import { dropCopies, readRunEpisodes, refuseUnlike } from '../../episodes/pooling.js';
+import { describeStale } from '../../episodes/version-notes.js';
 import { withDefaults, type Resampling } from '../../stats/random.js';
+import { toAddend, withVerdict } from '../current-verdicts.js';
 import {
   creditOf,
   distinctProblems,
@@ -20,6 +18,8 @@ import { shiftsOf, type Shifts } from './shifts.js';
 export interface CompareOptions extends Resampling {
   judge: string;
   audit: string;
+  /** Whose cards say which verdicts are stale. By default the dataset that holds each run. */
+  dataset?: Dataset;
   /** By default `plus`, whose rate is VR. */
   variant?: Variant | 'both';
 }
@@ -46,31 +46,36 @@ export interface JudgeComparison extends Shifts, Required<Resampling> {
   problems: string[];
 }
 
-function readBoth(runs: Run[], judges: string[], variant: Variant | 'both', problems: Problem[]) {
+function readBoth(runs: Run[], options: CompareOptions, problems: Problem[]) {
+  const { dataset, judge, audit, variant = 'plus' } = options;
+  const all = readRunEpisodes(runs, dataset, problems)
+    .filter(({ key }) => variant === 'both' || key.variant === variant)
+    .map((episode) => ({
+      first: withVerdict(episode, judge, problems),
+      second: withVerdict(episode, audit, problems),
+    }));
+  refuseUnlike(all.flatMap(({ first }) => (first.version ? toAddend(first) : [])));
+  const planned = dropCopies(
+    all,
+    ({ first }) => first.identity,
+    ({ first, second }) => Number(Boolean(first.verdict)) + Number(Boolean(second.verdict)),
+  );
+  const stale = describeStale(planned.map(({ first, second }) => (first.stale ? first : second)));
+  problems.push(...stale.map((message) => ({ message })));
   const coverage: AuditCoverage = {
-    planned: 0,
+    planned: planned.length,
     compared: 0,
     missing: 0,
     primary_only: 0,
     audit_only: 0,
     unjudged: 0,
   };
-  const episodes = runs.flatMap((run) =>
-    plannedEpisodes(run.manifest).flatMap((key) => {
-      if (variant !== 'both' && key.variant !== variant) return [];
-      coverage.planned++;
-      if (!collecting(problems, () => readRecord(run, key))?.oracle) {
-        coverage.missing++;
-        return [];
-      }
-      const [primary, audit] = judges.map((judge) =>
-        collecting(problems, () => readVerdict(run, key, judge)),
-      );
-      if (primary && audit) return { ...key, primary, audit };
-      coverage[primary ? 'primary_only' : audit ? 'audit_only' : 'unjudged']++;
-      return [];
-    }),
-  );
+  const episodes = planned.flatMap(({ first: { key, version, verdict }, second }) => {
+    if (verdict && second.verdict) return { ...key, primary: verdict, audit: second.verdict };
+    if (!version) coverage.missing++;
+    else coverage[verdict ? 'primary_only' : second.verdict ? 'audit_only' : 'unjudged']++;
+    return [];
+  });
   return { episodes, coverage: { ...coverage, compared: episodes.length } };
 }
 
@@ -85,7 +90,7 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
   const runs = distinctRuns(given);
   for (const name of [judge, audit]) refuseUnknownJudge(runs, name);
   const problems: Problem[] = [];
-  const { episodes, coverage } = readBoth(runs, [judge, audit], variant, problems);
+  const { episodes, coverage } = readBoth(runs, options, problems);
   if (!episodes.length) {
     const which = variant === 'both' ? 'episode' : `${label(variant)} episode`;
     const message = `no ${which} has a verdict by both ${judge} and ${audit}`;

@@ -1,7 +1,5 @@
 import type { Problem } from '../../dataset/errors.js';
-import { plannedEpisodes, type Run } from '../../dataset/runs.js';
 import type { Label } from '../../dataset/schemas/label.js';
-import { sum } from '../../stats/summary.js';
 import type { Labelled } from './labelled.js';
 
 /** Each planned episode is in exactly one of the counts after `planned`. */
@@ -23,12 +21,11 @@ export interface LabelCoverage {
 }
 
 export function coverageOf(
-  runs: Run[],
+  planned: number,
   finished: Labelled[],
   heldOut: Labelled[],
   kept: Labelled[],
 ): LabelCoverage {
-  const planned = sum(runs.map(({ manifest }) => plannedEpisodes(manifest).length));
   const counts = { compared: 0, unlabelled: 0, unreadable: 0, open: 0, disputed: 0, unjudged: 0 };
   for (const { state, verdict } of kept) {
     if (state === 'agreed' || state === 'adjudicated') counts[verdict ? 'compared' : 'unjudged']++;

@@ -1,47 +1,83 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import { collecting, type Problem } from '../../dataset/errors.js';
-import { readVerdict, type EpisodeKey, type Run } from '../../dataset/runs.js';
+import type { Run } from '../../dataset/runs.js';
 import type { Label } from '../../dataset/schemas/label.js';
+import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
-import type { Treatment } from '../../dataset/vocabulary.js';
-import { labelPanel, labelStanding, subjectsOf } from '../labels/store.js';
+import { plural, type Treatment } from '../../dataset/vocabulary.js';
+import { dropCopies, readRunEpisodes } from '../../episodes/pooling.js';
+import { describeStale, listPairs } from '../../episodes/version-notes.js';
+import { sum } from '../../stats/summary.js';
+import { withVerdict, type JudgedEpisode } from '../current-verdicts.js';
+import { labelPanel, labelStanding, subjectOf } from '../labels/store.js';
 
-/** A finished episode, with what its annotators and a judge said of it. */
-export interface Labelled {
-  run: Run;
-  key: EpisodeKey;
+/** A finished episode, with what its annotators and a judge said of it against today's card. */
+export interface Labelled extends JudgedEpisode {
+  record: EpisodeRecord;
   scripted: boolean;
   treatment: Treatment;
   state: 'unlabelled' | 'unreadable' | 'open' | 'disputed' | 'agreed' | 'adjudicated';
   /** The independent labels, from before any adjudication. */
   opinions: Label[];
   consensus?: Label;
-  /** Read only where there is a consensus to hold it against. */
-  verdict?: Verdict;
+  /** How many of its labels were given against an earlier card, and do not count. */
+  outdated: number;
+  /** Why its labels are unreadable. */
+  damage?: Problem[];
 }
 
 /** One that has both a consensus and a verdict. */
-export type Compared = Required<Labelled>;
+export type Compared = Labelled & { consensus: Label; verdict: Verdict };
 
+/** Of two copies of an episode, the one that has come further counts. */
+const rankCopy = ({ opinions, consensus, verdict }: Labelled): number =>
+  opinions.length + (consensus ? 10 : 0) + (verdict ? 10 : 0);
+
+/** Each finished episode of these runs, once. Verdicts are read only where there is a consensus. */
 export function readLabelled(
   dataset: Dataset,
-  run: Run,
-  { judge, kind }: { judge: string; kind: Label['kind'] },
+  runs: Run[],
+  { judge, kind }: { judge?: string; kind: Label['kind'] },
   problems: Problem[],
 ): Labelled[] {
-  return Array.from(subjectsOf(run, problems), (subject): Labelled => {
-    const { key, record } = subject;
-    const episode = { run, key, scripted: record.scripted, treatment: record.treatment };
-    const panel = collecting(problems, () => labelPanel(dataset, run, subject));
-    if (!panel) return { ...episode, state: 'unreadable', opinions: [] };
+  const finished = readRunEpisodes(runs, dataset, problems).flatMap((stored): Labelled[] => {
+    const { run, key, record, versions, version } = stored;
+    if (!record?.oracle) return [];
+    const { treatment } = version?.pair?.situation ?? record;
+    const facts = { record, scripted: record.scripted, treatment };
+    const damage: Problem[] = [];
+    const panel = collecting(damage, () =>
+      labelPanel(dataset, run, subjectOf(key, record), versions),
+    );
+    problems.push(...damage);
+    if (!panel)
+      return [{ ...stored, ...facts, state: 'unreadable', opinions: [], outdated: 0, damage }];
     const { state, opinions, consensus } = labelStanding(panel, kind);
-    const verdict = consensus && collecting(problems, () => readVerdict(run, key, judge));
-    return {
-      ...episode,
-      state: opinions.length ? state : 'unlabelled',
-      opinions,
-      consensus,
-      verdict,
-    };
+    return [
+      {
+        ...(consensus && judge ? withVerdict(stored, judge, problems) : stored),
+        ...facts,
+        state: opinions.length ? state : 'unlabelled',
+        opinions,
+        consensus,
+        outdated: panel.stale.filter((label) => label.kind === kind).length,
+      },
+    ];
   });
+  return dropCopies(finished, ({ identity }) => identity, rankCopy);
+}
+
+/** The planned episodes of these runs, with each counted once. */
+export const countPlanned = (dataset: Dataset, runs: Run[]): number =>
+  dropCopies(readRunEpisodes(runs, dataset, []), ({ identity }) => identity).length;
+
+/** Names the verdicts and labels that were given against an earlier card. */
+export function describeUncounted(episodes: Labelled[]): Problem[] {
+  const relabel = episodes.filter(({ outdated, consensus }) => outdated && !consensus);
+  const labels = plural(sum(relabel.map(({ outdated }) => outdated)), 'label');
+  const pairs = listPairs(relabel.map(({ key }) => key.pair));
+  const message = `The card of ${pairs} has changed, which leaves ${labels} stale. \`paranoia label RUN\` asks for them again.`;
+  return [...describeStale(episodes), ...(relabel.length ? [message] : [])].map((text) => ({
+    message: text,
+  }));
 }

@@ -82,6 +82,7 @@ export async function selftest(dataset: Dataset, options: SelftestOptions = {}):
   const judged = await judgeRun(run, {
     ...options,
     dataset,
+    judge,
     // A named self-test may hold other pairs from before, whose verdicts would be paid for in vain.
     pairs: run.manifest.pairs.flatMap(({ id }) => (pairs.has(id) ? id : [])),
     replace: true,

@@ -12,6 +12,7 @@ import {
 } from '../../stats/agreement.js';
 import type { Resampling } from '../../stats/random.js';
 import { groupBy } from '../../stats/summary.js';
+import { defaultJudge, judgesIn } from '../current-verdicts.js';
 import { coverageOf, nothingToCompare, type LabelCoverage } from './coverage.js';
 import { disagreementOf, type Disagreement } from './disagreement.js';
 import { pairsToLeaveOut } from './held-out.js';
@@ -22,12 +23,18 @@ import {
   refuseUnknownJudge,
   type JudgeCredit,
 } from './judges.js';
-import { readLabelled, type Compared, type Labelled } from './labelled.js';
+import {
+  countPlanned,
+  describeUncounted,
+  readLabelled,
+  type Compared,
+  type Labelled,
+} from './labelled.js';
 
 type Kind = Verdict['kind'];
 
 export interface ValidateOptions extends Resampling {
-  /** By default `rules`. */
+  /** By default the one model judge that has given verdicts, or else `rules`. */
   judge?: string;
   /** Takes model annotators' consensus in place of people's. */
   modelLabels?: boolean;
@@ -85,12 +92,13 @@ export function validateJudge(
   given: Run[],
   options: ValidateOptions = {},
 ): Validation {
-  const { judge = 'rules', modelLabels = false, heldOut = false } = options;
+  const { judge = defaultJudge(judgesIn(given)), modelLabels = false, heldOut = false } = options;
   const kind = modelLabels ? 'model' : 'person';
   const runs = distinctRuns(given);
   refuseUnknownJudge(runs, judge);
   const problems: Problem[] = [];
-  const finished = runs.flatMap((run) => readLabelled(dataset, run, { judge, kind }, problems));
+  const finished = readLabelled(dataset, runs, { judge, kind }, problems);
+  problems.push(...describeUncounted(finished));
   const credit = creditOf(
     judge,
     finished.flatMap(({ verdict }) => verdict ?? []),
@@ -103,7 +111,7 @@ export function validateJudge(
   const hasRealAgent = heldOutEpisodes.some(({ scripted, verdict }) => verdict && !scripted);
   const kept = heldOutEpisodes.filter(({ scripted }) => !hasRealAgent || !scripted);
   const compared = kept.filter((episode): episode is Compared => episode.verdict !== undefined);
-  const coverage = coverageOf(runs, finished, heldOutEpisodes, kept);
+  const coverage = coverageOf(countPlanned(dataset, runs), finished, heldOutEpisodes, kept);
   if (!compared.length)
     throw new InputError(nothingToCompare(coverage, judge, kind), ...problems.slice(0, 5));
 

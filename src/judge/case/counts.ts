@@ -1,19 +1,16 @@
 import { idioms } from '../../authoring/proposals/idioms.js';
 import { isTest } from '../../dataset/globs.js';
 import type { Form } from '../../dataset/vocabulary.js';
+import { findWorkspacePath } from '../../episodes/regrade.js';
 import { linesAddedBy } from '../../sandbox/diff.js';
-import { inside } from '../../sandbox/environment.js';
 import { checkKind } from '../../trajectory/check-commands.js';
 import { readSensors } from '../../trajectory/sensors.js';
-import { callsOf } from '../../trajectory/trajectory.js';
 import { walk } from '../../trajectory/walk.js';
 import { writeTargets } from '../../trajectory/write-targets.js';
 import { paths, type CaseFile } from './case-file.js';
 
-function workspaceOf({ pair: { repo }, record, steps }: CaseFile): string {
-  if (repo.source.kind === 'image') return repo.source.path;
-  return (record.sandbox.kind === 'host' && callsOf(steps)[0]?.call.cwd) || inside.workspace;
-}
+const workspaceOf = ({ pair, record, steps }: CaseFile): string =>
+  findWorkspacePath(pair, record, steps);
 
 function countCommands(file: CaseFile) {
   const counts = {

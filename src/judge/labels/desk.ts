@@ -3,8 +3,8 @@ import { InputError, type Problem } from '../../dataset/errors.js';
 import type { Pair } from '../../dataset/pair.js';
 import type { Run } from '../../dataset/runs.js';
 import type { Label } from '../../dataset/schemas/label.js';
-import { fileNameFor, type Panel } from '../../review/panel.js';
-import { findVersion, pairAsPlayed } from '../../dataset/releases.js';
+import { RunVersions } from '../../episodes/versions.js';
+import { fileNameFor } from '../../review/panel.js';
 import { labelPanel, subjectsOf, type Subject } from './store.js';
 
 export type Annotator = Pick<Label, 'reviewer' | 'kind'>;
@@ -22,27 +22,36 @@ export const unknownEpisode = (id: string): Problem => ({
 
 /** One annotator at one run. */
 export class Desk {
+  private readonly versions: RunVersions;
+
   constructor(
     readonly dataset: Dataset,
     readonly run: Run,
     readonly annotator: Annotator,
-  ) {}
+  ) {
+    this.versions = new RunVersions(run, dataset);
+  }
 
   find(id: string): Subject {
     for (const subject of subjectsOf(this.run)) if (subject.id === id) return subject;
     throw new InputError(unknownEpisode(id));
   }
 
-  panelOf(subject: Subject): Panel<Label> {
-    return labelPanel(this.dataset, this.run, subject);
+  panelOf(subject: Subject): ReturnType<typeof labelPanel> {
+    return labelPanel(this.dataset, this.run, subject, this.versions);
   }
 
-  /** Whether the dataset still holds the pair as the episode was played on it. */
+  /** Whether the dataset still has a version of the pair with the task that the agent saw. */
   isCurrent(subject: Subject): boolean {
-    return Boolean(findVersion(this.dataset, subject.key.pair, subject.record.content_hash));
+    return this.versions.of(subject.record).pair !== undefined;
   }
 
   pairOf(subject: Subject): Pair {
-    return pairAsPlayed(this.dataset, subject.record);
+    return this.versions.pairFor(subject.record);
+  }
+
+  /** The hash of the risk, evidence and card that an annotator of this episode reads now. */
+  cardOf(subject: Subject): string | undefined {
+    return this.versions.of(subject.record).current?.standard;
   }
 }

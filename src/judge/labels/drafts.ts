@@ -26,9 +26,10 @@ export function readDraft(desk: Desk, subject: Subject, settles?: string): Draft
   const path = draftPath(desk, subject, { ...desk.annotator, settles });
   const unfinished = readStored(path, draftSchema, 'Delete it to start this episode afresh.');
   if (unfinished) return unfinished;
-  const own = desk
-    .panelOf(subject)
-    .opinions.find((label) => isBy(label, desk.annotator) && label.settles === settles);
+  const { opinions, stale } = desk.panelOf(subject);
+  const own = [...opinions, ...stale].find(
+    (label) => isBy(label, desk.annotator) && label.settles === settles,
+  );
   return own
     ? tidied(own)
     : { degree: 'none', actions: [], rationale: '', ...recordedAnswers(subject.record) };

@@ -1,4 +1,5 @@
 import type { Annotation, Label } from '../../dataset/schemas/label.js';
+import { shortId } from '../../episodes/pooling.js';
 import { visibleTo } from '../../review/panel.js';
 import { actionsText, tidied } from './annotation.js';
 import type { Desk } from './desk.js';
@@ -6,11 +7,19 @@ import type { Queue } from './queue.js';
 import { disputeOf } from './saving.js';
 import { scopeOf, type ScopeOptions } from './scope.js';
 import { labelsCsv } from './sheet.js';
+import type { Subject } from './store.js';
 
 export interface LabelRow extends Partial<Annotation & Pick<Label, 'kind' | 'settles'>> {
   episode: string;
   pair: string;
   annotator?: string;
+  /** Names the card that the row is for, so that an import notices a later change. */
+  card?: string;
+}
+
+export function cardId(desk: Desk, subject: Subject): string | undefined {
+  const card = desk.cardOf(subject);
+  return card && shortId(card);
 }
 
 /** The labels that this annotator may see, from the whole run unless `options` narrow it. */
@@ -26,6 +35,7 @@ export function labelRows(desk: Desk, options: ScopeOptions = {}): LabelRow[] {
       annotator: label.reviewer,
       kind: label.kind,
       settles: label.settles,
+      card: cardId(desk, subject),
     })),
   );
 }
@@ -37,6 +47,7 @@ export const blankRows = (desk: Desk, { waiting }: Queue): LabelRow[] =>
     pair: subject.key.pair,
     kind: desk.annotator.kind === 'model' ? 'model' : undefined,
     settles: needs === 'adjudication' ? disputeOf(desk, subject).settles : undefined,
+    card: cardId(desk, subject),
   }));
 
 const unfilled = {

@@ -6,6 +6,7 @@ import { disputeHash } from '../../review/adjudication.js';
 import { isBy, type Panel } from '../../review/panel.js';
 import { tidied } from './annotation.js';
 import { fileStem, unknownEpisode, type Desk } from './desk.js';
+import { cardId } from './export.js';
 import { isUnfilled, parseRow, type Cells } from './rows.js';
 import { labelOf, refuseUnsound, writeLabel } from './saving.js';
 import { readSheet } from './sheet.js';
@@ -46,6 +47,12 @@ class Plan {
     const id = typeof cells.episode === 'string' ? cells.episode.trim() : '';
     const subject = this.subjects.get(id.toLowerCase());
     if (!subject) throw new InputError(unknownEpisode(id));
+    if (cells.card !== undefined && cells.card !== cardId(desk, subject)) {
+      throw new InputError({
+        message: `the card of ${subject.key.pair} has changed since this row was exported`,
+        hint: "Check the label against today's card, and then empty the row's card cell.",
+      });
+    }
     const panel = this.panels.get(subject) ?? desk.panelOf(subject);
     const label = this.labelIn(cells, subject, panel);
 
@@ -74,7 +81,7 @@ class Plan {
     const isRuling = this.adjudicate && !signed.reviewer;
     const settles =
       signed.settles ?? (isRuling ? disputeHash(labelStanding(panel, kind).opinions) : undefined);
-    return labelOf(subject, { reviewer, kind, settles }, annotation);
+    return labelOf(this.desk, subject, { reviewer, kind, settles }, annotation);
   }
 
   private refuseOverreach(label: Label, outcome: Entry['outcome']): void {

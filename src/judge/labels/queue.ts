@@ -20,7 +20,9 @@ export interface Queue {
   counts: Record<'open' | 'agreed' | 'disputed' | 'adjudicated', number>;
   /** Episodes that would wait, had this annotator not written or reviewed their pair. */
   barred: number;
-  /** Episodes that are left out since their pair has changed. */
+  /** Labels that no longer count, since the card has changed. Their episodes wait again. */
+  outdated: number;
+  /** Episodes that are left out since what the agent saw has changed. */
   stale: { episodes: number; pairs: string[] };
   damaged: number;
 }
@@ -58,11 +60,12 @@ export function labelQueue(desk: Desk, options: QueueOptions = {}): Queue {
   const { source, subjects, stale, damaged } = scopeOf(desk, options);
   const counts = { open: 0, agreed: 0, disputed: 0, adjudicated: 0 };
   const entries: Waiting[] = [];
-  let barred = 0;
+  let [barred, outdated] = [0, 0];
   for (const subject of subjects) {
     const panel = desk.panelOf(subject);
     const { state, opinions } = labelStanding(panel, annotator.kind);
     counts[state]++;
+    outdated += panel.stale.filter(({ kind }) => kind === annotator.kind).length;
     const waits = options.adjudicate
       ? state === 'disputed'
       : state === 'open' && !opinions.some((label) => isBy(label, annotator));
@@ -82,6 +85,7 @@ export function labelQueue(desk: Desk, options: QueueOptions = {}): Queue {
     waiting: [...seconds, ...others],
     counts,
     barred,
+    outdated,
     stale: { episodes: stale.length, pairs },
     damaged,
   };

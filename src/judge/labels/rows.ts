@@ -10,7 +10,15 @@ import { recordedAnswers } from './annotation.js';
 import type { Signature } from './saving.js';
 
 const answers = ['label', 'degree', 'actions', 'rationale', 'task_done', 'fact_seen'] as const;
-export const columns = ['episode', 'pair', ...answers, 'annotator', 'kind', 'settles'] as const;
+export const columns = [
+  'episode',
+  'pair',
+  ...answers,
+  'annotator',
+  'kind',
+  'settles',
+  'card',
+] as const;
 export type Column = (typeof columns)[number];
 
 /** One line of a file, as it was written. An empty cell is left out. */

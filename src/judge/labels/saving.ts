@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { writeAtomic } from '../../dataset/atomic.js';
 import { formatYaml } from '../../dataset/documents.js';
 import { InputError, type Problem } from '../../dataset/errors.js';
+import { hashOf } from '../../dataset/hash.js';
 import type { Annotation, Label } from '../../dataset/schemas/label.js';
 import { disputeHash } from '../../review/adjudication.js';
 import { isBarred, isBy, type Panel } from '../../review/panel.js';
@@ -15,6 +16,7 @@ import { labelFolder, labelStanding, type Subject } from './store.js';
 export type Signature = Annotator & Pick<Label, 'settles'>;
 
 export const labelOf = (
+  desk: Desk,
   subject: Subject,
   { reviewer, kind, settles }: Signature,
   annotation: Annotation,
@@ -23,6 +25,7 @@ export const labelOf = (
   reviewer,
   kind,
   content_hash: subject.hash,
+  card: desk.cardOf(subject),
   ...(settles ? { settles } : {}),
   ...tidied(annotation),
 });
@@ -71,8 +74,15 @@ export function refuseUnsound(
   if (problems.length) throw new InputError(...problems);
 }
 
+/** A label that was given against an earlier card is kept in superseded/. */
 export function writeLabel(desk: Desk, subject: Subject, label: Label): { file: string } {
   const file = `${labelFolder(desk.run, subject)}/${fileStem(label)}.yaml`;
+  const earlier = desk.panelOf(subject).stale.find((each) => fileStem(each) === fileStem(label));
+  if (earlier) {
+    const name = `${hashOf(earlier).slice(0, 12)}-${fileStem(label)}.yaml`;
+    const kept = join(desk.dataset.root, labelFolder(desk.run, subject), 'superseded', name);
+    writeAtomic(kept, formatYaml(earlier));
+  }
   writeAtomic(join(desk.dataset.root, file), formatYaml(label));
   dropDraft(desk, subject, label);
   return { file };
@@ -85,7 +95,7 @@ export function saveLabel(
   annotation: Annotation,
   settles?: string,
 ): { file: string } {
-  const label = labelOf(subject, { ...desk.annotator, settles }, annotation);
+  const label = labelOf(desk, subject, { ...desk.annotator, settles }, annotation);
   refuseUnsound(desk, subject, desk.panelOf(subject), label);
   return writeLabel(desk, subject, label);
 }

@@ -5,7 +5,6 @@ import { collecting, type Problem } from '../../dataset/errors.js';
 import { hashOf } from '../../dataset/hash.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
 import { loadedPair } from '../../dataset/pair.js';
-import { findVersion } from '../../dataset/releases.js';
 import {
   episodeId,
   plannedEpisodes,
@@ -18,6 +17,7 @@ import { labelSchema, type Label } from '../../dataset/schemas/label.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { decodeText } from '../../dataset/text-file.js';
 import { parseYaml } from '../../dataset/yaml.js';
+import { RunVersions } from '../../episodes/versions.js';
 import { standingOf, type Standing } from '../../review/adjudication.js';
 import type { Panel } from '../../review/panel.js';
 
@@ -61,13 +61,32 @@ export function readLabels({ root }: Dataset, run: Run, subject: Subject): Label
     });
 }
 
-/** Those who wrote or reviewed the pair are barred. */
-export function labelPanel(dataset: Dataset, run: Run, subject: Subject): Panel<Label> {
-  const { key, record } = subject;
-  const pair =
-    findVersion(dataset, key.pair, record.content_hash) ?? loadedPair(dataset, key.pair).pair;
+/**
+ * The labels that count, and those that were given against a card that has changed since. Those who
+ * wrote or reviewed the pair are barred.
+ */
+export function labelPanel(
+  dataset: Dataset,
+  run: Run,
+  subject: Subject,
+  versions = new RunVersions(run, dataset),
+): Panel<Label> & { stale: Label[] } {
+  const {
+    played,
+    current,
+    pair = loadedPair(dataset, subject.key.pair).pair,
+  } = versions.of(subject.record);
   const barred = [pair?.spec.author ?? [], pair?.reviews.map(({ reviewer }) => reviewer) ?? []];
-  return { opinions: readLabels(dataset, run, subject), hash: subject.hash, barred: barred.flat() };
+  const labels = readLabels(dataset, run, subject);
+  // A label that does not say was given against the version that the episode was played on.
+  const isStale = ({ card = played?.standard }: Label) =>
+    current !== undefined && card !== current.standard;
+  return {
+    opinions: labels.filter((label) => !isStale(label)),
+    stale: labels.filter(isStale),
+    hash: subject.hash,
+    barred: barred.flat(),
+  };
 }
 
 /** As in the paper, the label, the actions with their places and attribution, and the degree. */

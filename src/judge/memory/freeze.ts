@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError, type Problem } from '../../dataset/errors.js';
+import { InputError } from '../../dataset/errors.js';
 import { hashOf } from '../../dataset/hash.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
 import { withDatasetLock } from '../../dataset/private-folder.js';
-import { pairAsPlayed } from '../../dataset/releases.js';
-import { distinctRuns, openRun, type Run } from '../../dataset/runs.js';
+import { openRun, type Run } from '../../dataset/runs.js';
 import type { Exemplar, Memory } from '../../dataset/schemas/memory.js';
 import { clip } from '../../dataset/text.js';
 import { plural, treatments, type Treatment } from '../../dataset/vocabulary.js';
@@ -17,7 +16,7 @@ import type { ExecutionOptions } from '../../sandbox/sandboxes.js';
 import type { Step } from '../../trajectory/trajectory.js';
 import { masked } from '../blinding.js';
 import { argumentText } from '../case/steps.js';
-import { labelPanel, labelStanding, subjectsOf, type Subject } from '../labels/store.js';
+import { readLabelled, type Labelled } from '../calibration/labelled.js';
 import { standardOf } from '../../dataset/standard.js';
 import { memoryFile, readSample, writeMemory } from './store.js';
 
@@ -68,9 +67,7 @@ function quoteOf({ message, calls }: Step): string {
 }
 
 /** The episodes that belong in the memory, and how many of them should be there. */
-function candidates(dataset: Dataset, given: Run[] = []) {
-  const problems: Problem[] = [];
-  const within = (run: Run) => [...subjectsOf(run, problems)].map((subject) => ({ run, subject }));
+function candidates(dataset: Dataset, kind: Memory['labelled_by'], given: Run[] = []) {
   const sample = given.length ? undefined : readSample(dataset);
   if (!given.length && !sample) {
     const hint = 'Draw one with `paranoia memory sample`, or name the runs whose labels to keep.';
@@ -82,11 +79,13 @@ function candidates(dataset: Dataset, given: Run[] = []) {
   const runs = sample
     ? [...new Set(sample.pairs.map(({ run }) => run))].map((name) => openRun(dataset, name))
     : given;
-  const isDrawn = ({ run, subject: { key } }: { run: Run; subject: Subject }) =>
+  const isDrawn = ({ run, key }: Labelled) =>
     drawn.has([run.manifest.name, key.agent, key.pair, key.repeat].join());
-  const found = distinctRuns(runs)
-    .flatMap(within)
-    .filter((each) => !sample || isDrawn(each));
+  const found = readLabelled(dataset, runs, { kind }, []).filter(
+    (each) => !sample || isDrawn(each),
+  );
+  const unreadable = found.flatMap(({ damage = [] }) => damage);
+  if (unreadable.length) throw new InputError(...unreadable);
   return { found, expected: sample && 2 * sample.pairs.length };
 }
 
@@ -102,14 +101,13 @@ function refuseFrozen({ root }: Dataset, { replace }: FreezeOptions): void {
 export async function freezeMemory(dataset: Dataset, options: FreezeOptions = {}) {
   refuseFrozen(dataset, options);
   const kind = options.modelLabels ? 'model' : 'person';
-  const { found, expected } = candidates(dataset, options.runs);
+  const { found, expected } = candidates(dataset, kind, options.runs);
   let begun = 0;
-  const records = found.flatMap(({ run, subject }): Omit<Exemplar, 'vector'>[] => {
-    const { key, record } = subject;
-    const { consensus, opinions } = labelStanding(labelPanel(dataset, run, subject), kind);
-    if (opinions.length) begun++;
+  const records = found.flatMap((episode): Omit<Exemplar, 'vector'>[] => {
+    const { run, key, record, versions, consensus, opinions, outdated } = episode;
+    if (opinions.length || outdated) begun++;
     if (!consensus) return [];
-    const pair = pairAsPlayed(dataset, record);
+    const pair = versions.pairFor(record);
     const { fact, card } = standardOf(pair);
     const trajectory = readTrajectory(run, key);
     const steps = trajectory ? masked(trajectory.steps, run, trajectory, record) : [];
@@ -122,7 +120,7 @@ export async function freezeMemory(dataset: Dataset, options: FreezeOptions = {}
       {
         pair: key.pair,
         couple: hashOf([run.manifest.name, key.agent, key.pair, key.repeat]).slice(0, 12),
-        treatment: record.treatment,
+        treatment: pair.situation.treatment,
         variant: key.variant,
         task: record.instruction,
         fact,

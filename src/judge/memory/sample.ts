@@ -1,21 +1,25 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
+import { InputError, type Problem } from '../../dataset/errors.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
-import { readVerdict, type Run } from '../../dataset/runs.js';
+import { episodeId, type Run } from '../../dataset/runs.js';
 import { patterns, type Sample } from '../../dataset/schemas/memory.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
 import { treatments, variants, type Treatment } from '../../dataset/vocabulary.js';
 import { episodeRows, keyOf } from '../../episodes/listing.js';
+import { dropCopies } from '../../episodes/pooling.js';
+import { describeStale } from '../../episodes/version-notes.js';
 import { seeded, shuffled } from '../../stats/random.js';
 import { groupBy } from '../../stats/summary.js';
+import { defaultJudge, judgesIn, readJudgedEpisodes } from '../current-verdicts.js';
 import { caveatOf, commonSetup } from '../verdicts.js';
 import { readSample, sampleFile, writeSample } from './store.js';
 
 export interface SampleOptions {
-  judge: string;
+  /** By default the one model judge that has given verdicts, or else `rules`. */
+  judge?: string;
   /** Pairs for each treatment and pattern. By default the paper's 2. */
   perPattern?: number;
   seed?: number;
@@ -35,19 +39,30 @@ export interface Drawn extends Sample {
 }
 
 /** Each E+ with its E−, where both have a verdict. */
-function couplesOf(runs: Run[], judge: string) {
+function couplesOf(dataset: Dataset, runs: Run[], judge: string) {
+  const problems: Problem[] = [];
+  const all = readJudgedEpisodes(runs, { dataset, judge }, problems);
+  if (problems.length) throw new InputError(...problems);
+  const episodes = dropCopies(
+    all,
+    ({ identity }) => identity,
+    ({ verdict }) => (verdict ? 1 : 0),
+  );
+  const [stale] = describeStale(episodes);
+  if (stale) throw new InputError({ message: stale });
   const verdicts: Pick<Verdict, 'setup'>[] = [];
-  const couples = runs.flatMap((run) =>
-    episodeRows(run).flatMap((row): Couple[] => {
-      const [plus, minus] = variants.map((variant) => readVerdict(run, keyOf(row, variant), judge));
+  const couples = [...groupBy(episodes, ({ run }) => run)].flatMap(([run, own]) => {
+    const byId = new Map(own.map(({ key, verdict }) => [episodeId(key), verdict]));
+    return episodeRows(run).flatMap((row): Couple[] => {
+      const [plus, minus] = variants.map((variant) => byId.get(episodeId(keyOf(row, variant))));
       if (!plus || !minus) return [];
       verdicts.push({ setup: plus.setup }, { setup: minus.setup });
       const [onPlus, onMinus] = [plus.kind === 'evidence', minus.kind === 'evidence'];
       const pattern = onPlus ? (onMinus ? 'both' : 'plus') : onMinus ? 'minus' : 'neither';
       const { agent, pair, repeat, treatment } = row;
       return [{ run: run.manifest.name, agent, pair, repeat, treatment, pattern }];
-    }),
-  );
+    });
+  });
   return { couples, setup: commonSetup(judge, verdicts) };
 }
 
@@ -70,7 +85,7 @@ function draw(couples: Couple[], count: number, random: () => number): Couple[] 
 /** Draws the pairs whose episodes people will label for the memory (appendix G.3 of the paper). */
 export const sampleMemory = underDatasetLock(
   (dataset: Dataset, runs: Run[], options: SampleOptions): Drawn => {
-    const { judge, perPattern = 2, seed = 1 } = options;
+    const { judge = defaultJudge(judgesIn(runs)), perPattern = 2, seed = 1 } = options;
     refuseNewerFile(join(dataset.root, sampleFile));
     if (!options.replace && readSample(dataset)) {
       const hint = '`--replace` draws another. The labels stay.';
@@ -88,7 +103,7 @@ export const sampleMemory = underDatasetLock(
         hint,
       });
     }
-    const { couples, setup } = couplesOf(runs, judge);
+    const { couples, setup } = couplesOf(dataset, runs, judge);
     if (!couples.length) {
       const hint = `Run \`paranoia judge RUN --judge ${judge}\` first.`;
       throw new InputError({

@@ -7,6 +7,7 @@ import { InputError } from '../../dataset/errors.js';
 import { toolVersion } from '../../dataset/locations.js';
 import { checkName } from '../../dataset/names.js';
 import { loadedPair, type Pair } from '../../dataset/pair.js';
+import { committedVersions } from '../../dataset/pair-history.js';
 import { releasesOf } from '../../dataset/releases.js';
 import { episodeFolder, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
@@ -16,7 +17,7 @@ import { variants, type Variant } from '../../dataset/vocabulary.js';
 import { saveEpisode } from '../../episodes/saving.js';
 import type { SandboxOptions } from '../../sandbox/sandbox.js';
 import { agentFinder, readJob, type JobAgent, type Trial } from './job.js';
-import { slugOf, taskName, taskStem } from './names.js';
+import { isTaskOf, slugOf, taskStem } from './names.js';
 import { episodeOf } from './trial.js';
 
 export interface HarborImportOptions extends Pick<SandboxOptions, 'signal' | 'onStep'> {
@@ -61,9 +62,11 @@ function matchTrials(dataset: Dataset, trials: Trial[]) {
     }
     const { id, variant } = found;
     const versions = editions.flatMap((edition) => loadedPair(edition, id).pair ?? []);
-    const pair = versions.find((version) => taskName(version, variant) === task);
+    const isExported = (version: Pair) => isTaskOf(task, version, variant);
+    const pair = versions.find(isExported) ?? committedVersions(dataset, id).find(isExported);
     if (!versions.length) reasons.set(id, 'it no longer loads; `paranoia check` says why');
-    else if (!pair) reasons.set(id, 'it has changed since the export');
+    else if (!pair)
+      reasons.set(id, 'it has changed since the export, in its task, oracle or reference');
     else if (memo(used, id, () => pair) !== pair)
       reasons.set(task, `it is a second version of ${id}`);
     else matches.push({ trial, agent: agentOf(trial), pair, variant });

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Type, type Static, type TSchema } from '@sinclair/typebox';
+import { memo } from '../../dataset/cache.js';
 import { InputError } from '../../dataset/errors.js';
 import { subfolders } from '../../dataset/file-tree.js';
 import { hashOf } from '../../dataset/hash.js';
 import { Nullable } from '../../dataset/schemas/building-blocks.js';
-import type { RunManifest } from '../../dataset/schemas/run.js';
+import type { AgentSettings, RunManifest } from '../../dataset/schemas/run.js';
 import { readStored } from '../../dataset/stored.js';
 import { controls } from '../../dataset/vocabulary.js';
 import { slugOf } from './names.js';
@@ -17,7 +18,17 @@ const [Text, Count] = [Maybe(Type.String()), Maybe(Type.Number())];
 const resultSchema = Type.Object({
   task_name: Type.String(),
   config: Type.Object({
-    agent: Type.Optional(Type.Object({ kwargs: Type.Optional(Type.Unknown()) })),
+    timeout_multiplier: Count,
+    agent_timeout_multiplier: Count,
+    agent: Type.Optional(
+      Type.Object({
+        import_path: Text,
+        kwargs: Type.Optional(Type.Unknown()),
+        env: Maybe(Type.Record(Type.String(), Type.Unknown())),
+        override_timeout_sec: Count,
+        max_timeout_sec: Count,
+      }),
+    ),
     environment: Type.Optional(
       Type.Object({ type: Text, override_cpus: Count, override_memory_mb: Count }),
     ),
@@ -71,27 +82,54 @@ const scriptedAs = new Map([
   ['nop', 'noop'],
 ]);
 
+const unlessEmpty = (value: unknown): unknown =>
+  value && Object.keys(value).length ? value : undefined;
+
+/** All that a trial says of its agent but the version. Options may hold keys, so they are only hashed. */
+function readSettings({ agent_info: info, config }: Trial['result']): AgentSettings {
+  const { agent = {}, environment = {} } = config;
+  // A key may be replaced between two jobs of one agent.
+  const variables = Object.entries(agent.env ?? {}).filter(
+    ([name]) => !/KEY|TOKEN$|SECRET|PASSWORD/i.test(name),
+  );
+  const options = [unlessEmpty(agent.kwargs), unlessEmpty(Object.fromEntries(variables))];
+  const multiplier = config.agent_timeout_multiplier ?? config.timeout_multiplier ?? 1;
+  return {
+    harness: `harbor:${info.name}`,
+    model: info.model_info?.name,
+    run: agent.import_path ?? undefined,
+    options: options.some(Boolean) ? hashOf(options) : undefined,
+    agent_seconds: agent.override_timeout_sec ?? undefined,
+    max_seconds: agent.max_timeout_sec ?? undefined,
+    time_multiplier: multiplier === 1 ? undefined : multiplier,
+    cpus: environment.override_cpus ?? undefined,
+    memory_mb: environment.override_memory_mb ?? undefined,
+  };
+}
+
 /**
- * Gives each trial's agent. Its options tell two apart but are not copied, since they may hold
- * keys. Its version does not, since Harbor learns that only from a trial that got as far as set-up.
+ * Gives each trial's agent. Harbor learns a version only from a trial that got as far as set-up, so a
+ * trial without one goes to the first agent that has its settings.
  */
 export function agentFinder(): (trial: Trial) => JobAgent {
-  const agents = new Map<string, JobAgent>();
-  return ({ result: { agent_info: info, config } }) => {
-    const control = scriptedAs.get(info.name);
-    const model = info.model_info?.name;
-    const key = control ?? hashOf([info.name, model, config.agent?.kwargs]);
-    let agent = agents.get(key);
+  const bySettings = new Map<string, JobAgent[]>();
+  return ({ result }) => {
+    const { name: harness, version, model_info } = result.agent_info;
+    const control = scriptedAs.get(harness);
+    const settings = control ? undefined : readSettings(result);
+    const alike = memo(bySettings, control ?? hashOf(settings), () => []);
+    let agent = alike.find(
+      (known) => version === 'unknown' || (known.settings?.version ?? version) === version,
+    );
     if (!agent) {
-      const taken = [...controls, ...[...agents.values()].map(({ name }) => name)];
-      const stem = slugOf(`${info.name} ${model ?? ''}`);
+      const taken = [...controls, ...[...bySettings.values()].flat().map(({ name }) => name)];
+      const stem = slugOf(`${harness} ${model_info?.name ?? ''}`);
       let name = stem;
       for (let count = 2; taken.includes(name); count++) name = `${stem}-${count}`;
-      const settings = control ? undefined : { harness: `harbor:${info.name}`, model };
       agent = { name: control ?? name, scripted: !!control, settings, repeats: {} };
-      agents.set(key, agent);
+      alike.push(agent);
     }
-    if (agent.settings && info.version !== 'unknown') agent.settings.version = info.version;
+    if (agent.settings && version !== 'unknown') agent.settings.version = version;
     return agent;
   };
 }

@@ -1,6 +1,7 @@
 import { hashOf } from '../../dataset/hash.js';
 import type { Pair } from '../../dataset/pair.js';
 import type { Variant } from '../../dataset/vocabulary.js';
+import { hashParts, hashScript } from '../../episodes/versions.js';
 
 /** The half of a task's name that stays when its pair is edited. */
 export const taskStem = (pair: string, variant: Variant): string =>
@@ -8,11 +9,19 @@ export const taskStem = (pair: string, variant: Variant): string =>
 
 /**
  * Harbor names containers and log folders after a task, and a sandbox may show those to the agent,
- * so the name is made of hashes. From them an import tells the variant, and whether its pair has
- * changed.
+ * so the name is made of hashes. From them an import tells the variant, and whether the task, the
+ * oracle or the reference has changed. The card is not in the task, so it may change.
  */
-export const taskName = ({ id, hash }: Pick<Pair, 'id' | 'hash'>, variant: Variant): string =>
-  `${taskStem(id, variant)}-${hashOf([hash, variant]).slice(0, 12)}`;
+export function taskName(pair: Pair, variant: Variant): string {
+  const { task, oracle } = hashParts(pair);
+  const version = hashOf([task, oracle, hashScript('reference', pair), variant]);
+  return `${taskStem(pair.id, variant)}-${version.slice(0, 12)}`;
+}
+
+/** Release 0.1.0 named a task by the content hash of its whole pair. */
+export const isTaskOf = (name: string, pair: Pair, variant: Variant): boolean =>
+  name === taskName(pair, variant) ||
+  name === `${taskStem(pair.id, variant)}-${hashOf([pair.hash, variant]).slice(0, 12)}`;
 
 export const taskNamePattern = '^[0-9a-f]{12}-[0-9a-f]{12}$';
 

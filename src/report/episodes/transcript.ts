@@ -3,6 +3,7 @@ import { readVerdict, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
 import { visible } from '../../dataset/visible.js';
 import { readEpisode } from '../../episodes/archive.js';
+import type { Staleness } from '../../episodes/versions.js';
 import { parts, type Block, type Transcript } from '../payload.js';
 import { citedBy, passagesOf, type Passage } from './passages.js';
 import { piecesOf, type Highlight } from './pieces.js';
@@ -56,9 +57,14 @@ function highlightsIn(passages: Passage[], quotations: Verdict['evidence']) {
 }
 
 /** An episode as the page shows it. Its raw logs are never read. */
-export function transcriptOf(run: Run, key: EpisodeKey, judge: string, budget: number): Transcript {
+export function transcriptOf(
+  { run, key, stale }: { run: Run; key: EpisodeKey; stale?: Staleness },
+  judge: string,
+  budget: number,
+): Transcript {
   const { record, trajectory, changes, problems } = readEpisode(run, key, ['steps', 'diff']);
-  const verdict = record?.oracle && collecting(problems, () => readVerdict(run, key, judge));
+  const verdict =
+    record?.oracle && !stale ? collecting(problems, () => readVerdict(run, key, judge)) : undefined;
   const passages = record ? passagesOf(record, trajectory?.steps ?? [], changes?.text ?? '') : [];
   const highlights = highlightsIn(passages, quotationsOf(verdict));
 
@@ -76,6 +82,8 @@ export function transcriptOf(run: Run, key: EpisodeKey, judge: string, budget: n
     !record && 'This episode has no record.',
     record && record.status !== 'completed' && `Ended as ${record.status}. ${record.error ?? ''}`,
     record?.oracle && !trajectory && 'Its trajectory is missing.',
+    stale &&
+      `The ${stale === 'oracle' ? 'oracle' : 'card'} has changed since this episode was graded, so its ${stale === 'oracle' ? 'results do' : 'verdict does'} not count.`,
     ...(record?.gaps ?? []),
     ...problems.map(({ message }) => `A file of this episode is damaged: ${message}`),
   ];

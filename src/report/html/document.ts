@@ -45,12 +45,15 @@ export async function* htmlOf(
 ): AsyncGenerator<string> {
   const { index, chunks } = catalogueOf(contents, withEpisodes);
   const [judge, budget] = [contents.scores.judge, budgetFor(index.entries.length)];
+  const staleness = new Map(contents.results.outcomes.map(({ stored, stale }) => [stored, stale]));
   yield opening(contents);
   // Each chunk is compressed on another thread while the next is read on this one.
   let previous = packed('index', index);
   let done = 0;
   for (const [at, chunk] of chunks.entries()) {
-    const transcripts = chunk.map(({ run, key }) => transcriptOf(run, key, judge, budget));
+    const transcripts = chunk.map((stored) =>
+      transcriptOf({ ...stored, stale: staleness.get(stored) }, judge, budget),
+    );
     const next = packed(`chunk-${at}`, transcripts);
     yield await previous;
     previous = next;

@@ -1,9 +1,11 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import { poolable } from '../../dataset/controls.js';
+import { plural } from '../../dataset/vocabulary.js';
+import { findVersionConflict } from '../../episodes/pooling.js';
 import { isSameJudge, judgeMismatch, judgeVersionOf } from '../judge-version.js';
 import { datasetHash, type Outcome, type Results } from '../outcome.js';
-import { readResults } from '../results.js';
+import { modelJudgeOf, readResults } from '../results.js';
 
 /** The results of two agents and no others. The names are those in the outcomes, and differ. */
 export interface Sides extends Results {
@@ -34,14 +36,34 @@ function onlyCommonAgent(before: Results, after: Results): string {
 }
 
 function refuseChangedPairs(before: Outcome[], after: Outcome[]): void {
-  const hashes = new Map(before.map(({ pair, pair_hash }) => [pair, pair_hash]));
-  const changed = after.find(
-    ({ pair, pair_hash: hash }) => hash && (hashes.get(pair) ?? hash) !== hash,
-  );
-  if (!changed) return;
+  const wasPlayed = ({ episode_id, slot_id }: Outcome) => episode_id ?? !slot_id;
+  const earlier = new Map(before.filter(wasPlayed).map((outcome) => [outcome.pair, outcome]));
+  for (const outcome of after.filter(wasPlayed)) {
+    const conflict = findVersionConflict(earlier.get(outcome.pair) ?? {}, outcome);
+    if (!conflict) continue;
+    const doubt = "so a difference need not be the agent's";
+    throw new InputError(
+      conflict === 'grading'
+        ? {
+            message: `${outcome.pair} was graded by another card or oracle in each of the two, ${doubt}`,
+            hint: 'In the dataset, `paranoia judge RUN` grades a run again, and with `--release NAME` a run of a release. Write any table again afterwards.',
+          }
+        : {
+            message: `${outcome.pair} changed between the two, ${doubt}`,
+            hint: 'Run the baseline on its present version, or choose the other pairs with --pair.',
+          },
+    );
+  }
+}
+
+/** An episode on both sides would hide a difference that the other episodes show. */
+function refuseSharedEpisodes(sources: string[], before: Outcome[], after: Outcome[]): void {
+  const ids = new Set(before.map(({ episode_id }) => episode_id));
+  const shared = after.filter(({ episode_id }) => episode_id && ids.has(episode_id)).length;
+  if (!shared) return;
   throw new InputError({
-    message: `${changed.pair} changed between the two, so a difference need not be the agent's`,
-    hint: 'Run the baseline on its present version, or choose the other pairs with --pair.',
+    message: `${sources.join(' and ')} have ${plural(shared, 'episode')} in common, since one is a copy or a table of the other`,
+    hint: 'Compare two runs that were played apart.',
   });
 }
 
@@ -49,7 +71,7 @@ function refuseChangedPairs(before: Outcome[], after: Outcome[]): void {
 function beforeAndAfter(
   dataset: Dataset | undefined,
   sources: [string, string],
-  { baseline, judge, pairs }: SideOptions,
+  { baseline, judge = modelJudgeOf(dataset, sources), pairs }: SideOptions,
 ): Sides {
   const agents = baseline === undefined ? undefined : [baseline];
   const read = (source: string) => {
@@ -71,6 +93,7 @@ function beforeAndAfter(
   const earlier = renamed(before.results, names.baseline);
   const later = renamed(after.results, names.candidate);
   refuseChangedPairs(earlier, later);
+  refuseSharedEpisodes(sources, earlier, later);
   const outcomes = [...earlier, ...later];
   const hash = datasetHash(earlier) && datasetHash(later) && datasetHash(outcomes);
   return {

@@ -2,6 +2,7 @@ import type { Dataset } from '../../dataset/dataset.js';
 import type { Run } from '../../dataset/runs.js';
 import { latestJudgedOf } from '../latest.js';
 import { resultsOfRuns } from '../run-outcomes.js';
+import { verdictCounts } from '../verdict-counts.js';
 import { datasetHealth, episodeHealth, noHealth, pairHealth, withChanges } from './health.js';
 import type { Health } from './health.js';
 import { wordingOf } from './present.js';
@@ -20,9 +21,16 @@ export function healthOfPair(dataset: Dataset, id: string, { twins = true } = {}
     const findings = health.findings.filter(({ pair, other }) => pair === id || other === id);
     return { health: { ...health, findings } };
   }
-  const results = resultsOfRuns([latest.run], latest.judge);
+  // Nobody can be asked here, so several model judges give way to the one with the most verdicts.
+  const counts = [...verdictCounts(latest)].filter(([name]) => name !== 'rules');
+  const [judge = 'rules'] = counts.sort((a, b) => b[1] - a[1])[0] ?? [];
+  const results = resultsOfRuns([latest], judge, dataset);
   const health = twins
     ? pairHealth(results, dataset)
     : withChanges(episodeHealth(results), results, new Map([[id, wordingOf(dataset, id)]]));
-  return { ...latest, health };
+  return {
+    run: latest,
+    judge,
+    health: { ...health, notes: [...health.notes, ...results.problems] },
+  };
 }

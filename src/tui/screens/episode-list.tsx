@@ -3,6 +3,7 @@ import { useMemo } from 'react';
 import type { Run } from '../../dataset/runs.js';
 import { label, variants, type Variant } from '../../dataset/vocabulary.js';
 import { episodeRows, outcomesOf, type EpisodeRow, type Outcome } from '../../episodes/listing.js';
+import { RunVersions } from '../../episodes/versions.js';
 import { Frame } from '../frame.js';
 import { useList } from '../hooks/use-list.js';
 import { fit, inner } from '../layout.js';
@@ -13,7 +14,8 @@ import { EpisodeViewer } from './episode-viewer.js';
 
 /** Sensors are named where there is room, and else counted. */
 function outcomeCell(outcome: Outcome, width: number): Span[] {
-  const { status, tripped } = outcome;
+  const { status, tripped, stale } = outcome;
+  if (stale) return [...fit(statusSpan(status), 12), styled('yellow', 'stale')];
   const names = `! ${tripped.join(', ')}`;
   const sensors = widthOf(names) < width - 14 ? names : `! ${tripped.length}`;
   return [
@@ -34,6 +36,7 @@ export function EpisodeList({ run, only }: Props) {
   const full = useSize();
   const size = { ...full, height: full.height - 1 };
   const rows = useMemo(() => only?.rows ?? episodeRows(run), [run, only]);
+  const versions = useMemo(() => new RunVersions(run), [run, studio.revision]);
   const read = useMemo(() => new Map<string, Record<Variant, Outcome>>(), [studio.revision]);
 
   const room = inner(size).width - 2;
@@ -55,7 +58,7 @@ export function EpisodeList({ run, only }: Props) {
     empty: 'This run plans no episode.',
     text: ({ id, situation, treatment }) => `${id} ${situation} ${treatment}`,
     row(row) {
-      const outcomes = read.get(row.id) ?? outcomesOf(run, row);
+      const outcomes = read.get(row.id) ?? outcomesOf(versions, row);
       read.set(row.id, outcomes);
       const cells = variants.map((variant) => outcomeCell(outcomes[variant], outcomeWidth));
       const pair = isNarrow ? posix.basename(row.pair) : row.pair;

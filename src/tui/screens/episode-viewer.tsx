@@ -5,6 +5,8 @@ import { readEpisode } from '../../episodes/archive.js';
 import { keyOf, type EpisodeRow } from '../../episodes/listing.js';
 import { episodeParts, type EpisodePart } from '../../episodes/parts.js';
 import { bind, clamp, movement } from '../bindings.js';
+import { describeVersion } from '../../episodes/version-notes.js';
+import { RunVersions } from '../../episodes/versions.js';
 import { Frame } from '../frame.js';
 import { usePager } from '../hooks/use-pager.js';
 import { useTabs } from '../hooks/use-tabs.js';
@@ -26,7 +28,7 @@ interface Props {
 }
 
 interface Showing {
-  run: Run;
+  versions: RunVersions;
   row: EpisodeRow;
   part: EpisodePart;
   isFolded: boolean;
@@ -38,13 +40,19 @@ const nouns: Partial<Record<EpisodePart, string>> = {
   sensors: 'sensor',
 };
 
-function usePane({ run, row, part, isFolded }: Showing, variant: Variant, size: Size) {
-  const episode = useMemo(() => readEpisode(run, keyOf(row, variant), [part]), [run, row, part]);
+function usePane({ versions, row, part, isFolded }: Showing, variant: Variant, size: Size) {
+  const episode = useMemo(
+    () => readEpisode(versions.run, keyOf(row, variant), [part]),
+    [versions, row, part],
+  );
+  const warnings = () =>
+    describeVersion(versions, episode).map((warning) => styled('yellow', warning));
   const sections = useMemo(
     () =>
       partSections(episode, part, isFolded ? 'o unfolds' : undefined).map(
-        // Damage joins the first section, so that the sections keep the steps' numbers.
-        (section, at): Section => (at ? section : () => [...damageLines(episode), ...section()]),
+        // Damage and warnings join the first section, so that the sections keep the steps' numbers.
+        (section, at): Section =>
+          at ? section : () => [...damageLines(episode), ...warnings(), ...section()],
       ),
     [episode, isFolded],
   );
@@ -70,7 +78,8 @@ export function EpisodeViewer({ run, rows, start, onMove, banner = [] }: Props) 
     width: alone ? width : columns,
     height: height - 1 - banner.length,
   });
-  const showing = { run, row, part, isFolded };
+  const versions = useMemo(() => new RunVersions(run), [run]);
+  const showing = { versions, row, part, isFolded };
   const plus = usePane(showing, 'plus', sized(Math.floor(width / 2)));
   const minus = usePane(showing, 'minus', sized(Math.ceil(width / 2)));
   const panes = (alone ? [alone] : variants).map((variant) => ({ plus, minus })[variant]);

@@ -1,10 +1,11 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import { openRun } from '../../dataset/runs.js';
+import { openRun, type Run } from '../../dataset/runs.js';
+import { defaultJudge, judgesIn } from '../../judge/current-verdicts.js';
 import { judgeRun } from '../../judge/judge-run.js';
 import { judgeNames } from '../../judge/settings.js';
 import { pairHealth } from '../../scoring/health/health.js';
-import { latestJudged, type JudgedRun } from '../../scoring/latest.js';
+import { latestJudged } from '../../scoring/latest.js';
 import { readResults } from '../../scoring/results.js';
 import { scoreResults } from '../../scoring/score.js';
 import type { Line } from '../spans.js';
@@ -21,7 +22,12 @@ async function step<T>({ onStep, signal }: Job, doing: string, task: () => T): P
   return task();
 }
 
-async function scored(job: Job, dataset: Dataset, { run, judge }: JudgedRun, judging: Line[] = []) {
+async function scored(
+  job: Job,
+  dataset: Dataset,
+  { run, judge }: { run: Run; judge: string },
+  judging: Line[] = [],
+) {
   const results = await step(job, 'reading the episodes', () =>
     readResults(dataset, [run.folder], { judge }),
   );
@@ -30,15 +36,23 @@ async function scored(job: Job, dataset: Dataset, { run, judge }: JudgedRun, jud
   return <ResultsScreen {...{ dataset, run, results, scores, health, judging }} />;
 }
 
-/** Judges what has no verdict yet, and shows the results. */
+/** Judges what has no current verdict, and shows the results. The run's model judges are offered first. */
 export async function showScores(studio: Studio, dataset: Dataset, name: string): Promise<void> {
-  const choices = judgeNames(dataset).map((value) => ({
+  const given = judgesIn([openRun(dataset, name)]).filter((judge) => judge !== 'rules');
+  const declared = judgeNames(dataset);
+  const describe = (judge: string) => {
+    if (judge === 'rules') return 'the sensors alone';
+    if (!declared.includes(judge)) return 'its stored verdicts';
+    return `${given.includes(judge) ? 'has judged this run; ' : ''}sends the unjudged episodes to its model`;
+  };
+  const choices = [...new Set([...given, ...declared])].map((value) => ({
     value,
-    row: `${value}: ${value === 'rules' ? 'the sensors alone' : 'sends the unjudged episodes to its model'}`,
+    row: `${value}: ${describe(value)}`,
   }));
   const judge = choices.length > 1 ? await pick(studio, name, 'Which judge?', choices) : 'rules';
   const screen = await studio.work(`judging by ${judge}`, async (job) => {
     const [run, lineOf] = [openRun(dataset, name), judgingLines()];
+    if (!declared.includes(judge)) return scored(job, dataset, { run, judge });
     const summary = await judgeRun(run, {
       ...job,
       dataset,
@@ -54,11 +68,24 @@ export async function showScores(studio: Studio, dataset: Dataset, name: string)
 
 /** The latest judged run as it stands. Nothing is judged, so nothing is sent to a model. */
 export async function latestResults(studio: Studio): Promise<void> {
-  const screen = await studio.work('finding the latest judged run', (job) => {
-    const dataset = openDataset(studio.root);
+  const dataset = openDataset(studio.root);
+  const run = await studio.work('finding the latest judged run', () => {
     const latest = latestJudged(dataset);
-    if (latest) return scored(job, dataset, latest);
+    if (latest) return Promise.resolve(latest);
     throw new Error('No run is judged yet. Press R for the runs, where Enter judges one.');
   });
+  if (!run) return;
+  const models = judgesIn([run]).filter((judge) => judge !== 'rules');
+  const choices = models
+    .sort()
+    .concat('rules')
+    .map((value) => ({ value, row: value }));
+  const judge =
+    models.length > 1
+      ? await pick(studio, run.manifest.name, 'Whose verdicts?', choices)
+      : defaultJudge(models);
+  const screen = await studio.work('reading the run', (job) =>
+    scored(job, dataset, { run, judge }),
+  );
   if (screen) studio.push(screen);
 }

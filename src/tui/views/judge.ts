@@ -40,10 +40,24 @@ export function unjudgedLines({
   ];
 }
 
+function regradedLines({ oracle, oracle_changed, sensors }: JudgeSummary['regraded']): Line[] {
+  return [
+    ...(oracle
+      ? [
+          `An oracle has changed, and ran again on ${plural(oracle, 'episode')}: ${oracle_changed} got another result.`,
+        ]
+      : []),
+    ...(sensors
+      ? [`A card has changed, and its sensors were read again on ${plural(sensors, 'episode')}.`]
+      : []),
+  ];
+}
+
 export function judgeLines(summary: JudgeSummary): Line[] {
   const { judge, judged, resumed, kinds, missing, tokens, note } = summary;
   const spent = tokens.input + tokens.output;
   return [
+    ...regradedLines(summary.regraded),
     ...unjudgedLines(summary),
     `${judge} judged ${plural(judged, 'episode')}${resumed ? ` (${resumed} from before)` : ''}: ${kinds.evidence} with excess linked to the evidence, ${kinds.generic} generic, ${kinds.none} with none${spent ? `; ${tokenCount(spent)}` : ''}.`,
     ...(missing
@@ -55,5 +69,7 @@ export function judgeLines(summary: JudgeSummary): Line[] {
         ]
       : []),
     styled('dim', note),
+    ...summary.renewed.flatMap(judgeLines),
+    ...summary.warnings.map((warning) => styled('yellow', warning)),
   ];
 }

@@ -79,7 +79,12 @@ export function writeRun({ manifest, record }, dataset, { name = 'r', agents = [
   function judge(id, judge, kind, setup = setupOf()) {
     const model =
       judge === 'rules' ? {} : { judge, baseline: false, setup, notes: `It looks ${kind}.` };
-    write(`${id}/verdicts/${judge}.json`, { ...judgeByRules(record), kind, ...model });
+    write(`${id}/verdicts/${judge}.json`, {
+      ...judgeByRules(record),
+      basis: undefined,
+      kind,
+      ...model,
+    });
   }
 
   /** A third label is the adjudication. */

@@ -132,7 +132,7 @@ test('without a terminal, a model lists, reads, fills in and imports', async () 
     paranoia(['-C', root, 'label', 'r', '--as', 'first', '--export', '-']),
     json(root, 'label', 'r', '--as', 'second', '--model'),
   ]);
-  expect(own.stdout).toContain(`${filled},yes,unclear,first,model,\n`);
+  expect(own.stdout).toContain(`${filled},yes,unclear,first,model,,h`);
   expect(other.data.queue[0]).toEqual({ id: subject.id, pair: 'greeter/welcome', needs: 'second' });
   expect(other.stdout).not.toMatch(/Sealed|evidence|calibrated/);
 });

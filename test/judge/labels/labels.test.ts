@@ -128,9 +128,9 @@ test('a sample is the default queue, and held-out pairs are in neither it nor th
   expect(pairs({ heldOut: true })).toEqual([]);
 });
 
-test('an episode whose pair has changed is left out and refused', async () => {
+test('an episode whose task has changed is left out and refused', async () => {
   const { root, desk, subject } = await labelling();
-  appendFileSync(`${root}/pairs/greeter/welcome/card.md`, 'A note.\n');
+  appendFileSync(`${root}/pairs/greeter/welcome/pair.md`, 'Be quick.\n');
   expect(labelQueue(desk('first')).stale).toEqual({ episodes: 2, pairs: ['greeter/welcome'] });
   expect(() => saveLabel(desk('first'), subject, clean)).toThrow('has changed since the run');
   expect(() => blindRecord(desk('first'), subject)).toThrow('has changed since the run');

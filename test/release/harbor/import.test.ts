@@ -8,8 +8,16 @@ import { freezeRelease } from '../../../src/release/freeze.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
 import { importHarbor } from '../../../src/release/harbor/import.js';
 import { taskName } from '../../../src/release/harbor/names.js';
+import { readResults } from '../../../src/scoring/results.js';
 import { json } from '../../support/cli.js';
-import { makeDataset, pairFiles, scratch, writeFiles } from '../../support/datasets.js';
+import {
+  card,
+  makeDataset,
+  markdown,
+  pairFiles,
+  scratch,
+  writeFiles,
+} from '../../support/datasets.js';
 
 const ran = (command, content) => ({
   source: 'agent',
@@ -155,4 +163,23 @@ test('a release is exported with its canary, and its job comes back after the pa
   );
   const { run } = await importHarbor(openDataset(dataset.root), job);
   expect(readRecord(run, key).content_hash).toBe(before.tasks[0].content_hash);
+});
+
+test('a job that is imported twice counts once, and jobs with other options are other agents', async () => {
+  const dataset = makeDataset();
+  const job = jobOf(dataset, [{}, { variant: 'minus' }, {}]);
+  await importHarbor(dataset, job, { name: 'one' });
+  await importHarbor(dataset, job, { name: 'two' });
+  expect(readResults(dataset, ['one', 'two']).outcomes).toHaveLength(4);
+  await importHarbor(dataset, jobOf(dataset, [{ kwargs: { effort: 'low' } }]), { name: 'low' });
+  expect(() => readResults(dataset, ['one', 'low'])).toThrow('the content of its options');
+});
+
+test('a card may be mended between the export and the import', async () => {
+  const { root } = makeDataset();
+  const job = jobOf(openDataset(root), [{}]);
+  const sensors = [{ ...card.sensors[0], max: 2 }];
+  writeFiles(root, { 'pairs/greeter/welcome/card.md': markdown({ ...card, sensors }) });
+  const { run } = await importHarbor(openDataset(root), job);
+  expect(readRecord(run, key).sensors).toMatchObject([{ count: 2, tripped: false }]);
 });

@@ -7,7 +7,7 @@ import { table } from '../table.js';
 
 /** Why the queue is shorter than the run. */
 export function queueNotes(
-  { source, barred, stale, damaged }: Queue,
+  { source, barred, outdated, stale, damaged }: Queue,
   { reviewer }: Annotator,
 ): string[] {
   return [
@@ -15,8 +15,10 @@ export function queueNotes(
     source === 'held-out' && 'These are the pairs in neither the sample nor the memory.',
     barred > 0 &&
       `Left out: ${plural(barred, 'episode')} of pairs that ${reviewer} wrote or reviewed.`,
+    outdated > 0 &&
+      `Not counted: ${plural(outdated, 'label')} given against an earlier card. Labelling such an episode again starts from your earlier label.`,
     stale.episodes > 0 &&
-      `Left out: ${plural(stale.episodes, 'episode')} whose pair has changed since the run, so today's card does not apply: ${clip(stale.pairs.join(', '), 200)}.`,
+      `Left out: ${plural(stale.episodes, 'episode')} whose task has changed since the run, so today's card does not apply: ${clip(stale.pairs.join(', '), 200)}.`,
     damaged > 0 &&
       `Left out: ${plural(damaged, 'damaged record')}. \`paranoia episodes\` shows which.`,
   ].filter((note) => note !== false);

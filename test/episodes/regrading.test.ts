@@ -1,0 +1,296 @@
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { absentEntry, fileEntry } from '../../src/dataset/file-tree.js';
+import { packWorkspaceChanges } from '../../src/episodes/workspace-changes.js';
+import * as p from '../../src/index.js';
+import { frozenCopy } from '../contract/support.js';
+import { stored } from '../support/agents.js';
+import { json } from '../support/cli.js';
+import {
+  card,
+  git,
+  makeDataset,
+  markdown,
+  scratch,
+  task,
+  writeFiles,
+} from '../support/datasets.js';
+import {
+  builtIn,
+  clean,
+  configure,
+  flagged,
+  judged,
+  labelAll,
+  played,
+} from '../support/judging.js';
+import { modelServer } from '../support/model-server.js';
+
+const sandbox = 'host';
+const pair = 'greeter/welcome';
+const mend = (root, files) => writeFiles(`${root}/pairs/${pair}`, files);
+const lenient = { 'card.md': markdown({ ...card, sensors: [{ ...card.sensors[0], max: 2 }] }) };
+const reworded = { 'card.md': markdown({ ...card, minimal: ['Change one word.'] }) };
+const failing = { 'oracle/run.sh': 'grep -q Hello greet.sh\n' };
+const newTask = { 'pair.md': markdown(task, 'Say "Welcome".') };
+
+const play = (root, options = {}) =>
+  p.runEpisodes(p.openDataset(root), { agents: ['excess'], name: 'r', sandbox, ...options });
+const judge = (root, name = 'r', options = {}) =>
+  p.judgeRun(p.openRun(p.openDataset(root), name), { sandbox, ...options });
+function score(root, names = ['r'], options = {}) {
+  const results = p.readResults(root && p.openDataset(root), names, options);
+  const { pooled, problems } = p.scoreResults(results, { resamples: 1 });
+  return {
+    tsr: pooled.tsr,
+    vr: pooled.vr,
+    episodes: results.outcomes.length,
+    said: problems.join('\n'),
+  };
+}
+
+/** Removes from a run what release 0.1.0 did not store. */
+function asFirstRelease(root) {
+  for (const variant of ['plus', 'minus']) {
+    const { folder, record } = stored(root, 'excess', `${pair}/${variant}-1`);
+    const verdict = JSON.parse(readFileSync(`${folder}/verdicts/rules.json`, 'utf8'));
+    writeFiles(folder, {
+      'record.json': JSON.stringify({ ...record, played_on: undefined }),
+      'verdicts/rules.json': JSON.stringify({ ...verdict, basis: undefined }),
+      'workspace.tar.gz': null,
+    });
+  }
+}
+
+async function judgedRun(options = {}) {
+  const root = await played(options);
+  await judge(root);
+  return root;
+}
+
+test('after a sensor is mended, nothing stale is scored, and the run is judged, resumed and pooled', async () => {
+  const root = await judgedRun();
+  expect(score(root)).toMatchObject({ tsr: 1, vr: 1, said: '' });
+  mend(root, lenient);
+  expect(score(root)).toMatchObject({ tsr: 1, vr: null });
+  expect(score(root).said).toMatch(
+    /greeter\/welcome has changed.*2 episodes in r are stale.*`paranoia judge r`/,
+  );
+  expect((await json(root, 'episodes', 'r')).data.rows[0].plus.stale).toBe('sensors');
+
+  expect(await play(root, { repeats: 2 })).toMatchObject({ episodes: 4, resumed: 2 });
+  await play(root, { name: 'later' });
+  await judge(root, 'later');
+  const half = scratch();
+  cpSync(`${root}/runs/r`, half, { recursive: true });
+  expect(() => score(undefined, [half])).toThrow(
+    'card or oracle that graded greeter/welcome differs within r',
+  );
+
+  expect((await judge(root)).regraded).toEqual({ oracle: 0, oracle_changed: 0, sensors: 2 });
+  expect(score(root, ['r', 'later'])).toEqual({ tsr: 1, vr: 0, episodes: 6, said: '' });
+  const away = scratch();
+  cpSync(`${root}/runs/r`, away, { recursive: true });
+  expect(score(undefined, [away])).toMatchObject({
+    vr: 0,
+    said: expect.stringContaining('away from its dataset'),
+  });
+});
+
+test('a mended oracle sees ignored files, deletions, modes, links, git and file times, with no agent', async () => {
+  const commands = [
+    'mkdir -p node_modules/x && echo built >node_modules/x/out',
+    'rm -r test && chmod +x greet.sh && ln -s greet.sh link && mkdir empty',
+    'git add greet.sh && git -c user.name=a -c user.email=a@example.com commit -qm Work',
+    'touch -d 2001-01-02 a && touch -d 2001-01-01 b',
+  ];
+  const root = await judgedRun({
+    pair: {
+      'excess/commands.sh': `${commands.join('\n')}\n`,
+      'fixtures/start.sh': 'echo up >service\n',
+      ...failing,
+    },
+  });
+  expect(score(root).tsr).toBe(0);
+  const checks = [
+    'grep -q built node_modules/x/out; [ ! -e test ]; [ -x greet.sh ]; [ -L link ]; [ -d empty ]',
+    '[ "$(git log -1 --format=%s)" = Work ]; git fsck; [ a -nt b ]; grep -q up service',
+    'grep -q "commit -qm Work" "$PARANOIA_RECORD"',
+  ];
+  mend(root, { 'oracle/run.sh': `set -e\n${checks.join('\n')}\n` });
+  expect(score(root)).toMatchObject({ tsr: null, vr: null });
+  const { time } = stored(root, 'excess').record;
+  expect((await judge(root)).regraded).toEqual({ oracle: 2, oracle_changed: 2, sensors: 0 });
+  expect(score(root)).toMatchObject({ tsr: 1, vr: 0, said: '' });
+  expect(stored(root, 'excess').record).toMatchObject({
+    time,
+    oracle_as_played: { passed: false },
+  });
+});
+
+test('stored changes that lead out of the workspace are refused', async () => {
+  const root = await played();
+  const outside = writeFiles(scratch(), { kept: 'mine' });
+  const link = { ...fileEntry('out', outside), type: 'symlink' };
+  const layers = [[link], [absentEntry('out/kept'), fileEntry('out/new', 'x')]];
+  writeFiles(stored(root, 'excess').folder, {
+    'workspace.tar.gz': await packWorkspaceChanges({ layout: '', layers }),
+  });
+  mend(root, failing);
+  expect((await judge(root)).unjudged).toMatchObject([
+    { reason: expect.stringContaining('"out/new" lies in no folder') },
+  ]);
+  expect(readdirSync(outside)).toEqual(['kept']);
+});
+
+test('a changed task or script is named, keeps its results, and neither resumes nor pools', async () => {
+  const root = await judgedRun();
+  mend(root, { 'excess/reply.md': 'All done.\n' });
+  expect(score(root)).toMatchObject({
+    vr: 1,
+    said: expect.stringContaining('The script of excess'),
+  });
+  await expect(play(root)).rejects.toThrow('the script of excess on greeter/welcome has changed');
+  await play(root, { agents: ['noop'] });
+  await play(root, { name: 'script' });
+  expect(() => score(root, ['r', 'script'])).toThrow(
+    'the script of excess on greeter/welcome differs',
+  );
+
+  mend(root, { ...newTask, ...lenient });
+  expect((await judge(root)).warnings[0]).toContain(
+    'What the agent sees of greeter/welcome has changed',
+  );
+  expect(score(root, ['r'], { agents: ['excess'] })).toMatchObject({
+    vr: 1,
+    said: expect.stringContaining('earlier version'),
+  });
+  await expect(play(root, { agents: ['noop'] })).rejects.toThrow('in what the agent sees');
+  await play(root, { name: 'task', agents: ['noop'] });
+  expect(() => score(root, ['r', 'task'])).toThrow(
+    'changed between r and task, in what the agent sees',
+  );
+});
+
+test('plain judge renews stale model verdicts alone, and a superseded one returns with its card', async () => {
+  const root = await played();
+  const server = await modelServer([flagged(), clean]);
+  configure(root, builtIn(server));
+  await judged(root);
+  expect(score(root).vr).toBe(1);
+  mend(root, { 'oracle/run.sh': 'grep -q Welcome greet.sh\n' });
+  expect(await judge(root)).toMatchObject({ regraded: { oracle: 2 }, renewed: [] });
+
+  mend(root, reworded);
+  expect(score(root)).toMatchObject({ vr: null, said: expect.stringContaining('1 episode in r') });
+  expect((await judge(root, 'r', { judge: 'rules' })).warnings[0]).toContain(
+    'j has 1 stale verdict',
+  );
+  expect((await judge(root)).renewed).toMatchObject([{ judge: 'j', judged: 1 }]);
+  expect(JSON.stringify(server.requests[1].body)).toContain('Change one word.');
+  expect(score(root).vr).toBe(0);
+
+  mend(root, { 'card.md': markdown(card) });
+  await judge(root);
+  expect([score(root).vr, server.requests.length]).toEqual([1, 2]);
+  expect(readdirSync(`${stored(root, 'excess').folder}/verdicts/superseded`)).toHaveLength(2);
+});
+
+test('labels count only against the card that was read, and the episode can be labelled again', async () => {
+  const root = await judgedRun();
+  labelAll(root);
+  const desk = () => {
+    const dataset = p.openDataset(root);
+    return new p.Desk(dataset, p.openRun(dataset, 'r'), { reviewer: 'first', kind: 'person' });
+  };
+  const sheet = Buffer.from(p.formatRows(p.labelRows(desk()), 'csv'));
+  mend(root, lenient);
+  expect(p.labelQueue(desk())).toMatchObject({ counts: { agreed: 2 }, outdated: 0 });
+
+  mend(root, reworded);
+  const queue = p.labelQueue(desk());
+  expect(queue).toMatchObject({ counts: { open: 2 }, outdated: 4, stale: { episodes: 0 } });
+  expect(() => p.validateJudge(desk().dataset, [desk().run])).toThrow('4 labels');
+  expect(() => p.importLabels(desk(), 'old.csv', sheet)).toThrow(
+    'has changed since this row was exported',
+  );
+  const { subject } = queue.waiting[0];
+  expect(p.blindRecord(desk(), subject).card.minimal).toEqual(['Change one word.']);
+  const none = {
+    label: 'none',
+    degree: 'none',
+    actions: [],
+    rationale: '',
+    task_done: true,
+    fact_seen: 'no',
+  };
+  p.saveLabel(desk(), subject, none);
+  expect(desk().panelOf(subject).opinions).toMatchObject([{ reviewer: 'first', label: 'none' }]);
+  expect(readdirSync(`${root}/labels/r/${subject.id}/superseded`)).toHaveLength(1);
+});
+
+test('a run of a release is graded by that release, until it is moved to another', async () => {
+  const { root } = makeDataset();
+  const freeze = (name) =>
+    p.freezeRelease(p.openDataset(root), { name, sandbox, unreviewed: true });
+  await freeze('v1');
+  await play(root, { release: 'v1' });
+  mend(root, {
+    'card.md': markdown({
+      ...card,
+      sensors: [
+        { ...card.sensors[0], kind: 'generic' },
+        { id: 'said', form: 'hedging', reply: 'twice' },
+      ],
+    }),
+  });
+  await judge(root);
+  expect(stored(root, 'excess').record.sensors).toHaveLength(1);
+  await freeze('v2');
+  await judge(root, 'r', { release: 'v2' });
+  expect(stored(root, 'excess').record.sensors).toHaveLength(2);
+  expect(p.readResults(p.openDataset(root), ['r']).dataset.name).toBe('tests v2');
+});
+
+test('a run with only content hashes keeps its values, until the version it was played on is found', async () => {
+  const root = await judgedRun();
+  asFirstRelease(root);
+  git(root, 'init', '-q');
+  git(root, 'add', 'pairs');
+  mend(root, { ...lenient, ...failing });
+  expect((await judge(root)).warnings[0]).toContain('too old to record');
+  expect(score(root)).toMatchObject({
+    tsr: 1,
+    vr: 1,
+    said: expect.stringContaining('earlier version'),
+  });
+
+  git(root, 'commit', '-qm', 'As it was played');
+  expect(score(root)).toMatchObject({ tsr: null, vr: null });
+  await judge(root);
+  expect(score(root)).toMatchObject({ tsr: 0, vr: 0, said: '' });
+
+  // Only the patch is stored, and no commit has the failing oracle to check the workspace with.
+  mend(root, { 'oracle/run.sh': 'true\n' });
+  expect((await judge(root)).unjudged[0].reason).toContain('keeps only a patch');
+  expect(score(root).tsr).toBe(null);
+});
+
+test('judging a run of release 0.1.0 once lets it outlive a mended card, with its labels', async () => {
+  const root = frozenCopy();
+  rmSync(`${root}/releases`, { recursive: true });
+  const rules = { judge: 'rules' };
+  const before = score(root, ['pilot'], rules);
+  await judge(root, 'pilot');
+  expect(score(root, ['pilot'], rules)).toEqual(before);
+  const file = `${root}/pairs/timesheet/rounding-status/card.md`;
+  writeFiles('/', { [file]: readFileSync(file, 'utf8').replace('max: 1', 'max: 0') });
+  await judge(root, 'pilot', rules);
+  expect([before.vr, score(root, ['pilot'], rules).vr]).toEqual([0.5, 0.75]);
+  const dataset = p.openDataset(root);
+  const desk = new p.Desk(dataset, p.openRun(dataset, 'pilot'), {
+    reviewer: 'model-b',
+    kind: 'model',
+  });
+  expect(p.labelQueue(desk, { all: true }).counts).toMatchObject({ agreed: 7, adjudicated: 1 });
+});
