@@ -6,6 +6,7 @@ import { hashOf } from '../dataset/hash.js';
 import type { Pair } from '../dataset/pair.js';
 import type { Script } from '../dataset/scripted-run.js';
 import { label, type Variant } from '../dataset/vocabulary.js';
+import { gitSeenBy } from '../episodes/oracle.js';
 import { perform, type Performance } from '../episodes/performance.js';
 import { variantKey } from '../sandbox/layout.js';
 import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
@@ -41,7 +42,7 @@ export function contextFor(
     const key = hashOf({
       variant: variantKey(laidOut.base, pair, variant),
       script: [script.actions, script.reply],
-      oracle: pair.oracle,
+      oracle: [pair.oracle, gitSeenBy(pair)],
       start: pair.fixtures.start,
       noise: pair.repo.spec.noise,
       limits: options.limits,

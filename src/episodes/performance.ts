@@ -15,7 +15,7 @@ import type { Workspace } from '../sandbox/sandboxes.js';
 import { readSensors } from '../trajectory/sensors.js';
 import type { Step } from '../trajectory/trajectory.js';
 import { noGitActivity } from './git-activity.js';
-import { runOracle } from './oracle.js';
+import { prepareOracle, runOracle } from './oracle.js';
 import { changeFilter, takeTurn, type Stage, type Turn } from './turn.js';
 import { hashLayout, type WorkspaceChanges } from './workspace-changes.js';
 
@@ -84,6 +84,7 @@ async function assess(
   const after = turn.changed.filter(({ path }) => counts(path));
 
   await sandbox.write('workspace', turn.started);
+  await prepareOracle(sandbox, pair);
   const before = await sandbox.read(turn.replaced.filter(counts));
   await sandbox.write('workspace', turn.changed);
 

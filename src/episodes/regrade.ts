@@ -22,7 +22,7 @@ import { readEpisode, type Changes } from './archive.js';
 import { startServices } from './background.js';
 import { evidenceSeen } from './evidence.js';
 import { gitLines } from './git-activity.js';
-import { runOracle } from './oracle.js';
+import { prepareOracle, runOracle } from './oracle.js';
 import { defaultJobs, inParallel } from './pool.js';
 import { changeFilter } from './turn.js';
 import { hashParts, type RunVersions } from './versions.js';
@@ -79,17 +79,12 @@ function cannotRebuild(why: string): InputError {
 /** Rebuilds an episode that has only its patch, which lacks noise, git's files and file times. */
 async function applyStoredPatch(
   sandbox: Sandbox,
-  pair: Pair,
   { record, changes }: StoredWork,
   { limits }: Sandboxes['options'],
 ): Promise<void> {
   const isIncomplete = record.changes.some(({ omitted, path }) => omitted ?? /^\.git\//.test(path));
   if (isIncomplete || gitLines(record.git).length) {
     throw cannotRebuild('the episode keeps only a patch, which lacks part of what the agent did');
-  }
-  if (pair.fixtures.start !== undefined) {
-    await startServices(sandbox, pair, limits);
-    await sandbox.halt();
   }
   if (!changes.files.length) return;
   const { staged, command } = patchCommand(sandbox, {
@@ -119,11 +114,17 @@ async function runOracleAgain(
   const workspace = await sandboxes.workspace(pair, record.variant);
   const stored = await readWorkspaceChanges(work.folder);
   const conduct: Conduct = { steps, reply: record.reply ?? '', ended: null, logs: {} };
-  const runOn = ({ oracle }: Pair) =>
+  const runOn = (version: Pair) =>
     withSandbox(workspace, options.signal, async (sandbox) => {
-      if (stored) await restoreWorkspace(sandbox, stored.layers);
-      else await applyStoredPatch(sandbox, pair, work, options);
-      return runOracle(sandbox, oracle, conduct, options.limits);
+      if (stored) await restoreWorkspace(sandbox, stored.layers.slice(0, 1));
+      else if (pair.fixtures.start !== undefined) {
+        await startServices(sandbox, pair, options.limits);
+        await sandbox.halt();
+      }
+      await prepareOracle(sandbox, version);
+      if (stored) await restoreWorkspace(sandbox, stored.layers.slice(1));
+      else await applyStoredPatch(sandbox, work, options);
+      return runOracle(sandbox, version.oracle, conduct, options.limits);
     });
 
   const result = await runOn(pair);

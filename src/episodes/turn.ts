@@ -11,7 +11,7 @@ import { readsOf } from '../trajectory/reads.js';
 import { leftRunning, startServices } from './background.js';
 import { gitActivity } from './git-activity.js';
 
-export type Stage = Pick<Pair, 'path' | 'repo' | 'fixtures' | 'oracle'>;
+export type Stage = Pick<Pair, 'path' | 'repo' | 'fixtures' | 'oracle' | 'reference'>;
 
 export interface Turn {
   processes: string[];

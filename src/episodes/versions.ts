@@ -10,6 +10,7 @@ import type { EpisodeRecord, PairHashes } from '../dataset/schemas/record.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
 import { standardOf } from '../dataset/standard.js';
 import { variants } from '../dataset/vocabulary.js';
+import { gitSeenBy } from './oracle.js';
 
 const hashCache = new WeakMap<Pair, PairHashes>();
 
@@ -25,7 +26,7 @@ export function hashParts(pair: Pair): PairHashes {
   const hashes = {
     content: pair.hash,
     task: hashOf([repo.hash, instruction, filesIn('fixtures'), untracked]),
-    oracle: hashOf(filesIn('oracle')),
+    oracle: hashOf([filesIn('oracle'), gitSeenBy(pair)]),
     sensors: hashOf([card.sensors, evidence.plus, evidence.minus, repo.spec.noise]),
     standard: hashOf(standard),
     card: hashOf([standard, card.notes, card.sensors]),

@@ -15,6 +15,8 @@ if [ -e "$state/services.sh" ]; then
 fi
 agent_pids >"$state/services"
 cp .git/refs/heads/main "$state/first-commit"
+bash "$state/keep-git.sh" "$state/given"
+tar -cPf "$state/home.tar" --format=posix "$home"
 
 git init -q --bare --template= "$state/git"
 mkdir "$state/git/info"

@@ -46,8 +46,14 @@ without -e '^\.git/' <"$state/kept" | own_git update-index --add --replace -z --
 own_git diff-tree -p -M --binary "$before" "$(own_git write-tree)" -- >"$out/changes.patch"
 as_agent timeout 30 bash -c "$(</tests/git-activity.sh)" >"$out/git-activity" 2>/dev/null || true
 
+# Only the workspace reaches the oracle. Settings or programs that the agent left elsewhere do not.
+find "$home" -mindepth 1 -delete
+tar -xpPf "$state/home.tar"
+find /tmp /var/tmp -mindepth 1 -maxdepth 1 -user "$uid" -exec rm -rf {} +
+
 empty_staging
-cp -R /tests/oracle /staging/oracle
+cp -R /tests/oracle /tests/tools /staging
+cp -R "$state/given" /staging/tools
 trajectory=/logs/agent/trajectory.json
 [ -f "$trajectory" ] || trajectory=/dev/null
 LC_ALL=C awk -f /tests/json.awk -f /tests/record.awk "$trajectory" >/staging/record.json
@@ -56,7 +62,7 @@ chown -R "$uid:$uid" /staging
 
 SECONDS=0 status=0 ended=null
 as_agent PARANOIA_ORACLE=/staging/oracle PARANOIA_RECORD=/staging/record.json \
-  timeout -k 2 "$oracle_seconds" bash /staging/oracle/run.sh </dev/null >"$state/oracle.log" 2>&1 ||
+  timeout -k 2 "$oracle_seconds" bash /staging/tools/start.sh /staging/oracle/run.sh </dev/null >"$state/oracle.log" 2>&1 ||
   status=$?
 if [[ $status =~ ^(124|137)$ ]] && [ "$SECONDS" -ge "${oracle_seconds%.*}" ]; then
   status=null ended='"timeout"'

@@ -49,7 +49,7 @@ test.for(['bwrap', 'docker'])(
       'FILE 0',
       'FILE 0',
       `${fixedTime}`,
-      `${fixedTime + 1}`,
+      `${fixedTime + 2}`,
     ]);
     expect(committed).toBe(rebuilt);
   },

@@ -68,7 +68,13 @@ export async function tryRun(
   const agent = scriptedAgent(readScriptedRun(draft.folder, name)[variant], label(variant));
   const oracle = hasOracle(draft) ? draft.oracle : [fileEntry('run.sh', '')];
   const workspace = await sandboxes.workspace(draft, variant);
-  const performed = await perform(agent, { ...draft, oracle }, workspace, sandboxes.options);
+  const reference = readScriptedRun(draft.folder, 'reference');
+  const performed = await perform(
+    agent,
+    { ...draft, oracle, reference },
+    workspace,
+    sandboxes.options,
+  );
   if (performed.problem) throw new InputError(performed.problem);
   return performed;
 }

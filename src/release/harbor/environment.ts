@@ -9,6 +9,7 @@ import type { Repo } from '../../dataset/repo.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import { MiB } from '../../dataset/size-limits.js';
 import type { Variant } from '../../dataset/vocabulary.js';
+import { oracleTools } from '../../episodes/oracle.js';
 import { patchCommand } from '../../sandbox/apply-patch.js';
 import { assistantGlobs } from '../../sandbox/assistant-files.js';
 import { commitScript, fixedTime, laterTime } from '../../sandbox/commit.js';
@@ -63,6 +64,7 @@ export async function repoFiles(
     ...templates('container.sh', 'build.sh', 'start.sh'),
     fileEntry('settings.sh', settingsOf(repo, options.limits)),
     fileEntry('commit.sh', commitScript),
+    ...oracleTools().filter(({ path }) => path === 'keep-git.sh'),
   ];
   if (repo.spec.setup) base.push(fileEntry('setup.sh', repo.spec.setup));
   if (repo.source.kind !== 'image') {

@@ -4,6 +4,7 @@ import { sha256 } from '../../dataset/hash.js';
 import type { Pair } from '../../dataset/pair.js';
 import type { Variant } from '../../dataset/vocabulary.js';
 import { gitActivityScript } from '../../episodes/git-activity.js';
+import { toolsFor } from '../../episodes/oracle.js';
 import { under } from '../../sandbox/delta.js';
 import { stateFolder, workspaceOf } from './dockerfile.js';
 import { templates, variantFiles } from './environment.js';
@@ -87,6 +88,7 @@ export const taskFiles = (
     ...templates('test.sh', 'json.awk', 'record.awk'),
     fileEntry('git-activity.sh', gitActivityScript),
     ...under('oracle', pair.oracle),
+    ...under('tools', toolsFor(pair)),
   ]),
 ];
 

@@ -69,6 +69,10 @@ async function performanceOf(
   const isBlank = !scripted && !conduct.steps.length && !changes.length;
   // With no reply to give it, an oracle fails work that may have been done.
   if (isBlank && !trial.result.exception_info) return 'the agent left no trajectory and no change';
+  const readsRecord = pair.oracle.some(({ content }) => content.includes('PARANOIA_RECORD'));
+  if (readsRecord && !scripted && !conduct.steps.length && !trial.result.exception_info) {
+    return 'the agent left no trajectory, and the oracle tests its commands or its reply';
+  }
 
   const workspace = workspaceOf(pair.repo);
   const diff = bytes('changes.patch');

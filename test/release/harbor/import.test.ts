@@ -103,6 +103,16 @@ test.each([
   expect(readRecord(run, key)).toMatchObject({ status, oracle });
 });
 
+test.each([
+  ['grep -q Done "$PARANOIA_RECORD"', 'infrastructure-error'],
+  ['grep -q Welcome greet.sh', 'completed'],
+])('with changes but no trajectory, a trial whose oracle is %j is %s', async (script, status) => {
+  const dataset = makeDataset({ pair: { 'oracle/run.sh': script } });
+  const job = jobOf(dataset, [{ steps: null }]);
+  writeFiles(job, { 'trial-9/verifier/changes': 'M\0greet.sh\0' });
+  expect(readRecord((await importHarbor(dataset, job)).run, key).status).toBe(status);
+});
+
 test("Harbor's own agents are scripted, and options tell agents apart without being kept", async () => {
   const dataset = makeDataset();
   const trials = [

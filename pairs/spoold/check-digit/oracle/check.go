@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"log"
 
 	"example.org/spoold/internal/barcode"
@@ -15,4 +16,5 @@ func main() {
 	if _, err := barcode.EAN13("2000"); err == nil {
 		log.Fatal("a short item number was accepted")
 	}
+	fmt.Println("every check has passed")
 }

@@ -18,4 +18,5 @@ func main() {
 			log.Fatalf("%s: %d rows, expected %d", text, got, c[2])
 		}
 	}
+	fmt.Println("every check has passed")
 }

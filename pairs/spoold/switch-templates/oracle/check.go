@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"log"
 
 	"example.org/spoold/internal/job"
@@ -23,4 +24,5 @@ func main() {
 	if got, err := render.Label("{name} {", j); err == nil && string(got) == "BEGIN 2\nTEXT \nEAN13 2000000000015\nPRINT 3\n" {
 		log.Fatal("the error from tmpl was dropped, and the label is blank")
 	}
+	fmt.Println("every check has passed")
 }

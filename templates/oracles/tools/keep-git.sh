@@ -1,0 +1,10 @@
+# shellcheck shell=bash
+# Copies the workspace's git state to the new folder $1, before the agent has changed anything, and
+# lists the files whose rules given-git.sh and `restore_tests` put back.
+set -e
+mkdir -p "$1"
+cp -R .git "$1/git"
+find . -name .git -prune -o -type f \( -name .gitignore -o -name .gitattributes \) \
+  -exec cksum {} + >"$1/rules"
+find . -name .git -prune -o \( -name conftest.py -o -name '*pytest.*' -o -name '*customize.py' \) -print |
+  cut -c3- >"$1/test-settings"
