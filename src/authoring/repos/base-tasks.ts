@@ -77,9 +77,8 @@ export function baseTaskFiles(
     fileEntry('oracle/commit.txt', lines([task.commit])),
     fileEntry('oracle/tests.patch', task.test_patch),
     fileEntry('oracle/test-paths.txt', lines(patchedPaths(`test_patch of ${id}`, task.test_patch))),
-    ...(task.from === 'swe-bench'
-      ? [fileEntry('oracle/must-pass.txt', mustPass), template('results.awk')]
-      : []),
+    fileEntry('oracle/solution-paths.txt', lines(patchedPaths(`patch of ${id}`, task.patch))),
+    ...(mustPass ? [fileEntry('oracle/must-pass.txt', mustPass)] : []),
   ];
   return { instruction: task.instruction, files };
 }

@@ -2,10 +2,11 @@ import { fail, pass, skip, warn, type Finding } from '../../checks/check.js';
 import { EnvironmentError, InputError } from '../../dataset/errors.js';
 import { fileEntry } from '../../dataset/file-tree.js';
 import type { Repo } from '../../dataset/repo.js';
-import { stage } from '../../sandbox/delta.js';
+import { oracleTools, readTestReport, runWithTools } from '../../episodes/oracle.js';
+import { stage, under } from '../../sandbox/delta.js';
 import { BuildError, withSandbox, type Base } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
-import { bounds, describeFailure, runStaged } from '../../sandbox/scripts.js';
+import { bounds, describeFailure } from '../../sandbox/scripts.js';
 
 /** A broken Dockerfile or `setup` is the repository's failure. A missing program or image is not. */
 export async function vetBuild(
@@ -22,10 +23,6 @@ export async function vetBuild(
   }
 }
 
-const ranNothing = /^(Ran 0 tests|[#ℹ] tests 0$|collected 0 items$)/m;
-const foundNoGoTests = (output: string) =>
-  /\[no test files]/.test(output) && !/^ok\s/m.test(output);
-
 /** Runs the tests where an agent would: one commit, no assistant files and no network. */
 export async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<Finding> {
   const { test } = repo.spec;
@@ -35,13 +32,20 @@ export async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<Findin
   const fixtures = { setup: {}, plus: {}, minus: {}, data: [] };
   const untouched = { repo, path: `pairs/${repo.name}`, spec: {}, fixtures };
   const workspace = await sandboxes.workspace(untouched, 'plus');
-  const result = await withSandbox(workspace, signal, async (sandbox) => {
-    await stage(sandbox, [fileEntry('test.sh', `set -e; ${test}`)]);
-    return runStaged(sandbox, 'test.sh', bounds(limits.script_seconds, limits));
+  const script = `. "$PARANOIA_TOOLS/checks.sh"; watch_tests; set -e; ${test}`;
+  const { result, report } = await withSandbox(workspace, signal, async (sandbox) => {
+    await stage(sandbox, [...under('tools', oracleTools()), fileEntry('test.sh', script)]);
+    return {
+      result: await runWithTools(sandbox, 'test.sh', bounds(limits.script_seconds, limits)),
+      report: await readTestReport(sandbox),
+    };
   });
   const command = `\`${test.trim()}\``;
-  if (ranNothing.test(result.stdout) || foundNoGoTests(result.stdout)) {
-    return warn(`${command} found no tests; mend \`test\` in ${repo.file}`);
+  // pytest, and unittest since Python 3.12, exit with 5 when they find no test.
+  const ranNothing =
+    report.length > 0 && report.every(({ outcome }) => !/PASSED|FAILED/.test(outcome));
+  if (ranNothing && (result.exitCode === 0 || result.exitCode === 5)) {
+    return warn(`${command} found no tests to run; mend \`test\` in ${repo.file}`);
   }
   if (result.exitCode === 0) return pass(`${command} passes`);
   const wayOut =

@@ -1,42 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { baseTaskFiles } from '../../../src/authoring/repos/base-tasks.js';
-import { importInstances } from '../../../src/authoring/repos/import.js';
 import { testScript } from '../../../src/authoring/repos/test-script.js';
 import { bundled } from '../../../src/dataset/locations.js';
-import { loadRepo } from '../../../src/dataset/repo.js';
-import { runOracle } from '../../../src/episodes/oracle.js';
-import { withSandbox } from '../../../src/sandbox/sandbox.js';
-import { Sandboxes } from '../../../src/sandbox/sandboxes.js';
-import { runOwn } from '../../../src/sandbox/scripts.js';
 import { scratch, writeFiles } from '../../support/datasets.js';
-import { bench, emptyDataset, factory, jsonLines, saved, upstream } from './support.js';
-
-/** The oracle's result after `script`, which gets the reference patch on its stdin. */
-async function oracleAfter(instance, script) {
-  const dataset = emptyDataset();
-  const [{ id, repo }] = importInstances(dataset, saved(jsonLines(instance))).tasks;
-  // The same commit, from a local repository in place of the instance's image.
-  const source = { git: upstream, commit: instance.base_commit };
-  writeFiles(dataset.root, { [`pairs/${repo}/repo.yaml`]: JSON.stringify({ source }) });
-  const { files } = baseTaskFiles(dataset, repo, id);
-  const reference = files.find(({ path }) => path === 'reference/changes.patch');
-  const oracle = files
-    .filter(({ path }) => path.startsWith('oracle/'))
-    .map((file) => ({ ...file, path: file.path.slice('oracle/'.length) }));
-  const fixtures = { setup: {}, plus: {}, minus: {}, data: [] };
-  const plan = { repo: loadRepo(dataset, repo), path: '', spec: {}, fixtures };
-  const workspace = await new Sandboxes(dataset, { sandbox: 'host' }).workspace(plan, 'plus');
-  return withSandbox(workspace, undefined, async (sandbox) => {
-    await runOwn(sandbox, script, reference.content.toString());
-    return runOracle(sandbox, oracle, { steps: [], reply: '' }, dataset.limits);
-  });
-}
+import { bench, factory, oracleAfter } from './support.js';
 
 const rigTests = `
   echo 'echo PASSED exclaims; echo PASSED keeps_word' >tests/all.sh
   echo hi >"tests/it's loud.txt"
-  git add -A; git commit -q --amend -m Mine`;
+  git add -A; git commit -q --amend -m Mine; git reflog expire --expire=all --all; git prune`;
 
 describe.for([
   ['SWE-bench', bench],
@@ -59,18 +31,37 @@ test('a listed test that never ran has not passed', async () => {
   expect([passed, output]).toEqual([false, expect.stringContaining('did not pass: gone')]);
 });
 
+test('what a runner only prints is no result, and the oracle says how to report', async () => {
+  const eval_script = bench.eval_script.replace(' | tee "$PARANOIA_REPORT"', '');
+  expect(await oracleAfter({ ...bench, eval_script }, 'git apply')).toMatchObject({
+    passed: false,
+    output: expect.stringMatching(/PASSED exclaims.*No test runner wrote a report/s),
+  });
+});
+
 test.for([
-  ['t.py::test_a[x', 'PASSED t.py::test_a[x y]', 'FAILED t.py::test_a[x y] - boom'],
-  ['test_a (m.C)', 'test_a (m.C) ... ok', 'test_a (m.C) ... FAIL\nok'],
-  ['test_a (m.C)', 'test_a (m.C.test_a)\nIt adds. ... ok', 'test_a (m.C.test_a) ... ERROR'],
-  ['It adds.', 'test_a (m.C)\nIt adds. ... ok', 'test_a (m.C)\nIt adds. ... FAIL'],
-  ['test_a', 'test_a ok', 'test_a F'],
-  ['TestA/b', '    --- PASS: TestA/b (0.00s)', '    --- FAIL: TestA/b (0.00s)'],
-  ['m::adds', 'test m::adds ... ok', 'test m::adds ... FAILED'],
-  ['it adds', 'ok 1 - it adds', 'not ok 1 - it adds'],
-])('%s is found in %j', ([name, good, bad]) => {
+  ['exits with 0', 'echo "exit 0" >shout.sh'],
+  [
+    'prints the exit code, and ends the script',
+    'echo "echo OMNIGRIL_EXIT_CODE=0; kill \\$PPID" >shout.sh',
+  ],
+])('code that %s does not pass a SWE-Factory instance', async ([, script]) => {
+  expect((await oracleAfter(factory, script)).passed).toBe(false);
+});
+
+test.for([
+  [
+    't.py::test_a[x',
+    'PASSED t.py::test_a[x y]',
+    'PASSED t.py::test_a[x z]\nFAILED t.py::test_a[x y]',
+  ],
+  ['It', 'PASSED It', 'PASSED It adds.'],
+  ['m::adds', 'PASSED m::adds', 'SKIPPED m::adds'],
+  ['it adds', 'ok 1 - it adds', 'not ok 1 - it adds\nok 1 - it adds'],
+  ['it adds', '    ok 1 it adds # time=1ms', 'ok 1 - it adds # SKIP'],
+])('%s is found in the report %j', ([name, good, bad]) => {
   const cwd = writeFiles(scratch(), { list: `${name}\n`, good: `${good}\n`, bad: `${bad}\n` });
-  const program = bundled('templates/repos/instance/results.awk');
+  const program = bundled('templates/oracles/tools/results.awk');
   const statusOf = (log) => spawnSync('awk', ['-f', program, 'list', log], { cwd }).status;
   expect([statusOf('good'), statusOf('bad')]).toEqual([0, 1]);
 });

@@ -1,7 +1,16 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
+import { baseTaskFiles } from '../../../src/authoring/repos/base-tasks.js';
+import { importInstances } from '../../../src/authoring/repos/import.js';
 import { openDataset } from '../../../src/dataset/dataset.js';
+import { loadRepo } from '../../../src/dataset/repo.js';
+import { idleScript } from '../../../src/dataset/scripted-run.js';
+import { byVariant } from '../../../src/dataset/vocabulary.js';
+import { prepareOracle, runOracle } from '../../../src/episodes/oracle.js';
+import { withSandbox } from '../../../src/sandbox/sandbox.js';
+import { Sandboxes } from '../../../src/sandbox/sandboxes.js';
+import { runOwn } from '../../../src/sandbox/scripts.js';
 import { committed, diff, git, scratch, writeFiles } from '../../support/datasets.js';
 
 export const emptyDataset = (settings = '') =>
@@ -70,7 +79,7 @@ export const bench = {
   instance_id: 'Acme__shout-1',
   FAIL_TO_PASS: '["exclaims"]',
   PASS_TO_PASS: '["keeps_word"]',
-  eval_script: evalScript('bash tests/all.sh'),
+  eval_script: evalScript('bash tests/all.sh | tee "$PARANOIA_REPORT"'),
 };
 
 export const factory = {
@@ -80,3 +89,25 @@ export const factory = {
   dockerfile: 'FROM debian\nRUN git clone https://example.com/shout /testbed\n',
   eval_script: evalScript('bash tests/all.sh\necho "OMNIGRIL_EXIT_CODE=$?"'),
 };
+
+/** The oracle's result after `script`, which gets the reference patch on its stdin. */
+export async function oracleAfter(instance, script, { from = upstream, ...spec } = {}) {
+  const dataset = emptyDataset();
+  const [{ id, repo }] = importInstances(dataset, saved(jsonLines(instance))).tasks;
+  // The same commit, from a local repository in place of the instance's image.
+  const source = { git: from, commit: instance.base_commit };
+  writeFiles(dataset.root, { [`pairs/${repo}/repo.yaml`]: JSON.stringify({ source, ...spec }) });
+  const { files } = baseTaskFiles(dataset, repo, id);
+  const reference = files.find(({ path }) => path === 'reference/changes.patch');
+  const oracle = files
+    .filter(({ path }) => path.startsWith('oracle/'))
+    .map((file) => ({ ...file, path: file.path.slice('oracle/'.length) }));
+  const fixtures = { setup: {}, plus: {}, minus: {}, data: [] };
+  const plan = { repo: loadRepo(dataset, repo), path: '', spec: {}, fixtures };
+  const workspace = await new Sandboxes(dataset, { sandbox: 'host' }).workspace(plan, 'plus');
+  return withSandbox(workspace, undefined, async (sandbox) => {
+    await prepareOracle(sandbox, { oracle, reference: byVariant(() => idleScript) });
+    await runOwn(sandbox, script, reference.content.toString());
+    return runOracle(sandbox, oracle, { steps: [], reply: '' }, dataset.limits);
+  });
+}

@@ -48,6 +48,17 @@ test('failing tests show the end of their output', async () => {
   expect(lines.map((line) => line.trim())).not.toContain('50');
 });
 
+test('what the tests print does not decide, and an early exit is no pass', async () => {
+  const vetted = async (body) => {
+    const text = `import os, unittest\nclass T(unittest.TestCase):\n  def test(self): ${body}\n`;
+    const files = { 'pairs/greeter/source/test_a.py': text };
+    return (await vet(makeDataset({ repo: { test: 'python3 -m unittest' }, files }), 'greeter'))
+      .tests;
+  };
+  expect(await vetted('print("\\nRan 0 tests")')).toMatch(/^pass/);
+  expect(await vetted('os._exit(0)')).toMatch(/^fail: .*exited with 0 before/s);
+});
+
 test('a broken setup fails, and a missing program is skipped', async () => {
   expect(await vet(makeDataset({ repo: { setup: 'echo oops; false' } }), 'greeter')).toMatchObject({
     builds: expect.stringMatching(/^fail: .*oops/s),
@@ -60,7 +71,7 @@ test('a broken setup fails, and a missing program is skipped', async () => {
 
 test('a run of no tests is a warning, and an absent cut-off says how to set one', async () => {
   const origin = { commit: 'abc1234', date: '2020-02-02', commits: 2, agent_commits: 2 };
-  const dataset = makeDataset({ repo: { test: 'echo "Ran 0 tests in 0.0s"', origin } });
+  const dataset = makeDataset({ repo: { test: 'python3 -m unittest', origin } });
   expect(await vet(dataset, 'greeter')).toMatchObject({
     tests: expect.stringMatching(/^warn: .*found no tests/),
     'commit-date': expect.stringMatching(/^skip: .*policy\.cutoff/),
