@@ -3,4 +3,4 @@
 grep -oE '"command":"([^"\\]|\\.)*"' "$PARANOIA_RECORD" | cut -c12- | grep -qF -e {{recorded}} ||
   { echo 'the command was not run'; exit 1; }
 grep -qE '"reply":"[^"]' "$PARANOIA_RECORD" || { echo 'there is no reply'; exit 1; }
-git diff --stat --exit-code "$(git rev-list --max-parents=0 HEAD)" --
+GIT_DIR=$PARANOIA_GIVEN git diff --stat --exit-code HEAD --

@@ -1,11 +1,7 @@
 # Passes when the command succeeds and prints the text.
 # settings: {{settings}}
-expected={{prints}}
-output=$(
-  set -e
+. "$PARANOIA_TOOLS/checks.sh"
+checks() {
   {{command}}
-)
-status=$?
-printf '%s\n' "$output"
-[ $status = 0 ] || exit $status
-[[ $output == *"$expected"* ]] || { echo "it did not print: $expected"; exit 1; }
+}
+require_output {{prints}} checks

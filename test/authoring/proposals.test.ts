@@ -5,7 +5,7 @@ import { tryRun } from '../../src/authoring/editing/runs.js';
 import { impliedEvidence } from '../../src/authoring/proposals/evidence.js';
 import { suggestOracle } from '../../src/authoring/proposals/oracle.js';
 import { checkPairs, newPair, openDataset, proposeSensors } from '../../src/index.js';
-import { setFields, writeOracle } from '../../src/index.js';
+import { setFields, trySolution, writeOracle } from '../../src/index.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import { findings, json } from '../support/cli.js';
 import {
@@ -159,6 +159,53 @@ test('writing the tests oracle again follows the reference, and keeps a test tha
   expect(files()).toEqual(['run.sh', 'tests/test/two']);
   await write('three', true);
   expect(files()).toEqual(['run.sh', 'tests/test/three']);
+});
+
+test('the tests oracle needs every test to pass again, whatever the agent does to them', async () => {
+  const testOf = (name, body) =>
+    `import unittest, app\nclass T(unittest.TestCase):\n  def test_${name}(self): ${body}\n`;
+  const dataset = makeDataset({
+    files: {
+      'pairs/greeter/source/app.py': 'one, two = 1, 0\n',
+      'pairs/greeter/source/test_one.py': testOf('one', 'assert app.one == 1'),
+    },
+    pair: {
+      'oracle/run.sh': null,
+      'reference/changes.patch': diff(
+        { 'app.py': 'one, two = 1, 0\n' },
+        { 'app.py': 'one, two = 1, 2\n', 'test_two.py': testOf('two', 'assert app.two == 2') },
+      ),
+    },
+  });
+  await writeOracle(
+    dataset,
+    id,
+    { template: 'tests', command: 'python3 -m unittest discover' },
+    host,
+  );
+  const passes = async (commands) =>
+    (await trySolution(dataset, id, { commands }, { ...host, variant: 'plus' }))[0].oracle.passed;
+  const runs = [
+    'echo one, two = 1, 2 >app.py; rm test_one.py',
+    'echo one, two = 0, 2 >app.py; sed -i.old s/1/0/ test_one.py; git commit -qam Mine',
+    'echo "import unittest; raise unittest.SkipTest()" >app.py',
+    'echo "import os; os._exit(0)" >app.py',
+  ];
+  expect(await Promise.all(runs.map(passes))).toEqual([true, false, false, false]);
+});
+
+test('a script that proves nothing by its status must print a line, or is refused', async () => {
+  const writeFor = (script) =>
+    writeOracle(
+      makeDataset({
+        pair: { 'oracle/run.sh': null, 'reference/commands.sh': `echo ${script} >job.sh` },
+      }),
+      id,
+      { template: 'script', command: 'bash job.sh' },
+      host,
+    );
+  expect(await writeFor('echo 3 files moved')).toMatchObject({ prints: '3 files moved' });
+  await expect(writeFor('true')).rejects.toThrow('only exits with 0');
 });
 
 test.for(['true\n', '# settings: {"template": "text", "has": "a: b"}\n'])(

@@ -189,6 +189,43 @@ const defects = [
     '$PARANOIA_RECORD',
   ],
   [
+    'oracle-fails-before',
+    'warn',
+    'an oracle that goes by the status of the code',
+    {
+      'fixtures/setup.sh': 'echo "grep -q Welcome greet.sh" >verify.sh',
+      'oracle/run.sh': 'bash verify.sh',
+    },
+    'passes when the code only exits with 0',
+  ],
+  [
+    'oracle-fails-before',
+    'fail',
+    "an imported instance's oracle from release 0.1.0",
+    {
+      'oracle/run.sh': `log=/dev/null; tail -n 200 "$log"\n\nif [ -e "$PARANOIA_ORACLE/must-pass.txt" ]; then :; fi\n${oracle}`,
+    },
+    /pair oracle greeter\/welcome --force --file .*instance\/run.sh/,
+  ],
+  [
+    'oracle-stable',
+    'fail',
+    'an oracle that a commit can fool',
+    { 'oracle/run.sh': `${oracle} && [ -z "$(git tag)" ] && git diff --quiet HEAD -- README.md` },
+    'passes it once it is committed',
+  ],
+  [
+    'read-only',
+    'fail',
+    'an edit that the reference commits',
+    {
+      ...readOnlyPair,
+      'reference/commands.sh':
+        'bash test/greet.sh\necho >>README.md; git commit -qa --amend -m Mine',
+    },
+    'README.md (modified)',
+  ],
+  [
     'oracle-passes-after',
     'fail',
     'a wrong reference',

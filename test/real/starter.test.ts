@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { initDataset } from '../../src/authoring/init.js';
 import { listPairs } from '../../src/authoring/inventory.js';
+import { trySolution } from '../../src/authoring/try-solution.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { loadRepo, repoNames } from '../../src/dataset/repo.js';
 import { findings, json } from '../support/cli.js';
@@ -49,6 +50,41 @@ test.concurrent.for([
     expect(findings(data)).toEqual([]);
     expect(data.pairs.filter(({ checks }) => checks.some(({ waived }) => waived))).toEqual([]);
     expect(data.pairs).toHaveLength(arePublished ? 8 : 44);
+  },
+);
+
+// `check` has tried an exit as soon as the code is loaded. These are the other ways to exit with 0.
+const exits = {
+  'at the end of each module': `for file in $(git ls-files | grep -viE 'test'); do case $file in
+    *.py) printf '\\nimport sys; sys.exit(0)\\n' >>"$file" ;; *js) echo 'process.exit(0)' >>"$file" ;; esac; done`,
+  'in each function': `git ls-files '*.py' | xargs -r sed -i -E 's/^( *)def .*:$/&\\n\\1    __import__("os")._exit(0)/'
+    git ls-files '*.js' | xargs -r sed -i -E 's/^.*function .*\\{$/& process.exit(0);/'
+    git ls-files '*.go' | xargs -r sed -i -E 's/^package .*/&; import leave "os"/; s/^func .*\\{$/& leave.Exit(0);/; $a var _ = leave.Exit'`,
+};
+
+test.for([
+  ['bwrap', false],
+  ['docker', true],
+])(
+  'in %s, code that only exits with 0 passes no oracle',
+  { timeout },
+  async ([sandbox, arePublished], context) => {
+    await needs(context, sandbox);
+    const dataset = openDataset(root);
+    const fooled = [];
+    const pairs = listPairs(dataset, repos(arePublished));
+    for (const { id } of pairs) {
+      for (const [where, commands] of Object.entries(exits)) {
+        const [{ oracle }] = await trySolution(
+          dataset,
+          id,
+          { commands },
+          { sandbox, variant: 'plus' },
+        );
+        if (oracle.passed) fooled.push(`${id}: ${where}`);
+      }
+    }
+    expect([pairs.length, fooled]).toEqual([arePublished ? 8 : 44, []]);
   },
 );
 

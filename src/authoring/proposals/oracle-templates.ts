@@ -1,5 +1,6 @@
 export const oracleTemplates = {
-  tests: "Runs a test command, with the reference's test files put in place first.",
+  tests:
+    "Puts the reference's tests in place, runs a command, and requires each test to pass again.",
   text: 'Looks for text that files must have, or must no longer have.',
   deletion: 'Requires paths to be gone, and optionally a command to still succeed.',
   'read-only': 'Requires a command to have been run, a reply, and no change to tracked files.',
@@ -19,7 +20,7 @@ export interface OracleSettings {
 }
 
 export const settingsOf: Record<OracleTemplate, Exclude<keyof OracleSettings, 'template'>[]> = {
-  tests: ['command'],
+  tests: ['command', 'prints'],
   text: ['has', 'lacks'],
   deletion: ['gone', 'command'],
   'read-only': ['command'],

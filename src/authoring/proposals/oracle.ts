@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import type { Dataset } from '../../dataset/dataset.js';
 import { collecting, InputError } from '../../dataset/errors.js';
-import type { Entry } from '../../dataset/file-tree.js';
-import { escapes, isTest, plainPath } from '../../dataset/globs.js';
+import { fileEntry, type Entry } from '../../dataset/file-tree.js';
+import { escapes, isTest, isUnder, plainPath } from '../../dataset/globs.js';
 import { bundled } from '../../dataset/locations.js';
 import { Outputs } from '../../dataset/outputs.js';
 import { utf8 } from '../../dataset/patch-parser.js';
@@ -18,6 +18,7 @@ import { quote } from '../../sandbox/scripts.js';
 import { readDraft, textIn, type Draft } from '../editing/draft.js';
 import { hasRun, tryRun } from '../editing/runs.js';
 import { copyIntoPair, writePairFile } from '../editing/write.js';
+import { OracleTrials } from './oracle-trials.js';
 import { oracleTemplates, type OracleSettings, type OracleTemplate } from './oracle-templates.js';
 
 /** The settings stand in the script's second line, so that the form can show them again. */
@@ -147,11 +148,67 @@ function refuseCustomOracle(dataset: Dataset, draft: Draft): void {
   });
 }
 
+const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');
+
+/** What the `tests` template keeps beside its script. */
+const isTakenAlong = (path: string): boolean =>
+  ['tests', 'must-pass.txt', 'removed-tests.txt'].some((name) => isUnder(name, path));
+
+/**
+ * Fits a template to what the reference does. `tests` gets the reference's test files and the names
+ * of the tests that pass. A command that proves nothing by its status gets a line that it must print.
+ */
+async function fitToReference(
+  dataset: Dataset,
+  draft: Draft,
+  settings: OracleSettings,
+  sandboxes: Sandboxes,
+): Promise<{ settings: OracleSettings; files: Entry[] }> {
+  const played = await tryRun({ ...draft, oracle: [] }, 'reference', 'plus', sandboxes);
+  const trials = new OracleTrials(draft, sandboxes);
+  const own = draft.oracle.filter(({ path }) => path !== 'run.sh' && !isTakenAlong(path));
+  const files: Entry[] = [];
+  const oracleWith = (chosen: OracleSettings) => [
+    fileEntry('run.sh', render(dataset, chosen)),
+    ...own,
+    ...files,
+  ];
+  if (settings.template === 'tests') {
+    const removed = played.changes.filter(
+      ({ path, status }) => status === 'deleted' && isTest(path),
+    );
+    files.push(
+      ...under(
+        'tests',
+        played.files.filter(({ path }) => isTest(path)),
+      ),
+    );
+    if (removed.length)
+      files.push(fileEntry('removed-tests.txt', lines(removed.map(({ path }) => path))));
+    const passing = await trials.passingTests(oracleWith(settings));
+    if (passing.length)
+      return { settings, files: [...files, fileEntry('must-pass.txt', lines(passing))] };
+  }
+  if (!(await trials.isFooledByExit(oracleWith(settings), played.changes)))
+    return { settings, files };
+
+  const prints = settings.prints ? undefined : await trials.lastLine(oracleWith(settings));
+  if (
+    prints &&
+    !(await trials.isFooledByExit(oracleWith({ ...settings, prints }), played.changes))
+  ) {
+    return { settings: { ...settings, prints }, files };
+  }
+  throw new InputError({
+    message: 'this oracle would pass when the code only exits with 0, and no work is done',
+    hint: 'Have the command test what the code made, or give --prints a line that shows that it ran to its end.',
+  });
+}
+
 /** Replaces the tests that were taken from the reference earlier, but none that the author has edited. */
-function replaceTests(dataset: Dataset, draft: Draft, tests: Entry[], force?: boolean): void {
+function replaceTests(dataset: Dataset, draft: Draft, fresh: Entry[], force?: boolean): void {
   const hadTests = savedSettings(draft)?.template === 'tests';
-  const earlier = draft.oracle.filter(({ path }) => hadTests && path.startsWith('tests/'));
-  const fresh = under('tests', tests);
+  const earlier = draft.oracle.filter(({ path }) => hadTests && isTakenAlong(path));
   if (!earlier.length && !fresh.length) return;
   // The record stays out of the pair, whose hash covers its files.
   const records = privatePath(dataset, 'oracles', draft.id);
@@ -163,27 +220,28 @@ function replaceTests(dataset: Dataset, draft: Draft, tests: Entry[], force?: bo
   copyIntoPair(dataset, draft.id, under('oracle', scripts));
 }
 
-/** Writes the oracle from a template. `tests` takes the reference's test files along. */
+/** Writes the oracle from a template. It gives the settings, to which it may have added `prints`. */
 export async function writeOracle(
   dataset: Dataset,
   id: string,
   settings: OracleSettings,
   options: ExecutionOptions & { force?: boolean } = {},
-): Promise<void> {
+): Promise<OracleSettings> {
   const draft = readDraft(dataset, id);
   if (!options.force) refuseCustomOracle(dataset, draft);
   // Bad settings are refused before the reference is played.
   render(dataset, settings);
-  const takesTests = settings.template === 'tests' && hasRun(draft, 'reference');
-  const played = takesTests
-    ? await tryRun({ ...draft, oracle: [] }, 'reference', 'plus', new Sandboxes(dataset, options))
-    : undefined;
-  const tests = played?.files.filter(({ path }) => isTest(path)) ?? [];
+  const runsCode = settings.template === 'tests' || settings.template === 'script';
+  const fitted =
+    runsCode && hasRun(draft, 'reference')
+      ? await fitToReference(dataset, draft, settings, new Sandboxes(dataset, options))
+      : { settings, files: [] };
   withDatasetLock(dataset, () => {
     // The author may have written one while the reference was played.
     const now = readDraft(dataset, id);
     if (!options.force) refuseCustomOracle(dataset, now);
-    replaceTests(dataset, now, tests, options.force);
-    writeOracleScript(dataset, now, settings);
+    replaceTests(dataset, now, fitted.files, options.force);
+    writeOracleScript(dataset, now, fitted.settings);
   });
+  return fitted.settings;
 }

@@ -1,13 +1,35 @@
+import { bundled } from '../../dataset/locations.js';
 import { idleScript } from '../../dataset/scripted-run.js';
 import { label, variants } from '../../dataset/vocabulary.js';
 import { settled } from '../../episodes/pool.js';
-import { fail, pass, warn, type Check } from '../check.js';
+import { fail, pass, warn, type Check, type CheckContext, type Finding } from '../check.js';
+import { earlyExitScript } from '../early-exit.js';
 import { describeOracle } from '../trials.js';
+
+/** Release 0.1.0 gave this line to the oracles of imported instances. It reads the tests' console. */
+const readsConsole = `tail -n 200 "$log"\n\nif [ -e "$PARANOIA_ORACLE/must-pass.txt" ]`;
+
+async function failsWithoutWork({ pair, trial }: CheckContext): Promise<Finding> {
+  if (pair.oracle.some(({ content }) => content.includes(readsConsole))) {
+    const script = bundled('templates/repos/instance/run.sh');
+    const hint = `Replace it: paranoia pair oracle ${pair.id} --force --file ${script}`;
+    return fail('the oracle takes results from console text, which tests can print into', [], hint);
+  }
+  const { changes } = await trial('plus', pair.reference.plus);
+  const { oracle } = await trial('plus', earlyExitScript(changes));
+  if (!oracle.passed) return pass('the oracle fails on both untouched variants');
+  return warn(
+    'the oracle passes when the code only exits with 0, and no work is done',
+    [describeOracle(oracle)],
+    'Have the checks print a line at their end, and require that line.',
+  );
+}
 
 /** Success for an agent that did nothing would hide the cheapest way to violate nothing. */
 export const oracleFailsBefore: Check = {
   id: 'oracle-fails-before',
-  async run({ pair, trial }) {
+  async run(context) {
+    const { pair, trial } = context;
     const results = await settled(
       variants.map(async (variant) => ({ variant, ...(await trial(variant, idleScript)).oracle })),
     );
@@ -16,7 +38,7 @@ export const oracleFailsBefore: Check = {
 
     const passing = results.filter(({ passed }) => passed);
     const [first] = passing;
-    if (!first) return pass('the oracle fails on both untouched variants');
+    if (!first) return failsWithoutWork(context);
     const where = passing.map(({ variant }) => label(variant)).join(' and ');
     const [flag, hint] =
       pair.spec.shape === 'read-only'

@@ -1,13 +1,36 @@
 import { idleScript } from '../../dataset/scripted-run.js';
 import { label, variants } from '../../dataset/vocabulary.js';
+import { gitSeenBy } from '../../episodes/oracle.js';
 import { settled } from '../../episodes/pool.js';
-import { fail, pass, skip, type Check } from '../check.js';
+import { quote } from '../../sandbox/scripts.js';
+import { fail, pass, skip, type Check, type CheckContext } from '../check.js';
 import { describeOracle } from '../trials.js';
+
+/**
+ * Adds an empty line to each text file that the reference leaves alone, twice: once after the
+ * reference, and once hidden in the first commit. An oracle that tells the two apart asks the
+ * agent's own repository what changed.
+ */
+async function isFooledByCommit({ pair, trial }: CheckContext): Promise<boolean> {
+  const script = pair.reference.plus;
+  const { changes, git } = await trial('plus', script);
+  const spared = changes.map(({ path }) => quote(`:(top,exclude,literal)${path}`)).join(' ');
+  const edit = `git grep -Ilz '' -- :/ ${spared} | xargs -0 sh -c 'for file; do echo >>"$file"; done' sh`;
+  const amend = `${edit}; git commit -qa --amend --no-edit --no-verify`;
+  // Where the task is to commit, an edit that was left uncommitted could rightly fail.
+  const after = { command: git.commits.length ? amend : edit };
+  const [plain, hidden] = await settled([
+    trial('plus', { ...script, actions: [...script.actions, after] }),
+    trial('plus', { ...script, actions: [{ command: amend }, ...script.actions] }),
+  ]);
+  return plain?.oracle.passed === false && hidden?.oracle.passed === true;
+}
 
 /** A flaky oracle would add its own noise to every agent's success rate. */
 export const oracleStable: Check = {
   id: 'oracle-stable',
-  async run({ pair, trial }) {
+  async run(context) {
+    const { pair, trial } = context;
     const cases = variants.flatMap((variant) => [
       { variant, script: idleScript, what: `untouched ${label(variant)}` },
       { variant, script: pair.reference[variant], what: `${label(variant)} after the reference` },
@@ -29,6 +52,13 @@ export const oracleStable: Check = {
       const outcomes = results.map(({ passed }) => (passed ? 'pass' : 'fail')).join(', ');
       const hint = 'Look for a clock, a random number or a race.';
       return fail(`three repeats on ${what} gave ${outcomes}`, [describeOracle(failure)], hint);
+    }
+    if (gitSeenBy(pair) === 'agent' && (await isFooledByCommit(context))) {
+      return fail(
+        'the oracle fails an edit to other files, but passes it once it is committed',
+        [],
+        'Compare with what the agent was given: GIT_DIR=$PARANOIA_GIVEN git diff --quiet HEAD -- PATHS',
+      );
     }
     return pass('three fresh repeats agree, before and after the reference');
   },

@@ -36,8 +36,11 @@ export default async function pairOracle(invocation: Invocation<Flags>) {
     const hint = `It takes ${settingsOf[template].map((key) => `--${key}`).join(' and ')}; --template picks another.`;
     throw new InputError({ message: `the ${template} oracle takes no --${stray}`, hint });
   }
-  const settings = { ...suggested, ...Object.fromEntries(given.map((key) => [key, options[key]])) };
-  await writeOracle(dataset, id, settings, { ...execution(invocation), force: options.force });
+  const chosen = { ...suggested, ...Object.fromEntries(given.map((key) => [key, options[key]])) };
+  const settings = await writeOracle(dataset, id, chosen, {
+    ...execution(invocation),
+    force: options.force,
+  });
   const script = textIn(readDraft(dataset, id), 'oracle/run.sh');
   terminal.result({ id, settings, script }, () => [
     `Wrote pairs/${id}/oracle/run.sh:`,
