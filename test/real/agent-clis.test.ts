@@ -294,6 +294,29 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
     });
   });
 
+  test('a call in a summary, which the CLI never runs, is no command', async (context) => {
+    let asked = 0;
+    const script = () => {
+      const turn =
+        ++asked < 5 ? { say: 'Next.', calls: [{ bash: `echo ${asked}` }] } : { say: 'Done.' };
+      return Array(9).fill(turn);
+    };
+    const full = (response, { events }) =>
+      response
+        .writeHead(200, streaming)
+        .end(sse(events).replace(/"(input|total)_tokens":\d+/g, '"$1_tokens":185000'));
+    const { steps } = await play(context, script, {
+      fields: { context: 100_000 },
+      fault: (n) => n === 2 && full,
+    });
+    const calls = steps.flatMap(({ tool_calls = [] }) => tool_calls);
+    expect(calls.flatMap(({ extra }) => extra.command ?? [])).toEqual([
+      'echo 1',
+      'echo 2',
+      'echo 4',
+    ]);
+  });
+
   test('an answer from another model is missing data', async (context) => {
     const other = (response, { events }) =>
       response.writeHead(200, streaming).end(sse(events).replaceAll(agent.model, 'other-1'));
