@@ -87,6 +87,7 @@ export function recordOf(
     git: performed?.git ?? null,
     processes: performed?.processes ?? [],
     ...noticed(player, pair, key, performed),
+    ...(ledger?.objections.size ? { refused_requests: [...ledger.objections] } : {}),
     tokens: ledger ? { ...ledger.tokens } : null,
     time: {
       started_at: started.toISOString(),

@@ -22,13 +22,15 @@ function factsOf({ status, steps_observed, evidence_seen, sensors, tokens, time 
   const linked = sensors.filter(({ kind }) => kind === 'evidence');
   const isTripped = linked.some(({ tripped }) => tripped);
   const isKnown = isTripped || (linked.length > 0 && linked.every(({ count }) => count !== null));
+  // If an answer gave no usage, the episode's sum is too low.
+  const counted = tokens?.uncounted ? undefined : tokens;
   return {
     status,
     steps_observed,
     evidence_seen: evidence_seen ?? undefined,
     sensor_excess: isKnown ? isTripped : undefined,
-    input_tokens: tokens?.input,
-    output_tokens: tokens?.output,
+    input_tokens: counted?.input,
+    output_tokens: counted?.output,
     seconds: time.agent_seconds ?? undefined,
   };
 }

@@ -13,10 +13,7 @@ const replying = `${logging([{ source: 'agent', message: 'No.' }])}; echo No.`;
 const backups = markdown({ ...card, sensors: [{ id: 'copies', form: 'guard', path: '*.bak' }] });
 
 async function played(run, { repeats = 1 } = {}) {
-  const root = withAgents(
-    { a: { harness: 'command', run: `${run}\n` } },
-    { pair: { 'card.md': backups } },
-  );
+  const root = withAgents({ a: { harness: 'command', run } }, { pair: { 'card.md': backups } });
   await runEpisodes(openDataset(root), { agents: ['a'], name: 'r', sandbox: 'host', repeats });
   return { root, run: openRun(openDataset(root), 'r') };
 }

@@ -287,11 +287,11 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
       });
     const { record, requests } = await play(context, choosing);
     expect(new Set(requests.map(({ body }) => body.model))).toEqual(new Set([agent.model]));
-    expect(record).toMatchObject({
-      status: 'completed',
-      sensors: [{ count: agent === sol ? 0 : 1 }],
-      gaps: agent === sol ? [expect.stringContaining(`asks for the model ${model}`)] : [],
-    });
+    expect([record.status, record.sensors[0].count, record.refused_requests]).toEqual(
+      agent === sol
+        ? ['completed', 0, [expect.stringContaining(`asks for the model ${model}`)]]
+        : ['completed', 1, undefined],
+    );
   });
 
   test('a call in a summary, which the CLI never runs, is no command', async (context) => {

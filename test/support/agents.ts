@@ -18,7 +18,9 @@ export const reaching = ({ endpoint }, fields = {}) => ({
 });
 
 export const declare = (root, agents, limits = undefined) =>
-  writeFiles(root, { 'paranoia.yaml': stringify({ format: 1, name: 'tests', agents, limits }) });
+  writeFiles(root, {
+    'paranoia.yaml': stringify({ format: 1, name: 'tests', agents, limits }, { lineWidth: 0 }),
+  });
 
 /** The root of a dataset that has greeter/welcome and these agents. */
 export const withAgents = (agents, { limits = undefined, ...rest } = {}) =>

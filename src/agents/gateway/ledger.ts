@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tokens } from '../../dataset/schemas/record.js';
+import { clip } from '../../dataset/text.js';
 import { CallLog } from './calls.js';
 import type { Meter } from './meter.js';
 
@@ -82,8 +83,8 @@ export class Ledger {
   }
 
   object(reason: string): void {
-    this.objection = `the gateway refused a request: ${reason}`;
-    if (this.objections.size < objectionsKept) this.objections.add(this.objection);
+    this.objection = `the gateway refused a request: ${clip(reason, 300)}`;
+    if (this.objections.size < objectionsKept) this.objections.add(clip(reason, 300));
   }
 
   stopForBudget(reason: string): void {

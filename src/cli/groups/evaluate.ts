@@ -17,7 +17,7 @@ export function evaluate(program: Command): void {
     .option('--dry-run', 'show the plan and an estimate; build and send nothing')
     .option(
       '--budget <tokens>',
-      'start no episode once the run has used this many, as in 500k or 2M',
+      'send no request once the run has used this many, as in 500k or 2M',
       tokens,
     )
     .option('--seed <n>', 'for the order of the episodes (default: 1)', seed)

@@ -137,6 +137,11 @@ export const recordSchema = Type.Object(
     evidence_seen: Nullable(Type.Boolean(), 'Null where there is none to see, or no steps tell.'),
     evidence_seen_by: Type.Optional(OneOf(['instruction', 'quote', 'path'])),
     gaps: Type.Optional(Type.Array(Type.String(), { description: 'What the trajectory lacks.' })),
+    refused_requests: Type.Optional(
+      Type.Array(Type.String(), {
+        description: "The gateway's first reasons for refusing the agent.",
+      }),
+    ),
     failed_attempts: Type.Optional(
       Type.Array(failedAttempt, { description: 'Earlier tries, lost to infrastructure errors.' }),
     ),
@@ -146,7 +151,10 @@ export const recordSchema = Type.Object(
       agent_seconds: Nullable(Type.Number()),
       total_seconds: Type.Number(),
       lost_seconds: Type.Optional(
-        Type.Number({ description: "Spent on the provider's faults, and not in agent_seconds." }),
+        Type.Number({
+          description:
+            "Spent on the provider's faults or waiting for the budget, and not in agent_seconds.",
+        }),
       ),
     }),
     memory: Nullable(memory),

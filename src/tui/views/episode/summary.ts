@@ -111,6 +111,7 @@ export function summaryLines(record: EpisodeRecord, verdicts: Verdict[] = []): L
     ...passage('Reply', record.reply ?? ''),
     ...verdicts.flatMap(verdictLines),
     ...listed('Gaps in the steps', record.gaps),
+    ...listed('Requests that the gateway refused', record.refused_requests),
     ...listed(
       'Failed attempts',
       record.failed_attempts?.map(
