@@ -136,6 +136,8 @@ export async function onQueue(
     const attempt = () =>
       dispatcher.submit({
         ...{ kind: 'episode', task, parcels, allowance, isWanted: mayStart },
+        // The luggage also depends on which other pairs and agents the command has.
+        identity: { ...task, luggage: undefined },
         hasBudget: tally.budget.limit < Infinity,
         group: JSON.stringify([key.agent, key.pair, key.repeat]),
         preferredWorker(build) {

@@ -102,6 +102,8 @@ export async function onQueue(
     };
     return dispatcher.submit({
       ...{ kind: 'verdict', task, parcels, enclosure, isWanted },
+      // The luggage also depends on which other pairs are left to judge.
+      identity: { ...task, luggage: undefined },
       take: (outcome) =>
         typeof outcome === 'string'
           ? failed('machinery', outcome)

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { writeAtomic } from '../dataset/atomic.js';
-import type { Reply, Report } from './protocol.js';
+import { keptSeconds, type Reply, type Report } from './protocol.js';
 import type { QueueSecret } from './secret.js';
 
 /** A worker's hold on one job, as the coordinator knows it. */
@@ -9,6 +9,7 @@ export interface Claim {
   job: string;
   /** That of the command which granted it. */
   session: string;
+  hasBudget: boolean;
   worker: string;
   leaseSeconds: number;
   /** That of the last status which was read. */
@@ -44,7 +45,10 @@ export class Claims extends Map<string, Claim> {
     const kept = existsSync(file) && secret.openJson(['claims'], readFileSync(file, 'utf8'));
     if (!kept) return;
     this.saved = JSON.stringify(kept);
-    for (const claim of kept as Claim[]) this.set(claim.attempt, claim);
+    // Redis no longer has the result of an older one.
+    const oldest = Date.now() - keptSeconds * 1000;
+    for (const claim of kept as Claim[])
+      if ((claim.began ?? 0) > oldest) this.set(claim.attempt, claim);
   }
 
   /** Writes the file if a claim has begun, ended or reported something new. */

@@ -52,12 +52,15 @@ export interface ConsumerOptions extends QueueOptions {
   rate?: number;
 }
 
+const countStart = `
+  redis.call('SET', KEYS[1], 0, 'EX', 60, 'NX')
+  return redis.call('INCR', KEYS[1])`;
+
 /** Waits until fewer than `rate` jobs have begun in the current minute, and counts one more. */
 async function awaitRate({ redis, secret }: Connection, rate: number, signal: AbortSignal) {
   const key = keys.rate(secret);
   for (;;) {
-    const [count] = await Promise.all([redis.incr(key), redis.expire(key, 60, 'NX')]);
-    if (count <= rate) return;
+    if (Number(await redis.eval(countStart, 1, key)) <= rate) return;
     await sleep(1000, undefined, { signal });
   }
 }

@@ -1,18 +1,17 @@
-import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Queue } from 'bullmq';
-import type { Allowance } from '../agents/gateway/allowance.js';
+import type { Allowance, Cost } from '../agents/gateway/allowance.js';
 import type { Entry } from '../dataset/file-tree.js';
 import { hashOf } from '../dataset/hash.js';
+import { Channel } from './channel.js';
 import { Claims, unheard, type Claim } from './claims.js';
-import { briefly, connectTo, type Connection, type QueueOptions } from './connection.js';
+import { connectTo, type Connection, type QueueOptions } from './connection.js';
 import { Fleet, type FleetOptions } from './fleet.js';
-import { parcelKey, receive, send, type Parcel } from './parcels.js';
-import { attemptMark, keys, presenceSeconds, queueName, thisVersion } from './protocol.js';
-import type { Ending, Grant, Question, Reply, Report, Status } from './protocol.js';
-import { Tickets } from './tickets.js';
+import { parcelKey, receive, type Parcel } from './parcels.js';
+import { attemptMark, queueName, thisVersion } from './protocol.js';
+import type { Ending, Grant, Question, Report, Status } from './protocol.js';
 
 /** A command has this many jobs waiting or under way, which bounds what Redis holds. */
 export const defaultWindow = 256;
@@ -22,8 +21,9 @@ const mostLosses = 6;
 
 export interface Submission<T> {
   kind: string;
-  /** A task that is under way already, for a command that was stopped, is not done twice. */
   task: object;
+  /** What makes it the same job as one that a stopped command left under way. By default `task`. */
+  identity?: object;
   parcels: Parcel[];
   /** One more, which is of no use once the job is done. */
   enclosure?: Parcel;
@@ -63,24 +63,21 @@ export type DispatchOptions = QueueOptions & FleetOptions;
  */
 export class Dispatcher {
   private readonly pending = new Map<string, Pending>();
-  private readonly sent = new Set<Parcel>();
   /** Attempts whose claims were answered, so that a claim which is put back gets nothing. */
   private readonly answered = new Set<string>();
-  private readonly session = randomUUID();
   private readonly end = new AbortController();
-  private readonly presence = setInterval(() => void this.announce().catch(() => undefined), 1000);
   private readonly fleet: Fleet;
-  private readonly tickets: Tickets;
+  private readonly channel: Channel;
 
   private constructor(
-    private readonly queue: Queue<string>,
+    queue: Queue<string>,
     private readonly connection: Connection,
-    private readonly batch: string,
+    batch: string,
     private readonly claims: Claims,
     options: DispatchOptions,
   ) {
     this.fleet = new Fleet(queue, connection, options);
-    this.tickets = new Tickets(queue, connection.secret, batch);
+    this.channel = new Channel(queue, connection, batch);
     this.end.signal.addEventListener('abort', () => {
       for (const { reject } of this.pending.values()) reject(this.end.signal.reason);
     });
@@ -110,7 +107,7 @@ export class Dispatcher {
   /** Resolves to what `take` gave, or to nothing if the job was withdrawn. */
   submit<T>(submission: Submission<T>): Promise<T | undefined> {
     this.end.signal.throwIfAborted();
-    const id = hashOf([thisVersion(), submission.kind, submission.task]);
+    const id = hashOf([thisVersion(), submission.kind, submission.identity ?? submission.task]);
     return new Promise<unknown>((resolve, reject) => {
       const parcels = submission.parcels.concat(submission.enclosure ?? []);
       const { group = id } = submission;
@@ -127,23 +124,9 @@ export class Dispatcher {
   }
 
   /** No further job begins. The results of those under way wait for the command that resumes. */
-  async close(): Promise<void> {
-    const { redis } = this.connection;
+  close(): Promise<void> {
     this.end.abort();
-    clearInterval(this.presence);
-    await briefly(
-      Promise.all([this.tickets.withdrawAll(), redis.del(keys.coordinator(this.batch))]),
-    );
-    await briefly(this.queue.close());
-    redis.disconnect();
-  }
-
-  private async announce(): Promise<void> {
-    const { redis, secret } = this.connection;
-    await Promise.all([
-      redis.set(keys.coordinator(this.batch), this.session, 'EX', presenceSeconds),
-      redis.set(keys.secretId('coordinator'), secret.id, 'EX', presenceSeconds),
-    ]);
+    return this.channel.close();
   }
 
   private async watch(): Promise<void> {
@@ -158,8 +141,7 @@ export class Dispatcher {
         this.claims.save();
         if (Date.now() - resent > 5000) {
           resent = Date.now();
-          this.sent.clear();
-          await this.tickets.withdrawAll();
+          await this.channel.reset();
         }
         await this.offerJobs();
       } catch (error) {
@@ -182,24 +164,17 @@ export class Dispatcher {
         this.pending.delete(id);
         job.resolve(undefined);
       } else {
-        await this.sendParcels(job);
+        await this.channel.sendParcels(job.parcels);
         waiting.add(job.group);
       }
     }
     this.end.signal.throwIfAborted();
-    await this.tickets.post(waiting);
-  }
-
-  private async sendParcels({ parcels }: Pending): Promise<void> {
-    for (const parcel of parcels) {
-      if (!this.sent.has(parcel)) await send(this.connection, parcel);
-      this.sent.add(parcel);
-    }
+    await this.channel.postTickets(waiting);
   }
 
   /** Runs once a second. Silence counts only while Redis takes writes, since workers need it to. */
   private async review(): Promise<void> {
-    await this.announce();
+    await this.channel.announce();
     let isBusy = false;
     for (const claim of this.claims.values()) {
       const job = this.pending.get(claim.job);
@@ -216,36 +191,31 @@ export class Dispatcher {
   }
 
   private async readStatuses(): Promise<void> {
-    const { redis, secret } = this.connection;
-    const sealed = await redis.hgetall(keys.statuses(this.batch));
-    for (const [attempt, text] of Object.entries(sealed)) {
+    for (const [attempt, status] of await this.channel.readStatuses()) {
       this.end.signal.throwIfAborted();
-      const status = secret.openJson(['status', this.batch, attempt], text) as Status | undefined;
       const claim = this.claims.get(attempt);
-      if (!status) {
-        if (!claim) await redis.hdel(keys.statuses(this.batch), attempt);
-      } else if (claim) await this.hear(claim, status);
+      if (claim) await this.hear(claim, status);
       else if (status.question?.type === 'claim') await this.grant(attempt, status.question);
-      else await this.revoke(attempt);
+      else await this.channel.revoke(attempt);
     }
   }
 
   private async grant(attempt: string, asked: Question & { type: 'claim'; number: number }) {
     const { session, group, worker, leaseSeconds, number } = asked;
-    const isFresh = session === this.session && !this.answered.has(attempt);
+    const isFresh = session === this.channel.session && !this.answered.has(attempt);
     const [id, job] = this.unclaimed().find(([, each]) => each.group === group) ?? [];
     this.answered.add(attempt);
-    if (!isFresh || !id || !job) return this.revoke(attempt);
+    if (!isFresh || !id || !job) return this.channel.revoke(attempt);
 
     const { kind, task, hasBudget = false } = job;
     const answer: Grant = { version: thisVersion(), kind, task, hasBudget };
-    const claim = { ...unheard, attempt, job: id, session, worker, leaseSeconds };
+    const claim = { ...unheard, attempt, job: id, session, hasBudget, worker, leaseSeconds };
     const reply = { number, answer };
     this.claims.set(attempt, { ...claim, asked: number, reply });
-    this.tickets.used(group);
+    this.channel.ticketUsed(group);
     this.fleet.heard(worker);
-    await this.sendParcels(job);
-    await this.reply(attempt, reply);
+    await this.channel.sendParcels(job.parcels);
+    await this.channel.reply(attempt, reply);
   }
 
   private async hear(claim: Claim, status: Status): Promise<void> {
@@ -254,12 +224,14 @@ export class Dispatcher {
     const job = this.pending.get(claim.job);
     if (!job || serial <= claim.serial) return;
     const { worker, began } = claim;
-    const isOwn = claim.session === this.session;
+    const isOwn = claim.session === this.channel.session;
     // The budget's tickets of an earlier command mean nothing to this one.
     for (const each of isOwn ? spent : []) await job.allowance?.report(...each);
     Object.assign(claim, { serial, report, silentMs: 0 });
     if (began) job.onWork?.({ ...report, worker, began, isAdopted: !isOwn });
     if (question?.type === 'end') return this.conclude(claim, job, question);
+    // An adopted attempt asks nobody before its requests, so a new budget could not hold it.
+    if (job.hasBudget && !claim.hasBudget) return this.retry(claim, job, 'it began with no budget');
     if (!question || !isOwn) return;
 
     // A question that is still there may have lost its answer in Redis.
@@ -270,15 +242,25 @@ export class Dispatcher {
       Object.assign(claim, { reply: { number: question.number, answer: value }, isReplyDue: true });
     };
     if (question.type === 'spend') {
-      job.allowance?.ask(question.cost).then(answer, (error: unknown) => this.end.abort(error));
+      this.askBudget(claim, job, question.cost).then(answer, (error: unknown) =>
+        this.end.abort(error),
+      );
     } else if (question.type === 'begin' && this.mayBegin(claim, job, question.build)) {
       claim.began = Date.now();
       this.claims.save();
       answer(true);
     } else {
-      this.tickets.delay(job.group, 1000);
+      this.channel.delayTicket(job.group, 1000);
       await this.release(claim, job);
     }
+  }
+
+  /** The budget may keep a request waiting, and its worker may be gone by the time that it can go. */
+  private async askBudget({ attempt }: Claim, { allowance }: Pending, cost: Cost) {
+    const permission = await allowance?.ask(cost);
+    if (permission && 'ticket' in permission && !this.claims.has(attempt))
+      await allowance?.report(permission.ticket, { tokens: 0, uncounted: false });
+    return permission;
   }
 
   private mayBegin({ worker }: Claim, job: Pending, build?: string): boolean {
@@ -292,7 +274,7 @@ export class Dispatcher {
     for (const claim of this.claims.values()) {
       if (!claim.isReplyDue || !claim.reply) continue;
       claim.isReplyDue = false;
-      await this.reply(claim.attempt, claim.reply);
+      await this.channel.reply(claim.attempt, claim.reply);
     }
   }
 
@@ -306,11 +288,11 @@ export class Dispatcher {
       case 'result': {
         const files = await receive(this.connection, ending.parcel);
         // A worker that is still there sends it again. Otherwise the lease runs out.
-        if (!files) return this.reply(attempt, { number, answer: false });
+        if (!files) return this.channel.reply(attempt, { number, answer: false });
         this.end.signal.throwIfAborted();
         this.fleet.served(worker);
         // That leaves this worker time to claim the group's next job.
-        this.tickets.delay(job.group, 2000);
+        this.channel.delayTicket(job.group, 2000);
         const result = files.filter(({ path }) => path !== attemptMark);
         return this.finish(claim, job, result, ending.parcel);
       }
@@ -324,7 +306,7 @@ export class Dispatcher {
           ? this.lose(claim, job, `its worker, ${worker}, gave it up: ${ending.reason}`)
           : this.release(claim, job);
       case 'parcel missing':
-        for (const parcel of job.parcels) this.sent.delete(parcel);
+        await this.channel.reset();
         return this.retry(claim, job, 'Redis lost its files');
       case 'handed back':
         return this.retry(claim, job, `its worker, ${worker}, was stopped`);
@@ -358,18 +340,6 @@ export class Dispatcher {
     job.onWork?.();
     this.claims.delete(attempt);
     this.claims.save();
-    await this.revoke(attempt);
-  }
-
-  private async revoke(attempt: string): Promise<void> {
-    await Promise.all([
-      this.connection.redis.hdel(keys.statuses(this.batch), attempt),
-      this.reply(attempt, 'revoked'),
-    ]);
-  }
-
-  private async reply(attempt: string, reply: Reply): Promise<void> {
-    const { redis, secret } = this.connection;
-    await redis.set(keys.reply(attempt), secret.sealJson(['reply', attempt], reply), 'EX', 60);
+    await this.channel.revoke(attempt);
   }
 }

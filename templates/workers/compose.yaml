@@ -1,6 +1,9 @@
 # Workers for one machine, and Redis for the machine that is to hold the queue.
-#   REDIS_PASSWORD=… docker compose --profile queue up -d         # Redis and a worker
-#   REDIS_PASSWORD=… QUEUE=redis://HOST:6379 docker compose up -d  # on each further machine
+# Export REDIS_PASSWORD and PARANOIA_QUEUE_SECRET, the same as for the coordinator, and then:
+#   docker compose --profile queue up -d          # Redis and a worker
+#   QUEUE=redis://HOST:6379 docker compose up -d  # on each further machine
+# When a worker refuses settings that you trust, export the ids that it gives as TRUST=ID,ID and
+# run the same command again.
 services:
   redis:
     profiles: [queue]
@@ -13,9 +16,15 @@ services:
 
   worker:
     image: paranoia-worker
-    command: [--queue, '${QUEUE:-redis://redis:6379}', --sandbox, docker, --jobs, '${JOBS:-2}']
+    command:
+      - --queue=${QUEUE:-redis://redis:6379}
+      - --sandbox=docker
+      - --jobs=${JOBS:-2}
+      - --trust=${TRUST:-}
     environment:
       REDIS_PASSWORD: ${REDIS_PASSWORD:?}
+      # Only workers and coordinators get this, and never Redis.
+      PARANOIA_QUEUE_SECRET: ${PARANOIA_QUEUE_SECRET:?make one with openssl rand -hex 32}
       # Passed on from this machine where they are set.
       ANTHROPIC_API_KEY:
       OPENAI_API_KEY:

@@ -1,6 +1,9 @@
 # Workers, each with a Docker engine of its own. Push the worker's image and name it below, and first:
 #   kubectl create secret generic paranoia --from-literal=QUEUE=rediss://HOST:6380 \
-#     --from-literal=REDIS_PASSWORD=… --from-literal=ANTHROPIC_API_KEY=…
+#     --from-literal=REDIS_PASSWORD=… --from-literal=PARANOIA_QUEUE_SECRET=… \
+#     --from-literal=ANTHROPIC_API_KEY=…
+# When the workers refuse settings that you trust, give them the ids that they print:
+#   kubectl set env deployment/paranoia-worker --containers worker TRUST=ID,ID
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -34,9 +37,10 @@ spec:
       containers:
         - name: worker
           image: paranoia-worker
-          args: [--queue, $(QUEUE), --sandbox, docker, --jobs, '2']
+          args: [--queue, $(QUEUE), --sandbox, docker, --jobs, '2', --trust=$(TRUST)]
           env:
             - { name: DOCKER_HOST, value: 'unix:///engine/docker.sock' }
+            - { name: TRUST, value: '' }
           envFrom:
             - secretRef: { name: paranoia }
           resources:
