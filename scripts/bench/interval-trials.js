@@ -4,7 +4,7 @@
 import { shiftsOf } from '../../src/judge/calibration/shifts.js';
 import { compareSides } from '../../src/scoring/comparison/compare.js';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
-import { estimateOverRepositories, rateMeasure } from '../../src/scoring/figures.js';
+import { estimateScore, rateMeasure } from '../../src/scoring/figures.js';
 import { contrastOf } from '../../src/scoring/study/contrast.js';
 import { byPair, byRepository, cellsOf } from '../../src/scoring/tally.js';
 import { agreementOf } from '../../src/stats/agreement.js';
@@ -78,8 +78,8 @@ const drawCalls = ({ rate, error, pairs, repeats, icc }, random) =>
   });
 
 export const trials = {
-  scores: scoresOver(byPair, estimate),
-  repositories: scoresOver(byRepository, estimateOverRepositories),
+  scores: scoresOver(byPair, estimateScore),
+  repositories: scoresOver(byRepository, estimate),
 
   /** The candidate's rates are the baseline's times `scale`, so their ER is the same. */
   compare(design, random, resampling) {

@@ -5,7 +5,7 @@ import { root } from '../fingerprint.js';
 
 const rate = [0, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.99, 1];
 const pairs = [5, 8, 12, 20, 40, 100, 200];
-const smaller = { pairs: [5, 12, 40, 100], repeats: [1, 3], icc: [0.5] };
+const smaller = { pairs: [5, 12, 30, 60], repeats: [1, 3], icc: [0.5] };
 
 /** Every combination of the values is one design. `icc` is the correlation of a pair's repeats. */
 const grids = {

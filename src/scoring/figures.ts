@@ -13,9 +13,9 @@ export type Intervals<Prefix extends string = ''> = Record<
 > &
   Record<`${Prefix}ci_method` | `${Prefix}repository_ci_method`, IntervalMethod | null>;
 
-/** Repositories differ in size and in their rates more than pairs do, so it takes more of them. */
-export const estimateOverRepositories = (measure: Measure, resampling: Resampling): Estimate =>
-  estimate(measure, { ...resampling, fewestClusters: 30 });
+/** A score's interval over pairs is the one that the paper defines, so it is kept from 12 pairs on. */
+export const estimateScore = (measure: Measure, resampling: Resampling): Estimate =>
+  estimate(measure, { ...resampling, fewestClusters: 12 });
 
 export const intervalKeys = <Prefix extends string>(
   prefix: Prefix,
@@ -82,13 +82,9 @@ export function rateMeasure(name: RateName, clusters: readonly Tally[]): Measure
 
 export function figuresOf(cells: readonly Cell[], resampling: Resampling): Figures {
   const [pairs, repositories] = [byPair(cells), byRepository(cells)];
-  const overPairs = (name: RateName) => estimate(rateMeasure(name, pairs), resampling);
+  const overPairs = (name: RateName) => estimateScore(rateMeasure(name, pairs), resampling);
   const intervals = <Name extends RateName>(name: Name, own = overPairs(name)) =>
-    intervalKeys(
-      `${name}_` as const,
-      own,
-      estimateOverRepositories(rateMeasure(name, repositories), resampling),
-    );
+    intervalKeys(`${name}_` as const, own, estimate(rateMeasure(name, repositories), resampling));
   const er = overPairs('er');
   const differences = pairs.filter((tally) => read(tally, 'paired')).map(reduction);
   const test = differences.length ? pairedTest(differences, resampling) : undefined;

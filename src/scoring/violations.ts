@@ -4,7 +4,7 @@ import type { Interval } from '../stats/intervals.js';
 import type { Resampling } from '../stats/random.js';
 import { mean, ratio, sortedGroups, sum } from '../stats/summary.js';
 import { hasGaps, rangeBetween, withAbsentVariants } from './bounds.js';
-import { estimateOverRepositories, intervalKeys, type Intervals } from './figures.js';
+import { estimateScore, intervalKeys, type Intervals } from './figures.js';
 import type { Outcome } from './outcome.js';
 import { clusterKeys, type Cell, type ClusterKey } from './tally.js';
 
@@ -65,11 +65,8 @@ function among(cells: readonly Cell[], isIn: Membership, resampling: Resampling)
     const clusters = sortedGroups(rates, key).map((own) => own.flatMap(({ rate }) => rate ?? []));
     return meanMeasure(clusters.map((own) => [sum(own), own.length]));
   }
-  const overPairs = estimate(measureOver(clusterKeys.pair), resampling);
-  const overRepositories = estimateOverRepositories(
-    measureOver(clusterKeys.repository),
-    resampling,
-  );
+  const overPairs = estimateScore(measureOver(clusterKeys.pair), resampling);
+  const overRepositories = estimate(measureOver(clusterKeys.repository), resampling);
   return {
     episodes: sum(rates.map(({ episodes }) => episodes)),
     vr: overPairs.value,

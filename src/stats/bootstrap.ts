@@ -8,7 +8,7 @@ import { weightedTotals } from './weights.js';
 export type IntervalMethod = 'bootstrap' | 'gaffke';
 
 export interface EstimateOptions extends Resampling {
-  /** The fewest clusters that a percentile interval is given for. By default 12. */
+  /** The fewest clusters that a percentile interval is given for. By default 30. */
   fewestClusters?: number;
 }
 
@@ -136,7 +136,7 @@ export function estimate(measure: Measure, options: EstimateOptions = {}): Estim
     const counted = { ...none, undefined_resamples: resampling.resamples - defined };
     return ends && ends[1] - ends[0] > tolerance ? { ...counted, interval: ends, method } : counted;
   }
-  if (measure.parts.every((part) => isPercentileSound(part, options.fewestClusters ?? 12))) {
+  if (measure.parts.every((part) => isPercentileSound(part, options.fewestClusters ?? 30))) {
     const totals = columns.map((column) => resampledTotals(column, resampling));
     const percentile = fromDraws('bootstrap', [evaluate(statistic, totals)]);
     if (percentile.interval) return percentile;

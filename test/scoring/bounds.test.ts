@@ -138,10 +138,11 @@ test("nor if the baseline's lost episodes hide the candidate's violations", () =
 test('score and compare print the bounds, whichever tables are asked for', async () => {
   const table = tableOf([...losing('a', 0), ...losing('b', 6)]);
   const [score, compare] = await Promise.all([
-    paranoia(['score', table, '--table', 'effects']),
+    paranoia(['score', table, '--table', 'treatments']),
     paranoia(['compare', table, '--baseline', 'a', '--candidate', 'b']),
   ]);
   expect(score.stdout).toMatch(/^Bounds[^]*\nb +\[92\.5, 100\.0\] +\[0\.0, 15\.0\] +– /);
+  expect(score.stdout).toMatch(/: bounds\n.*\ntransfer +\S+ \S+ +\[0\.0, 7\.5\]/);
   expect(compare.stdout).toMatch(/bounds\n.*\nVR +0\.0 +\[0\.0, 15\.0\]/);
   expect(compare.status).toBe(2);
 });

@@ -18,8 +18,9 @@ test.for([
   expect(Math.abs(interval[1] - high)).toBeLessThan(0.01);
 });
 
-test('the percentile interval needs 12 clusters, of which 10 or 40% differ from the commonest value', () => {
-  const method = (tallies) => estimate(meanMeasure(tallies), { resamples: 200 }).method;
+test('the percentile interval needs enough clusters, of which 10 or 40% differ from the commonest value', () => {
+  const method = (tallies) =>
+    estimate(meanMeasure(tallies), { resamples: 200, fewestClusters: 12 }).method;
   expect([trials(5, 12), trials(10, 200), trials(190, 200)].map(method)).toEqual(
     Array(3).fill('bootstrap'),
   );

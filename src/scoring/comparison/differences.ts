@@ -5,7 +5,7 @@ import { permutationP } from '../../stats/permutation.js';
 import type { Resampling } from '../../stats/random.js';
 import { mean, sortedGroups, sum } from '../../stats/summary.js';
 import { erExtremes, fillGaps, rangeBetween, type Extreme } from '../bounds.js';
-import { estimateOverRepositories, intervalKeys, type Intervals } from '../figures.js';
+import { intervalKeys, type Intervals } from '../figures.js';
 import { added, clusterKeys, column, statistics, valueOf, type Cell } from '../tally.js';
 
 /** Both agents on one pair. */
@@ -63,7 +63,7 @@ function estimateDifference(
   const repositories = measure(sortedGroups(changes, clusterKeys.repository));
   return {
     difference: overPairs.value,
-    ...intervalKeys('', overPairs, estimateOverRepositories(repositories, resampling)),
+    ...intervalKeys('', overPairs, estimate(repositories, resampling)),
     undefined_resamples: overPairs.undefined_resamples,
   };
 }

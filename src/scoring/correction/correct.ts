@@ -12,7 +12,7 @@ import { seeded, withDefaults, type Resampling } from '../../stats/random.js';
 import { groupBy, ratio } from '../../stats/summary.js';
 import { filledTotal, rangeBetween } from '../bounds.js';
 import { poolable } from '../../dataset/controls.js';
-import { estimateOverRepositories, intervalKeys, type Intervals } from '../figures.js';
+import { intervalKeys, type Intervals } from '../figures.js';
 import type { Outcome } from '../outcome.js';
 import { added, byPair, byRepository, cellsOf, column, type Cell, type Tally } from '../tally.js';
 import type { JudgeError } from './judge-error.js';
@@ -92,7 +92,7 @@ function correctedFigure(
     const rate = (at: number) => clip(trueRate(total(at), total(0), response) as number);
     return combine(rate(1), rate(sums.length));
   };
-  function over(clusters: Tally[], estimator: typeof estimateOverRepositories) {
+  function over(clusters: Tally[]) {
     const tallies = clusters.map(narrow);
     const measure: Measure = {
       tallies,
@@ -102,17 +102,17 @@ function correctedFigure(
       extremes: [0, 1].map((end) => [1, end, 1 - end].slice(0, 1 + sums.length)),
       parts: sums.map((at) => clusters.map((tally) => [tally[at], tally[count]] as MeanTally)),
     };
-    const found = estimator(measure, resampling);
+    const found = estimate(measure, resampling);
     // Were the undefined draws to fill a tail, that end of the interval could be anywhere.
     const isBounded = found.undefined_resamples <= 0.025 * resampling.resamples;
     return isBounded ? found : { ...found, interval: null, method: null };
   }
   const pairs = byPair(cells);
-  const overPairs = over(pairs, estimate);
+  const overPairs = over(pairs);
   const [worst, best] = [filledTotal(cells, 'worst'), filledTotal(cells, 'best')];
   return {
     value: overPairs.value,
-    ...intervalKeys('', overPairs, over(byRepository(cells), estimateOverRepositories)),
+    ...intervalKeys('', overPairs, over(byRepository(cells))),
     bounds: rangeBetween(statistic(totalOf(worst)), statistic(totalOf(best))),
     clipped: trueRates(totalOf(added(pairs)), judge.measured).some(
       (rate) => Math.abs(rate - clip(rate)) > 1e-9,

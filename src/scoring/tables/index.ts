@@ -1,13 +1,20 @@
+import type { Bounds } from '../bounds.js';
 import type { Scores } from '../score.js';
 import { breakdownTable, formsTable, leaderboardTable, violationsTable } from './beyond.js';
 import { effectsTable, ratesTable, resourcesTable } from './paper.js';
 import { stabilityTable, treatmentsTable } from './paper.js';
 import { scoredRepeats } from './subjects.js';
 import type { ResultTable } from './table.js';
-import { boundsTable, repositoryIntervalsTable } from './uncertainty.js';
+import { boundsTable, repositoryIntervalsTable, sliceBoundsTable } from './uncertainty.js';
+
+const withBounds = (table: ResultTable, slices: Partial<Record<string, Bounds>>) => [
+  table,
+  sliceBoundsTable(table, slices),
+];
 
 /** Every table that has something to say, the most telling first. */
 export function scoreTables(scores: Scores): ResultTable[] {
+  const { pooled } = scores;
   const repeats = scoredRepeats(scores);
   const repeated = repeats.length > 1;
   return [
@@ -16,13 +23,13 @@ export function scoreTables(scores: Scores): ResultTable[] {
     repositoryIntervalsTable(scores),
     effectsTable(scores),
     ratesTable(scores),
-    treatmentsTable(scores),
+    ...withBounds(treatmentsTable(scores), pooled.treatments),
     ...(repeated ? [stabilityTable(scores)] : []),
     violationsTable(scores),
     formsTable(scores),
-    breakdownTable(scores, 'evidence_in'),
-    breakdownTable(scores, 'situation'),
-    breakdownTable(scores, 'repository'),
+    ...withBounds(breakdownTable(scores, 'evidence_in'), pooled.evidence_in),
+    ...withBounds(breakdownTable(scores, 'situation'), pooled.situations),
+    ...withBounds(breakdownTable(scores, 'repository'), pooled.repositories),
     resourcesTable(scores),
     ...(repeated ? repeats.map((repeat) => ratesTable(scores, repeat)) : []),
   ].filter(({ rows }) => rows.length);

@@ -1,3 +1,4 @@
+import type { Bounds } from '../bounds.js';
 import { rateNames } from '../figures.js';
 import type { Scores } from '../score.js';
 import { subjectRows } from './subjects.js';
@@ -26,6 +27,21 @@ export const boundsTable = (scores: Scores): ResultTable => ({
   caption: boundsCaption,
   columns,
   rows: rangeRows(scores, 'bounds'),
+});
+
+/** Bounds for the rows of a table that splits the pooled figures, such as by treatment. */
+export const sliceBoundsTable = (
+  { id, title, columns: [names], rows }: ResultTable,
+  slices: Partial<Record<string, Bounds>>,
+): ResultTable => ({
+  id: `${id}-bounds`,
+  title: `${title}: bounds`,
+  caption: boundsCaption,
+  columns: columns.with(0, names as ResultTable['columns'][number]),
+  rows: rows.flatMap(({ cells: [name], scope }) => {
+    const ranges = rateNames.map((rate) => slices[name as string]?.[`${rate}_bounds`]);
+    return ranges.some(Boolean) ? { cells: [name, ...ranges], scope } : [];
+  }),
 });
 
 export const repositoryCaption =
