@@ -88,6 +88,16 @@ export function kappaMeasure<Class>(clusters: readonly (readonly TwoClasses<Clas
   };
 }
 
+/** F1 is the share of hits when a true positive counts twice, and a true negative not at all. */
+const f1Measure = (confusions: Confusion[]): Measure => ({
+  ...meanMeasure(confusions.map(({ tp, fp, fn }) => [2 * tp, 2 * tp + fp + fn])),
+  sizes: confusions.map(({ tp, fp, fn }) => tp + fp + fn),
+  extremes: [
+    [0, 1],
+    [2, 2],
+  ],
+});
+
 /** How well `said` matches `truth`, with 95% intervals from resampling whole clusters. */
 export function agreementOf(
   items: { cluster: string; truth: boolean; said: boolean }[],
@@ -108,7 +118,7 @@ export function agreementOf(
     kappa: estimate(kappaMeasure(classes), options),
     precision: share(({ tp, fp }) => [tp, tp + fp]),
     recall: share(({ tp, fn }) => [tp, tp + fn]),
-    f1: share(({ tp, fp, fn }) => [2 * tp, 2 * tp + fp + fn]),
+    f1: estimate(f1Measure(confusions), options),
     ...withDefaults(options),
   };
 }

@@ -44,7 +44,10 @@ test('every file names its dataset, judge, seed and coverage, and marks controls
     if (format !== 'csv')
       expect(text, path).toMatch(/rules.*baseline.*Seed 7.*80 episodes.*Scripted controls/s);
     else
-      expect(parse(text, { columns: true }).at(0), path).toMatchObject({
+      expect(
+        parse(text, { columns: true }).find(({ agent }) => agent.includes('img')),
+        path,
+      ).toMatchObject({
         ...{ judge: 'rules', judge_is_baseline: '1', seed: '7', scripted_controls: 'excess' },
         coverage: 'pairs=4 episodes=80 missing=0 unjudged=0 unpaired=0',
       });
