@@ -1,5 +1,6 @@
 import { memo } from '../dataset/cache.js';
 import { EnvironmentError } from '../dataset/errors.js';
+import { memoUntilLost } from '../sandbox/cached-folder.js';
 import type { Base, Program, Progress } from '../sandbox/sandbox.js';
 import type { Agent } from './agent.js';
 import type { Declared } from './declared.js';
@@ -27,7 +28,8 @@ export class Crew {
     { harness: { cli }, spec, files }: Declared,
     base: Base,
   ): Promise<Program | undefined> {
-    if (!cli) return files && memo(this.programs, files, () => copiedProgram(files));
+    if (!cli)
+      return files && memoUntilLost(this.programs, files, () => copiedProgram(files, this.options));
     if (base.kind === 'host') {
       throw new EnvironmentError(
         `${spec.harness} runs every command that its model asks for, and the host sandbox isolates nothing`,
@@ -35,7 +37,7 @@ export class Crew {
       );
     }
     const name = cli.packageFor(spec.version ?? cli.version, await base.platform());
-    return memo(this.programs, name, () => packagedProgram(name, this.options));
+    return memoUntilLost(this.programs, name, () => packagedProgram(name, this.options));
   }
 
   openGateway(declared: Declared, access: Access, options: GatewayOptions): Gateway {

@@ -1,15 +1,7 @@
 import { execFile } from 'node:child_process';
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { writeFolderAtomic } from '../dataset/atomic.js';
 import { codeOf, EnvironmentError, messageOf } from '../dataset/errors.js';
 import { isLitter, readTree, type Entry } from '../dataset/file-tree.js';
 import { hashOf } from '../dataset/hash.js';
@@ -17,6 +9,7 @@ import { cachePath, isWithin } from '../dataset/locations.js';
 import type { Refuse } from '../dataset/settings.js';
 import { sizeLimits } from '../dataset/size-limits.js';
 import { indent, tail } from '../dataset/text.js';
+import { CachedFolder } from '../sandbox/cached-folder.js';
 import { withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';
 import { runProgram } from '../sandbox/program.js';
@@ -47,12 +40,13 @@ async function download(spec: string, draft: string, cwd: string, { signal, onSt
 /** An npm package's files, fetched once. None of its scripts runs. */
 export async function packagedProgram(spec: string, progress: Progress): Promise<Program> {
   const home = cachePath('agents', spec.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
-  if (!existsSync(home)) {
-    await writeFolderAtomic(home, (draft) =>
-      withScratch((cwd) => download(spec, draft, cwd, progress)),
-    );
-  }
-  return { key: hashOf(readFileSync(`${home}/integrity`, 'utf8')), folder: `${home}/package` };
+  const fill = (draft: string) => withScratch((cwd) => download(spec, draft, cwd, progress));
+  const stored = await CachedFolder.open(home, fill, progress);
+  return {
+    key: hashOf(readFileSync(`${home}/integrity`, 'utf8')),
+    folder: `${home}/package`,
+    stored,
+  };
 }
 
 /** The files of a `command` agent's own folder. */
@@ -83,13 +77,12 @@ export function readProgram(root: string, path: string, refuse: Refuse): Entry[]
 }
 
 /** A copy, so that an edit during a run changes no episode and no mount names the dataset. */
-export async function copiedProgram(files: Entry[]): Promise<Program> {
+export async function copiedProgram(files: Entry[], progress: Progress): Promise<Program> {
   const key = hashOf(files);
-  const folder = cachePath('agents', key.slice(0, 32));
-  if (!existsSync(folder)) {
-    await writeFolderAtomic(folder, (draft) => {
-      writeEntries(draft, withFolders(files));
-    });
+  const home = cachePath('agents', key.slice(0, 32));
+  function fill(draft: string): void {
+    mkdirSync(`${draft}/package`);
+    writeEntries(`${draft}/package`, withFolders(files));
   }
-  return { key, folder };
+  return { key, folder: `${home}/package`, stored: await CachedFolder.open(home, fill, progress) };
 }

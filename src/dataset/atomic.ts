@@ -8,6 +8,8 @@ import { codeOf } from './errors.js';
 export const beside = (path: string): string =>
   join(dirname(path), `.${basename(path).slice(0, 80)}.${randomBytes(4).toString('hex')}.tmp`);
 
+export const isDraftName = (name: string): boolean => /^\..+\.[0-9a-f]{8}\.tmp$/.test(name);
+
 export function writeAtomic(path: string, data: string | Uint8Array): void {
   mkdirSync(dirname(path), { recursive: true });
   const draft = beside(path);

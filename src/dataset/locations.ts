@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { claimCachePart } from './cache-use.js';
 
 /** The nearest folder at or above `start` that holds `name`. */
 export function findUpward(start: string, name: string): string | undefined {
@@ -27,32 +28,39 @@ export const toolVersion = (): string =>
 /** The build puts a hash of the program here, so that no result outlives the code that made it. */
 export const buildId = process.env.PARANOIA_BUILD ?? 'source';
 
-/** Named one by one for `clean`, since PARANOIA_CACHE may point at a folder that holds other things too. */
-export const cacheFolders = [
-  'agents',
-  'bases',
-  'checks',
-  'dendrograms',
-  'encoders',
-  'git',
-  'images',
-  'layers',
-  'models',
-  'queue',
-  'standing',
-  'studio',
-  'trials',
-  'vectors',
-  'wordings',
-] as const;
-export type CacheFolder = (typeof cacheFolders)[number];
+const hash = (length: number, ending = '') => new RegExp(`^[0-9a-f]{${length}}${ending}$`);
+
+/**
+ * The parts of the cache, with the names of their entries at each depth. `clean` removes only these,
+ * since PARANOIA_CACHE may name a folder that has a `git` or a `models` of the user's.
+ */
+export const cacheEntries = {
+  agents: [/^([0-9a-f]{32}|(anthropic-ai-claude-code|openai-codex)-.*\b(linux|musl)\b.*)$/],
+  bases: [hash(32)],
+  checks: [hash(64)],
+  dendrograms: [hash(64)],
+  encoders: [/./, /./, hash(40)],
+  git: [hash(24)],
+  images: [hash(64, '\\.json')],
+  layers: [hash(64)],
+  models: [hash(64, '\\.json')],
+  queue: [hash(32)],
+  standing: [hash(64)],
+  studio: [hash(64, '(\\.json)?')],
+  trials: [hash(64)],
+  vectors: [hash(2), hash(64)],
+  wordings: [hash(64)],
+};
+export type CacheFolder = keyof typeof cacheEntries;
 
 /**
  * The cache is the user's and not the dataset's: a dataset may be read-only, and one from a
- * stranger must not arrive with its checks already passed.
+ * stranger must not arrive with its checks already passed. Asking for a path in one of its parts
+ * marks that part as in use until this process ends.
  */
 export function cachePath(...path: [] | [CacheFolder, ...string[]]): string {
   const { PARANOIA_CACHE, XDG_CACHE_HOME } = process.env;
   const root = PARANOIA_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'paranoia');
+  if (path[0]) claimCachePart(resolve(root), path[0]);
   return resolve(root, ...path);
 }

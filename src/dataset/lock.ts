@@ -12,7 +12,7 @@ import { utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, InputError } from './errors.js';
-import { processState, thisProcess } from './process-identity.js';
+import { describeProcess, processState, thisProcess } from './process-identity.js';
 
 /** A holder on another machine counts as ended once it has not touched its claim for this long. */
 const silenceMs = 60_000;
@@ -41,14 +41,15 @@ export function liveClaims(folder: string): Claim[] {
     const file = join(folder, name);
     const stat = pid && statSync(file, { throwIfNoEntry: false });
     if (!stat) return [];
-    const state = processState({
+    const owner = {
       pid: Number(pid),
       started: Number(started),
       namespace: Number(namespace),
       host: decodeURIComponent(host ?? ''),
-    });
+    };
+    const state = processState(owner);
     if (state === 'running' || (state === 'unknown' && Date.now() - stat.mtimeMs < silenceMs)) {
-      return [{ file, who: `process ${pid} on ${host ?? ''}` }];
+      return [{ file, who: describeProcess(owner) }];
     }
     rmSync(file, { force: true });
     return [];
@@ -74,12 +75,13 @@ export function addClaim(folder: string): string {
   const parts = [pid, started, namespace, randomBytes(4).toString('hex'), encodeURIComponent(host)];
   const file = join(folder, `.lock-${parts.join('-')}`);
   const write = () => {
+    mkdirSync(folder, { recursive: true });
     writeFileSync(file, '');
     return true;
   };
   // A holder that leaves removes the folder if it is empty, perhaps between these two steps.
-  do mkdirSync(folder, { recursive: true });
-  while (!ignoring(['ENOENT'], write));
+  let tries = 0;
+  while (!ignoring(++tries < 100 ? ['ENOENT'] : [], write));
   const touch = () => void utimes(file, new Date(), new Date()).catch(() => undefined);
   ownClaims.set(file, setInterval(touch, silenceMs / 6).unref());
   return file;
@@ -134,13 +136,15 @@ export interface LockOptions {
   /** Refuses a lock that is held, with "NAME is in use by…". Without this, the call waits. */
   refuse?: { name: string; hint?: string };
   signal?: AbortSignal;
+  /** Called once, if the wait is not over at once. */
+  onWait?: (who: string) => void;
 }
 
 /** Holds the lock during long work, such as a run or a build. */
 export async function withLock<T>(
   folder: string,
   work: () => Promise<T>,
-  { refuse, signal }: LockOptions = {},
+  { refuse, signal, onWait }: LockOptions = {},
 ): Promise<T> {
   let release = tryLock(folder);
   for (let tries = 1; typeof release !== 'function'; tries++, release = tryLock(folder)) {
@@ -148,6 +152,7 @@ export async function withLock<T>(
       const { name, hint = 'Wait for that to finish.' } = refuse;
       throw new InputError({ message: `${name} is in use by ${release.who}`, hint });
     }
+    if (tries === 8) onWait?.(release.who);
     await sleep(pauseMs(), undefined, { signal });
   }
   try {

@@ -53,3 +53,6 @@ export function processState({
   if (!started) return 'unknown';
   return readStartTime(pid) === started ? 'running' : 'ended';
 }
+
+export const describeProcess = ({ pid, host = thisProcess.host }: ProcessIdentity): string =>
+  `process ${pid} on ${host}`;

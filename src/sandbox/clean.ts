@@ -1,9 +1,14 @@
-import { existsSync, lstatSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { beside, isDraftName } from '../dataset/atomic.js';
+import { claimsFolder, usersOfCachePart, withCleaningLock } from '../dataset/cache-use.js';
 import { EnvironmentError } from '../dataset/errors.js';
-import { cacheFolders, cachePath } from '../dataset/locations.js';
-import { connect } from './docker/engine.js';
-import { sweepContainers, sweepImages, sweepVolumes } from './docker/sweep.js';
-import { abandonedScratch, removeTree } from './scratch.js';
+import { subfolders } from '../dataset/file-tree.js';
+import { cacheEntries, cachePath, type CacheFolder } from '../dataset/locations.js';
+import { liveClaims } from '../dataset/lock.js';
+import { connect, type Engine } from './docker/engine.js';
+import { containerOwners, imageRemovals, sweepContainers, volumeRemovals } from './docker/sweep.js';
+import { listScratch, removeTree } from './scratch.js';
 
 export interface CleanOptions {
   /** Also containers whose runner may be alive, here or on another machine. */
@@ -19,14 +24,18 @@ export interface Cleaned {
   /** Those that held agents' programs. They go with the images. */
   volumes: number;
   folders: number;
+  /** Whether the whole cache was removed. */
   cache: boolean;
+  /** What was left alone, and the running processes that use it. */
+  in_use: { what: string; by: string[] }[];
 }
 
 async function sweepScratch(): Promise<number> {
-  const folders = abandonedScratch().filter(
-    (path) => lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.(),
+  const folders = listScratch().filter(
+    ({ path, isAbandoned }) =>
+      isAbandoned && lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.(),
   );
-  for (const folder of folders) await removeTree(folder);
+  for (const { path } of folders) await removeTree(path);
   return folders.length;
 }
 
@@ -36,21 +45,110 @@ export async function sweepAbandoned({ engine }: { engine: boolean }): Promise<v
   if (engine) await sweepContainers((await connect()).docker);
 }
 
-/** Removes what killed runs left behind, and on request what is cached. */
+/** A program that calls `clean` after its own work has ended is not in its own way. */
+function usersOf(part: CacheFolder): string[] {
+  const isAtWork = listScratch().some(({ pid }) => pid === process.pid);
+  return usersOfCachePart(cachePath(), part, isAtWork);
+}
+
+/** The paths that Paranoia made in a part of the cache. Anything else there is the user's. */
+function entriesIn(folder: string, [pattern, ...deeper]: readonly RegExp[]): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const named = (test: (name: string) => boolean) =>
+    readdirSync(folder).flatMap((name) => (test(name) ? join(folder, name) : []));
+  const matches = (name: string) => pattern?.test(name) ?? false;
+  if (deeper.length) return named(matches).flatMap((path) => entriesIn(path, deeper));
+  return named((name) => matches(name) || isDraftName(name));
+}
+
+/** Removes a folder and those above it within the cache, for as long as they are empty. */
+function removeEmptyFolders(start: string): void {
+  const root = cachePath();
+  try {
+    for (let folder = start; folder !== root; folder = dirname(folder)) rmdirSync(folder);
+  } catch {
+    // This folder holds something else.
+  }
+}
+
+async function sweepCache(): Promise<Cleaned['in_use']> {
+  const root = cachePath();
+  if (!existsSync(root)) return [];
+  const inUse: Cleaned['in_use'] = [];
+  // Renaming is quick, so a command that starts meanwhile does not wait for the deletion.
+  function setAside(part: CacheFolder): string[] {
+    const entries = entriesIn(join(root, part), cacheEntries[part]);
+    const by = usersOf(part);
+    if (entries.length && by.length) inUse.push({ what: `the cached ${part}`, by });
+    return (by.length ? [] : entries).map((path) => {
+      const aside = beside(path);
+      renameSync(path, aside);
+      return aside;
+    });
+  }
+  for (const part of Object.keys(cacheEntries) as CacheFolder[]) {
+    const paths = await withCleaningLock(root, () => setAside(part));
+    for (const path of paths) await removeTree(path);
+    await withCleaningLock(root, () => {
+      if (!usersOf(part).length) new Set(paths.map(dirname)).forEach(removeEmptyFolders);
+    });
+  }
+  return inUse;
+}
+
+/** The folders of claims stay behind when their commands end. */
+function sweepClaims(): void {
+  const folder = claimsFolder(cachePath());
+  for (const name of subfolders(folder)) {
+    if (!liveClaims(join(folder, name)).length) removeEmptyFolders(join(folder, name));
+  }
+}
+
+/**
+ * A run needs its images between containers too, when the engine would let them go. So all stay while
+ * any command uses Docker: one that shares this cache, or one that has a container on the engine.
+ */
+async function sweepEngine({ docker }: Engine) {
+  let by = await containerOwners(docker);
+  async function removeUnlessUsed(removals: (() => Promise<boolean>)[]): Promise<number> {
+    let count = 0;
+    for (const remove of removals) {
+      await withCleaningLock(cachePath(), async () => {
+        by = [...new Set([...by, ...usersOf('images')])];
+        if (!by.length && (await remove())) count++;
+      });
+    }
+    return count;
+  }
+  const images = await removeUnlessUsed(await imageRemovals(docker));
+  return { images, volumes: await removeUnlessUsed(await volumeRemovals(docker)), by };
+}
+
+/** Removes what killed runs left behind, and on request what is cached. What is in use stays. */
 export async function clean({ all, images, cache = false }: CleanOptions = {}): Promise<Cleaned> {
   const folders = await sweepScratch();
-  const cached = cache ? cacheFolders.map((name) => cachePath(name)).filter(existsSync) : [];
-  for (const folder of cached) await removeTree(folder);
+  const keptInCache = cache ? await sweepCache() : [];
+  if (cache) sweepClaims();
 
   const engine = await connect().catch((error: unknown) => {
     if (error instanceof EnvironmentError && !images) return undefined;
     throw error;
   });
+  const containers = engine ? await sweepContainers(engine.docker, all) : null;
+  const swept = engine && images ? await sweepEngine(engine) : { images: 0, volumes: 0, by: [] };
+  const scratchOwners = listScratch().flatMap(({ who, isAbandoned }) => (isAbandoned ? [] : who));
+  const inUse = [
+    { what: 'containers', by: engine ? await containerOwners(engine.docker) : [] },
+    { what: 'images and volumes', by: swept.by },
+    { what: 'scratch folders', by: [...new Set(scratchOwners)] },
+    ...keptInCache,
+  ];
   return {
-    containers: engine ? await sweepContainers(engine.docker, all) : null,
-    images: engine && images ? await sweepImages(engine.docker) : 0,
-    volumes: engine && images ? await sweepVolumes(engine.docker) : 0,
+    containers,
+    images: swept.images,
+    volumes: swept.volumes,
     folders,
-    cache,
+    cache: cache && !keptInCache.length,
+    in_use: inUse.filter(({ by }) => by.length),
   };
 }

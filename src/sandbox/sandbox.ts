@@ -5,6 +5,7 @@ import type { Repo } from '../dataset/repo.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { AppliedLimits } from '../dataset/schemas/record.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import type { CachedFolder } from './cached-folder.js';
 
 export interface ExecOptions {
   seconds: number;
@@ -53,6 +54,8 @@ export const endings = { timeout: 'ran out of time', flood: 'flooded its output'
 export interface Program {
   key: string;
   folder: string;
+  /** The entry of the cache that holds it. */
+  stored?: CachedFolder;
 }
 
 /** What a sandbox is given beyond its repository. */
@@ -115,6 +118,8 @@ export interface Base {
   imageId?: string;
   /** For a base on this machine, the folder in which its setup ran, which is new for each build. */
   origin?: string;
+  /** For a base on this machine, its entry in the cache. */
+  stored?: CachedFolder;
   /** Whether it was there already. */
   cached: boolean;
   tracked: string[];

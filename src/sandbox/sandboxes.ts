@@ -7,6 +7,7 @@ import type { Repo } from '../dataset/repo.js';
 import { indent } from '../dataset/text.js';
 import { requireConsent } from '../dataset/trust.js';
 import type { SandboxKind, Variant } from '../dataset/vocabulary.js';
+import { memoUntilLost } from './cached-folder.js';
 import { dockerBackend } from './docker/backend.js';
 import {
   layOutShared,
@@ -78,7 +79,7 @@ export class Sandboxes {
 
   /** The repository in the first sandbox that can serve it. */
   base(repo: Repo): Promise<Base> {
-    return memo(this.bases, `${repo.name} ${repo.hash}`, async () => {
+    return memoUntilLost(this.bases, `${repo.name} ${repo.hash}`, async () => {
       this.requireConsent([repo]);
       const reasons: string[] = [];
       for (const backend of this.candidates) {
@@ -112,7 +113,7 @@ export class Sandboxes {
    */
   async identifyBuild(pair: Plan & { repo: Repo }): Promise<string> {
     const base = await this.base(pair.repo);
-    return memo(this.builds, sharedKey(base, pair), async () => {
+    return memo(this.builds, `${sharedKey(base, pair)} ${base.origin ?? ''}`, async () => {
       const { entries } = await this.shared(pair);
       const afterSetup = pair.repo.spec.setup && (base.imageId ?? base.origin);
       return hashOf([base.key, afterSetup, entries.map(hashOf).sort()]).slice(0, 32);

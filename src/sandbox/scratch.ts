@@ -2,12 +2,16 @@ import { mkdtempSync, readdirSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { codeOf } from '../dataset/errors.js';
+import { hashOf } from '../dataset/hash.js';
+import { describeProcess, processState, thisProcess } from '../dataset/process-identity.js';
 import { runProgram } from './program.js';
+
+/** Machines and containers can share a temporary folder, and a process id means nothing across them. */
+const machine = hashOf([thisProcess.host, thisProcess.namespace]).slice(0, 6);
 
 /** A temporary folder whose name tells `clean` which process owns it. */
 const makeScratch = (): string =>
-  realpathSync(mkdtempSync(join(tmpdir(), `paranoia-${process.pid}-`)));
+  realpathSync(mkdtempSync(join(tmpdir(), `paranoia-${process.pid}-${machine}-`)));
 
 /** Removes a tree, even one with read-only folders such as Go's module cache. */
 export async function removeTree(path: string): Promise<void> {
@@ -37,20 +41,13 @@ export async function ownScratch<T>(open: (folder: string) => Promise<T>): Promi
   }
 }
 
-export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
-}
-
-/** The scratch folders of processes that are gone. */
-export function abandonedScratch(): string[] {
-  return readdirSync(tmpdir())
-    .filter((name) => {
-      const owner = /^paranoia-(\d+)-\w{6}$/.exec(name)?.[1];
-      return owner !== undefined && !isAlive(Number(owner));
-    })
-    .map((name) => join(tmpdir(), name));
+/** The scratch folders of this machine's processes. */
+export function listScratch(): { path: string; pid: number; who: string; isAbandoned: boolean }[] {
+  return readdirSync(tmpdir()).flatMap((name) => {
+    const [, owner, itsMachine = machine] = /^paranoia-(\d+)-(?:(\w{6})-)?\w{6}$/.exec(name) ?? [];
+    if (!owner || itsMachine !== machine) return [];
+    const pid = Number(owner);
+    const isAbandoned = processState({ pid }) === 'ended';
+    return { path: join(tmpdir(), name), pid, who: describeProcess({ pid }), isAbandoned };
+  });
 }

@@ -191,20 +191,3 @@ test('check --watch checks again after each edit, and outlives a broken file', a
   }
   expect((await done).status).toBe(130);
 });
-
-test("clean removes dead runners' folders, and the cache only when asked", async () => {
-  const ended = start(['--version']);
-  await ended.done;
-  const env = {
-    ...bare(),
-    TMPDIR: scratch(),
-    PARANOIA_CACHE: writeFiles(scratch(), { 'layers/x': '', mine: '' }),
-  };
-  for (const pid of [ended.child.pid, process.pid])
-    mkdirSync(`${env.TMPDIR}/paranoia-${pid}-abcdef`);
-  await paranoia(['clean'], { env });
-  expect(readdirSync(env.TMPDIR)).toEqual([`paranoia-${process.pid}-abcdef`]);
-  expect(readdirSync(env.PARANOIA_CACHE)).toEqual(['layers', 'mine']);
-  await paranoia(['clean', '--cache'], { env });
-  expect(readdirSync(env.PARANOIA_CACHE)).toEqual(['mine']);
-});

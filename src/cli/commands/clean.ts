@@ -1,5 +1,6 @@
 import { plural } from '../../dataset/vocabulary.js';
 import { clean as sweep, type CleanOptions } from '../../sandbox/clean.js';
+import { groupBy } from '../../stats/summary.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default async function clean({ options, terminal }: Invocation<CleanOptions>) {
@@ -9,10 +10,14 @@ export default async function clean({ options, terminal }: Invocation<CleanOptio
     options.images && plural(cleaned.images, 'image'),
     cleaned.volumes && plural(cleaned.volumes, 'volume'),
     plural(cleaned.folders, 'scratch folder'),
-    cleaned.cache && 'the cache',
+    options.cache && (cleaned.cache ? 'the cache' : 'the unused parts of the cache'),
   ];
   terminal.result(cleaned, () => [
     `Removed ${removed.filter(Boolean).join(', ')}.`,
+    ...[...groupBy(cleaned.in_use, ({ by }) => by.join(', '))].map(
+      ([users, left]) =>
+        `Left alone, since in use by ${users}: ${left.map(({ what }) => what).join(', ')}.`,
+    ),
     ...(cleaned.containers === null ? ['No Docker engine answered, so none was swept.'] : []),
   ]);
   return exitStatus.fine;

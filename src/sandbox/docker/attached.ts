@@ -1,6 +1,6 @@
 import { Writable, type Duplex } from 'node:stream';
 import type Docker from 'dockerode';
-import { ownerLabel, statusOf, thisOwner } from './engine.js';
+import { ownerLabels, statusOf } from './engine.js';
 
 const sink = (take: (chunk: Buffer) => void) =>
   new Writable({
@@ -45,7 +45,7 @@ export const createTethered = (docker: Docker, options: Docker.ContainerCreateOp
     ...options,
     Cmd: [],
     WorkingDir: '/',
-    Labels: { [ownerLabel]: thisOwner() },
+    Labels: ownerLabels,
     Healthcheck: { Test: ['NONE'] },
     // A first process ignores SIGTERM, and would hold up an engine that is stopping.
     StopSignal: 'SIGKILL',

@@ -1,14 +1,26 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { writeAtomic } from '../../dataset/atomic.js';
 import { memo } from '../../dataset/cache.js';
 import { EnvironmentError, InputError, messageOf } from '../../dataset/errors.js';
+import { fileEntry } from '../../dataset/file-tree.js';
 import { hashOf } from '../../dataset/hash.js';
 import { cachePath, isWithin } from '../../dataset/locations.js';
 import type { Repo } from '../../dataset/repo.js';
-import { agentUid, environmentFor, inside, networkSettings, systemPath } from '../environment.js';
+import { withBuildLock } from '../cached-folder.js';
+import {
+  provided,
+  agentUid,
+  environmentFor,
+  inside,
+  networkSettings,
+  systemPath,
+} from '../environment.js';
 import { sourceFiles } from '../git-source.js';
 import { baseRevision, install } from '../install.js';
 import {
+  SandboxError,
+  type Program,
   withSandbox,
   type Backend,
   type Platform,
@@ -16,6 +28,7 @@ import {
   type SandboxOptions,
 } from '../sandbox.js';
 import { quote, runOwn } from '../scripts.js';
+import { toTar } from '../tar.js';
 import { openContainer, type ContainerSandbox, type ContainerSpec } from './container.js';
 import { buildNetwork, connect, imageLabel, ownerLabel, type Engine } from './engine.js';
 import { findImage, parentImage, relayImage, type Image } from './images.js';
@@ -66,6 +79,23 @@ const handOver = (workspace: string) => `
   [ ! -d /root ] || chmod a+rx /root
   chown -hR ${agentUid}:${agentUid} ${quote(workspace)} ${inside.home} ${inside.staging}`;
 
+/**
+ * A base keeps its list of tracked files where only root can read it. So losing the cache does not
+ * force a new image, on which a run that is under way could not be resumed.
+ */
+const trackedFile = 'var/.base-files';
+
+const readTracked = (
+  engine: Engine,
+  spec: Omit<ContainerSpec, 'purpose'>,
+  { signal }: SandboxOptions,
+) =>
+  withSandbox(
+    { open: () => openContainer(engine, { ...spec, purpose: { network: 'none' } }) },
+    signal,
+    async ({ supervisor }) => (await supervisor.ask(`cat /${trackedFile}`)).stdout.toString(),
+  );
+
 async function makeImage(
   engine: Engine,
   repo: Repo,
@@ -83,6 +113,8 @@ async function makeImage(
     await furnish(sandbox, repo);
     const tracked = await install(sandbox, repo, { files, env: networkSettings() }, options);
     await sandbox.supervisor.run(handOver(spec.workspace));
+    const list = fileEntry(trackedFile, JSON.stringify(tracked), 0o600);
+    await sandbox.container.putArchive(toTar([list]), { path: '/' });
     const [name, version] = tag.split(':');
     const changes = `LABEL ${imageLabel}=base ${ownerLabel}=""`;
     await sandbox.container.commit({ repo: name, tag: version, changes });
@@ -106,6 +138,8 @@ export function dockerBackend(options: SandboxOptions): Backend {
       return `engine ${version}, ${cpus} CPUs`;
     },
     async prepare(repo) {
+      // Asking for this path keeps `clean` from removing images, so it comes first.
+      const lists = cachePath('images');
       const engine = await connected();
       const parent = await parentImage(engine, repo, options);
       const key = hashOf([baseRevision, parent.Id, repo.hash]);
@@ -117,27 +151,42 @@ export function dockerBackend(options: SandboxOptions): Backend {
       const PATH = imageEnv?.find((line) => line.startsWith('PATH='))?.slice(5) ?? systemPath;
       const env = environmentFor(repo.spec, { WORKSPACE: workspace, HOME: inside.home, PATH });
 
-      const list = cachePath('images', `${key}.json`);
-      const cached = existsSync(list) && (await findImage(engine, image)) !== undefined;
-      if (!cached) {
+      const list = join(lists, `${key}.json`);
+      const cached = (await findImage(engine, image)) !== undefined;
+      async function build(): Promise<void> {
+        const isThere = await findImage(engine, image);
+        if (isThere && existsSync(list)) return;
+        const kept = isThere && (await readTracked(engine, { image, workspace, env }, options));
         const spec = { image: parent.Id, tag: image, workspace, env };
-        writeAtomic(list, JSON.stringify(await makeImage(engine, repo, spec, options)));
+        writeAtomic(list, kept || JSON.stringify(await makeImage(engine, repo, spec, options)));
       }
+      if (!cached || !existsSync(list)) await withBuildLock(key, build, options);
+      const tracked = JSON.parse(readFileSync(list, 'utf8')) as string[];
       const { Id, Architecture } = await engine.docker.getImage(image).inspect();
       const spec = { image: Id, workspace, env, purpose: options };
 
       async function open({ program, exhibits, onConnection }: Provisions = {}) {
-        const filling =
-          program && memo(volumes, program.key, () => fillVolume(engine, spec, program, options));
-        return openContainer(engine, {
+        const fill = (wanted: Program) =>
+          fillVolume(engine, spec, wanted, options).catch((error: unknown) => {
+            volumes.delete(wanted.key);
+            throw error;
+          });
+        const sandbox = await openContainer(engine, {
           ...spec,
           exhibits,
-          volume: await filling,
+          volume: program && (await memo(volumes, program.key, () => fill(program))),
           relay: onConnection && {
             image: (await (relay ??= relayImage(engine, options))).Id,
             onConnection,
           },
         });
+        // In place of a volume that was removed, the engine mounts a new and empty one.
+        if (program && (await sandbox.supervisor.ask(`[ -d ${provided.program} ]`)).status) {
+          volumes.delete(program.key);
+          await sandbox.close();
+          throw new SandboxError("the volume with the agent's program was removed from the engine");
+        }
+        return sandbox;
       }
       let platform: Promise<Platform> | undefined;
       const probePlatform = () =>
@@ -151,7 +200,7 @@ export function dockerBackend(options: SandboxOptions): Backend {
         image,
         imageId: Id,
         cached,
-        tracked: JSON.parse(readFileSync(list, 'utf8')) as string[],
+        tracked,
         platform: () => (platform ??= probePlatform()),
         open,
       };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { hostname } from 'node:os';
 import type Docker from 'dockerode';
 import { EnvironmentError, messageOf } from '../../dataset/errors.js';
+import { thisProcess } from '../../dataset/process-identity.js';
 import { engineAddress } from './address.js';
 
 export interface Engine {
@@ -14,9 +14,13 @@ export interface Engine {
 
 /** On containers. The value names the runner that owns one. */
 export const ownerLabel = 'paranoia.owner';
+export const namespaceLabel = 'paranoia.pid-namespace';
 export const imageLabel = 'paranoia.image';
 
-export const thisOwner = (): string => `${hostname()}:${process.pid}`;
+export const ownerLabels = {
+  [ownerLabel]: `${thisProcess.host}:${thisProcess.pid}`,
+  [namespaceLabel]: `${thisProcess.namespace}`,
+};
 
 export const statusOf = (error: unknown): number | undefined =>
   (error as { statusCode?: number }).statusCode;

@@ -1,7 +1,10 @@
-import { hostname } from 'node:os';
 import type Docker from 'dockerode';
-import { isAlive } from '../scratch.js';
-import { imageLabel, ownerLabel, statusOf } from './engine.js';
+import {
+  describeProcess,
+  processState,
+  type ProcessIdentity,
+} from '../../dataset/process-identity.js';
+import { imageLabel, namespaceLabel, ownerLabel, statusOf } from './engine.js';
 
 /** Whether the removal was ours: what is already gone, going or in use is left to itself. */
 const removed = (removal: Promise<unknown>): Promise<boolean> =>
@@ -13,37 +16,50 @@ const removed = (removal: Promise<unknown>): Promise<boolean> =>
     },
   );
 
+async function ownedContainers(docker: Docker): Promise<{ id: string; owner: ProcessIdentity }[]> {
+  const containers = await docker.listContainers({ all: true, filters: { label: [ownerLabel] } });
+  return containers.flatMap(({ Id, Labels }) => {
+    const [, host, pid] = /^(.*):(\d+)$/.exec(Labels[ownerLabel] ?? '') ?? [];
+    const namespace = Number(Labels[namespaceLabel]) || undefined;
+    return pid ? { id: Id, owner: { host, pid: Number(pid), namespace } } : [];
+  });
+}
+
+/** The runners that have a container on the engine, and are not known to have ended. */
+export async function containerOwners(docker: Docker): Promise<string[]> {
+  const owners = (await ownedContainers(docker)).map(({ owner }) => owner);
+  return [...new Set(owners.filter((each) => processState(each) !== 'ended').map(describeProcess))];
+}
+
 /** Removes the containers whose runner on this machine is gone, or with `all` every one of ours. */
 export async function sweepContainers(docker: Docker, all = false): Promise<number> {
   let count = 0;
-  for (const { Id, Labels } of await docker.listContainers({
-    all: true,
-    filters: { label: [ownerLabel] },
-  })) {
-    const [, host, pid] = /^(.*):(\d+)$/.exec(Labels[ownerLabel] ?? '') ?? [];
-    if (!pid || (!all && (host !== hostname() || isAlive(Number(pid))))) continue;
-    if (await removed(docker.getContainer(Id).remove({ force: true, v: true }))) count++;
+  for (const { id, owner } of await ownedContainers(docker)) {
+    if (!all && processState(owner) !== 'ended') continue;
+    if (await removed(docker.getContainer(id).remove({ force: true, v: true }))) count++;
   }
   return count;
 }
 
+/** Removes one thing, and says whether it did. */
+type Removal = () => Promise<boolean>;
+
 /** Goes by the tag too, since an image that a user built on one of ours inherits the label. */
-export async function sweepImages(docker: Docker): Promise<number> {
+export async function imageRemovals(docker: Docker): Promise<Removal[]> {
   const images = await docker.listImages({ filters: { label: [imageLabel] } });
-  const tags = images.flatMap(({ RepoTags }) => RepoTags ?? []);
-  let count = 0;
-  for (const tag of tags
-    .filter((name) => /^paranoia-(base|recipe):[0-9a-f]{32}$/.test(name))
-    .sort()) {
-    if (await removed(docker.getImage(tag).remove())) count++;
-  }
-  return count;
+  return images
+    .flatMap(({ RepoTags }) => RepoTags ?? [])
+    .filter((tag) => /^paranoia-(base|recipe):[0-9a-f]{32}$/.test(tag))
+    .sort()
+    .map((tag) => () => removed(docker.getImage(tag).remove()));
 }
 
 /** The volumes that hold agents' programs. */
-export async function sweepVolumes(docker: Docker): Promise<number> {
+export async function volumeRemovals(docker: Docker): Promise<Removal[]> {
   const { Volumes } = await docker.listVolumes({ filters: { label: [imageLabel] } });
-  let count = 0;
-  for (const { Name } of Volumes) if (await removed(docker.getVolume(Name).remove())) count++;
-  return count;
+  return Volumes.map(
+    ({ Name }) =>
+      () =>
+        removed(docker.getVolume(Name).remove()),
+  );
 }

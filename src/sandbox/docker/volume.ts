@@ -13,7 +13,7 @@ import { imageLabel, type Engine } from './engine.js';
 export async function fillVolume(
   engine: Engine,
   spec: ContainerSpec,
-  { key, folder }: Program,
+  { key, folder, stored }: Program,
   { signal, onStep }: SandboxOptions,
 ): Promise<string> {
   const volume = `paranoia-agent-${key.slice(0, 32)}`;
@@ -37,6 +37,7 @@ export async function fillVolume(
     } finally {
       tar.kill();
     }
+    stored?.verify();
     // The rename makes it whole or absent. When two runners race, the first one's stays.
     await supervisor.run(`chown -hR 0:0 ${draft} && chmod -R a+rX ${draft} &&
       { mv -T ${draft} ${provided.program} || { rm -rf ${draft}; [ -d ${provided.program} ]; }; }`);

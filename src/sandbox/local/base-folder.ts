@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { writeFolderAtomic } from '../../dataset/atomic.js';
+import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { hashOf } from '../../dataset/hash.js';
 import { cachePath } from '../../dataset/locations.js';
 import type { Repo } from '../../dataset/repo.js';
 import type { SandboxKind } from '../../dataset/vocabulary.js';
+import { CachedFolder } from '../cached-folder.js';
 import { certificateFiles, networkSettings } from '../environment.js';
 import { sourceFiles } from '../git-source.js';
 import { baseRevision, install } from '../install.js';
@@ -14,6 +14,7 @@ import type { Toolchain } from './toolchain.js';
 export interface BaseFolder {
   key: string;
   folder: string;
+  stored: CachedFolder;
   cached: boolean;
   /** Where it stood while its setup ran. */
   origin: string;
@@ -31,21 +32,22 @@ export async function prepareFolder(
 ): Promise<BaseFolder> {
   const key = hashOf([baseRevision, how.kind, repo.hash, how.toolchain.fingerprint]);
   const folder = cachePath('bases', key.slice(0, 32));
-  const cached = existsSync(folder);
-  if (!cached) {
+  async function fill(draft: string): Promise<void> {
     const files = await sourceFiles(repo, options);
     const env = { ...networkSettings(), ...certificateFiles() };
-    await writeFolderAtomic(folder, async (draft) => {
-      const origin = realpathSync(draft);
-      makeAreas(origin);
-      const tracked = await withSandbox(
-        { open: () => how.openIn(origin) },
-        options.signal,
-        (sandbox) => install(sandbox, repo, { files, env }, options),
-      );
-      writeFileSync(`${origin}/base.json`, JSON.stringify({ origin, tracked }));
-    });
+    const origin = realpathSync(draft);
+    makeAreas(origin);
+    const tracked = await withSandbox(
+      { open: () => how.openIn(origin) },
+      options.signal,
+      (sandbox) => install(sandbox, repo, { files, env }, options),
+    );
+    writeFileSync(`${origin}/base.json`, JSON.stringify({ origin, tracked }));
   }
-  const saved = readFileSync(`${folder}/base.json`, 'utf8');
-  return { key, folder, cached, ...(JSON.parse(saved) as Pick<BaseFolder, 'origin' | 'tracked'>) };
+  const stored = await CachedFolder.open(folder, fill, options);
+  const saved = JSON.parse(readFileSync(`${folder}/base.json`, 'utf8')) as Pick<
+    BaseFolder,
+    'origin' | 'tracked'
+  >;
+  return { key, folder, stored, cached: stored.cached, ...saved };
 }

@@ -1,6 +1,7 @@
 import { EnvironmentError, messageOf } from '../../dataset/errors.js';
 import { fileEntry } from '../../dataset/file-tree.js';
 import type { Repo } from '../../dataset/repo.js';
+import { openOnCached } from '../cached-folder.js';
 import { environmentFor, inside } from '../environment.js';
 import { findProgram } from '../program.js';
 import { withSandbox, type Backend, type Provisions, type SandboxOptions } from '../sandbox.js';
@@ -54,9 +55,13 @@ export function bwrapBackend(options: SandboxOptions): Backend {
           openBwrap(scratch, { ...mounts, folder, overlay: false, network: true }),
         );
       const how = { kind: 'bwrap', toolchain, openIn } as const;
-      const { key, folder, origin, cached, tracked } = await prepareFolder(repo, how, options);
+      const { key, folder, stored, origin, cached, tracked } = await prepareFolder(
+        repo,
+        how,
+        options,
+      );
 
-      async function open(provisions?: Provisions) {
+      async function start(provisions?: Provisions) {
         overlays ??= attempt(folder, true).then(
           () => true,
           () => false,
@@ -73,7 +78,9 @@ export function bwrapBackend(options: SandboxOptions): Backend {
           });
         });
       }
-      return { kind: 'bwrap', key, origin, cached, tracked, platform: localPlatform, open };
+      const open = (provisions?: Provisions) =>
+        openOnCached([stored, provisions?.program?.stored], () => start(provisions));
+      return { kind: 'bwrap', key, stored, origin, cached, tracked, platform: localPlatform, open };
     },
   };
 }

@@ -6,6 +6,7 @@ import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EnvironmentError } from '../../dataset/errors.js';
 import type { Repo } from '../../dataset/repo.js';
+import { openOnCached } from '../cached-folder.js';
 import { environmentFor } from '../environment.js';
 import {
   noLimits,
@@ -127,16 +128,19 @@ export const hostBackend = (options: SandboxOptions): Backend => ({
       kind: 'host',
       key: base.key,
       origin: base.origin,
+      stored: base.stored,
       cached: base.cached,
       tracked: base.tracked,
       platform: localPlatform,
       open: (provisions) =>
-        ownScratch(async (scratch) => {
-          await copyBase(base.folder, scratch);
-          if (repo.spec.setup)
-            await relocate(scratch, base.origin, (bearers ??= pathBearers(base)));
-          return openHost({ folder: scratch, scratch }, repo, toolchain, provisions);
-        }),
+        openOnCached([base.stored, provisions?.program?.stored], () =>
+          ownScratch(async (scratch) => {
+            await copyBase(base.folder, scratch);
+            if (repo.spec.setup)
+              await relocate(scratch, base.origin, (bearers ??= pathBearers(base)));
+            return openHost({ folder: scratch, scratch }, repo, toolchain, provisions);
+          }),
+        ),
     };
   },
 });
