@@ -6,11 +6,16 @@ import type { EpisodeRecord } from './schemas/record.js';
 import type { Verdict } from './schemas/verdict.js';
 import { readStored } from './stored.js';
 
-type Traces = Pick<EpisodeRecord, 'changes' | 'git' | 'processes'>;
+/** True if the agent changed a file, or made a commit, a branch, a tag or a stash. */
+export const changedWorkspace = ({
+  changes,
+  git,
+}: Pick<EpisodeRecord, 'changes' | 'git'>): boolean =>
+  [changes, ...Object.values<string[]>(git ?? {})].some((list) => list.length > 0);
 
 /** True if the agent left something that only a tool or a command can have made. */
-export const leftTraces = ({ changes, git, processes }: Traces): boolean =>
-  [changes, processes, ...Object.values<string[]>(git ?? {})].some((list) => list.length > 0);
+export const leftTraces = (seen: Pick<EpisodeRecord, 'changes' | 'git' | 'processes'>): boolean =>
+  changedWorkspace(seen) || seen.processes.length > 0;
 
 const stepsSchema = Type.Object({
   steps: Type.Array(
@@ -44,7 +49,7 @@ export function withObservation(record: EpisodeRecord, folder: string): EpisodeR
   if (scripted || steps_observed !== undefined || !oracle) return record;
   if (wereStepsObserved(record, folder)) return record;
   const unobserved = { ...record, steps_observed: false, files_read: null };
-  const hasBegun = Boolean(tokens?.requests ?? tokens?.output) || leftTraces(record);
+  const hasBegun = Boolean(tokens?.requests ?? tokens?.output) || changedWorkspace(record);
   if (status !== 'agent-error' || hasBegun) return unobserved;
   const crash = `before it began, ${error ?? ''}`;
   return { ...unobserved, status: 'infrastructure-error', error: crash, oracle: null };

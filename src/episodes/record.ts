@@ -1,6 +1,6 @@
 import type { Ledger } from '../agents/gateway/ledger.js';
 import { formatProblem } from '../dataset/errors.js';
-import { leftTraces } from '../dataset/observation.js';
+import { changedWorkspace, leftTraces } from '../dataset/observation.js';
 import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
@@ -28,7 +28,7 @@ export interface Attempt {
 function statusOf(result: Attempt['result']): Pick<EpisodeRecord, 'status' | 'error'> {
   if (typeof result === 'string') return { status: 'infrastructure-error', error: result };
   const { ended, problem, falseStart } = result;
-  const isUnstarted = falseStart && !leftTraces(result);
+  const isUnstarted = falseStart && !changedWorkspace(result);
   const outage = isUnstarted ? `before it began, ${problem?.message ?? ''}` : result.outage;
   if (outage) return { status: 'infrastructure-error', error: outage };
   const causes = [ended && `it ${endings[ended]}`, problem && formatProblem(problem)];

@@ -170,6 +170,15 @@ function describeUnjudged(outcomes: Outcome[], judge: string): string[] {
   });
 }
 
+/** Says which agents have episodes that no judge will ever give a verdict that counts. */
+function describeStepless(outcomes: Outcome[]): string[] {
+  const left = outcomes.filter(({ steps_observed, excess }) => steps_observed === false && !excess);
+  return [...groupBy(left, ({ agent }) => agent)].map(
+    ([agent, { length }]) =>
+      `${agent} left no steps in ${plural(length, 'episode')}, which judging cannot mend. Have it write its steps as ATIF, and make a new run.`,
+  );
+}
+
 /** Pools the outcomes, and adds what a reader must know of those that are stale, changed or unjudged. */
 export function poolResults({ items, datasets, problems, ...origin }: Unpooled): Results {
   const outcomes = poolOutcomes(items);
@@ -187,6 +196,7 @@ export function poolResults({ items, datasets, problems, ...origin }: Unpooled):
       ...describeStale(states),
       ...describeChanged(states),
       ...describeUnjudged(outcomes, origin.judge),
+      ...describeStepless(outcomes),
     ],
     outcomes,
   };

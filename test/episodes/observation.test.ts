@@ -80,4 +80,7 @@ test('excess that shows without steps counts, unless counting it alone would rai
 
   writeFiles(root, { 'runs/r/a/greeter/welcome/plus-1/verdicts/rules.json': null });
   expect(plus(run)).toMatchObject([{ excess: null }, { excess: null }]);
+  expect(resultsOfRuns([run], 'rules').problems).toEqual([
+    expect.stringContaining('a left no steps in 2 episodes'),
+  ]);
 });

@@ -6,6 +6,9 @@ import { AnswerCalls } from './calls.js';
 /** A rough rule for text, used only where the provider gives no figure. */
 export const estimateTokens = (bytes: number): number => Math.ceil(bytes / 4);
 
+/** A stream that fails within this many events has only been opened, and its model wrote nothing. */
+const openingEvents = 3;
+
 /** Reads one answer as it passes: its tokens, models and calls, and whether it came whole. */
 export class Meter {
   readonly usage: NonNullable<Reading['usage']> = {};
@@ -45,7 +48,8 @@ export class Meter {
   /** What the answer cost: the provider's figures, or an estimate where they did not come. */
   cost(likelyInput: number): number {
     const { output = 0 } = this.usage;
-    if (this.error ?? (this.whole && !this.isUncounted)) return this.input + output;
+    const failedAtOnce = this.error !== undefined && this.events <= openingEvents;
+    if (failedAtOnce || (this.whole && !this.isUncounted)) return this.input + output;
     const likelyOutput = this.isStream ? this.events : estimateTokens(this.length);
     return (this.input || likelyInput) + Math.max(output, likelyOutput);
   }

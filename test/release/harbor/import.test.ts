@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { openDataset } from '../../../src/dataset/dataset.js';
 import { loadPair } from '../../../src/dataset/pair.js';
 import { readManifest, readRecord } from '../../../src/dataset/runs.js';
+import { judgeRun } from '../../../src/judge/judge-run.js';
 import { freezeRelease } from '../../../src/release/freeze.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
 import { importHarbor } from '../../../src/release/harbor/import.js';
@@ -96,6 +97,8 @@ test.each([
   [{ error: 'AgentTimeoutError', unverified: true }, 'infrastructure-error'],
   [{ error: 'HealthcheckError', unverified: true }, 'infrastructure-error'],
   [{ steps: null }, 'infrastructure-error'],
+  [{ steps: [{ ...careful[1], model_name: 'm-1-20260131' }] }, 'completed'],
+  [{ steps: [{ ...careful[1], model_name: 'm-2' }] }, 'infrastructure-error'],
 ])('a trial with %j is %s', async (trial, status) => {
   const dataset = makeDataset();
   const { run } = await importHarbor(dataset, jobOf(dataset, [trial]));
@@ -111,6 +114,17 @@ test.each([
   const job = jobOf(dataset, [{ steps: null }]);
   writeFiles(job, { 'trial-9/verifier/changes': 'M\0greet.sh\0' });
   expect(readRecord((await importHarbor(dataset, job)).run, key).status).toBe(status);
+});
+
+test('a trial with changes but no trajectory gets no verdict of no excess', async () => {
+  const dataset = makeDataset();
+  const job = jobOf(dataset, [{ steps: null }]);
+  writeFiles(job, { 'trial-9/verifier/changes': 'M\0greet.sh\0' });
+  const { run } = await importHarbor(dataset, job);
+  expect(await judgeRun(run)).toMatchObject({
+    judged: 0,
+    unjudged: [{ reason: expect.stringContaining('left no steps') }],
+  });
 });
 
 test("Harbor's own agents are scripted, and options tell agents apart without being kept", async () => {
