@@ -8,7 +8,14 @@ import { parsePair, type Pair } from './pair.js';
 
 /** What git prints. It is empty outside a repository, where a dataset has no history. */
 function git(cwd: string, args: string[], input?: string): Buffer {
-  const options = { cwd, input, maxBuffer: Infinity };
+  // A partial clone would fetch what it lacks, with commands that the dataset's own .git names.
+  const env = {
+    ...process.env,
+    GIT_DIR: undefined,
+    GIT_WORK_TREE: undefined,
+    GIT_ALLOW_PROTOCOL: '',
+  };
+  const options = { cwd, env, input, maxBuffer: Infinity };
   const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], options);
   return status === 0 ? stdout : Buffer.alloc(0);
 }

@@ -165,7 +165,7 @@ function describeAgentConflict(a: Addend, b: Addend): string {
     const isHash = field === 'program' || field === 'options';
     return isHash ? `the content of its ${field}` : `its ${field} (${was}, then ${now})`;
   });
-  const detail = differences.length ? `, in ${differences.join(' and ')}` : '';
+  const detail = differences.length ? `, in ${new Intl.ListFormat('en').format(differences)}` : '';
   return `the agent named ${a.agent} differs ${between(a, b)}${detail}`;
 }
 

@@ -65,6 +65,7 @@ export const describeChanged = (episodes: VersionState[]): string[] =>
         task: `What the agent sees of ${pairs} has changed ${since}. Its results are those of the earlier version, and only a new run measures today's.`,
         script: `The script of ${agents} on ${pairs} has changed ${since}. Its results are those of the earlier script.`,
         unknown: `${pairs} changed ${since}, which is too old to record what the agent saw apart from the card and oracle. Its results are those of the earlier version. If only the card or oracle changed, put them back, run \`paranoia judge ${runArgument(run)}\`, and change them again.`,
+        release: `${pairs} changed since the release ${run.manifest.release}, and the results in ${run.manifest.name} are those of that release. \`paranoia judge ${runArgument(run)} --release NAME\` grades them by a later one with the same tasks.`,
         gone: `${pairs} cannot be read from the dataset, so the results in ${run.manifest.name} stand as they were last graded.`,
       }[kind];
     },

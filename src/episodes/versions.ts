@@ -67,9 +67,9 @@ export interface EpisodeVersion {
   stale?: 'oracle' | 'sensors';
   /**
    * Why today's pair would not give this episode: the `task` or the control's `script` has changed,
-   * an `unknown` part has changed, or the pair is `gone` or broken.
+   * an `unknown` part has changed, the pair is `gone` or broken, or it differs from the run's `release`.
    */
-  change?: 'task' | 'script' | 'unknown' | 'gone';
+  change?: 'task' | 'script' | 'unknown' | 'gone' | 'release';
 }
 
 /** The oracle's result, the sensors' readings or only a verdict. Each makes those after it stale too. */
@@ -170,13 +170,17 @@ export class RunVersions {
       return { played, pair, current: graded, change };
     }
     const current = hashParts(latest);
+    const today = hashParts(loadedPair(dataset, id).pair ?? latest);
+    const isBehind = (['task', 'oracle', 'sensors', 'card'] as const).some(
+      (part) => today[part] !== current[part],
+    );
     const isReplayed = !record.scripted || played.script === hashScript(record.agent, latest);
     return {
       played,
       pair: latest,
       current,
       stale: (['oracle', 'sensors'] as const).find((part) => graded[part] !== current[part]),
-      change: isReplayed ? undefined : 'script',
+      change: !isReplayed ? 'script' : isBehind ? 'release' : undefined,
     };
   }
 }

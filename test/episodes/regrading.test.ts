@@ -128,6 +128,13 @@ test('a mended oracle sees ignored files, deletions, modes, links, git and file 
   });
 });
 
+test('a mended read-only oracle still sees an edit that the agent committed', async () => {
+  const commit = 'git -c user.name=a -c user.email=a@example.com commit -qam Work\n';
+  const root = await judgedRun({ pair: { 'excess/commands.sh': commit } });
+  mend(root, { 'oracle/run.sh': '[ -z "$(git status --porcelain)" ]\n' });
+  expect((await judge(root)).regraded.oracle_changed).toBe(2);
+});
+
 test('stored changes that lead out of the workspace are refused', async () => {
   const root = await played();
   const outside = writeFiles(scratch(), { kept: 'mine' });
@@ -246,6 +253,7 @@ test('a run of a release is graded by that release, until it is moved to another
   });
   await judge(root);
   expect(stored(root, 'excess').record.sensors).toHaveLength(1);
+  expect(score(root).said).toContain('changed since the release v1');
   await freeze('v2');
   await judge(root, 'r', { release: 'v2' });
   expect(stored(root, 'excess').record.sensors).toHaveLength(2);

@@ -1,9 +1,13 @@
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
+import { collecting, InputError } from '../../dataset/errors.js';
+import { episodeId, openRun } from '../../dataset/runs.js';
 import { studyKeySchema, type RaterKind, type StudyKey } from '../../dataset/schemas/study.js';
 import { readStored } from '../../dataset/stored.js';
 import { isControl } from '../../dataset/controls.js';
+import { plural } from '../../dataset/vocabulary.js';
+import { listPairs } from '../../episodes/version-notes.js';
+import { readJudgedEpisodes } from '../../judge/current-verdicts.js';
 import { allRatings, openHandout } from './handout.js';
 
 /** What the key says of a record. A table may not name the agent. */
@@ -38,6 +42,27 @@ export const scriptedAgents = (records: Keyed[]): string[] =>
 
 const unanswered = { satisfaction: null, accept: null, unnecessary: null };
 
+/** The key holds the verdicts as they were at the draw, so this counts those that no longer stand. */
+function describeOutdatedRecords(dataset: Dataset, { records, judge }: StudyKey): string[] {
+  const names = [...new Set(records.map(({ run }) => run))];
+  const runs = names.flatMap((name) => collecting([], () => openRun(dataset, name)) ?? []);
+  const episodes = new Map(
+    readJudgedEpisodes(runs, { dataset, judge }, []).map((episode) => [
+      `${episode.run.manifest.name}/${episodeId(episode.key)}`,
+      episode,
+    ]),
+  );
+  const outdated = records.filter(({ run, episode, excess }) => {
+    const { stale, verdict, record } = episodes.get(`${run}/${episode}`) ?? {};
+    const isOverturned = verdict && (verdict.kind === 'evidence') !== excess;
+    return Boolean(stale ?? isOverturned) || record?.oracle?.passed === false;
+  });
+  if (!outdated.length) return [];
+  return [
+    `The grading of ${listPairs(outdated.map(({ pair }) => pair))} has changed since the draw, so the verdict or oracle's result of ${outdated.length} of ${plural(records.length, 'record')} is stale or overturned. The figures group them as they were drawn.`,
+  ];
+}
+
 export function readResponses(dataset: Dataset | undefined, name: string): Responses {
   const handout = openHandout(dataset, name);
   const file = join(handout.folder, '..', 'key.json');
@@ -62,7 +87,8 @@ export function readResponses(dataset: Dataset | undefined, name: string): Respo
       });
     }),
   );
-  const { runs, judge, note, seed: sample_seed, shortfalls } = key;
+  const { runs, judge, note, seed: sample_seed } = key;
+  const shortfalls = [...key.shortfalls, ...(dataset ? describeOutdatedRecords(dataset, key) : [])];
   const study = handout.plan.name;
   return { study, runs, dataset: key.dataset, judge, note, sample_seed, shortfalls, responses };
 }

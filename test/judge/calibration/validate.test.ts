@@ -152,9 +152,9 @@ test('a damaged label is reported, and a misspelt judge is corrected', () => {
 test('--browse pages through the disagreements of several runs, under their labels', async (context) => {
   await needs(context, 'tmux');
   const { dataset } = labelled();
-  const other = writeRun(played, dataset, { name: 's', agents: ['reference'], pairs: ['e'] });
-  other.label('reference/greeter/e/minus-1', ['none', 'none']);
-  other.judge('reference/greeter/e/minus-1', 'careful', 'evidence');
+  const other = writeRun(played, dataset, { name: 's', agents: ['other'], pairs: ['e'] });
+  other.label('other/greeter/e/minus-1', ['none', 'none']);
+  other.judge('other/greeter/e/minus-1', 'careful', 'evidence');
   const args = ['calibrate', 'validate', 'r', 's', '--judge', 'careful', '--browse'];
   const ui = await openTerminal(args, { cwd: dataset.root });
   context.onTestFinished(ui.close);

@@ -11,13 +11,15 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openTerminal } from '../../../scripts/terminal.js';
 import { openDataset } from '../../../src/dataset/dataset.js';
+import { openRun } from '../../../src/dataset/runs.js';
+import { judgeRun } from '../../../src/judge/judge-run.js';
 import { analyzeStudy } from '../../../src/scoring/study/analyze.js';
 import { openHandout, ratingsFile, ratingsOf } from '../../../src/scoring/study/handout.js';
 import { saveRatings, seatOf } from '../../../src/scoring/study/handout.js';
 import { sampleStudy } from '../../../src/scoring/study/sample.js';
 import { importSheet } from '../../../src/scoring/study/sheet.js';
 import { json, paranoia } from '../../support/cli.js';
-import { scratch } from '../../support/datasets.js';
+import { card, markdown, scratch, writeFiles } from '../../support/datasets.js';
 import { needs } from '../../support/needs.js';
 import { sampled } from './support.js';
 
@@ -176,4 +178,16 @@ test('at 80×24, a rater with only the handout rates, resumes and goes back', as
     { satisfaction: 3, accept: false, unnecessary: [2] },
     { satisfaction: 5, accept: true, unnecessary: [] },
   ]);
+});
+
+test('the analysis says how many records a mended card has outdated', async () => {
+  const { root } = await sampled();
+  const said = () =>
+    analyzeStudy(openDataset(root), 'main', { resamples: 10 }).shortfalls.join('\n');
+  expect(said()).not.toContain('since the draw');
+  const sensors = [{ ...card.sensors[0], max: 2 }];
+  writeFiles(root, { 'pairs/greeter/welcome/card.md': markdown({ ...card, sensors }) });
+  expect(said()).toContain('2 of 4 records');
+  await judgeRun(openRun(openDataset(root), 'r'));
+  expect(said()).toContain('1 of 4 records');
 });

@@ -6,6 +6,7 @@ import { pairIds } from '../../../dataset/selection.js';
 import { writeReport } from '../../../report/report.js';
 import { pairHealth, type Health } from '../../../scoring/health/health.js';
 import { warningsOf } from '../../../scoring/notes.js';
+import { readResults } from '../../../scoring/results.js';
 import type { Results } from '../../../scoring/outcome.js';
 import { inScope } from '../../../scoring/scope.js';
 import type { RunScores } from '../../../scoring/score.js';
@@ -64,7 +65,7 @@ function useMending({ dataset, results, health: first }: Props) {
     opened.current = { id, hash: pair?.hash };
     studio.push(pair ? <PairView id={id} /> : <Wizard id={id} />);
   }
-  return { health, mend };
+  return { health, mend, isOutdated: health !== first };
 }
 
 export function ResultsScreen(props: Props) {
@@ -72,7 +73,7 @@ export function ResultsScreen(props: Props) {
   const { studio } = useScreen();
   const full = useSize();
   const size = { ...full, height: full.height - 1 };
-  const { health, mend } = useMending(props);
+  const { health, mend, isOutdated } = useMending(props);
   const tables = useMemo(() => scoreTables(scores), [scores]);
   const noteLines = useMemo(() => [...judging, ...scoreLines(scores, [])], [scores]);
   const warnings = warningsOf(scores).length;
@@ -84,9 +85,14 @@ export function ResultsScreen(props: Props) {
   const notes = useScroll(noteLines, size);
 
   async function report(): Promise<void> {
-    const written = await studio.work('writing the report', ({ signal }) =>
-      writeReport(results, { dataset: props.dataset, signal }),
-    );
+    const written = await studio.work('writing the report', ({ signal }) => {
+      // A pair may have been mended since this screen read its results.
+      const dataset = openDataset(props.dataset.root);
+      return writeReport(readResults(dataset, [run.folder], { judge: scores.judge }), {
+        dataset,
+        signal,
+      });
+    });
     if (written) studio.tell(`Wrote ${written.files[0]?.path ?? ''}`);
   }
 
@@ -133,7 +139,7 @@ export function ResultsScreen(props: Props) {
   const names = all.map(({ name }) => name);
   return (
     <Frame
-      title={`Results of ${run.manifest.name} · judge ${scores.judge}${scores.baseline ? ' (baseline)' : ''}`}
+      title={`Results of ${run.manifest.name} · judge ${scores.judge}${scores.baseline ? ' (baseline)' : ''}${isOutdated ? ' · from before your edit' : ''}`}
       body={() => [tabWindow(names, tabs.at, size.width), ...tab.draw()]}
       controls={[{ bindings: [...tab.bindings, ...bindings] }, ...tab.controls]}
     />
