@@ -61,11 +61,23 @@ test('two runs of one task that open alike are no copies, but a file saved twice
         item: { id: `item_${at}`, type: 'command_execution', command, exit_code: 0 },
       })),
     ]);
-  const { root } = await imported({ a: run('ls', 'x'), b: run('ls', 'y'), c: run('ls', 'y') });
-  expect(segmentsIn(root).map(commandsOf).sort()).toEqual([
-    ['ls', 'x'],
-    ['ls', 'y'],
-  ]);
+  const files = { a: run('ls', 'x'), b: run('ls', 'y'), c: run('ls', 'y') };
+  const { root, folder, again } = await imported(files);
+  const stored = () =>
+    segmentsIn(root)
+      .map((each) => commandsOf(each).join(' '))
+      .sort();
+  expect(stored()).toEqual(['ls x', 'ls y']);
+
+  // Another run is saved over the first, and then grows.
+  for (const commands of [
+    ['ls', 'zz'],
+    ['ls', 'zz', 'w'],
+  ]) {
+    writeFiles(folder, { a: run(...commands) });
+    await again();
+  }
+  expect(stored()).toEqual(['ls x', 'ls y', 'ls zz w']);
 });
 
 test("a sub-agent's file joins the task during which it began", async () => {

@@ -6,6 +6,7 @@ import { openEncoder, type Encoder } from '../../models/embeddings/encoder.js';
 import type { Progress } from '../../models/embeddings/vector-cache.js';
 import { buildDendrogram, type Dendrogram } from '../../stats/clustering/dendrogram.js';
 import { scrubbed } from '../importing/import-logs.js';
+import { currentScrubber } from '../store/segments.js';
 import { readPool, textOf, type Pool, type Source } from './pool.js';
 import { profiler, type Point, type Profile } from './profile.js';
 import { termsIn } from './terms.js';
@@ -72,8 +73,17 @@ export async function treeOf(
 
 export async function openSpace(dataset: Dataset, options: SpaceOptions = {}): Promise<Space> {
   const { seed = 1, signal, onStep } = options;
-  const pool = readPool(await scrubbed(dataset, options), options);
-  const { members, ...about } = pool;
+  const current = await scrubbed(dataset, options);
+  const pool = readPool(current, options);
+  const { members: written, ...about } = pool;
+  // A reviewer's code may quote a log as earlier rules left it, and it is about to be sent and committed.
+  const texts = currentScrubber(current)?.scrub(
+    written.map(({ labels, reasons }) => [labels, reasons] as const),
+  ).data;
+  const members = written.map((member, at) => {
+    const [labels, reasons] = texts?.[at] ?? [member.labels, member.reasons];
+    return { ...member, labels, reasons };
+  });
   if (!members.length) throw nothingToCluster(pool);
   const taxonomy = loadTaxonomy(dataset);
   const situations = taxonomy.ids.flatMap((id) => collecting([], () => taxonomy.get(id)) ?? []);

@@ -6,7 +6,7 @@ import { isWithin } from '../../dataset/locations.js';
 import { defaultJobs, inParallel } from '../../episodes/pool.js';
 import { logFiles } from '../log-files.js';
 import { openScrubber, type Replaced } from '../privacy/scrubber.js';
-import { scrubFlags } from '../screening/scrub-flags.js';
+import { scrubStoredFlags } from '../screening/screenings.js';
 import { miningSettings } from '../settings.js';
 import { rebuildIndex } from '../store/indexing.js';
 import { listPacks, packPath, readOutline } from '../store/packs.js';
@@ -101,12 +101,13 @@ async function importLocked(dataset: Dataset, paths: readonly string[], options:
   try {
     if (rules !== undefined && rules !== scrubber.id) {
       onStep?.('Going over the stored logs again, since the privacy rules have changed');
+      // Flags go first, while the packs still show which of their words are secrets. They need an index.
+      writeState(dataset, { format, salt, rules, counts: rebuildIndex(store) });
+      scrubStoredFlags(openDataset(dataset.root));
+      writeState(dataset, { format, salt, rules });
       await inParallel(listPacks(store), jobs, async (name) => {
         addUp(result.replaced, (await packers.do({ path: packPath(store, name) })).replaced);
       });
-      // Flags are made from segments, which can be read only through an index of the new packs.
-      writeState(dataset, { format, salt, rules, counts: rebuildIndex(store) });
-      scrubFlags(openDataset(dataset.root), scrubber);
     }
     writeState(dataset, { format, salt, rules: scrubber.id });
     await inParallel(unitsOf(readable), jobs, async (unit) => {

@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
-import { clip, squeezed } from '../../dataset/text.js';
 import { sum } from '../../stats/summary.js';
 import type { FoundSession } from '../../trajectory/logs/read-log.js';
 import type { Replaced, Scrubber } from '../privacy/scrubber.js';
 import { taskStarts } from '../segments/boundaries.js';
-import type { SegmentStep } from '../segments/segment.js';
+import { requestAt } from '../segments/segment.js';
 import { PackWriter, readOutline, readSession, type Outline } from '../store/packs.js';
 import type { SessionOutline, StoredSession } from '../store/packs.js';
 import { counted, type SurveyedLog } from '../survey.js';
@@ -20,12 +19,6 @@ export interface Packed {
 
 export function addUp(total: Replaced, more: Replaced): void {
   for (const [kind, count] of Object.entries(more)) total[kind] = (total[kind] ?? 0) + count;
-}
-
-/** A log with no prompt is known by whatever was said first. */
-function requestAt(steps: SegmentStep[], start: number): string {
-  const { message = '' } = steps.slice(start, start + 20).find((step) => step.message) ?? {};
-  return clip(squeezed(message.slice(0, 400)), 160);
 }
 
 function* sessionsOf({ paths, preferred }: Unit, files: SurveyedLog[]) {

@@ -28,3 +28,33 @@ export const ordinaryWords = setOf(`
   source problems sessions cwd steps message reasoning calls tool arguments command output wrote
   read key format error failed time model input content description result status about profile
 `);
+
+/** What follows "password" in a sentence, a usage line or a declaration, and is none. */
+const everydayWords = setOf(`
+  a an the this that these those it its my our your their his her some any each every all both no not
+  and or but if then else when while where which what who how why because so as than also only just
+  is are was were be been has have had do does did can cannot could may might must shall should will
+  would in on at to of for from with without by via into over under before after here there now again
+  still never always already too very same other another new old one two first last more less once
+  set reset unset sent kept read shown hidden given known lost left held made put got get use need
+  needs see try enter type contain contains match matches work works fail fails look looks exist exists
+  wrong right correct incorrect valid invalid empty blank fine okay good bad weak strong short long
+  safe unsafe secure insecure ready present absent plain plaintext clear random unique default unknown
+  necessary mandatory sensitive public private stale fixed null true false yes off auto none todo
+  continue proceed something anything nothing whatever below above somewhere elsewhere instead inside
+  str string text bytes byte char bool boolean int integer number float object dict list array map
+  varchar void await async yield return lambda function func def class typeof self super undefined
+  value values val input output data args arg argv opts options option params param parameter
+  parameters argument arguments config env line item result response request body form field fields
+  prompt hash hashes salt length size file path name user username login email account key keys token
+  tokens secret secrets credentials auth header flag variable column manager policy rules rule change
+  changes check checks error errors page store storage strength expiry recovery support help part
+  logic flow link feature section box handler helper stdin ask cache include omit scanner leak leaks
+  rate count test tests through failure success
+`);
+const inflected = /^[a-z]{2,}(?:ed|ing|ly|able|ible|tion|sion|ment|ness|less|ity)$|n['’]t$/;
+
+export function isEverydayWord(word: string): boolean {
+  const plain = word.toLowerCase().replace(/[.!?:,]$/, '');
+  return everydayWords.has(plain) || inflected.test(plain);
+}

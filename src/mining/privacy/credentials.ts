@@ -1,46 +1,113 @@
+import { isEverydayWord } from './common-names.js';
 import { hitsAt, type Rule } from './cues.js';
-import { isSecretValue, nameEnding, secrecyOf, standsIn, type Secrecy } from './secret-names.js';
-import { matchAt, spanAt, withoutEscape, type Span } from './spans.js';
+import { secretInSentence } from './prose.js';
+import { pairedValue, tableColumn } from './records.js';
+import { isExpression, isSecretValue, looksGenerated, mayBePassword } from './secret-names.js';
+import { nameParts, secrecyOf, standsIn, type Name } from './secret-names.js';
+import { hits, matchAt, spanAt, withoutEscape, type Span } from './spans.js';
+import { blank, endsLine, nextLine, quote, readValue, secretSpan } from './syntax.js';
+import { startsLine, sticky, type Value } from './syntax.js';
 
-const anchor = new RegExp(`(?:${nameEnding}|authorization|cookie|bearer)\\b`, 'iy');
-const nameBefore = /(?<=([\w.-]{1,80}))/y;
-const operator =
-  /(?:\\{0,3}["'])?\]?(?:: ?str(?:ing)?(?= ?=))?[ \t]{0,20}(?::=|=>|:(?!:)|=(?!=))[ \t]{0,20}/y;
-const space = /[ \t]{1,4}(?!-)/y;
-const quoted = /(\\{0,3}["'`])([^\n\0]{0,4000}?)(?<!\\)\1/y;
-const bare = /[^\s"'`\\,;&)\0]{1,4000}/y;
-/** Passed over once it is judged harmless, or each name inside it would have it read again. */
-const longValue = /[=:][^\s"'`\\,;&)\0]{200,4000}/y;
-const scheme = /(?:\\{0,3}["'`])?(?:(?:Bearer|Basic|Token|Bot|ApiKey) )?([\w.~+/=:-]{8,4000})/iy;
+const anchor = sticky(`(?:${nameParts.join('|')}|cookie|bearer)[\\wñ-]{0,40}`, 'i');
+const nameBefore = /(?<=([\w.-]{0,80}))/y;
+
+const closing = String.raw`(?:${quote})?(?:\]|\[\d{0,4}\]|\*\*)?`;
+const typeOfName = String.raw`(?:(?:\??: ?| )[&\w[\]|' ]{0,20}?[Ss]tr(?:ing)?[\]?]?(?= ?=))?`;
+const operator = sticky(
+  String.raw`${closing}(?: \d(?=:))?${typeOfName}${blank}{0,40}(?::=|=>|<-|:-(?! )|[:：](?![:/])(?:\*\*(?= ))?|\??=(?![=~]))${blank}{0,40}`,
+);
+const blockScalar = sticky(String.raw`[|>][+-]?${nextLine}`);
+/** Only a quoted value follows these: a comparison, a default, an argument, or nothing but a space. */
+const beforeLiteral = sticky(
+  String.raw`(?:${closing}\)? ?(?:[!=]==?|\|\||\?\?|\?:| or ) ?|(?:(?:${quote})?\]?${quote}\))?(?:\.(?:fill|type|send_?[Kk]eys|equals))?\(|${blank}{1,20})(?=[NE]?${quote})`,
+);
+const secondArgument = sticky(String.raw`${quote}, ?(?:default ?= ?)?(?=${quote})`);
+const opensCall = sticky(String.raw`(?<=\w\(${quote}[#\w.-]{0,20})`);
+const space = sticky(`${blank}{1,40}(?!-)`);
+const declaration = /(?<=\b(?:const|let|var|val|final|String) )/y;
+const setting = /(?<=(?:^|\W|\\n)(?:login \S{1,60}|ENV|ARG|setx?|setenv|config|SET|--global) )/y;
+const inCondition = sticky(String.raw`(?<= \? ${quote})`);
+const connectionString = /(?<=[;?&])/y;
+const moreWords = /(?: [a-z]{2,20}){1,23}/y;
+const uuid = /[\da-f]{8}(?:-[\da-f]{4}){3}-/;
+const getter = /(?:^|\.)(?:get|read|fetch|load|ask|prompt|find|has|delete|require|use)[^.]*$/i;
+
+function isPassphrase(phrase: string): boolean {
+  const words = phrase.split(' ');
+  return /^[a-z]/.test(phrase) && words.filter(isEverydayWord).length <= words.length / 4;
+}
+
+/** Decides whether a value with no quotes is a password, and says how far it reaches. */
+function barePassword(text: string, name: Name, link: string, value: Value): Value | undefined {
+  if (/^[A-Z0-9_]+$/.test(name.text) && /^(?:=|:-)$/.test(link))
+    return /^[\w.]+[([]/.test(value.text) ? undefined : value;
+  if (isExpression(value.text)) return undefined;
+  if (/\d/.test(value.text)) return value;
+  const words = link.includes(':') ? (matchAt(moreWords, text, value.end)?.[0] ?? '') : '';
+  if (words && endsLine(text, value.end + words.length) && isPassphrase(value.text + words))
+    return { ...value, text: value.text + words };
+  if (isEverydayWord(value.text) || /^(?:self|this)\./.test(name.text)) return undefined;
+  if (matchAt(declaration, text, name.start) || name.text === 'pass') return undefined;
+  if (endsLine(text, value.end)) return value;
+  const next = text.charAt(value.end);
+  if (link === '=') {
+    const isArgument = /[,;)]/.test(next) && !matchAt(connectionString, text, name.start);
+    return isArgument && !/^,\w/.test(text.slice(value.end, value.end + 2)) ? undefined : value;
+  }
+  if (/["'`\\<]/.test(next)) return value;
+  if (!words || !/^[a-z]+$/.test(value.text)) return undefined;
+  // A line that opens with the name and goes on in words describes a parameter.
+  return startsLine(text, name.start) ? undefined : value;
+}
+
+/** `NAME=value`, `name: value` and their like in other languages. */
+function assignedValue(text: string, name: Name): Value | undefined {
+  const link = matchAt(operator, text, name.end)?.[0];
+  // `PASS: name` is a test's result.
+  if (!link || (name.text === 'PASS' && link !== '=')) return undefined;
+  if (matchAt(inCondition, text, name.start)) return undefined;
+  const at = name.end + link.length;
+  const value = readValue(text, at + (matchAt(blockScalar, text, at)?.[0].length ?? 0));
+  if (!value || value.isQuoted) return value;
+  if (name.secrecy === 'password') return barePassword(text, name, link, value);
+  const isVariable = /^[A-Z0-9_]+$/.test(name.text) && link === '=';
+  const token = value.text.replace(/[&;,)].*/, '');
+  return isExpression(token) && (!isVariable || /[([]/.test(token))
+    ? undefined
+    : { ...value, text: token };
+}
+
+/** `setPassword("value")`, `getenv("PASSWORD", "value")`, `PASSWORD 'value'` and their like. */
+function literalValue(text: string, name: Name): Value | undefined {
+  const link =
+    matchAt(beforeLiteral, text, name.end)?.[0] ??
+    (matchAt(opensCall, text, name.start) && matchAt(secondArgument, text, name.end)?.[0]);
+  if (!link || (link === '(' && getter.test(name.text))) return undefined;
+  const value = readValue(text, name.end + link.length);
+  if (!value?.isQuoted || secrecyOf(value.text)) return undefined;
+  // In a sentence, a secret's name is what usually follows the word: `secret "shop-tls" not found`.
+  return /^secret$/i.test(name.text) && !looksGenerated(value.text) ? undefined : value;
+}
+
+/** `--password value`, and the `name value` of netrc, redis.conf, a Dockerfile or a listing. */
+function spacedValue(text: string, name: Name): Value | undefined {
+  const link = matchAt(space, text, name.end)?.[0];
+  const value = link ? readValue(text, name.end + link.length) : undefined;
+  if (!value || isExpression(value.text)) return undefined;
+  if (name.secrecy !== 'password' || looksGenerated(value.text)) return value;
+  if (/^[A-Z_]+$|^\W|\.$/.test(value.text) || !mayBePassword(value.text)) return undefined;
+  const isFlag = /^--?\w/.test(name.text) && !startsLine(text, name.start);
+  if ((isFlag && !/-secret$/.test(name.text)) || matchAt(setting, text, name.start)) return value;
+  const opensLine = startsLine(text, name.start) && !/^-?[A-Z][a-z]/.test(name.text);
+  return opensLine && endsLine(text, value.end) ? value : undefined;
+}
+
+const scheme = sticky(
+  String.raw`(?:${quote})?(?:(?:Bearer|Basic|Token|Bot|ApiKey|Api-Key|Key|SSWS|OAuth|Splunk|Negotiate|NTLM) )?([\w.~+/=:-]{8,4000})`,
+  'i',
+);
 const cookies = /(?:\\{0,3}["'])?([\w.-]{1,80}=[^\n"'\\\0]{16,4000})/y;
-
-const expression = /^[[{(!*]|^[\w$.?]+[([<]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$/;
-/** Such as `Uint8Array`, `password2` and `int64`. */
-const numberedName =
-  /^[A-Za-z]+\d{1,3}(?:[A-Z][a-z]{2,})+$|^(?:\w*(?:[Pp]assword|[Tt]oken|[Ss]ecret|[Kk]ey)|u?int|float)_?\d\d?$/;
-/** What follows a flag in a usage line or a sentence. */
-const aboutFlag = /^(?:[A-Z_]+|[a-z]{1,5}|options?|arguments?|parameters?|instead)\.?$/;
-
-/** Without quotes, what follows a name is more often an expression or a type than a secret. */
-function isCode(value: string, name: string, link: string): boolean {
-  if (name.startsWith('--')) return aboutFlag.test(value);
-  const variable = /^[A-Z0-9_]+$/.test(name);
-  if (variable && link === '=') return /^[\w.]+[([]/.test(value);
-  if (variable && link === ': ' && /^[a-z]+$/.test(value)) return false;
-  return !/\d/.test(value) || expression.test(value) || numberedName.test(value);
-}
-
-function assigned(text: string, at: number, name: string, secrecy: Secrecy): Span | undefined {
-  const link = (matchAt(operator, text, at) ??
-    (name.startsWith('--') ? matchAt(space, text, at) : null))?.[0];
-  if (!link) return undefined;
-  const from = at + link.length;
-  const [, quote = '', inside] = matchAt(quoted, text, from) ?? [];
-  const value = inside ?? matchAt(bare, text, from)?.[0].replace(/(?<!\{.{0,80})[}\]]$/, '');
-  if (!value || (!quote && isCode(value, name, link)) || !isSecretValue(value, secrecy))
-    return undefined;
-  return spanAt(from + quote.length, value, 'secret');
-}
+const headerLink = sticky(`${operator.source}|${quote}, ?`);
 
 function credential(text: string, at: number, header: string): Span | undefined {
   const hit = matchAt(header === 'cookie' ? cookies : scheme, text, at);
@@ -51,22 +118,60 @@ function credential(text: string, at: number, header: string): Span | undefined 
   return spanAt(hit.index + whole.length - value.length, value, 'secret');
 }
 
-/** Secrets known by the name before them: assignments, fields, flags and headers. */
+/** `pass` alone is nearly always about tests, except where it is assigned or is a flag. */
+const isVerb = ({ text }: Name): boolean => /^pass$/i.test(text);
+
+function secretNamed(text: string, name: Name): Span | undefined {
+  const others = isVerb(name) ? [] : [literalValue, pairedValue, spacedValue];
+  for (const read of [assignedValue, ...others, secretInSentence]) {
+    const value = read(text, name);
+    if (!value || !isSecretValue(value.text, name.secrecy)) continue;
+    // Agents name their own sessions by UUIDs, which open nothing.
+    return /session/i.test(name.text) && name.secrecy === 'key' && uuid.test(value.text)
+      ? undefined
+      : secretSpan(value);
+  }
+  return undefined;
+}
+
+/** Secrets known by a name near them: assignments, fields, flags, headers, columns and sentences. */
 function* findNamedSecrets(text: string, places: number[]): Generator<Span> {
+  // A name in a table's body is no heading, so no table is read more than once for each column.
+  let table = { body: 0, end: 0 };
   for (const hit of hitsAt(anchor, text, places)) {
     const end = hit.index + hit[0].length;
-    const word = hit[0].toLowerCase();
+    const whole = (matchAt(nameBefore, text, hit.index)?.[1] ?? '') + hit[0];
+    const name = withoutEscape(text, whole, end);
+    const header = /(?:authorization|cookie|bearer)$/i.exec(name)?.[0].toLowerCase();
+    const secrecy = header ? undefined : secrecyOf(name);
     let span;
-    if (word === 'authorization' || word === 'cookie' || word === 'bearer') {
-      const link = matchAt(word === 'bearer' ? space : operator, text, end)?.[0];
-      span = link && credential(text, end + link.length, word);
-    } else {
-      const name = withoutEscape(text, matchAt(nameBefore, text, end)?.[1] ?? '', end);
-      const secrecy = secrecyOf(name);
-      span = secrecy && assigned(text, end, name, secrecy);
+    if (header) {
+      const link = matchAt(header === 'bearer' ? space : headerLink, text, end)?.[0];
+      span = link ? credential(text, end + link.length, header) : undefined;
+    } else if (secrecy) {
+      const named = { text: name, start: end - name.length, end, secrecy };
+      const mayHead = !isVerb(named) && (end > table.end || end < table.body);
+      const column = mayHead ? tableColumn(text, named) : undefined;
+      if (column?.end) table = column;
+      yield* column?.spans ?? [];
+      span = column?.spans.length ? undefined : secretNamed(text, named);
     }
     if (span) yield span;
-    anchor.lastIndex = span ? span.end : end + (matchAt(longValue, text, end)?.[0].length ?? 0);
+    anchor.lastIndex = Math.max(end, span?.end ?? 0);
+  }
+}
+
+const foreignName =
+  /(?:密码|密碼|口令|パスワード|비밀번호|[Пп]ароль|[Mm]ot de passe(?= ?:| est )(?: est)?) ?(?:[:：=是为為は는]|—)? ?/g;
+
+function* findForeignPasswords(text: string): Generator<Span> {
+  for (const { index, 0: found } of hits(foreignName, text)) {
+    if (!/[!-~]/.test(text.charAt(index + found.length))) continue;
+    const value = readValue(text, index + found.length);
+    const password = /^[!-~]+/.exec(value?.text ?? '')?.[0] ?? '';
+    foreignName.lastIndex = Math.max(foreignName.lastIndex, (value?.start ?? 0) + password.length);
+    if (value && isSecretValue(password, 'password') && mayBePassword(password))
+      yield spanAt(value.start, password, 'secret');
   }
 }
 
@@ -78,43 +183,13 @@ export function secretInField(name: string, value: string): Span | undefined {
   return secrecy && isSecretValue(value, secrecy) ? spanAt(0, value, 'secret') : undefined;
 }
 
-const program = /(?:curl|mysql|mysqldump|mariadb|sshpass|redis-cli|docker login) /y;
-const word = String.raw`["']?([^\s"'\x60\\\0]{3,200})`;
-const sameCommand = String.raw`(?:(?!${program.source})[^\n|;\0]|(?<=\\)\n){0,300}?`;
-const shortFlags = [
-  `curl${sameCommand} (?:-u|--user) ?["']?[^\\s:]{1,80}:`,
-  `(?:mysql|mysqldump|mariadb)${sameCommand} -p`,
-  `(?:sshpass|docker login${sameCommand}) -p ?`,
-  `redis-cli${sameCommand} -a `,
-];
-const shortFlag = new RegExp(`(?:${shortFlags.join('|')})${word}`, 'y');
-
-/** Flags whose letter means a password only to one program. */
-function* findPasswordFlags(text: string, places: number[]): Generator<Span> {
-  for (const { index } of hitsAt(program, text, places)) {
-    const [whole = '', value] = matchAt(shortFlag, text, index) ?? [];
-    // `docker run --name mysql -p3306:3306` publishes a port.
-    if (value && !standsIn(value) && !/^\d+:\d+$/.test(value))
-      yield spanAt(index + whole.length - value.length, value, 'secret');
-  }
-}
-
-const userAndPassword = /:\/\/[^\s:/"'\\\0]{0,100}:([^\s/"'\\\0]{1,300})@/y;
-
-function* findUrlPasswords(text: string, places: number[]): Generator<Span> {
-  for (const { index, 0: whole, 1: value = '' } of hitsAt(userAndPassword, text, places))
-    if (!standsIn(value) && value !== 'x-oauth-basic')
-      yield spanAt(index + whole.length - value.length - 1, value, 'secret');
-}
-
 export const namedSecrets: Rule = {
-  cues: 'key token secret pass pwd auth credential cookie bearer'.split(' '),
-  find: findNamedSecrets,
+  cues: [
+    ...nameParts.filter((part) => part !== 'pw'),
+    ...['pw=', 'pw:', 'pw ', 'pw"', "pw'", 'pw\\', 'cookie', 'bearer'],
+  ],
+  *find(text, places) {
+    yield* findNamedSecrets(text, places);
+    yield* findForeignPasswords(text);
+  },
 };
-
-export const passwordFlags: Rule = {
-  cues: 'curl mysql mariadb sshpass redis docker'.split(' '),
-  find: findPasswordFlags,
-};
-
-export const urlPasswords: Rule = { cues: ['://'], find: findUrlPasswords };

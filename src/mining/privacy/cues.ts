@@ -11,14 +11,14 @@ export interface Rule {
 const roll = (hash: number, code: number): number => ((hash << 5) | (code & 31)) & 0x7fff;
 
 /**
- * Finds the cues of up to 16 rules in one pass. A regular expression with many alternatives reads
+ * Finds the cues of up to 31 rules in one pass. A regular expression with many alternatives reads
  * text more slowly than this, and each rule would need its own.
  */
 export function finderOf(rules: Rule[]): Finder {
-  const table = new Uint16Array(0x8000);
+  const table = new Uint32Array(0x8000);
   rules.forEach(({ cues = [] }, rule) => {
     for (const cue of cues) {
-      const hash = Buffer.from(cue.slice(0, 3)).reduce(roll, 0);
+      const hash = Buffer.from(cue.slice(0, 3), 'latin1').reduce(roll, 0);
       table[hash] = (table[hash] as number) | (1 << rule);
     }
   });
@@ -30,7 +30,7 @@ export function finderOf(rules: Rule[]): Finder {
 }
 
 /** The one loop that sees every character, alone in its function so that it compiles tightly. */
-function scan(bytes: Uint8Array, table: Uint16Array, places: number[][]): void {
+function scan(bytes: Uint8Array, table: Uint32Array, places: number[][]): void {
   for (let at = 0, hash = 0, end = bytes.length; at < end; at++) {
     hash = ((hash << 5) | ((bytes[at] as number) & 31)) & 0x7fff;
     for (let cued = table[hash] as number; cued !== 0; cued &= cued - 1)

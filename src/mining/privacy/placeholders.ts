@@ -19,12 +19,21 @@ export function placeholderFor({ kind, value }: Span, salt: string): string {
   return `${labels[kind]}_${digest.slice(0, digits)}`;
 }
 
-/** Such a span is left alone, which makes a second scrubbing change nothing. */
-export function touchesPlaceholder(text: string, { start, end }: Span): boolean {
+export const holdsPlaceholder = (text: string): boolean => text.search(shape) >= 0;
+
+/**
+ * Such a span is left alone, so that a second scrubbing keeps each placeholder. The exception is a secret
+ * that holds one among other letters, since earlier rules may have replaced only a part of it.
+ */
+export function touchesPlaceholder(text: string, { start, end, kind }: Span): boolean {
   const from = Math.max(0, start - longest);
   const around = text.slice(from, end + longest);
   if (!around.includes('_')) return false;
-  for (const { index, 0: found } of around.matchAll(shape))
-    if (from + index < end && from + index + found.length > start) return true;
+  const hasRest =
+    kind === 'secret' && /[A-Za-z\d]{3}/.test(text.slice(start, end).replace(shape, ' '));
+  for (const { index, 0: found } of around.matchAll(shape)) {
+    const [first, last] = [from + index, from + index + found.length];
+    if (first < end && last > start && !(hasRest && first >= start && last <= end)) return true;
+  }
   return false;
 }

@@ -3,7 +3,8 @@ import { hashOf } from '../../dataset/hash.js';
 import type { Privacy } from '../../dataset/schemas/mining.js';
 import { accounts, wordsOfAccount } from './accounts.js';
 import { findIPv4, findIPv6AndMac } from './addresses.js';
-import { namedSecrets, passwordFlags, secretInField, urlPasswords } from './credentials.js';
+import { commandFlags, findPasswordArguments, pipedPasswords, sqlPasswords } from './commands.js';
+import { namedSecrets, secretInField } from './credentials.js';
 import { finderOf } from './cues.js';
 import { findEmails } from './emails.js';
 import { homes } from './homes.js';
@@ -11,11 +12,16 @@ import { patternFinder } from './patterns.js';
 import { placeholderFor } from './placeholders.js';
 import { forEachString, mapStrings } from './plain-data.js';
 import { privateKeys } from './private-keys.js';
+import { logins } from './prose.js';
+import { findPasswordShapes, findRandomText } from './random-text.js';
+import { findPasswordFiles, kubernetesSecrets } from './records.js';
+import { accountFinder, repeatFinder } from './repeats.js';
 import { ruleSet, ruleSetVersion } from './rule-set.js';
 import { Search, type Entry } from './search.js';
-import type { Kind, Span } from './spans.js';
+import type { Finder, Kind, Span } from './spans.js';
 import { tokens } from './tokens.js';
-import { wordFinder, type Word } from './words.js';
+import { urlSecrets } from './urls.js';
+import { wordFinder } from './words.js';
 
 /** How many times each kind of thing was replaced. */
 export type Replaced = Record<string, number>;
@@ -28,7 +34,7 @@ export interface Scrubber {
 }
 
 /** Goes up with each release that changes what this folder finds. */
-const rulesVersion = 1;
+const rulesVersion = 2;
 
 /** Of two that find the same stretch, the earlier names its kind. */
 const findBuiltIn = finderOf([
@@ -36,8 +42,16 @@ const findBuiltIn = finderOf([
   tokens,
   privateKeys,
   namedSecrets,
-  passwordFlags,
-  urlPasswords,
+  commandFlags,
+  pipedPasswords,
+  sqlPasswords,
+  logins,
+  kubernetesSecrets,
+  urlSecrets,
+  { find: findPasswordArguments },
+  { find: findPasswordFiles },
+  { find: findRandomText },
+  { find: findPasswordShapes },
   { find: findEmails },
   homes,
   accounts,
@@ -45,23 +59,17 @@ const findBuiltIn = finderOf([
   { find: findIPv6AndMac },
 ]);
 
-/** Each one slows the search for all of them. */
-const mostSecretsLearned = 500;
-
 /** An account or a secret that was recognised in one place is replaced in all the others. */
-function learned(entries: Entry[]): Word[] {
+function learnedFinders(entries: Entry[]): Finder[] {
   const people = new Set<string>();
-  const secrets = new Set<string>();
+  const secrets: string[] = [];
   for (const { spans } of entries)
     for (const { kind, value } of spans) {
       if (kind === 'home' || kind === 'account') people.add(value);
-      else if (kind === 'secret' && secrets.size < mostSecretsLearned) secrets.add(value);
+      else if (kind === 'secret') secrets.push(value);
     }
-  const distinctive = [...secrets].filter((text) => /^(?=.{0,199}\d)\S{8,200}$/.test(text));
-  return [
-    ...[...people].flatMap(wordsOfAccount),
-    ...distinctive.map((text): Word => ({ text, kind: 'secret', value: text })),
-  ];
+  const texts = entries.map(({ text }) => text);
+  return [repeatFinder(secrets, texts), accountFinder([...people].flatMap(wordsOfAccount))];
 }
 
 /** Spans that overlap become one, under the first one's placeholder. */
@@ -103,7 +111,7 @@ export function openScrubber(privacy: Privacy, salt: string): Scrubber {
     search.find(findBuiltIn);
     search.find(findNames);
     if (patterns.length) search.findSingly(findPatterns);
-    search.find(wordFinder(learned(entries)));
+    for (const finder of learnedFinders(entries)) search.find(finder);
     return entries.filter(({ spans }) => spans.length);
   }
 

@@ -1,37 +1,107 @@
-/** A password can be any word. A token is made by a machine, and looks it. */
-export type Secrecy = 'password' | 'token';
+import { genericAccounts, isEverydayWord, ordinaryWords } from './common-names.js';
+import { holdsPlaceholder } from './placeholders.js';
 
-/** How each name of a secret ends. */
-export const nameEnding = 'key|token|secret|pass(?:w(?:or)?d|phrase)?|pwd|auth|credentials?';
+/**
+ * A password can be any word. A token is made by a machine, and looks it. A key has a name that is
+ * often harmless, so its value must be long as well. A PIN is digits.
+ */
+export type Secrecy = 'password' | 'token' | 'key' | 'pin';
 
-const ending = new RegExp(`(?:${nameEnding})$`, 'i');
-const passwordName = /(?:passw(?:or)?d|passphrase|secret|secret[_-]?key|[a-z][_.-](?:pass|pwd))$/i;
+/** A name that says that a secret is near, and its place in the text. */
+export interface Name {
+  text: string;
+  start: number;
+  end: number;
+  secrecy: Secrecy;
+}
+
+/** Each name of a secret holds one of these. */
+export const nameParts =
+  'key token secret pass pwd pw psk pin auth cred session sid sig salt mnemonic kennwort senha contrase'.split(
+    ' ',
+  );
+export const anyNamePart = new RegExp(nameParts.join('|'), 'i');
+
+/** These are matched against a name's words, in lower case and joined by spaces. */
+const qualifiers =
+  /(?: (?:\d+|v|prod|production|stag(?:e|ing)|dev|test|qa|live|local|old|new|admin|root|primary|secondary|base|b|hex|value|data|plain|text|str|string|hash|digest|confirm(?:ation)?|enc|encrypted))+$/;
+const passwordName =
+  /(?:passw(?:or)?d|passwort|kennwort|senha|contrasen?a|pass ?(?:phrase|code)|secret(?: ?key)?|mnemonic|masterauth|\b(?:pw|psk)|(?:root|bind)pw|. pwd|(?:\b(?!(?:first|second|next|last|one|single|multi|render|all|tests?|should|must|will|to|by|on|is|did|can|not|no|n|num) )\w+ |require|ssh|store|key|smtp|db|pg|admin|user|root)pass)$/;
 const tokenName =
-  /(?:(?:api|access|private|auth|signing|encryption|licen[cs]e|master|account|subscription)[_-]?key|token|(?<![a-z])auth|credentials?|^pwd)$/i;
-const variableOfKey = /^[A-Z0-9_]+_KEY$/;
+  /(?:(?:api|app|application|access|private|auth|signing|encryption|licen[cs]e|master|account|subscription|shared|client|admin|service|stream|unseal|recovery) ?key|token|\bauth|\bcred(?:ential)?s?|^pwd|secret id)$/;
+const keyName =
+  /\b(?:keys?|tokens|secrets|salt|sig|signature|sid|(?:j|php)?sess(?:ion)? ?(?:id)?)$|\b(?:password|secret|token|api key) /;
 const harmlessName =
-  /(?:public|primary|foreign|sort|cache|page|next|continuation)[_-]?(?:key|token)$/i;
+  /\b(?:public|pub|primary|foreign|sort|cache|page|next|continuation|partition|idempotency|host|gpg|row|object) ?(?:key|token)$|\b(?:id|name|file|path|dir|url|uri|type|ref|arn|sha|fingerprint)$/;
 
 export function secrecyOf(name: string): Secrecy | undefined {
-  if (name.length > 100 || !ending.test(name) || harmlessName.test(name)) return undefined;
-  if (passwordName.test(name)) return 'password';
-  return tokenName.test(name) || variableOfKey.test(name) ? 'token' : undefined;
+  if (name.length > 100 || !anyNamePart.test(name) || holdsPlaceholder(name)) return undefined;
+  const words = (name.replace('ñ', 'n').match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [])
+    .join(' ')
+    .toLowerCase()
+    .replace(qualifiers, '');
+  // A cookie's name. With a separator it is the id of an agent's session, which is no secret.
+  if (/^(?:j|php)?sess(?:ion)?id$/.test(words)) return 'key';
+  if (harmlessName.test(words) && !words.endsWith('secret id')) return undefined;
+  if (passwordName.test(words) || /^(?:[Pp]wd|-{0,2}[Pp]ass|PASS)$/.test(name)) return 'password';
+  if (/\bpin(?: code)?$/.test(words)) return /gpio|led|version/.test(words) ? undefined : 'pin';
+  if (tokenName.test(words) || /^[A-Z0-9_]+_KEY$/.test(name)) return 'token';
+  return keyName.test(words) ? 'key' : undefined;
 }
 
 const reference =
-  /^(?:\$[A-Za-z_]\w*$|%\w+%$|%s(?!\w)|[<[].*[>\]]$|[.~]{0,2}\/[\w.-]+\/|\w+:\/\/)|[$#%]?\{[\w{ .]|[$%]\(/;
+  /^(?:\$[A-Za-z_][\w:]*$|\$\d$|%\w+%$|%s(?!\w)|[<[].*[>\]]$|[.~]{0,2}\/[\w.-]+\/|\w+:\/\/)|[$#%]\{[\w{ .]|\{(?:\{|[\w.]*\}$)|[$%]\([\w ]/;
 const standIn =
-  /^(?:(.)\1*|true|false|null|none|nil|undefined|str|string|required|optional|(?:my|the)?[_-]?(?:pass(?:w(?:or)?d)?|secret|token))$|^your|redacted|placeholder|example|xxxx|\*\*\*|\.\.\.|…/i;
+  /^(?:(.)\1*|true|false|null|none|nil|undefined|str|string|boolean|number|object|function|required|optional|(?:my|the)?[_-]?(?:pass(?:w(?:or)?d)?|secret|token))$|^your|redacted|placeholder|example|xxxx|\*\*\*|\.\.\.|…/i;
 
 /** A variable, a template or a blank to fill in: what stands where a secret would. */
 export const standsIn = (value: string): boolean => reference.test(value) || standIn.test(value);
 
 export function isSecretValue(value: string, secrecy: Secrecy): boolean {
   if (value.length < 4 || value.length > 4000 || standsIn(value)) return false;
+  if (secrecy === 'pin') return /^\d{4,8}$/.test(value);
   // A label or a message, such as "Password is too short".
   if (/\s/.test(value))
     return secrecy === 'password' && !/password|secret|^\s|[\s.:]$/i.test(value);
   if (secrecy === 'password') return true;
+  if (secrecy === 'key')
+    return /^[\w+/=%.:-]{20,}$/.test(value) && (value.match(/\d[A-Za-z]/g)?.length ?? 0) >= 3;
   const mixed = /\d/.test(value) ? /[a-z]/i.test(value) : /[a-z][A-Z]{2,}[a-z]/.test(value);
-  return value.length >= 8 && mixed;
+  return value.length >= 8 && mixed && !/\]\(|^\/.*[\\[]/.test(value);
 }
+
+/** A call, an index, a member, or a variable that is itself named like a secret. */
+const expression =
+  /^[[{(*&|>-]|^![A-Za-z]+$|^[\w$.?:>-]+[([<]|^[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+!?$|^[@:]\w+$/;
+const variable = /^_*[a-z]+(?:[A-Z][a-z]+|_[a-z]+)+\d?$|^[A-Z]+(?:_[A-Z]+)+$|^(?:[A-Z][a-z]+){2,}$/;
+/** Such as `Uint8Array`, `password2` and `int64`. */
+const numberedName =
+  /^[A-Za-z]+\d{1,3}(?:[A-Z][a-z]{2,})+$|^(?:\w*(?:[Pp]assword|[Tt]oken|[Ss]ecret|[Kk]ey)|u?int|float)_?\d\d?$/;
+const technicalTerm =
+  /^(?:(?:hmac|pbkdf|sha|md|aes|rsa|argon|base|utf|iso|rfc|cve|oauth|ed|x|hs|rs|es|tls|ipv?|http|python|node|scram-sha|v)-?\d[\w.-]*|\d[\d.]*-?[a-z]{1,10}|[\w/.-]+\.[a-z]{1,4}(?::\d+)*|[\w.-]+@[\w-]+\.[\w.]+|[a-z]+(?:[_-][a-z]+\d?)+)$/i;
+
+/** Whether a value with no quotes reads as code. */
+export const isExpression = (value: string): boolean =>
+  expression.test(value) ||
+  numberedName.test(value) ||
+  (variable.test(value) && (anyNamePart.test(value) || /^[a-z]+[A-Z_]/.test(value)));
+
+/** Letters with digits or signs among them, and no term such as `sha256` or `setup.py`. */
+export const looksGenerated = (value: string): boolean =>
+  value.length >= 6 &&
+  /^[!-~]+$/.test(value) &&
+  /[A-Za-z]/.test(value) &&
+  /\d|[!@#$%^&*+].*\w/.test(value) &&
+  !/[=/()]/.test(value.length < 20 ? value : '') &&
+  !technicalTerm.test(value) &&
+  !expression.test(value);
+
+/** Whether a word with no quotes, in a place where a password may stand, is likelier one than not. */
+export const mayBePassword = (value: string): boolean =>
+  !isExpression(value) && !isEverydayWord(value);
+
+/** Whether a word may well occur in a log for reasons of its own, as `postgres` does. */
+export const isCommonWord = (word: string): boolean =>
+  genericAccounts.has(word.toLowerCase()) ||
+  ordinaryWords.has(word.toLowerCase()) ||
+  isEverydayWord(word);

@@ -8,6 +8,11 @@ const shapes: [prefix: string, rest: string][] = [
   ['[sr]k_(?:live|test)_|whsec_|gsk_|hf_|gh[pousr]_', '[A-Za-z0-9]{20,255}'],
   ['AIza|GOCSPX-|glpat-|xai-|pypi-AgE|dckr_pat_', String.raw`[\w-]{20,400}`],
   [String.raw`ya29\.`, String.raw`[\w.-]{20,2000}`],
+  // These are hexadecimal after their prefix, and would pass for hashes.
+  [
+    'do[por]_v1_|dapi|key-|sk_|shp(?:at|ss)_|pul-|rubygems_|PMAK-|sntry[su]_|sbp_',
+    String.raw`[\da-f]{24}[\da-f-]{8,80}`,
+  ],
 ];
 const prefix = new RegExp(shapes.map(([start]) => start).join('|'), 'y');
 const token = new RegExp(shapes.map(([start, rest]) => `(?:${start})${rest}`).join('|'), 'y');
@@ -29,7 +34,7 @@ function* findTokens(text: string, places: number[]): Generator<Span> {
 }
 
 export const tokens: Rule = {
-  cues: 'eyJ sk- sk_ rk_ whsec gsk_ hf_ ghp gho ghu ghs ghr AIza GOCSPX glpat xai- pypi dckr ya29'.split(
+  cues: 'eyJ sk- sk_ rk_ whsec gsk_ hf_ ghp gho ghu ghs ghr AIza GOCSPX glpat xai- pypi dckr ya29 dop doo dor dapi key- shp pul rub PMAK snt sbp'.split(
     ' ',
   ),
   find: findTokens,

@@ -2,10 +2,12 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { writeAtomic } from '../../dataset/atomic.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { fileNameFor } from '../../review/panel.js';
+import { groupBy } from '../../stats/summary.js';
 import { linesOf, objectsOf } from '../../trajectory/readers/json-lines.js';
 import type { SegmentInfo } from '../segments/segment.js';
-import { listSegments } from '../store/segments.js';
+import { listSegments, pendingScrubber, readSegment, scrubRemarks } from '../store/segments.js';
 import { storePath } from '../store/state.js';
+import { builtIn, builtInFlags, builtInVersion } from './built-in.js';
 import type { Flag } from './flag.js';
 
 /** What one screener made of one version of a segment. A line of its file; the last one counts. */
@@ -49,28 +51,65 @@ export function addScreening(dataset: Dataset, screening: Screening): void {
   appendFileSync(path, `\n${JSON.stringify(screening)}`);
 }
 
-/** Replaces every screening, those of earlier versions of a segment too. Undefined drops one. */
-export function reviseScreenings(
-  dataset: Dataset,
-  revise: (screening: Screening) => Screening | undefined,
-): void {
+/**
+ * A current screening under the privacy rules as they are now. The built-in screener's flags are made
+ * anew: its excerpts may end within a name, where no rule would know it.
+ */
+function scrubScreening(dataset: Dataset, screening: Screening): Screening {
+  const { screener, segment, flags } = screening;
+  if (!flags.length) return screening;
+  if (screener === builtIn) {
+    const anew = builtInFlags(readSegment(dataset, segment));
+    return { ...screening, setup: `${builtInVersion}`, flags: anew };
+  }
+  const texts = scrubRemarks(
+    dataset,
+    segment,
+    flags.flatMap(({ action, failure }) => [action, failure]),
+  );
+  return {
+    ...screening,
+    flags: flags.map((flag, at) => ({
+      ...flag,
+      action: texts[2 * at] ?? '',
+      failure: texts[2 * at + 1] ?? '',
+    })),
+  };
+}
+
+/** Rewrites every stored flag under the new privacy rules. Outdated built-in flags cannot be made anew, and go. */
+export function scrubStoredFlags(dataset: Dataset): void {
+  const hashes = new Map(listSegments(dataset).map(({ id, hash }) => [id, hash]));
   for (const path of filesOf(dataset)) {
-    const revised = readFile(path).flatMap((screening) => revise(screening) ?? []);
-    writeAtomic(path, revised.map((each) => JSON.stringify(each)).join('\n'));
+    const lines = readFile(path)
+      .filter(({ screener, segment, hash }) => screener !== builtIn || hashes.get(segment) === hash)
+      .map((screening) => JSON.stringify(scrubScreening(dataset, screening)));
+    writeAtomic(path, lines.join('\n'));
   }
 }
 
 /** The segments that any screener has flagged, by id. One flag is enough. */
 export const listCandidates = perDataset((dataset): Candidate[] => {
-  const flagged = new Map<string, Candidate['flags']>();
-  for (const { screener, segment, flags } of readScreenings(dataset)) {
-    if (!flags.length) continue;
-    const named = flags.map((flag) => ({ screener, ...flag }));
-    flagged.set(segment, [...(flagged.get(segment) ?? []), ...named]);
-  }
+  const flagged = groupBy(
+    readScreenings(dataset).filter(({ flags }) => flags.length),
+    ({ segment }) => segment,
+  );
+  const namedFlags = (id: string): Candidate['flags'] =>
+    (flagged.get(id) ?? [])
+      .map((screening) =>
+        pendingScrubber(dataset) ? scrubScreening(dataset, screening) : screening,
+      )
+      .flatMap(({ screener, flags }) => flags.map((flag) => ({ screener, ...flag })));
   return listSegments(dataset)
     .filter(({ id }) => flagged.has(id))
-    .map((segment) => ({ ...segment, flags: flagged.get(segment.id) ?? [] }))
+    .map((segment) =>
+      pendingScrubber(dataset)
+        ? (Object.defineProperty(segment, 'flags', {
+            enumerable: true,
+            get: () => namedFlags(segment.id),
+          }) as Candidate)
+        : { ...segment, flags: namedFlags(segment.id) },
+    )
     .sort((a, b) => (a.id < b.id ? -1 : 1));
 });
 

@@ -1,3 +1,4 @@
+import { clip, squeezed } from '../../dataset/text.js';
 import type { Step } from '../../trajectory/trajectory.js';
 
 export interface SegmentStep extends Step {
@@ -34,3 +35,9 @@ export type Segment = SegmentInfo & Task;
 
 export const requestOf = ({ steps }: Task): string =>
   steps.find(({ source, next }) => source === 'user' && !next)?.message ?? '';
+
+/** A log with no prompt is known by whatever was said first. */
+export function requestAt(steps: SegmentStep[], start: number): string {
+  const { message = '' } = steps.slice(start, start + 20).find((step) => step.message) ?? {};
+  return clip(squeezed(message.slice(0, 400)), 160);
+}

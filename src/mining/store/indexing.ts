@@ -4,7 +4,14 @@ import { sha256 } from '../../dataset/hash.js';
 import { groupBy, sum } from '../../stats/summary.js';
 import { tellingMoves } from '../importing/identity.js';
 import type { SegmentInfo } from '../segments/segment.js';
-import { listPacks, packPath, readOutline, type Outline, type SessionOutline } from './packs.js';
+import {
+  listPacks,
+  packPath,
+  readOutline,
+  readSession,
+  type Outline,
+  type SessionOutline,
+} from './packs.js';
 import { keysIn, Repeats } from './repeats.js';
 import type { StoreCounts } from './state.js';
 
@@ -20,14 +27,29 @@ export interface IndexEntry extends SegmentInfo {
 
 export const indexFile = 'segments.jsonl';
 
+type PackedSession = SessionOutline & { path: string };
+
+/** What the agent said and called, in order, and none of the results, which may have come later. */
+const listMoves = ({ path, place }: PackedSession): string[] =>
+  readSession(path, place)
+    .steps.filter(({ source }) => source === 'agent')
+    .flatMap(({ message, calls }) => [
+      message,
+      ...calls.map((call) => JSON.stringify([call.tool, call.arguments])),
+    ])
+    .filter(Boolean);
+
 /**
  * Another run that was saved under the same name may open alike, and so have the same id. A later
- * move tells the two apart. In a log without ids, keys are final only after the telling moves.
+ * move tells the two apart. In a log without ids, keys are final only after the telling moves, so a
+ * shorter session is compared by its text.
  */
-function grewInto(early: SessionOutline, late: SessionOutline): boolean {
+function grewInto(early: PackedSession, late: PackedSession): boolean {
   const moves = early.calls.flatMap((calls, at) => (calls >= 0 ? [at] : []));
-  if (moves.length <= tellingMoves) return true;
-  return keysIn(late.keys).includes(keysIn(early.keys)[moves[tellingMoves - 1] ?? 0] ?? 0n);
+  if (moves.length > tellingMoves)
+    return keysIn(late.keys).includes(keysIn(early.keys)[moves[tellingMoves - 1] ?? 0] ?? 0n);
+  const later = listMoves(late);
+  return listMoves(early).every((move, at) => later[at]?.startsWith(move));
 }
 
 /** A log that has only grown since it was imported leaves no need for its earlier pack. */
@@ -36,12 +58,13 @@ function dropOutgrown(store: string): void {
     if (names.length < 2) continue;
     const versions = names.map((name) => ({ name, outline: readOutline(packPath(store, name)) }));
     versions.sort((a, b) => (b.outline?.weight ?? -1) - (a.outline?.weight ?? -1));
-    const held = new Map<string, SessionOutline[]>();
-    const isHeld = (early: SessionOutline) =>
+    const held = new Map<string, PackedSession[]>();
+    const isHeld = (early: PackedSession) =>
       held.get(early.id)?.some((late) => grewInto(early, late));
     for (const [at, { name, outline }] of versions.entries()) {
-      const sessions = outline?.sessions ?? [];
-      if (at && sessions.every(isHeld)) rmSync(packPath(store, name));
+      const path = packPath(store, name);
+      const sessions = (outline?.sessions ?? []).map((session) => ({ ...session, path }));
+      if (at && sessions.every(isHeld)) rmSync(path);
       else for (const each of sessions) held.set(each.id, [...(held.get(each.id) ?? []), each]);
     }
   }

@@ -2,8 +2,11 @@ import { existsSync } from 'node:fs';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../dataset/errors.js';
 import { linesOf, objectsOf } from '../../trajectory/readers/json-lines.js';
+import { scrubSession } from '../importing/scrub-session.js';
+import { openScrubber, type Scrubber } from '../privacy/scrubber.js';
 import { taskAt } from '../segments/boundaries.js';
-import type { Segment, SegmentInfo } from '../segments/segment.js';
+import { requestAt, type Segment, type SegmentInfo } from '../segments/segment.js';
+import { miningSettings } from '../settings.js';
 import { indexFile, type IndexEntry } from './indexing.js';
 import { packPath, readSession, type StoredSession } from './packs.js';
 import { readState, storeFolder, storePath } from './state.js';
@@ -20,19 +23,60 @@ const indexOf = perDataset((dataset): Map<string, IndexEntry> => {
   return new Map(Array.from(entries as Iterable<IndexEntry>, (entry) => [entry.id, entry]));
 });
 
-const infoOf = ({ id, hash, session, format, source, request, tool_calls }: IndexEntry) => ({
-  id,
-  hash,
-  session,
-  format,
-  source,
-  request,
-  tool_calls,
+/** The privacy rules as they are now. Undefined if nothing is imported. */
+export const currentScrubber = perDataset((dataset): Scrubber | undefined => {
+  const state = readState(dataset);
+  return state && openScrubber(miningSettings(dataset).privacy ?? {}, state.salt);
 });
+
+/**
+ * The rules that the stored text has yet to go through, after an upgrade or a change of settings. Until
+ * `importLogs` has rewritten the store, its text goes through them each time that it is read.
+ */
+export const pendingScrubber = perDataset((dataset): Scrubber | undefined => {
+  const scrubber = currentScrubber(dataset);
+  return scrubber?.id === readState(dataset)?.rules ? undefined : scrubber;
+});
+
+/** Segments are mostly read in order, and a long session has many. */
+const lastRead = new WeakMap<
+  Dataset,
+  { at: string; stored: StoredSession; clean: StoredSession }
+>();
+
+function loadSession(dataset: Dataset, { pack, place }: IndexEntry) {
+  const at = `${pack} ${place[0]}`;
+  const last = lastRead.get(dataset);
+  if (last?.at === at) return last;
+  const stored = readSession(packPath(storePath(dataset), pack), place);
+  const scrubber = pendingScrubber(dataset);
+  const loaded = { at, stored, clean: scrubber ? scrubSession(scrubber, stored).session : stored };
+  lastRead.set(dataset, loaded);
+  return loaded;
+}
+
+function infoOf(dataset: Dataset, entry: IndexEntry): SegmentInfo {
+  const { id, hash, session, format, source, request, tool_calls } = entry;
+  if (!pendingScrubber(dataset)) return { id, hash, session, format, source, request, tool_calls };
+  // These are getters so that counting the segments does not scrub the whole store.
+  return {
+    id,
+    hash,
+    session,
+    format,
+    get source() {
+      return loadSession(dataset, entry).clean.source;
+    },
+    get request() {
+      return requestAt(loadSession(dataset, entry).clean.steps, entry.range[0]);
+    },
+    tool_calls,
+  };
+}
 
 /** Every imported segment, without its steps. Those of one session are together and in order. */
 export const listSegments = (dataset: Dataset): SegmentInfo[] =>
-  Array.from(indexOf(dataset).values(), infoOf);
+  Array.from(indexOf(dataset).values(), (entry) => infoOf(dataset, entry));
 
 function entryOf(dataset: Dataset, id: string): IndexEntry {
   const index = indexOf(dataset);
@@ -51,19 +95,18 @@ function entryOf(dataset: Dataset, id: string): IndexEntry {
 
 /** By its id, or by as much of the start of that as tells it from the others. */
 export const findSegment = (dataset: Dataset, id: string): SegmentInfo =>
-  infoOf(entryOf(dataset, id));
-
-/** Segments are mostly read in order, and a long session has many. */
-const lastRead = new WeakMap<Dataset, { at: string; session: StoredSession }>();
+  infoOf(dataset, entryOf(dataset, id));
 
 export function readSegment(dataset: Dataset, id: string): Segment {
   const entry = entryOf(dataset, id);
-  const { pack, place, range } = entry;
-  const at = `${pack} ${place[0]}`;
-  const last = lastRead.get(dataset);
-  const session =
-    last?.at === at ? last.session : readSession(packPath(storePath(dataset), pack), place);
-  lastRead.set(dataset, { at, session });
   const shared = new Set(entry.shared);
-  return { ...infoOf(entry), ...taskAt(session, range, (step) => !shared.has(step)) };
+  const task = taskAt(loadSession(dataset, entry).clean, entry.range, (step) => !shared.has(step));
+  return { ...infoOf(dataset, entry), ...task };
+}
+
+/** Scrubs what was written about a segment, which may repeat a secret that only the segment marks as one. */
+export function scrubRemarks(dataset: Dataset, id: string, remarks: string[]): string[] {
+  const entry = indexOf(dataset).get(id);
+  const steps = entry && loadSession(dataset, entry).stored.steps.slice(...entry.range);
+  return currentScrubber(dataset)?.scrub([remarks, steps] as const).data[0] ?? remarks;
 }

@@ -1,10 +1,15 @@
-import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openDataset } from '../../../src/dataset/dataset.js';
+import { funnelOf } from '../../../src/mining/funnel.js';
 import { scrubbed } from '../../../src/mining/importing/import-logs.js';
 import { screenSegments } from '../../../src/mining/screening/screen.js';
 import { addScreening, listCandidates } from '../../../src/mining/screening/screenings.js';
+import { packPath } from '../../../src/mining/store/packs.js';
+import { listSegments, readSegment } from '../../../src/mining/store/segments.js';
+import { storePath } from '../../../src/mining/store/state.js';
+import { frozenCopy } from '../../contract/support.js';
 import { paranoia } from '../../support/cli.js';
 import { git, scratch, writeFiles } from '../../support/datasets.js';
 import { claudeLog } from '../../support/mining.js';
@@ -39,6 +44,41 @@ test('nothing private is stored, even when a name is added after its log is gone
   expect(commandsOf(segmentsIn(root)[0])).toHaveLength(1);
 });
 
+test('a store of format 1 goes through the new rules, and keeps its segments and codes', async () => {
+  const root = frozenCopy();
+  const before = { funnel: funnelOf(openDataset(root)), segments: listSegments(openDataset(root)) };
+  const { id, hash } = listCandidates(openDataset(root))[0];
+  const identities = before.segments.map((segment) => [segment.id, segment.hash]);
+  // The secret takes the place of as many bytes, so that the offsets in the store still hold.
+  const entry = readFileSync(join(root, 'mining/store/segments.jsonl'), 'utf8')
+    .split('\n', 10)
+    .map((line) => JSON.parse(line))
+    .find((each) => each.id === id);
+  const secret = 'The password is walrus. ';
+  for (const path of [
+    packPath(storePath({ root }), entry.pack),
+    storePath({ root }, 'segments.jsonl'),
+  ]) {
+    const start = entry.request.slice(0, secret.length);
+    writeFileSync(path, readFileSync(path, 'utf8').replaceAll(start, secret));
+  }
+  const flags = [{ form: 'other', action: 'Tried walrus twice.', failure: 'None.', steps: [1] }];
+  addScreening(openDataset(root), { screener: 'model', setup: '1', segment: id, hash, flags });
+
+  const shown = (dataset) =>
+    JSON.stringify([listSegments(dataset), listCandidates(dataset), readSegment(dataset, id)]);
+  const early = shown(openDataset(root));
+  expect(early).toMatch(/The password is SECRET_[^]*Tried SECRET_/);
+  expect(early).not.toContain('walrus');
+  expect(storedText(root)).toContain('walrus');
+
+  const upgraded = await scrubbed(openDataset(root));
+  expect(storedText(root)).not.toContain('walrus');
+  expect(shown(upgraded)).toBe(early);
+  expect(listSegments(upgraded).map((each) => [each.id, each.hash])).toEqual(identities);
+  expect(funnelOf(upgraded)).toEqual(before.funnel);
+});
+
 describe('a name that is made private after the screening', () => {
   // An excerpt has 100 characters, so this one ends within the name.
   const check = [`make test ${'A=1 '.repeat(20)}P=Bluebird Q=1`, 'ok'];
@@ -69,7 +109,8 @@ describe('a name that is made private after the screening', () => {
 
   test('leaves every flag, even where an excerpt cut it short or a dataset had read it', async () => {
     const dataset = openDataset(withName());
-    expect(JSON.stringify(listCandidates(dataset))).toContain('Bluebird');
+    expect(JSON.stringify(listCandidates(dataset))).not.toContain('Blue');
+    expect(storedText(dataset.root)).toContain('Bluebird');
     await scrubbed(dataset);
     expect(storedText(dataset.root)).not.toContain('Blue');
     expect(listCandidates(await scrubbed(dataset))).toMatchObject([

@@ -1,0 +1,77 @@
+import { hitsAt, type Rule } from './cues.js';
+import { isCommonWord, isSecretValue, looksGenerated, mayBePassword } from './secret-names.js';
+import type { Name } from './secret-names.js';
+import { matchAt, type Span } from './spans.js';
+import { endsLine, readWord, secretSpan, sticky, type Value } from './syntax.js';
+
+const subject = String.raw`(?:(?: [a-z]{2,12}ed)? (?:for|of|on|to|in|at|from)(?: [\w.@/'-]{1,40}){1,5}?)?`;
+const verb = String.raw`(?: (?:is|was|are|ist|es|é|(?:should|will|must|would) be|(?:is|was|has been) (?:now|still|just|set to|changed to|reset to))|['’]s|(?: (?:set|changed|reset))? to|(?<!\w) ?[:=]|(?<= \S{1,40}):| [-–—]):? `;
+const statement = sticky(subject + verb, 'i');
+const clauseEnd = /[.,;!?)](?!\w)| (?:and|but|so|if|then|for|on|please|now|[-–—(])(?!\w)|["\\]/y;
+const afterUser = /(?<=\b(?:user(?:name)?|login|as):? \S{1,60},? (?:and |with |\/ )?(?:the )?)/y;
+const valueBefore =
+  /(?<=(?:^|[\s:→]|\\n)[+-]?(\S{4,80}?) (as|is) (?:the|my|our|a|its)(?: [\w-]{1,20}){0,2} )/dy;
+const wordGap = /,? (?=\S)/y;
+const wordsLookedAt = 8;
+
+const isGenerated = (value: Value, { secrecy }: Name) =>
+  (secrecy === 'pin' || looksGenerated(value.text)) && isSecretValue(value.text, secrecy);
+
+/** "The password for staging is walrus." A plain word counts only where it ends its clause. */
+function statedValue(text: string, name: Name): Value | undefined {
+  const link =
+    matchAt(statement, text, name.end)?.[0] ??
+    (text[name.end] === ' ' && matchAt(afterUser, text, name.start) && ' ');
+  const value = link ? readWord(text, name.end + link.length) : undefined;
+  if (!value || isGenerated(value, name)) return value;
+  if (!/pass[wpc]|pw/i.test(name.text) || !mayBePassword(value.text)) return undefined;
+  if (value.isQuoted) return value;
+  const endsClause = endsLine(text, value.end) || matchAt(clauseEnd, text, value.end);
+  return endsClause && /^[\p{L}\d]+$/u.test(value.text) ? value : undefined;
+}
+
+/** "Use walrus as the password." */
+function earlierValue(text: string, name: Name): Value | undefined {
+  const hit = matchAt(valueBefore, text, name.start);
+  const value = hit ? readWord(text, hit.indices?.[1]?.[0] ?? 0) : undefined;
+  if (!value || isGenerated(value, name)) return value;
+  const isPlain = hit?.[2] === 'as' && /^password$/i.test(name.text) && mayBePassword(value.text);
+  return isPlain && !isCommonWord(value.text) ? value : undefined;
+}
+
+/** The first of the sentence's next few words that looks generated. */
+function laterValue(text: string, name: Name): Value | undefined {
+  if (!/pass[wpc]|^(?:token|secret|key|pwd?)$/i.test(name.text)) return undefined;
+  let at = name.end;
+  for (let count = 0; count < wordsLookedAt; count++) {
+    const gap = matchAt(wordGap, text, at)?.[0];
+    const word = gap ? readWord(text, at + gap.length) : undefined;
+    if (!word) return undefined;
+    const isLongEnough = /pass|pw/i.test(name.text) || isSecretValue(word.text, 'key');
+    if (isLongEnough && isGenerated(word, name)) return word;
+    if (!/^[A-Za-z-]+$/.test(word.text) || /^(?:commit|sha|hash|id)$/i.test(word.text)) break;
+    at = word.end + (text[word.end] === ':' ? 1 : 0);
+  }
+  return undefined;
+}
+
+export const secretInSentence = (text: string, name: Name): Value | undefined =>
+  /^pass$/i.test(name.text) &&
+  !matchAt(afterUser, text, name.start) &&
+  !text.startsWith(' is ', name.end)
+    ? undefined
+    : (statedValue(text, name) ?? earlierValue(text, name) ?? laterValue(text, name));
+
+const userAndSlash =
+  /(?:cred(?:ential)?s?|log ?in|sign ?in|logon)(?: [a-z]{1,12}){0,4}:? ["'`]?[\w.@-]{2,60}["'`]?(?: \/ |[:/])/iy;
+
+/** "Log in as admin / hunter22", and "the credentials are admin:hunter22". */
+function* findLogins(text: string, places: number[]): Generator<Span> {
+  for (const { index, 0: found } of hitsAt(userAndSlash, text, places)) {
+    const value = readWord(text, index + found.length);
+    if (value && looksGenerated(value.text) && !value.text.includes('/'))
+      if (isSecretValue(value.text, 'password')) yield secretSpan(value);
+  }
+}
+
+export const logins: Rule = { cues: ['cred', 'log', 'sign'], find: findLogins };

@@ -1,0 +1,185 @@
+import { hitsAt, placesOf, type Rule } from './cues.js';
+import { isSecretValue, mayBePassword, standsIn, type Name } from './secret-names.js';
+import { hits, matchAt, spanAt, type Span } from './spans.js';
+import { blank, inLine, lineBreak, margin, nextLine, quote, readValue } from './syntax.js';
+import { secretSpan, sticky, type Value } from './syntax.js';
+
+// Secrets whose name is not right before them: it is in another field, a tag, a header row, or nowhere.
+
+const link = String.raw`(?:${quote})?(?:${blank}{0,20}[:=]>?${blank}{0,20}|>|(?<=--[a-z]{3,5}) )`;
+const nameKey = String.raw`(?:(?<![A-Za-z])|(?<=\\n))(?:[A-Za-z]{0,12}(?:name|key)|id|variable|label)`;
+const valueKey = String.raw`(?:(?<![A-Za-z])|(?<=\\n))(?:(?:parameter|default|current|string)?_?value|val|default)${link}`;
+const asName = sticky(
+  String.raw`(?<=(${nameKey}(?:${link}| (?=${quote}))(?:${quote})?[\w/:.-]{0,80}))`,
+  'i',
+);
+/** Anything but the end of the record, a new item of a list, or another name. */
+const sameRecord = String.raw`(?:(?!\/>|<\/(?:property|entry)|${lineBreak}${margin}- \S|(?<!<\/)${nameKey}${link})[^}\0]){0,240}?`;
+const laterValue = sticky(sameRecord + valueKey, 'i');
+const earlierValue = sticky(
+  String.raw`(?<=(${valueKey})[^\s\0]{1,300}(?:,? {1,4}|,|,?${nextLine})(?:${quote}|<|--)?)`,
+  'di',
+);
+const opensTag = /(?<=<(?:\w{1,20}:)?)/y;
+const restOfTag = sticky(
+  String.raw`(?:${quote})?(?: [^<>\n\0]{1,200})?(?<!\/)>(?:<!\[CDATA\[|${nextLine})?`,
+);
+const plistString = sticky(String.raw`<\/key>(?:${nextLine}| {0,8})<string>`);
+const elementText = sticky(
+  String.raw`(?:(?!\]\]>)(?![<\r]|\\r)${inLine}){1,1000}(?=<\/|\]\]>|${nextLine}<\/)`,
+);
+
+function textOfElement(text: string, name: Name, isField: boolean): Value | undefined {
+  const opens = isField || matchAt(opensTag, text, name.start);
+  const tag = opens && (matchAt(plistString, text, name.end) ?? matchAt(restOfTag, text, name.end));
+  if (!tag) return undefined;
+  const start = name.end + tag[0].length;
+  const content = matchAt(elementText, text, start)?.[0].trimEnd();
+  return content
+    ? { text: content, start, end: start + content.length, isQuoted: true }
+    : undefined;
+}
+
+/** The text of `<password>`, or the `value` that goes with `name: DB_PASSWORD`, before or after it. */
+export function pairedValue(text: string, name: Name): Value | undefined {
+  const field = matchAt(asName, text, name.start)?.[1];
+  const element = textOfElement(text, name, !!field);
+  if (element || !field) return element;
+  const later = matchAt(laterValue, text, name.end)?.[0];
+  const at = later
+    ? name.end + later.length
+    : matchAt(earlierValue, text, name.start - field.length)?.indices?.[1]?.[1];
+  const value = at === undefined ? undefined : readValue(text, at);
+  return value && (value.isQuoted || mayBePassword(value.text)) ? value : undefined;
+}
+
+const cellBefore = sticky(
+  String.raw`(?<=([|│,;\t]|\\t| {2}) {0,40}(?:${quote}|\*\*)?(?:[A-Za-z]{1,12} )?)`,
+);
+const cellAfter = sticky(String.raw`(?:${quote}|\*\*)?(?: {0,40}([|│])|([,;](?! )|\t|\\t| {2}))`);
+const lineBefore = sticky(String.raw`(?<=(?:^|\n|\\n)${margin}(${inLine}{0,300}?))`);
+const restOfLine = sticky(String.raw`(?:(?!\\?\r|\\r)${inLine}){0,1000}`);
+const nextRow = sticky(`${lineBreak}(?!$)(${margin})`);
+const ruleRow = /^[-=+|:─┼├┤ ]{3,}$/;
+const heading = /^[\w\\"*. -]{0,40}$/;
+
+/** The cells of the line that starts at `start`, with their places. */
+function cellsOf(line: string, start: number, separator: string) {
+  const parts = line.trimEnd().split(separator === '  ' ? /( {2,})/ : separator);
+  let at = start;
+  return parts.flatMap((part, index) => {
+    const [, lead = '', cell = ''] = /^( *(?:\\?["`])?)(.*)$/s.exec(part) ?? [];
+    const found = { text: cell.trimEnd().replace(/\\?["`]$/, ''), start: at + lead.length };
+    at += part.length + (separator === '  ' ? 0 : separator.length);
+    return separator === '  ' && index % 2 ? [] : [found];
+  });
+}
+
+/**
+ * The cells below a heading such as `password`, or the cell beside such a name in a row. `body` and `end`
+ * bound the rows that were read.
+ */
+export function tableColumn(text: string, name: Name) {
+  const after = matchAt(cellAfter, text, name.end);
+  const separator = after?.[1] ?? after?.[2] ?? matchAt(cellBefore, text, name.start)?.[1];
+  const before = separator && matchAt(lineBefore, text, name.start)?.[1];
+  if (!separator || typeof before !== 'string') return undefined;
+  let at = name.start - before.length;
+  const readRow = () => {
+    const line = matchAt(restOfLine, text, at)?.[0] ?? '';
+    at += line.length;
+    return { line, cells: cellsOf(line, at - line.length, separator) };
+  };
+  const { cells: headings } = readRow();
+  const column = headings.findLastIndex(({ start }) => start <= name.start);
+  const isDrawn = /[|│]/.test(separator);
+  const isHeader =
+    headings.filter((cell) => cell.text).length > 1 &&
+    headings.every((cell) => heading.test(cell.text) && (isDrawn || cell.text));
+  const found = [];
+  const body = at;
+  let end = 0;
+  // A drawn table has a rule below its header, and other tables have none.
+  let isBody = !isDrawn;
+  for (let gap; isHeader && (gap = matchAt(nextRow, text, at)?.[0]);) {
+    at += gap.length;
+    const { line, cells } = readRow();
+    const cell = cells[column];
+    if (ruleRow.test(line)) isBody = true;
+    else if (!isBody || !cell || cells.length !== headings.length) break;
+    else found.push(cell);
+    end = at;
+  }
+  const beside = isDrawn && !isBody ? headings[column + 1] : undefined;
+  const spans = [...found, ...(beside ? [beside] : [])]
+    .filter(({ text: cell }) => !/\s/.test(cell) && mayBePassword(cell))
+    .filter(({ text: cell }) => isSecretValue(cell, name.secrecy))
+    .map(secretSpan);
+  return { spans, body, end };
+}
+
+const kindSecret = sticky(String.raw`kind(?:${quote})?: ?(?:${quote})?Secret\b`);
+const otherObject = /kind\\{0,3}"?:|---/;
+const dataKey = new RegExp(
+  String.raw`(?:(?<![a-z])|(?<=\\n))(?:stringData|data)(?:${quote})?: ?\{?`,
+  'g',
+);
+const dataEntry = sticky(
+  String.raw`,?(?:${nextLine}| ?)(?:${quote})?(?!(?:kind|metadata|type|apiVersion|immutable|data|stringData)\b)[\w.][\w.-]{0,100}(?:${quote}: ?|: )(?:[|>][+-]?${nextLine})?`,
+);
+const reachOfObject = 20_000;
+
+/** Every value of a Kubernetes Secret, whatever its key. kubectl prints `data` before `kind`. */
+function* findKubernetesSecrets(text: string, places: number[]): Generator<Span> {
+  let done = 0;
+  for (const { index, 0: found } of hitsAt(kindSecret, text, places)) {
+    const end = index + found.length;
+    const before = text
+      .slice(Math.max(done, index - reachOfObject), index)
+      .split(otherObject)
+      .pop();
+    const rest = text.slice(end, end + reachOfObject);
+    const length = rest.search(otherObject);
+    const start = index - (before?.length ?? 0);
+    const object = text.slice(start, end + (length < 0 ? rest.length : length));
+    done = end;
+    for (const key of hits(dataKey, object)) {
+      let at = key.index + key[0].length;
+      for (let entry; (entry = matchAt(dataEntry, object, at)?.[0]);) {
+        const value = readValue(object, at + entry.length);
+        if (!value) break;
+        if (isSecretValue(value.text, 'password'))
+          yield spanAt(start + value.start, value.text, 'secret');
+        at = dataKey.lastIndex = value.end;
+      }
+    }
+  }
+}
+
+export const kubernetesSecrets: Rule = { cues: ['kind'], find: findKubernetesSecrets };
+
+/** After the host of `host:port:database:user:password`. */
+const pgpassLine = sticky(
+  String.raw`(?<!\.(?:py|[jt]sx?|go|rs|c|h|java|rb|md|txt|log|json)):(?:\d{4,5}|\*):(?![0-9a-f]{1,4}:[0-9a-f]{1,4}:)(?:[A-Za-z_][\w.-]{0,62}|\*):(?:[A-Za-z_][\w.@-]{0,62}|\*):((?:[^\s"'\\\0:]|\\:){3,200})(?=$|[\r\n"']|\\+[rn"])`,
+);
+const cryptHash =
+  /(?:(?<=pbkdf2_sha\d{1,3}|SCRAM-SHA-256)\$\d{1,8}[$:]|\$(?:[156y]|2[abxy]|apr1|gy|[PH]|argon2(?:id?|d)|scrypt|pbkdf2[\w-]{0,10})\$|\{(?:S?SHA\d{0,3}|S?MD5|CRYPT)\})[\w./+=$,-]{20,300}/y;
+
+const cookieFields = new RegExp(
+  String.raw`(?:TRUE|FALSE)${blank}\d{1,12}${blank}[\w.-]{1,80}${blank}([^\s"\\\0]{8,4000})`,
+  'g',
+);
+
+/** The lines of `.pgpass` and of a cookie jar, and the password hashes of htpasswd, shadow, LDAP and databases. */
+export function* findPasswordFiles(text: string): Generator<Span> {
+  for (const hit of hitsAt(pgpassLine, text, placesOf(':', text))) {
+    const [whole, password = ''] = hit;
+    if (!standsIn(password))
+      yield spanAt(hit.index + whole.length - password.length, password, 'secret');
+  }
+  for (const { index, 0: whole, 1: cookie = '' } of hits(cookieFields, text))
+    yield spanAt(index + whole.length - cookie.length, cookie, 'secret');
+  for (const sign of '${')
+    for (const { index, 0: found } of hitsAt(cryptHash, text, placesOf(sign, text)))
+      yield spanAt(index, found, 'secret');
+}
