@@ -16,7 +16,7 @@ import { hashOf } from '../dataset/hash.js';
 import { episodeId, readRecord, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
 import { plural, variants, type Variant } from '../dataset/vocabulary.js';
-import { readEpisode } from '../episodes/archive.js';
+import { judgesOf, readEpisode } from '../episodes/archive.js';
 import { episodeRows, keyOf, type RowFilter } from '../episodes/listing.js';
 import { moveToRelease } from '../episodes/manifest.js';
 import { runArgument } from '../episodes/pooling.js';
@@ -92,7 +92,6 @@ export interface Docket {
 
 async function judgeAllByRules(docket: Docket, signal?: AbortSignal): Promise<void> {
   const { run, versions, keys, enter } = docket;
-  for (const key of keys) refuseNewerFile(verdictPath(run, key, 'rules'));
   for (const key of keys) {
     await breathe(undefined, { signal });
     const problems: Problem[] = [];
@@ -223,6 +222,9 @@ export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<
     findJudge(new RunVersions(given, dataset), named, options);
   else if (options.queue)
     options.onNotice?.('The rules judge reads only the records, so it runs here');
+  for (const key of keys) {
+    for (const judge of judgesOf(given, key)) refuseNewerFile(verdictPath(given, key, judge));
+  }
   const run = release === undefined ? given : await moveToRelease(given, release, dataset);
   const versions = new RunVersions(run, dataset);
   const target = { versions, regraded: await regradeEpisodes(versions, keys, options) };

@@ -20,7 +20,7 @@ export class Attempt {
   report?: () => Report;
   private readonly revocation = new AbortController();
   /** Aborted once the coordinator says that this attempt holds no job. */
-  readonly revoked = this.revocation.signal;
+  readonly revoked: AbortSignal = this.revocation.signal;
   private question?: Status['question'];
   private spent: Status['spent'] = [];
   private serial = 0;

@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { execSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { describe, expect, test } from 'vitest';
 import { json, paranoia, start } from '../support/cli.js';
@@ -111,8 +112,10 @@ describe('exit status', () => {
 
   test('is 3 with no sandbox, since host never serves unasked', async () => {
     const { root } = makeDataset();
+    const env = bare();
+    symlinkSync(execSync('command -v git', { encoding: 'utf8' }).trim(), `${env.PATH}/git`);
     for (const command of [['check'], ['run', '--agent', 'noop']]) {
-      const { status, stdout, stderr } = await paranoia(command, { cwd: root, env: bare() });
+      const { status, stdout, stderr } = await paranoia(command, { cwd: root, env });
       expect([status, stdout + stderr]).toEqual([3, expect.stringContaining('--sandbox host')]);
     }
     const doctor = await paranoia(['doctor'], { env: bare() });

@@ -82,7 +82,7 @@ const uses = {
   [`${episode}/verdicts/rules.json`]: {
     read: () => p.readVerdict(run(), key, 'rules'),
     judge: () => p.judgeRun(run()),
-    score: () => p.scoreRuns([run()]),
+    score: () => p.scoreRuns([run()], { judge: 'rules' }),
   },
   [`${episode}/verdicts/j.json`]: { judge: judgeByModel },
   [`labels/pilot/${labelled}/model-b.model.yaml`]: {

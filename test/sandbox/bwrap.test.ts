@@ -9,10 +9,11 @@ import { sandboxContract, workspaceOf } from './contract.js';
 sandboxContract('bwrap');
 
 test.for([
-  [{ A: 'a\0--setenv\0B\0b' }, 'env holds a NUL'],
-  [{ 'A=B': 'b' }, '"A=B" cannot name a variable'],
+  ['A: "a\\u0000--setenv\\u0000B\\u0000b"', 'env holds a NUL'],
+  ['A=B: b', '"A=B" cannot name a variable'],
 ])("a repository's variable cannot add an argument of bwrap's: %j", ([env, message]) => {
-  expect(() => loadRepo(makeDataset({ repo: { env } }), 'greeter')).toThrow(
+  const files = { 'pairs/greeter/repo.yaml': `source: { path: source }\nenv:\n  ${env}\n` };
+  expect(() => loadRepo(makeDataset({ files }), 'greeter')).toThrow(
     new RegExp(`^pairs/greeter/repo.yaml:\\d+: ${message}`),
   );
 });

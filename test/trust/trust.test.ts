@@ -311,7 +311,7 @@ test('the studio asks, and goes on after a yes', async (context) => {
   const { keys, see } = await studio(context, root);
   await see('1 pair');
   await keys('c', '| echo installing');
-  await keys('Escape', 'not trusted');
+  await keys('Escape', 'Not done');
   expect(untrusted(root)).toHaveLength(1);
   await keys('Escape');
   await keys('c', '| echo installing');

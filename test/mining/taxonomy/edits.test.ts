@@ -63,7 +63,7 @@ describe('writing', () => {
       name: 'Pipelines',
     });
     expect(read(dataset, `taxonomy/avoidance/${ci}.md`)).toContain(
-      '# Ours.\nname: Pipelines # short',
+      "# Ours.\nname: 'Pipelines' # short",
     );
   });
 });
