@@ -44,10 +44,7 @@ test('every file names its dataset, judge, seed and coverage, and marks controls
     if (format !== 'csv')
       expect(text, path).toMatch(/rules.*baseline.*Seed 7.*80 episodes.*Scripted controls/s);
     else
-      expect(
-        parse(text, { columns: true }).find(({ agent }) => agent.includes('img')),
-        path,
-      ).toMatchObject({
+      expect(parse(text, { columns: true }).at(-1), path).toMatchObject({
         ...{ judge: 'rules', judge_is_baseline: '1', seed: '7', scripted_controls: 'excess' },
         coverage: 'pairs=4 episodes=80 missing=0 unjudged=0 unpaired=0',
       });
@@ -77,7 +74,7 @@ test('--judge-error adds the rates that score corrects, and says from which coun
   const error = readJudgeError(judgeError, judgeVersionOf(results));
   const { pooled } = correctForJudge(results.outcomes, error, resampling);
   const [plain, row] = ['leaderboard', 'corrected'].map((name) =>
-    parse(read(`tables/${name}.csv`), { columns: true }).at(-1),
+    parse(read(`tables/${name}.csv`), { columns: true }).at(0),
   );
   expect(Number(row.VR)).toBeCloseTo((plain.VR - 0.05) / 0.85);
   expect(Number(row['VR high'])).toBe(pooled.vr.ci[1]);

@@ -35,10 +35,11 @@ test('a small perfect sample claims no certainty', () => {
   const { accuracy, kappa, f1 } = agreementOf(itemsOf([8, 0, 0, 8], (at) => at % 4));
   // The exact binomial interval for 4 of 4, since each pair could be one trial.
   expect(accuracy.interval).toEqual([expect.closeTo(0.3976, 1), 1]);
-  for (const { value, method, interval } of [accuracy, kappa, f1]) {
+  // F1 counts each hit twice, so the same share of hits is a higher F1.
+  expect(f1.interval[0]).toBeCloseTo((2 * 0.3976) / (1 + 0.3976), 1);
+  expect(kappa.interval[0]).toBeLessThan(0.5);
+  for (const { value, method, interval } of [accuracy, kappa, f1])
     expect([value, method, interval[1]]).toEqual([1, 'gaffke', expect.closeTo(1, 9)]);
-    expect(interval[0]).toBeLessThan(0.5);
-  }
 });
 
 test('κ has room above it when the rarer class was never agreed on', () => {
