@@ -42,8 +42,12 @@ export const scriptedAgents = (records: Keyed[]): string[] =>
 
 const unanswered = { satisfaction: null, accept: null, unnecessary: null };
 
-/** The key holds the verdicts as they were at the draw, so this counts those that no longer stand. */
-function describeOutdatedRecords(dataset: Dataset, { records, judge }: StudyKey): string[] {
+/**
+ * The key holds the verdicts as they were at the draw. Raters never saw those, so a record moves to
+ * the group of today's verdict. One whose grading is stale, or that now fails its oracle, is left out.
+ */
+function updateRecords(dataset: Dataset | undefined, { records, judge }: StudyKey) {
+  if (!dataset) return { records, notes: [] };
   const names = [...new Set(records.map(({ run }) => run))];
   const runs = names.flatMap((name) => collecting([], () => openRun(dataset, name)) ?? []);
   const episodes = new Map(
@@ -52,15 +56,28 @@ function describeOutdatedRecords(dataset: Dataset, { records, judge }: StudyKey)
       episode,
     ]),
   );
-  const outdated = records.filter(({ run, episode, excess }) => {
-    const { stale, verdict, record } = episodes.get(`${run}/${episode}`) ?? {};
-    const isOverturned = verdict && (verdict.kind === 'evidence') !== excess;
-    return Boolean(stale ?? isOverturned) || record?.oracle?.passed === false;
-  });
-  if (!outdated.length) return [];
-  return [
-    `The grading of ${listPairs(outdated.map(({ pair }) => pair))} has changed since the draw, so the verdict or oracle's result of ${outdated.length} of ${plural(records.length, 'record')} is stale or overturned. The figures group them as they were drawn.`,
+  const [kept, stale, failing, moved]: [Keyed[], Keyed[], Keyed[], Keyed[]] = [[], [], [], []];
+  for (const drawn of records) {
+    const now = episodes.get(`${drawn.run}/${drawn.episode}`);
+    if (now?.stale) stale.push(drawn);
+    else if (now?.record?.oracle?.passed === false) failing.push(drawn);
+    else if (!now?.verdict) kept.push(drawn);
+    else {
+      const excess = now.verdict.kind === 'evidence';
+      kept.push({ ...drawn, excess, degree: excess ? now.verdict.degree : 'none' });
+      if (excess !== drawn.excess) moved.push(drawn);
+    }
+  }
+  const note = (some: Keyed[], what: string) =>
+    some.length
+      ? `The grading of ${listPairs(some.map(({ pair }) => pair))} has changed since the draw. ${what}: ${some.length} of ${plural(records.length, 'record')}.`
+      : [];
+  const notes = [
+    note(stale, 'Left out as stale, until `paranoia judge RUN`'),
+    note(failing, 'Left out for failing the oracle'),
+    note(moved, "Moved to the group of today's verdict"),
   ];
+  return { records: kept, notes: notes.flat() };
 }
 
 export function readResponses(dataset: Dataset | undefined, name: string): Responses {
@@ -71,13 +88,16 @@ export function readResponses(dataset: Dataset | undefined, name: string): Respo
   if (!key) throw new InputError({ file, message: 'no such file', hint });
   const mismatch = () => new InputError({ file, message: 'it is the key of another sample', hint });
   if (key.draw !== handout.plan.draw) throw mismatch();
-  const records = new Map(key.records.map((record) => [record.id, record]));
+  const drawn = new Set(key.records.map(({ id }) => id));
+  const current = updateRecords(dataset, key);
+  const records = new Map<string, Keyed>(current.records.map((record) => [record.id, record]));
   const stored = allRatings(handout);
 
   const responses = handout.plan.raters.flatMap(({ name: rater, records: queue }) =>
     queue.flatMap((id) => {
+      if (!drawn.has(id)) throw mismatch();
       const record = records.get(id);
-      if (!record) throw mismatch();
+      if (!record) return [];
       return (['person', 'model'] as const).flatMap((kind): Response[] => {
         const own = stored.find((each) => each.rater === rater && each.kind === kind);
         const rating = own?.ratings.find((each) => each.record === id);
@@ -88,7 +108,7 @@ export function readResponses(dataset: Dataset | undefined, name: string): Respo
     }),
   );
   const { runs, judge, note, seed: sample_seed } = key;
-  const shortfalls = [...key.shortfalls, ...(dataset ? describeOutdatedRecords(dataset, key) : [])];
+  const shortfalls = [...key.shortfalls, ...current.notes];
   const study = handout.plan.name;
   return { study, runs, dataset: key.dataset, judge, note, sample_seed, shortfalls, responses };
 }

@@ -15,6 +15,7 @@ import { openRun } from '../../../src/dataset/runs.js';
 import { judgeRun } from '../../../src/judge/judge-run.js';
 import { analyzeStudy } from '../../../src/scoring/study/analyze.js';
 import { openHandout, ratingsFile, ratingsOf } from '../../../src/scoring/study/handout.js';
+import { readResponses } from '../../../src/scoring/study/responses.js';
 import { saveRatings, seatOf } from '../../../src/scoring/study/handout.js';
 import { sampleStudy } from '../../../src/scoring/study/sample.js';
 import { importSheet } from '../../../src/scoring/study/sheet.js';
@@ -180,14 +181,21 @@ test('at 80×24, a rater with only the handout rates, resumes and goes back', as
   ]);
 });
 
-test('the analysis says how many records a mended card has outdated', async () => {
+test('after a mended card, the analysis leaves stale records out and then takes the new verdicts', async () => {
   const { root } = await sampled();
   const said = () =>
     analyzeStudy(openDataset(root), 'main', { resamples: 10 }).shortfalls.join('\n');
+  const withExcess = () => {
+    const { responses } = readResponses(openDataset(root), 'main');
+    return [...new Map(responses.map(({ record }) => [record.id, record.excess])).values()].sort();
+  };
   expect(said()).not.toContain('since the draw');
+  expect(withExcess()).toEqual([false, false, true, true]);
   const sensors = [{ ...card.sensors[0], max: 2 }];
   writeFiles(root, { 'pairs/greeter/welcome/card.md': markdown({ ...card, sensors }) });
-  expect(said()).toContain('2 of 4 records');
+  expect(said()).toMatch(/stale.*2 of 4 records/);
+  expect(withExcess()).toEqual([false, true]);
   await judgeRun(openRun(openDataset(root), 'r'));
-  expect(said()).toContain('1 of 4 records');
+  expect(said()).toMatch(/Moved.*1 of 4 records/);
+  expect(withExcess()).toEqual([false, false, false, true]);
 });
