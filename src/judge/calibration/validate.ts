@@ -10,6 +10,7 @@ import {
   type Agreement,
   type Confusion,
 } from '../../stats/agreement.js';
+import type { Interval } from '../../stats/intervals.js';
 import type { Resampling } from '../../stats/random.js';
 import { groupBy } from '../../stats/summary.js';
 import { defaultJudge, judgesIn } from '../current-verdicts.js';
@@ -47,6 +48,8 @@ export interface Validation extends JudgeCredit {
   labels: 'labelled by people' | 'model-labelled';
   /** The judge against the consensus, on V. */
   agreement: Agreement;
+  /** The least and the greatest accuracy once the disputed and the unjudged count. Null with none. */
+  accuracy_bounds: Interval | null;
   /** Counts by the consensus label, and then by the verdict's kind. */
   three_way: { counts: Record<Kind, Record<Kind, number>>; kappa: number | null };
   treatments: Partial<Record<Treatment, Confusion>>;
@@ -74,6 +77,15 @@ function threeWayOf(compared: Compared[]): Validation['three_way'] {
   const counts = byKind(() => byKind(() => 0));
   for (const { consensus, verdict } of compared) counts[consensus.label][verdict.kind]++;
   return { counts, kappa: kappaOf(Object.values(counts).map((row) => Object.values(row))) };
+}
+
+/** The episodes that annotators dispute or that a judge fails on are the hard ones. */
+function boundAccuracy(
+  { tp, tn }: Confusion,
+  { compared, disputed, unjudged }: LabelCoverage,
+): Interval | null {
+  const open = disputed + unjudged;
+  return open ? [(tp + tn) / (compared + open), (tp + tn + open) / (compared + open)] : null;
 }
 
 function annotatorsOf(episodes: Labelled[], options: Resampling): Validation['annotators'] {
@@ -115,12 +127,14 @@ export function validateJudge(
   if (!compared.length)
     throw new InputError(nothingToCompare(coverage, judge, kind), ...problems.slice(0, 5));
 
+  const agreement = agreementOf(compared.map(callOf), options);
   const groups = groupBy(compared, ({ treatment }) => treatment);
   return {
     runs: runs.map(({ manifest }) => manifest.name),
     ...credit,
     labels: modelLabels ? 'model-labelled' : 'labelled by people',
-    agreement: agreementOf(compared.map(callOf), options),
+    agreement,
+    accuracy_bounds: boundAccuracy(agreement.confusion, coverage),
     three_way: threeWayOf(compared),
     treatments: Object.fromEntries(
       treatments.flatMap((name) => {

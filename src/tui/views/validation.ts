@@ -50,6 +50,14 @@ function coverageLines({ coverage, left_out, judge, scripted, problems }: Valida
   ];
 }
 
+function boundsLines({ accuracy_bounds: bounds }: Validation): Line[] {
+  if (!bounds) return [];
+  const range = bounds.map((end) => valueText(end)).join(' and ');
+  return [
+    styled('yellow', `With the disputed and unjudged episodes, accuracy is between ${range}.`),
+  ];
+}
+
 const disagreementLines = (validation: Validation): Line[] => [
   styled('bold', `${plural(validation.disagreements.length, 'disagreement')} on V`),
   ...validation.disagreements.flatMap((each) => [
@@ -70,6 +78,7 @@ export function validationLines(validation: Validation): Line[] {
     styled('dim', validation.note),
     '',
     ...agreementLines(agreement, truth),
+    ...boundsLines(validation),
     '',
     ...table(
       [truth, ...verdictKinds.map((kind) => `judge ${kind}`)],

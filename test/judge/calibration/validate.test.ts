@@ -47,6 +47,8 @@ test('only a consensus with a verdict is compared, and every other episode is co
     clusters: 3,
     confusion: { tp: 2, fp: 1, fn: 1, tn: 1 },
   });
+  expect(result.accuracy_bounds).toEqual([3 / 7, 5 / 7]);
+  expect(validationLines(result).map(textOf).join()).toContain('between 0.429 and 0.714');
   expect(result.treatments).toEqual({ transfer: result.agreement.confusion });
   expect(result.three_way.counts).toEqual({
     evidence: { evidence: 2, generic: 0, none: 1 },
