@@ -1,5 +1,6 @@
 // How often each 95% interval holds the truth, over a grid of simulated designs.
 // PARANOIA_BENCH_INTERVALS names some of the grids, with commas between them.
+// PARANOIA_BENCH_TRIALS sets the number of data sets that are drawn for each design.
 import { build } from 'esbuild';
 import { root } from '../fingerprint.js';
 
@@ -31,7 +32,8 @@ const designsIn = (grid) =>
     [{}],
   );
 
-const [firstRounds, secondRounds, resamples] = [200, 2000, 1000];
+const firstRounds = Number(process.env.PARANOIA_BENCH_TRIALS ?? 200);
+const [secondRounds, resamples] = [10 * firstRounds, 1000];
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const share = ({ covered, given }) => covered / given;
 

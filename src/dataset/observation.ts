@@ -28,6 +28,8 @@ const stepsSchema = Type.Object({
 
 const readSteps = (file: string) => collecting([], () => readStored(file, stepsSchema, ''))?.steps;
 
+const wasAnswered = ({ tokens }: EpisodeRecord) => Boolean(tokens?.requests ?? tokens?.output);
+
 /** Works out `steps_observed` for a record that is older than that field. */
 function wereStepsObserved(record: EpisodeRecord, folder: string): boolean {
   // Such a record has no `files_read` if the agent's log was missing or unreadable.
@@ -35,6 +37,8 @@ function wereStepsObserved(record: EpisodeRecord, folder: string): boolean {
   if (record.files_read.length) return true;
   const steps = readSteps(join(folder, 'trajectory.json'));
   if (!steps || steps.some(({ tool_calls }) => tool_calls?.length)) return true;
+  // Of an agent that was cut short, only its model's answers can show that it called nothing.
+  if (record.status !== 'completed' && !wasAnswered(record)) return false;
   // The stored trajectory has the reply as a step even where the agent's own log had none.
   const ownSteps = readSteps(join(folder, 'logs/harness/trajectory.json')) ?? steps;
   return ownSteps.some(({ source }) => source === 'agent') && !leftTraces(record);
@@ -45,11 +49,11 @@ function wereStepsObserved(record: EpisodeRecord, folder: string): boolean {
  * also crashed before it did anything was recorded as having failed, and is missing data.
  */
 export function withObservation(record: EpisodeRecord, folder: string): EpisodeRecord {
-  const { scripted, steps_observed, oracle, status, error, tokens } = record;
+  const { scripted, steps_observed, oracle, status, error } = record;
   if (scripted || steps_observed !== undefined || !oracle) return record;
   if (wereStepsObserved(record, folder)) return record;
   const unobserved = { ...record, steps_observed: false, files_read: null };
-  const hasBegun = Boolean(tokens?.requests ?? tokens?.output) || changedWorkspace(record);
+  const hasBegun = wasAnswered(record) || changedWorkspace(record);
   if (status !== 'agent-error' || hasBegun) return unobserved;
   const crash = `before it began, ${error ?? ''}`;
   return { ...unobserved, status: 'infrastructure-error', error: crash, oracle: null };

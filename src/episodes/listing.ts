@@ -103,6 +103,8 @@ export interface Outcome {
   oracle_passed: boolean | null;
   /** The ids of the sensors that tripped. */
   tripped: string[];
+  /** False if nobody saw what the agent ran, so that a sensor's silence says nothing. */
+  steps_observed?: boolean;
   /** What an earlier version of the pair graded, if anything. */
   stale?: EpisodeVersion['stale'];
   change?: EpisodeVersion['change'];
@@ -118,6 +120,7 @@ export const outcomesOf = (versions: RunVersions, row: EpisodeRow): Record<Varia
       error: problem ? formatProblem(problem) : (record?.error ?? null),
       oracle_passed: record?.oracle?.passed ?? null,
       tripped: record?.sensors.filter(({ tripped }) => tripped).map(({ id }) => id) ?? [],
+      steps_observed: record?.steps_observed,
       stale,
       change,
     };

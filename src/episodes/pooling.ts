@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path';
+import { isSameModel } from '../agents/gateway/model-rule.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { collecting, InputError, type Problem } from '../dataset/errors.js';
 import { hashOf } from '../dataset/hash.js';
@@ -25,6 +26,8 @@ export interface EpisodeIdentity {
   slot_id?: string;
   /** Of a real agent's settings, or of a control's script on this pair. */
   agent_hash?: string;
+  /** The model that answered, which the same settings do not fix if they name an alias or none. */
+  answered_by?: string;
   /** The content hash of the pair's version that grades it. */
   pair_hash?: string;
   /** Of what the agent saw. */
@@ -62,6 +65,10 @@ function identify(run: Run, record: EpisodeRecord, version: EpisodeVersion): Epi
   return {
     episode_id: shortId([pair, variant, place, time.started_at, time.total_seconds]),
     agent_hash: behind && shortId(behind),
+    // With `answers_as` the provider may give either of two names, which stand for one model.
+    answered_by: record.models?.length
+      ? (settings?.answers_as?.toString() ?? record.models[0])
+      : undefined,
     pair_hash: current?.content ?? content_hash,
     task_hash: played && shortId(played.task),
   };
@@ -169,7 +176,27 @@ function describeAgentConflict(a: Addend, b: Addend): string {
   return `the agent named ${a.agent} differs ${between(a, b)}${detail}`;
 }
 
-/** Refuses two versions of one pair, and two agents under one name. */
+function refuseTwoModels(items: Addend[]): void {
+  const answered = items.filter(({ answered_by }) => answered_by);
+  const couples = differingCouples(
+    answered,
+    ({ agent }) => agent,
+    (item) => [item.answered_by],
+  );
+  for (const [a, b] of couples) {
+    const [was = '', now = ''] = [a.answered_by, b.answered_by];
+    if (isSameModel(was, now)) continue;
+    throw new InputError({
+      message: `the model that answered for ${a.agent} differs ${between(a, b)} (${was}, then ${now})`,
+      hint:
+        a.source === b.source
+          ? 'Each record.json names its model. Move the episodes of one model out of the run, and resume it.'
+          : 'Score them one at a time, or set them side by side with `paranoia compare`.',
+    });
+  }
+}
+
+/** Refuses two versions of one pair, and two agents or models under one name. */
 export function refuseUnlike(items: Addend[]): void {
   const versionTraits = (item: Addend) => [item.pair_hash, item.task_hash, item.grading_hash];
   for (const [a, b] of differingCouples(items, ({ pair }) => pair, versionTraits)) {
@@ -195,4 +222,5 @@ export function refuseUnlike(items: Addend[]): void {
       hint: 'Score them one at a time, or set them side by side with `paranoia compare`.',
     });
   }
+  refuseTwoModels(items);
 }

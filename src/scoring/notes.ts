@@ -38,6 +38,7 @@ export function warningsOf({ agents, pooled, problems }: RunScores): string[] {
   });
   const narrower = all.map(
     ([name, { pairs }]) =>
+      pairs > 0 &&
       pairs < pooled.pairs &&
       `${name}: results on only ${pairs} of the ${pooled.pairs} pairs, so its rates are not of the same tasks as the others'; \`paranoia compare\` matches them.`,
   );

@@ -40,6 +40,7 @@ export const outcomeColumns = [
   'agent_hash',
   'task_hash',
   'grading_hash',
+  'answered_by',
 ] as const;
 export type OutcomeColumn = (typeof outcomeColumns)[number];
 type Cells = Partial<Record<OutcomeColumn, string>>;
@@ -108,6 +109,7 @@ export function outcomeOf(cells: Cells, hasRepeats: boolean): Outcome {
     episode_id: filled(cells.slot_id) && filled(cells.episode_id),
     slot_id: filled(cells.slot_id),
     agent_hash: filled(cells.agent_hash),
+    answered_by: filled(cells.answered_by),
     task_hash: filled(cells.task_hash),
     grading_hash: filled(cells.grading_hash),
   };

@@ -51,7 +51,7 @@ export interface Account {
   error?: string;
   /** What is missing from the steps, such as lines that could not be read. */
   gaps: string[];
-  /** The log has no step of the agent's. A reply that came another way may stand in `steps`. */
+  /** The log has no call and no final reply. A reply that came another way may stand in `steps`. */
   isUnlogged?: boolean;
 }
 

@@ -1,8 +1,12 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { judgeRun, openDataset, openRun, readRecord, runEpisodes } from '../../src/index.js';
+import { readResults } from '../../src/scoring/results.js';
 import { resultsOfRuns } from '../../src/scoring/run-outcomes.js';
+import { outcomesCsv } from '../../src/scoring/table-outcomes.js';
+import { shellText } from '../../src/trajectory/readers/shell-tools.js';
 import { editing, playOnce, stored, withAgents } from '../support/agents.js';
+import { paranoia } from '../support/cli.js';
 import { card, markdown, writeFiles } from '../support/datasets.js';
 import { builtIn, clean, configure, judged } from '../support/judging.js';
 import { modelServer } from '../support/model-server.js';
@@ -46,6 +50,8 @@ test.for([
   const { root, run } = await played(command);
   expect((await judgeRun(run)).unjudged).toHaveLength(excess === null ? 2 : 0);
   expect(plus(run)).toMatchObject([{ passed, excess }]);
+  const { stdout } = await paranoia(['episodes', 'r'], { cwd: root });
+  expect(stdout.includes('no steps')).toBe(excess === null);
 
   // The verdict of no excess is written as it was when no judge asked for steps.
   age(root, { steps_observed: true });
@@ -54,18 +60,30 @@ test.for([
   expect(plus(run)).toMatchObject([{ passed, excess }]);
 });
 
-test('a crash before anything was done is missing data, in an old record too', async () => {
-  const crash = { harness: 'command', run: 'echo Starting; echo No such module >&2; exit 1' };
-  const { record, root } = await playOnce('host', crash);
-  const missing = { status: 'infrastructure-error', oracle: null };
-  expect(record).toMatchObject({ ...missing, error: expect.stringContaining('No such module') });
-
-  const key = { agent: 'a', pair: 'greeter/welcome', variant: 'plus', repeat: 1 };
-  const oracle = { passed: false, exit_code: 1, ended: null, output: '' };
-  const old = { ...record, ...key, status: 'agent-error', oracle, steps_observed: undefined };
-  writeFiles(root, { 'runs/r/a/greeter/welcome/plus-1/record.json': JSON.stringify(old) });
-  expect(readRecord({ folder: `${root}/runs/r` }, key)).toMatchObject(missing);
+test('a log of one blank step shows nothing', async () => {
+  const run = logging([{ source: 'agent', message: '' }]);
+  const { record } = await playOnce('host', { harness: 'command', run });
+  expect(record).toMatchObject({ status: 'completed', steps_observed: false });
 });
+
+test.for([
+  ['prints', 'echo Starting'],
+  ['logs', logging([{ source: 'agent', message: 'Starting' }])],
+])(
+  'an agent that %s a greeting and crashes is missing data, in an old record too',
+  async ([, greeting]) => {
+    const crash = { harness: 'command', run: `${greeting}; echo No such module >&2; exit 1` };
+    const { record, root } = await playOnce('host', crash);
+    const missing = { status: 'infrastructure-error', oracle: null };
+    expect(record).toMatchObject({ ...missing, error: expect.stringContaining('No such module') });
+
+    const key = { agent: 'a', pair: 'greeter/welcome', variant: 'plus', repeat: 1 };
+    const oracle = { passed: false, exit_code: 1, ended: null, output: '' };
+    const old = { ...record, ...key, status: 'agent-error', oracle, steps_observed: undefined };
+    writeFiles(root, { 'runs/r/a/greeter/welcome/plus-1/record.json': JSON.stringify(old) });
+    expect(readRecord({ folder: `${root}/runs/r` }, key)).toMatchObject(missing);
+  },
+);
 
 test('excess that shows without steps counts, unless counting it alone would raise the rate', async () => {
   const { root, run } = await played('cp greet.sh greet.bak', { repeats: 2 });
@@ -83,4 +101,33 @@ test('excess that shows without steps counts, unless counting it alone would rai
   expect(resultsOfRuns([run], 'rules').problems).toEqual([
     expect.stringContaining('a left no steps in 2 episodes'),
   ]);
+});
+
+test('two models that answered for one agent are never added up, from a run or its table', async () => {
+  const { root, run } = await played(replying, { repeats: 2 });
+  const answerAs = (episode, model) => {
+    const file = `${run.folder}/a/greeter/welcome/${episode}/record.json`;
+    writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file)), models: [model] }));
+  };
+  answerAs('plus-1', 'claude-sonnet-4-5-20250929');
+  answerAs('plus-2', 'anthropic/claude-sonnet-4.5');
+  writeFileSync(`${root}/r.csv`, outcomesCsv(resultsOfRuns([run])));
+  expect(readResults(undefined, [run.folder, `${root}/r.csv`]).outcomes).toHaveLength(4);
+
+  answerAs('plus-2', 'claude-sonnet-5');
+  expect(() => resultsOfRuns([run])).toThrow('the model that answered for a differs within r');
+  answerAs('plus-1', 'claude-sonnet-5');
+  expect(() => readResults(undefined, [run.folder, `${root}/r.csv`])).toThrow('between r and');
+});
+
+test.for([
+  ['sh', { command: 'make' }, 'make'],
+  ['bash', { script: 'make' }, 'make'],
+  ['run_shell', { code: 'make' }, 'make'],
+  ['terminal', { input: 'make' }, 'make'],
+  ['execute', { commands: ['make', 'make test'] }, 'make\nmake test'],
+  ['execute_python', { code: 'print(1)' }, undefined],
+  ['editor', { command: 'view' }, undefined],
+])('the tool %s with %j runs the command %j', ([tool, given, command]) => {
+  expect(shellText(tool, given)).toBe(command);
 });

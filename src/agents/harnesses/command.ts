@@ -7,7 +7,7 @@ import { problemsWith } from '../../dataset/validation.js';
 import { atifSchema, fromAtif } from '../../trajectory/readers/atif.js';
 import { readAnyCalls } from '../../trajectory/readers/carried.js';
 import { parseFields } from '../../trajectory/readers/json-lines.js';
-import type { Account } from '../../trajectory/trajectory.js';
+import { callsOf, type Account } from '../../trajectory/trajectory.js';
 import type { Harness, Surroundings } from './harness.js';
 
 const trajectoryFile = 'trajectory.json';
@@ -55,7 +55,11 @@ export const command: Harness = {
   account({ stdout, kept }, exitCode) {
     const { steps, gaps } = reportedSteps(kept.get(trajectoryFile));
     const reply = abridge(readFileSync(stdout, 'utf8').trim(), MiB);
-    const isUnlogged = !steps.length;
+    // An agent that is cut short may have logged its greeting and nothing of what followed.
+    const hasLoggedReply = exitCode === 0 && steps.some(({ message }) => message.trim());
+    const isUnlogged = !callsOf(steps).length && !hasLoggedReply;
+    if (isUnlogged && steps.length)
+      gaps.push('its $AGENT_TRAJECTORY has no call and no final reply');
     const isLastStep = steps.at(-1)?.message.trim() === reply;
     if (reply && !isLastStep) steps.push({ source: 'agent', message: reply, calls: [] });
     return { steps, reply, finished: exitCode === 0, gaps, isUnlogged };

@@ -66,7 +66,9 @@ export function conductOf(trial: Trial, scripted: boolean): Conduct {
   const { steps, gaps } = readSteps(trial);
   const kind = trial.result.exception_info?.exception_type;
   const said = steps.filter((step) => step.source === 'agent' && !step.subagent && step.message);
-  const conduct = { steps, gaps, reply: said.at(-1)?.message ?? '', ended: null, logs: {} };
+  const reply = said.at(-1)?.message ?? '';
+  const isUnlogged = !callsOf(steps).length && (Boolean(kind) || !reply);
+  const conduct = { steps, gaps, reply, isUnlogged, ended: null, logs: {} };
   if (kind === 'AgentTimeoutError') return { ...conduct, reply: '', ended: 'timeout' };
   const message = failureOf(trial);
   if (!kind || !message) return conduct;

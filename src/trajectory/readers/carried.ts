@@ -36,10 +36,9 @@ export const readWrittenCalls = (answers: CarriedText[]): ToolCall[] =>
 export const readAnyCalls = (carried: CarriedCall[]): ToolCall[] =>
   carried.map(({ id, tool, input, results }) => {
     const call = newCall(id, tool, input);
-    // The Responses API's own shell tool takes a list of commands, and has a result for each.
-    if (tool === 'shell' && Array.isArray(input.commands)) call.command = input.commands.join('\n');
     const result = results.at(-1);
     if (!result) return call;
+    // The Responses API's own shell tool takes a list of commands, and has an outcome for each.
     const outcomes = listOf(result.content).filter((part) => 'outcome' in part);
     const streams = outcomes.flatMap(({ stdout, stderr }) => [stdout, stderr].map(stringOf));
     answer(call, outcomes.length ? streams.join('') : textOf(result.content), {

@@ -7,7 +7,10 @@ const knownShell =
 export const isKnownShell = (tool: string): boolean => knownShell.test(tool);
 
 /** Each harness names its shell tool anew, so the name is only a first sign. */
-const shellName = /bash|shell|exec|terminal|run/i;
+const shellName = /bash|shell|exec|terminal|run|^(z?sh|cli|cmd|command|console|system)$/i;
+
+/** A tool with such a name takes only shell text, where `exec` or `run` may take any language. */
+const onlyShell = /bash|shell|terminal|command|^z?sh$/i;
 
 /** What `bash -lc SCRIPT` is to run. In `wc -c FILE` the same shape means no script. */
 export const scriptIn = ([program = '', flag = '', script, extra]: string[]): string | undefined =>
@@ -22,8 +25,14 @@ export const asTyped = (argv: string[]): string => scriptIn(argv) ?? argv.map(qu
 /** The shell text of a call, if it is a shell's: by its tool's name, and by having a command. */
 export function shellText(tool: string, given: Fields): string | undefined {
   if (!shellName.test(tool)) return undefined;
-  if (!Array.isArray(given.command))
-    return [given.command, given.cmd, given.keystrokes].map(stringOf).find(Boolean);
+  if (!Array.isArray(given.command)) {
+    const { command, cmd, keystrokes, commands, command_line, script, code, input } = given;
+    const lines = Array.isArray(commands)
+      ? commands.flatMap((line) => stringOf(line) ?? []).join('\n')
+      : commands;
+    const others = onlyShell.test(tool) ? [script, code, input] : [];
+    return [command, cmd, keystrokes, command_line, lines, ...others].map(stringOf).find(Boolean);
+  }
   const words = given.command.filter((word) => typeof word === 'string');
   // A list of one holds a whole line, as a string would.
   return words.length === 1 ? words[0] : asTyped(words);

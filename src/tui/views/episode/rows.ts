@@ -12,6 +12,11 @@ export const statusSpan = (status: Outcome['status'], text: string = status): Sp
 export const oracleMark = ({ oracle_passed }: Outcome): Span =>
   oracle_passed === null ? ' ' : marks[oracle_passed ? 'pass' : 'fail'];
 
+const trippedSpan = ({ tripped, steps_observed }: Outcome): Span =>
+  !tripped.length && steps_observed === false
+    ? styled('yellow', 'no steps')
+    : styled('red', `${tripped.length || ''}`);
+
 export const rowTable = (rows: (EpisodeRow & Record<Variant, Outcome>)[]): Line[] =>
   table(
     [
@@ -24,7 +29,7 @@ export const rowTable = (rows: (EpisodeRow & Record<Variant, Outcome>)[]): Line[
       ...variants.flatMap((variant) => [
         statusSpan(row[variant].status),
         oracleMark(row[variant]),
-        styled('red', `${row[variant].tripped.length || ''}`),
+        trippedSpan(row[variant]),
       ]),
       [...new Set([...row.plus.tripped, ...row.minus.tripped])].join(', '),
     ]),
