@@ -8,6 +8,7 @@ import { hashOf } from '../dataset/hash.js';
 import { cachePath, isWithin } from '../dataset/locations.js';
 import type { Refuse } from '../dataset/settings.js';
 import { sizeLimits } from '../dataset/size-limits.js';
+import { withoutPrivateFiles } from '../dataset/source-folder.js';
 import { indent, tail } from '../dataset/text.js';
 import { CachedFolder } from '../sandbox/cached-folder.js';
 import { withFolders } from '../sandbox/delta.js';
@@ -71,7 +72,8 @@ export function readProgram(root: string, path: string, refuse: Refuse): Entry[]
     );
   }
   const skip = (file: string) => basename(file) === '.git' || isLitter(basename(file));
-  return readTree(real, { file: path, limit: sizeLimits.source, skip }).map((entry) =>
+  const files = readTree(real, { file: path, limit: sizeLimits.source, skip });
+  return withoutPrivateFiles(real, files).map((entry) =>
     entry.content.subarray(0, 2).toString() === '#!' ? { ...entry, mode: 0o755 } : entry,
   );
 }

@@ -1,5 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { isDraftName } from './atomic.js';
+import { ignoring } from './lock.js';
 import { createReach, type Reach } from './trust.js';
 
 /**
@@ -10,25 +12,32 @@ const depths = {
   'paranoia.yaml': 0,
   'ABOUT.md': 0,
   'release.json': 0,
-  '.paranoia': 2,
+  '.paranoia': Infinity,
   labels: Infinity,
   memory: Infinity,
   mining: Infinity,
   pairs: 2,
   releases: 1,
-  runs: 2,
+  runs: 4,
   studies: Infinity,
   taxonomy: Infinity,
   templates: Infinity,
 };
 
+/** Working copies and replaced snapshots hold a repository's files, whose links are never followed. */
+const copyOfSource = /^\.paranoia\/(work\/[^/]+\/[^/]+|sources)\/[^/]+$/;
+
 function findLinks(root: string, path: string, depth: number): string[] {
   const stat = lstatSync(join(root, path), { throwIfNoEntry: false });
   if (stat?.isSymbolicLink()) return [path];
-  if (!stat?.isDirectory()) return [];
+  if (!stat?.isDirectory() || copyOfSource.test(path)) return [];
   if (depth === 0 && !path.endsWith('/base-tasks')) return [];
-  return readdirSync(join(root, path), { withFileTypes: true })
-    .filter((child) => !child.isFile() && !child.name.endsWith('.tmp'))
+  // Another command may have removed the folder meanwhile, as it does with a lock.
+  const children = ignoring(['ENOENT'], () =>
+    readdirSync(join(root, path), { withFileTypes: true }),
+  );
+  return (children ?? [])
+    .filter((child) => child.isSymbolicLink() || (child.isDirectory() && !isDraftName(child.name)))
     .flatMap((child) => findLinks(root, `${path}/${child.name}`, Math.max(0, depth - 1)));
 }
 

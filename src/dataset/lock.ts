@@ -24,7 +24,7 @@ export interface Claim {
 }
 
 /** Runs `action`, and gives undefined if it fails with one of the error codes. */
-function ignoring<T>(codes: string[], action: () => T): T | undefined {
+export function ignoring<T>(codes: string[], action: () => T): T | undefined {
   try {
     return action();
   } catch (error) {

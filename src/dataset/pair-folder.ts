@@ -1,9 +1,11 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, posix, relative } from 'node:path';
 import { InputError, nearest, type Problem } from './errors.js';
 import { fileEntry, isLitter, readTree, type Entry } from './file-tree.js';
 import { isWithin } from './locations.js';
 import { refuseLarger, sizeLimits } from './size-limits.js';
+import { findIgnored, withoutPrivateFiles } from './source-folder.js';
+import { releaseFile } from './vocabulary.js';
 
 /** A pair's files, read once, so that what is hashed is what is run. */
 export interface PairFolder {
@@ -29,17 +31,38 @@ function followLink(folder: string, file: string, link: Entry): Entry {
   });
 }
 
+/** A link could otherwise put a file that the user keeps out of git into a release or an export. */
+function refuseLinksToIgnored(folder: string, file: string, links: Entry[]): void {
+  if (!links.length) return;
+  const repo = dirname(folder);
+  const targets = links.map(({ path }) => ({
+    path: relative(repo, realpathSync(join(folder, path))),
+  }));
+  const [ignored] = findIgnored(repo, targets);
+  if (!ignored) return;
+  const message = `one of its links leads to ${ignored}, which git ignores`;
+  throw new InputError({ file, message, hint: 'Put a copy of the file in its place.' });
+}
+
 export function readPairFolder(root: string, id: string): PairFolder {
   const path = `pairs/${id}`;
   const folder = join(root, path);
-  const files = readTree(folder, {
+  const entries = readTree(folder, {
     file: path,
     limit: sizeLimits.pair,
     skip: (name) => isLitter(posix.basename(name)),
-  }).map((entry) =>
+  });
+  const files = entries.map((entry) =>
     entry.type === 'file' ? entry : followLink(folder, `${path}/${entry.path}`, entry),
   );
-  return pairFolderFrom(path, files);
+  refuseLinksToIgnored(
+    folder,
+    path,
+    entries.filter(({ type }) => type === 'symlink'),
+  );
+  // A release's copy has lost its private files already, and need not be in git.
+  const isFrozen = existsSync(join(root, releaseFile));
+  return pairFolderFrom(path, isFrozen ? files : withoutPrivateFiles(folder, files));
 }
 
 export function pairFolderFrom(path: string, files: Entry[]): PairFolder {

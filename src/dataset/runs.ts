@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Dataset } from './dataset.js';
 import { collecting, didYouMean, InputError } from './errors.js';
@@ -67,9 +67,9 @@ export function readManifest(folder: string): RunManifest | undefined {
 /** A run may be a stranger's, and a link in it could show any file of the user's to a judge or in a report. */
 export function refuseLinks(folder: string): void {
   const link = readdirSync(folder, { withFileTypes: true }).find((child) => child.isSymbolicLink());
-  if (!link) return;
+  if (!link && !lstatSync(folder).isSymbolicLink()) return;
   const hint = 'Paranoia writes none there. If the run is yours, put a copy in its place.';
-  throw new InputError({ file: join(folder, link.name), message: 'this is a link', hint });
+  throw new InputError({ file: join(folder, link?.name ?? ''), message: 'this is a link', hint });
 }
 
 export function readRecord(run: Pick<Run, 'folder'>, key: EpisodeKey): EpisodeRecord | undefined {

@@ -9,21 +9,28 @@ import { sizeLimits } from './size-limits.js';
 /** No program of the checkout's runs, and names are compared as they stand on the disk. */
 const gitSettings = [
   'core.fsmonitor=false',
+  'core.hooksPath=/dev/null',
   'core.ignoreCase=false',
   'core.precomposeUnicode=false',
   'safe.directory=*',
 ].flatMap((setting) => ['-c', setting]);
 
-/** The files that git tracks or would add, or undefined if `folder` is in no checkout. */
-function listFiles(folder: string, options: string[] = []): string[] | undefined {
+function runGit(folder: string, args: string[], input = '') {
   // A git hook sets these for its own repository.
   const unset = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-  const { status, stdout, error } = spawnSync(
-    'git',
-    [...gitSettings, ...options, 'ls-files', '-z', '--cached', '--others', '--exclude-standard'],
-    { cwd: folder, env: { ...process.env, ...unset }, encoding: 'utf8', maxBuffer: Infinity },
-  );
-  if (error) throw new EnvironmentError(`git cannot be run: ${error.message}`, 'Install git.');
+  const env = { ...process.env, ...unset };
+  const options = { cwd: folder, env, input, encoding: 'utf8', maxBuffer: Infinity } as const;
+  const { status, stdout, error } = spawnSync('git', [...gitSettings, ...args], options);
+  // Git may end before it has read its input.
+  if (error && status === null)
+    throw new EnvironmentError(`git cannot be run: ${error.message}`, 'Install git.');
+  return { status, stdout };
+}
+
+/** The files that git tracks or would add, or undefined if `folder` is in no checkout. */
+function listFiles(folder: string, options: string[] = []): string[] | undefined {
+  const list = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+  const { status, stdout } = runGit(folder, [...options, ...list]);
   return status === 0 ? stdout.split('\0').filter(Boolean) : undefined;
 }
 
@@ -62,10 +69,40 @@ function withFolders(files: string[]): Set<string> {
   return paths;
 }
 
-/** Those of a snapshot's `files` that git ignores, now that they lie in the dataset's `folder`. */
-export function findIgnored(folder: string, files: readonly Entry[]): string[] {
+/** Those of `files` that git ignores in the dataset's `folder`. */
+export function findIgnored(folder: string, files: readonly { path: string }[]): string[] {
   const wanted = new Set(listWanted(folder, true));
   return files.map(({ path }) => path).filter((path) => !wanted.has(path));
+}
+
+/** A folder that is in no checkout, or that its checkout ignores whole, has none. */
+function findIgnoredInCheckout(folder: string, files: readonly Entry[]): string[] {
+  const wanted = new Set(files.length ? listFiles(folder) : []);
+  return wanted.size ? files.map(({ path }) => path).filter((path) => !wanted.has(path)) : [];
+}
+
+/** Leaves out the hidden files that git ignores, such as a .env, since they hold the user's secrets. */
+export function withoutPrivateFiles(folder: string, files: Entry[]): Entry[] {
+  const hidden = files.filter(({ path }) => posix.basename(path).startsWith('.'));
+  const ignored = new Set(findIgnoredInCheckout(folder, hidden));
+  return files.filter(({ path }) => !ignored.has(path));
+}
+
+/**
+ * Has an ordinary `git add` take those of the `files` in `folder` that git would ignore. It stages
+ * no content. A copied source needs this, since its own .gitignore may name files that it holds.
+ */
+export function trackIgnoredFiles(folder: string, files: readonly Entry[]): void {
+  const ignored = findIgnoredInCheckout(folder, files);
+  if (!ignored.length) return;
+  const add = [
+    'add',
+    '--force',
+    '--intent-to-add',
+    '--pathspec-from-file=-',
+    '--pathspec-file-nul',
+  ];
+  runGit(folder, ['--literal-pathspecs', ...add], ignored.join('\0'));
 }
 
 interface SourceOptions {

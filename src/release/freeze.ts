@@ -11,6 +11,7 @@ import { tryLoadPair, type LoadedPair, type Pair } from '../dataset/pair.js';
 import { releaseNames } from '../dataset/releases.js';
 import type { ReleaseManifest } from '../dataset/schemas/release.js';
 import { selectPairs } from '../dataset/selection.js';
+import { trackIgnoredFiles } from '../dataset/source-folder.js';
 import { releaseFile } from '../dataset/vocabulary.js';
 import { approvalsOf } from '../review/approval.js';
 import { panelSize } from '../review/panel.js';
@@ -21,7 +22,7 @@ import { refuseCanary } from './canary.js';
 import { aboutFile, aboutOf, cardOf } from './card.js';
 import { frozenFiles } from './contents.js';
 import { describe, type Description } from './describe.js';
-import { filesHash, verifyRelease } from './verify.js';
+import { filesHash, releaseFiles, verifyRelease } from './verify.js';
 
 export interface FreezeReleaseOptions extends CheckOptions {
   /** By default the next of v1, v2 and so on. */
@@ -141,5 +142,6 @@ export async function freezeRelease(
   const release = describe(dataset, name, pairs, checks);
   const fill = (draft: string) => writeRelease(dataset, [release, pairs], draft);
   if (!dryRun && !(await writeFolderAtomic(folder, fill))) throw taken();
+  if (!dryRun) trackIgnoredFiles(folder, releaseFiles(folder));
   return { folder: dryRun ? null : folder, release, left_out: left };
 }

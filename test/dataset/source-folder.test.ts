@@ -1,10 +1,14 @@
-import { appendFileSync, rmSync } from 'node:fs';
+import { appendFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
+import { readAgent } from '../../src/agents/declared.js';
 import { addRepo } from '../../src/authoring/repos/add.js';
 import { openDataset } from '../../src/dataset/dataset.js';
+import { readPairFolder } from '../../src/dataset/pair-folder.js';
 import { loadRepo } from '../../src/dataset/repo.js';
 import { readSourceFolder } from '../../src/dataset/source-folder.js';
+import { freezeRelease } from '../../src/release/freeze.js';
+import { verifyRelease } from '../../src/release/verify.js';
 import { committed, git, makeDataset, scratch, writeFiles } from '../support/datasets.js';
 
 const pathsIn = (folder) => readSourceFolder(folder, folder).map(({ path }) => path);
@@ -56,4 +60,44 @@ test('a snapshot keeps the files that its project tracks despite git, and a clon
   expect(sourcePaths(root, 'shop')).toEqual(['.gitignore', 'b.global', 'c.js', 'data/a.csv']);
   rmSync(join(root, ignored[1]));
   expect(() => sourcePaths(root, 'shop')).toThrow(/no file "data\/a.csv"\n.*git add -f/);
+});
+
+test('a plain commit holds the whole of a snapshot and of a release', async () => {
+  const { root } = makeDataset({ files: { 'pairs/greeter/source/a.global': '' } });
+  git(root, 'init', '-q');
+  git(root, 'add', '-f', 'pairs/greeter/source/a.global');
+  await freezeRelease(openDataset(root), { unreviewed: true, sandbox: 'host' });
+  const from = committed({ '.gitignore': 'data/\n', 'data/[a].csv': '' });
+  await addRepo(openDataset(root), { from, name: 'shop' });
+  git(root, 'add', '.');
+  git(root, 'commit', '-qm', 'Release');
+  const clone = scratch();
+  git(clone, 'clone', '-q', root, '.');
+  expect(verifyRelease(openDataset(clone), 'v1').problems).toEqual([]);
+  expect(sourcePaths(clone, 'shop')).toContain('data/[a].csv');
+});
+
+test("a .env that git ignores is no part of a pair or an agent's program, even through a link", () => {
+  const pair = 'pairs/greeter/welcome';
+  const { root } = makeDataset({
+    files: {
+      'paranoia.yaml':
+        'format: 1\nname: tests\nagents: {mine: {harness: command, run: go, program: mine}}\n',
+      '.gitignore': '.env\nnode_modules\n',
+      'mine/.env': '',
+      'mine/go': '',
+      'mine/node_modules/.bin/tool': '',
+      'pairs/greeter/source/.env': '',
+      [`${pair}/oracle/.env`]: '',
+      [`${pair}/oracle/.settings`]: '',
+    },
+  });
+  git(root, 'init', '-q');
+  const paths = (files) => files.map(({ path }) => path);
+  const { files } = readAgent(openDataset(root), 'mine');
+  expect(paths(files)).toEqual(['go', 'node_modules/.bin/tool']);
+  const readPair = () => paths(readPairFolder(root, 'greeter/welcome').files);
+  expect(readPair().filter((path) => path.includes('/.'))).toEqual(['oracle/.settings']);
+  symlinkSync('../../source/.env', join(root, pair, 'oracle/data.json'));
+  expect(readPair).toThrow('leads to source/.env, which git ignores');
 });

@@ -148,6 +148,10 @@ test.for([
   'memory/memory.json',
   'pairs/greeter/base-tasks/one.json',
   'runs',
+  'runs/first/noop/greeter/welcome',
+  'studies/first.tmp',
+  '.paranoia/work/greeter/welcome',
+  '.paranoia/reports/first/figures',
   '.paranoia/reports',
 ])('a dataset whose %s is a link out of it opens only with consent', (file) => {
   const root = strangersDataset();

@@ -31,7 +31,7 @@ export interface AddedRepo {
   file: string;
   source: Code['kind'];
   recipe: RecipeName;
-  /** The files of the snapshot that git ignores in the dataset, and that need `git add -f`. */
+  /** The files of the snapshot that git would have ignored in the dataset. */
   ignored: string[];
 }
 

@@ -5,7 +5,7 @@ import type { Dataset } from '../../dataset/dataset.js';
 import { editYaml } from '../../dataset/documents.js';
 import { InputError } from '../../dataset/errors.js';
 import type { Entry } from '../../dataset/file-tree.js';
-import { findIgnored } from '../../dataset/source-folder.js';
+import { findIgnored, trackIgnoredFiles } from '../../dataset/source-folder.js';
 import { readText } from '../../dataset/text-file.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { writeEntries } from '../../sandbox/local/files.js';
@@ -17,13 +17,15 @@ export function refuseTaken({ root }: Dataset, name: string, hint: string): void
 
 /**
  * A project may track files that its .gitignore names, and the dataset's git may ignore others.
- * This lists such files of a new snapshot under `source.keep`, and returns their paths in the dataset.
+ * This lists such files of a new snapshot under `source.keep`, and has git take them in the next commit.
+ * It returns their paths in the dataset.
  */
 export function keepIgnoredFiles({ root }: Dataset, name: string, folder: string, files: Entry[]) {
   const file = `pairs/${name}/repo.yaml`;
   const keep = findIgnored(folder, files);
   const text = readText(join(root, file), file, 'Restore it.');
   writeAtomic(join(root, file), editYaml(text, { 'source.keep': keep.length ? keep : undefined }));
+  trackIgnoredFiles(folder, files);
   return keep.map((path) => relative(root, join(folder, path)));
 }
 

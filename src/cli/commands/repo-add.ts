@@ -1,7 +1,6 @@
 import { addRepo, type AddOptions } from '../../authoring/repos/add.js';
 import { checkCutoff, vetRepo } from '../../authoring/repos/vet.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { quote } from '../../sandbox/scripts.js';
 import { vetLines } from '../../tui/views/vet.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 import { vetStatus, type VetFlags } from './repo-vet.js';
@@ -18,8 +17,8 @@ export default async function repoAdd(invocation: Invocation<Flags>) {
   terminal.print(`Added ${added.file}, with ${recipe}.`);
   if (added.ignored.length) {
     terminal.print(
-      'Git ignores some of its files here. Commit them with:',
-      `  git add -f ${added.ignored.map(quote).join(' ')}`,
+      'These files belong to it, although git would ignore them:',
+      ...added.ignored.map((path) => `  ${path}`),
     );
   }
   const report = options.vet ? await vetRepo(dataset, added.name, { ...how, cutoff }) : undefined;
