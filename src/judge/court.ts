@@ -10,7 +10,7 @@ import type { Verdict } from '../dataset/schemas/verdict.js';
 import { plural, type Form } from '../dataset/vocabulary.js';
 import { hashParts, verdictBasis } from '../episodes/versions.js';
 import { Chat } from '../models/chat.js';
-import { openEncoder, type Encoder } from '../models/embeddings/encoder.js';
+import { openEncoder, requireSameWeights, type Encoder } from '../models/embeddings/encoder.js';
 import { SandboxError } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { BuiltInHearing } from './backends/built-in.js';
@@ -97,6 +97,9 @@ export class Court implements Tribunal {
     }
     this.encoder =
       memory && (await openEncoder(this.dataset, { ...this.options, like: memory.encoder }));
+    const [first] = memory?.records ?? [];
+    if (this.encoder && first)
+      await requireSameWeights(this.encoder, { text: first.task, vector: first.vector });
     return this;
   }
 

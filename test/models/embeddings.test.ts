@@ -9,7 +9,7 @@ import { openDataset } from '../../src/dataset/dataset.js';
 import { sha256 } from '../../src/dataset/hash.js';
 import { cachePath } from '../../src/dataset/locations.js';
 import { pinnedFile } from '../../src/models/embeddings/download.js';
-import { openEncoder } from '../../src/models/embeddings/encoder.js';
+import { openEncoder, requireSameWeights } from '../../src/models/embeddings/encoder.js';
 import { pinnedId } from '../../src/models/embeddings/local.js';
 import { cosine, packVector, unpackVector } from '../../src/models/embeddings/vectors.js';
 import { scratch, writeFiles } from '../support/datasets.js';
@@ -87,7 +87,7 @@ test('nomic gets its prefixes, and is centred over all 768 numbers before it is 
   const [vector] = await embed(['hello'], 'query');
   await embed(['é'.repeat(9000)], 'document');
   expect(requests[0].url).toBe('/v1/embeddings');
-  expect(requests.map(({ body }) => body)).toEqual([
+  expect(requests.slice(1).map(({ body }) => body)).toEqual([
     { model: 'nomic-embed-text-v1.5', input: ['search_query: hello'] },
     { model: 'nomic-embed-text-v1.5', input: [`search_document: ${'é'.repeat(4086)}`] },
   ]);
@@ -114,7 +114,7 @@ test('texts go in batches, once each, after one notice, and come back in order',
       ),
     ),
   ).toEqual(sizes);
-  expect(requests.map(({ body }) => body.input.length)).toEqual([32, 32, 8]);
+  expect(requests.map(({ body }) => body.input.length)).toEqual([1, 1, 32, 8]);
   expect(requests[2].key).toBe('Bearer dummy-key');
   expect(steps.filter(([step]) => step.startsWith('Sending'))).toEqual([
     [expect.stringContaining(`${url}/v1/embeddings for m, with the key in PARANOIA_TEST_KEY`), 0],
@@ -127,12 +127,26 @@ test('vectors are kept by role and text, and a damaged one is fetched again', as
     lengths(
       await (await open({ endpoint: url, model: 'm', query_prefix: 'q: ' })).embed(['ab'], role),
     );
-  expect([await ask('query'), await ask('query'), requests.length]).toEqual([[5], [5], 1]);
-  const file = readdirSync(cachePath('vectors'), { recursive: true }).find(
-    (name) => name.length > 2,
-  );
-  writeFileSync(join(cachePath('vectors'), file), 'junk!');
-  expect([await ask('query'), await ask('document'), requests.length]).toEqual([[5], [2], 3]);
+  expect([await ask('query'), await ask('query'), requests.length]).toEqual([[5], [5], 3]);
+  for (const file of readdirSync(cachePath('vectors'), { recursive: true })) {
+    if (file.length > 2) writeFileSync(join(cachePath('vectors'), file), 'junk!');
+  }
+  expect([await ask('query'), await ask('document'), requests.length]).toEqual([[5], [2], 7]);
+});
+
+test('a server that is given other weights under one name gets no vector of the old ones', async () => {
+  let weights = [3, 4];
+  const { url } = await serve(({ input }) => listed(input.map(() => weights)));
+  const encoder = () => open({ endpoint: url, model: 'm' });
+  const embed = async () => (await (await encoder()).embed(['task'], 'document'))[0];
+  const first = await embed();
+  const stored = { text: 'task', vector: packVector(first) };
+  weights = [3, 4.0001];
+  expect(await embed()).toEqual(first);
+  await requireSameWeights(await encoder(), stored);
+  weights = [4, 3];
+  expect(await embed()).toEqual(Float32Array.of(0.8, 0.6));
+  await expect(requireSameWeights(await encoder(), stored)).rejects.toThrow('other weights');
 });
 
 test('Hugging Face is asked in its own dialect, at its router', async () => {
@@ -145,10 +159,10 @@ test('Hugging Face is asked in its own dialect, at its router', async () => {
   await expect(embed(['a'], 'query')).rejects.toThrow('holds no Hugging Face token');
   vi.stubEnv('HF_TOKEN', 'hf_dummy');
   expect(await embed(['a'], 'query')).toEqual([Float32Array.of(0.6, 0.8)]);
-  expect(urls).toEqual([
+  expect([...new Set(urls)]).toEqual([
     'https://router.huggingface.co/hf-inference/models/org/m/pipeline/feature-extraction',
   ]);
-  expect(requests[0].body).toEqual({ inputs: ['a'], truncate: true });
+  expect(requests[1].body).toEqual({ inputs: ['a'], truncate: true });
 });
 
 const row = [1, 2];
@@ -165,17 +179,18 @@ test.each([
   [listed([[1], [1]]), /1 dimensions, and 2 are wanted/],
   [401, /Add key_env to embeddings in/],
 ])('refuses the reply %j, and keeps none of it', async (reply, message) => {
-  const { url } = await serve(() => reply);
+  const { url } = await serve((_, count) => (count === 1 ? listed([row]) : reply));
   const { embed } = await open({ endpoint: url, model: 'm', dimensions: 2 });
   await expect(embed(['a', 'b'], 'query')).rejects.toThrow(message);
-  expect(existsSync(cachePath('vectors'))).toBe(false);
+  // Only the vector that identifies the server is there, in its folder.
+  expect(readdirSync(cachePath('vectors'), { recursive: true })).toHaveLength(2);
 });
 
 test('a server whose vectors change size is refused', async () => {
   const { url } = await serve((_, count) => listed([Array(count).fill(1)]));
   const { embed } = await open({ endpoint: url, model: 'm' });
   await embed(['a'], 'query');
-  await expect(embed(['a', 'b'], 'query')).rejects.toThrow('now gives 2');
+  await expect(embed(['a', 'b'], 'query')).rejects.toThrow('now gives 3');
 });
 
 test.each([

@@ -5,7 +5,7 @@ import { lexicalEncoder, lexicalId } from './lexical.js';
 import { folderEncoder, pinnedEncoder, pinnedId } from './local.js';
 import { readSource } from './source.js';
 import type { Progress } from './vector-cache.js';
-import { embedAgain } from './vectors.js';
+import { embedAgain, isSameVector, unpackVector } from './vectors.js';
 
 export interface Encoder {
   /** Covers all that changes a vector. Only vectors of one id can be compared. */
@@ -61,4 +61,19 @@ export async function openEncoder(
   const { like, ...progress } = options;
   progress.signal?.throwIfAborted();
   return like === undefined ? configured(dataset, progress) : matching(dataset, like, progress);
+}
+
+/** An id says nothing of a server's weights, so one stored text is embedded again and compared. */
+export async function requireSameWeights(
+  encoder: Encoder,
+  stored: { text: string; vector: string },
+): Promise<void> {
+  if (encoder.kind !== 'endpoint') return;
+  const [now] = await encoder.embed([stored.text], 'document');
+  if (now && isSameVector(now, unpackVector(stored.vector))) return;
+  throw new InputError({
+    file: configFile,
+    message: 'the server in embeddings has other weights than those that made the stored vectors',
+    hint: `Restore that model, or keep this one: ${embedAgain}`,
+  });
 }

@@ -41,7 +41,6 @@ export function endpointEncoder(endpoint: Endpoint, progress: Progress): Encoder
     kind: 'endpoint',
     note: `Embeddings come from ${model.model}${size}, through ${model.url}.`,
     async embed(texts, role) {
-      // Put off until now, so that cached vectors need no key.
       connection ??= connect(model, 'the texts to embed', progress);
       // Some servers refuse an empty text.
       const inputs = texts.map((text) => cut(prefixes[role] + text, maxBytes) || ' ');

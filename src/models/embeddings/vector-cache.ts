@@ -4,7 +4,7 @@ import { EnvironmentError } from '../../dataset/errors.js';
 import { hashOf } from '../../dataset/hash.js';
 import { cachePath } from '../../dataset/locations.js';
 import type { Encoder } from './encoder.js';
-import { packVector, unpackVector } from './vectors.js';
+import { isSameVector, packVector, unpackVector } from './vectors.js';
 
 export interface Progress {
   signal?: AbortSignal;
@@ -21,20 +21,38 @@ function read(path: string): Float32Array | undefined {
   }
 }
 
+function vectorPath(key: unknown): string {
+  const hash = hashOf(key);
+  return cachePath('vectors', hash.slice(0, 2), hash);
+}
+
+const sampleText = 'Run the tests once, and tell me whether the invoice totals are rounded up.';
+
+/**
+ * A server can be given other weights under the same name, so it is known by its vector for one
+ * sentence. The last digits vary between requests, so the first vector is kept for as long as it fits.
+ */
+async function identifyServer(encoder: Encoder, url: string): Promise<string> {
+  const path = vectorPath([encoder.id, url]);
+  const [now] = (await encoder.embed([sampleText], 'document')) as [Float32Array];
+  const earlier = read(path);
+  const sample = earlier && isSameVector(earlier, now) ? earlier : now;
+  if (sample === now) writeAtomic(path, packVector(now));
+  return `${url} ${packVector(sample)}`;
+}
+
 /** Gives `encoder` only new texts, `batch` at a time, so an interruption loses one batch at most. */
 export function cached(
   encoder: Encoder,
   batch: number,
   { signal, onStep }: Progress,
-  server?: string,
+  url?: string,
 ): Encoder {
+  let server: string | undefined;
   const embed: Encoder['embed'] = async (texts, role) => {
     signal?.throwIfAborted();
-    const pathOf = (text: string) => {
-      // A stranger's server must not be able to answer for the user's own.
-      const hash = hashOf([encoder.id, server, role, text]);
-      return cachePath('vectors', hash.slice(0, 2), hash);
-    };
+    if (url && texts.length) server ??= hashOf(await identifyServer(encoder, url));
+    const pathOf = (text: string) => vectorPath([encoder.id, server, role, text]);
     const known = new Map([...new Set(texts)].map((text) => [text, read(pathOf(text))]));
     const missing = [...known.keys()].filter((text) => !known.get(text));
     let length = [...known.values()].find(Boolean)?.length;
@@ -49,7 +67,7 @@ export function cached(
         if (vector.length !== (length ??= vector.length)) {
           throw new EnvironmentError(
             `${encoder.id} gave ${length} dimensions before, and now gives ${vector.length}`,
-            'If the server has another model now, name it in embeddings.model.',
+            'Run the command again if the server has another model now.',
           );
         }
         const text = some[at] as string;

@@ -17,6 +17,10 @@ export function cosine(a: Float32Array, b: Float32Array): number {
   return product && product / Math.sqrt(squaresA * squaresB);
 }
 
+/** Whether one model made both, but for the rounding that differs between machines and batches. */
+export const isSameVector = (a: Float32Array, b: Float32Array): boolean =>
+  a.length === b.length && cosine(a, b) > 0.999;
+
 export const embedAgain = '`paranoia memory freeze --replace` embeds the stored texts again.';
 
 /** Scaled to length 1. Zeros have no direction, and come out as NaN. */
