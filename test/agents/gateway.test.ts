@@ -207,3 +207,16 @@ test('a Codex access token goes with the id of its workspace', async () => {
     gatewayTo('openai', { auth: 'subscription', fault: () => (response) => response.destroy() }),
   ).rejects.toThrow('cannot be reached');
 });
+
+test('no header reaches a router that would take it for another model or server', async () => {
+  const { ask, gateway, requests } = await gatewayTo('anthropic');
+  const own = { 'anthropic-beta': 'context-1m', 'x-stainless-lang': 'js' };
+  const routing = {
+    'helicone-target-url': 'other',
+    'x-portkey-config': 'other',
+    'x-model': 'other',
+  };
+  await (await ask({ headers: { 'x-api-key': gateway.token, ...own, ...routing } })).text();
+  expect(requests[0].headers).toMatchObject(own);
+  expect(Object.values(requests[0].headers)).not.toContain('other');
+});

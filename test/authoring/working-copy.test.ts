@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { checkpoint, deletePath, searchFiles } from '../../src/authoring/editing/quick-edits.js';
 import { restoreCheckpoint, spliceLines } from '../../src/authoring/editing/quick-edits.js';
@@ -190,6 +190,19 @@ test("a folder's pin moves to a new snapshot, and the old one is kept", async ()
   );
   expect([status, existsSync(`${root}/pairs/greeter/source/NEWS`)]).toEqual([0, true]);
   expect(existsSync(`${root}/.paranoia/sources/greeter.previous/greet.sh`)).toBe(true);
+
+  await movePin(openDataset(root), 'greeter', writeFiles(scratch(), source), host);
+  const hasNews = (name) => readdirSync(`${root}/.paranoia/sources/${name}`).includes('NEWS');
+  expect(['greeter.previous', 'greeter.previous-2'].map(hasNews)).toEqual([false, true]);
+});
+
+test("moving a pin leaves a source outside the repository's folder as it is", async () => {
+  const { root } = makeDataset({
+    repo: { source: { path: '../../app' } },
+    files: { 'app/greet.sh': source['greet.sh'], 'app/notes.txt': 'mine' },
+  });
+  await movePin(openDataset(root), 'greeter', writeFiles(scratch(), source), host);
+  expect(readdirSync(`${root}/app`)).toEqual(['greet.sh', 'notes.txt']);
 });
 
 test('looking at a run changes nothing, and a new excess run starts as the reference', async () => {

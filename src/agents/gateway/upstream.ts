@@ -28,6 +28,16 @@ export const passedOn = (headers: IncomingHttpHeaders, key?: string): Record<str
     ),
   );
 
+/**
+ * The headers of the two APIs and their makers' clients. Routers and proxies read others, such as
+ * Helicone-Target-URL or x-portkey-config, as a choice of another model or server.
+ */
+const clientHeader =
+  /^(accept|content-type|user-agent|originator|version|x-app|(session|conversation|thread)[-_]id|(x-)?(anthropic|claude|client|codex|oai|openai|responsesapi|stainless)-.*)$/;
+
+const keepClientHeaders = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => clientHeader.test(name)));
+
 /** Sends it with the real key. Silence fails it, before the headers or after them. */
 export async function ask(
   { endpoint, headers, timeout_seconds }: Access,
@@ -36,7 +46,7 @@ export async function ask(
 ): Promise<IncomingMessage> {
   const sent = (endpoint.startsWith('https') ? https : http).request(endpoint + request.path, {
     method: 'POST',
-    headers: { ...passedOn(request.headers), ...headers },
+    headers: { ...passedOn(keepClientHeaders(request.headers)), ...headers },
     timeout: timeout_seconds * 1000,
     signal,
   });

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
@@ -15,11 +15,13 @@ import type { Progress } from '../../sandbox/sandbox.js';
 import { findCode } from '../repos/code.js';
 import { keepIgnoredFiles } from '../repos/write-repo.js';
 
-/** The snapshot that is replaced stays in the private folder, since git may never have seen it. */
+/** Each snapshot that is replaced stays in the private folder, since git may never have seen it. */
 function replaceSnapshot(dataset: Dataset, name: string, folder: string, files: Entry[]): void {
   const fresh = privatePath(dataset, 'sources', `${name}.new`);
-  const previous = privatePath(dataset, 'sources', `${name}.previous`);
-  for (const path of [fresh, previous]) rmSync(path, { recursive: true, force: true });
+  const first = privatePath(dataset, 'sources', `${name}.previous`);
+  let previous = first;
+  for (let number = 2; existsSync(previous); number++) previous = `${first}-${number}`;
+  rmSync(fresh, { recursive: true, force: true });
   mkdirSync(fresh, { recursive: true });
   writeEntries(fresh, withFolders(files));
   renameSync(folder, previous);
@@ -59,8 +61,8 @@ export async function movedTo(
 
   const folder = resolve(dirname(path), 'path' in spec.source ? spec.source.path : '');
   const changes = { source: { kind: 'path', files: code.files } } as const;
-  // A source outside the dataset is someone's checkout, so the pin moves and the folder stays.
-  return isWithin(dataset.root, folder)
+  // A source elsewhere is someone's checkout or another repository's, so the folder stays as it is.
+  return isWithin(dirname(path), folder)
     ? move(changes, { origin: code.origin }, () =>
         replaceSnapshot(dataset, name, folder, code.files),
       )

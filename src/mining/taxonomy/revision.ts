@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { writeAtomic } from '../../dataset/atomic.js';
+import { beside, writeAtomic } from '../../dataset/atomic.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import { editMarkdown, type Edits } from '../../dataset/documents.js';
 import { parseMarkdown } from '../../dataset/front-matter.js';
@@ -78,7 +78,8 @@ export class Revision {
 
   /** Half a copy would pass for the whole taxonomy, so it is made aside and then moved in. */
   private copyBundled(): void {
-    const [own, draft] = [this.path('taxonomy'), this.path('.taxonomy.tmp')];
+    const own = this.path('taxonomy');
+    const draft = beside(own);
     for (const [id, treatment] of this.taxonomy.treatments) {
       writeAtomic(join(draft, treatment, `${id}.md`), this.text({ id, treatment }));
     }
