@@ -13,7 +13,15 @@ export function scrubSession(
     );
     return [message, reasoning, subagent, made] as const;
   });
-  const { data, replaced } = scrubber.scrub([source, cwd, said] as const);
+  // Only its command shows that the short output of `cat password.txt` is a secret.
+  const clues = steps
+    .flatMap(({ calls }) => calls)
+    .filter(({ command, output }) => command && output.length < 500)
+    .map(
+      ({ command = '', output }) =>
+        `${command.slice(-200)}\n${output.trim().split('\n').at(-1) ?? ''}`,
+    );
+  const { data, replaced } = scrubber.scrub([source, cwd, said] as const, clues);
   const clean = steps.map(({ source, timestamp, midTurn, calls }, at) => {
     const [message, reasoning, subagent, made] = data[2][at] as (typeof said)[number];
     return {

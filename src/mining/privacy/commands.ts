@@ -121,18 +121,27 @@ const printer = sticky(
 const readsPassword = sticky(
   String.raw` ?\| ?(?:sudo(?: -\w{1,4}){0,3} -\w{0,3}S|(?:sudo )?(?:passwd|smbpasswd|kinit|su|cryptsetup|vncpasswd)\b|${sameCommand}(?:--password-stdin|--with-token|--passphrase-fd|--passwd-on-stdin| secrets? (?:create|put|set|versions add) ))`,
 );
+const redirection =
+  / ?(?:>|\| ?(?:sudo )?tee) ?(?:[\w.~$/-]{0,200}\/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])/y;
 const readsUserAndPassword = / ?\| ?(?:sudo )?(?:chpasswd|base64)\b/y;
 
-/** `echo PASSWORD | sudo -S`, and other programs that read one from their input. */
+/** Whether the value is all that goes into a file which is named like a secret. */
+function fillsSecretFile(text: string, value: Value): boolean {
+  const secrecy = secrecyOf(matchAt(redirection, text, value.end)?.[1] ?? '');
+  return !!secrecy && !/\s|=./.test(value.text) && isSecretValue(value.text, secrecy);
+}
+
+/** `echo PASSWORD | sudo -S`, other programs that read one from their input, and `> password.txt`. */
 function* findPipedPasswords(text: string, places: number[]): Generator<Span> {
   for (const { index, 0: found } of hitsAt(printer, text, places)) {
     const value = readValue(text, index + found.length);
     if (!value) continue;
     const reader = matchAt(readsUserAndPassword, text, value.end)?.[0];
     let password;
-    if (!reader) password = matchAt(readsPassword, text, value.end) ? passwordIn(value) : undefined;
+    const isRead = matchAt(readsPassword, text, value.end) ?? fillsSecretFile(text, value);
+    if (!reader) password = isRead ? passwordIn(value) : undefined;
     else if (/^[\w.@-]+:\S+$/.test(value.text)) password = afterSeparator(value, ':');
-    else if (looksGenerated(value.text) && !/ -d/.test(text.substr(value.end + reader.length, 3)))
+    else if (looksGenerated(value.text) && !text.startsWith(' -d', value.end + reader.length))
       password = value;
     if (isPassword(password)) yield secretSpan(password);
   }

@@ -1,14 +1,16 @@
 import { isEverydayWord } from './common-names.js';
 import { hitsAt, type Rule } from './cues.js';
-import { secretInSentence } from './prose.js';
+import { printedValue, secretInSentence } from './prose.js';
 import { pairedValue, tableColumn } from './records.js';
 import { isExpression, isSecretValue, looksGenerated, mayBePassword } from './secret-names.js';
 import { nameParts, secrecyOf, standsIn, type Name } from './secret-names.js';
 import { hits, matchAt, spanAt, withoutEscape, type Span } from './spans.js';
-import { blank, endsLine, nextLine, quote, readValue, secretSpan } from './syntax.js';
+import { blank, endsLine, margin, nextLine, quote, readValue, secretSpan } from './syntax.js';
 import { startsLine, sticky, type Value } from './syntax.js';
 
 const anchor = sticky(`(?:${nameParts.join('|')}|cookie|bearer)[\\wñ-]{0,40}`, 'i');
+/** In a sentence, "API key" is one name. */
+const kindOfKey = /(?<=\b((?:api|access|licen[cs]e) ))(?=key\b)/iy;
 const nameBefore = /(?<=([\w.-]{0,80}))/y;
 
 const closing = String.raw`(?:${quote})?(?:\]|\[\d{0,4}\]|\*\*)?`;
@@ -118,12 +120,38 @@ function credential(text: string, at: number, header: string): Span | undefined 
   return spanAt(hit.index + whole.length - value.length, value, 'secret');
 }
 
+const nextItem = sticky(
+  String.raw`${quote},(?:${nextLine}| ?)(?=${quote})|(?:${quote})?${nextLine}- `,
+);
+const firstItem = sticky(String.raw`${closing} ?[:=] ?\[(?=${quote})`);
+
+/** The item after a flag in a list of arguments, or the first of `api_keys = ["value"]`. */
+function listedValue(text: string, name: Name): Value | undefined {
+  const isFlag = /^--\w/.test(name.text) && !startsLine(text, name.start);
+  const link = matchAt(isFlag ? nextItem : firstItem, text, name.end)?.[0];
+  const value = link ? readValue(text, name.end + link.length) : undefined;
+  return value && looksGenerated(value.text) ? value : undefined;
+}
+
+const afterFirstName = sticky(String.raw`(?<=(?:^|\n|\\n)${margin}\w{1,40}, )`);
+const firstValue = sticky(String.raw` = \(?${quote}[\w.@-]{1,80}${quote}, (?=${quote})`);
+
+/** The second value of `user, password = "app", "value"`. */
+function unpackedValue(text: string, name: Name): Value | undefined {
+  const link = matchAt(firstValue, text, name.end)?.[0];
+  return link && matchAt(afterFirstName, text, name.start)
+    ? readValue(text, name.end + link.length)
+    : undefined;
+}
+
 /** `pass` alone is nearly always about tests, except where it is assigned or is a flag. */
 const isVerb = ({ text }: Name): boolean => /^pass$/i.test(text);
 
 function secretNamed(text: string, name: Name): Span | undefined {
-  const others = isVerb(name) ? [] : [literalValue, pairedValue, spacedValue];
-  for (const read of [assignedValue, ...others, secretInSentence]) {
+  const others = isVerb(name)
+    ? []
+    : [literalValue, pairedValue, spacedValue, listedValue, printedValue];
+  for (const read of [unpackedValue, assignedValue, ...others, secretInSentence]) {
     const value = read(text, name);
     if (!value || !isSecretValue(value.text, name.secrecy)) continue;
     // Agents name their own sessions by UUIDs, which open nothing.
@@ -134,6 +162,9 @@ function secretNamed(text: string, name: Name): Span | undefined {
   return undefined;
 }
 
+/** A plan or a summary of changes shows `password = "old" -> "new"`. */
+const changesTo = sticky(`${quote} (?:->|=>|→) (?=${quote})`);
+
 /** Secrets known by a name near them: assignments, fields, flags, headers, columns and sentences. */
 function* findNamedSecrets(text: string, places: number[]): Generator<Span> {
   // A name in a table's body is no heading, so no table is read more than once for each column.
@@ -143,7 +174,8 @@ function* findNamedSecrets(text: string, places: number[]): Generator<Span> {
     const whole = (matchAt(nameBefore, text, hit.index)?.[1] ?? '') + hit[0];
     const name = withoutEscape(text, whole, end);
     const header = /(?:authorization|cookie|bearer)$/i.exec(name)?.[0].toLowerCase();
-    const secrecy = header ? undefined : secrecyOf(name);
+    const kind = matchAt(kindOfKey, text, end - name.length)?.[1] ?? '';
+    const secrecy = header ? undefined : secrecyOf(kind + name);
     let span;
     if (header) {
       const link = matchAt(header === 'bearer' ? space : headerLink, text, end)?.[0];
@@ -157,6 +189,9 @@ function* findNamedSecrets(text: string, places: number[]): Generator<Span> {
       span = column?.spans.length ? undefined : secretNamed(text, named);
     }
     if (span) yield span;
+    const change = span && matchAt(changesTo, text, span.end)?.[0];
+    const changed = span && change ? readValue(text, span.end + change.length) : undefined;
+    if (changed && !standsIn(changed.text)) yield secretSpan(changed);
     anchor.lastIndex = Math.max(end, span?.end ?? 0);
   }
 }

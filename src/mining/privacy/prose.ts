@@ -2,9 +2,18 @@ import { hitsAt, type Rule } from './cues.js';
 import { isCommonWord, isSecretValue, looksGenerated, mayBePassword } from './secret-names.js';
 import type { Name } from './secret-names.js';
 import { matchAt, type Span } from './spans.js';
-import { endsLine, readWord, secretSpan, sticky, type Value } from './syntax.js';
+import {
+  endsLine,
+  nextLine,
+  quote,
+  readValue,
+  readWord,
+  secretSpan,
+  sticky,
+  type Value,
+} from './syntax.js';
 
-const subject = String.raw`(?:(?: [a-z]{2,12}ed)? (?:for|of|on|to|in|at|from)(?: [\w.@/'-]{1,40}){1,5}?)?`;
+const subject = String.raw`(?:(?:(?: is| was| has been)? [a-z]{2,12}ed)? (?:for|of|on|to|in|at|from)(?: [\w.@/'-]{1,40}){1,5}?)?`;
 const verb = String.raw`(?: (?:is|was|are|ist|es|é|(?:should|will|must|would) be|(?:is|was|has been) (?:now|still|just|set to|changed to|reset to))|['’]s|(?: (?:set|changed|reset))? to|(?<!\w) ?[:=]|(?<= \S{1,40}):| [-–—]):? `;
 const statement = sticky(subject + verb, 'i');
 const clauseEnd = /[.,;!?)](?!\w)| (?:and|but|so|if|then|for|on|please|now|[-–—(])(?!\w)|["\\]/y;
@@ -39,6 +48,35 @@ function earlierValue(text: string, name: Name): Value | undefined {
   return isPlain && !isCommonWord(value.text) ? value : undefined;
 }
 
+const linesBetween = sticky(
+  String.raw`${subject}(?: \([^()\n\0]{1,80}\))?(?: is)?:(?:${nextLine}(?:\x60{3}\w{0,12})?){1,3}`,
+  'i',
+);
+
+/** "Here is the key:", and then a line or a code block that holds one word. */
+function valueBelow(text: string, name: Name): Value | undefined {
+  const gap = matchAt(linesBetween, text, name.end)?.[0];
+  const value = gap ? readWord(text, name.end + gap.length) : undefined;
+  const isAlone = value && endsLine(text, value.end) && text[value.end - 1] !== ':';
+  return isAlone && isGenerated(value, name) ? value : undefined;
+}
+
+const printsName = /(?<=(?:cat|echo|printenv|auth|config get) (?:> ?)?["$~{\w/.-]{0,120})/y;
+const restOfCommand = sticky(
+  String.raw`\}?(?:${quote})?(?: ?<< ?['"]?[A-Z]{1,12}['"]?)?${nextLine}`,
+);
+
+/** The one word on the line after `cat db_password.txt` or `echo $DB_PASSWORD`. */
+export function printedValue(text: string, name: Name): Value | undefined {
+  const end = name.end + (text.startsWith('.txt', name.end) ? '.txt'.length : 0);
+  const gap = matchAt(restOfCommand, text, end)?.[0];
+  if (!gap || !matchAt(printsName, text, name.start)) return undefined;
+  const value = readValue(text, end + gap.length);
+  if (!value || !endsLine(text, value.end)) return undefined;
+  const isPlain = /^[a-z]{6,}$/i.test(value.text) && mayBePassword(value.text);
+  return isPlain || isGenerated(value, name) ? value : undefined;
+}
+
 /** The first of the sentence's next few words that looks generated. */
 function laterValue(text: string, name: Name): Value | undefined {
   if (!/pass[wpc]|^(?:token|secret|key|pwd?)$/i.test(name.text)) return undefined;
@@ -60,7 +98,10 @@ export const secretInSentence = (text: string, name: Name): Value | undefined =>
   !matchAt(afterUser, text, name.start) &&
   !text.startsWith(' is ', name.end)
     ? undefined
-    : (statedValue(text, name) ?? earlierValue(text, name) ?? laterValue(text, name));
+    : (statedValue(text, name) ??
+      earlierValue(text, name) ??
+      valueBelow(text, name) ??
+      laterValue(text, name));
 
 const userAndSlash =
   /(?:cred(?:ential)?s?|log ?in|sign ?in|logon)(?: [a-z]{1,12}){0,4}:? ["'`]?[\w.@-]{2,60}["'`]?(?: \/ |[:/])/iy;

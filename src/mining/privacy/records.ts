@@ -7,7 +7,7 @@ import { secretSpan, sticky, type Value } from './syntax.js';
 // Secrets whose name is not right before them: it is in another field, a tag, a header row, or nowhere.
 
 const link = String.raw`(?:${quote})?(?:${blank}{0,20}[:=]>?${blank}{0,20}|>|(?<=--[a-z]{3,5}) )`;
-const nameKey = String.raw`(?:(?<![A-Za-z])|(?<=\\n))(?:[A-Za-z]{0,12}(?:name|key)|id|variable|label)`;
+const nameKey = String.raw`(?:(?<![A-Za-z])|(?<=\\n))(?:[A-Za-z]{0,12}(?:name|key)|id|variable|label|type(?==))`;
 const valueKey = String.raw`(?:(?<![A-Za-z])|(?<=\\n))(?:(?:parameter|default|current|string)?_?value|val|default)${link}`;
 const asName = sticky(
   String.raw`(?<=(${nameKey}(?:${link}| (?=${quote}))(?:${quote})?[\w/:.-]{0,80}))`,

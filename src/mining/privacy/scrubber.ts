@@ -29,12 +29,12 @@ export type Replaced = Record<string, number>;
 export interface Scrubber {
   /** Changes with the rules and the user's settings, so that stored logs are gone over again. */
   id: string;
-  /** A copy of plain data with every string in it de-identified. */
-  scrub<T>(data: T): { data: T; replaced: Replaced };
+  /** A copy of plain data with every string in it de-identified. Secrets found in `clues` are replaced too. */
+  scrub<T>(data: T, clues?: string[]): { data: T; replaced: Replaced };
 }
 
 /** Goes up with each release that changes what this folder finds. */
-const rulesVersion = 2;
+const rulesVersion = 3;
 
 /** Of two that find the same stretch, the earlier names its kind. */
 const findBuiltIn = finderOf([
@@ -117,11 +117,13 @@ export function openScrubber(privacy: Privacy, salt: string): Scrubber {
 
   return {
     id: hashOf({ rulesVersion, ruleSetVersion, patterns, names, keep }).slice(0, 16),
-    scrub<T>(data: T) {
+    scrub<T>(data: T, clues: string[] = []) {
       const made = new Map<string, string>();
       const placeholder = (span: Span) =>
         memo(made, `${span.kind} ${span.value}`, () => placeholderFor(span, salt));
-      const changes = new Map(findAll(data).map((each) => [each.text, rewrite(each, placeholder)]));
+      const changes = new Map(
+        findAll([data, clues]).map((each) => [each.text, rewrite(each, placeholder)]),
+      );
       const replaced: Replaced = {};
       const copy = mapStrings(data, (text) => {
         const change = changes.get(text);

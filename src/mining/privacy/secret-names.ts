@@ -28,7 +28,7 @@ const qualifiers =
 const passwordName =
   /(?:passw(?:or)?d|passwort|kennwort|senha|contrasen?a|pass ?(?:phrase|code)|secret(?: ?key)?|mnemonic|masterauth|\b(?:pw|psk)|(?:root|bind)pw|. pwd|(?:\b(?!(?:first|second|next|last|one|single|multi|render|all|tests?|should|must|will|to|by|on|is|did|can|not|no|n|num) )\w+ |require|ssh|store|key|smtp|db|pg|admin|user|root)pass)$/;
 const tokenName =
-  /(?:(?:api|app|application|access|private|auth|signing|encryption|licen[cs]e|master|account|subscription|shared|client|admin|service|stream|unseal|recovery) ?key|token|\bauth|\bcred(?:ential)?s?|^pwd|secret id)$/;
+  /(?:(?:api|app|application|access|private|auth|signing|encryption|licen[cs]e|master|account|subscription|shared|client|admin|service|stream|unseal|recovery) ?keys?|token|\bauth|\bcred(?:ential)?s?|^pwd|secret id)$/;
 const keyName =
   /\b(?:keys?|tokens|secrets|salt|sig|signature|sid|(?:j|php)?sess(?:ion)? ?(?:id)?)$|\b(?:password|secret|token|api key) /;
 const harmlessName =

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { openScrubber } from '../../../src/mining/privacy/scrubber.js';
+import { claudeLog } from '../../support/mining.js';
+import { imported, segmentsIn } from '../imported.js';
 import { generatedForms, harmlessForms, passwordForms, tokenForms } from './forms.js';
 import { filler, scrubbed } from './samples.js';
 
@@ -63,6 +65,26 @@ test.for([
   ['then § again', btoa('DB_PASSWORD=walrus')],
 ])('replaces the whole value in %s: case %#', ([form, value]) => {
   expect(scrubbed(form.replace('§', () => value))).toBe(form.replace('§', '<SECRET>'));
+});
+
+test('both sides of a changed password are replaced', () => {
+  expect(scrubbed('~ password = "walrus" -> "otter"')).toBe(
+    '~ password = "<SECRET>" -> "<SECRET>"',
+  );
+});
+
+test('an output is replaced if its command asked for a secret', async () => {
+  const calls = [
+    ['cat /run/secrets/db_password', 'Zq81walrus\n'],
+    ['echo "$SMTP_PASSWORD"', 'marzipan'],
+    ['gh auth token', hex],
+    ['cat VERSION', 'Zq81otter'],
+  ];
+  const { root } = await imported({ 'a.jsonl': claudeLog(['Look.', ...calls]) });
+  const outputs = segmentsIn(root)[0].steps.flatMap((step) =>
+    step.calls.map(({ output }) => output),
+  );
+  expect(outputs.join(' ').replace(/_\w{8}/g, '')).toBe('SECRET\n SECRET SECRET Zq81otter');
 });
 
 test('a name and a value are paired among the arguments of a tool', () => {

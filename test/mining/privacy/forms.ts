@@ -22,6 +22,7 @@ SSHPASS=§ sshpass -e ssh host
 POSTGRES_PASSWORD: ＄{POSTGRES_PASSWORD:-§}
 ENV DB_PASSWORD §
 requirepass §
+user, password = "deploy", "§"
 masterauth §
 rootpw §
 psk="§"
@@ -232,10 +233,34 @@ log in as admin / §
 the login is admin:§
 scp -r app:§@files:/srv .
 login(user="app", password=§)
+echo -n "§" > secrets/db_password.txt
+A temporary password is generated for root@localhost: §
+args: ["--password", "§"]
+<input type="password" value="§">
+
+¶Password for the admin user (change it soon):
+  §
+
+¶here is the password:
+´´´
+§
+´´´
+
+¶$ cat db_password.txt
+§
+
+¶cat > .vault_pass <<EOF
+§
+EOF
+
+¶args:
+  - --requirepass
+  - §
 `;
 
 /** Each must be caught when the token is hexadecimal, and so looks just like a hash. */
 export const tokenForms = list`
+api_keys = ["§"]
 aws configure set aws_secret_access_key §
 npm config set //registry.invalid/:_authToken §
 _auth = §
@@ -270,6 +295,8 @@ shop.invalid	TRUE	/	TRUE	0	remember_me	§
 
 /** Code, commands and prose that screening needs to read. */
 export const harmlessForms = list`
+echo "build-2024" > version.txt
+args: ["--password", "--port5432"]
 password: str
 password: required
 password: The password of the account.
