@@ -6,6 +6,7 @@ import { taskStarts } from '../segments/boundaries.js';
 import { requestAt } from '../segments/segment.js';
 import { PackWriter, readOutline, readSession, type Outline } from '../store/packs.js';
 import type { SessionOutline, StoredSession } from '../store/packs.js';
+import { describeOpening } from '../store/twins.js';
 import { counted, type SurveyedLog } from '../survey.js';
 import { identityOf } from './identity.js';
 import { joined, mayBePart } from './joining.js';
@@ -74,6 +75,7 @@ export function pack(unit: Unit, path: string, scrubber: Scrubber): Packed {
 const entered = (writer: PackWriter, session: StoredSession, starts: number[]) => ({
   source: session.source,
   place: writer.add(session),
+  ...describeOpening(session.steps),
   tasks: starts.map((start) => ({ start, request: requestAt(session.steps, start) })),
 });
 

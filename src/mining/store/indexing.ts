@@ -14,6 +14,7 @@ import {
 } from './packs.js';
 import { keysIn, Repeats } from './repeats.js';
 import type { StoreCounts } from './state.js';
+import { findCovered, findTwins, listPortableMoves } from './twins.js';
 
 /** A line of segments.jsonl. */
 export interface IndexEntry extends SegmentInfo {
@@ -23,6 +24,8 @@ export interface IndexEntry extends SegmentInfo {
   range: [number, number];
   /** Those of its steps that count in another session. */
   shared?: number[];
+  /** Its work counts in a log of another format. It is not listed, but its id still opens it. */
+  copy?: true;
 }
 
 export const indexFile = 'segments.jsonl';
@@ -101,6 +104,28 @@ function entriesOf(pack: string, session: SessionOutline, keys: BigUint64Array, 
   });
 }
 
+/** The entries of one session that still count, each with the moves of its own steps. */
+function readMoves(store: string, entries: IndexEntry[]) {
+  const [first] = entries;
+  const steps = first ? readSession(packPath(store, first.pack), first.place).steps : [];
+  return entries
+    .filter(({ copy }) => !copy)
+    .map((entry) => {
+      const [start, end] = entry.range;
+      const own = steps.slice(start, end).filter((_, at) => !entry.shared?.includes(start + at));
+      return { entry, moves: listPortableMoves(own) };
+    });
+}
+
+/** Only whole segments are marked, so that no id or hash changes. */
+function markCopies(store: string, fuller: IndexEntry[], lesser: IndexEntry[]): void {
+  const [first, second] = [readMoves(store, fuller), readMoves(store, lesser)];
+  for (const { entry } of findCovered(second, first)) entry.copy = true;
+  // The lesser log may have been saved later, and so hold more of the last task.
+  const rest = second.filter(({ entry }) => !entry.copy);
+  for (const { entry } of findCovered(first.slice(-1), rest)) entry.copy = true;
+}
+
 /** Lists the segments of all stored logs, so that each step of an agent is in one of them. */
 export function rebuildIndex(store: string): StoreCounts {
   dropOutgrown(store);
@@ -109,7 +134,19 @@ export function rebuildIndex(store: string): StoreCounts {
   const packs = listPacks(store).map((name) => {
     const { weight, sessions } = outlineOf(name);
     const steps = sum(sessions.map(({ calls }) => calls.length));
-    return { name, weight, steps, first: sessions[0]?.id ?? '' };
+    const candidates = sessions.map(({ id, format, began, opening = [], tasks: [task], calls }) => {
+      const request = task && calls[task.start] === -1 ? task.request : '';
+      return {
+        id,
+        format,
+        began,
+        opening,
+        request,
+        entries: [] as IndexEntry[],
+        calls: [] as number[],
+      };
+    });
+    return { name, weight, steps, first: sessions[0]?.id ?? '', candidates };
   });
   // Pack names depend on the store, and the order must not.
   packs.sort((a, b) => b.weight - a.weight || (a.first < b.first ? -1 : 1));
@@ -122,22 +159,38 @@ export function rebuildIndex(store: string): StoreCounts {
   const draft = join(store, `.${indexFile}.tmp`);
   writeFileSync(draft, '');
   let text = '';
-  for (const { name } of packs) {
-    for (const session of outlineOf(name).sessions) {
-      const keys = keysIn(session.keys);
-      const isOwn = repeats.claim(keys);
-      const entries = entriesOf(name, session, keys, isOwn);
-      const shared = session.calls.filter((calls, at) => calls >= 0 && !isOwn[at]).length;
-      counts.segments += entries.length;
-      counts.duplicate_steps += shared;
-      if (entries.length) counts.sessions++;
-      else if (shared) counts.duplicate_sessions++;
-      for (const entry of entries) text += `${JSON.stringify(entry)}\n`;
-    }
-    if (text.length < 2 ** 18) continue;
+  function write(entries: IndexEntry[], calls: number[]) {
+    const listed = entries.filter(({ copy }) => !copy);
+    const countSteps = (part: number[]) => part.filter((count) => count >= 0).length;
+    const own = listed.map(
+      (each) => countSteps(calls.slice(...each.range)) - (each.shared?.length ?? 0),
+    );
+    const shared = countSteps(calls) - sum(own);
+    counts.segments += listed.length;
+    counts.duplicate_steps += shared;
+    if (listed.length) counts.sessions++;
+    else if (shared) counts.duplicate_sessions++;
+    for (const entry of entries) text += `${JSON.stringify(entry)}\n`;
+    if (text.length < 2 ** 18) return;
     appendFileSync(draft, text);
     text = '';
   }
+
+  // Twins are written last, when the entries of both are known.
+  const twins = findTwins(packs.flatMap(({ candidates }) => candidates));
+  const waiting = new Set(twins.flat());
+  for (const { name, candidates } of packs) {
+    for (const [at, session] of outlineOf(name).sessions.entries()) {
+      const keys = keysIn(session.keys);
+      const isOwn = repeats.claim(keys);
+      const entries = entriesOf(name, session, keys, isOwn);
+      const twin = candidates[at];
+      if (twin && waiting.has(twin)) Object.assign(twin, { entries, calls: session.calls });
+      else write(entries, session.calls);
+    }
+  }
+  for (const [fuller, lesser] of twins) markCopies(store, fuller.entries, lesser.entries);
+  for (const { entries, calls } of waiting) write(entries, calls);
   appendFileSync(draft, text);
   renameSync(draft, join(store, indexFile));
   return counts;

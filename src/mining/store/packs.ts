@@ -37,6 +37,10 @@ export interface SessionOutline {
   keys: string;
   /** For each step: how many calls the agent made, or -1 if the step is not the agent's. */
   calls: number[];
+  /** Digests of the agent's first moves. An older pack gains them when it is next rewritten. */
+  opening?: string[];
+  /** The time of the agent's first step. */
+  began?: string;
   tasks: { start: number; request: string }[];
 }
 

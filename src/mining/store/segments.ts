@@ -76,7 +76,7 @@ function infoOf(dataset: Dataset, entry: IndexEntry): SegmentInfo {
 
 /** Every imported segment, without its steps. Those of one session are together and in order. */
 export const listSegments = (dataset: Dataset): SegmentInfo[] =>
-  Array.from(indexOf(dataset).values(), (entry) => infoOf(dataset, entry));
+  [...indexOf(dataset).values()].filter(({ copy }) => !copy).map((entry) => infoOf(dataset, entry));
 
 function entryOf(dataset: Dataset, id: string): IndexEntry {
   const index = indexOf(dataset);
