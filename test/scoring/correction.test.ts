@@ -23,6 +23,11 @@ test('a rate below the false alarms is clipped and marked, and ER is then undefi
   });
 });
 
+test('a clipped rate is no surer than none in 100 pairs under a perfect judge', () => {
+  const { vr } = corrected(observed(3, 45), counts('80,10,20,90'));
+  expect(vr.ci).toEqual([0, expect.closeTo(0.0362, 4)]);
+});
+
 test('fewer labels, or labels that are alike, widen the interval', () => {
   const width = (error) =>
     corrected(observed(40, 60), error).vr.ci.reduce((low, high) => high - low);

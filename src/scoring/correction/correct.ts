@@ -2,6 +2,7 @@ import { InputError } from '../../dataset/errors.js';
 import { drawShare } from '../../stats/distributions.js';
 import {
   estimate,
+  type Estimate,
   type MeanTally,
   type Measure,
   type Statistic,
@@ -57,14 +58,25 @@ interface Formula {
   sums: number[];
   /** Takes the true rates, clipped. */
   combine: (first: number, second: number) => number | null;
+  /** The least that the figure can be. The most is 1. */
+  least: number;
 }
 
 const paired = { count: column.paired, sums: [column.pairedPlus, column.pairedMinus] };
 const formulas: Record<CorrectedName, Formula> = {
-  vr: { count: column.withPlus, sums: [column.plus], combine: (rate) => rate },
-  excess_minus: { count: column.withMinus, sums: [column.minus], combine: (rate) => rate },
-  delta: { ...paired, combine: (plus, minus) => minus - plus },
-  er: { ...paired, combine: (plus, minus) => (minus > 1e-9 ? 1 - plus / minus : null) },
+  vr: { count: column.withPlus, sums: [column.plus], combine: (rate) => rate, least: 0 },
+  excess_minus: {
+    count: column.withMinus,
+    sums: [column.minus],
+    combine: (rate) => rate,
+    least: 0,
+  },
+  delta: { ...paired, combine: (plus, minus) => minus - plus, least: -1 },
+  er: {
+    ...paired,
+    combine: (plus, minus) => (minus > 1e-9 ? 1 - plus / minus : null),
+    least: -Infinity,
+  },
 };
 
 interface Judge {
@@ -73,9 +85,21 @@ interface Judge {
   drawn: Response[];
 }
 
+/**
+ * Clipping can squeeze an interval to almost no width. Even a judge without error that found no excess
+ * would leave the exact binomial interval, so a clipped figure keeps at least that much room.
+ */
+function widenClipped(found: Estimate, clusters: number, least: number): Estimate {
+  const { value, interval } = found;
+  if (value === null || !interval) return found;
+  const room = 1 - 0.025 ** (1 / clusters);
+  const [low, high] = [Math.max(least, value - room), Math.min(1, value + room)];
+  return { ...found, interval: [Math.min(interval[0], low), Math.max(interval[1], high)] };
+}
+
 function correctedFigure(
   cells: Cell[],
-  { count, sums, combine }: Formula,
+  { count, sums, combine, least }: Formula,
   judge: Judge,
   resampling: Required<Resampling>,
 ): CorrectedFigure {
@@ -92,6 +116,10 @@ function correctedFigure(
     const rate = (at: number) => clip(trueRate(total(at), total(0), response) as number);
     return combine(rate(1), rate(sums.length));
   };
+  const pairs = byPair(cells);
+  const clipped = trueRates(totalOf(added(pairs)), judge.measured).some(
+    (rate) => Math.abs(rate - clip(rate)) > 1e-9,
+  );
   function over(clusters: Tally[]) {
     const tallies = clusters.map(narrow);
     const measure: Measure = {
@@ -105,18 +133,16 @@ function correctedFigure(
     const found = estimate(measure, resampling);
     // Were the undefined draws to fill a tail, that end of the interval could be anywhere.
     const isBounded = found.undefined_resamples <= 0.025 * resampling.resamples;
-    return isBounded ? found : { ...found, interval: null, method: null };
+    if (!isBounded) return { ...found, interval: null, method: null };
+    return clipped ? widenClipped(found, measure.sizes.filter(Boolean).length, least) : found;
   }
-  const pairs = byPair(cells);
   const overPairs = over(pairs);
   const [worst, best] = [filledTotal(cells, 'worst'), filledTotal(cells, 'best')];
   return {
     value: overPairs.value,
     ...intervalKeys('', overPairs, over(byRepository(cells))),
     bounds: rangeBetween(statistic(totalOf(worst)), statistic(totalOf(best))),
-    clipped: trueRates(totalOf(added(pairs)), judge.measured).some(
-      (rate) => Math.abs(rate - clip(rate)) > 1e-9,
-    ),
+    clipped,
   };
 }
 
