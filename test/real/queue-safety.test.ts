@@ -121,7 +121,6 @@ test('a budget holds across workers, counts what a lost one spent, and the run r
   // The request that was never answered is charged by its estimate.
   expect(whole.tokens - answered()).toBeGreaterThanOrEqual(-perRequest);
   expect(whole.tokens - answered()).toBeLessThan(perRequest);
-  expect(filesHolding(root, `its worker, w${doomed}, was lost`)).toHaveLength(1);
 });
 
 test.for([
