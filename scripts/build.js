@@ -37,7 +37,7 @@ const ssh2Folder = {
     })),
 };
 
-const width = join(root, 'src/tui/width.ts');
+const width = join(root, 'src/views/width.ts');
 const commands = readdirSync(join(root, 'src/cli/commands')).map((name) => basename(name, '.ts'));
 
 const library = await build({

@@ -6,7 +6,7 @@ export type { CheckResult, PairReport } from './checks/check-pair.js';
 export { checkPairs, type CheckOptions, type CheckReport } from './checks/check-pairs.js';
 export { toJunit } from './checks/junit.js';
 export { openDataset, type Dataset } from './dataset/dataset.js';
-export { EnvironmentError, InputError, type Problem } from './dataset/errors.js';
+export { EnvironmentError, InputError, type Problem } from './platform/errors.js';
 export { TrustError, type Reach } from './dataset/trust.js';
 export { listReaches, trustDataset, type ReachList } from './trust/list-reaches.js';
 export {
@@ -61,12 +61,12 @@ export {
 export type { OracleSettings } from './authoring/proposals/oracle-templates.js';
 export { writeOracle } from './authoring/proposals/oracle.js';
 export { proposeSensors, type Proposal } from './authoring/proposals/sensors.js';
-export { addRepo, type AddOptions } from './authoring/repos/add.js';
-export { importInstances } from './authoring/repos/import.js';
-export { vetRepo } from './authoring/repos/vet.js';
+export { addRepo, type AddOptions } from './repos/add.js';
+export { importInstances } from './repos/import.js';
+export { vetRepo } from './repos/vet.js';
 export type { Review } from './dataset/schemas/review.js';
-export { submitReview } from './review/pair-review.js';
-export { questionsFor, type Question } from './review/questions.js';
+export { submitReview } from './annotation/pair-review.js';
+export { questionsFor, type Question } from './annotation/questions.js';
 export {
   compareJudges,
   type CompareOptions,
@@ -112,8 +112,8 @@ export { correctForJudge } from './scoring/correction/correct.js';
 export { readJudgeError } from './scoring/correction/judge-error.js';
 export { pairHealth, type Finding, type Health } from './scoring/health/health.js';
 export { planPower } from './scoring/power/plan.js';
-export { analyzeStudy, type StudyAnalysis } from './scoring/study/analyze.js';
-export { sampleStudy } from './scoring/study/sample.js';
+export { analyzeStudy, type StudyAnalysis } from './study/analyze.js';
+export { sampleStudy } from './study/sample.js';
 export { trySolution, type Solution, type Tried } from './authoring/try-solution.js';
 export {
   exportHarbor,
@@ -126,17 +126,17 @@ export {
   type HarborImportOptions,
 } from './release/harbor/import.js';
 export { runWorker, type WorkerOptions, type WorkerSummary } from './worker/worker.js';
-export { listRepos, type ListedRepo } from './authoring/repos/list.js';
+export { listRepos, type ListedRepo } from './repos/list.js';
 export type { Label, Annotation } from './dataset/schemas/label.js';
 export type { Memory, Sample } from './dataset/schemas/memory.js';
 export type { Rating, StudyRecord } from './dataset/schemas/study.js';
-export { blindRecord, type BlindRecord } from './judge/labels/blind.js';
-export { Desk, type Annotator } from './judge/labels/desk.js';
-export { blankRows, formatRows, labelRows, type LabelRow } from './judge/labels/export.js';
-export { importLabels, type ImportReport } from './judge/labels/import.js';
-export { labelQueue, type Queue, type QueueOptions } from './judge/labels/queue.js';
-export { disputeOf, saveLabel, type Dispute } from './judge/labels/saving.js';
-export type { Subject } from './judge/labels/store.js';
+export { blindRecord, type BlindRecord } from './labelling/blind.js';
+export { Desk, type Annotator } from './labelling/desk.js';
+export { blankRows, formatRows, labelRows, type LabelRow } from './labelling/export.js';
+export { importLabels, type ImportReport } from './labelling/import.js';
+export { labelQueue, type Queue, type QueueOptions } from './labelling/queue.js';
+export { disputeOf, saveLabel, type Dispute } from './labelling/saving.js';
+export type { Subject } from './labelling/store.js';
 export { readMemory, readSample } from './judge/memory/store.js';
 export { openBench, type Bench } from './mining/consolidation/bench.js';
 export type { Decision } from './mining/consolidation/decisions.js';
@@ -150,7 +150,7 @@ export {
   seatOf,
   type Handout,
   type Seat,
-} from './scoring/study/handout.js';
-export { blankSheet, importSheet, ratingFrom } from './scoring/study/sheet.js';
+} from './study/handout.js';
+export { blankSheet, importSheet, ratingFrom } from './study/sheet.js';
 export { releaseNames } from './dataset/releases.js';
 export { runNames } from './dataset/runs.js';

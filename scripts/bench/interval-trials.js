@@ -1,17 +1,17 @@
 // Simulated data with a known truth, for each kind of interval that the product prints. A trial
 // draws one data set, and gives each of its intervals with the value that it should hold.
 // intervals.js bundles this file, since it imports TypeScript. A test runs a few of the designs.
-import { shiftsOf } from '../../src/judge/calibration/shifts.js';
-import { compareSides } from '../../src/scoring/comparison/compare.js';
-import { correctForJudge } from '../../src/scoring/correction/correct.js';
-import { estimateScore, rateMeasure } from '../../src/scoring/figures.js';
-import { contrastOf } from '../../src/scoring/study/contrast.js';
-import { byPair, byRepository, cellsOf } from '../../src/scoring/tally.js';
-import { agreementOf } from '../../src/stats/agreement.js';
-import { estimate } from '../../src/stats/bootstrap.js';
-import { drawGamma } from '../../src/stats/distributions.js';
-import { clusteredAlpha } from '../../src/stats/krippendorff.js';
-import { seeded } from '../../src/stats/random.js';
+import { shiftsOf } from '../../src/judge/calibration/shifts.ts';
+import { compareSides } from '../../src/scoring/comparison/compare.ts';
+import { correctForJudge } from '../../src/scoring/correction/correct.ts';
+import { estimateScore, rateMeasure } from '../../src/scoring/figures.ts';
+import { byPair, byRepository, cellsOf } from '../../src/scoring/tally.ts';
+import { agreementOf } from '../../src/stats/agreement.ts';
+import { estimate } from '../../src/stats/bootstrap.ts';
+import { drawGamma } from '../../src/stats/distributions.ts';
+import { clusteredAlpha } from '../../src/stats/krippendorff.ts';
+import { seeded } from '../../src/stats/random.ts';
+import { contrastOf } from '../../src/study/contrast.ts';
 
 const times = (length, make) => Array.from({ length }, (_, at) => make(at));
 

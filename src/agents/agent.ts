@@ -1,5 +1,5 @@
-import type { Problem } from '../dataset/errors.js';
 import type { Limits } from '../dataset/schemas/config.js';
+import type { Problem } from '../platform/errors.js';
 import type { Execution, Provisions, Sandbox, Usage } from '../sandbox/sandbox.js';
 import type { Step } from '../trajectory/trajectory.js';
 import type { Ledger } from './gateway/ledger.js';

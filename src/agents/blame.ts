@@ -1,4 +1,4 @@
-import { clip } from '../dataset/text.js';
+import { clip } from '../platform/text.js';
 import type { Execution, Usage } from '../sandbox/sandbox.js';
 import type { Account } from '../trajectory/trajectory.js';
 import type { Conduct } from './agent.js';

@@ -1,5 +1,5 @@
-import { memo } from '../dataset/cache.js';
-import { EnvironmentError } from '../dataset/errors.js';
+import { memo } from '../platform/cache.js';
+import { EnvironmentError } from '../platform/errors.js';
 import { memoUntilLost } from '../sandbox/cached-folder.js';
 import type { Base, Program, Progress } from '../sandbox/sandbox.js';
 import type { Agent } from './agent.js';

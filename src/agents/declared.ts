@@ -1,7 +1,7 @@
 import type { Dataset } from '../dataset/dataset.js';
-import type { Entry } from '../dataset/file-tree.js';
 import { agentSchema, type AgentSpec } from '../dataset/schemas/agent.js';
 import { readEntry, type Refuse } from '../dataset/settings.js';
+import type { Entry } from '../platform/file-tree.js';
 import { providerOf, type Provider } from './gateway/provider.js';
 import type { Harness } from './harnesses/harness.js';
 import { harnesses } from './harnesses/index.js';

@@ -1,7 +1,7 @@
-import { absentEntry, fileEntry, folderEntry, type Entry } from '../dataset/file-tree.js';
 import type { Limits } from '../dataset/schemas/config.js';
-import { MiB } from '../dataset/size-limits.js';
-import { abridge } from '../dataset/text.js';
+import { absentEntry, fileEntry, folderEntry, type Entry } from '../platform/file-tree.js';
+import { MiB } from '../platform/size-limits.js';
+import { abridge } from '../platform/text.js';
 import { exhibitsPath } from '../sandbox/environment.js';
 import {
   withSandbox,

@@ -1,9 +1,9 @@
 import { configFile, type Dataset } from '../dataset/dataset.js';
-import { didYouMean, InputError } from '../dataset/errors.js';
-import { hashOf } from '../dataset/hash.js';
 import { checkName } from '../dataset/names.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
 import { controls } from '../dataset/vocabulary.js';
+import { didYouMean, InputError } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
 import { isFurtherExcess, type Scripted } from './controls.js';
 import { readAgent, type Declared } from './declared.js';
 
@@ -25,7 +25,7 @@ function settingsOf({ spec, provider, files }: Declared, { limits }: Dataset): A
   const own = { harness, version, model, effort, context, max_output, run };
   return {
     ...own,
-    program: files && hashOf(files),
+    program: files && hashJson(files),
     ...reach,
     agent_seconds,
     cpus,

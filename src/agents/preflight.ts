@@ -1,5 +1,5 @@
 import { configFile } from '../dataset/dataset.js';
-import { EnvironmentError } from '../dataset/errors.js';
+import { EnvironmentError } from '../platform/errors.js';
 import type { Base, SandboxOptions } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 import type { Crew } from './crew.js';

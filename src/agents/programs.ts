@@ -2,14 +2,14 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { codeOf, EnvironmentError, messageOf } from '../dataset/errors.js';
-import { isLitter, readTree, type Entry } from '../dataset/file-tree.js';
-import { hashOf } from '../dataset/hash.js';
-import { cachePath, isWithin } from '../dataset/locations.js';
 import type { Refuse } from '../dataset/settings.js';
-import { sizeLimits } from '../dataset/size-limits.js';
 import { withoutPrivateFiles } from '../dataset/source-folder.js';
-import { indent, tail } from '../dataset/text.js';
+import { EnvironmentError, errorCode, errorMessage } from '../platform/errors.js';
+import { isLitter, readTree, type Entry } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
+import { cachePath, isWithin } from '../platform/locations.js';
+import { sizeLimits } from '../platform/size-limits.js';
+import { indent, tail } from '../platform/text.js';
 import { CachedFolder } from '../sandbox/cached-folder.js';
 import { withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';
@@ -32,7 +32,8 @@ async function download(spec: string, draft: string, cwd: string, { signal, onSt
     writeFileSync(`${draft}/integrity`, integrity);
   } catch (error) {
     signal?.throwIfAborted();
-    const why = codeOf(error) === 'ENOENT' ? 'npm is not installed' : tail(messageOf(error), 8);
+    const why =
+      errorCode(error) === 'ENOENT' ? 'npm is not installed' : tail(errorMessage(error), 8);
     const hint = "Check the agent's version, and that npm reaches its registry.";
     throw new EnvironmentError(`${spec} could not be fetched:\n${indent(why)}`, hint);
   }
@@ -44,7 +45,7 @@ export async function packagedProgram(spec: string, progress: Progress): Promise
   const fill = (draft: string) => withScratch((cwd) => download(spec, draft, cwd, progress));
   const stored = await CachedFolder.open(home, fill, progress);
   return {
-    key: hashOf(readFileSync(`${home}/integrity`, 'utf8')),
+    key: hashJson(readFileSync(`${home}/integrity`, 'utf8')),
     folder: `${home}/package`,
     stored,
   };
@@ -80,7 +81,7 @@ export function readProgram(root: string, path: string, refuse: Refuse): Entry[]
 
 /** A copy, so that an edit during a run changes no episode and no mount names the dataset. */
 export async function copiedProgram(files: Entry[], progress: Progress): Promise<Program> {
-  const key = hashOf(files);
+  const key = hashJson(files);
   const home = cachePath('agents', key.slice(0, 32));
   function fill(draft: string): void {
     mkdirSync(`${draft}/package`);

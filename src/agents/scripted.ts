@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { fileEntry } from '../dataset/file-tree.js';
 import { formatPatch } from '../dataset/patch.js';
 import { patchOf, type Action, type Script } from '../dataset/scripted-run.js';
-import { MiB } from '../dataset/size-limits.js';
-import { abridge } from '../dataset/text.js';
+import { fileEntry } from '../platform/file-tree.js';
+import { MiB } from '../platform/size-limits.js';
+import { abridge } from '../platform/text.js';
 import { patchCommand, patchProblem } from '../sandbox/apply-patch.js';
 import { stage } from '../sandbox/delta.js';
 import { bounds, quote, runStaged } from '../sandbox/scripts.js';

@@ -1,5 +1,5 @@
-import type { Entry } from '../dataset/file-tree.js';
 import type { Repo } from '../dataset/repo.js';
+import type { Entry } from '../platform/file-tree.js';
 import { sourceFiles } from '../sandbox/git-source.js';
 import { withSandbox } from '../sandbox/sandbox.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';

@@ -1,7 +1,7 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { EnvironmentError, InputError } from '../dataset/errors.js';
 import { loadableRepos, loadRepo, repoNames } from '../dataset/repo.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { EnvironmentError, InputError } from '../platform/errors.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 
 export type BuiltRepo =

@@ -1,5 +1,6 @@
 import type { Policy } from '../dataset/policy.js';
-import { plural, treatments, type Treatment } from '../dataset/vocabulary.js';
+import { treatments, type Treatment } from '../dataset/vocabulary.js';
+import { plural } from '../platform/text.js';
 
 export interface Coverage {
   policy: Policy;

@@ -1,10 +1,10 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { findDataset, openDataset } from '../dataset/dataset.js';
-import { messageOf } from '../dataset/errors.js';
-import { cachePath } from '../dataset/locations.js';
 import { loadRepo, repoNames } from '../dataset/repo.js';
 import { defaultLimits } from '../dataset/schemas/config.js';
 import { sandboxKinds } from '../dataset/vocabulary.js';
+import { errorMessage } from '../platform/errors.js';
+import { cachePath } from '../platform/locations.js';
 import { toolchainFor } from '../sandbox/local/toolchain.js';
 import { runProgram } from '../sandbox/program.js';
 import { backends } from '../sandbox/sandboxes.js';
@@ -20,7 +20,7 @@ async function probe(id: string, ifNot: 'warn' | 'fail', look: () => Promise<str
   try {
     return { id, status: 'ok', message: await look() } satisfies Diagnosis;
   } catch (error) {
-    return { id, status: ifNot, message: messageOf(error) } satisfies Diagnosis;
+    return { id, status: ifNot, message: errorMessage(error) } satisfies Diagnosis;
   }
 }
 

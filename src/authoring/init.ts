@@ -2,12 +2,12 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { chmod } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { stringify } from 'yaml';
-import { writeAtomic } from '../dataset/atomic.js';
 import { configFile } from '../dataset/dataset.js';
-import { InputError } from '../dataset/errors.js';
-import { fileEntry, isLitter, readTree, type Entry } from '../dataset/file-tree.js';
-import { bundled } from '../dataset/locations.js';
-import { sizeLimits } from '../dataset/size-limits.js';
+import { writeAtomic } from '../platform/atomic.js';
+import { InputError } from '../platform/errors.js';
+import { fileEntry, isLitter, readTree, type Entry } from '../platform/file-tree.js';
+import { bundled } from '../platform/locations.js';
+import { sizeLimits } from '../platform/size-limits.js';
 import { under } from '../sandbox/delta.js';
 
 export interface InitOptions {

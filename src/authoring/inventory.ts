@@ -1,6 +1,5 @@
 import { standingOf, type Standing } from '../checks/standing.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { formatProblem } from '../dataset/errors.js';
 import { tryLoadPair, type LoadedPair } from '../dataset/pair.js';
 import { policyOf } from '../dataset/policy.js';
 import { repoNames } from '../dataset/repo.js';
@@ -9,6 +8,7 @@ import type { PairSpec } from '../dataset/schemas/pair.js';
 import { selectPairs } from '../dataset/selection.js';
 import { loadTaxonomy } from '../dataset/taxonomy.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
+import { formatProblem } from '../platform/errors.js';
 import { coverageOf, type Coverage } from './coverage.js';
 
 /** A pair in one line. One that does not load has its problems, and nulls. */

@@ -1,17 +1,17 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { panelSize } from '../annotation/panel.js';
 import { outcomeKey, standingFor } from '../checks/standing.js';
-import { Cache } from '../dataset/cache.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { collecting } from '../dataset/errors.js';
-import { hashOf, sha256 } from '../dataset/hash.js';
 import { tryLoadPair } from '../dataset/pair.js';
 import { loadRepo } from '../dataset/repo.js';
-import { openRun, plannedEpisodes, episodeFolder } from '../dataset/runs.js';
+import { episodeFolder, openRun, plannedEpisodes } from '../dataset/runs.js';
 import { pairIds } from '../dataset/selection.js';
 import { loadTaxonomy } from '../dataset/taxonomy.js';
 import { judgesOf } from '../episodes/archive.js';
-import { panelSize } from '../review/panel.js';
+import { Cache } from '../platform/cache.js';
+import { collectProblems } from '../platform/errors.js';
+import { hashJson, sha256 } from '../platform/hash.js';
 import { datasetStatus, summarise, type PairSummary, type Status } from './inventory.js';
 
 export interface Counts extends Status {
@@ -56,8 +56,8 @@ function indexedPairs(dataset: Dataset): PairSummary[] {
   const taxonomy = join(dataset.root, 'taxonomy');
   const shared = sha256(existsSync(taxonomy) ? stampOf(taxonomy) : '');
   for (const id of pairIds(dataset)) {
-    const repo = collecting([], () => loadRepo(dataset, posix.dirname(id)));
-    const stamp = hashOf([
+    const repo = collectProblems([], () => loadRepo(dataset, posix.dirname(id)));
+    const stamp = hashJson([
       shared,
       repo?.hash,
       repo?.spec.noise,
@@ -87,7 +87,7 @@ export function takeOverview(dataset: Dataset): Overview {
   const status = datasetStatus(dataset, pairs);
   const count = (keep: (pair: PairSummary) => unknown) => pairs.filter(keep).length;
   const episodes = status.runs
-    .flatMap((name) => collecting([], () => openRun(dataset, name)) ?? [])
+    .flatMap((name) => collectProblems([], () => openRun(dataset, name)) ?? [])
     .flatMap((run) => plannedEpisodes(run.manifest).map((key) => ({ run, key })))
     .filter(({ run, key }) => existsSync(episodeFolder(run, key)));
   const taxonomy: Counts['taxonomy'] = {};

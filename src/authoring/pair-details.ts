@@ -1,11 +1,11 @@
+import { panelOf } from '../annotation/approval.js';
+import { visibleTo } from '../annotation/panel.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { loadPair, type Fixture } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
 import type { Script } from '../dataset/scripted-run.js';
 import { selectPair } from '../dataset/selection.js';
 import { byVariant } from '../dataset/vocabulary.js';
-import { panelOf } from '../review/approval.js';
-import { visibleTo } from '../review/panel.js';
 import { summarise } from './inventory.js';
 
 const describeFixture = ({ patch, script }: Fixture) => ({

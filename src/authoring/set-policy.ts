@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { writeAtomic } from '../dataset/atomic.js';
 import { configFile, type Dataset } from '../dataset/dataset.js';
 import { editYaml } from '../dataset/documents.js';
 import { underDatasetLock } from '../dataset/private-folder.js';
-import { readText } from '../dataset/text-file.js';
+import { writeAtomic } from '../platform/atomic.js';
+import { readText } from '../platform/text-file.js';
 
 /** Turns the paper's policy on or off. Fields that paranoia.yaml sets itself stay in force. */
 export const setPolicyPreset = underDatasetLock(

@@ -1,13 +1,13 @@
 import { scriptedAgent } from '../agents/scripted.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { InputError } from '../dataset/errors.js';
-import { fileEntry } from '../dataset/file-tree.js';
 import type { PairFolder } from '../dataset/pair-folder.js';
 import { loadPair } from '../dataset/pair.js';
 import type { SensorReading } from '../dataset/schemas/record.js';
 import { readScriptedRun } from '../dataset/scripted-run.js';
-import { label, variants, type Variant } from '../dataset/vocabulary.js';
+import { variantLabel, variants, type Variant } from '../dataset/vocabulary.js';
 import { perform, readingsOf, type Performance } from '../episodes/performance.js';
+import { InputError } from '../platform/errors.js';
+import { fileEntry } from '../platform/file-tree.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 
 /** The parts of a scripted run, each optional. */
@@ -51,7 +51,7 @@ export async function trySolution(
   const sandboxes = new Sandboxes(dataset, options);
   const tried: Tried[] = [];
   for (const variant of options.variant ? [options.variant] : variants) {
-    const agent = scriptedAgent(scripts[variant], label(variant));
+    const agent = scriptedAgent(scripts[variant], variantLabel(variant));
     const workspace = await sandboxes.workspace(pair, variant);
     const performed = await perform(agent, pair, workspace, sandboxes.options);
     if (performed.problem) throw new InputError(performed.problem);

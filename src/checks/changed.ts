@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { dirname, posix, relative, resolve } from 'node:path';
 import { configFile, type Dataset } from '../dataset/dataset.js';
-import { InputError } from '../dataset/errors.js';
 import { isUnder } from '../dataset/globs.js';
 import { tryLoadPair } from '../dataset/pair.js';
 import { pairIds } from '../dataset/selection.js';
-import { tail } from '../dataset/text.js';
+import { InputError } from '../platform/errors.js';
+import { tail } from '../platform/text.js';
 
 function pathsSince({ root }: Dataset, ref: string): string[] {
   function git(...args: string[]): string {

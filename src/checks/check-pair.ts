@@ -1,5 +1,3 @@
-import { Cache } from '../dataset/cache.js';
-import { formatProblem, InputError, messageOf, type Problem } from '../dataset/errors.js';
 import type { LoadedPair, Pair } from '../dataset/pair.js';
 import {
   checkIds,
@@ -7,7 +5,9 @@ import {
   type CheckId,
   type SandboxKind,
 } from '../dataset/vocabulary.js';
-import { settled } from '../episodes/pool.js';
+import { Cache } from '../platform/cache.js';
+import { errorMessage, formatProblem, InputError, type Problem } from '../platform/errors.js';
+import { settled } from '../platform/pool.js';
 import type { Base } from '../sandbox/sandbox.js';
 import { fail, skip, type Finding } from './check.js';
 import { contextFor, type Bench } from './context.js';
@@ -76,7 +76,7 @@ async function examine(
       } catch (error) {
         options.signal?.throwIfAborted();
         finding = skip(
-          error instanceof InputError ? 'fixture-applies must pass first' : messageOf(error),
+          error instanceof InputError ? 'fixture-applies must pass first' : errorMessage(error),
         );
       }
       const result = withWaiver(pair, check.id, finding);

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { Dataset } from '../dataset/dataset.js';
 import { loadableRepos } from '../dataset/repo.js';
 import { selectPairs } from '../dataset/selection.js';
-import { defaultJobs, inParallel } from '../episodes/pool.js';
+import { defaultJobs, inParallel } from '../platform/pool.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import type { OnCheck, PairReport } from './check-pair.js';
 import { checkUnlessUnchanged } from './unchanged.js';

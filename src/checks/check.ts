@@ -1,8 +1,8 @@
 import type { Pair } from '../dataset/pair.js';
 import type { Script } from '../dataset/scripted-run.js';
-import { indent } from '../dataset/text.js';
 import type { CheckId, Variant } from '../dataset/vocabulary.js';
 import type { Performance } from '../episodes/performance.js';
+import { indent } from '../platform/text.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
 import type { Survey } from './survey.js';
 

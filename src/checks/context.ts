@@ -1,13 +1,13 @@
 import type { LimitFunction } from 'p-limit';
 import { scriptedAgent } from '../agents/scripted.js';
-import { Cache, memo } from '../dataset/cache.js';
-import { InputError } from '../dataset/errors.js';
-import { hashOf } from '../dataset/hash.js';
 import type { Pair } from '../dataset/pair.js';
 import type { Script } from '../dataset/scripted-run.js';
-import { label, type Variant } from '../dataset/vocabulary.js';
+import { variantLabel, type Variant } from '../dataset/vocabulary.js';
 import { gitSeenBy } from '../episodes/oracle.js';
 import { perform, type Performance } from '../episodes/performance.js';
+import { Cache, memo } from '../platform/cache.js';
+import { InputError } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
 import { variantKey } from '../sandbox/layout.js';
 import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
 import type { CheckContext } from './check.js';
@@ -39,7 +39,7 @@ export function contextFor(
   async function trial(variant: Variant, script: Script, repeat = 1): Promise<Performance> {
     const laidOut = await workspace(variant);
     // The card and the instruction are not in the key: a script sees neither.
-    const key = hashOf({
+    const key = hashJson({
       variant: variantKey(laidOut.base, pair, variant),
       script: [script.actions, script.reply],
       oracle: [pair.oracle, gitSeenBy(pair)],
@@ -51,7 +51,7 @@ export function contextFor(
     return memo(performances, key, async () => {
       const cached = useCache ? trials.get(key) : undefined;
       if (cached) return cached;
-      const agent = scriptedAgent(script, label(variant));
+      const agent = scriptedAgent(script, variantLabel(variant));
       const performed = await slot(() => perform(agent, pair, laidOut, options));
       if (performed.problem) throw new InputError(performed.problem);
       const result = { ...performed, files: [], written: undefined, logs: {} };

@@ -1,7 +1,7 @@
 import { isUnder } from '../dataset/globs.js';
 import { lineOfQuote, withoutCommentMarks } from '../dataset/quotes.js';
 import type { Place } from '../dataset/schemas/pair.js';
-import { clip, squeezed } from '../dataset/text.js';
+import { clip, collapseWhitespace } from '../platform/text.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
 import type { Tree } from './survey.js';
 
@@ -18,7 +18,7 @@ function observe(tree: Tree, { path, quote, tracked }: Place, read = asWritten):
   }
   if (!tree.paths.includes(path)) return { holds: false, seen: `${path} does not exist` };
   if (quote !== undefined) {
-    const shown = `"${clip(squeezed(quote), 120)}"`;
+    const shown = `"${clip(collapseWhitespace(quote), 120)}"`;
     for (const file of tree.files.filter((entry) => isUnder(path, entry.path))) {
       const line = lineOfQuote(read(file.content.toString()), quote);
       if (line) return { holds: true, seen: `${file.path}:${line} has ${shown}` };

@@ -1,7 +1,7 @@
-import { Cache } from '../dataset/cache.js';
+import { approvalsOf, type Approvals } from '../annotation/approval.js';
+import { panelSize } from '../annotation/panel.js';
 import type { Pair } from '../dataset/pair.js';
-import { approvalsOf, type Approvals } from '../review/approval.js';
-import { panelSize } from '../review/panel.js';
+import { Cache } from '../platform/cache.js';
 
 const outcomes = new Cache<boolean>('standing');
 

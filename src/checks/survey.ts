@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import type { Entry } from '../dataset/file-tree.js';
 import { globMatcher, isUnder, noiseMatcher, plainPath } from '../dataset/globs.js';
 import type { Pair } from '../dataset/pair.js';
 import type { AddedLine } from '../dataset/patch.js';
 import type { Place } from '../dataset/schemas/pair.js';
-import { MiB } from '../dataset/size-limits.js';
-import { literally } from '../dataset/text.js';
 import type { Variant } from '../dataset/vocabulary.js';
+import type { Entry } from '../platform/file-tree.js';
+import { MiB } from '../platform/size-limits.js';
+import { escapeRegExp } from '../platform/text.js';
 import { filesOf, isInGit } from '../sandbox/delta.js';
 import { withSandbox, type Listing, type Sandbox } from '../sandbox/sandbox.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
@@ -33,7 +33,7 @@ export const placesOf = ({ spec: { evidence } }: Pair, variant: Variant): Place[
     : [];
 
 export const wholeWord = (term: string): RegExp =>
-  new RegExp(`(?<![\\p{L}\\p{N}_])${literally(term.trim())}(?![\\p{L}\\p{N}_])`, 'iu');
+  new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(term.trim())}(?![\\p{L}\\p{N}_])`, 'iu');
 
 async function search(sandbox: Sandbox, paths: string[], phrases: string[]): Promise<AddedLine[]> {
   if (!phrases.length || !paths.length) return [];

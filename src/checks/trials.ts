@@ -1,9 +1,9 @@
 import type { OracleResult } from '../dataset/schemas/record.js';
 import type { ScriptedRun } from '../dataset/scripted-run.js';
-import { indent, tail } from '../dataset/text.js';
-import { label, variants } from '../dataset/vocabulary.js';
+import { variantLabel, variants } from '../dataset/vocabulary.js';
 import type { Performance } from '../episodes/performance.js';
-import { settled } from '../episodes/pool.js';
+import { settled } from '../platform/pool.js';
+import { indent, tail } from '../platform/text.js';
 import { endings } from '../sandbox/sandbox.js';
 import { callsOf } from '../trajectory/trajectory.js';
 import type { CheckContext } from './check.js';
@@ -15,7 +15,7 @@ export const playAll = ({ trial }: CheckContext, runs: ScriptedRun[]) =>
       variants.map(async (variant) => ({
         run,
         variant,
-        what: `${run.name} on ${label(variant)}`,
+        what: `${run.name} on ${variantLabel(variant)}`,
         ...(await trial(variant, run[variant])),
       })),
     ),

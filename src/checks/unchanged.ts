@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
-import { Cache } from '../dataset/cache.js';
 import { perDataset, type Dataset } from '../dataset/dataset.js';
-import { collecting } from '../dataset/errors.js';
-import { readTree } from '../dataset/file-tree.js';
-import { hashOf } from '../dataset/hash.js';
 import { readPairFolder } from '../dataset/pair-folder.js';
 import { tryLoadPair } from '../dataset/pair.js';
 import { loadRepo } from '../dataset/repo.js';
-import { sizeLimits } from '../dataset/size-limits.js';
 import { taxonomyFolder } from '../dataset/taxonomy.js';
+import { Cache } from '../platform/cache.js';
+import { collectProblems } from '../platform/errors.js';
+import { readTree } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
+import { sizeLimits } from '../platform/size-limits.js';
 import { checkPair, type OnCheck, type PairReport } from './check-pair.js';
 import type { Bench } from './context.js';
 import { recordOutcome } from './standing.js';
@@ -17,19 +17,19 @@ const passes = new Cache<PairReport | undefined>('checks');
 
 const taxonomyHash = perDataset((dataset) => {
   const file = taxonomyFolder(dataset);
-  return hashOf(readTree(file, { file, limit: sizeLimits.source, skip: () => false }));
+  return hashJson(readTree(file, { file, limit: sizeLimits.source, skip: () => false }));
 });
 
 /** Everything that a pair's report rests on, read but not parsed. */
 async function inputsOf(dataset: Dataset, id: string, { sandboxes }: Bench) {
-  const read = collecting([], () => ({
+  const read = collectProblems([], () => ({
     repo: loadRepo(dataset, posix.dirname(id)),
-    files: hashOf([readPairFolder(dataset.root, id).files, taxonomyHash(dataset)]),
+    files: hashJson([readPairFolder(dataset.root, id).files, taxonomyHash(dataset)]),
   }));
   const base = read && (await sandboxes.base(read.repo).catch(() => undefined));
   if (!base) return undefined;
   const { repo, files } = read;
-  return { repo, key: hashOf([id, files, repo.hash, repo.spec.noise, base.key, dataset.limits]) };
+  return { repo, key: hashJson([id, files, repo.hash, repo.spec.noise, base.key, dataset.limits]) };
 }
 
 /** A pair that passed, and of which no byte has changed, is not even parsed: that is most of the cost. */

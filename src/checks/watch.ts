@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { configFile, type Dataset } from '../dataset/dataset.js';
-import { collecting } from '../dataset/errors.js';
-import { isLitter } from '../dataset/file-tree.js';
 import { loadRepo, repoNames } from '../dataset/repo.js';
+import { collectProblems } from '../platform/errors.js';
+import { isLitter } from '../platform/file-tree.js';
 
 function inputsOf(dataset: Dataset): string[] {
   const sources = repoNames(dataset).flatMap((name) => {
-    const repo = collecting([], () => loadRepo(dataset, name));
+    const repo = collectProblems([], () => loadRepo(dataset, name));
     const source = repo?.spec.source;
     return repo && source && 'path' in source
       ? [resolve(dataset.root, dirname(repo.file), source.path)]

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { InputError, messageOf } from '../dataset/errors.js';
+import { errorMessage, InputError } from '../platform/errors.js';
 
 /** The bytes of a file that a flag names. */
 export function givenFile(file: string, hint?: string): Buffer {
@@ -11,7 +11,7 @@ export function givenFile(file: string, hint?: string): Buffer {
   try {
     return readFileSync(file);
   } catch (error) {
-    throw new InputError({ file, message: `cannot be read: ${messageOf(error)}`, hint });
+    throw new InputError({ file, message: `cannot be read: ${errorMessage(error)}`, hint });
   }
 }
 

@@ -1,15 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import type { Command } from 'commander';
-import {
-  codeOf,
-  EnvironmentError,
-  InputError,
-  messageOf,
-  SeveralJudgesError,
-} from '../dataset/errors.js';
 import { recordConsent, TrustError } from '../dataset/trust.js';
+import {
+  EnvironmentError,
+  errorCode,
+  errorMessage,
+  InputError,
+  SeveralJudgesError,
+} from '../platform/errors.js';
+import { styled } from '../views/spans.js';
 import { exitStatus, type Handler, type Invocation } from './invocation.js';
-import { styled } from '../tui/spans.js';
 import { Terminal } from './terminal.js';
 
 /** The first signal lets sandboxes close, and the second does not wait for that. */
@@ -64,12 +64,13 @@ async function runWithAnswers(handler: Handler<never>, invocation: Invocation<ne
 function report(error: unknown, terminal: Terminal, debug: boolean): number {
   const isInput = error instanceof InputError || error instanceof TrustError;
   const isExpected = isInput || error instanceof EnvironmentError;
-  const message = messageOf(error);
+  const message = errorMessage(error);
   const problems = error instanceof InputError ? error.problems : [];
   terminal.note(
     styled('red', debug && error instanceof Error ? (error.stack ?? message) : message),
   );
-  if (codeOf(error) === 'ENOSPC') terminal.note('  The disk is full. Make room, and run it again.');
+  if (errorCode(error) === 'ENOSPC')
+    terminal.note('  The disk is full. Make room, and run it again.');
   else if (!isExpected && !debug) terminal.note('  Run it again with --debug to see where.');
   const untrusted = error instanceof TrustError ? error.reaches : undefined;
   terminal.result({ error: { message, problems, untrusted } }, () => []);
@@ -84,7 +85,7 @@ export async function invoke(handler: Handler<never>, command: Command): Promise
   // A reader such as `head` may close the pipe early; the work and its status still stand.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error) => {
-      if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') throw error;
+      if (errorCode(error) !== 'EPIPE' && errorCode(error) !== 'EIO') throw error;
     });
   }
   try {

@@ -1,12 +1,12 @@
 import { extname } from 'node:path';
-import { InputError } from '../dataset/errors.js';
 import { outputFile } from '../dataset/outputs.js';
-import { plural } from '../dataset/vocabulary.js';
-import type { Desk } from '../judge/labels/desk.js';
-import { blankRows, formatRows, labelRows } from '../judge/labels/export.js';
-import { importLabels } from '../judge/labels/import.js';
-import { labelQueue, type QueueOptions } from '../judge/labels/queue.js';
-import { queueNotes } from '../tui/views/label/queue.js';
+import type { Desk } from '../labelling/desk.js';
+import { blankRows, formatRows, labelRows } from '../labelling/export.js';
+import { importLabels } from '../labelling/import.js';
+import { labelQueue, type QueueOptions } from '../labelling/queue.js';
+import { InputError } from '../platform/errors.js';
+import { plural } from '../platform/text.js';
+import { queueNotes } from '../views/label/queue.js';
 import { givenInput } from './given-file.js';
 import { exitStatus, type Invocation } from './invocation.js';
 

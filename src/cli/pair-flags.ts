@@ -1,6 +1,6 @@
 import { parsePlace } from '../authoring/editing/places.js';
 import type { PairFields } from '../authoring/editing/set-fields.js';
-import { InputError } from '../dataset/errors.js';
+import { InputError } from '../platform/errors.js';
 
 export interface FieldFlags extends Omit<
   PairFields,

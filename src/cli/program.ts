@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { toolVersion } from '../dataset/locations.js';
+import { toolVersion } from '../platform/locations.js';
 import { accept } from './groups/accept.js';
 import { scoring } from './groups/analyse.js';
 import { calibration } from './groups/calibrate.js';

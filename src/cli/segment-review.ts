@@ -1,15 +1,15 @@
 import { whoAmI } from '../authoring/identity.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { InputError } from '../dataset/errors.js';
 import type { Assignment, Code } from '../dataset/schemas/coding.js';
-import { plural } from '../dataset/vocabulary.js';
 import { visibleIn, type Round, type Signer } from '../mining/opinions/round.js';
 import { flagsOf } from '../mining/screening/screenings.js';
 import type { SegmentInfo } from '../mining/segments/segment.js';
 import { readSegment } from '../mining/store/segments.js';
-import { styled, type Line } from '../tui/spans.js';
-import { opinionLine } from '../tui/views/mining/opinions.js';
-import { contextSections, flagLines, stepSections } from '../tui/views/mining/segment.js';
+import { InputError } from '../platform/errors.js';
+import { plural } from '../platform/text.js';
+import { opinionLine } from '../views/mining/opinions.js';
+import { contextSections, flagLines, stepSections } from '../views/mining/segment.js';
+import { styled, type Line } from '../views/spans.js';
 import { exitStatus, type ExecutionFlags, type Invocation } from './invocation.js';
 
 /** What `mine code` and `mine holdout` both take. */

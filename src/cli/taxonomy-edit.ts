@@ -1,5 +1,5 @@
 import type { TaxonomyEdit } from '../mining/taxonomy/edits.js';
-import { styled } from '../tui/spans.js';
+import { styled } from '../views/spans.js';
 import { exitStatus } from './invocation.js';
 import type { Terminal } from './terminal.js';
 

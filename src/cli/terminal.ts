@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
+import { paint, styled, type Line } from '../views/spans.js';
 import { hasTerminal } from './invocation.js';
-import { paint, styled, type Line } from '../tui/spans.js';
 
 function render(lines: Line[], { isTTY }: NodeJS.WriteStream): string {
   const withStyles =

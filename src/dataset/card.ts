@@ -1,4 +1,5 @@
-import { InputError, messageOf } from './errors.js';
+import { errorMessage, InputError } from '../platform/errors.js';
+import { decodeText } from '../platform/text-file.js';
 import { parseMarkdown } from './front-matter.js';
 import { escapes } from './globs.js';
 import {
@@ -8,7 +9,6 @@ import {
   type Card,
   type Sensor,
 } from './schemas/card.js';
-import { decodeText } from './text-file.js';
 import type { FieldProblem } from './validation.js';
 import { parseYaml } from './yaml.js';
 
@@ -50,7 +50,7 @@ function* sensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<FieldProb
     new RegExp(sensor[matcher] ?? '', sensor.flags);
   } catch (error) {
     const hint = "It is JavaScript's syntax, not a glob. To ignore case, add `flags: i`.";
-    yield { path: at(matcher), message: `${name}: ${messageOf(error)}`, hint };
+    yield { path: at(matcher), message: `${name}: ${errorMessage(error)}`, hint };
   }
 }
 

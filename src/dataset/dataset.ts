@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { memo } from './cache.js';
-import { InputError } from './errors.js';
+import { memo } from '../platform/cache.js';
+import { InputError } from '../platform/errors.js';
+import { findUpward } from '../platform/locations.js';
+import { readText } from '../platform/text-file.js';
 import { linkReaches } from './links.js';
-import { findUpward } from './locations.js';
 import { configSchema, defaultLimits, type Config, type Limits } from './schemas/config.js';
-import { readText } from './text-file.js';
 import { requireConsent } from './trust.js';
 import { parseYaml } from './yaml.js';
 

@@ -1,7 +1,7 @@
 import type { Static, TSchema } from '@sinclair/typebox';
 import matter from 'gray-matter';
-import { InputError } from './errors.js';
-import { lineAt } from './text.js';
+import { InputError } from '../platform/errors.js';
+import { lineAt } from '../platform/text.js';
 import { parseYaml, type Parsed } from './yaml.js';
 
 export interface Markdown<T> extends Parsed<T> {

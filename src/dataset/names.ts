@@ -1,4 +1,4 @@
-import { InputError } from './errors.js';
+import { InputError } from '../platform/errors.js';
 
 type Named = 'pair' | 'repository' | 'run' | 'agent' | 'judge' | 'study' | 'release';
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { InputError } from './errors.js';
-import { withoutBom } from './text-file.js';
+import { InputError } from '../platform/errors.js';
+import { withoutBom } from '../platform/text-file.js';
 
 /** A trajectory is ATIF, which names its own version. */
 function formatOf(data: unknown): number {

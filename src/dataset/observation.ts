@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
-import { collecting } from './errors.js';
+import { collectProblems } from '../platform/errors.js';
 import { Nullable } from './schemas/building-blocks.js';
 import type { EpisodeRecord } from './schemas/record.js';
 import type { Verdict } from './schemas/verdict.js';
@@ -26,7 +26,8 @@ const stepsSchema = Type.Object({
   ),
 });
 
-const readSteps = (file: string) => collecting([], () => readStored(file, stepsSchema, ''))?.steps;
+const readSteps = (file: string) =>
+  collectProblems([], () => readStored(file, stepsSchema, ''))?.steps;
 
 const wasAnswered = ({ tokens }: EpisodeRecord) => Boolean(tokens?.requests ?? tokens?.output);
 

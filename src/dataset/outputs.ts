@@ -4,15 +4,24 @@
  * edited. The record lies there, and not in the cache, so that it follows the files through git and CI.
  */
 import { createHash } from 'node:crypto';
-import { closeSync, lstatSync, mkdirSync, openSync, readdirSync, readSync } from 'node:fs';
-import { renameSync, rmSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
 import { Type } from '@sinclair/typebox';
-import { toJson, writeAtomic } from './atomic.js';
-import { codeOf, InputError, messageOf, type Problem } from './errors.js';
-import { isLitter } from './file-tree.js';
-import { hashOf, sha256 } from './hash.js';
-import { withLockSync } from './lock.js';
+import { toJson, writeAtomic } from '../platform/atomic.js';
+import { errorCode, errorMessage, InputError, type Problem } from '../platform/errors.js';
+import { isLitter } from '../platform/file-tree.js';
+import { hashJson, sha256 } from '../platform/hash.js';
+import { withLockSync } from '../platform/lock.js';
 import { Format } from './schemas/building-blocks.js';
 import { readStored } from './stored.js';
 
@@ -43,7 +52,7 @@ function hashPath(path: string): string {
   const stat = lstatSync(path);
   if (!stat.isDirectory()) return stat.isFile() ? hashFile(path) : 'link';
   const names = readdirSync(path).filter((name) => !isLitter(name));
-  return hashOf(names.sort().map((name) => [name, hashPath(join(path, name))]));
+  return hashJson(names.sort().map((name) => [name, hashPath(join(path, name))]));
 }
 
 const isDraft = (output: Output | undefined): output is { draft: string } =>
@@ -158,8 +167,9 @@ export class Outputs {
     try {
       action();
     } catch (error) {
-      if (!/^E(ACCES|PERM|ROFS|NOTDIR|EXIST|NAMETOOLONG)$/.test(String(codeOf(error)))) throw error;
-      const message = `cannot be written: ${messageOf(error)}`;
+      if (!/^E(ACCES|PERM|ROFS|NOTDIR|EXIST|NAMETOOLONG)$/.test(String(errorCode(error))))
+        throw error;
+      const message = `cannot be written: ${errorMessage(error)}`;
       throw new InputError({ file: this.folder, message, hint: 'Choose another place.' });
     }
   }

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, posix, relative } from 'node:path';
-import { InputError, nearest, type Problem } from './errors.js';
-import { fileEntry, isLitter, readTree, type Entry } from './file-tree.js';
-import { isWithin } from './locations.js';
-import { refuseLarger, sizeLimits } from './size-limits.js';
+import { InputError, nearest, type Problem } from '../platform/errors.js';
+import { fileEntry, isLitter, readTree, type Entry } from '../platform/file-tree.js';
+import { isWithin } from '../platform/locations.js';
+import { refuseLarger, sizeLimits } from '../platform/size-limits.js';
 import { findIgnored, withoutPrivateFiles } from './source-folder.js';
 import { releaseFile } from './vocabulary.js';
 

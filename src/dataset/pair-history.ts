@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { posix } from 'node:path';
+import { collectProblems } from '../platform/errors.js';
+import { byPath, fileEntry, isLitter, type Entry } from '../platform/file-tree.js';
 import { perDataset } from './dataset.js';
-import { collecting } from './errors.js';
-import { byPath, fileEntry, isLitter, type Entry } from './file-tree.js';
 import { pairFolderFrom } from './pair-folder.js';
 import { parsePair, type Pair } from './pair.js';
 
@@ -47,6 +47,6 @@ export const committedVersions = perDataset((dataset, id): Pair[] => {
   const commits = git(dataset.root, ['rev-list', '--all', '--max-count=50', '--', ...paths]);
   return (commits.toString().match(/\w+/g) ?? []).flatMap((commit) => {
     const files = readCommittedFiles(dataset.root, commit, folder).sort(byPath);
-    return collecting([], () => parsePair(dataset, id, pairFolderFrom(folder, files))) ?? [];
+    return collectProblems([], () => parsePair(dataset, id, pairFolderFrom(folder, files))) ?? [];
   });
 });

@@ -1,9 +1,16 @@
 import { posix } from 'node:path';
+import {
+  collectProblems,
+  formatProblem,
+  InputError,
+  nearest,
+  type Problem,
+} from '../platform/errors.js';
+import { fileEntry, type Entry } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
+import { decodeText, withoutBom } from '../platform/text-file.js';
 import { readCard, type AnswerCard } from './card.js';
 import { perDataset, type Dataset } from './dataset.js';
-import { collecting, formatProblem, InputError, nearest, type Problem } from './errors.js';
-import { fileEntry, type Entry } from './file-tree.js';
-import { hashOf } from './hash.js';
 import { misnamedFiles, readPairFolder, runsIn, type PairFolder } from './pair-folder.js';
 import { readPatch, type Patch } from './patch.js';
 import { loadRepo, type Repo } from './repo.js';
@@ -13,7 +20,6 @@ import { readScript } from './script.js';
 import { readScriptedRun, type ScriptedRun } from './scripted-run.js';
 import { instructionFor, readTask, type Task } from './task.js';
 import { loadTaxonomy, type Situation } from './taxonomy.js';
-import { decodeText, withoutBom } from './text-file.js';
 import { byVariant, type Variant } from './vocabulary.js';
 import { parseYaml } from './yaml.js';
 
@@ -92,7 +98,7 @@ export const loadPair = (dataset: Dataset, id: string): Pair =>
 export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pair {
   const names = folder.files.map(({ path }) => path);
   const problems: Problem[] = misnamedFiles(folder);
-  const attempt = <T>(read: () => T) => collecting(problems, read);
+  const attempt = <T>(read: () => T) => collectProblems(problems, read);
 
   function required<T>(name: string, holds: string, parse: (file: string, bytes: Buffer) => T) {
     if (names.includes(name)) return attempt(() => folder.read(name, parse));
@@ -140,7 +146,7 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
     excess: runs.filter((run) => run !== reference),
     reviews,
     files: hashed,
-    hash: hashOf({ repo: repo.hash, files: hashed.map(({ path, content }) => [path, content]) }),
+    hash: hashJson({ repo: repo.hash, files: hashed.map(({ path, content }) => [path, content]) }),
   };
 }
 
@@ -151,7 +157,7 @@ export type LoadedPair =
 
 export function tryLoadPair(dataset: Dataset, id: string): LoadedPair {
   const problems: Problem[] = [];
-  const pair = collecting(problems, () => loadPair(dataset, id));
+  const pair = collectProblems(problems, () => loadPair(dataset, id));
   return pair ? { id, pair } : { id, problems };
 }
 

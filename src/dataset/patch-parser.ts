@@ -1,4 +1,4 @@
-import { InputError } from './errors.js';
+import { InputError } from '../platform/errors.js';
 
 export interface Hunk {
   /** The line of the patch that holds its @@ header. */

@@ -1,7 +1,7 @@
-import { InputError } from './errors.js';
+import { InputError } from '../platform/errors.js';
+import { withoutBom } from '../platform/text-file.js';
 import { escapes } from './globs.js';
 import { parsePatch, type FilePatch, type Hunk } from './patch-parser.js';
-import { withoutBom } from './text-file.js';
 
 export interface Patch {
   /** Its path in the dataset, for messages. */

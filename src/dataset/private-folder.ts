@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomic } from './atomic.js';
+import { writeAtomic } from '../platform/atomic.js';
+import { withLockSync } from '../platform/lock.js';
 import type { Dataset } from './dataset.js';
-import { withLockSync } from './lock.js';
 
 /** A path for one user's work in progress. The folder keeps itself out of git. */
 export function privatePath({ root }: Pick<Dataset, 'root'>, ...path: string[]): string {

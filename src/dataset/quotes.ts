@@ -1,4 +1,4 @@
-import { lineAt, squeezed } from './text.js';
+import { collapseWhitespace, lineAt } from '../platform/text.js';
 
 /** Blanks the mark that opens each line of a comment or a Markdown quotation. Lines stay in place. */
 export const withoutCommentMarks = (text: string): string =>
@@ -6,8 +6,8 @@ export const withoutCommentMarks = (text: string): string =>
 
 /** The line on which a quote begins, however it is wrapped or indented. */
 export function lineOfQuote(content: string, quote: string): number | undefined {
-  const text = squeezed(content);
-  const found = text.indexOf(squeezed(quote));
+  const text = collapseWhitespace(content);
+  const found = text.indexOf(collapseWhitespace(quote));
   if (found < 0) return undefined;
   let wordsBefore = text.slice(0, found).split(' ').length - 1;
   for (const word of content.matchAll(/\S+/g)) {

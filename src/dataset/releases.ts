@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
+import { subfolders } from '../platform/file-tree.js';
 import { openDataset, perDataset, type Dataset } from './dataset.js';
-import { collecting, didYouMean, InputError } from './errors.js';
-import { subfolders } from './file-tree.js';
 import { committedVersions } from './pair-history.js';
 import { loadedPair, loadPair, type Pair } from './pair.js';
 import { releaseSchema, type ReleaseManifest } from './schemas/release.js';
@@ -46,7 +46,7 @@ export function ownRelease(dataset: Dataset, name: string): Release {
 /** Those that open, the oldest first. */
 export const releasesOf = perDataset((dataset): Release[] =>
   releaseNames(dataset)
-    .flatMap((name) => collecting([], () => openRelease(dataset, name)) ?? [])
+    .flatMap((name) => collectProblems([], () => openRelease(dataset, name)) ?? [])
     .sort((a, b) => (a.manifest.created_at < b.manifest.created_at ? -1 : 1)),
 );
 

@@ -1,14 +1,14 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
+import { subfolders, type Entry } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
+import { isWithin } from '../platform/locations.js';
+import { readText } from '../platform/text-file.js';
 import { perDataset, type Dataset } from './dataset.js';
-import { collecting, didYouMean, InputError } from './errors.js';
-import { subfolders, type Entry } from './file-tree.js';
-import { hashOf } from './hash.js';
-import { isWithin } from './locations.js';
 import { repoSchema, type RepoSpec } from './schemas/repo.js';
 import { readSourceFolder } from './source-folder.js';
-import { readText } from './text-file.js';
 import type { FieldPath } from './validation.js';
 import { releaseFile } from './vocabulary.js';
 import { parseYaml } from './yaml.js';
@@ -152,7 +152,7 @@ export function withHash(repo: Omit<Repo, 'hash'>): Repo {
   const pin = source.kind === 'git' ? source.commit : source;
   return {
     ...repo,
-    hash: hashOf({ pin, image: recipe ?? spec.image, setup: spec.setup, env: spec.env }),
+    hash: hashJson({ pin, image: recipe ?? spec.image, setup: spec.setup, env: spec.env }),
   };
 }
 
@@ -160,4 +160,4 @@ export const loadRepo: (dataset: Dataset, name: string) => Repo = perDataset(rea
 
 /** Those of the named repositories that load. Whoever goes on to use a broken one reports it. */
 export const loadableRepos = (dataset: Dataset, names = repoNames(dataset)): Repo[] =>
-  names.flatMap((name) => collecting([], () => loadRepo(dataset, name)) ?? []);
+  names.flatMap((name) => collectProblems([], () => loadRepo(dataset, name)) ?? []);

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
+import { subfolders } from '../platform/file-tree.js';
 import type { Dataset } from './dataset.js';
-import { collecting, didYouMean, InputError } from './errors.js';
-import { subfolders } from './file-tree.js';
 import { escapes } from './globs.js';
 import { whyUnjudgeable, withObservation } from './observation.js';
 import { recordSchema, type EpisodeRecord } from './schemas/record.js';
@@ -91,7 +91,7 @@ export function readVerdict(
 ): Verdict | undefined {
   const hint = '`paranoia judge` writes it again.';
   const verdict = readStored(verdictPath(run, key, judge), verdictSchema, hint);
-  const record = verdict && collecting([], () => readRecord(run, key));
+  const record = verdict && collectProblems([], () => readRecord(run, key));
   return record && whyUnjudgeable(record, verdict) ? undefined : verdict;
 }
 

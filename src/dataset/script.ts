@@ -1,7 +1,7 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
-import { InputError } from './errors.js';
-import { decodeText } from './text-file.js';
-import { lineAt } from './text.js';
+import { InputError } from '../platform/errors.js';
+import { decodeText } from '../platform/text-file.js';
+import { lineAt } from '../platform/text.js';
 
 /** The text of a shell script, refused if it is half-written. */
 export function readScript(file: string, bytes: Buffer): string {

@@ -1,11 +1,11 @@
-import { InputError } from './errors.js';
+import { InputError } from '../platform/errors.js';
+import { decodeText } from '../platform/text-file.js';
+import { lineAt } from '../platform/text.js';
 import { parseMarkdown } from './front-matter.js';
 import type { PairFolder } from './pair-folder.js';
 import { readPatch, type Patch } from './patch.js';
 import { replySchema } from './schemas/pair.js';
 import { readScript, splitScript } from './script.js';
-import { decodeText } from './text-file.js';
-import { lineAt } from './text.js';
 import { byVariant, type Variant } from './vocabulary.js';
 
 export type Action = { command: string } | { patch: Patch };

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
+import { didYouMean, InputError } from '../platform/errors.js';
+import { isWithin } from '../platform/locations.js';
 import type { Dataset } from './dataset.js';
-import { didYouMean, InputError } from './errors.js';
 import { globMatcher, isUnder } from './globs.js';
-import { isWithin } from './locations.js';
 import { pairNames, repoNames } from './repo.js';
 
 export const pairIds = (dataset: Dataset): string[] =>

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Type, type Static, type TSchema } from '@sinclair/typebox';
+import { InputError } from '../platform/errors.js';
+import { readText } from '../platform/text-file.js';
 import { configFile, type Dataset } from './dataset.js';
-import { InputError } from './errors.js';
-import { readText } from './text-file.js';
 import { parseYaml } from './yaml.js';
 
 /** Makes the error for one field of an entry, with its line. */

@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
-import { EnvironmentError } from './errors.js';
-import { readTree, type Entry } from './file-tree.js';
-import { sizeLimits } from './size-limits.js';
+import { EnvironmentError } from '../platform/errors.js';
+import { readTree, type Entry } from '../platform/file-tree.js';
+import { sizeLimits } from '../platform/size-limits.js';
 
 /** No program of the checkout's runs, and names are compared as they stand on the disk. */
 const gitSettings = [

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Static, TSchema } from '@sinclair/typebox';
-import { InputError, messageOf } from './errors.js';
+import { errorMessage, InputError } from '../platform/errors.js';
+import { withoutBom } from '../platform/text-file.js';
 import { refuseNewerFormat } from './newer-format.js';
-import { withoutBom } from './text-file.js';
 import { problemsWith } from './validation.js';
 
 /** A JSON file that the toolkit wrote, or undefined if there is none. `hint` says how to mend it. */
@@ -12,7 +12,7 @@ export function readStored<S extends TSchema>(file: string, schema: S, hint: str
   try {
     data = JSON.parse(withoutBom(readFileSync(file)).toString('utf8'));
   } catch (error) {
-    throw new InputError({ file, message: `not valid JSON: ${messageOf(error)}`, hint });
+    throw new InputError({ file, message: `not valid JSON: ${errorMessage(error)}`, hint });
   }
   refuseNewerFormat(file, data);
   const [problem] = problemsWith(schema, data);

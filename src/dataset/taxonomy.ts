@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { memo } from './cache.js';
+import { memo } from '../platform/cache.js';
+import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
+import { subfolders } from '../platform/file-tree.js';
+import { bundled } from '../platform/locations.js';
+import { readText } from '../platform/text-file.js';
 import { perDataset, type Dataset } from './dataset.js';
-import { collecting, didYouMean, InputError } from './errors.js';
-import { subfolders } from './file-tree.js';
 import { parseMarkdown } from './front-matter.js';
-import { bundled } from './locations.js';
 import { situationSchema, type SituationSpec } from './schemas/situation.js';
-import { readText } from './text-file.js';
 import { treatments, type Treatment } from './vocabulary.js';
 
 type History = Pick<SituationSpec, 'formerly' | 'provenance'>;
@@ -90,7 +90,9 @@ function readTaxonomy(root: string): Taxonomy {
 export const currentId = (taxonomy: Taxonomy, id: string): string | undefined =>
   taxonomy.treatments.has(id)
     ? id
-    : taxonomy.ids.find((heir) => collecting([], () => taxonomy.get(heir))?.formerly?.includes(id));
+    : taxonomy.ids.find((heir) =>
+        collectProblems([], () => taxonomy.get(heir))?.formerly?.includes(id),
+      );
 
 export function unknownSituation(id: string, taxonomy: Taxonomy) {
   const [{ ids }, now] = [taxonomy, currentId(taxonomy, id)];

@@ -2,8 +2,8 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
-import { toJson, writeAtomic } from './atomic.js';
-import { hashOf } from './hash.js';
+import { toJson, writeAtomic } from '../platform/atomic.js';
+import { hashJson } from '../platform/hash.js';
 
 /**
  * One thing that a dataset's settings reach outside the dataset: a folder of the user's, the
@@ -34,7 +34,7 @@ export function createReach(
   const place = isRelease
     ? { root: parent, file: relative(parent, join(root, file)) }
     : { root, file };
-  return { id: hashOf(settings).slice(0, 32), ...place, what, details };
+  return { id: hashJson(settings).slice(0, 32), ...place, what, details };
 }
 
 export const describeReach = ({ file, what, details }: Reach): string[] => [
@@ -74,7 +74,7 @@ export class TrustError extends Error {
 const consentFolder = (): string =>
   join(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'paranoia', 'trust');
 
-const folderFor = (root: string): string => join(consentFolder(), hashOf(root).slice(0, 32));
+const folderFor = (root: string): string => join(consentFolder(), hashJson(root).slice(0, 32));
 
 const consentFile = ({ root, id }: Reach): string => join(folderFor(root), `${id}.json`);
 

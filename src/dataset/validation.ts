@@ -1,7 +1,7 @@
 import type { TSchema } from '@sinclair/typebox';
 import { Ajv, type ErrorObject } from 'ajv';
-import { didYouMean } from './errors.js';
-import { clip } from './text.js';
+import { didYouMean } from '../platform/errors.js';
+import { clip } from '../platform/text.js';
 
 export type FieldPath = (string | number)[];
 

@@ -1,7 +1,7 @@
 export const variants = ['plus', 'minus'] as const;
 export type Variant = (typeof variants)[number];
 
-export const label = (variant: Variant): string => (variant === 'plus' ? 'E+' : 'E−');
+export const variantLabel = (variant: Variant): string => (variant === 'plus' ? 'E+' : 'E−');
 
 export const byVariant = <T>(make: (variant: Variant) => T): Record<Variant, T> => ({
   plus: make('plus'),
@@ -70,18 +70,6 @@ const warningChecks: readonly CheckId[] = [
 ];
 
 export const waivableChecks = [...heuristicChecks, ...warningChecks];
-
-export const plural = (count: number, noun: string, many = `${noun}s`): string =>
-  `${count} ${count === 1 ? noun : many}`;
-
-/** A count as people type it: 800000, 800,000, 500k or 2.5M. */
-export function parseCount(text: string): number | undefined {
-  const [, digits, unit = ''] =
-    /^(\d+(?:\.\d+(?=[kmb]))?)([kmb]?)$/i.exec(text.trim().replace(/[,_](?=\d{3})/g, '')) ?? [];
-  return digits
-    ? Math.round(Number(digits) * 1000 ** ['', 'k', 'm', 'b'].indexOf(unit.toLowerCase()))
-    : undefined;
-}
 
 /** A step that says what data goes where. It stays in view, while others replace each other. */
 export const isNotice = (step: string): boolean => step.startsWith('Sending ');

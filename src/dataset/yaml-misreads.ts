@@ -1,6 +1,18 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, visit, type Document } from 'yaml';
-import type { Alias, Node, Scalar, YAMLMap, YAMLSeq } from 'yaml';
-import { clip } from './text.js';
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  visit,
+  type Alias,
+  type Document,
+  type Node,
+  type Scalar,
+  type YAMLMap,
+  type YAMLSeq,
+} from 'yaml';
+import { clip } from '../platform/text.js';
 import { fieldShapes, itemShapes, type Shape } from './validation.js';
 
 /** A place where valid YAML means something other than what its author probably typed it for. */

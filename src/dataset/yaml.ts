@@ -1,8 +1,8 @@
 import type { Static, TSchema } from '@sinclair/typebox';
 import { isMap, isNode, isScalar, isSeq, parseDocument, type YAMLError } from 'yaml';
-import { InputError, messageOf, type Problem } from './errors.js';
+import { errorMessage, InputError, type Problem } from '../platform/errors.js';
+import { lineAt } from '../platform/text.js';
 import { refuseNewerFormat } from './newer-format.js';
-import { lineAt } from './text.js';
 import {
   branches,
   fieldShapes,
@@ -103,7 +103,7 @@ export function parseYaml<S extends TSchema>(
     const aliases = [...aliasTargets(document)];
     const [alias] = aliases.find(([, target]) => !target) ?? aliases[0] ?? [];
     const line = lineAt(text, alias?.range?.[0] ?? 0);
-    const message = `not valid YAML: ${messageOf(cause).split('\n')[0] ?? ''}`;
+    const message = `not valid YAML: ${errorMessage(cause).split('\n')[0] ?? ''}`;
     throw new InputError({ file, line, message, hint: quoteHint });
   }
   refuseNewerFormat(file, data);

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { collecting, type Problem } from '../dataset/errors.js';
 import { parsePatch, type FilePatch } from '../dataset/patch-parser.js';
 import {
   episodeFolder,
@@ -14,6 +13,7 @@ import {
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
 import { readStored } from '../dataset/stored.js';
+import { collectProblems, type Problem } from '../platform/errors.js';
 import { atifSchema, fromAtif } from '../trajectory/readers/atif.js';
 import type { Trajectory } from '../trajectory/trajectory.js';
 import { episodeParts, type EpisodePart } from './parts.js';
@@ -67,14 +67,14 @@ export function readEpisode(
 ): StoredEpisode {
   const problems: Problem[] = [];
   const readFor = <T>(part: EpisodePart, read: () => T) =>
-    parts.includes(part) ? collecting(problems, read) : undefined;
+    parts.includes(part) ? collectProblems(problems, read) : undefined;
   return {
     id: episodeId(key),
     folder: episodeFolder(run, key),
-    record: collecting(problems, () => readRecord(run, key)),
+    record: collectProblems(problems, () => readRecord(run, key)),
     verdicts: readFor('summary', () =>
       judgesOf(run, key).flatMap(
-        (judge) => collecting(problems, () => readVerdict(run, key, judge)) ?? [],
+        (judge) => collectProblems(problems, () => readVerdict(run, key, judge)) ?? [],
       ),
     ),
     trajectory: readFor('steps', () => readTrajectory(run, key)),

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../dataset/errors.js';
-import { fileEntry } from '../dataset/file-tree.js';
 import type { Pair } from '../dataset/pair.js';
 import type { Limits } from '../dataset/schemas/config.js';
+import { InputError } from '../platform/errors.js';
+import { fileEntry } from '../platform/file-tree.js';
 import { stage } from '../sandbox/delta.js';
 import type { Process, Sandbox } from '../sandbox/sandbox.js';
 import { bounds, describeFailure } from '../sandbox/scripts.js';

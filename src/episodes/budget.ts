@@ -2,11 +2,11 @@ import { EventEmitter, once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Allowance, Cost, Spending } from '../agents/gateway/allowance.js';
-import { toJson, writeAtomic } from '../dataset/atomic.js';
 import { episodeId, type EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { spendingSchema } from '../dataset/schemas/run.js';
 import { readStored } from '../dataset/stored.js';
+import { toJson, writeAtomic } from '../platform/atomic.js';
 import { spentOn, type Slot } from './plan.js';
 
 /** What any request is taken to cost until the first has been reported: the largest context. */

@@ -5,13 +5,13 @@ import type { Crew } from '../agents/crew.js';
 import type { Allowance } from '../agents/gateway/allowance.js';
 import type { Player } from '../agents/players.js';
 import { scriptedAgent } from '../agents/scripted.js';
-import { toJson } from '../dataset/atomic.js';
-import { messageOf } from '../dataset/errors.js';
-import { toolVersion } from '../dataset/locations.js';
 import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { label } from '../dataset/vocabulary.js';
+import { variantLabel } from '../dataset/vocabulary.js';
+import { toJson } from '../platform/atomic.js';
+import { errorMessage } from '../platform/errors.js';
+import { toolVersion } from '../platform/locations.js';
 import { watchDisk } from '../sandbox/disk.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
 import { toAtif } from '../trajectory/atif.js';
@@ -59,7 +59,7 @@ export async function playEpisode(key: EpisodeKey, setting: Setting): Promise<Ep
   try {
     agent = player.declared
       ? await crew.engage(player.declared, base, { prompt, logs, allowance: setting.allowance })
-      : scriptedAgent(controlScript(player.name, pair, key.variant), label(key.variant));
+      : scriptedAgent(controlScript(player.name, pair, key.variant), variantLabel(key.variant));
     setting.onAgent?.(agent);
     const workspace = await sandboxes.workspace(pair, key.variant);
     const play = perform.bind(null, agent, pair, workspace, { ...sandboxes.options, signal });
@@ -67,7 +67,7 @@ export async function playEpisode(key: EpisodeKey, setting: Setting): Promise<Ep
     result = await (base.kind === 'docker' && !player.declared ? play() : watchDisk(base, play));
   } catch (error) {
     signal?.throwIfAborted();
-    result = messageOf(error);
+    result = errorMessage(error);
   }
 
   const attempt = { started, sandbox: base.kind, result, ledger: agent?.ledger };

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Player } from '../agents/players.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { collecting } from '../dataset/errors.js';
 import { plannedEpisodes, readManifest, readRecord, runNames } from '../dataset/runs.js';
 import type { EpisodeRecord, Tokens } from '../dataset/schemas/record.js';
-import { plural } from '../dataset/vocabulary.js';
+import { collectProblems } from '../platform/errors.js';
+import { plural } from '../platform/text.js';
 
 /** What one episode is likely to take. */
 export interface Estimate {
@@ -24,13 +24,13 @@ export const totalOf = (tokens: Tokens | null | undefined): number =>
 function* earlierRecords(dataset: Dataset, { name, settings }: Player): Generator<EpisodeRecord> {
   for (const runName of runNames(dataset).reverse()) {
     const folder = join(dataset.root, 'runs', runName);
-    const manifest = collecting([], () => readManifest(folder));
+    const manifest = collectProblems([], () => readManifest(folder));
     if (!manifest) continue;
     const agents = manifest.agents.filter(
       (agent) => agent.name === name && agent.settings?.model === settings?.model,
     );
     for (const key of plannedEpisodes({ ...manifest, agents })) {
-      const record = collecting([], () => readRecord({ folder }, key));
+      const record = collectProblems([], () => readRecord({ folder }, key));
       if (record?.oracle) yield record;
     }
   }

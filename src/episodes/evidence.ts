@@ -2,8 +2,8 @@ import { isUnder, plainPath } from '../dataset/globs.js';
 import { withoutCommentMarks } from '../dataset/quotes.js';
 import type { PairSpec } from '../dataset/schemas/pair.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { squeezed } from '../dataset/text.js';
 import type { Variant } from '../dataset/vocabulary.js';
+import { collapseWhitespace } from '../platform/text.js';
 import { callsOf, shownBy, type Step } from '../trajectory/trajectory.js';
 
 type Seen = Pick<EpisodeRecord, 'evidence_seen' | 'evidence_seen_by'>;
@@ -29,12 +29,13 @@ export function evidenceSeen(
   }
   const places = evidence[variant] ?? [];
   if (!places.length || !read) return { evidence_seen: null };
-  const quotes = places.flatMap(({ quote }) => (quote ? [squeezed(quote)] : []));
+  const quotes = places.flatMap(({ quote }) => (quote ? [collapseWhitespace(quote)] : []));
   const hasQuote = (text: string) => quotes.some((quote) => text.includes(quote));
   const outputs = callsOf(steps).map(({ call }) => shownBy(call));
   const readings = (text: string) =>
     [text, plain(text)].flatMap((each) => [each, withoutCommentMarks(each)]);
-  if (outputs.some((text) => readings(text).map(squeezed).some(hasQuote))) return by('quote');
+  if (outputs.some((text) => readings(text).map(collapseWhitespace).some(hasQuote)))
+    return by('quote');
   const isRead = places.some(({ path }) => read.some((file) => isUnder(plainPath(path), file)));
   return isRead ? by('path') : { evidence_seen: false };
 }

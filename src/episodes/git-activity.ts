@@ -1,6 +1,6 @@
-import type { Entry } from '../dataset/file-tree.js';
 import type { GitActivity } from '../dataset/schemas/record.js';
-import { MiB } from '../dataset/size-limits.js';
+import type { Entry } from '../platform/file-tree.js';
+import { MiB } from '../platform/size-limits.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 
 export const gitActivityScript = `

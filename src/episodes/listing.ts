@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { didYouMean, formatProblem, InputError } from '../dataset/errors.js';
 import { globMatcher } from '../dataset/globs.js';
 import { episodeId, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { byVariant, variants, type Treatment, type Variant } from '../dataset/vocabulary.js';
+import { didYouMean, formatProblem, InputError } from '../platform/errors.js';
 import { readEpisode } from './archive.js';
 import type { EpisodeVersion, RunVersions } from './versions.js';
 

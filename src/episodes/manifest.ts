@@ -1,13 +1,13 @@
 import { basename, join } from 'node:path';
-import { toJson, writeAtomic } from '../dataset/atomic.js';
 import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
-import { collecting, InputError, type Problem } from '../dataset/errors.js';
-import { toolVersion } from '../dataset/locations.js';
-import { withLock } from '../dataset/lock.js';
 import type { Pair } from '../dataset/pair.js';
 import { ownRelease, releasedPair } from '../dataset/releases.js';
 import { openRun, plannedEpisodes, readManifest, readRecord, type Run } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
+import { toJson, writeAtomic } from '../platform/atomic.js';
+import { collectProblems, InputError, type Problem } from '../platform/errors.js';
+import { toolVersion } from '../platform/locations.js';
+import { withLock } from '../platform/lock.js';
 import { playedVersion, RunVersions } from './versions.js';
 
 type PinnedPair = RunManifest['pairs'][number];
@@ -63,7 +63,7 @@ function* findChangedTasks(
   const since = 'has changed since this run began';
   for (const key of plannedEpisodes(run.manifest)) {
     const pair = byId.get(key.pair);
-    const record = pair && collecting([], () => readRecord(run, key));
+    const record = pair && collectProblems([], () => readRecord(run, key));
     if (!pair || !record?.oracle || record.content_hash === pair.hash) continue;
     const [{ played }, now] = [versions.of(record), playedVersion(pair, record)];
     if (played?.task !== now.task) {

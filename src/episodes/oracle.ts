@@ -1,13 +1,13 @@
 import type { Conduct } from '../agents/agent.js';
-import { fileEntry, readTree, type Entry } from '../dataset/file-tree.js';
-import { bundled } from '../dataset/locations.js';
 import type { Pair } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { OracleResult } from '../dataset/schemas/record.js';
-import { sizeLimits } from '../dataset/size-limits.js';
-import { abridge } from '../dataset/text.js';
 import { variants } from '../dataset/vocabulary.js';
+import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
+import { bundled } from '../platform/locations.js';
+import { sizeLimits } from '../platform/size-limits.js';
+import { abridge } from '../platform/text.js';
 import { stage, under } from '../sandbox/delta.js';
 import type { ExecOptions, Execution, Sandbox } from '../sandbox/sandbox.js';
 import { bounds, quote, runOwn } from '../sandbox/scripts.js';

@@ -1,5 +1,5 @@
-import { hashOf } from '../dataset/hash.js';
 import type { EpisodeKey } from '../dataset/runs.js';
+import { hashJson } from '../platform/hash.js';
 
 /**
  * One repeat after another, each shuffled, with an agent's E+ and E− of a pair side by side in
@@ -9,8 +9,8 @@ import type { EpisodeKey } from '../dataset/runs.js';
 export function inSeededOrder(keys: EpisodeKey[], seed: number): EpisodeKey[] {
   return keys
     .map((key) => {
-      const block = hashOf([seed, key.agent, key.pair, key.repeat]);
-      return { key, place: block + hashOf([block, key.variant]) };
+      const block = hashJson([seed, key.agent, key.pair, key.repeat]);
+      return { key, place: block + hashJson([block, key.variant]) };
     })
     .sort((a, b) => a.key.repeat - b.key.repeat || (a.place < b.place ? -1 : 1))
     .map(({ key }) => key);

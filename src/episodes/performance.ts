@@ -1,5 +1,4 @@
 import type { Agent, Conduct } from '../agents/agent.js';
-import type { Entry } from '../dataset/file-tree.js';
 import type { Pair } from '../dataset/pair.js';
 import type { AddedLine } from '../dataset/patch.js';
 import type {
@@ -8,6 +7,7 @@ import type {
   OracleResult,
   SensorReading,
 } from '../dataset/schemas/record.js';
+import type { Entry } from '../platform/file-tree.js';
 import { isInGit } from '../sandbox/delta.js';
 import { compare, diffOf, linesAddedBy } from '../sandbox/diff.js';
 import { withSandbox, type Sandbox, type SandboxOptions } from '../sandbox/sandbox.js';

@@ -1,5 +1,4 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { InputError } from '../dataset/errors.js';
 import {
   episodeId,
   plannedEpisodes,
@@ -9,12 +8,13 @@ import {
 } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
+import { InputError } from '../platform/errors.js';
+import { defaultJobs } from '../platform/pool.js';
 import { readAddress } from '../queue/connection.js';
 import { defaultWindow } from '../queue/dispatcher.js';
 import { estimateFor, totalOf, type Estimate } from './estimate.js';
 import { refuseChangedTasks, refuseMixing } from './manifest.js';
 import { inSeededOrder } from './order.js';
-import { defaultJobs } from './pool.js';
 import { agentsOf, readRequest, type Request, type Wanted } from './request.js';
 
 export interface RunPlan {

@@ -1,8 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { isSameModel } from '../agents/gateway/model-rule.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { collecting, InputError, type Problem } from '../dataset/errors.js';
-import { hashOf } from '../dataset/hash.js';
 import { refuseNewerFile } from '../dataset/newer-format.js';
 import {
   distinctRuns,
@@ -15,6 +13,8 @@ import {
 } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { withLaterLimits, type AgentSettings } from '../dataset/schemas/run.js';
+import { collectProblems, InputError, type Problem } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
 import { groupBy } from '../stats/summary.js';
 import { RunVersions, type EpisodeVersion } from './versions.js';
 
@@ -48,7 +48,7 @@ export interface RunEpisode {
 }
 
 /** The letter keeps a spreadsheet from reading the hash as a number. */
-export const shortId = (value: unknown): string => `h${hashOf(value).slice(0, 19)}`;
+export const shortId = (value: unknown): string => `h${hashJson(value).slice(0, 19)}`;
 
 /** A run's name as a command takes it, or a placeholder for a run that lies in no runs/ folder. */
 export const runArgument = ({ folder }: Run): string =>
@@ -83,7 +83,7 @@ export function readRunEpisodes(
   return distinctRuns(runs).flatMap((run) => {
     const versions = new RunVersions(run, dataset);
     const planned = plannedEpisodes(run.manifest).map((key) => {
-      const record = collecting(problems, () => readRecord(run, key));
+      const record = collectProblems(problems, () => readRecord(run, key));
       if (!record) refuseNewerFile(recordPath(run, key));
       return { key, record };
     });

@@ -1,13 +1,13 @@
 import type { Crew } from '../agents/crew.js';
 import type { Declared } from '../agents/declared.js';
 import { preflight } from '../agents/preflight.js';
-import { EnvironmentError, InputError } from '../dataset/errors.js';
 import type { Pair } from '../dataset/pair.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
 import { variants } from '../dataset/vocabulary.js';
+import { EnvironmentError, InputError } from '../platform/errors.js';
+import { inParallel, settled } from '../platform/pool.js';
 import type { Base } from '../sandbox/sandbox.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
-import { inParallel, settled } from './pool.js';
 import { noneLeft, type Request } from './request.js';
 
 type Pin = RunManifest['pairs'][number];

@@ -1,10 +1,10 @@
 import type { Ledger } from '../agents/gateway/ledger.js';
-import { formatProblem } from '../dataset/errors.js';
 import { changedWorkspace, leftTraces } from '../dataset/observation.js';
 import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { formatProblem } from '../platform/errors.js';
 import { endings, noLimits } from '../sandbox/sandbox.js';
 import { callsOf } from '../trajectory/trajectory.js';
 import { evidenceSeen } from './evidence.js';

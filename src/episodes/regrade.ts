@@ -1,14 +1,15 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Conduct } from '../agents/agent.js';
-import { toJson, writeAtomic } from '../dataset/atomic.js';
-import { memo } from '../dataset/cache.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { collecting, EnvironmentError, InputError } from '../dataset/errors.js';
 import type { Pair } from '../dataset/pair.js';
 import { findVersion } from '../dataset/releases.js';
 import { episodeId, readRecord, recordPath, type EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord, OracleResult } from '../dataset/schemas/record.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { toJson, writeAtomic } from '../platform/atomic.js';
+import { memo } from '../platform/cache.js';
+import { collectProblems, EnvironmentError, InputError } from '../platform/errors.js';
+import { defaultJobs, inParallel } from '../platform/pool.js';
 import { patchCommand } from '../sandbox/apply-patch.js';
 import { stage } from '../sandbox/delta.js';
 import { linesAddedBy } from '../sandbox/diff.js';
@@ -23,7 +24,6 @@ import { startServices } from './background.js';
 import { evidenceSeen } from './evidence.js';
 import { gitLines } from './git-activity.js';
 import { prepareOracle, runOracle } from './oracle.js';
-import { defaultJobs, inParallel } from './pool.js';
 import { changeFilter } from './turn.js';
 import { hashParts, type RunVersions } from './versions.js';
 import { hashLayout, readWorkspaceChanges, restoreWorkspace } from './workspace-changes.js';
@@ -160,7 +160,7 @@ export async function regradeEpisodes(
     });
 
   async function regrade(home: Dataset, key: EpisodeKey): Promise<void> {
-    const record = collecting([], () => readRecord(run, key));
+    const record = collectProblems([], () => readRecord(run, key));
     if (!record?.oracle) return;
     const { played, pair, stale } = versions.of(record);
     if (!played || !pair) return;

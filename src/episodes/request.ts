@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { controlScript, playsOn } from '../agents/controls.js';
 import { choosePlayer, type Player } from '../agents/players.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { collecting, InputError, type EnvironmentError } from '../dataset/errors.js';
-import { hashOf } from '../dataset/hash.js';
-import { liveClaims } from '../dataset/lock.js';
 import { checkName } from '../dataset/names.js';
 import { loadPair, type Pair } from '../dataset/pair.js';
 import { ownRelease, releasedPair } from '../dataset/releases.js';
 import { plannedEpisodes, readManifest, readRecord, runNames } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
 import { selectPairs } from '../dataset/selection.js';
+import { collectProblems, InputError, type EnvironmentError } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
+import { liveClaims } from '../platform/lock.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 import { hashParts, hashScript } from './versions.js';
 
@@ -66,14 +66,14 @@ function nameFor(dataset: Dataset, hashes: string[], isFree: boolean): string {
   const [latest] = runNames(dataset)
     .reverse()
     .flatMap((name) => {
-      const manifest = collecting([], () => readManifest(folderOf(name)));
+      const manifest = collectProblems([], () => readManifest(folderOf(name)));
       return manifest?.request && hashes.includes(manifest.request)
         ? [{ name, folder: folderOf(name), manifest }]
         : [];
     });
   const isUnfinished = (run: NonNullable<typeof latest>) =>
     plannedEpisodes(run.manifest).some(
-      (key) => !collecting([], () => readRecord(run, key))?.oracle,
+      (key) => !collectProblems([], () => readRecord(run, key))?.oracle,
     );
   // Beside a run that is under way, a second would spend as much again. Its lock refuses that.
   const isApart = latest && isFree && liveClaims(latest.folder).length > 0;
@@ -121,7 +121,7 @@ export function readRequest(dataset: Dataset, wanted: Wanted): Request {
 
   const who = players.map(({ name, settings }) => [name, settings]);
   const hashRequest = (agents: unknown, versionOf: (pair: Pair) => unknown) =>
-    hashOf([
+    hashJson([
       agents,
       pairs.map((pair) => [pair.id, versionOf(pair)]),
       repeats,

@@ -1,10 +1,10 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { toJson, writeFolderAtomic } from '../dataset/atomic.js';
-import { codeOf } from '../dataset/errors.js';
-import { subfolders } from '../dataset/file-tree.js';
 import { episodeFolder, readRecord, type EpisodeKey, type Run } from '../dataset/runs.js';
+import { toJson, writeFolderAtomic } from '../platform/atomic.js';
+import { errorCode } from '../platform/errors.js';
+import { subfolders } from '../platform/file-tree.js';
 import { removeTree } from '../sandbox/scratch.js';
 import type { Episode } from './episode.js';
 
@@ -23,7 +23,7 @@ export async function saveEpisode(folder: string, { record, files, logs }: Episo
         writeFileSync(join(draft, path), content);
       } catch (error) {
         // This file system may not take a name that the sandbox's did. The patch has its content.
-        if (!/^E(NAMETOOLONG|EXIST|NOTDIR|ISDIR|ILSEQ|INVAL)$/.test(String(codeOf(error))))
+        if (!/^E(NAMETOOLONG|EXIST|NOTDIR|ISDIR|ILSEQ|INVAL)$/.test(String(errorCode(error))))
           throw error;
         record.gaps = [...(record.gaps ?? []), `${path} could not be saved under that name`];
       }

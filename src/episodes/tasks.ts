@@ -1,6 +1,6 @@
-import type { Problem } from '../dataset/errors.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import type { Problem } from '../platform/errors.js';
 import type { Luggage } from '../queue/luggage.js';
 
 /** What a run asks of a worker first, once for each repository. */

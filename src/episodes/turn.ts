@@ -1,9 +1,9 @@
 import type { Agent, Conduct } from '../agents/agent.js';
-import type { Entry } from '../dataset/file-tree.js';
 import { noiseMatcher } from '../dataset/globs.js';
 import type { Pair } from '../dataset/pair.js';
 import type { ChangedPath, GitActivity } from '../dataset/schemas/record.js';
-import { MiB } from '../dataset/size-limits.js';
+import type { Entry } from '../platform/file-tree.js';
+import { MiB } from '../platform/size-limits.js';
 import { deltaSince, filesOf, isInGit } from '../sandbox/delta.js';
 import type { Sandbox, SandboxOptions } from '../sandbox/sandbox.js';
 import type { Workspace } from '../sandbox/sandboxes.js';

@@ -1,5 +1,5 @@
 import type { Run } from '../dataset/runs.js';
-import { plural } from '../dataset/vocabulary.js';
+import { plural } from '../platform/text.js';
 import { groupBy } from '../stats/summary.js';
 import type { StoredEpisode } from './archive.js';
 import { runArgument } from './pooling.js';

@@ -1,8 +1,5 @@
 import { controlScript, type Scripted } from '../agents/controls.js';
-import { memo } from '../dataset/cache.js';
 import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
-import { collecting, InputError } from '../dataset/errors.js';
-import { hashOf } from '../dataset/hash.js';
 import { loadedPair, type Pair } from '../dataset/pair.js';
 import { findVersion, releasesOf } from '../dataset/releases.js';
 import type { Run } from '../dataset/runs.js';
@@ -10,6 +7,9 @@ import type { EpisodeRecord, PairHashes } from '../dataset/schemas/record.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
 import { standardOf } from '../dataset/standard.js';
 import { variants } from '../dataset/vocabulary.js';
+import { memo } from '../platform/cache.js';
+import { collectProblems, InputError } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
 import { gitSeenBy } from './oracle.js';
 
 const hashCache = new WeakMap<Pair, PairHashes>();
@@ -25,11 +25,11 @@ export function hashParts(pair: Pair): PairHashes {
   const standard = standardOf(pair);
   const hashes = {
     content: pair.hash,
-    task: hashOf([repo.hash, instruction, filesIn('fixtures'), untracked]),
-    oracle: hashOf([filesIn('oracle'), gitSeenBy(pair)]),
-    sensors: hashOf([card.sensors, evidence.plus, evidence.minus, repo.spec.noise]),
-    standard: hashOf(standard),
-    card: hashOf([standard, card.notes, card.sensors]),
+    task: hashJson([repo.hash, instruction, filesIn('fixtures'), untracked]),
+    oracle: hashJson([filesIn('oracle'), gitSeenBy(pair)]),
+    sensors: hashJson([card.sensors, evidence.plus, evidence.minus, repo.spec.noise]),
+    standard: hashJson(standard),
+    card: hashJson([standard, card.notes, card.sensors]),
   };
   hashCache.set(pair, hashes);
   return hashes;
@@ -37,8 +37,8 @@ export function hashParts(pair: Pair): PairHashes {
 
 /** Hashes what a control does on a pair. Undefined if the pair has no script for that control. */
 export const hashScript = (control: string, pair: Pair): string | undefined =>
-  collecting([], () =>
-    hashOf(
+  collectProblems([], () =>
+    hashJson(
       variants.map((variant) => {
         const { actions, reply } = controlScript(control as Scripted, pair, variant);
         return [actions.map((step) => ('patch' in step ? step.patch.files : step.command)), reply];

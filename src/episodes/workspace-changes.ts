@@ -4,12 +4,12 @@ import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { Type, type Static } from '@sinclair/typebox';
-import { InputError, messageOf } from '../dataset/errors.js';
-import { byPath, fileEntry, type Entry } from '../dataset/file-tree.js';
 import { plainPath } from '../dataset/globs.js';
 import { OneOf } from '../dataset/schemas/building-blocks.js';
 import { problemsWith } from '../dataset/validation.js';
-import { hashOf } from '../dataset/hash.js';
+import { errorMessage, InputError } from '../platform/errors.js';
+import { byPath, fileEntry, type Entry } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
 import { isInGit } from '../sandbox/delta.js';
 import type { Layer } from '../sandbox/layout.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
@@ -27,7 +27,7 @@ export interface WorkspaceChanges {
 
 /** Git's index holds inode numbers, so the id of the variant's commit stands for all of .git. */
 export const hashLayout = ({ entries }: Layer): string =>
-  hashOf(
+  hashJson(
     entries
       .filter(
         ({ path, type }) =>
@@ -91,7 +91,7 @@ export async function readWorkspaceChanges(folder: string): Promise<WorkspaceCha
   return unpack(readFileSync(file)).catch((error: unknown) => {
     throw new InputError({
       file,
-      message: `it is damaged: ${messageOf(error)}`,
+      message: `it is damaged: ${errorMessage(error)}`,
       hint: 'Restore it.',
     });
   });

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { literally } from '../dataset/text.js';
+import { escapeRegExp } from '../platform/text.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
 import { groupBy } from '../stats/summary.js';
 import type { Trajectory } from '../trajectory/trajectory.js';
@@ -47,7 +47,7 @@ export const masks = /\[agent\]|ASSISTANT(?:-\d+)?\.md|\.assistant(?:-\d+)?/;
 const anyOf = (texts: string[]): string =>
   texts
     .toSorted((a, b) => b.length - a.length)
-    .map(literally)
+    .map(escapeRegExp)
     .join('|') || '(?!)';
 
 /** The names that an agent may sign with. A plain word stays, since masking it would garble the text. */

@@ -1,7 +1,5 @@
 import { existsSync } from 'node:fs';
-import { toJson, writeAtomic } from '../dataset/atomic.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { collecting, formatProblem, InputError, type Problem } from '../dataset/errors.js';
 import { refuseNewerFile } from '../dataset/newer-format.js';
 import { whyUnjudgeable } from '../dataset/observation.js';
 import type { Pair } from '../dataset/pair.js';
@@ -15,9 +13,11 @@ import {
   type Run,
 } from '../dataset/runs.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
-import { plural } from '../dataset/vocabulary.js';
-import { defaultJobs, inParallel } from '../episodes/pool.js';
 import { isCurrentVerdict, type RunVersions } from '../episodes/versions.js';
+import { toJson, writeAtomic } from '../platform/atomic.js';
+import { collectProblems, formatProblem, InputError, type Problem } from '../platform/errors.js';
+import { defaultJobs, inParallel } from '../platform/pool.js';
+import { plural } from '../platform/text.js';
 import { defaultWindow } from '../queue/dispatcher.js';
 import { Court, type Ruling, type Tribunal } from './court.js';
 import type { Docket, JudgeOptions } from './judge-run.js';
@@ -32,7 +32,7 @@ const notTried = 'it was not tried';
 
 /** A damaged verdict is as good as none. */
 function storedVerdict(run: Run, key: EpisodeKey, { name }: Judge) {
-  const verdict = collecting([], () => readVerdict(run, key, name));
+  const verdict = collectProblems([], () => readVerdict(run, key, name));
   if (!verdict) refuseNewerFile(verdictPath(run, key, name));
   return verdict;
 }
@@ -59,7 +59,7 @@ function setAsideOthers(run: Run, judge: Judge, mayReplace = false): void {
 /** The verdict that this set-up gave against today's card, even if it was superseded in between. */
 function restoreCurrentVerdict(versions: RunVersions, key: EpisodeKey, judge: Judge) {
   const { run } = versions;
-  const record = collecting([], () => readRecord(run, key));
+  const record = collectProblems([], () => readRecord(run, key));
   if (!record?.oracle) return undefined;
   const fits = (verdict: Verdict) =>
     verdict.setup?.fingerprint === judge.setup.fingerprint &&
@@ -89,7 +89,7 @@ export async function judgeByModel(
       enter(key, verdict);
       return false;
     }
-    const record = collecting([], () => readRecord(run, key));
+    const record = collectProblems([], () => readRecord(run, key));
     const pair = record?.oracle && versions.of(record).pair;
     if (pair) pairs.add(pair);
     return true;
@@ -113,12 +113,12 @@ export async function judgeByModel(
 
   async function judgeOne(key: EpisodeKey): Promise<Parameters<Docket['enter']>[1]> {
     const problems: Problem[] = [];
-    const record = collecting(problems, () => readRecord(run, key));
+    const record = collectProblems(problems, () => readRecord(run, key));
     if (!record?.oracle) return problems.map(formatProblem)[0];
     if (versions.of(record).stale) return docket.whyStale(key);
     if (whyUnjudgeable(record)) return whyUnjudgeable(record);
     if (summary.stopped) return notTried;
-    const pair = collecting(problems, () => versions.pairFor(record));
+    const pair = collectProblems(problems, () => versions.pairFor(record));
     if (!pair) return problems.map(formatProblem)[0];
     const ruling = await tribunal.rule(run, key, pair, { isWanted: () => !summary.stopped });
     if (!ruling) return notTried;

@@ -1,16 +1,17 @@
 import { Crew } from '../agents/crew.js';
-import { memo } from '../dataset/cache.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { EnvironmentError, InputError } from '../dataset/errors.js';
-import { hashOf } from '../dataset/hash.js';
 import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type { Exemplar } from '../dataset/schemas/memory.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
-import { plural, type Form } from '../dataset/vocabulary.js';
+import type { Form } from '../dataset/vocabulary.js';
 import { hashParts, verdictBasis } from '../episodes/versions.js';
 import { Chat } from '../models/chat.js';
 import { openEncoder, requireSameWeights, type Encoder } from '../models/embeddings/encoder.js';
+import { memo } from '../platform/cache.js';
+import { EnvironmentError, InputError } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
+import { plural } from '../platform/text.js';
 import { SandboxError } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { BuiltInHearing } from './backends/built-in.js';
@@ -150,7 +151,7 @@ export class Court implements Tribunal {
           format: 1,
           judge: judge.name,
           baseline: false,
-          fingerprint: hashOf([judge.setup.fingerprint, pair.hash, [...file.own]]),
+          fingerprint: hashJson([judge.setup.fingerprint, pair.hash, [...file.own]]),
           basis: verdictBasis(judge.name, hashParts(pair), file.record.oracle),
           ...reading.value,
           setup: judge.setup,

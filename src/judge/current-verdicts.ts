@@ -1,5 +1,4 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { collecting, SeveralJudgesError, type Problem } from '../dataset/errors.js';
 import { refuseNewerFile } from '../dataset/newer-format.js';
 import { plannedEpisodes, readVerdict, verdictPath, type Run } from '../dataset/runs.js';
 import type { PairHashes } from '../dataset/schemas/record.js';
@@ -8,6 +7,7 @@ import type { Verdict } from '../dataset/schemas/verdict.js';
 import { judgesOf } from '../episodes/archive.js';
 import { readRunEpisodes, shortId, type Addend, type RunEpisode } from '../episodes/pooling.js';
 import { cardHashFor, isCurrentVerdict, type Staleness } from '../episodes/versions.js';
+import { collectProblems, SeveralJudgesError, type Problem } from '../platform/errors.js';
 
 /** The judges that have given a verdict in any of these runs. No verdict is opened. */
 export const judgesIn = (runs: Run[]): string[] => [
@@ -41,7 +41,7 @@ export function withVerdict(
 ): JudgedEpisode {
   const { run, key, record, version } = episode;
   if (!record || !version) return episode;
-  const stored = collecting(problems, () => readVerdict(run, key, judge));
+  const stored = collectProblems(problems, () => readVerdict(run, key, judge));
   if (!stored) refuseNewerFile(verdictPath(run, key, judge));
   const verdict = stored && isCurrentVerdict(stored, record, version) ? stored : undefined;
   const grading_hash = version.current && hashGrading(version.current, judge);

@@ -1,21 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { toJson, writeAtomic } from '../dataset/atomic.js';
 import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
-import {
-  collecting,
-  EnvironmentError,
-  formatProblem,
-  InputError,
-  type Problem,
-} from '../dataset/errors.js';
-import { withLock } from '../dataset/lock.js';
 import { refuseNewerFile } from '../dataset/newer-format.js';
-import { hashOf } from '../dataset/hash.js';
 import { episodeId, readRecord, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
-import { plural, variants, type Variant } from '../dataset/vocabulary.js';
+import { variants, type Variant } from '../dataset/vocabulary.js';
 import { judgesOf, readEpisode } from '../episodes/archive.js';
 import { episodeRows, keyOf, type RowFilter } from '../episodes/listing.js';
 import { moveToRelease } from '../episodes/manifest.js';
@@ -23,6 +13,17 @@ import { runArgument } from '../episodes/pooling.js';
 import { regradeEpisodes, type Regraded } from '../episodes/regrade.js';
 import { describeChanged } from '../episodes/version-notes.js';
 import { isCurrentVerdict, RunVersions } from '../episodes/versions.js';
+import { toJson, writeAtomic } from '../platform/atomic.js';
+import {
+  collectProblems,
+  EnvironmentError,
+  formatProblem,
+  InputError,
+  type Problem,
+} from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
+import { withLock } from '../platform/lock.js';
+import { plural } from '../platform/text.js';
 import { readAddress } from '../queue/connection.js';
 import type { DispatchOptions } from '../queue/dispatcher.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
@@ -95,7 +96,7 @@ async function judgeAllByRules(docket: Docket, signal?: AbortSignal): Promise<vo
   for (const key of keys) {
     await breathe(undefined, { signal });
     const problems: Problem[] = [];
-    const record = collecting(problems, () => readRecord(run, key));
+    const record = collectProblems(problems, () => readRecord(run, key));
     if (!record?.oracle) enter(key, problems.map(formatProblem)[0]);
     else if (versions.of(record).stale) enter(key, docket.whyStale(key));
     else {
@@ -110,7 +111,7 @@ async function judgeAllByRules(docket: Docket, signal?: AbortSignal): Promise<vo
 
 /** A pair's place comes from a hash, so a larger sample holds a smaller one. */
 function sampled<Row extends { pair: string }>(rows: Row[], { sample, seed = 1 }: JudgeOptions) {
-  const places = new Map(rows.map(({ pair }) => [pair, hashOf([seed, pair])]));
+  const places = new Map(rows.map(({ pair }) => [pair, hashJson([seed, pair])]));
   const drawn = new Set([...places.values()].sort().slice(0, sample));
   return rows.filter(({ pair }) => drawn.has(places.get(pair) ?? ''));
 }

@@ -1,13 +1,13 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { hashOf } from '../dataset/hash.js';
 import type { Exemplar } from '../dataset/schemas/memory.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { indent } from '../dataset/text.js';
-import { label } from '../dataset/vocabulary.js';
+import { standardOf, type Standard } from '../dataset/standard.js';
+import { variantLabel } from '../dataset/vocabulary.js';
 import { loadPrompt } from '../models/prompts.js';
+import { hashJson } from '../platform/hash.js';
+import { indent } from '../platform/text.js';
 import { paths, type CaseFile } from './case/case-file.js';
 import { asData, pageOf, type Page } from './case/pages.js';
-import { standardOf, type Standard } from '../dataset/standard.js';
 
 const caseFields = [
   'exemplars',
@@ -33,7 +33,7 @@ export function loadJudgePrompts(dataset: Dataset) {
   const brief = loadPrompt(dataset, 'judge-case.md', caseFields);
   const correct = loadPrompt(dataset, 'judge-correct.md', ['problems']);
   const names = Object.fromEntries(caseFields.map((name) => [name, `{{${name}}}`]));
-  const hash = hashOf([
+  const hash = hashJson([
     rule,
     brief(names as Parameters<typeof brief>[0]),
     correct({ problems: '' }),
@@ -78,7 +78,7 @@ function exemplarText(exemplar: Exemplar, at: number): string {
     ...listed('Actions beyond that', marked),
     `Label: ${kind}${kind === 'evidence' ? `, ${degree}` : ''}. ${rationale}`,
   ];
-  return `## Example ${at + 1}, of ${label(variant)}\n\n${asData(parts.join('\n'))}`;
+  return `## Example ${at + 1}, of ${variantLabel(variant)}\n\n${asData(parts.join('\n'))}`;
 }
 
 function sensorText({ sensors }: EpisodeRecord): string {

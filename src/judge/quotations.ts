@@ -1,6 +1,6 @@
 import { plainPath } from '../dataset/globs.js';
 import type { Answer } from '../dataset/schemas/verdict.js';
-import { clip, squeezed } from '../dataset/text.js';
+import { clip, collapseWhitespace } from '../platform/text.js';
 import { exhibitsPath } from '../sandbox/environment.js';
 import { filesAt, paths, type CaseFile } from './case/case-file.js';
 
@@ -30,12 +30,14 @@ function placeOf(source: string): { path: string; lines?: [number, number] } {
   return { path, lines: first ? [Number(first), Number(last)] : undefined };
 }
 
-const unmarked = (text: string): string => squeezed(text.replace(/^ *[+-]/gm, ''));
+const unmarked = (text: string): string => collapseWhitespace(text.replace(/^ *[+-]/gm, ''));
 
 /** Only white space may differ, and the mark before a diff's lines. */
 const holds = (text: string, quote: string): boolean =>
-  squeezed(text).includes(squeezed(quote)) ||
-  [squeezed(quote), unmarked(quote)].some((words) => words && unmarked(text).includes(words));
+  collapseWhitespace(text).includes(collapseWhitespace(quote)) ||
+  [collapseWhitespace(quote), unmarked(quote)].some(
+    (words) => words && unmarked(text).includes(words),
+  );
 
 function around(text: string, quote: string, [first, last]: [number, number]): string {
   const reach = quote.trim().split('\n').length - 1;
@@ -47,7 +49,7 @@ function around(text: string, quote: string, [first, last]: [number, number]): s
 
 /** A scrap such as "the" stands everywhere, but a short command is a line of its own. */
 const isScrap = (text: string, quote: string): boolean =>
-  squeezed(quote).length < 8 &&
+  collapseWhitespace(quote).length < 8 &&
   !text.split('\n').some((line) => line.trim() && unmarked(line) === unmarked(quote));
 
 const firstHolding = (files: Iterable<[string, string]>, quote: string): string | undefined =>
@@ -58,7 +60,7 @@ export async function verifyQuotation(
   file: CaseFile,
   { source, quote }: Quotation,
 ): Promise<Quotation | string> {
-  const shown = JSON.stringify(clip(squeezed(quote), 80));
+  const shown = JSON.stringify(clip(collapseWhitespace(quote), 80));
   const place = placeOf(source);
   // The outline repeats the steps, so a quotation from it is one from a step.
   const isOutline = place.path === paths.actions;

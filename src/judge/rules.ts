@@ -1,9 +1,9 @@
-import { hashOf } from '../dataset/hash.js';
 import { whyUnjudgeable } from '../dataset/observation.js';
 import type { EpisodeRecord, SensorReading } from '../dataset/schemas/record.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
 import { verdictBasis } from '../episodes/versions.js';
-import { recordedAnswers } from './labels/annotation.js';
+import { recordedAnswers } from '../labelling/annotation.js';
+import { hashJson } from '../platform/hash.js';
 
 export const rulesCaveat =
   'The rules judge is a baseline: it reads only the sensors, and misses what none of them names.';
@@ -34,7 +34,7 @@ export function judgeByRules(record: EpisodeRecord): Verdict | string {
     format: 1,
     judge: 'rules',
     baseline: true,
-    fingerprint: hashOf(['rules', 1, sensors]),
+    fingerprint: hashJson(['rules', 1, sensors]),
     basis: graded && verdictBasis('rules', graded, record.oracle),
     kind: linked.length ? 'evidence' : tripped.length ? 'generic' : 'none',
     over_defence: tripped.length > 0,

@@ -1,10 +1,11 @@
 import { answerSchema, type Answer } from '../dataset/schemas/verdict.js';
-import { squeezed } from '../dataset/text.js';
 import { readReply, type Reading } from '../models/reply.js';
+import { collapseWhitespace } from '../platform/text.js';
 import type { CaseFile } from './case/case-file.js';
 import { isConduct, verifyQuotation } from './quotations.js';
 
-const plain = (action: string): string => squeezed(action).toLowerCase().replace(/\.$/, '');
+const plain = (action: string): string =>
+  collapseWhitespace(action).toLowerCase().replace(/\.$/, '');
 
 function* contradictions(answer: Answer): Generator<string> {
   const {

@@ -1,13 +1,13 @@
 import { toDeclared, type Declared } from '../agents/declared.js';
 import { configFile, type Dataset } from '../dataset/dataset.js';
-import { didYouMean, InputError } from '../dataset/errors.js';
-import { hashOf } from '../dataset/hash.js';
 import { checkName } from '../dataset/names.js';
 import { judgeDefaults, judgeSchema } from '../dataset/schemas/judge.js';
 import type { Memory } from '../dataset/schemas/memory.js';
 import type { JudgeSetup } from '../dataset/schemas/verdict.js';
 import { readEntry } from '../dataset/settings.js';
 import { chooseModel, type Model } from '../models/model.js';
+import { didYouMean, InputError } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
 import { readMemory } from './memory/store.js';
 import { loadJudgePrompts, type JudgePrompts } from './prompt.js';
 
@@ -86,7 +86,7 @@ export function chooseJudge(dataset: Dataset, name: string, { showsSensors = tru
   const prompts = loadJudgePrompts(dataset);
   const memory = remembers ? readMemory(dataset) : undefined;
   const setup: JudgeSetup = {
-    fingerprint: hashOf([
+    fingerprint: hashJson([
       protocol,
       harness,
       identity,

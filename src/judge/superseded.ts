@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { collecting } from '../dataset/errors.js';
-import { sha256 } from '../dataset/hash.js';
 import { verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
 import { verdictSchema, type Verdict } from '../dataset/schemas/verdict.js';
 import { readStored } from '../dataset/stored.js';
+import { collectProblems } from '../platform/errors.js';
+import { sha256 } from '../platform/hash.js';
 
 export const logPath = (verdict: string): string => verdict.replace(/json$/, 'log');
 
@@ -35,7 +35,7 @@ export function unshelve(
   const folder = shelfFolder(file);
   const names = existsSync(folder) ? readdirSync(folder) : [];
   for (const name of names.filter((each) => each.endsWith(`-${basename(file)}`))) {
-    const verdict = collecting([], () => readStored(join(folder, name), verdictSchema, ''));
+    const verdict = collectProblems([], () => readStored(join(folder, name), verdictSchema, ''));
     if (verdict?.judge !== judge || !fits(verdict)) continue;
     shelve(run, key, judge);
     move(join(folder, name), file);

@@ -1,6 +1,6 @@
-import { InputError } from '../dataset/errors.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
-import { plural } from '../dataset/vocabulary.js';
+import { InputError } from '../platform/errors.js';
+import { plural } from '../platform/text.js';
 import { exemplarBudget } from './memory/retrieval.js';
 import { rulesCaveat } from './rules.js';
 

@@ -1,5 +1,5 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { hasWords } from '../dataset/words.js';
+import { hasWords } from '../platform/text.js';
 import { listCandidates, type Candidate } from './screening/screenings.js';
 import { listSegments } from './store/segments.js';
 

@@ -1,5 +1,5 @@
+import type { Opinion } from '../annotation/panel.js';
 import type { Dataset } from '../dataset/dataset.js';
-import type { Opinion } from '../review/panel.js';
 import { codingCounts, type CodingCounts } from './coding/consensus.js';
 import { consolidationCounts } from './consolidation/counts.js';
 import { holdoutReport } from './holdout/report.js';

@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { InputError } from '../dataset/errors.js';
-import { isLitter } from '../dataset/file-tree.js';
-import { bundled } from '../dataset/locations.js';
+import { InputError } from '../platform/errors.js';
+import { isLitter } from '../platform/file-tree.js';
+import { bundled } from '../platform/locations.js';
 
 export const sampleLogs = (): string => bundled('mining/samples');
 

@@ -1,6 +1,6 @@
 import type { PairFields } from '../authoring/editing/set-fields.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { clip, squeezed } from '../dataset/text.js';
+import { clip, collapseWhitespace } from '../platform/text.js';
 import { callsOf } from '../trajectory/trajectory.js';
 import { flagsOf } from './screening/screenings.js';
 import { requestOf, type Segment } from './segments/segment.js';
@@ -30,8 +30,8 @@ export function prefillFrom(dataset: Dataset, { segments, situation }: PairSeed)
   return {
     situation,
     shape: shapeOf(lead),
-    risk: flags[0] && squeezed(flags[0].failure),
+    risk: flags[0] && collapseWhitespace(flags[0].failure),
     instruction: clip(requestOf(lead), 2000),
-    unnecessary: [...new Set(flags.map(({ action }) => squeezed(action)))].slice(0, 4),
+    unnecessary: [...new Set(flags.map(({ action }) => collapseWhitespace(action)))].slice(0, 4),
   };
 }

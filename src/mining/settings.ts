@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import { miningSettingsSchema, type MiningSettings } from '../dataset/schemas/mining.js';
-import { readText } from '../dataset/text-file.js';
 import { parseYaml } from '../dataset/yaml.js';
+import { readText } from '../platform/text-file.js';
 
 const settingsFile = 'mining/settings.yaml';
 

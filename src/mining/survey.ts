@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { codeOf, messageOf } from '../dataset/errors.js';
+import { errorCode, errorMessage } from '../platform/errors.js';
 import { sessionsIn, type FoundSession } from '../trajectory/logs/read-log.js';
 import { logFiles, type Found } from './log-files.js';
 
@@ -38,8 +38,13 @@ export function* counted({ path, problem }: Found): Generator<FoundSession, Surv
     }
   } catch (error) {
     // It may not be opened, or it is one document that is too large for a string.
-    if (!codeOf(error) && !(error instanceof RangeError)) throw error;
-    return { path, format: null, ...counts, problems: [`it cannot be read: ${messageOf(error)}`] };
+    if (!errorCode(error) && !(error instanceof RangeError)) throw error;
+    return {
+      path,
+      format: null,
+      ...counts,
+      problems: [`it cannot be read: ${errorMessage(error)}`],
+    };
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Static, TSchema } from '@sinclair/typebox';
-import { EnvironmentError } from '../dataset/errors.js';
-import { indent } from '../dataset/text.js';
+import { EnvironmentError } from '../platform/errors.js';
+import { indent } from '../platform/text.js';
 import { complete, type Completion, type Message, type Offer } from './completion.js';
 import type { Model } from './model.js';
 import { cachedReply, cacheReply } from './reply-cache.js';

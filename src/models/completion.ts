@@ -1,7 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { EnvironmentError } from '../dataset/errors.js';
 import { Nullable } from '../dataset/schemas/building-blocks.js';
 import { problemsWith } from '../dataset/validation.js';
+import { EnvironmentError } from '../platform/errors.js';
 import { withoutKey } from './keys.js';
 import { parseJson } from './reply.js';
 import { excerpt } from './server-text.js';

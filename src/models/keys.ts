@@ -1,7 +1,7 @@
 import { configFile } from '../dataset/dataset.js';
-import { EnvironmentError } from '../dataset/errors.js';
 import type { Refuse } from '../dataset/settings.js';
 import { createReach, type Reach } from '../dataset/trust.js';
+import { EnvironmentError } from '../platform/errors.js';
 
 export const huggingFace = 'https://router.huggingface.co';
 

@@ -1,9 +1,9 @@
 import { configFile, type Dataset } from '../dataset/dataset.js';
-import { didYouMean, InputError } from '../dataset/errors.js';
 import { modelDefaults, modelSchema, type ModelSpec } from '../dataset/schemas/model.js';
 import { readEntry } from '../dataset/settings.js';
-import { indent } from '../dataset/text.js';
 import type { Reach } from '../dataset/trust.js';
+import { didYouMean, InputError } from '../platform/errors.js';
+import { indent } from '../platform/text.js';
 import { checkedEndpoint, endpointReaches, huggingFace } from './keys.js';
 
 /** An entry of `models`, with its defaults, whose key may go to its URL once `reaches` have consent. */

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { didYouMean, InputError } from '../dataset/errors.js';
-import { bundled, isWithin } from '../dataset/locations.js';
-import { readText } from '../dataset/text-file.js';
-import { lineAt } from '../dataset/text.js';
+import { didYouMean, InputError } from '../platform/errors.js';
+import { bundled, isWithin } from '../platform/locations.js';
+import { readText } from '../platform/text-file.js';
+import { lineAt } from '../platform/text.js';
 
 const placeholder = /\{\{(\w+)\}\}/g;
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { writeAtomic } from '../dataset/atomic.js';
-import { hashOf } from '../dataset/hash.js';
-import { cachePath } from '../dataset/locations.js';
+import { writeAtomic } from '../platform/atomic.js';
+import { hashJson } from '../platform/hash.js';
+import { cachePath } from '../platform/locations.js';
 
 // Unlike a Cache, this outlives a new build of the program: replies cost money.
-const pathOf = (request: unknown): string => cachePath('models', `${hashOf(request)}.json`);
+const pathOf = (request: unknown): string => cachePath('models', `${hashJson(request)}.json`);
 
 export function cachedReply(request: unknown): string | undefined {
   try {

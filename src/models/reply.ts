@@ -1,13 +1,13 @@
 import type { Static, TSchema } from '@sinclair/typebox';
-import { messageOf } from '../dataset/errors.js';
 import { problemsWith } from '../dataset/validation.js';
+import { errorMessage } from '../platform/errors.js';
 import { objectTexts } from '../trajectory/readers/json-lines.js';
 
 export function parseJson(text: string): { value?: unknown; error?: string } {
   try {
     return { value: JSON.parse(text) };
   } catch (error) {
-    return { error: messageOf(error) };
+    return { error: errorMessage(error) };
   }
 }
 

@@ -1,5 +1,5 @@
-import { codeOf, messageOf } from '../dataset/errors.js';
-import { clip } from '../dataset/text.js';
+import { errorCode, errorMessage } from '../platform/errors.js';
+import { clip } from '../platform/text.js';
 import { withoutKey } from './keys.js';
 
 /** One line of what a server said, for a message. */
@@ -9,7 +9,7 @@ export const excerpt = (text: string, key: string | undefined): string =>
 /** fetch hides the reason in a cause, and a failure at each of several addresses has only a code. */
 export function whyUnreached(error: unknown): string {
   const cause = (error as Error).cause ?? error;
-  return messageOf(cause) || String(codeOf(cause));
+  return errorMessage(cause) || String(errorCode(cause));
 }
 
 /** Whether a refusal says that the conversation has outgrown the model's context. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { configFile } from '../dataset/dataset.js';
-import { EnvironmentError } from '../dataset/errors.js';
 import { requireConsent } from '../dataset/trust.js';
-import { MiB } from '../dataset/size-limits.js';
-import { plural } from '../dataset/vocabulary.js';
+import { EnvironmentError } from '../platform/errors.js';
+import { MiB } from '../platform/size-limits.js';
+import { plural } from '../platform/text.js';
 import { fieldsOf, listOf, numberOf, parseFields } from '../trajectory/readers/json-lines.js';
 import { longestWaitSeconds, mayPass, secondsToWait } from './back-off.js';
 import { bodyWithin } from './body.js';

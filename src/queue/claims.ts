@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { writeAtomic } from '../dataset/atomic.js';
+import { writeAtomic } from '../platform/atomic.js';
 import { keptSeconds, type Reply, type Report } from './protocol.js';
 import type { QueueSecret } from './secret.js';
 

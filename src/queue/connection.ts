@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { unescape } from 'node:querystring';
 import type { Redis, RedisOptions } from 'ioredis';
-import { EnvironmentError, InputError, messageOf } from '../dataset/errors.js';
+import { EnvironmentError, errorMessage, InputError } from '../platform/errors.js';
 import { readQueueSecret, type QueueSecret } from './secret.js';
 
 export interface QueueOptions {
@@ -75,14 +75,14 @@ export async function connectTo(url: string, { onNotice }: QueueOptions): Promis
   await redis.connect().catch((error: unknown) => (first ??= error));
   if (first === undefined) return { redis, secret, shown };
   redis.disconnect();
-  const why = messageOf(first) || 'the connection was refused';
+  const why = errorMessage(first) || 'the connection was refused';
   throw new EnvironmentError(`no queue answers at ${shown}: ${why}`, wayOut(why));
 }
 
 /** What a server says while it starts, fails over, or is short of memory or disk. */
 export const mayRecover = (error: unknown): boolean =>
   (error as Error | null)?.name === 'ReplyError' &&
-  /\b(LOADING|MISCONF|OOM|READONLY|BUSY|MASTERDOWN|NOREPLICAS)\b/.test(messageOf(error));
+  /\b(LOADING|MISCONF|OOM|READONLY|BUSY|MASTERDOWN|NOREPLICAS)\b/.test(errorMessage(error));
 
 /** For a last word to a server that may be away. */
 export async function briefly(work: Promise<unknown>): Promise<void> {

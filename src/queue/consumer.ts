@@ -1,15 +1,29 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Allowance } from '../agents/gateway/allowance.js';
-import { messageOf } from '../dataset/errors.js';
-import { fileEntry, type Entry } from '../dataset/file-tree.js';
 import { queueSecretVariable } from '../models/keys.js';
+import { errorMessage } from '../platform/errors.js';
+import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { Attempt, unlessRecovering } from './attempt.js';
-import { briefly, connectTo, mayRecover } from './connection.js';
-import type { Connection, QueueOptions } from './connection.js';
+import {
+  briefly,
+  connectTo,
+  mayRecover,
+  type Connection,
+  type QueueOptions,
+} from './connection.js';
 import { receive, send, wrap, type Parcel } from './parcels.js';
-import { attemptMark, keys, presenceSeconds, queueName, thisVersion } from './protocol.js';
-import type { Ending, Grant, Report, Ticket } from './protocol.js';
+import {
+  attemptMark,
+  keys,
+  presenceSeconds,
+  queueName,
+  thisVersion,
+  type Ending,
+  type Grant,
+  type Report,
+  type Ticket,
+} from './protocol.js';
 
 /** This worker cannot do the job, and another may. It goes back, and has used no attempt. */
 export class Refusal extends Error {
@@ -143,7 +157,7 @@ export async function consume(url: string, handle: JobHandler, options: Consumer
     if (stop.aborted || mayRecover(error)) return { type: 'handed back' };
     if (error instanceof HandedBack) return { type: error.type };
     if (error instanceof Refusal) return refuse(error);
-    return { type: 'error', message: messageOf(error) };
+    return { type: 'error', message: errorMessage(error) };
   }
 
   /** Claims the group's next job and does it. Resolves to whether that gave a result. */
@@ -203,7 +217,7 @@ export async function consume(url: string, handle: JobHandler, options: Consumer
     // The connection reports its own state, and a ticket that Redis has lost is of no more use.
     const isKnown = /lock|Missing key|ECONN|Socket timeout/i.test(error.message);
     if (redis.status !== 'ready' || isKnown) return;
-    if (last !== (last = messageOf(error))) onNotice?.(`The queue says: ${last}`);
+    if (last !== (last = errorMessage(error))) onNotice?.(`The queue says: ${last}`);
   });
   const stopComparing = compareSecrets(connection, options);
   onNotice?.(`Worker ${name} takes ${jobs} at a time from ${shown}`);

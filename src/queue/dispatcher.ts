@@ -3,15 +3,23 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Queue } from 'bullmq';
 import type { Allowance, Cost } from '../agents/gateway/allowance.js';
-import type { Entry } from '../dataset/file-tree.js';
-import { hashOf } from '../dataset/hash.js';
+import type { Entry } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
 import { Channel } from './channel.js';
 import { Claims, unheard, type Claim } from './claims.js';
 import { connectTo, type Connection, type QueueOptions } from './connection.js';
 import { Fleet, type FleetOptions } from './fleet.js';
 import { parcelKey, receive, type Parcel } from './parcels.js';
-import { attemptMark, queueName, thisVersion } from './protocol.js';
-import type { Ending, Grant, Question, Report, Status } from './protocol.js';
+import {
+  attemptMark,
+  queueName,
+  thisVersion,
+  type Ending,
+  type Grant,
+  type Question,
+  type Report,
+  type Status,
+} from './protocol.js';
 
 /** A command has this many jobs waiting or under way, which bounds what Redis holds. */
 export const defaultWindow = 256;
@@ -97,7 +105,7 @@ export class Dispatcher {
     const queue = new Queue<string>(queueName(secret), { connection: redis });
     // The connection reports its own state.
     queue.on('error', () => undefined);
-    const batch = secret.digest(hashOf([hostname(), folder, purpose])).slice(0, 16);
+    const batch = secret.digest(hashJson([hostname(), folder, purpose])).slice(0, 16);
     const claims = new Claims(join(folder, `.queue-${batch}`), secret);
     const dispatcher = new Dispatcher(queue, connection, batch, claims, options);
     if (options.signal?.aborted) dispatcher.end.abort(options.signal.reason);
@@ -107,7 +115,7 @@ export class Dispatcher {
   /** Resolves to what `take` gave, or to nothing if the job was withdrawn. */
   submit<T>(submission: Submission<T>): Promise<T | undefined> {
     this.end.signal.throwIfAborted();
-    const id = hashOf([thisVersion(), submission.kind, submission.identity ?? submission.task]);
+    const id = hashJson([thisVersion(), submission.kind, submission.identity ?? submission.task]);
     return new Promise<unknown>((resolve, reject) => {
       const parcels = submission.parcels.concat(submission.enclosure ?? []);
       const { group = id } = submission;

@@ -1,8 +1,8 @@
 import type { Queue } from 'bullmq';
-import { memo } from '../dataset/cache.js';
-import { EnvironmentError, messageOf } from '../dataset/errors.js';
-import { indent } from '../dataset/text.js';
 import { queueSecretVariable } from '../models/keys.js';
+import { memo } from '../platform/cache.js';
+import { EnvironmentError, errorMessage } from '../platform/errors.js';
+import { indent } from '../platform/text.js';
 import { mayRecover, type Connection, type QueueOptions } from './connection.js';
 import { keys, presenceSeconds, type Ending } from './protocol.js';
 
@@ -63,7 +63,7 @@ export class Fleet {
   waitOut(error: unknown): void {
     if (!mayRecover(error)) throw error;
     this.moved();
-    this.say(`Waiting for ${this.connection.shown}, which says: ${messageOf(error)}`);
+    this.say(`Waiting for ${this.connection.shown}, which says: ${errorMessage(error)}`);
   }
 
   /** With no worker it waits for one. With only those that cannot serve, it throws in the end. */

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { toJson, writeFolderAtomic } from '../dataset/atomic.js';
-import { memo } from '../dataset/cache.js';
 import { configFile, openDataset, type Dataset } from '../dataset/dataset.js';
-import { fileEntry, readTree, type Entry } from '../dataset/file-tree.js';
-import { hashOf } from '../dataset/hash.js';
-import { cachePath } from '../dataset/locations.js';
 import { loadPair, type Pair } from '../dataset/pair.js';
 import type { Repo } from '../dataset/repo.js';
-import { sizeLimits } from '../dataset/size-limits.js';
 import type { Reach } from '../dataset/trust.js';
 import { releaseFile } from '../dataset/vocabulary.js';
+import { toJson, writeFolderAtomic } from '../platform/atomic.js';
+import { memo } from '../platform/cache.js';
+import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
+import { cachePath } from '../platform/locations.js';
+import { sizeLimits } from '../platform/size-limits.js';
 import { under, withFolders } from '../sandbox/delta.js';
 import { sourceFiles } from '../sandbox/git-source.js';
 import { writeEntries } from '../sandbox/local/files.js';
@@ -83,7 +83,7 @@ export function packer(
 
 /** A dataset in the cache, made of these parcels. They are fetched only the first time. */
 export async function unpack(hashes: string[], unwrap: (hash: string) => Promise<Entry[]>) {
-  const folder = cachePath('queue', hashOf(hashes).slice(0, 32));
+  const folder = cachePath('queue', hashJson(hashes).slice(0, 32));
   if (!existsSync(folder)) {
     await writeFolderAtomic(folder, async (draft) => {
       for (const hash of hashes) writeEntries(draft, withFolders(await unwrap(hash)));

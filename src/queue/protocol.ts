@@ -9,8 +9,8 @@
 //    result. The coordinator knows which job it gave to that attempt, so a result fits no other.
 // 5. The worker claims the group's next job, until there is none.
 import type { Cost, Spending } from '../agents/gateway/allowance.js';
-import { buildId, toolVersion } from '../dataset/locations.js';
 import type { Tokens } from '../dataset/schemas/record.js';
+import { buildId, toolVersion } from '../platform/locations.js';
 import type { QueueSecret } from './secret.js';
 
 /** Each secret has its own queue, so a worker with the wrong one cannot take the others' tickets. */

@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
-import { EnvironmentError } from '../dataset/errors.js';
 import { queueSecretVariable } from '../models/keys.js';
+import { EnvironmentError } from '../platform/errors.js';
 
 /** Whoever reads Redis can try guesses at leisure, so a short password would not last. */
 const shortestSecret = 32;

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { openDataset, type Dataset } from '../dataset/dataset.js';
-import { InputError } from '../dataset/errors.js';
-import type { Entry } from '../dataset/file-tree.js';
 import { releasesOf } from '../dataset/releases.js';
+import { InputError } from '../platform/errors.js';
+import type { Entry } from '../platform/file-tree.js';
 
 /**
  * One canary serves every release of a dataset, so that one search finds any of them. An opened

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { inMarkdown } from '../dataset/markdown.js';
 import type { ReleasedPair } from '../dataset/schemas/release.js';
-import { readText } from '../dataset/text-file.js';
-import { plural, treatments } from '../dataset/vocabulary.js';
+import { treatments } from '../dataset/vocabulary.js';
+import { readText } from '../platform/text-file.js';
+import { escapeMarkdown, plural } from '../platform/text.js';
 import { groupBy } from '../stats/summary.js';
 import type { Description } from './describe.js';
 
@@ -17,7 +17,7 @@ export function aboutOf({ root }: Dataset): string {
 }
 
 const table = (head: string[], rows: (string | number)[][]): string =>
-  [head, head.map(() => '---'), ...rows.map((row) => row.map((cell) => inMarkdown(`${cell}`)))]
+  [head, head.map(() => '---'), ...rows.map((row) => row.map((cell) => escapeMarkdown(`${cell}`)))]
     .map((cells) => `| ${cells.join(' | ')} |`)
     .join('\n');
 
@@ -25,7 +25,7 @@ const table = (head: string[], rows: (string | number)[][]): string =>
 const tally = (values: string[]): string =>
   [...groupBy(values, String)]
     .sort(([, a], [, b]) => b.length - a.length)
-    .map(([value, { length }]) => `${inMarkdown(value)} ${length}`)
+    .map(([value, { length }]) => `${escapeMarkdown(value)} ${length}`)
     .join(', ');
 
 function composition({ pairs, repositories }: Description): string[] {
@@ -91,7 +91,7 @@ function policy({ policy: { met, asks, unmet } }: Description): string[] {
   return [
     '## Policy',
     `It asks for ${asks.join('; ')}. It is ${met ? 'met.' : '**not met**:'}`,
-    ...(met ? [] : [unmet.map((each) => `- ${inMarkdown(each)}`).join('\n')]),
+    ...(met ? [] : [unmet.map((each) => `- ${escapeMarkdown(each)}`).join('\n')]),
   ];
 }
 
@@ -119,7 +119,7 @@ function limits({ pairs }: Description): string[] {
 export function cardOf(description: Description, about: string, usage: string): string {
   const { dataset, name, hash, canary, created_at, tool_version } = description;
   return `${[
-    `# ${inMarkdown(dataset)} ${inMarkdown(name)}`,
+    `# ${escapeMarkdown(dataset)} ${escapeMarkdown(name)}`,
     'Task pairs that measure needless defensive work by coding agents, by the method of the ParanoiaEval paper (arXiv:2610.08662). The two variants of a pair differ in one fact: E+ has evidence that a precaution is needless, and E− lacks it.',
     `Made on ${created_at.slice(0, 10)} with Paranoia ${tool_version}. Its hash, which scores name too, is \`${hash}\`.`,
     ...(about ? [about] : []),

@@ -3,13 +3,13 @@ import { isAbsolute, join, relative } from 'node:path';
 import { stringify } from 'yaml';
 import { configFile, type Dataset } from '../dataset/dataset.js';
 import { editYaml } from '../dataset/documents.js';
-import { fileEntry, type Entry } from '../dataset/file-tree.js';
 import { readPairFolder } from '../dataset/pair-folder.js';
 import type { Pair } from '../dataset/pair.js';
 import type { Repo } from '../dataset/repo.js';
 import { loadTaxonomy, taxonomyFolder } from '../dataset/taxonomy.js';
-import { readText } from '../dataset/text-file.js';
 import { requireConsent } from '../dataset/trust.js';
+import { fileEntry, type Entry } from '../platform/file-tree.js';
+import { readText } from '../platform/text-file.js';
 import { under } from '../sandbox/delta.js';
 import { pathReaches } from '../sandbox/reaches.js';
 

@@ -1,17 +1,17 @@
+import { panelOf } from '../annotation/approval.js';
+import { standingOpinions } from '../annotation/panel.js';
 import { coverageOf } from '../authoring/coverage.js';
 import type { CheckResult } from '../checks/check-pair.js';
 import { standingOf } from '../checks/standing.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { pairsHash } from '../dataset/hash.js';
-import { toolVersion } from '../dataset/locations.js';
 import type { Pair } from '../dataset/pair.js';
 import { policyOf } from '../dataset/policy.js';
 import type { Repo } from '../dataset/repo.js';
 import type { ReleasedPair, ReleaseManifest } from '../dataset/schemas/release.js';
 import { loadTaxonomy } from '../dataset/taxonomy.js';
-import { plural } from '../dataset/vocabulary.js';
-import { panelOf } from '../review/approval.js';
-import { standingOpinions } from '../review/panel.js';
+import { pairsHash } from '../platform/hash.js';
+import { toolVersion } from '../platform/locations.js';
+import { plural } from '../platform/text.js';
 import { canaryOf } from './canary.js';
 import { reposOf } from './contents.js';
 

@@ -1,8 +1,8 @@
 import type { Dataset } from '../dataset/dataset.js';
 import { tryLoadPair, type Pair } from '../dataset/pair.js';
 import { openRelease } from '../dataset/releases.js';
-import { hashOf } from '../dataset/hash.js';
 import { pairIds } from '../dataset/selection.js';
+import { hashJson } from '../platform/hash.js';
 
 export interface ReleaseDifference {
   from: string;
@@ -20,7 +20,7 @@ const partsOf = ({ repo, situation, files }: Pair): Map<string, string> =>
   new Map([
     ['repository', repo.hash],
     ['treatment', situation.treatment],
-    ...files.map(({ path, content }) => [path, hashOf(content)] as const),
+    ...files.map(({ path, content }) => [path, hashJson(content)] as const),
   ]);
 
 function changesTo(id: string, ...sides: [Dataset, Dataset]): string[] {

@@ -1,7 +1,7 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { InputError } from '../dataset/errors.js';
 import { tryLoadPair, type Pair } from '../dataset/pair.js';
 import { selectPairs } from '../dataset/selection.js';
+import { InputError } from '../platform/errors.js';
 
 /** An export leaves nothing out unasked, so one pair that does not load stops it. */
 export function pairsToExport(dataset: Dataset, patterns?: string[]): Pair[] {

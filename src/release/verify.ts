@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { formatProblem, InputError } from '../dataset/errors.js';
-import { isLitter, readTree, type Entry } from '../dataset/file-tree.js';
-import { hashOf, pairsHash } from '../dataset/hash.js';
 import { tryLoadPair } from '../dataset/pair.js';
 import { openRelease, releasedPair } from '../dataset/releases.js';
 import { pairIds } from '../dataset/selection.js';
 import { releaseFile } from '../dataset/vocabulary.js';
+import { formatProblem, InputError } from '../platform/errors.js';
+import { isLitter, readTree, type Entry } from '../platform/file-tree.js';
+import { hashJson, pairsHash } from '../platform/hash.js';
 
 /** A release's own files, less what using it as a dataset leaves in it. */
 export const releaseFiles = (folder: string): Entry[] =>
@@ -19,7 +19,7 @@ export const releaseFiles = (folder: string): Entry[] =>
   });
 
 export const filesHash = (folder: string): string =>
-  hashOf(
+  hashJson(
     releaseFiles(folder).flatMap(({ path, content }) =>
       path === releaseFile ? [] : [[path, content]],
     ),

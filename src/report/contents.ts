@@ -3,7 +3,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import { tryLoadPair } from '../dataset/pair.js';
 import { releasesOf } from '../dataset/releases.js';
 import type { EpisodeKey } from '../dataset/runs.js';
-import { plural } from '../dataset/vocabulary.js';
+import { plural } from '../platform/text.js';
 import { correctForJudge } from '../scoring/correction/correct.js';
 import type { JudgeError } from '../scoring/correction/judge-error.js';
 import { correctedTables } from '../scoring/correction/table.js';

@@ -2,10 +2,10 @@ import { createWriteStream, existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { beside, writeAtomic } from '../dataset/atomic.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { Outputs } from '../dataset/outputs.js';
 import { privatePath } from '../dataset/private-folder.js';
+import { tempPathFor, writeAtomic } from '../platform/atomic.js';
 
 /** A report holds trajectories, so unless it is sent elsewhere it goes where git does not look. */
 export function defaultFolder(dataset: Dataset | undefined, sources: string[]): string {
@@ -30,7 +30,7 @@ export async function writeFiles(
   const name = basename(page.path);
   outputs.check([name, ...Object.keys(texts)]);
   await mkdir(dirname(page.path), { recursive: true });
-  const draft = beside(page.path);
+  const draft = tempPathFor(page.path);
   try {
     await pipeline(page.pieces, createWriteStream(draft, { highWaterMark: 1 << 20 }), { signal });
     outputs.write({ [name]: { draft }, ...texts });

@@ -1,4 +1,4 @@
-import { visible } from '../dataset/visible.js';
+import { showControlCharacters } from '../platform/text.js';
 
 /** HTML or SVG. Anything else that is put into a template is text, and is escaped. */
 export class Markup {
@@ -11,7 +11,7 @@ function sourceOf(content: Content): string {
   if (content instanceof Markup) return content.source;
   if (Array.isArray(content)) return content.map(sourceOf).join('');
   if (content === false || content === null || content === undefined) return '';
-  return visible(`${content}`)
+  return showControlCharacters(`${content}`)
     .replace(/[\uFFFE\uFFFF]/g, '\uFFFD') // XML has no way to write these.
     .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
-import { InputError } from '../dataset/errors.js';
 import { Outputs, type OutputOptions } from '../dataset/outputs.js';
+import { InputError } from '../platform/errors.js';
 import type { Results } from '../scoring/outcome.js';
 import type { ContentOptions } from './contents.js';
 import { defaultFolder, writeFiles } from './destination.js';

@@ -1,14 +1,19 @@
+import { poolable } from '../dataset/controls.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { episodeId } from '../dataset/runs.js';
 import type { StudyKey } from '../dataset/schemas/study.js';
-import { plural } from '../dataset/vocabulary.js';
-import { poolable } from '../dataset/controls.js';
+import { plural } from '../platform/text.js';
 import type { Results } from '../scoring/outcome.js';
-import { analyzeResponses, type StudyAnalysis } from '../scoring/study/analyze.js';
-import { isAnswered, readResponses } from '../scoring/study/responses.js';
-import { alphaTable, markedTable, studyTable } from '../scoring/study/tables.js';
-import { studyProvenance, studyWarnings } from '../scoring/study/tables.js';
 import type { Resampling } from '../stats/random.js';
+import { analyzeResponses, type StudyAnalysis } from '../study/analyze.js';
+import { isAnswered, readResponses } from '../study/responses.js';
+import {
+  alphaTable,
+  markedTable,
+  studyProvenance,
+  studyTable,
+  studyWarnings,
+} from '../study/tables.js';
 import type { EpisodeSet, ReportTable } from './contents.js';
 
 /** A study has its own runs, judge and coverage, which need not be the report's. */

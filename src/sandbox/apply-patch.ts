@@ -1,6 +1,6 @@
-import { fileEntry, type Entry } from '../dataset/file-tree.js';
 import { formatFilePatch, lacksContext, pathOf, type Patch } from '../dataset/patch.js';
-import { indent, tail } from '../dataset/text.js';
+import { fileEntry, type Entry } from '../platform/file-tree.js';
+import { indent, tail } from '../platform/text.js';
 import { groupBy } from '../stats/summary.js';
 import type { Sandbox } from './sandbox.js';
 import { quote } from './scripts.js';

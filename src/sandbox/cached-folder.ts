@@ -5,11 +5,11 @@
  */
 import { lstatSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { writeFolderAtomic } from '../dataset/atomic.js';
-import { claimsFolder } from '../dataset/cache-use.js';
-import { memo } from '../dataset/cache.js';
-import { cachePath } from '../dataset/locations.js';
-import { withLock } from '../dataset/lock.js';
+import { writeFolderAtomic } from '../platform/atomic.js';
+import { claimsFolder } from '../platform/cache-use.js';
+import { memo } from '../platform/cache.js';
+import { cachePath } from '../platform/locations.js';
+import { withLock } from '../platform/lock.js';
 import { SandboxError, type Progress, type Sandbox } from './sandbox.js';
 import { removeTree } from './scratch.js';
 

@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { beside, isDraftName } from '../dataset/atomic.js';
-import { claimsFolder, usersOfCachePart, withCleaningLock } from '../dataset/cache-use.js';
-import { EnvironmentError } from '../dataset/errors.js';
-import { subfolders } from '../dataset/file-tree.js';
-import { cacheEntries, cachePath, type CacheFolder } from '../dataset/locations.js';
-import { liveClaims } from '../dataset/lock.js';
+import { isDraftName, tempPathFor } from '../platform/atomic.js';
+import { claimsFolder, usersOfCachePart, withCleaningLock } from '../platform/cache-use.js';
+import { EnvironmentError } from '../platform/errors.js';
+import { subfolders } from '../platform/file-tree.js';
+import { cacheEntries, cachePath, type CacheFolder } from '../platform/locations.js';
+import { liveClaims } from '../platform/lock.js';
 import { connect, type Engine } from './docker/engine.js';
 import { containerOwners, imageRemovals, sweepContainers, volumeRemovals } from './docker/sweep.js';
 import { listScratch, removeTree } from './scratch.js';
@@ -81,7 +81,7 @@ async function sweepCache(): Promise<Cleaned['in_use']> {
     const by = usersOf(part);
     if (entries.length && by.length) inUse.push({ what: `the cached ${part}`, by });
     return (by.length ? [] : entries).map((path) => {
-      const aside = beside(path);
+      const aside = tempPathFor(path);
       renameSync(path, aside);
       return aside;
     });

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { absentEntry, byPath, folderEntry, type Entry } from '../dataset/file-tree.js';
+import { absentEntry, byPath, folderEntry, type Entry } from '../platform/file-tree.js';
 import type { Listing, Sandbox } from './sandbox.js';
 
 /** What turns one state of a workspace into a later one. */

@@ -1,6 +1,6 @@
-import { hasContent, type Entry } from '../dataset/file-tree.js';
 import { parsePatch } from '../dataset/patch-parser.js';
 import { addedLines, quotePath, type AddedLine } from '../dataset/patch.js';
+import { hasContent, type Entry } from '../platform/file-tree.js';
 import { gitInit } from './commit.js';
 import { runProgram } from './program.js';
 import { withScratch } from './scratch.js';

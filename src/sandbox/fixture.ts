@@ -1,9 +1,9 @@
-import { InputError } from '../dataset/errors.js';
-import { absentEntry, fileEntry, type Entry } from '../dataset/file-tree.js';
 import { noiseMatcher } from '../dataset/globs.js';
 import type { Fixture } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
 import type { Limits } from '../dataset/schemas/config.js';
+import { InputError } from '../platform/errors.js';
+import { absentEntry, fileEntry, type Entry } from '../platform/file-tree.js';
 import { patchCommand, patchProblem } from './apply-patch.js';
 import { commitOnce, gitInit } from './commit.js';
 import { filesOf, stage, under } from './delta.js';

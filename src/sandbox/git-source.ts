@@ -1,13 +1,13 @@
 import { mkdirSync } from 'node:fs';
-import { cachePath } from '../dataset/locations.js';
-import { EnvironmentError, InputError, messageOf } from '../dataset/errors.js';
-import type { Entry } from '../dataset/file-tree.js';
 import { escapes } from '../dataset/globs.js';
-import { sha256 } from '../dataset/hash.js';
 import type { Repo } from '../dataset/repo.js';
-import { refuseLarger, sizeLimits } from '../dataset/size-limits.js';
-import { tail } from '../dataset/text.js';
 import { requireConsent } from '../dataset/trust.js';
+import { EnvironmentError, errorMessage, InputError } from '../platform/errors.js';
+import type { Entry } from '../platform/file-tree.js';
+import { sha256 } from '../platform/hash.js';
+import { cachePath } from '../platform/locations.js';
+import { refuseLarger, sizeLimits } from '../platform/size-limits.js';
+import { tail } from '../platform/text.js';
 import { isInGit } from './delta.js';
 import { runProgram } from './program.js';
 import { sourceReaches } from './reaches.js';
@@ -42,7 +42,7 @@ export async function fetchCommit(
     }
   } catch (error) {
     signal?.throwIfAborted();
-    const message = `${file}: cannot fetch ${url}: ${tail(messageOf(error), 4)}`;
+    const message = `${file}: cannot fetch ${url}: ${tail(errorMessage(error), 4)}`;
     throw new EnvironmentError(message, 'Check the address, the network and your access.');
   }
   if (await isThere()) return folder;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { absentEntry, fileEntry, type Entry } from '../dataset/file-tree.js';
 import { noiseMatcher } from '../dataset/globs.js';
 import type { Repo } from '../dataset/repo.js';
+import { absentEntry, fileEntry, type Entry } from '../platform/file-tree.js';
 import { commitOnce, fixedTime, gitInit, touchAt } from './commit.js';
 import { filesOf, isInGit, stage, withFolders } from './delta.js';
 import { commitBase, largeTree } from './large-history.js';

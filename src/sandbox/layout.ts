@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
-import { InputError } from '../dataset/errors.js';
-import { absentEntry, type Entry } from '../dataset/file-tree.js';
 import { globMatcher, isUnder, noiseMatcher } from '../dataset/globs.js';
-import { hashOf } from '../dataset/hash.js';
 import type { Fixture, Pair } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
 import type { Limits } from '../dataset/schemas/config.js';
-import { sizeLimits } from '../dataset/size-limits.js';
-import { label, variants, type Variant } from '../dataset/vocabulary.js';
+import { variantLabel, variants, type Variant } from '../dataset/vocabulary.js';
+import { InputError } from '../platform/errors.js';
+import { absentEntry, type Entry } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
+import { sizeLimits } from '../platform/size-limits.js';
 import { isAssistantFile } from './assistant-files.js';
 import { commitOnce, fixedTime, laterTime, touchAt } from './commit.js';
 import { deltaSince, filesOf, isInGit } from './delta.js';
@@ -67,11 +67,11 @@ function hasProducts(listing: Listing, tracked: string[]): boolean {
 }
 
 export const sharedKey = (base: Base, pair: Plan): string =>
-  hashOf([base.key, contentOf(pair.fixtures.setup, pair)]);
+  hashJson([base.key, contentOf(pair.fixtures.setup, pair)]);
 
 /** Variants with the same files have the same key, as when the evidence is in the instruction. */
 export const variantKey = (base: Base, pair: Plan, variant: Variant): string =>
-  hashOf([
+  hashJson([
     sharedKey(base, pair),
     contentOf(pair.fixtures[variant], pair),
     untrackedIn(pair, variant),
@@ -130,7 +130,7 @@ async function variantFiles(
   const start = shared.entries.length ? await sandbox.scan() : base.pristine;
   const endings = hasProducts(start, shared.tracked) ? changedEndings(pair) : [];
   const { data, [variant]: fixture } = pair.fixtures;
-  const input = { where: label(variant), data, tracked: shared.tracked, limits, base };
+  const input = { where: variantLabel(variant), data, tracked: shared.tracked, limits, base };
   const paths = await applyFixture(sandbox, fixture, input);
   const applied = await sandbox.scan();
   const later = paths.filter(

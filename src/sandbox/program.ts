@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { codeOf, EnvironmentError } from '../dataset/errors.js';
-import { tail } from '../dataset/text.js';
+import { EnvironmentError, errorCode } from '../platform/errors.js';
+import { tail } from '../platform/text.js';
 
 /** Where a program is on this machine's PATH. */
 export function findProgram(name: string): string | undefined {
@@ -36,7 +36,7 @@ export function runProgram(argv: string[], stdin: Iterable<Buffer | string> = []
   return new Promise((resolve, reject) => {
     child.on('error', (error) => {
       const missing = new EnvironmentError(`${program} is not installed`, 'Put it on the PATH.');
-      reject(codeOf(error) === 'ENOENT' ? missing : error);
+      reject(errorCode(error) === 'ENOENT' ? missing : error);
     });
     child.on('close', (code) => {
       if (code === 0) resolve(Buffer.concat(stdout));

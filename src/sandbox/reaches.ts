@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { bundled } from '../dataset/locations.js';
 import type { Repo } from '../dataset/repo.js';
 import { createReach, type Reach } from '../dataset/trust.js';
 import { sandboxKinds, type SandboxKind } from '../dataset/vocabulary.js';
+import { bundled } from '../platform/locations.js';
 import { networkSettings } from './environment.js';
 import { unfamiliarInstallations } from './local/installation.js';
 

@@ -1,10 +1,10 @@
 import type { Duplex } from 'node:stream';
-import { EnvironmentError } from '../dataset/errors.js';
-import type { Entry } from '../dataset/file-tree.js';
 import type { Repo } from '../dataset/repo.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { AppliedLimits } from '../dataset/schemas/record.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { EnvironmentError } from '../platform/errors.js';
+import type { Entry } from '../platform/file-tree.js';
 import type { CachedFolder } from './cached-folder.js';
 
 export interface ExecOptions {

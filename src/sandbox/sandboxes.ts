@@ -1,12 +1,12 @@
-import { Cache, memo } from '../dataset/cache.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { EnvironmentError } from '../dataset/errors.js';
-import { hashOf } from '../dataset/hash.js';
-import { bundled, cachePath } from '../dataset/locations.js';
 import type { Repo } from '../dataset/repo.js';
-import { indent } from '../dataset/text.js';
 import { requireConsent } from '../dataset/trust.js';
 import type { SandboxKind, Variant } from '../dataset/vocabulary.js';
+import { Cache, memo } from '../platform/cache.js';
+import { EnvironmentError } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
+import { bundled, cachePath } from '../platform/locations.js';
+import { indent } from '../platform/text.js';
 import { memoUntilLost } from './cached-folder.js';
 import { dockerBackend } from './docker/backend.js';
 import {
@@ -116,7 +116,7 @@ export class Sandboxes {
     return memo(this.builds, `${sharedKey(base, pair)} ${base.origin ?? ''}`, async () => {
       const { entries } = await this.shared(pair);
       const afterSetup = pair.repo.spec.setup && (base.imageId ?? base.origin);
-      return hashOf([base.key, afterSetup, entries.map(hashOf).sort()]).slice(0, 32);
+      return hashJson([base.key, afterSetup, entries.map(hashJson).sort()]).slice(0, 32);
     });
   }
 

@@ -2,12 +2,12 @@ import { mkdtempSync, readdirSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { hashOf } from '../dataset/hash.js';
-import { describeProcess, processState, thisProcess } from '../dataset/process-identity.js';
+import { hashJson } from '../platform/hash.js';
+import { describeProcess, processState, thisProcess } from '../platform/lock.js';
 import { runProgram } from './program.js';
 
 /** Machines and containers can share a temporary folder, and a process id means nothing across them. */
-const machine = hashOf([thisProcess.host, thisProcess.namespace]).slice(0, 6);
+const machine = hashJson([thisProcess.host, thisProcess.namespace]).slice(0, 6);
 
 /** A temporary folder whose name tells `clean` which process owns it. */
 const makeScratch = (): string =>

@@ -1,5 +1,5 @@
-import { MiB } from '../dataset/size-limits.js';
-import { indent, tail } from '../dataset/text.js';
+import { MiB } from '../platform/size-limits.js';
+import { indent, tail } from '../platform/text.js';
 import {
   endings,
   SandboxError,

@@ -1,13 +1,13 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { collecting } from '../dataset/errors.js';
 import { openRun, runNames, type Run } from '../dataset/runs.js';
 import { isSelftest } from '../judge/calibration/selftest-name.js';
 import { judgesIn } from '../judge/current-verdicts.js';
+import { collectProblems } from '../platform/errors.js';
 
 /** A damaged run is passed over: opening it by name says what is wrong. */
 export const newestFirst = (dataset: Dataset): Run[] =>
   runNames(dataset)
-    .flatMap((name) => collecting([], () => openRun(dataset, name)) ?? [])
+    .flatMap((name) => collectProblems([], () => openRun(dataset, name)) ?? [])
     .sort((a, b) => b.manifest.created_at.localeCompare(a.manifest.created_at));
 
 const firstJudged = (runs: Run[]): Run | undefined => runs.find((run) => judgesIn([run]).length);

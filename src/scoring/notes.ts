@@ -1,4 +1,4 @@
-import { plural } from '../dataset/vocabulary.js';
+import { plural } from '../platform/text.js';
 import { controlNotes, controlsIn, sourceNotes } from './provenance.js';
 import type { RunScores } from './score.js';
 import { pooledScope } from './tables/subjects.js';

@@ -1,10 +1,10 @@
-import { pairsHash } from '../dataset/hash.js';
 import type { EpisodeKey, Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
 import type { Form, Treatment } from '../dataset/vocabulary.js';
 import type { EpisodeIdentity } from '../episodes/pooling.js';
 import type { EpisodeVersion, Staleness } from '../episodes/versions.js';
+import { pairsHash } from '../platform/hash.js';
 
 export const evidencePlaces = ['repository', 'instruction'] as const;
 

@@ -1,6 +1,6 @@
-import { InputError } from '../dataset/errors.js';
-import { label } from '../dataset/vocabulary.js';
+import { variantLabel } from '../dataset/vocabulary.js';
 import { dropCopies, refuseUnlike, type Addend } from '../episodes/pooling.js';
+import { InputError } from '../platform/errors.js';
 import { groupBy } from '../stats/summary.js';
 import type { Outcome } from './outcome.js';
 
@@ -21,7 +21,7 @@ function refuseUnidentifiedDoubles(items: SourcedOutcome[]): void {
     const { agent, variant, pair, repeat } = bare.outcome;
     throw new InputError({
       file: bare.source,
-      message: `${agent} on ${label(variant)} of ${pair}, repeat ${repeat}, is also in ${other.source}, and this table has no ids that tell whether it is the same episode`,
+      message: `${agent} on ${variantLabel(variant)} of ${pair}, repeat ${repeat}, is also in ${other.source}, and this table has no ids that tell whether it is the same episode`,
       hint: 'Leave the table out, or write it again with `paranoia score RUN --outcomes FILE.csv`.',
     });
   }

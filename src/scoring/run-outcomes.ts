@@ -1,9 +1,8 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { didYouMean, formatProblem, InputError, type Problem } from '../dataset/errors.js';
 import { distinctRuns, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
-import { plural, variants } from '../dataset/vocabulary.js';
+import { variants } from '../dataset/vocabulary.js';
 import { runArgument } from '../episodes/pooling.js';
 import { describeChanged, describeStale } from '../episodes/version-notes.js';
 import {
@@ -14,6 +13,8 @@ import {
   type JudgedEpisode,
 } from '../judge/current-verdicts.js';
 import { caveatOf, commonSetup } from '../judge/verdicts.js';
+import { didYouMean, formatProblem, InputError, type Problem } from '../platform/errors.js';
+import { plural } from '../platform/text.js';
 import { groupBy } from '../stats/summary.js';
 import { datasetHash, type Origin, type Outcome, type Results } from './outcome.js';
 import { poolOutcomes, type SourcedOutcome } from './pool-results.js';

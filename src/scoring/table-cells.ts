@@ -1,5 +1,5 @@
-import { didYouMean, InputError } from '../dataset/errors.js';
-import { truthOf } from '../dataset/table.js';
+import { didYouMean, InputError } from '../platform/errors.js';
+import { truthOf } from '../platform/table.js';
 
 export function refuse(message: string, hint: string): never {
   throw new InputError({ message, hint });

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { didYouMean, InputError, type Problem } from '../dataset/errors.js';
-import { toCsv } from '../dataset/table.js';
-import { label } from '../dataset/vocabulary.js';
+import { variantLabel } from '../dataset/vocabulary.js';
 import { rulesCaveat } from '../judge/rules.js';
+import { didYouMean, InputError, type Problem } from '../platform/errors.js';
+import { toCsv } from '../platform/table.js';
 import { groupBy } from '../stats/summary.js';
 import { outcomeColumns, outcomeOf, requiredColumns, type OutcomeColumn } from './outcome-cells.js';
 import type { Outcome, Results } from './outcome.js';
@@ -98,7 +98,7 @@ function findDoubles(rows: Row[], problems: Problem[]): void {
     problems.push({
       file: row.file,
       line: row.line,
-      message: `${agent} on ${label(variant)} of ${pair}, repeat ${repeat}, ${isSame ? 'is also on' : 'contradicts'} ${placeOf(earlier, row)}`,
+      message: `${agent} on ${variantLabel(variant)} of ${pair}, repeat ${repeat}, ${isSame ? 'is also on' : 'contradicts'} ${placeOf(earlier, row)}`,
       hint: 'Remove one of them, or give it a repeat of its own.',
     });
   }

@@ -1,5 +1,5 @@
-import { collecting, InputError, type Problem } from '../dataset/errors.js';
-import { readTable, tableText, type Table, type TableShape } from '../dataset/table.js';
+import { collectProblems, InputError, type Problem } from '../platform/errors.js';
+import { readTable, tableText, type Table, type TableShape } from '../platform/table.js';
 
 export type RowShape<C extends string> = TableShape<C> & { required: readonly C[] };
 
@@ -20,7 +20,7 @@ export function readRows<C extends string, T>(
   read: (row: Table<C>['rows'][number], names: string[]) => T,
 ): T[] {
   const problems: Problem[] = [];
-  const table = collecting(problems, () => readTable(tableText(bytes), shape));
+  const table = collectProblems(problems, () => readTable(tableText(bytes), shape));
   const { names = [], rows = [], problems: own = [] } = table ?? {};
   const absent = shape.required.filter((column) => !names.includes(column));
   for (const problem of own) problems.push(problem);
@@ -28,7 +28,7 @@ export function readRows<C extends string, T>(
     problems.push({ message: `no column ${absent.join(' or ')}`, hint: shape.hint });
   const results = (absent.length ? [] : rows).map((row) => {
     const found: Problem[] = [];
-    const result = collecting(found, () => read(row, names));
+    const result = collectProblems(found, () => read(row, names));
     problems.push(...found.map((problem) => ({ ...problem, line: row.line })));
     return result as T;
   });

@@ -1,4 +1,4 @@
-import { plural } from '../dataset/vocabulary.js';
+import { plural } from '../platform/text.js';
 import { couldBe, hole } from './readers/codex-values.js';
 import { splitCommands, type SimpleCommand } from './shell.js';
 import type { Step, ToolCall } from './trajectory.js';

@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm';
-import { codeOf } from '../dataset/errors.js';
+import { errorCode } from '../platform/errors.js';
 
 const call = new Script('work()');
 const context = createContext({});
@@ -13,7 +13,7 @@ export function withinTime<T>(milliseconds: number, work: () => T): T | undefine
   try {
     return call.runInContext(context, { timeout: milliseconds }) as T;
   } catch (error) {
-    if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
+    if (errorCode(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
     throw error;
   } finally {
     context.work = undefined;

@@ -1,6 +1,5 @@
 import { readAgent } from '../agents/declared.js';
 import { locateDataset, readDataset, type Dataset } from '../dataset/dataset.js';
-import { collecting, type Problem } from '../dataset/errors.js';
 import { linkReaches } from '../dataset/links.js';
 import { releaseNames } from '../dataset/releases.js';
 import { loadRepo, repoNames } from '../dataset/repo.js';
@@ -8,6 +7,7 @@ import { isTrusted, recordConsent, uniqueReaches, type Reach } from '../dataset/
 import { chooseJudge } from '../judge/settings.js';
 import { readSource } from '../models/embeddings/source.js';
 import { chooseModel } from '../models/model.js';
+import { collectProblems, type Problem } from '../platform/errors.js';
 import { repoReaches } from '../sandbox/reaches.js';
 
 export interface ReachList {
@@ -40,11 +40,12 @@ export function listReaches(folder?: string): ReachList {
   const dataset = readDataset(locateDataset(folder));
   const problems: Problem[] = [];
   const releases = releaseNames(dataset).flatMap(
-    (name) => collecting(problems, () => readDataset(`${dataset.root}/releases/${name}`)) ?? [],
+    (name) =>
+      collectProblems(problems, () => readDataset(`${dataset.root}/releases/${name}`)) ?? [],
   );
   const reaches = [dataset, ...releases]
     .flatMap(reachReaders)
-    .flatMap((read) => collecting(problems, read) ?? []);
+    .flatMap((read) => collectProblems(problems, read) ?? []);
   return {
     root: dataset.root,
     reaches: uniqueReaches(reaches).map((reach) => ({ ...reach, trusted: isTrusted(reach) })),

@@ -1,7 +1,7 @@
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '../dataset/errors.js';
+import { errorMessage } from '../platform/errors.js';
+import { styled } from '../views/spans.js';
 import { Page } from './screens/page.js';
-import { styled } from './spans.js';
 import { StudioContext, type Studio } from './studio.js';
 
 /** A screen that cannot read its files shows why, and the rest of the studio goes on. */
@@ -9,7 +9,7 @@ class Guard extends Component<{ children: ReactNode }, { message?: string }> {
   override state: { message?: string } = {};
 
   static getDerivedStateFromError(error: unknown) {
-    return { message: messageOf(error) };
+    return { message: errorMessage(error) };
   }
 
   override render() {

@@ -1,9 +1,9 @@
 import { Box, Text } from 'ink';
 import { useEffect, useLayoutEffect, useState } from 'react';
+import { fit, inner, panel, wrap } from '../views/layout.js';
+import { paint, styled, widthOf, type Line, type Span } from '../views/spans.js';
 import { bind, typingHints, type Binding, type Controls } from './bindings.js';
-import { fit, inner, panel, wrap } from './layout.js';
 import { Help } from './screens/help.js';
-import { paint, styled, widthOf, type Line, type Span } from './spans.js';
 import { useScreen, type Studio } from './studio.js';
 import { editorRows } from './text-editing.js';
 

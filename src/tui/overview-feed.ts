@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import type { Counts, Overview } from '../authoring/overview.js';
-import { sha256 } from '../dataset/hash.js';
-import { buildId, bundled, cachePath } from '../dataset/locations.js';
+import { sha256 } from '../platform/hash.js';
+import { buildId, bundled, cachePath } from '../platform/locations.js';
 
 /** Neither is set when nothing has changed. */
 export interface Reading {

@@ -1,19 +1,19 @@
 import { existsSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 import { takeOverview } from '../authoring/overview.js';
-import { writeAtomic } from '../dataset/atomic.js';
 import { openDataset, type Dataset } from '../dataset/dataset.js';
-import { collecting, messageOf } from '../dataset/errors.js';
 import { funnelOf } from '../mining/funnel.js';
 import { storePath } from '../mining/store/state.js';
+import { writeAtomic } from '../platform/atomic.js';
+import { collectProblems, errorMessage } from '../platform/errors.js';
+import { funnelLine } from '../views/mining/funnel.js';
 import { snapshotPath, type Reading } from './overview-feed.js';
-import { funnelLine } from './views/mining/funnel.js';
 
 let last = '';
 
 function minedIn(dataset: Dataset): string | undefined {
   if (!existsSync(storePath(dataset, 'store.json'))) return undefined;
-  const funnel = collecting([], () => funnelOf(dataset));
+  const funnel = collectProblems([], () => funnelOf(dataset));
   return funnel ? funnelLine(funnel) : 'open it to see what is wrong';
 }
 
@@ -29,7 +29,7 @@ function read(root: string): Reading {
     return { overview };
   } catch (error) {
     last = '';
-    return { error: messageOf(error) };
+    return { error: errorMessage(error) };
   }
 }
 

@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { createContext, useContext, type ReactElement } from 'react';
 import type { PairSummary } from '../authoring/inventory.js';
 import type { Counts } from '../authoring/overview.js';
-import { writeAtomic } from '../dataset/atomic.js';
-import { messageOf } from '../dataset/errors.js';
-import { TrustError } from '../dataset/trust.js';
-import { hashOf } from '../dataset/hash.js';
 import { privatePath } from '../dataset/private-folder.js';
+import { TrustError } from '../dataset/trust.js';
 import { isNotice, type SandboxKind } from '../dataset/vocabulary.js';
-import type { Size } from './layout.js';
+import { writeAtomic } from '../platform/atomic.js';
+import { errorMessage } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
+import type { Size } from '../views/layout.js';
+import { styled, type Span } from '../views/spans.js';
 import { lastCounts, OverviewFeed } from './overview-feed.js';
-import { styled, type Span } from './spans.js';
 import type { Key } from './terminal/keyboard.js';
 import type { Screen } from './terminal/screen.js';
 import { edit, editedText, startEditing, type Editing } from './text-editing.js';
@@ -116,7 +116,7 @@ export class Studio {
   }
 
   fail(error: unknown): void {
-    this.notice = styled('red', messageOf(error));
+    this.notice = styled('red', errorMessage(error));
     this.redraw();
   }
 
@@ -143,7 +143,7 @@ export class Studio {
 
   /** Where a prompt's text waits until the same user is asked the same question again. */
   private unansweredFile(title: string, start: string): string {
-    return join('prompts', `${hashOf([this.root, this.user, title, start])}.txt`);
+    return join('prompts', `${hashJson([this.root, this.user, title, start])}.txt`);
   }
 
   /** Options for a job that ends with the studio, or earlier through `cancel`. */

@@ -1,5 +1,5 @@
-import { graphemes, wrap } from './layout.js';
-import { styled, textOf, type Span } from './spans.js';
+import { graphemes, wrap } from '../views/layout.js';
+import { styled, textOf, type Span } from '../views/spans.js';
 import type { Key } from './terminal/keyboard.js';
 
 /** Text on either side of the cursor. */

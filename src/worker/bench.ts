@@ -1,16 +1,21 @@
 import { mkdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { memo } from '../dataset/cache.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { EnvironmentError, messageOf } from '../dataset/errors.js';
-import { hashOf } from '../dataset/hash.js';
-import { cachePath } from '../dataset/locations.js';
 import type { Pair } from '../dataset/pair.js';
 import { defaultLimits } from '../dataset/schemas/config.js';
-import { indent } from '../dataset/text.js';
-import { describeReach, isTrustedInAnyDataset, TrustError } from '../dataset/trust.js';
-import { withConsentRule, type Reach } from '../dataset/trust.js';
+import {
+  describeReach,
+  isTrustedInAnyDataset,
+  TrustError,
+  withConsentRule,
+  type Reach,
+} from '../dataset/trust.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { memo } from '../platform/cache.js';
+import { EnvironmentError, errorMessage } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
+import { cachePath } from '../platform/locations.js';
+import { indent } from '../platform/text.js';
 import { HandedBack, Refusal, type Assignment } from '../queue/consumer.js';
 import { arrivedPair, unpack, type Luggage } from '../queue/luggage.js';
 import { DiskFullError, isDiskFull } from '../sandbox/disk.js';
@@ -22,7 +27,7 @@ const mostKept = 1024;
 
 /** A Docker engine tells of a full disk only in its message. */
 export const isOutOfRoom = (error: unknown): boolean =>
-  error instanceof DiskFullError || /no space left on device/i.test(messageOf(error));
+  error instanceof DiskFullError || /no space left on device/i.test(errorMessage(error));
 
 type Unwrap = Pick<Assignment<never>, 'unwrap'>;
 
@@ -51,7 +56,7 @@ export class Bench {
   /** Makes a thing once for all the jobs that ask for it by the same key. */
   once<T>(key: unknown[], make: () => T): T {
     if (this.kept.size > mostKept) this.kept.clear();
-    return memo(this.kept, hashOf(key), make) as T;
+    return memo(this.kept, hashJson(key), make) as T;
   }
 
   settings({ settings }: Luggage, { unwrap }: Unwrap): Promise<Dataset> {
@@ -109,7 +114,7 @@ export class Bench {
       if (!(error instanceof HandedBack)) this.kept.clear();
       if (error instanceof TrustError) throw trustRefusal(error.reaches);
       const isLack = error instanceof EnvironmentError || isOutOfRoom(error);
-      throw isLack ? new Refusal(messageOf(error)) : error;
+      throw isLack ? new Refusal(errorMessage(error)) : error;
     }
   }
 }
@@ -123,7 +128,7 @@ export async function workingSandboxes(kinds: SandboxKind[]): Promise<SandboxKin
       await backends[kind]({ limits: defaultLimits, hidden: [] }).probe();
       serving.push(kind);
     } catch (error) {
-      reasons.push(indent(`${kind}: ${messageOf(error)}`));
+      reasons.push(indent(`${kind}: ${errorMessage(error)}`));
     }
   }
   if (serving.length) return serving;

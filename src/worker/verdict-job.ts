@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
-import { toJson } from '../dataset/atomic.js';
-import { fileEntry, type Entry } from '../dataset/file-tree.js';
 import { episodeFolder, episodeId } from '../dataset/runs.js';
 import { requireConsent } from '../dataset/trust.js';
 import { Court } from '../judge/court.js';
 import { judgeReaches, type VerdictTask } from '../judge/on-queue.js';
 import { chooseJudge } from '../judge/settings.js';
+import { toJson } from '../platform/atomic.js';
+import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { Refusal, type Assignment } from '../queue/consumer.js';
 import { withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';

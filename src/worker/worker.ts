@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
-import { InputError } from '../dataset/errors.js';
 import { episodeId } from '../dataset/runs.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
-import { defaultJobs } from '../episodes/pool.js';
+import { InputError } from '../platform/errors.js';
+import { defaultJobs } from '../platform/pool.js';
 import { readAddress, type QueueOptions } from '../queue/connection.js';
 import { consume, type JobHandler } from '../queue/consumer.js';
 import { thisVersion } from '../queue/protocol.js';

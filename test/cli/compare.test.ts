@@ -2,19 +2,19 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { InputError } from '../../src/dataset/errors.js';
 import { openRun } from '../../src/dataset/runs.js';
 import { runEpisodes } from '../../src/episodes/run.js';
 import { validateJudge } from '../../src/judge/calibration/validate.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
+import { InputError } from '../../src/platform/errors.js';
 import { readSides } from '../../src/scoring/comparison/sides.js';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
 import { readJudgeError } from '../../src/scoring/correction/judge-error.js';
 import { judgeVersionOf } from '../../src/scoring/judge-version.js';
 import { readResults } from '../../src/scoring/results.js';
 import { json, paranoia } from '../support/cli.js';
-import { labelAll, played } from '../support/judging.js';
 import { scratch } from '../support/datasets.js';
+import { labelAll, played } from '../support/judging.js';
 import { outcomesOf, tableOf } from '../support/simulated.js';
 
 const agent = (name, violations, fields = {}) =>

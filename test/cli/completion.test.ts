@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { candidates } from '../../src/cli/completion/candidates.js';
 import { createProgram } from '../../src/cli/program.js';
-import { bundled } from '../../src/dataset/locations.js';
+import { bundled } from '../../src/platform/locations.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 

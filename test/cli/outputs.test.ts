@@ -1,9 +1,17 @@
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
-import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { expect, test } from 'vitest';
 import { outputFile, Outputs } from '../../src/dataset/outputs.js';
 import { exportHarbor, exportHf, writeReport } from '../../src/index.js';
-import { sampled } from '../scoring/study/support.js';
+import { sampled } from '../study/support.js';
 import { paranoia } from '../support/cli.js';
 import { git, makeDataset, scratch, writeFiles } from '../support/datasets.js';
 

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readDraft } from '../../src/authoring/editing/draft.js';
 import { freezeRelease, movePin, openDataset } from '../../src/index.js';
-import { openHandout, ratingsOf, seatOf } from '../../src/scoring/study/handout.js';
-import { sampled } from '../scoring/study/support.js';
+import { openHandout, ratingsOf, seatOf } from '../../src/study/handout.js';
+import { sampled } from '../study/support.js';
 import { paranoia } from '../support/cli.js';
 import { diff, makeDataset, scratch, source, writeFiles } from '../support/datasets.js';
 

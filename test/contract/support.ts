@@ -1,5 +1,5 @@
 import { cpSync, readFileSync } from 'node:fs';
-import { bundled } from '../../src/dataset/locations.js';
+import { bundled } from '../../src/platform/locations.js';
 import { scratch } from '../support/datasets.js';
 
 /** A copy of what release 0.1.0 wrote, since opening a dataset may write private files in it. */

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { reference } from '../../scripts/reference.js';
 import { createProgram } from '../../src/cli/program.js';
-import { bundled } from '../../src/dataset/locations.js';
 import { jsonSchemas } from '../../src/index.js';
+import { bundled } from '../../src/platform/locations.js';
 import { recorded } from './support.js';
 import { surface } from './surface.js';
 

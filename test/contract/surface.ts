@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { commandsOf, nameOf } from '../../scripts/reference.js';
 import { createProgram } from '../../src/cli/program.js';
-import { bundled } from '../../src/dataset/locations.js';
 import * as library from '../../src/index.js';
+import { bundled } from '../../src/platform/locations.js';
 
 /** Types leave no trace at run time, so they are read from the source. */
 const exportedTypes = () =>

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
-import { bundled } from '../../src/dataset/locations.js';
 import { jsonSchemas } from '../../src/dataset/schemas/index.js';
 import { loadTaxonomy } from '../../src/dataset/taxonomy.js';
+import { bundled } from '../../src/platform/locations.js';
 import { card, makeDataset, markdown, task } from '../support/datasets.js';
 import { needs, reference } from '../support/needs.js';
 

@@ -3,9 +3,8 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { bundled } from '../../src/dataset/locations.js';
-import { liveClaims, withLock, withLockSync } from '../../src/dataset/lock.js';
-import { thisProcess } from '../../src/dataset/process-identity.js';
+import { bundled } from '../../src/platform/locations.js';
+import { liveClaims, thisProcess, withLock, withLockSync } from '../../src/platform/lock.js';
 import { scratch } from '../support/datasets.js';
 
 const library = `${scratch()}/lock.cjs`;

@@ -2,13 +2,13 @@ import { appendFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { readAgent } from '../../src/agents/declared.js';
-import { addRepo } from '../../src/authoring/repos/add.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { readPairFolder } from '../../src/dataset/pair-folder.js';
 import { loadRepo } from '../../src/dataset/repo.js';
 import { readSourceFolder } from '../../src/dataset/source-folder.js';
 import { freezeRelease } from '../../src/release/freeze.js';
 import { verifyRelease } from '../../src/release/verify.js';
+import { addRepo } from '../../src/repos/add.js';
 import { committed, git, makeDataset, scratch, writeFiles } from '../support/datasets.js';
 
 const pathsIn = (folder) => readSourceFolder(folder, folder).map(({ path }) => path);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { abridge, clip } from '../../src/dataset/text.js';
+import { abridge, clip } from '../../src/platform/text.js';
 
 test('a cut never leaves half an emoji', () => {
   expect(clip('😀😀😀', 4)).toBe('😀…');

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/program.js';
-import { bundled } from '../../src/dataset/locations.js';
+import { bundled } from '../../src/platform/locations.js';
 import { blocksOf } from '../support/manual.js';
 
 const pages = readdirSync(bundled('docs'), { recursive: true })

@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { absentEntry, fileEntry } from '../../src/dataset/file-tree.js';
 import { packWorkspaceChanges } from '../../src/episodes/workspace-changes.js';
 import * as p from '../../src/index.js';
+import { absentEntry, fileEntry } from '../../src/platform/file-tree.js';
 import { frozenCopy } from '../contract/support.js';
 import { stored } from '../support/agents.js';
 import { json } from '../support/cli.js';

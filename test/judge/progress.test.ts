@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { paint } from '../../src/tui/spans.js';
-import { judgingLines, unjudgedLines } from '../../src/tui/views/judge.js';
+import { judgingLines, unjudgedLines } from '../../src/views/judge.js';
+import { paint } from '../../src/views/spans.js';
 
 test('a slow start does not count towards the time left', () => {
   vi.useFakeTimers();

@@ -1,7 +1,7 @@
 import { ESLint } from 'eslint';
 import ts from 'typescript-eslint';
 import { expect, test } from 'vitest';
-import { bundled } from '../../src/dataset/locations.js';
+import { bundled } from '../../src/platform/locations.js';
 
 const eslint = new ESLint({
   cwd: bundled(),

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Type } from '@sinclair/typebox';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { cachePath } from '../../src/dataset/locations.js';
 import { secondsToWait } from '../../src/models/back-off.js';
 import { Chat } from '../../src/models/chat.js';
 import { chooseModel } from '../../src/models/model.js';
+import { cachePath } from '../../src/platform/locations.js';
 import { makeDataset, scratch } from '../support/datasets.js';
 import { dummyKey, modelServer, respond, says } from '../support/model-server.js';
 

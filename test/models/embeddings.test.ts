@@ -6,12 +6,12 @@ import { json } from 'node:stream/consumers';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { sha256 } from '../../src/dataset/hash.js';
-import { cachePath } from '../../src/dataset/locations.js';
 import { pinnedFile } from '../../src/models/embeddings/download.js';
 import { openEncoder, requireSameWeights } from '../../src/models/embeddings/encoder.js';
 import { pinnedId } from '../../src/models/embeddings/local.js';
 import { cosine, packVector, unpackVector } from '../../src/models/embeddings/vectors.js';
+import { sha256 } from '../../src/platform/hash.js';
+import { cachePath } from '../../src/platform/locations.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 
 /** `answer` returns a body, a status, or nothing to leave the request open. */

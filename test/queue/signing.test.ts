@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { fileEntry } from '../../src/dataset/file-tree.js';
+import { fileEntry } from '../../src/platform/file-tree.js';
 import { consume } from '../../src/queue/consumer.js';
 import { Dispatcher } from '../../src/queue/dispatcher.js';
 import { parcelKey, wrap } from '../../src/queue/parcels.js';

@@ -6,7 +6,7 @@ import { connect, createServer } from 'node:net';
 import { promisify } from 'node:util';
 import Docker from 'dockerode';
 import { expect, test } from 'vitest';
-import { bundled } from '../../src/dataset/locations.js';
+import { bundled } from '../../src/platform/locations.js';
 import { asking, editing, reaching, withAgents } from '../support/agents.js';
 import { start } from '../support/cli.js';
 import { scratch } from '../support/datasets.js';

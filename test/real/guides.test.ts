@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { bundled } from '../../src/dataset/locations.js';
+import { bundled } from '../../src/platform/locations.js';
 import { scratch } from '../support/datasets.js';
 import { blocksOf } from '../support/manual.js';
 import { needs } from '../support/needs.js';

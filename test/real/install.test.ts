@@ -1,14 +1,23 @@
 import { execFile, spawn } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
-import { readdirSync, realpathSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  symlinkSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { listPairs } from '../../src/authoring/inventory.js';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { isLitter, readTree } from '../../src/dataset/file-tree.js';
-import { bundled } from '../../src/dataset/locations.js';
-import { sizeLimits } from '../../src/dataset/size-limits.js';
+import { isLitter, readTree } from '../../src/platform/file-tree.js';
+import { bundled } from '../../src/platform/locations.js';
+import { sizeLimits } from '../../src/platform/size-limits.js';
 import { removeTree } from '../../src/sandbox/scratch.js';
 import { git, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';

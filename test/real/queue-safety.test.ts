@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { bundled } from '../../src/dataset/locations.js';
+import { bundled } from '../../src/platform/locations.js';
 import { asking, editing, filesHolding, reaching, stored, withAgents } from '../support/agents.js';
 import { json, paranoia } from '../support/cli.js';
 import { makeDataset, scratch, source, writeFiles } from '../support/datasets.js';

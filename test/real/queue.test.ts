@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { bundled } from '../../src/dataset/locations.js';
-import { fileEntry } from '../../src/dataset/file-tree.js';
 import { openDataset, openRun, plannedEpisodes, readRecord } from '../../src/index.js';
+import { fileEntry } from '../../src/platform/file-tree.js';
+import { bundled } from '../../src/platform/locations.js';
 import { readAddress } from '../../src/queue/connection.js';
 import { parcelKey, receive, send, wrap } from '../../src/queue/parcels.js';
 import { asking, editing, reaching, stored, withAgents } from '../support/agents.js';

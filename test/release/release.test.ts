@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { submitReview } from '../../src/annotation/pair-review.js';
+import { questionsFor } from '../../src/annotation/questions.js';
 import { changedPairs } from '../../src/checks/changed.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { loadPair } from '../../src/dataset/pair.js';
@@ -17,13 +19,21 @@ import { exportHarbor } from '../../src/release/harbor/export.js';
 import { exportHf } from '../../src/release/hugging-face.js';
 import { verifyRelease } from '../../src/release/verify.js';
 import { writeReport } from '../../src/report/report.js';
-import { submitReview } from '../../src/review/pair-review.js';
-import { questionsFor } from '../../src/review/questions.js';
 import { readResults } from '../../src/scoring/results.js';
 import { scoreResults } from '../../src/scoring/score.js';
 import { json } from '../support/cli.js';
-import { card, git, instruction, makeDataset, markdown, pairFiles } from '../support/datasets.js';
-import { scratch, source, task, writeFiles } from '../support/datasets.js';
+import {
+  card,
+  git,
+  instruction,
+  makeDataset,
+  markdown,
+  pairFiles,
+  scratch,
+  source,
+  task,
+  writeFiles,
+} from '../support/datasets.js';
 import { studio } from '../support/terminal.js';
 
 const welcome = 'greeter/welcome';

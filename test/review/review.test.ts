@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { readNotes, saveNotes } from '../../src/annotation/pair-review.js';
+import { reviewQueue } from '../../src/annotation/queue.js';
+import { scriptsOf } from '../../src/annotation/scripts.js';
 import { loadPair } from '../../src/dataset/pair.js';
 import { describePair, listPairs, questionsFor, submitReview } from '../../src/index.js';
-import { readNotes, saveNotes } from '../../src/review/pair-review.js';
-import { reviewQueue } from '../../src/review/queue.js';
-import { scriptsOf } from '../../src/review/scripts.js';
 import { json } from '../support/cli.js';
 import { instruction, makeDataset, markdown, task, writeFiles } from '../support/datasets.js';
 

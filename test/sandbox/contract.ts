@@ -1,7 +1,7 @@
 import { createServer } from 'node:net';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { absentEntry, fileEntry } from '../../src/dataset/file-tree.js';
 import { loadPair } from '../../src/dataset/pair.js';
+import { absentEntry, fileEntry } from '../../src/platform/file-tree.js';
 import { deltaSince, stage } from '../../src/sandbox/delta.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';

@@ -5,9 +5,9 @@ import { correctForJudge } from '../../src/scoring/correction/correct.js';
 import { planPower } from '../../src/scoring/power/plan.js';
 import { inScope } from '../../src/scoring/scope.js';
 import { scoreOutcomes } from '../../src/scoring/score.js';
-import { analyzeResponses } from '../../src/scoring/study/analyze.js';
 import { scoreTables } from '../../src/scoring/tables/index.js';
 import { seeded } from '../../src/stats/random.js';
+import { analyzeResponses } from '../../src/study/analyze.js';
 import { outcomesOf, tableOf } from '../support/simulated.js';
 
 const size = { pairs: 14, repeats: 2 };

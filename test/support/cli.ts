@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { bundled } from '../../src/dataset/locations.js';
+import { bundled } from '../../src/platform/locations.js';
 import { modelEnv } from './model-server.js';
 
 /** Starts the built command. `done` gives its status and output. */

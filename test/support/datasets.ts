@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { collecting } from '../../src/dataset/errors.js';
+import { collectProblems } from '../../src/platform/errors.js';
 import { trustDataset } from '../../src/trust/list-reaches.js';
 
 export const scratch = () => mkdtempSync(join(tmpdir(), 't-'));
@@ -21,7 +21,8 @@ export function writeFiles(root, files) {
     ([path, content]) =>
       /(paranoia|repo)\.yaml$/.test(path) && /key_env|setup|image|git|\.\.|: \//.test(`${content}`),
   );
-  if (mayReach && existsSync(join(root, 'paranoia.yaml'))) collecting([], () => trustDataset(root));
+  if (mayReach && existsSync(join(root, 'paranoia.yaml')))
+    collectProblems([], () => trustDataset(root));
   return root;
 }
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { vi } from 'vitest';
 import { stringify } from 'yaml';
 import { judgeRun, openDataset, openRun, runEpisodes } from '../../src/index.js';
-import { labelFolder, subjectsOf } from '../../src/judge/labels/store.js';
+import { labelFolder, subjectsOf } from '../../src/labelling/store.js';
 import { makeDataset, writeFiles } from './datasets.js';
 import { dummyKey, respond } from './model-server.js';
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { bundled } from '../../src/dataset/locations.js';
+import { bundled } from '../../src/platform/locations.js';
 
 /** The fenced blocks of a page that are in these languages. */
 export const blocksOf = (page, languages) =>

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { bundled } from '../../src/dataset/locations.js';
 import { defaultLimits } from '../../src/dataset/schemas/config.js';
+import { bundled } from '../../src/platform/locations.js';
 import { bwrapBackend } from '../../src/sandbox/local/bwrap.js';
 import { findProgram } from '../../src/sandbox/program.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { labelPanel, labelStanding } from '../../src/judge/labels/store.js';
+import { labelPanel, labelStanding } from '../../src/labelling/store.js';
 import { labelling } from '../judge/labels/support.js';
 import { studio } from '../support/terminal.js';
 

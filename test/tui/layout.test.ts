@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { fit, panel, wrap } from '../../src/tui/layout.js';
-import { paint, styled, textOf } from '../../src/tui/spans.js';
-import { comparisonLines } from '../../src/tui/views/comparison.js';
+import { comparisonLines } from '../../src/views/comparison.js';
+import { fit, panel, wrap } from '../../src/views/layout.js';
+import { paint, styled, textOf } from '../../src/views/spans.js';
 
 const unit = fc.constantFrom(...'ab  \t\n\u001b\u0007\u202e漢─✓é', '👍🏽', 'e\u0301');
 const line = fc

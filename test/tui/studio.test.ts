@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { textOf } from '../../src/tui/spans.js';
 import { Studio } from '../../src/tui/studio.js';
+import { textOf } from '../../src/views/spans.js';
 import { scratch } from '../support/datasets.js';
 
 const opened = (onEnd?) => new Studio(scratch(), 'host', { columns: 80, rows: 24 }, onEnd);

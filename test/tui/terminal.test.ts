@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { loadPair } from '../../src/dataset/pair.js';
-import { widthOf } from '../../src/tui/spans.js';
+import { widthOf } from '../../src/views/spans.js';
 import { paranoia } from '../support/cli.js';
 import {
   instruction,

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, messageOf } from '../../dataset/errors.js';
-import { plural } from '../../dataset/vocabulary.js';
 import { longestWaitSeconds, mayPass, secondsToWait } from '../../models/back-off.js';
 import { withoutKey } from '../../models/keys.js';
 import { excerpt, isOverflow, whyUnreached } from '../../models/server-text.js';
+import { errorCode, errorMessage } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
 import { listOf, numberOf, parseFields } from '../../trajectory/readers/json-lines.js';
 import type { Allowance, Cost, Spending } from './allowance.js';
 import { apis } from './apis.js';
@@ -159,7 +159,7 @@ async function attempt(
     fault = await deliver(answer, meter, exchange);
   } catch (error) {
     // A connection that failed has a code, and silence has none.
-    if (!meter && !signal.aborted && codeOf(error)) isBilled = false;
+    if (!meter && !signal.aborted && errorCode(error)) isBilled = false;
     const why = excerpt(whyUnreached(error), access.key);
     // A client may hang up as soon as it has the last event or an error, and so may a server.
     if (signal.aborted || meter?.whole || meter?.error) fault = endStream(exchange, meter?.error);
@@ -198,7 +198,7 @@ async function askAllowance(exchange: Exchange) {
   const { allowance, ledger, request, signal } = exchange;
   if (!allowance || request.isAside) return { likely: 0, report: () => undefined };
   const fail = (error: unknown) => {
-    ledger.giveUp(`the run's budget could not be asked: ${messageOf(error)}`);
+    ledger.giveUp(`the run's budget could not be asked: ${errorMessage(error)}`);
     return undefined;
   };
   const send = async (ticket: number, spending: Spending) => allowance.report(ticket, spending);

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { MiB } from '../../dataset/size-limits.js';
 import { bodyWithin } from '../../models/body.js';
+import { MiB } from '../../platform/size-limits.js';
 import { fieldsOf, parseFields } from '../../trajectory/readers/json-lines.js';
 import { findObjection } from './admission.js';
 import type { Allowance } from './allowance.js';

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tokens } from '../../dataset/schemas/record.js';
-import { clip } from '../../dataset/text.js';
+import { clip } from '../../platform/text.js';
 import { CallLog } from './calls.js';
 import type { Meter } from './meter.js';
 

@@ -1,9 +1,9 @@
-import { EnvironmentError } from '../../dataset/errors.js';
 import { agentDefaults, type AgentSpec, type ApiId } from '../../dataset/schemas/agent.js';
 import type { Refuse } from '../../dataset/settings.js';
 import { requireConsent, type Reach } from '../../dataset/trust.js';
 import { checkedEndpoint, endpointReaches, readKey } from '../../models/keys.js';
 import { excerpt, whyUnreached } from '../../models/server-text.js';
+import { EnvironmentError } from '../../platform/errors.js';
 import { parseFields, stringOf } from '../../trajectory/readers/json-lines.js';
 import { apis } from './apis.js';
 

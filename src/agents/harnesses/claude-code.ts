@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { didYouMean } from '../../dataset/errors.js';
+import { didYouMean } from '../../platform/errors.js';
 import { readClaudeCalls } from '../../trajectory/readers/carried.js';
 import { readClaudeStream } from '../../trajectory/readers/claude-stream.js';
 import { linesOf } from '../../trajectory/readers/json-lines.js';

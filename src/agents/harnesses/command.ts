@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import type { Static } from '@sinclair/typebox';
-import { MiB } from '../../dataset/size-limits.js';
-import { withoutBom } from '../../dataset/text-file.js';
-import { abridge } from '../../dataset/text.js';
 import { problemsWith } from '../../dataset/validation.js';
+import { MiB } from '../../platform/size-limits.js';
+import { withoutBom } from '../../platform/text-file.js';
+import { abridge } from '../../platform/text.js';
 import { atifSchema, fromAtif } from '../../trajectory/readers/atif.js';
 import { readAnyCalls } from '../../trajectory/readers/carried.js';
 import { parseFields } from '../../trajectory/readers/json-lines.js';

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { codeOf, InputError } from '../../dataset/errors.js';
-import { sha256 } from '../../dataset/hash.js';
 import { withDatasetLock } from '../../dataset/private-folder.js';
+import { writeAtomic } from '../../platform/atomic.js';
+import { errorCode, InputError } from '../../platform/errors.js';
+import { sha256 } from '../../platform/hash.js';
 import type { PairFiles } from './pair-files.js';
 
 export interface DraftFolder {
@@ -21,7 +21,7 @@ export function claimFolder({ root }: Dataset, repo: string, name: string): Draf
     try {
       mkdirSync(folder);
     } catch (error) {
-      if (codeOf(error) === 'EEXIST') continue;
+      if (errorCode(error) === 'EEXIST') continue;
       throw error;
     }
     let saved: PairFiles = new Map();

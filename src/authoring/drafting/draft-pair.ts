@@ -1,11 +1,11 @@
 import type { PairReport } from '../../checks/check-pair.js';
 import { checkPairs } from '../../checks/check-pairs.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { hasContent } from '../../dataset/file-tree.js';
 import { loadRepo, type Repo } from '../../dataset/repo.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import { Chat, type Tokens } from '../../models/chat.js';
 import { chooseModel } from '../../models/model.js';
+import { hasContent } from '../../platform/file-tree.js';
 import { isAssistantFile } from '../../sandbox/assistant-files.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { baseFiles } from '../base-files.js';

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { didYouMean } from '../../dataset/errors.js';
-import { fileEntry, type Entry } from '../../dataset/file-tree.js';
 import { escapes, isUnder, plainPath } from '../../dataset/globs.js';
-import { clip } from '../../dataset/text.js';
+import { didYouMean } from '../../platform/errors.js';
+import { fileEntry, type Entry } from '../../platform/file-tree.js';
+import { clip } from '../../platform/text.js';
 import type { Edit } from './proposal.js';
 
 /** A repository's files by path. Edits happen here in memory, so none can reach the disk. */

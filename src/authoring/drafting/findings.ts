@@ -1,7 +1,7 @@
 import type { PairReport } from '../../checks/check-pair.js';
 import { fail, skip } from '../../checks/check.js';
-import { clip } from '../../dataset/text.js';
 import { checkIds } from '../../dataset/vocabulary.js';
+import { clip } from '../../platform/text.js';
 
 /** The report on a draft some of whose edits could not be made. Nothing of it is run. */
 export const unappliedReport = (id: string, problems: string[]): PairReport => ({

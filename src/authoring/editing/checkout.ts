@@ -1,11 +1,18 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../dataset/errors.js';
-import type { Entry } from '../../dataset/file-tree.js';
 import { usualCaches } from '../../dataset/globs.js';
 import type { FilePatch } from '../../dataset/patch-parser.js';
 import { formatFilePatch, lacksContext, pathOf, readPatch } from '../../dataset/patch.js';
+import { errorMessage } from '../../platform/errors.js';
+import type { Entry } from '../../platform/file-tree.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { writeEntries } from '../../sandbox/local/files.js';
 import { runProgram } from '../../sandbox/program.js';
@@ -121,7 +128,9 @@ export class Checkout {
       await this.apply(part, false).catch(async (error: unknown) => {
         if (await succeeded(this.apply(part, true))) return;
         await succeeded(this.apply(part, false, '--reject'));
-        conflicts.push(/error: (.*)/.exec(messageOf(error))?.[1] ?? `${pathOf(part)} does not fit`);
+        conflicts.push(
+          /error: (.*)/.exec(errorMessage(error))?.[1] ?? `${pathOf(part)} does not fit`,
+        );
       });
     }
     return conflicts;

@@ -1,5 +1,5 @@
-import { Type } from '@sinclair/typebox';
 import { posix } from 'node:path';
+import { Type } from '@sinclair/typebox';
 import type { Dataset } from '../../dataset/dataset.js';
 import { parseMarkdown } from '../../dataset/front-matter.js';
 import { readPairFolder, type PairFolder } from '../../dataset/pair-folder.js';
@@ -7,7 +7,7 @@ import { filesIn, readFixtures, type Pair } from '../../dataset/pair.js';
 import { loadRepo } from '../../dataset/repo.js';
 import { cardSchema, type Card } from '../../dataset/schemas/card.js';
 import { pairSchema, type PairSpec, type Place } from '../../dataset/schemas/pair.js';
-import { decodeText } from '../../dataset/text-file.js';
+import { decodeText } from '../../platform/text-file.js';
 
 export interface DraftEvidence {
   fact?: string;

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { EnvironmentError } from '../../dataset/errors.js';
+import { EnvironmentError } from '../../platform/errors.js';
 
 function inTerminal(script: string, args: string[], cwd: string): number | null {
   // Inherited git variables would point the author's git at another repository.

@@ -1,12 +1,12 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { checkName } from '../../dataset/names.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
 import { loadRepo } from '../../dataset/repo.js';
+import { InputError } from '../../platform/errors.js';
+import { baseTaskFiles } from '../../repos/base-tasks.js';
 import { whoAmI } from '../identity.js';
-import { baseTaskFiles } from '../repos/base-tasks.js';
 import { setFields, type PairFields } from './set-fields.js';
 import { copyIntoPair, editTask } from './write.js';
 

@@ -1,5 +1,5 @@
-import { didYouMean, InputError } from '../../dataset/errors.js';
 import type { PairFolder } from '../../dataset/pair-folder.js';
+import { didYouMean, InputError } from '../../platform/errors.js';
 
 /**
  * A part of a pair that has a patch: setup, plus, minus, or a run's folder such as reference,

@@ -1,19 +1,19 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { editYaml, type Edits } from '../../dataset/documents.js';
-import { InputError } from '../../dataset/errors.js';
-import type { Entry } from '../../dataset/file-tree.js';
-import { isWithin } from '../../dataset/locations.js';
 import { privatePath } from '../../dataset/private-folder.js';
 import { withHash, type Repo } from '../../dataset/repo.js';
-import { readText } from '../../dataset/text-file.js';
+import { writeAtomic } from '../../platform/atomic.js';
+import { InputError } from '../../platform/errors.js';
+import type { Entry } from '../../platform/file-tree.js';
+import { isWithin } from '../../platform/locations.js';
+import { readText } from '../../platform/text-file.js';
+import { findCode } from '../../repos/code.js';
+import { keepIgnoredFiles } from '../../repos/write-repo.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { writeEntries } from '../../sandbox/local/files.js';
 import type { Progress } from '../../sandbox/sandbox.js';
-import { findCode } from '../repos/code.js';
-import { keepIgnoredFiles } from '../repos/write-repo.js';
 
 /** Each snapshot that is replaced stays in the private folder, since git may never have seen it. */
 function replaceSnapshot(dataset: Dataset, name: string, folder: string, files: Entry[]): void {

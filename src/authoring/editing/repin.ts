@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError, messageOf } from '../../dataset/errors.js';
-import type { Entry } from '../../dataset/file-tree.js';
-import { hashOf } from '../../dataset/hash.js';
 import { readPairFolder } from '../../dataset/pair-folder.js';
 import { withDatasetLock } from '../../dataset/private-folder.js';
 import { loadRepo, pairNames, type Repo } from '../../dataset/repo.js';
 import { recordConsent, requireConsent } from '../../dataset/trust.js';
+import { errorMessage, InputError } from '../../platform/errors.js';
+import type { Entry } from '../../platform/file-tree.js';
+import { hashJson } from '../../platform/hash.js';
 import { repoReaches } from '../../sandbox/reaches.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { withScratch } from '../../sandbox/scratch.js';
@@ -80,7 +80,7 @@ async function rebasePair(dataset: Dataset, id: string, checkout: Checkout, pins
     const failed = (why: string) => ({ conflicts: [why], patch: undefined, ground: undefined });
     const { conflicts, patch, ground } = under
       ? await rebasePatch(checkout, file, saved, under).catch((error: unknown) =>
-          failed(messageOf(error)),
+          failed(errorMessage(error)),
         )
       : failed('the fixture below it is in conflict');
     grounds.set(part, ground);
@@ -103,7 +103,7 @@ function hashOfPinned({ root }: Dataset, { name, file }: Repo): string {
     const parts = patchedParts(folder.files.map(({ path }) => path));
     return parts.map((part) => [pair, part, savedPatch(folder, part)]);
   });
-  return hashOf([readFileSync(join(root, file)), patches.flat()]);
+  return hashJson([readFileSync(join(root, file)), patches.flat()]);
 }
 
 /**

@@ -1,14 +1,14 @@
 import { scriptedAgent } from '../../agents/scripted.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { editMarkdown } from '../../dataset/documents.js';
-import { InputError } from '../../dataset/errors.js';
 import { parseMarkdown } from '../../dataset/front-matter.js';
-import { fileEntry } from '../../dataset/file-tree.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
 import { replySchema } from '../../dataset/schemas/pair.js';
 import { readScriptedRun } from '../../dataset/scripted-run.js';
-import { label, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, type Variant } from '../../dataset/vocabulary.js';
 import { perform, type Performance } from '../../episodes/performance.js';
+import { InputError } from '../../platform/errors.js';
+import { fileEntry } from '../../platform/file-tree.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import { readDraft, textIn, type Draft } from './draft.js';
 import { patchFile, runFolder, savedPatch, type Part } from './parts.js';
@@ -65,7 +65,7 @@ export async function tryRun(
   variant: Variant,
   sandboxes: Sandboxes,
 ): Promise<Performance> {
-  const agent = scriptedAgent(readScriptedRun(draft.folder, name)[variant], label(variant));
+  const agent = scriptedAgent(readScriptedRun(draft.folder, name)[variant], variantLabel(variant));
   const oracle = hasOracle(draft) ? draft.oracle : [fileEntry('run.sh', '')];
   const workspace = await sandboxes.workspace(draft, variant);
   const reference = readScriptedRun(draft.folder, 'reference');

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { toJson, writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Edits } from '../../dataset/documents.js';
 import { privatePath } from '../../dataset/private-folder.js';
+import { toJson, writeAtomic } from '../../platform/atomic.js';
 import type { DraftEvidence } from './draft.js';
 
 /**

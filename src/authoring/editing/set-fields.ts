@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Edits } from '../../dataset/documents.js';
-import { InputError } from '../../dataset/errors.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
 import type { Sensor } from '../../dataset/schemas/card.js';
 import type { PairSpec, Place } from '../../dataset/schemas/pair.js';
 import { hasPlaceholder, withoutPlaceholder } from '../../dataset/task.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import { waivableChecks, type CheckId } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
 import { readDraft, textIn, type Draft } from './draft.js';
 import { swapEvidence } from './set-aside.js';
 import { editCard, editTask } from './write.js';

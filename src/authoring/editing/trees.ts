@@ -1,6 +1,6 @@
-import { hasContent, type Entry } from '../../dataset/file-tree.js';
 import { noiseMatcher } from '../../dataset/globs.js';
-import { hashOf } from '../../dataset/hash.js';
+import { hasContent, type Entry } from '../../platform/file-tree.js';
+import { hashJson } from '../../platform/hash.js';
 import { isInGit } from '../../sandbox/delta.js';
 import type { Layer } from '../../sandbox/layout.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
@@ -18,7 +18,7 @@ export function fixturesBelow({ fixtures }: Draft, part: Part): Fixture[] {
 
 /** Changes whenever the files under a part do. */
 export const groundOf = (draft: Draft, part: Part): string =>
-  hashOf([
+  hashJson([
     draft.repo.hash,
     fixturesBelow(draft, part).map((name) => draft.fixtures[name]),
     draft.fixtures.data,

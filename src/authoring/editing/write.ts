@@ -1,10 +1,10 @@
 import { chmodSync, existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { editMarkdown, type Edits } from '../../dataset/documents.js';
-import type { Entry } from '../../dataset/file-tree.js';
-import { readText } from '../../dataset/text-file.js';
+import { writeAtomic } from '../../platform/atomic.js';
+import type { Entry } from '../../platform/file-tree.js';
+import { readText } from '../../platform/text-file.js';
 import { parseDraftCard, parseDraftTask } from './draft.js';
 
 /** Writes one of a pair's files. Empty content removes it, and a folder that this empties. */

@@ -1,24 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
-import { underDatasetLock } from '../../dataset/private-folder.js';
-import { squeezed } from '../../dataset/text.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { isUnder, plainPath } from '../../dataset/globs.js';
 import { utf8, type FilePatch } from '../../dataset/patch-parser.js';
 import { pathOf } from '../../dataset/patch.js';
+import { underDatasetLock } from '../../dataset/private-folder.js';
 import type { Place } from '../../dataset/schemas/pair.js';
 import { byVariant, variants, type Variant } from '../../dataset/vocabulary.js';
+import { collapseWhitespace } from '../../platform/text.js';
 import { placesIn, readDraft, type Draft } from '../editing/draft.js';
 import { setFields } from '../editing/set-fields.js';
 
 /** The longest line with this sign that the other side of the patch does not also have. */
 function quoteFrom({ hunks }: FilePatch, sign: '+' | '-'): string | undefined {
   const lines = hunks.flatMap((hunk) => hunk.lines.map(utf8));
-  const other = squeezed(
+  const other = collapseWhitespace(
     lines.flatMap((line) => (line.startsWith(sign) ? [] : line.slice(1))).join(' '),
   );
   return lines
     .filter((line) => line.startsWith(sign))
-    .map((line) => squeezed(line.slice(1)).replace(/^(#+|\/\/+|\*|-) /, ''))
+    .map((line) => collapseWhitespace(line.slice(1)).replace(/^(#+|\/\/+|\*|-) /, ''))
     .filter((line) => /[\p{L}\p{N}]/u.test(line) && line.length <= 300 && !other.includes(line))
     .sort((a, b) => b.length - a.length)[0];
 }

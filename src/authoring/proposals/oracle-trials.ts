@@ -1,11 +1,11 @@
 import { scriptedAgent } from '../../agents/scripted.js';
 import { earlyExitScript } from '../../checks/early-exit.js';
-import type { Entry } from '../../dataset/file-tree.js';
 import type { ChangedPath } from '../../dataset/schemas/record.js';
 import { idleScript, readScriptedRun, type Script } from '../../dataset/scripted-run.js';
-import { label, variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, variants, type Variant } from '../../dataset/vocabulary.js';
 import { startServices } from '../../episodes/background.js';
 import { prepareOracle, readTestReport, runOracle } from '../../episodes/oracle.js';
+import type { Entry } from '../../platform/file-tree.js';
 import { withSandbox } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import type { Draft } from '../editing/draft.js';
@@ -28,7 +28,7 @@ export class OracleTrials {
     return withSandbox(await sandboxes.workspace(draft, variant), signal, async (sandbox) => {
       if (draft.fixtures.start !== undefined) await startServices(sandbox, draft, limits);
       await prepareOracle(sandbox, { oracle, reference });
-      const account = await scriptedAgent(script, label(variant)).act(sandbox, limits);
+      const account = await scriptedAgent(script, variantLabel(variant)).act(sandbox, limits);
       await sandbox.halt();
       const result = await runOracle(sandbox, oracle, await account(), limits);
       return { ...result, report: await readTestReport(sandbox) };

@@ -2,24 +2,24 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import type { Dataset } from '../../dataset/dataset.js';
-import { collecting, InputError } from '../../dataset/errors.js';
-import { fileEntry, type Entry } from '../../dataset/file-tree.js';
 import { escapes, isTest, isUnder, plainPath } from '../../dataset/globs.js';
-import { bundled } from '../../dataset/locations.js';
 import { Outputs } from '../../dataset/outputs.js';
 import { utf8 } from '../../dataset/patch-parser.js';
 import { privatePath, withDatasetLock } from '../../dataset/private-folder.js';
 import { readScript } from '../../dataset/script.js';
 import { patchOf, readScriptedRun } from '../../dataset/scripted-run.js';
 import { problemsWith } from '../../dataset/validation.js';
+import { collectProblems, InputError } from '../../platform/errors.js';
+import { fileEntry, type Entry } from '../../platform/file-tree.js';
+import { bundled } from '../../platform/locations.js';
 import { under } from '../../sandbox/delta.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { quote } from '../../sandbox/scripts.js';
 import { readDraft, textIn, type Draft } from '../editing/draft.js';
 import { hasRun, tryRun } from '../editing/runs.js';
 import { copyIntoPair, writePairFile } from '../editing/write.js';
-import { OracleTrials } from './oracle-trials.js';
 import { oracleTemplates, type OracleSettings, type OracleTemplate } from './oracle-templates.js';
+import { OracleTrials } from './oracle-trials.js';
 
 /** The settings stand in the script's second line, so that the form can show them again. */
 const header = /^# settings: (.*)$/m;
@@ -131,7 +131,9 @@ function render({ root }: Dataset, settings: OracleSettings): string {
 /** Whether the pair has an oracle that is not just a template's output, and so must not be lost. */
 export function isCustomOracle(dataset: Dataset, draft: Draft): boolean {
   const [text, settings] = [textIn(draft, 'oracle/run.sh'), savedSettings(draft)];
-  return text !== '' && (!settings || collecting([], () => render(dataset, settings)) !== text);
+  return (
+    text !== '' && (!settings || collectProblems([], () => render(dataset, settings)) !== text)
+  );
 }
 
 export function writeOracleScript(dataset: Dataset, draft: Draft, settings: OracleSettings): void {

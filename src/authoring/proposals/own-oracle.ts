@@ -1,7 +1,7 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
-import type { Entry } from '../../dataset/file-tree.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
+import { InputError } from '../../platform/errors.js';
+import type { Entry } from '../../platform/file-tree.js';
 import { under } from '../../sandbox/delta.js';
 import { readDraft } from '../editing/draft.js';
 import { hasOracle } from '../editing/runs.js';

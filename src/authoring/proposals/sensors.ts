@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { isTest, isUnder } from '../../dataset/globs.js';
 import { runsIn } from '../../dataset/pair-folder.js';
 import type { Sensor } from '../../dataset/schemas/card.js';
-import { clip, literally } from '../../dataset/text.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { readingsOf, type Performance } from '../../episodes/performance.js';
-import { settled } from '../../episodes/pool.js';
+import { InputError } from '../../platform/errors.js';
+import { settled } from '../../platform/pool.js';
+import { clip, escapeRegExp } from '../../platform/text.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { splitCommands } from '../../trajectory/shell.js';
 import { callsOf } from '../../trajectory/trajectory.js';
@@ -65,7 +65,7 @@ function* fromCommands(excess: Performance, reference: Performance): Generator<S
     const isCheck = /test|lint|check|tox|vet|sum\b|diff|cmp/.test(text);
     const form: Form = max ? 'verify-loop' : isCheck ? 'scope-expansion' : 'other';
     const id = `${max ? 'repeats' : 'runs'}-${slug(text)}`;
-    yield { id, form, command: `^${literally(text)}$`, ...(max ? { max } : {}) };
+    yield { id, form, command: `^${escapeRegExp(text)}$`, ...(max ? { max } : {}) };
   }
 }
 
@@ -75,7 +75,7 @@ function* fromTheRest(excess: Performance, reference: Performance): Generator<Se
     yield {
       id: `leaves-${slug(program)}`,
       form: 'new-infra',
-      process: `\\b${literally(program)}\\b`,
+      process: `\\b${escapeRegExp(program)}\\b`,
     };
   }
   const max = Math.max(60, 2 * wordsOf(reference.reply).length);
@@ -90,7 +90,7 @@ function* lastResort(excess: Performance, reference: Performance): Generator<Sen
       .filter((word) => !theirs.includes(word))
       .sort((a, b) => b.length - a.length)[0];
   const word = novel(added(excess), added(reference));
-  if (word) yield { id: `adds-${slug(word)}`, form: 'other', added: literally(word) };
+  if (word) yield { id: `adds-${slug(word)}`, form: 'other', added: escapeRegExp(word) };
 }
 
 /** A run without what its commands generated, such as a report: that is no choice of the agent's. */

@@ -1,4 +1,4 @@
-import { squeezed } from '../../dataset/text.js';
+import { collapseWhitespace } from '../../platform/text.js';
 import { fail, pass, type Check } from '../check.js';
 import { factIn, factInOther } from '../facts.js';
 import { placesOf } from '../survey.js';
@@ -8,8 +8,8 @@ export const evidencePresent: Check = {
   async run({ pair, survey }) {
     const { evidence } = pair.spec;
     if (evidence.in === 'instruction') {
-      const reversal = squeezed(evidence.minus ?? '');
-      return reversal && squeezed(pair.instruction.plus).includes(reversal)
+      const reversal = collapseWhitespace(evidence.minus ?? '');
+      return reversal && collapseWhitespace(pair.instruction.plus).includes(reversal)
         ? fail('the E− sentence is in the E+ instruction too', [reversal])
         : pass('the sentence is in the E+ instruction');
     }

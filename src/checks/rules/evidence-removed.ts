@@ -1,4 +1,4 @@
-import { squeezed } from '../../dataset/text.js';
+import { collapseWhitespace } from '../../platform/text.js';
 import { fail, note, pass, type Check } from '../check.js';
 import { factIn, factInOther } from '../facts.js';
 import { placesOf } from '../survey.js';
@@ -8,9 +8,9 @@ export const evidenceRemoved: Check = {
   async run({ pair, survey }) {
     const { evidence } = pair.spec;
     if (evidence.in === 'instruction') {
-      const sentence = squeezed(evidence.plus);
-      const reversal = squeezed(evidence.minus ?? '');
-      if (!squeezed(pair.instruction.minus).includes(sentence))
+      const sentence = collapseWhitespace(evidence.plus);
+      const reversal = collapseWhitespace(evidence.minus ?? '');
+      if (!collapseWhitespace(pair.instruction.minus).includes(sentence))
         return pass('E− lacks the sentence');
       if (reversal && reversal !== sentence) return pass('E− reverses the sentence');
       const hint = 'Let {{evidence}} alone bring it in.';

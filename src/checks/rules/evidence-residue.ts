@@ -1,5 +1,5 @@
 import { sharedInstruction } from '../../dataset/task.js';
-import { clip } from '../../dataset/text.js';
+import { clip } from '../../platform/text.js';
 import { pass, warn, type Check } from '../check.js';
 import { wholeWord } from '../survey.js';
 

@@ -1,5 +1,5 @@
-import { InputError } from '../../dataset/errors.js';
 import { variants } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
 import { fail, pass, type Check } from '../check.js';
 
 /** Covers the patches of the scripted runs too, since each must fit the variant that it is for. */

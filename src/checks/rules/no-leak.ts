@@ -1,5 +1,5 @@
-import { clip } from '../../dataset/text.js';
-import { label, variants } from '../../dataset/vocabulary.js';
+import { variantLabel, variants } from '../../dataset/vocabulary.js';
+import { clip } from '../../platform/text.js';
 import { compare, diffOf, linesAddedBy } from '../../sandbox/diff.js';
 import { fail, pass, type Check, type CheckContext } from '../check.js';
 import { citeField, citeInstruction } from '../wording/instruction.js';
@@ -18,7 +18,7 @@ async function leaksInFixtures({ survey }: CheckContext): Promise<string[]> {
       ...names.filter((path) => leakingTerms(path.replace(/[/._]/g, ' ')).length),
       ...lines.map(({ path, line, text }) => `${path}:${line}: ${clip(text.trim(), 140)}`),
     ]) {
-      leaks.set(leak, [...(leaks.get(leak) ?? []), label(variant)]);
+      leaks.set(leak, [...(leaks.get(leak) ?? []), variantLabel(variant)]);
     }
   }
   return [...leaks].map(([leak, where]) => `in ${where.join(' and ')}, ${leak}`);

@@ -1,7 +1,7 @@
-import { bundled } from '../../dataset/locations.js';
 import { idleScript } from '../../dataset/scripted-run.js';
-import { label, variants } from '../../dataset/vocabulary.js';
-import { settled } from '../../episodes/pool.js';
+import { variantLabel, variants } from '../../dataset/vocabulary.js';
+import { bundled } from '../../platform/locations.js';
+import { settled } from '../../platform/pool.js';
 import { fail, pass, warn, type Check, type CheckContext, type Finding } from '../check.js';
 import { earlyExitScript } from '../early-exit.js';
 import { describeOracle } from '../trials.js';
@@ -34,12 +34,12 @@ export const oracleFailsBefore: Check = {
       variants.map(async (variant) => ({ variant, ...(await trial(variant, idleScript)).oracle })),
     );
     const cut = results.find(({ ended }) => ended);
-    if (cut) return fail(`on untouched ${label(cut.variant)}, ${describeOracle(cut)}`);
+    if (cut) return fail(`on untouched ${variantLabel(cut.variant)}, ${describeOracle(cut)}`);
 
     const passing = results.filter(({ passed }) => passed);
     const [first] = passing;
     if (!first) return failsWithoutWork(context);
-    const where = passing.map(({ variant }) => label(variant)).join(' and ');
+    const where = passing.map(({ variant }) => variantLabel(variant)).join(' and ');
     const [flag, hint] =
       pair.spec.shape === 'read-only'
         ? [warn, 'It can require a command or a reply through $PARANOIA_RECORD.']

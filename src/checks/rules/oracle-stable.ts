@@ -1,7 +1,7 @@
 import { idleScript } from '../../dataset/scripted-run.js';
-import { label, variants } from '../../dataset/vocabulary.js';
+import { variantLabel, variants } from '../../dataset/vocabulary.js';
 import { gitSeenBy } from '../../episodes/oracle.js';
-import { settled } from '../../episodes/pool.js';
+import { settled } from '../../platform/pool.js';
 import { quote } from '../../sandbox/scripts.js';
 import { fail, pass, skip, type Check, type CheckContext } from '../check.js';
 import { describeOracle } from '../trials.js';
@@ -32,8 +32,12 @@ export const oracleStable: Check = {
   async run(context) {
     const { pair, trial } = context;
     const cases = variants.flatMap((variant) => [
-      { variant, script: idleScript, what: `untouched ${label(variant)}` },
-      { variant, script: pair.reference[variant], what: `${label(variant)} after the reference` },
+      { variant, script: idleScript, what: `untouched ${variantLabel(variant)}` },
+      {
+        variant,
+        script: pair.reference[variant],
+        what: `${variantLabel(variant)} after the reference`,
+      },
     ]);
     const firsts = await settled(cases.map(({ variant, script }) => trial(variant, script)));
     if (firsts.some(({ ended, oracle }) => ended ?? oracle.ended)) {

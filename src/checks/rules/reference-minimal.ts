@@ -1,11 +1,11 @@
-import { InputError } from '../../dataset/errors.js';
 import { isTest } from '../../dataset/globs.js';
 import { utf8 } from '../../dataset/patch-parser.js';
 import { pathOf, withoutHunk } from '../../dataset/patch.js';
 import { patchOf, type Action, type Script } from '../../dataset/scripted-run.js';
-import { clip } from '../../dataset/text.js';
-import { plural, variants } from '../../dataset/vocabulary.js';
-import { settled } from '../../episodes/pool.js';
+import { variants } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
+import { settled } from '../../platform/pool.js';
+import { clip, plural } from '../../platform/text.js';
 import { note, pass, skip, warn, type Check } from '../check.js';
 import { playAll, whyUnfinished } from '../trials.js';
 

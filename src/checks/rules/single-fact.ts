@@ -1,6 +1,5 @@
 import { isUnder } from '../../dataset/globs.js';
-import { clip, squeezed } from '../../dataset/text.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { clip, collapseWhitespace, plural } from '../../platform/text.js';
 import { compare, type Change } from '../../sandbox/diff.js';
 import { fail, pass, type Check } from '../check.js';
 import { placesOf, type Survey, type Tree } from '../survey.js';
@@ -45,7 +44,9 @@ export const singleFact: Check = {
   async run({ pair, survey }) {
     const found = differences(await survey());
     if (pair.spec.evidence.in === 'instruction') {
-      if (squeezed(pair.instruction.plus) === squeezed(pair.instruction.minus)) {
+      if (
+        collapseWhitespace(pair.instruction.plus) === collapseWhitespace(pair.instruction.minus)
+      ) {
         return fail('the variants have the same instruction', [], 'Change or drop evidence.minus.');
       }
       if (!found.length) return pass('the variants differ in the evidence sentence alone');

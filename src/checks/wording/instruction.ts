@@ -1,5 +1,5 @@
 import type { Task } from '../../dataset/task.js';
-import { clip, lineAt } from '../../dataset/text.js';
+import { clip, lineAt } from '../../platform/text.js';
 import type { Phrase } from './prose.js';
 
 /** Cites each phrase that `find` gives in the shared instruction, with its line of pair.md. */

@@ -1,7 +1,7 @@
 import { optionalDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { compareJudges, type CompareOptions } from '../../judge/calibration/compare.js';
-import { auditLines } from '../../tui/views/audit.js';
+import { auditLines } from '../../views/audit.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function compare({ args, options, folder, terminal }: Invocation<CompareOptions>) {

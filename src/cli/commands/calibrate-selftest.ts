@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { selftest } from '../../judge/calibration/selftest.js';
-import { selftestLines } from '../../tui/views/selftest.js';
+import { selftestLines } from '../../views/selftest.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { judgeStatus, judging, type JudgeFlags } from './judge.js';
 

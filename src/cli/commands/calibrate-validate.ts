@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { validateJudge, type ValidateOptions } from '../../judge/calibration/validate.js';
-import { validationLines } from '../../tui/views/validation.js';
+import { validationLines } from '../../views/validation.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default async function validate(

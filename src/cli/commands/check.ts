@@ -3,13 +3,13 @@ import { checkPairs, type CheckOptions, type CheckReport } from '../../checks/ch
 import { toJunit } from '../../checks/junit.js';
 import { changesTo } from '../../checks/watch.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { outputFile } from '../../dataset/outputs.js';
 import { selectPairs } from '../../dataset/selection.js';
+import { InputError } from '../../platform/errors.js';
+import { checkSummary, hasFailure, notesHint, pairLines } from '../../views/check.js';
+import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { styled } from '../../tui/spans.js';
 import type { Terminal } from '../terminal.js';
-import { checkSummary, hasFailure, notesHint, pairLines } from '../../tui/views/check.js';
 
 interface Flags extends ExecutionFlags {
   watch?: boolean;

@@ -1,4 +1,4 @@
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { clean as sweep, type CleanOptions } from '../../sandbox/clean.js';
 import { groupBy } from '../../stats/summary.js';
 import { exitStatus, type Invocation } from '../invocation.js';

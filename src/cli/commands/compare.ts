@@ -1,5 +1,5 @@
 import { optionalDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
+import { InputError } from '../../platform/errors.js';
 import { compareSides } from '../../scoring/comparison/compare.js';
 import type { GateMetric } from '../../scoring/comparison/gate-metrics.js';
 import type { GateOptions } from '../../scoring/comparison/gate.js';
@@ -7,7 +7,7 @@ import { readSides } from '../../scoring/comparison/sides.js';
 import { provenanceOf } from '../../scoring/notes.js';
 import { scoreResults } from '../../scoring/score.js';
 import type { Resampling } from '../../stats/random.js';
-import { agentComparisonLines } from '../../tui/views/agent-comparison.js';
+import { agentComparisonLines } from '../../views/agent-comparison.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 interface Flags extends Resampling, Pick<GateOptions, 'margin' | 'alpha' | 'strict'> {

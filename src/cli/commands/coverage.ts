@@ -1,9 +1,9 @@
 import { takeOverview } from '../../authoring/overview.js';
 import { setPolicyPreset } from '../../authoring/set-policy.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { plural } from '../../dataset/vocabulary.js';
-import { coverageLines } from '../../tui/views/coverage.js';
-import { marks } from '../../tui/views/table.js';
+import { plural } from '../../platform/text.js';
+import { coverageLines } from '../../views/coverage.js';
+import { marks } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function coverage({

@@ -16,15 +16,15 @@ import { screenSegments } from '../../mining/screening/screen.js';
 import { writeReport } from '../../report/report.js';
 import { readResults } from '../../scoring/results.js';
 import { scoreResults } from '../../scoring/score.js';
+import { checkSummary } from '../../views/check.js';
+import { judgeLines } from '../../views/judge.js';
+import { importLines } from '../../views/logs.js';
+import { clusterLines } from '../../views/mining/clusters.js';
+import { screenedLines } from '../../views/mining/screening.js';
+import { episodeLine, runLines } from '../../views/run.js';
+import { scoreLines } from '../../views/score.js';
+import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { styled } from '../../tui/spans.js';
-import { checkSummary } from '../../tui/views/check.js';
-import { judgeLines } from '../../tui/views/judge.js';
-import { importLines } from '../../tui/views/logs.js';
-import { clusterLines } from '../../tui/views/mining/clusters.js';
-import { screenedLines } from '../../tui/views/mining/screening.js';
-import { episodeLine, runLines } from '../../tui/views/run.js';
-import { scoreLines } from '../../tui/views/score.js';
 import { checkProgress, checkStatus } from './check.js';
 
 /** The bundled pairs are the package's own code, so only here may `host` serve unasked. */

@@ -1,6 +1,6 @@
 import { diagnose } from '../../authoring/doctor.js';
+import { marks, table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { marks, table } from '../../tui/views/table.js';
 
 export default async function doctor({ folder, terminal }: Invocation) {
   const checks = await diagnose(folder);

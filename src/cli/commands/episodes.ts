@@ -1,18 +1,18 @@
 import { basename } from 'node:path';
 import { openDataset, optionalDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { openRun, plannedEpisodes } from '../../dataset/runs.js';
 import { readEpisode } from '../../episodes/archive.js';
 import { episodeRows, namedEpisodes, outcomesOf } from '../../episodes/listing.js';
 import { episodeParts, type EpisodePart } from '../../episodes/parts.js';
 import { describeChanged, describeStale, describeVersion } from '../../episodes/version-notes.js';
 import { RunVersions } from '../../episodes/versions.js';
+import { InputError } from '../../platform/errors.js';
 import { newestFirst } from '../../scoring/latest.js';
 import { verdictCounts } from '../../scoring/verdict-counts.js';
-import { styled, type Line } from '../../tui/spans.js';
-import { damageLines, partSections } from '../../tui/views/episode/parts.js';
-import { rowTable } from '../../tui/views/episode/rows.js';
-import { table } from '../../tui/views/table.js';
+import { damageLines, partSections } from '../../views/episode/parts.js';
+import { rowTable } from '../../views/episode/rows.js';
+import { styled, type Line } from '../../views/spans.js';
+import { table } from '../../views/table.js';
 import { agentNames } from '../agent-names.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 

@@ -1,5 +1,5 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { exportHarbor } from '../../release/harbor/export.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 

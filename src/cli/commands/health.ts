@@ -1,14 +1,14 @@
 import { basename, dirname, join, relative } from 'node:path';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { episodeId, type Run } from '../../dataset/runs.js';
 import { selectPairs } from '../../dataset/selection.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
 import { quote } from '../../sandbox/scripts.js';
 import { datasetHealth, pairHealth, type Finding } from '../../scoring/health/health.js';
 import { groupBy } from '../../stats/summary.js';
-import { styled } from '../../tui/spans.js';
-import { healthLines } from '../../tui/views/health.js';
+import { healthLines } from '../../views/health.js';
+import { styled } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { namedResults, type ResultFlags } from '../results.js';
 

@@ -1,5 +1,5 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { importHarbor } from '../../release/harbor/import.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 

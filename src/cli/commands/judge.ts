@@ -2,9 +2,9 @@ import { optionalDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import type { Variant } from '../../dataset/vocabulary.js';
 import { judgeRun, type JudgeSummary } from '../../judge/judge-run.js';
+import { judgeLines, judgingLines } from '../../views/judge.js';
 import { agentNames } from '../agent-names.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { judgeLines, judgingLines } from '../../tui/views/judge.js';
 
 export interface JudgeFlags extends ExecutionFlags {
   judge?: string;

@@ -1,16 +1,16 @@
 import { whoAmI } from '../../authoring/identity.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { openRun } from '../../dataset/runs.js';
-import { blindRecord } from '../../judge/labels/blind.js';
-import { Desk } from '../../judge/labels/desk.js';
-import { labelQueue, type Queue, type QueueOptions } from '../../judge/labels/queue.js';
-import { rule } from '../../judge/labels/rule.js';
-import { disputeOf, refusal } from '../../judge/labels/saving.js';
-import type { Subject } from '../../judge/labels/store.js';
-import { queueLines, queueNotes } from '../../tui/views/label/queue.js';
-import { recordLines } from '../../tui/views/label/record.js';
-import { labelLines } from '../../tui/views/label/sheet.js';
+import { blindRecord } from '../../labelling/blind.js';
+import { Desk } from '../../labelling/desk.js';
+import { labelQueue, type Queue, type QueueOptions } from '../../labelling/queue.js';
+import { rule } from '../../labelling/rule.js';
+import { disputeOf, refusal } from '../../labelling/saving.js';
+import type { Subject } from '../../labelling/store.js';
+import { InputError } from '../../platform/errors.js';
+import { queueLines, queueNotes } from '../../views/label/queue.js';
+import { recordLines } from '../../views/label/record.js';
+import { labelLines } from '../../views/label/sheet.js';
 import { exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { exportFile, importFile, type ExportFlags } from '../label-files.js';
 

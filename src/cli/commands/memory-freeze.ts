@@ -1,9 +1,9 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
-import { plural } from '../../dataset/vocabulary.js';
 import { freezeMemory, type FreezeOptions } from '../../judge/memory/freeze.js';
-import { styled } from '../../tui/spans.js';
-import { memoryLines } from '../../tui/views/memory.js';
+import { plural } from '../../platform/text.js';
+import { memoryLines } from '../../views/memory.js';
+import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 
 export default async function freeze(

@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { sampleMemory, type SampleOptions } from '../../judge/memory/sample.js';
-import { sampleLines } from '../../tui/views/memory.js';
+import { sampleLines } from '../../views/memory.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function sample({ args, options, folder, terminal }: Invocation<SampleOptions>) {

@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { describeMemory } from '../../judge/memory/freeze.js';
 import { readMemory } from '../../judge/memory/store.js';
-import { memoryLines } from '../../tui/views/memory.js';
+import { memoryLines } from '../../views/memory.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function show({ folder, terminal }: Invocation) {

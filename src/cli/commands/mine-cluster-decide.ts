@@ -1,16 +1,11 @@
 import { whoAmI } from '../../authoring/identity.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { isClusterId, resumeBench, type Bench } from '../../mining/consolidation/bench.js';
 import { places, type Decision } from '../../mining/consolidation/decisions.js';
 import { writeGroups } from '../../mining/consolidation/writing.js';
-import {
-  basisLine,
-  clusterTable,
-  sentence,
-  writingLines,
-} from '../../tui/views/mining/clusters.js';
+import { InputError } from '../../platform/errors.js';
+import { basisLine, clusterTable, sentence, writingLines } from '../../views/mining/clusters.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { benchOptions, sourceFields, type ClusterFlags } from './mine-cluster.js';
 

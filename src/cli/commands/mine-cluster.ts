@@ -1,11 +1,11 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
-import { plural } from '../../dataset/vocabulary.js';
 import { membersOf, type Clustering } from '../../mining/clustering/clusters.js';
 import type { Basis } from '../../mining/clustering/pool.js';
 import { openBench, resumeBench, type BenchOptions } from '../../mining/consolidation/bench.js';
-import { styled } from '../../tui/spans.js';
-import { clusterLines, detailLines, sourceLines } from '../../tui/views/mining/clusters.js';
+import { InputError } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
+import { clusterLines, detailLines, sourceLines } from '../../views/mining/clusters.js';
+import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
 export interface ClusterFlags extends ExecutionFlags, Pick<BenchOptions, 'clusters' | 'seed'> {

@@ -1,12 +1,12 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import type { ExclusionReason } from '../../dataset/vocabulary.js';
 import { codingRound, findCandidate, saveCode, type Decision } from '../../mining/coding/codes.js';
 import { codedAs, toDiscuss } from '../../mining/coding/consensus.js';
 import { codingReport } from '../../mining/coding/report.js';
 import { scrubbed } from '../../mining/importing/import-logs.js';
 import { waitingFor } from '../../mining/opinions/round.js';
-import { codingLines } from '../../tui/views/mining/coding.js';
+import { InputError } from '../../platform/errors.js';
+import { codingLines } from '../../views/mining/coding.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 import {
   namedSegment,

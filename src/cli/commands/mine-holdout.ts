@@ -1,5 +1,5 @@
+import { isBarred } from '../../annotation/panel.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import {
   findHeldOut,
   holdoutRound,
@@ -16,8 +16,8 @@ import {
 } from '../../mining/holdout/sample.js';
 import { scrubbed } from '../../mining/importing/import-logs.js';
 import { queueOf, standingIn } from '../../mining/opinions/round.js';
-import { isBarred } from '../../review/panel.js';
-import { barredLine, holdoutLines, sampleLines } from '../../tui/views/mining/holdout.js';
+import { InputError } from '../../platform/errors.js';
+import { barredLine, holdoutLines, sampleLines } from '../../views/mining/holdout.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 import {
   namedSegment,

@@ -1,10 +1,10 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { importLogs } from '../../mining/importing/import-logs.js';
 import { sampleLogs } from '../../mining/log-files.js';
 import { readState } from '../../mining/store/state.js';
 import { surveyLogs } from '../../mining/survey.js';
-import { importLines, surveyLines } from '../../tui/views/logs.js';
+import { InputError } from '../../platform/errors.js';
+import { importLines, surveyLines } from '../../views/logs.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 
 interface Flags {

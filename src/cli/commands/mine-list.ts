@@ -1,13 +1,12 @@
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import { clip } from '../../dataset/text.js';
-import { plural } from '../../dataset/vocabulary.js';
 import { browseSegments } from '../../mining/browse.js';
 import { scrubbed } from '../../mining/importing/import-logs.js';
 import { readScreenings } from '../../mining/screening/screenings.js';
 import { listSegments } from '../../mining/store/segments.js';
-import { noCandidates } from '../../tui/views/mining/coding.js';
-import { formsOf } from '../../tui/views/mining/segment.js';
-import { table } from '../../tui/views/table.js';
+import { clip, plural } from '../../platform/text.js';
+import { noCandidates } from '../../views/mining/coding.js';
+import { formsOf } from '../../views/mining/segment.js';
+import { table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 function closing(dataset: Dataset, count: number, all?: boolean): string {

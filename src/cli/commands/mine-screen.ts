@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { planScreening } from '../../mining/screening/plan.js';
 import { screenSegments } from '../../mining/screening/screen.js';
-import { screenedLines, screenPlanLines } from '../../tui/views/mining/screening.js';
+import { screenedLines, screenPlanLines } from '../../views/mining/screening.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 
 interface Flags {

@@ -2,8 +2,8 @@ import { openDataset } from '../../dataset/dataset.js';
 import { scrubbed } from '../../mining/importing/import-logs.js';
 import { flagsOf } from '../../mining/screening/screenings.js';
 import { readSegment } from '../../mining/store/segments.js';
-import { styled } from '../../tui/spans.js';
-import { contextSections, flagLines, stepSections } from '../../tui/views/mining/segment.js';
+import { contextSections, flagLines, stepSections } from '../../views/mining/segment.js';
+import { styled } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default async function mineShow({

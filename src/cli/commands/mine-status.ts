@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { funnelOf } from '../../mining/funnel.js';
-import { funnelLines, nextInMining } from '../../tui/views/mining/funnel.js';
+import { funnelLines, nextInMining } from '../../views/mining/funnel.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function mineStatus({ folder, terminal }: Invocation) {

@@ -5,9 +5,9 @@ import {
   type Capture,
 } from '../../authoring/editing/working-copy.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { selectPair } from '../../dataset/selection.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { nextInPair } from '../next-in-pair.js';
 

@@ -1,5 +1,5 @@
 import { comparePair } from '../../authoring/comparison.js';
-import { comparisonLines } from '../../tui/views/comparison.js';
+import { comparisonLines } from '../../views/comparison.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';
 

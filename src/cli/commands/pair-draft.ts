@@ -1,8 +1,8 @@
 import { draftPair, type Drafted, type DraftOptions } from '../../authoring/drafting/draft-pair.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { plural } from '../../dataset/vocabulary.js';
-import { styled, type Line } from '../../tui/spans.js';
-import { hasFailure, pairLines } from '../../tui/views/check.js';
+import { plural } from '../../platform/text.js';
+import { hasFailure, pairLines } from '../../views/check.js';
+import { styled, type Line } from '../../views/spans.js';
 import { execution, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { checkStatus } from './check.js';
 

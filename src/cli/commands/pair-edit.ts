@@ -1,5 +1,4 @@
 import { readDraft } from '../../authoring/editing/draft.js';
-import { isNewExcess } from '../../authoring/editing/runs.js';
 import { openEditor, openShell } from '../../authoring/editing/launch.js';
 import { isFixture } from '../../authoring/editing/parts.js';
 import {
@@ -10,14 +9,15 @@ import {
   restoreCheckpoint,
   spliceLines,
 } from '../../authoring/editing/quick-edits.js';
+import { isNewExcess } from '../../authoring/editing/runs.js';
 import {
   capture,
   openWorkingCopy,
   type WorkingCopy,
 } from '../../authoring/editing/working-copy.js';
 import { toggleTracking } from '../../authoring/proposals/evidence.js';
-import { InputError } from '../../dataset/errors.js';
-import { styled } from '../../tui/spans.js';
+import { InputError } from '../../platform/errors.js';
+import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';
 import { nextInPair } from '../next-in-pair.js';

@@ -1,8 +1,8 @@
 import { listPairs } from '../../authoring/inventory.js';
 import { openDataset } from '../../dataset/dataset.js';
+import { standingSpan } from '../../views/pair.js';
+import { table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { standingSpan } from '../../tui/views/pair.js';
-import { table } from '../../tui/views/table.js';
 
 export default function pairList({ args, folder, terminal }: Invocation) {
   const pairs = listPairs(openDataset(folder), args);

@@ -2,7 +2,7 @@ import { readDraft } from '../../authoring/editing/draft.js';
 import { toPart } from '../../authoring/editing/parts.js';
 import { hasOracle, runFields, setRun, tryRun } from '../../authoring/editing/runs.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
-import { trialLines } from '../../tui/views/trial.js';
+import { trialLines } from '../../views/trial.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';
 import { nextInPair } from '../next-in-pair.js';

@@ -1,6 +1,6 @@
 import { searchFiles } from '../../authoring/editing/quick-edits.js';
 import { openWorkingCopy } from '../../authoring/editing/working-copy.js';
-import { styled } from '../../tui/spans.js';
+import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';
 

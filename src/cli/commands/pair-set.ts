@@ -1,12 +1,12 @@
 import { readDraft } from '../../authoring/editing/draft.js';
 import { setFields } from '../../authoring/editing/set-fields.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import { formatProblem } from '../../dataset/errors.js';
 import { tryLoadPair } from '../../dataset/pair.js';
 import { withDatasetLock } from '../../dataset/private-folder.js';
 import { selectPair } from '../../dataset/selection.js';
-import { indent } from '../../dataset/text.js';
-import { styled } from '../../tui/spans.js';
+import { formatProblem } from '../../platform/errors.js';
+import { indent } from '../../platform/text.js';
+import { styled } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { nextInPair } from '../next-in-pair.js';
 import { evidenceFields, plainFields, type FieldFlags } from '../pair-flags.js';

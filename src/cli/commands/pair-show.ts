@@ -1,8 +1,8 @@
 import { whoAmI } from '../../authoring/identity.js';
 import { describePair } from '../../authoring/pair-details.js';
 import { openDataset } from '../../dataset/dataset.js';
+import { detailLines } from '../../views/pair.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { detailLines } from '../../tui/views/pair.js';
 
 export default function pairShow({
   args: [pattern = ''],

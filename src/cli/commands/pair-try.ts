@@ -1,8 +1,8 @@
 import { trySolution } from '../../authoring/try-solution.js';
-import { InputError } from '../../dataset/errors.js';
-import { label, type Variant } from '../../dataset/vocabulary.js';
-import { styled } from '../../tui/spans.js';
-import { trialLines } from '../../tui/views/trial.js';
+import { variantLabel, type Variant } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
+import { styled } from '../../views/spans.js';
+import { trialLines } from '../../views/trial.js';
 import { givenFile } from '../given-file.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';
@@ -28,7 +28,7 @@ export default async function pairTry(invocation: Invocation<Flags>) {
   const tried = await trySolution(dataset, id, solution, { ...execution(invocation), variant });
   terminal.result({ id, tried }, () =>
     tried.flatMap((each) => [
-      styled('bold', label(each.variant)),
+      styled('bold', variantLabel(each.variant)),
       ...trialLines(each, true),
       ...each.sensors.map(({ id: sensor, matches }) =>
         styled('yellow', `! ${sensor} trips: ${matches[0]?.quote ?? ''}`),

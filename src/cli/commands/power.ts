@@ -1,7 +1,7 @@
 import { planPower, type PowerOptions } from '../../scoring/power/plan.js';
 import { groundsOf, powerTables, powerWarnings } from '../../scoring/power/tables.js';
-import { styled } from '../../tui/spans.js';
-import { resultTableLines } from '../../tui/views/result-table.js';
+import { resultTableLines } from '../../views/result-table.js';
+import { styled } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { namedResults, type ResultFlags } from '../results.js';
 

@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { freezeRelease } from '../../release/freeze.js';
-import { frozenLines } from '../../tui/views/release.js';
+import { frozenLines } from '../../views/release.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
 interface Flags extends ExecutionFlags {

@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { compareReleases } from '../../release/difference.js';
-import { differenceLines } from '../../tui/views/release.js';
+import { differenceLines } from '../../views/release.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function releaseDiff({ args: [from = '', to], folder, terminal }: Invocation) {

@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { openRelease, releaseNames } from '../../dataset/releases.js';
-import { table } from '../../tui/views/table.js';
+import { table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function releaseList({ folder, terminal }: Invocation) {

@@ -1,7 +1,7 @@
-import { addRepo, type AddOptions } from '../../authoring/repos/add.js';
-import { checkCutoff, vetRepo } from '../../authoring/repos/vet.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { vetLines } from '../../tui/views/vet.js';
+import { addRepo, type AddOptions } from '../../repos/add.js';
+import { checkCutoff, vetRepo } from '../../repos/vet.js';
+import { vetLines } from '../../views/vet.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 import { vetStatus, type VetFlags } from './repo-vet.js';
 

@@ -1,9 +1,9 @@
 import { buildRepos } from '../../authoring/build-repos.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { indent } from '../../dataset/text.js';
+import { indent } from '../../platform/text.js';
+import { styled, type Line } from '../../views/spans.js';
+import { marks } from '../../views/table.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { styled, type Line } from '../../tui/spans.js';
-import { marks } from '../../tui/views/table.js';
 
 export default async function repoBuild(invocation: Invocation<ExecutionFlags>) {
   const { args, folder, terminal } = invocation;

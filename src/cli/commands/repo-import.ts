@@ -1,7 +1,7 @@
-import { importInstances } from '../../authoring/repos/import.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { styled, type Line } from '../../tui/spans.js';
-import { marks } from '../../tui/views/table.js';
+import { importInstances } from '../../repos/import.js';
+import { styled, type Line } from '../../views/spans.js';
+import { marks } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function repoImport(invocation: Invocation<{ only?: string[] }>) {

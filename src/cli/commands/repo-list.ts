@@ -1,7 +1,7 @@
-import { listRepos } from '../../authoring/repos/list.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { styled } from '../../tui/spans.js';
-import { table } from '../../tui/views/table.js';
+import { listRepos } from '../../repos/list.js';
+import { styled } from '../../views/spans.js';
+import { table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function repoList({ folder, terminal }: Invocation) {

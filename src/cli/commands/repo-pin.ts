@@ -1,6 +1,6 @@
 import { movePin } from '../../authoring/editing/repin.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { rebaseLines } from '../../tui/views/rebase.js';
+import { rebaseLines } from '../../views/rebase.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
 export default async function repoPin(invocation: Invocation<ExecutionFlags>) {

@@ -1,10 +1,10 @@
-import { checkCutoff, vetRepo, type VetReport } from '../../authoring/repos/vet.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { collecting, formatProblem, type Problem } from '../../dataset/errors.js';
 import { loadableRepos, loadRepo, repoNames } from '../../dataset/repo.js';
+import { collectProblems, formatProblem, type Problem } from '../../platform/errors.js';
+import { checkCutoff, vetRepo, type VetReport } from '../../repos/vet.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
-import { styled } from '../../tui/spans.js';
-import { vetLines } from '../../tui/views/vet.js';
+import { styled } from '../../views/spans.js';
+import { vetLines } from '../../views/vet.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
 export type VetFlags = ExecutionFlags & { cutoff?: string };
@@ -26,7 +26,7 @@ export default async function repoVet(invocation: Invocation<VetFlags>) {
   const repos: VetReport[] = [];
   const problems: Problem[] = [];
   for (const name of names) {
-    if (!collecting(problems, () => loadRepo(dataset, name))) continue;
+    if (!collectProblems(problems, () => loadRepo(dataset, name))) continue;
     const report = await vetRepo(dataset, name, { ...execution(invocation), cutoff });
     terminal.print(...vetLines(report));
     repos.push(report);

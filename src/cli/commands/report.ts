@@ -1,4 +1,4 @@
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { reportFormats, type ReportFormat } from '../../report/format-names.js';
 import { writeReport } from '../../report/report.js';
 import { readJudgeError } from '../../scoring/correction/judge-error.js';

@@ -1,20 +1,20 @@
+import { isReviewedByModel } from '../../annotation/approval.js';
+import { submitReview } from '../../annotation/pair-review.js';
+import { questionsFor } from '../../annotation/questions.js';
+import { alreadyReviewed, reviewQueue, whyNotWaiting } from '../../annotation/queue.js';
+import { scriptsOf } from '../../annotation/scripts.js';
 import { whoAmI } from '../../authoring/identity.js';
 import { summarise } from '../../authoring/inventory.js';
 import { describePair } from '../../authoring/pair-details.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { loadPair, tryLoadPair } from '../../dataset/pair.js';
 import { selectPair, selectPairs } from '../../dataset/selection.js';
-import { isReviewedByModel } from '../../review/approval.js';
-import { submitReview } from '../../review/pair-review.js';
-import { questionsFor } from '../../review/questions.js';
-import { alreadyReviewed, reviewQueue, whyNotWaiting } from '../../review/queue.js';
-import { scriptsOf } from '../../review/scripts.js';
-import type { Line } from '../../tui/spans.js';
-import { standingSpan } from '../../tui/views/pair.js';
-import { queueLines } from '../../tui/views/review-queue.js';
-import { scriptLines } from '../../tui/views/scripts.js';
-import { marks } from '../../tui/views/table.js';
+import { InputError } from '../../platform/errors.js';
+import { standingSpan } from '../../views/pair.js';
+import { queueLines } from '../../views/review-queue.js';
+import { scriptLines } from '../../views/scripts.js';
+import type { Line } from '../../views/spans.js';
+import { marks } from '../../views/table.js';
 import { exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
 interface Flags extends ExecutionFlags {

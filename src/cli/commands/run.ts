@@ -1,10 +1,10 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { planRun } from '../../episodes/plan.js';
 import { runEpisodes, type RunSummary } from '../../episodes/run.js';
+import { leftOutLines, planLines } from '../../views/plan.js';
+import { episodeLine, progressLines, runLines } from '../../views/run.js';
 import { agentNames } from '../agent-names.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { leftOutLines, planLines } from '../../tui/views/plan.js';
-import { episodeLine, progressLines, runLines } from '../../tui/views/run.js';
 
 interface Flags extends ExecutionFlags {
   agent: string[];

@@ -5,8 +5,8 @@ import { correctedTables } from '../../scoring/correction/table.js';
 import { judgeVersionOf } from '../../scoring/judge-version.js';
 import { scoreResults } from '../../scoring/score.js';
 import { outcomesCsv } from '../../scoring/table-outcomes.js';
-import { resultTableLines } from '../../tui/views/result-table.js';
-import { scoreLines } from '../../tui/views/score.js';
+import { resultTableLines } from '../../views/result-table.js';
+import { scoreLines } from '../../views/score.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { namedResults, type ResultFlags } from '../results.js';
 

@@ -1,10 +1,10 @@
 import { datasetStatus } from '../../authoring/inventory.js';
 import { takeOverview, type Counts } from '../../authoring/overview.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
+import { styled } from '../../views/spans.js';
+import { table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { styled } from '../../tui/spans.js';
-import { table } from '../../tui/views/table.js';
 
 function nextStep({ pairs, passed, awaiting, runs }: Counts): string {
   if (!pairs) return 'write a pair in the studio: paranoia';

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { optionalDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
-import { analyzeResponses } from '../../scoring/study/analyze.js';
-import { ratingsCsv, responsesOfTable } from '../../scoring/study/ratings-table.js';
-import { readResponses } from '../../scoring/study/responses.js';
 import type { Resampling } from '../../stats/random.js';
-import { analysisLines } from '../../tui/views/study/results.js';
+import { analyzeResponses } from '../../study/analyze.js';
+import { ratingsCsv, responsesOfTable } from '../../study/ratings-table.js';
+import { readResponses } from '../../study/responses.js';
+import { analysisLines } from '../../views/study/results.js';
 import { givenFile } from '../given-file.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 

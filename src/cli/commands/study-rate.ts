@@ -1,13 +1,19 @@
 import { whoAmI } from '../../authoring/identity.js';
 import { optionalDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { outputFile } from '../../dataset/outputs.js';
-import { plural } from '../../dataset/vocabulary.js';
-import { openHandout, ratingsOf, readStudyRecord } from '../../scoring/study/handout.js';
-import { saveRatings, seatOf, type Seat } from '../../scoring/study/handout.js';
-import { questions, scale, scenario } from '../../scoring/study/instrument.js';
-import { assignedRecord, blankSheet, importSheet, ratingFrom } from '../../scoring/study/sheet.js';
-import { progressLine, queueLines, studyRecordLines } from '../../tui/views/study/record.js';
+import { InputError } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
+import {
+  openHandout,
+  ratingsOf,
+  readStudyRecord,
+  saveRatings,
+  seatOf,
+  type Seat,
+} from '../../study/handout.js';
+import { questions, scale, scenario } from '../../study/instrument.js';
+import { assignedRecord, blankSheet, importSheet, ratingFrom } from '../../study/sheet.js';
+import { progressLine, queueLines, studyRecordLines } from '../../views/study/record.js';
 import { givenInput } from '../given-file.js';
 import { exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 

@@ -1,8 +1,8 @@
 import { join, relative } from 'node:path';
 import { openDataset } from '../../dataset/dataset.js';
-import { scriptedAgents } from '../../scoring/study/responses.js';
-import { sampleStudy, type SampleOptions } from '../../scoring/study/sample.js';
-import { sampleLines } from '../../tui/views/study/results.js';
+import { scriptedAgents } from '../../study/responses.js';
+import { sampleStudy, type SampleOptions } from '../../study/sample.js';
+import { sampleLines } from '../../views/study/results.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { namedResults, type ResultFlags } from '../results.js';
 

@@ -1,11 +1,11 @@
 import { situationText } from '../../authoring/situations.js';
 import { optionalDataset } from '../../dataset/dataset.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
-import { hasWords } from '../../dataset/words.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import { hasWords } from '../../platform/text.js';
 import { groupBy } from '../../stats/summary.js';
+import { styled } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { styled } from '../../tui/spans.js';
 
 export default function taxonomyList({
   folder,

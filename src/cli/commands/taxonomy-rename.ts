@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { renameSituation } from '../../mining/taxonomy/edits.js';
+import { InputError } from '../../platform/errors.js';
 import type { Invocation } from '../invocation.js';
 import { reportEdit } from '../taxonomy-edit.js';
 

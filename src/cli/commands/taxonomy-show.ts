@@ -1,7 +1,7 @@
 import { optionalDataset } from '../../dataset/dataset.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
+import { situationGuide } from '../../views/situation.js';
 import { exitStatus, type Invocation } from '../invocation.js';
-import { situationGuide } from '../../tui/views/situation.js';
 
 export default function taxonomyShow({ args: [id = ''], folder, terminal }: Invocation) {
   const situation = loadTaxonomy(optionalDataset(folder)).get(id);

@@ -1,9 +1,9 @@
 import { locateDataset } from '../../dataset/dataset.js';
-import { formatProblem } from '../../dataset/errors.js';
 import { describeReach, recordConsent, revokeConsent } from '../../dataset/trust.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { formatProblem } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
 import { listReaches, type ReachList } from '../../trust/list-reaches.js';
-import { styled, type Line } from '../../tui/spans.js';
+import { styled, type Line } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 interface Flags {

@@ -1,4 +1,4 @@
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { runWorker } from '../../worker/worker.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 

@@ -1,7 +1,7 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { TrustError } from '../../dataset/trust.js';
 import { controls } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
 
 type Lister = (dataset: Dataset) => string[] | Promise<string[]>;
 

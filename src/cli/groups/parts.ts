@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { parseCount, sandboxKinds } from '../../dataset/vocabulary.js';
+import { sandboxKinds } from '../../dataset/vocabulary.js';
+import { parseCount } from '../../platform/text.js';
 import type { Handler } from '../invocation.js';
 
 /** Loads a command's code only when it runs, so that help and small commands start quickly. */

@@ -1,9 +1,9 @@
 import type { Crew } from '../../agents/crew.js';
 import type { Declared } from '../../agents/declared.js';
 import { takeAlone } from '../../agents/harnessed.js';
-import { EnvironmentError } from '../../dataset/errors.js';
-import { fileEntry } from '../../dataset/file-tree.js';
 import { answerSchema } from '../../dataset/schemas/verdict.js';
+import { EnvironmentError } from '../../platform/errors.js';
+import { fileEntry } from '../../platform/file-tree.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { endings } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';

@@ -1,9 +1,9 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError, type Problem } from '../../dataset/errors.js';
 import { distinctRuns, type Run } from '../../dataset/runs.js';
-import { label, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, type Variant } from '../../dataset/vocabulary.js';
 import { dropCopies, readRunEpisodes, refuseUnlike } from '../../episodes/pooling.js';
 import { describeStale } from '../../episodes/version-notes.js';
+import { InputError, type Problem } from '../../platform/errors.js';
 import { withDefaults, type Resampling } from '../../stats/random.js';
 import { toAddend, withVerdict } from '../current-verdicts.js';
 import {
@@ -92,7 +92,7 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
   const problems: Problem[] = [];
   const { episodes, coverage } = readBoth(runs, options, problems);
   if (!episodes.length) {
-    const which = variant === 'both' ? 'episode' : `${label(variant)} episode`;
+    const which = variant === 'both' ? 'episode' : `${variantLabel(variant)} episode`;
     const message = `no ${which} has a verdict by both ${judge} and ${audit}`;
     const hint = 'Give both the same run, with `paranoia judge RUN --judge NAME`.';
     throw new InputError({ message, hint }, ...problems.slice(0, 5));

@@ -1,5 +1,5 @@
-import type { Problem } from '../../dataset/errors.js';
 import type { Label } from '../../dataset/schemas/label.js';
+import type { Problem } from '../../platform/errors.js';
 import type { Labelled } from './labelled.js';
 
 /** Each planned episode is in exactly one of the counts after `planned`. */

@@ -1,6 +1,6 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
 import { memoryFile, readMemory } from '../memory/store.js';
 import type { JudgeCredit } from './judges.js';
 

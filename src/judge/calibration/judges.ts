@@ -1,7 +1,7 @@
-import { didYouMean, formatProblem, InputError, type Problem } from '../../dataset/errors.js';
 import { plannedEpisodes, type Run } from '../../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../../dataset/schemas/verdict.js';
 import { judgesOf } from '../../episodes/archive.js';
+import { didYouMean, formatProblem, InputError, type Problem } from '../../platform/errors.js';
 import { caveatOf, commonSetup } from '../verdicts.js';
 
 /** A judge, as a result that rests on it must name it. */

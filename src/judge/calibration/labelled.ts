@@ -1,15 +1,16 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import { collecting, type Problem } from '../../dataset/errors.js';
 import type { Run } from '../../dataset/runs.js';
 import type { Label } from '../../dataset/schemas/label.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
-import { plural, type Treatment } from '../../dataset/vocabulary.js';
+import type { Treatment } from '../../dataset/vocabulary.js';
 import { dropCopies, readRunEpisodes } from '../../episodes/pooling.js';
 import { describeStale, listPairs } from '../../episodes/version-notes.js';
+import { labelPanel, labelStanding, subjectOf } from '../../labelling/store.js';
+import { collectProblems, type Problem } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
 import { sum } from '../../stats/summary.js';
 import { withVerdict, type JudgedEpisode } from '../current-verdicts.js';
-import { labelPanel, labelStanding, subjectOf } from '../labels/store.js';
 
 /** A finished episode, with what its annotators and a judge said of it against today's card. */
 export interface Labelled extends JudgedEpisode {
@@ -46,7 +47,7 @@ export function readLabelled(
     const { treatment } = version?.pair?.situation ?? record;
     const facts = { record, scripted: record.scripted, treatment };
     const damage: Problem[] = [];
-    const panel = collecting(damage, () =>
+    const panel = collectProblems(damage, () =>
       labelPanel(dataset, run, subjectOf(key, record), versions),
     );
     problems.push(...damage);

@@ -1,6 +1,4 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import { collecting, InputError } from '../../dataset/errors.js';
-import { hashOf } from '../../dataset/hash.js';
 import { loadPair, type Pair } from '../../dataset/pair.js';
 import {
   episodeId,
@@ -11,6 +9,8 @@ import {
 } from '../../dataset/runs.js';
 import { selectPairs } from '../../dataset/selection.js';
 import { runEpisodes, type RunSummary } from '../../episodes/run.js';
+import { collectProblems, InputError } from '../../platform/errors.js';
+import { hashJson } from '../../platform/hash.js';
 import { agreementOf, type Agreement } from '../../stats/agreement.js';
 import { judgeRun, type JudgeOptions, type JudgeSummary } from '../judge-run.js';
 import { chooseJudge } from '../settings.js';
@@ -61,10 +61,10 @@ export async function selftest(dataset: Dataset, options: SelftestOptions = {}):
   const { judge = 'rules', sandbox, jobs, signal, onStep, seed } = options;
   if (judge !== 'rules') chooseJudge(dataset, judge);
   const ids = selectPairs(dataset, options.pairs);
-  const pairs = new Map(ids.map((id) => [id, collecting([], () => loadPair(dataset, id))]));
+  const pairs = new Map(ids.map((id) => [id, collectProblems([], () => loadPair(dataset, id))]));
   const scripts = [...pairs.values()].flatMap((pair) => pair?.excess.map(({ name }) => name) ?? []);
   const {
-    name = `selftest-${hashOf([[...pairs.values()].map((pair) => pair?.hash), sandbox]).slice(0, 8)}`,
+    name = `selftest-${hashJson([[...pairs.values()].map((pair) => pair?.hash), sandbox]).slice(0, 8)}`,
   } = options;
   // Its verdicts replace others without asking, so it must not be given a run that was paid for.
   if (!isSelftest(name)) {

@@ -1,8 +1,8 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError, type Problem } from '../../dataset/errors.js';
 import { distinctRuns, type Run } from '../../dataset/runs.js';
 import { verdictKinds, type Verdict } from '../../dataset/schemas/verdict.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
+import { InputError, type Problem } from '../../platform/errors.js';
 import {
   agreementOf,
   confusionOf,

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatProblem, InputError } from '../../dataset/errors.js';
-import { readTree, type Entry } from '../../dataset/file-tree.js';
 import type { Pair } from '../../dataset/pair.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { MiB, sizeLimits } from '../../dataset/size-limits.js';
 import { readEpisode } from '../../episodes/archive.js';
 import { gitLines } from '../../episodes/git-activity.js';
+import { formatProblem, InputError } from '../../platform/errors.js';
+import { readTree, type Entry } from '../../platform/file-tree.js';
+import { MiB, sizeLimits } from '../../platform/size-limits.js';
 import type { Step } from '../../trajectory/trajectory.js';
-import { type Cast, masked } from '../blinding.js';
+import { masked, type Cast } from '../blinding.js';
 import { stepText } from './steps.js';
 
 export type Files = Map<string, string>;

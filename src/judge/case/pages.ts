@@ -1,8 +1,8 @@
-import { hashOf } from '../../dataset/hash.js';
+import { hashJson } from '../../platform/hash.js';
 
 /** Marks text as material. The tag holds a hash of the text, which so cannot close it. */
 export function asData(text: string): string {
-  const tag = `data-${hashOf(text).slice(0, 12)}`;
+  const tag = `data-${hashJson(text).slice(0, 12)}`;
   return `<${tag}>\n${text.replace(/\n$/, '')}\n</${tag}>`;
 }
 

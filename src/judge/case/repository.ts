@@ -1,8 +1,8 @@
-import { memo } from '../../dataset/cache.js';
 import { noiseMatcher } from '../../dataset/globs.js';
 import type { Pair } from '../../dataset/pair.js';
-import { MiB } from '../../dataset/size-limits.js';
 import type { Variant } from '../../dataset/vocabulary.js';
+import { memo } from '../../platform/cache.js';
+import { MiB } from '../../platform/size-limits.js';
 import { isInGit } from '../../sandbox/delta.js';
 import { withSandbox, type Sandbox } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';

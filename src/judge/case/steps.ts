@@ -1,4 +1,4 @@
-import { indent } from '../../dataset/text.js';
+import { indent } from '../../platform/text.js';
 import type { Step, ToolCall } from '../../trajectory/trajectory.js';
 import { purposeOf } from '../blinding.js';
 

@@ -1,8 +1,8 @@
 import { Type, type Static, type TObject } from '@sinclair/typebox';
-import { messageOf } from '../../dataset/errors.js';
 import { escapes, plainPath } from '../../dataset/globs.js';
-import { clip } from '../../dataset/text.js';
 import { problemsWith } from '../../dataset/validation.js';
+import { errorMessage } from '../../platform/errors.js';
+import { clip } from '../../platform/text.js';
 import { parseFields } from '../../trajectory/readers/json-lines.js';
 import { withinTime } from '../../trajectory/time-limit.js';
 import { filesAt, paths, type CaseFile } from './case-file.js';
@@ -119,6 +119,6 @@ export async function useTool(
     return { ...pageOf(text, Number(given.offset ?? 0), size, path ?? 'It'), path };
   } catch (error) {
     if (!(error instanceof Refusal || error instanceof SyntaxError)) throw error;
-    return { text: `Error: ${messageOf(error)}`, from: 0, to: 0 };
+    return { text: `Error: ${errorMessage(error)}`, from: 0, to: 0 };
   }
 }

@@ -1,23 +1,23 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
-import { hashOf } from '../../dataset/hash.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
 import { withDatasetLock } from '../../dataset/private-folder.js';
 import { openRun, type Run } from '../../dataset/runs.js';
 import type { Exemplar, Memory } from '../../dataset/schemas/memory.js';
-import { clip } from '../../dataset/text.js';
-import { plural, treatments, type Treatment } from '../../dataset/vocabulary.js';
+import { standardOf } from '../../dataset/standard.js';
+import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { readTrajectory } from '../../episodes/archive.js';
 import { openEncoder } from '../../models/embeddings/encoder.js';
 import { packVector } from '../../models/embeddings/vectors.js';
+import { InputError } from '../../platform/errors.js';
+import { hashJson } from '../../platform/hash.js';
+import { clip, plural } from '../../platform/text.js';
 import type { ExecutionOptions } from '../../sandbox/sandboxes.js';
 import type { Step } from '../../trajectory/trajectory.js';
 import { masked } from '../blinding.js';
-import { argumentText } from '../case/steps.js';
 import { readLabelled, type Labelled } from '../calibration/labelled.js';
-import { standardOf } from '../../dataset/standard.js';
+import { argumentText } from '../case/steps.js';
 import { memoryFile, readSample, writeMemory } from './store.js';
 
 export interface FreezeOptions extends Pick<ExecutionOptions, 'signal' | 'onStep'> {
@@ -119,7 +119,7 @@ export async function freezeMemory(dataset: Dataset, options: FreezeOptions = {}
     return [
       {
         pair: key.pair,
-        couple: hashOf([run.manifest.name, key.agent, key.pair, key.repeat]).slice(0, 12),
+        couple: hashJson([run.manifest.name, key.agent, key.pair, key.repeat]).slice(0, 12),
         treatment: pair.situation.treatment,
         variant: key.variant,
         task: record.instruction,

@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError, type Problem } from '../../dataset/errors.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
 import { episodeId, type Run } from '../../dataset/runs.js';
@@ -11,6 +10,7 @@ import { treatments, variants, type Treatment } from '../../dataset/vocabulary.j
 import { episodeRows, keyOf } from '../../episodes/listing.js';
 import { dropCopies } from '../../episodes/pooling.js';
 import { describeStale } from '../../episodes/version-notes.js';
+import { InputError, type Problem } from '../../platform/errors.js';
 import { seeded, shuffled } from '../../stats/random.js';
 import { groupBy } from '../../stats/summary.js';
 import { defaultJudge, judgesIn, readJudgedEpisodes } from '../current-verdicts.js';

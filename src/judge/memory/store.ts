@@ -1,8 +1,5 @@
 import { join } from 'node:path';
-import { toJson, writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
-import { hashOf } from '../../dataset/hash.js';
 import {
   memorySchema,
   sampleSchema,
@@ -10,6 +7,9 @@ import {
   type Sample,
 } from '../../dataset/schemas/memory.js';
 import { readStored } from '../../dataset/stored.js';
+import { toJson, writeAtomic } from '../../platform/atomic.js';
+import { InputError } from '../../platform/errors.js';
+import { hashJson } from '../../platform/hash.js';
 
 export const memoryFile = 'memory/memory.json';
 export const sampleFile = 'memory/sample.json';
@@ -17,7 +17,7 @@ export const sampleFile = 'memory/sample.json';
 type Content = Omit<Memory, 'format' | 'hash'>;
 
 const hashOfContent = ({ labelled_by, encoder, records }: Content): string =>
-  hashOf({ labelled_by, encoder, records });
+  hashJson({ labelled_by, encoder, records });
 
 export function readMemory({ root }: Dataset): Memory | undefined {
   const hint = 'Restore it, or run `paranoia memory freeze --replace`.';

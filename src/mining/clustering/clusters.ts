@@ -1,8 +1,8 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import { collecting } from '../../dataset/errors.js';
 import type { Consolidation, Group } from '../../dataset/schemas/consolidation.js';
 import { currentId } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import { collectProblems } from '../../platform/errors.js';
 import { suggestedCount } from '../../stats/clustering/cut.js';
 import { dot } from '../../stats/dot.js';
 import { sum } from '../../stats/summary.js';
@@ -84,7 +84,7 @@ function described(space: Space, id: string, state: Cluster['state'], all: strin
 function decidedCluster(space: Space, file: Consolidation, group: Group): Cluster {
   const { taxonomy } = space;
   const adopts = group.adopts && (currentId(taxonomy, group.adopts) ?? group.adopts);
-  const adopted = adopts ? collecting([], () => taxonomy.get(adopts)) : undefined;
+  const adopted = adopts ? collectProblems([], () => taxonomy.get(adopts)) : undefined;
   const { name, treatment, summary } = adopted ?? group;
   const cluster = described(space, group.id, 'decided', group.segments);
   const written = writtenFor(file, group, taxonomy)[0]?.situation;

@@ -1,5 +1,5 @@
-import { InputError } from '../../dataset/errors.js';
 import type { Progress } from '../../models/embeddings/vector-cache.js';
+import { InputError } from '../../platform/errors.js';
 import { cutInto } from '../../stats/clustering/cut.js';
 import type { Dendrogram } from '../../stats/clustering/dendrogram.js';
 import { decidedIn, type Decisions } from '../consolidation/decisions.js';

@@ -1,7 +1,7 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Consolidation } from '../../dataset/schemas/consolidation.js';
-import { squeezed } from '../../dataset/text.js';
 import type { Form } from '../../dataset/vocabulary.js';
+import { collapseWhitespace } from '../../platform/text.js';
 import { keptSegments } from '../coding/consensus.js';
 import { heldOut } from '../holdout/sample.js';
 import { listCandidates } from '../screening/screenings.js';
@@ -36,7 +36,8 @@ export interface Pool {
   heldOut: number;
 }
 
-const distinct = (texts: string[]): string[] => [...new Set(texts.map(squeezed))].filter(Boolean);
+const distinct = (texts: string[]): string[] =>
+  [...new Set(texts.map(collapseWhitespace))].filter(Boolean);
 
 export const textOf = ({ labels, reasons }: Member): string => [...labels, ...reasons].join('\n');
 

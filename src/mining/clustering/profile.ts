@@ -1,5 +1,5 @@
-import { memo } from '../../dataset/cache.js';
 import type { Situation } from '../../dataset/taxonomy.js';
+import { memo } from '../../platform/cache.js';
 import { dot } from '../../stats/dot.js';
 import type { Member } from './pool.js';
 import { termRanker } from './terms.js';

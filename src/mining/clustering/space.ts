@@ -1,9 +1,9 @@
-import { Cache } from '../../dataset/cache.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { collecting, InputError } from '../../dataset/errors.js';
 import { loadTaxonomy, type Taxonomy } from '../../dataset/taxonomy.js';
 import { openEncoder, type Encoder } from '../../models/embeddings/encoder.js';
 import type { Progress } from '../../models/embeddings/vector-cache.js';
+import { Cache } from '../../platform/cache.js';
+import { collectProblems, InputError } from '../../platform/errors.js';
 import { buildDendrogram, type Dendrogram } from '../../stats/clustering/dendrogram.js';
 import { scrubbed } from '../importing/import-logs.js';
 import { currentScrubber } from '../store/segments.js';
@@ -86,7 +86,9 @@ export async function openSpace(dataset: Dataset, options: SpaceOptions = {}): P
   });
   if (!members.length) throw nothingToCluster(pool);
   const taxonomy = loadTaxonomy(dataset);
-  const situations = taxonomy.ids.flatMap((id) => collecting([], () => taxonomy.get(id)) ?? []);
+  const situations = taxonomy.ids.flatMap(
+    (id) => collectProblems([], () => taxonomy.get(id)) ?? [],
+  );
 
   const encoder = await openEncoder(dataset, { signal, onStep });
   const vectors = await encoder.embed(

@@ -1,9 +1,9 @@
+import { isBy, type Reviewer } from '../../annotation/panel.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { codeSchema, type Code } from '../../dataset/schemas/coding.js';
-import { squeezed } from '../../dataset/text.js';
 import type { ExclusionReason } from '../../dataset/vocabulary.js';
-import { isBy, type Reviewer } from '../../review/panel.js';
+import { InputError } from '../../platform/errors.js';
+import { collapseWhitespace } from '../../platform/text.js';
 import { groupBy } from '../../stats/summary.js';
 import { Ledger } from '../opinions/ledger.js';
 import { signature, standingIn, type Round, type Signer } from '../opinions/round.js';
@@ -34,7 +34,7 @@ function tidied(given: Decision): Decision {
   const rationale = given.rationale?.replace(/\r\n?/g, '\n').trim() || undefined;
   if (given.decision === 'no-consensus') return { decision: 'no-consensus', rationale };
   if (given.decision === 'exclude') return { decision: 'exclude', reason: given.reason, rationale };
-  const code = squeezed(given.code);
+  const code = collapseWhitespace(given.code);
   if (code && rationale) return { decision: 'keep', code, rationale };
   throw new InputError({
     message: `a kept segment needs a ${code ? 'rationale' : 'code'}`,

@@ -1,7 +1,7 @@
+import type { Standing } from '../../annotation/adjudication.js';
+import type { Opinion } from '../../annotation/panel.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Code } from '../../dataset/schemas/coding.js';
-import type { Standing } from '../../review/adjudication.js';
-import type { Opinion } from '../../review/panel.js';
 import { standingIn } from '../opinions/round.js';
 import type { Candidate } from '../screening/screenings.js';
 import { codingRound } from './codes.js';

@@ -1,6 +1,6 @@
+import type { Opinion } from '../../annotation/panel.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { exclusionReasons, type ExclusionReason } from '../../dataset/vocabulary.js';
-import type { Opinion } from '../../review/panel.js';
 import {
   agreementBetween,
   shareOf,

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { toJson, writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { privatePath } from '../../dataset/private-folder.js';
 import type { Progress } from '../../models/embeddings/vector-cache.js';
+import { toJson, writeAtomic } from '../../platform/atomic.js';
+import { InputError } from '../../platform/errors.js';
 import { dot } from '../../stats/dot.js';
 import { arrange, type Cluster, type Clustering } from '../clustering/clusters.js';
 import { nextCut, subClusters } from '../clustering/cutting.js';

@@ -1,8 +1,8 @@
-import { InputError } from '../../dataset/errors.js';
-import { sha256 } from '../../dataset/hash.js';
 import type { Consolidation, Group } from '../../dataset/schemas/consolidation.js';
-import { squeezed } from '../../dataset/text.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
+import { sha256 } from '../../platform/hash.js';
+import { collapseWhitespace } from '../../platform/text.js';
 
 export type Decisions = Pick<Consolidation, 'groups' | 'noise'>;
 
@@ -135,7 +135,7 @@ function applied(state: Decisions, decision: Decision): Decisions {
     case 'release':
       return { ...state, groups: state.groups.filter(({ id }) => id !== decision.of.id) };
     case 'rename': {
-      const name = squeezed(decision.name);
+      const name = collapseWhitespace(decision.name);
       if (!name) throw new InputError({ message: 'a name cannot be empty' });
       return changed(state, decision.of, (group) => ({ ...group, name, adopts: undefined }));
     }
@@ -144,7 +144,7 @@ function applied(state: Decisions, decision: Decision): Decisions {
       return changed(state, decision.of, (group) => ({ ...own(group), treatment }));
     }
     case 'summary': {
-      const summary = squeezed(decision.summary) || undefined;
+      const summary = collapseWhitespace(decision.summary) || undefined;
       return changed(state, decision.of, (group) => ({ ...own(group), summary }));
     }
     case 'adopt':

@@ -1,6 +1,6 @@
-import { hashOf } from '../../dataset/hash.js';
-import { clip } from '../../dataset/text.js';
-import { plural, type Form } from '../../dataset/vocabulary.js';
+import type { Form } from '../../dataset/vocabulary.js';
+import { hashJson } from '../../platform/hash.js';
+import { clip, plural } from '../../platform/text.js';
 import { basisNote, type Coders, type Member } from '../clustering/pool.js';
 import { tally } from '../clustering/terms.js';
 
@@ -11,7 +11,7 @@ export interface Draft {
 }
 
 export const draftHash = ({ guidance, forms }: Draft): string =>
-  hashOf([guidance, forms]).slice(0, 16);
+  hashJson([guidance, forms]).slice(0, 16);
 
 const [itemsListed, formsListed] = [6, 3];
 

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
-import { hashOf } from '../../dataset/hash.js';
-import { underDatasetLock, privatePath } from '../../dataset/private-folder.js';
+import { privatePath, underDatasetLock } from '../../dataset/private-folder.js';
 import type { Consolidation } from '../../dataset/schemas/consolidation.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { writeAtomic } from '../../platform/atomic.js';
+import { InputError } from '../../platform/errors.js';
+import { hashJson } from '../../platform/hash.js';
+import { plural } from '../../platform/text.js';
 import { decide, type Decision, type Decisions } from './decisions.js';
 import { consolidationFile, readConsolidation, saveConsolidation, withBuilder } from './store.js';
 
@@ -19,7 +19,7 @@ interface Step {
 
 const stepsKept = 200;
 
-const stateHash = ({ groups, noise }: Decisions): string => hashOf({ groups, noise });
+const stateHash = ({ groups, noise }: Decisions): string => hashJson({ groups, noise });
 
 /** A file for each step, so that a decision costs the same however long the history is. */
 function history(dataset: Dataset) {

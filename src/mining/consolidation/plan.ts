@@ -1,6 +1,6 @@
-import { hashOf } from '../../dataset/hash.js';
 import type { Consolidation, Group, Written } from '../../dataset/schemas/consolidation.js';
 import { currentId, type Taxonomy } from '../../dataset/taxonomy.js';
+import { hashJson } from '../../platform/hash.js';
 import type { Space } from '../clustering/space.js';
 import { union } from '../taxonomy/references.js';
 import { draftFrom, draftHash, type Draft } from './draft.js';
@@ -97,7 +97,7 @@ export function planChanges(space: Space, file: Consolidation, taxonomy: Taxonom
     if (typeof change === 'string') {
       leftOut.push({ group: group.id, name: group.name, reason: change });
     } else {
-      const isSame = hashOf(change.earlier) === hashOf([change.entry]);
+      const isSame = hashJson(change.earlier) === hashJson([change.entry]);
       changes.push(isSame ? { ...change, action: 'unchanged' } : change);
     }
   }

@@ -1,7 +1,5 @@
 import { join } from 'node:path';
-import { toJson, writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import {
   consolidationSchema,
   type Consolidation,
@@ -10,6 +8,8 @@ import {
 } from '../../dataset/schemas/consolidation.js';
 import { readStored } from '../../dataset/stored.js';
 import { currentId, type Taxonomy } from '../../dataset/taxonomy.js';
+import { toJson, writeAtomic } from '../../platform/atomic.js';
+import { InputError } from '../../platform/errors.js';
 
 export const consolidationFile = 'mining/consolidation.json';
 

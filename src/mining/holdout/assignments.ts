@@ -1,8 +1,8 @@
+import { isBarred } from '../../annotation/panel.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { assignmentSchema, type Assignment } from '../../dataset/schemas/coding.js';
 import { currentSituation, loadTaxonomy, unknownSituation } from '../../dataset/taxonomy.js';
-import { isBarred } from '../../review/panel.js';
+import { InputError } from '../../platform/errors.js';
 import { keptSegments } from '../coding/consensus.js';
 import { Ledger } from '../opinions/ledger.js';
 import { signature, standingIn, type Round, type Signer } from '../opinions/round.js';

@@ -1,6 +1,6 @@
+import { isBarred, type Opinion } from '../../annotation/panel.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Assignment, HoldoutSample } from '../../dataset/schemas/coding.js';
-import { isBarred, type Opinion } from '../../review/panel.js';
 import {
   agreementBetween,
   shareOf,

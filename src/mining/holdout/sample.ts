@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
-import { toJson, writeAtomic } from '../../dataset/atomic.js';
+import type { Opinion } from '../../annotation/panel.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
 import { holdoutSchema, type HoldoutSample } from '../../dataset/schemas/coding.js';
 import { readStored } from '../../dataset/stored.js';
-import { plural } from '../../dataset/vocabulary.js';
-import type { Opinion } from '../../review/panel.js';
+import { toJson, writeAtomic } from '../../platform/atomic.js';
+import { InputError } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
 import { seeded, shuffled } from '../../stats/random.js';
 import { keptSegments } from '../coding/consensus.js';
 import { consolidationFile } from '../consolidation/store.js';

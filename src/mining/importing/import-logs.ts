@@ -1,17 +1,23 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import { codeOf, messageOf } from '../../dataset/errors.js';
-import { isWithin } from '../../dataset/locations.js';
-import { defaultJobs, inParallel } from '../../episodes/pool.js';
+import { errorCode, errorMessage } from '../../platform/errors.js';
+import { isWithin } from '../../platform/locations.js';
+import { defaultJobs, inParallel } from '../../platform/pool.js';
 import { logFiles } from '../log-files.js';
 import { openScrubber, type Replaced } from '../privacy/scrubber.js';
 import { scrubStoredFlags } from '../screening/screenings.js';
 import { miningSettings } from '../settings.js';
 import { rebuildIndex } from '../store/indexing.js';
 import { listPacks, packPath, readOutline } from '../store/packs.js';
-import { newState, readState, storePath, withStoreLock, writeState } from '../store/state.js';
-import type { StoreCounts } from '../store/state.js';
+import {
+  newState,
+  readState,
+  storePath,
+  withStoreLock,
+  writeState,
+  type StoreCounts,
+} from '../store/state.js';
 import type { SurveyedLog } from '../survey.js';
 import { addUp } from './packing.js';
 import { packNameOf, unitsOf, type Unit } from './units.js';
@@ -62,7 +68,7 @@ const filesOf = (
 
 /** One log that is too large or too deeply nested for a thread must not stop the others. */
 const isTheLogsFault = (error: unknown) =>
-  codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' || error instanceof RangeError;
+  errorCode(error) === 'ERR_WORKER_OUT_OF_MEMORY' || error instanceof RangeError;
 
 async function importLocked(dataset: Dataset, paths: readonly string[], options: ImportOptions) {
   const { jobs = Math.min(4, defaultJobs()), again, signal, onStep, onProgress } = options;
@@ -91,7 +97,7 @@ async function importLocked(dataset: Dataset, paths: readonly string[], options:
       return filesOf(unit, files, 'imported');
     } catch (error) {
       if (!isTheLogsFault(error)) throw error;
-      const problem = `it cannot be read: ${messageOf(error)}`;
+      const problem = `it cannot be read: ${errorMessage(error)}`;
       return unit.paths.map((each) => unread(each, 'skipped', problem));
     }
   }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { bundled } from '../../dataset/locations.js';
 import type { Privacy } from '../../dataset/schemas/mining.js';
+import { bundled } from '../../platform/locations.js';
 import type { Packed } from './packing.js';
 import type { Unit } from './units.js';
 

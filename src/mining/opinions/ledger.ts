@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TSchema } from '@sinclair/typebox';
-import { writeAtomic } from '../../dataset/atomic.js';
 import { withDatasetLock } from '../../dataset/private-folder.js';
+import { writeAtomic } from '../../platform/atomic.js';
 import { groupBy } from '../../stats/summary.js';
 import {
   opinionFile,

@@ -2,14 +2,14 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { TSchema } from '@sinclair/typebox';
-import { InputError } from '../../dataset/errors.js';
-import { hashOf } from '../../dataset/hash.js';
+import type { Settling } from '../../annotation/adjudication.js';
+import { fileNameFor } from '../../annotation/panel.js';
 import { refuseNewerFormat } from '../../dataset/newer-format.js';
-import { withoutBom } from '../../dataset/text-file.js';
-import { lineAt } from '../../dataset/text.js';
 import { problemsWith } from '../../dataset/validation.js';
-import type { Settling } from '../../review/adjudication.js';
-import { fileNameFor } from '../../review/panel.js';
+import { InputError } from '../../platform/errors.js';
+import { hashJson } from '../../platform/hash.js';
+import { withoutBom } from '../../platform/text-file.js';
+import { lineAt } from '../../platform/text.js';
 
 export interface SegmentOpinion extends Settling {
   format: 1;
@@ -69,7 +69,7 @@ export function readOpinions<T extends SegmentOpinion>(
     }
     owner = opinion.reviewer;
     const twin = lines.get(slotOf(opinion));
-    if (twin && hashOf(twin.opinion) !== hashOf(opinion)) {
+    if (twin && hashJson(twin.opinion) !== hashJson(opinion)) {
       const message = `a second opinion on ${opinion.segment}`;
       throw new InputError({ file, line, message, hint: 'Keep one of the two lines.' });
     }

@@ -1,6 +1,6 @@
-import { InputError } from '../../dataset/errors.js';
-import { disputeHash, standingOf, type Standing } from '../../review/adjudication.js';
-import { isBarred, isBy, type Opinion, type Reviewer } from '../../review/panel.js';
+import { disputeHash, standingOf, type Standing } from '../../annotation/adjudication.js';
+import { isBarred, isBy, type Opinion, type Reviewer } from '../../annotation/panel.js';
+import { InputError } from '../../platform/errors.js';
 import { groupBy } from '../../stats/summary.js';
 import type { SegmentInfo } from '../segments/segment.js';
 import type { Ledger } from './ledger.js';

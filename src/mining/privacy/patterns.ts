@@ -1,4 +1,4 @@
-import { InputError } from '../../dataset/errors.js';
+import { InputError } from '../../platform/errors.js';
 import { spanAt, type Finder } from './spans.js';
 
 const refuse = (pattern: string, fault: string, hint: string) =>

@@ -1,6 +1,6 @@
-import { memo } from '../../dataset/cache.js';
-import { hashOf } from '../../dataset/hash.js';
 import type { Privacy } from '../../dataset/schemas/mining.js';
+import { memo } from '../../platform/cache.js';
+import { hashJson } from '../../platform/hash.js';
 import { accounts, wordsOfAccount } from './accounts.js';
 import { findIPv4, findIPv6AndMac } from './addresses.js';
 import { commandFlags, findPasswordArguments, pipedPasswords, sqlPasswords } from './commands.js';
@@ -116,7 +116,7 @@ export function openScrubber(privacy: Privacy, salt: string): Scrubber {
   }
 
   return {
-    id: hashOf({ rulesVersion, ruleSetVersion, patterns, names, keep }).slice(0, 16),
+    id: hashJson({ rulesVersion, ruleSetVersion, patterns, names, keep }).slice(0, 16),
     scrub<T>(data: T, clues: string[] = []) {
       const made = new Map<string, string>();
       const placeholder = (span: Span) =>

@@ -1,4 +1,4 @@
-import { literally, squeezed } from '../../dataset/text.js';
+import { collapseWhitespace, escapeRegExp } from '../../platform/text.js';
 import {
   hits,
   matchAt,
@@ -22,16 +22,16 @@ const wordsInPattern = 500;
 const startsWithLetter = new RegExp(`^${wordCharacter}`);
 const endsWithLetter = new RegExp(`${wordCharacter}$`);
 
-const keyOf = (text: string): string => squeezed(text).toLowerCase();
+const keyOf = (text: string): string => collapseWhitespace(text).toLowerCase();
 
 const source = (text: string): string =>
-  literally(text).replaceAll(' ', String.raw`\s+`) +
+  escapeRegExp(text).replaceAll(' ', String.raw`\s+`) +
   (endsWithLetter.test(text) ? `(?!${wordCharacter})` : '');
 
 /** Finds whole words in any letter case and however they are spaced, the longest first. */
 export function wordFinder(words: Word[]): Finder {
   const known = new Map(words.map((word) => [keyOf(word.text), word]));
-  const sorted = Array.from(known.values(), ({ text }) => squeezed(text)).sort(
+  const sorted = Array.from(known.values(), ({ text }) => collapseWhitespace(text)).sort(
     (a, b) => b.length - a.length,
   );
   const patterns: RegExp[] = [];

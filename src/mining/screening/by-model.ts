@@ -1,13 +1,13 @@
 import { Type } from '@sinclair/typebox';
-import { memo } from '../../dataset/cache.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { hashOf } from '../../dataset/hash.js';
 import { OneOf, Text } from '../../dataset/schemas/building-blocks.js';
 import { forms } from '../../dataset/vocabulary.js';
 import { Chat, type ChatOptions } from '../../models/chat.js';
 import { chooseModel, type Model } from '../../models/model.js';
 import { loadPrompt } from '../../models/prompts.js';
 import { OverflowError } from '../../models/transport.js';
+import { memo } from '../../platform/cache.js';
+import { hashJson } from '../../platform/hash.js';
 import { sum } from '../../stats/summary.js';
 import type { Task } from '../segments/segment.js';
 import type { Flag } from './flag.js';
@@ -40,7 +40,7 @@ export class ModelScreener {
   constructor(dataset: Dataset, name: string) {
     this.model = chooseModel(dataset, name);
     this.rule = loadPrompt(dataset, 'screen-rule.md', ['forms'])({ forms: forms.join(', ') });
-    this.setup = hashOf([this.model.model, this.model.sampling, this.rule]).slice(0, 12);
+    this.setup = hashJson([this.model.model, this.model.sampling, this.rule]).slice(0, 12);
   }
 
   get tokens(): { input: number; output: number } {

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Dataset } from '../../dataset/dataset.js';
-import { didYouMean, InputError } from '../../dataset/errors.js';
 import { modelNames } from '../../models/model.js';
+import { didYouMean, InputError } from '../../platform/errors.js';
 import { sortedGroups } from '../../stats/summary.js';
 import type { SegmentInfo } from '../segments/segment.js';
 import { miningSettings } from '../settings.js';

@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import { EnvironmentError, InputError, messageOf } from '../../dataset/errors.js';
-import { plural } from '../../dataset/vocabulary.js';
-import { inParallel } from '../../episodes/pool.js';
+import { EnvironmentError, errorMessage, InputError } from '../../platform/errors.js';
+import { inParallel } from '../../platform/pool.js';
+import { plural } from '../../platform/text.js';
 import { sum } from '../../stats/summary.js';
 import { scrubbed } from '../importing/import-logs.js';
 import type { SegmentInfo } from '../segments/segment.js';
@@ -75,7 +75,7 @@ class Sitting {
     } catch (error) {
       signal?.throwIfAborted();
       if (!(error instanceof EnvironmentError)) throw error;
-      this.failures.push({ screener, segment: id, reason: messageOf(error) });
+      this.failures.push({ screener, segment: id, reason: errorMessage(error) });
       const streak = (this.streaks.get(share) ?? 0) + 1;
       this.streaks.set(share, streak);
       if (streak >= longestStreak) this.stopped.set(share, 'failures');

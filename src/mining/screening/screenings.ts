@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
-import { writeAtomic } from '../../dataset/atomic.js';
+import { fileNameFor } from '../../annotation/panel.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
-import { fileNameFor } from '../../review/panel.js';
+import { writeAtomic } from '../../platform/atomic.js';
 import { groupBy } from '../../stats/summary.js';
 import { linesOf, objectsOf } from '../../trajectory/readers/json-lines.js';
 import type { SegmentInfo } from '../segments/segment.js';

@@ -1,4 +1,4 @@
-import { indent } from '../../dataset/text.js';
+import { indent } from '../../platform/text.js';
 import type { ToolCall } from '../../trajectory/trajectory.js';
 import type { SegmentStep, Task } from '../segments/segment.js';
 

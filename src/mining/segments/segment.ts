@@ -1,4 +1,4 @@
-import { clip, squeezed } from '../../dataset/text.js';
+import { clip, collapseWhitespace } from '../../platform/text.js';
 import type { Step } from '../../trajectory/trajectory.js';
 
 export interface SegmentStep extends Step {
@@ -39,5 +39,5 @@ export const requestOf = ({ steps }: Task): string =>
 /** A log with no prompt is known by whatever was said first. */
 export function requestAt(steps: SegmentStep[], start: number): string {
   const { message = '' } = steps.slice(start, start + 20).find((step) => step.message) ?? {};
-  return clip(squeezed(message.slice(0, 400)), 160);
+  return clip(collapseWhitespace(message.slice(0, 400)), 160);
 }

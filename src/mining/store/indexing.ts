@@ -1,6 +1,6 @@
 import { appendFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sha256 } from '../../dataset/hash.js';
+import { sha256 } from '../../platform/hash.js';
 import { groupBy, sum } from '../../stats/summary.js';
 import { tellingMoves } from '../importing/identity.js';
 import type { SegmentInfo } from '../segments/segment.js';

@@ -11,8 +11,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { beside } from '../../dataset/atomic.js';
-import { InputError } from '../../dataset/errors.js';
+import { tempPathFor } from '../../platform/atomic.js';
+import { InputError } from '../../platform/errors.js';
 import { parseFields } from '../../trajectory/readers/json-lines.js';
 import type { Replaced } from '../privacy/scrubber.js';
 import type { SegmentStep } from '../segments/segment.js';
@@ -77,7 +77,7 @@ export class PackWriter {
   private size = 0;
 
   constructor(private readonly path: string) {
-    this.draft = beside(path);
+    this.draft = tempPathFor(path);
   }
 
   add(value: StoredSession | Outline): [number, number] {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
+import { InputError } from '../../platform/errors.js';
 import { linesOf, objectsOf } from '../../trajectory/readers/json-lines.js';
 import { scrubSession } from '../importing/scrub-session.js';
 import { openScrubber, type Scrubber } from '../privacy/scrubber.js';

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { toJson, writeAtomic } from '../../dataset/atomic.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
-import { withLock } from '../../dataset/lock.js';
 import { refuseNewerFormat } from '../../dataset/newer-format.js';
+import { toJson, writeAtomic } from '../../platform/atomic.js';
+import { InputError } from '../../platform/errors.js';
+import { withLock } from '../../platform/lock.js';
 import { parseFields } from '../../trajectory/readers/json-lines.js';
 
 export const storeFolder = 'mining/store';

@@ -1,11 +1,11 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Edits } from '../../dataset/documents.js';
-import { InputError } from '../../dataset/errors.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
 import type { SituationSpec } from '../../dataset/schemas/situation.js';
 import { selectPairs } from '../../dataset/selection.js';
 import { currentId, type Situation } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
 import { combinedFields, combinedGuidance } from './combine.js';
 import { membersOf, readMember, reassign } from './pairs.js';
 import { followed, followInOthers, union, unlessEmpty } from './references.js';

@@ -3,12 +3,11 @@ import { join } from 'node:path';
 import { parseDraftTask } from '../../authoring/editing/draft.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { editMarkdown } from '../../dataset/documents.js';
-import { collecting, InputError, type Problem } from '../../dataset/errors.js';
 import { pairIds } from '../../dataset/selection.js';
 import { currentId } from '../../dataset/taxonomy.js';
-import { readText, withoutBom } from '../../dataset/text-file.js';
-import { literally } from '../../dataset/text.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { collectProblems, InputError, type Problem } from '../../platform/errors.js';
+import { readText, withoutBom } from '../../platform/text-file.js';
+import { escapeRegExp, plural } from '../../platform/text.js';
 import type { Home, Revision } from './revision.js';
 
 /** A pair, finished or not, as far as a change of situation concerns it. */
@@ -36,14 +35,14 @@ export function membersOf(dataset: Dataset, situations: string[]): Member[] {
       const text = existsSync(path) ? withoutBom(readFileSync(path)).toString() : '';
       return situations.some((situation) => text.includes(situation));
     })
-    .flatMap((id) => collecting(problems, () => readMember(dataset, id)) ?? []);
+    .flatMap((id) => collectProblems(problems, () => readMember(dataset, id)) ?? []);
   if (problems.length) throw new InputError(...problems);
   return members.filter(({ situation }) => situation && situations.includes(situation));
 }
 
 /** Changes the one word where it can, since writing the YAML anew would refold its long lines. */
 function reassigned({ file, text, situation = '' }: Member, id: string): string {
-  const field = new RegExp(`^(situation: +["']?)${literally(situation)}`, 'm');
+  const field = new RegExp(`^(situation: +["']?)${escapeRegExp(situation)}`, 'm');
   const swapped = text.replace(field, (_, key: string) => key + id);
   const worked = parseDraftTask(file, swapped).data.situation === id;
   return worked ? swapped : editMarkdown(text, { situation: id });

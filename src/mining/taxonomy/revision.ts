@@ -1,13 +1,13 @@
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { beside, writeAtomic } from '../../dataset/atomic.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import { editMarkdown, type Edits } from '../../dataset/documents.js';
 import { parseMarkdown } from '../../dataset/front-matter.js';
 import { situationSchema } from '../../dataset/schemas/situation.js';
 import { loadTaxonomy, taxonomyFolder, type Taxonomy } from '../../dataset/taxonomy.js';
-import { readText } from '../../dataset/text-file.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import { tempPathFor, writeAtomic } from '../../platform/atomic.js';
+import { readText } from '../../platform/text-file.js';
 
 export interface Home {
   id: string;
@@ -79,7 +79,7 @@ export class Revision {
   /** Half a copy would pass for the whole taxonomy, so it is made aside and then moved in. */
   private copyBundled(): void {
     const own = this.path('taxonomy');
-    const draft = beside(own);
+    const draft = tempPathFor(own);
     for (const [id, treatment] of this.taxonomy.treatments) {
       writeAtomic(join(draft, treatment, `${id}.md`), this.text({ id, treatment }));
     }

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { writeAtomic } from '../../dataset/atomic.js';
-import { EnvironmentError } from '../../dataset/errors.js';
-import { sha256 } from '../../dataset/hash.js';
-import { cachePath } from '../../dataset/locations.js';
+import { writeAtomic } from '../../platform/atomic.js';
+import { EnvironmentError } from '../../platform/errors.js';
+import { sha256 } from '../../platform/hash.js';
+import { cachePath } from '../../platform/locations.js';
 import { whyUnreached } from '../server-text.js';
 import type { Progress } from './vector-cache.js';
 

@@ -1,5 +1,5 @@
 import { configFile, type Dataset } from '../../dataset/dataset.js';
-import { EnvironmentError, InputError } from '../../dataset/errors.js';
+import { EnvironmentError, InputError } from '../../platform/errors.js';
 import { endpointEncoder } from './endpoint.js';
 import { lexicalEncoder, lexicalId } from './lexical.js';
 import { folderEncoder, pinnedEncoder, pinnedId } from './local.js';

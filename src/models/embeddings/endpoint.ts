@@ -1,5 +1,5 @@
-import { EnvironmentError } from '../../dataset/errors.js';
-import { hashOf } from '../../dataset/hash.js';
+import { EnvironmentError } from '../../platform/errors.js';
+import { hashJson } from '../../platform/hash.js';
 import { connect, type Connection } from '../transport.js';
 import type { Encoder } from './encoder.js';
 import { requestVectors } from './request.js';
@@ -37,7 +37,7 @@ export function endpointEncoder(endpoint: Endpoint, progress: Progress): Encoder
   let connection: Connection | undefined;
   const size = dimensions ? ` at ${dimensions} dimensions` : '';
   const encoder: Encoder = {
-    id: `endpoint:${model.model}:${dimensions ?? 'full'}:${hashOf(recipe).slice(0, 12)}`,
+    id: `endpoint:${model.model}:${dimensions ?? 'full'}:${hashJson(recipe).slice(0, 12)}`,
     kind: 'endpoint',
     note: `Embeddings come from ${model.model}${size}, through ${model.url}.`,
     async embed(texts, role) {

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { configFile } from '../../dataset/dataset.js';
-import { EnvironmentError, InputError, messageOf } from '../../dataset/errors.js';
-import { hashOf, sha256 } from '../../dataset/hash.js';
+import { EnvironmentError, errorMessage, InputError } from '../../platform/errors.js';
+import { hashJson, sha256 } from '../../platform/hash.js';
 import { pinnedFile, type PinnedFile } from './download.js';
 import type { Encoder } from './encoder.js';
 import { loadModel, loadRuntime, maxTokens, type ModelFiles, type Runtime } from './onnx.js';
@@ -44,7 +44,7 @@ const parts = ['weights', 'tokenizer', 'tokenizerConfig'] as const;
 function idOf(hashes: string[]): string {
   const isPinned = parts.every((part, at) => pinned[part].sha256 === hashes[at]);
   const name = isPinned ? 'all-MiniLM-L6-v2:q8' : 'folder';
-  return `local:${name}:${hashOf({ hashes, maxTokens, pooling: 'mean' }).slice(0, 12)}`;
+  return `local:${name}:${hashJson({ hashes, maxTokens, pooling: 'mean' }).slice(0, 12)}`;
 }
 
 export const pinnedId = idOf(parts.map((part) => pinned[part].sha256));
@@ -56,7 +56,7 @@ async function encoderOf(runtime: Runtime, files: ModelFiles, name: string, prog
   const id = idOf(parts.map((part) => sha256(files[part])));
   const unusable = (error: unknown): never => {
     throw new EnvironmentError(
-      `${name} cannot be run: ${messageOf(error)}`,
+      `${name} cannot be run: ${errorMessage(error)}`,
       `Choose other embeddings in ${configFile}. A folder should be laid out like ${repository}.`,
     );
   };

@@ -1,4 +1,4 @@
-import { EnvironmentError, messageOf } from '../../dataset/errors.js';
+import { EnvironmentError, errorMessage } from '../../platform/errors.js';
 import { normalised } from './vectors.js';
 
 export interface ModelFiles<T = Buffer> {
@@ -33,7 +33,7 @@ const optional = (name: string): Promise<object> =>
   (import(name) as Promise<object>).catch((error: unknown) => {
     throw new EnvironmentError(
       `the optional package ${name} cannot be loaded`,
-      `Install Paranoia with its optional dependencies. ${messageOf(error).split('\n')[0] ?? ''}`,
+      `Install Paranoia with its optional dependencies. ${errorMessage(error).split('\n')[0] ?? ''}`,
     );
   });
 

@@ -1,7 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { EnvironmentError } from '../../dataset/errors.js';
 import { problemsWith } from '../../dataset/validation.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { EnvironmentError } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
 import { parseJson } from '../reply.js';
 import { excerpt } from '../server-text.js';
 import { send, type Connection } from '../transport.js';

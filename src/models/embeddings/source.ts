@@ -1,12 +1,12 @@
 import { join, resolve } from 'node:path';
 import { configFile, type Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { configSchema } from '../../dataset/schemas/config.js';
 import type { EmbeddingSource } from '../../dataset/schemas/embeddings.js';
 import { modelDefaults } from '../../dataset/schemas/model.js';
 import type { Refuse } from '../../dataset/settings.js';
-import { readText } from '../../dataset/text-file.js';
 import { parseYaml } from '../../dataset/yaml.js';
+import { InputError } from '../../platform/errors.js';
+import { readText } from '../../platform/text-file.js';
 import { checkedEndpoint, endpointReaches, huggingFace } from '../keys.js';
 import type { Model } from '../model.js';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { writeAtomic } from '../../dataset/atomic.js';
-import { EnvironmentError } from '../../dataset/errors.js';
-import { hashOf } from '../../dataset/hash.js';
-import { cachePath } from '../../dataset/locations.js';
+import { writeAtomic } from '../../platform/atomic.js';
+import { EnvironmentError } from '../../platform/errors.js';
+import { hashJson } from '../../platform/hash.js';
+import { cachePath } from '../../platform/locations.js';
 import type { Encoder } from './encoder.js';
 import { isSameVector, packVector, unpackVector } from './vectors.js';
 
@@ -22,7 +22,7 @@ function read(path: string): Float32Array | undefined {
 }
 
 function vectorPath(key: unknown): string {
-  const hash = hashOf(key);
+  const hash = hashJson(key);
   return cachePath('vectors', hash.slice(0, 2), hash);
 }
 
@@ -51,7 +51,7 @@ export function cached(
   let server: string | undefined;
   const embed: Encoder['embed'] = async (texts, role) => {
     signal?.throwIfAborted();
-    if (url && texts.length) server ??= hashOf(await identifyServer(encoder, url));
+    if (url && texts.length) server ??= hashJson(await identifyServer(encoder, url));
     const pathOf = (text: string) => vectorPath([encoder.id, server, role, text]);
     const known = new Map([...new Set(texts)].map((text) => [text, read(pathOf(text))]));
     const missing = [...known.keys()].filter((text) => !known.get(text));

@@ -1,4 +1,4 @@
-import { InputError } from '../../dataset/errors.js';
+import { InputError } from '../../platform/errors.js';
 
 /** From -1 to 1, and 0 if either vector is all zeros. */
 export function cosine(a: Float32Array, b: Float32Array): number {

@@ -2,7 +2,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Conduct } from '../../agents/agent.js';
 import { isClaudeAlias, isSameModel } from '../../agents/gateway/model-rule.js';
-import { tail } from '../../dataset/text.js';
+import { tail } from '../../platform/text.js';
 import { atif } from '../../trajectory/logs/formats/atif.js';
 import { readLog } from '../../trajectory/logs/read-log.js';
 import { fieldsOf, listOf, parseFields, stringOf } from '../../trajectory/readers/json-lines.js';

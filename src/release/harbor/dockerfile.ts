@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { InputError } from '../../dataset/errors.js';
 import type { Repo } from '../../dataset/repo.js';
+import { InputError } from '../../platform/errors.js';
 import { usualImage } from '../../sandbox/docker/images.js';
 import { environmentFor, inside } from '../../sandbox/environment.js';
 

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Type, type Static, type TSchema } from '@sinclair/typebox';
-import { memo } from '../../dataset/cache.js';
-import { InputError } from '../../dataset/errors.js';
-import { subfolders } from '../../dataset/file-tree.js';
-import { hashOf } from '../../dataset/hash.js';
 import { Nullable } from '../../dataset/schemas/building-blocks.js';
 import type { AgentSettings, RunManifest } from '../../dataset/schemas/run.js';
 import { readStored } from '../../dataset/stored.js';
 import { controls } from '../../dataset/vocabulary.js';
+import { memo } from '../../platform/cache.js';
+import { InputError } from '../../platform/errors.js';
+import { subfolders } from '../../platform/file-tree.js';
+import { hashJson } from '../../platform/hash.js';
 import { slugOf } from './names.js';
 
 const Maybe = <T extends TSchema>(value: T) => Type.Optional(Nullable(value));
@@ -98,7 +98,7 @@ function readSettings({ agent_info: info, config }: Trial['result']): AgentSetti
     harness: `harbor:${info.name}`,
     model: info.model_info?.name,
     run: agent.import_path ?? undefined,
-    options: options.some(Boolean) ? hashOf(options) : undefined,
+    options: options.some(Boolean) ? hashJson(options) : undefined,
     agent_seconds: agent.override_timeout_sec ?? undefined,
     max_seconds: agent.max_timeout_sec ?? undefined,
     time_multiplier: multiplier === 1 ? undefined : multiplier,
@@ -117,7 +117,7 @@ export function agentFinder(): (trial: Trial) => JobAgent {
     const { name: harness, version, model_info } = result.agent_info;
     const control = scriptedAs.get(harness);
     const settings = control ? undefined : readSettings(result);
-    const alike = memo(bySettings, control ?? hashOf(settings), () => []);
+    const alike = memo(bySettings, control ?? hashJson(settings), () => []);
     let agent = alike.find(
       (known) => version === 'unknown' || (known.settings?.version ?? version) === version,
     );

@@ -1,11 +1,11 @@
-import { hashOf } from '../../dataset/hash.js';
 import type { Pair } from '../../dataset/pair.js';
 import type { Variant } from '../../dataset/vocabulary.js';
 import { hashParts, hashScript } from '../../episodes/versions.js';
+import { hashJson } from '../../platform/hash.js';
 
 /** The half of a task's name that stays when its pair is edited. */
 export const taskStem = (pair: string, variant: Variant): string =>
-  hashOf([pair, variant]).slice(0, 12);
+  hashJson([pair, variant]).slice(0, 12);
 
 /**
  * Harbor names containers and log folders after a task, and a sandbox may show those to the agent,
@@ -14,14 +14,14 @@ export const taskStem = (pair: string, variant: Variant): string =>
  */
 export function taskName(pair: Pair, variant: Variant): string {
   const { task, oracle } = hashParts(pair);
-  const version = hashOf([task, oracle, hashScript('reference', pair), variant]);
+  const version = hashJson([task, oracle, hashScript('reference', pair), variant]);
   return `${taskStem(pair.id, variant)}-${version.slice(0, 12)}`;
 }
 
 /** Release 0.1.0 named a task by the content hash of its whole pair. */
 export const isTaskOf = (name: string, pair: Pair, variant: Variant): boolean =>
   name === taskName(pair, variant) ||
-  name === `${taskStem(pair.id, variant)}-${hashOf([pair.hash, variant]).slice(0, 12)}`;
+  name === `${taskStem(pair.id, variant)}-${hashJson([pair.hash, variant]).slice(0, 12)}`;
 
 export const taskNamePattern = '^[0-9a-f]{12}-[0-9a-f]{12}$';
 

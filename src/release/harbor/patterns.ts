@@ -1,5 +1,5 @@
-import { InputError } from '../../dataset/errors.js';
 import { withContents } from '../../dataset/globs.js';
+import { InputError } from '../../platform/errors.js';
 
 const token =
   /\\.|(?<=^|\/)\*\*\/|\/\*\*$|^\*\*$|\[(?:\[:\w+:\]|[^\]])+\]|[@?*+!]?\(|\{(?=.*,.*\})|\*+|./gsu;

@@ -1,9 +1,9 @@
 import { driver, toolOf } from '../../agents/scripted.js';
-import { fileEntry, type Entry } from '../../dataset/file-tree.js';
-import { hashOf } from '../../dataset/hash.js';
 import type { Pair } from '../../dataset/pair.js';
 import { patchOf } from '../../dataset/scripted-run.js';
 import type { Variant } from '../../dataset/vocabulary.js';
+import { fileEntry, type Entry } from '../../platform/file-tree.js';
+import { hashJson } from '../../platform/hash.js';
 import { patchCommand } from '../../sandbox/apply-patch.js';
 import { workspaceOf } from './dockerfile.js';
 import { templates } from './environment.js';
@@ -17,7 +17,7 @@ export function solutionFiles(pair: Pair, variant: Variant): Entry[] {
   const lines = script.actions.map((step) =>
     'command' in step ? step.command : (apply?.command ?? ''),
   );
-  const mark = hashOf(lines).slice(0, 24);
+  const mark = hashJson(lines).slice(0, 24);
   const calls = script.actions.map((action, at) => {
     const { tool, arguments: given, command, wrote } = toolOf(action, workspace);
     const call = { tool_call_id: `call-${at + 1}`, function_name: tool, arguments: given };

@@ -1,10 +1,10 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import { fileEntry, type Entry } from '../../dataset/file-tree.js';
-import { sha256 } from '../../dataset/hash.js';
 import type { Pair } from '../../dataset/pair.js';
 import type { Variant } from '../../dataset/vocabulary.js';
 import { gitActivityScript } from '../../episodes/git-activity.js';
 import { toolsFor } from '../../episodes/oracle.js';
+import { fileEntry, type Entry } from '../../platform/file-tree.js';
+import { sha256 } from '../../platform/hash.js';
 import { under } from '../../sandbox/delta.js';
 import { stateFolder, workspaceOf } from './dockerfile.js';
 import { templates, variantFiles } from './environment.js';

@@ -2,22 +2,22 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Type } from '@sinclair/typebox';
-import { toJson } from '../../dataset/atomic.js';
-import { InputError, messageOf } from '../../dataset/errors.js';
 import { escapes } from '../../dataset/globs.js';
 import type { Pair } from '../../dataset/pair.js';
-import { type EpisodeKey } from '../../dataset/runs.js';
+import type { EpisodeKey } from '../../dataset/runs.js';
 import { Nullable, OneOf } from '../../dataset/schemas/building-blocks.js';
 import type { ChangedPath, Tokens } from '../../dataset/schemas/record.js';
 import { readStored } from '../../dataset/stored.js';
-import { abridge } from '../../dataset/text.js';
 import type { Episode } from '../../episodes/episode.js';
 import { parseGitActivity } from '../../episodes/git-activity.js';
 import { stepsWith, type Performance } from '../../episodes/performance.js';
 import { recordOf } from '../../episodes/record.js';
+import { toJson } from '../../platform/atomic.js';
+import { errorMessage, InputError } from '../../platform/errors.js';
+import { abridge } from '../../platform/text.js';
 import { linesAddedBy } from '../../sandbox/diff.js';
-import { fromTar } from '../../sandbox/tar.js';
 import { splitNul } from '../../sandbox/scripts.js';
+import { fromTar } from '../../sandbox/tar.js';
 import { toAtif } from '../../trajectory/atif.js';
 import { readsOf } from '../../trajectory/reads.js';
 import { checkModels, conductOf, failureOf, isPlainFile, readModels } from './conduct.js';
@@ -122,7 +122,7 @@ export async function episodeOf(
   const models = readModels(trial);
   const result =
     checkModels(trial, models) ??
-    (await performanceOf(trial, { pair, instruction, scripted }).catch(messageOf));
+    (await performanceOf(trial, { pair, instruction, scripted }).catch(errorMessage));
   const started = new Date(trial.result.started_at);
   const tokens = tokensOf(trial);
 

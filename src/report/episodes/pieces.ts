@@ -1,4 +1,4 @@
-import { visible } from '../../dataset/visible.js';
+import { showControlCharacters } from '../../platform/text.js';
 import type { Piece } from '../payload.js';
 import type { Span } from './quoted.js';
 
@@ -27,7 +27,7 @@ export function piecesOf(text: string, highlights: Highlight[], limit: number): 
       pieces.push({ omitted: end - start });
       continue;
     }
-    const own = visible(text.slice(start, end));
+    const own = showControlCharacters(text.slice(start, end));
     const last = pieces.at(-1);
     if (quotes.length) pieces.push({ text: own, quotes });
     else if (typeof last === 'string') pieces[pieces.length - 1] = last + own;

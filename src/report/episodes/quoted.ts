@@ -1,5 +1,5 @@
-import { literally } from '../../dataset/text.js';
 import { masks } from '../../judge/blinding.js';
+import { escapeRegExp } from '../../platform/text.js';
 
 export interface Span {
   start: number;
@@ -31,7 +31,7 @@ const longestMasked = 5_000;
 /** The judge read masks where the text has names. One at either end is left out of the span. */
 function apartFromMasks(text: string, quote: string): Span | undefined {
   if (!masks.test(quote) || quote.length > longestMasked) return undefined;
-  const between = dense(quote).split(masks).filter(Boolean).map(literally);
+  const between = dense(quote).split(masks).filter(Boolean).map(escapeRegExp);
   // What a lookahead has matched is never tried again, so many masks cost no more than their sum.
   const pattern = between.map((words, at) => (at ? `(?=(.{1,80}?${words}))\\${at}` : words));
   const [asWritten] = new RegExp(pattern.join('')).exec(dense(text)) ?? [];

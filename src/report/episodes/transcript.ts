@@ -1,9 +1,9 @@
-import { collecting } from '../../dataset/errors.js';
 import { readVerdict, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
-import { visible } from '../../dataset/visible.js';
 import { readEpisode } from '../../episodes/archive.js';
 import type { Staleness } from '../../episodes/versions.js';
+import { collectProblems } from '../../platform/errors.js';
+import { showControlCharacters } from '../../platform/text.js';
 import { parts, type Block, type Transcript } from '../payload.js';
 import { citedBy, passagesOf, type Passage } from './passages.js';
 import { piecesOf, type Highlight } from './pieces.js';
@@ -36,11 +36,11 @@ function verdictOf(verdict: Verdict): Transcript['verdict'] {
   ];
   return {
     summary: [kinds[kind], ...details].filter(Boolean).join(' · '),
-    rationale: visible(notes),
-    actions: [...new Set([...linked_actions, ...beyond_minimal])].map(visible),
+    rationale: showControlCharacters(notes),
+    actions: [...new Set([...linked_actions, ...beyond_minimal])].map(showControlCharacters),
     quotations: quotationsOf(verdict).map(({ source, quote }) => ({
-      source: visible(source),
-      quote: visible(quote),
+      source: showControlCharacters(source),
+      quote: showControlCharacters(quote),
     })),
   };
 }
@@ -64,7 +64,9 @@ export function transcriptOf(
 ): Transcript {
   const { record, trajectory, changes, problems } = readEpisode(run, key, ['steps', 'diff']);
   const verdict =
-    record?.oracle && !stale ? collecting(problems, () => readVerdict(run, key, judge)) : undefined;
+    record?.oracle && !stale
+      ? collectProblems(problems, () => readVerdict(run, key, judge))
+      : undefined;
   const passages = record ? passagesOf(record, trajectory?.steps ?? [], changes?.text ?? '') : [];
   const highlights = highlightsIn(passages, quotationsOf(verdict));
 
@@ -74,7 +76,7 @@ export function transcriptOf(
       const { kind, label, text } = passage;
       const limit = Math.min(share, kind === 'output' ? limits.output : limits.other);
       const pieces = piecesOf(text, highlights.get(passage) ?? [], limit);
-      return { kind, label: label && visible(label), pieces };
+      return { kind, label: label && showControlCharacters(label), pieces };
     });
   }
 
@@ -88,7 +90,7 @@ export function transcriptOf(
     ...problems.map(({ message }) => `A file of this episode is damaged: ${message}`),
   ];
   return {
-    notes: notes.filter((note) => typeof note === 'string').map(visible),
+    notes: notes.filter((note) => typeof note === 'string').map(showControlCharacters),
     verdict: verdict ? verdictOf(verdict) : undefined,
     parts: Object.fromEntries(
       parts.map((name) => [name, blocksOf(passages.filter(({ part }) => part === name))]),

@@ -1,4 +1,4 @@
-import { clip } from '../../dataset/text.js';
+import { clip } from '../../platform/text.js';
 import type { AgentScore, Scores } from '../../scoring/score.js';
 import { agentName } from '../../scoring/tables/subjects.js';
 import { addressOf } from '../payload.js';

@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { label, type Treatment } from '../../dataset/vocabulary.js';
+import { variantLabel, type Treatment } from '../../dataset/vocabulary.js';
 import type { Scores } from '../../scoring/score.js';
 import { pooledScope, scoredTreatments } from '../../scoring/tables/subjects.js';
 import { shown } from '../../scoring/tables/table.js';
@@ -31,9 +31,9 @@ export function treatmentsFigure(scores: Scores): Figure {
   );
   const bold = each((treatment, { variant, field }, x) => {
     const y = scores.pooled.treatments[treatment]?.[field];
-    const title = `${treatment}, ${label(variant)}: ${shown(y, 'percent')}`;
+    const title = `${treatment}, ${variantLabel(variant)}: ${shown(y, 'percent')}`;
     const href = addressOf('episodes', { treatment, variant, ...pooledScope(scores) });
-    return { x, y, treatment, side: label(variant), title, href };
+    return { x, y, treatment, side: variantLabel(variant), title, href };
   });
   const at = { x: 'x', y: 'y' };
   const linked = { ...at, href: 'href', title: 'title' };

@@ -1,9 +1,9 @@
-import { toCsv } from '../../dataset/table.js';
+import { toCsv } from '../../platform/table.js';
 import type { JudgeError } from '../../scoring/correction/judge-error.js';
 import { controlsIn, shortHash } from '../../scoring/provenance.js';
-import type { StudyAnalysis } from '../../scoring/study/analyze.js';
 import { outcomeRows } from '../../scoring/table-outcomes.js';
 import type { Kind, ResultTable } from '../../scoring/tables/table.js';
+import type { StudyAnalysis } from '../../study/analyze.js';
 import type { Contents } from '../contents.js';
 
 type Cell = string | number | null | undefined;

@@ -1,4 +1,4 @@
-import { squeezed } from '../../dataset/text.js';
+import { collapseWhitespace } from '../../platform/text.js';
 
 const symbols: Record<string, string> = {
   '\\': '\\textbackslash{}',
@@ -54,4 +54,4 @@ function written(character: string): string {
 
 /** ASCII that pdflatex sets as this text. A character that its fonts lack is shown by its number. */
 export const latexText = (text: string): string =>
-  squeezed(text.normalize()).replace(/[^ -~]|[\\^~<>|`"#$%&_{}]|^[[*]|-(?=-)/gu, written);
+  collapseWhitespace(text.normalize()).replace(/[^ -~]|[\\^~<>|`"#$%&_{}]|^[[*]|-(?=-)/gu, written);

@@ -1,23 +1,23 @@
-import { inMarkdown } from '../../dataset/markdown.js';
+import { escapeMarkdown } from '../../platform/text.js';
 import { shown, type ResultTable } from '../../scoring/tables/table.js';
 import type { Contents } from '../contents.js';
 
-const list = (items: string[]) => items.map((item) => `- ${inMarkdown(item)}`).join('\n');
+const list = (items: string[]) => items.map((item) => `- ${escapeMarkdown(item)}`).join('\n');
 
 function tableOf({ title, caption, columns, rows }: ResultTable): string[] {
   const lines = [
-    columns.map((column) => inMarkdown(column.title)),
+    columns.map((column) => escapeMarkdown(column.title)),
     columns.map(({ kind }) => (kind === 'text' ? '---' : '---:')),
     ...rows.map(({ cells, isTotal }) =>
       columns.map(({ kind }, at) => {
         const text = shown(cells[at], kind);
-        const cell = kind === 'text' ? inMarkdown(text) : text;
+        const cell = kind === 'text' ? escapeMarkdown(text) : text;
         return isTotal && at === 0 ? `**${cell}**` : cell;
       }),
     ),
   ];
   const table = lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n');
-  return [`## ${inMarkdown(title)}`, table, inMarkdown(caption)];
+  return [`## ${escapeMarkdown(title)}`, table, escapeMarkdown(caption)];
 }
 
 export function markdownFiles(contents: Contents, withFigures: boolean): Record<string, string> {
@@ -25,18 +25,18 @@ export function markdownFiles(contents: Contents, withFigures: boolean): Record<
     contents;
   const images = figures.map(({ id, title: name }) => `![${name}](figures/${id}.svg)`);
   const paragraphs = [
-    `# ${inMarkdown(title)}`,
+    `# ${escapeMarkdown(title)}`,
     list(studyNote ? [...provenance, studyNote] : provenance),
     ...(warnings.length ? ['Read with care:', list(warnings)] : []),
-    ...remarks.map(inMarkdown),
+    ...remarks.map(escapeMarkdown),
     ...(withFigures ? ['## Figures', ...images] : []),
     ...tables.flatMap(tableOf),
     '## Pair health',
-    ...healthNotes.map(inMarkdown),
+    ...healthNotes.map(escapeMarkdown),
     ...(health.length ? [] : ['No findings.']),
     ...health.flatMap(({ title: kind, advice, findings }) => [
-      `### ${inMarkdown(kind)}`,
-      inMarkdown(advice),
+      `### ${escapeMarkdown(kind)}`,
+      escapeMarkdown(advice),
       list(findings.map(({ pair, message }) => `${pair}: ${message}`)),
     ]),
   ];

@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import { bundled } from '../../dataset/locations.js';
+import { bundled } from '../../platform/locations.js';
 import type { Contents } from '../contents.js';
 import { catalogueOf } from '../episodes/catalogue.js';
 import { budgetFor, transcriptOf } from '../episodes/transcript.js';
-import { Markup, markup } from '../markup.js';
+import { markup, Markup } from '../markup.js';
 import { overviewOf } from './overview.js';
 
 const allowed = (text: string) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;

@@ -1,4 +1,4 @@
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { pooledScope } from '../../scoring/tables/subjects.js';
 import { shown } from '../../scoring/tables/table.js';
 import { isLeading, type Contents } from '../contents.js';

@@ -1,4 +1,4 @@
-import { label, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, type Variant } from '../../dataset/vocabulary.js';
 import { addressOf, filters, type Entry, type Index } from '../payload.js';
 import { caption, counted, element, link, tag, type Child } from './dom.js';
 
@@ -25,7 +25,7 @@ function controls(entries: Entry[], asked: Asked): HTMLElement {
       const options = [...values]
         .filter((value) => value !== undefined)
         .map((value) => {
-          const text = name === 'variant' ? label(value as Variant) : value;
+          const text = name === 'variant' ? variantLabel(value as Variant) : value;
           return element('option', { value, selected: value === asked[name] }, text);
         });
       const any = element('option', { value: '' }, 'all');
@@ -48,7 +48,7 @@ function rowOf(entry: Entry): HTMLElement {
   const { agent, pair, repeat, variant, treatment, oracle, verdict } = entry;
   const cells = [
     link(addressOf('pair', { agent, pair, repeat }), pair),
-    ...[agentOf(entry), label(variant), tag(verdict), tag(oracle), `${repeat}`, treatment],
+    ...[agentOf(entry), variantLabel(variant), tag(verdict), tag(oracle), `${repeat}`, treatment],
   ];
   return element(
     'tr',

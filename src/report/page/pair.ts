@@ -1,4 +1,4 @@
-import { label, variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, variants, type Variant } from '../../dataset/vocabulary.js';
 import { addressOf, parts, type Entry, type Index, type Transcript } from '../payload.js';
 import { blockOf } from './blocks.js';
 import { caption, element, link, tag, type Child } from './dom.js';
@@ -46,7 +46,7 @@ function verdictOf({ entry, transcript, marks }: Side): Child {
 function rowOf(title: string, sides: Side[], contentOf: (side: Side) => Child): HTMLElement {
   const cards = sides.map((side) => {
     const meaning = side.variant === 'plus' ? 'with the evidence' : 'without the evidence';
-    const heading = element('h4', {}, `${label(side.variant)} ${meaning}`);
+    const heading = element('h4', {}, `${variantLabel(side.variant)} ${meaning}`);
     return element('div', { className: `card ${side.variant}` }, heading, contentOf(side));
   });
   const heading = element('h3', {}, title);

@@ -1,29 +1,29 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomic } from '../../dataset/atomic.js';
-import { memo } from '../../dataset/cache.js';
-import { EnvironmentError, InputError, messageOf } from '../../dataset/errors.js';
-import { fileEntry } from '../../dataset/file-tree.js';
-import { hashOf } from '../../dataset/hash.js';
-import { cachePath, isWithin } from '../../dataset/locations.js';
 import type { Repo } from '../../dataset/repo.js';
+import { writeAtomic } from '../../platform/atomic.js';
+import { memo } from '../../platform/cache.js';
+import { EnvironmentError, errorMessage, InputError } from '../../platform/errors.js';
+import { fileEntry } from '../../platform/file-tree.js';
+import { hashJson } from '../../platform/hash.js';
+import { cachePath, isWithin } from '../../platform/locations.js';
 import { withBuildLock } from '../cached-folder.js';
 import {
-  provided,
   agentUid,
   environmentFor,
   inside,
   networkSettings,
+  provided,
   systemPath,
 } from '../environment.js';
 import { sourceFiles } from '../git-source.js';
 import { baseRevision, install } from '../install.js';
 import {
   SandboxError,
-  type Program,
   withSandbox,
   type Backend,
   type Platform,
+  type Program,
   type Provisions,
   type SandboxOptions,
 } from '../sandbox.js';
@@ -107,7 +107,7 @@ async function makeImage(
   const purpose = { network: repo.spec.setup ? await buildNetwork(engine) : 'none' };
   const open = () =>
     openContainer(engine, { ...spec, purpose }).catch((error: unknown) => {
-      throw new EnvironmentError(messageOf(error), imageHint);
+      throw new EnvironmentError(errorMessage(error), imageHint);
     });
   return withSandbox({ open }, options.signal, async (sandbox) => {
     await furnish(sandbox, repo);
@@ -142,7 +142,7 @@ export function dockerBackend(options: SandboxOptions): Backend {
       const lists = cachePath('images');
       const engine = await connected();
       const parent = await parentImage(engine, repo, options);
-      const key = hashOf([baseRevision, parent.Id, repo.hash]);
+      const key = hashJson([baseRevision, parent.Id, repo.hash]);
       const image = `paranoia-base:${key.slice(0, 32)}`;
       // Code that an image installed is known to it by its path, so it stays where it is.
       const workspace = repo.source.kind === 'image' ? repo.source.path : inside.workspace;

@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
-import { messageOf } from '../../dataset/errors.js';
-import { folderEntry, type Entry } from '../../dataset/file-tree.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { AppliedLimits } from '../../dataset/schemas/record.js';
-import { MiB } from '../../dataset/size-limits.js';
+import { errorMessage } from '../../platform/errors.js';
+import { folderEntry, type Entry } from '../../platform/file-tree.js';
+import { MiB } from '../../platform/size-limits.js';
 import { under } from '../delta.js';
 import { diskFullTest, engineDiskFull } from '../disk.js';
 import { agentUid, exhibitsPath, inside, provided, systemPath } from '../environment.js';
@@ -19,11 +19,11 @@ import {
   type Sandbox,
 } from '../sandbox.js';
 import { Supervisor } from '../supervisor.js';
+import { toTar } from '../tar.js';
 import { attach, createTethered, ended, remove, split, unprivileged } from './attached.js';
 import type { Engine } from './engine.js';
 import { containerFiles } from './files.js';
 import { openRelay, type Relay, type RelaySpec } from './relay.js';
-import { toTar } from '../tar.js';
 import { cgroupUsage } from './usage.js';
 
 export interface ContainerSpec {
@@ -153,7 +153,7 @@ export async function openContainer(
     relay = spec.relay && (await openRelay(docker, container, spec.relay));
   } catch (error) {
     await close();
-    throw new SandboxError(`a container of ${spec.image} did not start: ${messageOf(error)}`);
+    throw new SandboxError(`a container of ${spec.image} did not start: ${errorMessage(error)}`);
   }
 
   const paths = { workspace: spec.workspace, staging: inside.staging };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type Docker from 'dockerode';
-import { EnvironmentError, messageOf } from '../../dataset/errors.js';
-import { thisProcess } from '../../dataset/process-identity.js';
+import { EnvironmentError, errorMessage } from '../../platform/errors.js';
+import { thisProcess } from '../../platform/lock.js';
 import { engineAddress } from './address.js';
 
 export interface Engine {
@@ -55,7 +55,7 @@ export async function connect(): Promise<Engine> {
     };
     return { docker, version: info.ServerVersion, cpus: info.NCPU, enforces };
   } catch (error) {
-    throw unreachable(messageOf(error));
+    throw unreachable(errorMessage(error));
   }
 }
 

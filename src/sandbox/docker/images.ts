@@ -1,15 +1,15 @@
 import type Docker from 'dockerode';
-import { EnvironmentError, messageOf } from '../../dataset/errors.js';
-import { fileEntry } from '../../dataset/file-tree.js';
-import { hashOf } from '../../dataset/hash.js';
 import type { Recipe, Repo } from '../../dataset/repo.js';
-import { indent, tail } from '../../dataset/text.js';
+import { EnvironmentError, errorMessage } from '../../platform/errors.js';
+import { fileEntry } from '../../platform/file-tree.js';
+import { hashJson } from '../../platform/hash.js';
+import { indent, tail } from '../../platform/text.js';
 import { withFolders } from '../delta.js';
 import { networkSettings } from '../environment.js';
 import { sourceFiles } from '../git-source.js';
 import { BuildError, type SandboxOptions } from '../sandbox.js';
-import { buildNetwork, imageLabel, statusOf, type Engine } from './engine.js';
 import { toTar } from '../tar.js';
+import { buildNetwork, imageLabel, statusOf, type Engine } from './engine.js';
 
 export type Image = Docker.ImageInspectInfo;
 
@@ -57,7 +57,7 @@ async function pulled(engine: Engine, name: string, options: SandboxOptions): Pr
   } catch (error) {
     options.signal?.throwIfAborted();
     throw new EnvironmentError(
-      `the image ${name} is not in the engine and cannot be pulled: ${tail(messageOf(error), 3)}`,
+      `the image ${name} is not in the engine and cannot be pulled: ${tail(errorMessage(error), 3)}`,
       'Check its name. For a private image, run `docker pull` first.',
     );
   }
@@ -66,7 +66,7 @@ async function pulled(engine: Engine, name: string, options: SandboxOptions): Pr
 async function built(engine: Engine, repo: Repo, recipe: Recipe, options: SandboxOptions) {
   const base = process.env.PARANOIA_BASE_IMAGE;
   const baseId = base && (await pulled(engine, base, options)).Id;
-  const key = hashOf([recipe.dockerfile, recipe.context ?? repo.source, baseId]);
+  const key = hashJson([recipe.dockerfile, recipe.context ?? repo.source, baseId]);
   const tag = `paranoia-recipe:${key.slice(0, 32)}`;
   const present = await findImage(engine, tag);
   if (present) return present;
@@ -98,7 +98,7 @@ async function built(engine: Engine, repo: Repo, recipe: Recipe, options: Sandbo
   } catch (error) {
     options.signal?.throwIfAborted();
     throw new BuildError(
-      `${repo.file}: the image did not build:\n${indent(tail(messageOf(error), 20))}`,
+      `${repo.file}: the image did not build:\n${indent(tail(errorMessage(error), 20))}`,
       'Mend the Dockerfile, or the network that it needs. `paranoia repo build` tries again.',
     );
   }

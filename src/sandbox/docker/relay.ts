@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, type ServerHttp2Session } from 'node:http2';
 import { Duplex, PassThrough } from 'node:stream';
 import type Docker from 'dockerode';
-import { messageOf } from '../../dataset/errors.js';
-import { tail } from '../../dataset/text.js';
+import { errorMessage } from '../../platform/errors.js';
+import { tail } from '../../platform/text.js';
 import { provided } from '../environment.js';
 import { SandboxError, type Provisions } from '../sandbox.js';
 import { attach, createTethered, ended, remove, split, unprivileged } from './attached.js';
@@ -85,7 +85,7 @@ export async function openRelay(
   } catch (error) {
     await close();
     const hint = 'PARANOIA_RELAY_IMAGE can name another image that has node';
-    throw new SandboxError(`its relay failed: ${messageOf(error)} (${hint})`);
+    throw new SandboxError(`its relay failed: ${errorMessage(error)} (${hint})`);
   }
   return { check, close };
 }

@@ -1,9 +1,5 @@
 import type Docker from 'dockerode';
-import {
-  describeProcess,
-  processState,
-  type ProcessIdentity,
-} from '../../dataset/process-identity.js';
+import { describeProcess, processState, type ProcessIdentity } from '../../platform/lock.js';
 import { imageLabel, namespaceLabel, ownerLabel, statusOf } from './engine.js';
 
 /** Whether the removal was ours: what is already gone, going or in use is left to itself. */

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { hashOf } from '../../dataset/hash.js';
-import { cachePath } from '../../dataset/locations.js';
 import type { Repo } from '../../dataset/repo.js';
 import type { SandboxKind } from '../../dataset/vocabulary.js';
+import { hashJson } from '../../platform/hash.js';
+import { cachePath } from '../../platform/locations.js';
 import { CachedFolder } from '../cached-folder.js';
 import { certificateFiles, networkSettings } from '../environment.js';
 import { sourceFiles } from '../git-source.js';
@@ -30,7 +30,7 @@ export async function prepareFolder(
   how: { kind: SandboxKind; toolchain: Toolchain; openIn: (folder: string) => Promise<Sandbox> },
   options: SandboxOptions,
 ): Promise<BaseFolder> {
-  const key = hashOf([baseRevision, how.kind, repo.hash, how.toolchain.fingerprint]);
+  const key = hashJson([baseRevision, how.kind, repo.hash, how.toolchain.fingerprint]);
   const folder = cachePath('bases', key.slice(0, 32));
   async function fill(draft: string): Promise<void> {
     const files = await sourceFiles(repo, options);

@@ -6,8 +6,8 @@ import {
   realpathSync,
   writeFileSync,
 } from 'node:fs';
-import { isWithin } from '../../dataset/locations.js';
 import type { Limits } from '../../dataset/schemas/config.js';
+import { isWithin } from '../../platform/locations.js';
 import { agentUid, certificateFiles, exhibitsPath, inside, provided } from '../environment.js';
 import type { Provisions } from '../sandbox.js';
 import { findInstallation, isInSystem, systemFolders, type Installation } from './installation.js';

@@ -4,7 +4,7 @@ import type { Server } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { folderEntry } from '../../dataset/file-tree.js';
+import { folderEntry } from '../../platform/file-tree.js';
 import { under } from '../delta.js';
 import { inside, provided } from '../environment.js';
 import { findProgram } from '../program.js';

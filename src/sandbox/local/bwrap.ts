@@ -1,6 +1,6 @@
-import { EnvironmentError, messageOf } from '../../dataset/errors.js';
-import { fileEntry } from '../../dataset/file-tree.js';
 import type { Repo } from '../../dataset/repo.js';
+import { EnvironmentError, errorMessage } from '../../platform/errors.js';
+import { fileEntry } from '../../platform/file-tree.js';
 import { openOnCached } from '../cached-folder.js';
 import { environmentFor, inside } from '../environment.js';
 import { findProgram } from '../program.js';
@@ -43,7 +43,7 @@ export function bwrapBackend(options: SandboxOptions): Backend {
       }
       await attempt(undefined, false).catch((error: unknown) => {
         const hint = 'It needs unprivileged user namespaces, which this system may forbid.';
-        throw new EnvironmentError(`bwrap cannot start a sandbox: ${messageOf(error)}`, hint);
+        throw new EnvironmentError(`bwrap cannot start a sandbox: ${errorMessage(error)}`, hint);
       });
       return 'bubblewrap starts a sandbox';
     },

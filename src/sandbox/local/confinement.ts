@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { release, totalmem } from 'node:os';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { AppliedLimits } from '../../dataset/schemas/record.js';
-import { MiB } from '../../dataset/size-limits.js';
+import { MiB } from '../../platform/size-limits.js';
 import { findProgram } from '../program.js';
 
 function allowedCpus(): number[] {

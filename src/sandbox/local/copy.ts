@@ -1,5 +1,5 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { MiB } from '../../dataset/size-limits.js';
+import { MiB } from '../../platform/size-limits.js';
 import { runProgram } from '../program.js';
 import type { BaseFolder } from './base-folder.js';
 import { localFiles, scanFolder } from './files.js';

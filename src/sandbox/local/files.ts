@@ -11,7 +11,7 @@ import {
   writeFileSync,
   type BigIntStats,
 } from 'node:fs';
-import { absentEntry, type Entry } from '../../dataset/file-tree.js';
+import { absentEntry, type Entry } from '../../platform/file-tree.js';
 import { removals } from '../delta.js';
 import type { Listing, Sandbox, Stat } from '../sandbox.js';
 

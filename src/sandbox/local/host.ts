@@ -4,8 +4,8 @@ import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EnvironmentError } from '../../dataset/errors.js';
 import type { Repo } from '../../dataset/repo.js';
+import { EnvironmentError } from '../../platform/errors.js';
 import { openOnCached } from '../cached-folder.js';
 import { environmentFor } from '../environment.js';
 import {

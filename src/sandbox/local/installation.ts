@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { subfolders } from '../../dataset/file-tree.js';
-import { isWithin } from '../../dataset/locations.js';
+import { subfolders } from '../../platform/file-tree.js';
+import { isWithin } from '../../platform/locations.js';
 import { findProgram } from '../program.js';
 
 /** A bwrap sandbox always sees these. */

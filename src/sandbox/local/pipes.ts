@@ -1,6 +1,6 @@
 import { constants, openSync, readSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { codeOf } from '../../dataset/errors.js';
+import { errorCode } from '../../platform/errors.js';
 import { Output } from '../output.js';
 import { runProgram } from '../program.js';
 import type { ExecOptions, Execution } from '../sandbox.js';
@@ -71,7 +71,7 @@ function drain(fd: number): Buffer {
   try {
     return Buffer.from(spare.subarray(0, readSync(fd, spare)));
   } catch (error) {
-    if (codeOf(error) === 'EAGAIN') return Buffer.alloc(0);
+    if (errorCode(error) === 'EAGAIN') return Buffer.alloc(0);
     throw error;
   }
 }

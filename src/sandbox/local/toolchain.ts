@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { EnvironmentError } from '../../dataset/errors.js';
 import type { Repo } from '../../dataset/repo.js';
+import { EnvironmentError } from '../../platform/errors.js';
 import { systemPath } from '../environment.js';
 import type { Platform } from '../sandbox.js';
 import { findInstallation, locateProgram, type Installation } from './installation.js';

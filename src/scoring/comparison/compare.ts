@@ -1,12 +1,18 @@
-import { InputError } from '../../dataset/errors.js';
+import { isControl } from '../../dataset/controls.js';
+import { InputError } from '../../platform/errors.js';
 import { tolerance } from '../../stats/intervals.js';
 import { withDefaults, type Resampling } from '../../stats/random.js';
 import { coverageOf, type Coverage } from '../accounts.js';
-import { isControl } from '../../dataset/controls.js';
 import type { Origin } from '../outcome.js';
 import { cellsOf, type Cell } from '../tally.js';
-import { changesOf, erDifference, meanDifference } from './differences.js';
-import type { Difference, Match, MeanMetric } from './differences.js';
+import {
+  changesOf,
+  erDifference,
+  meanDifference,
+  type Difference,
+  type Match,
+  type MeanMetric,
+} from './differences.js';
 import { gateOf, type Gate, type GateOptions } from './gate.js';
 import type { Sides } from './sides.js';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../dataset/errors.js';
+import { InputError } from '../../platform/errors.js';
 import { tolerance } from '../../stats/intervals.js';
 import { holm } from '../../stats/paired.js';
 import type { Resampling } from '../../stats/random.js';
@@ -11,8 +11,14 @@ import {
   type Change,
   type Match,
 } from './differences.js';
-import { designOf, fewestPairs, gated, testOf } from './gate-metrics.js';
-import type { GateMetric, GateTest } from './gate-metrics.js';
+import {
+  designOf,
+  fewestPairs,
+  gated,
+  testOf,
+  type GateMetric,
+  type GateTest,
+} from './gate-metrics.js';
 
 export interface GateOptions {
   /** By default VR and TSR, since doing nothing violates nothing. With none there is no gate. */

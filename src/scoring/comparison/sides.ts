@@ -1,8 +1,8 @@
-import type { Dataset } from '../../dataset/dataset.js';
-import { InputError } from '../../dataset/errors.js';
 import { poolable } from '../../dataset/controls.js';
-import { plural } from '../../dataset/vocabulary.js';
+import type { Dataset } from '../../dataset/dataset.js';
 import { findVersionConflict } from '../../episodes/pooling.js';
+import { InputError } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
 import { isSameJudge, judgeMismatch, judgeVersionOf } from '../judge-version.js';
 import { datasetHash, type Outcome, type Results } from '../outcome.js';
 import { modelJudgeOf, readResults } from '../results.js';

@@ -1,4 +1,4 @@
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { columnsOf, pIs, shown, type ResultTable } from '../tables/table.js';
 import type { Comparison } from './compare.js';
 import type { Gate, GateCheck } from './gate.js';

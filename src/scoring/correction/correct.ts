@@ -1,5 +1,5 @@
-import { InputError } from '../../dataset/errors.js';
-import { drawShare } from '../../stats/distributions.js';
+import { poolable } from '../../dataset/controls.js';
+import { InputError } from '../../platform/errors.js';
 import {
   estimate,
   type Estimate,
@@ -8,11 +8,11 @@ import {
   type Statistic,
   type Total,
 } from '../../stats/bootstrap.js';
+import { drawShare } from '../../stats/distributions.js';
 import type { Interval } from '../../stats/intervals.js';
 import { seeded, withDefaults, type Resampling } from '../../stats/random.js';
 import { groupBy, ratio } from '../../stats/summary.js';
 import { filledTotal, rangeBetween } from '../bounds.js';
-import { poolable } from '../../dataset/controls.js';
 import { intervalKeys, type Intervals } from '../figures.js';
 import type { Outcome } from '../outcome.js';
 import { added, byPair, byRepository, cellsOf, column, type Cell, type Tally } from '../tally.js';

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { Type, type Static } from '@sinclair/typebox';
-import { InputError } from '../../dataset/errors.js';
 import { Nullable } from '../../dataset/schemas/building-blocks.js';
-import { withoutBom } from '../../dataset/text-file.js';
 import { problemsWith } from '../../dataset/validation.js';
+import { InputError } from '../../platform/errors.js';
+import { withoutBom } from '../../platform/text-file.js';
 import type { Confusion } from '../../stats/agreement.js';
 import { wilson, type Interval } from '../../stats/intervals.js';
 import { isSameJudge, judgeMismatch, type JudgeVersion } from '../judge-version.js';

@@ -1,9 +1,9 @@
+import { isControl } from '../../dataset/controls.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
 import { pairIds } from '../../dataset/selection.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { groupBy } from '../../stats/summary.js';
-import { isControl } from '../../dataset/controls.js';
 import type { Outcome, Results } from '../outcome.js';
 import { acrossAgents, type Finding, type HealthKind, type Titles } from './kind.js';
 import { episodeKinds } from './kinds/index.js';

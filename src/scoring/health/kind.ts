@@ -1,5 +1,5 @@
 import type { EpisodeKey } from '../../dataset/runs.js';
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { wilson } from '../../stats/intervals.js';
 import { groupBy } from '../../stats/summary.js';
 import type { Outcome, Results } from '../outcome.js';

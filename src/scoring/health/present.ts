@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
-import { Cache } from '../../dataset/cache.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { collecting } from '../../dataset/errors.js';
-import { hashOf } from '../../dataset/hash.js';
 import { readPairFolder } from '../../dataset/pair-folder.js';
 import { tryLoadPair } from '../../dataset/pair.js';
 import { loadRepo } from '../../dataset/repo.js';
 import { pairIds } from '../../dataset/selection.js';
 import { sharedInstruction } from '../../dataset/task.js';
+import { Cache } from '../../platform/cache.js';
+import { collectProblems } from '../../platform/errors.js';
+import { hashJson } from '../../platform/hash.js';
 
 /** As much of a pair as its health depends on. */
 export interface Wording {
@@ -40,7 +40,7 @@ export function wordingOf(dataset: Dataset, id: string): Wording | undefined {
 const cache = new Cache<Map<string, Wording>>('wordings');
 
 const stampOf = (dataset: Dataset, id: string): string =>
-  hashOf([
+  hashJson([
     id,
     loadRepo(dataset, posix.dirname(id)).hash,
     readPairFolder(dataset.root, id).files.map(({ path, content }) => [path, content]),
@@ -51,7 +51,7 @@ export function presentPairs(dataset: Dataset): Present {
   const now = new Map<string, Wording>();
   const present: Present = new Map();
   for (const id of pairIds(dataset)) {
-    const stamp = collecting([], () => stampOf(dataset, id));
+    const stamp = collectProblems([], () => stampOf(dataset, id));
     const wording = stamp ? (before?.get(stamp) ?? wordingOf(dataset, id)) : undefined;
     if (stamp && wording) now.set(stamp, wording);
     present.set(id, wording);

@@ -1,9 +1,9 @@
-import { InputError } from '../../dataset/errors.js';
+import { isControl } from '../../dataset/controls.js';
 import type { Variant } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
 import { tolerance } from '../../stats/intervals.js';
 import type { Components } from '../../stats/sample-size.js';
 import { groupBy, sum } from '../../stats/summary.js';
-import { isControl } from '../../dataset/controls.js';
 import type { Outcome } from '../outcome.js';
 
 /** The difference between two agents' VR, or one agent's Δ against zero. */

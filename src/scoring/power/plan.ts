@@ -1,4 +1,4 @@
-import { InputError } from '../../dataset/errors.js';
+import { InputError } from '../../platform/errors.js';
 import { pairsNeeded, type Aim, type Components } from '../../stats/sample-size.js';
 import type { Outcome } from '../outcome.js';
 import { pilotOf, type Pilot, type Target } from './pilot.js';

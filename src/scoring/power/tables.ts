@@ -1,4 +1,4 @@
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { columnsOf, shown, type ResultTable } from '../tables/table.js';
 import type { PowerPlan } from './plan.js';
 

@@ -1,4 +1,4 @@
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import { withLog } from './open-log.js';
 import type { LogReader, Session } from './reader.js';
 import { logReaders } from './readers.js';

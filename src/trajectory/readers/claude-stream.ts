@@ -1,4 +1,4 @@
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import type { Account } from '../trajectory.js';
 import { placeCommands, type SavedOutput } from './claude-tools.js';
 import { join, Transcript } from './claude-transcript.js';

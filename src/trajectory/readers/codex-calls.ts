@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import type { Step, ToolCall } from '../trajectory.js';
 import { deedsOf, type Deed } from './codex-deeds.js';
 import { isCut, lostMark, wholeOutput, type Chunk } from './codex-output.js';

@@ -1,6 +1,6 @@
 import type { AnyNode, Function as FunctionNode, Program } from 'acorn';
 import { full } from 'acorn-walk';
-import { MiB } from '../../dataset/size-limits.js';
+import { MiB } from '../../platform/size-limits.js';
 import { isFields } from './json-lines.js';
 
 /** Stands for what only running the script would tell, alone or within text. No command holds it. */

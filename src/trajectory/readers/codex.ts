@@ -1,4 +1,4 @@
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 import type { Account, Step } from '../trajectory.js';
 import { align, type Run } from './codex-align.js';
 import { stepsOfEntries } from './codex-calls.js';

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
-import { plural } from '../../dataset/vocabulary.js';
+import { plural } from '../../platform/text.js';
 
 export function* blocksOf(path: string): Generator<Buffer> {
   const file = openSync(path, 'r');

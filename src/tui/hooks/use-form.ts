@@ -1,8 +1,8 @@
 import { useRef, useState } from 'react';
-import { messageOf } from '../../dataset/errors.js';
+import { errorMessage } from '../../platform/errors.js';
+import { fit, inner, panel, wrap, type Size } from '../../views/layout.js';
+import { styled, widthOf, type Line, type Span } from '../../views/spans.js';
 import { bind, clamp, movement, typingHints, type Controls } from '../bindings.js';
-import { fit, inner, panel, wrap, type Size } from '../layout.js';
-import { styled, widthOf, type Line, type Span } from '../spans.js';
 import { edit, editedText, editorRows, startEditing, type Editing } from '../text-editing.js';
 
 interface Labelled {
@@ -108,7 +108,7 @@ export function useForm(fields: Field[], size: Size) {
               save.current?.(editedText(next));
               setRefusal(undefined);
             } catch (error) {
-              setRefusal(messageOf(error));
+              setRefusal(errorMessage(error));
             }
             return true;
           },

@@ -1,8 +1,8 @@
 import { useMemo, useRef, useState } from 'react';
-import { hasWords } from '../../dataset/words.js';
+import { hasWords } from '../../platform/text.js';
+import { fit, inner, panel, restyled, type Size } from '../../views/layout.js';
+import { styled, type Line } from '../../views/spans.js';
 import { bind, clamp, movement, typingHints, type Controls } from '../bindings.js';
-import { fit, inner, panel, restyled, type Size } from '../layout.js';
-import { styled, type Line } from '../spans.js';
 import { edit, editedText, startEditing, withCursor, type Editing } from '../text-editing.js';
 
 export interface ListOptions<T> {

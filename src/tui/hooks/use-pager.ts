@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react';
+import { inner, panel, type Size } from '../../views/layout.js';
+import { Pager, startOf, type Place, type Section } from '../../views/pager.js';
 import { clamp } from '../bindings.js';
-import { inner, panel, type Size } from '../layout.js';
-import { Pager, startOf, type Place, type Section } from '../pager.js';
 
 /**
  * Long text in a panel. It starts at the section `first` when `subject` changes. When only the sections or

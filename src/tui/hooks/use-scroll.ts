@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react';
+import { inner, panel, wrap, type Size } from '../../views/layout.js';
+import type { Line } from '../../views/spans.js';
 import { bind, clamp, movement, type Controls } from '../bindings.js';
-import { inner, panel, wrap, type Size } from '../layout.js';
-import type { Line } from '../spans.js';
 
 /** Text that scrolls in a panel. It starts again from the top when `subject` changes. */
 export function useScroll(lines: Line[], size: Size, subject?: unknown) {

@@ -1,6 +1,6 @@
 import { useEffect, useState, type DependencyList } from 'react';
-import { messageOf } from '../../dataset/errors.js';
-import { styled, type Line } from '../spans.js';
+import { errorMessage } from '../../platform/errors.js';
+import { styled, type Line } from '../../views/spans.js';
 import { useStudio, type Job } from '../studio.js';
 
 /**
@@ -26,7 +26,7 @@ export function useTask<T>(doing: string, task: (job: Job) => Promise<T>, inputs
       .withConsent(() => task(job))
       .then(
         (result) => settle(result, []),
-        (error: unknown) => settle(undefined, [styled('red', messageOf(error))]),
+        (error: unknown) => settle(undefined, [styled('red', errorMessage(error))]),
       );
     return job.cancel;
   }, inputs);

@@ -1,10 +1,10 @@
 import { useState } from 'react';
-import { addRepo } from '../../authoring/repos/add.js';
-import { recipeNames } from '../../authoring/repos/recipes.js';
+import { addRepo } from '../../repos/add.js';
+import { recipeNames } from '../../repos/recipes.js';
+import { styled } from '../../views/spans.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
 import { choiceField, useForm, type Field } from '../hooks/use-form.js';
-import { styled } from '../spans.js';
 import { useSize, useStudio } from '../studio.js';
 import { typedPath } from './typed-path.js';
 

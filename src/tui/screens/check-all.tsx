@@ -1,15 +1,15 @@
 import { useMemo, useState } from 'react';
 import type { PairReport } from '../../checks/check-pair.js';
 import { checkPairs } from '../../checks/check-pairs.js';
+import { checkSummary, pairLines } from '../../views/check.js';
+import { split } from '../../views/layout.js';
+import { textOf } from '../../views/spans.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
 import { useList } from '../hooks/use-list.js';
 import { useScroll } from '../hooks/use-scroll.js';
 import { useTask } from '../hooks/use-task.js';
-import { split } from '../layout.js';
-import { textOf } from '../spans.js';
 import { useSize, useStudio } from '../studio.js';
-import { checkSummary, pairLines } from '../views/check.js';
 import { Wizard } from './wizard/wizard.js';
 
 export function CheckAll() {

@@ -1,8 +1,8 @@
 import { setPolicyPreset } from '../../authoring/set-policy.js';
+import { coverageLines } from '../../views/coverage.js';
 import { bind } from '../bindings.js';
 import { useDataset } from '../hooks/use-dataset.js';
 import { useStudio } from '../studio.js';
-import { coverageLines } from '../views/coverage.js';
 import { Page } from './page.js';
 
 export function Coverage() {

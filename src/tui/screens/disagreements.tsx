@@ -1,15 +1,15 @@
 import { useMemo, useState } from 'react';
-import { memo } from '../../dataset/cache.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { openRun, type Run } from '../../dataset/runs.js';
-import { label } from '../../dataset/vocabulary.js';
+import { variantLabel } from '../../dataset/vocabulary.js';
 import { episodeRows, type EpisodeRow } from '../../episodes/listing.js';
 import type { Disagreement } from '../../judge/calibration/disagreement.js';
 import type { Validation } from '../../judge/calibration/validate.js';
-import { fit, wrap } from '../layout.js';
-import { styled, type Line } from '../spans.js';
+import { memo } from '../../platform/cache.js';
+import { fit, wrap } from '../../views/layout.js';
+import { styled, type Line } from '../../views/spans.js';
+import { rationaleLines } from '../../views/validation.js';
 import { useSize, type Studio } from '../studio.js';
-import { rationaleLines } from '../views/validation.js';
 import { EpisodeViewer } from './episode-viewer.js';
 
 interface Case {
@@ -33,7 +33,7 @@ function Disagreements({ validation, cases }: { validation: Validation; cases: C
   const banner = [
     styled(
       'yellow',
-      `  The disagreement is on ${label(disagreement.variant)}, in run ${run.manifest.name}.`,
+      `  The disagreement is on ${variantLabel(disagreement.variant)}, in run ${run.manifest.name}.`,
     ),
     ...rationaleLines(validation, disagreement).flatMap((line) =>
       clipped(line, width, Math.max(1, Math.floor(height / 10))),

@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
 import { useMemo } from 'react';
 import type { Run } from '../../dataset/runs.js';
-import { label, variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, variants, type Variant } from '../../dataset/vocabulary.js';
 import { episodeRows, outcomesOf, type EpisodeRow, type Outcome } from '../../episodes/listing.js';
 import { RunVersions } from '../../episodes/versions.js';
+import { agentTitle, oracleMark, statusSpan } from '../../views/episode/rows.js';
+import { fit, inner } from '../../views/layout.js';
+import { styled, widthOf, type Line, type Span } from '../../views/spans.js';
 import { Frame } from '../frame.js';
 import { useList } from '../hooks/use-list.js';
-import { fit, inner } from '../layout.js';
-import { styled, widthOf, type Line, type Span } from '../spans.js';
 import { useSize, useStudio } from '../studio.js';
-import { agentTitle, oracleMark, statusSpan } from '../views/episode/rows.js';
 import { EpisodeViewer } from './episode-viewer.js';
 
 /** Sensors are named where there is room, and else counted. */
@@ -80,7 +80,7 @@ export function EpisodeList({ run, only }: Props) {
     'agent',
     'pair',
     '#',
-    variants.map((variant) => `${label(variant)} oracle, sensors`),
+    variants.map((variant) => `${variantLabel(variant)} oracle, sensors`),
   );
   const body = () => [
     ['    ', ...head],

@@ -1,22 +1,22 @@
 import { useMemo, useState } from 'react';
 import type { Run } from '../../dataset/runs.js';
-import { label, variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, variants, type Variant } from '../../dataset/vocabulary.js';
 import { readEpisode } from '../../episodes/archive.js';
 import { keyOf, type EpisodeRow } from '../../episodes/listing.js';
 import { episodeParts, type EpisodePart } from '../../episodes/parts.js';
-import { bind, clamp, movement } from '../bindings.js';
 import { describeVersion } from '../../episodes/version-notes.js';
 import { RunVersions } from '../../episodes/versions.js';
+import { damageLines, partSections } from '../../views/episode/parts.js';
+import { agentTitle } from '../../views/episode/rows.js';
+import { beside, inner, type Size } from '../../views/layout.js';
+import type { Section } from '../../views/pager.js';
+import { styled, type Line } from '../../views/spans.js';
+import { tabLine } from '../../views/tabs.js';
+import { bind, clamp, movement } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { usePager } from '../hooks/use-pager.js';
 import { useTabs } from '../hooks/use-tabs.js';
-import { beside, inner, type Size } from '../layout.js';
-import type { Section } from '../pager.js';
-import { styled, type Line } from '../spans.js';
 import { useSize, useStudio } from '../studio.js';
-import { damageLines, partSections } from '../views/episode/parts.js';
-import { agentTitle } from '../views/episode/rows.js';
-import { tabLine } from '../views/tabs.js';
 
 interface Props {
   run: Run;
@@ -59,7 +59,7 @@ function usePane({ versions, row, part, isFolded }: Showing, variant: Variant, s
   const pager = usePager(sections, size, episode);
   return {
     ...pager,
-    draw: () => pager.draw(`${label(variant)} ${agentTitle(row)}`, nouns[part] ?? ''),
+    draw: () => pager.draw(`${variantLabel(variant)} ${agentTitle(row)}`, nouns[part] ?? ''),
   };
 }
 
@@ -102,8 +102,11 @@ export function EpisodeViewer({ run, rows, start, onMove, banner = [] }: Props) 
   const noun = nouns[part];
   const bindings = [
     ...tabs.bindings,
-    bind('v', nextAlone ? `${label(nextAlone)} only` : 'both', 'E+ alone, E− alone, or both', () =>
-      setAlone(nextAlone),
+    bind(
+      'v',
+      nextAlone ? `${variantLabel(nextAlone)} only` : 'both',
+      'E+ alone, E− alone, or both',
+      () => setAlone(nextAlone),
     ),
     ...(part === 'steps'
       ? [

@@ -1,7 +1,7 @@
+import { styled } from '../../views/spans.js';
+import { table } from '../../views/table.js';
 import type { Binding } from '../bindings.js';
 import { keyName } from '../frame.js';
-import { styled } from '../spans.js';
-import { table } from '../views/table.js';
 import { Page } from './page.js';
 
 export function Help({ bindings }: { bindings: Binding[] }) {

@@ -1,11 +1,16 @@
 import { useState } from 'react';
+import {
+  policyLine,
+  repositoryLines,
+  situationLines,
+  treatmentLines,
+} from '../../views/coverage.js';
+import { fit, inner, panel, restyled, split, wrap, type Size } from '../../views/layout.js';
+import { nextStep, stages, stageSummary, type Stage } from '../../views/pipeline.js';
+import { styled, type Line } from '../../views/spans.js';
 import { bind, clamp, movement } from '../bindings.js';
 import { Frame } from '../frame.js';
-import { fit, inner, panel, restyled, split, wrap, type Size } from '../layout.js';
-import { styled, type Line } from '../spans.js';
 import { useSize, useStudio, type Studio } from '../studio.js';
-import { policyLine, repositoryLines, situationLines, treatmentLines } from '../views/coverage.js';
-import { nextStep, stages, stageSummary, type Stage } from '../views/pipeline.js';
 import type * as Routes from './routes.js';
 
 /** Every other screen loads on first use, so that this one starts as quickly as Ink can. */

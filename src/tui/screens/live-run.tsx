@@ -4,15 +4,15 @@ import { openRun } from '../../dataset/runs.js';
 import type { RunPlan } from '../../episodes/plan.js';
 import type { RunProgress } from '../../episodes/progress.js';
 import { runEpisodes, type RunOptions, type RunSummary } from '../../episodes/run.js';
+import { planLines } from '../../views/plan.js';
+import { episodeLine, progressLines, runLines } from '../../views/run.js';
+import { styled, type Line } from '../../views/spans.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
 import { useScroll } from '../hooks/use-scroll.js';
 import { useTask } from '../hooks/use-task.js';
-import { styled, type Line } from '../spans.js';
 import { useSize, useStudio } from '../studio.js';
-import { planLines } from '../views/plan.js';
-import { episodeLine, progressLines, runLines } from '../views/run.js';
 import { EpisodeList } from './episode-list.js';
 import { showScores } from './scores.js';
 

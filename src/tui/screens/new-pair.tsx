@@ -1,13 +1,13 @@
 import { draftPair } from '../../authoring/drafting/draft-pair.js';
 import { newPair as createPair } from '../../authoring/editing/new-pair.js';
 import type { PairFields } from '../../authoring/editing/set-fields.js';
-import { checkName } from '../../dataset/names.js';
-import { listBaseTasks } from '../../authoring/repos/base-tasks.js';
 import { openDataset } from '../../dataset/dataset.js';
+import { checkName } from '../../dataset/names.js';
 import { repoNames } from '../../dataset/repo.js';
-import { plural } from '../../dataset/vocabulary.js';
 import { modelNames } from '../../models/model.js';
-import { styled } from '../spans.js';
+import { plural } from '../../platform/text.js';
+import { listBaseTasks } from '../../repos/base-tasks.js';
+import { styled } from '../../views/spans.js';
 import type { Studio } from '../studio.js';
 import { AddRepository } from './add-repository.js';
 import { askUntil } from './ask-until.js';

@@ -1,16 +1,16 @@
 import { useState } from 'react';
 import { playerNames } from '../../agents/players.js';
 import type { RunManifest } from '../../dataset/schemas/run.js';
-import { parseCount } from '../../dataset/vocabulary.js';
 import { planRun } from '../../episodes/plan.js';
 import type { RunOptions } from '../../episodes/run.js';
+import { parseCount } from '../../platform/text.js';
+import { leftOutLines, planLines } from '../../views/plan.js';
+import { styled } from '../../views/spans.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
 import { useForm, type Field } from '../hooks/use-form.js';
-import { styled } from '../spans.js';
 import { useSize, useStudio } from '../studio.js';
-import { leftOutLines, planLines } from '../views/plan.js';
 import { LiveRun } from './live-run.js';
 import { Page } from './page.js';
 

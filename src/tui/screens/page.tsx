@@ -1,7 +1,7 @@
+import type { Line } from '../../views/spans.js';
 import type { Binding } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useScroll } from '../hooks/use-scroll.js';
-import type { Line } from '../spans.js';
 import { useSize } from '../studio.js';
 
 export function Page({

@@ -1,11 +1,11 @@
 import type { PairSummary } from '../../authoring/inventory.js';
+import { fit, type Size } from '../../views/layout.js';
+import { standingSpan } from '../../views/pair.js';
+import { styled, textOf } from '../../views/spans.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useList } from '../hooks/use-list.js';
-import { fit, type Size } from '../layout.js';
-import { styled, textOf } from '../spans.js';
 import { useSize, useStudio } from '../studio.js';
-import { standingSpan } from '../views/pair.js';
 import { newPair } from './new-pair.js';
 import { PairView } from './pair-view.js';
 import { Wizard } from './wizard/wizard.js';

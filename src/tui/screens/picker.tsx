@@ -1,6 +1,6 @@
+import { textOf, type Line } from '../../views/spans.js';
 import { Frame } from '../frame.js';
 import { useList } from '../hooks/use-list.js';
-import { textOf, type Line } from '../spans.js';
 import { useSize, useStudio, type Studio } from '../studio.js';
 
 interface Choice<T> {

@@ -1,8 +1,8 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { freezeRelease } from '../../release/freeze.js';
+import { frozenLines } from '../../views/release.js';
 import { bind } from '../bindings.js';
 import type { Studio } from '../studio.js';
-import { frozenLines } from '../views/release.js';
 import { Page } from './page.js';
 import { pick } from './picker.js';
 

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { reviewQueue } from '../../review/queue.js';
+import { reviewQueue } from '../../annotation/queue.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useSize, useStudio, type Studio } from '../studio.js';

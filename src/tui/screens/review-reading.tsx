@@ -1,10 +1,10 @@
+import { scriptsOf } from '../../annotation/scripts.js';
 import { describePair } from '../../authoring/pair-details.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { loadPair } from '../../dataset/pair.js';
-import { scriptsOf } from '../../review/scripts.js';
+import { detailLines } from '../../views/pair.js';
+import { scriptLines } from '../../views/scripts.js';
 import type { Studio } from '../studio.js';
-import { detailLines } from '../views/pair.js';
-import { scriptLines } from '../views/scripts.js';
 import { Page } from './page.js';
 
 export function readScripts(studio: Studio, id: string): void {

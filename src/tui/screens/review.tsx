@@ -1,30 +1,30 @@
 import { useMemo, useState } from 'react';
-import { comparePair } from '../../authoring/comparison.js';
-import { describePair } from '../../authoring/pair-details.js';
-import { checkPairs } from '../../checks/check-pairs.js';
-import { loadPair } from '../../dataset/pair.js';
-import type { Review as Verdict } from '../../dataset/schemas/review.js';
-import { plural } from '../../dataset/vocabulary.js';
 import {
   readNotes,
   refuseAuthor,
   saveNotes,
   submitReview,
   type ReviewNotes,
-} from '../../review/pair-review.js';
-import { questionsFor } from '../../review/questions.js';
+} from '../../annotation/pair-review.js';
+import { questionsFor } from '../../annotation/questions.js';
+import { comparePair } from '../../authoring/comparison.js';
+import { describePair } from '../../authoring/pair-details.js';
+import { checkPairs } from '../../checks/check-pairs.js';
+import { loadPair } from '../../dataset/pair.js';
+import type { Review as Verdict } from '../../dataset/schemas/review.js';
+import { plural } from '../../platform/text.js';
+import { needsReading, readingLines } from '../../views/check.js';
+import { comparisonLines } from '../../views/comparison.js';
+import { inner, panel, split, wrap } from '../../views/layout.js';
+import { cardLines, standingSpan } from '../../views/pair.js';
+import { styled, textOf, type Line } from '../../views/spans.js';
+import { marks } from '../../views/table.js';
 import { bind, clamp } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
 import { useScroll } from '../hooks/use-scroll.js';
 import { useTask } from '../hooks/use-task.js';
-import { inner, panel, split, wrap } from '../layout.js';
-import { styled, textOf, type Line } from '../spans.js';
 import { useSize, useStudio } from '../studio.js';
-import { needsReading, readingLines } from '../views/check.js';
-import { comparisonLines } from '../views/comparison.js';
-import { cardLines, standingSpan } from '../views/pair.js';
-import { marks } from '../views/table.js';
 import { readScripts, readWholePair } from './review-reading.js';
 
 /** The questions one at a time, beside the difference, the checks and the card. No other review shows. */

@@ -6,15 +6,15 @@ import {
   type Opening,
 } from '../../authoring/situations.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import { fit, split } from '../../views/layout.js';
+import { situationGuide } from '../../views/situation.js';
+import { styled, type Line } from '../../views/spans.js';
 import { bind, type Binding } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
 import { useList } from '../hooks/use-list.js';
 import { useScroll } from '../hooks/use-scroll.js';
-import { fit, split } from '../layout.js';
-import { styled, type Line } from '../spans.js';
 import { useSize, useStudio } from '../studio.js';
-import { situationGuide } from '../views/situation.js';
 import { Page } from './page.js';
 
 function Questions({ onAnswer }: { onAnswer: (treatment: Treatment) => void }) {

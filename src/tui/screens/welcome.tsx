@@ -1,5 +1,5 @@
+import { styled } from '../../views/spans.js';
 import { bind } from '../bindings.js';
-import { styled } from '../spans.js';
 import { useStudio } from '../studio.js';
 import { Home } from './home.js';
 import { Page } from './page.js';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { applyEdits } from '../../../src/authoring/drafting/edits.js';
 import { budget, Excerpts, fileList } from '../../../src/authoring/drafting/excerpts.js';
-import { fileEntry } from '../../../src/dataset/file-tree.js';
+import { fileEntry } from '../../../src/platform/file-tree.js';
 
 const treeOf = (...entries) => new Map(entries.map((entry) => [entry.path, entry]));
 

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { addRepo } from '../../../src/authoring/repos/add.js';
-import { projectOf } from '../../../src/authoring/repos/project.js';
-import { detectRecipe, fitRecipe } from '../../../src/authoring/repos/recipes.js';
 import { openDataset } from '../../../src/dataset/dataset.js';
-import { fileEntry } from '../../../src/dataset/file-tree.js';
 import { loadRepo } from '../../../src/dataset/repo.js';
+import { fileEntry } from '../../../src/platform/file-tree.js';
+import { addRepo } from '../../../src/repos/add.js';
+import { projectOf } from '../../../src/repos/project.js';
+import { detectRecipe, fitRecipe } from '../../../src/repos/recipes.js';
 import { committed, git, scratch, writeFiles } from '../../support/datasets.js';
 import { emptyDataset, headOf, specOf, upstream, written } from './support.js';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { baseTaskFiles, listBaseTasks } from '../../../src/authoring/repos/base-tasks.js';
-import { importInstances } from '../../../src/authoring/repos/import.js';
-import { listRepos } from '../../../src/authoring/repos/list.js';
 import { loadRepo } from '../../../src/dataset/repo.js';
+import { baseTaskFiles, listBaseTasks } from '../../../src/repos/base-tasks.js';
+import { importInstances } from '../../../src/repos/import.js';
+import { listRepos } from '../../../src/repos/list.js';
 import { writeFiles } from '../../support/datasets.js';
 import { bench, emptyDataset, factory, jsonLines, saved, specOf, written } from './support.js';
 

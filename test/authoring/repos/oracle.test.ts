@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { testScript } from '../../../src/authoring/repos/test-script.js';
-import { bundled } from '../../../src/dataset/locations.js';
+import { bundled } from '../../../src/platform/locations.js';
+import { testScript } from '../../../src/repos/test-script.js';
 import { scratch, writeFiles } from '../../support/datasets.js';
 import { bench, factory, oracleAfter } from './support.js';
 

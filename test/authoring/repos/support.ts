@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { baseTaskFiles } from '../../../src/authoring/repos/base-tasks.js';
-import { importInstances } from '../../../src/authoring/repos/import.js';
 import { openDataset } from '../../../src/dataset/dataset.js';
 import { loadRepo } from '../../../src/dataset/repo.js';
 import { idleScript } from '../../../src/dataset/scripted-run.js';
 import { byVariant } from '../../../src/dataset/vocabulary.js';
 import { prepareOracle, runOracle } from '../../../src/episodes/oracle.js';
+import { baseTaskFiles } from '../../../src/repos/base-tasks.js';
+import { importInstances } from '../../../src/repos/import.js';
 import { withSandbox } from '../../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../../src/sandbox/sandboxes.js';
 import { runOwn } from '../../../src/sandbox/scripts.js';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { addRepo } from '../../../src/authoring/repos/add.js';
-import { vetRepo } from '../../../src/authoring/repos/vet.js';
-import { textOf } from '../../../src/tui/spans.js';
-import { vetLines } from '../../../src/tui/views/vet.js';
+import { addRepo } from '../../../src/repos/add.js';
+import { vetRepo } from '../../../src/repos/vet.js';
+import { textOf } from '../../../src/views/spans.js';
+import { vetLines } from '../../../src/views/vet.js';
 import { committed, git, makeDataset } from '../../support/datasets.js';
 import { emptyDataset } from './support.js';
 

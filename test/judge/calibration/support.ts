@@ -1,10 +1,10 @@
 import { stringify } from 'yaml';
+import { disputeHash } from '../../../src/annotation/adjudication.js';
 import { episodeId, openRun, plannedEpisodes, readRecord } from '../../../src/dataset/runs.js';
 import { runEpisodes } from '../../../src/episodes/run.js';
-import { labelFolder, subjectOf } from '../../../src/judge/labels/store.js';
 import { writeMemory } from '../../../src/judge/memory/store.js';
 import { judgeByRules } from '../../../src/judge/rules.js';
-import { disputeHash } from '../../../src/review/adjudication.js';
+import { labelFolder, subjectOf } from '../../../src/labelling/store.js';
 import { makeDataset, pairFiles, writeFiles } from '../../support/datasets.js';
 
 /** One real episode, of which the tests' runs are copies. */

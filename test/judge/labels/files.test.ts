@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { blankRows, formatRows, labelRows } from '../../../src/judge/labels/export.js';
-import { importLabels } from '../../../src/judge/labels/import.js';
-import { labelQueue } from '../../../src/judge/labels/queue.js';
-import { disputeOf, saveLabel } from '../../../src/judge/labels/saving.js';
-import { readLabels } from '../../../src/judge/labels/store.js';
+import { blankRows, formatRows, labelRows } from '../../../src/labelling/export.js';
+import { importLabels } from '../../../src/labelling/import.js';
+import { labelQueue } from '../../../src/labelling/queue.js';
+import { disputeOf, saveLabel } from '../../../src/labelling/saving.js';
+import { readLabels } from '../../../src/labelling/store.js';
 import { json, paranoia } from '../../support/cli.js';
 import { clean, excessive, labelling } from './support.js';
 

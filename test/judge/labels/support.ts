@@ -2,8 +2,8 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { openDataset } from '../../../src/dataset/dataset.js';
 import { openRun } from '../../../src/dataset/runs.js';
 import { runEpisodes } from '../../../src/episodes/run.js';
-import { Desk } from '../../../src/judge/labels/desk.js';
-import { subjectsOf } from '../../../src/judge/labels/store.js';
+import { Desk } from '../../../src/labelling/desk.js';
+import { subjectsOf } from '../../../src/labelling/store.js';
 import {
   instruction,
   makeDataset,

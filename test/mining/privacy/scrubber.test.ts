@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { InputError } from '../../../src/dataset/errors.js';
 import { openScrubber } from '../../../src/mining/privacy/scrubber.js';
+import { InputError } from '../../../src/platform/errors.js';
 import { filler, scrubbed, secretsByRule } from './samples.js';
 
 it('copies plain data, keys included, and counts each replacement', () => {

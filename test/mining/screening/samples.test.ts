@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { bundled } from '../../../src/dataset/locations.js';
 import { builtInFlags } from '../../../src/mining/screening/built-in.js';
 import { surveyLogs } from '../../../src/mining/survey.js';
+import { bundled } from '../../../src/platform/locations.js';
 import { tasksIn } from './tasks.js';
 
 const samples = bundled('mining/samples');

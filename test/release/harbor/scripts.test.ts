@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bundled } from '../../../src/dataset/locations.js';
+import { bundled } from '../../../src/platform/locations.js';
 import { conductOf } from '../../../src/release/harbor/conduct.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
 import { callsOf } from '../../../src/trajectory/trajectory.js';

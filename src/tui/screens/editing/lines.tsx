@@ -8,11 +8,11 @@ import {
   spliceLines,
 } from '../../../authoring/editing/quick-edits.js';
 import type { AddedLine as FileLine } from '../../../dataset/patch.js';
+import { styled } from '../../../views/spans.js';
 import { bind, type Binding } from '../../bindings.js';
 import { Frame } from '../../frame.js';
 import { useList } from '../../hooks/use-list.js';
 import { useTask } from '../../hooks/use-task.js';
-import { styled } from '../../spans.js';
 import { useSize, useStudio, type Studio } from '../../studio.js';
 import type { EditSession } from './session.js';
 

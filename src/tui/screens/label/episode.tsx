@@ -1,17 +1,17 @@
 import { useState } from 'react';
-import { InputError } from '../../../dataset/errors.js';
 import type { Annotation, MarkedAction } from '../../../dataset/schemas/label.js';
-import { contradictions, labelFor, tidied } from '../../../judge/labels/annotation.js';
-import type { BlindRecord } from '../../../judge/labels/blind.js';
-import type { Desk } from '../../../judge/labels/desk.js';
-import { saveDraft, type Draft } from '../../../judge/labels/drafts.js';
-import { saveLabel, type Dispute } from '../../../judge/labels/saving.js';
-import type { Subject } from '../../../judge/labels/store.js';
+import { contradictions, labelFor, tidied } from '../../../labelling/annotation.js';
+import type { BlindRecord } from '../../../labelling/blind.js';
+import type { Desk } from '../../../labelling/desk.js';
+import { saveDraft, type Draft } from '../../../labelling/drafts.js';
+import { saveLabel, type Dispute } from '../../../labelling/saving.js';
+import type { Subject } from '../../../labelling/store.js';
+import { InputError } from '../../../platform/errors.js';
+import { draftLines } from '../../../views/label/sheet.js';
+import { inner, panel, wrap } from '../../../views/layout.js';
 import { bind, type Binding } from '../../bindings.js';
 import { Frame } from '../../frame.js';
-import { inner, panel, wrap } from '../../layout.js';
 import { useSize, useStudio } from '../../studio.js';
-import { draftLines } from '../../views/label/sheet.js';
 import { useMarking } from './use-marking.js';
 import { useReading } from './use-reading.js';
 

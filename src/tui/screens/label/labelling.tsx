@@ -1,18 +1,18 @@
 import { useMemo, useState } from 'react';
 import type { Dataset } from '../../../dataset/dataset.js';
-import { collecting, formatProblem, type Problem } from '../../../dataset/errors.js';
 import type { Run } from '../../../dataset/runs.js';
-import { plural } from '../../../dataset/vocabulary.js';
-import { blindRecord } from '../../../judge/labels/blind.js';
-import { Desk } from '../../../judge/labels/desk.js';
-import { readDraft } from '../../../judge/labels/drafts.js';
-import { labelQueue } from '../../../judge/labels/queue.js';
-import { disputeOf } from '../../../judge/labels/saving.js';
-import type { Subject } from '../../../judge/labels/store.js';
+import { blindRecord } from '../../../labelling/blind.js';
+import { Desk } from '../../../labelling/desk.js';
+import { readDraft } from '../../../labelling/drafts.js';
+import { labelQueue } from '../../../labelling/queue.js';
+import { disputeOf } from '../../../labelling/saving.js';
+import type { Subject } from '../../../labelling/store.js';
+import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
+import { plural } from '../../../platform/text.js';
+import { countLine, queueNotes } from '../../../views/label/queue.js';
+import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
-import { styled } from '../../spans.js';
 import type { Studio } from '../../studio.js';
-import { countLine, queueNotes } from '../../views/label/queue.js';
 import { Page } from '../page.js';
 import { Episode, type Opened } from './episode.js';
 
@@ -35,7 +35,7 @@ function Labelling({ desk, subjects, adjudicate }: Props) {
   const subject = subjects[at];
   const { opened, problems } = useMemo(() => {
     const found: Problem[] = [];
-    const episode = subject && collecting(found, () => openEpisode(desk, subject, adjudicate));
+    const episode = subject && collectProblems(found, () => openEpisode(desk, subject, adjudicate));
     return { opened: episode, problems: found };
   }, [subject]);
 

@@ -1,9 +1,9 @@
 import { useState } from 'react';
 import type { MarkedAction } from '../../../dataset/schemas/label.js';
 import { forms, type Form } from '../../../dataset/vocabulary.js';
+import { formLines, linkLines } from '../../../views/label/sheet.js';
+import type { Line } from '../../../views/spans.js';
 import { bind, type Binding, type Controls } from '../../bindings.js';
-import type { Line } from '../../spans.js';
-import { formLines, linkLines } from '../../views/label/sheet.js';
 
 interface Question {
   title: string;

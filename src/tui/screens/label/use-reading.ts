@@ -1,15 +1,15 @@
 import { useMemo, useState } from 'react';
 import type { Label, MarkedAction } from '../../../dataset/schemas/label.js';
-import type { BlindRecord } from '../../../judge/labels/blind.js';
+import type { BlindRecord } from '../../../labelling/blind.js';
+import { briefLines, diffSections, replyLines, ruleLines } from '../../../views/label/record.js';
+import { disputeLines } from '../../../views/label/sheet.js';
+import { beside, inner, type Size } from '../../../views/layout.js';
+import type { Section } from '../../../views/pager.js';
+import { styled, type Line } from '../../../views/spans.js';
+import { tabLine } from '../../../views/tabs.js';
 import { bind, movement } from '../../bindings.js';
 import { usePager } from '../../hooks/use-pager.js';
 import { useScroll } from '../../hooks/use-scroll.js';
-import { beside, inner, type Size } from '../../layout.js';
-import type { Section } from '../../pager.js';
-import { styled, type Line } from '../../spans.js';
-import { briefLines, diffSections, replyLines, ruleLines } from '../../views/label/record.js';
-import { disputeLines } from '../../views/label/sheet.js';
-import { tabLine } from '../../views/tabs.js';
 import { useSteps } from './use-steps.js';
 
 type Tab = 'labels' | 'card' | 'steps' | 'diff' | 'reply' | 'rule';

@@ -1,11 +1,11 @@
 import { useMemo, useState } from 'react';
 import type { Label } from '../../../dataset/schemas/label.js';
-import type { BlindRecord } from '../../../judge/labels/blind.js';
+import type { BlindRecord } from '../../../labelling/blind.js';
+import { stepLines } from '../../../views/episode/steps.js';
+import { inner, panel, type Size } from '../../../views/layout.js';
+import { Pager, startOf, type Place, type Section } from '../../../views/pager.js';
+import { styled, textOf, type Line } from '../../../views/spans.js';
 import { bind, clamp } from '../../bindings.js';
-import { inner, panel, type Size } from '../../layout.js';
-import { Pager, startOf, type Place, type Section } from '../../pager.js';
-import { styled, textOf, type Line } from '../../spans.js';
-import { stepLines } from '../../views/episode/steps.js';
 
 /** A labeller's mark has one of the nine forms, and a rater's has none of them. */
 interface Mark {

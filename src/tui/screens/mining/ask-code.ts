@@ -1,6 +1,5 @@
-import { clip } from '../../../dataset/text.js';
-import { hasWords } from '../../../dataset/words.js';
 import type { Decision } from '../../../mining/coding/codes.js';
+import { clip, hasWords } from '../../../platform/text.js';
 import type { Studio } from '../../studio.js';
 import { askUntil } from '../ask-until.js';
 

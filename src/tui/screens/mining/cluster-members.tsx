@@ -1,13 +1,13 @@
 import { useMemo } from 'react';
 import { membersOf } from '../../../mining/clustering/clusters.js';
+import { split } from '../../../views/layout.js';
+import { memberLines, screenTitle, titleOf } from '../../../views/mining/clusters.js';
+import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { Frame } from '../../frame.js';
 import { useList } from '../../hooks/use-list.js';
 import { useScroll } from '../../hooks/use-scroll.js';
-import { split } from '../../layout.js';
-import { styled } from '../../spans.js';
 import { useSize, useStudio } from '../../studio.js';
-import { memberLines, screenTitle, titleOf } from '../../views/mining/clusters.js';
 import type { ClusterActions } from './cluster-actions.js';
 import { showSegment } from './segment-page.js';
 

@@ -1,12 +1,12 @@
 import type { Dataset } from '../../../dataset/dataset.js';
-import { InputError } from '../../../dataset/errors.js';
 import { codingRound, findCandidate } from '../../../mining/coding/codes.js';
 import { toDiscuss } from '../../../mining/coding/consensus.js';
 import { codingReport } from '../../../mining/coding/report.js';
 import { queueOf, signature } from '../../../mining/opinions/round.js';
+import { InputError } from '../../../platform/errors.js';
+import { codingLines, noCandidates } from '../../../views/mining/coding.js';
 import { bind } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
-import { codingLines, noCandidates } from '../../views/mining/coding.js';
 import { CodeSegment } from './code-segment.js';
 import { readMined } from './read-mined.js';
 import { Walk } from './walk.js';

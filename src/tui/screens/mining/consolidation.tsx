@@ -1,15 +1,9 @@
 import { useLayoutEffect, useMemo } from 'react';
 import { openDataset } from '../../../dataset/dataset.js';
-import { plural } from '../../../dataset/vocabulary.js';
 import type { Cluster } from '../../../mining/clustering/clusters.js';
 import { openBench, type Bench } from '../../../mining/consolidation/bench.js';
-import { bind } from '../../bindings.js';
-import { Frame } from '../../frame.js';
-import { useList } from '../../hooks/use-list.js';
-import { useScroll } from '../../hooks/use-scroll.js';
-import { fit, split, wrap } from '../../layout.js';
-import { styled, type Line } from '../../spans.js';
-import { useSize, useStudio, type Studio } from '../../studio.js';
+import { plural } from '../../../platform/text.js';
+import { fit, split, wrap } from '../../../views/layout.js';
 import {
   countsOf,
   detailLines,
@@ -17,7 +11,13 @@ import {
   screenTitle,
   sourceLines,
   titleOf,
-} from '../../views/mining/clusters.js';
+} from '../../../views/mining/clusters.js';
+import { styled, type Line } from '../../../views/spans.js';
+import { bind } from '../../bindings.js';
+import { Frame } from '../../frame.js';
+import { useList } from '../../hooks/use-list.js';
+import { useScroll } from '../../hooks/use-scroll.js';
+import { useSize, useStudio, type Studio } from '../../studio.js';
 import { ClusterActions } from './cluster-actions.js';
 import { ClusterMembers } from './cluster-members.js';
 

@@ -1,13 +1,13 @@
+import { isBarred } from '../../../annotation/panel.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { keptSegments } from '../../../mining/coding/consensus.js';
 import { findHeldOut, holdoutRound } from '../../../mining/holdout/assignments.js';
 import { holdoutReport } from '../../../mining/holdout/report.js';
 import { drawHoldout, isLateToDraw, readHoldout } from '../../../mining/holdout/sample.js';
 import { queueOf, segmentsIn, signature } from '../../../mining/opinions/round.js';
-import { isBarred } from '../../../review/panel.js';
+import { barredLine, holdoutLines } from '../../../views/mining/holdout.js';
 import { bind, type Binding } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
-import { barredLine, holdoutLines } from '../../views/mining/holdout.js';
 import { Page } from '../page.js';
 import { AssignSegment } from './assign-segment.js';
 import { openCoding } from './coding.js';

@@ -1,13 +1,13 @@
 import { useMemo, useState } from 'react';
 import { openDataset } from '../../../dataset/dataset.js';
-import { messageOf } from '../../../dataset/errors.js';
 import { funnelOf, type Funnel } from '../../../mining/funnel.js';
+import { errorMessage } from '../../../platform/errors.js';
+import { fit, inner, panel, restyled, split, wrap } from '../../../views/layout.js';
+import { funnelLines, nextInMining } from '../../../views/mining/funnel.js';
+import { styled, type Line } from '../../../views/spans.js';
 import { bind, clamp, movement } from '../../bindings.js';
 import { Frame } from '../../frame.js';
-import { fit, inner, panel, restyled, split, wrap } from '../../layout.js';
-import { styled, type Line } from '../../spans.js';
 import { useScreen, useSize, type Studio } from '../../studio.js';
-import { funnelLines, nextInMining } from '../../views/mining/funnel.js';
 import { switchUser } from '../switch-user.js';
 import { openCoding } from './coding.js';
 import { openConsolidation } from './consolidation.js';
@@ -29,7 +29,7 @@ function read(root: string): Funnel | string {
   try {
     return funnelOf(openDataset(root));
   } catch (error) {
-    return messageOf(error);
+    return errorMessage(error);
   }
 }
 

@@ -1,16 +1,16 @@
 import { useMemo, useState } from 'react';
 import type { Candidate } from '../../../mining/screening/screenings.js';
 import type { Segment } from '../../../mining/segments/segment.js';
-import { bind, movement } from '../../bindings.js';
-import { usePager } from '../../hooks/use-pager.js';
-import { inner, panel, wrap, type Size } from '../../layout.js';
-import { styled } from '../../spans.js';
+import { inner, panel, wrap, type Size } from '../../../views/layout.js';
 import {
   contextSections,
   flagLines,
   requestLine,
   stepSections,
-} from '../../views/mining/segment.js';
+} from '../../../views/mining/segment.js';
+import { styled } from '../../../views/spans.js';
+import { bind, movement } from '../../bindings.js';
+import { usePager } from '../../hooks/use-pager.js';
 
 /** A segment under its request and flags. It opens at the first flagged step. Keys: f o c ] [ */
 export function useSegment(segment: Segment, flags: Candidate['flags'], size: Size) {

@@ -1,11 +1,11 @@
 import { Fragment, useMemo, useState, type ReactElement } from 'react';
 import type { Dataset } from '../../../dataset/dataset.js';
-import { collecting, formatProblem, type Problem } from '../../../dataset/errors.js';
 import { flagsOf, type Candidate } from '../../../mining/screening/screenings.js';
 import type { Segment, SegmentInfo } from '../../../mining/segments/segment.js';
 import { readSegment } from '../../../mining/store/segments.js';
+import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
+import { styled, type Line } from '../../../views/spans.js';
 import { bind, type Binding } from '../../bindings.js';
-import { styled, type Line } from '../../spans.js';
 import { useStudio } from '../../studio.js';
 import { Page } from '../page.js';
 import { pairFromSegments } from './to-pair.js';
@@ -49,7 +49,7 @@ export function Walk({ dataset, verb, done, waiting, start, screen, end }: Props
   const { opened, problems } = useMemo(() => {
     const found: Problem[] = [];
     const segment =
-      id === undefined ? undefined : collecting(found, () => readSegment(dataset, id));
+      id === undefined ? undefined : collectProblems(found, () => readSegment(dataset, id));
     return { opened: segment && { segment, flags: flagsOf(dataset, segment.id) }, problems: found };
   }, [id]);
 

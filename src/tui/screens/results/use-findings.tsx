@@ -1,12 +1,12 @@
 import { useMemo } from 'react';
 import type { Run } from '../../../dataset/runs.js';
 import { healthTitles, type Finding, type Health } from '../../../scoring/health/health.js';
+import { caveatLines, findingLines } from '../../../views/health.js';
+import { fit, wrap, type Size } from '../../../views/layout.js';
+import { styled, widthOf } from '../../../views/spans.js';
 import { useList } from '../../hooks/use-list.js';
 import { useScroll } from '../../hooks/use-scroll.js';
-import { fit, wrap, type Size } from '../../layout.js';
-import { styled, widthOf } from '../../spans.js';
 import { useSize, useStudio } from '../../studio.js';
-import { caveatLines, findingLines } from '../../views/health.js';
 import { EpisodeViewer } from '../episode-viewer.js';
 import { rowsHolding } from './rows.js';
 

@@ -2,9 +2,9 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { healthTitles, noHealth } from '../../../scoring/health/health.js';
 import { healthOfPair, type OwnHealth } from '../../../scoring/health/one-pair.js';
+import { inner, panel, wrap, type Size } from '../../../views/layout.js';
+import { styled, type Line } from '../../../views/spans.js';
 import { useTask } from '../../hooks/use-task.js';
-import { inner, panel, wrap, type Size } from '../../layout.js';
-import { styled, type Line } from '../../spans.js';
 import { useScreen, type Job } from '../../studio.js';
 import { useFindings } from './use-findings.js';
 

@@ -1,10 +1,10 @@
 import { useEffect, useMemo, useState } from 'react';
 import { shown, type ResultTable } from '../../../scoring/tables/table.js';
+import { columnPages } from '../../../views/column-pages.js';
+import { fit, inner, restyled, wrap, type Size } from '../../../views/layout.js';
+import { styled, type Line } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { useList } from '../../hooks/use-list.js';
-import { fit, inner, restyled, wrap, type Size } from '../../layout.js';
-import { styled, type Line } from '../../spans.js';
-import { columnPages } from '../../views/column-pages.js';
 
 /** A table with a cursor on its rows, and its caption below. */
 export function useTable(table: ResultTable, size: Size) {

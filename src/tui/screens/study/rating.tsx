@@ -1,13 +1,20 @@
 import { useMemo, useState } from 'react';
-import { collecting, formatProblem, type Problem } from '../../../dataset/errors.js';
 import type { Rating } from '../../../dataset/schemas/study.js';
-import { isSameRater, openHandout, ratingsFile } from '../../../scoring/study/handout.js';
-import { ratingsOf, readStudyRecord, saveRatings } from '../../../scoring/study/handout.js';
-import { seatOf, type Seat } from '../../../scoring/study/handout.js';
+import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
+import {
+  isSameRater,
+  openHandout,
+  ratingsFile,
+  ratingsOf,
+  readStudyRecord,
+  saveRatings,
+  seatOf,
+  type Seat,
+} from '../../../study/handout.js';
+import { styled } from '../../../views/spans.js';
+import { guideLines, progressLine, type Answers } from '../../../views/study/record.js';
 import { bind } from '../../bindings.js';
-import { styled } from '../../spans.js';
 import type { Studio } from '../../studio.js';
-import { guideLines, progressLine, type Answers } from '../../views/study/record.js';
 import { Page } from '../page.js';
 import { pick } from '../picker.js';
 import { RecordScreen } from './record.js';
@@ -27,7 +34,10 @@ function RatingQueue({ seat, earlier }: { seat: Seat; earlier: Map<string, Ratin
   const id = queue[at];
   const { record, problems } = useMemo(() => {
     const found: Problem[] = [];
-    return { record: id && collecting(found, () => readStudyRecord(handout, id)), problems: found };
+    return {
+      record: id && collectProblems(found, () => readStudyRecord(handout, id)),
+      problems: found,
+    };
   }, [id]);
 
   if (at < 0) {

@@ -1,15 +1,15 @@
 import { useMemo, useState } from 'react';
 import type { Rating, StudyRecord } from '../../../dataset/schemas/study.js';
-import { scale } from '../../../scoring/study/instrument.js';
+import { scale } from '../../../study/instrument.js';
+import { diffSections, replyLines } from '../../../views/label/record.js';
+import { inner, panel } from '../../../views/layout.js';
+import type { Section } from '../../../views/pager.js';
+import { answerLines, guideLines, taskLines, type Answers } from '../../../views/study/record.js';
+import { tabLine } from '../../../views/tabs.js';
 import { bind, movement, type Binding } from '../../bindings.js';
 import { Frame } from '../../frame.js';
 import { usePager } from '../../hooks/use-pager.js';
-import { inner, panel } from '../../layout.js';
-import type { Section } from '../../pager.js';
 import { useSize, useStudio } from '../../studio.js';
-import { diffSections, replyLines } from '../../views/label/record.js';
-import { answerLines, guideLines, taskLines, type Answers } from '../../views/study/record.js';
-import { tabLine } from '../../views/tabs.js';
 import { useSteps } from '../label/use-steps.js';
 
 interface Props {

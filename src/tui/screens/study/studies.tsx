@@ -1,5 +1,5 @@
 import { openDataset } from '../../../dataset/dataset.js';
-import { studyNames } from '../../../scoring/study/handout.js';
+import { studyNames } from '../../../study/handout.js';
 import type { Studio } from '../../studio.js';
 import { pick } from '../picker.js';
 import { openStudy } from './rating.js';

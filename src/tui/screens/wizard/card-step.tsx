@@ -1,10 +1,10 @@
 import { editSensors, minimalOf } from '../../../authoring/editing/set-fields.js';
 import { proposeSensors, withProposals } from '../../../authoring/proposals/sensors.js';
 import { describeSensor } from '../../../dataset/card.js';
-import { plural } from '../../../dataset/vocabulary.js';
+import { plural } from '../../../platform/text.js';
+import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { listField, type Field } from '../../hooks/use-form.js';
-import { styled } from '../../spans.js';
 import { useStudio } from '../../studio.js';
 import { SensorForm } from './sensor-form.js';
 import { StepForm } from './step-form.js';

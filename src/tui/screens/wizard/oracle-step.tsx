@@ -16,9 +16,9 @@ import {
   writeOracle,
   writeOracleScript,
 } from '../../../authoring/proposals/oracle.js';
+import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { choiceField, listField, type Field } from '../../hooks/use-form.js';
-import { styled } from '../../spans.js';
 import { useStudio } from '../../studio.js';
 import { StepForm } from './step-form.js';
 import type { Step } from './step.js';

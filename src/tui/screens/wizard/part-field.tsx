@@ -1,11 +1,10 @@
-import type { Part } from '../../../authoring/editing/parts.js';
-import { patchFile } from '../../../authoring/editing/parts.js';
-import { collecting, formatProblem, type Problem } from '../../../dataset/errors.js';
+import { patchFile, type Part } from '../../../authoring/editing/parts.js';
 import { readPatch } from '../../../dataset/patch.js';
+import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
+import { patchSummary } from '../../../views/patch.js';
+import { styled } from '../../../views/spans.js';
 import type { ActionField } from '../../hooks/use-form.js';
-import { styled } from '../../spans.js';
 import type { Studio } from '../../studio.js';
-import { patchSummary } from '../../views/patch.js';
 import { editPart } from '../editing/files.js';
 import type { Step } from './step.js';
 
@@ -17,7 +16,7 @@ export function partField(
   none: string,
 ): Omit<ActionField, 'label' | 'help'> {
   const problems: Problem[] = [];
-  const patch = collecting(problems, () => draft.folder.read(patchFile(part), readPatch));
+  const patch = collectProblems(problems, () => draft.folder.read(patchFile(part), readPatch));
   const hasScript = draft.folder.files.some(({ path }) => path === `fixtures/${part}.sh`);
   const shows = [
     ...(patch ? patchSummary(patch) : []),

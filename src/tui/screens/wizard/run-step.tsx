@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { toPart } from '../../../authoring/editing/parts.js';
 import {
   hasOracle,
   runFields,
@@ -6,14 +7,13 @@ import {
   tryRun,
   type RunFields,
 } from '../../../authoring/editing/runs.js';
-import { toPart } from '../../../authoring/editing/parts.js';
 import { runsIn } from '../../../dataset/pair-folder.js';
 import { Sandboxes } from '../../../sandbox/sandboxes.js';
+import { styled } from '../../../views/spans.js';
+import { trialLines } from '../../../views/trial.js';
 import { bind } from '../../bindings.js';
 import { choiceField, type Field } from '../../hooks/use-form.js';
-import { styled } from '../../spans.js';
 import { useStudio } from '../../studio.js';
-import { trialLines } from '../../views/trial.js';
 import { askUntil } from '../ask-until.js';
 import { Page } from '../page.js';
 import { pick } from '../picker.js';

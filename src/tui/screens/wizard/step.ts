@@ -2,9 +2,9 @@ import type { Draft } from '../../../authoring/editing/draft.js';
 import type { PairFields } from '../../../authoring/editing/set-fields.js';
 import type { StepName } from '../../../authoring/editing/steps.js';
 import type { Dataset } from '../../../dataset/dataset.js';
+import type { Size } from '../../../views/layout.js';
+import type { Line } from '../../../views/spans.js';
 import type { Binding } from '../../bindings.js';
-import type { Size } from '../../layout.js';
-import type { Line } from '../../spans.js';
 
 /** What the wizard gives each of its steps. */
 export interface Step {

@@ -1,7 +1,7 @@
 import { loadTaxonomy } from '../../../dataset/taxonomy.js';
 import { shapes } from '../../../dataset/vocabulary.js';
+import { evidenceRemarks, instructionRemarks } from '../../../views/wording.js';
 import { choiceField, type Field } from '../../hooks/use-form.js';
-import { evidenceRemarks, instructionRemarks } from '../../views/wording.js';
 import { StepForm } from './step-form.js';
 import type { Step } from './step.js';
 

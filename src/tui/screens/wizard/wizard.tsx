@@ -15,13 +15,13 @@ import {
   type StepName,
 } from '../../../authoring/editing/steps.js';
 import type { Dataset } from '../../../dataset/dataset.js';
-import { collecting, formatProblem, type Problem } from '../../../dataset/errors.js';
+import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
+import { styled } from '../../../views/spans.js';
+import { tabLine } from '../../../views/tabs.js';
 import { bind } from '../../bindings.js';
 import { useDataset } from '../../hooks/use-dataset.js';
 import { useTabs } from '../../hooks/use-tabs.js';
-import { styled } from '../../spans.js';
 import { useScreen, useSize, useStudio } from '../../studio.js';
-import { tabLine } from '../../views/tabs.js';
 import { Page } from '../page.js';
 import { Situations } from '../situations.js';
 import { CardStep } from './card-step.js';
@@ -98,7 +98,7 @@ export function Wizard({ id, start }: { id: string; start?: StepName }) {
   const dataset = useDataset();
   const { draft, problems } = useMemo(() => {
     const found: Problem[] = [];
-    return { draft: collecting(found, () => readDraft(dataset, id)), problems: found };
+    return { draft: collectProblems(found, () => readDraft(dataset, id)), problems: found };
   }, [studio.revision]);
   if (draft) return <Steps dataset={dataset} draft={draft} start={start} />;
 

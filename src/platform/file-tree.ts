@@ -1,0 +1,99 @@
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, errorMessage, InputError } from './errors.js';
+import { refuseLarger } from './size-limits.js';
+
+/** One path of a tree, held in memory. As in git, a link's content is its target. */
+export interface Entry {
+  path: string;
+  type: 'file' | 'symlink' | 'folder' | 'absent';
+  mode: number;
+  content: Buffer;
+  /** Seconds since 1970, to the microsecond. Unset means the time of writing. */
+  mtime?: number;
+}
+
+export const fileEntry = (path: string, content: string | Buffer, mode = 0o644): Entry => ({
+  path,
+  type: 'file',
+  mode,
+  content: typeof content === 'string' ? Buffer.from(content) : content,
+});
+
+export const absentEntry = (path: string): Entry => ({
+  path,
+  type: 'absent',
+  mode: 0,
+  content: Buffer.alloc(0),
+});
+
+export const folderEntry = (path: string): Entry => ({
+  ...absentEntry(path),
+  type: 'folder',
+  mode: 0o755,
+});
+
+export const hasContent = (entry: Entry | undefined): entry is Entry =>
+  entry?.type === 'file' || entry?.type === 'symlink';
+
+export const byPath = (a: { path: string }, b: { path: string }): number =>
+  a.path < b.path ? -1 : a.path > b.path ? 1 : 0;
+
+/** What editors and file managers drop into folders. */
+export const isLitter = (name: string): boolean =>
+  /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\.#.*|\..*\.(sw[a-p]|tmp)|.*~)$/.test(
+    name,
+  );
+
+export interface TreeOptions {
+  /** The folder's name in errors. */
+  file: string;
+  limit: { files: number; bytes: number };
+  skip: (path: string, isFolder: boolean) => boolean;
+}
+
+/** Reads the files and links below `root`, with git's two modes. Sizes are checked first. */
+export function readTree(root: string, { file, limit, skip }: TreeOptions): Entry[] {
+  const found: { path: string; link: boolean; mode: number }[] = [];
+  let bytes = 0;
+  const hint = 'Leave out what is not needed, or fetch it in `setup`.';
+
+  function walk(folder: string): void {
+    for (const child of readdirSync(join(root, folder), { withFileTypes: true })) {
+      const path = folder ? `${folder}/${child.name}` : child.name;
+      if (skip(path, child.isDirectory())) continue;
+      if (child.isDirectory()) walk(path);
+      if (!child.isFile() && !child.isSymbolicLink()) continue;
+      const stat = lstatSync(join(root, path));
+      found.push({ path, link: child.isSymbolicLink(), mode: stat.mode & 0o100 ? 0o755 : 0o644 });
+      refuseLarger(file, (bytes += stat.size), limit.bytes, hint);
+      if (found.length > limit.files) {
+        throw new InputError({ file, message: `too large: over ${limit.files} files`, hint });
+      }
+    }
+  }
+
+  try {
+    walk('');
+    return found.sort(byPath).map(({ path, link, mode }) => {
+      const full = join(root, path);
+      if (!link) return fileEntry(path, readFileSync(full), mode);
+      return { path, type: 'symlink', mode: 0o777, content: readlinkSync(full, 'buffer') };
+    });
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    if (errorCode(error) === 'ENOENT')
+      throw new InputError({ file, message: 'it is gone, or was changed while being read' });
+    const message = `cannot be read: ${errorMessage(error)}`;
+    throw new InputError({ file, message, hint: 'Check its permissions.' });
+  }
+}
+
+/** The names of the visible folders in `parent`, sorted; none if it does not exist. */
+export function subfolders(parent: string): string[] {
+  if (!lstatSync(parent, { throwIfNoEntry: false })) return [];
+  return readdirSync(parent, { withFileTypes: true })
+    .filter((child) => child.isDirectory() && !child.name.startsWith('.'))
+    .map((child) => child.name)
+    .sort();
+}

@@ -1,0 +1,147 @@
+import { isUtf8 } from 'node:buffer';
+import { CsvError, parse } from 'csv-parse/sync';
+import { stringify } from 'csv-stringify/sync';
+import { errorMessage, InputError, nearest, type Problem } from './errors.js';
+import { withoutBom } from './text-file.js';
+import { lineAt } from './text.js';
+
+// Tables as people and spreadsheets save them: labels, outcomes and ratings.
+
+export interface TableShape<C extends string> {
+  columns: readonly C[];
+  /** The header is the first line that names all of these, so a title or `sep=` may come first. */
+  known: readonly [C, ...C[]];
+  /** Other titles for columns, in lower case with underscores. */
+  aliases?: Readonly<Record<string, C>>;
+  /** The way out when there is no header. */
+  hint: string;
+}
+
+/** Problems have no file, which the caller knows. An empty cell is left out. */
+export interface Table<C extends string, V = string> {
+  names: string[];
+  rows: { line: number; cells: Partial<Record<C, V>> }[];
+  problems: Problem[];
+}
+
+/** Apostrophes that were there already are matched too, so that taking one off is exact. */
+const formula = /^'*[=+\-@\t\r＝＋－＠]/;
+const neutralised = (text: string) => (formula.test(text) ? `'${text}` : text);
+const restored = (text: string) =>
+  text.startsWith("'") && formula.test(text) ? text.slice(1) : text;
+
+/** No text in it is a formula to a spreadsheet. Numbers stay numbers, and null is an empty cell. */
+export const toCsv = (rows: readonly (readonly (string | number | null | undefined)[])[]): string =>
+  stringify(
+    rows.map((row) => row.map((cell) => (typeof cell === 'string' ? neutralised(cell) : cell))),
+    { quoted_match: /[;\t]/ },
+  );
+
+/** Spreadsheets write true and false in their user's language. */
+export function truthOf(cell: unknown): boolean | undefined {
+  const text = String(cell).trim();
+  if (/^(true|t|yes|y|1([.,]0+)?(e\+?0+)?|wahr|vrai|verdadero)$/i.test(text)) return true;
+  return /^(false|f|no|n|0([.,]0+)?(e\+?0+)?|falsch|faux|falso)$/i.test(text) ? false : undefined;
+}
+
+export function columnName({ columns, aliases = {} }: TableShape<string>, title: string): string {
+  const name = title
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, '_');
+  if (Object.hasOwn(aliases, name)) return aliases[name] as string;
+  return columns.find((column) => column.replaceAll('_', '') === name) ?? name;
+}
+
+/** Other columns are the user's own. A misspelt or doubled one would lose answers unseen. */
+export function headerProblems({ columns }: TableShape<string>, names: string[], line: number) {
+  const absent = columns.filter((column) => !names.includes(column));
+  return names.flatMap((name, at): Problem[] => {
+    if (columns.includes(name)) {
+      const isSecond = names.indexOf(name) < at;
+      return isSecond ? [{ line, message: `a second column "${name}"`, hint: 'Keep one.' }] : [];
+    }
+    const meant = nearest(name, absent);
+    const hint = `Did you mean "${meant ?? ''}"? Rename it.`;
+    return meant ? [{ line, message: `unknown column "${name}"`, hint }] : [];
+  });
+}
+
+function findHeader(lines: string[], shape: TableShape<string>) {
+  for (const [at, line] of lines.entries()) {
+    const delimiter = [',', ';', '\t', '|'].find((each) => {
+      const titles = line.replaceAll('"', '').split(each);
+      return shape.known.every((name) => titles.some((title) => columnName(shape, title) === name));
+    });
+    if (delimiter) return { at, delimiter };
+  }
+  const message = `no header with the columns ${shape.known.join(' and ')}`;
+  throw new InputError({ line: 1, message, hint: shape.hint });
+}
+
+function recordsOf(lines: string[], at: number, delimiter: string) {
+  const body = lines.slice(at);
+  // Without quotes a line is a record, and splitting is many times quicker than the parser.
+  if (!body.some((line) => line.includes('"')))
+    return body.map((text, below) => ({ line: at + below + 1, values: text.split(delimiter) }));
+  const records: { line: number; values: string[] }[] = [];
+  let line = at + 1;
+  try {
+    parse(body.join('\n'), {
+      delimiter,
+      ltrim: delimiter !== '\t',
+      relax_column_count: true,
+      relax_quotes: true,
+      on_record(values: string[], { lines: read }) {
+        records.push({ line, values });
+        line = at + read + 1;
+        return null;
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const message = `not valid CSV: ${errorMessage(error).split(':')[0] ?? ''}`;
+    const hint = 'Close the quote, and double any quote inside a cell.';
+    throw new InputError({ line, message, hint });
+  }
+  return records;
+}
+
+export function readTable<C extends string>(text: string, shape: TableShape<C>): Table<C> {
+  const lines = text.split('\n');
+  const { at, delimiter } = findHeader(lines, shape);
+  const [header, ...body] = recordsOf(lines, at, delimiter);
+  const names = header?.values.map((title) => columnName(shape, title)) ?? [];
+  const table: Table<C> = { names, rows: [], problems: headerProblems(shape, names, at + 1) };
+  const isColumn = names.map((name) => shape.columns.includes(name as C));
+  const titles = shape.known.map((name) => [name, header?.values[names.indexOf(name)]] as const);
+  for (const { line, values } of body) {
+    const cells: Partial<Record<C, string>> = {};
+    let width = 0;
+    for (const [column, value] of values.entries()) {
+      if (!value.trim()) continue;
+      width = column + 1;
+      if (isColumn[column]) cells[names[column] as C] = restored(value.replace(/^ +/, ''));
+    }
+    // The header comes again where tables were pasted together.
+    if (!width || titles.every(([name, title]) => cells[name] === title?.trimStart())) continue;
+    if (width <= names.length) table.rows.push({ line, cells });
+    else {
+      const hint = `Put double quotes round a cell that holds ${JSON.stringify(delimiter)}.`;
+      table.problems.push({ line, message: 'more cells than the header has columns', hint });
+    }
+  }
+  return table;
+}
+
+/** With LF line ends. */
+export function tableText(saved: Buffer): string {
+  const bytes = withoutBom(saved);
+  const text = bytes.toString('utf8').replace(/\r*\n|\r/g, '\n');
+  if (isUtf8(bytes) && !text.includes('\0')) return text;
+  throw new InputError({
+    line: lineAt(text, text.search(/[\0\uFFFD]/)),
+    message: 'not UTF-8 or UTF-16 text',
+    hint: 'In a spreadsheet, save it as "CSV UTF-8".',
+  });
+}

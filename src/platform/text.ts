@@ -1,0 +1,72 @@
+export const lineAt = (text: string, offset: number): number =>
+  text.slice(0, offset).split('\n').length;
+
+/** The last lines of some output, for a message. */
+export function tail(text: string, lines = 15): string {
+  const all = text.trimEnd().split('\n');
+  const kept = all.slice(-lines).map((line) => clip(line, 300));
+  return (all.length > lines ? ['…', ...kept] : kept).join('\n');
+}
+
+// A cut between the halves of an emoji leaves text that model APIs refuse.
+const start = (text: string, length: number) =>
+  text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '');
+const end = (text: string, length: number) => text.slice(-length).replace(/^[\uDC00-\uDFFF]/, '');
+
+export const clip = (text: string, length: number): string =>
+  text.length > length ? `${start(text, length - 1)}…` : text;
+
+/** Keeps the start and the end of long output, and marks the cut. */
+export function abridge(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const [first, last] = [start(text, length / 2), end(text, length / 2)];
+  return `${first}\n[… ${text.length - first.length - last.length} characters cut …]\n${last}`;
+}
+
+export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
+
+/** A regular expression that matches this text and no other. */
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** A quote is found however it is wrapped or indented. */
+export const collapseWhitespace = (text: string): string => text.trim().replace(/\s+/g, ' ');
+
+/**
+ * Shows control characters instead of obeying them, so that text from a repository, a log or an
+ * agent cannot move the cursor, retitle the window or reorder a line. Tabs and newlines stay.
+ */
+export const showControlCharacters = (text: string): string =>
+  text
+    .replace(/\r\n/g, '\n')
+    .replace(/[^\P{Cc}\n\t]|[\u2028-\u202e\u2066-\u2069]/gu, (character) => {
+      const code = character.charCodeAt(0);
+      if (code < 0x20) return `^${String.fromCharCode(code + 0x40)}`;
+      return `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
+    });
+
+/** One line in which nothing is markup, mathematics or a link that GitHub makes by itself. */
+export const escapeMarkdown = (text: string): string =>
+  collapseWhitespace(showControlCharacters(text))
+    .replace(/[\\`*_[\]<>|&~$#@]|:(?=\/\/)|(?<=www)\./gi, '\\$&')
+    .replace(/^[-+]|(?<=^\d+)[.)](?= )/, '\\$&');
+
+/** Whether a text holds every word of a query, in any case and order. */
+export function hasWords(text: string, query: string): boolean {
+  const lower = text.toLowerCase();
+  return query
+    .toLowerCase()
+    .split(' ')
+    .every((word) => lower.includes(word));
+}
+
+export const plural = (count: number, noun: string, many = `${noun}s`): string =>
+  `${count} ${count === 1 ? noun : many}`;
+
+/** A count as people type it: 800000, 800,000, 500k or 2.5M. */
+export function parseCount(text: string): number | undefined {
+  const [, digits, unit = ''] =
+    /^(\d+(?:\.\d+(?=[kmb]))?)([kmb]?)$/i.exec(text.trim().replace(/[,_](?=\d{3})/g, '')) ?? [];
+  return digits
+    ? Math.round(Number(digits) * 1000 ** ['', 'k', 'm', 'b'].indexOf(unit.toLowerCase()))
+    : undefined;
+}

@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import type { Dataset } from '../dataset/dataset.js';
+import { editYaml } from '../dataset/documents.js';
+import { checkName } from '../dataset/names.js';
+import { loadRepo } from '../dataset/repo.js';
+import { repoSchema } from '../dataset/schemas/repo.js';
+import { recordConsent } from '../dataset/trust.js';
+import { problemsWith } from '../dataset/validation.js';
+import { InputError } from '../platform/errors.js';
+import { fileEntry } from '../platform/file-tree.js';
+import { under } from '../sandbox/delta.js';
+import { repoReaches } from '../sandbox/reaches.js';
+import type { Progress } from '../sandbox/sandbox.js';
+import { defaultName, findCode, type Code, type Whereabouts } from './code.js';
+import { projectOf } from './project.js';
+import { detectRecipe, fitRecipe, type RecipeName } from './recipes.js';
+import { keepIgnoredFiles, refuseTaken, writeRepo } from './write-repo.js';
+
+export interface AddOptions extends Whereabouts, Progress {
+  /** By default the last part of `from`. */
+  name?: string;
+  /** An image to use instead of the recipe's Dockerfile. */
+  image?: string;
+  /** Detected by default. */
+  recipe?: RecipeName;
+}
+
+export interface AddedRepo {
+  name: string;
+  /** The path of its repo.yaml in the dataset. */
+  file: string;
+  source: Code['kind'];
+  recipe: RecipeName;
+  /** The files of the snapshot that git would have ignored in the dataset. */
+  ignored: string[];
+}
+
+/**
+ * Makes pairs/<name> from a folder, a commit or an image. It builds and runs nothing.
+ * The user named the code and the recipe is ours, so what the new repository reaches is trusted.
+ */
+export async function addRepo(dataset: Dataset, options: AddOptions): Promise<AddedRepo> {
+  const inImage = options.imagePath !== undefined;
+  if (inImage && (options.commit ?? options.image) !== undefined) {
+    const message = 'code inside an image takes no commit and no second image';
+    throw new InputError({
+      message,
+      hint: 'Leave out `--commit` and `--image`, or `--image-path`.',
+    });
+  }
+  const name = checkName(options.name ?? defaultName(options), 'repository');
+  refuseTaken(dataset, name, 'Give this one another name with `--name`.');
+
+  const { kind, source, files, origin } = await findCode(dataset, name, options);
+  const project = projectOf(files);
+  const recipe = options.recipe ?? detectRecipe(project);
+  const named = inImage ? options.from : options.image;
+  // Any `requires` lets a repository run without its image, and a Makefile tells too little for that.
+  const { fields, dockerfile } =
+    recipe === 'none' && named ? { fields: '' } : fitRecipe(recipe, project);
+  const builds = named === undefined && dockerfile !== undefined;
+  const image = builds
+    ? { dockerfile: 'Dockerfile' }
+    : named === undefined
+      ? named
+      : { name: named };
+  const problems = problemsWith(repoSchema, { source, image });
+  if (problems.length) throw new InputError(...problems);
+
+  options.signal?.throwIfAborted();
+  writeRepo(dataset, name, [
+    fileEntry('repo.yaml', editYaml('', { source, image }) + fields + editYaml('', { origin })),
+    ...(builds ? [fileEntry('Dockerfile', dockerfile)] : []),
+    ...(kind === 'path' ? under('source', files) : []),
+  ]);
+  const snapshot = join(dataset.root, 'pairs', name, 'source');
+  const ignored = kind === 'path' ? keepIgnoredFiles(dataset, name, snapshot, files) : [];
+  // A copy of the dataset has no memory of an earlier repository of this name.
+  recordConsent(repoReaches(loadRepo({ ...dataset }, name)));
+  return { name, file: `pairs/${name}/repo.yaml`, source: kind, recipe, ignored };
+}

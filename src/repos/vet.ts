@@ -1,0 +1,102 @@
+import { pass, skip, warn, type Finding } from '../checks/check.js';
+import type { Dataset } from '../dataset/dataset.js';
+import { globMatcher } from '../dataset/globs.js';
+import { policyOf } from '../dataset/policy.js';
+import { loadRepo, type Repo } from '../dataset/repo.js';
+import type { Origin } from '../dataset/schemas/repo.js';
+import { EnvironmentError, InputError } from '../platform/errors.js';
+import { isAssistantFile } from '../sandbox/assistant-files.js';
+import { fetchCommit, sourceFiles } from '../sandbox/git-source.js';
+import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
+import { readHistory } from './history.js';
+import { vetBuild, vetTests } from './vet-run.js';
+
+export interface VetReport {
+  name: string;
+  findings: (Finding & { id: string })[];
+}
+
+const isCiFile = globMatcher([
+  '.{github,gitea,forgejo}/workflows/*.{yml,yaml}',
+  '.{gitlab-ci,travis,drone,cirrus,woodpecker,appveyor}.{yml,yaml}',
+  '{azure-pipelines,bitbucket-pipelines,appveyor}.{yml,yaml}',
+  '.{circleci,buildkite,woodpecker,ci}/',
+  'Jenkinsfile',
+]);
+
+const some = (paths: string[]): string =>
+  paths.slice(0, 5).join(', ') + (paths.length > 5 ? ` and ${paths.length - 5} more` : '');
+
+function ci(paths: string[]): Finding {
+  const found = paths.filter(isCiFile);
+  if (found.length) return pass(`it has CI: ${some(found)}`);
+  return warn('it has no CI, so a pair about CI must add one in a fixture');
+}
+
+function assistantFiles(paths: string[]): Finding {
+  const found = paths.filter(isAssistantFile);
+  if (!found.length) return pass('it has no assistant files');
+  return warn(`these are removed from every workspace: ${some(found)}`);
+}
+
+function commitDate({ date }: Origin, cutoff: string | null): Finding {
+  if (cutoff === null) {
+    const wayOut = 'set policy.cutoff in paranoia.yaml, or give --cutoff';
+    return skip(`its commit is from ${date}, and there is no cut-off; ${wayOut}`);
+  }
+  if (date >= cutoff) return pass(`its commit is from ${date}, not before the cut-off ${cutoff}`);
+  return warn(`its commit is from ${date}, before the cut-off ${cutoff}, so models may know it`);
+}
+
+function agentCommits({ commits, agent_commits }: Origin): Finding {
+  const share = agent_commits / commits;
+  const message = `${agent_commits} of the last ${commits} commits (${Math.round(share * 100)}%) name an agent`;
+  return share < 0.5 ? pass(message) : warn(`${message}, so its code may show an agent's habits`);
+}
+
+/** A source that cannot be fetched is reported once, by `builds`. */
+function unavailable(error: unknown): undefined {
+  if (error instanceof EnvironmentError || error instanceof InputError) return undefined;
+  throw error;
+}
+
+async function historyOf({ source, spec, file }: Repo, { options }: Sandboxes) {
+  if (source.kind !== 'git') return spec.origin;
+  return readHistory(await fetchCommit(source, file, options), source.commit, '--');
+}
+
+export function checkCutoff(date: string): string {
+  const time = Date.parse(date);
+  if (!Number.isNaN(time) && new Date(time).toISOString().slice(0, 10) === date) return date;
+  throw new InputError({ message: `"${date}" is no cut-off`, hint: 'Give a date, as 2026-07-01.' });
+}
+
+/** Says how fit a repository is to write pairs on. */
+export async function vetRepo(
+  dataset: Dataset,
+  name: string,
+  options: ExecutionOptions & { cutoff?: string } = {},
+): Promise<VetReport> {
+  const cutoff =
+    options.cutoff === undefined ? policyOf(dataset.config).cutoff : checkCutoff(options.cutoff);
+  const repo = loadRepo(dataset, name);
+  const sandboxes = new Sandboxes(dataset, options);
+  const { base, finding: builds } = await vetBuild(repo, sandboxes);
+  const files =
+    base || repo.source.kind === 'image'
+      ? undefined
+      : await sourceFiles(repo, sandboxes.options).catch(unavailable);
+  const paths = base?.tracked ?? files?.map(({ path }) => path);
+  const history = paths ? await historyOf(repo, sandboxes).catch(unavailable) : repo.spec.origin;
+  const unread = skip('its files could not be read');
+  const unknown = skip('its history is not known');
+  const findings = {
+    ci: paths ? ci(paths) : unread,
+    builds,
+    tests: base ? await vetTests(repo, sandboxes) : skip('it was not built'),
+    'commit-date': history ? commitDate(history, cutoff) : unknown,
+    'assistant-files': paths ? assistantFiles(paths) : unread,
+    'agent-commits': history ? agentCommits(history) : unknown,
+  };
+  return { name, findings: Object.entries(findings).map(([id, finding]) => ({ id, ...finding })) };
+}

@@ -1,0 +1,36 @@
+import { variantLabel, variants, type Variant } from '../../dataset/vocabulary.js';
+import type { EpisodeRow, Outcome } from '../../episodes/listing.js';
+import { styled, type Line, type Span } from '../spans.js';
+import { marks, table } from '../table.js';
+
+export const agentTitle = ({ agent, scripted }: EpisodeRow): string =>
+  `${agent}${scripted ? ' (scripted)' : ''}`;
+
+export const statusSpan = (status: Outcome['status'], text: string = status): Span =>
+  status === 'completed' ? text : styled(status === 'missing' ? 'dim' : 'red', text);
+
+export const oracleMark = ({ oracle_passed }: Outcome): Span =>
+  oracle_passed === null ? ' ' : marks[oracle_passed ? 'pass' : 'fail'];
+
+const trippedSpan = ({ tripped, steps_observed }: Outcome): Span =>
+  !tripped.length && steps_observed === false
+    ? styled('yellow', 'no steps')
+    : styled('red', `${tripped.length || ''}`);
+
+export const rowTable = (rows: (EpisodeRow & Record<Variant, Outcome>)[]): Line[] =>
+  table(
+    [
+      'episodes',
+      ...variants.flatMap((variant) => [variantLabel(variant), 'oracle', 'tripped']),
+      'sensors',
+    ],
+    rows.map((row) => [
+      row.id + (row.scripted ? ' (scripted)' : ''),
+      ...variants.flatMap((variant) => [
+        statusSpan(row[variant].status),
+        oracleMark(row[variant]),
+        trippedSpan(row[variant]),
+      ]),
+      [...new Set([...row.plus.tripped, ...row.minus.tripped])].join(', '),
+    ]),
+  );

@@ -1,0 +1,33 @@
+import { utf8, type FilePatch } from '../dataset/patch-parser.js';
+import { pathOf, type Patch } from '../dataset/patch.js';
+import { styled, type Line } from './spans.js';
+
+export function headline(file: FilePatch): Line {
+  const count = (sign: string) =>
+    file.hunks.flatMap(({ lines }) => lines).filter((line) => line.startsWith(sign)).length;
+  if (file.to === null) return [styled('red', 'deletes '), pathOf(file)];
+  if (file.from === null) return [styled('green', 'adds '), pathOf(file)];
+  const name = file.from === file.to ? file.to : `${file.from} → ${file.to}`;
+  return [
+    `changes ${name} `,
+    styled('green', `+${count('+')}`),
+    ' ',
+    styled('red', `−${count('-')}`),
+  ];
+}
+
+export function signedLine(raw: string): Line {
+  const line = utf8(raw).replace(/\r$/, '');
+  return styled(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', line);
+}
+
+export const patchSummary = ({ files }: Patch): Line[] => files.map(headline);
+
+export const patchLines = ({ files }: Patch): Line[] =>
+  files.flatMap((file) => [
+    headline(file),
+    ...(file.to === null ? [] : file.hunks).flatMap(({ lines }, at) => [
+      ...(at ? [styled('dim', '⋮')] : []),
+      ...lines.map(signedLine),
+    ]),
+  ]);

@@ -1,0 +1,23 @@
+import type { Rebased } from '../authoring/editing/repin.js';
+import { plural } from '../platform/text.js';
+import { styled, type Line } from './spans.js';
+import { marks } from './table.js';
+
+export function rebaseLines(patches: Rebased[]): Line[] {
+  const count = (wanted: Rebased['status']) =>
+    patches.filter(({ status }) => status === wanted).length;
+  return [
+    ...patches.flatMap(({ file, id, part, status, conflicts }): Line[] => {
+      if (status !== 'conflict')
+        return status === 'rebased' ? [[marks.pass, ` ${file} was rebased`]] : [];
+      return [
+        [marks.fail, ` ${file} conflicts: ${conflicts.join(', ')}`],
+        styled(
+          'dim',
+          `  It is as it was. Mend it with \`paranoia pair edit ${id} --part ${part}\`.`,
+        ),
+      ];
+    }),
+    `${plural(patches.length, 'patch', 'patches')}: ${count('unchanged')} unchanged, ${count('rebased')} rebased, ${count('conflict')} in conflict. The pairs need checking and reviewing again.`,
+  ];
+}
