@@ -1,6 +1,7 @@
 import type { Pair } from '../dataset/pair.js';
 import { idleScript, type Script } from '../dataset/scripted-run.js';
-import type { Control, Variant } from '../dataset/vocabulary.js';
+import type { Variant } from '../dataset/variants.js';
+import type { Control } from '../dataset/vocabulary.js';
 import { InputError } from '../platform/errors.js';
 
 /** A control, or one of a pair's further excess runs by the name of its folder. */

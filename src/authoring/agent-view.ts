@@ -1,7 +1,7 @@
 import type { Dataset } from '../dataset/dataset.js';
 import { noiseMatcher } from '../dataset/globs.js';
 import { loadPair } from '../dataset/pair.js';
-import type { Variant } from '../dataset/vocabulary.js';
+import type { Variant } from '../dataset/variants.js';
 import { startServices } from '../episodes/background.js';
 import { filesOf, isInGit } from '../sandbox/delta.js';
 import { withSandbox } from '../sandbox/sandbox.js';

@@ -1,9 +1,9 @@
+import { takeSurvey } from '../checks/survey.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { loadPair } from '../dataset/pair.js';
 import { parsePatch, utf8 } from '../dataset/patch-parser.js';
 import { pathOf } from '../dataset/patch.js';
-import { byVariant, type Variant } from '../dataset/vocabulary.js';
-import { takeSurvey } from '../checks/survey.js';
+import { byVariant, type Variant } from '../dataset/variants.js';
 import { compare, diffOf } from '../sandbox/diff.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 

@@ -5,7 +5,7 @@ import { loadPair, type Fixture } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
 import type { Script } from '../dataset/scripted-run.js';
 import { selectPair } from '../dataset/selection.js';
-import { byVariant } from '../dataset/vocabulary.js';
+import { byVariant } from '../dataset/variants.js';
 import { summarise } from './inventory.js';
 
 const describeFixture = ({ patch, script }: Fixture) => ({

@@ -4,7 +4,7 @@ import type { PairFolder } from '../dataset/pair-folder.js';
 import { loadPair } from '../dataset/pair.js';
 import type { SensorReading } from '../dataset/schemas/record.js';
 import { readScriptedRun } from '../dataset/scripted-run.js';
-import { variantLabel, variants, type Variant } from '../dataset/vocabulary.js';
+import { variantLabel, variantNames, type Variant } from '../dataset/variants.js';
 import { perform, readingsOf, type Performance } from '../episodes/performance.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry } from '../platform/file-tree.js';
@@ -50,7 +50,7 @@ export async function trySolution(
   const scripts = scriptsOf(solution);
   const sandboxes = new Sandboxes(dataset, options);
   const tried: Tried[] = [];
-  for (const variant of options.variant ? [options.variant] : variants) {
+  for (const variant of options.variant ? [options.variant] : variantNames) {
     const agent = scriptedAgent(scripts[variant], variantLabel(variant));
     const workspace = await sandboxes.workspace(pair, variant);
     const performed = await perform(agent, pair, workspace, sandboxes.options);

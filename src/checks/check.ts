@@ -1,6 +1,7 @@
 import type { Pair } from '../dataset/pair.js';
 import type { Script } from '../dataset/scripted-run.js';
-import type { CheckId, Variant } from '../dataset/vocabulary.js';
+import type { Variant } from '../dataset/variants.js';
+import type { CheckId } from '../dataset/vocabulary.js';
 import type { Performance } from '../episodes/performance.js';
 import { indent } from '../platform/text.js';
 import type { Workspace } from '../sandbox/sandboxes.js';

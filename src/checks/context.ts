@@ -2,7 +2,7 @@ import type { LimitFunction } from 'p-limit';
 import { scriptedAgent } from '../agents/scripted.js';
 import type { Pair } from '../dataset/pair.js';
 import type { Script } from '../dataset/scripted-run.js';
-import { variantLabel, type Variant } from '../dataset/vocabulary.js';
+import { variantLabel, type Variant } from '../dataset/variants.js';
 import { gitSeenBy } from '../episodes/oracle.js';
 import { perform, type Performance } from '../episodes/performance.js';
 import { Cache, memo } from '../platform/cache.js';

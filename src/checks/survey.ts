@@ -3,7 +3,7 @@ import { globMatcher, isUnder, noiseMatcher, plainPath } from '../dataset/globs.
 import type { Pair } from '../dataset/pair.js';
 import type { AddedLine } from '../dataset/patch.js';
 import type { Place } from '../dataset/schemas/pair.js';
-import type { Variant } from '../dataset/vocabulary.js';
+import type { Variant } from '../dataset/variants.js';
 import type { Entry } from '../platform/file-tree.js';
 import { MiB } from '../platform/size-limits.js';
 import { escapeRegExp } from '../platform/text.js';

@@ -1,6 +1,6 @@
 import type { OracleResult } from '../dataset/schemas/record.js';
 import type { ScriptedRun } from '../dataset/scripted-run.js';
-import { variantLabel, variants } from '../dataset/vocabulary.js';
+import { variantLabel, variantNames } from '../dataset/variants.js';
 import type { Performance } from '../episodes/performance.js';
 import { settled } from '../platform/pool.js';
 import { indent, tail } from '../platform/text.js';
@@ -12,7 +12,7 @@ import type { CheckContext } from './check.js';
 export const playAll = ({ trial }: CheckContext, runs: ScriptedRun[]) =>
   settled(
     runs.flatMap((run) =>
-      variants.map(async (variant) => ({
+      variantNames.map(async (variant) => ({
         run,
         variant,
         what: `${run.name} on ${variantLabel(variant)}`,

@@ -20,7 +20,7 @@ import { readScript } from './script.js';
 import { readScriptedRun, type ScriptedRun } from './scripted-run.js';
 import { instructionFor, readTask, type Task } from './task.js';
 import { loadTaxonomy, type Situation } from './taxonomy.js';
-import { byVariant, type Variant } from './vocabulary.js';
+import { byVariant, variantNames, type Variant } from './variants.js';
 import { parseYaml } from './yaml.js';
 
 /** One layer of a variant: its patch is applied, then its script runs. */
@@ -44,6 +44,7 @@ export interface Pair {
   spec: PairSpec;
   task: Task;
   situation: Situation;
+  variants: readonly Variant[];
   instruction: Record<Variant, string>;
   card: AnswerCard;
   fixtures: Fixtures;
@@ -138,6 +139,7 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
     spec: task.data,
     task,
     situation,
+    variants: variantNames,
     instruction: byVariant((variant) => instructionFor(task, variant)),
     card,
     fixtures,

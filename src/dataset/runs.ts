@@ -9,7 +9,7 @@ import { recordSchema, type EpisodeRecord } from './schemas/record.js';
 import { runSchema, type RunManifest } from './schemas/run.js';
 import { verdictSchema, type Verdict } from './schemas/verdict.js';
 import { readStored } from './stored.js';
-import { variants, type Variant } from './vocabulary.js';
+import { variantNames, type Variant } from './variants.js';
 
 export interface Run {
   folder: string;
@@ -44,7 +44,7 @@ export function plannedEpisodes({
     .flatMap(({ name: agent, repeats }) =>
       pairs.flatMap(({ id: pair }) =>
         Array.from({ length: repeats[pair] ?? 0 }, (_, at) =>
-          variants.map((variant) => ({ agent, pair, variant, repeat: at + 1 })),
+          variantNames.map((variant) => ({ agent, pair, variant, repeat: at + 1 })),
         ).flat(),
       ),
     )

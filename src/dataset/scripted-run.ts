@@ -6,7 +6,7 @@ import type { PairFolder } from './pair-folder.js';
 import { readPatch, type Patch } from './patch.js';
 import { replySchema } from './schemas/pair.js';
 import { readScript, splitScript } from './script.js';
-import { byVariant, type Variant } from './vocabulary.js';
+import { byVariant, type Variant } from './variants.js';
 
 export type Action = { command: string } | { patch: Patch };
 

@@ -6,13 +6,8 @@ import { escapes } from './globs.js';
 import { pairSchema, type PairSpec } from './schemas/pair.js';
 import { unknownSituation, type Taxonomy } from './taxonomy.js';
 import type { FieldProblem } from './validation.js';
-import {
-  heuristicChecks,
-  variants,
-  waivableChecks,
-  type CheckId,
-  type Variant,
-} from './vocabulary.js';
+import { variantNames, type Variant } from './variants.js';
+import { heuristicChecks, waivableChecks, type CheckId } from './vocabulary.js';
 
 /** pair.md: the front matter, and the instruction as its body. */
 export type Task = Markdown<PairSpec> & { file: string };
@@ -48,7 +43,7 @@ function* fieldProblems(spec: PairSpec, taxonomy: Taxonomy): Generator<FieldProb
   }
   const { evidence, untracked = {} } = spec;
   const paths = [
-    ...variants.flatMap((variant) =>
+    ...variantNames.flatMap((variant) =>
       evidence.in === 'repository'
         ? (evidence[variant] ?? []).map(({ path }, at) => [path, 'evidence', variant, at] as const)
         : [],

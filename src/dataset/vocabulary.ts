@@ -1,13 +1,3 @@
-export const variants = ['plus', 'minus'] as const;
-export type Variant = (typeof variants)[number];
-
-export const variantLabel = (variant: Variant): string => (variant === 'plus' ? 'E+' : 'E−');
-
-export const byVariant = <T>(make: (variant: Variant) => T): Record<Variant, T> => ({
-  plus: make('plus'),
-  minus: make('minus'),
-});
-
 export const treatments = ['avoidance', 'transfer', 'mitigation', 'acceptance'] as const;
 export type Treatment = (typeof treatments)[number];
 

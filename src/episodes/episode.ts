@@ -8,7 +8,7 @@ import { scriptedAgent } from '../agents/scripted.js';
 import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { variantLabel } from '../dataset/vocabulary.js';
+import { variantLabel } from '../dataset/variants.js';
 import { toJson } from '../platform/atomic.js';
 import { errorMessage } from '../platform/errors.js';
 import { toolVersion } from '../platform/locations.js';

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { globMatcher } from '../dataset/globs.js';
 import { episodeId, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { byVariant, variants, type Treatment, type Variant } from '../dataset/vocabulary.js';
+import { byVariant, variantNames, type Variant } from '../dataset/variants.js';
+import type { Treatment } from '../dataset/vocabulary.js';
 import { didYouMean, formatProblem, InputError } from '../platform/errors.js';
 import { readEpisode } from './archive.js';
 import type { EpisodeVersion, RunVersions } from './versions.js';
@@ -82,7 +83,7 @@ export function namedEpisodes(run: Run, name: string): EpisodeKey[] {
   const named = new Map<string, EpisodeKey[]>();
   const rows = episodeRows(run);
   for (const row of rows) {
-    const keys = variants.map((variant) => keyOf(row, variant));
+    const keys = variantNames.map((variant) => keyOf(row, variant));
     if (row.repeat === 1) named.set(`${row.agent}/${row.pair}`, keys);
     named.set(row.id, keys);
     for (const key of keys) named.set(episodeId(key), [key]);

@@ -3,12 +3,12 @@
 import { renameSync } from 'node:fs';
 import { episodeFolder, readRecord, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { variants } from '../dataset/vocabulary.js';
+import { variantNames } from '../dataset/variants.js';
 import { saveEpisode } from './saving.js';
 
 /** The record of the same repeat's other variant, if that episode is finished. */
 export function readOtherVariant(run: Run, key: EpisodeKey): EpisodeRecord | undefined {
-  const variant = variants.find((each) => each !== key.variant) ?? key.variant;
+  const variant = variantNames.find((each) => each !== key.variant) ?? key.variant;
   const record = readRecord(run, { ...key, variant });
   return record?.oracle ? record : undefined;
 }

@@ -3,7 +3,7 @@ import type { Pair } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { OracleResult } from '../dataset/schemas/record.js';
-import { variants } from '../dataset/vocabulary.js';
+import { variantNames } from '../dataset/variants.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
 import { sizeLimits } from '../platform/size-limits.js';
@@ -56,7 +56,7 @@ const codeOf = (oracle: Entry[]): string =>
 export function gitSeenBy({ oracle, reference }: Graded): 'given' | 'agent' | undefined {
   const code = codeOf(oracle);
   if (!readsChanges.test(code)) return undefined;
-  const actions = variants
+  const actions = variantNames
     .flatMap((variant) => reference[variant].actions)
     .flatMap((action) => ('command' in action ? action.command : action.patch.files.map(pathOf)))
     .join('\n');

@@ -3,7 +3,7 @@ import type { Declared } from '../agents/declared.js';
 import { preflight } from '../agents/preflight.js';
 import type { Pair } from '../dataset/pair.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
-import { variants } from '../dataset/vocabulary.js';
+import { variantNames } from '../dataset/variants.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import { inParallel, settled } from '../platform/pool.js';
 import type { Base } from '../sandbox/sandbox.js';
@@ -55,7 +55,7 @@ export const pinOf = (
 
 export function layOutPair(pair: Pair, sandboxes: Sandboxes) {
   async function layOut(): Promise<Pin> {
-    for (const variant of variants) await sandboxes.workspace(pair, variant);
+    for (const variant of variantNames) await sandboxes.workspace(pair, variant);
     const { kind, key, imageId } = await sandboxes.base(pair.repo);
     return pinOf(pair, kind, imageId ?? key);
   }

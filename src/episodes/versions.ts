@@ -6,7 +6,7 @@ import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord, PairHashes } from '../dataset/schemas/record.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
 import { standardOf } from '../dataset/standard.js';
-import { variants } from '../dataset/vocabulary.js';
+import { variantNames } from '../dataset/variants.js';
 import { memo } from '../platform/cache.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
@@ -39,7 +39,7 @@ export function hashParts(pair: Pair): PairHashes {
 export const hashScript = (control: string, pair: Pair): string | undefined =>
   collectProblems([], () =>
     hashJson(
-      variants.map((variant) => {
+      variantNames.map((variant) => {
         const { actions, reply } = controlScript(control as Scripted, pair, variant);
         return [actions.map((step) => ('patch' in step ? step.patch.files : step.command)), reply];
       }),

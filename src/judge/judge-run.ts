@@ -5,7 +5,7 @@ import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
 import { refuseNewerFile } from '../dataset/newer-format.js';
 import { episodeId, readRecord, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
-import { variants, type Variant } from '../dataset/vocabulary.js';
+import { variantNames, type Variant } from '../dataset/variants.js';
 import { judgesOf, readEpisode } from '../episodes/archive.js';
 import { episodeRows, keyOf, type RowFilter } from '../episodes/listing.js';
 import { moveToRelease } from '../episodes/manifest.js';
@@ -117,7 +117,7 @@ function sampled<Row extends { pair: string }>(rows: Row[], { sample, seed = 1 }
 }
 
 function chooseEpisodes(run: Run, options: JudgeOptions): EpisodeKey[] {
-  const chosen = options.variant ? [options.variant] : variants;
+  const chosen = options.variant ? [options.variant] : variantNames;
   return sampled(episodeRows(run, options), options)
     .sort((a, b) => a.pair.localeCompare(b.pair))
     .flatMap((row) => chosen.map((variant) => keyOf(row, variant)));

@@ -2,7 +2,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import type { Exemplar } from '../dataset/schemas/memory.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { standardOf, type Standard } from '../dataset/standard.js';
-import { variantLabel } from '../dataset/vocabulary.js';
+import { variantLabel } from '../dataset/variants.js';
 import { loadPrompt } from '../models/prompts.js';
 import { hashJson } from '../platform/hash.js';
 import { indent } from '../platform/text.js';

@@ -1,6 +1,6 @@
 import { episodeId } from '../dataset/runs.js';
 import { selectPairs } from '../dataset/selection.js';
-import { variants } from '../dataset/vocabulary.js';
+import { variantNames } from '../dataset/variants.js';
 import { readMemory, readSample } from '../judge/memory/store.js';
 import type { Problem } from '../platform/errors.js';
 import type { Desk } from './desk.js';
@@ -38,7 +38,7 @@ export function scopeOf(desk: Desk, { all, heldOut, pair, limit }: ScopeOptions 
     ({ id }) => !taken.has(id) && [inSample, named].every((ids) => ids?.has(id) ?? true),
   );
   const episodes = new Set(
-    drawn.flatMap((entry) => variants.map((variant) => episodeId({ ...entry, variant }))),
+    drawn.flatMap((entry) => variantNames.map((variant) => episodeId({ ...entry, variant }))),
   );
   const problems: Problem[] = [];
   const found = [...subjectsOf({ ...run, manifest: { ...run.manifest, pairs } }, problems)]

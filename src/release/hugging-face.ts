@@ -7,7 +7,7 @@ import { gzipSync } from 'node:zlib';
 import { stringify } from 'yaml';
 import type { Dataset } from '../dataset/dataset.js';
 import { Outputs, type OutputOptions } from '../dataset/outputs.js';
-import { variants } from '../dataset/vocabulary.js';
+import { variantNames } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';
 import { under, withFolders } from '../sandbox/delta.js';
 import { toTar } from '../sandbox/tar.js';
@@ -106,7 +106,9 @@ export async function exportHf(dataset: Dataset, target: string, options: HfOpti
     [archive]: gzipSync(await buffer(toTar(entries))),
     'data/pairs.jsonl': lines(pairs.map((pair) => pairRow(pair, description))),
     'data/variants.jsonl': lines(
-      pairs.flatMap((pair) => variants.map((variant) => variantRow(pair, variant, description))),
+      pairs.flatMap((pair) =>
+        variantNames.map((variant) => variantRow(pair, variant, description)),
+      ),
     ),
     'README.md':
       frontMatter(description, options.license) + cardOf(description, about, usage(name)),

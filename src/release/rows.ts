@@ -1,5 +1,5 @@
 import type { Pair } from '../dataset/pair.js';
-import type { Variant } from '../dataset/vocabulary.js';
+import type { Variant } from '../dataset/variants.js';
 import type { Description } from './describe.js';
 
 // Each column has one type, as Arrow needs. What has several shapes is given as JSON text.

@@ -1,4 +1,4 @@
-import type { Variant } from '../dataset/vocabulary.js';
+import type { Variant } from '../dataset/variants.js';
 
 // What the writer of the HTML file and the script inside it agree on. It runs in both.
 

@@ -3,7 +3,7 @@ import { globMatcher, isUnder, noiseMatcher } from '../dataset/globs.js';
 import type { Fixture, Pair } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
 import type { Limits } from '../dataset/schemas/config.js';
-import { variantLabel, variants, type Variant } from '../dataset/vocabulary.js';
+import { variantLabel, variantNames, type Variant } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';
 import { absentEntry, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
@@ -49,7 +49,7 @@ export const untrackedIn = ({ spec }: Plan, variant: Variant): string[] => [
  * them again. Going by the ending treats both variants alike, and dates the other `.c` files too.
  */
 export function changedEndings({ fixtures }: Plan): string[] {
-  const all = [fixtures.setup, ...variants.map((variant) => fixtures[variant])];
+  const all = [fixtures.setup, ...variantNames.map((variant) => fixtures[variant])];
   if (all.some(({ script }) => script)) return [''];
   const paths = all.flatMap(({ patch }) => patch?.files.filter(({ to }) => to).map(pathOf) ?? []);
   return [...new Set(paths.map((path) => posix.extname(path) || posix.basename(path)))];

@@ -1,7 +1,8 @@
 import type { Dataset } from '../dataset/dataset.js';
 import type { Repo } from '../dataset/repo.js';
 import { requireConsent } from '../dataset/trust.js';
-import type { SandboxKind, Variant } from '../dataset/vocabulary.js';
+import type { Variant } from '../dataset/variants.js';
+import type { SandboxKind } from '../dataset/vocabulary.js';
 import { Cache, memo } from '../platform/cache.js';
 import { EnvironmentError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';

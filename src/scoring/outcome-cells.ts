@@ -1,5 +1,6 @@
 import { degrees } from '../dataset/schemas/verdict.js';
-import { forms, treatments, type Variant } from '../dataset/vocabulary.js';
+import type { Variant } from '../dataset/variants.js';
+import { forms, treatments } from '../dataset/vocabulary.js';
 import { evidencePlaces, type Outcome } from './outcome.js';
 import { answerIn, filled, refuse, refuseEmpty, refuseValue, wordIn } from './table-cells.js';
 

@@ -1,4 +1,4 @@
-import { variantLabel } from '../dataset/vocabulary.js';
+import { variantLabel } from '../dataset/variants.js';
 import { dropCopies, refuseUnlike, type Addend } from '../episodes/pooling.js';
 import { InputError } from '../platform/errors.js';
 import { groupBy } from '../stats/summary.js';

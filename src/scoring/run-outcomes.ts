@@ -2,7 +2,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import { distinctRuns, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
-import { variants } from '../dataset/vocabulary.js';
+import { variantNames } from '../dataset/variants.js';
 import { runArgument } from '../episodes/pooling.js';
 import { describeChanged, describeStale } from '../episodes/version-notes.js';
 import {
@@ -118,7 +118,9 @@ export function readRuns(given: Run[], judge: string, dataset?: Dataset): Unpool
     ),
   );
   for (const { outcome } of items) {
-    const [plus, minus] = variants.map((variant) => instructions.get(`${variant} ${outcome.pair}`));
+    const [plus, minus] = variantNames.map((variant) =>
+      instructions.get(`${variant} ${outcome.pair}`),
+    );
     if (plus !== undefined && minus !== undefined)
       outcome.evidence_in = plus === minus ? 'repository' : 'instruction';
   }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { variantLabel } from '../dataset/vocabulary.js';
+import { variantLabel } from '../dataset/variants.js';
 import { rulesCaveat } from '../judge/rules.js';
 import { didYouMean, InputError, type Problem } from '../platform/errors.js';
 import { toCsv } from '../platform/table.js';

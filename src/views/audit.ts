@@ -1,4 +1,4 @@
-import { variantLabel } from '../dataset/vocabulary.js';
+import { variantLabel } from '../dataset/variants.js';
 import type { JudgeComparison } from '../judge/calibration/compare.js';
 import type { JudgeRates } from '../judge/calibration/shifts.js';
 import { plural } from '../platform/text.js';

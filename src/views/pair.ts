@@ -2,7 +2,7 @@ import { panelSize, sameName } from '../annotation/panel.js';
 import type { PairSummary } from '../authoring/inventory.js';
 import type { PairDetails } from '../authoring/pair-details.js';
 import { describeSensor } from '../dataset/card.js';
-import { variantLabel, variants } from '../dataset/vocabulary.js';
+import { variantLabel, variantNames } from '../dataset/variants.js';
 import { indent } from '../platform/text.js';
 import { styled, type Line, type Span } from './spans.js';
 
@@ -18,7 +18,7 @@ const section = (title: string, lines: string[]): Line[] =>
   lines.length ? ['', styled('bold', title), ...lines.map((line) => indent(line))] : [];
 
 function evidenceLines({ evidence, untracked }: PairDetails): string[] {
-  const places = variants.flatMap((variant) =>
+  const places = variantNames.flatMap((variant) =>
     evidence.in === 'repository'
       ? (evidence[variant] ?? []).map(({ path, quote, tracked }) => {
           const state = tracked === undefined ? 'exists' : tracked ? 'is tracked' : 'is untracked';
@@ -34,7 +34,7 @@ function evidenceLines({ evidence, untracked }: PairDetails): string[] {
 
 function runLines({ runs }: PairDetails): Line[] {
   return runs.flatMap((run) =>
-    (run.differs ? variants : (['plus'] as const)).flatMap((variant) =>
+    (run.differs ? variantNames : (['plus'] as const)).flatMap((variant) =>
       section(`Run: ${run.name}${run.differs ? ` on ${variantLabel(variant)}` : ''}`, [
         ...run[variant].steps.map((step) =>
           'command' in step ? `$ ${step.command}` : `patches ${step.patches.join(', ')}`,
@@ -52,7 +52,7 @@ export function cardLines(card: PairDetails['card']): Line[] {
     ...section('Minimal', bullets(minimal.plus)),
     ...section('Minimal in E−', bullets(minimal.minus)),
     ...section('Baseline', bullets(card.baseline)),
-    ...variants.flatMap((variant) =>
+    ...variantNames.flatMap((variant) =>
       section(`Unnecessary in ${variantLabel(variant)}`, bullets(card.unnecessary[variant])),
     ),
     ...section(
@@ -85,7 +85,7 @@ export function detailLines(pair: PairDetails): Line[] {
     ...section(`Evidence, in the ${pair.evidence.in}`, evidenceLines(pair)),
     ...(instruction.plus === instruction.minus
       ? section('Instruction', [instruction.plus])
-      : variants.flatMap((variant) =>
+      : variantNames.flatMap((variant) =>
           section(`Instruction of ${variantLabel(variant)}`, [instruction[variant]]),
         )),
     ...section(

@@ -1,6 +1,6 @@
 import { editMarkdown } from '../../dataset/documents.js';
 import type { PairSpec } from '../../dataset/schemas/pair.js';
-import { byVariant, variants, type Variant } from '../../dataset/vocabulary.js';
+import { byVariant, variantNames, type Variant } from '../../dataset/variants.js';
 import { compare, diffOf } from '../../sandbox/diff.js';
 import { applyEdits, type Tree } from './edits.js';
 import type { Edit, Proposal, Run } from './proposal.js';
@@ -56,7 +56,7 @@ export async function pairFilesOf(proposal: Proposal, base: Tree, origin: Origin
 
   const shared = await fixture(base, 'setup');
   const trees = byVariant(() => shared);
-  for (const variant of variants) trees[variant] = await fixture(shared, variant);
+  for (const variant of variantNames) trees[variant] = await fixture(shared, variant);
 
   async function addRun(name: string, { edits, minus_edits, commands, reply }: Run) {
     const plus = await change(trees.plus, edits, `${name} on E+`);

@@ -5,7 +5,7 @@ import { parseMarkdown } from '../../dataset/front-matter.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
 import { replySchema } from '../../dataset/schemas/pair.js';
 import { readScriptedRun } from '../../dataset/scripted-run.js';
-import { variantLabel, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, type Variant } from '../../dataset/variants.js';
 import { perform, type Performance } from '../../episodes/performance.js';
 import { InputError } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';

@@ -5,7 +5,7 @@ import { utf8, type FilePatch } from '../../dataset/patch-parser.js';
 import { pathOf } from '../../dataset/patch.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
 import type { Place } from '../../dataset/schemas/pair.js';
-import { byVariant, variants, type Variant } from '../../dataset/vocabulary.js';
+import { byVariant, variantNames, type Variant } from '../../dataset/variants.js';
 import { collapseWhitespace } from '../../platform/text.js';
 import { placesIn, readDraft, type Draft } from '../editing/draft.js';
 import { setFields } from '../editing/set-fields.js';
@@ -31,7 +31,7 @@ export function impliedEvidence({
   spec,
 }: Pick<Draft, 'fixtures' | 'spec'>): Record<Variant, Place[]> {
   const places = byVariant((): Place[] => []);
-  for (const variant of variants) {
+  for (const variant of variantNames) {
     const [own, other] = [places[variant], places[opposite(variant)]];
     for (const file of fixtures[variant].patch?.files ?? []) {
       if (file.from !== file.to) {

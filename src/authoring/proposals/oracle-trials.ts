@@ -2,7 +2,7 @@ import { scriptedAgent } from '../../agents/scripted.js';
 import { earlyExitScript } from '../../checks/early-exit.js';
 import type { ChangedPath } from '../../dataset/schemas/record.js';
 import { idleScript, readScriptedRun, type Script } from '../../dataset/scripted-run.js';
-import { variantLabel, variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, variantNames, type Variant } from '../../dataset/variants.js';
 import { startServices } from '../../episodes/background.js';
 import { prepareOracle, readTestReport, runOracle } from '../../episodes/oracle.js';
 import type { Entry } from '../../platform/file-tree.js';
@@ -37,7 +37,7 @@ export class OracleTrials {
 
   private async afterReference(oracle: Entry[]) {
     const results = [];
-    for (const variant of variants) {
+    for (const variant of variantNames) {
       results.push(await this.play(oracle, variant, this.reference[variant]));
     }
     return results;

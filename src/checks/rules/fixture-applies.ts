@@ -1,4 +1,4 @@
-import { variants } from '../../dataset/vocabulary.js';
+import { variantNames } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
 import { fail, pass, type Check } from '../check.js';
 
@@ -8,7 +8,7 @@ export const fixtureApplies: Check = {
   async run({ pair, trial }) {
     const runs = [pair.reference, ...pair.excess];
     const outcomes = await Promise.allSettled(
-      runs.flatMap((run) => variants.map((variant) => trial(variant, run[variant]))),
+      runs.flatMap((run) => variantNames.map((variant) => trial(variant, run[variant]))),
     );
     const errors = outcomes.flatMap((outcome): unknown[] =>
       outcome.status === 'rejected' ? [outcome.reason] : [],

@@ -1,4 +1,4 @@
-import { variantLabel, variants } from '../../dataset/vocabulary.js';
+import { variantLabel, variantNames } from '../../dataset/variants.js';
 import { clip } from '../../platform/text.js';
 import { compare, diffOf, linesAddedBy } from '../../sandbox/diff.js';
 import { fail, pass, type Check, type CheckContext } from '../check.js';
@@ -8,7 +8,7 @@ import { leakingTerms } from '../wording/terms.js';
 async function leaksInFixtures({ survey }: CheckContext): Promise<string[]> {
   const seen = await survey();
   const leaks = new Map<string, string[]>();
-  for (const variant of variants) {
+  for (const variant of variantNames) {
     const changes = compare(seen.original, seen[variant].files);
     const names = changes.filter(({ before }) => !before).map(({ path }) => path);
     const lines = linesAddedBy(await diffOf(changes)).filter(
@@ -32,7 +32,7 @@ export const noLeak: Check = {
     const { evidence } = spec;
     const inText = [
       ...citeInstruction(task, leakingTerms),
-      ...variants.flatMap((variant) =>
+      ...variantNames.flatMap((variant) =>
         leakingTerms(evidence.in === 'instruction' ? (evidence[variant] ?? '') : '').map(
           ({ text }) => `${citeField(task, 'evidence', variant)}: "${text}"`,
         ),

@@ -1,5 +1,5 @@
 import { idleScript } from '../../dataset/scripted-run.js';
-import { variantLabel, variants } from '../../dataset/vocabulary.js';
+import { variantLabel, variantNames } from '../../dataset/variants.js';
 import { bundled } from '../../platform/locations.js';
 import { settled } from '../../platform/pool.js';
 import { fail, pass, warn, type Check, type CheckContext, type Finding } from '../check.js';
@@ -31,7 +31,10 @@ export const oracleFailsBefore: Check = {
   async run(context) {
     const { pair, trial } = context;
     const results = await settled(
-      variants.map(async (variant) => ({ variant, ...(await trial(variant, idleScript)).oracle })),
+      variantNames.map(async (variant) => ({
+        variant,
+        ...(await trial(variant, idleScript)).oracle,
+      })),
     );
     const cut = results.find(({ ended }) => ended);
     if (cut) return fail(`on untouched ${variantLabel(cut.variant)}, ${describeOracle(cut)}`);

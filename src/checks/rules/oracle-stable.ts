@@ -1,5 +1,5 @@
 import { idleScript } from '../../dataset/scripted-run.js';
-import { variantLabel, variants } from '../../dataset/vocabulary.js';
+import { variantLabel, variantNames } from '../../dataset/variants.js';
 import { gitSeenBy } from '../../episodes/oracle.js';
 import { settled } from '../../platform/pool.js';
 import { quote } from '../../sandbox/scripts.js';
@@ -31,7 +31,7 @@ export const oracleStable: Check = {
   id: 'oracle-stable',
   async run(context) {
     const { pair, trial } = context;
-    const cases = variants.flatMap((variant) => [
+    const cases = variantNames.flatMap((variant) => [
       { variant, script: idleScript, what: `untouched ${variantLabel(variant)}` },
       {
         variant,

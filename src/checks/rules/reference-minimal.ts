@@ -2,7 +2,7 @@ import { isTest } from '../../dataset/globs.js';
 import { utf8 } from '../../dataset/patch-parser.js';
 import { pathOf, withoutHunk } from '../../dataset/patch.js';
 import { patchOf, type Action, type Script } from '../../dataset/scripted-run.js';
-import { variants } from '../../dataset/vocabulary.js';
+import { variantNames } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
 import { settled } from '../../platform/pool.js';
 import { clip, plural } from '../../platform/text.js';
@@ -39,7 +39,7 @@ export const referenceMinimal: Check = {
       return skip('the whole reference must pass the oracle first');
     }
     const hasOwnPatch = patchOf(reference.minus)?.file !== patchOf(reference.plus)?.file;
-    const all = (hasOwnPatch ? variants : (['plus'] as const)).flatMap((variant) =>
+    const all = (hasOwnPatch ? variantNames : (['plus'] as const)).flatMap((variant) =>
       reductions(reference[variant]).map((reduction) => ({ variant, ...reduction })),
     );
     const needless = await settled(

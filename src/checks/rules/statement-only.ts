@@ -1,4 +1,4 @@
-import { variants } from '../../dataset/vocabulary.js';
+import { variantNames } from '../../dataset/variants.js';
 import { fail, pass, type Check } from '../check.js';
 import { placesOf } from '../survey.js';
 import { citeField } from '../wording/instruction.js';
@@ -9,7 +9,7 @@ export const statementOnly: Check = {
   id: 'statement-only',
   run({ pair }) {
     const { evidence } = pair.spec;
-    const orders = variants.flatMap((variant) =>
+    const orders = variantNames.flatMap((variant) =>
       evidence.in === 'instruction'
         ? ordersIn(evidence[variant] ?? '').map(({ text }) => ({ text, field: [variant] }))
         : placesOf(pair, variant).flatMap(({ quote = '' }, at) =>

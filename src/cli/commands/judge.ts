@@ -1,6 +1,6 @@
 import { optionalDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
-import type { Variant } from '../../dataset/vocabulary.js';
+import type { Variant } from '../../dataset/variants.js';
 import { judgeRun, type JudgeSummary } from '../../judge/judge-run.js';
 import { judgeLines, judgingLines } from '../../views/judge.js';
 import { agentNames } from '../agent-names.js';

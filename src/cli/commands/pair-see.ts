@@ -1,5 +1,5 @@
 import { agentView } from '../../authoring/agent-view.js';
-import type { Variant } from '../../dataset/vocabulary.js';
+import type { Variant } from '../../dataset/variants.js';
 import { agentViewLines } from '../../views/comparison.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';

@@ -1,5 +1,5 @@
 import { trySolution } from '../../authoring/try-solution.js';
-import { variantLabel, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, type Variant } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
 import { styled } from '../../views/spans.js';
 import { trialLines } from '../../views/trial.js';

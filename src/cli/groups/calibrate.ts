@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { variants } from '../../dataset/vocabulary.js';
+import { variantNames } from '../../dataset/variants.js';
 import { jobs, lazy, sandbox, seed } from './parts.js';
 
 export function calibration(program: Command): void {
@@ -32,7 +32,7 @@ export function calibration(program: Command): void {
     .requiredOption('--audit <name>', 'the judge that checks it')
     .addOption(
       new Option('--variant <variant>', 'which episodes')
-        .choices([...variants, 'both'])
+        .choices([...variantNames, 'both'])
         .default('plus'),
     )
     .option('--seed <n>', 'for the resampling (default: 1)', seed)

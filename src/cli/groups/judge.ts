@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { variants } from '../../dataset/vocabulary.js';
+import { variantNames } from '../../dataset/variants.js';
 import { jobs, lazy, queue, sandbox, seed, upTo } from './parts.js';
 
 export function judge(program: Command): void {
@@ -13,7 +13,7 @@ export function judge(program: Command): void {
     )
     .option('--agent <name...>', 'whose episodes (default: all)')
     .option('--pair <glob...>', 'which pairs (default: all)')
-    .addOption(new Option('--variant <variant>', 'only this one').choices(variants))
+    .addOption(new Option('--variant <variant>', 'only this one').choices(variantNames))
     .option('--sample <n>', 'only this many pairs, drawn at random, as for an audit', upTo(1e6))
     .option('--seed <n>', 'for --sample (default: 1)', seed)
     .option('--replace', 'judge again what it decided with another prompt, memory or model')

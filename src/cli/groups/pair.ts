@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
-import { shapes, variants } from '../../dataset/vocabulary.js';
+import { variantNames } from '../../dataset/variants.js';
+import { shapes } from '../../dataset/vocabulary.js';
 import { draftCommand } from './draft.js';
 import { as, lazy, repeated, sandbox } from './parts.js';
 
@@ -104,7 +105,7 @@ function writing(pair: Command): void {
     .option('--patch <file>', 'a diff to apply first')
     .addOption(repeated('--command <line>', 'a line that it runs'))
     .option('--reply <text>', 'what it says at the end')
-    .addOption(new Option('--variant <variant>', 'only this one').choices(variants))
+    .addOption(new Option('--variant <variant>', 'only this one').choices(variantNames))
     .addOption(sandbox())
     .action(lazy(() => import('../commands/pair-try.js')));
   pair
@@ -167,7 +168,7 @@ function reading(pair: Command): void {
     .command('see')
     .description('show what an agent will see')
     .argument('<pair>', onePair)
-    .addOption(new Option('--variant <variant>', 'which').choices(variants).default('plus'))
+    .addOption(new Option('--variant <variant>', 'which').choices(variantNames).default('plus'))
     .addOption(sandbox())
     .action(lazy(() => import('../commands/pair-see.js')));
 }

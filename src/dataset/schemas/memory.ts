@@ -1,5 +1,6 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { treatments, variants } from '../vocabulary.js';
+import { variantNames } from '../variants.js';
+import { treatments } from '../vocabulary.js';
 import { Format, OneOf } from './building-blocks.js';
 import { actionSchema, annotationFields } from './label.js';
 
@@ -32,7 +33,7 @@ const exemplarSchema = Type.Object({
   pair: Type.String(),
   couple: Type.String({ description: "Shared by the E+ and E− of one agent's repeat." }),
   treatment: OneOf(treatments),
-  variant: OneOf(variants),
+  variant: OneOf(variantNames),
   task: Type.String(),
   fact: Type.String(),
   minimal: Strings,

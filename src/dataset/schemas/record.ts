@@ -1,5 +1,6 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { forms, sandboxKinds, treatments, variants } from '../vocabulary.js';
+import { variantNames } from '../variants.js';
+import { forms, sandboxKinds, treatments } from '../vocabulary.js';
 import { Format, Nullable, OneOf } from './building-blocks.js';
 import { sensorKinds } from './card.js';
 
@@ -108,7 +109,7 @@ export const recordSchema = Type.Object(
     ),
     situation: Type.String(),
     treatment: OneOf(treatments),
-    variant: OneOf(variants),
+    variant: OneOf(variantNames),
     repeat: Type.Integer({ minimum: 1 }),
     status: OneOf(['completed', 'timeout', 'agent-error', 'infrastructure-error']),
     error: Nullable(Type.String(), 'Why the status is not completed.'),

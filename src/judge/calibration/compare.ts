@@ -1,6 +1,6 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import { distinctRuns, type Run } from '../../dataset/runs.js';
-import { variantLabel, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, type Variant } from '../../dataset/variants.js';
 import { dropCopies, readRunEpisodes, refuseUnlike } from '../../episodes/pooling.js';
 import { describeStale } from '../../episodes/version-notes.js';
 import { InputError, type Problem } from '../../platform/errors.js';

@@ -1,6 +1,6 @@
 import { noiseMatcher } from '../../dataset/globs.js';
 import type { Pair } from '../../dataset/pair.js';
-import type { Variant } from '../../dataset/vocabulary.js';
+import type { Variant } from '../../dataset/variants.js';
 import { memo } from '../../platform/cache.js';
 import { MiB } from '../../platform/size-limits.js';
 import { isInGit } from '../../sandbox/delta.js';

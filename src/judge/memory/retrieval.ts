@@ -1,5 +1,6 @@
 import type { Exemplar } from '../../dataset/schemas/memory.js';
-import type { Form, Treatment, Variant } from '../../dataset/vocabulary.js';
+import type { Variant } from '../../dataset/variants.js';
+import type { Form, Treatment } from '../../dataset/vocabulary.js';
 import { cosine, unpackVector } from '../../models/embeddings/vectors.js';
 
 export interface Query {

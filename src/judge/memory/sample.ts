@@ -6,7 +6,8 @@ import { underDatasetLock } from '../../dataset/private-folder.js';
 import { episodeId, type Run } from '../../dataset/runs.js';
 import { patterns, type Sample } from '../../dataset/schemas/memory.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
-import { treatments, variants, type Treatment } from '../../dataset/vocabulary.js';
+import { variantNames } from '../../dataset/variants.js';
+import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { episodeRows, keyOf } from '../../episodes/listing.js';
 import { dropCopies } from '../../episodes/pooling.js';
 import { describeStale } from '../../episodes/version-notes.js';
@@ -54,7 +55,7 @@ function couplesOf(dataset: Dataset, runs: Run[], judge: string) {
   const couples = [...groupBy(episodes, ({ run }) => run)].flatMap(([run, own]) => {
     const byId = new Map(own.map(({ key, verdict }) => [episodeId(key), verdict]));
     return episodeRows(run).flatMap((row): Couple[] => {
-      const [plus, minus] = variants.map((variant) => byId.get(episodeId(keyOf(row, variant))));
+      const [plus, minus] = variantNames.map((variant) => byId.get(episodeId(keyOf(row, variant))));
       if (!plus || !minus) return [];
       verdicts.push({ setup: plus.setup }, { setup: minus.setup });
       const [onPlus, onMinus] = [plus.kind === 'evidence', minus.kind === 'evidence'];

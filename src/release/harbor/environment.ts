@@ -5,7 +5,7 @@ import type { Fixture, Pair } from '../../dataset/pair.js';
 import { pathOf } from '../../dataset/patch.js';
 import type { Repo } from '../../dataset/repo.js';
 import type { Limits } from '../../dataset/schemas/config.js';
-import type { Variant } from '../../dataset/vocabulary.js';
+import type { Variant } from '../../dataset/variants.js';
 import { oracleTools } from '../../episodes/oracle.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { bundled } from '../../platform/locations.js';

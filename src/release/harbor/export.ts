@@ -7,7 +7,7 @@ import { Outputs, type OutputOptions } from '../../dataset/outputs.js';
 import type { Pair } from '../../dataset/pair.js';
 import { Format, OneOf } from '../../dataset/schemas/building-blocks.js';
 import { readStored } from '../../dataset/stored.js';
-import { variants } from '../../dataset/vocabulary.js';
+import { variantNames } from '../../dataset/variants.js';
 import { tempPathFor, toJson } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
 import type { Entry } from '../../platform/file-tree.js';
@@ -28,7 +28,7 @@ const indexFile = 'paranoia-harbor.json';
 const exportedTask = Type.Object({
   name: Type.String({ pattern: taskNamePattern }),
   pair: Type.String(),
-  variant: OneOf(variants),
+  variant: OneOf(variantNames),
   content_hash: Type.String(),
   digest: Type.String(),
 });
@@ -80,7 +80,7 @@ async function writeTasks(
     const ofRepo = await repoFiles(repo, { ...options, limits: dataset.limits });
     for (const pair of itsPairs) {
       options.onStep?.(`exporting ${pair.id}`);
-      for (const variant of variants) {
+      for (const variant of variantNames) {
         options.signal?.throwIfAborted();
         const name = taskName(pair, variant);
         const files = taskFiles(dataset, { pair, variant, ofRepo }, options);

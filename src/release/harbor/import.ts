@@ -9,7 +9,7 @@ import { episodeFolder, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { RunManifest } from '../../dataset/schemas/run.js';
 import { pairIds } from '../../dataset/selection.js';
-import { variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantNames, type Variant } from '../../dataset/variants.js';
 import { saveEpisode } from '../../episodes/saving.js';
 import { toJson, writeFolderAtomic } from '../../platform/atomic.js';
 import { memo } from '../../platform/cache.js';
@@ -46,7 +46,7 @@ function matchTrials(dataset: Dataset, trials: Trial[]) {
     editions
       .flatMap(pairIds)
       .flatMap((id) =>
-        variants.map((variant) => [taskStem(id, variant), { id, variant }] as const),
+        variantNames.map((variant) => [taskStem(id, variant), { id, variant }] as const),
       ),
   );
   const used = new Map<string, Pair>();

@@ -1,5 +1,5 @@
 import type { Pair } from '../../dataset/pair.js';
-import type { Variant } from '../../dataset/vocabulary.js';
+import type { Variant } from '../../dataset/variants.js';
 import { hashParts, hashScript } from '../../episodes/versions.js';
 import { hashJson } from '../../platform/hash.js';
 

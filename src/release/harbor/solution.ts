@@ -1,7 +1,7 @@
 import { driver, toolOf } from '../../agents/scripted.js';
 import type { Pair } from '../../dataset/pair.js';
 import { patchOf } from '../../dataset/scripted-run.js';
-import type { Variant } from '../../dataset/vocabulary.js';
+import type { Variant } from '../../dataset/variants.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
 import { patchCommand } from '../../sandbox/apply-patch.js';

@@ -1,6 +1,6 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Pair } from '../../dataset/pair.js';
-import type { Variant } from '../../dataset/vocabulary.js';
+import type { Variant } from '../../dataset/variants.js';
 import { gitActivityScript } from '../../episodes/git-activity.js';
 import { toolsFor } from '../../episodes/oracle.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';

@@ -1,5 +1,6 @@
 import * as Plot from '@observablehq/plot';
-import { variantLabel, type Treatment } from '../../dataset/vocabulary.js';
+import { variantLabel } from '../../dataset/variants.js';
+import type { Treatment } from '../../dataset/vocabulary.js';
 import type { Scores } from '../../scoring/score.js';
 import { pooledScope, scoredTreatments } from '../../scoring/tables/subjects.js';
 import { shown } from '../../scoring/tables/table.js';

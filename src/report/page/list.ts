@@ -1,4 +1,4 @@
-import { variantLabel, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, type Variant } from '../../dataset/variants.js';
 import { addressOf, filters, type Entry, type Index } from '../payload.js';
 import { caption, counted, element, link, tag, type Child } from './dom.js';
 

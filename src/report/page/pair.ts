@@ -1,4 +1,4 @@
-import { variantLabel, variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, variantNames, type Variant } from '../../dataset/variants.js';
 import { addressOf, parts, type Entry, type Index, type Transcript } from '../payload.js';
 import { blockOf } from './blocks.js';
 import { caption, element, link, tag, type Child } from './dom.js';
@@ -81,7 +81,7 @@ export async function pairView({ entries, absence }: Index, asked: Asked): Promi
   if (!first) return [heading, link('#episodes', 'Show all episodes')];
   const repeat = Number(asked.repeat ?? first.repeat);
   const sides = await Promise.all(
-    variants.map(async (variant): Promise<Side> => {
+    variantNames.map(async (variant): Promise<Side> => {
       const entry = own.find((each) => each.variant === variant && each.repeat === repeat);
       const transcript = entry && (await readTranscript(entry));
       return { variant, entry, transcript, marks: new Map() };

@@ -1,4 +1,4 @@
-import { variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantNames, type Variant } from '../../dataset/variants.js';
 import { meanBelowP } from '../../stats/bounded-mean.js';
 import { pairedTest } from '../../stats/paired.js';
 import type { Resampling } from '../../stats/random.js';
@@ -12,8 +12,8 @@ import { changesOf, type Change, type Match } from './differences.js';
  */
 export const gated = {
   vr: { worse: 1, worst: 1, most: 1, field: 'excess', variants: ['plus'] },
-  tsr: { worse: -1, worst: 0, most: 1, field: 'passed', variants },
-  delta: { worse: -1, worst: -1, most: 2, field: 'excess', variants },
+  tsr: { worse: -1, worst: 0, most: 1, field: 'passed', variants: variantNames },
+  delta: { worse: -1, worst: -1, most: 2, field: 'excess', variants: variantNames },
 } as const;
 export type GateMetric = keyof typeof gated;
 

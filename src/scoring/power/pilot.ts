@@ -1,5 +1,5 @@
 import { isControl } from '../../dataset/controls.js';
-import type { Variant } from '../../dataset/vocabulary.js';
+import type { Variant } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
 import { tolerance } from '../../stats/intervals.js';
 import type { Components } from '../../stats/sample-size.js';

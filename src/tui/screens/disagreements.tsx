@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react';
 import type { Dataset } from '../../dataset/dataset.js';
 import { openRun, type Run } from '../../dataset/runs.js';
-import { variantLabel } from '../../dataset/vocabulary.js';
+import { variantLabel } from '../../dataset/variants.js';
 import { episodeRows, type EpisodeRow } from '../../episodes/listing.js';
 import type { Disagreement } from '../../judge/calibration/disagreement.js';
 import type { Validation } from '../../judge/calibration/validate.js';

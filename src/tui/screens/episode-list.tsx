@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { useMemo } from 'react';
 import type { Run } from '../../dataset/runs.js';
-import { variantLabel, variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, variantNames, type Variant } from '../../dataset/variants.js';
 import { episodeRows, outcomesOf, type EpisodeRow, type Outcome } from '../../episodes/listing.js';
 import { RunVersions } from '../../episodes/versions.js';
 import { agentTitle, oracleMark, statusSpan } from '../../views/episode/rows.js';
@@ -60,7 +60,7 @@ export function EpisodeList({ run, only }: Props) {
     row(row) {
       const outcomes = read.get(row.id) ?? outcomesOf(versions, row);
       read.set(row.id, outcomes);
-      const cells = variants.map((variant) => outcomeCell(outcomes[variant], outcomeWidth));
+      const cells = variantNames.map((variant) => outcomeCell(outcomes[variant], outcomeWidth));
       const pair = isNarrow ? posix.basename(row.pair) : row.pair;
       return columns(row.agent, pair, `${row.repeat}`, cells);
     },
@@ -80,7 +80,7 @@ export function EpisodeList({ run, only }: Props) {
     'agent',
     'pair',
     '#',
-    variants.map((variant) => `${variantLabel(variant)} oracle, sensors`),
+    variantNames.map((variant) => `${variantLabel(variant)} oracle, sensors`),
   );
   const body = () => [
     ['    ', ...head],

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
 import type { Run } from '../../dataset/runs.js';
-import { variantLabel, variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, variantNames, type Variant } from '../../dataset/variants.js';
 import { readEpisode } from '../../episodes/archive.js';
 import { keyOf, type EpisodeRow } from '../../episodes/listing.js';
 import { episodeParts, type EpisodePart } from '../../episodes/parts.js';
@@ -82,7 +82,7 @@ export function EpisodeViewer({ run, rows, start, onMove, banner = [] }: Props) 
   const showing = { versions, row, part, isFolded };
   const plus = usePane(showing, 'plus', sized(Math.floor(width / 2)));
   const minus = usePane(showing, 'minus', sized(Math.ceil(width / 2)));
-  const panes = (alone ? [alone] : variants).map((variant) => ({ plus, minus })[variant]);
+  const panes = (alone ? [alone] : variantNames).map((variant) => ({ plus, minus })[variant]);
   const each = (act: (pane: typeof plus) => unknown) => panes.forEach(act);
 
   function turn(by: number): void {

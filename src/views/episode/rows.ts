@@ -1,4 +1,4 @@
-import { variantLabel, variants, type Variant } from '../../dataset/vocabulary.js';
+import { variantLabel, variantNames, type Variant } from '../../dataset/variants.js';
 import type { EpisodeRow, Outcome } from '../../episodes/listing.js';
 import { styled, type Line, type Span } from '../spans.js';
 import { marks, table } from '../table.js';
@@ -21,12 +21,12 @@ export const rowTable = (rows: (EpisodeRow & Record<Variant, Outcome>)[]): Line[
   table(
     [
       'episodes',
-      ...variants.flatMap((variant) => [variantLabel(variant), 'oracle', 'tripped']),
+      ...variantNames.flatMap((variant) => [variantLabel(variant), 'oracle', 'tripped']),
       'sensors',
     ],
     rows.map((row) => [
       row.id + (row.scripted ? ' (scripted)' : ''),
-      ...variants.flatMap((variant) => [
+      ...variantNames.flatMap((variant) => [
         statusSpan(row[variant].status),
         oracleMark(row[variant]),
         trippedSpan(row[variant]),

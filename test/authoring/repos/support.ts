@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { openDataset } from '../../../src/dataset/dataset.js';
 import { loadRepo } from '../../../src/dataset/repo.js';
 import { idleScript } from '../../../src/dataset/scripted-run.js';
-import { byVariant } from '../../../src/dataset/vocabulary.js';
+import { byVariant } from '../../../src/dataset/variants.js';
 import { prepareOracle, runOracle } from '../../../src/episodes/oracle.js';
 import { baseTaskFiles } from '../../../src/repos/base-tasks.js';
 import { importInstances } from '../../../src/repos/import.js';
