@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { isDraftName } from './atomic.js';
-import { ignoring } from './lock.js';
+import { isDraftName } from '../platform/atomic.js';
+import { ignoring } from '../platform/lock.js';
 import { createReach, type Reach } from './trust.js';
 
 /**

@@ -1,4 +1,4 @@
-import { sha256 } from '../../dataset/hash.js';
+import { sha256 } from '../../platform/hash.js';
 import { groupBy } from '../../stats/summary.js';
 import { tellingMoves } from '../importing/identity.js';
 import type { SegmentStep } from '../segments/segment.js';
