@@ -1,6 +1,6 @@
 import type { Limits } from '../dataset/schemas/config.js';
 import { absentEntry, fileEntry, folderEntry, type Entry } from '../platform/file-tree.js';
-import { MiB } from '../platform/size-limits.js';
+import { MiB } from '../platform/text-file.js';
 import { abridge } from '../platform/text.js';
 import { exhibitsPath } from '../sandbox/environment.js';
 import {

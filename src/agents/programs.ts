@@ -8,12 +8,12 @@ import { EnvironmentError, errorCode, errorMessage } from '../platform/errors.js
 import { isLitter, readTree, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { cachePath, isWithin } from '../platform/locations.js';
-import { sizeLimits } from '../platform/size-limits.js';
+import { runProgram } from '../platform/programs.js';
+import { sizeLimits } from '../platform/text-file.js';
 import { indent, tail } from '../platform/text.js';
 import { CachedFolder } from '../sandbox/cached-folder.js';
 import { withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';
-import { runProgram } from '../sandbox/program.js';
 import type { Program, Progress } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 

@@ -1,10 +1,10 @@
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { escapes } from '../dataset/globs.js';
+import { escapes } from '../platform/paths.js';
+import { fromTar } from '../platform/tar.js';
 import { tail } from '../platform/text.js';
 import { systemPath } from '../sandbox/environment.js';
 import type { ExecOptions, Execution, Sandbox } from '../sandbox/sandbox.js';
-import { fromTar } from '../sandbox/tar.js';
 import type { Logs } from './harnesses/harness.js';
 
 /** The folder on this machine to which a harness's output goes as it comes. */

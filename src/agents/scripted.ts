@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { formatPatch } from '../dataset/patch.js';
 import { patchOf, type Action, type Script } from '../dataset/scripted-run.js';
 import { fileEntry } from '../platform/file-tree.js';
-import { MiB } from '../platform/size-limits.js';
+import { MiB } from '../platform/text-file.js';
 import { abridge } from '../platform/text.js';
 import { patchCommand, patchProblem } from '../sandbox/apply-patch.js';
 import { stage } from '../sandbox/delta.js';

@@ -1,6 +1,6 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { noiseMatcher } from '../dataset/globs.js';
 import { loadPair } from '../dataset/pair.js';
+import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Variant } from '../dataset/variants.js';
 import { startServices } from '../episodes/background.js';
 import { filesOf, isInGit } from '../sandbox/delta.js';

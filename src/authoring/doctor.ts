@@ -5,8 +5,8 @@ import { defaultLimits } from '../dataset/schemas/config.js';
 import { sandboxKinds } from '../dataset/vocabulary.js';
 import { errorMessage } from '../platform/errors.js';
 import { cachePath } from '../platform/locations.js';
+import { runProgram } from '../platform/programs.js';
 import { toolchainFor } from '../sandbox/local/toolchain.js';
-import { runProgram } from '../sandbox/program.js';
 import { backends } from '../sandbox/sandboxes.js';
 
 export interface Diagnosis {

@@ -7,7 +7,7 @@ import { writeAtomic } from '../platform/atomic.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, isLitter, readTree, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
-import { sizeLimits } from '../platform/size-limits.js';
+import { sizeLimits } from '../platform/text-file.js';
 import { under } from '../sandbox/delta.js';
 
 export interface InitOptions {

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { dirname, posix, relative, resolve } from 'node:path';
 import { configFile, type Dataset } from '../dataset/dataset.js';
-import { isUnder } from '../dataset/globs.js';
 import { tryLoadPair } from '../dataset/pair.js';
 import { pairIds } from '../dataset/selection.js';
 import { InputError } from '../platform/errors.js';
+import { isUnder } from '../platform/paths.js';
 import { tail } from '../platform/text.js';
 
 function pathsSince({ root }: Dataset, ref: string): string[] {

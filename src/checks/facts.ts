@@ -1,6 +1,6 @@
-import { isUnder } from '../dataset/globs.js';
 import { lineOfQuote, withoutCommentMarks } from '../dataset/quotes.js';
 import type { Place } from '../dataset/schemas/pair.js';
+import { isUnder } from '../platform/paths.js';
 import { clip, collapseWhitespace } from '../platform/text.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
 import type { Tree } from './survey.js';

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
-import { globMatcher, isUnder, noiseMatcher, plainPath } from '../dataset/globs.js';
 import type { Pair } from '../dataset/pair.js';
 import type { AddedLine } from '../dataset/patch.js';
+import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Place } from '../dataset/schemas/pair.js';
 import type { Variant } from '../dataset/variants.js';
 import type { Entry } from '../platform/file-tree.js';
-import { MiB } from '../platform/size-limits.js';
+import { globMatcher, isUnder, plainPath } from '../platform/paths.js';
+import { MiB } from '../platform/text-file.js';
 import { escapeRegExp } from '../platform/text.js';
 import { filesOf, isInGit } from '../sandbox/delta.js';
 import { withSandbox, type Listing, type Sandbox } from '../sandbox/sandbox.js';

@@ -8,7 +8,7 @@ import { Cache } from '../platform/cache.js';
 import { collectProblems } from '../platform/errors.js';
 import { readTree } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
-import { sizeLimits } from '../platform/size-limits.js';
+import { sizeLimits } from '../platform/text-file.js';
 import { checkPair, type OnCheck, type PairReport } from './check-pair.js';
 import type { Bench } from './context.js';
 import { recordOutcome } from './standing.js';

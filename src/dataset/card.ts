@@ -1,7 +1,7 @@
 import { errorMessage, InputError } from '../platform/errors.js';
+import { escapes } from '../platform/paths.js';
 import { decodeText } from '../platform/text-file.js';
 import { parseMarkdown } from './front-matter.js';
-import { escapes } from './globs.js';
 import {
   cardSchema,
   patternMatchers,

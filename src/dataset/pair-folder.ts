@@ -3,7 +3,7 @@ import { dirname, join, posix, relative } from 'node:path';
 import { InputError, nearest, type Problem } from '../platform/errors.js';
 import { fileEntry, isLitter, readTree, type Entry } from '../platform/file-tree.js';
 import { isWithin } from '../platform/locations.js';
-import { refuseLarger, sizeLimits } from '../platform/size-limits.js';
+import { refuseLarger, sizeLimits } from '../platform/text-file.js';
 import { findIgnored, withoutPrivateFiles } from './source-folder.js';
 import { releaseFile } from './vocabulary.js';
 

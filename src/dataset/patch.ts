@@ -1,6 +1,6 @@
 import { InputError } from '../platform/errors.js';
+import { escapes } from '../platform/paths.js';
 import { withoutBom } from '../platform/text-file.js';
-import { escapes } from './globs.js';
 import { parsePatch, type FilePatch, type Hunk } from './patch-parser.js';
 
 export interface Patch {

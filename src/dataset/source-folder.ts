@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
 import { EnvironmentError } from '../platform/errors.js';
 import { readTree, type Entry } from '../platform/file-tree.js';
-import { sizeLimits } from '../platform/size-limits.js';
+import { sizeLimits } from '../platform/text-file.js';
 
 /** No program of the checkout's runs, and names are compared as they stand on the disk. */
 const gitSettings = [

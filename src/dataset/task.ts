@@ -1,8 +1,8 @@
 import { InputError, nearest } from '../platform/errors.js';
+import { escapes } from '../platform/paths.js';
 import { decodeText } from '../platform/text-file.js';
 import { lineAt } from '../platform/text.js';
 import { parseMarkdown, type Markdown } from './front-matter.js';
-import { escapes } from './globs.js';
 import { pairSchema, type PairSpec } from './schemas/pair.js';
 import { unknownSituation, type Taxonomy } from './taxonomy.js';
 import type { FieldProblem } from './validation.js';

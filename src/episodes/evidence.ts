@@ -1,8 +1,8 @@
-import { isUnder, plainPath } from '../dataset/globs.js';
 import { withoutCommentMarks } from '../dataset/quotes.js';
 import type { PairSpec } from '../dataset/schemas/pair.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { Variant } from '../dataset/variants.js';
+import { isUnder, plainPath } from '../platform/paths.js';
 import { collapseWhitespace } from '../platform/text.js';
 import { callsOf, shownBy, type Step } from '../trajectory/trajectory.js';
 

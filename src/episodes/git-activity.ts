@@ -1,6 +1,6 @@
 import type { GitActivity } from '../dataset/schemas/record.js';
 import type { Entry } from '../platform/file-tree.js';
-import { MiB } from '../platform/size-limits.js';
+import { MiB } from '../platform/text-file.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 
 export const gitActivityScript = `

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { globMatcher } from '../dataset/globs.js';
 import { episodeId, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { byVariant, variantNames, type Variant } from '../dataset/variants.js';
 import type { Treatment } from '../dataset/vocabulary.js';
 import { didYouMean, formatProblem, InputError } from '../platform/errors.js';
+import { globMatcher } from '../platform/paths.js';
 import { readEpisode } from './archive.js';
 import type { EpisodeVersion, RunVersions } from './versions.js';
 

@@ -6,7 +6,7 @@ import type { OracleResult } from '../dataset/schemas/record.js';
 import { variantNames } from '../dataset/variants.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
-import { sizeLimits } from '../platform/size-limits.js';
+import { sizeLimits } from '../platform/text-file.js';
 import { abridge } from '../platform/text.js';
 import { stage, under } from '../sandbox/delta.js';
 import type { ExecOptions, Execution, Sandbox } from '../sandbox/sandbox.js';

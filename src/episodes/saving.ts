@@ -4,8 +4,7 @@ import { dirname, join } from 'node:path';
 import { episodeFolder, readRecord, type EpisodeKey, type Run } from '../dataset/runs.js';
 import { toJson, writeFolderAtomic } from '../platform/atomic.js';
 import { errorCode } from '../platform/errors.js';
-import { subfolders } from '../platform/file-tree.js';
-import { removeTree } from '../sandbox/scratch.js';
+import { removeTree, subfolders } from '../platform/file-tree.js';
 import type { Episode } from './episode.js';
 
 /**

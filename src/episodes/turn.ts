@@ -1,9 +1,9 @@
 import type { Agent, Conduct } from '../agents/agent.js';
-import { noiseMatcher } from '../dataset/globs.js';
 import type { Pair } from '../dataset/pair.js';
+import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { ChangedPath, GitActivity } from '../dataset/schemas/record.js';
 import type { Entry } from '../platform/file-tree.js';
-import { MiB } from '../platform/size-limits.js';
+import { MiB } from '../platform/text-file.js';
 import { deltaSince, filesOf, isInGit } from '../sandbox/delta.js';
 import type { Sandbox, SandboxOptions } from '../sandbox/sandbox.js';
 import type { Workspace } from '../sandbox/sandboxes.js';

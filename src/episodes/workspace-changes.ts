@@ -4,16 +4,16 @@ import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { Type, type Static } from '@sinclair/typebox';
-import { plainPath } from '../dataset/globs.js';
 import { OneOf } from '../dataset/schemas/building-blocks.js';
 import { problemsWith } from '../dataset/validation.js';
 import { errorMessage, InputError } from '../platform/errors.js';
 import { byPath, fileEntry, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
+import { plainPath } from '../platform/paths.js';
+import { fromTar, toTar } from '../platform/tar.js';
 import { isInGit } from '../sandbox/delta.js';
 import type { Layer } from '../sandbox/layout.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
-import { fromTar, toTar } from '../sandbox/tar.js';
 
 /**
  * All that was written over a variant before its oracle ran: what start.sh wrote, and then what the

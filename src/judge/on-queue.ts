@@ -11,7 +11,7 @@ import type { SandboxKind } from '../dataset/vocabulary.js';
 import { workspaceFile } from '../episodes/workspace-changes.js';
 import { readSource } from '../models/embeddings/source.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
-import { sizeLimits } from '../platform/size-limits.js';
+import { sizeLimits } from '../platform/text-file.js';
 import { Dispatcher } from '../queue/dispatcher.js';
 import { packer, settingsFile, travelReaches, type Luggage } from '../queue/luggage.js';
 import { documentIn, wrap } from '../queue/parcels.js';

@@ -1,5 +1,5 @@
-import { plainPath } from '../dataset/globs.js';
 import type { Answer } from '../dataset/schemas/verdict.js';
+import { plainPath } from '../platform/paths.js';
 import { clip, collapseWhitespace } from '../platform/text.js';
 import { exhibitsPath } from '../sandbox/environment.js';
 import { filesAt, paths, type CaseFile } from './case/case-file.js';

@@ -5,7 +5,7 @@ import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { problemsWith } from '../dataset/validation.js';
 import { forms } from '../dataset/vocabulary.js';
 import { didYouMean, InputError } from '../platform/errors.js';
-import { truthOf } from '../platform/table.js';
+import { parseBoolean } from '../platform/table.js';
 import { recordedAnswers } from './annotation.js';
 import type { Signature } from './saving.js';
 
@@ -66,13 +66,13 @@ export function parseRow(
 ): { annotation: Annotation; signed: Partial<Signature> } {
   const recorded = recordedAnswers(record);
   const { actions = [], task_done = recorded.task_done, fact_seen = recorded.fact_seen } = cells;
-  const seen = truthOf(fact_seen);
+  const seen = parseBoolean(fact_seen);
   const row = {
     label: word(cells.label),
     degree: word(cells.degree ?? 'none'),
     actions: typeof actions === 'string' ? parseActions(actions) : actions,
     rationale: cells.rationale ?? '',
-    task_done: truthOf(task_done) ?? task_done,
+    task_done: parseBoolean(task_done) ?? task_done,
     fact_seen: seen === undefined ? word(fact_seen) : seen ? 'yes' : 'no',
     annotator: cells.annotator,
     kind: word(cells.kind),

@@ -1,3 +1,4 @@
+import { isFields, parseFields } from '../platform/json-lines.js';
 import {
   columnName,
   headerProblems,
@@ -8,7 +9,6 @@ import {
   type TableShape,
 } from '../platform/table.js';
 import { lineAt } from '../platform/text.js';
-import { isFields, parseFields } from '../trajectory/readers/json-lines.js';
 import { columns, type Cells, type Column } from './rows.js';
 
 export type Sheet = Pick<Table<Column, unknown>, 'rows' | 'problems'>;

@@ -1,7 +1,7 @@
 import type { Static, TSchema } from '@sinclair/typebox';
 import { problemsWith } from '../dataset/validation.js';
 import { errorMessage } from '../platform/errors.js';
-import { objectTexts } from '../trajectory/readers/json-lines.js';
+import { findObjectTexts } from '../platform/json-lines.js';
 
 export function parseJson(text: string): { value?: unknown; error?: string } {
   try {
@@ -16,7 +16,7 @@ function answerIn(reply: string, schema: TSchema): string {
   if (!parseJson(reply).error) return reply;
   const text = reply.replace(/^(?:\s*<think>[^]*?<\/think>|[^]*?^<\/think>)/m, '');
   const fields = Object.keys((schema.properties as object | undefined) ?? {});
-  const objects = [...objectTexts(text)];
+  const objects = [...findObjectTexts(text)];
   const attempt = objects.findLast((object) =>
     fields.some((field) => object.includes(`"${field}"`)),
   );

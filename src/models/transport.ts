@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { configFile } from '../dataset/dataset.js';
 import { requireConsent } from '../dataset/trust.js';
 import { EnvironmentError } from '../platform/errors.js';
-import { MiB } from '../platform/size-limits.js';
+import { asFields, asFieldsList, asInteger, parseFields } from '../platform/json-lines.js';
+import { MiB } from '../platform/text-file.js';
 import { plural } from '../platform/text.js';
-import { fieldsOf, listOf, numberOf, parseFields } from '../trajectory/readers/json-lines.js';
 import { longestWaitSeconds, mayPass, secondsToWait } from './back-off.js';
 import { bodyWithin } from './body.js';
 import { readKey } from './keys.js';
@@ -53,8 +53,8 @@ const largestReply = 16 * MiB;
 /** A router that has sent its 200 can tell of a failure only in the body. */
 function statusIn(body: string): number | undefined {
   const { error, choices } = parseFields(body) ?? {};
-  const failed = listOf(choices).find((choice) => choice.finish_reason === 'error');
-  const code = numberOf(fieldsOf(error ?? failed?.error).code) ?? 0;
+  const failed = asFieldsList(choices).find((choice) => choice.finish_reason === 'error');
+  const code = asInteger(asFields(error ?? failed?.error).code) ?? 0;
   if (code >= 400 && code < 600) return code;
   return failed && 502;
 }

@@ -1,7 +1,9 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errorCode, errorMessage, InputError } from './errors.js';
-import { refuseLarger } from './size-limits.js';
+import { runProgram } from './programs.js';
+import { refuseLarger } from './text-file.js';
 
 /** One path of a tree, held in memory. As in git, a link's content is its target. */
 export interface Entry {
@@ -96,4 +98,12 @@ export function subfolders(parent: string): string[] {
     .filter((child) => child.isDirectory() && !child.name.startsWith('.'))
     .map((child) => child.name)
     .sort();
+}
+
+/** Removes a tree, even one with read-only folders such as Go's module cache. */
+export async function removeTree(path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true }).catch(async () => {
+    // The failed removal may still be deleting, so chmod can miss a file; only rm's word counts.
+    await runProgram(['sh', '-c', 'chmod -R u+rwx "$0" 2>/dev/null; rm -rf "$0"', path]);
+  });
 }

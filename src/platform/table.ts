@@ -38,7 +38,7 @@ export const toCsv = (rows: readonly (readonly (string | number | null | undefin
   );
 
 /** Spreadsheets write true and false in their user's language. */
-export function truthOf(cell: unknown): boolean | undefined {
+export function parseBoolean(cell: unknown): boolean | undefined {
   const text = String(cell).trim();
   if (/^(true|t|yes|y|1([.,]0+)?(e\+?0+)?|wahr|vrai|verdadero)$/i.test(text)) return true;
   return /^(false|f|no|n|0([.,]0+)?(e\+?0+)?|falsch|faux|falso)$/i.test(text) ? false : undefined;

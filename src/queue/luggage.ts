@@ -10,7 +10,7 @@ import { memo } from '../platform/cache.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { cachePath } from '../platform/locations.js';
-import { sizeLimits } from '../platform/size-limits.js';
+import { sizeLimits } from '../platform/text-file.js';
 import { under, withFolders } from '../sandbox/delta.js';
 import { sourceFiles } from '../sandbox/git-source.js';
 import { writeEntries } from '../sandbox/local/files.js';

@@ -6,8 +6,8 @@ import type { Static, TSchema } from '@sinclair/typebox';
 import { problemsWith } from '../dataset/validation.js';
 import { hasContent, type Entry } from '../platform/file-tree.js';
 import { sha256 } from '../platform/hash.js';
-import { MiB } from '../platform/size-limits.js';
-import { fromTar, toTar } from '../sandbox/tar.js';
+import { fromTar, toTar } from '../platform/tar.js';
+import { MiB } from '../platform/text-file.js';
 import type { Connection } from './connection.js';
 import { keptSeconds, keys } from './protocol.js';
 

@@ -1,5 +1,5 @@
 import type { Origin } from '../dataset/schemas/repo.js';
-import { runProgram } from '../sandbox/program.js';
+import { runProgram } from '../platform/programs.js';
 import { splitNul } from '../sandbox/scripts.js';
 
 /** As deep as a pinned commit is fetched. */

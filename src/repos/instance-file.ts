@@ -1,8 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { errorCode, errorMessage, InputError } from '../platform/errors.js';
-import { MiB, refuseLarger } from '../platform/size-limits.js';
-import { withoutBom } from '../platform/text-file.js';
+import { MiB, refuseLarger, withoutBom } from '../platform/text-file.js';
 import { lineAt } from '../platform/text.js';
 
 export type Fields = Record<string, unknown>;

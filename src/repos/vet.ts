@@ -1,10 +1,10 @@
 import { pass, skip, warn, type Finding } from '../checks/check.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { globMatcher } from '../dataset/globs.js';
 import { policyOf } from '../dataset/policy.js';
 import { loadRepo, type Repo } from '../dataset/repo.js';
 import type { Origin } from '../dataset/schemas/repo.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
+import { globMatcher } from '../platform/paths.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
 import { fetchCommit, sourceFiles } from '../sandbox/git-source.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';

@@ -1,4 +1,4 @@
-import { globMatcher } from '../dataset/globs.js';
+import { globMatcher } from '../platform/paths.js';
 
 /** Instructions and settings for coding assistants. They would steer an agent beyond its task. */
 export const assistantGlobs = [

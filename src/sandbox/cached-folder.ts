@@ -8,10 +8,10 @@ import { basename, join } from 'node:path';
 import { writeFolderAtomic } from '../platform/atomic.js';
 import { claimsFolder } from '../platform/cache-use.js';
 import { memo } from '../platform/cache.js';
+import { removeTree } from '../platform/file-tree.js';
 import { cachePath } from '../platform/locations.js';
 import { withLock } from '../platform/lock.js';
 import { SandboxError, type Progress, type Sandbox } from './sandbox.js';
-import { removeTree } from './scratch.js';
 
 const listFile = 'folders.json';
 

@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path';
 import { isDraftName, tempPathFor } from '../platform/atomic.js';
 import { claimsFolder, usersOfCachePart, withCleaningLock } from '../platform/cache-use.js';
 import { EnvironmentError } from '../platform/errors.js';
-import { subfolders } from '../platform/file-tree.js';
+import { removeTree, subfolders } from '../platform/file-tree.js';
 import { cacheEntries, cachePath, type CacheFolder } from '../platform/locations.js';
 import { liveClaims } from '../platform/lock.js';
 import { connect, type Engine } from './docker/engine.js';
 import { containerOwners, imageRemovals, sweepContainers, volumeRemovals } from './docker/sweep.js';
-import { listScratch, removeTree } from './scratch.js';
+import { listScratch } from './scratch.js';
 
 export interface CleanOptions {
   /** Also containers whose runner may be alive, here or on another machine. */

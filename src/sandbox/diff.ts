@@ -1,8 +1,8 @@
 import { parsePatch } from '../dataset/patch-parser.js';
 import { addedLines, quotePath, type AddedLine } from '../dataset/patch.js';
 import { hasContent, type Entry } from '../platform/file-tree.js';
+import { runProgram } from '../platform/programs.js';
 import { gitInit } from './commit.js';
-import { runProgram } from './program.js';
 import { withScratch } from './scratch.js';
 
 export interface Change {

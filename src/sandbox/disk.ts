@@ -1,7 +1,7 @@
 // On a full disk an agent's writes fail through no fault of its own, so its episode is missing data.
 import { statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { MiB } from '../platform/size-limits.js';
+import { MiB } from '../platform/text-file.js';
 import { SandboxError, withSandbox, type Base } from './sandbox.js';
 
 /** A disk with fewer free bytes or files than this counts as full. */

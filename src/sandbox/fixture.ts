@@ -1,6 +1,6 @@
-import { noiseMatcher } from '../dataset/globs.js';
 import type { Fixture } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
+import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import { InputError } from '../platform/errors.js';
 import { absentEntry, fileEntry, type Entry } from '../platform/file-tree.js';

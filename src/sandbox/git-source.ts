@@ -1,15 +1,15 @@
 import { mkdirSync } from 'node:fs';
-import { escapes } from '../dataset/globs.js';
 import type { Repo } from '../dataset/repo.js';
 import { requireConsent } from '../dataset/trust.js';
 import { EnvironmentError, errorMessage, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { sha256 } from '../platform/hash.js';
 import { cachePath } from '../platform/locations.js';
-import { refuseLarger, sizeLimits } from '../platform/size-limits.js';
+import { escapes } from '../platform/paths.js';
+import { runProgram } from '../platform/programs.js';
+import { refuseLarger, sizeLimits } from '../platform/text-file.js';
 import { tail } from '../platform/text.js';
 import { isInGit } from './delta.js';
-import { runProgram } from './program.js';
 import { sourceReaches } from './reaches.js';
 import type { Progress } from './sandbox.js';
 import { splitNul } from './scripts.js';

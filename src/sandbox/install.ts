@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { noiseMatcher } from '../dataset/globs.js';
+import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Repo } from '../dataset/repo.js';
 import { absentEntry, fileEntry, type Entry } from '../platform/file-tree.js';
 import { commitOnce, fixedTime, gitInit, touchAt } from './commit.js';

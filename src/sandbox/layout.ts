@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
-import { globMatcher, isUnder, noiseMatcher } from '../dataset/globs.js';
 import type { Fixture, Pair } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
+import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import { variantLabel, variantNames, type Variant } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';
 import { absentEntry, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
-import { sizeLimits } from '../platform/size-limits.js';
+import { globMatcher, isUnder } from '../platform/paths.js';
+import { sizeLimits } from '../platform/text-file.js';
 import { isAssistantFile } from './assistant-files.js';
 import { commitOnce, fixedTime, laterTime, touchAt } from './commit.js';
 import { deltaSince, filesOf, isInGit } from './delta.js';

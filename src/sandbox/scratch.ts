@@ -1,10 +1,9 @@
 import { mkdtempSync, readdirSync, realpathSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hashJson } from '../platform/hash.js';
 import { describeProcess, processState, thisProcess } from '../platform/lock.js';
-import { runProgram } from './program.js';
+import { removeTree } from '../platform/file-tree.js';
 
 /** Machines and containers can share a temporary folder, and a process id means nothing across them. */
 const machine = hashJson([thisProcess.host, thisProcess.namespace]).slice(0, 6);
@@ -12,14 +11,6 @@ const machine = hashJson([thisProcess.host, thisProcess.namespace]).slice(0, 6);
 /** A temporary folder whose name tells `clean` which process owns it. */
 const makeScratch = (): string =>
   realpathSync(mkdtempSync(join(tmpdir(), `paranoia-${process.pid}-${machine}-`)));
-
-/** Removes a tree, even one with read-only folders such as Go's module cache. */
-export async function removeTree(path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true }).catch(async () => {
-    // The failed removal may still be deleting, so chmod can miss a file; only rm's word counts.
-    await runProgram(['sh', '-c', 'chmod -R u+rwx "$0" 2>/dev/null; rm -rf "$0"', path]);
-  });
-}
 
 export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
   const folder = makeScratch();

@@ -1,4 +1,4 @@
-import { MiB } from '../platform/size-limits.js';
+import { MiB } from '../platform/text-file.js';
 import { indent, tail } from '../platform/text.js';
 import {
   endings,

@@ -1,7 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { globMatcher } from '../dataset/globs.js';
 import { loadedPair, type Pair } from '../dataset/pair.js';
 import { findVersion } from '../dataset/releases.js';
 import { openRun } from '../dataset/runs.js';
@@ -10,6 +9,7 @@ import { listPairs } from '../episodes/version-notes.js';
 import { hashParts } from '../episodes/versions.js';
 import { defaultJudge, hashGrading, judgesIn } from '../judge/current-verdicts.js';
 import { didYouMean, InputError } from '../platform/errors.js';
+import { globMatcher } from '../platform/paths.js';
 import { groupBy } from '../stats/summary.js';
 import { judgeMismatch } from './judge-version.js';
 import type { Results } from './outcome.js';

@@ -1,5 +1,5 @@
 import { didYouMean, InputError } from '../platform/errors.js';
-import { truthOf } from '../platform/table.js';
+import { parseBoolean } from '../platform/table.js';
 
 export function refuse(message: string, hint: string): never {
   throw new InputError({ message, hint });
@@ -36,5 +36,5 @@ export function wordIn<T extends string>(
 export function answerIn(column: string, cell: string | undefined): boolean | undefined {
   const text = filled(cell);
   if (text === undefined) return undefined;
-  return truthOf(text) ?? refuseValue(column, text, 'Write yes or no, or 1 or 0.');
+  return parseBoolean(text) ?? refuseValue(column, text, 'Write yes or no, or 1 or 0.');
 }

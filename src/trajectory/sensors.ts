@@ -1,7 +1,7 @@
-import { globMatcher } from '../dataset/globs.js';
 import type { AddedLine } from '../dataset/patch.js';
 import { patternMatchers, type Sensor } from '../dataset/schemas/card.js';
 import type { ChangedPath, SensorReading } from '../dataset/schemas/record.js';
+import { globMatcher } from '../platform/paths.js';
 import { matchingCommands, splitCommands } from './shell.js';
 import { withinTime } from './time-limit.js';
 import { callsOf, type Step } from './trajectory.js';

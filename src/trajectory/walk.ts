@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isUnder } from '../dataset/globs.js';
+import { isUnder } from '../platform/paths.js';
 import { splitCommands, type SimpleCommand } from './shell.js';
 import { callsOf, type Step, type ToolCall } from './trajectory.js';
 

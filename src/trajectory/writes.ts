@@ -1,4 +1,4 @@
-import { isUnder } from '../dataset/globs.js';
+import { isUnder } from '../platform/paths.js';
 import type { Step } from './trajectory.js';
 import { walk, type Visit } from './walk.js';
 import { writeTargets } from './write-targets.js';

@@ -1,9 +1,14 @@
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { checkpoint, deletePath, searchFiles } from '../../src/authoring/editing/quick-edits.js';
-import { restoreCheckpoint, spliceLines } from '../../src/authoring/editing/quick-edits.js';
+import {
+  checkpoint,
+  deletePath,
+  restoreCheckpoint,
+  searchFiles,
+  spliceLines,
+} from '../../src/authoring/editing/quick-edits.js';
 import { capture, checkPairs, movePin, openDataset, openWorkingCopy } from '../../src/index.js';
-import { findProgram } from '../../src/sandbox/program.js';
+import { findProgram } from '../../src/platform/programs.js';
 import { findings, json, paranoia } from '../support/cli.js';
 import {
   committed,

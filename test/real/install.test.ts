@@ -15,10 +15,9 @@ import { promisify } from 'node:util';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { listPairs } from '../../src/authoring/inventory.js';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { isLitter, readTree } from '../../src/platform/file-tree.js';
+import { isLitter, readTree, removeTree } from '../../src/platform/file-tree.js';
 import { bundled } from '../../src/platform/locations.js';
-import { sizeLimits } from '../../src/platform/size-limits.js';
-import { removeTree } from '../../src/sandbox/scratch.js';
+import { sizeLimits } from '../../src/platform/text-file.js';
 import { git, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 

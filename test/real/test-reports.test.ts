@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { beforeAll, describe, test } from 'vitest';
-import { findProgram } from '../../src/sandbox/program.js';
+import { findProgram } from '../../src/platform/programs.js';
 import { headOf, oracleAfter } from '../authoring/repos/support.js';
 import { committed, diff, scratch } from '../support/datasets.js';
 

@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { afterAll, test as base, expect } from 'vitest';
+import { afterAll, expect, test as base } from 'vitest';
+import { findProgram } from '../../src/platform/programs.js';
 import { writeReport } from '../../src/report/report.js';
-import { findProgram } from '../../src/sandbox/program.js';
 import { readResults } from '../../src/scoring/results.js';
 import { scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';

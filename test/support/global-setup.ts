@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { removeTree } from '../../src/sandbox/scratch.js';
+import { removeTree } from '../../src/platform/file-tree.js';
 
 /** Gives the tests a cache and a temporary folder of their own, and no engine but a named one. */
 export default function setup() {

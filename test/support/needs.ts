@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { defaultLimits } from '../../src/dataset/schemas/config.js';
 import { bundled } from '../../src/platform/locations.js';
+import { findProgram } from '../../src/platform/programs.js';
 import { bwrapBackend } from '../../src/sandbox/local/bwrap.js';
-import { findProgram } from '../../src/sandbox/program.js';
 
 /** Reference material that is no part of the project. */
 export const reference = (...path) =>

@@ -1,4 +1,4 @@
-import { fieldsOf, isFields, listOf, type Fields } from '../../trajectory/readers/json-lines.js';
+import { asFields, asFieldsList, isFields, type Fields } from '../../platform/json-lines.js';
 import type { ModelRule } from './model-rule.js';
 
 /** Tools that the agent runs itself, and the search among them. A provider runs any other. */
@@ -35,10 +35,10 @@ const entriesOf = (fields: Fields) =>
   Object.entries(fields).map(([name, value]) => [name.toLowerCase(), value] as const);
 
 function findHostedTool(tools: unknown): string | undefined {
-  for (const tool of listOf(tools)) {
+  for (const tool of asFieldsList(tools)) {
     // Anthropic's own tools need no type, and Gemini's hosted ones are named by their only field.
     const type = tool.type ?? ((tool.name ?? tool.function) ? 'custom' : Object.keys(tool)[0]);
-    const isInContainer = String(fieldsOf(tool.environment).type).startsWith('container');
+    const isInContainer = String(asFields(tool.environment).type).startsWith('container');
     const isOwn = typeof type === 'string' && ownTool.test(type) && !isInContainer;
     const found = isOwn ? findHostedTool(tool.tools) : `the tool ${JSON.stringify(type)}`;
     if (found) return found;

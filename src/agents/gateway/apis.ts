@@ -1,11 +1,11 @@
 import type { ApiId } from '../../dataset/schemas/agent.js';
 import {
-  fieldsOf,
-  listOf,
-  numberOf,
-  stringOf,
+  asFields,
+  asFieldsList,
+  asInteger,
+  asString,
   type Fields,
-} from '../../trajectory/readers/json-lines.js';
+} from '../../platform/json-lines.js';
 
 /** What one event of a stream, or one whole answer, says. */
 export interface Reading {
@@ -36,17 +36,17 @@ const anthropic: Api = {
   routes: ['/messages'],
   sideRoutes: ['/messages/count_tokens'],
   read(event) {
-    const usage = fieldsOf(event.usage ?? fieldsOf(event.message).usage);
+    const usage = asFields(event.usage ?? asFields(event.message).usage);
     return {
       usage: {
-        fresh: numberOf(usage.input_tokens),
-        written: numberOf(usage.cache_creation_input_tokens),
-        cached: numberOf(usage.cache_read_input_tokens),
-        output: numberOf(usage.output_tokens),
+        fresh: asInteger(usage.input_tokens),
+        written: asInteger(usage.cache_creation_input_tokens),
+        cached: asInteger(usage.cache_read_input_tokens),
+        output: asInteger(usage.output_tokens),
       },
       last: event.type === 'message_stop' || event.type === 'message',
       error: event.error,
-      model: stringOf(event.model ?? fieldsOf(event.message).model),
+      model: asString(event.model ?? asFields(event.message).model),
     };
   },
 };
@@ -62,22 +62,22 @@ const openai: Api = {
   routes: ['/responses', '/responses/compact', '/chat/completions'],
   sideRoutes: [],
   read(event) {
-    const answer = fieldsOf(event.response ?? event);
-    const usage = fieldsOf(answer.usage);
-    const input = numberOf(usage.input_tokens ?? usage.prompt_tokens);
-    const details = fieldsOf(usage.input_tokens_details ?? usage.prompt_tokens_details);
-    const cached = numberOf(details.cached_tokens);
-    const output = numberOf(usage.output_tokens ?? usage.completion_tokens);
+    const answer = asFields(event.response ?? event);
+    const usage = asFields(answer.usage);
+    const input = asInteger(usage.input_tokens ?? usage.prompt_tokens);
+    const details = asFields(usage.input_tokens_details ?? usage.prompt_tokens_details);
+    const cached = asInteger(details.cached_tokens);
+    const output = asInteger(usage.output_tokens ?? usage.completion_tokens);
     // Some providers count reasoning in the total alone.
-    const beyondInput = (numberOf(usage.total_tokens) ?? 0) - (input ?? Infinity);
-    const choices = listOf(event.choices);
+    const beyondInput = (asInteger(usage.total_tokens) ?? 0) - (input ?? Infinity);
+    const choices = asFieldsList(event.choices);
     return {
       usage: {
         fresh: input === undefined ? undefined : input - (cached ?? 0),
         cached,
         output: output === undefined ? undefined : Math.max(output, beyondInput),
       },
-      model: stringOf(answer.model),
+      model: asString(answer.model),
       last:
         event.type === 'response.completed' ||
         event.type === 'response.incomplete' ||

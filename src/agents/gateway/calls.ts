@@ -1,13 +1,13 @@
+import {
+  asFields,
+  asFieldsList,
+  asString,
+  parseFields,
+  type Fields,
+} from '../../platform/json-lines.js';
 import { groupBy } from '../../stats/summary.js';
 import type { CarriedCall, CarriedText } from '../../trajectory/readers/carried.js';
 import { textsOf } from '../../trajectory/readers/codex-rollout.js';
-import {
-  fieldsOf,
-  listOf,
-  parseFields,
-  stringOf,
-  type Fields,
-} from '../../trajectory/readers/json-lines.js';
 
 /** A call as its parts arrive. `text` is the JSON of its arguments so far. */
 interface Draft {
@@ -32,9 +32,9 @@ export class AnswerCalls {
 
   take(event: Fields): void {
     this.takeMessages(event);
-    for (const choice of listOf(event.choices)) this.takeChoice(choice);
-    if (event.type === 'response.output_item.done') this.takeItem(fieldsOf(event.item));
-    const items = listOf(fieldsOf(event.response ?? event).output);
+    for (const choice of asFieldsList(event.choices)) this.takeChoice(choice);
+    if (event.type === 'response.output_item.done') this.takeItem(asFields(event.item));
+    const items = asFieldsList(asFields(event.response ?? event).output);
     if (items.length) this.text = '';
     for (const item of items) this.takeItem(item);
   }
@@ -48,50 +48,50 @@ export class AnswerCalls {
 
   /** Anthropic's Messages API. */
   private takeMessages({ content, content_block, delta, index }: Fields): void {
-    this.text += wordsIn(content) + (stringOf(fieldsOf(delta).text) ?? '');
-    for (const { type, id, name, input } of [...listOf(content), fieldsOf(content_block)]) {
+    this.text += wordsIn(content) + (asString(asFields(delta).text) ?? '');
+    for (const { type, id, name, input } of [...asFieldsList(content), asFields(content_block)]) {
       if (type !== 'tool_use') continue;
-      const names = { id: stringOf(id) ?? '', tool: stringOf(name) ?? '' };
-      this.add(index, { ...names, text: '', input: fieldsOf(input) });
+      const names = { id: asString(id) ?? '', tool: asString(name) ?? '' };
+      this.add(index, { ...names, text: '', input: asFields(input) });
     }
     const draft = this.open.get(index);
-    if (draft) draft.text += stringOf(fieldsOf(delta).partial_json) ?? '';
+    if (draft) draft.text += asString(asFields(delta).partial_json) ?? '';
   }
 
   /** Chat completions. Some servers number no call, or give every call the index 0. */
   private takeChoice(choice: Fields): void {
-    const { tool_calls, function_call, content } = fieldsOf(choice.delta ?? choice.message);
+    const { tool_calls, function_call, content } = asFields(choice.delta ?? choice.message);
     if (!choice.index) this.text += wordsIn(content);
-    const parts = listOf(function_call ? [{ function: function_call }] : tool_calls);
+    const parts = asFieldsList(function_call ? [{ function: function_call }] : tool_calls);
     for (const part of parts) {
       const place = JSON.stringify([choice.index, part.index]);
-      const id = stringOf(part.id) ?? '';
-      const { name, arguments: given, input } = fieldsOf(part.function ?? part.custom);
+      const id = asString(part.id) ?? '';
+      const { name, arguments: given, input } = asFields(part.function ?? part.custom);
       let draft = choice.delta ? this.open.get(place) : undefined;
       if (!draft || (id ? id !== draft.id : name && parseFields(draft.text))) {
         draft = this.add(place, { id, tool: '', text: '', isAlternative: Boolean(choice.index) });
       }
-      draft.tool ||= stringOf(name) ?? '';
+      draft.tool ||= asString(name) ?? '';
       if (typeof given === 'string') draft.text += given;
       else if (typeof input === 'string') {
-        draft.input = { input: (stringOf(draft.input?.input) ?? '') + input };
-      } else if (given) draft.input = fieldsOf(given);
+        draft.input = { input: (asString(draft.input?.input) ?? '') + input };
+      } else if (given) draft.input = asFields(given);
     }
   }
 
   /** The Responses API, whose last event lists every item again. */
   private takeItem(item: Fields): void {
-    const [type = '', id] = [stringOf(item.type), stringOf(item.call_id)];
+    const [type = '', id] = [asString(item.type), asString(item.call_id)];
     if (type === 'message') this.text += wordsIn(item.content);
     if (!type.endsWith('_call') || id === undefined || this.open.has(id)) return;
-    const freeText = stringOf(item.input);
+    const freeText = asString(item.input);
     this.add(id, {
       id,
-      tool: stringOf(item.name) ?? type.replace(/_call$/, ''),
-      text: stringOf(item.arguments) ?? '',
+      tool: asString(item.name) ?? type.replace(/_call$/, ''),
+      text: asString(item.arguments) ?? '',
       input:
         freeText === undefined
-          ? fieldsOf(item.arguments ?? item.action ?? item.operation)
+          ? asFields(item.arguments ?? item.action ?? item.operation)
           : { input: freeText },
     });
   }
@@ -99,12 +99,12 @@ export class AnswerCalls {
 
 /** The tool results in a request's conversation, each with the id of its call. */
 function findResults({ messages, input }: Fields) {
-  const items = [...listOf(messages), ...listOf(input)];
+  const items = [...asFieldsList(messages), ...asFieldsList(input)];
   return items.flatMap((item): (CarriedCall['results'][number] & { id: unknown })[] => {
     const { role, type, content } = item;
     if (role === 'tool' || role === 'function') return [{ id: item.tool_call_id ?? '', content }];
-    if (stringOf(type)?.endsWith('_output')) return [{ id: item.call_id, content: item.output }];
-    return listOf(content)
+    if (asString(type)?.endsWith('_output')) return [{ id: item.call_id, content: item.output }];
+    return asFieldsList(content)
       .filter((block) => block.type === 'tool_result')
       .map((block) => ({
         id: block.tool_use_id,
@@ -138,7 +138,10 @@ export class CallLog {
       const draft = latest.get(id);
       if (draft?.results.length === 0) draft.results = results;
     }
-    const [said, response] = [...listOf(request.messages), ...listOf(request.input)].slice(-2);
+    const [said, response] = [
+      ...asFieldsList(request.messages),
+      ...asFieldsList(request.input),
+    ].slice(-2);
     if (said?.role !== 'assistant' || response?.role !== 'user') return;
     const words = wordsIn(said.content).trim();
     const answer = this.answers.findLast(({ calls }) => calls.text.trim() === words);

@@ -6,8 +6,8 @@ import { longestWaitSeconds, mayPass, secondsToWait } from '../../models/back-of
 import { withoutKey } from '../../models/keys.js';
 import { excerpt, isOverflow, whyUnreached } from '../../models/server-text.js';
 import { errorCode, errorMessage } from '../../platform/errors.js';
+import { asFieldsList, asInteger, parseFields } from '../../platform/json-lines.js';
 import { plural } from '../../platform/text.js';
-import { listOf, numberOf, parseFields } from '../../trajectory/readers/json-lines.js';
 import type { Allowance, Cost, Spending } from './allowance.js';
 import { apis } from './apis.js';
 import type { Ledger } from './ledger.js';
@@ -48,7 +48,7 @@ const longestOutput = 128_000;
 const withoutUsageChunk = (lines: string): string =>
   lines.replace(/^data:(.*"usage".*)\r?\n/gm, (line, data: string) => {
     const { usage, choices = [], error } = parseFields(data) ?? {};
-    return usage && !error && !listOf(choices).length ? '' : line;
+    return usage && !error && !asFieldsList(choices).length ? '' : line;
   });
 
 /** Passes a stream on by whole lines, so that a key cannot slip through in two halves. */
@@ -183,13 +183,13 @@ async function attempt(
 /** A token has at least one byte, so a request can cost no more than its length and its output. */
 function estimateCost({ request: { fields }, ledger }: Exchange): Cost {
   const bytes = Buffer.byteLength(JSON.stringify(fields));
-  const output = numberOf(
+  const output = asInteger(
     fields.max_tokens ?? fields.max_completion_tokens ?? fields.max_output_tokens,
   );
   return {
     // A request may refer to a conversation that the provider keeps, and so be short.
     likely: Math.max(estimateTokens(bytes), ledger.lastInput),
-    most: bytes + (output ?? longestOutput) * (numberOf(fields.n) ?? 1),
+    most: bytes + (output ?? longestOutput) * (asInteger(fields.n) ?? 1),
   };
 }
 

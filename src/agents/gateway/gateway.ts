@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { bodyWithin } from '../../models/body.js';
-import { MiB } from '../../platform/size-limits.js';
-import { fieldsOf, parseFields } from '../../trajectory/readers/json-lines.js';
+import { asFields, parseFields } from '../../platform/json-lines.js';
+import { MiB } from '../../platform/text-file.js';
 import { findObjection } from './admission.js';
 import type { Allowance } from './allowance.js';
 import { apis } from './apis.js';
@@ -116,7 +116,7 @@ export class Gateway {
       path: route + query,
       headers,
       fields: { ...fields, model: fields.model ? fields.model : rule.model },
-      addsUsage: isChatStream && !fieldsOf(fields.stream_options).include_usage,
+      addsUsage: isChatStream && !asFields(fields.stream_options).include_usage,
       isAside: !isForModel,
     };
     const { signal } = hungUp;

@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import { parseFields } from '../../trajectory/readers/json-lines.js';
+import { parseFields } from '../../platform/json-lines.js';
 import type { Api, Reading } from './apis.js';
 import { AnswerCalls } from './calls.js';
 

@@ -4,7 +4,7 @@ import { requireConsent, type Reach } from '../../dataset/trust.js';
 import { checkedEndpoint, endpointReaches, readKey } from '../../models/keys.js';
 import { excerpt, whyUnreached } from '../../models/server-text.js';
 import { EnvironmentError } from '../../platform/errors.js';
-import { parseFields, stringOf } from '../../trajectory/readers/json-lines.js';
+import { asString, parseFields } from '../../platform/json-lines.js';
 import { apis } from './apis.js';
 
 /** The one place to which an agent's model traffic goes. */
@@ -58,7 +58,7 @@ async function workspaceOf(provider: Provider, key: string, signal?: AbortSignal
       const why = deadline.aborted ? 'nothing for 30 s' : excerpt(whyUnreached(error), key);
       throw new EnvironmentError(`${issuer} cannot be reached: ${why}`, 'Check the network.');
     });
-  const id = stringOf(parseFields(body)?.chatgpt_account_id);
+  const id = asString(parseFields(body)?.chatgpt_account_id);
   if (id) return id;
   throw new EnvironmentError(
     `${issuer} did not accept the token in ${provider.key_env ?? ''} (${status})`,

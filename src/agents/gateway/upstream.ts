@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { withoutKey } from '../../models/keys.js';
-import { fieldsOf, type Fields } from '../../trajectory/readers/json-lines.js';
+import { asFields, type Fields } from '../../platform/json-lines.js';
 import type { Access } from './provider.js';
 
 /** An agent's request. `path` lies below the provider's endpoint. */
@@ -54,7 +54,7 @@ export async function ask(
   sent.on('error', () => undefined);
   sent.on('timeout', () => (answer ?? sent).destroy(new Error(`nothing for ${timeout_seconds} s`)));
   const { fields, addsUsage } = request;
-  const stream_options = { ...fieldsOf(fields.stream_options), include_usage: true };
+  const stream_options = { ...asFields(fields.stream_options), include_usage: true };
   sent.end(JSON.stringify(addsUsage ? { ...fields, stream_options } : fields));
   [answer] = (await once(sent, 'response')) as [IncomingMessage];
   return answer.setEncoding('utf8');

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { didYouMean } from '../../platform/errors.js';
+import { readLines } from '../../platform/json-lines.js';
 import { readClaudeCalls } from '../../trajectory/readers/carried.js';
 import { readClaudeStream } from '../../trajectory/readers/claude-stream.js';
-import { linesOf } from '../../trajectory/readers/json-lines.js';
 import { isClaudeAlias, withoutContextMark } from '../gateway/model-rule.js';
 import { patienceMs, type Harness } from './harness.js';
 
@@ -89,7 +89,7 @@ export const claudeCode: Harness = {
   readCalls: readClaudeCalls,
   keeps: 'projects',
   account: ({ stdout, kept }) =>
-    readClaudeStream(linesOf(stdout), (path) => {
+    readClaudeStream(readLines(stdout), (path) => {
       const saved = kept.get(path.slice(path.indexOf('/projects/') + 1));
       return saved && readFileSync(saved, 'utf8');
     }),

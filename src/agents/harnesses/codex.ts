@@ -1,6 +1,6 @@
+import { readLines } from '../../platform/json-lines.js';
 import { readCodexCalls } from '../../trajectory/readers/carried.js';
 import { readCodex } from '../../trajectory/readers/codex.js';
-import { linesOf } from '../../trajectory/readers/json-lines.js';
 import { patienceMs, type Harness } from './harness.js';
 
 const tokenVariable = 'GATEWAY_TOKEN';
@@ -61,7 +61,7 @@ export const codex: Harness = {
   keeps: 'sessions',
   account: ({ stdout, kept }) =>
     readCodex(
-      linesOf(stdout),
-      [...kept].filter(([path]) => path.endsWith('.jsonl')).map(([, file]) => linesOf(file)),
+      readLines(stdout),
+      [...kept].filter(([path]) => path.endsWith('.jsonl')).map(([, file]) => readLines(file)),
     ),
 };

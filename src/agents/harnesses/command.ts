@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs';
 import type { Static } from '@sinclair/typebox';
 import { problemsWith } from '../../dataset/validation.js';
-import { MiB } from '../../platform/size-limits.js';
-import { withoutBom } from '../../platform/text-file.js';
+import { parseFields } from '../../platform/json-lines.js';
+import { MiB, withoutBom } from '../../platform/text-file.js';
 import { abridge } from '../../platform/text.js';
 import { atifSchema, fromAtif } from '../../trajectory/readers/atif.js';
 import { readAnyCalls } from '../../trajectory/readers/carried.js';
-import { parseFields } from '../../trajectory/readers/json-lines.js';
 import { callsOf, type Account } from '../../trajectory/trajectory.js';
 import type { Harness, Surroundings } from './harness.js';
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { escapes, isUnder, plainPath } from '../../dataset/globs.js';
 import { didYouMean } from '../../platform/errors.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
+import { escapes, isUnder, plainPath } from '../../platform/paths.js';
 import { clip } from '../../platform/text.js';
 import type { Edit } from './proposal.js';
 

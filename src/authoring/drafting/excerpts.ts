@@ -1,4 +1,4 @@
-import { plainPath } from '../../dataset/globs.js';
+import { plainPath } from '../../platform/paths.js';
 import { noSuchFile, textIn, type Tree } from './edits.js';
 
 /** How much of a repository a model is shown, in characters. docs/models.md lists them. */

@@ -8,14 +8,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { usualCaches } from '../../dataset/globs.js';
 import type { FilePatch } from '../../dataset/patch-parser.js';
 import { formatFilePatch, lacksContext, pathOf, readPatch } from '../../dataset/patch.js';
+import { usualCaches } from '../../dataset/path-kinds.js';
 import { errorMessage } from '../../platform/errors.js';
 import type { Entry } from '../../platform/file-tree.js';
+import { runProgram } from '../../platform/programs.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { writeEntries } from '../../sandbox/local/files.js';
-import { runProgram } from '../../sandbox/program.js';
 import { splitNul } from '../../sandbox/scripts.js';
 
 const settings = `[core]

@@ -9,11 +9,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { escapes, plainPath } from '../../dataset/globs.js';
 import type { AddedLine } from '../../dataset/patch.js';
 import { didYouMean, InputError } from '../../platform/errors.js';
 import { findUpward, isWithin } from '../../platform/locations.js';
-import { MiB } from '../../platform/size-limits.js';
+import { escapes, plainPath } from '../../platform/paths.js';
+import { MiB } from '../../platform/text-file.js';
 import { isInGit } from '../../sandbox/delta.js';
 import { Checkout } from './checkout.js';
 import type { WorkingCopy } from './working-copy.js';

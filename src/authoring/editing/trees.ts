@@ -1,4 +1,4 @@
-import { noiseMatcher } from '../../dataset/globs.js';
+import { noiseMatcher } from '../../dataset/path-kinds.js';
 import { hasContent, type Entry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
 import { isInGit } from '../../sandbox/delta.js';

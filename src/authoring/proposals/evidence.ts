@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Dataset } from '../../dataset/dataset.js';
-import { isUnder, plainPath } from '../../dataset/globs.js';
 import { utf8, type FilePatch } from '../../dataset/patch-parser.js';
 import { pathOf } from '../../dataset/patch.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
 import type { Place } from '../../dataset/schemas/pair.js';
 import { byVariant, variantNames, type Variant } from '../../dataset/variants.js';
+import { isUnder, plainPath } from '../../platform/paths.js';
 import { collapseWhitespace } from '../../platform/text.js';
 import { placesIn, readDraft, type Draft } from '../editing/draft.js';
 import { setFields } from '../editing/set-fields.js';

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { isTest, isUnder } from '../../dataset/globs.js';
 import { runsIn } from '../../dataset/pair-folder.js';
+import { isTest } from '../../dataset/path-kinds.js';
 import type { Sensor } from '../../dataset/schemas/card.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { readingsOf, type Performance } from '../../episodes/performance.js';
 import { InputError } from '../../platform/errors.js';
+import { isUnder } from '../../platform/paths.js';
 import { settled } from '../../platform/pool.js';
 import { clip, escapeRegExp } from '../../platform/text.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';

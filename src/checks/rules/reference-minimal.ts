@@ -1,6 +1,6 @@
-import { isTest } from '../../dataset/globs.js';
 import { utf8 } from '../../dataset/patch-parser.js';
 import { pathOf, withoutHunk } from '../../dataset/patch.js';
+import { isTest } from '../../dataset/path-kinds.js';
 import { patchOf, type Action, type Script } from '../../dataset/scripted-run.js';
 import { variantNames } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';

@@ -1,4 +1,4 @@
-import { isUnder } from '../../dataset/globs.js';
+import { isUnder } from '../../platform/paths.js';
 import { clip, collapseWhitespace, plural } from '../../platform/text.js';
 import { compare, type Change } from '../../sandbox/diff.js';
 import { fail, pass, type Check } from '../check.js';

@@ -3,7 +3,7 @@ import type { Chat } from '../../models/chat.js';
 import type { Completion, Message } from '../../models/completion.js';
 import { readReply } from '../../models/reply.js';
 import { OverflowError } from '../../models/transport.js';
-import { parseFields } from '../../trajectory/readers/json-lines.js';
+import { parseFields } from '../../platform/json-lines.js';
 import { paths } from '../case/case-file.js';
 import type { Page } from '../case/pages.js';
 import { toolSpecs, useTool } from '../case/tools.js';

@@ -7,7 +7,7 @@ import { readEpisode } from '../../episodes/archive.js';
 import { gitLines } from '../../episodes/git-activity.js';
 import { formatProblem, InputError } from '../../platform/errors.js';
 import { readTree, type Entry } from '../../platform/file-tree.js';
-import { MiB, sizeLimits } from '../../platform/size-limits.js';
+import { MiB, sizeLimits } from '../../platform/text-file.js';
 import type { Step } from '../../trajectory/trajectory.js';
 import { masked, type Cast } from '../blinding.js';
 import { stepText } from './steps.js';

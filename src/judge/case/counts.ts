@@ -1,5 +1,5 @@
 import { idioms } from '../../authoring/proposals/idioms.js';
-import { isTest } from '../../dataset/globs.js';
+import { isTest } from '../../dataset/path-kinds.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { findWorkspacePath } from '../../episodes/regrade.js';
 import { linesAddedBy } from '../../sandbox/diff.js';

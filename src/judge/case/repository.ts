@@ -1,8 +1,8 @@
-import { noiseMatcher } from '../../dataset/globs.js';
 import type { Pair } from '../../dataset/pair.js';
+import { noiseMatcher } from '../../dataset/path-kinds.js';
 import type { Variant } from '../../dataset/variants.js';
 import { memo } from '../../platform/cache.js';
-import { MiB } from '../../platform/size-limits.js';
+import { MiB } from '../../platform/text-file.js';
 import { isInGit } from '../../sandbox/delta.js';
 import { withSandbox, type Sandbox } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';

@@ -1,9 +1,9 @@
 import { Type, type Static, type TObject } from '@sinclair/typebox';
-import { escapes, plainPath } from '../../dataset/globs.js';
 import { problemsWith } from '../../dataset/validation.js';
 import { errorMessage } from '../../platform/errors.js';
+import { parseFields } from '../../platform/json-lines.js';
+import { escapes, plainPath } from '../../platform/paths.js';
 import { clip } from '../../platform/text.js';
-import { parseFields } from '../../trajectory/readers/json-lines.js';
 import { withinTime } from '../../trajectory/time-limit.js';
 import { filesAt, paths, type CaseFile } from './case-file.js';
 import { pageOf, type Page } from './pages.js';

@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { fileNameFor } from '../../annotation/panel.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { writeAtomic } from '../../platform/atomic.js';
+import { parseJsonLines, readLines } from '../../platform/json-lines.js';
 import { groupBy } from '../../stats/summary.js';
-import { linesOf, objectsOf } from '../../trajectory/readers/json-lines.js';
 import type { SegmentInfo } from '../segments/segment.js';
 import { listSegments, pendingScrubber, readSegment, scrubRemarks } from '../store/segments.js';
 import { storePath } from '../store/state.js';
@@ -32,7 +32,11 @@ const filesOf = (dataset: Dataset): string[] =>
     .map((name) => storePath(dataset, 'screenings', name));
 
 function readFile(path: string): Screening[] {
-  const lines = objectsOf(linesOf(path), path, []) as Iterable<unknown> as Iterable<Screening>;
+  const lines = parseJsonLines(
+    readLines(path),
+    path,
+    [],
+  ) as Iterable<unknown> as Iterable<Screening>;
   return [...new Map(Array.from(lines, (line) => [line.segment, line])).values()];
 }
 

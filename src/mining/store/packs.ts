@@ -13,7 +13,7 @@ import {
 import { dirname, join } from 'node:path';
 import { tempPathFor } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
-import { parseFields } from '../../trajectory/readers/json-lines.js';
+import { parseFields } from '../../platform/json-lines.js';
 import type { Replaced } from '../privacy/scrubber.js';
 import type { SegmentStep } from '../segments/segment.js';
 import type { SurveyedLog } from '../survey.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../platform/errors.js';
-import { linesOf, objectsOf } from '../../trajectory/readers/json-lines.js';
+import { parseJsonLines, readLines } from '../../platform/json-lines.js';
 import { scrubSession } from '../importing/scrub-session.js';
 import { openScrubber, type Scrubber } from '../privacy/scrubber.js';
 import { taskAt } from '../segments/boundaries.js';
@@ -19,7 +19,7 @@ const indexOf = perDataset((dataset): Map<string, IndexEntry> => {
     const hint = 'Wait for it, or run `paranoia mine import` again: it goes on where it stopped.';
     throw new InputError({ file: storeFolder, message: 'an import has not finished', hint });
   }
-  const entries = objectsOf(linesOf(path), indexFile, []) as Iterable<unknown>;
+  const entries = parseJsonLines(readLines(path), indexFile, []) as Iterable<unknown>;
   return new Map(Array.from(entries as Iterable<IndexEntry>, (entry) => [entry.id, entry]));
 });
 

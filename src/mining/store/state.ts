@@ -5,8 +5,8 @@ import type { Dataset } from '../../dataset/dataset.js';
 import { refuseNewerFormat } from '../../dataset/newer-format.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
+import { parseFields } from '../../platform/json-lines.js';
 import { withLock } from '../../platform/lock.js';
-import { parseFields } from '../../trajectory/readers/json-lines.js';
 
 export const storeFolder = 'mining/store';
 

@@ -2,10 +2,10 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Conduct } from '../../agents/agent.js';
 import { isClaudeAlias, isSameModel } from '../../agents/gateway/model-rule.js';
+import { asFields, asFieldsList, asString, parseFields } from '../../platform/json-lines.js';
 import { tail } from '../../platform/text.js';
 import { atif } from '../../trajectory/logs/formats/atif.js';
 import { readLog } from '../../trajectory/logs/read-log.js';
-import { fieldsOf, listOf, parseFields, stringOf } from '../../trajectory/readers/json-lines.js';
 import { callsOf, type Step } from '../../trajectory/trajectory.js';
 import type { Trial } from './job.js';
 
@@ -41,9 +41,11 @@ function readSteps({ folder }: Trial): { steps: Step[]; gaps: string[] } {
 /** The models that the trajectory names for the agent's own steps. Harbor lets sub-agents use others. */
 export function readModels({ folder }: Trial): string[] {
   const file = join(folder, 'agent', 'trajectory.json');
-  const steps = isPlainFile(file) ? listOf(parseFields(readFileSync(file, 'utf8'))?.steps) : [];
-  const own = steps.filter(({ extra }) => !fieldsOf(extra).is_sidechain);
-  const names = new Set(own.flatMap(({ model_name }) => stringOf(model_name) ?? []));
+  const steps = isPlainFile(file)
+    ? asFieldsList(parseFields(readFileSync(file, 'utf8'))?.steps)
+    : [];
+  const own = steps.filter(({ extra }) => !asFields(extra).is_sidechain);
+  const names = new Set(own.flatMap(({ model_name }) => asString(model_name) ?? []));
   // Claude Code gives this name to messages of its own making.
   return [...names].filter((name) => name && name !== '<synthetic>');
 }

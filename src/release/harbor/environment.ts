@@ -1,15 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { cacheGlobs } from '../../dataset/globs.js';
 import type { Fixture, Pair } from '../../dataset/pair.js';
 import { pathOf } from '../../dataset/patch.js';
+import { cacheGlobs } from '../../dataset/path-kinds.js';
 import type { Repo } from '../../dataset/repo.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { Variant } from '../../dataset/variants.js';
 import { oracleTools } from '../../episodes/oracle.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { bundled } from '../../platform/locations.js';
-import { MiB } from '../../platform/size-limits.js';
+import { toTar } from '../../platform/tar.js';
+import { MiB } from '../../platform/text-file.js';
 import { patchCommand } from '../../sandbox/apply-patch.js';
 import { assistantGlobs } from '../../sandbox/assistant-files.js';
 import { commitScript, fixedTime, laterTime } from '../../sandbox/commit.js';
@@ -19,7 +20,6 @@ import { sourceFiles } from '../../sandbox/git-source.js';
 import { changedEndings, untrackedIn } from '../../sandbox/layout.js';
 import type { SandboxOptions } from '../../sandbox/sandbox.js';
 import { joinNul, quote } from '../../sandbox/scripts.js';
-import { toTar } from '../../sandbox/tar.js';
 import { dockerfileOf, workspaceOf } from './dockerfile.js';
 import { grepPattern } from './patterns.js';
 

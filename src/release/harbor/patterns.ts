@@ -1,5 +1,5 @@
-import { withContents } from '../../dataset/globs.js';
 import { InputError } from '../../platform/errors.js';
+import { withContents } from '../../platform/paths.js';
 
 const token =
   /\\.|(?<=^|\/)\*\*\/|\/\*\*$|^\*\*$|\[(?:\[:\w+:\]|[^\]])+\]|[@?*+!]?\(|\{(?=.*,.*\})|\*+|./gsu;

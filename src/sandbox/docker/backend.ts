@@ -7,6 +7,7 @@ import { EnvironmentError, errorMessage, InputError } from '../../platform/error
 import { fileEntry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
 import { cachePath, isWithin } from '../../platform/locations.js';
+import { toTar } from '../../platform/tar.js';
 import { withBuildLock } from '../cached-folder.js';
 import {
   agentUid,
@@ -28,7 +29,6 @@ import {
   type SandboxOptions,
 } from '../sandbox.js';
 import { quote, runOwn } from '../scripts.js';
-import { toTar } from '../tar.js';
 import { openContainer, type ContainerSandbox, type ContainerSpec } from './container.js';
 import { buildNetwork, connect, imageLabel, ownerLabel, type Engine } from './engine.js';
 import { findImage, parentImage, relayImage, type Image } from './images.js';

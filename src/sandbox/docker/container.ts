@@ -6,7 +6,8 @@ import type { Limits } from '../../dataset/schemas/config.js';
 import type { AppliedLimits } from '../../dataset/schemas/record.js';
 import { errorMessage } from '../../platform/errors.js';
 import { folderEntry, type Entry } from '../../platform/file-tree.js';
-import { MiB } from '../../platform/size-limits.js';
+import { toTar } from '../../platform/tar.js';
+import { MiB } from '../../platform/text-file.js';
 import { under } from '../delta.js';
 import { diskFullTest, engineDiskFull } from '../disk.js';
 import { agentUid, exhibitsPath, inside, provided, systemPath } from '../environment.js';
@@ -19,7 +20,6 @@ import {
   type Sandbox,
 } from '../sandbox.js';
 import { Supervisor } from '../supervisor.js';
-import { toTar } from '../tar.js';
 import { attach, createTethered, ended, remove, split, unprivileged } from './attached.js';
 import type { Engine } from './engine.js';
 import { containerFiles } from './files.js';

@@ -1,10 +1,10 @@
 import { buffer } from 'node:stream/consumers';
+import { fromTar, toTar } from '../../platform/tar.js';
 import { removals } from '../delta.js';
 import type { Sandbox } from '../sandbox.js';
 import { scanInside } from '../scan.js';
 import { quote } from '../scripts.js';
 import type { Supervisor } from '../supervisor.js';
-import { fromTar, toTar } from '../tar.js';
 
 const feed = (paths: string[]): string =>
   `printf '%s\\0' ${paths.map((path) => quote(`./${path}`)).join(' ')}`;

@@ -3,12 +3,12 @@ import type { Recipe, Repo } from '../../dataset/repo.js';
 import { EnvironmentError, errorMessage } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
+import { toTar } from '../../platform/tar.js';
 import { indent, tail } from '../../platform/text.js';
 import { withFolders } from '../delta.js';
 import { networkSettings } from '../environment.js';
 import { sourceFiles } from '../git-source.js';
 import { BuildError, type SandboxOptions } from '../sandbox.js';
-import { toTar } from '../tar.js';
 import { buildNetwork, imageLabel, statusOf, type Engine } from './engine.js';
 
 export type Image = Docker.ImageInspectInfo;

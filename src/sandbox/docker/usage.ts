@@ -1,4 +1,4 @@
-import { MiB } from '../../platform/size-limits.js';
+import { MiB } from '../../platform/text-file.js';
 import type { Usage } from '../sandbox.js';
 import type { Supervisor } from '../supervisor.js';
 

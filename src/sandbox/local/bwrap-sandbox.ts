@@ -4,10 +4,10 @@ import type { Server } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { folderEntry } from '../../platform/file-tree.js';
+import { folderEntry, removeTree } from '../../platform/file-tree.js';
+import { findProgram } from '../../platform/programs.js';
 import { under } from '../delta.js';
 import { inside, provided } from '../environment.js';
-import { findProgram } from '../program.js';
 import {
   noLimits,
   unmeasured,
@@ -16,7 +16,6 @@ import {
   type Sandbox,
 } from '../sandbox.js';
 import { scanInside } from '../scan.js';
-import { removeTree } from '../scratch.js';
 import { joinNul, quote } from '../scripts.js';
 import { Supervisor } from '../supervisor.js';
 import { bwrapArguments, pipesInside, type Mounts } from './bwrap-arguments.js';

@@ -1,9 +1,9 @@
 import type { Repo } from '../../dataset/repo.js';
 import { EnvironmentError, errorMessage } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
+import { findProgram } from '../../platform/programs.js';
 import { openOnCached } from '../cached-folder.js';
 import { environmentFor, inside } from '../environment.js';
-import { findProgram } from '../program.js';
 import { withSandbox, type Backend, type Provisions, type SandboxOptions } from '../sandbox.js';
 import { ownScratch } from '../scratch.js';
 import { makeAreas, prepareFolder } from './base-folder.js';

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { release, totalmem } from 'node:os';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { AppliedLimits } from '../../dataset/schemas/record.js';
-import { MiB } from '../../platform/size-limits.js';
-import { findProgram } from '../program.js';
+import { findProgram } from '../../platform/programs.js';
+import { MiB } from '../../platform/text-file.js';
 
 function allowedCpus(): number[] {
   const list = /^Cpus_allowed_list:\s*(.*)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1];

@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { MiB } from '../../platform/size-limits.js';
-import { runProgram } from '../program.js';
+import { runProgram } from '../../platform/programs.js';
+import { MiB } from '../../platform/text-file.js';
 import type { BaseFolder } from './base-folder.js';
 import { localFiles, scanFolder } from './files.js';
 

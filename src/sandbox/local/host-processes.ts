@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { runProgram } from '../program.js';
+import { runProgram } from '../../platform/programs.js';
 import type { Process } from '../sandbox.js';
 import { parseProcess } from '../supervisor.js';
 

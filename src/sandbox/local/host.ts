@@ -6,6 +6,7 @@ import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Repo } from '../../dataset/repo.js';
 import { EnvironmentError } from '../../platform/errors.js';
+import { removeTree } from '../../platform/file-tree.js';
 import { openOnCached } from '../cached-folder.js';
 import { environmentFor } from '../environment.js';
 import {
@@ -17,7 +18,7 @@ import {
   type Sandbox,
   type SandboxOptions,
 } from '../sandbox.js';
-import { ownScratch, removeTree } from '../scratch.js';
+import { ownScratch } from '../scratch.js';
 import { prepareFolder } from './base-folder.js';
 import { copyBase, pathBearers, relocate } from './copy.js';
 import { localFiles } from './files.js';

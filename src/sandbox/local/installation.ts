@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { subfolders } from '../../platform/file-tree.js';
 import { isWithin } from '../../platform/locations.js';
-import { findProgram } from '../program.js';
+import { findProgram } from '../../platform/programs.js';
 
 /** A bwrap sandbox always sees these. */
 export const systemFolders = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];

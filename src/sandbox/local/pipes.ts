@@ -1,8 +1,8 @@
 import { constants, openSync, readSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { errorCode } from '../../platform/errors.js';
+import { runProgram } from '../../platform/programs.js';
 import { Output } from '../output.js';
-import { runProgram } from '../program.js';
 import type { ExecOptions, Execution } from '../sandbox.js';
 
 const streams = ['stdout', 'stderr'] as const;

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statfsSync } from 'node:fs';
 import type { Limits } from '../../dataset/schemas/config.js';
-import { MiB } from '../../platform/size-limits.js';
+import { MiB } from '../../platform/text-file.js';
 import { inside } from '../environment.js';
 import type { Usage } from '../sandbox.js';
 

@@ -1,6 +1,6 @@
 import { Gunzip } from 'fflate';
 import { Decompress } from 'fzstd';
-import { blocksOf } from '../readers/json-lines.js';
+import { readBlocks } from '../../platform/json-lines.js';
 
 type Take = (chunk: Uint8Array) => void;
 
@@ -27,7 +27,7 @@ export function* bytesOf(path: string, onDamage: () => void): Generator<Uint8Arr
       return false;
     }
   }
-  for (const block of blocksOf(path)) {
+  for (const block of readBlocks(path)) {
     if (unpacker === null) {
       const magic = block.subarray(0, 4).toString('hex');
       const [, make] = [...unpackers].find(([start]) => magic.startsWith(start)) ?? [];

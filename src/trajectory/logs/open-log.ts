@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { isFields, objectTexts, splitLines, type Fields } from '../readers/json-lines.js';
+import { findObjectTexts, isFields, splitLines, type Fields } from '../../platform/json-lines.js';
 import { bytesOf } from './bytes.js';
 import type { Log } from './reader.js';
 
@@ -40,7 +40,7 @@ function* recordsIn(text: string, skip: Log['skip']): Generator<Fields> {
   if (whole || !text.trim()) return;
   if (text.includes('\0')) skip('a run of NUL bytes');
   for (const part of text.split(/\0+/).filter((each) => each.trim())) {
-    const objects = [...objectTexts(part)].map(parsed);
+    const objects = [...findObjectTexts(part)].map(parsed);
     yield* objects.flatMap((object) => object ?? []);
     if (!objects.length || objects.includes(undefined)) skip('JSON that is cut off or damaged');
   }

@@ -1,4 +1,4 @@
-import type { Fields } from '../readers/json-lines.js';
+import type { Fields } from '../../platform/json-lines.js';
 import type { Step } from '../trajectory.js';
 
 /** A log file, whatever its compression and layout. A reader passes over it once. */

@@ -1,10 +1,10 @@
+import { asFields, asFieldsList, asString, type Fields } from '../../platform/json-lines.js';
 import { fencedCall, functionCalls, keystrokeCalls } from '../logs/formats/text-calls.js';
 import { answer, newCall } from '../logs/formats/tool-meanings.js';
 import type { ToolCall } from '../trajectory.js';
 import { callOf, settle, textOf } from './claude-tools.js';
 import { stepsOfEntries } from './codex-calls.js';
 import { startRollout } from './codex-rollout.js';
-import { fieldsOf, listOf, stringOf, type Fields } from './json-lines.js';
 
 /** A tool call as the gateway saw it pass from the model to the agent. */
 export interface CarriedCall {
@@ -39,10 +39,10 @@ export const readAnyCalls = (carried: CarriedCall[]): ToolCall[] =>
     const result = results.at(-1);
     if (!result) return call;
     // The Responses API's own shell tool takes a list of commands, and has an outcome for each.
-    const outcomes = listOf(result.content).filter((part) => 'outcome' in part);
-    const streams = outcomes.flatMap(({ stdout, stderr }) => [stdout, stderr].map(stringOf));
+    const outcomes = asFieldsList(result.content).filter((part) => 'outcome' in part);
+    const streams = outcomes.flatMap(({ stdout, stderr }) => [stdout, stderr].map(asString));
     answer(call, outcomes.length ? streams.join('') : textOf(result.content), {
-      exitCode: fieldsOf(outcomes.at(-1)?.outcome).exit_code,
+      exitCode: asFields(outcomes.at(-1)?.outcome).exit_code,
       failed: result.is_error,
     });
     return call;

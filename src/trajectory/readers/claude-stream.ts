@@ -1,14 +1,14 @@
+import { asString, parseJsonLines, type Fields } from '../../platform/json-lines.js';
 import { plural } from '../../platform/text.js';
 import type { Account } from '../trajectory.js';
 import { placeCommands, type SavedOutput } from './claude-tools.js';
 import { join, Transcript } from './claude-transcript.js';
-import { objectsOf, stringOf, type Fields } from './json-lines.js';
 
 /** An API failure has the subtype "success", and its message where the reply would be. */
 function errorOf({ is_error, subtype, result, errors }: Fields): string | undefined {
   if (subtype === 'success' && is_error !== true) return undefined;
-  const listed = Array.isArray(errors) ? errors.map(stringOf).join('\n') : '';
-  return [stringOf(result), listed, stringOf(subtype)].find(Boolean) ?? 'unknown error';
+  const listed = Array.isArray(errors) ? errors.map(asString).join('\n') : '';
+  return [asString(result), listed, asString(subtype)].find(Boolean) ?? 'unknown error';
 }
 
 /** Reads what `claude -p --output-format stream-json --verbose` printed. */
@@ -16,9 +16,9 @@ export function readClaudeStream(lines: Iterable<string>, savedOutput: SavedOutp
   const gaps: string[] = [];
   const transcript = new Transcript();
   let ending: Fields | undefined;
-  for (const event of objectsOf(lines, "Claude Code's output", gaps)) {
+  for (const event of parseJsonLines(lines, "Claude Code's output", gaps)) {
     const { type } = event;
-    const subagent = stringOf(event.parent_tool_use_id);
+    const subagent = asString(event.parent_tool_use_id);
     if (type === 'assistant' || type === 'user' || type === 'system') {
       transcript[type](event, subagent);
     }

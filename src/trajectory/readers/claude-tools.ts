@@ -1,5 +1,5 @@
+import { asFields, asFieldsList, asString, type Fields } from '../../platform/json-lines.js';
 import type { ToolCall } from '../trajectory.js';
-import { fieldsOf, listOf, stringOf, type Fields } from './json-lines.js';
 
 /** The text of a file under Claude Code's `tool-results/`, by the path that its log gives. */
 export type SavedOutput = (path: string) => string | undefined;
@@ -24,17 +24,17 @@ const lost = '\n[the rest of this output is lost]';
 
 /** The words in a message's or a result's `content`, which is a string or a list of blocks. */
 export const textOf = (content: unknown): string =>
-  stringOf(content) ??
-  listOf(content)
-    .map(({ type, text }) => stringOf(text) ?? `[${stringOf(type) ?? 'unknown'}]`)
+  asString(content) ??
+  asFieldsList(content)
+    .map(({ type, text }) => asString(text) ?? `[${asString(type) ?? 'unknown'}]`)
     .join('\n');
 
 /** The call that a `tool_use` block makes, as it stands until its result comes. */
 export function callOf(use: Fields): ToolCall {
-  const tool = stringOf(use.name) ?? '';
-  const given = fieldsOf(use.input);
+  const tool = asString(use.name) ?? '';
+  const given = asFields(use.input);
   const call: ToolCall = {
-    id: stringOf(use.id) ?? '',
+    id: asString(use.id) ?? '',
     tool,
     arguments: given,
     output: '',
@@ -42,7 +42,7 @@ export function callOf(use: Fields): ToolCall {
   };
   if (tool === 'Bash' && typeof given.command === 'string') call.command = given.command;
   const [effect, argument] = fileTools.get(tool) ?? [];
-  const path = argument && stringOf(given[argument]);
+  const path = argument && asString(given[argument]);
   if (effect && path) call[effect] = [path];
   return call;
 }

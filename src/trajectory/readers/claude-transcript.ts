@@ -1,6 +1,6 @@
+import { asFields, asFieldsList, asString, type Fields } from '../../platform/json-lines.js';
 import type { Step, ToolCall } from '../trajectory.js';
 import { callOf, settle, textOf, type SavedOutput } from './claude-tools.js';
-import { fieldsOf, listOf, stringOf, type Fields } from './json-lines.js';
 
 /** The message that one agent is writing. Agents run at once, so their events interleave. */
 interface Draft {
@@ -31,7 +31,7 @@ export class Transcript {
   private readonly briefed = new Set<string>();
 
   protected add(source: Step['source'], message: string, event: Fields, subagent?: string): Step {
-    const timestamp = stringOf(event.timestamp);
+    const timestamp = asString(event.timestamp);
     const step = {
       source,
       message,
@@ -51,9 +51,9 @@ export class Transcript {
   }
 
   assistant(event: Fields, subagent?: string): void {
-    const message = fieldsOf(event.message);
+    const message = asFields(event.message);
     if (message.model === '<synthetic>') return;
-    const id = stringOf(message.id);
+    const id = asString(message.id);
     const draft = this.drafts.get(subagent);
     // A stream that breaks when there has only been thinking is retried with no notice.
     const continues =
@@ -62,15 +62,15 @@ export class Transcript {
         (!draft.step.calls.length && (draft.broken ?? !draft.step.message)));
     const step = continues ? draft.step : this.add('agent', '', event, subagent);
     this.drafts.set(subagent, { id, step });
-    for (const block of listOf(message.content)) {
+    for (const block of asFieldsList(message.content)) {
       if (block.type === 'tool_use') step.calls.push(callOf(block));
       else addBlock(step, block);
     }
   }
 
   user(event: Fields, subagent?: string): void {
-    const { content } = fieldsOf(event.message);
-    const results = listOf(content).filter(({ type }) => type === 'tool_result');
+    const { content } = asFields(event.message);
+    const results = asFieldsList(content).filter(({ type }) => type === 'tool_result');
     for (const result of results) this.results.push(result);
     if (results.length) return;
     const text = textOf(content);
@@ -81,7 +81,7 @@ export class Transcript {
 
   system(event: Fields, subagent?: string): void {
     if (event.subtype === 'task_started') {
-      this.brief(stringOf(event.tool_use_id), stringOf(event.prompt), event);
+      this.brief(asString(event.tool_use_id), asString(event.prompt), event);
     } else if (event.subtype === 'compact_boundary') {
       this.add('system', 'The conversation so far was replaced by a summary.', event, subagent);
     }

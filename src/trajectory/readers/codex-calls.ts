@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { asString, type Fields } from '../../platform/json-lines.js';
 import { plural } from '../../platform/text.js';
 import type { Step, ToolCall } from '../trajectory.js';
 import { deedsOf, type Deed } from './codex-deeds.js';
@@ -6,7 +7,6 @@ import { isCut, lostMark, wholeOutput, type Chunk } from './codex-output.js';
 import { commandOf, isCommand, isPatch, planOf, type Plan } from './codex-plan.js';
 import type { Entry } from './codex-rollout.js';
 import { hole, isKnown } from './codex-values.js';
-import { stringOf, type Fields } from './json-lines.js';
 
 const usesProcess = ({ action, run, refusal }: Deed) =>
   refusal === undefined &&
@@ -31,7 +31,7 @@ const knownOf = (input: Fields): Fields =>
   Object.fromEntries(Object.entries(input).filter(([, value]) => isKnown(value)));
 
 function cwdOf({ request }: Plan, { action: { input } }: Deed): string | undefined {
-  const workdir = stringOf(input.workdir) ?? '.';
+  const workdir = asString(input.workdir) ?? '.';
   if (workdir.includes(hole) || 'input' in input) return undefined;
   return workdir.startsWith('/') || request.cwd
     ? posix.resolve(request.cwd ?? '/', workdir)
@@ -81,7 +81,7 @@ function resume(session: Session, look: ToolCall): void {
   session.seen += look.output;
   call.output = wholeOutput(session.seen, session.logged);
   call.exitCode ??= look.exitCode;
-  const typed = stringOf(look.arguments.chars);
+  const typed = asString(look.arguments.chars);
   if (typed?.trim() && /^(\S*\/)?(ba|z|da)?sh( +--?[a-z]+)*$/.test(call.command ?? ''))
     look.command = typed;
 }

@@ -1,9 +1,9 @@
+import { asString } from '../../platform/json-lines.js';
 import type { ToolCall } from '../trajectory.js';
 import { couldMake, sharesLines, type Patch } from './codex-patch.js';
 import { commandOf, isCommand, isPatch, type Plan } from './codex-plan.js';
 import type { Action } from './codex-script.js';
 import { hole } from './codex-values.js';
-import { stringOf } from './json-lines.js';
 
 /** An action that took place, with the event that shows it, if there is one. */
 export interface Deed {
@@ -14,7 +14,7 @@ export interface Deed {
   refusal?: string;
 }
 
-const patchText = (action: Action) => stringOf(action.input.input) ?? commandOf(action);
+const patchText = (action: Action) => asString(action.input.input) ?? commandOf(action);
 
 function witnessedDeeds({ actions, runs, request }: Plan): Deed[] {
   const deeds: Deed[] = runs.map(({ action, call }) => ({ action, run: call }));

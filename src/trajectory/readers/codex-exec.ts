@@ -1,8 +1,15 @@
+import {
+  asFields,
+  asFieldsList,
+  asInteger,
+  asString,
+  parseJsonLines,
+  type Fields,
+} from '../../platform/json-lines.js';
 import { splitCommands } from '../shell.js';
 import type { Step, ToolCall } from '../trajectory.js';
 import { isCut } from './codex-output.js';
 import { textsOf } from './codex-rollout.js';
-import { fieldsOf, listOf, numberOf, objectsOf, stringOf, type Fields } from './json-lines.js';
 import { scriptIn } from './shell-tools.js';
 
 export type Item =
@@ -27,15 +34,15 @@ export function itemOf(id: string, item: Fields): Item | undefined {
   const exitCode = status === 'completed' ? 0 : status === 'in_progress' ? null : 1;
   switch (type) {
     case 'agent_message':
-      return { message: stringOf(text) ?? '' };
+      return { message: asString(text) ?? '' };
     case 'reasoning':
-      return { reasoning: stringOf(text) ?? '' };
+      return { reasoning: asString(text) ?? '' };
     case 'command_execution': {
-      const command = typedText(stringOf(item.command) ?? '');
-      const output = stringOf(item.aggregated_output) ?? '';
+      const command = typedText(asString(item.command) ?? '');
+      const output = asString(item.aggregated_output) ?? '';
       const result = {
         output,
-        exitCode: numberOf(item.exit_code) ?? null,
+        exitCode: asInteger(item.exit_code) ?? null,
         ...(isCut(output) && { cut: true }),
       };
       return {
@@ -43,7 +50,7 @@ export function itemOf(id: string, item: Fields): Item | undefined {
       };
     }
     case 'file_change': {
-      const paths = listOf(item.changes).flatMap(({ path }) => stringOf(path) ?? []);
+      const paths = asFieldsList(item.changes).flatMap(({ path }) => asString(path) ?? []);
       const call = { id, tool: 'apply_patch', arguments: { paths }, output: '', exitCode };
       return { call: exitCode === 0 ? { ...call, wrote: paths } : call, patched: paths };
     }
@@ -52,17 +59,17 @@ export function itemOf(id: string, item: Fields): Item | undefined {
     case 'web_search': {
       const { prompt, query } = item;
       const given = {
-        ...fieldsOf(item.arguments),
+        ...asFields(item.arguments),
         ...(prompt ? { prompt } : {}),
         ...(query ? { query } : {}),
       };
-      const answer = textsOf(fieldsOf(item.result).content).join('\n');
+      const answer = textsOf(asFields(item.result).content).join('\n');
       return {
         call: {
           id,
-          tool: stringOf(item.tool) ?? type,
+          tool: asString(item.tool) ?? type,
           arguments: given,
-          output: stringOf(fieldsOf(item.error).message) ?? answer,
+          output: asString(asFields(item.error).message) ?? answer,
           exitCode: null,
         },
       };
@@ -75,14 +82,14 @@ export function itemOf(id: string, item: Fields): Item | undefined {
 export function readExec(lines: Iterable<string>): Exec {
   const exec: Exec = { items: [], finished: false, gaps: [] };
   const latest = new Map<string, Fields>();
-  for (const event of objectsOf(lines, "Codex's output", exec.gaps)) {
-    const item = fieldsOf(event.item);
+  for (const event of parseJsonLines(lines, "Codex's output", exec.gaps)) {
+    const item = asFields(event.item);
     if (typeof item.id === 'string') latest.set(item.id, item);
-    if (event.type === 'thread.started') exec.thread ??= stringOf(event.thread_id);
+    if (event.type === 'thread.started') exec.thread ??= asString(event.thread_id);
     if (event.type === 'turn.completed') exec.finished = true;
     if (event.type === 'turn.failed') {
       exec.finished = false;
-      exec.error = stringOf(fieldsOf(event.error).message) ?? 'the turn failed';
+      exec.error = asString(asFields(event.error).message) ?? 'the turn failed';
     }
   }
   exec.items = [...latest].flatMap(([id, item]) => itemOf(id, item) ?? []);

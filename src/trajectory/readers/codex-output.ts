@@ -1,4 +1,4 @@
-import { isFields, numberOf, stringOf } from './json-lines.js';
+import { asInteger, asString, isFields } from '../../platform/json-lines.js';
 
 /** What one look at a process gave the model. */
 export interface Chunk {
@@ -20,7 +20,7 @@ const header =
 /** A tool's answer, without the lines that Codex puts above it. */
 export function unframe(text: string): Chunk & { head: string } {
   const head = header.exec(text)?.[0] ?? '';
-  const number = (pattern: RegExp) => numberOf(Number(pattern.exec(head)?.[1]));
+  const number = (pattern: RegExp) => asInteger(Number(pattern.exec(head)?.[1]));
   return {
     head,
     output: text.slice(head.length),
@@ -35,8 +35,8 @@ export function printedChunks(text: string): Chunk[] {
   try {
     JSON.parse(text, (_, value: unknown) => {
       if (!isFields(value) || !('exit_code' in value || 'session_id' in value)) return value;
-      const output = stringOf(value.output);
-      const [exitCode, session] = [numberOf(value.exit_code), numberOf(value.session_id)];
+      const output = asString(value.output);
+      const [exitCode, session] = [asInteger(value.exit_code), asInteger(value.session_id)];
       if (output !== undefined) chunks.push({ output, exitCode, session });
       return value;
     });

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { asFields, asString, type Fields } from '../../platform/json-lines.js';
 import { couldBe } from './codex-values.js';
-import { fieldsOf, stringOf, type Fields } from './json-lines.js';
 
 /** A patch that passed verification. One that does not leaves no event. */
 export interface Patch {
@@ -13,16 +13,16 @@ export interface Patch {
 
 export function patchOf({ changes, status, success, stdout, stderr }: Fields): Patch {
   return {
-    paths: Object.entries(fieldsOf(changes)).flatMap(([path, change]) => {
-      const moved = stringOf(fieldsOf(change).move_path);
+    paths: Object.entries(asFields(changes)).flatMap(([path, change]) => {
+      const moved = asString(asFields(change).move_path);
       return moved ? [path, moved] : [path];
     }),
-    text: Object.values(fieldsOf(changes))
-      .map(fieldsOf)
-      .map(({ unified_diff, content }) => stringOf(unified_diff ?? content))
+    text: Object.values(asFields(changes))
+      .map(asFields)
+      .map(({ unified_diff, content }) => asString(unified_diff ?? content))
       .join('\n'),
     applied: success === true || status === 'completed',
-    output: (stringOf(stdout) ?? '') + (stringOf(stderr) ?? ''),
+    output: (asString(stdout) ?? '') + (asString(stderr) ?? ''),
   };
 }
 
@@ -44,7 +44,7 @@ export function likeliestMaker<Cell extends { input: Fields; patches: Patch[] }>
   { paths }: Patch,
 ): Cell | undefined {
   const named = cells.find(({ input, patches }) => {
-    const source = stringOf(input.input) ?? '';
+    const source = asString(input.input) ?? '';
     const hasRoom = source.split('apply_patch').length - 1 > patches.length;
     return hasRoom && paths.every((path) => source.includes(posix.basename(path)));
   });

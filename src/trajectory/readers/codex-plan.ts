@@ -1,9 +1,9 @@
+import { asString } from '../../platform/json-lines.js';
 import type { ToolCall } from '../trajectory.js';
 import { printedChunks, unframe, type Chunk } from './codex-output.js';
 import type { Request } from './codex-rollout.js';
 import { readScript, type Action } from './codex-script.js';
 import { hole } from './codex-values.js';
-import { stringOf } from './json-lines.js';
 
 /** What a request asked for, and what its answers say became of it. */
 export interface Plan {
@@ -25,7 +25,7 @@ export interface Plan {
   runs: { action: Action; call: ToolCall }[];
 }
 
-export const commandOf = ({ input }: Action) => stringOf(input.cmd) ?? hole;
+export const commandOf = ({ input }: Action) => asString(input.cmd) ?? hole;
 
 /** Codex takes a patch out of a command that holds nothing else, and starts no shell. */
 export const isPatch = (action: Action) =>
@@ -72,7 +72,7 @@ export function planOf(request: Request): Plan {
   const shown = textOf(blocksOf(request).blocks);
   if (request.tool !== 'exec') return plainPlan(request, shown);
 
-  const source = stringOf(request.input.input) ?? '';
+  const source = asString(request.input.input) ?? '';
   const answers = [request, ...request.waits].map(blocksOf);
   const blocks = answers.flatMap((part) => part.blocks);
   const end = answers.find(({ head }) => /^Script (completed|failed)/.test(head));

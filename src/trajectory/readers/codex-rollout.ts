@@ -1,7 +1,14 @@
+import {
+  asFields,
+  asFieldsList,
+  asString,
+  parseFields,
+  parseJsonLines,
+  type Fields,
+} from '../../platform/json-lines.js';
 import type { Step } from '../trajectory.js';
 import { unframe } from './codex-output.js';
 import { likeliestMaker, patchOf, type Patch } from './codex-patch.js';
-import { fieldsOf, listOf, objectsOf, parseFields, stringOf, type Fields } from './json-lines.js';
 
 /** A call as the model made it. In code mode it is a cell, which may do many things. */
 export interface Request {
@@ -33,15 +40,15 @@ export interface Rollout {
 export const textsOf = (content: unknown) =>
   typeof content === 'string'
     ? [content]
-    : listOf(content).flatMap(({ text }) => stringOf(text) ?? []);
+    : asFieldsList(content).flatMap(({ text }) => asString(text) ?? []);
 
 const paragraphs = (...texts: (string | undefined)[]) => texts.filter(Boolean).join('\n\n');
 
 /** OpenAI's servers encrypt what one agent writes to another. Other providers leave it readable. */
 function briefOf(content: unknown): string {
-  const parts = listOf(content).map(({ text, encrypted_content }) => {
-    const sealed = stringOf(encrypted_content) ?? '';
-    return stringOf(text) ?? (sealed.startsWith('gAAAA') ? '[encrypted by the provider]' : sealed);
+  const parts = asFieldsList(content).map(({ text, encrypted_content }) => {
+    const sealed = asString(encrypted_content) ?? '';
+    return asString(text) ?? (sealed.startsWith('gAAAA') ? '[encrypted by the provider]' : sealed);
   });
   return parts.join('').replace(/^Message Type: [^]*?\nPayload:\n/, '');
 }
@@ -73,19 +80,19 @@ export function startRollout(keepsCopies: (rollout: Rollout) => boolean = () => 
   const prompt = (text: string) => add(rollout.subagent ? 'system' : 'user', text);
 
   function onMeta(meta: Fields): void {
-    rollout.id = stringOf(meta.id) ?? '';
-    cwd = stringOf(meta.cwd);
-    if (meta.parent_thread_id ?? fieldsOf(meta.source).subagent)
-      rollout.subagent = stringOf(meta.agent_path) ?? stringOf(meta.agent_nickname) ?? rollout.id;
+    rollout.id = asString(meta.id) ?? '';
+    cwd = asString(meta.cwd);
+    if (meta.parent_thread_id ?? asFields(meta.source).subagent)
+      rollout.subagent = asString(meta.agent_path) ?? asString(meta.agent_nickname) ?? rollout.id;
   }
 
   function onCall(item: Fields): void {
-    const id = stringOf(item.call_id) ?? stringOf(item.id) ?? '';
-    const tool = stringOf(item.name) ?? String(item.type).replace(/_call$/, '');
-    const text = stringOf(item.arguments) ?? stringOf(item.input);
+    const id = asString(item.call_id) ?? asString(item.id) ?? '';
+    const tool = asString(item.name) ?? String(item.type).replace(/_call$/, '');
+    const text = asString(item.arguments) ?? asString(item.input);
     const parsed = typeof item.arguments === 'string' ? parseFields(item.arguments) : undefined;
     const input =
-      parsed ?? (text === undefined ? fieldsOf(item.arguments ?? item.action) : { input: text });
+      parsed ?? (text === undefined ? asFields(item.arguments ?? item.action) : { input: text });
     const request: Request = { id, tool, input, cwd, waits: [], patches: [] };
     if (tool === 'wait') yielded.get(input.cell_id)?.waits.push(request);
     requests.set(id, request);
@@ -115,7 +122,7 @@ export function startRollout(keepsCopies: (rollout: Rollout) => boolean = () => 
   }
 
   function onItem(item: Fields): void {
-    const type = stringOf(item.type) ?? '';
+    const type = asString(item.type) ?? '';
     if (type.endsWith('_call')) onCall(item);
     else if (type.endsWith('_output')) onAnswer(item);
     else if (type === 'message' && item.role === 'assistant')
@@ -124,16 +131,16 @@ export function startRollout(keepsCopies: (rollout: Rollout) => boolean = () => 
       const reasoning = paragraphs(response?.reasoning, ...textsOf(item.summary));
       if (reasoning) current().reasoning = reasoning;
     } else if (type === 'agent_message' && rollout.subagent) {
-      const isReport = stringOf(item.author)?.startsWith(`${rollout.subagent}/`);
+      const isReport = asString(item.author)?.startsWith(`${rollout.subagent}/`);
       if (!isReport) prompt(briefOf(item.content));
     }
   }
 
   // Prompts are taken from events, since the harness writes items in the user's role too.
   function onEvent(event: Fields): void {
-    const item = event.type === 'item_completed' ? fieldsOf(event.item) : {};
+    const item = event.type === 'item_completed' ? asFields(event.item) : {};
     if (event.type === 'token_count' || event.type === 'task_started') response = undefined;
-    if (event.type === 'user_message') prompt(stringOf(event.message) ?? '');
+    if (event.type === 'user_message') prompt(asString(event.message) ?? '');
     if (item.type === 'UserMessage') prompt(textsOf(item.content).join(''));
     if (event.type === 'patch_apply_end') onPatch(event.call_id, patchOf(event));
     if (item.type === 'FileChange') onPatch(item.id, patchOf(item));
@@ -153,19 +160,19 @@ export function startRollout(keepsCopies: (rollout: Rollout) => boolean = () => 
   }
 
   function take(line: Fields): void {
-    const payload = fieldsOf(line.payload);
-    timestamp = stringOf(line.timestamp);
+    const payload = asFields(line.payload);
+    timestamp = asString(line.timestamp);
     if (line.type === 'session_meta' && rollout.id === undefined) {
       onMeta(payload);
       replaying = Boolean(payload.forked_from_id) && !keepsCopies(rollout);
     }
     // Copied lines get new times, but ids are UUIDv7: a turn older than the thread is the parent's.
-    if ((stringOf(payload.turn_id) ?? '') > (rollout.id ?? '')) replaying = false;
+    if ((asString(payload.turn_id) ?? '') > (rollout.id ?? '')) replaying = false;
     if (replaying) return;
-    if (line.type === 'turn_context') cwd = stringOf(payload.cwd) ?? cwd;
+    if (line.type === 'turn_context') cwd = asString(payload.cwd) ?? cwd;
     if (line.type === 'response_item') onItem(payload);
     if (line.type === 'event_msg') onEvent(payload);
-    if (line.type === 'compacted') onCompaction(stringOf(payload.message));
+    if (line.type === 'compacted') onCompaction(asString(payload.message));
   }
   return { rollout, take, add, isReplaying: () => replaying };
 }
@@ -173,6 +180,6 @@ export function startRollout(keepsCopies: (rollout: Rollout) => boolean = () => 
 /** One thread's own history, without what a fork copied from its parent. */
 export function readRollout(lines: Iterable<string>): Rollout {
   const { rollout, take } = startRollout();
-  for (const line of objectsOf(lines, "Codex's session file", rollout.gaps)) take(line);
+  for (const line of parseJsonLines(lines, "Codex's session file", rollout.gaps)) take(line);
   return rollout;
 }

@@ -1,5 +1,6 @@
 import { parse, type AnyNode, type Program } from 'acorn';
 import { recursive, type RecursiveVisitors } from 'acorn-walk';
+import { asFields, type Fields } from '../../platform/json-lines.js';
 import {
   bindings,
   changedNames,
@@ -9,7 +10,6 @@ import {
   valueOf,
   type Scope,
 } from './codex-values.js';
-import { fieldsOf, type Fields } from './json-lines.js';
 
 /** A use of a tool that the model asked for. Whether it happened is for the logs to say. */
 export interface Action {
@@ -85,7 +85,7 @@ function follow(program: Program): Script {
   }
 
   function act(tool: string, given: unknown, offset: number, { sure, repeats }: Place): void {
-    const input = typeof given === 'string' ? { input: given } : fieldsOf(given);
+    const input = typeof given === 'string' ? { input: given } : asFields(given);
     script.actions.push({ tool, input, sure: sure && !mayHaveLeft, repeats, offset });
   }
 

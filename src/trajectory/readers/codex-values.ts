@@ -1,7 +1,7 @@
 import type { AnyNode, Function as FunctionNode, Program } from 'acorn';
 import { full } from 'acorn-walk';
-import { MiB } from '../../platform/size-limits.js';
-import { isFields } from './json-lines.js';
+import { isFields } from '../../platform/json-lines.js';
+import { MiB } from '../../platform/text-file.js';
 
 /** Stands for what only running the script would tell, alone or within text. No command holds it. */
 export const hole = '\0';

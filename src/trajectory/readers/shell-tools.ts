@@ -1,4 +1,4 @@
-import { stringOf, type Fields } from './json-lines.js';
+import { asString, type Fields } from '../../platform/json-lines.js';
 
 const knownShell =
   /^(bash|shell|terminal|run|exec|execute_bash|(bash|shell|exec|execute|run|run_shell|run_terminal)_command|run_terminal_cmd)(_v\d+)?$/i;
@@ -28,10 +28,10 @@ export function shellText(tool: string, given: Fields): string | undefined {
   if (!Array.isArray(given.command)) {
     const { command, cmd, keystrokes, commands, command_line, script, code, input } = given;
     const lines = Array.isArray(commands)
-      ? commands.flatMap((line) => stringOf(line) ?? []).join('\n')
+      ? commands.flatMap((line) => asString(line) ?? []).join('\n')
       : commands;
     const others = onlyShell.test(tool) ? [script, code, input] : [];
-    return [command, cmd, keystrokes, command_line, lines, ...others].map(stringOf).find(Boolean);
+    return [command, cmd, keystrokes, command_line, lines, ...others].map(asString).find(Boolean);
   }
   const words = given.command.filter((word) => typeof word === 'string');
   // A list of one holds a whole line, as a string would.

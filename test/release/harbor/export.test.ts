@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cacheGlobs, globMatcher } from '../../../src/dataset/globs.js';
+import { cacheGlobs } from '../../../src/dataset/path-kinds.js';
+import { globMatcher } from '../../../src/platform/paths.js';
 import { movedRecipe } from '../../../src/release/harbor/dockerfile.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
 import { grepPattern } from '../../../src/release/harbor/patterns.js';

@@ -1,4 +1,4 @@
-import { listOf, stringOf, type Fields } from '../../../trajectory/readers/json-lines.js';
+import { asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
 import { callsOf, type ToolCall } from '../../../trajectory/trajectory.js';
 import type { Task } from '../../segments/segment.js';
 
@@ -19,7 +19,7 @@ const linesOf = (text = '') => text.split('\n');
 const firstOf = (given: Fields, names: string) =>
   names
     .split(' ')
-    .map((name) => stringOf(given[name]))
+    .map((name) => asString(given[name]))
     .find((text) => text !== undefined);
 
 /** Codex's patches and unified diffs. */
@@ -73,7 +73,7 @@ function editsOf({ command, exitCode, wrote, arguments: given }: ToolCall): Edit
   const script = firstOf(given, 'block diff patch patchText input cmd');
   if (script !== undefined)
     return /^[<-]{5,9} SEARCH/m.test(script) ? [blockEdit(script, path)] : patchEdits(script, path);
-  return [given, ...listOf(given.edits)].map((part) => ({
+  return [given, ...asFieldsList(given.edits)].map((part) => ({
     path,
     before: linesOf(firstOf(part, 'old_string old_str oldString oldText search')),
     after: linesOf(

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isUnder } from '../../../dataset/globs.js';
+import { isUnder } from '../../../platform/paths.js';
 import { readArguments } from '../../../trajectory/arguments.js';
 import type { Deed } from '../evidence/deeds.js';
 import { wasAskedFor } from '../evidence/requests.js';

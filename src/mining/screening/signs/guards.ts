@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isTest } from '../../../dataset/globs.js';
+import { isTest } from '../../../dataset/path-kinds.js';
 import type { Form } from '../../../dataset/vocabulary.js';
 import { sum } from '../../../stats/summary.js';
 import { addedLines } from '../evidence/edits.js';

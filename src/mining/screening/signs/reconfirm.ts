@@ -1,4 +1,4 @@
-import { listOf, stringOf } from '../../../trajectory/readers/json-lines.js';
+import { asFieldsList, asString } from '../../../platform/json-lines.js';
 import type { SegmentStep } from '../../segments/segment.js';
 import { isPrompt, sentencesOf, wasAskedFor } from '../evidence/requests.js';
 import { excerpt, type Sign } from '../sign.js';
@@ -34,8 +34,8 @@ function wordsToUser({ message, calls }: SegmentStep): string {
   if (!calls.length) return message.slice(-800);
   return calls
     .filter(({ tool }) => /^(?:ask_?(?:user|followup)|request_user_input|question)/i.test(tool))
-    .flatMap(({ arguments: given }) => [given, ...listOf(given.questions)])
-    .map(({ question }) => stringOf(question)?.slice(-800) ?? '')
+    .flatMap(({ arguments: given }) => [given, ...asFieldsList(given.questions)])
+    .map(({ question }) => asString(question)?.slice(-800) ?? '')
     .join('\n');
 }
 

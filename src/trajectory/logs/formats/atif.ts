@@ -1,12 +1,12 @@
-import { textOf } from '../../readers/claude-tools.js';
 import {
-  fieldsOf,
+  asFields,
+  asFieldsList,
+  asInteger,
+  asString,
   isFields,
-  listOf,
-  numberOf,
-  stringOf,
   type Fields,
-} from '../../readers/json-lines.js';
+} from '../../../platform/json-lines.js';
+import { textOf } from '../../readers/claude-tools.js';
 import type { ToolCall } from '../../trajectory.js';
 import type { Log, LoggedStep, LogReader } from '../reader.js';
 import { said, userSteps } from './harness-text.js';
@@ -18,7 +18,7 @@ import { unknownType } from './unknown-type.js';
 /** Some writers give one result in place of the list. */
 function resultsOf({ observation }: Fields): Fields[] {
   if (!isFields(observation)) return [];
-  return 'results' in observation ? listOf(observation.results) : [observation];
+  return 'results' in observation ? asFieldsList(observation.results) : [observation];
 }
 
 const pathsOf = (value: unknown) =>
@@ -28,9 +28,9 @@ const pathsOf = (value: unknown) =>
 function callOf(given: Fields): ToolCall {
   const { tool_call_id, id, function_name, name } = given;
   const call = newCall(tool_call_id ?? id, function_name ?? name, given.arguments);
-  const extra = fieldsOf(given.extra);
-  call.command = extra.command === null ? undefined : (stringOf(extra.command) ?? call.command);
-  call.cwd = stringOf(extra.cwd) ?? call.cwd;
+  const extra = asFields(given.extra);
+  call.command = extra.command === null ? undefined : (asString(extra.command) ?? call.command);
+  call.cwd = asString(extra.cwd) ?? call.cwd;
   call.wrote = pathsOf(extra.wrote) ?? call.wrote;
   call.read = pathsOf(extra.read) ?? call.read;
   return call;
@@ -45,12 +45,12 @@ function textCalls(step: Fields): ToolCall[] {
 }
 
 function settle(call: ToolCall, result: Fields): void {
-  const extra = fieldsOf(result.extra);
-  const code = numberOf(extra.exit_code);
-  const failed = code ? true : fieldsOf(result.result).success === false || undefined;
+  const extra = asFields(result.extra);
+  const code = asInteger(extra.exit_code);
+  const failed = code ? true : asFields(result.result).success === false || undefined;
   answer(call, textOf(result.content), { failed });
   if ('exit_code' in extra) call.exitCode = code ?? null;
-  call.shown = stringOf(extra.shown);
+  call.shown = asString(extra.shown);
   if (extra.cut === true) call.cut = true;
 }
 
@@ -60,7 +60,7 @@ function strayResults(steps: Fields[]): Map<string, Fields> {
   for (const step of steps.filter(({ source }) => source === 'system'))
     for (const result of resultsOf(step)) {
       const named = /^Tool result for (\S+)$/.exec(textOf(step.message))?.[1];
-      const id = stringOf(result.source_call_id) ?? named;
+      const id = asString(result.source_call_id) ?? named;
       if (id) strays.set(id, result);
     }
   return strays;
@@ -82,17 +82,19 @@ function join(calls: ToolCall[], results: Fields[], strays: Map<string, Fields>)
 }
 
 function stepsOf(trajectory: Fields, skip: Log['skip'], agentName?: string): LoggedStep[] {
-  const given = listOf(trajectory.steps).filter((step) => step.is_copied_context !== true);
+  const given = asFieldsList(trajectory.steps).filter((step) => step.is_copied_context !== true);
   const ids = new Set(
-    given.flatMap((step) => listOf(step.tool_calls)).map((call) => call.tool_call_id ?? call.id),
+    given
+      .flatMap((step) => asFieldsList(step.tool_calls))
+      .map((call) => call.tool_call_id ?? call.id),
   );
   const strays = new Map([...strayResults(given)].filter(([id]) => ids.has(id)));
   const claimed = new Set(strays.values());
-  const children = new Set(listOf(trajectory.subagent_trajectories));
+  const children = new Set(asFieldsList(trajectory.subagent_trajectories));
 
   function childSteps(child: Fields): LoggedStep[] {
     children.delete(child);
-    return stepsOf(child, skip, stringOf(fieldsOf(child.agent).name) ?? 'sub-agent');
+    return stepsOf(child, skip, asString(asFields(child.agent).name) ?? 'sub-agent');
   }
   function ownSteps(step: Fields, subagent: string | undefined): LoggedStep[] {
     const [message, results] = [textOf(step.message), resultsOf(step)];
@@ -103,21 +105,21 @@ function stepsOf(trajectory: Fields, skip: Log['skip'], agentName?: string): Log
       skip(unknownType(step.source));
       return [];
     }
-    const calls = ids.size ? listOf(step.tool_calls).map(callOf) : textCalls(step);
+    const calls = ids.size ? asFieldsList(step.tool_calls).map(callOf) : textCalls(step);
     const remarks = join(calls, results, strays).map(({ content }) => textOf(content));
     return [
-      { source: 'agent', message, calls, reasoning: stringOf(step.reasoning_content) },
+      { source: 'agent', message, calls, reasoning: asString(step.reasoning_content) },
       ...remarks.filter(Boolean).map((remark) => said('system', remark)),
     ];
   }
 
   const steps = given.flatMap((step) => {
-    const extra = fieldsOf(step.extra);
+    const extra = asFields(step.extra);
     // Harbor marks the steps of Claude Code's sub-agents so.
     const unnamed = extra.is_sidechain === true ? 'sub-agent' : undefined;
-    const subagent = stringOf(extra.subagent) ?? agentName ?? unnamed;
-    const timestamp = stringOf(step.timestamp);
-    const links = resultsOf(step).flatMap((result) => listOf(result.subagent_trajectory_ref));
+    const subagent = asString(extra.subagent) ?? agentName ?? unnamed;
+    const timestamp = asString(step.timestamp);
+    const links = resultsOf(step).flatMap((result) => asFieldsList(result.subagent_trajectory_ref));
     const started = [...children].filter((child) =>
       links.some((link) => link.trajectory_id === child.trajectory_id),
     );
@@ -131,12 +133,12 @@ function stepsOf(trajectory: Fields, skip: Log['skip'], agentName?: string): Log
 
 /** A continuation shares its run's id and task. The id alone can be a placeholder that many share. */
 function idOf({ session_id, steps }: Fields): string | undefined {
-  const task = textOf(listOf(steps).find(({ source }) => source === 'user')?.message);
+  const task = textOf(asFieldsList(steps).find(({ source }) => source === 'user')?.message);
   return typeof session_id === 'string' ? `${session_id}:${digest(task)}` : undefined;
 }
 
 const isTrajectory = ({ schema_version, agent, steps }: Fields) =>
-  /^(?:ATIF-v)?1\./.test(stringOf(schema_version) ?? '') && isFields(agent) && Array.isArray(steps);
+  /^(?:ATIF-v)?1\./.test(asString(schema_version) ?? '') && isFields(agent) && Array.isArray(steps);
 
 export const atif: LogReader = {
   format: 'atif',
@@ -147,8 +149,8 @@ export const atif: LogReader = {
         log.skip(unknownType(record.type));
         continue;
       }
-      const { name, extra } = fieldsOf(record.agent);
-      const subagent = fieldsOf(extra).parent_session_id ? stringOf(name) : undefined;
+      const { name, extra } = asFields(record.agent);
+      const subagent = asFields(extra).parent_session_id ? asString(name) : undefined;
       const steps = stepsOf(record, (reason) => log.skip(reason), subagent);
       const id = idOf(record);
       const keys = id ? historyOf(steps, id) : [];

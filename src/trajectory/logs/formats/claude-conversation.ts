@@ -1,6 +1,6 @@
+import { asFields, asFieldsList, type Fields } from '../../../platform/json-lines.js';
 import { textOf } from '../../readers/claude-tools.js';
 import { carryOn, join, Transcript } from '../../readers/claude-transcript.js';
-import { fieldsOf, listOf, type Fields } from '../../readers/json-lines.js';
 import { callsOf, type Step } from '../../trajectory.js';
 import type { Log, LoggedStep } from '../reader.js';
 import { slashCommand } from './harness-text.js';
@@ -15,7 +15,7 @@ const feedback = /the user said:\s*([^]+)/;
 export const isHarnessText = (text: string) => harnessText.test(text);
 
 function isFlagged({ isMeta, isSynthetic, isCompactSummary, origin }: Fields): boolean {
-  const { kind = 'human' } = fieldsOf(origin);
+  const { kind = 'human' } = asFields(origin);
   return isMeta === true || isSynthetic === true || isCompactSummary === true || kind !== 'human';
 }
 
@@ -49,7 +49,7 @@ export class Conversation extends Transcript {
   }
 
   override assistant(event: Fields, subagent?: string): void {
-    const { model, content } = fieldsOf(event.message);
+    const { model, content } = asFields(event.message);
     if (model === '<synthetic>') {
       this.say('system', textOf(content), event, subagent);
       return;
@@ -66,8 +66,8 @@ export class Conversation extends Transcript {
   }
 
   override user(event: Fields, subagent?: string): void {
-    const { content } = fieldsOf(event.message);
-    const blocks = listOf(content);
+    const { content } = asFields(event.message);
+    const blocks = asFieldsList(content);
     const results = blocks.filter(({ type }) => type === 'tool_result');
     for (const result of results) this.answer(result, event, subagent);
     const rest = results.length ? blocks.filter(({ type }) => type === 'text') : content;

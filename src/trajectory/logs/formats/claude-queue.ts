@@ -1,5 +1,5 @@
+import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
 import { textOf } from '../../readers/claude-tools.js';
-import { fieldsOf, stringOf, type Fields } from '../../readers/json-lines.js';
 import type { LoggedStep } from '../reader.js';
 import { isHarnessText, type Conversation } from './claude-conversation.js';
 
@@ -29,7 +29,7 @@ export class PromptQueue {
   }
 
   attachment(record: Fields, subagent?: string): void {
-    const { prompt, commandMode = 'prompt', isMeta } = fieldsOf(record.attachment);
+    const { prompt, commandMode = 'prompt', isMeta } = asFields(record.attachment);
     const text = textOf(prompt).trim();
     if (subagent || isMeta || commandMode !== 'prompt' || isHarnessText(text)) {
       this.conversation.say('system', text, record, subagent);
@@ -39,7 +39,7 @@ export class PromptQueue {
     // The attachment may add an image to the text that was queued.
     const at = this.delivered.findIndex(({ message }) => text.includes(message));
     const [twin] = at < 0 ? [] : this.delivered.splice(at, 1);
-    if (twin) twin.key = stringOf(record.uuid);
+    if (twin) twin.key = asString(record.uuid);
     else this.prompt(text, record);
   }
 }

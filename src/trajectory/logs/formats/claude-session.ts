@@ -1,4 +1,4 @@
-import { fieldsOf, stringOf, type Fields } from '../../readers/json-lines.js';
+import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
 import type { LogReader } from '../reader.js';
 import { Conversation } from './claude-conversation.js';
 import { PromptQueue } from './claude-queue.js';
@@ -23,9 +23,9 @@ const bookkeeping = new Set<unknown>([
 
 /** The instructions that an attachment puts before the model: a CLAUDE.md, or a hook's words. */
 function instructionsIn({ type, content }: Fields): string | undefined {
-  if (type === 'nested_memory') return stringOf(fieldsOf(content).content);
+  if (type === 'nested_memory') return asString(asFields(content).content);
   if (type !== 'hook_additional_context' && type !== 'hook_success') return undefined;
-  return [content].flat().map(stringOf).join('\n');
+  return [content].flat().map(asString).join('\n');
 }
 
 /** The files under `~/.claude/projects`. Read in file order, since `parentUuid` branches. */
@@ -47,31 +47,31 @@ export const claudeSession: LogReader = {
     /** Version 1 names no sub-agent, so each is known by the first line of its chain. */
     function subagentOf({ isSidechain, agentId, uuid, parentUuid }: Fields): string | undefined {
       if (isSidechain !== true) return undefined;
-      const name = stringOf(agentId) ?? chains.get(parentUuid) ?? stringOf(uuid) ?? 'sub-agent';
+      const name = asString(agentId) ?? chains.get(parentUuid) ?? asString(uuid) ?? 'sub-agent';
       chains.set(uuid, name);
       return name;
     }
 
     function onAttachment(record: Fields, subagent?: string): void {
-      const attachment = fieldsOf(record.attachment);
+      const attachment = asFields(record.attachment);
       const text = instructionsIn(attachment);
       if (text) conversation.say('system', text, record, subagent);
       if (attachment.type === 'queued_command') queue.attachment(record, subagent);
     }
 
     function onProgress({ data, parentToolUseID }: Fields): void {
-      const { type, message, agentId } = fieldsOf(data);
-      const inner = fieldsOf(message);
+      const { type, message, agentId } = asFields(data);
+      const inner = asFields(message);
       if (type !== 'agent_progress' || !conversation.isNew(inner)) return;
       if (inner.type === 'user' || inner.type === 'assistant')
-        conversation[inner.type](inner, stringOf(agentId ?? parentToolUseID) ?? 'sub-agent');
+        conversation[inner.type](inner, asString(agentId ?? parentToolUseID) ?? 'sub-agent');
     }
 
     for (const record of log.records()) {
       const { type, sessionId } = record;
       if (bookkeeping.has(type) || !conversation.isNew(record)) continue;
       const subagent = subagentOf(record);
-      cwd ??= stringOf(record.cwd);
+      cwd ??= asString(record.cwd);
       // A session that goes on from another begins with that one's lines, so the last id is its own.
       if (typeof sessionId === 'string' && (type === 'user' || type === 'assistant')) {
         if (subagent) subagentsId ??= `${sessionId}/${subagent}`;

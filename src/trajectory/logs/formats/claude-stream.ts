@@ -1,5 +1,5 @@
+import { asString } from '../../../platform/json-lines.js';
 import { placeCommands } from '../../readers/claude-tools.js';
-import { stringOf } from '../../readers/json-lines.js';
 import type { LogReader, Session } from '../reader.js';
 import { Conversation } from './claude-conversation.js';
 import { unknownType } from './unknown-type.js';
@@ -40,18 +40,18 @@ export const claudeStream: LogReader = {
 
     for (const event of log.records()) {
       const { type } = event;
-      const given = stringOf(event.session_id);
+      const given = asString(event.session_id);
       if (event.subtype === 'init') {
         if (id && given !== id) {
           yield finish();
           conversation = new Conversation();
         }
-        [id, cwd] = [given, stringOf(event.cwd)];
+        [id, cwd] = [given, asString(event.cwd)];
       }
       if (type === 'assistant') id ??= given;
       if (type === 'user' || type === 'assistant' || type === 'system') {
         if (conversation.isNew(event))
-          conversation[type](event, stringOf(event.parent_tool_use_id));
+          conversation[type](event, asString(event.parent_tool_use_id));
       } else if (!bookkeeping.has(type)) log.skip(unknownType(type));
     }
     yield finish();

@@ -1,5 +1,5 @@
+import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
 import { itemOf, stepsOfItems } from '../../readers/codex-exec.js';
-import { fieldsOf, stringOf, type Fields } from '../../readers/json-lines.js';
 import type { LogReader, Session } from '../reader.js';
 import { unknownType } from './unknown-type.js';
 
@@ -40,11 +40,11 @@ export const codexExec: LogReader = {
 
     for (const event of log.records()) {
       if (isItemEvent(event)) {
-        const item = fieldsOf(event.item);
-        latest.set(stringOf(item.id) ?? `#${latest.size}`, item);
+        const item = asFields(event.item);
+        latest.set(asString(item.id) ?? `#${latest.size}`, item);
       } else if (event.type === 'thread.started') {
         endRun();
-        const id = stringOf(event.thread_id);
+        const id = asString(event.thread_id);
         if (id === session.id) continue;
         yield session;
         session = { id, steps: [] };

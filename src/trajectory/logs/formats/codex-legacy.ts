@@ -1,6 +1,6 @@
+import { asFields, asInteger, asString, parseFields } from '../../../platform/json-lines.js';
 import { unframe } from '../../readers/codex-output.js';
 import type { Request } from '../../readers/codex-rollout.js';
-import { fieldsOf, numberOf, parseFields, stringOf } from '../../readers/json-lines.js';
 import { asTyped } from '../../readers/shell-tools.js';
 
 const shells = new Set(['shell', 'shell_command', 'local_shell', 'container.exec']);
@@ -16,7 +16,7 @@ function restate(request: Request): void {
     Object.assign(request, { tool: 'apply_patch', input: { ...rest, input: first } });
     return;
   }
-  const cmd = stringOf(command) ?? asTyped(words);
+  const cmd = asString(command) ?? asTyped(words);
   const input = { ...(working_directory ? { workdir: working_directory } : {}), ...rest, cmd };
   Object.assign(request, { tool: 'exec_command', input });
 }
@@ -24,7 +24,7 @@ function restate(request: Request): void {
 /** Puts the header on an answer that is JSON or bare text. Without one it reads as a refusal. */
 function framed(text: string, mayBeBare: boolean): string {
   const { output, metadata } = (text.startsWith('{"') && parseFields(text)) || {};
-  const code = numberOf(fieldsOf(metadata).exit_code);
+  const code = asInteger(asFields(metadata).exit_code);
   if (typeof output === 'string' && code !== undefined)
     return `Exit code: ${code}\nOutput:\n${output}`;
   const isBare = mayBeBare && !unframe(text).head && !neverRan.test(text);
@@ -42,7 +42,7 @@ export function modernise(request: Request): void {
   // Many versions save no event for a patch, and then only its answer says that it was applied.
   const { output } = unframe(answer[0]);
   if (patches.length || !output.startsWith('Success. Updated the following files')) return;
-  const text = stringOf(input.input ?? input.cmd) ?? '';
+  const text = asString(input.input ?? input.cmd) ?? '';
   const paths = [...text.matchAll(patchedFile)].map(([, path = '']) => path.trim());
   if (tool === 'apply_patch' || /^\s*(cd .*&& *)?apply_?patch\s/.test(text))
     patches.push({ paths, text, applied: true, output });

@@ -1,5 +1,5 @@
+import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
 import { textsOf, type Entry, type startRollout } from '../../readers/codex-rollout.js';
-import { fieldsOf, stringOf, type Fields } from '../../readers/json-lines.js';
 
 const injected =
   /^\s*(?:# AGENTS\.md instructions|Another language model started to solve|<(?:environment_context|user_instructions|turn_aborted|user_shell_command|user_action|skill|subagent_notification|hook_prompt)\b)/;
@@ -56,11 +56,11 @@ export class Prompts {
   /** Returns whether the event was a prompt. */
   event(event: Fields): boolean {
     const { type, message } = event;
-    const item = type === 'item_completed' ? fieldsOf(event.item) : {};
+    const item = type === 'item_completed' ? asFields(event.item) : {};
     if (type === 'task_started') this.turn = 'started';
     if (type === 'task_complete' || type === 'turn_aborted') this.turn = 'none';
     if (type !== 'user_message' && item.type !== 'UserMessage') return false;
-    const text = stringOf(message) ?? textsOf(item.content).join('\n');
+    const text = asString(message) ?? textsOf(item.content).join('\n');
     if (!injected.test(text)) this.hear(type === 'user_message' ? 'event' : 'page', text);
     return true;
   }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
+import { asFields, asString, isFields, type Fields } from '../../../platform/json-lines.js';
 import { stepsOfEntries } from '../../readers/codex-calls.js';
 import { startRollout, textsOf, type Entry } from '../../readers/codex-rollout.js';
-import { fieldsOf, isFields, stringOf, type Fields } from '../../readers/json-lines.js';
 import type { LogReader } from '../reader.js';
 import { modernise } from './codex-legacy.js';
 import { Prompts } from './codex-prompts.js';
@@ -72,26 +72,26 @@ export const codexRollout: LogReader = {
       if ('record_type' in record) continue;
       const line = enveloped(record);
       const { type, timestamp } = line;
-      const payload = fieldsOf(line.payload);
+      const payload = asFields(line.payload);
       const isItem = type === 'response_item';
-      if (!envelopes.has(type) || (isItem && !knownItem.test(stringOf(payload.type) ?? ''))) {
+      if (!envelopes.has(type) || (isItem && !knownItem.test(asString(payload.type) ?? ''))) {
         log.skip(unknownType(isItem ? payload.type : type));
         continue;
       }
       // The time and the turn come first: they date a prompt, and may end a replay.
       take({ timestamp, payload: { turn_id: payload.turn_id } });
       if (thread.isReplaying()) continue;
-      if (type === 'session_meta') scope = stringOf(payload.id) ?? scope;
+      if (type === 'session_meta') scope = asString(payload.id) ?? scope;
       // Some versions number their turns, and those ids say nothing across files.
       if (typeof payload.turn_id === 'string' && payload.turn_id.includes('-'))
         scope = payload.turn_id;
-      if (type === 'session_meta' || type === 'turn_context') cwd ??= stringOf(payload.cwd);
+      if (type === 'session_meta' || type === 'turn_context') cwd ??= asString(payload.cwd);
 
       if (isItem && payload.type === 'message' && payload.role !== 'assistant')
         onMessage(payload, line !== record);
       else if (type !== 'event_msg' || !prompts.event(payload)) take(line);
       if (type === 'compacted') {
-        const summary = stringOf(payload.message) ?? '';
+        const summary = asString(payload.message) ?? '';
         thread.add('system', summary || 'The conversation so far was replaced by a summary.');
       }
       for (const entry of entries.slice(-2)) if (!scopes.has(entry)) scopes.set(entry, scope);

@@ -1,4 +1,4 @@
-import { fieldsOf, listOf, stringOf, type Fields } from '../../readers/json-lines.js';
+import { asFields, asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
 import type { ToolCall } from '../../trajectory.js';
 
 const effects = new Map<string, 'read' | 'wrote'>([
@@ -20,14 +20,14 @@ function shellExitCode(output: string): number | null {
 /** One of a message's `toolCalls`. `responses` holds the results that came in later messages. */
 export function callOf(logged: Fields, responses: Map<unknown, Fields>): ToolCall {
   const { id, name, args, status, result } = logged;
-  const own = listOf(result).find((part) => part.functionResponse)?.functionResponse;
-  const response = fieldsOf(own ? fieldsOf(own).response : responses.get(id)?.response);
-  const given = fieldsOf(args);
+  const own = asFieldsList(result).find((part) => part.functionResponse)?.functionResponse;
+  const response = asFields(own ? asFields(own).response : responses.get(id)?.response);
+  const given = asFields(args);
   const call: ToolCall = {
-    id: stringOf(id) ?? '',
-    tool: stringOf(name) ?? '',
+    id: asString(id) ?? '',
+    tool: asString(name) ?? '',
     arguments: given,
-    output: stringOf(response.output ?? response.error ?? logged.resultDisplay) ?? '',
+    output: asString(response.output ?? response.error ?? logged.resultDisplay) ?? '',
     exitCode: status === 'success' ? 0 : status === 'error' ? 1 : null,
   };
   // A call that the user turned down was attempted, but ran nothing.
@@ -35,7 +35,7 @@ export function callOf(logged: Fields, responses: Map<unknown, Fields>): ToolCal
     status === 'cancelled' && /did not allow|denied/.test(call.output.slice(0, 200));
   if (call.tool === 'run_shell_command' && typeof given.command === 'string' && !isRefused) {
     call.command = given.command;
-    const cwd = stringOf(given.dir_path ?? given.directory);
+    const cwd = asString(given.dir_path ?? given.directory);
     if (cwd) call.cwd = cwd;
     if (status === 'success') call.exitCode = shellExitCode(call.output);
   }

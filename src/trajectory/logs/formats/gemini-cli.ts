@@ -1,4 +1,4 @@
-import { fieldsOf, listOf, stringOf, type Fields } from '../../readers/json-lines.js';
+import { asFields, asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
 import type { LoggedStep, LogReader } from '../reader.js';
 import { callOf } from './gemini-calls.js';
 import { said } from './harness-text.js';
@@ -10,20 +10,20 @@ const notices = new Set<unknown>(['info', 'warning', 'error']);
 
 const textOf = (content: unknown) =>
   (
-    stringOf(content) ??
-    listOf(content)
-      .flatMap(({ text, thought }) => (thought ? [] : (stringOf(text) ?? [])))
+    asString(content) ??
+    asFieldsList(content)
+      .flatMap(({ text, thought }) => (thought ? [] : (asString(text) ?? [])))
       .join('\n')
   ).trim();
 
 function agentStep(message: Fields, responses: Map<unknown, Fields>): LoggedStep {
-  const reasoning = listOf(message.thoughts)
-    .map(({ subject, description }) => [subject, description].filter(stringOf).join(': '))
+  const reasoning = asFieldsList(message.thoughts)
+    .map(({ subject, description }) => [subject, description].filter(asString).join(': '))
     .join('\n\n');
   return {
     source: 'agent',
     message: textOf(message.content),
-    calls: listOf(message.toolCalls).map((call) => callOf(call, responses)),
+    calls: asFieldsList(message.toolCalls).map((call) => callOf(call, responses)),
     ...(reasoning && { reasoning }),
   };
 }
@@ -47,28 +47,28 @@ export const geminiCli: LogReader = {
     const messages = new Map<unknown, Fields>();
     const responses = new Map<unknown, Fields>();
     function put(message: Fields): void {
-      const id = stringOf(message.id) ?? messages.size;
+      const id = asString(message.id) ?? messages.size;
       messages.set(id, { ...messages.get(id), ...message });
-      for (const { functionResponse } of listOf(message.content))
+      for (const { functionResponse } of asFieldsList(message.content))
         if (functionResponse)
-          responses.set(fieldsOf(functionResponse).id, fieldsOf(functionResponse));
+          responses.set(asFields(functionResponse).id, asFields(functionResponse));
     }
 
     // What a rewind or a snapshot drops from the model's history did happen, so it is kept.
     for (const record of log.records()) {
       if ('projectHash' in record) {
         header = record;
-        listOf(record.messages).forEach(put);
+        asFieldsList(record.messages).forEach(put);
       } else if ('$set' in record) {
-        for (const message of listOf(fieldsOf(record.$set).messages))
+        for (const message of asFieldsList(asFields(record.$set).messages))
           if (!messages.has(message.id)) put(message);
       } else if (!('$rewindTo' in record)) put(record);
     }
 
-    const id = stringOf(header.sessionId);
+    const id = asString(header.sessionId);
     // A sub-agent may be logged under the id of its parent's session.
     const subagent =
-      header.kind === 'subagent' ? `${id ?? ''}/${stringOf(header.startTime) ?? ''}` : undefined;
+      header.kind === 'subagent' ? `${id ?? ''}/${asString(header.startTime) ?? ''}` : undefined;
     function stepsOf(message: Fields): LoggedStep[] {
       if (message.type === 'gemini') return [agentStep(message, responses)];
       if (message.type === 'user') return userSteps(message, subagent !== undefined);
@@ -76,7 +76,7 @@ export const geminiCli: LogReader = {
       return [];
     }
     const steps = [...messages.values()].flatMap((message) => {
-      const [key, timestamp] = [stringOf(message.id), stringOf(message.timestamp)];
+      const [key, timestamp] = [asString(message.id), asString(message.timestamp)];
       return stepsOf(message)
         .filter((step) => Boolean(step.message || step.calls.length || step.reasoning))
         .map((step, at) => ({

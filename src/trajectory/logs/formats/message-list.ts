@@ -1,5 +1,11 @@
+import {
+  asFields,
+  asFieldsList,
+  asString,
+  isFields,
+  type Fields,
+} from '../../../platform/json-lines.js';
 import { textOf } from '../../readers/claude-tools.js';
-import { fieldsOf, isFields, listOf, stringOf, type Fields } from '../../readers/json-lines.js';
 import type { ToolCall } from '../../trajectory.js';
 import type { Log, LoggedStep } from '../reader.js';
 import { said, userSteps } from './harness-text.js';
@@ -19,13 +25,13 @@ export const isMessage = (record: Fields) =>
 
 const blockTypes = new Set<unknown>(['tool_use', 'tool_result', 'thinking', 'redacted_thinking']);
 const blocks = ({ content }: Fields, wanted: string) =>
-  listOf(content).filter(({ type }) => type === wanted);
+  asFieldsList(content).filter(({ type }) => type === wanted);
 
 export const wordsOf = ({ content }: Fields = {}): string =>
-  stringOf(content) ?? textOf(listOf(content).filter(({ type }) => !blockTypes.has(type)));
+  asString(content) ?? textOf(asFieldsList(content).filter(({ type }) => !blockTypes.has(type)));
 
 function nativeCalls(message: Fields): ToolCall[] {
-  const calls = [...listOf(message.tool_calls), ...[message.function_call].filter(isFields)];
+  const calls = [...asFieldsList(message.tool_calls), ...[message.function_call].filter(isFields)];
   return [
     ...calls.map((call) => {
       const called = isFields(call.function) ? call.function : call;
@@ -54,7 +60,7 @@ export function stepsOfMessages(messages: Fields[], dialect: Dialect, skip: Log[
     const text = wordsOf(message);
     const calls = usesTools ? nativeCalls(message) : dialect.textCalls(text, wordsOf(next));
     const reasoning = message.reasoning_content ?? blocks(message, 'thinking')[0]?.thinking;
-    steps.push({ source: 'agent', message: text, calls, reasoning: stringOf(reasoning) });
+    steps.push({ source: 'agent', message: text, calls, reasoning: asString(reasoning) });
     if (calls.length) waiting = [...calls];
     hasReplied = true;
     isAwaited = !usesTools && calls.length > 0;
@@ -75,7 +81,7 @@ export function stepsOfMessages(messages: Fields[], dialect: Dialect, skip: Log[
     else if (role === 'user') user(message);
     else if (role === 'tool' || role === 'function')
       result(message.tool_call_id, wordsOf(message), {
-        exitCode: fieldsOf(message.extra).returncode,
+        exitCode: asFields(message.extra).returncode,
       });
     else if (role === 'system' || role === 'developer' || role === 'exit')
       steps.push(said('system', wordsOf(message)));

@@ -1,4 +1,4 @@
-import { listOf, stringOf, type Fields } from '../../readers/json-lines.js';
+import { asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
 import type { LogReader } from '../reader.js';
 import { conversationsIn, stepsOfMessages, wordsOf, type Dialect } from './message-list.js';
 import { fencedCall } from './text-calls.js';
@@ -25,10 +25,12 @@ export const miniSweAgent: LogReader = {
   recognises: ({ head }) =>
     head.some(
       (record) =>
-        stringOf(record.trajectory_format)?.startsWith('mini-swe-agent') ?? isOwnMessage(record),
+        asString(record.trajectory_format)?.startsWith('mini-swe-agent') ?? isOwnMessage(record),
     ),
   *read(log) {
     for (const { messages } of conversationsIn(log))
-      yield { steps: stepsOfMessages(listOf(messages), dialect, (reason) => log.skip(reason)) };
+      yield {
+        steps: stepsOfMessages(asFieldsList(messages), dialect, (reason) => log.skip(reason)),
+      };
   },
 };

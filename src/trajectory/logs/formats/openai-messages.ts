@@ -1,4 +1,4 @@
-import { fieldsOf, isFields, listOf, type Fields } from '../../readers/json-lines.js';
+import { asFields, asFieldsList, isFields, type Fields } from '../../../platform/json-lines.js';
 import type { LogReader, Session } from '../reader.js';
 import { historyOf, keyedByHistory } from './history-keys.js';
 import { conversationsIn, isMessage, stepsOfMessages, type Dialect } from './message-list.js';
@@ -25,15 +25,15 @@ const isChat = (messages: Fields[]) =>
 export const openAiMessages: LogReader = {
   format: 'openai-messages',
   recognises: ({ head }) =>
-    head.some(({ messages }) => isChat(listOf(messages))) ||
+    head.some(({ messages }) => isChat(asFieldsList(messages))) ||
     // Event streams hold messages too, but give each record a type.
     (isChat(head.slice(0, 1)) && head[0]?.type === undefined),
   *read(log) {
     const held: { session: Session; history: string[] }[] = [];
     const isStartOf = (part: string[], whole: string[]) => part.at(-1) === whole[part.length - 1];
     for (const record of conversationsIn(log)) {
-      const reply = listOf(fieldsOf(record.response).choices)[0]?.message;
-      const messages = [...listOf(record.messages), ...[reply].filter(isFields)];
+      const reply = asFieldsList(asFields(record.response).choices)[0]?.message;
+      const messages = [...asFieldsList(record.messages), ...[reply].filter(isFields)];
       const steps = stepsOfMessages(messages, dialect, (reason) => log.skip(reason));
       const history = historyOf(steps);
       const earlier = held.findIndex((each) => isStartOf(each.history, history));

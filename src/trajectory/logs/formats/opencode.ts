@@ -1,11 +1,11 @@
 import {
-  fieldsOf,
+  asFields,
+  asFieldsList,
+  asInteger,
+  asString,
   isFields,
-  listOf,
-  numberOf,
-  stringOf,
   type Fields,
-} from '../../readers/json-lines.js';
+} from '../../../platform/json-lines.js';
 import type { ToolCall } from '../../trajectory.js';
 import type { Log, LoggedStep, LogReader, Session } from '../reader.js';
 import { said } from './harness-text.js';
@@ -19,11 +19,11 @@ const partTypes = new Set<unknown>(
 );
 
 function callOf(part: Fields, cwd: unknown): ToolCall {
-  const { input, output, error, status, metadata } = fieldsOf(part.state);
+  const { input, output, error, status, metadata } = asFields(part.state);
   const call = newCall(part.callID, part.tool, input);
   // A command that fails is still "completed".
-  const { exit, truncated } = fieldsOf(metadata);
-  answer(call, stringOf(output ?? error) ?? '', {
+  const { exit, truncated } = asFields(metadata);
+  answer(call, asString(output ?? error) ?? '', {
     exitCode: exit,
     cwd,
     failed: status === 'error',
@@ -33,50 +33,50 @@ function callOf(part: Fields, cwd: unknown): ToolCall {
 }
 
 function timeOf(info: Fields): string | undefined {
-  const time = new Date(numberOf(fieldsOf(info.time).created) ?? NaN);
+  const time = new Date(asInteger(asFields(info.time).created) ?? NaN);
   return Number.isNaN(time.getTime()) ? undefined : time.toISOString();
 }
 
 /** A part is sent again as it changes, so the last with each id stands. */
 const latest = (items: Fields[], idOf: (item: Fields) => unknown) => [
-  ...new Map(items.map((item) => [stringOf(idOf(item)) ?? item, item])).values(),
+  ...new Map(items.map((item) => [asString(idOf(item)) ?? item, item])).values(),
 ];
 
 function stepsOf(message: Fields, log: Log, subagent: string | undefined): LoggedStep[] {
-  const info = fieldsOf(message.info);
-  const parts = latest(listOf(message.parts), ({ id }) => id);
+  const info = asFields(message.info);
+  const parts = latest(asFieldsList(message.parts), ({ id }) => id);
   for (const { type } of parts) if (!partTypes.has(type)) log.skip(unknownType(type));
   const text = (type: string, isSynthetic = false) =>
     parts
       .filter((part) => part.type === type && (part.synthetic === true) === isSynthetic)
-      .map((part) => stringOf(part.text))
+      .map((part) => asString(part.text))
       .join('\n');
   const steps = [said('system', text('text', true))];
   if (info.role === 'assistant' && info.summary !== true) {
-    const { cwd } = fieldsOf(info.path);
+    const { cwd } = asFields(info.path);
     const calls = parts.filter(({ type }) => type === 'tool').map((part) => callOf(part, cwd));
     const reasoning = text('reasoning') || undefined;
     steps.push({ source: 'agent', message: text('text'), calls, reasoning });
   } else steps.push(said(info.role === 'user' && !subagent ? 'user' : 'system', text('text')));
-  const id = stringOf(info.id);
+  const id = asString(info.id);
   return steps
     .filter((step) => step.message || step.calls.length || step.reasoning)
     .map((step, at) => ({ ...step, subagent, timestamp: timeOf(info), key: id && `${id}:${at}` }));
 }
 
 function sessionOf(info: Fields, given: Fields[], log: Log): Session {
-  const messages = latest(given, (message) => fieldsOf(message.info).id);
-  const subagent = info.parentID ? (stringOf(info.title) ?? 'sub-agent') : undefined;
-  const folders = messages.map((message) => stringOf(fieldsOf(fieldsOf(message.info).path).cwd));
+  const messages = latest(given, (message) => asFields(message.info).id);
+  const subagent = info.parentID ? (asString(info.title) ?? 'sub-agent') : undefined;
+  const folders = messages.map((message) => asString(asFields(asFields(message.info).path).cwd));
   return {
-    id: stringOf(info.id),
-    cwd: stringOf(info.directory) ?? folders.find(Boolean),
+    id: asString(info.id),
+    cwd: asString(info.directory) ?? folders.find(Boolean),
     steps: messages.flatMap((message) => stepsOf(message, log, subagent)),
   };
 }
 
-const isMessage = ({ info, parts }: Fields) => 'role' in fieldsOf(info) && Array.isArray(parts);
-const isExport = ({ messages }: Fields) => listOf(messages).some(isMessage);
+const isMessage = ({ info, parts }: Fields) => 'role' in asFields(info) && Array.isArray(parts);
+const isExport = ({ messages }: Fields) => asFieldsList(messages).some(isMessage);
 const isRunEvent = ({ sessionID, part }: Fields) => typeof sessionID === 'string' && isFields(part);
 
 export const openCode: LogReader = {
@@ -91,11 +91,12 @@ export const openCode: LogReader = {
       sessions.get(session)?.push(message);
     }
     for (const record of log.records()) {
-      if (isExport(record)) yield sessionOf(fieldsOf(record.info), listOf(record.messages), log);
-      else if (isMessage(record)) add(fieldsOf(record.info).sessionID, record);
+      if (isExport(record))
+        yield sessionOf(asFields(record.info), asFieldsList(record.messages), log);
+      else if (isMessage(record)) add(asFields(record.info).sessionID, record);
       else if (isRunEvent(record)) {
         // `run --format json` prints the parts of replies, and neither the messages nor the prompt.
-        const id = fieldsOf(record.part).messageID;
+        const id = asFields(record.part).messageID;
         const parts = streamed.get(id) ?? [];
         const info = { id, role: 'assistant', time: { created: record.timestamp } };
         if (!parts.length) add(record.sessionID, { info, parts });

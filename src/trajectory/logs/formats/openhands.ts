@@ -1,13 +1,13 @@
 import { basename, dirname, resolve } from 'node:path';
-import { textOf } from '../../readers/claude-tools.js';
 import {
-  fieldsOf,
+  asFields,
+  asFieldsList,
+  asInteger,
+  asString,
   isFields,
-  listOf,
-  numberOf,
-  stringOf,
   type Fields,
-} from '../../readers/json-lines.js';
+} from '../../../platform/json-lines.js';
+import { textOf } from '../../readers/claude-tools.js';
 import type { ToolCall } from '../../trajectory.js';
 import type { Log, LoggedStep, LogReader } from '../reader.js';
 import { said, userSteps } from './harness-text.js';
@@ -32,10 +32,10 @@ export function joinObservations(steps: EventStep[]): EventStep[] {
   });
 }
 
-const idOf = (value: unknown) => stringOf(value) ?? numberOf(value)?.toString() ?? '';
+const idOf = (value: unknown) => asString(value) ?? asInteger(value)?.toString() ?? '';
 
 function observed(call: unknown, output: string, details: Fields, failed?: boolean): EventStep {
-  const metadata = fieldsOf(details.metadata);
+  const metadata = asFields(details.metadata);
   const exitCode = details.exit_code ?? metadata.exit_code;
   const answers = { call: idOf(call), exitCode, cwd: metadata.working_dir, failed };
   return { ...said('system', output), answers };
@@ -45,10 +45,13 @@ const silentV0 = new Set<unknown>(['null', 'agent_state_changed', 'change_agent_
 
 function fromV0(event: Fields): EventStep[] {
   const { action, observation, source } = event;
-  const { thought, ...given } = fieldsOf(event.args);
+  const { thought, ...given } = asFields(event.args);
   if (observation === 'recall') {
-    const { repo_instructions, microagent_knowledge } = fieldsOf(event.extras);
-    const texts = [repo_instructions, ...listOf(microagent_knowledge).map((each) => each.content)];
+    const { repo_instructions, microagent_knowledge } = asFields(event.extras);
+    const texts = [
+      repo_instructions,
+      ...asFieldsList(microagent_knowledge).map((each) => each.content),
+    ];
     return texts
       .map(textOf)
       .filter(Boolean)
@@ -57,7 +60,7 @@ function fromV0(event: Fields): EventStep[] {
   if (silentV0.has(action ?? observation)) return [];
   if (typeof action !== 'string') {
     const failed = observation === 'error' || observation === 'user_rejected' || undefined;
-    return [observed(event.cause, textOf(event.content), fieldsOf(event.extras), failed)];
+    return [observed(event.cause, textOf(event.content), asFields(event.extras), failed)];
   }
   const text = textOf(given.content ?? event.message);
   if (action === 'message' && source === 'user') return userSteps(text);
@@ -74,10 +77,10 @@ function fromV1(event: Fields): EventStep[] | undefined {
     case 'SystemPromptEvent':
       return [said('system', textOf([event.system_prompt, event.dynamic_context]))];
     case 'MessageEvent': {
-      const { content, reasoning_content } = fieldsOf(event.llm_message);
+      const { content, reasoning_content } = asFields(event.llm_message);
       const text = textOf(content);
       if (event.source === 'agent')
-        return [{ ...said('agent', text), reasoning: stringOf(reasoning_content) }];
+        return [{ ...said('agent', text), reasoning: asString(reasoning_content) }];
       const skills = textOf(event.extended_content);
       return [
         ...(event.source === 'user' ? userSteps(text) : [said('system', text)]),
@@ -85,13 +88,13 @@ function fromV1(event: Fields): EventStep[] | undefined {
       ];
     }
     case 'ActionEvent': {
-      const given = event.action ?? fieldsOf(event.tool_call).arguments;
+      const given = event.action ?? asFields(event.tool_call).arguments;
       const calls = [newCall(event.id, event.tool_name, given)];
-      const reasoning = stringOf(event.reasoning_content);
+      const reasoning = asString(event.reasoning_content);
       return [{ source: 'agent', message: textOf(event.thought), calls, reasoning }];
     }
     case 'ObservationEvent': {
-      const details = fieldsOf(event.observation);
+      const details = asFields(event.observation);
       const output = textOf(details.content ?? details.output);
       return [observed(event.action_id, output, details, details.is_error === true)];
     }
@@ -117,17 +120,17 @@ const isV0 = (event: Fields) =>
     (typeof event.observation === 'string' && 'content' in event));
 
 const isV1 = ({ kind, id, timestamp, source, action_id, tool_name }: Fields) =>
-  /(?:Event|Observation)$|^Condensation/.test(stringOf(kind) ?? '') &&
+  /(?:Event|Observation)$|^Condensation/.test(asString(kind) ?? '') &&
   typeof id === 'string' &&
   typeof timestamp === 'string' &&
-  (/^(?:user|agent|environment)$/.test(stringOf(source) ?? '') || Boolean(action_id ?? tool_name));
+  (/^(?:user|agent|environment)$/.test(asString(source) ?? '') || Boolean(action_id ?? tool_name));
 
 const isEvent = (record: Fields) => isV0(record) || isV1(record);
 
 /** The API wraps events in `items`, and evaluation output in `history`, where old runs pair them. */
 function wrappedIn({ items, history }: Fields): Fields[] {
   const events = items ?? history;
-  return Array.isArray(events) ? listOf(events.flat()) : [];
+  return Array.isArray(events) ? asFieldsList(events.flat()) : [];
 }
 
 function stepsOf(events: Fields[], log: Log): EventStep[] {
@@ -135,7 +138,7 @@ function stepsOf(events: Fields[], log: Log): EventStep[] {
   for (const [at, event] of events.entries()) {
     const own = isV0(event) ? fromV0(event) : fromV1(event);
     if (!own) log.skip(unknownType(event.kind));
-    const timestamp = stringOf(event.timestamp);
+    const timestamp = asString(event.timestamp);
     // V0 numbers each conversation's events from zero, so it takes the time to tell them apart.
     const key = timestamp && `${idOf(event.id)}@${timestamp}`;
     const keyed = own?.map((step, part) => ({ ...step, timestamp, key: key && `${key}:${part}` }));

@@ -1,4 +1,10 @@
-import { fieldsOf, listOf, parseFields, stringOf, type Fields } from '../../readers/json-lines.js';
+import {
+  asFields,
+  asFieldsList,
+  asString,
+  parseFields,
+  type Fields,
+} from '../../../platform/json-lines.js';
 import type { ToolCall } from '../../trajectory.js';
 import type { LoggedStep, LogReader, Session } from '../reader.js';
 import { said, userSteps } from './harness-text.js';
@@ -41,34 +47,36 @@ const entriesIn = (history: Fields[]): Fields[] =>
   });
 
 function sessionOf(record: Fields): Session {
-  const history = listOf(record.history);
+  const history = asFieldsList(record.history);
   const first = history.findIndex(({ role, is_demo }) => role === 'assistant' && !is_demo);
   const steps: LoggedStep[] = (first < 0 ? history : history.slice(0, first)).flatMap((message) =>
     message.role === 'user' && !message.is_demo
       ? userSteps(wordsOf(message))
       : said('system', wordsOf(message)),
   );
-  const trajectory = listOf(record.trajectory);
+  const trajectory = asFieldsList(record.trajectory);
   let [before, cwd]: [Fields?, string?] = [];
   for (const entry of trajectory.length ? trajectory : entriesIn(history)) {
     // Older runs give the state before the action, as JSON text. Newer ones give the state after it.
-    const older = parseFields(stringOf(entry.state) ?? '');
-    const state = older ?? before ?? fieldsOf(entry.state);
-    before = fieldsOf(entry.state);
-    cwd ??= stringOf(state.working_dir);
-    const action = stringOf(entry.action)?.trim();
+    const older = parseFields(asString(entry.state) ?? '');
+    const state = older ?? before ?? asFields(entry.state);
+    before = asFields(entry.state);
+    cwd ??= asString(state.working_dir);
+    const action = asString(entry.action)?.trim();
     const calls = action ? [callOf(action, state.open_file)] : [];
     for (const call of calls)
-      answer(call, stringOf(entry.observation) ?? '', { cwd: state.working_dir });
-    const message = stringOf(entry.thought) ?? stringOf(entry.response) ?? '';
+      answer(call, asString(entry.observation) ?? '', { cwd: state.working_dir });
+    const message = asString(entry.thought) ?? asString(entry.response) ?? '';
     steps.push({ source: 'agent', message: message.trim(), calls });
   }
   return { cwd, steps };
 }
 
 const isRun = ({ trajectory, history }: Fields) =>
-  listOf(trajectory).some((entry) => typeof entry.action === 'string' && 'thought' in entry) ||
-  listOf(history).some(
+  asFieldsList(trajectory).some(
+    (entry) => typeof entry.action === 'string' && 'thought' in entry,
+  ) ||
+  asFieldsList(history).some(
     (message) => 'role' in message && 'content' in message && 'agent' in message,
   );
 

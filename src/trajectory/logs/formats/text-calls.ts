@@ -1,4 +1,4 @@
-import { listOf, objectTexts, parseFields } from '../../readers/json-lines.js';
+import { asFieldsList, findObjectTexts, parseFields } from '../../../platform/json-lines.js';
 import type { ToolCall } from '../../trajectory.js';
 import { newCall } from './tool-meanings.js';
 
@@ -26,7 +26,7 @@ export function fencedCall(text: string): ToolCall[] {
 /** Terminus has the model answer with JSON that lists what to type. */
 export function keystrokeCalls(text: string): ToolCall[] {
   if (!text.includes('"keystrokes"')) return [];
-  return [...objectTexts(text)]
-    .flatMap((object) => listOf(parseFields(object)?.commands))
+  return [...findObjectTexts(text)]
+    .flatMap((object) => asFieldsList(parseFields(object)?.commands))
     .map((command) => newCall('', 'bash_command', command));
 }

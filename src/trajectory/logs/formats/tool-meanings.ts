@@ -1,10 +1,10 @@
 import {
-  fieldsOf,
-  numberOf,
+  asFields,
+  asInteger,
+  asString,
   parseFields,
-  stringOf,
   type Fields,
-} from '../../readers/json-lines.js';
+} from '../../../platform/json-lines.js';
 import { shellText } from '../../readers/shell-tools.js';
 import type { ToolCall } from '../../trajectory.js';
 
@@ -24,7 +24,7 @@ const meanings = new Map(
 export const meaningOf = (tool: string) => meanings.get(tool.toLowerCase().replace(/_v\d+$/, ''));
 
 const firstText = (given: Fields, names: string[]) =>
-  names.map((name) => stringOf(given[name])).find(Boolean);
+  names.map((name) => asString(given[name])).find(Boolean);
 
 function pathsIn(given: Fields): string[] {
   const names = ['path', 'file_path', 'filePath', 'target_file', 'filename', 'notebook_path'];
@@ -36,10 +36,10 @@ function pathsIn(given: Fields): string[] {
 
 /** A call as it stands until its result comes. Its arguments may be an object or the JSON of one. */
 export function newCall(id: unknown, name: unknown, input: unknown): ToolCall {
-  const tool = stringOf(name) ?? '';
-  const given = typeof input === 'string' ? (parseFields(input) ?? { input }) : fieldsOf(input);
+  const tool = asString(name) ?? '';
+  const given = typeof input === 'string' ? (parseFields(input) ?? { input }) : asFields(input);
   const call: ToolCall = {
-    id: stringOf(id) ?? '',
+    id: asString(id) ?? '',
     tool,
     arguments: given,
     output: '',
@@ -81,10 +81,10 @@ export interface Outcome {
 export function answer(call: ToolCall, output: string, outcome: Outcome = {}): void {
   call.output = output;
   if (call.command !== undefined) {
-    const code = numberOf(outcome.exitCode) ?? exitCodeIn(output) ?? -1;
+    const code = asInteger(outcome.exitCode) ?? exitCodeIn(output) ?? -1;
     // OpenHands gives -1 for a command that is still running.
     call.exitCode = code === -1 ? null : code;
-    call.cwd ??= stringOf(outcome.cwd);
+    call.cwd ??= asString(outcome.cwd);
   } else if (outcome.failed ?? refusal.test(output)) {
     call.exitCode = 1;
     delete call.wrote;

@@ -1,4 +1,4 @@
-import { stringOf } from '../../readers/json-lines.js';
+import { asString } from '../../../platform/json-lines.js';
 
 /** The reason for skipping a record that a reader does not know. */
-export const unknownType = (type: unknown) => `unknown record type "${stringOf(type) ?? ''}"`;
+export const unknownType = (type: unknown) => `unknown record type "${asString(type) ?? ''}"`;

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { extract, pack } from 'tar-stream';
-import { plainPath } from '../dataset/globs.js';
-import type { Entry } from '../platform/file-tree.js';
+import type { Entry } from './file-tree.js';
+import { plainPath } from './paths.js';
 
 export function toTar(entries: Entry[]): Readable {
   const archive = pack();

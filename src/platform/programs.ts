@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { EnvironmentError, errorCode } from '../platform/errors.js';
-import { tail } from '../platform/text.js';
+import { EnvironmentError, errorCode } from './errors.js';
+import { tail } from './text.js';
 
 /** Where a program is on this machine's PATH. */
 export function findProgram(name: string): string | undefined {

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
-import { plural } from '../../platform/text.js';
+import { plural } from './text.js';
 
-export function* blocksOf(path: string): Generator<Buffer> {
+export function* readBlocks(path: string): Generator<Buffer> {
   const file = openSync(path, 'r');
   try {
     for (;;) {
@@ -34,10 +34,10 @@ function* decoded(blocks: Iterable<Buffer>): Generator<string> {
 }
 
 /** The lines of a file, a block at a time. */
-export const linesOf = (path: string): Generator<string> => splitLines(decoded(blocksOf(path)));
+export const readLines = (path: string): Generator<string> => splitLines(decoded(readBlocks(path)));
 
 /** The outermost objects among other text. One that is never closed runs to the end. */
-export function* objectTexts(text: string): Generator<string> {
+export function* findObjectTexts(text: string): Generator<string> {
   const opening = /\{\s*"/g;
   for (let found = opening.exec(text); found; found = opening.exec(text)) {
     let [at, depth, isQuoted] = [found.index, 0, false];
@@ -68,15 +68,15 @@ export function parseFields(text: string): Fields | undefined {
 }
 
 // A log has no schema, and the agent can write to it. These read a field whatever it holds.
-export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
-export const stringOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
-export const numberOf = (value: unknown) =>
+export const asFields = (value: unknown): Fields => (isFields(value) ? value : {});
+export const asString = (value: unknown) => (typeof value === 'string' ? value : undefined);
+export const asInteger = (value: unknown) =>
   Number.isInteger(value) ? (value as number) : undefined;
-export const listOf = (value: unknown): Fields[] =>
+export const asFieldsList = (value: unknown): Fields[] =>
   Array.isArray(value) ? value.filter(isFields) : [];
 
 /** The objects on those lines. One bad line loses only itself, and is counted in `gaps`. */
-export function* objectsOf(lines: Iterable<string>, name: string, gaps: string[]) {
+export function* parseJsonLines(lines: Iterable<string>, name: string, gaps: string[]) {
   let skipped = 0;
   for (const line of lines) {
     const fields = parseFields(line);
