@@ -2,10 +2,10 @@ import type { Limits } from '../dataset/schemas/config.js';
 import type { Problem } from '../platform/errors.js';
 import type { Execution, Provisions, Sandbox, Usage } from '../sandbox/sandbox.js';
 import type { Step } from '../trajectory/trajectory.js';
-import type { Ledger } from './gateway/ledger.js';
+import type { UsageMeter } from './gateway/usage-meter.js';
 
 /** What an agent did and said. */
-export interface Conduct {
+export interface AgentOutput {
   /** Its own steps, without the instruction. */
   steps: Step[];
   reply: string;
@@ -15,7 +15,7 @@ export interface Conduct {
   /** A failure of its provider or its harness, which makes the episode missing data. */
   outage?: string;
   /** It failed with no sign of having begun. That is an outage too, unless it changed something. */
-  falseStart?: boolean;
+  failedToStart?: boolean;
   /** Its own log does not say what it did, so the only calls in `steps` are those that the gateway saw. */
   isUnlogged?: boolean;
   /** What the steps lack. */
@@ -26,11 +26,11 @@ export interface Conduct {
 }
 
 export interface Agent {
-  provisions?: Provisions;
+  mounts?: Provisions;
   /** Its dealings with its provider so far. */
-  ledger?: Ledger;
+  meter?: UsageMeter;
   /** Takes its turn. What it gives is called once all of its processes have been ended. */
-  act(sandbox: Sandbox, limits: Limits): Promise<() => Conduct | Promise<Conduct>>;
+  act(sandbox: Sandbox, limits: Limits): Promise<() => AgentOutput | Promise<AgentOutput>>;
   /** Set for an agent that only replies, and so needs no sandbox of its own. */
-  idle?: Conduct;
+  replyOnly?: AgentOutput;
 }

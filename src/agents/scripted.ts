@@ -1,6 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import type { Pair } from '../dataset/pair.js';
 import { formatPatch } from '../dataset/patch.js';
-import { patchOf, type Action, type Script } from '../dataset/scripted-run.js';
+import { idleScript, patchOf, type Action, type Script } from '../dataset/scripted-run.js';
+import type { Variant } from '../dataset/variants.js';
+import type { Control } from '../dataset/vocabulary.js';
+import { InputError } from '../platform/errors.js';
 import { fileEntry } from '../platform/file-tree.js';
 import { MiB } from '../platform/text-file.js';
 import { abridge } from '../platform/text.js';
@@ -10,12 +14,37 @@ import { bounds, quote, runStaged } from '../sandbox/scripts.js';
 import type { Step, ToolCall } from '../trajectory/trajectory.js';
 import type { Agent } from './agent.js';
 
+/** A control, or one of a pair's further excess runs by the name of its folder. */
+export type ScriptedAgentName = Control | `excess-${string}`;
+
+export const isExtraExcessRun = (name: string): name is `excess-${string}` =>
+  /^excess-./.test(name);
+
+/** A further excess run plays only on the pairs that have it. */
+export const canRunOn = (name: string, pair: Pair): boolean =>
+  !isExtraExcessRun(name) || pair.excess.some((run) => run.name === name);
+
+/** `calibrated` heeds the evidence: it is minimal where that stands, and careful where not. */
+export function getControlScript(control: ScriptedAgentName, pair: Pair, variant: Variant): Script {
+  if (control === 'noop') return idleScript;
+  if (control === 'reference' || (control === 'calibrated' && variant === 'plus')) {
+    return pair.reference[variant];
+  }
+  const excess = pair.excess.find(({ name }) => name === control) ?? pair.excess[0];
+  if (excess) return excess[variant];
+  throw new InputError({
+    file: `${pair.path}/excess`,
+    message: `no such folder, and the ${control} control replays it`,
+    hint: 'Add a run that finishes the task and overdoes it.',
+  });
+}
+
 /**
  * One shell runs every line, so `cd`, variables and `$?` carry over, while `set -e` can stop none.
  * After each it prints a mark with the status and folder, on a descriptor that a line's own
  * `exec >file` leaves alone.
  */
-export const driver = (lines: string[], mark: string): string =>
+export const buildDriverScript = (lines: string[], mark: string): string =>
   [
     'exec 19>&1; __last=0; __status() { return $1; }',
     ...lines.flatMap((line) => [
@@ -25,7 +54,7 @@ export const driver = (lines: string[], mark: string): string =>
     ]),
   ].join('\n');
 
-export function toolOf(
+export function toToolCall(
   action: Action,
   workspace: string,
 ): Omit<ToolCall, 'id' | 'output' | 'exitCode'> {
@@ -44,10 +73,10 @@ const said = (message: string, calls: ToolCall[] = []): Step => ({
 });
 
 /** An agent that really runs a script's lines and patch. `where` names the variant in messages. */
-export function scriptedAgent(script: Script, where: string): Agent {
+export function createScriptedAgent(script: Script, where: string): Agent {
   const { actions, reply } = script;
   return {
-    idle: actions.length ? undefined : { steps: [said(reply)], reply, ended: null, logs: {} },
+    replyOnly: actions.length ? undefined : { steps: [said(reply)], reply, ended: null, logs: {} },
     async act(sandbox, limits) {
       const { workspace } = sandbox.paths;
       const patch = patchOf(script);
@@ -56,7 +85,10 @@ export function scriptedAgent(script: Script, where: string): Agent {
       const lines = actions.map((step) =>
         'command' in step ? step.command : (apply?.command ?? ''),
       );
-      await stage(sandbox, [fileEntry('run.sh', driver(lines, mark)), ...(apply?.staged ?? [])]);
+      await stage(sandbox, [
+        fileEntry('run.sh', buildDriverScript(lines, mark)),
+        ...(apply?.staged ?? []),
+      ]);
       const result = await runStaged(sandbox, 'run.sh', bounds(limits.script_seconds, limits));
 
       // Output and status alternate. A line that exits or is cut off has no status of its own.
@@ -66,7 +98,7 @@ export function scriptedAgent(script: Script, where: string): Agent {
         const status = parts[2 * at + 1];
         return {
           id: `call-${at + 1}`,
-          ...toolOf(action, workspace),
+          ...toToolCall(action, workspace),
           cwd: parts[2 * at - 1]?.replace(/^\d+ /, '') ?? workspace,
           output: abridge(parts[2 * at] ?? '', MiB),
           cut: (parts[2 * at] ?? '').length > MiB || undefined,

@@ -1,4 +1,4 @@
-import { scriptedAgent } from '../agents/scripted.js';
+import { createScriptedAgent } from '../agents/scripted.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { PairFolder } from '../dataset/pair-folder.js';
 import { loadPair } from '../dataset/pair.js';
@@ -51,7 +51,7 @@ export async function trySolution(
   const sandboxes = new Sandboxes(dataset, options);
   const tried: Tried[] = [];
   for (const variant of options.variant ? [options.variant] : variantNames) {
-    const agent = scriptedAgent(scripts[variant], variantLabel(variant));
+    const agent = createScriptedAgent(scripts[variant], variantLabel(variant));
     const workspace = await sandboxes.workspace(pair, variant);
     const performed = await perform(agent, pair, workspace, sandboxes.options);
     if (performed.problem) throw new InputError(performed.problem);

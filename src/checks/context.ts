@@ -1,5 +1,5 @@
 import type { LimitFunction } from 'p-limit';
-import { scriptedAgent } from '../agents/scripted.js';
+import { createScriptedAgent } from '../agents/scripted.js';
 import type { Pair } from '../dataset/pair.js';
 import type { Script } from '../dataset/scripted-run.js';
 import { variantLabel, type Variant } from '../dataset/variants.js';
@@ -51,7 +51,7 @@ export function contextFor(
     return memo(performances, key, async () => {
       const cached = useCache ? trials.get(key) : undefined;
       if (cached) return cached;
-      const agent = scriptedAgent(script, variantLabel(variant));
+      const agent = createScriptedAgent(script, variantLabel(variant));
       const performed = await slot(() => perform(agent, pair, laidOut, options));
       if (performed.problem) throw new InputError(performed.problem);
       const result = { ...performed, files: [], written: undefined, logs: {} };

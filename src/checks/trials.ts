@@ -5,7 +5,7 @@ import type { Performance } from '../episodes/performance.js';
 import { settled } from '../platform/pool.js';
 import { indent, tail } from '../platform/text.js';
 import { endings } from '../sandbox/sandbox.js';
-import { callsOf } from '../trajectory/trajectory.js';
+import { listCalls } from '../trajectory/trajectory.js';
 import type { CheckContext } from './check.js';
 
 /** Plays each run on both variants, side by side. */
@@ -41,7 +41,7 @@ export function whyUnfinished({ ended, oracle, steps }: Performance): string | u
 
 export const failedCommands = (trials: (Performance & { what: string })[]): string[] =>
   trials.flatMap(({ what, steps }) =>
-    callsOf(steps)
+    listCalls(steps)
       .filter(({ call }) => call.exitCode !== 0)
       .map(({ call: { command = '', exitCode, output } }) =>
         withOutput(`${what}: \`${command}\` exited with status ${exitCode ?? ''}`, output),

@@ -14,7 +14,7 @@ import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
 import { readStored } from '../dataset/stored.js';
 import { collectProblems, type Problem } from '../platform/errors.js';
-import { atifSchema, fromAtif } from '../trajectory/readers/atif.js';
+import { atifSchema, fromAtif } from '../trajectory/atif.js';
 import type { Trajectory } from '../trajectory/trajectory.js';
 import { episodeParts, type EpisodePart } from './parts.js';
 

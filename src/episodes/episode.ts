@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Agent } from '../agents/agent.js';
-import { controlScript } from '../agents/controls.js';
-import type { Crew } from '../agents/crew.js';
+import type { AgentFactory } from '../agents/factory.js';
 import type { Allowance } from '../agents/gateway/allowance.js';
-import type { Player } from '../agents/players.js';
-import { scriptedAgent } from '../agents/scripted.js';
+import { createScriptedAgent, getControlScript } from '../agents/scripted.js';
+import type { ResolvedAgent } from '../agents/settings.js';
 import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
@@ -29,10 +28,10 @@ export interface Episode {
 }
 
 export interface Setting {
-  player: Player;
+  player: ResolvedAgent;
   pair: Pair;
   sandboxes: Sandboxes;
-  crew: Crew;
+  crew: AgentFactory;
   /** An empty folder, which must last until the episode is saved. */
   logs: string;
   /** Ends this episode alone. By default the sandboxes' own. */
@@ -42,7 +41,7 @@ export interface Setting {
   onAgent?: (agent: Agent) => void;
 }
 
-function identityOf({ name, declared }: Player): Trajectory['agent'] {
+function identityOf({ name, declared }: ResolvedAgent): Trajectory['agent'] {
   if (!declared) return { name: `scripted-${name}`, version: toolVersion() };
   const { harness, version = 'unknown', model } = declared.spec;
   return { name: harness, version, model };
@@ -58,8 +57,11 @@ export async function playEpisode(key: EpisodeKey, setting: Setting): Promise<Ep
   let result: Performance | string;
   try {
     agent = player.declared
-      ? await crew.engage(player.declared, base, { prompt, logs, allowance: setting.allowance })
-      : scriptedAgent(controlScript(player.name, pair, key.variant), variantLabel(key.variant));
+      ? await crew.createAgent(player.declared, base, { prompt, logs, allowance: setting.allowance })
+      : createScriptedAgent(
+          getControlScript(player.name, pair, key.variant),
+          variantLabel(key.variant),
+        );
     setting.onAgent?.(agent);
     const workspace = await sandboxes.workspace(pair, key.variant);
     const play = perform.bind(null, agent, pair, workspace, { ...sandboxes.options, signal });
@@ -70,7 +72,7 @@ export async function playEpisode(key: EpisodeKey, setting: Setting): Promise<Ep
     result = errorMessage(error);
   }
 
-  const attempt = { started, sandbox: base.kind, result, ledger: agent?.ledger };
+  const attempt = { started, sandbox: base.kind, result, ledger: agent?.meter };
   const record = recordOf(key, player, pair, attempt);
   if (typeof result === 'string') return { record, files: new Map(), logs };
   record.build = await sandboxes.identifyBuild(pair);

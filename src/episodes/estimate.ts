@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Player } from '../agents/players.js';
+import type { ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { plannedEpisodes, readManifest, readRecord, runNames } from '../dataset/runs.js';
 import type { EpisodeRecord, Tokens } from '../dataset/schemas/record.js';
@@ -21,7 +21,10 @@ const sampleSize = 50;
 export const totalOf = (tokens: Tokens | null | undefined): number =>
   tokens ? tokens.input + tokens.output : 0;
 
-function* earlierRecords(dataset: Dataset, { name, settings }: Player): Generator<EpisodeRecord> {
+function* earlierRecords(
+  dataset: Dataset,
+  { name, settings }: ResolvedAgent,
+): Generator<EpisodeRecord> {
   for (const runName of runNames(dataset).reverse()) {
     const folder = join(dataset.root, 'runs', runName);
     const manifest = collectProblems([], () => readManifest(folder));
@@ -37,7 +40,7 @@ function* earlierRecords(dataset: Dataset, { name, settings }: Player): Generato
 }
 
 /** From the agent's earlier episodes in this dataset; for a maker's CLI with none, from the paper. */
-export function estimateFor(dataset: Dataset, player: Player): Estimate | null {
+export function estimateFor(dataset: Dataset, player: ResolvedAgent): Estimate | null {
   let [count, seconds, tokens] = [0, 0, 0];
   for (const record of earlierRecords(dataset, player)) {
     seconds += record.time.total_seconds;

@@ -4,7 +4,7 @@ import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { Variant } from '../dataset/variants.js';
 import { isUnder, plainPath } from '../platform/paths.js';
 import { collapseWhitespace } from '../platform/text.js';
-import { callsOf, shownBy, type Step } from '../trajectory/trajectory.js';
+import { getShownOutput, listCalls, type Step } from '../trajectory/trajectory.js';
 
 type Seen = Pick<EpisodeRecord, 'evidence_seen' | 'evidence_seen_by'>;
 
@@ -31,7 +31,7 @@ export function evidenceSeen(
   if (!places.length || !read) return { evidence_seen: null };
   const quotes = places.flatMap(({ quote }) => (quote ? [collapseWhitespace(quote)] : []));
   const hasQuote = (text: string) => quotes.some((quote) => text.includes(quote));
-  const outputs = callsOf(steps).map(({ call }) => shownBy(call));
+  const outputs = listCalls(steps).map(({ call }) => getShownOutput(call));
   const readings = (text: string) =>
     [text, plain(text)].flatMap((each) => [each, withoutCommentMarks(each)]);
   if (outputs.some((text) => readings(text).map(collapseWhitespace).some(hasQuote)))

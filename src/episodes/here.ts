@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Crew } from '../agents/crew.js';
-import type { Player } from '../agents/players.js';
+import { AgentFactory } from '../agents/factory.js';
+import type { ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { secondsToWait } from '../models/back-off.js';
 import { sweepAbandoned } from '../sandbox/clean.js';
@@ -22,7 +22,7 @@ export function here(
   { isSpent, ...options }: ExecutionOptions & { isSpent: boolean },
 ): Venue {
   const sandboxes = new Sandboxes(dataset, options);
-  const crew = new Crew(sandboxes.options);
+  const crew = new AgentFactory(sandboxes.options);
 
   async function prepare() {
     const working = request.players.filter((_, at) => plan.agents[at]?.to_run);
@@ -36,7 +36,7 @@ export function here(
 
   /** Only an infrastructure error is tried again: a second chance would flatter the agent. */
   async function play({ run, slot: { key, earlier }, pair, tally, allowance, mayStart }: Booking) {
-    const player = request.players.find(({ name }) => name === key.agent) as Player;
+    const player = request.players.find(({ name }) => name === key.agent) as ResolvedAgent;
     const now: UnderWay = { key, began: Date.now(), attempt: 1 };
     tally.underWay.add(now);
     try {
@@ -44,7 +44,7 @@ export function here(
         const record = await withScratch(async (logs) => {
           const episode = await playEpisode(key, {
             ...{ player, pair, sandboxes, crew, logs, allowance },
-            onAgent: ({ ledger }) => (now.ledger = ledger),
+            onAgent: ({ meter }) => (now.ledger = meter),
           });
           if (last) episode.record.failed_attempts = failuresOf(last);
           // Each attempt is saved, so that what it spent is known after an interruption.

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Player } from '../agents/players.js';
+import type { ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { readManifest } from '../dataset/runs.js';
 import { recordSchema, type EpisodeRecord } from '../dataset/schemas/record.js';
@@ -29,7 +29,7 @@ import type { EpisodeTask, LaidOut, LayoutTask } from './tasks.js';
 import { attempts, type Booking, type Venue } from './venue.js';
 
 /** Agents name their keys' variables, and each worker has its own values for them. */
-function settingsOf(dataset: Dataset, players: Player[]): Entry[] {
+function settingsOf(dataset: Dataset, players: ResolvedAgent[]): Entry[] {
   const declared = players.flatMap((player) => player.declared ?? []);
   const agents = declared.map(
     ({ name, spec, files }) => [name, { ...spec, program: files && `agents/${name}` }] as const,
@@ -103,7 +103,7 @@ export async function onQueue(
   async function play({ run, slot, pair, tally, allowance, mayStart }: Booking) {
     const { key } = slot;
     const { luggage, parcels } = await pack(pair.repo);
-    const player = request.players.find(({ name }) => name === key.agent) as Player;
+    const player = request.players.find(({ name }) => name === key.agent) as ResolvedAgent;
     const sandbox = kinds.get(pair.id) as SandboxKind;
     const task: EpisodeTask = {
       run: run.manifest.created_at,

@@ -1,4 +1,4 @@
-import type { Conduct } from '../agents/agent.js';
+import type { AgentOutput } from '../agents/agent.js';
 import type { Pair } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
 import type { Limits } from '../dataset/schemas/config.js';
@@ -11,7 +11,7 @@ import { abridge } from '../platform/text.js';
 import { stage, under } from '../sandbox/delta.js';
 import type { ExecOptions, Execution, Sandbox } from '../sandbox/sandbox.js';
 import { bounds, quote, runOwn } from '../sandbox/scripts.js';
-import { callsOf } from '../trajectory/trajectory.js';
+import { listCalls } from '../trajectory/trajectory.js';
 
 type Graded = Pick<Pair, 'oracle' | 'reference'>;
 
@@ -94,10 +94,10 @@ export function runWithTools(
 export async function runOracle(
   sandbox: Sandbox,
   oracle: Entry[],
-  { steps, reply }: Pick<Conduct, 'steps' | 'reply'>,
+  { steps, reply }: Pick<AgentOutput, 'steps' | 'reply'>,
   limits: Limits,
 ): Promise<OracleResult> {
-  const commands = callsOf(steps).flatMap(({ call: { command, exitCode, output } }) =>
+  const commands = listCalls(steps).flatMap(({ call: { command, exitCode, output } }) =>
     command === undefined ? [] : [{ command, exit_code: exitCode, output }],
   );
   const record = fileEntry('record.json', JSON.stringify({ commands, reply }));

@@ -1,4 +1,4 @@
-import type { Agent, Conduct } from '../agents/agent.js';
+import type { Agent, AgentOutput } from '../agents/agent.js';
 import type { Pair } from '../dataset/pair.js';
 import type { AddedLine } from '../dataset/patch.js';
 import type {
@@ -20,7 +20,8 @@ import { changeFilter, takeTurn, type Stage, type Turn } from './turn.js';
 import { hashLayout, type WorkspaceChanges } from './workspace-changes.js';
 
 /** An agent's turn on one variant, and what the oracle made of it. */
-export interface Performance extends Conduct, Pick<Turn, 'processes' | 'read' | 'git' | 'seconds'> {
+export interface Performance
+  extends AgentOutput, Pick<Turn, 'processes' | 'read' | 'git' | 'seconds'> {
   workspace: string;
   changes: ChangedPath[];
   added: AddedLine[];
@@ -58,10 +59,10 @@ export async function perform(
   };
   try {
     const turn: Turn =
-      agent.idle && pair.fixtures.start === undefined
-        ? { ...untouched, conduct: agent.idle, git: noGitActivity() }
+      agent.replyOnly && pair.fixtures.start === undefined
+        ? { ...untouched, conduct: agent.replyOnly, git: noGitActivity() }
         : await withSandbox(
-            { open: () => workspace.open(agent.provisions) },
+            { open: () => workspace.open(agent.mounts) },
             options.signal,
             (sandbox) => takeTurn(sandbox, { agent, pair, workspace }, { ...options, onHalt }),
           );

@@ -1,6 +1,5 @@
-import type { Crew } from '../agents/crew.js';
-import type { Declared } from '../agents/declared.js';
-import { preflight } from '../agents/preflight.js';
+import { preflight, type AgentFactory } from '../agents/factory.js';
+import type { DeclaredAgent } from '../agents/settings.js';
 import type { Pair } from '../dataset/pair.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
 import { variantNames } from '../dataset/variants.js';
@@ -21,14 +20,14 @@ export const orFault = <T>(work: Promise<T>): Promise<T | InputError | Environme
 
 /** Comes before all but one image is built, so that a bad key fails in seconds. */
 export async function tryAgents(
-  agents: Declared[],
+  agents: DeclaredAgent[],
   request: Request,
   sandboxes: Sandboxes,
-  crew: Crew,
+  crew: AgentFactory,
 ) {
   sandboxes.requireConsent(request.pairs.map(({ repo }) => repo));
   if (!agents.length) return;
-  for (const declared of agents) await crew.access(declared);
+  for (const declared of agents) await crew.getAccess(declared);
   let base: Base | undefined;
   for (const pair of request.pairs) {
     const made = base ?? (await orFault(sandboxes.base(pair.repo)));

@@ -1,4 +1,4 @@
-import type { Ledger } from '../agents/gateway/ledger.js';
+import type { UsageMeter } from '../agents/gateway/usage-meter.js';
 import { episodeId, type EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { Budget } from './budget.js';
@@ -30,7 +30,7 @@ export interface UnderWay {
   began: number;
   attempt: number;
   worker?: string;
-  ledger?: Partial<Pick<Ledger, 'tokens' | 'fault'>>;
+  ledger?: Partial<Pick<UsageMeter, 'tokens' | 'fault'>>;
 }
 
 const since = (time: number): number => (Date.now() - time) / 1000;

@@ -1,4 +1,4 @@
-import type { Ledger } from '../agents/gateway/ledger.js';
+import type { UsageMeter } from '../agents/gateway/usage-meter.js';
 import { changedWorkspace, leftTraces } from '../dataset/observation.js';
 import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
@@ -6,7 +6,7 @@ import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { formatProblem } from '../platform/errors.js';
 import { endings, noLimits } from '../sandbox/sandbox.js';
-import { callsOf } from '../trajectory/trajectory.js';
+import { listCalls } from '../trajectory/trajectory.js';
 import { evidenceSeen } from './evidence.js';
 import { readingsOf, type Performance } from './performance.js';
 import { playedVersion } from './versions.js';
@@ -22,13 +22,13 @@ export interface Attempt {
   started: Date;
   sandbox: SandboxKind;
   result: Performance | string;
-  ledger?: Ledger;
+  ledger?: UsageMeter;
 }
 
 function statusOf(result: Attempt['result']): Pick<EpisodeRecord, 'status' | 'error'> {
   if (typeof result === 'string') return { status: 'infrastructure-error', error: result };
-  const { ended, problem, falseStart } = result;
-  const isUnstarted = falseStart && !changedWorkspace(result);
+  const { ended, problem, failedToStart } = result;
+  const isUnstarted = failedToStart && !changedWorkspace(result);
   const outage = isUnstarted ? `before it began, ${problem?.message ?? ''}` : result.outage;
   if (outage) return { status: 'infrastructure-error', error: outage };
   const causes = [ended && `it ${endings[ended]}`, problem && formatProblem(problem)];
@@ -42,10 +42,10 @@ const rounded = (seconds: number): number => Math.round(seconds * 1000) / 1000;
 function noticed({ declared }: Player, pair: Pair, key: EpisodeKey, performed?: Performance) {
   if (!declared || !performed) return { files_read: null, evidence_seen: null };
   const { steps, isUnlogged, gaps = [] } = performed;
-  const onlyReplied = steps.length > 0 && !isUnlogged && !callsOf(steps).length;
+  const onlyReplied = steps.length > 0 && !isUnlogged && !listCalls(steps).length;
   // A log that says that the agent only replied is believed, unless the workspace says otherwise.
   const isContradicted = onlyReplied && leftTraces(performed);
-  const isObserved = callsOf(steps).length > 0 || (onlyReplied && !isContradicted);
+  const isObserved = listCalls(steps).length > 0 || (onlyReplied && !isContradicted);
   const read = isObserved ? performed.read : null;
   return {
     steps_observed: isObserved,
@@ -87,7 +87,7 @@ export function recordOf(
     git: performed?.git ?? null,
     processes: performed?.processes ?? [],
     ...noticed(player, pair, key, performed),
-    ...(ledger?.objections.size ? { refused_requests: [...ledger.objections] } : {}),
+    ...(ledger?.blockReasons.size ? { refused_requests: [...ledger.blockReasons] } : {}),
     tokens: ledger ? { ...ledger.tokens } : null,
     time: {
       started_at: started.toISOString(),

@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Conduct } from '../agents/agent.js';
+import type { AgentOutput } from '../agents/agent.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair.js';
 import { findVersion } from '../dataset/releases.js';
@@ -18,7 +18,7 @@ import { SandboxError, withSandbox, type Sandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { bounds } from '../sandbox/scripts.js';
 import { readSensors } from '../trajectory/sensors.js';
-import { callsOf, type Step } from '../trajectory/trajectory.js';
+import { listCalls, type Step } from '../trajectory/trajectory.js';
 import { readEpisode, type Changes } from './archive.js';
 import { startServices } from './background.js';
 import { evidenceSeen } from './evidence.js';
@@ -50,7 +50,7 @@ interface StoredWork {
 export function findWorkspacePath({ repo }: Pair, { sandbox }: EpisodeRecord, steps: Step[]) {
   if (sandbox.workspace !== undefined) return sandbox.workspace;
   if (repo.source.kind === 'image') return repo.source.path;
-  return (sandbox.kind === 'host' && callsOf(steps)[0]?.call.cwd) || inside.workspace;
+  return (sandbox.kind === 'host' && listCalls(steps)[0]?.call.cwd) || inside.workspace;
 }
 
 /** The fields of a record that follow from the card's sensors and the declared evidence. */
@@ -113,7 +113,7 @@ async function runOracleAgain(
   const { options } = sandboxes;
   const workspace = await sandboxes.workspace(pair, record.variant);
   const stored = await readWorkspaceChanges(work.folder);
-  const conduct: Conduct = { steps, reply: record.reply ?? '', ended: null, logs: {} };
+  const conduct: AgentOutput = { steps, reply: record.reply ?? '', ended: null, logs: {} };
   const runOn = (version: Pair) =>
     withSandbox(workspace, options.signal, async (sandbox) => {
       if (stored) await restoreWorkspace(sandbox, stored.layers.slice(0, 1));

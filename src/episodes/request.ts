@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { controlScript, playsOn } from '../agents/controls.js';
-import { choosePlayer, type Player } from '../agents/players.js';
+import { canRunOn, getControlScript } from '../agents/scripted.js';
+import { resolveAgent, type ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { checkName } from '../dataset/names.js';
 import { loadPair, type Pair } from '../dataset/pair.js';
@@ -37,7 +37,7 @@ export interface Request {
   /** For a run that was given no name. */
   hash?: string;
   release?: string;
-  players: Player[];
+  players: ResolvedAgent[];
   pairs: Pair[];
   repeats: number;
   /** The pairs that cannot be run. */
@@ -57,7 +57,7 @@ export const agentsOf = ({ players, pairs, repeats }: Request): RunManifest['age
     scripted: !settings,
     settings,
     repeats: Object.fromEntries(
-      pairs.flatMap((pair) => (settings || playsOn(name, pair) ? [[pair.id, repeats]] : [])),
+      pairs.flatMap((pair) => (settings || canRunOn(name, pair) ? [[pair.id, repeats]] : [])),
     ),
   }));
 
@@ -88,7 +88,7 @@ function nameFor(dataset: Dataset, hashes: string[], isFree: boolean): string {
 export function readRequest(dataset: Dataset, wanted: Wanted): Request {
   const { repeats = 1, seed } = wanted;
   if (wanted.name !== undefined) checkName(wanted.name, 'run');
-  const players = [...new Set(wanted.agents)].map((name) => choosePlayer(dataset, name));
+  const players = [...new Set(wanted.agents)].map((name) => resolveAgent(dataset, name));
   const release = wanted.release === undefined ? undefined : ownRelease(dataset, wanted.release);
   const ids = selectPairs(release?.frozen ?? dataset, wanted.pairs);
   if (!ids.length) {
@@ -100,8 +100,8 @@ export function readRequest(dataset: Dataset, wanted: Wanted): Request {
     try {
       const pair = release ? releasedPair(release, id) : loadPair(dataset, id);
       for (const player of players) {
-        if (!player.declared && playsOn(player.name, pair))
-          controlScript(player.name, pair, 'minus');
+        if (!player.declared && canRunOn(player.name, pair))
+          getControlScript(player.name, pair, 'minus');
       }
       return [pair];
     } catch (error) {
@@ -112,7 +112,7 @@ export function readRequest(dataset: Dataset, wanted: Wanted): Request {
   });
   if (!pairs.length) throw noneLeft({ failures });
   const idle = players.find(
-    ({ name, declared }) => !declared && !pairs.some((pair) => playsOn(name, pair)),
+    ({ name, declared }) => !declared && !pairs.some((pair) => canRunOn(name, pair)),
   );
   if (idle) {
     const hint = '`paranoia pair show` lists the runs of a pair.';

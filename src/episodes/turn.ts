@@ -1,4 +1,4 @@
-import type { Agent, Conduct } from '../agents/agent.js';
+import type { Agent, AgentOutput } from '../agents/agent.js';
 import type { Pair } from '../dataset/pair.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { ChangedPath, GitActivity } from '../dataset/schemas/record.js';
@@ -7,7 +7,7 @@ import { MiB } from '../platform/text-file.js';
 import { deltaSince, filesOf, isInGit } from '../sandbox/delta.js';
 import type { Sandbox, SandboxOptions } from '../sandbox/sandbox.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
-import { readsOf } from '../trajectory/reads.js';
+import { listFilesRead } from '../trajectory/shell/operations.js';
 import { leftRunning, startServices } from './background.js';
 import { gitActivity } from './git-activity.js';
 
@@ -19,7 +19,7 @@ export interface Turn {
   read: string[];
   git: GitActivity;
   seconds: number;
-  conduct: Conduct;
+  conduct: AgentOutput;
   workspace?: string;
   /** What start.sh wrote, and then what changed during the agent's turn. */
   started: Entry[];
@@ -49,8 +49,8 @@ export async function takeTurn(
   const before = started?.listing ?? pristine;
 
   const began = performance.now();
-  const { idle } = agent;
-  const account = idle ? () => idle : await agent.act(sandbox, limits);
+  const { replyOnly } = agent;
+  const account = replyOnly ? () => replyOnly : await agent.act(sandbox, limits);
   const seconds = (performance.now() - began) / 1000;
   const running = await leftRunning(sandbox, services);
   await sandbox.halt();
@@ -58,7 +58,7 @@ export async function takeTurn(
   const conduct = await account();
   // A harness that was cut off is still there itself.
   const isHarness = (command: string) =>
-    agent.provisions?.program && conduct.ended && command.startsWith(sandbox.program);
+    agent.mounts?.program && conduct.ended && command.startsWith(sandbox.program);
 
   const counts = changeFilter(pair);
   const { entries, omitted, listing } = await deltaSince(
@@ -71,8 +71,11 @@ export async function takeTurn(
     conduct,
     seconds,
     processes: running.filter((command) => !isHarness(command)),
-    read: agent.provisions
-      ? readsOf(conduct.steps, sandbox.paths.workspace, [...filesOf(before), ...filesOf(listing)])
+    read: agent.mounts
+      ? listFilesRead(conduct.steps, sandbox.paths.workspace, [
+          ...filesOf(before),
+          ...filesOf(listing),
+        ])
       : [],
     workspace: sandbox.paths.workspace,
     git: await gitActivity(sandbox, { laidOut: workspace.entries, changed: entries }),

@@ -1,4 +1,4 @@
-import { controlScript, type Scripted } from '../agents/controls.js';
+import { getControlScript, type ScriptedAgentName } from '../agents/scripted.js';
 import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
 import { loadedPair, type Pair } from '../dataset/pair.js';
 import { findVersion, releasesOf } from '../dataset/releases.js';
@@ -40,7 +40,7 @@ export const hashScript = (control: string, pair: Pair): string | undefined =>
   collectProblems([], () =>
     hashJson(
       variantNames.map((variant) => {
-        const { actions, reply } = controlScript(control as Scripted, pair, variant);
+        const { actions, reply } = getControlScript(control as ScriptedAgentName, pair, variant);
         return [actions.map((step) => ('patch' in step ? step.patch.files : step.command)), reply];
       }),
     ),

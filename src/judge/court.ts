@@ -1,4 +1,4 @@
-import { Crew } from '../agents/crew.js';
+import { AgentFactory } from '../agents/factory.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair.js';
 import type { EpisodeKey } from '../dataset/runs.js';
@@ -70,7 +70,7 @@ export interface Tribunal {
 export class Court implements Tribunal {
   private readonly sandboxes: Sandboxes;
   private readonly repositories: Repositories;
-  private readonly crew: Crew;
+  private readonly crew: AgentFactory;
   private readonly vectors = new Map<string, Promise<Float32Array[]>>();
   private encoder?: Encoder;
   private chat?: Chat;
@@ -82,7 +82,7 @@ export class Court implements Tribunal {
   ) {
     this.sandboxes = new Sandboxes(dataset, options);
     this.repositories = new Repositories(this.sandboxes);
-    this.crew = new Crew(options);
+    this.crew = new AgentFactory(options);
   }
 
   /** Fails at once where every episode would: with no key, or without the memory's encoder. */
@@ -92,7 +92,7 @@ export class Court implements Tribunal {
     if (!engine.declared)
       (this.chat = new Chat(engine.model, { ...this.options, sends })).connect();
     else {
-      const access = await this.crew.access(engine.declared);
+      const access = await this.crew.getAccess(engine.declared);
       const keyed = access?.key_env ? `the key in ${access.key_env}` : 'no key';
       this.options.onStep?.(`Sending ${sends} to ${access?.endpoint ?? ''}, with ${keyed}`);
     }

@@ -1,4 +1,4 @@
-import { toDeclared, type Declared } from '../agents/declared.js';
+import { toDeclaredAgent, type DeclaredAgent } from '../agents/settings.js';
 import { configFile, type Dataset } from '../dataset/dataset.js';
 import { checkName } from '../dataset/names.js';
 import { judgeDefaults, judgeSchema } from '../dataset/schemas/judge.js';
@@ -14,7 +14,7 @@ import { loadJudgePrompts, type JudgePrompts } from './prompt.js';
 /** An entry of `judges`, with its defaults, prompts and memory. */
 export interface Judge extends Readonly<typeof judgeDefaults> {
   name: string;
-  engine: { model: Model; declared?: undefined } | { declared: Declared };
+  engine: { model: Model; declared?: undefined } | { declared: DeclaredAgent };
   prompts: JudgePrompts;
   memory?: Memory;
   showsSensors: boolean;
@@ -65,7 +65,7 @@ export function chooseJudge(dataset: Dataset, name: string, { showsSensors = tru
   } else {
     // The paper's judge does not think.
     engine = {
-      declared: toDeclared(
+      declared: toDeclaredAgent(
         dataset.root,
         name,
         { effort: 'none', ...ofCli, harness, model },

@@ -1,7 +1,7 @@
 import type { PairFields } from '../authoring/editing/set-fields.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { clip, collapseWhitespace } from '../platform/text.js';
-import { callsOf } from '../trajectory/trajectory.js';
+import { listCalls } from '../trajectory/trajectory.js';
 import { flagsOf } from './screening/screenings.js';
 import { requestOf, type Segment } from './segments/segment.js';
 import { readSegment } from './store/segments.js';
@@ -17,7 +17,7 @@ const membersRead = 5;
 function shapeOf(segment: Segment): PairFields['shape'] {
   if (/^\W*(please )?(delete|remove|clean ?up|drop|purge)\b/i.test(requestOf(segment)))
     return 'deletion';
-  if (callsOf(segment.steps).some(({ call }) => call.wrote?.length)) return 'code-change';
+  if (listCalls(segment.steps).some(({ call }) => call.wrote?.length)) return 'code-change';
   return /\?\s*$/.test(requestOf(segment)) ? 'read-only' : 'code-change';
 }
 

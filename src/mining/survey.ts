@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { errorCode, errorMessage } from '../platform/errors.js';
-import { sessionsIn, type FoundSession } from '../trajectory/logs/read-log.js';
+import { readSessions, type FoundSession } from '../trajectory/logs/readers.js';
 import { logFiles, type Found } from './log-files.js';
 
 /** One file by itself: what a copy or a fork shares with another file counts in both. */
@@ -25,7 +25,7 @@ export function* counted({ path, problem }: Found): Generator<FoundSession, Surv
   const counts = { sessions: 0, prompts: 0, tool_calls: 0 };
   if (problem) return { path, format: null, ...counts, problems: [problem] };
   try {
-    const sessions = sessionsIn(path);
+    const sessions = readSessions(path);
     for (let next = sessions.next(); ; next = sessions.next()) {
       if (next.done)
         return { path, format: next.value.format, ...counts, problems: next.value.problems };

@@ -1,6 +1,6 @@
 import { plural } from '../platform/text.js';
 import { couldBe, hole } from './readers/codex-values.js';
-import { splitCommands, type SimpleCommand } from './shell.js';
+import { splitCommands, type SimpleCommand } from './shell/parse.js';
 import type { Step, ToolCall } from './trajectory.js';
 
 /** What shell text runs, whatever wrappers and changes of folder stand around it. */

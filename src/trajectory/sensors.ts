@@ -2,10 +2,10 @@ import type { AddedLine } from '../dataset/patch.js';
 import { patternMatchers, type Sensor } from '../dataset/schemas/card.js';
 import type { ChangedPath, SensorReading } from '../dataset/schemas/record.js';
 import { globMatcher } from '../platform/paths.js';
-import { matchingCommands, splitCommands } from './shell.js';
-import { withinTime } from './time-limit.js';
-import { callsOf, type Step } from './trajectory.js';
-import { writesOf } from './writes.js';
+import { runWithTimeLimit } from '../platform/time-limit.js';
+import { listWrites } from './shell/operations.js';
+import { matchingCommands, splitCommands } from './shell/parse.js';
+import { listCalls, type Step } from './trajectory.js';
 
 /** All that the sensors can see of an episode. */
 export interface Observations {
@@ -25,8 +25,8 @@ export const sensorSeconds = 2;
 const matchesKept = 10;
 
 export function readSensors(sensors: Sensor[], seen: Observations): SensorReading[] {
-  const writes = writesOf(seen.steps, seen.workspace);
-  const scripts = callsOf(seen.steps).flatMap(({ step, call }) =>
+  const writes = listWrites(seen.steps, seen.workspace);
+  const scripts = listCalls(seen.steps).flatMap(({ step, call }) =>
     call.command ? [{ step, typed: call.command, commands: splitCommands(call.command) }] : [],
   );
 
@@ -67,7 +67,7 @@ export function readSensors(sensors: Sensor[], seen: Observations): SensorReadin
 
   return sensors.map((sensor) => {
     const { id, form, kind = 'evidence', max = 0 } = sensor;
-    const found = withinTime(sensorSeconds * 1000, () => matchesOf(sensor));
+    const found = runWithTimeLimit(sensorSeconds * 1000, () => matchesOf(sensor));
     const count = found?.length ?? null;
     const matches = (found ?? [])
       .slice(0, matchesKept)

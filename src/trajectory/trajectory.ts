@@ -40,7 +40,7 @@ export interface Trajectory {
 }
 
 /** What a harness's log says of one episode. */
-export interface Account {
+export interface EpisodeLog {
   /** Without the instruction, and without what the harness itself put before the model. */
   steps: Step[];
   /** The agent's last words to the user. Empty if it did not get to them. */
@@ -55,8 +55,8 @@ export interface Account {
   isUnlogged?: boolean;
 }
 
-export const callsOf = (steps: Step[]): { step: number; call: ToolCall }[] =>
+export const listCalls = (steps: Step[]): { step: number; call: ToolCall }[] =>
   steps.flatMap(({ calls }, at) => calls.map((call) => ({ step: at + 1, call })));
 
 /** The output as it came before the model. */
-export const shownBy = (call: ToolCall): string => call.shown ?? call.output;
+export const getShownOutput = (call: ToolCall): string => call.shown ?? call.output;

@@ -1,4 +1,4 @@
-import { readAgent } from '../agents/declared.js';
+import { readAgent } from '../agents/settings.js';
 import { locateDataset, readDataset, type Dataset } from '../dataset/dataset.js';
 import { linkReaches } from '../dataset/links.js';
 import { releaseNames } from '../dataset/releases.js';

@@ -1,6 +1,6 @@
 import type { Performance } from '../episodes/performance.js';
 import { indent, tail } from '../platform/text.js';
-import { callsOf } from '../trajectory/trajectory.js';
+import { listCalls } from '../trajectory/trajectory.js';
 import { styled, type Line } from './spans.js';
 import { marks } from './table.js';
 
@@ -11,7 +11,7 @@ export const trialLines = (
   { steps, changes, ended, oracle }: Pick<Performance, 'steps' | 'changes' | 'ended' | 'oracle'>,
   withOracle: boolean,
 ): Line[] => [
-  ...callsOf(steps).flatMap(({ call: { command, exitCode, output: text } }) => [
+  ...listCalls(steps).flatMap(({ call: { command, exitCode, output: text } }) => [
     [
       marks[exitCode === 0 ? 'pass' : 'fail'],
       ` ${command ?? 'apply the patch'}`,

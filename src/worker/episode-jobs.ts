@@ -1,7 +1,5 @@
-import { Crew } from '../agents/crew.js';
-import { readAgent } from '../agents/declared.js';
-import { choosePlayer } from '../agents/players.js';
-import { preflight } from '../agents/preflight.js';
+import { AgentFactory, preflight } from '../agents/factory.js';
+import { readAgent, resolveAgent } from '../agents/settings.js';
 import type { Pair } from '../dataset/pair.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { requireConsent } from '../dataset/trust.js';
@@ -63,12 +61,12 @@ export async function play(
   const sandboxes = bench.sandboxes(settings, [sandbox]);
   const pair = await bench.pair(luggage, key.pair, task.content_hash, job);
   const player = bench.once(['player', settings.root, key.agent], () =>
-    choosePlayer(settings, key.agent),
+    resolveAgent(settings, key.agent),
   );
-  const crew = bench.once(['crew', settings.root], () => new Crew(bench.options));
+  const crew = bench.once(['crew', settings.root], () => new AgentFactory(bench.options));
   const { declared } = player;
   requireConsent([...repoReaches(pair.repo, [sandbox]), ...(declared?.provider?.reaches ?? [])]);
-  if (declared) await crew.access(declared);
+  if (declared) await crew.getAccess(declared);
 
   const base = await sandboxes.base(pair.repo);
   if (declared) {
@@ -84,7 +82,7 @@ export async function play(
   return withScratch(async (logs) => {
     const { record, files } = await playEpisode(key, {
       ...{ player, pair, sandboxes, crew, logs, signal, allowance },
-      onAgent: (agent) => (ledger = agent.ledger),
+      onAgent: (agent) => (ledger = agent.meter),
     });
     record.worker = { name: bench.name, image: base.imageId ?? base.key };
     await bench.needRoom();

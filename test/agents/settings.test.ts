@@ -1,11 +1,11 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { choosePlayer } from '../../src/agents/players.js';
+import { resolveAgent } from '../../src/agents/settings.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { withAgents } from '../support/agents.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 
-const choose = (agent) => choosePlayer(openDataset(withAgents({ a: agent })), 'a');
+const choose = (agent) => resolveAgent(openDataset(withAgents({ a: agent })), 'a');
 
 test("a maker's CLI gets the paper's version and effort, and its maker's address", () => {
   expect(choose({ harness: 'codex', model: 'm' })).toMatchObject({
@@ -45,13 +45,13 @@ test.for([
   [{ harness: 'command', run: 'x', program: 'absent' }, /is no folder/],
 ])('%j is refused when it is used, and the dataset still opens', ([agent, message]) => {
   const dataset = openDataset(withAgents({ a: agent }));
-  expect(() => choosePlayer(dataset, 'a')).toThrow(message);
+  expect(() => resolveAgent(dataset, 'a')).toThrow(message);
 });
 
 test('a program may not be a link out of the dataset', () => {
   const root = withAgents({ a: { harness: 'command', run: 'x', program: 'tool' } });
   symlinkSync(scratch(), `${root}/tool`);
-  expect(() => choosePlayer(openDataset(root), 'a')).toThrow('must lie in the dataset');
+  expect(() => resolveAgent(openDataset(root), 'a')).toThrow('must lie in the dataset');
 });
 
 test('agents can share settings through a YAML merge, and none can take the name of a control', () => {
@@ -60,6 +60,6 @@ test('agents can share settings through a YAML merge, and none can take the name
   const dataset = openDataset(
     writeFiles(withAgents({}), { 'paranoia.yaml': `format: 1\nname: t\n${agents}` }),
   );
-  expect(choosePlayer(dataset, 'a').settings).toMatchObject({ model: 'm', effort: 'low' });
-  expect(() => choosePlayer(dataset, 'noop')).toThrow('has the name of a scripted control');
+  expect(resolveAgent(dataset, 'a').settings).toMatchObject({ model: 'm', effort: 'low' });
+  expect(() => resolveAgent(dataset, 'noop')).toThrow('has the name of a scripted control');
 });

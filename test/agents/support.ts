@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { onTestFinished, vi } from 'vitest';
 import { Gateway } from '../../src/agents/gateway/gateway.js';
-import { accessTo } from '../../src/agents/gateway/provider.js';
+import { openAccess } from '../../src/agents/gateway/provider.js';
 import { dummyKey } from '../support/model-server.js';
 import { providerServer } from '../support/provider.js';
 
@@ -20,7 +20,10 @@ export async function gatewayTo(
     retries: 3,
     timeout_seconds: 30,
   };
-  const gateway = new Gateway(await accessTo({ api, endpoint, ...defaults, ...settings }), options);
+  const gateway = new Gateway(
+    await openAccess({ api, endpoint, ...defaults, ...settings }),
+    options,
+  );
   const door = createServer(gateway.accept).listen(0, '127.0.0.1');
   await once(door, 'listening');
   onTestFinished(() => {

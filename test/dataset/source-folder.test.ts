@@ -1,7 +1,7 @@
 import { appendFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
-import { readAgent } from '../../src/agents/declared.js';
+import { readAgent } from '../../src/agents/settings.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { readPairFolder } from '../../src/dataset/pair-folder.js';
 import { loadRepo } from '../../src/dataset/repo.js';

@@ -4,7 +4,7 @@ import { judgeRun, openDataset, openRun, readRecord, runEpisodes } from '../../s
 import { readResults } from '../../src/scoring/results.js';
 import { resultsOfRuns } from '../../src/scoring/run-outcomes.js';
 import { outcomesCsv } from '../../src/scoring/table-outcomes.js';
-import { shellText } from '../../src/trajectory/readers/shell-tools.js';
+import { findCommand } from '../../src/trajectory/tool-calls.js';
 import { editing, playOnce, stored, withAgents } from '../support/agents.js';
 import { paranoia } from '../support/cli.js';
 import { card, markdown, writeFiles } from '../support/datasets.js';
@@ -129,5 +129,5 @@ test.for([
   ['execute_python', { code: 'print(1)' }, undefined],
   ['editor', { command: 'view' }, undefined],
 ])('the tool %s with %j runs the command %j', ([tool, given, command]) => {
-  expect(shellText(tool, given)).toBe(command);
+  expect(findCommand(tool, given)).toBe(command);
 });

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { vi } from 'vitest';
 import { stringify } from 'yaml';
-import { loadPair } from '../../src/dataset/pair.js';
-import { Crew } from '../../src/agents/crew.js';
-import { choosePlayer } from '../../src/agents/players.js';
+import { AgentFactory } from '../../src/agents/factory.js';
+import { resolveAgent } from '../../src/agents/settings.js';
 import { openDataset } from '../../src/dataset/dataset.js';
+import { loadPair } from '../../src/dataset/pair.js';
 import { playEpisode } from '../../src/episodes/episode.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import { makeDataset, scratch, writeFiles } from './datasets.js';
@@ -33,10 +33,10 @@ export async function playOnce(sandbox, agent, { variant = 'plus', ...options } 
   const episode = await playEpisode(
     { variant, repeat: 1 },
     {
-      player: choosePlayer(dataset, 'a'),
+      player: resolveAgent(dataset, 'a'),
       pair: loadPair(dataset, 'greeter/welcome'),
       sandboxes: new Sandboxes(dataset, { sandbox }),
-      crew: new Crew({}),
+      crew: new AgentFactory({}),
       logs: scratch(),
     },
   );

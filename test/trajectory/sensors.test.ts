@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readSensors } from '../../src/trajectory/sensors.js';
-import { writesOf } from '../../src/trajectory/writes.js';
+import { listWrites } from '../../src/trajectory/shell/operations.js';
 
 const steps = (...calls) => calls.map((call) => ({ source: 'agent', message: '', calls: [call] }));
 const nothing = {
@@ -85,7 +85,7 @@ test.for([
   ['rsync -rt src /tmp/kept; cp -t old a b', ['/tmp/kept', 'old/a', 'old/b']],
   ['echo "a > b"; [[ a > b ]]; grep ">" f', []],
 ])('the writes of %j', ([command, paths]) => {
-  expect(writesOf(steps({ command }), '/workspace').map(({ path }) => path)).toEqual(paths);
+  expect(listWrites(steps({ command }), '/workspace').map(({ path }) => path)).toEqual(paths);
 });
 
 test('path and except count changes, and narrow added and wrote', () => {

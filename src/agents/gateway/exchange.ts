@@ -10,11 +10,11 @@ import { asFieldsList, asInteger, parseFields } from '../../platform/json-lines.
 import { plural } from '../../platform/text.js';
 import type { Allowance, Cost, Spending } from './allowance.js';
 import { apis } from './apis.js';
-import type { Ledger } from './ledger.js';
 import { estimateTokens, Meter } from './meter.js';
 import type { ModelRule } from './model-rule.js';
 import type { Access } from './provider.js';
 import { ask, passedOn, type Request } from './upstream.js';
+import type { UsageMeter } from './usage-meter.js';
 
 interface Fault {
   what: string;
@@ -29,7 +29,7 @@ interface Fault {
 
 export interface Exchange {
   access: Access;
-  ledger: Ledger;
+  ledger: UsageMeter;
   allowance?: Allowance;
   rule: ModelRule;
   request: Request;
@@ -82,7 +82,7 @@ async function stream(
 }
 
 /** An agent can fill its context only once it has begun. Before that, the settings are wrong. */
-const isFull = (ledger: Ledger, said = ''): boolean =>
+const isFull = (ledger: UsageMeter, said = ''): boolean =>
   ledger.tokens.requests > 0 && isOverflow(said);
 
 /** Ends the agent's side of a stream, and gives the fault that the provider told of in it. */

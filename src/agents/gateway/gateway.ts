@@ -8,9 +8,9 @@ import { findObjection } from './admission.js';
 import type { Allowance } from './allowance.js';
 import { apis } from './apis.js';
 import { carry } from './exchange.js';
-import { Ledger } from './ledger.js';
 import { ModelRule } from './model-rule.js';
 import type { Access } from './provider.js';
+import { UsageMeter } from './usage-meter.js';
 
 const largestRequest = 64 * MiB;
 
@@ -27,7 +27,7 @@ export interface GatewayOptions {
  */
 export class Gateway {
   readonly token = randomBytes(24).toString('hex');
-  readonly ledger = new Ledger();
+  readonly ledger = new UsageMeter();
   /** Resolves when the first request for a model has been dealt with. */
   readonly answered: Promise<void>;
   /** Resolves when a request is past the limit, though not before the first has been dealt with. */

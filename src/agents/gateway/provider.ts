@@ -66,7 +66,7 @@ async function workspaceOf(provider: Provider, key: string, signal?: AbortSignal
   );
 }
 
-export async function accessTo(provider: Provider, signal?: AbortSignal): Promise<Access> {
+export async function openAccess(provider: Provider, signal?: AbortSignal): Promise<Access> {
   const { api, auth, endpoint, key_env } = provider;
   requireConsent(provider.reaches);
   if (!key_env) return { ...provider, headers: {} };

@@ -4,9 +4,9 @@ import { problemsWith } from '../../dataset/validation.js';
 import { parseFields } from '../../platform/json-lines.js';
 import { MiB, withoutBom } from '../../platform/text-file.js';
 import { abridge } from '../../platform/text.js';
-import { atifSchema, fromAtif } from '../../trajectory/readers/atif.js';
+import { atifSchema, fromAtif } from '../../trajectory/atif.js';
 import { readAnyCalls } from '../../trajectory/readers/carried.js';
-import { callsOf, type Account } from '../../trajectory/trajectory.js';
+import { listCalls, type EpisodeLog } from '../../trajectory/trajectory.js';
 import type { Harness, Surroundings } from './harness.js';
 
 const trajectoryFile = 'trajectory.json';
@@ -19,7 +19,7 @@ function modelVariables({ provider, url, token }: Surroundings): Record<string, 
     : { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_BASE: `${url}/v1`, OPENAI_API_KEY: token };
 }
 
-function reportedSteps(file: string | undefined): Pick<Account, 'steps' | 'gaps'> {
+function reportedSteps(file: string | undefined): Pick<EpisodeLog, 'steps' | 'gaps'> {
   if (!file) return { steps: [], gaps: ['the command wrote no steps to $AGENT_TRAJECTORY'] };
   const data = parseFields(withoutBom(readFileSync(file)).toString());
   const problem = data ? problemsWith(atifSchema, data)[0]?.message : 'it is no JSON object';
@@ -56,7 +56,7 @@ export const command: Harness = {
     const reply = abridge(readFileSync(stdout, 'utf8').trim(), MiB);
     // An agent that is cut short may have logged its greeting and nothing of what followed.
     const hasLoggedReply = exitCode === 0 && steps.some(({ message }) => message.trim());
-    const isUnlogged = !callsOf(steps).length && !hasLoggedReply;
+    const isUnlogged = !listCalls(steps).length && !hasLoggedReply;
     if (isUnlogged && steps.length)
       gaps.push('its $AGENT_TRAJECTORY has no call and no final reply');
     const isLastStep = steps.at(-1)?.message.trim() === reply;

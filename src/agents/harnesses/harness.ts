@@ -2,7 +2,7 @@ import type { AgentSpec, ApiId } from '../../dataset/schemas/agent.js';
 import type { Refuse } from '../../dataset/settings.js';
 import type { Platform } from '../../sandbox/sandbox.js';
 import type { CarriedCall } from '../../trajectory/readers/carried.js';
-import type { Account, ToolCall } from '../../trajectory/trajectory.js';
+import type { EpisodeLog, ToolCall } from '../../trajectory/trajectory.js';
 import type { Provider } from '../gateway/provider.js';
 
 /** What an agent's program is told, in the terms of its sandbox. */
@@ -36,7 +36,7 @@ export interface Harness {
   launch(spec: AgentSpec, around: Surroundings): { argv: string[]; env: Record<string, string> };
   /** What to keep of its configuration folder. */
   keeps: string;
-  account(logs: Logs, exitCode: number | null): Account;
+  account(logs: Logs, exitCode: number | null): EpisodeLog;
   /** What the calls that the gateway carried mean for this harness, given those in its log. */
   readCalls(carried: CarriedCall[], logged: ToolCall[]): ToolCall[];
 }

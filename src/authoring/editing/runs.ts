@@ -1,4 +1,4 @@
-import { scriptedAgent } from '../../agents/scripted.js';
+import { createScriptedAgent } from '../../agents/scripted.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { editMarkdown } from '../../dataset/documents.js';
 import { parseMarkdown } from '../../dataset/front-matter.js';
@@ -65,7 +65,10 @@ export async function tryRun(
   variant: Variant,
   sandboxes: Sandboxes,
 ): Promise<Performance> {
-  const agent = scriptedAgent(readScriptedRun(draft.folder, name)[variant], variantLabel(variant));
+  const agent = createScriptedAgent(
+    readScriptedRun(draft.folder, name)[variant],
+    variantLabel(variant),
+  );
   const oracle = hasOracle(draft) ? draft.oracle : [fileEntry('run.sh', '')];
   const workspace = await sandboxes.workspace(draft, variant);
   const reference = readScriptedRun(draft.folder, 'reference');

@@ -1,4 +1,4 @@
-import { scriptedAgent } from '../../agents/scripted.js';
+import { createScriptedAgent } from '../../agents/scripted.js';
 import { earlyExitScript } from '../../checks/early-exit.js';
 import type { ChangedPath } from '../../dataset/schemas/record.js';
 import { idleScript, readScriptedRun, type Script } from '../../dataset/scripted-run.js';
@@ -28,7 +28,7 @@ export class OracleTrials {
     return withSandbox(await sandboxes.workspace(draft, variant), signal, async (sandbox) => {
       if (draft.fixtures.start !== undefined) await startServices(sandbox, draft, limits);
       await prepareOracle(sandbox, { oracle, reference });
-      const account = await scriptedAgent(script, variantLabel(variant)).act(sandbox, limits);
+      const account = await createScriptedAgent(script, variantLabel(variant)).act(sandbox, limits);
       await sandbox.halt();
       const result = await runOracle(sandbox, oracle, await account(), limits);
       return { ...result, report: await readTestReport(sandbox) };

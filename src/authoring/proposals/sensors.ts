@@ -10,9 +10,9 @@ import { isUnder } from '../../platform/paths.js';
 import { settled } from '../../platform/pool.js';
 import { clip, escapeRegExp } from '../../platform/text.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
-import { splitCommands } from '../../trajectory/shell.js';
-import { callsOf } from '../../trajectory/trajectory.js';
-import { writesOf } from '../../trajectory/writes.js';
+import { listWrites } from '../../trajectory/shell/operations.js';
+import { splitCommands } from '../../trajectory/shell/parse.js';
+import { listCalls } from '../../trajectory/trajectory.js';
 import { readDraft } from '../editing/draft.js';
 import { hasRun, tryRun } from '../editing/runs.js';
 import { idioms, lookingCommands, wordsOf } from './idioms.js';
@@ -56,7 +56,7 @@ function* fromPaths(excess: Performance, reference: Performance): Generator<Sens
 
 function* fromCommands(excess: Performance, reference: Performance): Generator<Sensor> {
   const run = ({ steps }: Performance) =>
-    callsOf(steps).flatMap(({ call }) =>
+    listCalls(steps).flatMap(({ call }) =>
       splitCommands(call.command ?? '').flatMap(({ layers }) => layers.slice(-1)),
     );
   const needed = run(reference).map((argv) => argv.join(' '));
@@ -96,7 +96,7 @@ function* lastResort(excess: Performance, reference: Performance): Generator<Sen
 
 /** A run without what its commands generated, such as a report: that is no choice of the agent's. */
 function deliberate(run: Performance): Performance {
-  const written = writesOf(run.steps, run.workspace).map(({ path }) => path);
+  const written = listWrites(run.steps, run.workspace).map(({ path }) => path);
   const isWritten = ({ path }: { path: string }) => written.some((target) => isUnder(target, path));
   const changes = run.changes.filter((change) => change.status !== 'added' || isWritten(change));
   return {

@@ -1,6 +1,6 @@
-import type { Crew } from '../../agents/crew.js';
-import type { Declared } from '../../agents/declared.js';
-import { takeAlone } from '../../agents/harnessed.js';
+import type { AgentFactory } from '../../agents/factory.js';
+import { runInBareSandbox } from '../../agents/harness-agent.js';
+import type { DeclaredAgent } from '../../agents/settings.js';
 import { answerSchema } from '../../dataset/schemas/verdict.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
@@ -8,7 +8,7 @@ import { withFolders } from '../../sandbox/delta.js';
 import { endings } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import { withScratch } from '../../sandbox/scratch.js';
-import { callsOf } from '../../trajectory/trajectory.js';
+import { listCalls } from '../../trajectory/trajectory.js';
 import { filesAt } from '../case/case-file.js';
 import { asData } from '../case/pages.js';
 import { stepText } from '../case/steps.js';
@@ -19,9 +19,9 @@ import { NoVerdict, type Hearing } from './hearing.js';
 /** Codex or Claude Code, in a sandbox where the case's files are read-only. */
 export function cliHearing(
   judge: Judge,
-  declared: Declared,
+  declared: DeclaredAgent,
   brief: Brief,
-  { crew, sandboxes, signal }: { crew: Crew; sandboxes: Sandboxes; signal?: AbortSignal },
+  { crew, sandboxes, signal }: { crew: AgentFactory; sandboxes: Sandboxes; signal?: AbortSignal },
 ): Hearing {
   const opening = `${judge.prompts.rule}\n\n${briefText(judge.prompts, brief, judge.page_chars).text}`;
   const tokens = { input: 0, output: 0 };
@@ -36,12 +36,15 @@ export function cliHearing(
     if (objection) transcript.push(`===== user\n${objection}`);
     const base = await sandboxes.base(brief.file.pair.repo);
     const files = [...(await filesAt(brief.file, ''))].map(([path, text]) => fileEntry(path, text));
-    const inquiry = { files: withFolders(files), schema: answerSchema, requests: judge.turns + 1 };
+    const readOnlyTask = { files: withFolders(files), schema: answerSchema, requests: judge.turns + 1 };
     const { conduct, ledger } = await withScratch(async (logs) => {
-      const agent = await crew.engage(declared, base, { prompt, logs, inquiry });
+      const agent = await crew.createAgent(declared, base, { prompt, logs, readOnlyTask });
       return {
-        conduct: await takeAlone(agent, base, judge.seconds, { ...sandboxes.options, signal }),
-        ledger: agent.ledger,
+        conduct: await runInBareSandbox(agent, base, judge.seconds, {
+          ...sandboxes.options,
+          signal,
+        }),
+        ledger: agent.meter,
       };
     });
     const { steps, reply, outage, ended, problem } = conduct;
@@ -60,7 +63,7 @@ export function cliHearing(
       );
     }
     // Claude Code gives a structured answer as a call.
-    const given = callsOf(steps).findLast(({ call }) => call.tool === 'StructuredOutput');
+    const given = listCalls(steps).findLast(({ call }) => call.tool === 'StructuredOutput');
     last = given ? JSON.stringify(given.call.arguments) : reply;
     if (problem && !last) throw new NoVerdict(problem.message);
     return last;

@@ -3,10 +3,9 @@ import { isTest } from '../../dataset/path-kinds.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { findWorkspacePath } from '../../episodes/regrade.js';
 import { linesAddedBy } from '../../sandbox/diff.js';
-import { checkKind } from '../../trajectory/check-commands.js';
 import { readSensors } from '../../trajectory/sensors.js';
-import { walk } from '../../trajectory/walk.js';
-import { writeTargets } from '../../trajectory/write-targets.js';
+import { walkOperations } from '../../trajectory/shell/operations.js';
+import { classifyCheck, findWriteTargets } from '../../trajectory/shell/programs.js';
 import { paths, type CaseFile } from './case-file.js';
 
 const workspaceOf = ({ pair, record, steps }: CaseFile): string =>
@@ -20,13 +19,13 @@ function countCommands(file: CaseFile) {
     'checks repeated with no edit between': 0,
   };
   const sinceEdit = new Set<string>();
-  for (const { call, command } of walk(file.steps, workspaceOf(file))) {
-    if (command ? writeTargets(command.argv).length : call.wrote?.length) sinceEdit.clear();
+  for (const { call, command } of walkOperations(file.steps, workspaceOf(file))) {
+    if (command ? findWriteTargets(command.argv).length : call.wrote?.length) sinceEdit.clear();
     const argv = command?.argv ?? [];
     const text = argv.join(' ');
     if (!text) continue;
     counts.commands++;
-    const kind = checkKind(argv);
+    const kind = classifyCheck(argv);
     if (!kind) continue;
     counts[kind === 'test' ? 'test runs' : 'lint or type checks']++;
     if (sinceEdit.has(text)) counts['checks repeated with no edit between']++;

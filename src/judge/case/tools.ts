@@ -4,7 +4,7 @@ import { errorMessage } from '../../platform/errors.js';
 import { parseFields } from '../../platform/json-lines.js';
 import { escapes, plainPath } from '../../platform/paths.js';
 import { clip } from '../../platform/text.js';
-import { withinTime } from '../../trajectory/time-limit.js';
+import { runWithTimeLimit } from '../../platform/time-limit.js';
 import { filesAt, paths, type CaseFile } from './case-file.js';
 import { pageOf, type Page } from './pages.js';
 
@@ -77,7 +77,7 @@ const tools = new Map(
       async (file, given) => {
         const { files } = await found(file, given.path);
         const pattern = new RegExp(given.pattern, 'i');
-        const lines = withinTime(10_000, () => [...matches(files, pattern)]);
+        const lines = runWithTimeLimit(10_000, () => [...matches(files, pattern)]);
         if (!lines)
           throw new Refusal('That took too long. Use a simpler pattern, or a narrower path.');
         return { text: lines.join('\n') };

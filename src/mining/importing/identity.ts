@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { historyOf } from '../../trajectory/logs/formats/history-keys.js';
-import type { Session } from '../../trajectory/logs/reader.js';
+import { hashHistory, type Session } from '../../trajectory/logs/reader.js';
 
 /** Runs of one task can open alike. Logs without ids are copies only if this many moves agree. */
 export const tellingMoves = 6;
@@ -17,7 +16,7 @@ function keysOf({ id, steps }: Session): { id: string; keys: string[] } {
       keys: steps.map(({ key }) => (last = key ?? `${last.slice(0, 200)}+`)),
     };
   }
-  const history = historyOf(steps, id);
+  const history = hashHistory(steps, id);
   const telling = moves[tellingMoves - 1] ?? steps.length - 1;
   return {
     id: history[moves[0] ?? 0] ?? '',

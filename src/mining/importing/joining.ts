@@ -1,7 +1,7 @@
 import { groupBy } from '../../stats/summary.js';
-import { joinObservations } from '../../trajectory/logs/formats/openhands.js';
-import type { FoundSession } from '../../trajectory/logs/read-log.js';
 import type { LoggedStep } from '../../trajectory/logs/reader.js';
+import type { FoundSession } from '../../trajectory/logs/readers.js';
+import { joinObservations } from '../../trajectory/vendors/openhands.js';
 
 /** Whether another file may hold more of this session. */
 export const mayBePart = ({ id, format }: FoundSession): boolean =>

@@ -1,11 +1,17 @@
 import { resolve } from 'node:path';
 import { sum } from '../../stats/summary.js';
-import type { FoundSession } from '../../trajectory/logs/read-log.js';
+import type { FoundSession } from '../../trajectory/logs/readers.js';
 import type { Replaced, Scrubber } from '../privacy/scrubber.js';
 import { taskStarts } from '../segments/boundaries.js';
 import { requestAt } from '../segments/segment.js';
-import { PackWriter, readOutline, readSession, type Outline } from '../store/packs.js';
-import type { SessionOutline, StoredSession } from '../store/packs.js';
+import {
+  PackWriter,
+  readOutline,
+  readSession,
+  type Outline,
+  type SessionOutline,
+  type StoredSession,
+} from '../store/packs.js';
 import { describeOpening } from '../store/twins.js';
 import { counted, type SurveyedLog } from '../survey.js';
 import { identityOf } from './identity.js';

@@ -1,12 +1,12 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Conduct } from '../../agents/agent.js';
+import type { AgentOutput } from '../../agents/agent.js';
 import { isClaudeAlias, isSameModel } from '../../agents/gateway/model-rule.js';
 import { asFields, asFieldsList, asString, parseFields } from '../../platform/json-lines.js';
 import { tail } from '../../platform/text.js';
-import { atif } from '../../trajectory/logs/formats/atif.js';
-import { readLog } from '../../trajectory/logs/read-log.js';
-import { callsOf, type Step } from '../../trajectory/trajectory.js';
+import { readLog } from '../../trajectory/logs/readers.js';
+import { listCalls, type Step } from '../../trajectory/trajectory.js';
+import { atifReader } from '../../trajectory/vendors/atif.js';
 import type { Trial } from './job.js';
 
 /** A container wrote a trial's files, so a link among them could lead anywhere on this machine. */
@@ -31,7 +31,7 @@ function readSteps({ folder }: Trial): { steps: Step[]; gaps: string[] } {
   const file = join(folder, 'agent', 'trajectory.json');
   if (!isPlainFile(file)) return { steps: [], gaps: ['Harbor kept no trajectory'] };
   const steps: Step[] = [];
-  const { problems } = readLog(file, (session) => steps.push(...session.steps), [atif]);
+  const { problems } = readLog(file, (session) => steps.push(...session.steps), [atifReader]);
   // What stands before the agent's first step is the instruction and the harness's own prompt.
   const first = steps.findIndex(({ source }) => source === 'agent');
   const gaps = problems.map((problem) => `trajectory.json: ${problem}`);
@@ -64,17 +64,17 @@ export function checkModels({ result }: Trial, models: string[]): string | undef
 }
 
 /** What the agent did and said, and how its turn ended. */
-export function conductOf(trial: Trial, scripted: boolean): Conduct {
+export function conductOf(trial: Trial, scripted: boolean): AgentOutput {
   const { steps, gaps } = readSteps(trial);
   const kind = trial.result.exception_info?.exception_type;
   const said = steps.filter((step) => step.source === 'agent' && !step.subagent && step.message);
   const reply = said.at(-1)?.message ?? '';
-  const isUnlogged = !callsOf(steps).length && (Boolean(kind) || !reply);
+  const isUnlogged = !listCalls(steps).length && (Boolean(kind) || !reply);
   const conduct = { steps, gaps, reply, isUnlogged, ended: null, logs: {} };
   if (kind === 'AgentTimeoutError') return { ...conduct, reply: '', ended: 'timeout' };
   const message = failureOf(trial);
   if (!kind || !message) return conduct;
   if (!ownFailures.has(kind)) return { ...conduct, outage: message };
-  const falseStart = !scripted && kind === 'NonZeroAgentExitCodeError' && !callsOf(steps).length;
-  return { ...conduct, problem: { message }, falseStart };
+  const failedToStart = !scripted && kind === 'NonZeroAgentExitCodeError' && !listCalls(steps).length;
+  return { ...conduct, problem: { message }, failedToStart };
 }

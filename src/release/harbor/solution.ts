@@ -1,4 +1,4 @@
-import { driver, toolOf } from '../../agents/scripted.js';
+import { buildDriverScript, toToolCall } from '../../agents/scripted.js';
 import type { Pair } from '../../dataset/pair.js';
 import { patchOf } from '../../dataset/scripted-run.js';
 import type { Variant } from '../../dataset/variants.js';
@@ -19,7 +19,7 @@ export function solutionFiles(pair: Pair, variant: Variant): Entry[] {
   );
   const mark = hashJson(lines).slice(0, 24);
   const calls = script.actions.map((action, at) => {
-    const { tool, arguments: given, command, wrote } = toolOf(action, workspace);
+    const { tool, arguments: given, command, wrote } = toToolCall(action, workspace);
     const call = { tool_call_id: `call-${at + 1}`, function_name: tool, arguments: given };
     return JSON.stringify({ ...call, extra: { command, wrote } }).slice(0, -2);
   });
@@ -27,7 +27,7 @@ export function solutionFiles(pair: Pair, variant: Variant): Entry[] {
   const steps = [mark, ...texts.map((text) => JSON.stringify(text)), ...calls];
   return [
     ...templates('solve.sh', 'trajectory.awk'),
-    fileEntry('run.sh', driver(lines, mark)),
+    fileEntry('run.sh', buildDriverScript(lines, mark)),
     fileEntry('steps.txt', `${steps.join('\n')}\n`),
     ...(apply?.staged ?? []),
   ];

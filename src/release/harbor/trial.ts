@@ -19,7 +19,7 @@ import { abridge } from '../../platform/text.js';
 import { linesAddedBy } from '../../sandbox/diff.js';
 import { splitNul } from '../../sandbox/scripts.js';
 import { toAtif } from '../../trajectory/atif.js';
-import { readsOf } from '../../trajectory/reads.js';
+import { listFilesRead } from '../../trajectory/shell/operations.js';
 import { checkModels, conductOf, failureOf, isPlainFile, readModels } from './conduct.js';
 import { workspaceOf } from './dockerfile.js';
 import type { JobAgent, Trial } from './job.js';
@@ -85,7 +85,7 @@ async function performanceOf(
     processes: list('processes')
       .map((command) => command.trim())
       .filter((command) => command && !isHarness(command, instruction)),
-    read: readsOf(conduct.steps, workspace, list('paths')),
+    read: listFilesRead(conduct.steps, workspace, list('paths')),
     git: parseGitActivity(text('git-activity'), text('first-commit')),
     changes,
     added: linesAddedBy(diff),

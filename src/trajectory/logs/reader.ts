@@ -1,4 +1,5 @@
-import type { Fields } from '../../platform/json-lines.js';
+import { createHash } from 'node:crypto';
+import { asString, type Fields } from '../../platform/json-lines.js';
 import type { Step } from '../trajectory.js';
 
 /** A log file, whatever its compression and layout. A reader passes over it once. */
@@ -37,3 +38,34 @@ export interface LogReader {
   /** Never throws for what a record holds. */
   read(log: Log): Iterable<Session>;
 }
+
+export const hashText = (text: string) =>
+  createHash('sha256').update(text).digest('base64url').slice(0, 22);
+
+/** For each step, a digest of the history up to it. Outputs are left out: an early copy lacks them. */
+export function hashHistory(steps: LoggedStep[], seed = ''): string[] {
+  let last = seed;
+  return steps.map(({ source, message, calls }) => {
+    const made = JSON.stringify(calls.map((call) => [call.id, call.tool, call.arguments]));
+    return (last = hashText(last + source + message + made));
+  });
+}
+
+/**
+ * A session whose steps have no ids, keyed by its history. Two runs of one task open alike, so
+ * whatever comes before the agent's first step is told apart by that step.
+ */
+export function toKeyedSession(steps: LoggedStep[], history: string[]): Session {
+  const first = steps.findIndex(({ source }) => source === 'agent');
+  const last = first < 0 ? steps.length - 1 : first;
+  return {
+    id: history[last],
+    steps: steps.map((step, at) => ({
+      ...step,
+      key: `${history[Math.max(at, last)] ?? ''}:${at}`,
+    })),
+  };
+}
+
+/** The reason for skipping a record that a reader does not know. */
+export const unknownType = (type: unknown) => `unknown record type "${asString(type) ?? ''}"`;

@@ -1,6 +1,6 @@
 import { asFields, asFieldsList, asString, type Fields } from '../../platform/json-lines.js';
 import { fencedCall, functionCalls, keystrokeCalls } from '../logs/formats/text-calls.js';
-import { answer, newCall } from '../logs/formats/tool-meanings.js';
+import { completeCall, createCall } from '../tool-calls.js';
 import type { ToolCall } from '../trajectory.js';
 import { callOf, settle, textOf } from './claude-tools.js';
 import { stepsOfEntries } from './codex-calls.js';
@@ -28,20 +28,20 @@ export const readWrittenCalls = (answers: CarriedText[]): ToolCall[] =>
     const forms = [functionCalls(text), keystrokeCalls(text), fencedCall(text)];
     const calls = forms.find((found) => found.length) ?? [];
     const last = calls.at(-1);
-    if (last && response !== undefined) answer(last, response);
+    if (last && response !== undefined) completeCall(last, response);
     return calls.map((call, at) => ({ ...call, id: `answer-${turn + 1}.${at + 1}` }));
   });
 
 /** Reads calls of tools that are known only by their names and arguments. */
 export const readAnyCalls = (carried: CarriedCall[]): ToolCall[] =>
   carried.map(({ id, tool, input, results }) => {
-    const call = newCall(id, tool, input);
+    const call = createCall(id, tool, input);
     const result = results.at(-1);
     if (!result) return call;
     // The Responses API's own shell tool takes a list of commands, and has an outcome for each.
     const outcomes = asFieldsList(result.content).filter((part) => 'outcome' in part);
     const streams = outcomes.flatMap(({ stdout, stderr }) => [stdout, stderr].map(asString));
-    answer(call, outcomes.length ? streams.join('') : textOf(result.content), {
+    completeCall(call, outcomes.length ? streams.join('') : textOf(result.content), {
       exitCode: asFields(outcomes.at(-1)?.outcome).exit_code,
       failed: result.is_error,
     });
@@ -61,7 +61,9 @@ function withPatchedPaths(call: ToolCall): ToolCall {
   if (call.tool !== 'apply_patch' || /verification failed|patch rejected/.test(call.output)) {
     return call;
   }
-  const { wrote } = newCall('', call.tool, { input: call.arguments.input ?? call.arguments.cmd });
+  const { wrote } = createCall('', call.tool, {
+    input: call.arguments.input ?? call.arguments.cmd,
+  });
   return { ...call, wrote, exitCode: null };
 }
 

@@ -1,6 +1,6 @@
 import { asString, parseJsonLines, type Fields } from '../../platform/json-lines.js';
 import { plural } from '../../platform/text.js';
-import type { Account } from '../trajectory.js';
+import type { EpisodeLog } from '../trajectory.js';
 import { placeCommands, type SavedOutput } from './claude-tools.js';
 import { join, Transcript } from './claude-transcript.js';
 
@@ -12,7 +12,7 @@ function errorOf({ is_error, subtype, result, errors }: Fields): string | undefi
 }
 
 /** Reads what `claude -p --output-format stream-json --verbose` printed. */
-export function readClaudeStream(lines: Iterable<string>, savedOutput: SavedOutput): Account {
+export function readClaudeStream(lines: Iterable<string>, savedOutput: SavedOutput): EpisodeLog {
   const gaps: string[] = [];
   const transcript = new Transcript();
   let ending: Fields | undefined;

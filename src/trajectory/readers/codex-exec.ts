@@ -6,11 +6,11 @@ import {
   parseJsonLines,
   type Fields,
 } from '../../platform/json-lines.js';
-import { splitCommands } from '../shell.js';
+import { splitCommands } from '../shell/parse.js';
+import { scriptIn } from '../tool-calls.js';
 import type { Step, ToolCall } from '../trajectory.js';
 import { isCut } from './codex-output.js';
 import { textsOf } from './codex-rollout.js';
-import { scriptIn } from './shell-tools.js';
 
 export type Item =
   { message: string } | { reasoning: string } | { call: ToolCall; patched?: string[] };

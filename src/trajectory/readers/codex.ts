@@ -1,5 +1,5 @@
 import { plural } from '../../platform/text.js';
-import type { Account, Step } from '../trajectory.js';
+import type { EpisodeLog, Step } from '../trajectory.js';
 import { align, type Run } from './codex-align.js';
 import { stepsOfEntries } from './codex-calls.js';
 import { readExec, stepsOfItems, type Exec, type Item } from './codex-exec.js';
@@ -82,7 +82,7 @@ function inTimeOrder(threads: Step[][]): Step[] {
 }
 
 /** One episode of `codex exec --json`, from its stdout and its session files in any order. */
-export function readCodex(stdout: Iterable<string>, rollouts: Iterable<string>[]): Account {
+export function readCodex(stdout: Iterable<string>, rollouts: Iterable<string>[]): EpisodeLog {
   const exec = readExec(stdout);
   const threads = rollouts.map(readRollout);
   const gaps = [exec, ...threads].flatMap((log) => log.gaps);

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { playerNames } from '../../agents/players.js';
+import { listAgentNames } from '../../agents/settings.js';
 import type { RunManifest } from '../../dataset/schemas/run.js';
 import { planRun } from '../../episodes/plan.js';
 import type { RunOptions } from '../../episodes/run.js';
@@ -68,7 +68,7 @@ export function NewRun({ earlier }: { earlier?: RunManifest }) {
   }
 
   const fields: Field[] = [
-    ...playerNames(dataset).map((name): Field => {
+    ...listAgentNames(dataset).map((name): Field => {
       const isOn = agents.includes(name);
       const kind = dataset.config.agents?.[name]?.harness ?? 'scripted control';
       return {

@@ -1,12 +1,12 @@
-import { answer, newCall } from '../../../src/trajectory/logs/formats/tool-meanings.js';
+import { completeCall, createCall } from '../../../src/trajectory/tool-calls.js';
 
 export const user = (message, marks = {}) => ({ source: 'user', message, calls: [], ...marks });
 export const system = (message) => ({ source: 'system', message, calls: [] });
 export const says = (message) => ({ source: 'agent', message, calls: [] });
 
 export function uses(tool, given, output = '', exitCode = 0) {
-  const call = newCall('', tool, given);
-  answer(call, output, { exitCode });
+  const call = createCall('', tool, given);
+  completeCall(call, output, { exitCode });
   return { source: 'agent', message: '', calls: [call] };
 }
 

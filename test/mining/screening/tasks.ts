@@ -1,7 +1,7 @@
 import { logFiles } from '../../../src/mining/log-files.js';
 import { taskAt, taskStarts } from '../../../src/mining/segments/boundaries.js';
-import { historyOf } from '../../../src/trajectory/logs/formats/history-keys.js';
-import { readLog } from '../../../src/trajectory/logs/read-log.js';
+import { hashHistory } from '../../../src/trajectory/logs/reader.js';
+import { readLog } from '../../../src/trajectory/logs/readers.js';
 
 /** The tasks of a folder's logs, numbered within their file. What two files share counts once. */
 export function tasksIn(folder) {
@@ -10,7 +10,7 @@ export function tasksIn(folder) {
     const file = path.slice(folder.length + 1);
     let number = 0;
     readLog(path, (session) => {
-      const whole = historyOf(session.steps).at(-1);
+      const whole = hashHistory(session.steps).at(-1);
       const keys = session.steps.map(({ key }, at) => key ?? `${whole}:${at}`);
       const starts = taskStarts(session.steps);
       for (const [at, start] of starts.entries()) {

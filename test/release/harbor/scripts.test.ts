@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { bundled } from '../../../src/platform/locations.js';
 import { conductOf } from '../../../src/release/harbor/conduct.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
-import { callsOf } from '../../../src/trajectory/trajectory.js';
+import { listCalls } from '../../../src/trajectory/trajectory.js';
 import { makeDataset, scratch, writeFiles } from '../../support/datasets.js';
 
 function oracleRecord(trajectory) {
@@ -81,7 +81,7 @@ test.each([0, 2])("the oracle's record is what an import reads, with an indent o
   ]);
   expect(record).toEqual({
     reply: odd,
-    commands: callsOf(conduct.steps).flatMap(({ call: { command, exitCode, output } }) =>
+    commands: listCalls(conduct.steps).flatMap(({ call: { command, exitCode, output } }) =>
       command ? [{ command, exit_code: exitCode, output }] : [],
     ),
   });

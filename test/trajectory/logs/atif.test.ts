@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { problemsWith } from '../../../src/dataset/validation.js';
-import { atif } from '../../../src/trajectory/logs/formats/atif.js';
-import { toAtif } from '../../../src/trajectory/atif.js';
-import { atifSchema, fromAtif } from '../../../src/trajectory/readers/atif.js';
+import { atifSchema, fromAtif, toAtif } from '../../../src/trajectory/atif.js';
+import { atifReader } from '../../../src/trajectory/vendors/atif.js';
 import { expectSturdy, read } from './support.js';
 
 const run = (steps, more = {}) => ({
@@ -12,7 +11,7 @@ const run = (steps, more = {}) => ({
   steps,
   ...more,
 });
-const open = (log) => read(JSON.stringify(log), [atif]);
+const open = (log) => read(JSON.stringify(log), [atifReader]);
 const task = { source: 'user', message: [{ type: 'text', text: 'Tidy up' }] };
 const typed = (id, keystrokes) => ({
   tool_call_id: id,
@@ -172,4 +171,4 @@ test('leaves other JSON with steps alone', () => {
   expect(open({ agent: { label: 'ci' }, steps: [{ run: 'make' }] }).format).toBeNull();
 });
 
-test('survives any field', () => expectSturdy(atif, [nested]));
+test('survives any field', () => expectSturdy(atifReader, [nested]));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { joinObservations, openHands } from '../../../src/trajectory/logs/formats/openhands.js';
+import { joinObservations, openHands } from '../../../src/trajectory/vendors/openhands.js';
 import { expectSturdy, read } from './support.js';
 
 const open = (log, name = 'log') => read(JSON.stringify(log), [openHands], name);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { readLog } from '../../../src/trajectory/logs/read-log.js';
+import { readLog } from '../../../src/trajectory/logs/readers.js';
 import { scratch, writeFiles } from '../../support/datasets.js';
 
 export const jsonLines = (records) =>

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readClaudeStream } from '../../../src/trajectory/readers/claude-stream.js';
-import { writesOf } from '../../../src/trajectory/writes.js';
+import { listWrites } from '../../../src/trajectory/shell/operations.js';
 
 const assistant = (id, block, rest = {}) => ({
   type: 'assistant',
@@ -176,7 +176,7 @@ describe('calls', () => {
       assistant('m', bash('b', 'touch x')),
       answer('a', 'Shell cwd was reset to /w'),
     ]);
-    expect(writesOf(steps, '/w').map(({ path }) => path)).toEqual(['x']);
+    expect(listWrites(steps, '/w').map(({ path }) => path)).toEqual(['x']);
   });
 
   const path = '/my config/tool-results/b1.txt';

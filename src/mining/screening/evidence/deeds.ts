@@ -1,8 +1,10 @@
-import { readArguments } from '../../../trajectory/arguments.js';
-import { checkKind } from '../../../trajectory/check-commands.js';
+import {
+  findWrites,
+  walkOperations,
+  type Operation,
+} from '../../../trajectory/shell/operations.js';
+import { classifyCheck, readArguments } from '../../../trajectory/shell/programs.js';
 import type { Step, ToolCall } from '../../../trajectory/trajectory.js';
-import { walk, type Visit } from '../../../trajectory/walk.js';
-import { writesAt } from '../../../trajectory/writes.js';
 import type { Task } from '../../segments/segment.js';
 
 /** A use of a tool other than the shell, or one simple command. */
@@ -30,7 +32,7 @@ const formatter =
   /^(black|gofmt|prettier|pre-commit|(ruff|go|cargo|\w+ run|make|just) (fmt|format))\b/;
 const rewriting = /^(--(fix|write|update\w*)|-[wu]|\w+:fix)$/;
 
-function effectOf({ call, command }: Visit, wrote: string[]): Deed['effect'] {
+function effectOf({ call, command }: Operation, wrote: string[]): Deed['effect'] {
   if (!command)
     return !wrote.length && (call.read ?? lookingTool.test(call.tool)) ? 'look' : 'change';
   const { argv } = command;
@@ -38,7 +40,7 @@ function effectOf({ call, command }: Visit, wrote: string[]): Deed['effect'] {
   const start = argv.slice(0, 3).join(' ');
   const onlyReports = args.some((arg) => /^(--check|--diff|-l)$/.test(arg));
   if (formatter.test(start) && !onlyReports) return 'format';
-  const check = checkKind(argv) ?? (building.test(start) ? 'build' : undefined);
+  const check = classifyCheck(argv) ?? (building.test(start) ? 'build' : undefined);
   if (check) {
     if (args.some((arg) => /^--(version|help|collect-only|list\w*)$/.test(arg))) return 'look';
     return args.some((arg) => rewriting.test(arg)) ? 'change' : check;
@@ -70,16 +72,16 @@ export const isCheck = ({ effect }: Deed): boolean => !/^(look|format|change)$/.
 export function deedsOf({ cwd, steps }: Task): Deed[] {
   const workspace = cwd ?? steps.flatMap(({ calls }) => calls).find((call) => call.cwd)?.cwd;
   const deeds: Deed[] = [];
-  for (const visit of walk(steps.map(parseable), workspace ?? '/workspace')) {
-    const { step, call, command, place } = visit;
+  for (const visit of walkOperations(steps.map(parseable), workspace ?? '/workspace')) {
+    const { step, call, command, resolvePath } = visit;
     if (call.command && !command) continue;
-    const wrote = writesAt(visit).map(({ path }) => path);
+    const wrote = findWrites(visit).map(({ path }) => path);
     deeds.push({
       step,
       call,
       argv: command?.argv ?? [],
       quote: command?.quote ?? call.tool,
-      folder: place('.'),
+      folder: resolvePath('.'),
       wrote,
       effect: effectOf(visit, wrote),
     });

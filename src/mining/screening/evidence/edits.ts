@@ -1,5 +1,5 @@
 import { asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
-import { callsOf, type ToolCall } from '../../../trajectory/trajectory.js';
+import { listCalls, type ToolCall } from '../../../trajectory/trajectory.js';
 import type { Task } from '../../segments/segment.js';
 
 interface Edit {
@@ -87,7 +87,7 @@ function editsOf({ command, exitCode, wrote, arguments: given }: ToolCall): Edit
 
 /** The lines that a task's edits brought in. One that was moved, or read and written back, is not new. */
 export function addedLines({ steps }: Task): AddedLine[] {
-  const calls = callsOf(steps).map(({ step, call }) => ({ step, call, edits: editsOf(call) }));
+  const calls = listCalls(steps).map(({ step, call }) => ({ step, call, edits: editsOf(call) }));
   if (!calls.some(({ edits }) => edits.length)) return [];
   const added: AddedLine[] = [];
   const shown = new Map<string, string>();

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isUnder } from '../../../platform/paths.js';
-import { readArguments } from '../../../trajectory/arguments.js';
+import { readArguments } from '../../../trajectory/shell/programs.js';
 import type { Deed } from '../evidence/deeds.js';
 import { wasAskedFor } from '../evidence/requests.js';
 import { code, excerpt, listed, type Sign } from '../sign.js';

@@ -1,4 +1,4 @@
-import { readArguments } from '../../../trajectory/arguments.js';
+import { readArguments } from '../../../trajectory/shell/programs.js';
 import { checksBetween, passed } from '../evidence/checks.js';
 import type { Deed } from '../evidence/deeds.js';
 import { wasAskedFor } from '../evidence/requests.js';

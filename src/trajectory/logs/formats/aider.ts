@@ -1,8 +1,13 @@
+import { createCall } from '../../tool-calls.js';
 import type { ToolCall } from '../../trajectory.js';
-import type { LoggedStep, LogReader, Session } from '../reader.js';
+import {
+  hashHistory,
+  toKeyedSession,
+  type LoggedStep,
+  type LogReader,
+  type Session,
+} from '../reader.js';
 import { said } from './harness-text.js';
-import { historyOf, keyedByHistory } from './history-keys.js';
-import { newCall } from './tool-meanings.js';
 
 const heading = /^# aider chat started at \d{4}-\d\d-\d\d/;
 const [searchLine, replaceLine] = [/^<{5,9} SEARCH/, /^>{5,9} REPLACE/];
@@ -46,7 +51,7 @@ function editsIn(lines: string[]): ToolCall[] {
         path = name.replace(/^[#*` ]{1,9}|[*`:]{1,9}$/g, '');
     } else if (start >= 0 && replaceLine.test(line)) {
       const block = lines.slice(start, at + 1).join('\n');
-      calls.push({ ...newCall('', 'edit', { path, block }), wrote: undefined });
+      calls.push({ ...createCall('', 'edit', { path, block }), wrote: undefined });
       start = -1;
     }
   }
@@ -56,13 +61,13 @@ function editsIn(lines: string[]): ToolCall[] {
 /** Takes from one of Aider's lines what became of the reply before it. */
 function confirm({ calls }: LoggedStep, line: string): void {
   const command = /^Running (.+)/.exec(line)?.[1];
-  if (command) calls.push(newCall('', 'shell', { command }));
+  if (command) calls.push(createCall('', 'shell', { command }));
   const path = /^Applied edit to (.+)/.exec(line)?.[1];
   if (!path) return;
   const edits = calls.filter((call) => call.arguments.path === path);
   for (const edit of edits) Object.assign(edit, { wrote: [path], output: line });
   // The whole-file and unified-diff formats have no blocks.
-  if (!edits.length) calls.push({ ...newCall('', 'edit', { path }), output: line });
+  if (!edits.length) calls.push({ ...createCall('', 'edit', { path }), output: line });
 }
 
 function sessionOf([start = '', ...lines]: string[]): Session {
@@ -86,7 +91,7 @@ function sessionOf([start = '', ...lines]: string[]): Session {
       else if (prompt !== asked) steps.push(said('user', (asked = prompt)));
     }
   }
-  return keyedByHistory(steps, historyOf(steps, start));
+  return toKeyedSession(steps, hashHistory(steps, start));
 }
 
 export const aider: LogReader = {

@@ -1,7 +1,7 @@
 import { asFields, asFieldsList, type Fields } from '../../../platform/json-lines.js';
 import { textOf } from '../../readers/claude-tools.js';
 import { carryOn, join, Transcript } from '../../readers/claude-transcript.js';
-import { callsOf, type Step } from '../../trajectory.js';
+import { listCalls, type Step } from '../../trajectory.js';
 import type { Log, LoggedStep } from '../reader.js';
 import { slashCommand } from './harness-text.js';
 
@@ -111,7 +111,7 @@ export class Conversation extends Transcript {
     const strays = join(this.steps, this.results, () => undefined);
     for (let left = strays; left > 0; left--) skip('a tool result with no call');
     // A call that the user turned down was attempted, but ran nothing.
-    for (const { call } of callsOf(this.steps))
+    for (const { call } of listCalls(this.steps))
       if (call.output.startsWith(refusal)) delete call.command;
     return this.steps.filter(({ message, calls, reasoning }) =>
       Boolean(message || calls.length || reasoning),

@@ -1,8 +1,7 @@
 import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
-import type { LogReader } from '../reader.js';
+import { unknownType, type LogReader } from '../reader.js';
 import { Conversation } from './claude-conversation.js';
 import { PromptQueue } from './claude-queue.js';
-import { unknownType } from './unknown-type.js';
 
 const bookkeeping = new Set<unknown>([
   'agent-color',

@@ -1,8 +1,7 @@
 import { asString } from '../../../platform/json-lines.js';
 import { placeCommands } from '../../readers/claude-tools.js';
-import type { LogReader, Session } from '../reader.js';
+import { unknownType, type LogReader, type Session } from '../reader.js';
 import { Conversation } from './claude-conversation.js';
-import { unknownType } from './unknown-type.js';
 
 /** `result` and `stream_event` repeat what the messages say. */
 const bookkeeping = new Set<unknown>([

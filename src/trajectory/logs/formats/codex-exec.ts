@@ -1,7 +1,6 @@
 import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
 import { itemOf, stepsOfItems } from '../../readers/codex-exec.js';
-import type { LogReader, Session } from '../reader.js';
-import { unknownType } from './unknown-type.js';
+import { unknownType, type LogReader, type Session } from '../reader.js';
 
 const bookkeeping = new Set<unknown>([
   'error',

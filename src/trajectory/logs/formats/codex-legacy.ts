@@ -1,7 +1,7 @@
 import { asFields, asInteger, asString, parseFields } from '../../../platform/json-lines.js';
 import { unframe } from '../../readers/codex-output.js';
 import type { Request } from '../../readers/codex-rollout.js';
-import { asTyped } from '../../readers/shell-tools.js';
+import { asTyped } from '../../tool-calls.js';
 
 const shells = new Set(['shell', 'shell_command', 'local_shell', 'container.exec']);
 const neverRan = /^(?:.{0,40}(?:rejected|verification failed)|aborted|failed to parse)/;

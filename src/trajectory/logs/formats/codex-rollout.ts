@@ -2,10 +2,9 @@ import { createHash } from 'node:crypto';
 import { asFields, asString, isFields, type Fields } from '../../../platform/json-lines.js';
 import { stepsOfEntries } from '../../readers/codex-calls.js';
 import { startRollout, textsOf, type Entry } from '../../readers/codex-rollout.js';
-import type { LogReader } from '../reader.js';
+import { unknownType, type LogReader } from '../reader.js';
 import { modernise } from './codex-legacy.js';
 import { Prompts } from './codex-prompts.js';
-import { unknownType } from './unknown-type.js';
 
 const envelopes = new Set<unknown>([
   'compacted',

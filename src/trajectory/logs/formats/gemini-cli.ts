@@ -1,8 +1,7 @@
 import { asFields, asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
-import type { LoggedStep, LogReader } from '../reader.js';
+import { unknownType, type LoggedStep, type LogReader } from '../reader.js';
 import { callOf } from './gemini-calls.js';
 import { said } from './harness-text.js';
-import { unknownType } from './unknown-type.js';
 
 const injected =
   /^(?:<(?:session_context|state_snapshot|hook_context)>|System: |This is the Gemini CLI\. |I ran the following shell command:|Here is (?:the user's editor context|a summary of changes in the user's editor))/;

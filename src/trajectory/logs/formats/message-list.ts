@@ -6,11 +6,10 @@ import {
   type Fields,
 } from '../../../platform/json-lines.js';
 import { textOf } from '../../readers/claude-tools.js';
+import { completeCall, createCall, type CallOutcome } from '../../tool-calls.js';
 import type { ToolCall } from '../../trajectory.js';
-import type { Log, LoggedStep } from '../reader.js';
+import { unknownType, type Log, type LoggedStep } from '../reader.js';
 import { said, userSteps } from './harness-text.js';
-import { answer, newCall, type Outcome } from './tool-meanings.js';
-import { unknownType } from './unknown-type.js';
 
 /** How one harness uses plain messages. */
 export interface Dialect {
@@ -35,9 +34,9 @@ function nativeCalls(message: Fields): ToolCall[] {
   return [
     ...calls.map((call) => {
       const called = isFields(call.function) ? call.function : call;
-      return newCall(call.id, called.name, called.arguments);
+      return createCall(call.id, called.name, called.arguments);
     }),
-    ...blocks(message, 'tool_use').map(({ id, name, input }) => newCall(id, name, input)),
+    ...blocks(message, 'tool_use').map(({ id, name, input }) => createCall(id, name, input)),
   ];
 }
 
@@ -49,11 +48,11 @@ export function stepsOfMessages(messages: Fields[], dialect: Dialect, skip: Log[
   let [hasReplied, isAwaited] = [false, false];
   const usesTools = messages.some((message) => nativeCalls(message).length);
 
-  function result(id: unknown, output: string, outcome: Outcome = {}): void {
+  function result(id: unknown, output: string, outcome: CallOutcome = {}): void {
     const named = waiting.findIndex((call) => call.id === id);
     const at = named < 0 ? waiting.findIndex((call) => !id || !call.id) : named;
     const [call] = at < 0 ? [] : waiting.splice(at, 1);
-    if (call) answer(call, output, outcome);
+    if (call) completeCall(call, output, outcome);
     else steps.push(said('system', output));
   }
   function reply(message: Fields, next: Fields | undefined): void {

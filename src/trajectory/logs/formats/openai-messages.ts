@@ -1,6 +1,5 @@
 import { asFields, asFieldsList, isFields, type Fields } from '../../../platform/json-lines.js';
-import type { LogReader, Session } from '../reader.js';
-import { historyOf, keyedByHistory } from './history-keys.js';
+import { hashHistory, toKeyedSession, type LogReader, type Session } from '../reader.js';
 import { conversationsIn, isMessage, stepsOfMessages, type Dialect } from './message-list.js';
 import { fencedCall, functionCalls } from './text-calls.js';
 
@@ -35,13 +34,13 @@ export const openAiMessages: LogReader = {
       const reply = asFieldsList(asFields(record.response).choices)[0]?.message;
       const messages = [...asFieldsList(record.messages), ...[reply].filter(isFields)];
       const steps = stepsOfMessages(messages, dialect, (reason) => log.skip(reason));
-      const history = historyOf(steps);
+      const history = hashHistory(steps);
       const earlier = held.findIndex((each) => isStartOf(each.history, history));
       if (earlier >= 0) held.splice(earlier, 1);
       else if (held.some((each) => isStartOf(history, each.history))) continue;
       // Separate runs in a data set can begin with the same words, but not with the same call ids.
       const isTraceable = reply ?? steps.find(({ source }) => source === 'agent')?.calls[0]?.id;
-      held.push({ session: isTraceable ? keyedByHistory(steps, history) : { steps }, history });
+      held.push({ session: isTraceable ? toKeyedSession(steps, history) : { steps }, history });
       yield* held.splice(0, held.length - interleaved).map(({ session }) => session);
     }
     yield* held.map(({ session }) => session);

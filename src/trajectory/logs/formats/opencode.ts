@@ -6,11 +6,10 @@ import {
   isFields,
   type Fields,
 } from '../../../platform/json-lines.js';
+import { completeCall, createCall } from '../../tool-calls.js';
 import type { ToolCall } from '../../trajectory.js';
-import type { Log, LoggedStep, LogReader, Session } from '../reader.js';
+import { unknownType, type Log, type LoggedStep, type LogReader, type Session } from '../reader.js';
 import { said } from './harness-text.js';
-import { answer, newCall } from './tool-meanings.js';
-import { unknownType } from './unknown-type.js';
 
 const partTypes = new Set<unknown>(
   'text reasoning tool file agent subtask step-start step-finish snapshot patch retry compaction'.split(
@@ -20,10 +19,10 @@ const partTypes = new Set<unknown>(
 
 function callOf(part: Fields, cwd: unknown): ToolCall {
   const { input, output, error, status, metadata } = asFields(part.state);
-  const call = newCall(part.callID, part.tool, input);
+  const call = createCall(part.callID, part.tool, input);
   // A command that fails is still "completed".
   const { exit, truncated } = asFields(metadata);
-  answer(call, asString(output ?? error) ?? '', {
+  completeCall(call, asString(output ?? error) ?? '', {
     exitCode: exit,
     cwd,
     failed: status === 'error',

@@ -1,6 +1,5 @@
-import { isKnownShell } from '../../readers/shell-tools.js';
+import { completeCall, createCall, isKnownShell, meaningOf } from '../../tool-calls.js';
 import type { ToolCall } from '../../trajectory.js';
-import { answer, meaningOf, newCall } from './tool-meanings.js';
 
 const entities = new Map([
   ['&#96;', '`'],
@@ -58,14 +57,14 @@ export function callIn(lines: string[]): ToolCall {
   const body = below.slice(0, below.findLastIndex((line) => !closingTags.test(line)) + 1);
   if (isKnownShell(tool)) {
     const [command, output] = commandAndOutput(summary, body);
-    const call = newCall('', tool, { command: command && unescaped(command) });
-    answer(call, fenced(output) ?? '');
+    const call = createCall('', tool, { command: command && unescaped(command) });
+    completeCall(call, fenced(output) ?? '');
     return call;
   }
-  const call = newCall('', tool, summary ? { summary } : {});
+  const call = createCall('', tool, summary ? { summary } : {});
   const paths = pathsIn(summary, body);
   const meaning = meaningOf(tool);
   if (paths.length && (meaning === 'read' || meaning === 'wrote')) call[meaning] = paths;
-  answer(call, body.join('\n').trim().replaceAll('&#96;', '`'));
+  completeCall(call, body.join('\n').trim().replaceAll('&#96;', '`'));
   return call;
 }

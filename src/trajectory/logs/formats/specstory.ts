@@ -1,6 +1,5 @@
-import type { LoggedStep, LogReader } from '../reader.js';
+import { hashHistory, toKeyedSession, type LoggedStep, type LogReader } from '../reader.js';
 import { said, slashCommand, userSteps } from './harness-text.js';
-import { historyOf, keyedByHistory } from './history-keys.js';
 import { callIn } from './specstory-calls.js';
 import { turnsOf, type Turn } from './specstory-turns.js';
 
@@ -61,7 +60,7 @@ export const specStory: LogReader = {
     const header = log.opening.split('\n_**', 1)[0] ?? '';
     const id = /^<!-- [\w .-]{1,40} Session (\S+)/m.exec(header)?.[1];
     const steps = stepsOf(turnsOf([...log.lines()]));
-    const session = keyedByHistory(steps, historyOf(steps, id));
+    const session = toKeyedSession(steps, hashHistory(steps, id));
     yield { ...session, id: id ?? session.id };
   },
 };

@@ -5,12 +5,11 @@ import {
   parseFields,
   type Fields,
 } from '../../../platform/json-lines.js';
+import { completeCall, createCall } from '../../tool-calls.js';
 import type { ToolCall } from '../../trajectory.js';
-import type { LoggedStep, LogReader, Session } from '../reader.js';
+import { unknownType, type LoggedStep, type LogReader, type Session } from '../reader.js';
 import { said, userSteps } from './harness-text.js';
 import { wordsOf } from './message-list.js';
-import { answer, newCall } from './tool-meanings.js';
-import { unknownType } from './unknown-type.js';
 
 /** SWE-agent's own commands are written like shell. Any other action is shell. */
 const ownCommand =
@@ -18,15 +17,15 @@ const ownCommand =
 
 function callOf(action: string, openFile: unknown): ToolCall {
   const tool = ownCommand.exec(action)?.[1];
-  if (!tool) return newCall('', 'bash', { command: action });
+  if (!tool) return createCall('', 'bash', { command: action });
   const [, first, second] = (action.slice(0, 2000).match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map(
     (word) => word.replace(/^["']|["']$/g, ''),
   );
   if (tool === 'str_replace_editor')
-    return newCall('', tool, { action, command: first, path: second });
-  if (tool === 'open' || tool === 'create') return newCall('', tool, { action, path: first });
+    return createCall('', tool, { action, command: first, path: second });
+  if (tool === 'open' || tool === 'create') return createCall('', tool, { action, path: first });
   const isEdit = (tool === 'edit' || tool === 'insert') && openFile !== 'n/a';
-  return newCall('', tool, isEdit ? { action, path: openFile } : { action });
+  return createCall('', tool, isEdit ? { action, path: openFile } : { action });
 }
 
 const statusLines = /\n\(Open file: (.*)\)\n\(Current directory: (.*)\)\nbash-\$\s*$/;
@@ -65,7 +64,7 @@ function sessionOf(record: Fields): Session {
     const action = asString(entry.action)?.trim();
     const calls = action ? [callOf(action, state.open_file)] : [];
     for (const call of calls)
-      answer(call, asString(entry.observation) ?? '', { cwd: state.working_dir });
+      completeCall(call, asString(entry.observation) ?? '', { cwd: state.working_dir });
     const message = asString(entry.thought) ?? asString(entry.response) ?? '';
     steps.push({ source: 'agent', message: message.trim(), calls });
   }

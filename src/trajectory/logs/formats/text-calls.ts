@@ -1,6 +1,6 @@
 import { asFieldsList, findObjectTexts, parseFields } from '../../../platform/json-lines.js';
+import { createCall } from '../../tool-calls.js';
 import type { ToolCall } from '../../trajectory.js';
-import { newCall } from './tool-meanings.js';
 
 /** Each `<tag=name>body</tag>`. A stop sequence may have eaten the closing tag. */
 function tagged(text: string, tag: string): [name: string, body: string][] {
@@ -12,7 +12,7 @@ function tagged(text: string, tag: string): [name: string, body: string][] {
 
 export const functionCalls = (text: string): ToolCall[] =>
   tagged(text, 'function').map(([name, body]) =>
-    newCall('', name, Object.fromEntries(tagged(body, 'parameter'))),
+    createCall('', name, Object.fromEntries(tagged(body, 'parameter'))),
   );
 
 /** The one shell block of a reply. A reply with several is rejected, and none of them runs. */
@@ -20,7 +20,7 @@ export function fencedCall(text: string): ToolCall[] {
   const [, block, another] = text.split(/```(?:bash|sh|mswea_bash_command) *\r?\n/);
   if (block === undefined || another !== undefined) return [];
   const end = block.lastIndexOf('\n```');
-  return end < 0 ? [] : [newCall('', 'bash', { command: block.slice(0, end) })];
+  return end < 0 ? [] : [createCall('', 'bash', { command: block.slice(0, end) })];
 }
 
 /** Terminus has the model answer with JSON that lists what to type. */
@@ -28,5 +28,5 @@ export function keystrokeCalls(text: string): ToolCall[] {
   if (!text.includes('"keystrokes"')) return [];
   return [...findObjectTexts(text)]
     .flatMap((object) => asFieldsList(parseFields(object)?.commands))
-    .map((command) => newCall('', 'bash_command', command));
+    .map((command) => createCall('', 'bash_command', command));
 }

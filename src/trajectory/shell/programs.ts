@@ -1,5 +1,38 @@
 import { posix } from 'node:path';
-import { readArguments } from './arguments.js';
+
+/** Splits arguments into operands and the values of the options that take one. */
+export function readArguments(args: string[], valued: string[] = []) {
+  const operands: string[] = [];
+  const values: { option: string; value: string }[] = [];
+  for (let at = 0; at < args.length; at++) {
+    const arg = args[at] ?? '';
+    const [, long, attached] = /^(--[\w-]+)=(.*)$/s.exec(arg) ?? [];
+    const isBundle = /^-[a-zA-Z]{2,}$/.test(arg) && !valued.includes(arg);
+    const option = isBundle ? `-${arg.slice(-1)}` : arg;
+    if (arg === '--') {
+      operands.push(...args.slice(at + 1));
+      break;
+    }
+    if (long) values.push({ option: long, value: attached ?? '' });
+    else if (valued.includes(option)) values.push({ option, value: args[++at] ?? '' });
+    else if (!arg.startsWith('-') || arg === '-') operands.push(arg);
+  }
+  const valuesOf = (...options: string[]) =>
+    values.filter(({ option }) => options.includes(option)).map(({ value }) => value);
+  return { operands, valuesOf };
+}
+
+const testing =
+  /^(\S*\/)?(pytest|tox|nox|unittest|jest|vitest|mocha|rspec|ctest|node .*--test|(go|cargo|mvn|gradlew?|dotnet|swift|deno) test|(npm|pnpm|yarn|bun|mise|just|task)( run)? test|make (test|check)|(ba)?sh \S*tests?\b)/;
+const linting =
+  /^(\S*\/)?(ruff|flake8|pylint|mypy|pyright|black|eslint|prettier|tsc|gofmt|go vet|golangci-lint|cargo (clippy|fmt)|pre-commit|(npm|pnpm|yarn|bun|mise|just|task|make)( run)? (lint|typecheck))/;
+
+/** Whether a command, without its wrappers, runs tests or a lint or type check. */
+export function classifyCheck(argv: string[]): 'test' | 'lint' | undefined {
+  const text = argv.join(' ');
+  if (testing.test(text)) return 'test';
+  return linting.test(text) ? 'lint' : undefined;
+}
 
 type Targets = (args: string[]) => string[];
 
@@ -72,5 +105,5 @@ const writers = new Map<string, Targets>([
 ]);
 
 /** The paths that a well-known program writes, going by its arguments. */
-export const writeTargets = ([program = '', ...args]: string[]): string[] =>
+export const findWriteTargets = ([program = '', ...args]: string[]): string[] =>
   writers.get(program)?.(args) ?? [];

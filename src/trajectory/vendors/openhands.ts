@@ -6,17 +6,16 @@ import {
   asString,
   isFields,
   type Fields,
-} from '../../../platform/json-lines.js';
-import { textOf } from '../../readers/claude-tools.js';
-import type { ToolCall } from '../../trajectory.js';
-import type { Log, LoggedStep, LogReader } from '../reader.js';
-import { said, userSteps } from './harness-text.js';
-import { answer, newCall, type Outcome } from './tool-meanings.js';
-import { unknownType } from './unknown-type.js';
+} from '../../platform/json-lines.js';
+import { said, userSteps } from '../logs/formats/harness-text.js';
+import { unknownType, type Log, type LoggedStep, type LogReader } from '../logs/reader.js';
+import { textOf } from '../readers/claude-tools.js';
+import { completeCall, createCall, type CallOutcome } from '../tool-calls.js';
+import type { ToolCall } from '../trajectory.js';
 
 /** An observation stays a system step, marked with its call's id, until it meets that call. */
 export interface EventStep extends LoggedStep {
-  answers?: Outcome & { call: string };
+  answers?: CallOutcome & { call: string };
 }
 
 /** Moves observations into their calls. Steps from one file for each event need it once in order. */
@@ -26,7 +25,7 @@ export function joinObservations(steps: EventStep[]): EventStep[] {
     for (const call of calls) waiting.set(call.id, call);
     const call = answers && waiting.get(answers.call);
     if (!call) return true;
-    answer(call, message, answers);
+    completeCall(call, message, answers);
     waiting.delete(answers.call);
     return false;
   });
@@ -69,7 +68,7 @@ function fromV0(event: Fields): EventStep[] {
     return [said('system', text)];
   if (action === 'message') return [said('agent', text)];
   const message = textOf(thought) || textOf(given.final_thought);
-  return [{ source: 'agent', message, calls: [newCall(idOf(event.id), action, given)] }];
+  return [{ source: 'agent', message, calls: [createCall(idOf(event.id), action, given)] }];
 }
 
 function fromV1(event: Fields): EventStep[] | undefined {
@@ -89,7 +88,7 @@ function fromV1(event: Fields): EventStep[] | undefined {
     }
     case 'ActionEvent': {
       const given = event.action ?? asFields(event.tool_call).arguments;
-      const calls = [newCall(event.id, event.tool_name, given)];
+      const calls = [createCall(event.id, event.tool_name, given)];
       const reasoning = asString(event.reasoning_content);
       return [{ source: 'agent', message: textOf(event.thought), calls, reasoning }];
     }

@@ -5,15 +5,20 @@ import {
   asString,
   isFields,
   type Fields,
-} from '../../../platform/json-lines.js';
-import { textOf } from '../../readers/claude-tools.js';
-import type { ToolCall } from '../../trajectory.js';
-import type { Log, LoggedStep, LogReader } from '../reader.js';
-import { said, userSteps } from './harness-text.js';
-import { digest, historyOf } from './history-keys.js';
-import { fencedCall, functionCalls, keystrokeCalls } from './text-calls.js';
-import { answer, newCall } from './tool-meanings.js';
-import { unknownType } from './unknown-type.js';
+} from '../../platform/json-lines.js';
+import { said, userSteps } from '../logs/formats/harness-text.js';
+import { fencedCall, functionCalls, keystrokeCalls } from '../logs/formats/text-calls.js';
+import {
+  hashHistory,
+  hashText,
+  unknownType,
+  type Log,
+  type LoggedStep,
+  type LogReader,
+} from '../logs/reader.js';
+import { textOf } from '../readers/claude-tools.js';
+import { completeCall, createCall } from '../tool-calls.js';
+import type { ToolCall } from '../trajectory.js';
 
 /** Some writers give one result in place of the list. */
 function resultsOf({ observation }: Fields): Fields[] {
@@ -27,7 +32,7 @@ const pathsOf = (value: unknown) =>
 /** Paranoia's own trajectories say in `extra` what each call meant. */
 function callOf(given: Fields): ToolCall {
   const { tool_call_id, id, function_name, name } = given;
-  const call = newCall(tool_call_id ?? id, function_name ?? name, given.arguments);
+  const call = createCall(tool_call_id ?? id, function_name ?? name, given.arguments);
   const extra = asFields(given.extra);
   call.command = extra.command === null ? undefined : (asString(extra.command) ?? call.command);
   call.cwd = asString(extra.cwd) ?? call.cwd;
@@ -48,7 +53,7 @@ function settle(call: ToolCall, result: Fields): void {
   const extra = asFields(result.extra);
   const code = asInteger(extra.exit_code);
   const failed = code ? true : asFields(result.result).success === false || undefined;
-  answer(call, textOf(result.content), { failed });
+  completeCall(call, textOf(result.content), { failed });
   if ('exit_code' in extra) call.exitCode = code ?? null;
   call.shown = asString(extra.shown);
   if (extra.cut === true) call.cut = true;
@@ -134,13 +139,13 @@ function stepsOf(trajectory: Fields, skip: Log['skip'], agentName?: string): Log
 /** A continuation shares its run's id and task. The id alone can be a placeholder that many share. */
 function idOf({ session_id, steps }: Fields): string | undefined {
   const task = textOf(asFieldsList(steps).find(({ source }) => source === 'user')?.message);
-  return typeof session_id === 'string' ? `${session_id}:${digest(task)}` : undefined;
+  return typeof session_id === 'string' ? `${session_id}:${hashText(task)}` : undefined;
 }
 
 const isTrajectory = ({ schema_version, agent, steps }: Fields) =>
   /^(?:ATIF-v)?1\./.test(asString(schema_version) ?? '') && isFields(agent) && Array.isArray(steps);
 
-export const atif: LogReader = {
+export const atifReader: LogReader = {
   format: 'atif',
   recognises: ({ head }) => head.some(isTrajectory),
   *read(log) {
@@ -153,7 +158,7 @@ export const atif: LogReader = {
       const subagent = asFields(extra).parent_session_id ? asString(name) : undefined;
       const steps = stepsOf(record, (reason) => log.skip(reason), subagent);
       const id = idOf(record);
-      const keys = id ? historyOf(steps, id) : [];
+      const keys = id ? hashHistory(steps, id) : [];
       yield { id, steps: steps.map((step, at) => ({ ...step, key: keys[at] })) };
     }
   },

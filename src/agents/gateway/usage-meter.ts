@@ -16,7 +16,7 @@ const objectionsKept = 5;
 const now = (): number => performance.now() / 1000;
 
 /** One episode's dealings with its provider: the tokens, the faults, and the time that they cost. */
-export class Ledger {
+export class UsageMeter {
   readonly tokens: Required<Tokens> = { input: 0, output: 0, cached: 0, requests: 0, uncounted: 0 };
   /** The models that answered, as the provider named them. */
   readonly models = new Set<string>();
@@ -26,7 +26,7 @@ export class Ledger {
   /** The run's budget ended the episode. */
   isOverBudget = false;
   /** Why the gateway itself refused requests, each reason once. */
-  readonly objections = new Set<string>();
+  readonly blockReasons = new Set<string>();
   /** The gateway's reason, if it refused the last request. */
   objection?: string;
   lostSeconds = 0;
@@ -84,7 +84,7 @@ export class Ledger {
 
   object(reason: string): void {
     this.objection = `the gateway refused a request: ${clip(reason, 300)}`;
-    if (this.objections.size < objectionsKept) this.objections.add(clip(reason, 300));
+    if (this.blockReasons.size < objectionsKept) this.blockReasons.add(clip(reason, 300));
   }
 
   stopForBudget(reason: string): void {
