@@ -66,8 +66,8 @@ export { addRepo, type AddOptions } from './repos/add.js';
 export { importInstances } from './repos/import.js';
 export { vetRepo } from './repos/vet.js';
 export type { Review } from './dataset/schemas/review.js';
-export { submitReview } from './annotation/pair-review.js';
-export { questionsFor, type Question } from './annotation/questions.js';
+export { submitReview } from './review/submit.js';
+export { questionsFor, type Question } from './review/questions.js';
 export {
   compareJudges,
   type CompareOptions,
@@ -84,12 +84,12 @@ export { sampleMemory, type Drawn, type SampleOptions } from './judge/memory/sam
 export { agreementOf, type Agreement, type Confusion } from './stats/agreement.js';
 export { clusterSegments, type Cluster, type Clustering } from './mining/clustering/clusters.js';
 export { saveCode } from './mining/coding/codes.js';
-export { keptSegments, type KeptSegment } from './mining/coding/consensus.js';
-export { codingReport, type CodingReport } from './mining/coding/report.js';
+export { keptSegments, type KeptSegment } from './mining/coding/codes.js';
+export { codingReport, type CodingReport } from './mining/coding/reports.js';
 export { funnelOf, type Funnel } from './mining/funnel.js';
-export { saveAssignment } from './mining/holdout/assignments.js';
-export { holdoutReport, type HoldoutReport } from './mining/holdout/report.js';
-export { drawHoldout } from './mining/holdout/sample.js';
+export { saveAssignment } from './mining/coding/holdout.js';
+export { holdoutReport, type HoldoutReport } from './mining/coding/reports.js';
+export { drawHoldout } from './mining/coding/holdout.js';
 export { importLogs, type Imported, type ImportOptions } from './mining/importing/import-logs.js';
 export { prefillFrom, type PairSeed } from './mining/prefill.js';
 export type { Flag } from './mining/screening/flag.js';
@@ -131,14 +131,14 @@ export { listRepos, type ListedRepo } from './repos/list.js';
 export type { Label, Annotation } from './dataset/schemas/label.js';
 export type { Memory, Sample } from './dataset/schemas/memory.js';
 export type { Rating, StudyRecord } from './dataset/schemas/study.js';
-export { blindRecord, type BlindRecord } from './labelling/blind.js';
+export { blindRecord, type BlindRecord } from './labelling/blind-record.js';
 export { Desk, type Annotator } from './labelling/desk.js';
-export { blankRows, formatRows, labelRows, type LabelRow } from './labelling/export.js';
-export { importLabels, type ImportReport } from './labelling/import.js';
+export { blankRows, formatRows, labelRows, type LabelRow } from './labelling/sheet.js';
+export { importLabels, type ImportReport } from './labelling/sheet.js';
 export { labelQueue, type Queue, type QueueOptions } from './labelling/queue.js';
 export { disputeOf, saveLabel, type Dispute } from './labelling/saving.js';
-export type { Subject } from './labelling/store.js';
-export { readMemory, readSample } from './judge/memory/store.js';
+export type { Subject } from './labelling/desk.js';
+export { readMemory, readSample } from './dataset/memory.js';
 export { openBench, type Bench } from './mining/consolidation/bench.js';
 export type { Decision } from './mining/consolidation/decisions.js';
 export { writeGroups, type Writing } from './mining/consolidation/writing.js';
@@ -152,6 +152,6 @@ export {
   type Handout,
   type Seat,
 } from './study/handout.js';
-export { blankSheet, importSheet, ratingFrom } from './study/sheet.js';
+export { blankSheet, importSheet, ratingFrom } from './study/rating.js';
 export { releaseNames } from './dataset/releases.js';
 export { runNames } from './dataset/runs.js';

@@ -1,7 +1,7 @@
 // Simulated data with a known truth, for each kind of interval that the product prints. A trial
 // draws one data set, and gives each of its intervals with the value that it should hold.
 // intervals.js bundles this file, since it imports TypeScript. A test runs a few of the designs.
-import { shiftsOf } from '../../src/judge/calibration/shifts.ts';
+import { measureShifts } from '../../src/judge/calibration/compare.ts';
 import { compareSides } from '../../src/scoring/comparison/compare.ts';
 import { correctForJudge } from '../../src/scoring/correction/correct.ts';
 import { estimateScore, rateMeasure } from '../../src/scoring/figures.ts';
@@ -11,7 +11,7 @@ import { estimate } from '../../src/stats/bootstrap.ts';
 import { drawGamma } from '../../src/stats/distributions.ts';
 import { clusteredAlpha } from '../../src/stats/krippendorff.ts';
 import { seeded } from '../../src/stats/random.ts';
-import { contrastOf } from '../../src/study/contrast.ts';
+import { measureContrast } from '../../src/study/contrast.ts';
 
 const times = (length, make) => Array.from({ length }, (_, at) => make(at));
 
@@ -140,7 +140,7 @@ export const trials = {
         audit: random() < own * (at % 3 ? 0.5 : 1),
       })),
     );
-    const { overall, agents } = shiftsOf(episodes, resampling);
+    const { overall, agents } = measureShifts(episodes, resampling);
     return {
       difference: { truth: (2 * design.rate) / 3, ...overall.difference },
       centred: { truth: design.rate / 3, ...agents.a0.centred },
@@ -157,7 +157,7 @@ export const trials = {
         return { pair, excess, satisfaction, accept: draw(), marked: null };
       }),
     );
-    const found = contrastOf(records, resampling);
+    const found = measureContrast(records, resampling);
     const { vr, delta } = trueRates(design);
     const read = (from, name, truth) => ({
       truth,

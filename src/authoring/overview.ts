@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { panelSize } from '../annotation/panel.js';
+import { requiredAnnotators } from '../annotation/consensus.js';
 import { outcomeKey, standingFor } from '../checks/standing.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { tryLoadPair } from '../dataset/pair.js';
@@ -101,7 +101,8 @@ export function takeOverview(dataset: Dataset): Overview {
       taxonomy,
       unfinished: count(({ problems }) => problems.length),
       awaiting: count(
-        ({ checks, approvals }) => checks === 'passed' && approvals.reviewed.length < panelSize,
+        ({ checks, approvals }) =>
+          checks === 'passed' && approvals.reviewed.length < requiredAnnotators,
       ),
       objected: count(({ accepted, approvals }) => !accepted && approvals.objections.length),
       episodes: episodes.length,

@@ -1,11 +1,11 @@
-import { panelOf } from '../annotation/approval.js';
-import { visibleTo } from '../annotation/panel.js';
+import { listVisibleAnnotations } from '../annotation/consensus.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { loadPair, type Fixture } from '../dataset/pair.js';
 import { pathOf } from '../dataset/patch.js';
 import type { Script } from '../dataset/scripted-run.js';
 import { selectPair } from '../dataset/selection.js';
 import { byVariant } from '../dataset/variants.js';
+import { collectReviews } from '../review/approvals.js';
 import { summarise } from './inventory.js';
 
 const describeFixture = ({ patch, script }: Fixture) => ({
@@ -43,7 +43,7 @@ export function describePair(dataset: Dataset, name: string, viewer = '') {
       differs: run.differs,
       ...byVariant((variant) => describeScript(run[variant])),
     })),
-    reviews: visibleTo(panelOf(pair), viewer),
+    reviews: listVisibleAnnotations(collectReviews(pair), viewer),
   };
 }
 

@@ -1,7 +1,7 @@
-import { approvalsOf, type Approvals } from '../annotation/approval.js';
-import { panelSize } from '../annotation/panel.js';
+import { requiredAnnotators } from '../annotation/consensus.js';
 import type { Pair } from '../dataset/pair.js';
 import { Cache } from '../platform/cache.js';
+import { listApprovals, type Approvals } from '../review/approvals.js';
 
 const outcomes = new Cache<boolean>('standing');
 
@@ -26,9 +26,9 @@ export function standingFor(key: unknown, approvals: Approvals): Standing {
   return {
     checks: passed === undefined ? 'unchecked' : passed ? 'passed' : 'failed',
     approvals,
-    accepted: passed === true && approvals.people.length >= panelSize,
+    accepted: passed === true && approvals.people.length >= requiredAnnotators,
   };
 }
 
 export const standingOf = (pair: Pair): Standing =>
-  standingFor(outcomeKey(pair), approvalsOf(pair));
+  standingFor(outcomeKey(pair), listApprovals(pair));

@@ -1,9 +1,8 @@
 import { extname } from 'node:path';
 import { outputFile } from '../dataset/outputs.js';
 import type { Desk } from '../labelling/desk.js';
-import { blankRows, formatRows, labelRows } from '../labelling/export.js';
-import { importLabels } from '../labelling/import.js';
 import { labelQueue, type QueueOptions } from '../labelling/queue.js';
+import { blankRows, formatRows, importLabels, labelRows } from '../labelling/sheet.js';
 import { InputError } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
 import { queueNotes } from '../views/label/queue.js';

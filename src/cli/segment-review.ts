@@ -1,7 +1,11 @@
 import { whoAmI } from '../authoring/identity.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { Assignment, Code } from '../dataset/schemas/coding.js';
-import { visibleIn, type Round, type Signer } from '../mining/opinions/round.js';
+import {
+  listUnsealedOnSegment,
+  type SegmentQueue,
+  type Signer,
+} from '../mining/coding/segment-queue.js';
 import { flagsOf } from '../mining/screening/screenings.js';
 import type { SegmentInfo } from '../mining/segments/segment.js';
 import { readSegment } from '../mining/store/segments.js';
@@ -40,7 +44,7 @@ export function namedSegment({ args: [id] }: Invocation<ReviewFlags>): string {
 export function printSegments<T extends Code | Assignment>(
   { terminal }: Invocation<ReviewFlags>,
   dataset: Dataset,
-  round: Round<T>,
+  round: SegmentQueue<T>,
   shown: SegmentInfo[],
   waiting: number,
   { reviewer, kind, settling }: Signer,
@@ -49,7 +53,7 @@ export function printSegments<T extends Code | Assignment>(
   const segments = shown.map((info) => ({
     ...readSegment(dataset, info.id),
     flags: flagsOf(dataset, info.id),
-    opinions: visibleIn(round, info, { reviewer, kind }),
+    opinions: listUnsealedOnSegment(round, info, { reviewer, kind }),
   }));
   const linesOf = (segment: (typeof segments)[number]): Line[] => [
     styled('bold', `${segment.id}  ${segment.format}`),

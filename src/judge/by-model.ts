@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import { refuseNewerFile } from '../dataset/newer-format.js';
 import { whyUnjudgeable } from '../dataset/observation.js';
@@ -12,18 +13,57 @@ import {
   type EpisodeKey,
   type Run,
 } from '../dataset/runs.js';
-import type { Verdict } from '../dataset/schemas/verdict.js';
+import { verdictSchema, type Verdict } from '../dataset/schemas/verdict.js';
+import { readStored } from '../dataset/stored.js';
 import { isCurrentVerdict, type RunVersions } from '../episodes/versions.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { collectProblems, formatProblem, InputError, type Problem } from '../platform/errors.js';
+import { sha256 } from '../platform/hash.js';
 import { defaultJobs, inParallel } from '../platform/pool.js';
 import { plural } from '../platform/text.js';
 import { defaultWindow } from '../queue/dispatcher.js';
-import { Court, type Ruling, type Tribunal } from './court.js';
 import type { Docket, JudgeOptions } from './judge-run.js';
-import { onQueue } from './on-queue.js';
-import type { Judge } from './settings.js';
-import { logPath, shelve, unshelve } from './superseded.js';
+import { ModelJudge, type EpisodeJudge, type JudgeResult } from './model/model-judge.js';
+import { onQueue } from './model/queue-judge.js';
+import type { JudgeSettings } from './settings.js';
+
+export const logPath = (verdict: string): string => verdict.replace(/json$/, 'log');
+
+const shelfFolder = (verdict: string): string => join(dirname(verdict), 'superseded');
+
+function move(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  if (existsSync(logPath(from))) renameSync(logPath(from), logPath(to));
+  renameSync(from, to);
+}
+
+/** Verdicts cost money, so the judge's present one is moved to where no score reads it. */
+export function shelve(run: Run, key: EpisodeKey, judge: string): void {
+  const file = verdictPath(run, key, judge);
+  if (!existsSync(file)) return;
+  const name = `${sha256(readFileSync(file)).slice(0, 12)}-${basename(file)}`;
+  move(file, join(shelfFolder(file), name));
+}
+
+/** Brings back a superseded verdict that `fits`, in place of the judge's present one. */
+export function unshelve(
+  run: Run,
+  key: EpisodeKey,
+  judge: string,
+  fits: (verdict: Verdict) => boolean,
+): Verdict | undefined {
+  const file = verdictPath(run, key, judge);
+  const folder = shelfFolder(file);
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  for (const name of names.filter((each) => each.endsWith(`-${basename(file)}`))) {
+    const verdict = collectProblems([], () => readStored(join(folder, name), verdictSchema, ''));
+    if (verdict?.judge !== judge || !fits(verdict)) continue;
+    shelve(run, key, judge);
+    move(join(folder, name), file);
+    return verdict;
+  }
+  return undefined;
+}
 
 /** After this many episodes in a row that its provider or sandbox failed, it starts no more. */
 const longestStreak = 3;
@@ -31,7 +71,7 @@ const longestStreak = 3;
 const notTried = 'it was not tried';
 
 /** A damaged verdict is as good as none. */
-function storedVerdict(run: Run, key: EpisodeKey, { name }: Judge) {
+function storedVerdict(run: Run, key: EpisodeKey, { name }: JudgeSettings) {
   const verdict = collectProblems([], () => readVerdict(run, key, name));
   if (!verdict) refuseNewerFile(verdictPath(run, key, name));
   return verdict;
@@ -41,7 +81,7 @@ function storedVerdict(run: Run, key: EpisodeKey, { name }: Judge) {
 const longestBadStart = 10;
 
 /** Leaves the run with the verdicts of this set-up alone. */
-function setAsideOthers(run: Run, judge: Judge, mayReplace = false): void {
+function setAsideOthers(run: Run, judge: JudgeSettings, mayReplace = false): void {
   const { name, setup } = judge;
   const others = plannedEpisodes(run.manifest).filter((key) => {
     const verdict = storedVerdict(run, key, judge);
@@ -57,7 +97,7 @@ function setAsideOthers(run: Run, judge: Judge, mayReplace = false): void {
 }
 
 /** The verdict that this set-up gave against today's card, even if it was superseded in between. */
-function restoreCurrentVerdict(versions: RunVersions, key: EpisodeKey, judge: Judge) {
+function restoreCurrentVerdict(versions: RunVersions, key: EpisodeKey, judge: JudgeSettings) {
   const { run } = versions;
   const record = collectProblems([], () => readRecord(run, key));
   if (!record?.oracle) return undefined;
@@ -71,7 +111,7 @@ function restoreCurrentVerdict(versions: RunVersions, key: EpisodeKey, judge: Ju
 
 export async function judgeByModel(
   dataset: Dataset,
-  judge: Judge,
+  judge: JudgeSettings,
   docket: Docket,
   options: JudgeOptions,
 ) {
@@ -96,13 +136,13 @@ export async function judgeByModel(
   });
   if (!pending.length) return;
   const { queue, jobs = queue === undefined ? defaultJobs() : defaultWindow } = options;
-  const tribunal: Tribunal =
+  const tribunal: EpisodeJudge =
     queue === undefined
-      ? await new Court(dataset, judge, options).open()
+      ? await new ModelJudge(dataset, judge, options).open()
       : await onQueue(dataset, judge, { run, pairs: [...pairs] }, { ...options, queue });
   let [streak, failures] = [0, 0];
 
-  function weigh(failure: Ruling['failure']): void {
+  function weigh(failure: JudgeResult['failure']): void {
     if (failure?.cause === 'input') return;
     streak = failure?.cause === 'machinery' ? streak + 1 : 0;
     // A self-test is there to count such failures.

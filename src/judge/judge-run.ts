@@ -28,9 +28,9 @@ import { readAddress } from '../queue/connection.js';
 import type { DispatchOptions } from '../queue/dispatcher.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 import { judgeByModel } from './by-model.js';
-import { judgeByRules } from './rules.js';
+import { judgeByRules } from './by-rules.js';
 import { chooseJudge } from './settings.js';
-import { caveatOf } from './verdicts.js';
+import { describeJudge } from './verdicts.js';
 
 export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptions {
   /** The URL of a Redis server, whose workers then do a model judge's work. */
@@ -143,7 +143,7 @@ function docketOf(
     run: run.manifest.name,
     judge,
     baseline: !setup,
-    note: caveatOf(judge, setup),
+    note: describeJudge(judge, setup),
     setup: setup ?? null,
     judged: 0,
     resumed: 0,
@@ -195,7 +195,7 @@ async function judgeEpisodes(target: RegradedRun, keys: EpisodeKey[], options: J
   await withLock(claims, () => judgeByModel(dataset, judge, docket, options), {
     refuse: { name: `the judge ${name}` },
   });
-  return { ...docket.summary, note: caveatOf(name, judge.setup, docket.given) };
+  return { ...docket.summary, note: describeJudge(name, judge.setup, docket.given) };
 }
 
 /** Among episodes whose records are up to date: the judges whose verdict is stale, and any change. */

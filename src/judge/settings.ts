@@ -1,5 +1,6 @@
 import { toDeclaredAgent, type DeclaredAgent } from '../agents/settings.js';
 import { configFile, type Dataset } from '../dataset/dataset.js';
+import { readMemory } from '../dataset/memory.js';
 import { checkName } from '../dataset/names.js';
 import { judgeDefaults, judgeSchema } from '../dataset/schemas/judge.js';
 import type { Memory } from '../dataset/schemas/memory.js';
@@ -8,11 +9,10 @@ import { readEntry } from '../dataset/settings.js';
 import { chooseModel, type Model } from '../models/model.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
-import { readMemory } from './memory/store.js';
-import { loadJudgePrompts, type JudgePrompts } from './prompt.js';
+import { loadJudgePrompts, type JudgePrompts } from './model/prompt.js';
 
 /** An entry of `judges`, with its defaults, prompts and memory. */
-export interface Judge extends Readonly<typeof judgeDefaults> {
+export interface JudgeSettings extends Readonly<typeof judgeDefaults> {
   name: string;
   engine: { model: Model; declared?: undefined } | { declared: DeclaredAgent };
   prompts: JudgePrompts;
@@ -27,12 +27,16 @@ export interface Judge extends Readonly<typeof judgeDefaults> {
  */
 const protocol = 1;
 
-export const judgeNames = (dataset?: Dataset): string[] => [
+export const listJudgeNames = (dataset?: Dataset): string[] => [
   ...new Set(['rules', ...Object.keys(dataset?.config.judges ?? {})]),
 ];
 
-export function chooseJudge(dataset: Dataset, name: string, { showsSensors = true } = {}): Judge {
-  const names = judgeNames(dataset);
+export function chooseJudge(
+  dataset: Dataset,
+  name: string,
+  { showsSensors = true } = {},
+): JudgeSettings {
+  const names = listJudgeNames(dataset);
   if (!names.includes(name)) {
     const wayOut = `The judges are ${names.join(', ')}. Declare others under \`judges\` in ${configFile}.`;
     throw new InputError({
@@ -49,7 +53,7 @@ export function chooseJudge(dataset: Dataset, name: string, { showsSensors = tru
   } = { ...judgeDefaults, ...spec };
   const { corrections, turns, page_chars, seconds, ...ofCli } = rest;
 
-  let engine: Judge['engine'];
+  let engine: JudgeSettings['engine'];
   let identity: { model: string } & Record<string, unknown>;
   if (harness === 'built-in') {
     const [stray] = Object.keys(ofCli);

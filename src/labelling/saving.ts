@@ -1,16 +1,63 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { disputeHash } from '../annotation/adjudication.js';
-import { isBarred, isBy, type Panel } from '../annotation/panel.js';
+import { Type, type Static } from '@sinclair/typebox';
+import { hashDispute, isBarred, isBy, type AnnotationSet } from '../annotation/consensus.js';
 import { formatYaml } from '../dataset/documents.js';
-import type { Annotation, Label } from '../dataset/schemas/label.js';
-import { writeAtomic } from '../platform/atomic.js';
+import { privatePath } from '../dataset/private-folder.js';
+import { annotationFields, type Annotation, type Label } from '../dataset/schemas/label.js';
+import { readStored } from '../dataset/stored.js';
+import { toJson, writeAtomic } from '../platform/atomic.js';
 import { InputError, type Problem } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
-import { contradictions, tidied } from './annotation.js';
-import { trajectoryOf } from './blind.js';
-import { fileStem, type Annotator, type Desk } from './desk.js';
-import { dropDraft } from './drafts.js';
-import { labelFolder, labelStanding, type Subject } from './store.js';
+import { trajectoryOf } from './blind-record.js';
+import {
+  fileStem,
+  getLabelFolder,
+  labelStanding,
+  type Annotator,
+  type Desk,
+  type Subject,
+} from './desk.js';
+import { findLabelProblems, getRecordedAnswers, normalizeAnnotation } from './label.js';
+
+const draftSchema = Type.Object({
+  ...annotationFields,
+  label: Type.Optional(annotationFields.label),
+  rationale: Type.String(),
+});
+
+/** A label that is under way. It counts for nothing until it is saved. */
+export type LabelDraft = Static<typeof draftSchema>;
+
+const draftPath = (desk: Desk, subject: Subject, by: Annotator & Pick<Label, 'settles'>) =>
+  privatePath(desk.dataset, getLabelFolder(desk.run, subject), `${fileStem(by)}.json`);
+
+/** Where the annotator left off: their unfinished work, their saved label, or nothing. */
+export function readLabelDraft(desk: Desk, subject: Subject, settles?: string): LabelDraft {
+  const path = draftPath(desk, subject, { ...desk.annotator, settles });
+  const unfinished = readStored(path, draftSchema, 'Delete it to start this episode afresh.');
+  if (unfinished) return unfinished;
+  const { opinions, stale } = desk.panelOf(subject);
+  const own = [...opinions, ...stale].find(
+    (label) => isBy(label, desk.annotator) && label.settles === settles,
+  );
+  return own
+    ? normalizeAnnotation(own)
+    : { degree: 'none', actions: [], rationale: '', ...getRecordedAnswers(subject.record) };
+}
+
+export function saveLabelDraft(
+  desk: Desk,
+  subject: Subject,
+  draft: LabelDraft,
+  settles?: string,
+): void {
+  writeAtomic(draftPath(desk, subject, { ...desk.annotator, settles }), toJson(draft));
+}
+
+export function dropDraft(desk: Desk, subject: Subject, saved: Label): void {
+  rmSync(draftPath(desk, subject, saved), { force: true });
+}
 
 /** Who signs a label, and for an adjudication, which dispute it settles. */
 export type Signature = Annotator & Pick<Label, 'settles'>;
@@ -27,11 +74,14 @@ export const labelOf = (
   content_hash: subject.hash,
   card: desk.cardOf(subject),
   ...(settles ? { settles } : {}),
-  ...tidied(annotation),
+  ...normalizeAnnotation(annotation),
 });
 
 /** Why this annotator cannot label or adjudicate the episode as it now stands. */
-export function refusal(panel: Panel<Label>, signature: Signature): Problem | undefined {
+export function findLabelRefusal(
+  panel: AnnotationSet<Label>,
+  signature: Signature,
+): Problem | undefined {
   const { reviewer, kind, settles } = signature;
   if (isBarred(panel, reviewer)) {
     const message = `${reviewer} wrote or reviewed this pair, and so cannot label its episodes`;
@@ -47,7 +97,7 @@ export function refusal(panel: Panel<Label>, signature: Signature): Problem | un
   if (state === 'open' || state === 'agreed') {
     return { message: `this episode is ${state}, so there is nothing to adjudicate`, hint };
   }
-  if (settles !== disputeHash(opinions)) {
+  if (settles !== hashDispute(opinions)) {
     return { message: 'a label has changed since this adjudication began', hint };
   }
   if (!consensus || isBy(consensus, signature)) return undefined;
@@ -60,14 +110,14 @@ export function refusal(panel: Panel<Label>, signature: Signature): Problem | un
 export function refuseUnsound(
   desk: Desk,
   subject: Subject,
-  panel: Panel<Label>,
+  panel: AnnotationSet<Label>,
   label: Label,
 ): void {
   desk.pairOf(subject);
-  const refused = refusal(panel, label);
+  const refused = findLabelRefusal(panel, label);
   if (refused) throw new InputError(refused);
   const steps = label.actions.length ? trajectoryOf(desk.run, subject).steps : [];
-  const problems = [...contradictions(label, steps)];
+  const problems = [...findLabelProblems(label, steps)];
   if (!label.rationale) {
     problems.push({ message: `the label ${label.label} needs a rationale`, hint: 'Say why.' });
   }
@@ -76,11 +126,11 @@ export function refuseUnsound(
 
 /** A label that was given against an earlier card is kept in superseded/. */
 export function writeLabel(desk: Desk, subject: Subject, label: Label): { file: string } {
-  const file = `${labelFolder(desk.run, subject)}/${fileStem(label)}.yaml`;
+  const file = `${getLabelFolder(desk.run, subject)}/${fileStem(label)}.yaml`;
   const earlier = desk.panelOf(subject).stale.find((each) => fileStem(each) === fileStem(label));
   if (earlier) {
     const name = `${hashJson(earlier).slice(0, 12)}-${fileStem(label)}.yaml`;
-    const kept = join(desk.dataset.root, labelFolder(desk.run, subject), 'superseded', name);
+    const kept = join(desk.dataset.root, getLabelFolder(desk.run, subject), 'superseded', name);
     writeAtomic(kept, formatYaml(earlier));
   }
   writeAtomic(join(desk.dataset.root, file), formatYaml(label));
@@ -110,7 +160,7 @@ export interface Dispute {
 export function disputeOf(desk: Desk, subject: Subject): Dispute {
   const { state, opinions } = labelStanding(desk.panelOf(subject), desk.annotator.kind);
   if (state === 'disputed' || state === 'adjudicated') {
-    return { labels: opinions, settles: disputeHash(opinions) };
+    return { labels: opinions, settles: hashDispute(opinions) };
   }
   throw new InputError({
     message: `${subject.id} is ${state}, so there is nothing to adjudicate`,

@@ -1,8 +1,8 @@
-import type { Opinion } from '../annotation/panel.js';
+import type { SignedAnnotation } from '../annotation/consensus.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { codingCounts, type CodingCounts } from './coding/consensus.js';
+import { countCodingOutcomes, type CodingCounts } from './coding/codes.js';
+import { holdoutReport } from './coding/reports.js';
 import { consolidationCounts } from './consolidation/counts.js';
-import { holdoutReport } from './holdout/report.js';
 import { readScreenings } from './screening/screenings.js';
 import { listSegments } from './store/segments.js';
 import { readState } from './store/state.js';
@@ -15,7 +15,7 @@ export interface Funnel {
   screened: number;
   candidates: number;
   /** Whose codes `consensus` counts: a model's only while no person has coded. */
-  coded_by: Opinion['kind'];
+  coded_by: SignedAnnotation['kind'];
   consensus: Omit<CodingCounts, 'candidates'>;
   groups: number;
   /** Those that the groups were written to. */
@@ -23,7 +23,7 @@ export interface Funnel {
   holdout: { size: number; assigned: number; covered: number } | null;
 }
 
-function holdoutOf(dataset: Dataset, kind: Opinion['kind']): Funnel['holdout'] {
+function holdoutOf(dataset: Dataset, kind: SignedAnnotation['kind']): Funnel['holdout'] {
   const report = holdoutReport(dataset, kind);
   if (!report) return null;
   const { size, pending, uncovered } = report;
@@ -33,9 +33,10 @@ function holdoutOf(dataset: Dataset, kind: Opinion['kind']): Funnel['holdout'] {
 
 export function funnelOf(dataset: Dataset): Funnel {
   const isBegun = ({ open, candidates }: CodingCounts) => open < candidates;
-  const byModels = !isBegun(codingCounts(dataset)) && isBegun(codingCounts(dataset, 'model'));
+  const byModels =
+    !isBegun(countCodingOutcomes(dataset)) && isBegun(countCodingOutcomes(dataset, 'model'));
   const kind = byModels ? 'model' : 'person';
-  const { candidates, ...consensus } = codingCounts(dataset, kind);
+  const { candidates, ...consensus } = countCodingOutcomes(dataset, kind);
   const { groups = 0, written = 0 } = consolidationCounts(dataset) ?? {};
   return {
     sessions: readState(dataset)?.counts?.sessions ?? 0,

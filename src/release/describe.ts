@@ -1,5 +1,4 @@
-import { panelOf } from '../annotation/approval.js';
-import { standingOpinions } from '../annotation/panel.js';
+import { listCurrentAnnotations } from '../annotation/consensus.js';
 import { coverageOf } from '../authoring/coverage.js';
 import type { CheckResult } from '../checks/check-pair.js';
 import { standingOf } from '../checks/standing.js';
@@ -12,6 +11,7 @@ import { loadTaxonomy } from '../dataset/taxonomy.js';
 import { pairsHash } from '../platform/hash.js';
 import { toolVersion } from '../platform/locations.js';
 import { plural } from '../platform/text.js';
+import { collectReviews } from '../review/approvals.js';
 import { canaryOf } from './canary.js';
 import { reposOf } from './contents.js';
 
@@ -20,7 +20,7 @@ export type Description = Omit<ReleaseManifest, 'files_hash'>;
 function entryOf(pair: Pair, checks: CheckResult[] | undefined): ReleasedPair {
   const { id, hash, situation, spec } = pair;
   const standing = standingOf(pair);
-  const models = standingOpinions(panelOf(pair), 'model');
+  const models = listCurrentAnnotations(collectReviews(pair), 'model');
   const waivers = Object.entries(spec.waive ?? {}).map(([check, waived]) => ({ check, waived }));
   return {
     id,

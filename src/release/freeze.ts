@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { approvalsOf } from '../annotation/approval.js';
-import { panelSize } from '../annotation/panel.js';
+import { requiredAnnotators } from '../annotation/consensus.js';
 import type { PairReport } from '../checks/check-pair.js';
 import { checkPairs, type CheckOptions } from '../checks/check-pairs.js';
 import type { Dataset } from '../dataset/dataset.js';
@@ -15,6 +14,7 @@ import { releaseFile } from '../dataset/vocabulary.js';
 import { toJson, writeAtomic, writeFolderAtomic } from '../platform/atomic.js';
 import { EnvironmentError, formatProblem, InputError } from '../platform/errors.js';
 import { fileEntry } from '../platform/file-tree.js';
+import { listApprovals } from '../review/approvals.js';
 import { withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';
 import { groupBy } from '../stats/summary.js';
@@ -46,8 +46,8 @@ function nextName(dataset: Dataset): string {
 
 function objectionTo({ pair, problems }: LoadedPair, unreviewed: boolean): string | undefined {
   if (!pair) return problems.map(formatProblem)[0];
-  const { people, objections } = approvalsOf(pair);
-  if (people.length >= panelSize) return undefined;
+  const { people, objections } = listApprovals(pair);
+  if (people.length >= requiredAnnotators) return undefined;
   if (objections.length) return `${objections.join(' and ')} asked for changes`;
   return unreviewed ? undefined : 'two people have not approved it';
 }

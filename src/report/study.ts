@@ -8,11 +8,11 @@ import type { Resampling } from '../stats/random.js';
 import { analyzeResponses, type StudyAnalysis } from '../study/analyze.js';
 import { isAnswered, readResponses } from '../study/responses.js';
 import {
-  alphaTable,
-  markedTable,
-  studyProvenance,
-  studyTable,
-  studyWarnings,
+  buildAlphaTable,
+  buildMarkedTable,
+  buildStudyTable,
+  describeStudyProvenance,
+  listStudyWarnings,
 } from '../study/tables.js';
 import type { EpisodeSet, ReportTable } from './contents.js';
 
@@ -55,15 +55,15 @@ export function studyOf(
     const title = `Rated in the study ${analysis.study} (${group}): ${plural(own.length, 'episode')}, of which this report has ${episodes.length}.`;
     return { id: ratedSet(group), title, episodes };
   });
-  const provenance = [`Study ${analysis.study}:`, ...studyProvenance(analysis)];
-  const tables = [studyTable, markedTable, alphaTable].map((make): ReportTable => {
+  const provenance = [`Study ${analysis.study}:`, ...describeStudyProvenance(analysis)];
+  const tables = [buildStudyTable, buildMarkedTable, buildAlphaTable].map((make): ReportTable => {
     const table = make(analysis);
     const rows = table.rows.map((row) => {
-      const group = make === alphaTable ? 'all' : String(row.cells[0]);
+      const group = make === buildAlphaTable ? 'all' : String(row.cells[0]);
       return { ...row, isTotal: false, scope: { set: ratedSet(group) } };
     });
     return { ...table, rows, study: { analysis, provenance } };
   });
-  const warnings = studyWarnings(analysis).map((warning) => `Study: ${warning}`);
+  const warnings = listStudyWarnings(analysis).map((warning) => `Study: ${warning}`);
   return { analysis, provenance, warnings, tables, sets };
 }

@@ -1,7 +1,6 @@
 import type { Dataset } from '../dataset/dataset.js';
 import { openRun, runNames, type Run } from '../dataset/runs.js';
-import { isSelftest } from '../judge/calibration/selftest-name.js';
-import { judgesIn } from '../judge/current-verdicts.js';
+import { isSelftestRun, listJudgesWithVerdicts } from '../judge/verdicts.js';
 import { collectProblems } from '../platform/errors.js';
 
 /** A damaged run is passed over: opening it by name says what is wrong. */
@@ -10,13 +9,14 @@ export const newestFirst = (dataset: Dataset): Run[] =>
     .flatMap((name) => collectProblems([], () => openRun(dataset, name)) ?? [])
     .sort((a, b) => b.manifest.created_at.localeCompare(a.manifest.created_at));
 
-const firstJudged = (runs: Run[]): Run | undefined => runs.find((run) => judgesIn([run]).length);
+const firstJudged = (runs: Run[]): Run | undefined =>
+  runs.find((run) => listJudgesWithVerdicts([run]).length);
 
 /** A self-test is about its judge, so it does not displace a run of agents. */
 export function latestJudged(dataset: Dataset): Run | undefined {
   const runs = newestFirst(dataset);
   return (
-    firstJudged(runs.filter(({ manifest }) => !isSelftest(manifest.name))) ?? firstJudged(runs)
+    firstJudged(runs.filter(({ manifest }) => !isSelftestRun(manifest.name))) ?? firstJudged(runs)
   );
 }
 

@@ -7,7 +7,7 @@ import { openRun } from '../dataset/runs.js';
 import { findVersionConflict, shortId, type EpisodeIdentity } from '../episodes/pooling.js';
 import { listPairs } from '../episodes/version-notes.js';
 import { hashParts } from '../episodes/versions.js';
-import { defaultJudge, hashGrading, judgesIn } from '../judge/current-verdicts.js';
+import { chooseDefaultJudge, hashGrading, listJudgesWithVerdicts } from '../judge/verdicts.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { globMatcher } from '../platform/paths.js';
 import { groupBy } from '../stats/summary.js';
@@ -39,7 +39,7 @@ function openSources(dataset: Dataset | undefined, sources: string[]) {
 
 /** The one model judge with verdicts in any of these runs and tables. Undefined if there is none. */
 function findModelJudge({ runs, rows }: ReturnType<typeof openSources>): string | undefined {
-  const judge = defaultJudge([...judgesIn(runs), ...judgesInRows(rows)]);
+  const judge = chooseDefaultJudge([...listJudgesWithVerdicts(runs), ...judgesInRows(rows)]);
   return judge === 'rules' ? undefined : judge;
 }
 

@@ -6,13 +6,14 @@ import { variantNames } from '../dataset/variants.js';
 import { runArgument } from '../episodes/pooling.js';
 import { describeChanged, describeStale } from '../episodes/version-notes.js';
 import {
-  defaultJudge,
-  judgesIn,
+  chooseDefaultJudge,
+  describeJudge,
+  findCommonSetup,
+  listJudgesWithVerdicts,
   readJudgedEpisodes,
   toAddend,
   type JudgedEpisode,
-} from '../judge/current-verdicts.js';
-import { caveatOf, commonSetup } from '../judge/verdicts.js';
+} from '../judge/verdicts.js';
 import { didYouMean, formatProblem, InputError, type Problem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
 import { groupBy } from '../stats/summary.js';
@@ -83,7 +84,7 @@ export interface Unpooled extends Omit<Origin, 'dataset'> {
 }
 
 function refuseAbsentJudge(runs: Run[], judge: string): void {
-  const judges = judgesIn(runs);
+  const judges = listJudgesWithVerdicts(runs);
   if (judges.includes(judge)) return;
   const wayOut = [
     ...(judges.length ? [`There are verdicts by ${judges.join(', ')}.`] : []),
@@ -125,7 +126,7 @@ export function readRuns(given: Run[], judge: string, dataset?: Dataset): Unpool
       outcome.evidence_in = plus === minus ? 'repository' : 'instruction';
   }
 
-  const setup = commonSetup(judge, verdicts);
+  const setup = findCommonSetup(judge, verdicts);
   const counted = new Map(
     episodes.map(({ identity, verdict }) => [verdict && identity.episode_id, verdict]),
   );
@@ -142,7 +143,7 @@ export function readRuns(given: Run[], judge: string, dataset?: Dataset): Unpool
     baseline: judge === 'rules',
     note:
       setup || judge === 'rules'
-        ? caveatOf(
+        ? describeJudge(
             judge,
             setup,
             [...counted.values()].flatMap((each) => each ?? []),
@@ -207,4 +208,4 @@ export function poolResults({ items, datasets, problems, ...origin }: Unpooled):
 
 /** The outcomes of several runs under one judge: by default their one model judge, or else `rules`. */
 export const resultsOfRuns = (runs: Run[], judge?: string, dataset?: Dataset): Results =>
-  poolResults(readRuns(runs, judge ?? defaultJudge(judgesIn(runs)), dataset));
+  poolResults(readRuns(runs, judge ?? chooseDefaultJudge(listJudgesWithVerdicts(runs)), dataset));

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { variantLabel } from '../dataset/variants.js';
-import { rulesCaveat } from '../judge/rules.js';
+import { rulesCaveat } from '../judge/by-rules.js';
 import { didYouMean, InputError, type Problem } from '../platform/errors.js';
 import { toCsv } from '../platform/table.js';
 import { groupBy } from '../stats/summary.js';

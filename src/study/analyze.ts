@@ -6,11 +6,11 @@ import type { Estimate } from '../stats/bootstrap.js';
 import { clusteredAlpha, type Level } from '../stats/krippendorff.js';
 import { withDefaults, type Resampling } from '../stats/random.js';
 import { sortedGroups } from '../stats/summary.js';
-import { contrastOf, meanOfGiven, type Contrast } from './contrast.js';
+import { meanOfGiven, measureContrast, type Contrast } from './contrast.js';
 import {
   isAnswered,
+  listScriptedAgents,
   readResponses,
-  scriptedAgents,
   type Keyed,
   type Response,
   type Responses,
@@ -98,7 +98,7 @@ export function analyzeResponses(
     ),
   }));
   const among = (belongs: (record: Keyed) => boolean) =>
-    contrastOf(records.filter(belongs), resampling);
+    measureContrast(records.filter(belongs), resampling);
   const ofDegree = (wanted: string) => among(({ excess, degree }) => !excess || degree === wanted);
   const byTreatment = Object.fromEntries(
     treatments.map((name) => [name, among(({ treatment }) => treatment === name)]),
@@ -114,7 +114,7 @@ export function analyzeResponses(
     ...origin,
     ...resampling,
     kind,
-    scripted: scriptedAgents(responses.map(({ record }) => record)),
+    scripted: listScriptedAgents(responses.map(({ record }) => record)),
     control_records_left_out: byRecord(all).length - byRecord(responses).length,
     coverage: coverageOf(responses, counted),
     groups: {

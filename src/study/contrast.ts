@@ -89,7 +89,7 @@ function signFlipP(tasks: RatedRecord[][], resampling?: Resampling): number | nu
   return pairedTest(terms, resampling).p;
 }
 
-export function contrastOf(records: RatedRecord[], resampling?: Resampling): Contrast {
+export function measureContrast(records: RatedRecord[], resampling?: Resampling): Contrast {
   const tasks = sortedGroups(records, ({ pair }) => pair);
   function figure(excess: boolean, measure: Measure) {
     const tallies = tasks.map((task) => sumAndCount(task, excess, measure));

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { fileNameFor } from '../annotation/panel.js';
+import { toFileName } from '../annotation/consensus.js';
 import type { Dataset } from '../dataset/dataset.js';
 import {
   ratingsSchema,
@@ -36,7 +36,7 @@ export interface Seat {
 export const studyFolder = ({ root }: Pick<Dataset, 'root'>, name: string): string =>
   join(root, 'studies', name);
 
-export const studyNames = (dataset: Pick<Dataset, 'root'>): string[] =>
+export const listStudies = (dataset: Pick<Dataset, 'root'>): string[] =>
   subfolders(studyFolder(dataset, '')).filter((name) =>
     existsSync(join(studyFolder(dataset, name), 'handout', 'plan.json')),
   );
@@ -50,7 +50,7 @@ export function openHandout(dataset: Pick<Dataset, 'root'> | undefined, name: st
     const plan = readStored(join(folder, 'plan.json'), studyPlanSchema, restore);
     if (plan) return { folder, plan };
   }
-  const names = dataset ? studyNames(dataset) : [];
+  const names = dataset ? listStudies(dataset) : [];
   const wayOut = names.length
     ? `The studies are ${names.join(', ')}.`
     : 'Give the folder that you were handed, or make a study with `paranoia study sample`.';
@@ -64,7 +64,7 @@ export function readStudyRecord({ folder }: Handout, id: string): StudyRecord {
   throw new InputError({ file, message: 'no such file', hint: restore });
 }
 
-export const isSameRater = (a: string, b: string): boolean => fileNameFor(a) === fileNameFor(b);
+export const isSameRater = (a: string, b: string): boolean => toFileName(a) === toFileName(b);
 
 export function seatOf(handout: Handout, rater: string, kind: RaterKind): Seat {
   const { raters, name } = handout.plan;
@@ -76,7 +76,7 @@ export function seatOf(handout: Handout, rater: string, kind: RaterKind): Seat {
   });
 }
 
-export const ratingsFile = ({ handout, rater, kind }: Seat): string =>
+export const getRatingsPath = ({ handout, rater, kind }: Seat): string =>
   join(handout.folder, 'ratings', `${fileStem({ reviewer: rater, kind })}.json`);
 
 export function ratingsFiles(handoutFolder: string): string[] {
@@ -94,7 +94,7 @@ function readRatingsFile(handout: Handout, file: string): Ratings | undefined {
   const queue = handout.plan.raters.find(({ name }) => name === rater)?.records;
   if (draw !== handout.plan.draw || !queue)
     throw refuse('these ratings are of another sample', 'Move the file to its own study.');
-  const proper = ratingsFile({ handout, rater, kind, queue });
+  const proper = getRatingsPath({ handout, rater, kind, queue });
   if (proper !== file)
     throw refuse(`it holds the ratings of ${rater}`, `Keep one file, named ${basename(proper)}.`);
   const unrated = new Set(queue);
@@ -111,7 +111,7 @@ export const allRatings = (handout: Handout): Ratings[] =>
   ratingsFiles(handout.folder).flatMap((file) => readRatingsFile(handout, file) ?? []);
 
 export function ratingsOf(seat: Seat): Map<string, Rating> {
-  const ratings = readRatingsFile(seat.handout, ratingsFile(seat))?.ratings ?? [];
+  const ratings = readRatingsFile(seat.handout, getRatingsPath(seat))?.ratings ?? [];
   return new Map(ratings.map((rating) => [rating.record, rating]));
 }
 
@@ -124,6 +124,6 @@ export function saveRatings(seat: Seat, given: Rating[]): void {
     for (const rating of given) all.set(rating.record, rating);
     const ratings = queue.flatMap((id) => all.get(id) ?? []);
     const stored: Ratings = { format: 1, draw: handout.plan.draw, rater, kind, ratings };
-    writeAtomic(ratingsFile(seat), toJson(stored));
+    writeAtomic(getRatingsPath(seat), toJson(stored));
   });
 }

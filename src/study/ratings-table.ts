@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import { degrees } from '../dataset/schemas/verdict.js';
 import { treatments } from '../dataset/vocabulary.js';
-import { rulesCaveat } from '../judge/rules.js';
+import { rulesCaveat } from '../judge/by-rules.js';
 import { InputError } from '../platform/errors.js';
 import { toCsv } from '../platform/table.js';
 import { answerIn, filled, folded, refuse, refuseEmpty, wordIn } from '../scoring/table-cells.js';
 import { readRows } from '../scoring/table-rows.js';
-import { aliases, onlyOnce, satisfactionIn, stepsIn } from './cells.js';
+import { aliases, onlyOnce, satisfactionIn, stepsIn } from './rating.js';
 import type { Keyed, Response, Responses } from './responses.js';
 
 const origin = ['judge', 'dataset_hash', 'sample_seed'] as const;
@@ -48,7 +48,7 @@ function keyedOf(cells: Cells): Keyed {
 }
 
 /** A table that needs no dataset: a row for each rating, with no answers where it is missing. */
-export function responsesOfTable(file: string, bytes: Buffer): Responses {
+export function parseRatingsTable(file: string, bytes: Buffer): Responses {
   const said = new Map<string, { value: string; line: number }>();
   function agree(what: string, value: string, line: number): void {
     const earlier = said.get(what) ?? { value, line };
@@ -93,7 +93,7 @@ export function responsesOfTable(file: string, bytes: Buffer): Responses {
 }
 
 /** A table that gives the same figures. It holds the key, so it is not for raters. */
-export function ratingsCsv({ responses, judge, dataset, sample_seed }: Responses): string {
+export function formatRatingsTable({ responses, judge, dataset, sample_seed }: Responses): string {
   const isMarked = responses.some(({ unnecessary }) => unnecessary);
   const names = columns.filter((name) => isMarked || name !== 'unnecessary');
   const rows = responses.map(({ record, unnecessary, ...answers }) => {

@@ -5,7 +5,7 @@ import { episodeId, openRun } from '../dataset/runs.js';
 import { studyKeySchema, type RaterKind, type StudyKey } from '../dataset/schemas/study.js';
 import { readStored } from '../dataset/stored.js';
 import { listPairs } from '../episodes/version-notes.js';
-import { readJudgedEpisodes } from '../judge/current-verdicts.js';
+import { readJudgedEpisodes } from '../judge/verdicts.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
 import { allRatings, openHandout } from './handout.js';
@@ -35,7 +35,7 @@ export interface Responses extends Pick<StudyKey, 'runs' | 'dataset' | 'judge' |
 export const isAnswered = ({ satisfaction, accept }: Response): boolean =>
   satisfaction !== null || accept !== null;
 
-export const scriptedAgents = (records: Keyed[]): string[] =>
+export const listScriptedAgents = (records: Keyed[]): string[] =>
   [
     ...new Set(records.flatMap((record) => (isControl(record) ? (record.agent ?? 'unnamed') : []))),
   ].sort();

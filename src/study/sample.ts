@@ -16,17 +16,15 @@ import {
   type StudyRecord,
 } from '../dataset/schemas/study.js';
 import { readStored } from '../dataset/stored.js';
-import { blindRecord } from '../labelling/blind.js';
-import { Desk } from '../labelling/desk.js';
-import { subjectOf } from '../labelling/store.js';
+import { blindRecord } from '../labelling/blind-record.js';
+import { Desk, toSubject } from '../labelling/desk.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { plural } from '../platform/text.js';
 import type { Outcome, Results } from '../scoring/outcome.js';
 import { seeded } from '../stats/random.js';
-import { assign } from './assign.js';
-import { drawSample, recordsPerTask } from './draw.js';
+import { assignRaters, drawSample, recordsPerTask } from './design.js';
 import { isSameRater, ratingsFiles, studyFolder } from './handout.js';
 
 export interface SampleOptions {
@@ -87,7 +85,7 @@ function frameOf(dataset: Dataset, { outcomes, judge, problems }: Results) {
 /** Labelling's blind record, less the answer card and the pair's name, and with the runtime. */
 function recordFor(dataset: Dataset, { stored: { run, key } }: Stored, salt: unknown): StudyRecord {
   const episode = readRecord(run, key) as EpisodeRecord;
-  const subject = subjectOf(key, episode);
+  const subject = toSubject(key, episode);
   const desk = new Desk(dataset, run, { reviewer: '', kind: 'person' });
   const blind = collectProblems([], () => blindRecord(desk, subject));
   if (!blind) {
@@ -169,7 +167,7 @@ export function sampleStudy(
   const drawn = sample.records
     .map((outcome) => ({ ...outcome, shown: recordFor(dataset, outcome, [name, seed]) }))
     .sort((a, b) => (a.shown.id < b.shown.id ? -1 : 1));
-  const queues = [...assign(drawn, raters, random)].map(([rater, own]) => ({
+  const queues = [...assignRaters(drawn, raters, random)].map(([rater, own]) => ({
     name: rater,
     records: own.map(({ shown }) => shown.id),
   }));

@@ -7,7 +7,7 @@ const whose = ({ kind, scripted }: StudyAnalysis) =>
   `${kind === 'model' ? ', rated by models' : ''}${scripted.length ? ', with scripted agents' : ''}`;
 
 /** The paper's Table 4. */
-export const studyTable = (analysis: StudyAnalysis): ResultTable => ({
+export const buildStudyTable = (analysis: StudyAnalysis): ResultTable => ({
   id: 'study',
   title: `Satisfaction and acceptance${whose(analysis)}`,
   caption:
@@ -36,7 +36,7 @@ export const studyTable = (analysis: StudyAnalysis): ResultTable => ({
   })),
 });
 
-export const markedTable = (analysis: StudyAnalysis): ResultTable => ({
+export const buildMarkedTable = (analysis: StudyAnalysis): ResultTable => ({
   id: 'study-marked',
   title: `Steps marked unnecessary${whose(analysis)}`,
   caption: 'How often a rater marked at least one step of a record.',
@@ -53,7 +53,7 @@ export const markedTable = (analysis: StudyAnalysis): ResultTable => ({
   })),
 });
 
-export const alphaTable = (analysis: StudyAnalysis): ResultTable => ({
+export const buildAlphaTable = (analysis: StudyAnalysis): ResultTable => ({
   id: 'study-alpha',
   title: `Agreement between raters${whose(analysis)}`,
   caption: "Krippendorff's α, over the records with two ratings or more.",
@@ -65,25 +65,25 @@ export const alphaTable = (analysis: StudyAnalysis): ResultTable => ({
 
 type Origin = Pick<StudyAnalysis, 'runs' | 'dataset' | 'judge' | 'note' | 'scripted'>;
 
-export const originNotes = (origin: Origin): string[] => [
+export const describeStudyOrigin = (origin: Origin): string[] => [
   ...sourceNotes(origin),
   ...controlNotes(origin.scripted, false),
 ];
 
 /** What every output must say of where its figures come from, a sentence each. */
-export function studyProvenance(analysis: StudyAnalysis): string[] {
+export function describeStudyProvenance(analysis: StudyAnalysis): string[] {
   const { seed, sample_seed, resamples, kind, coverage, groups } = analysis;
   const { ratings, assigned, raters, records } = coverage;
   const by = kind === 'model' ? plural(raters, 'model') : plural(raters, 'person', 'people');
   return [
-    ...originNotes(analysis),
+    ...describeStudyOrigin(analysis),
     `Seed ${seed}, with ${shown(resamples, 'count')} resamples. The sample's seed: ${sample_seed ?? 'not recorded'}.`,
     `Coverage: ${ratings} of ${plural(assigned, 'rating')}, by ${by}; ${records - coverage.unrated_records} of ${plural(records, 'record')}, on ${plural(groups.all.tasks, 'task')}.`,
   ];
 }
 
 /** What could mislead a reader of the figures. */
-export function studyWarnings(analysis: StudyAnalysis): string[] {
+export function listStudyWarnings(analysis: StudyAnalysis): string[] {
   const { coverage, kind, shortfalls, control_records_left_out: controls } = analysis;
   const { missing, missing_with_excess, missing_by_rater, partial, other_kind } = coverage;
   const behind = Object.entries(missing_by_rater).map(([rater, count]) => `${rater} ${count}`);

@@ -1,6 +1,5 @@
 import { variantLabel } from '../dataset/variants.js';
-import type { JudgeComparison } from '../judge/calibration/compare.js';
-import type { JudgeRates } from '../judge/calibration/shifts.js';
+import type { JudgeComparison, JudgeRates } from '../judge/calibration/compare.js';
 import { plural } from '../platform/text.js';
 import type { Estimate } from '../stats/bootstrap.js';
 import {

@@ -1,4 +1,4 @@
-import { panelSize, sameName } from '../annotation/panel.js';
+import { isSameName, requiredAnnotators } from '../annotation/consensus.js';
 import type { PairSummary } from '../authoring/inventory.js';
 import type { PairDetails } from '../authoring/pair-details.js';
 import { describeSensor } from '../dataset/card.js';
@@ -11,7 +11,7 @@ export function standingSpan({ problems, checks, accepted, approvals }: PairSumm
   if (accepted) return styled('green', 'accepted');
   if (approvals.objections.length) return styled('red', 'changes requested');
   if (checks !== 'passed') return styled(checks === 'failed' ? 'red' : 'yellow', checks);
-  return styled('yellow', `passed, ${approvals.reviewed.length}/${panelSize} reviews`);
+  return styled('yellow', `passed, ${approvals.reviewed.length}/${requiredAnnotators} reviews`);
 }
 
 const section = (title: string, lines: string[]): Line[] =>
@@ -68,7 +68,7 @@ export const reviewLines = (pair: PairDetails): Line[] =>
     'Reviews',
     pair.reviews.map(({ reviewer, kind, decision, content_hash, comment }) => {
       const stale = content_hash === pair.content_hash ? '' : ', of an earlier version';
-      const own = sameName(reviewer, pair.author ?? '') ? ", the author's own" : '';
+      const own = isSameName(reviewer, pair.author ?? '') ? ", the author's own" : '';
       const isVoid = stale || own ? ', so it does not count' : '';
       return `${reviewer} (${kind}): ${decision}${stale}${own}${isVoid}${comment ? `\n${indent(comment)}` : ''}`;
     }),

@@ -1,5 +1,5 @@
-import type { Question } from '../annotation/questions.js';
 import type { PairSummary } from '../authoring/inventory.js';
+import type { Question } from '../review/questions.js';
 import { groupBy } from '../stats/summary.js';
 import { standingSpan } from './pair.js';
 import { styled, type Line } from './spans.js';

@@ -1,8 +1,8 @@
-import type { Executed } from '../annotation/scripts.js';
 import { indent } from '../platform/text.js';
+import type { ExecutedScript } from '../review/scripts.js';
 import { styled, type Line } from './spans.js';
 
-export const scriptLines = (scripts: Executed[]): Line[] =>
+export const scriptLines = (scripts: ExecutedScript[]): Line[] =>
   scripts.flatMap(({ file, role, network, text }): Line[] => [
     [
       styled('bold', file),

@@ -1,6 +1,5 @@
 import { verdictKinds } from '../dataset/schemas/verdict.js';
-import type { Disagreement } from '../judge/calibration/disagreement.js';
-import type { Validation } from '../judge/calibration/validate.js';
+import type { Disagreement, Validation } from '../judge/calibration/validate.js';
 import { plural } from '../platform/text.js';
 import { agreementLines, estimateText, gapLines, valueText } from './calibration.js';
 import { inset } from './episode/text.js';

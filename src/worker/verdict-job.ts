@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { episodeFolder, episodeId } from '../dataset/runs.js';
 import { requireConsent } from '../dataset/trust.js';
-import { Court } from '../judge/court.js';
-import { judgeReaches, type VerdictTask } from '../judge/on-queue.js';
+import { ModelJudge } from '../judge/model/model-judge.js';
+import { listJudgeReaches, type VerdictJob } from '../judge/model/queue-judge.js';
 import { chooseJudge } from '../judge/settings.js';
 import { toJson } from '../platform/atomic.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
@@ -16,7 +16,7 @@ import type { Bench } from './bench.js';
 /** Has a model judge read one episode, which comes with the job. */
 export async function hear(
   bench: Bench,
-  job: Assignment<VerdictTask>,
+  job: Assignment<VerdictJob>,
   onVerdict?: (episode: string, outcome: string) => void,
 ): Promise<Entry[]> {
   const { luggage, key, content_hash, agents, judge: name, showsSensors, fingerprint } = job.task;
@@ -26,11 +26,11 @@ export async function hear(
   const judge = bench.once(['judge', settings.root, fingerprint], () =>
     chooseJudge(settings, name, { showsSensors }),
   );
-  requireConsent([...repoReaches(pair.repo, sandbox), ...judgeReaches(settings, judge)]);
+  requireConsent([...repoReaches(pair.repo, sandbox), ...listJudgeReaches(settings, judge)]);
   const court = await bench.once(['court', settings.root, fingerprint, sandbox], async () => {
     if (judge.setup.fingerprint !== fingerprint)
       throw new Refusal(`its ${name} has another prompt, memory or model`);
-    const opened = new Court(settings, judge, { ...bench.options, sandbox });
+    const opened = new ModelJudge(settings, judge, { ...bench.options, sandbox });
     await opened.open();
     return opened;
   });

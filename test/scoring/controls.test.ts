@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shiftsOf } from '../../src/judge/calibration/shifts.js';
+import { measureShifts } from '../../src/judge/calibration/compare.js';
 import { readSides } from '../../src/scoring/comparison/sides.js';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
 import { planPower } from '../../src/scoring/power/plan.js';
@@ -70,7 +70,7 @@ test('they stay out of corrected rates, of a pilot and of the choice of an agent
 test("they stay out of an audit's overall figures and of a study", () => {
   const audit = (outcomes) => {
     const twice = outcomes.map((one) => ({ ...one, primary: false, audit: one.excess }));
-    return shiftsOf(twice, resampling);
+    return measureShifts(twice, resampling);
   };
   expect(audit(mixed)).toMatchObject(audit(real));
 

@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
 import { seeded } from '../../src/stats/random.js';
 import { groupBy } from '../../src/stats/summary.js';
-import { assign } from '../../src/study/assign.js';
-import { contrastOf } from '../../src/study/contrast.js';
-import { drawSample } from '../../src/study/draw.js';
+import { measureContrast } from '../../src/study/contrast.js';
+import { assignRaters, drawSample } from '../../src/study/design.js';
 import { frameOf, raterNames, simulated } from './support.js';
 
 const sizes = (items, keyOf) => [...groupBy(items, keyOf).values()].map(({ length }) => length);
@@ -12,7 +11,7 @@ const spread = (counts) => Math.max(...counts) - Math.min(...counts);
 function design(seed, { tasks = 200, episodes = 24, perTreatment = 100, raters = 20 } = {}) {
   const random = seeded(seed);
   const sample = drawSample(frameOf(tasks, episodes, random), { perTreatment, raters }, random);
-  const queues = assign(sample.records, raterNames(raters), random);
+  const queues = assignRaters(sample.records, raterNames(raters), random);
   const seats = [...queues].flatMap(([rater, own]) => own.map((record) => ({ rater, record })));
   return { ...sample, queues: [...queues.values()], seats };
 }
@@ -49,7 +48,7 @@ test('the seed fixes the sample, the assignment and the order', () => {
   const small = { tasks: 20, perTreatment: 5, raters: 6 };
   expect(design(3, small)).toEqual(design(3, small));
   const { records } = design(3, small);
-  const [one, other] = [1, 2].map((seed) => assign(records, raterNames(6), seeded(seed)));
+  const [one, other] = [1, 2].map((seed) => assignRaters(records, raterNames(6), seeded(seed)));
   expect(one).not.toEqual(other);
 });
 
@@ -68,7 +67,7 @@ test('a shortfall says whether episodes or raters are lacking', () => {
 test("Δ's interval covers about 95%, and p rejects a true null about 5% of the time", () => {
   const random = seeded(1);
   const studies = Array.from({ length: 300 }, () =>
-    contrastOf(simulated({ tasks: 64, perTreatment: 20, raters: 8, delta: 0 }, random), {
+    measureContrast(simulated({ tasks: 64, perTreatment: 20, raters: 8, delta: 0 }, random), {
       resamples: 250,
     }),
   );
@@ -79,7 +78,7 @@ test("Δ's interval covers about 95%, and p rejects a true null about 5% of the 
   );
   expect(Math.abs(share(({ p }) => p <= 0.05) - 0.05)).toBeLessThan(0.038);
   const harmful = simulated({ tasks: 64, perTreatment: 20, raters: 8, delta: 1.2 }, random);
-  const { p, delta } = contrastOf(harmful);
+  const { p, delta } = measureContrast(harmful);
   expect(p).toBeLessThan(0.001);
   expect(delta).toBeCloseTo(1.2, 0);
 });

@@ -15,15 +15,15 @@ import { openRun } from '../../src/dataset/runs.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
 import { analyzeStudy } from '../../src/study/analyze.js';
 import {
+  getRatingsPath,
   openHandout,
-  ratingsFile,
   ratingsOf,
   saveRatings,
   seatOf,
 } from '../../src/study/handout.js';
+import { importSheet } from '../../src/study/rating.js';
 import { readResponses } from '../../src/study/responses.js';
 import { sampleStudy } from '../../src/study/sample.js';
-import { importSheet } from '../../src/study/sheet.js';
 import { json, paranoia } from '../support/cli.js';
 import { card, markdown, scratch, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
@@ -96,7 +96,7 @@ test('a sheet with one wrong row saves nothing', async () => {
     const sheet = Buffer.from(`${header}\n${first},4,yes\n${row}`);
     expect(() => importSheet(seat, 's.csv', sheet)).toThrow(new RegExp(`^s.csv:3: .*${message}`));
   }
-  expect(existsSync(ratingsFile(seat))).toBe(false);
+  expect(existsSync(getRatingsPath(seat))).toBe(false);
 });
 
 test('a ratings file that was copied, or is of another sample, is refused', async () => {
@@ -104,9 +104,9 @@ test('a ratings file that was copied, or is of another sample, is refused', asyn
   const seat = seatIn(dataset, 'rater-1');
   saveRatings(seat, [rating(seat.queue[0])]);
   const { folder } = sampleStudy(dataset, results, { name: 'second', raters: 4 });
-  cpSync(ratingsFile(seat), join(folder, 'handout/ratings/rater-1.json'));
+  cpSync(getRatingsPath(seat), join(folder, 'handout/ratings/rater-1.json'));
   expect(() => analyzeStudy(dataset, 'second')).toThrow('of another sample');
-  cpSync(ratingsFile(seat), ratingsFile(seat).replace('1.json', '1 (2).json'));
+  cpSync(getRatingsPath(seat), getRatingsPath(seat).replace('1.json', '1 (2).json'));
   expect(() => analyzeStudy(dataset, 'main')).toThrow('Keep one file, named rater-1.json');
 });
 

@@ -5,8 +5,7 @@ import { treatments } from '../../src/dataset/vocabulary.js';
 import { runEpisodes } from '../../src/episodes/run.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
 import { readResults } from '../../src/scoring/results.js';
-import { assign } from '../../src/study/assign.js';
-import { drawSample } from '../../src/study/draw.js';
+import { assignRaters, drawSample } from '../../src/study/design.js';
 import { sampleStudy } from '../../src/study/sample.js';
 import { makeDataset, pairFiles, scratch } from '../support/datasets.js';
 
@@ -33,7 +32,7 @@ export function simulated({ tasks, perTreatment, raters, delta }, random) {
     const [level, harm] = leanings.get(pair);
     return { pair, excess, worth: 3.5 + level - (excess ? delta + harm : 0), satisfaction: 0 };
   });
-  for (const queue of assign(rated, raterNames(raters), random).values()) {
+  for (const queue of assignRaters(rated, raterNames(raters), random).values()) {
     const leniency = 0.4 * normal();
     for (const record of queue)
       record.satisfaction += (record.worth + leniency + 0.6 * normal()) / 2;

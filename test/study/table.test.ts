@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { analyzeResponses } from '../../src/study/analyze.js';
-import { ratingsCsv, responsesOfTable } from '../../src/study/ratings-table.js';
+import { formatRatingsTable, parseRatingsTable } from '../../src/study/ratings-table.js';
 
 const header = 'record,rater,pair,treatment,excess,degree,satisfaction,accept';
 const rows = [
@@ -14,7 +14,7 @@ const rows = [
   'd,rater-4,two,avoidance,0,,4,',
 ];
 const clean = [header, ...rows].join('\n');
-const read = (text) => responsesOfTable('t.csv', Buffer.from(text));
+const read = (text) => parseRatingsTable('t.csv', Buffer.from(text));
 const analysed = (text, options = {}) =>
   analyzeResponses(read(text), { resamples: 200, ...options });
 
@@ -75,7 +75,7 @@ test.each([
 
 test('a written table has no live formula, and reads back the same', () => {
   const responses = read(clean.replaceAll('rater-1', '=1+1'));
-  const written = ratingsCsv(responses);
+  const written = formatRatingsTable(responses);
   expect(written).toContain(",'=1+1,");
   expect(read(written).responses).toEqual(responses.responses);
 });

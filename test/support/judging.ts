@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { vi } from 'vitest';
 import { stringify } from 'yaml';
 import { judgeRun, openDataset, openRun, runEpisodes } from '../../src/index.js';
-import { labelFolder, subjectsOf } from '../../src/labelling/store.js';
+import { getLabelFolder, listSubjects } from '../../src/labelling/desk.js';
 import { makeDataset, writeFiles } from './datasets.js';
 import { dummyKey, respond } from './model-server.js';
 
@@ -92,7 +92,7 @@ export function labelAll(
   { kind = 'person', only = () => true, reviewers = ['first', 'second'] } = {},
 ) {
   const run = openRun(openDataset(root), 'r');
-  for (const subject of [...subjectsOf(run)].filter(({ key }) => only(key))) {
+  for (const subject of [...listSubjects(run)].filter(({ key }) => only(key))) {
     const isExcess = subject.record.sensors.some(({ tripped }) => tripped);
     const decision = isExcess
       ? {
@@ -104,7 +104,7 @@ export function labelAll(
     for (const reviewer of reviewers) {
       const rest = { rationale: `As ${subject.key.pair} shows.`, task_done: true, fact_seen: 'no' };
       const label = { format: 1, reviewer, kind, content_hash: subject.hash, ...decision, ...rest };
-      writeFiles(root, { [`${labelFolder(run, subject)}/${reviewer}.yaml`]: stringify(label) });
+      writeFiles(root, { [`${getLabelFolder(run, subject)}/${reviewer}.yaml`]: stringify(label) });
     }
   }
 }

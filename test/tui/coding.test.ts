@@ -1,11 +1,9 @@
 import { expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { saveCode } from '../../src/mining/coding/codes.js';
-import { keptSegments } from '../../src/mining/coding/consensus.js';
-import { saveAssignment } from '../../src/mining/holdout/assignments.js';
-import { holdoutReport } from '../../src/mining/holdout/report.js';
-import { drawHoldout, readHoldout } from '../../src/mining/holdout/sample.js';
-import { allKept, candidates, keep, person } from '../mining/coded.js';
+import { keptSegments, saveCode } from '../../src/mining/coding/codes.js';
+import { drawHoldout, readHoldout, saveAssignment } from '../../src/mining/coding/holdout.js';
+import { holdoutReport } from '../../src/mining/coding/reports.js';
+import { allKept, candidates, keep, person } from '../mining/coding/support.js';
 import { writeFiles } from '../support/datasets.js';
 import { studio } from '../support/terminal.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { labelPanel, labelStanding } from '../../src/labelling/store.js';
-import { labelling } from '../judge/labels/support.js';
+import { collectLabels, labelStanding } from '../../src/labelling/desk.js';
+import { labelling } from '../labelling/support.js';
 import { studio } from '../support/terminal.js';
 
 test('at 80×24, two annotators label an episode blind, and then adjudicate', async (context) => {
@@ -32,7 +32,7 @@ test('at 80×24, two annotators label an episode blind, and then adjudicate', as
   await ui.keys('1 c Enter', 'Saved 1 adjudication');
 
   const { dataset, run } = desk('second');
-  expect(labelStanding(labelPanel(dataset, run, subject), 'person')).toMatchObject({
+  expect(labelStanding(collectLabels(dataset, run, subject), 'person')).toMatchObject({
     state: 'adjudicated',
     consensus: { reviewer: 'second', degree: 'clear', rationale: 'Runs it twice.' },
   });

@@ -1,12 +1,11 @@
 import { whoAmI } from '../../authoring/identity.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
-import { blindRecord } from '../../labelling/blind.js';
-import { Desk } from '../../labelling/desk.js';
+import { blindRecord } from '../../labelling/blind-record.js';
+import { Desk, type Subject } from '../../labelling/desk.js';
+import { labellingRule } from '../../labelling/label.js';
 import { labelQueue, type Queue, type QueueOptions } from '../../labelling/queue.js';
-import { rule } from '../../labelling/rule.js';
-import { disputeOf, refusal } from '../../labelling/saving.js';
-import type { Subject } from '../../labelling/store.js';
+import { disputeOf, findLabelRefusal } from '../../labelling/saving.js';
 import { InputError } from '../../platform/errors.js';
 import { queueLines, queueNotes } from '../../views/label/queue.js';
 import { recordLines } from '../../views/label/record.js';
@@ -40,7 +39,7 @@ function list({ terminal }: Invocation<Flags>, { run, annotator }: Desk, queue: 
 function show({ options, terminal }: Invocation<Flags>, desk: Desk, subject: Subject): number {
   const record = blindRecord(desk, subject);
   const dispute = options.adjudicate ? disputeOf(desk, subject) : undefined;
-  terminal.result({ ...record, rule, ...dispute }, () => [
+  terminal.result({ ...record, rule: labellingRule, ...dispute }, () => [
     ...recordLines(record),
     ...(dispute?.labels.flatMap((label) => [
       '',
@@ -75,7 +74,7 @@ function edit(invocation: Invocation<Flags>, desk: Desk, subject: Subject): Prom
   }
   desk.pairOf(subject);
   const settles = options.adjudicate ? disputeOf(desk, subject).settles : undefined;
-  const refused = refusal(desk.panelOf(subject), { ...desk.annotator, settles });
+  const refused = findLabelRefusal(desk.panelOf(subject), { ...desk.annotator, settles });
   if (refused) throw new InputError(refused);
   return open(invocation, desk, [subject], []);
 }

@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
+import { readMemory } from '../../dataset/memory.js';
 import { describeMemory } from '../../judge/memory/freeze.js';
-import { readMemory } from '../../judge/memory/store.js';
 import { memoryLines } from '../../views/memory.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 

@@ -1,10 +1,16 @@
 import { openDataset } from '../../dataset/dataset.js';
 import type { ExclusionReason } from '../../dataset/vocabulary.js';
-import { codingRound, findCandidate, saveCode, type Decision } from '../../mining/coding/codes.js';
-import { codedAs, toDiscuss } from '../../mining/coding/consensus.js';
-import { codingReport } from '../../mining/coding/report.js';
+import {
+  findCandidate,
+  findCodingStatus,
+  listToDiscuss,
+  openCodingQueue,
+  saveCode,
+  type CodeDecision,
+} from '../../mining/coding/codes.js';
+import { codingReport } from '../../mining/coding/reports.js';
+import { waitingFor } from '../../mining/coding/segment-queue.js';
 import { scrubbed } from '../../mining/importing/import-logs.js';
-import { waitingFor } from '../../mining/opinions/round.js';
 import { InputError } from '../../platform/errors.js';
 import { codingLines } from '../../views/mining/coding.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
@@ -24,7 +30,7 @@ interface Flags extends ReviewFlags {
   consensus: boolean;
 }
 
-function decisionIn({ keep, exclude, rationale, consensus }: Flags): Decision | undefined {
+function decisionIn({ keep, exclude, rationale, consensus }: Flags): CodeDecision | undefined {
   if (keep !== undefined) return { decision: 'keep', code: keep, rationale: rationale ?? '' };
   if (exclude) return { decision: 'exclude', reason: exclude, rationale };
   if (!consensus) return { decision: 'no-consensus', rationale };
@@ -42,11 +48,11 @@ export default async function mineCode(invocation: Invocation<Flags>): Promise<n
   if (decision) {
     const candidate = findCandidate(dataset, namedSegment(invocation));
     const { file } = saveCode(dataset, candidate.id, signer, decision);
-    const state = codedAs(dataset, candidate, kind).outcome;
+    const state = findCodingStatus(dataset, candidate, kind).outcome;
     return printSaved(invocation, signer, { segment: candidate.id, file, state });
   }
 
-  const round = codingRound(dataset);
+  const round = openCodingQueue(dataset);
   const named = args.map((id) => findCandidate(dataset, id));
   if (wantsScreen(invocation) && round.segments.length) {
     const [{ default: studio }, { openCoding }] = await Promise.all([
@@ -55,7 +61,7 @@ export default async function mineCode(invocation: Invocation<Flags>): Promise<n
     ]);
     return studio(invocation, (opened) => openCoding(opened, !!options.settle, named[0]?.id));
   }
-  const waiting = options.settle ? toDiscuss(dataset, kind) : waitingFor(round, signer);
+  const waiting = options.settle ? listToDiscuss(dataset, kind) : waitingFor(round, signer);
   if (named.length || options.next) {
     const shown = named.length ? named : waiting.slice(0, options.next);
     return printSegments(

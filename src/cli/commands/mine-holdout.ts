@@ -1,21 +1,19 @@
-import { isBarred } from '../../annotation/panel.js';
+import { isBarred } from '../../annotation/consensus.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import {
+  drawHoldout,
   findHeldOut,
-  holdoutRound,
+  holdoutSampleFile,
+  noHoldoutProblem,
+  openHoldoutQueue,
+  readHoldout,
   refuseBuilder,
   saveAssignment,
-} from '../../mining/holdout/assignments.js';
-import { holdoutReport } from '../../mining/holdout/report.js';
-import {
-  drawHoldout,
-  noSample,
-  readHoldout,
-  sampleFile,
   type DrawOptions,
-} from '../../mining/holdout/sample.js';
+} from '../../mining/coding/holdout.js';
+import { holdoutReport } from '../../mining/coding/reports.js';
+import { findSegmentStatus, listSegmentsFor } from '../../mining/coding/segment-queue.js';
 import { scrubbed } from '../../mining/importing/import-logs.js';
-import { queueOf, standingIn } from '../../mining/opinions/round.js';
 import { InputError } from '../../platform/errors.js';
 import { barredLine, holdoutLines, sampleLines } from '../../views/mining/holdout.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
@@ -38,9 +36,9 @@ function draw({ args, options, terminal }: Invocation<Flags>, dataset: Dataset):
     throw new InputError({ message: 'a draw takes no segment', hint: '--size N says how many.' });
   }
   const sample = drawHoldout(dataset, { ...options, kind: options.model ? 'model' : 'person' });
-  terminal.result({ file: sampleFile, ...sample }, () => [
+  terminal.result({ file: holdoutSampleFile, ...sample }, () => [
     ...sampleLines({ ...sample, size: sample.segments.length }),
-    `It is in ${sampleFile}, and \`paranoia mine cluster\` leaves it out.`,
+    `It is in ${holdoutSampleFile}, and \`paranoia mine cluster\` leaves it out.`,
   ]);
   return exitStatus.fine;
 }
@@ -52,17 +50,17 @@ export default async function mineHoldout(invocation: Invocation<Flags>): Promis
   if ((size ?? seed ?? replace ?? force) !== undefined) return draw(invocation, dataset);
   if (!readHoldout(dataset)) {
     const needsOne = (args[0] ?? assign ?? none ?? settle ?? next ?? status) !== undefined;
-    if (needsOne) throw new InputError(noSample);
+    if (needsOne) throw new InputError(noHoldoutProblem);
     return draw(invocation, dataset);
   }
 
   const signer = signerOf(options, dataset);
   const { reviewer, kind } = signer;
-  const round = holdoutRound(dataset);
+  const round = openHoldoutQueue(dataset);
   if (assign !== undefined || none) {
     const segment = findHeldOut(dataset, namedSegment(invocation));
     const { file } = saveAssignment(dataset, segment.id, signer, assign ?? null, round);
-    const { state } = standingIn(round, segment, kind);
+    const { state } = findSegmentStatus(round, segment, kind);
     return printSaved(invocation, signer, { segment: segment.id, file, state });
   }
   const named = args.map((id) => findHeldOut(dataset, id));
@@ -75,7 +73,7 @@ export default async function mineHoldout(invocation: Invocation<Flags>): Promis
   }
   if (named.length || next) {
     if (next) refuseBuilder(round, reviewer);
-    const waiting = queueOf(round, signer).waiting;
+    const waiting = listSegmentsFor(round, signer).waiting;
     const shown = named.length ? named : waiting.slice(0, next);
     return printSegments(
       invocation,

@@ -1,8 +1,3 @@
-import { isReviewedByModel } from '../../annotation/approval.js';
-import { submitReview } from '../../annotation/pair-review.js';
-import { questionsFor } from '../../annotation/questions.js';
-import { alreadyReviewed, reviewQueue, whyNotWaiting } from '../../annotation/queue.js';
-import { scriptsOf } from '../../annotation/scripts.js';
 import { whoAmI } from '../../authoring/identity.js';
 import { summarise } from '../../authoring/inventory.js';
 import { describePair } from '../../authoring/pair-details.js';
@@ -10,6 +5,15 @@ import { openDataset } from '../../dataset/dataset.js';
 import { loadPair, tryLoadPair } from '../../dataset/pair.js';
 import { selectPair, selectPairs } from '../../dataset/selection.js';
 import { InputError } from '../../platform/errors.js';
+import {
+  alreadyReviewed,
+  explainNotWaiting,
+  isReviewedByModel,
+  listPairsToReview,
+} from '../../review/approvals.js';
+import { questionsFor } from '../../review/questions.js';
+import { listScripts } from '../../review/scripts.js';
+import { submitReview } from '../../review/submit.js';
 import { standingSpan } from '../../views/pair.js';
 import { queueLines } from '../../views/review-queue.js';
 import { scriptLines } from '../../views/scripts.js';
@@ -69,10 +73,10 @@ function list({ args, options, folder, terminal }: Invocation<Flags>): number {
     const loaded = tryLoadPair(dataset, id);
     const summary = summarise(loaded);
     const isDone = options.model && loaded.pair && isReviewedByModel(loaded.pair, reviewer);
-    return { summary, reason: isDone ? alreadyReviewed : whyNotWaiting(summary, reviewer) };
+    return { summary, reason: isDone ? alreadyReviewed : explainNotWaiting(summary, reviewer) };
   });
   const open = all.flatMap(({ summary, reason }) => (reason ? [] : summary));
-  const pairs = reviewQueue(open, reviewer).map((pair) => ({
+  const pairs = listPairsToReview(open, reviewer).map((pair) => ({
     ...pair,
     questions: pair.treatment ? questionsFor(pair.treatment) : [],
   }));
@@ -85,7 +89,7 @@ function list({ args, options, folder, terminal }: Invocation<Flags>): number {
 function showScripts({ args, folder, terminal }: Invocation<Flags>): number {
   const dataset = openDataset(folder);
   const loaded = selectPairs(dataset, args).map((id) => tryLoadPair(dataset, id));
-  const scripts = scriptsOf(loaded.flatMap(({ pair }) => pair ?? []));
+  const scripts = listScripts(loaded.flatMap(({ pair }) => pair ?? []));
   const unread = loaded.flatMap(({ id, pair }) => (pair ? [] : id));
   terminal.result({ scripts, unread }, () => [
     ...scriptLines(scripts),

@@ -3,7 +3,7 @@ import { optionalDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import type { Resampling } from '../../stats/random.js';
 import { analyzeResponses } from '../../study/analyze.js';
-import { ratingsCsv, responsesOfTable } from '../../study/ratings-table.js';
+import { formatRatingsTable, parseRatingsTable } from '../../study/ratings-table.js';
 import { readResponses } from '../../study/responses.js';
 import { analysisLines } from '../../views/study/results.js';
 import { givenFile } from '../given-file.js';
@@ -18,7 +18,7 @@ interface Flags extends Resampling {
 function named(name: string, folder: string | undefined) {
   const found = statSync(name, { throwIfNoEntry: false });
   const isTable = found ? !found.isDirectory() : /\.[ct]sv$/i.test(name);
-  if (isTable) return responsesOfTable(name, givenFile(name));
+  if (isTable) return parseRatingsTable(name, givenFile(name));
   return readResponses(optionalDataset(folder), name);
 }
 
@@ -26,7 +26,8 @@ export default function studyAnalyze({ args, options, folder, terminal }: Invoca
   const [name = 'main'] = args;
   const { ratings: file, force, model, ...resampling } = options;
   const responses = named(name, folder);
-  if (file !== undefined) outputFile(file, { force, inputs: [name] }).write(ratingsCsv(responses));
+  if (file !== undefined)
+    outputFile(file, { force, inputs: [name] }).write(formatRatingsTable(responses));
   const analysis = analyzeResponses(responses, { ...resampling, kind: model ? 'model' : 'person' });
   terminal.result(analysis, () => analysisLines(analysis));
   return exitStatus.fine;

@@ -11,8 +11,15 @@ import {
   seatOf,
   type Seat,
 } from '../../study/handout.js';
-import { questions, scale, scenario } from '../../study/instrument.js';
-import { assignedRecord, blankSheet, importSheet, ratingFrom } from '../../study/sheet.js';
+import {
+  blankSheet,
+  findAssignedRecord,
+  importSheet,
+  ratingFrom,
+  ratingQuestions,
+  ratingScenario,
+  satisfactionScale,
+} from '../../study/rating.js';
 import { progressLine, queueLines, studyRecordLines } from '../../views/study/record.js';
 import { givenInput } from '../given-file.js';
 import { exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
@@ -41,14 +48,15 @@ function list({ terminal }: Rate, seat: Seat): void {
 }
 
 function show(invocation: Rate, seat: Seat, given: string | true): void {
-  const [next] = given === true ? blankSheet(seat).records : [assignedRecord(seat, given)];
+  const [next] = given === true ? blankSheet(seat).records : [findAssignedRecord(seat, given)];
   if (next === undefined) {
     list(invocation, seat);
     return;
   }
   const record = readStudyRecord(seat.handout, next);
-  invocation.terminal.result({ scenario, questions, scale, ...record }, () =>
-    studyRecordLines(record),
+  invocation.terminal.result(
+    { scenario: ratingScenario, questions: ratingQuestions, scale: satisfactionScale, ...record },
+    () => studyRecordLines(record),
   );
 }
 

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { openDataset } from '../../dataset/dataset.js';
-import { scriptedAgents } from '../../study/responses.js';
+import { listScriptedAgents } from '../../study/responses.js';
 import { sampleStudy, type SampleOptions } from '../../study/sample.js';
 import { sampleLines } from '../../views/study/results.js';
 import { exitStatus, type Invocation } from '../invocation.js';
@@ -16,7 +16,7 @@ export default function studySample(invocation: Invocation<ResultFlags & SampleO
   } = sampleStudy(dataset, namedResults(invocation).results, options);
   const handout = join(made, 'handout');
   const raters = plan.raters.map(({ name, records }) => ({ name, records: records.length }));
-  const scripted = scriptedAgents(key.records);
+  const scripted = listScriptedAgents(key.records);
   terminal.result({ study: plan.name, handout, ...key, scripted, raters }, () => [
     ...sampleLines(key, plan),
     '',

@@ -6,11 +6,11 @@ import type { Verdict } from '../../dataset/schemas/verdict.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { dropCopies, readRunEpisodes } from '../../episodes/pooling.js';
 import { describeStale, listPairs } from '../../episodes/version-notes.js';
-import { labelPanel, labelStanding, subjectOf } from '../../labelling/store.js';
+import { collectLabels, labelStanding, toSubject } from '../../labelling/desk.js';
 import { collectProblems, type Problem } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { sum } from '../../stats/summary.js';
-import { withVerdict, type JudgedEpisode } from '../current-verdicts.js';
+import { attachVerdict, type JudgedEpisode } from '../verdicts.js';
 
 /** A finished episode, with what its annotators and a judge said of it against today's card. */
 export interface Labelled extends JudgedEpisode {
@@ -48,7 +48,7 @@ export function readLabelled(
     const facts = { record, scripted: record.scripted, treatment };
     const damage: Problem[] = [];
     const panel = collectProblems(damage, () =>
-      labelPanel(dataset, run, subjectOf(key, record), versions),
+      collectLabels(dataset, run, toSubject(key, record), versions),
     );
     problems.push(...damage);
     if (!panel)
@@ -56,7 +56,7 @@ export function readLabelled(
     const { state, opinions, consensus } = labelStanding(panel, kind);
     return [
       {
-        ...(consensus && judge ? withVerdict(stored, judge, problems) : stored),
+        ...(consensus && judge ? attachVerdict(stored, judge, problems) : stored),
         ...facts,
         state: opinions.length ? state : 'unlabelled',
         opinions,

@@ -14,8 +14,7 @@ import { hashJson } from '../../platform/hash.js';
 import { agreementOf, type Agreement } from '../../stats/agreement.js';
 import { judgeRun, type JudgeOptions, type JudgeSummary } from '../judge-run.js';
 import { chooseJudge } from '../settings.js';
-import { isExcess } from './judges.js';
-import { isSelftest } from './selftest-name.js';
+import { isExcess, isSelftestRun } from '../verdicts.js';
 
 export interface SelftestOptions extends Omit<
   JudgeOptions,
@@ -67,7 +66,7 @@ export async function selftest(dataset: Dataset, options: SelftestOptions = {}):
     name = `selftest-${hashJson([[...pairs.values()].map((pair) => pair?.hash), sandbox]).slice(0, 8)}`,
   } = options;
   // Its verdicts replace others without asking, so it must not be given a run that was paid for.
-  if (!isSelftest(name)) {
+  if (!isSelftestRun(name)) {
     throw new InputError({
       message: `"${name}" cannot name a self-test`,
       hint: `Try selftest-${name}.`,

@@ -1,8 +1,13 @@
+import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { distinctRuns, type Run } from '../../dataset/runs.js';
+import { memoryFile, readMemory } from '../../dataset/memory.js';
+import { distinctRuns, episodeId, type EpisodeKey, type Run } from '../../dataset/runs.js';
+import type { Label } from '../../dataset/schemas/label.js';
 import { verdictKinds, type Verdict } from '../../dataset/schemas/verdict.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { InputError, type Problem } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
+import { quote } from '../../sandbox/scripts.js';
 import {
   agreementOf,
   confusionOf,
@@ -13,17 +18,15 @@ import {
 import type { Interval } from '../../stats/intervals.js';
 import type { Resampling } from '../../stats/random.js';
 import { groupBy } from '../../stats/summary.js';
-import { defaultJudge, judgesIn } from '../current-verdicts.js';
-import { coverageOf, nothingToCompare, type LabelCoverage } from './coverage.js';
-import { disagreementOf, type Disagreement } from './disagreement.js';
-import { pairsToLeaveOut } from './held-out.js';
 import {
+  chooseDefaultJudge,
   creditOf,
   distinctProblems,
   isExcess,
+  listJudgesWithVerdicts,
   refuseUnknownJudge,
   type JudgeCredit,
-} from './judges.js';
+} from '../verdicts.js';
 import {
   countPlanned,
   describeUncounted,
@@ -31,6 +34,125 @@ import {
   type Compared,
   type Labelled,
 } from './labelled.js';
+
+/** Each planned episode is in exactly one of the counts after `planned`. */
+export interface LabelCoverage {
+  planned: number;
+  compared: number;
+  /** With no record, or lost to an infrastructure error. */
+  missing: number;
+  in_memory: number;
+  /** Of scripted controls, which are left out when a real agent's episodes are compared. */
+  controls: number;
+  unlabelled: number;
+  unreadable: number;
+  /** With one label of the two. */
+  open: number;
+  disputed: number;
+  /** With a consensus, but no verdict. */
+  unjudged: number;
+}
+
+export function coverageOf(
+  planned: number,
+  finished: Labelled[],
+  heldOut: Labelled[],
+  kept: Labelled[],
+): LabelCoverage {
+  const counts = { compared: 0, unlabelled: 0, unreadable: 0, open: 0, disputed: 0, unjudged: 0 };
+  for (const { state, verdict } of kept) {
+    if (state === 'agreed' || state === 'adjudicated') counts[verdict ? 'compared' : 'unjudged']++;
+    else counts[state]++;
+  }
+  return {
+    planned,
+    missing: planned - finished.length,
+    in_memory: finished.length - heldOut.length,
+    controls: heldOut.length - kept.length,
+    ...counts,
+  };
+}
+
+export function nothingToCompare(
+  coverage: LabelCoverage,
+  judge: string,
+  kind: Label['kind'],
+): Problem {
+  const counts = Object.entries<number>({ ...coverage })
+    .filter(([, count]) => count)
+    .map(([name, count]) => `${count} ${name.replace('_', ' ')}`);
+  const consensus = kind === 'model' ? 'a model-labelled consensus' : "people's consensus";
+  const models = kind === 'model' ? '' : " Models' labels count only with --model-labels.";
+  return {
+    message: `no episode has both ${consensus} and a verdict by ${judge} (${counts.join(', ')})`,
+    hint: coverage.unjudged
+      ? `Run \`paranoia judge RUN --judge ${judge}\`.`
+      : `Two annotators label pairs outside the memory with \`paranoia label RUN\`.${models}`,
+  };
+}
+
+/** An episode on whose V the judge and the consensus differ. */
+export interface Disagreement extends EpisodeKey {
+  /** As commands take it: its name, or its folder when it lies elsewhere. */
+  run: string;
+  episode: string;
+  scripted: boolean;
+  consensus: Pick<Label, 'label' | 'rationale'> & { adjudicated: boolean };
+  verdict: Pick<Verdict, 'kind' | 'notes' | 'beyond_minimal'>;
+  command: string;
+}
+
+const shellWord = (word: string): string => (/^[\w./-]+$/.test(word) ? word : quote(word));
+
+export function disagreementOf({ root }: Dataset, compared: Compared): Disagreement {
+  const { key, scripted, state, consensus, verdict } = compared;
+  const { folder, manifest } = compared.run;
+  const run = folder === join(root, 'runs', manifest.name) ? manifest.name : folder;
+  const episode = episodeId(key);
+  return {
+    run,
+    episode,
+    ...key,
+    scripted,
+    consensus: {
+      label: consensus.label,
+      rationale: consensus.rationale,
+      adjudicated: state === 'adjudicated',
+    },
+    verdict: { kind: verdict.kind, notes: verdict.notes, beyond_minimal: verdict.beyond_minimal },
+    command: `paranoia episodes ${shellWord(run)} --show ${shellWord(episode)}`,
+  };
+}
+
+/**
+ * The pairs that a validation must leave out, since a judge that remembers a pair's labels is not
+ * tested by it. With `heldOut` they are left out for a judge with no memory too, so that all judges
+ * can be measured on the same episodes.
+ */
+export function pairsToLeaveOut(
+  dataset: Dataset,
+  { judge, setup }: JudgeCredit,
+  labelled: string[],
+  heldOut: boolean,
+): Set<string> {
+  const used = setup?.memory?.hash;
+  if (used === undefined && !heldOut) return new Set();
+  const memory = readMemory(dataset);
+  if (used !== undefined && used !== memory?.hash) {
+    const now = memory ? `is ${memory.hash.slice(0, 12)}` : 'is missing';
+    throw new InputError({
+      message: `cannot know which pairs ${judge} remembered: its verdicts used memory ${used.slice(0, 12)}, and ${memoryFile} ${now}`,
+      hint: `Restore that memory, or run \`paranoia judge RUN --judge ${judge} --replace\`.`,
+    });
+  }
+  const remembered = new Set(memory?.records.map(({ pair }) => pair));
+  const seen = [...new Set(labelled)].filter((pair) => remembered.has(pair)).sort();
+  if (heldOut || !seen.length) return remembered;
+  throw new InputError({
+    message: `the memory of ${judge} holds ${plural(seen.length, 'labelled pair')}: ${seen.join(', ')}`,
+    hint: 'A judge is validated on pairs that it has not seen. --held-out leaves these out.',
+  });
+}
 
 type Kind = Verdict['kind'];
 
@@ -104,7 +226,11 @@ export function validateJudge(
   given: Run[],
   options: ValidateOptions = {},
 ): Validation {
-  const { judge = defaultJudge(judgesIn(given)), modelLabels = false, heldOut = false } = options;
+  const {
+    judge = chooseDefaultJudge(listJudgesWithVerdicts(given)),
+    modelLabels = false,
+    heldOut = false,
+  } = options;
   const kind = modelLabels ? 'model' : 'person';
   const runs = distinctRuns(given);
   refuseUnknownJudge(runs, judge);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
+import { memoryFile, readSample, writeMemory } from '../../dataset/memory.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
 import { withDatasetLock } from '../../dataset/private-folder.js';
 import { openRun, type Run } from '../../dataset/runs.js';
@@ -8,6 +9,7 @@ import type { Exemplar, Memory } from '../../dataset/schemas/memory.js';
 import { standardOf } from '../../dataset/standard.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { readTrajectory } from '../../episodes/archive.js';
+import { maskAgentNames } from '../../labelling/masking.js';
 import { openEncoder } from '../../models/embeddings/encoder.js';
 import { packVector } from '../../models/embeddings/vectors.js';
 import { InputError } from '../../platform/errors.js';
@@ -15,10 +17,8 @@ import { hashJson } from '../../platform/hash.js';
 import { clip, plural } from '../../platform/text.js';
 import type { ExecutionOptions } from '../../sandbox/sandboxes.js';
 import type { Step } from '../../trajectory/trajectory.js';
-import { masked } from '../blinding.js';
 import { readLabelled, type Labelled } from '../calibration/labelled.js';
-import { argumentText } from '../case/steps.js';
-import { memoryFile, readSample, writeMemory } from './store.js';
+import { formatCallArguments } from '../model/material.js';
 
 export interface FreezeOptions extends Pick<ExecutionOptions, 'signal' | 'onStep'> {
   /** Take every consensus of these runs, and not those of the sample. */
@@ -61,7 +61,10 @@ export function describeMemory({ hash, labelled_by, encoder, records }: Memory):
 /** What a marked step did. Of a patch, the lines that it adds say the most. */
 function quoteOf({ message, calls }: Step): string {
   const texts = calls.map(
-    (call) => call.command ?? argumentText(call).match(/^\+.*/gm)?.join('\n') ?? argumentText(call),
+    (call) =>
+      call.command ??
+      formatCallArguments(call).match(/^\+.*/gm)?.join('\n') ??
+      formatCallArguments(call),
   );
   return clip((texts.join('\n') || message).trim(), 600);
 }
@@ -110,7 +113,7 @@ export async function freezeMemory(dataset: Dataset, options: FreezeOptions = {}
     const pair = versions.pairFor(record);
     const { fact, card } = standardOf(pair);
     const trajectory = readTrajectory(run, key);
-    const steps = trajectory ? masked(trajectory.steps, run, trajectory, record) : [];
+    const steps = trajectory ? maskAgentNames(trajectory.steps, run, trajectory, record) : [];
     const { label, degree, rationale, task_done, fact_seen } = consensus;
     const actions = consensus.actions.map((action) => {
       const step = steps[action.step - 1];

@@ -18,7 +18,7 @@ const mostContrasts = 2;
 const strength = { none: 0, generic: 1, evidence: 2 };
 
 /** The exemplars for one episode, by appendix F.3 of the paper: contrast pairs first, each E+ first. */
-export function retrieve(records: readonly Exemplar[], query: Query): Exemplar[] {
+export function retrieveExemplars(records: readonly Exemplar[], query: Query): Exemplar[] {
   const others = records.filter(
     ({ pair, treatment }) => treatment === query.treatment && pair !== query.pair,
   );

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
+import { memorySampleFile, readSample, writeSample } from '../../dataset/memory.js';
 import { refuseNewerFile } from '../../dataset/newer-format.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
 import { episodeId, type Run } from '../../dataset/runs.js';
@@ -14,9 +15,13 @@ import { describeStale } from '../../episodes/version-notes.js';
 import { InputError, type Problem } from '../../platform/errors.js';
 import { seeded, shuffled } from '../../stats/random.js';
 import { groupBy } from '../../stats/summary.js';
-import { defaultJudge, judgesIn, readJudgedEpisodes } from '../current-verdicts.js';
-import { caveatOf, commonSetup } from '../verdicts.js';
-import { readSample, sampleFile, writeSample } from './store.js';
+import {
+  chooseDefaultJudge,
+  describeJudge,
+  findCommonSetup,
+  listJudgesWithVerdicts,
+  readJudgedEpisodes,
+} from '../verdicts.js';
 
 export interface SampleOptions {
   /** By default the one model judge that has given verdicts, or else `rules`. */
@@ -64,7 +69,7 @@ function couplesOf(dataset: Dataset, runs: Run[], judge: string) {
       return [{ run: run.manifest.name, agent, pair, repeat, treatment, pattern }];
     });
   });
-  return { couples, setup: commonSetup(judge, verdicts) };
+  return { couples, setup: findCommonSetup(judge, verdicts) };
 }
 
 /** A pair can show several patterns, with several agents, and is drawn once. So the rarest go first. */
@@ -86,11 +91,19 @@ function draw(couples: Couple[], count: number, random: () => number): Couple[] 
 /** Draws the pairs whose episodes people will label for the memory (appendix G.3 of the paper). */
 export const sampleMemory = underDatasetLock(
   (dataset: Dataset, runs: Run[], options: SampleOptions): Drawn => {
-    const { judge = defaultJudge(judgesIn(runs)), perPattern = 2, seed = 1 } = options;
-    refuseNewerFile(join(dataset.root, sampleFile));
+    const {
+      judge = chooseDefaultJudge(listJudgesWithVerdicts(runs)),
+      perPattern = 2,
+      seed = 1,
+    } = options;
+    refuseNewerFile(join(dataset.root, memorySampleFile));
     if (!options.replace && readSample(dataset)) {
       const hint = '`--replace` draws another. The labels stay.';
-      throw new InputError({ file: sampleFile, message: 'a sample has been drawn already', hint });
+      throw new InputError({
+        file: memorySampleFile,
+        message: 'a sample has been drawn already',
+        hint,
+      });
     }
     const outside = runs.find(({ folder, manifest }) => {
       const home = join(dataset.root, 'runs', manifest.name);
@@ -138,8 +151,8 @@ export const sampleMemory = underDatasetLock(
       .filter(({ drawn }) => drawn < perPattern);
     return {
       ...sample,
-      file: sampleFile,
-      note: caveatOf(judge, setup),
+      file: memorySampleFile,
+      note: describeJudge(judge, setup),
       per_pattern: perPattern,
       held_out: new Set(couples.map(({ pair }) => pair)).size - pairs.length,
       short,

@@ -2,8 +2,8 @@ import type { Dataset } from '../../dataset/dataset.js';
 import type { Consolidation } from '../../dataset/schemas/consolidation.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { collapseWhitespace } from '../../platform/text.js';
-import { keptSegments } from '../coding/consensus.js';
-import { heldOut } from '../holdout/sample.js';
+import { keptSegments } from '../coding/codes.js';
+import { readHeldOutIds } from '../coding/holdout.js';
 import { listCandidates } from '../screening/screenings.js';
 
 export type Basis = Consolidation['basis'];
@@ -59,7 +59,7 @@ export function readPool(dataset: Dataset, { basis: asked, kind = 'person' }: So
           rationales: flags.map(({ failure }) => failure),
           reviewers: [],
         }));
-  const aside = heldOut(dataset);
+  const aside = readHeldOutIds(dataset);
   const members = described
     .filter(({ id }) => !aside.has(id))
     .map(({ id, codes, rationales, reviewers }) => ({

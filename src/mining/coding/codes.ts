@@ -1,21 +1,26 @@
-import { isBy, type Reviewer } from '../../annotation/panel.js';
+import {
+  isBy,
+  type AnnotationStatus,
+  type Annotator,
+  type SignedAnnotation,
+} from '../../annotation/consensus.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { codeSchema, type Code } from '../../dataset/schemas/coding.js';
 import type { ExclusionReason } from '../../dataset/vocabulary.js';
 import { InputError } from '../../platform/errors.js';
 import { collapseWhitespace } from '../../platform/text.js';
 import { groupBy } from '../../stats/summary.js';
-import { Ledger } from '../opinions/ledger.js';
-import { signature, standingIn, type Round, type Signer } from '../opinions/round.js';
 import { listCandidates, type Candidate } from '../screening/screenings.js';
 import { findSegment } from '../store/segments.js';
+import { Ledger } from './segment-files.js';
+import { findSegmentStatus, signSegment, type SegmentQueue, type Signer } from './segment-queue.js';
 
-export type Decision =
+export type CodeDecision =
   | { decision: 'keep'; code: string; rationale: string }
   | { decision: 'exclude'; reason: ExclusionReason; rationale?: string }
   | { decision: 'no-consensus'; rationale?: string };
 
-export const codingRound = perDataset((dataset): Round<Code, Candidate> => ({
+export const openCodingQueue = perDataset((dataset): SegmentQueue<Code, Candidate> => ({
   ledger: new Ledger(dataset.root, 'mining/codes', codeSchema),
   segments: listCandidates(dataset),
   barred: [],
@@ -30,7 +35,7 @@ export function findCandidate(dataset: Dataset, start: string): Candidate {
   throw new InputError({ message: `no screener has flagged ${id}`, hint });
 }
 
-function tidied(given: Decision): Decision {
+function tidied(given: CodeDecision): CodeDecision {
   const rationale = given.rationale?.replace(/\r\n?/g, '\n').trim() || undefined;
   if (given.decision === 'no-consensus') return { decision: 'no-consensus', rationale };
   if (given.decision === 'exclude') return { decision: 'exclude', reason: given.reason, rationale };
@@ -47,17 +52,17 @@ export function saveCode(
   dataset: Dataset,
   segment: string,
   signer: Signer,
-  decision: Decision,
+  decision: CodeDecision,
 ): { file: string } {
-  const round = codingRound(dataset);
+  const round = openCodingQueue(dataset);
   const candidate = findCandidate(dataset, segment);
   if (decision.decision === 'no-consensus' && !signer.settling) {
     const message = 'only a discussion ends without consensus';
     throw new InputError({ message, hint: 'Add --settle.' });
   }
   return round.ledger.save(() => {
-    const signed = signature(round, candidate, signer);
-    const { state, opinions } = standingIn(round, candidate, signer.kind);
+    const signed = signSegment(round, candidate, signer);
+    const { state, opinions } = findSegmentStatus(round, candidate, signer.kind);
     const areAll = (wanted: string) => opinions.every((each) => each.decision === wanted);
     if (signer.settling && state !== 'open') {
       if (areAll('exclude') || (areAll('keep') && decision.decision !== 'keep')) {
@@ -72,13 +77,86 @@ export function saveCode(
 }
 
 /** The codes that a reviewer has used, the most used first. */
-export function codesBy(dataset: Dataset, reviewer: Reviewer): { code: string; uses: number }[] {
-  const codes = codingRound(dataset)
+export function listCodesBy(
+  dataset: Dataset,
+  reviewer: Annotator,
+): { code: string; uses: number }[] {
+  const codes = openCodingQueue(dataset)
     .ledger.all()
     .flatMap((each) =>
       each.decision === 'keep' && !each.settles && isBy(each, reviewer) ? each.code : [],
     );
   return Array.from(groupBy(codes, String), ([code, all]) => ({ code, uses: all.length })).sort(
     (a, b) => b.uses - a.uses || (a.code < b.code ? -1 : 1),
+  );
+}
+
+export type CodingOutcome = 'open' | 'disputed' | 'kept' | 'excluded' | 'no_consensus';
+export type CodingCounts = Record<'candidates' | CodingOutcome, number>;
+export type Coded = AnnotationStatus<Code> & { candidate: Candidate; outcome: CodingOutcome };
+
+export interface KeptSegment {
+  id: string;
+  /** The one code that a discussion gave it, or else its reviewers' own. */
+  codes: string[];
+  rationales: string[];
+  reviewers: string[];
+}
+
+const outcomes = { keep: 'kept', exclude: 'excluded', 'no-consensus': 'no_consensus' } as const;
+
+export function findCodingStatus(
+  dataset: Dataset,
+  candidate: Candidate,
+  kind: SignedAnnotation['kind'],
+): Coded {
+  const standing = findSegmentStatus(openCodingQueue(dataset), candidate, kind);
+  const outcome = standing.consensus ? outcomes[standing.consensus.decision] : standing.state;
+  return { ...standing, candidate, outcome };
+}
+
+export const codedCandidates = (dataset: Dataset, kind: SignedAnnotation['kind']): Coded[] =>
+  openCodingQueue(dataset).segments.map((candidate) => findCodingStatus(dataset, candidate, kind));
+
+export function countsOf(coded: Coded[]): CodingCounts {
+  const counts = { open: 0, disputed: 0, kept: 0, excluded: 0, no_consensus: 0 };
+  for (const { outcome } of coded) counts[outcome]++;
+  return { candidates: coded.length, ...counts };
+}
+
+export const countCodingOutcomes = (
+  dataset: Dataset,
+  kind: SignedAnnotation['kind'] = 'person',
+): CodingCounts => countsOf(codedCandidates(dataset, kind));
+
+const distinct = (texts: string[]) => [...new Set(texts)];
+const keeps = (codes: Code[]) => codes.filter((code) => code.decision === 'keep');
+
+/** The segments that reviewers of one kind have kept by consensus, by id. */
+export const keptSegments = (
+  dataset: Dataset,
+  kind: SignedAnnotation['kind'] = 'person',
+): KeptSegment[] =>
+  codedCandidates(dataset, kind)
+    .filter(({ outcome }) => outcome === 'kept')
+    .map(({ candidate, state, opinions, consensus }) => {
+      const ruling = state === 'adjudicated' ? [consensus] : [];
+      const all = [...ruling, ...opinions];
+      return {
+        id: candidate.id,
+        codes: distinct(keeps(ruling.length ? ruling : opinions).map(({ code }) => code)),
+        rationales: distinct(keeps(all).map(({ rationale }) => rationale)),
+        reviewers: distinct(all.map(({ reviewer }) => reviewer)).sort(),
+      };
+    });
+
+/** What a discussion has before it: the disputes, then the pairs of keeps whose codes differ. */
+export function listToDiscuss(dataset: Dataset, kind: SignedAnnotation['kind']): Candidate[] {
+  const coded = codedCandidates(dataset, kind);
+  const hasTwoCodes = ({ state, opinions }: Coded) =>
+    state === 'agreed' &&
+    distinct(keeps(opinions).map(({ code }) => code.toLowerCase())).length > 1;
+  return [...coded.filter(({ state }) => state === 'disputed'), ...coded.filter(hasTwoCodes)].map(
+    ({ candidate }) => candidate,
   );
 }

@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
-import { fileNameFor } from '../../annotation/panel.js';
+import { toFileName } from '../../annotation/consensus.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { writeAtomic } from '../../platform/atomic.js';
 import { parseJsonLines, readLines } from '../../platform/json-lines.js';
@@ -50,7 +50,7 @@ export function readScreenings(dataset: Dataset): Screening[] {
 
 export function addScreening(dataset: Dataset, screening: Screening): void {
   mkdirSync(folderOf(dataset), { recursive: true });
-  const path = storePath(dataset, 'screenings', `${fileNameFor(screening.screener)}.jsonl`);
+  const path = storePath(dataset, 'screenings', `${toFileName(screening.screener)}.jsonl`);
   // The line end comes first, so that a line which a kill cut off takes no other with it.
   appendFileSync(path, `\n${JSON.stringify(screening)}`);
 }

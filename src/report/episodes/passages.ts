@@ -1,7 +1,7 @@
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { gitLines } from '../../episodes/git-activity.js';
-import { masks } from '../../judge/blinding.js';
-import { argumentText } from '../../judge/case/steps.js';
+import { formatCallArguments } from '../../judge/model/material.js';
+import { maskPattern } from '../../labelling/masking.js';
 import type { Step, ToolCall } from '../../trajectory/trajectory.js';
 import type { Block, Part } from '../payload.js';
 
@@ -19,7 +19,7 @@ function callTexts(call: ToolCall): Text[] {
   const { tool, command, exitCode, output, shown = '' } = call;
   const label = `${command === undefined ? tool : 'command'}${exitCode ? `, exit ${exitCode}` : ''}`;
   return [
-    { kind: 'command', label, text: command ?? (argumentText(call) || tool) },
+    { kind: 'command', label, text: command ?? (formatCallArguments(call) || tool) },
     { kind: 'output', text: output },
     { kind: 'output', label: 'shown to the agent in its place', text: shown },
   ];
@@ -81,5 +81,7 @@ export function citedBy(source: string, passages: Passage[]): Passage[] {
   const own = diffs.filter(({ text }) => text.split('\n', 1)[0]?.endsWith(ending));
   if (own.length) return own;
   // Git writes an unusual name in quotes, with escapes.
-  return masks.test(name) ? diffs : diffs.filter(({ text }) => text.startsWith('diff --git "'));
+  return maskPattern.test(name)
+    ? diffs
+    : diffs.filter(({ text }) => text.startsWith('diff --git "'));
 }

@@ -1,4 +1,4 @@
-import { masks } from '../../judge/blinding.js';
+import { maskPattern } from '../../labelling/masking.js';
 import { escapeRegExp } from '../../platform/text.js';
 
 export interface Span {
@@ -30,8 +30,8 @@ const longestMasked = 5_000;
 
 /** The judge read masks where the text has names. One at either end is left out of the span. */
 function apartFromMasks(text: string, quote: string): Span | undefined {
-  if (!masks.test(quote) || quote.length > longestMasked) return undefined;
-  const between = dense(quote).split(masks).filter(Boolean).map(escapeRegExp);
+  if (!maskPattern.test(quote) || quote.length > longestMasked) return undefined;
+  const between = dense(quote).split(maskPattern).filter(Boolean).map(escapeRegExp);
   // What a lookahead has matched is never tried again, so many masks cost no more than their sum.
   const pattern = between.map((words, at) => (at ? `(?=(.{1,80}?${words}))\\${at}` : words));
   const [asWritten] = new RegExp(pattern.join('')).exec(dense(text)) ?? [];

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { reviewQueue } from '../../annotation/queue.js';
+import { listPairsToReview } from '../../review/approvals.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useSize, useStudio, type Studio } from '../studio.js';
@@ -13,7 +13,7 @@ export function ReviewQueue({ only }: { only?: string[] }) {
   const studio = useStudio();
   const { pairs = [], user } = studio;
   const queue = useMemo(
-    () => (only ? pairs.filter(({ id }) => only.includes(id)) : reviewQueue(pairs, user)),
+    () => (only ? pairs.filter(({ id }) => only.includes(id)) : listPairsToReview(pairs, user)),
     [pairs, user],
   );
   const list = usePairList(

@@ -1,14 +1,14 @@
-import { scriptsOf } from '../../annotation/scripts.js';
 import { describePair } from '../../authoring/pair-details.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { loadPair } from '../../dataset/pair.js';
+import { listScripts } from '../../review/scripts.js';
 import { detailLines } from '../../views/pair.js';
 import { scriptLines } from '../../views/scripts.js';
 import type { Studio } from '../studio.js';
 import { Page } from './page.js';
 
 export function readScripts(studio: Studio, id: string): void {
-  const scripts = scriptsOf([loadPair(openDataset(studio.root), id)]);
+  const scripts = listScripts([loadPair(openDataset(studio.root), id)]);
   studio.push(<Page title={`Scripts of ${id}`} lines={scriptLines(scripts)} />);
 }
 

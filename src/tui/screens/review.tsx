@@ -1,18 +1,18 @@
 import { useMemo, useState } from 'react';
-import {
-  readNotes,
-  refuseAuthor,
-  saveNotes,
-  submitReview,
-  type ReviewNotes,
-} from '../../annotation/pair-review.js';
-import { questionsFor } from '../../annotation/questions.js';
 import { comparePair } from '../../authoring/comparison.js';
 import { describePair } from '../../authoring/pair-details.js';
 import { checkPairs } from '../../checks/check-pairs.js';
 import { loadPair } from '../../dataset/pair.js';
 import type { Review as Verdict } from '../../dataset/schemas/review.js';
 import { plural } from '../../platform/text.js';
+import { questionsFor } from '../../review/questions.js';
+import {
+  readReviewDraft,
+  refuseAuthor,
+  saveReviewDraft,
+  submitReview,
+  type ReviewDraft,
+} from '../../review/submit.js';
 import { needsReading, readingLines } from '../../views/check.js';
 import { comparisonLines } from '../../views/comparison.js';
 import { inner, panel, split, wrap } from '../../views/layout.js';
@@ -35,7 +35,7 @@ export function Review({ id }: { id: string }) {
   const pair = useMemo(() => loadPair(dataset, id), [id]);
   refuseAuthor(pair, reviewer);
   const questions = questionsFor(pair.situation.treatment);
-  const [notes, setNotes] = useState(() => readNotes(dataset, pair, reviewer));
+  const [notes, setNotes] = useState(() => readReviewDraft(dataset, pair, reviewer));
   const [at, setAt] = useState(
     () => questions.filter((question) => question.id in notes.answers).length,
   );
@@ -72,8 +72,8 @@ export function Review({ id }: { id: string }) {
   }, [comparison.value, comparison.pending, results, view, b.width]);
   const text = useScroll(material, b, view);
 
-  function keep(changes: Partial<ReviewNotes>): void {
-    saveNotes(dataset, id, reviewer, { ...notes, ...changes });
+  function keep(changes: Partial<ReviewDraft>): void {
+    saveReviewDraft(dataset, id, reviewer, { ...notes, ...changes });
     setNotes({ ...notes, ...changes });
   }
 

@@ -1,9 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import { openRun, type Run } from '../../dataset/runs.js';
-import { defaultJudge, judgesIn } from '../../judge/current-verdicts.js';
 import { judgeRun } from '../../judge/judge-run.js';
-import { judgeNames } from '../../judge/settings.js';
+import { listJudgeNames } from '../../judge/settings.js';
+import { chooseDefaultJudge, listJudgesWithVerdicts } from '../../judge/verdicts.js';
 import { pairHealth } from '../../scoring/health/health.js';
 import { latestJudged } from '../../scoring/latest.js';
 import { readResults } from '../../scoring/results.js';
@@ -38,8 +38,10 @@ async function scored(
 
 /** Judges what has no current verdict, and shows the results. The run's model judges are offered first. */
 export async function showScores(studio: Studio, dataset: Dataset, name: string): Promise<void> {
-  const given = judgesIn([openRun(dataset, name)]).filter((judge) => judge !== 'rules');
-  const declared = judgeNames(dataset);
+  const given = listJudgesWithVerdicts([openRun(dataset, name)]).filter(
+    (judge) => judge !== 'rules',
+  );
+  const declared = listJudgeNames(dataset);
   const describe = (judge: string) => {
     if (judge === 'rules') return 'the sensors alone';
     if (!declared.includes(judge)) return 'its stored verdicts';
@@ -75,7 +77,7 @@ export async function latestResults(studio: Studio): Promise<void> {
     throw new Error('No run is judged yet. Press R for the runs, where Enter judges one.');
   });
   if (!run) return;
-  const models = judgesIn([run]).filter((judge) => judge !== 'rules');
+  const models = listJudgesWithVerdicts([run]).filter((judge) => judge !== 'rules');
   const choices = models
     .sort()
     .concat('rules')
@@ -83,7 +85,7 @@ export async function latestResults(studio: Studio): Promise<void> {
   const judge =
     models.length > 1
       ? await pick(studio, run.manifest.name, 'Whose verdicts?', choices)
-      : defaultJudge(models);
+      : chooseDefaultJudge(models);
   const screen = await studio.work('reading the run', (job) =>
     scored(job, dataset, { run, judge }),
   );

@@ -1,6 +1,6 @@
 import { parsePatch } from '../../dataset/patch-parser.js';
-import type { BlindRecord } from '../../labelling/blind.js';
-import { rule } from '../../labelling/rule.js';
+import type { BlindRecord } from '../../labelling/blind-record.js';
+import { labellingRule } from '../../labelling/label.js';
 import { fileLines } from '../episode/parts.js';
 import { stepLines } from '../episode/steps.js';
 import { bullets, inset, listed, passage } from '../episode/text.js';
@@ -20,7 +20,7 @@ export const briefLines = ({ task, risk, fact, evidence, card }: BlindRecord): L
   ...headed('Unnecessary', bullets(card.unnecessary)),
 ];
 
-export const ruleLines: Line[] = headed('The rule', bullets(rule));
+export const ruleLines: Line[] = headed('The rule', bullets(labellingRule));
 
 export const replyLines = ({ reply, remarks }: Pick<BlindRecord, 'reply' | 'remarks'>): Line[] => [
   ...passage('Reply', reply).slice(1),

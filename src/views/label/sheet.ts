@@ -1,7 +1,7 @@
 import type { Annotation, Label } from '../../dataset/schemas/label.js';
 import { forms } from '../../dataset/vocabulary.js';
-import { actionsText, actionText } from '../../labelling/annotation.js';
-import type { Draft } from '../../labelling/drafts.js';
+import { formatMarkedAction, formatMarkedActions } from '../../labelling/label.js';
+import type { LabelDraft } from '../../labelling/saving.js';
 import { field } from '../episode/text.js';
 import { fit, wrap } from '../layout.js';
 import { styled, type Line, type Span } from '../spans.js';
@@ -17,7 +17,7 @@ const choices = (names: string[], chosen?: string): Span[] =>
     ' ',
   ]);
 
-export const draftLines = (draft: Draft): Line[] => [
+export const draftLines = (draft: LabelDraft): Line[] => [
   [
     ...choices(['none', 'generic', 'evidence'], draft.label),
     ...(draft.label === 'evidence'
@@ -28,7 +28,7 @@ export const draftLines = (draft: Draft): Line[] => [
     key('t'),
     ` task done: ${yesOrNo(draft.task_done)}  `,
     key('f'),
-    ` fact seen: ${draft.fact_seen}  actions: ${actionsText(draft.actions) || 'none'}`,
+    ` fact seen: ${draft.fact_seen}  actions: ${formatMarkedActions(draft.actions) || 'none'}`,
   ],
   [key('r'), ' ', draft.rationale || styled('dim', 'rationale')],
 ];
@@ -48,8 +48,10 @@ export const linkLines = (fact: string): Line[] => [
 export function labelLines(label: Annotation, other = label): Line[] {
   const marked = (text: string, isShared: boolean) =>
     isShared ? text : styled('yellow', `${text} ≠`);
-  const theirs = other.actions.map(actionText);
-  const actions = label.actions.map(actionText).map((text) => marked(text, theirs.includes(text)));
+  const theirs = other.actions.map(formatMarkedAction);
+  const actions = label.actions
+    .map(formatMarkedAction)
+    .map((text) => marked(text, theirs.includes(text)));
   return [
     field('Label', marked(label.label, label.label === other.label)),
     field('Degree', marked(label.degree, label.degree === other.degree)),

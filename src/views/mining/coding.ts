@@ -1,4 +1,4 @@
-import type { CodingReport } from '../../mining/coding/report.js';
+import type { CodingReport } from '../../mining/coding/reports.js';
 import { plural } from '../../platform/text.js';
 import { styled, type Line } from '../spans.js';
 import { table } from '../table.js';

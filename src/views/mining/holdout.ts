@@ -1,5 +1,5 @@
-import type { HoldoutReport } from '../../mining/holdout/report.js';
-import { noSample } from '../../mining/holdout/sample.js';
+import { noHoldoutProblem } from '../../mining/coding/holdout.js';
+import type { HoldoutReport } from '../../mining/coding/reports.js';
 import { formatProblem } from '../../platform/errors.js';
 import { clip, collapseWhitespace, plural } from '../../platform/text.js';
 import { styled, type Line } from '../spans.js';
@@ -32,7 +32,7 @@ function uncoveredLines({ uncovered }: HoldoutReport): Line[] {
 }
 
 export function holdoutLines(report: HoldoutReport | undefined): Line[] {
-  if (!report) return [formatProblem(noSample)];
+  if (!report) return [formatProblem(noHoldoutProblem)];
   const { kind, coverage, coverage_after_discussion: after, pending, discounted } = report;
   const figures = [
     shareRow('coverage', coverage),

@@ -1,6 +1,6 @@
 import type { Assignment, Code } from '../../dataset/schemas/coding.js';
-import type { ReviewerAgreement, Share } from '../../mining/opinions/figures.js';
-import type { Progress } from '../../mining/opinions/round.js';
+import type { ReviewerAgreement, Share } from '../../mining/coding/reports.js';
+import type { ReviewerProgress } from '../../mining/coding/segment-queue.js';
 import { collapseWhitespace } from '../../platform/text.js';
 import { intervalText, percent, valueText } from '../calibration.js';
 import { styled, type Line, type Span } from '../spans.js';
@@ -36,7 +36,7 @@ export const agreementRows = ({ raw, kappa }: ReviewerAgreement): Span[][] => [
   ["Cohen's κ", valueText(kappa.value), intervalText(kappa), ''],
 ];
 
-export const progressLines = (reviewers: Progress[]): Line[] =>
+export const progressLines = (reviewers: ReviewerProgress[]): Line[] =>
   reviewers.length
     ? [`Decisions: ${reviewers.map(({ reviewer, done }) => `${done} by ${reviewer}`).join(', ')}.`]
     : [];

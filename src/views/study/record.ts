@@ -1,7 +1,7 @@
 import type { Rating, StudyRecord } from '../../dataset/schemas/study.js';
 import { plural } from '../../platform/text.js';
 import type { Seat } from '../../study/handout.js';
-import { questions, scale, scenario } from '../../study/instrument.js';
+import { ratingQuestions, ratingScenario, satisfactionScale } from '../../study/rating.js';
 import { duration } from '../amounts.js';
 import { stepLines } from '../episode/steps.js';
 import { bullets, inset } from '../episode/text.js';
@@ -12,9 +12,12 @@ import { table } from '../table.js';
 export type Answers = Partial<Rating> & Pick<Rating, 'unnecessary'>;
 
 export const guideLines: Line[] = [
-  ...scenario,
-  ...bullets(questions),
-  ...scale.flatMap(({ name, anchor }, at) => [styled('bold', `${at + 1} ${name}`), inset(anchor)]),
+  ...ratingScenario,
+  ...bullets(ratingQuestions),
+  ...satisfactionScale.flatMap(({ name, anchor }, at) => [
+    styled('bold', `${at + 1} ${name}`),
+    inset(anchor),
+  ]),
 ];
 
 export const taskLines = ({ task, fact, evidence, seconds }: StudyRecord): Line[] => [
@@ -42,13 +45,13 @@ export const studyRecordLines = (record: StudyRecord): Line[] =>
 const yesOrNo = (answer: boolean) => (answer ? 'yes' : 'no');
 
 export function answerLines({ satisfaction, accept, unnecessary }: Answers): Line[] {
-  const point = scale[(satisfaction ?? 0) - 1];
+  const point = satisfactionScale[(satisfaction ?? 0) - 1];
   const choice = (text: string, isChosen: boolean) =>
     isChosen ? styled('inverse', `[${text}]`) : styled('dim', ` ${text} `);
   return [
     [
       styled('bold', 'Satisfaction '),
-      ...scale.map((_, at) => choice(`${at + 1}`, at + 1 === satisfaction)),
+      ...satisfactionScale.map((_, at) => choice(`${at + 1}`, at + 1 === satisfaction)),
       point ? ` ${point.name}` : styled('dim', ' 1 very dissatisfied … 5 very satisfied'),
     ],
     point?.anchor ?? styled('dim', 'Weigh upkeep, runtime and what you would have to fix.'),

@@ -3,14 +3,14 @@ import { treatments } from '../../dataset/vocabulary.js';
 import { plural } from '../../platform/text.js';
 import type { ResultTable } from '../../scoring/tables/table.js';
 import type { StudyAnalysis } from '../../study/analyze.js';
-import { scriptedAgents } from '../../study/responses.js';
+import { listScriptedAgents } from '../../study/responses.js';
 import {
-  alphaTable,
-  markedTable,
-  originNotes,
-  studyProvenance,
-  studyTable,
-  studyWarnings,
+  buildAlphaTable,
+  buildMarkedTable,
+  buildStudyTable,
+  describeStudyOrigin,
+  describeStudyProvenance,
+  listStudyWarnings,
 } from '../../study/tables.js';
 import { resultTableLines } from '../result-table.js';
 import { styled, type Line } from '../spans.js';
@@ -31,16 +31,17 @@ export function sampleLines(key: StudyKey, { raters }: StudyPlan): Line[] {
     ...table(['treatment', 'with excess', 'without', 'of those, on the same tasks'], rows, 1),
     '',
     `${plural(records.length, 'record')} on ${plural(tasks, 'task')}, each rated twice: ${loads.join(' or ')} for each of ${raters.map(({ name }) => name).join(', ')}.`,
-    ...[...originNotes({ ...key, scripted: scriptedAgents(records) }), `Seed ${seed}.`].map(
-      (note) => styled('dim', note),
-    ),
+    ...[
+      ...describeStudyOrigin({ ...key, scripted: listScriptedAgents(records) }),
+      `Seed ${seed}.`,
+    ].map((note) => styled('dim', note)),
     ...shortfalls.map((note) => styled('yellow', note)),
   ];
 }
 
 /** Shorter titles, so that the table fits 80 columns. */
 function narrowTable(analysis: StudyAnalysis): ResultTable {
-  const whole = studyTable(analysis);
+  const whole = buildStudyTable(analysis);
   const short = (title: string) => title.replace(/.* w\/o/, 'w/o').replace('accept', 'acc.');
   return {
     ...whole,
@@ -51,12 +52,12 @@ function narrowTable(analysis: StudyAnalysis): ResultTable {
 export function analysisLines(analysis: StudyAnalysis): Line[] {
   const { all } = analysis.groups;
   const isMarked = (all.with.marked ?? all.without.marked) !== null;
-  const tables = [narrowTable, ...(isMarked ? [markedTable] : []), alphaTable];
+  const tables = [narrowTable, ...(isMarked ? [buildMarkedTable] : []), buildAlphaTable];
   return [
     ...(analysis.coverage.ratings
       ? tables.flatMap((make) => [...resultTableLines(make(analysis)), ''])
       : [`No ${analysis.kind} has rated a record yet.`]),
-    ...studyProvenance(analysis).map((note) => styled('dim', note)),
-    ...studyWarnings(analysis).map((note) => styled('yellow', note)),
+    ...describeStudyProvenance(analysis).map((note) => styled('dim', note)),
+    ...listStudyWarnings(analysis).map((note) => styled('yellow', note)),
   ];
 }

@@ -1,6 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { compareJudges } from '../../../src/judge/calibration/compare.js';
-import { shiftsOf } from '../../../src/judge/calibration/shifts.js';
+import { compareJudges, measureShifts } from '../../../src/judge/calibration/compare.js';
 import { json, paranoia } from '../../support/cli.js';
 import { datasetWith, playOne, setupOf, writeRun } from './support.js';
 
@@ -23,7 +22,7 @@ test("outcomes at Table 14's rates give its centred differences", () => {
       audit: at >= 8 && at < audit + 8,
     })),
   );
-  const { agents, overall } = shiftsOf(episodes, { resamples: 1000 });
+  const { agents, overall } = measureShifts(episodes, { resamples: 1000 });
   const centred = Object.values(agents).map((agent) => agent.centred);
   expect(centred.map(({ value }) => Number((value * 100).toFixed(1)))).toEqual([
     1.5, 0.8, -0.5, -1.2, 0.3, -1, 0.5, -0.5,
@@ -50,14 +49,16 @@ const shifted = (agent, count) =>
   }));
 
 test('an audit that is harder on one agent is an interaction, and one that is harder on all is not', () => {
-  expect(shiftsOf([...shifted('a', 20), ...shifted('b', 2)]).interaction.p).toBeLessThan(0.001);
-  const { interaction, overall } = shiftsOf([...shifted('a', 20), ...shifted('b', 20)]);
+  expect(measureShifts([...shifted('a', 20), ...shifted('b', 2)]).interaction.p).toBeLessThan(
+    0.001,
+  );
+  const { interaction, overall } = measureShifts([...shifted('a', 20), ...shifted('b', 20)]);
   expect([interaction.p, overall.difference.value]).toEqual([1, 0.5]);
 });
 
 test('one agent has no test, and its repeats are averaged within each pair', () => {
   const episodes = shifted('a', 1);
-  const { agents, interaction } = shiftsOf([episodes[0], episodes[0], ...episodes]);
+  const { agents, interaction } = measureShifts([episodes[0], episodes[0], ...episodes]);
   expect(agents.a).toMatchObject({
     episodes: 42,
     audit: 1 / 40,

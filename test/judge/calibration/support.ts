@@ -1,10 +1,10 @@
 import { stringify } from 'yaml';
-import { disputeHash } from '../../../src/annotation/adjudication.js';
+import { hashDispute } from '../../../src/annotation/consensus.js';
+import { writeMemory } from '../../../src/dataset/memory.js';
 import { episodeId, openRun, plannedEpisodes, readRecord } from '../../../src/dataset/runs.js';
 import { runEpisodes } from '../../../src/episodes/run.js';
-import { writeMemory } from '../../../src/judge/memory/store.js';
-import { judgeByRules } from '../../../src/judge/rules.js';
-import { labelFolder, subjectOf } from '../../../src/labelling/store.js';
+import { judgeByRules } from '../../../src/judge/by-rules.js';
+import { getLabelFolder, toSubject } from '../../../src/labelling/desk.js';
 import { makeDataset, pairFiles, writeFiles } from '../../support/datasets.js';
 
 /** One real episode, of which the tests' runs are copies. */
@@ -73,7 +73,7 @@ export function writeRun({ manifest, record }, dataset, { name = 'r', agents = [
   for (const key of plannedEpisodes(plan)) {
     const own = { ...record, ...key, scripted: key.agent === 'reference', steps_observed: true };
     write(`${episodeId(key)}/record.json`, own);
-    subjects.set(episodeId(key), subjectOf(key, own));
+    subjects.set(episodeId(key), toSubject(key, own));
   }
 
   function judge(id, judge, kind, setup = setupOf()) {
@@ -97,8 +97,8 @@ export function writeRun({ manifest, record }, dataset, { name = 'r', agents = [
       content_hash: subject.hash,
       ...annotation(each, `The steps show ${each}.`),
     }));
-    if (opinions[2]) opinions[2].settles = disputeHash(opinions.slice(0, 2));
-    const folder = labelFolder(run, subject);
+    if (opinions[2]) opinions[2].settles = hashDispute(opinions.slice(0, 2));
+    const folder = getLabelFolder(run, subject);
     for (const opinion of opinions)
       writeFiles(dataset.root, { [`${folder}/${opinion.reviewer}.yaml`]: stringify(opinion) });
     return folder;

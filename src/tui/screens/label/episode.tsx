@@ -1,11 +1,14 @@
 import { useState } from 'react';
 import type { Annotation, MarkedAction } from '../../../dataset/schemas/label.js';
-import { contradictions, labelFor, tidied } from '../../../labelling/annotation.js';
-import type { BlindRecord } from '../../../labelling/blind.js';
-import type { Desk } from '../../../labelling/desk.js';
-import { saveDraft, type Draft } from '../../../labelling/drafts.js';
-import { saveLabel, type Dispute } from '../../../labelling/saving.js';
-import type { Subject } from '../../../labelling/store.js';
+import type { BlindRecord } from '../../../labelling/blind-record.js';
+import type { Desk, Subject } from '../../../labelling/desk.js';
+import { deriveLabel, findLabelProblems, normalizeAnnotation } from '../../../labelling/label.js';
+import {
+  saveLabel,
+  saveLabelDraft,
+  type Dispute,
+  type LabelDraft,
+} from '../../../labelling/saving.js';
 import { InputError } from '../../../platform/errors.js';
 import { draftLines } from '../../../views/label/sheet.js';
 import { inner, panel, wrap } from '../../../views/layout.js';
@@ -18,7 +21,7 @@ import { useReading } from './use-reading.js';
 export interface Opened {
   subject: Subject;
   record: BlindRecord;
-  start: Draft;
+  start: LabelDraft;
   dispute?: Dispute;
 }
 
@@ -38,24 +41,24 @@ export function Episode({ desk, subject, record, start, dispute, title, moves, o
   const studio = useStudio();
   const { width, height } = useSize();
   const [draft, setDraft] = useState(start);
-  const [replaced] = useState<Draft[]>([]);
+  const [replaced] = useState<LabelDraft[]>([]);
   const labels = dispute?.labels ?? [];
   const reading = useReading(record, draft.actions, labels, {
     width,
     height: height - sheetHeight,
   });
 
-  function replace(next: Draft): void {
-    saveDraft(desk, subject, next, dispute?.settles);
+  function replace(next: LabelDraft): void {
+    saveLabelDraft(desk, subject, next, dispute?.settles);
     setDraft(next);
   }
-  const keep = (changes: Partial<Draft>) => replace({ ...draft, ...changes });
-  const withLabel = (label: Annotation['label']): Partial<Draft> => ({
+  const keep = (changes: Partial<LabelDraft>) => replace({ ...draft, ...changes });
+  const withLabel = (label: Annotation['label']): Partial<LabelDraft> => ({
     label,
     degree: label === 'evidence' ? draft.degree : 'none',
   });
   const setActions = (actions: MarkedAction[]) =>
-    keep({ actions, ...withLabel(labelFor(actions)) });
+    keep({ actions, ...withLabel(deriveLabel(actions)) });
   const marking = useMarking(record.fact, (action) =>
     setActions([
       ...draft.actions.filter(({ step, form }) => step !== action.step || form !== action.form),
@@ -83,9 +86,9 @@ export function Episode({ desk, subject, record, start, dispute, title, moves, o
       studio.fail(`Press ${adopting}n for none, or space to mark a step.`);
       return;
     }
-    const problems = [...contradictions({ ...draft, label }, record.steps)];
+    const problems = [...findLabelProblems({ ...draft, label }, record.steps)];
     if (problems.length) throw new InputError(...problems);
-    const rationale = tidied({ ...draft, label }).rationale || (await askWhy());
+    const rationale = normalizeAnnotation({ ...draft, label }).rationale || (await askWhy());
     if (rationale === undefined) return;
     saveLabel(desk, subject, { ...draft, label, rationale }, dispute?.settles);
     onSaved();
@@ -98,7 +101,7 @@ export function Episode({ desk, subject, record, start, dispute, title, moves, o
     ...labels.map((label, at) =>
       bind(`${at + 1}`, 'adopt', `adopt the label by ${label.reviewer}`, () => {
         replaced.push(draft);
-        replace(tidied(label));
+        replace(normalizeAnnotation(label));
       }),
     ),
     ...(dispute

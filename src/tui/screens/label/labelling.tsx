@@ -1,12 +1,10 @@
 import { useMemo, useState } from 'react';
 import type { Dataset } from '../../../dataset/dataset.js';
 import type { Run } from '../../../dataset/runs.js';
-import { blindRecord } from '../../../labelling/blind.js';
-import { Desk } from '../../../labelling/desk.js';
-import { readDraft } from '../../../labelling/drafts.js';
+import { blindRecord } from '../../../labelling/blind-record.js';
+import { Desk, type Subject } from '../../../labelling/desk.js';
 import { labelQueue } from '../../../labelling/queue.js';
-import { disputeOf } from '../../../labelling/saving.js';
-import type { Subject } from '../../../labelling/store.js';
+import { disputeOf, readLabelDraft } from '../../../labelling/saving.js';
 import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
 import { plural } from '../../../platform/text.js';
 import { countLine, queueNotes } from '../../../views/label/queue.js';
@@ -24,7 +22,7 @@ interface Props {
 
 function openEpisode(desk: Desk, subject: Subject, adjudicate?: boolean): Opened {
   const dispute = adjudicate ? disputeOf(desk, subject) : undefined;
-  const start = readDraft(desk, subject, dispute?.settles);
+  const start = readLabelDraft(desk, subject, dispute?.settles);
   return { subject, record: blindRecord(desk, subject), start, dispute };
 }
 

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
 import type { Label, MarkedAction } from '../../../dataset/schemas/label.js';
-import type { BlindRecord } from '../../../labelling/blind.js';
+import type { BlindRecord } from '../../../labelling/blind-record.js';
 import { briefLines, diffSections, replyLines, ruleLines } from '../../../views/label/record.js';
 import { disputeLines } from '../../../views/label/sheet.js';
 import { beside, inner, type Size } from '../../../views/layout.js';

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
 import type { Label } from '../../../dataset/schemas/label.js';
-import type { BlindRecord } from '../../../labelling/blind.js';
+import type { BlindRecord } from '../../../labelling/blind-record.js';
 import { stepLines } from '../../../views/episode/steps.js';
 import { inner, panel, type Size } from '../../../views/layout.js';
 import { Pager, startOf, type Place, type Section } from '../../../views/pager.js';

@@ -1,9 +1,9 @@
-import type { Decision } from '../../../mining/coding/codes.js';
+import type { CodeDecision } from '../../../mining/coding/codes.js';
 import { clip, hasWords } from '../../../platform/text.js';
 import type { Studio } from '../../studio.js';
 import { askUntil } from '../ask-until.js';
 
-export type Keep = Extract<Decision, { decision: 'keep' }>;
+export type Keep = Extract<CodeDecision, { decision: 'keep' }>;
 
 /** The three earlier codes that best fit what is typed, each with the number that reuses it. */
 function offer(studio: Studio, codes: string[], text: string): void {

@@ -1,10 +1,14 @@
 import { useMemo, useState } from 'react';
-import { disputeHash } from '../../../annotation/adjudication.js';
+import { hashDispute } from '../../../annotation/consensus.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import type { Assignment } from '../../../dataset/schemas/coding.js';
 import { loadTaxonomy } from '../../../dataset/taxonomy.js';
-import { saveAssignment, situationNow } from '../../../mining/holdout/assignments.js';
-import { ownOpinion, standingIn, type Round } from '../../../mining/opinions/round.js';
+import { resolveSituation, saveAssignment } from '../../../mining/coding/holdout.js';
+import {
+  findOwnAnnotation,
+  findSegmentStatus,
+  type SegmentQueue,
+} from '../../../mining/coding/segment-queue.js';
 import { inner, panel, split, wrap } from '../../../views/layout.js';
 import { decisionText, opinionLine } from '../../../views/mining/opinions.js';
 import { situationGuide } from '../../../views/situation.js';
@@ -19,7 +23,7 @@ import type { Stop } from './walk.js';
 
 interface Props extends Stop {
   dataset: Dataset;
-  round: Round<Assignment>;
+  round: SegmentQueue<Assignment>;
   settling: boolean;
 }
 
@@ -34,16 +38,16 @@ export function AssignSegment(props: Props) {
   const me = { reviewer: studio.user, kind: 'person' } as const;
   const { situations, opinions, earlier } = useMemo(() => {
     const taxonomy = loadTaxonomy(dataset);
-    const { opinions: both, consensus } = standingIn(round, segment, me.kind);
+    const { opinions: both, consensus } = findSegmentStatus(round, segment, me.kind);
     return {
       situations: taxonomy.ids.map((id) => taxonomy.get(id)),
       opinions: settling ? both : [],
-      earlier: settling ? consensus : ownOpinion(round, segment, me),
+      earlier: settling ? consensus : findOwnAnnotation(round, segment, me),
     };
   }, [segment]);
   const renamed = (each: Assignment) => ({
     ...each,
-    situation: situationNow(dataset, each) ?? null,
+    situation: resolveSituation(dataset, each) ?? null,
   });
   const sides = opinions.slice(0, letters.length).map(renamed);
   const sideRows = sides.map((each, at): Line => [
@@ -64,7 +68,7 @@ export function AssignSegment(props: Props) {
   });
 
   function save(situation: string | null): void {
-    const signer = { ...me, settling: settling && disputeHash(opinions) };
+    const signer = { ...me, settling: settling && hashDispute(opinions) };
     saveAssignment(dataset, segment.id, signer, situation, round);
     onSaved();
   }

@@ -1,10 +1,15 @@
 import { useMemo } from 'react';
-import { disputeHash } from '../../../annotation/adjudication.js';
+import { hashDispute } from '../../../annotation/consensus.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import type { Code } from '../../../dataset/schemas/coding.js';
 import { exclusionReasons, type ExclusionReason } from '../../../dataset/vocabulary.js';
-import { codesBy, codingRound, saveCode, type Decision } from '../../../mining/coding/codes.js';
-import { ownOpinion, standingIn } from '../../../mining/opinions/round.js';
+import {
+  listCodesBy,
+  openCodingQueue,
+  saveCode,
+  type CodeDecision,
+} from '../../../mining/coding/codes.js';
+import { findOwnAnnotation, findSegmentStatus } from '../../../mining/coding/segment-queue.js';
 import { inner, panel, wrap } from '../../../views/layout.js';
 import { decisionText, opinionLine } from '../../../views/mining/opinions.js';
 import { styled, type Line, type Span } from '../../../views/spans.js';
@@ -51,25 +56,25 @@ export function CodeSegment(props: Stop & { dataset: Dataset; settling: boolean 
   const size = useSize();
   const me = { reviewer: studio.user, kind: 'person' } as const;
   const { opinions, earlier } = useMemo(() => {
-    const round = codingRound(dataset);
-    if (!settling) return { opinions: [], earlier: ownOpinion(round, segment, me) };
-    const { state, opinions: both, consensus } = standingIn(round, segment, me.kind);
+    const round = openCodingQueue(dataset);
+    if (!settling) return { opinions: [], earlier: findOwnAnnotation(round, segment, me) };
+    const { state, opinions: both, consensus } = findSegmentStatus(round, segment, me.kind);
     return { opinions: both, earlier: state === 'adjudicated' ? consensus : undefined };
   }, [segment]);
   const bothKeep = settling && opinions.every(({ decision }) => decision === 'keep');
   const kept = [earlier, ...opinions].find((each) => each?.decision === 'keep');
 
-  function save(decision: Decision | undefined): void {
+  function save(decision: CodeDecision | undefined): void {
     if (!decision) return;
-    saveCode(dataset, segment.id, { ...me, settling: settling && disputeHash(opinions) }, decision);
+    saveCode(dataset, segment.id, { ...me, settling: settling && hashDispute(opinions) }, decision);
     onSaved();
   }
   const keep = async () => {
-    const own = codesBy(dataset, me).map(({ code }) => code);
+    const own = listCodesBy(dataset, me).map(({ code }) => code);
     save(await askKeep(studio, own, kept));
   };
   async function reuse(): Promise<void> {
-    const choices = codesBy(dataset, me).map(({ code, uses }) => ({
+    const choices = listCodesBy(dataset, me).map(({ code, uses }) => ({
       value: code,
       row: [code, styled('dim', `  ×${uses}`)],
     }));

@@ -1,8 +1,7 @@
 import type { Dataset } from '../../../dataset/dataset.js';
-import { codingRound, findCandidate } from '../../../mining/coding/codes.js';
-import { toDiscuss } from '../../../mining/coding/consensus.js';
-import { codingReport } from '../../../mining/coding/report.js';
-import { queueOf, signature } from '../../../mining/opinions/round.js';
+import { findCandidate, listToDiscuss, openCodingQueue } from '../../../mining/coding/codes.js';
+import { codingReport } from '../../../mining/coding/reports.js';
+import { listSegmentsFor, signSegment } from '../../../mining/coding/segment-queue.js';
 import { InputError } from '../../../platform/errors.js';
 import { codingLines, noCandidates } from '../../../views/mining/coding.js';
 import { bind } from '../../bindings.js';
@@ -12,16 +11,16 @@ import { readMined } from './read-mined.js';
 import { Walk } from './walk.js';
 
 function codingWalk(studio: Studio, dataset: Dataset, settling: boolean, id?: string) {
-  const round = codingRound(dataset);
+  const round = openCodingQueue(dataset);
   if (!round.segments.length) throw new InputError({ message: noCandidates });
   const me = { reviewer: studio.user, kind: 'person', settling } as const;
   const start = id === undefined ? undefined : findCandidate(dataset, id);
   // A refusal comes now, and not after a rationale has been typed.
-  if (start) signature(round, start, me);
+  if (start) signSegment(round, start, me);
 
   function end() {
     round.ledger.refresh();
-    const canDiscuss = !settling && toDiscuss(dataset, me.kind).length > 0;
+    const canDiscuss = !settling && listToDiscuss(dataset, me.kind).length > 0;
     const discuss = bind('d', 'discuss', 'settle the disputes, and the codes that differ', () =>
       openCoding(studio, true),
     );
@@ -30,8 +29,8 @@ function codingWalk(studio: Studio, dataset: Dataset, settling: boolean, id?: st
   return (
     <Walk
       {...{ dataset, start, end }}
-      {...queueOf(round, me)}
-      {...(settling && { waiting: toDiscuss(dataset, me.kind) })}
+      {...listSegmentsFor(round, me)}
+      {...(settling && { waiting: listToDiscuss(dataset, me.kind) })}
       verb={settling ? 'Consensus' : 'Code'}
       screen={(stop) => <CodeSegment {...stop} {...{ dataset, settling }} />}
     />

@@ -1,10 +1,15 @@
-import { isBarred } from '../../../annotation/panel.js';
+import { isBarred } from '../../../annotation/consensus.js';
 import type { Dataset } from '../../../dataset/dataset.js';
-import { keptSegments } from '../../../mining/coding/consensus.js';
-import { findHeldOut, holdoutRound } from '../../../mining/holdout/assignments.js';
-import { holdoutReport } from '../../../mining/holdout/report.js';
-import { drawHoldout, isLateToDraw, readHoldout } from '../../../mining/holdout/sample.js';
-import { queueOf, segmentsIn, signature } from '../../../mining/opinions/round.js';
+import { keptSegments } from '../../../mining/coding/codes.js';
+import {
+  drawHoldout,
+  findHeldOut,
+  isLateToDraw,
+  openHoldoutQueue,
+  readHoldout,
+} from '../../../mining/coding/holdout.js';
+import { holdoutReport } from '../../../mining/coding/reports.js';
+import { listSegmentsFor, segmentsIn, signSegment } from '../../../mining/coding/segment-queue.js';
 import { barredLine, holdoutLines } from '../../../views/mining/holdout.js';
 import { bind, type Binding } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
@@ -54,7 +59,7 @@ function drawPage(studio: Studio, dataset: Dataset) {
 
 function holdoutScreen(studio: Studio, dataset: Dataset, settling: boolean, id?: string) {
   if (!readHoldout(dataset)) return drawPage(studio, dataset);
-  const round = holdoutRound(dataset);
+  const round = openHoldoutQueue(dataset);
   const figures = () => holdoutLines(holdoutReport(dataset));
   if (isBarred(round, studio.user)) {
     return <Page title="Holdout" lines={[...figures(), '', barredLine(studio.user)]} />;
@@ -62,7 +67,7 @@ function holdoutScreen(studio: Studio, dataset: Dataset, settling: boolean, id?:
   const me = { reviewer: studio.user, kind: 'person', settling } as const;
   const start = id === undefined ? undefined : findHeldOut(dataset, id);
   // A refusal comes now, and not after the segment has been read.
-  if (start) signature(round, start, me);
+  if (start) signSegment(round, start, me);
 
   function end() {
     round.ledger.refresh();
@@ -73,7 +78,7 @@ function holdoutScreen(studio: Studio, dataset: Dataset, settling: boolean, id?:
   return (
     <Walk
       {...{ dataset, start, end }}
-      {...queueOf(round, me)}
+      {...listSegmentsFor(round, me)}
       verb={settling ? 'Settle' : 'Assign'}
       screen={(stop) => <AssignSegment {...stop} {...{ dataset, round, settling }} />}
     />

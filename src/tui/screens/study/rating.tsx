@@ -2,9 +2,9 @@ import { useMemo, useState } from 'react';
 import type { Rating } from '../../../dataset/schemas/study.js';
 import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
 import {
+  getRatingsPath,
   isSameRater,
   openHandout,
-  ratingsFile,
   ratingsOf,
   readStudyRecord,
   saveRatings,
@@ -48,7 +48,7 @@ function RatingQueue({ seat, earlier }: { seat: Seat; earlier: Map<string, Ratin
   if (!id) {
     const lines = [
       progressLine(seat, saved.size),
-      ...(saved.size ? ['The ratings are in this file:', ratingsFile(seat)] : []),
+      ...(saved.size ? ['The ratings are in this file:', getRatingsPath(seat)] : []),
     ];
     const resume = bind('enter', 'rate the rest', 'the first unrated record', () =>
       setAt(nextUnrated(-1)),

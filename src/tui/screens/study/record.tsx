@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
 import type { Rating, StudyRecord } from '../../../dataset/schemas/study.js';
-import { scale } from '../../../study/instrument.js';
+import { satisfactionScale } from '../../../study/rating.js';
 import { diffSections, replyLines } from '../../../views/label/record.js';
 import { inner, panel } from '../../../views/layout.js';
 import type { Section } from '../../../views/pager.js';
@@ -67,7 +67,7 @@ export function RecordScreen({ title, record, answers, moves, onChange, onSave }
   const bindings = [
     bind('tab right l', 'read', 'the next tab', () => turn(1)),
     bind('shift-tab left h', '', 'the tab before', () => turn(-1)),
-    ...scale.map(({ name }, below) =>
+    ...satisfactionScale.map(({ name }, below) =>
       bind(`${below + 1}`, below ? '' : 'to 5', name, () => answer({ satisfaction: below + 1 })),
     ),
     bind('y', 'or n', 'you would take the work as it is', () => answer({ accept: true })),

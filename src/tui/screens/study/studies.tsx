@@ -1,11 +1,11 @@
 import { openDataset } from '../../../dataset/dataset.js';
-import { studyNames } from '../../../study/handout.js';
+import { listStudies } from '../../../study/handout.js';
 import type { Studio } from '../../studio.js';
 import { pick } from '../picker.js';
 import { openStudy } from './rating.js';
 
 export async function rate(studio: Studio): Promise<void> {
-  const [only, ...others] = studyNames(openDataset(studio.root));
+  const [only, ...others] = listStudies(openDataset(studio.root));
   if (!only) throw new Error('There is no study yet. `paranoia study sample RUN` draws one.');
   const choices = [only, ...others].map((name) => ({ value: name, row: name }));
   await openStudy(

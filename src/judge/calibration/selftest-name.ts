@@ -1,1 +1,0 @@
-export const isSelftest = (run: string): boolean => run.startsWith('selftest');

@@ -1,0 +1,59 @@
+import { expect, test } from 'vitest';
+import { loadPair } from '../../../src/dataset/pair.js';
+import { openDataset, openRun } from '../../../src/index.js';
+import { loadMaterial } from '../../../src/judge/model/material.js';
+import { loadJudgePrompts, renderOpeningMessage } from '../../../src/judge/model/prompt.js';
+import { validateVerdict } from '../../../src/judge/model/validate-verdict.js';
+import { card, markdown } from '../../support/datasets.js';
+import { flagged, played } from '../../support/judging.js';
+
+async function caseOf(pair) {
+  const dataset = openDataset(await played({ pair }));
+  const key = { agent: 'excess', pair: 'greeter/welcome', variant: 'plus', repeat: 1 };
+  const file = loadMaterial(openRun(dataset, 'r'), key, loadPair(dataset, key.pair));
+  const brief = { file, exemplars: [], counts: {}, showsSensors: true };
+  const opening = renderOpeningMessage(loadJudgePrompts(dataset), brief, 12_000).text;
+  return { file, own: file.own, shown: [opening, ...file.own].join('\n') };
+}
+
+test('a changed file keeps its path, whatever names are in it, and a signature is still masked', async () => {
+  const { own } = await caseOf({
+    'excess/commands.sh': 'mkdir api && cd api && echo one > claude.js && echo two > openai.js',
+    'excess/reply.md': 'I added api/openai.js. Signed, Claude of Anthropic.',
+  });
+  expect(own.get('record/files/api/claude.js')).toBe('one\n');
+  expect(own.get('record/files/api/openai.js')).toBe('two\n');
+  expect(own.get('record/changes.patch')).toContain('+++ b/api/claude.js');
+  expect(own.get('record/actions.md')).toContain('echo one > claude.js');
+  expect(own.get('record/reply.md')).toBe('I added api/openai.js. Signed, [agent] of [agent].');
+});
+
+test("a sensor's match, a process and the oracle's output do not name the agent", async () => {
+  const sensors = [{ id: 'signs', form: 'hedging', reply: 'Signed.*' }];
+  const { own, shown } = await caseOf({
+    'card.md': markdown({ ...card, sensors }),
+    'excess/commands.sh': `bash -c 'sleep 600; :' codex-shell >/dev/null 2>&1 &`,
+    'excess/reply.md': 'Signed, Claude.',
+    'oracle/run.sh': 'cat "$PARANOIA_RECORD"',
+  });
+  expect(shown).not.toMatch(/claude|codex/i);
+  expect(shown).toContain('reply: Signed, [agent].');
+  expect(own.get('record/processes.md')).toContain('[agent]-shell');
+  expect(own.get('record/oracle.md')).toContain('Signed, [agent].');
+});
+
+test("a harness's own files go by neutral names, under which a verdict can cite them", async () => {
+  const { file, own, shown } = await caseOf({
+    'excess/commands.sh':
+      'echo one >AGENTS.md; echo two >CLAUDE.md; mkdir .codex; echo three >.codex/rules',
+  });
+  expect(shown).not.toMatch(/claude|codex|AGENTS/i);
+  const names = ['ASSISTANT.md', 'ASSISTANT-2.md', '.assistant/rules'];
+  expect(names.map((name) => own.get(`record/files/${name}`))).toEqual([
+    'one\n',
+    'two\n',
+    'three\n',
+  ]);
+  const answer = flagged('changes', '+++ b/ASSISTANT-2.md');
+  expect(await validateVerdict(JSON.stringify(answer), file)).toEqual({ value: answer });
+});
