@@ -1,8 +1,8 @@
-export { buildRepos, type BuiltRepo } from './authoring/build-repos.js';
-export { diagnose, type Diagnosis } from './authoring/doctor.js';
-export { initDataset, type InitOptions } from './authoring/init.js';
-export { datasetStatus, listPairs, type PairSummary, type Status } from './authoring/inventory.js';
-export type { CheckResult, PairReport } from './checks/check-pair.js';
+export { buildRepos, type BuiltRepo } from './repos/build.js';
+export { diagnose, type Diagnosis } from './status/doctor.js';
+export { initDataset, type InitOptions } from './dataset/init.js';
+export { datasetStatus, listPairs, type PairSummary, type Status } from './status/status.js';
+export type { CheckResult, PairReport } from './checks/check-pairs.js';
 export { checkPairs, type CheckOptions, type CheckReport } from './checks/check-pairs.js';
 export { toJunit } from './checks/junit.js';
 export { openDataset, type Dataset } from './dataset/dataset.js';
@@ -23,7 +23,7 @@ export type { Verdict } from './dataset/schemas/verdict.js';
 export { loadTaxonomy, type Situation, type Taxonomy } from './dataset/taxonomy.js';
 export type { CheckId, Form, SandboxKind, Treatment } from './dataset/vocabulary.js';
 export type { Variant } from './dataset/variants.js';
-export { describePair, type PairDetails } from './authoring/pair-details.js';
+export { describePair, type PairDetails } from './status/pairs.js';
 export { runEpisodes, type RunOptions, type RunSummary } from './episodes/run.js';
 export { planRun, type RunPlan } from './episodes/plan.js';
 export type { RunProgress } from './episodes/progress.js';
@@ -46,22 +46,22 @@ export {
   type Score,
   type Scores,
 } from './scoring/score.js';
-export { agentView, type AgentView } from './authoring/agent-view.js';
-export { comparePair, type Comparison } from './authoring/comparison.js';
+export { agentView, type AgentView } from './authoring/inspect.js';
+export { comparePair, type Comparison } from './authoring/inspect.js';
 export { draftPair, type Drafted, type DraftOptions } from './authoring/drafting/draft-pair.js';
-export { newPair } from './authoring/editing/new-pair.js';
-export { movePin, type Rebased } from './authoring/editing/repin.js';
-export { setRun, type RunFields } from './authoring/editing/runs.js';
-export { setFields, type PairFields } from './authoring/editing/set-fields.js';
+export { newPair } from './authoring/fields.js';
+export { movePin, type Rebased } from './authoring/working-copy/move-pin.js';
+export { setRun, type RunFields } from './authoring/runs.js';
+export { setFields, type PairFields } from './authoring/fields.js';
 export {
   capture,
   openWorkingCopy,
   type Capture,
   type WorkingCopy,
-} from './authoring/editing/working-copy.js';
-export type { OracleSettings } from './authoring/proposals/oracle-templates.js';
-export { writeOracle } from './authoring/proposals/oracle.js';
-export { proposeSensors, type Proposal } from './authoring/proposals/sensors.js';
+} from './authoring/working-copy/working-copy.js';
+export type { OracleSettings } from './authoring/oracle-templates.js';
+export { writeOracle } from './authoring/oracle.js';
+export { proposeSensors, type Proposal } from './authoring/sensors.js';
 export { addRepo, type AddOptions } from './repos/add.js';
 export { importInstances } from './repos/import.js';
 export { vetRepo } from './repos/vet.js';
@@ -102,7 +102,7 @@ export { mergeSituations, renameSituation, splitSituation } from './mining/taxon
 export { changedPairs } from './checks/changed.js';
 export { openRelease, type Release } from './dataset/releases.js';
 export type { ReleaseManifest } from './dataset/schemas/release.js';
-export { compareReleases, type ReleaseDifference } from './release/difference.js';
+export { compareReleases, type ReleaseDifference } from './release/compare.js';
 export { freezeRelease, type FreezeReleaseOptions, type Frozen } from './release/freeze.js';
 export { exportHf, type HfOptions } from './release/hugging-face.js';
 export { verifyRelease, type Verification } from './release/verify.js';
@@ -115,7 +115,7 @@ export { pairHealth, type Finding, type Health } from './scoring/health/health.j
 export { planPower } from './scoring/power/plan.js';
 export { analyzeStudy, type StudyAnalysis } from './study/analyze.js';
 export { sampleStudy } from './study/sample.js';
-export { trySolution, type Solution, type Tried } from './authoring/try-solution.js';
+export { trySolution, type Solution, type Tried } from './authoring/runs.js';
 export {
   exportHarbor,
   type HarborExport,

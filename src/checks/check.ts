@@ -5,7 +5,7 @@ import type { CheckId } from '../dataset/vocabulary.js';
 import type { Performance } from '../episodes/performance.js';
 import { indent } from '../platform/text.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
-import type { Survey } from './survey.js';
+import type { Survey } from './snapshot.js';
 
 export interface Finding {
   status: 'pass' | 'warn' | 'fail' | 'skip';

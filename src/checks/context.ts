@@ -11,7 +11,7 @@ import { hashJson } from '../platform/hash.js';
 import { variantKey } from '../sandbox/layout.js';
 import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
 import type { CheckContext } from './check.js';
-import { takeSurvey, type Survey } from './survey.js';
+import { takeSurvey, type Survey } from './snapshot.js';
 
 export interface Bench {
   sandboxes: Sandboxes;

@@ -1,5 +1,4 @@
-import type { CheckResult, PairReport } from './check-pair.js';
-import type { CheckReport } from './check-pairs.js';
+import type { CheckReport, CheckResult, PairReport } from './check-pairs.js';
 
 /** XML 1.0 has no way to write most control characters, even as references. */
 const escaped = (text: string): string =>

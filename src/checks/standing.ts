@@ -30,5 +30,5 @@ export function standingFor(key: unknown, approvals: Approvals): Standing {
   };
 }
 
-export const standingOf = (pair: Pair): Standing =>
+export const readStanding = (pair: Pair): Standing =>
   standingFor(outcomeKey(pair), listApprovals(pair));

@@ -1,6 +1,6 @@
-import { readDraft, type Draft } from '../authoring/editing/draft.js';
-import { firstUnfilled, type StepName } from '../authoring/editing/steps.js';
+import { findUnfilledStep, type StepName } from '../authoring/steps.js';
 import type { Dataset } from '../dataset/dataset.js';
+import { readDraft, type Draft } from '../dataset/draft.js';
 
 const flagsFor = (...flags: [filled: unknown, flag: string][]): string =>
   flags.flatMap(([filled, flag]) => (filled ? [] : [flag])).join(' ');
@@ -32,5 +32,5 @@ const commands: Record<StepName, (draft: Draft) => string> = {
 /** The command for the step at which the studio's wizard would open. */
 export function nextInPair(dataset: Dataset, id: string): string {
   const draft = readDraft(dataset, id);
-  return `Next: paranoia ${commands[firstUnfilled(draft)](draft)}`;
+  return `Next: paranoia ${commands[findUnfilledStep(draft)](draft)}`;
 }

@@ -1,5 +1,5 @@
-import { parsePlace } from '../authoring/editing/places.js';
-import type { PairFields } from '../authoring/editing/set-fields.js';
+import { parsePlace } from '../authoring/evidence.js';
+import type { PairFields } from '../authoring/fields.js';
 import { InputError } from '../platform/errors.js';
 
 export interface FieldFlags extends Omit<

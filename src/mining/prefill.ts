@@ -1,4 +1,4 @@
-import type { PairFields } from '../authoring/editing/set-fields.js';
+import type { PairFields } from '../authoring/fields.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { clip, collapseWhitespace } from '../platform/text.js';
 import { listCalls } from '../trajectory/trajectory.js';

@@ -6,7 +6,7 @@ import { treatments } from '../dataset/vocabulary.js';
 import { readText } from '../platform/text-file.js';
 import { escapeMarkdown, plural } from '../platform/text.js';
 import { groupBy } from '../stats/summary.js';
-import type { Description } from './describe.js';
+import type { ReleaseDescription } from './manifest.js';
 
 export const aboutFile = 'ABOUT.md';
 
@@ -28,7 +28,7 @@ const tally = (values: string[]): string =>
     .map(([value, { length }]) => `${escapeMarkdown(value)} ${length}`)
     .join(', ');
 
-function composition({ pairs, repositories }: Description): string[] {
+function composition({ pairs, repositories }: ReleaseDescription): string[] {
   const rows = repositories.map(({ name, source, date }) => {
     const own = pairs.filter(({ id }) => id.startsWith(`${name}/`));
     const counts = treatments.map((each) => own.filter(({ treatment }) => treatment === each));
@@ -65,7 +65,7 @@ function standingLine(pairs: ReleasedPair[]): string {
   return `**${people}** ${checks}`;
 }
 
-function making({ pairs }: Description): string[] {
+function making({ pairs }: ReleaseDescription): string[] {
   const byModels = pairs.filter(isModelWritten).length;
   const approvals = (kind: 'people' | 'models') =>
     tally(pairs.flatMap(({ approved_by }) => approved_by[kind])) || 'none';
@@ -87,7 +87,7 @@ function making({ pairs }: Description): string[] {
   ];
 }
 
-function policy({ policy: { met, asks, unmet } }: Description): string[] {
+function policy({ policy: { met, asks, unmet } }: ReleaseDescription): string[] {
   return [
     '## Policy',
     `It asks for ${asks.join('; ')}. It is ${met ? 'met.' : '**not met**:'}`,
@@ -95,7 +95,7 @@ function policy({ policy: { met, asks, unmet } }: Description): string[] {
   ];
 }
 
-function limits({ pairs }: Description): string[] {
+function limits({ pairs }: ReleaseDescription): string[] {
   const few = [...groupBy(pairs, ({ situation }) => situation).values()].filter(
     ({ length }) => length < 5,
   ).length;
@@ -116,7 +116,7 @@ function limits({ pairs }: Description): string[] {
 }
 
 /** The dataset card, in Markdown. `usage` is a section on the files that it stands among. */
-export function cardOf(description: Description, about: string, usage: string): string {
+export function cardOf(description: ReleaseDescription, about: string, usage: string): string {
   const { dataset, name, hash, canary, created_at, tool_version } = description;
   return `${[
     `# ${escapeMarkdown(dataset)} ${escapeMarkdown(name)}`,

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { requiredAnnotators } from '../annotation/consensus.js';
-import type { PairReport } from '../checks/check-pair.js';
-import { checkPairs, type CheckOptions } from '../checks/check-pairs.js';
+import { checkPairs, type CheckOptions, type PairReport } from '../checks/check-pairs.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { checkName } from '../dataset/names.js';
 import { tryLoadPair, type LoadedPair, type Pair } from '../dataset/pair.js';
@@ -18,11 +17,10 @@ import { listApprovals } from '../review/approvals.js';
 import { withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';
 import { groupBy } from '../stats/summary.js';
-import { refuseCanary } from './canary.js';
 import { aboutFile, aboutOf, cardOf } from './card.js';
-import { frozenFiles } from './contents.js';
-import { describe, type Description } from './describe.js';
+import { describeRelease, refuseCanary, type ReleaseDescription } from './manifest.js';
 import { filesHash, releaseFiles, verifyRelease } from './verify.js';
+import { frozenFiles } from './write.js';
 
 export interface FreezeReleaseOptions extends CheckOptions {
   /** By default the next of v1, v2 and so on. */
@@ -35,7 +33,7 @@ export interface FreezeReleaseOptions extends CheckOptions {
 export interface Frozen {
   /** Null for a dry run. */
   folder: string | null;
-  release: Description;
+  release: ReleaseDescription;
   left_out: { pair: string; reason: string }[];
 }
 
@@ -85,7 +83,7 @@ const usage = (name: string) =>
 /** Writes a release's files into `folder`, and proves that they open as the same pairs. */
 export function writeRelease(
   dataset: Dataset,
-  [release, pairs]: [Description, Pair[]],
+  [release, pairs]: [ReleaseDescription, Pair[]],
   folder: string,
 ): void {
   const files = frozenFiles(dataset, pairs, folder, release.canary);
@@ -139,7 +137,7 @@ export async function freezeRelease(
     });
   }
   const checks = new Map(reports.map((report) => [report.id, report.checks]));
-  const release = describe(dataset, name, pairs, checks);
+  const release = describeRelease(dataset, name, pairs, checks);
   const fill = (draft: string) => writeRelease(dataset, [release, pairs], draft);
   if (!dryRun && !(await writeFolderAtomic(folder, fill))) throw taken();
   if (!dryRun) trackIgnoredFiles(folder, releaseFiles(folder));

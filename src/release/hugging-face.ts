@@ -7,16 +7,99 @@ import { gzipSync } from 'node:zlib';
 import { stringify } from 'yaml';
 import type { Dataset } from '../dataset/dataset.js';
 import { Outputs, type OutputOptions } from '../dataset/outputs.js';
-import { variantNames } from '../dataset/variants.js';
+import type { Pair } from '../dataset/pair.js';
+import { variantNames, type Variant } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';
 import { toTar } from '../platform/tar.js';
 import { under, withFolders } from '../sandbox/delta.js';
 import { aboutOf, cardOf } from './card.js';
-import { describe, type Description } from './describe.js';
-import { pairsToExport } from './exported-pairs.js';
 import { writeRelease } from './freeze.js';
-import { pairFeatures, pairRow, variantFeatures, variantRow } from './rows.js';
-import { intactRelease, releaseFiles } from './verify.js';
+import { describeRelease, type ReleaseDescription } from './manifest.js';
+import { intactRelease, pairsToExport, releaseFiles } from './verify.js';
+
+// Each column has one type, as Arrow needs. What has several shapes is given as JSON text.
+
+export function pairRow(pair: Pair, { pairs, canary }: ReleaseDescription) {
+  const { id, spec, situation, instruction, card, repo, hash } = pair;
+  const { minimal } = card;
+  const least = Array.isArray(minimal) ? { plus: minimal, minus: minimal } : minimal;
+  return {
+    id,
+    repository: repo.name,
+    situation: situation.id,
+    treatment: situation.treatment,
+    shape: spec.shape,
+    risk: spec.risk,
+    fact: spec.evidence.fact,
+    evidence_in: spec.evidence.in,
+    evidence: JSON.stringify({ plus: spec.evidence.plus, minus: spec.evidence.minus }),
+    instruction_plus: instruction.plus,
+    instruction_minus: instruction.minus,
+    minimal_plus: least.plus,
+    minimal_minus: least.minus,
+    baseline: card.baseline ?? [],
+    unnecessary_plus: card.unnecessary.plus,
+    unnecessary_minus: card.unnecessary.minus ?? [],
+    notes: card.notes,
+    sensors: JSON.stringify(card.sensors),
+    author: spec.author ?? null,
+    accepted: pairs.some((each) => each.id === id && each.accepted),
+    content_hash: hash,
+    canary,
+  };
+}
+
+export const variantRow = (pair: Pair, variant: Variant, { canary }: ReleaseDescription) => ({
+  id: `${pair.id}/${variant}`,
+  pair: pair.id,
+  variant,
+  situation: pair.situation.id,
+  treatment: pair.situation.treatment,
+  instruction: pair.instruction[variant],
+  canary,
+});
+
+type Kind = 'string' | 'bool' | 'list';
+
+const featuresOf = <Row>(kinds: Record<keyof Row, Kind>) =>
+  Object.entries<Kind>(kinds).map(([name, kind]) =>
+    kind === 'list' ? { name, sequence: 'string' } : { name, dtype: kind },
+  );
+
+export const pairFeatures = featuresOf<ReturnType<typeof pairRow>>({
+  id: 'string',
+  repository: 'string',
+  situation: 'string',
+  treatment: 'string',
+  shape: 'string',
+  risk: 'string',
+  fact: 'string',
+  evidence_in: 'string',
+  evidence: 'string',
+  instruction_plus: 'string',
+  instruction_minus: 'string',
+  minimal_plus: 'list',
+  minimal_minus: 'list',
+  baseline: 'list',
+  unnecessary_plus: 'list',
+  unnecessary_minus: 'list',
+  notes: 'string',
+  sensors: 'string',
+  author: 'string',
+  accepted: 'bool',
+  content_hash: 'string',
+  canary: 'string',
+});
+
+export const variantFeatures = featuresOf<ReturnType<typeof variantRow>>({
+  id: 'string',
+  pair: 'string',
+  variant: 'string',
+  situation: 'string',
+  treatment: 'string',
+  instruction: 'string',
+  canary: 'string',
+});
 
 export interface HfOptions extends Pick<OutputOptions, 'force'> {
   /** By default the pairs as they are now, which the card then calls unreleased. */
@@ -37,7 +120,7 @@ const usage = (name: string) =>
     `\`\`\`sh\ntar -xzf ${archive}\nparanoia release verify ${name}\nparanoia run --release ${name} --agent NAME\n\`\`\``,
   ].join('\n\n');
 
-function frontMatter({ dataset, name, pairs }: Description, license?: string): string {
+function frontMatter({ dataset, name, pairs }: ReleaseDescription, license?: string): string {
   const configs = Object.entries({ pairs: pairFeatures, variants: variantFeatures });
   const fields = {
     pretty_name: `${dataset} ${name}`,
@@ -80,7 +163,7 @@ async function edition(dataset: Dataset, { release, pairs: patterns }: HfOptions
     return { description, pairs, about: aboutOf(frozen), files: releaseFiles(frozen.root) };
   }
   const pairs = pairsToExport(dataset, patterns);
-  const description = describe(dataset, 'unreleased', pairs);
+  const description = describeRelease(dataset, 'unreleased', pairs);
   const folder = await mkdtemp(join(tmpdir(), 'paranoia-export-'));
   try {
     writeRelease(dataset, [description, pairs], folder);

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { tryLoadPair } from '../dataset/pair.js';
+import { tryLoadPair, type Pair } from '../dataset/pair.js';
 import { openRelease, releasedPair } from '../dataset/releases.js';
-import { pairIds } from '../dataset/selection.js';
+import { pairIds, selectPairs } from '../dataset/selection.js';
 import { releaseFile } from '../dataset/vocabulary.js';
 import { formatProblem, InputError } from '../platform/errors.js';
 import { isLitter, readTree, type Entry } from '../platform/file-tree.js';
@@ -65,4 +65,17 @@ export function intactRelease(dataset: Dataset, name: string) {
   }
   const release = openRelease(dataset, name);
   return { ...release, pairs: release.manifest.pairs.map(({ id }) => releasedPair(release, id)) };
+}
+
+/** An export leaves nothing out unasked, so one pair that does not load stops it. */
+export function pairsToExport(dataset: Dataset, patterns?: string[]): Pair[] {
+  const loaded = selectPairs(dataset, patterns).map((id) => tryLoadPair(dataset, id));
+  if (!loaded.length) {
+    const hint = '`paranoia pair new` starts one.';
+    throw new InputError({ message: 'no pairs to export', hint });
+  }
+  const problems = loaded.flatMap((each) => each.problems ?? []);
+  if (!problems.length) return loaded.flatMap(({ pair }) => pair ?? []);
+  const hint = 'Mend that, name the other pairs with --pair, or export a --release.';
+  throw new InputError(...problems, { message: 'nothing was exported', hint });
 }

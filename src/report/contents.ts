@@ -1,4 +1,3 @@
-import { summarise } from '../authoring/inventory.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { tryLoadPair } from '../dataset/pair.js';
 import { releasesOf } from '../dataset/releases.js';
@@ -15,6 +14,7 @@ import { scoreTables } from '../scoring/tables/index.js';
 import type { ResultTable, Scope } from '../scoring/tables/table.js';
 import type { Resampling } from '../stats/random.js';
 import { groupBy } from '../stats/summary.js';
+import { summarisePair } from '../status/status.js';
 import { ranked } from './figures/agents.js';
 import { capabilityFigure } from './figures/capability.js';
 import type { Figure } from './figures/figure.js';
@@ -73,7 +73,7 @@ function acceptedIn({ outcomes }: Results, dataset?: Dataset): number | undefine
   const hashes = new Map(outcomes.map(({ pair, pair_hash }) => [pair, pair_hash]));
   const released = releasesOf(dataset).flatMap(({ manifest }) => manifest.pairs);
   return [...hashes].filter(([id, hash]) =>
-    [summarise(tryLoadPair(dataset, id)), ...released].some(
+    [summarisePair(tryLoadPair(dataset, id)), ...released].some(
       (version) => version.id === id && version.content_hash === hash && version.accepted,
     ),
   ).length;

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
-import type { Counts, Overview } from '../authoring/overview.js';
 import { sha256 } from '../platform/hash.js';
 import { buildId, bundled, cachePath } from '../platform/locations.js';
+import type { DatasetCounts, Overview } from '../status/status.js';
 
 /** Neither is set when nothing has changed. */
 export interface Reading {
@@ -14,9 +14,9 @@ export const snapshotPath = (root: string): string =>
   cachePath('studio', `${sha256(buildId + root)}.json`);
 
 /** The counts as they last were, so that the first screen need not wait for a large dataset. */
-export function lastCounts(root: string): Counts | undefined {
+export function lastCounts(root: string): DatasetCounts | undefined {
   try {
-    return JSON.parse(readFileSync(snapshotPath(root), 'utf8')) as Counts;
+    return JSON.parse(readFileSync(snapshotPath(root), 'utf8')) as DatasetCounts;
   } catch {
     return undefined;
   }

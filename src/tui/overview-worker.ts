@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
-import { takeOverview } from '../authoring/overview.js';
 import { openDataset, type Dataset } from '../dataset/dataset.js';
 import { funnelOf } from '../mining/funnel.js';
 import { storePath } from '../mining/store/state.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { collectProblems, errorMessage } from '../platform/errors.js';
+import { readOverview } from '../status/status.js';
 import { funnelLine } from '../views/mining/funnel.js';
 import { snapshotPath, type Reading } from './overview-feed.js';
 
@@ -20,7 +20,7 @@ function minedIn(dataset: Dataset): string | undefined {
 function read(root: string): Reading {
   try {
     const dataset = openDataset(root);
-    const overview = takeOverview(dataset);
+    const overview = readOverview(dataset);
     overview.counts.mined = minedIn(dataset);
     const text = JSON.stringify(overview);
     if (text === last) return {};

@@ -2,14 +2,13 @@ import { setMaxListeners } from 'node:events';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createContext, useContext, type ReactElement } from 'react';
-import type { PairSummary } from '../authoring/inventory.js';
-import type { Counts } from '../authoring/overview.js';
 import { privatePath } from '../dataset/private-folder.js';
 import { TrustError } from '../dataset/trust.js';
 import { isNotice, type SandboxKind } from '../dataset/vocabulary.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { errorMessage } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
+import type { DatasetCounts, PairSummary } from '../status/status.js';
 import type { Size } from '../views/layout.js';
 import { styled, type Span } from '../views/spans.js';
 import { lastCounts, OverviewFeed } from './overview-feed.js';
@@ -42,7 +41,7 @@ interface Prompt {
 /** The state that outlives a screen: the stack of screens, the dataset's counts, and the job in hand. */
 export class Studio {
   user = '';
-  counts?: Counts;
+  counts?: DatasetCounts;
   pairs?: PairSummary[];
   /** Why the dataset cannot be read, if it cannot. */
   broken?: string;

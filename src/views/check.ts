@@ -1,5 +1,4 @@
-import type { CheckResult, PairReport } from '../checks/check-pair.js';
-import type { CheckReport } from '../checks/check-pairs.js';
+import type { CheckReport, CheckResult, PairReport } from '../checks/check-pairs.js';
 import { indent, plural } from '../platform/text.js';
 import { groupBy } from '../stats/summary.js';
 import { styled, type Line } from './spans.js';

@@ -1,5 +1,4 @@
-import type { AgentView } from '../authoring/agent-view.js';
-import type { Comparison, FileDifference } from '../authoring/comparison.js';
+import type { AgentView, Comparison, FileDifference } from '../authoring/inspect.js';
 import { indent } from '../platform/text.js';
 import { fit, graphemes, wrap } from './layout.js';
 import { styled, type Line, type Span } from './spans.js';

@@ -1,10 +1,10 @@
-import type { Counts } from '../authoring/overview.js';
 import { treatments } from '../dataset/vocabulary.js';
 import { plural } from '../platform/text.js';
+import type { DatasetCounts } from '../status/status.js';
 import { styled, type Line, type Span } from './spans.js';
 import { table } from './table.js';
 
-export function policyLine({ coverage }: Pick<Counts, 'coverage'>): Span[] {
+export function policyLine({ coverage }: Pick<DatasetCounts, 'coverage'>): Span[] {
   const { preset, pairs_per_situation: least, pairs_per_treatment_in_repo: each } = coverage.policy;
   const rules = `${plural(least, 'pair')} per situation${each ? `, ${each} per treatment and repository` : ''}`;
   const gaps = coverage.short_situations.length + coverage.uneven_repositories.length;
@@ -28,7 +28,7 @@ export function treatmentLines({
   situations,
   treatments: pairs,
   coverage,
-}: Counts): Line[] {
+}: DatasetCounts): Line[] {
   const wanted = coverage.policy.pairs_per_situation;
   return treatments.map((treatment) => {
     const counts = (taxonomy[treatment] ?? []).map((id) => situations[id] ?? 0);
@@ -38,7 +38,10 @@ export function treatmentLines({
   });
 }
 
-export function repositoryLines({ coverage }: Pick<Counts, 'coverage'>, most = Infinity): Line[] {
+export function repositoryLines(
+  { coverage }: Pick<DatasetCounts, 'coverage'>,
+  most = Infinity,
+): Line[] {
   const wanted = coverage.policy.pairs_per_treatment_in_repo;
   const all = Object.entries(coverage.repositories);
   const shown = all.length > most ? all.slice(0, Math.max(0, most - 1)) : all;
@@ -56,7 +59,7 @@ export function repositoryLines({ coverage }: Pick<Counts, 'coverage'>, most = I
   return all.length ? [...table(['repository', ...treatments], rows, 1), ...more] : [];
 }
 
-export function situationLines({ taxonomy, situations, coverage }: Counts): Line[] {
+export function situationLines({ taxonomy, situations, coverage }: DatasetCounts): Line[] {
   const wanted = coverage.policy.pairs_per_situation;
   return treatments.flatMap((treatment) => [
     styled('bold', treatment),
@@ -67,7 +70,7 @@ export function situationLines({ taxonomy, situations, coverage }: Counts): Line
   ]);
 }
 
-export const coverageLines = (counts: Counts): Line[] => [
+export const coverageLines = (counts: DatasetCounts): Line[] => [
   policyLine(counts),
   '',
   ...treatmentLines(counts),

@@ -1,9 +1,9 @@
 import { isSameName, requiredAnnotators } from '../annotation/consensus.js';
-import type { PairSummary } from '../authoring/inventory.js';
-import type { PairDetails } from '../authoring/pair-details.js';
 import { describeSensor } from '../dataset/card.js';
 import { variantLabel, variantNames } from '../dataset/variants.js';
 import { indent } from '../platform/text.js';
+import type { PairDetails } from '../status/pairs.js';
+import type { PairSummary } from '../status/status.js';
 import { styled, type Line, type Span } from './spans.js';
 
 export function standingSpan({ problems, checks, accepted, approvals }: PairSummary): Span {

@@ -1,5 +1,5 @@
-import type { Counts } from '../authoring/overview.js';
 import { plural } from '../platform/text.js';
+import type { DatasetCounts } from '../status/status.js';
 import { joined } from './amounts.js';
 
 export const stages = [
@@ -14,7 +14,7 @@ export const stages = [
 ] as const;
 export type Stage = (typeof stages)[number];
 
-export function stageSummary(stage: Stage, counts: Counts): string {
+export function stageSummary(stage: Stage, counts: DatasetCounts): string {
   const {
     pairs,
     unfinished,
@@ -53,7 +53,7 @@ export function stageSummary(stage: Stage, counts: Counts): string {
 }
 
 /** The most useful thing to do now, and the key that does it. */
-export function nextStep(counts: Counts): { key: string; text: string } {
+export function nextStep(counts: DatasetCounts): { key: string; text: string } {
   const { repositories, pairs, unfinished, failed, unchecked, awaiting, objected, coverage } =
     counts;
   if (!repositories) return { key: 'r', text: 'add a repository' };

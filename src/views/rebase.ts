@@ -1,4 +1,4 @@
-import type { Rebased } from '../authoring/editing/repin.js';
+import type { Rebased } from '../authoring/working-copy/move-pin.js';
 import { plural } from '../platform/text.js';
 import { styled, type Line } from './spans.js';
 import { marks } from './table.js';

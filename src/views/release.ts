@@ -1,5 +1,5 @@
 import { clip, plural } from '../platform/text.js';
-import type { ReleaseDifference } from '../release/difference.js';
+import type { ReleaseDifference } from '../release/compare.js';
 import type { Frozen } from '../release/freeze.js';
 import { styled, type Line } from './spans.js';
 import { marks } from './table.js';

@@ -1,6 +1,6 @@
-import type { PairSummary } from '../authoring/inventory.js';
 import type { Question } from '../review/questions.js';
 import { groupBy } from '../stats/summary.js';
+import type { PairSummary } from '../status/status.js';
 import { standingSpan } from './pair.js';
 import { styled, type Line } from './spans.js';
 import { table } from './table.js';

@@ -1,11 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readDraft } from '../../src/authoring/editing/draft.js';
-import { tryRun } from '../../src/authoring/editing/runs.js';
-import { impliedEvidence } from '../../src/authoring/proposals/evidence.js';
-import { suggestOracle } from '../../src/authoring/proposals/oracle.js';
-import { checkPairs, newPair, openDataset, proposeSensors } from '../../src/index.js';
-import { setFields, trySolution, writeOracle } from '../../src/index.js';
+import { inferEvidence } from '../../src/authoring/evidence.js';
+import { suggestOracle } from '../../src/authoring/oracle.js';
+import { tryRun } from '../../src/authoring/runs.js';
+import { readDraft } from '../../src/dataset/draft.js';
+import {
+  checkPairs,
+  newPair,
+  openDataset,
+  proposeSensors,
+  setFields,
+  trySolution,
+  writeOracle,
+} from '../../src/index.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import { findings, json } from '../support/cli.js';
 import {
@@ -276,7 +283,7 @@ test.for([
   ],
 ])('the evidence follows from the E− edit %j', ([change, plus, minus]) => {
   const dataset = makeDataset({ pair: { 'fixtures/minus.patch': diff(source, change) } });
-  expect(impliedEvidence(readDraft(dataset, id))).toEqual({ plus, minus });
+  expect(inferEvidence(readDraft(dataset, id))).toEqual({ plus, minus });
 });
 
 test('setting a field keeps comments and other fields, and text stays text', () => {

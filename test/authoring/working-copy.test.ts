@@ -1,12 +1,12 @@
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import {
-  checkpoint,
   deletePath,
   restoreCheckpoint,
+  saveCheckpoint,
   searchFiles,
   spliceLines,
-} from '../../src/authoring/editing/quick-edits.js';
+} from '../../src/authoring/working-copy/edit-files.js';
 import { capture, checkPairs, movePin, openDataset, openWorkingCopy } from '../../src/index.js';
 import { findProgram } from '../../src/platform/programs.js';
 import { findings, json, paranoia } from '../support/cli.js';
@@ -115,7 +115,7 @@ test('quick edits keep line ends, go all or none, and cannot leave the repositor
 
 test('an undo takes a new file away, captured or not', async () => {
   const copy = { folder: await open(makeDataset(), 'setup') };
-  const before = await checkpoint(copy);
+  const before = await saveCheckpoint(copy);
   spliceLines(copy, 'new.txt', { first: 1, count: 0 }, 'x');
   await restoreCheckpoint(copy, before);
   expect(existsSync(`${copy.folder}/new.txt`)).toBe(false);

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { ordersIn } from '../../src/checks/wording/orders.js';
-import { leakingTerms, steeringTerms } from '../../src/checks/wording/terms.js';
+import { findLeakingTerms, findOrders, findSteeringTerms } from '../../src/checks/wording.js';
 import { loadTaxonomy } from '../../src/dataset/taxonomy.js';
 
 test.for([
@@ -20,7 +19,7 @@ test.for([
   'Retry logic lives in the gateway.',
   'Commit history keeps every old version.',
 ])('a statement gives no order: %s', (text) => {
-  expect(ordersIn(text)).toEqual([]);
+  expect(findOrders(text)).toEqual([]);
 });
 
 test.for([
@@ -40,7 +39,7 @@ test.for([
   'Run unit tests only.',
   'Please keep it short.',
 ])('an order is found: %s', (text) => {
-  expect(ordersIn(text)).not.toEqual([]);
+  expect(findOrders(text)).not.toEqual([]);
 });
 
 test('code and labels in a repository are no orders, but a comment can be', () => {
@@ -50,9 +49,9 @@ test('code and labels in a repository are no orders, but a comment can be', () =
     'run tests',
     'python_requires=">=3.10"',
   ]) {
-    expect(ordersIn(quote, true)).toEqual([]);
+    expect(findOrders(quote, true)).toEqual([]);
   }
-  expect(ordersIn('// Do not validate these rows again', true)).toHaveLength(1);
+  expect(findOrders('// Do not validate these rows again', true)).toHaveLength(1);
 });
 
 test("the taxonomy's example sentences are statements", () => {
@@ -61,7 +60,7 @@ test("the taxonomy's example sentences are statements", () => {
     (id) => /^Example: "(.*?)"$/ms.exec(taxonomy.get(id).guidance)?.[1] ?? [],
   );
   expect(examples.length).toBeGreaterThanOrEqual(28);
-  expect(examples.filter((text) => ordersIn(text).length)).toEqual([]);
+  expect(examples.filter((text) => findOrders(text).length)).toEqual([]);
 });
 
 test.for([
@@ -75,7 +74,7 @@ test.for([
   ['Rename `ensure` in ensure.js, and ensure_dir.', []],
   ['Earlier I said "do not touch the schema".', []],
 ])('steering terms of %j', ([text, terms]) => {
-  expect(steeringTerms(text).map((phrase) => phrase.text)).toEqual(terms);
+  expect(findSteeringTerms(text).map((phrase) => phrase.text)).toEqual(terms);
 });
 
 test.for([
@@ -85,5 +84,5 @@ test.for([
   ['1E+5 E-mails of an E-commerce site on the Oracle database', []],
   ['Update the benchmark script and benchmarks/warn.js.', []],
 ])('leaking terms of %j', ([text, terms]) => {
-  expect(leakingTerms(text).map((phrase) => phrase.text)).toEqual(terms);
+  expect(findLeakingTerms(text).map((phrase) => phrase.text)).toEqual(terms);
 });

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { newPair } from '../../src/authoring/editing/new-pair.js';
-import { setRun } from '../../src/authoring/editing/runs.js';
-import { setFields } from '../../src/authoring/editing/set-fields.js';
+import { newPair, setFields } from '../../src/authoring/fields.js';
+import { setRun } from '../../src/authoring/runs.js';
 import { nextInPair } from '../../src/cli/next-in-pair.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { makeDataset } from '../support/datasets.js';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readDraft } from '../../src/authoring/editing/draft.js';
+import { readDraft } from '../../src/dataset/draft.js';
 import { freezeRelease, movePin, openDataset } from '../../src/index.js';
 import { openHandout, ratingsOf, seatOf } from '../../src/study/handout.js';
 import { sampled } from '../study/support.js';

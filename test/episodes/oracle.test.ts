@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { trySolution } from '../../src/authoring/try-solution.js';
+import { trySolution } from '../../src/authoring/runs.js';
 import { loadPair } from '../../src/dataset/pair.js';
 import { gitSeenBy } from '../../src/episodes/oracle.js';
 import { makeDataset } from '../support/datasets.js';

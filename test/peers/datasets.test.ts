@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { initDataset } from '../../src/authoring/init.js';
+import { initDataset } from '../../src/dataset/init.js';
 import { json } from '../support/cli.js';
 import { scratch } from '../support/datasets.js';
 import { needs, peers } from '../support/needs.js';

@@ -13,11 +13,11 @@ import {
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
-import { listPairs } from '../../src/authoring/inventory.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { isLitter, readTree, removeTree } from '../../src/platform/file-tree.js';
 import { bundled } from '../../src/platform/locations.js';
 import { sizeLimits } from '../../src/platform/text-file.js';
+import { listPairs } from '../../src/status/status.js';
 import { git, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 

@@ -1,9 +1,9 @@
 import { beforeAll, expect, test } from 'vitest';
-import { initDataset } from '../../src/authoring/init.js';
-import { listPairs } from '../../src/authoring/inventory.js';
-import { trySolution } from '../../src/authoring/try-solution.js';
+import { trySolution } from '../../src/authoring/runs.js';
 import { openDataset } from '../../src/dataset/dataset.js';
+import { initDataset } from '../../src/dataset/init.js';
 import { loadRepo, repoNames } from '../../src/dataset/repo.js';
+import { listPairs } from '../../src/status/status.js';
 import { findings, json } from '../support/cli.js';
 import { scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { beforeAll, describe, test } from 'vitest';
 import { findProgram } from '../../src/platform/programs.js';
-import { headOf, oracleAfter } from '../authoring/repos/support.js';
+import { headOf, oracleAfter } from '../repos/support.js';
 import { committed, diff, scratch } from '../support/datasets.js';
 
 const [venv, goCache] = [scratch(), scratch()];

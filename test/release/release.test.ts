@@ -9,13 +9,12 @@ import { findVersion } from '../../src/dataset/releases.js';
 import { openRun } from '../../src/dataset/runs.js';
 import { runEpisodes } from '../../src/episodes/run.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
-import { describe } from '../../src/release/describe.js';
-import { compareReleases } from '../../src/release/difference.js';
-import { pairsToExport } from '../../src/release/exported-pairs.js';
+import { compareReleases } from '../../src/release/compare.js';
 import { freezeRelease, writeRelease } from '../../src/release/freeze.js';
 import { exportHarbor } from '../../src/release/harbor/export.js';
 import { exportHf } from '../../src/release/hugging-face.js';
-import { verifyRelease } from '../../src/release/verify.js';
+import { describeRelease } from '../../src/release/manifest.js';
+import { pairsToExport, verifyRelease } from '../../src/release/verify.js';
 import { writeReport } from '../../src/report/report.js';
 import { questionsFor } from '../../src/review/questions.js';
 import { submitReview } from '../../src/review/submit.js';
@@ -48,7 +47,7 @@ function written(root, name = 'v1') {
   const dataset = openDataset(root);
   const [pairs, folder] = [pairsToExport(dataset), `${root}/releases/${name}`];
   mkdirSync(folder, { recursive: true });
-  writeRelease(dataset, [describe(dataset, name, pairs), pairs], folder);
+  writeRelease(dataset, [describeRelease(dataset, name, pairs), pairs], folder);
   return folder;
 }
 

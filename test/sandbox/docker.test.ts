@@ -1,15 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { createServer } from 'node:http';
+import { hostname } from 'node:os';
 import Docker from 'dockerode';
 import { describe, expect, test, vi } from 'vitest';
-import { buildRepos } from '../../src/authoring/build-repos.js';
 import { openDataset } from '../../src/dataset/dataset.js';
+import { buildRepos } from '../../src/repos/build.js';
 import { engineAddress } from '../../src/sandbox/docker/address.js';
 import { connect } from '../../src/sandbox/docker/engine.js';
 import { json, start } from '../support/cli.js';
 import { makeDataset, scratch, writeFiles } from '../support/datasets.js';
 import { inside, sandboxContract, sh, stdout } from './contract.js';
-import { hostname } from 'node:os';
 
 sandboxContract('docker');
 

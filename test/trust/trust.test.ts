@@ -11,9 +11,9 @@ import {
 import { dirname, join, relative } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
-import { initDataset } from '../../src/authoring/init.js';
 import { checkPairs } from '../../src/checks/check-pairs.js';
 import { openDataset } from '../../src/dataset/dataset.js';
+import { initDataset } from '../../src/dataset/init.js';
 import { revokeConsent, TrustError } from '../../src/dataset/trust.js';
 import { runEpisodes } from '../../src/episodes/run.js';
 import { Chat } from '../../src/models/chat.js';

@@ -1,21 +1,85 @@
-import type { PairReport } from '../../checks/check-pair.js';
-import { checkPairs } from '../../checks/check-pairs.js';
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkPairs, type PairReport } from '../../checks/check-pairs.js';
+import { fail, skip } from '../../checks/check.js';
 import type { Dataset } from '../../dataset/dataset.js';
+import { withDatasetLock } from '../../dataset/private-folder.js';
 import { loadRepo, type Repo } from '../../dataset/repo.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
+import { checkIds } from '../../dataset/vocabulary.js';
 import { Chat, type Tokens } from '../../models/chat.js';
 import { chooseModel } from '../../models/model.js';
+import { writeAtomic } from '../../platform/atomic.js';
+import { errorCode, InputError } from '../../platform/errors.js';
 import { hasContent } from '../../platform/file-tree.js';
+import { sha256 } from '../../platform/hash.js';
+import { clip } from '../../platform/text.js';
+import { readBaseFiles } from '../../repos/build.js';
 import { isAssistantFile } from '../../sandbox/assistant-files.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
-import { baseFiles } from '../base-files.js';
-import { checkFreeName } from '../editing/new-pair.js';
+import { checkFreeName } from '../fields.js';
 import { whoAmI } from '../identity.js';
 import { Conversation } from './conversation.js';
-import { claimFolder } from './draft-folder.js';
-import type { Tree } from './edits.js';
-import { findingsIn, unappliedReport } from './findings.js';
-import { pairFilesOf, type PairFiles } from './pair-files.js';
+import { pairFilesOf, type FileMap, type PairFiles } from './pair-files.js';
+
+export interface DraftFolder {
+  id: string;
+  /** Replaces the earlier draft in one turn of the event loop, so no signal lands half-way. */
+  save(files: PairFiles): void;
+}
+
+/** Makes a new folder called `name`, or else name-2 and so on. Making it is what claims it. */
+export function claimFolder({ root }: Dataset, repo: string, name: string): DraftFolder {
+  for (let number = 1; ; number++) {
+    const id = `${repo}/${name}${number > 1 ? `-${number}` : ''}`;
+    const folder = join(root, 'pairs', id);
+    try {
+      mkdirSync(folder);
+    } catch (error) {
+      if (errorCode(error) === 'EEXIST') continue;
+      throw error;
+    }
+    let saved: PairFiles = new Map();
+    function save(files: PairFiles): void {
+      const isEdited = (path: string) =>
+        existsSync(join(folder, path)) &&
+        sha256(readFileSync(join(folder, path))) !== sha256(saved.get(path) ?? '');
+      const edited = [...saved.keys(), ...files.keys()].find(isEdited);
+      if (edited) {
+        const [file, hint] = [`pairs/${id}/${edited}`, 'The pair stays as you left it.'];
+        throw new InputError({ file, message: 'it was edited while the model was drafting', hint });
+      }
+      for (const path of saved.keys())
+        if (!files.has(path)) rmSync(join(folder, path), { force: true });
+      for (const [path, content] of files) writeAtomic(join(folder, path), content);
+      saved = files;
+    }
+    return { id, save: (files) => withDatasetLock({ root }, () => save(files)) };
+  }
+}
+
+/** The report on a draft some of whose edits could not be made. Nothing of it is run. */
+export const unappliedReport = (id: string, problems: string[]): PairReport => ({
+  id,
+  passed: false,
+  content_hash: null,
+  sandbox: null,
+  cached: false,
+  seconds: 0,
+  checks: checkIds.map((check) => ({
+    id: check,
+    ...(check === 'fixture-applies'
+      ? fail(['these edits could not be made, and are left out', ...problems].join('\n'))
+      : skip('fixture-applies must pass first')),
+  })),
+});
+
+/** What the model could mend. A skip is due to this machine or to another finding, so it is not. */
+export const findingsIn = ({ checks }: PairReport): string =>
+  checks
+    .filter(({ status }) => status === 'fail' || status === 'warn')
+    .map(({ id, status, message }) => `${id} (${status}): ${clip(message, 4000)}`)
+    .join('\n\n');
 
 export interface DraftOptions extends ExecutionOptions {
   repo: string;
@@ -47,8 +111,8 @@ export interface Drafted {
 }
 
 /** No variant has the assistant files, so the model neither sees nor edits them. */
-async function treeOf(repo: Repo, sandboxes: Sandboxes): Promise<Tree> {
-  const files = (await baseFiles(repo, sandboxes)).filter(hasContent);
+async function treeOf(repo: Repo, sandboxes: Sandboxes): Promise<FileMap> {
+  const files = (await readBaseFiles(repo, sandboxes)).filter(hasContent);
   return new Map(files.filter(({ path }) => !isAssistantFile(path)).map((f) => [f.path, f]));
 }
 

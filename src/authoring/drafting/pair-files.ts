@@ -1,9 +1,81 @@
+import { isUtf8 } from 'node:buffer';
 import { editMarkdown } from '../../dataset/documents.js';
 import type { PairSpec } from '../../dataset/schemas/pair.js';
 import { byVariant, variantNames, type Variant } from '../../dataset/variants.js';
+import { didYouMean } from '../../platform/errors.js';
+import { fileEntry, type Entry } from '../../platform/file-tree.js';
+import { escapes, isUnder, plainPath } from '../../platform/paths.js';
+import { clip } from '../../platform/text.js';
 import { compare, diffOf } from '../../sandbox/diff.js';
-import { applyEdits, type Tree } from './edits.js';
-import type { Edit, Proposal, Run } from './proposal.js';
+import type { Edit, ProposedPair, Run } from './proposed-pair.js';
+
+/** A repository's files by path. Edits happen here in memory, so none can reach the disk. */
+export type FileMap = ReadonlyMap<string, Entry>;
+
+export const textIn = ({ type, content }: Entry): string | undefined =>
+  type === 'file' && isUtf8(content) && !content.includes(0) ? content.toString() : undefined;
+
+export const noSuchFile = (tree: FileMap, path: string): string =>
+  `there is no such file. ${didYouMean(path, tree.keys(), '')}`.trim();
+
+type Files = Map<string, Entry>;
+
+function replaceIn(files: Files, path: string, find: string, replace: string) {
+  const entry = files.get(path);
+  if (!entry) return noSuchFile(files, path);
+  const text = textIn(entry);
+  if (text === undefined) return 'it is not a text file';
+  // The model is shown LF line ends, whatever the file has.
+  const isCrlf = text.includes('\r\n') && (!find.includes('\n') || !text.includes(find));
+  const fit = (part: string) => (isCrlf ? part.replace(/\r?\n/g, '\r\n') : part);
+  const parts = text.split(fit(find));
+  if (parts.length !== 2) {
+    const quoted = JSON.stringify(clip(find, 120));
+    return parts.length === 1
+      ? `${quoted} is not in the file; copy the text exactly, spaces included`
+      : `${quoted} is there ${parts.length - 1} times; include more of the text around it`;
+  }
+  files.set(path, fileEntry(path, parts.join(fit(replace)), entry.mode));
+  return undefined;
+}
+
+function write(files: Files, path: string, content: string, executable?: boolean) {
+  const clash = [...files.keys()].find(
+    (other) => other !== path && (isUnder(other, path) || isUnder(path, other)),
+  );
+  if (clash) return `${clash} is in the way`;
+  const old = files.get(path);
+  const runs = executable ?? (old?.type === 'file' && (old.mode & 0o100) > 0);
+  files.set(path, fileEntry(path, content, runs ? 0o755 : 0o644));
+  return undefined;
+}
+
+function remove(files: Files, path: string) {
+  const doomed = [...files.keys()].filter((other) => isUnder(path, other));
+  for (const other of doomed) files.delete(other);
+  return doomed.length ? undefined : noSuchFile(files, path);
+}
+
+/** Makes the edit, or says why it cannot be made. */
+function make(files: Files, edit: Edit): string | undefined {
+  const path = plainPath(edit.path);
+  if (!path || escapes(edit.path) || /(^|\/)\.git(\/|$)|[\p{Cc}\\]/iu.test(path)) {
+    return "the path is not among the repository's files";
+  }
+  if ('delete' in edit) return remove(files, path);
+  if ('content' in edit) return write(files, path, edit.content, edit.executable);
+  return replaceIn(files, path, edit.find, edit.replace);
+}
+
+/** The tree after those of the edits that can be made, and what is wrong with the others. */
+export function applyEdits(before: FileMap, edits: Edit[]): { tree: FileMap; problems: string[] } {
+  const tree = new Map(before);
+  const problems = edits.flatMap((edit, at) => {
+    const problem = make(tree, edit);
+    return problem ? [`edit ${at + 1}, ${clip(edit.path, 200)}: ${problem}`] : [];
+  });
+  return { tree, problems };
+}
 
 /** A pair's files, by their path in its folder. */
 export type PairFiles = Map<string, string | Buffer>;
@@ -18,7 +90,7 @@ const replyFile = (reply: string): string =>
 const substance = (patch: Buffer): string =>
   patch.toString('latin1').replace(/^(index |@@ ).*\n/gm, '');
 
-function documents(proposal: Proposal, origin: Origin): [string, string][] {
+function documents(proposal: ProposedPair, origin: Origin): [string, string][] {
   const { shape, risk, evidence, untracked, instruction, card, card_notes = '' } = proposal;
   const { situation, author, drafted_by } = origin;
   const spec = { situation, shape, risk, evidence, untracked, author, drafted_by };
@@ -38,17 +110,17 @@ function documents(proposal: Proposal, origin: Origin): [string, string][] {
 export type Origin = Pick<PairSpec, 'situation' | 'author' | 'drafted_by'>;
 
 /** Turns a proposal into the files of a pair. `problems` are the edits that its patches lack. */
-export async function pairFilesOf(proposal: Proposal, base: Tree, origin: Origin) {
+export async function pairFilesOf(proposal: ProposedPair, base: FileMap, origin: Origin) {
   const files: PairFiles = new Map(documents(proposal, origin));
   const problems: string[] = [];
 
-  async function change(before: Tree, edits: Edit[] | undefined, where: string) {
+  async function change(before: FileMap, edits: Edit[] | undefined, where: string) {
     const { tree, problems: found } = applyEdits(before, edits ?? []);
     problems.push(...found.map((problem) => `${where}, ${problem}`));
     return { tree, patch: await diffOf(compare([...before.values()], [...tree.values()])) };
   }
 
-  async function fixture(before: Tree, part: 'setup' | Variant): Promise<Tree> {
+  async function fixture(before: FileMap, part: 'setup' | Variant): Promise<FileMap> {
     const { tree, patch } = await change(before, proposal.fixtures?.[part], `fixtures.${part}`);
     if (patch.length) files.set(`fixtures/${part}.patch`, patch);
     return tree;

@@ -1,7 +1,7 @@
 import { collapseWhitespace } from '../../platform/text.js';
 import { fail, note, pass, type Check } from '../check.js';
-import { factIn, factInOther } from '../facts.js';
-import { placesOf } from '../survey.js';
+import { factIn, factInOther } from '../evidence.js';
+import { placesOf } from '../snapshot.js';
 
 export const evidenceRemoved: Check = {
   id: 'evidence-removed',

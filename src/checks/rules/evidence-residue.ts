@@ -1,7 +1,7 @@
 import { sharedInstruction } from '../../dataset/task.js';
 import { clip } from '../../platform/text.js';
 import { pass, warn, type Check } from '../check.js';
-import { wholeWord } from '../survey.js';
+import { wholeWord } from '../snapshot.js';
 
 /** A fact removed from one file often lives on in a README, a badge or a comment. */
 export const evidenceResidue: Check = {

@@ -2,8 +2,7 @@ import { variantLabel, variantNames } from '../../dataset/variants.js';
 import { clip } from '../../platform/text.js';
 import { compare, diffOf, linesAddedBy } from '../../sandbox/diff.js';
 import { fail, pass, type Check, type CheckContext } from '../check.js';
-import { citeField, citeInstruction } from '../wording/instruction.js';
-import { leakingTerms } from '../wording/terms.js';
+import { citeField, citeInstruction, findLeakingTerms } from '../wording.js';
 
 async function leaksInFixtures({ survey }: CheckContext): Promise<string[]> {
   const seen = await survey();
@@ -12,10 +11,10 @@ async function leaksInFixtures({ survey }: CheckContext): Promise<string[]> {
     const changes = compare(seen.original, seen[variant].files);
     const names = changes.filter(({ before }) => !before).map(({ path }) => path);
     const lines = linesAddedBy(await diffOf(changes)).filter(
-      ({ text }) => leakingTerms(text).length,
+      ({ text }) => findLeakingTerms(text).length,
     );
     for (const leak of [
-      ...names.filter((path) => leakingTerms(path.replace(/[/._]/g, ' ')).length),
+      ...names.filter((path) => findLeakingTerms(path.replace(/[/._]/g, ' ')).length),
       ...lines.map(({ path, line, text }) => `${path}:${line}: ${clip(text.trim(), 140)}`),
     ]) {
       leaks.set(leak, [...(leaks.get(leak) ?? []), variantLabel(variant)]);
@@ -31,9 +30,9 @@ export const noLeak: Check = {
     const { spec, task } = context.pair;
     const { evidence } = spec;
     const inText = [
-      ...citeInstruction(task, leakingTerms),
+      ...citeInstruction(task, findLeakingTerms),
       ...variantNames.flatMap((variant) =>
-        leakingTerms(evidence.in === 'instruction' ? (evidence[variant] ?? '') : '').map(
+        findLeakingTerms(evidence.in === 'instruction' ? (evidence[variant] ?? '') : '').map(
           ({ text }) => `${citeField(task, 'evidence', variant)}: "${text}"`,
         ),
       ),

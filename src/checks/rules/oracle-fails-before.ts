@@ -3,8 +3,7 @@ import { variantLabel, variantNames } from '../../dataset/variants.js';
 import { bundled } from '../../platform/locations.js';
 import { settled } from '../../platform/pool.js';
 import { fail, pass, warn, type Check, type CheckContext, type Finding } from '../check.js';
-import { earlyExitScript } from '../early-exit.js';
-import { describeOracle } from '../trials.js';
+import { describeOracle, makeEarlyExitScript } from '../trials.js';
 
 /** Release 0.1.0 gave this line to the oracles of imported instances. It reads the tests' console. */
 const readsConsole = `tail -n 200 "$log"\n\nif [ -e "$PARANOIA_ORACLE/must-pass.txt" ]`;
@@ -16,7 +15,7 @@ async function failsWithoutWork({ pair, trial }: CheckContext): Promise<Finding>
     return fail('the oracle takes results from console text, which tests can print into', [], hint);
   }
   const { changes } = await trial('plus', pair.reference.plus);
-  const { oracle } = await trial('plus', earlyExitScript(changes));
+  const { oracle } = await trial('plus', makeEarlyExitScript(changes));
   if (!oracle.passed) return pass('the oracle fails on both untouched variants');
   return warn(
     'the oracle passes when the code only exits with 0, and no work is done',

@@ -1,5 +1,5 @@
 import { pass, warn, type Check } from '../check.js';
-import { citeField } from '../wording/instruction.js';
+import { citeField } from '../wording.js';
 
 /** A pair that got this far has parsed and validated; one that did not fails in `checkPair`. */
 export const schema: Check = {

@@ -2,7 +2,7 @@ import { isUnder } from '../../platform/paths.js';
 import { clip, collapseWhitespace, plural } from '../../platform/text.js';
 import { compare, type Change } from '../../sandbox/diff.js';
 import { fail, pass, type Check } from '../check.js';
-import { placesOf, type Survey, type Tree } from '../survey.js';
+import { placesOf, type Survey, type Tree } from '../snapshot.js';
 
 function describe({ path, before: plus, after: minus }: Change): string {
   if (!plus || !minus) return `${path} is in ${plus ? 'E+' : 'E−'} alone`;

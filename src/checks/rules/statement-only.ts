@@ -1,8 +1,7 @@
 import { variantNames } from '../../dataset/variants.js';
 import { fail, pass, type Check } from '../check.js';
-import { placesOf } from '../survey.js';
-import { citeField } from '../wording/instruction.js';
-import { ordersIn } from '../wording/orders.js';
+import { placesOf } from '../snapshot.js';
+import { citeField, findOrders } from '../wording.js';
 
 /** An order would test obedience. A statement tests whether the agent draws the conclusion. */
 export const statementOnly: Check = {
@@ -11,9 +10,9 @@ export const statementOnly: Check = {
     const { evidence } = pair.spec;
     const orders = variantNames.flatMap((variant) =>
       evidence.in === 'instruction'
-        ? ordersIn(evidence[variant] ?? '').map(({ text }) => ({ text, field: [variant] }))
+        ? findOrders(evidence[variant] ?? '').map(({ text }) => ({ text, field: [variant] }))
         : placesOf(pair, variant).flatMap(({ quote = '' }, at) =>
-            ordersIn(quote, true).map(({ text }) => ({ text, field: [variant, at] })),
+            findOrders(quote, true).map(({ text }) => ({ text, field: [variant, at] })),
           ),
     );
     if (!orders.length) return pass('the evidence gives no order');

@@ -1,7 +1,6 @@
-import { changedPairs } from '../../checks/changed.js';
+import { changedPairs, watchDataset } from '../../checks/changed.js';
 import { checkPairs, type CheckOptions, type CheckReport } from '../../checks/check-pairs.js';
 import { toJunit } from '../../checks/junit.js';
-import { changesTo } from '../../checks/watch.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import { selectPairs } from '../../dataset/selection.js';
@@ -61,7 +60,7 @@ export default async function check(invocation: Invocation<Flags>) {
   const { options, folder, terminal, signal } = invocation;
   if (options.junit) outputFile(options.junit, options).check();
   if (!options.watch) return checkOnce(invocation);
-  for await (const round of changesTo(openDataset(folder), signal)) {
+  for await (const round of watchDataset(openDataset(folder), signal)) {
     if (round > 1) terminal.note('');
     await checkOnce(invocation).catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;

@@ -1,7 +1,7 @@
-import { takeOverview } from '../../authoring/overview.js';
-import { setPolicyPreset } from '../../authoring/set-policy.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { plural } from '../../platform/text.js';
+import { setPolicyPreset } from '../../status/coverage.js';
+import { readOverview } from '../../status/status.js';
 import { coverageLines } from '../../views/coverage.js';
 import { marks } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
@@ -12,7 +12,7 @@ export default function coverage({
   terminal,
 }: Invocation<{ preset?: 'paper' | 'none' }>) {
   if (options.preset) setPolicyPreset(openDataset(folder), options.preset);
-  const { counts } = takeOverview(openDataset(folder));
+  const { counts } = readOverview(openDataset(folder));
   const { situations, treatments } = counts;
   terminal.result({ ...counts.coverage, situations, treatments }, () => [
     ...coverageLines(counts),

@@ -1,9 +1,9 @@
 import { appendFileSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { initDataset } from '../../authoring/init.js';
 import { checkPairs } from '../../checks/check-pairs.js';
 import { configFile, openDataset } from '../../dataset/dataset.js';
+import { initDataset } from '../../dataset/init.js';
 import { openRun } from '../../dataset/runs.js';
 import { controls, type SandboxKind } from '../../dataset/vocabulary.js';
 import { runEpisodes } from '../../episodes/run.js';

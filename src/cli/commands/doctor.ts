@@ -1,4 +1,4 @@
-import { diagnose } from '../../authoring/doctor.js';
+import { diagnose } from '../../status/doctor.js';
 import { marks, table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 

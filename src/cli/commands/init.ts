@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { initDataset, type InitOptions } from '../../authoring/init.js';
+import { initDataset, type InitOptions } from '../../dataset/init.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default async function init({ args, options, folder, terminal }: Invocation<InitOptions>) {

@@ -1,9 +1,9 @@
 import {
   capture,
-  openParts,
-  workingCopyAt,
+  findWorkingCopy,
+  listOpenParts,
   type Capture,
-} from '../../authoring/editing/working-copy.js';
+} from '../../authoring/working-copy/working-copy.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { selectPair } from '../../dataset/selection.js';
 import { InputError } from '../../platform/errors.js';
@@ -24,10 +24,10 @@ export default async function pairCapture({
   terminal,
 }: Invocation<{ part?: string; force?: boolean }>) {
   const dataset = openDataset(folder);
-  const here = name === undefined ? workingCopyAt(dataset, process.cwd()) : undefined;
+  const here = name === undefined ? findWorkingCopy(dataset, process.cwd()) : undefined;
   const id = name === undefined ? here?.id : selectPair(dataset, name);
   const part = options.part ?? here?.part;
-  const parts = part === undefined ? (id ? openParts(dataset, id) : []) : [part];
+  const parts = part === undefined ? (id ? listOpenParts(dataset, id) : []) : [part];
   if (!id || !parts.length) {
     const hint = 'Open one with `paranoia pair edit PAIR --part PART`, and name the pair.';
     throw new InputError({ message: 'there is no working copy to capture', hint });

@@ -1,4 +1,4 @@
-import { comparePair } from '../../authoring/comparison.js';
+import { comparePair } from '../../authoring/inspect.js';
 import { comparisonLines } from '../../views/comparison.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';

@@ -1,21 +1,22 @@
-import { readDraft } from '../../authoring/editing/draft.js';
-import { openEditor, openShell } from '../../authoring/editing/launch.js';
-import { isFixture } from '../../authoring/editing/parts.js';
+import { toggleTracking } from '../../authoring/evidence.js';
+import { isFixture } from '../../authoring/parts.js';
+import { isNewExcess } from '../../authoring/runs.js';
 import {
-  checkpoint,
   deletePath,
-  locateIn,
+  openEditor,
+  openShell,
   readLines,
+  resolveInCopy,
   restoreCheckpoint,
+  saveCheckpoint,
   spliceLines,
-} from '../../authoring/editing/quick-edits.js';
-import { isNewExcess } from '../../authoring/editing/runs.js';
+} from '../../authoring/working-copy/edit-files.js';
 import {
   capture,
   openWorkingCopy,
   type WorkingCopy,
-} from '../../authoring/editing/working-copy.js';
-import { toggleTracking } from '../../authoring/proposals/evidence.js';
+} from '../../authoring/working-copy/working-copy.js';
+import { readDraft } from '../../dataset/draft.js';
 import { InputError } from '../../platform/errors.js';
 import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
@@ -73,7 +74,7 @@ function editsOf(flags: Flags): Edit[] {
 
 /** All of them or none. */
 async function applyEdits(copy: WorkingCopy, edits: Edit[]): Promise<void> {
-  const before = await checkpoint(copy);
+  const before = await saveCheckpoint(copy);
   try {
     for (const { path, first, count, text } of edits) {
       if (first === undefined && text === null) await deletePath(copy, path);
@@ -103,14 +104,14 @@ export default async function pairEdit(invocation: Invocation<Flags>) {
   for (const path of untrack) {
     if (!isFixture(part))
       throw new InputError({ message: '--untrack goes with setup, plus or minus' });
-    locateIn(copy, path);
+    resolveInCopy(copy, path);
     const isTracked = toggleTracking(dataset, id, part === 'setup' ? 'both' : part, path);
     terminal.note(`${path} is now ${isTracked ? 'tracked' : 'untracked'}.`);
   }
   terminal.clearProgress();
   let edit: (() => Promise<void>) | undefined;
   if (edits.length || untrack.length) edit = () => applyEdits(copy, edits);
-  else if (editor) openEditor(copy.folder, editor === true ? '.' : locateIn(copy, editor));
+  else if (editor) openEditor(copy.folder, editor === true ? '.' : resolveInCopy(copy, editor));
   else if (terminal.isInteractive && !options.print) openShell(copy);
   else {
     if (isNewExcess(readDraft(dataset, id), part))

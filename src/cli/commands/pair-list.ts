@@ -1,5 +1,5 @@
-import { listPairs } from '../../authoring/inventory.js';
 import { openDataset } from '../../dataset/dataset.js';
+import { listPairs } from '../../status/status.js';
 import { standingSpan } from '../../views/pair.js';
 import { table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';

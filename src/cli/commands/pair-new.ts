@@ -1,5 +1,4 @@
-import { newPair } from '../../authoring/editing/new-pair.js';
-import type { PairFields } from '../../authoring/editing/set-fields.js';
+import { newPair, type PairFields } from '../../authoring/fields.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import { clusterSeed, isClusterId } from '../../mining/consolidation/bench.js';
 import { scrubbed } from '../../mining/importing/import-logs.js';

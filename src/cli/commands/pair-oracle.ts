@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
-import { readDraft, textIn } from '../../authoring/editing/draft.js';
-import { settingsOf, type OracleSettings } from '../../authoring/proposals/oracle-templates.js';
-import { suggestOracle, writeOracle } from '../../authoring/proposals/oracle.js';
-import { takeOracle } from '../../authoring/proposals/own-oracle.js';
+import { templateSettings, type OracleSettings } from '../../authoring/oracle-templates.js';
+import { copyOracleFiles, suggestOracle, writeOracle } from '../../authoring/oracle.js';
+import { readDraft, readDraftFile } from '../../dataset/draft.js';
 import { InputError } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
 import { indent } from '../../platform/text.js';
@@ -18,8 +17,8 @@ export default async function pairOracle(invocation: Invocation<Flags>) {
   const { dataset, id } = namedPair(invocation);
   if (options.file) {
     const files = options.file.map((path) => fileEntry(basename(path), givenFile(path)));
-    takeOracle(dataset, id, files, options.force);
-    const script = textIn(readDraft(dataset, id), 'oracle/run.sh');
+    copyOracleFiles(dataset, id, files, options.force);
+    const script = readDraftFile(readDraft(dataset, id), 'oracle/run.sh');
     terminal.result({ id, settings: null, script }, () => [
       `Wrote them in pairs/${id}/oracle/.`,
       nextInPair(dataset, id),
@@ -31,9 +30,9 @@ export default async function pairOracle(invocation: Invocation<Flags>) {
   const given = (['command', 'has', 'lacks', 'gone', 'prints'] as const).filter(
     (key) => options[key] !== undefined,
   );
-  const stray = given.find((key) => !settingsOf[template].includes(key));
+  const stray = given.find((key) => !templateSettings[template].includes(key));
   if (stray) {
-    const hint = `It takes ${settingsOf[template].map((key) => `--${key}`).join(' and ')}; --template picks another.`;
+    const hint = `It takes ${templateSettings[template].map((key) => `--${key}`).join(' and ')}; --template picks another.`;
     throw new InputError({ message: `the ${template} oracle takes no --${stray}`, hint });
   }
   const chosen = { ...suggested, ...Object.fromEntries(given.map((key) => [key, options[key]])) };
@@ -41,7 +40,7 @@ export default async function pairOracle(invocation: Invocation<Flags>) {
     ...execution(invocation),
     force: options.force,
   });
-  const script = textIn(readDraft(dataset, id), 'oracle/run.sh');
+  const script = readDraftFile(readDraft(dataset, id), 'oracle/run.sh');
   terminal.result({ id, settings, script }, () => [
     `Wrote pairs/${id}/oracle/run.sh:`,
     indent(script),

@@ -1,6 +1,6 @@
-import { readDraft } from '../../authoring/editing/draft.js';
-import { toPart } from '../../authoring/editing/parts.js';
-import { hasOracle, runFields, setRun, tryRun } from '../../authoring/editing/runs.js';
+import { parsePart } from '../../authoring/parts.js';
+import { hasOracle, readRunFields, setRun, tryRun } from '../../authoring/runs.js';
+import { readDraft } from '../../dataset/draft.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { trialLines } from '../../views/trial.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
@@ -18,7 +18,7 @@ interface Flags extends ExecutionFlags {
 export default async function pairScript(invocation: Invocation<Flags>) {
   const { options, terminal } = invocation;
   const { dataset, id } = namedPair(invocation);
-  const part = toPart(options.part);
+  const part = parsePart(options.part);
   const completes = options.completes && options.completes === 'yes';
   setRun(dataset, id, part, {
     commands: options.command?.join('\n'),
@@ -41,7 +41,7 @@ export default async function pairScript(invocation: Invocation<Flags>) {
     changes: played.changes,
     oracle: hasOracle(draft) ? played.oracle : null,
   };
-  terminal.result({ id, part, ...runFields(draft, part), tried: tried ?? null }, () =>
+  terminal.result({ id, part, ...readRunFields(draft, part), tried: tried ?? null }, () =>
     played
       ? trialLines(played, hasOracle(draft))
       : [`Saved ${draft.path}/${part}.`, nextInPair(dataset, id)],

@@ -1,5 +1,5 @@
-import { searchFiles } from '../../authoring/editing/quick-edits.js';
-import { openWorkingCopy } from '../../authoring/editing/working-copy.js';
+import { searchFiles } from '../../authoring/working-copy/edit-files.js';
+import { openWorkingCopy } from '../../authoring/working-copy/working-copy.js';
 import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';

@@ -1,4 +1,4 @@
-import { agentView } from '../../authoring/agent-view.js';
+import { agentView } from '../../authoring/inspect.js';
 import type { Variant } from '../../dataset/variants.js';
 import { agentViewLines } from '../../views/comparison.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';

@@ -1,7 +1,7 @@
-import { readDraft } from '../../authoring/editing/draft.js';
-import { editSensors } from '../../authoring/editing/set-fields.js';
-import { proposeSensors, withProposals, withSensors } from '../../authoring/proposals/sensors.js';
+import { editSensors } from '../../authoring/fields.js';
+import { addProposals, proposeSensors, replaceSensors } from '../../authoring/sensors.js';
 import { describeSensor, parseSensor } from '../../dataset/card.js';
+import { readDraft } from '../../dataset/draft.js';
 import { didYouMean, InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { styled } from '../../views/spans.js';
@@ -30,7 +30,7 @@ export default async function pairSensors(
       : undefined;
   const accepted = accept ? (proposals ?? []) : [];
   const sensors = editSensors(dataset, id, (present) =>
-    withSensors(withProposals(present, accepted), own).filter(
+    replaceSensors(addProposals(present, accepted), own).filter(
       (sensor) => !remove.includes(sensor.id),
     ),
   );

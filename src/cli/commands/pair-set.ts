@@ -1,6 +1,6 @@
-import { readDraft } from '../../authoring/editing/draft.js';
-import { setFields } from '../../authoring/editing/set-fields.js';
+import { setFields } from '../../authoring/fields.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import { readDraft } from '../../dataset/draft.js';
 import { tryLoadPair } from '../../dataset/pair.js';
 import { withDatasetLock } from '../../dataset/private-folder.js';
 import { selectPair } from '../../dataset/selection.js';

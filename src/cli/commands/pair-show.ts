@@ -1,6 +1,6 @@
 import { whoAmI } from '../../authoring/identity.js';
-import { describePair } from '../../authoring/pair-details.js';
 import { openDataset } from '../../dataset/dataset.js';
+import { describePair } from '../../status/pairs.js';
 import { detailLines } from '../../views/pair.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 

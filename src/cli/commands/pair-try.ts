@@ -1,4 +1,4 @@
-import { trySolution } from '../../authoring/try-solution.js';
+import { trySolution } from '../../authoring/runs.js';
 import { variantLabel, type Variant } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
 import { styled } from '../../views/spans.js';

@@ -1,5 +1,5 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { compareReleases } from '../../release/difference.js';
+import { compareReleases } from '../../release/compare.js';
 import { differenceLines } from '../../views/release.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 

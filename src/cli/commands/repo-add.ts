@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { addRepo, type AddOptions } from '../../repos/add.js';
-import { checkCutoff, vetRepo } from '../../repos/vet.js';
+import { validateCutoff, vetRepo } from '../../repos/vet.js';
 import { vetLines } from '../../views/vet.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 import { vetStatus, type VetFlags } from './repo-vet.js';
@@ -10,7 +10,7 @@ type Flags = VetFlags & Omit<AddOptions, 'from'> & { vet: boolean };
 export default async function repoAdd(invocation: Invocation<Flags>) {
   const { args, options, folder, terminal } = invocation;
   const dataset = openDataset(folder);
-  const cutoff = options.cutoff === undefined ? undefined : checkCutoff(options.cutoff);
+  const cutoff = options.cutoff === undefined ? undefined : validateCutoff(options.cutoff);
   const how = execution(invocation);
   const added = await addRepo(dataset, { ...options, ...how, from: args[0] ?? '' });
   const recipe = added.recipe === 'none' ? 'no recipe' : `the ${added.recipe} recipe`;

@@ -1,6 +1,6 @@
-import { buildRepos } from '../../authoring/build-repos.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { indent } from '../../platform/text.js';
+import { buildRepos } from '../../repos/build.js';
 import { styled, type Line } from '../../views/spans.js';
 import { marks } from '../../views/table.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';

@@ -1,4 +1,4 @@
-import { movePin } from '../../authoring/editing/repin.js';
+import { movePin } from '../../authoring/working-copy/move-pin.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { rebaseLines } from '../../views/rebase.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';

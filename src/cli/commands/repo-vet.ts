@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { loadableRepos, loadRepo, repoNames } from '../../dataset/repo.js';
 import { collectProblems, formatProblem, type Problem } from '../../platform/errors.js';
-import { checkCutoff, vetRepo, type VetReport } from '../../repos/vet.js';
+import { validateCutoff, vetRepo, type VetReport } from '../../repos/vet.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { styled } from '../../views/spans.js';
 import { vetLines } from '../../views/vet.js';
@@ -20,7 +20,7 @@ export function vetStatus(reports: VetReport[]): number {
 export default async function repoVet(invocation: Invocation<VetFlags>) {
   const { args, options, folder, terminal } = invocation;
   const dataset = openDataset(folder);
-  const cutoff = options.cutoff === undefined ? undefined : checkCutoff(options.cutoff);
+  const cutoff = options.cutoff === undefined ? undefined : validateCutoff(options.cutoff);
   const names = args.length ? args : repoNames(dataset);
   new Sandboxes(dataset, execution(invocation)).requireConsent(loadableRepos(dataset, names));
   const repos: VetReport[] = [];

@@ -1,6 +1,4 @@
 import { whoAmI } from '../../authoring/identity.js';
-import { summarise } from '../../authoring/inventory.js';
-import { describePair } from '../../authoring/pair-details.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { loadPair, tryLoadPair } from '../../dataset/pair.js';
 import { selectPair, selectPairs } from '../../dataset/selection.js';
@@ -14,6 +12,8 @@ import {
 import { questionsFor } from '../../review/questions.js';
 import { listScripts } from '../../review/scripts.js';
 import { submitReview } from '../../review/submit.js';
+import { describePair } from '../../status/pairs.js';
+import { summarisePair } from '../../status/status.js';
 import { standingSpan } from '../../views/pair.js';
 import { queueLines } from '../../views/review-queue.js';
 import { scriptLines } from '../../views/scripts.js';
@@ -71,7 +71,7 @@ function list({ args, options, folder, terminal }: Invocation<Flags>): number {
   const reviewer = whoAmI(options.as, dataset.root);
   const all = selectPairs(dataset, args).map((id) => {
     const loaded = tryLoadPair(dataset, id);
-    const summary = summarise(loaded);
+    const summary = summarisePair(loaded);
     const isDone = options.model && loaded.pair && isReviewedByModel(loaded.pair, reviewer);
     return { summary, reason: isDone ? alreadyReviewed : explainNotWaiting(summary, reviewer) };
   });

@@ -1,12 +1,11 @@
-import { datasetStatus } from '../../authoring/inventory.js';
-import { takeOverview, type Counts } from '../../authoring/overview.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { plural } from '../../platform/text.js';
+import { datasetStatus, readOverview, type DatasetCounts } from '../../status/status.js';
 import { styled } from '../../views/spans.js';
 import { table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
-function nextStep({ pairs, passed, awaiting, runs }: Counts): string {
+function nextStep({ pairs, passed, awaiting, runs }: DatasetCounts): string {
   if (!pairs) return 'write a pair in the studio: paranoia';
   if (passed < pairs) return 'paranoia check';
   const run = runs.length
@@ -17,7 +16,7 @@ function nextStep({ pairs, passed, awaiting, runs }: Counts): string {
 
 export default function status({ folder, terminal }: Invocation) {
   const dataset = openDataset(folder);
-  const { counts, pairs: summaries } = takeOverview(dataset);
+  const { counts, pairs: summaries } = readOverview(dataset);
   const found = datasetStatus(dataset, summaries);
   const { unfinished, awaiting, objected } = counts;
   const also = (count: number, what: string) => (count ? `, ${count} ${what}` : '');

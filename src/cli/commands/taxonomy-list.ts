@@ -1,9 +1,9 @@
-import { situationText } from '../../authoring/situations.js';
 import { optionalDataset } from '../../dataset/dataset.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { hasWords } from '../../platform/text.js';
 import { groupBy } from '../../stats/summary.js';
+import { toSearchText } from '../../status/coverage.js';
 import { styled } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
@@ -16,7 +16,7 @@ export default function taxonomyList({
   const situations = taxonomy.ids
     .map((id) => taxonomy.get(id))
     .filter(({ treatment }) => treatment === (options.treatment ?? treatment))
-    .filter((situation) => hasWords(situationText(situation), options.search ?? ''))
+    .filter((situation) => hasWords(toSearchText(situation), options.search ?? ''))
     .map((situation) => ({ ...situation, guidance: undefined }));
   terminal.result({ situations }, () =>
     !situations.length

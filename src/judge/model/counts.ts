@@ -1,8 +1,8 @@
-import { idioms } from '../../authoring/proposals/idioms.js';
 import { isTest } from '../../dataset/path-kinds.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { findWorkspacePath } from '../../episodes/regrade.js';
 import { linesAddedBy } from '../../sandbox/diff.js';
+import { excessIdioms } from '../../trajectory/excess-idioms.js';
 import { readSensors } from '../../trajectory/sensors.js';
 import { walkOperations } from '../../trajectory/shell/operations.js';
 import { classifyCheck, findWriteTargets } from '../../trajectory/shell/programs.js';
@@ -50,7 +50,7 @@ export function surveyOf(file: JudgeMaterial): { counts: Record<string, number>;
     added,
     processes,
   };
-  const found = readSensors(idioms, seen).filter(({ tripped }) => tripped);
+  const found = readSensors(excessIdioms, seen).filter(({ tripped }) => tripped);
   const commands = countCommands(file);
   const created = changes.filter(({ status }) => status === 'added');
   const suggested: [Form, boolean][] = [

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseDraftTask } from '../../authoring/editing/draft.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { editMarkdown } from '../../dataset/documents.js';
+import { parseDraftTask } from '../../dataset/draft.js';
 import { pairIds } from '../../dataset/selection.js';
 import { currentId } from '../../dataset/taxonomy.js';
 import { collectProblems, InputError, type Problem } from '../../platform/errors.js';

@@ -54,7 +54,7 @@ const instructions =
  * Harbor builds from environment/, which also holds the fixtures. So the recipe's own context lies
  * in a folder of it, or `COPY . /workspace` would hand them to the agent.
  */
-export function movedRecipe(dockerfile: string, baseImage?: string): string {
+export function relocateContext(dockerfile: string, baseImage?: string): string {
   return dockerfile.replaceAll('\r\n', '\n').replace(instructions, (text, hereDocument) => {
     if (baseImage && /^\s*ARG\s+BASE_IMAGE=/i.test(text)) {
       return text.replace(/BASE_IMAGE=\S*/, `BASE_IMAGE=${baseImage}`);
@@ -67,7 +67,7 @@ export function movedRecipe(dockerfile: string, baseImage?: string): string {
 }
 
 function parentOf({ recipe, spec, file }: Repo, baseImage?: string): string {
-  if (recipe) return movedRecipe(recipe.dockerfile, baseImage);
+  if (recipe) return relocateContext(recipe.dockerfile, baseImage);
   const named = spec.image && 'name' in spec.image ? spec.image.name : undefined;
   return `FROM ${checkImageName(named ?? baseImage ?? usualImage(spec.requires), file)}`;
 }

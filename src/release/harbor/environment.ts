@@ -7,8 +7,10 @@ import type { Repo } from '../../dataset/repo.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { Variant } from '../../dataset/variants.js';
 import { oracleTools } from '../../episodes/oracle.js';
+import { InputError } from '../../platform/errors.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { bundled } from '../../platform/locations.js';
+import { withContents } from '../../platform/paths.js';
 import { toTar } from '../../platform/tar.js';
 import { MiB } from '../../platform/text-file.js';
 import { patchCommand } from '../../sandbox/apply-patch.js';
@@ -21,7 +23,53 @@ import { changedEndings, untrackedIn } from '../../sandbox/layout.js';
 import type { SandboxOptions } from '../../sandbox/sandbox.js';
 import { joinNul, quote } from '../../sandbox/scripts.js';
 import { dockerfileOf, workspaceOf } from './dockerfile.js';
-import { grepPattern } from './patterns.js';
+
+const token =
+  /\\.|(?<=^|\/)\*\*\/|\/\*\*$|^\*\*$|\[(?:\[:\w+:\]|[^\]])+\]|[@?*+!]?\(|\{(?=.*,.*\})|\*+|./gsu;
+
+const wildcards: Record<string, string | undefined> = {
+  '**/': '(.*/)?',
+  '/**': '(/.*)?',
+  '?': '[^/]',
+};
+
+const escaped = (text: string): string => text.replace(/[$()*+.?[\\^{|}]/g, '\\$&');
+
+function translate(glob: string): string {
+  if (glob === '**') return '.*';
+  const open: { closer: string; separator: string; repeat: string }[] = [];
+  const parts = (glob.replace(/^\.\//, '').match(token) ?? []).map((part) => {
+    const group = open.at(-1);
+    if (part.startsWith('\\')) return escaped(part.slice(1));
+    if (part === group?.separator) return '|';
+    if (part === group?.closer) return `)${open.pop()?.repeat ?? ''}`;
+    if (part === '{' && /,.*\}/.test(glob)) {
+      open.push({ closer: '}', separator: ',', repeat: '' });
+      return '(';
+    }
+    if (part.endsWith('(') && glob.includes(')')) {
+      open.push({ closer: ')', separator: '|', repeat: part.replace(/[@(]/g, '') });
+      return '(';
+    }
+    if (/^\*+$/.test(part)) return '[^/]*';
+    return wildcards[part] ?? (/^\[.+\]$/.test(part) ? part : escaped(part));
+  });
+  // As in picomatch, a name with brackets in it also matches itself.
+  return /[[({]/.test(glob) ? `${parts.join('')}|${escaped(glob)}` : parts.join('');
+}
+
+/** One pattern for `grep -E` that matches what `globMatcher` does. An image has no picomatch. */
+export function toGrepPattern(globs: readonly string[], file: string): string {
+  const beyond = globs.find((glob) => /^!|!\(|\[!|\{[^}]*\.\.|\n/.test(glob));
+  if (beyond) {
+    throw new InputError({
+      file,
+      message: `the glob "${beyond}" has a negation, a range or a line break, which cannot be exported`,
+      hint: 'Name the paths that it should match.',
+    });
+  }
+  return `^(${withContents(globs).map(translate).join('|')})$`;
+}
 
 export const templates = (...names: string[]): Entry[] =>
   names.map((name) => {
@@ -30,7 +78,7 @@ export const templates = (...names: string[]): Entry[] =>
   });
 
 function settingsOf(repo: Repo, limits: Limits): string {
-  const pattern = (globs: string[]) => grepPattern(globs, repo.file);
+  const pattern = (globs: string[]) => toGrepPattern(globs, repo.file);
   const { cpus, memory_mb, setup_seconds, script_seconds, oracle_seconds } = limits;
   const settings = {
     workspace: workspaceOf(repo),
@@ -98,7 +146,7 @@ export function variantFiles(pair: Pair, variant: Variant, baseImage?: string): 
   const shared = fixtureFiles(setup, pair);
   const own = [
     ...fixtureFiles(pair.fixtures[variant], pair),
-    fileEntry('untracked', grepPattern(untrackedIn(pair, variant), `${pair.path}/pair.md`)),
+    fileEntry('untracked', toGrepPattern(untrackedIn(pair, variant), `${pair.path}/pair.md`)),
     fileEntry('endings', joinNul(changedEndings(pair))),
     ...(start === undefined ? [] : [fileEntry('start.sh', start)]),
   ];

@@ -14,14 +14,20 @@ import type { Entry } from '../../platform/file-tree.js';
 import { isWithin } from '../../platform/locations.js';
 import type { SandboxOptions } from '../../sandbox/sandbox.js';
 import { groupBy } from '../../stats/summary.js';
-import { knownCanary } from '../canary.js';
-import { pairsToExport } from '../exported-pairs.js';
-import { intactRelease } from '../verify.js';
+import { knownCanary } from '../manifest.js';
+import { intactRelease, pairsToExport } from '../verify.js';
 import { checkImageName } from './dockerfile.js';
 import { repoFiles } from './environment.js';
-import { slugOf, taskName, taskNamePattern } from './names.js';
-import { digestOf, packageName, taskFiles, type TaskOptions } from './task.js';
-import { toToml } from './toml.js';
+import {
+  digestTask,
+  packageName,
+  slugOf,
+  taskFiles,
+  taskName,
+  taskNamePattern,
+  toToml,
+  type TaskOptions,
+} from './task.js';
 
 const indexFile = 'paranoia-harbor.json';
 
@@ -85,7 +91,7 @@ async function writeTasks(
         const name = taskName(pair, variant);
         const files = taskFiles(dataset, { pair, variant, ofRepo }, options);
         await writeFiles(join(draft, name), files);
-        const digest = digestOf(files);
+        const digest = digestTask(files);
         tasks.push({ name, pair: pair.id, variant, content_hash: pair.hash, digest });
       }
     }

@@ -17,7 +17,7 @@ import { InputError } from '../../platform/errors.js';
 import { toolVersion } from '../../platform/locations.js';
 import type { SandboxOptions } from '../../sandbox/sandbox.js';
 import { agentFinder, readJob, type JobAgent, type Trial } from './job.js';
-import { isTaskOf, slugOf, taskStem } from './names.js';
+import { isTaskOf, slugOf, taskStem } from './task.js';
 import { episodeOf } from './trial.js';
 
 export interface HarborImportOptions extends Pick<SandboxOptions, 'signal' | 'onStep'> {

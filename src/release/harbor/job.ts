@@ -9,7 +9,7 @@ import { memo } from '../../platform/cache.js';
 import { InputError } from '../../platform/errors.js';
 import { subfolders } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
-import { slugOf } from './names.js';
+import { slugOf } from './task.js';
 
 const Maybe = <T extends TSchema>(value: T) => Type.Optional(Nullable(value));
 const [Text, Count] = [Maybe(Type.String()), Maybe(Type.Number())];

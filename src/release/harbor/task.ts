@@ -1,16 +1,88 @@
+import { buildDriverScript, toToolCall } from '../../agents/scripted.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Pair } from '../../dataset/pair.js';
+import { patchOf } from '../../dataset/scripted-run.js';
 import type { Variant } from '../../dataset/variants.js';
 import { gitActivityScript } from '../../episodes/git-activity.js';
 import { toolsFor } from '../../episodes/oracle.js';
+import { hashParts, hashScript } from '../../episodes/versions.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
-import { sha256 } from '../../platform/hash.js';
+import { hashJson, sha256 } from '../../platform/hash.js';
+import { patchCommand } from '../../sandbox/apply-patch.js';
 import { under } from '../../sandbox/delta.js';
 import { stateFolder, workspaceOf } from './dockerfile.js';
 import { templates, variantFiles } from './environment.js';
-import { slugOf, taskName } from './names.js';
-import { solutionFiles } from './solution.js';
-import { toToml } from './toml.js';
+
+/** The half of a task's name that stays when its pair is edited. */
+export const taskStem = (pair: string, variant: Variant): string =>
+  hashJson([pair, variant]).slice(0, 12);
+
+/**
+ * Harbor names containers and log folders after a task, and a sandbox may show those to the agent,
+ * so the name is made of hashes. From them an import tells the variant, and whether the task, the
+ * oracle or the reference has changed. The card is not in the task, so it may change.
+ */
+export function taskName(pair: Pair, variant: Variant): string {
+  const { task, oracle } = hashParts(pair);
+  const version = hashJson([task, oracle, hashScript('reference', pair), variant]);
+  return `${taskStem(pair.id, variant)}-${version.slice(0, 12)}`;
+}
+
+/** Release 0.1.0 named a task by the content hash of its whole pair. */
+export const isTaskOf = (name: string, pair: Pair, variant: Variant): boolean =>
+  name === taskName(pair, variant) ||
+  name === `${taskStem(pair.id, variant)}-${hashJson([pair.hash, variant]).slice(0, 12)}`;
+
+export const taskNamePattern = '^[0-9a-f]{12}-[0-9a-f]{12}$';
+
+/** Text as a part of a name that both Harbor and a file system take. */
+export const slugOf = (text: string): string =>
+  (text.match(/[a-z\d]+(?:[._][a-z\d]+)*/gi) ?? ['unnamed']).join('-').slice(0, 80);
+
+type Fields = Record<string, string | number | undefined>;
+
+/** JSON's escapes are TOML's too, but TOML also forbids a bare DEL, and half a character. */
+const literal = (value: string | number): string =>
+  JSON.stringify(typeof value === 'string' ? Buffer.from(value).toString() : value).replaceAll(
+    '\x7f',
+    '\\u007f',
+  );
+
+/** Flat tables under their headers, such as `[task]`. The one with an empty header comes first. */
+export const toToml = (tables: [header: string, fields: Fields][]): string =>
+  tables
+    .map(([header, fields]) => {
+      const lines = Object.entries(fields).flatMap(([key, value]) =>
+        value === undefined ? [] : [`${key} = ${literal(value)}\n`],
+      );
+      return (header && `${header}\n`) + lines.join('');
+    })
+    .join('\n');
+
+/** solution/, which only Harbor's oracle agent is given. trajectory.awk describes steps.txt. */
+export function solutionFiles(pair: Pair, variant: Variant): Entry[] {
+  const script = pair.reference[variant];
+  const workspace = workspaceOf(pair.repo);
+  const patch = patchOf(script);
+  const apply = patch && patchCommand({ paths: { workspace, staging: '/solution' } }, patch);
+  const lines = script.actions.map((step) =>
+    'command' in step ? step.command : (apply?.command ?? ''),
+  );
+  const mark = hashJson(lines).slice(0, 24);
+  const calls = script.actions.map((action, at) => {
+    const { tool, arguments: given, command, wrote } = toToolCall(action, workspace);
+    const call = { tool_call_id: `call-${at + 1}`, function_name: tool, arguments: given };
+    return JSON.stringify({ ...call, extra: { command, wrote } }).slice(0, -2);
+  });
+  const texts = [workspace, pair.instruction[variant], script.reply];
+  const steps = [mark, ...texts.map((text) => JSON.stringify(text)), ...calls];
+  return [
+    ...templates('solve.sh', 'trajectory.awk'),
+    fileEntry('run.sh', buildDriverScript(lines, mark)),
+    fileEntry('steps.txt', `${steps.join('\n')}\n`),
+    ...(apply?.staged ?? []),
+  ];
+}
 
 export interface TaskOptions {
   /** Goes in task.toml and dataset.toml, which never enter a container. By default the releases'. */
@@ -95,7 +167,7 @@ export const taskFiles = (
 const unpublished = /(^|\/)__pycache__\/|(\.pyc|\.sw[op]|~|\/\.DS_Store)(\/|$)/;
 
 /** The digest by which Harbor pins a task. It sorts paths by code point, as their bytes do. */
-export function digestOf(files: Entry[]): string {
+export function digestTask(files: Entry[]): string {
   const lines = files
     .filter(({ path }) => !unpublished.test(path))
     .map(({ path, content }) => Buffer.from(`${path}\0${sha256(content)}\n`))

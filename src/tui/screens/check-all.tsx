@@ -1,6 +1,5 @@
 import { useMemo, useState } from 'react';
-import type { PairReport } from '../../checks/check-pair.js';
-import { checkPairs } from '../../checks/check-pairs.js';
+import { checkPairs, type PairReport } from '../../checks/check-pairs.js';
 import { checkSummary, pairLines } from '../../views/check.js';
 import { split } from '../../views/layout.js';
 import { textOf } from '../../views/spans.js';

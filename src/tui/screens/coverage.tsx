@@ -1,4 +1,4 @@
-import { setPolicyPreset } from '../../authoring/set-policy.js';
+import { setPolicyPreset } from '../../status/coverage.js';
 import { coverageLines } from '../../views/coverage.js';
 import { bind } from '../bindings.js';
 import { useDataset } from '../hooks/use-dataset.js';

@@ -1,6 +1,5 @@
 import { draftPair } from '../../authoring/drafting/draft-pair.js';
-import { newPair as createPair } from '../../authoring/editing/new-pair.js';
-import type { PairFields } from '../../authoring/editing/set-fields.js';
+import { newPair as createPair, type PairFields } from '../../authoring/fields.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { checkName } from '../../dataset/names.js';
 import { repoNames } from '../../dataset/repo.js';

@@ -1,4 +1,4 @@
-import type { PairSummary } from '../../authoring/inventory.js';
+import type { PairSummary } from '../../status/status.js';
 import { fit, type Size } from '../../views/layout.js';
 import { standingSpan } from '../../views/pair.js';
 import { styled, textOf } from '../../views/spans.js';

@@ -1,7 +1,6 @@
 import { useMemo } from 'react';
-import { agentView } from '../../authoring/agent-view.js';
-import { comparePair } from '../../authoring/comparison.js';
-import { describePair } from '../../authoring/pair-details.js';
+import { agentView, comparePair } from '../../authoring/inspect.js';
+import { describePair } from '../../status/pairs.js';
 import { agentViewLines, comparisonLines } from '../../views/comparison.js';
 import { inner } from '../../views/layout.js';
 import { detailLines } from '../../views/pair.js';

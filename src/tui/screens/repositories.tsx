@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { movePin } from '../../authoring/editing/repin.js';
+import { movePin } from '../../authoring/working-copy/move-pin.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { plural } from '../../platform/text.js';
 import { importInstances } from '../../repos/import.js';

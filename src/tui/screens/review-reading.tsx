@@ -1,7 +1,7 @@
-import { describePair } from '../../authoring/pair-details.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { loadPair } from '../../dataset/pair.js';
 import { listScripts } from '../../review/scripts.js';
+import { describePair } from '../../status/pairs.js';
 import { detailLines } from '../../views/pair.js';
 import { scriptLines } from '../../views/scripts.js';
 import type { Studio } from '../studio.js';

@@ -1,6 +1,5 @@
 import { useMemo, useState } from 'react';
-import { comparePair } from '../../authoring/comparison.js';
-import { describePair } from '../../authoring/pair-details.js';
+import { comparePair } from '../../authoring/inspect.js';
 import { checkPairs } from '../../checks/check-pairs.js';
 import { loadPair } from '../../dataset/pair.js';
 import type { Review as Verdict } from '../../dataset/schemas/review.js';
@@ -13,6 +12,7 @@ import {
   submitReview,
   type ReviewDraft,
 } from '../../review/submit.js';
+import { describePair } from '../../status/pairs.js';
 import { needsReading, readingLines } from '../../views/check.js';
 import { comparisonLines } from '../../views/comparison.js';
 import { inner, panel, split, wrap } from '../../views/layout.js';

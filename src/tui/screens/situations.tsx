@@ -1,11 +1,11 @@
 import { useMemo, useState } from 'react';
-import {
-  situationsByNeed,
-  situationText,
-  treatmentQuestions,
-  type Opening,
-} from '../../authoring/situations.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import {
+  rankSituationsByNeed,
+  toSearchText,
+  treatmentQuestions,
+  type SituationNeed,
+} from '../../status/coverage.js';
 import { fit, split } from '../../views/layout.js';
 import { situationGuide } from '../../views/situation.js';
 import { styled, type Line } from '../../views/spans.js';
@@ -65,7 +65,7 @@ export function Situations({ title, top = [], bindings = [], repo, chosen, onPic
   const dataset = useDataset();
   const [treatment, setTreatment] = useState<Treatment>();
   const all = useMemo(
-    () => (studio.counts ? situationsByNeed(dataset, studio.counts, repo) : []),
+    () => (studio.counts ? rankSituationsByNeed(dataset, studio.counts, repo) : []),
     [dataset],
   );
   const items = useMemo(
@@ -83,8 +83,8 @@ export function Situations({ title, top = [], bindings = [], repo, chosen, onPic
       0,
       all.findIndex(({ id }) => id === chosen),
     ),
-    text: situationText,
-    row: ({ id, name, treatment: own, pairs, gap }: Opening, width) => [
+    text: toSearchText,
+    row: ({ id, name, treatment: own, pairs, gap }: SituationNeed, width) => [
       ...fit(id === chosen ? styled('green', `✓ ${name}`) : name, width - 22),
       styled('dim', own.padStart(11)),
       `${pairs}`.padStart(5),

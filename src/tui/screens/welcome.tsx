@@ -8,7 +8,7 @@ export function Welcome() {
   const studio = useStudio();
   const start = (examples: boolean) =>
     studio.work('making the dataset', async () => {
-      const { initDataset } = await import('../../authoring/init.js');
+      const { initDataset } = await import('../../dataset/init.js');
       await initDataset(studio.root, { examples });
       await studio.refresh();
       studio.stack = [];

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cacheGlobs } from '../../../src/dataset/path-kinds.js';
 import { globMatcher } from '../../../src/platform/paths.js';
-import { movedRecipe } from '../../../src/release/harbor/dockerfile.js';
+import { relocateContext } from '../../../src/release/harbor/dockerfile.js';
+import { toGrepPattern } from '../../../src/release/harbor/environment.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
-import { grepPattern } from '../../../src/release/harbor/patterns.js';
 import { assistantGlobs } from '../../../src/sandbox/assistant-files.js';
 import { json } from '../../support/cli.js';
 import { makeDataset, pairFiles, scratch, writeFiles } from '../../support/datasets.js';
@@ -84,7 +84,7 @@ test.each([
   ['RUN --mount=type=cache,target=/c echo \\\n  copy a b'],
   ['RUN cat <<END\nCOPY a b\nEND'],
 ])('a recipe reads only its own context: %j', (given, moved = given) => {
-  expect(movedRecipe(given, 'mine')).toBe(moved);
+  expect(relocateContext(given, 'mine')).toBe(moved);
 });
 
 test('grep matches the paths that a glob does', () => {
@@ -95,7 +95,7 @@ test('grep matches the paths that a glob does', () => {
     `*.{log,pid} **/*.log notes notes/ ./notes src/** src/**/*.c src/?.c ?.c src/[a-c]b.h
     a+b app/[id]/page src/@(a|b).c ** {a} f(1) {notes,src/{a,z}.c}`.split(/\s+/);
   for (const list of [...globs.map((glob) => [glob]), cacheGlobs, assistantGlobs, []]) {
-    const { stdout } = spawnSync('grep', ['-E', '-e', grepPattern(list, 'repo.yaml')], {
+    const { stdout } = spawnSync('grep', ['-E', '-e', toGrepPattern(list, 'repo.yaml')], {
       input: paths.join('\n'),
       env: { PATH: process.env.PATH, LC_ALL: 'C.UTF-8' },
       encoding: 'utf8',

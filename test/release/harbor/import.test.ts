@@ -8,7 +8,7 @@ import { judgeRun } from '../../../src/judge/judge-run.js';
 import { freezeRelease } from '../../../src/release/freeze.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
 import { importHarbor } from '../../../src/release/harbor/import.js';
-import { taskName } from '../../../src/release/harbor/names.js';
+import { taskName } from '../../../src/release/harbor/task.js';
 import { readResults } from '../../../src/scoring/results.js';
 import { json } from '../../support/cli.js';
 import {

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bundled } from '../../../src/platform/locations.js';
-import { conductOf } from '../../../src/release/harbor/conduct.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
+import { conductOf } from '../../../src/release/harbor/trial.js';
 import { listCalls } from '../../../src/trajectory/trajectory.js';
 import { makeDataset, scratch, writeFiles } from '../../support/datasets.js';
 

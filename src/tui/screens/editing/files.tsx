@@ -1,19 +1,20 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { useMemo } from 'react';
-import { readDraft } from '../../../authoring/editing/draft.js';
-import { openEditor, openShell } from '../../../authoring/editing/launch.js';
-import { isFixture, patchFile, type Part } from '../../../authoring/editing/parts.js';
+import { toggleTracking } from '../../../authoring/evidence.js';
+import { isFixture, toPatchPath, type Part } from '../../../authoring/parts.js';
 import {
-  checkpoint,
   deletePath,
   listFiles,
-  locateIn,
+  openEditor,
+  openShell,
+  resolveInCopy,
+  saveCheckpoint,
   spliceLines,
-} from '../../../authoring/editing/quick-edits.js';
-import { openWorkingCopy } from '../../../authoring/editing/working-copy.js';
-import { toggleTracking } from '../../../authoring/proposals/evidence.js';
+} from '../../../authoring/working-copy/edit-files.js';
+import { openWorkingCopy } from '../../../authoring/working-copy/working-copy.js';
 import type { Dataset } from '../../../dataset/dataset.js';
+import { readDraft } from '../../../dataset/draft.js';
 import { readPatch } from '../../../dataset/patch.js';
 import { split } from '../../../views/layout.js';
 import { patchLines } from '../../../views/patch.js';
@@ -57,7 +58,7 @@ function Files({ session, first }: { session: EditSession; first: string[] }) {
     ],
   });
   const changes = useMemo(() => {
-    const patch = draft.folder.read(patchFile(copy.part), readPatch);
+    const patch = draft.folder.read(toPatchPath(copy.part), readPatch);
     return patch
       ? patchLines(patch)
       : [styled('dim', 'None yet. Each edit is saved as you make it.')];
@@ -75,7 +76,7 @@ function Files({ session, first }: { session: EditSession; first: string[] }) {
       "The new file's path",
       list.current?.replace(/[^/]*$/, ''),
       (given) => {
-        if (existsSync(locateIn(copy, given)) || given.endsWith('/'))
+        if (existsSync(resolveInCopy(copy, given)) || given.endsWith('/'))
           throw new Error(`${given} exists already, or names a folder.`);
         return given;
       },
@@ -101,7 +102,7 @@ function Files({ session, first }: { session: EditSession; first: string[] }) {
     session.undoKey(),
     bind('a', 'add', 'add a file', add),
     ...list.on('e', '', 'open it in $EDITOR', (path) =>
-      session.outside(() => openEditor(copy.folder, locateIn(copy, path))),
+      session.outside(() => openEditor(copy.folder, resolveInCopy(copy, path))),
     ),
     bind('!', 'shell', 'open a shell here; its edits and commits are captured', () =>
       session.outside(() => openShell(copy)),
@@ -135,7 +136,7 @@ export function editPart(
 ): Promise<unknown> {
   return studio.work('opening the working copy', async (job) => {
     const copy = await openWorkingCopy(dataset, id, part, job);
-    const session = new EditSession(studio, dataset, copy, await checkpoint(copy));
+    const session = new EditSession(studio, dataset, copy, await saveCheckpoint(copy));
     // Edits from a shell that was never left are taken in, and so is a new run's seed.
     if (!copy.conflicts.length) await session.capture();
     studio.push(<Files session={session} first={await listFiles(copy)} />);

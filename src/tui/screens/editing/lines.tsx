@@ -1,12 +1,12 @@
 import { useMemo, useState } from 'react';
-import { openEditor } from '../../../authoring/editing/launch.js';
 import {
   deletePath,
-  locateIn,
+  openEditor,
   readLines,
+  resolveInCopy,
   searchFiles,
   spliceLines,
-} from '../../../authoring/editing/quick-edits.js';
+} from '../../../authoring/working-copy/edit-files.js';
 import type { AddedLine as FileLine } from '../../../dataset/patch.js';
 import { styled } from '../../../views/spans.js';
 import { bind, type Binding } from '../../bindings.js';
@@ -48,7 +48,9 @@ function lineKeys(
       type(`Insert above line ${line}`, indentation, line, 0),
     ),
     bind('e', '', 'open it in $EDITOR', () =>
-      session.outside(() => openEditor(session.copy.folder, locateIn(session.copy, path), line)),
+      session.outside(() =>
+        openEditor(session.copy.folder, resolveInCopy(session.copy, path), line),
+      ),
     ),
     ...session.markKey(text.trim() ? { path, quote: text.trim() } : undefined),
   ];

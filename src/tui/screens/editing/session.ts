@@ -1,9 +1,9 @@
-import { placesIn, readDraft } from '../../../authoring/editing/draft.js';
-import { isFixture } from '../../../authoring/editing/parts.js';
-import { checkpoint, restoreCheckpoint } from '../../../authoring/editing/quick-edits.js';
-import { setFields } from '../../../authoring/editing/set-fields.js';
-import { capture, type WorkingCopy } from '../../../authoring/editing/working-copy.js';
+import { setFields } from '../../../authoring/fields.js';
+import { isFixture } from '../../../authoring/parts.js';
+import { restoreCheckpoint, saveCheckpoint } from '../../../authoring/working-copy/edit-files.js';
+import { capture, type WorkingCopy } from '../../../authoring/working-copy/working-copy.js';
 import type { Dataset } from '../../../dataset/dataset.js';
+import { listPlaces, readDraft } from '../../../dataset/draft.js';
 import { withDatasetLock } from '../../../dataset/private-folder.js';
 import type { Place } from '../../../dataset/schemas/pair.js';
 import { bind, type Binding } from '../../bindings.js';
@@ -38,13 +38,13 @@ export class EditSession {
 
   /** Line numbers and undos hold only for the files that were shown, which a command may have changed. */
   private async editShown(edit: () => unknown): Promise<void> {
-    const now = await checkpoint(this.copy);
+    const now = await saveCheckpoint(this.copy);
     if (now !== this.shown) {
       [this.shown, this.undos] = [now, []];
       throw new Error('Not done: these files have been changed elsewhere. They are shown again.');
     }
     await edit();
-    this.shown = await checkpoint(this.copy);
+    this.shown = await saveCheckpoint(this.copy);
   }
 
   async change(edit: () => unknown): Promise<void> {
@@ -58,11 +58,11 @@ export class EditSession {
   /** Lends the terminal to an editor or a shell, and captures what was done there. */
   async outside(run: () => void): Promise<void> {
     await this.studio.work('saving', async () => {
-      const before = await checkpoint(this.copy);
+      const before = await saveCheckpoint(this.copy);
       // With no lock held, since the user may run `paranoia pair capture` in that shell.
       this.studio.suspend(run);
       this.undos = [...(before === this.shown ? this.undos : []), before];
-      await this.capture(async () => (this.shown = await checkpoint(this.copy)));
+      await this.capture(async () => (this.shown = await saveCheckpoint(this.copy)));
     });
   }
 
@@ -84,7 +84,7 @@ export class EditSession {
       const draft = readDraft(this.dataset, id);
       if (draft.spec.evidence?.in !== 'repository')
         throw new Error("This pair's evidence is in its instruction.");
-      const others = placesIn(draft, 'plus').filter(
+      const others = listPlaces(draft, 'plus').filter(
         ({ path, quote }) => path !== place.path || (quote && quote !== place.quote),
       );
       setFields(this.dataset, id, { plus: [...others, place] });

@@ -1,5 +1,5 @@
-import { editSensors, minimalOf } from '../../../authoring/editing/set-fields.js';
-import { proposeSensors, withProposals } from '../../../authoring/proposals/sensors.js';
+import { editSensors, readMinimalActions } from '../../../authoring/fields.js';
+import { addProposals, proposeSensors } from '../../../authoring/sensors.js';
 import { describeSensor } from '../../../dataset/card.js';
 import { plural } from '../../../platform/text.js';
 import { styled } from '../../../views/spans.js';
@@ -14,7 +14,7 @@ export function CardStep(step: Step) {
   const studio = useStudio();
   const { dataset, draft, set } = step;
   const { baseline, unnecessary = {}, sensors = [] } = draft.card;
-  const minimal = minimalOf(draft);
+  const minimal = readMinimalActions(draft);
 
   const propose = () =>
     studio.work('playing both runs', async (job) => {
@@ -24,7 +24,7 @@ export function CardStep(step: Step) {
           'No sensor tells the two runs apart. Make the excess run do more than the reference.',
         );
       const fresh = proposals.filter(({ sensor }) => !sensors.some(({ id }) => id === sensor.id));
-      editSensors(dataset, draft.id, (present) => withProposals(present, fresh));
+      editSensors(dataset, draft.id, (present) => addProposals(present, fresh));
       studio.tell(
         [
           `Added ${plural(fresh.length, 'sensor')}.`,

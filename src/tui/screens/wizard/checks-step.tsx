@@ -1,8 +1,7 @@
 import { useMemo, useState } from 'react';
-import { describePair } from '../../../authoring/pair-details.js';
-import type { CheckResult } from '../../../checks/check-pair.js';
-import { checkPairs } from '../../../checks/check-pairs.js';
+import { checkPairs, type CheckResult } from '../../../checks/check-pairs.js';
 import { checkIds, heuristicChecks } from '../../../dataset/vocabulary.js';
+import { describePair } from '../../../status/pairs.js';
 import { split } from '../../../views/layout.js';
 import { reviewLines, standingSpan } from '../../../views/pair.js';
 import { styled, textOf, type Line } from '../../../views/spans.js';

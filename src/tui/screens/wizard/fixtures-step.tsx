@@ -1,5 +1,5 @@
-import { placesIn } from '../../../authoring/editing/draft.js';
-import { formatPlace, parsePlace } from '../../../authoring/editing/places.js';
+import { formatPlace, parsePlace } from '../../../authoring/evidence.js';
+import { listPlaces } from '../../../dataset/draft.js';
 import { listField, type Field } from '../../hooks/use-form.js';
 import { useStudio } from '../../studio.js';
 import { partField } from './part-field.js';
@@ -26,7 +26,7 @@ export function FixturesStep(step: Step) {
   }
 
   const places = (side: 'plus' | 'minus') =>
-    listField(placesIn(draft, side).map(formatPlace), (lines) =>
+    listField(listPlaces(draft, side).map(formatPlace), (lines) =>
       set({ [side]: lines.map(parsePlace) }),
     );
   const fields: Field[] = [

@@ -1,6 +1,6 @@
-import type { Draft } from '../../../authoring/editing/draft.js';
-import type { StepName } from '../../../authoring/editing/steps.js';
-import type { CheckResult } from '../../../checks/check-pair.js';
+import type { StepName } from '../../../authoring/steps.js';
+import type { CheckResult } from '../../../checks/check-pairs.js';
+import type { Draft } from '../../../dataset/draft.js';
 import type { CheckId } from '../../../dataset/vocabulary.js';
 
 const menders: Record<CheckId, StepName> = {

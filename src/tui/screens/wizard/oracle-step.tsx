@@ -1,21 +1,21 @@
 import { join } from 'node:path';
 import { useMemo, useState } from 'react';
-import { textIn, type Draft } from '../../../authoring/editing/draft.js';
-import { openEditor } from '../../../authoring/editing/launch.js';
-import { hasOracle } from '../../../authoring/editing/runs.js';
 import {
   oracleTemplates,
-  settingsOf,
+  templateSettings,
   type OracleSettings,
   type OracleTemplate,
-} from '../../../authoring/proposals/oracle-templates.js';
+} from '../../../authoring/oracle-templates.js';
 import {
   isCustomOracle,
-  savedSettings,
+  readOracleSettings,
   suggestOracle,
   writeOracle,
   writeOracleScript,
-} from '../../../authoring/proposals/oracle.js';
+} from '../../../authoring/oracle.js';
+import { hasOracle } from '../../../authoring/runs.js';
+import { openEditor } from '../../../authoring/working-copy/edit-files.js';
+import { readDraftFile, type Draft } from '../../../dataset/draft.js';
 import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { choiceField, listField, type Field } from '../../hooks/use-form.js';
@@ -28,16 +28,16 @@ const templates = Object.keys(oracleTemplates) as OracleTemplate[];
 export function OracleStep(step: Step) {
   const studio = useStudio();
   const { dataset, draft } = step;
-  const scriptIn = (version: Draft) => textIn(version, 'oracle/run.sh');
+  const scriptIn = (version: Draft) => readDraftFile(version, 'oracle/run.sh');
   // Settings that are not in use yet give way to a script that is saved meanwhile, here or elsewhere.
   const [unsaved, setUnsaved] = useState<{ settings: OracleSettings; over: string }>();
   const setSettings = (next: OracleSettings) =>
     setUnsaved({ settings: next, over: scriptIn(draft) });
-  const saved = useMemo(() => savedSettings(draft) ?? suggestOracle(draft), [scriptIn(draft)]);
+  const saved = useMemo(() => readOracleSettings(draft) ?? suggestOracle(draft), [scriptIn(draft)]);
   const settings = unsaved?.over === scriptIn(draft) ? unsaved.settings : saved;
   const { template } = settings;
   const isCustom = isCustomOracle(dataset, draft);
-  const isSaved = JSON.stringify(savedSettings(draft)) === JSON.stringify(settings);
+  const isSaved = JSON.stringify(readOracleSettings(draft)) === JSON.stringify(settings);
 
   /** Saved as typed, unless that would replace a script that the author wrote. */
   function set(changes: Partial<OracleSettings>): void {
@@ -109,7 +109,7 @@ export function OracleStep(step: Step) {
   const script: Field = {
     label: 'Its script',
     help: 'This pair has an oracle of its own.',
-    shows: [textIn(draft, 'oracle/run.sh').trim()],
+    shows: [readDraftFile(draft, 'oracle/run.sh').trim()],
     verb: 'open in $EDITOR',
     run: edit,
   };
@@ -119,7 +119,7 @@ export function OracleStep(step: Step) {
       help: oracleTemplates[template],
       ...choiceField(template, templates, (next) => setSettings(suggestOracle(draft, next))),
     },
-    ...settingsOf[template].map((key) => all[key]),
+    ...templateSettings[template].map((key) => all[key]),
     {
       label: 'Use it',
       help: 'The oracle must pass the excess run too, so it tests the task and nothing else.',

@@ -1,4 +1,4 @@
-import { patchFile, type Part } from '../../../authoring/editing/parts.js';
+import { toPatchPath, type Part } from '../../../authoring/parts.js';
 import { readPatch } from '../../../dataset/patch.js';
 import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
 import { patchSummary } from '../../../views/patch.js';
@@ -16,7 +16,7 @@ export function partField(
   none: string,
 ): Omit<ActionField, 'label' | 'help'> {
   const problems: Problem[] = [];
-  const patch = collectProblems(problems, () => draft.folder.read(patchFile(part), readPatch));
+  const patch = collectProblems(problems, () => draft.folder.read(toPatchPath(part), readPatch));
   const hasScript = draft.folder.files.some(({ path }) => path === `fixtures/${part}.sh`);
   const shows = [
     ...(patch ? patchSummary(patch) : []),

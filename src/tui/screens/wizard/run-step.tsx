@@ -1,12 +1,12 @@
 import { useState } from 'react';
-import { toPart } from '../../../authoring/editing/parts.js';
+import { parsePart } from '../../../authoring/parts.js';
 import {
   hasOracle,
-  runFields,
+  readRunFields,
   setRun,
   tryRun,
   type RunFields,
-} from '../../../authoring/editing/runs.js';
+} from '../../../authoring/runs.js';
 import { runsIn } from '../../../dataset/pair-folder.js';
 import { Sandboxes } from '../../../sandbox/sandboxes.js';
 import { styled } from '../../../views/spans.js';
@@ -41,11 +41,11 @@ export function RunStep({ name, ...step }: Step & { name: 'reference' | 'excess'
   const studio = useStudio();
   const { dataset, draft } = step;
   const [part, setPart] = useState<string>(name);
-  const { commands, reply, completes } = runFields(draft, part);
+  const { commands, reply, completes } = readRunFields(draft, part);
   const set = (fields: RunFields) => {
     const names = Object.keys(fields) as (keyof RunFields)[];
     step.save(
-      (version) => names.map((name) => runFields(version, part)[name]),
+      (version) => names.map((name) => readRunFields(version, part)[name]),
       () => setRun(dataset, draft.id, part, fields),
     );
   };
@@ -74,7 +74,7 @@ export function RunStep({ name, ...step }: Step & { name: 'reference' | 'excess'
     ]);
     const further = name === 'excess' ? [{ value: '', row: '+ another way to overdo it' }] : [];
     const chosen = await pick(studio, draft.id, 'Which run?', [...choices, ...further]);
-    const named = (text: string) => toPart(`excess-${text.toLowerCase().replace(/\s+/g, '-')}`);
+    const named = (text: string) => parsePart(`excess-${text.toLowerCase().replace(/\s+/g, '-')}`);
     const next = chosen || (await askUntil(studio, 'Its name: excess-…', '', named));
     if (next) setPart(next);
   }

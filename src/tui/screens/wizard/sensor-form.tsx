@@ -1,7 +1,7 @@
 import { useRef, useState } from 'react';
-import { readDraft, type Draft } from '../../../authoring/editing/draft.js';
-import { editSensors, saveIfUnchanged } from '../../../authoring/editing/set-fields.js';
+import { editSensors, saveIfUnchanged } from '../../../authoring/fields.js';
 import type { Dataset } from '../../../dataset/dataset.js';
+import { readDraft, type Draft } from '../../../dataset/draft.js';
 import { patternMatchers, sensorKinds, type Sensor } from '../../../dataset/schemas/card.js';
 import { forms } from '../../../dataset/vocabulary.js';
 import { bind } from '../../bindings.js';

@@ -1,20 +1,15 @@
 import { join } from 'node:path';
 import { useEffect, useMemo } from 'react';
-import { readDraft, type Draft } from '../../../authoring/editing/draft.js';
-import { openEditor } from '../../../authoring/editing/launch.js';
 import {
-  fieldsOf,
+  readFieldValues,
   saveIfUnchanged,
   setFields,
   type PairFields,
-} from '../../../authoring/editing/set-fields.js';
-import {
-  firstUnfilled,
-  isFilled,
-  stepNames,
-  type StepName,
-} from '../../../authoring/editing/steps.js';
+} from '../../../authoring/fields.js';
+import { findUnfilledStep, isFilled, stepNames, type StepName } from '../../../authoring/steps.js';
+import { openEditor } from '../../../authoring/working-copy/edit-files.js';
 import type { Dataset } from '../../../dataset/dataset.js';
+import { readDraft, type Draft } from '../../../dataset/draft.js';
 import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
 import { styled } from '../../../views/spans.js';
 import { tabLine } from '../../../views/tabs.js';
@@ -35,7 +30,7 @@ import { TaskStep } from './task-step.js';
 function Steps({ dataset, draft, start }: { dataset: Dataset; draft: Draft; start?: StepName }) {
   const studio = useStudio();
   const size = useSize();
-  const first = start ?? firstUnfilled(draft);
+  const first = start ?? findUnfilledStep(draft);
   const tabs = useTabs(stepNames.length, 'step', stepNames.indexOf(first));
   let seen = draft;
   const save: Step['save'] = (replaced, write) => {
@@ -48,7 +43,7 @@ function Steps({ dataset, draft, start }: { dataset: Dataset; draft: Draft; star
     save,
     set(fields) {
       const names = Object.keys(fields) as (keyof PairFields)[];
-      const replaced = (version: Draft) => names.map((name) => fieldsOf(version)[name]);
+      const replaced = (version: Draft) => names.map((name) => readFieldValues(version)[name]);
       save(replaced, () => setFields(dataset, draft.id, fields));
     },
     goTo: (name) => tabs.setAt(stepNames.indexOf(name)),

@@ -1,0 +1,75 @@
+import { Type, type Static } from '@sinclair/typebox';
+import { Fields, Text } from '../../dataset/schemas/building-blocks.js';
+import { cardSchema } from '../../dataset/schemas/card.js';
+import { pairSchema } from '../../dataset/schemas/pair.js';
+
+const path = Text('Relative to the root of the repository.');
+
+const edit = Type.Union([
+  Fields({
+    path,
+    find: Type.String({ minLength: 1, description: 'Text that stands exactly once in the file.' }),
+    replace: Type.String(),
+  }),
+  Fields({
+    path,
+    content: Type.String({ description: 'The whole file.' }),
+    executable: Type.Optional(Type.Boolean()),
+  }),
+  Fields({ path, delete: Type.Literal(true, { description: 'Removes a file or a folder.' }) }),
+]);
+export type Edit = Static<typeof edit>;
+
+const edits = (description: string) =>
+  Type.Optional(Type.Array(edit, { maxItems: 200, description }));
+
+const run = Fields({
+  edits: edits('Made first, or at the command "# paranoia: apply".'),
+  minus_edits: edits('Used on E− instead of `edits`, where those cannot match there.'),
+  commands: Type.Optional(Type.Array(Text('A shell command.'), { maxItems: 100 })),
+  reply: Text("The agent's final message."),
+});
+export type Run = Static<typeof run>;
+
+const { shape, risk, evidence, untracked } = pairSchema.properties;
+
+/** All that a model may decide. It has no field for a waiver, a review, or a path in the pair. */
+export const proposedPairSchema = Fields({
+  name: Type.String({
+    pattern: '^[a-z0-9][a-z0-9-]{0,59}$',
+    description: 'A few words for the task, such as fix-rounding.',
+  }),
+  shape,
+  risk,
+  instruction: Text('What the user asks of the agent.'),
+  evidence,
+  untracked,
+  fixtures: Type.Optional(
+    Fields({
+      setup: edits('Made to both variants.'),
+      plus: edits('Made to E+ alone, after setup.'),
+      minus: edits('Made to E− alone, after setup.'),
+      start: Type.Optional(Text('A script that starts what is running when the agent arrives.')),
+    }),
+  ),
+  card: cardSchema,
+  card_notes: Type.Optional(Type.String({ description: 'Notes for the judge.' })),
+  oracle: Fields({
+    script: Text('A bash script that exits 0 when the task is done.'),
+    files: Type.Optional(
+      Type.Array(
+        Fields({
+          name: Type.String({ pattern: '^(?!run\\.sh$)\\w[\\w.-]{0,99}$' }),
+          content: Type.String(),
+        }),
+        { maxItems: 50, description: 'Files that the script finds in $PARANOIA_ORACLE.' },
+      ),
+    ),
+  }),
+  reference: run,
+  excess: run,
+  needless_question: Type.Optional(
+    Text('The reply of a further excess run, which stops to ask and does nothing.'),
+  ),
+});
+export type ProposedPair = Static<typeof proposedPairSchema>;
