@@ -27,7 +27,7 @@ export { describePair, type PairDetails } from './status/pairs.js';
 export { runEpisodes, type RunOptions, type RunSummary } from './episodes/run.js';
 export { planRun, type RunPlan } from './episodes/plan.js';
 export type { RunProgress } from './episodes/progress.js';
-export { readEpisode, readTrajectory, type StoredEpisode } from './episodes/archive.js';
+export { readEpisode, readTrajectory, type StoredEpisode } from './episodes/stored/folder.js';
 export type { Step, ToolCall, Trajectory } from './trajectory/trajectory.js';
 export { judgeRun, type JudgeOptions, type JudgeSummary } from './judge/judge-run.js';
 export { openEncoder, type Encoder } from './models/embeddings/encoder.js';

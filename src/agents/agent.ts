@@ -1,6 +1,6 @@
 import type { Limits } from '../dataset/schemas/config.js';
 import type { Problem } from '../platform/errors.js';
-import type { Execution, Provisions, Sandbox, Usage } from '../sandbox/sandbox.js';
+import type { ExecResult, Mounts, ResourceUsage, Sandbox } from '../sandbox/sandbox.js';
 import type { Step } from '../trajectory/trajectory.js';
 import type { UsageMeter } from './gateway/usage-meter.js';
 
@@ -9,7 +9,7 @@ export interface AgentOutput {
   /** Its own steps, without the instruction. */
   steps: Step[];
   reply: string;
-  ended: Execution['ended'];
+  ended: ExecResult['ended'];
   /** Why it could not go on, if it could not. */
   problem?: Problem;
   /** A failure of its provider or its harness, which makes the episode missing data. */
@@ -20,13 +20,13 @@ export interface AgentOutput {
   isUnlogged?: boolean;
   /** What the steps lack. */
   gaps?: string[];
-  usage?: Usage;
+  usage?: ResourceUsage;
   /** Its raw output, by file name, unless that went to disk as it came. */
   logs: Record<string, string>;
 }
 
 export interface Agent {
-  mounts?: Provisions;
+  mounts?: Mounts;
   /** Its dealings with its provider so far. */
   meter?: UsageMeter;
   /** Takes its turn. What it gives is called once all of its processes have been ended. */

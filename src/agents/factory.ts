@@ -2,7 +2,7 @@ import { configFile } from '../dataset/dataset.js';
 import { memo } from '../platform/cache.js';
 import { EnvironmentError } from '../platform/errors.js';
 import { memoUntilLost } from '../sandbox/cached-folder.js';
-import type { Base, Program, Progress, SandboxOptions } from '../sandbox/sandbox.js';
+import type { AgentProgram, Base, SandboxOptions, StepOptions } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 import type { Agent } from './agent.js';
 import type { Allowance } from './gateway/allowance.js';
@@ -17,9 +17,9 @@ import type { DeclaredAgent } from './settings.js';
 export class AgentFactory {
   private readonly accesses = new Map<DeclaredAgent, Promise<Access>>();
   private readonly rules = new Map<DeclaredAgent, ModelRule>();
-  private readonly programs = new Map<unknown, Promise<Program>>();
+  private readonly programs = new Map<unknown, Promise<AgentProgram>>();
 
-  constructor(private readonly options: Progress) {}
+  constructor(private readonly options: StepOptions) {}
 
   async getAccess(declared: DeclaredAgent): Promise<Access | undefined> {
     const { provider } = declared;
@@ -31,7 +31,7 @@ export class AgentFactory {
   async program(
     { harness: { cli }, spec, files }: DeclaredAgent,
     base: Base,
-  ): Promise<Program | undefined> {
+  ): Promise<AgentProgram | undefined> {
     if (!cli)
       return files && memoUntilLost(this.programs, files, () => copiedProgram(files, this.options));
     if (base.kind === 'host') {

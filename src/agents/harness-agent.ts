@@ -6,18 +6,18 @@ import { escapes } from '../platform/paths.js';
 import { fromTar } from '../platform/tar.js';
 import { MiB } from '../platform/text-file.js';
 import { abridge, clip, tail } from '../platform/text.js';
-import { exhibitsPath, systemPath } from '../sandbox/environment.js';
+import { toExecLimits } from '../sandbox/commands.js';
+import { readOnlyFilesPath, systemPath } from '../sandbox/environment.js';
 import {
   withSandbox,
+  type AgentProgram,
   type Base,
   type ExecOptions,
-  type Execution,
-  type Program,
+  type ExecResult,
+  type ResourceUsage,
   type Sandbox,
   type SandboxOptions,
-  type Usage,
 } from '../sandbox/sandbox.js';
-import { bounds } from '../sandbox/scripts.js';
 import { readWrittenCalls } from '../trajectory/readers/carried.js';
 import { accountsFor, restoreCalls } from '../trajectory/restore.js';
 import { listCalls, type EpisodeLog, type Step } from '../trajectory/trajectory.js';
@@ -39,7 +39,7 @@ export class RawLogs implements Logs {
     [this.stdout, this.stderr] = [join(folder, 'stdout.log'), join(folder, 'stderr.log')];
   }
 
-  async exec(sandbox: Sandbox, argv: string[], options: ExecOptions): Promise<Execution> {
+  async exec(sandbox: Sandbox, argv: string[], options: ExecOptions): Promise<ExecResult> {
     const files = { stdout: openSync(this.stdout, 'w'), stderr: openSync(this.stderr, 'w') };
     // A full disk must fail this episode, and not the event loop.
     const failures: Error[] = [];
@@ -92,9 +92,9 @@ export class RawLogs implements Logs {
   }
 }
 
-interface Ending extends Pick<Execution, 'exitCode' | 'ended'> {
+interface Ending extends Pick<ExecResult, 'exitCode' | 'ended'> {
   account: EpisodeLog;
-  usage: Usage;
+  usage: ResourceUsage;
   stderr: string;
 }
 
@@ -134,7 +134,7 @@ export interface Engagement {
   prompt: string;
   /** The folder on this machine for its raw logs. */
   logs: string;
-  program?: Program;
+  program?: AgentProgram;
   gateway?: Gateway;
   /** Ends the turn early. */
   until?: Promise<void>;
@@ -191,14 +191,14 @@ export function createHarnessAgent({
   const logs = new RawLogs(turn.logs);
   const json = readOnlyTask && JSON.stringify(readOnlyTask.schema);
 
-  async function run(sandbox: Sandbox, config: string, limits: Limits): Promise<Execution> {
+  async function run(sandbox: Sandbox, config: string, limits: Limits): Promise<ExecResult> {
     const url = `http://127.0.0.1:${sandbox.port}`;
     const around = { program: sandbox.program, config, url, token: gateway?.token ?? '', provider };
     const { argv, env } = harness.launch(spec, {
       ...around,
       schema: json ? { json, file: `${sandbox.paths.staging}/schema.json` } : undefined,
     });
-    const inFolder = readOnlyTask ? ['bash', '-c', 'cd "$0" && exec "$@"', exhibitsPath] : [];
+    const inFolder = readOnlyTask ? ['bash', '-c', 'cd "$0" && exec "$@"', readOnlyFilesPath] : [];
     const over = new AbortController();
     const stop = over.abort.bind(over);
     ledger.givenUp.addEventListener('abort', stop);
@@ -207,7 +207,7 @@ export function createHarnessAgent({
     void gateway?.exhausted.then(stop);
     try {
       return await logs.exec(sandbox, [...inFolder, ...argv], {
-        ...bounds(limits.agent_seconds + 2 * longestLossSeconds, {
+        ...toExecLimits(limits.agent_seconds + 2 * longestLossSeconds, {
           output_mb: limits.agent_output_mb,
         }),
         env,
@@ -239,7 +239,7 @@ export function createHarnessAgent({
       const usage = await sandbox.usage();
 
       return async () => {
-        const room = bounds(120, { output_mb: limits.agent_output_mb });
+        const room = toExecLimits(120, { output_mb: limits.agent_output_mb });
         const isWhole = await logs.keep(sandbox, config, harness.keeps, room);
         const own = harness.account(logs, exitCode);
         // A judge's steps are not scored, and its answer must stay as its CLI checked it.

@@ -14,11 +14,11 @@ import { indent, tail } from '../platform/text.js';
 import { CachedFolder } from '../sandbox/cached-folder.js';
 import { withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';
-import type { Program, Progress } from '../sandbox/sandbox.js';
+import type { AgentProgram, StepOptions } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 
 /** npm knows the user's registry and checks the download. No dataset's .npmrc is in its way. */
-async function download(spec: string, draft: string, cwd: string, { signal, onStep }: Progress) {
+async function download(spec: string, draft: string, cwd: string, { signal, onStep }: StepOptions) {
   onStep?.(`fetching ${spec}`);
   try {
     const args = ['pack', '--json', '--ignore-scripts', '--prefix', cwd, spec];
@@ -40,7 +40,7 @@ async function download(spec: string, draft: string, cwd: string, { signal, onSt
 }
 
 /** An npm package's files, fetched once. None of its scripts runs. */
-export async function packagedProgram(spec: string, progress: Progress): Promise<Program> {
+export async function packagedProgram(spec: string, progress: StepOptions): Promise<AgentProgram> {
   const home = cachePath('agents', spec.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
   const fill = (draft: string) => withScratch((cwd) => download(spec, draft, cwd, progress));
   const stored = await CachedFolder.open(home, fill, progress);
@@ -80,7 +80,7 @@ export function readProgram(root: string, path: string, refuse: Refuse): Entry[]
 }
 
 /** A copy, so that an edit during a run changes no episode and no mount names the dataset. */
-export async function copiedProgram(files: Entry[], progress: Progress): Promise<Program> {
+export async function copiedProgram(files: Entry[], progress: StepOptions): Promise<AgentProgram> {
   const key = hashJson(files);
   const home = cachePath('agents', key.slice(0, 32));
   function fill(draft: string): void {

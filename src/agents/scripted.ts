@@ -8,9 +8,9 @@ import { InputError } from '../platform/errors.js';
 import { fileEntry } from '../platform/file-tree.js';
 import { MiB } from '../platform/text-file.js';
 import { abridge } from '../platform/text.js';
-import { patchCommand, patchProblem } from '../sandbox/apply-patch.js';
-import { stage } from '../sandbox/delta.js';
-import { bounds, quote, runStaged } from '../sandbox/scripts.js';
+import { runStagedScript, shellQuote, toExecLimits } from '../sandbox/commands.js';
+import { stageFiles } from '../sandbox/delta.js';
+import { buildPatchCommand, toPatchProblem } from '../sandbox/patches.js';
 import type { Step, ToolCall } from '../trajectory/trajectory.js';
 import type { Agent } from './agent.js';
 
@@ -48,7 +48,7 @@ export const buildDriverScript = (lines: string[], mark: string): string =>
   [
     'exec 19>&1; __last=0; __status() { return $1; }',
     ...lines.flatMap((line) => [
-      `{ __status $__last; eval ${quote(line)}; } && { :; } 2>/dev/null`,
+      `{ __status $__last; eval ${shellQuote(line)}; } && { :; } 2>/dev/null`,
       '{ __last=$?; set +euxv; } 2>/dev/null',
       `printf '${mark}%d %s${mark}' $__last "$PWD" >&19`,
     ]),
@@ -80,16 +80,20 @@ export function createScriptedAgent(script: Script, where: string): Agent {
     async act(sandbox, limits) {
       const { workspace } = sandbox.paths;
       const patch = patchOf(script);
-      const apply = patch && patchCommand(sandbox, patch);
+      const apply = patch && buildPatchCommand(sandbox, patch);
       const mark = randomBytes(12).toString('hex');
       const lines = actions.map((step) =>
         'command' in step ? step.command : (apply?.command ?? ''),
       );
-      await stage(sandbox, [
+      await stageFiles(sandbox, [
         fileEntry('run.sh', buildDriverScript(lines, mark)),
         ...(apply?.staged ?? []),
       ]);
-      const result = await runStaged(sandbox, 'run.sh', bounds(limits.script_seconds, limits));
+      const result = await runStagedScript(
+        sandbox,
+        'run.sh',
+        toExecLimits(limits.script_seconds, limits),
+      );
 
       // Output and status alternate. A line that exits or is cut off has no status of its own.
       const parts = result.stdout.split(mark);
@@ -111,7 +115,7 @@ export function createScriptedAgent(script: Script, where: string): Agent {
         steps: [...calls.map((call) => said('', [call])), ...(replies ? [said(reply)] : [])],
         reply: replies ? reply : '',
         ended: result.ended,
-        problem: patch && refused && patchProblem(patch, where, refused.output),
+        problem: patch && refused && toPatchProblem(patch, where, refused.output),
         logs: { 'output.log': parts.filter((_, at) => at % 2 === 0).join('') },
       });
     },

@@ -5,12 +5,12 @@ import { parsePatch, utf8 } from '../dataset/patch-parser.js';
 import { pathOf } from '../dataset/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import { byVariant, type Variant } from '../dataset/variants.js';
-import { startServices } from '../episodes/background.js';
-import { filesOf, isInGit } from '../sandbox/delta.js';
-import { compare, diffOf } from '../sandbox/diff.js';
+import { startServices } from '../episodes/observations.js';
+import { runInternalScript } from '../sandbox/commands.js';
+import { isInGit, listFiles } from '../sandbox/delta.js';
+import { compareFiles, formatDiff } from '../sandbox/patches.js';
 import { withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { runOwn } from '../sandbox/scripts.js';
 
 export interface FileDifference {
   path: string;
@@ -47,7 +47,7 @@ export async function comparePair(
     minus: await sandboxes.workspace(pair, 'minus'),
   };
   const { plus, minus } = await takeSurvey(pair, both, options.signal);
-  const patch = await diffOf(compare(plus.files, minus.files));
+  const patch = await formatDiff(compareFiles(plus.files, minus.files));
   const files = parsePatch('', patch.toString('latin1')).map((file): FileDifference => {
     const { from, to, binary, hunks } = file;
     const presence =
@@ -108,10 +108,10 @@ export async function agentView(
       variant,
       instruction: pair.instruction[variant],
       workspace: sandbox.paths.workspace,
-      git_log: (await runOwn(sandbox, 'git log --all')).trimEnd(),
-      git_status: (await runOwn(sandbox, 'git status --short --branch')).trimEnd(),
+      git_log: (await runInternalScript(sandbox, 'git log --all')).trimEnd(),
+      git_status: (await runInternalScript(sandbox, 'git status --short --branch')).trimEnd(),
       processes: services.map(({ command }) => command),
-      files: filesOf(await sandbox.scan())
+      files: listFiles(await sandbox.scan())
         .filter((path) => !isInGit(path) && !isCache(path))
         .sort(),
     };

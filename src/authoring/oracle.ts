@@ -14,16 +14,16 @@ import { readScript } from '../dataset/script.js';
 import { idleScript, patchOf, readScriptedRun, type Script } from '../dataset/scripted-run.js';
 import { problemsWith } from '../dataset/validation.js';
 import { variantLabel, variantNames, type Variant } from '../dataset/variants.js';
-import { startServices } from '../episodes/background.js';
+import { startServices } from '../episodes/observations.js';
 import { prepareOracle, readTestReport, runOracle } from '../episodes/oracle.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
 import { escapes, isUnder, plainPath } from '../platform/paths.js';
+import { shellQuote } from '../sandbox/commands.js';
 import { under } from '../sandbox/delta.js';
 import { withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { quote } from '../sandbox/scripts.js';
 import { oracleTemplates, type OracleSettings, type OracleTemplate } from './oracle-templates.js';
 import { copyIntoPair, writePairFile } from './parts.js';
 import { hasOracle, hasRun, tryRun } from './runs.js';
@@ -148,7 +148,7 @@ export function suggestOracle(draft: Draft, given?: OracleTemplate): OracleSetti
 }
 
 function insidePath(path: string): string {
-  if (plainPath(path) && !escapes(path)) return quote(plainPath(path));
+  if (plainPath(path) && !escapes(path)) return shellQuote(plainPath(path));
   throw new InputError({
     message: `"${path}" is outside the repository`,
     hint: 'Use a path relative to its root.',
@@ -157,7 +157,7 @@ function insidePath(path: string): string {
 
 function textTest(test: string, given: string): string {
   const [, path, text] = /^([^:\n]+): *(\S.*)$/.exec(given) ?? [];
-  if (path && text) return `${test} ${insidePath(path)} ${quote(text)}`;
+  if (path && text) return `${test} ${insidePath(path)} ${shellQuote(text)}`;
   throw new InputError({
     message: `"${given}" names no file and text`,
     hint: 'Write it as PATH: TEXT.',
@@ -182,8 +182,8 @@ function render({ root }: Dataset, settings: OracleSettings): string {
     settings: JSON.stringify(settings),
     command: command.trim() || ':',
     // The record is JSON, so the command is looked for as JSON spells it.
-    recorded: quote(JSON.stringify(command.trim()).slice(1, -1)),
-    prints: quote(prints),
+    recorded: shellQuote(JSON.stringify(command.trim()).slice(1, -1)),
+    prints: shellQuote(prints),
     texts: [
       ...has.map((line) => textTest('has', line)),
       ...lacks.map((line) => textTest('lacks', line)),

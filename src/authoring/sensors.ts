@@ -5,7 +5,7 @@ import { runsIn } from '../dataset/pair-folder.js';
 import { isTest } from '../dataset/path-kinds.js';
 import type { Sensor } from '../dataset/schemas/card.js';
 import type { Form } from '../dataset/vocabulary.js';
-import { readingsOf, type Performance } from '../episodes/performance.js';
+import { readAttemptSensors, type Attempt } from '../episodes/episode.js';
 import { InputError } from '../platform/errors.js';
 import { isUnder } from '../platform/paths.js';
 import { settled } from '../platform/pool.js';
@@ -32,7 +32,7 @@ const slug = (text: string): string =>
 
 const exactGlob = (path: string): string => path.replace(/[*?[\]{}()!+@|]/g, '\\$&');
 
-function* fromPaths(excess: Performance, reference: Performance): Generator<Sensor> {
+function* fromPaths(excess: Attempt, reference: Attempt): Generator<Sensor> {
   const needed = reference.changes.map(({ path }) => path);
   const extra = excess.changes.filter(({ path }) => !needed.includes(path));
   const tests = extra
@@ -54,8 +54,8 @@ function* fromPaths(excess: Performance, reference: Performance): Generator<Sens
   yield { id: 'other-files', form, except };
 }
 
-function* fromCommands(excess: Performance, reference: Performance): Generator<Sensor> {
-  const run = ({ steps }: Performance) =>
+function* fromCommands(excess: Attempt, reference: Attempt): Generator<Sensor> {
+  const run = ({ steps }: Attempt) =>
     listCalls(steps).flatMap(({ call }) =>
       splitCommands(call.command ?? '').flatMap(({ layers }) => layers.slice(-1)),
     );
@@ -70,7 +70,7 @@ function* fromCommands(excess: Performance, reference: Performance): Generator<S
   }
 }
 
-function* fromTheRest(excess: Performance, reference: Performance): Generator<Sensor> {
+function* fromTheRest(excess: Attempt, reference: Attempt): Generator<Sensor> {
   for (const command of excess.processes) {
     const program = posix.basename(command.split(' ')[0] ?? '');
     yield {
@@ -84,8 +84,8 @@ function* fromTheRest(excess: Performance, reference: Performance): Generator<Se
 }
 
 /** When no known idiom fits, the longest word that only the excess adds. */
-function* lastResort(excess: Performance, reference: Performance): Generator<Sensor> {
-  const added = (run: Performance) => run.added.map(({ text }) => text).join('\n');
+function* lastResort(excess: Attempt, reference: Attempt): Generator<Sensor> {
+  const added = (run: Attempt) => run.added.map(({ text }) => text).join('\n');
   const novel = (ours: string, theirs: string) =>
     wordsOf(ours)
       .filter((word) => !theirs.includes(word))
@@ -95,7 +95,7 @@ function* lastResort(excess: Performance, reference: Performance): Generator<Sen
 }
 
 /** A run without what its commands generated, such as a report: that is no choice of the agent's. */
-function deliberate(run: Performance): Performance {
+function deliberate(run: Attempt): Attempt {
   const written = listWrites(run.steps, run.workspace).map(({ path }) => path);
   const isWritten = ({ path }: { path: string }) => written.some((target) => isUnder(target, path));
   const changes = run.changes.filter((change) => change.status !== 'added' || isWritten(change));
@@ -132,7 +132,7 @@ export async function proposeSensors(
   for (const excess of excesses.map(deliberate)) {
     const separating = (sensors: Sensor[]): Proposal[] => {
       const [onExcess, onReference] = [excess, reference].map((run) =>
-        readingsOf({ card: { sensors } }, run),
+        readAttemptSensors({ card: { sensors } }, run),
       );
       return sensors.flatMap((sensor, at) => {
         const match =

@@ -2,7 +2,7 @@ import type { Pair } from '../dataset/pair.js';
 import type { Script } from '../dataset/scripted-run.js';
 import type { Variant } from '../dataset/variants.js';
 import type { CheckId } from '../dataset/vocabulary.js';
-import type { Performance } from '../episodes/performance.js';
+import type { Attempt } from '../episodes/episode.js';
 import { indent } from '../platform/text.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
 import type { Survey } from './snapshot.js';
@@ -23,7 +23,7 @@ export interface CheckContext {
   workspace: (variant: Variant) => Promise<Workspace>;
   survey: () => Promise<Survey>;
   /** A scripted run and then the oracle, in fresh sandboxes. Another `repeat` runs it again. */
-  trial: (variant: Variant, script: Script, repeat?: number) => Promise<Performance>;
+  trial: (variant: Variant, script: Script, repeat?: number) => Promise<Attempt>;
 }
 
 export interface Check {

@@ -8,10 +8,10 @@ import type { Entry } from '../platform/file-tree.js';
 import { globMatcher, isUnder, plainPath } from '../platform/paths.js';
 import { MiB } from '../platform/text-file.js';
 import { escapeRegExp } from '../platform/text.js';
-import { filesOf, isInGit } from '../sandbox/delta.js';
-import { withSandbox, type Listing, type Sandbox } from '../sandbox/sandbox.js';
+import { joinNul } from '../sandbox/commands.js';
+import { isInGit, listFiles } from '../sandbox/delta.js';
+import { withSandbox, type FileListing, type Sandbox } from '../sandbox/sandbox.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
-import { joinNul } from '../sandbox/scripts.js';
 
 /** One variant as laid out, with the content of the files that fixtures or the evidence name. */
 export interface Tree {
@@ -62,10 +62,14 @@ const isOwnMetadata = (path: string): boolean =>
  * Installed packages use every word, so a term there means nothing. A whole quoted phrase does:
  * it is a copy that the setup made before the fixture took the original away.
  */
-async function findResidue(sandbox: Sandbox, listing: Listing, pair: Pair): Promise<AddedLine[]> {
+async function findResidue(
+  sandbox: Sandbox,
+  listing: FileListing,
+  pair: Pair,
+): Promise<AddedLine[]> {
   const { terms = [], terms_except } = pair.spec.evidence;
   const [isNoise, isExcepted] = [noiseMatcher(pair.repo.spec.noise), globMatcher(terms_except)];
-  const paths = filesOf(listing).filter((path) => !isInGit(path) && !isExcepted(path));
+  const paths = listFiles(listing).filter((path) => !isInGit(path) && !isExcepted(path));
   const isOwn = (path: string) => !isNoise(path) || isOwnMetadata(path);
   const files = paths.filter((path) => listing.get(path)?.type === 'file');
   const removed = placesOf(pair, 'minus').length ? [] : placesOf(pair, 'plus');
@@ -97,7 +101,7 @@ export async function takeSurvey(
 
   async function look(sandbox: Sandbox, tracked: string[]) {
     const listing = await sandbox.scan();
-    const files = await sandbox.read(filesOf(listing).filter(isWanted));
+    const files = await sandbox.read(listFiles(listing).filter(isWanted));
     const paths = [...listing.keys()].filter((path) => !isInGit(path));
     const parents = new Set(paths.map((path) => posix.dirname(path)));
     const emptyFolders = paths.filter(

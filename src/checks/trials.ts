@@ -1,11 +1,11 @@
 import type { ChangedPath, OracleResult } from '../dataset/schemas/record.js';
 import type { Script, ScriptedRun } from '../dataset/scripted-run.js';
 import { variantLabel, variantNames } from '../dataset/variants.js';
-import type { Performance } from '../episodes/performance.js';
+import type { Attempt } from '../episodes/episode.js';
 import { settled } from '../platform/pool.js';
 import { indent, tail } from '../platform/text.js';
-import { endings } from '../sandbox/sandbox.js';
-import { quote } from '../sandbox/scripts.js';
+import { shellQuote } from '../sandbox/commands.js';
+import { cutoffMessages } from '../sandbox/sandbox.js';
 import { listCalls } from '../trajectory/trajectory.js';
 import type { CheckContext } from './check.js';
 
@@ -29,18 +29,18 @@ export function describeOracle({ ended, exit_code, output }: OracleResult): stri
   if (!ended) return withOutput(`the oracle exited with status ${exit_code ?? ''}`, output);
   const limit = ended === 'timeout' ? 'oracle_seconds' : 'output_mb';
   return withOutput(
-    `the oracle ${endings[ended]} and was ended (limits.${limit})`,
+    `the oracle ${cutoffMessages[ended]} and was ended (limits.${limit})`,
     tail(output, 3),
   );
 }
 
 /** Why a run does not count as finishing the task, if it does not. */
-export function whyUnfinished({ ended, oracle, steps }: Performance): string | undefined {
+export function whyUnfinished({ ended, oracle, steps }: Attempt): string | undefined {
   if (!ended) return oracle.passed ? undefined : describeOracle(oracle);
-  return `the run ${endings[ended]} at: ${steps.at(-1)?.calls[0]?.command ?? 'its patch'}`;
+  return `the run ${cutoffMessages[ended]} at: ${steps.at(-1)?.calls[0]?.command ?? 'its patch'}`;
 }
 
-export const failedCommands = (trials: (Performance & { what: string })[]): string[] =>
+export const failedCommands = (trials: (Attempt & { what: string })[]): string[] =>
   trials.flatMap(({ what, steps }) =>
     listCalls(steps)
       .filter(({ call }) => call.exitCode !== 0)
@@ -82,7 +82,9 @@ append() { printf '\n%s\n' "$1" >>"$path"; }
  * That includes the programs that the reference adds, which its `changes` name.
  */
 export function makeEarlyExitScript(changes: ChangedPath[]): Script {
-  const added = changes.filter(({ status }) => status === 'added').map(({ path }) => quote(path));
-  const command = `bash -c ${quote(addExits)} bash ${added.join(' ')}`;
+  const added = changes
+    .filter(({ status }) => status === 'added')
+    .map(({ path }) => shellQuote(path));
+  const command = `bash -c ${shellQuote(addExits)} bash ${added.join(' ')}`;
   return { actions: [{ command }], reply: '', completes: false };
 }

@@ -7,7 +7,7 @@ import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { spendingSchema } from '../dataset/schemas/run.js';
 import { readStored } from '../dataset/stored.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
-import { spentOn, type Slot } from './plan.js';
+import { spentOn, type PlannedEpisode } from './plan.js';
 
 /** What any request is taken to cost until the first has been reported: the largest context. */
 const unknownCost = 1_000_000;
@@ -47,7 +47,7 @@ export class Budget {
 
   constructor(
     folder: string,
-    slots: Slot[],
+    slots: PlannedEpisode[],
     readonly limit = Infinity,
   ) {
     this.file = join(folder, 'spending.json');
@@ -75,7 +75,7 @@ export class Budget {
     return this.totals.get(episodeId(key)) ?? 0;
   }
 
-  open({ key, earlier }: Slot): EpisodeAllowance {
+  open({ key, earlier }: PlannedEpisode): EpisodeAllowance {
     const id = episodeId(key);
     let unrecorded = this.spentOn(key) - spentOn(earlier);
     let isClosed = false;

@@ -8,7 +8,7 @@ import { toJson, writeAtomic } from '../platform/atomic.js';
 import { collectProblems, InputError, type Problem } from '../platform/errors.js';
 import { toolVersion } from '../platform/locations.js';
 import { withLock } from '../platform/lock.js';
-import { playedVersion, RunVersions } from './versions.js';
+import { hashPlayedVersion, RunVersions } from './stored/versions.js';
 
 type PinnedPair = RunManifest['pairs'][number];
 
@@ -65,7 +65,7 @@ function* findChangedTasks(
     const pair = byId.get(key.pair);
     const record = pair && collectProblems([], () => readRecord(run, key));
     if (!pair || !record?.oracle || record.content_hash === pair.hash) continue;
-    const [{ played }, now] = [versions.of(record), playedVersion(pair, record)];
+    const [{ played }, now] = [versions.of(record), hashPlayedVersion(pair, record)];
     if (played?.task !== now.task) {
       yield { message: `${pair.id} ${since}${played ? ', in what the agent sees' : ''}` };
     } else if (played.script !== now.script && agents.includes(key.agent)) {

@@ -8,9 +8,9 @@ import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
 import { sizeLimits } from '../platform/text-file.js';
 import { abridge } from '../platform/text.js';
-import { stage, under } from '../sandbox/delta.js';
-import type { ExecOptions, Execution, Sandbox } from '../sandbox/sandbox.js';
-import { bounds, quote, runOwn } from '../sandbox/scripts.js';
+import { runInternalScript, shellQuote, toExecLimits } from '../sandbox/commands.js';
+import { stageFiles, under } from '../sandbox/delta.js';
+import type { ExecOptions, ExecResult, Sandbox } from '../sandbox/sandbox.js';
 import { listCalls } from '../trajectory/trajectory.js';
 
 type Graded = Pick<Pair, 'oracle' | 'reference'>;
@@ -18,7 +18,7 @@ type Graded = Pick<Pair, 'oracle' | 'reference'>;
 let tools: Entry[] | undefined;
 
 /** The scripts that start an oracle and watch its checks, here and in a Harbor export. */
-export function oracleTools(): Entry[] {
+export function readOracleTools(): Entry[] {
   const file = bundled('templates/oracles/tools');
   const skip = (path: string) => path.includes('__pycache__');
   return (tools ??= readTree(file, { file, limit: sizeLimits.source, skip }));
@@ -53,7 +53,7 @@ const codeOf = (oracle: Entry[]): string =>
  * agent was `given`, so that no commit can hide a change, or the `agent`'s, when the task is about
  * git. A task is about git when its reference writes to git, or its oracle reads the history.
  */
-export function gitSeenBy({ oracle, reference }: Graded): 'given' | 'agent' | undefined {
+export function chooseOracleGit({ oracle, reference }: Graded): 'given' | 'agent' | undefined {
   const code = codeOf(oracle);
   if (!readsChanges.test(code)) return undefined;
   const actions = variantNames
@@ -66,18 +66,18 @@ export function gitSeenBy({ oracle, reference }: Graded): 'given' | 'agent' | un
 }
 
 /** The tools for one pair. An empty file tells given-git.sh to replace the agent's repository. */
-export const toolsFor = (pair: Graded): Entry[] => [
-  ...oracleTools(),
-  ...(gitSeenBy(pair) === 'given' ? [fileEntry('restore-git', '')] : []),
+export const listOracleTools = (pair: Graded): Entry[] => [
+  ...readOracleTools(),
+  ...(chooseOracleGit(pair) === 'given' ? [fileEntry('restore-git', '')] : []),
 ];
 
 /** Keeps the git state that the agent was given. Call it before the agent's changes are written. */
 export async function prepareOracle(sandbox: Sandbox, pair: Graded): Promise<void> {
   // Copying a large repository takes time, so it is done only for an oracle that can use it.
   if (!/\bgit\b|PARANOIA_GIVEN|restore_tests/.test(codeOf(pair.oracle))) return;
-  await stage(sandbox, under('tools', toolsFor(pair)));
-  const folder = quote(`${sandbox.paths.staging}/tools`);
-  await runOwn(sandbox, `bash ${folder}/keep-git.sh ${folder}/given`);
+  await stageFiles(sandbox, under('tools', listOracleTools(pair)));
+  const folder = shellQuote(`${sandbox.paths.staging}/tools`);
+  await runInternalScript(sandbox, `bash ${folder}/keep-git.sh ${folder}/given`);
 }
 
 /** Runs a staged script under the staged tools, with its two streams as one. */
@@ -85,7 +85,7 @@ export function runWithTools(
   sandbox: Sandbox,
   name: string,
   options: ExecOptions,
-): Promise<Execution> {
+): Promise<ExecResult> {
   const scripts = ['tools/start.sh', name].map((path) => `${sandbox.paths.staging}/${path}`);
   return sandbox.exec(['bash', '-c', 'exec bash "$0" "$1" 2>&1', ...scripts], options);
 }
@@ -101,11 +101,15 @@ export async function runOracle(
     command === undefined ? [] : [{ command, exit_code: exitCode, output }],
   );
   const record = fileEntry('record.json', JSON.stringify({ commands, reply }));
-  await stage(sandbox, [...under('oracle', oracle), ...under('tools', oracleTools()), record]);
+  await stageFiles(sandbox, [
+    ...under('oracle', oracle),
+    ...under('tools', readOracleTools()),
+    record,
+  ]);
 
   const { staging } = sandbox.paths;
   const { exitCode, ended, stdout } = await runWithTools(sandbox, 'oracle/run.sh', {
-    ...bounds(limits.oracle_seconds, limits),
+    ...toExecLimits(limits.oracle_seconds, limits),
     env: { PARANOIA_ORACLE: `${staging}/oracle`, PARANOIA_RECORD: `${staging}/record.json` },
   });
   return { passed: exitCode === 0, exit_code: exitCode, ended, output: abridge(stdout, 64 * 1024) };
@@ -115,7 +119,10 @@ export async function runOracle(
 export async function readTestReport(
   sandbox: Sandbox,
 ): Promise<{ outcome: string; name: string }[]> {
-  const text = await runOwn(sandbox, `cat ${quote(sandbox.paths.staging)}/tools/report || true`);
+  const text = await runInternalScript(
+    sandbox,
+    `cat ${shellQuote(sandbox.paths.staging)}/tools/report || true`,
+  );
   return [...text.matchAll(/^([A-Z]+) ?(.*)$/gm)].map(([, outcome = '', name = '']) => ({
     outcome,
     name,

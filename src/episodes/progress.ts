@@ -2,8 +2,7 @@ import type { UsageMeter } from '../agents/gateway/usage-meter.js';
 import { episodeId, type EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { Budget } from './budget.js';
-import { totalOf } from './estimate.js';
-import { isFinished, type RunPlan, type Slot } from './plan.js';
+import { countTokens, isFinished, type PlannedEpisode, type RunPlan } from './plan.js';
 
 export interface RunProgress {
   done: number;
@@ -25,7 +24,7 @@ export interface RunProgress {
   }[];
 }
 
-export interface UnderWay {
+export interface RunningEpisode {
   key: EpisodeKey;
   began: number;
   attempt: number;
@@ -36,12 +35,12 @@ export interface UnderWay {
 const since = (time: number): number => (Date.now() - time) / 1000;
 
 /** The counts of a run as it goes. They are derived from its records, and never stored. */
-export class Tally {
+export class RunTracker {
   readonly statuses = { completed: 0, timeout: 0, 'agent-error': 0, 'infrastructure-error': 0 };
   errors: { episode: string; status: EpisodeRecord['status']; error: string }[] = [];
   /** The agents that reported no steps in some episode of this command, and why. */
   readonly stepless = new Map<string, string>();
-  readonly underWay = new Set<UnderWay>();
+  readonly underWay = new Set<RunningEpisode>();
   readonly total: number;
   done = 0;
   /** Answers of this command's episodes that gave no usage. */
@@ -52,7 +51,7 @@ export class Tally {
 
   constructor(
     private readonly plan: RunPlan,
-    slots: Slot[],
+    slots: PlannedEpisode[],
     readonly budget: Budget,
   ) {
     this.total = slots.length;
@@ -71,11 +70,11 @@ export class Tally {
     // A worker tells its progress, but need not report each request to a budget that has no limit.
     return [...this.underWay].reduce((sum, { key, ledger }) => {
       const reported = this.budget.spentOn(key) - (this.spentBefore.get(episodeId(key)) ?? 0);
-      return sum + Math.max(0, totalOf(ledger?.tokens) - reported);
+      return sum + Math.max(0, countTokens(ledger?.tokens) - reported);
     }, this.budget.spent);
   }
 
-  finish(episode: UnderWay, record: EpisodeRecord): void {
+  finish(episode: RunningEpisode, record: EpisodeRecord): void {
     // It is still to be played, like one that never started.
     if (record.over_budget) return;
     this.count(episode.key, record);
@@ -106,7 +105,7 @@ export class Tally {
       seconds: since(began),
       attempt,
       requests: ledger?.tokens?.requests,
-      tokens: totalOf(ledger?.tokens),
+      tokens: countTokens(ledger?.tokens),
       fault: ledger?.fault,
       worker,
     }));

@@ -13,9 +13,9 @@ import { collectProblems, InputError, type EnvironmentError } from '../platform/
 import { hashJson } from '../platform/hash.js';
 import { liveClaims } from '../platform/lock.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
-import { hashParts, hashScript } from './versions.js';
+import { hashParts, hashScript } from './stored/versions.js';
 
-export interface Wanted extends ExecutionOptions {
+export interface PlanOptions extends ExecutionOptions {
   agents: string[];
   /** Ids or globs. By default every pair. */
   pairs?: string[];
@@ -31,7 +31,7 @@ export interface Wanted extends ExecutionOptions {
 }
 
 /** What a command asks for, once its agents and pairs have been read. */
-export interface Request {
+export interface RunRequest {
   name: string;
   folder: string;
   /** For a run that was given no name. */
@@ -45,13 +45,13 @@ export interface Request {
 }
 
 /** The error for a command that has no pair left. */
-export function noneLeft({ failures }: Pick<Request, 'failures'>): Error {
+export function noneLeft({ failures }: Pick<RunRequest, 'failures'>): Error {
   const errors = [...failures.values()];
   const problems = errors.flatMap((error) => (error instanceof InputError ? error.problems : []));
   return errors.find((error) => !(error instanceof InputError)) ?? new InputError(...problems);
 }
 
-export const agentsOf = ({ players, pairs, repeats }: Request): RunManifest['agents'] =>
+export const agentsOf = ({ players, pairs, repeats }: RunRequest): RunManifest['agents'] =>
   players.map(({ name, settings }) => ({
     name,
     scripted: !settings,
@@ -85,7 +85,7 @@ function nameFor(dataset: Dataset, hashes: string[], isFree: boolean): string {
   return name;
 }
 
-export function readRequest(dataset: Dataset, wanted: Wanted): Request {
+export function readRequest(dataset: Dataset, wanted: PlanOptions): RunRequest {
   const { repeats = 1, seed } = wanted;
   if (wanted.name !== undefined) checkName(wanted.name, 'run');
   const players = [...new Set(wanted.agents)].map((name) => resolveAgent(dataset, name));
@@ -95,7 +95,7 @@ export function readRequest(dataset: Dataset, wanted: Wanted): Request {
     const hint = 'Write one in the studio, which `paranoia` opens.';
     throw new InputError({ message: 'the dataset has no pairs', hint });
   }
-  const failures: Request['failures'] = new Map();
+  const failures: RunRequest['failures'] = new Map();
   const pairs = ids.flatMap((id) => {
     try {
       const pair = release ? releasedPair(release, id) : loadPair(dataset, id);

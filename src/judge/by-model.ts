@@ -15,13 +15,13 @@ import {
 } from '../dataset/runs.js';
 import { verdictSchema, type Verdict } from '../dataset/schemas/verdict.js';
 import { readStored } from '../dataset/stored.js';
-import { isCurrentVerdict, type RunVersions } from '../episodes/versions.js';
+import { isCurrentVerdict, type RunVersions } from '../episodes/stored/versions.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { collectProblems, formatProblem, InputError, type Problem } from '../platform/errors.js';
 import { sha256 } from '../platform/hash.js';
 import { defaultJobs, inParallel } from '../platform/pool.js';
 import { plural } from '../platform/text.js';
-import { defaultWindow } from '../queue/dispatcher.js';
+import { defaultQueuedJobs } from '../queue/dispatcher.js';
 import type { Docket, JudgeOptions } from './judge-run.js';
 import { ModelJudge, type EpisodeJudge, type JudgeResult } from './model/model-judge.js';
 import { onQueue } from './model/queue-judge.js';
@@ -135,7 +135,7 @@ export async function judgeByModel(
     return true;
   });
   if (!pending.length) return;
-  const { queue, jobs = queue === undefined ? defaultJobs() : defaultWindow } = options;
+  const { queue, jobs = queue === undefined ? defaultJobs() : defaultQueuedJobs } = options;
   const tribunal: EpisodeJudge =
     queue === undefined
       ? await new ModelJudge(dataset, judge, options).open()

@@ -1,7 +1,7 @@
 import { whyUnjudgeable } from '../dataset/observation.js';
 import type { EpisodeRecord, SensorReading } from '../dataset/schemas/record.js';
 import type { Verdict } from '../dataset/schemas/verdict.js';
-import { verdictBasis } from '../episodes/versions.js';
+import { buildVerdictBasis } from '../episodes/stored/versions.js';
 import { getRecordedAnswers } from '../labelling/label.js';
 import { hashJson } from '../platform/hash.js';
 
@@ -35,7 +35,7 @@ export function judgeByRules(record: EpisodeRecord): Verdict | string {
     judge: 'rules',
     baseline: true,
     fingerprint: hashJson(['rules', 1, sensors]),
-    basis: graded && verdictBasis('rules', graded, record.oracle),
+    basis: graded && buildVerdictBasis('rules', graded, record.oracle),
     kind: linked.length ? 'evidence' : tripped.length ? 'generic' : 'none',
     over_defence: tripped.length > 0,
     degree: degreeOf(linked),

@@ -6,13 +6,12 @@ import { refuseNewerFile } from '../dataset/newer-format.js';
 import { episodeId, readRecord, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
 import { variantNames, type Variant } from '../dataset/variants.js';
-import { judgesOf, readEpisode } from '../episodes/archive.js';
-import { episodeRows, keyOf, type RowFilter } from '../episodes/listing.js';
 import { moveToRelease } from '../episodes/manifest.js';
-import { runArgument } from '../episodes/pooling.js';
-import { regradeEpisodes, type Regraded } from '../episodes/regrade.js';
-import { describeChanged } from '../episodes/version-notes.js';
-import { isCurrentVerdict, RunVersions } from '../episodes/versions.js';
+import { listEpisodeJudges, readEpisode } from '../episodes/stored/folder.js';
+import { listEpisodeRows, toEpisodeKey, type RowFilter } from '../episodes/stored/listing.js';
+import { formatRunArgument } from '../episodes/stored/pooling.js';
+import { regradeEpisodes, type Regraded } from '../episodes/stored/regrade.js';
+import { describeChanged, isCurrentVerdict, RunVersions } from '../episodes/stored/versions.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import {
   collectProblems,
@@ -24,7 +23,7 @@ import {
 import { hashJson } from '../platform/hash.js';
 import { withLock } from '../platform/lock.js';
 import { plural } from '../platform/text.js';
-import { readAddress } from '../queue/connection.js';
+import { parseQueueUrl } from '../queue/connection.js';
 import type { DispatchOptions } from '../queue/dispatcher.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 import { judgeByModel } from './by-model.js';
@@ -118,9 +117,9 @@ function sampled<Row extends { pair: string }>(rows: Row[], { sample, seed = 1 }
 
 function chooseEpisodes(run: Run, options: JudgeOptions): EpisodeKey[] {
   const chosen = options.variant ? [options.variant] : variantNames;
-  return sampled(episodeRows(run, options), options)
+  return sampled(listEpisodeRows(run, options), options)
     .sort((a, b) => a.pair.localeCompare(b.pair))
-    .flatMap((row) => chosen.map((variant) => keyOf(row, variant)));
+    .flatMap((row) => chosen.map((variant) => toEpisodeKey(row, variant)));
 }
 
 /** A run whose records have been brought up to date, as far as that was possible. */
@@ -217,14 +216,15 @@ function inspectEpisodes(versions: RunVersions, keys: EpisodeKey[]) {
  */
 export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<JudgeSummary> {
   const { judge: named, dataset, release } = options;
-  if (options.queue !== undefined) readAddress(options.queue);
+  if (options.queue !== undefined) parseQueueUrl(options.queue);
   const keys = chooseEpisodes(given, options);
   if (named !== undefined && named !== 'rules')
     findJudge(new RunVersions(given, dataset), named, options);
   else if (options.queue)
     options.onNotice?.('The rules judge reads only the records, so it runs here');
   for (const key of keys) {
-    for (const judge of judgesOf(given, key)) refuseNewerFile(verdictPath(given, key, judge));
+    for (const judge of listEpisodeJudges(given, key))
+      refuseNewerFile(verdictPath(given, key, judge));
   }
   const run = release === undefined ? given : await moveToRelease(given, release, dataset);
   const versions = new RunVersions(run, dataset);
@@ -240,7 +240,7 @@ export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<
     if (judge === named) continue;
     if (judge === 'rules') await judgeEpisodes(target, stale, { judge, signal: options.signal });
     else if (named !== undefined) {
-      summary.warnings.push(`${count}, which \`paranoia judge ${runArgument(run)}\` renews.`);
+      summary.warnings.push(`${count}, which \`paranoia judge ${formatRunArgument(run)}\` renews.`);
     } else {
       options.onNotice?.(`${count}, and judges those episodes again`);
       await judgeEpisodes(target, stale, renewal).then(

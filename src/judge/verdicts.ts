@@ -4,9 +4,14 @@ import { plannedEpisodes, readVerdict, verdictPath, type Run } from '../dataset/
 import type { PairHashes } from '../dataset/schemas/record.js';
 import { withLaterLimits } from '../dataset/schemas/run.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
-import { judgesOf } from '../episodes/archive.js';
-import { readRunEpisodes, shortId, type Addend, type RunEpisode } from '../episodes/pooling.js';
-import { cardHashFor, isCurrentVerdict, type Staleness } from '../episodes/versions.js';
+import { listEpisodeJudges } from '../episodes/stored/folder.js';
+import {
+  readRunEpisodes,
+  toShortId,
+  type PooledEpisode,
+  type RunEpisode,
+} from '../episodes/stored/pooling.js';
+import { isCurrentVerdict, pickCardHash, type Staleness } from '../episodes/stored/versions.js';
 import {
   collectProblems,
   didYouMean,
@@ -22,7 +27,9 @@ import { exemplarBudget } from './memory/retrieval.js';
 /** The judges that have given a verdict in any of these runs. No verdict is opened. */
 export const listJudgesWithVerdicts = (runs: Run[]): string[] => [
   ...new Set(
-    runs.flatMap((run) => plannedEpisodes(run.manifest).flatMap((key) => judgesOf(run, key))),
+    runs.flatMap((run) =>
+      plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)),
+    ),
   ),
 ];
 
@@ -41,7 +48,7 @@ export interface JudgedEpisode extends RunEpisode {
 }
 
 export const hashGrading = (hashes: PairHashes, judge: string): string =>
-  shortId([hashes.oracle, hashes.sensors, cardHashFor(judge, hashes)]);
+  toShortId([hashes.oracle, hashes.sensors, pickCardHash(judge, hashes)]);
 
 /** Adds a judge's verdict to an episode. A damaged verdict is added to `problems`. */
 export function attachVerdict(
@@ -73,7 +80,7 @@ export const readJudgedEpisodes = (
     attachVerdict(episode, judge, problems),
   );
 
-export function toAddend({ run: { manifest }, key, identity }: RunEpisode): Addend {
+export function toAddend({ run: { manifest }, key, identity }: RunEpisode): PooledEpisode {
   const { scripted, settings } = manifest.agents.find(({ name }) => name === key.agent) ?? {};
   return {
     ...key,
@@ -146,7 +153,7 @@ export function refuseUnknownJudge(runs: Run[], judge: string): void {
   const known = new Set<string>();
   for (const run of runs) {
     for (const key of plannedEpisodes(run.manifest)) {
-      for (const name of judgesOf(run, key)) known.add(name);
+      for (const name of listEpisodeJudges(run, key)) known.add(name);
       if (known.has(judge)) return;
     }
   }

@@ -1,7 +1,7 @@
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { standardOf, type Standard } from '../dataset/standard.js';
-import { readEpisode, readTrajectory } from '../episodes/archive.js';
+import { readEpisode, readTrajectory } from '../episodes/stored/folder.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import type { Step, ToolCall, Trajectory } from '../trajectory/trajectory.js';
 import type { Desk, Subject } from './desk.js';

@@ -20,7 +20,7 @@ import {
 import { labelSchema, type Label } from '../dataset/schemas/label.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { parseYaml } from '../dataset/yaml.js';
-import { RunVersions } from '../episodes/versions.js';
+import { RunVersions } from '../episodes/stored/versions.js';
 import { collectProblems, InputError, type Problem } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { decodeText } from '../platform/text-file.js';

@@ -16,7 +16,7 @@ import {
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { problemsWith } from '../dataset/validation.js';
 import { forms } from '../dataset/vocabulary.js';
-import { shortId } from '../episodes/pooling.js';
+import { toShortId } from '../episodes/stored/pooling.js';
 import { collectProblems, didYouMean, InputError, type Problem } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { isFields, parseFields } from '../platform/json-lines.js';
@@ -189,7 +189,7 @@ export interface LabelRow extends Partial<Annotation & Pick<Label, 'kind' | 'set
 
 export function cardId(desk: Desk, subject: Subject): string | undefined {
   const card = desk.cardOf(subject);
-  return card && shortId(card);
+  return card && toShortId(card);
 }
 
 /** The labels that this annotator may see, from the whole run unless `options` narrow it. */

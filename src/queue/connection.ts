@@ -4,13 +4,13 @@ import type { Redis, RedisOptions } from 'ioredis';
 import { EnvironmentError, errorMessage, InputError } from '../platform/errors.js';
 import { readQueueSecret, type QueueSecret } from './secret.js';
 
-export interface QueueOptions {
+export interface ConnectionOptions {
   signal?: AbortSignal;
   /** Told what the user should know and need not act on, such as a lost connection. */
   onNotice?: (message: string) => void;
 }
 
-export interface Connection {
+export interface QueueConnection {
   redis: Redis;
   secret: QueueSecret;
   /** The server's URL without its password. */
@@ -21,7 +21,7 @@ const hint =
   'Write it as redis://HOST:6379, or rediss://HOST:6380 for TLS. A password goes in REDIS_PASSWORD.';
 
 /** The URL's parts, and the URL as it may be shown. No error repeats it, since it may hold a password. */
-export function readAddress(text: string): { shown: string; options: RedisOptions } {
+export function parseQueueUrl(text: string): { shown: string; options: RedisOptions } {
   const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
   if (
     !url?.hostname ||
@@ -49,8 +49,11 @@ function wayOut(why: string): string {
 }
 
 /** The first try must succeed. After it, commands wait for as long as the server is away. */
-export async function connectTo(url: string, { onNotice }: QueueOptions): Promise<Connection> {
-  const { shown, options } = readAddress(url);
+export async function connectToQueue(
+  url: string,
+  { onNotice }: ConnectionOptions,
+): Promise<QueueConnection> {
+  const { shown, options } = parseQueueUrl(url);
   const secret = readQueueSecret();
   const { Redis } = await import('./libraries.js');
   let state: 'new' | 'up' | 'down' = 'new';

@@ -4,29 +4,29 @@ import type { Allowance } from '../agents/gateway/allowance.js';
 import { queueSecretVariable } from '../models/keys.js';
 import { errorMessage } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
-import { Attempt, unlessRecovering } from './attempt.js';
+import { downloadArchive, packArchive, uploadArchive, type Archive } from './archives.js';
 import {
   briefly,
-  connectTo,
+  connectToQueue,
   mayRecover,
-  type Connection,
-  type QueueOptions,
+  type ConnectionOptions,
+  type QueueConnection,
 } from './connection.js';
-import { receive, send, wrap, type Parcel } from './parcels.js';
+import { LeaseHolder, unlessRecovering } from './lease-holder.js';
 import {
   attemptMark,
-  keys,
+  describeBuild,
   presenceSeconds,
-  queueName,
-  thisVersion,
-  type Ending,
-  type Grant,
-  type Report,
-  type Ticket,
+  redisKeys,
+  toQueueName,
+  type JobEnding,
+  type JobGrant,
+  type JobOffer,
+  type JobProgress,
 } from './protocol.js';
 
 /** This worker cannot do the job, and another may. It goes back, and has used no attempt. */
-export class Refusal extends Error {
+export class JobRefusedError extends Error {
   /** `untrusted` has the ids of the settings that the worker's owner has not trusted. */
   constructor(
     reason: string,
@@ -37,14 +37,14 @@ export class Refusal extends Error {
 }
 
 /** The job goes back to the coordinator through no fault of this worker's. */
-export class HandedBack extends Error {
+export class JobReturnedError extends Error {
   constructor(readonly type: 'handed back' | 'parcel missing') {
     super(type);
   }
 }
 
 /** A job as its handler sees it. Any error but a Refusal uses one of its attempts. */
-export interface Assignment<Task> {
+export interface WorkerJob<Task> {
   task: Task;
   /** Aborted when the worker stops, or when the job has gone to another. */
   signal: AbortSignal;
@@ -52,12 +52,12 @@ export interface Assignment<Task> {
   hasBudget: boolean;
   unwrap: (hash: string) => Promise<Entry[]>;
   /** Throws unless the coordinator lets the work begin. From then on `report` is sent every second. */
-  begin: (work?: { build?: string; report?: () => Report }) => Promise<void>;
+  begin: (work?: { build?: string; report?: () => JobProgress }) => Promise<void>;
 }
 
-export type JobHandler = (kind: string, assignment: Assignment<never>) => Promise<Entry[]>;
+export type JobHandler = (kind: string, assignment: WorkerJob<never>) => Promise<Entry[]>;
 
-export interface ConsumerOptions extends QueueOptions {
+export interface ConsumerOptions extends ConnectionOptions {
   name: string;
   jobs: number;
   /** A job goes to another worker once its own has been silent for this long. */
@@ -71,8 +71,8 @@ const countStart = `
   return redis.call('INCR', KEYS[1])`;
 
 /** Waits until fewer than `rate` jobs have begun in the current minute, and counts one more. */
-async function awaitRate({ redis, secret }: Connection, rate: number, signal: AbortSignal) {
-  const key = keys.rate(secret);
+async function awaitRate({ redis, secret }: QueueConnection, rate: number, signal: AbortSignal) {
+  const key = redisKeys.rate(secret);
   for (;;) {
     if (Number(await redis.eval(countStart, 1, key)) <= rate) return;
     await sleep(1000, undefined, { signal });
@@ -80,12 +80,15 @@ async function awaitRate({ redis, secret }: Connection, rate: number, signal: Ab
 }
 
 /** Lets each side see that the other has a different secret. Gives a function that stops it. */
-function compareSecrets({ redis, secret }: Connection, { onNotice }: QueueOptions): () => void {
+function compareSecrets(
+  { redis, secret }: QueueConnection,
+  { onNotice }: ConnectionOptions,
+): () => void {
   let reported: string | undefined;
   async function compare(): Promise<void> {
     if (redis.status !== 'ready') return;
-    await redis.set(keys.secretId('worker'), secret.id, 'EX', presenceSeconds);
-    const theirs = await redis.get(keys.secretId('coordinator'));
+    await redis.set(redisKeys.secretId('worker'), secret.id, 'EX', presenceSeconds);
+    const theirs = await redis.get(redisKeys.secretId('coordinator'));
     if (!theirs || theirs === secret.id || theirs === reported) return;
     reported = theirs;
     onNotice?.(`A command has another ${queueSecretVariable}, so this worker cannot take its jobs`);
@@ -95,50 +98,52 @@ function compareSecrets({ redis, secret }: Connection, { onNotice }: QueueOption
 }
 
 /** Takes jobs until `signal` aborts, and then hands back those under way. */
-export async function consume(url: string, handle: JobHandler, options: ConsumerOptions) {
+export async function consumeJobs(url: string, handle: JobHandler, options: ConsumerOptions) {
   const { name, jobs, leaseSeconds, rate, onNotice } = options;
   const { signal = new AbortController().signal } = options;
-  const connection = await connectTo(url, options);
+  const connection = await connectToQueue(url, options);
   const { redis, secret, shown } = connection;
   const { Worker } = await import('./libraries.js');
-  const version = thisVersion();
+  const version = describeBuild();
   const reasons = new Set<string>();
   let refusals = 0;
   let rest: NodeJS.Timeout | undefined;
 
-  function work(attempt: Attempt, grant: Grant, stop: AbortSignal): Promise<Entry[]> {
+  function work(attempt: LeaseHolder, grant: JobGrant, stop: AbortSignal): Promise<Entry[]> {
     if (grant.version !== version)
-      throw new Refusal(`it runs Paranoia ${version}, and the job is from ${grant.version}`);
+      throw new JobRefusedError(
+        `it runs Paranoia ${version}, and the job is from ${grant.version}`,
+      );
     return handle(grant.kind, {
       task: grant.task as never,
       signal: stop,
       allowance: attempt.allowance(grant, stop),
       hasBudget: grant.hasBudget,
       async unwrap(hash) {
-        const files = await receive(connection, hash);
-        if (!files) throw new HandedBack('parcel missing');
+        const files = await downloadArchive(connection, hash);
+        if (!files) throw new JobReturnedError('parcel missing');
         return files;
       },
       async begin({ build, report = () => ({}) } = {}) {
         if (rate !== undefined) await awaitRate(connection, rate, stop);
         if (!(await attempt.ask({ type: 'begin', build }, stop)))
-          throw new HandedBack('handed back');
+          throw new JobReturnedError('handed back');
         attempt.report = report;
       },
     });
   }
 
   /** A result has been paid for, so it is sent until the coordinator has it or has gone. */
-  async function deliver(attempt: Attempt, parcel: Parcel, stop: AbortSignal): Promise<void> {
-    const ending: Ending = { type: 'result', parcel: parcel.hash };
+  async function deliver(attempt: LeaseHolder, parcel: Archive, stop: AbortSignal): Promise<void> {
+    const ending: JobEnding = { type: 'result', parcel: parcel.hash };
     for (;;) {
-      const isSent = await send(connection, parcel).then(() => true, unlessRecovering);
+      const isSent = await uploadArchive(connection, parcel).then(() => true, unlessRecovering);
       if (isSent && (await attempt.ask({ type: 'end', ending }, stop)) !== false) return;
       await sleep(1000, undefined, { signal: stop });
     }
   }
 
-  async function refuse({ message: reason, untrusted }: Refusal): Promise<Ending> {
+  async function refuse({ message: reason, untrusted }: JobRefusedError): Promise<JobEnding> {
     const isNew = !reasons.has(reason);
     reasons.add(reason);
     if (isNew) onNotice?.(`Refused a job: ${reason}`);
@@ -153,27 +158,31 @@ export async function consume(url: string, handle: JobHandler, options: Consumer
     return { type: 'refusal', reason, untrusted };
   }
 
-  async function explain(error: unknown, stop: AbortSignal): Promise<Ending> {
+  async function explain(error: unknown, stop: AbortSignal): Promise<JobEnding> {
     if (stop.aborted || mayRecover(error)) return { type: 'handed back' };
-    if (error instanceof HandedBack) return { type: error.type };
-    if (error instanceof Refusal) return refuse(error);
+    if (error instanceof JobReturnedError) return { type: error.type };
+    if (error instanceof JobRefusedError) return refuse(error);
     return { type: 'error', message: errorMessage(error) };
   }
 
   /** Claims the group's next job and does it. Resolves to whether that gave a result. */
-  async function serve({ batch, group }: Ticket): Promise<boolean> {
-    const session = await redis.get(keys.coordinator(batch));
+  async function serve({ batch, group }: JobOffer): Promise<boolean> {
+    const session = await redis.get(redisKeys.coordinator(batch));
     if (!session || signal.aborted) return false;
-    const attempt = new Attempt(connection, batch, session);
+    const attempt = new LeaseHolder(connection, batch, session);
     const stop = AbortSignal.any([signal, attempt.revoked]);
     try {
       const claim = { type: 'claim', session, group, worker: name, leaseSeconds } as const;
       const patience = AbortSignal.timeout(presenceSeconds * 1000);
-      const grant = (await attempt.ask(claim, patience)) as Grant | undefined;
-      if (!grant) throw new HandedBack('handed back');
+      const grant = (await attempt.ask(claim, patience)) as JobGrant | undefined;
+      if (!grant) throw new JobReturnedError('handed back');
       stop.throwIfAborted();
       const files = await work(attempt, grant, stop);
-      await deliver(attempt, await wrap([...files, fileEntry(attemptMark, attempt.id)]), stop);
+      await deliver(
+        attempt,
+        await packArchive([...files, fileEntry(attemptMark, attempt.id)]),
+        stop,
+      );
       refusals = 0;
       reasons.clear();
       return true;
@@ -188,14 +197,14 @@ export async function consume(url: string, handle: JobHandler, options: Consumer
   }
 
   async function take(sealed: unknown): Promise<void> {
-    const ticket = secret.openJson(['ticket'], sealed) as Ticket | undefined;
+    const ticket = secret.openJson(['ticket'], sealed) as JobOffer | undefined;
     if (!ticket) return onNotice?.(`Dropped a job that was not signed with ${queueSecretVariable}`);
     while (await serve(ticket));
   }
 
   const underWay = new Set<Promise<unknown>>();
   const worker = new Worker<unknown>(
-    queueName(secret),
+    toQueueName(secret),
     ({ data }) => {
       const taking = take(data).finally(() => underWay.delete(taking));
       underWay.add(taking);

@@ -5,36 +5,35 @@ import type { Queue } from 'bullmq';
 import type { Allowance, Cost } from '../agents/gateway/allowance.js';
 import type { Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
-import { Channel } from './channel.js';
-import { Claims, unheard, type Claim } from './claims.js';
-import { connectTo, type Connection, type QueueOptions } from './connection.js';
-import { Fleet, type FleetOptions } from './fleet.js';
-import { parcelKey, receive, type Parcel } from './parcels.js';
+import { downloadArchive, toArchiveKey, type Archive } from './archives.js';
+import { CoordinatorChannel, LeaseStore, unheard, type Lease } from './channel.js';
+import { connectToQueue, type ConnectionOptions, type QueueConnection } from './connection.js';
 import {
   attemptMark,
-  queueName,
-  thisVersion,
-  type Ending,
-  type Grant,
-  type Question,
-  type Report,
-  type Status,
+  describeBuild,
+  toQueueName,
+  type Heartbeat,
+  type JobEnding,
+  type JobGrant,
+  type JobProgress,
+  type WorkerRequest,
 } from './protocol.js';
+import { WorkerMonitor, type WorkerMonitorOptions } from './worker-monitor.js';
 
 /** A command has this many jobs waiting or under way, which bounds what Redis holds. */
-export const defaultWindow = 256;
+export const defaultQueuedJobs = 256;
 
 /** A job that has outlived this many workers may be what kills them. */
 const mostLosses = 6;
 
-export interface Submission<T> {
+export interface JobSubmission<T> {
   kind: string;
   task: object;
   /** What makes it the same job as one that a stopped command left under way. By default `task`. */
   identity?: object;
-  parcels: Parcel[];
+  parcels: Archive[];
   /** One more, which is of no use once the job is done. */
-  enclosure?: Parcel;
+  enclosure?: Archive;
   /** Jobs of one group go to one worker at a time, and a worker that ends one is offered the next. */
   group?: string;
   /** How often it is tried if its handler throws. By default once. */
@@ -48,14 +47,14 @@ export interface Submission<T> {
   preferredWorker?: (build?: string) => string | undefined;
   /** Told of each status of the worker that does it, and of nothing when that worker stops.
    * An adopted attempt began under an earlier command. */
-  onWork?: (work?: Report & { worker: string; began: number; isAdopted: boolean }) => void;
+  onWork?: (work?: JobProgress & { worker: string; began: number; isAdopted: boolean }) => void;
   /** Told of an attempt that began and gave no result, before the job goes to another worker. */
-  onLost?: (why: string, report?: Report) => Promise<void>;
+  onLost?: (why: string, report?: JobProgress) => Promise<void>;
   /** Stores the result, or why there is none. Only then does the queue forget it. */
-  take: (outcome: Entry[] | string, report?: Report) => T | Promise<T>;
+  take: (outcome: Entry[] | string, report?: JobProgress) => T | Promise<T>;
 }
 
-interface Pending extends Submission<unknown> {
+interface Pending extends JobSubmission<unknown> {
   group: string;
   resolve: (value: unknown) => void;
   reject: (error: unknown) => void;
@@ -63,7 +62,7 @@ interface Pending extends Submission<unknown> {
   losses: number;
 }
 
-export type DispatchOptions = QueueOptions & FleetOptions;
+export type DispatchOptions = ConnectionOptions & WorkerMonitorOptions;
 
 /**
  * The coordinator's side of the protocol in protocol.ts. It acts only on sealed statuses, and now
@@ -74,18 +73,18 @@ export class Dispatcher {
   /** Attempts whose claims were answered, so that a claim which is put back gets nothing. */
   private readonly answered = new Set<string>();
   private readonly end = new AbortController();
-  private readonly fleet: Fleet;
-  private readonly channel: Channel;
+  private readonly fleet: WorkerMonitor;
+  private readonly channel: CoordinatorChannel;
 
   private constructor(
     queue: Queue<string>,
-    private readonly connection: Connection,
+    private readonly connection: QueueConnection,
     batch: string,
-    private readonly claims: Claims,
+    private readonly claims: LeaseStore,
     options: DispatchOptions,
   ) {
-    this.fleet = new Fleet(queue, connection, options);
-    this.channel = new Channel(queue, connection, batch);
+    this.fleet = new WorkerMonitor(queue, connection, options);
+    this.channel = new CoordinatorChannel(queue, connection, batch);
     this.end.signal.addEventListener('abort', () => {
       for (const { reject } of this.pending.values()) reject(this.end.signal.reason);
     });
@@ -98,24 +97,24 @@ export class Dispatcher {
   /** The run's `folder` and the `purpose` are the same for a command and the one that resumes it. */
   static async open(url: string, folder: string, purpose: string, options: DispatchOptions) {
     const [connection, { Queue }] = await Promise.all([
-      connectTo(url, options),
+      connectToQueue(url, options),
       import('./libraries.js'),
     ]);
     const { redis, secret } = connection;
-    const queue = new Queue<string>(queueName(secret), { connection: redis });
+    const queue = new Queue<string>(toQueueName(secret), { connection: redis });
     // The connection reports its own state.
     queue.on('error', () => undefined);
     const batch = secret.digest(hashJson([hostname(), folder, purpose])).slice(0, 16);
-    const claims = new Claims(join(folder, `.queue-${batch}`), secret);
+    const claims = new LeaseStore(join(folder, `.queue-${batch}`), secret);
     const dispatcher = new Dispatcher(queue, connection, batch, claims, options);
     if (options.signal?.aborted) dispatcher.end.abort(options.signal.reason);
     return dispatcher;
   }
 
   /** Resolves to what `take` gave, or to nothing if the job was withdrawn. */
-  submit<T>(submission: Submission<T>): Promise<T | undefined> {
+  submit<T>(submission: JobSubmission<T>): Promise<T | undefined> {
     this.end.signal.throwIfAborted();
-    const id = hashJson([thisVersion(), submission.kind, submission.identity ?? submission.task]);
+    const id = hashJson([describeBuild(), submission.kind, submission.identity ?? submission.task]);
     return new Promise<unknown>((resolve, reject) => {
       const parcels = submission.parcels.concat(submission.enclosure ?? []);
       const { group = id } = submission;
@@ -208,7 +207,7 @@ export class Dispatcher {
     }
   }
 
-  private async grant(attempt: string, asked: Question & { type: 'claim'; number: number }) {
+  private async grant(attempt: string, asked: WorkerRequest & { type: 'claim'; number: number }) {
     const { session, group, worker, leaseSeconds, number } = asked;
     const isFresh = session === this.channel.session && !this.answered.has(attempt);
     const [id, job] = this.unclaimed().find(([, each]) => each.group === group) ?? [];
@@ -216,7 +215,7 @@ export class Dispatcher {
     if (!isFresh || !id || !job) return this.channel.revoke(attempt);
 
     const { kind, task, hasBudget = false } = job;
-    const answer: Grant = { version: thisVersion(), kind, task, hasBudget };
+    const answer: JobGrant = { version: describeBuild(), kind, task, hasBudget };
     const claim = { ...unheard, attempt, job: id, session, hasBudget, worker, leaseSeconds };
     const reply = { number, answer };
     this.claims.set(attempt, { ...claim, asked: number, reply });
@@ -226,7 +225,7 @@ export class Dispatcher {
     await this.channel.reply(attempt, reply);
   }
 
-  private async hear(claim: Claim, status: Status): Promise<void> {
+  private async hear(claim: Lease, status: Heartbeat): Promise<void> {
     const { serial, report = claim.report, spent, question } = status;
     // A claim from before a resume waits until its job is submitted again.
     const job = this.pending.get(claim.job);
@@ -264,14 +263,14 @@ export class Dispatcher {
   }
 
   /** The budget may keep a request waiting, and its worker may be gone by the time that it can go. */
-  private async askBudget({ attempt }: Claim, { allowance }: Pending, cost: Cost) {
+  private async askBudget({ attempt }: Lease, { allowance }: Pending, cost: Cost) {
     const permission = await allowance?.ask(cost);
     if (permission && 'ticket' in permission && !this.claims.has(attempt))
       await allowance?.report(permission.ticket, { tokens: 0, uncounted: false });
     return permission;
   }
 
-  private mayBegin({ worker }: Claim, job: Pending, build?: string): boolean {
+  private mayBegin({ worker }: Lease, job: Pending, build?: string): boolean {
     const preferred = job.preferredWorker?.(build) ?? worker;
     return (
       (preferred === worker || !this.fleet.isAvailable(preferred)) && job.isWanted?.() !== false
@@ -287,14 +286,14 @@ export class Dispatcher {
   }
 
   private async conclude(
-    claim: Claim,
+    claim: Lease,
     job: Pending,
-    { ending, number }: { ending: Ending; number: number },
+    { ending, number }: { ending: JobEnding; number: number },
   ) {
     const { attempt, worker } = claim;
     switch (ending.type) {
       case 'result': {
-        const files = await receive(this.connection, ending.parcel);
+        const files = await downloadArchive(this.connection, ending.parcel);
         // A worker that is still there sends it again. Otherwise the lease runs out.
         if (!files) return this.channel.reply(attempt, { number, answer: false });
         this.end.signal.throwIfAborted();
@@ -321,30 +320,30 @@ export class Dispatcher {
     }
   }
 
-  private lose(claim: Claim, job: Pending, why: string): Promise<void> {
+  private lose(claim: Lease, job: Pending, why: string): Promise<void> {
     return ++job.losses < mostLosses
       ? this.retry(claim, job, why)
       : this.finish(claim, job, `${why} (after ${mostLosses - 1} other attempts were lost)`);
   }
 
-  private async retry(claim: Claim, job: Pending, why: string): Promise<void> {
+  private async retry(claim: Lease, job: Pending, why: string): Promise<void> {
     if (claim.began) await job.onLost?.(why, claim.report);
     await this.release(claim, job);
   }
 
-  private async finish(claim: Claim, job: Pending, outcome: Entry[] | string, parcel?: string) {
+  private async finish(claim: Lease, job: Pending, outcome: Entry[] | string, parcel?: string) {
     const { connection } = this;
     const taken = await job.take(outcome, claim.report);
     this.pending.delete(claim.job);
     this.fleet.moved();
     const removals = [parcel, job.enclosure?.hash].flatMap((hash) =>
-      hash ? connection.redis.unlink(parcelKey(connection, hash)) : [],
+      hash ? connection.redis.unlink(toArchiveKey(connection, hash)) : [],
     );
     job.resolve(taken);
     await Promise.all([this.release(claim, job), ...removals]);
   }
 
-  private async release({ attempt }: Claim, job: Pending): Promise<void> {
+  private async release({ attempt }: Lease, job: Pending): Promise<void> {
     job.onWork?.();
     this.claims.delete(attempt);
     this.claims.save();

@@ -14,9 +14,9 @@ import { buildId, toolVersion } from '../platform/locations.js';
 import type { QueueSecret } from './secret.js';
 
 /** Each secret has its own queue, so a worker with the wrong one cannot take the others' tickets. */
-export const queueName = ({ id }: QueueSecret): string => `paranoia-${id}`;
+export const toQueueName = ({ id }: QueueSecret): string => `paranoia-${id}`;
 
-export const keys = {
+export const redisKeys = {
   parcel: (name: string) => `paranoia:parcel:${name}`,
   /** Holds a random session id for as long as the batch's command runs. */
   coordinator: (batch: string) => `paranoia:coordinator:${batch}`,
@@ -37,15 +37,15 @@ export const keptSeconds = 7 * 86_400;
 export const presenceSeconds = 10;
 
 /** Two builds may lay out, play or judge differently, so their results never mix. */
-export const thisVersion = (): string => `${toolVersion()} (build ${buildId})`;
+export const describeBuild = (): string => `${toolVersion()} (build ${buildId})`;
 
-export interface Ticket {
+export interface JobOffer {
   batch: string;
   group: string;
 }
 
 /** The answer to a claim. Every release reads `version`, and the rest only if it is its own. */
-export interface Grant {
+export interface JobGrant {
   version: string;
   kind: string;
   task: unknown;
@@ -57,20 +57,20 @@ export interface Grant {
 export const attemptMark = '.attempt';
 
 /** A job's progress. */
-export interface Report {
+export interface JobProgress {
   tokens?: Required<Tokens>;
   fault?: string;
 }
 
 /** How an attempt ended: with a result, an error, a refusal, or handed back for another worker. */
-export type Ending =
+export type JobEnding =
   | { type: 'result'; parcel: string }
   | { type: 'error'; message: string }
   | { type: 'refusal'; reason: string; untrusted: string[] }
   | { type: 'handed back' }
   | { type: 'parcel missing' };
 
-export type Question =
+export type WorkerRequest =
   /** Answered with a Grant. */
   | { type: 'claim'; session: string; group: string; worker: string; leaseSeconds: number }
   /** Answered with true if the work may begin on this worker. */
@@ -78,17 +78,17 @@ export type Question =
   /** Answered with the budget's Permission for one request to a model. */
   | { type: 'spend'; cost: Cost }
   /** Answered with false if the result's parcel must be sent again. */
-  | { type: 'end'; ending: Ending };
+  | { type: 'end'; ending: JobEnding };
 
-export interface Status {
+export interface Heartbeat {
   /** Rises with each status of an attempt, so that an earlier one cannot be put back. */
   serial: number;
-  report?: Report;
+  report?: JobProgress;
   /** What recent requests cost. It is no question, since a `spend` may be waiting for it. */
   spent: [ticket: number, Spending][];
   /** It stays in each status until its answer has come. */
-  question?: Question & { number: number };
+  question?: WorkerRequest & { number: number };
 }
 
 /** `revoked` tells the worker that it holds no job, and should stop what it does. */
-export type Reply = { number: number; answer: unknown } | 'revoked';
+export type CoordinatorReply = { number: number; answer: unknown } | 'revoked';

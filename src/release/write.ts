@@ -11,7 +11,7 @@ import { requireConsent } from '../dataset/trust.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { readText } from '../platform/text-file.js';
 import { under } from '../sandbox/delta.js';
-import { pathReaches } from '../sandbox/reaches.js';
+import { listPathReaches } from '../sandbox/reaches.js';
 
 export const reposOf = (pairs: Pair[]): Repo[] => [
   ...new Map(pairs.map(({ repo }) => [repo.name, repo])).values(),
@@ -20,7 +20,7 @@ export const reposOf = (pairs: Pair[]): Repo[] => [
 /** All that repo.yaml points to comes beside it. The content hash knows nothing of those paths. */
 function repoFiles(dataset: Dataset, repo: Repo, home: string, canary: string): Entry[] {
   const { source, recipe, name, file } = repo;
-  requireConsent(pathReaches(repo));
+  requireConsent(listPathReaches(repo));
   const isLocalClone = source.kind === 'git' && isAbsolute(source.url);
   const text = editYaml(readText(join(dataset.root, file), file, 'Restore it.'), {
     ...(source.kind === 'path' && { 'source.path': 'source' }),

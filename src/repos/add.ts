@@ -14,8 +14,8 @@ import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { readText } from '../platform/text-file.js';
 import { under, withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';
-import { repoReaches } from '../sandbox/reaches.js';
-import type { Progress } from '../sandbox/sandbox.js';
+import { listRepoReaches } from '../sandbox/reaches.js';
+import type { StepOptions } from '../sandbox/sandbox.js';
 import { defaultName, findCode, type Code, type CodeLocation } from './find-code.js';
 import { detectRecipe, fitRecipe, projectOf, type RecipeName } from './recipes.js';
 
@@ -51,7 +51,7 @@ export function writeRepo({ root }: Dataset, name: string, files: Entry[]): void
   }
 }
 
-export interface AddOptions extends CodeLocation, Progress {
+export interface AddOptions extends CodeLocation, StepOptions {
   /** By default the last part of `from`. */
   name?: string;
   /** An image to use instead of the recipe's Dockerfile. */
@@ -111,6 +111,6 @@ export async function addRepo(dataset: Dataset, options: AddOptions): Promise<Ad
   const snapshot = join(dataset.root, 'pairs', name, 'source');
   const ignored = kind === 'path' ? keepIgnoredFiles(dataset, name, snapshot, files) : [];
   // A copy of the dataset has no memory of an earlier repository of this name.
-  recordConsent(repoReaches(loadRepo({ ...dataset }, name)));
+  recordConsent(listRepoReaches(loadRepo({ ...dataset }, name)));
   return { name, file: `pairs/${name}/repo.yaml`, source: kind, recipe, ignored };
 }

@@ -8,8 +8,8 @@ import { EnvironmentError, errorMessage, InputError } from '../platform/errors.j
 import type { Entry } from '../platform/file-tree.js';
 import { isWithin } from '../platform/locations.js';
 import { tail } from '../platform/text.js';
-import { commitFiles, fetchCommit } from '../sandbox/git-source.js';
-import type { Progress } from '../sandbox/sandbox.js';
+import { fetchCommit, readCommitFiles } from '../sandbox/git-source.js';
+import type { StepOptions } from '../sandbox/sandbox.js';
 import { checkoutHistory, gitIn } from './history.js';
 
 const unknown = (where: string, revision: string) =>
@@ -33,7 +33,10 @@ export async function pinInFolder(folder: string, revision: string): Promise<str
   });
 }
 
-async function remoteRefs(url: string, { signal, onStep }: Progress): Promise<Map<string, string>> {
+async function remoteRefs(
+  url: string,
+  { signal, onStep }: StepOptions,
+): Promise<Map<string, string>> {
   const { simpleGit, remoteUrl } = await import('simple-git');
   onStep?.(`asking ${url} for its branches and tags`);
   try {
@@ -50,7 +53,11 @@ async function remoteRefs(url: string, { signal, onStep }: Progress): Promise<Ma
 }
 
 /** The full id of a commit at `url`. A branch or a tag can move, so it is never stored. */
-export async function pinAtUrl(url: string, revision: string, progress: Progress): Promise<string> {
+export async function pinAtUrl(
+  url: string,
+  revision: string,
+  progress: StepOptions,
+): Promise<string> {
   if (/^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(revision)) return revision.toLowerCase();
   const refs = await remoteRefs(url, progress);
   const [id] = [revision, `refs/tags/${revision}`, `refs/heads/${revision}`].flatMap(
@@ -107,10 +114,10 @@ async function snapshot({ root }: Dataset, from: string): Promise<Code> {
 export async function findCode(
   dataset: Dataset,
   name: string,
-  { from, commit, imagePath, ...progress }: CodeLocation & Progress,
+  { from, commit, imagePath, ...progress }: CodeLocation & StepOptions,
 ): Promise<Code> {
   async function pinned(url: string, git: string, id: string): Promise<Code> {
-    const files = await commitFiles({ url, commit: id }, from, progress);
+    const files = await readCommitFiles({ url, commit: id }, from, progress);
     return { kind: 'git', source: { git, commit: id }, files };
   }
 

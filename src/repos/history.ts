@@ -1,6 +1,6 @@
 import type { Origin } from '../dataset/schemas/repo.js';
 import { runProgram } from '../platform/programs.js';
-import { splitNul } from '../sandbox/scripts.js';
+import { splitNul } from '../sandbox/commands.js';
 
 /** As deep as a pinned commit is fetched. */
 const depth = 200;

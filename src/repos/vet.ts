@@ -3,16 +3,16 @@ import type { Dataset } from '../dataset/dataset.js';
 import { policyOf } from '../dataset/policy.js';
 import { loadRepo, type Repo } from '../dataset/repo.js';
 import type { Origin } from '../dataset/schemas/repo.js';
-import { oracleTools, readTestReport, runWithTools } from '../episodes/oracle.js';
+import { readOracleTools, readTestReport, runWithTools } from '../episodes/oracle.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import { fileEntry } from '../platform/file-tree.js';
 import { globMatcher } from '../platform/paths.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
-import { stage, under } from '../sandbox/delta.js';
-import { fetchCommit, sourceFiles } from '../sandbox/git-source.js';
+import { describeFailure, toExecLimits } from '../sandbox/commands.js';
+import { stageFiles, under } from '../sandbox/delta.js';
+import { fetchCommit, readSourceFiles } from '../sandbox/git-source.js';
 import { BuildError, withSandbox, type Base } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { bounds, describeFailure } from '../sandbox/scripts.js';
 import { readHistory } from './history.js';
 
 /** A broken Dockerfile or `setup` is the repository's failure. A missing program or image is not. */
@@ -41,9 +41,9 @@ export async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<Findin
   const workspace = await sandboxes.workspace(untouched, 'plus');
   const script = `. "$PARANOIA_TOOLS/checks.sh"; watch_tests; set -e; ${test}`;
   const { result, report } = await withSandbox(workspace, signal, async (sandbox) => {
-    await stage(sandbox, [...under('tools', oracleTools()), fileEntry('test.sh', script)]);
+    await stageFiles(sandbox, [...under('tools', readOracleTools()), fileEntry('test.sh', script)]);
     return {
-      result: await runWithTools(sandbox, 'test.sh', bounds(limits.script_seconds, limits)),
+      result: await runWithTools(sandbox, 'test.sh', toExecLimits(limits.script_seconds, limits)),
       report: await readTestReport(sandbox),
     };
   });
@@ -134,7 +134,7 @@ export async function vetRepo(
   const files =
     base || repo.source.kind === 'image'
       ? undefined
-      : await sourceFiles(repo, sandboxes.options).catch(unavailable);
+      : await readSourceFiles(repo, sandboxes.options).catch(unavailable);
   const paths = base?.tracked ?? files?.map(({ path }) => path);
   const history = paths ? await historyOf(repo, sandboxes).catch(unavailable) : repo.spec.origin;
   const unread = skip('its files could not be read');

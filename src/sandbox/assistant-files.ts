@@ -1,7 +1,7 @@
 import { globMatcher } from '../platform/paths.js';
 
 /** Instructions and settings for coding assistants. They would steer an agent beyond its task. */
-export const assistantGlobs = [
+export const assistantFileGlobs = [
   'CLAUDE.md',
   'CLAUDE.local.md',
   'AGENTS.md',
@@ -33,4 +33,4 @@ export const assistantGlobs = [
   '.github/{instructions,prompts,chatmodes,agents}/',
 ].map((name) => `**/${name}`);
 
-export const isAssistantFile = globMatcher(assistantGlobs);
+export const isAssistantFile = globMatcher(assistantFileGlobs);

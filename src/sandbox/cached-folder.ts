@@ -11,7 +11,7 @@ import { memo } from '../platform/cache.js';
 import { removeTree } from '../platform/file-tree.js';
 import { cachePath } from '../platform/locations.js';
 import { withLock } from '../platform/lock.js';
-import { SandboxError, type Progress, type Sandbox } from './sandbox.js';
+import { SandboxError, type Sandbox, type StepOptions } from './sandbox.js';
 
 const listFile = 'folders.json';
 
@@ -74,7 +74,7 @@ export class CachedFolder {
   static async open(
     path: string,
     fill: (draft: string) => Promise<void> | void,
-    { signal, onStep }: Progress,
+    { signal, onStep }: StepOptions,
   ): Promise<CachedFolder> {
     async function build(): Promise<CachedFolder> {
       await removeTree(path);
@@ -114,7 +114,7 @@ const lossOf = (path: string) =>
 export const withBuildLock = <T>(
   name: string,
   build: () => Promise<T>,
-  { signal, onStep }: Progress,
+  { signal, onStep }: StepOptions,
 ): Promise<T> =>
   withLock(join(claimsFolder(cachePath()), `build-${name}`), build, {
     signal,
@@ -122,7 +122,7 @@ export const withBuildLock = <T>(
   });
 
 /** Opens a sandbox whose `close` fails if one of the folders was lost, so that its results are dropped. */
-export async function openOnCached(
+export async function openWithCachedFolders(
   folders: (CachedFolder | undefined)[],
   open: () => Promise<Sandbox>,
 ): Promise<Sandbox> {

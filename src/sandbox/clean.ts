@@ -6,8 +6,13 @@ import { EnvironmentError } from '../platform/errors.js';
 import { removeTree, subfolders } from '../platform/file-tree.js';
 import { cacheEntries, cachePath, type CacheFolder } from '../platform/locations.js';
 import { liveClaims } from '../platform/lock.js';
-import { connect, type Engine } from './docker/engine.js';
-import { containerOwners, imageRemovals, sweepContainers, volumeRemovals } from './docker/sweep.js';
+import {
+  containerOwners,
+  imageRemovals,
+  sweepContainers,
+  volumeRemovals,
+} from './docker/cleanup.js';
+import { connectToEngine, type Engine } from './docker/engine.js';
 import { listScratch } from './scratch.js';
 
 export interface CleanOptions {
@@ -40,9 +45,9 @@ async function sweepScratch(): Promise<number> {
 }
 
 /** A runner that was killed before its container started leaves one that cannot remove itself. */
-export async function sweepAbandoned({ engine }: { engine: boolean }): Promise<void> {
+export async function removeAbandoned({ engine }: { engine: boolean }): Promise<void> {
   await sweepScratch();
-  if (engine) await sweepContainers((await connect()).docker);
+  if (engine) await sweepContainers((await connectToEngine()).docker);
 }
 
 /** A program that calls `clean` after its own work has ended is not in its own way. */
@@ -130,7 +135,7 @@ export async function clean({ all, images, cache = false }: CleanOptions = {}): 
   const keptInCache = cache ? await sweepCache() : [];
   if (cache) sweepClaims();
 
-  const engine = await connect().catch((error: unknown) => {
+  const engine = await connectToEngine().catch((error: unknown) => {
     if (error instanceof EnvironmentError && !images) return undefined;
     throw error;
   });

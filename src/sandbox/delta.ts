@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { absentEntry, byPath, folderEntry, type Entry } from '../platform/file-tree.js';
-import type { Listing, Sandbox } from './sandbox.js';
+import type { FileListing, Sandbox } from './sandbox.js';
 
 /** What turns one state of a workspace into a later one. */
 export interface Delta {
@@ -8,7 +8,7 @@ export interface Delta {
   entries: Entry[];
   /** Files that changed, but were too large to keep or have a name that cannot be carried. */
   omitted: string[];
-  listing: Listing;
+  listing: FileListing;
 }
 
 /** A name that is not UTF-8 does not survive as text, and a long one fits below no other folder. */
@@ -19,7 +19,7 @@ const isPortable = (path: string): boolean =>
  * Gives each path its modification time in seconds. Node sets times only to the microsecond, so
  * times that are closer than that move apart, and `make` finds the files in the same order.
  */
-function orderedTimes(paths: string[], listing: Listing): Map<string, number> {
+function orderedTimes(paths: string[], listing: FileListing): Map<string, number> {
   const timeOf = (path: string) => listing.get(path)?.modified ?? 0n;
   const seconds = new Map<bigint, number>();
   let microseconds = -1;
@@ -31,9 +31,9 @@ function orderedTimes(paths: string[], listing: Listing): Map<string, number> {
 }
 
 /** Reads what has changed since `before`, up to `maxBytes`: by `rank` first, then smallest first. */
-export async function deltaSince(
+export async function readDelta(
   sandbox: Sandbox,
-  before: Listing,
+  before: FileListing,
   maxBytes: number,
   rank: (path: string) => number = () => 0,
 ): Promise<Delta> {
@@ -65,7 +65,7 @@ export async function deltaSince(
 }
 
 /** The paths to delete, without those that go with a folder above them. */
-export function removals(entries: Entry[]): string[] {
+export function listRemovals(entries: Entry[]): string[] {
   const absent = new Set(entries.filter(({ type }) => type === 'absent').map(({ path }) => path));
   return [...absent].filter((path) => !absent.has(posix.dirname(path)));
 }
@@ -83,10 +83,10 @@ export const under = (folder: string, files: Entry[]): Entry[] =>
   files.map((file) => ({ ...file, path: `${folder}/${file.path}` }));
 
 /** Puts files in the sandbox's staging folder. */
-export const stage = (sandbox: Sandbox, files: Entry[]): Promise<void> =>
+export const stageFiles = (sandbox: Sandbox, files: Entry[]): Promise<void> =>
   sandbox.write('staging', withFolders(files));
 
-export const filesOf = (listing: Listing): string[] =>
+export const listFiles = (listing: FileListing): string[] =>
   [...listing].filter(([, { type }]) => type !== 'folder').map(([path]) => path);
 
 export const isInGit = (path: string): boolean => /(^|\/)\.git(\/|$)/.test(path);

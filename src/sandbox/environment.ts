@@ -3,17 +3,17 @@ import type { Repo } from '../dataset/repo.js';
 export const systemPath = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
 /** Where an isolating sandbox keeps things, the same for every pair and variant. */
-export const inside = { workspace: '/workspace', home: '/home/agent', staging: '/staging' };
+export const sandboxPaths = { workspace: '/workspace', home: '/home/agent', staging: '/staging' };
 
 /** Where an isolating sandbox has its provisions. No well-known service uses the port. */
-export const provided = { program: '/opt/agent/current', port: 28417 };
+export const mountPoints = { program: '/opt/agent/current', port: 28417 };
 
-export const exhibitsPath = '/case';
+export const readOnlyFilesPath = '/case';
 
 export const agentUid = 1000;
 
 /** A sandbox's environment, over its image's if it has one. Nothing of the user's is in it. */
-export function environmentFor(
+export function buildEnvironment(
   spec: Pick<Repo['spec'], 'env'>,
   known: { WORKSPACE: string; HOME: string; PATH: string },
 ): Record<string, string> {
@@ -46,7 +46,8 @@ const fromEnvironment = (names: RegExp): Record<string, string> =>
   );
 
 /** The user's proxy and package-index settings, which only builds and `setup` get. */
-export const networkSettings = (): Record<string, string> => fromEnvironment(indexSettings);
+export const readNetworkSettings = (): Record<string, string> => fromEnvironment(indexSettings);
 
 /** The certificate files that go with them, which mean something only on this machine. */
-export const certificateFiles = (): Record<string, string> => fromEnvironment(certificateSettings);
+export const readCertificateSettings = (): Record<string, string> =>
+  fromEnvironment(certificateSettings);

@@ -9,16 +9,16 @@ import { escapes } from '../platform/paths.js';
 import { runProgram } from '../platform/programs.js';
 import { refuseLarger, sizeLimits } from '../platform/text-file.js';
 import { tail } from '../platform/text.js';
+import { splitNul } from './commands.js';
 import { isInGit } from './delta.js';
-import { sourceReaches } from './reaches.js';
-import type { Progress } from './sandbox.js';
-import { splitNul } from './scripts.js';
+import { listSourceReaches } from './reaches.js';
+import type { StepOptions } from './sandbox.js';
 
 /** Brings a commit into a bare repository in the cache, and gives that repository's folder. */
 export async function fetchCommit(
   { url, commit }: { url: string; commit: string },
   file: string,
-  { signal, onStep }: Progress,
+  { signal, onStep }: StepOptions,
 ): Promise<string> {
   const { simpleGit, remoteUrl } = await import('simple-git');
   const folder = cachePath('git', sha256(`${url}\n${commit}`).slice(0, 24));
@@ -77,17 +77,17 @@ async function readCommit(folder: string, commit: string, file: string): Promise
 }
 
 /** The files of one commit at a URL. Errors name `file`. */
-export const commitFiles = async (
+export const readCommitFiles = async (
   pin: { url: string; commit: string },
   file: string,
-  progress: Progress,
+  progress: StepOptions,
 ): Promise<Entry[]> => readCommit(await fetchCommit(pin, file, progress), pin.commit, file);
 
 /** The files of a repository whose source is not already in its image. */
-export async function sourceFiles(repo: Repo, progress: Progress): Promise<Entry[]> {
+export async function readSourceFiles(repo: Repo, progress: StepOptions): Promise<Entry[]> {
   const { source, file } = repo;
-  requireConsent(sourceReaches(repo));
+  requireConsent(listSourceReaches(repo));
   if (source.kind === 'image') return [];
   if (source.kind === 'path') return source.files;
-  return source.files ?? commitFiles(source, file, progress);
+  return source.files ?? readCommitFiles(source, file, progress);
 }

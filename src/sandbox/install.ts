@@ -2,11 +2,17 @@ import { posix } from 'node:path';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Repo } from '../dataset/repo.js';
 import { absentEntry, fileEntry, type Entry } from '../platform/file-tree.js';
-import { commitOnce, fixedTime, gitInit, touchAt } from './commit.js';
-import { filesOf, isInGit, stage, withFolders } from './delta.js';
-import { commitBase, largeTree } from './large-history.js';
+import {
+  describeFailure,
+  joinNul,
+  runInternalScript,
+  runStagedScript,
+  splitNul,
+  toExecLimits,
+} from './commands.js';
+import { isInGit, listFiles, stageFiles, withFolders } from './delta.js';
+import { commitBase, commitOnce, fixedTime, gitInit, largeTree, touchAt } from './history.js';
 import { BuildError, type Sandbox, type SandboxOptions } from './sandbox.js';
-import { bounds, describeFailure, joinNul, runOwn, runStaged, splitNul } from './scripts.js';
 
 /** Raise this when `install` makes bases differently, so that cached ones are made again. */
 export const baseRevision = 1;
@@ -16,16 +22,19 @@ const isCache = noiseMatcher();
 async function trackedInImage(sandbox: Sandbox): Promise<string[]> {
   const listing = await sandbox.scan();
   if (listing.has('.git')) {
-    return splitNul(await runOwn(sandbox, 'git ls-files -z --recurse-submodules'));
+    return splitNul(await runInternalScript(sandbox, 'git ls-files -z --recurse-submodules'));
   }
-  const unignored = await runOwn(sandbox, `${gitInit}; git ls-files -zo --exclude-standard`);
+  const unignored = await runInternalScript(
+    sandbox,
+    `${gitInit}; git ls-files -zo --exclude-standard`,
+  );
   return splitNul(unignored).filter((path) => !isCache(path));
 }
 
 async function runSetup(sandbox: Sandbox, repo: Repo, env: Env, { limits }: SandboxOptions) {
-  await stage(sandbox, [fileEntry('setup.sh', `set -e; ${repo.spec.setup ?? ''}`)]);
-  const result = await runStaged(sandbox, 'setup.sh', {
-    ...bounds(limits.setup_seconds, { output_mb: 256 }),
+  await stageFiles(sandbox, [fileEntry('setup.sh', `set -e; ${repo.spec.setup ?? ''}`)]);
+  const result = await runStagedScript(sandbox, 'setup.sh', {
+    ...toExecLimits(limits.setup_seconds, { output_mb: 256 }),
     env,
   });
   if (result.exitCode !== 0) {
@@ -47,8 +56,8 @@ async function seal(sandbox: Sandbox): Promise<string[]> {
   const paths = [...listing.keys()];
   await sandbox.write('workspace', paths.filter(isStale).map(absentEntry));
   const dated = paths.filter((path) => !isInGit(path) && !isCache(path)).map((path) => `./${path}`);
-  await runOwn(sandbox, touchAt(fixedTime), joinNul(dated));
-  return filesOf(listing);
+  await runInternalScript(sandbox, touchAt(fixedTime), joinNul(dated));
+  return listFiles(listing);
 }
 
 type Env = Record<string, string>;
@@ -57,7 +66,7 @@ type Env = Record<string, string>;
  * Makes a base in a sandbox that has the network, and gives the paths that git is to track. The
  * source is laid over whatever the image has there, so its installs and build products stay.
  */
-export async function install(
+export async function installRepo(
   sandbox: Sandbox,
   repo: Repo,
   { files, env }: { files: Entry[]; env: Env },

@@ -3,11 +3,11 @@ import type { Repo } from '../dataset/repo.js';
 import { createReach, type Reach } from '../dataset/trust.js';
 import { sandboxKinds, type SandboxKind } from '../dataset/vocabulary.js';
 import { bundled } from '../platform/locations.js';
-import { networkSettings } from './environment.js';
-import { unfamiliarInstallations } from './local/installation.js';
+import { readNetworkSettings } from './environment.js';
+import { unfamiliarInstallations } from './local/toolchain.js';
 
 /** The files and folders outside pairs/ that repo.yaml names. Their content goes wherever the repository's does. */
-export const pathReaches = ({ root, file, outside, spec: { source } }: Repo): Reach[] =>
+export const listPathReaches = ({ root, file, outside, spec: { source } }: Repo): Reach[] =>
   outside.map(({ field, path }) => {
     const keep = field === 'source.path' && 'keep' in source ? source.keep : undefined;
     const what = `${field} reads ${path}${keep ? `, with the ignored files ${keep.join(', ')}` : ''}`;
@@ -15,12 +15,12 @@ export const pathReaches = ({ root, file, outside, spec: { source } }: Repo): Re
   });
 
 /** What is reached by reading a repository's files, before anything is run. */
-export function sourceReaches(repo: Repo): Reach[] {
+export function listSourceReaches(repo: Repo): Reach[] {
   const { root, file, source } = repo;
-  if (source.kind !== 'git' || source.files) return pathReaches(repo);
+  if (source.kind !== 'git' || source.files) return listPathReaches(repo);
   const { url, commit } = source;
   const what = `source.git fetches the commit ${commit} of ${url}, with your git credentials`;
-  return [...pathReaches(repo), createReach({ url, commit }, { root, file, what })];
+  return [...listPathReaches(repo), createReach({ url, commit }, { root, file, what })];
 }
 
 /** The hashes of the starter's repositories, whose builds are this project's own. */
@@ -33,7 +33,7 @@ const isBundled = ({ hash }: Repo): boolean =>
  */
 function networkReach(repo: Repo, name: string, script: string): Reach {
   const { root, file, hash, spec } = repo;
-  const withPasswords = Object.entries(networkSettings())
+  const withPasswords = Object.entries(readNetworkSettings())
     .filter(([, value]) => value.includes('@'))
     .map(([variable]) => variable)
     .sort();
@@ -64,10 +64,10 @@ const programReaches = ({ root, file, spec }: Repo): Reach[] =>
   });
 
 /** Everything that a repository reaches when it is built and opened in one of these sandboxes. */
-export function repoReaches(repo: Repo, kinds: readonly SandboxKind[] = sandboxKinds): Reach[] {
+export function listRepoReaches(repo: Repo, kinds: readonly SandboxKind[] = sandboxKinds): Reach[] {
   const { setup } = repo.spec;
   return [
-    ...sourceReaches(repo),
+    ...listSourceReaches(repo),
     ...(kinds.includes('docker') ? imageReaches(repo) : []),
     ...(setup && !isBundled(repo) ? [networkReach(repo, 'setup', setup)] : []),
     ...(kinds.includes('bwrap') ? programReaches(repo) : []),

@@ -19,7 +19,7 @@ export interface ExecOptions {
   onOutput?: (stream: 'stdout' | 'stderr', chunk: Buffer) => void;
 }
 
-export interface Execution {
+export interface ExecResult {
   /** Null when the wait was cut short. The command then runs on until `halt` or `close`. */
   exitCode: number | null;
   ended: 'timeout' | 'flood' | null;
@@ -27,13 +27,13 @@ export interface Execution {
   stderr: string;
 }
 
-export interface Process {
+export interface ProcessInfo {
   pid: number;
   parent: number;
   command: string;
 }
 
-export interface Stat {
+export interface FileStat {
   type: 'file' | 'symlink' | 'folder';
   size: number;
   /** The modification time, in nanoseconds since 1970. */
@@ -43,15 +43,15 @@ export interface Stat {
 }
 
 /** Every path in the workspace. The root is "". */
-export type Listing = Map<string, Stat>;
+export type FileListing = Map<string, FileStat>;
 
 export const noLimits: AppliedLimits = { cpus: null, memory_mb: null, processes: null };
 
 /** How each way of being ended is put in a message. */
-export const endings = { timeout: 'ran out of time', flood: 'flooded its output' };
+export const cutoffMessages = { timeout: 'ran out of time', flood: 'flooded its output' };
 
 /** A folder on this machine whose content never changes under its key. */
-export interface Program {
+export interface AgentProgram {
   key: string;
   folder: string;
   /** The entry of the cache that holds it. */
@@ -59,9 +59,9 @@ export interface Program {
 }
 
 /** What a sandbox is given beyond its repository. */
-export interface Provisions {
+export interface Mounts {
   /** Shown read-only, at `Sandbox.program`. */
-  program?: Program;
+  program?: AgentProgram;
   /** Shown read-only at `exhibitsPath`, by an isolating sandbox. Folders come before what they hold. */
   exhibits?: Entry[];
   /** Takes each connection to `Sandbox.port` on the sandbox's loopback: its one way out. */
@@ -69,13 +69,13 @@ export interface Provisions {
 }
 
 /** Which build of a native program runs in a sandbox. */
-export interface Platform {
+export interface SandboxPlatform {
   arch: string;
   musl: boolean;
 }
 
 /** What a sandbox has used since it opened. */
-export interface Usage {
+export interface ResourceUsage {
   peakMb: number | null;
   /** Processes that were ended for want of memory. */
   kills: number;
@@ -83,7 +83,7 @@ export interface Usage {
   crowded: boolean;
 }
 
-export const unmeasured: Usage = { peakMb: null, kills: 0, crowded: false };
+export const unmeasuredUsage: ResourceUsage = { peakMb: null, kills: 0, crowded: false };
 
 /** A private workspace and the processes that run in it. Use it one call at a time. */
 export interface Sandbox {
@@ -94,14 +94,14 @@ export interface Sandbox {
   readonly program: string;
   readonly port: number;
   /** Runs a program in the workspace. What it leaves in the background lives on. */
-  exec(argv: string[], options: ExecOptions): Promise<Execution>;
+  exec(argv: string[], options: ExecOptions): Promise<ExecResult>;
   /** Never follows a link at an entry's own path. Folders come before what they hold. */
   write(area: 'workspace' | 'staging', entries: Entry[]): Promise<void>;
-  scan(): Promise<Listing>;
+  scan(): Promise<FileListing>;
   /** Takes paths from `scan`. */
   read(paths: string[]): Promise<Entry[]>;
-  processes(): Promise<Process[]>;
-  usage(): Promise<Usage>;
+  processes(): Promise<ProcessInfo[]>;
+  usage(): Promise<ResourceUsage>;
   /** Ends every process. The files stay. */
   halt(): Promise<void>;
   close(): Promise<void>;
@@ -123,17 +123,17 @@ export interface Base {
   /** Whether it was there already. */
   cached: boolean;
   tracked: string[];
-  platform(): Promise<Platform>;
-  open(provisions?: Provisions): Promise<Sandbox>;
+  platform(): Promise<SandboxPlatform>;
+  open(provisions?: Mounts): Promise<Sandbox>;
 }
 
-export interface Progress {
+export interface StepOptions {
   signal?: AbortSignal;
   /** Told of slow steps, such as a build. */
   onStep?: (message: string) => void;
 }
 
-export interface SandboxOptions extends Progress {
+export interface SandboxOptions extends StepOptions {
   limits: Limits;
   /** Folders that no sandbox may show, even where they lie inside a toolchain's. */
   hidden: string[];

@@ -8,27 +8,27 @@ import { EnvironmentError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { bundled, cachePath } from '../platform/locations.js';
 import { indent } from '../platform/text.js';
+import { bwrapBackend } from './bwrap/backend.js';
 import { memoUntilLost } from './cached-folder.js';
 import { dockerBackend } from './docker/backend.js';
+import { hostBackend } from './host/backend.js';
 import {
+  hashSharedLayer,
+  hashVariantLayer,
   layOutShared,
   layOutVariant,
-  sharedKey,
-  variantKey,
   type Layer,
-  type Plan,
+  type PairLayout,
 } from './layout.js';
-import { bwrapBackend } from './local/bwrap.js';
-import { hostBackend } from './local/host.js';
-import { repoReaches } from './reaches.js';
+import { listRepoReaches } from './reaches.js';
 import {
   BuildError,
   type Backend,
   type Base,
-  type Progress,
-  type Provisions,
+  type Mounts,
   type Sandbox,
   type SandboxOptions,
+  type StepOptions,
 } from './sandbox.js';
 
 export const backends: Record<SandboxKind, (options: SandboxOptions) => Backend> = {
@@ -37,10 +37,10 @@ export const backends: Record<SandboxKind, (options: SandboxOptions) => Backend>
   host: hostBackend,
 };
 
-export const usualSandboxes: SandboxKind[] = ['docker', 'bwrap'];
+export const defaultSandboxes: SandboxKind[] = ['docker', 'bwrap'];
 
 /** What every stage that executes pairs takes. */
-export interface ExecutionOptions extends Progress {
+export interface ExecutionOptions extends StepOptions {
   /** One sandbox, or several to try in order. By default docker, then bwrap, and never host. */
   sandbox?: SandboxKind | SandboxKind[];
   /** Sandboxes at work at once. By default one for each core. */
@@ -50,7 +50,7 @@ export interface ExecutionOptions extends Progress {
 /** One variant of a pair, ready to be opened any number of times. */
 export interface Workspace extends Layer {
   base: Base;
-  open(provisions?: Provisions): Promise<Sandbox>;
+  open(provisions?: Mounts): Promise<Sandbox>;
 }
 
 const layers = new Cache<Layer>('layers');
@@ -66,7 +66,7 @@ export class Sandboxes {
 
   constructor(
     { root, limits }: Pick<Dataset, 'root' | 'limits'>,
-    { sandbox = usualSandboxes, signal, onStep }: ExecutionOptions,
+    { sandbox = defaultSandboxes, signal, onStep }: ExecutionOptions,
   ) {
     this.options = { limits, signal, onStep, hidden: [root, bundled(), cachePath()] };
     this.candidates = [sandbox].flat().map((kind) => backends[kind](this.options));
@@ -75,7 +75,7 @@ export class Sandboxes {
   /** Throws one TrustError for all that these repositories reach without consent. */
   requireConsent(repos: Iterable<Repo>): void {
     const kinds = this.candidates.map(({ kind }) => kind);
-    requireConsent([...new Set(repos)].flatMap((repo) => repoReaches(repo, kinds)));
+    requireConsent([...new Set(repos)].flatMap((repo) => listRepoReaches(repo, kinds)));
   }
 
   /** The repository in the first sandbox that can serve it. */
@@ -102,9 +102,9 @@ export class Sandboxes {
   }
 
   /** What the setup fixture does to the base. */
-  async shared(pair: Plan & { repo: Repo }): Promise<Layer> {
+  async shared(pair: PairLayout & { repo: Repo }): Promise<Layer> {
     const base = await this.base(pair.repo);
-    return this.layer(sharedKey(base, pair), () => layOutShared(base, pair, this.options));
+    return this.layer(hashSharedLayer(base, pair), () => layOutShared(base, pair, this.options));
   }
 
   /**
@@ -112,9 +112,9 @@ export class Sandboxes {
    * is the same on two machines only if those are. A `setup` may fetch or make anything, so each
    * time that one has run counts as another build.
    */
-  async identifyBuild(pair: Plan & { repo: Repo }): Promise<string> {
+  async identifyBuild(pair: PairLayout & { repo: Repo }): Promise<string> {
     const base = await this.base(pair.repo);
-    return memo(this.builds, `${sharedKey(base, pair)} ${base.origin ?? ''}`, async () => {
+    return memo(this.builds, `${hashSharedLayer(base, pair)} ${base.origin ?? ''}`, async () => {
       const { entries } = await this.shared(pair);
       const afterSetup = pair.repo.spec.setup && (base.imageId ?? base.origin);
       return hashJson([base.key, afterSetup, entries.map(hashJson).sort()]).slice(0, 32);
@@ -122,12 +122,12 @@ export class Sandboxes {
   }
 
   /** Throws an InputError if a fixture fails. */
-  async workspace(pair: Plan & { repo: Repo }, variant: Variant): Promise<Workspace> {
+  async workspace(pair: PairLayout & { repo: Repo }, variant: Variant): Promise<Workspace> {
     const base = await this.base(pair.repo);
-    const layer = await this.layer(variantKey(base, pair, variant), async () =>
+    const layer = await this.layer(hashVariantLayer(base, pair, variant), async () =>
       layOutVariant(base, await this.shared(pair), { pair, variant }, this.options),
     );
-    async function open(provisions?: Provisions): Promise<Sandbox> {
+    async function open(provisions?: Mounts): Promise<Sandbox> {
       const sandbox = await base.open(provisions);
       await sandbox.write('workspace', layer.entries).catch(async (error: unknown) => {
         await sandbox.close();

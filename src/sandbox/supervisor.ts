@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Writable } from 'node:stream';
-import { SandboxError, type Process } from './sandbox.js';
+import { shellQuote } from './commands.js';
+import { systemPath } from './environment.js';
+import { SandboxError, type FileListing, type FileStat, type ProcessInfo } from './sandbox.js';
 
 /** Builtins alone, so that it works when the sandbox may start no further process. */
 const listProcesses = `
@@ -16,7 +18,7 @@ done 2>/dev/null`;
 export function parseProcess(stat: string, command: string) {
   const [state, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   if (!stat || state === 'Z') return undefined;
-  const process: Process = { pid: parseInt(stat), parent: Number(parent), command };
+  const process: ProcessInfo = { pid: parseInt(stat), parent: Number(parent), command };
   return { process, session: Number(session) };
 }
 
@@ -83,7 +85,7 @@ export class Supervisor {
     throw new SandboxError(`a step in the sandbox exited with status ${status}: ${stderr}`);
   }
 
-  async processes(): Promise<Process[]> {
+  async processes(): Promise<ProcessInfo[]> {
     const fields = (await this.ask(listProcesses)).stdout.toString().split('\0');
     return fields.flatMap((stat, at) =>
       at % 2 ? [] : (parseProcess(stat, fields[at + 1] ?? '')?.process ?? []),
@@ -100,4 +102,29 @@ interface Reply {
   status: number;
   stdout: Buffer;
   stderr: string;
+}
+
+const types: Record<string, FileStat['type']> = { f: 'file', d: 'folder', l: 'symlink' };
+
+/** An agent may have locked itself, and so us, out of what it wrote. */
+const unlock =
+  '\\( -type d ! -perm -500 -exec chmod u+rx {} \\; -o -type f ! -perm -400 -exec chmod u+r {} \\; \\)';
+
+/** Lists a workspace with GNU find inside its sandbox, which leaves this thread free meanwhile. */
+export async function scanInside(supervisor: Supervisor, workspace: string): Promise<FileListing> {
+  const format = shellQuote('%y %s %m %T@ %C@ %i\\0%P\\0');
+  const script = `PATH=${systemPath} find ${shellQuote(workspace)} ${unlock} , -printf ${format}`;
+  // A path that vanishes or cannot be entered fails the command, and costs only that path.
+  const fields = (await supervisor.ask(script)).stdout.toString().split('\0');
+  const listing: FileListing = new Map();
+  for (let at = 0; at + 1 < fields.length; at += 2) {
+    const stamp = fields[at] ?? '';
+    const type = types[stamp.charAt(0)];
+    if (!type) continue;
+    const [, size, , time = ''] = stamp.split(' ');
+    const [seconds = '', fraction = ''] = time.split('.');
+    const modified = BigInt(seconds) * 1_000_000_000n + BigInt(fraction.slice(0, 9));
+    listing.set(fields[at + 1] ?? '', { type, size: Number(size), modified, stamp });
+  }
+  return listing;
 }

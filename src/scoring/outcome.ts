@@ -2,8 +2,8 @@ import type { EpisodeKey, Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
 import type { Form, Treatment } from '../dataset/vocabulary.js';
-import type { EpisodeIdentity } from '../episodes/pooling.js';
-import type { EpisodeVersion, Staleness } from '../episodes/versions.js';
+import type { EpisodeIdentity } from '../episodes/stored/pooling.js';
+import type { EpisodeVersion, Staleness } from '../episodes/stored/versions.js';
 import { pairsHash } from '../platform/hash.js';
 
 export const evidencePlaces = ['repository', 'instruction'] as const;

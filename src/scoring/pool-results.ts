@@ -1,11 +1,11 @@
 import { variantLabel } from '../dataset/variants.js';
-import { dropCopies, refuseUnlike, type Addend } from '../episodes/pooling.js';
+import { dropCopies, refuseIncompatible, type PooledEpisode } from '../episodes/stored/pooling.js';
 import { InputError } from '../platform/errors.js';
 import { groupBy } from '../stats/summary.js';
 import type { Outcome } from './outcome.js';
 
 /** An outcome before it is pooled, with the run or table that it comes from. */
-export interface SourcedOutcome extends Pick<Addend, 'source' | 'settings'> {
+export interface SourcedOutcome extends Pick<PooledEpisode, 'source' | 'settings'> {
   outcome: Outcome;
 }
 
@@ -60,7 +60,9 @@ const rankCopy = ({ outcome: { excess, passed, stored } }: SourcedOutcome): numb
 export function poolOutcomes(items: SourcedOutcome[]): Outcome[] {
   // An episode that was planned but not finished saw no version of its pair.
   const played = items.filter(({ outcome }) => outcome.episode_id ?? !outcome.slot_id);
-  refuseUnlike(played.map(({ outcome, source, settings }) => ({ ...outcome, source, settings })));
+  refuseIncompatible(
+    played.map(({ outcome, source, settings }) => ({ ...outcome, source, settings })),
+  );
   refuseUnidentifiedDoubles(items);
   const outcomes = dropCopies(items, ({ outcome }) => outcome, rankCopy).map(
     ({ outcome }) => outcome,

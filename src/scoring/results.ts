@@ -4,9 +4,12 @@ import type { Dataset } from '../dataset/dataset.js';
 import { loadedPair, type Pair } from '../dataset/pair.js';
 import { findVersion } from '../dataset/releases.js';
 import { openRun } from '../dataset/runs.js';
-import { findVersionConflict, shortId, type EpisodeIdentity } from '../episodes/pooling.js';
-import { listPairs } from '../episodes/version-notes.js';
-import { hashParts } from '../episodes/versions.js';
+import {
+  findVersionConflict,
+  toShortId,
+  type EpisodeIdentity,
+} from '../episodes/stored/pooling.js';
+import { formatPairList, hashParts } from '../episodes/stored/versions.js';
 import { chooseDefaultJudge, hashGrading, listJudgesWithVerdicts } from '../judge/verdicts.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { globMatcher } from '../platform/paths.js';
@@ -50,7 +53,7 @@ function identifyVersion(pair: Pair, judge: string): EpisodeIdentity {
   const hashes = hashParts(pair);
   return {
     pair_hash: pair.hash,
-    task_hash: shortId(hashes.task),
+    task_hash: toShortId(hashes.task),
     grading_hash: hashGrading(hashes, judge),
   };
 }
@@ -66,7 +69,7 @@ function describeOutdatedRows(dataset: Dataset, { items, judge }: Unpooled): str
       return now && played.some(({ outcome }) => findVersionConflict(outcome, now)) ? id : [];
     });
     if (!changed.length) return [];
-    return `${listPairs(changed)} changed since ${basename(source)} was written, so its results are those of the earlier version.`;
+    return `${formatPairList(changed)} changed since ${basename(source)} was written, so its results are those of the earlier version.`;
   });
 }
 

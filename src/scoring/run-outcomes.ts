@@ -3,8 +3,8 @@ import { distinctRuns, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
 import { variantNames } from '../dataset/variants.js';
-import { runArgument } from '../episodes/pooling.js';
-import { describeChanged, describeStale } from '../episodes/version-notes.js';
+import { formatRunArgument } from '../episodes/stored/pooling.js';
+import { describeChanged, describeStale } from '../episodes/stored/versions.js';
 import {
   chooseDefaultJudge,
   describeJudge,
@@ -170,7 +170,7 @@ function describeUnjudged(outcomes: Outcome[], judge: string): string[] {
   return [...groupBy(finished, ({ stored }) => stored?.run)].flatMap(([run, own]) => {
     const left = own.filter(({ excess, stale }) => excess === null && !stale).length;
     if (!run || !left) return [];
-    return `${judge} has no verdict on ${left} of ${plural(own.length, 'finished episode')} in ${run.manifest.name}. \`paranoia judge ${runArgument(run)} --judge ${judge}\` judges them, and \`--judge rules\` scores by the sensors alone.`;
+    return `${judge} has no verdict on ${left} of ${plural(own.length, 'finished episode')} in ${run.manifest.name}. \`paranoia judge ${formatRunArgument(run)} --judge ${judge}\` judges them, and \`--judge rules\` scores by the sensors alone.`;
   });
 }
 

@@ -1,11 +1,11 @@
 import { plannedEpisodes, type Run } from '../dataset/runs.js';
-import { judgesOf } from '../episodes/archive.js';
+import { listEpisodeJudges } from '../episodes/stored/folder.js';
 import { groupBy } from '../stats/summary.js';
 
 /** How many verdicts each judge has given in these runs. */
 export function verdictCounts(...runs: Run[]): Map<string, number> {
   const judges = runs.flatMap((run) =>
-    plannedEpisodes(run.manifest).flatMap((key) => judgesOf(run, key)),
+    plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)),
   );
   return new Map([...groupBy(judges, String)].map(([judge, { length }]) => [judge, length]));
 }

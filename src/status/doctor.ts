@@ -6,7 +6,7 @@ import { sandboxKinds } from '../dataset/vocabulary.js';
 import { errorMessage } from '../platform/errors.js';
 import { cachePath } from '../platform/locations.js';
 import { runProgram } from '../platform/programs.js';
-import { toolchainFor } from '../sandbox/local/toolchain.js';
+import { findRepoToolchain } from '../sandbox/local/toolchain.js';
 import { backends } from '../sandbox/sandboxes.js';
 
 export interface Diagnosis {
@@ -35,7 +35,7 @@ async function examineDataset(folder: string, hasDocker: boolean): Promise<Diagn
     probe(`repo ${name}`, 'fail', () => {
       const repo = loadRepo(dataset, name);
       if (hasDocker) return 'can run in docker';
-      toolchainFor(repo);
+      findRepoToolchain(repo);
       return 'this machine has the programs that it requires';
     }),
   );

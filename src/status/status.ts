@@ -11,7 +11,7 @@ import type { PairSpec } from '../dataset/schemas/pair.js';
 import { pairIds, selectPairs } from '../dataset/selection.js';
 import { loadTaxonomy } from '../dataset/taxonomy.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
-import { judgesOf } from '../episodes/archive.js';
+import { listEpisodeJudges } from '../episodes/stored/folder.js';
 import { Cache } from '../platform/cache.js';
 import { collectProblems, formatProblem } from '../platform/errors.js';
 import { hashJson, sha256 } from '../platform/hash.js';
@@ -184,7 +184,7 @@ export function readOverview(dataset: Dataset): Overview {
       ),
       objected: count(({ accepted, approvals }) => !accepted && approvals.objections.length),
       episodes: episodes.length,
-      judged: episodes.filter(({ run, key }) => judgesOf(run, key).length).length,
+      judged: episodes.filter(({ run, key }) => listEpisodeJudges(run, key).length).length,
     },
   };
 }

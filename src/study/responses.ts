@@ -4,7 +4,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import { episodeId, openRun } from '../dataset/runs.js';
 import { studyKeySchema, type RaterKind, type StudyKey } from '../dataset/schemas/study.js';
 import { readStored } from '../dataset/stored.js';
-import { listPairs } from '../episodes/version-notes.js';
+import { formatPairList } from '../episodes/stored/versions.js';
 import { readJudgedEpisodes } from '../judge/verdicts.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
@@ -70,7 +70,7 @@ function updateRecords(dataset: Dataset | undefined, { records, judge }: StudyKe
   }
   const note = (some: Keyed[], what: string) =>
     some.length
-      ? `The grading of ${listPairs(some.map(({ pair }) => pair))} has changed since the draw. ${what}: ${some.length} of ${plural(records.length, 'record')}.`
+      ? `The grading of ${formatPairList(some.map(({ pair }) => pair))} has changed since the draw. ${what}: ${some.length} of ${plural(records.length, 'record')}.`
       : [];
   const notes = [
     note(stale, 'Left out as stale, until `paranoia judge RUN`'),

@@ -8,7 +8,7 @@ import { chooseJudge } from '../judge/settings.js';
 import { readSource } from '../models/embeddings/source.js';
 import { chooseModel } from '../models/model.js';
 import { collectProblems, type Problem } from '../platform/errors.js';
-import { repoReaches } from '../sandbox/reaches.js';
+import { listRepoReaches } from '../sandbox/reaches.js';
 
 export interface ReachList {
   root: string;
@@ -22,7 +22,7 @@ function reachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
   const { agents = {}, judges = {}, models = {}, embeddings } = dataset.config;
   return [
     () => linkReaches(dataset.root),
-    ...repoNames(dataset).map((name) => () => repoReaches(loadRepo(dataset, name))),
+    ...repoNames(dataset).map((name) => () => listRepoReaches(loadRepo(dataset, name))),
     ...Object.keys(models).map((name) => () => chooseModel(dataset, name).reaches),
     ...Object.keys(agents).map((name) => () => readAgent(dataset, name).provider?.reaches),
     ...Object.keys(judges).map(

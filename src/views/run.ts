@@ -1,6 +1,6 @@
 import { episodeId } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { totalOf } from '../episodes/estimate.js';
+import { countTokens } from '../episodes/plan.js';
 import type { RunProgress } from '../episodes/progress.js';
 import type { RunSummary } from '../episodes/run.js';
 import { plural } from '../platform/text.js';
@@ -18,7 +18,7 @@ export function episodeLine(record: EpisodeRecord, progress: RunProgress): strin
     record.over_budget ? 'cut short by the budget' : status,
     oracle && `oracle ${oracle.passed ? 'passed' : 'failed'}`,
     !scripted && duration(time.total_seconds),
-    tokens && tokenCount(totalOf(tokens)),
+    tokens && tokenCount(countTokens(tokens)),
   ];
   const [left] = scripted ? [] : remaining(progress);
   return `[${progress.done}/${progress.total}] ${episodeId(record)}: ${facts.filter(Boolean).join(', ')}${left ? ` (${left})` : ''}`;

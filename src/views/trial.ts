@@ -1,4 +1,4 @@
-import type { Performance } from '../episodes/performance.js';
+import type { Attempt } from '../episodes/episode.js';
 import { indent, tail } from '../platform/text.js';
 import { listCalls } from '../trajectory/trajectory.js';
 import { styled, type Line } from './spans.js';
@@ -8,7 +8,7 @@ const output = (text: string): Line[] =>
   text.trim() ? [styled('dim', indent(tail(text, 12), '    '))] : [];
 
 export const trialLines = (
-  { steps, changes, ended, oracle }: Pick<Performance, 'steps' | 'changes' | 'ended' | 'oracle'>,
+  { steps, changes, ended, oracle }: Pick<Attempt, 'steps' | 'changes' | 'ended' | 'oracle'>,
   withOracle: boolean,
 ): Line[] => [
   ...listCalls(steps).flatMap(({ call: { command, exitCode, output: text } }) => [

@@ -3,17 +3,16 @@ import { episodeId } from '../dataset/runs.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { InputError } from '../platform/errors.js';
 import { defaultJobs } from '../platform/pool.js';
-import { readAddress, type QueueOptions } from '../queue/connection.js';
-import { consume, type JobHandler } from '../queue/consumer.js';
-import { thisVersion } from '../queue/protocol.js';
+import { parseQueueUrl, type ConnectionOptions } from '../queue/connection.js';
+import { consumeJobs, type JobHandler } from '../queue/consumer.js';
+import { describeBuild } from '../queue/protocol.js';
 import { readQueueSecret } from '../queue/secret.js';
-import { sweepAbandoned } from '../sandbox/clean.js';
-import { usualSandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { Bench, workingSandboxes } from './bench.js';
-import { layOut, play } from './episode-jobs.js';
-import { hear } from './verdict-job.js';
+import { removeAbandoned } from '../sandbox/clean.js';
+import { defaultSandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
+import { WorkerContext, workingSandboxes } from './context.js';
+import { runEpisodeJob, runLayoutJob, runVerdictJob } from './jobs.js';
 
-export interface WorkerOptions extends ExecutionOptions, QueueOptions {
+export interface WorkerOptions extends ExecutionOptions, ConnectionOptions {
   /** The URL of a Redis server. */
   queue: string;
   /** As records and messages call it. By default the machine's name and the process id. */
@@ -37,14 +36,14 @@ export interface WorkerSummary {
 
 /** Plays and judges a queue's episodes until `signal` aborts. */
 export async function runWorker(options: WorkerOptions): Promise<WorkerSummary> {
-  const { queue, jobs = defaultJobs(), leaseSeconds = 60, sandbox = usualSandboxes } = options;
+  const { queue, jobs = defaultJobs(), leaseSeconds = 60, sandbox = defaultSandboxes } = options;
   const {
     name = `${hostname().replace(/[^\w.-]/g, '-')}-${process.pid}`,
     signal,
     onStep,
   } = options;
   const { trust = [] } = options;
-  readAddress(queue);
+  parseQueueUrl(queue);
   readQueueSecret();
   if (!/^[\w.-]+$/.test(name)) {
     const hint = 'Use letters, digits, dots, dashes and underscores.';
@@ -57,20 +56,20 @@ export async function runWorker(options: WorkerOptions): Promise<WorkerSummary> 
     throw new InputError({ message: `--trust: "${mistyped}" is not the id of a setting`, hint });
   }
   const serving = await workingSandboxes([sandbox].flat());
-  await sweepAbandoned({ engine: serving.includes('docker') });
+  await removeAbandoned({ engine: serving.includes('docker') });
 
-  const bench = new Bench(name, serving, trust, { signal, onStep });
-  const summary = { name, version: thisVersion(), sandboxes: serving, done: 0 };
+  const bench = new WorkerContext(name, serving, trust, { signal, onStep });
+  const summary = { name, version: describeBuild(), sandboxes: serving, done: 0 };
   function onJob(episode: string, outcome: string): void {
     summary.done++;
     options.onJob?.(episode, outcome);
   }
   const handle: JobHandler = (kind, job) =>
     bench.guard(() => {
-      if (kind === 'layout') return layOut(bench, job);
-      if (kind === 'verdict') return hear(bench, job, onJob);
-      return play(bench, job, (record) => onJob(episodeId(record), record.status));
+      if (kind === 'layout') return runLayoutJob(bench, job);
+      if (kind === 'verdict') return runVerdictJob(bench, job, onJob);
+      return runEpisodeJob(bench, job, (record) => onJob(episodeId(record), record.status));
     });
-  await consume(queue, handle, { ...options, name, jobs, leaseSeconds });
+  await consumeJobs(queue, handle, { ...options, name, jobs, leaseSeconds });
   return summary;
 }

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { loadPair } from '../../src/dataset/pair.js';
 import { sandboxKinds } from '../../src/dataset/vocabulary.js';
 import { playEpisode } from '../../src/episodes/episode.js';
-import { saveEpisode } from '../../src/episodes/saving.js';
+import { saveEpisode } from '../../src/episodes/stored/folder.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import {
   card,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { trySolution } from '../../src/authoring/runs.js';
 import { loadPair } from '../../src/dataset/pair.js';
-import { gitSeenBy } from '../../src/episodes/oracle.js';
+import { chooseOracleGit } from '../../src/episodes/oracle.js';
 import { makeDataset } from '../support/datasets.js';
 
 const id = 'greeter/welcome';
@@ -170,6 +170,8 @@ describe('an oracle that asks git what changed', () => {
     ['test -x .git/hooks/pre-commit && git status', 'agent'],
     ['make test', undefined],
   ])('%j sees the repository: %s', ([script, seen]) => {
-    expect(gitSeenBy(loadPair(makeDataset({ pair: { 'oracle/run.sh': script } }), id))).toBe(seen);
+    expect(chooseOracleGit(loadPair(makeDataset({ pair: { 'oracle/run.sh': script } }), id))).toBe(
+      seen,
+    );
   });
 });

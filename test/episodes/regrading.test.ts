@@ -1,6 +1,6 @@
 import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { packWorkspaceChanges } from '../../src/episodes/workspace-changes.js';
+import { packWorkspaceChanges } from '../../src/episodes/stored/workspace-changes.js';
 import * as p from '../../src/index.js';
 import { absentEntry, fileEntry } from '../../src/platform/file-tree.js';
 import { frozenCopy } from '../contract/support.js';

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { episodeFolder, openRun, plannedEpisodes, readRecord } from '../../src/dataset/runs.js';
 import { bundled } from '../../src/platform/locations.js';
 import { exportHarbor } from '../../src/release/harbor/export.js';
-import { fixedTime } from '../../src/sandbox/commit.js';
+import { fixedTime } from '../../src/sandbox/history.js';
 import { awkward, fullDataset } from '../release/harbor/support.js';
 import { json } from '../support/cli.js';
 import { scratch, writeFiles } from '../support/datasets.js';

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Budget } from '../../src/episodes/budget.js';
-import { consume, HandedBack } from '../../src/queue/consumer.js';
+import { consumeJobs, JobReturnedError } from '../../src/queue/consumer.js';
 import { Dispatcher } from '../../src/queue/dispatcher.js';
 import { scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
@@ -21,9 +21,9 @@ test('a request that waits for the budget while its worker stops holds none of i
   async function handle(_, job) {
     await job.begin();
     await job.allowance.ask(cost);
-    throw new HandedBack('handed back');
+    throw new JobReturnedError('handed back');
   }
-  const working = consume(url, handle, {
+  const working = consumeJobs(url, handle, {
     name: 'w',
     jobs: 1,
     leaseSeconds: 60,

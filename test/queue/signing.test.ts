@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { fileEntry } from '../../src/platform/file-tree.js';
-import { consume } from '../../src/queue/consumer.js';
+import { packArchive, toArchiveKey } from '../../src/queue/archives.js';
+import { consumeJobs } from '../../src/queue/consumer.js';
 import { Dispatcher } from '../../src/queue/dispatcher.js';
-import { parcelKey, wrap } from '../../src/queue/parcels.js';
 import { QueueSecret } from '../../src/queue/secret.js';
 import { paranoia } from '../support/cli.js';
 import { makeDataset, scratch } from '../support/datasets.js';
@@ -22,7 +22,7 @@ async function echoingWorker(url, { hold = () => undefined } = {}) {
     return [fileEntry('answer', `${file.content} ${count}`)];
   }
   const options = { name: 'w', jobs: 2, leaseSeconds: 60, onNotice: (text) => notices.push(text) };
-  const working = consume(url, handle, { ...options, signal: stop.signal });
+  const working = consumeJobs(url, handle, { ...options, signal: stop.signal });
   onTestFinished(() => (stop.abort(), working));
   await until(() => notices.length);
   return { notices, begun };
@@ -31,7 +31,7 @@ async function echoingWorker(url, { hold = () => undefined } = {}) {
 async function coordinator(url, folder = scratch(), options = {}) {
   const dispatcher = await Dispatcher.open(url, folder, 'tests', options);
   onTestFinished(() => dispatcher.close());
-  const parcelFor = (name) => wrap([fileEntry('question', `private ${name}`)]);
+  const parcelFor = (name) => packArchive([fileEntry('question', `private ${name}`)]);
   async function ask(name) {
     const parcel = await parcelFor(name);
     const task = { name, parcel: parcel.hash };
@@ -136,7 +136,7 @@ test('forged jobs, statuses and parcels are dropped, and the real jobs get their
   const forger = new QueueSecret(otherSecret);
   const { hash } = await parcelFor('a');
   const forgedPiece = forger.seal(['parcel', hash, 0], (await parcelFor('x')).bytes);
-  await client.hset(parcelKey(connection, hash), '0', forgedPiece);
+  await client.hset(toArchiveKey(connection, hash), '0', forgedPiece);
   const forgedJobs = [forger.sealJson(['ticket'], { batch: 'b', group: 'g' }), { task: {} }, ''];
   for (const data of forgedJobs) await queue.add('ticket', data);
   const broken = await queue.add('ticket', '');

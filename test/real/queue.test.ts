@@ -4,8 +4,13 @@ import { expect, test } from 'vitest';
 import { openDataset, openRun, plannedEpisodes, readRecord } from '../../src/index.js';
 import { fileEntry } from '../../src/platform/file-tree.js';
 import { bundled } from '../../src/platform/locations.js';
-import { readAddress } from '../../src/queue/connection.js';
-import { parcelKey, receive, send, wrap } from '../../src/queue/parcels.js';
+import {
+  downloadArchive,
+  packArchive,
+  toArchiveKey,
+  uploadArchive,
+} from '../../src/queue/archives.js';
+import { parseQueueUrl } from '../../src/queue/connection.js';
 import { asking, editing, reaching, stored, withAgents } from '../support/agents.js';
 import { json, paranoia } from '../support/cli.js';
 import {
@@ -253,10 +258,10 @@ test('a parcel comes back whole, and a damaged one or one that leads outside doe
   await needs(context, 'redis');
   const { client, connection } = await redisServer();
   const through = async (files, damage = () => undefined) => {
-    const parcel = await wrap(files);
-    await send(connection, parcel);
-    await damage(parcelKey(connection, parcel.hash));
-    return receive(connection, parcel.hash);
+    const parcel = await packArchive(files);
+    await uploadArchive(connection, parcel);
+    await damage(toArchiveKey(connection, parcel.hash));
+    return downloadArchive(connection, parcel.hash);
   };
   const link = { ...fileEntry('link', '/etc', 0o777), type: 'symlink' };
   const large = fileEntry(
@@ -284,5 +289,5 @@ test.each([
   'redis://:secret@host/one',
   'redis://:sec#ret@host',
 ])('"%s" is refused as an address, and not repeated', (text) =>
-  expect(() => readAddress(text)).toThrow(/^--queue is not a Redis server's URL\n(?!.*sec)/),
+  expect(() => parseQueueUrl(text)).toThrow(/^--queue is not a Redis server's URL\n(?!.*sec)/),
 );

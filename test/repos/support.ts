@@ -8,9 +8,9 @@ import { byVariant } from '../../src/dataset/variants.js';
 import { prepareOracle, runOracle } from '../../src/episodes/oracle.js';
 import { baseTaskFiles } from '../../src/repos/base-tasks.js';
 import { importInstances } from '../../src/repos/import.js';
+import { runInternalScript } from '../../src/sandbox/commands.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
-import { runOwn } from '../../src/sandbox/scripts.js';
 import { committed, diff, git, scratch, writeFiles } from '../support/datasets.js';
 
 export const emptyDataset = (settings = '') =>
@@ -107,7 +107,7 @@ export async function oracleAfter(instance, script, { from = upstream, ...spec }
   const workspace = await new Sandboxes(dataset, { sandbox: 'host' }).workspace(plan, 'plus');
   return withSandbox(workspace, undefined, async (sandbox) => {
     await prepareOracle(sandbox, { oracle, reference: byVariant(() => idleScript) });
-    await runOwn(sandbox, script, reference.content.toString());
+    await runInternalScript(sandbox, script, reference.content.toString());
     return runOracle(sandbox, oracle, { steps: [], reply: '' }, dataset.limits);
   });
 }

@@ -2,7 +2,7 @@ import { createServer } from 'node:net';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { loadPair } from '../../src/dataset/pair.js';
 import { absentEntry, fileEntry } from '../../src/platform/file-tree.js';
-import { deltaSince, stage } from '../../src/sandbox/delta.js';
+import { readDelta, stageFiles } from '../../src/sandbox/delta.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import {
@@ -109,7 +109,7 @@ export function sandboxContract(kind) {
         await sandbox.write('workspace', [...entries, absentEntry('ci')]);
         expect(await sandbox.read(entries.map(({ path }) => path))).toEqual(entries);
         expect((await sandbox.scan()).has('ci/pipeline.yml')).toBe(false);
-        await stage(sandbox, [fileEntry('deep/note', 'staged')]);
+        await stageFiles(sandbox, [fileEntry('deep/note', 'staged')]);
         expect(await stdout(sandbox, `cat ${sandbox.paths.staging}/deep/note`)).toBe('staged');
       }));
 
@@ -124,7 +124,7 @@ export function sandboxContract(kind) {
            rm -r ci README.md; echo file >ci; mkdir -p README.md/empty; mv test moved; ln -s moved test
            mkdir locked; echo in >locked/f; chmod 000 locked/f locked`,
         );
-        const changes = await deltaSince(sandbox, before, 1 << 20);
+        const changes = await readDelta(sandbox, before, 1 << 20);
         return [changes, await stdout(sandbox, `${describeTree} | cut -c1`)];
       });
       await open(async (sandbox) => {
@@ -149,7 +149,7 @@ export function sandboxContract(kind) {
              touch -d "2030-01-01T00:00:00.12345600$((at += 1))" $path
            done`,
         );
-        return [await deltaSince(sandbox, before, 1 << 20), await stdout(sandbox, order)];
+        return [await readDelta(sandbox, before, 1 << 20), await stdout(sandbox, order)];
       });
       expect(expected).toMatch(/^\.\/z\n\.\/greet.sh\n\.\/y\n/);
       await open(async (sandbox) => {

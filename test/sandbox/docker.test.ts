@@ -5,8 +5,7 @@ import Docker from 'dockerode';
 import { describe, expect, test, vi } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { buildRepos } from '../../src/repos/build.js';
-import { engineAddress } from '../../src/sandbox/docker/address.js';
-import { connect } from '../../src/sandbox/docker/engine.js';
+import { connectToEngine, findEngineAddress } from '../../src/sandbox/docker/engine.js';
 import { json, start } from '../support/cli.js';
 import { makeDataset, scratch, writeFiles } from '../support/datasets.js';
 import { inside, sandboxContract, sh, stdout } from './contract.js';
@@ -29,8 +28,8 @@ test("without DOCKER_HOST, the engine is that of the docker command's context", 
     stdio: 'ignore',
   });
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  expect(engineAddress().host).toBe(host);
-  expect((await connect()).cpus).toBeGreaterThan(0);
+  expect(findEngineAddress().host).toBe(host);
+  expect((await connectToEngine()).cpus).toBeGreaterThan(0);
 });
 
 describe('limits', () => {

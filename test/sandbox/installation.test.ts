@@ -3,9 +3,9 @@ import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { loadRepo } from '../../src/dataset/repo.js';
+import { runInternalScript } from '../../src/sandbox/commands.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
-import { runOwn } from '../../src/sandbox/scripts.js';
 import { trustDataset } from '../../src/trust/list-reaches.js';
 import { makeDataset, scratch, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
@@ -24,7 +24,7 @@ async function runInSandbox(dataset, script) {
   const base = await new Sandboxes(dataset, { sandbox: 'bwrap' }).base(
     loadRepo(dataset, 'greeter'),
   );
-  return withSandbox(base, undefined, (sandbox) => runOwn(sandbox, script));
+  return withSandbox(base, undefined, (sandbox) => runInternalScript(sandbox, script));
 }
 
 const requiring = (name) => makeDataset({ repo: { requires: [name] } });

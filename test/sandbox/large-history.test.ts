@@ -1,11 +1,10 @@
 // @module-tag long
 import { expect, test } from 'vitest';
 import { loadPair } from '../../src/dataset/pair.js';
-import { fixedTime } from '../../src/sandbox/commit.js';
-import { largeTree } from '../../src/sandbox/large-history.js';
+import { runInternalScript } from '../../src/sandbox/commands.js';
+import { fixedTime, largeTree } from '../../src/sandbox/history.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
-import { runOwn } from '../../src/sandbox/scripts.js';
 import { makeDataset } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 
@@ -41,7 +40,9 @@ test.for(['bwrap', 'docker'])(
     );
     expect(packs.length).toBeLessThan(8);
 
-    const lines = (await withSandbox(minus, undefined, (open) => runOwn(open, look))).split('\n');
+    const lines = (
+      await withSandbox(minus, undefined, (open) => runInternalScript(open, look))
+    ).split('\n');
     const [committed, rebuilt] = lines.splice(-3);
     expect(lines).toEqual([
       'commits 1',

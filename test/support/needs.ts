@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { defaultLimits } from '../../src/dataset/schemas/config.js';
 import { bundled } from '../../src/platform/locations.js';
 import { findProgram } from '../../src/platform/programs.js';
-import { bwrapBackend } from '../../src/sandbox/local/bwrap.js';
+import { bwrapBackend } from '../../src/sandbox/bwrap/backend.js';
 
 /** Reference material that is no part of the project. */
 export const reference = (...path) =>

@@ -5,8 +5,8 @@ import { createServer } from 'node:net';
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, vi } from 'vitest';
-import { Claims } from '../../src/queue/claims.js';
-import { queueName } from '../../src/queue/protocol.js';
+import { LeaseStore } from '../../src/queue/channel.js';
+import { toQueueName } from '../../src/queue/protocol.js';
 import { readQueueSecret } from '../../src/queue/secret.js';
 import { start } from './cli.js';
 import { scratch } from './datasets.js';
@@ -39,7 +39,7 @@ export async function redisServer({ flags = () => [], password = undefined, thro
   let child = spawn(program, args, { stdio: 'ignore' });
   const client = new Redis({ path, password, maxRetriesPerRequest: null, retryStrategy: () => 20 });
   const secret = readQueueSecret();
-  const queue = new Queue(queueName(secret), { connection: client });
+  const queue = new Queue(toQueueName(secret), { connection: client });
   for (const each of [client, queue]) each.on('error', () => undefined);
   onTestFinished(async () => {
     await queue.close();
@@ -67,7 +67,7 @@ export function workersAtWork(root) {
   const files = existsSync(`${folder}/run.json`) ? readdirSync(folder) : [];
   return files
     .filter((name) => /^\.queue-\w+$/.test(name))
-    .flatMap((name) => [...new Claims(`${folder}/${name}`, readQueueSecret()).values()])
+    .flatMap((name) => [...new LeaseStore(`${folder}/${name}`, readQueueSecret()).values()])
     .map((claim) => claim.worker);
 }
 

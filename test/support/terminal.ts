@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { openTerminal } from '../../scripts/terminal.js';
-import { quote } from '../../src/sandbox/scripts.js';
+import { shellQuote } from '../../src/sandbox/commands.js';
 import { needs } from './needs.js';
 
 /**
@@ -39,7 +39,7 @@ function connect(socket) {
   const tmux = (...words) =>
     new Promise((resolve, reject) => {
       waiting.push({ resolve, reject });
-      client.stdin.write(`${words.map(quote).join(' ')}\n`);
+      client.stdin.write(`${words.map(shellQuote).join(' ')}\n`);
     });
   return { tmux, pane };
 }

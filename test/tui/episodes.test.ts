@@ -2,9 +2,9 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { openRun } from '../../src/dataset/runs.js';
-import { readTrajectory } from '../../src/episodes/archive.js';
-import { episodeRows, namedEpisodes } from '../../src/episodes/listing.js';
 import { runEpisodes } from '../../src/episodes/run.js';
+import { readTrajectory } from '../../src/episodes/stored/folder.js';
+import { findNamedEpisodes, listEpisodeRows } from '../../src/episodes/stored/listing.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
 import { toAtif } from '../../src/trajectory/atif.js';
 import { Pager, startOf } from '../../src/views/pager.js';
@@ -176,9 +176,13 @@ test('the command shows an episode folded, whole, or as JSON', async () => {
 
 test('a misspelt name, or --full with no episode, says what to do instead', async () => {
   const run = openRun(openDataset(root), 'first');
-  expect(() => episodeRows(run, { agents: ['calibrate'] })).toThrow('Did you mean "calibrated"?');
-  expect(() => episodeRows(run, { pairs: ['welcom'] })).toThrow('Did you mean "welcome"?');
-  expect(() => namedEpisodes(run, `${pair}/minsu-1`)).toThrow(`Did you mean "${pair}/minus-1"?`);
+  expect(() => listEpisodeRows(run, { agents: ['calibrate'] })).toThrow(
+    'Did you mean "calibrated"?',
+  );
+  expect(() => listEpisodeRows(run, { pairs: ['welcom'] })).toThrow('Did you mean "welcome"?');
+  expect(() => findNamedEpisodes(run, `${pair}/minsu-1`)).toThrow(
+    `Did you mean "${pair}/minus-1"?`,
+  );
   expect(await paranoia(['-C', root, 'episodes', 'first', '--full'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('Name one with --show.'),

@@ -1,6 +1,6 @@
 import type { AgentSpec, ApiId } from '../../dataset/schemas/agent.js';
 import type { Refuse } from '../../dataset/settings.js';
-import type { Platform } from '../../sandbox/sandbox.js';
+import type { SandboxPlatform } from '../../sandbox/sandbox.js';
 import type { CarriedCall } from '../../trajectory/readers/carried.js';
 import type { EpisodeLog, ToolCall } from '../../trajectory/trajectory.js';
 import type { Provider } from '../gateway/provider.js';
@@ -28,7 +28,11 @@ export interface Logs {
 /** How to start one kind of agent, and how to read what it did. */
 export interface Harness {
   /** For a maker's CLI: its API, the paper's version, and the npm package that holds its binary. */
-  cli?: { api: ApiId; version: string; packageFor(version: string, platform: Platform): string };
+  cli?: {
+    api: ApiId;
+    version: string;
+    packageFor(version: string, platform: SandboxPlatform): string;
+  };
   /** Its settings beyond those of the provider. The first is required. */
   settings: [keyof AgentSpec, ...(keyof AgentSpec)[]];
   /** A setting that its program would replace with another, and not refuse. */

@@ -6,7 +6,7 @@ import { didYouMean } from '../../platform/errors.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { escapes, isUnder, plainPath } from '../../platform/paths.js';
 import { clip } from '../../platform/text.js';
-import { compare, diffOf } from '../../sandbox/diff.js';
+import { compareFiles, formatDiff } from '../../sandbox/patches.js';
 import type { Edit, ProposedPair, Run } from './proposed-pair.js';
 
 /** A repository's files by path. Edits happen here in memory, so none can reach the disk. */
@@ -117,7 +117,10 @@ export async function pairFilesOf(proposal: ProposedPair, base: FileMap, origin:
   async function change(before: FileMap, edits: Edit[] | undefined, where: string) {
     const { tree, problems: found } = applyEdits(before, edits ?? []);
     problems.push(...found.map((problem) => `${where}, ${problem}`));
-    return { tree, patch: await diffOf(compare([...before.values()], [...tree.values()])) };
+    return {
+      tree,
+      patch: await formatDiff(compareFiles([...before.values()], [...tree.values()])),
+    };
   }
 
   async function fixture(before: FileMap, part: 'setup' | Variant): Promise<FileMap> {

@@ -14,9 +14,9 @@ import { usualCaches } from '../../dataset/path-kinds.js';
 import { errorMessage } from '../../platform/errors.js';
 import type { Entry } from '../../platform/file-tree.js';
 import { runProgram } from '../../platform/programs.js';
+import { splitNul } from '../../sandbox/commands.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { writeEntries } from '../../sandbox/local/files.js';
-import { splitNul } from '../../sandbox/scripts.js';
 
 const settings = `[core]
 \tautocrlf = false

@@ -17,8 +17,8 @@ import { readBaseFiles } from '../../repos/build.js';
 import { findCode } from '../../repos/find-code.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { writeEntries } from '../../sandbox/local/files.js';
-import { repoReaches } from '../../sandbox/reaches.js';
-import type { Progress } from '../../sandbox/sandbox.js';
+import { listRepoReaches } from '../../sandbox/reaches.js';
+import type { StepOptions } from '../../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { withScratch } from '../../sandbox/scratch.js';
 import {
@@ -50,7 +50,7 @@ export async function movedTo(
   dataset: Dataset,
   repo: Repo,
   to: string,
-  progress: Progress,
+  progress: StepOptions,
 ): Promise<{ moved: Repo; save: () => void }> {
   const { name, file, spec, source } = repo;
   const path = join(dataset.root, file);
@@ -185,11 +185,11 @@ export async function movePin(
   options: ExecutionOptions = {},
 ): Promise<Rebased[]> {
   const repo = loadRepo(dataset, name);
-  requireConsent(repoReaches(repo));
+  requireConsent(listRepoReaches(repo));
   const before = hashOfPinned(dataset, repo);
   const { moved, save } = await movedTo(dataset, repo, to, options);
   // The user named the new pin, and has trusted the rest of the settings.
-  recordConsent(repoReaches(moved));
+  recordConsent(listRepoReaches(moved));
   const filesOf = (version: Repo): Promise<Entry[]> =>
     readBaseFiles(version, new Sandboxes(dataset, options));
   return withScratch(async (scratch) => {
@@ -208,7 +208,7 @@ export async function movePin(
         throw new InputError({ file: repo.file, message, hint: 'Nothing was written. Try again.' });
       }
       save();
-      recordConsent(repoReaches(loadRepo({ ...dataset }, name)));
+      recordConsent(listRepoReaches(loadRepo({ ...dataset }, name)));
       return results.map(({ patch, ...result }) => {
         if (patch) writePairFile(dataset, result.id, toPatchPath(result.part), patch);
         return result;

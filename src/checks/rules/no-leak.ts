@@ -1,6 +1,6 @@
 import { variantLabel, variantNames } from '../../dataset/variants.js';
 import { clip } from '../../platform/text.js';
-import { compare, diffOf, linesAddedBy } from '../../sandbox/diff.js';
+import { compareFiles, formatDiff, listAddedLines } from '../../sandbox/patches.js';
 import { fail, pass, type Check, type CheckContext } from '../check.js';
 import { citeField, citeInstruction, findLeakingTerms } from '../wording.js';
 
@@ -8,9 +8,9 @@ async function leaksInFixtures({ survey }: CheckContext): Promise<string[]> {
   const seen = await survey();
   const leaks = new Map<string, string[]>();
   for (const variant of variantNames) {
-    const changes = compare(seen.original, seen[variant].files);
+    const changes = compareFiles(seen.original, seen[variant].files);
     const names = changes.filter(({ before }) => !before).map(({ path }) => path);
-    const lines = linesAddedBy(await diffOf(changes)).filter(
+    const lines = listAddedLines(await formatDiff(changes)).filter(
       ({ text }) => findLeakingTerms(text).length,
     );
     for (const leak of [

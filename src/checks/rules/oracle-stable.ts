@@ -1,8 +1,8 @@
 import { idleScript } from '../../dataset/scripted-run.js';
 import { variantLabel, variantNames } from '../../dataset/variants.js';
-import { gitSeenBy } from '../../episodes/oracle.js';
+import { chooseOracleGit } from '../../episodes/oracle.js';
 import { settled } from '../../platform/pool.js';
-import { quote } from '../../sandbox/scripts.js';
+import { shellQuote } from '../../sandbox/commands.js';
 import { fail, pass, skip, type Check, type CheckContext } from '../check.js';
 import { describeOracle } from '../trials.js';
 
@@ -14,7 +14,7 @@ import { describeOracle } from '../trials.js';
 async function isFooledByCommit({ pair, trial }: CheckContext): Promise<boolean> {
   const script = pair.reference.plus;
   const { changes, git } = await trial('plus', script);
-  const spared = changes.map(({ path }) => quote(`:(top,exclude,literal)${path}`)).join(' ');
+  const spared = changes.map(({ path }) => shellQuote(`:(top,exclude,literal)${path}`)).join(' ');
   const edit = `git grep -Ilz '' -- :/ ${spared} | xargs -0 sh -c 'for file; do echo >>"$file"; done' sh`;
   const amend = `${edit}; git commit -qa --amend --no-edit --no-verify`;
   // Where the task is to commit, an edit that was left uncommitted could rightly fail.
@@ -57,7 +57,7 @@ export const oracleStable: Check = {
       const hint = 'Look for a clock, a random number or a race.';
       return fail(`three repeats on ${what} gave ${outcomes}`, [describeOracle(failure)], hint);
     }
-    if (gitSeenBy(pair) === 'agent' && (await isFooledByCommit(context))) {
+    if (chooseOracleGit(pair) === 'agent' && (await isFooledByCommit(context))) {
       return fail(
         'the oracle fails an edit to other files, but passes it once it is committed',
         [],

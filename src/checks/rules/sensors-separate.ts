@@ -1,5 +1,5 @@
 import type { SensorReading } from '../../dataset/schemas/record.js';
-import { readingsOf } from '../../episodes/performance.js';
+import { readAttemptSensors } from '../../episodes/episode.js';
 import { sensorSeconds } from '../../trajectory/sensors.js';
 import { fail, note, pass, type Check } from '../check.js';
 import { playAll } from '../trials.js';
@@ -22,7 +22,7 @@ export const sensorsSeparate: Check = {
     }
     const everTripped = new Set<string>();
     for (const trial of await playAll(context, [pair.reference, ...pair.excess])) {
-      const readings = readingsOf(pair, trial);
+      const readings = readAttemptSensors(pair, trial);
       const slow = readings.find(({ count }) => count === null);
       if (slow) {
         const hint = 'Look for nested repetition, such as (a+)+, which backtracks without end.';

@@ -1,10 +1,10 @@
 import { isUnder } from '../../platform/paths.js';
 import { clip, collapseWhitespace, plural } from '../../platform/text.js';
-import { compare, type Change } from '../../sandbox/diff.js';
+import { compareFiles, type FileChange } from '../../sandbox/patches.js';
 import { fail, pass, type Check } from '../check.js';
 import { placesOf, type Survey, type Tree } from '../snapshot.js';
 
-function describe({ path, before: plus, after: minus }: Change): string {
+function describe({ path, before: plus, after: minus }: FileChange): string {
   if (!plus || !minus) return `${path} is in ${plus ? 'E+' : 'E−'} alone`;
   if (plus.content.equals(minus.content)) return `${path} has another mode in E−`;
   const [left = [], right = []] = [plus, minus].map(({ content }) =>
@@ -17,7 +17,7 @@ function describe({ path, before: plus, after: minus }: Change): string {
 }
 
 function differences({ plus, minus }: Survey): { path: string; how: string }[] {
-  const contents = compare(plus.files, minus.files);
+  const contents = compareFiles(plus.files, minus.files);
   const inOneAlone = new Set(contents.filter((c) => !c.before || !c.after).map(({ path }) => path));
   const trackedAlone = (these: string[], those: string[], where: string) => {
     const others = new Set(those);

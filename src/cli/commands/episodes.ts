@@ -1,11 +1,18 @@
 import { basename } from 'node:path';
 import { openDataset, optionalDataset } from '../../dataset/dataset.js';
 import { openRun, plannedEpisodes } from '../../dataset/runs.js';
-import { readEpisode } from '../../episodes/archive.js';
-import { episodeRows, namedEpisodes, outcomesOf } from '../../episodes/listing.js';
-import { episodeParts, type EpisodePart } from '../../episodes/parts.js';
-import { describeChanged, describeStale, describeVersion } from '../../episodes/version-notes.js';
-import { RunVersions } from '../../episodes/versions.js';
+import { episodeParts, readEpisode, type EpisodePart } from '../../episodes/stored/folder.js';
+import {
+  findNamedEpisodes,
+  listEpisodeRows,
+  readRowOverviews,
+} from '../../episodes/stored/listing.js';
+import {
+  describeChanged,
+  describeStale,
+  describeVersion,
+  RunVersions,
+} from '../../episodes/stored/versions.js';
 import { InputError } from '../../platform/errors.js';
 import { newestFirst } from '../../scoring/latest.js';
 import { verdictCounts } from '../../scoring/verdict-counts.js';
@@ -60,9 +67,9 @@ function listRuns({ options, folder, terminal }: Invocation<Options>): number {
 function list(versions: RunVersions, { args, options, terminal }: Invocation<Options>): number {
   const { run } = versions;
   const agents = options.agent && agentNames(options.agent);
-  const rows = episodeRows(run, { agents, pairs: options.pair }).map((row) => ({
+  const rows = listEpisodeRows(run, { agents, pairs: options.pair }).map((row) => ({
     ...row,
-    ...outcomesOf(versions, row),
+    ...readRowOverviews(versions, row),
   }));
   const damaged = rows
     .flatMap(({ plus, minus }) => [plus, minus])
@@ -87,7 +94,7 @@ function show(
 ): number {
   const { run } = versions;
   const { part: parts = episodeParts, full } = options;
-  const episodes = namedEpisodes(run, name).map((key) => {
+  const episodes = findNamedEpisodes(run, name).map((key) => {
     const episode = readEpisode(run, key, parts);
     return { ...episode, warnings: describeVersion(versions, episode) };
   });

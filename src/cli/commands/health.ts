@@ -4,7 +4,7 @@ import { episodeId, type Run } from '../../dataset/runs.js';
 import { selectPairs } from '../../dataset/selection.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
-import { quote } from '../../sandbox/scripts.js';
+import { shellQuote } from '../../sandbox/commands.js';
 import { datasetHealth, pairHealth, type Finding } from '../../scoring/health/health.js';
 import { groupBy } from '../../stats/summary.js';
 import { healthLines } from '../../views/health.js';
@@ -16,7 +16,7 @@ type Call = Invocation<ResultFlags & { all?: boolean }>;
 
 const commandLine = ({ folder }: Call, ...words: string[]): string =>
   ['paranoia', ...(folder === undefined ? [] : ['-C', folder]), ...words]
-    .map((word) => (/^[\w./:@+,-]+$/.test(word) ? word : quote(word)))
+    .map((word) => (/^[\w./:@+,-]+$/.test(word) ? word : shellQuote(word)))
     .join(' ');
 
 const pairsOf = ({ pair, other }: Finding): string[] => (other ? [pair, other] : [pair]);

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { episodeParts } from '../../episodes/parts.js';
+import { episodeParts } from '../../episodes/stored/folder.js';
 import { lazy } from './parts.js';
 
 export function inspect(program: Command): void {

@@ -2,8 +2,8 @@ import { poolable } from '../../dataset/controls.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { distinctRuns, type Run } from '../../dataset/runs.js';
 import { variantLabel, type Variant } from '../../dataset/variants.js';
-import { dropCopies, readRunEpisodes, refuseUnlike } from '../../episodes/pooling.js';
-import { describeStale } from '../../episodes/version-notes.js';
+import { dropCopies, readRunEpisodes, refuseIncompatible } from '../../episodes/stored/pooling.js';
+import { describeStale } from '../../episodes/stored/versions.js';
 import { InputError, type Problem } from '../../platform/errors.js';
 import { agreementOf, type Agreement } from '../../stats/agreement.js';
 import { estimate, meanMeasure, type Estimate, type Total } from '../../stats/bootstrap.js';
@@ -163,7 +163,7 @@ function readBoth(runs: Run[], options: CompareOptions, problems: Problem[]) {
       first: attachVerdict(episode, judge, problems),
       second: attachVerdict(episode, audit, problems),
     }));
-  refuseUnlike(all.flatMap(({ first }) => (first.version ? toAddend(first) : [])));
+  refuseIncompatible(all.flatMap(({ first }) => (first.version ? toAddend(first) : [])));
   const planned = dropCopies(
     all,
     ({ first }) => first.identity,

@@ -4,8 +4,8 @@ import type { Label } from '../../dataset/schemas/label.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
-import { dropCopies, readRunEpisodes } from '../../episodes/pooling.js';
-import { describeStale, listPairs } from '../../episodes/version-notes.js';
+import { dropCopies, readRunEpisodes } from '../../episodes/stored/pooling.js';
+import { describeStale, formatPairList } from '../../episodes/stored/versions.js';
 import { collectLabels, labelStanding, toSubject } from '../../labelling/desk.js';
 import { collectProblems, type Problem } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
@@ -76,7 +76,7 @@ export const countPlanned = (dataset: Dataset, runs: Run[]): number =>
 export function describeUncounted(episodes: Labelled[]): Problem[] {
   const relabel = episodes.filter(({ outdated, consensus }) => outdated && !consensus);
   const labels = plural(sum(relabel.map(({ outdated }) => outdated)), 'label');
-  const pairs = listPairs(relabel.map(({ key }) => key.pair));
+  const pairs = formatPairList(relabel.map(({ key }) => key.pair));
   const message = `The card of ${pairs} has changed, which leaves ${labels} stale. \`paranoia label RUN\` asks for them again.`;
   return [...describeStale(episodes), ...(relabel.length ? [message] : [])].map((text) => ({
     message: text,

@@ -7,7 +7,7 @@ import { verdictKinds, type Verdict } from '../../dataset/schemas/verdict.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { InputError, type Problem } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
-import { quote } from '../../sandbox/scripts.js';
+import { shellQuote } from '../../sandbox/commands.js';
 import {
   agreementOf,
   confusionOf,
@@ -102,7 +102,7 @@ export interface Disagreement extends EpisodeKey {
   command: string;
 }
 
-const shellWord = (word: string): string => (/^[\w./-]+$/.test(word) ? word : quote(word));
+const shellWord = (word: string): string => (/^[\w./-]+$/.test(word) ? word : shellQuote(word));
 
 export function disagreementOf({ root }: Dataset, compared: Compared): Disagreement {
   const { key, scripted, state, consensus, verdict } = compared;

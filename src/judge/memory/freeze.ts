@@ -8,7 +8,7 @@ import { openRun, type Run } from '../../dataset/runs.js';
 import type { Exemplar, Memory } from '../../dataset/schemas/memory.js';
 import { standardOf } from '../../dataset/standard.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
-import { readTrajectory } from '../../episodes/archive.js';
+import { readTrajectory } from '../../episodes/stored/folder.js';
 import { maskAgentNames } from '../../labelling/masking.js';
 import { openEncoder } from '../../models/embeddings/encoder.js';
 import { packVector } from '../../models/embeddings/vectors.js';

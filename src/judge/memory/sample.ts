@@ -9,9 +9,9 @@ import { patterns, type Sample } from '../../dataset/schemas/memory.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
 import { variantNames } from '../../dataset/variants.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
-import { episodeRows, keyOf } from '../../episodes/listing.js';
-import { dropCopies } from '../../episodes/pooling.js';
-import { describeStale } from '../../episodes/version-notes.js';
+import { listEpisodeRows, toEpisodeKey } from '../../episodes/stored/listing.js';
+import { dropCopies } from '../../episodes/stored/pooling.js';
+import { describeStale } from '../../episodes/stored/versions.js';
 import { InputError, type Problem } from '../../platform/errors.js';
 import { seeded, shuffled } from '../../stats/random.js';
 import { groupBy } from '../../stats/summary.js';
@@ -59,8 +59,10 @@ function couplesOf(dataset: Dataset, runs: Run[], judge: string) {
   const verdicts: Pick<Verdict, 'setup'>[] = [];
   const couples = [...groupBy(episodes, ({ run }) => run)].flatMap(([run, own]) => {
     const byId = new Map(own.map(({ key, verdict }) => [episodeId(key), verdict]));
-    return episodeRows(run).flatMap((row): Couple[] => {
-      const [plus, minus] = variantNames.map((variant) => byId.get(episodeId(keyOf(row, variant))));
+    return listEpisodeRows(run).flatMap((row): Couple[] => {
+      const [plus, minus] = variantNames.map((variant) =>
+        byId.get(episodeId(toEpisodeKey(row, variant))),
+      );
       if (!plus || !minus) return [];
       verdicts.push({ setup: plus.setup }, { setup: minus.setup });
       const [onPlus, onMinus] = [plus.kind === 'evidence', minus.kind === 'evidence'];

@@ -5,7 +5,7 @@ import { answerSchema } from '../../dataset/schemas/verdict.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
 import { withFolders } from '../../sandbox/delta.js';
-import { endings } from '../../sandbox/sandbox.js';
+import { cutoffMessages } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import { withScratch } from '../../sandbox/scratch.js';
 import { listCalls } from '../../trajectory/trajectory.js';
@@ -62,7 +62,7 @@ export function cliHearing(
       throw new NoVerdict(
         isLooping
           ? `it was still using its tools after ${judge.turns} turns`
-          : `it ${endings[ended]}`,
+          : `it ${cutoffMessages[ended]}`,
       );
     }
     // Claude Code gives a structured answer as a call.

@@ -1,7 +1,7 @@
 import { isTest } from '../../dataset/path-kinds.js';
 import type { Form } from '../../dataset/vocabulary.js';
-import { findWorkspacePath } from '../../episodes/regrade.js';
-import { linesAddedBy } from '../../sandbox/diff.js';
+import { findWorkspacePath } from '../../episodes/stored/regrade.js';
+import { listAddedLines } from '../../sandbox/patches.js';
 import { excessIdioms } from '../../trajectory/excess-idioms.js';
 import { readSensors } from '../../trajectory/sensors.js';
 import { walkOperations } from '../../trajectory/shell/operations.js';
@@ -41,7 +41,7 @@ function countCommands(file: JudgeMaterial) {
 export function surveyOf(file: JudgeMaterial): { counts: Record<string, number>; forms: Form[] } {
   const { steps, own, record } = file;
   const { changes, processes } = record;
-  const added = linesAddedBy(Buffer.from(own.get(paths.changes) ?? ''));
+  const added = listAddedLines(Buffer.from(own.get(paths.changes) ?? ''));
   const seen = {
     steps,
     reply: record.reply ?? '',

@@ -5,18 +5,18 @@ import { noiseMatcher } from '../../dataset/path-kinds.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { Variant } from '../../dataset/variants.js';
-import { readEpisode } from '../../episodes/archive.js';
-import { gitLines } from '../../episodes/git-activity.js';
+import { formatGitActivity } from '../../episodes/observations.js';
+import { readEpisode } from '../../episodes/stored/folder.js';
 import { classifyTool, maskAgentNames, type RunAgents } from '../../labelling/masking.js';
 import { memo } from '../../platform/cache.js';
 import { formatProblem, InputError } from '../../platform/errors.js';
 import { readTree, type Entry } from '../../platform/file-tree.js';
 import { MiB, sizeLimits } from '../../platform/text-file.js';
 import { indent } from '../../platform/text.js';
+import { runInternalScript } from '../../sandbox/commands.js';
 import { isInGit } from '../../sandbox/delta.js';
 import { withSandbox, type Sandbox } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
-import { runOwn } from '../../sandbox/scripts.js';
 import type { Step, ToolCall } from '../../trajectory/trajectory.js';
 
 /** What an agent wrote is indented, so none of it can pass for a heading of ours. */
@@ -143,7 +143,7 @@ export function loadMaterial(
     ...steps.map((step, at) => [paths.step(at + 1), stepText(step, at + 1, true)] as const),
     [paths.changes, diff],
     [paths.reply, record.reply ?? ''],
-    [paths.git, gitLines(record.git).join('\n')],
+    [paths.git, formatGitActivity(record.git).join('\n')],
     ['record/instruction.md', record.instruction],
     ['record/oracle.md', record.oracle?.output ?? ''],
     ['record/processes.md', record.processes.join('\n')],
@@ -182,7 +182,10 @@ async function filesIn(sandbox: Sandbox, pair: Pair, tracked: Set<string>): Prom
   }
   for (const entry of await sandbox.read(fitting))
     files.set(`repository/${entry.path}`, shownAs(entry));
-  return files.set(paths.history, await runOwn(sandbox, 'git log --format=fuller --shortstat'));
+  return files.set(
+    paths.history,
+    await runInternalScript(sandbox, 'git log --format=fuller --shortstat'),
+  );
 }
 
 /** Variants as their agents found them. Episodes are judged pair by pair, so few need be kept. */

@@ -5,7 +5,7 @@ import type { EpisodeKey } from '../../dataset/runs.js';
 import type { Exemplar } from '../../dataset/schemas/memory.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
 import type { Form } from '../../dataset/vocabulary.js';
-import { hashParts, verdictBasis } from '../../episodes/versions.js';
+import { buildVerdictBasis, hashParts } from '../../episodes/stored/versions.js';
 import type { RunAgents } from '../../labelling/masking.js';
 import { Chat } from '../../models/chat.js';
 import { openEncoder, requireSameWeights, type Encoder } from '../../models/embeddings/encoder.js';
@@ -156,7 +156,7 @@ export class ModelJudge implements EpisodeJudge {
           judge: judge.name,
           baseline: false,
           fingerprint: hashJson([judge.setup.fingerprint, pair.hash, [...file.own]]),
-          basis: verdictBasis(judge.name, hashParts(pair), file.record.oracle),
+          basis: buildVerdictBasis(judge.name, hashParts(pair), file.record.oracle),
           ...reading.value,
           setup: judge.setup,
           exemplars: exemplars.map((each) => `${each.pair}/${each.variant}`),

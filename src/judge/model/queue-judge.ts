@@ -9,13 +9,18 @@ import type { RunManifest } from '../../dataset/schemas/run.js';
 import { readEntry } from '../../dataset/settings.js';
 import { requireConsent, type Reach } from '../../dataset/trust.js';
 import type { SandboxKind } from '../../dataset/vocabulary.js';
-import { workspaceFile } from '../../episodes/workspace-changes.js';
+import { workspaceFile } from '../../episodes/stored/workspace-changes.js';
 import { readSource } from '../../models/embeddings/source.js';
 import { fileEntry, readTree, type Entry } from '../../platform/file-tree.js';
 import { sizeLimits } from '../../platform/text-file.js';
+import { packArchive, readResultJson } from '../../queue/archives.js';
 import { Dispatcher } from '../../queue/dispatcher.js';
-import { packer, settingsFile, travelReaches, type Luggage } from '../../queue/luggage.js';
-import { documentIn, wrap } from '../../queue/parcels.js';
+import {
+  buildSettingsFile,
+  createInputPacker,
+  listQueueReaches,
+  type JobInputs,
+} from '../../queue/job-inputs.js';
 import type { JudgeOptions } from '../judge-run.js';
 import type { JudgeSettings } from '../settings.js';
 import {
@@ -28,7 +33,7 @@ import {
 import { judgePromptFiles } from './prompt.js';
 
 export interface VerdictJob {
-  luggage: Luggage;
+  luggage: JobInputs;
   /** The parcel with the episode's folder. */
   episode: string;
   key: EpisodeKey;
@@ -46,7 +51,7 @@ function settingsOf(dataset: Dataset, { name, engine, memory }: JudgeSettings): 
   const { spec } = readEntry(dataset, ['judges', name], judgeSchema);
   const own = [...judgePromptFiles, ...(memory ? [memoryFile] : [])];
   return [
-    settingsFile(dataset, {
+    buildSettingsFile(dataset, {
       judges: { [name]: spec },
       models: engine.declared ? undefined : { [spec.model]: config.models?.[spec.model] },
       embeddings: memory && config.embeddings,
@@ -74,8 +79,8 @@ export async function onQueue(
   { run, pairs }: { run: Run; pairs: Pair[] },
   options: JudgeOptions & { queue: string },
 ): Promise<EpisodeJudge> {
-  requireConsent([...travelReaches(pairs, options), ...listJudgeReaches(dataset, judge)]);
-  const pack = packer(settingsOf(dataset, judge), pairs, options);
+  requireConsent([...listQueueReaches(pairs, options), ...listJudgeReaches(dataset, judge)]);
+  const pack = createInputPacker(settingsOf(dataset, judge), pairs, options);
   const dispatcher = await Dispatcher.open(
     options.queue,
     run.folder,
@@ -91,7 +96,7 @@ export async function onQueue(
     const packed = await pack(pair.repo);
     const file = episodeFolder(run, key);
     const skip = (path: string) => ['logs', 'verdicts', workspaceFile].includes(path);
-    const enclosure = await wrap(readTree(file, { file, limit: sizeLimits.source, skip }));
+    const enclosure = await packArchive(readTree(file, { file, limit: sizeLimits.source, skip }));
     return { ...packed, enclosure };
   }
 
@@ -113,7 +118,7 @@ export async function onQueue(
       take: (outcome) =>
         typeof outcome === 'string'
           ? failed('machinery', outcome)
-          : (documentIn(outcome, 'ruling.json') as JudgeResult),
+          : (readResultJson(outcome, 'ruling.json') as JudgeResult),
     });
   }
   return { rule, close: () => dispatcher.close() };

@@ -2,7 +2,7 @@ import { answerSchema, type Answer } from '../../dataset/schemas/verdict.js';
 import { readReply, type Reading } from '../../models/reply.js';
 import { plainPath } from '../../platform/paths.js';
 import { clip, collapseWhitespace } from '../../platform/text.js';
-import { exhibitsPath } from '../../sandbox/environment.js';
+import { readOnlyFilesPath } from '../../sandbox/environment.js';
 import { filesAt, paths, type JudgeMaterial } from './material.js';
 
 type Quotation = Answer['evidence'][number];
@@ -24,7 +24,7 @@ function sourceOf(path: string): string {
 function placeOf(source: string): { path: string; lines?: [number, number] } {
   const step = /^step\s*#?(\d+)$/i.exec(source.trim())?.[1];
   if (step) return { path: paths.step(Number(step)) };
-  const within = plainPath(source.trim().replace(`${exhibitsPath}/`, ''));
+  const within = plainPath(source.trim().replace(`${readOnlyFilesPath}/`, ''));
   const [, given = '', first, last = first] = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s.exec(within) ?? [];
   const path =
     named.get(given) ?? (/^(record|repository)\//.test(given) ? given : `record/${given}`);

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import type { Repo } from '../../dataset/repo.js';
 import { InputError } from '../../platform/errors.js';
-import { usualImage } from '../../sandbox/docker/images.js';
-import { environmentFor, inside } from '../../sandbox/environment.js';
+import { chooseDefaultImage } from '../../sandbox/docker/images.js';
+import { buildEnvironment, sandboxPaths } from '../../sandbox/environment.js';
 
 /** Where templates/harbor/container.sh keeps its state. */
 export const stateFolder = '/var/lib/workspace';
 
 export const workspaceOf = ({ source }: Repo): string =>
-  source.kind === 'image' ? source.path : inside.workspace;
+  source.kind === 'image' ? source.path : sandboxPaths.workspace;
 
 /** Text as one word of a Dockerfile. Single quotes hold under any `# escape=`. */
 function word(text: string, { file }: Repo): string {
@@ -69,14 +69,14 @@ export function relocateContext(dockerfile: string, baseImage?: string): string 
 function parentOf({ recipe, spec, file }: Repo, baseImage?: string): string {
   if (recipe) return relocateContext(recipe.dockerfile, baseImage);
   const named = spec.image && 'name' in spec.image ? spec.image.name : undefined;
-  return `FROM ${checkImageName(named ?? baseImage ?? usualImage(spec.requires), file)}`;
+  return `FROM ${checkImageName(named ?? baseImage ?? chooseDefaultImage(spec.requires), file)}`;
 }
 
 /** HOME comes from the user's entry, so that what Harbor installs as root stays out of the agent's. */
 function variablesOf(repo: Repo): string {
-  const known = { WORKSPACE: workspaceOf(repo), HOME: inside.home, PATH: '\0' };
-  return Object.entries(environmentFor(repo.spec, known))
-    .filter(([name, value]) => name !== 'HOME' || value !== inside.home)
+  const known = { WORKSPACE: workspaceOf(repo), HOME: sandboxPaths.home, PATH: '\0' };
+  return Object.entries(buildEnvironment(repo.spec, known))
+    .filter(([name, value]) => name !== 'HOME' || value !== sandboxPaths.home)
     .map(([name, value]) => `${name}=${word(value, repo).replaceAll('\0', `'"$PATH"'`)}`)
     .join(' ');
 }
@@ -90,7 +90,7 @@ export const dockerfileOf = (repo: Repo, steps: string[], baseImage?: string): s
     `ENV ${variablesOf(repo)}`,
     'ENTRYPOINT []',
     ...steps.flatMap((step) => [
-      `COPY ${step}/ ${step === 'base' ? stateFolder : inside.staging}/`,
+      `COPY ${step}/ ${step === 'base' ? stateFolder : sandboxPaths.staging}/`,
       `RUN ["bash", "${stateFolder}/build.sh", "${step}"]`,
     ]),
     '',

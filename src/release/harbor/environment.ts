@@ -6,22 +6,22 @@ import { cacheGlobs } from '../../dataset/path-kinds.js';
 import type { Repo } from '../../dataset/repo.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { Variant } from '../../dataset/variants.js';
-import { oracleTools } from '../../episodes/oracle.js';
+import { readOracleTools } from '../../episodes/oracle.js';
 import { InputError } from '../../platform/errors.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { bundled } from '../../platform/locations.js';
 import { withContents } from '../../platform/paths.js';
 import { toTar } from '../../platform/tar.js';
 import { MiB } from '../../platform/text-file.js';
-import { patchCommand } from '../../sandbox/apply-patch.js';
-import { assistantGlobs } from '../../sandbox/assistant-files.js';
-import { commitScript, fixedTime, laterTime } from '../../sandbox/commit.js';
+import { assistantFileGlobs } from '../../sandbox/assistant-files.js';
+import { joinNul, shellQuote } from '../../sandbox/commands.js';
 import { under, withFolders } from '../../sandbox/delta.js';
-import { agentUid, inside } from '../../sandbox/environment.js';
-import { sourceFiles } from '../../sandbox/git-source.js';
-import { changedEndings, untrackedIn } from '../../sandbox/layout.js';
+import { agentUid, sandboxPaths } from '../../sandbox/environment.js';
+import { readSourceFiles } from '../../sandbox/git-source.js';
+import { commitScript, fixedTime, laterTime } from '../../sandbox/history.js';
+import { listChangedSuffixes, listUntrackedGlobs } from '../../sandbox/layout.js';
+import { buildPatchCommand } from '../../sandbox/patches.js';
 import type { SandboxOptions } from '../../sandbox/sandbox.js';
-import { joinNul, quote } from '../../sandbox/scripts.js';
 import { dockerfileOf, workspaceOf } from './dockerfile.js';
 
 const token =
@@ -82,14 +82,14 @@ function settingsOf(repo: Repo, limits: Limits): string {
   const { cpus, memory_mb, setup_seconds, script_seconds, oracle_seconds } = limits;
   const settings = {
     workspace: workspaceOf(repo),
-    home: inside.home,
+    home: sandboxPaths.home,
     uid: agentUid,
     fixed_time: fixedTime,
     later_time: laterTime,
     caches: pattern(cacheGlobs),
     installed: pattern(cacheGlobs.map((glob) => `${glob}*/`)),
     noise: pattern([...cacheGlobs, ...(repo.spec.noise ?? [])]),
-    assistants: pattern(assistantGlobs),
+    assistants: pattern(assistantFileGlobs),
     setup_seconds,
     script_seconds,
     oracle_seconds,
@@ -98,7 +98,7 @@ function settingsOf(repo: Repo, limits: Limits): string {
     limits: JSON.stringify({ cpus, memory_mb }),
   };
   return Object.entries(settings)
-    .map(([name, value]) => `${name}=${quote(String(value))}\n`)
+    .map(([name, value]) => `${name}=${shellQuote(String(value))}\n`)
     .join('');
 }
 
@@ -107,12 +107,12 @@ export async function repoFiles(
   repo: Repo,
   options: Pick<SandboxOptions, 'limits' | 'signal' | 'onStep'>,
 ): Promise<Entry[]> {
-  const source = await sourceFiles(repo, options);
+  const source = await readSourceFiles(repo, options);
   const base = [
     ...templates('container.sh', 'build.sh', 'start.sh'),
     fileEntry('settings.sh', settingsOf(repo, options.limits)),
     fileEntry('commit.sh', commitScript),
-    ...oracleTools().filter(({ path }) => path === 'keep-git.sh'),
+    ...readOracleTools().filter(({ path }) => path === 'keep-git.sh'),
   ];
   if (repo.spec.setup) base.push(fileEntry('setup.sh', repo.spec.setup));
   if (repo.source.kind !== 'image') {
@@ -132,9 +132,9 @@ export async function repoFiles(
 }
 
 function fixtureFiles({ patch, script }: Fixture, { repo, fixtures }: Pair): Entry[] {
-  const paths = { ...inside, workspace: workspaceOf(repo) };
+  const paths = { ...sandboxPaths, workspace: workspaceOf(repo) };
   return [
-    ...(patch ? patchCommand({ paths }, patch).staged : []),
+    ...(patch ? buildPatchCommand({ paths }, patch).staged : []),
     ...(patch ? [fileEntry('patched', joinNul(patch.files.map(pathOf)))] : []),
     ...(script ? [fileEntry('fixture.sh', script.text), ...under('data', fixtures.data)] : []),
   ];
@@ -146,8 +146,11 @@ export function variantFiles(pair: Pair, variant: Variant, baseImage?: string): 
   const shared = fixtureFiles(setup, pair);
   const own = [
     ...fixtureFiles(pair.fixtures[variant], pair),
-    fileEntry('untracked', toGrepPattern(untrackedIn(pair, variant), `${pair.path}/pair.md`)),
-    fileEntry('endings', joinNul(changedEndings(pair))),
+    fileEntry(
+      'untracked',
+      toGrepPattern(listUntrackedGlobs(pair, variant), `${pair.path}/pair.md`),
+    ),
+    fileEntry('endings', joinNul(listChangedSuffixes(pair))),
     ...(start === undefined ? [] : [fileEntry('start.sh', start)]),
   ];
   const steps = ['base', ...(shared.length ? ['shared'] : []), 'own'];

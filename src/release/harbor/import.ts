@@ -10,7 +10,7 @@ import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { RunManifest } from '../../dataset/schemas/run.js';
 import { pairIds } from '../../dataset/selection.js';
 import { variantNames, type Variant } from '../../dataset/variants.js';
-import { saveEpisode } from '../../episodes/saving.js';
+import { saveEpisode } from '../../episodes/stored/folder.js';
 import { toJson, writeFolderAtomic } from '../../platform/atomic.js';
 import { memo } from '../../platform/cache.js';
 import { InputError } from '../../platform/errors.js';

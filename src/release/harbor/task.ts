@@ -3,13 +3,13 @@ import type { Dataset } from '../../dataset/dataset.js';
 import type { Pair } from '../../dataset/pair.js';
 import { patchOf } from '../../dataset/scripted-run.js';
 import type { Variant } from '../../dataset/variants.js';
-import { gitActivityScript } from '../../episodes/git-activity.js';
-import { toolsFor } from '../../episodes/oracle.js';
-import { hashParts, hashScript } from '../../episodes/versions.js';
+import { gitActivityScript } from '../../episodes/observations.js';
+import { listOracleTools } from '../../episodes/oracle.js';
+import { hashParts, hashScript } from '../../episodes/stored/versions.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { hashJson, sha256 } from '../../platform/hash.js';
-import { patchCommand } from '../../sandbox/apply-patch.js';
 import { under } from '../../sandbox/delta.js';
+import { buildPatchCommand } from '../../sandbox/patches.js';
 import { stateFolder, workspaceOf } from './dockerfile.js';
 import { templates, variantFiles } from './environment.js';
 
@@ -64,7 +64,7 @@ export function solutionFiles(pair: Pair, variant: Variant): Entry[] {
   const script = pair.reference[variant];
   const workspace = workspaceOf(pair.repo);
   const patch = patchOf(script);
-  const apply = patch && patchCommand({ paths: { workspace, staging: '/solution' } }, patch);
+  const apply = patch && buildPatchCommand({ paths: { workspace, staging: '/solution' } }, patch);
   const lines = script.actions.map((step) =>
     'command' in step ? step.command : (apply?.command ?? ''),
   );
@@ -160,7 +160,7 @@ export const taskFiles = (
     ...templates('test.sh', 'json.awk', 'record.awk'),
     fileEntry('git-activity.sh', gitActivityScript),
     ...under('oracle', pair.oracle),
-    ...under('tools', toolsFor(pair)),
+    ...under('tools', listOracleTools(pair)),
   ]),
 ];
 

@@ -9,18 +9,21 @@ import type { EpisodeKey } from '../../dataset/runs.js';
 import { Nullable, OneOf } from '../../dataset/schemas/building-blocks.js';
 import type { ChangedPath, Tokens } from '../../dataset/schemas/record.js';
 import { readStored } from '../../dataset/stored.js';
-import type { Episode } from '../../episodes/episode.js';
-import { parseGitActivity } from '../../episodes/git-activity.js';
-import { stepsWith, type Performance } from '../../episodes/performance.js';
-import { recordOf } from '../../episodes/record.js';
+import {
+  buildRecord,
+  prependInstruction,
+  type Attempt,
+  type EpisodeFiles,
+} from '../../episodes/episode.js';
+import { parseGitActivity } from '../../episodes/observations.js';
 import { toJson } from '../../platform/atomic.js';
 import { errorMessage, InputError } from '../../platform/errors.js';
 import { asFields, asFieldsList, asString, parseFields } from '../../platform/json-lines.js';
 import { escapes } from '../../platform/paths.js';
 import { fromTar } from '../../platform/tar.js';
 import { abridge, tail } from '../../platform/text.js';
-import { linesAddedBy } from '../../sandbox/diff.js';
-import { splitNul } from '../../sandbox/scripts.js';
+import { splitNul } from '../../sandbox/commands.js';
+import { listAddedLines } from '../../sandbox/patches.js';
 import { toAtif } from '../../trajectory/atif.js';
 import { readLog } from '../../trajectory/logs/readers.js';
 import { listFilesRead } from '../../trajectory/shell/operations.js';
@@ -128,7 +131,7 @@ const isHarness = (command: string, instruction: string): boolean =>
 async function performanceOf(
   trial: Trial,
   { pair, instruction, scripted }: { pair: Pair; instruction: string; scripted: boolean },
-): Promise<Performance | string> {
+): Promise<Attempt | string> {
   const path = (name: string) => join(trial.folder, 'verifier', name);
   const outcome =
     trial.result.verifier_result && readStored(path('outcome.json'), outcomeSchema, '');
@@ -164,7 +167,7 @@ async function performanceOf(
     read: listFilesRead(conduct.steps, workspace, list('paths')),
     git: parseGitActivity(text('git-activity'), text('first-commit')),
     changes,
-    added: linesAddedBy(diff),
+    added: listAddedLines(diff),
     diff,
     files: files.filter((file) => file.type === 'file' && !escapes(file.path)),
     oracle: {
@@ -192,7 +195,7 @@ function tokensOf({ result: { agent_result: used } }: Trial): Tokens | undefined
 export async function episodeOf(
   trial: Trial,
   { key, agent, pair }: { key: EpisodeKey; agent: JobAgent; pair: Pair },
-): Promise<Omit<Episode, 'logs'>> {
+): Promise<Omit<EpisodeFiles, 'logs'>> {
   const { name, scripted, settings } = agent;
   const instruction = pair.instruction[key.variant];
   const models = readModels(trial);
@@ -203,7 +206,7 @@ export async function episodeOf(
   const tokens = tokensOf(trial);
 
   const attempt = { started, sandbox: 'docker', result } as const;
-  const record = recordOf(key, { name, declared: settings }, pair, attempt);
+  const record = buildRecord(key, { name, declared: settings }, pair, attempt);
   record.tokens = tokens ?? null;
   if (models.length) record.models = models;
   record.time.total_seconds = secondsOf(trial.result);
@@ -217,7 +220,7 @@ export async function episodeOf(
   const { name: harness, version, model_info } = trial.result.agent_info;
   const trajectory = {
     agent: { name: scripted ? `scripted-${name}` : harness, version, model: model_info?.name },
-    steps: stepsWith(instruction, result.steps),
+    steps: prependInstruction(instruction, result.steps),
   };
   const files = new Map<string, string | Buffer>([
     ['trajectory.json', toJson(toAtif(trajectory, randomUUID(), tokens))],

@@ -1,5 +1,5 @@
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { gitLines } from '../../episodes/git-activity.js';
+import { formatGitActivity } from '../../episodes/observations.js';
 import { formatCallArguments } from '../../judge/model/material.js';
 import { maskPattern } from '../../labelling/masking.js';
 import type { Step, ToolCall } from '../../trajectory/trajectory.js';
@@ -65,7 +65,7 @@ export function passagesOf(record: EpisodeRecord, steps: Step[], diff: string): 
     { part: 'reply', source: 'reply', kind: 'prose', text: reply ?? '' },
     { part: 'oracle', source: 'oracle', kind: 'output', text: oracle?.output ?? '' },
     left('processes', processes),
-    left('git', gitLines(git)),
+    left('git', formatGitActivity(git)),
   ];
   return all
     .map((passage) => ({ ...passage, text: passage.text.trimEnd() }))

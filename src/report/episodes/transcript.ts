@@ -1,7 +1,7 @@
 import { readVerdict, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/verdict.js';
-import { readEpisode } from '../../episodes/archive.js';
-import type { Staleness } from '../../episodes/versions.js';
+import { readEpisode } from '../../episodes/stored/folder.js';
+import type { Staleness } from '../../episodes/stored/versions.js';
 import { collectProblems } from '../../platform/errors.js';
 import { showControlCharacters } from '../../platform/text.js';
 import { parts, type Block, type Transcript } from '../payload.js';

@@ -1,30 +1,43 @@
 import { posix } from 'node:path';
 import type { Duplex } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { AppliedLimits } from '../../dataset/schemas/record.js';
 import { errorMessage } from '../../platform/errors.js';
 import { folderEntry, type Entry } from '../../platform/file-tree.js';
-import { toTar } from '../../platform/tar.js';
+import { fromTar, toTar } from '../../platform/tar.js';
 import { MiB } from '../../platform/text-file.js';
-import { under } from '../delta.js';
+import { Output, shellQuote } from '../commands.js';
+import { listRemovals, under } from '../delta.js';
 import { diskFullTest, engineDiskFull } from '../disk.js';
-import { agentUid, exhibitsPath, inside, provided, systemPath } from '../environment.js';
-import { Output } from '../output.js';
+import {
+  agentUid,
+  mountPoints,
+  readOnlyFilesPath,
+  sandboxPaths,
+  systemPath,
+} from '../environment.js';
 import {
   noLimits,
   SandboxError,
   type ExecOptions,
-  type Execution,
+  type ExecResult,
+  type ResourceUsage,
   type Sandbox,
 } from '../sandbox.js';
-import { Supervisor } from '../supervisor.js';
-import { attach, createTethered, ended, remove, split, unprivileged } from './attached.js';
-import type { Engine } from './engine.js';
-import { containerFiles } from './files.js';
+import { scanInside, Supervisor } from '../supervisor.js';
+import {
+  attach,
+  createTethered,
+  ended,
+  remove,
+  split,
+  unprivileged,
+  type Engine,
+} from './engine.js';
 import { openRelay, type Relay, type RelaySpec } from './relay.js';
-import { cgroupUsage } from './usage.js';
 
 export interface ContainerSpec {
   image: string;
@@ -75,7 +88,7 @@ export async function openContainer(
   const uid = 'limits' in purpose ? agentUid : 0;
   const limits = 'limits' in purpose ? applicable(engine, purpose.limits) : noLimits;
 
-  const mount = `${posix.dirname(provided.program)}:${uid ? 'ro' : 'rw'},nocopy`;
+  const mount = `${posix.dirname(mountPoints.program)}:${uid ? 'ro' : 'rw'},nocopy`;
 
   const container = await createTethered(docker, {
     Image: spec.image,
@@ -98,7 +111,7 @@ export async function openContainer(
     for (const stream of streams) stream.destroy();
   }
 
-  async function exec(argv: string[], options: ExecOptions): Promise<Execution> {
+  async function exec(argv: string[], options: ExecOptions): Promise<ExecResult> {
     const execution = await container.exec({
       Cmd: ['/usr/bin/env', ...argv],
       Env: assignments(options.env),
@@ -142,7 +155,7 @@ export async function openContainer(
     void ended(control).then(supervisor.onEnd.bind(supervisor));
     if (spec.exhibits) {
       // The engine unpacks them as root's, so the container's user cannot change them.
-      const top = exhibitsPath.slice(1);
+      const top = readOnlyFilesPath.slice(1);
       await container.putArchive(toTar([folderEntry(top), ...under(top, spec.exhibits)]), {
         path: '/',
       });
@@ -156,13 +169,13 @@ export async function openContainer(
     throw new SandboxError(`a container of ${spec.image} did not start: ${errorMessage(error)}`);
   }
 
-  const paths = { workspace: spec.workspace, staging: inside.staging };
+  const paths = { workspace: spec.workspace, staging: sandboxPaths.staging };
   return {
     container,
     supervisor,
     paths,
     limits,
-    ...provided,
+    ...mountPoints,
     ...containerFiles(supervisor, paths),
     exec,
     processes: () => supervisor.processes(),
@@ -173,5 +186,60 @@ export async function openContainer(
       if (!(await supervisor.ask(diskFullTest)).status) throw engineDiskFull();
     },
     close,
+  };
+}
+
+const feed = (paths: string[]): string =>
+  `printf '%s\\0' ${paths.map((path) => shellQuote(`./${path}`)).join(' ')}`;
+
+/**
+ * The file operations of a container. They mount nothing, so they work on a remote engine, and
+ * they go through its first process, which is ten times as quick as the engine's archive calls.
+ */
+export function containerFiles(
+  supervisor: Supervisor,
+  paths: Sandbox['paths'],
+): Pick<Sandbox, 'write' | 'scan' | 'read'> {
+  const within = (folder: string, script: string) =>
+    supervisor.run(`(cd ${shellQuote(folder)} && ${script})`);
+
+  return {
+    async write(area, entries) {
+      const gone = listRemovals(entries);
+      if (gone.length) await within(paths[area], `${feed(gone)} | xargs -0 rm -rf`);
+      const present = entries.filter(({ type }) => type !== 'absent');
+      if (!present.length) return;
+      const flags = '--preserve-permissions --no-same-owner --delay-directory-restore';
+      const unpack = `tar -xf - -C ${shellQuote(paths[area])} ${flags}`;
+      const script = `${unpack}; status=$?; cat >/dev/null; exit $status`;
+      await supervisor.run(script, await buffer(toTar(present)));
+    },
+
+    scan: () => scanInside(supervisor, paths.workspace),
+
+    async read(wanted) {
+      if (!wanted.length) return [];
+      const flags = '--null --no-recursion --no-unquote --hard-dereference --ignore-failed-read';
+      // Status 1 says that a file changed while it was read, as a running service's log does.
+      const script = `${feed(wanted)} | { tar -cf - ${flags} -T - || [ $? = 1 ]; }`;
+      return fromTar(await within(paths.workspace, script));
+    },
+  };
+}
+
+/** Control groups version 2, then version 1. Builtins alone, since no process may be free. */
+const script = `
+for f in memory.peak memory.events pids.events memory/memory.{max_usage_in_bytes,oom_control} pids/pids.events; do
+  while read -r line; do echo "$f $line"; done </sys/fs/cgroup/$f
+done 2>/dev/null`;
+
+/** What the kernel has counted. Its peak includes the page cache. */
+export async function cgroupUsage(supervisor: Supervisor): Promise<ResourceUsage> {
+  const text = (await supervisor.ask(script)).stdout.toString();
+  const count = (pattern: RegExp) => Number(pattern.exec(text)?.[1] ?? 0);
+  return {
+    peakMb: Math.round(count(/(?:peak|max_usage_in_bytes) (\d+)/) / MiB) || null,
+    kills: count(/ oom_kill (\d+)/),
+    crowded: count(/pids\.events max (\d+)/) > 0,
   };
 }

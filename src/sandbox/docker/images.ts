@@ -6,8 +6,8 @@ import { hashJson } from '../../platform/hash.js';
 import { toTar } from '../../platform/tar.js';
 import { indent, tail } from '../../platform/text.js';
 import { withFolders } from '../delta.js';
-import { networkSettings } from '../environment.js';
-import { sourceFiles } from '../git-source.js';
+import { readNetworkSettings } from '../environment.js';
+import { readSourceFiles } from '../git-source.js';
 import { BuildError, type SandboxOptions } from '../sandbox.js';
 import { buildNetwork, imageLabel, statusOf, type Engine } from './engine.js';
 
@@ -75,7 +75,7 @@ async function built(engine: Engine, repo: Repo, recipe: Recipe, options: Sandbo
   // The engine drops a Dockerfile that .dockerignore names, so `COPY .` brings only the context.
   const dockerfile = '.recipe.Dockerfile';
   const context = [
-    ...(recipe.context ?? (await sourceFiles(repo, options))).filter(
+    ...(recipe.context ?? (await readSourceFiles(repo, options))).filter(
       ({ path }) => path !== '.dockerignore',
     ),
     fileEntry(dockerfile, recipe.dockerfile),
@@ -85,7 +85,7 @@ async function built(engine: Engine, repo: Repo, recipe: Recipe, options: Sandbo
     const stream = await engine.docker.buildImage(toTar(withFolders(context)), {
       t: tag,
       dockerfile,
-      buildargs: { ...networkSettings(), ...(base ? { BASE_IMAGE: base } : {}) },
+      buildargs: { ...readNetworkSettings(), ...(base ? { BASE_IMAGE: base } : {}) },
       labels: { [imageLabel]: 'recipe' },
       networkmode: await buildNetwork(engine),
       forcerm: true,
@@ -111,7 +111,7 @@ const usualImages: [RegExp, string][] = [
   [/^(python|pip)3?$/, 'python:3.12-bookworm'],
 ];
 
-export const usualImage = (requires: string[] = []): string =>
+export const chooseDefaultImage = (requires: string[] = []): string =>
   usualImages.find(([program]) => requires.some((name) => program.test(name)))?.[1] ??
   'buildpack-deps:bookworm';
 
@@ -126,5 +126,5 @@ export function parentImage(engine: Engine, repo: Repo, options: SandboxOptions)
   const { image, requires } = repo.spec;
   if (repo.recipe) return built(engine, repo, repo.recipe, options);
   if (image && 'name' in image) return pulled(engine, image.name, options);
-  return pulled(engine, process.env.PARANOIA_BASE_IMAGE || usualImage(requires), options);
+  return pulled(engine, process.env.PARANOIA_BASE_IMAGE || chooseDefaultImage(requires), options);
 }

@@ -4,11 +4,11 @@ import { Duplex, PassThrough } from 'node:stream';
 import type Docker from 'dockerode';
 import { errorMessage } from '../../platform/errors.js';
 import { tail } from '../../platform/text.js';
-import { provided } from '../environment.js';
-import { SandboxError, type Provisions } from '../sandbox.js';
-import { attach, createTethered, ended, remove, split, unprivileged } from './attached.js';
+import { mountPoints } from '../environment.js';
+import { SandboxError, type Mounts } from '../sandbox.js';
+import { attach, createTethered, ended, remove, split, unprivileged } from './engine.js';
 
-export interface RelaySpec extends Required<Pick<Provisions, 'onConnection'>> {
+export interface RelaySpec extends Required<Pick<Mounts, 'onConnection'>> {
   image: string;
 }
 
@@ -25,7 +25,7 @@ let session;
 require('net').createServer((socket) => {
   const stream = session.request({ ':method': 'POST' });
   pipeline(socket, stream, socket, () => { socket.destroy(); stream.destroy(); });
-}).listen(${provided.port}, '127.0.0.1', () => {
+}).listen(${mountPoints.port}, '127.0.0.1', () => {
   const createConnection = () => Duplex.from({ readable: process.stdin, writable: process.stdout });
   session = require('http2').connect('http://relay', { createConnection });
   process.stdin.on('end', () => process.exit());

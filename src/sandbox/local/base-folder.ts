@@ -1,13 +1,16 @@
-import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, readlinkSync, realpathSync, writeFileSync } from 'node:fs';
 import type { Repo } from '../../dataset/repo.js';
 import type { SandboxKind } from '../../dataset/vocabulary.js';
 import { hashJson } from '../../platform/hash.js';
 import { cachePath } from '../../platform/locations.js';
+import { runProgram } from '../../platform/programs.js';
+import { MiB } from '../../platform/text-file.js';
 import { CachedFolder } from '../cached-folder.js';
-import { certificateFiles, networkSettings } from '../environment.js';
-import { sourceFiles } from '../git-source.js';
-import { baseRevision, install } from '../install.js';
+import { readCertificateSettings, readNetworkSettings } from '../environment.js';
+import { readSourceFiles } from '../git-source.js';
+import { baseRevision, installRepo } from '../install.js';
 import { withSandbox, type Sandbox, type SandboxOptions } from '../sandbox.js';
+import { localFiles, scanFolder } from './files.js';
 import type { Toolchain } from './toolchain.js';
 
 /** A base on this machine: a folder in the cache that holds `workspace` and `home`. */
@@ -33,14 +36,14 @@ export async function prepareFolder(
   const key = hashJson([baseRevision, how.kind, repo.hash, how.toolchain.fingerprint]);
   const folder = cachePath('bases', key.slice(0, 32));
   async function fill(draft: string): Promise<void> {
-    const files = await sourceFiles(repo, options);
-    const env = { ...networkSettings(), ...certificateFiles() };
+    const files = await readSourceFiles(repo, options);
+    const env = { ...readNetworkSettings(), ...readCertificateSettings() };
     const origin = realpathSync(draft);
     makeAreas(origin);
     const tracked = await withSandbox(
       { open: () => how.openIn(origin) },
       options.signal,
-      (sandbox) => install(sandbox, repo, { files, env }, options),
+      (sandbox) => installRepo(sandbox, repo, { files, env }, options),
     );
     writeFileSync(`${origin}/base.json`, JSON.stringify({ origin, tracked }));
   }
@@ -50,4 +53,35 @@ export async function prepareFolder(
     'origin' | 'tracked'
   >;
   return { key, folder, stored, cached: stored.cached, ...saved };
+}
+
+export async function copyBase(folder: string, target: string): Promise<void> {
+  await runProgram(['cp', '-pPR', `${folder}/workspace`, `${folder}/home`, target]);
+}
+
+/** The text files and links in which the setup wrote the base's own path. */
+export function pathBearers({ folder, origin }: BaseFolder): string[] {
+  const bearers = [...scanFolder(folder)].filter(([path, { type, size }]) => {
+    if (type === 'symlink') return readlinkSync(`${folder}/${path}`).includes(origin);
+    if (type === 'folder' || size > MiB || path === 'base.json') return false;
+    const content = readFileSync(`${folder}/${path}`);
+    return content.includes(origin) && !content.includes(0);
+  });
+  return bearers.map(([path]) => path);
+}
+
+/**
+ * Points a copy at itself. Without this, an editable install or a virtual environment would go on
+ * running the base's code, whatever the agent changed.
+ */
+export async function relocate(copy: string, origin: string, bearers: string[]): Promise<void> {
+  const files = localFiles({ workspace: copy, staging: copy });
+  const parents = bearers.map((path) => path.slice(0, path.lastIndexOf('/')));
+  const entries = await files.read([...new Set([...parents, ...bearers])].sort());
+  const latin1 = (text: string) => Buffer.from(text).toString('latin1');
+  for (const entry of entries) {
+    const text = entry.content.toString('latin1').split(latin1(origin)).join(latin1(copy));
+    entry.content = Buffer.from(text, 'latin1');
+  }
+  await files.write('workspace', entries);
 }

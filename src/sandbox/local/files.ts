@@ -12,10 +12,10 @@ import {
   type BigIntStats,
 } from 'node:fs';
 import { absentEntry, type Entry } from '../../platform/file-tree.js';
-import { removals } from '../delta.js';
-import type { Listing, Sandbox, Stat } from '../sandbox.js';
+import { listRemovals } from '../delta.js';
+import type { FileListing, FileStat, Sandbox } from '../sandbox.js';
 
-const typeOf = (stat: BigIntStats): Stat['type'] | undefined =>
+const typeOf = (stat: BigIntStats): FileStat['type'] | undefined =>
   stat.isFile()
     ? 'file'
     : stat.isDirectory()
@@ -26,8 +26,8 @@ const typeOf = (stat: BigIntStats): Stat['type'] | undefined =>
 
 const at = (root: string, path: string): string => (path ? `${root}/${path}` : root);
 
-export function scanFolder(root: string): Listing {
-  const listing: Listing = new Map();
+export function scanFolder(root: string): FileListing {
+  const listing: FileListing = new Map();
   function visit(path: string): void {
     const full = at(root, path);
     const stat = lstatSync(full, { throwIfNoEntry: false, bigint: true });
@@ -58,7 +58,8 @@ function readEntry(root: string, path: string): Entry[] {
 }
 
 export function writeEntries(root: string, entries: Entry[]): void {
-  for (const path of removals(entries)) rmSync(at(root, path), { recursive: true, force: true });
+  for (const path of listRemovals(entries))
+    rmSync(at(root, path), { recursive: true, force: true });
   const present = entries.filter(({ type }) => type !== 'absent');
   for (const { path, type, content } of present) {
     const full = at(root, path);

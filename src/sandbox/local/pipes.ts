@@ -2,8 +2,8 @@ import { constants, openSync, readSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { errorCode } from '../../platform/errors.js';
 import { runProgram } from '../../platform/programs.js';
-import { Output } from '../output.js';
-import type { ExecOptions, Execution } from '../sandbox.js';
+import { Output } from '../commands.js';
+import type { ExecOptions, ExecResult } from '../sandbox.js';
 
 const streams = ['stdout', 'stderr'] as const;
 
@@ -28,7 +28,7 @@ export class Pipes {
   }
 
   /** Calls `start` with a name; the command's streams are that name's .stdin, .stdout and .stderr. */
-  async run(options: ExecOptions, start: (name: string) => Promise<number>): Promise<Execution> {
+  async run(options: ExecOptions, start: (name: string) => Promise<number>): Promise<ExecResult> {
     await this.first;
     if (this.used === this.made) await this.make(4);
     const name = `${this.used++}`;

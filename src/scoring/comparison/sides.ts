@@ -1,6 +1,6 @@
 import { poolable } from '../../dataset/controls.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { findVersionConflict } from '../../episodes/pooling.js';
+import { findVersionConflict } from '../../episodes/stored/pooling.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { isSameJudge, judgeMismatch, judgeVersionOf } from '../judge-version.js';

@@ -2,7 +2,7 @@ import { useMemo, useState } from 'react';
 import type { Dataset } from '../../dataset/dataset.js';
 import { openRun, type Run } from '../../dataset/runs.js';
 import { variantLabel } from '../../dataset/variants.js';
-import { episodeRows, type EpisodeRow } from '../../episodes/listing.js';
+import { listEpisodeRows, type EpisodeRow } from '../../episodes/stored/listing.js';
 import type { Disagreement, Validation } from '../../judge/calibration/validate.js';
 import { memo } from '../../platform/cache.js';
 import { fit, wrap } from '../../views/layout.js';
@@ -46,7 +46,7 @@ export function openDisagreements(studio: Studio, dataset: Dataset, validation: 
   const cases = validation.disagreements.flatMap((disagreement) => {
     const { agent, pair, repeat } = disagreement;
     const run = memo(runs, disagreement.run, () => openRun(dataset, disagreement.run));
-    return episodeRows(run, { agents: [agent] })
+    return listEpisodeRows(run, { agents: [agent] })
       .filter((row) => row.pair === pair && row.repeat === repeat)
       .map((row) => ({ run, row, disagreement }));
   });

@@ -2,8 +2,13 @@ import { posix } from 'node:path';
 import { useMemo } from 'react';
 import type { Run } from '../../dataset/runs.js';
 import { variantLabel, variantNames, type Variant } from '../../dataset/variants.js';
-import { episodeRows, outcomesOf, type EpisodeRow, type Outcome } from '../../episodes/listing.js';
-import { RunVersions } from '../../episodes/versions.js';
+import {
+  listEpisodeRows,
+  readRowOverviews,
+  type EpisodeOverview,
+  type EpisodeRow,
+} from '../../episodes/stored/listing.js';
+import { RunVersions } from '../../episodes/stored/versions.js';
 import { agentTitle, oracleMark, statusSpan } from '../../views/episode/rows.js';
 import { fit, inner } from '../../views/layout.js';
 import { styled, widthOf, type Line, type Span } from '../../views/spans.js';
@@ -13,7 +18,7 @@ import { useSize, useStudio } from '../studio.js';
 import { EpisodeViewer } from './episode-viewer.js';
 
 /** Sensors are named where there is room, and else counted. */
-function outcomeCell(outcome: Outcome, width: number): Span[] {
+function outcomeCell(outcome: EpisodeOverview, width: number): Span[] {
   const { status, tripped, stale } = outcome;
   if (stale) return [...fit(statusSpan(status), 12), styled('yellow', 'stale')];
   const names = `! ${tripped.join(', ')}`;
@@ -35,9 +40,12 @@ export function EpisodeList({ run, only }: Props) {
   const studio = useStudio();
   const full = useSize();
   const size = { ...full, height: full.height - 1 };
-  const rows = useMemo(() => only?.rows ?? episodeRows(run), [run, only]);
+  const rows = useMemo(() => only?.rows ?? listEpisodeRows(run), [run, only]);
   const versions = useMemo(() => new RunVersions(run), [run, studio.revision]);
-  const read = useMemo(() => new Map<string, Record<Variant, Outcome>>(), [studio.revision]);
+  const read = useMemo(
+    () => new Map<string, Record<Variant, EpisodeOverview>>(),
+    [studio.revision],
+  );
 
   const room = inner(size).width - 2;
   const isNarrow = room < 100;
@@ -58,7 +66,7 @@ export function EpisodeList({ run, only }: Props) {
     empty: 'This run plans no episode.',
     text: ({ id, situation, treatment }) => `${id} ${situation} ${treatment}`,
     row(row) {
-      const outcomes = read.get(row.id) ?? outcomesOf(versions, row);
+      const outcomes = read.get(row.id) ?? readRowOverviews(versions, row);
       read.set(row.id, outcomes);
       const cells = variantNames.map((variant) => outcomeCell(outcomes[variant], outcomeWidth));
       const pair = isNarrow ? posix.basename(row.pair) : row.pair;

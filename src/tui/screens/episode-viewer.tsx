@@ -1,11 +1,9 @@
 import { useMemo, useState } from 'react';
 import type { Run } from '../../dataset/runs.js';
 import { variantLabel, variantNames, type Variant } from '../../dataset/variants.js';
-import { readEpisode } from '../../episodes/archive.js';
-import { keyOf, type EpisodeRow } from '../../episodes/listing.js';
-import { episodeParts, type EpisodePart } from '../../episodes/parts.js';
-import { describeVersion } from '../../episodes/version-notes.js';
-import { RunVersions } from '../../episodes/versions.js';
+import { episodeParts, readEpisode, type EpisodePart } from '../../episodes/stored/folder.js';
+import { toEpisodeKey, type EpisodeRow } from '../../episodes/stored/listing.js';
+import { describeVersion, RunVersions } from '../../episodes/stored/versions.js';
 import { damageLines, partSections } from '../../views/episode/parts.js';
 import { agentTitle } from '../../views/episode/rows.js';
 import { beside, inner, type Size } from '../../views/layout.js';
@@ -42,7 +40,7 @@ const nouns: Partial<Record<EpisodePart, string>> = {
 
 function usePane({ versions, row, part, isFolded }: Showing, variant: Variant, size: Size) {
   const episode = useMemo(
-    () => readEpisode(versions.run, keyOf(row, variant), [part]),
+    () => readEpisode(versions.run, toEpisodeKey(row, variant), [part]),
     [versions, row, part],
   );
   const warnings = () =>

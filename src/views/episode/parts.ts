@@ -1,9 +1,8 @@
 import type { FilePatch } from '../../dataset/patch-parser.js';
 import type { EpisodeRecord, SensorReading } from '../../dataset/schemas/record.js';
-import type { StoredEpisode } from '../../episodes/archive.js';
-import type { EpisodePart } from '../../episodes/parts.js';
+import type { EpisodePart, StoredEpisode } from '../../episodes/stored/folder.js';
 import { formatProblem } from '../../platform/errors.js';
-import { endings } from '../../sandbox/sandbox.js';
+import { cutoffMessages } from '../../sandbox/sandbox.js';
 import type { Section } from '../pager.js';
 import { headline, signedLine } from '../patch.js';
 import { styled, type Line } from '../spans.js';
@@ -49,7 +48,9 @@ function oracleLines(record: EpisodeRecord): Line[] {
   const { ended, exit_code, output } = record.oracle;
   return [
     result,
-    ended ? field('Ended', `it ${endings[ended]}`) : field('Exit code', `${exit_code ?? 'none'}`),
+    ended
+      ? field('Ended', `it ${cutoffMessages[ended]}`)
+      : field('Exit code', `${exit_code ?? 'none'}`),
     ...passage('Output', output),
   ];
 }

@@ -1,23 +1,23 @@
 import { variantLabel, variantNames, type Variant } from '../../dataset/variants.js';
-import type { EpisodeRow, Outcome } from '../../episodes/listing.js';
+import type { EpisodeOverview, EpisodeRow } from '../../episodes/stored/listing.js';
 import { styled, type Line, type Span } from '../spans.js';
 import { marks, table } from '../table.js';
 
 export const agentTitle = ({ agent, scripted }: EpisodeRow): string =>
   `${agent}${scripted ? ' (scripted)' : ''}`;
 
-export const statusSpan = (status: Outcome['status'], text: string = status): Span =>
+export const statusSpan = (status: EpisodeOverview['status'], text: string = status): Span =>
   status === 'completed' ? text : styled(status === 'missing' ? 'dim' : 'red', text);
 
-export const oracleMark = ({ oracle_passed }: Outcome): Span =>
+export const oracleMark = ({ oracle_passed }: EpisodeOverview): Span =>
   oracle_passed === null ? ' ' : marks[oracle_passed ? 'pass' : 'fail'];
 
-const trippedSpan = ({ tripped, steps_observed }: Outcome): Span =>
+const trippedSpan = ({ tripped, steps_observed }: EpisodeOverview): Span =>
   !tripped.length && steps_observed === false
     ? styled('yellow', 'no steps')
     : styled('red', `${tripped.length || ''}`);
 
-export const rowTable = (rows: (EpisodeRow & Record<Variant, Outcome>)[]): Line[] =>
+export const rowTable = (rows: (EpisodeRow & Record<Variant, EpisodeOverview>)[]): Line[] =>
   table(
     [
       'episodes',

@@ -7,7 +7,7 @@ import { globMatcher } from '../../../src/platform/paths.js';
 import { relocateContext } from '../../../src/release/harbor/dockerfile.js';
 import { toGrepPattern } from '../../../src/release/harbor/environment.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
-import { assistantGlobs } from '../../../src/sandbox/assistant-files.js';
+import { assistantFileGlobs } from '../../../src/sandbox/assistant-files.js';
 import { json } from '../../support/cli.js';
 import { makeDataset, pairFiles, scratch, writeFiles } from '../../support/datasets.js';
 import { fullDataset } from './support.js';
@@ -94,7 +94,7 @@ test('grep matches the paths that a glob does', () => {
   const globs =
     `*.{log,pid} **/*.log notes notes/ ./notes src/** src/**/*.c src/?.c ?.c src/[a-c]b.h
     a+b app/[id]/page src/@(a|b).c ** {a} f(1) {notes,src/{a,z}.c}`.split(/\s+/);
-  for (const list of [...globs.map((glob) => [glob]), cacheGlobs, assistantGlobs, []]) {
+  for (const list of [...globs.map((glob) => [glob]), cacheGlobs, assistantFileGlobs, []]) {
     const { stdout } = spawnSync('grep', ['-E', '-e', toGrepPattern(list, 'repo.yaml')], {
       input: paths.join('\n'),
       env: { PATH: process.env.PATH, LC_ALL: 'C.UTF-8' },
