@@ -121,7 +121,7 @@ export function classifyFailure(
   if (cli && !hasBegun) return { outage: `before it reached its model, ${how}` };
   const causes = [
     ...(usage.kills ? ['it ran out of memory'] : []),
-    ...(usage.crowded ? ['it reached the limit on processes'] : []),
+    ...(usage.hitProcessLimit ? ['it reached the limit on processes'] : []),
     ...(ended ? [] : [how]),
   ];
   const failedToStart = !hasBegun && !ended;
@@ -220,7 +220,7 @@ export function createHarnessAgent({
   }
 
   return {
-    mounts: { program, exhibits: readOnlyTask?.files, onConnection: gateway?.accept },
+    mounts: { program, readOnlyFiles: readOnlyTask?.files, onConnection: gateway?.accept },
     meter: gateway?.ledger,
     async act(sandbox, limits) {
       const config = `${sandbox.paths.staging}/config`;

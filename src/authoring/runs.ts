@@ -10,7 +10,7 @@ import { replySchema } from '../dataset/schemas/pair.js';
 import type { SensorReading } from '../dataset/schemas/record.js';
 import { readScriptedRun } from '../dataset/scripted-run.js';
 import { variantLabel, variantNames, type Variant } from '../dataset/variants.js';
-import { perform, readingsOf, type Performance } from '../episodes/performance.js';
+import { readAttemptSensors, runAttempt, type Attempt } from '../episodes/episode.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry } from '../platform/file-tree.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
@@ -66,7 +66,7 @@ export async function tryRun(
   name: string,
   variant: Variant,
   sandboxes: Sandboxes,
-): Promise<Performance> {
+): Promise<Attempt> {
   const agent = createScriptedAgent(
     readScriptedRun(draft.folder, name)[variant],
     variantLabel(variant),
@@ -74,7 +74,7 @@ export async function tryRun(
   const oracle = hasOracle(draft) ? draft.oracle : [fileEntry('run.sh', '')];
   const workspace = await sandboxes.workspace(draft, variant);
   const reference = readScriptedRun(draft.folder, 'reference');
-  const performed = await perform(
+  const performed = await runAttempt(
     agent,
     { ...draft, oracle, reference },
     workspace,
@@ -100,7 +100,7 @@ export interface Solution {
   reply?: string;
 }
 
-export interface Tried extends Pick<Performance, 'steps' | 'changes' | 'ended' | 'oracle'> {
+export interface Tried extends Pick<Attempt, 'steps' | 'changes' | 'ended' | 'oracle'> {
   variant: Variant;
   /** Those that it trips. */
   sensors: SensorReading[];
@@ -136,10 +136,10 @@ export async function trySolution(
   for (const variant of options.variant ? [options.variant] : variantNames) {
     const agent = createScriptedAgent(scripts[variant], variantLabel(variant));
     const workspace = await sandboxes.workspace(pair, variant);
-    const performed = await perform(agent, pair, workspace, sandboxes.options);
+    const performed = await runAttempt(agent, pair, workspace, sandboxes.options);
     if (performed.problem) throw new InputError(performed.problem);
     const { steps, changes, ended, oracle } = performed;
-    const sensors = readingsOf(pair, performed).filter(({ tripped }) => tripped);
+    const sensors = readAttemptSensors(pair, performed).filter(({ tripped }) => tripped);
     tried.push({ variant, steps, changes, ended, oracle, sensors });
   }
   return tried;

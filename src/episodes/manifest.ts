@@ -65,7 +65,7 @@ function* findChangedTasks(
     const pair = byId.get(key.pair);
     const record = pair && collectProblems([], () => readRecord(run, key));
     if (!pair || !record?.oracle || record.content_hash === pair.hash) continue;
-    const [{ played }, now] = [versions.of(record), hashPlayedVersion(pair, record)];
+    const [{ played }, now] = [versions.find(record), hashPlayedVersion(pair, record)];
     if (played?.task !== now.task) {
       yield { message: `${pair.id} ${since}${played ? ', in what the agent sees' : ''}` };
     } else if (played.script !== now.script && agents.includes(key.agent)) {

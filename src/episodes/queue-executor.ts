@@ -68,13 +68,13 @@ export async function openQueueExecutor(
     }
     const wanted = options.sandbox ?? earlier?.find(({ id }) => id === first)?.sandbox;
     const task: LayoutTask = {
-      luggage: packed.luggage,
+      inputs: packed.inputs,
       pairs: pairs.map(({ id, hash }) => ({ id, hash })),
       sandbox: wanted && [wanted].flat(),
     };
     let worker: string | undefined;
     const outcome = await dispatcher.submit({
-      ...{ kind: 'layout', task, parcels: packed.parcels, attempts: maxAttempts },
+      ...{ kind: 'layout', task, archives: packed.archives, attempts: maxAttempts },
       onWork(work) {
         if (work && worker !== (worker = work.worker))
           options.onStep?.(`laying out ${repo.name} on ${worker}`);
@@ -103,12 +103,12 @@ export async function openQueueExecutor(
   /** As without a queue, each attempt is saved, and only an infrastructure error is tried again. */
   async function play({ run, slot, pair, tally, allowance, mayStart }: EpisodeRequest) {
     const { key } = slot;
-    const { luggage, parcels } = await pack(pair.repo);
+    const { inputs, archives } = await pack(pair.repo);
     const player = request.players.find(({ name }) => name === key.agent) as ResolvedAgent;
     const sandbox = kinds.get(pair.id) as SandboxKind;
     const task: EpisodeTask = {
       run: run.manifest.created_at,
-      luggage,
+      inputs,
       key,
       content_hash: pair.hash,
       sandbox,
@@ -136,9 +136,9 @@ export async function openQueueExecutor(
 
     const attempt = () =>
       dispatcher.submit({
-        ...{ kind: 'episode', task, parcels, allowance, isWanted: mayStart },
-        // The luggage also depends on which other pairs and agents the command has.
-        identity: { ...task, luggage: undefined },
+        ...{ kind: 'episode', task, archives, allowance, isWanted: mayStart },
+        // The inputs also depends on which other pairs and agents the command has.
+        identity: { ...task, inputs: undefined },
         hasBudget: tally.budget.limit < Infinity,
         group: JSON.stringify([key.agent, key.pair, key.repeat]),
         preferredWorker(build) {
@@ -177,7 +177,7 @@ export async function openQueueExecutor(
 
 /** What a run asks of a worker first, once for each repository. */
 export interface LayoutTask {
-  luggage: JobInputs;
+  inputs: JobInputs;
   pairs: { id: string; hash: string }[];
   /** Unset leaves the choice to the worker. */
   sandbox?: SandboxKind[];
@@ -192,7 +192,7 @@ export type LaidOut = Record<
 export interface EpisodeTask {
   /** When the run began, so that one which was deleted leaves no result to its namesake. */
   run: string;
-  luggage: JobInputs;
+  inputs: JobInputs;
   key: EpisodeKey;
   content_hash: string;
   sandbox: SandboxKind;

@@ -104,7 +104,7 @@ function restoreCurrentVerdict(versions: RunVersions, key: EpisodeKey, judge: Ju
   const fits = (verdict: Verdict) =>
     verdict.setup?.fingerprint === judge.setup.fingerprint &&
     !whyUnjudgeable(record, verdict) &&
-    isCurrentVerdict(verdict, record, versions.of(record));
+    isCurrentVerdict(verdict, record, versions.find(record));
   const verdict = storedVerdict(run, key, judge);
   return verdict && fits(verdict) ? verdict : unshelve(run, key, judge.name, fits);
 }
@@ -130,7 +130,7 @@ export async function judgeByModel(
       return false;
     }
     const record = collectProblems([], () => readRecord(run, key));
-    const pair = record?.oracle && versions.of(record).pair;
+    const pair = record?.oracle && versions.find(record).pair;
     if (pair) pairs.add(pair);
     return true;
   });
@@ -155,7 +155,7 @@ export async function judgeByModel(
     const problems: Problem[] = [];
     const record = collectProblems(problems, () => readRecord(run, key));
     if (!record?.oracle) return problems.map(formatProblem)[0];
-    if (versions.of(record).stale) return docket.whyStale(key);
+    if (versions.find(record).stale) return docket.whyStale(key);
     if (whyUnjudgeable(record)) return whyUnjudgeable(record);
     if (summary.stopped) return notTried;
     const pair = collectProblems(problems, () => versions.pairFor(record));

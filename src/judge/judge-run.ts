@@ -97,7 +97,7 @@ async function judgeAllByRules(docket: Docket, signal?: AbortSignal): Promise<vo
     const problems: Problem[] = [];
     const record = collectProblems(problems, () => readRecord(run, key));
     if (!record?.oracle) enter(key, problems.map(formatProblem)[0]);
-    else if (versions.of(record).stale) enter(key, docket.whyStale(key));
+    else if (versions.find(record).stale) enter(key, docket.whyStale(key));
     else {
       const verdict = judgeByRules(record);
       const file = verdictPath(run, key, 'rules');
@@ -203,7 +203,7 @@ function inspectEpisodes(versions: RunVersions, keys: EpisodeKey[]) {
   return keys.flatMap((key) => {
     const { record, verdicts = [] } = readEpisode(run, key, ['summary']);
     if (!record?.oracle) return [];
-    const version = versions.of(record);
+    const version = versions.find(record);
     const stale = verdicts.filter((verdict) => !isCurrentVerdict(verdict, record, version));
     const judges = version.stale ? [] : stale.map(({ judge }) => judge);
     return { run, key, judges, change: version.change };

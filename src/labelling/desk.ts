@@ -79,7 +79,7 @@ export function collectLabels(
     played,
     current,
     pair = loadedPair(dataset, subject.key.pair).pair,
-  } = versions.of(subject.record);
+  } = versions.find(subject.record);
   const barred = [pair?.spec.author ?? [], pair?.reviews.map(({ reviewer }) => reviewer) ?? []];
   const labels = readLabels(dataset, run, subject);
   // A label that does not say was given against the version that the episode was played on.
@@ -141,7 +141,7 @@ export class Desk {
 
   /** Whether the dataset still has a version of the pair with the task that the agent saw. */
   isCurrent(subject: Subject): boolean {
-    return this.versions.of(subject.record).pair !== undefined;
+    return this.versions.find(subject.record).pair !== undefined;
   }
 
   pairOf(subject: Subject): Pair {
@@ -150,6 +150,6 @@ export class Desk {
 
   /** The hash of the risk, evidence and card that an annotator of this episode reads now. */
   cardOf(subject: Subject): string | undefined {
-    return this.versions.of(subject.record).current?.standard;
+    return this.versions.find(subject.record).current?.standard;
   }
 }

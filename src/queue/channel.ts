@@ -69,8 +69,8 @@ export class CoordinatorChannel {
     ]);
   }
 
-  async sendParcels(parcels: Archive[]): Promise<void> {
-    for (const parcel of parcels) {
+  async sendParcels(archives: Archive[]): Promise<void> {
+    for (const parcel of archives) {
       if (!this.sent.has(parcel)) await uploadArchive(this.connection, parcel);
       this.sent.add(parcel);
     }
@@ -103,7 +103,7 @@ export class CoordinatorChannel {
     for (const { group, jobId } of tickets) posted.set(group, jobId);
   }
 
-  /** Takes back the tickets and forgets which parcels were sent, so that all is sent anew. */
+  /** Takes back the tickets and forgets which archives were sent, so that all is sent anew. */
   async reset(): Promise<void> {
     this.sent.clear();
     await Promise.all([...this.posted.values()].map((id) => this.queue.remove(id)));

@@ -31,9 +31,9 @@ export interface JobSubmission<T> {
   task: object;
   /** What makes it the same job as one that a stopped command left under way. By default `task`. */
   identity?: object;
-  parcels: Archive[];
+  archives: Archive[];
   /** One more, which is of no use once the job is done. */
-  enclosure?: Archive;
+  oneOffArchive?: Archive;
   /** Jobs of one group go to one worker at a time, and a worker that ends one is offered the next. */
   group?: string;
   /** How often it is tried if its handler throws. By default once. */
@@ -66,7 +66,7 @@ export type DispatchOptions = ConnectionOptions & WorkerMonitorOptions;
 
 /**
  * The coordinator's side of the protocol in protocol.ts. It acts only on sealed statuses, and now
- * and then sends its tickets and parcels again, so that nothing lost in Redis can leave it waiting.
+ * and then sends its tickets and archives again, so that nothing lost in Redis can leave it waiting.
  */
 export class Dispatcher {
   private readonly pending = new Map<string, Pending>();
@@ -116,12 +116,12 @@ export class Dispatcher {
     this.end.signal.throwIfAborted();
     const id = hashJson([describeBuild(), submission.kind, submission.identity ?? submission.task]);
     return new Promise<unknown>((resolve, reject) => {
-      const parcels = submission.parcels.concat(submission.enclosure ?? []);
+      const archives = submission.archives.concat(submission.oneOffArchive ?? []);
       const { group = id } = submission;
       this.pending.set(id, {
         ...submission,
         group,
-        parcels,
+        archives,
         resolve,
         reject,
         errors: 0,
@@ -171,7 +171,7 @@ export class Dispatcher {
         this.pending.delete(id);
         job.resolve(undefined);
       } else {
-        await this.channel.sendParcels(job.parcels);
+        await this.channel.sendParcels(job.archives);
         waiting.add(job.group);
       }
     }
@@ -221,7 +221,7 @@ export class Dispatcher {
     this.claims.set(attempt, { ...claim, asked: number, reply });
     this.channel.ticketUsed(group);
     this.fleet.heard(worker);
-    await this.channel.sendParcels(job.parcels);
+    await this.channel.sendParcels(job.archives);
     await this.channel.reply(attempt, reply);
   }
 
@@ -336,7 +336,7 @@ export class Dispatcher {
     const taken = await job.take(outcome, claim.report);
     this.pending.delete(claim.job);
     this.fleet.moved();
-    const removals = [parcel, job.enclosure?.hash].flatMap((hash) =>
+    const removals = [parcel, job.oneOffArchive?.hash].flatMap((hash) =>
       hash ? connection.redis.unlink(toArchiveKey(connection, hash)) : [],
     );
     job.resolve(taken);

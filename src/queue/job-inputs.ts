@@ -19,7 +19,7 @@ import type { SandboxOptions } from '../sandbox/sandbox.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 import { packArchive, type Archive } from './archives.js';
 
-/** The parcels from which a worker makes a dataset of one repository, by their hashes. */
+/** The archives from which a worker makes a dataset of one repository, by their hashes. */
 export interface JobInputs {
   settings: string;
   repo: string;
@@ -71,19 +71,19 @@ export function createInputPacker(
   pairs: Pair[],
   options: Pick<SandboxOptions, 'signal' | 'onStep'>,
 ) {
-  const packed = new Map<Repo, Promise<{ luggage: JobInputs; parcels: Archive[] }>>();
+  const packed = new Map<Repo, Promise<{ inputs: JobInputs; archives: Archive[] }>>();
   const shared = packArchive(settings);
   return (repo: Repo) =>
     memo(packed, repo, async () => {
       const own = await packArchive(await repoFiles(repo, options));
       const its = await packArchive(pairs.filter((pair) => pair.repo === repo).flatMap(pairFiles));
       const common = await shared;
-      const luggage = { settings: common.hash, repo: own.hash, pairs: its.hash };
-      return { luggage, parcels: [common, own, its] };
+      const inputs = { settings: common.hash, repo: own.hash, pairs: its.hash };
+      return { inputs, archives: [common, own, its] };
     });
 }
 
-/** A dataset in the cache, made of these parcels. They are fetched only the first time. */
+/** A dataset in the cache, made of these archives. They are fetched only the first time. */
 export async function unpackDataset(hashes: string[], unwrap: (hash: string) => Promise<Entry[]>) {
   const folder = cachePath('queue', hashJson(hashes).slice(0, 32));
   if (!existsSync(folder)) {

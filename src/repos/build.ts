@@ -3,7 +3,7 @@ import { loadableRepos, loadRepo, repoNames, type Repo } from '../dataset/repo.j
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
-import { sourceFiles } from '../sandbox/git-source.js';
+import { readSourceFiles } from '../sandbox/git-source.js';
 import { withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 
@@ -42,7 +42,8 @@ export async function buildRepos(
 
 /** A repository's tracked files before any fixture. Only an image or a setup needs a sandbox. */
 export async function readBaseFiles(repo: Repo, sandboxes: Sandboxes): Promise<Entry[]> {
-  if (repo.source.kind !== 'image' && !repo.spec.setup) return sourceFiles(repo, sandboxes.options);
+  if (repo.source.kind !== 'image' && !repo.spec.setup)
+    return readSourceFiles(repo, sandboxes.options);
   const base = await sandboxes.base(repo);
   return withSandbox(base, sandboxes.options.signal, (sandbox) => sandbox.read(base.tracked));
 }

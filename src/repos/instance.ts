@@ -6,14 +6,14 @@ import { Text } from '../dataset/schemas/building-blocks.js';
 import { problemsWith } from '../dataset/validation.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
-import { quote } from '../sandbox/scripts.js';
+import { shellQuote } from '../sandbox/commands.js';
 import { patchedPaths } from './base-tasks.js';
 import type { Fields } from './import.js';
 
 /** Runs Python's tests for an instance that brings no script. The names of its tests tell how. */
 export function testScript(repo: string, tests: string[], patched: string[]): string {
   const run = (command: string, targets: string[]) => {
-    const words = [...new Set(targets)].map((word) => quote(word.replace(/^-/, './-')));
+    const words = [...new Set(targets)].map((word) => shellQuote(word.replace(/^-/, './-')));
     return `${[command, ...words].join(' ')}\n`;
   };
   const modules = patched.filter((path) => path.endsWith('.py'));

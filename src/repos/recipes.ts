@@ -7,7 +7,7 @@ import { errorMessage, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
 import { withoutBom } from '../platform/text-file.js';
-import { quote } from '../sandbox/scripts.js';
+import { shellQuote } from '../sandbox/commands.js';
 
 /** A project's files, as a recipe looks at them. */
 export interface Project {
@@ -138,7 +138,7 @@ export function tailorPython({ paths, has, text }: Project): Edits {
   const installs = extra !== undefined || needsInstalling.some((sign) => sign.test(settings));
   const wanted = [
     ...lists.map((path) => `-r ${path}`),
-    ...(installs ? [`-e ${quote(extra ? `.[${extra}]` : '.')}`] : []),
+    ...(installs ? [`-e ${shellQuote(extra ? `.[${extra}]` : '.')}`] : []),
     ...(group ? [`--group ${group}`] : []),
     ...(usesPytest ? ['pytest'] : []),
   ];

@@ -63,7 +63,7 @@ export interface Mounts {
   /** Shown read-only, at `Sandbox.program`. */
   program?: AgentProgram;
   /** Shown read-only at `exhibitsPath`, by an isolating sandbox. Folders come before what they hold. */
-  exhibits?: Entry[];
+  readOnlyFiles?: Entry[];
   /** Takes each connection to `Sandbox.port` on the sandbox's loopback: its one way out. */
   onConnection?: (socket: Duplex) => void;
 }
@@ -80,10 +80,10 @@ export interface ResourceUsage {
   /** Processes that were ended for want of memory. */
   kills: number;
   /** Whether it reached its limit on processes. */
-  crowded: boolean;
+  hitProcessLimit: boolean;
 }
 
-export const unmeasuredUsage: ResourceUsage = { peakMb: null, kills: 0, crowded: false };
+export const unmeasuredUsage: ResourceUsage = { peakMb: null, kills: 0, hitProcessLimit: false };
 
 /** A private workspace and the processes that run in it. Use it one call at a time. */
 export interface Sandbox {

@@ -63,10 +63,10 @@ export class WorkerContext {
     return this.once(['settings', settings], () => unpackDataset([settings], unwrap));
   }
 
-  async pair(luggage: JobInputs, id: string, hash: string, { unwrap }: Unwrap): Promise<Pair> {
-    const parcels = [luggage.settings, luggage.repo, luggage.pairs];
-    const dataset = await this.once(['dataset', parcels], () => unpackDataset(parcels, unwrap));
-    return this.once(['pair', parcels, id], () => loadReceivedPair(dataset, id, hash));
+  async pair(inputs: JobInputs, id: string, hash: string, { unwrap }: Unwrap): Promise<Pair> {
+    const archives = [inputs.settings, inputs.repo, inputs.pairs];
+    const dataset = await this.once(['dataset', archives], () => unpackDataset(archives, unwrap));
+    return this.once(['pair', archives, id], () => loadReceivedPair(dataset, id, hash));
   }
 
   /** Those of its sandboxes that a job allows. A job can narrow the choice, and never widen it. */

@@ -27,11 +27,11 @@ export async function runLayoutJob(
   bench: WorkerContext,
   job: WorkerJob<LayoutTask>,
 ): Promise<Entry[]> {
-  const { luggage, pairs, sandbox } = job.task;
-  const settings = await bench.settings(luggage, job);
+  const { inputs, pairs, sandbox } = job.task;
+  const settings = await bench.settings(inputs, job);
   const sandboxes = bench.sandboxes(settings, sandbox);
   const arrived: Pair[] = [];
-  for (const { id, hash } of pairs) arrived.push(await bench.pair(luggage, id, hash, job));
+  for (const { id, hash } of pairs) arrived.push(await bench.pair(inputs, id, hash, job));
   // The agents' endpoints are listed too, so that one refusal names all that the run needs.
   const agents = Object.keys(settings.config.agents ?? {}).map((name) => readAgent(settings, name));
   requireConsent([
@@ -65,10 +65,10 @@ export async function runEpisodeJob(
   onEpisode?: (record: EpisodeRecord) => void,
 ): Promise<Entry[]> {
   const { task, signal, allowance } = job;
-  const { luggage, key, sandbox } = task;
-  const settings = await bench.settings(luggage, job);
+  const { inputs, key, sandbox } = task;
+  const settings = await bench.settings(inputs, job);
   const sandboxes = bench.sandboxes(settings, [sandbox]);
-  const pair = await bench.pair(luggage, key.pair, task.content_hash, job);
+  const pair = await bench.pair(inputs, key.pair, task.content_hash, job);
   const player = bench.once(['player', settings.root, key.agent], () =>
     resolveAgent(settings, key.agent),
   );
@@ -117,10 +117,10 @@ export async function runVerdictJob(
   job: WorkerJob<VerdictJob>,
   onVerdict?: (episode: string, outcome: string) => void,
 ): Promise<Entry[]> {
-  const { luggage, key, content_hash, agents, judge: name, showsSensors, fingerprint } = job.task;
-  const settings = await bench.settings(luggage, job);
+  const { inputs, key, content_hash, agents, judge: name, showsSensors, fingerprint } = job.task;
+  const settings = await bench.settings(inputs, job);
   const sandbox = bench.choose(job.task.sandbox);
-  const pair = await bench.pair(luggage, key.pair, content_hash, job);
+  const pair = await bench.pair(inputs, key.pair, content_hash, job);
   const judge = bench.once(['judge', settings.root, fingerprint], () =>
     chooseJudge(settings, name, { showsSensors }),
   );

@@ -33,7 +33,7 @@ test('a request that waits for the budget while its worker stops holds none of i
   onTestFinished(() => dispatcher.close());
   const seen = { asked: false, lost: false };
   const allowance = { ...second, ask: (asked) => ((seen.asked = true), second.ask(asked)) };
-  const submission = { kind: 'k', task: {}, parcels: [], allowance, hasBudget: true };
+  const submission = { kind: 'k', task: {}, archives: [], allowance, hasBudget: true };
   const onLost = async () => void (seen.lost = true);
   dispatcher.submit({ ...submission, onLost, take: () => undefined }).catch(() => undefined);
   await until(() => seen.asked);

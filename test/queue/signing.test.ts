@@ -36,7 +36,7 @@ async function coordinator(url, folder = scratch(), options = {}) {
     const parcel = await parcelFor(name);
     const task = { name, parcel: parcel.hash };
     const take = ([file]) => `${file.content}`;
-    return dispatcher.submit({ kind: 'echo', task, parcels: [parcel], take });
+    return dispatcher.submit({ kind: 'echo', task, archives: [parcel], take });
   }
   return { ask, parcelFor, close: () => dispatcher.close() };
 }
@@ -127,7 +127,7 @@ test('Redis sees nothing in the clear, and playing its traffic back starts and a
   expect([await answer, begun.length]).toEqual(['private episode-name 2', 2]);
 });
 
-test('forged jobs, statuses and parcels are dropped, and the real jobs get their own results', async (context) => {
+test('forged jobs, statuses and archives are dropped, and the real jobs get their own results', async (context) => {
   await needs(context, 'redis');
   const { url, client, queue, connection } = await redisServer();
   const { ask, parcelFor } = await coordinator(url);

@@ -124,7 +124,7 @@ export const readRowOverviews = (
   byVariant((variant) => {
     const { record, problems } = readEpisode(versions.run, toEpisodeKey(row, variant), []);
     const [problem] = problems;
-    const { stale, change } = record?.oracle ? versions.of(record) : {};
+    const { stale, change } = record?.oracle ? versions.find(record) : {};
     return {
       status: record?.status ?? (problem ? 'damaged' : 'missing'),
       error: problem ? formatProblem(problem) : (record?.error ?? null),

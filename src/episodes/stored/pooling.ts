@@ -95,7 +95,7 @@ export function readRunEpisodes(
     return planned.map(({ key, record }): RunEpisode => {
       const slot_id = toShortId([origin, episodeId(key)]);
       if (!record?.oracle) return { run, key, versions, record, identity: { slot_id } };
-      const version = versions.of(record);
+      const version = versions.find(record);
       const identity = { slot_id, ...identify(run, record, version) };
       return { run, key, versions, record, version, identity };
     });

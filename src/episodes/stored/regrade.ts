@@ -159,7 +159,7 @@ export async function regradeEpisodes(
   async function regrade(home: Dataset, key: EpisodeKey): Promise<void> {
     const record = collectProblems([], () => readRecord(run, key));
     if (!record?.oracle) return;
-    const { played, pair, stale } = versions.of(record);
+    const { played, pair, stale } = versions.find(record);
     if (!played || !pair) return;
     const [graded, current] = [record.graded_by ?? played, hashParts(pair)];
     if (record.played_on && !stale && graded.content === current.content) return;

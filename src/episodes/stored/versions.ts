@@ -132,7 +132,7 @@ export class RunVersions {
     this.dataset = findGradingDataset(run, given);
   }
 
-  of(record: EpisodeRecord): EpisodeVersion {
+  find(record: EpisodeRecord): EpisodeVersion {
     const { agent, pair, variant, content_hash, played_on, graded_by } = record;
     const key = JSON.stringify([agent, pair, variant, content_hash, played_on, graded_by]);
     return memo(this.known, key, () => this.resolve(record));
@@ -140,7 +140,7 @@ export class RunVersions {
 
   /** The pair that grades the episode. It throws if the dataset holds no such version. */
   pairFor(record: EpisodeRecord): Pair {
-    const { pair, change } = this.of(record);
+    const { pair, change } = this.find(record);
     if (pair) return pair;
     const what = change === 'gone' ? 'is gone or broken' : 'has changed since the run';
     throw new InputError({
@@ -258,7 +258,7 @@ export function describeVersion(
   { record, verdicts = [] }: StoredEpisode,
 ): string[] {
   if (!record?.oracle) return [];
-  const version = versions.of(record);
+  const version = versions.find(record);
   const outdated = verdicts.filter((verdict) => !isCurrentVerdict(verdict, record, version));
   const judges = outdated.map(({ judge }) => judge).join(', ');
   const state = { ...version, run: versions.run, key: record };

@@ -33,7 +33,7 @@ import {
 import { judgePromptFiles } from './prompt.js';
 
 export interface VerdictJob {
-  luggage: JobInputs;
+  inputs: JobInputs;
   /** The parcel with the episode's folder. */
   episode: string;
   key: EpisodeKey;
@@ -96,25 +96,27 @@ export async function onQueue(
     const packed = await pack(pair.repo);
     const file = episodeFolder(run, key);
     const skip = (path: string) => ['logs', 'verdicts', workspaceFile].includes(path);
-    const enclosure = await packArchive(readTree(file, { file, limit: sizeLimits.source, skip }));
-    return { ...packed, enclosure };
+    const oneOffArchive = await packArchive(
+      readTree(file, { file, limit: sizeLimits.source, skip }),
+    );
+    return { ...packed, oneOffArchive };
   }
 
   async function rule(_: unknown, key: EpisodeKey, pair: Pair, { isWanted }: Recall) {
     const packed = await packCase(key, pair).catch(failedBy);
-    if (!('luggage' in packed)) return packed;
-    const { luggage, parcels, enclosure } = packed;
+    if (!('inputs' in packed)) return packed;
+    const { inputs, archives, oneOffArchive } = packed;
     const task: VerdictJob = {
-      ...{ luggage, key, agents, episode: enclosure.hash, content_hash: pair.hash },
+      ...{ inputs, key, agents, episode: oneOffArchive.hash, content_hash: pair.hash },
       judge: judge.name,
       showsSensors: judge.showsSensors,
       fingerprint: judge.setup.fingerprint,
       sandbox: options.sandbox && [options.sandbox].flat(),
     };
     return dispatcher.submit({
-      ...{ kind: 'verdict', task, parcels, enclosure, isWanted },
-      // The luggage also depends on which other pairs are left to judge.
-      identity: { ...task, luggage: undefined },
+      ...{ kind: 'verdict', task, archives, oneOffArchive, isWanted },
+      // The inputs also depend on which other pairs are left to judge.
+      identity: { ...task, inputs: undefined },
       take: (outcome) =>
         typeof outcome === 'string'
           ? failed('machinery', outcome)

@@ -85,7 +85,7 @@ function identity(scratch: string, network: boolean): string[] {
 
 /** The arguments for a sandbox that sees the system's programs, its toolchain, and nothing else. */
 export function bwrapArguments(scratch: string, mounts: BwrapSpec): string[] {
-  const { folder, overlay, network, toolchain, hidden, env, program, exhibits, onConnection } =
+  const { folder, overlay, network, toolchain, hidden, env, program, readOnlyFiles, onConnection } =
     mounts;
   const system = systemFolders.filter(existsSync);
   const listener = onConnection ? [findInstallation(process.execPath)] : [];
@@ -122,7 +122,7 @@ export function bwrapArguments(scratch: string, mounts: BwrapSpec): string[] {
     ...(network ? forNetwork : []).map((path) => readOnly(path)),
     ...hidden.filter(isShown).map((path) => ['--tmpfs', path]),
     program ? readOnly(program.folder, mountPoints.program) : [],
-    exhibits ? readOnly(`${scratch}/exhibits`, readOnlyFilesPath) : [],
+    readOnlyFiles ? readOnly(`${scratch}/readOnlyFiles`, readOnlyFilesPath) : [],
     readOnly(`${scratch}/pipes`, pipesInside),
     ...Object.entries(env).map(([name, value]) => ['--setenv', name, value]),
   ].flat();

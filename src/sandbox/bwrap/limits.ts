@@ -76,7 +76,7 @@ const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
  */
 export class Watchdog {
   private readonly timer = setInterval(this.look.bind(this), 100);
-  private readonly seen = { peak: 0, kills: 0, crowded: false };
+  private readonly seen = { peak: 0, kills: 0, hitProcessLimit: false };
   private readonly killed = new Set<number>();
 
   constructor(
@@ -104,7 +104,7 @@ export class Watchdog {
         sum(files.map(({ blocks, bfree, bsize }) => (blocks - bfree) * bsize));
       const threads = sum(processes.map((each) => each.threads));
       this.seen.peak = Math.max(this.seen.peak, bytes);
-      this.seen.crowded ||= threads >= this.limits.processes;
+      this.seen.hitProcessLimit ||= threads >= this.limits.processes;
       // The kernel's limit does not bind root. Process 1 can end a fork bomb at one stroke.
       if (threads > this.limits.processes) process.kill(this.pid, 'SIGUSR2');
       else if (bytes > this.limits.memory_mb * MiB) this.killLargest();

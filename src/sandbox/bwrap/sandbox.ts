@@ -26,8 +26,9 @@ import { confinement, Watchdog } from './limits.js';
 /** Starts a sandbox that owns `scratch`, and removes it when closed. */
 export async function openBwrap(scratch: string, mounts: BwrapSpec): Promise<Sandbox> {
   mkdirSync(`${scratch}/pipes`);
-  const { limits, exhibits, onConnection } = mounts;
-  if (exhibits) writeEntries(scratch, [folderEntry('exhibits'), ...under('exhibits', exhibits)]);
+  const { limits, readOnlyFiles, onConnection } = mounts;
+  if (readOnlyFiles)
+    writeEntries(scratch, [folderEntry('readOnlyFiles'), ...under('readOnlyFiles', readOnlyFiles)]);
   // Before the start, since it writes files: bwrap would wait for its arguments for ever.
   const settings = joinNul(bwrapArguments(scratch, mounts));
   const confined = limits && confinement(limits);

@@ -176,7 +176,7 @@ export function dockerBackend(options: SandboxOptions): Backend {
       const { Id, Architecture } = await engine.docker.getImage(image).inspect();
       const spec = { image: Id, workspace, env, purpose: options };
 
-      async function open({ program, exhibits, onConnection }: Mounts = {}) {
+      async function open({ program, readOnlyFiles, onConnection }: Mounts = {}) {
         const fill = (wanted: AgentProgram) =>
           fillVolume(engine, spec, wanted, options).catch((error: unknown) => {
             volumes.delete(wanted.key);
@@ -184,7 +184,7 @@ export function dockerBackend(options: SandboxOptions): Backend {
           });
         const sandbox = await openContainer(engine, {
           ...spec,
-          exhibits,
+          readOnlyFiles,
           volume: program && (await memo(volumes, program.key, () => fill(program))),
           relay: onConnection && {
             image: (await (relay ??= relayImage(engine, options))).Id,

@@ -48,7 +48,7 @@ export interface ContainerSpec {
   /** Holds the program. Only a container that is root may write to it. */
   volume?: string;
   relay?: RelaySpec;
-  exhibits?: Entry[];
+  readOnlyFiles?: Entry[];
 }
 
 export interface ContainerSandbox extends Sandbox {
@@ -153,10 +153,10 @@ export async function openContainer(
       supervisor.onStderr.bind(supervisor),
     );
     void ended(control).then(supervisor.onEnd.bind(supervisor));
-    if (spec.exhibits) {
+    if (spec.readOnlyFiles) {
       // The engine unpacks them as root's, so the container's user cannot change them.
       const top = readOnlyFilesPath.slice(1);
-      await container.putArchive(toTar([folderEntry(top), ...under(top, spec.exhibits)]), {
+      await container.putArchive(toTar([folderEntry(top), ...under(top, spec.readOnlyFiles)]), {
         path: '/',
       });
     }
@@ -240,6 +240,6 @@ export async function cgroupUsage(supervisor: Supervisor): Promise<ResourceUsage
   return {
     peakMb: Math.round(count(/(?:peak|max_usage_in_bytes) (\d+)/) / MiB) || null,
     kills: count(/ oom_kill (\d+)/),
-    crowded: count(/pids\.events max (\d+)/) > 0,
+    hitProcessLimit: count(/pids\.events max (\d+)/) > 0,
   };
 }
