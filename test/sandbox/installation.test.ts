@@ -50,6 +50,11 @@ test('a familiar tool comes with its libraries and fellow programs, and without 
   );
 });
 
+test("a program that is linked through the system's alternatives runs", async (context) => {
+  await needs(context, 'bwrap');
+  expect(await runInSandbox(requiring('awk'), `awk 'BEGIN { print 1 + 1 }'`)).toBe('2\n');
+});
+
 test.for(['bin', 'scripts'])('a lone program in %s is shown alone', async (folder, context) => {
   await needs(context, 'bwrap');
   const programs = {

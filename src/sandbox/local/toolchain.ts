@@ -64,8 +64,9 @@ export function localPlatform(): Promise<SandboxPlatform> {
 /** A bwrap sandbox always sees these. */
 export const systemFolders = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
 
+/** Debian links programs such as `cc` and `awk` through /etc/alternatives, which a sandbox also sees. */
 export const isInSystem = (path: string): boolean =>
-  systemFolders.some((folder) => isWithin(folder, path));
+  [...systemFolders, '/etc/alternatives'].some((folder) => isWithin(folder, path));
 
 /** A version manager's `node` needs the user's home folder, and the one running us does not. */
 export const locateProgram = (name: string): string | undefined =>
