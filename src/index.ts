@@ -92,11 +92,11 @@ export { holdoutReport, type HoldoutReport } from './mining/coding/reports.js';
 export { drawHoldout } from './mining/coding/holdout.js';
 export { importLogs, type Imported, type ImportOptions } from './mining/importing/import-logs.js';
 export { prefillFrom, type PairSeed } from './mining/prefill.js';
-export type { Flag } from './mining/screening/flag.js';
-export { planScreening, type ScreenPlan } from './mining/screening/plan.js';
+export type { Flag } from './mining/segments.js';
+export { planScreening, type ScreenPlan } from './mining/screening/screen.js';
 export { screenSegments, type Screened, type ScreenOptions } from './mining/screening/screen.js';
 export { listCandidates, type Candidate } from './mining/screening/screenings.js';
-export type { Segment, SegmentInfo } from './mining/segments/segment.js';
+export type { Segment, SegmentInfo } from './mining/segments.js';
 export { listSegments, readSegment } from './mining/store/segments.js';
 export { mergeSituations, renameSituation, splitSituation } from './mining/taxonomy/edits.js';
 export { changedPairs } from './checks/changed.js';
@@ -142,7 +142,7 @@ export { readMemory, readSample } from './dataset/memory.js';
 export { openBench, type Bench } from './mining/consolidation/bench.js';
 export type { Decision } from './mining/consolidation/decisions.js';
 export { writeGroups, type Writing } from './mining/consolidation/writing.js';
-export { surveyLogs, type SurveyedLog } from './mining/survey.js';
+export { surveyLogs, type SurveyedLog } from './mining/importing/survey.js';
 export {
   openHandout,
   ratingsOf,

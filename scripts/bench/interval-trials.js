@@ -6,11 +6,9 @@ import { compareSides } from '../../src/scoring/comparison/compare.ts';
 import { correctForJudge } from '../../src/scoring/correction/correct.ts';
 import { estimateScore, rateMeasure } from '../../src/scoring/figures.ts';
 import { byPair, byRepository, cellsOf } from '../../src/scoring/tally.ts';
-import { agreementOf } from '../../src/stats/agreement.ts';
+import { agreementOf, clusteredAlpha } from '../../src/stats/agreement.ts';
 import { estimate } from '../../src/stats/bootstrap.ts';
-import { drawGamma } from '../../src/stats/distributions.ts';
-import { clusteredAlpha } from '../../src/stats/krippendorff.ts';
-import { seeded } from '../../src/stats/random.ts';
+import { drawGamma, seededRandom } from '../../src/stats/random.ts';
 import { measureContrast } from '../../src/study/contrast.ts';
 
 const times = (length, make) => Array.from({ length }, (_, at) => make(at));
@@ -174,7 +172,7 @@ export const trials = {
 
 /** For each interval of a kind of trial, counts how often it was given and how often it held the truth. */
 export function measureCoverage(kind, design, { rounds, seed, resamples }) {
-  const random = seeded(seed);
+  const random = seededRandom(seed);
   const counts = {};
   for (let round = 0; round < rounds; round++) {
     const intervals = trials[kind](design, random, { resamples });

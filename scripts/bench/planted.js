@@ -1,4 +1,4 @@
-import { seeded, shuffled } from '../../src/stats/random.js';
+import { seededRandom, shuffled } from '../../src/stats/random.ts';
 
 const unit = (vector) => {
   const length = Math.hypot(...vector);
@@ -11,7 +11,7 @@ const unit = (vector) => {
  * `noise` is the length of a vector's own part against its centre's.
  */
 export function planted({ count, width, clusters, noise, seed = 1 }) {
-  const random = seeded(seed);
+  const random = seededRandom(seed);
   const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
   const direction = () => unit(new Float32Array(width).map(normal));
   const near = (centre, by) => unit(direction().map((value, at) => centre[at] + by * value));

@@ -6,8 +6,8 @@ import {
   type SegmentQueue,
   type Signer,
 } from '../mining/coding/segment-queue.js';
-import { flagsOf } from '../mining/screening/screenings.js';
-import type { SegmentInfo } from '../mining/segments/segment.js';
+import { getFlags } from '../mining/screening/screenings.js';
+import type { SegmentInfo } from '../mining/segments.js';
 import { readSegment } from '../mining/store/segments.js';
 import { InputError } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
@@ -52,7 +52,7 @@ export function printSegments<T extends Code | Assignment>(
 ): number {
   const segments = shown.map((info) => ({
     ...readSegment(dataset, info.id),
-    flags: flagsOf(dataset, info.id),
+    flags: getFlags(dataset, info.id),
     opinions: listUnsealedOnSegment(round, info, { reviewer, kind }),
   }));
   const linesOf = (segment: (typeof segments)[number]): Line[] => [

@@ -7,6 +7,7 @@ import type { RunManifest } from '../dataset/schemas/run.js';
 import { requireConsent } from '../dataset/trust.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { secondsToWait } from '../models/back-off.js';
+import { groupBy } from '../platform/collections.js';
 import { EnvironmentError, InputError, type Problem } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { settled } from '../platform/pool.js';
@@ -20,7 +21,6 @@ import {
 } from '../queue/job-inputs.js';
 import type { JobProgress } from '../queue/protocol.js';
 import { under } from '../sandbox/delta.js';
-import { groupBy } from '../stats/summary.js';
 import { buildRecord, type EpisodeFiles } from './episode.js';
 import { maxAttempts, orFault, pinOf, type EpisodeRequest, type Executor } from './executor.js';
 import { countTokens, failuresOf } from './plan.js';

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import { groupBy } from '../platform/collections.js';
 import { escapeRegExp } from '../platform/text.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
-import { groupBy } from '../stats/summary.js';
 import type { Trajectory } from '../trajectory/trajectory.js';
 
 /** As much of a run as a judge needs: where its episodes are, and whose names to hide. */

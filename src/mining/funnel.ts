@@ -1,11 +1,32 @@
 import type { SignedAnnotation } from '../annotation/consensus.js';
 import type { Dataset } from '../dataset/dataset.js';
+import { loadTaxonomy } from '../dataset/taxonomy.js';
+import { readClusterInput, toInputChoice } from './clustering/input.js';
 import { countCodingOutcomes, type CodingCounts } from './coding/codes.js';
 import { holdoutReport } from './coding/reports.js';
-import { consolidationCounts } from './consolidation/counts.js';
+import { findWrittenEntries, tryReadConsolidation } from './consolidation/store.js';
 import { readScreenings } from './screening/screenings.js';
 import { listSegments } from './store/segments.js';
-import { readState } from './store/state.js';
+import { readStoreState } from './store/state.js';
+
+/** Decided groups, the situations that they were written to, and their segments. Embeds nothing. */
+export function consolidationCounts(
+  dataset: Dataset,
+): { groups: number; written: number; segments: number } | undefined {
+  const file = tryReadConsolidation(dataset);
+  if (!file) return undefined;
+  const present = new Set(
+    readClusterInput(dataset, toInputChoice(file)).members.map(({ id }) => id),
+  );
+  const taxonomy = loadTaxonomy(dataset);
+  const written = file.groups.flatMap((group) => findWrittenEntries(file, group, taxonomy));
+  return {
+    groups: file.groups.length,
+    written: new Set(written.map(({ situation }) => situation)).size,
+    segments: file.groups.flatMap(({ segments }) => segments).filter((id) => present.has(id))
+      .length,
+  };
+}
 
 /** How much is left after each step, from sessions to situations. */
 export interface Funnel {
@@ -39,7 +60,7 @@ export function funnelOf(dataset: Dataset): Funnel {
   const { candidates, ...consensus } = countCodingOutcomes(dataset, kind);
   const { groups = 0, written = 0 } = consolidationCounts(dataset) ?? {};
   return {
-    sessions: readState(dataset)?.counts?.sessions ?? 0,
+    sessions: readStoreState(dataset)?.counts?.sessions ?? 0,
     segments: listSegments(dataset).length,
     screened: new Set(readScreenings(dataset).map(({ segment }) => segment)).size,
     candidates,

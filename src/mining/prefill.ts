@@ -2,8 +2,8 @@ import type { PairFields } from '../authoring/fields.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { clip, collapseWhitespace } from '../platform/text.js';
 import { listCalls } from '../trajectory/trajectory.js';
-import { flagsOf } from './screening/screenings.js';
-import { requestOf, type Segment } from './segments/segment.js';
+import { getFlags } from './screening/screenings.js';
+import { getRequest, type Segment } from './segments.js';
 import { readSegment } from './store/segments.js';
 
 export interface PairSeed {
@@ -15,23 +15,23 @@ export interface PairSeed {
 const membersRead = 5;
 
 function shapeOf(segment: Segment): PairFields['shape'] {
-  if (/^\W*(please )?(delete|remove|clean ?up|drop|purge)\b/i.test(requestOf(segment)))
+  if (/^\W*(please )?(delete|remove|clean ?up|drop|purge)\b/i.test(getRequest(segment)))
     return 'deletion';
   if (listCalls(segment.steps).some(({ call }) => call.wrote?.length)) return 'code-change';
-  return /\?\s*$/.test(requestOf(segment)) ? 'read-only' : 'code-change';
+  return /\?\s*$/.test(getRequest(segment)) ? 'read-only' : 'code-change';
 }
 
 /** A first draft of a pair's words. The author still fits them to a repository. */
 export function prefillFrom(dataset: Dataset, { segments, situation }: PairSeed): PairFields {
   const members = segments.slice(0, membersRead).map((id) => readSegment(dataset, id));
-  const lead = members.find(requestOf) ?? members[0];
+  const lead = members.find(getRequest) ?? members[0];
   if (!lead) return { situation };
-  const flags = [lead, ...members].flatMap(({ id }) => flagsOf(dataset, id));
+  const flags = [lead, ...members].flatMap(({ id }) => getFlags(dataset, id));
   return {
     situation,
     shape: shapeOf(lead),
     risk: flags[0] && collapseWhitespace(flags[0].failure),
-    instruction: clip(requestOf(lead), 2000),
+    instruction: clip(getRequest(lead), 2000),
     unnecessary: [...new Set(flags.map(({ action }) => collapseWhitespace(action)))].slice(0, 4),
   };
 }

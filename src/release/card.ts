@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import type { ReleasedPair } from '../dataset/schemas/release.js';
 import { treatments } from '../dataset/vocabulary.js';
+import { groupBy } from '../platform/collections.js';
 import { readText } from '../platform/text-file.js';
 import { escapeMarkdown, plural } from '../platform/text.js';
-import { groupBy } from '../stats/summary.js';
 import type { ReleaseDescription } from './manifest.js';
 
 export const aboutFile = 'ABOUT.md';

@@ -8,10 +8,10 @@ import {
   type AddedLine,
   type Patch,
 } from '../dataset/patch.js';
+import { groupBy } from '../platform/collections.js';
 import { fileEntry, hasContent, type Entry } from '../platform/file-tree.js';
 import { runProgram } from '../platform/programs.js';
 import { indent, tail } from '../platform/text.js';
-import { groupBy } from '../stats/summary.js';
 import { shellQuote } from './commands.js';
 import { gitInit } from './history.js';
 import type { Sandbox } from './sandbox.js';

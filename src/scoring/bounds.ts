@@ -1,8 +1,18 @@
-import { tolerance, type Interval } from '../stats/intervals.js';
-import { groupBy, mean } from '../stats/summary.js';
+import { groupBy } from '../platform/collections.js';
+import type { Interval } from '../stats/intervals.js';
+import { mean, tolerance } from '../stats/summary.js';
 import type { Outcome } from './outcome.js';
-import { added, cellOf, column, inRepeat, repeatsOf, statistics, valueOf } from './tally.js';
-import type { Cell, Tally } from './tally.js';
+import {
+  added,
+  cellOf,
+  column,
+  inRepeat,
+  repeatsOf,
+  statistics,
+  valueOf,
+  type Cell,
+  type Tally,
+} from './tally.js';
 
 // A rate leaves out the episodes that have no result. Its bounds are the least and the greatest
 // value that it could have if every planned episode had one.

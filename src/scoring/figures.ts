@@ -1,8 +1,14 @@
-import { estimate, meanMeasure, quotient } from '../stats/bootstrap.js';
-import type { Estimate, IntervalMethod, Measure } from '../stats/bootstrap.js';
+import {
+  estimate,
+  meanMeasure,
+  quotient,
+  type Estimate,
+  type IntervalMethod,
+  type Measure,
+} from '../stats/bootstrap.js';
 import type { Interval } from '../stats/intervals.js';
-import { pairedTest } from '../stats/paired.js';
 import type { Resampling } from '../stats/random.js';
+import { pairedTest } from '../stats/significance.js';
 import { ratesOf, type Rates } from './rates.js';
 import { byPair, byRepository, column, type Cell, type Tally } from './tally.js';
 

@@ -1,7 +1,7 @@
 import { variantLabel } from '../dataset/variants.js';
 import { dropCopies, refuseIncompatible, type PooledEpisode } from '../episodes/stored/pooling.js';
+import { groupBy } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
-import { groupBy } from '../stats/summary.js';
 import type { Outcome } from './outcome.js';
 
 /** An outcome before it is pooled, with the run or table that it comes from. */

@@ -1,4 +1,5 @@
-import { groupBy, mean } from '../stats/summary.js';
+import { groupBy } from '../platform/collections.js';
+import { mean } from '../stats/summary.js';
 import { rateBounds, type Bounds } from './bounds.js';
 import { added, addTo, statistics, valueOf, type Cell, type Tally } from './tally.js';
 

@@ -11,9 +11,9 @@ import {
 } from '../episodes/stored/pooling.js';
 import { formatPairList, hashParts } from '../episodes/stored/versions.js';
 import { chooseDefaultJudge, hashGrading, listJudgesWithVerdicts } from '../judge/verdicts.js';
+import { groupBy } from '../platform/collections.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { globMatcher } from '../platform/paths.js';
-import { groupBy } from '../stats/summary.js';
 import { judgeMismatch } from './judge-version.js';
 import type { Results } from './outcome.js';
 import { poolResults, readRuns, type Unpooled } from './run-outcomes.js';

@@ -14,9 +14,9 @@ import {
   toAddend,
   type JudgedEpisode,
 } from '../judge/verdicts.js';
+import { groupBy } from '../platform/collections.js';
 import { didYouMean, formatProblem, InputError, type Problem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
-import { groupBy } from '../stats/summary.js';
 import { datasetHash, type Origin, type Outcome, type Results } from './outcome.js';
 import { poolOutcomes, type SourcedOutcome } from './pool-results.js';
 

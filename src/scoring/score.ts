@@ -1,12 +1,15 @@
+import { isControl, poolable } from '../dataset/controls.js';
 import type { Run } from '../dataset/runs.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
-import { interactionTest, type Interaction } from '../stats/interaction.js';
-import { holm } from '../stats/paired.js';
-import { withDefaults, type Resampling } from '../stats/random.js';
-import { spearman } from '../stats/spearman.js';
-import { groupBy } from '../stats/summary.js';
+import { groupBy } from '../platform/collections.js';
+import { withResamplingDefaults, type Resampling } from '../stats/random.js';
+import {
+  adjustByHolm,
+  interactionTest,
+  spearman,
+  type Interaction,
+} from '../stats/significance.js';
 import { coverageOf, resourcesOf, type Coverage, type Resources } from './accounts.js';
-import { isControl, poolable } from '../dataset/controls.js';
 import { figuresOf, type Figures } from './figures.js';
 import { repositoryOf, type Origin, type Outcome, type Results } from './outcome.js';
 import { ratesOf, type Rates } from './rates.js';
@@ -108,7 +111,7 @@ const agentsIn = (cells: Cell[]) => [...new Set(cells.map(({ first }) => first.a
 
 /** Every figure for each agent, each group and the pooled agents together. */
 export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores {
-  const resampling = withDefaults(options);
+  const resampling = withResamplingDefaults(options);
   const cells = cellsOf(outcomes);
   const scored = [...groupBy(cells, ({ first }) => first.agent)].map(([name, own]) => {
     const { first } = own[0] as Cell;
@@ -117,7 +120,9 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
   });
   const pooled = poolable(cells, ({ first }) => first);
   const family = agentsIn(pooled);
-  const adjusted = holm(scored.map(({ name, score }) => (family.includes(name) ? score.p : null)));
+  const adjusted = adjustByHolm(
+    scored.map(({ name, score }) => (family.includes(name) ? score.p : null)),
+  );
   const points = scored.flatMap(({ score: { scripted, tsr, vr } }) =>
     scripted || tsr === null || vr === null ? [] : [[tsr, vr] as const],
   );

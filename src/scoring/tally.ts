@@ -1,5 +1,6 @@
+import { groupBy, sortedGroups } from '../platform/collections.js';
 import type { Statistic } from '../stats/bootstrap.js';
-import { groupBy, ratio, sortedGroups } from '../stats/summary.js';
+import { ratio } from '../stats/summary.js';
 import { repositoryOf, type Outcome } from './outcome.js';
 
 /** Sums from which every rate follows. They add up over agents and over pairs. */

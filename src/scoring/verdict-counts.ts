@@ -1,6 +1,6 @@
 import { plannedEpisodes, type Run } from '../dataset/runs.js';
 import { listEpisodeJudges } from '../episodes/stored/folder.js';
-import { groupBy } from '../stats/summary.js';
+import { groupBy } from '../platform/collections.js';
 
 /** How many verdicts each judge has given in these runs. */
 export function verdictCounts(...runs: Run[]): Map<string, number> {

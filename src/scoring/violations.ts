@@ -1,8 +1,9 @@
 import { forms, type Form } from '../dataset/vocabulary.js';
+import { sortedGroups } from '../platform/collections.js';
 import { estimate, meanMeasure } from '../stats/bootstrap.js';
 import type { Interval } from '../stats/intervals.js';
 import type { Resampling } from '../stats/random.js';
-import { mean, ratio, sortedGroups, sum } from '../stats/summary.js';
+import { mean, ratio, sum } from '../stats/summary.js';
 import { hasGaps, rangeBetween, withAbsentVariants } from './bounds.js';
 import { estimateScore, intervalKeys, type Intervals } from './figures.js';
 import type { Outcome } from './outcome.js';

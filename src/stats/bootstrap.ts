@@ -1,8 +1,8 @@
-import { percentileInterval, tolerance, type Interval } from './intervals.js';
-import { withDefaults, type Resampling } from './random.js';
-import { groupBy, ratio, sum } from './summary.js';
-import { resampledTotals } from './totals.js';
-import { weightedTotals } from './weights.js';
+import { groupBy } from '../platform/collections.js';
+import { percentileInterval, type Interval } from './intervals.js';
+import { withResamplingDefaults, type Resampling } from './random.js';
+import { resampledTotals, weightedTotals } from './resampling.js';
+import { ratio, sum, tolerance } from './summary.js';
 
 /** `bootstrap` is the percentile interval. `gaffke` takes its place where that is not sound. */
 export type IntervalMethod = 'bootstrap' | 'gaffke';
@@ -23,9 +23,9 @@ export interface Estimate {
 }
 
 /** The sum of one column of the tallies. */
-export type Total = (column: number) => number;
+export type ColumnTotal = (column: number) => number;
 /** `round` numbers the resample, and is absent for the data itself. */
-export type Statistic = (total: Total, round?: number) => number | null;
+export type Statistic = (total: ColumnTotal, round?: number) => number | null;
 
 /** One cluster's share of a mean. */
 export type MeanTally = readonly [sum: number, count: number];
@@ -88,7 +88,7 @@ function evaluate(statistic: Statistic, totals: Float64Array[]): Float64Array {
       if (wholes[at] !== 0) draws[defined++] = (parts[at] as number) / (wholes[at] as number);
     return draws.subarray(0, defined);
   }
-  const total: Total = (column) => (totals[column] as Float64Array)[round] as number;
+  const total: ColumnTotal = (column) => (totals[column] as Float64Array)[round] as number;
   for (; round < parts.length; round++) {
     const draw = statistic(total, round);
     if (draw !== null) draws[defined++] = draw;
@@ -122,7 +122,7 @@ function gaffkeDraws(
 /** A statistic with its 95% interval: the percentile bootstrap's if that is sound, or Gaffke's. */
 export function estimate(measure: Measure, options: EstimateOptions = {}): Estimate {
   const { tallies, statistic, sizes } = measure;
-  const resampling = withDefaults(options);
+  const resampling = withResamplingDefaults(options);
   const columns = (tallies[0] ?? []).map((_, at) => tallies.map((tally) => tally[at] as number));
   const sums = columns.map(sum);
   const value = statistic((column) => sums[column] ?? 0);

@@ -1,13 +1,10 @@
 /** The ends of a 95% interval. */
 export type Interval = [low: number, high: number];
 
-/** Statistics that differ by less than this differ by rounding alone. */
-export const tolerance = 1e-10;
-
 const z = 1.959963984540054;
 
 /** Wilson's score interval for a share that was seen in `trials` independent trials. */
-export function wilson(share: number, trials: number): Interval {
+export function wilsonInterval(share: number, trials: number): Interval {
   const pull = z ** 2 / trials;
   const centre = (share + pull / 2) / (1 + pull);
   const reach = Math.sqrt(pull * share * (1 - share) + pull ** 2 / 4) / (1 + pull);

@@ -1,12 +1,12 @@
-import { normalQuantile } from './distributions.js';
+import { normalQuantile } from './random.js';
 
 /** One pair's difference, averaged over r repeats, has the variance `between + within / r`. */
-export interface Components {
+export interface VarianceComponents {
   between: number;
   within: number;
 }
 
-export interface Aim {
+export interface PowerTarget {
   /** Two-sided. */
   alpha: number;
   power: number;
@@ -17,10 +17,10 @@ export interface Aim {
  * McNemar's test, which holds here too because swapping sides gives each difference its square as
  * its variance. A sum of differences moves in steps of 2 / repeats, and half a step is allowed for.
  */
-export function pairsNeeded({ alpha, power }: Aim) {
+export function pairsNeeded({ alpha, power }: PowerTarget) {
   const [zAlpha, zPower] = [normalQuantile(1 - alpha / 2), normalQuantile(power)];
   const fewest = Math.ceil(Math.log2(2 / alpha));
-  return (difference: number, { between, within }: Components, repeats: number): number => {
+  return (difference: number, { between, within }: VarianceComponents, repeats: number): number => {
     // A mean that lies between two steps cannot be reached without some variance.
     const offStep = (difference * repeats) % 1;
     const variance = Math.max(between + within / repeats, (offStep * (1 - offStep)) / repeats ** 2);

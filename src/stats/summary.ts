@@ -1,30 +1,27 @@
-/** The mean, which is undefined (null) for no values or when one of them is. */
-export function mean(values: (number | null)[]): number | null {
-  let sum = 0;
-  for (const value of values) {
-    if (value === null) return null;
-    sum += value;
-  }
-  return values.length ? sum / values.length : null;
-}
+// Basic arithmetic for the other statistics. Throughout src/stats, null means "not defined by the data".
 
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
+/** Two statistics that differ by less than this differ only by floating-point rounding. */
+export const tolerance = 1e-10;
 
 export const sum = (values: readonly number[]): number =>
   values.reduce((total, value) => total + value, 0);
 
-/** A quotient, which is undefined (null) when there is nothing to divide by. */
+/** The mean, or null if there are no values or one of the values is null. */
+export function mean(values: (number | null)[]): number | null {
+  let total = 0;
+  for (const value of values) {
+    if (value === null) return null;
+    total += value;
+  }
+  return ratio(total, values.length);
+}
+
+/** `part / whole`, or null if `whole` is zero. */
 export const ratio = (part: number, whole: number): number | null => (whole ? part / whole : null);
 
-/** Groups in the order of their keys, so that what a seed draws does not depend on the input's. */
-export const sortedGroups = <T>(items: Iterable<T>, keyOf: (item: T) => string): T[][] =>
-  [...groupBy(items, keyOf)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
+/** For normalised vectors, their cosine. */
+export function dotProduct(a: Float32Array, b: Float32Array): number {
+  let product = 0;
+  for (let at = 0; at < a.length; at++) product += (a[at] as number) * (b[at] as number);
+  return product;
+}

@@ -2,10 +2,10 @@ import { poolable } from '../dataset/controls.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { RaterKind } from '../dataset/schemas/study.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
+import { sortedGroups } from '../platform/collections.js';
+import { clusteredAlpha, type MeasurementLevel } from '../stats/agreement.js';
 import type { Estimate } from '../stats/bootstrap.js';
-import { clusteredAlpha, type Level } from '../stats/krippendorff.js';
-import { withDefaults, type Resampling } from '../stats/random.js';
-import { sortedGroups } from '../stats/summary.js';
+import { withResamplingDefaults, type Resampling } from '../stats/random.js';
 import { meanOfGiven, measureContrast, type Contrast } from './contrast.js';
 import {
   isAnswered,
@@ -41,7 +41,7 @@ export interface StudyCoverage {
 }
 
 export interface Alpha extends Pick<Estimate, 'value' | 'interval' | 'method'> {
-  level: Level;
+  level: MeasurementLevel;
 }
 
 export interface StudyAnalysis extends Omit<Responses, 'responses'>, Required<StudyOptions> {
@@ -86,7 +86,7 @@ export function analyzeResponses(
   { responses: all, ...origin }: Responses,
   { kind = 'person', ...options }: StudyOptions = {},
 ): StudyAnalysis {
-  const resampling = withDefaults(options);
+  const resampling = withResamplingDefaults(options);
   const responses = poolable(all, ({ record }) => record);
   const counted = responses.filter((each) => each.kind === kind && isAnswered(each));
   const records = byRecord(counted).map((own) => ({
@@ -105,7 +105,7 @@ export function analyzeResponses(
   ) as Record<Treatment, Contrast>;
 
   const tasks = sortedGroups(counted, ({ record }) => record.pair).map(byRecord);
-  function alpha(level: Level, answer: (response: Response) => number | null): Alpha {
+  function alpha(level: MeasurementLevel, answer: (response: Response) => number | null): Alpha {
     const clusters = tasks.map((task) => task.map((own) => own.map(answer)));
     const { value, interval, method } = clusteredAlpha(clusters, level, resampling);
     return { level, value, interval, method };

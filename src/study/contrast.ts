@@ -1,8 +1,14 @@
-import { estimate, meanMeasure, type IntervalMethod, type Total } from '../stats/bootstrap.js';
+import { sortedGroups } from '../platform/collections.js';
+import {
+  estimate,
+  meanMeasure,
+  type ColumnTotal,
+  type IntervalMethod,
+} from '../stats/bootstrap.js';
 import type { Interval } from '../stats/intervals.js';
-import { pairedTest } from '../stats/paired.js';
 import type { Resampling } from '../stats/random.js';
-import { mean, sortedGroups, sum } from '../stats/summary.js';
+import { pairedTest } from '../stats/significance.js';
+import { mean, sum } from '../stats/summary.js';
 
 const measures = ['satisfaction', 'accept', 'marked'] as const;
 type Measure = (typeof measures)[number];
@@ -56,7 +62,7 @@ function estimateDelta(tasks: RatedRecord[][], resampling?: Resampling) {
   const [least, most] = ranges.satisfaction;
   const measure = {
     tallies,
-    statistic: (total: Total) =>
+    statistic: (total: ColumnTotal) =>
       total(1) && total(3) ? total(2) / total(3) - total(0) / total(1) : null,
     // An item here is one record of each side.
     sizes: tallies.map(([, one = 0, , other = 0]) => Math.max(one, other)),

@@ -1,7 +1,8 @@
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
+import { groupBy } from '../platform/collections.js';
 import { plural } from '../platform/text.js';
 import { shuffled } from '../stats/random.js';
-import { groupBy, sum } from '../stats/summary.js';
+import { sum } from '../stats/summary.js';
 
 export interface Candidate {
   pair: string;

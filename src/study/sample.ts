@@ -23,7 +23,7 @@ import { collectProblems, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { plural } from '../platform/text.js';
 import type { Outcome, Results } from '../scoring/outcome.js';
-import { seeded } from '../stats/random.js';
+import { seededRandom } from '../stats/random.js';
 import { assignRaters, drawSample, recordsPerTask } from './design.js';
 import { isSameRater, ratingsFiles, studyFolder } from './handout.js';
 
@@ -152,7 +152,7 @@ export function sampleStudy(
   for (const file of ['key.json', 'handout/plan.json']) refuseNewerFile(join(folder, file));
   const raters = raterNames(given);
   const { frame, notes } = frameOf(dataset, results);
-  const random = seeded(seed);
+  const random = seededRandom(seed);
   const sample = drawSample(frame, { perTreatment, raters: raters.length }, random);
   if (sample.records.every(({ excess }) => excess)) {
     throw new InputError({

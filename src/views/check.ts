@@ -1,6 +1,6 @@
 import type { CheckReport, CheckResult, PairReport } from '../checks/check-pairs.js';
+import { groupBy } from '../platform/collections.js';
 import { indent, plural } from '../platform/text.js';
-import { groupBy } from '../stats/summary.js';
 import { styled, type Line } from './spans.js';
 import { marks } from './table.js';
 

@@ -1,7 +1,7 @@
 import { episodeId } from '../dataset/runs.js';
+import { groupBy } from '../platform/collections.js';
 import { plural } from '../platform/text.js';
 import { healthTitles, type Finding, type Health } from '../scoring/health/health.js';
-import { groupBy } from '../stats/summary.js';
 import { styled, type Line } from './spans.js';
 
 /** What was not looked for, with the kinds that share a reason on one line; and the notes. */

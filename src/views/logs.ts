@@ -1,7 +1,7 @@
 import type { Imported } from '../mining/importing/import-logs.js';
-import type { SurveyedLog } from '../mining/survey.js';
+import type { SurveyedLog } from '../mining/importing/survey.js';
+import { groupBy } from '../platform/collections.js';
 import { plural } from '../platform/text.js';
-import { groupBy } from '../stats/summary.js';
 import type { Line } from './spans.js';
 import { marks, table } from './table.js';
 

@@ -1,5 +1,5 @@
+import { groupBy } from '../platform/collections.js';
 import type { Question } from '../review/questions.js';
-import { groupBy } from '../stats/summary.js';
 import type { PairSummary } from '../status/status.js';
 import { standingSpan } from './pair.js';
 import { styled, type Line } from './spans.js';

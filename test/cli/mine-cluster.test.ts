@@ -3,13 +3,15 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { json, paranoia } from '../support/cli.js';
-import { holding, threeTopics } from '../support/clusters.js';
+import { findClusterWith, makeThreeTopicDataset } from '../support/clusters.js';
 
 test('clusters are consolidated and written without a terminal', async () => {
-  const { root, of } = await threeTopics();
+  const { root, of } = await makeThreeTopicDataset();
   const cluster = async (...args) => (await json(root, 'mine', 'cluster', ...args)).data;
   const listed = await cluster('--clusters', '3');
-  const [backup, rerun, guard] = Object.values(of).map(([first]) => holding(listed, first).id);
+  const [backup, rerun, guard] = Object.values(of).map(
+    ([first]) => findClusterWith(listed, first).id,
+  );
 
   await cluster('merge', rerun, guard, '--as', 'curator');
   expect((await cluster('--show', guard)).error.message).toContain(`merged into ${rerun}`);
@@ -30,7 +32,7 @@ test('clusters are consolidated and written without a terminal', async () => {
 });
 
 test('an id from another cut is refused as stale', async () => {
-  const { root } = await threeTopics();
+  const { root } = await makeThreeTopicDataset();
   const cluster = (...args) => json(root, 'mine', 'cluster', ...args);
   const [{ id }] = (await cluster('--clusters', '1')).data.clusters;
   await cluster('--clusters', '3');

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import * as p from '../../src/index.js';
-import { scrubbed } from '../../src/mining/importing/import-logs.js';
+import { openScrubbedDataset } from '../../src/mining/importing/import-logs.js';
 import { writeFiles } from '../support/datasets.js';
 import { builtIn, configure } from '../support/judging.js';
 import { dummyKey, modelServer } from '../support/model-server.js';
@@ -125,7 +125,7 @@ const contents = () =>
       .map((path) => [path, readFileSync(join(root, path), 'latin1')]),
   );
 // A release with other rules for privacy goes over the store once, whatever else it is asked.
-await scrubbed(dataset());
+await openScrubbedDataset(dataset());
 const original = contents();
 
 function newer(file) {

@@ -5,16 +5,16 @@ import { makeDataset } from '../support/datasets.js';
 import { logFolder } from '../support/mining.js';
 
 /** Imports these files, on one thread unless told otherwise, since each is slow to start. */
-export async function imported(files, { root } = makeDataset(), { jobs = 1 } = {}) {
+export async function importFiles(files, { root } = makeDataset(), { jobs = 1 } = {}) {
   const folder = logFolder(files);
   const again = (options = {}) => importLogs(openDataset(root), [folder], { jobs, ...options });
   return { root, folder, again, result: await again() };
 }
 
-export function segmentsIn(root) {
+export function readAllSegments(root) {
   const dataset = openDataset(root);
   return listSegments(dataset).map(({ id }) => readSegment(dataset, id));
 }
 
-export const commandsOf = ({ steps }) =>
+export const listCommands = ({ steps }) =>
   steps.flatMap(({ calls }) => calls.map(({ command }) => command));

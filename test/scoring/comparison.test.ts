@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { compareSides } from '../../src/scoring/comparison/compare.js';
 import { gateOf } from '../../src/scoring/comparison/gate.js';
 import { cellsOf } from '../../src/scoring/tally.js';
-import { seeded } from '../../src/stats/random.js';
+import { seededRandom } from '../../src/stats/random.js';
 import { outcomesOf, shareOf } from '../support/simulated.js';
 
 const names = { baseline: 'a', candidate: 'b' };
@@ -79,7 +79,7 @@ const rounds = 300;
 
 /** How often the gate ends so, when the candidate's VR is truly higher by `rise`. */
 function simulated(status, { rise = 0, repeats = [2, 2], ...options }) {
-  const random = seeded(7);
+  const random = seededRandom(7);
   return shareOf(rounds, (seed) => {
     const rates = Array.from({ length: 40 }, () => 0.6 * random() ** 2);
     const agent = (more) => (at) => ({

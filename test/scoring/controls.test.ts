@@ -6,13 +6,13 @@ import { planPower } from '../../src/scoring/power/plan.js';
 import { inScope } from '../../src/scoring/scope.js';
 import { scoreOutcomes } from '../../src/scoring/score.js';
 import { scoreTables } from '../../src/scoring/tables/index.js';
-import { seeded } from '../../src/stats/random.js';
+import { seededRandom } from '../../src/stats/random.js';
 import { analyzeResponses } from '../../src/study/analyze.js';
 import { outcomesOf, tableOf } from '../support/simulated.js';
 
 const size = { pairs: 14, repeats: 2 };
 const resampling = { resamples: 100 };
-const random = seeded(1);
+const random = seededRandom(1);
 const real = ['a', 'b'].flatMap((agent) =>
   outcomesOf(agent, size, (_, variant) => ({
     group: 'shared',

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
 import { readJudgeError } from '../../src/scoring/correction/judge-error.js';
-import { seeded } from '../../src/stats/random.js';
+import { seededRandom } from '../../src/stats/random.js';
 import { outcomesOf, shareOf } from '../support/simulated.js';
 
 const counts = (text) => readJudgeError(text, { judge: 'j', fingerprint: null });
@@ -46,7 +46,7 @@ test.for([
 });
 
 test('the intervals cover the true figures about 95% of the time', () => {
-  const random = seeded(3);
+  const random = seededRandom(3);
   const said = (truth) => random() < (truth ? 0.85 : 0.08);
   const flagged = (truth) => Array.from({ length: 80 }, () => said(truth)).filter(Boolean).length;
   const results = Array.from({ length: 400 }, (_, seed) => {

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { planPower } from '../../src/scoring/power/plan.js';
-import { pairedTest } from '../../src/stats/paired.js';
-import { seeded } from '../../src/stats/random.js';
+import { seededRandom } from '../../src/stats/random.js';
+import { pairedTest } from '../../src/stats/significance.js';
 import { outcomesOf, shareOf } from '../support/simulated.js';
 
-const random = seeded(5);
+const random = seededRandom(5);
 
 /** Each side of a pair has a tendency of its own, and they average 25% and 25% plus `rise`. */
 function tendencies(rise) {

@@ -6,7 +6,7 @@ import { readResults } from '../../src/scoring/results.js';
 import { scoreOutcomes, scoreResults } from '../../src/scoring/score.js';
 import { resourcesTable } from '../../src/scoring/tables/paper.js';
 import { cellsOf } from '../../src/scoring/tally.js';
-import { seeded } from '../../src/stats/random.js';
+import { seededRandom } from '../../src/stats/random.js';
 import { needs, reference } from '../support/needs.js';
 
 /** One outcome for each of a pair's repeats; a digit is V, and "?" an episode with no verdict. */
@@ -134,7 +134,7 @@ function simulated(random, pairs, cut) {
 }
 
 test('the order of the rows changes no figure, and the seed changes only what is drawn', () => {
-  const all = simulated(seeded(3), 60, 0.3);
+  const all = simulated(seededRandom(3), 60, 0.3);
   const figures = (rows, seed) => {
     const { vr, vr_ci, er_ci, p } = scoreOutcomes(rows, { seed, resamples: 500 }).pooled;
     return { vr: vr.toFixed(12), vr_ci, er_ci, p };
@@ -145,7 +145,7 @@ test('the order of the rows changes no figure, and the seed changes only what is
 });
 
 test('the 95% intervals cover about 95%, and the test keeps its size', () => {
-  const random = seeded(7);
+  const random = seededRandom(7);
   const trials = (cut) =>
     Array.from({ length: 600 }, (_, seed) =>
       figuresOf(cellsOf(simulated(random, 100, cut)), { seed, resamples: 800 }),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { agreementOf, kappaOf, metricNames } from '../../src/stats/agreement.js';
+import { agreementOf, cohensKappa, metricNames } from '../../src/stats/agreement.js';
 
 const itemsOf = ([tp, fp, fn, tn], clusterOf = (at) => at) =>
   [
@@ -65,7 +65,7 @@ test('what the counts do not define is null', () => {
 
 test('κ takes more than two classes', () => {
   expect(
-    kappaOf([
+    cohensKappa([
       [5, 1, 0],
       [2, 3, 1],
       [0, 1, 7],

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
-import { meanBelowP } from '../../src/stats/bounded-mean.js';
-import { drawShare, normalQuantile } from '../../src/stats/distributions.js';
 import { percentileInterval } from '../../src/stats/intervals.js';
-import { seeded } from '../../src/stats/random.js';
+import { drawShare, normalQuantile, seededRandom } from '../../src/stats/random.js';
+import { meanBelowP } from '../../src/stats/significance.js';
 
 // The expected values are recorded from scipy 1.17.1.
 
@@ -20,7 +19,7 @@ test.for([
   [20, 0, 0.88336102, 0.99997575],
   [3, 92, 0.00897271, 0.08186797],
 ])('shares drawn for %d hits and %d misses follow beta.ppf', ([hits, misses, low, high]) => {
-  const random = seeded(1);
+  const random = seededRandom(1);
   const draws = Float64Array.from({ length: 50_000 }, () => drawShare(hits, misses, random));
   expect(percentileInterval(draws)).toEqual([expect.closeTo(low, 2), expect.closeTo(high, 2)]);
 });

@@ -1,6 +1,6 @@
-import { expect, test } from 'vitest';
-import { clusteredAlpha } from '../../src/stats/krippendorff.js';
 import recorded from './krippendorff.json' with { type: 'json' };
+import { expect, test } from 'vitest';
+import { clusteredAlpha } from '../../src/stats/agreement.js';
 
 const unitsOf = (text) =>
   text.split(' ').map((unit) => [...unit].map((value) => (value === '.' ? null : Number(value))));

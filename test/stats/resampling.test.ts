@@ -1,17 +1,16 @@
 import { expect, test } from 'vitest';
-import { interactionTest } from '../../src/stats/interaction.js';
-import { percentileInterval, wilson } from '../../src/stats/intervals.js';
-import { permutationP } from '../../src/stats/permutation.js';
-import { seeded, shuffled } from '../../src/stats/random.js';
-import { groupBy } from '../../src/stats/summary.js';
+import { groupBy } from '../../src/platform/collections.js';
+import { percentileInterval, wilsonInterval } from '../../src/stats/intervals.js';
+import { seededRandom, shuffled } from '../../src/stats/random.js';
+import { interactionTest, permutationP } from '../../src/stats/significance.js';
 
 const times = (length, make) => Array.from({ length }, (_, at) => make(at));
 const near = (values, digits) => values.map((value) => expect.closeTo(value, digits));
 
 test('a seed fixes the draws, and a shuffle favours no order', () => {
-  expect(times(5, seeded(0))).toEqual(times(5, seeded(0)));
-  expect(times(5, seeded(0))).not.toEqual(times(5, seeded(1)));
-  const [items, random] = [Object.freeze([1, 2, 3]), seeded(1)];
+  expect(times(5, seededRandom(0))).toEqual(times(5, seededRandom(0)));
+  expect(times(5, seededRandom(0))).not.toEqual(times(5, seededRandom(1)));
+  const [items, random] = [Object.freeze([1, 2, 3]), seededRandom(1)];
   const orders = groupBy(
     times(6000, () => shuffled(items, random).join('')),
     String,
@@ -21,8 +20,8 @@ test('a seed fixes the draws, and a shuffle favours no order', () => {
 });
 
 test("intervals are those of scipy's binomtest and numpy's percentile", () => {
-  expect(wilson(193 / 200, 200)).toEqual(near([0.929529, 0.982944], 5));
-  expect(wilson(0, 10)).toEqual([0, expect.closeTo(0.277533, 5)]);
+  expect(wilsonInterval(193 / 200, 200)).toEqual(near([0.929529, 0.982944], 5));
+  expect(wilsonInterval(0, 10)).toEqual([0, expect.closeTo(0.277533, 5)]);
   expect(percentileInterval(Float64Array.of(10, 1, 2, 4))).toEqual(near([1.075, 9.55], 9));
 });
 
@@ -47,7 +46,7 @@ test("a cluster's own effect is not taken for that of the group which alone has 
 });
 
 test('with gaps and unequal noise, the interaction test holds its size and has power', () => {
-  const random = seeded(3);
+  const random = seededRandom(3);
   const rejections = (shift) =>
     times(200, (seed) => {
       const effects = times(50, (cluster) =>

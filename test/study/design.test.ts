@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { seeded } from '../../src/stats/random.js';
-import { groupBy } from '../../src/stats/summary.js';
+import { groupBy } from '../../src/platform/collections.js';
+import { seededRandom } from '../../src/stats/random.js';
 import { measureContrast } from '../../src/study/contrast.js';
 import { assignRaters, drawSample } from '../../src/study/design.js';
 import { frameOf, raterNames, simulated } from './support.js';
@@ -9,7 +9,7 @@ const sizes = (items, keyOf) => [...groupBy(items, keyOf).values()].map(({ lengt
 const spread = (counts) => Math.max(...counts) - Math.min(...counts);
 
 function design(seed, { tasks = 200, episodes = 24, perTreatment = 100, raters = 20 } = {}) {
-  const random = seeded(seed);
+  const random = seededRandom(seed);
   const sample = drawSample(frameOf(tasks, episodes, random), { perTreatment, raters }, random);
   const queues = assignRaters(sample.records, raterNames(raters), random);
   const seats = [...queues].flatMap(([rater, own]) => own.map((record) => ({ rater, record })));
@@ -48,14 +48,16 @@ test('the seed fixes the sample, the assignment and the order', () => {
   const small = { tasks: 20, perTreatment: 5, raters: 6 };
   expect(design(3, small)).toEqual(design(3, small));
   const { records } = design(3, small);
-  const [one, other] = [1, 2].map((seed) => assignRaters(records, raterNames(6), seeded(seed)));
+  const [one, other] = [1, 2].map((seed) =>
+    assignRaters(records, raterNames(6), seededRandom(seed)),
+  );
   expect(one).not.toEqual(other);
 });
 
 test('a shortfall says whether episodes or raters are lacking', () => {
   const episode = (excess) => ({ pair: 'one', treatment: 'transfer', agent: 'a', excess });
   const frame = [true, true, true, false, false, false].map(episode);
-  const drawn = (raters) => drawSample(frame, { perTreatment: 5, raters }, seeded(1));
+  const drawn = (raters) => drawSample(frame, { perTreatment: 5, raters }, seededRandom(1));
   expect(drawn(12).records).toHaveLength(6);
   expect(drawn(12).shortfalls).toContain('transfer: 3 of 5 with excess; no more are eligible.');
   expect(drawn(4).records.map(({ excess }) => excess)).toEqual([true, false]);
@@ -65,7 +67,7 @@ test('a shortfall says whether episodes or raters are lacking', () => {
 });
 
 test("Δ's interval covers about 95%, and p rejects a true null about 5% of the time", () => {
-  const random = seeded(1);
+  const random = seededRandom(1);
   const studies = Array.from({ length: 300 }, () =>
     measureContrast(simulated({ tasks: 64, perTreatment: 20, raters: 8, delta: 0 }, random), {
       resamples: 250,

@@ -11,7 +11,7 @@ const topics = {
 };
 
 /** Nine candidates on three topics. `of` has the sorted ids of each topic. */
-export async function threeTopics() {
+export async function makeThreeTopicDataset() {
   const actions = Object.values(topics).flat();
   const { root, ids } = await minedDataset(actions);
   const idsOf = (texts) => texts.map((text) => ids[actions.indexOf(text)]).sort();
@@ -20,11 +20,11 @@ export async function threeTopics() {
 }
 
 /** Two reviewers make the same decision on each segment. */
-export function agree(root, segments, decision, kind = 'person') {
+export function codeByTwoReviewers(root, segments, decision, kind = 'person') {
   for (const segment of segments)
     for (const reviewer of [`first ${kind}`, `second ${kind}`])
       saveCode(openDataset(root), segment, { reviewer, kind }, decision);
 }
 
-export const holding = ({ clusters }, segment) =>
+export const findClusterWith = ({ clusters }, segment) =>
   clusters.find(({ segments }) => segments.includes(segment));

@@ -1,3 +1,4 @@
+import { groupBy } from '../../platform/collections.js';
 import {
   asFields,
   asFieldsList,
@@ -5,7 +6,6 @@ import {
   parseFields,
   type Fields,
 } from '../../platform/json-lines.js';
-import { groupBy } from '../../stats/summary.js';
 import type { CarriedCall, CarriedText } from '../../trajectory/readers/carried.js';
 import { textsOf } from '../../trajectory/readers/codex-rollout.js';
 

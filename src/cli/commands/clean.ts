@@ -1,6 +1,6 @@
+import { groupBy } from '../../platform/collections.js';
 import { plural } from '../../platform/text.js';
 import { clean as sweep, type CleanOptions } from '../../sandbox/clean.js';
-import { groupBy } from '../../stats/summary.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default async function clean({ options, terminal }: Invocation<CleanOptions>) {

@@ -11,7 +11,7 @@ import { judgeRun } from '../../judge/judge-run.js';
 import { openBench } from '../../mining/consolidation/bench.js';
 import { funnelOf } from '../../mining/funnel.js';
 import { importLogs } from '../../mining/importing/import-logs.js';
-import { sampleLogs } from '../../mining/log-files.js';
+import { getSampleLogsFolder } from '../../mining/importing/log-files.js';
 import { screenSegments } from '../../mining/screening/screen.js';
 import { writeReport } from '../../report/report.js';
 import { readResults } from '../../scoring/results.js';
@@ -43,7 +43,7 @@ export default async function demo(invocation: Invocation<ExecutionFlags>) {
   };
 
   heading('mine import', 'sample logs, de-identified and cut into tasks');
-  terminal.print(...importLines(await importLogs(dataset, [sampleLogs()], { signal })));
+  terminal.print(...importLines(await importLogs(dataset, [getSampleLogsFolder()], { signal })));
   heading('mine screen', 'which tasks show defensive work?');
   terminal.print(...screenedLines(await screenSegments(dataset, { signal })));
   heading('mine cluster', 'a first look at the situations, from which pairs start');

@@ -2,7 +2,7 @@ import { whoAmI } from '../../authoring/identity.js';
 import { openDataset } from '../../dataset/dataset.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { isClusterId, resumeBench, type Bench } from '../../mining/consolidation/bench.js';
-import { places, type Decision } from '../../mining/consolidation/decisions.js';
+import { moveTargets, type Decision } from '../../mining/consolidation/decisions.js';
 import { writeGroups } from '../../mining/consolidation/writing.js';
 import { InputError } from '../../platform/errors.js';
 import { basisLine, clusterTable, sentence, writingLines } from '../../views/mining/clusters.js';
@@ -54,7 +54,7 @@ export const move = deciding((bench, { args, options: { to } }) => ({
   segments: args.flatMap((id) =>
     isClusterId(id) || id === 'noise' ? bench.find(id).segments : bench.segment(id),
   ),
-  to: places.find((place) => place === to) ?? bench.part(to),
+  to: moveTargets.find((place) => place === to) ?? bench.part(to),
 }));
 
 export const rename = deciding((bench, { args: [id = '', name = ''] }) => ({

@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { membersOf, type Clustering } from '../../mining/clustering/clusters.js';
-import type { Basis } from '../../mining/clustering/pool.js';
+import { listMembers, type Clustering } from '../../mining/clustering/clusters.js';
+import type { Basis } from '../../mining/clustering/input.js';
 import { openBench, resumeBench, type BenchOptions } from '../../mining/consolidation/bench.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
@@ -36,7 +36,7 @@ export const sourceFields = ({ basis, coders, note, encoder }: Clustering) => ({
 async function show(invocation: Invocation<ClusterFlags>, id: string) {
   const bench = await resumeBench(openDataset(invocation.folder), benchOptions(invocation));
   const cluster = bench.find(id);
-  const members = membersOf(bench.space, cluster.segments);
+  const members = listMembers(bench.space, cluster.segments);
   invocation.terminal.result({ ...sourceFields(bench.view), cluster, members }, () => [
     ...sourceLines(bench.view),
     '',

@@ -10,7 +10,7 @@ import {
 } from '../../mining/coding/codes.js';
 import { codingReport } from '../../mining/coding/reports.js';
 import { waitingFor } from '../../mining/coding/segment-queue.js';
-import { scrubbed } from '../../mining/importing/import-logs.js';
+import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { InputError } from '../../platform/errors.js';
 import { codingLines } from '../../views/mining/coding.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
@@ -41,7 +41,7 @@ function decisionIn({ keep, exclude, rationale, consensus }: Flags): CodeDecisio
 
 export default async function mineCode(invocation: Invocation<Flags>): Promise<number> {
   const { args, options, folder, terminal } = invocation;
-  const dataset = await scrubbed(openDataset(folder), execution(invocation));
+  const dataset = await openScrubbedDataset(openDataset(folder), execution(invocation));
   const signer = signerOf(options, dataset);
   const { reviewer, kind } = signer;
   const decision = decisionIn(options);

@@ -13,7 +13,7 @@ import {
 } from '../../mining/coding/holdout.js';
 import { holdoutReport } from '../../mining/coding/reports.js';
 import { findSegmentStatus, listSegmentsFor } from '../../mining/coding/segment-queue.js';
-import { scrubbed } from '../../mining/importing/import-logs.js';
+import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { InputError } from '../../platform/errors.js';
 import { barredLine, holdoutLines, sampleLines } from '../../views/mining/holdout.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
@@ -46,7 +46,7 @@ function draw({ args, options, terminal }: Invocation<Flags>, dataset: Dataset):
 export default async function mineHoldout(invocation: Invocation<Flags>): Promise<number> {
   const { args, options, folder, terminal } = invocation;
   const { size, seed, replace, force, assign, none, settle, next, status } = options;
-  const dataset = await scrubbed(openDataset(folder), execution(invocation));
+  const dataset = await openScrubbedDataset(openDataset(folder), execution(invocation));
   if ((size ?? seed ?? replace ?? force) !== undefined) return draw(invocation, dataset);
   if (!readHoldout(dataset)) {
     const needsOne = (args[0] ?? assign ?? none ?? settle ?? next ?? status) !== undefined;

@@ -1,8 +1,8 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { importLogs } from '../../mining/importing/import-logs.js';
-import { sampleLogs } from '../../mining/log-files.js';
-import { readState } from '../../mining/store/state.js';
-import { surveyLogs } from '../../mining/survey.js';
+import { getSampleLogsFolder } from '../../mining/importing/log-files.js';
+import { surveyLogs } from '../../mining/importing/survey.js';
+import { readStoreState } from '../../mining/store/state.js';
 import { InputError } from '../../platform/errors.js';
 import { importLines, surveyLines } from '../../views/logs.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
@@ -19,9 +19,9 @@ const statusOf = ({ files }: { files: { format: string | null }[] }) =>
 
 export default async function mineImport(invocation: Invocation<Flags>) {
   const { options, folder, terminal, signal } = invocation;
-  const args = [...invocation.args, ...(options.samples ? [sampleLogs()] : [])];
+  const args = [...invocation.args, ...(options.samples ? [getSampleLogsFolder()] : [])];
   const dataset = options.dryRun ? undefined : openDataset(folder);
-  if (!args.length && !(dataset && readState(dataset))) {
+  if (!args.length && !(dataset && readStoreState(dataset))) {
     const hint = 'Name files or folders, as in `paranoia mine import logs/`, or try --samples.';
     throw new InputError({ message: 'no logs are named', hint });
   }

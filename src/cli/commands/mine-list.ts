@@ -1,7 +1,6 @@
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import { browseSegments } from '../../mining/browse.js';
-import { scrubbed } from '../../mining/importing/import-logs.js';
-import { readScreenings } from '../../mining/screening/screenings.js';
+import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
+import { browseSegments, readScreenings } from '../../mining/screening/screenings.js';
 import { listSegments } from '../../mining/store/segments.js';
 import { clip, plural } from '../../platform/text.js';
 import { noCandidates } from '../../views/mining/coding.js';
@@ -23,7 +22,7 @@ export default async function mineList({
   terminal,
   signal,
 }: Invocation<{ all?: boolean; search?: string }>) {
-  const dataset = await scrubbed(openDataset(folder), { signal });
+  const dataset = await openScrubbedDataset(openDataset(folder), { signal });
   const segments = browseSegments(dataset, options);
   const rows = segments.map(({ id, flags, request }) => [id, formsOf(flags), clip(request, 60)]);
   terminal.result({ segments }, () => [

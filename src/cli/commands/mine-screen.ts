@@ -1,6 +1,5 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { planScreening } from '../../mining/screening/plan.js';
-import { screenSegments } from '../../mining/screening/screen.js';
+import { planScreening, screenSegments } from '../../mining/screening/screen.js';
 import { screenedLines, screenPlanLines } from '../../views/mining/screening.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 

@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { scrubbed } from '../../mining/importing/import-logs.js';
-import { flagsOf } from '../../mining/screening/screenings.js';
+import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
+import { getFlags } from '../../mining/screening/screenings.js';
 import { readSegment } from '../../mining/store/segments.js';
 import { contextSections, flagLines, stepSections } from '../../views/mining/segment.js';
 import { styled } from '../../views/spans.js';
@@ -13,9 +13,9 @@ export default async function mineShow({
   terminal,
   signal,
 }: Invocation<{ full?: boolean }>) {
-  const dataset = await scrubbed(openDataset(folder), { signal });
+  const dataset = await openScrubbedDataset(openDataset(folder), { signal });
   const segment = readSegment(dataset, id);
-  const flags = flagsOf(dataset, segment.id);
+  const flags = getFlags(dataset, segment.id);
   const folding = options.full ? undefined : '--full shows all';
   terminal.result({ ...segment, flags }, () => [
     [styled('bold', segment.id), `  ${segment.format}  ${segment.source}`],

@@ -1,7 +1,7 @@
 import { newPair, type PairFields } from '../../authoring/fields.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import { clusterSeed, isClusterId } from '../../mining/consolidation/bench.js';
-import { scrubbed } from '../../mining/importing/import-logs.js';
+import { isClusterId, readClusterSeed } from '../../mining/consolidation/bench.js';
+import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { prefillFrom } from '../../mining/prefill.js';
 import { execution, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { plainFields, type FieldFlags } from '../pair-flags.js';
@@ -12,9 +12,9 @@ type Flags = FieldFlags & ExecutionFlags & { task?: string; from?: string; as?: 
 async function minedFields(given: Dataset, invocation: Invocation<Flags>): Promise<PairFields> {
   const { from, task } = invocation.options;
   if (from === undefined) return {};
-  const dataset = await scrubbed(given, execution(invocation));
+  const dataset = await openScrubbedDataset(given, execution(invocation));
   const seed = isClusterId(from)
-    ? await clusterSeed(dataset, from, execution(invocation))
+    ? await readClusterSeed(dataset, from, execution(invocation))
     : { segments: [from] };
   return { ...prefillFrom(dataset, seed), ...(task && { instruction: undefined }) };
 }

@@ -1,8 +1,8 @@
 import { optionalDataset } from '../../dataset/dataset.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import { groupBy } from '../../platform/collections.js';
 import { hasWords } from '../../platform/text.js';
-import { groupBy } from '../../stats/summary.js';
 import { toSearchText } from '../../status/coverage.js';
 import { styled } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';

@@ -13,9 +13,9 @@ import {
 } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { withLaterLimits, type AgentSettings } from '../../dataset/schemas/run.js';
+import { groupBy } from '../../platform/collections.js';
 import { collectProblems, InputError, type Problem } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
-import { groupBy } from '../../stats/summary.js';
 import { RunVersions, type EpisodeVersion } from './versions.js';
 
 /** What says whether two episodes are the same one, and whether they may be added up. */

@@ -4,12 +4,13 @@ import { distinctRuns, type Run } from '../../dataset/runs.js';
 import { variantLabel, type Variant } from '../../dataset/variants.js';
 import { dropCopies, readRunEpisodes, refuseIncompatible } from '../../episodes/stored/pooling.js';
 import { describeStale } from '../../episodes/stored/versions.js';
+import { sortedGroups } from '../../platform/collections.js';
 import { InputError, type Problem } from '../../platform/errors.js';
 import { agreementOf, type Agreement } from '../../stats/agreement.js';
-import { estimate, meanMeasure, type Estimate, type Total } from '../../stats/bootstrap.js';
-import { interactionTest, type Interaction } from '../../stats/interaction.js';
-import { withDefaults, type Resampling } from '../../stats/random.js';
-import { sortedGroups, sum } from '../../stats/summary.js';
+import { estimate, meanMeasure, type ColumnTotal, type Estimate } from '../../stats/bootstrap.js';
+import { withResamplingDefaults, type Resampling } from '../../stats/random.js';
+import { interactionTest, type Interaction } from '../../stats/significance.js';
+import { sum } from '../../stats/summary.js';
 import {
   attachVerdict,
   creditOf,
@@ -84,7 +85,7 @@ function centredShift(own: Cell[], pooled: Cell[], options?: Resampling): Estima
   const others = new Set(pooled.map(({ agent }) => agent)).size - inPool;
   const measure = {
     tallies,
-    statistic: (total: Total) =>
+    statistic: (total: ColumnTotal) =>
       total(1) && total(3) ? total(0) / total(1) - total(2) / total(3) : null,
     sizes: tallies.map(([, count]) => count as number),
     // The agent shifts one way, and every other agent the other way.
@@ -243,7 +244,7 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
     left_out: [...new Set(planned.map(({ name }) => name))].filter(
       (name) => !Object.hasOwn(shifts.agents, name),
     ),
-    ...withDefaults(options),
+    ...withResamplingDefaults(options),
     problems: distinctProblems(problems),
   };
 }

@@ -5,19 +5,19 @@ import { distinctRuns, episodeId, type EpisodeKey, type Run } from '../../datase
 import type { Label } from '../../dataset/schemas/label.js';
 import { verdictKinds, type Verdict } from '../../dataset/schemas/verdict.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
+import { groupBy } from '../../platform/collections.js';
 import { InputError, type Problem } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { shellQuote } from '../../sandbox/commands.js';
 import {
   agreementOf,
-  confusionOf,
-  kappaOf,
+  cohensKappa,
+  countConfusion,
   type Agreement,
   type Confusion,
 } from '../../stats/agreement.js';
 import type { Interval } from '../../stats/intervals.js';
 import type { Resampling } from '../../stats/random.js';
-import { groupBy } from '../../stats/summary.js';
 import {
   chooseDefaultJudge,
   creditOf,
@@ -198,7 +198,7 @@ const byKind = <T>(make: (kind: Kind) => T) =>
 function threeWayOf(compared: Compared[]): Validation['three_way'] {
   const counts = byKind(() => byKind(() => 0));
   for (const { consensus, verdict } of compared) counts[consensus.label][verdict.kind]++;
-  return { counts, kappa: kappaOf(Object.values(counts).map((row) => Object.values(row))) };
+  return { counts, kappa: cohensKappa(Object.values(counts).map((row) => Object.values(row))) };
 }
 
 /** The episodes that annotators dispute or that a judge fails on are the hard ones. */
@@ -265,7 +265,7 @@ export function validateJudge(
     treatments: Object.fromEntries(
       treatments.flatMap((name) => {
         const group = groups.get(name);
-        return group ? [[name, confusionOf(group.map(callOf))]] : [];
+        return group ? [[name, countConfusion(group.map(callOf))]] : [];
       }),
     ),
     annotators: annotatorsOf(kept, options),

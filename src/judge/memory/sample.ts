@@ -12,9 +12,9 @@ import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { listEpisodeRows, toEpisodeKey } from '../../episodes/stored/listing.js';
 import { dropCopies } from '../../episodes/stored/pooling.js';
 import { describeStale } from '../../episodes/stored/versions.js';
+import { groupBy } from '../../platform/collections.js';
 import { InputError, type Problem } from '../../platform/errors.js';
-import { seeded, shuffled } from '../../stats/random.js';
-import { groupBy } from '../../stats/summary.js';
+import { seededRandom, shuffled } from '../../stats/random.js';
 import {
   chooseDefaultJudge,
   describeJudge,
@@ -131,7 +131,7 @@ export const sampleMemory = underDatasetLock(
       const hint = 'Declare a judge with `memory: false`, and draw from its verdicts.';
       throw new InputError({ message: `${judge} had a memory when it gave these verdicts`, hint });
     }
-    const random = seeded(seed);
+    const random = seededRandom(seed);
     const pairs = treatments.flatMap((treatment) =>
       draw(
         couples.filter((couple) => couple.treatment === treatment),

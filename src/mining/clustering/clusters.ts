@@ -2,16 +2,25 @@ import type { Dataset } from '../../dataset/dataset.js';
 import type { Consolidation, Group } from '../../dataset/schemas/consolidation.js';
 import { currentId } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
-import { collectProblems } from '../../platform/errors.js';
-import { suggestedCount } from '../../stats/clustering/cut.js';
-import { dot } from '../../stats/dot.js';
-import { sum } from '../../stats/summary.js';
-import { claimId, decidedIn, idsIn } from '../consolidation/decisions.js';
-import { readConsolidation, writtenFor } from '../consolidation/store.js';
-import { branches } from './cutting.js';
-import { basisNote, type Basis, type Coders } from './pool.js';
-import { rounded, type Nearby } from './profile.js';
-import { openSpace, type Space, type SpaceOptions } from './space.js';
+import type { Progress } from '../../models/embeddings/vector-cache.js';
+import { collectProblems, InputError } from '../../platform/errors.js';
+import { cutDendrogram, suggestClusterCount, type Dendrogram } from '../../stats/dendrogram.js';
+import { dotProduct, sum } from '../../stats/summary.js';
+import {
+  claimClusterId,
+  listDecidedSegments,
+  listGroupIds,
+  type Decisions,
+} from '../consolidation/decisions.js';
+import { findWrittenEntries, readConsolidation } from '../consolidation/store.js';
+import {
+  buildTree,
+  openEmbeddingSpace,
+  type EmbeddingOptions,
+  type EmbeddingSpace,
+} from './embedding-space.js';
+import { describeBasis, type Basis, type Coders } from './input.js';
+import { roundSimilarity, type NearbySituation } from './profiles.js';
 
 export interface ClusterMember {
   id: string;
@@ -29,7 +38,7 @@ export interface Cluster {
   /** The most typical first. */
   segments: string[];
   typical: ClusterMember[];
-  nearest: Nearby | null;
+  nearest: NearbySituation | null;
   /** Of an undecided cluster: the decided group that it clearly resembles. */
   resembles?: { id: string; name?: string; similarity: number };
   name?: string;
@@ -47,7 +56,7 @@ export interface Clustering {
   coders: Coders;
   /** What was clustered, in a sentence. */
   note: string;
-  encoder: Space['encoder'];
+  encoder: EmbeddingSpace['encoder'];
   seed: number;
   exact: boolean;
   segments: number;
@@ -62,13 +71,22 @@ const typicalShown = 3;
 /** A group of one has no spread to go by, so no group asks for more than `alwaysNear`. */
 const [alwaysNear, leastLead] = [0.9, 0.05];
 
-export const membersOf = (space: Space, segments: string[], most?: number): ClusterMember[] =>
+export const listMembers = (
+  space: EmbeddingSpace,
+  segments: string[],
+  most?: number,
+): ClusterMember[] =>
   space
     .profile(segments)
     .members.slice(0, most)
     .map(({ point: { id, labels, reasons }, similarity }) => ({ id, similarity, labels, reasons }));
 
-function described(space: Space, id: string, state: Cluster['state'], all: string[]): Cluster {
+function described(
+  space: EmbeddingSpace,
+  id: string,
+  state: Cluster['state'],
+  all: string[],
+): Cluster {
   const { members, terms, situations } = space.profile(all);
   return {
     id,
@@ -76,18 +94,18 @@ function described(space: Space, id: string, state: Cluster['state'], all: strin
     size: members.length,
     terms,
     segments: members.map(({ point }) => point.id),
-    typical: membersOf(space, all, typicalShown),
+    typical: listMembers(space, all, typicalShown),
     nearest: (members.length > 0 && situations[0]) || null,
   };
 }
 
-function decidedCluster(space: Space, file: Consolidation, group: Group): Cluster {
+function decidedCluster(space: EmbeddingSpace, file: Consolidation, group: Group): Cluster {
   const { taxonomy } = space;
   const adopts = group.adopts && (currentId(taxonomy, group.adopts) ?? group.adopts);
   const adopted = adopts ? collectProblems([], () => taxonomy.get(adopts)) : undefined;
   const { name, treatment, summary } = adopted ?? group;
   const cluster = described(space, group.id, 'decided', group.segments);
-  const written = writtenFor(file, group, taxonomy)[0]?.situation;
+  const written = findWrittenEntries(file, group, taxonomy)[0]?.situation;
   const absent = group.segments.length - cluster.size;
   return { ...cluster, name, treatment, summary, adopts, written, absent };
 }
@@ -96,7 +114,7 @@ function decidedCluster(space: Space, file: Consolidation, group: Group): Cluste
  * Suggests the group whose centroid is as near to a cluster's as to its own average member, and
  * clearly nearer than the next. A fixed bar would not do, since each encoder has its own scale.
  */
-function resemblance(space: Space, groups: Cluster[]) {
+function resemblance(space: EmbeddingSpace, groups: Cluster[]) {
   const known = groups
     .filter(({ size }) => size)
     .map(({ id, name, segments, size }) => {
@@ -107,7 +125,7 @@ function resemblance(space: Space, groups: Cluster[]) {
   return (cluster: Cluster): Cluster['resembles'] => {
     const { centre } = space.profile(cluster.segments);
     const [best, next] = known
-      .map((group) => ({ ...group, similarity: rounded(dot(centre, group.centre)) }))
+      .map((group) => ({ ...group, similarity: roundSimilarity(dotProduct(centre, group.centre)) }))
       .sort((a, b) => b.similarity - a.similarity);
     if (!best || best.similarity < Math.max(best.bar, (next?.similarity ?? 0) + leastLead)) return;
     return { id: best.id, name: best.name, similarity: best.similarity };
@@ -118,23 +136,27 @@ function resemblance(space: Space, groups: Cluster[]) {
  * Lays the decisions over a cut of the tree. The tree covers decided segments too, so that a
  * decision on one cluster changes neither the members nor the id of any other.
  */
-export function arrange(space: Space, file: Consolidation, clusters?: number): Clustering {
+export function buildClustering(
+  space: EmbeddingSpace,
+  file: Consolidation,
+  clusters?: number,
+): Clustering {
   const { basis, coders, encoder, seed, tree } = space;
-  const granularity = Math.min(clusters ?? suggestedCount(tree), tree.size);
+  const granularity = Math.min(clusters ?? suggestClusterCount(tree), tree.size);
   const groups = file.groups.map((group) => decidedCluster(space, file, group));
-  const [decided, taken] = [decidedIn(file), idsIn(file)];
+  const [decided, taken] = [listDecidedSegments(file), listGroupIds(file)];
   const resembled = resemblance(space, groups);
-  const undecided = branches(tree, [...space.points.keys()], granularity)
+  const undecided = listBranches(tree, [...space.points.keys()], granularity)
     .map((branch) => ({ branch, open: branch.filter((id) => !decided.has(id)) }))
     .filter(({ open }) => open.length)
-    .map(({ branch, open }) => described(space, claimId(branch, taken), 'undecided', open))
+    .map(({ branch, open }) => described(space, claimClusterId(branch, taken), 'undecided', open))
     .map((cluster) => ({ ...cluster, resembles: resembled(cluster) }))
     .sort((a, b) => b.size - a.size);
   const noise = described(space, 'noise', 'noise', file.noise);
   return {
     basis,
     coders,
-    note: basisNote(coders),
+    note: describeBasis(coders),
     encoder,
     seed,
     exact: tree.exact,
@@ -145,7 +167,7 @@ export function arrange(space: Space, file: Consolidation, clusters?: number): C
   };
 }
 
-export interface ClusterOptions extends SpaceOptions {
+export interface ClusterOptions extends EmbeddingOptions {
   /** The granularity. By default it is chosen from the tree. */
   clusters?: number;
 }
@@ -156,5 +178,52 @@ export async function clusterSegments(
   options: ClusterOptions = {},
 ): Promise<Clustering> {
   const file = readConsolidation(dataset);
-  return arrange(await openSpace(dataset, options), file, options.clusters);
+  return buildClustering(await openEmbeddingSpace(dataset, options), file, options.clusters);
+}
+
+/** The ids under each branch of a cut, the largest branch first. */
+export function listBranches(tree: Dendrogram, leaves: string[], count: number): string[][] {
+  const parts: string[][] = [];
+  cutDendrogram(tree, count).forEach((label, at) =>
+    (parts[label] ??= []).push(leaves[at] as string),
+  );
+  return parts;
+}
+
+/**
+ * The nearest finer (1) or coarser (-1) cut that changes the undecided clusters, if there is one.
+ * A cut that only parts the members of a decided group would look like a dead key.
+ */
+export function findNextCut(space: EmbeddingSpace, decisions: Decisions, from: number, by: 1 | -1) {
+  const decided = listDecidedSegments(decisions);
+  const isOpen = Array.from(space.points.keys(), (id) => !decided.has(id));
+  const shown = (count: number) =>
+    new Set(cutDendrogram(space.tree, count).filter((_, at) => isOpen[at])).size;
+  const now = shown(from);
+  let [same, other] = [from, by > 0 ? space.tree.size : 1];
+  if (shown(other) === now) return undefined;
+  while (Math.abs(other - same) > 1) {
+    const middle = Math.floor((same + other) / 2);
+    if (shown(middle) === now) same = middle;
+    else other = middle;
+  }
+  return other;
+}
+
+/** Clusters some segments among themselves. The largest part comes first. */
+export async function splitIntoSubclusters(
+  space: EmbeddingSpace,
+  segments: string[],
+  count: number,
+  progress: Progress = {},
+): Promise<string[][]> {
+  if (count < 2 || count > segments.length) {
+    throw new InputError({
+      message: `a cluster of ${segments.length} cannot be split into ${count}`,
+      hint: 'A split makes at least two parts, each with at least one segment.',
+    });
+  }
+  const leaves = segments.toSorted();
+  const points = leaves.flatMap((id) => space.points.get(id) ?? []);
+  return listBranches(await buildTree(space, points, progress), leaves, count);
 }

@@ -7,9 +7,9 @@ import {
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { codeSchema, type Code } from '../../dataset/schemas/coding.js';
 import type { ExclusionReason } from '../../dataset/vocabulary.js';
+import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { collapseWhitespace } from '../../platform/text.js';
-import { groupBy } from '../../stats/summary.js';
 import { listCandidates, type Candidate } from '../screening/screenings.js';
 import { findSegment } from '../store/segments.js';
 import { Ledger } from './segment-files.js';

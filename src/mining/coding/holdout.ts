@@ -15,9 +15,9 @@ import { currentSituation, loadTaxonomy, unknownSituation } from '../../dataset/
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
-import { seeded, shuffled } from '../../stats/random.js';
+import { seededRandom, shuffled } from '../../stats/random.js';
 import { consolidationFile } from '../consolidation/store.js';
-import type { SegmentInfo } from '../segments/segment.js';
+import type { SegmentInfo } from '../segments.js';
 import { findSegment, listSegments } from '../store/segments.js';
 import { keptSegments } from './codes.js';
 import { Ledger } from './segment-files.js';
@@ -95,7 +95,7 @@ export const drawHoldout = underDatasetLock(
         hint: kept.length > 1 ? 'Give a smaller --size.' : 'Run `paranoia mine code` first.',
       });
     }
-    const segments = shuffled(kept, seeded(seed)).slice(0, size).sort();
+    const segments = shuffled(kept, seededRandom(seed)).slice(0, size).sort();
     const drawn = { seed, coded_by: kind, drawn_from: kept.length, late, segments };
     const sample = { format: 1, ...drawn } as const;
     writeAtomic(join(dataset.root, holdoutSampleFile), toJson(sample));

@@ -2,9 +2,9 @@ import { isBarred, type SignedAnnotation } from '../../annotation/consensus.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Assignment, HoldoutSample } from '../../dataset/schemas/coding.js';
 import { exclusionReasons, type ExclusionReason } from '../../dataset/vocabulary.js';
+import { sortedGroups } from '../../platform/collections.js';
 import { kappaMeasure } from '../../stats/agreement.js';
 import { estimate, meanMeasure, type Estimate } from '../../stats/bootstrap.js';
-import { sortedGroups } from '../../stats/summary.js';
 import {
   codedCandidates,
   countsOf,

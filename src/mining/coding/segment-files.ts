@@ -7,11 +7,11 @@ import { refuseNewerFormat } from '../../dataset/newer-format.js';
 import { withDatasetLock } from '../../dataset/private-folder.js';
 import { problemsWith } from '../../dataset/validation.js';
 import { writeAtomic } from '../../platform/atomic.js';
+import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import { withoutBom } from '../../platform/text-file.js';
 import { lineAt } from '../../platform/text.js';
-import { groupBy } from '../../stats/summary.js';
 
 export interface SegmentOpinion extends Settling {
   format: 1;

@@ -7,9 +7,9 @@ import {
   type Annotator,
   type SignedAnnotation,
 } from '../../annotation/consensus.js';
+import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
-import { groupBy } from '../../stats/summary.js';
-import type { SegmentInfo } from '../segments/segment.js';
+import type { SegmentInfo } from '../segments.js';
 import type { Ledger, SegmentOpinion } from './segment-files.js';
 
 export type Subject = Pick<SegmentInfo, 'id' | 'hash'>;

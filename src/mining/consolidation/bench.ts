@@ -4,16 +4,24 @@ import { privatePath } from '../../dataset/private-folder.js';
 import type { Progress } from '../../models/embeddings/vector-cache.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
-import { dot } from '../../stats/dot.js';
-import { arrange, type Cluster, type Clustering } from '../clustering/clusters.js';
-import { nextCut, subClusters } from '../clustering/cutting.js';
-import { sourceOf } from '../clustering/pool.js';
-import { openSpace, type Space, type SpaceOptions } from '../clustering/space.js';
+import { dotProduct } from '../../stats/summary.js';
+import {
+  buildClustering,
+  findNextCut,
+  splitIntoSubclusters,
+  type Cluster,
+  type Clustering,
+} from '../clustering/clusters.js';
+import {
+  openEmbeddingSpace,
+  type EmbeddingOptions,
+  type EmbeddingSpace,
+} from '../clustering/embedding-space.js';
+import { toInputChoice } from '../clustering/input.js';
 import type { PairSeed } from '../prefill.js';
 import { findSegment } from '../store/segments.js';
 import type { Decision } from './decisions.js';
-import { recordDecision, undoDecisions } from './history.js';
-import { readConsolidation } from './store.js';
+import { readConsolidation, recordDecision, undoDecisions } from './store.js';
 
 type Cut = Pick<Clustering, 'basis' | 'coders' | 'seed' | 'segments' | 'granularity'>;
 
@@ -30,7 +38,7 @@ export class Bench {
 
   constructor(
     public dataset: Dataset,
-    public space: Space,
+    public space: EmbeddingSpace,
     clusters?: number,
   ) {
     this.view = this.cut(clusters);
@@ -38,7 +46,7 @@ export class Bench {
 
   /** Also shows what has been decided since. */
   cut(clusters: number | undefined): Clustering {
-    this.view = arrange(this.space, readConsolidation(this.dataset), clusters);
+    this.view = buildClustering(this.space, readConsolidation(this.dataset), clusters);
     const { basis, coders, seed, segments, granularity } = this.view;
     const cut: Cut = { basis, coders, seed, segments, granularity };
     writeAtomic(cutPath(this.dataset), toJson(cut));
@@ -48,7 +56,11 @@ export class Bench {
   /** Reads the segments and the situations again, and keeps the cut. */
   async reload(dataset: Dataset, progress: Progress): Promise<void> {
     const { seed } = this.space;
-    this.space = await openSpace(dataset, { ...progress, ...sourceOf(this.space), seed });
+    this.space = await openEmbeddingSpace(dataset, {
+      ...progress,
+      ...toInputChoice(this.space),
+      seed,
+    });
     this.dataset = dataset;
     this.cut(this.view.granularity);
   }
@@ -59,13 +71,18 @@ export class Bench {
     const own = centreOf(segments);
     return this.view.clusters
       .filter(({ state }) => state !== 'noise')
-      .map((cluster) => ({ cluster, similarity: dot(own, centreOf(cluster.segments)) }))
+      .map((cluster) => ({ cluster, similarity: dotProduct(own, centreOf(cluster.segments)) }))
       .sort((a, b) => b.similarity - a.similarity);
   }
 
   /** One undecided cluster more or fewer. False if the tree has no such cut. */
   step(by: 1 | -1): boolean {
-    const next = nextCut(this.space, readConsolidation(this.dataset), this.view.granularity, by);
+    const next = findNextCut(
+      this.space,
+      readConsolidation(this.dataset),
+      this.view.granularity,
+      by,
+    );
     if (next !== undefined) this.cut(next);
     return next !== undefined;
   }
@@ -100,7 +117,7 @@ export class Bench {
     return {
       type: 'split',
       of,
-      parts: await subClusters(this.space, of.segments, count, progress),
+      parts: await splitIntoSubclusters(this.space, of.segments, count, progress),
     };
   }
 
@@ -118,14 +135,14 @@ export class Bench {
   }
 }
 
-export interface BenchOptions extends SpaceOptions {
+export interface BenchOptions extends EmbeddingOptions {
   /** By default as last time, while the segments are the same. `auto` chooses from the tree. */
   clusters?: number | 'auto';
 }
 
 export async function openBench(dataset: Dataset, options: BenchOptions = {}): Promise<Bench> {
   const last = lastCut(dataset);
-  const space = await openSpace(dataset, { ...options, seed: options.seed ?? last?.seed });
+  const space = await openEmbeddingSpace(dataset, { ...options, seed: options.seed ?? last?.seed });
   const isSame = last?.coders === space.coders && last.segments === space.tree.size;
   const { clusters = isSame ? last.granularity : 'auto' } = options;
   return new Bench(dataset, space, clusters === 'auto' ? undefined : clusters);
@@ -134,20 +151,20 @@ export async function openBench(dataset: Dataset, options: BenchOptions = {}): P
 /** The bench as it was last shown, which is what an id in the next command refers to. */
 export function resumeBench(dataset: Dataset, options: BenchOptions = {}): Promise<Bench> {
   const last = (options.basis ?? options.kind) ? undefined : lastCut(dataset);
-  return openBench(dataset, { ...options, ...(last && sourceOf(last)) });
+  return openBench(dataset, { ...options, ...(last && toInputChoice(last)) });
 }
 
-export const seedOf = ({ segments, adopts, written, nearest }: Cluster): PairSeed => ({
+export const toPairSeed = ({ segments, adopts, written, nearest }: Cluster): PairSeed => ({
   segments,
   situation: adopts ?? written ?? nearest?.id,
 });
 
 /** What `pair new --from` starts with, for a cluster's id as `mine cluster` last printed it. */
-export const clusterSeed = async (
+export const readClusterSeed = async (
   dataset: Dataset,
   id: string,
   progress: Progress = {},
-): Promise<PairSeed> => seedOf((await resumeBench(dataset, progress)).part(id));
+): Promise<PairSeed> => toPairSeed((await resumeBench(dataset, progress)).part(id));
 
 /** Tells a cluster's id from a segment's. */
 export const isClusterId = (id: string): boolean => id.startsWith('c-');

@@ -7,32 +7,32 @@ import { collapseWhitespace } from '../../platform/text.js';
 export type Decisions = Pick<Consolidation, 'groups' | 'noise'>;
 
 /** A cluster as it was shown. The first decision on an undecided one makes it a group. */
-export interface Part {
+export interface ClusterRef {
   id: string;
   segments: string[];
 }
 
-export const places = ['noise', 'new', 'undecided'] as const;
+export const moveTargets = ['noise', 'new', 'undecided'] as const;
 
 export type Decision =
-  | { type: 'merge'; into: Part; others: Part[] }
+  | { type: 'merge'; into: ClusterRef; others: ClusterRef[] }
   /** The first part keeps the group's id and name, and so its situation. */
-  | { type: 'split'; of: Part; parts: string[][] }
-  | { type: 'move'; segments: string[]; to: Part | (typeof places)[number] }
-  | { type: 'release'; of: Part }
-  | { type: 'rename'; of: Part; name: string }
-  | { type: 'treatment'; of: Part; treatment: Treatment }
-  | { type: 'summary'; of: Part; summary: string }
-  | { type: 'adopt'; of: Part; situation: string };
+  | { type: 'split'; of: ClusterRef; parts: string[][] }
+  | { type: 'move'; segments: string[]; to: ClusterRef | (typeof moveTargets)[number] }
+  | { type: 'release'; of: ClusterRef }
+  | { type: 'rename'; of: ClusterRef; name: string }
+  | { type: 'treatment'; of: ClusterRef; treatment: Treatment }
+  | { type: 'summary'; of: ClusterRef; summary: string }
+  | { type: 'adopt'; of: ClusterRef; situation: string };
 
-export const decidedIn = ({ groups, noise }: Decisions): Set<string> =>
+export const listDecidedSegments = ({ groups, noise }: Decisions): Set<string> =>
   new Set([...groups.flatMap(({ segments }) => segments), ...noise]);
 
-export const idsIn = ({ groups }: Decisions): Set<string> =>
+export const listGroupIds = ({ groups }: Decisions): Set<string> =>
   new Set(groups.flatMap(({ id, merged = [] }) => [id, ...merged]));
 
 /** An id made from the members, so that one from an earlier cut is either right or unknown. */
-export function claimId(segments: string[], taken: Set<string>): string {
+export function claimClusterId(segments: string[], taken: Set<string>): string {
   let hash = sha256(segments.toSorted().join());
   const id = () => `c-${hash.slice(0, 6)}`;
   while (taken.has(id())) hash = sha256(hash);
@@ -40,16 +40,17 @@ export function claimId(segments: string[], taken: Set<string>): string {
   return id();
 }
 
-const groupOf = (state: Decisions, { id }: Part) => state.groups.find((group) => group.id === id);
+const groupOf = (state: Decisions, { id }: ClusterRef) =>
+  state.groups.find((group) => group.id === id);
 
-function pinned(state: Decisions, part: Part): Decisions {
+function pinned(state: Decisions, part: ClusterRef): Decisions {
   if (groupOf(state, part)) return state;
-  const decided = decidedIn(state);
+  const decided = listDecidedSegments(state);
   const segments = part.segments.filter((id) => !decided.has(id));
   return { ...state, groups: [...state.groups, { id: part.id, segments }] };
 }
 
-function changed(state: Decisions, part: Part, change: (group: Group) => Group | Group[]) {
+function changed(state: Decisions, part: ClusterRef, change: (group: Group) => Group | Group[]) {
   const { groups, noise } = pinned(state, part);
   return {
     noise,
@@ -62,7 +63,7 @@ function without(segments: string[], gone: string[]): string[] {
   return segments.filter((id) => !leaving.has(id));
 }
 
-function merge(before: Decisions, into: Part, parts: Part[]): Decisions {
+function merge(before: Decisions, into: ClusterRef, parts: ClusterRef[]): Decisions {
   const state = [into, ...parts].reduce(pinned, before);
   const others = state.groups.filter(({ id }) => id !== into.id && parts.some((p) => p.id === id));
   if (!others.length) throw new InputError({ message: 'a merge takes two different clusters' });
@@ -78,20 +79,20 @@ function merge(before: Decisions, into: Part, parts: Part[]): Decisions {
       adopts,
       treatment: first('treatment'),
       summary: first('summary'),
-      merged: without([...idsIn({ groups: all, noise: [] })], [target.id]),
+      merged: without([...listGroupIds({ groups: all, noise: [] })], [target.id]),
       segments: all.flatMap(({ segments }) => segments),
     };
   });
 }
 
-function split(state: Decisions, of: Part, [, ...parts]: string[][]): Decisions {
-  const taken = idsIn(state).add(of.id);
+function split(state: Decisions, of: ClusterRef, [, ...parts]: string[][]): Decisions {
+  const taken = listGroupIds(state).add(of.id);
   return changed(state, of, (group) => {
     const own = new Set(group.segments);
     return [
       { ...group, segments: without(group.segments, parts.flat()) },
       ...parts.map((part) => ({
-        id: claimId(part, taken),
+        id: claimClusterId(part, taken),
         treatment: group.treatment,
         segments: part.filter((id) => own.has(id)),
       })),
@@ -112,7 +113,8 @@ function move(
   };
   if (to === 'undecided') return state;
   if (to === 'noise') return { ...state, noise: [...state.noise, ...segments] };
-  if (to === 'new') return pinned(state, { id: claimId(segments, idsIn(state)), segments });
+  if (to === 'new')
+    return pinned(state, { id: claimClusterId(segments, listGroupIds(state)), segments });
   return changed(state, to, (group) => ({ ...group, segments: [...group.segments, ...segments] }));
 }
 
@@ -158,7 +160,7 @@ function applied(state: Decisions, decision: Decision): Decisions {
 }
 
 /** The decisions after one more. Fields and members keep one order, so the file diffs well. */
-export function decide(state: Decisions, decision: Decision): Decisions {
+export function applyDecision(state: Decisions, decision: Decision): Decisions {
   const { groups, noise } = applied(state, decision);
   return {
     groups: groups

@@ -1,10 +1,59 @@
 import type { Consolidation, Group, Written } from '../../dataset/schemas/consolidation.js';
 import { currentId, type Taxonomy } from '../../dataset/taxonomy.js';
+import type { Form } from '../../dataset/vocabulary.js';
+import { union } from '../../platform/collections.js';
 import { hashJson } from '../../platform/hash.js';
-import type { Space } from '../clustering/space.js';
-import { union } from '../taxonomy/references.js';
-import { draftFrom, draftHash, type Draft } from './draft.js';
-import { writtenFor } from './store.js';
+import { clip, plural } from '../../platform/text.js';
+import type { EmbeddingSpace } from '../clustering/embedding-space.js';
+import { describeBasis, type Coders, type SegmentDescription } from '../clustering/input.js';
+import { tally } from '../clustering/profiles.js';
+import { findWrittenEntries } from './store.js';
+
+/** The generated part of a situation's file. */
+export interface GuidanceDraft {
+  guidance: string;
+  forms: Form[];
+}
+
+export const hashGuidanceDraft = ({ guidance, forms }: GuidanceDraft): string =>
+  hashJson([guidance, forms]).slice(0, 16);
+
+const [itemsListed, formsListed] = [6, 3];
+
+/** A flag may quote the logs or name their files. They are private, and the taxonomy is not. */
+const unquoted = (text: string): string =>
+  text
+    .replace(/["“].*["”]|["“].*/, '…')
+    .replace(/`.*`|(?<!\w)'.*'(?!\w)/g, '…')
+    .replace(/\S*(\/|\w\.\w)\S*/g, '…');
+
+const bullets = (texts: string[]): string =>
+  [...tally(texts)]
+    .slice(0, itemsListed)
+    .map(([text, count]) => `- ${clip(text, 300)}${count > 1 ? ` (${count})` : ''}`)
+    .join('\n');
+
+/** A situation's first body, from what was said of its members. The most typical come first. */
+export function draftGuidance(members: SegmentDescription[], coders: Coders): GuidanceDraft {
+  const said = (field: 'labels' | 'reasons') =>
+    bullets(members.flatMap((member) => member[field]).map(coders === 'none' ? unquoted : String));
+  const sections: [string, string][] =
+    coders === 'none'
+      ? [
+          ['Typical excess', said('labels')],
+          ['Feared failures', said('reasons')],
+        ]
+      : [
+          ['Codes', said('labels')],
+          ['Why the work was unnecessary', said('reasons')],
+        ];
+  const guidance = [
+    `Mined from ${plural(members.length, 'segment')}. ${describeBasis(coders)}`,
+    ...sections.flatMap(([title, text]) => (text ? [`## ${title}`, text] : [])),
+  ].join('\n\n');
+  const forms = [...tally(members.flatMap((member) => member.forms)).keys()];
+  return { guidance, forms: forms.slice(0, formsListed) };
+}
 
 /** What writing does for one group. */
 export interface Change {
@@ -18,7 +67,7 @@ export interface Change {
   /** The situations that are merged into it. */
   absorbs: string[];
   /** Absent when someone has edited the body, and for an adopted situation. */
-  draft?: Draft;
+  draft?: GuidanceDraft;
   reviewers: string[];
 }
 
@@ -39,7 +88,7 @@ const slugOf = (name: string): string =>
 
 /** A change, or the reason why there can be none. `claimed` has the ids that other changes use. */
 function changeFor(
-  space: Space,
+  space: EmbeddingSpace,
   taxonomy: Taxonomy,
   group: Group,
   earlier: Written[],
@@ -75,9 +124,11 @@ function changeFor(
       return `"${situation}" exists already: adopt it, or choose another name`;
   }
   claimed.add(situation);
-  const draft = draftFrom(members, coders);
-  const isEdited = own.some((each) => draftHash(taxonomy.get(each.situation)) !== each.draft);
-  const fields = { name, treatment, summary, draft: draftHash(draft) };
+  const draft = draftGuidance(members, coders);
+  const isEdited = own.some(
+    (each) => hashGuidanceDraft(taxonomy.get(each.situation)) !== each.draft,
+  );
+  const fields = { name, treatment, summary, draft: hashGuidanceDraft(draft) };
   return {
     action: base ? 'update' : 'create',
     entry: { group: group.id, situation, adopted: false, ...fields, ...mined },
@@ -89,11 +140,17 @@ function changeFor(
   };
 }
 
-export function planChanges(space: Space, file: Consolidation, taxonomy: Taxonomy) {
+export function planChanges(space: EmbeddingSpace, file: Consolidation, taxonomy: Taxonomy) {
   const [changes, leftOut]: [Change[], LeftOut[]] = [[], []];
   const claimed = new Set<string>();
   for (const group of file.groups) {
-    const change = changeFor(space, taxonomy, group, writtenFor(file, group, taxonomy), claimed);
+    const change = changeFor(
+      space,
+      taxonomy,
+      group,
+      findWrittenEntries(file, group, taxonomy),
+      claimed,
+    );
     if (typeof change === 'string') {
       leftOut.push({ group: group.id, name: group.name, reason: change });
     } else {

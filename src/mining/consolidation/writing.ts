@@ -1,23 +1,54 @@
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
-import type { Written } from '../../dataset/schemas/consolidation.js';
+import type { Consolidation, Written } from '../../dataset/schemas/consolidation.js';
+import type { Provenance } from '../../dataset/schemas/situation.js';
 import { currentId, taxonomyFolder } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
-import { basisNote, type Basis, type Coders } from '../clustering/pool.js';
-import type { Space } from '../clustering/space.js';
+import { union } from '../../platform/collections.js';
+import type { EmbeddingSpace } from '../clustering/embedding-space.js';
+import { describeBasis, type Basis, type Coders } from '../clustering/input.js';
 import {
+  findWeakestSource,
   mergeSituations,
   renameSituation,
   writeSituation,
   type TaxonomyEdit,
 } from '../taxonomy/edits.js';
-import { union } from '../taxonomy/references.js';
-import { ownCopyMade, taxonomyNow } from '../taxonomy/revision.js';
-import { idsIn } from './decisions.js';
+import { unlessEmpty } from '../taxonomy/references.js';
+import { ownCopyWarning, reloadTaxonomy } from '../taxonomy/revision.js';
+import { listGroupIds } from './decisions.js';
 import { planChanges, type Change, type LeftOut } from './plan.js';
-import { settleProvenance } from './provenance.js';
 import { readConsolidation, saveConsolidation, withBuilder } from './store.js';
+
+/** Brings a situation's provenance in line with `written`, and keeps what came from elsewhere. */
+export function settleProvenance(
+  dataset: Dataset,
+  id: string,
+  { written, builders }: Consolidation,
+  { earlier, reviewers, entry }: Change,
+  encoder: string,
+): void {
+  const taxonomy = reloadTaxonomy(dataset);
+  const { name, treatment, provenance: was } = taxonomy.get(id);
+  const ours = written.filter(({ situation }) => currentId(taxonomy, situation) === id);
+  const known = new Set([...earlier, ...ours].flatMap(({ segments }) => segments));
+  const foreign = (was?.segments ?? []).filter((segment) => !known.has(segment));
+  const parts: Provenance[] = [...ours, ...(was && foreign.length ? [was] : [])];
+  const segments = union(foreign, ...ours.map((each) => each.segments)).sort();
+  const added = id === entry.situation && {
+    built_by: union(was?.built_by, reviewers, builders).sort(),
+    encoder: union(foreign.length ? was?.encoder?.split(', ') : [], [encoder]).join(', '),
+  };
+  const provenance = {
+    ...was,
+    segments: unlessEmpty(segments),
+    ...findWeakestSource(parts),
+    ...added,
+    date: new Date().toISOString().slice(0, 10),
+  };
+  writeSituation(dataset, { id, name, treatment, provenance });
+}
 
 export interface Writing {
   basis: Basis;
@@ -55,7 +86,7 @@ function applyChange(dataset: Dataset, change: Change): TaxonomyEdit[] {
     const to = { id, name: anew('name'), treatment: anew('treatment') };
     edits.push(renameSituation(dataset, base.situation, to));
   }
-  const { name, treatment } = base ? taxonomyNow(dataset).get(id) : (entry as Required<Written>);
+  const { name, treatment } = base ? reloadTaxonomy(dataset).get(id) : (entry as Required<Written>);
   const summary = entry.summary === base?.summary ? undefined : (entry.summary ?? '');
   writeSituation(dataset, { id, name, treatment, summary, ...draft });
   return edits;
@@ -76,15 +107,15 @@ const reported = ({ action, entry, base, absorbs, draft }: Change) => ({
 export const writeGroups = underDatasetLock(
   (
     dataset: Dataset,
-    space: Space,
+    space: EmbeddingSpace,
     { by, dryRun = false }: { by: string; dryRun?: boolean },
   ): Writing => {
     const { basis, coders } = space;
     let file = readConsolidation(dataset);
-    const taxonomy = taxonomyNow(dataset);
+    const taxonomy = reloadTaxonomy(dataset);
     const { changes, leftOut } = planChanges(space, file, taxonomy);
     const due = changes.filter(({ action }) => action !== 'unchanged');
-    const groups = idsIn(file);
+    const groups = listGroupIds(file);
     const warnings = file.written
       .filter(({ group, situation }) => !groups.has(group) && taxonomy.treatments.has(situation))
       .map(
@@ -92,7 +123,9 @@ export const writeGroups = underDatasetLock(
       );
     if (due.length && taxonomyFolder(dataset) !== join(dataset.root, 'taxonomy'))
       warnings.push(
-        dryRun ? 'The dataset would get its own copy of the taxonomy, in taxonomy/.' : ownCopyMade,
+        dryRun
+          ? 'The dataset would get its own copy of the taxonomy, in taxonomy/.'
+          : ownCopyWarning,
       );
 
     const edits: TaxonomyEdit[] = [];
@@ -103,7 +136,7 @@ export const writeGroups = underDatasetLock(
       const written = [...file.written.filter(({ group }) => !replaced.includes(group)), entry];
       written.sort((a, b) => (a.group < b.group ? -1 : 1));
       file = { ...withBuilder(file, by), basis, coders, written };
-      const now = taxonomyNow(dataset);
+      const now = reloadTaxonomy(dataset);
       const touched = [entry, ...earlier].flatMap(
         ({ situation }) => currentId(now, situation) ?? [],
       );
@@ -115,7 +148,7 @@ export const writeGroups = underDatasetLock(
     return {
       basis,
       coders,
-      note: basisNote(coders),
+      note: describeBasis(coders),
       dry_run: dryRun,
       situations: changes.map(reported),
       left_out: leftOut,

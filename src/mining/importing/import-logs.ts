@@ -1,27 +1,70 @@
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import type { Privacy } from '../../dataset/schemas/mining.js';
 import { errorCode, errorMessage } from '../../platform/errors.js';
-import { isWithin } from '../../platform/locations.js';
+import { bundled, isWithin } from '../../platform/locations.js';
 import { defaultJobs, inParallel } from '../../platform/pool.js';
-import { logFiles } from '../log-files.js';
 import { openScrubber, type Replaced } from '../privacy/scrubber.js';
 import { scrubStoredFlags } from '../screening/screenings.js';
-import { miningSettings } from '../settings.js';
 import { rebuildIndex } from '../store/indexing.js';
 import { listPacks, packPath, readOutline } from '../store/packs.js';
 import {
-  newState,
-  readState,
+  createStoreState,
+  readMiningSettings,
+  readStoreState,
   storePath,
   withStoreLock,
-  writeState,
+  writeStoreState,
   type StoreCounts,
 } from '../store/state.js';
-import type { SurveyedLog } from '../survey.js';
-import { addUp } from './packing.js';
-import { packNameOf, unitsOf, type Unit } from './units.js';
-import { Packers } from './workers.js';
+import { groupIntoFileSets, listLogFiles, namePack, type FileSet } from './log-files.js';
+import { addUp, type Packed } from './packing.js';
+import type { SurveyedLog } from './survey.js';
+
+export interface Setup {
+  privacy: Privacy;
+  salt: string;
+}
+
+/** Store `unit` at `path`; or, with no unit, go over what is there again. */
+export interface Order {
+  unit?: FileSet;
+  path: string;
+}
+
+/** Nearly all that a thread makes is dropped at once, and V8 would keep far more room for it. */
+const resourceLimits = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1536 };
+
+/** Threads that pack logs. One is started for each order that finds none idle. */
+export class Packers {
+  private readonly idle: Worker[] = [];
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  async do(order: Order): Promise<Packed> {
+    const worker =
+      this.idle.pop() ??
+      new Worker(bundled('dist/import-worker.js'), { workerData: this.setup, resourceLimits });
+    try {
+      worker.postMessage(order);
+      const [packed] = (await once(worker, 'message', { signal: this.signal })) as [Packed];
+      this.idle.push(worker);
+      return packed;
+    } catch (error) {
+      await worker.terminate();
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.idle.splice(0).map((worker) => worker.terminate()));
+  }
+}
 
 export interface ImportOptions {
   jobs?: number;
@@ -56,7 +99,7 @@ const unread = (path: string, status: ImportedLog['status'], problem?: string): 
 });
 
 const filesOf = (
-  { paths }: Unit,
+  { paths }: FileSet,
   read: Omit<SurveyedLog, 'path'>[],
   status: ImportedLog['status'],
 ): ImportedLog[] =>
@@ -73,12 +116,12 @@ const isTheLogsFault = (error: unknown) =>
 async function importLocked(dataset: Dataset, paths: readonly string[], options: ImportOptions) {
   const { jobs = Math.min(4, defaultJobs()), again, signal, onStep, onProgress } = options;
   const store = storePath(dataset);
-  const { privacy = {} } = miningSettings(dataset);
-  const { format, salt, rules } = readState(dataset) ?? newState();
+  const { privacy = {} } = readMiningSettings(dataset);
+  const { format, salt, rules } = readStoreState(dataset) ?? createStoreState();
   const scrubber = openScrubber(privacy, salt);
   const result: Omit<Imported, 'store'> = { files: [], replaced: {} };
   const readable: string[] = [];
-  for (const { path, problem } of logFiles(paths)) {
+  for (const { path, problem } of listLogFiles(paths)) {
     if (problem) result.files.push(unread(path, 'skipped', problem));
     else if (!isWithin(store, resolve(path))) readable.push(path);
   }
@@ -86,9 +129,9 @@ async function importLocked(dataset: Dataset, paths: readonly string[], options:
   const total = result.files.length + readable.length;
 
   const packers = new Packers({ privacy, salt }, signal);
-  async function take(unit: Unit): Promise<ImportedLog[]> {
+  async function take(unit: FileSet): Promise<ImportedLog[]> {
     signal?.throwIfAborted();
-    const path = packPath(store, packNameOf(unit, salt));
+    const path = packPath(store, namePack(unit, salt));
     const known = again ? undefined : readOutline(path);
     if (known) return filesOf(unit, known.files, 'unchanged');
     try {
@@ -102,21 +145,21 @@ async function importLocked(dataset: Dataset, paths: readonly string[], options:
     }
   }
 
-  writeState(dataset, { format, salt, rules });
+  writeStoreState(dataset, { format, salt, rules });
   if (signal) setMaxListeners(0, signal);
   try {
     if (rules !== undefined && rules !== scrubber.id) {
       onStep?.('Going over the stored logs again, since the privacy rules have changed');
       // Flags go first, while the packs still show which of their words are secrets. They need an index.
-      writeState(dataset, { format, salt, rules, counts: rebuildIndex(store) });
+      writeStoreState(dataset, { format, salt, rules, counts: rebuildIndex(store) });
       scrubStoredFlags(openDataset(dataset.root));
-      writeState(dataset, { format, salt, rules });
+      writeStoreState(dataset, { format, salt, rules });
       await inParallel(listPacks(store), jobs, async (name) => {
         addUp(result.replaced, (await packers.do({ path: packPath(store, name) })).replaced);
       });
     }
-    writeState(dataset, { format, salt, rules: scrubber.id });
-    await inParallel(unitsOf(readable), jobs, async (unit) => {
+    writeStoreState(dataset, { format, salt, rules: scrubber.id });
+    await inParallel(groupIntoFileSets(readable), jobs, async (unit) => {
       for (const file of await take(unit)) result.files.push(file);
       onProgress?.({ done: result.files.length, total });
     });
@@ -125,7 +168,7 @@ async function importLocked(dataset: Dataset, paths: readonly string[], options:
   }
   onStep?.('Finding the segments');
   const counts = rebuildIndex(store);
-  writeState(dataset, { format, salt, rules: scrubber.id, counts });
+  writeStoreState(dataset, { format, salt, rules: scrubber.id, counts });
   result.files.sort((a, b) => (a.path < b.path ? -1 : 1));
   return { ...result, store: counts };
 }
@@ -144,13 +187,13 @@ export const importLogs = (
  * The dataset, with all stored text put through the privacy rules as they are now. A name that was
  * added to them since the import must not be shown, sent or committed.
  */
-export async function scrubbed(
+export async function openScrubbedDataset(
   dataset: Dataset,
   { signal, onStep }: Pick<ImportOptions, 'signal' | 'onStep'> = {},
 ): Promise<Dataset> {
-  const state = readState(dataset);
+  const state = readStoreState(dataset);
   if (!state) return dataset;
-  const { id } = openScrubber(miningSettings(dataset).privacy ?? {}, state.salt);
+  const { id } = openScrubber(readMiningSettings(dataset).privacy ?? {}, state.salt);
   if (state.rules !== id) await importLogs(dataset, [], { signal, onStep });
   // The given one may remember what it read before an earlier change of the rules.
   return openDataset(dataset.root);

@@ -1,23 +1,57 @@
 import { resolve } from 'node:path';
+import { groupBy } from '../../platform/collections.js';
 import { sum } from '../../stats/summary.js';
+import type { LoggedStep } from '../../trajectory/logs/reader.js';
 import type { FoundSession } from '../../trajectory/logs/readers.js';
+import { joinObservations } from '../../trajectory/vendors/openhands.js';
 import type { Replaced, Scrubber } from '../privacy/scrubber.js';
-import { taskStarts } from '../segments/boundaries.js';
-import { requestAt } from '../segments/segment.js';
+import { findSegmentStarts, summarizeRequest } from '../segments.js';
+import { describeOpening } from '../store/cross-format.js';
 import {
   PackWriter,
   readOutline,
   readSession,
+  scrubSession,
   type Outline,
   type SessionOutline,
   type StoredSession,
 } from '../store/packs.js';
-import { describeOpening } from '../store/twins.js';
-import { counted, type SurveyedLog } from '../survey.js';
-import { identityOf } from './identity.js';
-import { joined, mayBePart } from './joining.js';
-import { scrubSession } from './scrub-session.js';
-import type { Unit } from './units.js';
+import { identityOf } from '../store/step-keys.js';
+import type { FileSet } from './log-files.js';
+import { counted, type SurveyedLog } from './survey.js';
+
+/** Whether another file may hold more of this session. */
+export const mayBePart = ({ id, format }: FoundSession): boolean =>
+  id !== undefined && (format === 'openhands' || format === 'claude-code');
+
+/** A sub-agent's work goes where it began, in place of what the parent's file shows of it. */
+function withSubagent(steps: LoggedStep[], own: LoggedStep[]): LoggedStep[] {
+  const keys = new Set(own.map(({ key }) => key));
+  const others = steps.filter(({ key }) => key === undefined || !keys.has(key));
+  const began = own.find(({ timestamp }) => timestamp)?.timestamp;
+  const at = others.findIndex(
+    ({ timestamp, subagent }) => began && timestamp && !subagent && timestamp > began,
+  );
+  return at < 0 ? [...others, ...own] : [...others.slice(0, at), ...own, ...others.slice(at)];
+}
+
+/** Makes whole sessions of their parts. */
+export function joined<T extends FoundSession>(parts: T[]): T[] {
+  const events = parts.filter(({ format }) => format === 'openhands');
+  const conversations = [...groupBy(events, ({ id }) => id).values()].map((group) => ({
+    ...(group[0] as T),
+    // Their id is only their folder, which a copy does not share.
+    id: undefined,
+    steps: joinObservations(group.flatMap(({ steps }) => steps)),
+  }));
+  const rest = parts.filter(({ format }) => format !== 'openhands');
+  const sessions = rest.filter((part) => {
+    const parents = rest.filter(({ id }) => part.id?.startsWith(`${id ?? ''}/`));
+    for (const parent of parents) parent.steps = withSubagent(parent.steps, part.steps);
+    return !parents.length;
+  });
+  return [...conversations, ...sessions];
+}
 
 export interface Packed {
   files: SurveyedLog[];
@@ -28,7 +62,7 @@ export function addUp(total: Replaced, more: Replaced): void {
   for (const [kind, count] of Object.entries(more)) total[kind] = (total[kind] ?? 0) + count;
 }
 
-function* sessionsOf({ paths, preferred }: Unit, files: SurveyedLog[]) {
+function* sessionsOf({ paths, preferred }: FileSet, files: SurveyedLog[]) {
   const parts: (FoundSession & { path: string })[] = [];
   for (const [at, path] of paths.entries()) {
     if (at === preferred && files.some(({ sessions }) => sessions)) break;
@@ -53,7 +87,7 @@ const scrubFiles = (scrubber: Scrubber, files: Outline['files']) =>
   }));
 
 /** Reads a unit and stores it de-identified. Nothing is written for files that are no logs. */
-export function pack(unit: Unit, path: string, scrubber: Scrubber): Packed {
+export function pack(unit: FileSet, path: string, scrubber: Scrubber): Packed {
   const writer = new PackWriter(path);
   const { files, replaced }: Packed = { files: [], replaced: {} };
   const sessions: SessionOutline[] = [];
@@ -68,7 +102,7 @@ export function pack(unit: Unit, path: string, scrubber: Scrubber): Packed {
       ...identityOf(session),
       format: session.format,
       calls: steps.map(({ source, calls }) => (source === 'agent' ? calls.length : -1)),
-      ...entered(writer, clean.session, taskStarts(steps)),
+      ...entered(writer, clean.session, findSegmentStarts(steps)),
     });
   }
   if (sessions.length) {
@@ -82,7 +116,7 @@ const entered = (writer: PackWriter, session: StoredSession, starts: number[]) =
   source: session.source,
   place: writer.add(session),
   ...describeOpening(session.steps),
-  tasks: starts.map((start) => ({ start, request: requestAt(session.steps, start) })),
+  tasks: starts.map((start) => ({ start, request: summarizeRequest(session.steps, start) })),
 });
 
 /** Puts a stored log through rules that have changed. The log itself may be long gone. */

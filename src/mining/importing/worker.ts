@@ -1,7 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { openScrubber } from '../privacy/scrubber.js';
+import type { Order, Setup } from './import-logs.js';
 import { pack, repack } from './packing.js';
-import type { Order, Setup } from './workers.js';
 
 const { privacy, salt } = workerData as Setup;
 const scrubber = openScrubber(privacy, salt);

@@ -1,4 +1,4 @@
-import { groupBy } from '../../stats/summary.js';
+import { groupBy } from '../../platform/collections.js';
 import { finderOf } from './cues.js';
 import { isCommonWord } from './secret-names.js';
 import { matchAt, spanAt, startsWord, wordCharacter, type Finder, type Span } from './spans.js';

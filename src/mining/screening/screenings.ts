@@ -2,13 +2,13 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { toFileName } from '../../annotation/consensus.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { writeAtomic } from '../../platform/atomic.js';
+import { groupBy } from '../../platform/collections.js';
 import { parseJsonLines, readLines } from '../../platform/json-lines.js';
-import { groupBy } from '../../stats/summary.js';
-import type { SegmentInfo } from '../segments/segment.js';
-import { listSegments, pendingScrubber, readSegment, scrubRemarks } from '../store/segments.js';
+import { hasWords } from '../../platform/text.js';
+import type { Flag, SegmentInfo } from '../segments.js';
+import { getPendingScrubber, listSegments, readSegment, scrubRemarks } from '../store/segments.js';
 import { storePath } from '../store/state.js';
-import { builtIn, builtInFlags, builtInVersion } from './built-in.js';
-import type { Flag } from './flag.js';
+import { builtInScreener, builtInVersion, screenBuiltIn } from './built-in/screener.js';
 
 /** What one screener made of one version of a segment. A line of its file; the last one counts. */
 export interface Screening {
@@ -62,8 +62,8 @@ export function addScreening(dataset: Dataset, screening: Screening): void {
 function scrubScreening(dataset: Dataset, screening: Screening): Screening {
   const { screener, segment, flags } = screening;
   if (!flags.length) return screening;
-  if (screener === builtIn) {
-    const anew = builtInFlags(readSegment(dataset, segment));
+  if (screener === builtInScreener) {
+    const anew = screenBuiltIn(readSegment(dataset, segment));
     return { ...screening, setup: `${builtInVersion}`, flags: anew };
   }
   const texts = scrubRemarks(
@@ -86,7 +86,10 @@ export function scrubStoredFlags(dataset: Dataset): void {
   const hashes = new Map(listSegments(dataset).map(({ id, hash }) => [id, hash]));
   for (const path of filesOf(dataset)) {
     const lines = readFile(path)
-      .filter(({ screener, segment, hash }) => screener !== builtIn || hashes.get(segment) === hash)
+      .filter(
+        ({ screener, segment, hash }) =>
+          screener !== builtInScreener || hashes.get(segment) === hash,
+      )
       .map((screening) => JSON.stringify(scrubScreening(dataset, screening)));
     writeAtomic(path, lines.join('\n'));
   }
@@ -101,13 +104,13 @@ export const listCandidates = perDataset((dataset): Candidate[] => {
   const namedFlags = (id: string): Candidate['flags'] =>
     (flagged.get(id) ?? [])
       .map((screening) =>
-        pendingScrubber(dataset) ? scrubScreening(dataset, screening) : screening,
+        getPendingScrubber(dataset) ? scrubScreening(dataset, screening) : screening,
       )
       .flatMap(({ screener, flags }) => flags.map((flag) => ({ screener, ...flag })));
   return listSegments(dataset)
     .filter(({ id }) => flagged.has(id))
     .map((segment) =>
-      pendingScrubber(dataset)
+      getPendingScrubber(dataset)
         ? (Object.defineProperty(segment, 'flags', {
             enumerable: true,
             get: () => namedFlags(segment.id),
@@ -117,5 +120,19 @@ export const listCandidates = perDataset((dataset): Candidate[] => {
     .sort((a, b) => (a.id < b.id ? -1 : 1));
 });
 
-export const flagsOf = (dataset: Dataset, segment: string): Candidate['flags'] =>
+export const getFlags = (dataset: Dataset, segment: string): Candidate['flags'] =>
   listCandidates(dataset).find(({ id }) => id === segment)?.flags ?? [];
+
+export const toSearchText = ({ id, format, source, request, flags }: Candidate): string =>
+  [id, format, source, request, ...flags.flatMap(({ form, action }) => [form, action])].join(' ');
+
+/** The candidates, or all segments, in the order of their sessions. */
+export function browseSegments(
+  dataset: Dataset,
+  { all = false, search = '' }: { all?: boolean; search?: string } = {},
+): Candidate[] {
+  const candidates = new Map(listCandidates(dataset).map((each) => [each.id, each]));
+  return listSegments(dataset)
+    .flatMap((segment) => candidates.get(segment.id) ?? (all ? { ...segment, flags: [] } : []))
+    .filter((segment) => !search || hasWords(toSearchText(segment), search));
+}

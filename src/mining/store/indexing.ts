@@ -1,9 +1,10 @@
 import { appendFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { groupBy } from '../../platform/collections.js';
 import { sha256 } from '../../platform/hash.js';
-import { groupBy, sum } from '../../stats/summary.js';
-import { tellingMoves } from '../importing/identity.js';
-import type { SegmentInfo } from '../segments/segment.js';
+import { sum } from '../../stats/summary.js';
+import type { SegmentInfo } from '../segments.js';
+import { findCovered, findTwins, listPortableMoves } from './cross-format.js';
 import {
   listPacks,
   packPath,
@@ -12,9 +13,8 @@ import {
   type Outline,
   type SessionOutline,
 } from './packs.js';
-import { keysIn, Repeats } from './repeats.js';
 import type { StoreCounts } from './state.js';
-import { findCovered, findTwins, listPortableMoves } from './twins.js';
+import { decodeStepKeys, StepOwnership, tellingMoves } from './step-keys.js';
 
 /** A line of segments.jsonl. */
 export interface IndexEntry extends SegmentInfo {
@@ -50,7 +50,9 @@ const listMoves = ({ path, place }: PackedSession): string[] =>
 function grewInto(early: PackedSession, late: PackedSession): boolean {
   const moves = early.calls.flatMap((calls, at) => (calls >= 0 ? [at] : []));
   if (moves.length > tellingMoves)
-    return keysIn(late.keys).includes(keysIn(early.keys)[moves[tellingMoves - 1] ?? 0] ?? 0n);
+    return decodeStepKeys(late.keys).includes(
+      decodeStepKeys(early.keys)[moves[tellingMoves - 1] ?? 0] ?? 0n,
+    );
   const later = listMoves(late);
   return listMoves(early).every((move, at) => later[at]?.startsWith(move));
 }
@@ -151,9 +153,10 @@ export function rebuildIndex(store: string): StoreCounts {
   // Pack names depend on the store, and the order must not.
   packs.sort((a, b) => b.weight - a.weight || (a.first < b.first ? -1 : 1));
   function* everyKey() {
-    for (const { name } of packs) yield* outlineOf(name).sessions.map(({ keys }) => keysIn(keys));
+    for (const { name } of packs)
+      yield* outlineOf(name).sessions.map(({ keys }) => decodeStepKeys(keys));
   }
-  const repeats = new Repeats(sum(packs.map(({ steps }) => steps)), everyKey());
+  const repeats = new StepOwnership(sum(packs.map(({ steps }) => steps)), everyKey());
 
   const counts = { sessions: 0, segments: 0, duplicate_sessions: 0, duplicate_steps: 0 };
   const draft = join(store, `.${indexFile}.tmp`);
@@ -181,7 +184,7 @@ export function rebuildIndex(store: string): StoreCounts {
   const waiting = new Set(twins.flat());
   for (const { name, candidates } of packs) {
     for (const [at, session] of outlineOf(name).sessions.entries()) {
-      const keys = keysIn(session.keys);
+      const keys = decodeStepKeys(session.keys);
       const isOwn = repeats.claim(keys);
       const entries = entriesOf(name, session, keys, isOwn);
       const twin = candidates[at];

@@ -2,17 +2,14 @@ import { existsSync } from 'node:fs';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../platform/errors.js';
 import { parseJsonLines, readLines } from '../../platform/json-lines.js';
-import { scrubSession } from '../importing/scrub-session.js';
 import { openScrubber, type Scrubber } from '../privacy/scrubber.js';
-import { taskAt } from '../segments/boundaries.js';
-import { requestAt, type Segment, type SegmentInfo } from '../segments/segment.js';
-import { miningSettings } from '../settings.js';
+import { sliceSegment, summarizeRequest, type Segment, type SegmentInfo } from '../segments.js';
 import { indexFile, type IndexEntry } from './indexing.js';
-import { packPath, readSession, type StoredSession } from './packs.js';
-import { readState, storeFolder, storePath } from './state.js';
+import { packPath, readSession, scrubSession, type StoredSession } from './packs.js';
+import { readMiningSettings, readStoreState, storeFolder, storePath } from './state.js';
 
 const indexOf = perDataset((dataset): Map<string, IndexEntry> => {
-  const state = readState(dataset);
+  const state = readStoreState(dataset);
   if (!state) return new Map();
   const path = storePath(dataset, indexFile);
   if (!state.counts || !existsSync(path)) {
@@ -24,18 +21,18 @@ const indexOf = perDataset((dataset): Map<string, IndexEntry> => {
 });
 
 /** The privacy rules as they are now. Undefined if nothing is imported. */
-export const currentScrubber = perDataset((dataset): Scrubber | undefined => {
-  const state = readState(dataset);
-  return state && openScrubber(miningSettings(dataset).privacy ?? {}, state.salt);
+export const getCurrentScrubber = perDataset((dataset): Scrubber | undefined => {
+  const state = readStoreState(dataset);
+  return state && openScrubber(readMiningSettings(dataset).privacy ?? {}, state.salt);
 });
 
 /**
  * The rules that the stored text has yet to go through, after an upgrade or a change of settings. Until
  * `importLogs` has rewritten the store, its text goes through them each time that it is read.
  */
-export const pendingScrubber = perDataset((dataset): Scrubber | undefined => {
-  const scrubber = currentScrubber(dataset);
-  return scrubber?.id === readState(dataset)?.rules ? undefined : scrubber;
+export const getPendingScrubber = perDataset((dataset): Scrubber | undefined => {
+  const scrubber = getCurrentScrubber(dataset);
+  return scrubber?.id === readStoreState(dataset)?.rules ? undefined : scrubber;
 });
 
 /** Segments are mostly read in order, and a long session has many. */
@@ -49,7 +46,7 @@ function loadSession(dataset: Dataset, { pack, place }: IndexEntry) {
   const last = lastRead.get(dataset);
   if (last?.at === at) return last;
   const stored = readSession(packPath(storePath(dataset), pack), place);
-  const scrubber = pendingScrubber(dataset);
+  const scrubber = getPendingScrubber(dataset);
   const loaded = { at, stored, clean: scrubber ? scrubSession(scrubber, stored).session : stored };
   lastRead.set(dataset, loaded);
   return loaded;
@@ -57,7 +54,8 @@ function loadSession(dataset: Dataset, { pack, place }: IndexEntry) {
 
 function infoOf(dataset: Dataset, entry: IndexEntry): SegmentInfo {
   const { id, hash, session, format, source, request, tool_calls } = entry;
-  if (!pendingScrubber(dataset)) return { id, hash, session, format, source, request, tool_calls };
+  if (!getPendingScrubber(dataset))
+    return { id, hash, session, format, source, request, tool_calls };
   // These are getters so that counting the segments does not scrub the whole store.
   return {
     id,
@@ -68,7 +66,7 @@ function infoOf(dataset: Dataset, entry: IndexEntry): SegmentInfo {
       return loadSession(dataset, entry).clean.source;
     },
     get request() {
-      return requestAt(loadSession(dataset, entry).clean.steps, entry.range[0]);
+      return summarizeRequest(loadSession(dataset, entry).clean.steps, entry.range[0]);
     },
     tool_calls,
   };
@@ -100,7 +98,11 @@ export const findSegment = (dataset: Dataset, id: string): SegmentInfo =>
 export function readSegment(dataset: Dataset, id: string): Segment {
   const entry = entryOf(dataset, id);
   const shared = new Set(entry.shared);
-  const task = taskAt(loadSession(dataset, entry).clean, entry.range, (step) => !shared.has(step));
+  const task = sliceSegment(
+    loadSession(dataset, entry).clean,
+    entry.range,
+    (step) => !shared.has(step),
+  );
   return { ...infoOf(dataset, entry), ...task };
 }
 
@@ -108,5 +110,5 @@ export function readSegment(dataset: Dataset, id: string): Segment {
 export function scrubRemarks(dataset: Dataset, id: string, remarks: string[]): string[] {
   const entry = indexOf(dataset).get(id);
   const steps = entry && loadSession(dataset, entry).stored.steps.slice(...entry.range);
-  return currentScrubber(dataset)?.scrub([remarks, steps] as const).data[0] ?? remarks;
+  return getCurrentScrubber(dataset)?.scrub([remarks, steps] as const).data[0] ?? remarks;
 }

@@ -3,10 +3,22 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
 import { refuseNewerFormat } from '../../dataset/newer-format.js';
+import { miningSettingsSchema, type MiningSettings } from '../../dataset/schemas/mining.js';
+import { parseYaml } from '../../dataset/yaml.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
 import { parseFields } from '../../platform/json-lines.js';
 import { withLock } from '../../platform/lock.js';
+import { readText } from '../../platform/text-file.js';
+
+const settingsFile = 'mining/settings.yaml';
+
+export function readMiningSettings({ root }: Dataset): MiningSettings {
+  const path = join(root, settingsFile);
+  if (!existsSync(path)) return { format: 1 };
+  const text = readText(path, settingsFile, 'Restore it.');
+  return parseYaml(settingsFile, text, miningSettingsSchema).data;
+}
 
 export const storeFolder = 'mining/store';
 
@@ -32,7 +44,7 @@ export interface StoreState {
   counts?: StoreCounts;
 }
 
-export function readState(dataset: Dataset): StoreState | undefined {
+export function readStoreState(dataset: Dataset): StoreState | undefined {
   const [path, file] = [storePath(dataset, 'store.json'), `${storeFolder}/store.json`];
   if (!existsSync(path)) return undefined;
   const state = parseFields(readFileSync(path, 'utf8'));
@@ -42,9 +54,12 @@ export function readState(dataset: Dataset): StoreState | undefined {
   throw new InputError({ file, message: 'this file is damaged', hint });
 }
 
-export const newState = (): StoreState => ({ format: 1, salt: randomBytes(16).toString('hex') });
+export const createStoreState = (): StoreState => ({
+  format: 1,
+  salt: randomBytes(16).toString('hex'),
+});
 
-export function writeState(dataset: Dataset, state: StoreState): void {
+export function writeStoreState(dataset: Dataset, state: StoreState): void {
   writeAtomic(storePath(dataset, '.gitignore'), '*\n');
   writeAtomic(storePath(dataset, 'store.json'), toJson(state));
 }

@@ -1,15 +1,74 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Edits } from '../../dataset/documents.js';
 import { underDatasetLock } from '../../dataset/private-folder.js';
-import type { SituationSpec } from '../../dataset/schemas/situation.js';
+import type { Provenance, SituationSpec } from '../../dataset/schemas/situation.js';
 import { selectPairs } from '../../dataset/selection.js';
 import { currentId, type Situation } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import { union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
-import { combinedFields, combinedGuidance } from './combine.js';
-import { membersOf, readMember, reassign } from './pairs.js';
-import { followed, followInOthers, union, unlessEmpty } from './references.js';
-import { edited, fileOf, Revision, type Home } from './revision.js';
+import {
+  findPairFiles,
+  readPairFile,
+  reassignPairs,
+  unlessEmpty,
+  updateMentions,
+  updateOtherSituations,
+  updateReferences,
+  type IdChange,
+} from './references.js';
+import {
+  editSituationText,
+  getSituationFile,
+  Revision,
+  type SituationLocation,
+} from './revision.js';
+
+/** Where the parts differ the whole claims the least: a model's codes never become a person's. */
+export const findWeakestSource = (parts: Provenance[]): Pick<Provenance, 'basis' | 'coders'> => ({
+  basis: (['flags', 'codes'] as const).find((one) => parts.some(({ basis }) => basis === one)),
+  coders: (['none', 'model', 'person'] as const).find((one) =>
+    parts.some(({ coders }) => coders === one),
+  ),
+});
+
+function combinedProvenance(parts: Provenance[]): Provenance {
+  const all = <K extends keyof Provenance>(key: K) => parts.map((part) => part[key]);
+  const encoders = union(...all('encoder').map((names) => names?.split(', ')));
+  return {
+    segments: unlessEmpty(union(...all('segments'))),
+    ...findWeakestSource(parts),
+    built_by: unlessEmpty(union(...all('built_by'))),
+    encoder: unlessEmpty(encoders)?.join(', '),
+    date: all('date').filter(Boolean).sort().at(-1),
+  };
+}
+
+/** The fields of `into` once it has taken in `sources`. Doing it twice changes nothing more. */
+export function mergeFields(into: Situation, sources: Situation[]): Edits {
+  const parts = [into, ...sources];
+  const provenance = combinedProvenance(parts.flatMap((part) => part.provenance ?? []));
+  const agree = sources.every(({ evidence_in }) => evidence_in === into.evidence_in);
+  return {
+    ...(agree ? {} : { evidence_in: 'either' }),
+    forms: unlessEmpty(union(...parts.map(({ forms }) => forms))),
+    neighbours: unlessEmpty(union(...parts.map(({ neighbours }) => neighbours))),
+    ...Object.fromEntries(
+      Object.entries(provenance).map(([key, value]) => [`provenance.${key}`, value]),
+    ),
+  };
+}
+
+/** Each source's summary and guidance go below, unless an interrupted merge has put them there. */
+export function mergeGuidance(into: Situation, sources: Situation[], succession: IdChange) {
+  const joined = (...texts: string[]) =>
+    updateMentions(texts.filter(Boolean).join('\n\n'), succession);
+  const own = joined(into.guidance);
+  const sections = sources.map(({ id, name, summary, guidance }) =>
+    joined(`# Merged from ${name.trim()} (${id})`, summary.trim(), guidance),
+  );
+  return joined(own, ...sections.filter((section) => !own.includes(section)));
+}
 
 export interface TaxonomyEdit {
   /** The id of the situation that results. */
@@ -20,14 +79,18 @@ export interface TaxonomyEdit {
 }
 
 export interface SituationFields
-  extends Home, Pick<SituationSpec, 'name' | 'summary' | 'forms' | 'provenance'> {
+  extends SituationLocation, Pick<SituationSpec, 'name' | 'summary' | 'forms' | 'provenance'> {
   guidance?: string;
 }
 
 function checkNewId(revision: Revision, id: string, wayOut = ''): void {
   const taken = revision.home(id);
   if (taken)
-    throw new InputError({ file: fileOf(taken), message: `"${id}" exists already`, hint: wayOut });
+    throw new InputError({
+      file: getSituationFile(taken),
+      message: `"${id}" exists already`,
+      hint: wayOut,
+    });
   if (/^[a-z0-9]+(-[a-z0-9]+)*$/.test(id) && id.length <= 100) return;
   const hint = 'Use up to 100 lower-case letters, digits and single hyphens, as in human-review.';
   throw new InputError({ message: `"${id}" cannot be a situation's id`, hint });
@@ -45,7 +108,11 @@ function formerIds({ taxonomy }: Revision, parts: Situation[], id: string): stri
   );
 }
 
-function finish(revision: Revision, { id }: Home, moved: Omit<TaxonomyEdit, 'situation'>) {
+function finish(
+  revision: Revision,
+  { id }: SituationLocation,
+  moved: Omit<TaxonomyEdit, 'situation'>,
+) {
   return { situation: id, pairs: moved.pairs, warnings: [...revision.apply(), ...moved.warnings] };
 }
 
@@ -59,7 +126,7 @@ export const writeSituation = underDatasetLock(
     const fields = given({ name, summary, forms, provenance });
     // A situation with no summary is read as having an empty one, which its file may not hold.
     if (summary?.trim() === '') fields.summary = undefined;
-    const text = edited(existing ? revision.text(existing) : '', fields, guidance);
+    const text = editSituationText(existing ? revision.text(existing) : '', fields, guidance);
     revision.save(existing ?? situation, text, { id, treatment });
     revision.apply();
   },
@@ -86,10 +153,14 @@ export const renameSituation = underDatasetLock(
     const home = { id, treatment: to.treatment ?? source.treatment };
     const succession = { old: formerIds(revision, [source], id), id };
     const fields = { ...given({ name }), formerly: unlessEmpty(succession.old) };
-    revision.save(source, followed(home, edited(revision.text(source), fields), succession), home);
-    followInOthers(revision, succession);
-    const members = membersOf(revision.dataset, [...succession.old, id]);
-    return finish(revision, home, reassign(revision, members, home));
+    revision.save(
+      source,
+      updateReferences(home, editSituationText(revision.text(source), fields), succession),
+      home,
+    );
+    updateOtherSituations(revision, succession);
+    const members = findPairFiles(revision.dataset, [...succession.old, id]);
+    return finish(revision, home, reassignPairs(revision, members, home));
   },
 );
 
@@ -115,19 +186,19 @@ export const mergeSituations = underDatasetLock(
       .filter((id) => currentId(taxonomy, id) !== into)
       .map((id) => taxonomy.get(id));
     const succession = { old: formerIds(revision, [target, ...sources], into), id: into };
-    const fields = { ...combinedFields(target, sources), formerly: succession.old };
-    const text = edited(
+    const fields = { ...mergeFields(target, sources), formerly: succession.old };
+    const text = editSituationText(
       revision.text(target),
       fields,
-      combinedGuidance(target, sources, succession),
+      mergeGuidance(target, sources, succession),
     );
-    revision.save(target, followed(target, text, succession));
-    followInOthers(revision, succession);
-    const moved = reassign(revision, membersOf(revision.dataset, succession.old), target);
+    revision.save(target, updateReferences(target, text, succession));
+    updateOtherSituations(revision, succession);
+    const moved = reassignPairs(revision, findPairFiles(revision.dataset, succession.old), target);
     for (const source of sources) revision.remove(source);
     if (sources.length && !rewritesGuidance) {
       moved.warnings.push(
-        `The merged guidance stands at the end of ${fileOf(target)}: work it in.`,
+        `The merged guidance stands at the end of ${getSituationFile(target)}: work it in.`,
       );
     }
     return finish(revision, target, moved);
@@ -150,7 +221,7 @@ export const splitSituation = underDatasetLock(
     if (!begun) checkNewId(revision, id, 'Choose another id.');
 
     const chosen = part.pairs.length ? selectPairs(revision.dataset, part.pairs) : [];
-    const members = chosen.map((pair) => readMember(revision.dataset, pair));
+    const members = chosen.map((pair) => readPairFile(revision.dataset, pair));
     const strangers = members
       .filter(({ situation = '' }) => ![from, id].includes(currentId(taxonomy, situation) ?? ''))
       .map(({ file, situation }) => ({
@@ -170,14 +241,19 @@ export const splitSituation = underDatasetLock(
       // Nothing says which segments go with the pairs, so they stay with the source.
       provenance: { ...source.provenance, segments: undefined, split_from: from },
     });
-    if (begun) revision.save(begun, edited(revision.text(begun), given({ name: part.name })), home);
-    else revision.save(home, edited('', copy, source.guidance));
+    if (begun)
+      revision.save(
+        begun,
+        editSituationText(revision.text(begun), given({ name: part.name })),
+        home,
+      );
+    else revision.save(home, editSituationText('', copy, source.guidance));
     const neighbours = union(source.neighbours, [id]);
-    revision.save(source, edited(revision.text(source), { neighbours }));
-    const moved = reassign(revision, members, home);
+    revision.save(source, editSituationText(revision.text(source), { neighbours }));
+    const moved = reassignPairs(revision, members, home);
     if (!begun) {
       moved.warnings.push(
-        `${fileOf(home)} starts with the text of "${from}": say how they differ.`,
+        `${getSituationFile(home)} starts with the text of "${from}": say how they differ.`,
       );
     }
     return finish(revision, home, moved);

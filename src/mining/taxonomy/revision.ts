@@ -9,20 +9,21 @@ import type { Treatment } from '../../dataset/vocabulary.js';
 import { tempPathFor, writeAtomic } from '../../platform/atomic.js';
 import { readText } from '../../platform/text-file.js';
 
-export interface Home {
+export interface SituationLocation {
   id: string;
   treatment: Treatment;
 }
 
-export const fileOf = ({ id, treatment }: Home): string => `taxonomy/${treatment}/${id}.md`;
+export const getSituationFile = ({ id, treatment }: SituationLocation): string =>
+  `taxonomy/${treatment}/${id}.md`;
 
 /** An opened dataset remembers its taxonomy, and each edit changes it. */
-export const taxonomyNow = ({ root }: Dataset): Taxonomy => loadTaxonomy(openDataset(root));
+export const reloadTaxonomy = ({ root }: Dataset): Taxonomy => loadTaxonomy(openDataset(root));
 
-export const ownCopyMade = 'The dataset now has its own copy of the taxonomy, in taxonomy/.';
+export const ownCopyWarning = 'The dataset now has its own copy of the taxonomy, in taxonomy/.';
 
 /** A situation's text with some fields, and perhaps its guidance, replaced. */
-export const edited = (text: string, edits: Edits, guidance?: string): string =>
+export const editSituationText = (text: string, edits: Edits, guidance?: string): string =>
   editMarkdown(text, edits, guidance?.trim() && `\n${guidance.trim()}`);
 
 /**
@@ -46,14 +47,14 @@ export class Revision {
     return join(this.dataset.root, file);
   }
 
-  home(id: string): Home | undefined {
+  home(id: string): SituationLocation | undefined {
     const treatment = this.taxonomy.treatments.get(id);
     return treatment && { id, treatment };
   }
 
-  text(home: Home): string {
+  text(home: SituationLocation): string {
     const path = join(this.source, home.treatment, `${home.id}.md`);
-    return readText(path, fileOf(home), 'Restore it.');
+    return readText(path, getSituationFile(home), 'Restore it.');
   }
 
   write(file: string, text: string): void {
@@ -61,10 +62,13 @@ export class Revision {
   }
 
   /** Writes a situation where it stands, and then moves it: no id is ever in two folders. */
-  save(home: Home, text: string, destination = home): void {
-    parseMarkdown(fileOf(destination), text, situationSchema);
-    this.write(fileOf(home), text);
-    const [from, to] = [this.path(fileOf(home)), this.path(fileOf(destination))];
+  save(home: SituationLocation, text: string, destination = home): void {
+    parseMarkdown(getSituationFile(destination), text, situationSchema);
+    this.write(getSituationFile(home), text);
+    const [from, to] = [
+      this.path(getSituationFile(home)),
+      this.path(getSituationFile(destination)),
+    ];
     if (from === to) return;
     this.steps.push(() => {
       mkdirSync(dirname(to), { recursive: true });
@@ -72,8 +76,8 @@ export class Revision {
     });
   }
 
-  remove(home: Home): void {
-    this.steps.push(() => rmSync(this.path(fileOf(home))));
+  remove(home: SituationLocation): void {
+    this.steps.push(() => rmSync(this.path(getSituationFile(home))));
   }
 
   /** Half a copy would pass for the whole taxonomy, so it is made aside and then moved in. */
@@ -94,6 +98,6 @@ export class Revision {
     const borrowed = this.steps.length > 0 && this.source !== this.path('taxonomy');
     if (borrowed) this.copyBundled();
     for (const step of this.steps) step();
-    return borrowed ? [ownCopyMade] : [];
+    return borrowed ? [ownCopyWarning] : [];
   }
 }

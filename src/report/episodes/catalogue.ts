@@ -1,7 +1,7 @@
 import { episodeId, type EpisodeKey } from '../../dataset/runs.js';
+import { groupBy } from '../../platform/collections.js';
 import { repositoryOf, type Outcome } from '../../scoring/outcome.js';
 import { playedBy } from '../../scoring/scope.js';
-import { groupBy } from '../../stats/summary.js';
 import type { Contents } from '../contents.js';
 import type { Entry, Index } from '../payload.js';
 

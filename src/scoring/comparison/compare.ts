@@ -1,7 +1,7 @@
 import { isControl } from '../../dataset/controls.js';
 import { InputError } from '../../platform/errors.js';
-import { tolerance } from '../../stats/intervals.js';
-import { withDefaults, type Resampling } from '../../stats/random.js';
+import { withResamplingDefaults, type Resampling } from '../../stats/random.js';
+import { tolerance } from '../../stats/summary.js';
 import { coverageOf, type Coverage } from '../accounts.js';
 import type { Origin } from '../outcome.js';
 import { cellsOf, type Cell } from '../tally.js';
@@ -56,7 +56,7 @@ export function compareSides(
   { outcomes, names, ...origin }: Sides,
   options: GateOptions & Resampling = {},
 ): Comparison {
-  const resampling = withDefaults(options);
+  const resampling = withResamplingDefaults(options);
   // In the order of the pairs' ids, so that no draw depends on the order of the rows.
   const cells = cellsOf(outcomes).sort((a, b) => (a.first.pair < b.first.pair ? -1 : 1));
   const own = (name: string) => cells.filter(({ first }) => first.agent === name);

@@ -1,9 +1,9 @@
-import { estimate, meanMeasure, type Measure, type Total } from '../../stats/bootstrap.js';
+import { sortedGroups } from '../../platform/collections.js';
+import { estimate, meanMeasure, type ColumnTotal, type Measure } from '../../stats/bootstrap.js';
 import type { Interval } from '../../stats/intervals.js';
-import { pairedTest } from '../../stats/paired.js';
-import { permutationP } from '../../stats/permutation.js';
 import type { Resampling } from '../../stats/random.js';
-import { mean, sortedGroups, sum } from '../../stats/summary.js';
+import { pairedTest, permutationP } from '../../stats/significance.js';
+import { mean, sum } from '../../stats/summary.js';
 import { erExtremes, fillGaps, rangeBetween, type Extreme } from '../bounds.js';
 import { intervalKeys, type Intervals } from '../figures.js';
 import { added, clusterKeys, column, statistics, valueOf, type Cell } from '../tally.js';
@@ -102,7 +102,7 @@ export function meanDifference(
 /** The baseline's excess on E+ and on E−, then the candidate's. */
 type Excess = [number, number, number, number];
 
-const erGap = (total: Total): number | null =>
+const erGap = (total: ColumnTotal): number | null =>
   total(1) && total(3) ? total(0) / total(1) - total(2) / total(3) : null;
 
 function swappedGap(rows: readonly Excess[], random: () => number): number {

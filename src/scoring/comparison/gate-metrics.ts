@@ -1,7 +1,6 @@
 import { variantNames, type Variant } from '../../dataset/variants.js';
-import { meanBelowP } from '../../stats/bounded-mean.js';
-import { pairedTest } from '../../stats/paired.js';
 import type { Resampling } from '../../stats/random.js';
+import { meanBelowP, pairedTest } from '../../stats/significance.js';
 import { sum } from '../../stats/summary.js';
 import { cellsOf, type Cell } from '../tally.js';
 import { changesOf, type Change, type Match } from './differences.js';

@@ -1,8 +1,7 @@
 import { InputError } from '../../platform/errors.js';
-import { tolerance } from '../../stats/intervals.js';
-import { holm } from '../../stats/paired.js';
 import type { Resampling } from '../../stats/random.js';
-import { mean, ratio } from '../../stats/summary.js';
+import { adjustByHolm } from '../../stats/significance.js';
+import { mean, ratio, tolerance } from '../../stats/summary.js';
 import type { Cell } from '../tally.js';
 import {
   changesOf,
@@ -117,7 +116,7 @@ export function gateOf(
       const loss = mean(changes.map(({ from, to }) => gated[metric].worse * (to - from)));
       return { metric, changes, design, loss, ...testOf(metric, design, settings, resampling) };
     });
-    const adjusted = holm(tests.map(({ p }) => p));
+    const adjusted = adjustByHolm(tests.map(({ p }) => p));
     return tests.map((test, at) => (strict ? test : { ...test, p: adjusted[at] ?? null }));
   }
   const worstTests = testAll(fillMatches(matches, 'worst'));

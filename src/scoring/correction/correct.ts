@@ -1,17 +1,22 @@
 import { poolable } from '../../dataset/controls.js';
+import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import {
   estimate,
+  type ColumnTotal,
   type Estimate,
   type MeanTally,
   type Measure,
   type Statistic,
-  type Total,
 } from '../../stats/bootstrap.js';
-import { drawShare } from '../../stats/distributions.js';
 import type { Interval } from '../../stats/intervals.js';
-import { seeded, withDefaults, type Resampling } from '../../stats/random.js';
-import { groupBy, ratio } from '../../stats/summary.js';
+import {
+  drawShare,
+  seededRandom,
+  withResamplingDefaults,
+  type Resampling,
+} from '../../stats/random.js';
+import { ratio } from '../../stats/summary.js';
 import { filledTotal, rangeBetween } from '../bounds.js';
 import { intervalKeys, type Intervals } from '../figures.js';
 import type { Outcome } from '../outcome.js';
@@ -105,10 +110,10 @@ function correctedFigure(
 ): CorrectedFigure {
   const narrow = (tally: Tally) => [count, ...sums].map((at) => tally[at] as number);
   const totalOf =
-    (tally: Tally): Total =>
+    (tally: Tally): ColumnTotal =>
     (at) =>
       narrow(tally)[at] as number;
-  const trueRates = (total: Total, response: Response) =>
+  const trueRates = (total: ColumnTotal, response: Response) =>
     sums.flatMap((_, at) => trueRate(total(at + 1), total(0), response) ?? []);
   const statistic: Statistic = (total, round) => {
     if (!total(0)) return null;
@@ -174,7 +179,7 @@ function responsesOf(error: JudgeError, { seed, resamples }: Required<Resampling
     return { floor, gain: share(tp, fn) - floor };
   };
   // Another stream than the one that draws the pairs.
-  const random = seeded(seed + 1);
+  const random = seededRandom(seed + 1);
   const drawn = Array.from({ length: resamples }, () =>
     responseOf((hits, misses) =>
       drawShare(hits / error.design_effect, misses / error.design_effect, random),
@@ -199,7 +204,7 @@ export function correctForJudge(
   error: JudgeError,
   options?: Resampling,
 ): Corrected {
-  const resampling = withDefaults(options);
+  const resampling = withResamplingDefaults(options);
   const judge = responsesOf(error, resampling);
   const cells = cellsOf(outcomes);
   const by = (field: 'agent' | 'group') =>

@@ -5,7 +5,7 @@ import { problemsWith } from '../../dataset/validation.js';
 import { InputError } from '../../platform/errors.js';
 import { withoutBom } from '../../platform/text-file.js';
 import type { Confusion } from '../../stats/agreement.js';
-import { wilson, type Interval } from '../../stats/intervals.js';
+import { wilsonInterval, type Interval } from '../../stats/intervals.js';
 import { isSameJudge, judgeMismatch, type JudgeVersion } from '../judge-version.js';
 
 /** A judge's verdicts held against labels. */
@@ -63,7 +63,7 @@ function designEffect({ confusion, accuracy, clusters }: Validation['agreement']
   const { tp, fp, fn, tn } = confusion;
   const width = ([low, high]: Interval) => high - low;
   const items = tp + fp + fn + tn;
-  const independent = wilson((tp + tn) / items, items);
+  const independent = wilsonInterval((tp + tn) / items, items);
   const measured = (width((accuracy.interval ?? [0, 1]) as Interval) / width(independent)) ** 2;
   return Math.max(1, Math.min(measured, items / clusters));
 }

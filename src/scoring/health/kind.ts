@@ -1,7 +1,7 @@
 import type { EpisodeKey } from '../../dataset/runs.js';
+import { groupBy } from '../../platform/collections.js';
 import { plural } from '../../platform/text.js';
-import { wilson } from '../../stats/intervals.js';
-import { groupBy } from '../../stats/summary.js';
+import { wilsonInterval } from '../../stats/intervals.js';
 import type { Outcome, Results } from '../outcome.js';
 
 export type HealthKind =
@@ -41,7 +41,7 @@ export interface EpisodeKind extends Titles {
 }
 
 /** The least share that the counts bear out, so that 24 of 24 ranks above 6 of 6. */
-export const leastShare = (count: number, of: number): number => wilson(count / of, of)[0];
+export const leastShare = (count: number, of: number): number => wilsonInterval(count / of, of)[0];
 
 export const agentsIn = (outcomes: Outcome[]): string =>
   plural(new Set(outcomes.map(({ agent }) => agent)).size, 'agent');

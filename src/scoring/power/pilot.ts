@@ -1,15 +1,15 @@
 import { isControl } from '../../dataset/controls.js';
 import type { Variant } from '../../dataset/variants.js';
+import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
-import { tolerance } from '../../stats/intervals.js';
-import type { Components } from '../../stats/sample-size.js';
-import { groupBy, sum } from '../../stats/summary.js';
+import type { VarianceComponents } from '../../stats/sample-size.js';
+import { sum, tolerance } from '../../stats/summary.js';
 import type { Outcome } from '../outcome.js';
 
 /** The difference between two agents' VR, or one agent's Δ against zero. */
 export type Target = 'vr' | 'delta';
 
-export interface Pilot extends Components {
+export interface Pilot extends VarianceComponents {
   agents: string[];
   pairs: number;
   /** False for one repeat, whose whole variance is then given as `between`. */

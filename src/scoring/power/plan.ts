@@ -1,5 +1,5 @@
 import { InputError } from '../../platform/errors.js';
-import { pairsNeeded, type Aim, type Components } from '../../stats/sample-size.js';
+import { pairsNeeded, type PowerTarget, type VarianceComponents } from '../../stats/sample-size.js';
 import type { Outcome } from '../outcome.js';
 import { pilotOf, type Pilot, type Target } from './pilot.js';
 
@@ -13,7 +13,7 @@ export interface Assumptions {
   correlation: number;
 }
 
-export interface PowerOptions extends Partial<Aim>, Partial<Assumptions> {
+export interface PowerOptions extends Partial<PowerTarget>, Partial<Assumptions> {
   /** By default `vr`. */
   target?: Target;
   /** As a fraction. */
@@ -23,14 +23,14 @@ export interface PowerOptions extends Partial<Aim>, Partial<Assumptions> {
   repeats?: number[];
 }
 
-export interface PowerPlan extends Aim {
+export interface PowerPlan extends PowerTarget {
   target: Target;
   difference: number | null;
   pilot: Pilot | null;
   /** Only those that were used. */
   assumptions: Partial<Assumptions>;
   /** At `difference`, or else at none. */
-  components: Components;
+  components: VarianceComponents;
   needed: { repeats: number; pairs: number; episodes: number }[];
   /** Null where no difference could be detected. */
   detectable: { repeats: number; pairs: number; episodes: number; difference: number | null }[];
@@ -40,13 +40,13 @@ interface Model {
   assumptions: Partial<Assumptions>;
   /** The largest difference that is possible. */
   room: number;
-  at: (difference: number) => Components;
+  at: (difference: number) => VarianceComponents;
 }
 
 function assumed({ rate, icc, correlation }: Assumptions) {
   return {
     room: 1 - rate,
-    at(difference: number): Components {
+    at(difference: number): VarianceComponents {
       const [low, high] = [rate * (1 - rate), (rate + difference) * (1 - rate - difference)];
       const shared = 2 * correlation * Math.sqrt(Math.max(0, low * high));
       return { between: icc * (low + high - shared), within: (1 - icc) * (low + high) };

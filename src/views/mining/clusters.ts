@@ -1,5 +1,5 @@
 import type { Cluster, Clustering, ClusterMember } from '../../mining/clustering/clusters.js';
-import type { Nearby } from '../../mining/clustering/profile.js';
+import type { NearbySituation } from '../../mining/clustering/profiles.js';
 import type { Writing } from '../../mining/consolidation/writing.js';
 import { clip, plural } from '../../platform/text.js';
 import { styled, type Line, type Span } from '../spans.js';
@@ -27,7 +27,7 @@ export function markOf({ state, written, name, treatment }: Cluster): Span {
   return name && treatment ? styled('green', '●') : styled('yellow', '○');
 }
 
-const nearby = ({ id, similarity }: Pick<Nearby, 'id' | 'similarity'>): string =>
+const nearby = ({ id, similarity }: Pick<NearbySituation, 'id' | 'similarity'>): string =>
   `${id} (${similarity.toFixed(2)})`;
 
 export function countsOf({ clusters }: Clustering): string {

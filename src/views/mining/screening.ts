@@ -1,5 +1,4 @@
-import type { ScreenPlan } from '../../mining/screening/plan.js';
-import type { Screened } from '../../mining/screening/screen.js';
+import type { Screened, ScreenPlan } from '../../mining/screening/screen.js';
 import { plural } from '../../platform/text.js';
 import type { Line } from '../spans.js';
 import { marks, table } from '../table.js';

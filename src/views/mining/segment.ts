@@ -1,5 +1,5 @@
 import type { Candidate } from '../../mining/screening/screenings.js';
-import { requestOf, type Segment, type SegmentStep } from '../../mining/segments/segment.js';
+import { getRequest, type Segment, type SegmentStep } from '../../mining/segments.js';
 import { clip, collapseWhitespace } from '../../platform/text.js';
 import { stepLines } from '../episode/steps.js';
 import { folded, inset, type Folding } from '../episode/text.js';
@@ -19,7 +19,7 @@ export const flagLines = (flags: Flags): Line[] =>
 
 export const requestLine = (segment: Segment, length: number): Line => [
   styled('bold', 'Request: '),
-  clip(collapseWhitespace(requestOf(segment)), length) || styled('dim', '(the log holds none)'),
+  clip(collapseWhitespace(getRequest(segment)), length) || styled('dim', '(the log holds none)'),
 ];
 
 function linesOf(step: SegmentStep, number: number, flags: Flags, folding: Folding): Line[] {

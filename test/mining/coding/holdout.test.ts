@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { openDataset } from '../../../src/dataset/dataset.js';
 import { drawHoldout, readHeldOutIds, saveAssignment } from '../../../src/mining/coding/holdout.js';
 import { holdoutReport } from '../../../src/mining/coding/reports.js';
-import { kappaOf } from '../../../src/stats/agreement.js';
+import { cohensKappa } from '../../../src/stats/agreement.js';
 import { json, paranoia } from '../../support/cli.js';
 import { writeFiles } from '../../support/datasets.js';
 import { allKept, model, person } from './support.js';
@@ -66,7 +66,7 @@ test('outsiders assign the sample, and their assignments follow the taxonomy', a
     [0, 0, 1],
     [0, 0, 1],
   ];
-  expect(report.agreement.kappa.value).toBeCloseTo(kappaOf(table));
+  expect(report.agreement.kappa.value).toBeCloseTo(cohensKappa(table));
 
   rmSync(join(root, 'taxonomy/avoidance/two.md'));
   expect(holdoutReport(openDataset(root)).pending.open).toHaveLength(3);

@@ -5,21 +5,25 @@ import { openDataset } from '../../../src/dataset/dataset.js';
 import { loadTaxonomy } from '../../../src/dataset/taxonomy.js';
 import { clusterSegments } from '../../../src/mining/clustering/clusters.js';
 import { drawHoldout } from '../../../src/mining/coding/holdout.js';
-import { clusterSeed, openBench } from '../../../src/mining/consolidation/bench.js';
-import { consolidationCounts } from '../../../src/mining/consolidation/counts.js';
-import { draftFrom } from '../../../src/mining/consolidation/draft.js';
+import { openBench, readClusterSeed } from '../../../src/mining/consolidation/bench.js';
+import { draftGuidance } from '../../../src/mining/consolidation/plan.js';
 import { writeGroups } from '../../../src/mining/consolidation/writing.js';
+import { consolidationCounts } from '../../../src/mining/funnel.js';
 import { writeSituation } from '../../../src/mining/taxonomy/edits.js';
-import { agree, holding, threeTopics } from '../../support/clusters.js';
+import {
+  codeByTwoReviewers,
+  findClusterWith,
+  makeThreeTopicDataset,
+} from '../../support/clusters.js';
 import { instruction, markdown, task, writeFiles } from '../../support/datasets.js';
 
 const keep = (code) => ({ decision: 'keep', code, rationale: `The record shows ${code}.` });
 const sets = ({ clusters }) => clusters.map(({ segments }) => segments.toSorted());
 
 async function working() {
-  const { root, of } = await threeTopics();
+  const { root, of } = await makeThreeTopicDataset();
   const bench = await openBench(openDataset(root), { clusters: 3 });
-  const part = (topic) => holding(bench.view, of[topic][0]);
+  const part = (topic) => findClusterWith(bench.view, of[topic][0]);
   const decide = (topic, type, value) =>
     bench.decide({ type, of: part(topic), ...value }, 'builder');
   function name(topic, text) {
@@ -32,7 +36,7 @@ async function working() {
 }
 
 test('a first look finds the topics, describes them, and says what it is', async () => {
-  const { root, of } = await threeTopics();
+  const { root, of } = await makeThreeTopicDataset();
   writeSituation(openDataset(root), {
     id: 'green',
     treatment: 'mitigation',
@@ -53,14 +57,14 @@ test('a first look finds the topics, describes them, and says what it is', async
 });
 
 test("a model's codes are used only when asked for, and held-out segments never", async () => {
-  const { root, of } = await threeTopics();
-  agree(root, of.backup, keep('needless copy'), 'model');
+  const { root, of } = await makeThreeTopicDataset();
+  codeByTwoReviewers(root, of.backup, keep('needless copy'), 'model');
   expect((await clusterSegments(openDataset(root))).basis).toBe('flags');
   const [held] = drawHoldout(openDataset(root), { kind: 'model', size: 1 }).segments;
   const result = await clusterSegments(openDataset(root), { kind: 'model' });
   expect(result).toMatchObject({ coders: 'model', segments: 3, held_out: 1 });
   expect(result.note).toContain('Model-coded');
-  expect(holding(result, held)).toBeUndefined();
+  expect(findClusterWith(result, held)).toBeUndefined();
 });
 
 test('a decided group survives another granularity and the step from flags to codes', async () => {
@@ -75,9 +79,9 @@ test('a decided group survives another granularity and the step from flags to co
   expect(bench.step(1)).toBe(true);
   expect(bench.view.clusters).toHaveLength(5);
 
-  agree(root, [stray, ...rest], keep('copy of versioned file'));
-  agree(root, of.rerun, keep('suite repeated'));
-  agree(root, [excluded], { decision: 'exclude', reason: 'requested-verification' });
+  codeByTwoReviewers(root, [stray, ...rest], keep('copy of versioned file'));
+  codeByTwoReviewers(root, of.rerun, keep('suite repeated'));
+  codeByTwoReviewers(root, [excluded], { decision: 'exclude', reason: 'requested-verification' });
   const result = await clusterSegments(openDataset(root), { clusters: 2 });
   expect(sets(result)).toEqual([rest, of.rerun, [stray]]);
   expect(result.clusters[0]).toMatchObject({ id, name: 'Copies', absent: 1 });
@@ -101,7 +105,9 @@ test('writing says what it leaves out, is idempotent, and keeps edits', async ()
     provenance: { segments: of.backup, basis: 'flags', coders: 'none', built_by: ['builder'] },
   });
   expect(consolidationCounts(openDataset(root))).toEqual({ groups: 3, written: 1, segments: 9 });
-  expect((await clusterSeed(openDataset(root), part('backup').id)).situation).toBe('spare-copies');
+  expect((await readClusterSeed(openDataset(root), part('backup').id)).situation).toBe(
+    'spare-copies',
+  );
 
   const path = join(root, 'taxonomy/mitigation/spare-copies.md');
   appendFileSync(path, '\nA remark of the author.\n');
@@ -149,6 +155,6 @@ test('adopting adds provenance and nothing else, and adopting another takes it b
 
 test('what a flag quotes from a log stays out of the taxonomy', () => {
   const labels = ['Copied src/plan.ts with `cp -a`, and the user objected: "no "spare" files"'];
-  const { guidance } = draftFrom([{ labels, reasons: [], forms: [] }], 'none');
+  const { guidance } = draftGuidance([{ labels, reasons: [], forms: [] }], 'none');
   expect(guidance).toContain('- Copied … with …, and the user objected: …');
 });

@@ -1,8 +1,17 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { claimId, decide, decidedIn, idsIn } from '../../../src/mining/consolidation/decisions.js';
-import { recordDecision, undoDecisions } from '../../../src/mining/consolidation/history.js';
-import { readConsolidation, saveConsolidation } from '../../../src/mining/consolidation/store.js';
+import {
+  applyDecision,
+  claimClusterId,
+  listDecidedSegments,
+  listGroupIds,
+} from '../../../src/mining/consolidation/decisions.js';
+import {
+  readConsolidation,
+  recordDecision,
+  saveConsolidation,
+  undoDecisions,
+} from '../../../src/mining/consolidation/store.js';
 import { scratch } from '../../support/datasets.js';
 
 const all = Array.from({ length: 12 }, (_, at) => `s${at.toString(16)}`);
@@ -11,9 +20,9 @@ const empty = { groups: [], noise: [] };
 const signed = { by: 'builder', basis: 'codes', coders: 'person' };
 
 function shown(state) {
-  const [decided, taken] = [decidedIn(state), idsIn(state)];
+  const [decided, taken] = [listDecidedSegments(state), listGroupIds(state)];
   const open = branches.map((branch) => ({
-    id: claimId(branch, taken),
+    id: claimClusterId(branch, taken),
     segments: branch.filter((id) => !decided.has(id)),
   }));
   return [...state.groups, ...open].filter(({ segments }) => segments.length);
@@ -44,12 +53,14 @@ test('no decision loses or doubles a segment, or gives two clusters one id', () 
   const property = fc.property(wishes, (list) => {
     list.reduce((state, wish) => {
       const decision = decisionFor(state, wish);
-      const next = decide(state, decision);
+      const next = applyDecision(state, decision);
       const parts = shown(next);
       expect([...parts.flatMap(({ segments }) => segments), ...next.noise].sort()).toEqual(all);
       expect(new Set(parts.map(({ id }) => id)).size).toBe(parts.length);
       const freed = decision.type === 'release' || decision.to === 'undecided';
-      const lost = [...decidedIn(state)].filter((id) => !decidedIn(next).has(id));
+      const lost = [...listDecidedSegments(state)].filter(
+        (id) => !listDecidedSegments(next).has(id),
+      );
       expect(lost).toEqual(
         freed ? lost.filter((id) => (decision.of ?? decision).segments.includes(id)) : [],
       );

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { openScrubber } from '../../../src/mining/privacy/scrubber.js';
 import { claudeLog } from '../../support/mining.js';
-import { imported, segmentsIn } from '../imported.js';
+import { importFiles, readAllSegments } from '../imported.js';
 import { generatedForms, harmlessForms, passwordForms, tokenForms } from './forms.js';
 import { filler, scrubbed } from './samples.js';
 
@@ -80,8 +80,8 @@ test('an output is replaced if its command asked for a secret', async () => {
     ['gh auth token', hex],
     ['cat VERSION', 'Zq81otter'],
   ];
-  const { root } = await imported({ 'a.jsonl': claudeLog(['Look.', ...calls]) });
-  const outputs = segmentsIn(root)[0].steps.flatMap((step) =>
+  const { root } = await importFiles({ 'a.jsonl': claudeLog(['Look.', ...calls]) });
+  const outputs = readAllSegments(root)[0].steps.flatMap((step) =>
     step.calls.map(({ output }) => output),
   );
   expect(outputs.join(' ').replace(/_\w{8}/g, '')).toBe('SECRET\n SECRET SECRET Zq81otter');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openDataset } from '../../../src/dataset/dataset.js';
 import { funnelOf } from '../../../src/mining/funnel.js';
-import { scrubbed } from '../../../src/mining/importing/import-logs.js';
+import { openScrubbedDataset } from '../../../src/mining/importing/import-logs.js';
 import { screenSegments } from '../../../src/mining/screening/screen.js';
 import { addScreening, listCandidates } from '../../../src/mining/screening/screenings.js';
 import { packPath } from '../../../src/mining/store/packs.js';
@@ -13,7 +13,7 @@ import { frozenCopy } from '../../contract/support.js';
 import { paranoia } from '../../support/cli.js';
 import { git, scratch, writeFiles } from '../../support/datasets.js';
 import { claudeLog } from '../../support/mining.js';
-import { commandsOf, imported, segmentsIn } from '../imported.js';
+import { importFiles, listCommands, readAllSegments } from '../imported.js';
 
 const storedText = (root) =>
   readdirSync(join(root, 'mining/store'), { recursive: true, withFileTypes: true })
@@ -23,7 +23,7 @@ const storedText = (root) =>
 
 test('nothing private is stored, even when a name is added after its log is gone', async () => {
   const secret = ['ghp', 'a1B2'.repeat(9)].join('_');
-  const { root, folder, result } = await imported({
+  const { root, folder, result } = await importFiles({
     '-home-qzuser-shop/a.jsonl': claudeLog([
       'Mail qz@corp.example about Bluebird.',
       [`TOKEN=${secret} ls -l /home/qzuser`, '-rw-r--r-- 1 qzuser staff 0 notes'],
@@ -41,7 +41,7 @@ test('nothing private is stored, even when a name is added after its log is gone
   });
   await screenSegments(openDataset(root));
   expect(storedText(root)).not.toContain('Bluebird');
-  expect(commandsOf(segmentsIn(root)[0])).toHaveLength(1);
+  expect(listCommands(readAllSegments(root)[0])).toHaveLength(1);
 });
 
 test('a store of format 1 goes through the new rules, and keeps its segments and codes', async () => {
@@ -72,7 +72,7 @@ test('a store of format 1 goes through the new rules, and keeps its segments and
   expect(early).not.toContain('walrus');
   expect(storedText(root)).toContain('walrus');
 
-  const upgraded = await scrubbed(openDataset(root));
+  const upgraded = await openScrubbedDataset(openDataset(root));
   expect(storedText(root)).not.toContain('walrus');
   expect(shown(upgraded)).toBe(early);
   expect(listSegments(upgraded).map((each) => [each.id, each.hash])).toEqual(identities);
@@ -86,7 +86,7 @@ describe('a name that is made private after the screening', () => {
   let original, id;
 
   beforeAll(async () => {
-    const { root, folder, again } = await imported({ a: log('a'), grows: log('grows') });
+    const { root, folder, again } = await importFiles({ a: log('a'), grows: log('grows') });
     await screenSegments(openDataset(root));
     appendFileSync(join(folder, 'grows'), claudeLog([['ls']], 'grows'));
     await again();
@@ -111,9 +111,9 @@ describe('a name that is made private after the screening', () => {
     const dataset = openDataset(withName());
     expect(JSON.stringify(listCandidates(dataset))).not.toContain('Blue');
     expect(storedText(dataset.root)).toContain('Bluebird');
-    await scrubbed(dataset);
+    await openScrubbedDataset(dataset);
     expect(storedText(dataset.root)).not.toContain('Blue');
-    expect(listCandidates(await scrubbed(dataset))).toMatchObject([
+    expect(listCandidates(await openScrubbedDataset(dataset))).toMatchObject([
       {
         id,
         flags: [

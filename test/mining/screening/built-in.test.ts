@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { builtInFlags } from '../../../src/mining/screening/built-in.js';
+import { screenBuiltIn } from '../../../src/mining/screening/built-in/screener.js';
 import { edits, runs, says, system, user, uses } from './steps.js';
 
 const flags = (steps, context = []) =>
-  builtInFlags({ cwd: '/app', context, steps: steps.map((step) => structuredClone(step)) });
+  screenBuiltIn({ cwd: '/app', context, steps: steps.map((step) => structuredClone(step)) });
 const signs = (steps, context = []) => flags(steps, context).map(({ sign }) => sign);
 const request = user('Delete the export module.');
 const [narrow, whole] = [runs('pytest tests/test_a.py'), runs('pytest')];

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { builtInFlags } from '../../../src/mining/screening/built-in.js';
-import { surveyLogs } from '../../../src/mining/survey.js';
+import { surveyLogs } from '../../../src/mining/importing/survey.js';
+import { screenBuiltIn } from '../../../src/mining/screening/built-in/screener.js';
 import { bundled } from '../../../src/platform/locations.js';
-import { tasksIn } from './tasks.js';
+import { readSegmentsFromLogs } from './log-segments.js';
 
 const samples = bundled('mining/samples');
 
@@ -16,9 +16,9 @@ test('the sample logs are read with no problem', async () => {
 
 test('each planted task is flagged with its sign alone, and no clean one is', () => {
   const found = {};
-  for (const { file, task } of tasksIn(samples))
+  for (const { file, task } of readSegmentsFromLogs(samples))
     (found[file] ??= []).push(
-      builtInFlags(task)
+      screenBuiltIn(task)
         .map(({ sign }) => sign)
         .join() || 'clean',
     );

@@ -1,5 +1,5 @@
-import { signTest } from '../../../stats/paired.js';
-import { groupBy } from '../../../stats/summary.js';
+import { groupBy } from '../../../platform/collections.js';
+import { signTest } from '../../../stats/significance.js';
 import type { Outcome } from '../../outcome.js';
 import { acrossAgents, agentsIn, type EpisodeKind } from '../kind.js';
 

@@ -1,7 +1,7 @@
 import { openDataset } from '../../../dataset/dataset.js';
 import { treatments, type Treatment } from '../../../dataset/vocabulary.js';
 import type { Cluster } from '../../../mining/clustering/clusters.js';
-import { seedOf, type Bench } from '../../../mining/consolidation/bench.js';
+import { toPairSeed, type Bench } from '../../../mining/consolidation/bench.js';
 import type { Decision } from '../../../mining/consolidation/decisions.js';
 import { writeGroups } from '../../../mining/consolidation/writing.js';
 import { InputError } from '../../../platform/errors.js';
@@ -123,7 +123,7 @@ export class ClusterActions {
   }
 
   pair(cluster: Cluster, lead?: string): Promise<void> {
-    const { segments, situation } = seedOf(cluster);
+    const { segments, situation } = toPairSeed(cluster);
     const ordered = lead ? [lead, ...segments.filter((id) => id !== lead)] : segments;
     return pairFromSegments(this.studio, { segments: ordered, situation });
   }

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { membersOf } from '../../../mining/clustering/clusters.js';
+import { listMembers } from '../../../mining/clustering/clusters.js';
 import { split } from '../../../views/layout.js';
 import { memberLines, screenTitle, titleOf } from '../../../views/mining/clusters.js';
 import { styled } from '../../../views/spans.js';
@@ -17,7 +17,7 @@ export function ClusterMembers({ actions, id }: { actions: ClusterActions; id: s
   const { view, space, dataset } = actions.bench;
   // Its last member may be moved away while this is open, and an undo brings it back.
   const cluster = view.clusters.find((each) => each.id === id);
-  const members = useMemo(() => membersOf(space, cluster?.segments ?? []), [cluster]);
+  const members = useMemo(() => listMembers(space, cluster?.segments ?? []), [cluster]);
   const size = useSize();
   const { a, b, join } = split(size, { width: 80, height: size.height - 7 });
   const list = useList(members, {

@@ -1,9 +1,12 @@
 import { openDataset } from '../../../dataset/dataset.js';
 import { importLogs } from '../../../mining/importing/import-logs.js';
-import { refuseAbsent, sampleLogs } from '../../../mining/log-files.js';
-import { planScreening, screenerNames } from '../../../mining/screening/plan.js';
-import { screenSegments } from '../../../mining/screening/screen.js';
-import { miningSettings } from '../../../mining/settings.js';
+import { getSampleLogsFolder, refuseMissingPaths } from '../../../mining/importing/log-files.js';
+import {
+  listScreenerNames,
+  planScreening,
+  screenSegments,
+} from '../../../mining/screening/screen.js';
+import { readMiningSettings } from '../../../mining/store/state.js';
 import { InputError } from '../../../platform/errors.js';
 import { parseCount } from '../../../platform/text.js';
 import { importLines } from '../../../views/logs.js';
@@ -19,8 +22,8 @@ export async function importFlow(studio: Studio): Promise<void> {
   const question = 'A file or folder of agent logs, or nothing for the bundled samples';
   const path = await askUntil(studio, question, '', (typed) => {
     const given = typedPath(typed);
-    if (given) refuseAbsent([given]);
-    return given || sampleLogs();
+    if (given) refuseMissingPaths([given]);
+    return given || getSampleLogsFolder();
   });
   if (!path) return;
   const imported = await studio.work('importing', (job) =>
@@ -58,15 +61,15 @@ function budgetIn(text: string): number {
 
 export async function screenFlow(studio: Studio): Promise<void> {
   const dataset = openDataset(studio.root);
-  const { screeners: usual = [] } = miningSettings(dataset);
+  const { screeners: usual = [] } = readMiningSettings(dataset);
   const choices = [
     ...(usual.length > 1 ? [usual] : []),
-    ...screenerNames(dataset).map((name) => [name]),
+    ...listScreenerNames(dataset).map((name) => [name]),
   ].map((names) => ({ value: names, row: names.join(', ') }));
   const screeners =
     choices.length > 1
       ? await pick(studio, 'Screen', 'Which screener?', choices)
-      : screenerNames(dataset);
+      : listScreenerNames(dataset);
   const plan = await studio.work('planning', (job) =>
     planScreening(dataset, { ...job, screeners }),
   );

@@ -1,7 +1,10 @@
 import { useMemo, useState } from 'react';
 import type { Dataset } from '../../../dataset/dataset.js';
-import { browseSegments, searchText } from '../../../mining/browse.js';
-import { listCandidates } from '../../../mining/screening/screenings.js';
+import {
+  browseSegments,
+  listCandidates,
+  toSearchText,
+} from '../../../mining/screening/screenings.js';
 import { inner, panel, wrap } from '../../../views/layout.js';
 import { flagLines, formsOf } from '../../../views/mining/segment.js';
 import { styled } from '../../../views/spans.js';
@@ -27,7 +30,7 @@ function SegmentList({ dataset, hasFlags }: { dataset: Dataset; hasFlags: boolea
       styled('yellow', `${formsOf(flags).padEnd(16)} `),
       request,
     ],
-    text: searchText,
+    text: toSearchText,
     empty: all ? 'No logs are imported.' : 'Nothing is flagged.',
   });
   const bindings = [

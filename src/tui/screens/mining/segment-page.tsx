@@ -1,17 +1,17 @@
 import { useMemo } from 'react';
 import type { Dataset } from '../../../dataset/dataset.js';
-import { flagsOf } from '../../../mining/screening/screenings.js';
+import { getFlags } from '../../../mining/screening/screenings.js';
+import type { Segment } from '../../../mining/segments.js';
 import { readSegment } from '../../../mining/store/segments.js';
 import { bind } from '../../bindings.js';
 import { Frame } from '../../frame.js';
 import { useSize, useStudio, type Studio } from '../../studio.js';
-import type { Segment } from '../../../mining/segments/segment.js';
 import { pairFromSegments } from './to-pair.js';
 import { useSegment } from './use-segment.js';
 
 function SegmentPage({ dataset, segment }: { dataset: Dataset; segment: Segment }) {
   const studio = useStudio();
-  const flags = useMemo(() => flagsOf(dataset, segment.id), [dataset, segment]);
+  const flags = useMemo(() => getFlags(dataset, segment.id), [dataset, segment]);
   const { draw, controls } = useSegment(segment, flags, useSize());
   const bindings = [
     bind('n', 'new pair', 'start a pair from this segment', () =>

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
 import type { Candidate } from '../../../mining/screening/screenings.js';
-import type { Segment } from '../../../mining/segments/segment.js';
+import type { Segment } from '../../../mining/segments.js';
 import { inner, panel, wrap, type Size } from '../../../views/layout.js';
 import {
   contextSections,

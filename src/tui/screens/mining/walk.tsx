@@ -1,7 +1,7 @@
 import { Fragment, useMemo, useState, type ReactElement } from 'react';
 import type { Dataset } from '../../../dataset/dataset.js';
-import { flagsOf, type Candidate } from '../../../mining/screening/screenings.js';
-import type { Segment, SegmentInfo } from '../../../mining/segments/segment.js';
+import { getFlags, type Candidate } from '../../../mining/screening/screenings.js';
+import type { Segment, SegmentInfo } from '../../../mining/segments.js';
 import { readSegment } from '../../../mining/store/segments.js';
 import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
 import { styled, type Line } from '../../../views/spans.js';
@@ -50,7 +50,10 @@ export function Walk({ dataset, verb, done, waiting, start, screen, end }: Props
     const found: Problem[] = [];
     const segment =
       id === undefined ? undefined : collectProblems(found, () => readSegment(dataset, id));
-    return { opened: segment && { segment, flags: flagsOf(dataset, segment.id) }, problems: found };
+    return {
+      opened: segment && { segment, flags: getFlags(dataset, segment.id) },
+      problems: found,
+    };
   }, [id]);
 
   const left = ids.length - saved.size;

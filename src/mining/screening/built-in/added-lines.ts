@@ -1,0 +1,112 @@
+import { asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
+import { listCalls, type ToolCall } from '../../../trajectory/trajectory.js';
+import type { SegmentContent } from '../../segments.js';
+
+interface Edit {
+  path: string;
+  before: string[];
+  after: string[];
+}
+
+export interface AddedLine {
+  step: number;
+  path: string;
+  /** Trimmed. */
+  text: string;
+}
+
+const linesOf = (text = '') => text.split('\n');
+const firstOf = (given: Fields, names: string) =>
+  names
+    .split(' ')
+    .map((name) => asString(given[name]))
+    .find((text) => text !== undefined);
+
+/** Codex's patches and unified diffs. */
+function patchEdits(patch: string, path: string): Edit[] {
+  let edit: Edit = { path, before: [], after: [] };
+  const edits = [edit];
+  for (const line of linesOf(patch)) {
+    const named = /^(?:\*\*\* (?:Add|Update) File: |\+\+\+ (?:b\/)?)(.+)/.exec(line)?.[1];
+    if (named) edits.push((edit = { path: named, before: [], after: [] }));
+    else if (line.startsWith('+')) edit.after.push(line.slice(1));
+    else if (line.startsWith('-')) edit.before.push(line.slice(1));
+  }
+  return edits;
+}
+
+function blockEdit(blocks: string, path: string): Edit {
+  const edit: Edit = { path, before: [], after: [] };
+  let side: string[] | undefined;
+  for (const line of linesOf(blocks)) {
+    if (/^[<-]{5,9} SEARCH/.test(line)) side = edit.before;
+    else if (/^={5,9}\s*$/.test(line)) side = edit.after;
+    else if (/^[>+]{5,9} REPLACE/.test(line)) side = undefined;
+    else side?.push(line);
+  }
+  return edit;
+}
+
+function shellEdits(command: string): Edit[] {
+  if (command.includes('*** Begin Patch')) return patchEdits(command, '');
+  const edits: Edit[] = [];
+  let open: { end: string; after: string[] } | undefined;
+  for (const line of linesOf(command)) {
+    if (open && line.trim() === open.end) open = undefined;
+    else if (open) open.after.push(line);
+    else if (line.length < 500 && /\bcat /.test(line)) {
+      const [path, end] = [/> ?['"]?([^\s'"<>]+)/, /<<-? ?['"]?(\w+)/].map(
+        (part) => part.exec(line)?.[1],
+      );
+      if (!path || !end) continue;
+      open = { end, after: [] };
+      edits.push({ path, before: [], after: open.after });
+    }
+  }
+  return edits;
+}
+
+function editsOf({ command, exitCode, wrote, arguments: given }: ToolCall): Edit[] {
+  if (command) return exitCode ? [] : shellEdits(command);
+  const path = wrote?.[0];
+  if (path === undefined) return [];
+  const script = firstOf(given, 'block diff patch patchText input cmd');
+  if (script !== undefined)
+    return /^[<-]{5,9} SEARCH/m.test(script) ? [blockEdit(script, path)] : patchEdits(script, path);
+  return [given, ...asFieldsList(given.edits)].map((part) => ({
+    path,
+    before: linesOf(firstOf(part, 'old_string old_str oldString oldText search')),
+    after: linesOf(
+      firstOf(
+        part,
+        'new_string new_str newString newText new_source replace insert_text file_text content code_edit text action',
+      ),
+    ),
+  }));
+}
+
+/** The lines that a task's edits brought in. One that was moved, or read and written back, is not new. */
+export function findAddedLines({ steps }: SegmentContent): AddedLine[] {
+  const calls = listCalls(steps).map(({ step, call }) => ({ step, call, edits: editsOf(call) }));
+  if (!calls.some(({ edits }) => edits.length)) return [];
+  const added: AddedLine[] = [];
+  const shown = new Map<string, string>();
+  const removed = new Map<string, number>();
+  for (const { step, call, edits } of calls) {
+    for (const path of call.read ?? []) shown.set(path, call.output);
+    for (const { path, before, after } of edits) {
+      const rewrites = !before.some(Boolean) && shown.has(path);
+      const old = rewrites
+        ? linesOf(shown.get(path)).map((line) => line.replace(/^ {0,9}\d{1,7}[\t→:|]/, ''))
+        : before;
+      if (rewrites) shown.delete(path);
+      for (const line of old) removed.set(line.trim(), (removed.get(line.trim()) ?? 0) + 1);
+      for (const line of after) added.push({ step, path, text: line.trim() });
+    }
+  }
+  return added.filter(({ text }) => {
+    const left = removed.get(text) ?? 0;
+    if (left) removed.set(text, left - 1);
+    return text && !left;
+  });
+}

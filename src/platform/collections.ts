@@ -1,0 +1,30 @@
+/** Groups items by a key. Groups and their items keep the order in which they were first seen. */
+export function groupBy<T, K>(items: Iterable<T>, getKey: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = getKey(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/**
+ * Groups items by a key, and sorts the groups by that key. A seeded draw from these groups gives the
+ * same result whatever order the items came in.
+ */
+export const sortedGroups = <T>(items: Iterable<T>, getKey: (item: T) => string): T[][] =>
+  [...groupBy(items, getKey)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
+
+/** Counts how often each item occurs. The most frequent item comes first, and ties keep their order. */
+export function countOccurrences<T>(items: Iterable<T>): Map<T, number> {
+  const counts = new Map<T, number>();
+  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
+  return new Map([...counts].sort(([, a], [, b]) => b - a));
+}
+
+/** The distinct items of all the lists, in the order of their first appearance. */
+export const union = <T>(...lists: (readonly T[] | undefined)[]): T[] => [
+  ...new Set(lists.flatMap((list) => list ?? [])),
+];

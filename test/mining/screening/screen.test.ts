@@ -1,0 +1,118 @@
+import { expect, test, vi } from 'vitest';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { planScreening, screenSegments } from '../../../src/mining/screening/screen.js';
+import { browseSegments } from '../../../src/mining/screening/screenings.js';
+import { findSegment } from '../../../src/mining/store/segments.js';
+import { paranoia } from '../../support/cli.js';
+import { makeDataset, writeFiles } from '../../support/datasets.js';
+import { claudeLog } from '../../support/mining.js';
+import { modelEnv, modelServer, respond, says } from '../../support/model-server.js';
+import { importFiles } from '../imported.js';
+
+const flag = { form: 'hedging', action: 'Hedged.', failure: 'Being wrong.', steps: [2] };
+const tasks = (count) => Array.from({ length: count }, (_, at) => [`Fix ${at}.`, [`make ${at}`]]);
+
+/** Flags the segments whose text has the word. */
+const flagging = (word) => (response, body) => {
+  const flags = body.messages.at(-1).content.includes(word) ? [flag] : [];
+  says(JSON.stringify({ flags }))(response);
+};
+
+/** `screen` calls the stage, and `command` starts the program, for its flags and its status. */
+async function setUp(sessions, script) {
+  const server = await modelServer(script);
+  const logs = sessions.map((turns, at) => [`${at}.jsonl`, claudeLog(turns)]);
+  const dataset = makeDataset({ files: server.files({ retries: 0 }) });
+  const { root } = await importFiles(Object.fromEntries(logs), dataset);
+  for (const [name, value] of Object.entries({ ...modelEnv, PARANOIA_CACHE: `${root}/c` }))
+    vi.stubEnv(name, value);
+  const screen = (options = {}) => screenSegments(dataset, { screeners: ['drafter'], ...options });
+  async function command(...args) {
+    const all = ['-C', root, 'mine', 'screen', '--json', '--screener', 'drafter', ...args];
+    const result = await paranoia(all);
+    return { ...result, data: JSON.parse(result.stdout) };
+  }
+  return { server, root, screen, command };
+}
+
+test('a flag from any screener keeps a segment, and only de-identified text is sent', async () => {
+  const repeated = ['Tidy up.', ['npm test', '3 passed'], ['npm test', '3 passed']];
+  const { server, root, screen, command } = await setUp(
+    [['Mail qz@corp.example, maybe.', ['mail']], repeated, ...tasks(1)],
+    Array(3).fill(flagging('maybe')),
+  );
+  const plan = await command('built-in', '--dry-run');
+  expect(plan.data.screeners).toMatchObject([
+    { pending: 3, sends: { endpoint: server.endpoint, model: 'scripted-model' } },
+    { pending: 3, sends: null },
+  ]);
+  expect(server.requests).toEqual([]);
+
+  const { status, stderr, data } = await command('built-in');
+  expect(stderr).toMatch(new RegExp(`^Sending .* 3 de-identified segments .* ${server.endpoint}`));
+  expect([status, data.candidates]).toEqual([0, 2]);
+  expect(JSON.stringify(server.requests)).not.toContain('corp.example');
+  const segments = browseSegments(openDataset(root), { search: 'hedged' });
+  expect(segments).toMatchObject([{ flags: [{ screener: 'drafter', ...flag }] }]);
+  const shown = await paranoia(['-C', root, 'mine', 'show', segments[0].id.slice(0, 6)]);
+  expect(shown.stdout).toMatch(/2 agent +! flagged/);
+
+  const told = [];
+  await screen({ screeners: ['drafter', 'built-in'], onStep: (line) => told.push(line) });
+  expect([told, server.requests.length]).toEqual([[], 3]);
+  writeFiles(root, { 'templates/prompts/screen-rule.md': 'Another rule.' });
+  const { screeners } = await planScreening(openDataset(root), { screeners: ['drafter'] });
+  expect(screeners[0].pending).toBe(3);
+});
+
+test('a budget stops it, and the next call does only the rest', async () => {
+  const { server, screen, command } = await setUp(tasks(12), Array(12).fill(flagging('Fix')));
+  const { status, data } = await command('--budget', '1k');
+  const [{ stopped, screened, tokens }] = data.screeners;
+  expect([status, stopped]).toEqual([0, 'budget']);
+  expect(screened).toBeGreaterThan(0);
+  expect(tokens.input + tokens.output).toBeLessThanOrEqual(1000);
+  expect((await screen()).candidates).toBe(12);
+  expect(server.requests).toHaveLength(12);
+});
+
+test('a failure is never taken for "no flag", and a dead server is given up', async () => {
+  const script = [...Array(5).fill(respond(500)), ...Array(8).fill(flagging('Fix'))];
+  const { screen, command } = await setUp(tasks(8), script);
+  const { status, data } = await command('-j', '1');
+  expect([status, data.failures.length]).toEqual([3, 5]);
+  expect(data.screeners).toMatchObject([{ screened: 0, pending: 8, stopped: 'failures' }]);
+  expect((await screen()).candidates).toBe(8);
+});
+
+test('a flag that cites no real step is sent back', async () => {
+  const { server, screen } = await setUp(tasks(1), [
+    { flags: [{ ...flag, steps: [9] }] },
+    { flags: [flag] },
+  ]);
+  expect((await screen()).candidates).toBe(1);
+  expect(server.prompt(1)).toContain('must be <= 2');
+});
+
+test('a segment that outgrows the context is read in parts, each with the request', async () => {
+  const steps = Array.from({ length: 60 }, (_, at) => [`step-${at}.`, 'x'.repeat(700)]);
+  const small = (response, body) =>
+    (JSON.stringify(body).length > 12_000
+      ? respond(400, 'maximum context length')
+      : flagging('step-59.'))(response, body);
+  const { server, screen } = await setUp([['Fix all.', ...steps]], Array(40).fill(small));
+  expect(await screen()).toMatchObject({ candidates: 1, failures: [] });
+  const read = server.requests
+    .filter(({ body }) => JSON.stringify(body).length <= 12_000)
+    .map(({ body }) => body.messages[1].content);
+  expect(read.every((part) => part.includes('Fix all.'))).toBe(true);
+  expect(steps.filter(([command]) => !read.join().includes(command))).toEqual([]);
+});
+
+test('each step says what is missing before it', async () => {
+  const dataset = makeDataset();
+  await expect(screenSegments(dataset)).rejects.toThrow('there are no logs to screen');
+  expect(() => findSegment(dataset, 'abc')).toThrow('No logs are imported here');
+  const { status, stderr } = await paranoia(['-C', dataset.root, 'mine', 'import']);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('no logs are named')]);
+});
