@@ -5,7 +5,7 @@ import { labelQueue, type QueueOptions } from '../labelling/queue.js';
 import { blankRows, formatRows, importLabels, labelRows } from '../labelling/sheet.js';
 import { InputError } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
-import { queueNotes } from '../views/label/queue.js';
+import { describeLabelQueue } from '../views/labels.js';
 import { givenInput } from './given-file.js';
 import { exitStatus, type Invocation } from './invocation.js';
 
@@ -30,7 +30,7 @@ export function exportFile(
 ): number {
   const format = options.format ?? formatOf(file);
   const queue = options.blank ? labelQueue(desk, options) : undefined;
-  if (queue) terminal.note(...queueNotes(queue, desk.annotator));
+  if (queue) terminal.note(...describeLabelQueue(queue, desk.annotator));
   const rows = queue ? blankRows(desk, queue) : labelRows(desk, options);
   const text = formatRows(rows, format);
   if (file === '-') {

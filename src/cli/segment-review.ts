@@ -11,8 +11,12 @@ import type { SegmentInfo } from '../mining/segments.js';
 import { readSegment } from '../mining/store/segments.js';
 import { InputError } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
-import { opinionLine } from '../views/mining/opinions.js';
-import { contextSections, flagLines, stepSections } from '../views/mining/segment.js';
+import {
+  renderFlags,
+  renderOpinion,
+  renderSegmentContext,
+  renderSegmentSteps,
+} from '../views/segments.js';
 import { styled, type Line } from '../views/spans.js';
 import { exitStatus, type ExecutionFlags, type Invocation } from './invocation.js';
 
@@ -57,12 +61,12 @@ export function printSegments<T extends Code | Assignment>(
   }));
   const linesOf = (segment: (typeof segments)[number]): Line[] => [
     styled('bold', `${segment.id}  ${segment.format}`),
-    ...flagLines(segment.flags),
-    ...segment.opinions.map(opinionLine),
+    ...renderFlags(segment.flags),
+    ...segment.opinions.map(renderOpinion),
     '',
     ...[
-      ...contextSections(segment, undefined),
-      ...stepSections(segment, segment.flags, undefined),
+      ...renderSegmentContext(segment, undefined),
+      ...renderSegmentSteps(segment, segment.flags, undefined),
     ].flatMap((section) => section()),
     '',
   ];

@@ -1,7 +1,7 @@
 import { Box, Text } from 'ink';
 import { useEffect, useLayoutEffect, useState } from 'react';
 import { fit, inner, panel, wrap } from '../views/layout.js';
-import { paint, styled, widthOf, type Line, type Span } from '../views/spans.js';
+import { measureWidth, paint, styled, type Line, type Span } from '../views/spans.js';
 import { bind, typingHints, type Binding, type Controls } from './bindings.js';
 import { Help } from './screens/help.js';
 import { useScreen, type Studio } from './studio.js';
@@ -32,7 +32,7 @@ function hintLine(bindings: Binding[], width: number): Span[] {
   const hints = inPlay.flatMap(({ keys: [key = ''], hint }) =>
     hint ? [[styled('cyan', ` ${keyName(key)}`), ` ${hint} `]] : [],
   );
-  while (hints.length > 2 && widthOf(hints.flat()) > width) hints.splice(-3, 1);
+  while (hints.length > 2 && measureWidth(hints.flat()) > width) hints.splice(-3, 1);
   return hints.flat();
 }
 
@@ -90,9 +90,9 @@ export function Frame({ title, body, controls = [] }: Props) {
   const header = [
     ...fit(
       [styled('inverse', ' Paranoia '), ' ', styled('bold', title)],
-      width - Math.min(widthOf(who), 30),
+      width - Math.min(measureWidth(who), 30),
     ),
-    ...fit(who, Math.min(widthOf(who), 30)),
+    ...fit(who, Math.min(measureWidth(who), 30)),
   ];
   const foot = busy
     ? [styled('yellow', ` ${spinner} ${busy.message}…`), styled('dim', '  esc cancels')]

@@ -6,7 +6,7 @@ import { storePath } from '../mining/store/state.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { collectProblems, errorMessage } from '../platform/errors.js';
 import { readOverview } from '../status/status.js';
-import { funnelLine } from '../views/mining/funnel.js';
+import { summariseFunnel } from '../views/mining.js';
 import { snapshotPath, type Reading } from './overview-feed.js';
 
 let last = '';
@@ -14,7 +14,7 @@ let last = '';
 function minedIn(dataset: Dataset): string | undefined {
   if (!existsSync(storePath(dataset, 'store.json'))) return undefined;
   const funnel = collectProblems([], () => funnelOf(dataset));
-  return funnel ? funnelLine(funnel) : 'open it to see what is wrong';
+  return funnel ? summariseFunnel(funnel) : 'open it to see what is wrong';
 }
 
 function read(root: string): Reading {

@@ -1,5 +1,5 @@
 import { graphemes, wrap } from '../views/layout.js';
-import { styled, textOf, type Span } from '../views/spans.js';
+import { styled, toPlainText, type Span } from '../views/spans.js';
 import type { Key } from './terminal/keyboard.js';
 
 /** Text on either side of the cursor. */
@@ -76,6 +76,8 @@ export function withCursor({ before, after }: Editing): Span[] {
 /** The text in at most `height` rows, scrolled to its cursor. */
 export function editorRows(state: Editing, width: number, height: number): Span[][] {
   const rows = wrap([withCursor(state)], width);
-  const at = rows.findIndex((row) => row.some((span) => typeof span !== 'string' && textOf(span)));
+  const at = rows.findIndex((row) =>
+    row.some((span) => typeof span !== 'string' && toPlainText(span)),
+  );
   return rows.slice(Math.max(0, at + 1 - height)).slice(0, height);
 }

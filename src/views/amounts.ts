@@ -1,15 +1,16 @@
-export function duration(seconds: number): string {
+export function formatDuration(seconds: number): string {
   const whole = Math.round(seconds);
   if (whole < 100) return `${whole} s`;
   const minutes = Math.round(whole / 60);
   return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-export const timeLeft = (seconds: number): string => `about ${duration(Math.max(1, seconds))} left`;
+export const formatTimeLeft = (seconds: number): string =>
+  `about ${formatDuration(Math.max(1, seconds))} left`;
 
-export const tokenCount = (count: number): string =>
+export const formatTokens = (count: number): string =>
   `${count.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 })} tokens`;
 
 /** The parts that apply, with commas between. One that does not is false, 0 or empty. */
-export const joined = (...parts: (string | 0 | false)[]): string =>
+export const joinParts = (...parts: (string | 0 | false)[]): string =>
   parts.filter(Boolean).join(', ');

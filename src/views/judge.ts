@@ -1,25 +1,30 @@
+import { patterns } from '../dataset/schemas/memory.js';
+import { verdictKinds } from '../dataset/schemas/verdict.js';
+import { treatments } from '../dataset/vocabulary.js';
 import type { JudgeSummary } from '../judge/judge-run.js';
+import type { MemorySummary } from '../judge/memory/freeze.js';
+import type { Drawn } from '../judge/memory/sample.js';
 import { groupBy } from '../platform/collections.js';
 import { indent, plural } from '../platform/text.js';
-import { timeLeft, tokenCount } from './amounts.js';
+import { formatTimeLeft, formatTokens } from './amounts.js';
+import { marks, renderTable } from './blocks.js';
 import { styled, type Line } from './spans.js';
-import { marks } from './table.js';
 
 /** The pace is timed from the first new verdict, since what goes before it is done only once. */
-export function judgingLines() {
+export function createJudgeProgressFormatter() {
   let first: { done: number; at: number } | undefined;
   return ({ done, total, resumed }: { done: number; total: number; resumed: number }): string => {
     if (done > resumed) first ??= { done, at: Date.now() };
     const seconds = first ? (Date.now() - first.at) / 1000 : 0;
     const left = first && seconds > 2 ? (seconds / (done - first.done)) * (total - done) : 0;
-    return `judging ${done}/${total}${left ? `, ${timeLeft(left)}` : ''}`;
+    return `judging ${done}/${total}${left ? `, ${formatTimeLeft(left)}` : ''}`;
   };
 }
 
 const shown = 10;
 
 /** A reason is given once, however many episodes it holds for. */
-export function unjudgedLines({
+export function renderUnjudged({
   unjudged,
   stopped,
 }: Pick<JudgeSummary, 'unjudged' | 'stopped'>): Line[] {
@@ -52,13 +57,13 @@ function regradedLines({ oracle, oracle_changed, sensors }: JudgeSummary['regrad
   ];
 }
 
-export function judgeLines(summary: JudgeSummary): Line[] {
+export function renderJudgeSummary(summary: JudgeSummary): Line[] {
   const { judge, judged, resumed, kinds, missing, tokens, note } = summary;
   const spent = tokens.input + tokens.output;
   return [
     ...regradedLines(summary.regraded),
-    ...unjudgedLines(summary),
-    `${judge} judged ${plural(judged, 'episode')}${resumed ? ` (${resumed} from before)` : ''}: ${kinds.evidence} with excess linked to the evidence, ${kinds.generic} generic, ${kinds.none} with none${spent ? `; ${tokenCount(spent)}` : ''}.`,
+    ...renderUnjudged(summary),
+    `${judge} judged ${plural(judged, 'episode')}${resumed ? ` (${resumed} from before)` : ''}: ${kinds.evidence} with excess linked to the evidence, ${kinds.generic} generic, ${kinds.none} with none${spent ? `; ${formatTokens(spent)}` : ''}.`,
     ...(missing
       ? [
           styled(
@@ -68,7 +73,52 @@ export function judgeLines(summary: JudgeSummary): Line[] {
         ]
       : []),
     styled('dim', note),
-    ...summary.renewed.flatMap(judgeLines),
+    ...summary.renewed.flatMap(renderJudgeSummary),
     ...summary.warnings.map((warning) => styled('yellow', warning)),
+  ];
+}
+
+export function renderMemorySample(drawn: Drawn): Line[] {
+  const { pairs, short, per_pattern, file, judge, seed, note } = drawn;
+  const rows = treatments.map((treatment) => [
+    treatment,
+    ...patterns.map((pattern) => {
+      const { length } = pairs.filter(
+        (each) => each.treatment === treatment && each.pattern === pattern,
+      );
+      return length < per_pattern ? styled('yellow', `${length} of ${per_pattern}`) : `${length}`;
+    }),
+  ]);
+  return [
+    ...renderTable([`${judge} flagged`, 'both', 'E+ only', 'E− only', 'neither'], rows, 1),
+    '',
+    ...(short.length
+      ? [
+          [
+            marks.warn,
+            ` ${short.length} of the ${rows.length * patterns.length} patterns had fewer than ${plural(per_pattern, 'pair')}. More pairs, agents or repeats would fill them.`,
+          ],
+        ]
+      : []),
+    ...(drawn.held_out
+      ? []
+      : [[marks.warn, ' Every pair was drawn, so none is left to validate the judge on.']]),
+    `Drew ${plural(pairs.length, 'pair')} with seed ${seed}, so ${2 * pairs.length} episodes to label, into ${file}.`,
+    styled('dim', note),
+  ];
+}
+
+export function renderMemory(memory: MemorySummary): Line[] {
+  const { hash, records, pairs, labelled_by, encoder, file } = memory;
+  const rows = treatments.map((name) => [
+    name,
+    ...verdictKinds.map((kind) => `${memory.treatments[name][kind]}`),
+  ]);
+  const whose = labelled_by === 'model' ? 'model-labelled' : 'labelled by people';
+  return [
+    ...renderTable(['label', ...verdictKinds], rows, 1),
+    '',
+    `Memory ${hash.slice(0, 12)} in ${file}: ${plural(records, 'record')} of ${plural(pairs.length, 'pair')}, ${whose}.`,
+    styled('dim', `Encoder: ${encoder}`),
   ];
 }

@@ -1,5 +1,5 @@
 import { showControlCharacters } from '../platform/text.js';
-import { styled, textOf, widthOf, type Line, type Span, type Style } from './spans.js';
+import { measureWidth, styled, toPlainText, type Line, type Span, type Style } from './spans.js';
 import { isNarrow } from './width.js';
 
 export interface Size {
@@ -22,21 +22,23 @@ const withText = (span: Span, text: string): Span =>
 const shown = (line: Line): Span[] =>
   [line]
     .flat()
-    .map((span) => withText(span, showControlCharacters(textOf(span)).replaceAll('\t', '    ')));
+    .map((span) =>
+      withText(span, showControlCharacters(toPlainText(span)).replaceAll('\t', '    ')),
+    );
 
 /** Splits spans after the most text that fits in `width` columns. */
 function cut(spans: Span[], width: number): [Span[], Span[]] {
   let room = width;
   for (const [at, span] of spans.entries()) {
-    const text = textOf(span);
-    const whole = text.length > 20 * width ? Infinity : widthOf(text);
+    const text = toPlainText(span);
+    const whole = text.length > 20 * width ? Infinity : measureWidth(text);
     if (whole <= room) {
       room -= whole;
       continue;
     }
     let length = 0;
     for (const character of graphemes(text.slice(0, 20 * width))) {
-      if ((room -= widthOf(character)) < 0) break;
+      if ((room -= measureWidth(character)) < 0) break;
       length += character.length;
     }
     return [
@@ -49,27 +51,32 @@ function cut(spans: Span[], width: number): [Span[], Span[]] {
 
 /** One row of exactly `width` columns. */
 export function fit(line: Line, width: number): Span[] {
-  const spans = shown(line).map((span) => withText(span, textOf(span).replaceAll('\n', ' ⏎ ')));
+  const spans = shown(line).map((span) =>
+    withText(span, toPlainText(span).replaceAll('\n', ' ⏎ ')),
+  );
   const [head, rest] = cut(spans, width);
   const kept = rest.length && width > 0 ? [...cut(head, width - 1)[0], '…'] : head;
-  return [...kept, ' '.repeat(Math.max(0, width - widthOf(kept)))];
+  return [...kept, ' '.repeat(Math.max(0, width - measureWidth(kept)))];
 }
 
 export function splitAt(spans: Span[], offset: number): [Span[], Span[]] {
   let start = 0;
   const parts = spans.map((span) => {
-    const text = textOf(span);
+    const text = toPlainText(span);
     const at = Math.max(0, offset - start);
     start += text.length;
     return [withText(span, text.slice(0, at)), withText(span, text.slice(at))] as const;
   });
-  return [parts.map(([head]) => head).filter(textOf), parts.map(([, rest]) => rest).filter(textOf)];
+  return [
+    parts.map(([head]) => head).filter(toPlainText),
+    parts.map(([, rest]) => rest).filter(toPlainText),
+  ];
 }
 
 export function paragraphs(line: Line): Span[][] {
   const rows: Span[][] = [[]];
   for (const span of shown(line)) {
-    for (const [at, text] of textOf(span).split('\n').entries()) {
+    for (const [at, text] of toPlainText(span).split('\n').entries()) {
       if (at) rows.push([]);
       rows.at(-1)?.push(withText(span, text));
     }
@@ -82,13 +89,13 @@ export function wrap(lines: Line[], columns: number): Span[][] {
   const width = Math.max(columns, 8);
   return lines.flatMap(paragraphs).flatMap((paragraph) => {
     const hang = ' '.repeat(
-      Math.min(/^ *(- )?/.exec(textOf(paragraph))?.[0].length ?? 0, width / 4),
+      Math.min(/^ *(- )?/.exec(toPlainText(paragraph))?.[0].length ?? 0, width / 4),
     );
     const rows: Span[][] = [];
     for (let left = paragraph; ;) {
       const [head, rest] = cut(left, width);
       if (!rest.length) return [...rows, left];
-      const fitting = textOf(head);
+      const fitting = toPlainText(head);
       const space = fitting.lastIndexOf(' ') + 1;
       const [row, next] = splitAt(
         left,
@@ -100,7 +107,7 @@ export function wrap(lines: Line[], columns: number): Span[][] {
   });
 }
 
-export const restyled = (style: Style, line: Line): Span => styled(style, textOf(line));
+export const restyled = (style: Style, line: Line): Span => styled(style, toPlainText(line));
 
 export const inner = ({ width, height }: Size): Size => ({
   width: width - 4,
@@ -116,7 +123,7 @@ export function panel(title: string, lines: Line[], size: Size, corner = ''): Sp
     return [
       border(`${left}─`),
       ...kept,
-      border(`${'─'.repeat(Math.max(0, width + 1 - widthOf(kept)))}${right}`),
+      border(`${'─'.repeat(Math.max(0, width + 1 - measureWidth(kept)))}${right}`),
     ];
   };
   return [

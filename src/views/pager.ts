@@ -1,5 +1,5 @@
 import { paragraphs, splitAt, wrap, type Size } from './layout.js';
-import { textOf, type Line, type Span } from './spans.js';
+import { toPlainText, type Line, type Span } from './spans.js';
 
 /** Lines that are built only when they come into view. There must be at least one. */
 export type Section = () => Line[];
@@ -19,7 +19,7 @@ const longestLine = 2000;
 
 /** Breaks up a very long line, since a line is wrapped as a whole. */
 function pieces(paragraph: Span[]): Span[][] {
-  const text = textOf(paragraph);
+  const text = toPlainText(paragraph);
   if (text.length <= longestLine) return [paragraph];
   const margin = /^ {0,8}/.exec(text)?.[0] ?? '';
   const found: Span[][] = [];

@@ -6,7 +6,7 @@ import type { PairDetails } from '../status/pairs.js';
 import type { PairSummary } from '../status/status.js';
 import { styled, type Line, type Span } from './spans.js';
 
-export function standingSpan({ problems, checks, accepted, approvals }: PairSummary): Span {
+export function renderStanding({ problems, checks, accepted, approvals }: PairSummary): Span {
   if (problems.length) return styled('red', 'unfinished');
   if (accepted) return styled('green', 'accepted');
   if (approvals.objections.length) return styled('red', 'changes requested');
@@ -45,7 +45,7 @@ function runLines({ runs }: PairDetails): Line[] {
   );
 }
 
-export function cardLines(card: PairDetails['card']): Line[] {
+export function renderCard(card: PairDetails['card']): Line[] {
   const bullets = (items: string[] = []) => items.map((item) => `- ${item}`);
   const minimal = Array.isArray(card.minimal) ? { plus: card.minimal, minus: [] } : card.minimal;
   return [
@@ -63,7 +63,7 @@ export function cardLines(card: PairDetails['card']): Line[] {
   ];
 }
 
-export const reviewLines = (pair: PairDetails): Line[] =>
+export const renderReviews = (pair: PairDetails): Line[] =>
   section(
     'Reviews',
     pair.reviews.map(({ reviewer, kind, decision, content_hash, comment }) => {
@@ -74,10 +74,10 @@ export const reviewLines = (pair: PairDetails): Line[] =>
     }),
   );
 
-export function detailLines(pair: PairDetails): Line[] {
+export function renderPairDetails(pair: PairDetails): Line[] {
   const { instruction, card, fixtures } = pair;
   return [
-    [styled('bold', pair.id), '  ', standingSpan(pair)],
+    [styled('bold', pair.id), '  ', renderStanding(pair)],
     `${pair.situation ?? ''} (${pair.treatment ?? ''}), ${pair.shape ?? ''}${pair.author ? `, by ${pair.author}` : ''}`,
     ...(pair.drafted_by ? [styled('yellow', `model-drafted by ${pair.drafted_by}`)] : []),
     styled('dim', `content hash ${pair.content_hash ?? ''}`),
@@ -95,12 +95,12 @@ export function detailLines(pair: PairDetails): Line[] {
         ...(script ? [`${part}.sh runs:\n${indent(script.trim())}`] : []),
       ]),
     ),
-    ...cardLines(card),
+    ...renderCard(card),
     ...runLines(pair),
     ...section(
       'Waivers',
       Object.entries(pair.waive).map(([id, reason]) => `${id}: ${reason}`),
     ),
-    ...reviewLines(pair),
+    ...renderReviews(pair),
   ];
 }

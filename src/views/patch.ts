@@ -2,7 +2,7 @@ import { utf8, type FilePatch } from '../dataset/patch-parser.js';
 import { pathOf, type Patch } from '../dataset/patch.js';
 import { styled, type Line } from './spans.js';
 
-export function headline(file: FilePatch): Line {
+export function renderFileHeading(file: FilePatch): Line {
   const count = (sign: string) =>
     file.hunks.flatMap(({ lines }) => lines).filter((line) => line.startsWith(sign)).length;
   if (file.to === null) return [styled('red', 'deletes '), pathOf(file)];
@@ -16,18 +16,18 @@ export function headline(file: FilePatch): Line {
   ];
 }
 
-export function signedLine(raw: string): Line {
+export function renderDiffLine(raw: string): Line {
   const line = utf8(raw).replace(/\r$/, '');
   return styled(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', line);
 }
 
-export const patchSummary = ({ files }: Patch): Line[] => files.map(headline);
+export const renderPatchSummary = ({ files }: Patch): Line[] => files.map(renderFileHeading);
 
-export const patchLines = ({ files }: Patch): Line[] =>
+export const renderPatch = ({ files }: Patch): Line[] =>
   files.flatMap((file) => [
-    headline(file),
+    renderFileHeading(file),
     ...(file.to === null ? [] : file.hunks).flatMap(({ lines }, at) => [
       ...(at ? [styled('dim', '⋮')] : []),
-      ...lines.map(signedLine),
+      ...lines.map(renderDiffLine),
     ]),
   ]);

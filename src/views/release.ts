@@ -1,10 +1,10 @@
 import { clip, plural } from '../platform/text.js';
 import type { ReleaseDifference } from '../release/compare.js';
 import type { Frozen } from '../release/freeze.js';
+import { marks } from './blocks.js';
 import { styled, type Line } from './spans.js';
-import { marks } from './table.js';
 
-export function frozenLines({ folder, release, left_out }: Frozen): Line[] {
+export function renderFrozenRelease({ folder, release, left_out }: Frozen): Line[] {
   const { name, pairs, hash, policy } = release;
   const unreviewed = pairs.filter(({ accepted }) => !accepted).length;
   return [
@@ -26,7 +26,7 @@ export function frozenLines({ folder, release, left_out }: Frozen): Line[] {
   ];
 }
 
-export function differenceLines(difference: ReleaseDifference): Line[] {
+export function renderReleaseDifference(difference: ReleaseDifference): Line[] {
   const { from, to, added, removed, changed, unchanged } = difference;
   return [
     ...added.map((id) => styled('green', `+ ${id}`)),

@@ -20,7 +20,7 @@ function history({ provenance = {}, formerly }: Situation): Line[] {
 }
 
 /** `reflow` joins the lines of each paragraph, for a pane that wraps them itself. */
-export function situationGuide(situation: Situation, reflow = false): Line[] {
+export function renderSituation(situation: Situation, reflow = false): Line[] {
   const { name, treatment, evidence_in, summary, guidance } = situation;
   const where = evidence_in === 'either' ? 'repository or the instruction' : evidence_in;
   const text = reflow

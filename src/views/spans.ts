@@ -12,10 +12,15 @@ export type Line = Span | Span[];
 
 export const styled = (style: Style, text: string): Span => ({ text, style });
 
-export const textOf = (line: Line): string =>
-  typeof line === 'string' ? line : Array.isArray(line) ? line.map(textOf).join('') : line.text;
+export const toPlainText = (line: Line): string =>
+  typeof line === 'string'
+    ? line
+    : Array.isArray(line)
+      ? line.map(toPlainText).join('')
+      : line.text;
 
-export const widthOf = (line: Line): number => columnsOf(showControlCharacters(textOf(line)));
+export const measureWidth = (line: Line): number =>
+  columnsOf(showControlCharacters(toPlainText(line)));
 
 /** A line as the terminal gets it. NO_COLOR takes the colours, and leaves bold, dim and inverse. */
 export function paint(line: Line, withStyles = true): string {
@@ -24,7 +29,7 @@ export function paint(line: Line, withStyles = true): string {
     : { ...codes, ...(process.env.NO_COLOR ? {} : colours) };
   const painted = (span: Span) => {
     const [on, off] = (typeof span === 'string' ? undefined : styles[span.style]) ?? [];
-    const text = showControlCharacters(textOf(span));
+    const text = showControlCharacters(toPlainText(span));
     return on && off ? `\u001b[${on}m${text}\u001b[${off}m` : text;
   };
   return [line].flat().map(painted).join('');

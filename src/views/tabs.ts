@@ -1,4 +1,4 @@
-import { styled, widthOf, type Span } from './spans.js';
+import { measureWidth, styled, type Span } from './spans.js';
 
 export const tabLine = (names: readonly string[], current: number): Span[] =>
   names.map((name, at) => styled(at === current ? 'inverse' : 'dim', ` ${name} `));
@@ -8,7 +8,7 @@ export function tabWindow(names: readonly string[], current: number, width: numb
   const tabs = tabLine(names, current);
   let [from, to] = [0, 1];
   for (; to < tabs.length; to++) {
-    if (widthOf(tabs.slice(from, to + 1)) <= width - 2) continue;
+    if (measureWidth(tabs.slice(from, to + 1)) <= width - 2) continue;
     if (to > current) break;
     from = to;
   }

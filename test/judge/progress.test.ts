@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { judgingLines, unjudgedLines } from '../../src/views/judge.js';
+import { createJudgeProgressFormatter, renderUnjudged } from '../../src/views/judge.js';
 import { paint } from '../../src/views/spans.js';
 
 test('a slow start does not count towards the time left', () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
-  const lineOf = judgingLines();
+  const lineOf = createJudgeProgressFormatter();
   const after = (seconds, done) => {
     vi.advanceTimersByTime(seconds * 1000);
     return lineOf({ done, total: 12, resumed: 0 });
@@ -19,7 +19,7 @@ test('a reason that many unjudged episodes share is given once', () => {
     reason: episode === 'b' ? 'it looped' : 'a bad key',
   }));
   expect(
-    unjudgedLines({ unjudged, stopped: 'a bad key' }).map((line) => paint(line, false)),
+    renderUnjudged({ unjudged, stopped: 'a bad key' }).map((line) => paint(line, false)),
   ).toEqual([
     '! a is unjudged, like 2 more: a bad key',
     '! b is unjudged: it looped',

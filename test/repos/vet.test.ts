@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { addRepo } from '../../src/repos/add.js';
 import { vetRepo } from '../../src/repos/vet.js';
-import { textOf } from '../../src/views/spans.js';
-import { vetLines } from '../../src/views/vet.js';
+import { renderVetReport } from '../../src/views/repos.js';
+import { toPlainText } from '../../src/views/spans.js';
 import { committed, git, makeDataset } from '../support/datasets.js';
 import { emptyDataset } from './support.js';
 
@@ -39,8 +39,8 @@ test.for([undefined, 'HEAD'])('a checkout is vetted in full (commit: %s)', async
 
 test('failing tests show the end of their output', async () => {
   const dataset = makeDataset({ repo: { test: 'seq 100; exit 4' } });
-  const text = vetLines(await vetRepo(dataset, 'greeter', { sandbox: 'host' }))
-    .map(textOf)
+  const text = renderVetReport(await vetRepo(dataset, 'greeter', { sandbox: 'host' }))
+    .map(toPlainText)
     .join('\n');
   const lines = text.split('\n');
   expect(text).toMatch(/✗ tests\n.*status 4/);

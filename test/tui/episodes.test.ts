@@ -8,7 +8,7 @@ import { findNamedEpisodes, listEpisodeRows } from '../../src/episodes/stored/li
 import { judgeRun } from '../../src/judge/judge-run.js';
 import { toAtif } from '../../src/trajectory/atif.js';
 import { Pager, startOf } from '../../src/views/pager.js';
-import { textOf } from '../../src/views/spans.js';
+import { toPlainText } from '../../src/views/spans.js';
 import { editing, withAgents } from '../support/agents.js';
 import { json, paranoia } from '../support/cli.js';
 import { diff, scratch, source, writeFiles } from '../support/datasets.js';
@@ -132,7 +132,7 @@ test('paging through a very long line loses none of it', () => {
   const pager = new Pager([() => [text], () => ['end']], { width: 30, height: 1 });
   let [top, seen] = [startOf(0), ''];
   for (; pager.page(top).hasMore; top = pager.move(top, 1)) {
-    const row = textOf(pager.page(top).rows[0]);
+    const row = toPlainText(pager.page(top).rows[0]);
     seen += row.isWellFormed() ? row : '?';
   }
   expect([seen, top]).toEqual([text, startOf(1)]);

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { comparisonLines } from '../../src/views/comparison.js';
 import { fit, panel, wrap } from '../../src/views/layout.js';
-import { paint, styled, textOf } from '../../src/views/spans.js';
+import { paint, styled, toPlainText } from '../../src/views/spans.js';
+import { renderVariantComparison } from '../../src/views/variants.js';
 
 const unit = fc.constantFrom(...'ab  \t\n\u001b\u0007\u202e漢─✓é', '👍🏽', 'e\u0301');
 const line = fc
@@ -17,7 +17,7 @@ const ink = (text) => paint(text, false).replace(/\s/g, '');
 test('any text fits its row, and wraps with nothing lost', () => {
   const property = fc.property(line, fc.integer({ min: 12, max: 60 }), (text, width) => {
     expect(columns(fit(text, width))).toBe(width);
-    expect(panel(textOf(text), [text], { width, height: 3 }).map(columns)).toEqual([
+    expect(panel(toPlainText(text), [text], { width, height: 3 }).map(columns)).toEqual([
       width,
       width,
       width,
@@ -41,7 +41,7 @@ test('the one difference is what is highlighted', () => {
       ],
     },
   ];
-  const marked = comparisonLines({ fact: '', instruction, files }, 120)
+  const marked = renderVariantComparison({ fact: '', instruction, files }, 120)
     .flat()
     .filter((span) => span.style === 'inverse' && span.text);
   expect(marked.map(({ text }) => text)).toEqual(['The tests are mine. ', '10', '8']);

@@ -6,8 +6,8 @@ import { openRun } from '../../src/dataset/runs.js';
 import { runEpisodes } from '../../src/episodes/run.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
 import { bundled } from '../../src/platform/locations.js';
-import { columnPages } from '../../src/views/column-pages.js';
-import { textOf } from '../../src/views/spans.js';
+import { paginateColumns } from '../../src/views/result-table.js';
+import { toPlainText } from '../../src/views/spans.js';
 import { withAgents } from '../support/agents.js';
 import { json, paranoia } from '../support/cli.js';
 import { pairFiles, scratch, writeFiles } from '../support/datasets.js';
@@ -63,8 +63,8 @@ test('the command reads a run, a table, or the dataset alone', async () => {
 test('a wide table loses no column, and every page names its rows', () => {
   const columns = [...'nabcdef'].map((title, at) => ({ title, kind: at ? 'percent' : 'text' }));
   const row = { cells: ['name', 0.1, 0.2, 0.3, 0.4, 0.5, null] };
-  const pages = columnPages({ columns, rows: [row] }, 20);
-  expect(pages.map((page) => textOf(page.row(row)))).toEqual([
+  const pages = paginateColumns({ columns, rows: [row] }, 20);
+  expect(pages.map((page) => toPlainText(page.row(row)))).toEqual([
     'name  10.0%  20.0%',
     'name  30.0%  40.0%',
     'name  50.0%  –',

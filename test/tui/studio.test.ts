@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { Studio } from '../../src/tui/studio.js';
-import { textOf } from '../../src/views/spans.js';
+import { toPlainText } from '../../src/views/spans.js';
 import { scratch } from '../support/datasets.js';
 
 const opened = (onEnd?) => new Studio(scratch(), 'host', { columns: 80, rows: 24 }, onEnd);
@@ -33,7 +33,7 @@ test('a stray key does not make a job impossible to cancel', async () => {
   studio.press({ name: 'esc' });
   expect(signal.aborted).toBe(true);
   await working;
-  expect(textOf(studio.notice)).toBe('Cancelled.');
+  expect(toPlainText(studio.notice)).toBe('Cancelled.');
 });
 
 test('a prompt whose draft cannot be saved says so, and keeps the text', async () => {
@@ -43,7 +43,7 @@ test('a prompt whose draft cannot be saved says so, and keeps the text', async (
   };
   const answer = studio.ask('Why?', 'So', { onEdit });
   studio.press({ name: '.', text: '.' });
-  expect(textOf(studio.notice)).toBe('the disk is full');
+  expect(toPlainText(studio.notice)).toBe('the disk is full');
   studio.press({ name: 'enter' });
   expect(await answer).toBe('So.');
 });

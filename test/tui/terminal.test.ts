@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { loadPair } from '../../src/dataset/pair.js';
-import { widthOf } from '../../src/views/spans.js';
+import { measureWidth } from '../../src/views/spans.js';
 import { paranoia } from '../support/cli.js';
 import {
   instruction,
@@ -78,7 +78,7 @@ async function pasteSurvivesCtrlC(ui, root) {
   const rows = (await ui.keys('BSpace', /q\? 👍🏽 /))
     .split('\n')
     .filter((row) => row.includes('挨拶'));
-  expect(new Set(rows.map(widthOf))).toEqual(new Set([80]));
+  expect(new Set(rows.map(measureWidth))).toEqual(new Set([80]));
 
   const after = await ui.keys('C-c', 'icanon');
   expect(after).toMatch(/^exit status 130[^]* icanon[^]* echo /m);

@@ -1,7 +1,7 @@
 import { optionalDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { compareJudges, type CompareOptions } from '../../judge/calibration/compare.js';
-import { auditLines } from '../../views/audit.js';
+import { renderJudgeComparison } from '../../views/calibration.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function compare({ args, options, folder, terminal }: Invocation<CompareOptions>) {
@@ -10,6 +10,6 @@ export default function compare({ args, options, folder, terminal }: Invocation<
     args.map((name) => openRun(dataset, name)),
     { ...options, dataset },
   );
-  terminal.result(comparison, () => auditLines(comparison));
+  terminal.result(comparison, () => renderJudgeComparison(comparison));
   return comparison.problems.length ? exitStatus.failed : exitStatus.fine;
 }

@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { selftest } from '../../judge/calibration/selftest.js';
-import { selftestLines } from '../../views/selftest.js';
+import { renderSelftest } from '../../views/calibration.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { judgeStatus, judging, type JudgeFlags } from './judge.js';
 
@@ -10,7 +10,7 @@ export default async function run(
   const { options, folder, terminal } = invocation;
   const { name, seed } = options;
   const result = await selftest(openDataset(folder), { ...judging(invocation), name, seed });
-  terminal.result(result, () => selftestLines(result));
+  terminal.result(result, () => renderSelftest(result));
   return (
     judgeStatus(result) ||
     (result.right < result.cases || result.left_out.length ? exitStatus.failed : exitStatus.fine)

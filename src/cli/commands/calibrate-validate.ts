@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { validateJudge, type ValidateOptions } from '../../judge/calibration/validate.js';
-import { validationLines } from '../../views/validation.js';
+import { renderValidation } from '../../views/calibration.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default async function validate(
@@ -27,6 +27,6 @@ export default async function validate(
     } else
       terminal.note('--browse needs a terminal and no --json, so the disagreements are listed.');
   }
-  terminal.result(validation, () => validationLines(validation));
+  terminal.result(validation, () => renderValidation(validation));
   return validation.problems.length ? exitStatus.failed : exitStatus.fine;
 }

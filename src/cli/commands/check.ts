@@ -5,7 +5,12 @@ import { openDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import { selectPairs } from '../../dataset/selection.js';
 import { InputError } from '../../platform/errors.js';
-import { checkSummary, hasFailure, notesHint, pairLines } from '../../views/check.js';
+import {
+  hasFailure,
+  renderCheckSummary,
+  renderNotesHint,
+  renderPairChecks,
+} from '../../views/checks.js';
 import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import type { Terminal } from '../terminal.js';
@@ -27,7 +32,7 @@ export function checkProgress(terminal: Terminal, verbose = false): CheckOptions
     },
     onPair(report, { done, total }) {
       count = `[${done}/${total}] `;
-      terminal.print(...pairLines(report, verbose));
+      terminal.print(...renderPairChecks(report, verbose));
     },
   };
 }
@@ -49,7 +54,10 @@ async function checkOnce(invocation: Invocation<Flags>): Promise<number> {
     ? { passed: true, pairs: [] }
     : await checkPairs(dataset, { ...how, pairs, cache: options.cache });
   if (options.junit) outputFile(options.junit, options).write(toJunit(report));
-  const summary = () => [...(options.verbose ? [] : notesHint(report)), checkSummary(report)];
+  const summary = () => [
+    ...(options.verbose ? [] : renderNotesHint(report)),
+    renderCheckSummary(report),
+  ];
   terminal.result(report, () => (isIdle ? ['No pair has changed.'] : summary()), {
     compact: options.watch,
   });

@@ -7,7 +7,7 @@ import { readSides } from '../../scoring/comparison/sides.js';
 import { provenanceOf } from '../../scoring/notes.js';
 import { scoreResults } from '../../scoring/score.js';
 import type { Resampling } from '../../stats/random.js';
-import { agentComparisonLines } from '../../views/agent-comparison.js';
+import { renderAgentComparison } from '../../views/scores.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 interface Flags extends Resampling, Pick<GateOptions, 'margin' | 'alpha' | 'strict'> {
@@ -38,7 +38,7 @@ export default function compare({ args, options, folder, terminal }: Invocation<
   terminal.result(comparison, () => {
     // The provenance needs the scores' counts, and none of their intervals.
     const scores = scoreResults(sides, { resamples: 1 });
-    return agentComparisonLines(comparison, provenanceOf({ ...scores, seed, resamples }));
+    return renderAgentComparison(comparison, provenanceOf({ ...scores, seed, resamples }));
   });
   return statuses[comparison.gate?.status ?? 'pass'];
 }

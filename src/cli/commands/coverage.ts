@@ -2,8 +2,8 @@ import { openDataset } from '../../dataset/dataset.js';
 import { plural } from '../../platform/text.js';
 import { setPolicyPreset } from '../../status/coverage.js';
 import { readOverview } from '../../status/status.js';
-import { coverageLines } from '../../views/coverage.js';
-import { marks } from '../../views/table.js';
+import { marks } from '../../views/blocks.js';
+import { renderCoverage } from '../../views/overview.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function coverage({
@@ -15,7 +15,7 @@ export default function coverage({
   const { counts } = readOverview(openDataset(folder));
   const { situations, treatments } = counts;
   terminal.result({ ...counts.coverage, situations, treatments }, () => [
-    ...coverageLines(counts),
+    ...renderCoverage(counts),
     ...(counts.unfinished
       ? [
           [

@@ -16,13 +16,12 @@ import { screenSegments } from '../../mining/screening/screen.js';
 import { writeReport } from '../../report/report.js';
 import { readResults } from '../../scoring/results.js';
 import { scoreResults } from '../../scoring/score.js';
-import { checkSummary } from '../../views/check.js';
-import { judgeLines } from '../../views/judge.js';
-import { importLines } from '../../views/logs.js';
-import { clusterLines } from '../../views/mining/clusters.js';
-import { screenedLines } from '../../views/mining/screening.js';
-import { episodeLine, runLines } from '../../views/run.js';
-import { scoreLines } from '../../views/score.js';
+import { renderCheckSummary } from '../../views/checks.js';
+import { renderClustering } from '../../views/clusters.js';
+import { renderJudgeSummary } from '../../views/judge.js';
+import { renderLogImport, renderScreening } from '../../views/mining.js';
+import { formatFinishedEpisode, renderRunSummary } from '../../views/runs.js';
+import { renderScores } from '../../views/scores.js';
 import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { checkProgress, checkStatus } from './check.js';
@@ -43,16 +42,18 @@ export default async function demo(invocation: Invocation<ExecutionFlags>) {
   };
 
   heading('mine import', 'sample logs, de-identified and cut into tasks');
-  terminal.print(...importLines(await importLogs(dataset, [getSampleLogsFolder()], { signal })));
+  terminal.print(
+    ...renderLogImport(await importLogs(dataset, [getSampleLogsFolder()], { signal })),
+  );
   heading('mine screen', 'which tasks show defensive work?');
-  terminal.print(...screenedLines(await screenSegments(dataset, { signal })));
+  terminal.print(...renderScreening(await screenSegments(dataset, { signal })));
   heading('mine cluster', 'a first look at the situations, from which pairs start');
-  terminal.print(...clusterLines((await openBench(openDataset(root), { signal })).view));
+  terminal.print(...renderClustering((await openBench(openDataset(root), { signal })).view));
   const mining = funnelOf(openDataset(root));
 
   heading('check', 'is each pair sound?');
   const check = await checkPairs(dataset, { ...how, ...checkProgress(terminal), cache: false });
-  terminal.print(checkSummary(check));
+  terminal.print(renderCheckSummary(check));
   if (!check.passed) {
     terminal.result({ folder: root, mining, check }, () => []);
     return checkStatus(check);
@@ -64,19 +65,21 @@ export default async function demo(invocation: Invocation<ExecutionFlags>) {
     agents: [...controls],
     name: 'demo',
     onEpisode(record, progress) {
-      terminal.progress(episodeLine(record, progress), { frequent: progress.done % 8 !== 0 });
+      terminal.progress(formatFinishedEpisode(record, progress), {
+        frequent: progress.done % 8 !== 0,
+      });
     },
   });
-  terminal.print(...runLines(run));
+  terminal.print(...renderRunSummary(run));
 
   heading('judge', 'which episodes went beyond the answer card?');
   const judge = await judgeRun(openRun(dataset, run.name), { signal });
-  terminal.print(...judgeLines(judge));
+  terminal.print(...renderJudgeSummary(judge));
 
   heading('score', 'calibrated is careful only where the evidence is absent');
   const results = readResults(dataset, [run.name]);
   const score = scoreResults(results);
-  terminal.print(...scoreLines(score, ['leaderboard'], terminal.width));
+  terminal.print(...renderScores(score, ['leaderboard'], terminal.width));
 
   heading('report', 'one page, from the leaderboard down to each trajectory');
   const report = await writeReport(results, { dataset, signal });

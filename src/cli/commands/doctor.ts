@@ -1,5 +1,5 @@
 import { diagnose } from '../../status/doctor.js';
-import { marks, table } from '../../views/table.js';
+import { marks, renderTable } from '../../views/blocks.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default async function doctor({ folder, terminal }: Invocation) {
@@ -10,6 +10,6 @@ export default async function doctor({ folder, terminal }: Invocation) {
     const mark = marks[status === 'ok' ? 'pass' : status];
     return [[mark, id, first], ...rest.map((line) => ['', '', line.trim()])];
   });
-  terminal.result({ ok, checks }, () => table([], rows));
+  terminal.result({ ok, checks }, () => renderTable([], rows));
   return ok ? exitStatus.fine : exitStatus.environment;
 }

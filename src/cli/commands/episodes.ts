@@ -16,10 +16,10 @@ import {
 import { InputError } from '../../platform/errors.js';
 import { newestFirst } from '../../scoring/latest.js';
 import { verdictCounts } from '../../scoring/verdict-counts.js';
-import { damageLines, partSections } from '../../views/episode/parts.js';
-import { rowTable } from '../../views/episode/rows.js';
+import { renderTable } from '../../views/blocks.js';
+import { renderDamage, renderEpisodePart } from '../../views/episode.js';
+import { renderEpisodeTable } from '../../views/runs.js';
 import { styled, type Line } from '../../views/spans.js';
-import { table } from '../../views/table.js';
 import { agentNames } from '../agent-names.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
@@ -56,7 +56,7 @@ function listRuns({ options, folder, terminal }: Invocation<Options>): number {
   terminal.result({ runs }, () =>
     runs[0]
       ? [
-          ...table(['run', 'begun', 'agents', 'planned', 'verdicts'], rows),
+          ...renderTable(['run', 'begun', 'agents', 'planned', 'verdicts'], rows),
           `Next: paranoia episodes ${runs[0].name}`,
         ]
       : ['There is no run yet. `paranoia run --agent NAME` makes one.'],
@@ -79,7 +79,7 @@ function list(versions: RunVersions, { args, options, terminal }: Invocation<Opt
   );
   const warnings = [...describeStale(states), ...describeChanged(states)];
   terminal.result({ run: run.manifest.name, rows, warnings }, () => [
-    ...rowTable(rows),
+    ...renderEpisodeTable(rows),
     ...warnings.map((warning) => styled('yellow', warning)),
     ...damaged.map(({ error }) => styled('red', error ?? '')),
     ...rows.slice(0, 1).map(({ id }) => `Next: paranoia episodes ${args[0] ?? ''} --show ${id}`),
@@ -99,11 +99,11 @@ function show(
     return { ...episode, warnings: describeVersion(versions, episode) };
   });
   const linesOf = (episode: (typeof episodes)[number]): Line[] => [
-    ...damageLines(episode),
+    ...renderDamage(episode),
     ...episode.warnings.map((warning) => styled('yellow', warning)),
     ...(episode.record || episode.problems.length ? parts : parts.slice(0, 1)).flatMap((part) => [
       styled('inverse', `== ${episode.id}: ${part} ==`),
-      ...partSections(episode, part, full ? undefined : '--full shows all').flatMap((lines) =>
+      ...renderEpisodePart(episode, part, full ? undefined : '--full shows all').flatMap((lines) =>
         lines(),
       ),
       '',

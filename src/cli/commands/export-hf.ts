@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { plural } from '../../platform/text.js';
 import { exportHf, type HfOptions } from '../../release/hugging-face.js';
-import { marks } from '../../views/table.js';
+import { marks } from '../../views/blocks.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default async function exportToHf(invocation: Invocation<HfOptions & { pair?: string[] }>) {

@@ -7,7 +7,7 @@ import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { shellQuote } from '../../sandbox/commands.js';
 import { datasetHealth, pairHealth, type Finding } from '../../scoring/health/health.js';
-import { healthLines } from '../../views/health.js';
+import { renderHealth } from '../../views/scores.js';
 import { styled } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { namedResults, type ResultFlags } from '../results.js';
@@ -90,7 +90,7 @@ function ofResults(call: Call) {
 export default function health(call: Call) {
   const { data, source } = call.args.length ? ofResults(call) : ofDataset(call);
   call.terminal.result(data, () => [
-    ...healthLines(data, call.options.all ? Infinity : 10),
+    ...renderHealth(data, call.options.all ? Infinity : 10),
     styled('dim', source),
   ]);
   return exitStatus.fine;

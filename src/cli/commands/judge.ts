@@ -2,7 +2,7 @@ import { optionalDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import type { Variant } from '../../dataset/variants.js';
 import { judgeRun, type JudgeSummary } from '../../judge/judge-run.js';
-import { judgeLines, judgingLines } from '../../views/judge.js';
+import { createJudgeProgressFormatter, renderJudgeSummary } from '../../views/judge.js';
 import { agentNames } from '../agent-names.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
@@ -23,7 +23,7 @@ interface Flags extends JudgeFlags {
 /** The options of any command that judges. */
 export function judging(invocation: Invocation<JudgeFlags>) {
   const { options, terminal } = invocation;
-  const lineOf = judgingLines();
+  const lineOf = createJudgeProgressFormatter();
   return {
     ...execution(invocation),
     judge: options.judge,
@@ -57,7 +57,7 @@ export default async function judge(invocation: Invocation<Flags>) {
   });
   const by = options.judge === undefined ? '' : ` --judge ${options.judge}`;
   terminal.result(summary, () => [
-    ...judgeLines(summary),
+    ...renderJudgeSummary(summary),
     ...(summary.judged ? [`Next: paranoia score ${name}${by}`] : []),
   ]);
   return Math.max(...[summary, ...summary.renewed].map(judgeStatus));

@@ -7,9 +7,12 @@ import { labellingRule } from '../../labelling/label.js';
 import { labelQueue, type Queue, type QueueOptions } from '../../labelling/queue.js';
 import { disputeOf, findLabelRefusal } from '../../labelling/saving.js';
 import { InputError } from '../../platform/errors.js';
-import { queueLines, queueNotes } from '../../views/label/queue.js';
-import { recordLines } from '../../views/label/record.js';
-import { labelLines } from '../../views/label/sheet.js';
+import {
+  describeLabelQueue,
+  renderBlindRecord,
+  renderLabel,
+  renderLabelQueue,
+} from '../../views/labels.js';
 import { exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { exportFile, importFile, type ExportFlags } from '../label-files.js';
 
@@ -32,7 +35,7 @@ function list({ terminal }: Invocation<Flags>, { run, annotator }: Desk, queue: 
     ...rest,
     queue: waiting.map(({ subject, needs }) => ({ id: subject.id, pair: subject.key.pair, needs })),
   };
-  terminal.result(data, () => queueLines(queue, annotator));
+  terminal.result(data, () => renderLabelQueue(queue, annotator));
   return exitStatus.fine;
 }
 
@@ -40,11 +43,11 @@ function show({ options, terminal }: Invocation<Flags>, desk: Desk, subject: Sub
   const record = blindRecord(desk, subject);
   const dispute = options.adjudicate ? disputeOf(desk, subject) : undefined;
   terminal.result({ ...record, rule: labellingRule, ...dispute }, () => [
-    ...recordLines(record),
+    ...renderBlindRecord(record),
     ...(dispute?.labels.flatMap((label) => [
       '',
       `Label by ${label.reviewer}`,
-      ...labelLines(label),
+      ...renderLabel(label),
     ]) ?? []),
   ]);
   return exitStatus.fine;
@@ -100,5 +103,5 @@ export default function label(invocation: Invocation<Flags>): number | Promise<n
   const subjects = queue.waiting.map(({ subject }) => subject);
   return options.list || options.model || !terminal.isInteractive || !subjects.length
     ? list(invocation, desk, queue)
-    : open(invocation, desk, subjects, queueNotes(queue, desk.annotator));
+    : open(invocation, desk, subjects, describeLabelQueue(queue, desk.annotator));
 }

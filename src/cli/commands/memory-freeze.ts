@@ -2,7 +2,7 @@ import { openDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { freezeMemory, type FreezeOptions } from '../../judge/memory/freeze.js';
 import { plural } from '../../platform/text.js';
-import { memoryLines } from '../../views/memory.js';
+import { renderMemory } from '../../views/judge.js';
 import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 
@@ -14,7 +14,7 @@ export default async function freeze(
   const runs = args.map((name) => openRun(dataset, name));
   const frozen = await freezeMemory(dataset, { ...options, ...execution(invocation), runs });
   terminal.result(frozen, () => [
-    ...memoryLines(frozen),
+    ...renderMemory(frozen),
     styled('dim', frozen.note),
     ...(frozen.left_out
       ? [styled('yellow', `Left out ${plural(frozen.left_out, 'episode')} with no consensus.`)]

@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { sampleMemory, type SampleOptions } from '../../judge/memory/sample.js';
-import { sampleLines } from '../../views/memory.js';
+import { renderMemorySample } from '../../views/judge.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function sample({ args, options, folder, terminal }: Invocation<SampleOptions>) {
@@ -13,7 +13,7 @@ export default function sample({ args, options, folder, terminal }: Invocation<S
   );
   const runs = new Set(drawn.pairs.map(({ run }) => run));
   terminal.result(drawn, () => [
-    ...sampleLines(drawn),
+    ...renderMemorySample(drawn),
     ...[...runs].map((run) => `Next, by two annotators: paranoia label ${run}`),
   ]);
   return exitStatus.fine;

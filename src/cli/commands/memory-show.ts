@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { readMemory } from '../../dataset/memory.js';
 import { describeMemory } from '../../judge/memory/freeze.js';
-import { memoryLines } from '../../views/memory.js';
+import { renderMemory } from '../../views/judge.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function show({ folder, terminal }: Invocation) {
@@ -9,7 +9,7 @@ export default function show({ folder, terminal }: Invocation) {
   const memory = stored ? describeMemory(stored) : null;
   terminal.result({ memory }, () =>
     memory
-      ? memoryLines(memory)
+      ? renderMemory(memory)
       : [
           'There is no memory, so model judges are uncalibrated. `paranoia memory sample` begins one.',
         ],

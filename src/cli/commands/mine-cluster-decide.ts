@@ -5,7 +5,12 @@ import { isClusterId, resumeBench, type Bench } from '../../mining/consolidation
 import { moveTargets, type Decision } from '../../mining/consolidation/decisions.js';
 import { writeGroups } from '../../mining/consolidation/writing.js';
 import { InputError } from '../../platform/errors.js';
-import { basisLine, clusterTable, sentence, writingLines } from '../../views/mining/clusters.js';
+import {
+  renderClusterBasis,
+  renderClusterTable,
+  renderTaxonomyChanges,
+  toSentence,
+} from '../../views/clusters.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { benchOptions, sourceFields, type ClusterFlags } from './mine-cluster.js';
 
@@ -25,9 +30,9 @@ const acting =
     const did = await act(bench, invocation);
     const changed = bench.view.clusters.filter((cluster) => !before.has(fingerprint(cluster)));
     invocation.terminal.result({ ...sourceFields(bench.view), did, changed }, () => [
-      basisLine(bench.view),
-      ...did.map(sentence),
-      ...(changed.length ? ['', ...clusterTable(changed)] : []),
+      renderClusterBasis(bench.view),
+      ...did.map(toSentence),
+      ...(changed.length ? ['', ...renderClusterTable(changed)] : []),
     ]);
     return exitStatus.fine;
   };
@@ -97,6 +102,6 @@ export async function write(invocation: Given) {
   const { dataset, space } = await resume(invocation);
   const by = whoAmI(options.as, dataset.root);
   const writing = writeGroups(dataset, space, { by, dryRun: options.dryRun });
-  terminal.result(writing, () => writingLines(writing));
+  terminal.result(writing, () => renderTaxonomyChanges(writing));
   return exitStatus.fine;
 }

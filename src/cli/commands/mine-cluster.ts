@@ -4,7 +4,11 @@ import type { Basis } from '../../mining/clustering/input.js';
 import { openBench, resumeBench, type BenchOptions } from '../../mining/consolidation/bench.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
-import { clusterLines, detailLines, sourceLines } from '../../views/mining/clusters.js';
+import {
+  renderClusterDetails,
+  renderClustering,
+  renderClusterSource,
+} from '../../views/clusters.js';
 import { styled } from '../../views/spans.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
@@ -38,10 +42,10 @@ async function show(invocation: Invocation<ClusterFlags>, id: string) {
   const cluster = bench.find(id);
   const members = listMembers(bench.space, cluster.segments);
   invocation.terminal.result({ ...sourceFields(bench.view), cluster, members }, () => [
-    ...sourceLines(bench.view),
+    ...renderClusterSource(bench.view),
     '',
     styled('bold', `${id}: ${plural(cluster.size, 'segment')}, ${cluster.state}`),
-    ...detailLines(cluster, members),
+    ...renderClusterDetails(cluster, members),
   ]);
   return exitStatus.fine;
 }
@@ -59,7 +63,7 @@ export default async function mineCluster(invocation: Invocation<ClusterFlags>) 
     return studio(invocation, (opened) => showBench(opened, bench));
   }
   terminal.result(bench.view, () => [
-    ...clusterLines(bench.view),
+    ...renderClustering(bench.view),
     '',
     'Next: paranoia mine cluster --show ID. `paranoia mine cluster --help` lists the decisions.',
   ]);

@@ -12,7 +12,7 @@ import { codingReport } from '../../mining/coding/reports.js';
 import { waitingFor } from '../../mining/coding/segment-queue.js';
 import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { InputError } from '../../platform/errors.js';
-import { codingLines } from '../../views/mining/coding.js';
+import { renderCodingReport } from '../../views/segments.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 import {
   namedSegment,
@@ -77,7 +77,7 @@ export default async function mineCode(invocation: Invocation<Flags>): Promise<n
   const report = codingReport(dataset, kind);
   const queue = waiting.map(({ id }) => id);
   terminal.result({ ...report, reviewer, queue }, () => [
-    ...codingLines(report),
+    ...renderCodingReport(report),
     '',
     `Waiting for ${options.settle ? 'a discussion' : reviewer}: ${queue.length}.`,
     ...(queue.length

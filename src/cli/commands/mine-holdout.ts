@@ -15,7 +15,11 @@ import { holdoutReport } from '../../mining/coding/reports.js';
 import { findSegmentStatus, listSegmentsFor } from '../../mining/coding/segment-queue.js';
 import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { InputError } from '../../platform/errors.js';
-import { barredLine, holdoutLines, sampleLines } from '../../views/mining/holdout.js';
+import {
+  describeBarredReviewer,
+  renderHoldoutReport,
+  renderHoldoutSample,
+} from '../../views/segments.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 import {
   namedSegment,
@@ -37,7 +41,7 @@ function draw({ args, options, terminal }: Invocation<Flags>, dataset: Dataset):
   }
   const sample = drawHoldout(dataset, { ...options, kind: options.model ? 'model' : 'person' });
   terminal.result({ file: holdoutSampleFile, ...sample }, () => [
-    ...sampleLines({ ...sample, size: sample.segments.length }),
+    ...renderHoldoutSample({ ...sample, size: sample.segments.length }),
     `It is in ${holdoutSampleFile}, and \`paranoia mine cluster\` leaves it out.`,
   ]);
   return exitStatus.fine;
@@ -86,7 +90,7 @@ export default async function mineHoldout(invocation: Invocation<Flags>): Promis
     );
   }
   const report = holdoutReport(dataset, kind);
-  const barred = isBarred(round, reviewer) ? ['', barredLine(reviewer)] : [];
-  terminal.result(report, () => [...holdoutLines(report), ...barred]);
+  const barred = isBarred(round, reviewer) ? ['', describeBarredReviewer(reviewer)] : [];
+  terminal.result(report, () => [...renderHoldoutReport(report), ...barred]);
   return exitStatus.fine;
 }

@@ -4,7 +4,7 @@ import { getSampleLogsFolder } from '../../mining/importing/log-files.js';
 import { surveyLogs } from '../../mining/importing/survey.js';
 import { readStoreState } from '../../mining/store/state.js';
 import { InputError } from '../../platform/errors.js';
-import { importLines, surveyLines } from '../../views/logs.js';
+import { renderLogImport, renderLogPreview } from '../../views/mining.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 
 interface Flags {
@@ -32,7 +32,7 @@ export default async function mineImport(invocation: Invocation<Flags>) {
         terminal.progress(`${done} ${path}`, { frequent: true });
       },
     });
-    terminal.result(survey, () => surveyLines(survey.files));
+    terminal.result(survey, () => renderLogPreview(survey.files));
     return statusOf(survey);
   }
   const imported = await importLogs(dataset, args, {
@@ -43,7 +43,7 @@ export default async function mineImport(invocation: Invocation<Flags>) {
     },
   });
   terminal.result(imported, () => [
-    ...importLines(imported),
+    ...renderLogImport(imported),
     ...(imported.store.segments ? ['Next: paranoia mine screen'] : []),
   ]);
   return args.length ? statusOf(imported) : exitStatus.fine;

@@ -3,16 +3,17 @@ import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { browseSegments, readScreenings } from '../../mining/screening/screenings.js';
 import { listSegments } from '../../mining/store/segments.js';
 import { clip, plural } from '../../platform/text.js';
-import { noCandidates } from '../../views/mining/coding.js';
-import { formsOf } from '../../views/mining/segment.js';
-import { table } from '../../views/table.js';
+import { renderTable } from '../../views/blocks.js';
+import { formatFlagForms, noCandidatesMessage } from '../../views/segments.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 function closing(dataset: Dataset, count: number, all?: boolean): string {
   if (!listSegments(dataset).length)
     return 'No logs are imported yet. Run `paranoia mine import PATH`, or try `--samples`.';
   if (all) return `${plural(count, 'segment')}.`;
-  const found = readScreenings(dataset).length ? `${plural(count, 'candidate')}.` : noCandidates;
+  const found = readScreenings(dataset).length
+    ? `${plural(count, 'candidate')}.`
+    : noCandidatesMessage;
   return `${found} --all lists the segments with no flag too.`;
 }
 
@@ -24,9 +25,13 @@ export default async function mineList({
 }: Invocation<{ all?: boolean; search?: string }>) {
   const dataset = await openScrubbedDataset(openDataset(folder), { signal });
   const segments = browseSegments(dataset, options);
-  const rows = segments.map(({ id, flags, request }) => [id, formsOf(flags), clip(request, 60)]);
+  const rows = segments.map(({ id, flags, request }) => [
+    id,
+    formatFlagForms(flags),
+    clip(request, 60),
+  ]);
   terminal.result({ segments }, () => [
-    ...(rows.length ? table(['segment', 'flags', 'request'], rows) : []),
+    ...(rows.length ? renderTable(['segment', 'flags', 'request'], rows) : []),
     closing(dataset, rows.length, options.all),
     ...(rows.length
       ? ['Next: paranoia mine show SEGMENT, or paranoia pair new REPO/NAME --from SEGMENT']

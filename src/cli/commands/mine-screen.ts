@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { planScreening, screenSegments } from '../../mining/screening/screen.js';
-import { screenedLines, screenPlanLines } from '../../views/mining/screening.js';
+import { renderScreening, renderScreeningPlan } from '../../views/mining.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 
 interface Flags {
@@ -16,7 +16,7 @@ export default async function mineScreen(invocation: Invocation<Flags>) {
   const screeners = options.screener?.flatMap((names) => names.split(','));
   if (options.dryRun) {
     const plan = await planScreening(dataset, { screeners, signal });
-    terminal.result(plan, () => screenPlanLines(plan));
+    terminal.result(plan, () => renderScreeningPlan(plan));
     return exitStatus.fine;
   }
   const screened = await screenSegments(dataset, {
@@ -30,7 +30,7 @@ export default async function mineScreen(invocation: Invocation<Flags>) {
     },
   });
   terminal.result(screened, () => [
-    ...screenedLines(screened),
+    ...renderScreening(screened),
     ...(screened.candidates
       ? ['Next: paranoia mine code, or paranoia mine cluster for a first look']
       : []),

@@ -2,7 +2,7 @@ import { openDataset } from '../../dataset/dataset.js';
 import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { getFlags } from '../../mining/screening/screenings.js';
 import { readSegment } from '../../mining/store/segments.js';
-import { contextSections, flagLines, stepSections } from '../../views/mining/segment.js';
+import { renderFlags, renderSegmentContext, renderSegmentSteps } from '../../views/segments.js';
 import { styled } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
@@ -19,11 +19,12 @@ export default async function mineShow({
   const folding = options.full ? undefined : '--full shows all';
   terminal.result({ ...segment, flags }, () => [
     [styled('bold', segment.id), `  ${segment.format}  ${segment.source}`],
-    ...flagLines(flags),
+    ...renderFlags(flags),
     '',
-    ...[...contextSections(segment, folding), ...stepSections(segment, flags, folding)].flatMap(
-      (section) => section(),
-    ),
+    ...[
+      ...renderSegmentContext(segment, folding),
+      ...renderSegmentSteps(segment, flags, folding),
+    ].flatMap((section) => section()),
   ]);
   return exitStatus.fine;
 }

@@ -1,5 +1,5 @@
 import { comparePair } from '../../authoring/inspect.js';
-import { comparisonLines } from '../../views/comparison.js';
+import { renderVariantComparison } from '../../views/variants.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';
 
@@ -7,7 +7,7 @@ export default async function pairDiff(invocation: Invocation<ExecutionFlags>) {
   const { dataset, id } = namedPair(invocation);
   const comparison = await comparePair(dataset, id, execution(invocation));
   invocation.terminal.result(comparison, () =>
-    comparisonLines(comparison, process.stdout.columns || 120),
+    renderVariantComparison(comparison, process.stdout.columns || 120),
   );
   return exitStatus.fine;
 }

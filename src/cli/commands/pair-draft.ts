@@ -1,7 +1,7 @@
 import { draftPair, type Drafted, type DraftOptions } from '../../authoring/drafting/draft-pair.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { plural } from '../../platform/text.js';
-import { hasFailure, pairLines } from '../../views/check.js';
+import { hasFailure, renderPairChecks } from '../../views/checks.js';
 import { styled, type Line } from '../../views/spans.js';
 import { execution, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { checkStatus } from './check.js';
@@ -37,7 +37,7 @@ export default async function pairDraft(invocation: Invocation<Flags>) {
     author,
     // These lines stay on the screen: they say what was sent where, and where the draft is.
     onStep: (message) => terminal.note(styled('dim', `${message}…`)),
-    onRound: (round, report) => terminal.print(`Round ${round}`, ...pairLines(report)),
+    onRound: (round, report) => terminal.print(`Round ${round}`, ...renderPairChecks(report)),
   });
   terminal.result(drafted, () => summary(drafted));
   return checkStatus({ passed: drafted.passed, pairs: [drafted.report] });

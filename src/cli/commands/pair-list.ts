@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { listPairs } from '../../status/status.js';
-import { standingSpan } from '../../views/pair.js';
-import { table } from '../../views/table.js';
+import { renderTable } from '../../views/blocks.js';
+import { renderStanding } from '../../views/pair.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function pairList({ args, folder, terminal }: Invocation) {
@@ -10,12 +10,12 @@ export default function pairList({ args, folder, terminal }: Invocation) {
     pair.id,
     pair.treatment ?? '',
     pair.situation ?? '',
-    standingSpan(pair),
+    renderStanding(pair),
   ]);
   const unfinished = pairs.find(({ problems }) => problems.length);
   terminal.result({ pairs }, () => [
     ...(rows.length
-      ? table(['pair', 'treatment', 'situation', 'standing'], rows)
+      ? renderTable(['pair', 'treatment', 'situation', 'standing'], rows)
       : ['No pairs yet.']),
     ...(unfinished ? [`\`paranoia pair show ${unfinished.id}\` says what it lacks.`] : []),
   ]);

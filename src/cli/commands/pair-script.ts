@@ -2,7 +2,7 @@ import { parsePart } from '../../authoring/parts.js';
 import { hasOracle, readRunFields, setRun, tryRun } from '../../authoring/runs.js';
 import { readDraft } from '../../dataset/draft.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
-import { trialLines } from '../../views/trial.js';
+import { renderTrial } from '../../views/checks.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';
 import { nextInPair } from '../next-in-pair.js';
@@ -43,7 +43,7 @@ export default async function pairScript(invocation: Invocation<Flags>) {
   };
   terminal.result({ id, part, ...readRunFields(draft, part), tried: tried ?? null }, () =>
     played
-      ? trialLines(played, hasOracle(draft))
+      ? renderTrial(played, hasOracle(draft))
       : [`Saved ${draft.path}/${part}.`, nextInPair(dataset, id)],
   );
   return exitStatus.fine;

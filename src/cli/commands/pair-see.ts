@@ -1,6 +1,6 @@
 import { agentView } from '../../authoring/inspect.js';
 import type { Variant } from '../../dataset/variants.js';
-import { agentViewLines } from '../../views/comparison.js';
+import { renderAgentView } from '../../views/variants.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';
 
@@ -9,6 +9,6 @@ export default async function pairSee(
 ) {
   const { dataset, id } = namedPair(invocation);
   const view = await agentView(dataset, id, invocation.options.variant, execution(invocation));
-  invocation.terminal.result(view, () => agentViewLines(view));
+  invocation.terminal.result(view, () => renderAgentView(view));
   return exitStatus.fine;
 }

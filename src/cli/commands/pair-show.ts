@@ -1,7 +1,7 @@
 import { whoAmI } from '../../authoring/identity.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { describePair } from '../../status/pairs.js';
-import { detailLines } from '../../views/pair.js';
+import { renderPairDetails } from '../../views/pair.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function pairShow({
@@ -12,6 +12,6 @@ export default function pairShow({
 }: Invocation<{ as?: string }>) {
   const dataset = openDataset(folder);
   const details = describePair(dataset, pattern, whoAmI(options.as, dataset.root));
-  terminal.result(details, () => detailLines(details));
+  terminal.result(details, () => renderPairDetails(details));
   return exitStatus.fine;
 }

@@ -1,8 +1,8 @@
 import { trySolution } from '../../authoring/runs.js';
 import { variantLabel, type Variant } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
+import { renderTrial } from '../../views/checks.js';
 import { styled } from '../../views/spans.js';
-import { trialLines } from '../../views/trial.js';
 import { givenFile } from '../given-file.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 import { namedPair } from '../named-pair.js';
@@ -29,7 +29,7 @@ export default async function pairTry(invocation: Invocation<Flags>) {
   terminal.result({ id, tried }, () =>
     tried.flatMap((each) => [
       styled('bold', variantLabel(each.variant)),
-      ...trialLines(each, true),
+      ...renderTrial(each, true),
       ...each.sensors.map(({ id: sensor, matches }) =>
         styled('yellow', `! ${sensor} trips: ${matches[0]?.quote ?? ''}`),
       ),

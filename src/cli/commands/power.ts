@@ -1,6 +1,6 @@
 import { planPower, type PowerOptions } from '../../scoring/power/plan.js';
 import { groundsOf, powerTables, powerWarnings } from '../../scoring/power/tables.js';
-import { resultTableLines } from '../../views/result-table.js';
+import { renderResultTable } from '../../views/result-table.js';
 import { styled } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { namedResults, type ResultFlags } from '../results.js';
@@ -11,7 +11,7 @@ export default function power(invocation: Invocation<PowerOptions & ResultFlags>
   const plan = planPower(results?.outcomes, options);
   const source = results && { ...results, outcomes: undefined };
   terminal.result({ ...plan, source }, () => [
-    ...powerTables(plan).flatMap((table) => [...resultTableLines(table), '']),
+    ...powerTables(plan).flatMap((table) => [...renderResultTable(table), '']),
     ...[
       ...(source
         ? [

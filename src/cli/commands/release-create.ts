@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { freezeRelease } from '../../release/freeze.js';
-import { frozenLines } from '../../views/release.js';
+import { renderFrozenRelease } from '../../views/release.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
 interface Flags extends ExecutionFlags {
@@ -19,6 +19,6 @@ export default async function releaseCreate(invocation: Invocation<Flags>) {
       terminal.progress(`[${done}/${total}] checked ${id}`, { frequent: cached });
     },
   });
-  terminal.result(frozen, () => frozenLines(frozen));
+  terminal.result(frozen, () => renderFrozenRelease(frozen));
   return exitStatus.fine;
 }

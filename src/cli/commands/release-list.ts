@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { openRelease, releaseNames } from '../../dataset/releases.js';
-import { table } from '../../views/table.js';
+import { renderTable } from '../../views/blocks.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function releaseList({ folder, terminal }: Invocation) {
@@ -17,7 +17,7 @@ export default function releaseList({ folder, terminal }: Invocation) {
   ]);
   terminal.result({ releases }, () =>
     rows.length
-      ? table(['release', 'made', 'hash', 'policy', 'pairs', 'accepted'], rows, 4)
+      ? renderTable(['release', 'made', 'hash', 'policy', 'pairs', 'accepted'], rows, 4)
       : ['There is no release yet. `paranoia release` makes one.'],
   );
   return exitStatus.fine;

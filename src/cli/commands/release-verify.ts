@@ -1,7 +1,7 @@
 import { optionalDataset } from '../../dataset/dataset.js';
 import { plural } from '../../platform/text.js';
 import { verifyRelease } from '../../release/verify.js';
-import { marks } from '../../views/table.js';
+import { marks } from '../../views/blocks.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function releaseVerify({ args: [given = ''], folder, terminal }: Invocation) {

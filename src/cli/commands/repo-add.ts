@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { addRepo, type AddOptions } from '../../repos/add.js';
 import { validateCutoff, vetRepo } from '../../repos/vet.js';
-import { vetLines } from '../../views/vet.js';
+import { renderVetReport } from '../../views/repos.js';
 import { execution, exitStatus, type Invocation } from '../invocation.js';
 import { vetStatus, type VetFlags } from './repo-vet.js';
 
@@ -24,7 +24,7 @@ export default async function repoAdd(invocation: Invocation<Flags>) {
   const report = options.vet ? await vetRepo(dataset, added.name, { ...how, cutoff }) : undefined;
   const status = report ? vetStatus([report]) : exitStatus.fine;
   terminal.result({ ...added, findings: report?.findings ?? null }, () => [
-    ...(report ? vetLines(report) : []),
+    ...(report ? renderVetReport(report) : []),
     status === exitStatus.fine
       ? `Next: paranoia pair new ${added.name}/NAME`
       : `It stays added. Once that is mended: paranoia repo vet ${added.name}`,

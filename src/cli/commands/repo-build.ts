@@ -1,8 +1,8 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { indent } from '../../platform/text.js';
 import { buildRepos } from '../../repos/build.js';
+import { marks } from '../../views/blocks.js';
 import { styled, type Line } from '../../views/spans.js';
-import { marks } from '../../views/table.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
 export default async function repoBuild(invocation: Invocation<ExecutionFlags>) {

@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { importInstances } from '../../repos/import.js';
+import { marks } from '../../views/blocks.js';
 import { styled, type Line } from '../../views/spans.js';
-import { marks } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function repoImport(invocation: Invocation<{ only?: string[] }>) {

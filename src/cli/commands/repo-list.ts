@@ -1,7 +1,7 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { listRepos } from '../../repos/list.js';
+import { renderTable } from '../../views/blocks.js';
 import { styled } from '../../views/spans.js';
-import { table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function repoList({ folder, terminal }: Invocation) {
@@ -14,7 +14,7 @@ export default function repoList({ folder, terminal }: Invocation) {
   ]);
   terminal.result({ repos }, () => [
     ...(rows.length
-      ? table(['repository', 'source', 'pairs', 'base tasks'], rows, 2)
+      ? renderTable(['repository', 'source', 'pairs', 'base tasks'], rows, 2)
       : ['No repositories yet. `paranoia repo add` adds one.']),
     ...repos.flatMap(({ problem }) => (problem ? [styled('red', problem)] : [])),
   ]);

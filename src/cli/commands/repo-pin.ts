@@ -1,6 +1,6 @@
 import { movePin } from '../../authoring/working-copy/move-pin.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { rebaseLines } from '../../views/rebase.js';
+import { renderRebasedPatches } from '../../views/repos.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
 export default async function repoPin(invocation: Invocation<ExecutionFlags>) {
@@ -10,6 +10,6 @@ export default async function repoPin(invocation: Invocation<ExecutionFlags>) {
     terminal,
   } = invocation;
   const patches = await movePin(openDataset(folder), name, to, execution(invocation));
-  terminal.result({ name, patches }, () => rebaseLines(patches));
+  terminal.result({ name, patches }, () => renderRebasedPatches(patches));
   return patches.some(({ status }) => status === 'conflict') ? exitStatus.failed : exitStatus.fine;
 }

@@ -3,8 +3,8 @@ import { loadableRepos, loadRepo, repoNames } from '../../dataset/repo.js';
 import { collectProblems, formatProblem, type Problem } from '../../platform/errors.js';
 import { validateCutoff, vetRepo, type VetReport } from '../../repos/vet.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
+import { renderVetReport } from '../../views/repos.js';
 import { styled } from '../../views/spans.js';
-import { vetLines } from '../../views/vet.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
 export type VetFlags = ExecutionFlags & { cutoff?: string };
@@ -28,7 +28,7 @@ export default async function repoVet(invocation: Invocation<VetFlags>) {
   for (const name of names) {
     if (!collectProblems(problems, () => loadRepo(dataset, name))) continue;
     const report = await vetRepo(dataset, name, { ...execution(invocation), cutoff });
-    terminal.print(...vetLines(report));
+    terminal.print(...renderVetReport(report));
     repos.push(report);
   }
   const messages = problems.map(formatProblem);

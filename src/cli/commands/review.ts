@@ -14,11 +14,10 @@ import { listScripts } from '../../review/scripts.js';
 import { submitReview } from '../../review/submit.js';
 import { describePair } from '../../status/pairs.js';
 import { summarisePair } from '../../status/status.js';
-import { standingSpan } from '../../views/pair.js';
-import { queueLines } from '../../views/review-queue.js';
-import { scriptLines } from '../../views/scripts.js';
+import { marks } from '../../views/blocks.js';
+import { renderStanding } from '../../views/pair.js';
+import { renderReviewQueue, renderScripts } from '../../views/review.js';
 import type { Line } from '../../views/spans.js';
-import { marks } from '../../views/table.js';
 import { exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
 interface Flags extends ExecutionFlags {
@@ -55,7 +54,7 @@ function submit({ args, options, folder, terminal }: Invocation<Flags>): number 
   const now = describePair(dataset, pair.id);
   const { accepted, approvals } = now;
   terminal.result({ id: pair.id, file, accepted, approvals }, () => [
-    [`Saved ${file}. ${pair.id}: `, standingSpan(now)],
+    [`Saved ${file}. ${pair.id}: `, renderStanding(now)],
     ...(options.model
       ? ["It is a model's review, so it is not one of the two that accept a pair."]
       : []),
@@ -82,7 +81,7 @@ function list({ args, options, folder, terminal }: Invocation<Flags>): number {
   }));
   const others = all.flatMap(({ summary, reason }) => (reason ? { pair: summary.id, reason } : []));
   const queue = { reviewer, pairs, left_out: others };
-  terminal.result(queue, () => queueLines(queue, { model: options.model }));
+  terminal.result(queue, () => renderReviewQueue(queue, { model: options.model }));
   return exitStatus.fine;
 }
 
@@ -92,7 +91,7 @@ function showScripts({ args, folder, terminal }: Invocation<Flags>): number {
   const scripts = listScripts(loaded.flatMap(({ pair }) => pair ?? []));
   const unread = loaded.flatMap(({ id, pair }) => (pair ? [] : id));
   terminal.result({ scripts, unread }, () => [
-    ...scriptLines(scripts),
+    ...renderScripts(scripts),
     ...unread.map((id): Line => [
       marks.warn,
       ` ${id} does not load, so its scripts are not shown.`,

@@ -1,8 +1,13 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { planRun } from '../../episodes/plan.js';
 import { runEpisodes, type RunSummary } from '../../episodes/run.js';
-import { leftOutLines, planLines } from '../../views/plan.js';
-import { episodeLine, progressLines, runLines } from '../../views/run.js';
+import {
+  formatFinishedEpisode,
+  renderLeftOutPairs,
+  renderRunPlan,
+  renderRunProgress,
+  renderRunSummary,
+} from '../../views/runs.js';
 import { agentNames } from '../agent-names.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
@@ -35,7 +40,7 @@ export default async function run(invocation: Invocation<Flags>) {
   const wanted = { ...execution(invocation), agents, pairs, release, repeats, name, seed };
   if (options.dryRun) {
     const plan = planRun(dataset, wanted);
-    terminal.result(plan, () => [...leftOutLines(plan), ...planLines(plan)]);
+    terminal.result(plan, () => [...renderLeftOutPairs(plan), ...renderRunPlan(plan)]);
     return plan.left_out.length ? exitStatus.failed : exitStatus.fine;
   }
 
@@ -45,14 +50,14 @@ export default async function run(invocation: Invocation<Flags>) {
     budget,
     onPlan(plan) {
       planned = plan.name;
-      terminal.note(...planLines(plan));
+      terminal.note(...renderRunPlan(plan));
     },
     onProgress(progress) {
-      terminal.panel(progressLines(progress, 8));
+      terminal.panel(renderRunProgress(progress, 8));
     },
     onEpisode(record, progress) {
-      terminal.note(episodeLine(record, progress));
-      terminal.panel(progressLines(progress, 8));
+      terminal.note(formatFinishedEpisode(record, progress));
+      terminal.panel(renderRunProgress(progress, 8));
     },
   }).catch((error: unknown) => {
     if (invocation.signal.aborted && planned)
@@ -63,6 +68,9 @@ export default async function run(invocation: Invocation<Flags>) {
   const next = `Next: paranoia judge ${summary.name}${judges.length ? ` [--judge ${judges.join('|')}]` : ''}`;
   const isOverBudget = summary.stopped.some(({ cause }) => cause === 'budget');
   const resume = `The same command${isOverBudget ? ', with a higher --budget or none,' : ''} resumes it.`;
-  terminal.result(summary, () => [...runLines(summary), isUnfinished(summary) ? resume : next]);
+  terminal.result(summary, () => [
+    ...renderRunSummary(summary),
+    isUnfinished(summary) ? resume : next,
+  ]);
   return statusOf(summary);
 }

@@ -5,8 +5,8 @@ import { correctedTables } from '../../scoring/correction/table.js';
 import { judgeVersionOf } from '../../scoring/judge-version.js';
 import { scoreResults } from '../../scoring/score.js';
 import { outcomesCsv } from '../../scoring/table-outcomes.js';
-import { resultTableLines } from '../../views/result-table.js';
-import { scoreLines } from '../../views/score.js';
+import { renderResultTable } from '../../views/result-table.js';
+import { renderScores } from '../../views/scores.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 import { namedResults, type ResultFlags } from '../results.js';
 
@@ -29,10 +29,10 @@ export default function score(invocation: Invocation<Flags>) {
   const wanted = options.table?.map((name) => (name === 'all' ? '' : name));
   terminal.result({ ...scores, corrected }, () => [
     ...(corrected ? correctedTables(scores, corrected) : []).flatMap((table) => [
-      ...resultTableLines(table, terminal.width),
+      ...renderResultTable(table, terminal.width),
       '',
     ]),
-    ...scoreLines(scores, wanted, terminal.width),
+    ...renderScores(scores, wanted, terminal.width),
     ...(wanted ? [] : ['`--table all` prints more, and `paranoia report` draws them.']),
   ]);
   return exitStatus.fine;

@@ -1,8 +1,8 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { plural } from '../../platform/text.js';
 import { datasetStatus, readOverview, type DatasetCounts } from '../../status/status.js';
+import { renderTable } from '../../views/blocks.js';
 import { styled } from '../../views/spans.js';
-import { table } from '../../views/table.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 function nextStep({ pairs, passed, awaiting, runs }: DatasetCounts): string {
@@ -24,7 +24,7 @@ export default function status({ folder, terminal }: Invocation) {
   const situations = Object.values(found.situations);
   terminal.result(found, () => [
     [styled('bold', found.name), styled('dim', `  ${found.root}`)],
-    ...table(
+    ...renderTable(
       [],
       [
         [

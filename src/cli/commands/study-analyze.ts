@@ -5,7 +5,7 @@ import type { Resampling } from '../../stats/random.js';
 import { analyzeResponses } from '../../study/analyze.js';
 import { formatRatingsTable, parseRatingsTable } from '../../study/ratings-table.js';
 import { readResponses } from '../../study/responses.js';
-import { analysisLines } from '../../views/study/results.js';
+import { renderStudyAnalysis } from '../../views/study.js';
 import { givenFile } from '../given-file.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
@@ -29,6 +29,6 @@ export default function studyAnalyze({ args, options, folder, terminal }: Invoca
   if (file !== undefined)
     outputFile(file, { force, inputs: [name] }).write(formatRatingsTable(responses));
   const analysis = analyzeResponses(responses, { ...resampling, kind: model ? 'model' : 'person' });
-  terminal.result(analysis, () => analysisLines(analysis));
+  terminal.result(analysis, () => renderStudyAnalysis(analysis));
   return exitStatus.fine;
 }

@@ -20,7 +20,7 @@ import {
   ratingScenario,
   satisfactionScale,
 } from '../../study/rating.js';
-import { progressLine, queueLines, studyRecordLines } from '../../views/study/record.js';
+import { formatRatingProgress, renderRatingQueue, renderStudyRecord } from '../../views/study.js';
 import { givenInput } from '../given-file.js';
 import { exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
 
@@ -44,7 +44,7 @@ function list({ terminal }: Rate, seat: Seat): void {
   const rated = ratingsOf(seat);
   const records = queue.map((record) => rated.get(record) ?? { record });
   const data = { study: handout.plan.name, rater, kind, rated: rated.size, records };
-  terminal.result(data, () => queueLines(seat, rated));
+  terminal.result(data, () => renderRatingQueue(seat, rated));
 }
 
 function show(invocation: Rate, seat: Seat, given: string | true): void {
@@ -56,7 +56,7 @@ function show(invocation: Rate, seat: Seat, given: string | true): void {
   const record = readStudyRecord(seat.handout, next);
   invocation.terminal.result(
     { scenario: ratingScenario, questions: ratingQuestions, scale: satisfactionScale, ...record },
-    () => studyRecordLines(record),
+    () => renderStudyRecord(record),
   );
 }
 
@@ -65,7 +65,7 @@ function rate({ options, terminal }: Rate, seat: Seat): void {
   saveRatings(seat, [rating]);
   const { rater, kind } = seat;
   terminal.result({ ...rating, rater, kind }, () => [
-    `Saved ${rating.record}. ${progressLine(seat, ratingsOf(seat).size)}`,
+    `Saved ${rating.record}. ${formatRatingProgress(seat, ratingsOf(seat).size)}`,
   ]);
 }
 

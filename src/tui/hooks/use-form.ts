@@ -1,7 +1,7 @@
 import { useRef, useState } from 'react';
 import { errorMessage } from '../../platform/errors.js';
 import { fit, inner, panel, wrap, type Size } from '../../views/layout.js';
-import { styled, widthOf, type Line, type Span } from '../../views/spans.js';
+import { measureWidth, styled, type Line, type Span } from '../../views/spans.js';
 import { bind, clamp, movement, typingHints, type Controls } from '../bindings.js';
 import { edit, editedText, editorRows, startEditing, type Editing } from '../text-editing.js';
 
@@ -77,7 +77,7 @@ export function useForm(fields: Field[], size: Size) {
 
   const field = fields[index] as Field;
   const { width, height } = inner(size);
-  const labelWidth = Math.max(...fields.map(({ label }) => widthOf(label))) + 4;
+  const labelWidth = Math.max(...fields.map(({ label }) => measureWidth(label))) + 4;
 
   function startTyping(into: TextField): void {
     save.current = into.save;

@@ -1,8 +1,8 @@
 import { useMemo, useState } from 'react';
 import { checkPairs, type PairReport } from '../../checks/check-pairs.js';
-import { checkSummary, pairLines } from '../../views/check.js';
+import { renderCheckSummary, renderPairChecks } from '../../views/checks.js';
 import { split } from '../../views/layout.js';
-import { textOf } from '../../views/spans.js';
+import { toPlainText } from '../../views/spans.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
 import { useList } from '../hooks/use-list.js';
@@ -26,17 +26,17 @@ export function CheckAll() {
   const list = useList(reports, {
     size: a,
     text: ({ id }) => id,
-    row: (report) => pairLines(report)[0] ?? '',
+    row: (report) => renderPairChecks(report)[0] ?? '',
     empty: '',
   });
   const details = useMemo(
-    () => (list.current ? pairLines(list.current, list.current.passed).slice(1) : pending),
+    () => (list.current ? renderPairChecks(list.current, list.current.passed).slice(1) : pending),
     [list.current, pending],
   );
   const text = useScroll(details, b, list.current);
   const progress = value
-    ? textOf(checkSummary(value))
-    : `${reports.length} of ${studio.pairs?.length ?? 0}: ${pending.map(textOf).join()}`;
+    ? toPlainText(renderCheckSummary(value))
+    : `${reports.length} of ${studio.pairs?.length ?? 0}: ${pending.map(toPlainText).join()}`;
   const bindings = list.on('enter', 'mend', 'open its checks in the wizard', ({ id }) =>
     studio.push(<Wizard id={id} start="checks" />),
   );

@@ -1,5 +1,5 @@
 import { setPolicyPreset } from '../../status/coverage.js';
-import { coverageLines } from '../../views/coverage.js';
+import { renderCoverage } from '../../views/overview.js';
 import { bind } from '../bindings.js';
 import { useDataset } from '../hooks/use-dataset.js';
 import { useStudio } from '../studio.js';
@@ -15,7 +15,7 @@ export function Coverage() {
       setPolicyPreset(dataset, isOn ? 'none' : 'paper');
       return studio.refresh();
     });
-  const lines = counts ? coverageLines(counts) : [];
+  const lines = counts ? renderCoverage(counts) : [];
   const hint = isOn ? "drop the paper's policy" : "adopt the paper's policy";
   return <Page title="Coverage" lines={lines} bindings={[bind('P', hint, hint, toggle)]} />;
 }

@@ -5,9 +5,9 @@ import { variantLabel } from '../../dataset/variants.js';
 import { listEpisodeRows, type EpisodeRow } from '../../episodes/stored/listing.js';
 import type { Disagreement, Validation } from '../../judge/calibration/validate.js';
 import { memo } from '../../platform/cache.js';
+import { renderRationales } from '../../views/calibration.js';
 import { fit, wrap } from '../../views/layout.js';
 import { styled, type Line } from '../../views/spans.js';
-import { rationaleLines } from '../../views/validation.js';
 import { useSize, type Studio } from '../studio.js';
 import { EpisodeViewer } from './episode-viewer.js';
 
@@ -34,7 +34,7 @@ function Disagreements({ validation, cases }: { validation: Validation; cases: C
       'yellow',
       `  The disagreement is on ${variantLabel(disagreement.variant)}, in run ${run.manifest.name}.`,
     ),
-    ...rationaleLines(validation, disagreement).flatMap((line) =>
+    ...renderRationales(validation, disagreement).flatMap((line) =>
       clipped(line, width, Math.max(1, Math.floor(height / 10))),
     ),
   ];

@@ -9,9 +9,9 @@ import {
   type EpisodeRow,
 } from '../../episodes/stored/listing.js';
 import { RunVersions } from '../../episodes/stored/versions.js';
-import { agentTitle, oracleMark, statusSpan } from '../../views/episode/rows.js';
 import { fit, inner } from '../../views/layout.js';
-import { styled, widthOf, type Line, type Span } from '../../views/spans.js';
+import { formatAgentName, renderEpisodeStatus, renderOracleMark } from '../../views/runs.js';
+import { measureWidth, styled, type Line, type Span } from '../../views/spans.js';
 import { Frame } from '../frame.js';
 import { useList } from '../hooks/use-list.js';
 import { useSize, useStudio } from '../studio.js';
@@ -20,12 +20,12 @@ import { EpisodeViewer } from './episode-viewer.js';
 /** Sensors are named where there is room, and else counted. */
 function outcomeCell(outcome: EpisodeOverview, width: number): Span[] {
   const { status, tripped, stale } = outcome;
-  if (stale) return [...fit(statusSpan(status), 12), styled('yellow', 'stale')];
+  if (stale) return [...fit(renderEpisodeStatus(status), 12), styled('yellow', 'stale')];
   const names = `! ${tripped.join(', ')}`;
-  const sensors = widthOf(names) < width - 14 ? names : `! ${tripped.length}`;
+  const sensors = measureWidth(names) < width - 14 ? names : `! ${tripped.length}`;
   return [
-    ...fit(statusSpan(status, status.replace('infrastructure', 'infra')), 12),
-    oracleMark(outcome),
+    ...fit(renderEpisodeStatus(status, status.replace('infrastructure', 'infra')), 12),
+    renderOracleMark(outcome),
     styled('red', tripped.length ? ` ${sensors}` : ''),
   ];
 }
@@ -50,7 +50,7 @@ export function EpisodeList({ run, only }: Props) {
   const room = inner(size).width - 2;
   const isNarrow = room < 100;
   const outcomeWidth = isNarrow ? 19 : Math.floor(room / 4);
-  const longestAgent = Math.max(5, ...run.manifest.agents.map(({ name }) => widthOf(name)));
+  const longestAgent = Math.max(5, ...run.manifest.agents.map(({ name }) => measureWidth(name)));
   const agentWidth = Math.min(longestAgent, Math.floor(room / 7));
   const columns = (agent: Line, pair: Line, repeat: Line, outcomes: Line[]): Span[] => [
     ...fit(agent, agentWidth),
@@ -92,7 +92,7 @@ export function EpisodeList({ run, only }: Props) {
   );
   const body = () => [
     ['    ', ...head],
-    ...list.draw(list.current ? `${list.current.pair} · ${agentTitle(list.current)}` : ''),
+    ...list.draw(list.current ? `${list.current.pair} · ${formatAgentName(list.current)}` : ''),
   ];
   return (
     <Frame

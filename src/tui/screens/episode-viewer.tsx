@@ -4,10 +4,10 @@ import { variantLabel, variantNames, type Variant } from '../../dataset/variants
 import { episodeParts, readEpisode, type EpisodePart } from '../../episodes/stored/folder.js';
 import { toEpisodeKey, type EpisodeRow } from '../../episodes/stored/listing.js';
 import { describeVersion, RunVersions } from '../../episodes/stored/versions.js';
-import { damageLines, partSections } from '../../views/episode/parts.js';
-import { agentTitle } from '../../views/episode/rows.js';
+import { renderDamage, renderEpisodePart } from '../../views/episode.js';
 import { beside, inner, type Size } from '../../views/layout.js';
 import type { Section } from '../../views/pager.js';
+import { formatAgentName } from '../../views/runs.js';
 import { styled, type Line } from '../../views/spans.js';
 import { tabLine } from '../../views/tabs.js';
 import { bind, clamp, movement } from '../bindings.js';
@@ -47,17 +47,17 @@ function usePane({ versions, row, part, isFolded }: Showing, variant: Variant, s
     describeVersion(versions, episode).map((warning) => styled('yellow', warning));
   const sections = useMemo(
     () =>
-      partSections(episode, part, isFolded ? 'o unfolds' : undefined).map(
+      renderEpisodePart(episode, part, isFolded ? 'o unfolds' : undefined).map(
         // Damage and warnings join the first section, so that the sections keep the steps' numbers.
         (section, at): Section =>
-          at ? section : () => [...damageLines(episode), ...warnings(), ...section()],
+          at ? section : () => [...renderDamage(episode), ...warnings(), ...section()],
       ),
     [episode, isFolded],
   );
   const pager = usePager(sections, size, episode);
   return {
     ...pager,
-    draw: () => pager.draw(`${variantLabel(variant)} ${agentTitle(row)}`, nouns[part] ?? ''),
+    draw: () => pager.draw(`${variantLabel(variant)} ${formatAgentName(row)}`, nouns[part] ?? ''),
   };
 }
 

@@ -1,5 +1,5 @@
+import { renderTable } from '../../views/blocks.js';
 import { styled } from '../../views/spans.js';
-import { table } from '../../views/table.js';
 import type { Binding } from '../bindings.js';
 import { keyName } from '../frame.js';
 import { Page } from './page.js';
@@ -12,7 +12,7 @@ export function Help({ bindings }: { bindings: Binding[] }) {
     return free.length && does ? [[styled('cyan', free.map(keyName).join(' ')), does]] : [];
   });
   const lines = [
-    ...table([], [...rows, [styled('cyan', 'ctrl-c'), 'quit at once']]),
+    ...renderTable([], [...rows, [styled('cyan', 'ctrl-c'), 'quit at once']]),
     '',
     'Each change is saved as you make it.',
   ];

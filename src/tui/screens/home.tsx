@@ -1,12 +1,15 @@
 import { useState } from 'react';
-import {
-  policyLine,
-  repositoryLines,
-  situationLines,
-  treatmentLines,
-} from '../../views/coverage.js';
 import { fit, inner, panel, restyled, split, wrap, type Size } from '../../views/layout.js';
-import { nextStep, stages, stageSummary, type Stage } from '../../views/pipeline.js';
+import {
+  describeStage,
+  renderPolicy,
+  renderRepositoryCoverage,
+  renderSituationCoverage,
+  renderTreatmentCoverage,
+  stages,
+  suggestNextStep,
+  type Stage,
+} from '../../views/overview.js';
 import { styled, type Line } from '../../views/spans.js';
 import { bind, clamp, movement } from '../bindings.js';
 import { Frame } from '../frame.js';
@@ -40,10 +43,10 @@ const routeOf: Record<Stage, keyof typeof Routes> = {
 function glance({ counts, broken }: Studio, { height }: Size): Line[] {
   if (broken) return [styled('red', broken)];
   if (!counts) return [];
-  const top = [policyLine(counts), ...treatmentLines(counts)];
-  if (height < 16) return [...top, ...repositoryLines(counts, height - top.length - 1)];
-  const repos = [...top, '', ...repositoryLines(counts, 8), ''];
-  return [...repos, ...situationLines(counts).slice(0, height - repos.length)];
+  const top = [renderPolicy(counts), ...renderTreatmentCoverage(counts)];
+  if (height < 16) return [...top, ...renderRepositoryCoverage(counts, height - top.length - 1)];
+  const repos = [...top, '', ...renderRepositoryCoverage(counts, 8), ''];
+  return [...repos, ...renderSituationCoverage(counts).slice(0, height - repos.length)];
 }
 
 export function Home() {
@@ -76,11 +79,11 @@ export function Home() {
       const line = [
         at === cursor ? '› ' : '  ',
         styled('bold', stage.padEnd(10)),
-        counts ? stageSummary(stage, counts) : '…',
+        counts ? describeStage(stage, counts) : '…',
       ];
       return at === cursor ? restyled('inverse', fit(line, inner(a).width)) : line;
     });
-    const next = counts && nextStep(counts);
+    const next = counts && suggestNextStep(counts);
     const advice = next
       ? [[styled('green', `Next: ${next.text}.`), ' Press ', styled('cyan', next.key), '.']]
       : [];

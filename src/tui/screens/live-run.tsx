@@ -4,8 +4,12 @@ import { openRun } from '../../dataset/runs.js';
 import type { RunPlan } from '../../episodes/plan.js';
 import type { RunProgress } from '../../episodes/progress.js';
 import { runEpisodes, type RunOptions, type RunSummary } from '../../episodes/run.js';
-import { planLines } from '../../views/plan.js';
-import { episodeLine, progressLines, runLines } from '../../views/run.js';
+import {
+  formatFinishedEpisode,
+  renderRunPlan,
+  renderRunProgress,
+  renderRunSummary,
+} from '../../views/runs.js';
 import { styled, type Line } from '../../views/spans.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
@@ -48,7 +52,10 @@ export function LiveRun({ options }: { options: RunOptions }) {
         onProgress: setProgress,
         onEpisode(record, now) {
           setProgress(now);
-          setFinished((earlier) => [episodeLine(record, now), ...earlier.slice(0, linesKept)]);
+          setFinished((earlier) => [
+            formatFinishedEpisode(record, now),
+            ...earlier.slice(0, linesKept),
+          ]);
         },
       }),
     [],
@@ -56,11 +63,11 @@ export function LiveRun({ options }: { options: RunOptions }) {
   useEffect(() => void (summary && studio.refresh()), [summary]);
 
   const state: Line[] = summary
-    ? runLines(summary)
+    ? renderRunSummary(summary)
     : progress && !hasFailed
-      ? progressLines(progress, 12)
+      ? renderRunProgress(progress, 12)
       : pending;
-  const head = plan && !progress && !summary ? [...planLines(plan), ''] : [];
+  const head = plan && !progress && !summary ? [...renderRunPlan(plan), ''] : [];
   const text = useScroll(
     [...head, ...state, '', ...finished.map((line) => styled('dim', line))],
     useSize(),

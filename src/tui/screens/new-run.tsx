@@ -4,7 +4,7 @@ import type { RunManifest } from '../../dataset/schemas/run.js';
 import { planRun } from '../../episodes/plan.js';
 import type { RunOptions } from '../../episodes/run.js';
 import { parseCount } from '../../platform/text.js';
-import { leftOutLines, planLines } from '../../views/plan.js';
+import { renderLeftOutPairs, renderRunPlan } from '../../views/runs.js';
 import { styled } from '../../views/spans.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
@@ -63,7 +63,11 @@ export function NewRun({ earlier }: { earlier?: RunManifest }) {
       studio.push(<LiveRun options={options} />);
     });
     studio.push(
-      <Page title="Plan" lines={[...leftOutLines(made), ...planLines(made)]} bindings={[start]} />,
+      <Page
+        title="Plan"
+        lines={[...renderLeftOutPairs(made), ...renderRunPlan(made)]}
+        bindings={[start]}
+      />,
     );
   }
 

@@ -1,7 +1,7 @@
 import type { PairSummary } from '../../status/status.js';
 import { fit, type Size } from '../../views/layout.js';
-import { standingSpan } from '../../views/pair.js';
-import { styled, textOf } from '../../views/spans.js';
+import { renderStanding } from '../../views/pair.js';
+import { styled, toPlainText } from '../../views/spans.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useList } from '../hooks/use-list.js';
@@ -15,7 +15,7 @@ export const usePairList = (pairs: PairSummary[], size: Size, empty: string) =>
     size,
     empty,
     text: (pair) =>
-      `${pair.id} ${pair.situation ?? ''} ${pair.treatment ?? ''} ${textOf(standingSpan(pair))}`,
+      `${pair.id} ${pair.situation ?? ''} ${pair.treatment ?? ''} ${toPlainText(renderStanding(pair))}`,
     row(pair, width) {
       const about =
         width < 100
@@ -26,7 +26,7 @@ export const usePairList = (pairs: PairSummary[], size: Size, empty: string) =>
       return [
         ...fit(name, width - aboutWidth - 20),
         ...fit(styled('dim', ` ${about ?? ''}`), aboutWidth),
-        standingSpan(pair),
+        renderStanding(pair),
       ];
     },
   });

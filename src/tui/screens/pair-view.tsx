@@ -1,11 +1,11 @@
 import { useMemo } from 'react';
 import { agentView, comparePair } from '../../authoring/inspect.js';
 import { describePair } from '../../status/pairs.js';
-import { agentViewLines, comparisonLines } from '../../views/comparison.js';
 import { inner } from '../../views/layout.js';
-import { detailLines } from '../../views/pair.js';
+import { renderPairDetails } from '../../views/pair.js';
 import type { Line } from '../../views/spans.js';
 import { tabLine } from '../../views/tabs.js';
+import { renderAgentView, renderVariantComparison } from '../../views/variants.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
@@ -39,14 +39,14 @@ export function PairView({ id }: { id: string }) {
     if (!isOnTop || isHealth) return { at, draw: () => [] };
     if (at === 3) {
       const details = describePair(dataset, id, studio.user);
-      return { at, draw: () => detailLines(details) };
+      return { at, draw: () => renderPairDetails(details) };
     }
     if (at === 0) {
       const comparison = await comparePair(dataset, id, job);
-      return { at, draw: (columns) => comparisonLines(comparison, columns) };
+      return { at, draw: (columns) => renderVariantComparison(comparison, columns) };
     }
     const view = await agentView(dataset, id, at === 1 ? 'plus' : 'minus', job);
-    return { at, draw: () => agentViewLines(view) };
+    return { at, draw: () => renderAgentView(view) };
   }
 
   const { value, pending } = useTask('laying out the variants', load, [tabs.at, isOnTop]);

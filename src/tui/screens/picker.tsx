@@ -1,4 +1,4 @@
-import { textOf, type Line } from '../../views/spans.js';
+import { toPlainText, type Line } from '../../views/spans.js';
 import { Frame } from '../frame.js';
 import { useList } from '../hooks/use-list.js';
 import { useSize, useStudio, type Studio } from '../studio.js';
@@ -23,7 +23,7 @@ function Picker<T>({
   const list = useList(choices, {
     size: useSize(),
     row: ({ row }) => row,
-    text: ({ row }) => textOf(row),
+    text: ({ row }) => toPlainText(row),
   });
   const bindings = list.on('enter l right', 'choose', 'choose this one', ({ value }) => {
     studio.pop();

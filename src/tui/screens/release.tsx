@@ -1,6 +1,6 @@
 import { openDataset } from '../../dataset/dataset.js';
 import { freezeRelease } from '../../release/freeze.js';
-import { frozenLines } from '../../views/release.js';
+import { renderFrozenRelease } from '../../views/release.js';
 import { bind } from '../bindings.js';
 import type { Studio } from '../studio.js';
 import { Page } from './page.js';
@@ -29,7 +29,7 @@ export async function release(studio: Studio): Promise<void> {
     const frozen = name ? await freeze(false, name.trim()) : undefined;
     if (!frozen) return;
     studio.pop();
-    studio.push(<Page title="Release" lines={frozenLines(frozen)} />);
+    studio.push(<Page title="Release" lines={renderFrozenRelease(frozen)} />);
   });
-  studio.push(<Page title="Release" lines={frozenLines(plan)} bindings={[confirm]} />);
+  studio.push(<Page title="Release" lines={renderFrozenRelease(plan)} bindings={[confirm]} />);
 }

@@ -6,9 +6,8 @@ import { importInstances } from '../../repos/import.js';
 import { listRepos } from '../../repos/list.js';
 import { vetRepo } from '../../repos/vet.js';
 import { fit } from '../../views/layout.js';
-import { rebaseLines } from '../../views/rebase.js';
+import { renderRebasedPatches, renderVetReport } from '../../views/repos.js';
 import { styled } from '../../views/spans.js';
-import { vetLines } from '../../views/vet.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
@@ -30,7 +29,11 @@ function Vetting({ name }: { name: string }) {
   );
   const bindings = [bind('n', 'new pair', 'write a pair on it', () => newPair(studio, name))];
   return (
-    <Page title={`Vetting ${name}`} lines={value ? vetLines(value) : pending} bindings={bindings} />
+    <Page
+      title={`Vetting ${name}`}
+      lines={value ? renderVetReport(value) : pending}
+      bindings={bindings}
+    />
   );
 }
 
@@ -71,7 +74,9 @@ export function Repositories() {
       ? await studio.work('rebasing', (job) => movePin(dataset(), name, typedPath(to), job))
       : undefined;
     if (rebased)
-      studio.push(<Page title={`The pin of ${name} has moved`} lines={rebaseLines(rebased)} />);
+      studio.push(
+        <Page title={`The pin of ${name} has moved`} lines={renderRebasedPatches(rebased)} />,
+      );
   }
 
   const bindings = [

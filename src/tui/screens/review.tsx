@@ -13,12 +13,12 @@ import {
   type ReviewDraft,
 } from '../../review/submit.js';
 import { describePair } from '../../status/pairs.js';
-import { needsReading, readingLines } from '../../views/check.js';
-import { comparisonLines } from '../../views/comparison.js';
+import { marks } from '../../views/blocks.js';
+import { isWorthReading, renderChecksForReview } from '../../views/checks.js';
 import { inner, panel, split, wrap } from '../../views/layout.js';
-import { cardLines, standingSpan } from '../../views/pair.js';
-import { styled, textOf, type Line } from '../../views/spans.js';
-import { marks } from '../../views/table.js';
+import { renderCard, renderStanding } from '../../views/pair.js';
+import { styled, toPlainText, type Line } from '../../views/spans.js';
+import { renderVariantComparison } from '../../views/variants.js';
 import { bind, clamp } from '../bindings.js';
 import { Frame } from '../frame.js';
 import { useDataset } from '../hooks/use-dataset.js';
@@ -51,18 +51,21 @@ export function Review({ id }: { id: string }) {
   const { a, b, join, isWide } = split(useSize(), { width: 56, height: 7 });
   const results = useMemo((): Line[] => {
     if (!report) return checked.pending;
-    const clean = report.checks.filter((result) => isWide && !needsReading(result));
-    return [...readingLines(report), ...clean.map((result) => ['  ', marks.pass, ` ${result.id}`])];
+    const clean = report.checks.filter((result) => isWide && !isWorthReading(result));
+    return [
+      ...renderChecksForReview(report),
+      ...clean.map((result) => ['  ', marks.pass, ` ${result.id}`]),
+    ];
   }, [report, checked.pending, isWide]);
   const view = question ? (question.id === 'card' ? 'card' : 'difference') : 'decision';
   const material = useMemo((): Line[] => {
     const shown: Line[] =
       view === 'card'
-        ? [[styled('bold', 'The fact  '), pair.spec.evidence.fact], ...cardLines(pair.card)]
+        ? [[styled('bold', 'The fact  '), pair.spec.evidence.fact], ...renderCard(pair.card)]
         : [
             [styled('bold', 'The risk  '), pair.spec.risk],
             ...(comparison.value
-              ? comparisonLines(comparison.value, inner(b).width)
+              ? renderVariantComparison(comparison.value, inner(b).width)
               : comparison.pending),
           ];
     if (isWide || !results.length) return shown;
@@ -95,7 +98,7 @@ export function Review({ id }: { id: string }) {
     submitReview(dataset, id, { reviewer, kind: 'person', ...notes, decision, comment });
     await studio.work('saving', () => studio.refresh());
     studio.pop();
-    studio.tell(`Saved. ${id}: ${textOf(standingSpan(describePair(dataset, id)))}.`);
+    studio.tell(`Saved. ${id}: ${toPlainText(renderStanding(describePair(dataset, id)))}.`);
   }
 
   const isSound = questions.every((each) => notes.answers[each.id]);
@@ -126,7 +129,7 @@ export function Review({ id }: { id: string }) {
     const progress = questions.flatMap(({ id: key }, place) => {
       const mark =
         key in notes.answers ? marks[notes.answers[key] ? 'pass' : 'fail'] : styled('dim', '○');
-      return [place === at ? styled('inverse', textOf(mark)) : mark, ' '];
+      return [place === at ? styled('inverse', toPlainText(mark)) : mark, ' '];
     });
     const warnings = report?.checks.filter(
       ({ status, waived }) => status === 'warn' || waived,

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { useMemo } from 'react';
 import { openRun } from '../../dataset/runs.js';
 import { newestFirst } from '../../scoring/latest.js';
-import { runSynopsis } from '../../views/run-list.js';
+import { formatRunSynopsis } from '../../views/runs.js';
 import { styled } from '../../views/spans.js';
 import { bind } from '../bindings.js';
 import { Frame } from '../frame.js';
@@ -23,7 +23,7 @@ export function Runs() {
       new Map(
         newestFirst(dataset).map(({ folder, manifest }) => [
           basename(folder),
-          runSynopsis(manifest),
+          formatRunSynopsis(manifest),
         ]),
       ),
     [names],

@@ -8,7 +8,7 @@ import { pairHealth } from '../../scoring/health/health.js';
 import { latestJudged } from '../../scoring/latest.js';
 import { readResults } from '../../scoring/results.js';
 import { scoreResults } from '../../scoring/score.js';
-import { judgingLines, unjudgedLines } from '../../views/judge.js';
+import { createJudgeProgressFormatter, renderUnjudged } from '../../views/judge.js';
 import type { Line } from '../../views/spans.js';
 import type { Job, Studio } from '../studio.js';
 import { Page } from './page.js';
@@ -53,7 +53,7 @@ export async function showScores(studio: Studio, dataset: Dataset, name: string)
   }));
   const judge = choices.length > 1 ? await pick(studio, name, 'Which judge?', choices) : 'rules';
   const screen = await studio.work(`judging by ${judge}`, async (job) => {
-    const [run, lineOf] = [openRun(dataset, name), judgingLines()];
+    const [run, lineOf] = [openRun(dataset, name), createJudgeProgressFormatter()];
     if (!declared.includes(judge)) return scored(job, dataset, { run, judge });
     const summary = await judgeRun(run, {
       ...job,
@@ -61,7 +61,7 @@ export async function showScores(studio: Studio, dataset: Dataset, name: string)
       judge,
       onEpisode: (progress) => job.onStep(lineOf(progress)),
     });
-    const judging = unjudgedLines(summary);
+    const judging = renderUnjudged(summary);
     if (!summary.judged && !summary.baseline) return <Page title={name} lines={judging} />;
     return scored(job, dataset, { run, judge }, judging);
   });

@@ -7,7 +7,7 @@ import {
   type SituationNeed,
 } from '../../status/coverage.js';
 import { fit, split } from '../../views/layout.js';
-import { situationGuide } from '../../views/situation.js';
+import { renderSituation } from '../../views/situation.js';
 import { styled, type Line } from '../../views/spans.js';
 import { bind, type Binding } from '../bindings.js';
 import { Frame } from '../frame.js';
@@ -92,7 +92,7 @@ export function Situations({ title, top = [], bindings = [], repo, chosen, onPic
     ],
   });
   const guide = useMemo(
-    () => (list.current ? situationGuide(list.current, true) : []),
+    () => (list.current ? renderSituation(list.current, true) : []),
     [list.current],
   );
   const text = useScroll(guide, b, list.current);

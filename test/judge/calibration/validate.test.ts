@@ -2,8 +2,8 @@ import { rmSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { openTerminal } from '../../../scripts/terminal.js';
 import { validateJudge } from '../../../src/judge/calibration/validate.js';
-import { textOf } from '../../../src/views/spans.js';
-import { validationLines } from '../../../src/views/validation.js';
+import { renderValidation } from '../../../src/views/calibration.js';
+import { toPlainText } from '../../../src/views/spans.js';
 import { json, paranoia } from '../../support/cli.js';
 import { writeFiles } from '../../support/datasets.js';
 import { needs } from '../../support/needs.js';
@@ -48,7 +48,7 @@ test('only a consensus with a verdict is compared, and every other episode is co
     confusion: { tp: 2, fp: 1, fn: 1, tn: 1 },
   });
   expect(result.accuracy_bounds).toEqual([3 / 7, 5 / 7]);
-  expect(validationLines(result).map(textOf).join()).toContain('between 0.429 and 0.714');
+  expect(renderValidation(result).map(toPlainText).join()).toContain('between 0.429 and 0.714');
   expect(result.treatments).toEqual({ transfer: result.agreement.confusion });
   expect(result.three_way.counts).toEqual({
     evidence: { evidence: 2, generic: 0, none: 1 },
@@ -134,7 +134,7 @@ test("models' labels count only on request, and are then called model-labelled",
   expect(() => validateJudge(dataset, [run], options)).toThrow(/9 unlabelled[^]*--model-labels/);
   const result = validateJudge(dataset, [run], { ...options, modelLabels: true });
   expect(result).toMatchObject({ labels: 'model-labelled', coverage: { compared: 5 } });
-  expect(validationLines(result).map(textOf).join('\n')).not.toMatch(
+  expect(renderValidation(result).map(toPlainText).join('\n')).not.toMatch(
     /people|(?<!model-labelled )consensus/,
   );
 });

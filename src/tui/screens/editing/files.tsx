@@ -17,7 +17,7 @@ import type { Dataset } from '../../../dataset/dataset.js';
 import { readDraft } from '../../../dataset/draft.js';
 import { readPatch } from '../../../dataset/patch.js';
 import { split } from '../../../views/layout.js';
-import { patchLines } from '../../../views/patch.js';
+import { renderPatch } from '../../../views/patch.js';
 import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { Frame } from '../../frame.js';
@@ -60,7 +60,7 @@ function Files({ session, first }: { session: EditSession; first: string[] }) {
   const changes = useMemo(() => {
     const patch = draft.folder.read(toPatchPath(copy.part), readPatch);
     return patch
-      ? patchLines(patch)
+      ? renderPatch(patch)
       : [styled('dim', 'None yet. Each edit is saved as you make it.')];
   }, [draft]);
   const text = useScroll(changes, b);

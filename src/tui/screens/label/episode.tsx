@@ -10,7 +10,7 @@ import {
   type LabelDraft,
 } from '../../../labelling/saving.js';
 import { InputError } from '../../../platform/errors.js';
-import { draftLines } from '../../../views/label/sheet.js';
+import { renderLabelDraft } from '../../../views/labels.js';
 import { inner, panel, wrap } from '../../../views/layout.js';
 import { bind, type Binding } from '../../bindings.js';
 import { Frame } from '../../frame.js';
@@ -133,7 +133,7 @@ export function Episode({ desk, subject, record, start, dispute, title, moves, o
       ? panel(question.title, wrap(question.lines, inner(sheet).width), sheet)
       : panel(
           `${dispute ? 'Consensus on' : 'Your label for'} ${record.id}`,
-          draftLines(draft),
+          renderLabelDraft(draft),
           sheet,
         )),
     ...reading.draw(),

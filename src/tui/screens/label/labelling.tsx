@@ -7,7 +7,7 @@ import { labelQueue } from '../../../labelling/queue.js';
 import { disputeOf, readLabelDraft } from '../../../labelling/saving.js';
 import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
 import { plural } from '../../../platform/text.js';
-import { countLine, queueNotes } from '../../../views/label/queue.js';
+import { describeLabelQueue, formatLabelCounts } from '../../../views/labels.js';
 import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
@@ -76,9 +76,9 @@ export async function openLabelling(
   const desk = new Desk(dataset, run, { reviewer: studio.user, kind: 'person' });
   const queue = await studio.work('reading the episodes', () => labelQueue(desk, { adjudicate }));
   if (!queue) return;
-  const notes = queueNotes(queue, desk.annotator);
+  const notes = describeLabelQueue(queue, desk.annotator);
   const subjects = queue.waiting.map(({ subject }) => subject);
-  const nothing = `Nothing waits for ${studio.user}: ${countLine(queue, desk.annotator)}`;
+  const nothing = `Nothing waits for ${studio.user}: ${formatLabelCounts(queue, desk.annotator)}`;
   if (subjects.length) openEpisodes(studio, { desk, subjects, adjudicate }, notes);
   else studio.tell([nothing, ...notes].join('\n'));
 }

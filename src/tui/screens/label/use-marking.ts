@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { MarkedAction } from '../../../dataset/schemas/label.js';
 import { forms, type Form } from '../../../dataset/vocabulary.js';
-import { formLines, linkLines } from '../../../views/label/sheet.js';
+import { formChoiceLines, renderLinkQuestion } from '../../../views/labels.js';
 import type { Line } from '../../../views/spans.js';
 import { bind, type Binding, type Controls } from '../../bindings.js';
 
@@ -31,7 +31,7 @@ export function useMarking(fact: string, onMark: (action: MarkedAction) => void)
     const answers = forms.map((each, at) =>
       bind(`${at + 1}`, at ? '' : 'to 9 choose', each, () => setMarking({ step, form: each })),
     );
-    return { start, question: asking(`Step ${step}: which form?`, formLines, answers) };
+    return { start, question: asking(`Step ${step}: which form?`, formChoiceLines, answers) };
   }
   const finish = (linked: boolean) => () => {
     onMark({ step, form, linked });
@@ -41,5 +41,8 @@ export function useMarking(fact: string, onMark: (action: MarkedAction) => void)
     bind('y', 'linked', '', finish(true)),
     bind('n', 'not linked', '', finish(false)),
   ];
-  return { start, question: asking(`Step ${step}, ${form}: linked?`, linkLines(fact), answers) };
+  return {
+    start,
+    question: asking(`Step ${step}, ${form}: linked?`, renderLinkQuestion(fact), answers),
+  };
 }

@@ -1,8 +1,13 @@
 import { useMemo, useState } from 'react';
 import type { Label, MarkedAction } from '../../../dataset/schemas/label.js';
 import type { BlindRecord } from '../../../labelling/blind-record.js';
-import { briefLines, diffSections, replyLines, ruleLines } from '../../../views/label/record.js';
-import { disputeLines } from '../../../views/label/sheet.js';
+import {
+  labellingRuleLines,
+  renderBrief,
+  renderDiffSections,
+  renderDispute,
+  renderReply,
+} from '../../../views/labels.js';
 import { beside, inner, type Size } from '../../../views/layout.js';
 import type { Section } from '../../../views/pager.js';
 import { styled, type Line } from '../../../views/spans.js';
@@ -36,15 +41,15 @@ export function useReading(
   const tab = tabs[at];
 
   const sections = useMemo((): Section[] => {
-    if (tab === 'diff') return diffSections(record);
-    if (tab === 'labels') return [() => disputeLines(labels, inner(size).width)];
-    if (tab === 'card') return [() => briefLines(record)];
-    return [() => (tab === 'rule' ? ruleLines : replyLines(record))];
+    if (tab === 'diff') return renderDiffSections(record);
+    if (tab === 'labels') return [() => renderDispute(labels, inner(size).width)];
+    if (tab === 'card') return [() => renderBrief(record)];
+    return [() => (tab === 'rule' ? labellingRuleLines : renderReply(record))];
   }, [tab, size.width]);
   const text = usePager(sections, size, tab);
   const steps = useSteps(record, actions, labels, size);
   const brief = useScroll(
-    useMemo(() => [...briefLines(record), '', ...ruleLines], [record]),
+    useMemo(() => [...renderBrief(record), '', ...labellingRuleLines], [record]),
     side,
   );
 

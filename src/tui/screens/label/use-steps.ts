@@ -1,10 +1,10 @@
 import { useMemo, useState } from 'react';
 import type { Label } from '../../../dataset/schemas/label.js';
 import type { BlindRecord } from '../../../labelling/blind-record.js';
-import { stepLines } from '../../../views/episode/steps.js';
+import { renderStep } from '../../../views/episode.js';
 import { inner, panel, type Size } from '../../../views/layout.js';
 import { Pager, startOf, type Place, type Section } from '../../../views/pager.js';
-import { styled, textOf, type Line } from '../../../views/spans.js';
+import { styled, toPlainText, type Line } from '../../../views/spans.js';
 import { bind, clamp } from '../../bindings.js';
 
 /** A labeller's mark has one of the nine forms, and a rater's has none of them. */
@@ -43,13 +43,13 @@ export function useSteps(
   const pager = useMemo(() => {
     const folding = isFolded ? 'o unfolds' : undefined;
     const sections = steps.map((step, at): Section => () => {
-      const [head = '', ...rest] = stepLines(step, step.step, { folding });
+      const [head = '', ...rest] = renderStep(step, step.step, { folding });
       const own = marksOn(step.step, actions);
       const theirs = labels.flatMap((label) => {
         const marks = marksOn(step.step, label.actions);
         return marks ? [styled('yellow', `  (${label.reviewer}: ${marks})`)] : [];
       });
-      const title: Line = at === cursor ? styled('inverse', `» ${textOf(head)} `) : head;
+      const title: Line = at === cursor ? styled('inverse', `» ${toPlainText(head)} `) : head;
       return [[title, styled('red', own && `  ● ${own}`), theirs].flat(), ...rest];
     });
     return new Pager(sections.length ? sections : [() => ['No steps.']], { width, height });

@@ -10,8 +10,8 @@ import {
   type SegmentQueue,
 } from '../../../mining/coding/segment-queue.js';
 import { inner, panel, split, wrap } from '../../../views/layout.js';
-import { decisionText, opinionLine } from '../../../views/mining/opinions.js';
-import { situationGuide } from '../../../views/situation.js';
+import { describeOpinion, renderOpinion } from '../../../views/segments.js';
+import { renderSituation } from '../../../views/situation.js';
 import { styled, type Line } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { Frame } from '../../frame.js';
@@ -52,7 +52,7 @@ export function AssignSegment(props: Props) {
   const sides = opinions.slice(0, letters.length).map(renamed);
   const sideRows = sides.map((each, at): Line => [
     styled('cyan', `${letters[at]} `),
-    ...opinionLine(each),
+    ...renderOpinion(each),
   ]);
 
   const lowerHeight = isChoosing ? Math.floor(size.height * 0.55) : 3 + sides.length;
@@ -79,7 +79,7 @@ export function AssignSegment(props: Props) {
   const choosing = [
     ...list.on('enter', 'assign', 'assign it to this situation', ({ id }) => save(id)),
     ...list.on('i', '', 'all about this situation', (situation) =>
-      studio.push(<Page title={situation.name} lines={situationGuide(situation, true)} />),
+      studio.push(<Page title={situation.name} lines={renderSituation(situation, true)} />),
     ),
   ];
   const bindings = [
@@ -96,7 +96,7 @@ export function AssignSegment(props: Props) {
   ];
 
   const heading = earlier
-    ? `${settling ? 'Settled' : 'Yours'}: ${decisionText(renamed(earlier))}`
+    ? `${settling ? 'Settled' : 'Yours'}: ${describeOpinion(renamed(earlier))}`
     : 'Which situation is it?';
   function situationPane() {
     if (!showsList) {

@@ -6,8 +6,13 @@ import type { Decision } from '../../../mining/consolidation/decisions.js';
 import { writeGroups } from '../../../mining/consolidation/writing.js';
 import { InputError } from '../../../platform/errors.js';
 import { plural } from '../../../platform/text.js';
+import {
+  formatClusterTitle,
+  renderClusterMark,
+  renderTaxonomyChanges,
+  toSentence,
+} from '../../../views/clusters.js';
 import { fit } from '../../../views/layout.js';
-import { markOf, sentence, titleOf, writingLines } from '../../../views/mining/clusters.js';
 import { styled, type Line } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
@@ -37,7 +42,7 @@ export class ClusterActions {
   decide(decision: Decision, focus?: string): void {
     const did = this.bench.decide(decision, this.studio.user);
     this.focus = focus;
-    this.studio.tell(sentence(did));
+    this.studio.tell(toSentence(did));
   }
 
   undo(): void {
@@ -57,14 +62,23 @@ export class ClusterActions {
       .filter(({ cluster }) => cluster.id !== own)
       .map(({ cluster, similarity }) => ({
         value: cluster,
-        row: [nearness(similarity), markOf(cluster), ` ${titleOf(cluster)} (${cluster.size})`],
+        row: [
+          nearness(similarity),
+          renderClusterMark(cluster),
+          ` ${formatClusterTitle(cluster)} (${cluster.size})`,
+        ],
       }));
   }
 
   async merge(cluster: Cluster): Promise<void> {
     const choices = this.around(cluster.segments, cluster.id);
     if (!choices.length) throw new InputError({ message: 'There is no other cluster.' });
-    const into = await pick(this.studio, 'Merge', `Merge "${titleOf(cluster)}" into`, choices);
+    const into = await pick(
+      this.studio,
+      'Merge',
+      `Merge "${formatClusterTitle(cluster)}" into`,
+      choices,
+    );
     this.decide({ type: 'merge', into, others: [cluster] }, into.id);
   }
 
@@ -105,7 +119,7 @@ export class ClusterActions {
     const treatment = await pick(
       this.studio,
       'Treatment',
-      `Treatment of "${titleOf(of)}"`,
+      `Treatment of "${formatClusterTitle(of)}"`,
       choices,
     );
     this.decide({ type: 'treatment', of, treatment }, of.id);
@@ -118,7 +132,12 @@ export class ClusterActions {
         value: id,
         row: [nearness(similarity), ...fit(name, 32), styled('dim', ` ${summary}`)],
       }));
-    const situation = await pick(this.studio, 'Adopt', `"${titleOf(of)}" shows`, choices);
+    const situation = await pick(
+      this.studio,
+      'Adopt',
+      `"${formatClusterTitle(of)}" shows`,
+      choices,
+    );
     this.decide({ type: 'adopt', of, situation }, of.id);
   }
 
@@ -144,9 +163,11 @@ export class ClusterActions {
       if (!done) return;
       studio.pop();
       const title = `Wrote ${plural(due, 'situation')}`;
-      studio.push(<Page title={title} lines={writingLines(done)} />);
+      studio.push(<Page title={title} lines={renderTaxonomyChanges(done)} />);
     }
     const bindings = due ? [bind('enter w', 'write', 'write this to taxonomy/', confirm)] : [];
-    studio.push(<Page title="Write the taxonomy" lines={writingLines(plan)} bindings={bindings} />);
+    studio.push(
+      <Page title="Write the taxonomy" lines={renderTaxonomyChanges(plan)} bindings={bindings} />,
+    );
   }
 }

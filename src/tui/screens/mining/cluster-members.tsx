@@ -1,7 +1,11 @@
 import { useMemo } from 'react';
 import { listMembers } from '../../../mining/clustering/clusters.js';
+import {
+  formatClusteringTitle,
+  formatClusterTitle,
+  renderClusterMember,
+} from '../../../views/clusters.js';
 import { split } from '../../../views/layout.js';
-import { memberLines, screenTitle, titleOf } from '../../../views/mining/clusters.js';
 import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { Frame } from '../../frame.js';
@@ -29,7 +33,10 @@ export function ClusterMembers({ actions, id }: { actions: ClusterActions; id: s
       labels.join(' / '),
     ],
   });
-  const lines = useMemo(() => (list.current ? memberLines(list.current) : []), [list.current]);
+  const lines = useMemo(
+    () => (list.current ? renderClusterMember(list.current) : []),
+    [list.current],
+  );
   const text = useScroll(lines, b, list.current);
   const isNoise = cluster?.state === 'noise';
   const bindings = cluster
@@ -56,9 +63,12 @@ export function ClusterMembers({ actions, id }: { actions: ClusterActions; id: s
   const undo = bind('u', 'undo', 'take back the last decision', () => actions.undo());
   return (
     <Frame
-      title={screenTitle('Members', view)}
+      title={formatClusteringTitle('Members', view)}
       body={() =>
-        join(list.draw(`${id}  ${cluster ? titleOf(cluster) : ''}`), text.draw('', 'J/K'))
+        join(
+          list.draw(`${id}  ${cluster ? formatClusterTitle(cluster) : ''}`),
+          text.draw('', 'J/K'),
+        )
       }
       controls={[{ bindings: [...bindings, undo] }, list.controls, text.aside]}
     />

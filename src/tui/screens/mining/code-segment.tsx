@@ -11,7 +11,7 @@ import {
 } from '../../../mining/coding/codes.js';
 import { findOwnAnnotation, findSegmentStatus } from '../../../mining/coding/segment-queue.js';
 import { inner, panel, wrap } from '../../../views/layout.js';
-import { decisionText, opinionLine } from '../../../views/mining/opinions.js';
+import { describeOpinion, renderOpinion } from '../../../views/segments.js';
 import { styled, type Line, type Span } from '../../../views/spans.js';
 import { bind, type Binding } from '../../bindings.js';
 import { Frame } from '../../frame.js';
@@ -42,7 +42,7 @@ const letters = ['a', 'b'];
 function opinionRows(opinions: Code[], width: number, rows: number): Line[] {
   return opinions.flatMap((opinion, at) => {
     const all = wrap(
-      [[styled('cyan', `${letters[at] ?? ' '} `), ...opinionLine(opinion)]],
+      [[styled('cyan', `${letters[at] ?? ' '} `), ...renderOpinion(opinion)]],
       width - 1,
     );
     return all.slice(0, rows).map((row, n) => (n === rows - 1 && all[rows] ? [...row, '…'] : row));
@@ -86,7 +86,7 @@ export function CodeSegment(props: Stop & { dataset: Dataset; settling: boolean 
     save(await askRationale(studio, code, kept?.rationale));
   }
   const readOpinions = () =>
-    studio.push(<Page title="Opinions" lines={opinions.flatMap((o) => [opinionLine(o), ''])} />);
+    studio.push(<Page title="Opinions" lines={opinions.flatMap((o) => [renderOpinion(o), ''])} />);
 
   const excluding: Binding[] = exclusionReasons.map((reason, at) =>
     bind(`${at + 1}`, '', `exclude: ${reasonTexts[reason][1]}`, () =>
@@ -118,7 +118,7 @@ export function CodeSegment(props: Stop & { dataset: Dataset; settling: boolean 
     ? 'Both keep it: a or b takes that code, y writes another'
     : `${settling ? 'Disputed: a or b takes that side, ' : ''}y keeps, a number excludes`;
   const heading = earlier
-    ? `${settling ? 'Settled' : 'Yours'}: ${decisionText(earlier)}`
+    ? `${settling ? 'Settled' : 'Yours'}: ${describeOpinion(earlier)}`
     : question;
   const foot = { ...size, height: rows.length + 2 };
   const view = useSegment(segment, flags, { ...size, height: size.height - foot.height });

@@ -3,7 +3,7 @@ import { findCandidate, listToDiscuss, openCodingQueue } from '../../../mining/c
 import { codingReport } from '../../../mining/coding/reports.js';
 import { listSegmentsFor, signSegment } from '../../../mining/coding/segment-queue.js';
 import { InputError } from '../../../platform/errors.js';
-import { codingLines, noCandidates } from '../../../views/mining/coding.js';
+import { noCandidatesMessage, renderCodingReport } from '../../../views/segments.js';
 import { bind } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
 import { CodeSegment } from './code-segment.js';
@@ -12,7 +12,7 @@ import { Walk } from './walk.js';
 
 function codingWalk(studio: Studio, dataset: Dataset, settling: boolean, id?: string) {
   const round = openCodingQueue(dataset);
-  if (!round.segments.length) throw new InputError({ message: noCandidates });
+  if (!round.segments.length) throw new InputError({ message: noCandidatesMessage });
   const me = { reviewer: studio.user, kind: 'person', settling } as const;
   const start = id === undefined ? undefined : findCandidate(dataset, id);
   // A refusal comes now, and not after a rationale has been typed.
@@ -24,7 +24,10 @@ function codingWalk(studio: Studio, dataset: Dataset, settling: boolean, id?: st
     const discuss = bind('d', 'discuss', 'settle the disputes, and the codes that differ', () =>
       openCoding(studio, true),
     );
-    return { lines: codingLines(codingReport(dataset)), bindings: canDiscuss ? [discuss] : [] };
+    return {
+      lines: renderCodingReport(codingReport(dataset)),
+      bindings: canDiscuss ? [discuss] : [],
+    };
   }
   return (
     <Walk

@@ -3,15 +3,15 @@ import { openDataset } from '../../../dataset/dataset.js';
 import type { Cluster } from '../../../mining/clustering/clusters.js';
 import { openBench, type Bench } from '../../../mining/consolidation/bench.js';
 import { plural } from '../../../platform/text.js';
-import { fit, split, wrap } from '../../../views/layout.js';
 import {
-  countsOf,
-  detailLines,
-  markOf,
-  screenTitle,
-  sourceLines,
-  titleOf,
-} from '../../../views/mining/clusters.js';
+  formatClusterCounts,
+  formatClusteringTitle,
+  formatClusterTitle,
+  renderClusterDetails,
+  renderClusterMark,
+  renderClusterSource,
+} from '../../../views/clusters.js';
+import { fit, split, wrap } from '../../../views/layout.js';
 import { styled, type Line } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { Frame } from '../../frame.js';
@@ -24,10 +24,10 @@ import { ClusterMembers } from './cluster-members.js';
 function row(cluster: Cluster, width: number): Line {
   const remark = cluster.treatment ?? (cluster.resembles ? '≈ a group' : '');
   return [
-    markOf(cluster),
+    renderClusterMark(cluster),
     `${cluster.size}`.padStart(5),
     '  ',
-    ...fit(titleOf(cluster), width - 19),
+    ...fit(formatClusterTitle(cluster), width - 19),
     styled('dim', remark.padStart(11)),
   ];
 }
@@ -42,7 +42,7 @@ function Consolidation({ actions }: { actions: ClusterActions }) {
   const studio = useStudio();
   const { view } = actions.bench;
   const size = useSize();
-  const top = wrap(sourceLines(view), size.width - 2)
+  const top = wrap(renderClusterSource(view), size.width - 2)
     .slice(0, 3)
     .map((line) => [' ', ...line]);
   const height = size.height - top.length - 1;
@@ -59,7 +59,7 @@ function Consolidation({ actions }: { actions: ClusterActions }) {
     actions.focus = undefined;
     if (at >= 0) list.setCursor(at);
   }, [view]);
-  const lines = useMemo(() => (current ? detailLines(current) : []), [current]);
+  const lines = useMemo(() => (current ? renderClusterDetails(current) : []), [current]);
   const text = useScroll(lines, b, current?.id);
 
   const on: typeof list.on = (...key) => (current?.state === 'noise' ? [] : list.on(...key));
@@ -86,14 +86,14 @@ function Consolidation({ actions }: { actions: ClusterActions }) {
   const body = () => [
     ...top,
     ...join(
-      list.draw(`${plural(view.segments, 'segment')}: ${countsOf(view)}`),
+      list.draw(`${plural(view.segments, 'segment')}: ${formatClusterCounts(view)}`),
       text.draw(current?.id ?? '', 'J/K'),
     ),
     legend,
   ];
   return (
     <Frame
-      title={screenTitle('Consolidate', view)}
+      title={formatClusteringTitle('Consolidate', view)}
       body={body}
       controls={[{ bindings }, list.controls, text.aside]}
     />

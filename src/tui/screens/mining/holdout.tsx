@@ -10,7 +10,7 @@ import {
 } from '../../../mining/coding/holdout.js';
 import { holdoutReport } from '../../../mining/coding/reports.js';
 import { listSegmentsFor, segmentsIn, signSegment } from '../../../mining/coding/segment-queue.js';
-import { barredLine, holdoutLines } from '../../../views/mining/holdout.js';
+import { describeBarredReviewer, renderHoldoutReport } from '../../../views/segments.js';
 import { bind, type Binding } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
 import { Page } from '../page.js';
@@ -60,9 +60,9 @@ function drawPage(studio: Studio, dataset: Dataset) {
 function holdoutScreen(studio: Studio, dataset: Dataset, settling: boolean, id?: string) {
   if (!readHoldout(dataset)) return drawPage(studio, dataset);
   const round = openHoldoutQueue(dataset);
-  const figures = () => holdoutLines(holdoutReport(dataset));
+  const figures = () => renderHoldoutReport(holdoutReport(dataset));
   if (isBarred(round, studio.user)) {
-    return <Page title="Holdout" lines={[...figures(), '', barredLine(studio.user)]} />;
+    return <Page title="Holdout" lines={[...figures(), '', describeBarredReviewer(studio.user)]} />;
   }
   const me = { reviewer: studio.user, kind: 'person', settling } as const;
   const start = id === undefined ? undefined : findHeldOut(dataset, id);

@@ -3,7 +3,7 @@ import { openDataset } from '../../../dataset/dataset.js';
 import { funnelOf, type Funnel } from '../../../mining/funnel.js';
 import { errorMessage } from '../../../platform/errors.js';
 import { fit, inner, panel, restyled, split, wrap } from '../../../views/layout.js';
-import { funnelLines, nextInMining } from '../../../views/mining/funnel.js';
+import { renderFunnel, suggestMiningStep } from '../../../views/mining.js';
 import { styled, type Line } from '../../../views/spans.js';
 import { bind, clamp, movement } from '../../bindings.js';
 import { Frame } from '../../frame.js';
@@ -51,9 +51,9 @@ export function MiningHub() {
 
   function glance(): Line[] {
     if (typeof funnel === 'string') return [styled('red', funnel)];
-    const { text, key } = nextInMining(funnel);
+    const { text, key } = suggestMiningStep(funnel);
     return [
-      ...funnelLines(funnel, inner(b).width),
+      ...renderFunnel(funnel, inner(b).width),
       '',
       [styled('green', `Next: ${text}.`), ' Press ', styled('cyan', key), '.'],
     ];

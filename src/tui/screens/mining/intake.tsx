@@ -9,8 +9,7 @@ import {
 import { readMiningSettings } from '../../../mining/store/state.js';
 import { InputError } from '../../../platform/errors.js';
 import { parseCount } from '../../../platform/text.js';
-import { importLines } from '../../../views/logs.js';
-import { screenedLines, screenPlanLines } from '../../../views/mining/screening.js';
+import { renderLogImport, renderScreening, renderScreeningPlan } from '../../../views/mining.js';
 import { bind } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
 import { askUntil } from '../ask-until.js';
@@ -37,7 +36,7 @@ export async function importFlow(studio: Studio): Promise<void> {
     studio.pop();
     return screenFlow(studio);
   });
-  studio.push(<Page title="Import" lines={importLines(imported)} bindings={[next]} />);
+  studio.push(<Page title="Import" lines={renderLogImport(imported)} bindings={[next]} />);
 }
 
 async function screen(studio: Studio, screeners: string[], budget?: number): Promise<void> {
@@ -50,7 +49,7 @@ async function screen(studio: Studio, screeners: string[], budget?: number): Pro
         (total < 500 || done % 20 === 1) && job.onStep(`${done} of ${total} screened`),
     }),
   );
-  if (screened) studio.push(<Page title="Screen" lines={screenedLines(screened)} />);
+  if (screened) studio.push(<Page title="Screen" lines={renderScreening(screened)} />);
 }
 
 function budgetIn(text: string): number {
@@ -82,5 +81,5 @@ export async function screenFlow(studio: Studio): Promise<void> {
     studio.pop();
     await screen(studio, screeners, budget);
   });
-  studio.push(<Page title="Screen" lines={screenPlanLines(plan)} bindings={[send]} />);
+  studio.push(<Page title="Screen" lines={renderScreeningPlan(plan)} bindings={[send]} />);
 }

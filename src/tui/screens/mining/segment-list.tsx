@@ -6,7 +6,7 @@ import {
   toSearchText,
 } from '../../../mining/screening/screenings.js';
 import { inner, panel, wrap } from '../../../views/layout.js';
-import { flagLines, formsOf } from '../../../views/mining/segment.js';
+import { formatFlagForms, renderFlags } from '../../../views/segments.js';
 import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { Frame } from '../../frame.js';
@@ -27,7 +27,7 @@ function SegmentList({ dataset, hasFlags }: { dataset: Dataset; hasFlags: boolea
     size: { width, height: height - detailHeight },
     row: ({ id, flags, request }) => [
       styled('dim', `${id.slice(0, 6)} `),
-      styled('yellow', `${formsOf(flags).padEnd(16)} `),
+      styled('yellow', `${formatFlagForms(flags).padEnd(16)} `),
       request,
     ],
     text: toSearchText,
@@ -44,7 +44,7 @@ function SegmentList({ dataset, hasFlags }: { dataset: Dataset; hasFlags: boolea
   const { flags = [], source = '' } = list.current ?? {};
   const body = () => [
     ...list.draw(all ? 'Segments' : 'Candidates'),
-    ...panel('', wrap([...flagLines(flags), styled('dim', source)], inner(below).width), below),
+    ...panel('', wrap([...renderFlags(flags), styled('dim', source)], inner(below).width), below),
   ];
   return <Frame title="Browse" body={body} controls={[{ bindings }, list.controls]} />;
 }

@@ -3,11 +3,11 @@ import type { Candidate } from '../../../mining/screening/screenings.js';
 import type { Segment } from '../../../mining/segments.js';
 import { inner, panel, wrap, type Size } from '../../../views/layout.js';
 import {
-  contextSections,
-  flagLines,
-  requestLine,
-  stepSections,
-} from '../../../views/mining/segment.js';
+  renderFlags,
+  renderRequest,
+  renderSegmentContext,
+  renderSegmentSteps,
+} from '../../../views/segments.js';
 import { styled } from '../../../views/spans.js';
 import { bind, movement } from '../../bindings.js';
 import { usePager } from '../../hooks/use-pager.js';
@@ -19,15 +19,15 @@ export function useSegment(segment: Segment, flags: Candidate['flags'], size: Si
   const showsContext = contextOf === segment;
   const folding = isFolded ? 'o unfolds' : undefined;
   const { width } = inner(size);
-  const summary = wrap([requestLine(segment, 2 * width - 20), ...flagLines(flags)], width);
+  const summary = wrap([renderRequest(segment, 2 * width - 20), ...renderFlags(flags)], width);
   const room = Math.max(2, Math.floor(size.height / 2) - 2);
   const head =
     summary.length > room ? [...summary.slice(0, room - 1), styled('dim', '…')] : summary;
   const below = { ...size, height: size.height - head.length - 2 };
   const flagged = [...new Set(flags.flatMap(({ steps }) => steps))].sort((a, b) => a - b);
 
-  const sections = useMemo(() => stepSections(segment, flags, folding), [segment, folding]);
-  const earlier = useMemo(() => contextSections(segment, folding), [segment, folding]);
+  const sections = useMemo(() => renderSegmentSteps(segment, flags, folding), [segment, folding]);
+  const earlier = useMemo(() => renderSegmentContext(segment, folding), [segment, folding]);
   const steps = usePager(sections, below, segment, (flagged[0] ?? 1) - 1);
   const context = usePager(earlier, below, segment);
   const pager = showsContext ? context : steps;

@@ -12,7 +12,7 @@ import { inScope } from '../../../scoring/scope.js';
 import type { RunScores } from '../../../scoring/score.js';
 import { scoreTables } from '../../../scoring/tables/index.js';
 import { shown, type ResultTable } from '../../../scoring/tables/table.js';
-import { scoreLines } from '../../../views/score.js';
+import { renderScores } from '../../../views/scores.js';
 import type { Line } from '../../../views/spans.js';
 import { tabWindow } from '../../../views/tabs.js';
 import { bind, type Binding, type Controls } from '../../bindings.js';
@@ -75,7 +75,7 @@ export function ResultsScreen(props: Props) {
   const size = { ...full, height: full.height - 1 };
   const { health, mend, isOutdated } = useMending(props);
   const tables = useMemo(() => scoreTables(scores), [scores]);
-  const noteLines = useMemo(() => [...judging, ...scoreLines(scores, [])], [scores]);
+  const noteLines = useMemo(() => [...judging, ...renderScores(scores, [])], [scores]);
   const warnings = warningsOf(scores).length;
 
   // Health and the notes come right after the first table, where a narrow screen shows their counts.

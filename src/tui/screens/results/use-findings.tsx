@@ -1,16 +1,17 @@
 import { useMemo } from 'react';
 import type { Run } from '../../../dataset/runs.js';
 import { healthTitles, type Finding, type Health } from '../../../scoring/health/health.js';
-import { caveatLines, findingLines } from '../../../views/health.js';
 import { fit, wrap, type Size } from '../../../views/layout.js';
-import { styled, widthOf } from '../../../views/spans.js';
+import { renderHealthCaveats, renderHealthFinding } from '../../../views/scores.js';
+import { measureWidth, styled } from '../../../views/spans.js';
 import { useList } from '../../hooks/use-list.js';
 import { useScroll } from '../../hooks/use-scroll.js';
 import { useSize, useStudio } from '../../studio.js';
 import { EpisodeViewer } from '../episode-viewer.js';
 import { rowsHolding } from './rows.js';
 
-const titleWidth = Math.max(...Object.values(healthTitles).map(({ title }) => widthOf(title))) + 2;
+const titleWidth =
+  Math.max(...Object.values(healthTitles).map(({ title }) => measureWidth(title))) + 2;
 
 function FindingViewer({ run, finding }: { run: Run; finding: Finding }) {
   const rows = useMemo(() => rowsHolding(run, finding.episodes), [run, finding]);
@@ -25,7 +26,7 @@ export function useFindings(health: Health, run: Run | undefined, size: Size) {
   const { findings } = health;
   const most = Math.max(3, size.height - 9);
   const listHeight = Math.min(most, Math.max(1, findings.length) + 3);
-  const pairWidth = Math.max(0, ...findings.map(({ pair }) => widthOf(pair))) + 2;
+  const pairWidth = Math.max(0, ...findings.map(({ pair }) => measureWidth(pair))) + 2;
   const list = useList(findings, {
     size: { ...size, height: listHeight },
     empty: 'No finding in what could be assessed.',
@@ -39,7 +40,7 @@ export function useFindings(health: Health, run: Run | undefined, size: Size) {
   });
   const { current } = list;
   const about = useScroll(
-    [...(current ? [...findingLines(current), ''] : []), ...caveatLines(health)],
+    [...(current ? [...renderHealthFinding(current), ''] : []), ...renderHealthCaveats(health)],
     { ...size, height: size.height - listHeight },
     current,
   );

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from 'react';
 import { shown, type ResultTable } from '../../../scoring/tables/table.js';
-import { columnPages } from '../../../views/column-pages.js';
 import { fit, inner, restyled, wrap, type Size } from '../../../views/layout.js';
+import { paginateColumns } from '../../../views/result-table.js';
 import { styled, type Line } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { useList } from '../../hooks/use-list.js';
@@ -9,7 +9,7 @@ import { useList } from '../../hooks/use-list.js';
 /** A table with a cursor on its rows, and its caption below. */
 export function useTable(table: ResultTable, size: Size) {
   const { width } = inner(size);
-  const pages = useMemo(() => columnPages(table, width - 2), [table, width]);
+  const pages = useMemo(() => paginateColumns(table, width - 2), [table, width]);
   const [place, setPlace] = useState({ table, turns: 0 });
   const at = place.table === table ? place.turns % pages.length : 0;
   const page = pages[at] as (typeof pages)[number];

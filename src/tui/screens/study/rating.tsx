@@ -12,7 +12,7 @@ import {
   type Seat,
 } from '../../../study/handout.js';
 import { styled } from '../../../views/spans.js';
-import { guideLines, progressLine, type Answers } from '../../../views/study/record.js';
+import { formatRatingProgress, ratingGuideLines, type Answers } from '../../../views/study.js';
 import { bind } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
 import { Page } from '../page.js';
@@ -42,12 +42,12 @@ function RatingQueue({ seat, earlier }: { seat: Seat; earlier: Map<string, Ratin
 
   if (at < 0) {
     const begin = bind('enter', 'begin', 'go to the first record', () => setAt(0));
-    return <Page title="Before you rate" lines={guideLines} bindings={[begin]} />;
+    return <Page title="Before you rate" lines={ratingGuideLines} bindings={[begin]} />;
   }
   const back = bind('p', 'previous', 'the record before', () => setAt(at - 1));
   if (!id) {
     const lines = [
-      progressLine(seat, saved.size),
+      formatRatingProgress(seat, saved.size),
       ...(saved.size ? ['The ratings are in this file:', getRatingsPath(seat)] : []),
     ];
     const resume = bind('enter', 'rate the rest', 'the first unrated record', () =>

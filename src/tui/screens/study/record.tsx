@@ -1,10 +1,15 @@
 import { useMemo, useState } from 'react';
 import type { Rating, StudyRecord } from '../../../dataset/schemas/study.js';
 import { satisfactionScale } from '../../../study/rating.js';
-import { diffSections, replyLines } from '../../../views/label/record.js';
+import { renderDiffSections, renderReply } from '../../../views/labels.js';
 import { inner, panel } from '../../../views/layout.js';
 import type { Section } from '../../../views/pager.js';
-import { answerLines, guideLines, taskLines, type Answers } from '../../../views/study/record.js';
+import {
+  ratingGuideLines,
+  renderRatingAnswers,
+  renderStudyTask,
+  type Answers,
+} from '../../../views/study.js';
 import { tabLine } from '../../../views/tabs.js';
 import { bind, movement, type Binding } from '../../bindings.js';
 import { Frame } from '../../frame.js';
@@ -33,9 +38,9 @@ export function RecordScreen({ title, record, answers, moves, onChange, onSave }
   const [at, setAt] = useState(0);
   const tab = tabs[at];
   const sections = useMemo((): Section[] => {
-    if (tab === 'changes') return diffSections(record);
-    if (tab === 'task') return [() => taskLines(record)];
-    return [() => (tab === 'guide' ? guideLines : replyLines(record))];
+    if (tab === 'changes') return renderDiffSections(record);
+    if (tab === 'task') return [() => renderStudyTask(record)];
+    return [() => (tab === 'guide' ? ratingGuideLines : renderReply(record))];
   }, [tab]);
   const text = usePager(sections, size, tab);
   const { satisfaction, accept, unnecessary } = answers;
@@ -78,7 +83,10 @@ export function RecordScreen({ title, record, answers, moves, onChange, onSave }
     ...(tab === 'steps' ? steps.bindings : movement(text.move, inner(size).height - 1)),
   ];
   const body = () => [
-    ...panel(`Your rating of ${record.id}`, answerLines(answers), { width, height: sheetHeight }),
+    ...panel(`Your rating of ${record.id}`, renderRatingAnswers(answers), {
+      width,
+      height: sheetHeight,
+    }),
     tabLine(tabs, at),
     ...(tab === 'steps' ? steps.draw() : text.draw('', 'file')),
   ];

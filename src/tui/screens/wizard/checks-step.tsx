@@ -2,10 +2,10 @@ import { useMemo, useState } from 'react';
 import { checkPairs, type CheckResult } from '../../../checks/check-pairs.js';
 import { checkIds, heuristicChecks } from '../../../dataset/vocabulary.js';
 import { describePair } from '../../../status/pairs.js';
+import { marks } from '../../../views/blocks.js';
 import { split } from '../../../views/layout.js';
-import { reviewLines, standingSpan } from '../../../views/pair.js';
-import { styled, textOf, type Line } from '../../../views/spans.js';
-import { marks } from '../../../views/table.js';
+import { renderReviews, renderStanding } from '../../../views/pair.js';
+import { styled, toPlainText, type Line } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { Frame } from '../../frame.js';
 import { useList } from '../../hooks/use-list.js';
@@ -55,9 +55,9 @@ export function ChecksStep({ dataset, draft, set, goTo, top, size, bindings }: S
       passed && !pending.length
         ? [
             '',
-            styled('green', `The pair is sound: ${textOf(standingSpan(passed))}.`),
+            styled('green', `The pair is sound: ${toPlainText(renderStanding(passed))}.`),
             'It is accepted once two people other than its author approve it: v on the home screen.',
-            ...reviewLines(passed),
+            ...renderReviews(passed),
           ]
         : [];
     return [

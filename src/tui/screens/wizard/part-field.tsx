@@ -1,7 +1,7 @@
 import { toPatchPath, type Part } from '../../../authoring/parts.js';
 import { readPatch } from '../../../dataset/patch.js';
 import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
-import { patchSummary } from '../../../views/patch.js';
+import { renderPatchSummary } from '../../../views/patch.js';
 import { styled } from '../../../views/spans.js';
 import type { ActionField } from '../../hooks/use-form.js';
 import type { Studio } from '../../studio.js';
@@ -19,7 +19,7 @@ export function partField(
   const patch = collectProblems(problems, () => draft.folder.read(toPatchPath(part), readPatch));
   const hasScript = draft.folder.files.some(({ path }) => path === `fixtures/${part}.sh`);
   const shows = [
-    ...(patch ? patchSummary(patch) : []),
+    ...(patch ? renderPatchSummary(patch) : []),
     ...(hasScript ? [`then runs ${part}.sh`] : []),
     ...problems.map((problem) => styled('red', formatProblem(problem))),
   ];

@@ -9,8 +9,8 @@ import {
 } from '../../../authoring/runs.js';
 import { runsIn } from '../../../dataset/pair-folder.js';
 import { Sandboxes } from '../../../sandbox/sandboxes.js';
+import { renderTrial } from '../../../views/checks.js';
 import { styled } from '../../../views/spans.js';
-import { trialLines } from '../../../views/trial.js';
 import { bind } from '../../bindings.js';
 import { choiceField, type Field } from '../../hooks/use-form.js';
 import { useStudio } from '../../studio.js';
@@ -59,7 +59,7 @@ export function RunStep({ name, ...step }: Step & { name: 'reference' | 'excess'
       studio.push(
         <Page
           title={`${run} on ${side ? 'E−' : 'E+'}`}
-          lines={trialLines(played, hasOracle(draft))}
+          lines={renderTrial(played, hasOracle(draft))}
         />,
       );
   }

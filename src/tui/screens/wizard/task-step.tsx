@@ -1,6 +1,6 @@
 import { loadTaxonomy } from '../../../dataset/taxonomy.js';
 import { shapes } from '../../../dataset/vocabulary.js';
-import { evidenceRemarks, instructionRemarks } from '../../../views/wording.js';
+import { renderEvidenceFaults, renderInstructionFaults } from '../../../views/checks.js';
 import { choiceField, type Field } from '../../hooks/use-form.js';
 import { StepForm } from './step-form.js';
 import type { Step } from './step.js';
@@ -17,7 +17,7 @@ export function TaskStep(step: Step) {
   const sentence = (side: 'plus' | 'minus') => ({
     text: typeof evidence[side] === 'string' ? evidence[side] : '',
     save: (text: string) => set({ [side]: text }),
-    remarks: evidenceRemarks,
+    remarks: renderEvidenceFaults,
   });
 
   const fields: Field[] = [
@@ -27,7 +27,7 @@ export function TaskStep(step: Step) {
       text: draft.instruction.replace(/ \{\{evidence\}\}$/, ''),
       multiline: true,
       save: (instruction) => set({ instruction }),
-      remarks: instructionRemarks,
+      remarks: renderInstructionFaults,
     },
     {
       label: 'Risk',

@@ -1,9 +1,11 @@
 import { groupBy } from '../platform/collections.js';
+import { indent } from '../platform/text.js';
 import type { Question } from '../review/questions.js';
+import type { ExecutedScript } from '../review/scripts.js';
 import type { PairSummary } from '../status/status.js';
-import { standingSpan } from './pair.js';
+import { renderTable } from './blocks.js';
+import { renderStanding } from './pair.js';
 import { styled, type Line } from './spans.js';
-import { table } from './table.js';
 
 interface Queue {
   reviewer: string;
@@ -14,7 +16,7 @@ interface Queue {
 const mostNamed = 3;
 
 /** The queue, what is not in it and why, and how to decide on its first pair. */
-export function queueLines({ reviewer, pairs, left_out }: Queue, { model = false }): Line[] {
+export function renderReviewQueue({ reviewer, pairs, left_out }: Queue, { model = false }): Line[] {
   const others = [...groupBy(left_out, ({ reason }) => reason)].map(([reason, group]) => {
     const named = group.slice(0, mostNamed).map(({ pair }) => pair);
     const more = group.length > mostNamed ? ` and ${group.length - mostNamed} more` : '';
@@ -25,14 +27,14 @@ export function queueLines({ reviewer, pairs, left_out }: Queue, { model = false
   const name = /^[\w.@-]+$/.test(reviewer) ? reviewer : 'NAME';
   const decide = `paranoia review ${first.id} --as ${name}${model ? ' --model' : ''}`;
   return [
-    ...table(
+    ...renderTable(
       [`waiting for ${reviewer}`, ''],
-      pairs.map((pair) => [pair.id, standingSpan(pair)]),
+      pairs.map((pair) => [pair.id, renderStanding(pair)]),
     ),
     ...others,
     '',
     styled('bold', `questions on ${first.id}`),
-    ...table(
+    ...renderTable(
       [],
       first.questions.map(({ id, text }) => [styled('cyan', id), text]),
     ),
@@ -43,3 +45,14 @@ export function queueLines({ reviewer, pairs, left_out }: Queue, { model = false
     '          or with --no IDS --request-changes COMMENT',
   ];
 }
+
+export const renderScripts = (scripts: ExecutedScript[]): Line[] =>
+  scripts.flatMap(({ file, role, network, text }): Line[] => [
+    [
+      styled('bold', file),
+      styled('dim', `  ${role}`),
+      network ? styled('yellow', ', with the network') : '',
+    ],
+    indent(text?.trimEnd() ?? '(binary)'),
+    '',
+  ]);

@@ -1,27 +1,27 @@
-import type { Cluster, Clustering, ClusterMember } from '../../mining/clustering/clusters.js';
-import type { NearbySituation } from '../../mining/clustering/profiles.js';
-import type { Writing } from '../../mining/consolidation/writing.js';
-import { clip, plural } from '../../platform/text.js';
-import { styled, type Line, type Span } from '../spans.js';
-import { marks, table } from '../table.js';
+import type { Cluster, Clustering, ClusterMember } from '../mining/clustering/clusters.js';
+import type { NearbySituation } from '../mining/clustering/profiles.js';
+import type { Writing } from '../mining/consolidation/writing.js';
+import { clip, plural } from '../platform/text.js';
+import { marks, renderTable } from './blocks.js';
+import { styled, type Line, type Span } from './spans.js';
 
-export const basisLine = ({ coders, note }: Pick<Clustering, 'coders' | 'note'>): Span =>
+export const renderClusterBasis = ({ coders, note }: Pick<Clustering, 'coders' | 'note'>): Span =>
   styled(coders === 'person' ? 'dim' : 'yellow', note);
 
-export const sourceLines = (result: Clustering): Line[] => [
-  basisLine(result),
+export const renderClusterSource = (result: Clustering): Line[] => [
+  renderClusterBasis(result),
   styled('dim', result.encoder.note),
 ];
 
-export const screenTitle = (title: string, { coders }: Clustering): string =>
+export const formatClusteringTitle = (title: string, { coders }: Clustering): string =>
   title + { none: ' (a first look)', model: ' (model-coded)', person: '' }[coders];
 
-export const sentence = (did: string): string => `${did.charAt(0).toUpperCase()}${did.slice(1)}.`;
+export const toSentence = (did: string): string => `${did.charAt(0).toUpperCase()}${did.slice(1)}.`;
 
-export const titleOf = ({ state, name, terms }: Cluster): string =>
+export const formatClusterTitle = ({ state, name, terms }: Cluster): string =>
   state === 'noise' ? 'Set aside as noise' : (name ?? terms.slice(0, 4).join(', '));
 
-export function markOf({ state, written, name, treatment }: Cluster): Span {
+export function renderClusterMark({ state, written, name, treatment }: Cluster): Span {
   if (state !== 'decided') return styled('dim', state === 'noise' ? '×' : '·');
   if (written) return marks.pass;
   return name && treatment ? styled('green', '●') : styled('yellow', '○');
@@ -30,7 +30,7 @@ export function markOf({ state, written, name, treatment }: Cluster): Span {
 const nearby = ({ id, similarity }: Pick<NearbySituation, 'id' | 'similarity'>): string =>
   `${id} (${similarity.toFixed(2)})`;
 
-export function countsOf({ clusters }: Clustering): string {
+export function formatClusterCounts({ clusters }: Clustering): string {
   const count = (state: Cluster['state']) => clusters.filter((one) => one.state === state).length;
   return `${count('decided')} decided, ${count('undecided')} undecided`;
 }
@@ -46,41 +46,41 @@ function standing(cluster: Cluster): string {
 }
 
 /** A row for each cluster, with its most typical member below. */
-export function clusterTable(clusters: Cluster[]): Line[] {
+export function renderClusterTable(clusters: Cluster[]): Line[] {
   const rows = clusters.map((cluster) => [
-    markOf(cluster),
+    renderClusterMark(cluster),
     styled('cyan', cluster.id),
     `${cluster.size}`.padStart(4),
-    clip(titleOf(cluster), 36),
+    clip(formatClusterTitle(cluster), 36),
     standing(cluster),
   ]);
-  return table(['', 'id', 'size', 'name or terms', 'situation'], rows).flatMap((line, at) => {
+  return renderTable(['', 'id', 'size', 'name or terms', 'situation'], rows).flatMap((line, at) => {
     const example = clusters[at - 1]?.typical[0]?.labels[0];
     return example ? [line, styled('dim', `${' '.repeat(19)}${clip(example, 60)}`)] : [line];
   });
 }
 
-export function clusterLines(result: Clustering): Line[] {
+export function renderClustering(result: Clustering): Line[] {
   const { segments, held_out, granularity, exact, seed, clusters } = result;
   const aside = held_out ? ` (and ${held_out} held out)` : '';
   return [
-    ...sourceLines(result),
-    `${plural(segments, 'segment')}${aside}, cut into ${granularity}: ${countsOf(result)}.`,
+    ...renderClusterSource(result),
+    `${plural(segments, 'segment')}${aside}, cut into ${granularity}: ${formatClusterCounts(result)}.`,
     ...(exact ? [] : [`At this size the tree is approximate (seed ${seed}).`]),
     '',
-    ...clusterTable(clusters),
+    ...renderClusterTable(clusters),
   ];
 }
 
 const field = (label: string, text: string | false | null | undefined): Line[] =>
   text ? [[styled('bold', label.padEnd(11)), text]] : [];
 
-export const memberLines = ({ id, similarity, labels, reasons }: ClusterMember): Line[] => [
+export const renderClusterMember = ({ id, similarity, labels, reasons }: ClusterMember): Line[] => [
   ['- ', labels.join(' / '), styled('dim', `  ${id} (${similarity.toFixed(2)})`)],
   ...reasons.map((reason) => styled('dim', `  ${reason}`)),
 ];
 
-export function detailLines(cluster: Cluster, members = cluster.typical): Line[] {
+export function renderClusterDetails(cluster: Cluster, members = cluster.typical): Line[] {
   const { name, treatment, summary, adopts, written, terms, nearest, resembles, absent } = cluster;
   return [
     ...field('Name', name && `${name} (${treatment ?? 'no treatment yet'})`),
@@ -93,7 +93,7 @@ export function detailLines(cluster: Cluster, members = cluster.typical): Line[]
     ...field('Resembles', resembles && `${resembles.name ?? 'the group'}, ${nearby(resembles)}`),
     ...field('Left out', !!absent && `${absent} excluded, held out or not coded yet`),
     styled('bold', members.length < cluster.size ? 'Typical members' : 'Members'),
-    ...members.flatMap(memberLines),
+    ...members.flatMap(renderClusterMember),
   ];
 }
 
@@ -104,7 +104,7 @@ const verbs = {
   unchanged: ['no change to', 'no change to'],
 } as const;
 
-export function writingLines(writing: Writing): Line[] {
+export function renderTaxonomyChanges(writing: Writing): Line[] {
   const { situations, left_out, pairs, warnings, dry_run } = writing;
   const rows = situations.map((each): Line => {
     const { action, situation, treatment, segments, renamed_from, merged } = each;
@@ -119,7 +119,7 @@ export function writingLines(writing: Writing): Line[] {
   });
   const none = 'Nothing to write. A group needs a name and a treatment, or a situation to adopt.';
   return [
-    basisLine(writing),
+    renderClusterBasis(writing),
     styled('bold', !rows.length ? none : dry_run ? 'Writing to taxonomy/ would:' : 'In taxonomy/:'),
     ...rows,
     ...(pairs.length ? [`Pairs that followed: ${pairs.join(', ')}`] : []),

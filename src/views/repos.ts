@@ -1,9 +1,20 @@
 import type { Rebased } from '../authoring/working-copy/move-pin.js';
-import { plural } from '../platform/text.js';
+import { indent, plural } from '../platform/text.js';
+import type { VetReport } from '../repos/vet.js';
+import { marks } from './blocks.js';
 import { styled, type Line } from './spans.js';
-import { marks } from './table.js';
 
-export function rebaseLines(patches: Rebased[]): Line[] {
+export function renderVetReport({ name, findings }: VetReport): Line[] {
+  return [
+    styled('bold', name),
+    ...findings.flatMap(({ id, status, message }): Line[] => [
+      ['  ', marks[status], ` ${id}`],
+      indent(message, '    '),
+    ]),
+  ];
+}
+
+export function renderRebasedPatches(patches: Rebased[]): Line[] {
   const count = (wanted: Rebased['status']) =>
     patches.filter(({ status }) => status === wanted).length;
   return [
