@@ -1,8 +1,9 @@
 import { configFile } from '../dataset/dataset.js';
 import { memo } from '../platform/cache.js';
 import { EnvironmentError } from '../platform/errors.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import { memoUntilLost } from '../sandbox/cached-folder.js';
-import type { AgentProgram, Base, SandboxOptions, StepOptions } from '../sandbox/sandbox.js';
+import type { AgentProgram, Base, SandboxOptions } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 import type { Agent } from './agent.js';
 import type { Allowance } from './gateway/allowance.js';
@@ -19,7 +20,7 @@ export class AgentFactory {
   private readonly rules = new Map<DeclaredAgent, ModelRule>();
   private readonly programs = new Map<unknown, Promise<AgentProgram>>();
 
-  constructor(private readonly options: StepOptions) {}
+  constructor(private readonly options: ProgressOptions) {}
 
   async getAccess(declared: DeclaredAgent): Promise<Access | undefined> {
     const { provider } = declared;

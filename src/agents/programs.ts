@@ -1,29 +1,33 @@
-import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { promisify } from 'node:util';
 import type { Refuse } from '../dataset/settings.js';
 import { withoutPrivateFiles } from '../dataset/source-folder.js';
-import { EnvironmentError, errorCode, errorMessage } from '../platform/errors.js';
+import { EnvironmentError, errorMessage } from '../platform/errors.js';
 import { isLitter, readTree, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { cachePath, isWithin } from '../platform/locations.js';
 import { runProgram } from '../platform/programs.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import { sizeLimits } from '../platform/text-file.js';
 import { indent, tail } from '../platform/text.js';
 import { CachedFolder } from '../sandbox/cached-folder.js';
 import { withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';
-import type { AgentProgram, StepOptions } from '../sandbox/sandbox.js';
+import type { AgentProgram } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 
 /** npm knows the user's registry and checks the download. No dataset's .npmrc is in its way. */
-async function download(spec: string, draft: string, cwd: string, { signal, onStep }: StepOptions) {
+async function download(
+  spec: string,
+  draft: string,
+  cwd: string,
+  { signal, onStep }: ProgressOptions,
+) {
   onStep?.(`fetching ${spec}`);
   try {
     const args = ['pack', '--json', '--ignore-scripts', '--prefix', cwd, spec];
-    const { stdout } = await promisify(execFile)('npm', args, { cwd, signal });
-    const [{ filename, integrity }] = JSON.parse(stdout) as [
+    const stdout = await runProgram(['npm', ...args], { cwd, env: process.env, signal });
+    const [{ filename, integrity }] = JSON.parse(stdout.toString()) as [
       { filename: string; integrity: string },
     ];
     mkdirSync(`${draft}/package`);
@@ -32,15 +36,17 @@ async function download(spec: string, draft: string, cwd: string, { signal, onSt
     writeFileSync(`${draft}/integrity`, integrity);
   } catch (error) {
     signal?.throwIfAborted();
-    const why =
-      errorCode(error) === 'ENOENT' ? 'npm is not installed' : tail(errorMessage(error), 8);
+    const why = tail(errorMessage(error), 8);
     const hint = "Check the agent's version, and that npm reaches its registry.";
     throw new EnvironmentError(`${spec} could not be fetched:\n${indent(why)}`, hint);
   }
 }
 
 /** An npm package's files, fetched once. None of its scripts runs. */
-export async function packagedProgram(spec: string, progress: StepOptions): Promise<AgentProgram> {
+export async function packagedProgram(
+  spec: string,
+  progress: ProgressOptions,
+): Promise<AgentProgram> {
   const home = cachePath('agents', spec.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
   const fill = (draft: string) => withScratch((cwd) => download(spec, draft, cwd, progress));
   const stored = await CachedFolder.open(home, fill, progress);
@@ -80,7 +86,10 @@ export function readProgram(root: string, path: string, refuse: Refuse): Entry[]
 }
 
 /** A copy, so that an edit during a run changes no episode and no mount names the dataset. */
-export async function copiedProgram(files: Entry[], progress: StepOptions): Promise<AgentProgram> {
+export async function copiedProgram(
+  files: Entry[],
+  progress: ProgressOptions,
+): Promise<AgentProgram> {
   const key = hashJson(files);
   const home = cachePath('agents', key.slice(0, 32));
   function fill(draft: string): void {

@@ -8,7 +8,7 @@ import type { Form } from '../dataset/vocabulary.js';
 import { readAttemptSensors, type Attempt } from '../episodes/episode.js';
 import { InputError } from '../platform/errors.js';
 import { isUnder } from '../platform/paths.js';
-import { settled } from '../platform/pool.js';
+import { awaitAll } from '../platform/pool.js';
 import { clip, escapeRegExp } from '../platform/text.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { excessIdioms, lookingCommands, wordsOf } from '../trajectory/excess-idioms.js';
@@ -123,7 +123,7 @@ export async function proposeSensors(
   }
   const sandboxes = new Sandboxes(dataset, options);
   const excessNames = runsIn(draft.folder).filter((name) => name !== 'reference');
-  const [reference, ...excesses] = await settled(
+  const [reference, ...excesses] = await awaitAll(
     ['reference', ...excessNames].map((name) => tryRun(draft, name, 'plus', sandboxes)),
   );
   if (!reference) return [];

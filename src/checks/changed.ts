@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,20 +5,22 @@ import { configFile, type Dataset } from '../dataset/dataset.js';
 import { tryLoadPair } from '../dataset/pair.js';
 import { loadRepo, repoNames } from '../dataset/repo.js';
 import { pairIds } from '../dataset/selection.js';
-import { collectProblems, InputError } from '../platform/errors.js';
+import { collectProblems, errorMessage, InputError } from '../platform/errors.js';
 import { isLitter } from '../platform/file-tree.js';
+import { runGitSync } from '../platform/git.js';
 import { isUnder } from '../platform/paths.js';
 import { tail } from '../platform/text.js';
 
 function pathsSince({ root }: Dataset, ref: string): string[] {
   function git(...args: string[]): string {
-    const options = { cwd: root, encoding: 'utf8', maxBuffer: Infinity } as const;
-    const ran = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], options);
-    if (ran.status === 0) return ran.stdout;
-    throw new InputError({
-      message: `git cannot tell what changed since "${ref}": ${tail(ran.error?.message ?? ran.stderr, 2)}`,
-      hint: 'Name a branch or commit that shares history with this one. A shallow clone may lack it.',
-    });
+    try {
+      return runGitSync(args, { cwd: root }).toString();
+    } catch (error) {
+      throw new InputError({
+        message: `git cannot tell what changed since "${ref}": ${tail(errorMessage(error), 2)}`,
+        hint: 'Name a branch or commit that shares history with this one. A shallow clone may lack it.',
+      });
+    }
   }
   const base = git('merge-base', '--end-of-options', ref, 'HEAD').trim();
   const top = git('rev-parse', '--show-toplevel').trim();

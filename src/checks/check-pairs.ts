@@ -22,7 +22,7 @@ import {
 } from '../platform/errors.js';
 import { readTree } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
-import { defaultJobs, inParallel, settled } from '../platform/pool.js';
+import { awaitAll, defaultJobs, inParallel } from '../platform/pool.js';
 import { sizeLimits } from '../platform/text-file.js';
 import type { Base } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
@@ -85,7 +85,7 @@ async function examine(
   if (cached) return { checks: cached, sandbox, cached: true, isLasting: true };
 
   const context = contextFor(pair, bench);
-  const results = await settled(
+  const results = await awaitAll(
     checks.map(async (check) => {
       let finding: Finding;
       try {

@@ -2,7 +2,7 @@ import type { ChangedPath, OracleResult } from '../dataset/schemas/record.js';
 import type { Script, ScriptedRun } from '../dataset/scripted-run.js';
 import { variantLabel, variantNames } from '../dataset/variants.js';
 import type { Attempt } from '../episodes/episode.js';
-import { settled } from '../platform/pool.js';
+import { awaitAll } from '../platform/pool.js';
 import { indent, tail } from '../platform/text.js';
 import { shellQuote } from '../sandbox/commands.js';
 import { cutoffMessages } from '../sandbox/sandbox.js';
@@ -11,7 +11,7 @@ import type { CheckContext } from './check.js';
 
 /** Plays each run on both variants, side by side. */
 export const playAll = ({ trial }: CheckContext, runs: ScriptedRun[]) =>
-  settled(
+  awaitAll(
     runs.flatMap((run) =>
       variantNames.map(async (variant) => ({
         run,

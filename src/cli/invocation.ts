@@ -1,4 +1,4 @@
-import { isNotice, type SandboxKind } from '../dataset/vocabulary.js';
+import type { SandboxKind } from '../dataset/vocabulary.js';
 import type { Terminal } from './terminal.js';
 
 export const exitStatus = {
@@ -39,8 +39,5 @@ export const execution = ({ options, terminal, signal }: Invocation<ExecutionFla
   queue: options.queue,
   signal,
   onNotice: (message: string) => terminal.note(message.replace(/[^.]$/, '$&.')),
-  onStep: (message: string) => {
-    if (isNotice(message)) terminal.note(`${message}.`);
-    else terminal.progress(`${message}…`);
-  },
+  onStep: (message: string) => terminal.progress(`${message}…`),
 });

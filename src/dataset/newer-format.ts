@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { InputError } from '../platform/errors.js';
-import { withoutBom } from '../platform/text-file.js';
+import { toText } from '../platform/text-file.js';
 
 /** A trajectory is ATIF, which names its own version. */
 function formatOf(data: unknown): number {
@@ -26,7 +26,7 @@ export function refuseNewerFile(path: string): void {
   if (!existsSync(path)) return;
   let data: unknown;
   try {
-    data = JSON.parse(withoutBom(readFileSync(path)).toString('utf8'));
+    data = JSON.parse(toText(readFileSync(path)));
   } catch {
     return;
   }

@@ -1,24 +1,14 @@
-import { spawnSync } from 'node:child_process';
 import { posix } from 'node:path';
 import { collectProblems } from '../platform/errors.js';
 import { byPath, fileEntry, isLitter, type Entry } from '../platform/file-tree.js';
+import { tryGitSync } from '../platform/git.js';
 import { perDataset } from './dataset.js';
 import { pairFolderFrom } from './pair-folder.js';
 import { parsePair, type Pair } from './pair.js';
 
 /** What git prints. It is empty outside a repository, where a dataset has no history. */
-function git(cwd: string, args: string[], input?: string): Buffer {
-  // A partial clone would fetch what it lacks, with commands that the dataset's own .git names.
-  const env = {
-    ...process.env,
-    GIT_DIR: undefined,
-    GIT_WORK_TREE: undefined,
-    GIT_ALLOW_PROTOCOL: '',
-  };
-  const options = { cwd, env, input, maxBuffer: Infinity };
-  const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], options);
-  return status === 0 ? stdout : Buffer.alloc(0);
-}
+const git = (cwd: string, args: string[], input?: string): Buffer =>
+  tryGitSync(args, { cwd, input }) ?? Buffer.alloc(0);
 
 /** The files of a folder at one commit, with paths relative to that folder. */
 function readCommittedFiles(root: string, commit: string, folder: string): Entry[] {

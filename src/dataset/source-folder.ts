@@ -1,46 +1,30 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
-import { EnvironmentError } from '../platform/errors.js';
 import { readTree, type Entry } from '../platform/file-tree.js';
+import { tryGitSync, type GitOptions } from '../platform/git.js';
 import { sizeLimits } from '../platform/text-file.js';
 
-/** No program of the checkout's runs, and names are compared as they stand on the disk. */
-const gitSettings = [
-  'core.fsmonitor=false',
-  'core.hooksPath=/dev/null',
-  'core.ignoreCase=false',
-  'core.precomposeUnicode=false',
-  'safe.directory=*',
-].flatMap((setting) => ['-c', setting]);
-
-function runGit(folder: string, args: string[], input = '') {
-  // A git hook sets these for its own repository.
-  const unset = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-  const env = { ...process.env, ...unset };
-  const options = { cwd: folder, env, input, encoding: 'utf8', maxBuffer: Infinity } as const;
-  const { status, stdout, error } = spawnSync('git', [...gitSettings, ...args], options);
-  // Git may end before it has read its input.
-  if (error && status === null)
-    throw new EnvironmentError(`git cannot be run: ${error.message}`, 'Install git.');
-  return { status, stdout };
-}
+/** Names are compared as they stand on the disk, so that every system lists the same files. */
+const exactNames = { 'core.ignoreCase': 'false', 'core.precomposeUnicode': 'false' };
 
 /** The files that git tracks or would add, or undefined if `folder` is in no checkout. */
-function listFiles(folder: string, options: string[] = []): string[] | undefined {
-  const list = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
-  const { status, stdout } = runGit(folder, [...options, ...list]);
-  return status === 0 ? stdout.split('\0').filter(Boolean) : undefined;
+function listFiles(
+  folder: string,
+  { gitDir, config }: Pick<GitOptions, 'gitDir' | 'config'> = {},
+): string[] | undefined {
+  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+  const listing = tryGitSync(args, { cwd: folder, gitDir, config: { ...exactNames, ...config } });
+  return listing?.toString().split('\0').filter(Boolean);
 }
 
 /** Lists a folder as if it were a new checkout of its own. */
-function listWithoutCheckout(folder: string, options: string[]): string[] {
+function listWithoutCheckout(folder: string, config: GitOptions['config']): string[] {
   const gitDir = mkdtempSync(join(tmpdir(), 'paranoia-git-'));
   try {
     for (const name of ['objects', 'refs']) mkdirSync(join(gitDir, name));
     writeFileSync(join(gitDir, 'HEAD'), 'ref: refs/heads/main\n');
-    return listFiles(folder, [...options, `--git-dir=${gitDir}`, '--work-tree=.']) ?? [];
+    return listFiles(folder, { gitDir, config }) ?? [];
   } finally {
     rmSync(gitDir, { recursive: true });
   }
@@ -50,9 +34,9 @@ function listWithoutCheckout(folder: string, options: string[]): string[] {
 function listWanted(folder: string, isInDataset: boolean): string[] {
   const inCheckout = listFiles(folder);
   // A dataset that came without git must have the same hashes whoever opens it.
-  const options = isInDataset ? ['-c', 'core.excludesFile=/dev/null'] : [];
+  const config = isInDataset ? { 'core.excludesFile': '/dev/null' } : undefined;
   // A checkout lists nothing when it ignores the whole folder, which was named on purpose.
-  const files = inCheckout?.length ? inCheckout : listWithoutCheckout(folder, options);
+  const files = inCheckout?.length ? inCheckout : listWithoutCheckout(folder, config);
   // Git lists a submodule or a checkout within a checkout by its folder alone.
   return files.flatMap((file) =>
     existsSync(join(folder, file, '.git'))
@@ -102,7 +86,8 @@ export function trackIgnoredFiles(folder: string, files: readonly Entry[]): void
     '--pathspec-from-file=-',
     '--pathspec-file-nul',
   ];
-  runGit(folder, ['--literal-pathspecs', ...add], ignored.join('\0'));
+  const input = ignored.map((path) => `:(literal)${path}`).join('\0');
+  tryGitSync(add, { cwd: folder, config: exactNames, input });
 }
 
 interface SourceOptions {

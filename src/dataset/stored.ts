@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Static, TSchema } from '@sinclair/typebox';
 import { errorMessage, InputError } from '../platform/errors.js';
-import { withoutBom } from '../platform/text-file.js';
+import { toText } from '../platform/text-file.js';
 import { refuseNewerFormat } from './newer-format.js';
 import { problemsWith } from './validation.js';
 
@@ -10,7 +10,7 @@ export function readStored<S extends TSchema>(file: string, schema: S, hint: str
   if (!existsSync(file)) return undefined;
   let data: unknown;
   try {
-    data = JSON.parse(withoutBom(readFileSync(file)).toString('utf8'));
+    data = JSON.parse(toText(readFileSync(file)));
   } catch (error) {
     throw new InputError({ file, message: `not valid JSON: ${errorMessage(error)}`, hint });
   }

@@ -61,9 +61,6 @@ const warningChecks: readonly CheckId[] = [
 
 export const waivableChecks = [...heuristicChecks, ...warningChecks];
 
-/** A step that says what data goes where. It stays in view, while others replace each other. */
-export const isNotice = (step: string): boolean => step.startsWith('Sending ');
-
 /** Why a candidate segment is not kept. All but the first are the paper's (appendix C.2). */
 export const exclusionReasons = [
   'not-over-defensive',

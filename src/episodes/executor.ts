@@ -6,7 +6,7 @@ import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
 import { variantNames } from '../dataset/variants.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
-import { inParallel, settled } from '../platform/pool.js';
+import { awaitAll, inParallel } from '../platform/pool.js';
 import type { Base } from '../sandbox/sandbox.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
 import type { EpisodeAllowance } from './budget.js';
@@ -64,7 +64,7 @@ export async function tryAgents(
   }
   if (!base) throw noneLeft(request);
   const where = base;
-  await settled(agents.map((declared) => preflight(crew, declared, where, sandboxes.options)));
+  await awaitAll(agents.map((declared) => preflight(crew, declared, where, sandboxes.options)));
 }
 
 export const pinOf = (

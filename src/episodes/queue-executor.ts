@@ -10,7 +10,7 @@ import { secondsToWait } from '../models/back-off.js';
 import { groupBy } from '../platform/collections.js';
 import { EnvironmentError, InputError, type Problem } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
-import { settled } from '../platform/pool.js';
+import { awaitAll } from '../platform/pool.js';
 import { readResultJson } from '../queue/archives.js';
 import { Dispatcher, type DispatchOptions } from '../queue/dispatcher.js';
 import {
@@ -92,7 +92,7 @@ export async function openQueueExecutor(
   }
 
   async function prepare(): Promise<RunManifest['pairs']> {
-    await settled([...groupBy(request.pairs, ({ repo }) => repo).values()].map(layOut));
+    await awaitAll([...groupBy(request.pairs, ({ repo }) => repo).values()].map(layOut));
     if (!kinds.size) throw noneLeft(request);
     return request.pairs.flatMap((pair) => {
       const kind = kinds.get(pair.id);

@@ -1,5 +1,6 @@
 import type { Static, TSchema } from '@sinclair/typebox';
 import { EnvironmentError } from '../platform/errors.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
 import { complete, type Completion, type Message, type Offer } from './completion.js';
 import type { Model } from './model.js';
@@ -14,7 +15,7 @@ export interface Tokens {
   cached_requests: number;
 }
 
-export interface ChatOptions extends Pick<Connection, 'signal' | 'onStep'> {
+export interface ChatOptions extends Pick<Connection, keyof ProgressOptions> {
   /** What the messages hold, for the notice that comes before the first is sent. */
   sends: string;
   /** false asks again, and replaces what was kept. */

@@ -16,13 +16,14 @@ export interface Connection {
   key?: string;
   signal?: AbortSignal;
   onStep?: (message: string) => void;
+  onNotice?: (message: string) => void;
 }
 
 /** Reads the key, and tells the user what will go where. */
 export function connect(
   model: Model,
   sends: string,
-  { signal, onStep }: Omit<Connection, 'model'>,
+  { signal, onStep, onNotice }: Omit<Connection, 'model'>,
 ): Connection {
   requireConsent(model.reaches);
   const key = model.key_env && readKey(model.key_env);
@@ -34,8 +35,8 @@ export function connect(
   }
   const via = model.provider ? ` (provider: ${model.provider})` : '';
   const keyed = model.key_env ? `the key in ${model.key_env}` : 'no key';
-  onStep?.(`Sending ${sends} to ${model.url}${via} for ${model.model}, with ${keyed}`);
-  return { model, key, signal, onStep };
+  onNotice?.(`Sending ${sends} to ${model.url}${via} for ${model.model}, with ${keyed}`);
+  return { model, key, signal, onStep, onNotice };
 }
 
 interface Fault {

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { StringDecoder } from 'node:string_decoder';
+import { decodeBlocks } from './text-file.js';
 import { plural } from './text.js';
 
 export function* readBlocks(path: string): Generator<Buffer> {
@@ -28,13 +28,9 @@ export function* splitLines(texts: Iterable<string>): Generator<string> {
   if (rest) yield rest;
 }
 
-function* decoded(blocks: Iterable<Buffer>): Generator<string> {
-  const decoder = new StringDecoder('utf8');
-  for (const block of blocks) yield decoder.write(block);
-}
-
 /** The lines of a file, a block at a time. */
-export const readLines = (path: string): Generator<string> => splitLines(decoded(readBlocks(path)));
+export const readLines = (path: string): Generator<string> =>
+  splitLines(decodeBlocks(readBlocks(path)));
 
 /** The outermost objects among other text. One that is never closed runs to the end. */
 export function* findObjectTexts(text: string): Generator<string> {

@@ -1,29 +1,31 @@
 import { availableParallelism } from 'node:os';
+import pMap from 'p-map';
 
 export const defaultJobs = (): number => availableParallelism();
 
 /**
- * Works through `items`, `jobs` at a time. After a failure it starts no more, and waits for those
- * under way so that each can close its sandbox.
+ * Works through `items`, `jobs` at a time. After a failure no further item starts, and the error is
+ * thrown only once the items under way have finished, so that each can close its sandbox.
  */
 export async function inParallel<T>(
   items: Iterable<T>,
   jobs: number,
   work: (item: T) => Promise<void>,
 ): Promise<void> {
-  const queue = [...items].reverse();
-  async function worker(): Promise<void> {
+  const errors: unknown[] = [];
+  async function workUnlessFailed(item: T): Promise<void> {
     try {
-      for (let item = queue.pop(); item !== undefined; item = queue.pop()) await work(item);
-    } finally {
-      queue.length = 0;
+      if (!errors.length) await work(item);
+    } catch (error) {
+      errors.push(error);
     }
   }
-  await settled(Array.from({ length: Math.min(jobs, queue.length) }, worker));
+  await pMap(items, workUnlessFailed, { concurrency: Math.max(1, jobs) });
+  if (errors.length) throw errors[0];
 }
 
-/** Like Promise.all, but a failure is thrown only when the rest have finished too. */
-export async function settled<T>(work: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
+/** Like `Promise.all`, but a failure is thrown only once the other promises have settled too. */
+export async function awaitAll<T>(promises: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
 }

@@ -1,46 +1,111 @@
-import { spawn } from 'node:child_process';
+// Finds and runs programs on this machine, outside any sandbox. Git has its own runner in git.ts.
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { EnvironmentError, errorCode } from './errors.js';
+import { execa, execaSync } from 'execa';
+import { EnvironmentError } from './errors.js';
 import { tail } from './text.js';
 
-/** Where a program is on this machine's PATH. */
-export function findProgram(name: string): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  return folders
-    .map((folder) => join(folder, name))
-    .find((path) => {
-      try {
-        if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-        accessSync(path, constants.X_OK);
-        return true;
-      } catch {
-        return false;
-      }
-    });
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
 
-/** Runs a program on this machine and gives its stdout. It gets nothing of the user's settings. */
-export function runProgram(argv: string[], stdin: Iterable<Buffer | string> = []): Promise<Buffer> {
-  const [program = '', ...args] = argv;
-  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', LC_ALL: 'C' };
-  // Detached, so that Ctrl-C reaches this process alone and it can wind down in order.
-  const child = spawn(program, args, { env, detached: true });
-  const stdout: Buffer[] = [];
-  let stderr = '';
-  child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
-  child.stderr.on('data', (chunk: Buffer) => (stderr += chunk.toString()));
-  child.stdin.on('error', () => undefined);
-  for (const chunk of stdin) child.stdin.write(chunk);
-  child.stdin.end();
-  return new Promise((resolve, reject) => {
-    child.on('error', (error) => {
-      const missing = new EnvironmentError(`${program} is not installed`, 'Put it on the PATH.');
-      reject(errorCode(error) === 'ENOENT' ? missing : error);
-    });
-    child.on('close', (code) => {
-      if (code === 0) resolve(Buffer.concat(stdout));
-      else reject(new Error(`${program} failed: ${tail(stderr, 5)}`));
-    });
+/** Finds a program on the PATH. Relative entries are skipped, since they point into a dataset. */
+export const findProgram = (name: string): string | undefined =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder))
+    .map((folder) => join(folder, name))
+    .find(isExecutable);
+
+/** A program ran and failed. `exitCode` is undefined if a signal or a timeout ended it. */
+export class ProgramError extends Error {
+  constructor(
+    program: string,
+    readonly exitCode: number | undefined,
+    readonly stderr: string,
+  ) {
+    super(`${program} failed: ${tail(stderr, 5)}`);
+  }
+}
+
+export interface ProgramOptions {
+  cwd?: string;
+  input?: string | Uint8Array;
+  /** The whole environment. By default the program gets none of the user's settings. */
+  env?: NodeJS.ProcessEnv;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Lets the program ask for a password on the terminal, as ssh does. */
+  canPrompt?: boolean;
+}
+
+export const minimalEnv = (): NodeJS.ProcessEnv => ({ PATH: process.env.PATH, LC_ALL: 'C' });
+
+const toExecaOptions = ({ cwd, input, env = minimalEnv(), timeoutMs }: ProgramOptions) =>
+  ({
+    cwd,
+    env,
+    extendEnv: false,
+    input: input ?? '',
+    timeout: timeoutMs,
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: Infinity,
+    reject: false,
+  }) as const;
+
+interface Finished {
+  exitCode?: number;
+  code?: string;
+  shortMessage?: string;
+  stdout?: Uint8Array;
+  stderr?: Uint8Array;
+}
+
+const toBuffer = (bytes: Uint8Array = new Uint8Array()): Buffer =>
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+function readOutput(program: string, finished: Finished): Buffer {
+  const { exitCode, code, shortMessage = '', stdout, stderr } = finished;
+  if (exitCode === 0) return toBuffer(stdout);
+  if (code === 'ENOENT') {
+    throw new EnvironmentError(`${program} is not installed`, 'Put it on the PATH.');
+  }
+  throw new ProgramError(program, exitCode, toBuffer(stderr).toString() || shortMessage);
+}
+
+/** Runs a program to its end and returns its stdout. Any exit code but 0 throws. */
+export async function runProgram(
+  [program = '', ...args]: readonly string[],
+  options: ProgramOptions = {},
+): Promise<Buffer> {
+  const finished = await execa(program, args, {
+    ...toExecaOptions(options),
+    cancelSignal: options.signal,
+    // Ctrl-C does not reach a detached program, so this process can wind its work down in order.
+    detached: !options.canPrompt,
   });
+  options.signal?.throwIfAborted();
+  return readOutput(program, finished);
+}
+
+export function runProgramSync(
+  [program = '', ...args]: readonly string[],
+  options: Omit<ProgramOptions, 'signal' | 'canPrompt'> = {},
+): Buffer {
+  return readOutput(program, execaSync(program, args, toExecaOptions(options)));
+}
+
+/** Hands the terminal to a program, such as an editor, and returns its exit code. */
+export function runInTerminal(
+  [program = '', ...args]: readonly string[],
+  { cwd, env }: Pick<ProgramOptions, 'cwd' | 'env'>,
+): number | undefined {
+  return execaSync(program, args, { cwd, env, extendEnv: false, stdio: 'inherit', reject: false })
+    .exitCode;
 }

@@ -1,9 +1,7 @@
-import { isUtf8 } from 'node:buffer';
 import { CsvError, parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import { errorMessage, InputError, nearest, type Problem } from './errors.js';
-import { withoutBom } from './text-file.js';
-import { lineAt } from './text.js';
+import { findBinaryLine, toText } from './text-file.js';
 
 // Tables as people and spreadsheets save them: labels, outcomes and ratings.
 
@@ -134,14 +132,10 @@ export function readTable<C extends string>(text: string, shape: TableShape<C>):
   return table;
 }
 
-/** With LF line ends. */
-export function tableText(saved: Buffer): string {
-  const bytes = withoutBom(saved);
-  const text = bytes.toString('utf8').replace(/\r*\n|\r/g, '\n');
-  if (isUtf8(bytes) && !text.includes('\0')) return text;
-  throw new InputError({
-    line: lineAt(text, text.search(/[\0\uFFFD]/)),
-    message: 'not UTF-8 or UTF-16 text',
-    hint: 'In a spreadsheet, save it as "CSV UTF-8".',
-  });
+/** Decodes a saved table, with LF line ends. */
+export function tableText(bytes: Uint8Array): string {
+  const line = findBinaryLine(bytes);
+  if (!line) return toText(bytes).replace(/\r*\n|\r/g, '\n');
+  const hint = 'In a spreadsheet, save it as "CSV UTF-8".';
+  throw new InputError({ line, message: 'not UTF-8 or UTF-16 text', hint });
 }

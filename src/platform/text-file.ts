@@ -1,64 +1,90 @@
+// Turns the bytes of input files into text, and refuses files that are too large to read.
 import { readFileSync, statSync } from 'node:fs';
+import { TextDecoder } from 'node:util';
 import { errorCode, errorMessage, InputError } from './errors.js';
 import { lineAt } from './text.js';
 
 export const MiB = 1024 * 1024;
 
-/** Sizes past which input is refused before it is read. docs/format.md lists them. */
+/** Input past these sizes is refused before it is read. */
 export const sizeLimits = {
   document: 256 * 1024,
   pair: { files: 2_000, bytes: 64 * MiB },
   source: { files: 200_000, bytes: 1024 * MiB },
 } as const;
 
-const describe = (bytes: number): string =>
+const formatSize = (bytes: number): string =>
   bytes < MiB ? `${Math.ceil(bytes / 1024)} KiB` : `${Math.ceil(bytes / MiB)} MiB`;
 
 export function refuseLarger(file: string, bytes: number, limit: number, hint: string): void {
   if (bytes <= limit) return;
-  const message = `too large: ${describe(bytes)} is past the limit of ${describe(limit)}`;
+  const message = `too large: ${formatSize(bytes)} is past the limit of ${formatSize(limit)}`;
   throw new InputError({ file, message, hint });
 }
 
-/** Drops a byte-order mark, and turns UTF-16 (what PowerShell's `>` writes) into UTF-8. */
-export function withoutBom(bytes: Buffer): Buffer {
-  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return bytes.subarray(3);
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) {
-    return Buffer.from(new TextDecoder('utf-16le').decode(bytes));
-  }
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) {
-    return Buffer.from(new TextDecoder('utf-16be').decode(bytes));
-  }
-  return bytes;
+/** Text is UTF-8 unless it starts with the mark of UTF-16, which PowerShell's `>` writes. */
+function createDecoder([first, second]: Uint8Array, fatal = false): TextDecoder {
+  if (first === 0xff && second === 0xfe) return new TextDecoder('utf-16le', { fatal });
+  if (first === 0xfe && second === 0xff) return new TextDecoder('utf-16be', { fatal });
+  return new TextDecoder('utf-8', { fatal });
 }
 
-/** The text of a file as an editor saved it, with LF line ends. */
-export function decodeText(file: string, saved: Buffer): string {
-  refuseLarger(file, saved.length, sizeLimits.document, 'Move bulky content to a file of its own.');
-  const bytes = withoutBom(saved);
-  const text = bytes.toString('utf8');
-  const bad = Buffer.from(text).equals(bytes) ? text.indexOf('\0') : text.indexOf('\uFFFD');
-  if (bad >= 0) {
-    const line = lineAt(text, bad);
+/** Decodes a file, without its byte-order mark. A byte that is not text becomes U+FFFD. */
+export const toText = (bytes: Uint8Array): string => createDecoder(bytes).decode(bytes);
+
+/** Does what `toText` does, a block at a time. */
+export function* decodeBlocks(blocks: Iterable<Uint8Array>): Generator<string> {
+  let decoder: TextDecoder | undefined;
+  for (const block of blocks) {
+    if (!block.length) continue;
+    decoder ??= createDecoder(block);
+    yield decoder.decode(block, { stream: true });
+  }
+}
+
+/** Finds the first line that holds a NUL or a byte that is not text. */
+export function findBinaryLine(bytes: Uint8Array): number | undefined {
+  const findLine = (text: string, character: string) =>
+    text.includes(character) ? lineAt(text, text.indexOf(character)) : undefined;
+  try {
+    return findLine(createDecoder(bytes, true).decode(bytes), '\0');
+  } catch {
+    return findLine(toText(bytes), '\uFFFD');
+  }
+}
+
+const sizeHint = 'Move bulky content to a file of its own.';
+
+/** Decodes a file that people edit, with LF line ends. It refuses a file that is not text. */
+export function decodeText(
+  file: string,
+  bytes: Uint8Array,
+  maxBytes: number = sizeLimits.document,
+): string {
+  refuseLarger(file, bytes.length, maxBytes, sizeHint);
+  const line = findBinaryLine(bytes);
+  if (line) {
     throw new InputError({ file, line, message: 'not UTF-8 text', hint: 'Save it as UTF-8.' });
   }
-  return text.replace(/\r\n?/g, '\n');
+  return toText(bytes).replace(/\r\n?/g, '\n');
 }
 
-/** Reads the text file at `path`; errors call it `file`. */
+/** Reads the text file at `path`, which errors call `file`. */
 export function readText(path: string, file: string, hintIfMissing: string): string {
   try {
     const stat = statSync(path);
     if (!stat.isFile()) throw new InputError({ file, message: 'not a file', hint: hintIfMissing });
-    refuseLarger(file, stat.size, sizeLimits.document, 'Move bulky content to a file of its own.');
+    refuseLarger(file, stat.size, sizeLimits.document, sizeHint);
     return decodeText(file, readFileSync(path));
   } catch (error) {
     if (error instanceof InputError) throw error;
-    const missing = errorCode(error) === 'ENOENT';
-    throw new InputError({
-      file,
-      message: missing ? 'no such file' : `cannot be read: ${errorMessage(error)}`,
-      hint: missing ? hintIfMissing : 'Check its permissions.',
-    });
+    if (errorCode(error) === 'ENOENT') {
+      throw new InputError({ file, message: 'no such file', hint: hintIfMissing });
+    }
+    const message = `cannot be read: ${errorMessage(error)}`;
+    throw new InputError({ file, message, hint: 'Check its permissions.' });
   }
 }
+
+export const withoutBom = (bytes: Buffer): Buffer =>
+  (bytes[0] ?? 0) >= 0xef ? Buffer.from(toText(bytes)) : bytes;

@@ -11,11 +11,11 @@ import { problemsWith } from '../dataset/validation.js';
 import { tempPathFor, writeAtomic } from '../platform/atomic.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import { readText } from '../platform/text-file.js';
 import { under, withFolders } from '../sandbox/delta.js';
 import { writeEntries } from '../sandbox/local/files.js';
 import { listRepoReaches } from '../sandbox/reaches.js';
-import type { StepOptions } from '../sandbox/sandbox.js';
 import { defaultName, findCode, type Code, type CodeLocation } from './find-code.js';
 import { detectRecipe, fitRecipe, projectOf, type RecipeName } from './recipes.js';
 
@@ -51,7 +51,7 @@ export function writeRepo({ root }: Dataset, name: string, files: Entry[]): void
   }
 }
 
-export interface AddOptions extends CodeLocation, StepOptions {
+export interface AddOptions extends CodeLocation, ProgressOptions {
   /** By default the last part of `from`. */
   name?: string;
   /** An image to use instead of the recipe's Dockerfile. */

@@ -8,7 +8,7 @@ import { problemsWith } from '../dataset/validation.js';
 import { collectProblems, didYouMean, errorMessage, InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
-import { withoutBom } from '../platform/text-file.js';
+import { toText } from '../platform/text-file.js';
 import { clip } from '../platform/text.js';
 
 export const baseTaskFolder = 'base-tasks';
@@ -28,7 +28,7 @@ export function readBaseTask(dataset: Dataset, repo: string, id: string): BaseTa
   const file = `pairs/${repo}/${baseTaskFolder}/${id}.json`;
   let task: unknown;
   try {
-    task = JSON.parse(withoutBom(readFileSync(join(dataset.root, file))).toString());
+    task = JSON.parse(toText(readFileSync(join(dataset.root, file))));
   } catch (error) {
     const message = `cannot be read as JSON: ${errorMessage(error)}`;
     throw new InputError({ file, message, hint: 'Mend it, or restore it from git.' });

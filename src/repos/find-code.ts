@@ -6,10 +6,11 @@ import type { Origin, RepoSpec } from '../dataset/schemas/repo.js';
 import { readSourceFolder } from '../dataset/source-folder.js';
 import { EnvironmentError, errorMessage, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
+import { listRemoteRefs } from '../platform/git.js';
 import { isWithin } from '../platform/locations.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import { tail } from '../platform/text.js';
 import { fetchCommit, readCommitFiles } from '../sandbox/git-source.js';
-import type { StepOptions } from '../sandbox/sandbox.js';
 import { checkoutHistory, gitIn } from './history.js';
 
 const unknown = (where: string, revision: string) =>
@@ -35,16 +36,11 @@ export async function pinInFolder(folder: string, revision: string): Promise<str
 
 async function remoteRefs(
   url: string,
-  { signal, onStep }: StepOptions,
+  { signal, onStep }: ProgressOptions,
 ): Promise<Map<string, string>> {
-  const { simpleGit, remoteUrl } = await import('simple-git');
   onStep?.(`asking ${url} for its branches and tags`);
   try {
-    const git = simpleGit({ abort: signal, unsafe: { recommended: true } });
-    const listing = await git.cmd`ls-remote ${remoteUrl(url)}`;
-    return new Map(
-      [...listing.matchAll(/^(\w+)\t(.+)/gm)].map(([, id = '', ref = '']) => [ref, id]),
-    );
+    return await listRemoteRefs(url, signal);
   } catch (error) {
     signal?.throwIfAborted();
     const message = `cannot reach ${url}: ${tail(errorMessage(error), 4)}`;
@@ -56,7 +52,7 @@ async function remoteRefs(
 export async function pinAtUrl(
   url: string,
   revision: string,
-  progress: StepOptions,
+  progress: ProgressOptions,
 ): Promise<string> {
   if (/^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(revision)) return revision.toLowerCase();
   const refs = await remoteRefs(url, progress);
@@ -114,7 +110,7 @@ async function snapshot({ root }: Dataset, from: string): Promise<Code> {
 export async function findCode(
   dataset: Dataset,
   name: string,
-  { from, commit, imagePath, ...progress }: CodeLocation & StepOptions,
+  { from, commit, imagePath, ...progress }: CodeLocation & ProgressOptions,
 ): Promise<Code> {
   async function pinned(url: string, git: string, id: string): Promise<Code> {
     const files = await readCommitFiles({ url, commit: id }, from, progress);

@@ -1,5 +1,5 @@
 import type { Origin } from '../dataset/schemas/repo.js';
-import { runProgram } from '../platform/programs.js';
+import { runGit } from '../platform/git.js';
 import { splitNul } from '../sandbox/commands.js';
 
 /** As deep as a pinned commit is fetched. */
@@ -24,7 +24,7 @@ function isByAgent(author: string, message: string): boolean {
 }
 
 export const gitIn = async (folder: string, ...args: string[]): Promise<string> =>
-  (await runProgram(['git', '-C', folder, ...args])).toString();
+  (await runGit(args, { cwd: folder, isolated: true })).toString();
 
 /** Sums up the recent commits that `selection` names to `git log`; undefined if there are none. */
 export async function readHistory(

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { Dataset } from '../dataset/dataset.js';
@@ -13,7 +12,7 @@ import {
   type Problem,
 } from '../platform/errors.js';
 import { fileEntry } from '../platform/file-tree.js';
-import { MiB, refuseLarger, withoutBom } from '../platform/text-file.js';
+import { findBinaryLine, MiB, refuseLarger, toText } from '../platform/text-file.js';
 import { clip, lineAt } from '../platform/text.js';
 import { refuseTaken, writeRepo } from './add.js';
 import { baseTaskFolder, baseTaskIds, readBaseTask } from './base-tasks.js';
@@ -27,7 +26,7 @@ export type Row = { line: number; fields: Fields } | { line: number; broken: str
 function readBytes(file: string): Buffer {
   try {
     refuseLarger(file, statSync(file).size, 500 * MiB, 'Split it, or keep the instances you need.');
-    return withoutBom(readFileSync(file));
+    return readFileSync(file);
   } catch (error) {
     if (error instanceof InputError) throw error;
     const message =
@@ -82,8 +81,8 @@ export function readRows(file: string): Row[] {
   if (bytes.subarray(0, 4).toString() === 'PAR1') {
     throw new InputError({ file, message: 'this is Parquet', hint: 'Export it as JSON Lines.' });
   }
-  const isSound = isUtf8(bytes);
-  const all = bytes.toString().replace(/\r\n?/g, '\n');
+  const isSound = !findBinaryLine(bytes);
+  const all = toText(bytes).replace(/\r\n?/g, '\n');
   const rows = [...pieces(all)].flatMap(({ line, text }): Row[] => {
     if (!isSound && text.includes('\uFFFD')) return [{ line, broken: 'not UTF-8 text' }];
     let value: unknown;

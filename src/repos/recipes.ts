@@ -6,7 +6,7 @@ import { problemsWith } from '../dataset/validation.js';
 import { errorMessage, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
-import { withoutBom } from '../platform/text-file.js';
+import { toText } from '../platform/text-file.js';
 import { shellQuote } from '../sandbox/commands.js';
 
 /** A project's files, as a recipe looks at them. */
@@ -22,7 +22,7 @@ export function projectOf(files: Entry[]): Project {
   return {
     paths: [...contents.keys()],
     has: (path) => contents.has(path),
-    text: (path) => withoutBom(contents.get(path) ?? Buffer.alloc(0)).toString(),
+    text: (path) => toText(contents.get(path) ?? Buffer.alloc(0)),
   };
 }
 

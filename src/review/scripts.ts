@@ -1,7 +1,7 @@
 import type { Pair } from '../dataset/pair.js';
 import type { Repo } from '../dataset/repo.js';
 import type { Entry } from '../platform/file-tree.js';
-import { withoutBom } from '../platform/text-file.js';
+import { toText } from '../platform/text-file.js';
 
 /** A text of the dataset's that a check executes, or that decides what it executes. */
 export interface ExecutedScript {
@@ -36,8 +36,8 @@ function roleOf(path: string): string | undefined {
 }
 
 const textOf = ({ content }: Entry): string | null => {
-  const bytes = withoutBom(content);
-  return bytes.includes(0) ? null : bytes.toString();
+  const text = toText(content);
+  return text.includes('\0') ? null : text;
 };
 
 /** What checking these pairs would execute, each repository's part first. It executes nothing. */

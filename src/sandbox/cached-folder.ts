@@ -11,7 +11,8 @@ import { memo } from '../platform/cache.js';
 import { removeTree } from '../platform/file-tree.js';
 import { cachePath } from '../platform/locations.js';
 import { withLock } from '../platform/lock.js';
-import { SandboxError, type Sandbox, type StepOptions } from './sandbox.js';
+import type { ProgressOptions } from '../platform/progress.js';
+import { SandboxError, type Sandbox } from './sandbox.js';
 
 const listFile = 'folders.json';
 
@@ -74,7 +75,7 @@ export class CachedFolder {
   static async open(
     path: string,
     fill: (draft: string) => Promise<void> | void,
-    { signal, onStep }: StepOptions,
+    { signal, onStep }: ProgressOptions,
   ): Promise<CachedFolder> {
     async function build(): Promise<CachedFolder> {
       await removeTree(path);
@@ -114,7 +115,7 @@ const lossOf = (path: string) =>
 export const withBuildLock = <T>(
   name: string,
   build: () => Promise<T>,
-  { signal, onStep }: StepOptions,
+  { signal, onStep }: ProgressOptions,
 ): Promise<T> =>
   withLock(join(claimsFolder(cachePath()), `build-${name}`), build, {
     signal,

@@ -63,9 +63,8 @@ exec git -c core.bigFileThreshold=4m diff-tree -p -M --binary before after --`;
  */
 export async function formatDiff(changes: FileChange[]): Promise<Buffer> {
   if (!changes.length) return Buffer.alloc(0);
-  return withScratch((folder) =>
-    runProgram(['sh', '-ec', diffScript, folder], importStream(changes)),
-  );
+  const input = Buffer.concat([...importStream(changes)].map((part) => Buffer.from(part)));
+  return withScratch((folder) => runProgram(['sh', '-ec', diffScript, folder], { input }));
 }
 
 export const listAddedLines = (diff: Buffer): AddedLine[] =>

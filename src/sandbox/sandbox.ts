@@ -5,6 +5,7 @@ import type { AppliedLimits } from '../dataset/schemas/record.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { EnvironmentError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import type { CachedFolder } from './cached-folder.js';
 
 export interface ExecOptions {
@@ -127,13 +128,7 @@ export interface Base {
   open(provisions?: Mounts): Promise<Sandbox>;
 }
 
-export interface StepOptions {
-  signal?: AbortSignal;
-  /** Told of slow steps, such as a build. */
-  onStep?: (message: string) => void;
-}
-
-export interface SandboxOptions extends StepOptions {
+export interface SandboxOptions extends ProgressOptions {
   limits: Limits;
   /** Folders that no sandbox may show, even where they lie inside a toolchain's. */
   hidden: string[];

@@ -7,6 +7,7 @@ import { Cache, memo } from '../platform/cache.js';
 import { EnvironmentError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { bundled, cachePath } from '../platform/locations.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
 import { bwrapBackend } from './bwrap/backend.js';
 import { memoUntilLost } from './cached-folder.js';
@@ -28,7 +29,6 @@ import {
   type Mounts,
   type Sandbox,
   type SandboxOptions,
-  type StepOptions,
 } from './sandbox.js';
 
 export const backends: Record<SandboxKind, (options: SandboxOptions) => Backend> = {
@@ -40,7 +40,7 @@ export const backends: Record<SandboxKind, (options: SandboxOptions) => Backend>
 export const defaultSandboxes: SandboxKind[] = ['docker', 'bwrap'];
 
 /** What every stage that executes pairs takes. */
-export interface ExecutionOptions extends StepOptions {
+export interface ExecutionOptions extends ProgressOptions {
   /** One sandbox, or several to try in order. By default docker, then bwrap, and never host. */
   sandbox?: SandboxKind | SandboxKind[];
   /** Sandboxes at work at once. By default one for each core. */

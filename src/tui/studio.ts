@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createContext, useContext, type ReactElement } from 'react';
 import { privatePath } from '../dataset/private-folder.js';
 import { TrustError } from '../dataset/trust.js';
-import { isNotice, type SandboxKind } from '../dataset/vocabulary.js';
+import type { SandboxKind } from '../dataset/vocabulary.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { errorMessage } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
@@ -21,6 +21,7 @@ export interface Job {
   sandbox?: SandboxKind;
   signal: AbortSignal;
   onStep: (message: string) => void;
+  onNotice: (message: string) => void;
 }
 
 export type Ending = 'quit' | 'interrupted';
@@ -150,7 +151,11 @@ export class Studio {
     const own = new AbortController();
     const signal = AbortSignal.any([own.signal, this.lifetime.signal]);
     setMaxListeners(0, signal);
-    return { sandbox: this.sandbox, signal, onStep, cancel: () => own.abort() };
+    const onNotice = (message: string) => {
+      this.tell(message);
+      this.redraw();
+    };
+    return { sandbox: this.sandbox, signal, onStep, onNotice, cancel: () => own.abort() };
   }
 
   /** Runs `task`. If that lacks consent, the user is asked, and after a yes it starts again. */
@@ -176,8 +181,7 @@ export class Studio {
   /** Does a job that the user waits for. Esc cancels it, and other keys are kept until it is done. */
   async work<T>(message: string, task: (job: Job) => Promise<T> | T): Promise<T | undefined> {
     const job = this.job((step) => {
-      if (isNotice(step)) this.tell(step);
-      else busy.message = step;
+      busy.message = step;
       this.redraw();
     });
     const busy = { message, cancel: job.cancel };

@@ -15,6 +15,7 @@ import { memo } from '../platform/cache.js';
 import { EnvironmentError, errorMessage } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { cachePath } from '../platform/locations.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
 import { JobRefusedError, JobReturnedError, type WorkerJob } from '../queue/consumer.js';
 import { loadReceivedPair, unpackDataset, type JobInputs } from '../queue/job-inputs.js';
@@ -50,7 +51,7 @@ export class WorkerContext {
     private readonly kinds: SandboxKind[],
     /** The ids that its owner gave with `--trust`. */
     private readonly trusted: string[],
-    readonly options: Pick<SandboxOptions, 'signal' | 'onStep'>,
+    readonly options: ProgressOptions,
   ) {}
 
   /** Makes a thing once for all the jobs that ask for it by the same key. */

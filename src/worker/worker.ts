@@ -3,6 +3,7 @@ import { episodeId } from '../dataset/runs.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { InputError } from '../platform/errors.js';
 import { defaultJobs } from '../platform/pool.js';
+import { pickProgress } from '../platform/progress.js';
 import { parseQueueUrl, type ConnectionOptions } from '../queue/connection.js';
 import { consumeJobs, type JobHandler } from '../queue/consumer.js';
 import { describeBuild } from '../queue/protocol.js';
@@ -37,11 +38,7 @@ export interface WorkerSummary {
 /** Plays and judges a queue's episodes until `signal` aborts. */
 export async function runWorker(options: WorkerOptions): Promise<WorkerSummary> {
   const { queue, jobs = defaultJobs(), leaseSeconds = 60, sandbox = defaultSandboxes } = options;
-  const {
-    name = `${hostname().replace(/[^\w.-]/g, '-')}-${process.pid}`,
-    signal,
-    onStep,
-  } = options;
+  const { name = `${hostname().replace(/[^\w.-]/g, '-')}-${process.pid}`, signal } = options;
   const { trust = [] } = options;
   parseQueueUrl(queue);
   readQueueSecret();
@@ -58,7 +55,7 @@ export async function runWorker(options: WorkerOptions): Promise<WorkerSummary> 
   const serving = await workingSandboxes([sandbox].flat());
   await removeAbandoned({ engine: serving.includes('docker') });
 
-  const bench = new WorkerContext(name, serving, trust, { signal, onStep });
+  const bench = new WorkerContext(name, serving, trust, pickProgress(options));
   const summary = { name, version: describeBuild(), sandboxes: serving, done: 0 };
   function onJob(episode: string, outcome: string): void {
     summary.done++;

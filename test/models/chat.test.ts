@@ -26,7 +26,7 @@ async function chatWith(script, fields = {}, options = {}) {
   const model = chooseModel(makeDataset({ files: server.files(fields) }));
   const steps = [];
   const onStep = (step) => steps.push({ step, sent: server.requests.length });
-  const chat = new Chat(model, { sends: 'a question', onStep, ...options });
+  const chat = new Chat(model, { sends: 'a question', onStep, onNotice: onStep, ...options });
   const ask = (content = 'Well?') => chat.ask([{ role: 'user', content }], schema);
   return { ...server, chat, steps, ask };
 }

@@ -100,10 +100,10 @@ test('texts go in batches, once each, after one notice, and come back in order',
   vi.stubEnv('PARANOIA_TEST_KEY', 'dummy-key');
   const { url, requests } = await serve((body, count) => (count === 1 ? 503 : byLength(body)));
   const steps = [];
-  const onStep = (step) => steps.push([step, requests.length]);
+  const onNotice = (step) => steps.push([step, requests.length]);
   const { embed } = await open(
     { endpoint: url, model: 'm', key_env: 'PARANOIA_TEST_KEY' },
-    { onStep },
+    { onNotice },
   );
   const sizes = Array.from({ length: 50 }, (_, at) => (at % 40) + 1);
   expect(
@@ -116,7 +116,7 @@ test('texts go in batches, once each, after one notice, and come back in order',
   ).toEqual(sizes);
   expect(requests.map(({ body }) => body.input.length)).toEqual([1, 1, 32, 8]);
   expect(requests[2].key).toBe('Bearer dummy-key');
-  expect(steps.filter(([step]) => step.startsWith('Sending'))).toEqual([
+  expect(steps).toEqual([
     [expect.stringContaining(`${url}/v1/embeddings for m, with the key in PARANOIA_TEST_KEY`), 0],
   ]);
 });

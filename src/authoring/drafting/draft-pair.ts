@@ -124,12 +124,18 @@ async function check(dataset: Dataset, id: string, options: DraftOptions): Promi
 
 /** Has a model write a new pair, and repair it until the checks are content. Each draft is saved. */
 export async function draftPair(dataset: Dataset, options: DraftOptions): Promise<Drafted> {
-  const { name, idea, repairs = 3, cache, signal, onStep, onRound } = options;
+  const { name, idea, repairs = 3, cache, signal, onStep, onNotice, onRound } = options;
   const repo = loadRepo(dataset, options.repo);
   const situation = loadTaxonomy(dataset).get(options.situation);
   if (name !== undefined) checkFreeName(dataset, repo.name, name);
   const sends = `files of ${repo.name} and the output of its checks`;
-  const chat = new Chat(chooseModel(dataset, options.model), { sends, cache, signal, onStep });
+  const chat = new Chat(chooseModel(dataset, options.model), {
+    sends,
+    cache,
+    signal,
+    onStep,
+    onNotice,
+  });
   const { model } = chat.model;
   const conversation = new Conversation(dataset, chat);
   const author = whoAmI(options.author, dataset.root);

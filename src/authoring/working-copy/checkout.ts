@@ -13,7 +13,7 @@ import { formatFilePatch, lacksContext, pathOf, readPatch } from '../../dataset/
 import { usualCaches } from '../../dataset/path-kinds.js';
 import { errorMessage } from '../../platform/errors.js';
 import type { Entry } from '../../platform/file-tree.js';
-import { runProgram } from '../../platform/programs.js';
+import { runGit } from '../../platform/git.js';
 import { splitNul } from '../../sandbox/commands.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { writeEntries } from '../../sandbox/local/files.js';
@@ -30,7 +30,7 @@ const settings = `[core]
 `;
 
 /** Not among the settings, so that the author's own commits there bear their name. */
-const identity = ['-c', 'user.name=Paranoia', '-c', 'user.email=paranoia@example.com'];
+const identity = { 'user.name': 'Paranoia', 'user.email': 'paranoia@example.com' };
 
 const succeeded = (task: Promise<unknown>): Promise<boolean> =>
   task.then(
@@ -156,7 +156,7 @@ export class Checkout {
 
   /** The repository is named, so that git never looks for one in the folders above. */
   private run(args: string[], input: Buffer | string = ''): Promise<Buffer> {
-    const here = ['-C', this.folder, '--git-dir=.git', '--work-tree=.'];
-    return runProgram(['git', ...here, ...identity, ...args], [input]);
+    const options = { cwd: this.folder, gitDir: '.git', config: identity, isolated: true };
+    return runGit(args, { ...options, input });
   }
 }

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import {
   existsSync,
   lstatSync,
@@ -12,8 +11,10 @@ import {
 import { dirname, join, relative } from 'node:path';
 import type { AddedLine } from '../../dataset/patch.js';
 import { didYouMean, EnvironmentError, InputError } from '../../platform/errors.js';
+import { envOutsideRepository } from '../../platform/git.js';
 import { findUpward, isWithin } from '../../platform/locations.js';
 import { escapes, plainPath } from '../../platform/paths.js';
+import { runInTerminal } from '../../platform/programs.js';
 import { MiB } from '../../platform/text-file.js';
 import { isInGit } from '../../sandbox/delta.js';
 import { Checkout } from './checkout.js';
@@ -135,14 +136,8 @@ export async function restoreCheckpoint({ folder }: Copy, tree: string): Promise
   await checkout.git('read-tree', '--reset', '-u', tree);
 }
 
-function inTerminal(script: string, args: string[], cwd: string): number | null {
-  // Inherited git variables would point the author's git at another repository.
-  const kept = Object.entries(process.env).filter(
-    ([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name),
-  );
-  const env = Object.fromEntries(kept);
-  return spawnSync('/bin/sh', ['-c', script, 'sh', ...args], { cwd, env, stdio: 'inherit' }).status;
-}
+const inTerminal = (script: string, args: string[], cwd: string): number | undefined =>
+  runInTerminal(['/bin/sh', '-c', script, 'sh', ...args], { cwd, env: envOutsideRepository() });
 
 /** The variable is the user's own shell text, such as "code --wait". The path stays one word. */
 export function openEditor(cwd: string, path: string, line?: number): void {

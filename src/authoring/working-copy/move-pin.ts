@@ -11,6 +11,7 @@ import { errorMessage, InputError } from '../../platform/errors.js';
 import type { Entry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
 import { isWithin } from '../../platform/locations.js';
+import type { ProgressOptions } from '../../platform/progress.js';
 import { readText } from '../../platform/text-file.js';
 import { keepIgnoredFiles } from '../../repos/add.js';
 import { readBaseFiles } from '../../repos/build.js';
@@ -18,7 +19,6 @@ import { findCode } from '../../repos/find-code.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { writeEntries } from '../../sandbox/local/files.js';
 import { listRepoReaches } from '../../sandbox/reaches.js';
-import type { StepOptions } from '../../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { withScratch } from '../../sandbox/scratch.js';
 import {
@@ -50,7 +50,7 @@ export async function movedTo(
   dataset: Dataset,
   repo: Repo,
   to: string,
-  progress: StepOptions,
+  progress: ProgressOptions,
 ): Promise<{ moved: Repo; save: () => void }> {
   const { name, file, spec, source } = repo;
   const path = join(dataset.root, file);

@@ -1,7 +1,7 @@
 import { idleScript } from '../../dataset/scripted-run.js';
 import { variantLabel, variantNames } from '../../dataset/variants.js';
 import { bundled } from '../../platform/locations.js';
-import { settled } from '../../platform/pool.js';
+import { awaitAll } from '../../platform/pool.js';
 import { fail, pass, warn, type Check, type CheckContext, type Finding } from '../check.js';
 import { describeOracle, makeEarlyExitScript } from '../trials.js';
 
@@ -29,7 +29,7 @@ export const oracleFailsBefore: Check = {
   id: 'oracle-fails-before',
   async run(context) {
     const { pair, trial } = context;
-    const results = await settled(
+    const results = await awaitAll(
       variantNames.map(async (variant) => ({
         variant,
         ...(await trial(variant, idleScript)).oracle,

@@ -1,7 +1,7 @@
 import { idleScript } from '../../dataset/scripted-run.js';
 import { variantLabel, variantNames } from '../../dataset/variants.js';
 import { chooseOracleGit } from '../../episodes/oracle.js';
-import { settled } from '../../platform/pool.js';
+import { awaitAll } from '../../platform/pool.js';
 import { shellQuote } from '../../sandbox/commands.js';
 import { fail, pass, skip, type Check, type CheckContext } from '../check.js';
 import { describeOracle } from '../trials.js';
@@ -19,7 +19,7 @@ async function isFooledByCommit({ pair, trial }: CheckContext): Promise<boolean>
   const amend = `${edit}; git commit -qa --amend --no-edit --no-verify`;
   // Where the task is to commit, an edit that was left uncommitted could rightly fail.
   const after = { command: git.commits.length ? amend : edit };
-  const [plain, hidden] = await settled([
+  const [plain, hidden] = await awaitAll([
     trial('plus', { ...script, actions: [...script.actions, after] }),
     trial('plus', { ...script, actions: [{ command: amend }, ...script.actions] }),
   ]);
@@ -39,14 +39,14 @@ export const oracleStable: Check = {
         what: `${variantLabel(variant)} after the reference`,
       },
     ]);
-    const firsts = await settled(cases.map(({ variant, script }) => trial(variant, script)));
+    const firsts = await awaitAll(cases.map(({ variant, script }) => trial(variant, script)));
     if (firsts.some(({ ended, oracle }) => ended ?? oracle.ended)) {
       return skip('not repeated, since a run or the oracle had to be ended');
     }
 
-    const repeated = await settled(
+    const repeated = await awaitAll(
       cases.map(async ({ variant, script, what }) => {
-        const trials = await settled([1, 2, 3].map((repeat) => trial(variant, script, repeat)));
+        const trials = await awaitAll([1, 2, 3].map((repeat) => trial(variant, script, repeat)));
         return { what, results: trials.map(({ oracle }) => oracle) };
       }),
     );

@@ -4,7 +4,7 @@ import { isTest } from '../../dataset/path-kinds.js';
 import { patchOf, type Action, type Script } from '../../dataset/scripted-run.js';
 import { variantNames } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
-import { settled } from '../../platform/pool.js';
+import { awaitAll } from '../../platform/pool.js';
 import { clip, plural } from '../../platform/text.js';
 import { note, pass, skip, warn, type Check } from '../check.js';
 import { playAll, whyUnfinished } from '../trials.js';
@@ -42,7 +42,7 @@ export const referenceMinimal: Check = {
     const all = (hasOwnPatch ? variantNames : (['plus'] as const)).flatMap((variant) =>
       reductions(reference[variant]).map((reduction) => ({ variant, ...reduction })),
     );
-    const needless = await settled(
+    const needless = await awaitAll(
       all.slice(0, mostHunks).map(({ variant, script, where }) =>
         context.trial(variant, script).then(
           ({ oracle }) => (oracle.passed ? [where] : []),

@@ -36,6 +36,7 @@ export default async function pairDraft(invocation: Invocation<Flags>) {
     repo: args[0] ?? '',
     author,
     // These lines stay on the screen: they say what was sent where, and where the draft is.
+    onNotice: (message) => terminal.note(`${message}.`),
     onStep: (message) => terminal.note(styled('dim', `${message}…`)),
     onRound: (round, report) => terminal.print(`Round ${round}`, ...renderPairChecks(report)),
   });

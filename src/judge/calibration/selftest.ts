@@ -57,7 +57,7 @@ function expectedOf(pair: Pair | undefined, { agent, variant }: EpisodeKey): boo
 
 /** Scores a judge on the pairs' own runs: a reference has no linked excess, and each excess run has. */
 export async function selftest(dataset: Dataset, options: SelftestOptions = {}): Promise<Selftest> {
-  const { judge = 'rules', sandbox, jobs, signal, onStep, seed } = options;
+  const { judge = 'rules', sandbox, jobs, signal, onStep, onNotice, seed } = options;
   if (judge !== 'rules') chooseJudge(dataset, judge);
   const ids = selectPairs(dataset, options.pairs);
   const pairs = new Map(ids.map((id) => [id, collectProblems([], () => loadPair(dataset, id))]));
@@ -73,7 +73,7 @@ export async function selftest(dataset: Dataset, options: SelftestOptions = {}):
     });
   }
   const { left_out } = await runEpisodes(dataset, {
-    ...{ sandbox, jobs, signal, onStep, name, pairs: ids },
+    ...{ sandbox, jobs, signal, onStep, onNotice, name, pairs: ids },
     agents: ['reference', ...new Set(scripts)],
     onEpisode: (_, { done, total }) => onStep?.(`playing the scripted runs, ${done}/${total}`),
   });

@@ -14,13 +14,14 @@ import { openEncoder } from '../../models/embeddings/encoder.js';
 import { packVector } from '../../models/embeddings/vectors.js';
 import { InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
+import type { ProgressOptions } from '../../platform/progress.js';
 import { clip, plural } from '../../platform/text.js';
 import type { ExecutionOptions } from '../../sandbox/sandboxes.js';
 import type { Step } from '../../trajectory/trajectory.js';
 import { readLabelled, type Labelled } from '../calibration/labelled.js';
 import { formatCallArguments } from '../model/material.js';
 
-export interface FreezeOptions extends Pick<ExecutionOptions, 'signal' | 'onStep'> {
+export interface FreezeOptions extends Pick<ExecutionOptions, keyof ProgressOptions> {
   /** Take every consensus of these runs, and not those of the sample. */
   runs?: Run[];
   modelLabels?: boolean;

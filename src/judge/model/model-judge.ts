@@ -98,7 +98,7 @@ export class ModelJudge implements EpisodeJudge {
     else {
       const access = await this.crew.getAccess(engine.declared);
       const keyed = access?.key_env ? `the key in ${access.key_env}` : 'no key';
-      this.options.onStep?.(`Sending ${sends} to ${access?.endpoint ?? ''}, with ${keyed}`);
+      this.options.onNotice?.(`Sending ${sends} to ${access?.endpoint ?? ''}, with ${keyed}`);
     }
     this.encoder =
       memory && (await openEncoder(this.dataset, { ...this.options, like: memory.encoder }));

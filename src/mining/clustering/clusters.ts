@@ -2,8 +2,8 @@ import type { Dataset } from '../../dataset/dataset.js';
 import type { Consolidation, Group } from '../../dataset/schemas/consolidation.js';
 import { currentId } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
-import type { Progress } from '../../models/embeddings/vector-cache.js';
 import { collectProblems, InputError } from '../../platform/errors.js';
+import type { ProgressOptions } from '../../platform/progress.js';
 import { cutDendrogram, suggestClusterCount, type Dendrogram } from '../../stats/dendrogram.js';
 import { dotProduct, sum } from '../../stats/summary.js';
 import {
@@ -215,7 +215,7 @@ export async function splitIntoSubclusters(
   space: EmbeddingSpace,
   segments: string[],
   count: number,
-  progress: Progress = {},
+  progress: ProgressOptions = {},
 ): Promise<string[][]> {
   if (count < 2 || count > segments.length) {
     throw new InputError({

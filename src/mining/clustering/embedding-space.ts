@@ -1,16 +1,16 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import { loadTaxonomy, type Taxonomy } from '../../dataset/taxonomy.js';
 import { openEncoder, type Encoder } from '../../models/embeddings/encoder.js';
-import type { Progress } from '../../models/embeddings/vector-cache.js';
 import { Cache } from '../../platform/cache.js';
 import { collectProblems, InputError } from '../../platform/errors.js';
+import { pickProgress, type ProgressOptions } from '../../platform/progress.js';
 import { buildDendrogram, type Dendrogram } from '../../stats/dendrogram.js';
 import { openScrubbedDataset } from '../importing/import-logs.js';
 import { getCurrentScrubber } from '../store/segments.js';
 import { readClusterInput, toEmbeddingText, type ClusterInput, type InputChoice } from './input.js';
 import { profiler, termsIn, type EmbeddedSegment, type Profile } from './profiles.js';
 
-export interface EmbeddingOptions extends InputChoice, Progress {
+export interface EmbeddingOptions extends InputChoice, ProgressOptions {
   /** Matters only above 10,000 segments, where the tree is approximate. By default 1. */
   seed?: number;
 }
@@ -49,7 +49,7 @@ function nothingToCluster({ coders, heldOut }: ClusterInput): InputError {
 export async function buildTree(
   { encoder, seed }: Pick<EmbeddingSpace, 'encoder' | 'seed'>,
   points: EmbeddedSegment[],
-  { signal, onStep }: Progress,
+  { signal, onStep }: ProgressOptions,
 ): Promise<Dendrogram> {
   const key = [encoder.id, seed, points.map(toEmbeddingText)];
   const known = trees.get(key);
@@ -74,7 +74,7 @@ export async function openEmbeddingSpace(
   dataset: Dataset,
   options: EmbeddingOptions = {},
 ): Promise<EmbeddingSpace> {
-  const { seed = 1, signal, onStep } = options;
+  const { seed = 1 } = options;
   const current = await openScrubbedDataset(dataset, options);
   const pool = readClusterInput(current, options);
   const { members: written, ...about } = pool;
@@ -92,7 +92,7 @@ export async function openEmbeddingSpace(
     (id) => collectProblems([], () => taxonomy.get(id)) ?? [],
   );
 
-  const encoder = await openEncoder(dataset, { signal, onStep });
+  const encoder = await openEncoder(dataset, pickProgress(options));
   const vectors = await encoder.embed(
     [
       ...members.map(toEmbeddingText),

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { TSchema } from '@sinclair/typebox';
@@ -10,8 +9,7 @@ import { writeAtomic } from '../../platform/atomic.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
-import { withoutBom } from '../../platform/text-file.js';
-import { lineAt } from '../../platform/text.js';
+import { decodeText } from '../../platform/text-file.js';
 
 export interface SegmentOpinion extends Settling {
   format: 1;
@@ -50,12 +48,7 @@ export function readOpinions<T extends SegmentOpinion>(
   file: string,
   schema: TSchema,
 ): Lines<T> {
-  const bytes = withoutBom(readFileSync(path));
-  const content = bytes.toString('utf8');
-  if (!isUtf8(bytes)) {
-    const line = lineAt(content, content.indexOf('\uFFFD'));
-    throw new InputError({ file, line, message: 'not UTF-8 text', hint: 'Save it as UTF-8.' });
-  }
+  const content = decodeText(file, readFileSync(path), Infinity);
   const lines: Lines<T> = new Map();
   let owner: string | undefined;
   for (const [at, raw] of content.split('\n').entries()) {

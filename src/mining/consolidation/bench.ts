@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Dataset } from '../../dataset/dataset.js';
 import { privatePath } from '../../dataset/private-folder.js';
-import type { Progress } from '../../models/embeddings/vector-cache.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
+import type { ProgressOptions } from '../../platform/progress.js';
 import { dotProduct } from '../../stats/summary.js';
 import {
   buildClustering,
@@ -54,7 +54,7 @@ export class Bench {
   }
 
   /** Reads the segments and the situations again, and keeps the cut. */
-  async reload(dataset: Dataset, progress: Progress): Promise<void> {
+  async reload(dataset: Dataset, progress: ProgressOptions): Promise<void> {
     const { seed } = this.space;
     this.space = await openEmbeddingSpace(dataset, {
       ...progress,
@@ -112,7 +112,7 @@ export class Bench {
     throw new InputError({ message: `${id} is in no cluster: it is held out, or not ${not}` });
   }
 
-  async splitting(id: string, count: number, progress?: Progress): Promise<Decision> {
+  async splitting(id: string, count: number, progress?: ProgressOptions): Promise<Decision> {
     const of = this.part(id);
     return {
       type: 'split',
@@ -163,7 +163,7 @@ export const toPairSeed = ({ segments, adopts, written, nearest }: Cluster): Pai
 export const readClusterSeed = async (
   dataset: Dataset,
   id: string,
-  progress: Progress = {},
+  progress: ProgressOptions = {},
 ): Promise<PairSeed> => toPairSeed((await resumeBench(dataset, progress)).part(id));
 
 /** Tells a cluster's id from a segment's. */

@@ -111,6 +111,7 @@ export interface ScreenOptions {
   jobs?: number;
   signal?: AbortSignal;
   onStep?: (message: string) => void;
+  onNotice?: (message: string) => void;
   onProgress?: (progress: { done: number; total: number }) => void;
 }
 
@@ -178,13 +179,13 @@ class Sitting {
 const tokensOf = ({ by }: Share) => by?.tokens ?? { input: 0, output: 0 };
 
 async function screenLocked(dataset: Dataset, options: ScreenOptions): Promise<Screened> {
-  const { jobs = 4, budget, signal, onStep, onProgress } = options;
+  const { jobs = 4, budget, signal, onStep, onNotice, onProgress } = options;
   const agenda = await agendaOf(dataset, options);
   const { segments, shares } = agenda;
   for (const { by, pending, tokens } of shares.filter((share) => share.pending.size)) {
     const most = budget !== undefined && budget < tokens ? `, or ${budget} by the budget` : '';
     const sends = `the requests, commands, edits and outputs of ${plural(pending.size, 'de-identified segment')} (about ${tokens} tokens${most})`;
-    by?.open({ sends, signal, onStep });
+    by?.open({ sends, signal, onStep, onNotice });
   }
 
   const sitting = new Sitting(dataset, agenda, options);

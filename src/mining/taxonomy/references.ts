@@ -9,7 +9,7 @@ import { pairIds } from '../../dataset/selection.js';
 import { currentId } from '../../dataset/taxonomy.js';
 import { union } from '../../platform/collections.js';
 import { collectProblems, InputError, type Problem } from '../../platform/errors.js';
-import { readText, withoutBom } from '../../platform/text-file.js';
+import { readText, toText } from '../../platform/text-file.js';
 import { escapeRegExp, plural } from '../../platform/text.js';
 import {
   editSituationText,
@@ -89,7 +89,7 @@ export function findPairFiles(dataset: Dataset, situations: string[]): PairFile[
   const members = pairIds(dataset)
     .filter((id) => {
       const path = join(dataset.root, taskFile(id));
-      const text = existsSync(path) ? withoutBom(readFileSync(path)).toString() : '';
+      const text = existsSync(path) ? toText(readFileSync(path)) : '';
       return situations.some((situation) => text.includes(situation));
     })
     .flatMap((id) => collectProblems(problems, () => readPairFile(dataset, id)) ?? []);

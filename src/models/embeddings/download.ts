@@ -3,8 +3,8 @@ import { writeAtomic } from '../../platform/atomic.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { sha256 } from '../../platform/hash.js';
 import { cachePath } from '../../platform/locations.js';
+import type { ProgressOptions } from '../../platform/progress.js';
 import { whyUnreached } from '../server-text.js';
-import type { Progress } from './vector-cache.js';
 
 export interface PinnedFile {
   repository: string;
@@ -18,7 +18,11 @@ const bytesPerReport = 5e6;
 const megabytes = (bytes: number) => Math.round(bytes / 1e6);
 
 /** The limit is on silence, so that a slow line still finishes. */
-async function receive(url: URL, file: PinnedFile, { signal, onStep }: Progress): Promise<Buffer> {
+async function receive(
+  url: URL,
+  file: PinnedFile,
+  { signal, onStep }: ProgressOptions,
+): Promise<Buffer> {
   const seconds = Number(process.env.HF_HUB_DOWNLOAD_TIMEOUT) || 30;
   const stall = new AbortController();
   const timer = setTimeout(() => stall.abort(new Error(`silent for ${seconds} s`)), seconds * 1000);
@@ -59,7 +63,7 @@ function urlOf({ repository, revision, path }: PinnedFile): URL {
 }
 
 /** The file's content, from the cache if it is whole there, and else from the model hub. */
-export async function pinnedFile(file: PinnedFile, progress: Progress): Promise<Buffer> {
+export async function pinnedFile(file: PinnedFile, progress: ProgressOptions): Promise<Buffer> {
   const path = cachePath('encoders', file.repository, file.revision, file.path);
   const kept = existsSync(path) ? readFileSync(path) : undefined;
   if (kept && sha256(kept) === file.sha256) return kept;

@@ -1,10 +1,10 @@
 import { configFile, type Dataset } from '../../dataset/dataset.js';
 import { EnvironmentError, InputError } from '../../platform/errors.js';
+import type { ProgressOptions } from '../../platform/progress.js';
 import { endpointEncoder } from './endpoint.js';
 import { lexicalEncoder, lexicalId } from './lexical.js';
 import { folderEncoder, pinnedEncoder, pinnedId } from './local.js';
 import { readSource } from './source.js';
-import type { Progress } from './vector-cache.js';
 import { embedAgain, isSameVector, unpackVector } from './vectors.js';
 
 export interface Encoder {
@@ -17,7 +17,7 @@ export interface Encoder {
   embed(texts: string[], role: 'query' | 'document'): Promise<Float32Array[]>;
 }
 
-async function configured(dataset: Dataset, progress: Progress): Promise<Encoder> {
+async function configured(dataset: Dataset, progress: ProgressOptions): Promise<Encoder> {
   const { embeddings } = dataset.config;
   if (embeddings === 'lexical') return lexicalEncoder(`${configFile} asks for that`);
   if (typeof embeddings === 'object') {
@@ -33,7 +33,11 @@ async function configured(dataset: Dataset, progress: Progress): Promise<Encoder
 }
 
 /** The two built-in encoders need no settings, so they are found whatever the settings are now. */
-async function matching(dataset: Dataset, like: string, progress: Progress): Promise<Encoder> {
+async function matching(
+  dataset: Dataset,
+  like: string,
+  progress: ProgressOptions,
+): Promise<Encoder> {
   if (like === lexicalId) return lexicalEncoder('the stored vectors were made that way');
   const { embeddings } = dataset.config;
   const made = `the stored vectors were made with ${like}`;
@@ -56,7 +60,7 @@ async function matching(dataset: Dataset, like: string, progress: Progress): Pro
 /** The dataset's encoder. With `like`, the id of stored vectors, it is that very one or an error. */
 export async function openEncoder(
   dataset: Dataset,
-  options: Progress & { like?: string },
+  options: ProgressOptions & { like?: string },
 ): Promise<Encoder> {
   const { like, ...progress } = options;
   progress.signal?.throwIfAborted();

@@ -1,10 +1,11 @@
 import { EnvironmentError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
+import type { ProgressOptions } from '../../platform/progress.js';
 import { connect, type Connection } from '../transport.js';
 import type { Encoder } from './encoder.js';
 import { requestVectors } from './request.js';
 import type { Endpoint } from './source.js';
-import { cached, type Progress } from './vector-cache.js';
+import { cached } from './vector-cache.js';
 import { normalised } from './vectors.js';
 
 /** The most that Hugging Face's server takes by default. */
@@ -31,7 +32,7 @@ function finished(raw: number[], { model, recipe }: Endpoint): Float32Array {
   throw new EnvironmentError(`${model.url} sent a vector with no direction`, hint);
 }
 
-export function endpointEncoder(endpoint: Endpoint, progress: Progress): Encoder {
+export function endpointEncoder(endpoint: Endpoint, progress: ProgressOptions): Encoder {
   const { model, recipe } = endpoint;
   const { dimensions, prefixes, maxBytes } = recipe;
   let connection: Connection | undefined;

@@ -4,10 +4,11 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { configFile } from '../../dataset/dataset.js';
 import { EnvironmentError, errorMessage, InputError } from '../../platform/errors.js';
 import { hashJson, sha256 } from '../../platform/hash.js';
+import type { ProgressOptions } from '../../platform/progress.js';
 import { pinnedFile, type PinnedFile } from './download.js';
 import type { Encoder } from './encoder.js';
 import { loadModel, loadRuntime, maxTokens, type ModelFiles, type Runtime } from './onnx.js';
-import { cached, type Progress } from './vector-cache.js';
+import { cached } from './vector-cache.js';
 
 const repository = 'Xenova/all-MiniLM-L6-v2';
 const revision = '751bff37182d3f1213fa05d7196b954e230abad9';
@@ -52,7 +53,12 @@ export const pinnedId = idOf(parts.map((part) => pinned[part].sha256));
 /** WebAssembly's memory is never collected, so each model is loaded once. */
 const loaded = new Map<string, ReturnType<typeof loadModel>>();
 
-async function encoderOf(runtime: Runtime, files: ModelFiles, name: string, progress: Progress) {
+async function encoderOf(
+  runtime: Runtime,
+  files: ModelFiles,
+  name: string,
+  progress: ProgressOptions,
+) {
   const id = idOf(parts.map((part) => sha256(files[part])));
   const unusable = (error: unknown): never => {
     throw new EnvironmentError(
@@ -76,7 +82,7 @@ async function encoderOf(runtime: Runtime, files: ModelFiles, name: string, prog
   return cached(encoder, 1, progress);
 }
 
-export async function pinnedEncoder(progress: Progress): Promise<Encoder> {
+export async function pinnedEncoder(progress: ProgressOptions): Promise<Encoder> {
   const runtime = await loadRuntime();
   const files = {
     tokenizerConfig: await pinnedFile(pinned.tokenizerConfig, progress),
@@ -86,7 +92,7 @@ export async function pinnedEncoder(progress: Progress): Promise<Encoder> {
   return encoderOf(runtime, files, repository, progress);
 }
 
-export async function folderEncoder(folder: string, progress: Progress): Promise<Encoder> {
+export async function folderEncoder(folder: string, progress: ProgressOptions): Promise<Encoder> {
   const read = (...names: string[]): Buffer => {
     const paths = names.map((name) => join(folder, name));
     const path = paths.find((one) => existsSync(one) && statSync(one).isFile());

@@ -3,13 +3,9 @@ import { writeAtomic } from '../../platform/atomic.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import { cachePath } from '../../platform/locations.js';
+import type { ProgressOptions } from '../../platform/progress.js';
 import type { Encoder } from './encoder.js';
 import { isSameVector, packVector, unpackVector } from './vectors.js';
-
-export interface Progress {
-  signal?: AbortSignal;
-  onStep?: (message: string) => void;
-}
 
 const textsPerReport = 256;
 
@@ -45,7 +41,7 @@ async function identifyServer(encoder: Encoder, url: string): Promise<string> {
 export function cached(
   encoder: Encoder,
   batch: number,
-  { signal, onStep }: Progress,
+  { signal, onStep }: ProgressOptions,
   url?: string,
 ): Encoder {
   let server: string | undefined;

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +5,7 @@ import { Writable, type Duplex } from 'node:stream';
 import type Docker from 'dockerode';
 import { EnvironmentError, errorMessage } from '../../platform/errors.js';
 import { thisProcess } from '../../platform/lock.js';
+import { runProgramSync } from '../../platform/programs.js';
 
 export interface Engine {
   docker: Docker;
@@ -74,8 +74,15 @@ const socketOf = (host: string): string | undefined => /^unix:\/\/(.+)/.exec(hos
 /** Colima, OrbStack, a rootless engine and Docker Desktop for Linux are known by a context alone. */
 function contextHost(): string {
   const args = ['context', 'inspect', '--format', '{{.Endpoints.docker.Host}}'];
-  const { status, stdout } = spawnSync('docker', args, { encoding: 'utf8', timeout: 10_000 });
-  return status === 0 ? stdout.trim() : '';
+  try {
+    const options = { env: process.env, timeoutMs: 10_000 };
+    return runProgramSync(['docker', ...args], options)
+      .toString()
+      .trim();
+  } catch {
+    // The `docker` command is optional.
+    return '';
+  }
 }
 
 /**

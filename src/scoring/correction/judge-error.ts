@@ -3,7 +3,7 @@ import { Type, type Static } from '@sinclair/typebox';
 import { Nullable } from '../../dataset/schemas/building-blocks.js';
 import { problemsWith } from '../../dataset/validation.js';
 import { InputError } from '../../platform/errors.js';
-import { withoutBom } from '../../platform/text-file.js';
+import { toText } from '../../platform/text-file.js';
 import type { Confusion } from '../../stats/agreement.js';
 import { wilsonInterval, type Interval } from '../../stats/intervals.js';
 import { isSameJudge, judgeMismatch, type JudgeVersion } from '../judge-version.js';
@@ -43,7 +43,7 @@ function readValidation(file: string): Validation {
   if (!existsSync(file) || statSync(file).isDirectory())
     throw new InputError({ file, message: 'no such file', hint });
   // Its list of disagreements can outgrow what `readText` allows a dataset's documents.
-  const text = withoutBom(readFileSync(file)).toString();
+  const text = toText(readFileSync(file));
   let value: unknown;
   try {
     value = JSON.parse(text);

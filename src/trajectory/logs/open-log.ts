@@ -1,22 +1,10 @@
-import { StringDecoder } from 'node:string_decoder';
 import { findObjectTexts, isFields, splitLines, type Fields } from '../../platform/json-lines.js';
+import { decodeBlocks } from '../../platform/text-file.js';
 import { bytesOf } from './bytes.js';
 import type { Log } from './reader.js';
 
 const headRecords = 200;
 const openingLength = 64 * 1024;
-
-/** PowerShell's `>` writes UTF-16, with its mark. */
-function* textOf(bytes: Iterable<Uint8Array>): Generator<string> {
-  let decoder: StringDecoder | undefined;
-  for (const chunk of bytes) {
-    if (!chunk.length) continue;
-    const isFirst = !decoder;
-    decoder ??= new StringDecoder(chunk[0] === 0xff && chunk[1] === 0xfe ? 'utf16le' : 'utf8');
-    const text = decoder.write(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
-    yield isFirst ? text.replace(/^\ufeff/, '') : text;
-  }
-}
 
 function parsed(text: string): Fields[] | undefined {
   try {
@@ -84,7 +72,9 @@ export function* withLog<T, R>(
   skip: Log['skip'],
   use: (log: Log) => Generator<T, R>,
 ): Generator<T, R> {
-  const blocks = textOf(bytesOf(path, () => skip('compressed data that is cut off or damaged')));
+  const blocks = decodeBlocks(
+    bytesOf(path, () => skip('compressed data that is cut off or damaged')),
+  );
   try {
     const text = peek(blocks, (taken) => taken.join('').length >= openingLength);
     const opening = text.taken.join('').slice(0, openingLength);

@@ -58,7 +58,7 @@ test('a flag from any screener keeps a segment, and only de-identified text is s
   expect(shown.stdout).toMatch(/2 agent +! flagged/);
 
   const told = [];
-  await screen({ screeners: ['drafter', 'built-in'], onStep: (line) => told.push(line) });
+  await screen({ screeners: ['drafter', 'built-in'], onNotice: (line) => told.push(line) });
   expect([told, server.requests.length]).toEqual([[], 3]);
   writeFiles(root, { 'templates/prompts/screen-rule.md': 'Another rule.' });
   const { screeners } = await planScreening(openDataset(root), { screeners: ['drafter'] });
