@@ -47,6 +47,10 @@ function rulesFor(layer, at) {
       selector: importOf('^(ink|react)\\b'),
       message: 'Only tui/ imports Ink or React.',
     },
+    layer !== 'dataset' && {
+      selector: 'Literal[value=/^(plus|minus)$/]',
+      message: 'Only dataset/ knows the variants. Use pair.variants, ePlus or eMinus.',
+    },
     !prints && {
       selector: 'MemberExpression[object.name="process"][property.name=/^std(out|err)$/]',
       message: 'Only cli/ and tui/ print. Report progress through a callback.',

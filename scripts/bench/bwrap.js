@@ -2,34 +2,27 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  inScratch,
-  makeDataset,
-  paranoia,
-  perEpisode,
-  slightPair,
-  timed,
-  timeReference,
-  write,
-} from './datasets.js';
-import { median } from './measure.js';
+import { inScratch, makeDataset, paranoia, slightPair, timed, write } from './datasets.js';
+import { compareWithCheckout, timeEpisode } from './episodes.js';
+import { formatRatio, median, mediansInTurn } from './measure.js';
 
-/** The reference and the oracle, with no sandbox and no record. */
-function bare(cwd, pair) {
-  const script = '. "$0/reference/commands.sh"; bash "$0/oracle/run.sh"';
-  return timed('bash', ['-ec', script, pair], { cwd }).ms;
+/** The least that an episode could take: the reference in one bare sandbox, and the oracle in another. */
+function timeBareSandboxes(folder, pair) {
+  const sandbox = `--unshare-all --ro-bind / / --dev /dev --proc /proc --bind ${folder} ${folder}`;
+  const timeScript = (script) =>
+    timed('bwrap', [...sandbox.split(' '), 'bash', join(pair, script)], { cwd: folder }).ms;
+  const timeBoth = () => timeScript('reference/commands.sh') + timeScript('oracle/run.sh');
+  return median(Array.from({ length: 21 }, timeBoth));
 }
 
-function* overhead(folder) {
+async function* overhead(folder) {
   const dataset = makeDataset(join(folder, 'small'), {});
-  const time = (episodes) => timeReference(dataset, 'bwrap', episodes);
-  time(2);
-  const rounds = Array.from({ length: 3 }, () => [
-    perEpisode(time, 2, 42),
-    median(Array.from({ length: 9 }, () => bare(folder, join(dataset, 'pairs/repo-0/pair-0')))),
-  ]);
-  const [whole, own] = [0, 1].map((at) => median(rounds.map((round) => round[at])));
-  yield `an episode in bwrap adds ${(whole - own).toFixed(0)} ms to its own commands (${whole.toFixed(0)} ms against ${own.toFixed(0)} ms); the target is 150 ms`;
+  const [episode, bare] = await mediansInTurn(
+    () => timeEpisode(dataset, 'bwrap', 42),
+    () => timeBareSandboxes(folder, join(dataset, 'pairs/repo-0/pair-0')),
+  );
+  yield `an episode in bwrap against its commands in two bare sandboxes: ${formatRatio(episode, bare)}`;
+  yield* compareWithCheckout(dataset, 'bwrap', 42);
 }
 
 const bytesIn = (folder) =>
@@ -56,7 +49,7 @@ function* largeTree(folder) {
   yield `on 20,000 files (38 MB), a further variant is laid out as ${mb.toFixed(1)} MB, in ${((next - again) / 1000).toFixed(1)} s with its two episodes; the first pair took ${(first / 1000).toFixed(1)} s`;
 }
 
-export default inScratch(function* (folder) {
+export default inScratch(async function* (folder) {
   yield* overhead(folder);
   yield* largeTree(folder);
 });

@@ -8,7 +8,7 @@ import { plainEnvironment } from './measure.js';
 
 export const sample = join(root, 'pairs/timesheet');
 
-/** Makes a benchmark of one that needs a folder. */
+/** Gives a benchmark a temporary folder, and removes the folder afterwards. */
 export const inScratch = (run) =>
   async function* () {
     const folder = mkdtempSync(join(tmpdir(), 'paranoia-bench-'));
@@ -71,7 +71,11 @@ export function makeDataset(folder, { repos = 1, perRepo = 1, pair = undefined }
 export function timed(program, args, options = {}) {
   const began = performance.now();
   const { status, stdout, stderr, error } = spawnSync(program, args, {
-    ...{ env: plainEnvironment, encoding: 'utf8', maxBuffer: 2 ** 30 },
+    env: plainEnvironment,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+    // Node's pipes are sockets, and bash reads ~/.bashrc when its input is a socket.
+    stdio: ['ignore', 'pipe', 'pipe'],
     ...options,
   });
   const ms = performance.now() - began;
@@ -88,16 +92,3 @@ export function paranoia(dataset, ...args) {
   const { ms, stdout } = timed(process.execPath, command, { cwd: dataset, env });
   return { ms, mb: readFileSync(join(dataset, 'peak')) / 1024, data: JSON.parse(stdout) };
 }
-
-let runs = 0;
-
-/** The time of a run of the reference, one episode after another. */
-export function timeReference(dataset, sandbox, episodes) {
-  const request = `--agent reference --sandbox ${sandbox} -j 1 --repeats ${episodes / 2}`;
-  const { ms, data } = paranoia(dataset, 'run', '--name', `r${runs++}`, ...request.split(' '));
-  if (data.statuses.completed !== episodes) throw new Error(JSON.stringify(data));
-  return ms;
-}
-
-/** What one more episode costs, so that no program's start-up counts. */
-export const perEpisode = (time, few, many) => (time(many) - time(few)) / (many - few);

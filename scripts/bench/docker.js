@@ -3,16 +3,9 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import Docker from 'dockerode';
 import { root } from '../fingerprint.js';
-import {
-  inScratch,
-  makeDataset,
-  paranoia,
-  perEpisode,
-  timed,
-  timeReference,
-  write,
-} from './datasets.js';
-import { median } from './measure.js';
+import { inScratch, makeDataset, paranoia, timed, write } from './datasets.js';
+import { compareWithCheckout, timeEpisode } from './episodes.js';
+import { formatRatio, mediansInTurn } from './measure.js';
 
 const {
   PARANOIA_TEST_PEERS: peers,
@@ -21,7 +14,8 @@ const {
   PATH,
 } = process.env;
 
-const rounds = Number(process.env.PARANOIA_BENCH_ROUNDS ?? 3);
+/** What one more episode costs a peer, so that its start-up does not count. */
+const perEpisode = (time, few, many) => (time(many) - time(few)) / (many - few);
 
 /** Runs a peer's program with a home of its own, which has Compose as a plug-in. */
 function peerRunner(home) {
@@ -100,30 +94,21 @@ async function floor(Image) {
   return (performance.now() - began) / 5;
 }
 
-const ratio = (ours, theirs) =>
-  `${(ours / theirs).toFixed(2)}× (${ours.toFixed(0)} ms against ${theirs.toFixed(0)} ms)`;
-
 export default inScratch(async function* (folder) {
   const real = makeDataset(join(folder, 'real'), { pair: 'billed-by-client' });
   const slight = makeDataset(join(folder, 'slight'), {});
-  const ours = (dataset) =>
-    perEpisode((episodes) => timeReference(dataset, 'docker', episodes), 2, 12);
-  for (const dataset of [real, slight]) timeReference(dataset, 'docker', 2);
+  const ours = (dataset) => timeEpisode(dataset, 'docker', 12);
+  timeEpisode(real, 'docker', 2);
   const [{ image: base }] = JSON.parse(
     readFileSync(join(real, 'runs', readdirSync(join(real, 'runs'))[0], 'run.json')),
   ).pairs;
-  const medians = async (...sides) => {
-    const times = sides.map(() => []);
-    for (let round = 0; round < rounds; round++)
-      for (const [at, side] of sides.entries()) times[at].push(await side());
-    return times.map(median);
-  };
-  const [bare, whole, containers] = await medians(
+  const [bare, whole, containers] = await mediansInTurn(
     () => ours(slight),
     () => ours(real),
     () => floor(base),
   );
-  yield `an episode in Docker against creating, starting and removing two containers: ${ratio(bare, containers)} with slight commands, and ${ratio(whole, containers)} with a starter pair's; the aim is 1.5×`;
+  yield `an episode in Docker against creating, starting and removing two containers: ${formatRatio(bare, containers)} with slight commands, and ${formatRatio(whole, containers)} with a starter pair's; the aim is 1.5×`;
+  yield* compareWithCheckout(slight, 'docker', 12);
   if (!peers) {
     yield '  Harbor and Inspect need PARANOIA_TEST_PEERS: the folder that scripts/peers.sh makes';
     return;
@@ -138,12 +123,12 @@ export default inScratch(async function* (folder) {
   const harbor = harborTimer(folder, peer, task);
   const inspect = inspectTimer(folder, peer, image, join(real, 'pairs/repo-0/pair-0'));
   for (const warm of [harbor, inspect]) warm(1);
-  const [here, inHarbor, inInspect] = await medians(
+  const [here, inHarbor, inInspect] = await mediansInTurn(
     () => ours(real),
     () => perEpisode(harbor, 1, 3),
     () => perEpisode(inspect, 1, 5),
   );
   peer('docker', 'rmi', image);
-  yield `  against Harbor's oracle agent on the exported task: ${ratio(here, inHarbor)}; the target is 0.2×`;
-  yield `  against the same work as an Inspect sample: ${ratio(here, inInspect)}; the target is 0.5×`;
+  yield `  against Harbor's oracle agent on the exported task: ${formatRatio(here, inHarbor)}; the target is 0.2×`;
+  yield `  against the same work as an Inspect sample: ${formatRatio(here, inInspect)}; the target is 0.5×`;
 });

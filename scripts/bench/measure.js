@@ -19,6 +19,17 @@ export async function sideBySide(rounds, subject, baseline) {
     ours.push(await subject());
     theirs.push(await baseline());
   }
-  const [a, b] = [median(ours), median(theirs)];
-  return `${(a / b).toFixed(2)}× (${a.toFixed(0)} ms against ${b.toFixed(0)} ms)`;
+  return formatRatio(median(ours), median(theirs));
+}
+
+export const formatRatio = (ours, theirs) =>
+  `${(ours / theirs).toFixed(2)}× (${ours.toFixed(0)} ms against ${theirs.toFixed(0)} ms)`;
+
+/** Runs each timer in turn for PARANOIA_BENCH_ROUNDS rounds, and gives the median of each. */
+export async function mediansInTurn(...timers) {
+  const times = timers.map(() => []);
+  for (let round = 0; round < Number(process.env.PARANOIA_BENCH_ROUNDS ?? 3); round++) {
+    for (const [at, timer] of timers.entries()) times[at].push(await timer());
+  }
+  return times.map(median);
 }

@@ -10,7 +10,7 @@ export default inScratch(function* (folder) {
   const cold = check().ms;
   const again = median(Array.from({ length: 7 }, () => check().ms));
   const node = median(Array.from({ length: 7 }, () => timeNode('-e', '0')));
-  yield `checking 200 unchanged pairs: ${again.toFixed(0)} ms, or ${(again / node).toFixed(0)}× node -e 0 (the first time, ${(cold / 1000).toFixed(0)} s); the target is 1 s`;
+  yield `checking 200 unchanged pairs: ${again.toFixed(0)} ms, or ${(again / node).toFixed(0)}× node -e 0 (the first time, ${(cold / 1000).toFixed(0)} s)`;
 
   const trials = () => readdirSync(join(folder, 'cache/trials')).length;
   for (const file of ['card.md', 'excess/commands.sh']) {

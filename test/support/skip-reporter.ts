@@ -1,3 +1,6 @@
+/** The reference folder is no part of the project, so a clone without it must still pass. */
+const isExcused = (reason) => reason.includes('PARANOIA_TEST_REFERENCE');
+
 /** Says why each test was skipped. With PARANOIA_TEST_NO_SKIPS set, a skip fails the run. */
 export default class SkipReporter {
   onTestRunEnd(modules) {
@@ -9,9 +12,10 @@ export default class SkipReporter {
     for (const reason of new Set(reasons)) {
       console.log(`Skipped ${reasons.filter((other) => other === reason).length}: ${reason}`);
     }
-    const refused = process.env.PARANOIA_TEST_NO_SKIPS ? reasons.length : 0;
+    const unexcused = reasons.filter((reason) => !isExcused(reason));
+    const refused = process.env.PARANOIA_TEST_NO_SKIPS ? unexcused.length : 0;
     if (refused) {
-      console.log('PARANOIA_TEST_NO_SKIPS is set, so these count as failures.');
+      console.log(`PARANOIA_TEST_NO_SKIPS is set, so ${refused} of these count as failures.`);
       process.exitCode = 1;
     }
     const [passed, failed] = [inState('passed').length, inState('failed').length + refused];
