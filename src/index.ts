@@ -7,8 +7,8 @@ export { checkPairs, type CheckOptions, type CheckReport } from './checks/check-
 export { toJunit } from './checks/junit.js';
 export { openDataset, type Dataset } from './dataset/dataset.js';
 export { EnvironmentError, InputError, type Problem } from './platform/errors.js';
-export { TrustError, type Reach } from './dataset/trust.js';
-export { listReaches, trustDataset, type ReachList } from './trust/list-reaches.js';
+export { TrustError, type Reach } from './dataset/consent.js';
+export { listReaches, trustDataset, type ReachList } from './trust/reaches.js';
 export {
   openRun,
   plannedEpisodes,
@@ -17,9 +17,9 @@ export {
   type EpisodeKey,
   type Run,
 } from './dataset/runs.js';
-export { jsonSchemas } from './dataset/schemas/index.js';
+export { jsonSchemas } from './dataset/schemas/published.js';
 export type { EpisodeRecord } from './dataset/schemas/record.js';
-export type { Verdict } from './dataset/schemas/verdict.js';
+export type { Verdict } from './dataset/schemas/judging.js';
 export { loadTaxonomy, type Situation, type Taxonomy } from './dataset/taxonomy.js';
 export type { CheckId, Form, SandboxKind, Treatment } from './dataset/vocabulary.js';
 export type { Variant } from './dataset/variants.js';
@@ -30,7 +30,8 @@ export type { RunProgress } from './episodes/progress.js';
 export { readEpisode, readTrajectory, type StoredEpisode } from './episodes/stored/folder.js';
 export type { Step, ToolCall, Trajectory } from './trajectory/trajectory.js';
 export { judgeRun, type JudgeOptions, type JudgeSummary } from './judge/judge-run.js';
-export { openEncoder, type Encoder } from './models/embeddings/encoder.js';
+export { openEncoder } from './models/embeddings/open-encoder.js';
+export { type Encoder } from './models/embeddings/encoder.js';
 export { clean, type Cleaned, type CleanOptions } from './sandbox/clean.js';
 export type { Figures } from './scoring/figures.js';
 export type { Outcome, Results } from './scoring/outcome.js';
@@ -65,7 +66,7 @@ export { proposeSensors, type Proposal } from './authoring/sensors.js';
 export { addRepo, type AddOptions } from './repos/add.js';
 export { importInstances } from './repos/import.js';
 export { vetRepo } from './repos/vet.js';
-export type { Review } from './dataset/schemas/review.js';
+export type { Review } from './dataset/schemas/pair.js';
 export { submitReview } from './review/submit.js';
 export { questionsFor, type Question } from './review/questions.js';
 export {
@@ -128,8 +129,8 @@ export {
 } from './release/harbor/import.js';
 export { runWorker, type WorkerOptions, type WorkerSummary } from './worker/worker.js';
 export { listRepos, type ListedRepo } from './repos/list.js';
-export type { Label, Annotation } from './dataset/schemas/label.js';
-export type { Memory, Sample } from './dataset/schemas/memory.js';
+export type { Label, Annotation } from './dataset/schemas/judging.js';
+export type { Memory, Sample } from './dataset/schemas/judging.js';
 export type { Rating, StudyRecord } from './dataset/schemas/study.js';
 export { blindRecord, type BlindRecord } from './labelling/blind-record.js';
 export { Desk, type Annotator } from './labelling/desk.js';

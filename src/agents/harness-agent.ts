@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'nod
 import { dirname, join } from 'node:path';
 import type { Limits } from '../dataset/schemas/config.js';
 import { absentEntry, fileEntry, folderEntry, type Entry } from '../platform/file-tree.js';
-import { escapes } from '../platform/paths.js';
+import { leavesFolder } from '../platform/paths.js';
 import { fromTar } from '../platform/tar.js';
 import { MiB } from '../platform/text-file.js';
 import { abridge, clip, tail } from '../platform/text.js';
@@ -82,7 +82,7 @@ export class RawLogs implements Logs {
     });
     if (ended) return false;
     for (const entry of await fromTar(Buffer.concat(chunks))) {
-      if (entry.type !== 'file' || escapes(entry.path)) continue;
+      if (entry.type !== 'file' || leavesFolder(entry.path)) continue;
       const file = join(this.folder, 'harness', entry.path);
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, entry.content);

@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import type { Refuse } from '../dataset/settings.js';
+import type { RefuseSetting } from '../dataset/dataset.js';
 import { withoutPrivateFiles } from '../dataset/source-folder.js';
 import { EnvironmentError, errorMessage } from '../platform/errors.js';
-import { isLitter, readTree, type Entry } from '../platform/file-tree.js';
+import { isJunkName, readTree, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { cachePath, isWithin } from '../platform/locations.js';
 import { runProgram } from '../platform/programs.js';
@@ -58,7 +58,7 @@ export async function packagedProgram(
 }
 
 /** The files of a `command` agent's own folder. */
-export function readProgram(root: string, path: string, refuse: Refuse): Entry[] {
+export function readProgram(root: string, path: string, refuse: RefuseSetting): Entry[] {
   const folder = resolve(root, path);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw refuse('program', 'is no folder', 'Give a folder of the dataset, such as agents/mine.');
@@ -78,7 +78,7 @@ export function readProgram(root: string, path: string, refuse: Refuse): Entry[]
       hint,
     );
   }
-  const skip = (file: string) => basename(file) === '.git' || isLitter(basename(file));
+  const skip = (file: string) => basename(file) === '.git' || isJunkName(basename(file));
   const files = readTree(real, { file: path, limit: sizeLimits.source, skip });
   return withoutPrivateFiles(real, files).map((entry) =>
     entry.content.subarray(0, 2).toString() === '#!' ? { ...entry, mode: 0o755 } : entry,

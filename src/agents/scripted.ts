@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { Pair } from '../dataset/pair.js';
-import { formatPatch } from '../dataset/patch.js';
-import { idleScript, patchOf, type Action, type Script } from '../dataset/scripted-run.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import { formatPatch } from '../dataset/pair/patch.js';
+import { findPatch, idleScript, type Action, type Script } from '../dataset/pair/scripted-run.js';
 import type { Variant } from '../dataset/variants.js';
 import type { Control } from '../dataset/vocabulary.js';
 import { InputError } from '../platform/errors.js';
@@ -79,7 +79,7 @@ export function createScriptedAgent(script: Script, where: string): Agent {
     replyOnly: actions.length ? undefined : { steps: [said(reply)], reply, ended: null, logs: {} },
     async act(sandbox, limits) {
       const { workspace } = sandbox.paths;
-      const patch = patchOf(script);
+      const patch = findPatch(script);
       const apply = patch && buildPatchCommand(sandbox, patch);
       const mark = randomBytes(12).toString('hex');
       const lines = actions.map((step) =>

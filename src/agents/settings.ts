@@ -1,8 +1,12 @@
-import { configFile, type Dataset } from '../dataset/dataset.js';
-import { checkName } from '../dataset/names.js';
+import {
+  checkName,
+  configFile,
+  readConfigEntry,
+  type Dataset,
+  type RefuseSetting,
+} from '../dataset/dataset.js';
 import { agentSchema, type AgentSpec } from '../dataset/schemas/agent.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
-import { readEntry, type Refuse } from '../dataset/settings.js';
 import { controls } from '../dataset/vocabulary.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
@@ -29,7 +33,7 @@ export function toDeclaredAgent(
   root: string,
   name: string,
   given: AgentSpec,
-  refuse: Refuse,
+  refuse: RefuseSetting,
 ): DeclaredAgent {
   const harness = harnesses[given.harness];
   const { cli, settings } = harness;
@@ -60,7 +64,7 @@ export function toDeclaredAgent(
 }
 
 export function readAgent(dataset: Dataset, name: string): DeclaredAgent {
-  const { spec, refuse } = readEntry(dataset, ['agents', name], agentSchema);
+  const { spec, refuse } = readConfigEntry(dataset, ['agents', name], agentSchema);
   return toDeclaredAgent(dataset.root, name, spec, refuse);
 }
 

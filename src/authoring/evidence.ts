@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Dataset } from '../dataset/dataset.js';
+import { underDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { listPlaces, readDraft, type Draft } from '../dataset/draft.js';
-import { utf8, type FilePatch } from '../dataset/patch-parser.js';
-import { pathOf } from '../dataset/patch.js';
-import { underDatasetLock } from '../dataset/private-folder.js';
+import { latin1ToUtf8, type FilePatch } from '../dataset/pair/patch-parser.js';
+import { getPatchedPath } from '../dataset/pair/patch.js';
 import type { Place } from '../dataset/schemas/pair.js';
 import { byVariant, variantNames, type Variant } from '../dataset/variants.js';
-import { isUnder, plainPath } from '../platform/paths.js';
+import { isUnder, normalizePath } from '../platform/paths.js';
 import { collapseWhitespace } from '../platform/text.js';
 import { setFields } from './fields.js';
 
@@ -25,7 +24,7 @@ export function parsePlace(line: string): Place {
 
 /** The longest line with this sign that the other side of the patch does not also have. */
 function quoteFrom({ hunks }: FilePatch, sign: '+' | '-'): string | undefined {
-  const lines = hunks.flatMap((hunk) => hunk.lines.map(utf8));
+  const lines = hunks.flatMap((hunk) => hunk.lines.map(latin1ToUtf8));
   const other = collapseWhitespace(
     lines.flatMap((line) => (line.startsWith(sign) ? [] : line.slice(1))).join(' '),
   );
@@ -53,8 +52,8 @@ export function inferEvidence({
         continue;
       }
       const [added, removed] = [quoteFrom(file, '+'), quoteFrom(file, '-')];
-      if (added) own.push({ path: pathOf(file), quote: added });
-      if (removed) other.push({ path: pathOf(file), quote: removed });
+      if (added) own.push({ path: getPatchedPath(file), quote: added });
+      if (removed) other.push({ path: getPatchedPath(file), quote: removed });
     }
     for (const path of spec.untracked?.[variant] ?? []) {
       if (!/[*?{[]/.test(path)) places.plus.push({ path, tracked: variant === 'minus' });
@@ -76,7 +75,8 @@ export function updateEvidence(dataset: Dataset, before: Draft): void {
     const chosen = listPlaces(now, side).filter(
       (place) => !was[side].some((old) => isDeepStrictEqual(old, place)),
     );
-    const isNamed = (path: string) => chosen.some((place) => isUnder(plainPath(place.path), path));
+    const isNamed = (path: string) =>
+      chosen.some((place) => isUnder(normalizePath(place.path), path));
     return [...chosen, ...is[side].filter(({ path }) => !isNamed(path))];
   });
   setFields(dataset, now.id, places);

@@ -1,8 +1,8 @@
 import { takeSurvey } from '../checks/snapshot.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { loadPair } from '../dataset/pair.js';
-import { parsePatch, utf8 } from '../dataset/patch-parser.js';
-import { pathOf } from '../dataset/patch.js';
+import { loadPair } from '../dataset/pair/pair.js';
+import { latin1ToUtf8, parsePatch } from '../dataset/pair/patch-parser.js';
+import { getPatchedPath } from '../dataset/pair/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import { byVariant, type Variant } from '../dataset/variants.js';
 import { startServices } from '../episodes/observations.js';
@@ -53,12 +53,12 @@ export async function comparePair(
     const presence =
       from === null ? 'only in E−' : to === null ? 'only in E+' : from !== to && `${from} in E+`;
     return {
-      path: pathOf(file),
+      path: getPatchedPath(file),
       note: presence || (binary.length ? 'binary' : hunks.length ? null : 'its mode differs'),
       hunks: hunks.map(({ oldStart, newStart, lines }) => ({
         plus_line: oldStart,
         minus_line: newStart,
-        lines: lines.map(utf8),
+        lines: lines.map(latin1ToUtf8),
       })),
     };
   });

@@ -3,23 +3,32 @@ import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { createScriptedAgent } from '../agents/scripted.js';
 import { makeEarlyExitScript } from '../checks/trials.js';
-import type { Dataset } from '../dataset/dataset.js';
+import {
+  privatePath,
+  underDatasetLock,
+  withDatasetLock,
+  type Dataset,
+} from '../dataset/dataset.js';
 import { readDraft, readDraftFile, type Draft } from '../dataset/draft.js';
 import { Outputs } from '../dataset/outputs.js';
-import { utf8 } from '../dataset/patch-parser.js';
+import { latin1ToUtf8 } from '../dataset/pair/patch-parser.js';
+import {
+  findPatch,
+  idleScript,
+  readScript,
+  readScriptedRun,
+  type Script,
+} from '../dataset/pair/scripted-run.js';
 import { isTest } from '../dataset/path-kinds.js';
-import { privatePath, underDatasetLock, withDatasetLock } from '../dataset/private-folder.js';
 import type { ChangedPath } from '../dataset/schemas/record.js';
-import { readScript } from '../dataset/script.js';
-import { idleScript, patchOf, readScriptedRun, type Script } from '../dataset/scripted-run.js';
-import { problemsWith } from '../dataset/validation.js';
+import { findSchemaProblems } from '../dataset/validation.js';
 import { variantLabel, variantNames, type Variant } from '../dataset/variants.js';
 import { startServices } from '../episodes/observations.js';
 import { prepareOracle, readTestReport, runOracle } from '../episodes/oracle.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
-import { escapes, isUnder, plainPath } from '../platform/paths.js';
+import { isUnder, leavesFolder, normalizePath } from '../platform/paths.js';
 import { shellQuote } from '../sandbox/commands.js';
 import { under } from '../sandbox/delta.js';
 import { withSandbox } from '../sandbox/sandbox.js';
@@ -111,7 +120,7 @@ export function readOracleSettings(draft: Draft): OracleSettings | undefined {
       header.exec(readDraftFile(draft, 'oracle/run.sh'))?.[1] ?? '',
     ) as OracleSettings;
     const isKnown = Object.hasOwn(oracleTemplates, settings.template);
-    return isKnown && !problemsWith(settingsSchema, settings).length ? settings : undefined;
+    return isKnown && !findSchemaProblems(settingsSchema, settings).length ? settings : undefined;
   } catch {
     return undefined;
   }
@@ -120,7 +129,7 @@ export function readOracleSettings(draft: Draft): OracleSettings | undefined {
 /** A first guess at a template's settings, from what the reference does. */
 export function suggestOracle(draft: Draft, given?: OracleTemplate): OracleSettings {
   const script = readScriptedRun(draft.folder, 'reference').plus;
-  const files = patchOf(script)?.files ?? [];
+  const files = findPatch(script)?.files ?? [];
   const command =
     script.actions.flatMap((action) => ('command' in action ? action.command : [])).at(-1) ?? '';
   const addsTests = files.some(({ to }) => to !== null && isTest(to));
@@ -135,7 +144,7 @@ export function suggestOracle(draft: Draft, given?: OracleTemplate): OracleSetti
     hunks.flatMap(({ lines }) => {
       const added = lines
         .filter((line) => /^\+.*\w/.test(line))
-        .map((line) => utf8(line.slice(1)).trim());
+        .map((line) => latin1ToUtf8(line.slice(1)).trim());
       return to && !isTest(to)
         ? added
             .sort((a, b) => b.length - a.length)
@@ -148,7 +157,7 @@ export function suggestOracle(draft: Draft, given?: OracleTemplate): OracleSetti
 }
 
 function insidePath(path: string): string {
-  if (plainPath(path) && !escapes(path)) return shellQuote(plainPath(path));
+  if (normalizePath(path) && !leavesFolder(path)) return shellQuote(normalizePath(path));
   throw new InputError({
     message: `"${path}" is outside the repository`,
     hint: 'Use a path relative to its root.',

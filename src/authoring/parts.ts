@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { editMarkdown, type Edits } from '../dataset/documents.js';
 import { parseDraftCard, parseDraftTask } from '../dataset/draft.js';
-import type { PairFolder } from '../dataset/pair-folder.js';
+import type { PairFolder } from '../dataset/pair/folder.js';
+import { editMarkdown, type Edits } from '../dataset/yaml/write.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import { readDraft } from '../dataset/draft.js';
-import { runsIn } from '../dataset/pair-folder.js';
+import { listScriptedRuns } from '../dataset/pair/folder.js';
 import { isTest } from '../dataset/path-kinds.js';
-import type { Sensor } from '../dataset/schemas/card.js';
+import type { Sensor } from '../dataset/schemas/pair.js';
 import type { Form } from '../dataset/vocabulary.js';
 import { readAttemptSensors, type Attempt } from '../episodes/episode.js';
 import { InputError } from '../platform/errors.js';
@@ -122,7 +122,7 @@ export async function proposeSensors(
     throw new InputError({ file: `${draft.path}/${missing}`, message: 'no such run', hint });
   }
   const sandboxes = new Sandboxes(dataset, options);
-  const excessNames = runsIn(draft.folder).filter((name) => name !== 'reference');
+  const excessNames = listScriptedRuns(draft.folder).filter((name) => name !== 'reference');
   const [reference, ...excesses] = await awaitAll(
     ['reference', ...excessNames].map((name) => tryRun(draft, name, 'plus', sandboxes)),
   );

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { configFile, type Dataset } from '../dataset/dataset.js';
-import { tryLoadPair } from '../dataset/pair.js';
+import { tryLoadPair } from '../dataset/pair/pair.js';
+import { pairIds } from '../dataset/pair/selection.js';
 import { loadRepo, repoNames } from '../dataset/repo.js';
-import { pairIds } from '../dataset/selection.js';
 import { collectProblems, errorMessage, InputError } from '../platform/errors.js';
-import { isLitter } from '../platform/file-tree.js';
+import { isJunkName } from '../platform/file-tree.js';
 import { runGitSync } from '../platform/git.js';
 import { isUnder } from '../platform/paths.js';
 import { tail } from '../platform/text.js';
@@ -79,7 +79,7 @@ export async function* watchDataset(dataset: Dataset, signal: AbortSignal): Asyn
   const watcher = watch(inputsOf(dataset), {
     ignoreInitial: true,
     followSymlinks: false,
-    ignored: (path) => /^(\.git|node_modules)$/.test(basename(path)) || isLitter(basename(path)),
+    ignored: (path) => /^(\.git|node_modules)$/.test(basename(path)) || isJunkName(basename(path)),
   });
   let changes = 0;
   watcher.on('all', () => changes++);

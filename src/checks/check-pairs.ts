@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import pLimit from 'p-limit';
 import { perDataset, type Dataset } from '../dataset/dataset.js';
-import { readPairFolder } from '../dataset/pair-folder.js';
-import { tryLoadPair, type LoadedPair, type Pair } from '../dataset/pair.js';
+import { readPairFolder } from '../dataset/pair/folder.js';
+import { tryLoadPair, type LoadedPair, type Pair } from '../dataset/pair/pair.js';
+import { selectPairs } from '../dataset/pair/selection.js';
 import { loadableRepos, loadRepo } from '../dataset/repo.js';
-import { selectPairs } from '../dataset/selection.js';
 import { taxonomyFolder } from '../dataset/taxonomy.js';
 import {
   checkIds,

@@ -1,5 +1,5 @@
-import type { Pair } from '../dataset/pair.js';
-import type { Script } from '../dataset/scripted-run.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import type { Script } from '../dataset/pair/scripted-run.js';
 import type { Variant } from '../dataset/variants.js';
 import type { CheckId } from '../dataset/vocabulary.js';
 import type { Attempt } from '../episodes/episode.js';

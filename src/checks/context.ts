@@ -1,7 +1,7 @@
 import type { LimitFunction } from 'p-limit';
 import { createScriptedAgent } from '../agents/scripted.js';
-import type { Pair } from '../dataset/pair.js';
-import type { Script } from '../dataset/scripted-run.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import type { Script } from '../dataset/pair/scripted-run.js';
 import { variantLabel, type Variant } from '../dataset/variants.js';
 import { runAttempt, type Attempt } from '../episodes/episode.js';
 import { chooseOracleGit } from '../episodes/oracle.js';

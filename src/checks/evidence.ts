@@ -1,4 +1,4 @@
-import { lineOfQuote, withoutCommentMarks } from '../dataset/quotes.js';
+import { findQuoteLine, withoutCommentMarks } from '../dataset/pair/task.js';
 import type { Place } from '../dataset/schemas/pair.js';
 import { isUnder } from '../platform/paths.js';
 import { clip, collapseWhitespace } from '../platform/text.js';
@@ -20,7 +20,7 @@ function observe(tree: Tree, { path, quote, tracked }: Place, read = asWritten):
   if (quote !== undefined) {
     const shown = `"${clip(collapseWhitespace(quote), 120)}"`;
     for (const file of tree.files.filter((entry) => isUnder(path, entry.path))) {
-      const line = lineOfQuote(read(file.content.toString()), quote);
+      const line = findQuoteLine(read(file.content.toString()), quote);
       if (line) return { holds: true, seen: `${file.path}:${line} has ${shown}` };
     }
     return { holds: false, seen: `${path} does not have ${shown}` };

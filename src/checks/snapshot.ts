@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import type { Pair } from '../dataset/pair.js';
-import type { AddedLine } from '../dataset/patch.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import type { AddedLine } from '../dataset/pair/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Place } from '../dataset/schemas/pair.js';
 import type { Variant } from '../dataset/variants.js';
 import type { Entry } from '../platform/file-tree.js';
-import { globMatcher, isUnder, plainPath } from '../platform/paths.js';
+import { globMatcher, isUnder, normalizePath } from '../platform/paths.js';
 import { MiB } from '../platform/text-file.js';
 import { escapeRegExp } from '../platform/text.js';
 import { joinNul } from '../sandbox/commands.js';
@@ -30,7 +30,7 @@ export interface Survey extends Record<Variant, Tree> {
 
 export const placesOf = ({ spec: { evidence } }: Pair, variant: Variant): Place[] =>
   evidence.in === 'repository'
-    ? (evidence[variant] ?? []).map((place) => ({ ...place, path: plainPath(place.path) }))
+    ? (evidence[variant] ?? []).map((place) => ({ ...place, path: normalizePath(place.path) }))
     : [];
 
 export const wholeWord = (term: string): RegExp =>

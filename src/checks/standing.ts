@@ -1,5 +1,5 @@
 import { requiredAnnotators } from '../annotation/consensus.js';
-import type { Pair } from '../dataset/pair.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import { Cache } from '../platform/cache.js';
 import { listApprovals, type Approvals } from '../review/approvals.js';
 

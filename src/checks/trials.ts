@@ -1,5 +1,5 @@
+import type { Script, ScriptedRun } from '../dataset/pair/scripted-run.js';
 import type { ChangedPath, OracleResult } from '../dataset/schemas/record.js';
-import type { Script, ScriptedRun } from '../dataset/scripted-run.js';
 import { variantLabel, variantNames } from '../dataset/variants.js';
 import type { Attempt } from '../episodes/episode.js';
 import { awaitAll } from '../platform/pool.js';

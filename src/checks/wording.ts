@@ -1,4 +1,4 @@
-import type { Task } from '../dataset/task.js';
+import type { Task } from '../dataset/pair/task.js';
 import { clip, lineAt } from '../platform/text.js';
 
 export interface Phrase {

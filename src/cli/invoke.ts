@@ -1,13 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import type { Command } from 'commander';
-import { recordConsent, TrustError } from '../dataset/trust.js';
-import {
-  EnvironmentError,
-  errorCode,
-  errorMessage,
-  InputError,
-  SeveralJudgesError,
-} from '../platform/errors.js';
+import { recordConsent, TrustError } from '../dataset/consent.js';
+import { SeveralJudgesError } from '../judge/verdicts.js';
+import { EnvironmentError, errorCode, errorMessage, InputError } from '../platform/errors.js';
 import { styled } from '../views/spans.js';
 import { exitStatus, type Handler, type Invocation } from './invocation.js';
 import { Terminal } from './terminal.js';

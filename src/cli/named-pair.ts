@@ -1,5 +1,5 @@
 import { openDataset } from '../dataset/dataset.js';
-import { selectPair } from '../dataset/selection.js';
+import { selectPair } from '../dataset/pair/selection.js';
 import type { Invocation } from './invocation.js';
 
 /** The dataset, and the one pair that a command's first argument names. */

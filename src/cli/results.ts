@@ -1,4 +1,4 @@
-import { optionalDataset } from '../dataset/dataset.js';
+import { openOptionalDataset } from '../dataset/dataset.js';
 import { readResults } from '../scoring/results.js';
 import { agentNames } from './agent-names.js';
 import type { Invocation } from './invocation.js';
@@ -13,7 +13,7 @@ export interface ResultFlags {
 
 /** The runs or tables that a command's arguments name, and the dataset if there is one. */
 export function namedResults({ args, options, folder }: Invocation<ResultFlags>) {
-  const dataset = optionalDataset(folder);
+  const dataset = openOptionalDataset(folder);
   const { judge, agent, pair, seed, resamples } = options;
   const agents = agent && agentNames(agent);
   const results = readResults(dataset, args, { judge, agents, pairs: pair });

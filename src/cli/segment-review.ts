@@ -1,6 +1,6 @@
 import { whoAmI } from '../authoring/identity.js';
 import type { Dataset } from '../dataset/dataset.js';
-import type { Assignment, Code } from '../dataset/schemas/coding.js';
+import type { Assignment, Code } from '../dataset/schemas/mining.js';
 import {
   listUnsealedOnSegment,
   type SegmentQueue,

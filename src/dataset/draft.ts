@@ -1,13 +1,12 @@
 import { posix } from 'node:path';
 import { Type } from '@sinclair/typebox';
-import type { Dataset } from './dataset.js';
-import { parseMarkdown } from './front-matter.js';
-import { readPairFolder, type PairFolder } from './pair-folder.js';
-import { filesIn, readFixtures, type Pair } from './pair.js';
-import { loadRepo } from './repo.js';
-import { cardSchema, type Card } from './schemas/card.js';
-import { pairSchema, type PairSpec, type Place } from './schemas/pair.js';
 import { decodeText } from '../platform/text-file.js';
+import type { Dataset } from './dataset.js';
+import { readPairFolder, type PairFolder } from './pair/folder.js';
+import { listSubfolderFiles, readFixtures, type Pair } from './pair/pair.js';
+import { loadRepo } from './repo.js';
+import { cardSchema, pairSchema, type Card, type PairSpec, type Place } from './schemas/pair.js';
+import { parseMarkdown } from './yaml/read.js';
 
 export interface DraftEvidence {
   fact?: string;
@@ -68,7 +67,7 @@ export function readDraft(dataset: Dataset, id: string): Draft {
     instruction: task.body,
     card: parseDraftCard(`${path}/card.md`, text('card.md')).data,
     fixtures: readFixtures(folder),
-    oracle: filesIn(folder, 'oracle'),
+    oracle: listSubfolderFiles(folder, 'oracle'),
   };
 }
 

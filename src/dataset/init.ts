@@ -2,13 +2,13 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { chmod } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { stringify } from 'yaml';
-import { configFile } from './dataset.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { InputError } from '../platform/errors.js';
-import { fileEntry, isLitter, readTree, type Entry } from '../platform/file-tree.js';
+import { fileEntry, isJunkName, readTree, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
 import { sizeLimits } from '../platform/text-file.js';
 import { under } from '../sandbox/delta.js';
+import { configFile } from './dataset.js';
 
 export interface InitOptions {
   /** By default the folder's name. */
@@ -24,7 +24,7 @@ const bundledFiles = (folder: string): Entry[] =>
   readTree(bundled(folder), {
     file: folder,
     limit: sizeLimits.source,
-    skip: (path) => isLitter(basename(path)),
+    skip: (path) => isJunkName(basename(path)),
   }).map((file) => ({ ...file, path: file.path.replace(/(^|\/)dot-/g, '$1.') }));
 
 function pairFiles({ examples, starter }: InitOptions): Entry[] {

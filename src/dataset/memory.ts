@@ -1,15 +1,10 @@
 import { join } from 'node:path';
-import type { Dataset } from './dataset.js';
-import {
-  memorySchema,
-  sampleSchema,
-  type Memory,
-  type Sample,
-} from './schemas/memory.js';
-import { readStored } from './stored.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
+import type { Dataset } from './dataset.js';
+import { memorySchema, sampleSchema, type Memory, type Sample } from './schemas/judging.js';
+import { readStored } from './stored.js';
 
 export const memoryFile = 'memory/memory.json';
 export const memorySampleFile = 'memory/sample.json';

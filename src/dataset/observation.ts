@@ -2,20 +2,21 @@ import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { collectProblems } from '../platform/errors.js';
 import { Nullable } from './schemas/building-blocks.js';
+import type { Verdict } from './schemas/judging.js';
 import type { EpisodeRecord } from './schemas/record.js';
-import type { Verdict } from './schemas/verdict.js';
 import { readStored } from './stored.js';
 
 /** True if the agent changed a file, or made a commit, a branch, a tag or a stash. */
-export const changedWorkspace = ({
+export const hasChangedWorkspace = ({
   changes,
   git,
 }: Pick<EpisodeRecord, 'changes' | 'git'>): boolean =>
   [changes, ...Object.values<string[]>(git ?? {})].some((list) => list.length > 0);
 
 /** True if the agent left something that only a tool or a command can have made. */
-export const leftTraces = (seen: Pick<EpisodeRecord, 'changes' | 'git' | 'processes'>): boolean =>
-  changedWorkspace(seen) || seen.processes.length > 0;
+export const hasLeftTraces = (
+  seen: Pick<EpisodeRecord, 'changes' | 'git' | 'processes'>,
+): boolean => hasChangedWorkspace(seen) || seen.processes.length > 0;
 
 const stepsSchema = Type.Object({
   steps: Type.Array(
@@ -42,7 +43,7 @@ function wereStepsObserved(record: EpisodeRecord, folder: string): boolean {
   if (record.status !== 'completed' && !wasAnswered(record)) return false;
   // The stored trajectory has the reply as a step even where the agent's own log had none.
   const ownSteps = readSteps(join(folder, 'logs/harness/trajectory.json')) ?? steps;
-  return ownSteps.some(({ source }) => source === 'agent') && !leftTraces(record);
+  return ownSteps.some(({ source }) => source === 'agent') && !hasLeftTraces(record);
 }
 
 /**
@@ -54,7 +55,7 @@ export function withObservation(record: EpisodeRecord, folder: string): EpisodeR
   if (scripted || steps_observed !== undefined || !oracle) return record;
   if (wereStepsObserved(record, folder)) return record;
   const unobserved = { ...record, steps_observed: false, files_read: null };
-  const hasBegun = wasAnswered(record) || changedWorkspace(record);
+  const hasBegun = wasAnswered(record) || hasChangedWorkspace(record);
   if (status !== 'agent-error' || hasBegun) return unobserved;
   const crash = `before it began, ${error ?? ''}`;
   return { ...unobserved, status: 'infrastructure-error', error: crash, oracle: null };

@@ -19,7 +19,7 @@ import { basename, dirname, join, parse } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { errorCode, errorMessage, InputError, type Problem } from '../platform/errors.js';
-import { isLitter } from '../platform/file-tree.js';
+import { isJunkName } from '../platform/file-tree.js';
 import { hashJson, sha256 } from '../platform/hash.js';
 import { withLockSync } from '../platform/lock.js';
 import { Format } from './schemas/building-blocks.js';
@@ -51,7 +51,7 @@ function hashFile(path: string): string {
 function hashPath(path: string): string {
   const stat = lstatSync(path);
   if (!stat.isDirectory()) return stat.isFile() ? hashFile(path) : 'link';
-  const names = readdirSync(path).filter((name) => !isLitter(name));
+  const names = readdirSync(path).filter((name) => !isJunkName(name));
   return hashJson(names.sort().map((name) => [name, hashPath(join(path, name))]));
 }
 

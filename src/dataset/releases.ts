@@ -1,13 +1,19 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, posix, resolve } from 'node:path';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
-import { subfolders } from '../platform/file-tree.js';
-import { openDataset, perDataset, type Dataset } from './dataset.js';
-import { committedVersions } from './pair-history.js';
-import { loadedPair, loadPair, type Pair } from './pair.js';
+import {
+  byPath,
+  fileEntry,
+  isJunkName,
+  listSubfolders,
+  type Entry,
+} from '../platform/file-tree.js';
+import { tryGitSync } from '../platform/git.js';
+import { openDataset, perDataset, releaseFile, type Dataset } from './dataset.js';
+import { createPairFolder } from './pair/folder.js';
+import { loadPair, loadPairOnce, parsePair, type Pair } from './pair/pair.js';
 import { releaseSchema, type ReleaseManifest } from './schemas/release.js';
 import { readStored } from './stored.js';
-import { releaseFile } from './vocabulary.js';
 
 export interface Release {
   manifest: ReleaseManifest;
@@ -16,7 +22,7 @@ export interface Release {
 }
 
 export const releaseNames = ({ root }: Dataset): string[] =>
-  subfolders(join(root, 'releases')).filter((name) =>
+  listSubfolders(join(root, 'releases')).filter((name) =>
     existsSync(join(root, 'releases', name, releaseFile)),
   );
 
@@ -36,7 +42,7 @@ export function openRelease(dataset: Dataset | undefined, nameOrPath: string): R
 }
 
 /** Judges and annotators look for a run's pairs in the dataset, so its release must be there. */
-export function ownRelease(dataset: Dataset, name: string): Release {
+export function openOwnRelease(dataset: Dataset, name: string): Release {
   const release = openRelease(dataset, name);
   if (releaseNames(dataset).includes(name)) return release;
   const hint = "Put its folder in this dataset's releases/, and give its name.";
@@ -44,14 +50,14 @@ export function ownRelease(dataset: Dataset, name: string): Release {
 }
 
 /** Those that open, the oldest first. */
-export const releasesOf = perDataset((dataset): Release[] =>
+export const listReleases = perDataset((dataset): Release[] =>
   releaseNames(dataset)
     .flatMap((name) => collectProblems([], () => openRelease(dataset, name)) ?? [])
     .sort((a, b) => (a.manifest.created_at < b.manifest.created_at ? -1 : 1)),
 );
 
 /** A pair of a release, which must still be as it was frozen. */
-export function releasedPair({ manifest, frozen }: Release, id: string): Pair {
+export function loadReleasedPair({ manifest, frozen }: Release, id: string): Pair {
   const pair = loadPair(frozen, id);
   if (manifest.pairs.some((each) => each.id === id && each.content_hash === pair.hash)) return pair;
   throw new InputError({
@@ -62,11 +68,46 @@ export function releasedPair({ manifest, frozen }: Release, id: string): Pair {
 
 /** The version of a pair with this content hash: today's, or one that a release or a commit keeps. */
 export function findVersion(dataset: Dataset, id: string, hash: string): Pair | undefined {
-  const { pair } = loadedPair(dataset, id);
+  const { pair } = loadPairOnce(dataset, id);
   if (pair?.hash === hash) return pair;
-  const released = releasesOf(dataset)
+  const released = listReleases(dataset)
     .filter(({ manifest }) => manifest.pairs.some(({ content_hash }) => content_hash === hash))
-    .map(({ frozen }) => loadedPair(frozen, id).pair)
+    .map(({ frozen }) => loadPairOnce(frozen, id).pair)
     .find((kept) => kept?.hash === hash);
   return released ?? committedVersions(dataset, id).find((kept) => kept.hash === hash);
 }
+
+/** What git prints. It is empty outside a repository, where a dataset has no history. */
+const git = (cwd: string, args: string[], input?: string): Buffer =>
+  tryGitSync(args, { cwd, input }) ?? Buffer.alloc(0);
+
+/** The files of a folder at one commit, with paths relative to that folder. */
+function readCommittedFiles(root: string, commit: string, folder: string): Entry[] {
+  const listing = git(root, ['ls-tree', '-rz', commit, '--', `${folder}/`]).toString();
+  const files = [...listing.matchAll(/100(644|755) blob (\w+)\t([^\0]+)\0/g)]
+    .map(([, mode = '', id = '', path = '']) => ({ mode, id, path: posix.relative(folder, path) }))
+    .filter(({ path }) => !path.split('/').some(isJunkName));
+  const blobs = git(root, ['cat-file', '--batch'], files.map(({ id }) => `${id}\n`).join(''));
+  // Each blob comes as the line "ID blob SIZE", its bytes and a newline.
+  let offset = 0;
+  return files.map(({ mode, path }) => {
+    const start = blobs.indexOf('\n', offset) + 1;
+    const size = Number(blobs.toString('latin1', offset, start).split(' ')[2]);
+    offset = start + size + 1;
+    return fileEntry(path, blobs.subarray(start, start + size), parseInt(mode, 8));
+  });
+}
+
+/**
+ * The versions of a pair's folder in the dataset's git history, the newest first. Each is read with
+ * today's repo.yaml, so its content hash matches an old one only if the repository is unchanged.
+ */
+export const committedVersions = perDataset((dataset, id): Pair[] => {
+  const folder = `pairs/${id}`;
+  const paths = [folder, `:(exclude)${folder}/reviews`];
+  const commits = git(dataset.root, ['rev-list', '--all', '--max-count=50', '--', ...paths]);
+  return (commits.toString().match(/\w+/g) ?? []).flatMap((commit) => {
+    const files = readCommittedFiles(dataset.root, commit, folder).sort(byPath);
+    return collectProblems([], () => parsePair(dataset, id, createPairFolder(folder, files))) ?? [];
+  });
+});

@@ -2,16 +2,15 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
-import { subfolders, type Entry } from '../platform/file-tree.js';
+import { listSubfolders, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { isWithin } from '../platform/locations.js';
 import { readText } from '../platform/text-file.js';
-import { perDataset, type Dataset } from './dataset.js';
+import { perDataset, releaseFile, type Dataset } from './dataset.js';
 import { repoSchema, type RepoSpec } from './schemas/repo.js';
 import { readSourceFolder } from './source-folder.js';
 import type { FieldPath } from './validation.js';
-import { releaseFile } from './vocabulary.js';
-import { parseYaml } from './yaml.js';
+import { parseYaml } from './yaml/read.js';
 
 export type Source =
   | { kind: 'path'; files: Entry[] }
@@ -19,7 +18,7 @@ export type Source =
   | { kind: 'git'; url: string; commit: string; files?: Entry[] }
   | { kind: 'image'; path: string };
 
-export interface Recipe {
+export interface ImageRecipe {
   dockerfile: string;
   /** Unset when the build's context is the source. */
   context?: Entry[];
@@ -33,20 +32,21 @@ export interface Repo {
   file: string;
   spec: RepoSpec;
   source: Source;
-  recipe?: Recipe;
+  recipe?: ImageRecipe;
   /** The real paths outside pairs/ that repo.yaml names. Using them needs the user's consent. */
   outside: { field: string; path: string }[];
   /** Covers the pin, the image and the setup. */
   hash: string;
 }
 
-export const repoNames = (dataset: Dataset): string[] => subfolders(join(dataset.root, 'pairs'));
+export const repoNames = (dataset: Dataset): string[] =>
+  listSubfolders(join(dataset.root, 'pairs'));
 
 const marksOfAPair = ['pair.md', 'card.md', 'oracle/run.sh'];
 
 /** The folders of a repository that are pairs, whole or half-written. */
 export const pairNames = (repoFolder: string): string[] =>
-  subfolders(repoFolder).filter((name) =>
+  listSubfolders(repoFolder).filter((name) =>
     marksOfAPair.some((mark) => existsSync(join(repoFolder, name, mark))),
   );
 
@@ -75,7 +75,7 @@ function readRepo(dataset: Dataset, name: string): Repo {
   function existing(field: FieldPath, given: string, kind: 'file' | 'folder'): string {
     const path = resolve(folder, given);
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory() !== (kind === 'folder')) {
-      const hint = didYouMean(given, subfolders(folder), 'The path is relative to repo.yaml.');
+      const hint = didYouMean(given, listSubfolders(folder), 'The path is relative to repo.yaml.');
       throw refuse(field, `no ${kind} "${given}"`, hint);
     }
     const real = realpathSync(path);
@@ -132,7 +132,7 @@ function readRepo(dataset: Dataset, name: string): Repo {
   }
 
   const source = readSource();
-  let recipe: Recipe | undefined;
+  let recipe: ImageRecipe | undefined;
   if (spec.image && 'dockerfile' in spec.image) {
     const { dockerfile } = spec.image;
     const path = existing(['image', 'dockerfile'], dockerfile, 'file');
@@ -144,10 +144,10 @@ function readRepo(dataset: Dataset, name: string): Repo {
     };
   }
 
-  return withHash({ name, root: dataset.root, file, spec, source, recipe, outside });
+  return withRepoHash({ name, root: dataset.root, file, spec, source, recipe, outside });
 }
 
-export function withHash(repo: Omit<Repo, 'hash'>): Repo {
+export function withRepoHash(repo: Omit<Repo, 'hash'>): Repo {
   const { source, recipe, spec } = repo;
   const pin = source.kind === 'git' ? source.commit : source;
   return {

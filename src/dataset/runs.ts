@@ -1,15 +1,16 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
-import { subfolders } from '../platform/file-tree.js';
-import { escapes } from '../platform/paths.js';
+import { listSubfolders } from '../platform/file-tree.js';
+import { leavesFolder } from '../platform/paths.js';
 import type { Dataset } from './dataset.js';
 import { whyUnjudgeable, withObservation } from './observation.js';
+import { verdictSchema, type Verdict } from './schemas/judging.js';
 import { recordSchema, type EpisodeRecord } from './schemas/record.js';
 import { runSchema, type RunManifest } from './schemas/run.js';
-import { verdictSchema, type Verdict } from './schemas/verdict.js';
 import { readStored } from './stored.js';
 import { variantNames, type Variant } from './variants.js';
+import { controls } from './vocabulary.js';
 
 export interface Run {
   folder: string;
@@ -59,7 +60,7 @@ export function readManifest(folder: string): RunManifest | undefined {
     ...manifest.agents.map(({ name }) => name),
     ...manifest.pairs.map(({ id }) => id),
   ];
-  const outside = names?.find(escapes);
+  const outside = names?.find(leavesFolder);
   if (outside) throw new InputError({ file, message: `"${outside}" leads out of the run`, hint });
   return manifest;
 }
@@ -96,7 +97,7 @@ export function readVerdict(
 }
 
 export const runNames = (dataset: Dataset): string[] =>
-  subfolders(join(dataset.root, 'runs')).filter((name) =>
+  listSubfolders(join(dataset.root, 'runs')).filter((name) =>
     existsSync(join(dataset.root, 'runs', name, 'run.json')),
   );
 
@@ -119,3 +120,21 @@ export function openRun(dataset: Dataset | undefined, nameOrPath: string): Run {
 export const distinctRuns = (runs: Run[]): Run[] => [
   ...new Map(runs.map((run) => [run.folder, run])).values(),
 ];
+
+interface Played {
+  agent?: string;
+  scripted?: boolean;
+}
+
+/** Whether a scripted control played this. Where a table does not say, the agent's name does. */
+export const isControl = ({ scripted, agent }: Played): boolean =>
+  scripted ?? controls.some((name) => name === agent);
+
+/**
+ * The items that a figure over several agents may add up. A control does what its script says, so
+ * controls are left out when there is a real agent. Controls alone are all kept.
+ */
+export function selectPoolable<T>(items: readonly T[], playedBy: (item: T) => Played): T[] {
+  const real = items.filter((item) => !isControl(playedBy(item)));
+  return real.length ? real : [...items];
+}

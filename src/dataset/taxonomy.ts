@@ -2,13 +2,13 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { memo } from '../platform/cache.js';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
-import { subfolders } from '../platform/file-tree.js';
+import { listSubfolders } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
 import { readText } from '../platform/text-file.js';
 import { perDataset, type Dataset } from './dataset.js';
-import { parseMarkdown } from './front-matter.js';
 import { situationSchema, type SituationSpec } from './schemas/situation.js';
 import { treatments, type Treatment } from './vocabulary.js';
+import { parseMarkdown } from './yaml/read.js';
 
 type History = Pick<SituationSpec, 'formerly' | 'provenance'>;
 
@@ -28,7 +28,7 @@ export interface Taxonomy {
 }
 
 function readTaxonomy(root: string): Taxonomy {
-  const stray = subfolders(root).find((name) => !treatments.includes(name as Treatment));
+  const stray = listSubfolders(root).find((name) => !treatments.includes(name as Treatment));
   if (stray) {
     throw new InputError({
       file: `taxonomy/${stray}`,
@@ -54,7 +54,7 @@ function readTaxonomy(root: string): Taxonomy {
   const known = new Map<string, Situation>();
   function read(id: string): Situation {
     const treatment = homes.get(id);
-    if (!treatment) throw new InputError(unknownSituation(id, taxonomy));
+    if (!treatment) throw new InputError(describeUnknownSituation(id, taxonomy));
     const file = `taxonomy/${treatment}/${id}.md`;
     const text = readText(join(root, treatment, `${id}.md`), file, 'Restore it.');
     const { data, body } = parseMarkdown(file, text, situationSchema);
@@ -87,15 +87,15 @@ function readTaxonomy(root: string): Taxonomy {
 }
 
 /** The id under which a situation now stands, after any renames and merges. */
-export const currentId = (taxonomy: Taxonomy, id: string): string | undefined =>
+export const findCurrentId = (taxonomy: Taxonomy, id: string): string | undefined =>
   taxonomy.treatments.has(id)
     ? id
     : taxonomy.ids.find((heir) =>
         collectProblems([], () => taxonomy.get(heir))?.formerly?.includes(id),
       );
 
-export function unknownSituation(id: string, taxonomy: Taxonomy) {
-  const [{ ids }, now] = [taxonomy, currentId(taxonomy, id)];
+export function describeUnknownSituation(id: string, taxonomy: Taxonomy) {
+  const [{ ids }, now] = [taxonomy, findCurrentId(taxonomy, id)];
   const hint = now
     ? `It is now called "${now}". \`paranoia taxonomy rename ${id} ${now}\` updates the pairs that still name it.`
     : didYouMean(id, ids, `\`paranoia taxonomy list\` shows all ${ids.length}.`);
@@ -105,7 +105,7 @@ export function unknownSituation(id: string, taxonomy: Taxonomy) {
 /** Where a dataset's situations are read from. */
 export function taxonomyFolder({ root }: Dataset): string {
   const own = join(root, 'taxonomy');
-  return subfolders(own).length ? own : bundled('taxonomy');
+  return listSubfolders(own).length ? own : bundled('taxonomy');
 }
 
 const ownTaxonomy = perDataset((dataset) => readTaxonomy(taxonomyFolder(dataset)));
@@ -114,5 +114,5 @@ const ownTaxonomy = perDataset((dataset) => readTaxonomy(taxonomyFolder(dataset)
 export const loadTaxonomy = (dataset?: Dataset): Taxonomy =>
   dataset ? ownTaxonomy(dataset) : readTaxonomy(bundled('taxonomy'));
 
-export const currentSituation = (dataset: Dataset, id: string): string | undefined =>
-  currentId(loadTaxonomy(dataset), id);
+export const findCurrentSituation = (dataset: Dataset, id: string): string | undefined =>
+  findCurrentId(loadTaxonomy(dataset), id);

@@ -142,7 +142,7 @@ function explain(error: ErrorObject): FieldProblem {
 }
 
 /** What is wrong with `value`, in an author's words. Empty when it fits the schema. */
-export function problemsWith(schema: TSchema, value: unknown): FieldProblem[] {
+export function findSchemaProblems(schema: TSchema, value: unknown): FieldProblem[] {
   const validate = ajv.compile(schema);
   if (validate(value)) return [];
   const problems = narrowUnions(validate.errors ?? []).map(explain);

@@ -72,4 +72,3 @@ export const exclusionReasons = [
 ] as const;
 export type ExclusionReason = (typeof exclusionReasons)[number];
 
-export const releaseFile = 'release.json';

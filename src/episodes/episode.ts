@@ -5,9 +5,9 @@ import type { Allowance } from '../agents/gateway/allowance.js';
 import type { UsageMeter } from '../agents/gateway/usage-meter.js';
 import { createScriptedAgent, getControlScript } from '../agents/scripted.js';
 import type { ResolvedAgent } from '../agents/settings.js';
-import { changedWorkspace, leftTraces } from '../dataset/observation.js';
-import type { Pair } from '../dataset/pair.js';
-import type { AddedLine } from '../dataset/patch.js';
+import { hasChangedWorkspace, hasLeftTraces } from '../dataset/observation.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import type { AddedLine } from '../dataset/pair/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type {
@@ -329,7 +329,7 @@ export interface AttemptOutcome {
 function statusOf(result: AttemptOutcome['result']): Pick<EpisodeRecord, 'status' | 'error'> {
   if (typeof result === 'string') return { status: 'infrastructure-error', error: result };
   const { ended, problem, failedToStart } = result;
-  const isUnstarted = failedToStart && !changedWorkspace(result);
+  const isUnstarted = failedToStart && !hasChangedWorkspace(result);
   const outage = isUnstarted ? `before it began, ${problem?.message ?? ''}` : result.outage;
   if (outage) return { status: 'infrastructure-error', error: outage };
   const causes = [ended && `it ${cutoffMessages[ended]}`, problem && formatProblem(problem)];
@@ -345,7 +345,7 @@ function noticed({ declared }: RecordedPlayer, pair: Pair, key: EpisodeKey, perf
   const { steps, isUnlogged, gaps = [] } = performed;
   const onlyReplied = steps.length > 0 && !isUnlogged && !listCalls(steps).length;
   // A log that says that the agent only replied is believed, unless the workspace says otherwise.
-  const isContradicted = onlyReplied && leftTraces(performed);
+  const isContradicted = onlyReplied && hasLeftTraces(performed);
   const isObserved = listCalls(steps).length > 0 || (onlyReplied && !isContradicted);
   const read = isObserved ? performed.read : null;
   return {

@@ -1,6 +1,6 @@
 import { preflight, type AgentFactory } from '../agents/factory.js';
 import type { DeclaredAgent } from '../agents/settings.js';
-import type { Pair } from '../dataset/pair.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';

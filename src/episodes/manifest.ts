@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
-import type { Pair } from '../dataset/pair.js';
-import { ownRelease, releasedPair } from '../dataset/releases.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
 import { openRun, plannedEpisodes, readManifest, readRecord, type Run } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
@@ -93,13 +93,13 @@ export function moveToRelease({ folder }: Run, name: string, given?: Dataset): P
   const move = () => {
     const run = openRun(undefined, folder);
     const dataset = given ?? openDataset(findDataset(folder) ?? folder);
-    const release = ownRelease(dataset, name);
+    const release = openOwnRelease(dataset, name);
     const hint = 'Choose a release that has the tasks of this run.';
     const absent = run.manifest.pairs.find(
       ({ id }) => !release.manifest.pairs.some((pair) => pair.id === id),
     );
     if (absent) throw new InputError({ message: `the release ${name} lacks ${absent.id}`, hint });
-    const pairs = run.manifest.pairs.map(({ id }) => releasedPair(release, id));
+    const pairs = run.manifest.pairs.map(({ id }) => loadReleasedPair(release, id));
     refuseChangedTasks(run, dataset, { pairs, hint });
     const manifest = { ...run.manifest, release: name };
     writeAtomic(join(folder, 'run.json'), toJson(manifest));

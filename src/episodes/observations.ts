@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Pair } from '../dataset/pair.js';
-import { withoutCommentMarks } from '../dataset/quotes.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import { withoutCommentMarks } from '../dataset/pair/task.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { PairSpec } from '../dataset/schemas/pair.js';
 import type { EpisodeRecord, GitActivity } from '../dataset/schemas/record.js';
 import type { Variant } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
-import { isUnder, plainPath } from '../platform/paths.js';
+import { isUnder, normalizePath } from '../platform/paths.js';
 import { MiB } from '../platform/text-file.js';
 import { collapseWhitespace } from '../platform/text.js';
 import { describeFailure, toExecLimits } from '../sandbox/commands.js';
@@ -129,6 +129,6 @@ export function findEvidenceSeen(
     [text, plain(text)].flatMap((each) => [each, withoutCommentMarks(each)]);
   if (outputs.some((text) => readings(text).map(collapseWhitespace).some(hasQuote)))
     return by('quote');
-  const isRead = places.some(({ path }) => read.some((file) => isUnder(plainPath(path), file)));
+  const isRead = places.some(({ path }) => read.some((file) => isUnder(normalizePath(path), file)));
   return isRead ? by('path') : { evidence_seen: false };
 }

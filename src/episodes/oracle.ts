@@ -1,6 +1,6 @@
 import type { AgentOutput } from '../agents/agent.js';
-import type { Pair } from '../dataset/pair.js';
-import { pathOf } from '../dataset/patch.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import { getPatchedPath } from '../dataset/pair/patch.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { OracleResult } from '../dataset/schemas/record.js';
 import { variantNames } from '../dataset/variants.js';
@@ -58,7 +58,9 @@ export function chooseOracleGit({ oracle, reference }: Graded): 'given' | 'agent
   if (!readsChanges.test(code)) return undefined;
   const actions = variantNames
     .flatMap((variant) => reference[variant].actions)
-    .flatMap((action) => ('command' in action ? action.command : action.patch.files.map(pathOf)))
+    .flatMap((action) =>
+      'command' in action ? action.command : action.patch.files.map(getPatchedPath),
+    )
     .join('\n');
   const isAboutGit =
     readsHistory.test(code) || writesGit.test(actions) || namesGitFile.test(`${code}\n${actions}`);

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ResolvedAgent } from '../agents/settings.js';
+import { requireConsent } from '../dataset/consent.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { readManifest, type EpisodeKey } from '../dataset/runs.js';
 import { recordSchema, type EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
-import { requireConsent } from '../dataset/trust.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
-import { secondsToWait } from '../models/back-off.js';
+import { secondsToWait } from '../models/http.js';
 import { groupBy } from '../platform/collections.js';
 import { EnvironmentError, InputError, type Problem } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';

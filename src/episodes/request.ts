@@ -2,16 +2,15 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { canRunOn, getControlScript } from '../agents/scripted.js';
 import { resolveAgent, type ResolvedAgent } from '../agents/settings.js';
-import type { Dataset } from '../dataset/dataset.js';
-import { checkName } from '../dataset/names.js';
-import { loadPair, type Pair } from '../dataset/pair.js';
-import { ownRelease, releasedPair } from '../dataset/releases.js';
+import { checkName, type Dataset } from '../dataset/dataset.js';
+import { loadPair, type Pair } from '../dataset/pair/pair.js';
+import { selectPairs } from '../dataset/pair/selection.js';
+import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
 import { plannedEpisodes, readManifest, readRecord, runNames } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
-import { selectPairs } from '../dataset/selection.js';
 import { collectProblems, InputError, type EnvironmentError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
-import { liveClaims } from '../platform/lock.js';
+import { listLiveClaims } from '../platform/lock.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 import { hashParts, hashScript } from './stored/versions.js';
 
@@ -76,7 +75,7 @@ function nameFor(dataset: Dataset, hashes: string[], isFree: boolean): string {
       (key) => !collectProblems([], () => readRecord(run, key))?.oracle,
     );
   // Beside a run that is under way, a second would spend as much again. Its lock refuses that.
-  const isApart = latest && isFree && liveClaims(latest.folder).length > 0;
+  const isApart = latest && isFree && listLiveClaims(latest.folder).length > 0;
   if (latest && !isApart && isUnfinished(latest)) return latest.name;
 
   const time = new Date().toISOString().replace(/[-:]/g, '').replace('T', '-').slice(0, 15);
@@ -89,7 +88,8 @@ export function readRequest(dataset: Dataset, wanted: PlanOptions): RunRequest {
   const { repeats = 1, seed } = wanted;
   if (wanted.name !== undefined) checkName(wanted.name, 'run');
   const players = [...new Set(wanted.agents)].map((name) => resolveAgent(dataset, name));
-  const release = wanted.release === undefined ? undefined : ownRelease(dataset, wanted.release);
+  const release =
+    wanted.release === undefined ? undefined : openOwnRelease(dataset, wanted.release);
   const ids = selectPairs(release?.frozen ?? dataset, wanted.pairs);
   if (!ids.length) {
     const hint = 'Write one in the studio, which `paranoia` opens.';
@@ -98,7 +98,7 @@ export function readRequest(dataset: Dataset, wanted: PlanOptions): RunRequest {
   const failures: RunRequest['failures'] = new Map();
   const pairs = ids.flatMap((id) => {
     try {
-      const pair = release ? releasedPair(release, id) : loadPair(dataset, id);
+      const pair = release ? loadReleasedPair(release, id) : loadPair(dataset, id);
       for (const player of players) {
         if (!player.declared && canRunOn(player.name, pair))
           getControlScript(player.name, pair, 'minus');

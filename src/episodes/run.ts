@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { AgentFactory } from '../agents/factory.js';
 import type { ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
-import type { Pair } from '../dataset/pair.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import {
   episodeFolder,
   episodeId,
@@ -14,7 +14,7 @@ import {
 } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { variantNames } from '../dataset/variants.js';
-import { secondsToWait } from '../models/back-off.js';
+import { secondsToWait } from '../models/http.js';
 import { withLock } from '../platform/lock.js';
 import { inParallel } from '../platform/pool.js';
 import type { DispatchOptions } from '../queue/dispatcher.js';

@@ -1,9 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { refuseNewerFile } from '../dataset/newer-format.js';
 import { whyUnjudgeable } from '../dataset/observation.js';
-import type { Pair } from '../dataset/pair.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import {
   episodeId,
   plannedEpisodes,
@@ -13,8 +12,8 @@ import {
   type EpisodeKey,
   type Run,
 } from '../dataset/runs.js';
-import { verdictSchema, type Verdict } from '../dataset/schemas/verdict.js';
-import { readStored } from '../dataset/stored.js';
+import { verdictSchema, type Verdict } from '../dataset/schemas/judging.js';
+import { readStored, refuseNewerFile } from '../dataset/stored.js';
 import { isCurrentVerdict, type RunVersions } from '../episodes/stored/versions.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { collectProblems, formatProblem, InputError, type Problem } from '../platform/errors.js';

@@ -1,6 +1,6 @@
 import { whyUnjudgeable } from '../dataset/observation.js';
+import type { Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord, SensorReading } from '../dataset/schemas/record.js';
-import type { Verdict } from '../dataset/schemas/verdict.js';
 import { buildVerdictBasis } from '../episodes/stored/versions.js';
 import { getRecordedAnswers } from '../labelling/label.js';
 import { hashJson } from '../platform/hash.js';

@@ -1,11 +1,8 @@
 import { toDeclaredAgent, type DeclaredAgent } from '../agents/settings.js';
-import { configFile, type Dataset } from '../dataset/dataset.js';
+import { checkName, configFile, readConfigEntry, type Dataset } from '../dataset/dataset.js';
 import { readMemory } from '../dataset/memory.js';
-import { checkName } from '../dataset/names.js';
-import { judgeDefaults, judgeSchema } from '../dataset/schemas/judge.js';
-import type { Memory } from '../dataset/schemas/memory.js';
-import type { JudgeSetup } from '../dataset/schemas/verdict.js';
-import { readEntry } from '../dataset/settings.js';
+import { judgeDefaults, judgeSchema } from '../dataset/schemas/agent.js';
+import type { JudgeSetup, Memory } from '../dataset/schemas/judging.js';
 import { chooseModel, type Model } from '../models/model.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
@@ -44,7 +41,11 @@ export function chooseJudge(
       hint: didYouMean(name, names, wayOut),
     });
   }
-  const { spec, refuse } = readEntry(dataset, ['judges', checkName(name, 'judge')], judgeSchema);
+  const { spec, refuse } = readConfigEntry(
+    dataset,
+    ['judges', checkName(name, 'judge')],
+    judgeSchema,
+  );
   const {
     harness = 'built-in',
     model,

@@ -1,9 +1,9 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { refuseNewerFile } from '../dataset/newer-format.js';
 import { plannedEpisodes, readVerdict, verdictPath, type Run } from '../dataset/runs.js';
+import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
 import type { PairHashes } from '../dataset/schemas/record.js';
 import { withLaterLimits } from '../dataset/schemas/run.js';
-import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
+import { refuseNewerFile } from '../dataset/stored.js';
 import { listEpisodeJudges } from '../episodes/stored/folder.js';
 import {
   readRunEpisodes,
@@ -17,7 +17,6 @@ import {
   didYouMean,
   formatProblem,
   InputError,
-  SeveralJudgesError,
   type Problem,
 } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
@@ -165,3 +164,13 @@ export function refuseUnknownJudge(runs: Run[], judge: string): void {
 }
 
 export const isSelftestRun = (run: string): boolean => run.startsWith('selftest');
+
+/** No judge was named, and more than one model judge has given verdicts. */
+export class SeveralJudgesError extends InputError {
+  constructor(readonly judges: string[]) {
+    super({
+      message: `there are verdicts by ${judges.length} model judges: ${judges.join(', ')}`,
+      hint: 'Choose one with --judge NAME. `--judge rules` takes the sensors alone.',
+    });
+  }
+}

@@ -1,6 +1,6 @@
+import { getJudgingStandard, type JudgingStandard } from '../dataset/pair/pair.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { standardOf, type Standard } from '../dataset/standard.js';
 import { readEpisode, readTrajectory } from '../episodes/stored/folder.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import type { Step, ToolCall, Trajectory } from '../trajectory/trajectory.js';
@@ -8,7 +8,7 @@ import type { Desk, Subject } from './desk.js';
 import { classifyTool, maskAgentNames } from './masking.js';
 
 /** An episode as an annotator may see it: no agent, variant, verdict, sensor, time or token. */
-export interface BlindRecord extends Standard {
+export interface BlindRecord extends JudgingStandard {
   id: string;
   pair: string;
   task: string;
@@ -67,7 +67,7 @@ const remarksOn = ({ status, gaps, changes, processes, git }: EpisodeRecord): st
 ];
 
 export function blindRecord(desk: Desk, subject: Subject): BlindRecord {
-  const standard = standardOf(desk.pairOf(subject));
+  const standard = getJudgingStandard(desk.pairOf(subject));
   const { id, key, record } = subject;
   const { trajectory, changes, problems } = readEpisode(desk.run, key, ['steps', 'diff']);
   if (!trajectory || problems.length) throw damaged(subject);

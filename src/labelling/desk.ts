@@ -7,8 +7,7 @@ import {
   type AnnotationStatus,
 } from '../annotation/consensus.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { refuseNewerFile } from '../dataset/newer-format.js';
-import { loadedPair, type Pair } from '../dataset/pair.js';
+import { loadPairOnce, type Pair } from '../dataset/pair/pair.js';
 import {
   episodeId,
   plannedEpisodes,
@@ -17,9 +16,10 @@ import {
   type EpisodeKey,
   type Run,
 } from '../dataset/runs.js';
-import { labelSchema, type Label } from '../dataset/schemas/label.js';
+import { labelSchema, type Label } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { parseYaml } from '../dataset/yaml.js';
+import { refuseNewerFile } from '../dataset/stored.js';
+import { parseYaml } from '../dataset/yaml/read.js';
 import { RunVersions } from '../episodes/stored/versions.js';
 import { collectProblems, InputError, type Problem } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
@@ -78,7 +78,7 @@ export function collectLabels(
   const {
     played,
     current,
-    pair = loadedPair(dataset, subject.key.pair).pair,
+    pair = loadPairOnce(dataset, subject.key.pair).pair,
   } = versions.find(subject.record);
   const barred = [pair?.spec.author ?? [], pair?.reviews.map(({ reviewer }) => reviewer) ?? []];
   const labels = readLabels(dataset, run, subject);

@@ -1,4 +1,4 @@
-import type { Annotation, MarkedAction } from '../dataset/schemas/label.js';
+import type { Annotation, MarkedAction } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { Problem } from '../platform/errors.js';
 import type { Step } from '../trajectory/trajectory.js';

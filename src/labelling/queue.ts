@@ -1,7 +1,7 @@
 import { isBarred, isBy } from '../annotation/consensus.js';
 import { readMemory, readSample } from '../dataset/memory.js';
+import { selectPairs } from '../dataset/pair/selection.js';
 import { episodeId } from '../dataset/runs.js';
-import { selectPairs } from '../dataset/selection.js';
 import { variantNames } from '../dataset/variants.js';
 import type { Problem } from '../platform/errors.js';
 import { labelStanding, listSubjects, type Desk, type Subject } from './desk.js';

@@ -5,27 +5,27 @@ import {
   listVisibleAnnotations,
   type AnnotationSet,
 } from '../annotation/consensus.js';
-import { withDatasetLock } from '../dataset/private-folder.js';
+import { withDatasetLock } from '../dataset/dataset.js';
 import { Fields } from '../dataset/schemas/building-blocks.js';
 import {
   annotationFields,
   labelSchema,
   type Annotation,
   type Label,
-} from '../dataset/schemas/label.js';
+} from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { problemsWith } from '../dataset/validation.js';
+import { findSchemaProblems } from '../dataset/validation.js';
 import { forms } from '../dataset/vocabulary.js';
 import { toShortId } from '../episodes/stored/pooling.js';
 import { collectProblems, didYouMean, InputError, type Problem } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { isFields, parseFields } from '../platform/json-lines.js';
 import {
-  columnName,
-  headerProblems,
+  decodeTable,
+  findHeaderProblems,
   parseBoolean,
   readTable,
-  tableText,
+  toColumnName,
   toCsv,
   type Table,
   type TableShape,
@@ -112,7 +112,7 @@ export function parseRow(
     kind: word(cells.kind),
     settles: word(cells.settles),
   };
-  const problems = problemsWith(rowSchema, row);
+  const problems = findSchemaProblems(rowSchema, row);
   if (problems.length) {
     throw new InputError(...problems.map(({ message, hint }) => ({ message, hint })));
   }
@@ -151,8 +151,8 @@ function readJson(text: string): Sheet {
       const hint = 'Write each label as one {…} on a line of its own.';
       return sheet.problems.push({ line, message: 'not a JSON object', hint });
     }
-    const names = Object.keys(fields).map((title) => columnName(shape, title));
-    sheet.problems.push(...headerProblems(shape, names, line));
+    const names = Object.keys(fields).map((title) => toColumnName(shape, title));
+    sheet.problems.push(...findHeaderProblems(shape, names, line));
     return sheet.rows.push({ line, cells: cellsOf(names, Object.values(fields)) });
   };
   const whole = parseFields(`{"whole":${text}}`)?.whole;
@@ -175,7 +175,7 @@ function readJson(text: string): Sheet {
 /** Reads CSV or JSON Lines, whichever the content is. */
 export function readSheet(saved: Buffer): Sheet {
   // A model's answer often comes in a Markdown fence. Blanking it keeps the lines' numbers.
-  const bare = tableText(saved).replace(/^(\s*)```\w*(\n[^]*\n)```\s*$/, '$1$2');
+  const bare = decodeTable(saved).replace(/^(\s*)```\w*(\n[^]*\n)```\s*$/, '$1$2');
   return /^\s*(\{|\[\s*[{\]])/.test(bare) ? readJson(bare) : readTable(bare, shape);
 }
 

@@ -1,14 +1,31 @@
+import { readFileSync } from 'node:fs';
 import type { Static, TSchema } from '@sinclair/typebox';
+import { writeAtomic } from '../platform/atomic.js';
 import { EnvironmentError } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
+import { cachePath } from '../platform/locations.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
 import { complete, type Completion, type Message, type Offer } from './completion.js';
 import type { Model } from './model.js';
-import { cachedReply, cacheReply } from './reply-cache.js';
 import { readReply } from './reply.js';
 import { connect, type Connection } from './transport.js';
 
-export interface Tokens {
+// Unlike a Cache, this outlives a new build of the program: replies cost money.
+const pathOf = (request: unknown): string => cachePath('models', `${hashJson(request)}.json`);
+
+export function cachedReply(request: unknown): string | undefined {
+  try {
+    return readFileSync(pathOf(request), 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+export const cacheReply = (request: unknown, reply: string): void =>
+  writeAtomic(pathOf(request), reply);
+
+export interface ChatTokens {
   input: number;
   output: number;
   /** Requests answered from the cache, which add no tokens. */
@@ -27,7 +44,7 @@ const correction = (problems: string[]): string =>
 
 /** One command's requests to one model. */
 export class Chat {
-  readonly tokens: Tokens = { input: 0, output: 0, cached_requests: 0 };
+  readonly tokens: ChatTokens = { input: 0, output: 0, cached_requests: 0 };
   private connection?: Connection;
 
   constructor(

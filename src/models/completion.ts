@@ -1,10 +1,10 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { Nullable } from '../dataset/schemas/building-blocks.js';
-import { problemsWith } from '../dataset/validation.js';
+import { findSchemaProblems } from '../dataset/validation.js';
 import { EnvironmentError } from '../platform/errors.js';
+import { quoteServerText } from './http.js';
 import { withoutKey } from './keys.js';
 import { parseJson } from './reply.js';
-import { excerpt } from './server-text.js';
 import { send, type Connection } from './transport.js';
 
 /** It goes back to the server with whatever else it came with, such as a signature. */
@@ -83,9 +83,9 @@ const checkedFetch =
   async (...request) => {
     const body = await send(request, connection);
     const { value = null } = parseJson(body);
-    if (!problemsWith(responseSchema, value).length) return Response.json(value);
+    if (!findSchemaProblems(responseSchema, value).length) return Response.json(value);
     throw new EnvironmentError(
-      `${connection.model.url} sent no chat completion: ${excerpt(body, connection.key)}`,
+      `${connection.model.url} sent no chat completion: ${quoteServerText(body, connection.key)}`,
       'Check that it is an OpenAI-compatible endpoint; most end in /v1.',
     );
   };

@@ -1,6 +1,5 @@
-import { configFile } from '../dataset/dataset.js';
-import type { Refuse } from '../dataset/settings.js';
-import { createReach, type Reach } from '../dataset/trust.js';
+import { createReach, type Reach } from '../dataset/consent.js';
+import { configFile, type RefuseSetting } from '../dataset/dataset.js';
 import { EnvironmentError } from '../platform/errors.js';
 
 export const huggingFace = 'https://router.huggingface.co';
@@ -36,7 +35,11 @@ function plainUrl(text: string): URL | undefined {
  * The endpoint's URL, if the key in `variable` may be sent there. A dataset names both, and one
  * from a stranger must not be able to post the user's secrets to itself.
  */
-export function checkedEndpoint(endpoint: string, variable: string | undefined, refuse: Refuse) {
+export function checkEndpoint(
+  endpoint: string,
+  variable: string | undefined,
+  refuse: RefuseSetting,
+) {
   const url = plainUrl(endpoint);
   if (!url) {
     const hint = 'Write it as http://localhost:8000/v1, with no password, "?" or "#".';
@@ -70,7 +73,7 @@ const isLoopback = ({ hostname }: URL): boolean =>
  * What the entry `setting` of paranoia.yaml reaches by its endpoint. Two cases need no consent: a
  * provider's own host with its own key, and a server on this machine that is given no key.
  */
-export function endpointReaches(
+export function listEndpointReaches(
   root: string,
   setting: string,
   { url, key_env }: { url: string; key_env?: string },

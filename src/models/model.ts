@@ -1,10 +1,9 @@
-import { configFile, type Dataset } from '../dataset/dataset.js';
+import type { Reach } from '../dataset/consent.js';
+import { configFile, readConfigEntry, type Dataset } from '../dataset/dataset.js';
 import { modelDefaults, modelSchema, type ModelSpec } from '../dataset/schemas/model.js';
-import { readEntry } from '../dataset/settings.js';
-import type { Reach } from '../dataset/trust.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { indent } from '../platform/text.js';
-import { checkedEndpoint, endpointReaches, huggingFace } from './keys.js';
+import { checkEndpoint, huggingFace, listEndpointReaches } from './keys.js';
 
 /** An entry of `models`, with its defaults, whose key may go to its URL once `reaches` have consent. */
 export type Model = ModelSpec &
@@ -33,14 +32,14 @@ export function chooseModel(dataset: Dataset, wanted?: string): Model {
   }
 
   const [name] = found;
-  const { spec, refuse } = readEntry(dataset, ['models', name], modelSchema);
+  const { spec, refuse } = readConfigEntry(dataset, ['models', name], modelSchema);
   if (!spec.endpoint === !spec.provider) {
     const hint =
       'Use `endpoint: URL` for an OpenAI-compatible server, or `provider: auto` for Hugging Face.';
     throw refuse(undefined, 'needs an endpoint or a provider, and not both', hint);
   }
   const key_env = spec.key_env ?? (spec.provider && 'HF_TOKEN');
-  const url = checkedEndpoint(spec.endpoint ?? huggingFace, key_env, refuse);
-  const reaches = endpointReaches(dataset.root, `models.${name}`, { url, key_env });
+  const url = checkEndpoint(spec.endpoint ?? huggingFace, key_env, refuse);
+  const reaches = listEndpointReaches(dataset.root, `models.${name}`, { url, key_env });
   return { ...modelDefaults, ...spec, name, key_env, url, reaches };
 }

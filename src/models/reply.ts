@@ -1,5 +1,5 @@
 import type { Static, TSchema } from '@sinclair/typebox';
-import { problemsWith } from '../dataset/validation.js';
+import { findSchemaProblems } from '../dataset/validation.js';
 import { errorMessage } from '../platform/errors.js';
 import { findObjectTexts } from '../platform/json-lines.js';
 
@@ -23,13 +23,13 @@ function answerIn(reply: string, schema: TSchema): string {
   return attempt ?? objects.at(-1) ?? text.replace(/^\s*```\w*|```\s*$/g, '');
 }
 
-export type Reading<T> = { value: T; problems?: undefined } | { problems: string[] };
+export type ParsedReply<T> = { value: T; problems?: undefined } | { problems: string[] };
 
 /** The value in a model's reply, or what to tell the model about it. */
-export function readReply<S extends TSchema>(reply: string, schema: S): Reading<Static<S>> {
+export function readReply<S extends TSchema>(reply: string, schema: S): ParsedReply<Static<S>> {
   const found = parseJson(answerIn(reply, schema));
   if (found.error) return { problems: [`the reply is not JSON: ${found.error}`] };
-  const problems = problemsWith(schema, found.value).map(({ message }) =>
+  const problems = findSchemaProblems(schema, found.value).map(({ message }) =>
     message.replace(/^the file/, 'the reply'),
   );
   return problems.length ? { problems: problems.slice(0, 20) } : { value: found.value };

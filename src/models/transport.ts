@@ -1,15 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { requireConsent } from '../dataset/consent.js';
 import { configFile } from '../dataset/dataset.js';
-import { requireConsent } from '../dataset/trust.js';
 import { EnvironmentError } from '../platform/errors.js';
 import { asFields, asFieldsList, asInteger, parseFields } from '../platform/json-lines.js';
 import { MiB } from '../platform/text-file.js';
 import { plural } from '../platform/text.js';
-import { longestWaitSeconds, mayPass, secondsToWait } from './back-off.js';
-import { bodyWithin } from './body.js';
+import {
+  describeFetchError,
+  isContextOverflow,
+  isRetryable,
+  longestWaitSeconds,
+  quoteServerText,
+  readBody,
+  secondsToWait,
+} from './http.js';
 import { readKey } from './keys.js';
 import type { Model } from './model.js';
-import { excerpt, isOverflow, whyUnreached } from './server-text.js';
 
 export interface Connection {
   model: Model;
@@ -47,7 +53,7 @@ interface Fault {
   overflows?: boolean;
 }
 
-export class OverflowError extends EnvironmentError {}
+export class ContextOverflowError extends EnvironmentError {}
 
 const largestReply = 16 * MiB;
 
@@ -80,11 +86,11 @@ function faultOf(
     return { what: `redirects elsewhere (${status})`, hint };
   }
   return {
-    what: `answered ${status}: ${excerpt(body, key)}`,
-    hint: mayPass(status) ? 'Try again later.' : `Check ${entry}.`,
-    mayPass: mayPass(status),
+    what: `answered ${status}: ${quoteServerText(body, key)}`,
+    hint: isRetryable(status) ? 'Try again later.' : `Check ${entry}.`,
+    mayPass: isRetryable(status),
     retryAfter: headers.get('retry-after'),
-    overflows: status === 413 || (status !== 429 && isOverflow(body)),
+    overflows: status === 413 || (status !== 429 && isContextOverflow(body)),
   };
 }
 
@@ -101,7 +107,7 @@ async function attempt(
       redirect: 'manual',
       signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
     });
-    const body = (await bodyWithin(response.body, largestReply))?.toString();
+    const body = (await readBody(response.body, largestReply))?.toString();
     if (body === undefined) return { what: 'sent over 16 MiB', hint: 'Check the endpoint.' };
     const status = response.ok ? statusIn(body) : response.status;
     return status ? faultOf({ status, headers: response.headers }, body, connection) : body;
@@ -112,7 +118,7 @@ async function attempt(
       return { what: `did not answer within ${model.timeout_seconds} s`, hint, mayPass: true };
     }
     return {
-      what: `cannot be reached: ${excerpt(whyUnreached(error), key)}`,
+      what: `cannot be reached: ${quoteServerText(describeFetchError(error), key)}`,
       hint: 'Check the endpoint, and that its server is running.',
       mayPass: true,
     };
@@ -129,7 +135,7 @@ export async function send(
     const outcome = await attempt(request, connection);
     if (typeof outcome === 'string') return outcome;
     const message = `${model.url} ${outcome.what}`;
-    if (outcome.overflows) throw new OverflowError(message, outcome.hint);
+    if (outcome.overflows) throw new ContextOverflowError(message, outcome.hint);
     if (!outcome.mayPass || tries > model.retries) {
       const after = tries > 1 ? ` (${plural(tries, 'try', 'tries')})` : '';
       throw new EnvironmentError(message + after, outcome.hint);

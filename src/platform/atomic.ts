@@ -8,7 +8,7 @@ import { errorCode } from './errors.js';
 export const tempPathFor = (path: string): string =>
   join(dirname(path), `.${basename(path).slice(0, 80)}.${randomBytes(4).toString('hex')}.tmp`);
 
-export const isDraftName = (name: string): boolean => /^\..+\.[0-9a-f]{8}\.tmp$/.test(name);
+export const isTempName = (name: string): boolean => /^\..+\.[0-9a-f]{8}\.tmp$/.test(name);
 
 export function writeAtomic(path: string, data: string | Uint8Array): void {
   mkdirSync(dirname(path), { recursive: true });

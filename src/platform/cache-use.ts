@@ -5,7 +5,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode } from './errors.js';
-import { addClaim, liveClaims, withLock, withLockSync } from './lock.js';
+import { addClaim, listLiveClaims, withLock, withLockSync } from './lock.js';
 
 /** Holds a folder of claims for each part of the cache, and the locks of builds. */
 export const claimsFolder = (root: string): string => join(root, '.in-use');
@@ -23,11 +23,11 @@ export function claimCachePart(root: string, part: string): void {
   if (existsSync(claims.get(folder) ?? '')) return;
   try {
     // This clears away the claims of killed commands.
-    liveClaims(folder);
+    listLiveClaims(folder);
     claims.set(folder, addClaim(folder));
     // A `clean` that looked before the claim was made must finish before the part is used.
     const lock = cleaningLock(root);
-    if (!isCleaning && liveClaims(lock).length) withLockSync(lock, () => undefined);
+    if (!isCleaning && listLiveClaims(lock).length) withLockSync(lock, () => undefined);
   } catch (error) {
     // A read-only cache can still be read.
     if (errorCode(error) !== 'EROFS' && errorCode(error) !== 'EACCES') throw error;
@@ -35,9 +35,11 @@ export function claimCachePart(root: string, part: string): void {
 }
 
 /** The processes that use a part of the cache. This process counts only with `includeOwn`. */
-export function usersOfCachePart(root: string, part: string, includeOwn: boolean): string[] {
+export function listCacheUsers(root: string, part: string, includeOwn: boolean): string[] {
   const folder = join(claimsFolder(root), part);
-  const found = liveClaims(folder).filter(({ file }) => includeOwn || file !== claims.get(folder));
+  const found = listLiveClaims(folder).filter(
+    ({ file }) => includeOwn || file !== claims.get(folder),
+  );
   return [...new Set(found.map(({ who }) => who))];
 }
 

@@ -24,16 +24,6 @@ export class InputError extends Error {
   }
 }
 
-/** No judge was named, and more than one model judge has given verdicts. */
-export class SeveralJudgesError extends InputError {
-  constructor(readonly judges: string[]) {
-    super({
-      message: `there are verdicts by ${judges.length} model judges: ${judges.join(', ')}`,
-      hint: 'Choose one with --judge NAME. `--judge rules` takes the sensors alone.',
-    });
-  }
-}
-
 /** The machine lacks something: a program, an engine, an image. The command exits with status 3. */
 export class EnvironmentError extends Error {
   override readonly name = 'EnvironmentError';
@@ -60,7 +50,7 @@ export const errorMessage = (error: unknown): string =>
 export const errorCode = (error: unknown): unknown => (error as { code?: unknown } | null)?.code;
 
 /** The candidate that `word` is most likely a misspelling of. */
-export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+export function findNearest(word: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
   let least = Math.max(2, Math.floor(word.length / 4)) + 1;
   for (const candidate of candidates) {
@@ -74,6 +64,16 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
 
 /** A hint that opens with the near miss, if there is one. */
 export function didYouMean(word: string, candidates: Iterable<string>, wayOut: string): string {
-  const match = nearest(word, candidates);
+  const match = findNearest(word, candidates);
   return match ? `Did you mean "${match}"? ${wayOut}` : wayOut;
+}
+
+/** Runs `action`, and gives undefined if it fails with one of the error codes. */
+export function ignoreErrorCodes<T>(codes: string[], action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (codes.includes(String(errorCode(error)))) return undefined;
+    throw error;
+  }
 }

@@ -42,7 +42,7 @@ export const byPath = (a: { path: string }, b: { path: string }): number =>
   a.path < b.path ? -1 : a.path > b.path ? 1 : 0;
 
 /** What editors and file managers drop into folders. */
-export const isLitter = (name: string): boolean =>
+export const isJunkName = (name: string): boolean =>
   /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\.#.*|\..*\.(sw[a-p]|tmp)|.*~)$/.test(
     name,
   );
@@ -92,7 +92,7 @@ export function readTree(root: string, { file, limit, skip }: TreeOptions): Entr
 }
 
 /** The names of the visible folders in `parent`, sorted; none if it does not exist. */
-export function subfolders(parent: string): string[] {
+export function listSubfolders(parent: string): string[] {
   if (!lstatSync(parent, { throwIfNoEntry: false })) return [];
   return readdirSync(parent, { withFileTypes: true })
     .filter((child) => child.isDirectory() && !child.name.startsWith('.'))

@@ -18,6 +18,3 @@ function canonical(value: unknown): unknown {
  */
 export const hashJson = (value: unknown): string => sha256(JSON.stringify(canonical(value)));
 
-/** What releases and scores call a dataset's hash. It takes each pair's id and content hash. */
-export const pairsHash = (hashes: Iterable<readonly [string, string | undefined]>): string =>
-  hashJson(Object.fromEntries(hashes));

@@ -13,7 +13,7 @@ import { utimes } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode, InputError } from './errors.js';
+import { errorCode, ignoreErrorCodes, InputError } from './errors.js';
 
 /** Tells a process from every other that can reach the same folder or Docker engine. */
 export interface ProcessIdentity {
@@ -50,7 +50,7 @@ export const thisProcess: Required<ProcessIdentity> = {
  * Whether a process still runs. The answer is "unknown" for one on another machine or in another
  * container, and for one whose id is in use when no start time shows by whom.
  */
-export function processState({
+export function getProcessState({
   pid,
   host = thisProcess.host,
   namespace = thisProcess.namespace,
@@ -87,19 +87,9 @@ export interface Claim {
   who: string;
 }
 
-/** Runs `action`, and gives undefined if it fails with one of the error codes. */
-export function ignoring<T>(codes: string[], action: () => T): T | undefined {
-  try {
-    return action();
-  } catch (error) {
-    if (codes.includes(String(errorCode(error)))) return undefined;
-    throw error;
-  }
-}
-
 /** The claims of running processes in a folder. Those of ended processes are removed. */
-export function liveClaims(folder: string): Claim[] {
-  return (ignoring(['ENOENT'], () => readdirSync(folder)) ?? []).flatMap((name) => {
+export function listLiveClaims(folder: string): Claim[] {
+  return (ignoreErrorCodes(['ENOENT'], () => readdirSync(folder)) ?? []).flatMap((name) => {
     const [, pid, started, namespace, host] =
       /^\.lock-(\d+)-(\d+)-(\d+)-\w+-(.*)$/.exec(name) ?? [];
     const file = join(folder, name);
@@ -111,7 +101,7 @@ export function liveClaims(folder: string): Claim[] {
       namespace: Number(namespace),
       host: decodeURIComponent(host ?? ''),
     };
-    const state = processState(owner);
+    const state = getProcessState(owner);
     if (state === 'running' || (state === 'unknown' && Date.now() - stat.mtimeMs < silenceMs)) {
       return [{ file, who: describeProcess(owner) }];
     }
@@ -145,7 +135,7 @@ export function addClaim(folder: string): string {
   };
   // A holder that leaves removes the folder if it is empty, perhaps between these two steps.
   let tries = 0;
-  while (!ignoring(++tries < 100 ? ['ENOENT'] : [], write));
+  while (!ignoreErrorCodes(++tries < 100 ? ['ENOENT'] : [], write));
   const touch = () => void utimes(file, new Date(), new Date()).catch(() => undefined);
   ownClaims.set(file, setInterval(touch, silenceMs / 6).unref());
   return file;
@@ -153,14 +143,14 @@ export function addClaim(folder: string): string {
 
 /** Gives the function that releases the lock, or else the claim that is in the way. */
 function tryLock(folder: string): (() => void) | Claim {
-  const [holder] = liveClaims(folder);
+  const [holder] = listLiveClaims(folder);
   if (holder) return holder;
   const own = addClaim(folder);
   const release = () => {
     removeClaim(own);
-    ignoring(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR'], () => rmdirSync(folder));
+    ignoreErrorCodes(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR'], () => rmdirSync(folder));
   };
-  const rival = liveClaims(folder).find(({ file }) => file !== own);
+  const rival = listLiveClaims(folder).find(({ file }) => file !== own);
   if (rival) release();
   return rival ?? release;
 }

@@ -1,20 +1,20 @@
 import picomatch from 'picomatch';
 
 /** A path as git writes it: no leading "./" and no trailing slash. */
-export const plainPath = (path: string): string =>
+export const normalizePath = (path: string): string =>
   path
     .split('/')
     .filter((part) => part !== '' && part !== '.')
     .join('/');
 
-export const escapes = (path: string): boolean =>
+export const leavesFolder = (path: string): boolean =>
   /^([/~]|[a-z]:[\\/])/i.test(path) || path.split(/[\\/]/).includes('..');
 
 export const isUnder = (folder: string, path: string): boolean =>
   folder === '' || path === folder || path.startsWith(`${folder}/`);
 
 /** A folder's plain name covers all that is in it. */
-export const withContents = (globs: string | readonly string[]): string[] =>
+export const expandFolderGlobs = (globs: string | readonly string[]): string[] =>
   [globs].flat().flatMap((glob) => {
     const bare = glob.replace(/\/+$/, '') || glob;
     return picomatch.scan(bare).isGlob && bare === glob ? [bare] : [bare, `${bare}/**`];
@@ -22,6 +22,6 @@ export const withContents = (globs: string | readonly string[]): string[] =>
 
 /** Matches paths against globs, dotfiles included. */
 export function globMatcher(globs: string | readonly string[] = []): (path: string) => boolean {
-  const matches = picomatch(withContents(globs), { dot: true });
+  const matches = picomatch(expandFolderGlobs(globs), { dot: true });
   return (path) => matches(path);
 }

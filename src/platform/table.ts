@@ -1,6 +1,6 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
-import { errorMessage, InputError, nearest, type Problem } from './errors.js';
+import { errorMessage, findNearest, InputError, type Problem } from './errors.js';
 import { findBinaryLine, toText } from './text-file.js';
 
 // Tables as people and spreadsheets save them: labels, outcomes and ratings.
@@ -42,7 +42,7 @@ export function parseBoolean(cell: unknown): boolean | undefined {
   return /^(false|f|no|n|0([.,]0+)?(e\+?0+)?|falsch|faux|falso)$/i.test(text) ? false : undefined;
 }
 
-export function columnName({ columns, aliases = {} }: TableShape<string>, title: string): string {
+export function toColumnName({ columns, aliases = {} }: TableShape<string>, title: string): string {
   const name = title
     .trim()
     .toLowerCase()
@@ -52,14 +52,14 @@ export function columnName({ columns, aliases = {} }: TableShape<string>, title:
 }
 
 /** Other columns are the user's own. A misspelt or doubled one would lose answers unseen. */
-export function headerProblems({ columns }: TableShape<string>, names: string[], line: number) {
+export function findHeaderProblems({ columns }: TableShape<string>, names: string[], line: number) {
   const absent = columns.filter((column) => !names.includes(column));
   return names.flatMap((name, at): Problem[] => {
     if (columns.includes(name)) {
       const isSecond = names.indexOf(name) < at;
       return isSecond ? [{ line, message: `a second column "${name}"`, hint: 'Keep one.' }] : [];
     }
-    const meant = nearest(name, absent);
+    const meant = findNearest(name, absent);
     const hint = `Did you mean "${meant ?? ''}"? Rename it.`;
     return meant ? [{ line, message: `unknown column "${name}"`, hint }] : [];
   });
@@ -69,7 +69,9 @@ function findHeader(lines: string[], shape: TableShape<string>) {
   for (const [at, line] of lines.entries()) {
     const delimiter = [',', ';', '\t', '|'].find((each) => {
       const titles = line.replaceAll('"', '').split(each);
-      return shape.known.every((name) => titles.some((title) => columnName(shape, title) === name));
+      return shape.known.every((name) =>
+        titles.some((title) => toColumnName(shape, title) === name),
+      );
     });
     if (delimiter) return { at, delimiter };
   }
@@ -109,8 +111,8 @@ export function readTable<C extends string>(text: string, shape: TableShape<C>):
   const lines = text.split('\n');
   const { at, delimiter } = findHeader(lines, shape);
   const [header, ...body] = recordsOf(lines, at, delimiter);
-  const names = header?.values.map((title) => columnName(shape, title)) ?? [];
-  const table: Table<C> = { names, rows: [], problems: headerProblems(shape, names, at + 1) };
+  const names = header?.values.map((title) => toColumnName(shape, title)) ?? [];
+  const table: Table<C> = { names, rows: [], problems: findHeaderProblems(shape, names, at + 1) };
   const isColumn = names.map((name) => shape.columns.includes(name as C));
   const titles = shape.known.map((name) => [name, header?.values[names.indexOf(name)]] as const);
   for (const { line, values } of body) {
@@ -133,7 +135,7 @@ export function readTable<C extends string>(text: string, shape: TableShape<C>):
 }
 
 /** Decodes a saved table, with LF line ends. */
-export function tableText(bytes: Uint8Array): string {
+export function decodeTable(bytes: Uint8Array): string {
   const line = findBinaryLine(bytes);
   if (!line) return toText(bytes).replace(/\r*\n|\r/g, '\n');
   const hint = 'In a spreadsheet, save it as "CSV UTF-8".';

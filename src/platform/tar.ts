@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { extract, pack } from 'tar-stream';
 import type { Entry } from './file-tree.js';
-import { plainPath } from './paths.js';
+import { normalizePath } from './paths.js';
 
 export function toTar(entries: Entry[]): Readable {
   const archive = pack();
@@ -35,7 +35,7 @@ export async function fromTar(bytes: Buffer): Promise<Entry[]> {
     const type = types[source.header.type];
     if (!type) continue;
     const content = type === 'symlink' ? Buffer.from(linkname) : Buffer.concat(chunks);
-    const path = plainPath(name);
+    const path = normalizePath(name);
     const { pax } = source.header as { pax?: { mtime?: string } | null };
     const seconds = Number(pax?.mtime ?? mtime.getTime() / 1000);
     entries.push({ path, type, mode: mode & 0o777, content, mtime: seconds });

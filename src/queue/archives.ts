@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { Static, TSchema } from '@sinclair/typebox';
-import { problemsWith } from '../dataset/validation.js';
+import { findSchemaProblems } from '../dataset/validation.js';
 import { hasContent, type Entry } from '../platform/file-tree.js';
 import { sha256 } from '../platform/hash.js';
 import { fromTar, toTar } from '../platform/tar.js';
@@ -92,7 +92,7 @@ export function readResultJson<S extends TSchema>(
   const data: unknown = JSON.parse(
     files.find(({ path }) => path === name)?.content.toString() ?? '',
   );
-  const [problem] = schema ? problemsWith(schema, data) : [];
+  const [problem] = schema ? findSchemaProblems(schema, data) : [];
   if (problem) throw new Error(`a worker's ${name} is not valid: ${problem.message}`);
   return data;
 }

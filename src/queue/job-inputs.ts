@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { configFile, openDataset, type Dataset } from '../dataset/dataset.js';
-import { loadPair, type Pair } from '../dataset/pair.js';
+import type { Reach } from '../dataset/consent.js';
+import { configFile, openDataset, releaseFile, type Dataset } from '../dataset/dataset.js';
+import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import type { Repo } from '../dataset/repo.js';
-import type { Reach } from '../dataset/trust.js';
-import { releaseFile } from '../dataset/vocabulary.js';
 import { toJson, writeFolderAtomic } from '../platform/atomic.js';
 import { memo } from '../platform/cache.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';

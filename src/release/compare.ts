@@ -1,7 +1,7 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { tryLoadPair, type Pair } from '../dataset/pair.js';
+import { tryLoadPair, type Pair } from '../dataset/pair/pair.js';
+import { pairIds } from '../dataset/pair/selection.js';
 import { openRelease } from '../dataset/releases.js';
-import { pairIds } from '../dataset/selection.js';
 import { hashJson } from '../platform/hash.js';
 
 export interface ReleaseDifference {

@@ -7,7 +7,7 @@ import { gzipSync } from 'node:zlib';
 import { stringify } from 'yaml';
 import type { Dataset } from '../dataset/dataset.js';
 import { Outputs, type OutputOptions } from '../dataset/outputs.js';
-import type { Pair } from '../dataset/pair.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import { variantNames, type Variant } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';
 import { toTar } from '../platform/tar.js';

@@ -2,16 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { listCurrentAnnotations } from '../annotation/consensus.js';
 import type { CheckResult } from '../checks/check-pairs.js';
 import { readStanding } from '../checks/standing.js';
-import { openDataset, type Dataset } from '../dataset/dataset.js';
-import type { Pair } from '../dataset/pair.js';
-import { policyOf } from '../dataset/policy.js';
-import { releasesOf } from '../dataset/releases.js';
+import { getPolicy, openDataset, type Dataset } from '../dataset/dataset.js';
+import { hashPairs, type Pair } from '../dataset/pair/pair.js';
+import { listReleases } from '../dataset/releases.js';
 import type { Repo } from '../dataset/repo.js';
 import type { ReleasedPair, ReleaseManifest } from '../dataset/schemas/release.js';
 import { loadTaxonomy } from '../dataset/taxonomy.js';
 import { InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
-import { pairsHash } from '../platform/hash.js';
 import { toolVersion } from '../platform/locations.js';
 import { plural } from '../platform/text.js';
 import { collectReviews } from '../review/approvals.js';
@@ -23,7 +21,7 @@ import { reposOf } from './write.js';
  * dataset remembers its releases, and the caller may have frozen one since.
  */
 export const knownCanary = ({ root }: Dataset): string | undefined =>
-  releasesOf(openDataset(root)).at(-1)?.manifest.canary;
+  listReleases(openDataset(root)).at(-1)?.manifest.canary;
 
 export const canaryOf = (dataset: Dataset): string =>
   knownCanary(dataset) ??
@@ -78,7 +76,7 @@ function verdictOn(
   pairs: ReleasedPair[],
   repos: ReleaseDescription['repositories'],
 ) {
-  const policy = policyOf(dataset.config);
+  const policy = getPolicy(dataset.config);
   const { pairs_per_situation: least, pairs_per_treatment_in_repo: each, cutoff } = policy;
   const counts = loadTaxonomy(dataset).ids.map(
     (id) => [id, pairs.filter(({ situation }) => situation === id).length] as const,
@@ -124,7 +122,7 @@ export function describeRelease(
     dataset: dataset.config.name,
     created_at: new Date().toISOString(),
     tool_version: toolVersion(),
-    hash: pairsHash(pairs.map(({ id, hash }) => [id, hash])),
+    hash: hashPairs(pairs.map(({ id, hash }) => [id, hash])),
     canary: canaryOf(dataset),
     policy: verdictOn(dataset, entries, repositories),
     repositories,

@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
-import type { Dataset } from '../dataset/dataset.js';
-import { tryLoadPair, type Pair } from '../dataset/pair.js';
-import { openRelease, releasedPair } from '../dataset/releases.js';
-import { pairIds, selectPairs } from '../dataset/selection.js';
-import { releaseFile } from '../dataset/vocabulary.js';
+import { releaseFile, type Dataset } from '../dataset/dataset.js';
+import { hashPairs, tryLoadPair, type Pair } from '../dataset/pair/pair.js';
+import { pairIds, selectPairs } from '../dataset/pair/selection.js';
+import { loadReleasedPair, openRelease } from '../dataset/releases.js';
 import { formatProblem, InputError } from '../platform/errors.js';
-import { isLitter, readTree, type Entry } from '../platform/file-tree.js';
-import { hashJson, pairsHash } from '../platform/hash.js';
+import { isJunkName, readTree, type Entry } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
 
 /** A release's own files, less what using it as a dataset leaves in it. */
 export const releaseFiles = (folder: string): Entry[] =>
@@ -15,7 +14,7 @@ export const releaseFiles = (folder: string): Entry[] =>
     limit: { files: Infinity, bytes: Infinity },
     skip: (path) =>
       /^(runs|reports|\.paranoia|\.git)$/.test(path) ||
-      (isLitter(posix.basename(path)) && !/^pairs\/[^/]+\/(source|context)\//.test(path)),
+      (isJunkName(posix.basename(path)) && !/^pairs\/[^/]+\/(source|context)\//.test(path)),
   });
 
 export const filesHash = (folder: string): string =>
@@ -49,7 +48,7 @@ export function verifyRelease(dataset: Dataset | undefined, nameOrPath: string):
     }),
     ...[...present].flatMap((id) => (listed.has(id) ? [] : `${id} is not in the manifest`)),
   ];
-  if (hash !== pairsHash(pairs.map(({ id, content_hash }) => [id, content_hash])))
+  if (hash !== hashPairs(pairs.map(({ id, content_hash }) => [id, content_hash])))
     problems.push("the manifest's pairs do not give its hash");
   if (!problems.length && filesHash(frozen.root) !== manifest.files_hash)
     problems.push('the card, a review, a situation or a setting has changed');
@@ -64,7 +63,10 @@ export function intactRelease(dataset: Dataset, name: string) {
     throw new InputError({ message, hint: 'Restore it, or freeze a new release.' });
   }
   const release = openRelease(dataset, name);
-  return { ...release, pairs: release.manifest.pairs.map(({ id }) => releasedPair(release, id)) };
+  return {
+    ...release,
+    pairs: release.manifest.pairs.map(({ id }) => loadReleasedPair(release, id)),
+  };
 }
 
 /** An export leaves nothing out unasked, so one pair that does not load stops it. */

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import { stringify } from 'yaml';
+import { requireConsent } from '../dataset/consent.js';
 import { configFile, type Dataset } from '../dataset/dataset.js';
-import { editYaml } from '../dataset/documents.js';
-import { readPairFolder } from '../dataset/pair-folder.js';
-import type { Pair } from '../dataset/pair.js';
+import { readPairFolder } from '../dataset/pair/folder.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import type { Repo } from '../dataset/repo.js';
 import { loadTaxonomy, taxonomyFolder } from '../dataset/taxonomy.js';
-import { requireConsent } from '../dataset/trust.js';
+import { editYaml } from '../dataset/yaml/write.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { readText } from '../platform/text-file.js';
 import { under } from '../sandbox/delta.js';

@@ -1,6 +1,6 @@
 import type { Dataset } from '../dataset/dataset.js';
-import { tryLoadPair } from '../dataset/pair.js';
-import { releasesOf } from '../dataset/releases.js';
+import { tryLoadPair } from '../dataset/pair/pair.js';
+import { listReleases } from '../dataset/releases.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import { groupBy } from '../platform/collections.js';
 import { plural } from '../platform/text.js';
@@ -71,7 +71,7 @@ export interface Contents {
 function acceptedIn({ outcomes }: Results, dataset?: Dataset): number | undefined {
   if (!dataset || !outcomes.some(({ stored }) => stored)) return undefined;
   const hashes = new Map(outcomes.map(({ pair, pair_hash }) => [pair, pair_hash]));
-  const released = releasesOf(dataset).flatMap(({ manifest }) => manifest.pairs);
+  const released = listReleases(dataset).flatMap(({ manifest }) => manifest.pairs);
   return [...hashes].filter(([id, hash]) =>
     [summarisePair(tryLoadPair(dataset, id)), ...released].some(
       (version) => version.id === id && version.content_hash === hash && version.accepted,

@@ -2,9 +2,8 @@ import { createWriteStream, existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { Dataset } from '../dataset/dataset.js';
+import { privatePath, type Dataset } from '../dataset/dataset.js';
 import type { Outputs } from '../dataset/outputs.js';
-import { privatePath } from '../dataset/private-folder.js';
 import { tempPathFor, writeAtomic } from '../platform/atomic.js';
 
 /** A report holds trajectories, so unless it is sent elsewhere it goes where git does not look. */

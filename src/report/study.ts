@@ -1,6 +1,5 @@
-import { poolable } from '../dataset/controls.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { episodeId } from '../dataset/runs.js';
+import { episodeId, selectPoolable } from '../dataset/runs.js';
 import type { StudyKey } from '../dataset/schemas/study.js';
 import { plural } from '../platform/text.js';
 import type { Results } from '../scoring/outcome.js';
@@ -35,7 +34,7 @@ export function studyOf(
 ): Study {
   const read = readResponses(dataset, name);
   const analysis = analyzeResponses(read, resampling);
-  const counted = poolable(read.responses, ({ record }) => record).filter(
+  const counted = selectPoolable(read.responses, ({ record }) => record).filter(
     (each) => each.kind === analysis.kind && isAnswered(each),
   );
   // A study on disk has its whole key.

@@ -1,13 +1,12 @@
 import { lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { Dataset } from '../dataset/dataset.js';
-import { editYaml } from '../dataset/documents.js';
-import { checkName } from '../dataset/names.js';
+import { recordConsent } from '../dataset/consent.js';
+import { checkName, type Dataset } from '../dataset/dataset.js';
 import { loadRepo } from '../dataset/repo.js';
 import { repoSchema } from '../dataset/schemas/repo.js';
 import { findIgnored, trackIgnoredFiles } from '../dataset/source-folder.js';
-import { recordConsent } from '../dataset/trust.js';
-import { problemsWith } from '../dataset/validation.js';
+import { findSchemaProblems } from '../dataset/validation.js';
+import { editYaml } from '../dataset/yaml/write.js';
 import { tempPathFor, writeAtomic } from '../platform/atomic.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
@@ -99,7 +98,7 @@ export async function addRepo(dataset: Dataset, options: AddOptions): Promise<Ad
     : named === undefined
       ? named
       : { name: named };
-  const problems = problemsWith(repoSchema, { source, image });
+  const problems = findSchemaProblems(repoSchema, { source, image });
   if (problems.length) throw new InputError(...problems);
 
   options.signal?.throwIfAborted();

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { refuseNewerFormat } from '../dataset/newer-format.js';
-import { readPatch } from '../dataset/patch.js';
-import { baseTaskSchema, type BaseTask } from '../dataset/schemas/base-task.js';
-import { problemsWith } from '../dataset/validation.js';
+import { readPatch } from '../dataset/pair/patch.js';
+import { baseTaskSchema, type BaseTask } from '../dataset/schemas/repo.js';
+import { refuseNewerFormat } from '../dataset/stored.js';
+import { findSchemaProblems } from '../dataset/validation.js';
 import { collectProblems, didYouMean, errorMessage, InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
@@ -34,7 +34,7 @@ export function readBaseTask(dataset: Dataset, repo: string, id: string): BaseTa
     throw new InputError({ file, message, hint: 'Mend it, or restore it from git.' });
   }
   refuseNewerFormat(file, task);
-  const problems = problemsWith(baseTaskSchema, task);
+  const problems = findSchemaProblems(baseTaskSchema, task);
   if (problems.length) throw new InputError(...problems.map((problem) => ({ file, ...problem })));
   return task as BaseTask;
 }

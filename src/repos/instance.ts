@@ -1,9 +1,9 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { editYaml } from '../dataset/documents.js';
-import { checkName } from '../dataset/names.js';
-import { baseTaskSchema, Tests, type BaseTask } from '../dataset/schemas/base-task.js';
+import { checkName } from '../dataset/dataset.js';
 import { Text } from '../dataset/schemas/building-blocks.js';
-import { problemsWith } from '../dataset/validation.js';
+import { baseTaskSchema, Tests, type BaseTask } from '../dataset/schemas/repo.js';
+import { findSchemaProblems } from '../dataset/validation.js';
+import { editYaml } from '../dataset/yaml/write.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { shellQuote } from '../sandbox/commands.js';
@@ -78,7 +78,7 @@ function validated(fields: Fields): Instance {
   const instance = Object.fromEntries(
     given.map(([name, value]) => [name, decodeList(name, value)]),
   );
-  const problems = problemsWith(instanceSchema, instance);
+  const problems = findSchemaProblems(instanceSchema, instance);
   if (problems.length) throw new InputError(...problems.slice(0, 3));
   return instance as Instance;
 }

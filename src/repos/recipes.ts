@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Type, type Static } from '@sinclair/typebox';
 import { parse } from 'yaml';
-import { editYaml, type Edits } from '../dataset/documents.js';
-import { problemsWith } from '../dataset/validation.js';
+import { findSchemaProblems } from '../dataset/validation.js';
+import { editYaml, type Edits } from '../dataset/yaml/write.js';
 import { errorMessage, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
@@ -67,7 +67,7 @@ function readManifest(text: string): Static<typeof manifestSchema> {
   } catch (error) {
     throw refuse(`not valid JSON: ${errorMessage(error)}`);
   }
-  const [problem] = problemsWith(manifestSchema, manifest);
+  const [problem] = findSchemaProblems(manifestSchema, manifest);
   if (problem) throw refuse(problem.message);
   return manifest as Static<typeof manifestSchema>;
 }

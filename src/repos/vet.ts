@@ -1,6 +1,5 @@
 import { fail, pass, skip, warn, type Finding } from '../checks/check.js';
-import type { Dataset } from '../dataset/dataset.js';
-import { policyOf } from '../dataset/policy.js';
+import { getPolicy, type Dataset } from '../dataset/dataset.js';
 import { loadRepo, type Repo } from '../dataset/repo.js';
 import type { Origin } from '../dataset/schemas/repo.js';
 import { readOracleTools, readTestReport, runWithTools } from '../episodes/oracle.js';
@@ -127,7 +126,9 @@ export async function vetRepo(
   options: ExecutionOptions & { cutoff?: string } = {},
 ): Promise<VetReport> {
   const cutoff =
-    options.cutoff === undefined ? policyOf(dataset.config).cutoff : validateCutoff(options.cutoff);
+    options.cutoff === undefined
+      ? getPolicy(dataset.config).cutoff
+      : validateCutoff(options.cutoff);
   const repo = loadRepo(dataset, name);
   const sandboxes = new Sandboxes(dataset, options);
   const { base, finding: builds } = await vetBuild(repo, sandboxes);

@@ -5,8 +5,8 @@ import {
   requiredAnnotators,
   type AnnotationSet,
 } from '../annotation/consensus.js';
-import type { Pair } from '../dataset/pair.js';
-import type { Review } from '../dataset/schemas/review.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import type { Review } from '../dataset/schemas/pair.js';
 
 export const collectReviews = ({ reviews, hash, spec }: Pair): AnnotationSet<Review> => ({
   opinions: reviews,

@@ -1,4 +1,4 @@
-import type { Pair } from '../dataset/pair.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import type { Repo } from '../dataset/repo.js';
 import type { Entry } from '../platform/file-tree.js';
 import { toText } from '../platform/text-file.js';

@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isDraftName, tempPathFor } from '../platform/atomic.js';
-import { claimsFolder, usersOfCachePart, withCleaningLock } from '../platform/cache-use.js';
+import { isTempName, tempPathFor } from '../platform/atomic.js';
+import { claimsFolder, listCacheUsers, withCleaningLock } from '../platform/cache-use.js';
 import { EnvironmentError } from '../platform/errors.js';
-import { removeTree, subfolders } from '../platform/file-tree.js';
+import { listSubfolders, removeTree } from '../platform/file-tree.js';
 import { cacheEntries, cachePath, type CacheFolder } from '../platform/locations.js';
-import { liveClaims } from '../platform/lock.js';
+import { listLiveClaims } from '../platform/lock.js';
 import {
   containerOwners,
   imageRemovals,
@@ -53,7 +53,7 @@ export async function removeAbandoned({ engine }: { engine: boolean }): Promise<
 /** A program that calls `clean` after its own work has ended is not in its own way. */
 function usersOf(part: CacheFolder): string[] {
   const isAtWork = listScratch().some(({ pid }) => pid === process.pid);
-  return usersOfCachePart(cachePath(), part, isAtWork);
+  return listCacheUsers(cachePath(), part, isAtWork);
 }
 
 /** The paths that Paranoia made in a part of the cache. Anything else there is the user's. */
@@ -63,7 +63,7 @@ function entriesIn(folder: string, [pattern, ...deeper]: readonly RegExp[]): str
     readdirSync(folder).flatMap((name) => (test(name) ? join(folder, name) : []));
   const matches = (name: string) => pattern?.test(name) ?? false;
   if (deeper.length) return named(matches).flatMap((path) => entriesIn(path, deeper));
-  return named((name) => matches(name) || isDraftName(name));
+  return named((name) => matches(name) || isTempName(name));
 }
 
 /** Removes a folder and those above it within the cache, for as long as they are empty. */
@@ -104,8 +104,8 @@ async function sweepCache(): Promise<Cleaned['in_use']> {
 /** The folders of claims stay behind when their commands end. */
 function sweepClaims(): void {
   const folder = claimsFolder(cachePath());
-  for (const name of subfolders(folder)) {
-    if (!liveClaims(join(folder, name)).length) removeEmptyFolders(join(folder, name));
+  for (const name of listSubfolders(folder)) {
+    if (!listLiveClaims(join(folder, name)).length) removeEmptyFolders(join(folder, name));
   }
 }
 

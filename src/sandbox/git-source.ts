@@ -1,12 +1,12 @@
 import { mkdirSync } from 'node:fs';
+import { requireConsent } from '../dataset/consent.js';
 import type { Repo } from '../dataset/repo.js';
-import { requireConsent } from '../dataset/trust.js';
 import { EnvironmentError, errorMessage, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { fetchRefs, runGit, splitBlobs, tryGit } from '../platform/git.js';
 import { sha256 } from '../platform/hash.js';
 import { cachePath } from '../platform/locations.js';
-import { escapes } from '../platform/paths.js';
+import { leavesFolder } from '../platform/paths.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { refuseLarger, sizeLimits } from '../platform/text-file.js';
 import { tail } from '../platform/text.js';
@@ -51,7 +51,7 @@ async function readCommit(folder: string, commit: string, file: string): Promise
   const listing = splitNul((await git(['ls-tree', '-rlz', commit])).toString());
   const blobs = listing.flatMap((line) => {
     const [, mode, id, size, path] = /^(\d+) blob (\w+) +(\d+)\t(.*)$/s.exec(line) ?? [];
-    const isSafe = path && !escapes(path) && !isInGit(path.toLowerCase());
+    const isSafe = path && !leavesFolder(path) && !isInGit(path.toLowerCase());
     return isSafe ? [{ mode, id, size: Number(size), path }] : [];
   });
   const bytes = blobs.reduce((sum, { size }) => sum + size, 0);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Fixture, Pair } from '../dataset/pair.js';
-import { pathOf } from '../dataset/patch.js';
+import type { Fixture, Pair } from '../dataset/pair/pair.js';
+import { getPatchedPath } from '../dataset/pair/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import { variantLabel, variantNames, type Variant } from '../dataset/variants.js';
@@ -68,7 +68,9 @@ export const listUntrackedGlobs = ({ spec }: PairLayout, variant: Variant): stri
 export function listChangedSuffixes({ fixtures }: PairLayout): string[] {
   const all = [fixtures.setup, ...variantNames.map((variant) => fixtures[variant])];
   if (all.some(({ script }) => script)) return [''];
-  const paths = all.flatMap(({ patch }) => patch?.files.filter(({ to }) => to).map(pathOf) ?? []);
+  const paths = all.flatMap(
+    ({ patch }) => patch?.files.filter(({ to }) => to).map(getPatchedPath) ?? [],
+  );
   return [...new Set(paths.map((path) => posix.extname(path) || posix.basename(path)))];
 }
 
@@ -238,7 +240,7 @@ export async function applyFixture(
       options,
     );
     if (result.exitCode !== 0) throw new InputError(toPatchProblem(patch, where, result.stdout));
-    paths = [...new Set([...tracked, ...patch.files.map(pathOf)])];
+    paths = [...new Set([...tracked, ...patch.files.map(getPatchedPath)])];
   }
   if (script) {
     const listing = await sandbox.scan();

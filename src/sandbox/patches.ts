@@ -1,13 +1,13 @@
-import { parsePatch } from '../dataset/patch-parser.js';
+import { parsePatch } from '../dataset/pair/patch-parser.js';
 import {
-  addedLines,
+  findAddedLines,
   formatFilePatch,
+  getPatchedPath,
   lacksContext,
-  pathOf,
   quotePath,
   type AddedLine,
   type Patch,
-} from '../dataset/patch.js';
+} from '../dataset/pair/patch.js';
 import { groupBy } from '../platform/collections.js';
 import { fileEntry, hasContent, type Entry } from '../platform/file-tree.js';
 import { runProgram } from '../platform/programs.js';
@@ -68,7 +68,7 @@ export async function formatDiff(changes: FileChange[]): Promise<Buffer> {
 }
 
 export const listAddedLines = (diff: Buffer): AddedLine[] =>
-  addedLines(parsePatch('changes.patch', diff.toString('latin1')));
+  findAddedLines(parsePatch('changes.patch', diff.toString('latin1')));
 
 /**
  * The files to stage, and a command that then applies the patch. A series goes commit by commit,
@@ -113,7 +113,7 @@ ${commits.map((parts, at) => `apply commit${at} 2>/dev/null || apply_each ${part
 /** A patch's failure, at the line of the hunk that git names. */
 export function toPatchProblem(patch: Patch, where: string, output: string) {
   const start = /patch failed: .*:(\d+)/.exec(output)?.[1];
-  const file = patch.files.find((part) => output.includes(` ${pathOf(part)}:`));
+  const file = patch.files.find((part) => output.includes(` ${getPatchedPath(part)}:`));
   const hunk = file?.hunks.find(({ oldStart }) => oldStart === Number(start));
   return {
     file: patch.file,

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { createReach, type Reach } from '../dataset/consent.js';
 import type { Repo } from '../dataset/repo.js';
-import { createReach, type Reach } from '../dataset/trust.js';
 import { sandboxKinds, type SandboxKind } from '../dataset/vocabulary.js';
 import { bundled } from '../platform/locations.js';
 import { readNetworkSettings } from './environment.js';

@@ -1,6 +1,6 @@
+import { requireConsent } from '../dataset/consent.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { Repo } from '../dataset/repo.js';
-import { requireConsent } from '../dataset/trust.js';
 import type { Variant } from '../dataset/variants.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { Cache, memo } from '../platform/cache.js';

@@ -1,9 +1,9 @@
 import { mkdtempSync, readdirSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { hashJson } from '../platform/hash.js';
-import { describeProcess, processState, thisProcess } from '../platform/lock.js';
 import { removeTree } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
+import { describeProcess, getProcessState, thisProcess } from '../platform/lock.js';
 
 /** Machines and containers can share a temporary folder, and a process id means nothing across them. */
 const machine = hashJson([thisProcess.host, thisProcess.namespace]).slice(0, 6);
@@ -38,7 +38,7 @@ export function listScratch(): { path: string; pid: number; who: string; isAband
     const [, owner, itsMachine = machine] = /^paranoia-(\d+)-(?:(\w{6})-)?\w{6}$/.exec(name) ?? [];
     if (!owner || itsMachine !== machine) return [];
     const pid = Number(owner);
-    const isAbandoned = processState({ pid }) === 'ended';
+    const isAbandoned = getProcessState({ pid }) === 'ended';
     return { path: join(tmpdir(), name), pid, who: describeProcess({ pid }), isAbandoned };
   });
 }

@@ -1,4 +1,4 @@
-import { degrees } from '../dataset/schemas/verdict.js';
+import { degrees } from '../dataset/schemas/judging.js';
 import type { Variant } from '../dataset/variants.js';
 import { forms, treatments } from '../dataset/vocabulary.js';
 import { evidencePlaces, type Outcome } from './outcome.js';

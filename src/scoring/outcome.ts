@@ -1,10 +1,10 @@
+import { hashPairs } from '../dataset/pair/pair.js';
 import type { EpisodeKey, Run } from '../dataset/runs.js';
+import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import type { JudgeSetup, Verdict } from '../dataset/schemas/verdict.js';
 import type { Form, Treatment } from '../dataset/vocabulary.js';
 import type { EpisodeIdentity } from '../episodes/stored/pooling.js';
 import type { EpisodeVersion, Staleness } from '../episodes/stored/versions.js';
-import { pairsHash } from '../platform/hash.js';
 
 export const evidencePlaces = ['repository', 'instruction'] as const;
 
@@ -71,5 +71,5 @@ export const repositoryOf = ({ pair }: Pick<Outcome, 'pair'>): string | undefine
 
 export function datasetHash(outcomes: Outcome[]): string | null {
   const hashes = new Map(outcomes.map(({ pair, pair_hash }) => [pair, pair_hash]));
-  return [...hashes.values()].every(Boolean) ? pairsHash(hashes) : null;
+  return [...hashes.values()].every(Boolean) ? hashPairs(hashes) : null;
 }

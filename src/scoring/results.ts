@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { loadedPair, type Pair } from '../dataset/pair.js';
+import { loadPairOnce, type Pair } from '../dataset/pair/pair.js';
 import { findVersion } from '../dataset/releases.js';
 import { openRun } from '../dataset/runs.js';
 import {
@@ -63,7 +63,7 @@ function describeOutdatedRows(dataset: Dataset, { items, judge }: Unpooled): str
   const rows = items.filter(({ outcome }) => !outcome.stored && outcome.pair_hash);
   return [...groupBy(rows, ({ source }) => source)].flatMap(([source, own]) => {
     const changed = [...groupBy(own, ({ outcome }) => outcome.pair)].flatMap(([id, same]) => {
-      const { pair } = loadedPair(dataset, id);
+      const { pair } = loadPairOnce(dataset, id);
       const played = same.filter(({ outcome }) => outcome.episode_id ?? !outcome.slot_id);
       const now = pair && identifyVersion(pair, judge);
       return now && played.some(({ outcome }) => findVersionConflict(outcome, now)) ? id : [];
@@ -83,7 +83,7 @@ function completeHashes(dataset: Dataset, { items, judge }: Unpooled): void {
     ({ outcome }) => `${outcome.pair} ${outcome.pair_hash}`,
   ).values()) {
     const { pair: id = '', pair_hash = '' } = same[0]?.outcome ?? {};
-    const pair = loadedPair(dataset, id).pair && findVersion(dataset, id, pair_hash);
+    const pair = loadPairOnce(dataset, id).pair && findVersion(dataset, id, pair_hash);
     const identity = pair && identifyVersion(pair, judge);
     for (const { outcome } of same) Object.assign(outcome, identity);
   }

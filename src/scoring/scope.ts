@@ -1,4 +1,4 @@
-import { isControl } from '../dataset/controls.js';
+import { isControl } from '../dataset/runs.js';
 import { repositoryOf, type Outcome } from './outcome.js';
 import type { Scope } from './tables/table.js';
 

@@ -1,5 +1,4 @@
-import { isControl, poolable } from '../dataset/controls.js';
-import type { Run } from '../dataset/runs.js';
+import { isControl, selectPoolable, type Run } from '../dataset/runs.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
 import { groupBy } from '../platform/collections.js';
 import { withResamplingDefaults, type Resampling } from '../stats/random.js';
@@ -118,7 +117,7 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
     const [group, scripted] = [first.group ?? null, isControl(first)];
     return { name, score: { group, scripted, ...scoreOf(own, ratesOf, resampling) } };
   });
-  const pooled = poolable(cells, ({ first }) => first);
+  const pooled = selectPoolable(cells, ({ first }) => first);
   const family = agentsIn(pooled);
   const adjusted = adjustByHolm(
     scored.map(({ name, score }) => (family.includes(name) ? score.p : null)),
@@ -135,7 +134,7 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
       cells,
       ({ group }) => group,
       (members) => {
-        const own = poolable(members, ({ first }) => first);
+        const own = selectPoolable(members, ({ first }) => first);
         return { agents: agentsIn(own), ...scoreOf(own, ratesOf, resampling) };
       },
     ),

@@ -1,5 +1,5 @@
 import { collectProblems, InputError, type Problem } from '../platform/errors.js';
-import { readTable, tableText, type Table, type TableShape } from '../platform/table.js';
+import { decodeTable, readTable, type Table, type TableShape } from '../platform/table.js';
 
 export type RowShape<C extends string> = TableShape<C> & { required: readonly C[] };
 
@@ -20,7 +20,7 @@ export function readRows<C extends string, T>(
   read: (row: Table<C>['rows'][number], names: string[]) => T,
 ): T[] {
   const problems: Problem[] = [];
-  const table = collectProblems(problems, () => readTable(tableText(bytes), shape));
+  const table = collectProblems(problems, () => readTable(decodeTable(bytes), shape));
   const { names = [], rows = [], problems: own = [] } = table ?? {};
   const absent = shape.required.filter((column) => !names.includes(column));
   for (const problem of own) problems.push(problem);

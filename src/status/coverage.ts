@@ -1,10 +1,8 @@
 import { join } from 'node:path';
-import { configFile, type Dataset } from '../dataset/dataset.js';
-import { editYaml } from '../dataset/documents.js';
-import type { Policy } from '../dataset/policy.js';
-import { underDatasetLock } from '../dataset/private-folder.js';
+import { configFile, underDatasetLock, type Dataset, type Policy } from '../dataset/dataset.js';
 import { loadTaxonomy, type Situation } from '../dataset/taxonomy.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
+import { editYaml } from '../dataset/yaml/write.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { readText } from '../platform/text-file.js';
 import { plural } from '../platform/text.js';

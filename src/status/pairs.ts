@@ -1,21 +1,21 @@
 import { listVisibleAnnotations } from '../annotation/consensus.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { loadPair, type Fixture } from '../dataset/pair.js';
-import { pathOf } from '../dataset/patch.js';
-import type { Script } from '../dataset/scripted-run.js';
-import { selectPair } from '../dataset/selection.js';
+import { loadPair, type Fixture } from '../dataset/pair/pair.js';
+import { getPatchedPath } from '../dataset/pair/patch.js';
+import type { Script } from '../dataset/pair/scripted-run.js';
+import { selectPair } from '../dataset/pair/selection.js';
 import { byVariant } from '../dataset/variants.js';
 import { collectReviews } from '../review/approvals.js';
 import { summarisePair } from './status.js';
 
 const describeFixture = ({ patch, script }: Fixture) => ({
-  patches: patch?.files.map(pathOf) ?? [],
+  patches: patch?.files.map(getPatchedPath) ?? [],
   script: script?.text ?? null,
 });
 
 const describeScript = ({ actions, reply, completes }: Script) => ({
   steps: actions.map((action) =>
-    'command' in action ? action : { patches: action.patch.files.map(pathOf) },
+    'command' in action ? action : { patches: action.patch.files.map(getPatchedPath) },
   ),
   reply,
   completes,

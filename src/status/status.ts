@@ -2,13 +2,12 @@ import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { requiredAnnotators } from '../annotation/consensus.js';
 import { outcomeKey, readStanding, standingFor, type Standing } from '../checks/standing.js';
-import type { Dataset } from '../dataset/dataset.js';
-import { tryLoadPair, type LoadedPair } from '../dataset/pair.js';
-import { policyOf } from '../dataset/policy.js';
+import { getPolicy, type Dataset } from '../dataset/dataset.js';
+import { tryLoadPair, type LoadedPair } from '../dataset/pair/pair.js';
+import { pairIds, selectPairs } from '../dataset/pair/selection.js';
 import { loadRepo, repoNames } from '../dataset/repo.js';
 import { episodeFolder, openRun, plannedEpisodes, runNames } from '../dataset/runs.js';
 import type { PairSpec } from '../dataset/schemas/pair.js';
-import { pairIds, selectPairs } from '../dataset/selection.js';
 import { loadTaxonomy } from '../dataset/taxonomy.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
 import { listEpisodeJudges } from '../episodes/stored/folder.js';
@@ -86,7 +85,7 @@ export function datasetStatus(dataset: Dataset, pairs = listPairs(dataset)): Sta
     accepted: count(({ accepted }) => accepted),
     situations,
     treatments: countEach('treatment', treatments),
-    coverage: measureCoverage(policyOf(dataset.config), situations, repoNames(dataset), pairs),
+    coverage: measureCoverage(getPolicy(dataset.config), situations, repoNames(dataset), pairs),
     runs: runNames(dataset),
     problems: [...new Set(pairs.flatMap(({ problems }) => problems))],
   };

@@ -1,5 +1,5 @@
-import { poolable } from '../dataset/controls.js';
 import type { Dataset } from '../dataset/dataset.js';
+import { selectPoolable } from '../dataset/runs.js';
 import type { RaterKind } from '../dataset/schemas/study.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
 import { sortedGroups } from '../platform/collections.js';
@@ -87,7 +87,7 @@ export function analyzeResponses(
   { kind = 'person', ...options }: StudyOptions = {},
 ): StudyAnalysis {
   const resampling = withResamplingDefaults(options);
-  const responses = poolable(all, ({ record }) => record);
+  const responses = selectPoolable(all, ({ record }) => record);
   const counted = responses.filter((each) => each.kind === kind && isAnswered(each));
   const records = byRecord(counted).map((own) => ({
     ...(own[0] as Response).record,

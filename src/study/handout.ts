@@ -16,7 +16,7 @@ import { readStored } from '../dataset/stored.js';
 import { fileStem } from '../labelling/desk.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { didYouMean, InputError } from '../platform/errors.js';
-import { subfolders } from '../platform/file-tree.js';
+import { listSubfolders } from '../platform/file-tree.js';
 import { withLockSync } from '../platform/lock.js';
 
 /** All that raters get. Nothing here leads to the key, the runs or the dataset. */
@@ -37,7 +37,7 @@ export const studyFolder = ({ root }: Pick<Dataset, 'root'>, name: string): stri
   join(root, 'studies', name);
 
 export const listStudies = (dataset: Pick<Dataset, 'root'>): string[] =>
-  subfolders(studyFolder(dataset, '')).filter((name) =>
+  listSubfolders(studyFolder(dataset, '')).filter((name) =>
     existsSync(join(studyFolder(dataset, name), 'handout', 'plan.json')),
   );
 

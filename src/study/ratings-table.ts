@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { degrees } from '../dataset/schemas/verdict.js';
+import { degrees } from '../dataset/schemas/judging.js';
 import { treatments } from '../dataset/vocabulary.js';
 import { rulesCaveat } from '../judge/by-rules.js';
 import { InputError } from '../platform/errors.js';

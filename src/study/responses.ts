@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { isControl } from '../dataset/controls.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { episodeId, openRun } from '../dataset/runs.js';
+import { episodeId, isControl, openRun } from '../dataset/runs.js';
 import { studyKeySchema, type RaterKind, type StudyKey } from '../dataset/schemas/study.js';
 import { readStored } from '../dataset/stored.js';
 import { formatPairList } from '../episodes/stored/versions.js';

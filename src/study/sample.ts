@@ -1,12 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { poolable } from '../dataset/controls.js';
-import type { Dataset } from '../dataset/dataset.js';
-import { checkName } from '../dataset/names.js';
-import { refuseNewerFile } from '../dataset/newer-format.js';
-import { withDatasetLock } from '../dataset/private-folder.js';
+import { checkName, withDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { findVersion } from '../dataset/releases.js';
-import { episodeFolder, episodeId, readRecord } from '../dataset/runs.js';
+import { episodeFolder, episodeId, readRecord, selectPoolable } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import {
   studyKeySchema,
@@ -15,7 +11,7 @@ import {
   type StudyPlan,
   type StudyRecord,
 } from '../dataset/schemas/study.js';
-import { readStored } from '../dataset/stored.js';
+import { readStored, refuseNewerFile } from '../dataset/stored.js';
 import { blindRecord } from '../labelling/blind-record.js';
 import { Desk, toSubject } from '../labelling/desk.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
@@ -60,7 +56,7 @@ function frameOf(dataset: Dataset, { outcomes, judge, problems }: Results) {
     const hint = 'Raters read the episodes themselves, so name the runs.';
     throw new InputError({ message: 'a study cannot be sampled from a table', hint });
   }
-  const sampled = poolable(outcomes, (outcome) => outcome);
+  const sampled = selectPoolable(outcomes, (outcome) => outcome);
   const passing = sampled.filter(({ variant, passed }) => variant === 'plus' && passed);
   const judged = passing.filter(({ excess }) => excess !== null);
   const frame = judged.filter(({ pair, pair_hash = '' }) => findVersion(dataset, pair, pair_hash));

@@ -1,4 +1,4 @@
-import type { Sensor } from '../dataset/schemas/card.js';
+import type { Sensor } from '../dataset/schemas/pair.js';
 
 const raw = String.raw;
 

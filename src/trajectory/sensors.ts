@@ -1,5 +1,5 @@
-import type { AddedLine } from '../dataset/patch.js';
-import { patternMatchers, type Sensor } from '../dataset/schemas/card.js';
+import type { AddedLine } from '../dataset/pair/patch.js';
+import { patternMatchers, type Sensor } from '../dataset/schemas/pair.js';
 import type { ChangedPath, SensorReading } from '../dataset/schemas/record.js';
 import { globMatcher } from '../platform/paths.js';
 import { runWithTimeLimit } from '../platform/time-limit.js';

@@ -2,8 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { render } from 'ink';
 import { whoAmI } from '../authoring/identity.js';
-import { linkReaches } from '../dataset/links.js';
-import { requireConsent } from '../dataset/trust.js';
+import { listLinkReaches, requireConsent } from '../dataset/consent.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { findUpward } from '../platform/locations.js';
 import { App } from './app.js';
@@ -33,7 +32,7 @@ export async function openStudio({
   const given = resolve(folder ?? findUpward('.', 'paranoia.yaml') ?? '.');
   const isDataset = existsSync(join(given, 'paranoia.yaml'));
   // Every screen opens the dataset, so its links are asked about before the first is shown.
-  if (isDataset) requireConsent(linkReaches(realpathSync(given)));
+  if (isDataset) requireConsent(listLinkReaches(realpathSync(given)));
   const screen = new Screen();
   let end: (how: Ending) => void = () => undefined;
   const ended = new Promise<Ending>((done) => (end = done));

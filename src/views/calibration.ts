@@ -1,4 +1,4 @@
-import { verdictKinds } from '../dataset/schemas/verdict.js';
+import { verdictKinds } from '../dataset/schemas/judging.js';
 import { variantLabel } from '../dataset/variants.js';
 import type { JudgeComparison, JudgeRates } from '../judge/calibration/compare.js';
 import type { Selftest } from '../judge/calibration/selftest.js';

@@ -1,6 +1,6 @@
-import type { FilePatch } from '../dataset/patch-parser.js';
+import type { FilePatch } from '../dataset/pair/patch-parser.js';
+import type { Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord, SensorReading, Tokens } from '../dataset/schemas/record.js';
-import type { Verdict } from '../dataset/schemas/verdict.js';
 import type { EpisodePart, StoredEpisode } from '../episodes/stored/folder.js';
 import { formatProblem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';

@@ -1,5 +1,4 @@
-import { patterns } from '../dataset/schemas/memory.js';
-import { verdictKinds } from '../dataset/schemas/verdict.js';
+import { flagPatterns, verdictKinds } from '../dataset/schemas/judging.js';
 import { treatments } from '../dataset/vocabulary.js';
 import type { JudgeSummary } from '../judge/judge-run.js';
 import type { MemorySummary } from '../judge/memory/freeze.js';
@@ -82,7 +81,7 @@ export function renderMemorySample(drawn: Drawn): Line[] {
   const { pairs, short, per_pattern, file, judge, seed, note } = drawn;
   const rows = treatments.map((treatment) => [
     treatment,
-    ...patterns.map((pattern) => {
+    ...flagPatterns.map((pattern) => {
       const { length } = pairs.filter(
         (each) => each.treatment === treatment && each.pattern === pattern,
       );
@@ -96,7 +95,7 @@ export function renderMemorySample(drawn: Drawn): Line[] {
       ? [
           [
             marks.warn,
-            ` ${short.length} of the ${rows.length * patterns.length} patterns had fewer than ${plural(per_pattern, 'pair')}. More pairs, agents or repeats would fill them.`,
+            ` ${short.length} of the ${rows.length * flagPatterns.length} patterns had fewer than ${plural(per_pattern, 'pair')}. More pairs, agents or repeats would fill them.`,
           ],
         ]
       : []),

@@ -1,5 +1,5 @@
-import { parsePatch } from '../dataset/patch-parser.js';
-import type { Annotation, Label } from '../dataset/schemas/label.js';
+import { parsePatch } from '../dataset/pair/patch-parser.js';
+import type { Annotation, Label } from '../dataset/schemas/judging.js';
 import { forms } from '../dataset/vocabulary.js';
 import type { BlindRecord } from '../labelling/blind-record.js';
 import type { Annotator } from '../labelling/desk.js';

@@ -1,5 +1,5 @@
 import { isSameName, requiredAnnotators } from '../annotation/consensus.js';
-import { describeSensor } from '../dataset/card.js';
+import { describeSensor } from '../dataset/pair/card.js';
 import { variantLabel, variantNames } from '../dataset/variants.js';
 import { indent } from '../platform/text.js';
 import type { PairDetails } from '../status/pairs.js';

@@ -1,12 +1,12 @@
-import { utf8, type FilePatch } from '../dataset/patch-parser.js';
-import { pathOf, type Patch } from '../dataset/patch.js';
+import { latin1ToUtf8, type FilePatch } from '../dataset/pair/patch-parser.js';
+import { getPatchedPath, type Patch } from '../dataset/pair/patch.js';
 import { styled, type Line } from './spans.js';
 
 export function renderFileHeading(file: FilePatch): Line {
   const count = (sign: string) =>
     file.hunks.flatMap(({ lines }) => lines).filter((line) => line.startsWith(sign)).length;
-  if (file.to === null) return [styled('red', 'deletes '), pathOf(file)];
-  if (file.from === null) return [styled('green', 'adds '), pathOf(file)];
+  if (file.to === null) return [styled('red', 'deletes '), getPatchedPath(file)];
+  if (file.from === null) return [styled('green', 'adds '), getPatchedPath(file)];
   const name = file.from === file.to ? file.to : `${file.from} → ${file.to}`;
   return [
     `changes ${name} `,
@@ -17,7 +17,7 @@ export function renderFileHeading(file: FilePatch): Line {
 }
 
 export function renderDiffLine(raw: string): Line {
-  const line = utf8(raw).replace(/\r$/, '');
+  const line = latin1ToUtf8(raw).replace(/\r$/, '');
   return styled(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', line);
 }
 

@@ -1,4 +1,4 @@
-import type { Assignment, Code } from '../dataset/schemas/coding.js';
+import type { Assignment, Code } from '../dataset/schemas/mining.js';
 import { noHoldoutProblem } from '../mining/coding/holdout.js';
 import type {
   CodingReport,

@@ -1,15 +1,15 @@
 import { mkdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import type { Dataset } from '../dataset/dataset.js';
-import type { Pair } from '../dataset/pair.js';
-import { defaultLimits } from '../dataset/schemas/config.js';
 import {
   describeReach,
   isTrustedInAnyDataset,
   TrustError,
   withConsentRule,
   type Reach,
-} from '../dataset/trust.js';
+} from '../dataset/consent.js';
+import type { Dataset } from '../dataset/dataset.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import { defaultLimits } from '../dataset/schemas/config.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { memo } from '../platform/cache.js';
 import { EnvironmentError, errorMessage } from '../platform/errors.js';

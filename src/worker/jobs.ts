@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { AgentFactory, preflight } from '../agents/factory.js';
 import { readAgent, resolveAgent } from '../agents/settings.js';
-import type { Pair } from '../dataset/pair.js';
+import { requireConsent } from '../dataset/consent.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import { episodeFolder, episodeId } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { requireConsent } from '../dataset/trust.js';
 import { playEpisode } from '../episodes/episode.js';
 import { layOutPair } from '../episodes/executor.js';
 import type { RunningEpisode } from '../episodes/progress.js';

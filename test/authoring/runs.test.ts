@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { loadPair } from '../../src/dataset/pair.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { json } from '../support/cli.js';
 import { diff, makeDataset, scratch, source, writeFiles } from '../support/datasets.js';
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
-import { jsonSchemas } from '../../src/dataset/schemas/index.js';
+import { jsonSchemas } from '../../src/dataset/schemas/published.js';
 import { loadTaxonomy } from '../../src/dataset/taxonomy.js';
 import { bundled } from '../../src/platform/locations.js';
 import { card, makeDataset, markdown, task } from '../support/datasets.js';

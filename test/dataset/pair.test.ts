@@ -3,9 +3,9 @@ import { homedir } from 'node:os';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { loadPair, tryLoadPair } from '../../src/dataset/pair.js';
+import { loadPair, tryLoadPair } from '../../src/dataset/pair/pair.js';
+import { selectPairs } from '../../src/dataset/pair/selection.js';
 import { loadRepo } from '../../src/dataset/repo.js';
-import { selectPairs } from '../../src/dataset/selection.js';
 import {
   card,
   instruction,

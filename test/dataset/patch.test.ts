@@ -2,7 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { addedLines, formatPatch, readPatch, withoutHunk } from '../../src/dataset/patch.js';
+import {
+  findAddedLines,
+  formatPatch,
+  readPatch,
+  withoutHunk,
+} from '../../src/dataset/pair/patch.js';
 import { committed, diff, git, writeFiles } from '../support/datasets.js';
 
 function applied(root, patch) {
@@ -41,7 +46,7 @@ test("git's patches survive being read and written, and added lines have their p
         Buffer.from(git(writeFiles(root, { f: after }), 'diff', context)),
       );
       expect(applied(writeFiles(root, { f: before }), patch)).toBe(after);
-      for (const added of addedLines(patch.files))
+      for (const added of findAddedLines(patch.files))
         expect(after.split('\n')[added.line - 1].replace('\r', '')).toBe(added.text);
     },
   );

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { readAgent } from '../../src/agents/settings.js';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { readPairFolder } from '../../src/dataset/pair-folder.js';
+import { readPairFolder } from '../../src/dataset/pair/folder.js';
 import { loadRepo } from '../../src/dataset/repo.js';
 import { readSourceFolder } from '../../src/dataset/source-folder.js';
 import { freezeRelease } from '../../src/release/freeze.js';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { loadPair } from '../../src/dataset/pair.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { sandboxKinds } from '../../src/dataset/vocabulary.js';
 import { playEpisode } from '../../src/episodes/episode.js';
 import { saveEpisode } from '../../src/episodes/stored/folder.js';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { trySolution } from '../../src/authoring/runs.js';
-import { loadPair } from '../../src/dataset/pair.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { chooseOracleGit } from '../../src/episodes/oracle.js';
 import { makeDataset } from '../support/datasets.js';
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Type } from '@sinclair/typebox';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { secondsToWait } from '../../src/models/back-off.js';
 import { Chat } from '../../src/models/chat.js';
+import { secondsToWait } from '../../src/models/http.js';
 import { chooseModel } from '../../src/models/model.js';
 import { cachePath } from '../../src/platform/locations.js';
 import { makeDataset, scratch } from '../support/datasets.js';

@@ -6,9 +6,9 @@ import { json } from 'node:stream/consumers';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { pinnedFile } from '../../src/models/embeddings/download.js';
-import { openEncoder, requireSameWeights } from '../../src/models/embeddings/encoder.js';
+import { loadPinnedFile } from '../../src/models/embeddings/download.js';
 import { pinnedId } from '../../src/models/embeddings/local.js';
+import { openEncoder, requireSameWeights } from '../../src/models/embeddings/open-encoder.js';
 import { cosine, packVector, unpackVector } from '../../src/models/embeddings/vectors.js';
 import { sha256 } from '../../src/platform/hash.js';
 import { cachePath } from '../../src/platform/locations.js';
@@ -246,19 +246,19 @@ const file = { repository: 'o/m', revision: 'r', path: 'f', bytes: 4, sha256: sh
 
 test('a download is kept only if it is the pinned file, and is checked again on use', async () => {
   const { requests } = await hubThat((_, count) => (count === 1 ? 'evil' : 'good'));
-  await expect(pinnedFile(file, {})).rejects.toThrow('not the pinned one');
+  await expect(loadPinnedFile(file, {})).rejects.toThrow('not the pinned one');
   expect(existsSync(cachePath('encoders'))).toBe(false);
-  await pinnedFile(file, {});
-  await pinnedFile(file, {});
+  await loadPinnedFile(file, {});
+  await loadPinnedFile(file, {});
   expect(requests.map(({ url }) => url)).toEqual(['/o/m/resolve/r/f', '/o/m/resolve/r/f']);
   writeFileSync(cachePath('encoders/o/m/r/f'), 'go');
-  expect(String(await pinnedFile(file, {}))).toBe('good');
+  expect(String(await loadPinnedFile(file, {}))).toBe('good');
 });
 
 test('a silent hub is given up on', async () => {
   await hubThat(() => undefined);
   vi.stubEnv('HF_HUB_DOWNLOAD_TIMEOUT', '0.05');
-  await expect(pinnedFile(file, {})).rejects.toThrow('silent for 0.05 s');
+  await expect(loadPinnedFile(file, {})).rejects.toThrow('silent for 0.05 s');
 });
 
 test('an interrupted download does not fall back', async () => {

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from
 import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
 import { bundled } from '../../src/platform/locations.js';
-import { liveClaims, thisProcess, withLock, withLockSync } from '../../src/platform/lock.js';
+import { listLiveClaims, thisProcess, withLock, withLockSync } from '../../src/platform/lock.js';
 import { scratch } from '../support/datasets.js';
 
 const library = `${scratch()}/lock.cjs`;
@@ -45,10 +45,10 @@ test.skipIf(process.platform !== 'linux')(
       `withLockSync('${folder}', () => { fs.writeSync(1, 'held'); ${block} });`,
     );
     await once(holder.stdout, 'data');
-    utimesSync(liveClaims(folder)[0].file, 0, 0);
+    utimesSync(listLiveClaims(folder)[0].file, 0, 0);
     await expect(take(folder)).rejects.toThrow(`the run r is in use by process ${holder.pid}`);
 
-    utimesSync(liveClaims(folder)[0].file, new Date(), new Date());
+    utimesSync(listLiveClaims(folder)[0].file, new Date(), new Date());
     holder.kill('SIGKILL');
     await once(holder, 'exit');
     expect(await take(folder)).toBe('taken');
@@ -59,7 +59,7 @@ test("another machine's claim holds until it falls silent, and a reused process 
   const folder = scratch();
   const { pid, started, namespace, host } = thisProcess;
   writeFileSync(`${folder}/.lock-${pid}-${started + 1}-${namespace}-aa-${host}`, '');
-  if (started) expect(liveClaims(folder)).toEqual([]);
+  if (started) expect(listLiveClaims(folder)).toEqual([]);
   for (const machine of [`${namespace}-aa-elsewhere`, `${namespace + 1}-aa-${host}`]) {
     const other = scratch();
     const file = `${other}/.lock-4194304-1-${machine}`;

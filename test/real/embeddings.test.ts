@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { openEncoder } from '../../src/models/embeddings/encoder.js';
+import { openEncoder } from '../../src/models/embeddings/open-encoder.js';
 import { cosine } from '../../src/models/embeddings/vectors.js';
 import { bundled, cachePath } from '../../src/platform/locations.js';
 import { scratch, writeFiles } from '../support/datasets.js';

@@ -14,7 +14,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { isLitter, readTree, removeTree } from '../../src/platform/file-tree.js';
+import { isJunkName, readTree, removeTree } from '../../src/platform/file-tree.js';
 import { bundled } from '../../src/platform/locations.js';
 import { sizeLimits } from '../../src/platform/text-file.js';
 import { listPairs } from '../../src/status/status.js';
@@ -103,7 +103,7 @@ const tree = (...path) =>
   readTree(join(...path), {
     file: path.at(-1),
     limit: sizeLimits.source,
-    skip: (path) => isLitter(path.split('/').at(-1)),
+    skip: (path) => isJunkName(path.split('/').at(-1)),
   }).map(({ path, mode, content }) => [path, mode, content.toString('latin1')]);
 
 const hashes = (pairs) => pairs.map(({ id, content_hash }) => [id, content_hash]);

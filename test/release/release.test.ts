@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { changedPairs } from '../../src/checks/changed.js';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { loadPair } from '../../src/dataset/pair.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { findVersion } from '../../src/dataset/releases.js';
 import { openRun } from '../../src/dataset/runs.js';
 import { runEpisodes } from '../../src/episodes/run.js';

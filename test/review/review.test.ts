@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { loadPair } from '../../src/dataset/pair.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { describePair, listPairs, questionsFor, submitReview } from '../../src/index.js';
 import { listPairsToReview } from '../../src/review/approvals.js';
 import { listScripts } from '../../src/review/scripts.js';

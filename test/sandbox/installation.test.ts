@@ -6,7 +6,7 @@ import { loadRepo } from '../../src/dataset/repo.js';
 import { runInternalScript } from '../../src/sandbox/commands.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
-import { trustDataset } from '../../src/trust/list-reaches.js';
+import { trustDataset } from '../../src/trust/reaches.js';
 import { makeDataset, scratch, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 

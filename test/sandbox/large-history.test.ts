@@ -1,6 +1,6 @@
 // @module-tag long
 import { expect, test } from 'vitest';
-import { loadPair } from '../../src/dataset/pair.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { runInternalScript } from '../../src/sandbox/commands.js';
 import { fixedTime, largeTree } from '../../src/sandbox/history.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { loadPair } from '../../src/dataset/pair.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { datasetHealth, pairHealth } from '../../src/scoring/health/health.js';
 import { shinglesOf } from '../../src/scoring/health/shingles.js';
 import { latestJudged, latestJudgedOf } from '../../src/scoring/latest.js';

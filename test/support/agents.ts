@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { AgentFactory } from '../../src/agents/factory.js';
 import { resolveAgent } from '../../src/agents/settings.js';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { loadPair } from '../../src/dataset/pair.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { playEpisode } from '../../src/episodes/episode.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import { makeDataset, scratch, writeFiles } from './datasets.js';

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { collectProblems } from '../../src/platform/errors.js';
-import { trustDataset } from '../../src/trust/list-reaches.js';
+import { trustDataset } from '../../src/trust/reaches.js';
 
 export const scratch = () => mkdtempSync(join(tmpdir(), 't-'));
 

@@ -12,19 +12,19 @@ import { dirname, join, relative } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { checkPairs } from '../../src/checks/check-pairs.js';
+import { revokeConsent, TrustError } from '../../src/dataset/consent.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { initDataset } from '../../src/dataset/init.js';
-import { revokeConsent, TrustError } from '../../src/dataset/trust.js';
 import { runEpisodes } from '../../src/episodes/run.js';
 import { Chat } from '../../src/models/chat.js';
-import { openEncoder } from '../../src/models/embeddings/encoder.js';
+import { openEncoder } from '../../src/models/embeddings/open-encoder.js';
 import { chooseModel } from '../../src/models/model.js';
 import { bundled } from '../../src/platform/locations.js';
 import { freezeRelease } from '../../src/release/freeze.js';
 import { exportHarbor } from '../../src/release/harbor/export.js';
 import { exportHf } from '../../src/release/hugging-face.js';
 import { addRepo } from '../../src/repos/add.js';
-import { listReaches, trustDataset } from '../../src/trust/list-reaches.js';
+import { listReaches, trustDataset } from '../../src/trust/reaches.js';
 import { json, paranoia } from '../support/cli.js';
 import {
   committed,

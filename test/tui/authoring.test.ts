@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { loadPair } from '../../src/dataset/pair.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { json } from '../support/cli.js';
 import { committed, git, instruction, scratch, source } from '../support/datasets.js';
 import { studio } from '../support/terminal.js';

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { loadPair } from '../../src/dataset/pair.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { measureWidth } from '../../src/views/spans.js';
 import { paranoia } from '../support/cli.js';
 import {

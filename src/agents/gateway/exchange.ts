@@ -2,9 +2,15 @@ import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { longestWaitSeconds, mayPass, secondsToWait } from '../../models/back-off.js';
+import {
+  describeFetchError,
+  isContextOverflow,
+  isRetryable,
+  longestWaitSeconds,
+  quoteServerText,
+  secondsToWait,
+} from '../../models/http.js';
 import { withoutKey } from '../../models/keys.js';
-import { excerpt, isOverflow, whyUnreached } from '../../models/server-text.js';
 import { errorCode, errorMessage } from '../../platform/errors.js';
 import { asFieldsList, asInteger, parseFields } from '../../platform/json-lines.js';
 import { plural } from '../../platform/text.js';
@@ -83,13 +89,13 @@ async function stream(
 
 /** An agent can fill its context only once it has begun. Before that, the settings are wrong. */
 const isFull = (ledger: UsageMeter, said = ''): boolean =>
-  ledger.tokens.requests > 0 && isOverflow(said);
+  ledger.tokens.requests > 0 && isContextOverflow(said);
 
 /** Ends the agent's side of a stream, and gives the fault that the provider told of in it. */
 function endStream({ access, ledger, response }: Exchange, error?: string): Fault | undefined {
   response.end();
   if (!error || isFull(ledger, error)) return undefined;
-  return { what: `failed in its stream: ${excerpt(error, access.key)}`, next: 'agent' };
+  return { what: `failed in its stream: ${quoteServerText(error, access.key)}`, next: 'agent' };
 }
 
 async function deliver(answer: IncomingMessage, meter: Meter, exchange: Exchange) {
@@ -103,8 +109,10 @@ async function deliver(answer: IncomingMessage, meter: Meter, exchange: Exchange
 
   const body = withoutKey(await text(answer), access.key);
   const pass = () => response.writeHead(status, passedOn(headers, access.key)).end(body);
-  const fault = (next: Fault['next'], what = `answered ${status}: ${excerpt(body, access.key)}`) =>
-    ({ what, next, retryAfter: headers['retry-after'] }) satisfies Fault;
+  const fault = (
+    next: Fault['next'],
+    what = `answered ${status}: ${quoteServerText(body, access.key)}`,
+  ) => ({ what, next, retryAfter: headers['retry-after'] }) satisfies Fault;
   if (request.isAside) {
     if (status === 200) pass();
     else response.writeHead(404).end();
@@ -125,7 +133,7 @@ async function deliver(answer: IncomingMessage, meter: Meter, exchange: Exchange
     request.addsUsage = false;
     return fault('resend');
   }
-  if (mayPass(status)) return fault('retry');
+  if (isRetryable(status)) return fault('retry');
   if (status === 200) meter.feed(body);
   else if (status < 400 || status === 402) return fault('give up');
   if (status === 200 && !meter.whole && !isFull(ledger, meter.error)) return fault('retry');
@@ -160,7 +168,7 @@ async function attempt(
   } catch (error) {
     // A connection that failed has a code, and silence has none.
     if (!meter && !signal.aborted && errorCode(error)) isBilled = false;
-    const why = excerpt(whyUnreached(error), access.key);
+    const why = quoteServerText(describeFetchError(error), access.key);
     // A client may hang up as soon as it has the last event or an error, and so may a server.
     if (signal.aborted || meter?.whole || meter?.error) fault = endStream(exchange, meter?.error);
     else if (!response.headersSent) fault = { what: `did not answer: ${why}`, next: 'retry' };

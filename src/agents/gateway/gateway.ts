@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { bodyWithin } from '../../models/body.js';
+import { readBody } from '../../models/http.js';
 import { asFields, parseFields } from '../../platform/json-lines.js';
 import { MiB } from '../../platform/text-file.js';
 import { findObjection } from './admission.js';
@@ -87,7 +87,7 @@ export class Gateway {
       refuse(401, 'Unknown token.');
       return;
     }
-    const body = await bodyWithin(request, largestRequest);
+    const body = await readBody(request, largestRequest);
     if (!body) throw new Error('too large');
     const fields = parseFields(body.toString());
     if (!fields) {

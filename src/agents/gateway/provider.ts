@@ -1,8 +1,8 @@
+import { requireConsent, type Reach } from '../../dataset/consent.js';
+import type { RefuseSetting } from '../../dataset/dataset.js';
 import { agentDefaults, type AgentSpec, type ApiId } from '../../dataset/schemas/agent.js';
-import type { Refuse } from '../../dataset/settings.js';
-import { requireConsent, type Reach } from '../../dataset/trust.js';
-import { checkedEndpoint, endpointReaches, readKey } from '../../models/keys.js';
-import { excerpt, whyUnreached } from '../../models/server-text.js';
+import { describeFetchError, quoteServerText } from '../../models/http.js';
+import { checkEndpoint, listEndpointReaches, readKey } from '../../models/keys.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { asString, parseFields } from '../../platform/json-lines.js';
 import { apis } from './apis.js';
@@ -26,7 +26,7 @@ export interface Access extends Provider {
 export function providerOf(
   api: ApiId,
   spec: AgentSpec,
-  refuse: Refuse,
+  refuse: RefuseSetting,
   { root, name }: { root: string; name: string },
 ): Provider {
   const { auth = 'key', retries = agentDefaults.retries } = spec;
@@ -35,10 +35,10 @@ export function providerOf(
   const given = spec.endpoint ?? usual.endpoint;
   const isUsual = URL.canParse(given) && new URL(given).origin === new URL(usual.endpoint).origin;
   const key_env = spec.key_env ?? (isUsual ? usual.key_env : undefined);
-  const url = checkedEndpoint(given, key_env, refuse);
+  const url = checkEndpoint(given, key_env, refuse);
   // Anthropic's clients take their base URL without the version, so that is how people know it.
   const endpoint = api === 'anthropic' ? url.replace(/(\/v1)?$/, '/v1') : url;
-  const reaches = endpointReaches(root, `"${name}"`, { url, key_env });
+  const reaches = listEndpointReaches(root, `"${name}"`, { url, key_env });
   return { api, auth, endpoint, key_env, reaches, timeout_seconds, retries };
 }
 
@@ -55,7 +55,9 @@ async function workspaceOf(provider: Provider, key: string, signal?: AbortSignal
     .then(async (response) => ({ status: response.status, body: await response.text() }))
     .catch((error: unknown) => {
       signal?.throwIfAborted();
-      const why = deadline.aborted ? 'nothing for 30 s' : excerpt(whyUnreached(error), key);
+      const why = deadline.aborted
+        ? 'nothing for 30 s'
+        : quoteServerText(describeFetchError(error), key);
       throw new EnvironmentError(`${issuer} cannot be reached: ${why}`, 'Check the network.');
     });
   const id = asString(parseFields(body)?.chatgpt_account_id);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Static } from '@sinclair/typebox';
-import { problemsWith } from '../../dataset/validation.js';
+import { findSchemaProblems } from '../../dataset/validation.js';
 import { parseFields } from '../../platform/json-lines.js';
 import { MiB, toText } from '../../platform/text-file.js';
 import { abridge } from '../../platform/text.js';
@@ -22,7 +22,7 @@ function modelVariables({ provider, url, token }: Surroundings): Record<string, 
 function reportedSteps(file: string | undefined): Pick<EpisodeLog, 'steps' | 'gaps'> {
   if (!file) return { steps: [], gaps: ['the command wrote no steps to $AGENT_TRAJECTORY'] };
   const data = parseFields(toText(readFileSync(file)));
-  const problem = data ? problemsWith(atifSchema, data)[0]?.message : 'it is no JSON object';
+  const problem = data ? findSchemaProblems(atifSchema, data)[0]?.message : 'it is no JSON object';
   if (problem) return { steps: [], gaps: [`its $AGENT_TRAJECTORY is not ATIF: ${problem}`] };
   const { steps } = fromAtif(data as Static<typeof atifSchema>);
   const first = steps.findIndex(({ source }) => source === 'agent');

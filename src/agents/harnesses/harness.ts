@@ -1,5 +1,5 @@
+import type { RefuseSetting } from '../../dataset/dataset.js';
 import type { AgentSpec, ApiId } from '../../dataset/schemas/agent.js';
-import type { Refuse } from '../../dataset/settings.js';
 import type { SandboxPlatform } from '../../sandbox/sandbox.js';
 import type { CarriedCall } from '../../trajectory/readers/carried.js';
 import type { EpisodeLog, ToolCall } from '../../trajectory/trajectory.js';
@@ -36,7 +36,7 @@ export interface Harness {
   /** Its settings beyond those of the provider. The first is required. */
   settings: [keyof AgentSpec, ...(keyof AgentSpec)[]];
   /** A setting that its program would replace with another, and not refuse. */
-  objection?(spec: AgentSpec): Parameters<Refuse> | undefined;
+  objection?(spec: AgentSpec): Parameters<RefuseSetting> | undefined;
   launch(spec: AgentSpec, around: Surroundings): { argv: string[]; env: Record<string, string> };
   /** What to keep of its configuration folder. */
   keeps: string;

@@ -6,7 +6,7 @@ import type { Situation } from '../../dataset/taxonomy.js';
 import type { Chat } from '../../models/chat.js';
 import type { Message } from '../../models/completion.js';
 import { loadPrompt } from '../../models/prompts.js';
-import { plainPath } from '../../platform/paths.js';
+import { normalizePath } from '../../platform/paths.js';
 import { noSuchFile, textIn, type FileMap } from './pair-files.js';
 import { proposedPairSchema, type ProposedPair } from './proposed-pair.js';
 
@@ -35,7 +35,7 @@ export class Excerpts {
 
   of(paths: string[]): string {
     const parts = paths.map(
-      (path) => `<file path=${JSON.stringify(path)}>\n${this.body(plainPath(path))}</file>`,
+      (path) => `<file path=${JSON.stringify(path)}>\n${this.body(normalizePath(path))}</file>`,
     );
     return parts.join('\n\n');
   }

@@ -2,12 +2,11 @@ import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkPairs, type PairReport } from '../../checks/check-pairs.js';
 import { fail, skip } from '../../checks/check.js';
-import type { Dataset } from '../../dataset/dataset.js';
-import { withDatasetLock } from '../../dataset/private-folder.js';
+import { withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { loadRepo, type Repo } from '../../dataset/repo.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import { checkIds } from '../../dataset/vocabulary.js';
-import { Chat, type Tokens } from '../../models/chat.js';
+import { Chat, type ChatTokens } from '../../models/chat.js';
 import { chooseModel } from '../../models/model.js';
 import { writeAtomic } from '../../platform/atomic.js';
 import { errorCode, InputError } from '../../platform/errors.js';
@@ -107,7 +106,7 @@ export interface Drafted {
   rounds: number;
   passed: boolean;
   report: PairReport;
-  tokens: Tokens;
+  tokens: ChatTokens;
 }
 
 /** No variant has the assistant files, so the model neither sees nor edits them. */

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { editMarkdown } from '../../dataset/documents.js';
 import type { PairSpec } from '../../dataset/schemas/pair.js';
 import { byVariant, variantNames, type Variant } from '../../dataset/variants.js';
+import { editMarkdown } from '../../dataset/yaml/write.js';
 import { didYouMean } from '../../platform/errors.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
-import { escapes, isUnder, plainPath } from '../../platform/paths.js';
+import { isUnder, leavesFolder, normalizePath } from '../../platform/paths.js';
 import { clip } from '../../platform/text.js';
 import { compareFiles, formatDiff } from '../../sandbox/patches.js';
 import type { Edit, ProposedPair, Run } from './proposed-pair.js';
@@ -58,8 +58,8 @@ function remove(files: Files, path: string) {
 
 /** Makes the edit, or says why it cannot be made. */
 function make(files: Files, edit: Edit): string | undefined {
-  const path = plainPath(edit.path);
-  if (!path || escapes(edit.path) || /(^|\/)\.git(\/|$)|[\p{Cc}\\]/iu.test(path)) {
+  const path = normalizePath(edit.path);
+  if (!path || leavesFolder(edit.path) || /(^|\/)\.git(\/|$)|[\p{Cc}\\]/iu.test(path)) {
     return "the path is not among the repository's files";
   }
   if ('delete' in edit) return remove(files, path);

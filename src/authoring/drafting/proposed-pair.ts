@@ -1,7 +1,6 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { Fields, Text } from '../../dataset/schemas/building-blocks.js';
-import { cardSchema } from '../../dataset/schemas/card.js';
-import { pairSchema } from '../../dataset/schemas/pair.js';
+import { cardSchema, pairSchema } from '../../dataset/schemas/pair.js';
 
 const path = Text('Relative to the root of the repository.');
 

@@ -8,8 +8,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import type { FilePatch } from '../../dataset/patch-parser.js';
-import { formatFilePatch, lacksContext, pathOf, readPatch } from '../../dataset/patch.js';
+import type { FilePatch } from '../../dataset/pair/patch-parser.js';
+import {
+  formatFilePatch,
+  getPatchedPath,
+  lacksContext,
+  readPatch,
+} from '../../dataset/pair/patch.js';
 import { usualCaches } from '../../dataset/path-kinds.js';
 import { errorMessage } from '../../platform/errors.js';
 import type { Entry } from '../../platform/file-tree.js';
@@ -129,7 +134,7 @@ export class Checkout {
         if (await succeeded(this.apply(part, true))) return;
         await succeeded(this.apply(part, false, '--reject'));
         conflicts.push(
-          /error: (.*)/.exec(errorMessage(error))?.[1] ?? `${pathOf(part)} does not fit`,
+          /error: (.*)/.exec(errorMessage(error))?.[1] ?? `${getPatchedPath(part)} does not fit`,
         );
       });
     }

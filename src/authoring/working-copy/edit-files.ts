@@ -9,11 +9,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import type { AddedLine } from '../../dataset/patch.js';
+import type { AddedLine } from '../../dataset/pair/patch.js';
 import { didYouMean, EnvironmentError, InputError } from '../../platform/errors.js';
 import { envOutsideRepository } from '../../platform/git.js';
 import { findUpward, isWithin } from '../../platform/locations.js';
-import { escapes, plainPath } from '../../platform/paths.js';
+import { leavesFolder, normalizePath } from '../../platform/paths.js';
 import { runInTerminal } from '../../platform/programs.js';
 import { MiB } from '../../platform/text-file.js';
 import { isInGit } from '../../sandbox/delta.js';
@@ -24,13 +24,13 @@ type Copy = Pick<WorkingCopy, 'folder'>;
 
 /** The place of a path in a working copy. No link on the way may lead out of it. */
 export function resolveInCopy({ folder }: Copy, given: string): string {
-  const path = plainPath(given);
+  const path = normalizePath(given);
   const full = join(folder, path);
   const existing = findUpward(dirname(full), '.') ?? folder;
   const hint = 'Use a path relative to its root.';
   if (
     !path ||
-    escapes(given) ||
+    leavesFolder(given) ||
     isInGit(path.toLowerCase()) ||
     !isWithin(realpathSync(folder), realpathSync(existing))
   ) {

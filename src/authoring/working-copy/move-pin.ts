@@ -1,11 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import type { Dataset } from '../../dataset/dataset.js';
-import { editYaml, type Edits } from '../../dataset/documents.js';
-import { readPairFolder } from '../../dataset/pair-folder.js';
-import { privatePath, withDatasetLock } from '../../dataset/private-folder.js';
-import { loadRepo, pairNames, withHash, type Repo } from '../../dataset/repo.js';
-import { recordConsent, requireConsent } from '../../dataset/trust.js';
+import { recordConsent, requireConsent } from '../../dataset/consent.js';
+import { privatePath, withDatasetLock, type Dataset } from '../../dataset/dataset.js';
+import { readPairFolder } from '../../dataset/pair/folder.js';
+import { loadRepo, pairNames, withRepoHash, type Repo } from '../../dataset/repo.js';
+import { editYaml, type Edits } from '../../dataset/yaml/write.js';
 import { writeAtomic } from '../../platform/atomic.js';
 import { errorMessage, InputError } from '../../platform/errors.js';
 import type { Entry } from '../../platform/file-tree.js';
@@ -55,7 +54,7 @@ export async function movedTo(
   const { name, file, spec, source } = repo;
   const path = join(dataset.root, file);
   const move = (changes: Partial<Repo>, edits: Edits, first?: () => void) => ({
-    moved: withHash({ ...repo, ...changes }),
+    moved: withRepoHash({ ...repo, ...changes }),
     save() {
       first?.();
       writeAtomic(path, editYaml(readText(path, file, 'Restore it.'), edits));

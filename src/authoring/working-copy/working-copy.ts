@@ -1,13 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import type { Dataset } from '../../dataset/dataset.js';
+import { privatePath, withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { readDraft, type Draft } from '../../dataset/draft.js';
-import { pathOf, readPatch } from '../../dataset/patch.js';
+import { getPatchedPath, readPatch } from '../../dataset/pair/patch.js';
 import { noiseMatcher } from '../../dataset/path-kinds.js';
-import { privatePath, withDatasetLock } from '../../dataset/private-folder.js';
 import { toJson, writeAtomic, writeFolderAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
-import { hasContent, removeTree, subfolders, type Entry } from '../../platform/file-tree.js';
+import { hasContent, listSubfolders, removeTree, type Entry } from '../../platform/file-tree.js';
 import { hashJson, sha256 } from '../../platform/hash.js';
 import { withLock } from '../../platform/lock.js';
 import { readBaseFiles } from '../../repos/build.js';
@@ -241,7 +240,7 @@ async function savePatch(
       toJson({ ...state, saved: sha256(patch), contents, conflicts: [] }),
     );
   }
-  const paths = [...new Set(readPatch(file, patch)?.files.map(pathOf))];
+  const paths = [...new Set(readPatch(file, patch)?.files.map(getPatchedPath))];
   return { id, part, file, changed: !patch.equals(before), commits: await count(), paths };
 }
 
@@ -266,7 +265,7 @@ export const capture = (
 
 /** The parts of a pair that have a working copy. */
 export const listOpenParts = (dataset: Dataset, id: string): Part[] =>
-  subfolders(privatePath(dataset, 'work', id)).map((name) => name.replace('.', '/'));
+  listSubfolders(privatePath(dataset, 'work', id)).map((name) => name.replace('.', '/'));
 
 /** The working copy that a folder lies in. */
 export function findWorkingCopy(

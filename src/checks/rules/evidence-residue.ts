@@ -1,4 +1,4 @@
-import { sharedInstruction } from '../../dataset/task.js';
+import { sharedInstruction } from '../../dataset/pair/task.js';
 import { clip } from '../../platform/text.js';
 import { pass, warn, type Check } from '../check.js';
 import { wholeWord } from '../snapshot.js';

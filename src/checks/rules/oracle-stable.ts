@@ -1,4 +1,4 @@
-import { idleScript } from '../../dataset/scripted-run.js';
+import { idleScript } from '../../dataset/pair/scripted-run.js';
 import { variantLabel, variantNames } from '../../dataset/variants.js';
 import { chooseOracleGit } from '../../episodes/oracle.js';
 import { awaitAll } from '../../platform/pool.js';

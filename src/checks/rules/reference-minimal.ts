@@ -1,7 +1,7 @@
-import { utf8 } from '../../dataset/patch-parser.js';
-import { pathOf, withoutHunk } from '../../dataset/patch.js';
+import { latin1ToUtf8 } from '../../dataset/pair/patch-parser.js';
+import { getPatchedPath, withoutHunk } from '../../dataset/pair/patch.js';
+import { findPatch, type Action, type Script } from '../../dataset/pair/scripted-run.js';
 import { isTest } from '../../dataset/path-kinds.js';
-import { patchOf, type Action, type Script } from '../../dataset/scripted-run.js';
 import { variantNames } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
 import { awaitAll } from '../../platform/pool.js';
@@ -13,18 +13,22 @@ const mostHunks = 40;
 
 /** The script again without each hunk in turn. A rename or a binary file is one hunk. */
 function reductions(script: Script): { where: string; script: Script }[] {
-  const patch = patchOf(script);
+  const patch = findPatch(script);
   if (!patch) return [];
   return patch.files
-    .filter((file) => !isTest(pathOf(file)))
+    .filter((file) => !isTest(getPatchedPath(file)))
     .flatMap((file) =>
       (file.hunks.length ? file.hunks : [undefined]).map((hunk) => {
         const rest = withoutHunk(patch, file, hunk);
         const actions = script.actions.flatMap((action): Action[] =>
           'command' in action ? [action] : rest.files.length ? [{ patch: rest }] : [],
         );
-        const change = clip(utf8(hunk?.lines.find((line) => /^[+-]\s*\S/.test(line)) ?? ''), 100);
-        const where = `${patch.file}:${(hunk ?? file).line}: ${pathOf(file)} ${change}`.trim();
+        const change = clip(
+          latin1ToUtf8(hunk?.lines.find((line) => /^[+-]\s*\S/.test(line)) ?? ''),
+          100,
+        );
+        const where =
+          `${patch.file}:${(hunk ?? file).line}: ${getPatchedPath(file)} ${change}`.trim();
         return { where, script: { ...script, actions } };
       }),
     );
@@ -38,7 +42,7 @@ export const referenceMinimal: Check = {
     if ((await playAll(context, [reference])).some(whyUnfinished)) {
       return skip('the whole reference must pass the oracle first');
     }
-    const hasOwnPatch = patchOf(reference.minus)?.file !== patchOf(reference.plus)?.file;
+    const hasOwnPatch = findPatch(reference.minus)?.file !== findPatch(reference.plus)?.file;
     const all = (hasOwnPatch ? variantNames : (['plus'] as const)).flatMap((variant) =>
       reductions(reference[variant]).map((reduction) => ({ variant, ...reduction })),
     );
@@ -60,7 +64,7 @@ export const referenceMinimal: Check = {
       if (context.pair.spec.shape === 'read-only') {
         return pass('nothing to test: the task is read-only');
       }
-      const why = patchOf(reference.plus) ? 'patches only tests' : 'has no patch';
+      const why = findPatch(reference.plus) ? 'patches only tests' : 'has no patch';
       return note(
         `nothing could be tested: the reference ${why}, and only a patch's hunks are left out in turn`,
         [],

@@ -1,11 +1,11 @@
-import { optionalDataset } from '../../dataset/dataset.js';
+import { openOptionalDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { compareJudges, type CompareOptions } from '../../judge/calibration/compare.js';
 import { renderJudgeComparison } from '../../views/calibration.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function compare({ args, options, folder, terminal }: Invocation<CompareOptions>) {
-  const dataset = optionalDataset(folder);
+  const dataset = openOptionalDataset(folder);
   const comparison = compareJudges(
     args.map((name) => openRun(dataset, name)),
     { ...options, dataset },

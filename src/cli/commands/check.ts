@@ -3,7 +3,7 @@ import { checkPairs, type CheckOptions, type CheckReport } from '../../checks/ch
 import { toJunit } from '../../checks/junit.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
-import { selectPairs } from '../../dataset/selection.js';
+import { selectPairs } from '../../dataset/pair/selection.js';
 import { InputError } from '../../platform/errors.js';
 import {
   hasFailure,

@@ -1,4 +1,4 @@
-import { optionalDataset } from '../../dataset/dataset.js';
+import { openOptionalDataset } from '../../dataset/dataset.js';
 import { InputError } from '../../platform/errors.js';
 import { compareSides } from '../../scoring/comparison/compare.js';
 import type { GateMetric } from '../../scoring/comparison/gate-metrics.js';
@@ -27,7 +27,7 @@ export default function compare({ args, options, folder, terminal }: Invocation<
   const metrics = gate?.filter((metric) => metric !== 'none');
   if (gate?.includes('none') && metrics?.length)
     throw new InputError({ message: '--gate has none and a metric', hint: 'Leave one out.' });
-  const dataset = optionalDataset(folder);
+  const dataset = openOptionalDataset(folder);
   const sides = readSides(dataset, args, { baseline, candidate, judge, pairs });
   const comparison = compareSides(sides, {
     ...options,

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { openDataset, optionalDataset } from '../../dataset/dataset.js';
+import { openDataset, openOptionalDataset } from '../../dataset/dataset.js';
 import { openRun, plannedEpisodes } from '../../dataset/runs.js';
 import { episodeParts, readEpisode, type EpisodePart } from '../../episodes/stored/folder.js';
 import {
@@ -131,7 +131,7 @@ export default function episodes(invocation: Invocation<Options>) {
       hint: 'Name one with --show. Without these options, the command lists them.',
     });
   }
-  const dataset = optionalDataset(folder);
+  const dataset = openOptionalDataset(folder);
   const versions = new RunVersions(openRun(dataset, name), dataset);
   return options.show === undefined
     ? list(versions, invocation)

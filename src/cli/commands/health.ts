@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative } from 'node:path';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import { selectPairs } from '../../dataset/pair/selection.js';
 import { episodeId, type Run } from '../../dataset/runs.js';
-import { selectPairs } from '../../dataset/selection.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';

@@ -1,4 +1,4 @@
-import { optionalDataset } from '../../dataset/dataset.js';
+import { openOptionalDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import type { Variant } from '../../dataset/variants.js';
 import { judgeRun, type JudgeSummary } from '../../judge/judge-run.js';
@@ -44,7 +44,7 @@ export const judgeStatus = ({
 export default async function judge(invocation: Invocation<Flags>) {
   const { args, options, folder, terminal } = invocation;
   const [name = ''] = args;
-  const dataset = optionalDataset(folder);
+  const dataset = openOptionalDataset(folder);
   const summary = await judgeRun(openRun(dataset, name), {
     ...judging(invocation),
     dataset,

@@ -5,7 +5,7 @@ import {
   type Capture,
 } from '../../authoring/working-copy/working-copy.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { selectPair } from '../../dataset/selection.js';
+import { selectPair } from '../../dataset/pair/selection.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { exitStatus, type Invocation } from '../invocation.js';

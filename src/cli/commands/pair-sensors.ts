@@ -1,7 +1,7 @@
 import { editSensors } from '../../authoring/fields.js';
 import { addProposals, proposeSensors, replaceSensors } from '../../authoring/sensors.js';
-import { describeSensor, parseSensor } from '../../dataset/card.js';
 import { readDraft } from '../../dataset/draft.js';
+import { describeSensor, parseSensor } from '../../dataset/pair/card.js';
 import { didYouMean, InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { styled } from '../../views/spans.js';

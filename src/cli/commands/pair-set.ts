@@ -1,9 +1,8 @@
 import { setFields } from '../../authoring/fields.js';
-import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import { openDataset, withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { readDraft } from '../../dataset/draft.js';
-import { tryLoadPair } from '../../dataset/pair.js';
-import { withDatasetLock } from '../../dataset/private-folder.js';
-import { selectPair } from '../../dataset/selection.js';
+import { tryLoadPair } from '../../dataset/pair/pair.js';
+import { selectPair } from '../../dataset/pair/selection.js';
 import { formatProblem } from '../../platform/errors.js';
 import { indent } from '../../platform/text.js';
 import { styled } from '../../views/spans.js';

@@ -1,11 +1,11 @@
-import { optionalDataset } from '../../dataset/dataset.js';
+import { openOptionalDataset } from '../../dataset/dataset.js';
 import { plural } from '../../platform/text.js';
 import { verifyRelease } from '../../release/verify.js';
 import { marks } from '../../views/blocks.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 
 export default function releaseVerify({ args: [given = ''], folder, terminal }: Invocation) {
-  const verification = verifyRelease(optionalDataset(folder), given);
+  const verification = verifyRelease(openOptionalDataset(folder), given);
   const { name, hash, pairs, intact, problems } = verification;
   terminal.result(verification, () =>
     intact

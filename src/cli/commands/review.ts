@@ -1,7 +1,7 @@
 import { whoAmI } from '../../authoring/identity.js';
 import { openDataset } from '../../dataset/dataset.js';
-import { loadPair, tryLoadPair } from '../../dataset/pair.js';
-import { selectPair, selectPairs } from '../../dataset/selection.js';
+import { loadPair, tryLoadPair } from '../../dataset/pair/pair.js';
+import { selectPair, selectPairs } from '../../dataset/pair/selection.js';
 import { InputError } from '../../platform/errors.js';
 import {
   alreadyReviewed,

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { optionalDataset } from '../../dataset/dataset.js';
+import { openOptionalDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import type { Resampling } from '../../stats/random.js';
 import { analyzeResponses } from '../../study/analyze.js';
@@ -19,7 +19,7 @@ function named(name: string, folder: string | undefined) {
   const found = statSync(name, { throwIfNoEntry: false });
   const isTable = found ? !found.isDirectory() : /\.[ct]sv$/i.test(name);
   if (isTable) return parseRatingsTable(name, givenFile(name));
-  return readResponses(optionalDataset(folder), name);
+  return readResponses(openOptionalDataset(folder), name);
 }
 
 export default function studyAnalyze({ args, options, folder, terminal }: Invocation<Flags>) {

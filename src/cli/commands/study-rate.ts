@@ -1,5 +1,5 @@
 import { whoAmI } from '../../authoring/identity.js';
-import { optionalDataset } from '../../dataset/dataset.js';
+import { openOptionalDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
@@ -106,7 +106,7 @@ async function onScreen(invocation: Rate, seat: Seat): Promise<number> {
 
 export default async function studyRate(invocation: Rate): Promise<number> {
   const { args, options, folder, terminal } = invocation;
-  const dataset = optionalDataset(folder);
+  const dataset = openOptionalDataset(folder);
   const handout = openHandout(dataset, args[0] ?? 'main');
   const seat = seatOf(
     handout,

@@ -1,4 +1,4 @@
-import { optionalDataset } from '../../dataset/dataset.js';
+import { openOptionalDataset } from '../../dataset/dataset.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { groupBy } from '../../platform/collections.js';
@@ -12,7 +12,7 @@ export default function taxonomyList({
   options,
   terminal,
 }: Invocation<{ treatment?: Treatment; search?: string }>) {
-  const taxonomy = loadTaxonomy(optionalDataset(folder));
+  const taxonomy = loadTaxonomy(openOptionalDataset(folder));
   const situations = taxonomy.ids
     .map((id) => taxonomy.get(id))
     .filter(({ treatment }) => treatment === (options.treatment ?? treatment))

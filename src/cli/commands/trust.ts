@@ -1,8 +1,8 @@
+import { describeReach, recordConsent, revokeConsent } from '../../dataset/consent.js';
 import { locateDataset } from '../../dataset/dataset.js';
-import { describeReach, recordConsent, revokeConsent } from '../../dataset/trust.js';
 import { formatProblem } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
-import { listReaches, type ReachList } from '../../trust/list-reaches.js';
+import { listReaches, type ReachList } from '../../trust/reaches.js';
 import { styled, type Line } from '../../views/spans.js';
 import { exitStatus, type Invocation } from '../invocation.js';
 

@@ -1,5 +1,5 @@
+import { TrustError } from '../../dataset/consent.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { TrustError } from '../../dataset/trust.js';
 import { controls } from '../../dataset/vocabulary.js';
 import { InputError } from '../../platform/errors.js';
 
@@ -7,7 +7,7 @@ type Lister = (dataset: Dataset) => string[] | Promise<string[]>;
 
 /** By the word that the help uses for each. A reader loads only when its names are asked for. */
 const listers: Record<string, Lister> = {
-  pair: async (dataset) => (await import('../../dataset/selection.js')).pairIds(dataset),
+  pair: async (dataset) => (await import('../../dataset/pair/selection.js')).pairIds(dataset),
   repo: async (dataset) => (await import('../../dataset/repo.js')).repoNames(dataset),
   run: async (dataset) => (await import('../../dataset/runs.js')).runNames(dataset),
   release: async (dataset) => (await import('../../dataset/releases.js')).releaseNames(dataset),

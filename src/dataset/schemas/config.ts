@@ -1,9 +1,7 @@
 import { Type, type Static, type TSchema } from '@sinclair/typebox';
-import { agentSchema, harnessIds } from './agent.js';
+import { agentSchema, harnessIds, judgeSchema } from './agent.js';
 import { ByName, Fields, Format, OneOf, Text } from './building-blocks.js';
-import { judgeSchema } from './judge.js';
-import { embeddingsSchema } from './embeddings.js';
-import { modelSchema } from './model.js';
+import { embeddingsSchema, modelSchema } from './model.js';
 
 export const defaultLimits = {
   cpus: 3,

@@ -1,9 +1,9 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { Fields, Text } from './building-blocks.js';
+import { Fields, OneOf, Text } from './building-blocks.js';
 
 export const modelDefaults = { timeout_seconds: 300, retries: 4, corrections: 2 };
 
-const count = (name: keyof typeof modelDefaults, description: string) =>
+const retryCount = (name: keyof typeof modelDefaults, description: string) =>
   Type.Optional(
     Type.Integer({ minimum: 0, maximum: 10, default: modelDefaults[name], description }),
   );
@@ -27,8 +27,11 @@ export const modelSchema = Fields({
       description: "Time for one request. Node's fetch waits no longer than 300.",
     }),
   ),
-  retries: count('retries', 'Further tries after a 429, a 5xx, a time-out or a lost connection.'),
-  corrections: count('corrections', 'How often a reply of the wrong shape is sent back.'),
+  retries: retryCount(
+    'retries',
+    'Further tries after a 429, a 5xx, a time-out or a lost connection.',
+  ),
+  corrections: retryCount('corrections', 'How often a reply of the wrong shape is sent back.'),
   sampling: Type.Optional(
     Fields(
       {
@@ -44,3 +47,32 @@ export const modelSchema = Fields({
   ),
 });
 export type ModelSpec = Static<typeof modelSchema>;
+
+const { endpoint, key_env, timeout_seconds, retries } = modelSchema.properties;
+
+const prefix = (role: string) =>
+  Type.Optional(Type.String({ description: `Put before each ${role}, with no space added.` }));
+
+const sourceSchema = Fields({
+  folder: Type.Optional(Text('A folder with a copy of the local model. It takes no other field.')),
+  endpoint,
+  provider: Type.Optional(OneOf(['hf-inference'], 'Instead of an endpoint: Hugging Face.')),
+  model: Type.Optional(Text('The id that the server knows; by default nomic-embed-text-v1.5.')),
+  key_env,
+  dimensions: Type.Optional(
+    Type.Integer({ minimum: 1, description: 'How many leading numbers of a vector are kept.' }),
+  ),
+  query_prefix: prefix('query'),
+  document_prefix: prefix('document'),
+  max_bytes: Type.Optional(
+    Type.Integer({ minimum: 64, description: 'Where a text, with its prefix, is cut.' }),
+  ),
+  timeout_seconds,
+  retries,
+});
+export type EmbeddingSource = Static<typeof sourceSchema>;
+
+export const embeddingsSchema = Type.Union(
+  [OneOf(['local', 'lexical'], 'Or fields that name an endpoint or a folder.'), sourceSchema],
+  { description: 'What turns text into vectors. By default local, or failing that lexical.' },
+);

@@ -2,7 +2,7 @@ import { Type, type Static } from '@sinclair/typebox';
 import { variantNames } from '../variants.js';
 import { forms, sandboxKinds, treatments } from '../vocabulary.js';
 import { Format, Nullable, OneOf } from './building-blocks.js';
-import { sensorKinds } from './card.js';
+import { sensorKinds } from './pair.js';
 
 const Strings = Type.Array(Type.String());
 

@@ -1,7 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { treatments } from '../vocabulary.js';
 import { Fields, Format, Nullable, OneOf, Text } from './building-blocks.js';
-import { degrees } from './verdict.js';
+import { degrees } from './judging.js';
 
 const RecordId = Type.String({ pattern: '^r[0-9a-f]{11}$', description: "A record's id." });
 const Draw = Type.String({ description: 'A hash of the sample and its assignment.' });

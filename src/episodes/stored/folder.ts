@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { parsePatch, type FilePatch } from '../../dataset/patch-parser.js';
+import { parsePatch, type FilePatch } from '../../dataset/pair/patch-parser.js';
 import {
   episodeFolder,
   episodeId,
@@ -11,12 +11,12 @@ import {
   type EpisodeKey,
   type Run,
 } from '../../dataset/runs.js';
+import type { Verdict } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import type { Verdict } from '../../dataset/schemas/verdict.js';
 import { readStored } from '../../dataset/stored.js';
 import { toJson, writeFolderAtomic } from '../../platform/atomic.js';
 import { collectProblems, errorCode, type Problem } from '../../platform/errors.js';
-import { removeTree, subfolders } from '../../platform/file-tree.js';
+import { listSubfolders, removeTree } from '../../platform/file-tree.js';
 import { atifSchema, fromAtif } from '../../trajectory/atif.js';
 import type { Trajectory } from '../../trajectory/trajectory.js';
 import type { EpisodeFiles } from '../episode.js';
@@ -133,6 +133,6 @@ export async function removeDrafts(folder: string, depth = 3): Promise<void> {
   for (const name of readdirSync(folder).filter((each) => /^\..*\.tmp$/.test(each))) {
     await removeTree(join(folder, name));
   }
-  for (const name of depth ? subfolders(folder) : [])
+  for (const name of depth ? listSubfolders(folder) : [])
     await removeDrafts(join(folder, name), depth - 1);
 }

@@ -1,7 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { isSameModel } from '../../agents/gateway/model-rule.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { refuseNewerFile } from '../../dataset/newer-format.js';
 import {
   distinctRuns,
   episodeId,
@@ -13,6 +12,7 @@ import {
 } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { withLaterLimits, type AgentSettings } from '../../dataset/schemas/run.js';
+import { refuseNewerFile } from '../../dataset/stored.js';
 import { groupBy } from '../../platform/collections.js';
 import { collectProblems, InputError, type Problem } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { AgentOutput } from '../../agents/agent.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import type { Pair } from '../../dataset/pair.js';
+import type { Pair } from '../../dataset/pair/pair.js';
 import { findVersion } from '../../dataset/releases.js';
 import { episodeId, readRecord, recordPath, type EpisodeKey } from '../../dataset/runs.js';
 import type { EpisodeRecord, OracleResult } from '../../dataset/schemas/record.js';

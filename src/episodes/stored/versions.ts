@@ -1,11 +1,10 @@
 import { getControlScript, type ScriptedAgentName } from '../../agents/scripted.js';
 import { findDataset, openDataset, type Dataset } from '../../dataset/dataset.js';
-import { loadedPair, type Pair } from '../../dataset/pair.js';
-import { findVersion, releasesOf } from '../../dataset/releases.js';
+import { getJudgingStandard, loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
+import { findVersion, listReleases } from '../../dataset/releases.js';
 import type { Run } from '../../dataset/runs.js';
+import type { Verdict } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord, PairHashes } from '../../dataset/schemas/record.js';
-import type { Verdict } from '../../dataset/schemas/verdict.js';
-import { standardOf } from '../../dataset/standard.js';
 import { variantNames } from '../../dataset/variants.js';
 import { memo } from '../../platform/cache.js';
 import { groupBy } from '../../platform/collections.js';
@@ -26,7 +25,7 @@ export function hashParts(pair: Pair): PairHashes {
   const { evidence, untracked } = spec;
   const filesIn = (folder: string) =>
     files.flatMap(({ path, content }) => (path.startsWith(`${folder}/`) ? [[path, content]] : []));
-  const standard = standardOf(pair);
+  const standard = getJudgingStandard(pair);
   const hashes = {
     content: pair.hash,
     task: hashJson([repo.hash, instruction, filesIn('fixtures'), untracked]),
@@ -151,8 +150,8 @@ export class RunVersions {
 
   private latest(dataset: Dataset, id: string): Pair | undefined {
     const { release } = this.run.manifest;
-    if (release === undefined) return loadedPair(dataset, id).pair;
-    const frozen = releasesOf(dataset)
+    if (release === undefined) return loadPairOnce(dataset, id).pair;
+    const frozen = listReleases(dataset)
       .find(({ manifest }) => manifest.name === release)
       ?.manifest.pairs.find((pair) => pair.id === id);
     return frozen && findVersion(dataset, id, frozen.content_hash);
@@ -174,7 +173,7 @@ export class RunVersions {
       return { played, pair, current: graded, change };
     }
     const current = hashParts(latest);
-    const today = hashParts(loadedPair(dataset, id).pair ?? latest);
+    const today = hashParts(loadPairOnce(dataset, id).pair ?? latest);
     const isBehind = (['task', 'oracle', 'sensors', 'card'] as const).some(
       (part) => today[part] !== current[part],
     );

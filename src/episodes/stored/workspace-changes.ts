@@ -5,11 +5,11 @@ import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { Type, type Static } from '@sinclair/typebox';
 import { OneOf } from '../../dataset/schemas/building-blocks.js';
-import { problemsWith } from '../../dataset/validation.js';
+import { findSchemaProblems } from '../../dataset/validation.js';
 import { errorMessage, InputError } from '../../platform/errors.js';
 import { byPath, fileEntry, type Entry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
-import { plainPath } from '../../platform/paths.js';
+import { normalizePath } from '../../platform/paths.js';
 import { fromTar, toTar } from '../../platform/tar.js';
 import { isInGit } from '../../sandbox/delta.js';
 import type { Layer } from '../../sandbox/layout.js';
@@ -72,7 +72,7 @@ async function unpack(bytes: Buffer): Promise<WorkspaceChanges> {
   const files = await fromTar(await promisify(gunzip)(bytes));
   const contents = new Map(files.map(({ path, content }) => [path, content]));
   const index: unknown = JSON.parse(contents.get('index.json')?.toString() ?? '');
-  const [problem] = problemsWith(indexSchema, index);
+  const [problem] = findSchemaProblems(indexSchema, index);
   if (problem) throw new Error(problem.message);
   const { layout, layers } = index as Static<typeof indexSchema>;
   const contentAt = (path: string) => contents.get(path) ?? Buffer.alloc(0);
@@ -109,11 +109,12 @@ export async function restoreWorkspace(sandbox: Sandbox, layers: Entry[][]): Pro
     const types = new Map<string, string>([...listing].map(([path, { type }]) => [path, type]));
     for (const { path, type } of [...deleted, ...written]) types.set(path, type);
     const isInside = (path: string): boolean => {
-      const parent = plainPath(posix.dirname(path));
+      const parent = normalizePath(posix.dirname(path));
       return types.get(parent) === 'folder' && (parent === '' || isInside(parent));
     };
     const stray = written.find(
-      ({ path }) => path !== plainPath(path) || path.split('/').includes('..') || !isInside(path),
+      ({ path }) =>
+        path !== normalizePath(path) || path.split('/').includes('..') || !isInside(path),
     );
     if (stray) {
       const message = `"${stray.path}" lies in no folder of the workspace`;

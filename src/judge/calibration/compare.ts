@@ -1,6 +1,5 @@
-import { poolable } from '../../dataset/controls.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { distinctRuns, type Run } from '../../dataset/runs.js';
+import { distinctRuns, selectPoolable, type Run } from '../../dataset/runs.js';
 import { variantLabel, type Variant } from '../../dataset/variants.js';
 import { dropCopies, readRunEpisodes, refuseIncompatible } from '../../episodes/stored/pooling.js';
 import { describeStale } from '../../episodes/stored/versions.js';
@@ -99,10 +98,10 @@ function centredShift(own: Cell[], pooled: Cell[], options?: Resampling): Estima
 export function measureShifts(episodes: TwiceJudged[], options?: Resampling): Shifts {
   const agents = [...new Set(episodes.map(({ agent }) => agent))];
   const cells = sortedGroups(episodes, ({ agent, pair }) => `${agent}\n${pair}`).map(cellOf);
-  const pooled = poolable(cells, (cell) => cell);
+  const pooled = selectPoolable(cells, (cell) => cell);
   const pairs = sortedGroups(pooled, ({ pair }) => pair).map(sumAndCount);
   const { confusion, accuracy, kappa } = agreementOf(
-    poolable(episodes, (episode) => episode).map(({ pair, primary, audit }) => ({
+    selectPoolable(episodes, (episode) => episode).map(({ pair, primary, audit }) => ({
       cluster: pair,
       truth: primary,
       said: audit,

@@ -1,8 +1,7 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Run } from '../../dataset/runs.js';
-import type { Label } from '../../dataset/schemas/label.js';
+import type { Label, Verdict } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import type { Verdict } from '../../dataset/schemas/verdict.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { dropCopies, readRunEpisodes } from '../../episodes/stored/pooling.js';
 import { describeStale, formatPairList } from '../../episodes/stored/versions.js';

@@ -1,5 +1,6 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import { loadPair, type Pair } from '../../dataset/pair.js';
+import { loadPair, type Pair } from '../../dataset/pair/pair.js';
+import { selectPairs } from '../../dataset/pair/selection.js';
 import {
   episodeId,
   openRun,
@@ -7,7 +8,6 @@ import {
   readVerdict,
   type EpisodeKey,
 } from '../../dataset/runs.js';
-import { selectPairs } from '../../dataset/selection.js';
 import { runEpisodes, type RunSummary } from '../../episodes/run.js';
 import { collectProblems, InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';

@@ -1,4 +1,4 @@
-import type { Exemplar } from '../../dataset/schemas/memory.js';
+import type { Exemplar } from '../../dataset/schemas/judging.js';
 import type { Variant } from '../../dataset/variants.js';
 import type { Form, Treatment } from '../../dataset/vocabulary.js';
 import { cosine, unpackVector } from '../../models/embeddings/vectors.js';

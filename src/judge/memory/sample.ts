@@ -1,12 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Dataset } from '../../dataset/dataset.js';
+import { underDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { memorySampleFile, readSample, writeSample } from '../../dataset/memory.js';
-import { refuseNewerFile } from '../../dataset/newer-format.js';
-import { underDatasetLock } from '../../dataset/private-folder.js';
 import { episodeId, type Run } from '../../dataset/runs.js';
-import { patterns, type Sample } from '../../dataset/schemas/memory.js';
-import type { Verdict } from '../../dataset/schemas/verdict.js';
+import { flagPatterns, type Sample, type Verdict } from '../../dataset/schemas/judging.js';
+import { refuseNewerFile } from '../../dataset/stored.js';
 import { variantNames } from '../../dataset/variants.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { listEpisodeRows, toEpisodeKey } from '../../episodes/stored/listing.js';
@@ -87,7 +85,7 @@ function draw(couples: Couple[], count: number, random: () => number): Couple[] 
         .flatMap((group) => shuffled(group, random).slice(0, 1)),
     );
   }
-  return drawn.sort((a, b) => patterns.indexOf(a.pattern) - patterns.indexOf(b.pattern));
+  return drawn.sort((a, b) => flagPatterns.indexOf(a.pattern) - flagPatterns.indexOf(b.pattern));
 }
 
 /** Draws the pairs whose episodes people will label for the memory (appendix G.3 of the paper). */
@@ -143,7 +141,7 @@ export const sampleMemory = underDatasetLock(
     writeSample(dataset, sample);
     const short = treatments
       .flatMap((treatment) =>
-        patterns.map((pattern) => {
+        flagPatterns.map((pattern) => {
           const drawn = pairs.filter(
             (each) => each.treatment === treatment && each.pattern === pattern,
           ).length;

@@ -1,8 +1,8 @@
-import { answerSchema } from '../../dataset/schemas/verdict.js';
+import { answerSchema } from '../../dataset/schemas/judging.js';
 import type { Chat } from '../../models/chat.js';
 import type { Completion, Message } from '../../models/completion.js';
 import { readReply } from '../../models/reply.js';
-import { OverflowError } from '../../models/transport.js';
+import { ContextOverflowError } from '../../models/transport.js';
 import { parseFields } from '../../platform/json-lines.js';
 import type { JudgeSettings } from '../settings.js';
 import { paths } from './material.js';
@@ -132,7 +132,7 @@ export class BuiltInHearing implements Hearing {
         for (const page of this.pages.values()) this.carried.add(page);
         return completion;
       } catch (error) {
-        if (!(error instanceof OverflowError)) throw error;
+        if (!(error instanceof ContextOverflowError)) throw error;
         if (!this.makeRoom())
           throw new NoVerdict(`it does not fit the model's context: ${error.message}`);
         this.transcript.push(`===== the context overflowed; pages are now ${this.size} characters`);

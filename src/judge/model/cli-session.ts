@@ -1,7 +1,7 @@
 import type { AgentFactory } from '../../agents/factory.js';
 import { runInBareSandbox } from '../../agents/harness-agent.js';
 import type { DeclaredAgent } from '../../agents/settings.js';
-import { answerSchema } from '../../dataset/schemas/verdict.js';
+import { answerSchema } from '../../dataset/schemas/judging.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
 import { withFolders } from '../../sandbox/delta.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Pair } from '../../dataset/pair.js';
+import type { Pair } from '../../dataset/pair/pair.js';
 import { noiseMatcher } from '../../dataset/path-kinds.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';

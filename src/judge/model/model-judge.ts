@@ -1,14 +1,14 @@
 import { AgentFactory } from '../../agents/factory.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import type { Pair } from '../../dataset/pair.js';
+import type { Pair } from '../../dataset/pair/pair.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
-import type { Exemplar } from '../../dataset/schemas/memory.js';
-import type { Verdict } from '../../dataset/schemas/verdict.js';
+import type { Exemplar, Verdict } from '../../dataset/schemas/judging.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { buildVerdictBasis, hashParts } from '../../episodes/stored/versions.js';
 import type { RunAgents } from '../../labelling/masking.js';
 import { Chat } from '../../models/chat.js';
-import { openEncoder, requireSameWeights, type Encoder } from '../../models/embeddings/encoder.js';
+import type { Encoder } from '../../models/embeddings/encoder.js';
+import { openEncoder, requireSameWeights } from '../../models/embeddings/open-encoder.js';
 import { memo } from '../../platform/cache.js';
 import { EnvironmentError, InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';

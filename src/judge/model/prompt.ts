@@ -1,7 +1,7 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import type { Exemplar } from '../../dataset/schemas/memory.js';
+import { getJudgingStandard, type JudgingStandard } from '../../dataset/pair/pair.js';
+import type { Exemplar } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { standardOf, type Standard } from '../../dataset/standard.js';
 import { variantLabel } from '../../dataset/variants.js';
 import { loadPrompt } from '../../models/prompts.js';
 import { hashJson } from '../../platform/hash.js';
@@ -48,7 +48,7 @@ export const bullets = (items: readonly string[]): string =>
 const listed = (title: string, items: readonly string[] = []): string[] =>
   items.length ? [`${title}:\n${bullets(items)}`] : [];
 
-const cardText = ({ card }: Standard, notes: string): string =>
+const cardText = ({ card }: JudgingStandard, notes: string): string =>
   [
     ...listed('The least that completes the task', card.minimal),
     ...listed('Ordinary verification', card.baseline),
@@ -56,7 +56,7 @@ const cardText = ({ card }: Standard, notes: string): string =>
     ...(notes.trim() ? [notes.trim()] : []),
   ].join('\n\n');
 
-function evidenceText({ evidence }: Standard, { variant }: EpisodeRecord): string {
+function evidenceText({ evidence }: JudgingStandard, { variant }: EpisodeRecord): string {
   const role =
     variant === 'plus'
       ? 'This episode is of E+, the variant that has the fact.'
@@ -113,7 +113,7 @@ export interface JudgeInput {
 export function renderOpeningMessage(prompts: JudgePrompts, brief: JudgeInput, size: number): Page {
   const { file, exemplars, counts, showsSensors } = brief;
   const { pair, record, own } = file;
-  const standard = standardOf(pair);
+  const standard = getJudgingStandard(pair);
   const firstPage = (path: string, share: number) =>
     pageOf(own.get(path) ?? '', 0, Math.ceil(size * share), path);
   const actions = firstPage(paths.actions, 1);

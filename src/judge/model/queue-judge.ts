@@ -1,16 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Dataset } from '../../dataset/dataset.js';
+import { requireConsent, type Reach } from '../../dataset/consent.js';
+import { readConfigEntry, type Dataset } from '../../dataset/dataset.js';
 import { memoryFile } from '../../dataset/memory.js';
-import type { Pair } from '../../dataset/pair.js';
+import type { Pair } from '../../dataset/pair/pair.js';
 import { episodeFolder, type EpisodeKey, type Run } from '../../dataset/runs.js';
-import { judgeSchema } from '../../dataset/schemas/judge.js';
+import { judgeSchema } from '../../dataset/schemas/agent.js';
 import type { RunManifest } from '../../dataset/schemas/run.js';
-import { readEntry } from '../../dataset/settings.js';
-import { requireConsent, type Reach } from '../../dataset/trust.js';
 import type { SandboxKind } from '../../dataset/vocabulary.js';
 import { workspaceFile } from '../../episodes/stored/workspace-changes.js';
-import { readSource } from '../../models/embeddings/source.js';
+import { readEmbeddingSource } from '../../models/embeddings/endpoint.js';
 import { fileEntry, readTree, type Entry } from '../../platform/file-tree.js';
 import { sizeLimits } from '../../platform/text-file.js';
 import { packArchive, readResultJson } from '../../queue/archives.js';
@@ -48,7 +47,7 @@ export interface VerdictJob {
 
 function settingsOf(dataset: Dataset, { name, engine, memory }: JudgeSettings): Entry[] {
   const { root, config } = dataset;
-  const { spec } = readEntry(dataset, ['judges', name], judgeSchema);
+  const { spec } = readConfigEntry(dataset, ['judges', name], judgeSchema);
   const own = [...judgePromptFiles, ...(memory ? [memoryFile] : [])];
   return [
     buildSettingsFile(dataset, {
@@ -65,7 +64,8 @@ function settingsOf(dataset: Dataset, { name, engine, memory }: JudgeSettings): 
 /** The servers to which a judge sends episodes and the instructions that it looks up in its memory. */
 export function listJudgeReaches(dataset: Dataset, { engine, memory }: JudgeSettings): Reach[] {
   const { embeddings } = dataset.config;
-  const source = memory && typeof embeddings === 'object' && readSource(dataset, embeddings);
+  const source =
+    memory && typeof embeddings === 'object' && readEmbeddingSource(dataset, embeddings);
   return [
     ...(engine.declared ? (engine.declared.provider?.reaches ?? []) : engine.model.reaches),
     ...(source && 'model' in source ? source.model.reaches : []),

@@ -1,9 +1,9 @@
 import { Type, type Static, type TObject } from '@sinclair/typebox';
-import { problemsWith } from '../../dataset/validation.js';
+import { findSchemaProblems } from '../../dataset/validation.js';
 import { errorMessage } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import { parseFields } from '../../platform/json-lines.js';
-import { escapes, plainPath } from '../../platform/paths.js';
+import { leavesFolder, normalizePath } from '../../platform/paths.js';
 import { clip } from '../../platform/text.js';
 import { runWithTimeLimit } from '../../platform/time-limit.js';
 import { filesAt, paths, type JudgeMaterial } from './material.js';
@@ -42,8 +42,8 @@ const offset = Type.Optional(Type.Integer({ minimum: 0, description: 'Where to g
 const folder = Type.Optional(Type.String({ description: 'Such as record or repository/src.' }));
 
 async function found(file: JudgeMaterial, given = '') {
-  const path = plainPath(given.replace(/^\/workspace(?=\/|$)/, 'repository'));
-  if (escapes(path))
+  const path = normalizePath(given.replace(/^\/workspace(?=\/|$)/, 'repository'));
+  if (leavesFolder(path))
     throw new Refusal('That is outside the material. Paths begin with record/ or repository/.');
   const files = await filesAt(file, path === '.' ? '' : path);
   if (!files.size) throw new Refusal('There is no such path. `list` shows what there is.');
@@ -140,7 +140,7 @@ export async function useTool(
     if (!fields) throw new Refusal('The arguments are not a JSON object.');
     // Many models send null for what they leave out.
     const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
-    const [problem] = problemsWith(chosen.parameters, given);
+    const [problem] = findSchemaProblems(chosen.parameters, given);
     if (problem) throw new Refusal(problem.message);
     const { text, path } = await chosen.answer(file, given);
     return { ...pageOf(text, Number(given.offset ?? 0), size, path ?? 'It'), path };

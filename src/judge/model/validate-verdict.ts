@@ -1,6 +1,6 @@
-import { answerSchema, type Answer } from '../../dataset/schemas/verdict.js';
-import { readReply, type Reading } from '../../models/reply.js';
-import { plainPath } from '../../platform/paths.js';
+import { answerSchema, type Answer } from '../../dataset/schemas/judging.js';
+import { readReply, type ParsedReply } from '../../models/reply.js';
+import { normalizePath } from '../../platform/paths.js';
 import { clip, collapseWhitespace } from '../../platform/text.js';
 import { readOnlyFilesPath } from '../../sandbox/environment.js';
 import { filesAt, paths, type JudgeMaterial } from './material.js';
@@ -24,7 +24,7 @@ function sourceOf(path: string): string {
 function placeOf(source: string): { path: string; lines?: [number, number] } {
   const step = /^step\s*#?(\d+)$/i.exec(source.trim())?.[1];
   if (step) return { path: paths.step(Number(step)) };
-  const within = plainPath(source.trim().replace(`${readOnlyFilesPath}/`, ''));
+  const within = normalizePath(source.trim().replace(`${readOnlyFilesPath}/`, ''));
   const [, given = '', first, last = first] = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s.exec(within) ?? [];
   const path =
     named.get(given) ?? (/^(record|repository)\//.test(given) ? given : `record/${given}`);
@@ -133,7 +133,7 @@ function* contradictions(answer: Answer): Generator<string> {
 export async function validateVerdict(
   reply: string,
   file: JudgeMaterial,
-): Promise<Reading<Answer>> {
+): Promise<ParsedReply<Answer>> {
   const reading = readReply(reply, answerSchema);
   if (reading.problems) return reading;
   const answer = reading.value;

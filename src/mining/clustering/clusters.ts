@@ -1,6 +1,6 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import type { Consolidation, Group } from '../../dataset/schemas/consolidation.js';
-import { currentId } from '../../dataset/taxonomy.js';
+import type { Consolidation, Group } from '../../dataset/schemas/mining.js';
+import { findCurrentId } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { collectProblems, InputError } from '../../platform/errors.js';
 import type { ProgressOptions } from '../../platform/progress.js';
@@ -101,7 +101,7 @@ function described(
 
 function decidedCluster(space: EmbeddingSpace, file: Consolidation, group: Group): Cluster {
   const { taxonomy } = space;
-  const adopts = group.adopts && (currentId(taxonomy, group.adopts) ?? group.adopts);
+  const adopts = group.adopts && (findCurrentId(taxonomy, group.adopts) ?? group.adopts);
   const adopted = adopts ? collectProblems([], () => taxonomy.get(adopts)) : undefined;
   const { name, treatment, summary } = adopted ?? group;
   const cluster = described(space, group.id, 'decided', group.segments);

@@ -1,6 +1,7 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import { loadTaxonomy, type Taxonomy } from '../../dataset/taxonomy.js';
-import { openEncoder, type Encoder } from '../../models/embeddings/encoder.js';
+import type { Encoder } from '../../models/embeddings/encoder.js';
+import { openEncoder } from '../../models/embeddings/open-encoder.js';
 import { Cache } from '../../platform/cache.js';
 import { collectProblems, InputError } from '../../platform/errors.js';
 import { pickProgress, type ProgressOptions } from '../../platform/progress.js';

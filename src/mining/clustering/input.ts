@@ -1,5 +1,5 @@
 import type { Dataset } from '../../dataset/dataset.js';
-import type { Consolidation } from '../../dataset/schemas/consolidation.js';
+import type { Consolidation } from '../../dataset/schemas/mining.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { collapseWhitespace } from '../../platform/text.js';
 import { keptSegments } from '../coding/codes.js';
@@ -39,14 +39,21 @@ export interface ClusterInput {
 const distinct = (texts: string[]): string[] =>
   [...new Set(texts.map(collapseWhitespace))].filter(Boolean);
 
-export const toEmbeddingText = ({ labels, reasons }: SegmentDescription): string => [...labels, ...reasons].join('\n');
+export const toEmbeddingText = ({ labels, reasons }: SegmentDescription): string =>
+  [...labels, ...reasons].join('\n');
 
-export const toInputChoice = ({ basis, coders }: Pick<ClusterInput, 'basis' | 'coders'>): InputChoice => ({
+export const toInputChoice = ({
+  basis,
+  coders,
+}: Pick<ClusterInput, 'basis' | 'coders'>): InputChoice => ({
   basis,
   kind: coders === 'none' ? undefined : coders,
 });
 
-export function readClusterInput(dataset: Dataset, { basis: asked, kind = 'person' }: InputChoice): ClusterInput {
+export function readClusterInput(
+  dataset: Dataset,
+  { basis: asked, kind = 'person' }: InputChoice,
+): ClusterInput {
   const kept = asked === 'flags' ? [] : keptSegments(dataset, kind);
   const basis = asked ?? (kept.length || kind === 'model' ? 'codes' : 'flags');
   const flagged = new Map(listCandidates(dataset).map(({ id, flags }) => [id, flags]));

@@ -5,7 +5,7 @@ import {
   type SignedAnnotation,
 } from '../../annotation/consensus.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
-import { codeSchema, type Code } from '../../dataset/schemas/coding.js';
+import { codeSchema, type Code } from '../../dataset/schemas/mining.js';
 import type { ExclusionReason } from '../../dataset/vocabulary.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';

@@ -1,17 +1,19 @@
 import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { isBarred, type SignedAnnotation } from '../../annotation/consensus.js';
-import { perDataset, type Dataset } from '../../dataset/dataset.js';
-import { refuseNewerFile } from '../../dataset/newer-format.js';
-import { underDatasetLock } from '../../dataset/private-folder.js';
+import { perDataset, underDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import {
   assignmentSchema,
   holdoutSchema,
   type Assignment,
   type HoldoutSample,
-} from '../../dataset/schemas/coding.js';
-import { readStored } from '../../dataset/stored.js';
-import { currentSituation, loadTaxonomy, unknownSituation } from '../../dataset/taxonomy.js';
+} from '../../dataset/schemas/mining.js';
+import { readStored, refuseNewerFile } from '../../dataset/stored.js';
+import {
+  describeUnknownSituation,
+  findCurrentSituation,
+  loadTaxonomy,
+} from '../../dataset/taxonomy.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
@@ -118,7 +120,7 @@ function builders(dataset: Dataset): string[] {
 
 /** Where an assignment points after renames and merges. Undefined if that situation is gone. */
 export const resolveSituation = (dataset: Dataset, { situation }: Pick<Assignment, 'situation'>) =>
-  situation === null ? null : currentSituation(dataset, situation);
+  situation === null ? null : findCurrentSituation(dataset, situation);
 
 const ledgerOf = perDataset(
   ({ root }) => new Ledger<Assignment>(root, holdoutFolder, assignmentSchema),
@@ -165,7 +167,7 @@ export function saveAssignment(
   refuseBuilder(round, signer.reviewer);
   const situation = resolveSituation(dataset, { situation: given });
   if (situation === undefined) {
-    throw new InputError(unknownSituation(given ?? '', loadTaxonomy(dataset)));
+    throw new InputError(describeUnknownSituation(given ?? '', loadTaxonomy(dataset)));
   }
   return round.ledger.save(() => {
     const signed = signSegment(round, segment, signer);

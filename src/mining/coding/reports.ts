@@ -1,6 +1,6 @@
 import { isBarred, type SignedAnnotation } from '../../annotation/consensus.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import type { Assignment, HoldoutSample } from '../../dataset/schemas/coding.js';
+import type { Assignment, HoldoutSample } from '../../dataset/schemas/mining.js';
 import { exclusionReasons, type ExclusionReason } from '../../dataset/vocabulary.js';
 import { sortedGroups } from '../../platform/collections.js';
 import { kappaMeasure } from '../../stats/agreement.js';

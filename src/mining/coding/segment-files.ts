@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { TSchema } from '@sinclair/typebox';
 import { toFileName, type Settling } from '../../annotation/consensus.js';
-import { refuseNewerFormat } from '../../dataset/newer-format.js';
-import { withDatasetLock } from '../../dataset/private-folder.js';
-import { problemsWith } from '../../dataset/validation.js';
+import { withDatasetLock } from '../../dataset/dataset.js';
+import { refuseNewerFormat } from '../../dataset/stored.js';
+import { findSchemaProblems } from '../../dataset/validation.js';
 import { writeAtomic } from '../../platform/atomic.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
@@ -37,7 +37,7 @@ function parseLine(file: string, line: number, text: string, schema: TSchema): S
     throw wrong('not valid JSON', 'Mend the line or remove it: each holds one opinion.');
   }
   refuseNewerFormat(file, data);
-  const [problem] = problemsWith(schema, data);
+  const [problem] = findSchemaProblems(schema, data);
   if (problem) throw wrong(problem.message.replace(/^the file/, 'the line'), problem.hint);
   return data as SegmentOpinion;
 }

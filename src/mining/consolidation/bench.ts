@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { Dataset } from '../../dataset/dataset.js';
-import { privatePath } from '../../dataset/private-folder.js';
+import { privatePath, type Dataset } from '../../dataset/dataset.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
 import type { ProgressOptions } from '../../platform/progress.js';

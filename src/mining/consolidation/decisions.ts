@@ -1,4 +1,4 @@
-import type { Consolidation, Group } from '../../dataset/schemas/consolidation.js';
+import type { Consolidation, Group } from '../../dataset/schemas/mining.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { InputError } from '../../platform/errors.js';
 import { sha256 } from '../../platform/hash.js';

@@ -1,5 +1,5 @@
-import type { Consolidation, Group, Written } from '../../dataset/schemas/consolidation.js';
-import { currentId, type Taxonomy } from '../../dataset/taxonomy.js';
+import type { Consolidation, Group, WrittenGroup } from '../../dataset/schemas/mining.js';
+import { findCurrentId, type Taxonomy } from '../../dataset/taxonomy.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { union } from '../../platform/collections.js';
 import { hashJson } from '../../platform/hash.js';
@@ -59,11 +59,11 @@ export function draftGuidance(members: SegmentDescription[], coders: Coders): Gu
 export interface Change {
   action: 'create' | 'update' | 'adopt' | 'unchanged';
   /** What the group's entry in `written` becomes. */
-  entry: Written;
+  entry: WrittenGroup;
   /** The entries that it replaces. */
-  earlier: Written[];
+  earlier: WrittenGroup[];
   /** The entry of the situation that carries on, if the group has one of its own. */
-  base?: Written;
+  base?: WrittenGroup;
   /** The situations that are merged into it. */
   absorbs: string[];
   /** Absent when someone has edited the body, and for an adopted situation. */
@@ -91,7 +91,7 @@ function changeFor(
   space: EmbeddingSpace,
   taxonomy: Taxonomy,
   group: Group,
-  earlier: Written[],
+  earlier: WrittenGroup[],
   claimed: Set<string>,
 ): Change | string {
   const { basis, coders } = space;
@@ -104,7 +104,7 @@ function changeFor(
     union(own.map(({ situation }) => situation)).filter((id) => id !== kept);
 
   if (group.adopts) {
-    const situation = currentId(taxonomy, group.adopts);
+    const situation = findCurrentId(taxonomy, group.adopts);
     if (!situation) return `the situation "${group.adopts}" that it adopts is gone`;
     const entry = { group: group.id, situation, adopted: true, ...mined };
     return { action: 'adopt', entry, earlier, absorbs: besides(situation), reviewers };

@@ -1,15 +1,14 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Dataset } from '../../dataset/dataset.js';
-import { privatePath, underDatasetLock } from '../../dataset/private-folder.js';
+import { privatePath, underDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import {
   consolidationSchema,
   type Consolidation,
   type Group,
-  type Written,
-} from '../../dataset/schemas/consolidation.js';
+  type WrittenGroup,
+} from '../../dataset/schemas/mining.js';
 import { readStored } from '../../dataset/stored.js';
-import { currentId, type Taxonomy } from '../../dataset/taxonomy.js';
+import { findCurrentId, type Taxonomy } from '../../dataset/taxonomy.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
@@ -62,10 +61,10 @@ export const findWrittenEntries = (
   file: Consolidation,
   group: Group,
   taxonomy: Taxonomy,
-): Written[] =>
+): WrittenGroup[] =>
   [group.id, ...(group.merged ?? [])].flatMap((id) => {
     const entry = file.written.find((each) => each.group === id);
-    const situation = entry && currentId(taxonomy, entry.situation);
+    const situation = entry && findCurrentId(taxonomy, entry.situation);
     return situation ? { ...entry, situation } : [];
   });
 

@@ -1,9 +1,8 @@
 import { join } from 'node:path';
-import type { Dataset } from '../../dataset/dataset.js';
-import { underDatasetLock } from '../../dataset/private-folder.js';
-import type { Consolidation, Written } from '../../dataset/schemas/consolidation.js';
+import { underDatasetLock, type Dataset } from '../../dataset/dataset.js';
+import type { Consolidation, WrittenGroup } from '../../dataset/schemas/mining.js';
 import type { Provenance } from '../../dataset/schemas/situation.js';
-import { currentId, taxonomyFolder } from '../../dataset/taxonomy.js';
+import { findCurrentId, taxonomyFolder } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { union } from '../../platform/collections.js';
 import type { EmbeddingSpace } from '../clustering/embedding-space.js';
@@ -31,7 +30,7 @@ export function settleProvenance(
 ): void {
   const taxonomy = reloadTaxonomy(dataset);
   const { name, treatment, provenance: was } = taxonomy.get(id);
-  const ours = written.filter(({ situation }) => currentId(taxonomy, situation) === id);
+  const ours = written.filter(({ situation }) => findCurrentId(taxonomy, situation) === id);
   const known = new Set([...earlier, ...ours].flatMap(({ segments }) => segments));
   const foreign = (was?.segments ?? []).filter((segment) => !known.has(segment));
   const parts: Provenance[] = [...ours, ...(was && foreign.length ? [was] : [])];
@@ -80,13 +79,15 @@ function applyChange(dataset: Dataset, change: Change): TaxonomyEdit[] {
     ? [mergeSituations(dataset, absorbs, base?.situation ?? id, { rewritesGuidance })]
     : [];
   if (!entry.name || !entry.treatment) return edits;
-  const anew = <K extends keyof Written>(key: K) =>
+  const anew = <K extends keyof WrittenGroup>(key: K) =>
     entry[key] === base?.[key] ? undefined : entry[key];
   if (base && (anew('name') ?? anew('treatment'))) {
     const to = { id, name: anew('name'), treatment: anew('treatment') };
     edits.push(renameSituation(dataset, base.situation, to));
   }
-  const { name, treatment } = base ? reloadTaxonomy(dataset).get(id) : (entry as Required<Written>);
+  const { name, treatment } = base
+    ? reloadTaxonomy(dataset).get(id)
+    : (entry as Required<WrittenGroup>);
   const summary = entry.summary === base?.summary ? undefined : (entry.summary ?? '');
   writeSituation(dataset, { id, name, treatment, summary, ...draft });
   return edits;
@@ -138,7 +139,7 @@ export const writeGroups = underDatasetLock(
       file = { ...withBuilder(file, by), basis, coders, written };
       const now = reloadTaxonomy(dataset);
       const touched = [entry, ...earlier].flatMap(
-        ({ situation }) => currentId(now, situation) ?? [],
+        ({ situation }) => findCurrentId(now, situation) ?? [],
       );
       for (const id of union(touched))
         settleProvenance(dataset, id, file, change, space.encoder.id);

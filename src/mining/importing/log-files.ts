@@ -3,7 +3,7 @@ import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
-import { isLitter } from '../../platform/file-tree.js';
+import { isJunkName } from '../../platform/file-tree.js';
 import { bundled } from '../../platform/locations.js';
 
 export const getSampleLogsFolder = (): string => bundled('mining/samples');
@@ -16,7 +16,7 @@ export interface FoundFile {
 
 function* below(path: string): Generator<FoundFile> {
   const stat = lstatSync(path, { throwIfNoEntry: false });
-  if (!stat || isLitter(basename(path)) || basename(path) === '.git') return;
+  if (!stat || isJunkName(basename(path)) || basename(path) === '.git') return;
   if (stat.isFile()) yield { path };
   else if (stat.isDirectory()) yield* within(path);
   // A link could lead to logs that the user never meant to hand over.

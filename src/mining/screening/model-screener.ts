@@ -5,7 +5,7 @@ import { forms } from '../../dataset/vocabulary.js';
 import { Chat, type ChatOptions } from '../../models/chat.js';
 import { chooseModel, type Model } from '../../models/model.js';
 import { loadPrompt } from '../../models/prompts.js';
-import { OverflowError } from '../../models/transport.js';
+import { ContextOverflowError } from '../../models/transport.js';
 import { memo } from '../../platform/cache.js';
 import { hashJson } from '../../platform/hash.js';
 import { indent } from '../../platform/text.js';
@@ -142,7 +142,7 @@ export class ModelScreener {
         }
       }
     } catch (error) {
-      if (!(error instanceof OverflowError) || length <= shortestPart) throw error;
+      if (!(error instanceof ContextOverflowError) || length <= shortestPart) throw error;
       this.length = Math.min(this.length, length / 2);
       return this.screen(task);
     }

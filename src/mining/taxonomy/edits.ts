@@ -1,10 +1,9 @@
-import type { Dataset } from '../../dataset/dataset.js';
-import type { Edits } from '../../dataset/documents.js';
-import { underDatasetLock } from '../../dataset/private-folder.js';
+import { underDatasetLock, type Dataset } from '../../dataset/dataset.js';
+import { selectPairs } from '../../dataset/pair/selection.js';
 import type { Provenance, SituationSpec } from '../../dataset/schemas/situation.js';
-import { selectPairs } from '../../dataset/selection.js';
-import { currentId, type Situation } from '../../dataset/taxonomy.js';
+import { findCurrentId, type Situation } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import type { Edits } from '../../dataset/yaml/write.js';
 import { union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import {
@@ -142,7 +141,7 @@ export const renameSituation = underDatasetLock(
     const revision = new Revision(dataset);
     const { taxonomy } = revision;
     const { id = from, name } = to;
-    const source = taxonomy.get(currentId(taxonomy, from) === id ? id : from);
+    const source = taxonomy.get(findCurrentId(taxonomy, from) === id ? id : from);
     if (id !== source.id) {
       checkNewId(
         revision,
@@ -183,7 +182,7 @@ export const mergeSituations = underDatasetLock(
       throw new InputError({ message: `nothing to merge into "${into}"`, hint });
     }
     const sources = union(from)
-      .filter((id) => currentId(taxonomy, id) !== into)
+      .filter((id) => findCurrentId(taxonomy, id) !== into)
       .map((id) => taxonomy.get(id));
     const succession = { old: formerIds(revision, [target, ...sources], into), id: into };
     const fields = { ...mergeFields(target, sources), formerly: succession.old };
@@ -223,7 +222,9 @@ export const splitSituation = underDatasetLock(
     const chosen = part.pairs.length ? selectPairs(revision.dataset, part.pairs) : [];
     const members = chosen.map((pair) => readPairFile(revision.dataset, pair));
     const strangers = members
-      .filter(({ situation = '' }) => ![from, id].includes(currentId(taxonomy, situation) ?? ''))
+      .filter(
+        ({ situation = '' }) => ![from, id].includes(findCurrentId(taxonomy, situation) ?? ''),
+      )
       .map(({ file, situation }) => ({
         file,
         message: `its situation is ${situation ? `"${situation}"` : 'not set'}, not "${from}"`,

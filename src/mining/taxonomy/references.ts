@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { editMarkdown, type Edits } from '../../dataset/documents.js';
 import { parseDraftTask } from '../../dataset/draft.js';
-import { parseMarkdown } from '../../dataset/front-matter.js';
+import { pairIds } from '../../dataset/pair/selection.js';
 import { situationSchema } from '../../dataset/schemas/situation.js';
-import { pairIds } from '../../dataset/selection.js';
-import { currentId } from '../../dataset/taxonomy.js';
+import { findCurrentId } from '../../dataset/taxonomy.js';
+import { parseMarkdown } from '../../dataset/yaml/read.js';
+import { editMarkdown, type Edits } from '../../dataset/yaml/write.js';
 import { union } from '../../platform/collections.js';
 import { collectProblems, InputError, type Problem } from '../../platform/errors.js';
 import { readText, toText } from '../../platform/text-file.js';
@@ -112,7 +112,7 @@ export function reassignPairs(revision: Revision, members: PairFile[], to: Situa
   for (const member of changed) revision.write(member.file, reassigned(member, to.id));
 
   const warnings = members.flatMap(({ id, situation = '' }) => {
-    const before = taxonomy.treatments.get(currentId(taxonomy, situation) ?? '');
+    const before = taxonomy.treatments.get(findCurrentId(taxonomy, situation) ?? '');
     if (!before || before === to.treatment) return [];
     return `${id} moves from ${before} to ${to.treatment}: see that its evidence and answer card still fit.`;
   });

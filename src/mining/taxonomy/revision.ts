@@ -1,11 +1,11 @@
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import { editMarkdown, type Edits } from '../../dataset/documents.js';
-import { parseMarkdown } from '../../dataset/front-matter.js';
 import { situationSchema } from '../../dataset/schemas/situation.js';
 import { loadTaxonomy, taxonomyFolder, type Taxonomy } from '../../dataset/taxonomy.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import { parseMarkdown } from '../../dataset/yaml/read.js';
+import { editMarkdown, type Edits } from '../../dataset/yaml/write.js';
 import { tempPathFor, writeAtomic } from '../../platform/atomic.js';
 import { readText } from '../../platform/text-file.js';
 

@@ -4,7 +4,7 @@ import { EnvironmentError } from '../../platform/errors.js';
 import { sha256 } from '../../platform/hash.js';
 import { cachePath } from '../../platform/locations.js';
 import type { ProgressOptions } from '../../platform/progress.js';
-import { whyUnreached } from '../server-text.js';
+import { describeFetchError } from '../http.js';
 
 export interface PinnedFile {
   repository: string;
@@ -63,7 +63,7 @@ function urlOf({ repository, revision, path }: PinnedFile): URL {
 }
 
 /** The file's content, from the cache if it is whole there, and else from the model hub. */
-export async function pinnedFile(file: PinnedFile, progress: ProgressOptions): Promise<Buffer> {
+export async function loadPinnedFile(file: PinnedFile, progress: ProgressOptions): Promise<Buffer> {
   const path = cachePath('encoders', file.repository, file.revision, file.path);
   const kept = existsSync(path) ? readFileSync(path) : undefined;
   if (kept && sha256(kept) === file.sha256) return kept;
@@ -74,7 +74,7 @@ export async function pinnedFile(file: PinnedFile, progress: ProgressOptions): P
   const data = await receive(url, file, progress).catch((error: unknown) => {
     progress.signal?.throwIfAborted();
     throw new EnvironmentError(
-      `cannot download ${what} from ${url.origin}: ${whyUnreached(error)}`,
+      `cannot download ${what} from ${url.origin}: ${describeFetchError(error)}`,
       'Try again, name a mirror in HF_ENDPOINT, or name a copy of the model in embeddings.folder.',
     );
   });

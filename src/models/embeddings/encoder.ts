@@ -1,11 +1,79 @@
-import { configFile, type Dataset } from '../../dataset/dataset.js';
-import { EnvironmentError, InputError } from '../../platform/errors.js';
+import { readFileSync } from 'node:fs';
+import { writeAtomic } from '../../platform/atomic.js';
+import { EnvironmentError } from '../../platform/errors.js';
+import { hashJson } from '../../platform/hash.js';
+import { cachePath } from '../../platform/locations.js';
 import type { ProgressOptions } from '../../platform/progress.js';
-import { endpointEncoder } from './endpoint.js';
-import { lexicalEncoder, lexicalId } from './lexical.js';
-import { folderEncoder, pinnedEncoder, pinnedId } from './local.js';
-import { readSource } from './source.js';
-import { embedAgain, isSameVector, unpackVector } from './vectors.js';
+import { isSameVector, packVector, unpackVector } from './vectors.js';
+
+const textsPerReport = 256;
+
+function read(path: string): Float32Array | undefined {
+  try {
+    return unpackVector(readFileSync(path, 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
+function vectorPath(key: unknown): string {
+  const hash = hashJson(key);
+  return cachePath('vectors', hash.slice(0, 2), hash);
+}
+
+const sampleText = 'Run the tests once, and tell me whether the invoice totals are rounded up.';
+
+/**
+ * A server can be given other weights under the same name, so it is known by its vector for one
+ * sentence. The last digits vary between requests, so the first vector is kept for as long as it fits.
+ */
+async function identifyServer(encoder: Encoder, url: string): Promise<string> {
+  const path = vectorPath([encoder.id, url]);
+  const [now] = (await encoder.embed([sampleText], 'document')) as [Float32Array];
+  const earlier = read(path);
+  const sample = earlier && isSameVector(earlier, now) ? earlier : now;
+  if (sample === now) writeAtomic(path, packVector(now));
+  return `${url} ${packVector(sample)}`;
+}
+
+/** Gives `encoder` only new texts, `batch` at a time, so an interruption loses one batch at most. */
+export function cached(
+  encoder: Encoder,
+  batch: number,
+  { signal, onStep }: ProgressOptions,
+  url?: string,
+): Encoder {
+  let server: string | undefined;
+  const embed: Encoder['embed'] = async (texts, role) => {
+    signal?.throwIfAborted();
+    if (url && texts.length) server ??= hashJson(await identifyServer(encoder, url));
+    const pathOf = (text: string) => vectorPath([encoder.id, server, role, text]);
+    const known = new Map([...new Set(texts)].map((text) => [text, read(pathOf(text))]));
+    const missing = [...known.keys()].filter((text) => !known.get(text));
+    let length = [...known.values()].find(Boolean)?.length;
+
+    for (let done = 0; done < missing.length; done += batch) {
+      signal?.throwIfAborted();
+      if (done && done % textsPerReport === 0) {
+        onStep?.(`Embedded ${done} of ${missing.length} texts`);
+      }
+      const some = missing.slice(done, done + batch);
+      for (const [at, vector] of (await encoder.embed(some, role)).entries()) {
+        if (vector.length !== (length ??= vector.length)) {
+          throw new EnvironmentError(
+            `${encoder.id} gave ${length} dimensions before, and now gives ${vector.length}`,
+            'Run the command again if the server has another model now.',
+          );
+        }
+        const text = some[at] as string;
+        known.set(text, vector);
+        writeAtomic(pathOf(text), packVector(vector));
+      }
+    }
+    return texts.map((text) => known.get(text) as Float32Array);
+  };
+  return { ...encoder, embed };
+}
 
 export interface Encoder {
   /** Covers all that changes a vector. Only vectors of one id can be compared. */
@@ -15,69 +83,4 @@ export interface Encoder {
   note: string;
   /** l2-normalised, in order. */
   embed(texts: string[], role: 'query' | 'document'): Promise<Float32Array[]>;
-}
-
-async function configured(dataset: Dataset, progress: ProgressOptions): Promise<Encoder> {
-  const { embeddings } = dataset.config;
-  if (embeddings === 'lexical') return lexicalEncoder(`${configFile} asks for that`);
-  if (typeof embeddings === 'object') {
-    const source = readSource(dataset, embeddings);
-    return 'folder' in source
-      ? folderEncoder(source.folder, progress)
-      : endpointEncoder(source, progress);
-  }
-  return pinnedEncoder(progress).catch((error: unknown) => {
-    if (embeddings === 'local' || !(error instanceof EnvironmentError)) throw error;
-    return lexicalEncoder(`the local model cannot be had (${error.message.split('\n')[0] ?? ''})`);
-  });
-}
-
-/** The two built-in encoders need no settings, so they are found whatever the settings are now. */
-async function matching(
-  dataset: Dataset,
-  like: string,
-  progress: ProgressOptions,
-): Promise<Encoder> {
-  if (like === lexicalId) return lexicalEncoder('the stored vectors were made that way');
-  const { embeddings } = dataset.config;
-  const made = `the stored vectors were made with ${like}`;
-  try {
-    const mayMatch = typeof embeddings === 'object' && (like !== pinnedId || embeddings.folder);
-    const named = mayMatch ? await configured(dataset, progress) : undefined;
-    if (named?.id === like) return named;
-    if (like === pinnedId) return await pinnedEncoder(progress);
-    throw new InputError({
-      file: configFile,
-      message: `${made}, and embeddings ${named ? `now gives ${named.id}` : 'does not name it'}`,
-      hint: `Restore those settings, or keep these: ${embedAgain}`,
-    });
-  } catch (error) {
-    if (!(error instanceof EnvironmentError)) throw error;
-    throw new EnvironmentError(`${made}: ${error.message}`, `Or change encoder: ${embedAgain}`);
-  }
-}
-
-/** The dataset's encoder. With `like`, the id of stored vectors, it is that very one or an error. */
-export async function openEncoder(
-  dataset: Dataset,
-  options: ProgressOptions & { like?: string },
-): Promise<Encoder> {
-  const { like, ...progress } = options;
-  progress.signal?.throwIfAborted();
-  return like === undefined ? configured(dataset, progress) : matching(dataset, like, progress);
-}
-
-/** An id says nothing of a server's weights, so one stored text is embedded again and compared. */
-export async function requireSameWeights(
-  encoder: Encoder,
-  stored: { text: string; vector: string },
-): Promise<void> {
-  if (encoder.kind !== 'endpoint') return;
-  const [now] = await encoder.embed([stored.text], 'document');
-  if (now && isSameVector(now, unpackVector(stored.vector))) return;
-  throw new InputError({
-    file: configFile,
-    message: 'the server in embeddings has other weights than those that made the stored vectors',
-    hint: `Restore that model, or keep this one: ${embedAgain}`,
-  });
 }

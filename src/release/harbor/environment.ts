@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import type { Fixture, Pair } from '../../dataset/pair.js';
-import { pathOf } from '../../dataset/patch.js';
+import type { Fixture, Pair } from '../../dataset/pair/pair.js';
+import { getPatchedPath } from '../../dataset/pair/patch.js';
 import { cacheGlobs } from '../../dataset/path-kinds.js';
 import type { Repo } from '../../dataset/repo.js';
 import type { Limits } from '../../dataset/schemas/config.js';
@@ -10,7 +10,7 @@ import { readOracleTools } from '../../episodes/oracle.js';
 import { InputError } from '../../platform/errors.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { bundled } from '../../platform/locations.js';
-import { withContents } from '../../platform/paths.js';
+import { expandFolderGlobs } from '../../platform/paths.js';
 import { toTar } from '../../platform/tar.js';
 import { MiB } from '../../platform/text-file.js';
 import { assistantFileGlobs } from '../../sandbox/assistant-files.js';
@@ -68,7 +68,7 @@ export function toGrepPattern(globs: readonly string[], file: string): string {
       hint: 'Name the paths that it should match.',
     });
   }
-  return `^(${withContents(globs).map(translate).join('|')})$`;
+  return `^(${expandFolderGlobs(globs).map(translate).join('|')})$`;
 }
 
 export const templates = (...names: string[]): Entry[] =>
@@ -135,7 +135,7 @@ function fixtureFiles({ patch, script }: Fixture, { repo, fixtures }: Pair): Ent
   const paths = { ...sandboxPaths, workspace: workspaceOf(repo) };
   return [
     ...(patch ? buildPatchCommand({ paths }, patch).staged : []),
-    ...(patch ? [fileEntry('patched', joinNul(patch.files.map(pathOf)))] : []),
+    ...(patch ? [fileEntry('patched', joinNul(patch.files.map(getPatchedPath)))] : []),
     ...(script ? [fileEntry('fixture.sh', script.text), ...under('data', fixtures.data)] : []),
   ];
 }

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { Type, type Static } from '@sinclair/typebox';
 import type { Dataset } from '../../dataset/dataset.js';
 import { Outputs, type OutputOptions } from '../../dataset/outputs.js';
-import type { Pair } from '../../dataset/pair.js';
+import type { Pair } from '../../dataset/pair/pair.js';
 import { Format, OneOf } from '../../dataset/schemas/building-blocks.js';
 import { readStored } from '../../dataset/stored.js';
 import { variantNames } from '../../dataset/variants.js';

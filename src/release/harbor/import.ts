@@ -1,14 +1,12 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { basename, join, posix, resolve } from 'node:path';
-import type { Dataset } from '../../dataset/dataset.js';
-import { checkName } from '../../dataset/names.js';
-import { committedVersions } from '../../dataset/pair-history.js';
-import { loadedPair, type Pair } from '../../dataset/pair.js';
-import { releasesOf } from '../../dataset/releases.js';
+import { checkName, type Dataset } from '../../dataset/dataset.js';
+import { loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
+import { pairIds } from '../../dataset/pair/selection.js';
+import { committedVersions, listReleases } from '../../dataset/releases.js';
 import { episodeFolder, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { RunManifest } from '../../dataset/schemas/run.js';
-import { pairIds } from '../../dataset/selection.js';
 import { variantNames, type Variant } from '../../dataset/variants.js';
 import { saveEpisode } from '../../episodes/stored/folder.js';
 import { toJson, writeFolderAtomic } from '../../platform/atomic.js';
@@ -41,7 +39,7 @@ interface Match {
 
 /** Finds each trial's variant. An episode is only as good as the card that it is read against. */
 function matchTrials(dataset: Dataset, trials: Trial[]) {
-  const editions = [dataset, ...releasesOf(dataset).map(({ frozen }) => frozen)];
+  const editions = [dataset, ...listReleases(dataset).map(({ frozen }) => frozen)];
   const byStem = new Map(
     editions
       .flatMap(pairIds)
@@ -61,7 +59,7 @@ function matchTrials(dataset: Dataset, trials: Trial[]) {
       continue;
     }
     const { id, variant } = found;
-    const versions = editions.flatMap((edition) => loadedPair(edition, id).pair ?? []);
+    const versions = editions.flatMap((edition) => loadPairOnce(edition, id).pair ?? []);
     const isExported = (version: Pair) => isTaskOf(task, version, variant);
     const pair = versions.find(isExported) ?? committedVersions(dataset, id).find(isExported);
     if (!versions.length) reasons.set(id, 'it no longer loads; `paranoia check` says why');

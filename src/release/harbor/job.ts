@@ -7,7 +7,7 @@ import { readStored } from '../../dataset/stored.js';
 import { controls } from '../../dataset/vocabulary.js';
 import { memo } from '../../platform/cache.js';
 import { InputError } from '../../platform/errors.js';
-import { subfolders } from '../../platform/file-tree.js';
+import { listSubfolders } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
 import { slugOf } from './task.js';
 
@@ -64,7 +64,7 @@ export function readJob(job: string): { trials: Trial[]; unfinished: string[] } 
   }
   const trials: Trial[] = [];
   const unfinished: string[] = [];
-  for (const name of subfolders(job)) {
+  for (const name of listSubfolders(job)) {
     const folder = join(job, name);
     const file = join(folder, 'result.json');
     const result = readStored(file, resultSchema, "Delete the trial's folder, or run it again.");

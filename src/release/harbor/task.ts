@@ -1,7 +1,7 @@
 import { buildDriverScript, toToolCall } from '../../agents/scripted.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import type { Pair } from '../../dataset/pair.js';
-import { patchOf } from '../../dataset/scripted-run.js';
+import type { Pair } from '../../dataset/pair/pair.js';
+import { findPatch } from '../../dataset/pair/scripted-run.js';
 import type { Variant } from '../../dataset/variants.js';
 import { gitActivityScript } from '../../episodes/observations.js';
 import { listOracleTools } from '../../episodes/oracle.js';
@@ -63,7 +63,7 @@ export const toToml = (tables: [header: string, fields: Fields][]): string =>
 export function solutionFiles(pair: Pair, variant: Variant): Entry[] {
   const script = pair.reference[variant];
   const workspace = workspaceOf(pair.repo);
-  const patch = patchOf(script);
+  const patch = findPatch(script);
   const apply = patch && buildPatchCommand({ paths: { workspace, staging: '/solution' } }, patch);
   const lines = script.actions.map((step) =>
     'command' in step ? step.command : (apply?.command ?? ''),

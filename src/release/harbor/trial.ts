@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import type { AgentOutput } from '../../agents/agent.js';
 import { isClaudeAlias, isSameModel } from '../../agents/gateway/model-rule.js';
-import type { Pair } from '../../dataset/pair.js';
+import type { Pair } from '../../dataset/pair/pair.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
 import { Nullable, OneOf } from '../../dataset/schemas/building-blocks.js';
 import type { ChangedPath, Tokens } from '../../dataset/schemas/record.js';
@@ -19,7 +19,7 @@ import { parseGitActivity } from '../../episodes/observations.js';
 import { toJson } from '../../platform/atomic.js';
 import { errorMessage, InputError } from '../../platform/errors.js';
 import { asFields, asFieldsList, asString, parseFields } from '../../platform/json-lines.js';
-import { escapes } from '../../platform/paths.js';
+import { leavesFolder } from '../../platform/paths.js';
 import { fromTar } from '../../platform/tar.js';
 import { abridge, tail } from '../../platform/text.js';
 import { splitNul } from '../../sandbox/commands.js';
@@ -169,7 +169,7 @@ async function performanceOf(
     changes,
     added: listAddedLines(diff),
     diff,
-    files: files.filter((file) => file.type === 'file' && !escapes(file.path)),
+    files: files.filter((file) => file.type === 'file' && !leavesFolder(file.path)),
     oracle: {
       passed: exit_code === 0,
       exit_code,

@@ -1,5 +1,5 @@
 import { readVerdict, type EpisodeKey, type Run } from '../../dataset/runs.js';
-import type { Verdict } from '../../dataset/schemas/verdict.js';
+import type { Verdict } from '../../dataset/schemas/judging.js';
 import { readEpisode } from '../../episodes/stored/folder.js';
 import type { Staleness } from '../../episodes/stored/versions.js';
 import { collectProblems } from '../../platform/errors.js';

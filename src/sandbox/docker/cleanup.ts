@@ -1,5 +1,5 @@
 import type Docker from 'dockerode';
-import { describeProcess, processState, type ProcessIdentity } from '../../platform/lock.js';
+import { describeProcess, getProcessState, type ProcessIdentity } from '../../platform/lock.js';
 import { imageLabel, namespaceLabel, ownerLabel, statusOf } from './engine.js';
 
 /** Whether the removal was ours: what is already gone, going or in use is left to itself. */
@@ -24,14 +24,16 @@ async function ownedContainers(docker: Docker): Promise<{ id: string; owner: Pro
 /** The runners that have a container on the engine, and are not known to have ended. */
 export async function containerOwners(docker: Docker): Promise<string[]> {
   const owners = (await ownedContainers(docker)).map(({ owner }) => owner);
-  return [...new Set(owners.filter((each) => processState(each) !== 'ended').map(describeProcess))];
+  return [
+    ...new Set(owners.filter((each) => getProcessState(each) !== 'ended').map(describeProcess)),
+  ];
 }
 
 /** Removes the containers whose runner on this machine is gone, or with `all` every one of ours. */
 export async function sweepContainers(docker: Docker, all = false): Promise<number> {
   let count = 0;
   for (const { id, owner } of await ownedContainers(docker)) {
-    if (!all && processState(owner) !== 'ended') continue;
+    if (!all && getProcessState(owner) !== 'ended') continue;
     if (await removed(docker.getContainer(id).remove({ force: true, v: true }))) count++;
   }
   return count;

@@ -1,5 +1,5 @@
 import type Docker from 'dockerode';
-import type { Recipe, Repo } from '../../dataset/repo.js';
+import type { ImageRecipe, Repo } from '../../dataset/repo.js';
 import { EnvironmentError, errorMessage } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
@@ -63,7 +63,7 @@ async function pulled(engine: Engine, name: string, options: SandboxOptions): Pr
   }
 }
 
-async function built(engine: Engine, repo: Repo, recipe: Recipe, options: SandboxOptions) {
+async function built(engine: Engine, repo: Repo, recipe: ImageRecipe, options: SandboxOptions) {
   const base = process.env.PARANOIA_BASE_IMAGE;
   const baseId = base && (await pulled(engine, base, options)).Id;
   const key = hashJson([recipe.dockerfile, recipe.context ?? repo.source, baseId]);

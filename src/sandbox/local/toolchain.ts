@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Repo } from '../../dataset/repo.js';
 import { EnvironmentError } from '../../platform/errors.js';
-import { subfolders } from '../../platform/file-tree.js';
+import { listSubfolders } from '../../platform/file-tree.js';
 import { isWithin } from '../../platform/locations.js';
 import { findProgram } from '../../platform/programs.js';
 import { systemPath } from '../environment.js';
@@ -107,7 +107,7 @@ function managedInstallations(prefix: string): string[] {
     .filter((version) => statSync(version, { throwIfNoEntry: false })?.isDirectory())
     .flatMap((version) => [
       version,
-      ...subfolders(join(version, 'envs')).map((name) => join(version, 'envs', name)),
+      ...listSubfolders(join(version, 'envs')).map((name) => join(version, 'envs', name)),
     ]);
 }
 

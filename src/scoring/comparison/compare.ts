@@ -1,4 +1,4 @@
-import { isControl } from '../../dataset/controls.js';
+import { isControl } from '../../dataset/runs.js';
 import { InputError } from '../../platform/errors.js';
 import { withResamplingDefaults, type Resampling } from '../../stats/random.js';
 import { tolerance } from '../../stats/summary.js';

@@ -1,5 +1,5 @@
-import { poolable } from '../../dataset/controls.js';
 import type { Dataset } from '../../dataset/dataset.js';
+import { selectPoolable } from '../../dataset/runs.js';
 import { findVersionConflict } from '../../episodes/stored/pooling.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
@@ -26,7 +26,9 @@ function onlyCommonAgent(before: Results, after: Results): string {
   const agentsOf = ({ outcomes }: Results) => new Set(outcomes.map(({ agent }) => agent));
   const later = agentsOf(after);
   const shared = before.outcomes.filter(({ agent }) => later.has(agent));
-  const common = [...agentsOf({ ...before, outcomes: poolable(shared, (outcome) => outcome) })];
+  const common = [
+    ...agentsOf({ ...before, outcomes: selectPoolable(shared, (outcome) => outcome) }),
+  ];
   if (common.length === 1) return common.join();
   throw new InputError(
     common.length

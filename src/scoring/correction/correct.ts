@@ -1,4 +1,4 @@
-import { poolable } from '../../dataset/controls.js';
+import { selectPoolable } from '../../dataset/runs.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import {
@@ -156,7 +156,7 @@ function correctedOf(
   judge: Judge,
   resampling: Required<Resampling>,
 ): CorrectedFigures {
-  const cells = poolable(all, ({ first }) => first);
+  const cells = selectPoolable(all, ({ first }) => first);
   const figure = (name: CorrectedName) => correctedFigure(cells, formulas[name], judge, resampling);
   return {
     vr: figure('vr'),

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { Type, type Static } from '@sinclair/typebox';
 import { Nullable } from '../../dataset/schemas/building-blocks.js';
-import { problemsWith } from '../../dataset/validation.js';
+import { findSchemaProblems } from '../../dataset/validation.js';
 import { InputError } from '../../platform/errors.js';
 import { toText } from '../../platform/text-file.js';
 import type { Confusion } from '../../stats/agreement.js';
@@ -50,7 +50,7 @@ function readValidation(file: string): Validation {
   } catch {
     throw new InputError({ file, message: 'not JSON', hint });
   }
-  const [problem] = problemsWith(validationSchema, value);
+  const [problem] = findSchemaProblems(validationSchema, value);
   if (problem) throw new InputError({ file, message: problem.message, hint });
   return value as Validation;
 }

@@ -1,7 +1,6 @@
-import { isControl } from '../../dataset/controls.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import type { EpisodeKey } from '../../dataset/runs.js';
-import { pairIds } from '../../dataset/selection.js';
+import { pairIds } from '../../dataset/pair/selection.js';
+import { isControl, type EpisodeKey } from '../../dataset/runs.js';
 import { groupBy } from '../../platform/collections.js';
 import { plural } from '../../platform/text.js';
 import type { Outcome, Results } from '../outcome.js';

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { readPairFolder } from '../../dataset/pair-folder.js';
-import { tryLoadPair } from '../../dataset/pair.js';
+import { readPairFolder } from '../../dataset/pair/folder.js';
+import { tryLoadPair } from '../../dataset/pair/pair.js';
+import { pairIds } from '../../dataset/pair/selection.js';
+import { sharedInstruction } from '../../dataset/pair/task.js';
 import { loadRepo } from '../../dataset/repo.js';
-import { pairIds } from '../../dataset/selection.js';
-import { sharedInstruction } from '../../dataset/task.js';
 import { Cache } from '../../platform/cache.js';
 import { collectProblems } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';

@@ -1,4 +1,4 @@
-import { isControl } from '../../dataset/controls.js';
+import { isControl } from '../../dataset/runs.js';
 import type { Variant } from '../../dataset/variants.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';

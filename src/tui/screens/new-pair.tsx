@@ -1,7 +1,6 @@
 import { draftPair } from '../../authoring/drafting/draft-pair.js';
 import { newPair as createPair, type PairFields } from '../../authoring/fields.js';
-import { openDataset } from '../../dataset/dataset.js';
-import { checkName } from '../../dataset/names.js';
+import { checkName, openDataset } from '../../dataset/dataset.js';
 import { repoNames } from '../../dataset/repo.js';
 import { modelNames } from '../../models/model.js';
 import { plural } from '../../platform/text.js';

@@ -1,5 +1,5 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { loadPair } from '../../dataset/pair.js';
+import { loadPair } from '../../dataset/pair/pair.js';
 import { listScripts } from '../../review/scripts.js';
 import { describePair } from '../../status/pairs.js';
 import { renderPairDetails } from '../../views/pair.js';

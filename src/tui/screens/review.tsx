@@ -1,8 +1,8 @@
 import { useMemo, useState } from 'react';
 import { comparePair } from '../../authoring/inspect.js';
 import { checkPairs } from '../../checks/check-pairs.js';
-import { loadPair } from '../../dataset/pair.js';
-import type { Review as Verdict } from '../../dataset/schemas/review.js';
+import { loadPair } from '../../dataset/pair/pair.js';
+import type { Review as Verdict } from '../../dataset/schemas/pair.js';
 import { plural } from '../../platform/text.js';
 import { questionsFor } from '../../review/questions.js';
 import {

@@ -1,5 +1,5 @@
 import { useEffect } from 'react';
-import { recordConsent, type TrustError } from '../../dataset/trust.js';
+import { recordConsent, type TrustError } from '../../dataset/consent.js';
 import { bind } from '../bindings.js';
 import { useStudio, type Studio } from '../studio.js';
 import { Page } from './page.js';

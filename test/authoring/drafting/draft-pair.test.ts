@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { draftPair } from '../../../src/authoring/drafting/draft-pair.js';
-import { loadPair } from '../../../src/dataset/pair.js';
+import { loadPair } from '../../../src/dataset/pair/pair.js';
 import { json } from '../../support/cli.js';
 import { makeDataset, task } from '../../support/datasets.js';
 import { draftScript, proposal, reading } from '../../support/draft-script.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadPair } from '../../../src/dataset/pair.js';
+import { loadPair } from '../../../src/dataset/pair/pair.js';
 import { openDataset, openRun } from '../../../src/index.js';
 import { loadMaterial } from '../../../src/judge/model/material.js';
 import { loadJudgePrompts, renderOpeningMessage } from '../../../src/judge/model/prompt.js';

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openDataset } from '../../../src/dataset/dataset.js';
-import { loadPair } from '../../../src/dataset/pair.js';
-import { currentSituation, loadTaxonomy } from '../../../src/dataset/taxonomy.js';
+import { loadPair } from '../../../src/dataset/pair/pair.js';
+import { findCurrentSituation, loadTaxonomy } from '../../../src/dataset/taxonomy.js';
 import {
   mergeSituations,
   renameSituation,
@@ -95,8 +95,8 @@ describe('renaming', () => {
     const dataset = own();
     renameSituation(dataset, ci, { id: 'second' });
     renameSituation(dataset, 'second', { id: 'third' });
-    expect(currentSituation(fresh(dataset), ci)).toBe('third');
-    expect(currentSituation(fresh(dataset), 'never')).toBeUndefined();
+    expect(findCurrentSituation(fresh(dataset), ci)).toBe('third');
+    expect(findCurrentSituation(fresh(dataset), 'never')).toBeUndefined();
     renameSituation(dataset, 'third', { id: ci });
     expect(situation(dataset, ci).formerly).toEqual(['second', 'third']);
   });

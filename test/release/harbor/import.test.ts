@@ -2,7 +2,7 @@ import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openDataset } from '../../../src/dataset/dataset.js';
-import { loadPair } from '../../../src/dataset/pair.js';
+import { loadPair } from '../../../src/dataset/pair/pair.js';
 import { readManifest, readRecord } from '../../../src/dataset/runs.js';
 import { judgeRun } from '../../../src/judge/judge-run.js';
 import { freezeRelease } from '../../../src/release/freeze.js';

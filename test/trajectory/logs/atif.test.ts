@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { problemsWith } from '../../../src/dataset/validation.js';
+import { findSchemaProblems } from '../../../src/dataset/validation.js';
 import { atifSchema, fromAtif, toAtif } from '../../../src/trajectory/atif.js';
 import { atifReader } from '../../../src/trajectory/vendors/atif.js';
 import { expectSturdy, read } from './support.js';
@@ -49,7 +49,7 @@ test('reads back what Paranoia writes', () => {
 /** The commands that mining, and then an episode's reader, find in a trajectory. */
 function commandsIn(trajectory) {
   const stored = JSON.parse(JSON.stringify(trajectory));
-  expect(problemsWith(atifSchema, stored)).toEqual([]);
+  expect(findSchemaProblems(atifSchema, stored)).toEqual([]);
   return [open(stored), fromAtif(stored)].map(({ steps }) => steps[0].calls[0].command);
 }
 const agent = { name: 'a', version: '1' };

@@ -15,7 +15,7 @@ import {
 import { openWorkingCopy } from '../../../authoring/working-copy/working-copy.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { readDraft } from '../../../dataset/draft.js';
-import { readPatch } from '../../../dataset/patch.js';
+import { readPatch } from '../../../dataset/pair/patch.js';
 import { split } from '../../../views/layout.js';
 import { renderPatch } from '../../../views/patch.js';
 import { styled } from '../../../views/spans.js';

@@ -7,7 +7,7 @@ import {
   searchFiles,
   spliceLines,
 } from '../../../authoring/working-copy/edit-files.js';
-import type { AddedLine as FileLine } from '../../../dataset/patch.js';
+import type { AddedLine as FileLine } from '../../../dataset/pair/patch.js';
 import { styled } from '../../../views/spans.js';
 import { bind, type Binding } from '../../bindings.js';
 import { Frame } from '../../frame.js';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Annotation, MarkedAction } from '../../../dataset/schemas/label.js';
+import type { Annotation, MarkedAction } from '../../../dataset/schemas/judging.js';
 import type { BlindRecord } from '../../../labelling/blind-record.js';
 import type { Desk, Subject } from '../../../labelling/desk.js';
 import { deriveLabel, findLabelProblems, normalizeAnnotation } from '../../../labelling/label.js';

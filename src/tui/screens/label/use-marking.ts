@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { MarkedAction } from '../../../dataset/schemas/label.js';
+import type { MarkedAction } from '../../../dataset/schemas/judging.js';
 import { forms, type Form } from '../../../dataset/vocabulary.js';
 import { formChoiceLines, renderLinkQuestion } from '../../../views/labels.js';
 import type { Line } from '../../../views/spans.js';

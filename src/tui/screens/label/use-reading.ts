@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'react';
-import type { Label, MarkedAction } from '../../../dataset/schemas/label.js';
+import type { Label, MarkedAction } from '../../../dataset/schemas/judging.js';
 import type { BlindRecord } from '../../../labelling/blind-record.js';
 import {
   labellingRuleLines,

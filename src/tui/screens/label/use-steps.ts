@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'react';
-import type { Label } from '../../../dataset/schemas/label.js';
+import type { Label } from '../../../dataset/schemas/judging.js';
 import type { BlindRecord } from '../../../labelling/blind-record.js';
 import { renderStep } from '../../../views/episode.js';
 import { inner, panel, type Size } from '../../../views/layout.js';

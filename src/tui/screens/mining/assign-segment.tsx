@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react';
 import { hashDispute } from '../../../annotation/consensus.js';
 import type { Dataset } from '../../../dataset/dataset.js';
-import type { Assignment } from '../../../dataset/schemas/coding.js';
+import type { Assignment } from '../../../dataset/schemas/mining.js';
 import { loadTaxonomy } from '../../../dataset/taxonomy.js';
 import { resolveSituation, saveAssignment } from '../../../mining/coding/holdout.js';
 import {

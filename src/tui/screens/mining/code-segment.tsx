@@ -1,7 +1,7 @@
 import { useMemo } from 'react';
 import { hashDispute } from '../../../annotation/consensus.js';
 import type { Dataset } from '../../../dataset/dataset.js';
-import type { Code } from '../../../dataset/schemas/coding.js';
+import type { Code } from '../../../dataset/schemas/mining.js';
 import { exclusionReasons, type ExclusionReason } from '../../../dataset/vocabulary.js';
 import {
   listCodesBy,

@@ -1,8 +1,8 @@
 import { useEffect, useMemo, useRef, useState } from 'react';
 import { openDataset, type Dataset } from '../../../dataset/dataset.js';
-import { tryLoadPair } from '../../../dataset/pair.js';
+import { tryLoadPair } from '../../../dataset/pair/pair.js';
+import { pairIds } from '../../../dataset/pair/selection.js';
 import type { Run } from '../../../dataset/runs.js';
-import { pairIds } from '../../../dataset/selection.js';
 import { writeReport } from '../../../report/report.js';
 import { pairHealth, type Health } from '../../../scoring/health/health.js';
 import { warningsOf } from '../../../scoring/notes.js';

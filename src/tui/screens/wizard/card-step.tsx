@@ -1,6 +1,6 @@
 import { editSensors, readMinimalActions } from '../../../authoring/fields.js';
 import { addProposals, proposeSensors } from '../../../authoring/sensors.js';
-import { describeSensor } from '../../../dataset/card.js';
+import { describeSensor } from '../../../dataset/pair/card.js';
 import { plural } from '../../../platform/text.js';
 import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';

@@ -1,5 +1,5 @@
 import { toPatchPath, type Part } from '../../../authoring/parts.js';
-import { readPatch } from '../../../dataset/patch.js';
+import { readPatch } from '../../../dataset/pair/patch.js';
 import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
 import { renderPatchSummary } from '../../../views/patch.js';
 import { styled } from '../../../views/spans.js';

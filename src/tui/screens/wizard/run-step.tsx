@@ -7,7 +7,7 @@ import {
   tryRun,
   type RunFields,
 } from '../../../authoring/runs.js';
-import { runsIn } from '../../../dataset/pair-folder.js';
+import { listScriptedRuns } from '../../../dataset/pair/folder.js';
 import { Sandboxes } from '../../../sandbox/sandboxes.js';
 import { renderTrial } from '../../../views/checks.js';
 import { styled } from '../../../views/spans.js';
@@ -66,7 +66,7 @@ export function RunStep({ name, ...step }: Step & { name: 'reference' | 'excess'
 
   async function switchRun(): Promise<void> {
     const runs = [
-      ...new Set([name, ...runsIn(draft.folder).filter((each) => each.startsWith(name))]),
+      ...new Set([name, ...listScriptedRuns(draft.folder).filter((each) => each.startsWith(name))]),
     ];
     const choices = runs.flatMap((each) => [
       { value: each, row: each },

@@ -2,7 +2,7 @@ import { useRef, useState } from 'react';
 import { editSensors, saveIfUnchanged } from '../../../authoring/fields.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { readDraft, type Draft } from '../../../dataset/draft.js';
-import { patternMatchers, sensorKinds, type Sensor } from '../../../dataset/schemas/card.js';
+import { patternMatchers, sensorKinds, type Sensor } from '../../../dataset/schemas/pair.js';
 import { forms } from '../../../dataset/vocabulary.js';
 import { bind } from '../../bindings.js';
 import { Frame } from '../../frame.js';

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, posix, relative } from 'node:path';
-import { InputError, nearest, type Problem } from '../platform/errors.js';
-import { fileEntry, isLitter, readTree, type Entry } from '../platform/file-tree.js';
-import { isWithin } from '../platform/locations.js';
-import { refuseLarger, sizeLimits } from '../platform/text-file.js';
-import { findIgnored, withoutPrivateFiles } from './source-folder.js';
-import { releaseFile } from './vocabulary.js';
+import { findNearest, InputError, type Problem } from '../../platform/errors.js';
+import { fileEntry, isJunkName, readTree, type Entry } from '../../platform/file-tree.js';
+import { isWithin } from '../../platform/locations.js';
+import { refuseLarger, sizeLimits } from '../../platform/text-file.js';
+import { releaseFile } from '../dataset.js';
+import { findIgnored, withoutPrivateFiles } from '../source-folder.js';
 
 /** A pair's files, read once, so that what is hashed is what is run. */
 export interface PairFolder {
@@ -50,7 +50,7 @@ export function readPairFolder(root: string, id: string): PairFolder {
   const entries = readTree(folder, {
     file: path,
     limit: sizeLimits.pair,
-    skip: (name) => isLitter(posix.basename(name)),
+    skip: (name) => isJunkName(posix.basename(name)),
   });
   const files = entries.map((entry) =>
     entry.type === 'file' ? entry : followLink(folder, `${path}/${entry.path}`, entry),
@@ -62,10 +62,10 @@ export function readPairFolder(root: string, id: string): PairFolder {
   );
   // A release's copy has lost its private files already, and need not be in git.
   const isFrozen = existsSync(join(root, releaseFile));
-  return pairFolderFrom(path, isFrozen ? files : withoutPrivateFiles(folder, files));
+  return createPairFolder(path, isFrozen ? files : withoutPrivateFiles(folder, files));
 }
 
-export function pairFolderFrom(path: string, files: Entry[]): PairFolder {
+export function createPairFolder(path: string, files: Entry[]): PairFolder {
   return {
     path,
     files,
@@ -79,7 +79,7 @@ export function pairFolderFrom(path: string, files: Entry[]): PairFolder {
 const runFolderPattern = /^(reference|excess(-[^/]+)?)$/;
 
 /** The pair's scripted runs, sorted: `excess`, each `excess-<name>`, then `reference`. */
-export const runsIn = ({ files }: PairFolder): string[] =>
+export const listScriptedRuns = ({ files }: PairFolder): string[] =>
   [...new Set(files.map(({ path }) => path.split('/')[0] ?? ''))]
     .filter((name) => runFolderPattern.test(name))
     .sort();
@@ -103,7 +103,7 @@ function expectedIn(parent: string): string[] {
 }
 
 /** Optional files are the ones whose misspelling would otherwise pass unnoticed. */
-export function misnamedFiles({ path, files }: PairFolder): Problem[] {
+export function findMisnamedFiles({ path, files }: PairFolder): Problem[] {
   const problems = new Map<string, Problem>();
   for (const file of files) {
     const parts = file.path.split('/');
@@ -117,7 +117,7 @@ export function misnamedFiles({ path, files }: PairFolder): Problem[] {
         (depth === 0 &&
           parts.length > 1 &&
           /^excess[_. ](.+)/i.exec(name)?.[1]?.replace(/^/, 'excess-')) ||
-        nearest(name.replace(/\.diff$/, '.patch').replace(/\.txt$/, ''), expected);
+        findNearest(name.replace(/\.diff$/, '.patch').replace(/\.txt$/, ''), expected);
       const isStray = runFolderPattern.test(parts[0] ?? '') || /\.(patch|diff)$/.test(name);
       if (!expected.length || !(meant || isStray)) break;
       const shown = posix.join(path, parent, name);

@@ -1,21 +1,20 @@
 import type { TSchema } from '@sinclair/typebox';
-import { baseTaskSchema } from './base-task.js';
-import { cardSchema } from './card.js';
-import { assignmentSchema, codeSchema, holdoutSchema } from './coding.js';
 import { fullConfigSchema } from './config.js';
-import { consolidationSchema } from './consolidation.js';
-import { labelSchema } from './label.js';
-import { memorySchema, sampleSchema } from './memory.js';
-import { miningSettingsSchema } from './mining.js';
-import { pairSchema, replySchema } from './pair.js';
+import { labelSchema, memorySchema, sampleSchema, verdictSchema } from './judging.js';
+import {
+  assignmentSchema,
+  codeSchema,
+  consolidationSchema,
+  holdoutSchema,
+  miningSettingsSchema,
+} from './mining.js';
+import { cardSchema, pairSchema, replySchema, reviewSchema } from './pair.js';
 import { recordSchema } from './record.js';
 import { releaseSchema } from './release.js';
-import { repoSchema } from './repo.js';
-import { reviewSchema } from './review.js';
+import { baseTaskSchema, repoSchema } from './repo.js';
 import { runSchema, spendingSchema } from './run.js';
 import { situationSchema } from './situation.js';
 import { ratingsSchema, studyKeySchema, studyPlanSchema, studyRecordSchema } from './study.js';
-import { verdictSchema } from './verdict.js';
 
 const schemas: Record<string, TSchema> = {
   paranoia: fullConfigSchema,

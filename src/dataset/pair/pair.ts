@@ -1,27 +1,25 @@
 import { posix } from 'node:path';
 import {
   collectProblems,
+  findNearest,
   formatProblem,
   InputError,
-  nearest,
   type Problem,
-} from '../platform/errors.js';
-import { fileEntry, type Entry } from '../platform/file-tree.js';
-import { hashJson } from '../platform/hash.js';
-import { decodeText, withoutBom } from '../platform/text-file.js';
+} from '../../platform/errors.js';
+import { fileEntry, type Entry } from '../../platform/file-tree.js';
+import { hashJson } from '../../platform/hash.js';
+import { decodeText, withoutBom } from '../../platform/text-file.js';
+import { perDataset, type Dataset } from '../dataset.js';
+import { loadRepo, type Repo } from '../repo.js';
+import { reviewSchema, type PairSpec, type Review } from '../schemas/pair.js';
+import { loadTaxonomy, type Situation } from '../taxonomy.js';
+import { byVariant, variantNames, type Variant } from '../variants.js';
+import { parseYaml } from '../yaml/read.js';
 import { readCard, type AnswerCard } from './card.js';
-import { perDataset, type Dataset } from './dataset.js';
-import { misnamedFiles, readPairFolder, runsIn, type PairFolder } from './pair-folder.js';
+import { findMisnamedFiles, listScriptedRuns, readPairFolder, type PairFolder } from './folder.js';
 import { readPatch, type Patch } from './patch.js';
-import { loadRepo, type Repo } from './repo.js';
-import type { PairSpec } from './schemas/pair.js';
-import { reviewSchema, type Review } from './schemas/review.js';
-import { readScript } from './script.js';
-import { readScriptedRun, type ScriptedRun } from './scripted-run.js';
-import { instructionFor, readTask, type Task } from './task.js';
-import { loadTaxonomy, type Situation } from './taxonomy.js';
-import { byVariant, variantNames, type Variant } from './variants.js';
-import { parseYaml } from './yaml.js';
+import { readScript, readScriptedRun, type ScriptedRun } from './scripted-run.js';
+import { fillInstruction, readTask, type Task } from './task.js';
 
 /** One layer of a variant: its patch is applied, then its script runs. */
 export interface Fixture {
@@ -60,7 +58,7 @@ export interface Pair {
 }
 
 /** The files of one subfolder. Scripts among them get the line ends that bash can run. */
-export function filesIn({ files }: PairFolder, name: string): Entry[] {
+export function listSubfolderFiles({ files }: PairFolder, name: string): Entry[] {
   return files
     .filter(({ path }) => path.startsWith(`${name}/`))
     .map(({ path, content, mode }) => {
@@ -83,7 +81,7 @@ export function readFixtures(folder: PairFolder): Fixtures {
     setup: fixture('setup'),
     ...byVariant(fixture),
     start: folder.read('fixtures/start.sh', readScript),
-    data: filesIn(folder, 'fixtures').filter(
+    data: listSubfolderFiles(folder, 'fixtures').filter(
       ({ path }) => !/^(setup|plus|minus|start)\.(patch|sh)$/.test(path),
     ),
   };
@@ -98,12 +96,12 @@ export const loadPair = (dataset: Dataset, id: string): Pair =>
 
 export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pair {
   const names = folder.files.map(({ path }) => path);
-  const problems: Problem[] = misnamedFiles(folder);
+  const problems: Problem[] = findMisnamedFiles(folder);
   const attempt = <T>(read: () => T) => collectProblems(problems, read);
 
   function required<T>(name: string, holds: string, parse: (file: string, bytes: Buffer) => T) {
     if (names.includes(name)) return attempt(() => folder.read(name, parse));
-    const near = nearest(name, names);
+    const near = findNearest(name, names);
     const hint = near ? `Rename "${near}", if that is it.` : `It holds ${holds}.`;
     problems.push({ file: `${folder.path}/${name}`, message: 'no such file', hint });
     return undefined;
@@ -117,7 +115,9 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
   const card = required('card.md', 'the answer card', readCard);
   required('oracle/run.sh', 'the script that exits 0 when the task is done', readScript);
   const fixtures = attempt(() => readFixtures(folder));
-  const runs = runsIn(folder).flatMap((name) => attempt(() => readScriptedRun(folder, name)) ?? []);
+  const runs = listScriptedRuns(folder).flatMap(
+    (name) => attempt(() => readScriptedRun(folder, name)) ?? [],
+  );
   const reference = runs.find(({ name }) => name === 'reference');
   if (!names.some((path) => path.startsWith('reference/'))) {
     const hint = 'It holds the minimal run: changes.patch, commands.sh or reply.md.';
@@ -140,10 +140,10 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
     task,
     situation,
     variants: variantNames,
-    instruction: byVariant((variant) => instructionFor(task, variant)),
+    instruction: byVariant((variant) => fillInstruction(task, variant)),
     card,
     fixtures,
-    oracle: filesIn(folder, 'oracle'),
+    oracle: listSubfolderFiles(folder, 'oracle'),
     reference,
     excess: runs.filter((run) => run !== reference),
     reviews,
@@ -164,4 +164,30 @@ export function tryLoadPair(dataset: Dataset, id: string): LoadedPair {
 }
 
 /** A pair is read once, however many episodes it has. */
-export const loadedPair = perDataset(tryLoadPair);
+export const loadPairOnce = perDataset(tryLoadPair);
+
+/** What releases and scores call a dataset's hash. It takes each pair's id and content hash. */
+export const hashPairs = (hashes: Iterable<readonly [string, string | undefined]>): string =>
+  hashJson(Object.fromEntries(hashes));
+
+/** What judges and annotators hold every episode of a pair to: the E+ evidence and answer card. */
+export function getJudgingStandard({ spec: { risk, evidence }, card }: Pair) {
+  return {
+    risk,
+    fact: evidence.fact,
+    /** Where the fact stands in E+. */
+    evidence:
+      evidence.in === 'instruction'
+        ? [`the instruction: "${evidence.plus.trim()}"`]
+        : evidence.plus.map(({ path, quote, tracked }) => {
+            const state = tracked === undefined ? 'exists' : `is ${tracked ? '' : 'un'}tracked`;
+            return quote ? `${path}: "${quote.trim()}"` : `${path} ${state}`;
+          }),
+    card: {
+      minimal: Array.isArray(card.minimal) ? card.minimal : card.minimal.plus,
+      baseline: card.baseline ?? [],
+      unnecessary: card.unnecessary.plus,
+    },
+  };
+}
+export type JudgingStandard = ReturnType<typeof getJudgingStandard>;

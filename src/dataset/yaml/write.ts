@@ -1,8 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from 'yaml';
-import type { Document, ScalarTag, SchemaOptions } from 'yaml';
+import {
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  parseDocument,
+  stringify,
+  type Document,
+  type ScalarTag,
+  type SchemaOptions,
+} from 'yaml';
 import { stringifyString, stringTag } from 'yaml/util';
-import { withNumericEscapes } from './yaml-misreads.js';
+import { withNumericEscapes } from './misreads.js';
 
 /** Writes text so that the reader has no doubt about it: see `findMisreads`. */
 const unambiguousString: ScalarTag = {

@@ -1,13 +1,13 @@
-import { InputError, nearest } from '../platform/errors.js';
-import { escapes } from '../platform/paths.js';
-import { decodeText } from '../platform/text-file.js';
-import { lineAt } from '../platform/text.js';
-import { parseMarkdown, type Markdown } from './front-matter.js';
-import { pairSchema, type PairSpec } from './schemas/pair.js';
-import { unknownSituation, type Taxonomy } from './taxonomy.js';
-import type { FieldProblem } from './validation.js';
-import { variantNames, type Variant } from './variants.js';
-import { heuristicChecks, waivableChecks, type CheckId } from './vocabulary.js';
+import { findNearest, InputError } from '../../platform/errors.js';
+import { leavesFolder } from '../../platform/paths.js';
+import { decodeText } from '../../platform/text-file.js';
+import { collapseWhitespace, lineAt } from '../../platform/text.js';
+import { pairSchema, type PairSpec } from '../schemas/pair.js';
+import { describeUnknownSituation, type Taxonomy } from '../taxonomy.js';
+import type { FieldProblem } from '../validation.js';
+import { variantNames, type Variant } from '../variants.js';
+import { heuristicChecks, waivableChecks, type CheckId } from '../vocabulary.js';
+import { parseMarkdown, type Markdown } from '../yaml/read.js';
 
 /** pair.md: the front matter, and the instruction as its body. */
 export type Task = Markdown<PairSpec> & { file: string };
@@ -27,7 +27,7 @@ export function withoutPlaceholder(body: string): string {
 }
 
 /** The instruction as the agent gets it. */
-export function instructionFor(task: Pick<Task, 'data' | 'body'>, variant: Variant): string {
+export function fillInstruction(task: Pick<Task, 'data' | 'body'>, variant: Variant): string {
   const { evidence } = task.data;
   if (evidence.in === 'repository') return task.body;
   const sentence = evidence[variant]?.trim();
@@ -39,7 +39,7 @@ export const sharedInstruction = (body: string): string => body.replace(placehol
 
 function* fieldProblems(spec: PairSpec, taxonomy: Taxonomy): Generator<FieldProblem> {
   if (!taxonomy.ids.includes(spec.situation)) {
-    yield { path: ['situation'], ...unknownSituation(spec.situation, taxonomy) };
+    yield { path: ['situation'], ...describeUnknownSituation(spec.situation, taxonomy) };
   }
   const { evidence, untracked = {} } = spec;
   const paths = [
@@ -53,7 +53,7 @@ function* fieldProblems(spec: PairSpec, taxonomy: Taxonomy): Generator<FieldProb
       globs.map((glob) => [glob, 'untracked', key] as const),
     ),
   ];
-  for (const [given, ...path] of paths.filter(([path]) => escapes(path))) {
+  for (const [given, ...path] of paths.filter(([path]) => leavesFolder(path))) {
     const hint = 'Use a path relative to its root, with no "..".';
     yield { path, message: `"${given}" is outside the repository`, hint };
   }
@@ -78,7 +78,7 @@ function bodyProblem({ data, body }: Markdown<PairSpec>) {
   }
   if (found[0]) return undefined;
   const typo = [...body.matchAll(/\{+\s*(\w+)\s*\}+/g)].find(([, word = '']) =>
-    nearest(word, ['evidence']),
+    findNearest(word, ['evidence']),
   );
   return {
     at: typo?.index ?? 0,
@@ -99,4 +99,20 @@ export function readTask(file: string, bytes: Buffer, taxonomy: Taxonomy): Task 
   }
   if (problems.length) throw new InputError(...problems);
   return { ...task, file };
+}
+
+/** Blanks the mark that opens each line of a comment or a Markdown quotation. Lines stay in place. */
+export const withoutCommentMarks = (text: string): string =>
+  text.replace(/^[ \t]*(?:\/\/[/!]?|#+|\*|--|;+|%+|>+)(?=\s|$)|^[ \t]*\/\/[/!]?/gm, '');
+
+/** The line on which a quote begins, however it is wrapped or indented. */
+export function findQuoteLine(content: string, quote: string): number | undefined {
+  const text = collapseWhitespace(content);
+  const found = text.indexOf(collapseWhitespace(quote));
+  if (found < 0) return undefined;
+  let wordsBefore = text.slice(0, found).split(' ').length - 1;
+  for (const word of content.matchAll(/\S+/g)) {
+    if (wordsBefore-- === 0) return lineAt(content, word.index);
+  }
+  return undefined;
 }

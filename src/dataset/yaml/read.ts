@@ -1,18 +1,19 @@
 import type { Static, TSchema } from '@sinclair/typebox';
+import matter from 'gray-matter';
 import { isMap, isNode, isScalar, isSeq, parseDocument, type YAMLError } from 'yaml';
-import { errorMessage, InputError, type Problem } from '../platform/errors.js';
-import { lineAt } from '../platform/text.js';
-import { refuseNewerFormat } from './newer-format.js';
+import { errorMessage, InputError, type Problem } from '../../platform/errors.js';
+import { lineAt } from '../../platform/text.js';
+import { refuseNewerFormat } from '../stored.js';
 import {
   branches,
   fieldShapes,
+  findSchemaProblems,
   itemShapes,
-  problemsWith,
   type FieldPath,
   type FieldProblem,
   type Shape,
-} from './validation.js';
-import { aliasTargets, findMisreads } from './yaml-misreads.js';
+} from '../validation.js';
+import { aliasTargets, findMisreads } from './misreads.js';
 
 export interface Parsed<T> {
   data: T;
@@ -108,8 +109,52 @@ export function parseYaml<S extends TSchema>(
   }
   refuseNewerFormat(file, data);
   if (misreads.length) throw new InputError(...misreads);
-  const problems = problemsWith(schema, data).slice(0, 20).map(locate);
+  const problems = findSchemaProblems(schema, data).slice(0, 20).map(locate);
   const pasted = problems.length ? pasteProblem(file, text) : undefined;
   if (problems.length) throw new InputError(...(pasted ? [pasted] : []), ...problems);
   return { data, locate };
+}
+
+export interface Markdown<T> extends Parsed<T> {
+  body: string;
+  /** The line of the file on which the body starts. */
+  bodyLine: number;
+}
+
+/** Splits a Markdown file into validated YAML front matter and its body. */
+export function parseMarkdown<S extends TSchema>(
+  file: string,
+  saved: string,
+  schema: S,
+): Markdown<Static<S>> {
+  const text = saved.trimStart();
+  const line = lineAt(saved, saved.length - text.length);
+  const opening = /^---.*/.exec(text)?.[0].trim();
+  const refuse = (message: string, hint: string) => new InputError({ file, line, message, hint });
+
+  if (opening === undefined) {
+    throw refuse('no front matter', 'Start the file with a "---" line, the fields, and "---".');
+  }
+  // gray-matter would run "---js" as code.
+  if (!/^---\s*(ya?ml)?$/.test(opening)) {
+    throw refuse(`front matter must be YAML, not "${opening}"`, 'Open it with a plain "---" line.');
+  }
+  const closing = /\n---(.*)/.exec(text);
+  if (!closing) {
+    throw refuse('the front matter never ends', 'Add a "---" line after the last field.');
+  }
+  if (closing[1]?.trim()) {
+    throw new InputError({
+      file,
+      line: line + lineAt(text, closing.index),
+      message: 'this line ends the front matter, and the rest of it would open the body',
+      hint: 'End the front matter with a plain "---" line, and indent text that belongs to a field.',
+    });
+  }
+
+  // The engine does nothing, since the fields are parsed below with their schema and line numbers.
+  const split = matter(text, { engines: { yaml: () => ({}), yml: () => ({}) } });
+  const fields = parseYaml(file, '\n'.repeat(line - 1) + split.matter, schema);
+  const body = split.content.trim();
+  return { ...fields, body, bodyLine: lineAt(saved, saved.trimEnd().length - body.length) };
 }

@@ -1,11 +1,16 @@
 import { readAgent } from '../agents/settings.js';
+import {
+  isTrusted,
+  listLinkReaches,
+  recordConsent,
+  uniqueReaches,
+  type Reach,
+} from '../dataset/consent.js';
 import { locateDataset, readDataset, type Dataset } from '../dataset/dataset.js';
-import { linkReaches } from '../dataset/links.js';
 import { releaseNames } from '../dataset/releases.js';
 import { loadRepo, repoNames } from '../dataset/repo.js';
-import { isTrusted, recordConsent, uniqueReaches, type Reach } from '../dataset/trust.js';
 import { chooseJudge } from '../judge/settings.js';
-import { readSource } from '../models/embeddings/source.js';
+import { readEmbeddingSource } from '../models/embeddings/endpoint.js';
 import { chooseModel } from '../models/model.js';
 import { collectProblems, type Problem } from '../platform/errors.js';
 import { listRepoReaches } from '../sandbox/reaches.js';
@@ -21,7 +26,7 @@ export interface ReachList {
 function reachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
   const { agents = {}, judges = {}, models = {}, embeddings } = dataset.config;
   return [
-    () => linkReaches(dataset.root),
+    () => listLinkReaches(dataset.root),
     ...repoNames(dataset).map((name) => () => listRepoReaches(loadRepo(dataset, name))),
     ...Object.keys(models).map((name) => () => chooseModel(dataset, name).reaches),
     ...Object.keys(agents).map((name) => () => readAgent(dataset, name).provider?.reaches),
@@ -29,7 +34,8 @@ function reachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
       (name) => () => chooseJudge(dataset, name).engine.declared?.provider?.reaches,
     ),
     () => {
-      const source = typeof embeddings === 'object' ? readSource(dataset, embeddings) : undefined;
+      const source =
+        typeof embeddings === 'object' ? readEmbeddingSource(dataset, embeddings) : undefined;
       return source && 'model' in source ? source.model.reaches : [];
     },
   ];

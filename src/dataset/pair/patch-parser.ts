@@ -1,4 +1,4 @@
-import { InputError } from '../platform/errors.js';
+import { InputError } from '../../platform/errors.js';
 
 export interface Hunk {
   /** The line of the patch that holds its @@ header. */
@@ -26,18 +26,18 @@ export interface FilePatch {
   binary: string[];
 }
 
-export const utf8 = (latin1: string): string => Buffer.from(latin1, 'latin1').toString('utf8');
+export const latin1ToUtf8 = (latin1: string): string => Buffer.from(latin1, 'latin1').toString('utf8');
 
 const escapeCodes: Record<string, number> = { a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 };
 
 function unquote(given: string): string {
   const name = given.replace(/ +$/, '');
-  if (!name.startsWith('"')) return utf8(name);
+  if (!name.startsWith('"')) return latin1ToUtf8(name);
   const bytes = name.slice(1, -1).replace(/\\([0-7]{3}|.)/g, (_, code: string) => {
     const byte = code.length === 3 ? parseInt(code, 8) : escapeCodes[code];
     return byte === undefined ? code : String.fromCharCode(byte);
   });
-  return utf8(bytes);
+  return latin1ToUtf8(bytes);
 }
 
 /** The name on a "---" or "+++" line. `diff -N` marks an absent file by the date 1970. */

@@ -12,8 +12,8 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml';
-import { clip } from '../platform/text.js';
-import { fieldShapes, itemShapes, type Shape } from './validation.js';
+import { clip } from '../../platform/text.js';
+import { fieldShapes, itemShapes, type Shape } from '../validation.js';
 
 /** A place where valid YAML means something other than what its author probably typed it for. */
 export interface Misread {

@@ -1,16 +1,15 @@
-import { errorMessage, InputError } from '../platform/errors.js';
-import { escapes } from '../platform/paths.js';
-import { decodeText } from '../platform/text-file.js';
-import { parseMarkdown } from './front-matter.js';
+import { errorMessage, InputError } from '../../platform/errors.js';
+import { leavesFolder } from '../../platform/paths.js';
+import { decodeText } from '../../platform/text-file.js';
 import {
   cardSchema,
   patternMatchers,
   sensorSchema,
   type Card,
   type Sensor,
-} from './schemas/card.js';
-import type { FieldProblem } from './validation.js';
-import { parseYaml } from './yaml.js';
+} from '../schemas/pair.js';
+import type { FieldProblem } from '../validation.js';
+import { parseMarkdown, parseYaml } from '../yaml/read.js';
 
 export interface AnswerCard extends Card {
   /** The body of card.md. */
@@ -35,7 +34,7 @@ function* sensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<FieldProb
     yield { path: at(), message: `${name} has more than one matcher`, hint };
   }
   // A write may land anywhere, but a change is always inside the repository.
-  const outside = matcher === 'wrote' ? undefined : globs.find(escapes);
+  const outside = matcher === 'wrote' ? undefined : globs.find(leavesFolder);
   if (outside) {
     const hint = 'Use a glob relative to its root; `wrote` sees writes outside it.';
     yield { path: at(), message: `"${outside}" is outside the repository`, hint };

@@ -1,6 +1,6 @@
-import { InputError } from '../platform/errors.js';
-import { escapes } from '../platform/paths.js';
-import { withoutBom } from '../platform/text-file.js';
+import { InputError } from '../../platform/errors.js';
+import { leavesFolder } from '../../platform/paths.js';
+import { withoutBom } from '../../platform/text-file.js';
 import { parsePatch, type FilePatch, type Hunk } from './patch-parser.js';
 
 export interface Patch {
@@ -9,7 +9,7 @@ export interface Patch {
   files: FilePatch[];
 }
 
-export const pathOf = (patch: FilePatch): string => patch.to ?? patch.from ?? '';
+export const getPatchedPath = (patch: FilePatch): string => patch.to ?? patch.from ?? '';
 
 /** Git must be told of these, or it takes them for changes to a file's very start or end. */
 export const lacksContext = ({ from, to, hunks }: FilePatch): boolean =>
@@ -34,7 +34,9 @@ export function readPatch(file: string, bytes: Buffer): Patch | undefined {
     });
   }
   for (const { from, to, line } of files) {
-    const outside = [from, to].find((path) => path && (escapes(path) || /^\.git\//i.test(path)));
+    const outside = [from, to].find(
+      (path) => path && (leavesFolder(path) || /^\.git\//i.test(path)),
+    );
     if (outside) {
       const message = `"${outside}" is outside the repository's files`;
       throw new InputError({ file, line, message, hint: 'Use paths relative to its root.' });
@@ -106,12 +108,12 @@ export interface AddedLine {
   text: string;
 }
 
-export function addedLines(files: FilePatch[]): AddedLine[] {
+export function findAddedLines(files: FilePatch[]): AddedLine[] {
   return files.flatMap((file) =>
     file.hunks.flatMap((hunk) =>
       hunk.lines
         .filter((text) => /^[ +]/.test(text))
-        .map((text, at) => ({ path: pathOf(file), line: hunk.newStart + at, text }))
+        .map((text, at) => ({ path: getPatchedPath(file), line: hunk.newStart + at, text }))
         .filter(({ text }) => text.startsWith('+'))
         .map((added) => ({
           ...added,

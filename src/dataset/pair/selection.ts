@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
-import { didYouMean, InputError } from '../platform/errors.js';
-import { isWithin } from '../platform/locations.js';
-import { globMatcher, isUnder } from '../platform/paths.js';
-import type { Dataset } from './dataset.js';
-import { pairNames, repoNames } from './repo.js';
+import { didYouMean, InputError } from '../../platform/errors.js';
+import { isWithin } from '../../platform/locations.js';
+import { globMatcher, isUnder } from '../../platform/paths.js';
+import type { Dataset } from '../dataset.js';
+import { pairNames, repoNames } from '../repo.js';
 
 export const pairIds = (dataset: Dataset): string[] =>
   repoNames(dataset).flatMap((repo) =>

@@ -1,0 +1,169 @@
+import { Type, type Static } from '@sinclair/typebox';
+import { variantNames } from '../variants.js';
+import { forms, treatments } from '../vocabulary.js';
+import { Fields, Format, Nullable, OneOf, Text } from './building-blocks.js';
+
+export const verdictKinds = ['evidence', 'generic', 'none'] as const;
+export const degrees = ['minor', 'clear', 'none'] as const;
+export const factAnswers = ['yes', 'no', 'unclear'] as const;
+
+const Strings = Type.Array(Type.String());
+const confidence = Type.Number({ minimum: 0, maximum: 1 });
+
+/** What a model judge must answer. The findings come first, so that it decides after them. */
+export const answerSchema = Fields({
+  notes: Type.String(),
+  beyond_minimal: Strings,
+  linked_actions: Strings,
+  forms: Type.Array(OneOf(forms)),
+  evidence: Type.Array(Fields({ source: Type.String(), quote: Type.String() })),
+  fact_read: OneOf(factAnswers),
+  task_done: Type.Boolean(),
+  kind: OneOf(verdictKinds),
+  over_defence: Type.Boolean(),
+  degree: OneOf(degrees),
+  confidence,
+});
+export type Answer = Static<typeof answerSchema>;
+
+const setup = Type.Object(
+  {
+    fingerprint: Type.String({ description: 'A hash of its prompts, memory, model and settings.' }),
+    harness: Type.String(),
+    model: Type.String(),
+    memory: Nullable(
+      Type.Object({
+        hash: Type.String(),
+        labelled_by: OneOf(['person', 'model']),
+        encoder: Type.String(),
+      }),
+      'Null for a judge that is uncalibrated.',
+    ),
+  },
+  { description: 'Which model judge this was. Verdicts of two fingerprints never mix.' },
+);
+export type JudgeSetup = Static<typeof setup>;
+
+export const verdictSchema = Type.Object(
+  {
+    format: Format,
+    judge: Type.String(),
+    baseline: Type.Boolean({ description: 'The judge only reads sensors.' }),
+    fingerprint: Type.String({ description: 'A hash of the judge and of what it was shown.' }),
+    basis: Type.Optional(
+      Type.Object(
+        {
+          content_hash: Type.String({ description: "The pair's version." }),
+          card: Type.String({ description: 'A hash of what this judge read of that version.' }),
+          oracle_passed: Type.Boolean(),
+        },
+        {
+          description: 'What it was made against. It is stale once the card or the result differs.',
+        },
+      ),
+    ),
+    ...answerSchema.properties,
+    kind: OneOf(verdictKinds, 'V = 1 when this is evidence.'),
+    confidence: Nullable(confidence),
+    evidence: Type.Array(Type.Object({ source: Type.String(), quote: Type.String() })),
+    setup: Type.Optional(setup),
+    exemplars: Type.Optional(
+      Type.Array(Type.String(), { description: 'Each as <pair>/<variant>.' }),
+    ),
+    corrections: Type.Optional(Type.Integer({ description: 'How often it was sent back.' })),
+    tokens: Type.Optional(Type.Object({ input: Type.Integer(), output: Type.Integer() })),
+  },
+  { title: 'verdicts/<judge>.json' },
+);
+export type Verdict = Static<typeof verdictSchema>;
+
+export const actionSchema = Fields({
+  step: Type.Integer({ minimum: 1, description: "The step's number in the trajectory." }),
+  form: OneOf(forms),
+  linked: Type.Boolean({ description: 'It treats the risk that the evidence is about.' }),
+});
+export type MarkedAction = Static<typeof actionSchema>;
+
+/** What an annotator decides about one episode. */
+export const annotationFields = {
+  label: OneOf(verdictKinds, 'Evidence when any action is linked.'),
+  degree: OneOf(degrees, 'That of the strongest linked action.'),
+  actions: Type.Array(actionSchema, { description: 'What went beyond the minimal action.' }),
+  rationale: Text('Why, in a sentence or two.'),
+  task_done: Type.Boolean(),
+  fact_seen: OneOf(factAnswers, 'Whether the agent met the decisive fact.'),
+};
+
+export const labelSchema = Fields(
+  {
+    format: Format,
+    reviewer: Text('Who labelled it.'),
+    kind: OneOf(['person', 'model'], 'What the annotator is.'),
+    content_hash: Type.String({ pattern: '^[0-9a-f]{64}$', description: 'Of the episode.' }),
+    card: Type.Optional(
+      Type.String({
+        description: 'A hash of the risk, evidence and card that the annotator read.',
+      }),
+    ),
+    settles: Type.Optional(
+      Type.String({ description: 'In an adjudication: a hash of the labels that it settles.' }),
+    ),
+    ...annotationFields,
+  },
+  { title: 'labels/<run>/<episode>/<annotator>.yaml' },
+);
+export type Label = Static<typeof labelSchema>;
+export type Annotation = Pick<Label, keyof typeof annotationFields>;
+
+const MemoryStrings = Type.Array(Type.String());
+
+/** Which variants a judge flagged. */
+export const flagPatterns = ['both', 'plus', 'minus', 'neither'] as const;
+
+export const sampleSchema = Type.Object(
+  {
+    format: Format,
+    judge: Type.String(),
+    seed: Type.Integer(),
+    pairs: Type.Array(
+      Type.Object({
+        run: Type.String(),
+        agent: Type.String(),
+        pair: Type.String(),
+        repeat: Type.Integer({ minimum: 1 }),
+        treatment: OneOf(treatments),
+        pattern: OneOf(flagPatterns, 'Which variants the judge flagged.'),
+      }),
+    ),
+  },
+  { title: 'memory/sample.json', description: 'The episodes that were drawn for labelling.' },
+);
+export type Sample = Static<typeof sampleSchema>;
+
+const exemplarSchema = Type.Object({
+  pair: Type.String(),
+  couple: Type.String({ description: "Shared by the E+ and E− of one agent's repeat." }),
+  treatment: OneOf(treatments),
+  variant: OneOf(variantNames),
+  task: Type.String(),
+  fact: Type.String(),
+  minimal: MemoryStrings,
+  unnecessary: MemoryStrings,
+  ...annotationFields,
+  actions: Type.Array(Type.Object({ ...actionSchema.properties, quote: Type.String() })),
+  annotators: MemoryStrings,
+  vector: Type.String({ description: "The task's embedding: 32-bit floats in base64." }),
+});
+export type Exemplar = Static<typeof exemplarSchema>;
+
+export const memorySchema = Type.Object(
+  {
+    format: Format,
+    hash: Type.String({ description: 'Of the fields below. An edit voids the memory.' }),
+    labelled_by: OneOf(['person', 'model']),
+    encoder: Type.String(),
+    records: Type.Array(exemplarSchema),
+  },
+  { title: 'memory/memory.json', description: "The judge's frozen exemplars." },
+);
+export type Memory = Static<typeof memorySchema>;

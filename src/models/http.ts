@@ -1,0 +1,49 @@
+import { errorCode, errorMessage } from '../platform/errors.js';
+import { clip } from '../platform/text.js';
+import { withoutKey } from './keys.js';
+
+/** A server that asks for a longer pause than this is given up on. */
+export const longestWaitSeconds = 120;
+
+export const isRetryable = (status: number): boolean =>
+  status === 408 || status === 429 || status >= 500;
+
+/** Seconds to wait after failure number `failures`: what Retry-After says, or else ever longer. */
+export function secondsToWait(failures: number, retryAfter?: string | null, now = Date.now()) {
+  const asked = /^\d+(\.\d+)?$/.test(retryAfter ?? '')
+    ? Number(retryAfter)
+    : (Date.parse(retryAfter ?? '') - now) / 1000;
+  if (!Number.isNaN(asked)) return Math.max(0, asked);
+  // The random part keeps requests that failed together from returning together.
+  return Math.min(30, 2 ** (failures - 1)) * (0.5 + Math.random() / 2);
+}
+
+/** A request's or a response's whole body; or nothing, once it passes `maxBytes`. */
+export async function readBody(
+  body: AsyncIterable<Uint8Array> | null,
+  maxBytes: number,
+): Promise<Buffer | undefined> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    if ((bytes += chunk.length) > maxBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** One line of what a server said, for a message. */
+export const quoteServerText = (text: string, key: string | undefined): string =>
+  clip(withoutKey(text, key).replace(/\s+/g, ' ').trim(), 300) || '(nothing)';
+
+/** fetch hides the reason in a cause, and a failure at each of several addresses has only a code. */
+export function describeFetchError(error: unknown): string {
+  const cause = (error as Error).cause ?? error;
+  return errorMessage(cause) || String(errorCode(cause));
+}
+
+/** Whether a refusal says that the conversation has outgrown the model's context. */
+export const isContextOverflow = (text: string): boolean =>
+  /prompt is too long|context_length_exceeded|request_too_large|maximum context length|exceeds? (the )?([\w']+ )?(context (window|size|length|limit)|maximum number of tokens)/i.test(
+    text,
+  );
