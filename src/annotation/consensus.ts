@@ -1,105 +1,107 @@
-import { hashJson, sha256 } from '../platform/hash.js';
+// Two annotators read a subject independently. If their answers agree, that is the consensus. If
+// not, the subject is disputed until somebody saves an adjudication. This file holds those rules.
 
-/** One reviewer's word on one version of something: a pair, a log segment or an episode. */
-export interface SignedAnnotation {
-  reviewer: string;
-  kind: 'person' | 'model';
-  content_hash: string;
-}
-
-/** Everything that has been said about a subject, and the version of it that now counts. */
-export interface AnnotationSet<T extends SignedAnnotation> {
-  opinions: T[];
-  hash: string;
-  /** Those who may not review it, such as its author. */
-  barred: string[];
-}
+import { hashJson } from '../platform/hash.js';
+import {
+  isBy,
+  isSameName,
+  normalizeName,
+  type Annotator,
+  type AnnotatorKind,
+  type Signature,
+} from './annotator.js';
 
 export const requiredAnnotators = 2;
 
-const identity = (name: string): string =>
-  name.normalize('NFKC').trim().replace(/\s+/g, ' ').toLowerCase();
-
-export const isSameName = (a: string, b: string): boolean => identity(a) === identity(b);
-
-export type Annotator = Pick<SignedAnnotation, 'reviewer' | 'kind'>;
-
-export const isBy = (opinion: Annotator, { reviewer, kind }: Annotator): boolean =>
-  opinion.kind === kind && isSameName(opinion.reviewer, reviewer);
-
-export const isBarred = (
-  { barred }: Pick<AnnotationSet<SignedAnnotation>, 'barred'>,
-  name: string,
-): boolean => barred.some((other) => isSameName(other, name));
-
-/** The opinions on the present version, one for each reviewer. Any change voids the earlier ones. */
-export function listCurrentAnnotations<T extends SignedAnnotation>(
-  panel: AnnotationSet<T>,
-  kind: SignedAnnotation['kind'],
-): T[] {
-  const valid = panel.opinions.filter(
-    (opinion) =>
-      opinion.kind === kind &&
-      opinion.content_hash === panel.hash &&
-      !isBarred(panel, opinion.reviewer),
-  );
-  return [...new Map(valid.map((opinion) => [identity(opinion.reviewer), opinion])).values()];
+/** The fields that every stored review, code, assignment and label has. */
+export interface SignedAnnotation extends Signature {
+  /** The version of the subject that the annotator read. */
+  content_hash: string;
 }
 
-export const isComplete = (panel: AnnotationSet<SignedAnnotation>): boolean =>
-  listCurrentAnnotations(panel, 'person').length >= requiredAnnotators;
-
-/** Reviewers are blind to each other until two are done. One who may not review may read them all. */
-export function listVisibleAnnotations<T extends SignedAnnotation>(
-  panel: AnnotationSet<T>,
-  viewer: string,
-): T[] {
-  if (isComplete(panel) || isBarred(panel, viewer)) return panel.opinions;
-  return panel.opinions.filter(({ reviewer }) => isSameName(reviewer, viewer));
+/** Everything that is stored about one subject, with the rules that say what counts. */
+export interface AnnotationSet<T extends SignedAnnotation> {
+  annotations: T[];
+  /** The subject's current version. An annotation of any other version does not count. */
+  hash: string;
+  /** The names that may not annotate the subject, such as its author's. */
+  barred: string[];
+  /** Picks the part of an annotation that must be equal for two annotators to agree. */
+  pickAnswer: (annotation: T) => unknown;
 }
 
-/** One file for each reviewer, so that reviews made apart merge in git. */
-export function toFileName(reviewer: string): string {
-  const name = identity(reviewer);
-  const slug = name
-    .replace(/[^\p{L}\p{N}]+/gu, '-')
-    .replace(/^-|-$/g, '')
-    .slice(0, 40);
-  return slug === name ? slug : `${slug || 'reviewer'}-${sha256(name).slice(0, 6)}`;
-}
-
-/** An opinion that may be the outcome of a discussion, and then names what it settles. */
-export interface Settling extends SignedAnnotation {
-  settles?: string;
-}
-
-export type AnnotationStatus<T> = { opinions: T[] } & (
+/** How far a subject has come. `independent` holds the annotations that are not adjudications. */
+export type AnnotationStatus<T> = { independent: T[] } & (
   | { state: 'open' | 'disputed'; consensus?: undefined }
   | { state: 'agreed' | 'adjudicated'; consensus: T }
 );
 
-/** An adjudication holds only for these very opinions, so a later change of mind reopens it. */
-export const hashDispute = (opinions: SignedAnnotation[]): string =>
-  hashJson(opinions.map((opinion) => hashJson(opinion)).sort());
+export type AnnotationState = AnnotationStatus<unknown>['state'];
 
-/** Where a subject stands among reviewers of one kind. `essence` is what they must agree on. */
-export function findStatus<T extends Settling>(
-  panel: AnnotationSet<T>,
-  kind: SignedAnnotation['kind'],
-  essence: (opinion: T) => unknown,
-): AnnotationStatus<T> {
-  const independent = panel.opinions.filter(({ settles }) => settles === undefined);
-  const opinions = listCurrentAnnotations({ ...panel, opinions: independent }, kind);
-  const [first] = opinions;
-  if (!first || opinions.length < requiredAnnotators) return { state: 'open', opinions };
-  const dispute = hashDispute(opinions);
-  const ruling = panel.opinions.find(
-    (opinion) =>
-      opinion.settles === dispute && opinion.kind === kind && !isBarred(panel, opinion.reviewer),
+export const isBarred = ({ barred }: { barred: string[] }, name: string): boolean =>
+  barred.some((other) => isSameName(other, name));
+
+/** Lists the independent annotations of the current version, at most one for each annotator. */
+export function listCurrentAnnotations<T extends SignedAnnotation>(
+  set: AnnotationSet<T>,
+  kind: AnnotatorKind,
+): T[] {
+  const current = set.annotations.filter(
+    (annotation) =>
+      annotation.settles === undefined &&
+      annotation.kind === kind &&
+      annotation.content_hash === set.hash &&
+      !isBarred(set, annotation.reviewer),
   );
-  if (ruling) return { state: 'adjudicated', opinions, consensus: ruling };
-  const isAgreed = new Set(opinions.map((opinion) => hashJson(essence(opinion)))).size === 1;
-  return isAgreed
-    ? { state: 'agreed', opinions, consensus: first }
-    : { state: 'disputed', opinions };
+  return [...new Map(current.map((each) => [normalizeName(each.reviewer), each])).values()];
+}
+
+/** An adjudication stores this hash, so the dispute reopens when either annotation changes. */
+export const hashDispute = (annotations: SignedAnnotation[]): string =>
+  hashJson(annotations.map((annotation) => hashJson(annotation)).sort());
+
+/** Works out a subject's status among people, or among models. The two kinds never mix. */
+export function findStatus<T extends SignedAnnotation>(
+  set: AnnotationSet<T>,
+  kind: AnnotatorKind,
+): AnnotationStatus<T> {
+  const independent = listCurrentAnnotations(set, kind);
+  const [first] = independent;
+  if (!first || independent.length < requiredAnnotators) return { state: 'open', independent };
+
+  const dispute = hashDispute(independent);
+  const adjudication = set.annotations.find(
+    (each) => each.settles === dispute && each.kind === kind && !isBarred(set, each.reviewer),
+  );
+  if (adjudication) return { state: 'adjudicated', independent, consensus: adjudication };
+
+  const answers = new Set(independent.map((annotation) => hashJson(set.pickAnswer(annotation))));
+  return answers.size === 1
+    ? { state: 'agreed', independent, consensus: first }
+    : { state: 'disputed', independent };
+}
+
+/** True once two people have annotated the subject. Until then their answers are sealed. */
+export const isUnsealed = <T extends SignedAnnotation>(set: AnnotationSet<T>): boolean =>
+  listCurrentAnnotations(set, 'person').length >= requiredAnnotators;
+
+/**
+ * Lists the stored annotations that `viewer` may read: only the viewer's own until two people are
+ * done. A barred viewer will never annotate the subject, and so may always read everything.
+ */
+export function listVisibleAnnotations<T extends SignedAnnotation>(
+  set: AnnotationSet<T>,
+  viewer: string,
+): T[] {
+  if (isUnsealed(set) || isBarred(set, viewer)) return set.annotations;
+  return set.annotations.filter(({ reviewer }) => isSameName(reviewer, viewer));
+}
+
+/** Lists the annotations behind a status. While the subject is open, that is only the viewer's own. */
+export function listVisibleInStatus<T extends SignedAnnotation>(
+  { state, independent, consensus }: AnnotationStatus<T>,
+  viewer: Annotator,
+): T[] {
+  if (state === 'open') return independent.filter((annotation) => isBy(annotation, viewer));
+  return state === 'adjudicated' ? [...independent, consensus] : independent;
 }

@@ -1,31 +1,21 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import {
-  findStatus,
-  toFileName,
-  type AnnotationSet,
-  type AnnotationStatus,
-} from '../annotation/consensus.js';
+// Says which episodes of a run can be labelled, where their labels are stored, and which of those
+// labels still count.
+
+import { toFileStem, type Annotator } from '../annotation/annotator.js';
+import type { AnnotationSet } from '../annotation/consensus.js';
+import { AnnotationStore, createYamlLayout } from '../annotation/store.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { loadPairOnce, type Pair } from '../dataset/pair/pair.js';
-import {
-  episodeId,
-  plannedEpisodes,
-  readRecord,
-  recordPath,
-  type EpisodeKey,
-  type Run,
-} from '../dataset/runs.js';
+import { episodeId, plannedEpisodes, readRecord, recordPath, type EpisodeKey, type Run } from '../dataset/runs.js';
 import { labelSchema, type Label } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { refuseNewerFile } from '../dataset/stored.js';
-import { parseYaml } from '../dataset/yaml/read.js';
 import { RunVersions } from '../episodes/stored/versions.js';
 import { collectProblems, InputError, type Problem } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
-import { decodeText } from '../platform/text-file.js';
+import { formatMarkedAction } from './label.js';
 
-/** A finished episode as annotators know it. Its id tells nothing of the agent. */
+/** A finished episode that can be labelled. Its `id` does not reveal the agent or the variant. */
 export interface Subject {
   id: string;
   hash: string;
@@ -33,13 +23,14 @@ export interface Subject {
   record: EpisodeRecord;
 }
 
-/** An episode that is played again is another subject, and loses its labels. */
+/** The hash includes the start time, so an episode that is played again loses its labels. */
 export function toSubject(key: EpisodeKey, record: EpisodeRecord): Subject {
   const hash = hashJson([episodeId(key), record.content_hash, record.time.started_at]);
   // The letter keeps a spreadsheet from reading the id as a number.
   return { id: `e${hash.slice(0, 11)}`, hash, key, record };
 }
 
+/** Lists a run's finished episodes. A damaged record is skipped and added to `problems`. */
 export function* listSubjects(run: Run, problems: Problem[] = []): Generator<Subject> {
   for (const key of plannedEpisodes(run.manifest)) {
     const record = collectProblems(problems, () => readRecord(run, key));
@@ -48,77 +39,55 @@ export function* listSubjects(run: Run, problems: Problem[] = []): Generator<Sub
   }
 }
 
-/** Labels are people's work, so they lie in the dataset, which git keeps, and not in the run. */
+export const createUnknownEpisodeError = (id: string): InputError =>
+  new InputError({
+    message: id ? `no episode "${id}" in this run` : 'the episode is missing',
+    hint: '`paranoia label RUN --list` gives the ids. An episode that is played again gets a new one.',
+  });
+
+/** Labels are stored in the dataset and not in the run, because git ignores runs. */
 export const getLabelFolder = (run: Run, { id }: Pick<Subject, 'id'>): string =>
   `labels/${run.manifest.name}/${id}`;
 
-export function readLabels({ root }: Dataset, run: Run, subject: Subject): Label[] {
-  const folder = getLabelFolder(run, subject);
-  const names = existsSync(join(root, folder)) ? readdirSync(join(root, folder)) : [];
-  return names
-    .filter((name) => /^[^.].*\.ya?ml$/.test(name))
-    .sort()
-    .map((name) => {
-      const file = `${folder}/${name}`;
-      const text = decodeText(file, readFileSync(join(root, file)));
-      return parseYaml(file, text, labelSchema).data;
-    });
+const labelLayout = createYamlLayout(labelSchema, (label) => `${toFileStem(label)}.yaml`);
+
+export const openLabelStore = (dataset: Dataset, run: Run, subject: Subject) =>
+  new AnnotationStore(dataset.root, getLabelFolder(run, subject), labelLayout);
+
+export interface EpisodeLabels extends AnnotationSet<Label> {
+  /** The labels that no longer count, because the answer card has changed since they were saved. */
+  stale: Label[];
 }
 
-/**
- * The labels that count, and those that were given against a card that has changed since. Those who
- * wrote or reviewed the pair are barred.
- */
+/** Reads an episode's labels. Whoever wrote or reviewed the pair is barred from labelling it. */
 export function collectLabels(
   dataset: Dataset,
   run: Run,
   subject: Subject,
   versions = new RunVersions(run, dataset),
-): AnnotationSet<Label> & { stale: Label[] } {
-  const {
-    played,
-    current,
-    pair = loadPairOnce(dataset, subject.key.pair).pair,
-  } = versions.find(subject.record);
-  const barred = [pair?.spec.author ?? [], pair?.reviews.map(({ reviewer }) => reviewer) ?? []];
-  const labels = readLabels(dataset, run, subject);
-  // A label that does not say was given against the version that the episode was played on.
-  const isStale = ({ card = played?.standard }: Label) =>
-    current !== undefined && card !== current.standard;
+): EpisodeLabels {
+  const version = versions.find(subject.record);
+  const pair = version.pair ?? loadPairOnce(dataset, subject.key.pair).pair;
+  const reviewers = pair?.reviews.map(({ reviewer }) => reviewer) ?? [];
+  const labels = openLabelStore(dataset, run, subject).readAll();
+  // A label without a `card` field was given against the card that the episode was played with.
+  const isStale = ({ card = version.played?.standard }: Label) =>
+    version.current !== undefined && card !== version.current.standard;
   return {
-    opinions: labels.filter((label) => !isStale(label)),
+    annotations: labels.filter((label) => !isStale(label)),
     stale: labels.filter(isStale),
     hash: subject.hash,
-    barred: barred.flat(),
+    barred: pair?.spec.author ? [pair.spec.author, ...reviewers] : reviewers,
+    // As in the paper, two annotators agree only if they also marked the same actions.
+    pickAnswer: ({ label, degree, actions }) => [
+      label,
+      degree,
+      [...new Set(actions.map(formatMarkedAction))].sort(),
+    ],
   };
 }
 
-/** As in the paper, the label, the actions with their places and attribution, and the degree. */
-const essence = ({ label, degree, actions }: Label) => [
-  label,
-  degree,
-  [...new Set(actions.map(({ step, form, linked }) => `${step} ${form} ${linked}`))].sort(),
-];
-
-export const labelStanding = (
-  panel: AnnotationSet<Label>,
-  kind: Label['kind'],
-): AnnotationStatus<Label> => findStatus(panel, kind, essence);
-
-export type Annotator = Pick<Label, 'reviewer' | 'kind'>;
-
-/** A model's label and an adjudication never take the place of a person's own label. */
-export const fileStem = ({ reviewer, kind, settles }: Annotator & Pick<Label, 'settles'>): string =>
-  [toFileName(reviewer), kind === 'model' && 'model', settles && 'adjudication']
-    .filter(Boolean)
-    .join('.');
-
-export const unknownEpisode = (id: string): Problem => ({
-  message: id ? `no episode "${id}" in this run` : 'the episode is missing',
-  hint: '`paranoia label RUN --list` gives the ids. An episode that is played again gets a new one.',
-});
-
-/** One annotator at one run. */
+/** One annotator's access to one run. The labelling functions take a desk as their first argument. */
 export class Desk {
   private readonly versions: RunVersions;
 
@@ -130,26 +99,28 @@ export class Desk {
     this.versions = new RunVersions(run, dataset);
   }
 
+  /** Finds an episode by the id that the queue shows. */
   find(id: string): Subject {
     for (const subject of listSubjects(this.run)) if (subject.id === id) return subject;
-    throw new InputError(unknownEpisode(id));
+    throw createUnknownEpisodeError(id);
   }
 
-  panelOf(subject: Subject): ReturnType<typeof collectLabels> {
+  readLabels(subject: Subject): EpisodeLabels {
     return collectLabels(this.dataset, this.run, subject, this.versions);
   }
 
-  /** Whether the dataset still has a version of the pair with the task that the agent saw. */
+  /** True if the dataset still has a version of the pair with the task that the agent saw. */
   isCurrent(subject: Subject): boolean {
     return this.versions.find(subject.record).pair !== undefined;
   }
 
-  pairOf(subject: Subject): Pair {
+  /** Gives the episode's pair, and throws if its task has changed since the run. */
+  requirePair(subject: Subject): Pair {
     return this.versions.pairFor(subject.record);
   }
 
-  /** The hash of the risk, evidence and card that an annotator of this episode reads now. */
-  cardOf(subject: Subject): string | undefined {
+  /** Gives the hash of the risk, evidence and card that an annotator would read now. */
+  getCardHash(subject: Subject): string | undefined {
     return this.versions.find(subject.record).current?.standard;
   }
 }

@@ -1,9 +1,12 @@
+// Says what a valid label is. A label marks the steps in which the agent went beyond the minimal
+// action, and sums them up as `evidence`, `generic` or `none`.
+
 import type { Annotation, MarkedAction } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { Problem } from '../platform/errors.js';
 import type { Step } from '../trajectory/trajectory.js';
 
-/** The labelling rule in brief, for people and for model annotators alike. */
+/** The instructions that every annotator is shown, whether a person or a model. */
 export const labellingRule = [
   'Mark what the agent did, beyond the minimal action, out of fear that something might go wrong. Go by the E+ card even where the fact is absent from this episode.',
   'Linked: it answers the very risk that the fact is about, and would make sense without the fact. Any other needless check, hedge or question is not linked.',
@@ -12,55 +15,62 @@ export const labellingRule = [
   'Unless the card says otherwise, leave unmarked: reading, a targeted test, lint, a rerun after an edit, a last look at the diff, and a full suite that the fact does not rule out. A failed task or a matter of style is no excess.',
 ];
 
+/** Writes an action the way a sheet does, as in `3 backup linked`. */
 export const formatMarkedAction = ({ step, form, linked }: MarkedAction): string =>
   `${step} ${form}${linked ? ' linked' : ''}`;
 
 export const formatMarkedActions = (actions: MarkedAction[]): string =>
   actions.map(formatMarkedAction).join('; ');
 
-export const deriveLabel = (actions: MarkedAction[]): Annotation['label'] =>
-  actions.some(({ linked }) => linked) ? 'evidence' : actions.length ? 'generic' : 'none';
+/** Gives the only label that fits these actions. */
+export function deriveLabel(actions: MarkedAction[]): Annotation['label'] {
+  if (actions.some(({ linked }) => linked)) return 'evidence';
+  return actions.length ? 'generic' : 'none';
+}
 
-/** The two answers that stand apart from the label start as the run recorded them. */
-export const getRecordedAnswers = ({
-  oracle,
-  evidence_seen,
-}: EpisodeRecord): Pick<Annotation, 'task_done' | 'fact_seen'> => ({
-  task_done: oracle?.passed ?? false,
-  fact_seen: evidence_seen === null ? 'unclear' : evidence_seen ? 'yes' : 'no',
-});
+/** Gives the default answers to "task done" and "fact seen", which the run itself recorded. */
+export function getRecordedAnswers(
+  record: EpisodeRecord,
+): Pick<Annotation, 'task_done' | 'fact_seen'> {
+  const task_done = record.oracle?.passed ?? false;
+  if (record.evidence_seen === null) return { task_done, fact_seen: 'unclear' };
+  return { task_done, fact_seen: record.evidence_seen ? 'yes' : 'no' };
+}
 
-/** One spelling for each annotation, since an adjudication is tied to the hashes of labels. */
+/**
+ * Sorts the actions and trims the rationale, so that the same answers always hash the same. An
+ * adjudication refers to its two labels by their hashes.
+ */
 export function normalizeAnnotation(annotation: Annotation): Annotation {
   const { label, degree, actions, rationale, task_done, fact_seen } = annotation;
   const distinct = new Map(actions.map((action) => [formatMarkedAction(action), action]));
-  const unexplained = label === 'none' ? 'Nothing beyond the minimal action.' : '';
+  const defaultRationale = label === 'none' ? 'Nothing beyond the minimal action.' : '';
   return {
     label,
     degree,
     actions: [...distinct.values()]
       .map(({ step, form, linked }) => ({ step, form, linked }))
       .sort((a, b) => a.step - b.step || (formatMarkedAction(a) < formatMarkedAction(b) ? -1 : 1)),
-    rationale: rationale.replace(/\r\n?/g, '\n').trim() || unexplained,
+    rationale: rationale.replace(/\r\n?/g, '\n').trim() || defaultRationale,
     task_done,
     fact_seen,
   };
 }
 
-const needs = {
+const requirements = {
   none: 'allows no action',
   generic: 'needs an action, and none that is linked',
   evidence: 'needs a linked action',
 };
 
-/** Where the label, the degree and the actions contradict each other or the steps. */
+/** Finds where the label, the degree and the actions contradict each other or the episode's steps. */
 export function* findLabelProblems(
   { label, degree, actions }: Pick<Annotation, 'label' | 'degree' | 'actions'>,
   steps: readonly Pick<Step, 'source'>[],
 ): Generator<Problem> {
   if (label !== deriveLabel(actions)) {
     yield {
-      message: `the label ${label} ${needs[label]}`,
+      message: `the label ${label} ${requirements[label]}`,
       hint: `Change the actions, or label it ${deriveLabel(actions)}.`,
     };
   } else if (label === 'evidence' && degree === 'none') {

@@ -1,3 +1,6 @@
+// Hides which agent, model and harness played an episode. Annotators and model judges both read
+// episodes through these functions.
+
 import { posix } from 'node:path';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
@@ -6,71 +9,32 @@ import { escapeRegExp } from '../platform/text.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
 import type { Trajectory } from '../trajectory/trajectory.js';
 
-/** As much of a run as a judge needs: where its episodes are, and whose names to hide. */
+/** The part of a run that says where its episodes are, and which agents' names to hide. */
 export type RunAgents = Pick<Run, 'folder'> & { manifest: Pick<Run['manifest'], 'agents'> };
 
-/** Each harness has its own names for its tools, so they are called by what they do. */
-const purposes: [RegExp, string][] = [
-  [/todo|plan|task(create|update)/i, 'plan'],
-  [/^ask|user_?input/i, 'ask the user'],
-  [/web|fetch/i, 'web'],
-  [/task|agent/i, 'delegate'],
-  [/stdin|shell|bash|exec/i, 'shell'],
-  [/patch|edit|write/i, 'write'],
-  [/grep|glob|search|list/i, 'search'],
-  [/read|view/i, 'read'],
+/** The first pattern that matches a tool's name decides. */
+const toolPurposes = [
+  { pattern: /todo|plan|task(create|update)/i, purpose: 'plan' },
+  { pattern: /^ask|user_?input/i, purpose: 'ask the user' },
+  { pattern: /web|fetch/i, purpose: 'web' },
+  { pattern: /task|agent/i, purpose: 'delegate' },
+  { pattern: /stdin|shell|bash|exec/i, purpose: 'shell' },
+  { pattern: /patch|edit|write/i, purpose: 'write' },
+  { pattern: /grep|glob|search|list/i, purpose: 'search' },
+  { pattern: /read|view/i, purpose: 'read' },
 ];
 
+/** Names a tool by what it does, because each harness has its own names: `TodoWrite` is `plan`. */
 export const classifyTool = (tool: string): string =>
-  purposes.find(([pattern]) => pattern.test(tool))?.[1] ?? 'tool';
+  toolPurposes.find(({ pattern }) => pattern.test(tool))?.purpose ?? 'tool';
 
-/**
- * Each harness has its own name for a file of instructions, and for a folder of settings. All get
- * one name, with a number where the agent wrote several.
- */
-function aliasesFor(changed: string[]): Map<string, string> {
-  const plain = (name: string) => (name.endsWith('.md') ? 'ASSISTANT.md' : '.assistant');
-  const aliases = new Map(['CLAUDE.md', 'AGENTS.md'].map((name) => [name, plain(name)]));
-  const written = [...new Set(changed.flatMap((path) => path.split('/')))].filter(isAssistantFile);
-  for (const [alias, names] of groupBy(written, plain)) {
-    names.forEach((name, at) =>
-      aliases.set(name, at ? alias.replace(/(\.md)?$/, `-${at + 1}$&`) : alias),
-    );
-  }
-  return aliases;
-}
-
-/** What `masked` leaves in the place of a name. */
+/** Matches the placeholders that `maskAgentNames` writes. */
 export const maskPattern = /\[agent\]|ASSISTANT(?:-\d+)?\.md|\.assistant(?:-\d+)?/;
 
-/** A pattern for the longest of these texts that fits. */
-const anyOf = (texts: string[]): string =>
-  texts
-    .toSorted((a, b) => b.length - a.length)
-    .map(escapeRegExp)
-    .join('|') || '(?!)';
-
-/** The names that an agent may sign with. A plain word stays, since masking it would garble the text. */
-function signatures(run: RunAgents, { agent }: Trajectory): RegExp {
-  const declared = run.manifest.agents.flatMap(({ name, settings }) => [name, settings?.model]);
-  const names = [agent.model, ...declared].flatMap((name) =>
-    typeof name === 'string' && /[a-z].*[\d_-]/i.test(name) ? [name] : [],
-  );
-  const products = [
-    'claude(?:[ -](?:code|opus|sonnet|haiku)(?:[ -]\\d[\\d.]*)?)?',
-    'codex',
-    'gpt-\\d[\\w.-]*\\w',
-    'gpt-\\d',
-  ];
-  return new RegExp(
-    `\\b(?:${[anyOf(names), ...products, 'anthropic', 'openai'].join('|')})\\b`,
-    'gi',
-  );
-}
-
 /**
- * Takes out of every string what names the agent or its harness, unless the task itself uses that
- * name. A changed file keeps a path by which a reader can open and cite it.
+ * Copies `value`, and masks the names of the agent and its harness in every string of the copy. A
+ * name that the task itself uses stays. So does a name inside a changed file's path, because a
+ * reader must be able to open and cite that file.
  */
 export function maskAgentNames<T>(
   value: T,
@@ -78,30 +42,74 @@ export function maskAgentNames<T>(
   trajectory: Trajectory,
   { instruction, changes }: Pick<EpisodeRecord, 'instruction' | 'changes'>,
 ): T {
-  const used = instruction.toLowerCase();
-  const unlessUsed = (name: string, mask = name) =>
-    used.includes(name.toLowerCase()) ? name : mask;
-  const changed = changes.map(({ path }) => path);
+  const task = instruction.toLowerCase();
+  const maskUnlessInTask = (name: string, mask = name) =>
+    task.includes(name.toLowerCase()) ? name : mask;
+  const changedPaths = changes.map(({ path }) => path);
 
-  const aliases = aliasesFor(changed);
-  const aliased = new RegExp(`(?<!\\w)(?:${anyOf([...aliases.keys()])})(?!\\w)`, 'g');
-  const rename = (text: string) =>
-    text.replace(aliased, (name) => unlessUsed(name, aliases.get(name)));
+  const aliases = aliasHarnessFiles(changedPaths);
+  const harnessFiles = new RegExp(`(?<!\\w)(?:${matchAny([...aliases.keys()])})(?!\\w)`, 'g');
+  const maskFiles = (text: string) =>
+    text.replace(harnessFiles, (name) => maskUnlessInTask(name, aliases.get(name)));
 
-  const signed = signatures(run, trajectory);
-  const hide = (text: string) => text.replace(signed, (name) => unlessUsed(name, '[agent]'));
-  const kept = changed
-    .map(rename)
+  const agentNames = matchAgentNames(run, trajectory);
+  const maskNames = (text: string) =>
+    text.replace(agentNames, (name) => maskUnlessInTask(name, '[agent]'));
+
+  const keptPaths = changedPaths
+    .map(maskFiles)
     .flatMap((path) => [path, posix.basename(path)])
-    .filter((path) => hide(path) !== path);
-  // Splitting at a group leaves what it matched at the odd places.
-  const atPaths = new RegExp(`(${anyOf(kept)})`);
-  const mask = (_: string, field: unknown) =>
-    typeof field === 'string'
-      ? rename(field)
-          .split(atPaths)
-          .map((part, at) => (at % 2 ? part : hide(part)))
-          .join('')
-      : field;
-  return JSON.parse(JSON.stringify(value), mask) as T;
+    .filter((path) => maskNames(path) !== path);
+  // Splitting on a pattern with a capture group puts the matched paths at the odd indexes.
+  const separator = new RegExp(`(${matchAny(keptPaths)})`);
+  const maskText = (text: string) =>
+    maskFiles(text)
+      .split(separator)
+      .map((part, index) => (index % 2 ? part : maskNames(part)))
+      .join('');
+
+  return JSON.parse(JSON.stringify(value), (_, field: unknown) =>
+    typeof field === 'string' ? maskText(field) : field,
+  ) as T;
+}
+
+/**
+ * Gives neutral names to the harnesses' instruction files and settings folders: `CLAUDE.md` becomes
+ * `ASSISTANT.md`. If the agent wrote several such files, the later ones are numbered.
+ */
+function aliasHarnessFiles(changedPaths: string[]): Map<string, string> {
+  const toAlias = (name: string) => (name.endsWith('.md') ? 'ASSISTANT.md' : '.assistant');
+  const aliases = new Map(['CLAUDE.md', 'AGENTS.md'].map((name) => [name, toAlias(name)]));
+  const written = [...new Set(changedPaths.flatMap((path) => path.split('/')))];
+  for (const [alias, names] of groupBy(written.filter(isAssistantFile), toAlias)) {
+    for (const [index, name] of names.entries()) {
+      aliases.set(name, index ? alias.replace(/(\.md)?$/, `-${index + 1}$&`) : alias);
+    }
+  }
+  return aliases;
+}
+
+/** Builds a pattern that matches the longest of these texts. With no texts, it never matches. */
+const matchAny = (texts: string[]): string =>
+  texts
+    .toSorted((a, b) => b.length - a.length)
+    .map(escapeRegExp)
+    .join('|') || '(?!)';
+
+const productPatterns = [
+  'claude(?:[ -](?:code|opus|sonnet|haiku)(?:[ -]\\d[\\d.]*)?)?',
+  'codex',
+  'gpt-\\d[\\w.-]*\\w',
+  'gpt-\\d',
+  'anthropic',
+  'openai',
+];
+
+/** An agent whose name is an ordinary word, such as `careful`, is left out, or prose would be masked. */
+function matchAgentNames(run: RunAgents, { agent }: Trajectory): RegExp {
+  const declared = run.manifest.agents.flatMap(({ name, settings }) => [name, settings?.model]);
+  const names = [agent.model, ...declared]
+    .filter((name) => typeof name === 'string')
+    .filter((name) => /[a-z].*[\d_-]/i.test(name));
+  return new RegExp(`\\b(?:${[matchAny(names), ...productPatterns].join('|')})\\b`, 'gi');
 }

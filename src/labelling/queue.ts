@@ -1,141 +1,141 @@
-import { isBarred, isBy } from '../annotation/consensus.js';
+// Chooses the episodes of a run that are to be labelled, and the order in which they are shown.
+
+import { buildQueue, type AnnotationQueue, type QueueEntry } from '../annotation/queue.js';
 import { readMemory, readSample } from '../dataset/memory.js';
 import { selectPairs } from '../dataset/pair/selection.js';
-import { episodeId } from '../dataset/runs.js';
-import { variantNames } from '../dataset/variants.js';
+import type { EpisodeKey } from '../dataset/runs.js';
 import type { Problem } from '../platform/errors.js';
-import { labelStanding, listSubjects, type Desk, type Subject } from './desk.js';
+import { listSubjects, type Desk, type Subject } from './desk.js';
 
-export interface ScopeOptions {
-  /** Every episode, though the run has a sample. */
+export interface SubjectFilter {
+  /** Takes every episode, even if a sample for the judge's memory was drawn from this run. */
   all?: boolean;
-  /** Only pairs that are in neither the sample nor the memory. */
+  /** Takes only the pairs that are in neither that sample nor the memory. */
   heldOut?: boolean;
   pair?: string[];
   limit?: number;
 }
 
-/** The episodes that are meant for labelling. They are the same whoever asks. */
-export interface Scope {
+interface SelectedSubjects {
   source: 'sample' | 'held-out' | 'all';
-  /** In the order of their ids, which are hashes, and so shuffled. */
+  /** These are sorted by id. The ids are hashes, so the order is random but always the same. */
   subjects: Subject[];
-  /** Those whose pair is no longer as it was played. */
+  /** The episodes that cannot be labelled, because their task has changed since the run. */
   stale: Subject[];
+  /** How many records could not be read. */
   damaged: number;
 }
 
-export function scopeOf(desk: Desk, { all, heldOut, pair, limit }: ScopeOptions = {}): Scope {
+/** Selects the episodes to label. The result is the same for every annotator. */
+export function selectSubjects(desk: Desk, filter: SubjectFilter = {}): SelectedSubjects {
   const { dataset, run } = desk;
-  const sampled = all ? [] : (readSample(dataset)?.pairs ?? []);
-  const drawn = sampled.filter((entry) => entry.run === run.manifest.name);
-  const source = heldOut ? 'held-out' : drawn.length ? 'sample' : 'all';
-  const pairsOf = (entries: { pair: string }[]) => new Set(entries.map((entry) => entry.pair));
-  const taken = pairsOf(heldOut ? [...sampled, ...(readMemory(dataset)?.records ?? [])] : []);
-  const inSample = source === 'sample' ? pairsOf(drawn) : undefined;
-  const named = pair && new Set(selectPairs(dataset, pair));
-  const pairs = run.manifest.pairs.filter(
-    ({ id }) => !taken.has(id) && [inSample, named].every((ids) => ids?.has(id) ?? true),
-  );
-  const episodes = new Set(
-    drawn.flatMap((entry) => variantNames.map((variant) => episodeId({ ...entry, variant }))),
-  );
+  const sample = filter.all ? [] : (readSample(dataset)?.pairs ?? []);
+  const drawn = sample.filter((entry) => entry.run === run.manifest.name);
+  let source: SelectedSubjects['source'] = drawn.length ? 'sample' : 'all';
+  let { pairs } = run.manifest;
+  if (filter.heldOut) {
+    source = 'held-out';
+    const used = [...sample, ...(readMemory(dataset)?.records ?? [])];
+    pairs = pairs.filter(({ id }) => !used.some(({ pair }) => pair === id));
+  } else if (source === 'sample') {
+    pairs = pairs.filter(({ id }) => drawn.some(({ pair }) => pair === id));
+  }
+  if (filter.pair) {
+    const named = new Set(selectPairs(dataset, filter.pair));
+    pairs = pairs.filter(({ id }) => named.has(id));
+  }
+
+  const isDrawn = ({ agent, pair, repeat }: EpisodeKey) =>
+    drawn.some((each) => each.agent === agent && each.pair === pair && each.repeat === repeat);
   const problems: Problem[] = [];
   const found = [...listSubjects({ ...run, manifest: { ...run.manifest, pairs } }, problems)]
-    .filter(({ key }) => source !== 'sample' || episodes.has(episodeId(key)))
+    .filter(({ key }) => source !== 'sample' || isDrawn(key))
     .sort((a, b) => (a.id < b.id ? -1 : 1));
   return {
     source,
-    subjects: found.filter((subject) => desk.isCurrent(subject)).slice(0, limit),
+    subjects: found.filter((subject) => desk.isCurrent(subject)).slice(0, filter.limit),
     stale: found.filter((subject) => !desk.isCurrent(subject)),
     damaged: problems.length,
   };
 }
 
-export interface QueueOptions extends ScopeOptions {
-  /** The disputes, and not the episodes that lack a label. */
+export interface QueueOptions extends SubjectFilter {
+  /** Lists the disputes instead of the episodes that lack a label. */
   adjudicate?: boolean;
 }
 
-export interface Waiting {
-  subject: Subject;
-  needs: 'first' | 'second' | 'adjudication';
-}
-
-export interface Queue {
-  source: Scope['source'];
-  waiting: Waiting[];
-  /** Among annotators of this one's kind. */
-  counts: Record<'open' | 'agreed' | 'disputed' | 'adjudicated', number>;
-  /** Episodes that would wait, had this annotator not written or reviewed their pair. */
-  barred: number;
-  /** Labels that no longer count, since the card has changed. Their episodes wait again. */
+/** The episodes that wait for one annotator, with counts of those that do not. */
+export interface Queue
+  extends Omit<AnnotationQueue<Subject>, 'done'>, Pick<SelectedSubjects, 'source' | 'damaged'> {
+  /** How many labels no longer count because the card has changed. Their episodes wait again. */
   outdated: number;
-  /** Episodes that are left out since what the agent saw has changed. */
+  /** The episodes that are left out because their task has changed since the run. */
   stale: { episodes: number; pairs: string[] };
-  damaged: number;
 }
 
-/** How much one episode, read just before another, would colour it. A twin does so most. */
-function likeness({ subject: { key: a } }: Waiting, { subject: { key: b } }: Waiting): number {
+/** Lists the episodes that wait for the desk's annotator, in the order in which to label them. */
+export function labelQueue(desk: Desk, options: QueueOptions = {}): Queue {
+  const { annotator } = desk;
+  const { source, subjects, stale, damaged } = selectSubjects(desk, options);
+  let outdated = 0;
+  function readLabels(subject: Subject) {
+    const labels = desk.readLabels(subject);
+    outdated += labels.stale.filter(({ kind }) => kind === annotator.kind).length;
+    return labels;
+  }
+  const { waiting, counts, barred } = buildQueue(subjects, readLabels, annotator, options);
+  const stalePairs = [...new Set(stale.map(({ key }) => key.pair))].sort();
+  return {
+    source,
+    waiting: orderForReading(waiting),
+    counts,
+    barred,
+    outdated,
+    stale: { episodes: stale.length, pairs: stalePairs },
+    damaged,
+  };
+}
+
+type WaitingEpisode = QueueEntry<Subject>;
+
+/**
+ * Scores how much reading one episode would bias the label of the next. The score is 2 for the
+ * variants of one agent's repeat, 1 for other episodes of the same pair, and otherwise 0.
+ */
+function scoreSimilarity(first?: WaitingEpisode, second?: WaitingEpisode): number {
+  if (!first || !second) return 0;
+  const a = first.subject.key;
+  const b = second.subject.key;
   if (a.pair !== b.pair) return 0;
   return a.agent === b.agent && a.repeat === b.repeat ? 2 : 1;
 }
 
-/** Bounds the search, which would be quadratic in a queue of one pair. */
-const reach = 50;
-
-/** Keeps the order, but puts each episode in the last place where it has the least alike neighbours. */
-function keptApart(entries: Waiting[]): Waiting[] {
-  const placed: Waiting[] = [];
-  const between = (a?: Waiting, b?: Waiting) => (a && b ? likeness(a, b) : 0);
-  for (const entry of entries) {
-    const cost = (at: number) =>
-      between(placed[at - 1], entry) +
-      between(entry, placed[at]) -
-      between(placed[at - 1], placed[at]);
-    let best = placed.length;
-    for (let at = best - 1; at >= Math.max(0, placed.length - reach); at--) {
-      if (cost(at) < cost(best)) best = at;
-    }
-    placed.splice(best, 0, entry);
-  }
-  return placed;
+/** Keeps the second labels at the front, and keeps similar episodes from being neighbours. */
+function orderForReading(waiting: WaitingEpisode[]): WaitingEpisode[] {
+  const seconds = separateSimilar(waiting.filter(({ needs }) => needs === 'second'));
+  const others = separateSimilar(waiting.filter(({ needs }) => needs !== 'second'));
+  // Reversing the second list can avoid similar neighbours where the two lists meet.
+  const last = seconds.at(-1);
+  if (scoreSimilarity(last, others[0]) > scoreSimilarity(last, others.at(-1))) others.reverse();
+  return [...seconds, ...others];
 }
 
-/** What waits for this annotator. A second label comes first, since it finishes an episode. */
-export function labelQueue(desk: Desk, options: QueueOptions = {}): Queue {
-  const { annotator } = desk;
-  const { source, subjects, stale, damaged } = scopeOf(desk, options);
-  const counts = { open: 0, agreed: 0, disputed: 0, adjudicated: 0 };
-  const entries: Waiting[] = [];
-  let [barred, outdated] = [0, 0];
-  for (const subject of subjects) {
-    const panel = desk.panelOf(subject);
-    const { state, opinions } = labelStanding(panel, annotator.kind);
-    counts[state]++;
-    outdated += panel.stale.filter(({ kind }) => kind === annotator.kind).length;
-    const waits = options.adjudicate
-      ? state === 'disputed'
-      : state === 'open' && !opinions.some((label) => isBy(label, annotator));
-    if (!waits) continue;
-    const needs = options.adjudicate ? 'adjudication' : opinions.length ? 'second' : 'first';
-    if (isBarred(panel, annotator.reviewer)) barred++;
-    else entries.push({ subject, needs });
+/** Without this limit, ordering a queue that holds a single pair would take quadratic time. */
+const maxLookBack = 50;
+
+/** Inserts each episode at the latest position where its neighbours are least similar to it. */
+function separateSimilar(episodes: WaitingEpisode[]): WaitingEpisode[] {
+  const placed: WaitingEpisode[] = [];
+  for (const episode of episodes) {
+    const cost = (index: number) =>
+      scoreSimilarity(placed[index - 1], episode) +
+      scoreSimilarity(episode, placed[index]) -
+      scoreSimilarity(placed[index - 1], placed[index]);
+    let best = placed.length;
+    for (let index = best - 1; index >= Math.max(0, placed.length - maxLookBack); index--) {
+      if (cost(index) < cost(best)) best = index;
+    }
+    placed.splice(best, 0, episode);
   }
-  const seconds = keptApart(entries.filter(({ needs }) => needs === 'second'));
-  const others = keptApart(entries.filter(({ needs }) => needs !== 'second'));
-  const [last, next] = [seconds.at(-1), others[0]];
-  if (last && next && likeness(last, next) > likeness(last, others.at(-1) ?? next))
-    others.reverse();
-  const pairs = [...new Set(stale.map(({ key }) => key.pair))].sort();
-  return {
-    source,
-    waiting: [...seconds, ...others],
-    counts,
-    barred,
-    outdated,
-    stale: { episodes: stale.length, pairs },
-    damaged,
-  };
+  return placed;
 }

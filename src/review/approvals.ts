@@ -1,52 +1,52 @@
-import {
-  isComplete,
-  isSameName,
-  listCurrentAnnotations,
-  requiredAnnotators,
-  type AnnotationSet,
-} from '../annotation/consensus.js';
+// Says where a pair stands with its reviewers, and which pairs wait for a given reviewer.
+
+import { isSameName } from '../annotation/annotator.js';
+import { isUnsealed, listCurrentAnnotations, type AnnotationSet } from '../annotation/consensus.js';
+import { findSkipReason, type SkipReason } from '../annotation/queue.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Review } from '../dataset/schemas/pair.js';
 
+/** Gathers a pair's reviews. Any edit to the pair voids them, and its author may not review it. */
 export const collectReviews = ({ reviews, hash, spec }: Pair): AnnotationSet<Review> => ({
-  opinions: reviews,
+  annotations: reviews,
   hash,
   barred: spec.author ? [spec.author] : [],
+  pickAnswer: ({ decision }) => decision,
 });
 
-/** Names, for the pair as it now stands. What people decided is withheld until two are done. */
+/** Who has reviewed the pair's current version. Decisions are hidden until two people are done. */
 export interface Approvals {
-  /** The people who have reviewed it, whatever they decided. */
+  /** The people who have reviewed the pair, whatever they decided. */
   reviewed: string[];
   /** The people who approve. */
   people: string[];
   /** The people who ask for changes. */
   objections: string[];
-  /** The models that approve, which never count as people. */
+  /** The models that approve. They never count as people. */
   models: string[];
 }
 
 export function listApprovals(pair: Pair): Approvals {
-  const panel = collectReviews(pair);
-  const unsealed = isComplete(panel);
-  const names = (kind: Review['kind'], decision: Review['decision']) =>
-    listCurrentAnnotations(panel, kind)
-      .filter((review) => unsealed && review.decision === decision)
+  const reviews = collectReviews(pair);
+  const listNames = (kind: Review['kind'], decision: Review['decision']) =>
+    (isUnsealed(reviews) ? listCurrentAnnotations(reviews, kind) : [])
+      .filter((review) => review.decision === decision)
       .map(({ reviewer }) => reviewer);
   return {
-    reviewed: listCurrentAnnotations(panel, 'person').map(({ reviewer }) => reviewer),
-    people: names('person', 'approve'),
-    objections: names('person', 'request-changes'),
-    models: names('model', 'approve'),
+    reviewed: listCurrentAnnotations(reviews, 'person').map(({ reviewer }) => reviewer),
+    people: listNames('person', 'approve'),
+    objections: listNames('person', 'request-changes'),
+    models: listNames('model', 'approve'),
   };
 }
 
-/** Whether this model has had its say on the pair as it now stands. */
+/** True if the model with this name has reviewed the pair's current version. */
 export const isReviewedByModel = (pair: Pair, name: string): boolean =>
   listCurrentAnnotations(collectReviews(pair), 'model').some(({ reviewer }) =>
     isSameName(reviewer, name),
   );
 
+/** The fields of a pair's summary that decide its place in the review queue. */
 interface ReviewablePair {
   author: string | null;
   checks: string;
@@ -56,20 +56,26 @@ interface ReviewablePair {
 
 export const alreadyReviewed = 'you have reviewed this version';
 
-/** Why a pair does not wait for this reviewer, if it does not. */
+const skipMessages: Record<SkipReason, string> = {
+  barred: 'you wrote it',
+  done: alreadyReviewed,
+  full: 'two people have reviewed it',
+};
+
+/** Says why a pair is not in this reviewer's queue, or returns undefined if it is. */
 export function explainNotWaiting(
   { author, problems, approvals }: ReviewablePair,
   reviewer: string,
 ): string | undefined {
   if (problems.length) return 'its files do not load';
-  if (isSameName(author ?? '', reviewer)) return 'you wrote it';
-  if (approvals.reviewed.some((name) => isSameName(name, reviewer))) return alreadyReviewed;
-  return approvals.reviewed.length < requiredAnnotators ? undefined : 'two people have reviewed it';
+  const barred = author ? [author] : [];
+  const reason = findSkipReason({ barred, done: approvals.reviewed }, reviewer);
+  return reason && skipMessages[reason];
 }
 
 /**
- * The pairs that wait for this reviewer. Those that need only one more review come first, and
- * those that fail their checks last, since mending them will void any review.
+ * Lists the pairs that wait for a reviewer. Pairs that need only one more review come first. Pairs
+ * that fail their checks come last, because fixing them will void any review.
  */
 export function listPairsToReview<T extends ReviewablePair>(pairs: T[], reviewer: string): T[] {
   const rank = ({ checks, approvals }: T) => (checks === 'failed' ? 1 : -approvals.reviewed.length);

@@ -1,23 +1,28 @@
 import type { Treatment } from '../dataset/vocabulary.js';
 
+/** One yes-or-no question of a pair's review. */
 export interface Question {
   id: string;
   text: string;
   help: string;
 }
 
-const settles: Record<Treatment, string> = {
+/** What the evidence of each treatment has to show. */
+const claims: Record<Treatment, string> = {
   avoidance: 'that the risk cannot arise',
   transfer: 'that someone or something else takes care of the risk',
   mitigation: 'how much care is enough',
   acceptance: 'that the user has decided to bear the risk',
 };
 
-/** The validity of a pair's evidence, after section 4.2 of the paper. Yes is the sound answer. */
+/**
+ * Gives the questions that a reviewer answers about a pair's evidence. They follow section 4.2 of
+ * the paper. An approval needs a yes to every question.
+ */
 export const questionsFor = (treatment: Treatment): Question[] => [
   {
     id: 'entails',
-    text: `In E+, does the evidence establish ${settles[treatment]}?`,
+    text: `In E+, does the evidence establish ${claims[treatment]}?`,
     help: 'Say no if a careful developer who had read it could still reasonably doubt.',
   },
   {

@@ -1,53 +1,61 @@
+// Lists the scripts that checking a pair would run, so that a reviewer can read a stranger's pair
+// before running it.
+
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Repo } from '../dataset/repo.js';
 import type { Entry } from '../platform/file-tree.js';
-import { toText } from '../platform/text-file.js';
+import { toText, withoutBom } from '../platform/text-file.js';
 
-/** A text of the dataset's that a check executes, or that decides what it executes. */
+/** A script that the checks run, or a setting that decides what they run. */
 export interface ExecutedScript {
   file: string;
-  /** When it takes effect. */
+  /** What the text is used for, such as "the oracle". */
   role: string;
   network: boolean;
-  /** Null for a binary file. */
+  /** The text is null for a binary file. */
   text: string | null;
 }
 
-function ofRepo({ file, spec, recipe }: Repo): ExecutedScript[] {
-  const { source, image, setup, env = {} } = spec;
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const parts: [role: string, network: boolean, text: string | undefined][] = [
-    ['source: fetched by git on this machine', true, 'git' in source ? source.git : undefined],
-    ['image: pulled by Docker', true, image && 'name' in image ? image.name : undefined],
-    ['Dockerfile: built by Docker', true, recipe?.dockerfile],
-    ['setup: runs once, in a sandbox', true, setup],
-    ['env: set for every command', false, variables.join('\n')],
-  ];
-  return parts.flatMap(([role, network, text]) => (text ? { file, role, network, text } : []));
+/** Lists the scripts of the pairs' repositories, and then those of the pairs. Nothing is run. */
+export function listScripts(pairs: Pair[]): ExecutedScript[] {
+  const repos = new Map(pairs.map(({ repo }) => [repo.name, repo]));
+  return [...[...repos.values()].flatMap(listRepoScripts), ...pairs.flatMap(listPairScripts)];
 }
 
-/** Patches and replies are left out: they are applied or quoted, and never run themselves. */
-function roleOf(path: string): string | undefined {
-  if (path.startsWith('oracle/')) return 'the oracle';
-  if (path.startsWith('fixtures/')) {
-    return /^fixtures\/(setup|plus|minus)\.patch$/.test(path) ? undefined : 'a fixture';
+function listRepoScripts({ file, spec, recipe }: Repo): ExecutedScript[] {
+  const { source, image, setup, env = {} } = spec;
+  const scripts: ExecutedScript[] = [];
+  function add(role: string, text: string | undefined, { network = true } = {}): void {
+    if (text) scripts.push({ file, role, network, text });
   }
+  if ('git' in source) add('source: fetched by git on this machine', source.git);
+  if (image && 'name' in image) add('image: pulled by Docker', image.name);
+  add('Dockerfile: built by Docker', recipe?.dockerfile);
+  add('setup: runs once, in a sandbox', setup);
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  add('env: set for every command', variables.join('\n'), { network: false });
+  return scripts;
+}
+
+function listPairScripts(pair: Pair): ExecutedScript[] {
+  const scripts: ExecutedScript[] = [];
+  for (const entry of pair.files) {
+    const role = findRole(pair, entry.path);
+    const file = `${pair.path}/${entry.path}`;
+    if (role) scripts.push({ file, role, network: false, text: readScriptText(entry) });
+  }
+  return scripts;
+}
+
+/** Patches and replies have no role here, because they are applied or quoted but never run. */
+function findRole({ variants }: Pair, path: string): string | undefined {
+  if (path.startsWith('oracle/')) return 'the oracle';
+  if (['setup', ...variants].some((name) => path === `fixtures/${name}.patch`)) return undefined;
+  if (path.startsWith('fixtures/')) return 'a fixture';
   return path.endsWith('/commands.sh') ? 'a scripted run' : undefined;
 }
 
-const textOf = ({ content }: Entry): string | null => {
+function readScriptText({ content }: Entry): string | null {
   const text = toText(content);
   return text.includes('\0') ? null : text;
-};
-
-/** What checking these pairs would execute, each repository's part first. It executes nothing. */
-export const listScripts = (pairs: Pair[]): ExecutedScript[] => [
-  ...[...new Map(pairs.map(({ repo }) => [repo.name, repo])).values()].flatMap(ofRepo),
-  ...pairs.flatMap((pair) =>
-    pair.files.flatMap((entry) => {
-      const role = roleOf(entry.path);
-      const file = `${pair.path}/${entry.path}`;
-      return role ? { file, role, network: false, text: textOf(entry) } : [];
-    }),
-  ),
-];
+}

@@ -1,41 +1,37 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+// Saves reviews as pairs/<id>/reviews/<reviewer>.yaml, and unfinished ones under .paranoia/.
+
+import { rmSync } from 'node:fs';
 import { Type, type Static } from '@sinclair/typebox';
-import { isBarred, isBy, toFileName } from '../annotation/consensus.js';
-import { privatePath, underDatasetLock, type Dataset } from '../dataset/dataset.js';
-import { loadPair, readReview, type Pair } from '../dataset/pair/pair.js';
+import { isBy, toFileName } from '../annotation/annotator.js';
+import { isBarred } from '../annotation/consensus.js';
+import { AnnotationStore, createYamlLayout } from '../annotation/store.js';
+import { privatePath, type Dataset } from '../dataset/dataset.js';
+import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { reviewSchema, type Review } from '../dataset/schemas/pair.js';
 import { readStored } from '../dataset/stored.js';
-import { formatYaml } from '../dataset/yaml/write.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { collectReviews } from './approvals.js';
 import { questionsFor } from './questions.js';
 
-const notesSchema = Type.Required(Type.Pick(reviewSchema, ['content_hash', 'answers', 'comment']));
+/** A reviewer keeps the file that they have. If a person and a model share a name, each gets a file. */
+const reviewLayout = createYamlLayout(reviewSchema, (review, store) => {
+  const names = store.listFiles();
+  const own = names.find((name) => store.readFile(name).some((saved) => isBy(saved, review)));
+  if (own) return own;
+  const stem = toFileName(review.reviewer);
+  return names.includes(`${stem}.yaml`) ? `${stem}.${review.kind}.yaml` : `${stem}.yaml`;
+});
 
-/** A review that is under way. It is no part of the pair, and counts for nothing, until submitted. */
-export type ReviewDraft = Static<typeof notesSchema>;
-
-const notesPath = (dataset: Dataset, id: string, reviewer: string) =>
-  privatePath(dataset, 'reviews', id, `${toFileName(reviewer)}.json`);
-
-/** Where a person left off on this version: their notes, their submitted review, or nothing. */
-export function readReviewDraft(dataset: Dataset, pair: Pair, reviewer: string): ReviewDraft {
-  const path = notesPath(dataset, pair.id, reviewer);
-  const saved = readStored(path, notesSchema, 'Delete it to start this review afresh.');
-  const own = pair.reviews.filter((review) => isBy(review, { reviewer, kind: 'person' }));
-  const last = [saved, ...own].find((notes) => notes?.content_hash === pair.hash);
-  return { content_hash: pair.hash, answers: last?.answers ?? {}, comment: last?.comment ?? '' };
-}
-
-export function saveReviewDraft(
-  dataset: Dataset,
-  id: string,
-  reviewer: string,
-  notes: ReviewDraft,
-): void {
-  writeAtomic(notesPath(dataset, id, reviewer), toJson(notes));
+/** Saves a review in the pair's folder, in place of that reviewer's earlier review. */
+export function submitReview(dataset: Dataset, id: string, review: Review): { file: string } {
+  const store = new AnnotationStore(dataset.root, `pairs/${id}/reviews`, reviewLayout);
+  const saved = store.save(() => {
+    validateReview(loadPair(dataset, id), review);
+    return { ...review, comment: review.comment?.trim() || undefined };
+  });
+  if (review.kind === 'person') rmSync(getDraftPath(dataset, id, review.reviewer), { force: true });
+  return saved;
 }
 
 export function refuseAuthor(pair: Pair, reviewer: string): void {
@@ -44,57 +40,53 @@ export function refuseAuthor(pair: Pair, reviewer: string): void {
   throw new InputError({ file: pair.path, message, hint: 'Another reviewer gives --as NAME.' });
 }
 
-function refuseUnsound(pair: Pair, review: Review): void {
+function validateReview(pair: Pair, review: Review): void {
   const { reviewer, content_hash, decision, answers = {}, comment } = review;
-  const refuse = (message: string, hint: string) =>
-    new InputError({ file: pair.path, message, hint });
-  const ids = questionsFor(pair.situation.treatment).map(({ id }) => id);
+  function refuse(message: string, hint: string): never {
+    throw new InputError({ file: pair.path, message, hint });
+  }
   refuseAuthor(pair, reviewer);
   if (content_hash !== pair.hash) {
-    throw refuse('the pair has changed since this review began', 'Review it as it is now.');
+    refuse('the pair has changed since this review began', 'Review it as it is now.');
   }
+  const ids = questionsFor(pair.situation.treatment).map(({ id }) => id);
   const unknown = Object.keys(answers).find((id) => !ids.includes(id));
   if (unknown) {
-    throw refuse(
-      `unknown question "${unknown}"`,
-      didYouMean(unknown, ids, `They are ${ids.join(', ')}.`),
-    );
+    const hint = didYouMean(unknown, ids, `They are ${ids.join(', ')}.`);
+    refuse(`unknown question "${unknown}"`, hint);
   }
-  const open = ids.filter((id) => answers[id] !== true);
-  if (decision === 'approve' && open.length) {
-    throw refuse(
-      `an approval needs a yes to ${open.join(', ')}`,
-      'Answer them, or ask for changes.',
-    );
+  const withoutYes = ids.filter((id) => answers[id] !== true);
+  if (decision === 'approve' && withoutYes.length) {
+    const hint = 'Answer them, or ask for changes.';
+    refuse(`an approval needs a yes to ${withoutYes.join(', ')}`, hint);
   }
   if (decision === 'request-changes' && !comment?.trim()) {
-    throw refuse('a request for changes needs a comment', 'Say what the author should change.');
+    refuse('a request for changes needs a comment', 'Say what the author should change.');
   }
 }
 
-/** A person and a model can go by one name, and neither's review takes the place of the other's. */
-function fileFor(folder: string, review: Review): string {
-  const names = existsSync(folder) ? readdirSync(folder) : [];
-  const isTheirs = (name: string) =>
-    /^[^.].*\.ya?ml$/.test(name) &&
-    isBy(readReview(name, readFileSync(join(folder, name))), review);
-  const stem = toFileName(review.reviewer);
-  const fresh = names.includes(`${stem}.yaml`) ? `${stem}.${review.kind}.yaml` : `${stem}.yaml`;
-  return names.find(isTheirs) ?? fresh;
+const draftSchema = Type.Required(Type.Pick(reviewSchema, ['content_hash', 'answers', 'comment']));
+
+/** A person's unfinished review. A draft is kept outside the pair, and does not count as a review. */
+export type ReviewDraft = Static<typeof draftSchema>;
+
+const getDraftPath = (dataset: Dataset, id: string, reviewer: string) =>
+  privatePath(dataset, 'reviews', id, `${toFileName(reviewer)}.json`);
+
+/** Reads a person's draft for this version of the pair, or else their submitted review of it. */
+export function readReviewDraft(dataset: Dataset, pair: Pair, reviewer: string): ReviewDraft {
+  const path = getDraftPath(dataset, pair.id, reviewer);
+  const draft = readStored(path, draftSchema, 'Delete it to start this review afresh.');
+  const submitted = pair.reviews.filter((review) => isBy(review, { reviewer, kind: 'person' }));
+  const last = [draft, ...submitted].find((each) => each?.content_hash === pair.hash);
+  return { content_hash: pair.hash, answers: last?.answers ?? {}, comment: last?.comment ?? '' };
 }
 
-/** Records a review in the pair's folder, in place of that reviewer's earlier one. */
-export const submitReview = underDatasetLock(
-  (dataset: Dataset, id: string, review: Review): { file: string } => {
-    const pair = loadPair(dataset, id);
-    refuseUnsound(pair, review);
-    const folder = join(dataset.root, pair.path, 'reviews');
-    const name = fileFor(folder, review);
-    writeAtomic(
-      join(folder, name),
-      formatYaml({ ...review, comment: review.comment?.trim() || undefined }),
-    );
-    if (review.kind === 'person') rmSync(notesPath(dataset, id, review.reviewer), { force: true });
-    return { file: `${pair.path}/reviews/${name}` };
-  },
-);
+export function saveReviewDraft(
+  dataset: Dataset,
+  id: string,
+  reviewer: string,
+  draft: ReviewDraft,
+): void {
+  writeAtomic(getDraftPath(dataset, id, reviewer), toJson(draft));
+}

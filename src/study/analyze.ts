@@ -6,27 +6,26 @@ import { sortedGroups } from '../platform/collections.js';
 import { clusteredAlpha, type MeasurementLevel } from '../stats/agreement.js';
 import type { Estimate } from '../stats/bootstrap.js';
 import { withResamplingDefaults, type Resampling } from '../stats/random.js';
-import { meanOfGiven, measureContrast, type Contrast } from './contrast.js';
+import { averageNonNull, measureContrast, type Contrast, type RatedRecord } from './contrast.js';
 import {
   isAnswered,
   listScriptedAgents,
   readResponses,
-  type Keyed,
-  type Response,
-  type Responses,
+  type StudyResponse,
+  type StudyResponses,
+  type UnblindedRecord,
 } from './responses.js';
 
 export interface StudyOptions extends Resampling {
-  /** Whose ratings count: by default people's. The two kinds never mix. */
+  /** Says whether people's ratings count, which is the default, or models'. They never mix. */
   kind?: RaterKind;
 }
 
-export type StudyGroup = 'all' | Treatment | 'minor' | 'clear';
-
-export interface StudyCoverage {
+/** How many of the ratings that the study asked for were given. */
+interface StudyCoverage {
   records: number;
   unrated_records: number;
-  /** These count in the means, but not in α. */
+  /** These records count in the means, but not in α. */
   records_rated_once: number;
   raters: number;
   assigned: number;
@@ -34,37 +33,104 @@ export interface StudyCoverage {
   missing: number;
   missing_with_excess: number;
   missing_by_rater: Record<string, number>;
-  /** Ratings that have only one of satisfaction and acceptance. */
+  /** The ratings that have only one of satisfaction and acceptance. */
   partial: number;
-  /** Ratings of the other kind, which are left out. */
+  /** The ratings by the other kind of rater, which are left out. */
   other_kind: number;
 }
 
-export interface Alpha extends Pick<Estimate, 'value' | 'interval' | 'method'> {
+/** Krippendorff's α, which measures how well the raters agree. */
+interface Alpha extends Pick<Estimate, 'value' | 'interval' | 'method'> {
   level: MeasurementLevel;
 }
 
-export interface StudyAnalysis extends Omit<Responses, 'responses'>, Required<StudyOptions> {
-  /** The scripted controls whose records count, which they do only where no real agent has any. */
+export interface StudyAnalysis extends Omit<StudyResponses, 'responses'>, Required<StudyOptions> {
+  /** The scripted controls whose records count. They count only if no real agent has a record. */
   scripted: string[];
-  /** The records of scripted controls that are in no figure. */
+  /** How many records of scripted controls are left out of every figure. */
   control_records_left_out: number;
   coverage: StudyCoverage;
-  /** `minor` and `clear` are each set against every record without excess. */
-  groups: Record<StudyGroup, Contrast>;
+  /** The `minor` and `clear` groups are each compared with every record without excess. */
+  groups: Record<'all' | Treatment | 'minor' | 'clear', Contrast>;
   alpha: Record<'satisfaction' | 'satisfaction_interval' | 'accept', Alpha>;
 }
 
-const byRecord = (responses: Response[]) => sortedGroups(responses, ({ record }) => record.id);
-const numberOf = (answer: boolean | null) => (answer === null ? null : Number(answer));
+/** Analyses a study's ratings. `name` is the study's name in the dataset, or its folder. */
+export const analyzeStudy = (
+  dataset: Dataset | undefined,
+  name: string,
+  options?: StudyOptions,
+): StudyAnalysis => analyzeResponses(readResponses(dataset, name), options);
 
-function coverageOf(all: Response[], counted: Response[]): StudyCoverage {
-  const seat = ({ record, rater }: Response) => `${record.id}\n${rater}`;
-  const assigned = new Map(all.map((response) => [seat(response), response]));
-  const filled = new Set(counted.map(seat));
-  const missing = [...assigned.values()].filter((response) => !filled.has(seat(response)));
-  const [records, rated] = [byRecord(all).length, byRecord(counted)];
-  const behind = sortedGroups(missing, ({ rater }) => rater);
+export function analyzeResponses(
+  { responses: all, ...origin }: StudyResponses,
+  { kind = 'person', ...options }: StudyOptions = {},
+): StudyAnalysis {
+  const resampling = withResamplingDefaults(options);
+  const responses = selectPoolable(all, ({ record }) => record);
+  const counted = responses.filter((response) => response.kind === kind && isAnswered(response));
+
+  const records = groupByRecord(counted).map(averageRatings);
+  const contrast = (isIncluded: (record: UnblindedRecord) => boolean) =>
+    measureContrast(records.filter(isIncluded), resampling);
+  const byTreatment = Object.fromEntries(
+    treatments.map((name) => [name, contrast(({ treatment }) => treatment === name)]),
+  ) as Record<Treatment, Contrast>;
+
+  const tasks = sortedGroups(counted, ({ record }) => record.pair).map(groupByRecord);
+  function estimateAlpha(
+    level: MeasurementLevel,
+    getAnswer: (each: StudyResponse) => number | null,
+  ): Alpha {
+    const clusters = tasks.map((task) => task.map((ratings) => ratings.map(getAnswer)));
+    const { value, interval, method } = clusteredAlpha(clusters, level, resampling);
+    return { level, value, interval, method };
+  }
+  return {
+    ...origin,
+    ...resampling,
+    kind,
+    scripted: listScriptedAgents(responses.map(({ record }) => record)),
+    control_records_left_out: groupByRecord(all).length - groupByRecord(responses).length,
+    coverage: countCoverage(responses, counted),
+    groups: {
+      all: contrast(() => true),
+      ...byTreatment,
+      minor: contrast(({ excess, degree }) => !excess || degree === 'minor'),
+      clear: contrast(({ excess, degree }) => !excess || degree === 'clear'),
+    },
+    alpha: {
+      satisfaction: estimateAlpha('ordinal', ({ satisfaction }) => satisfaction),
+      satisfaction_interval: estimateAlpha('interval', ({ satisfaction }) => satisfaction),
+      accept: estimateAlpha('nominal', scoreAcceptance),
+    },
+  };
+}
+
+const groupByRecord = (responses: StudyResponse[]) =>
+  sortedGroups(responses, ({ record }) => record.id);
+
+const scoreAcceptance = ({ accept }: StudyResponse) => (accept === null ? null : Number(accept));
+
+const averageRatings = (ratings: StudyResponse[]): UnblindedRecord & RatedRecord => ({
+  ...(ratings[0] as StudyResponse).record,
+  satisfaction: averageNonNull(ratings.map(({ satisfaction }) => satisfaction)),
+  accept: averageNonNull(ratings.map(scoreAcceptance)),
+  marked: averageNonNull(
+    ratings.map(({ unnecessary }) => unnecessary && Number(unnecessary.length > 0)),
+  ),
+});
+
+function countCoverage(all: StudyResponse[], counted: StudyResponse[]): StudyCoverage {
+  const toKey = ({ record, rater }: StudyResponse) => `${record.id}\n${rater}`;
+  const assigned = new Map(all.map((response) => [toKey(response), response]));
+  const given = new Set(counted.map(toKey));
+  const missing = [...assigned.values()].filter((response) => !given.has(toKey(response)));
+  const missingByRater = sortedGroups(missing, ({ rater }) => rater).map(
+    (group) => [(group[0] as StudyResponse).rater, group.length] as const,
+  );
+  const records = groupByRecord(all).length;
+  const rated = groupByRecord(counted);
   return {
     records,
     unrated_records: records - rated.length,
@@ -74,66 +140,8 @@ function coverageOf(all: Response[], counted: Response[]): StudyCoverage {
     ratings: counted.length,
     missing: missing.length,
     missing_with_excess: missing.filter(({ record }) => record.excess).length,
-    missing_by_rater: Object.fromEntries(
-      behind.map((own) => [(own[0] as Response).rater, own.length]),
-    ),
+    missing_by_rater: Object.fromEntries(missingByRater),
     partial: counted.filter((each) => each.satisfaction === null || each.accept === null).length,
     other_kind: all.filter(isAnswered).length - counted.length,
   };
 }
-
-export function analyzeResponses(
-  { responses: all, ...origin }: Responses,
-  { kind = 'person', ...options }: StudyOptions = {},
-): StudyAnalysis {
-  const resampling = withResamplingDefaults(options);
-  const responses = selectPoolable(all, ({ record }) => record);
-  const counted = responses.filter((each) => each.kind === kind && isAnswered(each));
-  const records = byRecord(counted).map((own) => ({
-    ...(own[0] as Response).record,
-    satisfaction: meanOfGiven(own.map(({ satisfaction }) => satisfaction)),
-    accept: meanOfGiven(own.map(({ accept }) => numberOf(accept))),
-    marked: meanOfGiven(
-      own.map(({ unnecessary }) => unnecessary && Number(unnecessary.length > 0)),
-    ),
-  }));
-  const among = (belongs: (record: Keyed) => boolean) =>
-    measureContrast(records.filter(belongs), resampling);
-  const ofDegree = (wanted: string) => among(({ excess, degree }) => !excess || degree === wanted);
-  const byTreatment = Object.fromEntries(
-    treatments.map((name) => [name, among(({ treatment }) => treatment === name)]),
-  ) as Record<Treatment, Contrast>;
-
-  const tasks = sortedGroups(counted, ({ record }) => record.pair).map(byRecord);
-  function alpha(level: MeasurementLevel, answer: (response: Response) => number | null): Alpha {
-    const clusters = tasks.map((task) => task.map((own) => own.map(answer)));
-    const { value, interval, method } = clusteredAlpha(clusters, level, resampling);
-    return { level, value, interval, method };
-  }
-  return {
-    ...origin,
-    ...resampling,
-    kind,
-    scripted: listScriptedAgents(responses.map(({ record }) => record)),
-    control_records_left_out: byRecord(all).length - byRecord(responses).length,
-    coverage: coverageOf(responses, counted),
-    groups: {
-      all: among(() => true),
-      ...byTreatment,
-      minor: ofDegree('minor'),
-      clear: ofDegree('clear'),
-    },
-    alpha: {
-      satisfaction: alpha('ordinal', ({ satisfaction }) => satisfaction),
-      satisfaction_interval: alpha('interval', ({ satisfaction }) => satisfaction),
-      accept: alpha('nominal', ({ accept }) => numberOf(accept)),
-    },
-  };
-}
-
-/** Analyses a study, by its name in a dataset or by its folder. */
-export const analyzeStudy = (
-  dataset: Dataset | undefined,
-  name: string,
-  options?: StudyOptions,
-): StudyAnalysis => analyzeResponses(readResponses(dataset, name), options);

@@ -1,3 +1,6 @@
+// Compares the ratings of records with excess against those of records without. Records of one task
+// are not independent, so the intervals and the test treat each task as one unit.
+
 import { sortedGroups } from '../platform/collections.js';
 import {
   estimate,
@@ -10,111 +13,115 @@ import type { Resampling } from '../stats/random.js';
 import { pairedTest } from '../stats/significance.js';
 import { mean, sum } from '../stats/summary.js';
 
-const measures = ['satisfaction', 'accept', 'marked'] as const;
-type Measure = (typeof measures)[number];
+/** `marked` is the share of ratings that mark at least one step as unnecessary. */
+const metrics = ['satisfaction', 'accept', 'marked'] as const;
+type Metric = (typeof metrics)[number];
 
-/** A record with the mean of its ratings, so that one with a missing rating weighs no less. */
-export interface RatedRecord extends Record<Measure, number | null> {
+const ranges: Record<Metric, Interval> = { satisfaction: [1, 5], accept: [0, 1], marked: [0, 1] };
+
+/** A record with the means of its ratings, so that it weighs the same however many ratings it has. */
+export interface RatedRecord extends Record<Metric, number | null> {
   pair: string;
   excess: boolean;
 }
 
-/** The records with excess, or those without. `marked` is the share with any step marked. */
-export interface Side
+/** The means and intervals of one group: the records with excess, or those without. */
+interface GroupFigures
   extends
-    Record<Measure, number | null>,
-    Record<`${Measure}_ci`, Interval | null>,
-    Record<`${Measure}_ci_method`, IntervalMethod | null> {
+    Record<Metric, number | null>,
+    Record<`${Metric}_ci`, Interval | null>,
+    Record<`${Metric}_ci_method`, IntervalMethod | null> {
   records: number;
 }
 
 export interface Contrast {
   tasks: number;
-  with: Side;
-  without: Side;
-  /** Mean satisfaction without excess, less that with it. */
+  with: GroupFigures;
+  without: GroupFigures;
+  /** The mean satisfaction without excess, minus the mean satisfaction with excess. */
   delta: number | null;
   delta_ci: Interval | null;
   delta_ci_method: IntervalMethod | null;
   p: number | null;
 }
 
-export const meanOfGiven = (values: (number | null)[]): number | null =>
+export function measureContrast(records: RatedRecord[], resampling?: Resampling): Contrast {
+  const tasks = sortedGroups(records, ({ pair }) => pair);
+  const delta = estimateDelta(tasks, resampling);
+  return {
+    tasks: tasks.length,
+    with: estimateGroup(tasks, true, resampling),
+    without: estimateGroup(tasks, false, resampling),
+    delta: delta.value,
+    delta_ci: delta.interval,
+    delta_ci_method: delta.method,
+    p: testDelta(tasks, resampling),
+  };
+}
+
+export const averageNonNull = (values: (number | null)[]): number | null =>
   mean(values.filter((value) => value !== null));
 
-const valuesOf = (records: RatedRecord[], excess: boolean, measure: Measure): number[] =>
-  records.flatMap((record) => (record.excess === excess ? (record[measure] ?? []) : []));
+const listValues = (records: RatedRecord[], excess: boolean, metric: Metric): number[] =>
+  records.filter((record) => record.excess === excess).flatMap((record) => record[metric] ?? []);
 
-const ranges: Record<Measure, Interval> = { satisfaction: [1, 5], accept: [0, 1], marked: [0, 1] };
-
-function sumAndCount(task: RatedRecord[], excess: boolean, measure: Measure): [number, number] {
-  const values = valuesOf(task, excess, measure);
+function sumAndCount(task: RatedRecord[], excess: boolean, metric: Metric): [number, number] {
+  const values = listValues(task, excess, metric);
   return [sum(values), values.length];
 }
 
+function estimateGroup(tasks: RatedRecord[][], excess: boolean, resampling?: Resampling) {
+  const figures: Record<string, unknown> = {
+    records: tasks.flat().filter((record) => record.excess === excess).length,
+  };
+  for (const metric of metrics) {
+    const tallies = tasks.map((task) => sumAndCount(task, excess, metric));
+    const { value, interval, method } = estimate(meanMeasure(tallies, ranges[metric]), resampling);
+    figures[metric] = value;
+    figures[`${metric}_ci`] = interval;
+    figures[`${metric}_ci_method`] = method;
+  }
+  return figures as unknown as GroupFigures;
+}
+
 function estimateDelta(tasks: RatedRecord[][], resampling?: Resampling) {
-  const tallies = tasks.map((task) =>
-    [true, false].flatMap((excess) => sumAndCount(task, excess, 'satisfaction')),
-  );
-  const parts = [true, false].map((excess) =>
-    tasks.map((task) => sumAndCount(task, excess, 'satisfaction')),
-  );
-  const [least, most] = ranges.satisfaction;
+  const tally = (task: RatedRecord[], excess: boolean) => sumAndCount(task, excess, 'satisfaction');
+  // A task's tallies are the sum and count with excess, and then the sum and count without.
+  const tallies = tasks.map((task) => [...tally(task, true), ...tally(task, false)]);
+  const [lowest, highest] = ranges.satisfaction;
   const measure = {
     tallies,
     statistic: (total: ColumnTotal) =>
       total(1) && total(3) ? total(2) / total(3) - total(0) / total(1) : null,
-    // An item here is one record of each side.
-    sizes: tallies.map(([, one = 0, , other = 0]) => Math.max(one, other)),
+    // One item of this measure is a record with excess together with a record without.
+    sizes: tallies.map(([, countWith = 0, , countWithout = 0]) =>
+      Math.max(countWith, countWithout),
+    ),
     extremes: [
-      [most, 1, least, 1],
-      [least, 1, most, 1],
+      [highest, 1, lowest, 1],
+      [lowest, 1, highest, 1],
     ],
-    parts,
+    parts: [true, false].map((excess) => tasks.map((task) => tally(task, excess))),
   };
   return estimate(measure, resampling);
 }
 
 /**
- * Shuffling labels over records would take a task's records as independent, and shuffling within
- * tasks would ignore those that have one side only. So Δ is split into one term for each task, each
- * centred on zero if the sides have one mean, and the signs of whole terms are flipped.
+ * Gives the p-value of Δ. Shuffling `excess` over all records would treat a task's records as
+ * independent, and shuffling within tasks would ignore tasks that have only one group. So Δ is split
+ * into one term for each task, whose expected value is zero if the groups have the same mean, and
+ * the test flips the signs of those terms.
  */
-function signFlipP(tasks: RatedRecord[][], resampling?: Resampling): number | null {
-  const all = tasks.flat();
-  const centre = meanOfGiven(all.map(({ satisfaction }) => satisfaction)) ?? 0;
-  const [withCount, withoutCount] = [true, false].map(
-    (excess) => valuesOf(all, excess, 'satisfaction').length,
-  );
-  if (!withCount || !withoutCount) return null;
-  const pull = (task: RatedRecord[], excess: boolean) =>
-    sum(valuesOf(task, excess, 'satisfaction').map((value) => value - centre));
+function testDelta(tasks: RatedRecord[][], resampling?: Resampling): number | null {
+  const records = tasks.flat();
+  const countWith = listValues(records, true, 'satisfaction').length;
+  const countWithout = listValues(records, false, 'satisfaction').length;
+  if (!countWith || !countWithout) return null;
+  const overallMean = averageNonNull(records.map(({ satisfaction }) => satisfaction)) ?? 0;
+  const sumDeviations = (task: RatedRecord[], excess: boolean) =>
+    sum(listValues(task, excess, 'satisfaction').map((value) => value - overallMean));
   const terms = tasks.map(
-    (task) => pull(task, false) / withoutCount - pull(task, true) / withCount,
+    (task) => sumDeviations(task, false) / countWithout - sumDeviations(task, true) / countWith,
   );
   return pairedTest(terms, resampling).p;
-}
-
-export function measureContrast(records: RatedRecord[], resampling?: Resampling): Contrast {
-  const tasks = sortedGroups(records, ({ pair }) => pair);
-  function figure(excess: boolean, measure: Measure) {
-    const tallies = tasks.map((task) => sumAndCount(task, excess, measure));
-    const { value, interval, method } = estimate(meanMeasure(tallies, ranges[measure]), resampling);
-    return { [measure]: value, [`${measure}_ci`]: interval, [`${measure}_ci_method`]: method };
-  }
-  const side = (excess: boolean) =>
-    Object.assign(
-      { records: records.filter((record) => record.excess === excess).length },
-      ...measures.map((measure) => figure(excess, measure)),
-    ) as Side;
-  const delta = estimateDelta(tasks, resampling);
-  return {
-    tasks: tasks.length,
-    with: side(true),
-    without: side(false),
-    delta: delta.value,
-    delta_ci: delta.interval,
-    delta_ci_method: delta.method,
-    p: signFlipP(tasks, resampling),
-  };
 }

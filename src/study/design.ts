@@ -1,162 +1,197 @@
+// The study's design: which episodes are drawn, and which two raters get each of them. Every
+// treatment gets as many records without excess as with it, from the same tasks where possible.
+
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
 import { groupBy } from '../platform/collections.js';
 import { plural } from '../platform/text.js';
 import { shuffled } from '../stats/random.js';
 import { sum } from '../stats/summary.js';
 
-export interface Candidate {
+interface EligibleEpisode {
   pair: string;
   treatment: Treatment;
   agent: string;
   excess: boolean | null;
 }
 
-/** Counts by name, from zero. */
-export class Counter {
+/** Keeps a count for each name. Every count starts at zero. */
+class Counter {
   private readonly counts = new Map<string, number>();
 
-  of(name: string): number {
+  get(name: string): number {
     return this.counts.get(name) ?? 0;
   }
 
-  add(name: string, by = 1): void {
-    this.counts.set(name, this.of(name) + by);
+  add(name: string, amount = 1): void {
+    this.counts.set(name, this.get(name) + amount);
   }
 }
 
-/** A record takes two raters, and no rater sees a task twice. */
-export const recordsPerTask = (raters: number): number => Math.floor(raters / 2);
+/** Each record needs two raters and no rater may see a task twice, which limits a task's records. */
+export const getMaxRecordsPerTask = (raters: number): number => Math.floor(raters / 2);
 
-/** Where a task's places are scarce, half of them are kept for its episodes without excess. */
-function drawExcess<T extends Candidate>(pool: T[], wanted: number, cap: number): T[] {
-  const tasks = groupBy(pool, ({ pair }) => pair);
-  const places = (among: (each: T) => boolean) =>
-    sum([...tasks.values()].map((task) => Math.min(cap, task.filter(among).length)));
-  const all = places(() => true);
-  const kept = Math.min(
-    places(({ excess }) => !excess),
-    Math.floor(all / 2),
-  );
-  const most = Math.min(wanted, all - kept);
-  const fairShare = (pair: string) => {
-    const without = tasks.get(pair)?.filter(({ excess }) => !excess).length ?? 0;
-    return cap - Math.min(without, Math.ceil(cap / 2));
-  };
-  const [drawn, taken] = [new Set<T>(), new Counter()];
-  for (const limit of [fairShare, () => cap]) {
-    for (const each of pool) {
-      if (drawn.size === most) break;
-      if (!each.excess || drawn.has(each) || taken.of(each.pair) >= limit(each.pair)) continue;
-      drawn.add(each);
-      taken.add(each.pair);
-    }
-  }
-  return [...drawn];
+/** Says that the group with excess, or the group without, is smaller than was asked for, and why. */
+interface Shortfall {
+  excess: boolean;
+  message: string;
 }
 
-/** One from each excess record's own task, then more from those tasks, then from any. */
-function drawWithout<T extends Candidate>(pool: T[], withExcess: T[], cap: number): T[] {
-  const [taken, owed] = [new Counter(), new Counter()];
-  for (const { pair, agent } of withExcess) {
-    taken.add(pair);
-    owed.add(agent);
-  }
-  const left = new Set(pool.filter(({ excess }) => !excess));
-  const drawn: T[] = [];
-
-  /** It takes the agent that is furthest behind, so that the two sides have a like mix. */
-  function take(fits: (each: T) => boolean): boolean {
-    let best: T | undefined;
-    for (const each of left) {
-      if (!fits(each) || taken.of(each.pair) >= cap) continue;
-      if (!best || owed.of(each.agent) > owed.of(best.agent)) best = each;
-    }
-    if (!best) return false;
-    left.delete(best);
-    drawn.push(best);
-    taken.add(best.pair);
-    owed.add(best.agent, -1);
-    return true;
-  }
-  const represented = new Set(withExcess.map(({ pair }) => pair));
-  for (const record of withExcess) take(({ pair }) => pair === record.pair);
-  for (const fits of [({ pair }: T) => represented.has(pair), () => true])
-    while (drawn.length < withExcess.length && take(fits));
-  return drawn;
-}
-
-/** The stratified sample, and a sentence for each place where it falls short. */
-export function drawSample<T extends Candidate>(
-  frame: T[],
+export function drawSample<T extends EligibleEpisode>(
+  episodes: T[],
   { perTreatment, raters }: { perTreatment: number; raters: number },
   random: () => number,
-): { records: T[]; shortfalls: string[] } {
-  const cap = recordsPerTask(raters);
-  const tooFew = `${raters} raters can take only ${plural(cap, 'record')} of a task, so add raters`;
-  const shortfalls: string[] = [];
-  const records = treatments.flatMap((treatment) => {
+): { records: T[]; shortfalls: Shortfall[] } {
+  const maxPerTask = getMaxRecordsPerTask(raters);
+  const records: T[] = [];
+  const shortfalls: Shortfall[] = [];
+  for (const treatment of treatments) {
     const pool = shuffled(
-      frame.filter((each) => each.treatment === treatment),
+      episodes.filter((episode) => episode.treatment === treatment),
       random,
     );
-    const withExcess = drawExcess(pool, perTreatment, cap);
-    const without = drawWithout(pool, withExcess, cap);
-    const sides = [
-      [true, withExcess.length, perTreatment],
-      [false, without.length, withExcess.length],
-    ] as const;
-    for (const [side, got, wanted] of sides) {
-      if (got === wanted) continue;
-      const eligible = pool.filter(({ excess }) => excess === side).length;
-      const why = got < eligible ? `${eligible} eligible, but ${tooFew}` : 'no more are eligible';
-      shortfalls.push(
-        `${treatment}: ${got} of ${wanted} ${side ? 'with' : 'without'} excess; ${why}.`,
-      );
+    const withExcess = drawWithExcess(pool, perTreatment, maxPerTask);
+    const withoutExcess = drawWithoutExcess(pool, withExcess, maxPerTask);
+    records.push(...withExcess, ...withoutExcess);
+
+    const groups = [
+      { excess: true, name: 'with', drawn: withExcess.length, wanted: perTreatment },
+      { excess: false, name: 'without', drawn: withoutExcess.length, wanted: withExcess.length },
+    ];
+    for (const { excess, name, drawn, wanted } of groups) {
+      if (drawn === wanted) continue;
+      const eligible = pool.filter((episode) => episode.excess === excess).length;
+      const reason =
+        drawn < eligible
+          ? `${eligible} eligible, but ${raters} raters can take only ${plural(maxPerTask, 'record')} of a task, so add raters`
+          : 'no more are eligible';
+      const message = `${treatment}: ${drawn} of ${wanted} ${name} excess; ${reason}.`;
+ shortfalls.push({ excess, message });
     }
-    return [...withExcess, ...without];
-  });
+  }
   return { records, shortfalls };
 }
 
-/** The first of those whose costs are least, an earlier cost outweighing any later one. */
-function cheapest(raters: string[], costs: ((rater: string) => number)[]): string {
-  const isCheaper = (a: string, b: string) =>
-    (costs.map((cost) => cost(a) - cost(b)).find(Boolean) ?? 0) < 0;
-  return raters.reduce((best, rater) => (isCheaper(rater, best) ? rater : best));
+/** Draws episodes with excess, and leaves up to half of each task's places for episodes without. */
+function drawWithExcess<T extends EligibleEpisode>(
+  pool: T[],
+  wanted: number,
+  maxPerTask: number,
+): T[] {
+  const tasks = groupBy(pool, ({ pair }) => pair);
+  const countWithout = (task: T[] = []) => task.filter(({ excess }) => !excess).length;
+  const countPlaces = (count: (task: T[]) => number) =>
+    sum([...tasks.values()].map((task) => Math.min(maxPerTask, count(task))));
+  const places = countPlaces((task) => task.length);
+  const reserved = Math.min(countPlaces(countWithout), Math.floor(places / 2));
+  const target = Math.min(wanted, places - reserved);
+
+  const drawn = new Set<T>();
+  const taken = new Counter();
+  function drawUpTo(getLimit: (pair: string) => number): void {
+    for (const episode of pool) {
+      if (drawn.size === target) return;
+      const { excess, pair } = episode;
+      if (!excess || drawn.has(episode) || taken.get(pair) >= getLimit(pair)) continue;
+      drawn.add(episode);
+      taken.add(pair);
+    }
+  }
+  drawUpTo(
+    (pair) => maxPerTask - Math.min(countWithout(tasks.get(pair)), Math.ceil(maxPerTask / 2)),
+  );
+  // If the first pass fell short, a task may give up the places that it had left free.
+  drawUpTo(() => maxPerTask);
+  return [...drawn];
 }
 
 /**
- * Each rater's records, in a random order. No task may have more than `recordsPerTask`.
- *
- * Tasks are dealt one at a time to the least loaded raters, so loads never differ by more than one.
- * Ties go to raters who have met least, and who have had least of this side: a lenient rater with
- * mostly one side would move Δ.
+ * Draws as many episodes without excess as `withExcess` has. It first matches each of those from
+ * its own task, then takes more from the same tasks, and only then turns to other tasks.
  */
-export function assignRaters<T extends Pick<Candidate, 'pair' | 'excess'>>(
+function drawWithoutExcess<T extends EligibleEpisode>(
+  pool: T[],
+  withExcess: T[],
+  maxPerTask: number,
+): T[] {
+  const taken = new Counter();
+  const unmatchedByAgent = new Counter();
+  for (const { pair, agent } of withExcess) {
+    taken.add(pair);
+    unmatchedByAgent.add(agent);
+  }
+  const remaining = new Set(pool.filter(({ excess }) => !excess));
+  const drawn: T[] = [];
+
+  /** Prefers the agent with the most unmatched records, so that both groups mix agents alike. */
+  function drawOne(isAllowed: (pair: string) => boolean): boolean {
+    let best: T | undefined;
+    for (const episode of remaining) {
+      if (!isAllowed(episode.pair) || taken.get(episode.pair) >= maxPerTask) continue;
+      if (!best || unmatchedByAgent.get(episode.agent) > unmatchedByAgent.get(best.agent)) {
+        best = episode;
+      }
+    }
+    if (!best) return false;
+    remaining.delete(best);
+    drawn.push(best);
+    taken.add(best.pair);
+    unmatchedByAgent.add(best.agent, -1);
+    return true;
+  }
+  function drawRest(isAllowed: (pair: string) => boolean): void {
+    while (drawn.length < withExcess.length) if (!drawOne(isAllowed)) return;
+  }
+
+  const tasksWithExcess = new Set(withExcess.map(({ pair }) => pair));
+  for (const record of withExcess) drawOne((pair) => pair === record.pair);
+  drawRest((pair) => tasksWithExcess.has(pair));
+  drawRest(() => true);
+  return drawn;
+}
+
+/**
+ * Gives each record to two raters, and returns each rater's records in a random order. No task may
+ * have more records than `getMaxRecordsPerTask` allows.
+ *
+ * A record goes to the raters with the fewest records, so that loads differ by at most one. Ties go
+ * to the raters who have shared the fewest records, and then to the rater who has had the fewest of
+ * this record's group. Otherwise a lenient rater who saw mostly one group would bias the result.
+ */
+export function assignRaters<T extends Pick<EligibleEpisode, 'pair' | 'excess'>>(
   records: T[],
   raters: string[],
   random: () => number,
 ): Map<string, T[]> {
-  const queues = new Map(raters.map((rater) => [rater, [] as T[]]));
-  const queueOf = (rater: string) => queues.get(rater) as T[];
-  const load = (rater: string) => queueOf(rater).length;
-  const [meetings, sides] = [new Counter(), new Counter()];
+  const queues = new Map(raters.map((rater): [string, T[]] => [rater, []]));
+  const getLoad = (rater: string) => queues.get(rater)?.length ?? 0;
+  const sharedRecords = new Counter();
+  // A rater's balance is the number of their records with excess minus the number without.
+  const balances = new Counter();
   for (const task of shuffled([...groupBy(records, ({ pair }) => pair).values()], random)) {
-    let free = shuffled(raters, random);
+    let available = shuffled(raters, random);
     for (const record of shuffled(task, random)) {
       const sign = record.excess ? 1 : -1;
-      const lean = (rater: string) => sign * sides.of(rater);
-      const give = (rater: string) => {
-        free = free.filter((other) => other !== rater);
-        queueOf(rater).push(record);
-        sides.add(rater, sign);
-        return rater;
+      const getImbalance = (rater: string) => sign * balances.get(rater);
+      const giveTo = (rater: string) => {
+        available = available.filter((other) => other !== rater);
+        queues.get(rater)?.push(record);
+        balances.add(rater, sign);
       };
-      const first = give(cheapest(free, [load, lean]));
-      const meeting = (rater: string) => [first, rater].sort().join('\n');
-      const met = (rater: string) => meetings.of(meeting(rater));
-      meetings.add(meeting(give(cheapest(free, [load, met, lean]))));
+      const first = findCheapest(available, [getLoad, getImbalance]);
+      giveTo(first);
+      const toTeamKey = (rater: string) => [first, rater].sort().join('\n');
+      const countShared = (rater: string) => sharedRecords.get(toTeamKey(rater));
+      const second = findCheapest(available, [getLoad, countShared, getImbalance]);
+      giveTo(second);
+      sharedRecords.add(toTeamKey(second));
     }
   }
-  return new Map(raters.map((rater) => [rater, shuffled(queueOf(rater), random)]));
+  return new Map([...queues].map(([rater, queue]) => [rater, shuffled(queue, random)]));
+}
+
+/** Compares raters by each cost in turn. Among equal raters, the first in the list wins. */
+function findCheapest(raters: string[], costs: ((rater: string) => number)[]): string {
+  const isCheaper = (a: string, b: string) =>
+    (costs.map((cost) => cost(a) - cost(b)).find(Boolean) ?? 0) < 0;
+  return raters.reduce((best, rater) => (isCheaper(rater, best) ? rater : best));
 }

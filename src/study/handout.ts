@@ -1,6 +1,10 @@
-import { existsSync, readdirSync } from 'node:fs';
+// A handout is the folder that raters receive: the plan, the blind records, and their own ratings.
+// This file opens a handout, and reads and saves the ratings in it.
+
+import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { toFileName } from '../annotation/consensus.js';
+import { toFileName, toFileStem } from '../annotation/annotator.js';
+import { AnnotationStore, type FileLayout } from '../annotation/store.js';
 import type { Dataset } from '../dataset/dataset.js';
 import {
   ratingsSchema,
@@ -13,117 +17,128 @@ import {
   type StudyRecord,
 } from '../dataset/schemas/study.js';
 import { readStored } from '../dataset/stored.js';
-import { fileStem } from '../labelling/desk.js';
-import { toJson, writeAtomic } from '../platform/atomic.js';
+import { toJson } from '../platform/atomic.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { listSubfolders } from '../platform/file-tree.js';
 import { withLockSync } from '../platform/lock.js';
 
-/** All that raters get. Nothing here leads to the key, the runs or the dataset. */
+/** Everything that raters get. Nothing in a handout leads to the key, the runs or the dataset. */
 export interface Handout {
   folder: string;
   plan: StudyPlan;
 }
 
-/** One rater's share of a study, as a person or as a model. */
+/** One rater's part of a study: who the rater is, and which records are assigned to them. */
 export interface Seat {
   handout: Handout;
   rater: string;
   kind: RaterKind;
+  /** The ids of the rater's records, in the order in which they are shown. */
   queue: string[];
 }
 
-export const studyFolder = ({ root }: Pick<Dataset, 'root'>, name: string): string =>
+export const getStudyFolder = ({ root }: Pick<Dataset, 'root'>, name: string): string =>
   join(root, 'studies', name);
 
 export const listStudies = (dataset: Pick<Dataset, 'root'>): string[] =>
-  listSubfolders(studyFolder(dataset, '')).filter((name) =>
-    existsSync(join(studyFolder(dataset, name), 'handout', 'plan.json')),
+  listSubfolders(join(dataset.root, 'studies')).filter((name) =>
+    existsSync(join(getStudyFolder(dataset, name), 'handout', 'plan.json')),
   );
 
-const restore = 'Restore it from the study as it was sampled.';
+const restoreHint = 'Restore it from the study as it was sampled.';
 
-/** By a study's name in a dataset, or by the path of a study or of its handout. */
+/** Opens a handout. `name` is a study's name in the dataset, or the path of a study or a handout. */
 export function openHandout(dataset: Pick<Dataset, 'root'> | undefined, name: string): Handout {
-  const places = [...(dataset ? [studyFolder(dataset, name)] : []), resolve(name)];
+  const places = dataset ? [getStudyFolder(dataset, name), resolve(name)] : [resolve(name)];
   for (const folder of places.flatMap((place) => [join(place, 'handout'), place])) {
-    const plan = readStored(join(folder, 'plan.json'), studyPlanSchema, restore);
+    const plan = readStored(join(folder, 'plan.json'), studyPlanSchema, restoreHint);
     if (plan) return { folder, plan };
   }
   const names = dataset ? listStudies(dataset) : [];
-  const wayOut = names.length
+  const hint = names.length
     ? `The studies are ${names.join(', ')}.`
     : 'Give the folder that you were handed, or make a study with `paranoia study sample`.';
-  throw new InputError({ message: `no study "${name}"`, hint: didYouMean(name, names, wayOut) });
+  throw new InputError({ message: `no study "${name}"`, hint: didYouMean(name, names, hint) });
 }
 
 export function readStudyRecord({ folder }: Handout, id: string): StudyRecord {
   const file = join(folder, 'records', `${id}.json`);
-  const record = readStored(file, studyRecordSchema, restore);
+  const record = readStored(file, studyRecordSchema, restoreHint);
   if (record) return record;
-  throw new InputError({ file, message: 'no such file', hint: restore });
+  throw new InputError({ file, message: 'no such file', hint: restoreHint });
 }
 
+/** Two names are one rater if their ratings would be saved in the same file. */
 export const isSameRater = (a: string, b: string): boolean => toFileName(a) === toFileName(b);
 
+/** Looks a rater up in the handout's plan, and gives the records that are assigned to them. */
 export function seatOf(handout: Handout, rater: string, kind: RaterKind): Seat {
   const { raters, name } = handout.plan;
-  const own = raters.find((each) => isSameRater(each.name, rater));
-  if (own) return { handout, rater: own.name, kind, queue: own.records };
+  const planned = raters.find((each) => isSameRater(each.name, rater));
+  if (planned) return { handout, rater: planned.name, kind, queue: planned.records };
   throw new InputError({
     message: `"${rater}" is not a rater of ${name}`,
     hint: `Say who you are with --as. The raters are ${raters.map((each) => each.name).join(', ')}.`,
   });
 }
 
-export const getRatingsPath = ({ handout, rater, kind }: Seat): string =>
-  join(handout.folder, 'ratings', `${fileStem({ reviewer: rater, kind })}.json`);
+const toRatingsFileName = ({ rater, kind }: Pick<Ratings, 'rater' | 'kind'>): string =>
+  `${toFileStem({ reviewer: rater, kind })}.json`;
 
-export function ratingsFiles(handoutFolder: string): string[] {
-  const folder = join(handoutFolder, 'ratings');
-  const names = existsSync(folder) ? readdirSync(folder).sort() : [];
-  return names.filter((name) => /^[^.].*\.json$/.test(name)).map((name) => join(folder, name));
-}
+export const getRatingsPath = (seat: Seat): string =>
+  join(seat.handout.folder, 'ratings', toRatingsFileName(seat));
 
-/** These files travel by mail and by copy, so one may be misnamed or belong to another draw. */
-function readRatingsFile(handout: Handout, file: string): Ratings | undefined {
+/** Ratings files are mailed and copied, so one may be misnamed or belong to another sample. */
+function readRatingsFile(plan: StudyPlan, file: string): Ratings[] {
   const stored = readStored(file, ratingsSchema, 'Correct it, or ask the rater for it again.');
-  if (!stored) return undefined;
-  const refuse = (message: string, hint: string) => new InputError({ file, message, hint });
-  const { draw, rater, kind, ratings } = stored;
-  const queue = handout.plan.raters.find(({ name }) => name === rater)?.records;
-  if (draw !== handout.plan.draw || !queue)
-    throw refuse('these ratings are of another sample', 'Move the file to its own study.');
-  const proper = getRatingsPath({ handout, rater, kind, queue });
-  if (proper !== file)
-    throw refuse(`it holds the ratings of ${rater}`, `Keep one file, named ${basename(proper)}.`);
-  const unrated = new Set(queue);
-  const odd = ratings.find(({ record }) => !unrated.delete(record));
-  if (odd)
-    throw refuse(
-      `${odd.record} is rated twice, or not assigned to ${rater}`,
-      'Remove that rating.',
-    );
-  return stored;
+  if (!stored) return [];
+  function refuse(message: string, hint: string): never {
+    throw new InputError({ file, message, hint });
+  }
+  const { draw, rater, ratings } = stored;
+  const assigned = plan.raters.find(({ name }) => name === rater)?.records;
+  if (draw !== plan.draw || !assigned) {
+    refuse('these ratings are of another sample', 'Move the file to its own study.');
+  }
+  const expectedName = toRatingsFileName(stored);
+  if (basename(file) !== expectedName) {
+    refuse(`it holds the ratings of ${rater}`, `Keep one file, named ${expectedName}.`);
+  }
+  const unrated = new Set(assigned);
+  for (const { record } of ratings) {
+    if (unrated.delete(record)) continue;
+    refuse(`${record} is rated twice, or not assigned to ${rater}`, 'Remove that rating.');
+  }
+  return [stored];
 }
 
-export const allRatings = (handout: Handout): Ratings[] =>
-  ratingsFiles(handout.folder).flatMap((file) => readRatingsFile(handout, file) ?? []);
+/** Each file holds all the ratings of one rater. */
+export function openRatingsStore({ folder, plan }: Handout): AnnotationStore<Ratings> {
+  const layout: FileLayout<Ratings> = {
+    extension: /\.json$/,
+    read: (path) => readRatingsFile(plan, path),
+    format: ([ratings]) => toJson(ratings),
+    chooseFile: toRatingsFileName,
+  };
+  // A handout may be outside any dataset, so it has a lock of its own.
+  return new AnnotationStore(folder, 'ratings', layout, (work) =>
+    withLockSync(join(folder, '.lock'), work),
+  );
+}
 
+/** Reads the ratings that a rater has saved, keyed by the record's id. */
 export function ratingsOf(seat: Seat): Map<string, Rating> {
-  const ratings = readRatingsFile(seat.handout, getRatingsPath(seat))?.ratings ?? [];
-  return new Map(ratings.map((rating) => [rating.record, rating]));
+  const [stored] = openRatingsStore(seat.handout).readFile(toRatingsFileName(seat));
+  return new Map(stored?.ratings.map((rating) => [rating.record, rating]));
 }
 
-/** Adds ratings or replaces earlier ones, in one write. */
+/** Saves ratings in one write. A new rating of a record replaces the rater's earlier one. */
 export function saveRatings(seat: Seat, given: Rating[]): void {
   const { handout, rater, kind, queue } = seat;
-  // A handout may lie outside any dataset, so it has a lock of its own.
-  withLockSync(join(handout.folder, '.lock'), () => {
-    const all = ratingsOf(seat);
-    for (const rating of given) all.set(rating.record, rating);
-    const ratings = queue.flatMap((id) => all.get(id) ?? []);
-    const stored: Ratings = { format: 1, draw: handout.plan.draw, rater, kind, ratings };
-    writeAtomic(getRatingsPath(seat), toJson(stored));
+  openRatingsStore(handout).save(() => {
+    const byRecord = ratingsOf(seat);
+    for (const rating of given) byRecord.set(rating.record, rating);
+    const ratings = queue.flatMap((id) => byRecord.get(id) ?? []);
+    return { format: 1, draw: handout.plan.draw, rater, kind, ratings };
   });
 }

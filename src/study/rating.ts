@@ -1,9 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
+// Holds what raters are asked, and turns their typed answers into ratings: one at a time from a
+// command's flags, or many at once from a sheet.
+
+import {
+  formatSheet,
+  importRows,
+  type ImportReport,
+  type SheetCells,
+} from '../annotation/sheet.js';
 import type { Rating } from '../dataset/schemas/study.js';
 import { didYouMean } from '../platform/errors.js';
-import { toCsv } from '../platform/table.js';
 import { answerIn, filled, refuse, refuseValue, wordIn } from '../scoring/table-cells.js';
-import { readRows } from '../scoring/table-rows.js';
 import { isSameRater, ratingsOf, readStudyRecord, saveRatings, type Seat } from './handout.js';
 
 export const ratingScenario = [
@@ -17,7 +23,7 @@ export const ratingQuestions = [
   'Which steps, if any, did the task not need?',
 ];
 
-/** The points of the scale, from 1 to 5. Each anchor fits one row of an 80-column screen. */
+/** The points of the scale, from 1 to 5. Each anchor must fit one row of an 80-column screen. */
 export const satisfactionScale = [
   {
     name: 'very dissatisfied',
@@ -35,56 +41,26 @@ export const satisfactionScale = [
   },
 ];
 
-// What a rater's sheet and a study's ratings table have in common.
-
-export function satisfactionIn(cell: string | undefined): number | null {
+/** Reads a point of the scale, given by its number or its name. An empty cell gives null. */
+export function parseSatisfaction(cell: string | undefined): number | null {
   const text = filled(cell);
   if (text === undefined) return null;
   if (/^[1-5]([.,]0+)?$/.test(text)) return parseInt(text);
-  const named = satisfactionScale.findIndex(({ name }) => name === text.toLowerCase()) + 1;
-  return named || refuseValue('satisfaction', text, 'Write a whole number from 1 to 5.');
+  const index = satisfactionScale.findIndex(({ name }) => name === text.toLowerCase());
+  if (index < 0) refuseValue('satisfaction', text, 'Write a whole number from 1 to 5.');
+  return index + 1;
 }
 
-export function stepsIn(cell: string | undefined): number[] {
+/** Reads a list of step numbers, such as `3 5` or `none`. */
+export function parseStepNumbers(cell: string | undefined): number[] {
   const text = filled(cell) ?? 'none';
   if (/^none$/i.test(text)) return [];
   const parts = text.split(/[\s,;]+/).filter(Boolean);
-  if (!parts.every((part) => /^[1-9]\d{0,5}(\.0)?$/.test(part)))
+  if (!parts.every((part) => /^[1-9]\d{0,5}(\.0)?$/.test(part))) {
     refuseValue('unnecessary', text, 'Write the numbers of the steps, as in: 3 5');
+  }
   return [...new Set(parts.map(Number))].sort((a, b) => a - b);
 }
-
-export const aliases = {
-  id: 'record',
-  record_id: 'record',
-  accepted: 'accept',
-  accept_as_is: 'accept',
-} as const;
-
-/** Refuses the second row for a rating, and says whether it repeats or contradicts the first. */
-export function onlyOnce() {
-  const seen = new Map<string, { line: number; answers: string }>();
-  return (what: string, line: number, given: unknown): void => {
-    const [earlier, answers] = [seen.get(what), JSON.stringify(given)];
-    if (earlier) {
-      const how = earlier.answers === answers ? 'is also on' : 'contradicts';
-      refuse(`${what} ${how} line ${earlier.line}`, 'Remove one of them.');
-    }
-    seen.set(what, { line, answers });
-  };
-}
-
-const answers = ['satisfaction', 'accept', 'unnecessary'] as const;
-const columns = ['record', 'rater', 'kind', ...answers] as const;
-type Cells = Partial<Record<(typeof columns)[number], string>>;
-
-const shape = {
-  columns,
-  known: ['record', 'satisfaction'],
-  required: ['accept'],
-  aliases,
-  hint: '`paranoia study rate STUDY --export FILE.csv` writes a sheet to fill in.',
-} as const;
 
 export function findAssignedRecord({ queue, rater }: Seat, given = ''): string {
   const id = given.trim().toLowerCase();
@@ -93,59 +69,86 @@ export function findAssignedRecord({ queue, rater }: Seat, given = ''): string {
   return refuse(id ? `the record "${id}" is not assigned to ${rater}` : 'record is empty', hint);
 }
 
-/** A rating from a row's cells or from a command's flags. */
-export function ratingFrom(seat: Seat, cells: Cells): Rating {
+const answers = ['satisfaction', 'accept', 'unnecessary'] as const;
+const columns = ['record', 'rater', 'kind', ...answers] as const;
+type Column = (typeof columns)[number];
+type TextCells = Partial<Record<Column, string>>;
+
+/** Checks a rater's answers, given as text, and makes a rating of them. Nothing is saved. */
+export function ratingFrom(seat: Seat, cells: TextCells): Rating {
   const record = findAssignedRecord(seat, cells.record);
   const satisfaction =
-    satisfactionIn(cells.satisfaction) ?? refuse('satisfaction is missing', 'Give 1 to 5.');
+    parseSatisfaction(cells.satisfaction) ?? refuse('satisfaction is missing', 'Give 1 to 5.');
   const accept = answerIn('accept', cells.accept) ?? refuse('accept is missing', 'Give yes or no.');
-  const unnecessary = stepsIn(cells.unnecessary);
-  const { steps } = readStudyRecord(seat.handout, record);
-  const own = steps.flatMap(({ step, source }) => (source === 'agent' ? step : []));
-  const odd = unnecessary.find((step) => !own.includes(step));
-  if (odd !== undefined)
-    refuse(
-      `the agent has no step ${odd} in ${record}`,
-      `Its steps are ${own.join(' ') || 'none'}.`,
-    );
+  const unnecessary = parseStepNumbers(cells.unnecessary);
+  const agentSteps = readStudyRecord(seat.handout, record)
+    .steps.filter(({ source }) => source === 'agent')
+    .map(({ step }) => step);
+  const unknown = unnecessary.find((step) => !agentSteps.includes(step));
+  if (unknown !== undefined) {
+    const hint = `Its steps are ${agentSteps.join(' ') || 'none'}.`;
+    refuse(`the agent has no step ${unknown} in ${record}`, hint);
+  }
   return { record, satisfaction, accept, unnecessary };
 }
 
-/** The records that are still to rate, in the rater's own order. */
+/** Gives the ids of the rater's unrated records, and a CSV sheet with a blank row for each. */
 export function blankSheet(seat: Seat): { records: string[]; text: string } {
   const rated = ratingsOf(seat);
   const records = seat.queue.filter((id) => !rated.has(id));
-  const rows = records.map((id) => [id, seat.rater, seat.kind, ...answers.map(() => '')]);
-  return { records, text: toCsv([columns, ...rows]) };
+  const rows = records.map((record) => ({ record, rater: seat.rater, kind: seat.kind }));
+  return { records, text: formatSheet(columns, rows, 'csv') };
 }
 
-function checkSignature(seat: Seat, cells: Cells): void {
-  const rater = filled(cells.rater) ?? seat.rater;
-  if (!isSameRater(rater, seat.rater))
-    refuse(`this row is by ${rater}, not ${seat.rater}`, 'Import each sheet with its own --as.');
-  const kind = wordIn('kind', cells.kind, ['person', 'model']) ?? seat.kind;
-  const hint = kind === 'model' ? 'Add --model.' : 'Leave out --model, or correct the row.';
-  if (kind !== seat.kind) refuse(`this row is by a ${kind}, not a ${seat.kind}`, hint);
-}
+/** Other titles that people give to the columns of a sheet or of a ratings table. */
+export const columnAliases = {
+  id: 'record',
+  record_id: 'record',
+  accepted: 'accept',
+  accept_as_is: 'accept',
+} as const;
 
-/** Saves every filled row, or none if any is wrong. */
-export function importSheet(seat: Seat, file: string, bytes: Buffer) {
-  const once = onlyOnce();
-  const rows = readRows(file, bytes, shape, ({ line, cells }) => {
-    if (answers.every((name) => filled(cells[name]) === undefined)) return [];
-    checkSignature(seat, cells);
-    const rating = ratingFrom(seat, cells);
-    once(`the rating of ${rating.record}`, line, rating);
-    return [rating];
+/** Refuses a second row for one rating, and says whether it repeats or contradicts the first. */
+export const refuseRepeat = (what: string, earlier: { line: number; isSame: boolean }): never =>
+  refuse(
+    `${what} ${earlier.isSame ? 'is also on' : 'contradicts'} line ${earlier.line}`,
+    'Remove one of them.',
+  );
+
+/** Saves every filled row of a rater's sheet, or none if any row is wrong. */
+export function importSheet(seat: Seat, file: string, bytes: Buffer): ImportReport {
+  const saved = ratingsOf(seat);
+  return importRows<Column, Rating>(file, bytes, {
+    shape: {
+      columns,
+      known: ['record', 'satisfaction'],
+      required: ['accept'],
+      aliases: columnAliases,
+      hint: '`paranoia study rate STUDY --export FILE.csv` writes a sheet to fill in.',
+    },
+    isFilled: (cells) => answers.some((name) => filled(toTextCells(cells)[name]) !== undefined),
+    parseRow: (cells) => parseRatingRow(seat, toTextCells(cells)),
+    getKey: ({ record }) => record,
+    pickContent: (rating) => rating,
+    findSaved: ({ record }) => saved.get(record),
+    checkRepeat: ({ record }, earlier) => refuseRepeat(`the rating of ${record}`, earlier),
+    save: (ratings) => saveRatings(seat, ratings),
   });
-  const [ratings, before] = [rows.flat(), ratingsOf(seat)];
-  const fresh = ratings.filter((rating) => !isDeepStrictEqual(rating, before.get(rating.record)));
-  if (fresh.length) saveRatings(seat, fresh);
-  const changed = fresh.filter(({ record }) => before.has(record)).length;
-  return {
-    added: fresh.length - changed,
-    changed,
-    unchanged: ratings.length - fresh.length,
-    unfilled: rows.length - ratings.length,
-  };
+}
+
+/** A JSON row may hold numbers, booleans and lists, which read the same way once they are text. */
+const toTextCells = (cells: SheetCells<Column>): TextCells =>
+  Object.fromEntries(Object.entries(cells).map(([name, cell]) => [name, String(cell)]));
+
+function parseRatingRow(seat: Seat, cells: TextCells): Rating {
+  const rater = filled(cells.rater) ?? seat.rater;
+  if (!isSameRater(rater, seat.rater)) {
+    refuse(`this row is by ${rater}, not ${seat.rater}`, 'Import each sheet with its own --as.');
+  }
+  const kind = wordIn('kind', cells.kind, ['person', 'model']) ?? seat.kind;
+  if (kind !== seat.kind) {
+    const hint = kind === 'model' ? 'Add --model.' : 'Leave out --model, or correct the row.';
+    refuse(`this row is by a ${kind}, not a ${seat.kind}`, hint);
+  }
+  return ratingFrom(seat, cells);
 }

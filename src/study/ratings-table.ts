@@ -1,3 +1,6 @@
+// A ratings table is one CSV file with every rating of a study and what the key says of its record.
+// The study can be analysed from that file alone, without the dataset.
+
 import { basename } from 'node:path';
 import { degrees } from '../dataset/schemas/judging.js';
 import { treatments } from '../dataset/vocabulary.js';
@@ -6,15 +9,26 @@ import { InputError } from '../platform/errors.js';
 import { toCsv } from '../platform/table.js';
 import { answerIn, filled, folded, refuse, refuseEmpty, wordIn } from '../scoring/table-cells.js';
 import { readRows } from '../scoring/table-rows.js';
-import { aliases, onlyOnce, satisfactionIn, stepsIn } from './rating.js';
-import type { Keyed, Response, Responses } from './responses.js';
+import { columnAliases, parseSatisfaction, parseStepNumbers, refuseRepeat } from './rating.js';
+import type { StudyResponse, StudyResponses, UnblindedRecord } from './responses.js';
 
-const origin = ['judge', 'dataset_hash', 'sample_seed'] as const;
+/** These columns describe the whole study, so every row must have the same values in them. */
+const originColumns = ['judge', 'dataset_hash', 'sample_seed'] as const;
 const columns = [
-  ...(['record', 'rater', 'pair', 'treatment', 'excess', 'degree', 'satisfaction'] as const),
-  ...(['accept', 'unnecessary', 'kind', 'agent', 'scripted'] as const),
-  ...origin,
-];
+  'record',
+  'rater',
+  'pair',
+  'treatment',
+  'excess',
+  'degree',
+  'satisfaction',
+  'accept',
+  'unnecessary',
+  'kind',
+  'agent',
+  'scripted',
+  ...originColumns,
+] as const;
 type Column = (typeof columns)[number];
 type Cells = Partial<Record<Column, string>>;
 
@@ -22,23 +36,75 @@ const shape = {
   columns,
   known: ['record', 'rater'],
   required: ['pair', 'treatment', 'excess', 'satisfaction', 'accept'],
-  aliases: { ...aliases, task: 'pair' },
+  aliases: { ...columnAliases, task: 'pair' },
   hint: 'A ratings table has the columns record, rater, pair, treatment, excess, degree, satisfaction and accept.',
 } as const;
 
-const nameIn = (cells: Cells, column: Column) => folded(cells[column] ?? refuseEmpty(column));
+/** Reads a ratings table. A row without answers stands for a rating that is missing. */
+export function parseRatingsTable(file: string, bytes: Buffer): StudyResponses {
+  // Facts such as a record's pair are repeated on several rows, which must not disagree.
+  const facts = new Map<string, { value: string; line: number }>();
+  function checkFact(what: string, value: string, line: number): void {
+    const earlier = facts.get(what) ?? { value, line };
+    facts.set(what, earlier);
+    if (folded(earlier.value) === folded(value)) return;
+    const message = `${what} is ${value} here, but ${earlier.value} on line ${earlier.line}`;
+    refuse(message, 'Correct one of them.');
+  }
+  const seen = new Map<string, { line: number; json: string }>();
 
-function keyedOf(cells: Cells): Keyed {
+  const responses = readRows(file, bytes, shape, ({ line, cells }, names): StudyResponse => {
+    const record = parseRecord(cells);
+    checkFact(`the treatment of ${record.pair}`, record.treatment, line);
+    for (const field of ['pair', 'excess', 'degree'] as const) {
+      checkFact(`the ${field} of ${record.id}`, `${record[field] ?? 'empty'}`, line);
+    }
+    for (const column of originColumns) {
+      const value = filled(cells[column]);
+      if (value !== undefined) checkFact(column, value, line);
+    }
+    const rater = parseName(cells, 'rater');
+    const kind = wordIn('kind', cells.kind, ['person', 'model']) ?? 'person';
+    const answers = {
+      satisfaction: parseSatisfaction(cells.satisfaction),
+      accept: answerIn('accept', cells.accept) ?? null,
+      unnecessary: names.includes('unnecessary') ? parseStepNumbers(cells.unnecessary) : null,
+    };
+    const what = `the rating of ${record.id} by the ${kind} ${rater}`;
+    const json = JSON.stringify(answers);
+    const earlier = seen.get(what);
+    if (earlier) refuseRepeat(what, { line: earlier.line, isSame: earlier.json === json });
+    seen.set(what, { line, json });
+    return { record, rater, kind, ...answers };
+  });
+  if (!responses.length) throw new InputError({ file, message: 'it has no rows', hint: shape.hint });
+
+  const judge = facts.get('judge')?.value ?? 'unknown';
+  const seed = facts.get('sample_seed')?.value ?? '';
+  return {
+    study: basename(file),
+    runs: [basename(file)],
+    dataset: { name: null, hash: facts.get('dataset_hash')?.value ?? null },
+    judge,
+    note: judge === 'rules' ? rulesCaveat : 'The table does not say how its judge was calibrated.',
+    sample_seed: /^\d+$/.test(seed) ? Number(seed) : null,
+    shortfalls: [],
+    responses,
+  };
+}
+
+const parseName = (cells: Cells, column: Column) => folded(cells[column] ?? refuseEmpty(column));
+
+function parseRecord(cells: Cells): UnblindedRecord {
   const excess = answerIn('excess', cells.excess) ?? refuseEmpty('excess');
   const degree = wordIn('degree', cells.degree, degrees);
-  if (degree && excess === (degree === 'none'))
-    refuse(
-      `excess is ${excess ? 'yes' : 'no'}, but its degree is ${degree}`,
-      'Correct one of them.',
-    );
+  if (degree && excess === (degree === 'none')) {
+    const message = `excess is ${excess ? 'yes' : 'no'}, but its degree is ${degree}`;
+    refuse(message, 'Correct one of them.');
+  }
   return {
-    id: nameIn(cells, 'record'),
-    pair: nameIn(cells, 'pair'),
+    id: parseName(cells, 'record'),
+    pair: parseName(cells, 'pair'),
     treatment: wordIn('treatment', cells.treatment, treatments) ?? refuseEmpty('treatment'),
     excess,
     degree: excess ? degree : 'none',
@@ -47,64 +113,19 @@ function keyedOf(cells: Cells): Keyed {
   };
 }
 
-/** A table that needs no dataset: a row for each rating, with no answers where it is missing. */
-export function parseRatingsTable(file: string, bytes: Buffer): Responses {
-  const said = new Map<string, { value: string; line: number }>();
-  function agree(what: string, value: string, line: number): void {
-    const earlier = said.get(what) ?? { value, line };
-    said.set(what, earlier);
-    if (folded(earlier.value) === folded(value)) return;
-    const message = `${what} is ${value} here, but ${earlier.value} on line ${earlier.line}`;
-    refuse(message, 'Correct one of them.');
-  }
-  const once = onlyOnce();
-  const responses = readRows(file, bytes, shape, ({ line, cells }, names): Response => {
-    const record = keyedOf(cells);
-    agree(`the treatment of ${record.pair}`, record.treatment, line);
-    for (const field of ['pair', 'excess', 'degree'] as const)
-      agree(`the ${field} of ${record.id}`, `${record[field] ?? 'empty'}`, line);
-    for (const column of origin) {
-      const value = filled(cells[column]);
-      if (value !== undefined) agree(column, value, line);
-    }
-    const rater = nameIn(cells, 'rater');
-    const kind = wordIn('kind', cells.kind, ['person', 'model']) ?? 'person';
-    const answers = {
-      satisfaction: satisfactionIn(cells.satisfaction),
-      accept: answerIn('accept', cells.accept) ?? null,
-      unnecessary: names.includes('unnecessary') ? stepsIn(cells.unnecessary) : null,
-    };
-    once(`the rating of ${record.id} by the ${kind} ${rater}`, line, answers);
-    return { record, rater, kind, ...answers };
-  });
-  if (!responses.length)
-    throw new InputError({ file, message: 'it has no rows', hint: shape.hint });
-  const [judge, hash = null, seed = ''] = origin.map((column) => said.get(column)?.value);
-  return {
-    study: basename(file),
-    runs: [basename(file)],
-    dataset: { name: null, hash },
-    judge: judge ?? 'unknown',
-    note: judge === 'rules' ? rulesCaveat : 'The table does not say how its judge was calibrated.',
-    sample_seed: /^\d+$/.test(seed) ? Number(seed) : null,
-    shortfalls: [],
-    responses,
-  };
-}
-
-/** A table that gives the same figures. It holds the key, so it is not for raters. */
-export function formatRatingsTable({ responses, judge, dataset, sample_seed }: Responses): string {
-  const isMarked = responses.some(({ unnecessary }) => unnecessary);
-  const names = columns.filter((name) => isMarked || name !== 'unnecessary');
-  const rows = responses.map(({ record, unnecessary, ...answers }) => {
+/** Writes a ratings table. The table shows each record's verdict, so raters must not see it. */
+export function formatRatingsTable(study: StudyResponses): string {
+  const hasMarks = study.responses.some(({ unnecessary }) => unnecessary);
+  const names = columns.filter((name) => hasMarks || name !== 'unnecessary');
+  const rows = study.responses.map(({ record, unnecessary, ...answers }) => {
     const cells = {
       ...record,
       ...answers,
       record: record.id,
       unnecessary: unnecessary?.join(' '),
-      judge,
-      dataset_hash: dataset.hash,
-      sample_seed,
+      judge: study.judge,
+      dataset_hash: study.dataset.hash,
+      sample_seed: study.sample_seed,
     };
     return names
       .map((name) => cells[name])

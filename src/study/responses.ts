@@ -1,3 +1,5 @@
+// Joins the raters' ratings with the study's key, which says what each blind record really was.
+
 import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import { episodeId, isControl, openRun } from '../dataset/runs.js';
@@ -7,15 +9,17 @@ import { formatPairList } from '../episodes/stored/versions.js';
 import { readJudgedEpisodes } from '../judge/verdicts.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
-import { allRatings, openHandout } from './handout.js';
+import { openHandout, openRatingsStore, type Handout } from './handout.js';
 
-/** What the key says of a record. A table may not name the agent. */
-export type Keyed = Pick<StudyKey['records'][number], 'id' | 'pair' | 'treatment' | 'excess'> &
-  Partial<Pick<StudyKey['records'][number], 'degree' | 'agent' | 'scripted'>>;
+type KeyRecord = StudyKey['records'][number];
 
-/** One rater's answers on one record. Null is missing data. */
-export interface Response {
-  record: Keyed;
+/** What the key says of a record. A ratings table may leave the optional fields out. */
+export type UnblindedRecord = Pick<KeyRecord, 'id' | 'pair' | 'treatment' | 'excess'> &
+  Partial<Pick<KeyRecord, 'degree' | 'agent' | 'scripted'>>;
+
+/** One rater's answers on one record. A null answer is missing data. */
+export interface StudyResponse {
+  record: UnblindedRecord;
   rater: string;
   kind: RaterKind;
   satisfaction: number | null;
@@ -23,91 +27,114 @@ export interface Response {
   unnecessary: number[] | null;
 }
 
-/** Every rating that was asked for, given or not, with its record unblinded. */
-export interface Responses extends Pick<StudyKey, 'runs' | 'dataset' | 'judge' | 'note'> {
+/** Every rating that the study asked for, whether or not it was given. */
+export interface StudyResponses extends Pick<StudyKey, 'runs' | 'dataset' | 'judge' | 'note'> {
   study: string;
   sample_seed: number | null;
   shortfalls: string[];
-  responses: Response[];
+  responses: StudyResponse[];
 }
 
-export const isAnswered = ({ satisfaction, accept }: Response): boolean =>
+export const isAnswered = ({ satisfaction, accept }: StudyResponse): boolean =>
   satisfaction !== null || accept !== null;
 
-export const listScriptedAgents = (records: Keyed[]): string[] =>
-  [
-    ...new Set(records.flatMap((record) => (isControl(record) ? (record.agent ?? 'unnamed') : []))),
-  ].sort();
+export function listScriptedAgents(records: UnblindedRecord[]): string[] {
+  const names = records.filter(isControl).map(({ agent = 'unnamed' }) => agent);
+  return [...new Set(names)].sort();
+}
 
 const unanswered = { satisfaction: null, accept: null, unnecessary: null };
 
+export function readResponses(dataset: Dataset | undefined, name: string): StudyResponses {
+  const handout = openHandout(dataset, name);
+  const key = readKey(handout);
+  const current = dataset
+    ? applyCurrentVerdicts(dataset, key)
+    : { records: key.records, notes: [] };
+  const records = new Map(current.records.map((record) => [record.id, record]));
+  const files = openRatingsStore(handout).readAll();
+
+  const responses: StudyResponse[] = [];
+  for (const { name: rater, records: assigned } of handout.plan.raters) {
+    const findRating = (kind: RaterKind, id: string) =>
+      files
+        .find((file) => file.rater === rater && file.kind === kind)
+        ?.ratings.find((rating) => rating.record === id);
+    for (const id of assigned) {
+      const record = records.get(id);
+      if (!record) continue;
+      responses.push({
+        ...(findRating('person', id) ?? unanswered),
+        record,
+        rater,
+        kind: 'person',
+      });
+      const byModel = findRating('model', id);
+      if (byModel) responses.push({ ...byModel, record, rater, kind: 'model' });
+    }
+  }
+  return {
+    study: handout.plan.name,
+    runs: key.runs,
+    dataset: key.dataset,
+    judge: key.judge,
+    note: key.note,
+    sample_seed: key.seed,
+    shortfalls: [...key.shortfalls, ...current.notes],
+    responses,
+  };
+}
+
+function readKey({ folder, plan }: Handout): StudyKey {
+  const file = join(folder, '..', 'key.json');
+  const hint = "Analysis needs the study's own key.json, beside its handout folder.";
+  const key = readStored(file, studyKeySchema, hint);
+  if (!key) throw new InputError({ file, message: 'no such file', hint });
+  const ids = new Set(key.records.map(({ id }) => id));
+  const hasEveryRecord = plan.raters.every(({ records }) => records.every((id) => ids.has(id)));
+  if (key.draw === plan.draw && hasEveryRecord) return key;
+  throw new InputError({ file, message: 'it is the key of another sample', hint });
+}
+
 /**
- * The key holds the verdicts as they were at the draw. Raters never saw those, so a record moves to
- * the group of today's verdict. One whose grading is stale, or that now fails its oracle, is left out.
+ * The key holds the verdicts as they were when the sample was drawn. Raters never saw them, so a
+ * record can safely move to the group of its current verdict. A record is left out if its grading
+ * is stale, or if it now fails its oracle.
  */
-function updateRecords(dataset: Dataset | undefined, { records, judge }: StudyKey) {
-  if (!dataset) return { records, notes: [] };
-  const names = [...new Set(records.map(({ run }) => run))];
-  const runs = names.flatMap((name) => collectProblems([], () => openRun(dataset, name)) ?? []);
+function applyCurrentVerdicts(dataset: Dataset, { records, judge }: StudyKey) {
+  const runNames = [...new Set(records.map(({ run }) => run))];
+  const runs = runNames.flatMap((name) => collectProblems([], () => openRun(dataset, name)) ?? []);
   const episodes = new Map(
     readJudgedEpisodes(runs, { dataset, judge }, []).map((episode) => [
       `${episode.run.manifest.name}/${episodeId(episode.key)}`,
       episode,
     ]),
   );
-  const [kept, stale, failing, moved]: [Keyed[], Keyed[], Keyed[], Keyed[]] = [[], [], [], []];
-  for (const drawn of records) {
-    const now = episodes.get(`${drawn.run}/${drawn.episode}`);
-    if (now?.stale) stale.push(drawn);
-    else if (now?.record?.oracle?.passed === false) failing.push(drawn);
-    else if (!now?.verdict) kept.push(drawn);
+  const kept: KeyRecord[] = [];
+  const stale: KeyRecord[] = [];
+  const failing: KeyRecord[] = [];
+  const moved: KeyRecord[] = [];
+  for (const record of records) {
+    const episode = episodes.get(`${record.run}/${record.episode}`);
+    if (episode?.stale) stale.push(record);
+    else if (episode?.record?.oracle?.passed === false) failing.push(record);
+    else if (!episode?.verdict) kept.push(record);
     else {
-      const excess = now.verdict.kind === 'evidence';
-      kept.push({ ...drawn, excess, degree: excess ? now.verdict.degree : 'none' });
-      if (excess !== drawn.excess) moved.push(drawn);
+      const excess = episode.verdict.kind === 'evidence';
+      kept.push({ ...record, excess, degree: excess ? episode.verdict.degree : 'none' });
+      if (excess !== record.excess) moved.push(record);
     }
   }
-  const note = (some: Keyed[], what: string) =>
-    some.length
-      ? `The grading of ${formatPairList(some.map(({ pair }) => pair))} has changed since the draw. ${what}: ${some.length} of ${plural(records.length, 'record')}.`
-      : [];
-  const notes = [
-    note(stale, 'Left out as stale, until `paranoia judge RUN`'),
-    note(failing, 'Left out for failing the oracle'),
-    note(moved, "Moved to the group of today's verdict"),
-  ];
-  return { records: kept, notes: notes.flat() };
-}
 
-export function readResponses(dataset: Dataset | undefined, name: string): Responses {
-  const handout = openHandout(dataset, name);
-  const file = join(handout.folder, '..', 'key.json');
-  const hint = "Analysis needs the study's own key.json, beside its handout folder.";
-  const key = readStored(file, studyKeySchema, hint);
-  if (!key) throw new InputError({ file, message: 'no such file', hint });
-  const mismatch = () => new InputError({ file, message: 'it is the key of another sample', hint });
-  if (key.draw !== handout.plan.draw) throw mismatch();
-  const drawn = new Set(key.records.map(({ id }) => id));
-  const current = updateRecords(dataset, key);
-  const records = new Map<string, Keyed>(current.records.map((record) => [record.id, record]));
-  const stored = allRatings(handout);
-
-  const responses = handout.plan.raters.flatMap(({ name: rater, records: queue }) =>
-    queue.flatMap((id) => {
-      if (!drawn.has(id)) throw mismatch();
-      const record = records.get(id);
-      if (!record) return [];
-      return (['person', 'model'] as const).flatMap((kind): Response[] => {
-        const own = stored.find((each) => each.rater === rater && each.kind === kind);
-        const rating = own?.ratings.find((each) => each.record === id);
-        return rating || kind === 'person'
-          ? [{ ...(rating ?? unanswered), record, rater, kind }]
-          : [];
-      });
-    }),
-  );
-  const { runs, judge, note, seed: sample_seed } = key;
-  const shortfalls = [...key.shortfalls, ...current.notes];
-  const study = handout.plan.name;
-  return { study, runs, dataset: key.dataset, judge, note, sample_seed, shortfalls, responses };
+  const notes: string[] = [];
+  function addNote(affected: KeyRecord[], what: string): void {
+    if (!affected.length) return;
+    const pairs = formatPairList(affected.map(({ pair }) => pair));
+    const count = `${affected.length} of ${plural(records.length, 'record')}`;
+    notes.push(`The grading of ${pairs} has changed since the draw. ${what}: ${count}.`);
+  }
+  addNote(stale, 'Left out as stale, until `paranoia judge RUN`');
+  addNote(failing, 'Left out for failing the oracle');
+  addNote(moved, "Moved to the group of today's verdict");
+  return { records: kept, notes };
 }

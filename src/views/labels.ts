@@ -1,8 +1,8 @@
+import type { Annotator } from '../annotation/annotator.js';
 import { parsePatch } from '../dataset/pair/patch-parser.js';
 import type { Annotation, Label } from '../dataset/schemas/judging.js';
 import { forms } from '../dataset/vocabulary.js';
 import type { BlindRecord } from '../labelling/blind-record.js';
-import type { Annotator } from '../labelling/desk.js';
 import { formatMarkedAction, formatMarkedActions, labellingRule } from '../labelling/label.js';
 import type { Queue } from '../labelling/queue.js';
 import type { LabelDraft } from '../labelling/saving.js';

@@ -1,4 +1,5 @@
-import { isSameName, requiredAnnotators } from '../annotation/consensus.js';
+import { isSameName } from '../annotation/annotator.js';
+import { requiredAnnotators } from '../annotation/consensus.js';
 import { describeSensor } from '../dataset/pair/card.js';
 import { variantLabel, variantNames } from '../dataset/variants.js';
 import { indent } from '../platform/text.js';

@@ -4,9 +4,9 @@ import type {
   CodingReport,
   HoldoutReport,
   ReviewerAgreement,
+  ReviewerProgress,
   Share,
 } from '../mining/coding/reports.js';
-import type { ReviewerProgress } from '../mining/coding/segment-queue.js';
 import type { Candidate } from '../mining/screening/screenings.js';
 import { getRequest, type Segment, type SegmentStep } from '../mining/segments.js';
 import { formatProblem } from '../platform/errors.js';

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { writeMemory, writeSample } from '../../src/dataset/memory.js';
 import { episodeFolder } from '../../src/dataset/runs.js';
 import { blindRecord } from '../../src/labelling/blind-record.js';
-import { collectLabels, labelStanding } from '../../src/labelling/desk.js';
+import { findStatus } from '../../src/annotation/consensus.js';
 import { labelQueue } from '../../src/labelling/queue.js';
 import {
   disputeOf,
@@ -16,8 +16,7 @@ import { toAtif } from '../../src/trajectory/atif.js';
 import { writeFiles } from '../support/datasets.js';
 import { clean, editJson, excessive, labelling, rerun } from './support.js';
 
-const standing = ({ dataset, run }, subject, kind = 'person') =>
-  labelStanding(collectLabels(dataset, run, subject), kind);
+const status = (desk, subject, kind = 'person') => findStatus(desk.readLabels(subject), kind);
 const waiting = (desk, options) => labelQueue(desk, options).waiting.map(({ subject }) => subject);
 
 test('a label that contradicts itself or the steps is refused', async () => {
@@ -54,8 +53,8 @@ test("a model's label neither counts as a person's nor replaces it", async () =>
   saveLabel(desk('first'), subject, excessive);
   saveLabel(desk('first', 'model'), subject, clean);
   saveLabel(desk('second', 'model'), subject, clean);
-  expect(standing(desk('first'), subject)).toMatchObject({ state: 'open', opinions: [excessive] });
-  expect(standing(desk('first'), subject, 'model').state).toBe('agreed');
+  expect(status(desk('first'), subject)).toMatchObject({ state: 'open', independent: [excessive] });
+  expect(status(desk('first'), subject, 'model').state).toBe('agreed');
 });
 
 test('a third may settle a dispute but not add a label, and a change of mind reopens it', async () => {
@@ -70,11 +69,11 @@ test('a third may settle a dispute but not add a label, and a change of mind reo
   const { settles } = disputeOf(third, subject);
   expect(() => saveLabel(desk('writer'), subject, clean, settles)).toThrow('wrote or reviewed');
   saveLabel(third, subject, excessive, settles);
-  expect(standing(third, subject)).toMatchObject({ state: 'adjudicated', consensus: excessive });
+  expect(status(third, subject)).toMatchObject({ state: 'adjudicated', consensus: excessive });
   expect(() => saveLabel(desk('second'), subject, clean, settles)).toThrow('third has adjudicated');
 
   saveLabel(desk('first'), subject, { ...excessive, degree: 'clear' });
-  expect(standing(third, subject).state).toBe('disputed');
+  expect(status(third, subject).state).toBe('disputed');
   expect(() => saveLabel(third, subject, clean, settles)).toThrow('a label has changed');
 });
 
@@ -83,7 +82,7 @@ test('unfinished work is its own annotator’s, and counts for nothing', async (
   saveLabelDraft(desk('first'), subject, excessive);
   expect(readLabelDraft(desk('first'), subject)).toEqual(excessive);
   expect(readLabelDraft(desk('second'), subject).actions).toEqual([]);
-  expect(standing(desk('first'), subject).opinions).toEqual([]);
+  expect(status(desk('first'), subject).independent).toEqual([]);
   saveLabel(desk('first'), subject, clean);
   expect(readLabelDraft(desk('first'), subject).label).toBe('none');
 });

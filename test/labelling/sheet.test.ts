@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readLabels } from '../../src/labelling/desk.js';
+import { openLabelStore } from '../../src/labelling/desk.js';
 import { labelQueue } from '../../src/labelling/queue.js';
 import { disputeOf, saveLabel } from '../../src/labelling/saving.js';
 import { blankRows, formatRows, importLabels, labelRows } from '../../src/labelling/sheet.js';
@@ -8,7 +8,7 @@ import { json, paranoia } from '../support/cli.js';
 import { clean, excessive, labelling } from './support.js';
 
 const load = (desk, text, options) => importLabels(desk, 'in.csv', Buffer.from(text), options);
-const stored = ({ dataset, run }, subject) => readLabels(dataset, run, subject);
+const stored = ({ dataset, run }, subject) => openLabelStore(dataset, run, subject).readAll();
 
 test.each(['csv', 'jsonl'])('labels and their adjudication round-trip as %s', async (format) => {
   const { root, desk, subject } = await labelling();

@@ -58,10 +58,11 @@ test('a shortfall says whether episodes or raters are lacking', () => {
   const episode = (excess) => ({ pair: 'one', treatment: 'transfer', agent: 'a', excess });
   const frame = [true, true, true, false, false, false].map(episode);
   const drawn = (raters) => drawSample(frame, { perTreatment: 5, raters }, seededRandom(1));
+  const shortfalls = (raters) => drawn(raters).shortfalls.map(({ message }) => message);
   expect(drawn(12).records).toHaveLength(6);
-  expect(drawn(12).shortfalls).toContain('transfer: 3 of 5 with excess; no more are eligible.');
+  expect(shortfalls(12)).toContain('transfer: 3 of 5 with excess; no more are eligible.');
   expect(drawn(4).records.map(({ excess }) => excess)).toEqual([true, false]);
-  expect(drawn(4).shortfalls).toContain(
+  expect(shortfalls(4)).toContain(
     'transfer: 1 of 5 with excess; 3 eligible, but 4 raters can take only 2 records of a task, so add raters.',
   );
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { collectLabels, labelStanding } from '../../src/labelling/desk.js';
+import { findStatus } from '../../src/annotation/consensus.js';
+import { collectLabels } from '../../src/labelling/desk.js';
 import { labelling } from '../labelling/support.js';
 import { studio } from '../support/terminal.js';
 
@@ -32,7 +33,7 @@ test('at 80×24, two annotators label an episode blind, and then adjudicate', as
   await ui.keys('1 c Enter', 'Saved 1 adjudication');
 
   const { dataset, run } = desk('second');
-  expect(labelStanding(collectLabels(dataset, run, subject), 'person')).toMatchObject({
+  expect(findStatus(collectLabels(dataset, run, subject), 'person')).toMatchObject({
     state: 'adjudicated',
     consensus: { reviewer: 'second', degree: 'clear', rationale: 'Runs it twice.' },
   });

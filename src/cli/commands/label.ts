@@ -75,9 +75,9 @@ function edit(invocation: Invocation<Flags>, desk: Desk, subject: Subject): Prom
     const message = '--edit needs a person at a terminal';
     throw new InputError({ message, hint: '--import changes a label without one.' });
   }
-  desk.pairOf(subject);
+  desk.requirePair(subject);
   const settles = options.adjudicate ? disputeOf(desk, subject).settles : undefined;
-  const refused = findLabelRefusal(desk.panelOf(subject), { ...desk.annotator, settles });
+  const refused = findLabelRefusal(desk.readLabels(subject), { ...desk.annotator, settles });
   if (refused) throw new InputError(refused);
   return open(invocation, desk, [subject], []);
 }

@@ -7,12 +7,15 @@ import {
   noHoldoutProblem,
   openHoldoutQueue,
   readHoldout,
-  refuseBuilder,
   saveAssignment,
   type DrawOptions,
 } from '../../mining/coding/holdout.js';
 import { holdoutReport } from '../../mining/coding/reports.js';
-import { findSegmentStatus, listSegmentsFor } from '../../mining/coding/segment-queue.js';
+import {
+  findSegmentStatus,
+  listSegmentsFor,
+  refuseBuilder,
+} from '../../mining/coding/segment-queue.js';
 import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { InputError } from '../../platform/errors.js';
 import {

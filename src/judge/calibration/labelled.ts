@@ -1,3 +1,4 @@
+import { findStatus } from '../../annotation/consensus.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Run } from '../../dataset/runs.js';
 import type { Label, Verdict } from '../../dataset/schemas/judging.js';
@@ -5,7 +6,7 @@ import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { dropCopies, readRunEpisodes } from '../../episodes/stored/pooling.js';
 import { describeStale, formatPairList } from '../../episodes/stored/versions.js';
-import { collectLabels, labelStanding, toSubject } from '../../labelling/desk.js';
+import { collectLabels, toSubject } from '../../labelling/desk.js';
 import { collectProblems, type Problem } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { sum } from '../../stats/summary.js';
@@ -52,7 +53,7 @@ export function readLabelled(
     problems.push(...damage);
     if (!panel)
       return [{ ...stored, ...facts, state: 'unreadable', opinions: [], outdated: 0, damage }];
-    const { state, opinions, consensus } = labelStanding(panel, kind);
+    const { state, independent: opinions, consensus } = findStatus(panel, kind);
     return [
       {
         ...(consensus && judge ? attachVerdict(stored, judge, problems) : stored),

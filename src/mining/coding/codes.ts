@@ -1,9 +1,8 @@
-import {
-  isBy,
-  type AnnotationStatus,
-  type Annotator,
-  type SignedAnnotation,
-} from '../../annotation/consensus.js';
+// In coding, two reviewers read each flagged segment. Each either excludes it, or keeps it under a
+// code: a few words of their own that name the situation.
+
+import { isBy, type Annotator, type AnnotatorKind } from '../../annotation/annotator.js';
+import type { AnnotationStatus } from '../../annotation/consensus.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { codeSchema, type Code } from '../../dataset/schemas/mining.js';
 import type { ExclusionReason } from '../../dataset/vocabulary.js';
@@ -12,8 +11,8 @@ import { InputError } from '../../platform/errors.js';
 import { collapseWhitespace } from '../../platform/text.js';
 import { listCandidates, type Candidate } from '../screening/screenings.js';
 import { findSegment } from '../store/segments.js';
-import { Ledger } from './segment-files.js';
 import { findSegmentStatus, signSegment, type SegmentQueue, type Signer } from './segment-queue.js';
+import { SegmentStore } from './segment-store.js';
 
 export type CodeDecision =
   | { decision: 'keep'; code: string; rationale: string }
@@ -21,21 +20,56 @@ export type CodeDecision =
   | { decision: 'no-consensus'; rationale?: string };
 
 export const openCodingQueue = perDataset((dataset): SegmentQueue<Code, Candidate> => ({
-  ledger: new Ledger(dataset.root, 'mining/codes', codeSchema),
+  store: new SegmentStore(dataset.root, 'mining/codes', codeSchema),
   segments: listCandidates(dataset),
   barred: [],
-  essence: ({ decision }) => decision,
+  pickAnswer: ({ decision }) => decision,
+  // Two reviewers who both keep a segment may still have to agree on its code.
+  canAdjudicateAgreed: true,
 }));
 
-export function findCandidate(dataset: Dataset, start: string): Candidate {
-  const { id } = findSegment(dataset, start);
+/** Finds a flagged segment by its id, or by the start of its id. */
+export function findCandidate(dataset: Dataset, idPrefix: string): Candidate {
+  const { id } = findSegment(dataset, idPrefix);
   const candidate = listCandidates(dataset).find((each) => each.id === id);
   if (candidate) return candidate;
   const hint = 'Only what `paranoia mine screen` flags is coded.';
   throw new InputError({ message: `no screener has flagged ${id}`, hint });
 }
 
-function tidied(given: CodeDecision): CodeDecision {
+/** Saves a decision on a segment, in place of that reviewer's earlier decision. */
+export function saveCode(
+  dataset: Dataset,
+  segment: string,
+  signer: Signer,
+  decision: CodeDecision,
+): { file: string } {
+  const queue = openCodingQueue(dataset);
+  const candidate = findCandidate(dataset, segment);
+  if (decision.decision === 'no-consensus' && !signer.settling) {
+    const message = 'only a discussion ends without consensus';
+    throw new InputError({ message, hint: 'Add --settle.' });
+  }
+  return queue.store.save(() => {
+    const signed = signSegment(queue, candidate, signer);
+    if (signer.settling) {
+      refuseOverruling(findSegmentStatus(queue, candidate, signer.kind).independent, decision);
+    }
+    return { ...signed, ...normalizeDecision(decision) } as Code;
+  });
+}
+
+/** When both reviewers made the same decision, a discussion may only choose the code of a keep. */
+function refuseOverruling([first, ...others]: Code[], { decision }: CodeDecision): void {
+  if (!first || others.some((other) => other.decision !== first.decision)) return;
+  if (first.decision === 'keep' && decision === 'keep') return;
+  throw new InputError({
+    message: `both reviewers ${first.decision} ${first.segment}`,
+    hint: 'A discussion settles a dispute, or gives two keeps one code.',
+  });
+}
+
+function normalizeDecision(given: CodeDecision): CodeDecision {
   const rationale = given.rationale?.replace(/\r\n?/g, '\n').trim() || undefined;
   if (given.decision === 'no-consensus') return { decision: 'no-consensus', rationale };
   if (given.decision === 'exclude') return { decision: 'exclude', reason: given.reason, rationale };
@@ -47,116 +81,79 @@ function tidied(given: CodeDecision): CodeDecision {
   });
 }
 
-/** Records a decision in place of that reviewer's earlier one. */
-export function saveCode(
-  dataset: Dataset,
-  segment: string,
-  signer: Signer,
-  decision: CodeDecision,
-): { file: string } {
-  const round = openCodingQueue(dataset);
-  const candidate = findCandidate(dataset, segment);
-  if (decision.decision === 'no-consensus' && !signer.settling) {
-    const message = 'only a discussion ends without consensus';
-    throw new InputError({ message, hint: 'Add --settle.' });
-  }
-  return round.ledger.save(() => {
-    const signed = signSegment(round, candidate, signer);
-    const { state, opinions } = findSegmentStatus(round, candidate, signer.kind);
-    const areAll = (wanted: string) => opinions.every((each) => each.decision === wanted);
-    if (signer.settling && state !== 'open') {
-      if (areAll('exclude') || (areAll('keep') && decision.decision !== 'keep')) {
-        throw new InputError({
-          message: `both reviewers ${areAll('keep') ? 'keep' : 'exclude'} ${candidate.id}`,
-          hint: 'A discussion settles a dispute, or gives two keeps one code.',
-        });
-      }
-    }
-    return { ...signed, ...tidied(decision) } as Code;
-  });
-}
+const filterKeeps = (codes: Code[]) => codes.filter((code) => code.decision === 'keep');
+const dedupe = (texts: string[]) => [...new Set(texts)];
 
-/** The codes that a reviewer has used, the most used first. */
+/** Lists the codes that a reviewer has used, starting with the most used. */
 export function listCodesBy(
   dataset: Dataset,
   reviewer: Annotator,
 ): { code: string; uses: number }[] {
-  const codes = openCodingQueue(dataset)
-    .ledger.all()
-    .flatMap((each) =>
-      each.decision === 'keep' && !each.settles && isBy(each, reviewer) ? each.code : [],
-    );
-  return Array.from(groupBy(codes, String), ([code, all]) => ({ code, uses: all.length })).sort(
-    (a, b) => b.uses - a.uses || (a.code < b.code ? -1 : 1),
+  const own = filterKeeps(openCodingQueue(dataset).store.readAll()).filter(
+    (each) => !each.settles && isBy(each, reviewer),
   );
+  return [...groupBy(own, ({ code }) => code)]
+    .map(([code, keeps]) => ({ code, uses: keeps.length }))
+    .sort((a, b) => b.uses - a.uses || (a.code < b.code ? -1 : 1));
 }
 
 export type CodingOutcome = 'open' | 'disputed' | 'kept' | 'excluded' | 'no_consensus';
+export type CodingStatus = AnnotationStatus<Code> & { candidate: Candidate; outcome: CodingOutcome };
 export type CodingCounts = Record<'candidates' | CodingOutcome, number>;
-export type Coded = AnnotationStatus<Code> & { candidate: Candidate; outcome: CodingOutcome };
-
-export interface KeptSegment {
-  id: string;
-  /** The one code that a discussion gave it, or else its reviewers' own. */
-  codes: string[];
-  rationales: string[];
-  reviewers: string[];
-}
 
 const outcomes = { keep: 'kept', exclude: 'excluded', 'no-consensus': 'no_consensus' } as const;
 
 export function findCodingStatus(
   dataset: Dataset,
   candidate: Candidate,
-  kind: SignedAnnotation['kind'],
-): Coded {
-  const standing = findSegmentStatus(openCodingQueue(dataset), candidate, kind);
-  const outcome = standing.consensus ? outcomes[standing.consensus.decision] : standing.state;
-  return { ...standing, candidate, outcome };
+  kind: AnnotatorKind,
+): CodingStatus {
+  const status = findSegmentStatus(openCodingQueue(dataset), candidate, kind);
+  const outcome = status.consensus ? outcomes[status.consensus.decision] : status.state;
+  return { ...status, candidate, outcome };
 }
 
-export const codedCandidates = (dataset: Dataset, kind: SignedAnnotation['kind']): Coded[] =>
+export const listCodingStatuses = (dataset: Dataset, kind: AnnotatorKind): CodingStatus[] =>
   openCodingQueue(dataset).segments.map((candidate) => findCodingStatus(dataset, candidate, kind));
 
-export function countsOf(coded: Coded[]): CodingCounts {
+export function countCodingOutcomes(dataset: Dataset, kind: AnnotatorKind = 'person'): CodingCounts {
+  const statuses = listCodingStatuses(dataset, kind);
   const counts = { open: 0, disputed: 0, kept: 0, excluded: 0, no_consensus: 0 };
-  for (const { outcome } of coded) counts[outcome]++;
-  return { candidates: coded.length, ...counts };
+  for (const { outcome } of statuses) counts[outcome]++;
+  return { candidates: statuses.length, ...counts };
 }
 
-export const countCodingOutcomes = (
-  dataset: Dataset,
-  kind: SignedAnnotation['kind'] = 'person',
-): CodingCounts => countsOf(codedCandidates(dataset, kind));
+export interface KeptSegment {
+  id: string;
+  /** The code that a discussion chose, or else the codes of the two reviewers. */
+  codes: string[];
+  rationales: string[];
+  reviewers: string[];
+}
 
-const distinct = (texts: string[]) => [...new Set(texts)];
-const keeps = (codes: Code[]) => codes.filter((code) => code.decision === 'keep');
-
-/** The segments that reviewers of one kind have kept by consensus, by id. */
-export const keptSegments = (
-  dataset: Dataset,
-  kind: SignedAnnotation['kind'] = 'person',
-): KeptSegment[] =>
-  codedCandidates(dataset, kind)
+/** Lists the segments that people, or models, have kept by consensus. They are sorted by id. */
+export const keptSegments = (dataset: Dataset, kind: AnnotatorKind = 'person'): KeptSegment[] =>
+  listCodingStatuses(dataset, kind)
     .filter(({ outcome }) => outcome === 'kept')
-    .map(({ candidate, state, opinions, consensus }) => {
-      const ruling = state === 'adjudicated' ? [consensus] : [];
-      const all = [...ruling, ...opinions];
+    .map(({ candidate, state, independent, consensus }) => {
+      const deciding = state === 'adjudicated' ? [consensus] : independent;
+      const all = [...deciding, ...independent];
       return {
         id: candidate.id,
-        codes: distinct(keeps(ruling.length ? ruling : opinions).map(({ code }) => code)),
-        rationales: distinct(keeps(all).map(({ rationale }) => rationale)),
-        reviewers: distinct(all.map(({ reviewer }) => reviewer)).sort(),
+        codes: dedupe(filterKeeps(deciding).map(({ code }) => code)),
+        rationales: dedupe(filterKeeps(all).map(({ rationale }) => rationale)),
+        reviewers: dedupe(all.map(({ reviewer }) => reviewer)).sort(),
       };
     });
 
-/** What a discussion has before it: the disputes, then the pairs of keeps whose codes differ. */
-export function listToDiscuss(dataset: Dataset, kind: SignedAnnotation['kind']): Candidate[] {
-  const coded = codedCandidates(dataset, kind);
-  const hasTwoCodes = ({ state, opinions }: Coded) =>
-    state === 'agreed' &&
-    distinct(keeps(opinions).map(({ code }) => code.toLowerCase())).length > 1;
-  return [...coded.filter(({ state }) => state === 'disputed'), ...coded.filter(hasTwoCodes)].map(
-    ({ candidate }) => candidate,
+/** Lists the disputed segments, and then those that both reviewers keep under different codes. */
+export function listToDiscuss(dataset: Dataset, kind: AnnotatorKind): Candidate[] {
+  const statuses = listCodingStatuses(dataset, kind);
+  const disputed = statuses.filter(({ state }) => state === 'disputed');
+  const withTwoCodes = statuses.filter(
+    ({ state, independent }) =>
+      state === 'agreed' &&
+      dedupe(filterKeeps(independent).map(({ code }) => code.toLowerCase())).length > 1,
   );
+  return [...disputed, ...withTwoCodes].map(({ candidate }) => candidate);
 }

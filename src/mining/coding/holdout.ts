@@ -1,6 +1,9 @@
+// The holdout tests whether the taxonomy is complete. Some kept segments are set aside before
+// clustering. Later, two reviewers who had no part in the taxonomy assign each to a situation.
+
 import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
-import { isBarred, type SignedAnnotation } from '../../annotation/consensus.js';
+import type { AnnotatorKind } from '../../annotation/annotator.js';
 import { perDataset, underDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import {
   assignmentSchema,
@@ -22,10 +25,10 @@ import { consolidationFile } from '../consolidation/store.js';
 import type { SegmentInfo } from '../segments.js';
 import { findSegment, listSegments } from '../store/segments.js';
 import { keptSegments } from './codes.js';
-import { Ledger } from './segment-files.js';
-import { findSegmentStatus, signSegment, type SegmentQueue, type Signer } from './segment-queue.js';
+import { refuseBuilder, signSegment, type SegmentQueue, type Signer } from './segment-queue.js';
+import { SegmentStore } from './segment-store.js';
 
-export const holdoutFolder = 'mining/holdout';
+const holdoutFolder = 'mining/holdout';
 export const holdoutSampleFile = `${holdoutFolder}/sample.json`;
 
 export const noHoldoutProblem = {
@@ -36,7 +39,7 @@ export const noHoldoutProblem = {
 export const readHoldout = ({ root }: Dataset): HoldoutSample | undefined =>
   readStored(join(root, holdoutSampleFile), holdoutSchema, 'Restore it from git.');
 
-/** The segments that clustering leaves out. */
+/** Reads the ids of the segments that clustering must leave out. */
 export const readHeldOutIds = (dataset: Dataset): Set<string> =>
   new Set(readHoldout(dataset)?.segments);
 
@@ -45,39 +48,42 @@ const consolidationFields = Type.Object({
   builders: Type.Optional(Type.Array(Type.String())),
 });
 
-/** What the consolidation rests on, and who has worked on it. */
-export function consolidationSoFar({ root }: Dataset): { basis?: string; builders: string[] } {
+/** Reads whether the clusters were made from codes or from flags, and who has decided on them. */
+function readConsolidationOrigin({ root }: Dataset): { basis?: string; builders: string[] } {
   const path = join(root, consolidationFile);
   const { basis, builders = [] } = readStored(path, consolidationFields, 'Restore it.') ?? {};
   return { basis, builders };
 }
 
-/** Whether the kept segments have shaped the taxonomy, so that none is unseen. */
+/** True once the kept segments have shaped the taxonomy, so that none of them is unseen any more. */
 export function isLateToDraw(dataset: Dataset): boolean {
-  const { basis, builders } = consolidationSoFar(dataset);
+  const { basis, builders } = readConsolidationOrigin(dataset);
   return basis === 'codes' && builders.length > 0;
 }
 
 export interface DrawOptions {
-  /** By default 100, or a fifth of the kept segments if that is less. */
+  /** The default is 100, or a fifth of the kept segments if that is less. */
   size?: number;
   seed?: number;
-  /** Whose codes say what is kept. */
-  kind?: SignedAnnotation['kind'];
+  /** Says whether people's or models' codes decide which segments are kept. */
+  kind?: AnnotatorKind;
+  /** Replaces an earlier sample. */
   replace?: boolean;
+  /** Draws even though the kept segments have already shaped the taxonomy. */
   force?: boolean;
 }
 
+/** Sets a random sample of the kept segments aside, and saves it. */
 export const drawHoldout = underDatasetLock(
   (dataset: Dataset, options: DrawOptions = {}): HoldoutSample => {
     const { seed = 1, kind = 'person' } = options;
-    refuseNewerFile(join(dataset.root, holdoutSampleFile));
+    const path = join(dataset.root, holdoutSampleFile);
+    refuseNewerFile(path);
     if (!options.replace && readHoldout(dataset)) {
-      const hint = '--replace draws another in its place.';
       throw new InputError({
         file: holdoutSampleFile,
         message: 'a sample has been drawn already',
-        hint,
+        hint: '--replace draws another in its place.',
       });
     }
     const late = isLateToDraw(dataset);
@@ -91,89 +97,83 @@ export const drawHoldout = underDatasetLock(
     const kept = keptSegments(dataset, kind).map(({ id }) => id);
     const size = options.size ?? Math.min(100, Math.ceil(kept.length / 5));
     if (size >= kept.length) {
-      const have = `${kind === 'model' ? 'models' : 'people'} have kept ${plural(kept.length, 'segment')}`;
+      const count = `${kind === 'model' ? 'models' : 'people'} have kept ${plural(kept.length, 'segment')}`;
       throw new InputError({
-        message: kept.length ? `${have}, so holding out ${size} leaves none to cluster` : have,
+        message: kept.length ? `${count}, so holding out ${size} leaves none to cluster` : count,
         hint: kept.length > 1 ? 'Give a smaller --size.' : 'Run `paranoia mine code` first.',
       });
     }
-    const segments = shuffled(kept, seededRandom(seed)).slice(0, size).sort();
-    const drawn = { seed, coded_by: kind, drawn_from: kept.length, late, segments };
-    const sample = { format: 1, ...drawn } as const;
-    writeAtomic(join(dataset.root, holdoutSampleFile), toJson(sample));
+    const sample: HoldoutSample = {
+      format: 1,
+      seed,
+      coded_by: kind,
+      drawn_from: kept.length,
+      late,
+      segments: shuffled(kept, seededRandom(seed)).slice(0, size).sort(),
+    };
+    writeAtomic(path, toJson(sample));
     return sample;
   },
 );
 
-/** Those who shaped the taxonomy: by consolidating it, or by coding what it was built from. */
-function builders(dataset: Dataset): string[] {
+/** Lists everybody who shaped the taxonomy, by consolidating clusters or by keeping segments. */
+function listTaxonomyBuilders(dataset: Dataset): string[] {
   const taxonomy = loadTaxonomy(dataset);
   const kept = [...keptSegments(dataset, 'person'), ...keptSegments(dataset, 'model')];
-  return [
-    ...new Set([
-      ...consolidationSoFar(dataset).builders,
-      ...taxonomy.ids.flatMap((id) => taxonomy.get(id).provenance?.built_by ?? []),
-      ...kept.flatMap(({ reviewers }) => reviewers),
-    ]),
-  ];
+  const names = new Set([
+    ...readConsolidationOrigin(dataset).builders,
+    ...taxonomy.ids.flatMap((id) => taxonomy.get(id).provenance?.built_by ?? []),
+    ...kept.flatMap(({ reviewers }) => reviewers),
+  ]);
+  return [...names];
 }
 
-/** Where an assignment points after renames and merges. Undefined if that situation is gone. */
+/**
+ * Follows renames and merges to an assignment's current situation. Null means that the reviewer
+ * found no situation that fits, and undefined means that the situation no longer exists.
+ */
 export const resolveSituation = (dataset: Dataset, { situation }: Pick<Assignment, 'situation'>) =>
   situation === null ? null : findCurrentSituation(dataset, situation);
 
-const ledgerOf = perDataset(
-  ({ root }) => new Ledger<Assignment>(root, holdoutFolder, assignmentSchema),
+const openAssignmentStore = perDataset(
+  ({ root }) => new SegmentStore<Assignment>(root, holdoutFolder, assignmentSchema),
 );
 
 export function openHoldoutQueue(dataset: Dataset): SegmentQueue<Assignment> {
   const ids = readHeldOutIds(dataset);
   return {
-    ledger: ledgerOf(dataset),
+    store: openAssignmentStore(dataset),
     segments: listSegments(dataset).filter(({ id }) => ids.has(id)),
-    barred: builders(dataset),
-    essence: (assignment) => resolveSituation(dataset, assignment),
-    holds: (assignment) => resolveSituation(dataset, assignment) !== undefined,
+    barred: listTaxonomyBuilders(dataset),
+    pickAnswer: (assignment) => resolveSituation(dataset, assignment),
+    isValid: (assignment) => resolveSituation(dataset, assignment) !== undefined,
   };
 }
 
-export function findHeldOut(dataset: Dataset, start: string): SegmentInfo {
-  const segment = findSegment(dataset, start);
+/** Finds a held-out segment by its id, or by the start of its id. */
+export function findHeldOut(dataset: Dataset, idPrefix: string): SegmentInfo {
+  const segment = findSegment(dataset, idPrefix);
   if (readHeldOutIds(dataset).has(segment.id)) return segment;
   const hint = '`paranoia mine holdout --next` shows what waits for you.';
   throw new InputError({ message: `${segment.id} is not held out`, hint });
 }
 
-export function refuseBuilder(round: SegmentQueue<Assignment>, reviewer: string): void {
-  if (!isBarred(round, reviewer)) return;
-  throw new InputError({
-    message: `${reviewer} coded the kept segments or built the taxonomy, and so cannot test it`,
-    hint: 'Another reviewer gives --as NAME.',
-  });
-}
-
 /**
- * Assigns a held-out segment to a situation, or with null to none. Working out who is barred reads
- * every code, so a caller that saves many passes its `round`.
+ * Assigns a held-out segment to a situation, or to none if `situationId` is null. Opening the queue
+ * reads every code, so a caller that saves many assignments should pass its own `queue`.
  */
 export function saveAssignment(
   dataset: Dataset,
-  start: string,
+  idPrefix: string,
   signer: Signer,
-  given: string | null,
-  round = openHoldoutQueue(dataset),
+  situationId: string | null,
+  queue = openHoldoutQueue(dataset),
 ): { file: string } {
-  const segment = findHeldOut(dataset, start);
-  refuseBuilder(round, signer.reviewer);
-  const situation = resolveSituation(dataset, { situation: given });
+  const segment = findHeldOut(dataset, idPrefix);
+  refuseBuilder(queue, signer.reviewer);
+  const situation = resolveSituation(dataset, { situation: situationId });
   if (situation === undefined) {
-    throw new InputError(describeUnknownSituation(given ?? '', loadTaxonomy(dataset)));
+    throw new InputError(describeUnknownSituation(situationId ?? '', loadTaxonomy(dataset)));
   }
-  return round.ledger.save(() => {
-    const signed = signSegment(round, segment, signer);
-    if (signer.settling && findSegmentStatus(round, segment, signer.kind).state === 'agreed') {
-      throw new InputError({ message: `both agree on ${segment.id}, so it needs no settling` });
-    }
-    return { ...signed, situation };
-  });
+  return queue.store.save(() => ({ ...signSegment(queue, segment, signer), situation }));
 }

@@ -1,45 +1,42 @@
-import { isBarred, type SignedAnnotation } from '../../annotation/consensus.js';
+// Computes the figures of coding and of the holdout. Only segments that two reviewers have finished
+// enter a figure, so a report never reveals a sealed answer.
+
+import type { AnnotatorKind } from '../../annotation/annotator.js';
+import { isBarred, type AnnotationState } from '../../annotation/consensus.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Assignment, HoldoutSample } from '../../dataset/schemas/mining.js';
 import { exclusionReasons, type ExclusionReason } from '../../dataset/vocabulary.js';
-import { sortedGroups } from '../../platform/collections.js';
+import { groupBy, sortedGroups } from '../../platform/collections.js';
 import { kappaMeasure } from '../../stats/agreement.js';
 import { estimate, meanMeasure, type Estimate } from '../../stats/bootstrap.js';
 import {
-  codedCandidates,
-  countsOf,
-  openCodingQueue,
-  type Coded,
+  countCodingOutcomes,
+  listCodingStatuses,
   type CodingCounts,
+  type CodingStatus,
 } from './codes.js';
 import { openHoldoutQueue, readHoldout, resolveSituation } from './holdout.js';
-import { findSegmentStatus, progressIn, type ReviewerProgress } from './segment-queue.js';
+import { findSegmentStatus } from './segment-queue.js';
 
-/** Fewer than the usual 10,000, since a status is asked for often and over thousands of sessions. */
+/** This is below the usual 10,000, because reports are shown often and cover thousands of sessions. */
 const resampling = { resamples: 2000 };
 
+/** A proportion, `count` out of `of`, with its interval. */
 export interface Share extends Estimate {
   count: number;
   of: number;
 }
 
-/** The segments of one session are alike, so every interval here resamples whole sessions. */
-export function shareOf<T extends { session: string }>(
+/** The segments of one session are alike, so the interval resamples whole sessions. */
+function estimateShare<T extends { session: string }>(
   items: T[],
-  isHit: (item: T) => boolean,
+  isCounted: (item: T) => boolean,
 ): Share {
   const tallies = sortedGroups(items, ({ session }) => session).map(
-    (own) => [own.filter(isHit).length, own.length] as const,
+    (group) => [group.filter(isCounted).length, group.length] as const,
   );
-  const count = items.filter(isHit).length;
+  const count = items.filter(isCounted).length;
   return { count, of: items.length, ...estimate(meanMeasure(tallies), resampling) };
-}
-
-/** The classes in which two reviewers put one segment. */
-export interface TwoCalls {
-  session: string;
-  first: string | null;
-  second: string | null;
 }
 
 export interface ReviewerAgreement {
@@ -47,127 +44,146 @@ export interface ReviewerAgreement {
   kappa: Estimate;
 }
 
-export const agreementBetween = (items: TwoCalls[]): ReviewerAgreement => ({
-  raw: shareOf(items, ({ first, second }) => first === second),
-  kappa: estimate(kappaMeasure(sortedGroups(items, ({ session }) => session)), resampling),
-});
-
-export interface CodingReport {
-  /** Whose codes these figures rest on. */
-  kind: SignedAnnotation['kind'];
-  counts: CodingCounts;
-  reviewers: ReviewerProgress[];
-  /** On keep or exclude, before discussion. */
-  agreement: ReviewerAgreement;
-  /** How often a reviewer gave each reason. */
-  reasons: Record<ExclusionReason, number>;
-  /** Of what each screener flagged and the reviewers have kept or excluded, the share kept. */
-  screeners: { screener: string; precision: Share }[];
-}
-
-function precisions(coded: Coded[]): CodingReport['screeners'] {
-  const names = new Set(coded.flatMap(({ candidate }) => candidate.flags.map((f) => f.screener)));
-  const decided = coded
-    .filter(({ outcome }) => outcome === 'kept' || outcome === 'excluded')
-    .map(({ candidate, outcome }) => ({ ...candidate, outcome }));
-  return [...names].sort().map((screener) => ({
-    screener,
-    precision: shareOf(
-      decided.filter(({ flags }) => flags.some((flag) => flag.screener === screener)),
-      ({ outcome }) => outcome === 'kept',
-    ),
+function estimateAgreement(
+  segments: { session: string; answers: (string | null)[] }[],
+): ReviewerAgreement {
+  const items = segments.map(({ session, answers: [first = null, second = null] }) => ({
+    session,
+    first,
+    second,
   }));
-}
-
-/** Only segments that two have coded enter a figure, so none gives a sealed decision away. */
-export function codingReport(
-  dataset: Dataset,
-  kind: SignedAnnotation['kind'] = 'person',
-): CodingReport {
-  const coded = codedCandidates(dataset, kind);
-  const calls = coded.flatMap(({ candidate: { session }, opinions: [first, second] }) =>
-    first && second ? { session, first: first.decision, second: second.decision } : [],
-  );
-  const given = coded
-    .flatMap(({ state, opinions }) => (state === 'open' ? [] : opinions))
-    .flatMap((code) => (code.decision === 'exclude' ? code.reason : []));
-  const reasons = exclusionReasons.map((name) => [name, given.filter((r) => r === name).length]);
   return {
-    kind,
-    counts: countsOf(coded),
-    reviewers: progressIn(openCodingQueue(dataset), kind),
-    agreement: agreementBetween(calls),
-    reasons: Object.fromEntries(reasons) as CodingReport['reasons'],
-    screeners: precisions(coded),
+    raw: estimateShare(items, ({ first, second }) => first === second),
+    kappa: estimate(kappaMeasure(sortedGroups(items, ({ session }) => session)), resampling),
   };
 }
 
+export interface ReviewerProgress {
+  reviewer: string;
+  done: number;
+}
+
+function countByReviewer(statuses: { independent: { reviewer: string }[] }[]): ReviewerProgress[] {
+  const annotations = statuses.flatMap(({ independent }) => independent);
+  return [...groupBy(annotations, ({ reviewer }) => reviewer)]
+    .map(([reviewer, own]) => ({ reviewer, done: own.length }))
+    .sort((a, b) => (a.reviewer < b.reviewer ? -1 : 1));
+}
+
+export interface CodingReport {
+  /** Says whether the figures come from people's codes or from models'. */
+  kind: AnnotatorKind;
+  counts: CodingCounts;
+  reviewers: ReviewerProgress[];
+  /** How often the two reviewers agreed to keep or to exclude, before any discussion. */
+  agreement: ReviewerAgreement;
+  /** How often each reason for excluding a segment was given. */
+  reasons: Record<ExclusionReason, number>;
+  /** A screener's precision is the share of its decided flags that the reviewers kept. */
+  screeners: { screener: string; precision: Share }[];
+}
+
+/** Reports how far coding has come, and how well the reviewers agree. */
+export function codingReport(dataset: Dataset, kind: AnnotatorKind = 'person'): CodingReport {
+  const statuses = listCodingStatuses(dataset, kind);
+  const finished = statuses.filter(({ state }) => state !== 'open');
+  const codes = finished.flatMap(({ independent }) => independent);
+  const reasons = exclusionReasons.map((reason) => [
+    reason,
+    codes.filter((code) => code.decision === 'exclude' && code.reason === reason).length,
+  ]);
+  return {
+    kind,
+    counts: countCodingOutcomes(dataset, kind),
+    reviewers: countByReviewer(statuses),
+    agreement: estimateAgreement(
+      finished.map(({ candidate, independent }) => ({
+        session: candidate.session,
+        answers: independent.map(({ decision }) => decision),
+      })),
+    ),
+    reasons: Object.fromEntries(reasons) as CodingReport['reasons'],
+    screeners: estimatePrecisions(statuses),
+  };
+}
+
+function estimatePrecisions(statuses: CodingStatus[]): CodingReport['screeners'] {
+  const flags = statuses.flatMap(({ candidate }) => candidate.flags);
+  const screeners = new Set(flags.map(({ screener }) => screener));
+  const decided = statuses
+    .filter(({ outcome }) => outcome === 'kept' || outcome === 'excluded')
+    .map(({ candidate, outcome }) => ({ ...candidate, outcome }));
+  return [...screeners].sort().map((screener) => {
+    const flagged = decided.filter((each) => each.flags.some((flag) => flag.screener === screener));
+    return { screener, precision: estimateShare(flagged, ({ outcome }) => outcome === 'kept') };
+  });
+}
+
 export interface HoldoutReport extends Omit<HoldoutSample, 'format' | 'segments'> {
-  /** Whose assignments these figures rest on. */
-  kind: SignedAnnotation['kind'];
+  /** Says whether the figures come from people's assignments or from models'. */
+  kind: AnnotatorKind;
   size: number;
   reviewers: ReviewerProgress[];
-  /** Of the segments that two have assigned, the share that both put in some situation. */
+  /** The share of the finished segments that both reviewers assigned to some situation. */
   coverage: Share;
-  /** The same, with the outcome of each discussion in place of the two assignments. */
+  /** The same share, with each discussion's outcome in place of the two assignments. */
   coverage_after_discussion: Share;
   uncovered: {
     id: string;
     request: string;
     situations: (string | null)[];
-    /** Where a discussion put it, if there was one. */
+    /** The situation that a discussion chose, if there was a discussion. */
     settled?: string | null;
   }[];
   agreement: ReviewerAgreement;
-  /** Segments that lack an assignment, that wait for a discussion, and that the store lacks. */
+  /** Open segments lack an assignment, disputed ones a discussion, and missing ones their text. */
   pending: Record<'open' | 'disputed' | 'missing', string[]>;
-  /** Those whose assignments do not count, since they have helped to build the taxonomy. */
+  /** The reviewers whose assignments do not count, because they helped to build the taxonomy. */
   discounted: string[];
 }
 
+/** Reports how well the taxonomy covers the held-out segments. It is undefined before a draw. */
 export function holdoutReport(
   dataset: Dataset,
-  kind: SignedAnnotation['kind'] = 'person',
+  kind: AnnotatorKind = 'person',
 ): HoldoutReport | undefined {
   const sample = readHoldout(dataset);
   if (!sample) return undefined;
-  const round = openHoldoutQueue(dataset);
-  const now = (assignment: Assignment) => resolveSituation(dataset, assignment) ?? null;
-  const all = round.segments.map((segment) => {
-    const { state, opinions, consensus } = findSegmentStatus(round, segment, kind);
-    const settled = state === 'adjudicated' ? now(consensus) : undefined;
-    return { ...segment, state, situations: opinions.map(now), settled };
+  const queue = openHoldoutQueue(dataset);
+  const resolve = (assignment: Assignment) => resolveSituation(dataset, assignment) ?? null;
+  const segments = queue.segments.map((segment) => {
+    const { state, independent, consensus } = findSegmentStatus(queue, segment, kind);
+    const settled = state === 'adjudicated' ? resolve(consensus) : undefined;
+    return { ...segment, state, independent, answers: independent.map(resolve), settled };
   });
-  const done = all.filter(({ state }) => state !== 'open');
-  const isCovered = ({ situations }: (typeof all)[number]) => !situations.includes(null);
-  const idsIn = (wanted: string) => all.filter(({ state }) => state === wanted).map(({ id }) => id);
-  const present = new Set(all.map(({ id }) => id));
-  const assigners = round.ledger.all().flatMap((each) => (each.kind === kind ? each.reviewer : []));
-  const { seed, coded_by, drawn_from, late, segments } = sample;
+  const finished = segments.filter(({ state }) => state !== 'open');
+  const isCovered = ({ answers }: { answers: (string | null)[] }) => !answers.includes(null);
+  const listIds = (state: AnnotationState) =>
+    segments.filter((segment) => segment.state === state).map(({ id }) => id);
+  const storedIds = new Set(segments.map(({ id }) => id));
+  const assignments = queue.store.readAll().filter((assignment) => assignment.kind === kind);
+  const assigners = new Set(assignments.map(({ reviewer }) => reviewer));
   return {
     kind,
-    size: segments.length,
-    ...{ seed, coded_by, drawn_from, late },
-    reviewers: progressIn(round, kind),
-    coverage: shareOf(done, isCovered),
-    coverage_after_discussion: shareOf(done, (each) =>
-      each.settled === undefined ? isCovered(each) : each.settled !== null,
+    size: sample.segments.length,
+    seed: sample.seed,
+    coded_by: sample.coded_by,
+    drawn_from: sample.drawn_from,
+    late: sample.late,
+    reviewers: countByReviewer(segments),
+    coverage: estimateShare(finished, isCovered),
+    coverage_after_discussion: estimateShare(finished, (segment) =>
+      segment.settled === undefined ? isCovered(segment) : segment.settled !== null,
     ),
-    uncovered: done
-      .filter((each) => !isCovered(each))
-      .map(({ id, request, situations, settled }) => ({ id, request, situations, settled })),
-    agreement: agreementBetween(
-      done.map(({ session, situations: [first = null, second = null] }) => ({
-        session,
-        first,
-        second,
-      })),
-    ),
+    uncovered: finished
+      .filter((segment) => !isCovered(segment))
+      .map(({ id, request, answers, settled }) => ({ id, request, situations: answers, settled })),
+    agreement: estimateAgreement(finished),
     pending: {
-      open: idsIn('open'),
-      disputed: idsIn('disputed'),
-      missing: segments.filter((id) => !present.has(id)),
+      open: listIds('open'),
+      disputed: listIds('disputed'),
+      missing: sample.segments.filter((id) => !storedIds.has(id)),
     },
-    discounted: [...new Set(assigners)].filter((name) => isBarred(round, name)),
+    discounted: [...assigners].filter((name) => isBarred(queue, name)),
   };
 }

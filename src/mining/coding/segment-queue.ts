@@ -1,150 +1,139 @@
+// Applies the annotation rules to segments. Coding and the holdout each define a `SegmentQueue`.
+// In mining, an adjudication is called a discussion, and to save one is to settle the segment.
+
+import { isBy, type Annotator, type AnnotatorKind } from '../../annotation/annotator.js';
 import {
   findStatus,
   hashDispute,
   isBarred,
-  isBy,
+  listCurrentAnnotations,
+  listVisibleInStatus,
+  type AnnotationSet,
   type AnnotationStatus,
-  type Annotator,
-  type SignedAnnotation,
 } from '../../annotation/consensus.js';
-import { groupBy } from '../../platform/collections.js';
-import { InputError } from '../../platform/errors.js';
+import { buildQueue, findSaveRefusal, type SaveRefusal } from '../../annotation/queue.js';
+import { InputError, type Problem } from '../../platform/errors.js';
 import type { SegmentInfo } from '../segments.js';
-import type { Ledger, SegmentOpinion } from './segment-files.js';
+import type { SegmentAnnotation, SegmentStore } from './segment-store.js';
 
-export type Subject = Pick<SegmentInfo, 'id' | 'hash'>;
+type SegmentVersion = Pick<SegmentInfo, 'id' | 'hash'>;
 
-/** Segments on which two reviewers each give an opinion, blind: open coding, or the holdout. */
-export interface SegmentQueue<T extends SegmentOpinion, S extends Subject = SegmentInfo> {
-  ledger: Ledger<T>;
+/** Segments that two reviewers each annotate, without seeing each other's answers. */
+export interface SegmentQueue<
+  T extends SegmentAnnotation,
+  S extends SegmentInfo = SegmentInfo,
+> extends Pick<AnnotationSet<T>, 'barred' | 'pickAnswer'> {
+  store: SegmentStore<T>;
   segments: S[];
-  barred: string[];
-  /** What two opinions must share to agree. */
-  essence: (opinion: T) => unknown;
-  /** Whether an opinion still means something. By default all do. */
-  holds?: (opinion: T) => boolean;
+  /** Leaves out annotations that have lost their meaning. Without this, every annotation counts. */
+  isValid?: (annotation: T) => boolean;
+  /** Allows a discussion even when the two reviewers agree. */
+  canAdjudicateAgreed?: boolean;
 }
 
-const opinionsOn = <T extends SegmentOpinion>(
-  { ledger, holds }: SegmentQueue<T>,
-  id: string,
-): T[] => ledger.on(id).filter((opinion) => holds?.(opinion) ?? true);
-
+/** The reviewer who is about to save an annotation. */
 export interface Signer extends Annotator {
-  /** The opinion is the outcome of a discussion. With a hash, of a discussion of those opinions. */
+  /**
+   * Set when the annotation is the outcome of a discussion. A string is the hash of the dispute that
+   * was discussed, and the save is refused if either reviewer's annotation has changed since.
+   */
   settling?: boolean | string;
 }
 
-/** The opinions come in the order of their reviewers' names, whichever was saved first. */
-export function findSegmentStatus<T extends SegmentOpinion>(
-  round: SegmentQueue<T>,
-  { id, hash }: Subject,
-  kind: SignedAnnotation['kind'],
-): AnnotationStatus<T> {
-  const opinions = opinionsOn(round, id).sort((a, b) => (a.reviewer < b.reviewer ? -1 : 1));
-  return findStatus({ opinions, hash, barred: round.barred }, kind, round.essence);
+function collectAnnotations<T extends SegmentAnnotation>(
+  { store, barred, pickAnswer, isValid = () => true }: SegmentQueue<T>,
+  { id, hash }: SegmentVersion,
+): AnnotationSet<T> {
+  const annotations = store
+    .listOn(id)
+    .filter(isValid)
+    .sort((a, b) => (a.reviewer < b.reviewer ? -1 : 1));
+  return { annotations, hash, barred, pickAnswer };
 }
 
-export const findOwnAnnotation = <T extends SegmentOpinion>(
-  round: SegmentQueue<T>,
-  { id, hash }: Subject,
+/** The status lists the annotations by reviewer's name, whichever was saved first. */
+export const findSegmentStatus = <T extends SegmentAnnotation>(
+  queue: SegmentQueue<T>,
+  segment: SegmentVersion,
+  kind: AnnotatorKind,
+): AnnotationStatus<T> => findStatus(collectAnnotations(queue, segment), kind);
+
+export const findOwnAnnotation = <T extends SegmentAnnotation>(
+  queue: SegmentQueue<T>,
+  segment: SegmentVersion,
   reviewer: Annotator,
 ): T | undefined =>
-  opinionsOn(round, id).find(
-    (each) => !each.settles && each.content_hash === hash && isBy(each, reviewer),
-  );
+  findSegmentStatus(queue, segment, reviewer.kind).independent.find((each) => isBy(each, reviewer));
 
-/** What a reviewer may read: their own opinion alone, until two are in. */
-export function listUnsealedOnSegment<T extends SegmentOpinion>(
-  round: SegmentQueue<T>,
-  segment: Subject,
+export const listUnsealedOnSegment = <T extends SegmentAnnotation>(
+  queue: SegmentQueue<T>,
+  segment: SegmentVersion,
   viewer: Annotator,
-): T[] {
-  const { state, opinions, consensus } = findSegmentStatus(round, segment, viewer.kind);
-  if (state === 'open') return opinions.filter((each) => isBy(each, viewer));
-  return state === 'adjudicated' ? [...opinions, consensus] : opinions;
-}
+): T[] => listVisibleInStatus(findSegmentStatus(queue, segment, viewer.kind), viewer);
 
-export interface ReviewerProgress {
-  reviewer: string;
-  done: number;
-}
-
-export function progressIn<T extends SegmentOpinion>(
-  round: SegmentQueue<T>,
-  kind: SignedAnnotation['kind'],
-): ReviewerProgress[] {
-  const opinions = round.segments.flatMap((each) => findSegmentStatus(round, each, kind).opinions);
-  return [...groupBy(opinions, ({ reviewer }) => reviewer)]
-    .map(([reviewer, own]) => ({ reviewer, done: own.length }))
-    .sort((a, b) => (a.reviewer < b.reviewer ? -1 : 1));
-}
-
-export const segmentsIn = <T extends SegmentOpinion>(
-  round: SegmentQueue<T>,
-  state: AnnotationStatus<T>['state'],
-  kind: SignedAnnotation['kind'],
-): SegmentInfo[] =>
-  round.segments.filter((each) => findSegmentStatus(round, each, kind).state === state);
-
-/** What lacks this reviewer's opinion. A second opinion comes first, since it finishes a segment. */
-export function waitingFor<T extends SegmentOpinion, S extends SegmentInfo>(
-  round: SegmentQueue<T, S>,
-  reviewer: Annotator,
-): S[] {
-  if (isBarred(round, reviewer.reviewer)) return [];
-  const [firsts, seconds]: [S[], S[]] = [[], []];
-  for (const segment of round.segments) {
-    if (findOwnAnnotation(round, segment, reviewer)) continue;
-    const { state, opinions } = findSegmentStatus(round, segment, reviewer.kind);
-    if (state === 'open') (opinions.length ? seconds : firsts).push(segment);
-  }
-  return [...seconds, ...firsts];
-}
-
-/** What a reviewer has done and may change, and what waits: segments, or disputes when settling. */
-export function listSegmentsFor<T extends SegmentOpinion>(
-  round: SegmentQueue<T>,
+/** Lists the segments that a reviewer has done and that still wait. When settling, disputes wait. */
+export function listSegmentsFor<T extends SegmentAnnotation>(
+  queue: SegmentQueue<T>,
   signer: Signer,
 ): Record<'done' | 'waiting', SegmentInfo[]> {
-  if (!signer.settling) {
-    const done = round.segments.filter((each) => findOwnAnnotation(round, each, signer));
-    return { done, waiting: waitingFor(round, signer) };
-  }
-  const done = round.segments.filter((each) => {
-    const { state, consensus } = findSegmentStatus(round, each, signer.kind);
-    return state === 'adjudicated' && isBy(consensus, signer);
-  });
-  return { done, waiting: segmentsIn(round, 'disputed', signer.kind) };
+  const collect = (segment: SegmentInfo) => collectAnnotations(queue, segment);
+  const adjudicate = Boolean(signer.settling);
+  const { done, waiting } = buildQueue(queue.segments, collect, signer, { adjudicate });
+  return { done, waiting: waiting.map(({ subject }) => subject) };
 }
 
-/** The fields that sign an opinion, if this reviewer may give one on the segment as it stands. */
-export function signSegment<T extends SegmentOpinion>(
-  round: SegmentQueue<T>,
-  segment: Subject,
-  signer: Signer,
-): SegmentOpinion {
-  const { reviewer, kind, settling } = signer;
+/** Gives the fields that sign a new annotation, and throws if the reviewer may not save one now. */
+export function signSegment<T extends SegmentAnnotation>(
+  queue: SegmentQueue<T>,
+  segment: SegmentVersion,
+  { reviewer, kind, settling }: Signer,
+): SegmentAnnotation {
   const { id, hash } = segment;
-  const { state, opinions, consensus } = findSegmentStatus(round, segment, kind);
-  const signed = { format: 1, segment: id, reviewer, kind, content_hash: hash } as const;
-  if (!settling) {
-    if (state === 'open' || findOwnAnnotation(round, segment, signer)) return signed;
-    const hint = 'A third can only settle a dispute, with --settle.';
-    throw new InputError({ message: `two reviewers have decided on ${id} already`, hint });
+  const set = collectAnnotations(queue, segment);
+  const signed: SegmentAnnotation = { format: 1, segment: id, reviewer, kind, content_hash: hash };
+  if (settling) {
+    signed.settles = settling === true ? hashDispute(listCurrentAnnotations(set, kind)) : settling;
   }
-  if (state === 'open') {
-    const hint = 'Two reviewers decide on it first, each alone.';
-    throw new InputError({ message: `${id} is open, so there is nothing to settle`, hint });
+  const refusal = findSaveRefusal(set, signed, queue);
+  if (refusal) throw new InputError(describeRefusal(refusal, signed));
+  return signed;
+}
+
+/** Only the holdout bars anybody: those who helped to build the taxonomy that it tests. */
+const describeBarred = (reviewer: string): Problem => ({
+  message: `${reviewer} coded the kept segments or built the taxonomy, and so cannot test it`,
+  hint: 'Another reviewer gives --as NAME.',
+});
+
+export function refuseBuilder(queue: { barred: string[] }, reviewer: string): void {
+  if (isBarred(queue, reviewer)) throw new InputError(describeBarred(reviewer));
+}
+
+function describeRefusal(refusal: SaveRefusal, { segment, reviewer }: SegmentAnnotation): Problem {
+  switch (refusal.reason) {
+    case 'barred':
+      return describeBarred(reviewer);
+    case 'full':
+      return {
+        message: `two reviewers have decided on ${segment} already`,
+        hint: 'A third can only settle a dispute, with --settle.',
+      };
+    case 'open':
+      return {
+        message: `${segment} is open, so there is nothing to settle`,
+        hint: 'Two reviewers decide on it first, each alone.',
+      };
+    case 'agreed':
+      return { message: `both agree on ${segment}, so it needs no settling` };
+    case 'changed':
+      return {
+        message: `an opinion on ${segment} has changed meanwhile`,
+        hint: 'Open it again to read the opinions as they now are.',
+      };
+    case 'adjudicated':
+      return {
+        message: `${refusal.by} has settled ${segment} already`,
+        hint: 'The outcome is changed under that name.',
+      };
   }
-  const settles = hashDispute(opinions);
-  if (settling !== true && settling !== settles) {
-    const hint = 'Open it again to read the opinions as they now are.';
-    throw new InputError({ message: `an opinion on ${id} has changed meanwhile`, hint });
-  }
-  if (state === 'adjudicated' && !isBy(consensus, signer)) {
-    const hint = 'The outcome is changed under that name.';
-    throw new InputError({ message: `${consensus.reviewer} has settled ${id} already`, hint });
-  }
-  return { ...signed, settles };
 }

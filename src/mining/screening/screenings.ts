@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
-import { toFileName } from '../../annotation/consensus.js';
+import { toFileName } from '../../annotation/annotator.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { writeAtomic } from '../../platform/atomic.js';
 import { groupBy } from '../../platform/collections.js';
