@@ -6,7 +6,14 @@ import type { AnnotationSet } from '../annotation/consensus.js';
 import { AnnotationStore, createYamlLayout } from '../annotation/store.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { loadPairOnce, type Pair } from '../dataset/pair/pair.js';
-import { episodeId, plannedEpisodes, readRecord, recordPath, type EpisodeKey, type Run } from '../dataset/runs.js';
+import {
+  episodeId,
+  plannedEpisodes,
+  readRecord,
+  recordPath,
+  type EpisodeKey,
+  type Run,
+} from '../dataset/runs.js';
 import { labelSchema, type Label } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { refuseNewerFile } from '../dataset/stored.js';

@@ -65,7 +65,7 @@ export function drawSample<T extends EligibleEpisode>(
           ? `${eligible} eligible, but ${raters} raters can take only ${plural(maxPerTask, 'record')} of a task, so add raters`
           : 'no more are eligible';
       const message = `${treatment}: ${drawn} of ${wanted} ${name} excess; ${reason}.`;
- shortfalls.push({ excess, message });
+      shortfalls.push({ excess, message });
     }
   }
   return { records, shortfalls };

@@ -77,7 +77,8 @@ export function parseRatingsTable(file: string, bytes: Buffer): StudyResponses {
     seen.set(what, { line, json });
     return { record, rater, kind, ...answers };
   });
-  if (!responses.length) throw new InputError({ file, message: 'it has no rows', hint: shape.hint });
+  if (!responses.length)
+    throw new InputError({ file, message: 'it has no rows', hint: shape.hint });
 
   const judge = facts.get('judge')?.value ?? 'unknown';
   const seed = facts.get('sample_seed')?.value ?? '';

@@ -31,7 +31,15 @@ export const buildStudyTable = (analysis: StudyAnalysis): ResultTable => ({
     isTotal: name === 'all',
     cells: [
       name,
-group.with.records, group.without.records, group.with.satisfaction, group.without.satisfaction, group.delta, group.delta_ci, group.p, group.with.accept, group.without.accept,
+      group.with.records,
+      group.without.records,
+      group.with.satisfaction,
+      group.without.satisfaction,
+      group.delta,
+      group.delta_ci,
+      group.p,
+      group.with.accept,
+      group.without.accept,
     ],
   })),
 });
@@ -49,7 +57,13 @@ export const buildMarkedTable = (analysis: StudyAnalysis): ResultTable => ({
   ),
   rows: Object.entries(analysis.groups).map(([name, group]) => ({
     isTotal: name === 'all',
-    cells: [name, group.with.marked, group.with.marked_ci, group.without.marked, group.without.marked_ci],
+    cells: [
+      name,
+      group.with.marked,
+      group.with.marked_ci,
+      group.without.marked,
+      group.without.marked_ci,
+    ],
   })),
 });
 

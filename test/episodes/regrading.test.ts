@@ -232,7 +232,9 @@ test('labels count only against the card that was read, and the episode can be l
     fact_seen: 'no',
   };
   p.saveLabel(desk(), subject, none);
-  expect(desk().readLabels(subject).annotations).toMatchObject([{ reviewer: 'first', label: 'none' }]);
+  expect(desk().readLabels(subject).annotations).toMatchObject([
+    { reviewer: 'first', label: 'none' },
+  ]);
   expect(readdirSync(`${root}/labels/r/${subject.id}/superseded`)).toHaveLength(1);
 });
 

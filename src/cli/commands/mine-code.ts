@@ -9,7 +9,7 @@ import {
   type CodeDecision,
 } from '../../mining/coding/codes.js';
 import { codingReport } from '../../mining/coding/reports.js';
-import { waitingFor } from '../../mining/coding/segment-queue.js';
+import { listSegmentsFor } from '../../mining/coding/segment-queue.js';
 import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { InputError } from '../../platform/errors.js';
 import { renderCodingReport } from '../../views/segments.js';
@@ -61,7 +61,9 @@ export default async function mineCode(invocation: Invocation<Flags>): Promise<n
     ]);
     return studio(invocation, (opened) => openCoding(opened, !!options.settle, named[0]?.id));
   }
-  const waiting = options.settle ? listToDiscuss(dataset, kind) : waitingFor(round, signer);
+  const waiting = options.settle
+    ? listToDiscuss(dataset, kind)
+    : listSegmentsFor(round, signer).waiting;
   if (named.length || options.next) {
     const shown = named.length ? named : waiting.slice(0, options.next);
     return printSegments(

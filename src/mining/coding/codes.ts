@@ -98,7 +98,10 @@ export function listCodesBy(
 }
 
 export type CodingOutcome = 'open' | 'disputed' | 'kept' | 'excluded' | 'no_consensus';
-export type CodingStatus = AnnotationStatus<Code> & { candidate: Candidate; outcome: CodingOutcome };
+export type CodingStatus = AnnotationStatus<Code> & {
+  candidate: Candidate;
+  outcome: CodingOutcome;
+};
 export type CodingCounts = Record<'candidates' | CodingOutcome, number>;
 
 const outcomes = { keep: 'kept', exclude: 'excluded', 'no-consensus': 'no_consensus' } as const;
@@ -116,7 +119,10 @@ export function findCodingStatus(
 export const listCodingStatuses = (dataset: Dataset, kind: AnnotatorKind): CodingStatus[] =>
   openCodingQueue(dataset).segments.map((candidate) => findCodingStatus(dataset, candidate, kind));
 
-export function countCodingOutcomes(dataset: Dataset, kind: AnnotatorKind = 'person'): CodingCounts {
+export function countCodingOutcomes(
+  dataset: Dataset,
+  kind: AnnotatorKind = 'person',
+): CodingCounts {
   const statuses = listCodingStatuses(dataset, kind);
   const counts = { open: 0, disputed: 0, kept: 0, excluded: 0, no_consensus: 0 };
   for (const { outcome } of statuses) counts[outcome]++;

@@ -38,7 +38,7 @@ export function AssignSegment(props: Props) {
   const me = { reviewer: studio.user, kind: 'person' } as const;
   const { situations, opinions, earlier } = useMemo(() => {
     const taxonomy = loadTaxonomy(dataset);
-    const { opinions: both, consensus } = findSegmentStatus(round, segment, me.kind);
+    const { independent: both, consensus } = findSegmentStatus(round, segment, me.kind);
     return {
       situations: taxonomy.ids.map((id) => taxonomy.get(id)),
       opinions: settling ? both : [],

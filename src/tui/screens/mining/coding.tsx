@@ -19,7 +19,7 @@ function codingWalk(studio: Studio, dataset: Dataset, settling: boolean, id?: st
   if (start) signSegment(round, start, me);
 
   function end() {
-    round.ledger.refresh();
+    round.store.refresh();
     const canDiscuss = !settling && listToDiscuss(dataset, me.kind).length > 0;
     const discuss = bind('d', 'discuss', 'settle the disputes, and the codes that differ', () =>
       openCoding(studio, true),

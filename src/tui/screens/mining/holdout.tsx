@@ -9,7 +9,7 @@ import {
   readHoldout,
 } from '../../../mining/coding/holdout.js';
 import { holdoutReport } from '../../../mining/coding/reports.js';
-import { listSegmentsFor, segmentsIn, signSegment } from '../../../mining/coding/segment-queue.js';
+import { listSegmentsFor, signSegment } from '../../../mining/coding/segment-queue.js';
 import { describeBarredReviewer, renderHoldoutReport } from '../../../views/segments.js';
 import { bind, type Binding } from '../../bindings.js';
 import type { Studio } from '../../studio.js';
@@ -70,8 +70,9 @@ function holdoutScreen(studio: Studio, dataset: Dataset, settling: boolean, id?:
   if (start) signSegment(round, start, me);
 
   function end() {
-    round.ledger.refresh();
-    const canDiscuss = !settling && segmentsIn(round, 'disputed', me.kind).length > 0;
+    round.store.refresh();
+    const canDiscuss =
+      !settling && listSegmentsFor(round, { ...me, settling: true }).waiting.length > 0;
     const discuss = bind('d', 'discuss', 'settle the disputes', () => openHoldout(studio, true));
     return { lines: figures(), bindings: canDiscuss ? [discuss] : [] };
   }
