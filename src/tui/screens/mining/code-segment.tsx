@@ -59,7 +59,7 @@ export function CodeSegment(props: Stop & { dataset: Dataset; settling: boolean 
     const round = openCodingQueue(dataset);
     if (!settling) return { opinions: [], earlier: findOwnAnnotation(round, segment, me) };
     const { state, independent: both, consensus } = findSegmentStatus(round, segment, me.kind);
-    return { independent: both, earlier: state === 'adjudicated' ? consensus : undefined };
+    return { opinions: both, earlier: state === 'adjudicated' ? consensus : undefined };
   }, [segment]);
   const bothKeep = settling && opinions.every(({ decision }) => decision === 'keep');
   const kept = [earlier, ...opinions].find((each) => each?.decision === 'keep');
