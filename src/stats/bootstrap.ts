@@ -1,54 +1,57 @@
+// Confidence intervals by the bootstrap: redraw the data at random many times, recompute the statistic
+// each time, and report the range of the middle 95% of the results.
+//
+// The data comes in clusters of items that are not independent, such as the repeats of one task. Whole
+// clusters are redrawn, because redrawing single items would make the interval too narrow.
 import { groupBy } from '../platform/collections.js';
 import { percentileInterval, type Interval } from './intervals.js';
 import { withResamplingDefaults, type Resampling } from './random.js';
-import { resampledTotals, weightedTotals } from './resampling.js';
+import { resampleTotals, reweightTotals, type Tally } from './resampling.js';
 import { ratio, sum, tolerance } from './summary.js';
 
-/** `bootstrap` is the percentile interval. `gaffke` takes its place where that is not sound. */
+/** `bootstrap` is the percentile interval. `gaffke` replaces it when the data is too thin for that. */
 export type IntervalMethod = 'bootstrap' | 'gaffke';
 
 export interface EstimateOptions extends Resampling {
-  /** The fewest clusters that a percentile interval is given for. By default 30. */
+  /** The fewest clusters for which the percentile interval is used. The default is 30. */
   fewestClusters?: number;
 }
 
 export interface Estimate {
-  /** Null when the data does not define it. */
+  /** Null when the data does not define the statistic. */
   value: number | null;
   /** Null when there is no value, or only one cluster. */
   interval: Interval | null;
   method: IntervalMethod | null;
-  /** The resamples that did not define it, which the interval leaves out. */
+  /** How many resamples did not define the statistic. The interval leaves those out. */
   undefined_resamples: number;
 }
 
-/** The sum of one column of the tallies. */
+/** Gives the sum of one column over all the tallies. */
 export type ColumnTotal = (column: number) => number;
-/** `round` numbers the resample, and is absent for the data itself. */
+
+/** Computes a statistic. `round` is the number of the resample, and is absent for the real data. */
 export type Statistic = (total: ColumnTotal, round?: number) => number | null;
 
-/** One cluster's share of a mean. */
+/** What one cluster contributes to a mean. */
 export type MeanTally = readonly [sum: number, count: number];
 
-/**
- * A statistic of clustered data, such as pairs with several episodes each. A cluster is given as a
- * tally, which is a row of sums and counts, and the statistic is a function of the columns' totals.
- */
+/** A statistic together with its data, which is one tally for each cluster. */
 export interface Measure {
-  tallies: readonly (readonly number[])[];
+  tallies: readonly Tally[];
   statistic: Statistic;
-  /** How many items each cluster gives to the statistic. */
+  /** How many items each cluster contributes. */
   sizes: readonly number[];
-  /** Tallies of one item, among them those that would lower and raise the statistic most. */
-  extremes: readonly (readonly number[])[];
-  /** The means that the statistic is made of. The percentile interval needs each to vary enough. */
+  /** Tallies of single imaginary items, including those that would lower and raise the statistic most. */
+  extremes: readonly Tally[];
+  /** The means that the statistic depends on. The percentile interval needs each to vary enough. */
   parts: readonly (readonly MeanTally[])[];
 }
 
-/** The first column's total over the second's. */
+/** The first column's total divided by the second column's total. */
 export const quotient: Statistic = (total) => ratio(total(0), total(1));
 
-/** The mean of items that lie in a range, from each cluster's sum and count of items. */
+/** The measure for the mean of items whose values lie within `range`. */
 export const meanMeasure = (tallies: readonly MeanTally[], range: Interval = [0, 1]): Measure => ({
   tallies,
   statistic: quotient,
@@ -57,89 +60,96 @@ export const meanMeasure = (tallies: readonly MeanTally[], range: Interval = [0,
   parts: [tallies],
 });
 
-const fewestDiffering = { count: 10, share: 0.4 };
-
-/** The size of the cluster that an item lies in, on average over the items. */
-const typicalSize = (sizes: readonly number[]) => sum(sizes.map((size) => size ** 2)) / sum(sizes);
+/** The size of an item's cluster, averaged over the items. */
+const getTypicalSize = (sizes: readonly number[]) =>
+  sum(sizes.map((size) => size ** 2)) / sum(sizes);
 
 /**
- * Resampling shows only the variation that the sample holds. So the percentile interval needs enough
- * clusters, of which 10 (or 40%, if that is fewer) differ from the commonest value. Clusters of
- * unequal size count as fewer, by Kish's formula.
+ * Resampling can only show the variation that the sample has: if 40 clusters all scored 0, so does
+ * every resample. The percentile interval therefore needs enough clusters, of which 10 (or 40%, if
+ * that is fewer) differ from the commonest value.
  */
-function isPercentileSound(tallies: readonly MeanTally[], fewestClusters: number): boolean {
+function canUsePercentiles(tallies: readonly MeanTally[], fewestClusters: number): boolean {
   const used = tallies.filter(([, count]) => count);
   const sizes = used.map(([, count]) => count);
-  if (!used.length || sum(sizes) / typicalSize(sizes) < fewestClusters - tolerance) return false;
-  const alike = groupBy(used, ([total, count]) => Math.round((1e6 * total) / count));
-  const commonest = [...alike.values()].reduce((most, { length }) => Math.max(most, length), 0);
-  const { count, share } = fewestDiffering;
-  return used.length - commonest >= Math.min(count, share * used.length) - tolerance;
+  // By Kish's formula, clusters of unequal size are worth fewer clusters of equal size.
+  const effectiveClusters = sum(sizes) / getTypicalSize(sizes);
+  if (!used.length || effectiveClusters < fewestClusters - tolerance) return false;
+  const byMean = groupBy(used, ([total, count]) => Math.round((1e6 * total) / count));
+  const commonest = [...byMean.values()].reduce((most, { length }) => Math.max(most, length), 0);
+  return used.length - commonest >= Math.min(10, 0.4 * used.length) - tolerance;
 }
 
-/** The statistic in each resample that defines it. */
+/** Computes the statistic in each resample, and leaves out the resamples that do not define it. */
 function evaluate(statistic: Statistic, totals: Float64Array[]): Float64Array {
-  const [parts, wholes] = totals as [Float64Array, Float64Array];
-  const draws = new Float64Array(parts.length);
-  let [defined, round] = [0, 0];
-  // Nearly every interval of a table of scores is of a quotient, and this loop is several times faster.
-  if (statistic === quotient) {
-    for (let at = 0; at < parts.length; at++)
-      if (wholes[at] !== 0) draws[defined++] = (parts[at] as number) / (wholes[at] as number);
-    return draws.subarray(0, defined);
-  }
+  const values = new Float64Array((totals[0] as Float64Array).length);
+  let defined = 0;
+  let round = 0;
   const total: ColumnTotal = (column) => (totals[column] as Float64Array)[round] as number;
-  for (; round < parts.length; round++) {
-    const draw = statistic(total, round);
-    if (draw !== null) draws[defined++] = draw;
+  for (; round < values.length; round++) {
+    const value = statistic(total, round);
+    if (value !== null) values[defined++] = value;
   }
-  return draws.subarray(0, defined);
+  return values.subarray(0, defined);
+}
+
+/** The resampled values of a statistic. `upper`, if present, supplies the interval's upper end. */
+interface Draws {
+  lower: Float64Array;
+  upper?: Float64Array;
 }
 
 /**
- * Gaffke's interval weighs the clusters at random, together with one more that stands for what the
- * sample may have missed: the lowest possible cluster for the lower end, and the highest for the
- * upper end. On single zeros and ones it is the exact binomial (Clopper–Pearson) interval.
+ * Gaffke's method stays honest on thin data by adding one imaginary cluster, which stands for what the
+ * sample may have missed. That cluster is the lowest possible for the interval's lower end, and the
+ * highest possible for its upper end. On single zeros and ones, the result is the exact binomial
+ * (Clopper-Pearson) interval.
  */
-function gaffkeDraws(
+function drawGaffke(
   { tallies, statistic, sizes, extremes }: Measure,
   sums: number[],
   resampling: Required<Resampling>,
-): Float64Array[] {
-  const size = typicalSize(sizes);
-  const valueWith = (item: readonly number[]) =>
-    statistic((column) => (sums[column] as number) + size * (item[column] as number));
+): Draws {
+  const size = getTypicalSize(sizes);
   const ranked = extremes
-    .map((item) => ({ item, value: valueWith(item) ?? -Infinity }))
+    .map((item) => {
+      const tally = item.map((value) => size * value);
+      const value = statistic((column) => (sums[column] as number) + (tally[column] as number));
+      return { tally, value: value ?? -Infinity };
+    })
     .sort((a, b) => a.value - b.value)
-    .map(({ item }) => item.map((value) => size * value));
-  const totalsWith = weightedTotals(tallies, resampling);
-  return [ranked[0], ranked.at(-1)].map((tally) =>
-    evaluate(statistic, totalsWith(tally as number[])),
-  );
+    .map(({ tally }) => tally);
+  const getTotalsWith = reweightTotals(tallies, resampling);
+  return {
+    lower: evaluate(statistic, getTotalsWith(ranked[0] as Tally)),
+    upper: evaluate(statistic, getTotalsWith(ranked.at(-1) as Tally)),
+  };
 }
 
-/** A statistic with its 95% interval: the percentile bootstrap's if that is sound, or Gaffke's. */
+/** Computes a statistic with its 95% interval: the percentile interval if possible, or else Gaffke's. */
 export function estimate(measure: Measure, options: EstimateOptions = {}): Estimate {
-  const { tallies, statistic, sizes } = measure;
+  const { tallies, statistic, sizes, parts } = measure;
+  const { fewestClusters = 30 } = options;
   const resampling = withResamplingDefaults(options);
   const columns = (tallies[0] ?? []).map((_, at) => tallies.map((tally) => tally[at] as number));
   const sums = columns.map(sum);
   const value = statistic((column) => sums[column] ?? 0);
-  const none = { value, interval: null, method: null, undefined_resamples: 0 };
-  if (sizes.filter(Boolean).length < 2) return none;
-  if (value === null) return { ...none, undefined_resamples: resampling.resamples };
+  const noInterval = { value, interval: null, method: null, undefined_resamples: 0 };
+  if (sizes.filter(Boolean).length < 2) return noInterval;
+  if (value === null) return { ...noInterval, undefined_resamples: resampling.resamples };
 
-  function fromDraws(method: IntervalMethod, [lower, upper]: Float64Array[]): Estimate {
-    const ends = percentileInterval(lower as Float64Array, upper);
-    const defined = Math.min((lower as Float64Array).length, upper?.length ?? Infinity);
-    const counted = { ...none, undefined_resamples: resampling.resamples - defined };
-    return ends && ends[1] - ends[0] > tolerance ? { ...counted, interval: ends, method } : counted;
+  function toEstimate(method: IntervalMethod, { lower, upper }: Draws): Estimate {
+    const interval = percentileInterval(lower, upper);
+    const defined = Math.min(lower.length, upper?.length ?? Infinity);
+    const counted = { ...noInterval, undefined_resamples: resampling.resamples - defined };
+    const hasWidth = interval && interval[1] - interval[0] > tolerance;
+    return hasWidth ? { ...counted, interval, method } : counted;
   }
-  if (measure.parts.every((part) => isPercentileSound(part, options.fewestClusters ?? 30))) {
-    const totals = columns.map((column) => resampledTotals(column, resampling));
-    const percentile = fromDraws('bootstrap', [evaluate(statistic, totals)]);
+
+  if (parts.every((part) => canUsePercentiles(part, fewestClusters))) {
+    const totals = columns.map((column) => resampleTotals(column, resampling));
+    const percentile = toEstimate('bootstrap', { lower: evaluate(statistic, totals) });
     if (percentile.interval) return percentile;
   }
-  return fromDraws('gaffke', gaffkeDraws(measure, sums, resampling));
+  return toEstimate('gaffke', drawGaffke(measure, sums, resampling));
 }

@@ -1,50 +1,57 @@
-/** The ends of a 95% interval. */
+/** A 95% confidence interval: a range that holds the true value in 95% of experiments. */
 export type Interval = [low: number, high: number];
 
+/** A normal variable lies within this many standard deviations of its mean 95% of the time. */
 const z = 1.959963984540054;
 
-/** Wilson's score interval for a share that was seen in `trials` independent trials. */
+/**
+ * Wilson's interval for a share that was seen in independent trials. Unlike the usual "share ± two
+ * standard errors", it stays between 0 and 1, and it still has width when the share is 0 or 1.
+ */
 export function wilsonInterval(share: number, trials: number): Interval {
   const pull = z ** 2 / trials;
   const centre = (share + pull / 2) / (1 + pull);
-  const reach = Math.sqrt(pull * share * (1 - share) + pull ** 2 / 4) / (1 + pull);
-  return [share === 0 ? 0 : centre - reach, share === 1 ? 1 : centre + reach];
-}
-
-/** Copies the values that lie beyond a cut, and counts them and those that equal it. */
-function beyond(values: Float64Array, sign: number, cut: number, into: Float64Array) {
-  let length = 0;
-  let ties = 0;
-  for (let at = 0; at < values.length; at++) {
-    const value = sign * (values[at] as number);
-    if (value > cut) continue;
-    if (value < cut) into[length++] = value;
-    else ties++;
-  }
-  return { length, ties };
+  const margin = Math.sqrt(pull * share * (1 - share) + pull ** 2 / 4) / (1 + pull);
+  return [share === 0 ? 0 : centre - margin, share === 1 ? 1 : centre + margin];
 }
 
 /**
- * The `count` smallest in order, and perhaps more. Sorting all would take most of a bootstrap's
- * time, so a sample gives a cut below which they most likely lie.
+ * Finds the value that would be at index `rank` if the values were sorted, by Hoare's quickselect. It
+ * reorders the values. Sorting them fully would take most of a bootstrap's time.
  */
-function smallest(values: Float64Array, count: number, sign: 1 | -1): Float64Array {
-  const low = new Float64Array(values.length);
-  beyond(values.subarray(0, 256), sign, Infinity, low);
-  const cut = low.subarray(0, 256).sort()[13] ?? Infinity;
-  const { length, ties } = beyond(values, sign, cut, low);
-  if (length + ties < count) return values.map((value) => sign * value).sort();
-  return low.fill(cut, length, count).subarray(0, Math.max(length, count)).sort();
+function selectByRank(values: Float64Array, rank: number): number {
+  let low = 0;
+  let high = values.length - 1;
+  while (low < high) {
+    const pivot = values[rank] as number;
+    let left = low;
+    let right = high;
+    while (left <= right) {
+      while ((values[left] as number) < pivot) left++;
+      while ((values[right] as number) > pivot) right--;
+      if (left > right) break;
+      const swapped = values[left] as number;
+      values[left++] = values[right] as number;
+      values[right--] = swapped;
+    }
+    if (right < rank) low = left;
+    if (rank < left) high = right;
+  }
+  return values[rank] as number;
 }
 
-/** The value that 2.5% lie below (sign 1) or above (−1), interpolated as numpy's `percentile` does. */
-function tailEnd(values: Float64Array, sign: 1 | -1): number {
-  const place = 0.025 * (values.length - 1);
-  const sorted = smallest(values, Math.ceil(place) + 1, sign);
-  const outer = sorted[Math.floor(place)] as number;
-  return sign * (outer + (place % 1) * ((sorted[Math.ceil(place)] as number) - outer)) + 0;
+/** The value that cuts off the lowest or highest 2.5%, interpolated as numpy's `percentile` does. */
+function findTailCutoff(values: Float64Array, tail: 'low' | 'high'): number {
+  const copy = values.slice();
+  const last = values.length - 1;
+  const select = (rank: number) => selectByRank(copy, tail === 'low' ? rank : last - rank);
+  const position = 0.025 * last;
+  const outer = select(Math.floor(position));
+  return outer + (position % 1) * (select(Math.ceil(position)) - outer);
 }
 
-/** The middle 95% of some values. With `upper`, the upper end is taken from those values. */
-export const percentileInterval = (lower: Float64Array, upper = lower): Interval | null =>
-  lower.length && upper.length ? [tailEnd(lower, 1), tailEnd(upper, -1)] : null;
+/** The range of the middle 95% of the values. If `upperValues` is given, it supplies the upper end. */
+export function percentileInterval(values: Float64Array, upperValues = values): Interval | null {
+  if (!values.length || !upperValues.length) return null;
+  return [findTailCutoff(values, 'low'), findTailCutoff(upperValues, 'high')];
+}

@@ -1,5 +1,23 @@
-/** A generator of numbers in [0, 1) that the seed fixes: a Weyl sequence through a 32-bit mixer. */
-export function seededRandom(seed: number): () => number {
+// Seeded random numbers. Every statistic that uses chance takes a seed, so its result can be reproduced.
+
+/** Returns the next random number in [0, 1), like `Math.random`. */
+export type Random = () => number;
+
+/** The options of every method that repeats a calculation on randomly redrawn data. */
+export interface Resampling {
+  /** The default is 1. */
+  seed?: number;
+  /** How many times the data is redrawn. The default is 10,000. */
+  resamples?: number;
+}
+
+export const withResamplingDefaults = ({
+  seed = 1,
+  resamples = 10_000,
+}: Resampling = {}): Required<Resampling> => ({ seed, resamples });
+
+/** The SplitMix32 generator: a counter whose bits are scrambled. */
+export function seededRandom(seed: number): Random {
   let state = seed | 0;
   return () => {
     state = (state + 0x9e3779b9) | 0;
@@ -9,62 +27,28 @@ export function seededRandom(seed: number): () => number {
   };
 }
 
-/** Puts `count` items from `start` on in an order that is as likely as any other. */
-export function shuffle<T>(
-  items: Record<number, T>,
-  random: () => number,
-  start: number,
-  count: number,
-): void {
-  for (let at = count - 1; at > 0; at--) {
-    const other = start + Math.floor(random() * (at + 1));
-    const item = items[start + at] as T;
-    items[start + at] = items[other] as T;
+/** Shuffles an array or a typed array in place, by the Fisher-Yates method. */
+export function shuffle<T>(items: Record<number, T> & { length: number }, random: Random): void {
+  for (let at = items.length - 1; at > 0; at--) {
+    const other = Math.floor(random() * (at + 1));
+    const item = items[at] as T;
+    items[at] = items[other] as T;
     items[other] = item;
   }
 }
 
-export function shuffled<T>(items: readonly T[], random: () => number): T[] {
-  const result = [...items];
-  shuffle(result, random, 0, result.length);
-  return result;
+/** Returns a shuffled copy. */
+export function shuffled<T>(items: readonly T[], random: Random): T[] {
+  const copy = [...items];
+  shuffle(copy, random);
+  return copy;
 }
 
-export interface Resampling {
-  /** By default 1. */
-  seed?: number;
-  /** By default 10,000. */
-  resamples?: number;
-}
-
-export const withResamplingDefaults = ({
-  seed = 1,
-  resamples = 10_000,
-}: Resampling = {}): Required<Resampling> => ({ seed, resamples });
-
-/** By a series whose terms all have one sign, so that nothing cancels. */
-function normalBelow(x: number): number {
-  let series = 0;
-  for (let term = x, odd = 3; series + term !== series; odd += 2) {
-    series += term;
-    term *= (x * x) / odd;
-  }
-  return 0.5 + (series * Math.exp((-x * x) / 2)) / Math.sqrt(2 * Math.PI);
-}
-
-/** The value that a standard normal variable stays below with that probability. */
-export function normalQuantile(probability: number): number {
-  let [low, high] = [-8, 8];
-  while (high - low > 1e-12) {
-    const middle = (low + high) / 2;
-    if (normalBelow(middle) < probability) low = middle;
-    else high = middle;
-  }
-  return low;
-}
-
-/** Marsaglia and Tsang's method. */
-export function drawGamma(shape: number, random: () => number): number {
+/**
+ * Draws from the gamma distribution, by Marsaglia and Tsang's method. For a whole `shape`, this is
+ * the distribution of the sum of that many exponential draws.
+ */
+export function drawGamma(shape: number, random: Random): number {
   if (shape < 1) return drawGamma(shape + 1, random) * (1 - random()) ** (1 / shape);
   const scale = shape - 1 / 3;
   for (;;) {
@@ -75,8 +59,11 @@ export function drawGamma(shape: number, random: () => number): number {
   }
 }
 
-/** A share that the counts make plausible, by Jeffreys' prior. It varies even with no misses. */
-export function drawShare(hits: number, misses: number, random: () => number): number {
-  const part = drawGamma(hits + 0.5, random);
-  return part / (part + drawGamma(misses + 0.5, random));
+/**
+ * Draws a true hit rate that could have produced these counts. Half a hit and half a miss are added
+ * (Jeffreys' prior), so 10 hits out of 10 give rates near 1 rather than always exactly 1.
+ */
+export function drawShare(hits: number, misses: number, random: Random): number {
+  const hitWeight = drawGamma(hits + 0.5, random);
+  return hitWeight / (hitWeight + drawGamma(misses + 0.5, random));
 }

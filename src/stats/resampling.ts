@@ -1,3 +1,5 @@
+// The two ways in which bootstrap.ts redraws clustered data. Both return the totals of the tallies'
+// columns, with one total for each resample.
 import { groupBy, sortedGroups } from '../platform/collections.js';
 import {
   drawGamma,
@@ -8,169 +10,124 @@ import {
 } from './random.js';
 import { sum } from './summary.js';
 
-/** For each cluster, a byte for each resample: how often that resample holds it. */
-function drawCounts(clusters: number, { seed, resamples }: Required<Resampling>): Int32Array[] {
-  const random = seededRandom(seed);
-  const words = Math.ceil(resamples / 4);
-  const counts = new Uint8Array(4 * words * clusters);
-  for (let round = 0; round < resamples; round++)
-    for (let draw = 0; draw < clusters; draw++)
-      (counts[Math.floor(random() * clusters) * 4 * words + round] as number)++;
-  return Array.from(
-    { length: clusters },
-    (_, at) => new Int32Array(counts.buffer, 4 * words * at, words),
-  );
-}
+/** What one cluster contributes to a statistic: a row of sums and counts, such as [hits, trials]. */
+export type Tally = readonly number[];
 
-/** A table of scores asks for the same draws again and again. */
-const drawn = new Map<string, Int32Array[]>();
-const mostBytes = 2 ** 27;
-let bytes = 0;
+/** A table of scores has hundreds of intervals, and most of them need the same draws and totals. */
+const cachedDraws = new Map<string, Uint8Array | Float64Array>();
+const maxCachedBytes = 2 ** 27;
+let cachedBytes = 0;
 
-function countsFor(clusters: number, resampling: Required<Resampling>): Int32Array[] {
-  const key = `${clusters} ${resampling.seed} ${resampling.resamples}`;
-  const known = drawn.get(key);
-  if (known) return known;
-  if (bytes > mostBytes || drawn.size > 256) {
-    drawn.clear();
-    bytes = 0;
+function drawOnce<T extends Uint8Array | Float64Array>(key: string, draw: () => T): T {
+  const cached = cachedDraws.get(key);
+  if (cached) return cached as T;
+  if (cachedBytes > maxCachedBytes) {
+    cachedDraws.clear();
+    cachedBytes = 0;
   }
-  bytes += clusters * resampling.resamples;
-  const counts = drawCounts(clusters, resampling);
-  drawn.set(key, counts);
-  return counts;
+  const draws = draw();
+  cachedDraws.set(key, draws);
+  cachedBytes += draws.byteLength;
+  return draws;
 }
 
-/** A resample holds 100 given clusters over 255 times with a chance below 1e-37. */
-const clustersInByte = 100;
-
-function addWords(sums: Int32Array, a: Int32Array, b: Int32Array, c: Int32Array, d: Int32Array) {
-  for (let at = 0; at < sums.length; at++) {
-    const first = ((a[at] as number) + (b[at] as number)) | 0;
-    const second = ((c[at] as number) + (d[at] as number)) | 0;
-    sums[at] = ((sums[at] as number) + first + second) | 0;
-  }
+function addMultiple(totals: Float64Array, values: Float64Array, factor: number): void {
+  for (let round = 0; round < totals.length; round++)
+    (totals[round] as number) += factor * (values[round] as number);
 }
 
-function addWeighted(totals: Float64Array, counts: Uint8Array, weight: number): void {
-  for (let at = 0; at < totals.length; at++)
-    (totals[at] as number) += weight * (counts[at] as number);
+function addCounts(totals: Int32Array, counts: Uint8Array): void {
+  for (let round = 0; round < totals.length; round++)
+    (totals[round] as number) += counts[round] as number;
 }
 
-/**
- * A column has few distinct values, so the clusters that share one are counted together, four
- * resamples to a word.
- */
-function drawTotals(column: readonly number[], resampling: Required<Resampling>): Float64Array {
-  const totals = new Float64Array(resampling.resamples);
-  const byValue = groupBy(column.keys(), (at) => column[at] as number);
-  if (byValue.size < 2) return totals.fill((column[0] ?? 0) * column.length);
-  byValue.delete(0);
-  const counts = countsFor(column.length, resampling);
-  const sums = new Int32Array(Math.ceil(totals.length / 4));
-  const none = sums.slice();
-  for (const [value, clusters] of byValue) {
-    for (let start = 0; start < clusters.length; start += clustersInByte) {
-      sums.fill(0);
-      const rows = clusters.slice(start, start + clustersInByte).map((at) => counts[at]);
-      for (let at = 0; at < rows.length; at += 4) {
-        const [a = none, b = none, c = none, d = none] = rows.slice(at, at + 4);
-        addWords(sums, a, b, c, d);
-      }
-      addWeighted(totals, new Uint8Array(sums.buffer), value);
+/** Draws clusters with replacement. Entry `cluster * resamples + round` counts one cluster's draws. */
+function drawCounts(clusters: number, { seed, resamples }: Required<Resampling>): Uint8Array {
+  return drawOnce(`counts ${clusters} ${seed} ${resamples}`, () => {
+    const random = seededRandom(seed);
+    const counts = new Uint8Array(clusters * resamples);
+    for (let round = 0; round < resamples; round++) {
+      for (let draw = 0; draw < clusters; draw++)
+        (counts[Math.floor(random() * clusters) * resamples + round] as number)++;
     }
-  }
-  return totals;
+    return counts;
+  });
 }
-
-/** The rates of one row of a table share several columns. */
-const recentTotals = new Map<string, Float64Array>();
-
-/** A column's total in each resample of the clusters. The caller must not change the array. */
-export function resampledTotals(column: readonly number[], options?: Resampling): Float64Array {
-  const resampling = withResamplingDefaults(options);
-  const key = `${resampling.seed} ${resampling.resamples} ${column.join()}`;
-  if (recentTotals.size > 64) recentTotals.clear();
-  const totals = recentTotals.get(key) ?? drawTotals(column, resampling);
-  recentTotals.set(key, totals);
-  return totals;
-}
-
-/** A tally, and the number of clusters that have it. */
-interface CountedTally {
-  tally: readonly number[];
-  count: number;
-}
-
-/** The distinct tallies that are not all zero, in an order that does not depend on the input's. */
-const distinctTallies = (tallies: readonly (readonly number[])[]): CountedTally[] =>
-  sortedGroups(
-    tallies.filter((tally) => tally.some(Boolean)),
-    (tally) => tally.map((value) => Math.round(value * 1e6)).join(),
-  ).map((same) => ({ tally: same[0] as number[], count: same.length }));
-
-/** A table of scores asks for the same weights again and again. */
-const drawnWeights = new Map<string, Float64Array>();
-const mostNumbers = 2 ** 23;
 
 /**
- * The joint weight of `count` clusters in each resample. One cluster's weight is exponential, so
- * their sum has a gamma distribution. Each `stream` gives independent draws.
+ * The ordinary bootstrap: each resample draws as many clusters as the data has, with replacement.
+ * `column` has one value for each cluster, and the result has its total in each resample. The
+ * result is cached, so the caller must not change it.
+ */
+export function resampleTotals(column: readonly number[], options?: Resampling): Float64Array {
+  const resampling = withResamplingDefaults(options);
+  const { seed, resamples } = resampling;
+  return drawOnce(`totals ${seed} ${resamples} ${column.join()}`, () => {
+    const totals = new Float64Array(resamples);
+    const clustersByValue = groupBy(column.keys(), (cluster) => column[cluster] as number);
+    if (clustersByValue.size < 2) return totals.fill((column[0] ?? 0) * column.length);
+    clustersByValue.delete(0);
+    const counts = drawCounts(column.length, resampling);
+    for (const [value, clusters] of clustersByValue) {
+      const timesDrawn = new Int32Array(resamples);
+      for (const cluster of clusters) addCounts(timesDrawn, counts.subarray(cluster * resamples));
+      addMultiple(totals, new Float64Array(timesDrawn), value);
+    }
+    return totals;
+  });
+}
+
+/**
+ * Draws the joint weight of `count` clusters in each resample. One cluster's weight is exponential,
+ * so a joint weight has a gamma distribution. Different values of `stream` give independent draws.
  */
 function drawWeights(count: number, stream: number, { seed, resamples }: Required<Resampling>) {
-  const key = `${count} ${stream} ${seed} ${resamples}`;
-  const known = drawnWeights.get(key);
-  if (known) return known;
-  if (drawnWeights.size * resamples > mostNumbers) drawnWeights.clear();
-  const start = [seed, count, stream].reduce(
-    (state, part) => seededRandom(state ^ part)() * 2 ** 32,
-    0,
-  );
-  const random = seededRandom(start);
-  const weights = new Float64Array(resamples);
-  // One cluster's weights are evenly spaced quantiles in a random order, which leaves less noise.
-  for (let round = 0; round < resamples; round++)
-    weights[round] = count === 1 ? -Math.log((round + 0.5) / resamples) : drawGamma(count, random);
-  if (count === 1) shuffle(weights, random, 0, resamples);
-  drawnWeights.set(key, weights);
-  return weights;
-}
-
-function addMultiple(totals: Float64Array, weights: Float64Array, value: number): void {
-  for (let round = 0; round < totals.length; round++)
-    (totals[round] as number) += value * (weights[round] as number);
+  return drawOnce(`weights ${count} ${stream} ${seed} ${resamples}`, () => {
+    const mixedSeed = [seed, count, stream].reduce(
+      (state, part) => seededRandom(state ^ part)() * 2 ** 32,
+      0,
+    );
+    const random = seededRandom(mixedSeed);
+    const rounds = new Float64Array(resamples);
+    if (count > 1) return rounds.map(() => drawGamma(count, random));
+    // Evenly spaced quantiles in a random order are less noisy than independent draws.
+    const weights = rounds.map((_, round) => -Math.log((round + 0.5) / resamples));
+    shuffle(weights, random);
+    return weights;
+  });
 }
 
 /**
- * Weighs the clusters at random, as the Bayesian bootstrap does. The function that it returns adds
- * one more cluster, and gives each column's total in each resample. The weights average 1.
+ * The Bayesian bootstrap: each resample keeps every cluster, and gives it a random weight. The
+ * weights average 1. The returned function adds one more cluster with a weight of its own, and gives
+ * each column's total in each resample.
  */
-export function weightedTotals(
-  tallies: readonly (readonly number[])[],
-  resampling: Required<Resampling>,
-) {
-  const groups = distinctTallies(tallies);
+export function reweightTotals(tallies: readonly Tally[], resampling: Required<Resampling>) {
   const { resamples } = resampling;
-  const totals = (groups[0] as CountedTally).tally.map(() => new Float64Array(resamples));
+  // Clusters with equal tallies share one joint weight, and empty clusters get none.
+  const equalTallies = sortedGroups(
+    tallies.filter((tally) => tally.some(Boolean)),
+    (tally) => tally.map((value) => Math.round(value * 1e6)).join(),
+  );
+  const totals = (tallies[0] as Tally).map(() => new Float64Array(resamples));
   const extraWeights = drawWeights(1, 0, resampling);
-  const allWeights = extraWeights.slice();
-  const streams = new Map<number, number>();
-  for (const { tally, count } of groups) {
-    const stream = (streams.get(count) ?? 0) + 1;
-    streams.set(count, stream);
-    const weights = drawWeights(count, stream, resampling);
-    addMultiple(allWeights, weights, 1);
-    for (const [column, value] of tally.entries())
+  const totalWeights = extraWeights.slice();
+  const lastStreams = new Map<number, number>();
+  for (const group of equalTallies) {
+    const stream = (lastStreams.get(group.length) ?? 0) + 1;
+    lastStreams.set(group.length, stream);
+    const weights = drawWeights(group.length, stream, resampling);
+    addMultiple(totalWeights, weights, 1);
+    for (const [column, value] of (group[0] as Tally).entries())
       if (value) addMultiple(totals[column] as Float64Array, weights, value);
   }
-  const clusters = 1 + sum(groups.map(({ count }) => count));
-  return (extra: readonly number[]): Float64Array[] =>
-    totals.map((own, column) => {
-      const [result, value] = [new Float64Array(resamples), extra[column] as number];
-      for (let round = 0; round < resamples; round++) {
-        const total = (own[round] as number) + value * (extraWeights[round] as number);
-        result[round] = (total * clusters) / (allWeights[round] as number);
-      }
+  const clusters = 1 + sum(equalTallies.map(({ length }) => length));
+  return (extra: Tally): Float64Array[] =>
+    totals.map((columnTotals, column) => {
+      const result = columnTotals.slice();
+      addMultiple(result, extraWeights, extra[column] as number);
+      for (let round = 0; round < resamples; round++)
+        result[round] = ((result[round] as number) * clusters) / (totalWeights[round] as number);
       return result;
     });
 }

@@ -19,8 +19,8 @@ export function mean(values: (number | null)[]): number | null {
 /** `part / whole`, or null if `whole` is zero. */
 export const ratio = (part: number, whole: number): number | null => (whole ? part / whole : null);
 
-/** For normalised vectors, their cosine. */
-export function dotProduct(a: Float32Array, b: Float32Array): number {
+/** For vectors of length 1, the dot product is the cosine of the angle between them. */
+export function dotProduct(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let product = 0;
   for (let at = 0; at < a.length; at++) product += (a[at] as number) * (b[at] as number);
   return product;

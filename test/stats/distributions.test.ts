@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { percentileInterval } from '../../src/stats/intervals.js';
-import { drawShare, normalQuantile, seededRandom } from '../../src/stats/random.js';
+import { drawShare, seededRandom } from '../../src/stats/random.js';
+import { normalQuantile } from '../../src/stats/sample-size.js';
 import { meanBelowP } from '../../src/stats/significance.js';
 
 // The expected values are recorded from scipy 1.17.1.

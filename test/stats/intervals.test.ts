@@ -53,14 +53,6 @@ test('an interval has width, holds its estimate and stays in the range', () => {
   fc.assert(property, { seed: 1 });
 });
 
-test('the fast path for a quotient agrees with the general one', () => {
-  for (const tallies of [trials(2, 30), trials(12, 30)]) {
-    const measure = meanMeasure(tallies);
-    const general = { ...measure, statistic: (total) => total(0) / total(1) };
-    expect(estimate(general, { resamples: 500 })).toEqual(estimate(measure, { resamples: 500 }));
-  }
-});
-
 // A few of the designs of `npm run bench -- intervals`, where a percentile interval falls far short.
 test.for([
   ['scores', { rate: 0, pairs: 40, repeats: 1 }],

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { percentileInterval } from '../../src/stats/intervals.js';
 import { seededRandom } from '../../src/stats/random.js';
-import { resampledTotals } from '../../src/stats/resampling.js';
+import { resampleTotals } from '../../src/stats/resampling.js';
 import { adjustByHolm, pairedTest, spearman } from '../../src/stats/significance.js';
 import recorded from './recorded-tests.json';
 
@@ -33,7 +33,7 @@ test("Spearman's ρ is undefined for a constant side, and its p is drawn for man
   expect(spearman(falling, { resamples: 99 })).toMatchObject({ rho: -1, p: 0.01, exact: false });
 });
 
-test('an interval is that of sorting, with ties and in any order', () => {
+test('a percentile interval interpolates between sorted values, whatever their ties and order', () => {
   const shapes = fc.tuple(fc.integer({ min: 1, max: 3000 }), fc.nat(40), fc.nat(), fc.boolean());
   const property = fc.property(shapes, ([length, levels, seed, isSorted]) => {
     const random = seededRandom(seed);
@@ -50,7 +50,7 @@ test('an interval is that of sorting, with ties and in any order', () => {
   fc.assert(property, { seed: 7, numRuns: 200 });
 });
 
-test('packed totals are those of drawing one cluster at a time', () => {
+test('resampled totals equal those from drawing one cluster at a time', () => {
   const columns = fc.array(fc.constantFrom(0, 1, 1, 1, 1, 1 / 3, -2), {
     maxLength: 500,
     size: 'max',
@@ -60,7 +60,7 @@ test('packed totals are those of drawing one cluster at a time', () => {
     const plain = Array.from({ length: resamples }, () =>
       column.reduce((total) => total + column[Math.floor(random() * column.length)], 0),
     );
-    expect([...resampledTotals(column, { seed: 5, resamples })]).toEqual(plain.map(near));
+    expect([...resampleTotals(column, { seed: 5, resamples })]).toEqual(plain.map(near));
   });
   fc.assert(property, { seed: 7, numRuns: 60 });
 });

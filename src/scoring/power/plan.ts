@@ -1,5 +1,9 @@
 import { InputError } from '../../platform/errors.js';
-import { pairsNeeded, type PowerTarget, type VarianceComponents } from '../../stats/sample-size.js';
+import {
+  createSampleSizeFormula,
+  type PowerTarget,
+  type VarianceComponents,
+} from '../../stats/sample-size.js';
 import type { Outcome } from '../outcome.js';
 import { pilotOf, type Pilot, type Target } from './pilot.js';
 
@@ -98,7 +102,7 @@ export function planPower(outcomes: Outcome[] | undefined, options: PowerOptions
   }
   const knowsRepeats = !pilot || pilot.separated || pilot.lone_rate !== null;
   const repeats = options.repeats ?? (knowsRepeats ? [1, 2, 3, 5, 10] : [1]);
-  const needs = pairsNeeded({ alpha, power });
+  const needs = createSampleSizeFormula({ alpha, power });
   const design = (times: number, count: number) => ({
     repeats: times,
     pairs: count,
