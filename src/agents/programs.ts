@@ -2,10 +2,11 @@ import { mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from '
 import { basename, join, relative, resolve } from 'node:path';
 import type { RefuseSetting } from '../dataset/dataset.js';
 import { withoutPrivateFiles } from '../dataset/source-folder.js';
+import { cachePath } from '../platform/cache.js';
 import { EnvironmentError, errorMessage } from '../platform/errors.js';
 import { isJunkName, readTree, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
-import { cachePath, isWithin } from '../platform/locations.js';
+import { isWithin } from '../platform/locations.js';
 import { runProgram } from '../platform/programs.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { sizeLimits } from '../platform/text-file.js';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import type { Static, TSchema } from '@sinclair/typebox';
 import { writeAtomic } from '../platform/atomic.js';
+import { cachePath } from '../platform/cache.js';
 import { EnvironmentError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
-import { cachePath } from '../platform/locations.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
 import { complete, type Completion, type Message, type Offer } from './completion.js';

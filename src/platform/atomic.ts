@@ -1,10 +1,11 @@
+// Writes files and folders so that a reader never sees half of one, even after a crash.
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { errorCode } from './errors.js';
+import { ignoreErrorCodes } from './errors.js';
 
-/** A hidden name beside `path`, on the same file system so that a rename is atomic. */
+/** Returns a hidden name beside `path`, on the same file system so that a rename is atomic. */
 export const tempPathFor = (path: string): string =>
   join(dirname(path), `.${basename(path).slice(0, 80)}.${randomBytes(4).toString('hex')}.tmp`);
 
@@ -12,37 +13,36 @@ export const isTempName = (name: string): boolean => /^\..+\.[0-9a-f]{8}\.tmp$/.
 
 export function writeAtomic(path: string, data: string | Uint8Array): void {
   mkdirSync(dirname(path), { recursive: true });
-  const draft = tempPathFor(path);
+  const temp = tempPathFor(path);
   try {
-    writeFileSync(draft, data);
-    renameSync(draft, path);
+    writeFileSync(temp, data);
+    renameSync(temp, path);
   } finally {
-    rmSync(draft, { force: true });
+    rmSync(temp, { force: true });
   }
 }
 
 export const toJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /**
- * Makes a folder appear whole or not at all. When two writers race, the first one's folder stays,
- * and the other gets false.
+ * Makes a folder appear whole or not at all. If two writers race, the first writer's folder stays,
+ * and the call returns false to the second.
  */
 export async function writeFolderAtomic(
   path: string,
-  fill: (draft: string) => Promise<void> | void,
+  fill: (temp: string) => Promise<void> | void,
 ): Promise<boolean> {
-  const draft = tempPathFor(path);
-  await mkdir(draft, { recursive: true });
+  const temp = tempPathFor(path);
+  await mkdir(temp, { recursive: true });
   try {
-    await fill(draft);
-    return await rename(draft, path).then(
-      () => true,
-      (error: unknown) => {
-        if (errorCode(error) !== 'ENOTEMPTY' && errorCode(error) !== 'EEXIST') throw error;
-        return false;
-      },
+    await fill(temp);
+    return (
+      ignoreErrorCodes(['ENOTEMPTY', 'EEXIST'], () => {
+        renameSync(temp, path);
+        return true;
+      }) ?? false
     );
   } finally {
-    await rm(draft, { recursive: true, force: true });
+    await rm(temp, { recursive: true, force: true });
   }
 }

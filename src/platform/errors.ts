@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** One thing wrong with the user's input: where it is, what it is, and the way out. */
+/** One mistake in the user's input: where it is, what is wrong, and how to mend it. */
 export interface Problem {
   file?: string;
   line?: number;
@@ -13,7 +13,7 @@ export function formatProblem({ file, line, message, hint }: Problem): string {
   return `${place}${message}${hint ? `\n  ${hint}` : ''}`;
 }
 
-/** Bad usage or input. The command exits with status 2. */
+/** The usage or the input is wrong. The command exits with status 2. */
 export class InputError extends Error {
   override readonly name = 'InputError';
   readonly problems: Problem[];
@@ -33,7 +33,7 @@ export class EnvironmentError extends Error {
   }
 }
 
-/** Runs `read`, and adds what is wrong to `problems` so that one pass reports every file. */
+/** Runs `read`, and adds its InputError to `problems`, so that one pass can report every file. */
 export function collectProblems<T>(problems: Problem[], read: () => T): T | undefined {
   try {
     return read();
@@ -49,26 +49,29 @@ export const errorMessage = (error: unknown): string =>
 
 export const errorCode = (error: unknown): unknown => (error as { code?: unknown } | null)?.code;
 
-/** The candidate that `word` is most likely a misspelling of. */
+/** Finds the candidate that `word` is most likely a misspelling of. */
 export function findNearest(word: string, candidates: Iterable<string>): string | undefined {
+  const given = word.toLowerCase();
   let best: string | undefined;
-  let least = Math.max(2, Math.floor(word.length / 4)) + 1;
+  let fewestEdits = Math.max(2, Math.floor(word.length / 4)) + 1;
   for (const candidate of candidates) {
-    const [given, known] = [word.toLowerCase(), candidate.toLowerCase()];
-    // Of two that are equally far, the one that the word begins is the likelier.
+    const known = candidate.toLowerCase();
+    // A tie goes to the candidate that starts with the word.
     const edits = distance(given, known) - (known.startsWith(given) ? 0.5 : 0);
-    if (edits < least && edits < word.length) [best, least] = [candidate, edits];
+    if (edits >= fewestEdits || edits >= word.length) continue;
+    best = candidate;
+    fewestEdits = edits;
   }
   return best;
 }
 
-/** A hint that opens with the near miss, if there is one. */
-export function didYouMean(word: string, candidates: Iterable<string>, wayOut: string): string {
+/** Puts 'Did you mean "…"?' before `hint` if one of the candidates is close to `word`. */
+export function didYouMean(word: string, candidates: Iterable<string>, hint: string): string {
   const match = findNearest(word, candidates);
-  return match ? `Did you mean "${match}"? ${wayOut}` : wayOut;
+  return match ? `Did you mean "${match}"? ${hint}` : hint;
 }
 
-/** Runs `action`, and gives undefined if it fails with one of the error codes. */
+/** Runs `action`, and returns undefined if it fails with one of the error codes. */
 export function ignoreErrorCodes<T>(codes: string[], action: () => T): T | undefined {
   try {
     return action();

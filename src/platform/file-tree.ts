@@ -1,3 +1,4 @@
+// Reads a folder into memory as a list of entries, and removes folders.
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -11,7 +12,7 @@ export interface Entry {
   type: 'file' | 'symlink' | 'folder' | 'absent';
   mode: number;
   content: Buffer;
-  /** Seconds since 1970, to the microsecond. Unset means the time of writing. */
+  /** Seconds since 1970, to the microsecond. Without it, the entry gets the time of writing. */
   mtime?: number;
 }
 
@@ -41,7 +42,7 @@ export const hasContent = (entry: Entry | undefined): entry is Entry =>
 export const byPath = (a: { path: string }, b: { path: string }): number =>
   a.path < b.path ? -1 : a.path > b.path ? 1 : 0;
 
-/** What editors and file managers drop into folders. */
+/** Whether a name is one that editors and file managers leave in folders, such as .DS_Store. */
 export const isJunkName = (name: string): boolean =>
   /^(\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|\._.*|\.#.*|\..*\.(sw[a-p]|tmp)|.*~)$/.test(
     name,
@@ -54,9 +55,9 @@ export interface TreeOptions {
   skip: (path: string, isFolder: boolean) => boolean;
 }
 
-/** Reads the files and links below `root`, with git's two modes. Sizes are checked first. */
+/** Reads the files and links below `root`, with git's two modes, 644 and 755. It checks sizes first. */
 export function readTree(root: string, { file, limit, skip }: TreeOptions): Entry[] {
-  const found: { path: string; link: boolean; mode: number }[] = [];
+  const found: { path: string; isLink: boolean; mode: number }[] = [];
   let bytes = 0;
   const hint = 'Leave out what is not needed, or fetch it in `setup`.';
 
@@ -67,8 +68,9 @@ export function readTree(root: string, { file, limit, skip }: TreeOptions): Entr
       if (child.isDirectory()) walk(path);
       if (!child.isFile() && !child.isSymbolicLink()) continue;
       const stat = lstatSync(join(root, path));
-      found.push({ path, link: child.isSymbolicLink(), mode: stat.mode & 0o100 ? 0o755 : 0o644 });
-      refuseLarger(file, (bytes += stat.size), limit.bytes, hint);
+      found.push({ path, isLink: child.isSymbolicLink(), mode: stat.mode & 0o100 ? 0o755 : 0o644 });
+      bytes += stat.size;
+      refuseLarger(file, bytes, limit.bytes, hint);
       if (found.length > limit.files) {
         throw new InputError({ file, message: `too large: over ${limit.files} files`, hint });
       }
@@ -77,9 +79,9 @@ export function readTree(root: string, { file, limit, skip }: TreeOptions): Entr
 
   try {
     walk('');
-    return found.sort(byPath).map(({ path, link, mode }) => {
+    return found.sort(byPath).map(({ path, isLink, mode }) => {
       const full = join(root, path);
-      if (!link) return fileEntry(path, readFileSync(full), mode);
+      if (!isLink) return fileEntry(path, readFileSync(full), mode);
       return { path, type: 'symlink', mode: 0o777, content: readlinkSync(full, 'buffer') };
     });
   } catch (error) {
@@ -91,7 +93,7 @@ export function readTree(root: string, { file, limit, skip }: TreeOptions): Entr
   }
 }
 
-/** The names of the visible folders in `parent`, sorted; none if it does not exist. */
+/** Lists the visible folders in `parent` by name, sorted. A missing `parent` has none. */
 export function listSubfolders(parent: string): string[] {
   if (!lstatSync(parent, { throwIfNoEntry: false })) return [];
   return readdirSync(parent, { withFileTypes: true })
@@ -103,7 +105,7 @@ export function listSubfolders(parent: string): string[] {
 /** Removes a tree, even one with read-only folders such as Go's module cache. */
 export async function removeTree(path: string): Promise<void> {
   await rm(path, { recursive: true, force: true }).catch(async () => {
-    // The failed removal may still be deleting, so chmod can miss a file; only rm's word counts.
+    // The failed removal may still be deleting files under chmod, so only rm's exit code counts.
     await runProgram(['sh', '-c', 'chmod -R u+rwx "$0" 2>/dev/null; rm -rf "$0"', path]);
   });
 }

@@ -1,3 +1,4 @@
+// Reads JSON that has no schema and may be damaged, such as an agent's log or a server's reply.
 import { closeSync, openSync, readSync } from 'node:fs';
 import { decodeBlocks } from './text-file.js';
 import { plural } from './text.js';
@@ -16,7 +17,7 @@ export function* readBlocks(path: string): Generator<Buffer> {
   }
 }
 
-/** Only LF ends a line: JSON may hold a raw U+2028. */
+/** Splits at LF only, because a JSON string may hold a raw U+2028. */
 export function* splitLines(texts: Iterable<string>): Generator<string> {
   let rest = '';
   for (const text of texts) {
@@ -28,23 +29,31 @@ export function* splitLines(texts: Iterable<string>): Generator<string> {
   if (rest) yield rest;
 }
 
-/** The lines of a file, a block at a time. */
+/** Reads the lines of a file without holding all of it in memory. */
 export const readLines = (path: string): Generator<string> =>
   splitLines(decodeBlocks(readBlocks(path)));
 
-/** The outermost objects among other text. One that is never closed runs to the end. */
+/** Finds where the object that opens at `start` ends. An unclosed object runs to the end. */
+function findObjectEnd(text: string, start: number): number {
+  let depth = 0;
+  let isQuoted = false;
+  for (let at = start; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') isQuoted = !isQuoted;
+    else if (isQuoted && character === '\\') at++;
+    else if (!isQuoted && character === '{') depth++;
+    else if (!isQuoted && character === '}') depth--;
+    if (depth === 0) return at + 1;
+  }
+  return text.length;
+}
+
+/** Finds the outermost JSON objects among other text, without parsing them. */
 export function* findObjectTexts(text: string): Generator<string> {
   const opening = /\{\s*"/g;
   for (let found = opening.exec(text); found; found = opening.exec(text)) {
-    let [at, depth, isQuoted] = [found.index, 0, false];
-    do {
-      const character = text[at++];
-      if (character === '"') isQuoted = !isQuoted;
-      else if (isQuoted) at += Number(character === '\\');
-      else depth += Number(character === '{') - Number(character === '}');
-    } while (depth && at < text.length);
-    yield text.slice(found.index, at);
-    opening.lastIndex = at;
+    opening.lastIndex = findObjectEnd(text, found.index);
+    yield text.slice(found.index, opening.lastIndex);
   }
 }
 
@@ -53,7 +62,7 @@ export type Fields = Record<string, unknown>;
 export const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** The object in `text`, if it is the JSON of one. */
+/** Parses a JSON object, and returns undefined for any other text. */
 export function parseFields(text: string): Fields | undefined {
   try {
     const value: unknown = JSON.parse(text);
@@ -63,7 +72,7 @@ export function parseFields(text: string): Fields | undefined {
   }
 }
 
-// A log has no schema, and the agent can write to it. These read a field whatever it holds.
+// These functions read a field of unknown type, and treat a value of the wrong type as absent.
 export const asFields = (value: unknown): Fields => (isFields(value) ? value : {});
 export const asString = (value: unknown) => (typeof value === 'string' ? value : undefined);
 export const asInteger = (value: unknown) =>
@@ -71,7 +80,7 @@ export const asInteger = (value: unknown) =>
 export const asFieldsList = (value: unknown): Fields[] =>
   Array.isArray(value) ? value.filter(isFields) : [];
 
-/** The objects on those lines. One bad line loses only itself, and is counted in `gaps`. */
+/** Parses an object from each line. Bad lines are skipped, and a note in `gaps` counts them. */
 export function* parseJsonLines(lines: Iterable<string>, name: string, gaps: string[]) {
   let skipped = 0;
   for (const line of lines) {

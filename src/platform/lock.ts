@@ -1,116 +1,66 @@
+// A lock between processes. A process writes a claim file into the lock's folder and only then looks
+// for other claims, so two processes can never both go on, and no stale lock has to be taken over.
+//
+// A claim lasts exactly as long as its process. Lock libraries go by a timer instead, so they wait
+// for a holder that was killed, and take the lock from a holder that is merely busy.
 import { randomBytes } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { utimes } from 'node:fs/promises';
-import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, ignoreErrorCodes, InputError } from './errors.js';
+import {
+  describeProcess,
+  getProcessState,
+  thisProcess,
+  type ProcessIdentity,
+} from './process-identity.js';
 
-/** Tells a process from every other that can reach the same folder or Docker engine. */
-export interface ProcessIdentity {
-  pid: number;
-  host?: string;
-  /** Containers can share a host name and folders, yet number their processes separately. */
-  namespace?: number;
-  /** The start time in clock ticks, which tells a process from a later one with the same id. */
-  started?: number;
-}
+/** A process on another machine counts as ended once it has not touched its claim for this long. */
+const expiryMs = 60_000;
 
-/** Linux alone has /proc. Elsewhere the namespace and the start time are 0. */
-const hasProc = existsSync('/proc/self/ns/pid');
-
-/** Undefined if there is no such process, or if it has ended and waits for its parent. */
-function readStartTime(pid: number): number | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return fields[0] === 'Z' ? undefined : Number(fields[19]);
-  } catch {
-    return undefined;
-  }
-}
-
-export const thisProcess: Required<ProcessIdentity> = {
-  pid: process.pid,
-  host: hostname(),
-  namespace: hasProc ? statSync('/proc/self/ns/pid').ino : 0,
-  started: readStartTime(process.pid) ?? 0,
-};
-
-/**
- * Whether a process still runs. The answer is "unknown" for one on another machine or in another
- * container, and for one whose id is in use when no start time shows by whom.
- */
-export function getProcessState({
-  pid,
-  host = thisProcess.host,
-  namespace = thisProcess.namespace,
-  started,
-}: ProcessIdentity): 'running' | 'ended' | 'unknown' {
-  if (host !== thisProcess.host || namespace !== thisProcess.namespace) return 'unknown';
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    // The id belongs to another user, whose processes /proc may hide.
-    return errorCode(error) === 'EPERM' ? 'unknown' : 'ended';
-  }
-  if (!started) return 'unknown';
-  return readStartTime(pid) === started ? 'running' : 'ended';
-}
-
-export const describeProcess = ({ pid, host = thisProcess.host }: ProcessIdentity): string =>
-  `process ${pid} on ${host}`;
-
-/**
- * The one lock. A process writes a claim file into the lock's folder and only then looks for other
- * claims, so two can never both go on, and a stale lock never has to be taken over.
- *
- * A claim lasts exactly as long as its process, however busy that process is. Lock libraries go by
- * a timer alone, so they wait for a killed holder and take the lock from a busy one. Here the timer
- * decides only for a process on another machine.
- */
-/** A holder on another machine counts as ended once it has not touched its claim for this long. */
-const silenceMs = 60_000;
-
-export interface Claim {
+interface Claim {
   file: string;
-  /** For messages, such as "process 12 on laptop". */
+  /** Names the owner in messages, as in "process 12 on laptop". */
   who: string;
 }
 
-/** The claims of running processes in a folder. Those of ended processes are removed. */
-export function listLiveClaims(folder: string): Claim[] {
-  return (ignoreErrorCodes(['ENOENT'], () => readdirSync(folder)) ?? []).flatMap((name) => {
-    const [, pid, started, namespace, host] =
-      /^\.lock-(\d+)-(\d+)-(\d+)-\w+-(.*)$/.exec(name) ?? [];
-    const file = join(folder, name);
-    const stat = pid && statSync(file, { throwIfNoEntry: false });
-    if (!stat) return [];
-    const owner = {
-      pid: Number(pid),
-      started: Number(started),
-      namespace: Number(namespace),
-      host: decodeURIComponent(host ?? ''),
-    };
-    const state = getProcessState(owner);
-    if (state === 'running' || (state === 'unknown' && Date.now() - stat.mtimeMs < silenceMs)) {
-      return [{ file, who: describeProcess(owner) }];
-    }
-    rmSync(file, { force: true });
-    return [];
-  });
+function createClaimName(): string {
+  const { pid, started, namespace, host } = thisProcess;
+  const random = randomBytes(4).toString('hex');
+  return `.lock-${pid}-${started}-${namespace}-${random}-${encodeURIComponent(host)}`;
 }
 
-/** This process's claims, and the timer that shows other machines that each is still held. */
+function parseClaimName(name: string): ProcessIdentity | undefined {
+  const match = /^\.lock-(\d+)-(\d+)-(\d+)-\w+-(.*)$/.exec(name);
+  if (!match) return undefined;
+  const [, pid, started, namespace, host = ''] = match;
+  return {
+    pid: Number(pid),
+    started: Number(started),
+    namespace: Number(namespace),
+    host: decodeURIComponent(host),
+  };
+}
+
+/** Lists the claims of running processes in a folder, and removes the claims of ended ones. */
+export function listLiveClaims(folder: string): Claim[] {
+  const claims: Claim[] = [];
+  for (const name of ignoreErrorCodes(['ENOENT'], () => readdirSync(folder)) ?? []) {
+    const file = join(folder, name);
+    const owner = parseClaimName(name);
+    const stat = owner && statSync(file, { throwIfNoEntry: false });
+    if (!stat) continue;
+    const state = getProcessState(owner);
+    const isFresh = Date.now() - stat.mtimeMs < expiryMs;
+    if (state === 'running' || (state === 'unknown' && isFresh)) {
+      claims.push({ file, who: describeProcess(owner) });
+    } else rmSync(file, { force: true });
+  }
+  return claims;
+}
+
+/** Maps each claim file of this process to the timer that keeps it fresh for other machines. */
 const ownClaims = new Map<string, NodeJS.Timeout>();
 
 function removeClaim(file: string): void {
@@ -123,76 +73,82 @@ process.on('exit', () => {
   for (const file of ownClaims.keys()) removeClaim(file);
 });
 
-/** Adds a claim without regard to others, and gives its file. It lasts until the process ends. */
+/** Adds a claim, whatever other claims there are, and returns its file. */
 export function addClaim(folder: string): string {
-  const { pid, started, namespace, host } = thisProcess;
-  const parts = [pid, started, namespace, randomBytes(4).toString('hex'), encodeURIComponent(host)];
-  const file = join(folder, `.lock-${parts.join('-')}`);
-  const write = () => {
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(file, '');
-    return true;
-  };
-  // A holder that leaves removes the folder if it is empty, perhaps between these two steps.
-  let tries = 0;
-  while (!ignoreErrorCodes(++tries < 100 ? ['ENOENT'] : [], write));
+  const file = join(folder, createClaimName());
+  for (let tries = 1; ; tries++) {
+    try {
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(file, '');
+      break;
+    } catch (error) {
+      // A holder that leaves removes the empty folder, perhaps between the two steps above.
+      if (errorCode(error) !== 'ENOENT' || tries === 100) throw error;
+    }
+  }
   const touch = () => void utimes(file, new Date(), new Date()).catch(() => undefined);
-  ownClaims.set(file, setInterval(touch, silenceMs / 6).unref());
+  ownClaims.set(file, setInterval(touch, expiryMs / 6).unref());
   return file;
 }
 
-/** Gives the function that releases the lock, or else the claim that is in the way. */
-function tryLock(folder: string): (() => void) | Claim {
+type LockAttempt = { release: () => void } | { holder: string };
+
+function tryLock(folder: string): LockAttempt {
   const [holder] = listLiveClaims(folder);
-  if (holder) return holder;
+  if (holder) return { holder: holder.who };
   const own = addClaim(folder);
   const release = () => {
     removeClaim(own);
     ignoreErrorCodes(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR'], () => rmdirSync(folder));
   };
   const rival = listLiveClaims(folder).find(({ file }) => file !== own);
-  if (rival) release();
-  return rival ?? release;
+  if (!rival) return { release };
+  release();
+  return { holder: rival.who };
 }
 
-/** Random, since two processes that claimed at the same moment have both stepped back. */
-const pauseMs = (): number => 5 + Math.random() * 45;
+/** The pause is random, so that two processes that backed off together do not collide again. */
+const randomPauseMs = (): number => 5 + Math.random() * 45;
 
-const heldSync = new Set<string>();
+const heldSyncLocks = new Set<string>();
 
 /**
  * Waits for the lock, and holds it while `work` reads, changes and saves files. `work` must not be
- * asynchronous. It may take the same lock again.
+ * asynchronous, and may take the same lock again.
  */
 export function withLockSync<T>(lockFolder: string, work: () => T): T {
   const folder = resolve(lockFolder);
-  if (heldSync.has(folder)) return work();
-  const deadline = Date.now() + 2 * silenceMs;
-  let release = tryLock(folder);
-  for (; typeof release !== 'function'; release = tryLock(folder)) {
-    // This wait is deaf to Ctrl-C, so it must end even if the holder has been suspended.
+  if (heldSyncLocks.has(folder)) return work();
+  const deadline = Date.now() + 2 * expiryMs;
+  let attempt = tryLock(folder);
+  while ('holder' in attempt) {
+    // Ctrl-C cannot interrupt this wait, so it must end even if the holder has been suspended.
     if (Date.now() > deadline) {
       const hint = 'Let that process finish or end it, then try again.';
-      throw new InputError({ file: folder, message: `locked by ${release.who}`, hint });
+      throw new InputError({ file: folder, message: `locked by ${attempt.holder}`, hint });
     }
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauseMs());
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, randomPauseMs());
+    attempt = tryLock(folder);
   }
-  heldSync.add(folder);
+  heldSyncLocks.add(folder);
   try {
     return work();
   } finally {
-    heldSync.delete(folder);
-    release();
+    heldSyncLocks.delete(folder);
+    attempt.release();
   }
 }
 
 export interface LockOptions {
-  /** Refuses a lock that is held, with "NAME is in use by…". Without this, the call waits. */
+  /** Throws "NAME is in use by …" if the lock is held. Without this, the call waits. */
   refuse?: { name: string; hint?: string };
   signal?: AbortSignal;
-  /** Called once, if the wait is not over at once. */
+  /** Is called once, if the lock turns out to be held. */
   onWait?: (who: string) => void;
 }
+
+/** The first few failures may only be collisions with another process that is also trying. */
+const triesUntilHeld = 8;
 
 /** Holds the lock during long work, such as a run or a build. */
 export async function withLock<T>(
@@ -200,18 +156,21 @@ export async function withLock<T>(
   work: () => Promise<T>,
   { refuse, signal, onWait }: LockOptions = {},
 ): Promise<T> {
-  let release = tryLock(folder);
-  for (let tries = 1; typeof release !== 'function'; tries++, release = tryLock(folder)) {
-    if (refuse && tries === 8) {
-      const { name, hint = 'Wait for that to finish.' } = refuse;
-      throw new InputError({ message: `${name} is in use by ${release.who}`, hint });
+  let attempt = tryLock(folder);
+  for (let tries = 1; 'holder' in attempt; tries++) {
+    if (tries === triesUntilHeld) {
+      if (refuse) {
+        const { name, hint = 'Wait for that to finish.' } = refuse;
+        throw new InputError({ message: `${name} is in use by ${attempt.holder}`, hint });
+      }
+      onWait?.(attempt.holder);
     }
-    if (tries === 8) onWait?.(release.who);
-    await sleep(pauseMs(), undefined, { signal });
+    await sleep(randomPauseMs(), undefined, { signal });
+    attempt = tryLock(folder);
   }
   try {
     return await work();
   } finally {
-    release();
+    attempt.release();
   }
 }

@@ -1,19 +1,22 @@
+// Relative paths and globs, as they are written in a dataset's files, with forward slashes.
 import picomatch from 'picomatch';
 
-/** A path as git writes it: no leading "./" and no trailing slash. */
+/** Writes a path as git does, with no leading "./" and no trailing slash. */
 export const normalizePath = (path: string): string =>
   path
     .split('/')
     .filter((part) => part !== '' && part !== '.')
     .join('/');
 
+/** Whether a path is absolute or holds "..", on any system. */
 export const leavesFolder = (path: string): boolean =>
   /^([/~]|[a-z]:[\\/])/i.test(path) || path.split(/[\\/]/).includes('..');
 
+/** Whether `path` is `folder` or lies below it. The empty folder is the root. */
 export const isUnder = (folder: string, path: string): boolean =>
   folder === '' || path === folder || path.startsWith(`${folder}/`);
 
-/** A folder's plain name covers all that is in it. */
+/** Adds `docs/**` to `docs`, so that a folder's plain name matches everything in it. */
 export const expandFolderGlobs = (globs: string | readonly string[]): string[] =>
   [globs].flat().flatMap((glob) => {
     const bare = glob.replace(/\/+$/, '') || glob;

@@ -1,9 +1,8 @@
+// Reads tables as people and spreadsheets save them, and writes CSV that is safe to open in one.
 import { CsvError, parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import { errorMessage, findNearest, InputError, type Problem } from './errors.js';
 import { findBinaryLine, toText } from './text-file.js';
-
-// Tables as people and spreadsheets save them: labels, outcomes and ratings.
 
 export interface TableShape<C extends string> {
   columns: readonly C[];
@@ -11,27 +10,30 @@ export interface TableShape<C extends string> {
   known: readonly [C, ...C[]];
   /** Other titles for columns, in lower case with underscores. */
   aliases?: Readonly<Record<string, C>>;
-  /** The way out when there is no header. */
+  /** What to tell the user if there is no header. */
   hint: string;
 }
 
-/** Problems have no file, which the caller knows. An empty cell is left out. */
+/** Empty cells are left out. The problems name no file, so the caller adds that. */
 export interface Table<C extends string, V = string> {
   names: string[];
   rows: { line: number; cells: Partial<Record<C, V>> }[];
   problems: Problem[];
 }
 
-/** Apostrophes that were there already are matched too, so that taking one off is exact. */
+/**
+ * A leading apostrophe stops a spreadsheet from running a cell as a formula. Cells that already
+ * have apostrophes get one more, so that reading can always take exactly one off.
+ */
 const formula = /^'*[=+\-@\t\r＝＋－＠]/;
-const neutralised = (text: string) => (formula.test(text) ? `'${text}` : text);
-const restored = (text: string) =>
+const escapeFormula = (text: string) => (formula.test(text) ? `'${text}` : text);
+const unescapeFormula = (text: string) =>
   text.startsWith("'") && formula.test(text) ? text.slice(1) : text;
 
-/** No text in it is a formula to a spreadsheet. Numbers stay numbers, and null is an empty cell. */
+/** Writes CSV in which no text is a formula. Numbers stay numbers, and null is an empty cell. */
 export const toCsv = (rows: readonly (readonly (string | number | null | undefined)[])[]): string =>
   stringify(
-    rows.map((row) => row.map((cell) => (typeof cell === 'string' ? neutralised(cell) : cell))),
+    rows.map((row) => row.map((cell) => (typeof cell === 'string' ? escapeFormula(cell) : cell))),
     { quoted_match: /[;\t]/ },
   );
 
@@ -42,6 +44,7 @@ export function parseBoolean(cell: unknown): boolean | undefined {
   return /^(false|f|no|n|0([.,]0+)?(e\+?0+)?|falsch|faux|falso)$/i.test(text) ? false : undefined;
 }
 
+/** Turns a title such as "Task done" into its column's name, `task_done`. */
 export function toColumnName({ columns, aliases = {} }: TableShape<string>, title: string): string {
   const name = title
     .trim()
@@ -51,7 +54,7 @@ export function toColumnName({ columns, aliases = {} }: TableShape<string>, titl
   return columns.find((column) => column.replaceAll('_', '') === name) ?? name;
 }
 
-/** Other columns are the user's own. A misspelt or doubled one would lose answers unseen. */
+/** Extra columns are allowed, but a misspelt or doubled column would silently lose answers. */
 export function findHeaderProblems({ columns }: TableShape<string>, names: string[], line: number) {
   const absent = columns.filter((column) => !names.includes(column));
   return names.flatMap((name, at): Problem[] => {
@@ -79,7 +82,7 @@ function findHeader(lines: string[], shape: TableShape<string>) {
   throw new InputError({ line: 1, message, hint: shape.hint });
 }
 
-function recordsOf(lines: string[], at: number, delimiter: string) {
+function splitRecords(lines: string[], at: number, delimiter: string) {
   const body = lines.slice(at);
   // Without quotes a line is a record, and splitting is many times quicker than the parser.
   if (!body.some((line) => line.includes('"')))
@@ -110,7 +113,7 @@ function recordsOf(lines: string[], at: number, delimiter: string) {
 export function readTable<C extends string>(text: string, shape: TableShape<C>): Table<C> {
   const lines = text.split('\n');
   const { at, delimiter } = findHeader(lines, shape);
-  const [header, ...body] = recordsOf(lines, at, delimiter);
+  const [header, ...body] = splitRecords(lines, at, delimiter);
   const names = header?.values.map((title) => toColumnName(shape, title)) ?? [];
   const table: Table<C> = { names, rows: [], problems: findHeaderProblems(shape, names, at + 1) };
   const isColumn = names.map((name) => shape.columns.includes(name as C));
@@ -121,9 +124,9 @@ export function readTable<C extends string>(text: string, shape: TableShape<C>):
     for (const [column, value] of values.entries()) {
       if (!value.trim()) continue;
       width = column + 1;
-      if (isColumn[column]) cells[names[column] as C] = restored(value.replace(/^ +/, ''));
+      if (isColumn[column]) cells[names[column] as C] = unescapeFormula(value.replace(/^ +/, ''));
     }
-    // The header comes again where tables were pasted together.
+    // The header is repeated where tables were pasted together.
     if (!width || titles.every(([name, title]) => cells[name] === title?.trimStart())) continue;
     if (width <= names.length) table.rows.push({ line, cells });
     else {

@@ -1,3 +1,4 @@
+// Converts between a tree in memory and a tar archive.
 import { Readable } from 'node:stream';
 import { extract, pack } from 'tar-stream';
 import type { Entry } from './file-tree.js';
@@ -7,7 +8,7 @@ export function toTar(entries: Entry[]): Readable {
   const archive = pack();
   for (const { path, type, mode, content, mtime } of entries) {
     const date = mtime === undefined ? new Date() : new Date(mtime * 1000);
-    // The plain header holds only whole seconds.
+    // The plain header holds only whole seconds, so a finer time needs a PAX header.
     const pax = mtime === undefined || Number.isInteger(mtime) ? null : { mtime: mtime.toFixed(6) };
     const header = { name: path || '.', mode, mtime: date, pax };
     if (type === 'file') archive.entry(header, content);
@@ -18,7 +19,7 @@ export function toTar(entries: Entry[]): Readable {
   return Readable.from(archive as AsyncIterable<Buffer>, { objectMode: false });
 }
 
-const types: Record<string, Entry['type']> = {
+const entryTypes: Record<string, Entry['type']> = {
   file: 'file',
   directory: 'folder',
   symlink: 'symlink',
@@ -32,7 +33,7 @@ export async function fromTar(bytes: Buffer): Promise<Entry[]> {
     const chunks: Buffer[] = [];
     for await (const chunk of source) chunks.push(chunk as Buffer);
     const { name, mode, mtime, linkname } = source.header;
-    const type = types[source.header.type];
+    const type = entryTypes[source.header.type];
     if (!type) continue;
     const content = type === 'symlink' ? Buffer.from(linkname) : Buffer.concat(chunks);
     const path = normalizePath(name);

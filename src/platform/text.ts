@@ -1,7 +1,8 @@
+/** The number of the line, counted from 1, on which `offset` lies. */
 export const lineAt = (text: string, offset: number): number =>
   text.slice(0, offset).split('\n').length;
 
-/** The last lines of some output, for a message. */
+/** Keeps the last lines of some output, for a message. */
 export function tail(text: string, lines = 15): string {
   const all = text.trimEnd().split('\n');
   const kept = all.slice(-lines).map((line) => clip(line, 300));
@@ -9,26 +10,28 @@ export function tail(text: string, lines = 15): string {
 }
 
 // A cut between the halves of an emoji leaves text that model APIs refuse.
-const start = (text: string, length: number) =>
+const takeStart = (text: string, length: number) =>
   text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '');
-const end = (text: string, length: number) => text.slice(-length).replace(/^[\uDC00-\uDFFF]/, '');
+const takeEnd = (text: string, length: number) =>
+  text.slice(-length).replace(/^[\uDC00-\uDFFF]/, '');
 
 export const clip = (text: string, length: number): string =>
-  text.length > length ? `${start(text, length - 1)}…` : text;
+  text.length > length ? `${takeStart(text, length - 1)}…` : text;
 
 /** Keeps the start and the end of long output, and marks the cut. */
 export function abridge(text: string, length: number): string {
   if (text.length <= length) return text;
-  const [first, last] = [start(text, length / 2), end(text, length / 2)];
+  const first = takeStart(text, length / 2);
+  const last = takeEnd(text, length / 2);
   return `${first}\n[… ${text.length - first.length - last.length} characters cut …]\n${last}`;
 }
 
 export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
 
-/** A regular expression that matches this text and no other. */
+/** Escapes text so that a regular expression matches it literally. */
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-/** A quote is found however it is wrapped or indented. */
+/** Turns each run of white space into one space, so that wrapping and indentation do not count. */
 export const collapseWhitespace = (text: string): string => text.trim().replace(/\s+/g, ' ');
 
 /**
@@ -44,7 +47,7 @@ export const showControlCharacters = (text: string): string =>
       return `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
     });
 
-/** One line in which nothing is markup, mathematics or a link that GitHub makes by itself. */
+/** Makes text one line of Markdown in which GitHub finds no markup, mathematics or link. */
 export const escapeMarkdown = (text: string): string =>
   collapseWhitespace(showControlCharacters(text))
     .replace(/[\\`*_[\]<>|&~$#@]|:(?=\/\/)|(?<=www)\./gi, '\\$&')
@@ -62,11 +65,10 @@ export function hasWords(text: string, query: string): boolean {
 export const plural = (count: number, noun: string, many = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : many}`;
 
-/** A count as people type it: 800000, 800,000, 500k or 2.5M. */
+/** Parses a count as people type it: 800000, 800,000, 500k or 2.5M. */
 export function parseCount(text: string): number | undefined {
   const [, digits, unit = ''] =
     /^(\d+(?:\.\d+(?=[kmb]))?)([kmb]?)$/i.exec(text.trim().replace(/[,_](?=\d{3})/g, '')) ?? [];
-  return digits
-    ? Math.round(Number(digits) * 1000 ** ['', 'k', 'm', 'b'].indexOf(unit.toLowerCase()))
-    : undefined;
+  if (!digits) return undefined;
+  return Math.round(Number(digits) * 1000 ** ['', 'k', 'm', 'b'].indexOf(unit.toLowerCase()));
 }

@@ -5,10 +5,9 @@ import { configFile, openDataset, releaseFile, type Dataset } from '../dataset/d
 import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import type { Repo } from '../dataset/repo.js';
 import { toJson, writeFolderAtomic } from '../platform/atomic.js';
-import { memo } from '../platform/cache.js';
+import { cachePath, memo } from '../platform/cache.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
-import { cachePath } from '../platform/locations.js';
 import { sizeLimits } from '../platform/text-file.js';
 import { under, withFolders } from '../sandbox/delta.js';
 import { readSourceFiles } from '../sandbox/git-source.js';

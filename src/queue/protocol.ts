@@ -10,7 +10,8 @@
 // 5. The worker claims the group's next job, until there is none.
 import type { Cost, Spending } from '../agents/gateway/allowance.js';
 import type { Tokens } from '../dataset/schemas/record.js';
-import { buildId, toolVersion } from '../platform/locations.js';
+import { buildId } from '../platform/cache.js';
+import { toolVersion } from '../platform/locations.js';
 import type { QueueSecret } from './secret.js';
 
 /** Each secret has its own queue, so a worker with the wrong one cannot take the others' tickets. */

@@ -6,10 +6,8 @@
 import { lstatSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { writeFolderAtomic } from '../platform/atomic.js';
-import { claimsFolder } from '../platform/cache-use.js';
-import { memo } from '../platform/cache.js';
+import { cachePath, claimsFolder, memo } from '../platform/cache.js';
 import { removeTree } from '../platform/file-tree.js';
-import { cachePath } from '../platform/locations.js';
 import { withLock } from '../platform/lock.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { SandboxError, type Sandbox } from './sandbox.js';

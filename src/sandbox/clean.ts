@@ -1,10 +1,16 @@
 import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isTempName, tempPathFor } from '../platform/atomic.js';
-import { claimsFolder, listCacheUsers, withCleaningLock } from '../platform/cache-use.js';
+import {
+  cacheEntries,
+  cachePath,
+  claimsFolder,
+  listCacheUsers,
+  withCleaningLock,
+  type CacheFolder,
+} from '../platform/cache.js';
 import { EnvironmentError } from '../platform/errors.js';
 import { listSubfolders, removeTree } from '../platform/file-tree.js';
-import { cacheEntries, cachePath, type CacheFolder } from '../platform/locations.js';
 import { listLiveClaims } from '../platform/lock.js';
 import {
   containerOwners,

@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { requireConsent } from '../dataset/consent.js';
 import type { Repo } from '../dataset/repo.js';
+import { cachePath } from '../platform/cache.js';
 import { EnvironmentError, errorMessage, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { fetchRefs, runGit, splitBlobs, tryGit } from '../platform/git.js';
 import { sha256 } from '../platform/hash.js';
-import { cachePath } from '../platform/locations.js';
 import { leavesFolder } from '../platform/paths.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { refuseLarger, sizeLimits } from '../platform/text-file.js';

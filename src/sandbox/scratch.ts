@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { removeTree } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
-import { describeProcess, getProcessState, thisProcess } from '../platform/lock.js';
+import { describeProcess, getProcessState, thisProcess } from '../platform/process-identity.js';
 
 /** Machines and containers can share a temporary folder, and a process id means nothing across them. */
 const machine = hashJson([thisProcess.host, thisProcess.namespace]).slice(0, 6);

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
+import { buildId, cachePath } from '../platform/cache.js';
 import { sha256 } from '../platform/hash.js';
-import { buildId, bundled, cachePath } from '../platform/locations.js';
+import { bundled } from '../platform/locations.js';
 import type { DatasetCounts, Overview } from '../status/status.js';
 
 /** Neither is set when nothing has changed. */

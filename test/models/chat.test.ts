@@ -4,7 +4,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Chat } from '../../src/models/chat.js';
 import { secondsToWait } from '../../src/models/http.js';
 import { chooseModel } from '../../src/models/model.js';
-import { cachePath } from '../../src/platform/locations.js';
+import { cachePath } from '../../src/platform/cache.js';
 import { makeDataset, scratch } from '../support/datasets.js';
 import { dummyKey, modelServer, respond, says } from '../support/model-server.js';
 

@@ -10,8 +10,8 @@ import { loadPinnedFile } from '../../src/models/embeddings/download.js';
 import { pinnedId } from '../../src/models/embeddings/local.js';
 import { openEncoder, requireSameWeights } from '../../src/models/embeddings/open-encoder.js';
 import { cosine, packVector, unpackVector } from '../../src/models/embeddings/vectors.js';
+import { cachePath } from '../../src/platform/cache.js';
 import { sha256 } from '../../src/platform/hash.js';
-import { cachePath } from '../../src/platform/locations.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 
 /** `answer` returns a body, a status, or nothing to leave the request open. */

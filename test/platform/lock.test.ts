@@ -4,12 +4,13 @@ import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from
 import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
 import { bundled } from '../../src/platform/locations.js';
-import { listLiveClaims, thisProcess, withLock, withLockSync } from '../../src/platform/lock.js';
+import { listLiveClaims, withLock, withLockSync } from '../../src/platform/lock.js';
+import { thisProcess } from '../../src/platform/process-identity.js';
 import { scratch } from '../support/datasets.js';
 
 const library = `${scratch()}/lock.cjs`;
 buildSync({
-  entryPoints: [bundled('src/dataset/lock.ts')],
+  entryPoints: [bundled('src/platform/lock.ts')],
   outfile: library,
   bundle: true,
   platform: 'node',

@@ -8,7 +8,8 @@ import { stringify } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { openEncoder } from '../../src/models/embeddings/open-encoder.js';
 import { cosine } from '../../src/models/embeddings/vectors.js';
-import { bundled, cachePath } from '../../src/platform/locations.js';
+import { cachePath } from '../../src/platform/cache.js';
+import { bundled } from '../../src/platform/locations.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 
 function datasetWith(embeddings, files = {}) {

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { writeAtomic } from '../../platform/atomic.js';
+import { cachePath } from '../../platform/cache.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { sha256 } from '../../platform/hash.js';
-import { cachePath } from '../../platform/locations.js';
 import type { ProgressOptions } from '../../platform/progress.js';
 import { describeFetchError } from '../http.js';
 

@@ -1,5 +1,9 @@
 import type Docker from 'dockerode';
-import { describeProcess, getProcessState, type ProcessIdentity } from '../../platform/lock.js';
+import {
+  describeProcess,
+  getProcessState,
+  type ProcessIdentity,
+} from '../../platform/process-identity.js';
 import { imageLabel, namespaceLabel, ownerLabel, statusOf } from './engine.js';
 
 /** Whether the removal was ours: what is already gone, going or in use is left to itself. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Writable, type Duplex } from 'node:stream';
 import type Docker from 'dockerode';
 import { EnvironmentError, errorMessage } from '../../platform/errors.js';
-import { thisProcess } from '../../platform/lock.js';
+import { thisProcess } from '../../platform/process-identity.js';
 import { runProgramSync } from '../../platform/programs.js';
 
 export interface Engine {

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, readlinkSync, realpathSync, writeFileSync } from 'node:fs';
 import type { Repo } from '../../dataset/repo.js';
 import type { SandboxKind } from '../../dataset/vocabulary.js';
+import { cachePath } from '../../platform/cache.js';
 import { hashJson } from '../../platform/hash.js';
-import { cachePath } from '../../platform/locations.js';
 import { runProgram } from '../../platform/programs.js';
 import { MiB } from '../../platform/text-file.js';
 import { CachedFolder } from '../cached-folder.js';
