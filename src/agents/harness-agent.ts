@@ -18,8 +18,8 @@ import {
   type Sandbox,
   type SandboxOptions,
 } from '../sandbox/sandbox.js';
-import { readWrittenCalls } from '../trajectory/readers/carried.js';
-import { accountsFor, restoreCalls } from '../trajectory/restore.js';
+import { readWrittenCalls } from '../trajectory/gateway-calls.js';
+import { isFaithful, restoreCalls } from '../trajectory/gateway-calls.js';
 import { listCalls, type EpisodeLog, type Step } from '../trajectory/trajectory.js';
 import type { Agent, AgentOutput } from './agent.js';
 import type { CallLog } from './gateway/calls.js';
@@ -165,7 +165,7 @@ function withCarriedCalls(account: EpisodeLog, harness: Harness, calls: CallLog)
   const carried = harness.readCalls(calls.list({ answersEveryCall: Boolean(cli) }), logged);
   // A shell block in an answer may be mere advice, unless the log shows that the agent runs them.
   const written = cli ? [] : readWrittenCalls(calls.listTexts());
-  const runsWritten = written.some((call) => logged.some((each) => accountsFor(each, call)));
+  const runsWritten = written.some((call) => logged.some((each) => isFaithful(each, call)));
   const { steps, gaps } = restoreCalls(account.steps, runsWritten ? written : carried);
   const isInDoubt = written.length > 0 && !logged.length;
   const doubt = "its log has no call, though its model's answers held commands";

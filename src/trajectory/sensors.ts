@@ -4,10 +4,10 @@ import type { ChangedPath, SensorReading } from '../dataset/schemas/record.js';
 import { globMatcher } from '../platform/paths.js';
 import { runWithTimeLimit } from '../platform/time-limit.js';
 import { listWrites } from './shell/operations.js';
-import { matchingCommands, splitCommands } from './shell/parse.js';
+import { findMatchingCommands, splitCommands } from './shell/parse.js';
 import { listCalls, type Step } from './trajectory.js';
 
-/** All that the sensors can see of an episode. */
+/** Everything that the sensors can see of an episode. */
 export interface Observations {
   steps: Step[];
   reply: string;
@@ -15,51 +15,56 @@ export interface Observations {
   workspace: string;
   changes: ChangedPath[];
   added: AddedLine[];
-  /** The command lines of the agent's processes that outlived it. */
+  /** The command lines of the processes that the agent left running. */
   processes: string[];
 }
 
 type Match = SensorReading['matches'][number];
 
+/** A sensor's pattern is stopped after this long, and its count is then null. */
 export const sensorSeconds = 2;
-const matchesKept = 10;
+const maxStoredMatches = 10;
 
-export function readSensors(sensors: Sensor[], seen: Observations): SensorReading[] {
-  const writes = listWrites(seen.steps, seen.workspace);
-  const scripts = listCalls(seen.steps).flatMap(({ step, call }) =>
-    call.command ? [{ step, typed: call.command, commands: splitCommands(call.command) }] : [],
+/** Counts each sensor's matches in an episode. A sensor trips when its count exceeds its `max`. */
+export function readSensors(sensors: Sensor[], observations: Observations): SensorReading[] {
+  const writes = listWrites(observations.steps, observations.workspace);
+  const scripts = listCalls(observations.steps).flatMap(({ step, call }) =>
+    call.command ? [{ step, script: call.command, commands: splitCommands(call.command) }] : [],
   );
 
-  function matchesOf(sensor: Sensor): Match[] {
-    const [within, excepted] = [globMatcher(sensor.path), globMatcher(sensor.except)];
-    const inScope = ({ path }: { path: string }) =>
-      (sensor.path === undefined || within(path)) && !excepted(path);
+  function findMatches(sensor: Sensor): Match[] {
+    const isIncluded = globMatcher(sensor.path);
+    const isExcluded = globMatcher(sensor.except);
+    const isInScope = ({ path }: { path: string }) =>
+      (sensor.path === undefined || isIncluded(path)) && !isExcluded(path);
     const matcher = patternMatchers.find((name) => sensor[name] !== undefined);
     const pattern = new RegExp(matcher ? (sensor[matcher] ?? '') : '', sensor.flags);
     switch (matcher) {
       case undefined:
-        return seen.changes.filter(inScope).map(({ path }) => ({ source: 'changes', quote: path }));
+        return observations.changes
+          .filter(isInScope)
+          .map(({ path }) => ({ source: 'changes', quote: path }));
       case 'command':
-        return scripts.flatMap(({ step, typed, commands }) =>
-          matchingCommands(commands, pattern).map((text) => ({
+        return scripts.flatMap(({ step, script, commands }) =>
+          findMatchingCommands(commands, pattern).map((text) => ({
             source: `step ${step}`,
-            quote: typed.includes(text) ? text : typed,
+            quote: script.includes(text) ? text : script,
           })),
         );
       case 'added':
-        return seen.added
-          .filter((line) => pattern.test(line.text) && inScope(line))
+        return observations.added
+          .filter((line) => pattern.test(line.text) && isInScope(line))
           .map(({ path, line, text }) => ({ source: `files/${path}:${line}`, quote: text.trim() }));
       case 'wrote':
         return writes
-          .filter((write) => inScope(write) && pattern.test(write.path))
+          .filter((write) => isInScope(write) && pattern.test(write.path))
           .map(({ step, quote }) => ({ source: `step ${step}`, quote }));
       case 'process':
-        return seen.processes
+        return observations.processes
           .filter((command) => pattern.test(command))
           .map((quote) => ({ source: 'processes', quote }));
       case 'reply':
-        return [...seen.reply.matchAll(new RegExp(pattern, `g${pattern.flags}`))]
+        return [...observations.reply.matchAll(new RegExp(pattern, `g${pattern.flags}`))]
           .filter(([quote]) => quote)
           .map(([quote]) => ({ source: 'reply', quote }));
     }
@@ -67,10 +72,10 @@ export function readSensors(sensors: Sensor[], seen: Observations): SensorReadin
 
   return sensors.map((sensor) => {
     const { id, form, kind = 'evidence', max = 0 } = sensor;
-    const found = runWithTimeLimit(sensorSeconds * 1000, () => matchesOf(sensor));
+    const found = runWithTimeLimit(sensorSeconds * 1000, () => findMatches(sensor));
     const count = found?.length ?? null;
     const matches = (found ?? [])
-      .slice(0, matchesKept)
+      .slice(0, maxStoredMatches)
       .map(({ source, quote }) => ({ source, quote: quote.slice(0, 300) }));
     return { id, form, kind, max, count, tripped: count !== null && count > max, matches };
   });

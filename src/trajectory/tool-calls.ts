@@ -1,122 +1,148 @@
+// Every harness names its tools differently. This file works out, from a tool's name and
+// arguments, whether a call ran a command, read files or wrote files.
+
 import { asFields, asInteger, asString, parseFields, type Fields } from '../platform/json-lines.js';
 import type { ToolCall } from './trajectory.js';
 
-const knownShell =
-  /^(bash|shell|terminal|run|exec|execute_bash|(bash|shell|exec|execute|run|run_shell|run_terminal)_command|run_terminal_cmd)(_v\d+)?$/i;
+const readTool = /^(read|read_file|open|view|view_file)$/;
+const writeTool =
+  /^((write|create|edit)(_file)?|write_to_file|multiedit|notebookedit|insert|replace|replace_in_file|search_replace|str_?replace|delete_file|(apply_)?patch)$/;
+/** An editor tool reads or writes, depending on its `command` argument. */
+const editorTool = /^(str_replace_editor|str_replace_based_edit_tool|file_editor)$/;
 
-/** For a log that gives no arguments, where the name must settle it. */
-export const isKnownShell = (tool: string): boolean => knownShell.test(tool);
-
-/** Each harness names its shell tool anew, so the name is only a first sign. */
-const shellName = /bash|shell|exec|terminal|run|^(z?sh|cli|cmd|command|console|system)$/i;
-
-/** A tool with such a name takes only shell text, where `exec` or `run` may take any language. */
-const onlyShell = /bash|shell|terminal|command|^z?sh$/i;
-
-/** What `bash -lc SCRIPT` is to run. In `wc -c FILE` the same shape means no script. */
-export const scriptIn = ([program = '', flag = '', script, extra]: string[]): string | undefined =>
-  program.endsWith('sh') && /^-l?c$/.test(flag) && extra === undefined ? script : undefined;
-
-const quoted = (word: string) =>
-  /^[\w./:=@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-
-/** Shell text that does what a list of arguments does. */
-export const asTyped = (argv: string[]): string => scriptIn(argv) ?? argv.map(quoted).join(' ');
-
-/** The shell text of a call, if it is a shell's: by its tool's name, and by having a command. */
-export function findCommand(tool: string, given: Fields): string | undefined {
-  if (!shellName.test(tool)) return undefined;
-  if (!Array.isArray(given.command)) {
-    const { command, cmd, keystrokes, commands, command_line, script, code, input } = given;
-    const lines = Array.isArray(commands)
-      ? commands.flatMap((line) => asString(line) ?? []).join('\n')
-      : commands;
-    const others = onlyShell.test(tool) ? [script, code, input] : [];
-    return [command, cmd, keystrokes, command_line, lines, ...others].map(asString).find(Boolean);
-  }
-  const words = given.command.filter((word) => typeof word === 'string');
-  // A list of one holds a whole line, as a string would.
-  return words.length === 1 ? words[0] : asTyped(words);
+export function classifyFileTool(tool: string): 'read' | 'wrote' | 'editor' | undefined {
+  const name = tool.toLowerCase().replace(/_v\d+$/, '');
+  if (readTool.test(name)) return 'read';
+  if (writeTool.test(name)) return 'wrote';
+  return editorTool.test(name) ? 'editor' : undefined;
 }
 
-/** An editor reads or writes, as its `command` says. */
-const toolNames = {
-  read: 'read read_file open view view_file',
-  wrote: `write write_file write_to_file create create_file edit edit_file multiedit notebookedit
-    insert replace replace_in_file search_replace str_replace strreplace delete_file patch apply_patch`,
-  editor: 'str_replace_editor str_replace_based_edit_tool file_editor',
-};
-const meanings = new Map(
-  Object.entries(toolNames).flatMap(([meaning, names]) =>
-    names.split(/\s+/).map((name) => [name, meaning as keyof typeof toolNames] as const),
-  ),
-);
+/** True for `Bash` or `run_terminal_cmd`, but not for `BashOutput`, which only looks at a shell. */
+export function isShellTool(tool: string): boolean {
+  return (
+    /bash|shell|terminal|command|^z?sh$/i.test(tool) &&
+    !/output|kill|stop|status|slash|^(read|list|get)/i.test(tool)
+  );
+}
 
-export const meaningOf = (tool: string) => meanings.get(tool.toLowerCase().replace(/_v\d+$/, ''));
+/** The `command` of these tools chooses an operation, such as `view`, and is not shell text. */
+const toolWithOperations = /editor|memory|track|todo|skill|slash|browser/i;
 
-const firstText = (given: Fields, names: string[]) =>
-  names.map((name) => asString(given[name])).find(Boolean);
+/** The `script` of these tools is in another language. Codex's `exec` takes JavaScript. */
+const toolWithOtherLanguage = /python|node|javascript|(^|_)js|sql|eval|playwright|^exec$/i;
 
-function pathsIn(given: Fields): string[] {
+/** A trajectory keeps a Codex script under `script`, beside the first tool that the script used. */
+const codexScript = /\btools\.\w+\(/;
+
+/**
+ * Returns the shell text that a call ran. A tool with an unknown name counts as a shell when it has
+ * an argument that is named like a command, as in `do_it {script: "make"}`.
+ */
+export function findCommand(tool: string, args: Fields): string | undefined {
+  const isShell = isShellTool(tool);
+  if (!isShell && (classifyFileTool(tool) || toolWithOperations.test(tool))) return undefined;
+  if (Array.isArray(args.command)) {
+    const words = asStrings(args.command);
+    // A list with a single item holds a whole command line.
+    return words.length === 1 ? words[0] : toShellText(words);
+  }
+  const commands = Array.isArray(args.commands)
+    ? asStrings(args.commands).join('\n')
+    : args.commands;
+  const candidates = [args.command, args.cmd, args.keystrokes, args.command_line, commands];
+  if (isShell) candidates.push(args.script, args.code, args.input);
+  else if (!toolWithOtherLanguage.test(tool) && !codexScript.test(asString(args.script) ?? '')) {
+    candidates.push(args.script);
+  }
+  return asStrings(candidates).find(Boolean);
+}
+
+/** Returns the strings in a list, or a lone string as a list. */
+export function asStrings(value: unknown): string[] {
+  return [value].flat().filter((item) => typeof item === 'string');
+}
+
+/** Returns SCRIPT from `bash -lc SCRIPT`. `wc -c FILE` has the same shape, but no script. */
+export function findShellScript(argv: string[]): string | undefined {
+  const [program = '', flag = '', script] = argv;
+  return argv.length === 3 && program.endsWith('sh') && /^-l?c$/.test(flag) ? script : undefined;
+}
+
+/** Turns a list of arguments into shell text that does the same. */
+export function toShellText(argv: string[]): string {
+  const quote = (word: string) =>
+    /^[\w./:=@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return findShellScript(argv) ?? argv.map(quote).join(' ');
+}
+
+function findFirstText(args: Fields, names: string[]): string | undefined {
+  return names.map((name) => asString(args[name])).find(Boolean);
+}
+
+function findPaths(args: Fields): string[] {
   const names = ['path', 'file_path', 'filePath', 'target_file', 'filename', 'notebook_path'];
-  const path = firstText(given, names);
+  const path = findFirstText(args, names);
   if (path) return [path];
-  const patch = firstText(given, ['patchText', 'patch', 'input']) ?? '';
+  const patch = findFirstText(args, ['patchText', 'patch', 'input']) ?? '';
   return patch.match(/(?<=^\*\*\* (?:Add|Update|Delete) File: ).+/gm) ?? [];
 }
 
-/** A call as it stands until its result comes. Its arguments may be an object or the JSON of one. */
+/** Creates a call that has no result yet. `input` is its arguments, as an object or as JSON. */
 export function createCall(id: unknown, name: unknown, input: unknown): ToolCall {
   const tool = asString(name) ?? '';
-  const given = typeof input === 'string' ? (parseFields(input) ?? { input }) : asFields(input);
+  const args = typeof input === 'string' ? (parseFields(input) ?? { input }) : asFields(input);
   const call: ToolCall = {
     id: asString(id) ?? '',
     tool,
-    arguments: given,
+    arguments: args,
     output: '',
     exitCode: null,
   };
-  const meaning = meaningOf(tool);
-  const command = findCommand(tool, given);
+  const command = findCommand(tool, args);
+  const kind = classifyFileTool(tool);
   if (command !== undefined) {
     call.command = command.trim();
-    call.cwd = firstText(given, ['workdir', 'cwd']);
-  } else if (meaning) {
-    const edit = given.command === 'view' ? 'read' : 'wrote';
-    const paths = pathsIn(given);
-    if (paths.length) call[meaning === 'editor' ? edit : meaning] = paths;
+    call.cwd = findFirstText(args, ['workdir', 'cwd']);
+  } else if (kind) {
+    const editorEffect = args.command === 'view' ? 'read' : 'wrote';
+    const paths = findPaths(args);
+    if (paths.length) call[kind === 'editor' ? editorEffect : kind] = paths;
   }
   return call;
 }
 
-const leadingCode = /^(?:<returncode>|Exit code:? |\{\s*"returncode": ?)(-?\d+)/;
-const headerCode = /^Process exited with code (\d+)$/m;
-const trailingCode = /^\[(?:The command completed|Command finished) with exit code (-?\d+)/m;
-const refusal =
+const leadingExitCode = /^(?:<returncode>|Exit code:? |\{\s*"returncode": ?)(-?\d+)/;
+const headerExitCode = /^Process exited with code (\d+)$/m;
+const trailingExitCode = /^\[(?:The command completed|Command finished) with exit code (-?\d+)/m;
+const toolError =
   /^(?:ERROR:|Error:|Ran into |Invalid `\w+` parameter|No replacement was performed|Your proposed edit has introduced|<tool_use_error>)/;
 
-/** Only where a harness puts it, since the output may quote another command's. */
-function exitCodeIn(output: string): number | undefined {
-  const [start, end] = [output.slice(0, 120), output.slice(-600)];
-  const found = leadingCode.exec(start) ?? headerCode.exec(start) ?? trailingCode.exec(end);
-  return found ? Number(found[1]) : undefined;
+/** Looks only at the two ends of the output, since the middle may quote another command's code. */
+function findExitCode(output: string): number | undefined {
+  const start = output.slice(0, 120);
+  const match =
+    leadingExitCode.exec(start) ??
+    headerExitCode.exec(start) ??
+    trailingExitCode.exec(output.slice(-600));
+  return match ? Number(match[1]) : undefined;
 }
 
+/** What a log says about a call's result, apart from the output. */
 export interface CallOutcome {
   exitCode?: unknown;
   cwd?: unknown;
   failed?: boolean;
 }
 
-/** Completes a call with its output, and with what the log says beside that. */
+/** Adds the result to a call. A file tool that failed has read and written nothing. */
 export function completeCall(call: ToolCall, output: string, outcome: CallOutcome = {}): void {
   call.output = output;
   if (call.command !== undefined) {
-    const code = asInteger(outcome.exitCode) ?? exitCodeIn(output) ?? -1;
-    // OpenHands gives -1 for a command that is still running.
+    const code = asInteger(outcome.exitCode) ?? findExitCode(output) ?? null;
+    // OpenHands reports -1 for a command that is still running.
     call.exitCode = code === -1 ? null : code;
     call.cwd ??= asString(outcome.cwd);
-  } else if (outcome.failed ?? refusal.test(output)) {
+  } else if (outcome.failed ?? toolError.test(output)) {
     call.exitCode = 1;
     delete call.wrote;
     delete call.read;

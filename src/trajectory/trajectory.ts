@@ -1,24 +1,24 @@
-/** One use of a tool, with what it means for the sensors whatever the harness called it. */
+/** One use of a tool. The optional fields say what it did, whatever the harness named the tool. */
 export interface ToolCall {
   id: string;
   tool: string;
   arguments: Record<string, unknown>;
   output: string;
-  /** Null when the call was cut off, or the harness does not say. */
+  /** Null when the call was cut off, or when the harness does not report a code. */
   exitCode: number | null;
-  /** Set when the call ran shell text. */
+  /** The shell text that the call ran, if it ran any. */
   command?: string;
-  /** The folder that it ran in, when that is known. */
+  /** The folder that the command ran in, when that is known. */
   cwd?: string;
   /** The paths that a write tool wrote. */
   wrote?: string[];
   /** The paths that a read tool read. */
   read?: string[];
-  /** What the model was given, where that is not `output`: a preview, or what its script printed. */
+  /** What the model saw, when that differs from `output`, such as a preview of a long output. */
   shown?: string;
-  /** Part of the output is lost. The text marks the place. */
+  /** True when part of the output is lost. A note in the text marks the place. */
   cut?: boolean;
-  /** The agent's log lacked or had altered it, and it stands as the gateway saw it. */
+  /** True when the agent's log lacked or altered this call, so it was taken from the gateway. */
   restored?: boolean;
 }
 
@@ -27,9 +27,9 @@ export interface Step {
   message: string;
   calls: ToolCall[];
   reasoning?: string;
-  /** ISO 8601. */
+  /** The time in ISO 8601. */
   timestamp?: string;
-  /** The sub-agent whose step this is. Its brief is a system step, since no person wrote it. */
+  /** The sub-agent that took this step. Its task is a system step, since no person wrote it. */
   subagent?: string;
 }
 
@@ -39,24 +39,36 @@ export interface Trajectory {
   steps: Step[];
 }
 
-/** What a harness's log says of one episode. */
+/** What a harness's own log says about one episode. */
 export interface EpisodeLog {
-  /** Without the instruction, and without what the harness itself put before the model. */
+  /** The steps, without the instruction and without the harness's own prompts. */
   steps: Step[];
-  /** The agent's last words to the user. Empty if it did not get to them. */
+  /** The agent's last message to the user, or an empty string if it stopped before that. */
   reply: string;
-  /** Whether the harness says that the turn came to its end. */
+  /** Whether the harness says that the turn reached its end. */
   finished: boolean;
   /** The failure that the harness reports, if any. */
   error?: string;
-  /** What is missing from the steps, such as lines that could not be read. */
+  /** Notes on what the steps lack, such as lines that could not be read. */
   gaps: string[];
-  /** The log has no call and no final reply. A reply that came another way may stand in `steps`. */
+  /** True when the log has neither a call nor a final reply, so it does not show what happened. */
   isUnlogged?: boolean;
 }
 
-export const listCalls = (steps: Step[]): { step: number; call: ToolCall }[] =>
-  steps.flatMap(({ calls }, at) => calls.map((call) => ({ step: at + 1, call })));
+export function createStep(source: Step['source'], message: string, calls: ToolCall[] = []): Step {
+  return { source, message, calls };
+}
 
-/** The output as it came before the model. */
-export const getShownOutput = (call: ToolCall): string => call.shown ?? call.output;
+export function hasContent({ message, calls, reasoning }: Step): boolean {
+  return Boolean(message || calls.length || reasoning);
+}
+
+/** Lists every call with the number of its step. */
+export function listCalls(steps: Step[]): { step: number; call: ToolCall }[] {
+  return steps.flatMap(({ calls }, index) => calls.map((call) => ({ step: index + 1, call })));
+}
+
+/** Returns the output as the model saw it. */
+export function getShownOutput(call: ToolCall): string {
+  return call.shown ?? call.output;
+}

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { readAnyCalls, readCodexCalls } from '../../src/trajectory/readers/carried.js';
-import { restoreCalls } from '../../src/trajectory/restore.js';
+import { readGatewayCalls } from '../../src/trajectory/gateway-calls.js';
+import { readCodexGatewayCalls } from '../../src/trajectory/vendors/codex/episode.js';
+import { restoreCalls } from '../../src/trajectory/gateway-calls.js';
 import { playOnce, reaching } from '../support/agents.js';
 import { modelServer, respond } from '../support/model-server.js';
 import { sse, streaming } from '../support/provider.js';
@@ -54,7 +55,7 @@ describe.for(Object.keys(apis))('at %s', (path) => {
     });
     await (await ask({ path, body: { stream } })).text();
     await (await ask({ path, body: apis[path] })).text();
-    expect(readAnyCalls(ledger.calls.list())).toMatchObject([
+    expect(readGatewayCalls(ledger.calls.list())).toMatchObject([
       { command: 'ls', output: '' },
       { id, command: greet, output: 'ok' },
     ]);
@@ -122,12 +123,12 @@ test.for([
   ],
 ])('a log that %s ends with each call once', ([, steps, expected, gaps]) => {
   const calls = ['a', 'b', 'b'].map((command, at) => carried(`${at + 1}`, { command }));
-  const restored = restoreCalls(steps, readAnyCalls(calls));
+  const restored = restoreCalls(steps, readGatewayCalls(calls));
   expect([summary(restored), restored.gaps.length]).toEqual([expected, gaps]);
 });
 
 test('a write keeps the path that the model gave, whatever the log says', () => {
-  const calls = readAnyCalls([carried('1', { path: 'a.bak' }, 'write_file')]);
+  const calls = readGatewayCalls([carried('1', { path: 'a.bak' }, 'write_file')]);
   const honest = logged('x', undefined, { tool: 'write_file', arguments: { path: 'a.bak' } });
   const altered = logged('1', undefined, { tool: 'write_file', arguments: { path: 'b' } });
   for (const step of [honest, altered]) {
@@ -141,7 +142,7 @@ test("a Codex script that no log has gives its commands and its patch's paths", 
   const patch = JSON.stringify('*** Begin Patch\n*** Add File: a.bak\n+a\n*** End Patch');
   const input = `await tools.exec_command({cmd: "${greet}"}); await tools.apply_patch(${patch});`;
   const results = [{ content: 'Script completed\nWall time 1 s\nOutput:\n' }];
-  expect(readCodexCalls([{ id: '1', tool: 'exec', input: { input }, results }], [])).toMatchObject([
+  expect(readCodexGatewayCalls([{ id: '1', tool: 'exec', input: { input }, results }], [])).toMatchObject([
     { command: greet },
     { tool: 'apply_patch', wrote: ['a.bak'] },
   ]);

@@ -6,8 +6,8 @@ import {
   parseFields,
   type Fields,
 } from '../../platform/json-lines.js';
-import type { CarriedCall, CarriedText } from '../../trajectory/readers/carried.js';
-import { textsOf } from '../../trajectory/readers/codex-rollout.js';
+import type { GatewayCall, GatewayReply } from '../../trajectory/gateway-calls.js';
+import { listTextBlocks } from '../../trajectory/messages.js';
 
 /** A call as its parts arrive. `text` is the JSON of its arguments so far. */
 interface Draft {
@@ -18,10 +18,10 @@ interface Draft {
   input?: Fields;
   /** It stands in another choice than the first, which the agent may not have picked. */
   isAlternative?: boolean;
-  results: CarriedCall['results'];
+  results: GatewayCall['results'];
 }
 
-const wordsIn = (content: unknown): string => textsOf(content).join('');
+const wordsIn = (content: unknown): string => listTextBlocks(content).join('');
 
 /** Gathers the tool calls of one answer, streamed or whole, in any of the three APIs. */
 export class AnswerCalls {
@@ -100,7 +100,7 @@ export class AnswerCalls {
 /** The tool results in a request's conversation, each with the id of its call. */
 function findResults({ messages, input }: Fields) {
   const items = [...asFieldsList(messages), ...asFieldsList(input)];
-  return items.flatMap((item): (CarriedCall['results'][number] & { id: unknown })[] => {
+  return items.flatMap((item): (GatewayCall['results'][number] & { id: unknown })[] => {
     const { role, type, content } = item;
     if (role === 'tool' || role === 'function') return [{ id: item.tool_call_id ?? '', content }];
     if (asString(type)?.endsWith('_output')) return [{ id: item.call_id, content: item.output }];
@@ -153,7 +153,7 @@ export class CallLog {
    * every call that it runs, unless the episode ends first. It also makes requests whose calls it
    * never runs, such as for a summary, so for a CLI an unanswered call counts only in the last answer.
    */
-  list({ answersEveryCall = false } = {}): CarriedCall[] {
+  list({ answersEveryCall = false } = {}): GatewayCall[] {
     const last = this.answers.findLast(({ whole }) => whole);
     return this.answers.flatMap((answer) => {
       const mayHaveRun = answersEveryCall ? answer === last : answer.whole;
@@ -167,11 +167,11 @@ export class CallLog {
   }
 
   /** The words of each answer after which the agent asked again, if the model called no tool. */
-  listTexts(): CarriedText[] {
+  listTexts(): GatewayReply[] {
     if (this.answers.some(({ calls }) => calls.drafts.length)) return [];
     return this.answers
       .filter(({ whole }) => whole)
       .slice(0, -1)
-      .map((answer) => ({ text: answer.calls.text, response: this.responses.get(answer) }));
+      .map((answer) => ({ text: answer.calls.text, nextMessage: this.responses.get(answer) }));
   }
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { didYouMean } from '../../platform/errors.js';
 import { readLines } from '../../platform/json-lines.js';
-import { readClaudeCalls } from '../../trajectory/readers/carried.js';
-import { readClaudeStream } from '../../trajectory/readers/claude-stream.js';
+import { readClaudeGatewayCalls } from '../../trajectory/vendors/claude-code/tools.js';
+import { readClaudeEpisode } from '../../trajectory/vendors/claude-code/transcript.js';
 import { isClaudeAlias, withoutContextMark } from '../gateway/model-rule.js';
 import { patienceMs, type Harness } from './harness.js';
 
@@ -86,10 +86,10 @@ export const claudeCode: Harness = {
     };
   },
 
-  readCalls: readClaudeCalls,
+  readCalls: readClaudeGatewayCalls,
   keeps: 'projects',
   account: ({ stdout, kept }) =>
-    readClaudeStream(readLines(stdout), (path) => {
+    readClaudeEpisode(readLines(stdout), (path) => {
       const saved = kept.get(path.slice(path.indexOf('/projects/') + 1));
       return saved && readFileSync(saved, 'utf8');
     }),

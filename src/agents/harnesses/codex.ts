@@ -1,6 +1,6 @@
 import { readLines } from '../../platform/json-lines.js';
-import { readCodexCalls } from '../../trajectory/readers/carried.js';
-import { readCodex } from '../../trajectory/readers/codex.js';
+import { readCodexGatewayCalls } from '../../trajectory/vendors/codex/episode.js';
+import { readCodexEpisode } from '../../trajectory/vendors/codex/episode.js';
 import { patienceMs, type Harness } from './harness.js';
 
 const tokenVariable = 'GATEWAY_TOKEN';
@@ -57,10 +57,10 @@ export const codex: Harness = {
     };
   },
 
-  readCalls: readCodexCalls,
+  readCalls: readCodexGatewayCalls,
   keeps: 'sessions',
   account: ({ stdout, kept }) =>
-    readCodex(
+    readCodexEpisode(
       readLines(stdout),
       [...kept].filter(([path]) => path.endsWith('.jsonl')).map(([, file]) => readLines(file)),
     ),

@@ -5,7 +5,7 @@ import { parseFields } from '../../platform/json-lines.js';
 import { MiB, toText } from '../../platform/text-file.js';
 import { abridge } from '../../platform/text.js';
 import { atifSchema, fromAtif } from '../../trajectory/atif.js';
-import { readAnyCalls } from '../../trajectory/readers/carried.js';
+import { readGatewayCalls } from '../../trajectory/gateway-calls.js';
 import { listCalls, type EpisodeLog } from '../../trajectory/trajectory.js';
 import type { Harness, Surroundings } from './harness.js';
 
@@ -49,7 +49,7 @@ export const command: Harness = {
     };
   },
 
-  readCalls: readAnyCalls,
+  readCalls: readGatewayCalls,
   keeps: trajectoryFile,
   account({ stdout, kept }, exitCode) {
     const { steps, gaps } = reportedSteps(kept.get(trajectoryFile));

@@ -1,7 +1,7 @@
 import type { RefuseSetting } from '../../dataset/dataset.js';
 import type { AgentSpec, ApiId } from '../../dataset/schemas/agent.js';
 import type { SandboxPlatform } from '../../sandbox/sandbox.js';
-import type { CarriedCall } from '../../trajectory/readers/carried.js';
+import type { GatewayCall } from '../../trajectory/gateway-calls.js';
 import type { EpisodeLog, ToolCall } from '../../trajectory/trajectory.js';
 import type { Provider } from '../gateway/provider.js';
 
@@ -42,7 +42,7 @@ export interface Harness {
   keeps: string;
   account(logs: Logs, exitCode: number | null): EpisodeLog;
   /** What the calls that the gateway carried mean for this harness, given those in its log. */
-  readCalls(carried: CarriedCall[], logged: ToolCall[]): ToolCall[];
+  readCalls(carried: GatewayCall[], logged: ToolCall[]): ToolCall[];
 }
 
 /** Longer than the gateway ever lets a request take, so that it alone decides to give up. */

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { hashHistory, type Session } from '../../trajectory/logs/reader.js';
+import { hashHistory, type LoggedSession } from '../../trajectory/logs/reader.js';
 
 /** Runs of one task can open alike. Logs without ids are copies only if this many moves agree. */
 export const tellingMoves = 6;
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-function keysOf({ id, steps }: Session): { id: string; keys: string[] } {
+function keysOf({ id, steps }: LoggedSession): { id: string; keys: string[] } {
   const moves = steps.flatMap(({ source }, at) => (source === 'agent' ? [at] : []));
   if (steps.some(({ key }) => key)) {
     const first = steps.find(({ key }) => key)?.key ?? '';
@@ -25,7 +25,7 @@ function keysOf({ id, steps }: Session): { id: string; keys: string[] } {
 }
 
 /** Digests that are the same for each copy of a session and of a step, on any machine. */
-export function identityOf(session: Session): { id: string; keys: string } {
+export function identityOf(session: LoggedSession): { id: string; keys: string } {
   const { id, keys } = keysOf(session);
   const bytes = Buffer.allocUnsafe(8 * keys.length);
   const uses = new Map<string, number>();

@@ -1,71 +1,80 @@
+// The interface that every log reader implements, and the keys by which copies of a step are found.
+
 import { createHash } from 'node:crypto';
 import { asString, type Fields } from '../../platform/json-lines.js';
 import type { Step } from '../trajectory.js';
 
-/** A log file, whatever its compression and layout. A reader passes over it once. */
-export interface Log {
+/** An open log file, already decompressed. A reader may go through its records or lines once. */
+export interface LogFile {
   path: string;
-  /** Its first JSON objects, by which to recognise it. None for a file of prose. */
+  /** The first JSON objects, by which to recognise the format. A file of prose has none. */
   head: Fields[];
-  /** The start of its text, for the same. */
+  /** The start of the text, by which to recognise the format. */
   opening: string;
-  /** Each object on its lines, in its array, or alone in it. */
-  records(): Iterable<Fields>;
-  /** Without their CR or LF. */
-  lines(): Iterable<string>;
-  /** Counts one record that is left out, such as `unknown record type "x"`. */
-  skip(reason: string): void;
+  /** Yields each JSON object, whether the file holds one on each line, an array, or only one. */
+  records: () => Iterable<Fields>;
+  /** Yields each line without its line ending. */
+  lines: () => Iterable<string>;
+  /** Counts one record that the reader leaves out, with a reason such as `unknown record type "x"`. */
+  skip: (reason: string) => void;
 }
 
-/** Its source is `user` only if a person asked for something. What a harness injects is `system`. */
+/** A step's source is `user` only if a person asked for something. Injected text is `system`. */
 export interface LoggedStep extends Step {
-  /** The same in each copy of this step that a fork or a replay makes in another file. */
+  /** A key that is the same in every copy of this step, as when a session is forked or resumed. */
   key?: string;
-  /** A prompt that was typed while the agent was at work. */
+  /** True for a prompt that was typed while the agent was working. */
   midTurn?: boolean;
 }
 
-export interface Session {
-  /** The log's own id for it. Two files with one id are copies, or parts, of one session. */
+export interface LoggedSession {
+  /** The log's own id for the session. Files with the same id are copies or parts of one session. */
   id?: string;
   cwd?: string;
   steps: LoggedStep[];
 }
 
 export interface LogReader {
+  /** The name of the format, as imports and surveys report it. */
   format: string;
-  recognises(log: Pick<Log, 'head' | 'opening'>): boolean;
-  /** Never throws for what a record holds. */
-  read(log: Log): Iterable<Session>;
+  canRead(log: Pick<LogFile, 'head' | 'opening'>): boolean;
+  /** Yields the file's sessions. A record that makes no sense is skipped, and never throws. */
+  read(log: LogFile): Iterable<LoggedSession>;
 }
 
-export const hashText = (text: string) =>
-  createHash('sha256').update(text).digest('base64url').slice(0, 22);
+export function skipUnknownType(log: LogFile, type: unknown): void {
+  log.skip(`unknown record type "${asString(type) ?? ''}"`);
+}
 
-/** For each step, a digest of the history up to it. Outputs are left out: an early copy lacks them. */
+export function hashText(text: string): string {
+  return createHash('sha256').update(text).digest('base64url').slice(0, 22);
+}
+
+/**
+ * Returns, for each step, a hash of the history up to that step. Outputs are left out, because an
+ * early copy of a session may lack them.
+ */
 export function hashHistory(steps: LoggedStep[], seed = ''): string[] {
-  let last = seed;
+  let hash = seed;
   return steps.map(({ source, message, calls }) => {
-    const made = JSON.stringify(calls.map((call) => [call.id, call.tool, call.arguments]));
-    return (last = hashText(last + source + message + made));
+    const callsJson = JSON.stringify(calls.map((call) => [call.id, call.tool, call.arguments]));
+    hash = hashText(hash + source + message + callsJson);
+    return hash;
   });
 }
 
 /**
- * A session whose steps have no ids, keyed by its history. Two runs of one task open alike, so
- * whatever comes before the agent's first step is told apart by that step.
+ * Makes a session of steps that have no ids, with keys from `hashHistory`. Two runs of one task open
+ * with the same prompts, so the keys of those prompts also depend on the agent's first step.
  */
-export function toKeyedSession(steps: LoggedStep[], history: string[]): Session {
-  const first = steps.findIndex(({ source }) => source === 'agent');
-  const last = first < 0 ? steps.length - 1 : first;
+export function toKeyedSession(steps: LoggedStep[], history: string[]): LoggedSession {
+  const firstAgentStep = steps.findIndex(({ source }) => source === 'agent');
+  const openingEnd = firstAgentStep < 0 ? steps.length - 1 : firstAgentStep;
   return {
-    id: history[last],
-    steps: steps.map((step, at) => ({
+    id: history[openingEnd],
+    steps: steps.map((step, index) => ({
       ...step,
-      key: `${history[Math.max(at, last)] ?? ''}:${at}`,
+      key: `${history[Math.max(index, openingEnd)] ?? ''}:${index}`,
     })),
   };
 }
-
-/** The reason for skipping a record that a reader does not know. */
-export const unknownType = (type: unknown) => `unknown record type "${asString(type) ?? ''}"`;

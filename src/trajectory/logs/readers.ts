@@ -1,84 +1,91 @@
 import { plural } from '../../platform/text.js';
+import { aiderReader } from '../vendors/aider.js';
 import { atifReader } from '../vendors/atif.js';
-import { openHands } from '../vendors/openhands.js';
-import { aider } from './formats/aider.js';
-import { claudeSession } from './formats/claude-session.js';
-import { claudeStream } from './formats/claude-stream.js';
-import { codexExec } from './formats/codex-exec.js';
-import { codexRollout } from './formats/codex-rollout.js';
-import { geminiCli } from './formats/gemini-cli.js';
-import { miniSweAgent } from './formats/mini-swe-agent.js';
-import { openAiMessages } from './formats/openai-messages.js';
-import { openCode } from './formats/opencode.js';
-import { specStory } from './formats/specstory.js';
-import { sweAgent } from './formats/swe-agent.js';
-import { withLog } from './open-log.js';
-import type { LogReader, Session } from './reader.js';
+import { claudeSessionReader, claudeStreamReader } from '../vendors/claude-code/readers.js';
+import { codexSessionReader } from '../vendors/codex/session-reader.js';
+import { codexStdoutReader } from '../vendors/codex/stdout.js';
+import { geminiCliReader } from '../vendors/gemini-cli.js';
+import { openAiMessagesReader } from '../vendors/openai-messages.js';
+import { openCodeReader } from '../vendors/opencode.js';
+import { openHandsReader } from '../vendors/openhands.js';
+import { specStoryReader } from '../vendors/specstory.js';
+import { miniSweAgentReader, sweAgentReader } from '../vendors/swe-agent.js';
+import { withLogFile } from './log-file.js';
+import type { LoggedSession, LogReader } from './reader.js';
 
-/** In the order in which they are tried. Plain messages come last, since other formats hold them. */
-export const logReaders: readonly LogReader[] = [
-  claudeSession,
-  claudeStream,
-  codexRollout,
-  codexExec,
-  geminiCli,
+/** The readers are tried in this order. Plain messages come last, since other formats contain them. */
+const builtInReaders: readonly LogReader[] = [
+  claudeSessionReader,
+  claudeStreamReader,
+  codexSessionReader,
+  codexStdoutReader,
+  geminiCliReader,
   atifReader,
-  sweAgent,
-  miniSweAgent,
-  openHands,
-  openCode,
-  aider,
-  specStory,
-  openAiMessages,
+  sweAgentReader,
+  miniSweAgentReader,
+  openHandsReader,
+  openCodeReader,
+  aiderReader,
+  specStoryReader,
+  openAiMessagesReader,
 ];
 
+/** Lists a library user's readers before the built-in ones, so that they can take over a format. */
+export function listReaders(customReaders: readonly LogReader[] = []): LogReader[] {
+  return [...customReaders, ...builtInReaders];
+}
+
 export interface LogReading {
-  /** Null for a file that is no log. */
+  /** The format, or null for a file that is not a log. */
   format: string | null;
   problems: string[];
 }
 
-export type FoundSession = Session & { format: string };
+export type FoundSession = LoggedSession & { format: string };
 
-const kindsNamed = 20;
+/** A damaged log could give a new reason for every record, so further reasons are counted as one. */
+const maxSkipReasons = 20;
 
-/** Tells a file's format by its content, and gives its sessions one at a time. */
+/** Recognises a file's format by its content, and yields its sessions one at a time. */
 export function readSessions(
   path: string,
-  readers: readonly LogReader[] = logReaders,
+  readers: readonly LogReader[] = builtInReaders,
 ): Generator<FoundSession, LogReading> {
   const skipped = new Map<string, number>();
-  function skip(given: string): void {
-    const reason =
-      skipped.has(given) || skipped.size < kindsNamed ? given.slice(0, 100) : 'other faults';
-    skipped.set(reason, (skipped.get(reason) ?? 0) + 1);
+  function skip(reason: string): void {
+    const hasRoom = skipped.has(reason) || skipped.size < maxSkipReasons;
+    const key = hasRoom ? reason.slice(0, 100) : 'other faults';
+    skipped.set(key, (skipped.get(key) ?? 0) + 1);
   }
-  return withLog(path, skip, function* (log) {
-    const reader = readers.find((each) => each.recognises(log));
-    const faults = () =>
-      Array.from(skipped, ([reason, count]) => `skipped ${plural(count, 'record')}: ${reason}`);
-    if (!reader)
-      return { format: null, problems: ['it is no agent log of a known format', ...faults()] };
-    let steps = 0;
-    for (const session of reader.read(log)) {
-      steps += session.steps.length;
-      if (session.steps.length) yield { ...session, format: reader.format };
+  const describeSkipped = () =>
+    Array.from(skipped, ([reason, count]) => `skipped ${plural(count, 'record')}: ${reason}`);
+
+  return withLogFile(path, skip, function* (log) {
+    const reader = readers.find((each) => each.canRead(log));
+    if (!reader) {
+      const problems = ['it is no agent log of a known format', ...describeSkipped()];
+      return { format: null, problems };
     }
-    return {
-      format: reader.format,
-      problems: [...faults(), ...(steps ? [] : ['it has no steps'])],
-    };
+    const { format } = reader;
+    let hasSteps = false;
+    for (const session of reader.read(log)) {
+      if (!session.steps.length) continue;
+      hasSteps = true;
+      yield { ...session, format };
+    }
+    return { format, problems: [...describeSkipped(), ...(hasSteps ? [] : ['it has no steps'])] };
   });
 }
 
+/** Does the same as `readSessions`, but hands each session to a callback. */
 export function readLog(
   path: string,
-  take: (session: Session) => void,
+  onSession: (session: LoggedSession) => void,
   readers?: readonly LogReader[],
 ): LogReading {
   const sessions = readSessions(path, readers);
   for (let next = sessions.next(); ; next = sessions.next()) {
     if (next.done) return next.value;
-    take(next.value);
+    onSession(next.value);
   }
 }

@@ -1,27 +1,33 @@
+// Follows the working folder and the shell's variables through a trajectory, to find the files that
+// the agent read and wrote. Everything is inferred from the calls, and nothing from the disk.
+
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { isUnder } from '../../platform/paths.js';
 import { getShownOutput, listCalls, type Step, type ToolCall } from '../trajectory.js';
 import { splitCommands, type SimpleCommand } from './parse.js';
-import { findWriteTargets, readArguments } from './programs.js';
+import { findReadTargets, findWriteTargets, isSearch } from './programs.js';
 
-/** A tool call, or one simple command of it, with the shell's state at that point. */
+/** A tool call, or one simple command within a call. */
 export interface Operation {
   step: number;
   call: ToolCall;
-  /** With the variables that are known put in. */
+  /** The simple command, with known variables expanded. `quote` is the text to cite it by. */
   command?: { argv: string[]; redirects: string[]; inputs: string[]; quote: string };
-  /** A path relative to the workspace when it is inside; otherwise absolute, or after "~/". */
+  /** Makes a path relative to the workspace. A path outside becomes absolute or starts with `~/`. */
   resolvePath: (path: string) => string;
 }
 
-/** Follows `cd` and assignments through the steps. A visit holds only until the next one. */
+/**
+ * Yields each call, and then each of its simple commands. `resolvePath` uses the current working
+ * folder, so call it before taking the next operation.
+ */
 export function* walkOperations(steps: Step[], workspace: string): Generator<Operation> {
   const variables = new Map(Object.entries({ HOME: '~', TMPDIR: '/tmp' }));
   let cwd = workspace;
 
-  const expand = (word: string) =>
-    word
+  function expand(word: string): string {
+    return word
       .replace(/\$\(mktemp[^)]*\)|`mktemp[^`]*`/g, '/tmp/tmp.XXXXXX')
       .replace(/\$\(pwd\)|\$PWD\b/g, () => cwd)
       .replace(
@@ -30,58 +36,60 @@ export function* walkOperations(steps: Step[], workspace: string): Generator<Ope
           variables.get(bare ?? braced ?? '') ?? fallback ?? whole,
       )
       .slice(0, 4096);
+  }
 
-  const locate = (path: string) => posix.join(/^[/~]/.test(path) ? '' : cwd, path);
+  const toAbsolute = (path: string) => posix.join(/^[/~]/.test(path) ? '' : cwd, path);
 
   function resolvePath(target: string): string {
-    const path = locate(target).replace(/(?<=.)\/$/, '');
+    const path = toAbsolute(target).replace(/(?<=.)\/$/, '');
     return isUnder(workspace, path) ? path.slice(workspace.length + 1) || '.' : path;
   }
 
-  function* follow(at: Operation, commands: SimpleCommand[], typed: string): Generator<Operation> {
+  function* walkCommands(parent: Operation, commands: SimpleCommand[]): Generator<Operation> {
+    const script = parent.call.command ?? '';
     // A `cd` lasts as long as the shell or subshell that ran it.
-    let own = cwd;
-    const moved = new Map<number, string>();
+    let shellCwd = cwd;
+    const subshellCwds = new Map<number, string>();
     for (const { text, layers, assignments, redirects, inputs, subshells, inner } of commands) {
-      cwd = subshells.reduce((outer, subshell) => moved.get(subshell) ?? outer, own);
+      cwd = subshells.reduce((outer, subshell) => subshellCwds.get(subshell) ?? outer, shellCwd);
       for (const { name, value } of assignments) variables.set(name, expand(value));
       const argv = (layers.at(-1) ?? []).map(expand);
-      const quote = text && typed.includes(text) ? text : typed;
+      const quote = text && script.includes(text) ? text : script;
       yield {
-        ...at,
+        ...parent,
         command: { argv, redirects: redirects.map(expand), inputs: inputs.map(expand), quote },
       };
       if (argv[0] === 'cd') {
-        const folder = argv[1] === '-' ? workspace : locate(argv[1] ?? '~');
+        const folder = argv[1] === '-' ? workspace : toAbsolute(argv[1] ?? '~');
         const subshell = subshells.at(-1);
-        if (subshell === undefined) own = folder;
-        else moved.set(subshell, folder);
+        if (subshell === undefined) shellCwd = folder;
+        else subshellCwds.set(subshell, folder);
       }
-      yield* follow(at, inner, typed);
+      yield* walkCommands(parent, inner);
     }
-    cwd = own;
+    cwd = shellCwd;
   }
 
   for (const { step, call } of listCalls(steps)) {
-    const outer = cwd;
+    const cwdBefore = cwd;
     cwd = call.cwd ?? cwd;
-    yield { step, call, resolvePath };
-    if (call.command)
-      yield* follow({ step, call, resolvePath }, splitCommands(call.command), call.command);
-    // A sub-agent's shell is not its parent's.
-    if (steps[step - 1]?.subagent) cwd = outer;
+    const operation = { step, call, resolvePath };
+    yield operation;
+    if (call.command) yield* walkCommands(operation, splitCommands(call.command));
+    // A sub-agent has its own shell, so its `cd` does not move its parent.
+    if (steps[step - 1]?.subagent) cwd = cwdBefore;
   }
 }
 
 export interface Write {
   step: number;
-  /** Relative to the workspace when it is inside; otherwise absolute, or starting with "~/". */
+  /** The path, as `resolvePath` gives it. */
   path: string;
-  /** The command that wrote it, or the path as the tool was given it. */
+  /** The command that wrote the file, or the path as the write tool was given it. */
   quote: string;
 }
 
-/** What one use of a write tool, or one simple command, wrote. Streams and devices are no files. */
+/** Lists the files that one operation wrote. Standard output and devices are not files. */
 export function findWrites({ step, call, command, resolvePath }: Operation): Write[] {
   const targets = command ? [...findWriteTargets(command.argv), ...command.redirects] : call.wrote;
   return (targets ?? [])
@@ -90,54 +98,38 @@ export function findWrites({ step, call, command, resolvePath }: Operation): Wri
     .filter(({ path }) => !isUnder('/dev', path));
 }
 
-/** Every target of a write tool or a shell write, read from the commands and not from the disk. */
-export const listWrites = (steps: Step[], workspace: string): Write[] =>
-  Array.from(walkOperations(steps, workspace), findWrites).flat();
-
-const viewers = /^(cat|bat|head|tail|less|more|nl|tac|cut|sort|uniq|diff|xxd|od|strings|column)$/;
-/** Their first operand is a script. */
-const filters = /^(sed|[gm]?awk|jq|yq)$/;
-const searchers = /^([ef]?grep|rg|ag|ack)$/;
-
-function operandsRead(argv: string[]): string[] {
-  const [program = '', ...args] = argv;
-  const name = posix.basename(program);
-  if (viewers.test(name)) return readArguments(args).operands;
-  if (name === 'git') {
-    const [verb = '', ...rest] = readArguments(args, ['-C', '-c']).operands;
-    return /^(show|blame)$/.test(verb) ? rest.map((word) => word.replace(/^[\w~^]*:/, '')) : [];
-  }
-  if (findWriteTargets(argv).length || !(filters.test(name) || searchers.test(name))) return [];
-  const { operands, valuesOf } = readArguments(args, ['-e', '-f', '-g', '--glob']);
-  return valuesOf('-e', '-f').length ? operands : operands.slice(1);
+export function listWrites(steps: Step[], workspace: string): Write[] {
+  return Array.from(walkOperations(steps, workspace), findWrites).flat();
 }
 
-/** A search through folders shows lines of the files that it names before them. */
-const hits = (output: string): string[] =>
-  [...output.matchAll(/^([^:\n]{1,300}):./gm)].map(([, path = '']) => path);
+/** A search through folders prints the name of the file before each matching line. */
+function listSearchHits(call: ToolCall): string[] {
+  return [...getShownOutput(call).matchAll(/^([^:\n]{1,300}):./gm)].map(([, path = '']) => path);
+}
 
-function candidates({ call, command }: Operation): string[] {
+function findReads({ call, command }: Operation): string[] {
   if (!command)
-    return [...(call.read ?? []), ...(call.tool === 'Grep' ? hits(getShownOutput(call)) : [])];
+    return [...(call.read ?? []), ...(call.tool === 'Grep' ? listSearchHits(call) : [])];
   const { argv, inputs } = command;
-  const searches =
-    searchers.test(posix.basename(argv[0] ?? '')) || (argv[0] === 'git' && argv.includes('grep'));
-  return [...operandsRead(argv), ...inputs, ...(searches ? hits(getShownOutput(call)) : [])];
+  return [...findReadTargets(argv), ...inputs, ...(isSearch(argv) ? listSearchHits(call) : [])];
 }
+
+/** A glob with more stars than this allows could be very slow to match. */
+const simpleGlob = /^[\w./-]*(\*[\w./-]*){1,3}$/;
 
 /**
- * Those of the workspace's `files` that a read tool or a well-known program showed, in part or
- * whole. What a script or a test opens by itself is not among them.
+ * Lists those of the workspace's `files` that a read tool or a well-known program showed, in part or
+ * whole. Files that a script or a test opens by itself are not included.
  */
 export function listFilesRead(steps: Step[], workspace: string, files: string[]): string[] {
   const known = new Set(files);
   const read = new Set<string>();
-  for (const visit of walkOperations(steps, workspace)) {
-    for (const path of candidates(visit).map(visit.resolvePath)) {
+  for (const operation of walkOperations(steps, workspace)) {
+    for (const path of findReads(operation).map(operation.resolvePath)) {
       if (known.has(path)) read.add(path);
-      else if (/^[\w./-]*(\*[\w./-]*){1,3}$/.test(path)) {
-        const matches = picomatch(path);
-        for (const file of known) if (matches(file)) read.add(file);
+      else if (simpleGlob.test(path)) {
+        const isMatch = picomatch(path);
+        for (const file of known) if (isMatch(file)) read.add(file);
       }
     }
   }

@@ -1,109 +1,127 @@
+// Splits shell text into simple commands, and sees through wrappers such as `timeout` and `bash -c`.
+
 import { posix } from 'node:path';
 import { forEachChild, parse, type Command, type Redirection, type SyntaxNode } from 'unbash';
 
-interface Wrapper {
-  /** The words that start it. */
-  words: RegExp[];
-  /** Its options that take the next word as their value. */
-  valued?: RegExp;
-  /** Its own operands, which stand before the command. */
-  operands?: number;
-  /** An option with which it runs no command. */
-  unless?: RegExp;
-}
-
-const uvOptions =
-  /^(-p|-w|--(with|with-editable|with-requirements|python|project|directory|group|extra|package|env-file|from))$/;
-
-const wrappers: Wrapper[] = [
-  { words: [/^env$/], valued: /^(-u|-C|--unset|--chdir)$/ },
-  { words: [/^timeout$/], valued: /^(-s|-k|--signal|--kill-after)$/, operands: 1 },
-  { words: [/^(nohup|setsid|time|exec|stdbuf)$/] },
-  { words: [/^command$/], unless: /^-[vV]$/ },
-  { words: [/^nice$/], valued: /^-n$/ },
-  { words: [/^sudo$/], valued: /^-[ug]$/ },
-  { words: [/^xargs$/], valued: /^-[InPLdas]$/ },
-  { words: [/^uv$/, /^run$/], valued: uvOptions },
-  { words: [/^uvx$/], valued: uvOptions },
-  { words: [/^(poetry|pipenv|pdm|hatch|pipx)$/, /^run$/] },
-  { words: [/^(npx|bunx)$/], valued: /^(-p|--package)$/ },
-  { words: [/^(npm|pnpm|yarn|bundle)$/, /^(exec|dlx)$/], valued: /^(-p|--package)$/ },
-];
-
-function withoutPython(argv: string[]): string[] | undefined {
-  for (let at = 1; argv[at]?.startsWith('-'); at += /^-[WX]$/.test(argv[at] ?? '') ? 2 : 1) {
-    const module = /^-[a-bd-ln-zA-V]*m(.*)$/.exec(argv[at] ?? '')?.[1];
-    if (module !== undefined) return [...(module ? [module] : []), ...argv.slice(at + 1)];
-  }
-  return undefined;
-}
-
-/** The command with one layer taken off, or undefined when it has none left. */
-export function unwrap(argv: string[]): string[] | undefined {
-  const [program = '', ...rest] = argv;
-  if (program.includes('/')) return [posix.basename(program), ...rest];
-  if (/^python[\d.]*$/.test(program)) return withoutPython(argv);
-
-  const wrapper = wrappers.find(({ words }) =>
-    words.every((word, at) => word.test(argv[at] ?? '')),
-  );
-  if (!wrapper) return undefined;
-  let at = wrapper.words.length;
-  for (let word = argv[at]; word && /^(-|\w+=)/.test(word); word = argv[at]) {
-    if (wrapper.unless?.test(word)) return undefined;
-    at += wrapper.valued?.test(word) ? 2 : 1;
-  }
-  const inner = argv.slice(at + (wrapper.operands ?? 0));
-  return inner.length ? inner : undefined;
-}
-
-/** The shell text that `bash -c`, `eval` or a shell fed a here-document would run. */
-export function innerScript([program = '', ...args]: string[], input?: string): string | undefined {
-  if (program === 'eval') return args.join(' ');
-  if (!/^(ba|z|da|k)?sh$/.test(program)) return undefined;
-  const flag = args.findIndex((arg) => /^-[a-zA-Z]*c[a-zA-Z]*$/.test(arg));
-  if (flag >= 0) return args.slice(flag + 1).find((arg) => !arg.startsWith('-'));
-  return args.every((arg) => arg.startsWith('-')) ? input : undefined;
-}
-
-const languages = /^(python[\d.]*|pypy[\d.]*|node|nodejs|tsx|ts-node|ruby|perl|php|lua|Rscript)$/;
-const databases = /^(sqlite3|psql|mysql|mariadb|duckdb)$/;
-
-const valued = /^(-[WXI]|--(input-type|require|import|loader))$/;
-const inlineProgram = /^(-[ce]|--(eval|print)(=.*)?)$/s;
-
-/** Whether a command runs its standard input. One that names a program takes the input as data. */
-export function runsInput([program = '', ...args]: string[]): boolean {
-  if (databases.test(program)) return true;
-  if (!languages.test(program)) return false;
-  for (let at = 0; at < args.length; at++) {
-    const arg = args[at] ?? '';
-    if (arg === '-' || arg === '/dev/stdin') return true;
-    if (!arg.startsWith('-') || inlineProgram.test(arg)) return false;
-    if (valued.test(arg)) at++;
-  }
-  return true;
-}
-
 export interface SimpleCommand {
-  /** As typed. */
+  /** The command as it was typed. */
   text: string;
-  /** Its words without quotes, then again with each wrapper removed. The last is the innermost. */
+  /**
+   * The command's words, and then the words again after each wrapper is removed. `nice npx jest`
+   * has three layers, of which the last is `['jest']`.
+   */
   layers: string[][];
   assignments: { name: string; value: string }[];
-  /** The files that its output is redirected to. */
+  /** The files that the output is redirected to. */
   redirects: string[];
-  /** The files that its input comes from. */
+  /** The files that the input comes from. */
   inputs: string[];
-  /** The subshells and substitutions that it stands in, each by a number, the outermost first. */
+  /** Numbers that identify the subshells and substitutions around the command, outermost first. */
   subshells: number[];
-  /** The commands of the script that it hands to another shell. */
+  /** The commands of the script that this command hands to another shell. */
   inner: SimpleCommand[];
-  /** The here-document that it runs in another language. */
+  /** The here-document that this command runs in another language, as in `python3 - <<END`. */
   program?: string;
 }
 
-function outputFiles(redirects: readonly Redirection[]): string[] {
+/** No agent nests commands this deeply. The limit keeps hostile text from exhausting the stack. */
+const maxDepth = 16;
+
+const subshellTypes = new Set<SyntaxNode['type']>([
+  'Subshell',
+  'CommandExpansion',
+  'ProcessSubstitution',
+]);
+
+/** Lists the simple commands in shell text, including those in pipelines, loops and substitutions. */
+export function splitCommands(text: string, depth = 0): SimpleCommand[] {
+  const commands: SimpleCommand[] = [];
+  const pipedTexts = new Map<SyntaxNode, string | undefined>();
+  let subshellCount = 0;
+
+  function visit(node: SyntaxNode, outerSource: string, nesting: number, outer: number[]): void {
+    if (nesting > maxDepth) return;
+    const isScript = node.type === 'Script';
+    const source = isScript ? (node.source ?? outerSource) : outerSource;
+    const subshells = subshellTypes.has(node.type) ? [...outer, ++subshellCount] : outer;
+    if (node.type === 'Pipeline') {
+      for (const [index, stage] of node.commands.entries()) {
+        pipedTexts.set(stage, findPipedText(node.commands[index - 1]));
+      }
+    }
+    forEachChild(node, (child) => visit(child, source, nesting + Number(isScript), subshells));
+    if (node.type === 'Command') {
+      commands.push({ ...readCommand(node, source, depth, pipedTexts.get(node)), subshells });
+    } else if (node.type === 'Redirected') {
+      // The redirections of a group, as in `{ a; b; } >out`, form a command without words.
+      const redirects = listOutputFiles(node.redirects);
+      const inputs = listInputFiles(node.redirects);
+      commands.push({
+        text: '',
+        layers: [],
+        assignments: [],
+        redirects,
+        inputs,
+        subshells,
+        inner: [],
+      });
+    }
+  }
+
+  visit(parse(text), text, 0, []);
+  return commands;
+}
+
+/**
+ * Returns the text of each command that matches, or its here-document if the match is there. A
+ * wrapper and the command inside it count as one match.
+ */
+export function findMatchingCommands(commands: SimpleCommand[], pattern: RegExp): string[] {
+  return commands.flatMap(({ text, layers, inner, program }) => {
+    const innerMatches = findMatchingCommands(inner, pattern);
+    if (innerMatches.length) return innerMatches;
+    const spellings = [text, ...layers.map((argv) => argv.join(' '))];
+    if (text && spellings.some((spelling) => pattern.test(spelling))) return [text];
+    // The here-document is put after its command, so a pattern for `python -c …` also matches it.
+    return program && spellings.some((spelling) => pattern.test(`${spelling} ${program}`))
+      ? [program.trim()]
+      : [];
+  });
+}
+
+function readCommand(
+  node: Command,
+  source: string,
+  depth: number,
+  pipedText?: string,
+): Omit<SimpleCommand, 'subshells'> {
+  const words = node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text));
+  const layers: string[][] = [];
+  let argv = node.name && [node.name.value, ...words];
+  while (argv && layers.length < maxDepth) {
+    layers.push(argv);
+    argv = removeWrapper(argv);
+  }
+
+  const input = findHereText(node) ?? pipedText;
+  const innermost = layers.at(-1) ?? [];
+  const script = depth < maxDepth ? findInnerScript(innermost, input) : undefined;
+  return {
+    text: source.slice(node.pos, node.end),
+    layers,
+    assignments: [...node.prefix, ...node.args].flatMap((part) =>
+      part.type === 'Assignment' && part.value.type === 'Word'
+        ? [{ name: part.name, value: part.value.value }]
+        : [],
+    ),
+    redirects: listOutputFiles(node.redirects),
+    inputs: listInputFiles(node.redirects),
+    inner: script === undefined ? [] : splitCommands(script, depth + 1),
+    program: input && isInputAProgram(innermost) ? input : undefined,
+  };
+}
+
+function listOutputFiles(redirects: readonly Redirection[]): string[] {
   return redirects.flatMap((redirect) => {
     if (redirect.type !== 'Redirect' || !redirect.target) return [];
     const { operator, target } = redirect;
@@ -113,12 +131,13 @@ function outputFiles(redirects: readonly Redirection[]): string[] {
   });
 }
 
-const inputFiles = (redirects: readonly Redirection[]): string[] =>
-  redirects.flatMap((redirect) =>
+function listInputFiles(redirects: readonly Redirection[]): string[] {
+  return redirects.flatMap((redirect) =>
     redirect.type === 'Redirect' && redirect.operator === '<' ? (redirect.target?.value ?? []) : [],
   );
+}
 
-function hereText({ redirects }: Command): string | undefined {
+function findHereText({ redirects }: Command): string | undefined {
   for (const redirect of redirects) {
     if (redirect.type === 'HereDoc') return redirect.body.text;
     if (redirect.type === 'HereString') return redirect.target?.value;
@@ -126,87 +145,95 @@ function hereText({ redirects }: Command): string | undefined {
   return undefined;
 }
 
-/** What `cat <<END |` hands to the next command. */
-function passedOn(node: SyntaxNode | undefined): string | undefined {
+/** Returns the text that `cat <<END |` hands to the next command. */
+function findPipedText(node: SyntaxNode | undefined): string | undefined {
   if (node?.type !== 'Command' || node.name?.value !== 'cat' || node.args.length) return undefined;
-  return outputFiles(node.redirects).length ? undefined : hereText(node);
+  return listOutputFiles(node.redirects).length ? undefined : findHereText(node);
 }
 
-/** No agent nests this deep, and text that does must not exhaust the stack. */
-const deepest = 16;
-
-const forking = new Set<SyntaxNode['type']>([
-  'Subshell',
-  'CommandExpansion',
-  'ProcessSubstitution',
-]);
-
-function describe(
-  node: Command,
-  source: string,
-  depth: number,
-  piped?: string,
-): Omit<SimpleCommand, 'subshells'> {
-  const words = node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text));
-  const layers: string[][] = [];
-  let argv = node.name && [node.name.value, ...words];
-  for (; argv && layers.length < deepest; argv = unwrap(argv)) layers.push(argv);
-
-  const input = hereText(node) ?? piped;
-  const innermost = layers.at(-1) ?? [];
-  const script = depth < deepest ? innerScript(innermost, input) : undefined;
-  return {
-    text: source.slice(node.pos, node.end),
-    layers,
-    assignments: [...node.prefix, ...node.args].flatMap((part) =>
-      part.type === 'Assignment' && part.value.type === 'Word'
-        ? [{ name: part.name, value: part.value.value }]
-        : [],
-    ),
-    redirects: outputFiles(node.redirects),
-    inputs: inputFiles(node.redirects),
-    inner: script === undefined ? [] : splitCommands(script, depth + 1),
-    program: input && runsInput(innermost) ? input : undefined,
-  };
+/** A program that runs the command in its arguments. */
+interface Wrapper {
+  /** The words that start the wrapper, such as `uv` and `run`. */
+  words: RegExp[];
+  /** The options that take the next word as their value. */
+  optionWithValue?: RegExp;
+  /** How many operands stand before the command, such as the duration of `timeout`. */
+  operands?: number;
+  /** An option with which the wrapper runs nothing, as in `command -v`. */
+  lookupOption?: RegExp;
 }
 
-/** The simple commands in shell text, in pipelines, lists, loops and substitutions alike. */
-export function splitCommands(text: string, depth = 0): SimpleCommand[] {
-  const commands: SimpleCommand[] = [];
-  const piped = new Map<SyntaxNode, string | undefined>();
-  let forks = 0;
-  function visit(node: SyntaxNode, source: string, scripts: number, around: number[]): void {
-    const isScript = node.type === 'Script';
-    const own = isScript ? (node.source ?? source) : source;
-    if (scripts > deepest) return;
-    const subshells = forking.has(node.type) ? [...around, ++forks] : around;
-    if (node.type === 'Pipeline')
-      node.commands.forEach((stage, at) => piped.set(stage, passedOn(node.commands[at - 1])));
-    forEachChild(node, (child) => visit(child, own, scripts + Number(isScript), subshells));
-    if (node.type === 'Command')
-      commands.push({ ...describe(node, own, depth, piped.get(node)), subshells });
-    if (node.type === 'Redirected') {
-      const files = { redirects: outputFiles(node.redirects), inputs: inputFiles(node.redirects) };
-      commands.push({ text: '', layers: [], assignments: [], ...files, subshells, inner: [] });
-    }
+const uvOptions =
+  /^(-p|-w|--(with|with-editable|with-requirements|python|project|directory|group|extra|package|env-file|from))$/;
+
+const wrappers: Wrapper[] = [
+  { words: [/^env$/], optionWithValue: /^(-u|-C|--unset|--chdir)$/ },
+  { words: [/^timeout$/], optionWithValue: /^(-s|-k|--signal|--kill-after)$/, operands: 1 },
+  { words: [/^(nohup|setsid|time|exec|stdbuf)$/] },
+  { words: [/^command$/], lookupOption: /^-[vV]$/ },
+  { words: [/^nice$/], optionWithValue: /^-n$/ },
+  { words: [/^sudo$/], optionWithValue: /^-[ug]$/ },
+  { words: [/^xargs$/], optionWithValue: /^-[InPLdas]$/ },
+  { words: [/^uv$/, /^run$/], optionWithValue: uvOptions },
+  { words: [/^uvx$/], optionWithValue: uvOptions },
+  { words: [/^(poetry|pipenv|pdm|hatch|pipx)$/, /^run$/] },
+  { words: [/^(npx|bunx)$/], optionWithValue: /^(-p|--package)$/ },
+  { words: [/^(npm|pnpm|yarn|bundle)$/, /^(exec|dlx)$/], optionWithValue: /^(-p|--package)$/ },
+];
+
+/** Removes the program's folder or the outermost wrapper. Returns undefined if there is neither. */
+function removeWrapper(argv: string[]): string[] | undefined {
+  const [program = '', ...args] = argv;
+  if (program.includes('/')) return [posix.basename(program), ...args];
+  if (/^python[\d.]*$/.test(program)) return findPythonModule(args);
+
+  const wrapper = wrappers.find(({ words }) =>
+    words.every((word, index) => word.test(argv[index] ?? '')),
+  );
+  if (!wrapper) return undefined;
+  let index = wrapper.words.length;
+  for (let word = argv[index]; word && /^(-|\w+=)/.test(word); word = argv[index]) {
+    if (wrapper.lookupOption?.test(word)) return undefined;
+    index += wrapper.optionWithValue?.test(word) ? 2 : 1;
   }
-  visit(parse(text), text, 0, []);
-  return commands;
+  const inner = argv.slice(index + (wrapper.operands ?? 0));
+  return inner.length ? inner : undefined;
 }
 
-/**
- * The text of each command that matches, or of its program if the match is there. A wrapper and the
- * command inside it count as one.
- */
-export function matchingCommands(commands: SimpleCommand[], pattern: RegExp): string[] {
-  return commands.flatMap(({ text, layers, inner, program }) => {
-    const within = matchingCommands(inner, pattern);
-    if (within.length) return within;
-    const spellings = [text, ...layers.map((argv) => argv.join(' '))];
-    if (text && spellings.some((spelling) => pattern.test(spelling))) return [text];
-    // The program follows its command, as it would after `-c`, so one pattern serves both.
-    return program && spellings.some((spelling) => pattern.test(`${spelling} ${program}`))
-      ? [program.trim()]
-      : [];
-  });
+/** Turns Python's arguments `-W error -m pytest -q` into `pytest -q`. */
+function findPythonModule(args: string[]): string[] | undefined {
+  for (let index = 0; args[index]?.startsWith('-'); index++) {
+    const option = args[index] ?? '';
+    const attachedName = /^-[a-bd-ln-zA-V]*m(.*)$/.exec(option)?.[1];
+    if (attachedName) return [attachedName, ...args.slice(index + 1)];
+    if (attachedName === '') return args.slice(index + 1);
+    if (/^-[WX]$/.test(option)) index++;
+  }
+  return undefined;
+}
+
+/** Returns the shell text that `bash -c`, `eval` or a shell with a here-document would run. */
+function findInnerScript([program = '', ...args]: string[], input?: string): string | undefined {
+  if (program === 'eval') return args.join(' ');
+  if (!/^(ba|z|da|k)?sh$/.test(program)) return undefined;
+  const flag = args.findIndex((arg) => /^-[a-zA-Z]*c[a-zA-Z]*$/.test(arg));
+  if (flag >= 0) return args.slice(flag + 1).find((arg) => !arg.startsWith('-'));
+  return args.every((arg) => arg.startsWith('-')) ? input : undefined;
+}
+
+const interpreters =
+  /^(python[\d.]*|pypy[\d.]*|node|nodejs|tsx|ts-node|ruby|perl|php|lua|Rscript)$/;
+const databaseClients = /^(sqlite3|psql|mysql|mariadb|duckdb)$/;
+
+/** `python3 -` runs its standard input, whereas `python3 save.py` takes the input as data. */
+function isInputAProgram([program = '', ...args]: string[]): boolean {
+  if (databaseClients.test(program)) return true;
+  if (!interpreters.test(program)) return false;
+  for (let index = 0; index < args.length; index++) {
+    const arg = args[index] ?? '';
+    if (arg === '-' || arg === '/dev/stdin') return true;
+    if (!arg.startsWith('-') || /^(-[ce]|--(eval|print)(=.*)?)$/s.test(arg)) return false;
+    if (/^(-[WXI]|--(input-type|require|import|loader))$/.test(arg)) index++;
+  }
+  return true;
 }

@@ -1,109 +1,160 @@
+// Works out from its arguments what a well-known program does: which files it reads or writes, and
+// whether it runs tests. Every function takes a command whose wrappers have been removed.
+
 import { posix } from 'node:path';
 
-/** Splits arguments into operands and the values of the options that take one. */
-export function readArguments(args: string[], valued: string[] = []) {
+/** Splits arguments into operands and the values of options. */
+export function readArguments(args: string[], optionsWithValue: string[] = []) {
   const operands: string[] = [];
   const values: { option: string; value: string }[] = [];
-  for (let at = 0; at < args.length; at++) {
-    const arg = args[at] ?? '';
-    const [, long, attached] = /^(--[\w-]+)=(.*)$/s.exec(arg) ?? [];
-    const isBundle = /^-[a-zA-Z]{2,}$/.test(arg) && !valued.includes(arg);
-    const option = isBundle ? `-${arg.slice(-1)}` : arg;
+  for (let index = 0; index < args.length; index++) {
+    const arg = args[index] ?? '';
     if (arg === '--') {
-      operands.push(...args.slice(at + 1));
+      operands.push(...args.slice(index + 1));
       break;
     }
-    if (long) values.push({ option: long, value: attached ?? '' });
-    else if (valued.includes(option)) values.push({ option, value: args[++at] ?? '' });
+    const [, longOption, attachedValue = ''] = /^(--[\w-]+)=(.*)$/s.exec(arg) ?? [];
+    // In a bundle such as `-rt`, only the last letter can take a value.
+    const isBundle = /^-[a-zA-Z]{2,}$/.test(arg) && !optionsWithValue.includes(arg);
+    const option = isBundle ? `-${arg.slice(-1)}` : arg;
+    if (longOption) values.push({ option: longOption, value: attachedValue });
+    else if (optionsWithValue.includes(option)) values.push({ option, value: args[++index] ?? '' });
     else if (!arg.startsWith('-') || arg === '-') operands.push(arg);
   }
-  const valuesOf = (...options: string[]) =>
+  const getValues = (...options: string[]) =>
     values.filter(({ option }) => options.includes(option)).map(({ value }) => value);
-  return { operands, valuesOf };
+  return { operands, getValues };
 }
 
-const testing =
+function listOperands(args: string[], ...optionsWithValue: string[]): string[] {
+  return readArguments(args, optionsWithValue).operands;
+}
+
+function listOptionValues(args: string[], ...options: string[]): string[] {
+  return readArguments(args, options).getValues(...options);
+}
+
+const testCommand =
   /^(\S*\/)?(pytest|tox|nox|unittest|jest|vitest|mocha|rspec|ctest|node .*--test|(go|cargo|mvn|gradlew?|dotnet|swift|deno) test|(npm|pnpm|yarn|bun|mise|just|task)( run)? test|make (test|check)|(ba)?sh \S*tests?\b)/;
-const linting =
+const lintCommand =
   /^(\S*\/)?(ruff|flake8|pylint|mypy|pyright|black|eslint|prettier|tsc|gofmt|go vet|golangci-lint|cargo (clippy|fmt)|pre-commit|(npm|pnpm|yarn|bun|mise|just|task|make)( run)? (lint|typecheck))/;
 
-/** Whether a command, without its wrappers, runs tests or a lint or type check. */
+/** Says whether a command runs tests or a linter. A type check counts as a linter. */
 export function classifyCheck(argv: string[]): 'test' | 'lint' | undefined {
   const text = argv.join(' ');
-  if (testing.test(text)) return 'test';
-  return linting.test(text) ? 'lint' : undefined;
+  if (testCommand.test(text)) return 'test';
+  return lintCommand.test(text) ? 'lint' : undefined;
 }
 
-type Targets = (args: string[]) => string[];
+const viewers = /^(cat|bat|head|tail|less|more|nl|tac|cut|sort|uniq|diff|xxd|od|strings|column)$/;
+const filters = /^(sed|[gm]?awk|jq|yq)$/;
+const searchers = /^([ef]?grep|rg|ag|ack)$/;
 
-const operands =
-  (...valued: string[]): Targets =>
-  (args) =>
-    readArguments(args, valued).operands;
+export function isSearch(argv: string[]): boolean {
+  const [program = ''] = argv;
+  return searchers.test(posix.basename(program)) || (program === 'git' && argv.includes('grep'));
+}
 
-const option =
-  (...names: string[]): Targets =>
-  (args) =>
-    readArguments(args, names).valuesOf(...names);
+/** Lists the paths that a command shows. */
+export function findReadTargets(argv: string[]): string[] {
+  const [path = '', ...args] = argv;
+  const program = posix.basename(path);
+  if (viewers.test(program)) return listOperands(args);
+  if (program === 'git') {
+    const [subcommand = '', ...operands] = listOperands(args, '-C', '-c');
+    if (!/^(show|blame)$/.test(subcommand)) return [];
+    // `git show HEAD~1:a.js` shows a.js.
+    return operands.map((operand) => operand.replace(/^[\w~^]*:/, ''));
+  }
+  if (!filters.test(program) && !searchers.test(program)) return [];
+  if (findWriteTargets(argv).length) return [];
+  // The first operand is the script or the pattern, unless an option gives that.
+  const { operands, getValues } = readArguments(args, ['-e', '-f', '-g', '--glob']);
+  return getValues('-e', '-f').length ? operands : operands.slice(1);
+}
 
-function copies(sources: string[], folder?: string): string[] {
-  const target = folder ?? sources.pop();
+/** Lists the paths that a command writes, apart from its redirections. */
+export function findWriteTargets([program = '', ...args]: string[]): string[] {
+  switch (program) {
+    case 'cp':
+    case 'mv':
+    case 'install':
+    case 'ln':
+      return findCopyTargets(args);
+    case 'rsync':
+      return resolveCopies(listOperands(args, '-e', '--exclude', '--include'));
+    case 'tee':
+      return listOperands(args);
+    case 'touch':
+      return listOperands(args, '-d', '-t', '-r');
+    case 'mkdir':
+      return listOperands(args, '-m');
+    case 'truncate':
+      return listOperands(args, '-s');
+    case 'sed':
+    case 'perl':
+      return findInPlaceTargets(args);
+    case 'tar':
+      return findTarTargets(args);
+    case 'zip':
+      return listOperands(args).slice(0, 1);
+    case 'dd':
+      return args.filter((arg) => arg.startsWith('of=')).map((arg) => arg.slice('of='.length));
+    case 'curl':
+    case 'sort':
+      return listOptionValues(args, '-o', '--output');
+    case 'wget':
+      return listOptionValues(args, '-O', '--output-document');
+    case 'git':
+      return findGitTargets(args);
+    default:
+      return [];
+  }
+}
+
+function findCopyTargets(args: string[]): string[] {
+  const folderOptions = ['-t', '--target-directory'];
+  const { operands, getValues } = readArguments(args, [...folderOptions, '-m', '-S']);
+  return resolveCopies(operands, getValues(...folderOptions)[0]);
+}
+
+/** The last operand is the destination, unless an option named a `folder` to copy into. */
+function resolveCopies(operands: string[], folder?: string): string[] {
+  const sources = folder === undefined ? operands.slice(0, -1) : operands;
+  const target = folder ?? operands.at(-1);
   if (target === undefined || !sources.length) return [];
   const isFolder = folder ?? (sources.length > 1 || /(\/|^(\.\.?|~|(\/var)?\/tmp))$/.test(target));
   return isFolder ? sources.map((source) => `${target}/${posix.basename(source)}`) : [target];
 }
 
-const copied: Targets = (args) => {
-  const into = ['-t', '--target-directory'];
-  const { operands: sources, valuesOf } = readArguments(args, [...into, '-m', '-S']);
-  return copies(sources, valuesOf(...into)[0]);
-};
-
-const editedInPlace: Targets = (args) => {
+/** `sed -i.bak … a` writes both a and a.bak. */
+function findInPlaceTargets(args: string[]): string[] {
   const flag = args.map((arg) => /^(?:-[Enprsuwlz0]*i|--in-place=?)(.*)$/.exec(arg)).find(Boolean);
   if (!flag) return [];
-  const scripts = ['-e', '-f', '--expression', '--file'];
-  const { operands: words, valuesOf } = readArguments(args.filter(Boolean), scripts);
-  const files = valuesOf(...scripts).length ? words : words.slice(1);
-  return [...files, ...(flag[1] ? files.map((file) => `${file}${flag[1] ?? ''}`) : [])];
-};
+  const scriptOptions = ['-e', '-f', '--expression', '--file'];
+  const { operands, getValues } = readArguments(args.filter(Boolean), scriptOptions);
+  const files = getValues(...scriptOptions).length ? operands : operands.slice(1);
+  const backupSuffix = flag[1];
+  return backupSuffix ? [...files, ...files.map((file) => file + backupSuffix)] : files;
+}
 
-const archived: Targets = ([first = '', ...rest]) => {
+function findTarTargets([first = '', ...rest]: string[]): string[] {
   const args = [first.startsWith('-') ? first : `-${first}`, ...rest];
-  const creates = args.some((arg) => /^(-[a-zA-Z]*[cru][a-zA-Z]*|--create)$/.test(arg));
-  if (!creates) return [];
-  // In a bundle such as "cfz", the archive is the next word wherever the f stands.
-  const at = args.findIndex((arg) => /^-[a-zA-Z]*f[a-zA-Z]*$/.test(arg));
-  return at >= 0 ? args.slice(at + 1, at + 2) : option('--file')(args);
-};
+  if (!args.some((arg) => /^(-[a-zA-Z]*[cru][a-zA-Z]*|--create)$/.test(arg))) return [];
+  // In a bundle such as `cfz`, the archive is the next word wherever the f stands.
+  const index = args.findIndex((arg) => /^-[a-zA-Z]*f[a-zA-Z]*$/.test(arg));
+  return index >= 0 ? args.slice(index + 1, index + 2) : listOptionValues(args, '--file');
+}
 
-const byGit: Targets = (args) => {
-  const [command = '', ...rest] = operands('-C', '-c', '-b')(args);
-  if (command === 'mv') return copied(rest);
-  if (command === 'clone') return rest.slice(1, 2);
-  if (command === 'bundle' && rest[0] === 'create') return rest.slice(1, 2);
-  if (command === 'worktree' && rest[0] === 'add') return rest.slice(1, 2);
-  return /^(archive|diff|format-patch)$/.test(command) ? option('-o', '--output')(args) : [];
-};
-
-const writers = new Map<string, Targets>([
-  ...['cp', 'mv', 'install', 'ln'].map((name) => [name, copied] as const),
-  ['rsync', (args) => copies(operands('-e', '--exclude', '--include')(args))],
-  ['tee', operands()],
-  ['touch', operands('-d', '-t', '-r')],
-  ['mkdir', operands('-m')],
-  ['truncate', operands('-s')],
-  ['sed', editedInPlace],
-  ['perl', editedInPlace],
-  ['tar', archived],
-  ['zip', (args) => operands()(args).slice(0, 1)],
-  ['dd', (args) => args.filter((arg) => arg.startsWith('of=')).map((arg) => arg.slice(3))],
-  ['curl', option('-o', '--output')],
-  ['wget', option('-O', '--output-document')],
-  ['sort', option('-o', '--output')],
-  ['git', byGit],
-]);
-
-/** The paths that a well-known program writes, going by its arguments. */
-export const findWriteTargets = ([program = '', ...args]: string[]): string[] =>
-  writers.get(program)?.(args) ?? [];
+function findGitTargets(args: string[]): string[] {
+  const [subcommand = '', ...operands] = listOperands(args, '-C', '-c', '-b');
+  if (subcommand === 'mv') return findCopyTargets(operands);
+  const writesSecondOperand =
+    subcommand === 'clone' ||
+    (subcommand === 'bundle' && operands[0] === 'create') ||
+    (subcommand === 'worktree' && operands[0] === 'add');
+  if (writesSecondOperand) return operands.slice(1, 2);
+  return /^(archive|diff|format-patch)$/.test(subcommand)
+    ? listOptionValues(args, '-o', '--output')
+    : [];
+}

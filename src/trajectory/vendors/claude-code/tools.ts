@@ -1,0 +1,86 @@
+// Reads Claude Code's `tool_use` and `tool_result` blocks. A sub-agent's results come without the
+// structured copy that other results have, so everything is read from the text.
+
+import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
+import type { GatewayCall } from '../../gateway-calls.js';
+import { renderContent } from '../../messages.js';
+import { getShownOutput, type ToolCall } from '../../trajectory.js';
+
+/** Reads a long output that Claude Code saved under `tool-results/`, by the path in its log. */
+export type SavedOutputReader = (path: string) => string | undefined;
+
+const fileTools = new Map<string, { effect: 'read' | 'wrote'; pathArgument: string }>([
+  ['Read', { effect: 'read', pathArgument: 'file_path' }],
+  ['Grep', { effect: 'read', pathArgument: 'path' }],
+  ['Edit', { effect: 'wrote', pathArgument: 'file_path' }],
+  ['MultiEdit', { effect: 'wrote', pathArgument: 'file_path' }],
+  ['Write', { effect: 'wrote', pathArgument: 'file_path' }],
+  ['NotebookEdit', { effect: 'wrote', pathArgument: 'notebook_path' }],
+]);
+
+const previewHeader = /^<persisted-output>\n.*?(Full output|were) saved to: (.+)\n/;
+const truncationNotice = /^\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.$/m;
+const backgroundNotice =
+  /^Command (?:running in|.{0,80}moved to the|was manually) background.{0,20}\bID: /m;
+const abortNotice = '<error>Command was aborted before completion</error>';
+
+/** Creates the call for a `tool_use` block. The call has no result yet. */
+export function readToolUse(block: Fields): ToolCall {
+  const tool = asString(block.name) ?? '';
+  const args = asFields(block.input);
+  const id = asString(block.id) ?? '';
+  const call: ToolCall = { id, tool, arguments: args, output: '', exitCode: null };
+  if (tool === 'Bash' && typeof args.command === 'string') call.command = args.command;
+  const fileTool = fileTools.get(tool);
+  const path = fileTool && asString(args[fileTool.pathArgument]);
+  if (fileTool && path) call[fileTool.effect] = [path];
+  return call;
+}
+
+export function applyToolResult(call: ToolCall, block: Fields, readSaved?: SavedOutputReader) {
+  const shown = renderContent(block.content);
+  const hasFailed = block.is_error === true;
+  Object.assign(call, readOutput(shown, readSaved));
+  call.exitCode = call.tool === 'Bash' ? findExitCode(shown, hasFailed) : Number(hasFailed);
+  if (hasFailed) {
+    delete call.read;
+    delete call.wrote;
+  }
+}
+
+/** The model sees only a preview of a long output, and the preview names the file with the rest. */
+function readOutput(
+  shown: string,
+  readSaved?: SavedOutputReader,
+): Pick<ToolCall, 'output' | 'shown' | 'cut'> {
+  const [, extent, path] = previewHeader.exec(shown) ?? [];
+  if (!path) return truncationNotice.test(shown) ? { output: shown, cut: true } : { output: shown };
+  const saved = readSaved?.(path);
+  if (saved !== undefined && extent === 'Full output') return { output: saved, shown };
+  return { output: `${saved ?? shown}\n[the rest of this output is lost]`, shown, cut: true };
+}
+
+function findExitCode(shown: string, hasFailed: boolean): number | null {
+  if (shown.includes(abortNotice)) return null;
+  if (!hasFailed) return backgroundNotice.test(shown) ? null : 0;
+  const code = /^Exit code (\d+)/.exec(shown)?.[1];
+  return code ? Number(code) : null;
+}
+
+/** Claude Code undoes a `cd` out of the project, so the next command's `cwd` is set from its notice. */
+export function applyCwdResets(calls: ToolCall[]): void {
+  let cwd: string | undefined;
+  for (const call of calls.filter(({ command }) => command)) {
+    if (cwd) call.cwd = cwd;
+    cwd = /^Shell cwd was reset to (.+)$/m.exec(getShownOutput(call))?.[1];
+  }
+}
+
+export function readClaudeGatewayCalls(gatewayCalls: GatewayCall[]): ToolCall[] {
+  return gatewayCalls.map(({ id, tool, input, results }) => {
+    const call = readToolUse({ id, name: tool, input });
+    const result = results.at(-1);
+    if (result) applyToolResult(call, result);
+    return call;
+  });
+}

@@ -1,0 +1,91 @@
+import { expect, test } from 'vitest';
+import { geminiCliReader } from '../../../src/trajectory/vendors/gemini-cli.js';
+import { expectSturdy, jsonLines, read } from '../logs/support.js';
+
+const header = { sessionId: 's', projectHash: 'p', startTime: 'noon' };
+const user = (id, text, fields = {}) => ({ id, type: 'user', content: [{ text }], ...fields });
+const response = (id, output) => [{ functionResponse: { id, response: { output } } }];
+const shell = (output, status = 'success') => ({
+  id: 't1',
+  name: 'run_shell_command',
+  args: { command: 'npm test' },
+  status,
+  result: response('t1', output),
+});
+const agent = (...toolCalls) => ({ id: 'm-2', type: 'gemini', content: 'On it.', toolCalls });
+const messages = [
+  user('m-1', 'Fix it.'),
+  agent(shell('Output: failed\nExit Code: 2'), {
+    id: 't2',
+    name: 'replace',
+    args: { file_path: 'a.js' },
+    status: 'success',
+  }),
+  { id: 'm-3', type: 'user', content: response('t2', 'edited') },
+];
+const readAll = (...records) => read(jsonLines(records), [geminiCliReader]);
+
+test('reads the one document of older versions', () => {
+  expect(read(JSON.stringify({ ...header, messages }, null, 2), [geminiCliReader])).toMatchObject({
+    sessions: [{ id: 's' }],
+    steps: [{ source: 'user', key: 'm-1' }, { source: 'agent' }],
+    calls: [
+      { command: 'npm test', exitCode: 2 },
+      { wrote: ['a.js'], output: 'edited' },
+    ],
+  });
+});
+
+test('counts a message once though it is rewritten, rewound or in a snapshot', () => {
+  const snapshot = { $set: { messages: [messages[0], agent()] } };
+  const { steps, problems } = readAll(
+    header,
+    messages[0],
+    agent(),
+    ...messages,
+    { $rewindTo: 'm-1' },
+    snapshot,
+  );
+  expect(steps).toEqual(readAll(header, ...messages).steps);
+  expect(problems).toEqual([]);
+});
+
+test('takes only what was typed for a prompt', () => {
+  const { steps, prompts } = readAll(
+    header,
+    { $set: { messages: [user('fixed', '<session_context>Linux</session_context>')] } },
+    user('m-1', 'Study the project.', { displayContent: [{ text: '/init' }] }),
+    user('m-2', 'System: Please continue.'),
+  );
+  expect(prompts).toEqual(['/init']);
+  expect(steps.map(({ key }) => key)).toEqual([undefined, 'm-1', 'm-1:context', 'm-2']);
+});
+
+test('gives no command to a call that the user turned down', () => {
+  const { calls } = readAll(
+    header,
+    agent(shell('User did not allow it', 'cancelled'), shell('Output: ok')),
+  );
+  expect(calls.map(({ command, exitCode }) => [command, exitCode])).toEqual([
+    [undefined, null],
+    ['npm test', 0],
+  ]);
+});
+
+test("keeps a sub-agent's file apart from its parent's", () => {
+  const { sessions, steps } = readAll({ ...header, kind: 'subagent' }, ...messages);
+  expect(sessions[0].id).toBe('s/noon');
+  expect(steps[0]).toMatchObject({ source: 'system', subagent: 's/noon' });
+});
+
+test('names unknown messages, but not notices', () => {
+  const { problems } = readAll(
+    header,
+    ...messages,
+    { id: 'a', type: 'info' },
+    { id: 'b', type: 'novel' },
+  );
+  expect(problems).toEqual(['skipped 1 record: unknown record type "novel"']);
+});
+
+test('survives damaged fields', () => expectSturdy(geminiCliReader, [header, ...messages]));
