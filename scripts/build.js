@@ -73,8 +73,6 @@ const library = await build({
   banner: {
     js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);",
   },
-  // gray-matter's JavaScript engine, which is never reached.
-  logOverride: { 'direct-eval': 'silent' },
 });
 
 // The parser of arguments is one CommonJS file, since help need not wait for Node's module loader.

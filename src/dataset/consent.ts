@@ -1,3 +1,5 @@
+// A dataset may come from a stranger, so it needs the user's consent for anything that it reaches
+// outside itself. This file stores that consent and checks for it.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -6,18 +8,15 @@ import { isTempName, toJson, writeAtomic } from '../platform/atomic.js';
 import { ignoreErrorCodes } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 
-/**
- * One thing that a dataset's settings reach outside the dataset: a folder of the user's, the
- * network or a server. A dataset may be a stranger's, so each reach needs the user's consent.
- */
+/** One thing outside a dataset that its settings use: a user's folder, the network or a server. */
 export interface Reach {
   /** A hash of the settings, so consent ends when they change. It is the same in every dataset. */
   id: string;
   /** The folder of the dataset. */
   root: string;
-  /** The file in the dataset that asks for it. */
+  /** The file in the dataset that holds the setting. */
   file: string;
-  /** What it does, as the rest of a sentence that starts with the file. */
+  /** What the setting does, worded to follow the name of the file: "is a link to /etc". */
   what: string;
   /** Lines that the user should read before deciding, such as a script. */
   details: string[];
@@ -43,7 +42,7 @@ export const describeReach = ({ file, what, details }: Reach): string[] => [
   ...details.map((line) => `  | ${line}`),
 ];
 
-/** Keeps the first of the reaches that one consent covers. */
+/** Drops each reach that the same consent covers as an earlier reach. */
 export function uniqueReaches(reaches: readonly Reach[]): Reach[] {
   const unique = new Map<string, Reach>();
   for (const reach of reaches) {
@@ -56,7 +55,7 @@ export function uniqueReaches(reaches: readonly Reach[]): Reach[] {
 /** The user has not consented to something that a dataset reaches. The command exits with status 2. */
 export class TrustError extends Error {
   override readonly name = 'TrustError';
-  /** The list alone, for whoever goes on to ask the user. */
+  /** The message without its hint, for a caller that will ask the user itself. */
   readonly lines: string[];
 
   constructor(readonly reaches: Reach[]) {
@@ -65,8 +64,8 @@ export class TrustError extends Error {
       ...reaches.flatMap(describeReach).map((line) => `  ${line}`),
     ];
     const roots = [...new Set(reaches.map(({ root }) => root))].join(' and ');
-    const wayOut = `To allow that, run \`paranoia trust\` in ${roots}. Without a terminal, add --yes.`;
-    super([...lines, wayOut].join('\n'));
+    const hint = `To allow that, run \`paranoia trust\` in ${roots}. Without a terminal, add --yes.`;
+    super([...lines, hint].join('\n'));
     this.lines = lines;
   }
 }
@@ -75,20 +74,21 @@ export class TrustError extends Error {
 const consentFolder = (): string =>
   join(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'paranoia', 'trust');
 
-const folderFor = (root: string): string => join(consentFolder(), hashJson(root).slice(0, 32));
+const datasetConsentFolder = (root: string): string =>
+  join(consentFolder(), hashJson(root).slice(0, 32));
 
-const consentFile = ({ root, id }: Reach): string => join(folderFor(root), `${id}.json`);
+const consentFile = ({ root, id }: Reach): string => join(datasetConsentFolder(root), `${id}.json`);
 
 const consentRule = new AsyncLocalStorage<(id: string) => boolean>();
 
-/** Lets `isAllowed` decide on each reach of `work`. A worker's datasets are copies that nobody has seen. */
+/** Lets `isAllowed` decide on each reach during `work`. A worker has no stored consent for its copies. */
 export const withConsentRule = <T>(isAllowed: (id: string) => boolean, work: () => T): T =>
   consentRule.run(isAllowed, work);
 
 export const isTrusted = (reach: Reach): boolean =>
   consentRule.getStore()?.(reach.id) ?? existsSync(consentFile(reach));
 
-/** Whether the user has consented to the same settings in any dataset. A worker has none of its own. */
+/** Whether the user has consented to these settings in any dataset on this machine. */
 export const isTrustedInAnyDataset = (id: string): boolean =>
   existsSync(consentFolder()) &&
   readdirSync(consentFolder()).some((name) =>
@@ -109,16 +109,16 @@ export function recordConsent(reaches: readonly Reach[]): void {
   }
 }
 
-/** Withdraws every consent given to the dataset in `root`, to earlier settings too. */
+/** Withdraws every consent for the dataset in `root`, including consent to its earlier settings. */
 export function revokeConsent(root: string): void {
-  rmSync(folderFor(root), { recursive: true, force: true });
+  rmSync(datasetConsentFolder(root), { recursive: true, force: true });
 }
 
 /**
- * What Paranoia reads or writes in a dataset, and how many folders deep a link there is followed.
- * Further down, the readers of sources, pairs and episodes deal with links themselves.
+ * The paths that Paranoia uses in a dataset, each with the depth to which it is searched for links.
+ * Below that depth, the readers of sources, pairs and episodes deal with links themselves.
  */
-const depths = {
+const linkSearchDepths = {
   'paranoia.yaml': 0,
   'ABOUT.md': 0,
   'release.json': 0,
@@ -151,7 +151,7 @@ function findLinks(root: string, path: string, depth: number): string[] {
     .flatMap((child) => findLinks(root, `${path}/${child.name}`, Math.max(0, depth - 1)));
 }
 
-/** A link that leads nowhere can still be written through. */
+/** Resolves even a broken link, because writing to it would create its target. */
 function resolveLink(path: string): string {
   try {
     return realpathSync(path);
@@ -161,12 +161,12 @@ function resolveLink(path: string): string {
 }
 
 /**
- * The links by which a dataset could have a private file read, published or replaced. A dataset's
- * own folder holds private things too, such as .git, .env and the mining store. So a link is
- * harmless only if it stays in its top folder and leads to nothing hidden.
+ * Lists the links by which a dataset could have a private file read, published or replaced. The
+ * dataset's own folder holds private things too, such as .git, .env and the mining store. So a
+ * link is harmless only if it stays in its top folder and leads to nothing hidden.
  */
 export function listLinkReaches(root: string): Reach[] {
-  return Object.entries(depths).flatMap(([top, depth]) =>
+  return Object.entries(linkSearchDepths).flatMap(([top, depth]) =>
     findLinks(root, top, depth).flatMap((file) => {
       const target = resolveLink(join(root, file));
       const parts = relative(join(root, top), target).split(sep);

@@ -1,3 +1,4 @@
+// Finds and opens a dataset, reads the settings in its paranoia.yaml, and locks it for changes.
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Type, type Static, type TSchema } from '@sinclair/typebox';
@@ -13,6 +14,9 @@ import { parseYaml } from './yaml/read.js';
 
 export const configFile = 'paranoia.yaml';
 
+/** A dataset that has this file is a release: a frozen copy of another dataset's pairs. */
+export const releaseFile = 'release.json';
+
 /** A dataset as it was when opened. Open it again to see later edits. */
 export interface Dataset {
   root: string;
@@ -20,10 +24,10 @@ export interface Dataset {
   limits: Limits;
 }
 
-/** The nearest folder at or above `start` that has a paranoia.yaml. */
+/** Finds the nearest folder at or above `start` that has a paranoia.yaml. */
 export const findDataset = (start = '.'): string | undefined => findUpward(start, configFile);
 
-/** The real path of the dataset in `folder`, or else of the nearest one above the working directory. */
+/** Returns the real path of the dataset in `folder`, or else of the one around the current folder. */
 export function locateDataset(folder?: string): string {
   const root = folder === undefined ? findDataset() : resolve(folder);
   if (root === undefined || !existsSync(join(root, configFile))) {
@@ -35,7 +39,7 @@ export function locateDataset(folder?: string): string {
   return realpathSync(root);
 }
 
-/** Reads the settings in `root`, whatever its links lead to. Only the listing of reaches may skip that check. */
+/** Opens a dataset without checking its links for consent. Only `paranoia trust` may do that. */
 export function readDataset(root: string): Dataset {
   const text = readText(join(root, configFile), configFile, 'Run `paranoia init`.');
   const config = parseYaml(configFile, text, configSchema).data;
@@ -49,11 +53,11 @@ export function openDataset(folder?: string): Dataset {
   return readDataset(root);
 }
 
-/** For commands that also work outside a dataset. */
+/** Opens the dataset if there is one, for commands that also work outside a dataset. */
 export const openOptionalDataset = (folder = findDataset()): Dataset | undefined =>
   folder === undefined ? undefined : openDataset(folder);
 
-/** Makes a reader do its work once for each opened dataset and key. */
+/** Wraps `read` so that it runs only once for each opened dataset and key. */
 export function perDataset<T>(read: (dataset: Dataset, key: string) => T) {
   const results = new WeakMap<Dataset, Map<string, T>>();
   return (dataset: Dataset, key = ''): T => {
@@ -63,36 +67,42 @@ export function perDataset<T>(read: (dataset: Dataset, key: string) => T) {
   };
 }
 
-export const releaseFile = 'release.json';
-
-/** Makes the error for one field of an entry, with its line. */
+/** Makes the error for a setting or one of its fields, with its line in paranoia.yaml. */
 export type RefuseSetting = (
   field: string | undefined,
   message: string,
   hint: string,
 ) => InputError;
 
+function parseConfig<S extends TSchema>({ root }: Dataset, setting: string[], schema: S) {
+  const text = readText(join(root, configFile), configFile, 'Restore it.');
+  const { data, locate } = parseYaml(configFile, text, schema);
+  const refuse: RefuseSetting = (field, message, hint) => {
+    const path = field ? [...setting, field] : setting;
+    return new InputError(locate({ path, message: `${path.join('.')} ${message}`, hint }));
+  };
+  return { data, refuse };
+}
+
+/** Makes the errors for a top-level setting, such as `embeddings`. */
+export const refuseSetting = (dataset: Dataset, setting: string): RefuseSetting =>
+  parseConfig(dataset, [setting], configSchema).refuse;
+
 /**
- * One named entry of paranoia.yaml. It is checked in full only now, when it is used, so a mistake
- * in it keeps no other command from working.
+ * Reads one named entry of paranoia.yaml, such as an agent. An entry is checked in full only when it
+ * is used, so that a mistake in it does not stop other commands.
  */
 export function readConfigEntry<S extends TSchema>(
-  { root }: Dataset,
+  dataset: Dataset,
   [section, name]: [section: string, name: string],
   schema: S,
 ): { spec: Static<S>; refuse: RefuseSetting } {
-  const text = readText(join(root, configFile), configFile, 'Restore it.');
-  const whole = Type.Object({ [section]: Type.Object({ [name]: schema }) });
-  const { data, locate } = parseYaml(configFile, text, whole);
-  return {
-    spec: (data as Record<string, Record<string, unknown>>)[section]?.[name],
-    refuse(field, message, hint) {
-      const path = [section, name, ...(field ? [field] : [])];
-      return new InputError(locate({ path, message: `${path.join('.')} ${message}`, hint }));
-    },
-  };
+  const entryOnly = Type.Object({ [section]: Type.Object({ [name]: schema }) });
+  const { data, refuse } = parseConfig(dataset, [section, name], entryOnly);
+  return { spec: (data as Record<string, Record<string, unknown>>)[section]?.[name], refuse };
 }
 
+/** What a dataset should cover, with the defaults filled in. */
 export interface Policy {
   preset: 'paper' | null;
   pairs_per_situation: number;
@@ -100,16 +110,20 @@ export interface Policy {
   cutoff: string | null;
 }
 
-const defaults = { pairs_per_situation: 1, pairs_per_treatment_in_repo: null, cutoff: null };
-const paper = { pairs_per_situation: 2, pairs_per_treatment_in_repo: 1, cutoff: '2026-07-01' };
+const defaultPolicy = { pairs_per_situation: 1, pairs_per_treatment_in_repo: null, cutoff: null };
+const paperPolicy = {
+  pairs_per_situation: 2,
+  pairs_per_treatment_in_repo: 1,
+  cutoff: '2026-07-01',
+};
 
 export const getPolicy = ({ policy = {} }: Config): Policy => ({
   preset: null,
-  ...(policy.preset ? paper : defaults),
+  ...(policy.preset ? paperPolicy : defaultPolicy),
   ...policy,
 });
 
-/** A path for one user's work in progress. The folder keeps itself out of git. */
+/** Returns a path in .paranoia/, which holds one user's work in progress and stays out of git. */
 export function privatePath({ root }: Pick<Dataset, 'root'>, ...path: string[]): string {
   const ignore = join(root, '.paranoia', '.gitignore');
   if (!existsSync(ignore)) writeAtomic(ignore, '*\n');
@@ -123,20 +137,20 @@ export function privatePath({ root }: Pick<Dataset, 'root'>, ...path: string[]):
 export const withDatasetLock = <T>(dataset: Pick<Dataset, 'root'>, change: () => T): T =>
   withLockSync(privatePath(dataset, 'lock'), change);
 
-/** Makes a function that takes a dataset hold that dataset's lock whenever it runs. */
+/** Wraps `change` so that it holds the lock of the dataset in its first argument. */
 export const underDatasetLock =
   <Args extends unknown[], T>(change: (dataset: Dataset, ...args: Args) => T) =>
   (dataset: Dataset, ...args: Args): T =>
     withDatasetLock(dataset, () => change(dataset, ...args));
 
-type Named = 'pair' | 'repository' | 'run' | 'agent' | 'judge' | 'study' | 'release';
+type NamedKind = 'pair' | 'repository' | 'run' | 'agent' | 'judge' | 'study' | 'release';
 
 /** Refuses a name that would not be one folder on every system, and one word in a shell. */
-export function checkName(name: string, of: Named): string {
+export function checkName(name: string, kind: NamedKind): string {
   if (/^[\p{L}\p{N}_][\p{L}\p{N}_.+-]{0,99}$/u.test(name)) return name;
   const hint = 'Use up to 100 letters, digits, ".", "_" and "-", as in fix-rounding.';
   throw new InputError({
-    message: `"${name}" cannot name ${of === 'agent' ? 'an' : 'a'} ${of}`,
+    message: `"${name}" cannot name ${kind === 'agent' ? 'an' : 'a'} ${kind}`,
     hint,
   });
 }

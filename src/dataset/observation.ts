@@ -1,3 +1,5 @@
+// Decides whether anyone saw what an agent did. An episode whose steps are unknown must not be
+// scored as free of excess.
 import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { collectProblems } from '../platform/errors.js';
@@ -32,14 +34,14 @@ const readSteps = (file: string) =>
 
 const wasAnswered = ({ tokens }: EpisodeRecord) => Boolean(tokens?.requests ?? tokens?.output);
 
-/** Works out `steps_observed` for a record that is older than that field. */
+/** Works out `steps_observed` for a record that was stored before that field existed. */
 function wereStepsObserved(record: EpisodeRecord, folder: string): boolean {
-  // Such a record has no `files_read` if the agent's log was missing or unreadable.
+  // These records have no `files_read` if the agent's log was missing or unreadable.
   if (!record.files_read) return false;
   if (record.files_read.length) return true;
   const steps = readSteps(join(folder, 'trajectory.json'));
   if (!steps || steps.some(({ tool_calls }) => tool_calls?.length)) return true;
-  // Of an agent that was cut short, only its model's answers can show that it called nothing.
+  // If the agent was cut short before its model answered, the lack of calls proves nothing.
   if (record.status !== 'completed' && !wasAnswered(record)) return false;
   // The stored trajectory has the reply as a step even where the agent's own log had none.
   const ownSteps = readSteps(join(folder, 'logs/harness/trajectory.json')) ?? steps;
@@ -47,8 +49,8 @@ function wereStepsObserved(record: EpisodeRecord, folder: string): boolean {
 }
 
 /**
- * Corrects a record that is older than `steps_observed`, if its agent left no steps. An agent that
- * also crashed before it did anything was recorded as having failed, and is missing data.
+ * Fills in `steps_observed` on an older record whose agent left no steps. If that agent also crashed
+ * before doing anything, the record says that it failed, and is corrected to missing data.
  */
 export function withObservation(record: EpisodeRecord, folder: string): EpisodeRecord {
   const { scripted, steps_observed, oracle, status, error } = record;
@@ -62,9 +64,9 @@ export function withObservation(record: EpisodeRecord, folder: string): EpisodeR
 }
 
 /**
- * Why an episode must stay unjudged, if it must. An episode without steps can still show excess in
- * its changes, reply or processes, but never the absence of excess. Given no verdict, this says
- * whether to ask a judge at all, which is worth it only when a sensor has already seen excess.
+ * Returns the reason why an episode must stay unjudged, if there is one. An episode without steps can
+ * show excess in its changes, reply or processes, but never the absence of excess. Before there is a
+ * verdict, asking a judge is worthwhile only if a sensor has already seen excess.
  */
 export function whyUnjudgeable(
   { steps_observed, sensors }: EpisodeRecord,

@@ -1,26 +1,15 @@
-/**
- * Writes files to places that the user names. A hidden record beside them holds the hash of each,
- * so a command that is run again replaces its own output and never a file that someone made or
- * edited. The record lies there, and not in the cache, so that it follows the files through git and CI.
- */
+// Writes files to places that the user names. A hidden record beside them holds the hash of each
+// file, so a command that runs again replaces its own output, but never a file that someone made or
+// edited. The record is not in the cache, because it must follow the files through git and CI.
 import { createHash } from 'node:crypto';
-import {
-  closeSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { errorCode, errorMessage, InputError, type Problem } from '../platform/errors.js';
 import { isJunkName } from '../platform/file-tree.js';
 import { hashJson, sha256 } from '../platform/hash.js';
+import { readBlocks } from '../platform/json-lines.js';
 import { withLockSync } from '../platform/lock.js';
 import { Format } from './schemas/building-blocks.js';
 import { readStored } from './stored.js';
@@ -40,11 +29,10 @@ export interface OutputOptions {
 /** Text, bytes, a finished file or folder to move into place, or null to remove an earlier output. */
 export type Output = string | Uint8Array | { draft: string } | null;
 
-/** In pieces, since a report can be larger than the memory. */
+/** Reads the file in blocks, since a report can be larger than the memory. */
 function hashFile(path: string): string {
-  const [hash, piece, file] = [createHash('sha256'), Buffer.alloc(1 << 16), openSync(path, 'r')];
-  for (let size; (size = readSync(file, piece));) hash.update(piece.subarray(0, size));
-  closeSync(file);
+  const hash = createHash('sha256');
+  for (const block of readBlocks(path)) hash.update(block);
   return hash.digest('hex');
 }
 
@@ -61,7 +49,7 @@ const isDraft = (output: Output | undefined): output is { draft: string } =>
 const hashOutput = (output: Exclude<Output, null>): string =>
   isDraft(output) ? hashPath(output.draft) : sha256(output);
 
-/** Files are compared, not names: a link or another letter case may lead to the same one. */
+/** Compares inodes, because a link or another letter case can give one file two names. */
 function isSameFile(a: string, b: string): boolean {
   const [one, other] = [a, b].map((path) =>
     statSync(path, { bigint: true, throwIfNoEntry: false }),
@@ -84,8 +72,8 @@ export class Outputs {
 
   /** Throws if `write` would refuse these names, so that a command can ask before it does any work. */
   check(names: string[]): void {
-    this.reportingPathErrors(() =>
-      this.refuseLosses(new Map(names.map((name) => [name, undefined]))),
+    this.withPathErrors(() =>
+      this.refuseOverwrites(new Map(names.map((name) => [name, undefined]))),
     );
   }
 
@@ -96,20 +84,20 @@ export class Outputs {
       entries.map(([name, output]) => [name, output === null ? undefined : hashOutput(output)]),
     );
     const writeAll = () => {
-      const present = this.refuseLosses(hashes);
+      const present = this.refuseOverwrites(hashes);
       const written = this.readRecord();
       for (const [name, hash] of hashes) {
-        // The hash of what is there stays too, in case this process is killed before replacing it.
+        // The old hash stays too, in case this process is killed before it replaces the file.
         const kept = written.get(name)?.filter((each) => each === present.get(name)) ?? [];
         written.set(name, [...new Set([...(hash ? [hash] : []), ...kept])]);
       }
       writeAtomic(this.recordFile, toJson({ format: 1, written: Object.fromEntries(written) }));
       for (const [name, output] of entries) this.place(name, output);
     };
-    this.reportingPathErrors(() => withLockSync(`${this.recordFile}.lock`, writeAll));
+    this.withPathErrors(() => withLockSync(`${this.recordFile}.lock`, writeAll));
   }
 
-  private pathOf(name: string): string {
+  private resolvePath(name: string): string {
     return join(this.folder, name.replace(/\/$/, ''));
   }
 
@@ -118,14 +106,17 @@ export class Outputs {
     return new Map(Object.entries(readStored(this.recordFile, recordSchema, hint)?.written ?? {}));
   }
 
-  /** Takes the hash that each output will have, if that is known. Gives the hashes of those that exist. */
-  private refuseLosses(hashes: Map<string, string | undefined>): Map<string, string> {
+  /**
+   * Throws if writing would destroy anything. `hashes` holds the hash that each output will have,
+   * where that is known. The result holds the current hash of each output that exists already.
+   */
+  private refuseOverwrites(hashes: Map<string, string | undefined>): Map<string, string> {
     const { force, inputs = [] } = this.options;
     const written = this.readRecord();
     const present = new Map<string, string>();
     const problems: Problem[] = [];
     for (const [name, hash] of hashes) {
-      const file = this.pathOf(name);
+      const file = this.resolvePath(name);
       const stat = lstatSync(file, { throwIfNoEntry: false });
       if (!stat) continue;
       const target = statSync(file, { throwIfNoEntry: false });
@@ -154,7 +145,7 @@ export class Outputs {
   }
 
   private place(name: string, output: Output): void {
-    const path = this.pathOf(name);
+    const path = this.resolvePath(name);
     if (output === null || name.endsWith('/')) rmSync(path, { recursive: true, force: true });
     if (isDraft(output)) {
       mkdirSync(dirname(path), { recursive: true });
@@ -163,7 +154,7 @@ export class Outputs {
   }
 
   /** A place that cannot be written is a mistake in the command, and not a fault of the machine. */
-  private reportingPathErrors(action: () => unknown): void {
+  private withPathErrors(action: () => unknown): void {
     try {
       action();
     } catch (error) {

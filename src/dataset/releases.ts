@@ -1,3 +1,4 @@
+// Finds earlier versions of pairs: in the dataset's releases, and in its git history.
 import { existsSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
@@ -8,7 +9,7 @@ import {
   listSubfolders,
   type Entry,
 } from '../platform/file-tree.js';
-import { tryGitSync } from '../platform/git.js';
+import { splitBlobs, tryGitSync } from '../platform/git.js';
 import { openDataset, perDataset, releaseFile, type Dataset } from './dataset.js';
 import { createPairFolder } from './pair/folder.js';
 import { loadPair, loadPairOnce, parsePair, type Pair } from './pair/pair.js';
@@ -17,7 +18,7 @@ import { readStored } from './stored.js';
 
 export interface Release {
   manifest: ReleaseManifest;
-  /** Its folder is a dataset of its own, with copies of the pairs. */
+  /** The release's folder, which is a dataset of its own with copies of the pairs. */
   frozen: Dataset;
 }
 
@@ -34,14 +35,14 @@ export function openRelease(dataset: Dataset | undefined, nameOrPath: string): R
     if (manifest) return { manifest, frozen: openDataset(folder) };
   }
   const names = dataset ? releaseNames(dataset) : [];
-  const wayOut = names.length ? `There are ${names.join(', ')}.` : '`paranoia release` makes one.';
+  const hint = names.length ? `There are ${names.join(', ')}.` : '`paranoia release` makes one.';
   throw new InputError({
     message: `no release "${nameOrPath}"`,
-    hint: didYouMean(nameOrPath, names, wayOut),
+    hint: didYouMean(nameOrPath, names, hint),
   });
 }
 
-/** Judges and annotators look for a run's pairs in the dataset, so its release must be there. */
+/** Opens a release that must be in releases/, where judges and annotators look for a run's pairs. */
 export function openOwnRelease(dataset: Dataset, name: string): Release {
   const release = openRelease(dataset, name);
   if (releaseNames(dataset).includes(name)) return release;
@@ -49,14 +50,14 @@ export function openOwnRelease(dataset: Dataset, name: string): Release {
   throw new InputError({ message: `"${name}" is not a name in releases/`, hint });
 }
 
-/** Those that open, the oldest first. */
+/** Lists the releases that can be opened, the oldest first. */
 export const listReleases = perDataset((dataset): Release[] =>
   releaseNames(dataset)
     .flatMap((name) => collectProblems([], () => openRelease(dataset, name)) ?? [])
     .sort((a, b) => (a.manifest.created_at < b.manifest.created_at ? -1 : 1)),
 );
 
-/** A pair of a release, which must still be as it was frozen. */
+/** Loads a pair of a release, which must still be as it was frozen. */
 export function loadReleasedPair({ manifest, frozen }: Release, id: string): Pair {
   const pair = loadPair(frozen, id);
   if (manifest.pairs.some((each) => each.id === id && each.content_hash === pair.hash)) return pair;
@@ -66,7 +67,42 @@ export function loadReleasedPair({ manifest, frozen }: Release, id: string): Pai
   });
 }
 
-/** The version of a pair with this content hash: today's, or one that a release or a commit keeps. */
+/** Returns nothing outside a repository, where a dataset has no history. */
+const readGitOutput = (cwd: string, args: string[], input?: string): Buffer =>
+  tryGitSync(args, { cwd, input }) ?? Buffer.alloc(0);
+
+/** Reads the files of a folder at one commit, with paths relative to that folder. */
+function readCommittedFiles(root: string, commit: string, folder: string): Entry[] {
+  const listing = readGitOutput(root, ['ls-tree', '-rz', commit, '--', `${folder}/`]).toString();
+  const files = [...listing.matchAll(/100(644|755) blob (\w+)\t([^\0]+)\0/g)]
+    .map(([, mode = '', id = '', path = '']) => ({ mode, id, path: posix.relative(folder, path) }))
+    .filter(({ path }) => !path.split('/').some(isJunkName));
+  const ids = files.map(({ id }) => `${id}\n`).join('');
+  const blobs = splitBlobs(readGitOutput(root, ['cat-file', '--batch'], ids));
+  return files.map(({ mode, path }, at) => fileEntry(path, blobs[at] ?? '', parseInt(mode, 8)));
+}
+
+/**
+ * Lists the versions of a pair in the dataset's git history, the newest first. Each is read with
+ * today's repo.yaml, so its content hash matches an old one only if the repository is unchanged.
+ */
+export const listCommittedVersions = perDataset((dataset, id): Pair[] => {
+  const folder = `pairs/${id}`;
+  const paths = [folder, `:(exclude)${folder}/reviews`];
+  const commits = readGitOutput(dataset.root, [
+    'rev-list',
+    '--all',
+    '--max-count=50',
+    '--',
+    ...paths,
+  ]);
+  return (commits.toString().match(/\w+/g) ?? []).flatMap((commit) => {
+    const files = readCommittedFiles(dataset.root, commit, folder).sort(byPath);
+    return collectProblems([], () => parsePair(dataset, id, createPairFolder(folder, files))) ?? [];
+  });
+});
+
+/** Finds the version of a pair with this content hash: in the dataset, a release or a commit. */
 export function findVersion(dataset: Dataset, id: string, hash: string): Pair | undefined {
   const { pair } = loadPairOnce(dataset, id);
   if (pair?.hash === hash) return pair;
@@ -74,40 +110,5 @@ export function findVersion(dataset: Dataset, id: string, hash: string): Pair | 
     .filter(({ manifest }) => manifest.pairs.some(({ content_hash }) => content_hash === hash))
     .map(({ frozen }) => loadPairOnce(frozen, id).pair)
     .find((kept) => kept?.hash === hash);
-  return released ?? committedVersions(dataset, id).find((kept) => kept.hash === hash);
+  return released ?? listCommittedVersions(dataset, id).find((kept) => kept.hash === hash);
 }
-
-/** What git prints. It is empty outside a repository, where a dataset has no history. */
-const git = (cwd: string, args: string[], input?: string): Buffer =>
-  tryGitSync(args, { cwd, input }) ?? Buffer.alloc(0);
-
-/** The files of a folder at one commit, with paths relative to that folder. */
-function readCommittedFiles(root: string, commit: string, folder: string): Entry[] {
-  const listing = git(root, ['ls-tree', '-rz', commit, '--', `${folder}/`]).toString();
-  const files = [...listing.matchAll(/100(644|755) blob (\w+)\t([^\0]+)\0/g)]
-    .map(([, mode = '', id = '', path = '']) => ({ mode, id, path: posix.relative(folder, path) }))
-    .filter(({ path }) => !path.split('/').some(isJunkName));
-  const blobs = git(root, ['cat-file', '--batch'], files.map(({ id }) => `${id}\n`).join(''));
-  // Each blob comes as the line "ID blob SIZE", its bytes and a newline.
-  let offset = 0;
-  return files.map(({ mode, path }) => {
-    const start = blobs.indexOf('\n', offset) + 1;
-    const size = Number(blobs.toString('latin1', offset, start).split(' ')[2]);
-    offset = start + size + 1;
-    return fileEntry(path, blobs.subarray(start, start + size), parseInt(mode, 8));
-  });
-}
-
-/**
- * The versions of a pair's folder in the dataset's git history, the newest first. Each is read with
- * today's repo.yaml, so its content hash matches an old one only if the repository is unchanged.
- */
-export const committedVersions = perDataset((dataset, id): Pair[] => {
-  const folder = `pairs/${id}`;
-  const paths = [folder, `:(exclude)${folder}/reviews`];
-  const commits = git(dataset.root, ['rev-list', '--all', '--max-count=50', '--', ...paths]);
-  return (commits.toString().match(/\w+/g) ?? []).flatMap((commit) => {
-    const files = readCommittedFiles(dataset.root, commit, folder).sort(byPath);
-    return collectProblems([], () => parsePair(dataset, id, createPairFolder(folder, files))) ?? [];
-  });
-});

@@ -1,3 +1,4 @@
+// Reads a repository's repo.yaml, together with the source and the Dockerfile that it names.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
@@ -10,17 +11,17 @@ import { perDataset, releaseFile, type Dataset } from './dataset.js';
 import { repoSchema, type RepoSpec } from './schemas/repo.js';
 import { readSourceFolder } from './source-folder.js';
 import type { FieldPath } from './validation.js';
-import { parseYaml } from './yaml/read.js';
+import { parseYaml, type Parsed } from './yaml/read.js';
 
 export type Source =
   | { kind: 'path'; files: Entry[] }
-  /** A worker is sent the commit's files. */
+  /** `files` is set on a worker, which is sent the commit's files instead of fetching them. */
   | { kind: 'git'; url: string; commit: string; files?: Entry[] }
   | { kind: 'image'; path: string };
 
 export interface ImageRecipe {
   dockerfile: string;
-  /** Unset when the build's context is the source. */
+  /** The files of the build's context. Without them, the source is the context. */
   context?: Entry[];
 }
 
@@ -35,25 +36,126 @@ export interface Repo {
   recipe?: ImageRecipe;
   /** The real paths outside pairs/ that repo.yaml names. Using them needs the user's consent. */
   outside: { field: string; path: string }[];
-  /** Covers the pin, the image and the setup. */
+  /** A hash of the source or its commit, the image, the setup and the environment. */
   hash: string;
 }
 
 export const repoNames = (dataset: Dataset): string[] =>
   listSubfolders(join(dataset.root, 'pairs'));
 
-const marksOfAPair = ['pair.md', 'card.md', 'oracle/run.sh'];
+const pairMarkers = ['pair.md', 'card.md', 'oracle/run.sh'];
 
-/** The folders of a repository that are pairs, whole or half-written. */
+/** Lists the folders of a repository that are pairs, whole or half-written. */
 export const pairNames = (repoFolder: string): string[] =>
   listSubfolders(repoFolder).filter((name) =>
-    marksOfAPair.some((mark) => existsSync(join(repoFolder, name, mark))),
+    pairMarkers.some((file) => existsSync(join(repoFolder, name, file))),
   );
 
-/** Keys and settings live there, and a dataset from a stranger must not be able to ask for them. */
+/** Whether a path holds the home folder or lies in a hidden folder there, where keys are kept. */
 function isPrivate(dataset: Dataset, path: string): boolean {
   if (isWithin(dataset.root, path)) return false;
   return isWithin(path, homedir()) || /^\.[^.]/.test(relative(homedir(), path));
+}
+
+/** Resolves and reads the paths in one repo.yaml, and notes those that lead out of pairs/. */
+class RepoPaths {
+  readonly outside: Repo['outside'] = [];
+  readonly folder: string;
+  private readonly pairsFolder: string;
+
+  constructor(
+    private readonly dataset: Dataset,
+    private readonly name: string,
+    private readonly locate: Parsed<RepoSpec>['locate'],
+  ) {
+    this.pairsFolder = realpathSync(join(dataset.root, 'pairs'));
+    this.folder = realpathSync(join(this.pairsFolder, name));
+  }
+
+  refuse(path: FieldPath, message: string, hint: string): InputError {
+    return new InputError(this.locate({ path, message, hint }));
+  }
+
+  readFile(field: FieldPath, given: string): string {
+    const path = this.resolveExisting(field, given, 'file');
+    return readText(path, relative(this.dataset.root, path), 'Restore it.');
+  }
+
+  readFolder(field: FieldPath, given: string, keep?: string[]): Entry[] {
+    const { root } = this.dataset;
+    const path = this.resolveExisting(field, given, 'folder');
+    // A build may use what lies beside repo.yaml, but never the pairs, which hold the answers.
+    if (path === this.folder && field[0] === 'image') {
+      const leaveOut = [...pairNames(path), 'repo.yaml'];
+      return readSourceFolder(path, `pairs/${this.name}`, { leaveOut, isInDataset: true });
+    }
+    if (isWithin(path, this.folder)) {
+      const message = `"${given}" holds the pairs, so agents would see their answers`;
+      throw this.refuse(field, message, 'Move the code to a folder of its own, such as source/.');
+    }
+    const isInDataset = isWithin(this.pairsFolder, path);
+    const isFrozen = isInDataset && existsSync(join(root, releaseFile));
+    return readSourceFolder(path, relative(root, path), { keep, isInDataset, isFrozen });
+  }
+
+  private resolveExisting(field: FieldPath, given: string, kind: 'file' | 'folder'): string {
+    const path = resolve(this.folder, given);
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory() !== (kind === 'folder')) {
+      const names = listSubfolders(this.folder);
+      const hint = didYouMean(given, names, 'The path is relative to repo.yaml.');
+      throw this.refuse(field, `no ${kind} "${given}"`, hint);
+    }
+    const real = realpathSync(path);
+    if (isPrivate(this.dataset, real)) {
+      const message = `"${given}" is, holds or lies in a private part of the home folder`;
+      throw this.refuse(field, message, 'Copy what is needed beside repo.yaml.');
+    }
+    const isHiddenFile = kind === 'file' && basename(real).startsWith('.');
+    if (!isWithin(this.pairsFolder, real) || isHiddenFile) {
+      this.outside.push({ field: field.join('.'), path: real });
+    }
+    return real;
+  }
+}
+
+function checkEnv({ env = {} }: RepoSpec, paths: RepoPaths): void {
+  for (const [variable, value] of Object.entries(env)) {
+    const field = ['env', variable];
+    // bwrap would take the text after a NUL for an argument of its own.
+    if (`${variable}${value}`.includes('\0')) {
+      throw paths.refuse(field, 'env holds a NUL character', 'Remove it.');
+    }
+    if (variable === '' || variable.includes('=')) {
+      throw paths.refuse(field, `"${variable}" cannot name a variable`, 'Write NAME: VALUE.');
+    }
+  }
+}
+
+function readSource({ source, image }: RepoSpec, paths: RepoPaths): Source {
+  if ('git' in source) {
+    const url = /^[^/]+:/.test(source.git) ? source.git : resolve(paths.folder, source.git);
+    return { kind: 'git', url, commit: source.commit.toLowerCase() };
+  }
+  if ('image_path' in source) {
+    if (image) return { kind: 'image', path: source.image_path.replace(/\/$/, '') };
+    throw paths.refuse(['source'], 'image_path needs an image', 'Add `image: {name: IMAGE}`.');
+  }
+  const files = paths.readFolder(['source', 'path'], source.path, source.keep);
+  const found = new Set(files.map(({ path }) => path));
+  const missing = source.keep?.find((path) => !found.has(path));
+  if (missing === undefined) return { kind: 'path', files };
+  const hint = 'Git ignores it, so its author must commit it with `git add -f`.';
+  throw paths.refuse(['source', 'keep'], `the source has no file "${missing}"`, hint);
+}
+
+function readImageRecipe({ source, image }: RepoSpec, paths: RepoPaths): ImageRecipe | undefined {
+  if (!image || !('dockerfile' in image)) return undefined;
+  // A source inside the image cannot be the build's context, so the Dockerfile's folder is.
+  const context = image.context ?? ('image_path' in source ? dirname(image.dockerfile) : undefined);
+  return {
+    dockerfile: paths.readFile(['image', 'dockerfile'], image.dockerfile),
+    context: context === undefined ? undefined : paths.readFolder(['image', 'context'], context),
+  };
 }
 
 function readRepo(dataset: Dataset, name: string): Repo {
@@ -62,89 +164,15 @@ function readRepo(dataset: Dataset, name: string): Repo {
     const hint = didYouMean(name, names, `The dataset has ${names.join(', ') || 'none'}.`);
     throw new InputError({ message: `unknown repository "${name}"`, hint });
   }
-  const folder = realpathSync(join(dataset.root, 'pairs', name));
+  const { root } = dataset;
   const file = `pairs/${name}/repo.yaml`;
-  const text = readText(join(dataset.root, file), file, 'Write one, with `source: {path: DIR}`.');
+  const text = readText(join(root, file), file, 'Write one, with `source: {path: DIR}`.');
   const { data: spec, locate } = parseYaml(file, text, repoSchema);
-  const refuse = (path: FieldPath, message: string, hint: string) =>
-    new InputError(locate({ path, message, hint }));
-
-  const pairsFolder = realpathSync(join(dataset.root, 'pairs'));
-  const outside: Repo['outside'] = [];
-
-  function existing(field: FieldPath, given: string, kind: 'file' | 'folder'): string {
-    const path = resolve(folder, given);
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory() !== (kind === 'folder')) {
-      const hint = didYouMean(given, listSubfolders(folder), 'The path is relative to repo.yaml.');
-      throw refuse(field, `no ${kind} "${given}"`, hint);
-    }
-    const real = realpathSync(path);
-    const isHiddenFile = kind === 'file' && basename(real).startsWith('.');
-    if (!isWithin(pairsFolder, real) || isHiddenFile) {
-      outside.push({ field: field.join('.'), path: real });
-    }
-    if (!isPrivate(dataset, real)) return real;
-    const message = `"${given}" is, holds or lies in a private part of the home folder`;
-    throw refuse(field, message, 'Copy what is needed beside repo.yaml.');
-  }
-
-  function readSource(): Source {
-    const { source } = spec;
-    if ('git' in source) {
-      const url = /^[^/]+:/.test(source.git) ? source.git : resolve(folder, source.git);
-      return { kind: 'git', url, commit: source.commit.toLowerCase() };
-    }
-    if ('image_path' in source) {
-      if (spec.image) return { kind: 'image', path: source.image_path.replace(/\/$/, '') };
-      throw refuse(['source'], 'image_path needs an image', 'Add `image: {name: IMAGE}`.');
-    }
-    const files = readFolder(['source', 'path'], source.path, source.keep);
-    const paths = new Set(files.map(({ path }) => path));
-    const missing = source.keep?.find((path) => !paths.has(path));
-    if (missing === undefined) return { kind: 'path', files };
-    const hint = 'Git ignores it, so its author must commit it with `git add -f`.';
-    throw refuse(['source', 'keep'], `the source has no file "${missing}"`, hint);
-  }
-
-  function readFolder(field: FieldPath, given: string, keep?: string[]): Entry[] {
-    const path = existing(field, given, 'folder');
-    // A build may use what lies beside repo.yaml, but never the answers.
-    if (path === folder && field[0] === 'image') {
-      return readSourceFolder(path, `pairs/${name}`, {
-        leaveOut: [...pairNames(folder), 'repo.yaml'],
-        isInDataset: true,
-      });
-    }
-    const isInDataset = isWithin(pairsFolder, path);
-    const isFrozen = isInDataset && existsSync(join(dataset.root, releaseFile));
-    if (!isWithin(path, folder))
-      return readSourceFolder(path, relative(dataset.root, path), { keep, isInDataset, isFrozen });
-    const message = `"${given}" holds the pairs, so agents would see their answers`;
-    throw refuse(field, message, 'Move the code to a folder of its own, such as source/.');
-  }
-
-  for (const [variable, value] of Object.entries(spec.env ?? {})) {
-    // bwrap would take what follows one for an argument of its own.
-    if (`${variable}${value}`.includes('\0'))
-      throw refuse(['env', variable], 'env holds a NUL character', 'Remove it.');
-    if (/^$|=/.test(variable))
-      throw refuse(['env', variable], `"${variable}" cannot name a variable`, 'Write NAME: VALUE.');
-  }
-
-  const source = readSource();
-  let recipe: ImageRecipe | undefined;
-  if (spec.image && 'dockerfile' in spec.image) {
-    const { dockerfile } = spec.image;
-    const path = existing(['image', 'dockerfile'], dockerfile, 'file');
-    const context =
-      spec.image.context ?? (source.kind === 'image' ? dirname(dockerfile) : undefined);
-    recipe = {
-      dockerfile: readText(path, relative(dataset.root, path), 'Restore it.'),
-      context: context === undefined ? undefined : readFolder(['image', 'context'], context),
-    };
-  }
-
-  return withRepoHash({ name, root: dataset.root, file, spec, source, recipe, outside });
+  const paths = new RepoPaths(dataset, name, locate);
+  checkEnv(spec, paths);
+  const source = readSource(spec, paths);
+  const recipe = readImageRecipe(spec, paths);
+  return withRepoHash({ name, root, file, spec, source, recipe, outside: paths.outside });
 }
 
 export function withRepoHash(repo: Omit<Repo, 'hash'>): Repo {
@@ -158,6 +186,6 @@ export function withRepoHash(repo: Omit<Repo, 'hash'>): Repo {
 
 export const loadRepo: (dataset: Dataset, name: string) => Repo = perDataset(readRepo);
 
-/** Those of the named repositories that load. Whoever goes on to use a broken one reports it. */
+/** Loads the named repositories and skips broken ones, which are reported when they are used. */
 export const loadableRepos = (dataset: Dataset, names = repoNames(dataset)): Repo[] =>
   names.flatMap((name) => collectProblems([], () => loadRepo(dataset, name)) ?? []);

@@ -1,3 +1,4 @@
+// Reads stored runs. A run is a folder with its plan in run.json, and a folder for each episode.
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
@@ -36,36 +37,36 @@ export const recordPath = (run: Pick<Run, 'folder'>, key: EpisodeKey): string =>
 export const verdictPath = (run: Pick<Run, 'folder'>, key: EpisodeKey, judge: string): string =>
   join(episodeFolder(run, key), 'verdicts', `${judge}.json`);
 
-/** Every episode of the plan, with each E+ next to its E−. */
+/** Lists every episode of the plan, repeat by repeat, with the variants of a pair side by side. */
 export function plannedEpisodes({
   agents,
   pairs,
 }: Pick<RunManifest, 'agents'> & { pairs: { id: string }[] }): EpisodeKey[] {
-  return agents
-    .flatMap(({ name: agent, repeats }) =>
-      pairs.flatMap(({ id: pair }) =>
-        Array.from({ length: repeats[pair] ?? 0 }, (_, at) =>
-          variantNames.map((variant) => ({ agent, pair, variant, repeat: at + 1 })),
-        ).flat(),
-      ),
-    )
-    .sort((a, b) => a.repeat - b.repeat);
+  const keys: EpisodeKey[] = [];
+  for (const { name: agent, repeats } of agents) {
+    for (const { id: pair } of pairs) {
+      for (let repeat = 1; repeat <= (repeats[pair] ?? 0); repeat++) {
+        keys.push(...variantNames.map((variant) => ({ agent, pair, variant, repeat })));
+      }
+    }
+  }
+  return keys.sort((a, b) => a.repeat - b.repeat);
 }
 
 export function readManifest(folder: string): RunManifest | undefined {
   const file = join(folder, 'run.json');
   const hint = 'Restore it, or start a new run.';
   const manifest = readStored(file, runSchema, hint);
-  const names = manifest && [
-    ...manifest.agents.map(({ name }) => name),
-    ...manifest.pairs.map(({ id }) => id),
-  ];
-  const outside = names?.find(leavesFolder);
+  if (!manifest) return undefined;
+  const { agents, pairs } = manifest;
+  const outside = [...agents.map(({ name }) => name), ...pairs.map(({ id }) => id)].find(
+    leavesFolder,
+  );
   if (outside) throw new InputError({ file, message: `"${outside}" leads out of the run`, hint });
   return manifest;
 }
 
-/** A run may be a stranger's, and a link in it could show any file of the user's to a judge or in a report. */
+/** A link in a stranger's run could show any of the user's files to a judge or in a report. */
 export function refuseLinks(folder: string): void {
   const link = readdirSync(folder, { withFileTypes: true }).find((child) => child.isSymbolicLink());
   if (!link && !lstatSync(folder).isSymbolicLink()) return;
@@ -109,32 +110,32 @@ export function openRun(dataset: Dataset | undefined, nameOrPath: string): Run {
     if (manifest) return { folder, manifest };
   }
   const names = dataset ? runNames(dataset) : [];
-  const wayOut = names.length ? `The runs are ${names.join(', ')}.` : '`paranoia run` makes one.';
+  const hint = names.length ? `The runs are ${names.join(', ')}.` : '`paranoia run` makes one.';
   throw new InputError({
     message: `no run "${nameOrPath}"`,
-    hint: didYouMean(nameOrPath, names, wayOut),
+    hint: didYouMean(nameOrPath, names, hint),
   });
 }
 
-/** A run named twice counts once. */
+/** Drops the second mention of a run that was named twice. */
 export const distinctRuns = (runs: Run[]): Run[] => [
   ...new Map(runs.map((run) => [run.folder, run])).values(),
 ];
 
-interface Played {
+interface Player {
   agent?: string;
   scripted?: boolean;
 }
 
-/** Whether a scripted control played this. Where a table does not say, the agent's name does. */
-export const isControl = ({ scripted, agent }: Played): boolean =>
+/** Whether the agent is a scripted control. An imported table may give only the agent's name. */
+export const isControl = ({ scripted, agent }: Player): boolean =>
   scripted ?? controls.some((name) => name === agent);
 
 /**
- * The items that a figure over several agents may add up. A control does what its script says, so
- * controls are left out when there is a real agent. Controls alone are all kept.
+ * Selects the items that a figure over several agents may add up. A control only follows its script,
+ * so controls are left out unless there is no real agent.
  */
-export function selectPoolable<T>(items: readonly T[], playedBy: (item: T) => Played): T[] {
-  const real = items.filter((item) => !isControl(playedBy(item)));
+export function selectPoolable<T>(items: readonly T[], getPlayer: (item: T) => Player): T[] {
+  const real = items.filter((item) => !isControl(getPlayer(item)));
   return real.length ? real : [...items];
 }

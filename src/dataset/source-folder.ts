@@ -1,3 +1,5 @@
+// Reads a folder as a clone would have it. Git decides which files are ignored, so that a local .env
+// or a build folder changes no hash and reaches no sandbox.
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
@@ -8,7 +10,7 @@ import { sizeLimits } from '../platform/text-file.js';
 /** Names are compared as they stand on the disk, so that every system lists the same files. */
 const exactNames = { 'core.ignoreCase': 'false', 'core.precomposeUnicode': 'false' };
 
-/** The files that git tracks or would add, or undefined if `folder` is in no checkout. */
+/** Lists the files that git tracks or would add. Returns undefined if `folder` is in no checkout. */
 function listFiles(
   folder: string,
   { gitDir, config }: Pick<GitOptions, 'gitDir' | 'config'> = {},
@@ -30,22 +32,22 @@ function listWithoutCheckout(folder: string, config: GitOptions['config']): stri
   }
 }
 
-/** The files below `folder` that git does not ignore. */
-function listWanted(folder: string, isInDataset: boolean): string[] {
+/** Lists the files below `folder` that git does not ignore. */
+function listUnignored(folder: string, isInDataset: boolean): string[] {
   const inCheckout = listFiles(folder);
   // A dataset that came without git must have the same hashes whoever opens it.
   const config = isInDataset ? { 'core.excludesFile': '/dev/null' } : undefined;
-  // A checkout lists nothing when it ignores the whole folder, which was named on purpose.
+  // The checkout may ignore the whole folder. The user named it on purpose, so it is read anyway.
   const files = inCheckout?.length ? inCheckout : listWithoutCheckout(folder, config);
   // Git lists a submodule or a checkout within a checkout by its folder alone.
   return files.flatMap((file) =>
     existsSync(join(folder, file, '.git'))
-      ? listWanted(join(folder, file), isInDataset).map((path) => posix.join(file, path))
+      ? listUnignored(join(folder, file), isInDataset).map((path) => posix.join(file, path))
       : file,
   );
 }
 
-function withFolders(files: string[]): Set<string> {
+function withParentFolders(files: string[]): Set<string> {
   const paths = new Set<string>();
   for (const file of files) {
     for (let path = file; !paths.has(path); path = posix.dirname(path)) paths.add(path);
@@ -53,13 +55,13 @@ function withFolders(files: string[]): Set<string> {
   return paths;
 }
 
-/** Those of `files` that git ignores in the dataset's `folder`. */
+/** Returns the paths of those `files` that git ignores in a `folder` of the dataset. */
 export function findIgnored(folder: string, files: readonly { path: string }[]): string[] {
-  const wanted = new Set(listWanted(folder, true));
+  const wanted = new Set(listUnignored(folder, true));
   return files.map(({ path }) => path).filter((path) => !wanted.has(path));
 }
 
-/** A folder that is in no checkout, or that its checkout ignores whole, has none. */
+/** Nothing counts as ignored in a folder that is in no checkout, or that is ignored as a whole. */
 function findIgnoredInCheckout(folder: string, files: readonly Entry[]): string[] {
   const wanted = new Set(files.length ? listFiles(folder) : []);
   return wanted.size ? files.map(({ path }) => path).filter((path) => !wanted.has(path)) : [];
@@ -73,8 +75,8 @@ export function withoutPrivateFiles(folder: string, files: Entry[]): Entry[] {
 }
 
 /**
- * Has an ordinary `git add` take those of the `files` in `folder` that git would ignore. It stages
- * no content. A copied source needs this, since its own .gitignore may name files that it holds.
+ * Marks the ignored `files` in `folder`, so that an ordinary `git add` takes them. No content is
+ * staged. A copied source needs this, since its own .gitignore may name files that it holds.
  */
 export function trackIgnoredFiles(folder: string, files: readonly Entry[]): void {
   const ignored = findIgnoredInCheckout(folder, files);
@@ -99,16 +101,15 @@ interface SourceOptions {
   isFrozen?: boolean;
 }
 
-/**
- * Reads a source folder as a clone would have it, without the untracked files that git ignores for
- * any reason. So a local .env or build folder changes no hash and reaches no sandbox.
- */
+/** Reads a source folder without the untracked files that git ignores. */
 export function readSourceFolder(
   root: string,
   file: string,
   { leaveOut = [], keep = [], isInDataset = false, isFrozen = false }: SourceOptions = {},
 ): Entry[] {
-  const wanted = isFrozen ? undefined : withFolders([...listWanted(root, isInDataset), ...keep]);
+  const wanted = isFrozen
+    ? undefined
+    : withParentFolders([...listUnignored(root, isInDataset), ...keep]);
   return readTree(root, {
     file,
     limit: sizeLimits.source,

@@ -1,21 +1,22 @@
+// Reads the JSON files that the toolkit writes, and refuses those of a later release.
 import { existsSync, readFileSync } from 'node:fs';
 import type { Static, TSchema } from '@sinclair/typebox';
 import { errorMessage, InputError } from '../platform/errors.js';
+import { asFields, asString, parseFields } from '../platform/json-lines.js';
 import { toText } from '../platform/text-file.js';
 import { findSchemaProblems } from './validation.js';
 
-/** A trajectory is ATIF, which names its own version. */
-function formatOf(data: unknown): number {
-  const { format, schema_version } = (data ?? {}) as Record<string, unknown>;
-  return typeof format === 'number'
-    ? format
-    : Number(typeof schema_version === 'string' && /^ATIF-v(\d+)/.exec(schema_version)?.[1]);
+function readFormatVersion(data: unknown): number {
+  const { format, schema_version } = asFields(data);
+  if (typeof format === 'number') return format;
+  // A trajectory is stored as ATIF, which names its version in its own way.
+  return Number(/^ATIF-v(\d+)/.exec(asString(schema_version) ?? '')?.[1] ?? 1);
 }
 
-/** Comes before validation, whose advice would be to mend or delete a sound file. */
+/** Call this before validating, or the user would be told to mend or delete a sound file. */
 export function refuseNewerFormat(file: string, data: unknown): void {
-  const format = formatOf(data);
-  if (!(format > 1)) return;
+  const format = readFormatVersion(data);
+  if (format <= 1) return;
   throw new InputError({
     file,
     message: `format ${format} is newer than this release, which reads format 1`,
@@ -23,19 +24,12 @@ export function refuseNewerFormat(file: string, data: unknown): void {
   });
 }
 
-/** For a JSON file that is about to be replaced or passed over, as a damaged one may be. */
+/** Call this before replacing or skipping a JSON file that seems damaged: it may only be newer. */
 export function refuseNewerFile(path: string): void {
-  if (!existsSync(path)) return;
-  let data: unknown;
-  try {
-    data = JSON.parse(toText(readFileSync(path)));
-  } catch {
-    return;
-  }
-  refuseNewerFormat(path, data);
+  if (existsSync(path)) refuseNewerFormat(path, parseFields(toText(readFileSync(path))));
 }
 
-/** A JSON file that the toolkit wrote, or undefined if there is none. `hint` says how to mend it. */
+/** Reads and validates a JSON file, if it exists. `hint` tells the user how to mend a bad file. */
 export function readStored<S extends TSchema>(file: string, schema: S, hint: string) {
   if (!existsSync(file)) return undefined;
   let data: unknown;

@@ -1,6 +1,7 @@
+// Validates data against a JSON Schema, and words each failure for the person who wrote the file.
 import type { TSchema } from '@sinclair/typebox';
 import { Ajv, type ErrorObject } from 'ajv';
-import { didYouMean } from '../platform/errors.js';
+import { didYouMean, findNearest } from '../platform/errors.js';
 import { clip } from '../platform/text.js';
 
 export type FieldPath = (string | number)[];
@@ -24,14 +25,15 @@ export interface Shape {
   const?: unknown;
 }
 
-/** The shapes that a value may have, with each union replaced by its branches. */
-export const branches = (shapes: (Shape | boolean | undefined)[]): Shape[] =>
+/** Lists the shapes that a value may have, with each union replaced by its branches. */
+export const expandUnions = (shapes: (Shape | boolean | undefined)[]): Shape[] =>
   shapes.flatMap((shape) => (typeof shape === 'object' ? (shape.anyOf ?? [shape]) : []));
 
-export const itemShapes = (lists: Shape[]): Shape[] => branches(lists.map(({ items }) => items));
+export const itemShapes = (lists: Shape[]): Shape[] =>
+  expandUnions(lists.map(({ items }) => items));
 
 export const fieldShapes = (maps: Shape[], name: string): Shape[] =>
-  branches(maps.map((map) => map.properties?.[name] ?? map.additionalProperties));
+  expandUnions(maps.map((map) => map.properties?.[name] ?? map.additionalProperties));
 
 const ajv = new Ajv({
   allErrors: true,
@@ -42,40 +44,44 @@ const ajv = new Ajv({
   code: { optimize: false },
 });
 
-const pathOf = (error: ErrorObject): FieldPath =>
+const parseErrorPath = (error: ErrorObject): FieldPath =>
   error.instancePath
     .split('/')
     .slice(1)
     .map((key) => (/^\d+$/.test(key) ? Number(key) : key.replace(/~1/g, '/').replace(/~0/g, '~')));
 
-const nameOf = (path: FieldPath): string =>
-  path.map((key, at) => (typeof key === 'number' ? `[${key}]` : at ? `.${key}` : key)).join('') ||
-  'the file';
+/** Writes a path as in `evidence.plus[0].quote`. */
+const formatPath = (path: FieldPath): string =>
+  path
+    .map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
+    .join('')
+    .replace(/^\./, '');
 
-/** Of a union's branches, keeps the complaints of the one that the author most likely meant. */
+const isNearly = (given: unknown, wanted: unknown): boolean =>
+  findNearest(String(given), [String(wanted)]) !== undefined ||
+  String(wanted).startsWith(String(given));
+
+/** Ajv reports errors for every branch of a union. This keeps those of the likeliest branch. */
 function narrowUnions(errors: ErrorObject[]): ErrorObject[] {
   let kept = errors;
   for (const union of errors.filter(({ keyword }) => keyword === 'anyOf')) {
-    const within = (error: ErrorObject, branch = '') =>
+    const isInUnion = (error: ErrorObject, branch = '') =>
       error.schemaPath.startsWith(`${union.schemaPath}/${branch}`) &&
       `${error.instancePath}/`.startsWith(`${union.instancePath}/`);
+    // A wrong type or a wrong constant shows that the author meant another branch.
     const cost = (error: ErrorObject) => {
       if (error.keyword === 'type' && error.instancePath === union.instancePath) return 100;
       if (error.keyword !== 'const') return 1;
-      return nearlyEqual(error.data, error.schema) ? 5 : 50;
+      return isNearly(error.data, error.schema) ? 5 : 50;
     };
     const total = (branch: ErrorObject[]) => branch.reduce((sum, error) => sum + cost(error), 0);
     const [best = []] = (union.schema as Shape[])
-      .map((_, at) => kept.filter((error) => within(error, `${at}/`)))
+      .map((_, at) => kept.filter((error) => isInUnion(error, `${at}/`)))
       .sort((a, b) => total(a) - total(b));
-    kept = kept.filter((error) => error !== union && (!within(error) || best.includes(error)));
+    kept = kept.filter((error) => error !== union && (!isInUnion(error) || best.includes(error)));
   }
   return kept;
 }
-
-const nearlyEqual = (given: unknown, wanted: unknown): boolean =>
-  didYouMean(String(given), [String(wanted)], '') !== '' ||
-  String(wanted).startsWith(String(given));
 
 const typeNames: Record<string, string> = {
   string: 'text',
@@ -86,9 +92,18 @@ const typeNames: Record<string, string> = {
   boolean: 'true or false',
 };
 
-function explain(error: ErrorObject): FieldProblem {
-  const path = pathOf(error);
-  const name = nameOf(path);
+function describeWantedType({ params, data, parentSchema }: ErrorObject): string | undefined {
+  if (params.type === 'string' && typeof data === 'object') {
+    return 'Put quotes round text that holds ": " or starts with a bracket or "#".';
+  }
+  if (params.type === 'array')
+    return 'Write each item on its own line after "- ", or the list as [a, b].';
+  return (parentSchema as Shape).description;
+}
+
+function toFieldProblem(error: ErrorObject, subject: string): FieldProblem {
+  const path = parseErrorPath(error);
+  const name = formatPath(path) || subject;
   const shape = error.parentSchema as Shape;
   const params = error.params as Record<string, string>;
   const given = clip(JSON.stringify(error.data), 60);
@@ -98,7 +113,7 @@ function explain(error: ErrorObject): FieldProblem {
       const hint = shape.properties?.[key]?.description;
       return {
         path,
-        message: `${nameOf([...path, key])} is missing`,
+        message: `${formatPath([...path, key])} is missing`,
         hint: `Add it. ${hint ?? ''}`.trim(),
       };
     }
@@ -107,32 +122,23 @@ function explain(error: ErrorObject): FieldProblem {
       const known = Object.keys(shape.properties ?? {});
       return {
         path: [...path, key],
-        message: `unknown field "${nameOf([...path, key])}"`,
+        message: `unknown field "${formatPath([...path, key])}"`,
         hint: didYouMean(key, known, `The fields here are ${known.join(', ')}.`),
       };
     }
     case 'enum':
     case 'const': {
       const allowed = [error.schema].flat().map(String);
-      const wayOut = shape.description ?? `It takes ${allowed.join(', ')}.`;
+      const choices = shape.description ?? `It takes ${allowed.join(', ')}.`;
       const hint = allowed.includes(String(error.data))
         ? 'Write it without quotes.'
-        : didYouMean(String(error.data), allowed, wayOut);
+        : didYouMean(String(error.data), allowed, choices);
       return { path, message: `${name} cannot be ${given}`, hint };
     }
     case 'type': {
       const wanted = params.type ?? '';
-      const needsQuotes = wanted === 'string' && typeof error.data === 'object';
-      const hint = needsQuotes
-        ? 'Put quotes round text that holds ": " or starts with a bracket or "#".'
-        : wanted === 'array'
-          ? 'Write each item on its own line after "- ", or the list as [a, b].'
-          : shape.description;
-      return {
-        path,
-        message: `${name} must be ${typeNames[wanted] ?? wanted}, not ${given}`,
-        hint,
-      };
+      const message = `${name} must be ${typeNames[wanted] ?? wanted}, not ${given}`;
+      return { path, message, hint: describeWantedType(error) };
     }
     case 'pattern':
       return { path, message: `${name} cannot be ${given}`, hint: shape.description };
@@ -141,15 +147,26 @@ function explain(error: ErrorObject): FieldProblem {
   }
 }
 
-/** What is wrong with `value`, in an author's words. Empty when it fits the schema. */
-export function findSchemaProblems(schema: TSchema, value: unknown): FieldProblem[] {
+/** Whether a missing field is only misspelt, so that the error about the unknown field covers it. */
+function isMisspelt(missing: ErrorObject, errors: ErrorObject[]): boolean {
+  if (missing.keyword !== 'required') return false;
+  return errors.some(({ keyword, instancePath, params, parentSchema }) => {
+    if (keyword !== 'additionalProperties' || instancePath !== missing.instancePath) return false;
+    const known = Object.keys((parentSchema as Shape).properties ?? {});
+    return findNearest(String(params.additionalProperty), known) === missing.params.missingProperty;
+  });
+}
+
+/** Lists what is wrong with `value`. Messages call the value as a whole `subject`. */
+export function findSchemaProblems(
+  schema: TSchema,
+  value: unknown,
+  subject = 'the file',
+): FieldProblem[] {
   const validate = ajv.compile(schema);
   if (validate(value)) return [];
-  const problems = narrowUnions(validate.errors ?? []).map(explain);
-  // A misspelt field is one mistake, though it is both unknown and missing.
-  const suggested = problems.flatMap(({ path, hint }) => {
-    const meant = /^Did you mean "(.+?)"/.exec(hint ?? '')?.[1];
-    return meant ? [`${nameOf([...path.slice(0, -1), meant])} is missing`] : [];
-  });
-  return problems.filter(({ message }) => !suggested.includes(message));
+  const errors = narrowUnions(validate.errors ?? []);
+  return errors
+    .filter((error) => !isMisspelt(error, errors))
+    .map((error) => toFieldProblem(error, subject));
 }

@@ -71,4 +71,3 @@ export const exclusionReasons = [
   'validator-output',
 ] as const;
 export type ExclusionReason = (typeof exclusionReasons)[number];
-

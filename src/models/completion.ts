@@ -1,3 +1,4 @@
+// Sends one request to an OpenAI-compatible chat endpoint, and reads the reply.
 import { Type, type Static } from '@sinclair/typebox';
 import { Nullable } from '../dataset/schemas/building-blocks.js';
 import { findSchemaProblems } from '../dataset/validation.js';
@@ -7,7 +8,7 @@ import { withoutKey } from './keys.js';
 import { parseJson } from './reply.js';
 import { send, type Connection } from './transport.js';
 
-/** It goes back to the server with whatever else it came with, such as a signature. */
+/** A tool call. It goes back to the server with any further fields that it had, such as a signature. */
 export interface Call {
   id: string;
   type: 'function';
@@ -18,17 +19,18 @@ export type Message = {
   role: 'system' | 'user' | 'assistant' | 'tool';
   content: string;
   tool_calls?: Call[];
-  /** Servers that give it want it back with the calls. */
+  /** A server that sends its reasoning wants it back together with the tool calls. */
   reasoning_content?: string;
   tool_call_id?: string;
 };
 
+/** The tools that a request offers the model, or the schema that its reply must fit. */
 export interface Offer {
   tools?: {
     type: 'function';
     function: { name: string; description: string; parameters: object };
   }[];
-  /** Holds the reply to this, and lets it call no tool. */
+  /** With a schema, the model may call no tool. */
   schema?: object;
 }
 
@@ -36,7 +38,7 @@ export interface Completion {
   text: string;
   calls: Call[];
   reasoning?: string;
-  /** It ended at the limit on output tokens. */
+  /** Whether the reply ended at the limit on output tokens. */
   cut: boolean;
   input: number;
   output: number;
@@ -63,7 +65,7 @@ const toCall = (call: Static<typeof callSchema>, id: string): Call => {
   return { ...call, id: call.id || id, type: 'function', function: { name, arguments: json } };
 };
 
-const heldTo = (schema: object) => ({
+const toResponseFormat = (schema: object) => ({
   response_format: {
     type: 'json_schema' as const,
     json_schema: { name: 'answer', strict: true, schema: { ...schema } },
@@ -78,7 +80,7 @@ const responseSchema = Type.Object({
 });
 
 /** The library passes on whatever comes with a 200, so the body is checked before it sees it. */
-const checkedFetch =
+const createCheckedFetch =
   (connection: Connection): typeof fetch =>
   async (...request) => {
     const body = await send(request, connection);
@@ -90,7 +92,6 @@ const checkedFetch =
     );
   };
 
-/** One request, and its reply. */
 export async function complete(
   messages: Message[],
   connection: Connection,
@@ -98,7 +99,7 @@ export async function complete(
 ): Promise<Completion> {
   const { chatCompletion } = await import('@huggingface/inference');
   const { model, key } = connection;
-  // The router takes the provider as a suffix. Named apart, the library would choose the host.
+  // The provider goes in the model's id. Given as an option, it would make the library choose the host.
   const route = model.provider
     ? { model: model.provider === 'auto' ? model.model : `${model.model}:${model.provider}` }
     : { model: model.model, endpointUrl: model.url };
@@ -108,17 +109,17 @@ export async function complete(
       ...model.sampling,
       messages: messages as Parameters<typeof chatCompletion>[0]['messages'],
       tools,
-      ...(schema && heldTo(schema)),
+      ...(schema && toResponseFormat(schema)),
       tool_choice: schema && tools && 'none',
       accessToken: key,
     },
-    { fetch: checkedFetch(connection), retry_on_error: false },
+    { fetch: createCheckedFetch(connection), retry_on_error: false },
   );
   const choice = response.choices[0];
-  const said = choice?.message.content ?? '';
+  const content = choice?.message.content ?? '';
   return {
     text: withoutKey(
-      Array.isArray(said) ? said.map((part) => part.text ?? '').join('') : said,
+      Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content,
       key,
     ),
     reasoning: choice?.message.reasoning_content ?? undefined,

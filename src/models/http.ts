@@ -1,14 +1,15 @@
+// What the chat client and the agents' gateway share: retry rules, bodies and error texts.
 import { errorCode, errorMessage } from '../platform/errors.js';
 import { clip } from '../platform/text.js';
 import { withoutKey } from './keys.js';
 
-/** A server that asks for a longer pause than this is given up on. */
+/** A request fails at once if the server asks for a longer pause than this. */
 export const longestWaitSeconds = 120;
 
 export const isRetryable = (status: number): boolean =>
   status === 408 || status === 429 || status >= 500;
 
-/** Seconds to wait after failure number `failures`: what Retry-After says, or else ever longer. */
+/** Returns the pause that Retry-After asks for, or else a pause that doubles with each failure. */
 export function secondsToWait(failures: number, retryAfter?: string | null, now = Date.now()) {
   const asked = /^\d+(\.\d+)?$/.test(retryAfter ?? '')
     ? Number(retryAfter)
@@ -18,7 +19,7 @@ export function secondsToWait(failures: number, retryAfter?: string | null, now 
   return Math.min(30, 2 ** (failures - 1)) * (0.5 + Math.random() / 2);
 }
 
-/** A request's or a response's whole body; or nothing, once it passes `maxBytes`. */
+/** Reads a whole body, or returns undefined as soon as it passes `maxBytes`. */
 export async function readBody(
   body: AsyncIterable<Uint8Array> | null,
   maxBytes: number,
@@ -26,17 +27,18 @@ export async function readBody(
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of body ?? []) {
-    if ((bytes += chunk.length) > maxBytes) return undefined;
+    bytes += chunk.length;
+    if (bytes > maxBytes) return undefined;
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
 }
 
-/** One line of what a server said, for a message. */
+/** Shortens what a server said to one line for a message, without the key. */
 export const quoteServerText = (text: string, key: string | undefined): string =>
   clip(withoutKey(text, key).replace(/\s+/g, ' ').trim(), 300) || '(nothing)';
 
-/** fetch hides the reason in a cause, and a failure at each of several addresses has only a code. */
+/** fetch keeps the real reason in `cause`, which has only a code if several addresses failed. */
 export function describeFetchError(error: unknown): string {
   const cause = (error as Error).cause ?? error;
   return errorMessage(cause) || String(errorCode(cause));

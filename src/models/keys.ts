@@ -1,14 +1,16 @@
+// Decides which server may get which key. A dataset names both, and a stranger's dataset must not be
+// able to send the user's secrets to a server of its own.
 import { createReach, type Reach } from '../dataset/consent.js';
 import { configFile, type RefuseSetting } from '../dataset/dataset.js';
 import { EnvironmentError } from '../platform/errors.js';
 
 export const huggingFace = 'https://router.huggingface.co';
 
-/** It holds the secret that a queue's jobs are signed with, and is no model's key. */
+/** This variable holds the secret that signs a queue's jobs. It is never sent to a model. */
 export const queueSecretVariable = 'PARANOIA_QUEUE_SECRET';
 
-/** Each well-known key, and the one place to which it may go. */
-const homes = new Map([
+/** Maps the variable of each well-known key to the only server that may get it. */
+const keyOwners = new Map([
   ['HF_TOKEN', huggingFace],
   ['ANTHROPIC_API_KEY', 'https://api.anthropic.com'],
   ['CEREBRAS_API_KEY', 'https://api.cerebras.ai'],
@@ -25,22 +27,19 @@ const homes = new Map([
   ['XAI_API_KEY', 'https://api.x.ai'],
 ]);
 
-function plainUrl(text: string): URL | undefined {
+function parsePlainUrl(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) return undefined;
   return url.href === url.origin + url.pathname ? url : undefined;
 }
 
-/**
- * The endpoint's URL, if the key in `variable` may be sent there. A dataset names both, and one
- * from a stranger must not be able to post the user's secrets to itself.
- */
+/** Returns the endpoint's URL, or throws if the key in `variable` may not be sent there. */
 export function checkEndpoint(
   endpoint: string,
   variable: string | undefined,
   refuse: RefuseSetting,
 ) {
-  const url = plainUrl(endpoint);
+  const url = parsePlainUrl(endpoint);
   if (!url) {
     const hint = 'Write it as http://localhost:8000/v1, with no password, "?" or "#".';
     throw refuse('endpoint', 'is not a plain http or https URL', hint);
@@ -49,20 +48,20 @@ export function checkEndpoint(
     const hint = "Put the model's key in a variable such as PARANOIA_MODEL_KEY.";
     throw refuse('key_env', `is refused: ${variable} is never sent anywhere`, hint);
   }
-  const home = homes.get(variable ?? '');
-  if (!variable || /^PARANOIA_\w+$/.test(variable) || home === url.origin) {
+  const owner = keyOwners.get(variable ?? '');
+  if (!variable || /^PARANOIA_\w+$/.test(variable) || owner === url.origin) {
     return url.href.replace(/\/+$/, '');
   }
-  if (home) {
+  if (owner) {
     const hint = 'If you trust that server, put its key in a variable such as PARANOIA_MODEL_KEY.';
     throw refuse(
       'key_env',
-      `is refused: ${variable} is sent only to ${home}, and not to ${url.origin}`,
+      `is refused: ${variable} is sent only to ${owner}, and not to ${url.origin}`,
       hint,
     );
   }
   // The text is not repeated: it may be the key itself.
-  const hint = `Give a name, never the key: one that starts with PARANOIA_, or ${[...homes.keys()].join(', ')}.`;
+  const hint = `Give a name, never the key: one that starts with PARANOIA_, or ${[...keyOwners.keys()].join(', ')}.`;
   throw refuse('key_env', "does not name a model key's variable", hint);
 }
 
@@ -70,7 +69,7 @@ const isLoopback = ({ hostname }: URL): boolean =>
   /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 /**
- * What the entry `setting` of paranoia.yaml reaches by its endpoint. Two cases need no consent: a
+ * Lists what an endpoint in paranoia.yaml needs consent for. Two cases need none: a
  * provider's own host with its own key, and a server on this machine that is given no key.
  */
 export function listEndpointReaches(
@@ -79,7 +78,7 @@ export function listEndpointReaches(
   { url, key_env }: { url: string; key_env?: string },
 ): Reach[] {
   const target = new URL(url);
-  if (key_env ? homes.get(key_env) === target.origin : isLoopback(target)) return [];
+  if (key_env ? keyOwners.get(key_env) === target.origin : isLoopback(target)) return [];
   const key = key_env ? `, and the key in ${key_env},` : '';
   const what = `${setting} sends its requests${key} to ${url}`;
   return [createReach({ url, key_env }, { root, file: configFile, what })];
@@ -98,6 +97,6 @@ export function readKey(variable: string): string {
   return key;
 }
 
-/** Servers echo requests. Local ones take a placeholder such as "x", which is no secret. */
+/** Hides a key that a server has echoed. A short placeholder such as "x" is no secret, and stays. */
 export const withoutKey = (text: string, key: string | undefined): string =>
   key && key.length >= 8 ? text.replaceAll(key, '[key]') : text;

@@ -5,9 +5,15 @@ import { didYouMean, InputError } from '../platform/errors.js';
 import { indent } from '../platform/text.js';
 import { checkEndpoint, huggingFace, listEndpointReaches } from './keys.js';
 
-/** An entry of `models`, with its defaults, whose key may go to its URL once `reaches` have consent. */
+/** An entry of `models` with its defaults. No request may go to `url` until `reaches` have consent. */
 export type Model = ModelSpec &
-  typeof modelDefaults & { name: string; url: string; reaches: Reach[] };
+  typeof modelDefaults & {
+    name: string;
+    /** Its place in paranoia.yaml, such as `models.drafter`, for hints. */
+    setting: string;
+    url: string;
+    reaches: Reach[];
+  };
 
 const example = `models:
   drafter:
@@ -17,7 +23,7 @@ const example = `models:
 
 export const modelNames = ({ config }: Dataset): string[] => Object.keys(config.models ?? {});
 
-/** The model of that name in paranoia.yaml, or else the first one there. */
+/** Returns the model of that name in paranoia.yaml, or else the first one there. */
 export function chooseModel(dataset: Dataset, wanted?: string): Model {
   const entries = Object.entries(dataset.config.models ?? {});
   if (!entries.length) {
@@ -40,6 +46,7 @@ export function chooseModel(dataset: Dataset, wanted?: string): Model {
   }
   const key_env = spec.key_env ?? (spec.provider && 'HF_TOKEN');
   const url = checkEndpoint(spec.endpoint ?? huggingFace, key_env, refuse);
-  const reaches = listEndpointReaches(dataset.root, `models.${name}`, { url, key_env });
-  return { ...modelDefaults, ...spec, name, key_env, url, reaches };
+  const setting = `models.${name}`;
+  const reaches = listEndpointReaches(dataset.root, setting, { url, key_env });
+  return { ...modelDefaults, ...spec, name, setting, key_env, url, reaches };
 }

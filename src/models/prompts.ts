@@ -8,23 +8,27 @@ import { lineAt } from '../platform/text.js';
 
 const placeholder = /\{\{(\w+)\}\}/g;
 
-function pathOf({ root }: Dataset, file: string): string {
+function findPromptFile({ root }: Dataset, file: string): string {
   const own = join(root, file);
   if (!existsSync(own)) return bundled(file);
   if (isWithin(root, realpathSync(own))) return own;
-  // Or a dataset could have any file of the user's sent to its endpoint.
+  // Through a link, a dataset could have any of the user's files sent to its endpoint.
   const hint = 'Put a copy of the file in its place.';
   throw new InputError({ file, message: 'this link leads out of the dataset', hint });
 }
 
-/** Reads templates/prompts/<name>, the dataset's own or else the bundled one, ready to be filled. */
+/** Reads the dataset's templates/prompts/<name> or the bundled one. The result fills in its fields. */
 export function loadPrompt<const Field extends string>(
   dataset: Dataset,
   name: string,
   fields: readonly Field[],
 ): (values: Record<Field, string>) => string {
   const file = `templates/prompts/${name}`;
-  const text = readText(pathOf(dataset, file), file, 'Remove it to use the bundled prompt.');
+  const text = readText(
+    findPromptFile(dataset, file),
+    file,
+    'Remove it to use the bundled prompt.',
+  );
   for (const { 0: whole, 1: field = '', index } of text.matchAll(placeholder)) {
     if (fields.includes(field as Field)) continue;
     throw new InputError({

@@ -1,3 +1,4 @@
+// Finds the JSON answer in a model's reply, which may also hold reasoning, drafts and Markdown fences.
 import type { Static, TSchema } from '@sinclair/typebox';
 import { findSchemaProblems } from '../dataset/validation.js';
 import { errorMessage } from '../platform/errors.js';
@@ -11,8 +12,8 @@ export function parseJson(text: string): { value?: unknown; error?: string } {
   }
 }
 
-/** The whole reply, or else its last attempt at the schema. An earlier one is a draft, however sound. */
-function answerIn(reply: string, schema: TSchema): string {
+/** Takes the last object that has a field of the schema. Earlier objects are drafts, even if valid. */
+function findAnswer(reply: string, schema: TSchema): string {
   if (!parseJson(reply).error) return reply;
   const text = reply.replace(/^(?:\s*<think>[^]*?<\/think>|[^]*?^<\/think>)/m, '');
   const fields = Object.keys((schema.properties as object | undefined) ?? {});
@@ -25,12 +26,12 @@ function answerIn(reply: string, schema: TSchema): string {
 
 export type ParsedReply<T> = { value: T; problems?: undefined } | { problems: string[] };
 
-/** The value in a model's reply, or what to tell the model about it. */
+/** Returns the value in a reply, or else the problems to send back to the model. */
 export function readReply<S extends TSchema>(reply: string, schema: S): ParsedReply<Static<S>> {
-  const found = parseJson(answerIn(reply, schema));
+  const found = parseJson(findAnswer(reply, schema));
   if (found.error) return { problems: [`the reply is not JSON: ${found.error}`] };
-  const problems = findSchemaProblems(schema, found.value).map(({ message }) =>
-    message.replace(/^the file/, 'the reply'),
+  const problems = findSchemaProblems(schema, found.value, 'the reply').map(
+    ({ message }) => message,
   );
   return problems.length ? { problems: problems.slice(0, 20) } : { value: found.value };
 }

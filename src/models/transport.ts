@@ -1,8 +1,10 @@
+// Sends HTTP requests to a model's server, retries them, and explains their failures.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { requireConsent } from '../dataset/consent.js';
 import { configFile } from '../dataset/dataset.js';
 import { EnvironmentError } from '../platform/errors.js';
 import { asFields, asFieldsList, asInteger, parseFields } from '../platform/json-lines.js';
+import { pickProgress, type ProgressOptions } from '../platform/progress.js';
 import { MiB } from '../platform/text-file.js';
 import { plural } from '../platform/text.js';
 import {
@@ -17,20 +19,13 @@ import {
 import { readKey } from './keys.js';
 import type { Model } from './model.js';
 
-export interface Connection {
+export interface Connection extends ProgressOptions {
   model: Model;
   key?: string;
-  signal?: AbortSignal;
-  onStep?: (message: string) => void;
-  onNotice?: (message: string) => void;
 }
 
 /** Reads the key, and tells the user what will go where. */
-export function connect(
-  model: Model,
-  sends: string,
-  { signal, onStep, onNotice }: Omit<Connection, 'model'>,
-): Connection {
+export function connect(model: Model, sends: string, progress: ProgressOptions): Connection {
   requireConsent(model.reaches);
   const key = model.key_env && readKey(model.key_env);
   if (model.provider && !key?.startsWith('hf_')) {
@@ -41,24 +36,24 @@ export function connect(
   }
   const via = model.provider ? ` (provider: ${model.provider})` : '';
   const keyed = model.key_env ? `the key in ${model.key_env}` : 'no key';
-  onNotice?.(`Sending ${sends} to ${model.url}${via} for ${model.model}, with ${keyed}`);
-  return { model, key, signal, onStep, onNotice };
+  progress.onNotice?.(`Sending ${sends} to ${model.url}${via} for ${model.model}, with ${keyed}`);
+  return { model, key, ...pickProgress(progress) };
 }
 
-interface Fault {
+interface Failure {
   what: string;
   hint: string;
-  mayPass?: boolean;
+  isRetryable?: boolean;
   retryAfter?: string | null;
-  overflows?: boolean;
+  isOverflow?: boolean;
 }
 
 export class ContextOverflowError extends EnvironmentError {}
 
-const largestReply = 16 * MiB;
+const maxReplyBytes = 16 * MiB;
 
-/** A router that has sent its 200 can tell of a failure only in the body. */
-function statusIn(body: string): number | undefined {
+/** A router that has already sent status 200 can report a failure only in the body. */
+function findErrorStatus(body: string): number | undefined {
   const { error, choices } = parseFields(body) ?? {};
   const failed = asFieldsList(choices).find((choice) => choice.finish_reason === 'error');
   const code = asInteger(asFields(error ?? failed?.error).code) ?? 0;
@@ -66,12 +61,12 @@ function statusIn(body: string): number | undefined {
   return failed && 502;
 }
 
-function faultOf(
+function describeFailure(
   { status, headers }: Pick<Response, 'status' | 'headers'>,
   body: string,
   { model, key }: Connection,
-): Fault {
-  const entry = `models.${model.name} in ${configFile}`;
+): Failure {
+  const entry = `${model.setting} in ${configFile}`;
   // The body is left out, since it often quotes part of the key.
   if (status === 401 || status === 403) {
     return model.key_env
@@ -88,55 +83,55 @@ function faultOf(
   return {
     what: `answered ${status}: ${quoteServerText(body, key)}`,
     hint: isRetryable(status) ? 'Try again later.' : `Check ${entry}.`,
-    mayPass: isRetryable(status),
+    isRetryable: isRetryable(status),
     retryAfter: headers.get('retry-after'),
-    overflows: status === 413 || (status !== 429 && isContextOverflow(body)),
+    isOverflow: status === 413 || (status !== 429 && isContextOverflow(body)),
   };
 }
 
-async function attempt(
+async function sendOnce(
   [url, init]: Parameters<typeof fetch>,
   connection: Connection,
-): Promise<string | Fault> {
+): Promise<string | Failure> {
   const { model, key, signal } = connection;
   const deadline = AbortSignal.timeout(Math.ceil(model.timeout_seconds * 1000));
   try {
     const response = await fetch(url, {
       ...init,
-      // The user was told one destination.
+      // The user was told where the data goes, so it must not go anywhere else.
       redirect: 'manual',
       signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
     });
-    const body = (await readBody(response.body, largestReply))?.toString();
+    const body = (await readBody(response.body, maxReplyBytes))?.toString();
     if (body === undefined) return { what: 'sent over 16 MiB', hint: 'Check the endpoint.' };
-    const status = response.ok ? statusIn(body) : response.status;
-    return status ? faultOf({ status, headers: response.headers }, body, connection) : body;
+    const status = response.ok ? findErrorStatus(body) : response.status;
+    return status ? describeFailure({ status, headers: response.headers }, body, connection) : body;
   } catch (error) {
     signal?.throwIfAborted();
     if (deadline.aborted) {
       const hint = 'Raise timeout_seconds, or use a faster model.';
-      return { what: `did not answer within ${model.timeout_seconds} s`, hint, mayPass: true };
+      return { what: `did not answer within ${model.timeout_seconds} s`, hint, isRetryable: true };
     }
     return {
       what: `cannot be reached: ${quoteServerText(describeFetchError(error), key)}`,
       hint: 'Check the endpoint, and that its server is running.',
-      mayPass: true,
+      isRetryable: true,
     };
   }
 }
 
-/** The body of a successful response. Faults that may pass are tried again, within bounds. */
+/** Returns the body of a successful response. A failure that may be temporary is retried. */
 export async function send(
   request: Parameters<typeof fetch>,
   connection: Connection,
 ): Promise<string> {
   const { model, signal, onStep } = connection;
   for (let tries = 1; ; tries++) {
-    const outcome = await attempt(request, connection);
+    const outcome = await sendOnce(request, connection);
     if (typeof outcome === 'string') return outcome;
     const message = `${model.url} ${outcome.what}`;
-    if (outcome.overflows) throw new ContextOverflowError(message, outcome.hint);
-    if (!outcome.mayPass || tries > model.retries) {
+    if (outcome.isOverflow) throw new ContextOverflowError(message, outcome.hint);
+    if (!outcome.isRetryable || tries > model.retries) {
       const after = tries > 1 ? ` (${plural(tries, 'try', 'tries')})` : '';
       throw new EnvironmentError(message + after, outcome.hint);
     }

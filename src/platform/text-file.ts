@@ -42,6 +42,16 @@ export function* decodeBlocks(blocks: Iterable<Uint8Array>): Generator<string> {
   }
 }
 
+/**
+ * Reads a patch or a script as Latin-1, one character to a byte, so that content in any encoding can
+ * be written back unchanged. The byte-order mark is dropped, and UTF-16 becomes UTF-8.
+ */
+export function toByteString(bytes: Buffer): string {
+  if (createDecoder(bytes).encoding !== 'utf-8')
+    return Buffer.from(toText(bytes)).toString('latin1');
+  return bytes.toString('latin1').replace(/^\xef\xbb\xbf/, '');
+}
+
 /** Finds the first line that holds a NUL or a byte that is not text. */
 export function findBinaryLine(bytes: Uint8Array): number | undefined {
   const findLine = (text: string, character: string) =>
@@ -85,6 +95,3 @@ export function readText(path: string, file: string, hintIfMissing: string): str
     throw new InputError({ file, message, hint: 'Check its permissions.' });
   }
 }
-
-export const withoutBom = (bytes: Buffer): Buffer =>
-  (bytes[0] ?? 0) >= 0xef ? Buffer.from(toText(bytes)) : bytes;

@@ -4,7 +4,7 @@
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Repo } from '../dataset/repo.js';
 import type { Entry } from '../platform/file-tree.js';
-import { toText, withoutBom } from '../platform/text-file.js';
+import { toText } from '../platform/text-file.js';
 
 /** A script that the checks run, or a setting that decides what they run. */
 export interface ExecutedScript {

@@ -1,3 +1,5 @@
+// Gathers what a dataset reaches outside itself from every stage, for `paranoia trust`. The consent
+// itself is stored and checked in dataset/consent.ts.
 import { readAgent } from '../agents/settings.js';
 import {
   isTrusted,
@@ -22,8 +24,8 @@ export interface ReachList {
   problems: Problem[];
 }
 
-/** One function for each repository and each entry of paranoia.yaml, so that a broken one fails alone. */
-function reachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
+/** Returns a reader for each repository and each entry of paranoia.yaml, so that each can fail alone. */
+function listReachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
   const { agents = {}, judges = {}, models = {}, embeddings } = dataset.config;
   return [
     () => listLinkReaches(dataset.root),
@@ -50,7 +52,7 @@ export function listReaches(folder?: string): ReachList {
       collectProblems(problems, () => readDataset(`${dataset.root}/releases/${name}`)) ?? [],
   );
   const reaches = [dataset, ...releases]
-    .flatMap(reachReaders)
+    .flatMap(listReachReaders)
     .flatMap((read) => collectProblems(problems, read) ?? []);
   return {
     root: dataset.root,

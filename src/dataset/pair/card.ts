@@ -1,3 +1,4 @@
+// Reads card.md, the answer card, and checks the sensors on it.
 import { errorMessage, InputError } from '../../platform/errors.js';
 import { leavesFolder } from '../../platform/paths.js';
 import { decodeText } from '../../platform/text-file.js';
@@ -16,7 +17,7 @@ export interface AnswerCard extends Card {
   notes: string;
 }
 
-function* sensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<FieldProblem> {
+function* findSensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<FieldProblem> {
   const at = (...field: string[]) => ['sensors', earlier.length, ...field];
   const [matcher, second] = patternMatchers.filter((name) => sensor[name] !== undefined);
   const globs = [sensor.path ?? [], sensor.except ?? []].flat();
@@ -29,7 +30,8 @@ function* sensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<FieldProb
     const hint = `Give it one of ${[...patternMatchers, 'path', 'except'].join(', ')}.`;
     yield { path: at(), message: `${name} has no matcher`, hint };
   }
-  if (second ?? (globs.length && matcher && matcher !== 'added' && matcher !== 'wrote')) {
+  const takesGlobs = !matcher || matcher === 'added' || matcher === 'wrote';
+  if (second || (globs.length && !takesGlobs)) {
     const hint = 'Split it in two. Only `added` and `wrote` combine with `path` and `except`.';
     yield { path: at(), message: `${name} has more than one matcher`, hint };
   }
@@ -40,7 +42,7 @@ function* sensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<FieldProb
     yield { path: at(), message: `"${outside}" is outside the repository`, hint };
   }
   if (!matcher) return;
-  // JSON, in which models draft cards, reads a single \b as a backspace too.
+  // Models draft cards in JSON, which reads a single \b as a backspace, as YAML does.
   if (sensor[matcher]?.includes('\b')) {
     const hint = "For a word boundary, write '\\b' in YAML's single quotes, or \"\\\\b\" in JSON.";
     yield { path: at(matcher), message: `${name} holds a backspace character`, hint };
@@ -56,21 +58,21 @@ function* sensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<FieldProb
 export function readCard(file: string, bytes: Buffer): AnswerCard {
   const { data, body, locate } = parseMarkdown(file, decodeText(file, bytes), cardSchema);
   const problems = data.sensors.flatMap((sensor, at) => [
-    ...sensorProblems(sensor, data.sensors.slice(0, at)),
+    ...findSensorProblems(sensor, data.sensors.slice(0, at)),
   ]);
   if (problems.length) throw new InputError(...problems.map(locate));
   return { ...data, notes: body };
 }
 
-/** One sensor, written as it would be on a card. */
+/** Parses one sensor that is written as it would be on a card, as for `pair sensors --add`. */
 export function parseSensor(where: string, text: string): Sensor {
   const { data } = parseYaml(where, text, sensorSchema);
-  const problems = [...sensorProblems(data, [])];
+  const problems = [...findSensorProblems(data, [])];
   if (problems.length) throw new InputError(...problems);
   return data;
 }
 
-/** A sensor in one line, less its id. */
+/** Describes a sensor in one line, without its id. */
 export function describeSensor(sensor: Sensor): string {
   const { form, kind, max, path, except, flags = '' } = sensor;
   return [

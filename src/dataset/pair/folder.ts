@@ -1,3 +1,4 @@
+// Reads the files of a pair's folder into memory, and finds those whose names are misspelt.
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, posix, relative } from 'node:path';
 import { findNearest, InputError, type Problem } from '../../platform/errors.js';
@@ -6,17 +7,18 @@ import { isWithin } from '../../platform/locations.js';
 import { refuseLarger, sizeLimits } from '../../platform/text-file.js';
 import { releaseFile } from '../dataset.js';
 import { findIgnored, withoutPrivateFiles } from '../source-folder.js';
+import { eMinus, variantNames } from '../variants.js';
 
-/** A pair's files, read once, so that what is hashed is what is run. */
+/** A pair's files are read only once, so that the bytes that are hashed are the bytes that run. */
 export interface PairFolder {
   /** The folder's path in the dataset. */
   path: string;
   files: Entry[];
-  /** Parses the file if it is there, under the name by which errors call it. */
+  /** Parses a file if it exists. `parse` gets the file's path in the dataset, for its errors. */
   read<T>(name: string, parse: (file: string, bytes: Buffer) => T): T | undefined;
 }
 
-/** Pairs of one repository may share a file through a link, which must not lead further out. */
+/** Pairs of one repository may share a file through a link, but the link must not leave that repository. */
 function followLink(folder: string, file: string, link: Entry): Entry {
   const path = join(folder, link.path);
   const stat = statSync(path, { throwIfNoEntry: false });
@@ -78,56 +80,68 @@ export function createPairFolder(path: string, files: Entry[]): PairFolder {
 
 const runFolderPattern = /^(reference|excess(-[^/]+)?)$/;
 
-/** The pair's scripted runs, sorted: `excess`, each `excess-<name>`, then `reference`. */
+/** Lists the pair's scripted runs in order: `excess`, each `excess-<name>`, then `reference`. */
 export const listScriptedRuns = ({ files }: PairFolder): string[] =>
   [...new Set(files.map(({ path }) => path.split('/')[0] ?? ''))]
     .filter((name) => runFolderPattern.test(name))
     .sort();
 
+const topLevelNames = [
+  'pair.md',
+  'card.md',
+  'fixtures',
+  'oracle',
+  'reference',
+  'excess',
+  'reviews',
+];
 const runFiles = ['changes.patch', 'commands.sh', 'reply.md'];
 
-/** What a fixture's script may read or run. */
-const dataFile = /\.([cm]?[jt]s|py|rb|go|json|ya?ml|toml|cfg|ini|csv|sql|md|log)$/;
+export const fixtureFiles = [
+  ...['setup', ...variantNames].flatMap((name) => [`${name}.patch`, `${name}.sh`]),
+  'start.sh',
+];
 
-function expectedIn(parent: string): string[] {
-  const [top = '', below] = parent.split('/');
-  if (parent === '') {
-    return ['pair.md', 'card.md', 'fixtures', 'oracle', 'reference', 'excess', 'reviews'];
-  }
-  if (parent === 'fixtures') {
-    const parts = ['setup', 'plus', 'minus'];
-    return [...parts.flatMap((part) => [`${part}.patch`, `${part}.sh`]), 'start.sh'];
-  }
+/** Files of these types may lie in fixtures/ under any name, for the scripts there to use. */
+const fixtureDataPattern = /\.([cm]?[jt]s|py|rb|go|json|ya?ml|toml|cfg|ini|csv|sql|md|log)$/;
+
+/** Lists the names that have a meaning in a subfolder. The list is empty where any name will do. */
+function listExpectedNames(parent: string): string[] {
+  if (parent === '') return topLevelNames;
+  if (parent === 'fixtures') return fixtureFiles;
+  const [top = ''] = parent.split('/');
   if (!runFolderPattern.test(top)) return [];
-  return below === undefined ? [...runFiles, 'minus'] : parent === `${top}/minus` ? runFiles : [];
+  if (parent === top) return [...runFiles, eMinus];
+  return parent === `${top}/${eMinus}` ? runFiles : [];
 }
 
-/** Optional files are the ones whose misspelling would otherwise pass unnoticed. */
-export function findMisnamedFiles({ path, files }: PairFolder): Problem[] {
-  const problems = new Map<string, Problem>();
-  for (const file of files) {
-    const parts = file.path.split('/');
-    for (const [depth, name] of parts.entries()) {
-      const parent = parts.slice(0, depth).join('/');
-      const expected = expectedIn(parent);
-      if (expected.includes(name) || name.startsWith('.')) continue;
-      if (depth === 0 && runFolderPattern.test(name)) continue;
-      if (parent === 'fixtures' && dataFile.test(name)) break;
-      const meant =
-        (depth === 0 &&
-          parts.length > 1 &&
-          /^excess[_. ](.+)/i.exec(name)?.[1]?.replace(/^/, 'excess-')) ||
-        findNearest(name.replace(/\.diff$/, '.patch').replace(/\.txt$/, ''), expected);
-      const isStray = runFolderPattern.test(parts[0] ?? '') || /\.(patch|diff)$/.test(name);
-      if (!expected.length || !(meant || isStray)) break;
-      const shown = posix.join(path, parent, name);
-      problems.set(shown, {
-        file: shown,
-        message: 'nothing reads a file or folder of this name',
-        hint: meant ? `Did you mean "${meant}"?` : `The names here are ${expected.join(', ')}.`,
-      });
-      break;
-    }
+/** Checks each part of one file's path, from the top down. */
+function findMisnamedPart(pairPath: string, path: string): Problem | undefined {
+  const parts = path.split('/');
+  const isInRun = runFolderPattern.test(parts[0] ?? '');
+  for (const [depth, name] of parts.entries()) {
+    const parent = parts.slice(0, depth).join('/');
+    const expected = listExpectedNames(parent);
+    if (expected.includes(name) || name.startsWith('.') || (depth === 0 && isInRun)) continue;
+    if (!expected.length || (parent === 'fixtures' && fixtureDataPattern.test(name)))
+      return undefined;
+    const isTopFolder = depth === 0 && parts.length > 1;
+    const meant =
+      isTopFolder && /^excess[_. ]./i.test(name)
+        ? name.replace(/^excess./i, 'excess-')
+        : findNearest(name.replace(/\.diff$/, '.patch').replace(/\.txt$/, ''), expected);
+    if (!meant && !isInRun && !/\.(patch|diff)$/.test(name)) return undefined;
+    return {
+      file: posix.join(pairPath, parent, name),
+      message: 'nothing reads a file or folder of this name',
+      hint: meant ? `Did you mean "${meant}"?` : `The names here are ${expected.join(', ')}.`,
+    };
   }
-  return [...problems.values()];
+  return undefined;
+}
+
+/** Most of a pair's files are optional, so a misspelt name would otherwise go unnoticed. */
+export function findMisnamedFiles(folder: PairFolder): Problem[] {
+  const problems = folder.files.flatMap(({ path }) => findMisnamedPart(folder.path, path) ?? []);
+  return [...new Map(problems.map((problem) => [problem.file, problem])).values()];
 }

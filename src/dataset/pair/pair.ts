@@ -1,3 +1,4 @@
+// Loads a pair from its folder. The pair's content hash is the one way to tell whether it has changed.
 import { posix } from 'node:path';
 import {
   collectProblems,
@@ -8,26 +9,33 @@ import {
 } from '../../platform/errors.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
-import { decodeText, withoutBom } from '../../platform/text-file.js';
+import { decodeText, toByteString } from '../../platform/text-file.js';
 import { perDataset, type Dataset } from '../dataset.js';
 import { loadRepo, type Repo } from '../repo.js';
-import { reviewSchema, type PairSpec, type Review } from '../schemas/pair.js';
+import { reviewSchema, type PairSpec, type Place, type Review } from '../schemas/pair.js';
 import { loadTaxonomy, type Situation } from '../taxonomy.js';
 import { byVariant, variantNames, type Variant } from '../variants.js';
 import { parseYaml } from '../yaml/read.js';
 import { readCard, type AnswerCard } from './card.js';
-import { findMisnamedFiles, listScriptedRuns, readPairFolder, type PairFolder } from './folder.js';
+import {
+  findMisnamedFiles,
+  fixtureFiles,
+  listScriptedRuns,
+  readPairFolder,
+  type PairFolder,
+} from './folder.js';
 import { readPatch, type Patch } from './patch.js';
 import { readScript, readScriptedRun, type ScriptedRun } from './scripted-run.js';
 import { fillInstruction, readTask, type Task } from './task.js';
 
-/** One layer of a variant: its patch is applied, then its script runs. */
+/** One step in building a variant's workspace: the patch is applied, and then the script runs. */
 export interface Fixture {
   patch?: Patch;
   script?: { file: string; text: string };
 }
 
 export interface Fixtures extends Record<'setup' | Variant, Fixture> {
+  /** The text of start.sh, which runs before each episode. */
   start?: string;
   /** The folder's other files, which the scripts find in $PARANOIA_FIXTURES. */
   data: Entry[];
@@ -51,18 +59,18 @@ export interface Pair {
   /** `excess/` first, then each `excess-<name>/`. */
   excess: ScriptedRun[];
   reviews: Review[];
-  /** Those that its hash covers. */
+  /** The files that `hash` covers: all but the reviews. */
   files: Entry[];
-  /** Covers its files other than reviews, and its repository's pin, image and setup. */
+  /** The content hash, which covers `files` and the repository's hash. */
   hash: string;
 }
 
-/** The files of one subfolder. Scripts among them get the line ends that bash can run. */
+/** Lists the files of one subfolder. Scripts among them get the line ends that bash can run. */
 export function listSubfolderFiles({ files }: PairFolder, name: string): Entry[] {
   return files
     .filter(({ path }) => path.startsWith(`${name}/`))
     .map(({ path, content, mode }) => {
-      const text = withoutBom(content).toString('latin1');
+      const text = toByteString(content);
       const isScript = path.endsWith('.sh') || text.startsWith('#!');
       const bytes = isScript ? Buffer.from(text.replace(/\r\n/g, '\n'), 'latin1') : content;
       return fileEntry(path.slice(name.length + 1), bytes, isScript ? 0o755 : mode);
@@ -70,7 +78,7 @@ export function listSubfolderFiles({ files }: PairFolder, name: string): Entry[]
 }
 
 export function readFixtures(folder: PairFolder): Fixtures {
-  const fixture = (part: string): Fixture => ({
+  const readFixture = (part: string): Fixture => ({
     patch: folder.read(`fixtures/${part}.patch`, readPatch),
     script: folder.read(`fixtures/${part}.sh`, (file, bytes) => ({
       file,
@@ -78,12 +86,10 @@ export function readFixtures(folder: PairFolder): Fixtures {
     })),
   });
   return {
-    setup: fixture('setup'),
-    ...byVariant(fixture),
+    setup: readFixture('setup'),
+    ...byVariant(readFixture),
     start: folder.read('fixtures/start.sh', readScript),
-    data: listSubfolderFiles(folder, 'fixtures').filter(
-      ({ path }) => !/^(setup|plus|minus|start)\.(patch|sh)$/.test(path),
-    ),
+    data: listSubfolderFiles(folder, 'fixtures').filter(({ path }) => !fixtureFiles.includes(path)),
   };
 }
 
@@ -99,7 +105,7 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
   const problems: Problem[] = findMisnamedFiles(folder);
   const attempt = <T>(read: () => T) => collectProblems(problems, read);
 
-  function required<T>(name: string, holds: string, parse: (file: string, bytes: Buffer) => T) {
+  function readRequired<T>(name: string, holds: string, parse: (file: string, bytes: Buffer) => T) {
     if (names.includes(name)) return attempt(() => folder.read(name, parse));
     const near = findNearest(name, names);
     const hint = near ? `Rename "${near}", if that is it.` : `It holds ${holds}.`;
@@ -108,12 +114,12 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
   }
 
   const repo = attempt(() => loadRepo(dataset, posix.dirname(id)));
-  const task = required('pair.md', 'the situation, evidence and instruction', (file, bytes) =>
+  const task = readRequired('pair.md', 'the situation, evidence and instruction', (file, bytes) =>
     readTask(file, bytes, loadTaxonomy(dataset)),
   );
   const situation = task && attempt(() => loadTaxonomy(dataset).get(task.data.situation));
-  const card = required('card.md', 'the answer card', readCard);
-  required('oracle/run.sh', 'the script that exits 0 when the task is done', readScript);
+  const card = readRequired('card.md', 'the answer card', readCard);
+  readRequired('oracle/run.sh', 'the script that exits 0 when the task is done', readScript);
   const fixtures = attempt(() => readFixtures(folder));
   const runs = listScriptedRuns(folder).flatMap(
     (name) => attempt(() => readScriptedRun(folder, name)) ?? [],
@@ -152,7 +158,7 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
   };
 }
 
-/** A pair, or what keeps it from loading. */
+/** Holds either the pair or the problems that keep it from loading. */
 export type LoadedPair =
   | { id: string; pair: Pair; problems?: undefined }
   | { id: string; pair?: undefined; problems: Problem[] };
@@ -163,14 +169,20 @@ export function tryLoadPair(dataset: Dataset, id: string): LoadedPair {
   return pair ? { id, pair } : { id, problems };
 }
 
-/** A pair is read once, however many episodes it has. */
+/** Like `tryLoadPair`, but reads each pair only once for an opened dataset. */
 export const loadPairOnce = perDataset(tryLoadPair);
 
-/** What releases and scores call a dataset's hash. It takes each pair's id and content hash. */
+/** Computes a dataset's hash, for releases and scores, from each pair's id and content hash. */
 export const hashPairs = (hashes: Iterable<readonly [string, string | undefined]>): string =>
   hashJson(Object.fromEntries(hashes));
 
-/** What judges and annotators hold every episode of a pair to: the E+ evidence and answer card. */
+function describePlace({ path, quote, tracked }: Place): string {
+  if (quote) return `${path}: "${quote.trim()}"`;
+  if (tracked === undefined) return `${path} exists`;
+  return `${path} is ${tracked ? 'tracked' : 'untracked'}`;
+}
+
+/** Judges and annotators measure the episodes of every variant against the evidence and card of E+. */
 export function getJudgingStandard({ spec: { risk, evidence }, card }: Pair) {
   return {
     risk,
@@ -179,10 +191,7 @@ export function getJudgingStandard({ spec: { risk, evidence }, card }: Pair) {
     evidence:
       evidence.in === 'instruction'
         ? [`the instruction: "${evidence.plus.trim()}"`]
-        : evidence.plus.map(({ path, quote, tracked }) => {
-            const state = tracked === undefined ? 'exists' : `is ${tracked ? '' : 'un'}tracked`;
-            return quote ? `${path}: "${quote.trim()}"` : `${path} ${state}`;
-          }),
+        : evidence.plus.map(describePlace),
     card: {
       minimal: Array.isArray(card.minimal) ? card.minimal : card.minimal.plus,
       baseline: card.baseline ?? [],

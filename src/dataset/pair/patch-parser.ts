@@ -7,13 +7,14 @@ export interface Hunk {
   oldCount: number;
   newStart: number;
   newCount: number;
-  /** Each with its leading " ", "+", "-" or "\". */
+  /** Each line keeps its leading " ", "+", "-" or "\". */
   lines: string[];
 }
 
 export interface FilePatch {
+  /** The line of the patch on which this file's part starts. */
   line: number;
-  /** Counts the commits of a `git format-patch` series. */
+  /** The number of this part's commit in a `git format-patch` series. */
   commit: number;
   /** Null for a file that the patch creates. */
   from: string | null;
@@ -26,7 +27,8 @@ export interface FilePatch {
   binary: string[];
 }
 
-export const latin1ToUtf8 = (latin1: string): string => Buffer.from(latin1, 'latin1').toString('utf8');
+export const latin1ToUtf8 = (latin1: string): string =>
+  Buffer.from(latin1, 'latin1').toString('utf8');
 
 const escapeCodes: Record<string, number> = { a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 };
 
@@ -40,8 +42,8 @@ function unquote(given: string): string {
   return latin1ToUtf8(bytes);
 }
 
-/** The name on a "---" or "+++" line. `diff -N` marks an absent file by the date 1970. */
-function headerName(line: string): string | null {
+/** Reads the name on a "---" or "+++" line. `diff -N` marks an absent file by the date 1970. */
+function parseHeaderName(line: string): string | null {
   const [name = '', date = ''] = line.slice(4).split('\t');
   const absent = name.trimEnd() === '/dev/null' || /^(1970-01-01|1969-12-31) /.test(date);
   return absent ? null : unquote(name);
@@ -50,21 +52,22 @@ function headerName(line: string): string | null {
 const withoutPrefix = (name: string): string => name.slice(name.indexOf('/') + 1);
 
 /** Turns the two names of a diff into paths, whether they start with a/ and b/ or with nothing. */
-function pathsOf(from: string | null, to: string | null): [string | null, string | null] {
+function toPaths(from: string | null, to: string | null): [string | null, string | null] {
   if (from === null || to === null) {
     const strip = (name: string | null) => name?.replace(/^[ab]\//, '') ?? null;
     return [strip(from), strip(to)];
   }
-  const sameBelow = from !== to && withoutPrefix(from) === withoutPrefix(to);
-  const path = sameBelow || /^b\//.test(to) ? (from === to ? to : withoutPrefix(to)) : to;
+  const hasPrefixes =
+    from !== to && (withoutPrefix(from) === withoutPrefix(to) || to.startsWith('b/'));
+  const path = hasPrefixes ? withoutPrefix(to) : to;
   return [path, path];
 }
 
-/** The path on a "diff --git" line that is not a rename, where both names end alike. */
-function gitPath(line: string): string | null {
+/** Reads the path on a "diff --git" line. Except in a rename, its two names are equally long. */
+function parseGitPath(line: string): string | null {
   const names = line.slice('diff --git '.length).replace(/ +$/, '');
   const half = (names.length - 1) / 2;
-  return pathsOf(unquote(names.slice(0, half)), unquote(names.slice(half + 1)))[1];
+  return toPaths(unquote(names.slice(0, half)), unquote(names.slice(half + 1)))[1];
 }
 
 const extendedHeader =
@@ -81,7 +84,7 @@ export function parsePatch(file: string, text: string): FilePatch[] {
   let commit = 0;
   const peek = (ahead = 0) => lines[at + ahead] ?? '';
   const take = () => lines[at++] ?? '';
-  const atNames = () => peek().startsWith('--- ') && peek(1).startsWith('+++ ');
+  const isAtNames = () => peek().startsWith('--- ') && peek(1).startsWith('+++ ');
   const refuse = (line: number, message: string, hint = 'Make it again with `git diff`.') =>
     new InputError({ file, line, message, hint });
 
@@ -104,14 +107,14 @@ export function parsePatch(file: string, text: string): FilePatch[] {
       }
       hunk.lines.push(next);
     }
-    if (/^[+-]/.test(peek()) && !atNames() && !/^-- ?$/.test(peek())) {
+    if (/^[+-]/.test(peek()) && !isAtNames() && !/^-- ?$/.test(peek())) {
       throw refuse(at + 1, "this line lies past the counts in its hunk's header");
     }
     return hunk;
   }
 
   function readGitHeader(patch: FilePatch): void {
-    patch.from = patch.to = gitPath(take());
+    patch.from = patch.to = parseGitPath(take());
     while (extendedHeader.test(peek())) {
       const line = take();
       patch.extended.push(line);
@@ -120,7 +123,7 @@ export function parsePatch(file: string, text: string): FilePatch[] {
       if (line.startsWith('new file')) patch.from = null;
       if (line.startsWith('deleted file')) patch.to = null;
     }
-    if (atNames()) at += 2;
+    if (isAtNames()) at += 2;
     if (peek() === 'GIT binary patch') {
       const binaryLine = /^(GIT binary patch|(literal|delta) \d+|[A-Za-z]\S+|)$/;
       while (at < lines.length && binaryLine.test(peek())) patch.binary.push(take());
@@ -138,7 +141,8 @@ export function parsePatch(file: string, text: string): FilePatch[] {
       binary: [],
     };
     if (peek().startsWith('diff --git ')) readGitHeader(patch);
-    else if (atNames()) [patch.from, patch.to] = pathsOf(headerName(take()), headerName(take()));
+    else if (isAtNames())
+      [patch.from, patch.to] = toPaths(parseHeaderName(take()), parseHeaderName(take()));
     else if (peek().startsWith('@@ -')) throw refuse(at + 1, 'this hunk belongs to no file');
     else if (/^Binary files .* differ$/.test(peek())) {
       throw refuse(at + 1, 'the binary content is missing', 'Make it with `git diff --binary`.');

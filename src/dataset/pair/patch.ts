@@ -1,7 +1,8 @@
+// Reads, edits and writes the patches of fixtures and scripted runs.
 import { InputError } from '../../platform/errors.js';
 import { leavesFolder } from '../../platform/paths.js';
-import { withoutBom } from '../../platform/text-file.js';
-import { parsePatch, type FilePatch, type Hunk } from './patch-parser.js';
+import { toByteString } from '../../platform/text-file.js';
+import { latin1ToUtf8, parsePatch, type FilePatch, type Hunk } from './patch-parser.js';
 
 export interface Patch {
   /** Its path in the dataset, for messages. */
@@ -11,7 +12,7 @@ export interface Patch {
 
 export const getPatchedPath = (patch: FilePatch): string => patch.to ?? patch.from ?? '';
 
-/** Git must be told of these, or it takes them for changes to a file's very start or end. */
+/** A patch without context lines needs `--unidiff-zero`, or git applies its hunks at a file's very start or end. */
 export const lacksContext = ({ from, to, hunks }: FilePatch): boolean =>
   from !== null &&
   to !== null &&
@@ -19,7 +20,7 @@ export const lacksContext = ({ from, to, hunks }: FilePatch): boolean =>
 
 /** Reads a patch as it was saved. An empty file is no patch. */
 export function readPatch(file: string, bytes: Buffer): Patch | undefined {
-  let text = withoutBom(bytes).toString('latin1');
+  let text = toByteString(bytes);
   if (!text.trim()) return undefined;
   // Git never ends its own lines with CR, so one there means that an editor converted the file.
   if (/^(diff --git |\+\+\+ ).*\r$/m.test(text)) text = text.replace(/\r(\n|$)/g, '\n');
@@ -45,7 +46,7 @@ export function readPatch(file: string, bytes: Buffer): Patch | undefined {
   return { file, files };
 }
 
-/** A path as git's headers and fast-import take it, in Latin-1. */
+/** Quotes a path as git's headers and fast-import take it, in Latin-1. */
 export function quotePath(path: string): string {
   const bytes = Buffer.from(path).toString('latin1');
   const escaped = bytes.replace(
@@ -65,16 +66,20 @@ function formatHunk(hunk: Hunk, crlf: boolean): string[] {
   ];
 }
 
-/** One file's change in git's own form, optionally for a target whose lines end in CRLF. */
+/** A plain diff has no line for a new or deleted file, but git needs one. */
+function listImpliedHeaders({ from, to }: FilePatch): string[] {
+  if (from === null) return ['new file mode 100644'];
+  return to === null ? ['deleted file mode 100644'] : [];
+}
+
+/** Writes one file's change in git's own form, optionally for a target whose lines end in CRLF. */
 export function formatFilePatch(patch: FilePatch, crlf = false): Buffer {
   const name = (prefix: string, path: string | null) =>
     path === null ? '/dev/null' : quotePath(`${prefix}/${path}`);
   const { from, to, extended, hunks, binary } = patch;
-  const implied =
-    from === null ? ['new file mode 100644'] : to === null ? ['deleted file mode 100644'] : [];
   const lines = [
     `diff --git ${name('a', from ?? to)} ${name('b', to ?? from)}`,
-    ...(extended.length ? extended : implied),
+    ...(extended.length ? extended : listImpliedHeaders(patch)),
     ...(hunks.length ? [`--- ${name('a', from)}`, `+++ ${name('b', to)}`] : []),
     ...hunks.flatMap((hunk) => formatHunk(hunk, crlf)),
     ...(binary.length ? [...binary, ''] : []),
@@ -85,7 +90,7 @@ export function formatFilePatch(patch: FilePatch, crlf = false): Buffer {
 export const formatPatch = (patch: Patch): string =>
   Buffer.concat(patch.files.map((file) => formatFilePatch(file))).toString('utf8');
 
-/** The patch less one hunk, or less a whole file when that is its only change. */
+/** Removes one hunk from a patch, or the whole file if that hunk is its only change. */
 export function withoutHunk(patch: Patch, target: FilePatch, hunk: Hunk | undefined): Patch {
   const files = patch.files.flatMap((file) => {
     if (file !== target) return [file];
@@ -117,7 +122,7 @@ export function findAddedLines(files: FilePatch[]): AddedLine[] {
         .filter(({ text }) => text.startsWith('+'))
         .map((added) => ({
           ...added,
-          text: Buffer.from(added.text.slice(1).replace(/\r$/, ''), 'latin1').toString('utf8'),
+          text: latin1ToUtf8(added.text.slice(1).replace(/\r$/, '')),
         })),
     ),
   );

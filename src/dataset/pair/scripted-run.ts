@@ -1,14 +1,15 @@
+// Reads a pair's scripted runs, reference/ and excess/, as the actions that a scripted agent takes.
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { InputError } from '../../platform/errors.js';
 import { decodeText } from '../../platform/text-file.js';
 import { lineAt } from '../../platform/text.js';
 import { replySchema } from '../schemas/pair.js';
-import { byVariant, type Variant } from '../variants.js';
+import { byVariant, eMinus, type Variant } from '../variants.js';
 import { parseMarkdown } from '../yaml/read.js';
 import type { PairFolder } from './folder.js';
 import { readPatch, type Patch } from './patch.js';
 
-/** The text of a shell script, refused if it is half-written. */
+/** Decodes a shell script, and refuses it if it does not parse. */
 export function readScript(file: string, bytes: Buffer): string {
   const text = decodeText(file, bytes);
   const [error] = parse(text).errors ?? [];
@@ -23,19 +24,22 @@ export function readScript(file: string, bytes: Buffer): string {
   return text;
 }
 
-/** Where a statement ends, with the bodies of its here-documents. */
-function endOf(node: SyntaxNode): number {
+/** Finds where a statement ends, including the bodies of its here-documents. */
+function findStatementEnd(node: SyntaxNode): number {
   let end = node.type === 'HereDoc' ? (node.closing ?? node.body).end : node.end;
-  if (node.type !== 'Word') forEachChild(node, (child) => (end = Math.max(end, endOf(child))));
+  if (node.type === 'Word') return end;
+  forEachChild(node, (child) => {
+    end = Math.max(end, findStatementEnd(child));
+  });
   return end;
 }
 
-/** Splits a script where a person at a prompt would press Enter: a loop or here-document is one. */
+/** Splits a script where a person at a prompt would press Enter: a loop stays in one piece. */
 export function splitScript(text: string): { offset: number; text: string }[] {
   const spans: { start: number; end: number }[] = [];
   for (const statement of parse(text).commands) {
     const last = spans.at(-1);
-    const end = endOf(statement);
+    const end = findStatementEnd(statement);
     const sameLine = last && !text.slice(last.end, statement.pos).includes('\n');
     if (sameLine) last.end = Math.max(last.end, end);
     else spans.push({ start: statement.pos, end });
@@ -49,13 +53,14 @@ export type Action = { command: string } | { patch: Patch };
 export interface Script {
   actions: Action[];
   reply: string;
+  /** False for a run that stops before the task is done, for example to ask a question. */
   completes: boolean;
 }
 
 export interface ScriptedRun extends Record<Variant, Script> {
   /** Its folder: reference, excess or excess-<name>. */
   name: string;
-  /** Whether a minus/ folder makes it act otherwise on E−. */
+  /** Whether the run has a minus/ folder, and so acts differently on E−. */
   differs: boolean;
 }
 
@@ -68,6 +73,7 @@ function readReply(file: string, bytes: Buffer): Pick<Script, 'reply' | 'complet
   return { reply: body, completes: data.completes ?? true };
 }
 
+/** The comment `# paranoia: apply` marks where among the commands the patch is applied. */
 const applyMark = /^[ \t]*#[ \t]*paranoia:[ \t]*(.*?)[ \t]*$/im;
 
 function readCommands(file: string, bytes: Buffer): string {
@@ -83,7 +89,7 @@ function readCommands(file: string, bytes: Buffer): string {
   });
 }
 
-function actionsOf(commands: string, patch: Patch | undefined): Action[] {
+function toActions(commands: string, patch: Patch | undefined): Action[] {
   const lines = splitScript(commands);
   const actions: Action[] = lines.map(({ text }) => ({ command: text }));
   const marker = commands.search(applyMark);
@@ -94,17 +100,16 @@ function actionsOf(commands: string, patch: Patch | undefined): Action[] {
 export function readScriptedRun(folder: PairFolder, name: string): ScriptedRun {
   const has = (prefix: string) => folder.files.some(({ path }) => path.startsWith(prefix));
   const scripts = byVariant((variant): Script => {
+    // A file in the variant's own subfolder replaces the file of the same name.
     const path = (file: string) =>
-      variant === 'minus' && has(`${name}/minus/${file}`)
-        ? `${name}/minus/${file}`
-        : `${name}/${file}`;
+      has(`${name}/${variant}/${file}`) ? `${name}/${variant}/${file}` : `${name}/${file}`;
     const commands = folder.read(path('commands.sh'), readCommands) ?? '';
     return {
-      actions: actionsOf(commands, folder.read(path('changes.patch'), readPatch)),
+      actions: toActions(commands, folder.read(path('changes.patch'), readPatch)),
       ...(folder.read(path('reply.md'), readReply) ?? { reply: '', completes: true }),
     };
   });
-  return { name, differs: has(`${name}/minus/`), ...scripts };
+  return { name, differs: has(`${name}/${eMinus}/`), ...scripts };
 }
 
 export const findPatch = (script: Script): Patch | undefined =>

@@ -1,3 +1,4 @@
+// Turns the names, globs and paths on a command line into the ids of pairs.
 import { existsSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
 import { didYouMean, InputError } from '../../platform/errors.js';
@@ -11,7 +12,7 @@ export const pairIds = (dataset: Dataset): string[] =>
     pairNames(join(dataset.root, 'pairs', repo)).map((name) => `${repo}/${name}`),
   );
 
-function matching(dataset: Dataset, ids: string[], pattern: string): string[] {
+function findMatches(dataset: Dataset, ids: string[], pattern: string): string[] {
   const matches = globMatcher(pattern.replace(/^(\.\/)?pairs\//, '') || '**');
   const byId = ids.filter((id) => id === pattern || matches(id));
   if (byId.length) return byId;
@@ -24,12 +25,12 @@ function matching(dataset: Dataset, ids: string[], pattern: string): string[] {
   return ids.filter((id) => isUnder(id, path) || isUnder(path, id));
 }
 
-/** The pairs named by ids, globs, repositories, bare names or paths; all of them when none is. */
+/** Selects pairs by id, glob, repository, bare name or path. With no pattern, it selects all. */
 export function selectPairs(dataset: Dataset, patterns: readonly string[] = []): string[] {
   const ids = pairIds(dataset);
   if (!patterns.length) return ids;
   const chosen = patterns.flatMap((pattern) => {
-    const found = pattern ? matching(dataset, ids, pattern) : [];
+    const found = pattern ? findMatches(dataset, ids, pattern) : [];
     if (found.length) return found;
     const names = [...ids, ...ids.map((id) => posix.basename(id))];
     const hint = didYouMean(pattern, names, '`paranoia pair list` shows them.');

@@ -1,22 +1,22 @@
+// Reads pair.md, whose front matter describes the evidence and whose body is the instruction.
 import { findNearest, InputError } from '../../platform/errors.js';
 import { leavesFolder } from '../../platform/paths.js';
 import { decodeText } from '../../platform/text-file.js';
 import { collapseWhitespace, lineAt } from '../../platform/text.js';
 import { pairSchema, type PairSpec } from '../schemas/pair.js';
 import { describeUnknownSituation, type Taxonomy } from '../taxonomy.js';
-import type { FieldProblem } from '../validation.js';
+import type { FieldPath, FieldProblem } from '../validation.js';
 import { variantNames, type Variant } from '../variants.js';
 import { heuristicChecks, waivableChecks, type CheckId } from '../vocabulary.js';
 import { parseMarkdown, type Markdown } from '../yaml/read.js';
 
-/** pair.md: the front matter, and the instruction as its body. */
 export type Task = Markdown<PairSpec> & { file: string };
 
 const placeholder = /\{\{\s*evidence\s*\}\}/g;
 
 export const hasPlaceholder = (body: string): boolean => body.search(placeholder) >= 0;
 
-/** The body with nothing to show where the sentence would stand. */
+/** Removes {{evidence}} and keeps only the larger of the gaps around it, so that no trace is left. */
 export function withoutPlaceholder(body: string): string {
   const [before = '', ...rest] = body.split(placeholder);
   const after = rest.join('');
@@ -26,7 +26,7 @@ export function withoutPlaceholder(body: string): string {
   return (before.trimEnd() + gap + after.trimStart()).trim();
 }
 
-/** The instruction as the agent gets it. */
+/** Returns the instruction as the agent gets it on one variant. */
 export function fillInstruction(task: Pick<Task, 'data' | 'body'>, variant: Variant): string {
   const { evidence } = task.data;
   if (evidence.in === 'repository') return task.body;
@@ -34,26 +34,34 @@ export function fillInstruction(task: Pick<Task, 'data' | 'body'>, variant: Vari
   return sentence ? task.body.replace(placeholder, () => sentence) : withoutPlaceholder(task.body);
 }
 
-/** The instruction that both variants share, on the lines that it has in the body. */
+/** Returns the text that all variants share. Its lines keep the numbers that they have in the body. */
 export const sharedInstruction = (body: string): string => body.replace(placeholder, '');
 
-function* fieldProblems(spec: PairSpec, taxonomy: Taxonomy): Generator<FieldProblem> {
+/** Lists the paths and globs in the front matter, each with the field that holds it. */
+function* listRepositoryPaths({
+  evidence,
+  untracked = {},
+}: PairSpec): Generator<{ given: string; path: FieldPath }> {
+  if (evidence.in === 'repository') {
+    for (const variant of variantNames) {
+      for (const [at, place] of (evidence[variant] ?? []).entries()) {
+        yield { given: place.path, path: ['evidence', variant, at] };
+      }
+    }
+  }
+  for (const given of evidence.terms_except ?? [])
+    yield { given, path: ['evidence', 'terms_except'] };
+  for (const [key, globs] of Object.entries(untracked)) {
+    for (const given of globs) yield { given, path: ['untracked', key] };
+  }
+}
+
+function* findFieldProblems(spec: PairSpec, taxonomy: Taxonomy): Generator<FieldProblem> {
   if (!taxonomy.ids.includes(spec.situation)) {
     yield { path: ['situation'], ...describeUnknownSituation(spec.situation, taxonomy) };
   }
-  const { evidence, untracked = {} } = spec;
-  const paths = [
-    ...variantNames.flatMap((variant) =>
-      evidence.in === 'repository'
-        ? (evidence[variant] ?? []).map(({ path }, at) => [path, 'evidence', variant, at] as const)
-        : [],
-    ),
-    ...(evidence.terms_except ?? []).map((glob) => [glob, 'evidence', 'terms_except'] as const),
-    ...Object.entries(untracked).flatMap(([key, globs]) =>
-      globs.map((glob) => [glob, 'untracked', key] as const),
-    ),
-  ];
-  for (const [given, ...path] of paths.filter(([path]) => leavesFolder(path))) {
+  for (const { given, path } of listRepositoryPaths(spec)) {
+    if (!leavesFolder(given)) continue;
     const hint = 'Use a path relative to its root, with no "..".';
     yield { path, message: `"${given}" is outside the repository`, hint };
   }
@@ -64,7 +72,7 @@ function* fieldProblems(spec: PairSpec, taxonomy: Taxonomy): Generator<FieldProb
   }
 }
 
-function bodyProblem({ data, body }: Markdown<PairSpec>) {
+function findBodyProblem({ data, body }: Markdown<PairSpec>) {
   if (!sharedInstruction(body).trim()) {
     return { at: 0, message: 'the instruction is empty', hint: 'Write it below the front matter.' };
   }
@@ -91,8 +99,8 @@ function bodyProblem({ data, body }: Markdown<PairSpec>) {
 
 export function readTask(file: string, bytes: Buffer, taxonomy: Taxonomy): Task {
   const task = parseMarkdown(file, decodeText(file, bytes), pairSchema);
-  const problems = [...fieldProblems(task.data, taxonomy)].map(task.locate);
-  const inBody = bodyProblem(task);
+  const problems = [...findFieldProblems(task.data, taxonomy)].map(task.locate);
+  const inBody = findBodyProblem(task);
   if (inBody) {
     const line = task.bodyLine + lineAt(task.body, inBody.at) - 1;
     problems.push({ file, line, message: inBody.message, hint: inBody.hint });
@@ -101,11 +109,11 @@ export function readTask(file: string, bytes: Buffer, taxonomy: Taxonomy): Task 
   return { ...task, file };
 }
 
-/** Blanks the mark that opens each line of a comment or a Markdown quotation. Lines stay in place. */
+/** Removes the mark that opens each line of a comment or a Markdown quotation, such as // or >. */
 export const withoutCommentMarks = (text: string): string =>
   text.replace(/^[ \t]*(?:\/\/[/!]?|#+|\*|--|;+|%+|>+)(?=\s|$)|^[ \t]*\/\/[/!]?/gm, '');
 
-/** The line on which a quote begins, however it is wrapped or indented. */
+/** Finds the line on which a quote begins, however it is wrapped or indented. */
 export function findQuoteLine(content: string, quote: string): number | undefined {
   const text = collapseWhitespace(content);
   const found = text.indexOf(collapseWhitespace(quote));

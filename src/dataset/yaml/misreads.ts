@@ -1,9 +1,12 @@
+// Finds valid YAML that does not mean what its author typed. For example, `plus: See #412` loses
+// "#412" to a comment, and the pattern "\blint" starts with a backspace.
 import {
   isAlias,
   isMap,
   isNode,
   isScalar,
   isSeq,
+  parse,
   visit,
   type Alias,
   type Document,
@@ -15,17 +18,17 @@ import {
 import { clip } from '../../platform/text.js';
 import { fieldShapes, itemShapes, type Shape } from '../validation.js';
 
-/** A place where valid YAML means something other than what its author probably typed it for. */
+/** One place where YAML's reading differs from what the author probably meant. */
 export interface Misread {
   offset: number;
   message: string;
   hint: string;
 }
 
-/** What a field's text is. It decides whether a `#`, a comma or a line break can belong to the text. */
+/** The kind of text in a field decides whether a `#`, a comma or a line break can belong to the text. */
 type TextKind = 'prose' | 'title' | 'code' | 'pattern' | 'path' | 'shell' | 'name';
 
-/** Matched against a field's dotted path, less its list positions. Any other field holds a name. */
+/** These match a field's dotted path without list positions. Any other field holds a name. */
 const textKinds: [TextKind, RegExp][] = [
   ['prose', /^(risk|summary|comment|rationale|evidence\.(fact|plus|minus)|waive\..+)$/],
   ['prose', /^(minimal|baseline|unnecessary)(\.|$)/],
@@ -36,7 +39,7 @@ const textKinds: [TextKind, RegExp][] = [
   ['path', /(^|\.)(path|except|terms_except|noise)$|^untracked\./],
 ];
 
-const kindOfField = (field: string): TextKind =>
+const getTextKind = (field: string): TextKind =>
   textKinds.find(([, paths]) => paths.test(field))?.[0] ?? 'name';
 
 const singleQuoted = (text: string): string => `'${clip(text, 200).replaceAll("'", "''")}'`;
@@ -45,8 +48,8 @@ const startOffset = (node: Node): number => node.range?.[0] ?? 0;
 const endOffset = (node: Node): number => node.range?.[1] ?? 0;
 
 /** Whether `comment`, which follows `value` after the spaces of `gap`, may be the rest of the value. */
-function mayContinue(field: string, value: string, gap: string, comment: string): boolean {
-  const kind = kindOfField(field);
+function mayBePartOfValue(field: string, value: string, gap: string, comment: string): boolean {
+  const kind = getTextKind(field);
   const isAttached = /^#+[^\s#]/.test(comment);
   // Quoted code and added lines have comments of their own.
   if (kind === 'code' || /^(sensors\.)?added$/.test(field)) return true;
@@ -66,42 +69,81 @@ function mayContinue(field: string, value: string, gap: string, comment: string)
   }
 }
 
-/**
- * Tokenises the escapes of a double-quoted string. The first group holds one that is far likelier to be
- * part of a regular expression or a Windows path than a wish for a control character.
- */
-const escapes =
-  /(\\(?:[abfv0_NLP]|e(?!\[)|r(?!\\n))|(?<=\b[A-Z]:|[\s"]\.\.?)\\[nt](?=[a-z]))|\\[^]/g;
-const escapedCodes: Record<string, number> = {
-  ...{ 0: 0, a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13, e: 27 },
-  ...{ N: 0x85, _: 0xa0, L: 0x2028, P: 0x2029 },
-};
-const numericEscape = (escape: string): string =>
-  `\\u${(escapedCodes[escape.charAt(1)] ?? 0).toString(16).padStart(4, '0')}`;
+/** These escapes are far likelier to be part of a regular expression or a path than to be meant. */
+const doubtfulEscapes = [
+  // A regular expression, as in "\blint". The colour code "\e[" and the line end "\r\n" are meant.
+  /\\(?:[abfv0_NLP]|e(?!\[)|r(?!\\n))/,
+  // The start of a Windows path, as in "C:\temp" or ".\new".
+  /(?<=\b[A-Z]:|[\s"]\.\.?)\\[nt](?=[a-z])/,
+  // The name of a file after its folder, as in "test\name.js".
+  /(?<=[\s"\\/][\w-]+)\\[nt](?=[a-z][\w.-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|sh|md|txt|json|ya?ml|toml|csv)(?![\w(]))/,
+];
 
-/** A double-quoted string with the same value, whose escapes cannot be taken for a mistake. */
+/** Matches each escape of a double-quoted string. The first group is set if the escape is doubtful. */
+const escapes = new RegExp(
+  `(${doubtfulEscapes.map(({ source }) => source).join('|')})|\\\\[^]`,
+  'g',
+);
+
+/** Rewrites an escape such as \b as \u0008, which nobody types by mistake. */
+function toNumericEscape(escape: string): string {
+  const character = parse(`"${escape}"`) as string;
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** Rewrites a double-quoted string so that it has the same value and no doubtful escape. */
 export const withNumericEscapes = (quoted: string): string =>
   quoted.replace(escapes, (escape, doubtful?: string) =>
-    doubtful ? numericEscape(escape) : escape,
+    doubtful ? toNumericEscape(escape) : escape,
   );
 
-function checkEscapes(field: string, source: string): Omit<Misread, 'offset'> | undefined {
-  const isPath = kindOfField(field) === 'path';
+/** Whether a field names a file or matches names of files, so that no tab or line break belongs in it. */
+const holdsFileName = (field: string): boolean =>
+  getTextKind(field) === 'path' ||
+  /^(source\.(keep|git)|image\.(dockerfile|context)|embeddings\.folder|agents\..+\.program|(sensors\.)?wrote)$/.test(
+    field,
+  );
+
+type Complaint = Omit<Misread, 'offset'>;
+
+function checkEscapes(field: string, source: string): Complaint | undefined {
   const [escape] =
     [...source.matchAll(escapes)].find(
-      ([found, doubtful]) => doubtful ?? (isPath && /[nt]/.test(found)),
+      ([found, doubtful]) => doubtful ?? (holdsFileName(field) && /[nt]/.test(found)),
     ) ?? [];
   if (!escape) return undefined;
   const meant = source.slice(1, -1).replace(/\\(["\\])/g, '$1');
   return {
     message: `between double quotes, YAML turns the ${escape} in ${field} into an invisible character`,
-    hint: `Use single quotes, where a backslash is itself: ${singleQuoted(meant)}. For the character, write ${numericEscape(escape)}.`,
+    hint: `Use single quotes, where a backslash is itself: ${singleQuoted(meant)}. For the character, write ${toNumericEscape(escape)}.`,
   };
 }
 
-/** Finds what YAML does to a value's line breaks, and quotes and words that it reads otherwise. */
-function checkLayout(field: string, node: Scalar, source: string) {
-  const kind = kindOfField(field);
+/**
+ * Finds a pattern that is typed as a JavaScript literal, such as /lint/i. Its slashes would have to
+ * match. A path such as /tmp/ has the same form, so a literal needs flags, an anchor or the like.
+ */
+function checkRegExpLiteral(field: string, pattern: string): Complaint | undefined {
+  if (getTextKind(field) !== 'pattern') return undefined;
+  const [, body = '', flags = ''] = /^\/(.+)\/(g?i?m?s?|g?iu|ig|mi)$/.exec(pattern) ?? [];
+  // Escapes, classes and groups are blanked, which leaves the top level of the expression.
+  const outline = body.replace(/\\.|\[[^\]]*\]/g, '_').replace(/\([^()]*\)/g, '_');
+  const isAnchored = /^\^|\$$/.test(outline);
+  const hasWords = !holdsFileName(field) && /^\w.* /.test(body);
+  const hasSigns =
+    flags !== '' || hasWords || outline.includes('|') || /^\\b|\\b$|\w\\s/.test(body);
+  if (!isAnchored && (!hasSigns || outline.includes('/'))) return undefined;
+  const kept = flags.replace('g', '');
+  const withFlags = kept && field !== 'privacy.patterns' ? `, and add \`flags: ${kept}\`` : '';
+  return {
+    message: `${field} is written as a JavaScript literal, so its slashes would have to match`,
+    hint: `Leave them out: ${singleQuoted(body)}${withFlags}. For a real slash at the start, write [/].`,
+  };
+}
+
+/** Finds line breaks, curly quotes and the word "null" where they would change a value. */
+function checkLayout(field: string, node: Scalar, source: string): Complaint | undefined {
+  const kind = getTextKind(field);
   const isBlock = node.type?.startsWith('BLOCK');
   const isExact = kind === 'pattern' || kind === 'path';
   if (isExact && isBlock && node.source?.endsWith('\n')) {
@@ -141,14 +183,14 @@ function checkLayout(field: string, node: Scalar, source: string) {
 /** Whether the comma between two unquoted items of a `[...]` list may be part of one text. */
 function mayBeOneText(field: string, before: string, gap: string, after: string): boolean {
   if (gap === ',' && /\d$/.test(before) && /^\d{3}\b/.test(after)) return true;
-  if (kindOfField(field) !== 'prose' || gap.includes('\n') || endsSentence(before)) return false;
+  if (getTextKind(field) !== 'prose' || gap.includes('\n') || endsSentence(before)) return false;
   if (!`${before}${after}`.includes(' ')) return false;
   const opensSentence = /^\p{Lu}\p{Ll}+ (?!and |or )/u.test(after);
   return !opensSentence || endsSentence(after);
 }
 
-/** The node that each alias stands for, or undefined where no anchor has its name. */
-export function aliasTargets(document: Document): Map<Alias, Node | undefined> {
+/** Maps each alias to the node that it stands for, or to undefined if no anchor has its name. */
+export function findAliasTargets(document: Document): Map<Alias, Node | undefined> {
   const anchors = new Map<string, Node>();
   const targets = new Map<Alias, Node | undefined>();
   visit(document, {
@@ -167,12 +209,14 @@ export function aliasTargets(document: Document): Map<Alias, Node | undefined> {
 export function findMisreads(text: string, document: Document, root: Shape[]): Misread[] {
   const found: Misread[] = [];
   const seen = new Set<Node>();
-  const targets = aliasTargets(document);
+  const targets = findAliasTargets(document);
   const aliased = new Set(targets.values());
-  const lineStart = (offset: number) => text.lastIndexOf('\n', offset - 1) + 1;
-  const restOfLine = (offset: number) => /.*/.exec(text.slice(offset, offset + 300))?.[0] ?? '';
+  const getColumn = (offset: number) => offset - text.lastIndexOf('\n', offset - 1) - 1;
+  const restOfLine = (offset: number) =>
+    /.*/.exec(text.slice(offset, offset + 300))?.[0].trimEnd() ?? '';
 
-  function checkProperties(node: Node, field: string): boolean {
+  /** Finds text that starts with "!" or "&". Returns true if it found any. */
+  function checkTagOrAnchor(node: Node, field: string): boolean {
     const isTag = node.tag && !/^tag:yaml\.org,2002:(str|int|float|bool|map|seq)$/.test(node.tag);
     const isAnchor = isScalar(node) && node.anchor && !aliased.has(node);
     if (!isTag && !isAnchor) return false;
@@ -188,29 +232,35 @@ export function findMisreads(text: string, document: Document, root: Shape[]): M
     return true;
   }
 
-  /** `owner` is where the value's key or dash stands. A deeper line below it continues the value. */
-  function checkComment(node: Scalar, field: string, owner: number): void {
-    const value = node.source ?? '';
-    const end = value ? endOffset(node) : text.slice(0, startOffset(node)).trimEnd().length;
-    const head = text.slice(owner, startOffset(node));
-    const leading = value ? head.search(/(?<=\s)#\w(?![\w-]*:)/) : -1;
-    const gap = /^[ \t]*(?:\n[ \t]*)?(?=#)/.exec(text.slice(end, end + 300))?.[0];
-    const isProse = kindOfField(field) === 'prose';
-    let offset;
-    if (isProse && leading >= 0) offset = owner + leading;
-    else if (gap === undefined) return;
-    else offset = end + gap.length;
-    const comment = restOfLine(offset).trimEnd();
-    if (offset > end && gap?.includes('\n')) {
-      const isDeeper = offset - lineStart(offset) > owner - lineStart(owner);
-      if (!isProse || !isDeeper || !/^#\w(?![\w-]*:)/.test(comment)) return;
-    } else if (!mayContinue(field, value, gap ?? '', comment)) return;
-    const whole = offset < end ? `${comment} ${value}` : `${value} ${comment}`.trim();
+  function reportComment(field: string, offset: number, rejoin: (comment: string) => string): void {
+    const comment = restOfLine(offset);
     found.push({
       offset,
       message: `YAML takes "${clip(comment, 40)}" for a comment, and leaves it out of ${field}`,
-      hint: `Put the text in single quotes: ${singleQuoted(whole)}. If it is a comment, move it above the field.`,
+      hint: `Put the text in single quotes: ${singleQuoted(rejoin(comment))}. If it is a comment, move it above the field.`,
     });
+  }
+
+  /** Finds a comment that is probably part of the value. `owner` is the offset of its key or dash. */
+  function checkComment(node: Scalar, field: string, owner: number): void {
+    const value = node.source ?? '';
+    const isProse = getTextKind(field) === 'prose';
+    // A word such as "#412" before the value. A field that was commented out, "#plus:", is no such word.
+    const leading = text.slice(owner, startOffset(node)).search(/(?<=\s)#\w(?![\w-]*:)/);
+    if (isProse && value && leading >= 0) {
+      reportComment(field, owner + leading, (comment) => `${comment} ${value}`);
+      return;
+    }
+    const end = value ? endOffset(node) : text.slice(0, startOffset(node)).trimEnd().length;
+    const gap = /^[ \t]*(?:\n[ \t]*)?(?=#)/.exec(text.slice(end, end + 300))?.[0];
+    if (gap === undefined) return;
+    const offset = end + gap.length;
+    const comment = restOfLine(offset);
+    // On the next line, a comment continues the value only if it is indented further than the key.
+    const isMisread = gap.includes('\n')
+      ? isProse && getColumn(offset) > getColumn(owner) && /^#\w(?![\w-]*:)/.test(comment)
+      : mayBePartOfValue(field, value, gap, comment);
+    if (isMisread) reportComment(field, offset, () => `${value} ${comment}`.trim());
   }
 
   function checkScalar(node: Scalar, shapes: Shape[], field: string, owner: number): void {
@@ -220,7 +270,8 @@ export function findMisreads(text: string, document: Document, root: Shape[]): M
     const source = text.slice(startOffset(node), endOffset(node));
     const problem =
       (node.type === 'QUOTE_DOUBLE' ? checkEscapes(field, source) : undefined) ??
-      checkLayout(field, node, source);
+      checkLayout(field, node, source) ??
+      checkRegExpLiteral(field, node.source ?? '');
     if (problem) found.push({ offset: startOffset(node), ...problem });
     else if (node.type === 'PLAIN') checkComment(node, field, owner);
   }
@@ -270,7 +321,7 @@ export function findMisreads(text: string, document: Document, root: Shape[]): M
     const node = isAlias(given) ? targets.get(given) : given;
     if (!isNode(node) || !shapes.length || seen.has(node)) return;
     seen.add(node);
-    if (checkProperties(node, field)) return;
+    if (checkTagOrAnchor(node, field)) return;
     if (isScalar(node)) checkScalar(node, shapes, field, owner);
     else if (isSeq(node)) checkList(node, shapes, field);
     else if (isMap(node)) checkMap(node, shapes, field);

@@ -1,11 +1,11 @@
+// Parses the YAML files and the Markdown front matter that people edit, and gives each mistake its line.
 import type { Static, TSchema } from '@sinclair/typebox';
-import matter from 'gray-matter';
-import { isMap, isNode, isScalar, isSeq, parseDocument, type YAMLError } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, parseDocument, type Document, type YAMLError } from 'yaml';
 import { errorMessage, InputError, type Problem } from '../../platform/errors.js';
 import { lineAt } from '../../platform/text.js';
 import { refuseNewerFormat } from '../stored.js';
 import {
-  branches,
+  expandUnions,
   fieldShapes,
   findSchemaProblems,
   itemShapes,
@@ -13,7 +13,7 @@ import {
   type FieldProblem,
   type Shape,
 } from '../validation.js';
-import { aliasTargets, findMisreads } from './misreads.js';
+import { findAliasTargets, findMisreads } from './misreads.js';
 
 export interface Parsed<T> {
   data: T;
@@ -21,7 +21,7 @@ export interface Parsed<T> {
   locate: (problem: FieldProblem) => Problem;
 }
 
-/** Keeps the text of what the schema calls a string, and drops fields that were left empty. */
+/** Keeps a value such as 3.10 as text where the schema wants a string, and drops empty fields. */
 function fitToSchema(node: unknown, shapes: Shape[]): void {
   if (isScalar(node)) {
     if (node.source && shapes.some(({ type }) => type === 'string')) node.value = node.source;
@@ -29,7 +29,7 @@ function fitToSchema(node: unknown, shapes: Shape[]): void {
     for (const item of node.items) fitToSchema(item, itemShapes(shapes));
   } else if (isMap(node)) {
     for (const { key, value } of node.items) {
-      // The merge key "<<" is no text.
+      // The parser represents the merge key "<<" as a symbol, which must stay one.
       if (isScalar(key) && typeof key.value === 'symbol') continue;
       fitToSchema(key, [{ type: 'string' }]);
       fitToSchema(value, fieldShapes(shapes, String(key)));
@@ -38,7 +38,7 @@ function fitToSchema(node: unknown, shapes: Shape[]): void {
   }
 }
 
-function lineOf(text: string, root: unknown, path: FieldPath): number {
+function findFieldLine(text: string, root: unknown, path: FieldPath): number {
   let offset = 0;
   let node = root;
   for (const step of path) {
@@ -60,8 +60,8 @@ const syntaxHints: Partial<Record<YAMLError['code'], string>> = {
 const quoteHint =
   'Check the indentation and brackets, and put quotes round text that holds ": " or starts with one of ` * & ! @ % > | [ {.';
 
-/** What copying from a web page or a chat leaves behind, which YAML's own errors would not name. */
-function pasteProblem(file: string, text: string): Problem | undefined {
+/** Finds what copying from a web page or a chat leaves behind. YAML's own errors do not name it. */
+function findPasteProblem(file: string, text: string): Problem | undefined {
   const found = /^```|^ *\u00a0|[:-]\u00a0/m.exec(text);
   if (!found) return undefined;
   const [message, hint] = found[0].startsWith('`')
@@ -69,6 +69,23 @@ function pasteProblem(file: string, text: string): Problem | undefined {
     : ['a no-break space stands where YAML needs a plain one', 'Type the space again.'];
   return { file, line: lineAt(text, found.index), message, hint };
 }
+
+function toPlainData(file: string, text: string, document: Document): unknown {
+  try {
+    const data: unknown = document.toJS() ?? {};
+    // An alias to its own anchor makes a cycle, on which this throws.
+    JSON.stringify(data);
+    return data;
+  } catch (error) {
+    const aliases = [...findAliasTargets(document)];
+    const [alias] = aliases.find(([, target]) => !target) ?? aliases[0] ?? [];
+    const line = lineAt(text, alias?.range?.[0] ?? 0);
+    const message = `not valid YAML: ${errorMessage(error).split('\n')[0] ?? ''}`;
+    throw new InputError({ file, line, message, hint: quoteHint });
+  }
+}
+
+const maxProblems = 20;
 
 /** Parses and validates the YAML in `text`, which stands at the start of `file`. */
 export function parseYaml<S extends TSchema>(
@@ -82,37 +99,26 @@ export function parseYaml<S extends TSchema>(
     const line = lineAt(text.trimEnd(), error.pos[0]);
     const hint = syntaxHints[error.code] ?? quoteHint;
     const message = `not valid YAML: ${error.message}`;
-    throw new InputError(pasteProblem(file, text) ?? { file, line, message, hint });
+    throw new InputError(findPasteProblem(file, text) ?? { file, line, message, hint });
   }
-  const misreads = findMisreads(text, document, branches([schema]))
-    .slice(0, 20)
+  const misreads = findMisreads(text, document, expandUnions([schema]))
+    .slice(0, maxProblems)
     .map(({ offset, ...problem }) => ({ file, line: lineAt(text, offset), ...problem }));
-  fitToSchema(document.contents, branches([schema]));
+  fitToSchema(document.contents, expandUnions([schema]));
   const locate = ({ path, message, hint }: FieldProblem): Problem => ({
     file,
-    line: lineOf(text, document.contents, path),
+    line: findFieldLine(text, document.contents, path),
     message,
     hint,
   });
 
-  let data: unknown;
-  try {
-    data = document.toJS() ?? {};
-    // An alias to its own anchor makes a cycle, which nothing downstream could hash or print.
-    JSON.stringify(data);
-  } catch (cause) {
-    const aliases = [...aliasTargets(document)];
-    const [alias] = aliases.find(([, target]) => !target) ?? aliases[0] ?? [];
-    const line = lineAt(text, alias?.range?.[0] ?? 0);
-    const message = `not valid YAML: ${errorMessage(cause).split('\n')[0] ?? ''}`;
-    throw new InputError({ file, line, message, hint: quoteHint });
-  }
+  const data = toPlainData(file, text, document);
   refuseNewerFormat(file, data);
   if (misreads.length) throw new InputError(...misreads);
-  const problems = findSchemaProblems(schema, data).slice(0, 20).map(locate);
-  const pasted = problems.length ? pasteProblem(file, text) : undefined;
-  if (problems.length) throw new InputError(...(pasted ? [pasted] : []), ...problems);
-  return { data, locate };
+  const problems = findSchemaProblems(schema, data).slice(0, maxProblems).map(locate);
+  if (!problems.length) return { data, locate };
+  const pasted = findPasteProblem(file, text);
+  throw new InputError(...(pasted ? [pasted] : []), ...problems);
 }
 
 export interface Markdown<T> extends Parsed<T> {
@@ -135,7 +141,6 @@ export function parseMarkdown<S extends TSchema>(
   if (opening === undefined) {
     throw refuse('no front matter', 'Start the file with a "---" line, the fields, and "---".');
   }
-  // gray-matter would run "---js" as code.
   if (!/^---\s*(ya?ml)?$/.test(opening)) {
     throw refuse(`front matter must be YAML, not "${opening}"`, 'Open it with a plain "---" line.');
   }
@@ -152,9 +157,9 @@ export function parseMarkdown<S extends TSchema>(
     });
   }
 
-  // The engine does nothing, since the fields are parsed below with their schema and line numbers.
-  const split = matter(text, { engines: { yaml: () => ({}), yml: () => ({}) } });
-  const fields = parseYaml(file, '\n'.repeat(line - 1) + split.matter, schema);
-  const body = split.content.trim();
+  // Empty lines stand in for all that precedes the fields, so that errors have the file's line numbers.
+  const yaml = text.slice(text.indexOf('\n'), closing.index);
+  const fields = parseYaml(file, '\n'.repeat(line - 1) + yaml, schema);
+  const body = text.slice(closing.index + closing[0].length).trim();
   return { ...fields, body, bodyLine: lineAt(saved, saved.trimEnd().length - body.length) };
 }

@@ -1,3 +1,4 @@
+// Writes YAML and front matter. Edits keep the comments and the layout of the file.
 import { isDeepStrictEqual } from 'node:util';
 import {
   isMap,
@@ -13,7 +14,7 @@ import {
 import { stringifyString, stringTag } from 'yaml/util';
 import { withNumericEscapes } from './misreads.js';
 
-/** Writes text so that the reader has no doubt about it: see `findMisreads`. */
+/** Writes each string in a form that `findMisreads` accepts when the file is read again. */
 const unambiguousString: ScalarTag = {
   ...stringTag,
   stringify(node, context, ...callbacks) {
@@ -21,49 +22,54 @@ const unambiguousString: ScalarTag = {
     return written.startsWith('"') ? withNumericEscapes(written) : written;
   },
 };
-const writing: SchemaOptions = { customTags: (tags) => [unambiguousString, ...tags] };
+const writeOptions: SchemaOptions = { customTags: (tags) => [unambiguousString, ...tags] };
 
-/** The text of a new YAML file. */
-export const formatYaml = (value: unknown): string => stringify(value, writing);
+export const formatYaml = (value: unknown): string => stringify(value, writeOptions);
 
 /** Fields to set, by their dotted path, such as `evidence.fact`. Undefined removes one. */
 export type Edits = Record<string, unknown>;
 
-function remove(document: Document, path: string[]): void {
+/** Removes a field, and its parent if that leaves the parent empty. */
+function removeField(document: Document, path: string[]): void {
   if (!document.hasIn(path)) return;
   document.deleteIn(path);
   const parent = path.length > 1 ? document.getIn(path.slice(0, -1)) : undefined;
-  if (isMap(parent) && !parent.items.length) remove(document, path.slice(0, -1));
+  if (isMap(parent) && !parent.items.length) removeField(document, path.slice(0, -1));
 }
 
-/** A new value keeps the comments of the old one, and a list on one line stays on one. */
-function successor(document: Document, old: unknown, value: unknown) {
+function quoteString(node: unknown): void {
+  if (isScalar(node) && typeof node.value === 'string') node.type = 'QUOTE_SINGLE';
+}
+
+const isPlainWord = (node: unknown): boolean =>
+  isScalar(node) && /^[a-z][\w./-]*$/i.test(String(node.value));
+
+/** Makes a node that keeps the comments of the `old` node. A list on one line stays on one line. */
+function createReplacement(document: Document, old: unknown, value: unknown) {
   const node = document.createNode(value, { aliasDuplicateObjects: false });
   if (isNode(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
   if (isSeq(old) && isSeq(node) && old.items.length) node.flow = old.flow;
-  // Without quotes, the comment or the comma that follows a text could be taken for part of it.
-  const followed = isSeq(node) ? (node.flow ? node.items : []) : node.comment ? [node] : [];
-  for (const item of followed) {
-    const isWord = isScalar(item) && isSeq(node) && /^[a-z][\w./-]*$/i.test(String(item.value));
-    if (isScalar(item) && typeof item.value === 'string' && !isWord) item.type = 'QUOTE_SINGLE';
-  }
+  // Without quotes, a comment or a comma after some text could be taken for part of that text.
+  if (node.comment) quoteString(node);
+  if (isSeq(node) && node.flow)
+    node.items.filter((item) => !isPlainWord(item)).forEach(quoteString);
   return node;
 }
 
 /** Edits YAML text, and keeps its comments, its order and the fields that are not named. */
 export function editYaml(text: string, edits: Edits): string {
-  const document: Document = parseDocument(text, writing);
+  const document: Document = parseDocument(text, writeOptions);
   for (const [dotted, value] of Object.entries(edits)) {
     const path = dotted.split('.');
     const now = path.reduce<unknown>((at, key) => (at as Edits | null)?.[key], document.toJS());
-    if (value === undefined) remove(document, path);
+    if (value === undefined) removeField(document, path);
     else if (!isDeepStrictEqual(now, value)) {
       // A key that was left empty holds a null, in which nothing can be set.
       const parent = path.slice(0, -1);
       if (parent.length && document.hasIn(parent) && !isMap(document.getIn(parent))) {
         document.deleteIn(parent);
       }
-      document.setIn(path, successor(document, document.getIn(path, true), value));
+      document.setIn(path, createReplacement(document, document.getIn(path, true), value));
     }
   }
   const isEmpty =

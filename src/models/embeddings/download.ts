@@ -1,3 +1,4 @@
+// Downloads a file of a model from Hugging Face's hub into the cache, and checks it against its hash.
 import { existsSync, readFileSync } from 'node:fs';
 import { writeAtomic } from '../../platform/atomic.js';
 import { cachePath } from '../../platform/cache.js';
@@ -15,10 +16,10 @@ export interface PinnedFile {
 }
 
 const bytesPerReport = 5e6;
-const megabytes = (bytes: number) => Math.round(bytes / 1e6);
+const toMegabytes = (bytes: number) => Math.round(bytes / 1e6);
 
-/** The limit is on silence, so that a slow line still finishes. */
-async function receive(
+/** The timeout applies to silence and not to the whole download, so a slow connection can finish. */
+async function download(
   url: URL,
   file: PinnedFile,
   { signal, onStep }: ProgressOptions,
@@ -32,13 +33,16 @@ async function receive(
     });
     if (!response.ok) throw new Error(`status ${response.status}`);
     const chunks: Uint8Array[] = [];
-    let [bytes, reported] = [0, 0];
+    let bytes = 0;
+    let reported = 0;
     for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
       timer.refresh();
       chunks.push(chunk);
-      if ((bytes += chunk.length) > file.bytes) break;
+      bytes += chunk.length;
+      if (bytes > file.bytes) break;
       if (bytes - reported < bytesPerReport) continue;
-      onStep?.(`Downloaded ${megabytes((reported = bytes))} of ${megabytes(file.bytes)} MB`);
+      reported = bytes;
+      onStep?.(`Downloaded ${toMegabytes(bytes)} of ${toMegabytes(file.bytes)} MB`);
     }
     const data = Buffer.concat(chunks);
     if (sha256(data) !== file.sha256) throw new Error('the content is not the pinned one');
@@ -50,7 +54,7 @@ async function receive(
   }
 }
 
-function urlOf({ repository, revision, path }: PinnedFile): URL {
+function toHubUrl({ repository, revision, path }: PinnedFile): URL {
   const hub = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
   const address = `${hub}/${repository}/resolve/${revision}/${path}`;
   const url = URL.canParse(address) ? new URL(address) : undefined;
@@ -62,16 +66,16 @@ function urlOf({ repository, revision, path }: PinnedFile): URL {
   );
 }
 
-/** The file's content, from the cache if it is whole there, and else from the model hub. */
+/** Returns the file from the cache if it is intact there, and otherwise downloads it. */
 export async function loadPinnedFile(file: PinnedFile, progress: ProgressOptions): Promise<Buffer> {
   const path = cachePath('encoders', file.repository, file.revision, file.path);
-  const kept = existsSync(path) ? readFileSync(path) : undefined;
-  if (kept && sha256(kept) === file.sha256) return kept;
+  const stored = existsSync(path) ? readFileSync(path) : undefined;
+  if (stored && sha256(stored) === file.sha256) return stored;
 
-  const url = urlOf(file);
+  const url = toHubUrl(file);
   const what = `${file.path} of ${file.repository}`;
   progress.onStep?.(`Downloading ${what} from ${url.origin}`);
-  const data = await receive(url, file, progress).catch((error: unknown) => {
+  const data = await download(url, file, progress).catch((error: unknown) => {
     progress.signal?.throwIfAborted();
     throw new EnvironmentError(
       `cannot download ${what} from ${url.origin}: ${describeFetchError(error)}`,

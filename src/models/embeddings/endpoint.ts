@@ -1,25 +1,23 @@
-import { join, resolve } from 'node:path';
+// An encoder that asks a server: an OpenAI-compatible endpoint, or Hugging Face's own inference.
+import { resolve } from 'node:path';
 import { Type, type Static } from '@sinclair/typebox';
-import { configFile, type Dataset, type RefuseSetting } from '../../dataset/dataset.js';
-import { configSchema } from '../../dataset/schemas/config.js';
+import { refuseSetting, type Dataset } from '../../dataset/dataset.js';
 import { modelDefaults, type EmbeddingSource } from '../../dataset/schemas/model.js';
 import { findSchemaProblems } from '../../dataset/validation.js';
-import { parseYaml } from '../../dataset/yaml/read.js';
-import { EnvironmentError, InputError } from '../../platform/errors.js';
+import { EnvironmentError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import type { ProgressOptions } from '../../platform/progress.js';
-import { readText } from '../../platform/text-file.js';
 import { plural } from '../../platform/text.js';
 import { quoteServerText } from '../http.js';
 import { checkEndpoint, huggingFace, listEndpointReaches } from '../keys.js';
 import type { Model } from '../model.js';
 import { parseJson } from '../reply.js';
 import { connect, send, type Connection } from '../transport.js';
-import { cached, type Encoder } from './encoder.js';
-import { normalised } from './vectors.js';
+import { withVectorCache, type Encoder } from './encoder.js';
+import { normalise } from './vectors.js';
 
-/** What is done to a text before a server sees it, and to the vector afterwards. */
-export interface Recipe {
+/** How a text is prepared for the server, and how its vector is treated afterwards. */
+export interface Processing {
   prefixes: { query: string; document: string };
   maxBytes: number;
   layerNorm: boolean;
@@ -28,7 +26,7 @@ export interface Recipe {
 
 export interface Endpoint {
   model: Model;
-  recipe: Recipe;
+  processing: Processing;
 }
 
 const nomic = 'nomic-embed-text-v1.5';
@@ -39,38 +37,30 @@ const isNomic = (model: string) => /nomic-embed-text([-:]v1[._]5|:latest|$)/i.te
 /** No token is shorter than a byte, so this fits 8,192 tokens, two of which are markers. */
 const defaultMaxBytes = 8190;
 
-function recipeOf(model: string, spec: EmbeddingSource): Recipe {
-  const card = isNomic(model);
+function chooseProcessing(model: string, spec: EmbeddingSource): Processing {
+  // The defaults for nomic's model are those of its model card.
+  const usesNomic = isNomic(model);
   return {
     prefixes: {
-      query: spec.query_prefix ?? (card ? 'search_query: ' : ''),
-      document: spec.document_prefix ?? (card ? 'search_document: ' : ''),
+      query: spec.query_prefix ?? (usesNomic ? 'search_query: ' : ''),
+      document: spec.document_prefix ?? (usesNomic ? 'search_document: ' : ''),
     },
     maxBytes: spec.max_bytes ?? defaultMaxBytes,
-    layerNorm: card,
-    dimensions: spec.dimensions ?? (card ? 512 : undefined),
+    layerNorm: usesNomic,
+    dimensions: spec.dimensions ?? (usesNomic ? 512 : undefined),
   };
 }
 
-/** As for chat: the full path is kept, and /v1 is added where it is missing. */
-const embeddingsUrl = (base: string): string =>
+/** Keeps a full URL as it is, and adds /v1/embeddings to a base URL. */
+const toEmbeddingsUrl = (base: string): string =>
   base.endsWith('/embeddings') ? base : `${base.replace(/\/v1$/, '')}/v1/embeddings`;
 
-const refusing =
-  ({ root }: Dataset): RefuseSetting =>
-  (field, message, hint) => {
-    const text = readText(join(root, configFile), configFile, 'Restore it.');
-    const { locate } = parseYaml(configFile, text, configSchema);
-    const path = ['embeddings', ...(field ? [field] : [])];
-    return new InputError(locate({ path, message: `${path.join('.')} ${message}`, hint }));
-  };
-
-/** The folder or the endpoint that the fields of `embeddings` name. */
+/** Reads the folder or the endpoint that the fields of `embeddings` name. */
 export function readEmbeddingSource(
   dataset: Dataset,
   spec: EmbeddingSource,
 ): { folder: string } | Endpoint {
-  const refuse = refusing(dataset);
+  const refuse = refuseSetting(dataset, 'embeddings');
   const { folder, endpoint, provider } = spec;
   if (folder) {
     const other = Object.keys(spec).find((field) => field !== 'folder');
@@ -89,11 +79,20 @@ export function readEmbeddingSource(
   const base = checkEndpoint(endpoint ?? huggingFace, key_env, refuse);
   const url = provider
     ? `${base}/${provider}/models/${model}/pipeline/feature-extraction`
-    : embeddingsUrl(base);
+    : toEmbeddingsUrl(base);
   const reaches = listEndpointReaches(dataset.root, 'embeddings', { url: base, key_env });
   return {
-    model: { ...modelDefaults, ...spec, name: 'embeddings', model, key_env, url, reaches },
-    recipe: recipeOf(model, spec),
+    model: {
+      ...modelDefaults,
+      ...spec,
+      name: 'embeddings',
+      setting: 'embeddings',
+      model,
+      key_env,
+      url,
+      reaches,
+    },
+    processing: chooseProcessing(model, spec),
   };
 }
 
@@ -104,8 +103,12 @@ const openAiSchema = Type.Object({
 const isVector = (row: unknown): row is number[] =>
   Array.isArray(row) && row.length > 0 && row.every(Number.isFinite);
 
-/** The vectors of a reply in the order of the texts, or what is wrong with it. */
-function vectorsIn(body: string, count: number, { model, key }: Connection): number[][] | string {
+/** Returns a reply's vectors in the order of the texts, or a phrase that says what is wrong. */
+function parseVectors(
+  body: string,
+  count: number,
+  { model, key }: Connection,
+): number[][] | string {
   const { value = null } = parseJson(body);
   let rows: unknown[];
   if (model.provider && Array.isArray(value)) rows = value;
@@ -121,21 +124,15 @@ function vectorsIn(body: string, count: number, { model, key }: Connection): num
   return rows;
 }
 
-/** The transport's hints name an entry of `models`, and these settings stand at the top level. */
-function pointAtSettings(error: unknown): never {
-  if (!(error instanceof EnvironmentError)) throw error;
-  throw new EnvironmentError(error.message.replace('models.embeddings', 'embeddings'));
-}
-
-/** One request. The vectors are as the server made them. */
-export async function requestVectors(texts: string[], connection: Connection): Promise<number[][]> {
+/** Sends one request, and returns the vectors as the server made them. */
+async function requestVectors(texts: string[], connection: Connection): Promise<number[][]> {
   const { featureExtraction } = await import('@huggingface/inference');
   const { model, key } = connection;
   // The library speaks only Hugging Face's dialect, so OpenAI's is translated on the way.
-  const translating: typeof fetch = async (url, init) => {
+  const translatingFetch: typeof fetch = async (url, init) => {
     const body = model.provider ? init?.body : JSON.stringify({ model: model.model, input: texts });
-    const reply = await send([url, { ...init, body }], connection).catch(pointAtSettings);
-    const vectors = vectorsIn(reply, texts.length, connection);
+    const reply = await send([url, { ...init, body }], connection);
+    const vectors = parseVectors(reply, texts.length, connection);
     if (typeof vectors !== 'string') return Response.json(vectors);
     throw new EnvironmentError(
       `${model.url} sent ${vectors}`,
@@ -144,20 +141,20 @@ export async function requestVectors(texts: string[], connection: Connection): P
   };
   return (await featureExtraction(
     { endpointUrl: model.url, accessToken: key, inputs: texts, truncate: true },
-    { fetch: translating, retry_on_error: false },
+    { fetch: translatingFetch, retry_on_error: false },
   )) as number[][];
 }
 
 /** The most that Hugging Face's server takes by default. */
 const textsPerRequest = 32;
 
-function cut(text: string, maxBytes: number): string {
+function cutToBytes(text: string, maxBytes: number): string {
   if (Buffer.byteLength(text) <= maxBytes) return text;
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(maxBytes)).read);
 }
 
-function finished(raw: number[], { model, recipe }: Endpoint): Float32Array {
-  const { layerNorm, dimensions = raw.length } = recipe;
+function finishVector(raw: number[], { model, processing }: Endpoint): Float32Array {
+  const { layerNorm, dimensions = raw.length } = processing;
   if (raw.length < dimensions) {
     throw new EnvironmentError(
       `${model.url} sent vectors of ${raw.length} dimensions, and ${dimensions} are wanted`,
@@ -166,27 +163,27 @@ function finished(raw: number[], { model, recipe }: Endpoint): Float32Array {
   }
   // Layer norm also divides by the deviation, which normalising would undo.
   const mean = layerNorm ? raw.reduce((sum, value) => sum + value, 0) / raw.length : 0;
-  const vector = normalised(raw.slice(0, dimensions).map((value) => value - mean));
+  const vector = normalise(raw.slice(0, dimensions).map((value) => value - mean));
   if (vector.every(Number.isFinite) && vector.some(Boolean)) return vector;
   const hint = `Check that it serves ${model.model} as an embedding model.`;
   throw new EnvironmentError(`${model.url} sent a vector with no direction`, hint);
 }
 
-export function endpointEncoder(endpoint: Endpoint, progress: ProgressOptions): Encoder {
-  const { model, recipe } = endpoint;
-  const { dimensions, prefixes, maxBytes } = recipe;
+export function createEndpointEncoder(endpoint: Endpoint, progress: ProgressOptions): Encoder {
+  const { model, processing } = endpoint;
+  const { dimensions, prefixes, maxBytes } = processing;
   let connection: Connection | undefined;
   const size = dimensions ? ` at ${dimensions} dimensions` : '';
   const encoder: Encoder = {
-    id: `endpoint:${model.model}:${dimensions ?? 'full'}:${hashJson(recipe).slice(0, 12)}`,
+    id: `endpoint:${model.model}:${dimensions ?? 'full'}:${hashJson(processing).slice(0, 12)}`,
     kind: 'endpoint',
     note: `Embeddings come from ${model.model}${size}, through ${model.url}.`,
     async embed(texts, role) {
       connection ??= connect(model, 'the texts to embed', progress);
       // Some servers refuse an empty text.
-      const inputs = texts.map((text) => cut(prefixes[role] + text, maxBytes) || ' ');
-      return (await requestVectors(inputs, connection)).map((raw) => finished(raw, endpoint));
+      const inputs = texts.map((text) => cutToBytes(prefixes[role] + text, maxBytes) || ' ');
+      return (await requestVectors(inputs, connection)).map((raw) => finishVector(raw, endpoint));
     },
   };
-  return cached(encoder, textsPerRequest, progress, model.url);
+  return withVectorCache(encoder, textsPerRequest, progress, model.url);
 }

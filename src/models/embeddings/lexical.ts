@@ -1,13 +1,14 @@
+// An encoder that needs no model. It hashes a text's words, so it matches shared words and not meaning.
 import { createHash } from 'node:crypto';
 import type { Encoder } from './encoder.js';
-import { normalised } from './vectors.js';
+import { normalise } from './vectors.js';
 
 const dimensions = 1024;
 
-/** Stored vectors carry this, so any change to this file's arithmetic or words needs a new one. */
+/** Stored vectors carry this id, so any change to the arithmetic or the words here needs a new id. */
 export const lexicalId = `lexical:v1:${dimensions}`;
 
-/** Weights learnt from a corpus would make a vector depend on its company, so a list stands in. */
+/** The list is fixed, because weights from a corpus would make a vector depend on the other texts. */
 const stopWords = new Set(
   'a an and are as at be by for from in is it its of on or that the this to was were with'.split(
     ' ',
@@ -15,34 +16,38 @@ const stopWords = new Set(
 );
 
 /** Scripts that are written without spaces count by the character. */
-const unspaced = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu;
-const hump = /(?<=\p{Ll}|\p{N})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu;
+const unspacedScripts = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu;
+const camelCaseBoundary = /(?<=\p{Ll}|\p{N})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu;
 
-function wordsOf(text: string): string[] {
-  const spaced = text.normalize('NFKC').replace(hump, ' ').replace(unspaced, ' $& ').toLowerCase();
-  const words = spaced.match(/[\p{L}\p{M}\p{N}]+/gu)?.filter((one) => !stopWords.has(one));
+function splitWords(text: string): string[] {
+  const spaced = text
+    .normalize('NFKC')
+    .replace(camelCaseBoundary, ' ')
+    .replace(unspacedScripts, ' $& ')
+    .toLowerCase();
+  const words = spaced.match(/[\p{L}\p{M}\p{N}]+/gu)?.filter((word) => !stopWords.has(word));
   return words?.length ? words : [spaced.trim()];
 }
 
-function vectorOf(text: string): Float32Array {
+function embedText(text: string): Float32Array {
   const counts = new Map<string, number>();
-  for (const one of wordsOf(text)) counts.set(one, (counts.get(one) ?? 0) + 1);
+  for (const word of splitWords(text)) counts.set(word, (counts.get(word) ?? 0) + 1);
   const sums = new Array<number>(dimensions).fill(0);
-  for (const [one, count] of counts) {
-    const hash = createHash('sha256').update(one).digest();
-    // With four signed places a word, a collision is a little noise and not a false match.
+  for (const [word, count] of counts) {
+    const hash = createHash('sha256').update(word).digest();
+    // Each word adds to four dimensions, so a collision is a little noise and not a false match.
     for (let place = 0; place < 4; place++) {
       const at = hash.readUInt16LE(place * 4) % dimensions;
       const sign = hash.readInt8(place * 4 + 2) < 0 ? -1 : 1;
       sums[at] = (sums[at] ?? 0) + sign * (1 + Math.log(count));
     }
   }
-  return normalised(sums);
+  return normalise(sums);
 }
 
-export const lexicalEncoder = (because: string): Encoder => ({
+export const createLexicalEncoder = (because: string): Encoder => ({
   id: lexicalId,
   kind: 'lexical',
   note: `Embeddings are lexical, matching shared words and not meaning, because ${because}.`,
-  embed: (texts) => Promise.resolve(texts.map(vectorOf)),
+  embed: (texts) => Promise.resolve(texts.map(embedText)),
 });

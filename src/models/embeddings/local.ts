@@ -1,13 +1,15 @@
+// An encoder that runs a small ONNX model on this computer, through WebAssembly.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { configFile } from '../../dataset/dataset.js';
+import { memo } from '../../platform/cache.js';
 import { EnvironmentError, errorMessage, InputError } from '../../platform/errors.js';
 import { hashJson, sha256 } from '../../platform/hash.js';
 import type { ProgressOptions } from '../../platform/progress.js';
 import { loadPinnedFile, type PinnedFile } from './download.js';
-import { cached, type Encoder } from './encoder.js';
-import { normalised } from './vectors.js';
+import { withVectorCache, type Encoder } from './encoder.js';
+import { normalise } from './vectors.js';
 
 export interface ModelFiles<T = Buffer> {
   weights: T;
@@ -30,14 +32,14 @@ export interface Runtime {
   ) => { encode(text: string): { ids: number[] } };
 }
 
-/** The limit on the model's card, with the two markers. */
+/** The model's own limit, which includes the start and end tokens. */
 export const maxTokens = 256;
 
-/** Far more than those tokens can span in ordinary text. It spares tokenising a whole log. */
+/** Text is cut here first, well past `maxTokens`, so that a whole log is never tokenised. */
 const maxCharacters = maxTokens * 100;
 
-/** As the name is a variable, the bundler leaves the package outside, beside its WebAssembly. */
-const optional = (name: string): Promise<object> =>
+/** The name is a variable, so that the bundler leaves the package beside its WebAssembly files. */
+const importOptional = (name: string): Promise<object> =>
   (import(name) as Promise<object>).catch((error: unknown) => {
     throw new EnvironmentError(
       `the optional package ${name} cannot be loaded`,
@@ -46,7 +48,10 @@ const optional = (name: string): Promise<object> =>
   });
 
 export async function loadRuntime(): Promise<Runtime> {
-  const packages = [await optional('onnxruntime-web'), await optional('@huggingface/tokenizers')];
+  const packages = [
+    await importOptional('onnxruntime-web'),
+    await importOptional('@huggingface/tokenizers'),
+  ];
   const runtime = Object.assign({}, ...packages) as Runtime;
   // More threads would be workers, which keep the process alive.
   runtime.env.wasm.numThreads = 1;
@@ -54,8 +59,8 @@ export async function loadRuntime(): Promise<Runtime> {
 }
 
 /**
- * A function from a text to the mean of its tokens' states. It takes one text, since a quantised
- * model scales by the whole batch, and a vector would then depend on its neighbours.
+ * Returns a function that embeds a text as the mean of its tokens' states. It takes one text at a
+ * time, because a quantised model scales by the batch, so other texts would change the vector.
  */
 export async function loadModel(
   { InferenceSession, Tensor, Tokenizer }: Runtime,
@@ -67,7 +72,7 @@ export async function loadModel(
 
   return async (text: string): Promise<Float32Array> => {
     const { ids } = tokenizer.encode(text.slice(0, maxCharacters));
-    // The closing marker stays.
+    // The end token is kept.
     if (ids.length > maxTokens) ids.splice(maxTokens - 1, ids.length - maxTokens);
     const tensor = (values: number[]) =>
       new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
@@ -81,7 +86,7 @@ export async function loadModel(
     states.data.forEach((value, at) => {
       sums[at % sums.length] = (sums[at % sums.length] ?? 0) + value;
     });
-    return normalised(sums);
+    return normalise(sums);
   };
 }
 
@@ -114,68 +119,70 @@ const pinned: ModelFiles<PinnedFile> = {
   ),
 };
 
-const parts = ['weights', 'tokenizer', 'tokenizerConfig'] as const;
+const fileRoles = ['weights', 'tokenizer', 'tokenizerConfig'] as const;
 
-/** By content, so that a copy in a folder is the same encoder as the download. */
-function idOf(hashes: string[]): string {
-  const isPinned = parts.every((part, at) => pinned[part].sha256 === hashes[at]);
+/** The id comes from the files' hashes, so a copy in a folder is the same encoder as the download. */
+function toEncoderId(hashes: string[]): string {
+  const isPinned = fileRoles.every((part, at) => pinned[part].sha256 === hashes[at]);
   const name = isPinned ? 'all-MiniLM-L6-v2:q8' : 'folder';
   return `local:${name}:${hashJson({ hashes, maxTokens, pooling: 'mean' }).slice(0, 12)}`;
 }
 
-export const pinnedId = idOf(parts.map((part) => pinned[part].sha256));
+export const pinnedId = toEncoderId(fileRoles.map((part) => pinned[part].sha256));
 
 /** WebAssembly's memory is never collected, so each model is loaded once. */
-const loaded = new Map<string, ReturnType<typeof loadModel>>();
+const loadedModels = new Map<string, ReturnType<typeof loadModel>>();
 
-async function encoderOf(
+async function createEncoder(
   runtime: Runtime,
   files: ModelFiles,
   name: string,
   progress: ProgressOptions,
 ) {
-  const id = idOf(parts.map((part) => sha256(files[part])));
-  const unusable = (error: unknown): never => {
+  const id = toEncoderId(fileRoles.map((part) => sha256(files[part])));
+  const throwUnusable = (error: unknown): never => {
     throw new EnvironmentError(
       `${name} cannot be run: ${errorMessage(error)}`,
       `Choose other embeddings in ${configFile}. A folder should be laid out like ${repository}.`,
     );
   };
-  const loading = loaded.get(id) ?? loadModel(runtime, files);
-  loaded.set(id, loading);
-  const vectorOf = await loading.catch(unusable);
+  const loading = memo(loadedModels, id, () => loadModel(runtime, files));
+  const embedText = await loading.catch(throwUnusable);
   const encoder: Encoder = {
     id,
     kind: 'local',
     note: `Embeddings come from ${name}, run on this computer.`,
     async embed(texts) {
-      // The model runs on this thread, and would keep out keys and signals.
-      await breathe();
-      return Promise.all(texts.map(vectorOf)).catch(unusable);
+      // The model runs on this thread, and would otherwise block key presses and signals.
+      await yieldToEventLoop();
+      return Promise.all(texts.map(embedText)).catch(throwUnusable);
     },
   };
-  return cached(encoder, 1, progress);
+  return withVectorCache(encoder, 1, progress);
 }
 
-export async function pinnedEncoder(progress: ProgressOptions): Promise<Encoder> {
+export async function openPinnedEncoder(progress: ProgressOptions): Promise<Encoder> {
   const runtime = await loadRuntime();
   const files = {
     tokenizerConfig: await loadPinnedFile(pinned.tokenizerConfig, progress),
     tokenizer: await loadPinnedFile(pinned.tokenizer, progress),
     weights: await loadPinnedFile(pinned.weights, progress),
   };
-  return encoderOf(runtime, files, repository, progress);
+  return createEncoder(runtime, files, repository, progress);
 }
 
-export async function folderEncoder(folder: string, progress: ProgressOptions): Promise<Encoder> {
+export async function openFolderEncoder(
+  folder: string,
+  progress: ProgressOptions,
+): Promise<Encoder> {
   const read = (...names: string[]): Buffer => {
     const paths = names.map((name) => join(folder, name));
-    const path = paths.find((one) => existsSync(one) && statSync(one).isFile());
+    const path = paths.find((each) => existsSync(each) && statSync(each).isFile());
     if (path) return readFileSync(path);
     throw new InputError({
       file: configFile,
       message: `embeddings.folder: ${folder} has no ${names.join(' or ')}`,
-      hint: `Copy ${parts.map((part) => pinned[part].path).join(', ')} there from ${repository}.`,
+      hint: `Copy ${fileRoles.map((part) => pinned[part].path).join(', ')} there from ${repository}.`,
     });
   };
   const files = {
@@ -183,5 +190,5 @@ export async function folderEncoder(folder: string, progress: ProgressOptions): 
     tokenizer: read(pinned.tokenizer.path),
     tokenizerConfig: read(pinned.tokenizerConfig.path),
   };
-  return encoderOf(await loadRuntime(), files, `the model in ${folder}`, progress);
+  return createEncoder(await loadRuntime(), files, `the model in ${folder}`, progress);
 }

@@ -1,60 +1,68 @@
+// Chooses the encoder that a dataset's settings name, or the one that made some stored vectors.
 import { configFile, type Dataset } from '../../dataset/dataset.js';
 import { EnvironmentError, InputError } from '../../platform/errors.js';
 import type { ProgressOptions } from '../../platform/progress.js';
 import type { Encoder } from './encoder.js';
-import { endpointEncoder, readEmbeddingSource } from './endpoint.js';
-import { lexicalEncoder, lexicalId } from './lexical.js';
-import { folderEncoder, pinnedEncoder, pinnedId } from './local.js';
-import { embedAgain, isSameVector, unpackVector } from './vectors.js';
+import { createEndpointEncoder, readEmbeddingSource } from './endpoint.js';
+import { createLexicalEncoder, lexicalId } from './lexical.js';
+import { openFolderEncoder, openPinnedEncoder, pinnedId } from './local.js';
+import { embedAgainHint, isSameVector, unpackVector } from './vectors.js';
 
-async function configured(dataset: Dataset, progress: ProgressOptions): Promise<Encoder> {
+async function openConfiguredEncoder(
+  dataset: Dataset,
+  progress: ProgressOptions,
+): Promise<Encoder> {
   const { embeddings } = dataset.config;
-  if (embeddings === 'lexical') return lexicalEncoder(`${configFile} asks for that`);
+  if (embeddings === 'lexical') return createLexicalEncoder(`${configFile} asks for that`);
   if (typeof embeddings === 'object') {
     const source = readEmbeddingSource(dataset, embeddings);
     return 'folder' in source
-      ? folderEncoder(source.folder, progress)
-      : endpointEncoder(source, progress);
+      ? openFolderEncoder(source.folder, progress)
+      : createEndpointEncoder(source, progress);
   }
-  return pinnedEncoder(progress).catch((error: unknown) => {
+  return openPinnedEncoder(progress).catch((error: unknown) => {
     if (embeddings === 'local' || !(error instanceof EnvironmentError)) throw error;
-    return lexicalEncoder(`the local model cannot be had (${error.message.split('\n')[0] ?? ''})`);
+    return createLexicalEncoder(
+      `the local model cannot be had (${error.message.split('\n')[0] ?? ''})`,
+    );
   });
 }
 
 /** The two built-in encoders need no settings, so they are found whatever the settings are now. */
-async function matching(
+async function openEncoderById(
   dataset: Dataset,
   like: string,
   progress: ProgressOptions,
 ): Promise<Encoder> {
-  if (like === lexicalId) return lexicalEncoder('the stored vectors were made that way');
+  if (like === lexicalId) return createLexicalEncoder('the stored vectors were made that way');
   const { embeddings } = dataset.config;
   const made = `the stored vectors were made with ${like}`;
   try {
     const mayMatch = typeof embeddings === 'object' && (like !== pinnedId || embeddings.folder);
-    const named = mayMatch ? await configured(dataset, progress) : undefined;
-    if (named?.id === like) return named;
-    if (like === pinnedId) return await pinnedEncoder(progress);
+    const configured = mayMatch ? await openConfiguredEncoder(dataset, progress) : undefined;
+    if (configured?.id === like) return configured;
+    if (like === pinnedId) return await openPinnedEncoder(progress);
     throw new InputError({
       file: configFile,
-      message: `${made}, and embeddings ${named ? `now gives ${named.id}` : 'does not name it'}`,
-      hint: `Restore those settings, or keep these: ${embedAgain}`,
+      message: `${made}, and embeddings ${configured ? `now gives ${configured.id}` : 'does not name it'}`,
+      hint: `Restore those settings, or keep these: ${embedAgainHint}`,
     });
   } catch (error) {
     if (!(error instanceof EnvironmentError)) throw error;
-    throw new EnvironmentError(`${made}: ${error.message}`, `Or change encoder: ${embedAgain}`);
+    throw new EnvironmentError(`${made}: ${error.message}`, `Or change encoder: ${embedAgainHint}`);
   }
 }
 
-/** The dataset's encoder. With `like`, the id of stored vectors, it is that very one or an error. */
+/** Opens the dataset's encoder. Given the id of stored vectors in `like`, it opens exactly that one. */
 export async function openEncoder(
   dataset: Dataset,
   options: ProgressOptions & { like?: string },
 ): Promise<Encoder> {
   const { like, ...progress } = options;
   progress.signal?.throwIfAborted();
-  return like === undefined ? configured(dataset, progress) : matching(dataset, like, progress);
+  return like === undefined
+    ? openConfiguredEncoder(dataset, progress)
+    : openEncoderById(dataset, like, progress);
 }
 
 /** An id says nothing of a server's weights, so one stored text is embedded again and compared. */
@@ -68,6 +76,6 @@ export async function requireSameWeights(
   throw new InputError({
     file: configFile,
     message: 'the server in embeddings has other weights than those that made the stored vectors',
-    hint: `Restore that model, or keep this one: ${embedAgain}`,
+    hint: `Restore that model, or keep this one: ${embedAgainHint}`,
   });
 }

@@ -3,7 +3,7 @@ import { basename, join, posix, resolve } from 'node:path';
 import { checkName, type Dataset } from '../../dataset/dataset.js';
 import { loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
 import { pairIds } from '../../dataset/pair/selection.js';
-import { committedVersions, listReleases } from '../../dataset/releases.js';
+import { listCommittedVersions, listReleases } from '../../dataset/releases.js';
 import { episodeFolder, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { RunManifest } from '../../dataset/schemas/run.js';
@@ -61,7 +61,7 @@ function matchTrials(dataset: Dataset, trials: Trial[]) {
     const { id, variant } = found;
     const versions = editions.flatMap((edition) => loadPairOnce(edition, id).pair ?? []);
     const isExported = (version: Pair) => isTaskOf(task, version, variant);
-    const pair = versions.find(isExported) ?? committedVersions(dataset, id).find(isExported);
+    const pair = versions.find(isExported) ?? listCommittedVersions(dataset, id).find(isExported);
     if (!versions.length) reasons.set(id, 'it no longer loads; `paranoia check` says why');
     else if (!pair)
       reasons.set(id, 'it has changed since the export, in its task, oracle or reference');
