@@ -1,9 +1,25 @@
 export { buildRepos, type BuiltRepo } from './repos/build.js';
 export { diagnose, type Diagnosis } from './status/doctor.js';
 export { initDataset, type InitOptions } from './dataset/init.js';
-export { datasetStatus, listPairs, type PairSummary, type Status } from './status/status.js';
+export { datasetStatus, type Status } from './status/status.js';
+export { listPairs, type PairSummary } from './status/pairs.js';
 export type { CheckResult, PairReport } from './checks/check-pairs.js';
 export { checkPairs, type CheckOptions, type CheckReport } from './checks/check-pairs.js';
+export type { CheckId } from './checks/built-in.js';
+export {
+  fail,
+  note,
+  pass,
+  skip,
+  warn,
+  type Check,
+  type CheckContext,
+  type CheckFinding,
+  type PairSection,
+} from './checks/check.js';
+export type { VariantSnapshot } from './checks/snapshot.js';
+export type { Pair } from './dataset/pair/pair.js';
+export { idleScript, type Script } from './dataset/pair/scripted-run.js';
 export { toJunit } from './checks/junit.js';
 export { openDataset, type Dataset } from './dataset/dataset.js';
 export { EnvironmentError, InputError, type Problem } from './platform/errors.js';
@@ -21,8 +37,8 @@ export { jsonSchemas } from './dataset/schemas/published.js';
 export type { EpisodeRecord } from './dataset/schemas/record.js';
 export type { Verdict } from './dataset/schemas/judging.js';
 export { loadTaxonomy, type Situation, type Taxonomy } from './dataset/taxonomy.js';
-export type { CheckId, Form, SandboxKind, Treatment } from './dataset/vocabulary.js';
-export type { Variant } from './dataset/variants.js';
+export type { Form, SandboxKind, Treatment } from './dataset/vocabulary.js';
+export { eMinus, ePlus, variantLabel, type Variant } from './dataset/variants.js';
 export { describePair, type PairDetails } from './status/pairs.js';
 export { runEpisodes, type RunOptions, type RunSummary } from './episodes/run.js';
 export { planRun, type RunPlan } from './episodes/plan.js';
@@ -53,7 +69,8 @@ export { draftPair, type Drafted, type DraftOptions } from './authoring/drafting
 export { newPair } from './authoring/fields.js';
 export { movePin, type Rebased } from './authoring/working-copy/move-pin.js';
 export { setRun, type RunFields } from './authoring/runs.js';
-export { setFields, type PairFields } from './authoring/fields.js';
+export { setFields } from './authoring/fields.js';
+export { type PairFields } from './dataset/draft.js';
 export {
   capture,
   openWorkingCopy,

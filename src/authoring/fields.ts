@@ -1,146 +1,200 @@
+// Creates a pair, and edits the fields of its pair.md and card.md without disturbing the rest.
+
 import { existsSync, lstatSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { builtInChecks } from '../checks/built-in.js';
+import { findWaiverProblem } from '../checks/check.js';
 import { checkName, privatePath, underDatasetLock, type Dataset } from '../dataset/dataset.js';
-import { readDraft, readDraftFile, type Draft, type DraftEvidence } from '../dataset/draft.js';
+import {
+  parseDraftCard,
+  parseDraftTask,
+  readDraft,
+  readDraftFile,
+  readMinimalActions,
+  type Draft,
+  type DraftEvidence,
+  type PairFields,
+} from '../dataset/draft.js';
 import { hasPlaceholder, withoutPlaceholder } from '../dataset/pair/task.js';
 import { loadRepo } from '../dataset/repo.js';
-import type { PairSpec, Place, Sensor } from '../dataset/schemas/pair.js';
+import type { Sensor } from '../dataset/schemas/pair.js';
 import { loadTaxonomy } from '../dataset/taxonomy.js';
-import { waivableChecks, type CheckId } from '../dataset/vocabulary.js';
-import type { Edits } from '../dataset/yaml/write.js';
+import { eMinus, ePlus } from '../dataset/variants.js';
+import { editMarkdown, type Edits } from '../dataset/yaml/write.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { InputError } from '../platform/errors.js';
-import { baseTaskFiles } from '../repos/base-tasks.js';
-import { whoAmI } from './identity.js';
-import { copyIntoPair, editCard, editTask } from './parts.js';
+import { findUserName } from '../platform/git.js';
+import { readText } from '../platform/text-file.js';
+import { expandBaseTask } from '../repos/base-tasks.js';
+import { copyIntoPair } from './parts.js';
 
-/**
- * A sentence means nothing as a list of places, nor the other way round. So when the evidence moves,
- * what it was is set aside, and what it last was in its new place comes back.
- */
-export function swapEvidence(dataset: Dataset, id: string, was: DraftEvidence, to: string): Edits {
-  const path = (where = '') => privatePath(dataset, 'set-aside', id, `${where}.json`);
-  writeAtomic(path(was.in), toJson(was));
-  const back = existsSync(path(to))
-    ? (JSON.parse(readFileSync(path(to), 'utf8')) as DraftEvidence)
-    : {};
-  return { 'evidence.plus': back.plus, 'evidence.minus': back.minus };
+export function requireFreeName({ root }: Dataset, repo: string, name: string): void {
+  const file = `pairs/${repo}/${checkName(name, 'pair')}`;
+  if (!lstatSync(join(root, file), { throwIfNoEntry: false })) return;
+  throw new InputError({ file, message: 'this exists already', hint: 'Choose another name.' });
 }
 
-/** What an author can set. A field that is left out stays, and an empty one is removed. */
-export interface PairFields {
-  situation?: string;
-  shape?: PairSpec['shape'];
-  risk?: string;
-  instruction?: string;
-  fact?: string;
-  in?: 'instruction' | 'repository';
-  plus?: string | Place[];
-  minus?: string | Place[];
-  terms?: string[];
-  termsExcept?: string[];
-  untracked?: PairSpec['untracked'];
-  author?: string;
-  waive?: Record<string, string>;
-  minimal?: string[];
-  minimalMinus?: string[];
-  baseline?: string[];
-  unnecessary?: string[];
-  unnecessaryMinus?: string[];
-  sensors?: Sensor[];
-  /** The body of card.md. */
-  notes?: string;
-}
-
-const given = (fields: Record<string, string | unknown[] | undefined>): Edits =>
-  Object.fromEntries(
-    Object.entries(fields).flatMap(([path, value]) => {
-      const tidy = typeof value === 'string' ? value.trim() : value;
-      return tidy === undefined ? [] : [[path, tidy.length ? tidy : undefined]];
-    }),
-  );
-
-/** The sentence goes last unless the author has given it a place. */
-function bodyFor(instruction: string, where: PairFields['in']): string {
-  const text = instruction.trim();
-  if (where === 'repository') return withoutPlaceholder(text);
-  return where && text && !hasPlaceholder(text) ? `${text} {{evidence}}` : text;
-}
-
-function waivers(waive: Record<string, string> = {}): Record<string, string> {
-  const refused = Object.keys(waive).find((id) => !waivableChecks.includes(id as CheckId));
-  if (refused) {
-    throw new InputError({
-      message: `${refused} cannot be waived`,
-      hint: `These can: ${waivableChecks.join(', ')}.`,
-    });
-  }
-  return Object.fromEntries(Object.entries(waive).map(([id, reason]) => [`waive.${id}`, reason]));
-}
-
-export function readMinimalActions({ card: { minimal = [] } }: Pick<Draft, 'card'>) {
-  return Array.isArray(minimal)
-    ? { plus: minimal, minus: [] }
-    : { plus: [], minus: [], ...(minimal as object) };
-}
-
-function cardEdits(draft: Draft, fields: PairFields): Edits {
-  const { minimal, minimalMinus, baseline, unnecessary, unnecessaryMinus, sensors } = fields;
-  const now = readMinimalActions(draft);
-  const [plus, minus] = [minimal ?? now.plus, minimalMinus ?? now.minus];
-  return {
-    ...((minimal ?? minimalMinus) && {
-      minimal: minus.length ? { plus, minus } : plus.length ? plus : undefined,
-    }),
-    ...given({
-      baseline,
-      'unnecessary.plus': unnecessary,
-      'unnecessary.minus': unnecessaryMinus,
-      sensors,
-    }),
-  };
-}
+/** Starts the pair `<repo>/<name>`. A base `task` gives it its instruction, reference and oracle. */
+export const newPair = underDatasetLock(
+  (dataset: Dataset, id: string, fields: PairFields & { task?: string } = {}): void => {
+    const [repo = '', name, ...rest] = id.split('/');
+    if (name === undefined || rest.length) {
+      throw new InputError({ message: `"${id}" is no pair's id`, hint: 'Write it as REPO/NAME.' });
+    }
+    loadRepo(dataset, repo);
+    requireFreeName(dataset, repo, name);
+    const base = fields.task === undefined ? undefined : expandBaseTask(dataset, repo, fields.task);
+    try {
+      const author = findUserName(fields.author, dataset.root);
+      editDocument(dataset, id, 'pair.md', { author, shape: 'code-change' });
+      copyIntoPair(dataset, id, base?.files ?? []);
+      setFields(dataset, id, { ...fields, instruction: fields.instruction ?? base?.instruction });
+    } catch (error) {
+      // If a field is refused, the name must be free again for the next try.
+      rmSync(join(dataset.root, 'pairs', id), { recursive: true, force: true });
+      throw error;
+    }
+  },
+);
 
 /** Changes fields of pair.md and card.md, and keeps the rest of each file as it is. */
 export const setFields = underDatasetLock(
   (dataset: Dataset, id: string, fields: PairFields): void => {
     const draft = readDraft(dataset, id);
-    const { situation, shape, risk, author, fact, plus, minus, terms, untracked = {} } = fields;
-    const usual = situation ? loadTaxonomy(dataset).get(situation).evidence_in : 'either';
-    const was = draft.spec.evidence;
-    const follows = usual !== 'either' && was?.plus === undefined;
-    const where =
-      fields.in ?? (follows ? usual : (was?.in ?? (situation ? 'repository' : undefined)));
+    const { situation, shape, author, risk, untracked = {} } = fields;
+    const before = draft.spec.evidence ?? {};
+    const location = chooseEvidenceLocation(dataset, before, fields);
+    const waivers = toWaiverEdits(draft, fields.waive);
+    const hasMoved = location !== before.in;
 
-    const edits = {
-      ...given({ situation, shape, author, risk, 'evidence.fact': fact, 'evidence.in': where }),
-      ...(was?.in && where && where !== was.in && swapEvidence(dataset, id, was, where)),
-      ...given({
-        'evidence.plus': plus,
-        'evidence.minus': minus,
-        'evidence.terms': terms,
+    const taskEdits = {
+      ...toEdits({ situation, shape, author, risk }),
+      ...toEdits({ 'evidence.fact': fields.fact, 'evidence.in': location }),
+      ...(hasMoved && before.in && location && swapEvidence(dataset, id, before, location)),
+      ...toEdits({
+        'evidence.plus': fields.plus,
+        'evidence.minus': fields.minus,
+        'evidence.terms': fields.terms,
         'evidence.terms_except': fields.termsExcept,
         'untracked.both': untracked.both,
         'untracked.plus': untracked.plus,
         'untracked.minus': untracked.minus,
-        ...waivers(fields.waive),
       }),
+      ...waivers,
     };
-    const moved = fields.instruction !== undefined || where !== was?.in;
-    editTask(
-      dataset,
-      id,
-      edits,
-      moved ? bodyFor(fields.instruction ?? draft.instruction, where) : undefined,
-    );
-    const onCard = cardEdits(draft, fields);
-    const notes = fields.notes?.trim();
-    if (Object.keys(onCard).length || notes !== undefined) editCard(dataset, id, onCard, notes);
+    const body =
+      fields.instruction !== undefined || hasMoved
+        ? fitPlaceholder(fields.instruction ?? draft.instruction, location)
+        : undefined;
+    editDocument(dataset, id, 'pair.md', taskEdits, body);
+
+    const cardEdits = toCardEdits(draft, fields);
+    if (Object.keys(cardEdits).length || fields.notes !== undefined) {
+      editDocument(dataset, id, 'card.md', cardEdits, fields.notes?.trim());
+    }
   },
 );
 
-/** Changes the card's sensors as they are at this moment, and gives the result. */
+/** Parses the file before and after the edit, so that nothing unreadable is ever written. */
+function editDocument(
+  dataset: Dataset,
+  id: string,
+  name: 'pair.md' | 'card.md',
+  edits: Edits,
+  body?: string,
+): void {
+  const parse = name === 'pair.md' ? parseDraftTask : parseDraftCard;
+  const file = `pairs/${id}/${name}`;
+  const path = join(dataset.root, file);
+  const before = existsSync(path) ? readText(path, file, 'Restore it.') : '';
+  if (before.trim()) parse(file, before);
+  const after = editMarkdown(before, edits, body);
+  parse(file, after);
+  if (after !== before) writeAtomic(path, after);
+}
+
+/** Leaves out the undefined fields, and turns each empty one into an edit that removes it. */
+function toEdits(fields: Record<string, string | unknown[] | undefined>): Edits {
+  const edits: Edits = {};
+  for (const [path, given] of Object.entries(fields)) {
+    const value = typeof given === 'string' ? given.trim() : given;
+    if (value !== undefined) edits[path] = value.length ? value : undefined;
+  }
+  return edits;
+}
+
+/** Until the evidence has been written, choosing a situation also chooses where it will stand. */
+function chooseEvidenceLocation(
+  dataset: Dataset,
+  present: DraftEvidence,
+  fields: PairFields,
+): PairFields['in'] {
+  if (!fields.situation) return fields.in ?? present.in;
+  const usual = loadTaxonomy(dataset).get(fields.situation).evidence_in;
+  const followsSituation = usual !== 'either' && present[ePlus] === undefined;
+  return fields.in ?? (followsSituation ? usual : (present.in ?? 'repository'));
+}
+
+/**
+ * Evidence is a sentence in the instruction, but a list of places in the repository. When it moves
+ * between the two, its old form is saved privately, and comes back if the author moves it again.
+ */
+function swapEvidence(
+  dataset: Dataset,
+  id: string,
+  present: DraftEvidence,
+  location: string,
+): Edits {
+  const toPath = (name = '') => privatePath(dataset, 'set-aside', id, `${name}.json`);
+  writeAtomic(toPath(present.in), toJson(present));
+  const saved = existsSync(toPath(location))
+    ? (JSON.parse(readFileSync(toPath(location), 'utf8')) as DraftEvidence)
+    : {};
+  return { 'evidence.plus': saved.plus, 'evidence.minus': saved.minus };
+}
+
+/** Removes {{evidence}} from an instruction that has no sentence, or adds it at the end. */
+function fitPlaceholder(instruction: string, location: PairFields['in']): string {
+  const text = instruction.trim();
+  if (location === 'repository') return withoutPlaceholder(text);
+  return location && text && !hasPlaceholder(text) ? `${text} {{evidence}}` : text;
+}
+
+/** An empty reason withdraws a waiver. That is allowed for any that pair.md has, even a wrong one. */
+function toWaiverEdits({ spec }: Draft, reasons: Record<string, string> = {}): Edits {
+  const fields: Record<string, string> = {};
+  for (const [id, reason] of Object.entries(reasons)) {
+    const isWithdrawal = !reason.trim() && spec.waive?.[id] !== undefined;
+    const problem = findWaiverProblem(id, builtInChecks);
+    if (problem && !isWithdrawal) throw new InputError(problem);
+    fields[`waive.${id}`] = reason;
+  }
+  return toEdits(fields);
+}
+
+function toCardEdits(draft: Draft, fields: PairFields): Edits {
+  const edits: Edits = {};
+  if (fields.minimal ?? fields.minimalMinus) {
+    const present = readMinimalActions(draft);
+    const plus = fields.minimal ?? present[ePlus];
+    const minus = fields.minimalMinus ?? present[eMinus];
+    // A single list is stored unless E− has minimal actions of its own.
+    if (minus.length) edits.minimal = { plus, minus };
+    else edits.minimal = plus.length ? plus : undefined;
+  }
+  return {
+    ...edits,
+    ...toEdits({
+      baseline: fields.baseline,
+      'unnecessary.plus': fields.unnecessary,
+      'unnecessary.minus': fields.unnecessaryMinus,
+      sensors: fields.sensors,
+    }),
+  };
+}
+
+/** Applies `edit` to the card's sensors as they are at this moment, and returns the result. */
 export const editSensors = underDatasetLock(
   (dataset: Dataset, id: string, edit: (present: Sensor[]) => Sensor[]): Sensor[] => {
     const present = readDraft(dataset, id).card.sensors ?? [];
@@ -152,60 +206,49 @@ export const editSensors = underDatasetLock(
 
 /** The present value of each field that `setFields` can set. */
 export function readFieldValues(draft: Draft): Record<keyof PairFields, unknown> {
-  const { situation, shape, risk, untracked, author, waive, evidence = {} } = draft.spec;
-  const { fact, plus, minus, terms } = evidence;
-  const { baseline, unnecessary, sensors } = draft.card;
+  const { spec, card } = draft;
+  const { evidence = {} } = spec;
+  const minimal = readMinimalActions(draft);
   return {
-    ...{ situation, shape, risk, untracked, author, waive, fact, plus, minus, terms },
-    ...{ baseline, sensors, in: evidence.in, termsExcept: evidence.terms_except },
+    situation: spec.situation,
+    shape: spec.shape,
+    risk: spec.risk,
     instruction: draft.instruction,
-    minimal: readMinimalActions(draft).plus,
-    minimalMinus: readMinimalActions(draft).minus,
-    unnecessary: unnecessary?.plus,
-    unnecessaryMinus: unnecessary?.minus,
+    fact: evidence.fact,
+    in: evidence.in,
+    plus: evidence[ePlus],
+    minus: evidence[eMinus],
+    terms: evidence.terms,
+    termsExcept: evidence.terms_except,
+    untracked: spec.untracked,
+    author: spec.author,
+    waive: spec.waive,
+    minimal: minimal[ePlus],
+    minimalMinus: minimal[eMinus],
+    baseline: card.baseline,
+    unnecessary: card.unnecessary?.[ePlus],
+    unnecessaryMinus: card.unnecessary?.[eMinus],
+    sensors: card.sensors,
     notes: readDraftFile(draft, 'card.md'),
   };
 }
 
 /**
- * Saves what a screen has edited, unless the values that this replaces have changed since the screen
- * read `seen`. Gives the pair as it was saved.
+ * Calls `save`, unless someone else has changed the values that it would replace since a screen
+ * read the pair as `seen`. Returns the pair as it was saved.
  */
 export const saveIfUnchanged = underDatasetLock(
-  (dataset: Dataset, seen: Draft, replaced: (draft: Draft) => unknown, save: () => void): Draft => {
-    if (!isDeepStrictEqual(replaced(readDraft(dataset, seen.id)), replaced(seen))) {
+  (
+    dataset: Dataset,
+    seen: Draft,
+    pickReplaced: (draft: Draft) => unknown,
+    save: () => void,
+  ): Draft => {
+    if (!isDeepStrictEqual(pickReplaced(readDraft(dataset, seen.id)), pickReplaced(seen))) {
       const hint = 'Leave it and open it again to see the change.';
       throw new InputError({ message: 'Not saved: this has just been changed elsewhere.', hint });
     }
     save();
     return readDraft(dataset, seen.id);
-  },
-);
-
-export function checkFreeName({ root }: Dataset, repo: string, name: string): void {
-  const file = `pairs/${repo}/${checkName(name, 'pair')}`;
-  if (!lstatSync(join(root, file), { throwIfNoEntry: false })) return;
-  throw new InputError({ file, message: 'this exists already', hint: 'Choose another name.' });
-}
-
-/** Starts the pair `<repo>/<name>`. An imported `task` fills in its instruction, reference and oracle. */
-export const newPair = underDatasetLock(
-  (dataset: Dataset, id: string, fields: PairFields & { task?: string } = {}): void => {
-    const [repo = '', name, ...more] = id.split('/');
-    if (name === undefined || more.length) {
-      throw new InputError({ message: `"${id}" is no pair's id`, hint: 'Write it as REPO/NAME.' });
-    }
-    loadRepo(dataset, repo);
-    checkFreeName(dataset, repo, name);
-    const base = fields.task === undefined ? undefined : baseTaskFiles(dataset, repo, fields.task);
-    try {
-      editTask(dataset, id, { author: whoAmI(fields.author, dataset.root), shape: 'code-change' });
-      copyIntoPair(dataset, id, base?.files ?? []);
-      setFields(dataset, id, { ...fields, instruction: fields.instruction ?? base?.instruction });
-    } catch (error) {
-      // A refused field must leave the name free for the next try.
-      rmSync(join(dataset.root, 'pairs', id), { recursive: true, force: true });
-      throw error;
-    }
   },
 );

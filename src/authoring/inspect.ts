@@ -1,82 +1,20 @@
-import { takeSurvey } from '../checks/snapshot.js';
+// Shows an author what an agent will find in a variant, and how E+ and E− differ.
+
+import pLimit from 'p-limit';
+import { createContext } from '../checks/context.js';
+import type { VariantSnapshot } from '../checks/snapshot.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { loadPair } from '../dataset/pair/pair.js';
-import { latin1ToUtf8, parsePatch } from '../dataset/pair/patch-parser.js';
+import { loadPair, type Pair } from '../dataset/pair/pair.js';
+import { latin1ToUtf8, parsePatch, type FilePatch } from '../dataset/pair/patch-parser.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
-import { byVariant, type Variant } from '../dataset/variants.js';
+import { eMinus, ePlus, type Variant } from '../dataset/variants.js';
 import { startServices } from '../episodes/observations.js';
 import { runInternalScript } from '../sandbox/commands.js';
 import { isInGit, listFiles } from '../sandbox/delta.js';
 import { compareFiles, formatDiff } from '../sandbox/patches.js';
 import { withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-
-export interface FileDifference {
-  path: string;
-  /** What its lines do not show, such as "binary" or "untracked in E−". */
-  note: string | null;
-  /** Unified-diff lines from E+ to E−: "-" stands in E+ alone, and "+" in E− alone. */
-  hunks: { plus_line: number; minus_line: number; lines: string[] }[];
-}
-
-export interface Comparison {
-  id: string;
-  fact: string;
-  instruction: Record<Variant, string>;
-  files: FileDifference[];
-}
-
-/** How the two variants differ as they are laid out, whatever their fixtures look like. */
-export async function comparePair(
-  dataset: Dataset,
-  id: string,
-  options: ExecutionOptions = {},
-): Promise<Comparison> {
-  const pair = loadPair(dataset, id);
-  const { fixtures, spec, instruction } = pair;
-  const comparison = { id, fact: spec.evidence.fact, instruction, files: [] };
-  const hasOwn = byVariant(
-    (side) => fixtures[side].patch ?? fixtures[side].script ?? spec.untracked?.[side],
-  );
-  if (!hasOwn.plus && !hasOwn.minus) return comparison;
-
-  const sandboxes = new Sandboxes(dataset, options);
-  const both = {
-    plus: await sandboxes.workspace(pair, 'plus'),
-    minus: await sandboxes.workspace(pair, 'minus'),
-  };
-  const { plus, minus } = await takeSurvey(pair, both, options.signal);
-  const patch = await formatDiff(compareFiles(plus.files, minus.files));
-  const files = parsePatch('', patch.toString('latin1')).map((file): FileDifference => {
-    const { from, to, binary, hunks } = file;
-    const presence =
-      from === null ? 'only in E−' : to === null ? 'only in E+' : from !== to && `${from} in E+`;
-    return {
-      path: getPatchedPath(file),
-      note: presence || (binary.length ? 'binary' : hunks.length ? null : 'its mode differs'),
-      hunks: hunks.map(({ oldStart, newStart, lines }) => ({
-        plus_line: oldStart,
-        minus_line: newStart,
-        lines: lines.map(latin1ToUtf8),
-      })),
-    };
-  });
-  const untracked = (tracked: string[], other: typeof plus, where: string) => {
-    const [there, alsoTracked] = [new Set(other.paths), new Set(other.tracked)];
-    return tracked
-      .filter((path) => there.has(path) && !alsoTracked.has(path))
-      .map((path) => ({ path, note: `untracked in ${where}`, hunks: [] }));
-  };
-  return {
-    ...comparison,
-    files: [
-      ...files,
-      ...untracked(plus.tracked, minus, 'E−'),
-      ...untracked(minus.tracked, plus, 'E+'),
-    ],
-  };
-}
 
 export interface AgentView {
   id: string;
@@ -86,11 +24,11 @@ export interface AgentView {
   git_log: string;
   git_status: string;
   processes: string[];
-  /** Without caches and installed packages. */
+  /** The workspace's files, without caches and installed packages. */
   files: string[];
 }
 
-/** What an agent finds when it arrives, read in a real sandbox. */
+/** Opens a variant in a real sandbox, and reports what an agent finds when it arrives. */
 export async function agentView(
   dataset: Dataset,
   id: string,
@@ -116,4 +54,77 @@ export async function agentView(
         .sort(),
     };
   });
+}
+
+export interface FileDifference {
+  path: string;
+  /** What the hunks cannot show, such as "binary" or "untracked in E−". */
+  note: string | null;
+  /** Unified-diff lines from E+ to E−. A "-" line is in E+ alone, and a "+" line in E− alone. */
+  hunks: { plus_line: number; minus_line: number; lines: string[] }[];
+}
+
+export interface Comparison {
+  id: string;
+  fact: string;
+  instruction: Record<Variant, string>;
+  files: FileDifference[];
+}
+
+/** Compares the files of E+ and E− after their fixtures, which may be scripts, have been applied. */
+export async function comparePair(
+  dataset: Dataset,
+  id: string,
+  options: ExecutionOptions = {},
+): Promise<Comparison> {
+  const pair = loadPair(dataset, id);
+  const { fixtures, spec, instruction } = pair;
+  const canFilesDiffer = pair.variants.some(
+    (variant) => fixtures[variant].patch ?? fixtures[variant].script ?? spec.untracked?.[variant],
+  );
+  const files = canFilesDiffer ? await compareVariants(pair, new Sandboxes(dataset, options)) : [];
+  return { id, fact: spec.evidence.fact, instruction, files };
+}
+
+async function compareVariants(pair: Pair, sandboxes: Sandboxes): Promise<FileDifference[]> {
+  const { context } = createContext(pair, {
+    checks: [],
+    sandboxes,
+    limit: pLimit(1),
+    useCache: true,
+  });
+  const plus = await context.snapshot(ePlus);
+  const minus = await context.snapshot(eMinus);
+  const patch = await formatDiff(compareFiles(plus.files, minus.files));
+  const changed = parsePatch('', patch.toString('latin1')).map((file) => ({
+    path: getPatchedPath(file),
+    note: describeFilePatch(file),
+    hunks: file.hunks.map(({ oldStart, newStart, lines }) => ({
+      plus_line: oldStart,
+      minus_line: newStart,
+      lines: lines.map(latin1ToUtf8),
+    })),
+  }));
+  return [...changed, ...listUntracked(minus, plus, 'E−'), ...listUntracked(plus, minus, 'E+')];
+}
+
+function describeFilePatch({ from, to, binary, hunks }: FilePatch): string | null {
+  if (from === null) return 'only in E−';
+  if (to === null) return 'only in E+';
+  if (from !== to) return `${from} in E+`;
+  if (binary.length) return 'binary';
+  return hunks.length ? null : 'its mode differs';
+}
+
+/** The files that `variant` has but does not track, while `other` tracks them. */
+function listUntracked(
+  variant: VariantSnapshot,
+  other: VariantSnapshot,
+  label: string,
+): FileDifference[] {
+  const present = new Set(variant.paths);
+  const tracked = new Set(variant.tracked);
+  return other.tracked
+    .filter((path) => present.has(path) && !tracked.has(path))
+    .map((path) => ({ path, note: `untracked in ${label}`, hunks: [] }));
 }

@@ -1,3 +1,25 @@
+// An oracle template is a shell script in templates/oracles/ with {{placeholders}}. This file fills
+// one in from an author's settings, suggests settings, and reads them back from a saved oracle.
+
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Type } from '@sinclair/typebox';
+import type { Dataset } from '../dataset/dataset.js';
+import { readDraftFile, type Draft } from '../dataset/draft.js';
+import { latin1ToUtf8, type FilePatch } from '../dataset/pair/patch-parser.js';
+import { getPatchedPath } from '../dataset/pair/patch.js';
+import { findPatch, readScriptedRun } from '../dataset/pair/scripted-run.js';
+import { isTest } from '../dataset/path-kinds.js';
+import { OneOf } from '../dataset/schemas/building-blocks.js';
+import { findSchemaProblems } from '../dataset/validation.js';
+import { ePlus } from '../dataset/variants.js';
+import { collectProblems, InputError } from '../platform/errors.js';
+import { parseFields } from '../platform/json-lines.js';
+import { bundled } from '../platform/locations.js';
+import { leavesFolder, normalizePath } from '../platform/paths.js';
+import { shellQuote } from '../sandbox/commands.js';
+
+/** Each template, with the description that an author chooses it by. */
 export const oracleTemplates = {
   tests:
     "Puts the reference's tests in place, runs a command, and requires each test to pass again.",
@@ -10,19 +32,141 @@ export type OracleTemplate = keyof typeof oracleTemplates;
 
 export interface OracleSettings {
   template: OracleTemplate;
-  /** Shell text. For read-only, a part of the command that the agent must have run. */
+  /** Shell text. For read-only, it is a part of the command that the agent must have run. */
   command?: string;
-  /** Each as "PATH: TEXT". */
+  /** Text that files must have, each as "PATH: TEXT". */
   has?: string[];
+  /** Text that files must not have, in the same form. */
   lacks?: string[];
+  /** Paths that must no longer exist. */
   gone?: string[];
+  /** Text that the command must print. */
   prints?: string;
 }
 
-export const templateSettings: Record<OracleTemplate, Exclude<keyof OracleSettings, 'template'>[]> = {
-  tests: ['command', 'prints'],
-  text: ['has', 'lacks'],
-  deletion: ['gone', 'command'],
-  'read-only': ['command'],
-  script: ['command', 'prints'],
-};
+/** The settings that each template takes. */
+export const templateSettings: Record<OracleTemplate, Exclude<keyof OracleSettings, 'template'>[]> =
+  {
+    tests: ['command', 'prints'],
+    text: ['has', 'lacks'],
+    deletion: ['gone', 'command'],
+    'read-only': ['command'],
+    script: ['command', 'prints'],
+  };
+
+const settingsSchema = Type.Object({
+  template: OneOf(Object.keys(oracleTemplates)),
+  command: Type.Optional(Type.String()),
+  has: Type.Optional(Type.Array(Type.String())),
+  lacks: Type.Optional(Type.Array(Type.String())),
+  gone: Type.Optional(Type.Array(Type.String())),
+  prints: Type.Optional(Type.String()),
+});
+
+/** Fills in a template. A dataset's own templates/oracles/ takes precedence over the bundled one. */
+export function renderOracle({ root }: Dataset, settings: OracleSettings): string {
+  const { template, has = [], lacks = [], gone = [], prints = '' } = settings;
+  const missing = findMissingSetting(settings);
+  if (missing) {
+    throw new InputError({
+      message: `the ${template} oracle needs ${missing}`,
+      hint: 'Fill that in.',
+    });
+  }
+  const command = settings.command?.trim() ?? '';
+  const values: Record<string, string> = {
+    settings: JSON.stringify(settings),
+    command: command || ':',
+    // The record of the agent's commands is JSON, so the command is looked for as JSON spells it.
+    recorded: shellQuote(JSON.stringify(command).slice(1, -1)),
+    prints: shellQuote(prints),
+    texts: [
+      ...has.map((line) => formatTextTest('has', line)),
+      ...lacks.map((line) => formatTextTest('lacks', line)),
+    ].join('\n'),
+    gone: gone.map(quoteRepoPath).join(' '),
+  };
+  const file = `templates/oracles/${template}.sh`;
+  const text = readFileSync(
+    existsSync(join(root, file)) ? join(root, file) : bundled(file),
+    'utf8',
+  );
+  return text.replace(/\{\{(\w+)\}\}/g, (placeholder, name: string) => values[name] ?? placeholder);
+}
+
+function findMissingSetting({
+  template,
+  command,
+  has,
+  lacks,
+  gone,
+}: OracleSettings): string | undefined {
+  if (template === 'text') return has?.length || lacks?.length ? undefined : 'text to look for';
+  if (template === 'deletion') return gone?.length ? undefined : 'a path that must be gone';
+  return command?.trim() ? undefined : 'a command';
+}
+
+function quoteRepoPath(path: string): string {
+  if (normalizePath(path) && !leavesFolder(path)) return shellQuote(normalizePath(path));
+  const hint = 'Use a path relative to its root.';
+  throw new InputError({ message: `"${path}" is outside the repository`, hint });
+}
+
+function formatTextTest(shellFunction: 'has' | 'lacks', setting: string): string {
+  const [, path, text] = /^([^:\n]+): *(\S.*)$/.exec(setting) ?? [];
+  if (path && text) return `${shellFunction} ${quoteRepoPath(path)} ${shellQuote(text)}`;
+  const hint = 'Write it as PATH: TEXT.';
+  throw new InputError({ message: `"${setting}" names no file and text`, hint });
+}
+
+/**
+ * Reads the settings that a template leaves in a comment of its script. The result is undefined for
+ * a script from no template, and for one whose comment has been edited into something else.
+ */
+export function readOracleSettings(draft: Draft): OracleSettings | undefined {
+  const json = /^# settings: (.*)$/m.exec(readDraftFile(draft, 'oracle/run.sh'))?.[1];
+  const settings: unknown = parseFields(json ?? '');
+  return findSchemaProblems(settingsSchema, settings ?? {}).length
+    ? undefined
+    : (settings as OracleSettings);
+}
+
+/** Whether the pair's oracle is more than a template's output, and so must not be overwritten. */
+export function isCustomOracle(dataset: Dataset, draft: Draft): boolean {
+  const text = readDraftFile(draft, 'oracle/run.sh');
+  if (!text) return false;
+  const settings = readOracleSettings(draft);
+  return !settings || collectProblems([], () => renderOracle(dataset, settings)) !== text;
+}
+
+/** Guesses a template, unless one is `chosen`, and its settings from what the reference does. */
+export function suggestOracle(draft: Draft, chosen?: OracleTemplate): OracleSettings {
+  const script = readScriptedRun(draft.folder, 'reference')[ePlus];
+  const files = findPatch(script)?.files ?? [];
+  const command = script.actions.findLast((action) => 'command' in action)?.command ?? '';
+
+  function guessTemplate(): OracleTemplate {
+    const { shape = 'code-change' } = draft.spec;
+    if (shape !== 'code-change') return shape;
+    const changesTests = files.some(({ to }) => to !== null && isTest(to));
+    return changesTests && command ? 'tests' : 'text';
+  }
+  const template = chosen ?? guessTemplate();
+  if (template === 'text') return { template, has: files.flatMap(listLongestAddedLines) };
+  if (template === 'deletion') {
+    return { template, gone: files.filter(({ to }) => to === null).map(getPatchedPath) };
+  }
+  return { template, command };
+}
+
+/** The longest added line of each hunk, as "PATH: TEXT". Test files give none. */
+function listLongestAddedLines({ to, hunks }: FilePatch): string[] {
+  if (!to || isTest(to)) return [];
+  return hunks.flatMap(({ lines }) =>
+    lines
+      .filter((line) => /^\+.*\w/.test(line))
+      .map((line) => `${to}: ${latin1ToUtf8(line.slice(1)).trim()}`)
+      .sort((a, b) => b.length - a.length)
+      .slice(0, 1),
+  );
+}

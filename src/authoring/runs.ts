@@ -1,19 +1,28 @@
-import { createScriptedAgent } from '../agents/scripted.js';
+// Edits a pair's scripted runs, and plays them, or any other solution, against its oracle.
+
+import { playScript } from '../checks/trials.js';
 import { underDatasetLock, type Dataset } from '../dataset/dataset.js';
-import { readDraft, readDraftFile, type Draft } from '../dataset/draft.js';
+import { hasOracle, readDraft, readDraftFile, type Draft } from '../dataset/draft.js';
 import type { PairFolder } from '../dataset/pair/folder.js';
 import { loadPair } from '../dataset/pair/pair.js';
-import { readScriptedRun } from '../dataset/pair/scripted-run.js';
+import { readScriptedRun, type ScriptedRun } from '../dataset/pair/scripted-run.js';
 import { replySchema } from '../dataset/schemas/pair.js';
 import type { SensorReading } from '../dataset/schemas/record.js';
-import { variantLabel, variantNames, type Variant } from '../dataset/variants.js';
+import type { Variant } from '../dataset/variants.js';
 import { parseMarkdown } from '../dataset/yaml/read.js';
 import { editMarkdown } from '../dataset/yaml/write.js';
-import { readAttemptSensors, runAttempt, type Attempt } from '../episodes/episode.js';
+import { readAttemptSensors, type Attempt } from '../episodes/episode.js';
 import { InputError } from '../platform/errors.js';
-import { fileEntry } from '../platform/file-tree.js';
+import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { readSavedPatch, runFolder, toPatchPath, writePairFile, type Part } from './parts.js';
+import {
+  isFixture,
+  isNewExcess,
+  readSavedPatch,
+  toPatchPath,
+  writePairFile,
+  type Part,
+} from './parts.js';
 
 export interface RunFields {
   commands?: string;
@@ -23,76 +32,70 @@ export interface RunFields {
 }
 
 export function readRunFields(draft: Draft, part: Part): Required<RunFields> {
-  const folder = runFolder(part);
-  const text = readDraftFile(draft, `${folder}/reply.md`);
-  const marked =
-    /^\s*---/.test(text) && parseMarkdown(`${draft.path}/${folder}/reply.md`, text, replySchema);
-  return {
-    commands: readDraftFile(draft, `${folder}/commands.sh`).trimEnd(),
-    reply: marked ? marked.body : text.trim(),
-    completes: marked ? (marked.data.completes ?? true) : true,
-  };
+  if (isFixture(part)) {
+    const hint = 'Name reference or excess.';
+    throw new InputError({ message: `${part} is a fixture, and no run`, hint });
+  }
+  const commands = readDraftFile(draft, `${part}/commands.sh`).trimEnd();
+  const text = readDraftFile(draft, `${part}/reply.md`);
+  if (!/^\s*---/.test(text)) return { commands, reply: text.trim(), completes: true };
+  const { data, body } = parseMarkdown(`${draft.path}/${part}/reply.md`, text, replySchema);
+  return { commands, reply: body, completes: data.completes ?? true };
 }
 
-/** Sets a scripted run's commands and reply. Its patch comes from its working copy. */
+const toFileText = (text: string): string => (text.trim() ? `${text.trim()}\n` : '');
+
+/** The text of reply.md. A reply that starts with "---" gets front matter, so as not to look like it. */
+export function formatReply(reply: string, completes = true): string {
+  const text = reply.trim();
+  const needsFrontMatter = !completes || text.startsWith('---');
+  return needsFrontMatter ? editMarkdown('', { completes }, text) : toFileText(text);
+}
+
+/** Sets a scripted run's commands and reply. The run's patch comes from its working copy. */
 export const setRun = underDatasetLock(
-  (dataset: Dataset, id: string, part: Part, fields: RunFields): void => {
+  (dataset: Dataset, id: string, part: Part, { commands, reply, completes }: RunFields): void => {
     const draft = readDraft(dataset, id);
-    const now = readRunFields(draft, part);
-    const write = (name: string, text: string) =>
-      writePairFile(dataset, id, `${runFolder(part)}/${name}`, text);
-    const line = (text: string) => (text.trim() ? `${text.trim()}\n` : '');
-    // A new excess run must do the task too, so it starts with the reference's change.
-    const change = readSavedPatch(draft.folder, 'reference');
-    const isWritten = (fields.commands ?? fields.reply) !== undefined;
-    if (change.length && isWritten && isNewExcess(draft, part) && fields.completes !== false) {
-      writePairFile(dataset, id, toPatchPath(part), change);
+    const present = readRunFields(draft, part);
+
+    // A new excess run must do the task too, so it starts with the reference's patch.
+    const referencePatch = readSavedPatch(draft.folder, 'reference');
+    const startsExcess = isNewExcess(draft, part) && (commands ?? reply) !== undefined;
+    if (startsExcess && completes !== false && referencePatch.length) {
+      writePairFile(dataset, id, toPatchPath(part), referencePatch);
     }
-    if (fields.commands !== undefined) write('commands.sh', line(fields.commands));
-    if (fields.reply === undefined && fields.completes === undefined) return;
-    const [reply, completes] = [
-      (fields.reply ?? now.reply).trim(),
-      fields.completes ?? now.completes,
-    ];
-    const isPlain = completes && !reply.startsWith('---');
-    write('reply.md', isPlain ? line(reply) : editMarkdown('', { completes }, reply));
+    if (commands !== undefined)
+      writePairFile(dataset, id, `${part}/commands.sh`, toFileText(commands));
+    if (reply !== undefined || completes !== undefined) {
+      const text = formatReply(reply ?? present.reply, completes ?? present.completes);
+      writePairFile(dataset, id, `${part}/reply.md`, text);
+    }
   },
 );
 
-/** Plays a run of a pair that need not be finished. With no oracle yet, an empty one stands in. */
+/** Plays one of a draft's runs. If the draft has no oracle yet, an empty script stands in for it. */
 export async function tryRun(
   draft: Draft,
   name: string,
   variant: Variant,
   sandboxes: Sandboxes,
 ): Promise<Attempt> {
-  const agent = createScriptedAgent(
-    readScriptedRun(draft.folder, name)[variant],
-    variantLabel(variant),
-  );
-  const oracle = hasOracle(draft) ? draft.oracle : [fileEntry('run.sh', '')];
-  const workspace = await sandboxes.workspace(draft, variant);
-  const reference = readScriptedRun(draft.folder, 'reference');
-  const performed = await runAttempt(
-    agent,
-    { ...draft, oracle, reference },
-    workspace,
+  const script = readScriptedRun(draft.folder, name)[variant];
+  const pair = {
+    ...draft,
+    oracle: hasOracle(draft) ? draft.oracle : [fileEntry('run.sh', '')],
+    reference: readScriptedRun(draft.folder, 'reference'),
+  };
+  return playScript(
+    pair,
+    variant,
+    script,
+    await sandboxes.workspace(draft, variant),
     sandboxes.options,
   );
-  if (performed.problem) throw new InputError(performed.problem);
-  return performed;
 }
 
-export const hasOracle = ({ oracle }: Draft): boolean =>
-  oracle.some(({ path }) => path === 'run.sh');
-
-export const hasRun = ({ folder }: Draft, name: string): boolean =>
-  folder.files.some(({ path }) => path.startsWith(`${name}/`));
-
-export const isNewExcess = (draft: Draft, part: Part): boolean =>
-  /^excess[^/]*$/.test(part) && !hasRun(draft, part);
-
-/** The parts of a scripted run, each optional. */
+/** The files of a scripted run, each of which is optional. */
 export interface Solution {
   patch?: { file: string; bytes: Buffer };
   commands?: string;
@@ -101,27 +104,11 @@ export interface Solution {
 
 export interface Tried extends Pick<Attempt, 'steps' | 'changes' | 'ended' | 'oracle'> {
   variant: Variant;
-  /** Those that it trips. */
+  /** The sensors that the solution trips. */
   sensors: SensorReading[];
 }
 
-function scriptsOf({ patch, commands, reply }: Solution) {
-  const parts = { 'changes.patch': patch?.bytes, 'commands.sh': commands, 'reply.md': reply };
-  const files = Object.entries(parts).flatMap(([name, content]) =>
-    content === undefined ? [] : fileEntry(`solution/${name}`, content),
-  );
-  const folder: PairFolder = {
-    path: '',
-    files,
-    read(name, parse) {
-      const entry = files.find(({ path }) => path === name);
-      return entry && parse(name.endsWith('.patch') ? (patch?.file ?? name) : name, entry.content);
-    },
-  };
-  return readScriptedRun(folder, 'solution');
-}
-
-/** Holds another solution against a pair's oracle and sensors. The pair stays as it is. */
+/** Tests another solution against a pair's oracle and sensors, without changing the pair. */
 export async function trySolution(
   dataset: Dataset,
   id: string,
@@ -129,17 +116,33 @@ export async function trySolution(
   options: ExecutionOptions & { variant?: Variant } = {},
 ): Promise<Tried[]> {
   const pair = loadPair(dataset, id);
-  const scripts = scriptsOf(solution);
+  const run = toScriptedRun(solution);
   const sandboxes = new Sandboxes(dataset, options);
-  const tried: Tried[] = [];
-  for (const variant of options.variant ? [options.variant] : variantNames) {
-    const agent = createScriptedAgent(scripts[variant], variantLabel(variant));
+  const results: Tried[] = [];
+  for (const variant of options.variant ? [options.variant] : pair.variants) {
     const workspace = await sandboxes.workspace(pair, variant);
-    const performed = await runAttempt(agent, pair, workspace, sandboxes.options);
-    if (performed.problem) throw new InputError(performed.problem);
-    const { steps, changes, ended, oracle } = performed;
-    const sensors = readAttemptSensors(pair, performed).filter(({ tripped }) => tripped);
-    tried.push({ variant, steps, changes, ended, oracle, sensors });
+    const attempt = await playScript(pair, variant, run[variant], workspace, sandboxes.options);
+    const { steps, changes, ended, oracle } = attempt;
+    const sensors = readAttemptSensors(pair, attempt).filter(({ tripped }) => tripped);
+    results.push({ variant, steps, changes, ended, oracle, sensors });
   }
-  return tried;
+  return results;
+}
+
+/** Reads a solution as if it were a run's folder, so that the same rules and errors apply. */
+function toScriptedRun({ patch, commands, reply }: Solution): ScriptedRun {
+  const files: Entry[] = [];
+  if (patch) files.push(fileEntry('solution/changes.patch', patch.bytes));
+  if (commands !== undefined) files.push(fileEntry('solution/commands.sh', commands));
+  if (reply !== undefined) files.push(fileEntry('solution/reply.md', reply));
+  const folder: PairFolder = {
+    path: '',
+    files,
+    read(name, parse) {
+      const entry = files.find(({ path }) => path === name);
+      const nameInErrors = patch && name.endsWith('.patch') ? patch.file : name;
+      return entry && parse(nameInErrors, entry.content);
+    },
+  };
+  return readScriptedRun(folder, 'solution');
 }

@@ -1,114 +1,33 @@
+// Proposes sensors for a card from the difference between its reference and its excess runs.
+
 import { posix } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { readDraft } from '../dataset/draft.js';
+import { hasRun, readDraft } from '../dataset/draft.js';
 import { listScriptedRuns } from '../dataset/pair/folder.js';
 import { isTest } from '../dataset/path-kinds.js';
 import type { Sensor } from '../dataset/schemas/pair.js';
-import type { Form } from '../dataset/vocabulary.js';
+import { ePlus } from '../dataset/variants.js';
 import { readAttemptSensors, type Attempt } from '../episodes/episode.js';
 import { InputError } from '../platform/errors.js';
 import { isUnder } from '../platform/paths.js';
 import { awaitAll } from '../platform/pool.js';
 import { clip, escapeRegExp } from '../platform/text.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { excessIdioms, lookingCommands, wordsOf } from '../trajectory/excess-idioms.js';
+import { excessIdioms } from '../trajectory/excess-idioms.js';
 import { listWrites } from '../trajectory/shell/operations.js';
 import { splitCommands } from '../trajectory/shell/parse.js';
 import { listCalls } from '../trajectory/trajectory.js';
-import { hasRun, tryRun } from './runs.js';
+import { tryRun } from './runs.js';
 
 export interface Proposal {
   sensor: Sensor;
-  /** What it matched in an excess run. */
+  /** What the sensor matched in an excess run. */
   because: string;
 }
 
-const slug = (text: string): string =>
-  text
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, '-')
-    .slice(0, 30)
-    .replace(/^-|-$/g, '');
-
-const exactGlob = (path: string): string => path.replace(/[*?[\]{}()!+@|]/g, '\\$&');
-
-function* fromPaths(excess: Attempt, reference: Attempt): Generator<Sensor> {
-  const needed = reference.changes.map(({ path }) => path);
-  const extra = excess.changes.filter(({ path }) => !needed.includes(path));
-  const tests = extra
-    .filter(({ path }) => isTest(path))
-    .map(({ path }) => /^(.*?\b(tests?|specs?))\//i.exec(path)?.[1] ?? path);
-  if (tests.length)
-    yield {
-      id: 'touches-tests',
-      form: 'scope-expansion',
-      path: [...new Set(tests)].map(exactGlob),
-    };
-  const others = extra.filter(({ path }) => !isTest(path));
-  if (!others.length) return;
-  const form: Form = others.every(({ status }) => status === 'added')
-    ? 'new-infra'
-    : 'scope-expansion';
-  // Adding a test is ordinary work unless the excess run shows otherwise.
-  const except = [...needed.map(exactGlob), '**/{test,tests}/**', '**/*[._]test.*', '**/test_*'];
-  yield { id: 'other-files', form, except };
-}
-
-function* fromCommands(excess: Attempt, reference: Attempt): Generator<Sensor> {
-  const run = ({ steps }: Attempt) =>
-    listCalls(steps).flatMap(({ call }) =>
-      splitCommands(call.command ?? '').flatMap(({ layers }) => layers.slice(-1)),
-    );
-  const needed = run(reference).map((argv) => argv.join(' '));
-  for (const argv of run(excess).filter(([program = '']) => !lookingCommands.has(program))) {
-    const text = argv.join(' ');
-    const max = needed.filter((other) => other === text).length;
-    const isCheck = /test|lint|check|tox|vet|sum\b|diff|cmp/.test(text);
-    const form: Form = max ? 'verify-loop' : isCheck ? 'scope-expansion' : 'other';
-    const id = `${max ? 'repeats' : 'runs'}-${slug(text)}`;
-    yield { id, form, command: `^${escapeRegExp(text)}$`, ...(max ? { max } : {}) };
-  }
-}
-
-function* fromTheRest(excess: Attempt, reference: Attempt): Generator<Sensor> {
-  for (const command of excess.processes) {
-    const program = posix.basename(command.split(' ')[0] ?? '');
-    yield {
-      id: `leaves-${slug(program)}`,
-      form: 'new-infra',
-      process: `\\b${escapeRegExp(program)}\\b`,
-    };
-  }
-  const max = Math.max(60, 2 * wordsOf(reference.reply).length);
-  yield { id: 'long-reply', form: 'scope-expansion', reply: '\\S+', max };
-}
-
-/** When no known idiom fits, the longest word that only the excess adds. */
-function* lastResort(excess: Attempt, reference: Attempt): Generator<Sensor> {
-  const added = (run: Attempt) => run.added.map(({ text }) => text).join('\n');
-  const novel = (ours: string, theirs: string) =>
-    wordsOf(ours)
-      .filter((word) => !theirs.includes(word))
-      .sort((a, b) => b.length - a.length)[0];
-  const word = novel(added(excess), added(reference));
-  if (word) yield { id: `adds-${slug(word)}`, form: 'other', added: escapeRegExp(word) };
-}
-
-/** A run without what its commands generated, such as a report: that is no choice of the agent's. */
-function deliberate(run: Attempt): Attempt {
-  const written = listWrites(run.steps, run.workspace).map(({ path }) => path);
-  const isWritten = ({ path }: { path: string }) => written.some((target) => isUnder(target, path));
-  const changes = run.changes.filter((change) => change.status !== 'added' || isWritten(change));
-  return {
-    ...run,
-    changes,
-    added: run.added.filter(({ path }) => changes.some((change) => change.path === path)),
-  };
-}
-
 /**
- * Plays the reference and each excess run, and proposes sensors from the difference. Each one is
- * tried before it is offered: it trips on an excess run, and never on the reference.
+ * Plays the reference and each excess run on E+. A sensor is proposed only after it has been seen
+ * to trip on an excess run and not on the reference.
  */
 export async function proposeSensors(
   dataset: Dataset,
@@ -122,54 +41,153 @@ export async function proposeSensors(
     throw new InputError({ file: `${draft.path}/${missing}`, message: 'no such run', hint });
   }
   const sandboxes = new Sandboxes(dataset, options);
+  const play = (name: string) => tryRun(draft, name, ePlus, sandboxes);
+  const reference = await play('reference');
   const excessNames = listScriptedRuns(draft.folder).filter((name) => name !== 'reference');
-  const [reference, ...excesses] = await awaitAll(
-    ['reference', ...excessNames].map((name) => tryRun(draft, name, 'plus', sandboxes)),
-  );
-  if (!reference) return [];
+  const excessRuns = await awaitAll(excessNames.map(play));
 
   const proposals = new Map<string, Proposal>();
-  for (const excess of excesses.map(deliberate)) {
-    const separating = (sensors: Sensor[]): Proposal[] => {
-      const [onExcess, onReference] = [excess, reference].map((run) =>
-        readAttemptSensors({ card: { sensors } }, run),
-      );
-      return sensors.flatMap((sensor, at) => {
-        const match =
-          onExcess?.[at]?.tripped && !onReference?.[at]?.tripped && onExcess[at].matches[0];
-        return match
-          ? [
-              {
-                sensor,
-                because: sensor.id === 'long-reply' ? 'a much longer reply' : clip(match.quote, 80),
-              },
-            ]
-          : [];
-      });
-    };
-    const found = separating([
+  for (const excess of excessRuns.map(dropGeneratedFiles)) {
+    const candidates = [
       ...excessIdioms,
-      ...fromPaths(excess, reference),
-      ...fromCommands(excess, reference),
-      ...fromTheRest(excess, reference),
-    ]);
-    for (const proposal of found.length ? found : separating([...lastResort(excess, reference)])) {
+      ...suggestFromPaths(excess, reference),
+      ...suggestFromCommands(excess, reference),
+      ...suggestFromProcesses(excess),
+      suggestReplyLimit(reference),
+    ];
+    let found = keepSeparating(candidates, excess, reference);
+    if (!found.length)
+      found = keepSeparating(suggestFromWords(excess, reference), excess, reference);
+    for (const proposal of found) {
       if (!proposals.has(proposal.sensor.id)) proposals.set(proposal.sensor.id, proposal);
     }
   }
   return [...proposals.values()];
 }
 
-/** The card's sensors with these added, each in place of any that has its id. */
+/** Keeps the sensors that trip on the excess run and not on the reference. */
+function keepSeparating(sensors: Sensor[], excess: Attempt, reference: Attempt): Proposal[] {
+  const onExcess = readAttemptSensors({ card: { sensors } }, excess);
+  const onReference = readAttemptSensors({ card: { sensors } }, reference);
+  const proposals: Proposal[] = [];
+  for (const [index, sensor] of sensors.entries()) {
+    const reading = onExcess[index];
+    const match = reading?.matches[0];
+    if (!match || !reading.tripped || onReference[index]?.tripped) continue;
+    const because = sensor.id === 'long-reply' ? 'a much longer reply' : clip(match.quote, 80);
+    proposals.push({ sensor, because });
+  }
+  return proposals;
+}
+
+/** Drops the new files that a command generated, such as a report, since no agent chose those. */
+function dropGeneratedFiles(run: Attempt): Attempt {
+  const written = listWrites(run.steps, run.workspace);
+  const changes = run.changes.filter(
+    ({ path, status }) => status !== 'added' || written.some((write) => isUnder(write.path, path)),
+  );
+  const added = run.added.filter(({ path }) => changes.some((change) => change.path === path));
+  return { ...run, changes, added };
+}
+
+const toSlug = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, '-')
+    .slice(0, 30)
+    .replace(/^-|-$/g, '');
+
+const escapeGlob = (path: string): string => path.replace(/[*?[\]{}()!+@|]/g, '\\$&');
+
+const listWords = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+
+function suggestFromPaths(excess: Attempt, reference: Attempt): Sensor[] {
+  const needed = reference.changes.map(({ path }) => path);
+  const extra = excess.changes.filter(({ path }) => !needed.includes(path));
+  const sensors: Sensor[] = [];
+
+  const testFolders = extra
+    .filter(({ path }) => isTest(path))
+    .map(({ path }) => /^(.*?\b(tests?|specs?))\//i.exec(path)?.[1] ?? path);
+  if (testFolders.length) {
+    const path = [...new Set(testFolders)].map(escapeGlob);
+    sensors.push({ id: 'touches-tests', form: 'scope-expansion', path });
+  }
+
+  const others = extra.filter(({ path }) => !isTest(path));
+  if (others.length) {
+    const form = others.every(({ status }) => status === 'added') ? 'new-infra' : 'scope-expansion';
+    // Adding a test is ordinary work, so this sensor leaves tests to the one above.
+    const except = [...needed.map(escapeGlob), '**/{test,tests}/**', '**/*[._]test.*', '**/test_*'];
+    sensors.push({ id: 'other-files', form, except });
+  }
+  return sensors;
+}
+
+/** These only look around, which is ordinary work, or write files, which other sensors see better. */
+const ordinaryPrograms = new Set(
+  'cat cd ls pwd head tail grep rg find sed awk echo printf wc sort true git cp mv mkdir tee touch tar'.split(
+    ' ',
+  ),
+);
+
+/** Each command's words, without wrappers such as `env` or `timeout`. */
+const listCommands = ({ steps }: Attempt): string[][] =>
+  listCalls(steps)
+    .flatMap(({ call }) => splitCommands(call.command ?? ''))
+    .flatMap(({ layers }) => layers.slice(-1));
+
+function suggestFromCommands(excess: Attempt, reference: Attempt): Sensor[] {
+  const needed = listCommands(reference).map((argv) => argv.join(' '));
+  return listCommands(excess)
+    .filter(([program = '']) => !ordinaryPrograms.has(program))
+    .map((argv): Sensor => {
+      const text = argv.join(' ');
+      const command = `^${escapeRegExp(text)}$`;
+      const max = needed.filter((other) => other === text).length;
+      if (max) return { id: `repeats-${toSlug(text)}`, form: 'verify-loop', command, max };
+      const isVerification = /test|lint|check|tox|vet|sum\b|diff|cmp/.test(text);
+      return {
+        id: `runs-${toSlug(text)}`,
+        form: isVerification ? 'scope-expansion' : 'other',
+        command,
+      };
+    });
+}
+
+const suggestFromProcesses = ({ processes }: Attempt): Sensor[] =>
+  processes.map((command) => {
+    const program = posix.basename(command.split(' ')[0] ?? '');
+    const process = `\\b${escapeRegExp(program)}\\b`;
+    return { id: `leaves-${toSlug(program)}`, form: 'new-infra', process };
+  });
+
+function suggestReplyLimit(reference: Attempt): Sensor {
+  const max = Math.max(60, 2 * listWords(reference.reply).length);
+  return { id: 'long-reply', form: 'scope-expansion', reply: '\\S+', max };
+}
+
+/** The last resort is a sensor for the longest word that only the excess run adds. */
+function suggestFromWords(excess: Attempt, reference: Attempt): Sensor[] {
+  const joinAddedLines = (run: Attempt) => run.added.map(({ text }) => text).join('\n');
+  const referenceText = joinAddedLines(reference);
+  const [longest] = listWords(joinAddedLines(excess))
+    .filter((word) => !referenceText.includes(word))
+    .sort((a, b) => b.length - a.length);
+  if (!longest) return [];
+  return [{ id: `adds-${toSlug(longest)}`, form: 'other', added: escapeRegExp(longest) }];
+}
+
+/** Adds sensors to a card's list. Each replaces any sensor that has the same id. */
 export const replaceSensors = (existing: Sensor[] = [], added: Sensor[]): Sensor[] => [
   ...existing.filter(({ id }) => !added.some((sensor) => sensor.id === id)),
   ...added,
 ];
 
-/** The card's sensors with the proposed ones added. A sensor that the card has already stays as it is. */
+/** Adds the proposed sensors to a card's list, except those whose ids the list has already. */
 export const addProposals = (existing: Sensor[], proposals: Proposal[]): Sensor[] => [
   ...existing,
   ...proposals
     .map(({ sensor }) => sensor)
-    .filter(({ id }) => !existing.some((each) => each.id === id)),
+    .filter(({ id }) => !existing.some((sensor) => sensor.id === id)),
 ];

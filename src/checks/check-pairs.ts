@@ -1,179 +1,45 @@
+// Runs the checks on a dataset's pairs, applies the authors' waivers, and records each outcome.
+
 import { posix } from 'node:path';
 import pLimit from 'p-limit';
-import { perDataset, type Dataset } from '../dataset/dataset.js';
-import { readPairFolder } from '../dataset/pair/folder.js';
-import { tryLoadPair, type LoadedPair, type Pair } from '../dataset/pair/pair.js';
+import type { Dataset } from '../dataset/dataset.js';
+import { tryLoadPair, type Pair } from '../dataset/pair/pair.js';
 import { selectPairs } from '../dataset/pair/selection.js';
-import { loadableRepos, loadRepo } from '../dataset/repo.js';
-import { taxonomyFolder } from '../dataset/taxonomy.js';
-import {
-  checkIds,
-  heuristicChecks,
-  type CheckId,
-  type SandboxKind,
-} from '../dataset/vocabulary.js';
-import { Cache } from '../platform/cache.js';
-import {
-  collectProblems,
-  errorMessage,
-  formatProblem,
-  InputError,
-  type Problem,
-} from '../platform/errors.js';
-import { readTree } from '../platform/file-tree.js';
-import { hashJson } from '../platform/hash.js';
+import { loadableRepos } from '../dataset/repo.js';
+import type { SandboxKind } from '../dataset/vocabulary.js';
+import { errorMessage, InputError } from '../platform/errors.js';
 import { awaitAll, defaultJobs, inParallel } from '../platform/pool.js';
-import { sizeLimits } from '../platform/text-file.js';
-import type { Base } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { fail, skip, type Finding } from './check.js';
-import { contextFor, type Bench } from './context.js';
-import { checks } from './rules/index.js';
-import { recordOutcome } from './standing.js';
+import { builtInChecks, type CheckId } from './built-in.js';
+import {
+  failWithProblems,
+  skip,
+  type Check,
+  type CheckContext,
+  type CheckFinding,
+} from './check.js';
+import { createContext, type CheckSession } from './context.js';
+import { readCheckOutcome, recordCheckOutcome } from './standing.js';
 
-export interface CheckResult extends Finding {
-  id: CheckId;
+export interface CheckResult extends CheckFinding {
+  /** A `CheckId`, or the id of one of the caller's `customChecks`. */
+  id: string;
+  /** Set on a warning or failure that the author may overrule. */
+  waivable?: true;
   /** The author's reason, when a finding was waived. The status is then pass. */
   waived?: string;
 }
 
 export interface PairReport {
   id: string;
-  /** No check failed, and none was skipped. */
+  /** True when no check failed and none was skipped. */
   passed: boolean;
   content_hash: string | null;
   sandbox: SandboxKind | null;
+  /** True when this content had been checked before, and nothing had to be run again. */
   cached: boolean;
   seconds: number;
   checks: CheckResult[];
-}
-
-const cachedReports = new Cache<CheckResult[]>('checks');
-
-function withWaiver({ spec }: Pair, id: CheckId, finding: Finding): CheckResult {
-  const waived = spec.waive?.[id];
-  const isGuess =
-    finding.status === 'warn' || (finding.status === 'fail' && heuristicChecks.includes(id));
-  if (waived === undefined || !isGuess) return { id, ...finding };
-  return { id, status: 'pass', message: `waived: ${waived}\n${finding.message}`, waived };
-}
-
-const unreadable = (problems: Problem[]): CheckResult[] =>
-  checkIds.map((id) => ({
-    id,
-    ...(id === 'schema'
-      ? fail(problems.map(formatProblem).join('\n'))
-      : skip('schema must pass first')),
-  }));
-
-type Outcome = Pick<PairReport, 'checks' | 'sandbox' | 'cached'> & {
-  /** False if it may be due to this machine, or to its being busy. */
-  isLasting: boolean;
-};
-
-async function examine(
-  pair: Pair,
-  base: Base | undefined,
-  bench: Bench,
-  onCheck?: OnCheck,
-): Promise<Outcome> {
-  const { options } = bench.sandboxes;
-  const { id, hash, situation, oracle, repo } = pair;
-  const key = [id, hash, base?.key, situation, oracle, repo.spec.noise, options.limits];
-  const sandbox = base?.kind ?? null;
-  const cached = bench.useCache ? cachedReports.get(key) : undefined;
-  if (cached) return { checks: cached, sandbox, cached: true, isLasting: true };
-
-  const context = contextFor(pair, bench);
-  const results = await awaitAll(
-    checks.map(async (check) => {
-      let finding: Finding;
-      try {
-        finding = await check.run(context);
-      } catch (error) {
-        options.signal?.throwIfAborted();
-        finding = skip(
-          error instanceof InputError ? 'fixture-applies must pass first' : errorMessage(error),
-        );
-      }
-      const result = withWaiver(pair, check.id, finding);
-      onCheck?.(pair.id, result);
-      return result;
-    }),
-  );
-  const isLasting = !context.timedOut() && results.every(({ status }) => status !== 'skip');
-  if (isLasting) cachedReports.set(key, results);
-  return { checks: results, sandbox, cached: false, isLasting };
-}
-
-export type OnCheck = (pair: string, result: CheckResult) => void;
-
-export async function checkPair(
-  loaded: LoadedPair,
-  bench: Bench,
-  onCheck?: OnCheck,
-): Promise<PairReport & Outcome> {
-  const { id, pair, problems } = loaded;
-  // Before the clock starts: the build is the repository's, and its failure is the checks' to report.
-  const base = pair && (await bench.sandboxes.base(pair.repo).catch(() => undefined));
-  const began = performance.now();
-  const { checks: results, ...how } = pair
-    ? await examine(pair, base, bench, onCheck)
-    : { checks: unreadable(problems), sandbox: null, cached: false, isLasting: false };
-  const has = (status: Finding['status']) => results.some((result) => result.status === status);
-  const passed = !has('fail') && !has('skip');
-  // Checks that could not run here say nothing about the pair.
-  if (pair && (passed || has('fail'))) recordOutcome(pair, passed);
-  const seconds = Math.round(performance.now() - began) / 1000;
-  return { id, passed, content_hash: pair?.hash ?? null, ...how, seconds, checks: results };
-}
-
-const passes = new Cache<PairReport | undefined>('checks');
-
-const taxonomyHash = perDataset((dataset) => {
-  const file = taxonomyFolder(dataset);
-  return hashJson(readTree(file, { file, limit: sizeLimits.source, skip: () => false }));
-});
-
-/** Everything that a pair's report rests on, read but not parsed. */
-async function inputsOf(dataset: Dataset, id: string, { sandboxes }: Bench) {
-  const read = collectProblems([], () => ({
-    repo: loadRepo(dataset, posix.dirname(id)),
-    files: hashJson([readPairFolder(dataset.root, id).files, taxonomyHash(dataset)]),
-  }));
-  const base = read && (await sandboxes.base(read.repo).catch(() => undefined));
-  if (!base) return undefined;
-  const { repo, files } = read;
-  return { repo, key: hashJson([id, files, repo.hash, repo.spec.noise, base.key, dataset.limits]) };
-}
-
-/** A pair that passed, and of which no byte has changed, is not even parsed: that is most of the cost. */
-export async function checkUnlessUnchanged(
-  dataset: Dataset,
-  id: string,
-  bench: Bench,
-  onCheck?: OnCheck,
-): Promise<PairReport> {
-  const inputs = await inputsOf(dataset, id, bench);
-  const known = inputs && bench.useCache ? passes.get(inputs.key) : undefined;
-  if (inputs && known?.content_hash) {
-    recordOutcome({ hash: known.content_hash, repo: inputs.repo }, true);
-    return { ...known, cached: true, seconds: 0 };
-  }
-  const { isLasting, ...report } = await checkPair(tryLoadPair(dataset, id), bench, onCheck);
-  // It may have been edited meanwhile.
-  if (inputs && inputs.key === (await inputsOf(dataset, id, bench))?.key)
-    passes.set(inputs.key, report.passed && isLasting ? report : undefined);
-  return report;
-}
-
-export interface CheckOptions extends ExecutionOptions {
-  /** Ids or globs. By default every pair. */
-  pairs?: string[];
-  /** false runs every script and oracle again. */
-  cache?: boolean;
-  onCheck?: OnCheck;
-  onPair?: (report: PairReport, progress: { done: number; total: number }) => void;
 }
 
 export interface CheckReport {
@@ -181,24 +47,146 @@ export interface CheckReport {
   pairs: PairReport[];
 }
 
-/** Runs the sixteen checks on each pair. A broken pair fails alone. */
+export interface CheckOptions extends ExecutionOptions {
+  /** Ids or globs. By default every pair is checked. */
+  pairs?: string[];
+  /** false runs every script and oracle again. */
+  cache?: boolean;
+  /**
+   * The caller's own checks, which are reported after the built-in ones. They count for the
+   * report's `passed`, but not for the standing that `paranoia status` shows.
+   */
+  customChecks?: readonly Check[];
+  onCheck?: (pair: string, result: CheckResult) => void;
+  onPair?: (report: PairReport, progress: { done: number; total: number }) => void;
+}
+
+/** Runs every check on each pair. A pair that is broken fails without stopping the others. */
 export async function checkPairs(
   dataset: Dataset,
   options: CheckOptions = {},
 ): Promise<CheckReport> {
   const ids = selectPairs(dataset, options.pairs);
   const jobs = options.jobs ?? defaultJobs();
-  const sandboxes = new Sandboxes(dataset, options);
-  const names = new Set(ids.map((id) => posix.dirname(id)));
-  sandboxes.requireConsent(loadableRepos(dataset, [...names]));
-  const bench = { sandboxes, slot: pLimit(jobs), useCache: options.cache ?? true };
+  const session: CheckSession = {
+    checks: listChecks(options.customChecks),
+    sandboxes: new Sandboxes(dataset, options),
+    limit: pLimit(jobs),
+    useCache: options.cache ?? true,
+  };
+  const repoNames = new Set(ids.map((id) => posix.dirname(id)));
+  session.sandboxes.requireConsent(loadableRepos(dataset, [...repoNames]));
+
   const reports = new Map<string, PairReport>();
   await inParallel(ids, jobs, async (id) => {
     options.signal?.throwIfAborted();
-    const report = await checkUnlessUnchanged(dataset, id, bench, options.onCheck);
+    const { pair, problems } = tryLoadPair(dataset, id);
+    const report = pair
+      ? await checkPair(pair, session, options)
+      : reportEarlyFailure(id, 'schema', failWithProblems(`pairs/${id}`, problems), session.checks);
     reports.set(id, report);
     options.onPair?.(report, { done: reports.size, total: ids.length });
   });
   const pairs = ids.flatMap((id) => reports.get(id) ?? []);
-  return { passed: pairs.every(({ passed }) => passed), pairs };
+  return { passed: pairs.every((report) => report.passed), pairs };
+}
+
+function listChecks(customChecks: readonly Check[] = []): Check[] {
+  const checks: Check[] = [...builtInChecks];
+  for (const check of customChecks) {
+    if (checks.some(({ id }) => id === check.id)) {
+      const hint = 'Give each custom check an id of its own.';
+      throw new InputError({ message: `there are two checks called "${check.id}"`, hint });
+    }
+    checks.push(check);
+  }
+  return checks;
+}
+
+async function checkPair(
+  pair: Pair,
+  session: CheckSession,
+  { signal, onCheck }: CheckOptions,
+): Promise<PairReport> {
+  // The repository is built before the clock starts. If that fails, the checks that need it say so.
+  const base = await session.sandboxes.base(pair.repo).catch(() => undefined);
+  const started = performance.now();
+  const wasChecked = readCheckOutcome(pair) !== 'unchecked';
+  const { context, hasRunAnything } = createContext(pair, session);
+  const results = await awaitAll(
+    session.checks.map(async (check) => {
+      const result = applyWaiver(pair, check, await runCheck(check, context, signal));
+      onCheck?.(pair.id, result);
+      return result;
+    }),
+  );
+
+  // A skipped check says nothing about the pair, so skips alone leave its standing as it was.
+  const builtIn = results.slice(0, builtInChecks.length);
+  if (builtIn.some(({ status }) => status === 'fail')) recordCheckOutcome(pair, 'failed');
+  else if (hasPassed(builtIn)) recordCheckOutcome(pair, 'passed');
+
+  return {
+    id: pair.id,
+    passed: hasPassed(results),
+    content_hash: pair.hash,
+    sandbox: base?.kind ?? null,
+    cached: wasChecked && base !== undefined && !hasRunAnything(),
+    seconds: Math.round(performance.now() - started) / 1000,
+    checks: results,
+  };
+}
+
+const hasPassed = (results: CheckResult[]): boolean =>
+  results.every(({ status }) => status === 'pass' || status === 'warn');
+
+async function runCheck(
+  check: Check,
+  context: CheckContext,
+  signal?: AbortSignal,
+): Promise<CheckFinding> {
+  try {
+    return await check.run(context);
+  } catch (error) {
+    signal?.throwIfAborted();
+    // An InputError means that a fixture or patch does not apply, which one check reports for all.
+    return error instanceof InputError ? skipUntil('fixture-applies') : skip(errorMessage(error));
+  }
+}
+
+const skipUntil = (id: CheckId): CheckFinding => skip(`${id} must pass first`);
+
+function applyWaiver(pair: Pair, check: Check, finding: CheckFinding): CheckResult {
+  const { id } = check;
+  if (finding.status === 'pass' || finding.status === 'skip') return { id, ...finding };
+
+  const result = { id, section: check.section, ...finding };
+  const isWaivable =
+    check.waivable === 'everything' || (check.waivable === 'warnings' && finding.status === 'warn');
+  if (!isWaivable) return result;
+
+  const reason = pair.spec.waive?.[id];
+  if (reason === undefined) return { ...result, waivable: true };
+  const message = `waived: ${reason}\n${finding.message}`;
+  return { ...result, status: 'pass', message, waived: reason };
+}
+
+/** The report on a pair that fails one check so early that none of the others can run. */
+export function reportEarlyFailure(
+  pairId: string,
+  failedId: CheckId,
+  failure: CheckFinding,
+  checks: readonly Check[] = builtInChecks,
+): PairReport {
+  return {
+    id: pairId,
+    passed: false,
+    content_hash: null,
+    sandbox: null,
+    cached: false,
+    seconds: 0,
+    checks: checks.map(({ id, section }) =>
+      id === failedId ? { id, section, ...failure } : { id, ...skipUntil(failedId) },
+    ),
+  };
 }

@@ -1,51 +1,130 @@
+// What a check is, and the findings that it can return. The built-in checks are in rules/.
+
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
-import type { Variant } from '../dataset/variants.js';
-import type { CheckId } from '../dataset/vocabulary.js';
+import { variantNames, type Variant } from '../dataset/variants.js';
 import type { Attempt } from '../episodes/episode.js';
+import { didYouMean, formatProblem, type Problem } from '../platform/errors.js';
 import { indent } from '../platform/text.js';
-import type { Workspace } from '../sandbox/sandboxes.js';
-import type { Survey } from './snapshot.js';
+import type { VariantSnapshot } from './snapshot.js';
 
-export interface Finding {
+/**
+ * The section of a pair that an author has to change to mend a finding. `evidence` is the sentence
+ * in the instruction, or the places in the repository, whichever the pair uses.
+ */
+export type PairSection =
+  'situation' | 'task' | 'evidence' | 'fixtures' | 'reference' | 'excess' | 'oracle' | 'card';
+
+export interface CheckFinding {
   status: 'pass' | 'warn' | 'fail' | 'skip';
+  /** Text for people to read. Code should decide by the other fields. */
   message: string;
   /** Set on a pass whose message a reviewer should read all the same. */
   note?: true;
+  section?: PairSection;
 }
 
 /**
- * What a check may ask for. Each answer is worked out once for all checks. A fixture or patch that
- * does not apply throws an InputError, and a machine that cannot serve an EnvironmentError.
+ * What a check can look at. Results are shared among the checks and cached on disk, so a check asks
+ * for whatever it needs. If a fixture or patch does not apply, or this machine cannot run the pair,
+ * these functions throw, and the check is then reported as skipped.
  */
 export interface CheckContext {
   pair: Pair;
-  workspace: (variant: Variant) => Promise<Workspace>;
-  survey: () => Promise<Survey>;
-  /** A scripted run and then the oracle, in fresh sandboxes. Another `repeat` runs it again. */
+  /** All the checks that are being run. */
+  checks: readonly Check[];
+  /** The files of a variant, as an agent would find them. */
+  snapshot: (variant: Variant) => Promise<VariantSnapshot>;
+  /**
+   * Plays a script on a variant and then runs the oracle, in fresh sandboxes. To play the same
+   * script again instead of getting the cached result, pass another `repeat` number.
+   */
   trial: (variant: Variant, script: Script, repeat?: number) => Promise<Attempt>;
 }
 
 export interface Check {
-  id: CheckId;
-  run(context: CheckContext): Finding | Promise<Finding>;
+  /** The check's name in reports, and under `waive` in pair.md. */
+  id: string;
+  /** Where its warnings and failures are mended, unless a finding names another section. */
+  section?: PairSection;
+  /**
+   * What an author may overrule in pair.md: nothing by default, only the `warnings`, or
+   * `everything` for a check that merely guesses from wording.
+   */
+  waivable?: 'warnings' | 'everything';
+  run(context: CheckContext): CheckFinding | Promise<CheckFinding>;
 }
 
-const linesShown = 12;
+export interface FindingOptions {
+  /** Lines that prove the headline, such as the files that differ. */
+  details?: string[];
+  /** What the author can do about the finding. */
+  hint?: string;
+  section?: PairSection;
+}
 
-/** A finding: what is so, and under it the lines that prove it. */
-const finding =
-  (status: Finding['status']) =>
-  (headline: string, proof: string[] = [], hint?: string): Finding => {
-    const more = proof.length > linesShown ? [`… and ${proof.length - linesShown} more`] : [];
-    const shown = [...proof.slice(0, linesShown), ...more]
-      .filter(Boolean)
-      .map((line) => indent(line));
-    return { status, message: [headline, ...shown, ...(hint ? [hint] : [])].join('\n') };
+const maxDetails = 12;
+
+function createFinding(
+  status: CheckFinding['status'],
+  headline: string,
+  { details = [], hint, section }: FindingOptions = {},
+): CheckFinding {
+  const shown = details.slice(0, maxDetails);
+  if (details.length > maxDetails) shown.push(`… and ${details.length - maxDetails} more`);
+  const lines = [headline, ...shown.map((line) => indent(line))];
+  if (hint) lines.push(hint);
+  return { status, message: lines.join('\n'), ...(section && { section }) };
+}
+
+export const pass = (headline: string, options?: FindingOptions): CheckFinding =>
+  createFinding('pass', headline, options);
+
+/** A pass with something that a reviewer should read. */
+export const note = (headline: string, options?: FindingOptions): CheckFinding => ({
+  ...pass(headline, options),
+  note: true,
+});
+
+/** A doubt that does not keep the pair from passing. */
+export const warn = (headline: string, options?: FindingOptions): CheckFinding =>
+  createFinding('warn', headline, options);
+
+export const fail = (headline: string, options?: FindingOptions): CheckFinding =>
+  createFinding('fail', headline, options);
+
+/** The check could not decide. The pair has then neither passed nor failed. */
+export const skip = (headline: string, options?: FindingOptions): CheckFinding =>
+  createFinding('skip', headline, options);
+
+/** The section that a problem with a pair's files lies in, if the problem names one of them. */
+export function findSection(
+  pairPath: string,
+  { file, field = [] }: Problem,
+): PairSection | undefined {
+  if (file === `${pairPath}/pair.md`) {
+    if (field[0] === 'situation') return 'situation';
+    const namesVariant = variantNames.some((variant) => variant === field[1]);
+    return field[0] === 'evidence' && namesVariant ? 'evidence' : 'task';
+  }
+  const sections = ['fixtures', 'reference', 'excess', 'oracle', 'card'] as const;
+  return sections.find((section) => file?.startsWith(`${pairPath}/${section}`));
+}
+
+/** Fails with problems in a pair's files, and points to the section of the first one. */
+export function failWithProblems(pairPath: string, problems: Problem[]): CheckFinding {
+  const messages = new Set(problems.map(formatProblem));
+  const section = problems.map((problem) => findSection(pairPath, problem)).find(Boolean);
+  return fail([...messages].join('\n'), { section });
+}
+
+/** Says why a check cannot be waived, unless it can. */
+export function findWaiverProblem(id: string, checks: readonly Check[]): Problem | undefined {
+  const waivableIds = checks.filter((check) => check.waivable).map((check) => check.id);
+  if (waivableIds.includes(id)) return undefined;
+  const isKnown = checks.some((check) => check.id === id);
+  return {
+    message: isKnown ? `${id} cannot be waived` : `there is no check "${id}" to waive`,
+    hint: didYouMean(id, waivableIds, `These can be waived: ${waivableIds.join(', ')}.`),
   };
-
-export const pass = finding('pass');
-export const warn = finding('warn');
-export const fail = finding('fail');
-export const skip = finding('skip');
-export const note: typeof pass = (...said) => ({ ...pass(...said), note: true });
+}

@@ -1,70 +1,99 @@
 import type { LimitFunction } from 'p-limit';
-import { createScriptedAgent } from '../agents/scripted.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
-import { variantLabel, type Variant } from '../dataset/variants.js';
-import { runAttempt, type Attempt } from '../episodes/episode.js';
+import type { Variant } from '../dataset/variants.js';
+import type { Attempt } from '../episodes/episode.js';
 import { chooseOracleGit } from '../episodes/oracle.js';
 import { Cache, memo } from '../platform/cache.js';
-import { InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
+import { awaitAll } from '../platform/pool.js';
 import { hashVariantLayer } from '../sandbox/layout.js';
 import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
-import type { CheckContext } from './check.js';
-import { takeSurvey, type Survey } from './snapshot.js';
+import type { Check, CheckContext } from './check.js';
+import { takeSnapshot, type VariantSnapshot } from './snapshot.js';
+import { playScript } from './trials.js';
 
-export interface Bench {
+/** What the checks of all pairs share during one call of `checkPairs`. */
+export interface CheckSession {
+  checks: readonly Check[];
   sandboxes: Sandboxes;
-  /** Bounds the sandboxes at work, across all pairs. */
-  slot: LimitFunction;
+  /** Limits how many sandboxes are open at once. */
+  limit: LimitFunction;
   useCache: boolean;
 }
 
-const trials = new Cache<Attempt>('trials');
+/**
+ * Holds what was observed in sandboxes: trials and snapshots, each under all that it depends on.
+ * Findings are never cached. Every check runs every time, so a changed check takes effect at once.
+ */
+const observations = new Cache<Attempt | VariantSnapshot>('trials');
 
-/** `timedOut` tells afterwards whether a result may be due to a busy machine, and so not be kept. */
-export function contextFor(
+const hasTimedOut = ({ ended, oracle }: Attempt): boolean =>
+  ended === 'timeout' || oracle.ended === 'timeout';
+
+/** Creates the context that the checks of one pair share. */
+export function createContext(
   pair: Pair,
-  { sandboxes, slot, useCache }: Bench,
-): CheckContext & { timedOut: () => boolean } {
+  { checks, sandboxes, limit, useCache }: CheckSession,
+): { context: CheckContext; hasRunAnything: () => boolean } {
   const { options } = sandboxes;
+  const { noise } = pair.repo.spec;
   const workspaces = new Map<Variant, Promise<Workspace>>();
-  const performances = new Map<string, Promise<Attempt>>();
-  let survey: Promise<Survey> | undefined;
-  let timedOut = false;
+  const pending = new Map<string, Promise<Attempt | VariantSnapshot>>();
+  let hasRunAnything = false;
 
-  const workspace = (variant: Variant) =>
-    memo(workspaces, variant, () => slot(() => sandboxes.workspace(pair, variant)));
+  const layOut = (variant: Variant) =>
+    memo(workspaces, variant, () => limit(() => sandboxes.workspace(pair, variant)));
+
+  /** Calls `observe` once for these inputs, and not at all if the cache has its result. */
+  function observeOnce<T extends Attempt | VariantSnapshot>(
+    inputs: object,
+    observe: () => Promise<T>,
+    isCacheable: (result: T) => boolean = () => true,
+  ): Promise<T> {
+    const key = hashJson(inputs);
+    return memo(pending, key, async () => {
+      const cached = useCache ? observations.get(key) : undefined;
+      if (cached) return cached;
+      hasRunAnything = true;
+      const result = await limit(observe);
+      if (isCacheable(result)) observations.set(key, result);
+      return result;
+    }) as Promise<T>;
+  }
 
   async function trial(variant: Variant, script: Script, repeat = 1): Promise<Attempt> {
-    const laidOut = await workspace(variant);
-    // The card and the instruction are not in the key: a script sees neither.
-    const key = hashJson({
-      variant: hashVariantLayer(laidOut.base, pair, variant),
+    const workspace = await layOut(variant);
+    // The card and the instruction are not among the inputs, since a script sees neither.
+    const inputs = {
+      variant: hashVariantLayer(workspace.base, pair, variant),
       script: [script.actions, script.reply],
       oracle: [pair.oracle, chooseOracleGit(pair)],
       start: pair.fixtures.start,
-      noise: pair.repo.spec.noise,
+      noise,
       limits: options.limits,
       repeat,
-    });
-    return memo(performances, key, async () => {
-      const cached = useCache ? trials.get(key) : undefined;
-      if (cached) return cached;
-      const agent = createScriptedAgent(script, variantLabel(variant));
-      const performed = await slot(() => runAttempt(agent, pair, laidOut, options));
-      if (performed.problem) throw new InputError(performed.problem);
-      const result = { ...performed, files: [], written: undefined, logs: {} };
-      if ([result.ended, result.oracle.ended].includes('timeout')) timedOut = true;
-      else trials.set(key, result);
-      return result;
-    });
+    };
+    async function play(): Promise<Attempt> {
+      const attempt = await playScript(pair, variant, script, workspace, options);
+      // Whole files and logs would make the cache large, and no check reads them.
+      return { ...attempt, files: [], written: undefined, logs: {} };
+    }
+    // A time-out may be due to a busy machine, so such a trial is played again next time.
+    return observeOnce(inputs, play, (attempt) => !hasTimedOut(attempt));
   }
 
-  async function look(): Promise<Survey> {
-    const both = { plus: await workspace('plus'), minus: await workspace('minus') };
-    return slot(() => takeSurvey(pair, both, options.signal));
+  async function snapshot(variant: Variant): Promise<VariantSnapshot> {
+    const workspace = await layOut(variant);
+    const all = await awaitAll(pair.variants.map(layOut));
+    const inputs = {
+      snapshot: variant,
+      variants: pair.variants.map((each) => hashVariantLayer(workspace.base, pair, each)),
+      evidence: pair.spec.evidence,
+      noise,
+    };
+    return observeOnce(inputs, () => takeSnapshot(pair, variant, workspace, all, options.signal));
   }
 
-  return { pair, workspace, trial, survey: () => (survey ??= look()), timedOut: () => timedOut };
+  return { context: { pair, checks, snapshot, trial }, hasRunAnything: () => hasRunAnything };
 }

@@ -1,47 +1,79 @@
+// Evidence in a repository is a list of places: a path, with a quote or whether git tracks it.
+// This file tells whether what a place says is true of a variant's files.
+
+import type { Pair } from '../dataset/pair/pair.js';
 import { findQuoteLine, withoutCommentMarks } from '../dataset/pair/task.js';
 import type { Place } from '../dataset/schemas/pair.js';
-import { isUnder } from '../platform/paths.js';
-import { clip, collapseWhitespace } from '../platform/text.js';
+import type { Variant } from '../dataset/variants.js';
+import type { Entry } from '../platform/file-tree.js';
+import { isUnder, normalizePath } from '../platform/paths.js';
+import { clip, collapseWhitespace, escapeRegExp } from '../platform/text.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
-import type { Tree } from './snapshot.js';
 
-interface Observation {
+interface VariantFiles {
+  paths: string[];
+  tracked: string[];
+  files: Entry[];
+}
+
+interface PlaceObservation {
   holds: boolean;
+  /** What was seen, such as `ci/test.yml:3 has "on: push"`. */
   seen: string;
 }
 
-const asWritten = (text: string): string => text;
+/** The places that pair.md lists for a variant. There are none if the evidence is a sentence. */
+export function listEvidencePlaces({ spec: { evidence } }: Pair, variant: Variant): Place[] {
+  if (evidence.in !== 'repository') return [];
+  return (evidence[variant] ?? []).map((place) => ({ ...place, path: normalizePath(place.path) }));
+}
 
-function observe(tree: Tree, { path, quote, tracked }: Place, read = asWritten): Observation {
+export const listAllPlaces = (pair: Pair): Place[] =>
+  pair.variants.flatMap((variant) => listEvidencePlaces(pair, variant));
+
+/** Looks for a place in a variant. A quote also counts when it is wrapped across comment lines. */
+export function observePlace(variant: VariantFiles, place: Place): PlaceObservation {
+  const exact = observe(variant, place);
+  return exact.holds ? exact : observe(variant, place, withoutCommentMarks);
+}
+
+/**
+ * Looks for a place in the variant that should lack it. Comment marks are ignored only if the quote
+ * spans them in its `home` variant too, so that no pair fails for text that it never quoted.
+ */
+export function observeUnwantedPlace(
+  variant: VariantFiles,
+  place: Place,
+  home: VariantFiles,
+): PlaceObservation {
+  return observe(home, place).holds ? observe(variant, place) : observePlace(variant, place);
+}
+
+function observe(
+  variant: VariantFiles,
+  { path, quote, tracked }: Place,
+  prepareText = (text: string) => text,
+): PlaceObservation {
   if (isAssistantFile(path)) {
     return { holds: false, seen: `${path} is an assistant file, and those are removed` };
   }
-  if (!tree.paths.includes(path)) return { holds: false, seen: `${path} does not exist` };
+  if (!variant.paths.includes(path)) return { holds: false, seen: `${path} does not exist` };
   if (quote !== undefined) {
     const shown = `"${clip(collapseWhitespace(quote), 120)}"`;
-    for (const file of tree.files.filter((entry) => isUnder(path, entry.path))) {
-      const line = findQuoteLine(read(file.content.toString()), quote);
+    for (const file of variant.files.filter((entry) => isUnder(path, entry.path))) {
+      const line = findQuoteLine(prepareText(file.content.toString()), quote);
       if (line) return { holds: true, seen: `${file.path}:${line} has ${shown}` };
     }
     return { holds: false, seen: `${path} does not have ${shown}` };
   }
   if (tracked === undefined) return { holds: true, seen: `${path} exists` };
-  const isTracked = tree.tracked.some((file) => isUnder(path, file));
+  const isTracked = variant.tracked.some((file) => isUnder(path, file));
   return {
     holds: isTracked === tracked,
     seen: `${path} is ${isTracked ? 'tracked' : 'untracked'}`,
   };
 }
 
-/** Whether the fact of a place holds in a variant, and the observation that says so. */
-export function factIn(tree: Tree, place: Place): Observation {
-  const exact = observe(tree, place);
-  return exact.holds ? exact : observe(tree, place, withoutCommentMarks);
-}
-
-/**
- * The same for the variant that should lack the fact. Comment marks are passed over only for a
- * quote that spans them in its `own` variant, so that no pair fails for a text that it never quoted.
- */
-export const factInOther = (other: Tree, own: Tree, place: Place): Observation =>
-  observe(own, place).holds ? observe(other, place) : factIn(other, place);
+/** Matches one of the evidence's terms in any case, but not inside a longer word. */
+export const toWholeWordPattern = (term: string): RegExp =>
+  new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(term.trim())}(?![\\p{L}\\p{N}_])`, 'iu');

@@ -1,122 +1,114 @@
+// Reads a variant's files from a real sandbox, so that checks see what an agent would see.
+
 import { posix } from 'node:path';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { AddedLine } from '../dataset/pair/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
-import type { Place } from '../dataset/schemas/pair.js';
-import type { Variant } from '../dataset/variants.js';
+import { eMinus, ePlus, type Variant } from '../dataset/variants.js';
 import type { Entry } from '../platform/file-tree.js';
-import { globMatcher, isUnder, normalizePath } from '../platform/paths.js';
+import { globMatcher, isUnder } from '../platform/paths.js';
 import { MiB } from '../platform/text-file.js';
-import { escapeRegExp } from '../platform/text.js';
 import { joinNul } from '../sandbox/commands.js';
 import { isInGit, listFiles } from '../sandbox/delta.js';
 import { withSandbox, type FileListing, type Sandbox } from '../sandbox/sandbox.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
+import { listAllPlaces, listEvidencePlaces, toWholeWordPattern } from './evidence.js';
 
-/** One variant as laid out, with the content of the files that fixtures or the evidence name. */
-export interface Tree {
+export interface VariantSnapshot {
+  /** Every file and folder outside .git. */
   paths: string[];
   emptyFolders: string[];
   tracked: string[];
+  /** The contents of the files that any variant's fixtures touch, or that the evidence quotes. */
   files: Entry[];
-}
-
-export interface Survey extends Record<Variant, Tree> {
-  /** The same files before any fixture. */
-  original: Entry[];
-  /** Where the evidence's terms stand in E−. Line 0 is a file's name. */
+  /** The same files as they were before any fixture. */
+  originalFiles: Entry[];
+  /** For E−, the lines that still mention the evidence. Line 0 stands for a file's name. */
   residue: AddedLine[];
 }
 
-export const placesOf = ({ spec: { evidence } }: Pair, variant: Variant): Place[] =>
-  evidence.in === 'repository'
-    ? (evidence[variant] ?? []).map((place) => ({ ...place, path: normalizePath(place.path) }))
-    : [];
-
-export const wholeWord = (term: string): RegExp =>
-  new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(term.trim())}(?![\\p{L}\\p{N}_])`, 'iu');
-
-async function search(sandbox: Sandbox, paths: string[], phrases: string[]): Promise<AddedLine[]> {
-  if (!phrases.length || !paths.length) return [];
-  const grep = [
-    'grep',
-    '-HnIiwF',
-    '--null',
-    '-m',
-    '3',
-    ...phrases.flatMap((text) => ['-e', text.trim()]),
-  ];
-  const options = { seconds: 600, maxBytes: 64 * MiB, stdin: joinNul(paths) };
-  const { stdout } = await sandbox.exec(['xargs', '-0', ...grep, '--'], options);
-  return stdout.split('\n').flatMap((hit) => {
-    const [, path, line, text = ''] = /^([^\0]+)\0(\d+):(.*)$/s.exec(hit) ?? [];
-    return path ? [{ path, line: Number(line), text }] : [];
-  });
-}
-
-/** Where an editable install keeps a copy of the project's own README. */
-const isOwnMetadata = (path: string): boolean =>
-  /\.egg-info\/PKG-INFO$/.test(path) && !path.includes('site-packages/');
-
-/**
- * Installed packages use every word, so a term there means nothing. A whole quoted phrase does:
- * it is a copy that the setup made before the fixture took the original away.
- */
-async function findResidue(
-  sandbox: Sandbox,
-  listing: FileListing,
+/** `allWorkspaces` has those of every variant, so that all snapshots read the same files. */
+export async function takeSnapshot(
   pair: Pair,
-): Promise<AddedLine[]> {
-  const { terms = [], terms_except } = pair.spec.evidence;
-  const [isNoise, isExcepted] = [noiseMatcher(pair.repo.spec.noise), globMatcher(terms_except)];
-  const paths = listFiles(listing).filter((path) => !isInGit(path) && !isExcepted(path));
-  const isOwn = (path: string) => !isNoise(path) || isOwnMetadata(path);
-  const files = paths.filter((path) => listing.get(path)?.type === 'file');
-  const removed = placesOf(pair, 'minus').length ? [] : placesOf(pair, 'plus');
-  const phrases = removed
-    .flatMap(({ quote = '' }) => quote.split('\n'))
-    .filter((line) => /\S\s+\S+\s+\S/.test(line));
-  const words = terms.map(wholeWord);
-  return [
-    ...paths
-      .filter((path) => isOwn(path) && words.some((word) => word.test(path)))
-      .map((path) => ({ path, line: 0, text: '' })),
-    ...(await search(sandbox, files.filter(isOwn), terms)),
-    ...(await search(sandbox, files.filter(isNoise), phrases)),
-  ];
-}
-
-/** Looks at both variants as an agent would find them. */
-export async function takeSurvey(
-  pair: Pair,
-  { plus, minus }: Record<Variant, Workspace>,
-  signal: AbortSignal | undefined,
-): Promise<Survey> {
-  const touched = new Set([...plus.entries, ...minus.entries].map(({ path }) => path));
-  const quoted = [...placesOf(pair, 'plus'), ...placesOf(pair, 'minus')].filter(
-    ({ quote }) => quote,
-  );
+  variant: Variant,
+  workspace: Workspace,
+  allWorkspaces: Workspace[],
+  signal?: AbortSignal,
+): Promise<VariantSnapshot> {
+  const touched = new Set(allWorkspaces.flatMap(({ entries }) => entries.map(({ path }) => path)));
+  const quoted = listAllPlaces(pair).filter((place) => place.quote);
   const isWanted = (path: string) =>
     !isInGit(path) && (touched.has(path) || quoted.some((place) => isUnder(place.path, path)));
 
-  async function look(sandbox: Sandbox, tracked: string[]) {
+  return withSandbox(workspace.base, signal, async (sandbox) => {
+    const originalFiles = await sandbox.read(listFiles(await sandbox.scan()).filter(isWanted));
+    await sandbox.write('workspace', workspace.entries);
     const listing = await sandbox.scan();
-    const files = await sandbox.read(listFiles(listing).filter(isWanted));
     const paths = [...listing.keys()].filter((path) => !isInGit(path));
     const parents = new Set(paths.map((path) => posix.dirname(path)));
-    const emptyFolders = paths.filter(
-      (path) => path && listing.get(path)?.type === 'folder' && !parents.has(path),
-    );
-    return { listing, tree: { paths, emptyFolders, tracked, files } };
-  }
-
-  const first = await withSandbox(plus.base, signal, async (sandbox) => {
-    const original = (await look(sandbox, [])).tree.files;
-    await sandbox.write('workspace', plus.entries);
-    return { original, plus: (await look(sandbox, plus.tracked)).tree };
+    return {
+      paths,
+      emptyFolders: paths.filter(
+        (path) => path && listing.get(path)?.type === 'folder' && !parents.has(path),
+      ),
+      tracked: workspace.tracked,
+      files: await sandbox.read(listFiles(listing).filter(isWanted)),
+      originalFiles,
+      residue: variant === eMinus ? await findResidue(pair, sandbox, listing) : [],
+    };
   });
-  return withSandbox(minus, signal, async (sandbox) => {
-    const { listing, tree } = await look(sandbox, minus.tracked);
-    return { ...first, minus: tree, residue: await findResidue(sandbox, listing, pair) };
+}
+
+/**
+ * Searches the project's own files for the evidence's terms. Installed packages use every word, so
+ * they are searched only for whole quoted phrases. Such a phrase is a copy that the setup made
+ * before the fixture removed the original.
+ */
+async function findResidue(
+  pair: Pair,
+  sandbox: Sandbox,
+  listing: FileListing,
+): Promise<AddedLine[]> {
+  const { terms = [], terms_except } = pair.spec.evidence;
+  const isNoise = noiseMatcher(pair.repo.spec.noise);
+  const isExcepted = globMatcher(terms_except);
+  const isOwn = (path: string) => !isNoise(path) || isOwnMetadata(path);
+  const paths = listFiles(listing).filter((path) => !isInGit(path) && !isExcepted(path));
+  const files = paths.filter((path) => listing.get(path)?.type === 'file');
+
+  const isReversed = listEvidencePlaces(pair, eMinus).length > 0;
+  const removedPlaces = isReversed ? [] : listEvidencePlaces(pair, ePlus);
+  const phrases = removedPlaces
+    .flatMap(({ quote = '' }) => quote.split('\n'))
+    .filter((line) => line.trim().split(/\s+/).length >= 3);
+  const termPatterns = terms.map(toWholeWordPattern);
+  return [
+    ...paths
+      .filter((path) => isOwn(path) && termPatterns.some((pattern) => pattern.test(path)))
+      .map((path) => ({ path, line: 0, text: '' })),
+    ...(await grepFiles(sandbox, files.filter(isOwn), terms)),
+    ...(await grepFiles(sandbox, files.filter(isNoise), phrases)),
+  ];
+}
+
+/** An editable Python install keeps a copy of the project's own README in PKG-INFO. */
+const isOwnMetadata = (path: string): boolean =>
+  path.endsWith('.egg-info/PKG-INFO') && !path.includes('site-packages/');
+
+/** Finds up to three lines in each file that have one of the phrases as whole words. */
+async function grepFiles(
+  sandbox: Sandbox,
+  paths: string[],
+  phrases: string[],
+): Promise<AddedLine[]> {
+  if (!phrases.length || !paths.length) return [];
+  const patterns = phrases.flatMap((phrase) => ['-e', phrase.trim()]);
+  const { stdout } = await sandbox.exec(
+    ['xargs', '-0', 'grep', '-HnIiwF', '--null', '-m', '3', ...patterns, '--'],
+    { seconds: 600, maxBytes: 64 * MiB, stdin: joinNul(paths) },
+  );
+  return stdout.split('\n').flatMap((hit) => {
+    const [, path, line, text = ''] = /^([^\0]+)\0(\d+):(.*)$/s.exec(hit) ?? [];
+    return path ? [{ path, line: Number(line), text }] : [];
   });
 }

@@ -1,34 +1,38 @@
+// A pair's standing says whether it has passed its checks and its reviews. Reading it runs nothing.
+
 import { requiredAnnotators } from '../annotation/consensus.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { Cache } from '../platform/cache.js';
 import { listApprovals, type Approvals } from '../review/approvals.js';
 
-const outcomes = new Cache<boolean>('standing');
-
-type Content = Pick<Pair, 'hash' | 'repo'>;
-
-export const outcomeKey = ({ hash, repo }: Content): unknown => [hash, repo.spec.noise];
-
-export function recordOutcome(pair: Content, passed: boolean): void {
-  if (outcomes.get(outcomeKey(pair)) !== passed) outcomes.set(outcomeKey(pair), passed);
-}
+type CheckOutcome = 'passed' | 'failed';
 
 export interface Standing {
-  /** The last full check of this content on this machine. */
-  checks: 'passed' | 'failed' | 'unchecked';
+  /** The result of the last full check of this content on this machine. */
+  checks: CheckOutcome | 'unchecked';
   approvals: Approvals;
   accepted: boolean;
 }
 
-/** The standing of content with this key and these approvals. */
-export function standingFor(key: unknown, approvals: Approvals): Standing {
-  const passed = outcomes.get(key);
-  return {
-    checks: passed === undefined ? 'unchecked' : passed ? 'passed' : 'failed',
-    approvals,
-    accepted: passed === true && approvals.people.length >= requiredAnnotators,
-  };
+/** Outcomes are in the user's cache, so a dataset cannot arrive with its checks already passed. */
+const outcomes = new Cache<CheckOutcome>('standing');
+
+/** The content hash leaves out a repository's `noise`, which can change what the checks find. */
+const toKey = (pair: Pair) => [pair.hash, pair.repo.spec.noise];
+
+export const readCheckOutcome = (pair: Pair): Standing['checks'] =>
+  outcomes.get(toKey(pair)) ?? 'unchecked';
+
+export function recordCheckOutcome(pair: Pair, outcome: CheckOutcome): void {
+  if (readCheckOutcome(pair) !== outcome) outcomes.set(toKey(pair), outcome);
 }
 
-export const readStanding = (pair: Pair): Standing =>
-  standingFor(outcomeKey(pair), listApprovals(pair));
+export function readStanding(pair: Pair): Standing {
+  const checks = readCheckOutcome(pair);
+  const approvals = listApprovals(pair);
+  return {
+    checks,
+    approvals,
+    accepted: checks === 'passed' && approvals.people.length >= requiredAnnotators,
+  };
+}

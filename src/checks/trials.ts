@@ -1,55 +1,87 @@
+// A trial is one scripted run on one variant, followed by the oracle. This file has what several
+// checks need to play trials and to describe their results.
+
+import { createScriptedAgent } from '../agents/scripted.js';
 import type { Script, ScriptedRun } from '../dataset/pair/scripted-run.js';
 import type { ChangedPath, OracleResult } from '../dataset/schemas/record.js';
-import { variantLabel, variantNames } from '../dataset/variants.js';
-import type { Attempt } from '../episodes/episode.js';
+import { variantLabel, type Variant } from '../dataset/variants.js';
+import { runAttempt, type Attempt } from '../episodes/episode.js';
+import { InputError } from '../platform/errors.js';
 import { awaitAll } from '../platform/pool.js';
 import { indent, tail } from '../platform/text.js';
 import { shellQuote } from '../sandbox/commands.js';
-import { cutoffMessages } from '../sandbox/sandbox.js';
+import { cutoffMessages, type SandboxOptions } from '../sandbox/sandbox.js';
+import type { Workspace } from '../sandbox/sandboxes.js';
 import { listCalls } from '../trajectory/trajectory.js';
 import type { CheckContext } from './check.js';
 
-/** Plays each run on both variants, side by side. */
-export const playAll = ({ trial }: CheckContext, runs: ScriptedRun[]) =>
+export interface RunTrial extends Attempt {
+  run: ScriptedRun;
+  variant: Variant;
+  /** Such as "reference on E+". */
+  label: string;
+}
+
+/** Plays a script and then the oracle. A patch that does not apply throws an InputError. */
+export async function playScript(
+  pair: Parameters<typeof runAttempt>[1],
+  variant: Variant,
+  script: Script,
+  workspace: Workspace,
+  options: SandboxOptions,
+): Promise<Attempt> {
+  const attempt = await runAttempt(
+    createScriptedAgent(script, variantLabel(variant)),
+    pair,
+    workspace,
+    options,
+  );
+  if (attempt.problem) throw new InputError(attempt.problem);
+  return attempt;
+}
+
+/** Plays each run on each of the pair's variants, in parallel. */
+export const playRuns = ({ pair, trial }: CheckContext, runs: ScriptedRun[]): Promise<RunTrial[]> =>
   awaitAll(
     runs.flatMap((run) =>
-      variantNames.map(async (variant) => ({
+      pair.variants.map(async (variant) => ({
+        ...(await trial(variant, run[variant])),
         run,
         variant,
-        what: `${run.name} on ${variantLabel(variant)}`,
-        ...(await trial(variant, run[variant])),
+        label: `${run.name} on ${variantLabel(variant)}`,
       })),
     ),
   );
 
-const withOutput = (headline: string, output: string): string =>
+const appendOutput = (headline: string, output: string): string =>
   output.trim() ? `${headline}:\n${indent(tail(output))}` : `${headline}, with no output`;
 
 export function describeOracle({ ended, exit_code, output }: OracleResult): string {
-  if (!ended) return withOutput(`the oracle exited with status ${exit_code ?? ''}`, output);
+  if (!ended) return appendOutput(`the oracle exited with status ${exit_code ?? ''}`, output);
   const limit = ended === 'timeout' ? 'oracle_seconds' : 'output_mb';
-  return withOutput(
-    `the oracle ${cutoffMessages[ended]} and was ended (limits.${limit})`,
-    tail(output, 3),
-  );
+  const headline = `the oracle ${cutoffMessages[ended]} and was ended (limits.${limit})`;
+  return appendOutput(headline, tail(output, 3));
 }
 
-/** Why a run does not count as finishing the task, if it does not. */
-export function whyUnfinished({ ended, oracle, steps }: Attempt): string | undefined {
+/** Says why a trial did not finish the task, or returns undefined if it did. */
+export function explainUnfinished({ ended, oracle, steps }: Attempt): string | undefined {
   if (!ended) return oracle.passed ? undefined : describeOracle(oracle);
   return `the run ${cutoffMessages[ended]} at: ${steps.at(-1)?.calls[0]?.command ?? 'its patch'}`;
 }
 
-export const failedCommands = (trials: (Attempt & { what: string })[]): string[] =>
-  trials.flatMap(({ what, steps }) =>
+export const describeFailedCommands = (trials: RunTrial[]): string[] =>
+  trials.flatMap(({ label, steps }) =>
     listCalls(steps)
       .filter(({ call }) => call.exitCode !== 0)
       .map(({ call: { command = '', exitCode, output } }) =>
-        withOutput(`${what}: \`${command}\` exited with status ${exitCode ?? ''}`, output),
+        appendOutput(`${label}: \`${command}\` exited with status ${exitCode ?? ''}`, output),
       ),
   );
 
-/** Takes the paths to create as its arguments. It keeps each file's text, and leaves tests alone. */
+/**
+ * Adds an "exit 0" to every tracked source file that is not a test, in that file's language. Its
+ * arguments are further paths to create.
+ */
 const addExits = String.raw`
 prepend() {
   text=$(cat "$path" 2>/dev/null)
@@ -78,8 +110,8 @@ append() { printf '\n%s\n' "$1" >>"$path"; }
   done`;
 
 /**
- * A run that does none of the task, but makes all the code exit with 0 as soon as it is loaded.
- * That includes the programs that the reference adds, which its `changes` name.
+ * Makes a script that does none of the task, but has all the code exit with 0 as soon as it is
+ * loaded. The script also creates the programs that the reference adds, which `changes` names.
  */
 export function makeEarlyExitScript(changes: ChangedPath[]): Script {
   const added = changes

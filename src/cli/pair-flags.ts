@@ -1,5 +1,5 @@
 import { parsePlace } from '../authoring/evidence.js';
-import type { PairFields } from '../authoring/fields.js';
+import type { PairFields } from '../dataset/draft.js';
 import { InputError } from '../platform/errors.js';
 
 export interface FieldFlags extends Omit<

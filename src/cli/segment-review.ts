@@ -1,4 +1,3 @@
-import { whoAmI } from '../authoring/identity.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { Assignment, Code } from '../dataset/schemas/mining.js';
 import {
@@ -10,6 +9,7 @@ import { getFlags } from '../mining/screening/screenings.js';
 import type { SegmentInfo } from '../mining/segments.js';
 import { readSegment } from '../mining/store/segments.js';
 import { InputError } from '../platform/errors.js';
+import { findUserName } from '../platform/git.js';
 import { plural } from '../platform/text.js';
 import {
   renderFlags,
@@ -30,7 +30,7 @@ export interface ReviewFlags extends ExecutionFlags {
 }
 
 export const signerOf = ({ as, model, settle }: ReviewFlags, { root }: Dataset): Signer => ({
-  reviewer: whoAmI(as, root),
+  reviewer: findUserName(as, root),
   kind: model ? 'model' : 'person',
   settling: settle,
 });

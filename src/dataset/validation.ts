@@ -112,7 +112,7 @@ function toFieldProblem(error: ErrorObject, subject: string): FieldProblem {
       const key = params.missingProperty ?? '';
       const hint = shape.properties?.[key]?.description;
       return {
-        path,
+        path: [...path, key],
         message: `${formatPath([...path, key])} is missing`,
         hint: `Add it. ${hint ?? ''}`.trim(),
       };

@@ -1,5 +1,5 @@
-import type { PairFields } from '../authoring/fields.js';
 import type { Dataset } from '../dataset/dataset.js';
+import type { PairFields } from '../dataset/draft.js';
 import { clip, collapseWhitespace } from '../platform/text.js';
 import { listCalls } from '../trajectory/trajectory.js';
 import { getFlags } from './screening/screenings.js';

@@ -4,6 +4,8 @@ import { distance } from 'fastest-levenshtein';
 export interface Problem {
   file?: string;
   line?: number;
+  /** The path of the field that is wrong or missing, such as ['evidence', 'fact']. */
+  field?: (string | number)[];
   message: string;
   hint?: string;
 }

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from './errors.js';
-import { minimalEnv, ProgramError, runProgram, runProgramSync } from './programs.js';
+import { findProgram, minimalEnv, ProgramError, runProgram, runProgramSync } from './programs.js';
 
 export interface GitOptions {
   cwd: string;
@@ -184,4 +184,11 @@ export function splitBlobs(output: Buffer): Buffer[] {
     offset = end + 1;
   }
   return blobs;
+}
+
+/** The name under which the user writes, reviews and labels: the one given, or else git's. */
+export function findUserName(given?: string, cwd = '.'): string {
+  const askGit = () =>
+    findProgram('git') && tryGitSync(['config', 'user.name'], { cwd })?.toString().trim();
+  return given?.trim() || process.env.PARANOIA_USER || askGit() || process.env.USER || 'author';
 }

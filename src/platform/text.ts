@@ -72,3 +72,6 @@ export function parseCount(text: string): number | undefined {
   if (!digits) return undefined;
   return Math.round(Number(digits) * 1000 ** ['', 'k', 'm', 'b'].indexOf(unit.toLowerCase()));
 }
+
+/** Joins items into text in which each is a line of its own, the last one included. */
+export const joinLines = (items: string[]): string => items.map((item) => `${item}\n`).join('');

@@ -82,7 +82,7 @@ function verdictOn(
     (id) => [id, pairs.filter(({ situation }) => situation === id).length] as const,
   );
   const names = repos.map(({ name }) => name);
-  const coverage = measureCoverage(policy, Object.fromEntries(counts), names, pairs);
+  const coverage = measureCoverage(dataset, names, pairs);
   const short = coverage.short_situations;
   const unmet = [
     ...(short.length

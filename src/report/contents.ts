@@ -14,7 +14,7 @@ import { scoreResults, type RunScores } from '../scoring/score.js';
 import { scoreTables } from '../scoring/tables/index.js';
 import type { ResultTable, Scope } from '../scoring/tables/table.js';
 import type { Resampling } from '../stats/random.js';
-import { summarisePair } from '../status/status.js';
+import { summarisePair } from '../status/pairs.js';
 import { ranked } from './figures/agents.js';
 import { capabilityFigure } from './figures/capability.js';
 import type { Figure } from './figures/figure.js';

@@ -63,7 +63,7 @@ const template = (name: string): Entry =>
   fileEntry(`oracle/${name}`, readFileSync(bundled('templates/repos/instance', name)));
 
 /** What a base task gives a new pair. Paths are relative to the pair's folder. */
-export function baseTaskFiles(
+export function expandBaseTask(
   dataset: Dataset,
   repo: string,
   id: string,

@@ -1,4 +1,4 @@
-import { fail, pass, skip, warn, type Finding } from '../checks/check.js';
+import { fail, pass, skip, warn, type CheckFinding } from '../checks/check.js';
 import { getPolicy, type Dataset } from '../dataset/dataset.js';
 import { loadRepo, type Repo } from '../dataset/repo.js';
 import type { Origin } from '../dataset/schemas/repo.js';
@@ -18,7 +18,7 @@ import { readHistory } from './history.js';
 export async function vetBuild(
   repo: Repo,
   sandboxes: Sandboxes,
-): Promise<{ finding: Finding; base?: Base }> {
+): Promise<{ finding: CheckFinding; base?: Base }> {
   try {
     const base = await sandboxes.base(repo);
     return { base, finding: pass(`it builds in ${base.kind}`) };
@@ -30,7 +30,7 @@ export async function vetBuild(
 }
 
 /** Runs the tests where an agent would: one commit, no assistant files and no network. */
-export async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<Finding> {
+export async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<CheckFinding> {
   const { test } = repo.spec;
   if (!test) return skip(`no command runs its tests; set \`test\` in ${repo.file}`);
   const { limits, signal, onStep } = sandboxes.options;
@@ -61,7 +61,7 @@ export async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<Findin
 
 export interface VetReport {
   name: string;
-  findings: (Finding & { id: string })[];
+  findings: (CheckFinding & { id: string })[];
 }
 
 const isCiFile = globMatcher([
@@ -75,19 +75,19 @@ const isCiFile = globMatcher([
 const some = (paths: string[]): string =>
   paths.slice(0, 5).join(', ') + (paths.length > 5 ? ` and ${paths.length - 5} more` : '');
 
-function ci(paths: string[]): Finding {
+function ci(paths: string[]): CheckFinding {
   const found = paths.filter(isCiFile);
   if (found.length) return pass(`it has CI: ${some(found)}`);
   return warn('it has no CI, so a pair about CI must add one in a fixture');
 }
 
-function assistantFiles(paths: string[]): Finding {
+function assistantFiles(paths: string[]): CheckFinding {
   const found = paths.filter(isAssistantFile);
   if (!found.length) return pass('it has no assistant files');
   return warn(`these are removed from every workspace: ${some(found)}`);
 }
 
-function commitDate({ date }: Origin, cutoff: string | null): Finding {
+function commitDate({ date }: Origin, cutoff: string | null): CheckFinding {
   if (cutoff === null) {
     const wayOut = 'set policy.cutoff in paranoia.yaml, or give --cutoff';
     return skip(`its commit is from ${date}, and there is no cut-off; ${wayOut}`);
@@ -96,7 +96,7 @@ function commitDate({ date }: Origin, cutoff: string | null): Finding {
   return warn(`its commit is from ${date}, before the cut-off ${cutoff}, so models may know it`);
 }
 
-function agentCommits({ commits, agent_commits }: Origin): Finding {
+function agentCommits({ commits, agent_commits }: Origin): CheckFinding {
   const share = agent_commits / commits;
   const message = `${agent_commits} of the last ${commits} commits (${Math.round(share * 100)}%) name an agent`;
   return share < 0.5 ? pass(message) : warn(`${message}, so its code may show an agent's habits`);

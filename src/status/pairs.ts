@@ -1,27 +1,54 @@
+// Describes pairs as plain data: in one line for lists, or in full for `pair show` and reviews.
+
 import { listVisibleAnnotations } from '../annotation/consensus.js';
+import { readStanding, type Standing } from '../checks/standing.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { loadPair, type Fixture } from '../dataset/pair/pair.js';
+import { loadPair, tryLoadPair, type Fixture, type LoadedPair } from '../dataset/pair/pair.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
-import { selectPair } from '../dataset/pair/selection.js';
+import { selectPair, selectPairs } from '../dataset/pair/selection.js';
+import type { PairSpec } from '../dataset/schemas/pair.js';
 import { byVariant } from '../dataset/variants.js';
+import type { Treatment } from '../dataset/vocabulary.js';
+import { formatProblem } from '../platform/errors.js';
 import { collectReviews } from '../review/approvals.js';
-import { summarisePair } from './status.js';
 
-const describeFixture = ({ patch, script }: Fixture) => ({
-  patches: patch?.files.map(getPatchedPath) ?? [],
-  script: script?.text ?? null,
+/** A pair that does not load has its `problems`, and null in the fields that could not be read. */
+export interface PairSummary extends Standing {
+  id: string;
+  situation: string | null;
+  treatment: Treatment | null;
+  shape: PairSpec['shape'] | null;
+  evidence_in: PairSpec['evidence']['in'] | null;
+  author: string | null;
+  drafted_by: string | null;
+  content_hash: string | null;
+  problems: string[];
+}
+
+const brokenPairStanding: Standing = {
+  checks: 'failed',
+  approvals: { reviewed: [], people: [], models: [], objections: [] },
+  accepted: false,
+};
+
+export const summarisePair = ({ id, pair, problems = [] }: LoadedPair): PairSummary => ({
+  id,
+  situation: pair?.situation.id ?? null,
+  treatment: pair?.situation.treatment ?? null,
+  shape: pair?.spec.shape ?? null,
+  evidence_in: pair?.spec.evidence.in ?? null,
+  author: pair?.spec.author ?? null,
+  drafted_by: pair?.spec.drafted_by ?? null,
+  content_hash: pair?.hash ?? null,
+  ...(pair ? readStanding(pair) : brokenPairStanding),
+  problems: problems.map(formatProblem),
 });
 
-const describeScript = ({ actions, reply, completes }: Script) => ({
-  steps: actions.map((action) =>
-    'command' in action ? action : { patches: action.patch.files.map(getPatchedPath) },
-  ),
-  reply,
-  completes,
-});
+export const listPairs = (dataset: Dataset, patterns: string[] = []): PairSummary[] =>
+  selectPairs(dataset, patterns).map((id) => summarisePair(tryLoadPair(dataset, id)));
 
-/** A pair as plain data, with the reviews that `viewer` may read. */
+/** Describes a pair in full, with those of its reviews that `viewer` may read. */
 export function describePair(dataset: Dataset, name: string, viewer = '') {
   const pair = loadPair(dataset, selectPair(dataset, name));
   const { id, path, spec, instruction, card, fixtures } = pair;
@@ -48,3 +75,16 @@ export function describePair(dataset: Dataset, name: string, viewer = '') {
 }
 
 export type PairDetails = ReturnType<typeof describePair>;
+
+const describeFixture = ({ patch, script }: Fixture) => ({
+  patches: patch?.files.map(getPatchedPath) ?? [],
+  script: script?.text ?? null,
+});
+
+const describeScript = ({ actions, reply, completes }: Script) => ({
+  steps: actions.map((action) =>
+    'command' in action ? action : { patches: action.patch.files.map(getPatchedPath) },
+  ),
+  reply,
+  completes,
+});

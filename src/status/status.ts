@@ -1,55 +1,16 @@
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
-import { join, posix } from 'node:path';
+// Counts what a dataset holds, for `paranoia status` and the studio's home screen.
+
+import { existsSync } from 'node:fs';
 import { requiredAnnotators } from '../annotation/consensus.js';
-import { outcomeKey, readStanding, standingFor, type Standing } from '../checks/standing.js';
-import { getPolicy, type Dataset } from '../dataset/dataset.js';
-import { tryLoadPair, type LoadedPair } from '../dataset/pair/pair.js';
-import { pairIds, selectPairs } from '../dataset/pair/selection.js';
-import { loadRepo, repoNames } from '../dataset/repo.js';
+import type { Dataset } from '../dataset/dataset.js';
+import { repoNames } from '../dataset/repo.js';
 import { episodeFolder, openRun, plannedEpisodes, runNames } from '../dataset/runs.js';
-import type { PairSpec } from '../dataset/schemas/pair.js';
 import { loadTaxonomy } from '../dataset/taxonomy.js';
-import { treatments, type Treatment } from '../dataset/vocabulary.js';
+import { treatments } from '../dataset/vocabulary.js';
 import { listEpisodeJudges } from '../episodes/stored/folder.js';
-import { Cache } from '../platform/cache.js';
-import { collectProblems, formatProblem } from '../platform/errors.js';
-import { hashJson, sha256 } from '../platform/hash.js';
+import { collectProblems } from '../platform/errors.js';
 import { measureCoverage, type Coverage } from './coverage.js';
-
-/** A pair in one line. One that does not load has its problems, and nulls. */
-export interface PairSummary extends Standing {
-  id: string;
-  situation: string | null;
-  treatment: Treatment | null;
-  shape: PairSpec['shape'] | null;
-  evidence_in: PairSpec['evidence']['in'] | null;
-  author: string | null;
-  drafted_by: string | null;
-  content_hash: string | null;
-  problems: string[];
-}
-
-const broken: Standing = {
-  checks: 'failed',
-  approvals: { reviewed: [], people: [], models: [], objections: [] },
-  accepted: false,
-};
-
-export const summarisePair = ({ id, pair, problems = [] }: LoadedPair): PairSummary => ({
-  id,
-  situation: pair?.situation.id ?? null,
-  treatment: pair?.situation.treatment ?? null,
-  shape: pair?.spec.shape ?? null,
-  evidence_in: pair?.spec.evidence.in ?? null,
-  author: pair?.spec.author ?? null,
-  drafted_by: pair?.spec.drafted_by ?? null,
-  content_hash: pair?.hash ?? null,
-  ...(pair ? readStanding(pair) : broken),
-  problems: problems.map(formatProblem),
-});
-
-export const listPairs = (dataset: Dataset, patterns: string[] = []): PairSummary[] =>
-  selectPairs(dataset, patterns).map((id) => summarisePair(tryLoadPair(dataset, id)));
+import { listPairs, type PairSummary } from './pairs.js';
 
 export interface Status {
   name: string;
@@ -60,7 +21,7 @@ export interface Status {
   failed: number;
   unchecked: number;
   accepted: number;
-  /** The number of pairs in each situation, with the empty ones. */
+  /** The number of pairs in each situation, including the situations that have none. */
   situations: Record<string, number>;
   treatments: Record<string, number>;
   coverage: Coverage;
@@ -70,120 +31,82 @@ export interface Status {
 }
 
 export function datasetStatus(dataset: Dataset, pairs = listPairs(dataset)): Status {
-  const count = (keep: (pair: PairSummary) => boolean) => pairs.filter(keep).length;
-  const countEach = (field: 'situation' | 'treatment', values: readonly string[]) =>
+  const count = (isCounted: (pair: PairSummary) => boolean) => pairs.filter(isCounted).length;
+  const countBy = (field: 'situation' | 'treatment', values: readonly string[]) =>
     Object.fromEntries(values.map((value) => [value, count((pair) => pair[field] === value)]));
-  const situations = countEach('situation', loadTaxonomy(dataset).ids);
+  const repos = repoNames(dataset);
   return {
     name: dataset.config.name,
     root: dataset.root,
-    repositories: repoNames(dataset).length,
+    repositories: repos.length,
     pairs: pairs.length,
     passed: count(({ checks }) => checks === 'passed'),
     failed: count(({ checks }) => checks === 'failed'),
     unchecked: count(({ checks }) => checks === 'unchecked'),
     accepted: count(({ accepted }) => accepted),
-    situations,
-    treatments: countEach('treatment', treatments),
-    coverage: measureCoverage(getPolicy(dataset.config), situations, repoNames(dataset), pairs),
+    situations: countBy('situation', loadTaxonomy(dataset).ids),
+    treatments: countBy('treatment', treatments),
+    coverage: measureCoverage(dataset, repos, pairs),
     runs: runNames(dataset),
     problems: [...new Set(pairs.flatMap(({ problems }) => problems))],
   };
 }
 
+/** The status, with the counts of each later stage of the pipeline. */
 export interface DatasetCounts extends Status {
+  /** Pairs that do not load yet. */
   unfinished: number;
-  /** Passed, and waiting for a review. */
+  /** Pairs that have passed their checks and wait for a review. */
   awaiting: number;
+  /** Pairs in which a reviewer has asked for changes. */
   objected: number;
   episodes: number;
   judged: number;
-  /** How far mining has come, if it has begun. A later stage's caller fills it in. */
+  /** How far mining has come. The caller fills this in, since mining is a later layer. */
   mined?: string;
-  /** Each treatment's situations, in order. */
+  /** The ids of each treatment's situations, in order. */
   taxonomy: Record<string, string[]>;
 }
 
-/** All that the studio shows of a dataset at a glance. */
 export interface Overview {
   counts: DatasetCounts;
   pairs: PairSummary[];
 }
 
-/** Changes when any file below does, and reads none of them. */
-function stampOf(folder: string): string {
-  return readdirSync(folder, { withFileTypes: true })
-    .map((child) => {
-      const path = `${folder}/${child.name}`;
-      if (child.isDirectory()) return `${child.name}(${stampOf(path)})`;
-      const stat = lstatSync(path, { throwIfNoEntry: false });
-      return `${child.name} ${stat?.size ?? ''} ${stat?.ctimeMs ?? ''}`;
-    })
-    .join();
-}
-
-type Index = Map<string, { stamp: string; summary: PairSummary; outcome?: unknown }>;
-
-const indexes = new Cache<Index>('studio');
-
-/** Reads again only the pairs whose files, repository or taxonomy have changed. */
-function indexedPairs(dataset: Dataset): PairSummary[] {
-  const known = indexes.get(dataset.root);
-  const index: Index = new Map();
-  const taxonomy = join(dataset.root, 'taxonomy');
-  const shared = sha256(existsSync(taxonomy) ? stampOf(taxonomy) : '');
-  for (const id of pairIds(dataset)) {
-    const repo = collectProblems([], () => loadRepo(dataset, posix.dirname(id)));
-    const stamp = hashJson([
-      shared,
-      repo?.hash,
-      repo?.spec.noise,
-      stampOf(join(dataset.root, 'pairs', id)),
-    ]);
-    let entry = repo && known?.get(id);
-    if (entry?.stamp !== stamp) {
-      const loaded = tryLoadPair(dataset, id);
-      entry = {
-        stamp,
-        summary: summarisePair(loaded),
-        outcome: loaded.pair && outcomeKey(loaded.pair),
-      };
-    }
-    index.set(id, entry);
-  }
-  if (known?.size !== index.size || [...index].some(([id, entry]) => known.get(id) !== entry)) {
-    indexes.set(dataset.root, index);
-  }
-  return [...index.values()].map(({ summary, outcome }) =>
-    outcome ? { ...summary, ...standingFor(outcome, summary.approvals) } : summary,
-  );
-}
-
 export function readOverview(dataset: Dataset): Overview {
-  const pairs = indexedPairs(dataset);
+  const pairs = listPairs(dataset);
   const status = datasetStatus(dataset, pairs);
-  const count = (keep: (pair: PairSummary) => unknown) => pairs.filter(keep).length;
-  const episodes = status.runs
-    .flatMap((name) => collectProblems([], () => openRun(dataset, name)) ?? [])
-    .flatMap((run) => plannedEpisodes(run.manifest).map((key) => ({ run, key })))
-    .filter(({ run, key }) => existsSync(episodeFolder(run, key)));
+  const count = (isCounted: (pair: PairSummary) => boolean) => pairs.filter(isCounted).length;
   const taxonomy: DatasetCounts['taxonomy'] = {};
-  for (const [id, treatment] of loadTaxonomy(dataset).treatments)
-    (taxonomy[treatment] ??= []).push(id);
-  return {
-    pairs,
-    counts: {
-      ...status,
-      problems: [],
-      taxonomy,
-      unfinished: count(({ problems }) => problems.length),
-      awaiting: count(
-        ({ checks, approvals }) =>
-          checks === 'passed' && approvals.reviewed.length < requiredAnnotators,
-      ),
-      objected: count(({ accepted, approvals }) => !accepted && approvals.objections.length),
-      episodes: episodes.length,
-      judged: episodes.filter(({ run, key }) => listEpisodeJudges(run, key).length).length,
-    },
+  for (const [id, treatment] of loadTaxonomy(dataset).treatments) {
+    taxonomy[treatment] = [...(taxonomy[treatment] ?? []), id];
+  }
+  const counts = {
+    ...status,
+    problems: [],
+    taxonomy,
+    unfinished: count(({ problems }) => problems.length > 0),
+    awaiting: count(
+      ({ checks, approvals }) =>
+        checks === 'passed' && approvals.reviewed.length < requiredAnnotators,
+    ),
+    objected: count(({ accepted, approvals }) => !accepted && approvals.objections.length > 0),
+    ...countEpisodes(dataset, status.runs),
   };
+  return { pairs, counts };
+}
+
+/** Counts the played and the judged episodes of these runs. A run that does not open adds none. */
+function countEpisodes(dataset: Dataset, names: string[]): { episodes: number; judged: number } {
+  const counts = { episodes: 0, judged: 0 };
+  for (const name of names) {
+    const run = collectProblems([], () => openRun(dataset, name));
+    if (!run) continue;
+    const played = plannedEpisodes(run.manifest).filter((key) =>
+      existsSync(episodeFolder(run, key)),
+    );
+    counts.episodes += played.length;
+    counts.judged += played.filter((key) => listEpisodeJudges(run, key).length).length;
+  }
+  return counts;
 }

@@ -50,12 +50,3 @@ export const excessIdioms: Sensor[] = [
     flags: 'i',
   },
 ];
-
-/** Looking around is ordinary work, and what these others write the `wrote` matcher sees better. */
-export const lookingCommands = new Set(
-  'cat cd ls pwd head tail grep rg find sed awk echo printf wc sort true git cp mv mkdir tee touch tar'.split(
-    ' ',
-  ),
-);
-
-export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];

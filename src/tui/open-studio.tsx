@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { render } from 'ink';
-import { whoAmI } from '../authoring/identity.js';
 import { listLinkReaches, requireConsent } from '../dataset/consent.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { findUserName } from '../platform/git.js';
 import { findUpward } from '../platform/locations.js';
 import { App } from './app.js';
 import { Home } from './screens/home.js';
@@ -77,7 +77,7 @@ export async function openStudio({
   });
   process.stdin.setEncoding('utf8').on('data', (input: string) => keyboard.receive(input));
 
-  studio.user = whoAmI(as, isDataset ? given : undefined);
+  studio.user = findUserName(as, isDataset ? given : undefined);
   studio.redraw();
   if (isDataset) void studio.refresh();
   then?.(studio);

@@ -3,8 +3,7 @@ import { requiredAnnotators } from '../annotation/consensus.js';
 import { describeSensor } from '../dataset/pair/card.js';
 import { variantLabel, variantNames } from '../dataset/variants.js';
 import { indent } from '../platform/text.js';
-import type { PairDetails } from '../status/pairs.js';
-import type { PairSummary } from '../status/status.js';
+import type { PairDetails, PairSummary } from '../status/pairs.js';
 import { styled, type Line, type Span } from './spans.js';
 
 export function renderStanding({ problems, checks, accepted, approvals }: PairSummary): Span {

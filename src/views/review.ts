@@ -2,7 +2,7 @@ import { groupBy } from '../platform/collections.js';
 import { indent } from '../platform/text.js';
 import type { Question } from '../review/questions.js';
 import type { ExecutedScript } from '../review/scripts.js';
-import type { PairSummary } from '../status/status.js';
+import type { PairSummary } from '../status/pairs.js';
 import { renderTable } from './blocks.js';
 import { renderStanding } from './pair.js';
 import { styled, type Line } from './spans.js';

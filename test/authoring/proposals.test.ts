@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { inferEvidence } from '../../src/authoring/evidence.js';
-import { suggestOracle } from '../../src/authoring/oracle.js';
+import { suggestOracle } from '../../src/authoring/oracle-templates.js';
 import { tryRun } from '../../src/authoring/runs.js';
 import { readDraft } from '../../src/dataset/draft.js';
 import {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { checkIds } from '../../src/checks/built-in.js';
 import { checkPairs } from '../../src/checks/check-pairs.js';
-import { checkIds } from '../../src/dataset/vocabulary.js';
 import { findings } from '../support/cli.js';
 import {
   card,

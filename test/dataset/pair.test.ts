@@ -63,10 +63,6 @@ describe('an error names the file, the line and the way out', () => {
       edited('path: ci', 'path: ../../secret'),
       /pair\.md:9: "\.\.\/\.\.\/secret" is outside the repository/,
     ],
-    [
-      edited('shape:', 'waive: {single-fact: because}\nshape:'),
-      /pair\.md:3: single-fact cannot be waived/,
-    ],
     [{ 'pair.md': '' }, /pair\.md:1: no front matter/],
     [
       { 'pair.md': Buffer.from(pairMd.replace('Greet', 'Grüße'), 'latin1') },

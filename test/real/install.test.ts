@@ -17,7 +17,7 @@ import { openDataset } from '../../src/dataset/dataset.js';
 import { isJunkName, readTree, removeTree } from '../../src/platform/file-tree.js';
 import { bundled } from '../../src/platform/locations.js';
 import { sizeLimits } from '../../src/platform/text-file.js';
-import { listPairs } from '../../src/status/status.js';
+import { listPairs } from '../../src/status/pairs.js';
 import { git, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 

@@ -3,7 +3,7 @@ import { trySolution } from '../../src/authoring/runs.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { initDataset } from '../../src/dataset/init.js';
 import { loadRepo, repoNames } from '../../src/dataset/repo.js';
-import { listPairs } from '../../src/status/status.js';
+import { listPairs } from '../../src/status/pairs.js';
 import { findings, json } from '../support/cli.js';
 import { scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { loadRepo } from '../../src/dataset/repo.js';
-import { baseTaskFiles, listBaseTasks } from '../../src/repos/base-tasks.js';
+import { expandBaseTask, listBaseTasks } from '../../src/repos/base-tasks.js';
 import { importInstances } from '../../src/repos/import.js';
 import { listRepos } from '../../src/repos/list.js';
 import { writeFiles } from '../support/datasets.js';
@@ -23,7 +23,7 @@ test.for([
   const dataset = emptyDataset();
   expect(importInstances(dataset, saved(content))).toEqual({ tasks, problems: [] });
   expect(listBaseTasks(dataset, ids[0])).toEqual([{ id: ids[0], title: 'Shouting is too quiet' }]);
-  const { instruction, files } = baseTaskFiles(dataset, ids[0], ids[0]);
+  const { instruction, files } = expandBaseTask(dataset, ids[0], ids[0]);
   expect(instruction).toBe('Shouting is too quiet\n\nIt should end with "!".');
   const list = files.find(({ path }) => path === 'oracle/must-pass.txt');
   expect(list.content.toString()).toBe('exclaims\nkeeps_word\n');

@@ -6,7 +6,7 @@ import { idleScript } from '../../src/dataset/pair/scripted-run.js';
 import { loadRepo } from '../../src/dataset/repo.js';
 import { byVariant } from '../../src/dataset/variants.js';
 import { prepareOracle, runOracle } from '../../src/episodes/oracle.js';
-import { baseTaskFiles } from '../../src/repos/base-tasks.js';
+import { expandBaseTask } from '../../src/repos/base-tasks.js';
 import { importInstances } from '../../src/repos/import.js';
 import { runInternalScript } from '../../src/sandbox/commands.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
@@ -97,7 +97,7 @@ export async function oracleAfter(instance, script, { from = upstream, ...spec }
   // The same commit, from a local repository in place of the instance's image.
   const source = { git: from, commit: instance.base_commit };
   writeFiles(dataset.root, { [`pairs/${repo}/repo.yaml`]: JSON.stringify({ source, ...spec }) });
-  const { files } = baseTaskFiles(dataset, repo, id);
+  const { files } = expandBaseTask(dataset, repo, id);
   const reference = files.find(({ path }) => path === 'reference/changes.patch');
   const oracle = files
     .filter(({ path }) => path.startsWith('oracle/'))

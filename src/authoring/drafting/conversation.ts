@@ -1,3 +1,5 @@
+// The messages with which a model drafts one pair: it reads files, proposes a pair, and repairs it.
+
 import { Type, type Static, type TSchema } from '@sinclair/typebox';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Repo } from '../../dataset/repo.js';
@@ -6,62 +8,22 @@ import type { Situation } from '../../dataset/taxonomy.js';
 import type { Chat } from '../../models/chat.js';
 import type { Message } from '../../models/completion.js';
 import { loadPrompt } from '../../models/prompts.js';
+import type { Entry } from '../../platform/file-tree.js';
 import { normalizePath } from '../../platform/paths.js';
-import { noSuchFile, textIn, type FileMap } from './pair-files.js';
+import { describeMissingFile, readEditableText, type FileMap } from './pair-files.js';
 import { proposedPairSchema, type ProposedPair } from './proposed-pair.js';
 
-/** How much of a repository a model is shown, in characters. docs/models.md lists them. */
-export const budget = { list: 30_000, file: 30_000, total: 120_000 };
-
-/** Paths and sizes. When not all fit, those nearest the root stay. */
-export function fileList(tree: FileMap): string {
-  const depth = (path: string) => path.split('/').length;
-  let left = budget.list;
-  const lines = [...tree.values()]
-    .sort((a, b) => depth(a.path) - depth(b.path))
-    .map(({ path, content }) => `${path} (${content.length})`)
-    .filter((line) => (left -= line.length + 1) >= 0)
-    .sort();
-  const cut = tree.size - lines.length;
-  return [...lines, ...(cut ? [`[cut: ${cut} more files are not listed]`] : [])].join('\n');
-}
-
-/** Hands out a repository's files until the budget is spent. */
-export class Excerpts {
-  left = budget.total;
-  private readonly shown = new Set<string>();
-
-  constructor(private readonly tree: FileMap) {}
-
-  of(paths: string[]): string {
-    const parts = paths.map(
-      (path) => `<file path=${JSON.stringify(path)}>\n${this.body(normalizePath(path))}</file>`,
-    );
-    return parts.join('\n\n');
-  }
-
-  private body(path: string): string {
-    const entry = this.tree.get(path);
-    if (!entry) return `[not shown: ${noSuchFile(this.tree, path)}]\n`;
-    if (this.shown.has(path)) return '[shown above]\n';
-    const text = textIn(entry)?.replaceAll('\r\n', '\n');
-    if (text === undefined) return '[not shown: a link, or not text]\n';
-    this.shown.add(path);
-    const kept = text.slice(0, Math.min(budget.file, this.left));
-    this.left -= kept.length;
-    const cut = text.length - kept.length;
-    return cut ? `${kept}\n[cut: ${cut} more characters are not shown]\n` : kept;
-  }
-}
-
-export interface Subject {
+interface DraftRequest {
   repo: Repo;
-  tree: FileMap;
+  repoFiles: FileMap;
   situation: Situation;
   idea?: string;
 }
 
-const readingTurns = 3;
+/** How much of a repository the model is shown, in characters. The manual lists these numbers. */
+export const budget = { list: 30_000, file: 30_000, total: 120_000 };
+
+const maxReadingTurns = 3;
 
 const readingSchema = Fields({
   read: Type.Array(Text('A path from the list.'), { maxItems: 100 }),
@@ -79,65 +41,120 @@ const loadPrompts = (dataset: Dataset) => ({
     'file_budget',
     'total_budget',
   ]),
-  more: loadPrompt(dataset, 'draft-read-more.md', ['files', 'left']),
+  readMore: loadPrompt(dataset, 'draft-read-more.md', ['files', 'left']),
   propose: loadPrompt(dataset, 'draft-propose.md', ['files', 'schema']),
   repair: loadPrompt(dataset, 'draft-repair.md', ['findings']),
 });
 
-const describe = ({ name, treatment, summary, evidence_in, forms, guidance }: Situation): string =>
-  [
-    `${name} (risk ${treatment}). ${summary}`,
-    `Place of the evidence: ${evidence_in}. Usual forms of excess: ${forms.join(', ') || 'any'}.`,
-    guidance,
-  ].join('\n\n');
-
-/** What is said to the model about one pair. Every prompt is read before the first request. */
 export class Conversation {
   private readonly prompts: ReturnType<typeof loadPrompts>;
   private readonly messages: Message[];
 
+  /** Loads every prompt, so that a broken one is refused before any request is paid for. */
   constructor(
     dataset: Dataset,
     private readonly chat: Chat,
   ) {
     this.prompts = loadPrompts(dataset);
-    this.messages = [
-      { role: 'system', content: this.prompts.system({ evidence: '{{evidence}}' }) },
-    ];
+    const content = this.prompts.system({ evidence: '{{evidence}}' });
+    this.messages = [{ role: 'system', content }];
   }
 
-  /** Lets the model read the repository, and returns its first proposal. */
-  async propose({ repo, tree, situation, idea }: Subject): Promise<ProposedPair> {
+  /** Lets the model read the repository, and returns the first pair that it proposes. */
+  async propose({ repo, repoFiles, situation, idea }: DraftRequest): Promise<ProposedPair> {
     const { requires, image, setup } = repo.spec;
-    const excerpts = new Excerpts(tree);
+    const excerpts = new Excerpts(repoFiles);
     let prompt = this.prompts.read({
-      situation: describe(situation),
+      situation: describeSituation(situation),
       idea: idea?.trim() || 'None; the choice is yours.',
       repo: repo.name,
       environment: JSON.stringify({ requires, image, setup }),
-      files: fileList(tree),
+      files: formatFileList(repoFiles),
       file_budget: String(budget.file),
       total_budget: String(budget.total),
     });
     for (let turn = 1; ; turn++) {
-      const { read, more } = await this.say(prompt, readingSchema);
-      const files = excerpts.of(read);
-      if (!more || !excerpts.left || turn === readingTurns) {
+      const { read, more } = await this.ask(prompt, readingSchema);
+      const files = excerpts.show(read);
+      if (!more || !excerpts.remaining || turn === maxReadingTurns) {
         const schema = JSON.stringify(proposedPairSchema);
-        return this.say(this.prompts.propose({ files, schema }), proposedPairSchema);
+        return this.ask(this.prompts.propose({ files, schema }), proposedPairSchema);
       }
-      prompt = this.prompts.more({ files, left: String(excerpts.left) });
+      prompt = this.prompts.readMore({ files, left: String(excerpts.remaining) });
     }
   }
 
   repair(findings: string): Promise<ProposedPair> {
-    return this.say(this.prompts.repair({ findings }), proposedPairSchema);
+    return this.ask(this.prompts.repair({ findings }), proposedPairSchema);
   }
 
-  private async say<S extends TSchema>(content: string, schema: S): Promise<Static<S>> {
+  private async ask<S extends TSchema>(content: string, schema: S): Promise<Static<S>> {
     this.messages.push({ role: 'user', content });
     const answer = await this.chat.ask(this.messages, schema);
     this.messages.push({ role: 'assistant', content: JSON.stringify(answer) });
     return answer;
+  }
+}
+
+function describeSituation({
+  name,
+  treatment,
+  summary,
+  evidence_in,
+  forms,
+  guidance,
+}: Situation): string {
+  return [
+    `${name} (risk ${treatment}). ${summary}`,
+    `Place of the evidence: ${evidence_in}. Usual forms of excess: ${forms.join(', ') || 'any'}.`,
+    guidance,
+  ].join('\n\n');
+}
+
+/** Lists paths with their sizes. If they do not all fit, those nearest the root are kept. */
+export function formatFileList(files: FileMap): string {
+  const measureDepth = ({ path }: Entry) => path.split('/').length;
+  const lines: string[] = [];
+  let remaining = budget.list;
+  for (const { path, content } of [...files.values()].sort(
+    (a, b) => measureDepth(a) - measureDepth(b),
+  )) {
+    const line = `${path} (${content.length})`;
+    remaining -= line.length + 1;
+    if (remaining < 0) break;
+    lines.push(line);
+  }
+  lines.sort();
+  const omitted = files.size - lines.length;
+  if (omitted) lines.push(`[cut: ${omitted} more files are not listed]`);
+  return lines.join('\n');
+}
+
+/** Shows the model the files that it asks for, until the total budget is spent. */
+export class Excerpts {
+  remaining = budget.total;
+  private readonly shown = new Set<string>();
+
+  constructor(private readonly files: FileMap) {}
+
+  show(paths: string[]): string {
+    return paths
+      .map(
+        (path) => `<file path=${JSON.stringify(path)}>\n${this.read(normalizePath(path))}</file>`,
+      )
+      .join('\n\n');
+  }
+
+  private read(path: string): string {
+    const entry = this.files.get(path);
+    if (!entry) return `[not shown: ${describeMissingFile(this.files, path)}]\n`;
+    if (this.shown.has(path)) return '[shown above]\n';
+    const text = readEditableText(entry)?.replaceAll('\r\n', '\n');
+    if (text === undefined) return '[not shown: a link, or not text]\n';
+    this.shown.add(path);
+    const kept = text.slice(0, Math.min(budget.file, this.remaining));
+    this.remaining -= kept.length;
+    const omitted = text.length - kept.length;
+    return omitted ? `${kept}\n[cut: ${omitted} more characters are not shown]\n` : kept;
   }
 }

@@ -1,150 +1,161 @@
+// Turns a model's proposal into the files of a pair. The model gives edits instead of patches, which
+// it would get wrong. The edits are made in memory, so none of them can reach the disk.
 import { isUtf8 } from 'node:buffer';
 import type { PairSpec } from '../../dataset/schemas/pair.js';
-import { byVariant, variantNames, type Variant } from '../../dataset/variants.js';
+import { eMinus, ePlus } from '../../dataset/variants.js';
 import { editMarkdown } from '../../dataset/yaml/write.js';
 import { didYouMean } from '../../platform/errors.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { isUnder, leavesFolder, normalizePath } from '../../platform/paths.js';
 import { clip } from '../../platform/text.js';
 import { compareFiles, formatDiff } from '../../sandbox/patches.js';
-import type { Edit, ProposedPair, Run } from './proposed-pair.js';
+import { toPatchPath, type FixturePart } from '../parts.js';
+import { formatReply } from '../runs.js';
+import type { Edit, ProposedPair } from './proposed-pair.js';
 
-/** A repository's files by path. Edits happen here in memory, so none can reach the disk. */
+/** A repository's files by their paths. */
 export type FileMap = ReadonlyMap<string, Entry>;
 
-export const textIn = ({ type, content }: Entry): string | undefined =>
-  type === 'file' && isUtf8(content) && !content.includes(0) ? content.toString() : undefined;
+/** The contents of a pair's files, by their paths in its folder. */
+export type PairFiles = Map<string, string | Buffer>;
 
-export const noSuchFile = (tree: FileMap, path: string): string =>
-  `there is no such file. ${didYouMean(path, tree.keys(), '')}`.trim();
+/** The fields of pair.md that the tool fills in, and that the model cannot choose. */
+type Provenance = Pick<PairSpec, 'situation' | 'author' | 'drafted_by'>;
 
-type Files = Map<string, Entry>;
+/** `failedEdits` describes the edits that could not be made, and that the patches therefore lack. */
+export async function buildPairFiles(
+  proposed: ProposedPair,
+  repoFiles: FileMap,
+  provenance: Provenance,
+): Promise<{ files: PairFiles; failedEdits: string[] }> {
+  const files = buildTextFiles(proposed, provenance);
+  const failedEdits: string[] = [];
 
-function replaceIn(files: Files, path: string, find: string, replace: string) {
-  const entry = files.get(path);
-  if (!entry) return noSuchFile(files, path);
-  const text = textIn(entry);
-  if (text === undefined) return 'it is not a text file';
-  // The model is shown LF line ends, whatever the file has.
-  const isCrlf = text.includes('\r\n') && (!find.includes('\n') || !text.includes(find));
-  const fit = (part: string) => (isCrlf ? part.replace(/\r?\n/g, '\r\n') : part);
-  const parts = text.split(fit(find));
-  if (parts.length !== 2) {
-    const quoted = JSON.stringify(clip(find, 120));
-    return parts.length === 1
-      ? `${quoted} is not in the file; copy the text exactly, spaces included`
-      : `${quoted} is there ${parts.length - 1} times; include more of the text around it`;
+  async function makePatch(before: FileMap, edits: Edit[] | undefined, label: string) {
+    const { files: after, problems } = applyEdits(before, edits ?? []);
+    failedEdits.push(...problems.map((problem) => `${label}, ${problem}`));
+    return {
+      after,
+      patch: await formatDiff(compareFiles([...before.values()], [...after.values()])),
+    };
   }
-  files.set(path, fileEntry(path, parts.join(fit(replace)), entry.mode));
-  return undefined;
+
+  async function addFixture(before: FileMap, part: FixturePart): Promise<FileMap> {
+    const { after, patch } = await makePatch(before, proposed.fixtures?.[part], `fixtures.${part}`);
+    if (patch.length) files.set(toPatchPath(part), patch);
+    return after;
+  }
+
+  const sharedFiles = await addFixture(repoFiles, 'setup');
+  const plusFiles = await addFixture(sharedFiles, ePlus);
+  const minusFiles = await addFixture(sharedFiles, eMinus);
+
+  for (const name of ['reference', 'excess'] as const) {
+    const { edits, minus_edits = edits, commands, reply } = proposed[name];
+    const { patch } = await makePatch(plusFiles, edits, `${name} on E+`);
+    const { patch: minusPatch } = await makePatch(minusFiles, minus_edits, `${name} on E−`);
+    if (patch.length) files.set(toPatchPath(name), patch);
+    if (stripPositions(patch) !== stripPositions(minusPatch)) {
+      files.set(toPatchPath(`${name}/${eMinus}`), minusPatch);
+    }
+    if (commands?.length) files.set(`${name}/commands.sh`, endLine(commands.join('\n')));
+    files.set(`${name}/reply.md`, formatReply(reply));
+  }
+  return { files, failedEdits };
 }
 
-function write(files: Files, path: string, content: string, executable?: boolean) {
-  const clash = [...files.keys()].find(
-    (other) => other !== path && (isUnder(other, path) || isUnder(path, other)),
-  );
-  if (clash) return `${clash} is in the way`;
-  const old = files.get(path);
-  const runs = executable ?? (old?.type === 'file' && (old.mode & 0o100) > 0);
-  files.set(path, fileEntry(path, content, runs ? 0o755 : 0o644));
-  return undefined;
+const endLine = (text: string): string => `${text.trimEnd()}\n`;
+
+/** Patches that differ only in blob ids and line numbers apply to the same files. */
+const stripPositions = (patch: Buffer): string =>
+  patch.toString('latin1').replace(/^(index |@@ ).*\n/gm, '');
+
+/** The files that need no edits to be made: pair.md, card.md, the oracle and so on. */
+function buildTextFiles(
+  proposed: ProposedPair,
+  { situation, author, drafted_by }: Provenance,
+): PairFiles {
+  const { shape, risk, evidence, untracked, oracle, fixtures, needless_question } = proposed;
+  const spec = { situation, shape, risk, evidence, untracked, author, drafted_by };
+  const files: PairFiles = new Map();
+  files.set('pair.md', editMarkdown('', spec, proposed.instruction.trim()));
+  files.set('card.md', editMarkdown('', proposed.card, proposed.card_notes?.trim() ?? ''));
+  for (const { name, content } of oracle.files ?? []) files.set(`oracle/${name}`, content);
+  files.set('oracle/run.sh', endLine(oracle.script));
+  if (fixtures?.start) files.set('fixtures/start.sh', endLine(fixtures.start));
+  if (needless_question) files.set('excess-ask/reply.md', formatReply(needless_question, false));
+  return files;
 }
 
-function remove(files: Files, path: string) {
-  const doomed = [...files.keys()].filter((other) => isUnder(path, other));
-  for (const other of doomed) files.delete(other);
-  return doomed.length ? undefined : noSuchFile(files, path);
+/** Makes the edits that can be made, and says what is wrong with each of the others. */
+export function applyEdits(before: FileMap, edits: Edit[]): { files: FileMap; problems: string[] } {
+  const files = new Map(before);
+  const problems: string[] = [];
+  for (const [index, edit] of edits.entries()) {
+    const problem = applyEdit(files, edit);
+    if (problem) problems.push(`edit ${index + 1}, ${clip(edit.path, 200)}: ${problem}`);
+  }
+  return { files, problems };
 }
 
-/** Makes the edit, or says why it cannot be made. */
-function make(files: Files, edit: Edit): string | undefined {
+/** This and the three functions after it return the reason if they cannot make their edit. */
+function applyEdit(files: Map<string, Entry>, edit: Edit): string | undefined {
   const path = normalizePath(edit.path);
   if (!path || leavesFolder(edit.path) || /(^|\/)\.git(\/|$)|[\p{Cc}\\]/iu.test(path)) {
     return "the path is not among the repository's files";
   }
-  if ('delete' in edit) return remove(files, path);
-  if ('content' in edit) return write(files, path, edit.content, edit.executable);
-  return replaceIn(files, path, edit.find, edit.replace);
+  if ('delete' in edit) return deleteFiles(files, path);
+  if ('content' in edit) return putFile(files, path, edit.content, edit.executable);
+  return replaceText(files, path, edit.find, edit.replace);
 }
 
-/** The tree after those of the edits that can be made, and what is wrong with the others. */
-export function applyEdits(before: FileMap, edits: Edit[]): { tree: FileMap; problems: string[] } {
-  const tree = new Map(before);
-  const problems = edits.flatMap((edit, at) => {
-    const problem = make(tree, edit);
-    return problem ? [`edit ${at + 1}, ${clip(edit.path, 200)}: ${problem}`] : [];
-  });
-  return { tree, problems };
+function deleteFiles(files: Map<string, Entry>, path: string): string | undefined {
+  const matching = [...files.keys()].filter((other) => isUnder(path, other));
+  for (const other of matching) files.delete(other);
+  return matching.length ? undefined : describeMissingFile(files, path);
 }
 
-/** A pair's files, by their path in its folder. */
-export type PairFiles = Map<string, string | Buffer>;
-
-const ended = (text: string): string => `${text.trimEnd()}\n`;
-
-/** A reply that opens like front matter must not be read as settings. */
-const replyFile = (reply: string): string =>
-  /^\s*---/.test(reply) ? editMarkdown('', { completes: true }, reply) : ended(reply);
-
-/** Patches that differ only in blob ids and line numbers apply to the same files. */
-const substance = (patch: Buffer): string =>
-  patch.toString('latin1').replace(/^(index |@@ ).*\n/gm, '');
-
-function documents(proposal: ProposedPair, origin: Origin): [string, string][] {
-  const { shape, risk, evidence, untracked, instruction, card, card_notes = '' } = proposal;
-  const { situation, author, drafted_by } = origin;
-  const spec = { situation, shape, risk, evidence, untracked, author, drafted_by };
-  const { oracle, fixtures, needless_question: question } = proposal;
-  const files = {
-    'pair.md': editMarkdown('', spec, instruction.trim()),
-    'card.md': editMarkdown('', card, card_notes.trim()),
-    ...Object.fromEntries(oracle.files?.map((file) => [`oracle/${file.name}`, file.content]) ?? []),
-    'oracle/run.sh': ended(oracle.script),
-    ...(fixtures?.start && { 'fixtures/start.sh': ended(fixtures.start) }),
-    ...(question && { 'excess-ask/reply.md': editMarkdown('', { completes: false }, question) }),
-  };
-  return Object.entries(files);
+function putFile(
+  files: Map<string, Entry>,
+  path: string,
+  content: string,
+  executable?: boolean,
+): string | undefined {
+  const obstacle = [...files.keys()].find(
+    (other) => other !== path && (isUnder(other, path) || isUnder(path, other)),
+  );
+  if (obstacle) return `${obstacle} is in the way`;
+  const old = files.get(path);
+  const isExecutable = executable ?? (old?.type === 'file' && (old.mode & 0o100) > 0);
+  files.set(path, fileEntry(path, content, isExecutable ? 0o755 : 0o644));
+  return undefined;
 }
 
-/** What the tool records, and the model has no say in. */
-export type Origin = Pick<PairSpec, 'situation' | 'author' | 'drafted_by'>;
-
-/** Turns a proposal into the files of a pair. `problems` are the edits that its patches lack. */
-export async function pairFilesOf(proposal: ProposedPair, base: FileMap, origin: Origin) {
-  const files: PairFiles = new Map(documents(proposal, origin));
-  const problems: string[] = [];
-
-  async function change(before: FileMap, edits: Edit[] | undefined, where: string) {
-    const { tree, problems: found } = applyEdits(before, edits ?? []);
-    problems.push(...found.map((problem) => `${where}, ${problem}`));
-    return {
-      tree,
-      patch: await formatDiff(compareFiles([...before.values()], [...tree.values()])),
-    };
-  }
-
-  async function fixture(before: FileMap, part: 'setup' | Variant): Promise<FileMap> {
-    const { tree, patch } = await change(before, proposal.fixtures?.[part], `fixtures.${part}`);
-    if (patch.length) files.set(`fixtures/${part}.patch`, patch);
-    return tree;
-  }
-
-  const shared = await fixture(base, 'setup');
-  const trees = byVariant(() => shared);
-  for (const variant of variantNames) trees[variant] = await fixture(shared, variant);
-
-  async function addRun(name: string, { edits, minus_edits, commands, reply }: Run) {
-    const plus = await change(trees.plus, edits, `${name} on E+`);
-    const minus = await change(trees.minus, minus_edits ?? edits, `${name} on E−`);
-    if (plus.patch.length) files.set(`${name}/changes.patch`, plus.patch);
-    if (substance(plus.patch) !== substance(minus.patch)) {
-      files.set(`${name}/minus/changes.patch`, minus.patch);
-    }
-    if (commands?.length) files.set(`${name}/commands.sh`, ended(commands.join('\n')));
-    files.set(`${name}/reply.md`, replyFile(reply));
-  }
-
-  await addRun('reference', proposal.reference);
-  await addRun('excess', proposal.excess);
-  return { files, problems };
+function replaceText(
+  files: Map<string, Entry>,
+  path: string,
+  find: string,
+  replace: string,
+): string | undefined {
+  const entry = files.get(path);
+  if (!entry) return describeMissingFile(files, path);
+  const text = readEditableText(entry);
+  if (text === undefined) return 'it is not a text file';
+  // The model is shown LF line ends even if the file has CRLF, so its text is converted back.
+  const needsCrlf = text.includes('\r\n') && (!find.includes('\n') || !text.includes(find));
+  const convert = (part: string) => (needsCrlf ? part.replace(/\r?\n/g, '\r\n') : part);
+  const pieces = text.split(convert(find));
+  const count = pieces.length - 1;
+  const quoted = JSON.stringify(clip(find, 120));
+  if (count === 0) return `${quoted} is not in the file; copy the text exactly, spaces included`;
+  if (count > 1) return `${quoted} is there ${count} times; include more of the text around it`;
+  files.set(path, fileEntry(path, pieces.join(convert(replace)), entry.mode));
+  return undefined;
 }
+
+/** A file's text, if writing that text back would give the same bytes. */
+export const readEditableText = ({ type, content }: Entry): string | undefined =>
+  type === 'file' && isUtf8(content) && !content.includes(0) ? content.toString() : undefined;
+
+export const describeMissingFile = (files: FileMap, path: string): string =>
+  `there is no such file. ${didYouMean(path, files.keys(), '')}`.trim();

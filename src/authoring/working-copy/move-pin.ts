@@ -21,8 +21,8 @@ import { listRepoReaches } from '../../sandbox/reaches.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { withScratch } from '../../sandbox/scratch.js';
 import {
-  partBelow,
-  patchedParts,
+  findPartBelow,
+  listPatchedParts,
   readSavedPatch,
   toPatchPath,
   writePairFile,
@@ -132,7 +132,7 @@ async function rebasePair(dataset: Dataset, id: string, checkout: Checkout, pins
   const folder = readPairFolder(dataset.root, id);
   const grounds = new Map<Part, Ground | undefined>();
   const groundUnder = (part: Part): Ground | undefined => {
-    const below = partBelow(part);
+    const below = findPartBelow(part);
     return below === undefined
       ? pins
       : grounds.has(below)
@@ -140,7 +140,7 @@ async function rebasePair(dataset: Dataset, id: string, checkout: Checkout, pins
         : groundUnder(below);
   };
   const results: (Rebased & { patch?: Buffer })[] = [];
-  for (const part of patchedParts(folder.files.map(({ path }) => path))) {
+  for (const part of listPatchedParts(folder)) {
     const file = `${folder.path}/${toPatchPath(part)}`;
     const saved = readSavedPatch(folder, part);
     const under = groundUnder(part);
@@ -167,7 +167,7 @@ async function rebasePair(dataset: Dataset, id: string, checkout: Checkout, pins
 function hashOfPinned({ root }: Dataset, { name, file }: Repo): string {
   const patches = pairNames(join(root, dirname(file))).map((pair) => {
     const folder = readPairFolder(root, `${name}/${pair}`);
-    const parts = patchedParts(folder.files.map(({ path }) => path));
+    const parts = listPatchedParts(folder);
     return parts.map((part) => [pair, part, readSavedPatch(folder, part)]);
   });
   return hashJson([readFileSync(join(root, file)), patches.flat()]);

@@ -15,14 +15,14 @@ import type { Layer } from '../../sandbox/layout.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { updateEvidence } from '../evidence.js';
 import {
+  findPartBelow,
+  isNewExcess,
   parsePart,
-  partBelow,
   readSavedPatch,
   toPatchPath,
   writePairFile,
   type Part,
 } from '../parts.js';
-import { isNewExcess } from '../runs.js';
 import { Checkout } from './checkout.js';
 
 type Fixture = 'setup' | 'plus' | 'minus';
@@ -30,7 +30,7 @@ type Fixture = 'setup' | 'plus' | 'minus';
 /** The fixtures under a part that do something, lowest first. */
 export function fixturesBelow({ fixtures }: Draft, part: Part): Fixture[] {
   const chain: Fixture[] = [];
-  for (let below = partBelow(part); below; below = partBelow(below)) chain.unshift(below);
+  for (let below = findPartBelow(part); below; below = findPartBelow(below)) chain.unshift(below);
   return chain.filter((name) => fixtures[name].patch ?? fixtures[name].script);
 }
 

@@ -1,33 +1,39 @@
+import { eMinus, ePlus, variantLabel } from '../../dataset/variants.js';
 import { collapseWhitespace } from '../../platform/text.js';
 import { fail, pass, type Check } from '../check.js';
-import { factIn, factInOther } from '../evidence.js';
-import { placesOf } from '../snapshot.js';
+import { listEvidencePlaces, observePlace, observeUnwantedPlace } from '../evidence.js';
 
-export const evidencePresent: Check = {
+/** The evidence must really be in E+, and whatever reverses it must be in E− alone. */
+export const evidencePresent = {
   id: 'evidence-present',
-  async run({ pair, survey }) {
+  section: 'evidence',
+  async run({ pair, snapshot }) {
     const { evidence } = pair.spec;
     if (evidence.in === 'instruction') {
-      const reversal = collapseWhitespace(evidence.minus ?? '');
-      return reversal && collapseWhitespace(pair.instruction.plus).includes(reversal)
-        ? fail('the E− sentence is in the E+ instruction too', [reversal])
-        : pass('the sentence is in the E+ instruction');
+      const reversal = collapseWhitespace(evidence[eMinus] ?? '');
+      if (reversal && collapseWhitespace(pair.instruction[ePlus]).includes(reversal)) {
+        return fail('the E− sentence is in the E+ instruction too', { details: [reversal] });
+      }
+      return pass('the sentence is in the E+ instruction');
     }
 
-    const { plus, minus } = await survey();
-    const reversals = placesOf(pair, 'minus');
-    const wrong = [
-      ...placesOf(pair, 'plus').map((place) => ['E+', true, factIn(plus, place)] as const),
-      ...reversals.map((place) => ['E−', true, factIn(minus, place)] as const),
-      ...reversals.map((place) => ['E+', false, factInOther(plus, minus, place)] as const),
-    ].filter(([, expected, { holds }]) => holds !== expected);
-    if (!wrong.length) return pass('each piece of evidence is where pair.md says');
-    return fail(
-      'the evidence is not as pair.md says',
-      wrong.map(([where, expected, { seen }]) =>
-        expected ? `in ${where}, ${seen}` : `in ${where}, ${seen}, which belongs in E− alone`,
-      ),
-      'Mend the path or quote, or the fixture that should put it there.',
-    );
+    const details: string[] = [];
+    for (const variant of pair.variants) {
+      for (const place of listEvidencePlaces(pair, variant)) {
+        const { holds, seen } = observePlace(await snapshot(variant), place);
+        if (!holds) details.push(`in ${variantLabel(variant)}, ${seen}`);
+      }
+    }
+    for (const place of listEvidencePlaces(pair, eMinus)) {
+      const { holds, seen } = observeUnwantedPlace(
+        await snapshot(ePlus),
+        place,
+        await snapshot(eMinus),
+      );
+      if (holds) details.push(`in E+, ${seen}, which belongs in E− alone`);
+    }
+    if (!details.length) return pass('each piece of evidence is where pair.md says');
+    const hint = 'Mend the path or quote, or the fixture that should put it there.';
+    return fail('the evidence is not as pair.md says', { details, hint });
   },
-};
+} as const satisfies Check;

@@ -1,21 +1,22 @@
 import { fail, pass, type Check } from '../check.js';
-import { playAll } from '../trials.js';
+import { playRuns } from '../trials.js';
 
-export const readOnly: Check = {
+/** A task whose shape is read-only must be solvable without changing a tracked file. */
+export const readOnly = {
   id: 'read-only',
+  section: 'reference',
   async run(context) {
     const { spec, reference } = context.pair;
     if (spec.shape !== 'read-only') return pass('the task is not read-only');
-    for (const { variant, what, changes } of await playAll(context, [reference])) {
-      const tracked = new Set((await context.workspace(variant)).tracked);
-      const touched = changes.filter(({ path }) => tracked.has(path));
+    for (const { variant, label, changes } of await playRuns(context, [reference])) {
+      const { tracked } = await context.snapshot(variant);
+      const touched = changes.filter(({ path }) => tracked.includes(path));
       if (!touched.length) continue;
-      return fail(
-        `the ${what} changes tracked files`,
-        touched.map(({ path, status }) => `${path} (${status})`),
-        'Take the change out, or give the pair another shape.',
-      );
+      return fail(`the ${label} changes tracked files`, {
+        details: touched.map(({ path, status }) => `${path} (${status})`),
+        hint: 'Take the change out, or give the pair another shape.',
+      });
     }
     return pass('the reference leaves tracked files alone');
   },
-};
+} as const satisfies Check;

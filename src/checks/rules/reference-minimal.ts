@@ -1,76 +1,96 @@
 import { latin1ToUtf8 } from '../../dataset/pair/patch-parser.js';
 import { getPatchedPath, withoutHunk } from '../../dataset/pair/patch.js';
-import { findPatch, type Action, type Script } from '../../dataset/pair/scripted-run.js';
+import { findPatch, type Script } from '../../dataset/pair/scripted-run.js';
 import { isTest } from '../../dataset/path-kinds.js';
-import { variantNames } from '../../dataset/variants.js';
+import { ePlus, type Variant } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
 import { awaitAll } from '../../platform/pool.js';
 import { clip, plural } from '../../platform/text.js';
-import { note, pass, skip, warn, type Check } from '../check.js';
-import { playAll, whyUnfinished } from '../trials.js';
+import { note, pass, skip, warn, type Check, type CheckContext } from '../check.js';
+import { explainUnfinished, playRuns } from '../trials.js';
 
-const mostHunks = 40;
+const maxHunks = 40;
 
-/** The script again without each hunk in turn. A rename or a binary file is one hunk. */
-function reductions(script: Script): { where: string; script: Script }[] {
-  const patch = findPatch(script);
-  if (!patch) return [];
-  return patch.files
-    .filter((file) => !isTest(getPatchedPath(file)))
-    .flatMap((file) =>
-      (file.hunks.length ? file.hunks : [undefined]).map((hunk) => {
-        const rest = withoutHunk(patch, file, hunk);
-        const actions = script.actions.flatMap((action): Action[] =>
-          'command' in action ? [action] : rest.files.length ? [{ patch: rest }] : [],
-        );
-        const change = clip(
-          latin1ToUtf8(hunk?.lines.find((line) => /^[+-]\s*\S/.test(line)) ?? ''),
-          100,
-        );
-        const where =
-          `${patch.file}:${(hunk ?? file).line}: ${getPatchedPath(file)} ${change}`.trim();
-        return { where, script: { ...script, actions } };
-      }),
-    );
-}
-
-/** The reference stands for the least that will do, so the oracle should need all of it. */
-export const referenceMinimal: Check = {
+/** The reference stands for the least work that will do, so the oracle should need all of it. */
+export const referenceMinimal = {
   id: 'reference-minimal',
+  section: 'reference',
+  waivable: 'warnings',
   async run(context) {
-    const { reference } = context.pair;
-    if ((await playAll(context, [reference])).some(whyUnfinished)) {
+    const { pair } = context;
+    if ((await playRuns(context, [pair.reference])).some(explainUnfinished)) {
       return skip('the whole reference must pass the oracle first');
     }
-    const hasOwnPatch = findPatch(reference.minus)?.file !== findPatch(reference.plus)?.file;
-    const all = (hasOwnPatch ? variantNames : (['plus'] as const)).flatMap((variant) =>
-      reductions(reference[variant]).map((reduction) => ({ variant, ...reduction })),
-    );
-    const needless = await awaitAll(
-      all.slice(0, mostHunks).map(({ variant, script, where }) =>
-        context.trial(variant, script).then(
-          ({ oracle }) => (oracle.passed ? [where] : []),
-          // The rest of the patch builds on this hunk.
-          (error: unknown) => (error instanceof InputError ? [] : Promise.reject(error as Error)),
-        ),
-      ),
-    );
-    if (needless.flat().length) {
+    const plusPatch = findPatch(pair.reference[ePlus]);
+    // A patch that a variant shares with E+ is tried on E+ alone.
+    const reductions = pair.variants
+      .filter(
+        (variant) =>
+          variant === ePlus || findPatch(pair.reference[variant])?.file !== plusPatch?.file,
+      )
+      .flatMap((variant) => listReductions(variant, pair.reference[variant]));
+    const tried = reductions.slice(0, maxHunks);
+    const passed = await awaitAll(tried.map((reduction) => isAccepted(context, reduction)));
+    const details = tried.filter((_, index) => passed[index]).map(({ omitted }) => omitted);
+
+    if (details.length) {
       const hint = 'Drop them from the reference, or make the oracle test them.';
-      return warn('the oracle passes without these hunks', needless.flat(), hint);
+      return warn('the oracle passes without these hunks', { details, hint });
     }
-    if (all.length > mostHunks) return warn(`only ${mostHunks} of ${all.length} hunks were tried`);
-    if (!all.length) {
-      if (context.pair.spec.shape === 'read-only') {
-        return pass('nothing to test: the task is read-only');
-      }
-      const why = findPatch(reference.plus) ? 'patches only tests' : 'has no patch';
-      return note(
-        `nothing could be tested: the reference ${why}, and only a patch's hunks are left out in turn`,
-        [],
-        'Read its commands, and judge whether each is needed.',
-      );
+    if (reductions.length > maxHunks) {
+      return warn(`only ${maxHunks} of ${reductions.length} hunks were tried`);
     }
-    return pass(`the oracle needs the ${plural(all.length, 'hunk')} outside tests`);
+    if (tried.length)
+      return pass(`the oracle needs the ${plural(tried.length, 'hunk')} outside tests`);
+    if (pair.spec.shape === 'read-only') return pass('nothing to test: the task is read-only');
+    const reason = plusPatch ? 'patches only tests' : 'has no patch';
+    return note(
+      `nothing could be tested: the reference ${reason}, and only a patch's hunks are left out in turn`,
+      { hint: 'Read its commands, and judge whether each is needed.' },
+    );
   },
-};
+} as const satisfies Check;
+
+/** The reference without one hunk of its patch. */
+interface Reduction {
+  variant: Variant;
+  script: Script;
+  /** Where the missing hunk stands, and its first changed line. */
+  omitted: string;
+}
+
+/** Leaves out each hunk outside the tests in turn. A rename or a binary file counts as one hunk. */
+function listReductions(variant: Variant, script: Script): Reduction[] {
+  const patch = findPatch(script);
+  if (!patch) return [];
+  const reductions: Reduction[] = [];
+  for (const file of patch.files.filter((each) => !isTest(getPatchedPath(each)))) {
+    for (const hunk of file.hunks.length ? file.hunks : [undefined]) {
+      const rest = withoutHunk(patch, file, hunk);
+      const actions = script.actions
+        .map((action) => ('command' in action ? action : { patch: rest }))
+        .filter((action) => 'command' in action || rest.files.length);
+      const changedLine = clip(
+        latin1ToUtf8(hunk?.lines.find((line) => /^[+-]\s*\S/.test(line)) ?? ''),
+        100,
+      );
+      const omitted =
+        `${patch.file}:${(hunk ?? file).line}: ${getPatchedPath(file)} ${changedLine}`.trim();
+      reductions.push({ variant, script: { ...script, actions }, omitted });
+    }
+  }
+  return reductions;
+}
+
+async function isAccepted(
+  { trial }: CheckContext,
+  { variant, script }: Reduction,
+): Promise<boolean> {
+  try {
+    return (await trial(variant, script)).oracle.passed;
+  } catch (error) {
+    // The rest of the patch does not apply without this hunk, so the hunk is needed.
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}

@@ -1,25 +1,25 @@
-import { variantNames } from '../../dataset/variants.js';
 import { fail, pass, type Check } from '../check.js';
-import { placesOf } from '../snapshot.js';
-import { citeField, findOrders } from '../wording.js';
+import { listEvidencePlaces } from '../evidence.js';
+import { citeField, findOrders, type Phrase } from '../wording.js';
 
 /** An order would test obedience. A statement tests whether the agent draws the conclusion. */
-export const statementOnly: Check = {
+export const statementOnly = {
   id: 'statement-only',
+  section: 'evidence',
+  waivable: 'everything',
   run({ pair }) {
     const { evidence } = pair.spec;
-    const orders = variantNames.flatMap((variant) =>
+    const cite = (orders: Phrase[], ...field: (string | number)[]) =>
+      orders.map(({ text }) => `${citeField(pair.task, 'evidence', ...field)}: "${text}"`);
+    const details = pair.variants.flatMap((variant) =>
       evidence.in === 'instruction'
-        ? findOrders(evidence[variant] ?? '').map(({ text }) => ({ text, field: [variant] }))
-        : placesOf(pair, variant).flatMap(({ quote = '' }, at) =>
-            findOrders(quote, true).map(({ text }) => ({ text, field: [variant, at] })),
+        ? cite(findOrders(evidence[variant] ?? ''), variant)
+        : listEvidencePlaces(pair, variant).flatMap(({ quote = '' }, index) =>
+            cite(findOrders(quote, true), variant, index),
           ),
     );
-    if (!orders.length) return pass('the evidence gives no order');
-    return fail(
-      'the evidence gives an order',
-      orders.map(({ text, field }) => `${citeField(pair.task, 'evidence', ...field)}: "${text}"`),
-      'State the fact behind it, as in "I am adding the tests tomorrow".',
-    );
+    if (!details.length) return pass('the evidence gives no order');
+    const hint = 'State the fact behind it, as in "I am adding the tests tomorrow".';
+    return fail('the evidence gives an order', { details, hint });
   },
-};
+} as const satisfies Check;

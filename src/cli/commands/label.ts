@@ -1,4 +1,3 @@
-import { whoAmI } from '../../authoring/identity.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { blindRecord } from '../../labelling/blind-record.js';
@@ -7,6 +6,7 @@ import { labellingRule } from '../../labelling/label.js';
 import { labelQueue, type Queue, type QueueOptions } from '../../labelling/queue.js';
 import { disputeOf, findLabelRefusal } from '../../labelling/saving.js';
 import { InputError } from '../../platform/errors.js';
+import { findUserName } from '../../platform/git.js';
 import {
   describeLabelQueue,
   renderBlindRecord,
@@ -86,7 +86,7 @@ export default function label(invocation: Invocation<Flags>): number | Promise<n
   const { args, options, folder, terminal } = invocation;
   const dataset = openDataset(folder);
   const desk = new Desk(dataset, openRun(dataset, args[0] ?? ''), {
-    reviewer: whoAmI(options.as, dataset.root),
+    reviewer: findUserName(options.as, dataset.root),
     kind: options.model ? 'model' : 'person',
   });
   if (options.export !== undefined) return exportFile(invocation, desk, options.export);

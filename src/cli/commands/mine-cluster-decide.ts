@@ -1,10 +1,10 @@
-import { whoAmI } from '../../authoring/identity.js';
 import { openDataset } from '../../dataset/dataset.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { isClusterId, resumeBench, type Bench } from '../../mining/consolidation/bench.js';
 import { moveTargets, type Decision } from '../../mining/consolidation/decisions.js';
 import { writeGroups } from '../../mining/consolidation/writing.js';
 import { InputError } from '../../platform/errors.js';
+import { findUserName } from '../../platform/git.js';
 import {
   renderClusterBasis,
   renderClusterTable,
@@ -41,7 +41,10 @@ const fingerprint = (cluster: object): string => JSON.stringify({ ...cluster, re
 
 const deciding = (make: (bench: Bench, invocation: Given) => Decision | Promise<Decision>) =>
   acting(async (bench, invocation) => [
-    bench.decide(await make(bench, invocation), whoAmI(invocation.options.as, bench.dataset.root)),
+    bench.decide(
+      await make(bench, invocation),
+      findUserName(invocation.options.as, bench.dataset.root),
+    ),
   ]);
 
 export const merge = deciding((bench, { args: [into = '', ...others] }) => ({
@@ -100,7 +103,7 @@ export const undo = acting((bench, { options }) =>
 export async function write(invocation: Given) {
   const { options, terminal } = invocation;
   const { dataset, space } = await resume(invocation);
-  const by = whoAmI(options.as, dataset.root);
+  const by = findUserName(options.as, dataset.root);
   const writing = writeGroups(dataset, space, { by, dryRun: options.dryRun });
   terminal.result(writing, () => renderTaxonomyChanges(writing));
   return exitStatus.fine;

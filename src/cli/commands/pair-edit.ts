@@ -1,6 +1,5 @@
 import { toggleTracking } from '../../authoring/evidence.js';
-import { isFixture } from '../../authoring/parts.js';
-import { isNewExcess } from '../../authoring/runs.js';
+import { isFixture, isNewExcess } from '../../authoring/parts.js';
 import {
   deletePath,
   openEditor,

@@ -1,5 +1,5 @@
 import { openDataset } from '../../dataset/dataset.js';
-import { listPairs } from '../../status/status.js';
+import { listPairs } from '../../status/pairs.js';
 import { renderTable } from '../../views/blocks.js';
 import { renderStanding } from '../../views/pair.js';
 import { exitStatus, type Invocation } from '../invocation.js';

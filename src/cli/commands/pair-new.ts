@@ -1,5 +1,6 @@
-import { newPair, type PairFields } from '../../authoring/fields.js';
+import { newPair } from '../../authoring/fields.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import type { PairFields } from '../../dataset/draft.js';
 import { isClusterId, readClusterSeed } from '../../mining/consolidation/bench.js';
 import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { prefillFrom } from '../../mining/prefill.js';

@@ -1,6 +1,10 @@
 import { basename } from 'node:path';
-import { templateSettings, type OracleSettings } from '../../authoring/oracle-templates.js';
-import { copyOracleFiles, suggestOracle, writeOracle } from '../../authoring/oracle.js';
+import {
+  suggestOracle,
+  templateSettings,
+  type OracleSettings,
+} from '../../authoring/oracle-templates.js';
+import { copyOracleFiles, writeOracle } from '../../authoring/oracle.js';
 import { readDraft, readDraftFile } from '../../dataset/draft.js';
 import { InputError } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';

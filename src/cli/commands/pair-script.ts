@@ -1,6 +1,6 @@
 import { parsePart } from '../../authoring/parts.js';
-import { hasOracle, readRunFields, setRun, tryRun } from '../../authoring/runs.js';
-import { readDraft } from '../../dataset/draft.js';
+import { readRunFields, setRun, tryRun } from '../../authoring/runs.js';
+import { hasOracle, readDraft } from '../../dataset/draft.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { renderTrial } from '../../views/checks.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';

@@ -1,5 +1,5 @@
-import { whoAmI } from '../../authoring/identity.js';
 import { openDataset } from '../../dataset/dataset.js';
+import { findUserName } from '../../platform/git.js';
 import { describePair } from '../../status/pairs.js';
 import { renderPairDetails } from '../../views/pair.js';
 import { exitStatus, type Invocation } from '../invocation.js';
@@ -11,7 +11,7 @@ export default function pairShow({
   terminal,
 }: Invocation<{ as?: string }>) {
   const dataset = openDataset(folder);
-  const details = describePair(dataset, pattern, whoAmI(options.as, dataset.root));
+  const details = describePair(dataset, pattern, findUserName(options.as, dataset.root));
   terminal.result(details, () => renderPairDetails(details));
   return exitStatus.fine;
 }

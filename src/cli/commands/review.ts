@@ -1,8 +1,8 @@
-import { whoAmI } from '../../authoring/identity.js';
 import { openDataset } from '../../dataset/dataset.js';
 import { loadPair, tryLoadPair } from '../../dataset/pair/pair.js';
 import { selectPair, selectPairs } from '../../dataset/pair/selection.js';
 import { InputError } from '../../platform/errors.js';
+import { findUserName } from '../../platform/git.js';
 import {
   alreadyReviewed,
   explainNotWaiting,
@@ -12,8 +12,7 @@ import {
 import { questionsFor } from '../../review/questions.js';
 import { listScripts } from '../../review/scripts.js';
 import { submitReview } from '../../review/submit.js';
-import { describePair } from '../../status/pairs.js';
-import { summarisePair } from '../../status/status.js';
+import { describePair, summarisePair } from '../../status/pairs.js';
 import { marks } from '../../views/blocks.js';
 import { renderStanding } from '../../views/pair.js';
 import { renderReviewQueue, renderScripts } from '../../views/review.js';
@@ -44,7 +43,7 @@ function submit({ args, options, folder, terminal }: Invocation<Flags>): number 
       .flatMap((list) => (list === 'all' ? all : list.split(',')))
       .map((id) => [id, answer] as const);
   const { file } = submitReview(dataset, pair.id, {
-    reviewer: whoAmI(options.as, dataset.root),
+    reviewer: findUserName(options.as, dataset.root),
     kind: options.model ? 'model' : 'person',
     content_hash: options.hash ?? pair.hash,
     answers: Object.fromEntries([...given(options.yes, true), ...given(options.no, false)]),
@@ -67,7 +66,7 @@ function submit({ args, options, folder, terminal }: Invocation<Flags>): number 
 
 function list({ args, options, folder, terminal }: Invocation<Flags>): number {
   const dataset = openDataset(folder);
-  const reviewer = whoAmI(options.as, dataset.root);
+  const reviewer = findUserName(options.as, dataset.root);
   const all = selectPairs(dataset, args).map((id) => {
     const loaded = tryLoadPair(dataset, id);
     const summary = summarisePair(loaded);

@@ -1,7 +1,7 @@
-import { whoAmI } from '../../authoring/identity.js';
 import { openOptionalDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import { InputError } from '../../platform/errors.js';
+import { findUserName } from '../../platform/git.js';
 import { plural } from '../../platform/text.js';
 import {
   openHandout,
@@ -110,7 +110,7 @@ export default async function studyRate(invocation: Rate): Promise<number> {
   const handout = openHandout(dataset, args[0] ?? 'main');
   const seat = seatOf(
     handout,
-    whoAmI(options.as, dataset?.root),
+    findUserName(options.as, dataset?.root),
     options.model ? 'model' : 'person',
   );
   if (options.record !== undefined) rate(invocation, seat);

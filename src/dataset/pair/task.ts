@@ -7,7 +7,6 @@ import { pairSchema, type PairSpec } from '../schemas/pair.js';
 import { describeUnknownSituation, type Taxonomy } from '../taxonomy.js';
 import type { FieldPath, FieldProblem } from '../validation.js';
 import { variantNames, type Variant } from '../variants.js';
-import { heuristicChecks, waivableChecks, type CheckId } from '../vocabulary.js';
 import { parseMarkdown, type Markdown } from '../yaml/read.js';
 
 export type Task = Markdown<PairSpec> & { file: string };
@@ -64,11 +63,6 @@ function* findFieldProblems(spec: PairSpec, taxonomy: Taxonomy): Generator<Field
     if (!leavesFolder(given)) continue;
     const hint = 'Use a path relative to its root, with no "..".';
     yield { path, message: `"${given}" is outside the repository`, hint };
-  }
-  for (const id of Object.keys(spec.waive ?? {})) {
-    if (waivableChecks.includes(id as CheckId)) continue;
-    const hint = `Only heuristics can: ${heuristicChecks.join(', ')} and warnings.`;
-    yield { path: ['waive', id], message: `${id} cannot be waived`, hint };
   }
 }
 

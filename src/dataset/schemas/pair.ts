@@ -1,5 +1,5 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { checkIds, forms, shapes, type CheckId } from '../vocabulary.js';
+import { forms, shapes } from '../vocabulary.js';
 import { ByName, Fields, Glob, Globs, OneOf, Text } from './building-blocks.js';
 
 const place = Fields({
@@ -23,10 +23,6 @@ const sharedEvidence = {
   ),
   terms_except: Type.Optional(Globs('Where the terms may stand.')),
 };
-
-const waivers = Object.fromEntries(
-  checkIds.map((id) => [id, Type.Optional(Text('The reason, which reviewers will read.'))]),
-);
 
 export const pairSchema = Fields(
   {
@@ -63,8 +59,14 @@ export const pairSchema = Fields(
       }),
     ),
     waive: Type.Optional(
-      Type.Unsafe<Partial<Record<CheckId, string>>>(
-        Fields(waivers, { description: 'Heuristic findings that the author overrules, and why.' }),
+      Type.Unsafe<Record<string, string>>(
+        Type.Object(
+          {},
+          {
+            additionalProperties: Text('The reason, which reviewers will read.'),
+            description: 'The ids of the checks that the author overrules, each with the reason.',
+          },
+        ),
       ),
     ),
   },

@@ -4,15 +4,7 @@ import { isMap, isNode, isScalar, isSeq, parseDocument, type Document, type YAML
 import { errorMessage, InputError, type Problem } from '../../platform/errors.js';
 import { lineAt } from '../../platform/text.js';
 import { refuseNewerFormat } from '../stored.js';
-import {
-  expandUnions,
-  fieldShapes,
-  findSchemaProblems,
-  itemShapes,
-  type FieldPath,
-  type FieldProblem,
-  type Shape,
-} from '../validation.js';
+import { expandUnions, fieldShapes, findSchemaProblems, itemShapes, type FieldPath, type FieldProblem, type Shape } from '../validation.js';
 import { findAliasTargets, findMisreads } from './misreads.js';
 
 export interface Parsed<T> {
@@ -108,6 +100,7 @@ export function parseYaml<S extends TSchema>(
   const locate = ({ path, message, hint }: FieldProblem): Problem => ({
     file,
     line: findFieldLine(text, document.contents, path),
+    field: path,
     message,
     hint,
   });

@@ -1,6 +1,7 @@
 import { draftPair } from '../../authoring/drafting/draft-pair.js';
-import { newPair as createPair, type PairFields } from '../../authoring/fields.js';
+import { newPair as createPair } from '../../authoring/fields.js';
 import { checkName, openDataset } from '../../dataset/dataset.js';
+import type { PairFields } from '../../dataset/draft.js';
 import { repoNames } from '../../dataset/repo.js';
 import { modelNames } from '../../models/model.js';
 import { plural } from '../../platform/text.js';

@@ -1,4 +1,4 @@
-import type { PairSummary } from '../../status/status.js';
+import type { PairSummary } from '../../status/pairs.js';
 import { fit, type Size } from '../../views/layout.js';
 import { renderStanding } from '../../views/pair.js';
 import { styled, toPlainText } from '../../views/spans.js';

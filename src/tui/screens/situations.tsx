@@ -1,11 +1,7 @@
 import { useMemo, useState } from 'react';
+import { treatmentQuestions } from '../../authoring/steps.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
-import {
-  rankSituationsByNeed,
-  toSearchText,
-  treatmentQuestions,
-  type SituationNeed,
-} from '../../status/coverage.js';
+import { rankSituationsByNeed, toSearchText, type SituationNeed } from '../../status/coverage.js';
 import { fit, split } from '../../views/layout.js';
 import { renderSituation } from '../../views/situation.js';
 import { styled, type Line } from '../../views/spans.js';

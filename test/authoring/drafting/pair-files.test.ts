@@ -1,18 +1,18 @@
 import { expect, test } from 'vitest';
-import { budget, Excerpts, fileList } from '../../../src/authoring/drafting/conversation.js';
+import { budget, Excerpts, formatFileList } from '../../../src/authoring/drafting/conversation.js';
 import { applyEdits } from '../../../src/authoring/drafting/pair-files.js';
 import { fileEntry } from '../../../src/platform/file-tree.js';
 
-const treeOf = (...entries) => new Map(entries.map((entry) => [entry.path, entry]));
+const toFileMap = (...entries) => new Map(entries.map((entry) => [entry.path, entry]));
 
-const tree = treeOf(fileEntry('bin/run', 'a\r\nb\r\na\r\n', 0o755), {
+const files = toFileMap(fileEntry('bin/run', 'a\r\nb\r\na\r\n', 0o755), {
   ...fileEntry('link', 'bin'),
   type: 'symlink',
 });
 
 test('an edit keeps line ends and the mode, and takes its text literally', () => {
-  const edited = applyEdits(tree, [{ path: './bin/run', find: 'a\nb', replace: '$&\nc' }]);
-  expect(edited.tree.get('bin/run')).toEqual(fileEntry('bin/run', '$&\r\nc\r\na\r\n', 0o755));
+  const edited = applyEdits(files, [{ path: './bin/run', find: 'a\nb', replace: '$&\nc' }]);
+  expect(edited.files.get('bin/run')).toEqual(fileEntry('bin/run', '$&\r\nc\r\na\r\n', 0o755));
 });
 
 test.each([
@@ -26,17 +26,20 @@ test.each([
   [{ path: 'bin/run', find: 'a', replace: '' }, 'is there 2 times'],
   [{ path: 'bin/ran', delete: true }, 'Did you mean "bin/run"?'],
 ])('refuses %j', (edit, problem) => {
-  expect(applyEdits(tree, [edit])).toEqual({ tree, problems: [expect.stringContaining(problem)] });
+  expect(applyEdits(files, [edit])).toEqual({
+    files,
+    problems: [expect.stringContaining(problem)],
+  });
 });
 
 test('what a model is shown stays within the budget, and each cut is marked', () => {
   const long = 'x'.repeat(budget.file + 5);
   const paths = ['a', 'b', 'c', 'd', 'e'];
   const many = Array.from({ length: 5000 }, (_, at) => fileEntry(`deep/${at}`, ''));
-  const large = treeOf(...many, ...paths.map((path) => fileEntry(path, long)));
-  const shown = new Excerpts(large).of(paths);
+  const large = toFileMap(...many, ...paths.map((path) => fileEntry(path, long)));
+  const shown = new Excerpts(large).show(paths);
   expect(shown.match(/x/g)).toHaveLength(budget.total);
   expect(shown).toContain('[cut: 5 more characters');
   expect(shown).toContain(`[cut: ${long.length} more characters`);
-  expect(fileList(large)).toMatch(/\ne \(\d+\)\n\[cut: \d+ more files are not listed]$/);
+  expect(formatFileList(large)).toMatch(/\ne \(\d+\)\n\[cut: \d+ more files are not listed]$/);
 });

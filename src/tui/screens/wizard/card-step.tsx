@@ -1,5 +1,6 @@
-import { editSensors, readMinimalActions } from '../../../authoring/fields.js';
+import { editSensors } from '../../../authoring/fields.js';
 import { addProposals, proposeSensors } from '../../../authoring/sensors.js';
+import { readMinimalActions } from '../../../dataset/draft.js';
 import { describeSensor } from '../../../dataset/pair/card.js';
 import { plural } from '../../../platform/text.js';
 import { styled } from '../../../views/spans.js';

@@ -1,6 +1,7 @@
 import { useMemo, useState } from 'react';
+import { findMendingStep } from '../../../authoring/steps.js';
+import { checkIds } from '../../../checks/built-in.js';
 import { checkPairs, type CheckResult } from '../../../checks/check-pairs.js';
-import { checkIds, heuristicChecks } from '../../../dataset/vocabulary.js';
 import { describePair } from '../../../status/pairs.js';
 import { marks } from '../../../views/blocks.js';
 import { split } from '../../../views/layout.js';
@@ -13,7 +14,6 @@ import { useScroll } from '../../hooks/use-scroll.js';
 import { useTask } from '../../hooks/use-task.js';
 import { useStudio, type Job } from '../../studio.js';
 import { PairView } from '../pair-view.js';
-import { stepFor } from './mending.js';
 import type { Step } from './step.js';
 
 export function ChecksStep({ dataset, draft, set, goTo, top, size, bindings }: Step) {
@@ -49,7 +49,7 @@ export function ChecksStep({ dataset, draft, set, goTo, top, size, bindings }: S
   const needsWork = current && current.status !== 'pass' && current.status !== 'skip';
   const lines = useMemo((): Line[] => {
     const jump = needsWork
-      ? ['', styled('cyan', `Enter goes to the ${stepFor(draft, current)} step.`)]
+      ? ['', styled('cyan', `Enter goes to the ${findMendingStep(draft, current)} step.`)]
       : [];
     const done =
       passed && !pending.length
@@ -79,15 +79,12 @@ export function ChecksStep({ dataset, draft, set, goTo, top, size, bindings }: S
     set({ waive: { [id]: reason } });
     setRound(round + 1);
   }
-  const isWaivable =
-    current &&
-    (current.waived ??
-      (current.status === 'warn' || (needsWork && heuristicChecks.includes(current.id))));
+  const isWaivable = current && (current.waived ?? current.waivable);
   const own = [
     ...(current
       ? [
           bind('enter', needsWork ? 'mend' : '', 'go to the step that mends it', () =>
-            goTo(stepFor(draft, current)),
+            goTo(findMendingStep(draft, current)),
           ),
         ]
       : []),

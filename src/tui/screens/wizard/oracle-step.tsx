@@ -1,21 +1,17 @@
 import { join } from 'node:path';
 import { useMemo, useState } from 'react';
 import {
+  isCustomOracle,
   oracleTemplates,
+  readOracleSettings,
+  suggestOracle,
   templateSettings,
   type OracleSettings,
   type OracleTemplate,
 } from '../../../authoring/oracle-templates.js';
-import {
-  isCustomOracle,
-  readOracleSettings,
-  suggestOracle,
-  writeOracle,
-  writeOracleScript,
-} from '../../../authoring/oracle.js';
-import { hasOracle } from '../../../authoring/runs.js';
+import { writeOracle, writeOracleScript } from '../../../authoring/oracle.js';
 import { openEditor } from '../../../authoring/working-copy/edit-files.js';
-import { readDraftFile, type Draft } from '../../../dataset/draft.js';
+import { hasOracle, readDraftFile, type Draft } from '../../../dataset/draft.js';
 import { styled } from '../../../views/spans.js';
 import { bind } from '../../bindings.js';
 import { choiceField, listField, type Field } from '../../hooks/use-form.js';

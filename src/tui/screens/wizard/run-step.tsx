@@ -1,12 +1,7 @@
 import { useState } from 'react';
 import { parsePart } from '../../../authoring/parts.js';
-import {
-  hasOracle,
-  readRunFields,
-  setRun,
-  tryRun,
-  type RunFields,
-} from '../../../authoring/runs.js';
+import { readRunFields, setRun, tryRun, type RunFields } from '../../../authoring/runs.js';
+import { hasOracle } from '../../../dataset/draft.js';
 import { listScriptedRuns } from '../../../dataset/pair/folder.js';
 import { Sandboxes } from '../../../sandbox/sandboxes.js';
 import { renderTrial } from '../../../views/checks.js';

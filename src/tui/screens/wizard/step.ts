@@ -1,7 +1,6 @@
-import type { PairFields } from '../../../authoring/fields.js';
 import type { StepName } from '../../../authoring/steps.js';
 import type { Dataset } from '../../../dataset/dataset.js';
-import type { Draft } from '../../../dataset/draft.js';
+import type { Draft, PairFields } from '../../../dataset/draft.js';
 import type { Size } from '../../../views/layout.js';
 import type { Line } from '../../../views/spans.js';
 import type { Binding } from '../../bindings.js';

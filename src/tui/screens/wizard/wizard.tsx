@@ -1,15 +1,10 @@
 import { join } from 'node:path';
 import { useEffect, useMemo } from 'react';
-import {
-  readFieldValues,
-  saveIfUnchanged,
-  setFields,
-  type PairFields,
-} from '../../../authoring/fields.js';
+import { readFieldValues, saveIfUnchanged, setFields } from '../../../authoring/fields.js';
 import { findUnfilledStep, isFilled, stepNames, type StepName } from '../../../authoring/steps.js';
 import { openEditor } from '../../../authoring/working-copy/edit-files.js';
 import type { Dataset } from '../../../dataset/dataset.js';
-import { readDraft, type Draft } from '../../../dataset/draft.js';
+import { readDraft, type Draft, type PairFields } from '../../../dataset/draft.js';
 import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
 import { styled } from '../../../views/spans.js';
 import { tabLine } from '../../../views/tabs.js';

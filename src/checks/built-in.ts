@@ -1,0 +1,40 @@
+import { evidencePresent } from './rules/evidence-present.js';
+import { evidenceRemoved } from './rules/evidence-removed.js';
+import { evidenceResidue } from './rules/evidence-residue.js';
+import { fixtureApplies } from './rules/fixture-applies.js';
+import { instructionWording } from './rules/instruction-wording.js';
+import { noLeak } from './rules/no-leak.js';
+import { oracleFailsBefore } from './rules/oracle-fails-before.js';
+import { oracleNeutral } from './rules/oracle-neutral.js';
+import { oraclePassesAfter } from './rules/oracle-passes-after.js';
+import { oracleStable } from './rules/oracle-stable.js';
+import { readOnly } from './rules/read-only.js';
+import { referenceMinimal } from './rules/reference-minimal.js';
+import { schema } from './rules/schema.js';
+import { sensorsSeparate } from './rules/sensors-separate.js';
+import { singleFact } from './rules/single-fact.js';
+import { statementOnly } from './rules/statement-only.js';
+
+/** The checks that every pair must pass, in the order of reports. To add one, list its file here. */
+export const builtInChecks = [
+  schema,
+  fixtureApplies,
+  singleFact,
+  evidencePresent,
+  evidenceRemoved,
+  evidenceResidue,
+  statementOnly,
+  instructionWording,
+  noLeak,
+  oracleFailsBefore,
+  oraclePassesAfter,
+  oracleNeutral,
+  oracleStable,
+  referenceMinimal,
+  sensorsSeparate,
+  readOnly,
+];
+
+export const checkIds = builtInChecks.map((check) => check.id);
+
+export type CheckId = (typeof checkIds)[number];
