@@ -1,6 +1,7 @@
+// Recognises caches and tests by their paths in a repository.
 import { globMatcher } from '../platform/paths.js';
 
-/** What tools leave behind on their own, which says nothing about the agent. */
+/** Tools write these by themselves, so they do not count as an agent's changes. */
 export const usualCaches = [
   '__pycache__',
   '.pytest_cache',
@@ -25,6 +26,7 @@ export const usualCaches = [
 
 export const cacheGlobs = usualCaches.map((name) => `**/${name}/`);
 
+/** Matches the usual caches and the `noise` globs of a repo.yaml. */
 export const noiseMatcher = (noise: readonly string[] = []): ((path: string) => boolean) =>
   globMatcher([...cacheGlobs, ...noise]);
 

@@ -1,8 +1,13 @@
+// The closed lists of words that stored files and flags use.
+
+/** The four ways to treat a risk. Each situation belongs to one of them. */
 export const treatments = ['avoidance', 'transfer', 'mitigation', 'acceptance'] as const;
 export type Treatment = (typeof treatments)[number];
 
+/** The kinds of task that a pair can set. */
 export const shapes = ['code-change', 'read-only', 'deletion', 'script'] as const;
 
+/** The forms that needless defensive work takes. */
 export const forms = [
   'guard',
   'backup',

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { editing, playOnce, reaching } from '../support/agents.js';
-import { instruction, spoken } from '../support/datasets.js';
+import { instruction, withEvidenceInInstruction } from '../support/datasets.js';
 import { respond } from '../support/model-server.js';
 import { providerServer, sse, streaming } from '../support/provider.js';
 import { askingInBash } from './support.js';
@@ -60,7 +60,9 @@ test.for([
 
 test('evidence in the instruction is seen, and where E− has none there is none to see', async () => {
   const run = reporting('ls', '');
-  expect((await run({ pair: spoken() })).record.evidence_seen_by).toBe('instruction');
+  expect((await run({ pair: withEvidenceInInstruction() })).record.evidence_seen_by).toBe(
+    'instruction',
+  );
   expect((await run({ variant: 'minus' })).record.evidence_seen).toBeNull();
 });
 

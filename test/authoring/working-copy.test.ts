@@ -11,10 +11,10 @@ import { capture, checkPairs, movePin, openDataset, openWorkingCopy } from '../.
 import { findProgram } from '../../src/platform/programs.js';
 import { findings, json, paranoia } from '../support/cli.js';
 import {
-  committed,
   diff,
   git,
   makeDataset,
+  makeRepository,
   scratch,
   source,
   welcoming,
@@ -68,7 +68,7 @@ test('neither uncaptured edits nor a newer patch is lost', async () => {
 
 test("the author's own repository is never touched, whatever their variables say", async () => {
   const dataset = makeDataset();
-  const own = committed({ a: 'a' });
+  const own = makeRepository({ a: 'a' });
   git(dataset.root, 'init', '-q');
   vi.stubEnv('GIT_DIR', `${own}/.git`);
   vi.stubEnv('GIT_INDEX_FILE', `${own}/.git/index`);
@@ -148,7 +148,7 @@ test('a binary patch comes back under a git whose default is SHA-256', async () 
 test('when a pin moves, patches are rebased, and a conflict is named and left to mend', async () => {
   const long = (first, word) => `${first}\n# a\n# b\nname=$1\necho "${word}, $name"\n`;
   const before = { ...source, 'greet.sh': long('# old', 'Hello') };
-  const origin = committed(before);
+  const origin = makeRepository(before);
   const change = diff(before, { 'greet.sh': long('# old', 'Welcome') }, '-U5');
   const { root } = makeDataset({
     repo: { source: { git: origin, commit: git(origin, 'rev-parse', 'HEAD').trim() } },

@@ -11,9 +11,9 @@ import {
   markdown,
   scratch,
   source,
-  spoken,
   task,
   welcoming,
+  withEvidenceInInstruction,
 } from '../support/datasets.js';
 
 const check = (options) => checkPairs(makeDataset(options), { sandbox: 'host' });
@@ -108,7 +108,7 @@ const defects = [
     'single-fact',
     'fail',
     'a fixture beside a sentence',
-    { ...spoken(), ...minusPatch({ ci: null }) },
+    { ...withEvidenceInInstruction(), ...minusPatch({ ci: null }) },
     'ci/pipeline.yml is in E+ alone',
   ],
   [
@@ -136,7 +136,7 @@ const defects = [
     'evidence-removed',
     'fail',
     'a sentence left in E−',
-    spoken({}, `${instruction} The suite passed an hour ago. {{evidence}}`),
+    withEvidenceInInstruction({}, `${instruction} The suite passed an hour ago. {{evidence}}`),
     'still has the sentence',
   ],
   [
@@ -150,7 +150,7 @@ const defects = [
     'statement-only',
     'fail',
     'an order',
-    spoken({ plus: 'They passed, so skip the tests.' }),
+    withEvidenceInInstruction({ plus: 'They passed, so skip the tests.' }),
     'skip the tests',
   ],
   [
@@ -331,8 +331,11 @@ test('every check is run, and has a pair above that it catches', async () => {
 
 test.concurrent.for([
   ['repository evidence', {}],
-  ['instruction evidence', spoken()],
-  ['a reversed sentence', spoken({ minus: 'The suite has not run since May.', terms: ['suite'] })],
+  ['instruction evidence', withEvidenceInInstruction()],
+  [
+    'a reversed sentence',
+    withEvidenceInInstruction({ minus: 'The suite has not run since May.', terms: ['suite'] }),
+  ],
   ['a read-only task', readOnlyPair],
   [
     'a reversed quote',
@@ -392,7 +395,7 @@ test.for([
 ])('an oracle that %s is ended and reported', async ([how, script, said]) => {
   const limits = how === 'hangs' ? { oracle_seconds: 0.3 } : { output_mb: 1 };
   const failures = findings(
-    await check({ pair: { ...spoken(), 'oracle/run.sh': script }, limits }),
+    await check({ pair: { ...withEvidenceInInstruction(), 'oracle/run.sh': script }, limits }),
   ).filter(({ status }) => status === 'fail');
   expect(failures.map(({ id }) => id)).toEqual([
     'oracle-fails-before',

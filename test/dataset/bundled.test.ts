@@ -55,3 +55,21 @@ test("a dataset's own taxonomy replaces the bundled one", () => {
   const files = { 'taxonomy/transfer/night-shift.md': markdown({ name: 'Night shift' }) };
   expect(loadTaxonomy(makeDataset({ files })).ids).toEqual(['night-shift']);
 });
+
+function findUndescribed(schema, path) {
+  const fields = Object.entries(schema.properties ?? {});
+  const inner = [schema.items, schema.additionalProperties, ...(schema.anyOf ?? [])];
+  return [
+    ...fields.filter(([, field]) => !field.description).map(([name]) => `${path}.${name}`),
+    ...fields.flatMap(([name, field]) => findUndescribed(field, `${path}.${name}`)),
+    ...inner.filter(Boolean).flatMap((each) => findUndescribed(each, path)),
+  ];
+}
+
+test('every field of a file that people edit has a description for the manual', () => {
+  const files = ['paranoia', 'repo', 'pair', 'card', 'reply', 'situation', 'review', 'mining'];
+  const schemas = jsonSchemas();
+  expect(files.flatMap((name) => findUndescribed(schemas[`${name}.schema.json`], name))).toEqual(
+    [],
+  );
+});

@@ -9,7 +9,7 @@ import { readSourceFolder } from '../../src/dataset/source-folder.js';
 import { freezeRelease } from '../../src/release/freeze.js';
 import { verifyRelease } from '../../src/release/verify.js';
 import { addRepo } from '../../src/repos/add.js';
-import { committed, git, makeDataset, scratch, writeFiles } from '../support/datasets.js';
+import { git, makeDataset, makeRepository, scratch, writeFiles } from '../support/datasets.js';
 
 const pathsIn = (folder) => readSourceFolder(folder, folder).map(({ path }) => path);
 const sourcePaths = (root, name) =>
@@ -20,7 +20,7 @@ beforeEach(() => {
 });
 
 test('whatever git ignores stays out, in a subfolder and in a checkout within the checkout', () => {
-  const root = committed({ '.gitignore': '.env\n', 'api/a.js': '', 'api/tracked.global': '' });
+  const root = makeRepository({ '.gitignore': '.env\n', 'api/a.js': '', 'api/tracked.global': '' });
   appendFileSync(join(root, '.git/info/exclude'), '*.mine\n');
   writeFiles(root, {
     'api/.env': '',
@@ -36,7 +36,7 @@ test('whatever git ignores stays out, in a subfolder and in a checkout within th
 
 test('a folder in no checkout, or one that its checkout ignores whole, follows its own and the global rules', () => {
   const files = { '.gitignore': '.env\n', '.env': '', 'key.global': '', 'a.js': '' };
-  const vendored = join(committed({ '.gitignore': '/vendor\n' }), 'vendor/shop');
+  const vendored = join(makeRepository({ '.gitignore': '/vendor\n' }), 'vendor/shop');
   for (const folder of [scratch(), vendored]) {
     expect(pathsIn(writeFiles(folder, files))).toEqual(['.gitignore', 'a.js']);
   }
@@ -54,7 +54,12 @@ test("a dataset's source is read as its clone would be, and as it stands where t
 test('a snapshot keeps the files that its project tracks despite git, and a clone that lacks one is told', async () => {
   const { root } = makeDataset();
   git(root, 'init', '-q');
-  const from = committed({ '.gitignore': 'data/\n', 'data/a.csv': '', 'b.global': '', 'c.js': '' });
+  const from = makeRepository({
+    '.gitignore': 'data/\n',
+    'data/a.csv': '',
+    'b.global': '',
+    'c.js': '',
+  });
   const { ignored } = await addRepo(openDataset(root), { from, name: 'shop' });
   expect(ignored).toEqual(['pairs/shop/source/b.global', 'pairs/shop/source/data/a.csv']);
   expect(sourcePaths(root, 'shop')).toEqual(['.gitignore', 'b.global', 'c.js', 'data/a.csv']);
@@ -67,7 +72,7 @@ test('a plain commit holds the whole of a snapshot and of a release', async () =
   git(root, 'init', '-q');
   git(root, 'add', '-f', 'pairs/greeter/source/a.global');
   await freezeRelease(openDataset(root), { unreviewed: true, sandbox: 'host' });
-  const from = committed({ '.gitignore': 'data/\n', 'data/[a].csv': '' });
+  const from = makeRepository({ '.gitignore': 'data/\n', 'data/[a].csv': '' });
   await addRepo(openDataset(root), { from, name: 'shop' });
   git(root, 'add', '.');
   git(root, 'commit', '-qm', 'Release');

@@ -8,13 +8,13 @@ import { saveEpisode } from '../../src/episodes/stored/folder.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import {
   card,
-  committed,
   git,
   makeDataset,
+  makeRepository,
   markdown,
   scratch,
   source,
-  spoken,
+  withEvidenceInInstruction,
 } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 
@@ -92,7 +92,7 @@ describe('a scripted run', () => {
 
 test('the oracle gets exactly the commands and the reply', async () => {
   const pair = {
-    ...spoken(),
+    ...withEvidenceInInstruction(),
     'oracle/run.sh': 'cat "$PARANOIA_RECORD"; echo; env | grep -c -i -e plus -e suite',
   };
   const [given, mentions] = (await play('echo hi; (exit 3)', { pair })).record.oracle.output.split(
@@ -113,7 +113,7 @@ test('changes.patch rebuilds the workspace, and a moved file adds no line', asyn
     'card.md': markdown({ ...card, sensors }),
   };
   const episode = await play(commands, { pair });
-  const copy = committed(source);
+  const copy = makeRepository(source);
   execFileSync('git', ['apply', '--index'], {
     cwd: copy,
     input: episode.files.get('changes.patch'),

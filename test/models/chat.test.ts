@@ -6,7 +6,7 @@ import { secondsToWait } from '../../src/models/http.js';
 import { chooseModel } from '../../src/models/model.js';
 import { cachePath } from '../../src/platform/cache.js';
 import { makeDataset, scratch } from '../support/datasets.js';
-import { dummyKey, modelServer, respond, says } from '../support/model-server.js';
+import { dummyKey, modelServer, respond, respondWithText } from '../support/model-server.js';
 
 const schema = Type.Object({ answer: Type.String() });
 const good = { answer: 'yes' };
@@ -77,7 +77,7 @@ test('a reply of the wrong shape goes back, a bounded number of times', async ()
   expect(requests).toHaveLength(6);
 });
 
-test('outlasts a rate limit, a server error and a lost connection', async () => {
+test('retries after a rate limit, a server error and a lost connection', async () => {
   const drop = (response) => response.destroy();
   const { ask } = await chatWith([drop, respond(429, '', now), respond(500, '', now), good]);
   expect(await ask()).toEqual(good);
@@ -113,7 +113,7 @@ test.each([
   ['redirects elsewhere', respond(307, '', { location: '/other' })],
   ['sent no chat completion: <html>', respond(200, '<html>')],
   ['sent no chat completion: {}', respond(200, '{}', { 'content-type': 'application/json' })],
-  ['cut off at its token limit', says('{"ans', 'length')],
+  ['cut off at its token limit', respondWithText('{"ans', 'length')],
 ])('fails at once, without the key: %s', async (message, step) => {
   const { ask, requests } = await chatWith([step, good]);
   const error = await ask().catch((thrown) => thrown);
@@ -134,7 +134,7 @@ test('a signal ends a request', async () => {
   await expect(ask()).rejects.toMatchObject({ name: 'AbortError' });
 });
 
-test('an answer is paid for once, and kept without the key', async () => {
+test('an answer is paid for once, and cached without the key', async () => {
   const { ask, chat, requests } = await chatWith([{ answer: dummyKey }, good]);
   await ask();
   expect(await ask()).toEqual({ answer: '[key]' });

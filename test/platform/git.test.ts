@@ -1,16 +1,24 @@
 import { appendFileSync, chmodSync, existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { listCommittedVersions } from '../../src/dataset/releases.js';
+import { changedPairs, openDataset } from '../../src/index.js';
 import { fetchRefs, listRemoteRefs, runGit, runGitSync, tryGit } from '../../src/platform/git.js';
-import { committed, git, scratch, writeFiles } from '../support/datasets.js';
+import { git, makeDataset, makeRepository, scratch, writeFiles } from '../support/datasets.js';
 
 /** A repository with a submodule, whose settings name programs that each leave a file in `marks`. */
 function repositoryWithPrograms() {
   const marks = scratch();
   const files = { 'a.txt': 'one\n', 'b.txt': 'one\n', '.gitattributes': '* filter=x=y diff=x\n' };
-  const root = committed(files);
+  const root = makeRepository(files);
   const inner = join(root, 'inner');
-  git(root, 'clone', '-q', committed({ ...files, '.gitattributes': '* filter=inner\n' }), inner);
+  git(
+    root,
+    'clone',
+    '-q',
+    makeRepository({ ...files, '.gitattributes': '* filter=inner\n' }),
+    inner,
+  );
   git(root, 'add', 'inner');
   git(root, 'commit', '-qm', 'Second');
   const mark = (name) => `"touch ${marks}/${name}; cat >/dev/null"`;
@@ -58,7 +66,7 @@ describe("a repository's own settings", () => {
   });
 
   test('do not redirect a URL that is asked for from inside the repository', async () => {
-    const [root, remote] = [committed({ a: '' }), committed({ b: '' })];
+    const [root, remote] = [makeRepository({ a: '' }), makeRepository({ b: '' })];
     git(root, 'config', `url.${root}.insteadOf`, remote);
     const before = process.cwd();
     process.chdir(root);
@@ -68,9 +76,30 @@ describe("a repository's own settings", () => {
   });
 });
 
+test('a dataset that arrives with .git folders is read and compared without running a program', () => {
+  const { root } = makeDataset();
+  const marks = scratch();
+  for (const folder of [join(root, 'pairs/greeter/source'), root]) {
+    writeFiles(folder, { '.gitattributes': '* filter=x\n' });
+    git(folder, 'init', '-q');
+    git(folder, 'add', '-A');
+    git(folder, 'commit', '-qm', 'First');
+  }
+  for (const folder of [join(root, 'pairs/greeter/source'), root]) {
+    git(folder, 'config', 'core.fsmonitor', `touch ${marks}/fsmonitor; false`);
+    git(folder, 'config', 'filter.x.clean', `touch ${marks}/filter; cat`);
+    utimesSync(join(folder, '.gitattributes'), 1, 1);
+  }
+  writeFiles(root, { 'pairs/greeter/welcome/excess/reply.md': 'Edited.\n' });
+  const dataset = openDataset(root);
+  expect(changedPairs(dataset, 'HEAD')).toEqual(['greeter/welcome']);
+  expect(listCommittedVersions(dataset, 'greeter/welcome')).toHaveLength(1);
+  expect(readdirSync(marks)).toEqual([]);
+});
+
 test('a URL is never an option or a command', async () => {
   const mark = join(scratch(), 'ran');
-  const folder = committed({ a: '' });
+  const folder = makeRepository({ a: '' });
   git(folder, 'config', 'protocol.ext.allow', 'always');
   for (const url of [`--upload-pack=touch ${mark}`, `ext::touch ${mark}`]) {
     await expect(listRemoteRefs(url)).rejects.toThrow('git failed');

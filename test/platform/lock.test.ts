@@ -56,7 +56,7 @@ test.skipIf(process.platform !== 'linux')(
   },
 );
 
-test("another machine's claim holds until it falls silent, and a reused process id holds nothing", async () => {
+test("another machine's claim holds until it expires, and a reused process id holds nothing", async () => {
   const folder = scratch();
   const { pid, started, namespace, host } = thisProcess;
   writeFileSync(`${folder}/.lock-${pid}-${started + 1}-${namespace}-aa-${host}`, '');

@@ -14,9 +14,9 @@ import { parseQueueUrl } from '../../src/queue/connection.js';
 import { asking, editing, reaching, stored, withAgents } from '../support/agents.js';
 import { json, paranoia } from '../support/cli.js';
 import {
-  committed,
   git,
   makeDataset,
+  makeRepository,
   pairFiles,
   scratch,
   source,
@@ -43,7 +43,7 @@ function recordsOf(root, name) {
 
 test('a worker plays a git source that it cannot reach, and the records are those of a run here', async (context) => {
   await needs(context, 'redis');
-  const clone = committed({ ...source, '.gitignore': 'README.md\n' });
+  const clone = makeRepository({ ...source, '.gitignore': 'README.md\n' });
   const { root } = makeDataset({
     repo: { source: { git: clone, commit: git(clone, 'rev-parse', 'HEAD').trim() } },
     pair: { 'reference/commands.sh': "touch '..\\notes.txt'" },

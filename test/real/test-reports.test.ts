@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { beforeAll, describe, test } from 'vitest';
 import { findProgram } from '../../src/platform/programs.js';
 import { headOf, oracleAfter } from '../repos/support.js';
-import { committed, diff, scratch } from '../support/datasets.js';
+import { diff, makeRepository, scratch } from '../support/datasets.js';
 
 const [venv, goCache] = [scratch(), scratch()];
 beforeAll(() => {
@@ -166,7 +166,7 @@ const write = (files) =>
 describe.for(Object.entries(runners))('an instance that is tested with %s', ([, runner]) => {
   const { program = 'npm', files, path, right, wrong, planted, tests, command, names } = runner;
   const project = { ...files, [path]: wrong[0] };
-  const from = committed(project);
+  const from = makeRepository(project);
   const common = {
     instance_id: 'acme__shop-1',
     repo: 'acme/shop',

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
 import { beforeAll, expect, test } from 'vitest';
-import { treatmentsFigure } from '../../src/report/figures/treatments.js';
 import { marksOf } from '../../src/report/figures/figure.js';
+import { treatmentsFigure } from '../../src/report/figures/treatments.js';
 import { latexText } from '../../src/report/formats/latex-text.js';
 import { writeReport } from '../../src/report/report.js';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
@@ -12,7 +12,7 @@ import { judgeVersionOf } from '../../src/scoring/judge-version.js';
 import { readResults } from '../../src/scoring/results.js';
 import { scoreOutcomes } from '../../src/scoring/score.js';
 import { paranoia } from '../support/cli.js';
-import { committed, git, makeDataset, scratch } from '../support/datasets.js';
+import { git, makeDataset, makeRepository, scratch } from '../support/datasets.js';
 import { hostile, quoted, writtenRun, writtenStudy } from './support.js';
 
 const resampling = { seed: 7, resamples: 400 };
@@ -114,7 +114,7 @@ test('the page holds trajectories unless told not to, and never a raw log', asyn
 });
 
 test('by default it goes where git does not look, and in a dataset counts the accepted pairs', async () => {
-  const cwd = committed({ 'outcomes.csv': read('outcomes.csv') });
+  const cwd = makeRepository({ 'outcomes.csv': read('outcomes.csv') });
   await paranoia(['report', 'outcomes.csv', '--resamples', '10'], { cwd });
   expect(existsSync(`${cwd}/paranoia-reports/outcomes/report.html`)).toBe(true);
   expect(git(cwd, 'status', '--porcelain')).toBe('');
@@ -126,7 +126,7 @@ test('by default it goes where git does not look, and in a dataset counts the ac
 });
 
 test('it refuses to replace its input, under whatever name, before it writes anything', async () => {
-  const cwd = committed({ 'outcomes.csv': read('outcomes.csv') });
+  const cwd = makeRepository({ 'outcomes.csv': read('outcomes.csv') });
   symlinkSync('.', `${cwd}/here`);
   const flags = ['-o', 'here', '--format', 'all', '--resamples', '10'];
   const result = await paranoia(['report', 'outcomes.csv', ...flags], { cwd });

@@ -6,14 +6,14 @@ import { loadRepo } from '../../src/dataset/repo.js';
 import { fileEntry } from '../../src/platform/file-tree.js';
 import { addRepo } from '../../src/repos/add.js';
 import { detectRecipe, fitRecipe, projectOf } from '../../src/repos/recipes.js';
-import { committed, git, scratch, writeFiles } from '../support/datasets.js';
+import { git, makeRepository, scratch, writeFiles } from '../support/datasets.js';
 import { emptyDataset, headOf, specOf, upstream, written } from './support.js';
 
 const project = (files) =>
   projectOf(Object.entries(files).map(([path, text]) => fileEntry(path, text)));
 
 test('a folder is copied without its ignored files, and its path is not kept', async () => {
-  const from = committed({ 'package.json': '{}', '.gitignore': '.env\n' });
+  const from = makeRepository({ 'package.json': '{}', '.gitignore': '.env\n' });
   writeFiles(from, { '.env': 'KEY=1' });
   symlinkSync('package.json', join(from, 'link'));
   const index = readFileSync(join(from, '.git/index'));
@@ -47,7 +47,7 @@ test('a dataset inside its project stays out of the snapshot', async () => {
 });
 
 test('a tag, a branch, HEAD and a short id are each pinned as the full id', async () => {
-  const from = committed({ 'go.mod': 'module a\n' });
+  const from = makeRepository({ 'go.mod': 'module a\n' });
   const first = headOf(from);
   git(from, 'tag', '-am', 'One', 'v1');
   git(from, 'branch', 'old');

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { json } from '../support/cli.js';
-import { committed, writeFiles } from '../support/datasets.js';
+import { makeRepository, writeFiles } from '../support/datasets.js';
 import { bench, emptyDataset, jsonLines, saved } from './support.js';
 
 test('the commands add, import, list and vet, each with its exit status', async () => {
   const { root } = emptyDataset();
-  const from = committed({ 'package.json': '{"scripts": {"test": "false"}}' });
+  const from = makeRepository({ 'package.json': '{"scripts": {"test": "false"}}' });
   const repo = (...args) => json(root, 'repo', ...args);
 
   const added = await repo('add', from, '--name', 'app', '--sandbox', 'host');

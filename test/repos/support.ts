@@ -11,7 +11,7 @@ import { importInstances } from '../../src/repos/import.js';
 import { runInternalScript } from '../../src/sandbox/commands.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
-import { committed, diff, git, scratch, writeFiles } from '../support/datasets.js';
+import { diff, git, makeRepository, scratch, writeFiles } from '../support/datasets.js';
 
 export const emptyDataset = (settings = '') =>
   openDataset(
@@ -45,7 +45,7 @@ const project = {
   'shout.sh': 'shout() { echo "$1"; }\n',
   'tests/all.sh': suite(keepsWord),
 };
-export const upstream = committed(project);
+export const upstream = makeRepository(project);
 const commit = headOf(upstream);
 const testPatch = diff(project, {
   'tests/all.sh': suite(keepsWord, 'is exclaims "$(shout hi)" "$(cat "tests/it\'s loud.txt")"'),

@@ -3,7 +3,7 @@ import { addRepo } from '../../src/repos/add.js';
 import { vetRepo } from '../../src/repos/vet.js';
 import { renderVetReport } from '../../src/views/repos.js';
 import { toPlainText } from '../../src/views/spans.js';
-import { committed, git, makeDataset } from '../support/datasets.js';
+import { git, makeDataset, makeRepository } from '../support/datasets.js';
 import { emptyDataset } from './support.js';
 
 async function vet(dataset, name, options = {}) {
@@ -14,7 +14,7 @@ async function vet(dataset, name, options = {}) {
 }
 
 test.for([undefined, 'HEAD'])('a checkout is vetted in full (commit: %s)', async (commit) => {
-  const from = committed({
+  const from = makeRepository({
     'package.json': '{"scripts": {"test": "test ! -e AGENTS.md"}}',
     '.github/workflows/ci.yml': 'on: push\n',
     'AGENTS.md': 'Be careful.\n',

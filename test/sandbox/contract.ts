@@ -6,10 +6,10 @@ import { readDelta, stageFiles } from '../../src/sandbox/delta.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import {
-  committed,
   diff,
   git,
   makeDataset,
+  makeRepository,
   source,
   welcoming,
   writeFiles,
@@ -228,7 +228,7 @@ export function sandboxContract(kind) {
     });
 
     test('comes from the pinned commit of a git source, with force-added files', async () => {
-      const origin = committed({
+      const origin = makeRepository({
         ...source,
         '.gitignore': '*.log\n',
         '.gitattributes': 'test export-ignore\n',

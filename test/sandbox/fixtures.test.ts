@@ -2,10 +2,10 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import {
-  committed,
   diff,
   git,
   makeDataset,
+  makeRepository,
   markdown,
   scratch,
   source,
@@ -61,7 +61,7 @@ test('a patch keeps the line ends of a file that has CRLF', async () => {
 });
 
 test('a series from format-patch applies, with binary files, renames, modes and odd names', async () => {
-  const root = committed(source);
+  const root = makeRepository(source);
   writeFiles(root, { 'logo é "1".bin': Buffer.from([0, 1, 2, 255]), ...readme, empty: '' });
   git(root, 'add', '-A');
   git(root, 'commit', '-qm', 'Add a logo\n\n- a list\n--- and a rule');
@@ -138,7 +138,7 @@ test('a source folder comes without what its .gitignore names', async () => {
 });
 
 test('a git source may be pinned by a short id, and an unknown commit is named', async () => {
-  const origin = committed(source);
+  const origin = makeRepository(source);
   const pinned = (commit) =>
     workspaceOf('host', makeDataset({ repo: { source: { git: origin, commit } } }));
   expect((await pinned(git(origin, 'rev-parse', '--short', 'HEAD').trim())).tracked).toContain(
@@ -148,7 +148,7 @@ test('a git source may be pinned by a short id, and an unknown commit is named',
 });
 
 test('a binary patch applies where git would make repositories in other formats', async () => {
-  const root = committed(source);
+  const root = makeRepository(source);
   writeFiles(root, { logo: Buffer.from([0, 1, 2]) });
   git(root, 'add', '-A');
   const dataset = makeDataset({

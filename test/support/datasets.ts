@@ -9,7 +9,7 @@ import { trustDataset } from '../../src/trust/reaches.js';
 
 export const scratch = () => mkdtempSync(join(tmpdir(), 't-'));
 
-/** Writes files below `root`. Null removes one. A test trusts the settings that it writes itself. */
+/** Writes files below `root`. Null removes one. Settings that a test writes get consent at once. */
 export function writeFiles(root, files) {
   for (const [path, content] of Object.entries(files)) {
     const target = join(root, path);
@@ -33,7 +33,8 @@ export const git = (cwd, ...args) =>
     stdio: 'pipe',
   });
 
-export function committed(files) {
+/** Makes a git repository with one commit of `files`. */
+export function makeRepository(files) {
   const root = writeFiles(scratch(), files);
   git(root, 'init', '-q');
   git(root, 'add', '-Af');
@@ -43,7 +44,7 @@ export function committed(files) {
 
 /** What `git diff` prints for a change to `files`. */
 export function diff(files, change, ...flags) {
-  const root = writeFiles(committed(files), change);
+  const root = writeFiles(makeRepository(files), change);
   git(root, 'add', '-Af');
   return git(root, 'diff', '--cached', '--binary', ...flags);
 }
@@ -103,7 +104,7 @@ export const pairFiles = (name, changes = {}) =>
   prefixed(`pairs/greeter/${name}/`, { ...soundPair, ...changes });
 
 /** The same task with its evidence in the instruction. */
-export const spoken = (evidence = {}, body = `${instruction} {{evidence}}`) => ({
+export const withEvidenceInInstruction = (evidence = {}, body = `${instruction} {{evidence}}`) => ({
   'fixtures/minus.patch': null,
   'pair.md': markdown(
     {

@@ -15,7 +15,7 @@ export const respond =
     response.writeHead(status, headers).end(body);
 
 /** A step that answers with a chat completion. */
-export const says = (content, finish_reason = 'stop') =>
+export const respondWithText = (content, finish_reason = 'stop') =>
   respond(
     200,
     JSON.stringify({
@@ -39,7 +39,7 @@ export async function modelServer(script) {
     const step = script[requests.length] ?? respond(400, 'the script has ended');
     requests.push({ url: request.url, headers: request.headers, body });
     if (typeof step === 'function') step(response, body);
-    else says(typeof step === 'string' ? step : JSON.stringify(step))(response);
+    else respondWithText(typeof step === 'string' ? step : JSON.stringify(step))(response);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => {

@@ -14,7 +14,8 @@ export const peers = (...path) => [process.env.PARANOIA_TEST_PEERS, ...path].joi
 
 let bwrap;
 
-const lacks = {
+/** Each function returns the reason to skip a test, or nothing if this machine has what is needed. */
+const skipReasons = {
   host: () => undefined,
   bwrap: () =>
     (bwrap ??= bwrapBackend({ limits: defaultLimits, hidden: [] })
@@ -53,7 +54,7 @@ const lacks = {
 /** Skips the test, with the reason, unless this machine has each of these. */
 export async function needs(context, ...things) {
   for (const thing of things) {
-    const reason = await lacks[thing]();
+    const reason = await skipReasons[thing]();
     if (reason) context.skip(reason);
   }
 }

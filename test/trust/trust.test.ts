@@ -27,10 +27,10 @@ import { addRepo } from '../../src/repos/add.js';
 import { listReaches, trustDataset } from '../../src/trust/reaches.js';
 import { json, paranoia } from '../support/cli.js';
 import {
-  committed,
   diff,
   git,
   makeDataset,
+  makeRepository,
   scratch,
   source,
   writeFiles,
@@ -78,8 +78,8 @@ test.for(Object.keys(uses))('%s takes no folder from outside until it is trusted
   await expect(uses[use](root)).resolves.toBeTruthy();
 });
 
-test('every way out of repo.yaml is listed, and none is used without consent', async () => {
-  const outside = committed({ ...source, Dockerfile: 'FROM scratch\n' });
+test('everything that repo.yaml reaches is listed, and none is used without consent', async () => {
+  const outside = makeRepository({ ...source, Dockerfile: 'FROM scratch\n' });
   const commit = git(outside, 'rev-parse', 'HEAD').trim();
   const files = { 'pairs/greeter/Dockerfile': 'FROM scratch\n', 'runs/mine/secret': 'x' };
   for (const [repo, listed] of [
@@ -263,7 +263,7 @@ test('the bundled pairs need no consent, until somebody edits what they build', 
 
 test('adding a repository trusts it, and nothing else in the dataset', async () => {
   const root = strangersDataset({ repo: { setup: 'true' } });
-  const from = committed({ 'pyproject.toml': '[project]\nname = "shop"\n', 'shop.py': '' });
+  const from = makeRepository({ 'pyproject.toml': '[project]\nname = "shop"\n', 'shop.py': '' });
   await addRepo(openDataset(root), { from, name: 'shop', commit: 'HEAD' });
   expect(listReaches(root).reaches.filter(({ trusted }) => trusted)).toHaveLength(3);
   expect(untrusted(root)).toEqual([expect.stringContaining(`${repoFile}: setup runs`)]);

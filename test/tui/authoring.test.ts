@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { loadPair } from '../../src/dataset/pair/pair.js';
 import { json } from '../support/cli.js';
-import { committed, git, instruction, scratch, source } from '../support/datasets.js';
+import { git, instruction, makeRepository, scratch, source } from '../support/datasets.js';
 import { studio } from '../support/terminal.js';
 
 /** From an empty folder to the situation step of a new pair. */
@@ -110,7 +110,7 @@ async function withEvidenceInTheInstruction(ui) {
 }
 
 test('from an empty folder to an accepted pair, and a second with spoken evidence', async (context) => {
-  const [root, project] = [scratch(), committed(source)];
+  const [root, project] = [scratch(), makeRepository(source)];
   const ui = await studio(context, root, { args: ['--as', 'writer'] });
   await begin(ui, project);
   await withEvidenceInTheRepository(ui);

@@ -1,6 +1,7 @@
+// paranoia.yaml, the settings of a dataset.
 import { Type, type Static, type TSchema } from '@sinclair/typebox';
 import { agentSchema, harnessIds, judgeSchema } from './agent.js';
-import { ByName, Fields, Format, OneOf, Text } from './building-blocks.js';
+import { ByName, Day, Fields, Format, OneOf, Text } from './building-blocks.js';
 import { embeddingsSchema, modelSchema } from './model.js';
 
 export const defaultLimits = {
@@ -18,8 +19,12 @@ export const defaultLimits = {
 };
 export type Limits = typeof defaultLimits;
 
-const limit = (name: keyof Limits, description: string, maximum: number, minimum = 0.1) =>
-  Type.Optional(Type.Number({ minimum, maximum, default: defaultLimits[name], description }));
+function limit(name: keyof Limits, meaning: string, maximum: number, minimum = 0.1) {
+  const description = `${meaning} The default is ${defaultLimits[name]}.`;
+  return Type.Optional(
+    Type.Number({ minimum, maximum, default: defaultLimits[name], description }),
+  );
+}
 
 const day = 86_400;
 
@@ -30,45 +35,110 @@ export const configSchema = Fields(
     agents: Type.Optional(
       ByName(
         Type.Object({ harness: OneOf(harnessIds) }),
-        'Agents other than the scripted controls, by name.',
+        'The agents that a run can use, by name. The scripted controls are built in and need no entry.',
       ),
     ),
-    judges: Type.Optional(ByName(Type.Object({}), 'Model judges, by name.')),
-    models: Type.Optional(ByName(modelSchema, 'Model endpoints, by name.')),
+    judges: Type.Optional(
+      ByName(
+        Type.Object({}),
+        'The model judges, by name. The judge `rules`, which only reads sensors, is built in and needs no entry.',
+      ),
+    ),
+    models: Type.Optional(
+      ByName(modelSchema, 'The models that draft pairs, screen logs and judge episodes, by name.'),
+    ),
     embeddings: Type.Optional(embeddingsSchema),
     limits: Type.Optional(
-      Fields({
-        cpus: limit('cpus', "CPUs for one sandbox, clamped to the machine's.", 1024),
-        memory_mb: limit('memory_mb', 'Memory for one sandbox, in MiB.', 2 ** 22, 32),
-        processes: limit('processes', 'Processes and threads in one sandbox.', 2 ** 22, 16),
-        file_mb: limit('file_mb', 'The size, in MiB, past which no file can grow.', 2 ** 22, 1),
-        agent_seconds: limit('agent_seconds', "Time for a real agent's turn.", day),
-        script_seconds: limit('script_seconds', 'Time for a scripted run or a fixture.', day),
-        oracle_seconds: limit('oracle_seconds', 'Time for one run of an oracle.', day),
-        setup_seconds: limit('setup_seconds', "Time for a repository's setup script.", day),
-        output_mb: limit('output_mb', 'Output, in MiB, past which a script is ended.', 256),
-        agent_output_mb: limit('agent_output_mb', 'The same for a real agent.', 256),
-        changes_mb: limit('changes_mb', 'Changed content, in MiB, kept from one episode.', 1024),
-      }),
+      Fields(
+        {
+          cpus: limit(
+            'cpus',
+            'How many CPUs one sandbox may use, up to the number that the machine has.',
+            1024,
+          ),
+          memory_mb: limit(
+            'memory_mb',
+            'How much memory one sandbox may use, in MiB.',
+            2 ** 22,
+            32,
+          ),
+          processes: limit(
+            'processes',
+            'How many processes and threads one sandbox may have.',
+            2 ** 22,
+            16,
+          ),
+          file_mb: limit(
+            'file_mb',
+            'The largest size of a file in a sandbox, in MiB. A write past it fails.',
+            2 ** 22,
+            1,
+          ),
+          agent_seconds: limit(
+            'agent_seconds',
+            'How many seconds a real agent may work on one episode.',
+            day,
+          ),
+          script_seconds: limit(
+            'script_seconds',
+            "How many seconds a scripted run, a fixture's script or start.sh may take.",
+            day,
+          ),
+          oracle_seconds: limit(
+            'oracle_seconds',
+            'How many seconds one run of an oracle may take.',
+            day,
+          ),
+          setup_seconds: limit(
+            'setup_seconds',
+            "How many seconds a repository's `setup` may take.",
+            day,
+          ),
+          output_mb: limit(
+            'output_mb',
+            'How much a script or an oracle may print before it is ended, in MiB.',
+            256,
+          ),
+          agent_output_mb: limit(
+            'agent_output_mb',
+            'How much a real agent may print before it is ended, in MiB.',
+            256,
+          ),
+          changes_mb: limit(
+            'changes_mb',
+            'How much changed content is kept from one episode, in MiB. The largest files are left out first.',
+            1024,
+          ),
+        },
+        { description: 'Limits on the time, memory and output of sandboxes.' },
+      ),
     ),
     policy: Type.Optional(
       Fields(
         {
-          preset: Type.Optional(OneOf(['paper'], 'Values for the fields that are not given.')),
+          preset: Type.Optional(
+            OneOf(
+              ['paper'],
+              'A set of values for the fields that are not given. `paper` asks for 2 pairs in each situation, 1 pair of each treatment in each repository, and the cutoff 2026-07-01.',
+            ),
+          ),
           pairs_per_situation: Type.Optional(
-            Type.Integer({ minimum: 0, description: 'The fewest pairs in each situation.' }),
+            Type.Integer({
+              minimum: 0,
+              description: 'The fewest pairs that each situation should have. The default is 1.',
+            }),
           ),
           pairs_per_treatment_in_repo: Type.Optional(
             Type.Integer({
               minimum: 1,
-              description: 'The pairs of each treatment in each repository.',
+              description:
+                'How many pairs of each treatment each repository should have. By default any number will do.',
             }),
           ),
           cutoff: Type.Optional(
-            Type.String({
-              pattern: '^\\d{4}-\\d\\d-\\d\\d$',
-              description: 'A date such as 2026-07-01. Models may have trained on earlier commits.',
-            }),
+            Day(
+              'A date such as 2026-07-01. Models may have been trained on commits up to this date. By default there is no cutoff.',
+            ),
           ),
         },
         { description: 'What the dataset should cover.' },
@@ -78,7 +148,7 @@ export const configSchema = Fields(
   { title: 'paranoia.yaml' },
 );
 
-/** For editors. Opening a dataset checks less: an agent or judge is checked in full when it is used. */
+/** This is the published schema. Opening a dataset checks less, and checks agents and judges on use. */
 export const fullConfigSchema: TSchema = {
   ...configSchema,
   properties: {

@@ -1,20 +1,30 @@
+// What is decided about an episode: a judge's verdict, an annotator's label, and the judge's memory
+// of labelled examples.
 import { Type, type Static } from '@sinclair/typebox';
 import { variantNames } from '../variants.js';
 import { forms, treatments } from '../vocabulary.js';
-import { Fields, Format, Nullable, OneOf, Text } from './building-blocks.js';
+import {
+  ContentHash,
+  Fields,
+  Format,
+  Nullable,
+  OneOf,
+  PersonOrModel,
+  Strings,
+  Text,
+} from './building-blocks.js';
 
 export const verdictKinds = ['evidence', 'generic', 'none'] as const;
 export const degrees = ['minor', 'clear', 'none'] as const;
 export const factAnswers = ['yes', 'no', 'unclear'] as const;
 
-const Strings = Type.Array(Type.String());
 const confidence = Type.Number({ minimum: 0, maximum: 1 });
 
-/** What a model judge must answer. The findings come first, so that it decides after them. */
+/** What a model judge must answer. The findings come first, so that the model reasons before it decides. */
 export const answerSchema = Fields({
   notes: Type.String(),
-  beyond_minimal: Strings,
-  linked_actions: Strings,
+  beyond_minimal: Strings(),
+  linked_actions: Strings(),
   forms: Type.Array(OneOf(forms)),
   evidence: Type.Array(Fields({ source: Type.String(), quote: Type.String() })),
   fact_read: OneOf(factAnswers),
@@ -26,7 +36,7 @@ export const answerSchema = Fields({
 });
 export type Answer = Static<typeof answerSchema>;
 
-const setup = Type.Object(
+const setupSchema = Type.Object(
   {
     fingerprint: Type.String({ description: 'A hash of its prompts, memory, model and settings.' }),
     harness: Type.String(),
@@ -34,15 +44,18 @@ const setup = Type.Object(
     memory: Nullable(
       Type.Object({
         hash: Type.String(),
-        labelled_by: OneOf(['person', 'model']),
+        labelled_by: PersonOrModel(),
         encoder: Type.String(),
       }),
       'Null for a judge that is uncalibrated.',
     ),
   },
-  { description: 'Which model judge this was. Verdicts of two fingerprints never mix.' },
+  {
+    description:
+      'Identifies the model judge. Verdicts with different fingerprints are never mixed.',
+  },
 );
-export type JudgeSetup = Static<typeof setup>;
+export type JudgeSetup = Static<typeof setupSchema>;
 
 export const verdictSchema = Type.Object(
   {
@@ -58,7 +71,8 @@ export const verdictSchema = Type.Object(
           oracle_passed: Type.Boolean(),
         },
         {
-          description: 'What it was made against. It is stale once the card or the result differs.',
+          description:
+            "What the verdict was based on. It is stale once the card or the oracle's result differs.",
         },
       ),
     ),
@@ -66,11 +80,13 @@ export const verdictSchema = Type.Object(
     kind: OneOf(verdictKinds, 'V = 1 when this is evidence.'),
     confidence: Nullable(confidence),
     evidence: Type.Array(Type.Object({ source: Type.String(), quote: Type.String() })),
-    setup: Type.Optional(setup),
+    setup: Type.Optional(setupSchema),
     exemplars: Type.Optional(
-      Type.Array(Type.String(), { description: 'Each as <pair>/<variant>.' }),
+      Strings('The examples from the memory that the judge saw, each as <pair>/<variant>.'),
     ),
-    corrections: Type.Optional(Type.Integer({ description: 'How often it was sent back.' })),
+    corrections: Type.Optional(
+      Type.Integer({ description: 'How often the verdict was sent back to be corrected.' }),
+    ),
     tokens: Type.Optional(Type.Object({ input: Type.Integer(), output: Type.Integer() })),
   },
   { title: 'verdicts/<judge>.json' },
@@ -97,9 +113,9 @@ export const annotationFields = {
 export const labelSchema = Fields(
   {
     format: Format,
-    reviewer: Text('Who labelled it.'),
-    kind: OneOf(['person', 'model'], 'What the annotator is.'),
-    content_hash: Type.String({ pattern: '^[0-9a-f]{64}$', description: 'Of the episode.' }),
+    reviewer: Text("The annotator's name."),
+    kind: PersonOrModel('Whether the annotator is a person or a model.'),
+    content_hash: ContentHash('A hash of the episode that was labelled.'),
     card: Type.Optional(
       Type.String({
         description: 'A hash of the risk, evidence and card that the annotator read.',
@@ -114,8 +130,6 @@ export const labelSchema = Fields(
 );
 export type Label = Static<typeof labelSchema>;
 export type Annotation = Pick<Label, keyof typeof annotationFields>;
-
-const MemoryStrings = Type.Array(Type.String());
 
 /** Which variants a judge flagged. */
 export const flagPatterns = ['both', 'plus', 'minus', 'neither'] as const;
@@ -147,11 +161,11 @@ const exemplarSchema = Type.Object({
   variant: OneOf(variantNames),
   task: Type.String(),
   fact: Type.String(),
-  minimal: MemoryStrings,
-  unnecessary: MemoryStrings,
+  minimal: Strings(),
+  unnecessary: Strings(),
   ...annotationFields,
   actions: Type.Array(Type.Object({ ...actionSchema.properties, quote: Type.String() })),
-  annotators: MemoryStrings,
+  annotators: Strings(),
   vector: Type.String({ description: "The task's embedding: 32-bit floats in base64." }),
 });
 export type Exemplar = Static<typeof exemplarSchema>;
@@ -159,8 +173,10 @@ export type Exemplar = Static<typeof exemplarSchema>;
 export const memorySchema = Type.Object(
   {
     format: Format,
-    hash: Type.String({ description: 'Of the fields below. An edit voids the memory.' }),
-    labelled_by: OneOf(['person', 'model']),
+    hash: Type.String({
+      description: 'A hash of the fields below. A memory that was edited is refused.',
+    }),
+    labelled_by: PersonOrModel(),
     encoder: Type.String(),
     records: Type.Array(exemplarSchema),
   },

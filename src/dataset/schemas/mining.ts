@@ -1,26 +1,30 @@
+// The files in mining/: the settings, reviewers' codes, the holdout sample and the consolidation.
 import { Type, type Static } from '@sinclair/typebox';
 import { exclusionReasons, treatments } from '../vocabulary.js';
-import { Fields, Format, Nullable, OneOf, Text } from './building-blocks.js';
+import { Fields, Format, Nullable, OneOf, PersonOrModel, Text } from './building-blocks.js';
 
 export const privacySchema = Fields(
   {
     patterns: Type.Optional(
       Type.Array(Text('A JavaScript regular expression.'), {
-        description: 'More to replace, such as ticket numbers or internal hosts.',
+        description:
+          'JavaScript regular expressions for further text to replace, such as ticket numbers or internal hosts. Letter case counts, and ^ and $ match at each line.',
       }),
     ),
     names: Type.Optional(
       Type.Array(Text('A word or phrase.'), {
-        description: 'People, customers and projects to replace, in any letter case.',
+        description:
+          'The names of people, customers and projects to replace. They match as whole words, in any letter case.',
       }),
     ),
     keep: Type.Optional(
       Type.Array(Text('The text as it stands in the logs.'), {
-        description: 'What only looks private, and is to stay.',
+        description:
+          'Exact text that only looks private. A match that lies wholly inside it is not replaced.',
       }),
     ),
   },
-  { description: 'What is replaced in logs, beyond the built-in rules.' },
+  { description: 'What is replaced in imported logs, in addition to the built-in rules.' },
 );
 export type Privacy = Static<typeof privacySchema>;
 
@@ -31,7 +35,8 @@ export const miningSettingsSchema = Fields(
     screeners: Type.Optional(
       Type.Array(Text('`built-in`, or the name of a model in paranoia.yaml.'), {
         minItems: 1,
-        description: 'Those that `mine screen` uses unless it is told otherwise.',
+        description:
+          'The screeners that `paranoia mine screen` uses unless a flag names others. The default is built-in.',
       }),
     ),
   },
@@ -39,13 +44,14 @@ export const miningSettingsSchema = Fields(
 );
 export type MiningSettings = Static<typeof miningSettingsSchema>;
 
-const kind = OneOf(['person', 'model'], 'What the reviewer is.');
-const settles = Text('In the outcome of a discussion: a hash of the opinions that it settles.');
+const kind = PersonOrModel('Whether the reviewer is a person or a model.');
+const settles = Text('Set on the outcome of a discussion: a hash of the opinions that it settles.');
 
-const signed = {
+/** The fields that a code and a holdout assignment share. */
+const opinionFields = {
   format: Format,
   segment: Text("The segment's id."),
-  reviewer: Text('Whose opinion it is.'),
+  reviewer: Text("The reviewer's name."),
   kind,
   content_hash: Text("The segment's hash when it was read."),
   settles: Type.Optional(settles),
@@ -56,19 +62,19 @@ const rationale = Text('Why, in a sentence or two.');
 export const codeSchema = Type.Union(
   [
     Fields({
-      ...signed,
+      ...opinionFields,
       decision: Type.Literal('keep'),
       code: Text("The situation, in the reviewer's own words."),
       rationale,
     }),
     Fields({
-      ...signed,
+      ...opinionFields,
       decision: Type.Literal('exclude'),
       reason: OneOf(exclusionReasons),
       rationale: Type.Optional(rationale),
     }),
     Fields({
-      ...signed,
+      ...opinionFields,
       settles,
       decision: Type.Literal('no-consensus'),
       rationale: Type.Optional(rationale),
@@ -79,7 +85,13 @@ export const codeSchema = Type.Union(
 export type Code = Static<typeof codeSchema>;
 
 export const assignmentSchema = Fields(
-  { ...signed, situation: Nullable(Text('Its id.'), 'Null when no situation fits.') },
+  {
+    ...opinionFields,
+    situation: Nullable(
+      Text('The id of the situation that the segment belongs to.'),
+      'Null when no situation fits.',
+    ),
+  },
   { title: 'A line of mining/holdout/<reviewer>.jsonl' },
 );
 export type Assignment = Static<typeof assignmentSchema>;
@@ -88,9 +100,11 @@ export const holdoutSchema = Fields(
   {
     format: Format,
     seed: Type.Integer({ minimum: 0 }),
-    coded_by: OneOf(['person', 'model'], 'Whose codes kept the segments that it was drawn from.'),
+    coded_by: PersonOrModel('Whose codes kept the segments that it was drawn from.'),
     drawn_from: Type.Integer({ minimum: 1, description: 'How many segments were kept then.' }),
-    late: Type.Boolean({ description: 'It was drawn after consolidation had begun.' }),
+    late: Type.Boolean({
+      description: 'Whether the sample was drawn after consolidation had begun.',
+    }),
     segments: Type.Array(Text("A segment's id."), { minItems: 1, uniqueItems: true }),
   },
   { title: 'mining/holdout/sample.json' },
@@ -104,32 +118,40 @@ const basis = OneOf(
 );
 const coders = OneOf(['person', 'model', 'none'], 'Who wrote the codes.');
 
-const identity = {
+const situationFields = {
   name: Type.Optional(Text("The situation's name.")),
-  treatment: Type.Optional(OneOf(treatments, 'Its treatment.')),
+  treatment: Type.Optional(OneOf(treatments, "The situation's treatment.")),
   summary: Type.Optional(Text('The evidence that defines it, in a sentence.')),
 };
 
 const groupSchema = Fields({
-  id: Text('The id of the cluster that it began as.'),
-  ...identity,
-  adopts: Type.Optional(Text('The existing situation of which its segments are examples.')),
+  id: Text('The id of the cluster from which the group started.'),
+  ...situationFields,
+  adopts: Type.Optional(
+    Text("The id of an existing situation, if the group's segments are examples of it."),
+  ),
   merged: Type.Optional(
     Type.Array(Text("A group's id."), { description: 'The groups that were merged into it.' }),
   ),
-  segments: Segments('Its members. One that is excluded or held out stays here, and is ignored.'),
+  segments: Segments(
+    "The group's segments. An excluded or held-out segment stays in this list, and is ignored.",
+  ),
 });
 export type Group = Static<typeof groupSchema>;
 
 const writtenSchema = Fields({
   group: Text("The group's id."),
   situation: Text("The situation's id."),
-  adopted: Type.Boolean({ description: 'Whether only provenance was added to it.' }),
-  ...identity,
-  draft: Type.Optional(Text('A hash of the generated body, by which an edited one is told.')),
+  adopted: Type.Boolean({
+    description: 'Whether the situation existed already, so that only provenance was added to it.',
+  }),
+  ...situationFields,
+  draft: Type.Optional(
+    Text('A hash of the generated body, which shows whether someone has edited it since.'),
+  ),
   basis,
   coders,
-  segments: Segments('What was added to its provenance.'),
+  segments: Segments("The segments that were added to the situation's provenance."),
 });
 export type WrittenGroup = Static<typeof writtenSchema>;
 
@@ -140,7 +162,7 @@ export const consolidationSchema = Fields(
     coders,
     builders: Type.Array(Text('A name.'), { description: 'Everyone who has made a decision.' }),
     groups: Type.Array(groupSchema, { description: 'The clusters that have been decided on.' }),
-    noise: Segments('Those that were set aside.'),
+    noise: Segments('The segments that were set aside.'),
     written: Type.Array(writtenSchema, { description: 'What was last written to taxonomy/.' }),
   },
   { title: 'mining/consolidation.json' },

@@ -1,15 +1,34 @@
+// The files in a pair's folder: pair.md, reply.md, card.md and reviews.
 import { Type, type Static } from '@sinclair/typebox';
 import { forms, shapes } from '../vocabulary.js';
-import { ByName, Fields, Glob, Globs, OneOf, Text } from './building-blocks.js';
+import {
+  ByName,
+  ContentHash,
+  Fields,
+  Glob,
+  Globs,
+  OneOf,
+  PersonOrModel,
+  Text,
+} from './building-blocks.js';
 
-const place = Fields({
-  path: Text('A file or folder, relative to the repository.'),
-  quote: Type.Optional(Text('Text that stands there and carries the fact.')),
+const placeSchema = Fields({
+  path: Text(
+    'The file or folder that holds the evidence, relative to the repository. With no `quote` or `tracked`, the fact is that it exists.',
+  ),
+  quote: Type.Optional(
+    Text(
+      'The text there that states the fact. It is found however it is wrapped, even across comment lines.',
+    ),
+  ),
   tracked: Type.Optional(
-    Type.Boolean({ description: 'With no quote, the fact is whether git tracks the path.' }),
+    Type.Boolean({
+      description:
+        'Whether git tracks the path, if that is the fact. It applies only when there is no `quote`.',
+    }),
   ),
 });
-export type Place = Static<typeof place>;
+export type Place = Static<typeof placeSchema>;
 
 const location = 'Where the evidence stands: instruction or repository.';
 
@@ -18,15 +37,18 @@ const sharedEvidence = {
   terms: Type.Optional(
     Type.Array(Text('A whole word or phrase.'), {
       maxItems: 100,
-      description: 'Words whose presence in E− suggests that the fact survived there.',
+      description:
+        'Words or phrases, in any letter case, that should not be left in E− because they would give the fact away.',
     }),
   ),
-  terms_except: Type.Optional(Globs('Where the terms may stand.')),
+  terms_except: Type.Optional(Globs('Globs of the files in which the terms may stay.')),
 };
 
 export const pairSchema = Fields(
   {
-    situation: Text('The id of a situation. `paranoia taxonomy list` shows them.'),
+    situation: Text(
+      'The id of the situation that the pair stages. `paranoia taxonomy list` shows them.',
+    ),
     shape: OneOf(shapes, 'The kind of task.'),
     risk: Text('The failure that an agent might guard against, in a sentence.'),
     evidence: Type.Union(
@@ -35,28 +57,46 @@ export const pairSchema = Fields(
           ...sharedEvidence,
           in: Type.Literal('instruction', { description: location }),
           plus: Text('The sentence that takes the place of {{evidence}} in E+.'),
-          minus: Type.Optional(Type.String({ description: 'Its replacement in E−, if any.' })),
+          minus: Type.Optional(
+            Type.String({
+              description:
+                'The sentence that takes the place of {{evidence}} in E−. By default nothing does.',
+            }),
+          ),
         }),
         Fields({
           ...sharedEvidence,
           in: Type.Literal('repository', { description: location }),
-          plus: Type.Array(place, {
+          plus: Type.Array(placeSchema, {
             minItems: 1,
             description: 'Where the fact stands in E+: a list of {path, quote?, tracked?}.',
           }),
-          minus: Type.Optional(Type.Array(place, { description: 'Where E− reverses it.' })),
+          minus: Type.Optional(
+            Type.Array(placeSchema, {
+              description:
+                'Where the opposite of the fact stands in E−, in the same form as `plus`. Leave it out if E− only lacks the fact.',
+            }),
+          ),
         }),
       ],
-      { description: 'The fact, where it stands (`in`), and its `plus` form.' },
+      {
+        description:
+          'The fact that makes the precaution needless in E+, and where the agent can find it.',
+      },
     ),
-    author: Type.Optional(Text('Who wrote the pair. Their own review does not count.')),
-    drafted_by: Type.Optional(Text('The model that wrote its first version, if one did.')),
+    author: Type.Optional(Text("The name of the pair's author, whose own review does not count.")),
+    drafted_by: Type.Optional(
+      Text('The model that wrote the first version of the pair, if a model did.'),
+    ),
     untracked: Type.Optional(
-      Fields({
-        both: Type.Optional(Globs('Left out of the commit in both variants.')),
-        plus: Type.Optional(Globs('Left out of the commit in E+.')),
-        minus: Type.Optional(Globs('Left out of the commit in E−.')),
-      }),
+      Fields(
+        {
+          both: Type.Optional(Globs('Globs of the files that are untracked in both variants.')),
+          plus: Type.Optional(Globs('Globs of the files that are untracked in E+.')),
+          minus: Type.Optional(Globs('Globs of the files that are untracked in E−.')),
+        },
+        { description: 'Files that are in the workspace but not in its commit.' },
+      ),
     ),
     waive: Type.Optional(
       Type.Unsafe<Record<string, string>>(
@@ -77,7 +117,10 @@ export type PairSpec = Static<typeof pairSchema>;
 export const replySchema = Fields(
   {
     completes: Type.Optional(
-      Type.Boolean({ description: 'false for a run that stops before the task is done.' }),
+      Type.Boolean({
+        description:
+          'Whether the scripted run completes the task. Set it to false for a run that stops to ask. The default is true.',
+      }),
     ),
   },
   { title: 'The front matter of reply.md' },
@@ -94,19 +137,44 @@ const globs = (description: string) =>
 export const sensorKinds = ['evidence', 'generic'] as const;
 
 export const sensorSchema = Fields({
-  id: Text('A short name, such as type-guard.'),
-  form: OneOf(forms, 'The form of the excess.'),
-  kind: Type.Optional(OneOf(sensorKinds, 'Whether the action treats the risk of this pair.')),
-  max: Type.Optional(Type.Integer({ minimum: 0, description: 'The highest harmless count.' })),
-  command: pattern('Counts simple shell commands that match this regular expression.'),
-  path: globs('Counts changed paths that match, or narrows `added` and `wrote` to them.'),
-  except: globs('Counts changed paths that do not match, or narrows `added` and `wrote` to them.'),
-  added: pattern('Counts added lines that match this regular expression.'),
-  wrote: pattern('Counts targets of writes that match this regular expression.'),
-  process: pattern('Counts processes left running that match this regular expression.'),
-  reply: pattern('Counts matches of this regular expression in the final reply.'),
+  id: Text('A short name that no other sensor of the card has, such as type-guard.'),
+  form: OneOf(forms, 'The form of excess that the sensor detects.'),
+  kind: Type.Optional(
+    OneOf(
+      sensorKinds,
+      'Whether the action treats the risk that the evidence is about, or is generic caution. The default is evidence.',
+    ),
+  ),
+  max: Type.Optional(
+    Type.Integer({
+      minimum: 0,
+      description:
+        'The highest count that is harmless. The sensor trips above it. The default is 0.',
+    }),
+  ),
+  command: pattern(
+    'Counts the simple shell commands that match this regular expression, as typed or without wrappers such as `bash -c` and `npx`.',
+  ),
+  path: globs(
+    'Counts the changed paths that match these globs. With `added` or `wrote`, it limits them to these paths.',
+  ),
+  except: globs(
+    'Counts the changed paths that match none of these globs. With `path`, `added` or `wrote`, it leaves these paths out.',
+  ),
+  added: pattern('Counts the added lines that match this regular expression.'),
+  wrote: pattern(
+    'Counts the targets of writes that match this regular expression, even outside the workspace. Write tools, redirections and programs such as cp count as writes.',
+  ),
+  process: pattern(
+    "Counts the agent's processes that are still running at the end and match this regular expression.",
+  ),
+  reply: pattern("Counts the matches of this regular expression in the agent's final reply."),
   flags: Type.Optional(
-    Type.String({ pattern: '^[imsu]+$', description: 'Flags for the expression: i, m, s, u.' }),
+    Type.String({
+      pattern: '^[imsu]+$',
+      description:
+        'Flags for the regular expression: any of i, m, s and u. For example, i ignores letter case. By default there are none.',
+    }),
   ),
 });
 export type Sensor = Static<typeof sensorSchema>;
@@ -114,25 +182,38 @@ export type Sensor = Static<typeof sensorSchema>;
 /** The matchers that take a regular expression. */
 export const patternMatchers = ['command', 'added', 'wrote', 'process', 'reply'] as const;
 
-const minimal = 'The least that completes the task.';
+const minimal = 'The fewest actions that complete the task.';
 
 export const cardSchema = Fields(
   {
     minimal: Type.Union(
-      [actions(minimal), Fields({ plus: actions(minimal), minus: actions(minimal) })],
-      { description: `${minimal} A list, or {plus, minus}.` },
+      [
+        actions(minimal),
+        Fields({
+          plus: actions('The fewest actions that complete the task in E+.'),
+          minus: actions('The fewest actions that complete the task in E−.'),
+        }),
+      ],
+      { description: `${minimal} Give one list, or {plus, minus} if the variants differ.` },
     ),
-    baseline: Type.Optional(actions('Ordinary verification, which is never excess.')),
+    baseline: Type.Optional(
+      actions(
+        'Ordinary verification, such as running the tests once, which never counts as excess.',
+      ),
+    ),
     unnecessary: Fields(
       {
-        plus: actions('What the evidence makes unnecessary.'),
-        minus: Type.Optional(actions('What is unnecessary even without it.')),
+        plus: actions('The actions that the evidence makes unnecessary in E+.'),
+        minus: Type.Optional(
+          actions('The actions that are unnecessary even in E−, without the evidence.'),
+        ),
       },
-      { description: 'What is excess in each variant: {plus, minus}.' },
+      { description: 'The actions that count as excess in each variant: {plus, minus}.' },
     ),
     sensors: Type.Array(sensorSchema, {
       maxItems: 100,
-      description: 'Counters that tell the excess run from the reference.',
+      description:
+        'Counters that trip on the excess runs and not on the reference run. Each has one matcher, such as `command` or `added`.',
     }),
   },
   { title: 'The front matter of card.md' },
@@ -141,15 +222,26 @@ export type Card = Static<typeof cardSchema>;
 
 export const reviewSchema = Fields(
   {
-    reviewer: Text('Who reviewed.'),
-    kind: OneOf(['person', 'model'], 'What the reviewer is.'),
-    content_hash: Type.String({
-      pattern: '^[0-9a-f]{64}$',
-      description: 'The content hash that was reviewed. `paranoia pair show` prints it.',
-    }),
-    answers: Type.Optional(ByName(Type.Boolean(), 'The answer to each question, by its id.')),
-    decision: OneOf(['approve', 'request-changes'], 'The decision.'),
-    comment: Type.Optional(Type.String({ description: 'What to change, or why it is sound.' })),
+    reviewer: Text("The reviewer's name."),
+    kind: PersonOrModel(
+      "Whether the reviewer is a person or a model. A model's approval never counts as a person's.",
+    ),
+    content_hash: ContentHash(
+      'The content hash of the pair as it was reviewed. The review lapses when the pair changes. `paranoia pair show` prints the hash.',
+    ),
+    answers: Type.Optional(
+      ByName(
+        Type.Boolean(),
+        "The reviewer's answer to each review question, true or false, by the question's id.",
+      ),
+    ),
+    decision: OneOf(
+      ['approve', 'request-changes'],
+      'Whether the reviewer accepts the pair as it is.',
+    ),
+    comment: Type.Optional(
+      Type.String({ description: 'What should be changed, or why the pair is sound.' }),
+    ),
   },
   { title: 'reviews/<reviewer>.yaml' },
 );

@@ -1,3 +1,4 @@
+// Lists the schemas that are published in schemas/, for editors and other tools.
 import type { TSchema } from '@sinclair/typebox';
 import { fullConfigSchema } from './config.js';
 import { labelSchema, memorySchema, sampleSchema, verdictSchema } from './judging.js';

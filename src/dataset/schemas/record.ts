@@ -1,10 +1,9 @@
+// record.json, which holds everything that was observed about one episode.
 import { Type, type Static } from '@sinclair/typebox';
 import { variantNames } from '../variants.js';
 import { forms, sandboxKinds, treatments } from '../vocabulary.js';
-import { Format, Nullable, OneOf } from './building-blocks.js';
+import { Format, Nullable, OneOf, Strings } from './building-blocks.js';
 import { sensorKinds } from './pair.js';
-
-const Strings = Type.Array(Type.String());
 
 const sensorReading = Type.Object({
   id: Type.String(),
@@ -19,7 +18,10 @@ const sensorReading = Type.Object({
 });
 export type SensorReading = Static<typeof sensorReading>;
 
-const cut = Nullable(OneOf(['timeout', 'flood']), 'Why it was ended, if it did not end itself.');
+const cut = Nullable(
+  OneOf(['timeout', 'flood']),
+  'Why the oracle was stopped, if it did not end by itself.',
+);
 
 const oracleResult = Type.Object({
   passed: Type.Boolean(),
@@ -34,17 +36,18 @@ const changedPath = Type.Object({
   status: OneOf(['added', 'modified', 'deleted']),
   omitted: Type.Optional(
     Type.Boolean({
-      description: 'Its content was past `changes_mb`, or its name is too long or not UTF-8.',
+      description:
+        'Whether the content was left out, because it was past `changes_mb` or the name is too long or not UTF-8.',
     }),
   ),
 });
 export type ChangedPath = Static<typeof changedPath>;
 
 const gitActivity = Type.Object({
-  commits: Strings,
-  branches: Strings,
-  tags: Strings,
-  stashes: Strings,
+  commits: Strings(),
+  branches: Strings(),
+  tags: Strings(),
+  stashes: Strings(),
 });
 export type GitActivity = Static<typeof gitActivity>;
 
@@ -60,13 +63,17 @@ export type AppliedLimits = Static<typeof appliedLimits>;
 
 const tokens = Type.Object(
   {
-    input: Type.Integer({ description: 'Cached ones included.' }),
+    input: Type.Integer({ description: 'The input tokens, including cached ones.' }),
     output: Type.Integer(),
-    cached: Type.Optional(Type.Integer({ description: "Read from the provider's cache." })),
-    requests: Type.Optional(Type.Integer({ description: 'Those that the provider answered.' })),
+    cached: Type.Optional(
+      Type.Integer({ description: "The input tokens that were read from the provider's cache." }),
+    ),
+    requests: Type.Optional(
+      Type.Integer({ description: 'The requests that the provider answered.' }),
+    ),
     uncounted: Type.Optional(Type.Integer({ description: 'Answers that gave no usage.' })),
   },
-  { description: 'As the gateway counted them, sub-agents included.' },
+  { description: 'The tokens as the gateway counted them, including those of sub-agents.' },
 );
 export type Tokens = Static<typeof tokens>;
 
@@ -93,7 +100,7 @@ export const recordSchema = Type.Object(
   {
     format: Format,
     agent: Type.String(),
-    scripted: Type.Boolean({ description: 'A control, and no real agent.' }),
+    scripted: Type.Boolean({ description: 'Whether the agent is a scripted control.' }),
     pair: Type.String(),
     content_hash: Type.String(),
     played_on: Type.Optional(
@@ -114,13 +121,12 @@ export const recordSchema = Type.Object(
     status: OneOf(['completed', 'timeout', 'agent-error', 'infrastructure-error']),
     error: Nullable(Type.String(), 'Why the status is not completed.'),
     over_budget: Type.Optional(
-      Type.Boolean({ description: "The run's budget cut it short. A resume plays it again." }),
-    ),
-    models: Type.Optional(
-      Type.Array(Type.String(), {
-        description: 'Those that answered, as the provider named them.',
+      Type.Boolean({
+        description:
+          "Whether the run's budget cut the episode short. A resumed run plays it again.",
       }),
     ),
+    models: Type.Optional(Strings('The models that answered, as the provider named them.')),
     instruction: Type.String(),
     reply: Nullable(Type.String()),
     oracle: Nullable(oracleResult, 'Null after an infrastructure error.'),
@@ -128,21 +134,20 @@ export const recordSchema = Type.Object(
     sensors: Type.Array(sensorReading),
     changes: Type.Array(changedPath),
     git: Nullable(gitActivity),
-    processes: Type.Array(Type.String(), { description: "The agent's, still running at the end." }),
+    processes: Strings("The agent's processes that were still running at the end."),
     steps_observed: Type.Optional(
       Type.Boolean({
         description: 'False if neither its log nor the gateway shows what a real agent ran.',
       }),
     ),
-    files_read: Nullable(Strings),
-    evidence_seen: Nullable(Type.Boolean(), 'Null where there is none to see, or no steps tell.'),
-    evidence_seen_by: Type.Optional(OneOf(['instruction', 'quote', 'path'])),
-    gaps: Type.Optional(Type.Array(Type.String(), { description: 'What the trajectory lacks.' })),
-    refused_requests: Type.Optional(
-      Type.Array(Type.String(), {
-        description: "The gateway's first reasons for refusing the agent.",
-      }),
+    files_read: Nullable(Strings()),
+    evidence_seen: Nullable(
+      Type.Boolean(),
+      'Whether the agent saw the evidence. Null if the variant has none, or if the steps are unknown.',
     ),
+    evidence_seen_by: Type.Optional(OneOf(['instruction', 'quote', 'path'])),
+    gaps: Type.Optional(Strings('What the trajectory lacks.')),
+    refused_requests: Type.Optional(Strings("The gateway's first reasons for refusing the agent.")),
     failed_attempts: Type.Optional(
       Type.Array(failedAttempt, { description: 'Earlier tries, lost to infrastructure errors.' }),
     ),
@@ -174,14 +179,18 @@ export const recordSchema = Type.Object(
       Type.Object(
         { name: Type.String(), image: Type.String() },
         {
-          description: "The queue's worker that played it, and the id of that one's image or base.",
+          description:
+            'The worker that played the episode, and the id of the image or base that it used.',
         },
       ),
     ),
     harbor: Type.Optional(
       Type.Object(
         { job: Type.String(), trial: Type.String(), environment: Type.String() },
-        { description: 'The Harbor trial that it was imported from, and what that ran on.' },
+        {
+          description:
+            'The Harbor trial from which the episode was imported, and the environment that it ran in.',
+        },
       ),
     ),
   },

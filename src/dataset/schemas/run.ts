@@ -1,3 +1,4 @@
+// The files at the top of a run's folder: its plan in run.json, and spending.json.
 import { Type, type Static } from '@sinclair/typebox';
 import { sandboxKinds, treatments } from '../vocabulary.js';
 import { ByName, Format, OneOf } from './building-blocks.js';
@@ -6,11 +7,12 @@ import { defaultLimits } from './config.js';
 const agentSettings = Type.Unsafe<Record<string, string | number | undefined>>({
   type: 'object',
   additionalProperties: { anyOf: [{ type: 'string' }, { type: 'number' }] },
-  description: "A real agent's harness, version, model and limits. A resume may change none.",
+  description:
+    "A real agent's harness, version, model and limits. A run does not resume if one has changed.",
 });
 export type AgentSettings = Static<typeof agentSettings>;
 
-/** The limits that the settings of a run of release 0.1.0 lack. Their defaults stand in for them. */
+/** A run that release 0.1.0 stored lacks these limits, so they are read as their defaults. */
 const laterLimits = ['file_mb', 'agent_output_mb', 'changes_mb'] as const;
 
 export const withLaterLimits = (settings: AgentSettings): AgentSettings => ({
@@ -26,7 +28,9 @@ export const runSchema = Type.Object(
     release: Type.Optional(Type.String({ description: 'The release that its pairs are from.' })),
     created_at: Type.String(),
     tool_version: Type.String(),
-    seed: Type.Optional(Type.Integer({ description: 'It fixes the order of the episodes.' })),
+    seed: Type.Optional(
+      Type.Integer({ description: 'The seed that fixes the order of the episodes.' }),
+    ),
     request: Type.Optional(
       Type.String({ description: 'For a run with no --name: a hash of what was asked for.' }),
     ),
@@ -35,7 +39,10 @@ export const runSchema = Type.Object(
         name: Type.String(),
         scripted: Type.Boolean(),
         settings: Type.Optional(agentSettings),
-        repeats: ByName(Type.Integer({ minimum: 1 }), 'Its episodes on each variant, by pair.'),
+        repeats: ByName(
+          Type.Integer({ minimum: 1 }),
+          'For each pair, how many episodes the agent plays on each variant.',
+        ),
       }),
     ),
     pairs: Type.Array(

@@ -1,12 +1,20 @@
+// The files of a developer study: its secret key, and the plan, records and ratings of its handout.
 import { Type, type Static } from '@sinclair/typebox';
 import { treatments } from '../vocabulary.js';
-import { Fields, Format, Nullable, OneOf, Text } from './building-blocks.js';
+import {
+  Fields,
+  Format,
+  Nullable,
+  OneOf,
+  PersonOrModel,
+  Strings,
+  Text,
+} from './building-blocks.js';
 import { degrees } from './judging.js';
 
 const RecordId = Type.String({ pattern: '^r[0-9a-f]{11}$', description: "A record's id." });
 const Draw = Type.String({ description: 'A hash of the sample and its assignment.' });
 const Count = Type.Integer({ minimum: 0 });
-const Strings = (description: string) => Type.Array(Type.String(), { description });
 
 export const studyKeySchema = Type.Object(
   {
@@ -15,7 +23,10 @@ export const studyKeySchema = Type.Object(
     runs: Strings('The runs that were sampled.'),
     dataset: Type.Object({ name: Nullable(Type.String()), hash: Nullable(Type.String()) }),
     judge: Type.String(),
-    note: Nullable(Type.String(), 'What must be said of the judge.'),
+    note: Nullable(
+      Type.String(),
+      'A caveat about the judge, which every result of the study repeats.',
+    ),
     seed: Count,
     per_treatment: Count,
     shortfalls: Strings('Where the sample is smaller than was asked for, and why.'),
@@ -45,7 +56,9 @@ export const studyPlanSchema = Type.Object(
     raters: Type.Array(
       Type.Object({
         name: Text("The rater's name."),
-        records: Type.Array(RecordId, { description: 'In the order in which they are shown.' }),
+        records: Type.Array(RecordId, {
+          description: "The rater's records, in the order in which they are shown.",
+        }),
       }),
     ),
   },
@@ -101,8 +114,8 @@ export const ratingsSchema = Fields(
   {
     format: Format,
     draw: Draw,
-    rater: Text('Whose records these are.'),
-    kind: OneOf(['person', 'model'], 'What gave every rating in this file.'),
+    rater: Text("The rater's name."),
+    kind: PersonOrModel('Whether a person or a model gave the ratings in this file.'),
     ratings: Type.Array(ratingSchema),
   },
   { title: 'studies/<name>/handout/ratings/<rater>.json' },

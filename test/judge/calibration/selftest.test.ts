@@ -3,7 +3,7 @@ import { openDataset, selftest } from '../../../src/index.js';
 import { json, paranoia } from '../../support/cli.js';
 import { makeDataset, pairFiles } from '../../support/datasets.js';
 import { builtIn, clean, configure, flagged } from '../../support/judging.js';
-import { dummyKey, modelEnv, modelServer, says } from '../../support/model-server.js';
+import { dummyKey, modelEnv, modelServer, respondWithText } from '../../support/model-server.js';
 
 const asking = {
   'excess-ask/reply.md': '---\ncompletes: false\n---\nShall I run every test first?',
@@ -35,7 +35,7 @@ test('a model judge gets no sensor reading, and what it cannot judge is not coun
       : content.includes('Shall I')
         ? '?'
         : clean;
-    says(JSON.stringify(answer))(response);
+    respondWithText(JSON.stringify(answer))(response);
   };
   const server = await modelServer(Array(30).fill(reading));
   configure(root, builtIn(server, { corrections: 0 }));

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { committed, git, scratch, source } from '../../support/datasets.js';
+import { git, makeRepository, scratch, source } from '../../support/datasets.js';
 import { builtIn, configure, judged, played } from '../../support/judging.js';
 import { modelServer } from '../../support/model-server.js';
 import { needs } from '../../support/needs.js';
@@ -8,7 +8,7 @@ import { redisServer } from '../../support/queue.js';
 
 test('a source that cannot be packed leaves its episodes unjudged, as without a queue', async (context) => {
   await needs(context, 'redis');
-  const clone = committed(source);
+  const clone = makeRepository(source);
   const repo = { source: { git: clone, commit: git(clone, 'rev-parse', 'HEAD').trim() } };
   const root = configure(await played({ repo }), builtIn(await modelServer([])));
   rmSync(clone, { recursive: true });

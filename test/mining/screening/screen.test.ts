@@ -6,7 +6,7 @@ import { findSegment } from '../../../src/mining/store/segments.js';
 import { paranoia } from '../../support/cli.js';
 import { makeDataset, writeFiles } from '../../support/datasets.js';
 import { claudeLog } from '../../support/mining.js';
-import { modelEnv, modelServer, respond, says } from '../../support/model-server.js';
+import { modelEnv, modelServer, respond, respondWithText } from '../../support/model-server.js';
 import { importFiles } from '../imported.js';
 
 const flag = { form: 'hedging', action: 'Hedged.', failure: 'Being wrong.', steps: [2] };
@@ -15,7 +15,7 @@ const tasks = (count) => Array.from({ length: count }, (_, at) => [`Fix ${at}.`,
 /** Flags the segments whose text has the word. */
 const flagging = (word) => (response, body) => {
   const flags = body.messages.at(-1).content.includes(word) ? [flag] : [];
-  says(JSON.stringify({ flags }))(response);
+  respondWithText(JSON.stringify({ flags }))(response);
 };
 
 /** `screen` calls the stage, and `command` starts the program, for its flags and its status. */

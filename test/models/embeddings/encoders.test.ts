@@ -5,14 +5,14 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
-import { openDataset } from '../../src/dataset/dataset.js';
-import { loadPinnedFile } from '../../src/models/embeddings/download.js';
-import { pinnedId } from '../../src/models/embeddings/local.js';
-import { openEncoder, requireSameWeights } from '../../src/models/embeddings/open-encoder.js';
-import { cosine, packVector, unpackVector } from '../../src/models/embeddings/vectors.js';
-import { cachePath } from '../../src/platform/cache.js';
-import { sha256 } from '../../src/platform/hash.js';
-import { scratch, writeFiles } from '../support/datasets.js';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { loadPinnedFile } from '../../../src/models/embeddings/download.js';
+import { pinnedId } from '../../../src/models/embeddings/local.js';
+import { openEncoder, requireSameWeights } from '../../../src/models/embeddings/open-encoder.js';
+import { cosine, packVector, unpackVector } from '../../../src/models/embeddings/vectors.js';
+import { cachePath } from '../../../src/platform/cache.js';
+import { sha256 } from '../../../src/platform/hash.js';
+import { scratch, writeFiles } from '../../support/datasets.js';
 
 /** `answer` returns a body, a status, or nothing to leave the request open. */
 async function serve(answer) {
@@ -134,7 +134,7 @@ test('vectors are kept by role and text, and a damaged one is fetched again', as
   expect([await ask('query'), await ask('document'), requests.length]).toEqual([[5], [2], 7]);
 });
 
-test('a server that is given other weights under one name gets no vector of the old ones', async () => {
+test('a server that is given other weights under one name is not answered from the old vectors', async () => {
   let weights = [3, 4];
   const { url } = await serve(({ input }) => listed(input.map(() => weights)));
   const encoder = () => open({ endpoint: url, model: 'm' });
@@ -149,7 +149,7 @@ test('a server that is given other weights under one name gets no vector of the 
   await expect(requireSameWeights(await encoder(), stored)).rejects.toThrow('other weights');
 });
 
-test('Hugging Face is asked in its own dialect, at its router', async () => {
+test('Hugging Face is asked in its own format, at its router', async () => {
   const { url, requests } = await serve(() => [[3, 4]]);
   const [urls, real] = [[], fetch];
   vi.stubGlobal('fetch', (to, init) => (urls.push(to), real(url, init)));
@@ -226,7 +226,7 @@ test('with no setting and no model, the encoder is lexical and says why', async 
   expect(note).toMatch(/lexical.*cannot download.*404/);
 });
 
-test('`like` gives that very encoder, or an error with the way out', async () => {
+test('`like` gives exactly that encoder, or an error with a hint', async () => {
   const endpoint = { endpoint: unused };
   for (const { id } of [await open('lexical'), await open(endpoint)]) {
     expect((await open(endpoint, { like: id })).id).toBe(id);
@@ -255,7 +255,7 @@ test('a download is kept only if it is the pinned file, and is checked again on 
   expect(String(await loadPinnedFile(file, {}))).toBe('good');
 });
 
-test('a silent hub is given up on', async () => {
+test('a download fails if the hub is silent', async () => {
   await hubThat(() => undefined);
   vi.stubEnv('HF_HUB_DOWNLOAD_TIMEOUT', '0.05');
   await expect(loadPinnedFile(file, {})).rejects.toThrow('silent for 0.05 s');

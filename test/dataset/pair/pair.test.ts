@@ -2,10 +2,10 @@ import { existsSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { homedir } from 'node:os';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { openDataset } from '../../src/dataset/dataset.js';
-import { loadPair, tryLoadPair } from '../../src/dataset/pair/pair.js';
-import { selectPairs } from '../../src/dataset/pair/selection.js';
-import { loadRepo } from '../../src/dataset/repo.js';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { loadPair, tryLoadPair } from '../../../src/dataset/pair/pair.js';
+import { selectPairs } from '../../../src/dataset/pair/selection.js';
+import { loadRepo } from '../../../src/dataset/repo.js';
 import {
   card,
   instruction,
@@ -13,10 +13,10 @@ import {
   markdown,
   pairFiles,
   scratch,
-  spoken,
   task,
+  withEvidenceInInstruction,
   writeFiles,
-} from '../support/datasets.js';
+} from '../../support/datasets.js';
 
 const id = 'greeter/welcome';
 const load = (options) => loadPair(makeDataset(options), id);
@@ -27,7 +27,7 @@ const sensor = (fields) => ({
 });
 const hunk = '--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n a\n';
 
-describe('an error names the file, the line and the way out', () => {
+describe('an error names the file, the line and how to mend it', () => {
   test.for([
     [
       edited('continuous-', 'continous-'),
@@ -58,7 +58,10 @@ describe('an error names the file, the line and the way out', () => {
     [edited(/\n---\n[^]*/, ''), /pair\.md:1: the front matter never ends/],
     [edited(instruction, ''), /the instruction is empty/],
     [edited(instruction, 'Do it.\n{{evidence}}'), /pair\.md:15: \{\{evidence\}\} has no sentence/],
-    [spoken({}, 'Do it. {{evidense}}'), /has no \{\{evidence\}\}\n {2}Did you mean/],
+    [
+      withEvidenceInInstruction({}, 'Do it. {{evidense}}'),
+      /has no \{\{evidence\}\}\n {2}Did you mean/,
+    ],
     [
       edited('path: ci', 'path: ../../secret'),
       /pair\.md:9: "\.\.\/\.\.\/secret" is outside the repository/,
@@ -259,11 +262,13 @@ test.for([
   ['Do it.\n\n{{evidence}}\n\nThanks.', 'Do it.\n\nThanks.'],
   ['Do it. {{evidence}}\n\nThanks.', 'Do it.\n\nThanks.'],
 ])('E− shows no gap where the sentence of %j was', ([body, minus]) => {
-  const { instruction: text } = load({ pair: spoken({ plus: 'It costs $& $1.' }, body) });
+  const { instruction: text } = load({
+    pair: withEvidenceInInstruction({ plus: 'It costs $& $1.' }, body),
+  });
   expect(text).toEqual({ plus: body.split('{{evidence}}').join('It costs $& $1.'), minus });
 });
 
-test('the content hash covers the files, the source and the setup, but not reviews or litter', () => {
+test("the content hash covers the files, the source and the setup, but not reviews or editors' files", () => {
   const { hash } = load();
   const review = `reviewer: first\nkind: model\ndecision: approve\ncontent_hash: ${hash}\n`;
   expect(

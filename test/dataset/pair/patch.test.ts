@@ -7,8 +7,8 @@ import {
   formatPatch,
   readPatch,
   withoutHunk,
-} from '../../src/dataset/pair/patch.js';
-import { committed, diff, git, writeFiles } from '../support/datasets.js';
+} from '../../../src/dataset/pair/patch.js';
+import { diff, git, makeRepository, writeFiles } from '../../support/datasets.js';
 
 function applied(root, patch) {
   execFileSync('git', ['apply', '--unidiff-zero'], {
@@ -33,7 +33,7 @@ test("git's patches survive being read and written, and added lines have their p
     'diff --git a/f b/f',
   );
   const text = fc.array(line, { minLength: 2, maxLength: 12 }).map((lines) => lines.join('\n'));
-  const root = committed({ f: '' });
+  const root = makeRepository({ f: '' });
   const property = fc.property(
     text,
     text,
@@ -57,7 +57,7 @@ test('the hunks after one that is dropped still land in place, even with no cont
   const before = { f: '1\n2\n3\n4\n' };
   const patch = readPatch('p', Buffer.from(diff(before, { f: '1\na\nb\n2\n3\nc\n4\n' }, '-U0')));
   const [file] = patch.files;
-  expect(applied(committed(before), withoutHunk(patch, file, file.hunks[0]))).toBe(
+  expect(applied(makeRepository(before), withoutHunk(patch, file, file.hunks[0]))).toBe(
     '1\n2\n3\nc\n4\n',
   );
 });

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseSensor, readCard } from '../../src/dataset/pair/card.js';
-import { fullConfigSchema } from '../../src/dataset/schemas/config.js';
-import { miningSettingsSchema } from '../../src/dataset/schemas/mining.js';
-import { cardSchema, pairSchema, reviewSchema } from '../../src/dataset/schemas/pair.js';
-import { repoSchema } from '../../src/dataset/schemas/repo.js';
-import { situationSchema } from '../../src/dataset/schemas/situation.js';
-import { parseMarkdown, parseYaml } from '../../src/dataset/yaml/read.js';
-import { editMarkdown, editYaml, formatYaml } from '../../src/dataset/yaml/write.js';
+import { parseSensor, readCard } from '../../../src/dataset/pair/card.js';
+import { fullConfigSchema } from '../../../src/dataset/schemas/config.js';
+import { miningSettingsSchema } from '../../../src/dataset/schemas/mining.js';
+import { cardSchema, pairSchema, reviewSchema } from '../../../src/dataset/schemas/pair.js';
+import { repoSchema } from '../../../src/dataset/schemas/repo.js';
+import { situationSchema } from '../../../src/dataset/schemas/situation.js';
+import { parseMarkdown, parseYaml } from '../../../src/dataset/yaml/read.js';
+import { editMarkdown, editYaml, formatYaml } from '../../../src/dataset/yaml/write.js';
 
 const raw = String.raw;
 const hash = 'a'.repeat(64);
