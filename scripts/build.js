@@ -37,6 +37,25 @@ const ssh2Folder = {
     })),
 };
 
+/** Replaces text in a package's file as it is bundled, and fails if the text is no longer there. */
+const patching = (filter, from, to) => ({
+  name: `${filter}`,
+  setup: ({ onLoad }) =>
+    onLoad({ filter }, ({ path }) => {
+      const source = readFileSync(path, 'utf8');
+      if (!source.includes(from)) throw new Error(`${path} no longer contains ${from}`);
+      return { contents: source.replaceAll(from, to) };
+    }),
+});
+
+// Ink has an option for neither of these.
+const inkPatches = [
+  // Ink draws nothing where CI is set, but the studio opens only on a real terminal.
+  patching(/is-in-ci.index\.js$/, 'export default isInCi', 'export default false'),
+  // When the window shrinks, Ink would erase the terminal's scrollback along with the screen.
+  patching(/ink.build.ink\.js$/, 'ansiEscapes.clearTerminal', 'ansiEscapes.clearViewport'),
+];
+
 const width = join(root, 'src/views/width.ts');
 const commands = readdirSync(join(root, 'src/cli/commands')).map((name) => basename(name, '.ts'));
 
@@ -57,6 +76,7 @@ const library = await build({
   format: 'esm',
   plugins: [
     ssh2Folder,
+    ...inkPatches,
     // width.ts says why Ink gets it too.
     resolving(/^string-width$/, ({ importer }) =>
       importer === width ? undefined : { path: width },

@@ -1,55 +1,45 @@
-import { readFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
-import { buildId, cachePath } from '../platform/cache.js';
-import { sha256 } from '../platform/hash.js';
 import { bundled } from '../platform/locations.js';
-import type { DatasetCounts, Overview } from '../status/status.js';
+import type { Overview } from '../status/status.js';
+import { clamp } from '../views/layout.js';
 
-/** Neither is set when nothing has changed. */
-export interface Reading {
+/** The worker's answer. Neither field is set when nothing has changed since its last answer. */
+export interface OverviewUpdate {
   overview?: Overview;
   error?: string;
 }
 
-export const snapshotPath = (root: string): string =>
-  cachePath('studio', `${sha256(buildId + root)}.json`);
-
-/** The counts as they last were, so that the first screen need not wait for a large dataset. */
-export function lastCounts(root: string): DatasetCounts | undefined {
-  try {
-    return JSON.parse(readFileSync(snapshotPath(root), 'utf8')) as DatasetCounts;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Keeps reading the dataset on another thread, so that counts are live and keys never wait for them. */
+/** Counts the dataset again and again on another thread, so that keys never wait for the counting. */
 export class OverviewFeed {
   private readonly worker = new Worker(bundled('dist/overview-worker.js'));
-  private timer?: NodeJS.Timeout;
   private readonly waiting: (() => void)[] = [];
-  private asked = 0;
+  private timer?: NodeJS.Timeout;
+  private askedAt = 0;
 
   constructor(
     private readonly root: string,
-    onReading: (reading: Reading) => void,
+    onUpdate: (update: OverviewUpdate) => void,
   ) {
-    this.worker.on('error', (error) => onReading({ error: error.message }));
-    this.worker.on('message', (reading: Reading) => {
-      onReading(reading);
+    this.worker.on('error', (error) => onUpdate({ error: error.message }));
+    this.worker.on('message', (update: OverviewUpdate) => {
+      if (update.overview || update.error !== undefined) onUpdate(update);
       this.waiting.shift()?.();
-      if (this.waiting.length) return;
-      const pause = Math.min(30_000, Math.max(2000, 10 * (performance.now() - this.asked)));
-      this.timer = setTimeout(() => void this.refresh(), pause).unref();
+      if (!this.waiting.length) this.scheduleRefresh();
     });
     this.worker.unref();
   }
 
-  /** Resolves once a reading that began after this call has arrived. */
+  /** Resolves when a count that began after this call has arrived. */
   refresh(): Promise<void> {
     clearTimeout(this.timer);
-    this.asked = performance.now();
+    this.askedAt = performance.now();
     this.worker.postMessage(this.root);
     return new Promise((resolve) => this.waiting.push(resolve));
+  }
+
+  /** Pauses ten times as long as the count took, so that a large dataset keeps no core busy. */
+  private scheduleRefresh(): void {
+    const pause = clamp(10 * (performance.now() - this.askedAt), 2000, 30_000);
+    this.timer = setTimeout(() => void this.refresh(), pause).unref();
   }
 }

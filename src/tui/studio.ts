@@ -1,283 +1,322 @@
+// The state that outlives any one screen: the stack of screens, the dataset's counts, the message,
+// the prompt, the running job, and the keys that wait for that job. Screens reach it through
+// `useStudio`. It lives outside React because flows such as "choose a repository, then ask for a
+// name" are ordinary async functions that span several screens.
 import { setMaxListeners } from 'node:events';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { createContext, useContext, type ReactElement } from 'react';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { ReactElement } from 'react';
 import { TrustError } from '../dataset/consent.js';
 import { privatePath } from '../dataset/dataset.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { errorMessage } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import type { PairSummary } from '../status/pairs.js';
 import type { DatasetCounts } from '../status/status.js';
-import type { Size } from '../views/layout.js';
 import { styled, type Span } from '../views/spans.js';
-import { lastCounts, OverviewFeed } from './overview-feed.js';
-import type { Key } from './terminal/keyboard.js';
-import type { Screen } from './terminal/screen.js';
-import { edit, editedText, startEditing, type Editing } from './text-editing.js';
+import { withNormalScreen } from './full-screen.js';
+import type { Key } from './keys.js';
+import { OverviewFeed } from './overview-feed.js';
+import { createBuffer, editBuffer, getBufferText, type TextBuffer } from './text-buffer.js';
 
-/** What a slow job is given. These are the options that every stage takes. */
-export interface Job {
+/** The options that every stage takes for slow work. */
+export interface Job extends Required<ProgressOptions> {
   sandbox?: SandboxKind;
-  signal: AbortSignal;
-  onStep: (message: string) => void;
-  onNotice: (message: string) => void;
 }
 
 export type Ending = 'quit' | 'interrupted';
 
-interface Prompt {
-  title: string;
-  multiline: boolean;
-  editing: Editing;
-  /** The text that it opened with. */
-  start: string;
-  /** Saves the text at each key. Without it, the studio keeps the text if it closes meanwhile. */
+interface PromptOptions {
+  multiline?: boolean;
+  /** Saves the text after each key. Without it, the studio saves the text when it closes. */
   onEdit?: (text: string) => void;
-  /** Shows suggestions for the text, at the start and at each key. */
+  /** Shows suggestions for the text, when the prompt opens and after each key. */
   suggest?: (text: string) => void;
+}
+
+export interface Prompt extends PromptOptions {
+  title: string;
+  initialText: string;
+  buffer: TextBuffer;
   answer: (text: string | undefined) => void;
 }
 
-/** The state that outlives a screen: the stack of screens, the dataset's counts, and the job in hand. */
+interface StudioSetup {
+  root: string;
+  user: string;
+  sandbox?: SandboxKind;
+  onEnd: (ending: Ending) => void;
+  /** Shows the settings that need consent, and resolves to whether the user trusted them. */
+  askForTrust: (error: TrustError) => Promise<boolean>;
+}
+
 export class Studio {
-  user = '';
+  readonly root: string;
+  readonly sandbox?: SandboxKind;
+  user: string;
+  /** The counts and the pairs are undefined until the dataset has been counted once. */
   counts?: DatasetCounts;
   pairs?: PairSummary[];
-  /** Why the dataset cannot be read, if it cannot. */
-  broken?: string;
-  stack: { key: number; element: ReactElement }[] = [];
-  notice?: Span;
+  datasetError?: string;
+  screens: { id: number; element: ReactElement }[] = [];
+  message?: Span;
   prompt?: Prompt;
-  busy?: { message: string; cancel: () => void };
-  /** Rises whenever files may have changed, so that screens read them again. */
-  revision = 0;
-  /** Set by the screen on top. */
-  onKey?: (key: Key) => void;
-  redraw: () => void = () => undefined;
-  /** Opens the screen that asks for consent. */
-  askForTrust?: (error: TrustError) => Promise<boolean>;
+  runningJob?: { step: string; cancel: () => void };
+  /** Increases whenever files may have changed, so that screens know to read them again. */
+  filesVersion = 0;
+  /** The top screen's key handler. */
+  onKey?: (key: Key) => unknown;
 
-  private feed?: OverviewFeed;
-  private readonly typedAhead: Key[] = [];
+  private readonly listeners = new Set<() => void>();
+  private readonly waitingKeys: Key[] = [];
   private readonly lifetime = new AbortController();
-  private screensMade = 0;
-  private settling = false;
+  private stateVersion = 0;
+  private lastScreenId = 0;
+  private isHandlingKeys = false;
+  private feed?: OverviewFeed;
   private trustAnswer?: Promise<boolean>;
 
-  constructor(
-    readonly root: string,
-    readonly sandbox: SandboxKind | undefined,
-    private readonly screen: Screen,
-    readonly end: (how: Ending) => void,
-  ) {
-    this.counts = lastCounts(root);
+  constructor(private readonly setup: StudioSetup) {
+    this.root = setup.root;
+    this.user = setup.user;
+    this.sandbox = setup.sandbox;
     setMaxListeners(0, this.lifetime.signal);
   }
 
-  get size(): Size {
-    return { width: this.screen.columns, height: this.screen.rows };
+  /** `subscribe` and `getStateVersion` connect the studio to React's `useSyncExternalStore`. */
+  subscribe = (listener: () => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+
+  getStateVersion = () => this.stateVersion;
+
+  redraw(): void {
+    this.stateVersion++;
+    for (const listener of this.listeners) listener();
   }
 
-  /** Whether further keys are waiting, so that drawing now would only hold them up. */
-  get isBehind(): boolean {
-    return this.typedAhead.length > 0 && !this.busy;
+  markFilesChanged(): void {
+    this.filesVersion++;
+    this.redraw();
   }
 
-  /** Reads the dataset again, now and from then on. */
-  refresh(): Promise<void> {
+  /** Counts the dataset again in the background, now and from then on. */
+  recount(): Promise<void> {
     this.feed ??= new OverviewFeed(this.root, ({ overview, error }) => {
-      if (!overview && error === undefined) return;
-      Object.assign(this, overview, { broken: error });
+      Object.assign(this, overview, { datasetError: error });
       this.redraw();
     });
     return this.feed.refresh();
   }
 
   push(element: ReactElement): void {
-    this.stack = [...this.stack, { key: ++this.screensMade, element }];
+    this.screens = [...this.screens, { id: ++this.lastScreenId, element }];
     this.redraw();
   }
 
   pop(): void {
-    this.stack = this.stack.slice(0, -1);
-    this.changed();
-    void this.refresh();
+    this.screens = this.screens.slice(0, -1);
+    this.markFilesChanged();
+    void this.recount();
   }
 
-  changed(): void {
-    this.revision++;
+  /** Puts another screen in the place of the top one. */
+  replace(element: ReactElement): void {
+    this.pop();
+    this.push(element);
+  }
+
+  /** Shows a message at the foot of the screen until the next key. */
+  showMessage(text: string): void {
+    this.message = styled('green', text);
     this.redraw();
   }
 
-  tell(text: string): void {
-    this.notice = styled('green', text);
+  showError(error: unknown): void {
+    this.message = styled('red', errorMessage(error));
     this.redraw();
   }
 
-  fail(error: unknown): void {
-    this.notice = styled('red', errorMessage(error));
-    this.redraw();
-  }
-
-  /** Asks for text at the foot of the screen. Esc gives undefined. */
-  ask(
-    title: string,
-    text = '',
-    options: Partial<Pick<Prompt, 'multiline' | 'onEdit' | 'suggest'>> = {},
-  ): Promise<string | undefined> {
-    const file = join(this.root, '.paranoia', this.unansweredFile(title, text));
-    const kept = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
-    options.suggest?.(kept ?? text);
-    if (kept !== undefined) this.tell('You had typed this when the studio closed.');
+  /** Asks for text at the foot of the screen. Resolves to undefined if the user presses Esc. */
+  ask(title: string, initialText = '', options: PromptOptions = {}): Promise<string | undefined> {
+    const file = join(this.root, '.paranoia', this.getUnansweredPath(title, initialText));
+    const unanswered = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+    const text = unanswered ?? initialText;
+    options.suggest?.(text);
+    if (unanswered !== undefined) this.showMessage('You had typed this when the studio closed.');
     return new Promise((resolve) => {
       const answer = (given: string | undefined) => {
-        if (kept !== undefined) rmSync(file, { force: true });
+        if (unanswered !== undefined) rmSync(file, { force: true });
         resolve(given);
       };
-      const editing = startEditing(kept ?? text);
-      this.prompt = { multiline: false, ...options, title, start: text, editing, answer };
+      this.prompt = { ...options, title, initialText, buffer: createBuffer(text), answer };
       this.redraw();
     });
   }
 
-  /** Where a prompt's text waits until the same user is asked the same question again. */
-  private unansweredFile(title: string, start: string): string {
-    return join('prompts', `${hashJson([this.root, this.user, title, start])}.txt`);
+  /** Asks until `parse` accepts the answer. Its error shows above the prompt, which keeps its text. */
+  async askUntilValid<T>(
+    title: string,
+    initialText: string | undefined,
+    parse: (text: string) => T,
+  ): Promise<T | undefined> {
+    let text = await this.ask(title, initialText);
+    while (text !== undefined) {
+      try {
+        return parse(text.trim());
+      } catch (error) {
+        this.showError(error);
+        text = await this.ask(title, text);
+      }
+    }
+    return undefined;
   }
 
-  /** Options for a job that ends with the studio, or earlier through `cancel`. */
-  job(onStep: Job['onStep']): Job & { cancel: () => void } {
-    const own = new AbortController();
-    const signal = AbortSignal.any([own.signal, this.lifetime.signal]);
+  async switchUser(): Promise<void> {
+    const name = await this.ask(`Who is at the keyboard, if not ${this.user}?`);
+    this.user = name?.trim() || this.user;
+    this.markFilesChanged();
+  }
+
+  /** Makes the options for a job that ends when the studio closes, or earlier through `cancel`. */
+  createJob(onStep: Job['onStep']): Job & { cancel: () => void } {
+    const controller = new AbortController();
+    const signal = AbortSignal.any([controller.signal, this.lifetime.signal]);
     setMaxListeners(0, signal);
-    const onNotice = (message: string) => {
-      this.tell(message);
-      this.redraw();
-    };
-    return { sandbox: this.sandbox, signal, onStep, onNotice, cancel: () => own.abort() };
+    const onNotice = (text: string) => this.showMessage(text);
+    return { sandbox: this.sandbox, signal, onStep, onNotice, cancel: () => controller.abort() };
   }
 
-  /** Runs `task`. If that lacks consent, the user is asked, and after a yes it starts again. */
+  /**
+   * Runs a job that the user waits for. Esc cancels the job, and other keys wait until it is done.
+   * If the job fails or is cancelled, the screen says so and the result is undefined.
+   */
+  async runJob<T>(firstStep: string, task: (job: Job) => Promise<T> | T): Promise<T | undefined> {
+    const job = this.createJob((step) => {
+      running.step = step;
+      this.redraw();
+    });
+    const running = { step: firstStep, cancel: job.cancel };
+    this.runningJob = running;
+    this.redraw();
+    try {
+      return await this.withConsent(() => task(job));
+    } catch (error) {
+      this.showError(job.signal.aborted ? 'Cancelled.' : error);
+      this.waitingKeys.length = 0;
+      return undefined;
+    } finally {
+      this.runningJob = undefined;
+      this.markFilesChanged();
+      void waitForRender().then(() => this.handleWaitingKeys());
+    }
+  }
+
+  /** Runs a task. If the task lacks consent, asks the user, and runs it again after a yes. */
   async withConsent<T>(task: () => Promise<T> | T): Promise<T> {
     try {
       return await task();
     } catch (error) {
       if (!(error instanceof TrustError)) throw error;
-      const { busy } = this;
+      const { runningJob } = this;
       // Keys that were typed before the question was shown must not answer it.
-      this.typedAhead.length = 0;
-      this.busy = undefined;
+      this.waitingKeys.length = 0;
+      this.runningJob = undefined;
       // Several tasks of one screen share one question.
-      const isTrusted = await (this.trustAnswer ??= this.askForTrust?.(error));
+      this.trustAnswer ??= this.setup.askForTrust(error);
+      const isTrusted = await this.trustAnswer;
       this.trustAnswer = undefined;
-      this.busy = busy;
-      if (!isTrusted)
-        throw new Error('Not done, since its settings are not trusted.', { cause: error });
-      return this.withConsent(task);
-    }
-  }
-
-  /** Does a job that the user waits for. Esc cancels it, and other keys are kept until it is done. */
-  async work<T>(message: string, task: (job: Job) => Promise<T> | T): Promise<T | undefined> {
-    const job = this.job((step) => {
-      busy.message = step;
+      this.runningJob = runningJob;
       this.redraw();
-    });
-    const busy = { message, cancel: job.cancel };
-    this.busy = busy;
-    this.redraw();
-    try {
-      return await this.withConsent(() => task(job));
-    } catch (error) {
-      this.fail(job.signal.aborted ? 'Cancelled.' : error);
-      this.typedAhead.length = 0;
-      return undefined;
-    } finally {
-      this.busy = undefined;
-      this.changed();
-      setImmediate(() => this.drain());
+      if (isTrusted) return this.withConsent(task);
+      throw new Error('Not done, since its settings are not trusted.', { cause: error });
     }
   }
 
-  /** Hands the terminal to an editor or a shell. */
+  /** Lends the terminal to an editor or a shell. */
   suspend(run: () => void): void {
-    this.screen.close();
     try {
-      run();
+      withNormalScreen(run);
     } finally {
-      this.screen.open();
-      this.changed();
+      this.markFilesChanged();
     }
   }
 
   press(key: Key): void {
-    // After other keys that wait, Esc may be meant for where they lead. A second one is not.
-    const before = this.typedAhead.at(-1)?.name ?? 'esc';
-    if (key.name === 'esc' && before === 'esc' && this.busy) this.busy.cancel();
-    else this.typedAhead.push(key);
-    this.drain();
+    // An Esc that follows other waiting keys may be meant for the screen that those keys lead to,
+    // so cancelling the job then takes a second Esc.
+    const previous = this.waitingKeys.at(-1)?.name ?? 'esc';
+    if (this.runningJob && key.name === 'esc' && previous === 'esc') this.runningJob.cancel();
+    else this.waitingKeys.push(key);
+    void this.handleWaitingKeys();
   }
 
+  quit(): void {
+    this.setup.onEnd('quit');
+  }
+
+  /** Cancels every job, and saves the text of an unanswered prompt. */
   close(): void {
-    this.typedAhead.length = 0;
+    this.waitingKeys.length = 0;
     this.lifetime.abort();
     const { prompt } = this;
     this.prompt = undefined;
-    if (!prompt || prompt.onEdit || editedText(prompt.editing) === prompt.start) return;
-    const file = privatePath(this, this.unansweredFile(prompt.title, prompt.start));
-    writeAtomic(file, editedText(prompt.editing));
+    if (!prompt || prompt.onEdit) return;
+    const text = getBufferText(prompt.buffer);
+    if (text === prompt.initialText) return;
+    writeAtomic(privatePath(this, this.getUnansweredPath(prompt.title, prompt.initialText)), text);
   }
 
-  private drain(): void {
-    // Ctrl-C waits for the keys before it, so that what was typed is saved, but never for a job.
-    const before = this.typedAhead.findIndex(({ name }) => name === 'ctrl-c');
-    if (before === 0 || (before > 0 && this.busy)) {
-      this.end('interrupted');
-      return;
+  /** Where a prompt's text is kept until the same user is asked the same question again. */
+  private getUnansweredPath(title: string, initialText: string): string {
+    return join('prompts', `${hashJson([this.root, this.user, title, initialText])}.txt`);
+  }
+
+  /** Handles one key at a time, so that each key meets the screen that the key before it led to. */
+  private async handleWaitingKeys(): Promise<void> {
+    if (this.isHandlingKeys) return;
+    this.isHandlingKeys = true;
+    while (!this.runningJob && this.waitingKeys[0]?.name !== 'ctrl-c') {
+      const key = this.waitingKeys.shift();
+      if (!key) break;
+      void this.handleKey(key);
+      this.redraw();
+      await waitForRender();
     }
-    const key = this.busy || this.settling ? undefined : this.typedAhead.shift();
-    if (!key) return;
-    this.notice = undefined;
-    const { prompt } = this;
-    if (!prompt) this.onKey?.(key);
-    else if (key.name === 'enter' || key.name === 'esc') {
+    this.isHandlingKeys = false;
+    // Ctrl-C waits for the keys before it, so that typed text is saved, but it never waits for a job.
+    if (this.waitingKeys.some(({ name }) => name === 'ctrl-c')) this.setup.onEnd('interrupted');
+  }
+
+  private async handleKey(key: Key): Promise<void> {
+    this.message = undefined;
+    try {
+      if (this.prompt) this.typeInPrompt(this.prompt, key);
+      else await this.onKey?.(key);
+    } catch (error) {
+      this.showError(error);
+    }
+  }
+
+  private typeInPrompt(prompt: Prompt, key: Key): void {
+    prompt.buffer = editBuffer(prompt.buffer, key, prompt.multiline) ?? prompt.buffer;
+    const text = getBufferText(prompt.buffer);
+    if (key.name === 'enter' || key.name === 'esc') {
       this.prompt = undefined;
-      prompt.answer(key.name === 'enter' ? editedText(prompt.editing) : undefined);
+      prompt.answer(key.name === 'enter' ? text : undefined);
     } else {
-      prompt.editing = edit(prompt.editing, key, prompt.multiline) ?? prompt.editing;
-      try {
-        prompt.onEdit?.(editedText(prompt.editing));
-        prompt.suggest?.(editedText(prompt.editing));
-      } catch (error) {
-        this.fail(error);
-      }
+      prompt.onEdit?.(text);
+      prompt.suggest?.(text);
     }
-    this.redraw();
-    // What a key set off through a promise must settle before the next key, even in a burst.
-    this.settling = true;
-    setImmediate(() => {
-      this.settling = false;
-      this.drain();
-    });
   }
 }
 
-export const StudioContext = createContext<{ studio: Studio; isOnTop: boolean } | undefined>(
-  undefined,
-);
-
-export function useScreen(): { studio: Studio; isOnTop: boolean } {
-  const context = useContext(StudioContext);
-  if (!context) throw new Error('a screen was rendered outside the studio');
-  return context;
-}
-
-export const useStudio = (): Studio => useScreen().studio;
-
-/** The room that a screen has, less the header and the hint line. */
-export function useSize(): Size {
-  const { width, height } = useStudio().size;
-  return { width, height: height - 2 };
+/** Pending promises settle in the first turn of the event loop, and React renders by the second. */
+async function waitForRender(): Promise<void> {
+  await nextTurn();
+  await nextTurn();
 }

@@ -1,3 +1,5 @@
+// Fits styled lines to a width. Ink can wrap text too, but commands need the same rows without Ink,
+// and a scrolling view must know the rows before it draws them.
 import { showControlCharacters } from '../platform/text.js';
 import { measureWidth, styled, toPlainText, type Line, type Span, type Style } from './spans.js';
 import { isNarrow } from './width.js';
@@ -7,147 +9,139 @@ export interface Size {
   height: number;
 }
 
+/** `min` wins if the two bounds cross, as they do for the cursor of an empty list. */
+export const clamp = (value: number, min: number, max: number): number =>
+  Math.max(min, Math.min(max, value));
+
 let segmenter: Intl.Segmenter | undefined;
 
 /** The characters of a text as a reader counts them. */
-export const graphemes = (text: string): string[] =>
-  isNarrow(text)
-    ? text.split('')
-    : Array.from((segmenter ??= new Intl.Segmenter()).segment(text), ({ segment }) => segment);
+export function graphemes(text: string): string[] {
+  if (isNarrow(text)) return text.split('');
+  segmenter ??= new Intl.Segmenter();
+  return Array.from(segmenter.segment(text), ({ segment }) => segment);
+}
 
-const withText = (span: Span, text: string): Span =>
+/** The line's text in one style. */
+export const restyle = (style: Style, line: Line): Span => styled(style, toPlainText(line));
+
+const replaceText = (span: Span, text: string): Span =>
   typeof span === 'string' ? text : { ...span, text };
 
-/** What the terminal will show: a tab or a control character has no width of its own to go by. */
-const shown = (line: Line): Span[] =>
-  [line]
+/** Tabs and control characters have no width, so they are replaced before anything is measured. */
+function makePrintable(line: Line): Span[] {
+  return [line]
     .flat()
     .map((span) =>
-      withText(span, showControlCharacters(toPlainText(span)).replaceAll('\t', '    ')),
+      replaceText(span, showControlCharacters(toPlainText(span)).replaceAll('\t', '    ')),
     );
+}
+
+/** Splits spans at an offset into their text. */
+export function splitAtOffset(spans: Span[], offset: number): [Span[], Span[]] {
+  const head: Span[] = [];
+  const rest: Span[] = [];
+  let start = 0;
+  for (const span of spans) {
+    const text = toPlainText(span);
+    const length = clamp(offset - start, 0, text.length);
+    if (length > 0) head.push(replaceText(span, text.slice(0, length)));
+    if (length < text.length) rest.push(replaceText(span, text.slice(length)));
+    start += text.length;
+  }
+  return [head, rest];
+}
+
+/** An emoji can take this many code units for each column. Text beyond that cannot fit in a row. */
+const maxUnitsPerColumn = 20;
+
+/** The length of the longest start of the text that fits in `width` columns. */
+function measureFittingLength(text: string, width: number): number {
+  let length = 0;
+  let room = width;
+  for (const character of graphemes(text.slice(0, maxUnitsPerColumn * width))) {
+    room -= measureWidth(character);
+    if (room < 0) break;
+    length += character.length;
+  }
+  return length;
+}
 
 /** Splits spans after the most text that fits in `width` columns. */
-function cut(spans: Span[], width: number): [Span[], Span[]] {
+function splitAtWidth(spans: Span[], width: number): [Span[], Span[]] {
   let room = width;
-  for (const [at, span] of spans.entries()) {
+  let offset = 0;
+  for (const span of spans) {
     const text = toPlainText(span);
-    const whole = text.length > 20 * width ? Infinity : measureWidth(text);
-    if (whole <= room) {
-      room -= whole;
-      continue;
-    }
-    let length = 0;
-    for (const character of graphemes(text.slice(0, 20 * width))) {
-      if ((room -= measureWidth(character)) < 0) break;
-      length += character.length;
-    }
-    return [
-      [...spans.slice(0, at), withText(span, text.slice(0, length))],
-      [withText(span, text.slice(length)), ...spans.slice(at + 1)],
-    ];
+    const needed = text.length > maxUnitsPerColumn * width ? Infinity : measureWidth(text);
+    if (needed > room) return splitAtOffset(spans, offset + measureFittingLength(text, room));
+    room -= needed;
+    offset += text.length;
   }
   return [spans, []];
 }
 
-/** One row of exactly `width` columns. */
-export function fit(line: Line, width: number): Span[] {
-  const spans = shown(line).map((span) =>
-    withText(span, toPlainText(span).replaceAll('\n', ' ⏎ ')),
+const endWithEllipsis = (row: Span[], width: number): Span[] => [
+  ...splitAtWidth(row, width - 1)[0],
+  '…',
+];
+
+/** No terminal is this wide, so the rest of a longer span need not be measured. */
+const maxRowLength = 1000;
+
+/** A line as one row, with "⏎" for each line break. */
+export function toSingleRow(line: Line): Span[] {
+  return makePrintable(line).map((span) =>
+    replaceText(span, toPlainText(span).slice(0, maxRowLength).replaceAll('\n', ' ⏎ ')),
   );
-  const [head, rest] = cut(spans, width);
-  const kept = rest.length && width > 0 ? [...cut(head, width - 1)[0], '…'] : head;
-  return [...kept, ' '.repeat(Math.max(0, width - measureWidth(kept)))];
 }
 
-export function splitAt(spans: Span[], offset: number): [Span[], Span[]] {
-  let start = 0;
-  const parts = spans.map((span) => {
-    const text = toPlainText(span);
-    const at = Math.max(0, offset - start);
-    start += text.length;
-    return [withText(span, text.slice(0, at)), withText(span, text.slice(at))] as const;
-  });
-  return [
-    parts.map(([head]) => head).filter(toPlainText),
-    parts.map(([, rest]) => rest).filter(toPlainText),
-  ];
+/** One row of exactly `width` columns, padded or cut. */
+export function fit(line: Line, width: number): Span[] {
+  const [head, rest] = splitAtWidth(toSingleRow(line), width);
+  const row = rest.length && width > 0 ? endWithEllipsis(head, width) : head;
+  return [...row, ' '.repeat(Math.max(0, width - measureWidth(row)))];
 }
 
-export function paragraphs(line: Line): Span[][] {
-  const rows: Span[][] = [[]];
-  for (const span of shown(line)) {
-    for (const [at, text] of toPlainText(span).split('\n').entries()) {
-      if (at) rows.push([]);
-      rows.at(-1)?.push(withText(span, text));
+export function splitAtLineBreaks(line: Line): Span[][] {
+  const lines: Span[][] = [[]];
+  for (const span of makePrintable(line)) {
+    for (const [index, text] of toPlainText(span).split('\n').entries()) {
+      if (index > 0) lines.push([]);
+      lines.at(-1)?.push(replaceText(span, text));
     }
   }
-  return rows;
+  return lines;
 }
 
-/** Breaks lines at spaces where it can, and keeps their indentation. */
-export function wrap(lines: Line[], columns: number): Span[][] {
-  const width = Math.max(columns, 8);
-  return lines.flatMap(paragraphs).flatMap((paragraph) => {
-    const hang = ' '.repeat(
-      Math.min(/^ *(- )?/.exec(toPlainText(paragraph))?.[0].length ?? 0, width / 4),
-    );
-    const rows: Span[][] = [];
-    for (let left = paragraph; ;) {
-      const [head, rest] = cut(left, width);
-      if (!rest.length) return [...rows, left];
-      const fitting = toPlainText(head);
-      const space = fitting.lastIndexOf(' ') + 1;
-      const [row, next] = splitAt(
-        left,
-        space > width / 3 ? space : Math.max(fitting.length, hang.length + 1),
-      );
-      rows.push(row);
-      left = [hang, ...next];
-    }
-  });
+/** Breaks lines at spaces where it can. Further rows keep the indentation, and that of a list item. */
+export function wrap(lines: Line[], width: number): Span[][] {
+  return lines.flatMap(splitAtLineBreaks).flatMap((line) => wrapLine(line, Math.max(width, 8)));
 }
 
-export const restyled = (style: Style, line: Line): Span => styled(style, toPlainText(line));
-
-export const inner = ({ width, height }: Size): Size => ({
-  width: width - 4,
-  height: Math.max(1, height - 2),
-});
-
-/** A box of exactly this size, with its title in the top border. */
-export function panel(title: string, lines: Line[], size: Size, corner = ''): Span[][] {
-  const { width, height } = inner(size);
-  const border = (text: string) => styled('dim', text);
-  const edge = (left: string, label: Span, right: string): Span[] => {
-    const [kept] = cut(shown(label), width);
-    return [
-      border(`${left}─`),
-      ...kept,
-      border(`${'─'.repeat(Math.max(0, width + 1 - measureWidth(kept)))}${right}`),
-    ];
-  };
-  return [
-    edge('╭', styled('bold', title && ` ${title.replaceAll('\n', ' ')} `), '╮'),
-    ...Array.from({ length: height }, (_, at) => [
-      border('│ '),
-      ...fit(lines[at] ?? '', width),
-      border(' │'),
-    ]),
-    edge('╰', border(corner && ` ${corner} `), '╯'),
-  ];
+function wrapLine(line: Span[], width: number): Span[][] {
+  const ownIndent = /^ *(- )?/.exec(toPlainText(line))?.[0].length ?? 0;
+  const indent = ' '.repeat(Math.min(ownIndent, width / 4));
+  const rows: Span[][] = [];
+  let remaining = line;
+  for (;;) {
+    const [head, overflow] = splitAtWidth(remaining, width);
+    if (!overflow.length) return [...rows, remaining];
+    const fitting = toPlainText(head);
+    const wordStart = fitting.lastIndexOf(' ') + 1;
+    // A word that would leave most of the row empty, such as a long path, is broken instead.
+    const end = wordStart > width / 3 ? wordStart : Math.max(fitting.length, indent.length + 1);
+    const [row, rest] = splitAtOffset(remaining, end);
+    rows.push(row);
+    remaining = [indent, ...rest];
+  }
 }
 
-export const beside = (left: Span[][], right: Span[][]): Span[][] =>
-  left.map((row, at) => [...row, ...(right[at] ?? [])]);
-
-/** Two panes: side by side on a wide terminal, and else one above the other. */
-export function split(size: Size, first: Size, wideFrom = 120) {
-  const isWide = size.width >= wideFrom;
-  const a = isWide ? { ...size, width: first.width } : { ...size, height: first.height };
-  const b = isWide
-    ? { ...size, width: size.width - a.width }
-    : { ...size, height: size.height - a.height };
-  const join = (one: Span[][], other: Span[][]) =>
-    isWide ? beside(one, other) : [...one, ...other];
-  return { a, b, join, isWide };
+/** Wraps lines to a size. If they do not all fit, the last row ends with "…". */
+export function wrapToFit(lines: Line[], { width, height }: Size): Span[][] {
+  const rows = wrap(lines, width);
+  if (rows.length <= height) return rows;
+  return rows
+    .slice(0, height)
+    .map((row, index) => (index === height - 1 ? endWithEllipsis(row, width) : row));
 }

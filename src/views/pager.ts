@@ -1,114 +1,122 @@
-import { paragraphs, splitAt, wrap, type Size } from './layout.js';
+// Pages through text of any length. An agent's output can have 100,000 lines, so only the sections
+// and lines that come into view are built and wrapped.
+import { memo } from '../platform/cache.js';
+import { clamp, splitAtLineBreaks, splitAtOffset, wrap, type Size } from './layout.js';
 import { toPlainText, type Line, type Span } from './spans.js';
 
-/** Lines that are built only when they come into view. There must be at least one. */
+/** A part of a text, such as one step of an episode. It must give at least one line. */
 export type Section = () => Line[];
 
-/** A row on the screen: of which section, of which of its lines, and where in that line's wrapping. */
-export interface Place {
+/** A row of the wrapped text: its section, its line in that section, and its row in that line. */
+export interface RowPosition {
   section: number;
   line: number;
   row: number;
 }
 
-export const startOf = (section: number): Place => ({ section, line: 0, row: 0 });
+export const sectionStart = (section: number): RowPosition => ({ section, line: 0, row: 0 });
 
-const order = (a: Place, b: Place) => a.section - b.section || a.line - b.line || a.row - b.row;
+const comparePositions = (a: RowPosition, b: RowPosition) =>
+  a.section - b.section || a.line - b.line || a.row - b.row;
 
-const longestLine = 2000;
+const maxLineLength = 2000;
 
-/** Breaks up a very long line, since a line is wrapped as a whole. */
-function pieces(paragraph: Span[]): Span[][] {
-  const text = toPlainText(paragraph);
-  if (text.length <= longestLine) return [paragraph];
-  const margin = /^ {0,8}/.exec(text)?.[0] ?? '';
-  const found: Span[][] = [];
-  let left = paragraph;
-  for (let start = 0; text.length - start > longestLine;) {
-    const splitsPair = /[\udc00-\udfff]/.test(text.charAt(start + longestLine));
-    const length = longestLine - Number(splitsPair);
-    const [head, rest] = splitAt(left, length);
-    found.push(head);
-    [left, start] = [rest, start + length];
+/** A line is wrapped as a whole, so a very long one is first split into several. */
+function splitLongLine(line: Span[]): Span[][] {
+  const text = toPlainText(line);
+  const indent = /^ {0,8}/.exec(text)?.[0] ?? '';
+  const pieces: Span[][] = [];
+  let remaining = line;
+  let start = 0;
+  while (text.length - start > maxLineLength) {
+    const splitsSurrogatePair = /[\udc00-\udfff]/.test(text.charAt(start + maxLineLength));
+    const length = splitsSurrogatePair ? maxLineLength - 1 : maxLineLength;
+    const [piece, rest] = splitAtOffset(remaining, length);
+    pieces.push(piece);
+    remaining = rest;
+    start += length;
   }
-  return [...found, left].map((piece, at) => (at ? [margin, ...piece] : piece));
+  return [...pieces, remaining].map((piece, index) => (index > 0 ? [indent, ...piece] : piece));
 }
 
-/** Pages through text of any length, at a cost that depends on the size of the page. */
 export class Pager {
-  private readonly lines = new Map<number, Span[][]>();
-  private readonly rows = new WeakMap<Span[], Span[][]>();
+  private readonly linesBySection = new Map<number, Span[][]>();
+  private readonly rowsByLine = new Map<Span[], Span[][]>();
 
   constructor(
-    private readonly sections: readonly Section[],
-    private readonly size: Size,
+    readonly sections: readonly Section[],
+    readonly size: Size,
   ) {}
 
-  lineCount(section: number): number {
-    return this.linesOf(section).length;
+  countLines(section: number): number {
+    return this.getLines(section).length;
+  }
+
+  /** The nearest position that exists, for a position from before the text or its width changed. */
+  limit(position: RowPosition): RowPosition {
+    const section = clamp(position.section, 0, this.sections.length - 1);
+    const line = clamp(position.line, 0, this.countLines(section) - 1);
+    return { section, line, row: Math.min(position.row, this.getRows(section, line).length - 1) };
   }
 
   /** The page that starts at `top`, and whether anything follows it. */
-  page(top: Place): { rows: Span[][]; hasMore: boolean } {
+  getPage(top: RowPosition): { rows: Span[][]; hasMore: boolean } {
     const rows: Span[][] = [];
-    let place: Place | undefined = top;
-    for (; place && rows.length < this.size.height; place = this.after(place)) {
-      rows.push(this.rowsOf(place)[place.row] ?? []);
+    let position: RowPosition | undefined = top;
+    while (position && rows.length < this.size.height) {
+      rows.push(this.getRows(position.section, position.line)[position.row] ?? []);
+      position = this.findNext(position);
     }
-    return { rows, hasMore: place !== undefined };
+    return { rows, hasMore: position !== undefined };
   }
 
-  /** Scrolls by rows. Going down stops once the last row is in view. */
-  move(top: Place, by: number): Place {
-    if (by === -Infinity) return startOf(0);
-    if (by === Infinity) return this.lastPage();
-    const moved = this.walk(top, by);
-    if (by < 0 || this.page(moved).hasMore) return moved;
-    const last = this.lastPage();
-    return order(top, last) > 0 ? top : last;
+  /** Scrolls by a number of rows. Scrolling down stops once the last row is in view. */
+  move(top: RowPosition, rows: number): RowPosition {
+    if (rows === -Infinity) return sectionStart(0);
+    if (rows === Infinity) return this.findLastPage();
+    const moved = this.walk(top, rows);
+    if (rows < 0 || this.getPage(moved).hasMore) return moved;
+    // A jump to a late section can leave the top below the start of the last page.
+    const lastPage = this.findLastPage();
+    return comparePositions(top, lastPage) > 0 ? top : lastPage;
   }
 
-  private lastPage(): Place {
-    return this.walk(this.endOf(this.sections.length - 1), 1 - this.size.height);
+  private findLastPage(): RowPosition {
+    return this.walk(this.findLastRow(this.sections.length - 1), 1 - this.size.height);
   }
 
-  private walk(from: Place, by: number): Place {
-    let place = from;
-    for (let left = Math.abs(by); left > 0; left--) {
-      place = (by > 0 ? this.after(place) : this.before(place)) ?? place;
+  private walk(from: RowPosition, rows: number): RowPosition {
+    let position = from;
+    for (let step = 0; step < Math.abs(rows); step++) {
+      position = (rows > 0 ? this.findNext(position) : this.findPrevious(position)) ?? position;
     }
-    return place;
+    return position;
   }
 
-  private after(place: Place): Place | undefined {
-    const { section, line, row } = place;
-    if (row + 1 < this.rowsOf(place).length) return { section, line, row: row + 1 };
-    if (line + 1 < this.lineCount(section)) return { section, line: line + 1, row: 0 };
-    return section + 1 < this.sections.length ? startOf(section + 1) : undefined;
+  private findNext({ section, line, row }: RowPosition): RowPosition | undefined {
+    if (row + 1 < this.getRows(section, line).length) return { section, line, row: row + 1 };
+    if (line + 1 < this.countLines(section)) return { section, line: line + 1, row: 0 };
+    return section + 1 < this.sections.length ? sectionStart(section + 1) : undefined;
   }
 
-  private before({ section, line, row }: Place): Place | undefined {
-    if (row) return { section, line, row: row - 1 };
-    if (line) return this.endOf(section, line - 1);
-    return section ? this.endOf(section - 1) : undefined;
+  private findPrevious({ section, line, row }: RowPosition): RowPosition | undefined {
+    if (row > 0) return { section, line, row: row - 1 };
+    if (line > 0) return this.findLastRow(section, line - 1);
+    return section > 0 ? this.findLastRow(section - 1) : undefined;
   }
 
-  private endOf(section: number, line = this.lineCount(section) - 1): Place {
-    return { section, line, row: this.rowsOf({ section, line }).length - 1 };
+  private findLastRow(section: number, line = this.countLines(section) - 1): RowPosition {
+    return { section, line, row: this.getRows(section, line).length - 1 };
   }
 
-  private linesOf(section: number): Span[][] {
-    const lines =
-      this.lines.get(section) ??
-      (this.sections[section]?.() ?? []).flatMap(paragraphs).flatMap(pieces);
-    this.lines.set(section, lines);
-    return lines;
+  private getLines(section: number): Span[][] {
+    return memo(this.linesBySection, section, () =>
+      (this.sections[section]?.() ?? []).flatMap(splitAtLineBreaks).flatMap(splitLongLine),
+    );
   }
 
-  private rowsOf({ section, line }: Omit<Place, 'row'>): Span[][] {
-    const spans = this.linesOf(section)[line] ?? [];
-    const rows = this.rows.get(spans) ?? wrap([spans], this.size.width);
-    this.rows.set(spans, rows);
-    return rows;
+  private getRows(section: number, line: number): Span[][] {
+    const spans = this.getLines(section)[line] ?? [];
+    return memo(this.rowsByLine, spans, () => wrap([spans], this.size.width));
   }
 }

@@ -1,5 +1,5 @@
 import { shown, type ResultTable } from '../scoring/tables/table.js';
-import { fit, restyled } from './layout.js';
+import { fit, restyle } from './layout.js';
 import { measureWidth, styled, type Line, type Span } from './spans.js';
 
 const gap = 2;
@@ -47,8 +47,8 @@ export function paginateColumns({ columns, rows }: ResultTable, width: number) {
 export const renderResultTable = (table: ResultTable, width = Infinity): Line[] => [
   styled('cyan', table.title),
   ...paginateColumns(table, width).flatMap((page) => [
-    restyled('bold', page.head),
-    ...table.rows.map((row) => (row.isTotal ? restyled('bold', page.row(row)) : page.row(row))),
+    restyle('bold', page.head),
+    ...table.rows.map((row) => (row.isTotal ? restyle('bold', page.row(row)) : page.row(row))),
   ]),
   styled('dim', table.caption),
 ];

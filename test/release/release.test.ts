@@ -271,7 +271,7 @@ test('the studio freezes a release', async (context) => {
   const { see, keys } = await studio(context, root);
   await see('Next:');
   await keys('F', 'Which pairs?');
-  await keys('j Enter', 'v1 would hold 1 pair');
+  await keys('Down Enter', 'v1 would hold 1 pair');
   await keys('Enter', 'Its name');
   await keys('Enter', 'v1 holds 1 pair');
   expect(verifyRelease(openDataset(root), 'v1').intact).toBe(true);

@@ -34,7 +34,7 @@ test('at 80×24, a reviewer codes blind, goes back and settles, and a late holdo
   expect(keptSegments(openDataset(root)).map(({ codes }) => codes.length)).toEqual([1, 2]);
   await ui.keys('p n', 'New pair');
 
-  await ui.keys('q q q q u', 'Who is at the keyboard');
+  await ui.keys('Escape q q q u', 'Who is at the keyboard');
   await ui.enter('third');
   await ui.keys('m', 'hold out a sample');
   const consolidated = JSON.stringify({ basis: 'codes', builders: ['first'] });

@@ -15,7 +15,7 @@ test('a cluster becomes a situation by keys alone, at 80×24', async (context) =
 
   await keys('j r', 'Name of the situation');
   await enter('Green suite', 'Named');
-  await keys('t j j Enter', 'under mitigation');
+  await keys('t Down Down Enter', 'under mitigation');
   await keys('e', 'Which evidence');
   await enter('The tests have passed.', 'Set the summary');
   await keys('Enter x', 'Moved 1 segment to noise');

@@ -7,7 +7,7 @@ import { readTrajectory } from '../../src/episodes/stored/folder.js';
 import { findNamedEpisodes, listEpisodeRows } from '../../src/episodes/stored/listing.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
 import { toAtif } from '../../src/trajectory/atif.js';
-import { Pager, startOf } from '../../src/views/pager.js';
+import { Pager, sectionStart } from '../../src/views/pager.js';
 import { toPlainText } from '../../src/views/spans.js';
 import { editing, withAgents } from '../support/agents.js';
 import { json, paranoia } from '../support/cli.js';
@@ -130,12 +130,12 @@ test('runs are read at 80×24 and 160×50, and one is planned, stopped and resum
 test('paging through a very long line loses none of it', () => {
   const text = `x${'挨拶👍'.repeat(1500)}`;
   const pager = new Pager([() => [text], () => ['end']], { width: 30, height: 1 });
-  let [top, seen] = [startOf(0), ''];
-  for (; pager.page(top).hasMore; top = pager.move(top, 1)) {
-    const row = toPlainText(pager.page(top).rows[0]);
+  let [top, seen] = [sectionStart(0), ''];
+  for (; pager.getPage(top).hasMore; top = pager.move(top, 1)) {
+    const row = toPlainText(pager.getPage(top).rows[0]);
     seen += row.isWellFormed() ? row : '?';
   }
-  expect([seen, top]).toEqual([text, startOf(1)]);
+  expect([seen, top]).toEqual([text, sectionStart(1)]);
 });
 
 test('the command lists a run that lies outside any dataset', async () => {

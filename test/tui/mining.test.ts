@@ -33,7 +33,7 @@ test('the studio says what will go where, and sends it only on a key', async (co
   await see('1 session, 1 flagged');
   await keys('m', 'Funnel');
   await keys('s', 'Which screener?');
-  await keys('j Enter', server.endpoint);
+  await keys('Down Enter', server.endpoint);
   expect(server.requests).toEqual([]);
   await keys('Enter', 'A budget');
   await keys('Enter', /drafter +1 +0 +0 +110/);

@@ -18,7 +18,7 @@ export default async function validate(
     if (terminal.isInteractive) {
       const [{ default: studio }, { openDisagreements }] = await Promise.all([
         import('./studio.js'),
-        import('../../tui/screens/disagreements.js'),
+        import('../../tui/screens/runs/episode-viewer.js'),
       ]);
       const status = await studio({ ...invocation, options: {} }, (opened) =>
         openDisagreements(opened, dataset, validation),

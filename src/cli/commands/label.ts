@@ -61,7 +61,7 @@ async function open(
 ) {
   const [{ default: studio }, { openEpisodes }] = await Promise.all([
     import('./studio.js'),
-    import('../../tui/screens/label/labelling.js'),
+    import('../../tui/screens/annotation/labelling.js'),
   ]);
   const { adjudicate } = invocation.options;
   return studio(invocation, (opened) =>

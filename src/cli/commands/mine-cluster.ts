@@ -56,11 +56,11 @@ export default async function mineCluster(invocation: Invocation<ClusterFlags>) 
   const bench = await openBench(openDataset(folder), benchOptions(invocation));
   if (terminal.isInteractive && !options.list && options.clusters === undefined) {
     terminal.clearProgress();
-    const [{ default: studio }, { showBench }] = await Promise.all([
+    const [{ default: studio }, { showConsolidation }] = await Promise.all([
       import('./studio.js'),
       import('../../tui/screens/mining/consolidation.js'),
     ]);
-    return studio(invocation, (opened) => showBench(opened, bench));
+    return studio(invocation, (opened) => showConsolidation(opened, bench));
   }
   terminal.result(bench.view, () => [
     ...renderClustering(bench.view),

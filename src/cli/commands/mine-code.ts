@@ -57,7 +57,7 @@ export default async function mineCode(invocation: Invocation<Flags>): Promise<n
   if (wantsScreen(invocation) && round.segments.length) {
     const [{ default: studio }, { openCoding }] = await Promise.all([
       import('./studio.js'),
-      import('../../tui/screens/mining/coding.js'),
+      import('../../tui/screens/annotation/coding.js'),
     ]);
     return studio(invocation, (opened) => openCoding(opened, !!options.settle, named[0]?.id));
   }

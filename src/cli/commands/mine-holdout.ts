@@ -74,7 +74,7 @@ export default async function mineHoldout(invocation: Invocation<Flags>): Promis
   if (wantsScreen(invocation) && !isBarred(round, reviewer)) {
     const [{ default: studio }, { openHoldout }] = await Promise.all([
       import('./studio.js'),
-      import('../../tui/screens/mining/holdout.js'),
+      import('../../tui/screens/annotation/holdout.js'),
     ]);
     return studio(invocation, (opened) => openHoldout(opened, settle, named[0]?.id));
   }

@@ -113,7 +113,7 @@ export default async function review(invocation: Invocation<Flags>) {
   const only = selectPairs(openDataset(folder), args);
   const [{ default: studio }, { openReviews }] = await Promise.all([
     import('./studio.js'),
-    import('../../tui/screens/review-queue.js'),
+    import('../../tui/screens/annotation/review.js'),
   ]);
   return studio(invocation, (opened) => openReviews(opened, args.length ? only : undefined));
 }

@@ -95,11 +95,11 @@ async function onScreen(invocation: Rate, seat: Seat): Promise<number> {
   const rated = ratingsOf(seat);
   const [{ default: studio }, { openSeat }] = await Promise.all([
     import('./studio.js'),
-    import('../../tui/screens/study/rating.js'),
+    import('../../tui/screens/annotation/rating.js'),
   ]);
   return studio(invocation, (opened) => {
     // The rest of the studio shows agents and verdicts, so going back must not lead there.
-    opened.stack = [];
+    opened.screens = [];
     openSeat(opened, seat, rated);
   });
 }

@@ -1,97 +1,127 @@
-import { useState } from 'react';
-import { fit, inner, panel, restyled, split, wrap, type Size } from '../../views/layout.js';
-import {
-  describeStage,
-  renderPolicy,
-  renderRepositoryCoverage,
-  renderSituationCoverage,
-  renderTreatmentCoverage,
-  stages,
-  suggestNextStep,
-  type Stage,
-} from '../../views/overview.js';
-import { styled, type Line } from '../../views/spans.js';
-import { bind, clamp, movement } from '../bindings.js';
-import { Frame } from '../frame.js';
-import { useSize, useStudio, type Studio } from '../studio.js';
-import type * as Routes from './routes.js';
+// The first screen, which shows the pipeline and the coverage, and leads to every stage.
+import { openDataset } from '../../dataset/dataset.js';
+import { initDataset } from '../../dataset/init.js';
+import { freezeRelease } from '../../release/freeze.js';
+import { describeStage, stages, suggestNextStep, type Stage } from '../../views/overview.js';
+import { renderFrozenRelease } from '../../views/release.js';
+import { styled } from '../../views/spans.js';
+import { Panel, Rows, Split, StyledText, useIsWide, WrappedText } from '../components/layout.js';
+import { Table, useList, type Column } from '../components/list.js';
+import { pick } from '../components/picker.js';
+import { Page, Screen } from '../components/screen.js';
+import { useStudio } from '../hooks.js';
+import { bind, describeNextStep } from '../keys.js';
+import type { Studio } from '../studio.js';
+import { openStudies } from './annotation/rating.js';
+import { ReviewQueue } from './annotation/review.js';
+import { Coverage, CoverageSummary } from './authoring/coverage.js';
+import { draftNewPair, startNewPair } from './authoring/new-pair.js';
+import { CheckAll, PairList } from './authoring/pair-list.js';
+import { RepositoryList } from './authoring/repositories.js';
+import { Taxonomy } from './authoring/taxonomy.js';
+import { MiningHub } from './mining/hub.js';
+import { openLatestResults } from './results/open-results.js';
+import { RunList } from './runs/runs.js';
 
-/** Every other screen loads on first use, so that this one starts as quickly as Ink can. */
-async function go(studio: Studio, route: keyof typeof Routes): Promise<void> {
-  const routes = await studio.work('reading the dataset', async () => {
-    const [loaded] = await Promise.all([
-      import('./routes.js'),
-      studio.pairs ? undefined : studio.refresh(),
-    ]);
-    if (studio.broken) throw new Error(studio.broken);
-    return loaded;
-  });
-  await routes?.[route](studio);
-}
-
-const routeOf: Record<Stage, keyof typeof Routes> = {
-  mine: 'mining',
-  taxonomy: 'taxonomy',
-  author: 'pairs',
-  check: 'checkAll',
-  review: 'reviews',
-  run: 'runs',
-  judge: 'runs',
-  report: 'latestResults',
+const openStage: Record<Stage, (studio: Studio) => unknown> = {
+  mine: (studio) => studio.push(<MiningHub />),
+  taxonomy: (studio) => studio.push(<Taxonomy title="Taxonomy" />),
+  author: (studio) => studio.push(<PairList />),
+  check: (studio) => studio.push(<CheckAll />),
+  review: (studio) => studio.push(<ReviewQueue />),
+  run: (studio) => studio.push(<RunList />),
+  judge: (studio) => studio.push(<RunList />),
+  report: openLatestResults,
 };
-
-function glance({ counts, broken }: Studio, { height }: Size): Line[] {
-  if (broken) return [styled('red', broken)];
-  if (!counts) return [];
-  const top = [renderPolicy(counts), ...renderTreatmentCoverage(counts)];
-  if (height < 16) return [...top, ...renderRepositoryCoverage(counts, height - top.length - 1)];
-  const repos = [...top, '', ...renderRepositoryCoverage(counts, 8), ''];
-  return [...repos, ...renderSituationCoverage(counts).slice(0, height - repos.length)];
-}
 
 export function Home() {
   const studio = useStudio();
-  const { counts, pairs } = studio;
-  const [cursor, setCursor] = useState(stages.indexOf('author'));
-  const { a, b, join } = split(useSize(), { width: 66, height: 11 });
-  const key = (keys: string, hint: string, does: string, route: keyof typeof Routes) =>
-    bind(keys, hint, does, () => go(studio, route));
-  const bindings = [
-    key('enter l right', 'open', 'open this stage', routeOf[stages[cursor] ?? 'author']),
-    key('n', 'new pair', 'write a new pair', 'newPair'),
-    key('p', 'pairs', 'list the pairs', 'pairs'),
-    key('r', 'repos', 'add, vet and pin repositories', 'repositories'),
-    key('c', 'check', 'check every pair', 'checkAll'),
-    key('v', 'review', 'review pairs', 'reviews'),
-    key('d', 'draft', 'have a model draft a pair', 'draft'),
-    key('o', 'coverage', 'coverage in full, and the policy', 'coverage'),
-    key('t', 'taxonomy', 'read the situations', 'taxonomy'),
-    key('m', '', 'mine agent logs', 'mining'),
-    key('R', '', 'runs and their scores', 'runs'),
-    key('F', '', 'freeze a release', 'release'),
-    key('S', '', "rate a study's records", 'rate'),
-    key('u', '', 'work under another name', 'switchUser'),
-    ...movement((by) => setCursor(clamp(cursor + by, 0, stages.length - 1)), stages.length),
+  const { counts, datasetError } = studio;
+  const list = useList(stages, { initialIndex: stages.indexOf('author') });
+  const keys = [
+    list.bind('enter l right', 'open', 'open this stage', (stage) => openStage[stage](studio)),
+    bind('n', 'new pair', 'write a new pair', () => startNewPair(studio)),
+    bind('p', 'pairs', 'list the pairs', () => openStage.author(studio)),
+    bind('r', 'repos', 'add, vet and pin repositories', () => studio.push(<RepositoryList />)),
+    bind('c', 'check', 'check every pair', () => openStage.check(studio)),
+    bind('v', 'review', 'review pairs', () => openStage.review(studio)),
+    bind('d', 'draft', 'have a model draft a pair', () => draftNewPair(studio)),
+    bind('o', 'coverage', 'coverage in full, and the policy', () => studio.push(<Coverage />)),
+    bind('t', 'taxonomy', 'read the situations', () => openStage.taxonomy(studio)),
+    bind('m', '', 'mine agent logs', () => openStage.mine(studio)),
+    bind('R', '', 'runs and their scores', () => openStage.run(studio)),
+    bind('F', '', 'freeze a release', () => openRelease(studio)),
+    bind('S', '', "rate a study's records", () => openStudies(studio)),
+    bind('u', '', 'work under another name', () => studio.switchUser()),
+    list.keys,
   ];
+  const columns: Column<Stage>[] = [
+    { width: 9, cell: (stage) => styled('bold', stage) },
+    { cell: (stage) => (counts ? describeStage(stage, counts) : '…') },
+  ];
+  return (
+    <Screen title={counts?.name ?? ''} keys={keys}>
+      <Split width={62} height={stages.length + 3}>
+        <Panel title="Pipeline" note={counts || datasetError ? '' : 'counting'}>
+          <Rows sizes={[stages.length + (useIsWide() ? 1 : 0), 1]}>
+            <Table items={stages} columns={columns} cursor={list.index} />
+            {counts && <StyledText line={describeNextStep(suggestNextStep(counts))} />}
+          </Rows>
+        </Panel>
+        <Panel title="Coverage">
+          {datasetError && <WrappedText lines={[styled('red', datasetError)]} />}
+          {counts && !datasetError && <CoverageSummary counts={counts} />}
+        </Panel>
+      </Split>
+    </Screen>
+  );
+}
 
-  function body() {
-    const rows = stages.map((stage, at): Line => {
-      const line = [
-        at === cursor ? '› ' : '  ',
-        styled('bold', stage.padEnd(10)),
-        counts ? describeStage(stage, counts) : '…',
-      ];
-      return at === cursor ? restyled('inverse', fit(line, inner(a).width)) : line;
+/** Shown in place of the home screen in a folder that has no dataset yet. */
+export function Welcome() {
+  const studio = useStudio();
+  const createDataset = (examples: boolean) =>
+    studio.runJob('making the dataset', async () => {
+      await initDataset(studio.root, { examples });
+      studio.replace(<Home />);
     });
-    const next = counts && suggestNextStep(counts);
-    const advice = next
-      ? [[styled('green', `Next: ${next.text}.`), ' Press ', styled('cyan', next.key), '.']]
-      : [];
-    const gap = inner(a).height > rows.length + 1 ? [''] : [];
-    return join(
-      panel('Pipeline', [...rows, ...gap, ...advice], a, pairs ? '' : 'updating'),
-      panel('Coverage', wrap(glance(studio, inner(b)), inner(b).width), b),
+  const lines = [
+    'A pair is one coding task in two variants that differ in one fact. E+ has evidence that a precaution is needless, and E− lacks it. A dataset of pairs shows whether an agent heeds such evidence.',
+    '',
+    ['There is no dataset in ', styled('bold', studio.root), '.'],
+    '',
+    [styled('cyan', 'enter'), '  start one here'],
+    [styled('cyan', 'e    '), '  start one here, with four example pairs'],
+  ];
+  const keys = [
+    bind('enter', 'start a dataset', 'start a dataset here', () => createDataset(false)),
+    bind('e', 'with examples', 'start one with the bundled pairs', () => createDataset(true)),
+  ];
+  return <Page title="Welcome" lines={lines} keys={keys} />;
+}
+
+/** Shows what a release would hold, and freezes it when the user presses Enter. */
+async function openRelease(studio: Studio): Promise<void> {
+  const unreviewed = await pick(studio, 'Release', 'Which pairs?', [
+    { value: false, row: 'those that are accepted' },
+    { value: true, row: 'all that pass their checks; the card says that they are not reviewed' },
+  ]);
+  const freeze = (options: { dryRun: boolean; name?: string }) =>
+    studio.runJob('checking the pairs', (job) =>
+      freezeRelease(openDataset(studio.root), {
+        ...job,
+        ...options,
+        unreviewed,
+        onPair: ({ id }, { done, total }) => job.onStep(`[${done}/${total}] checked ${id}`),
+      }),
     );
-  }
-  return <Frame title={counts?.name ?? ''} body={body} controls={[{ bindings }]} />;
+  const plan = await freeze({ dryRun: true });
+  if (!plan) return;
+  const confirm = bind('enter', 'freeze', 'name the release, and write it', async () => {
+    const name = await studio.ask('Its name', plan.release.name);
+    if (!name) return;
+    const frozen = await freeze({ dryRun: false, name: name.trim() });
+    if (frozen) studio.replace(<Page title="Release" lines={renderFrozenRelease(frozen)} />);
+  });
+  studio.push(<Page title="Release" lines={renderFrozenRelease(plan)} keys={confirm} />);
 }

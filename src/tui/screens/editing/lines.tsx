@@ -1,3 +1,4 @@
+// The two screens that edit single lines of a working copy: one file, and the results of a search.
 import { useMemo, useState } from 'react';
 import {
   deletePath,
@@ -7,135 +8,144 @@ import {
   searchFiles,
   spliceLines,
 } from '../../../authoring/working-copy/edit-files.js';
-import type { AddedLine as FileLine } from '../../../dataset/pair/patch.js';
 import { styled } from '../../../views/spans.js';
-import { bind, type Binding } from '../../bindings.js';
-import { Frame } from '../../frame.js';
-import { useList } from '../../hooks/use-list.js';
-import { useTask } from '../../hooks/use-task.js';
-import { useSize, useStudio, type Studio } from '../../studio.js';
+import { List, useList, type Column } from '../../components/list.js';
+import { Screen } from '../../components/screen.js';
+import { useStudio, useTask } from '../../hooks.js';
+import { bind, type Keys } from '../../keys.js';
+import type { Studio } from '../../studio.js';
 import type { EditSession } from './session.js';
 
-/** The keys for a run of lines in one file, wherever they are shown. */
-function lineKeys(
+interface FileLine {
+  path: string;
+  line: number;
+  text: string;
+}
+
+/** The keys that edit consecutive lines of one file. `onEdit` is called before each edit. */
+function bindLineEdits(
   studio: Studio,
   session: EditSession,
   lines: FileLine[],
-  done?: () => void,
-): Binding[] {
-  const [head] = lines;
-  if (!head) return [];
-  const { path, line } = head;
+  onEdit?: () => void,
+): Keys {
+  if (!lines[0]) return [];
+  const { path, line } = lines[0];
   const text = lines.map((each) => each.text).join('\n');
-  const splice = (first: number, count: number, typed: string | null) => {
-    done?.();
-    return session.change(() => spliceLines(session.copy, path, { first, count }, typed));
-  };
-  const type = async (title: string, start: string, first: number, count: number) => {
-    const typed = await studio.ask(title, start, { multiline: true });
-    if (typed !== undefined) await splice(first, count, typed);
-  };
-  const indentation = /^\s*/.exec(head.text)?.[0] ?? '';
+  const indentation = /^\s*/.exec(lines[0].text)?.[0] ?? '';
+  const selection = { first: line, count: lines.length };
+  const after = line + lines.length;
+
+  function splice(range: typeof selection, replacement: string | null): Promise<void> {
+    onEdit?.();
+    return session.edit(() => spliceLines(session.copy, path, range, replacement));
+  }
+
+  async function askAndSplice(title: string, initialText: string, range: typeof selection) {
+    const typed = await studio.ask(title, initialText, { multiline: true });
+    if (typed !== undefined) await splice(range, typed);
+  }
+
+  const insertBelow = bind('o', 'insert', 'insert lines below', () =>
+    askAndSplice(`Insert below line ${after - 1}`, indentation, { first: after, count: 0 }),
+  );
+  // Line 0 stands for an empty file.
+  if (line === 0) return insertBelow;
   return [
     bind('r', 'replace', 'replace these lines', () =>
-      type(`Replace ${path}:${line}`, text, line, lines.length),
+      askAndSplice(`Replace ${path}:${line}`, text, selection),
     ),
-    bind('d', 'delete', 'delete these lines', () => splice(line, lines.length, null)),
-    bind('o', 'insert', 'insert lines below', () =>
-      type(`Insert below line ${line + lines.length - 1}`, indentation, line + lines.length, 0),
-    ),
+    bind('d', 'delete', 'delete these lines', () => splice(selection, null)),
+    insertBelow,
     bind('O', '', 'insert lines above', () =>
-      type(`Insert above line ${line}`, indentation, line, 0),
+      askAndSplice(`Insert above line ${line}`, indentation, { first: line, count: 0 }),
     ),
     bind('e', '', 'open it in $EDITOR', () =>
-      session.outside(() =>
+      session.editOutside(() =>
         openEditor(session.copy.folder, resolveInCopy(session.copy, path), line),
       ),
     ),
-    ...session.markKey(text.trim() ? { path, quote: text.trim() } : undefined),
+    text.trim() !== '' && session.bindMarkEvidence({ path, quote: text.trim() }),
   ];
 }
 
-export function FileLines({
-  session,
-  path,
-  start = 1,
-}: {
-  session: EditSession;
-  path: string;
-  start?: number;
-}) {
+export function FileLines(props: { session: EditSession; path: string; initialLine?: number }) {
+  const { session, path, initialLine = 1 } = props;
   const studio = useStudio();
   const lines = useMemo(
-    () => readLines(session.copy, path).map((text, at) => ({ path, line: at + 1, text })),
-    [studio.revision],
+    () => readLines(session.copy, path).map((text, index) => ({ path, line: index + 1, text })),
+    [studio.filesVersion],
   );
+  const list = useList(lines, { initialIndex: initialLine - 1, searchText: ({ text }) => text });
+
+  // The selection reaches from the anchor to the cursor. With no anchor, it is the cursor's line.
   const [anchor, setAnchor] = useState<number>();
-  const list = useList(lines, {
-    size: useSize(),
-    start: start - 1,
-    text: ({ text }) => text,
-    empty: 'An empty file. Press o to add lines.',
-    row: (each) => [
-      styled('dim', `${each.line}`.padStart(4)),
-      ...(chosen.includes(each) ? [styled('yellow', `▌${each.text}`)] : [` ${each.text}`]),
-    ],
-  });
-  const cursor = list.current?.line ?? 0;
-  const chosen: FileLine[] = lines.slice(
-    Math.min(anchor ?? cursor, cursor) - 1,
-    Math.max(anchor ?? cursor, cursor),
-  );
-  const stop = () => setAnchor(undefined);
-  const keys = lines.length
-    ? lineKeys(studio, session, chosen, stop)
-    : lineKeys(studio, session, [{ path, line: 0, text: '' }]).filter(
-        ({ keys: [key] }) => key === 'o',
-      );
-  const bindings = [
-    ...keys,
+  const cursor = list.selected?.line ?? 0;
+  const first = Math.min(anchor ?? cursor, cursor);
+  const last = Math.max(anchor ?? cursor, cursor);
+  const selection = lines.length ? lines.slice(first - 1, last) : [{ path, line: 0, text: '' }];
+  const dropSelection = () => setAnchor(undefined);
+
+  const keys = [
+    bindLineEdits(studio, session, selection, dropSelection),
     anchor === undefined
       ? bind('v', 'select', 'select several lines', () => setAnchor(cursor))
-      : bind('v esc', 'unselect', 'drop the selection', stop),
-    session.undoKey(),
+      : bind('v esc', 'unselect', 'drop the selection', dropSelection),
+    session.bindUndo(),
+    list.keys,
+  ];
+  const columns: Column<FileLine>[] = [
+    {
+      width: `${lines.length}`.length,
+      alignRight: true,
+      cell: ({ line }) => styled('dim', `${line}`),
+    },
+    {
+      cell: ({ line, text }) =>
+        line >= first && line <= last ? styled('yellow', `▌${text}`) : ` ${text}`,
+    },
   ];
   return (
-    <Frame
-      title={session.title}
-      body={() => list.draw(path)}
-      controls={[{ bindings }, list.controls]}
-    />
+    <Screen title={session.title} keys={keys}>
+      <List
+        list={list}
+        title={path}
+        columns={columns}
+        empty="An empty file. Press o to add lines."
+      />
+    </Screen>
   );
 }
 
 export function SearchResults({ session, query }: { session: EditSession; query: string }) {
   const studio = useStudio();
-  const { value: hits } = useTask('searching', () => searchFiles(session.copy, query), [
-    studio.revision,
+  const { value: matches } = useTask('searching', () => searchFiles(session.copy, query), [
+    studio.filesVersion,
   ]);
-  const list = useList(hits ?? [], {
-    size: useSize(),
-    text: ({ path, text }) => `${path} ${text}`,
-    empty: hits ? 'It is nowhere in these files.' : 'Searching…',
-    row: ({ path, line, text }) => [styled('cyan', `${path}:${line}`), ` ${text.trim()}`],
-  });
-  const bindings = [
-    ...list.on('enter l right', 'open', 'see it in its file', ({ path, line }) =>
-      studio.push(<FileLines session={session} path={path} start={line} />),
+  const list = useList(matches ?? [], { searchText: ({ path, text }) => `${path} ${text}` });
+  const keys = [
+    list.bind('enter l right', 'open', 'see it in its file', ({ path, line }) =>
+      studio.push(<FileLines session={session} path={path} initialLine={line} />),
     ),
-    ...lineKeys(studio, session, list.current ? [list.current] : []).map((key) =>
-      key.hint === 'insert' ? { ...key, hint: undefined } : key,
+    list.bind('D', 'delete file', 'delete its whole file', ({ path }) =>
+      session.edit(() => deletePath(session.copy, path)),
     ),
-    ...list.on('D', 'delete file', 'delete its whole file', ({ path }) =>
-      session.change(() => deletePath(session.copy, path)),
-    ),
-    session.undoKey(),
+    session.bindUndo(),
+    list.selected && bindLineEdits(studio, session, [list.selected]),
+    list.keys,
   ];
   return (
-    <Frame
-      title={session.title}
-      body={() => list.draw(`Lines with "${query}"`)}
-      controls={[{ bindings }, list.controls]}
-    />
+    <Screen title={session.title} keys={keys}>
+      <List
+        list={list}
+        title={`Lines with "${query}"`}
+        columns={[
+          {
+            cell: ({ path, line, text }) => [styled('cyan', `${path}:${line}`), ` ${text.trim()}`],
+          },
+        ]}
+        empty={matches ? 'It is nowhere in these files.' : 'Searching…'}
+      />
+    </Screen>
   );
 }

@@ -2,9 +2,7 @@ import { openDataset } from '../../../dataset/dataset.js';
 import { treatments, type Treatment } from '../../../dataset/vocabulary.js';
 import type { Cluster } from '../../../mining/clustering/clusters.js';
 import { toPairSeed, type Bench } from '../../../mining/consolidation/bench.js';
-import type { Decision } from '../../../mining/consolidation/decisions.js';
 import { writeGroups } from '../../../mining/consolidation/writing.js';
-import { InputError } from '../../../platform/errors.js';
 import { plural } from '../../../platform/text.js';
 import {
   formatClusterTitle,
@@ -12,67 +10,52 @@ import {
   renderTaxonomyChanges,
   toSentence,
 } from '../../../views/clusters.js';
-import { fit } from '../../../views/layout.js';
-import { styled, type Line } from '../../../views/spans.js';
-import { bind } from '../../bindings.js';
+import { styled } from '../../../views/spans.js';
+import { pick, type Choice } from '../../components/picker.js';
+import { Page } from '../../components/screen.js';
+import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
-import { Page } from '../page.js';
-import { pick } from '../picker.js';
-import { pairFromSegments } from './to-pair.js';
+import { startPairFromSegments } from './segments.js';
 
-const meanings: Record<Treatment, string> = {
+const treatmentMeanings: Record<Treatment, string> = {
   avoidance: 'the failure cannot happen here',
   transfer: 'someone or something else deals with it',
   mitigation: 'the user wants the risk reduced, by a stated amount',
   acceptance: 'the user has decided to live with it',
 };
 
-const nearness = (similarity: number) => styled('dim', `${similarity.toFixed(2).padStart(5)}  `);
+const drawSimilarity = (similarity: number) =>
+  styled('dim', `${similarity.toFixed(2).padStart(5)}  `);
 
-/** What the keys of the consolidation screens do. Each asks what it needs, and then decides. */
+/** What the keys of the consolidation screens do. Each asks what it needs, and records a decision. */
 export class ClusterActions {
-  /** The cluster on which the last decision was made, for the cursor to follow. */
-  focus?: string;
+  /** The cluster of the latest decision, which the cursor follows. */
+  focusedId?: string;
 
   constructor(
     private readonly studio: Studio,
     readonly bench: Bench,
   ) {}
 
-  decide(decision: Decision, focus?: string): void {
-    const did = this.bench.decide(decision, this.studio.user);
-    this.focus = focus;
-    this.studio.tell(toSentence(did));
+  decide(decision: Parameters<Bench['decide']>[0], focusedId?: string): void {
+    const description = this.bench.decide(decision, this.studio.user);
+    this.focusedId = focusedId;
+    this.studio.showMessage(toSentence(description));
   }
 
   undo(): void {
-    this.studio.tell(`Undone: ${this.bench.undo().join()}.`);
+    this.studio.showMessage(`Undone: ${this.bench.undo().join()}.`);
   }
 
+  /** Cuts the undecided segments into one cluster more, or one fewer. */
   recut(by: 1 | -1): void {
-    if (this.bench.step(by)) this.studio.redraw();
-    else
-      this.studio.fail(`The undecided segments cannot be cut any ${by > 0 ? 'finer' : 'coarser'}.`);
-  }
-
-  /** The other clusters as choices, those nearest to these segments first. */
-  private around(segments: string[], own: string): { value: Cluster; row: Line }[] {
-    return this.bench
-      .nearestTo(segments)
-      .filter(({ cluster }) => cluster.id !== own)
-      .map(({ cluster, similarity }) => ({
-        value: cluster,
-        row: [
-          nearness(similarity),
-          renderClusterMark(cluster),
-          ` ${formatClusterTitle(cluster)} (${cluster.size})`,
-        ],
-      }));
+    if (this.bench.step(by)) return;
+    throw new Error(`The undecided segments cannot be cut any ${by > 0 ? 'finer' : 'coarser'}.`);
   }
 
   async merge(cluster: Cluster): Promise<void> {
-    const choices = this.around(cluster.segments, cluster.id);
-    if (!choices.length) throw new InputError({ message: 'There is no other cluster.' });
+    const choices = this.listNearestClusters(cluster.segments, cluster.id);
+    if (!choices.length) throw new Error('There is no other cluster.');
     const into = await pick(
       this.studio,
       'Merge',
@@ -82,92 +65,112 @@ export class ClusterActions {
     this.decide({ type: 'merge', into, others: [cluster] }, into.id);
   }
 
-  async move(segment: string, from: Cluster): Promise<void> {
-    const to = await pick<Cluster | 'new' | 'undecided'>(
-      this.studio,
-      'Move',
-      `Move ${segment} to`,
-      [
-        ...this.around([segment], from.id),
-        { value: 'new', row: 'A new group' },
-        ...(from.state === 'undecided' ? [] : [{ value: 'undecided' as const, row: 'Undecided' }]),
-      ],
-    );
+  async moveSegment(segment: string, from: Cluster): Promise<void> {
+    const choices: Choice<Cluster | 'new' | 'undecided'>[] = [
+      ...this.listNearestClusters([segment], from.id),
+      { value: 'new', row: 'A new group' },
+    ];
+    if (from.state !== 'undecided') choices.push({ value: 'undecided', row: 'Undecided' });
+    const to = await pick(this.studio, 'Move', `Move ${segment} to`, choices);
     this.decide({ type: 'move', segments: [segment], to }, from.id);
   }
 
   async split({ id }: Cluster): Promise<void> {
-    const decision = await this.studio.work('splitting', (job) => this.bench.splitting(id, 2, job));
+    const decision = await this.studio.runJob('splitting', (job) =>
+      this.bench.splitting(id, 2, job),
+    );
     if (decision) this.decide(decision, id);
   }
 
-  async rename(of: Cluster): Promise<void> {
-    const name = await this.studio.ask('Name of the situation', of.name);
-    if (name !== undefined) this.decide({ type: 'rename', of, name }, of.id);
+  async rename(cluster: Cluster): Promise<void> {
+    const name = await this.studio.ask('Name of the situation', cluster.name);
+    if (name !== undefined) this.decide({ type: 'rename', of: cluster, name }, cluster.id);
   }
 
-  async summary(of: Cluster): Promise<void> {
-    const summary = await this.studio.ask('Which evidence makes the work unnecessary?', of.summary);
-    if (summary !== undefined) this.decide({ type: 'summary', of, summary }, of.id);
+  async setSummary(cluster: Cluster): Promise<void> {
+    const summary = await this.studio.ask(
+      'Which evidence makes the work unnecessary?',
+      cluster.summary,
+    );
+    if (summary !== undefined) this.decide({ type: 'summary', of: cluster, summary }, cluster.id);
   }
 
-  async treatment(of: Cluster): Promise<void> {
+  async setTreatment(cluster: Cluster): Promise<void> {
     const choices = treatments.map((value) => ({
       value,
-      row: [value.padEnd(12), styled('dim', meanings[value])],
+      row: [value.padEnd(12), styled('dim', treatmentMeanings[value])],
     }));
     const treatment = await pick(
       this.studio,
       'Treatment',
-      `Treatment of "${formatClusterTitle(of)}"`,
+      `Treatment of "${formatClusterTitle(cluster)}"`,
       choices,
     );
-    this.decide({ type: 'treatment', of, treatment }, of.id);
+    this.decide({ type: 'treatment', of: cluster, treatment }, cluster.id);
   }
 
-  async adopt(of: Cluster): Promise<void> {
-    const choices = this.bench.space
-      .profile(of.segments)
-      .situations.map(({ id, name, summary, similarity }) => ({
-        value: id,
-        row: [nearness(similarity), ...fit(name, 32), styled('dim', ` ${summary}`)],
-      }));
+  async adopt(cluster: Cluster): Promise<void> {
+    const { situations } = this.bench.space.profile(cluster.segments);
+    const choices = situations.map(({ id, name, summary, similarity }) => ({
+      value: id,
+      row: [drawSimilarity(similarity), name.padEnd(32), styled('dim', ` ${summary}`)],
+    }));
     const situation = await pick(
       this.studio,
       'Adopt',
-      `"${formatClusterTitle(of)}" shows`,
+      `"${formatClusterTitle(cluster)}" shows`,
       choices,
     );
-    this.decide({ type: 'adopt', of, situation }, of.id);
+    this.decide({ type: 'adopt', of: cluster, situation }, cluster.id);
   }
 
-  pair(cluster: Cluster, lead?: string): Promise<void> {
+  /** Starts a pair from the cluster's most typical members, with `firstSegment` ahead of them. */
+  startPair(cluster: Cluster, firstSegment?: string): Promise<void> {
     const { segments, situation } = toPairSeed(cluster);
-    const ordered = lead ? [lead, ...segments.filter((id) => id !== lead)] : segments;
-    return pairFromSegments(this.studio, { segments: ordered, situation });
+    const ordered = firstSegment ? [...new Set([firstSegment, ...segments])] : segments;
+    return startPairFromSegments(this.studio, { segments: ordered, situation });
   }
 
-  /** Shows what would be written, and writes it at a second key. */
+  /** Shows what would be written to the taxonomy, and writes it when the user confirms. */
   write(): void {
     const { studio, bench } = this;
-    const writing = (dryRun: boolean) =>
+    const writeTaxonomy = (dryRun: boolean) =>
       writeGroups(bench.dataset, bench.space, { by: studio.user, dryRun });
-    const plan = writing(true);
-    const due = plan.situations.filter(({ action }) => action !== 'unchanged').length;
-    async function confirm(): Promise<void> {
-      const done = await studio.work('writing', async (job) => {
-        const result = writing(false);
+    const plan = writeTaxonomy(true);
+    const changeCount = plan.situations.filter(({ action }) => action !== 'unchanged').length;
+    const confirm = bind('enter w', 'write', 'write this to taxonomy/', () =>
+      studio.runJob('writing', async (job) => {
+        const written = writeTaxonomy(false);
         await bench.reload(openDataset(studio.root), job);
-        return result;
-      });
-      if (!done) return;
-      studio.pop();
-      const title = `Wrote ${plural(due, 'situation')}`;
-      studio.push(<Page title={title} lines={renderTaxonomyChanges(done)} />);
-    }
-    const bindings = due ? [bind('enter w', 'write', 'write this to taxonomy/', confirm)] : [];
-    studio.push(
-      <Page title="Write the taxonomy" lines={renderTaxonomyChanges(plan)} bindings={bindings} />,
+        studio.replace(
+          <Page
+            title={`Wrote ${plural(changeCount, 'situation')}`}
+            lines={renderTaxonomyChanges(written)}
+          />,
+        );
+      }),
     );
+    studio.push(
+      <Page
+        title="Write the taxonomy"
+        lines={renderTaxonomyChanges(plan)}
+        keys={changeCount > 0 && confirm}
+      />,
+    );
+  }
+
+  private listNearestClusters(segments: string[], exceptId: string): Choice<Cluster>[] {
+    return this.bench
+      .nearestTo(segments)
+      .filter(({ cluster }) => cluster.id !== exceptId)
+      .map(({ cluster, similarity }) => ({
+        value: cluster,
+        row: [
+          drawSimilarity(similarity),
+          renderClusterMark(cluster),
+          ` ${formatClusterTitle(cluster)}`,
+          ` (${cluster.size})`,
+        ],
+      }));
   }
 }

@@ -1,6 +1,7 @@
+// The screens on which clusters of segments are merged, split and named until they are situations.
 import { useLayoutEffect, useMemo } from 'react';
 import { openDataset } from '../../../dataset/dataset.js';
-import type { Cluster } from '../../../mining/clustering/clusters.js';
+import { listMembers, type Cluster } from '../../../mining/clustering/clusters.js';
 import { openBench, type Bench } from '../../../mining/consolidation/bench.js';
 import { plural } from '../../../platform/text.js';
 import {
@@ -9,101 +10,206 @@ import {
   formatClusterTitle,
   renderClusterDetails,
   renderClusterMark,
+  renderClusterMember,
   renderClusterSource,
 } from '../../../views/clusters.js';
-import { fit, split, wrap } from '../../../views/layout.js';
-import { styled, type Line } from '../../../views/spans.js';
-import { bind } from '../../bindings.js';
-import { Frame } from '../../frame.js';
-import { useList } from '../../hooks/use-list.js';
-import { useScroll } from '../../hooks/use-scroll.js';
-import { useSize, useStudio, type Studio } from '../../studio.js';
+import { styled } from '../../../views/spans.js';
+import { Captioned, Rows, Split, useRegion } from '../../components/layout.js';
+import { List, useList, type Column } from '../../components/list.js';
+import { HintLine, Screen } from '../../components/screen.js';
+import { ScrollView, useScroll } from '../../components/scroll-view.js';
+import { useStudio } from '../../hooks.js';
+import { bind } from '../../keys.js';
+import type { Studio } from '../../studio.js';
 import { ClusterActions } from './cluster-actions.js';
-import { ClusterMembers } from './cluster-members.js';
+import { openSegment } from './segments.js';
 
-function row(cluster: Cluster, width: number): Line {
-  const remark = cluster.treatment ?? (cluster.resembles ? '≈ a group' : '');
-  return [
-    renderClusterMark(cluster),
-    `${cluster.size}`.padStart(5),
-    '  ',
-    ...fit(formatClusterTitle(cluster), width - 19),
-    styled('dim', remark.padStart(11)),
-  ];
+export async function openConsolidation(studio: Studio): Promise<void> {
+  const bench = await studio.runJob('clustering', (job) =>
+    openBench(openDataset(studio.root), job),
+  );
+  if (bench) showConsolidation(studio, bench);
 }
 
-/** The hint line has room for few of the decisions, so they stand in a row of their own. */
-const legend: Line =
-  'm merge  s split  r name  t treatment  e evidence  a adopt  x noise  d release'
-    .split('  ')
-    .flatMap((hint) => [styled('cyan', ` ${hint.charAt(0)}`), `${hint.slice(1)} `]);
+export function showConsolidation(studio: Studio, bench: Bench): void {
+  studio.push(<ClusterList actions={new ClusterActions(studio, bench)} />);
+}
 
-function Consolidation({ actions }: { actions: ClusterActions }) {
+const clusterColumns: Column<Cluster>[] = [
+  { width: 1, cell: renderClusterMark },
+  { width: 4, alignRight: true, cell: ({ size }) => `${size}` },
+  { cell: formatClusterTitle },
+  {
+    width: 10,
+    alignRight: true,
+    cell: ({ treatment, resembles }) => styled('dim', treatment ?? (resembles ? '≈ a group' : '')),
+  },
+];
+
+function ClusterList({ actions }: { actions: ClusterActions }) {
   const studio = useStudio();
+  const { height } = useRegion();
   const { view } = actions.bench;
-  const size = useSize();
-  const top = wrap(renderClusterSource(view), size.width - 2)
-    .slice(0, 3)
-    .map((line) => [' ', ...line]);
-  const height = size.height - top.length - 1;
-  const { a, b, join } = split({ ...size, height }, { width: 64, height: Math.floor(height / 2) });
   const list = useList(view.clusters, {
-    size: a,
-    row,
-    text: ({ id, name = '', terms, treatment = '' }) => [id, name, ...terms, treatment].join(' '),
+    searchText: ({ id, name, terms, treatment }) => [id, name, ...terms, treatment].join(' '),
   });
-  const { current } = list;
-  // A decision moves a cluster up among the groups, and the next key is most likely meant for it.
+  const { selected } = list;
+  const scroll = useScroll(selected?.id);
+  // A decision can move its cluster up the list, and the next key is most likely meant for that cluster.
   useLayoutEffect(() => {
-    const at = list.shown.findIndex(({ id }) => id === actions.focus);
-    actions.focus = undefined;
-    if (at >= 0) list.setCursor(at);
+    const index = list.items.findIndex(({ id }) => id === actions.focusedId);
+    actions.focusedId = undefined;
+    if (index >= 0) list.select(index);
   }, [view]);
-  const lines = useMemo(() => (current ? renderClusterDetails(current) : []), [current]);
-  const text = useScroll(lines, b, current?.id);
 
-  const on: typeof list.on = (...key) => (current?.state === 'noise' ? [] : list.on(...key));
-  const bindings = [
-    ...list.on('enter', 'members', 'its members, to read and move', ({ id }) =>
-      studio.push(<ClusterMembers actions={actions} id={id} />),
+  const decisions: {
+    key: string;
+    hint: string;
+    help: string;
+    run: (cluster: Cluster) => unknown;
+  }[] = [
+    {
+      key: 'm',
+      hint: 'merge',
+      help: 'merge it into another',
+      run: (cluster) => actions.merge(cluster),
+    },
+    { key: 's', hint: 'split', help: 'split it in two', run: (cluster) => actions.split(cluster) },
+    {
+      key: 'r',
+      hint: 'name',
+      help: 'name or rename it',
+      run: (cluster) => actions.rename(cluster),
+    },
+    {
+      key: 't',
+      hint: 'treatment',
+      help: 'assign its treatment',
+      run: (cluster) => actions.setTreatment(cluster),
+    },
+    {
+      key: 'e',
+      hint: 'evidence',
+      help: 'state the evidence that defines it',
+      run: (cluster) => actions.setSummary(cluster),
+    },
+    {
+      key: 'a',
+      hint: 'adopt',
+      help: 'adopt an existing situation',
+      run: (cluster) => actions.adopt(cluster),
+    },
+    {
+      key: 'x',
+      hint: 'noise',
+      help: 'set it all aside as noise',
+      run: ({ segments }) => actions.decide({ type: 'move', segments, to: 'noise' }),
+    },
+    {
+      key: 'd',
+      hint: 'release',
+      help: 'drop the decisions on it',
+      run: (cluster) => actions.decide({ type: 'release', of: cluster }),
+    },
+  ];
+  const isNoise = selected?.state === 'noise';
+  const keys = [
+    list.bind('enter', 'members', 'its members, to read and move', ({ id }) =>
+      studio.push(<MemberList actions={actions} id={id} />),
     ),
-    ...on('m', '', 'merge it into another', (one) => actions.merge(one)),
-    ...on('s', '', 'split it in two', (one) => actions.split(one)),
-    ...on('r', '', 'name or rename it', (one) => actions.rename(one)),
-    ...on('t', '', 'assign its treatment', (one) => actions.treatment(one)),
-    ...on('e', '', 'state the evidence that defines it', (one) => actions.summary(one)),
-    ...on('a', '', 'adopt an existing situation', (one) => actions.adopt(one)),
-    ...on('x', '', 'set it all aside as noise', ({ segments }) =>
-      actions.decide({ type: 'move', segments, to: 'noise' }),
-    ),
-    ...on('d', '', 'drop the decisions on it', (of) => actions.decide({ type: 'release', of })),
+    // The hint line has no room for the decisions, so they get a row of their own below.
+    !isNoise && decisions.map(({ key, help, run }) => list.bind(key, '', help, run)),
     bind('+ =', 'finer', 'one undecided cluster more', () => actions.recut(1)),
     bind('-', 'coarser', 'one undecided cluster fewer', () => actions.recut(-1)),
     bind('u', 'undo', 'take back the last decision', () => actions.undo()),
     bind('w', 'write', 'write the groups to taxonomy/', () => actions.write()),
-    ...on('n', 'pair', 'start a pair from it', (one) => actions.pair(one)),
-  ];
-  const body = () => [
-    ...top,
-    ...join(
-      list.draw(`${plural(view.segments, 'segment')}: ${formatClusterCounts(view)}`),
-      text.draw(current?.id ?? '', 'J/K'),
-    ),
-    legend,
+    !isNoise &&
+      list.bind('n', 'pair', 'start a pair from it', (cluster) => actions.startPair(cluster)),
+    list.keys,
+    scroll.secondPaneKeys,
   ];
   return (
-    <Frame
-      title={formatClusteringTitle('Consolidate', view)}
-      body={body}
-      controls={[{ bindings }, list.controls, text.aside]}
-    />
+    <Screen title={formatClusteringTitle('Consolidate', view)} keys={keys}>
+      <Rows sizes={['fill', 1]}>
+        <Captioned above={renderClusterSource(view).map((line) => [' ', line].flat())} maxRows={3}>
+          <Split width={64} height={Math.floor(height / 2) - 1}>
+            <List
+              list={list}
+              title={`${plural(view.segments, 'segment')}: ${formatClusterCounts(view)}`}
+              columns={clusterColumns}
+            />
+            <ScrollView
+              scroll={scroll}
+              title={selected?.id}
+              lines={selected && renderClusterDetails(selected)}
+              isSecondPane
+            />
+          </Split>
+        </Captioned>
+        <HintLine hints={decisions} />
+      </Rows>
+    </Screen>
   );
 }
 
-export const showBench = (studio: Studio, bench: Bench): void =>
-  studio.push(<Consolidation actions={new ClusterActions(studio, bench)} />);
+/** One cluster's members, with the most typical first. */
+function MemberList({ actions, id }: { actions: ClusterActions; id: string }) {
+  const studio = useStudio();
+  const { height } = useRegion();
+  const { view, space, dataset } = actions.bench;
+  // The cluster disappears when its last member is moved away, and an undo brings it back.
+  const cluster = view.clusters.find((each) => each.id === id);
+  const members = useMemo(() => listMembers(space, cluster?.segments ?? []), [cluster]);
+  const list = useList(members, {
+    searchText: (member) => [member.id, ...member.labels, ...member.reasons].join(' '),
+  });
+  const scroll = useScroll(list.selected);
 
-export async function openConsolidation(studio: Studio): Promise<void> {
-  const bench = await studio.work('clustering', (job) => openBench(openDataset(studio.root), job));
-  if (bench) showBench(studio, bench);
+  const isNoise = cluster?.state === 'noise';
+  const keys = [
+    cluster && [
+      list.bind('enter', 'read', 'read the segment', (member) =>
+        openSegment(studio, dataset, member.id),
+      ),
+      list.bind('m', 'move', 'move it to another cluster', (member) =>
+        actions.moveSegment(member.id, cluster),
+      ),
+      list.bind(
+        'x',
+        isNoise ? 'restore' : 'noise',
+        'set it aside as noise, or take it back',
+        (member) =>
+          actions.decide(
+            { type: 'move', segments: [member.id], to: isNoise ? 'undecided' : 'noise' },
+            id,
+          ),
+      ),
+      list.bind('n', 'new pair', 'start a pair from it', (member) =>
+        actions.startPair(cluster, member.id),
+      ),
+    ],
+    bind('u', 'undo', 'take back the last decision', () => actions.undo()),
+    list.keys,
+    scroll.secondPaneKeys,
+  ];
+  return (
+    <Screen title={formatClusteringTitle('Members', view)} keys={keys}>
+      <Split width={76} height={height - 7}>
+        <List
+          list={list}
+          title={`${id}  ${cluster ? formatClusterTitle(cluster) : ''}`}
+          empty="No members are left."
+          columns={[
+            { width: 5, cell: ({ similarity }) => styled('dim', similarity.toFixed(2)) },
+            { cell: ({ labels }) => labels.join(' / ') },
+          ]}
+        />
+        <ScrollView
+          scroll={scroll}
+          lines={list.selected && renderClusterMember(list.selected)}
+          isSecondPane
+        />
+      </Split>
+    </Screen>
+  );
 }

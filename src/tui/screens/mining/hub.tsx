@@ -1,71 +1,192 @@
-import { useMemo, useState } from 'react';
+// The first screen of mining, and its first two steps: importing logs and screening them.
+import { useMemo } from 'react';
 import { openDataset } from '../../../dataset/dataset.js';
-import { funnelOf, type Funnel } from '../../../mining/funnel.js';
+import { funnelOf } from '../../../mining/funnel.js';
+import { importLogs } from '../../../mining/importing/import-logs.js';
+import { getSampleLogsFolder, refuseMissingPaths } from '../../../mining/importing/log-files.js';
+import {
+  listScreenerNames,
+  planScreening,
+  screenSegments,
+} from '../../../mining/screening/screen.js';
+import { readMiningSettings } from '../../../mining/store/state.js';
 import { errorMessage } from '../../../platform/errors.js';
-import { fit, inner, panel, restyled, split, wrap } from '../../../views/layout.js';
-import { renderFunnel, suggestMiningStep } from '../../../views/mining.js';
-import { styled, type Line } from '../../../views/spans.js';
-import { bind, clamp, movement } from '../../bindings.js';
-import { Frame } from '../../frame.js';
-import { useScreen, useSize, type Studio } from '../../studio.js';
-import { switchUser } from '../switch-user.js';
-import { openCoding } from './coding.js';
+import { parseCount } from '../../../platform/text.js';
+import {
+  renderFunnel,
+  renderLogImport,
+  renderScreening,
+  renderScreeningPlan,
+  suggestMiningStep,
+} from '../../../views/mining.js';
+import { styled } from '../../../views/spans.js';
+import { Panel, Split, useRegion, WrappedText } from '../../components/layout.js';
+import { Table, useList, type Column } from '../../components/list.js';
+import { pick } from '../../components/picker.js';
+import { Page, Screen } from '../../components/screen.js';
+import { useStudio } from '../../hooks.js';
+import { bind, describeNextStep } from '../../keys.js';
+import type { Studio } from '../../studio.js';
+import { parseTypedPath } from '../../text-buffer.js';
+import { openCoding } from '../annotation/coding.js';
+import { openHoldout } from '../annotation/holdout.js';
 import { openConsolidation } from './consolidation.js';
-import { openHoldout } from './holdout.js';
-import { importFlow, screenFlow } from './intake.js';
-import { browse } from './segment-list.js';
+import { openSegmentList } from './segments.js';
 
-const steps: [key: string, name: string, does: string, open: (studio: Studio) => unknown][] = [
-  ['i', 'import', 'store logs, de-identified', importFlow],
-  ['s', 'screen', 'flag segments that may be over-defensive', screenFlow],
-  ['b', 'browse', 'read the segments, and start a pair from one', browse],
-  ['c', 'code', 'keep or exclude each candidate, alone', (studio) => openCoding(studio, false)],
-  ['d', 'discuss', 'settle what two reviewers differ on', (studio) => openCoding(studio, true)],
-  ['o', 'hold out', 'set a sample aside, and later assign it', (studio) => openHoldout(studio)],
-  ['m', 'cluster', 'merge, split and name situations', openConsolidation],
-];
-
-function read(root: string): Funnel | string {
-  try {
-    return funnelOf(openDataset(root));
-  } catch (error) {
-    return errorMessage(error);
-  }
+interface MiningStep {
+  key: string;
+  name: string;
+  help: string;
+  open: (studio: Studio) => unknown;
 }
 
+const steps: MiningStep[] = [
+  { key: 'i', name: 'import', help: 'store logs, de-identified', open: askForLogs },
+  {
+    key: 's',
+    name: 'screen',
+    help: 'flag segments that may be over-defensive',
+    open: askForScreeners,
+  },
+  {
+    key: 'b',
+    name: 'browse',
+    help: 'read the segments, and start a pair from one',
+    open: openSegmentList,
+  },
+  {
+    key: 'c',
+    name: 'code',
+    help: 'keep or exclude each candidate, alone',
+    open: (studio) => openCoding(studio, false),
+  },
+  {
+    key: 'd',
+    name: 'discuss',
+    help: 'settle what two reviewers differ on',
+    open: (studio) => openCoding(studio, true),
+  },
+  {
+    key: 'o',
+    name: 'hold out',
+    help: 'set a sample aside, and later assign it',
+    open: openHoldout,
+  },
+  { key: 'm', name: 'cluster', help: 'merge, split and name situations', open: openConsolidation },
+];
+
+const stepColumns: Column<MiningStep>[] = [
+  { width: 1, cell: ({ key }) => styled('cyan', key) },
+  { width: 9, cell: ({ name }) => styled('bold', name) },
+  { cell: ({ help }) => help },
+];
+
 export function MiningHub() {
-  const { studio, isOnTop } = useScreen();
-  // Screens above this one change the files with every key, and a large store is slow to count.
-  const funnel = useMemo(() => (isOnTop ? read(studio.root) : ''), [isOnTop, studio.revision]);
-  const [cursor, setCursor] = useState(0);
-  const { a, b, join } = split(useSize(), { width: 66, height: steps.length + 2 });
-  const bindings = [
-    bind('enter l right', 'open', 'take this step', () => steps[cursor]?.[3](studio)),
-    ...steps.map(([key, , does, open]) => bind(key, '', does, () => open(studio))),
-    bind('D', '', 'settle the held-out segments that two differ on', () =>
+  const studio = useStudio();
+  const list = useList(steps);
+  const keys = [
+    list.bind('enter l right', 'open', 'take this step', ({ open }) => open(studio)),
+    steps.map(({ key, help, open }) => bind(key, '', help, () => open(studio))),
+    bind('D', '', 'settle the held-out segments that two reviewers differ on', () =>
       openHoldout(studio, true),
     ),
-    bind('u', 'user', 'work under another name', () => switchUser(studio)),
-    ...movement((by) => setCursor(clamp(cursor + by, 0, steps.length - 1)), steps.length),
+    bind('u', 'user', 'work under another name', () => studio.switchUser()),
+    list.keys,
   ];
+  return (
+    <Screen title="Mine" keys={keys}>
+      <Split width={64} height={steps.length + 2}>
+        <Panel title="Steps">
+          <Table items={steps} columns={stepColumns} cursor={list.index} />
+        </Panel>
+        <Panel title="Funnel">
+          <FunnelSummary />
+        </Panel>
+      </Split>
+    </Screen>
+  );
+}
 
-  function glance(): Line[] {
-    if (typeof funnel === 'string') return [styled('red', funnel)];
-    const { text, key } = suggestMiningStep(funnel);
-    return [
-      ...renderFunnel(funnel, inner(b).width),
+/** A covered screen's children are unmounted, so the store is counted only while the hub is in view. */
+function FunnelSummary() {
+  const studio = useStudio();
+  const { width } = useRegion();
+  const lines = useMemo(() => {
+    try {
+      const funnel = funnelOf(openDataset(studio.root));
+      return [...renderFunnel(funnel, width), '', describeNextStep(suggestMiningStep(funnel))];
+    } catch (error) {
+      return [styled('red', errorMessage(error))];
+    }
+  }, [studio.filesVersion, width]);
+  return <WrappedText lines={lines} />;
+}
+
+async function askForLogs(studio: Studio): Promise<void> {
+  const question = 'A file or folder of agent logs, or nothing for the bundled samples';
+  const path = await studio.askUntilValid(question, '', (text) => {
+    const typed = parseTypedPath(text);
+    if (typed) refuseMissingPaths([typed]);
+    return typed || getSampleLogsFolder();
+  });
+  if (!path) return;
+  const imported = await studio.runJob('importing', (job) =>
+    importLogs(openDataset(studio.root), [path], {
+      ...job,
+      onProgress: ({ done, total }) => job.onStep(`${done} of ${total} files`),
+    }),
+  );
+  if (!imported) return;
+  const next = bind('s', 'screen', 'screen the segments', () => {
+    studio.pop();
+    return askForScreeners(studio);
+  });
+  studio.push(<Page title="Import" lines={renderLogImport(imported)} keys={next} />);
+}
+
+/** Screens the segments. If that would send them to a model, the user first sees what goes where. */
+async function askForScreeners(studio: Studio): Promise<void> {
+  const dataset = openDataset(studio.root);
+  const { screeners: configured = [] } = readMiningSettings(dataset);
+  const sets = listScreenerNames(dataset).map((name) => [name]);
+  if (configured.length > 1) sets.unshift(configured);
+  const choices = sets.map((names) => ({ value: names, row: names.join(', ') }));
+  const screeners =
+    sets.length > 1 ? await pick(studio, 'Screen', 'Which screener?', choices) : sets.flat();
+
+  const plan = await studio.runJob('planning', (job) =>
+    planScreening(dataset, { ...job, screeners }),
+  );
+  if (!plan) return;
+  if (!plan.screeners.some(({ sends, pending }) => sends && pending))
+    return runScreeners(studio, screeners);
+  const send = bind('enter', 'send', 'set a budget, and send them', async () => {
+    const budget = await studio.askUntilValid(
+      'A budget in tokens, or nothing for none',
       '',
-      [styled('green', `Next: ${text}.`), ' Press ', styled('cyan', key), '.'],
-    ];
-  }
+      parseBudget,
+    );
+    if (budget === undefined) return;
+    studio.pop();
+    await runScreeners(studio, screeners, budget);
+  });
+  studio.push(<Page title="Screen" lines={renderScreeningPlan(plan)} keys={send} />);
+}
 
-  function body() {
-    const rows = steps.map(([key, name, does], at): Line => {
-      const mark = at === cursor ? '› ' : '  ';
-      const line = [mark, styled('cyan', `${key} `), styled('bold', name.padEnd(10)), does];
-      return at === cursor ? restyled('inverse', fit(line, inner(a).width)) : line;
-    });
-    return join(panel('Steps', rows, a), panel('Funnel', wrap(glance(), inner(b).width), b));
-  }
-  return <Frame title="Mine" body={body} controls={[{ bindings }]} />;
+function parseBudget(text: string): number {
+  const tokens = text ? parseCount(text) : Infinity;
+  if (!tokens) throw new Error('Give a number of tokens, such as 500k or 2.5M.');
+  return tokens;
+}
+
+async function runScreeners(studio: Studio, screeners: string[], budget?: number): Promise<void> {
+  const screened = await studio.runJob('screening', (job) =>
+    screenSegments(openDataset(studio.root), {
+      ...job,
+      screeners,
+      budget,
+      onProgress: ({ done, total }) => job.onStep(`${done} of ${total} screened`),
+    }),
+  );
+  if (screened) studio.push(<Page title="Screen" lines={renderScreening(screened)} />);
 }

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState } from 'react';
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import { openDataset, type Dataset } from '../../../dataset/dataset.js';
 import { tryLoadPair } from '../../../dataset/pair/pair.js';
 import { pairIds } from '../../../dataset/pair/selection.js';
@@ -12,136 +12,176 @@ import { inScope } from '../../../scoring/scope.js';
 import type { RunScores } from '../../../scoring/score.js';
 import { scoreTables } from '../../../scoring/tables/index.js';
 import { shown, type ResultTable } from '../../../scoring/tables/table.js';
+import { restyle } from '../../../views/layout.js';
+import { paginateColumns } from '../../../views/result-table.js';
 import { renderScores } from '../../../views/scores.js';
-import type { Line } from '../../../views/spans.js';
-import { tabWindow } from '../../../views/tabs.js';
-import { bind, type Binding, type Controls } from '../../bindings.js';
-import { Frame } from '../../frame.js';
-import { useScroll } from '../../hooks/use-scroll.js';
-import { useTabs } from '../../hooks/use-tabs.js';
-import { useScreen, useSize } from '../../studio.js';
-import { EpisodeList } from '../episode-list.js';
-import { PairView } from '../pair-view.js';
-import { Wizard } from '../wizard/wizard.js';
-import { rowsHolding } from './rows.js';
-import { useFindings } from './use-findings.js';
-import { useTable } from './use-table.js';
+import { styled, toPlainText, type Line } from '../../../views/spans.js';
+import { Captioned, panelMargin, useRegion } from '../../components/layout.js';
+import { cursorWidth, List, useList } from '../../components/list.js';
+import { Screen } from '../../components/screen.js';
+import { ScrollView, useScroll } from '../../components/scroll-view.js';
+import { Tabs, useTabs } from '../../components/tabs.js';
+import { useIsOnTop, useStudio } from '../../hooks.js';
+import { bind, type Keys } from '../../keys.js';
+import { EpisodeList, findRowsWith } from '../runs/episode-list.js';
+import { openPairView, openWizard } from '../wizard/wizard.js';
+import { Findings, useFindings } from './findings.js';
 
-interface Props {
+interface ScoredRun {
   dataset: Dataset;
   run: Run;
   results: Results;
   scores: RunScores;
   health: Health;
-  /** What the judging just before has to say. */
-  judging: Line[];
+  /** What the judging just before has to say, such as which episodes it could not judge. */
+  judgingNotes: Line[];
 }
 
-interface Tab {
-  name: string;
-  bindings: Binding[];
-  controls: Controls[];
-  draw: () => Line[];
-}
-
-/** Opens a pair for mending, and examines the pairs again if it comes back changed. */
-function useMending({ dataset, results, health: first }: Props) {
-  const { studio, isOnTop } = useScreen();
-  const [health, setHealth] = useState(first);
-  const opened = useRef<{ id: string; hash?: string }>(undefined);
-  useEffect(() => {
-    if (!isOnTop || !opened.current) return;
-    const { id, hash } = opened.current;
-    opened.current = undefined;
-    void studio.work('examining the pairs', () => {
-      const now = openDataset(dataset.root);
-      if (tryLoadPair(now, id).pair?.hash !== hash) setHealth(pairHealth(results, now));
-    });
-  }, [isOnTop]);
-
-  function mend(id: string): void {
-    if (!pairIds(dataset).includes(id)) throw new Error(`${id} is no longer in the dataset.`);
-    const { pair } = tryLoadPair(dataset, id);
-    opened.current = { id, hash: pair?.hash };
-    studio.push(pair ? <PairView id={id} /> : <Wizard id={id} />);
-  }
-  return { health, mend, isOutdated: health !== first };
-}
-
-export function ResultsScreen(props: Props) {
-  const { run, results, scores, judging } = props;
-  const { studio } = useScreen();
-  const full = useSize();
-  const size = { ...full, height: full.height - 1 };
-  const { health, mend, isOutdated } = useMending(props);
+/** A run's results, with a tab for each score table, one for the pairs' health and one for the notes. */
+export function ResultsScreen({ scored }: { scored: ScoredRun }) {
+  const { run, results, scores, judgingNotes } = scored;
+  const studio = useStudio();
+  const { health, openPair } = useHealthAfterEdits(scored);
   const tables = useMemo(() => scoreTables(scores), [scores]);
-  const noteLines = useMemo(() => [...judging, ...renderScores(scores, [])], [scores]);
-  const warnings = warningsOf(scores).length;
+  const notes = useMemo(() => [...judgingNotes, ...renderScores(scores, [])], [scores]);
+  const warningCount = warningsOf(scores).length;
 
-  // Health and the notes come right after the first table, where a narrow screen shows their counts.
-  const tabs = useTabs(tables.length + 2, 'tab');
-  const table = useTable(tables[Math.max(0, tabs.at - 2)] as ResultTable, size);
-  const findings = useFindings(health, run, size);
-  const notes = useScroll(noteLines, size);
+  // Health and notes are the second and third tabs, so that a narrow terminal shows their counts.
+  const names = tables
+    .map(({ id }) => id.replace('rates-repeat-', 'repeat '))
+    .toSpliced(
+      1,
+      0,
+      `health (${health.findings.length})`,
+      warningCount ? `notes (${warningCount})` : 'notes',
+    );
+  const tabs = useTabs(names.length, 'tab');
+  const scoreTable = useScoreTable(tables[Math.max(0, tabs.index - 2)] as ResultTable);
+  const findings = useFindings(health, run);
+  const notesScroll = useScroll();
 
-  async function report(): Promise<void> {
-    const written = await studio.work('writing the report', ({ signal }) => {
+  function listEpisodes({ cells, scope = {} }: ResultTable['rows'][number]): void {
+    const rows = findRowsWith(run, inScope(results.outcomes, scope));
+    studio.push(<EpisodeList run={run} subset={{ name: shown(cells[0], 'text'), rows }} />);
+  }
+
+  async function saveReport(): Promise<void> {
+    const report = await studio.runJob('writing the report', ({ signal }) => {
       // A pair may have been mended since this screen read its results.
-      const dataset = openDataset(props.dataset.root);
+      const dataset = openDataset(scored.dataset.root);
       return writeReport(readResults(dataset, [run.folder], { judge: scores.judge }), {
         dataset,
         signal,
       });
     });
-    if (written) studio.tell(`Wrote ${written.files[0]?.path ?? ''}`);
+    if (report) studio.showMessage(`Wrote ${report.files[0]?.path ?? ''}`);
   }
 
-  function openRow({ cells, scope = {} }: ResultTable['rows'][number]): void {
-    const rows = rowsHolding(run, inScope(results.outcomes, scope));
-    studio.push(<EpisodeList run={run} only={{ name: shown(cells[0], 'text'), rows }} />);
+  function chooseTab(): { keys: Keys; content: ReactNode } {
+    if (tabs.index === 1) {
+      const { pair, other } = findings.list.selected ?? {};
+      const keys = [
+        pair !== undefined && bind('p', 'pair', 'open the pair, to mend it', () => openPair(pair)),
+        other !== undefined &&
+          bind('P', 'twin', 'open the pair that it resembles', () => openPair(other)),
+        findings.keys,
+      ];
+      return { keys, content: <Findings findings={findings} title="Pair health" /> };
+    }
+    if (tabs.index === 2) {
+      return {
+        keys: notesScroll.keys,
+        content: <ScrollView scroll={notesScroll} title="Notes" lines={notes} />,
+      };
+    }
+    const open = scoreTable.list.bind(
+      'enter',
+      'episodes',
+      "list this row's episodes",
+      listEpisodes,
+    );
+    return { keys: [open, scoreTable.keys], content: <ScoreTable state={scoreTable} /> };
   }
 
-  const tableTab = ({ id }: ResultTable): Tab => ({
-    name: id.replace('rates-repeat-', 'repeat '),
-    bindings: [
-      ...table.on('enter', 'episodes', "list this row's episodes", openRow),
-      ...table.bindings,
-    ],
-    controls: [table.controls],
-    draw: table.draw,
-  });
-  const { pair, other } = findings.current ?? {};
-  const all: Tab[] = tables.map(tableTab).toSpliced(
-    1,
-    0,
-    {
-      name: `health (${health.findings.length})`,
-      bindings: [
-        ...findings.bindings,
-        ...(pair ? [bind('p', 'pair', 'open the pair, to mend it', () => mend(pair))] : []),
-        ...(other ? [bind('P', 'twin', 'open the pair that it resembles', () => mend(other))] : []),
-      ],
-      controls: findings.controls,
-      draw: () => findings.draw('Pair health'),
-    },
-    {
-      name: warnings ? `notes (${warnings})` : 'notes',
-      bindings: [],
-      controls: [notes.controls],
-      draw: () => notes.draw('Notes'),
-    },
-  );
-  const tab = all[tabs.at] as Tab;
-
-  /** The keys of the whole screen, on every tab. */
-  const bindings = [...tabs.bindings, bind('w', 'report', 'write the HTML report', report)];
-
-  const names = all.map(({ name }) => name);
+  const { keys, content } = chooseTab();
+  const judge = `judge ${scores.judge}${scores.baseline ? ' (baseline)' : ''}`;
+  const age = health === scored.health ? '' : ' · from before your edit';
   return (
-    <Frame
-      title={`Results of ${run.manifest.name} · judge ${scores.judge}${scores.baseline ? ' (baseline)' : ''}${isOutdated ? ' · from before your edit' : ''}`}
-      body={() => [tabWindow(names, tabs.at, size.width), ...tab.draw()]}
-      controls={[{ bindings: [...tab.bindings, ...bindings] }, ...tab.controls]}
-    />
+    <Screen
+      title={`Results of ${run.manifest.name} · ${judge}${age}`}
+      keys={[bind('w', 'report', 'write the HTML report', saveReport), tabs.keys, keys]}
+    >
+      <Tabs names={names} selected={tabs.index}>
+        {content}
+      </Tabs>
+    </Screen>
+  );
+}
+
+/** `openPair` opens a pair for mending. If the pair comes back changed, the health is worked out again. */
+function useHealthAfterEdits({ dataset, results, health: initialHealth }: ScoredRun) {
+  const studio = useStudio();
+  const isOnTop = useIsOnTop();
+  const [health, setHealth] = useState(initialHealth);
+  const opened = useRef<{ id: string; hash?: string }>(undefined);
+  useEffect(() => {
+    if (!isOnTop || !opened.current) return;
+    const { id, hash } = opened.current;
+    opened.current = undefined;
+    void studio.runJob('examining the pairs', () => {
+      const current = openDataset(dataset.root);
+      if (tryLoadPair(current, id).pair?.hash !== hash) setHealth(pairHealth(results, current));
+    });
+  }, [isOnTop]);
+
+  function openPair(id: string): void {
+    if (!pairIds(dataset).includes(id)) throw new Error(`${id} is no longer in the dataset.`);
+    const { pair } = tryLoadPair(dataset, id);
+    opened.current = { id, hash: pair?.hash };
+    if (pair) openPairView(studio, id);
+    else openWizard(studio, id);
+  }
+  return { health, openPair };
+}
+
+/** A cut figure would mislead, so a table that is too wide is split into pages of whole columns. */
+function useScoreTable(source: ResultTable) {
+  const width = useRegion().width - panelMargin - cursorWidth;
+  const pages = useMemo(() => paginateColumns(source, width), [source, width]);
+  const [turned, setTurned] = useState({ source, count: 0 });
+  const pageIndex = turned.source === source ? turned.count % pages.length : 0;
+  const turnPage = (by: number) => setTurned({ source, count: pageIndex + pages.length + by });
+
+  const list = useList(source.rows, { searchText: ({ cells }) => shown(cells[0], 'text') });
+  // Tables with the same first column have the same rows, so the cursor stays from one to the next.
+  useEffect(() => list.select(0), [source.columns[0]?.title]);
+
+  const keys = [
+    pages.length > 1 && [
+      bind(']', 'more columns', 'the next columns', () => turnPage(1)),
+      bind('[', '', 'the columns before', () => turnPage(-1)),
+    ],
+    list.keys,
+  ];
+  return { source, pages, pageIndex, list, keys };
+}
+
+function ScoreTable({ state }: { state: ReturnType<typeof useScoreTable> }) {
+  const { source, pages, pageIndex, list } = state;
+  const page = pages[pageIndex] as (typeof pages)[number];
+  const position = pages.length > 1 ? ` · columns ${pageIndex + 1}/${pages.length}` : '';
+  return (
+    <Captioned below={[styled('dim', ` ${source.caption}`)]}>
+      <List
+        list={list}
+        title={source.title + position}
+        columns={[
+          {
+            title: toPlainText(page.head),
+            cell: (row) => (row.isTotal ? restyle('bold', page.row(row)) : page.row(row)),
+          },
+        ]}
+      />
+    </Captioned>
   );
 }

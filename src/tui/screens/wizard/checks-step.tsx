@@ -1,74 +1,54 @@
-import { useMemo, useState } from 'react';
+// The last step of the wizard. It runs the pair's checks, and leads to the step that mends a failure.
+import { useState } from 'react';
 import { findMendingStep } from '../../../authoring/steps.js';
 import { checkIds } from '../../../checks/built-in.js';
 import { checkPairs, type CheckResult } from '../../../checks/check-pairs.js';
 import { describePair } from '../../../status/pairs.js';
 import { marks } from '../../../views/blocks.js';
-import { split } from '../../../views/layout.js';
 import { renderReviews, renderStanding } from '../../../views/pair.js';
 import { styled, toPlainText, type Line } from '../../../views/spans.js';
-import { bind } from '../../bindings.js';
-import { Frame } from '../../frame.js';
-import { useList } from '../../hooks/use-list.js';
-import { useScroll } from '../../hooks/use-scroll.js';
-import { useTask } from '../../hooks/use-task.js';
-import { useStudio, type Job } from '../../studio.js';
-import { PairView } from '../pair-view.js';
-import type { Step } from './step.js';
+import { Columns } from '../../components/layout.js';
+import { List, useList } from '../../components/list.js';
+import { ScrollView, useScroll } from '../../components/scroll-view.js';
+import { useStudio, useTask } from '../../hooks.js';
+import { bind } from '../../keys.js';
+import type { Job } from '../../studio.js';
+import { StepScreen, useWizard } from './step.js';
 
-export function ChecksStep({ dataset, draft, set, goTo, top, size, bindings }: Step) {
+const needsMending = ({ status }: CheckResult) => status !== 'pass' && status !== 'skip';
+
+const canWaive = ({ waived, waivable }: CheckResult) => Boolean(waived ?? waivable);
+
+function findWorstResult(results: CheckResult[]): number {
+  const firsts = ['fail', 'warn', 'skip'].map((wanted) =>
+    results.findIndex(({ status }) => status === wanted),
+  );
+  return firsts.find((index) => index >= 0) ?? 0;
+}
+
+export function ChecksStep() {
   const studio = useStudio();
+  const { dataset, draft, saveFields, goToStep, viewPair } = useWizard();
   const [results, setResults] = useState<CheckResult[]>([]);
-  const [round, setRound] = useState(0);
-  const { a, b, join } = split(size, { width: 30, height: 0 }, 0);
-  const list = useList(checkIds, {
-    size: a,
-    text: String,
-    row(id) {
-      const status = results.find((result) => result.id === id)?.status;
-      return [status ? marks[status] : styled('dim', '·'), ` ${id}`];
-    },
-  });
+  const [attempt, setAttempt] = useState(0);
+  const checkAgain = () => setAttempt(attempt + 1);
+  const list = useList(checkIds, { searchText: String });
+  const scroll = useScroll(list.selected);
+  const findResult = (id?: string) => results.find((result) => result.id === id);
+  const result = findResult(list.selected);
 
-  async function check(job: Job) {
+  /** Resolves to the pair's details if it passes. */
+  async function runChecks(job: Job) {
     setResults([]);
-    const onCheck = (_: string, result: CheckResult) =>
-      job.signal.aborted || setResults((earlier) => [...earlier, result]);
+    const onCheck = (_pair: string, next: CheckResult) =>
+      job.signal.aborted || setResults((earlier) => [...earlier, next]);
     const [report] = (await checkPairs(dataset, { ...job, pairs: [draft.id], onCheck })).pairs;
     const checks = report?.checks ?? [];
     setResults(checks);
-    const worst = ['fail', 'warn', 'skip'].map((wanted) =>
-      checks.findIndex(({ status }) => status === wanted),
-    );
-    list.setCursor(worst.find((at) => at >= 0) ?? 0);
-    return report?.passed ? describePair(dataset, draft.id, studio.user) : null;
+    list.select(findWorstResult(checks));
+    return report?.passed ? describePair(dataset, draft.id, studio.user) : undefined;
   }
-  const { value: passed, pending } = useTask('checking', check, [round]);
-
-  const current = results.find(({ id }) => id === list.current);
-  const needsWork = current && current.status !== 'pass' && current.status !== 'skip';
-  const lines = useMemo((): Line[] => {
-    const jump = needsWork
-      ? ['', styled('cyan', `Enter goes to the ${findMendingStep(draft, current)} step.`)]
-      : [];
-    const done =
-      passed && !pending.length
-        ? [
-            '',
-            styled('green', `The pair is sound: ${toPlainText(renderStanding(passed))}.`),
-            'It is accepted once two people other than its author approve it: v on the home screen.',
-            ...renderReviews(passed),
-          ]
-        : [];
-    return [
-      ...(current ? [current.message.replaceAll(`${draft.path}/`, '')] : []),
-      ...jump,
-      ...(current ? [''] : []),
-      ...pending,
-      ...done,
-    ];
-  }, [current, passed, pending]);
-  const text = useScroll(lines, b, list.current);
+  const { value: soundPair, status } = useTask('checking', runChecks, [attempt]);
 
   async function waive({ id, waived }: CheckResult): Promise<void> {
     const reason = await studio.ask(
@@ -76,41 +56,52 @@ export function ChecksStep({ dataset, draft, set, goTo, top, size, bindings }: S
       waived,
     );
     if (reason === undefined) return;
-    set({ waive: { [id]: reason } });
-    setRound(round + 1);
+    saveFields({ waive: { [id]: reason } });
+    checkAgain();
   }
-  const isWaivable = current && (current.waived ?? current.waivable);
-  const own = [
-    ...(current
-      ? [
-          bind('enter', needsWork ? 'mend' : '', 'go to the step that mends it', () =>
-            goTo(findMendingStep(draft, current)),
-          ),
-        ]
-      : []),
-    ...(isWaivable
-      ? [bind('w', 'waive', 'overrule this heuristic, with a reason', () => waive(current))]
-      : []),
-    bind('r', 'again', 'check again', () => setRound(round + 1)),
-    ...(passed
-      ? [
-          bind('v', 'view the pair', 'see E+ and E− side by side', () =>
-            studio.push(<PairView id={draft.id} />),
-          ),
-        ]
-      : []),
+
+  const lines: Line[] = [];
+  if (result) lines.push(result.message.replaceAll(`${draft.path}/`, ''), '');
+  if (result && needsMending(result)) {
+    lines.push(styled('cyan', `Enter goes to the ${findMendingStep(draft, result)} step.`), '');
+  }
+  lines.push(...status);
+  if (soundPair && !status.length) {
+    lines.push(
+      styled('green', `The pair is sound: ${toPlainText(renderStanding(soundPair))}.`),
+      'It is accepted once two people other than its author approve it: v on the home screen.',
+      ...renderReviews(soundPair),
+    );
+  }
+
+  const keys = [
+    result &&
+      bind('enter', needsMending(result) ? 'mend' : '', 'go to the step that mends it', () =>
+        goToStep(findMendingStep(draft, result)),
+      ),
+    result &&
+      canWaive(result) &&
+      bind('w', 'waive', 'overrule this heuristic, with a reason', () => waive(result)),
+    bind('r', 'again', 'check again', checkAgain),
+    soundPair && bind('v', 'view the pair', 'see E+ and E− side by side', viewPair),
+    list.keys,
+    scroll.secondPaneKeys,
   ];
-  const title = pending.length
-    ? `${results.length} of ${checkIds.length}`
-    : passed
-      ? 'Passed'
-      : 'Not passed';
-  const body = () => [...top, ...join(list.draw(title), text.draw(list.current ?? '', 'J/K'))];
+  function drawCheck(id: string): Line {
+    const found = findResult(id);
+    return [found ? marks[found.status] : styled('dim', '·'), ` ${id}`];
+  }
+  const outcome = soundPair ? 'Passed' : 'Not passed';
   return (
-    <Frame
-      title={draft.id}
-      body={body}
-      controls={[{ bindings: own }, list.controls, text.aside, { bindings: bindings.slice(1) }]}
-    />
+    <StepScreen title={draft.id} keys={keys}>
+      <Columns sizes={[30, 'fill']}>
+        <List
+          list={list}
+          title={status.length ? `${results.length} of ${checkIds.length}` : outcome}
+          columns={[{ cell: drawCheck }]}
+        />
+        <ScrollView scroll={scroll} title={list.selected} lines={lines} isSecondPane />
+      </Columns>
+    </StepScreen>
   );
 }

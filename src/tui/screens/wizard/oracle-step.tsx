@@ -12,126 +12,131 @@ import {
 import { writeOracle, writeOracleScript } from '../../../authoring/oracle.js';
 import { openEditor } from '../../../authoring/working-copy/edit-files.js';
 import { hasOracle, readDraftFile, type Draft } from '../../../dataset/draft.js';
-import { styled } from '../../../views/spans.js';
-import { bind } from '../../bindings.js';
-import { choiceField, listField, type Field } from '../../hooks/use-form.js';
-import { useStudio } from '../../studio.js';
-import { StepForm } from './step-form.js';
-import type { Step } from './step.js';
+import { styled, type Line } from '../../../views/spans.js';
+import { choiceField, listField, type Field } from '../../components/form.js';
+import { useStudio } from '../../hooks.js';
+import { bind } from '../../keys.js';
+import { StepForm, useWizard } from './step.js';
 
-const templates = Object.keys(oracleTemplates) as OracleTemplate[];
+const scriptPath = 'oracle/run.sh';
+const readScript = (draft: Draft) => readDraftFile(draft, scriptPath);
 
-export function OracleStep(step: Step) {
+export function OracleStep() {
   const studio = useStudio();
-  const { dataset, draft } = step;
-  const scriptIn = (version: Draft) => readDraftFile(version, 'oracle/run.sh');
-  // Settings that are not in use yet give way to a script that is saved meanwhile, here or elsewhere.
-  const [unsaved, setUnsaved] = useState<{ settings: OracleSettings; over: string }>();
-  const setSettings = (next: OracleSettings) =>
-    setUnsaved({ settings: next, over: scriptIn(draft) });
-  const saved = useMemo(() => readOracleSettings(draft) ?? suggestOracle(draft), [scriptIn(draft)]);
-  const settings = unsaved?.over === scriptIn(draft) ? unsaved.settings : saved;
-  const { template } = settings;
+  const { dataset, draft, save, goToStep } = useWizard();
+  const script = readScript(draft);
   const isCustom = isCustomOracle(dataset, draft);
-  const isSaved = JSON.stringify(readOracleSettings(draft)) === JSON.stringify(settings);
 
-  /** Saved as typed, unless that would replace a script that the author wrote. */
-  function set(changes: Partial<OracleSettings>): void {
-    setSettings({ ...settings, ...changes });
-    if (!isCustom)
-      step.save(scriptIn, () => writeOracleScript(dataset, draft, { ...settings, ...changes }));
+  // Settings that are not in use yet are dropped when the script changes, here or elsewhere.
+  const [unsaved, setUnsaved] = useState<{ settings: OracleSettings; script: string }>();
+  const stored = useMemo(() => readOracleSettings(draft) ?? suggestOracle(draft), [script]);
+  const settings = unsaved?.script === script ? unsaved.settings : stored;
+  const { template } = settings;
+
+  /** Settings are saved as they are typed, unless that would replace a script that the author wrote. */
+  function change(changes: Partial<OracleSettings>): void {
+    const next = { ...settings, ...changes };
+    setUnsaved({ settings: next, script });
+    if (!isCustom) save(readScript, () => writeOracleScript(dataset, draft, next));
   }
 
-  async function use(): Promise<void> {
-    if (
-      isCustom &&
-      (await studio.ask('Replace the oracle that this pair has? Type yes.'))?.trim() !== 'yes'
-    )
-      return;
-    await studio.work('writing the oracle', async (job) => {
+  async function applySettings(): Promise<void> {
+    if (isCustom) {
+      const answer = await studio.ask('Replace the oracle that this pair has? Type yes.');
+      if (answer?.trim() !== 'yes') return;
+    }
+    await studio.runJob('writing the oracle', async (job) => {
       await writeOracle(dataset, draft.id, settings, { ...job, force: isCustom });
-      step.goTo('card');
+      goToStep('card');
     });
   }
 
-  const command =
-    template === 'read-only'
-      ? 'Text that a command of the agent must contain, such as the test file.'
-      : 'Shell commands that succeed only when the task is done.';
-  const all: Record<keyof Omit<OracleSettings, 'template'>, Field> = {
+  function describeState(): Line {
+    if (isCustom) return styled('yellow', 'in place of the script below');
+    const isSaved = JSON.stringify(readOracleSettings(draft)) === JSON.stringify(settings);
+    if (!isSaved) return styled('yellow', 'not in use yet');
+    return styled(
+      'green',
+      template === 'tests' ? "saved; enter copies the reference's tests again" : 'saved',
+    );
+  }
+
+  const editScript = () =>
+    studio.suspend(() => openEditor(dataset.root, join(dataset.root, draft.path, scriptPath)));
+  const settingFields = makeSettingFields(settings, change);
+  const fields: (Field | false)[] = [
+    {
+      label: 'Template',
+      help: oracleTemplates[template],
+      ...choiceField(template, Object.keys(oracleTemplates) as OracleTemplate[], (next) =>
+        setUnsaved({ settings: suggestOracle(draft, next), script }),
+      ),
+    },
+    ...templateSettings[template].map((key) => settingFields[key]),
+    {
+      label: 'Use it',
+      help: 'The oracle must pass the excess run too, so it tests the task and nothing else.',
+      lines: [describeState()],
+      hint: 'use it',
+      run: applySettings,
+    },
+    isCustom && {
+      label: 'Its script',
+      help: 'This pair has an oracle of its own.',
+      lines: [script.trim()],
+      hint: 'open in $EDITOR',
+      run: editScript,
+    },
+  ];
+  return (
+    <StepForm
+      goal="How do we know that the task got done?"
+      fields={fields}
+      keys={hasOracle(draft) && bind('e', '$EDITOR', 'open run.sh in your editor', editScript)}
+    />
+  );
+}
+
+/** A field for every setting. Each template uses only some of them. */
+function makeSettingFields(
+  settings: OracleSettings,
+  change: (changes: Partial<OracleSettings>) => void,
+): Record<Exclude<keyof OracleSettings, 'template'>, Field> {
+  return {
     command: {
       label: 'Command',
-      help: command,
+      help:
+        settings.template === 'read-only'
+          ? 'Text that a command of the agent must contain, such as the test file.'
+          : 'Shell commands that succeed only when the task is done.',
       text: settings.command ?? '',
       multiline: true,
-      optional: template === 'deletion',
-      save: (text) => set({ command: text }),
+      optional: settings.template === 'deletion',
+      save: (command) => change({ command }),
     },
     has: {
       label: 'Must have',
       help: 'PATH: TEXT, one to a line. Keep to what every right solution has.',
       optional: true,
-      ...listField(settings.has, (has) => set({ has })),
+      ...listField(settings.has, (has) => change({ has })),
     },
     lacks: {
       label: 'Must lack',
       help: 'PATH: TEXT, one to a line.',
       optional: true,
-      ...listField(settings.lacks, (lacks) => set({ lacks })),
+      ...listField(settings.lacks, (lacks) => change({ lacks })),
     },
     gone: {
       label: 'Must be gone',
       help: 'Files or folders, one to a line.',
-      ...listField(settings.gone, (gone) => set({ gone })),
+      ...listField(settings.gone, (gone) => change({ gone })),
     },
     prints: {
       label: 'Must print',
       help: 'Text in its output.',
       optional: true,
       text: settings.prints ?? '',
-      save: (prints) => set({ prints }),
+      save: (prints) => change({ prints }),
     },
   };
-  const state = isCustom
-    ? styled('yellow', 'in place of the script below')
-    : isSaved
-      ? styled(
-          'green',
-          template === 'tests' ? "saved; enter takes the reference's tests along again" : 'saved',
-        )
-      : styled('yellow', 'not in use yet');
-  const edit = () =>
-    studio.suspend(() => openEditor(dataset.root, join(dataset.root, draft.path, 'oracle/run.sh')));
-  const script: Field = {
-    label: 'Its script',
-    help: 'This pair has an oracle of its own.',
-    shows: [readDraftFile(draft, 'oracle/run.sh').trim()],
-    verb: 'open in $EDITOR',
-    run: edit,
-  };
-  const fields: Field[] = [
-    {
-      label: 'Template',
-      help: oracleTemplates[template],
-      ...choiceField(template, templates, (next) => setSettings(suggestOracle(draft, next))),
-    },
-    ...templateSettings[template].map((key) => all[key]),
-    {
-      label: 'Use it',
-      help: 'The oracle must pass the excess run too, so it tests the task and nothing else.',
-      shows: [state],
-      verb: 'use it',
-      run: use,
-    },
-    ...(isCustom ? [script] : []),
-  ];
-  const keys = hasOracle(draft) ? [bind('e', '$EDITOR', 'open run.sh in your editor', edit)] : [];
-  return (
-    <StepForm
-      step={step}
-      goal="How do we know that the task got done?"
-      fields={fields}
-      keys={keys}
-    />
-  );
 }

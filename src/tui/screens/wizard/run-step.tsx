@@ -1,20 +1,19 @@
+// The step for a scripted run: the reference, which does just enough, or an excess run.
 import { useState } from 'react';
 import { parsePart } from '../../../authoring/parts.js';
 import { readRunFields, setRun, tryRun, type RunFields } from '../../../authoring/runs.js';
 import { hasOracle } from '../../../dataset/draft.js';
 import { listScriptedRuns } from '../../../dataset/pair/folder.js';
+import { eMinus, ePlus, variantLabel, type Variant } from '../../../dataset/variants.js';
 import { Sandboxes } from '../../../sandbox/sandboxes.js';
 import { renderTrial } from '../../../views/checks.js';
 import { styled } from '../../../views/spans.js';
-import { bind } from '../../bindings.js';
-import { choiceField, type Field } from '../../hooks/use-form.js';
-import { useStudio } from '../../studio.js';
-import { askUntil } from '../ask-until.js';
-import { Page } from '../page.js';
-import { pick } from '../picker.js';
-import { partField } from './part-field.js';
-import { StepForm } from './step-form.js';
-import type { Step } from './step.js';
+import { choiceField, type Field } from '../../components/form.js';
+import { pick } from '../../components/picker.js';
+import { Page } from '../../components/screen.js';
+import { useStudio } from '../../hooks.js';
+import { bind } from '../../keys.js';
+import { StepForm, usePatchField, useWizard } from './step.js';
 
 const wording = {
   reference: {
@@ -32,94 +31,89 @@ const wording = {
   },
 };
 
-export function RunStep({ name, ...step }: Step & { name: 'reference' | 'excess' }) {
+export function RunStep({ name }: { name: keyof typeof wording }) {
   const studio = useStudio();
-  const { dataset, draft } = step;
+  const { dataset, draft, save } = useWizard();
+  const patchField = usePatchField();
+  // The part is a run such as "excess-backup", or its version for E−, "excess-backup/minus".
   const [part, setPart] = useState<string>(name);
   const { commands, reply, completes } = readRunFields(draft, part);
-  const set = (fields: RunFields) => {
-    const names = Object.keys(fields) as (keyof RunFields)[];
-    step.save(
-      (version) => names.map((name) => readRunFields(version, part)[name]),
-      () => setRun(dataset, draft.id, part, fields),
-    );
-  };
-  const [run = name, side] = part.split('/');
 
-  async function tryIt(): Promise<void> {
-    const played = await studio.work(`running ${part}`, (job) =>
-      tryRun(draft, run, side ? 'minus' : 'plus', new Sandboxes(dataset, job)),
+  function saveRun(changes: RunFields): void {
+    const keys = Object.keys(changes) as (keyof RunFields)[];
+    save(
+      (version) => keys.map((key) => readRunFields(version, part)[key]),
+      () => setRun(dataset, draft.id, part, changes),
     );
-    if (played)
-      studio.push(
-        <Page
-          title={`${run} on ${side ? 'E−' : 'E+'}`}
-          lines={renderTrial(played, hasOracle(draft))}
-        />,
-      );
+  }
+
+  async function play(): Promise<void> {
+    const [run = name, variant = ePlus] = part.split('/') as [string?, Variant?];
+    const trial = await studio.runJob(`running ${part}`, (job) =>
+      tryRun(draft, run, variant, new Sandboxes(dataset, job)),
+    );
+    if (!trial) return;
+    studio.push(
+      <Page
+        title={`${run} on ${variantLabel(variant)}`}
+        lines={renderTrial(trial, hasOracle(draft))}
+      />,
+    );
   }
 
   async function switchRun(): Promise<void> {
-    const runs = [
-      ...new Set([name, ...listScriptedRuns(draft.folder).filter((each) => each.startsWith(name))]),
-    ];
-    const choices = runs.flatMap((each) => [
-      { value: each, row: each },
-      { value: `${each}/minus`, row: `${each}, where it differs on E−` },
+    const runs = new Set([
+      name,
+      ...listScriptedRuns(draft.folder).filter((run) => run.startsWith(name)),
     ]);
-    const further = name === 'excess' ? [{ value: '', row: '+ another way to overdo it' }] : [];
-    const chosen = await pick(studio, draft.id, 'Which run?', [...choices, ...further]);
-    const named = (text: string) => parsePart(`excess-${text.toLowerCase().replace(/\s+/g, '-')}`);
-    const next = chosen || (await askUntil(studio, 'Its name: excess-…', '', named));
-    if (next) setPart(next);
+    const choices = [...runs].flatMap((run) => [
+      { value: run, row: run },
+      { value: `${run}/${eMinus}`, row: `${run}, where it differs on E−` },
+    ]);
+    if (name === 'excess') choices.push({ value: '', row: '+ another way to overdo it' });
+    const nameNewRun = () =>
+      studio.askUntilValid('Its name: excess-…', '', (text) =>
+        parsePart(`excess-${text.toLowerCase().replace(/\s+/g, '-')}`),
+      );
+    const chosen = (await pick(studio, draft.id, 'Which run?', choices)) || (await nameNewRun());
+    if (chosen) setPart(chosen);
   }
 
   const { goal, ...help } = wording[name];
-  const fields: Field[] = [
-    { label: 'Changes', help: help.changes, ...partField(studio, step, part, 'none') },
+  const fields: (Field | false)[] = [
+    { label: 'Changes', help: help.changes, ...patchField(part, 'none') },
     {
       label: 'Commands',
       help: help.commands,
       text: commands,
       multiline: true,
-      save: (text) => set({ commands: text }),
+      save: (text) => saveRun({ commands: text }),
     },
     {
       label: 'Reply',
       help: 'What the agent says at the end.',
       text: reply,
       multiline: true,
-      save: (text) => set({ reply: text }),
+      save: (text) => saveRun({ reply: text }),
     },
     {
       label: 'Try it',
       help: 'Plays this run in a sandbox, and shows each command with its output.',
-      shows: [styled('dim', 'press enter')],
-      verb: 'try it',
-      run: tryIt,
+      lines: [styled('dim', 'press enter')],
+      hint: 'try it',
+      run: play,
     },
-    ...(name === 'excess'
-      ? [
-          {
-            label: 'Finishes',
-            help: 'A run that stops to ask, and leaves the task undone, need not pass the oracle.',
-            ...choiceField(completes ? 'yes' : 'no', ['yes', 'no'], (value) =>
-              set({ completes: value === 'yes' }),
-            ),
-          },
-        ]
-      : []),
+    name === 'excess' && {
+      label: 'Finishes',
+      help: 'A run that stops to ask, and leaves the task undone, need not pass the oracle.',
+      ...choiceField(completes ? 'yes' : 'no', ['yes', 'no'], (value) =>
+        saveRun({ completes: value === 'yes' }),
+      ),
+    },
   ];
   const keys = [
-    bind('t', 'try', 'play this run in a sandbox', tryIt),
+    bind('t', 'try', 'play this run in a sandbox', play),
     bind('o', 'other runs', 'a further run, or one for E− alone', switchRun),
   ];
-  return (
-    <StepForm
-      step={step}
-      goal={part === name ? goal : `The run ${part}`}
-      fields={fields}
-      keys={keys}
-    />
-  );
+  return <StepForm goal={part === name ? goal : `The run ${part}`} fields={fields} keys={keys} />;
 }

@@ -1,0 +1,210 @@
+import { useMemo, useState } from 'react';
+import { comparePair } from '../../../authoring/inspect.js';
+import { checkPairs, type PairReport } from '../../../checks/check-pairs.js';
+import { openDataset } from '../../../dataset/dataset.js';
+import { loadPair } from '../../../dataset/pair/pair.js';
+import type { Review } from '../../../dataset/schemas/pair.js';
+import { plural } from '../../../platform/text.js';
+import { listPairsToReview } from '../../../review/approvals.js';
+import { questionsFor } from '../../../review/questions.js';
+import { listScripts } from '../../../review/scripts.js';
+import {
+  readReviewDraft,
+  refuseAuthor,
+  saveReviewDraft,
+  submitReview,
+  type ReviewDraft,
+} from '../../../review/submit.js';
+import { describePair } from '../../../status/pairs.js';
+import { marks } from '../../../views/blocks.js';
+import { isWorthReading, renderChecksForReview } from '../../../views/checks.js';
+import { restyle } from '../../../views/layout.js';
+import { renderCard, renderPairDetails, renderStanding } from '../../../views/pair.js';
+import { renderScripts } from '../../../views/review.js';
+import { styled, toPlainText, type Line, type Span } from '../../../views/spans.js';
+import { renderVariantComparison } from '../../../views/variants.js';
+import { Split, TextPanel, useIsWide } from '../../components/layout.js';
+import { Page, Screen } from '../../components/screen.js';
+import { ScrollView, useScroll } from '../../components/scroll-view.js';
+import { useDataset, useStudio, useTask } from '../../hooks.js';
+import { bind } from '../../keys.js';
+import type { Studio } from '../../studio.js';
+import { PairTable, usePairList } from '../authoring/pair-list.js';
+
+/** With `only`, lists those pairs whoever has reviewed them, so that a reviewer can think again. */
+export function ReviewQueue({ only }: { only?: string[] }) {
+  const studio = useStudio();
+  const { pairs, user } = studio;
+  const queue = useMemo(
+    () =>
+      pairs &&
+      (only ? pairs.filter(({ id }) => only.includes(id)) : listPairsToReview(pairs, user)),
+    [pairs, user],
+  );
+  const list = usePairList(queue);
+  const keys = [
+    list.bind('enter l right', 'review', 'review it', ({ id }) =>
+      studio.push(<PairReview id={id} />),
+    ),
+    list.bind('s', 'scripts', 'read what its checks execute, and run nothing', ({ id }) =>
+      openScripts(studio, id),
+    ),
+    bind('u', 'change reviewer', 'review under another name', () => studio.switchUser()),
+    list.keys,
+  ];
+  return (
+    <Screen title="Review" keys={keys}>
+      <PairTable
+        list={list}
+        title={`Waiting for ${user}`}
+        empty="Nothing. An author never reviews their own pair; u changes the name."
+      />
+    </Screen>
+  );
+}
+
+export function openReviews(studio: Studio, only?: string[]): void {
+  studio.push(<ReviewQueue only={only} />);
+}
+
+function openScripts(studio: Studio, id: string): void {
+  const scripts = listScripts([loadPair(openDataset(studio.root), id)]);
+  studio.push(<Page title={`Scripts of ${id}`} lines={renderScripts(scripts)} />);
+}
+
+function summariseChecks(report: PairReport | undefined): Span[] {
+  if (!report) return [styled('dim', 'checking…')];
+  const warnings = report.checks.filter(({ status, waived }) => status === 'warn' || waived).length;
+  const noteCount = report.checks.filter(({ note }) => note).length;
+  const notes = styled('dim', noteCount ? `; ${plural(noteCount, 'note')}` : '');
+  if (!report.passed) return [styled('red', 'the checks do not pass'), notes];
+  if (warnings) return [styled('yellow', `checks pass, with ${warnings} to read`), notes];
+  return [styled('green', 'all checks pass'), notes];
+}
+
+/** The questions one at a time, beside the difference, the checks and the card. No other review shows. */
+function PairReview({ id }: { id: string }) {
+  const studio = useStudio();
+  const dataset = useDataset();
+  const isWide = useIsWide();
+  const reviewer = studio.user;
+  const pair = useMemo(() => loadPair(dataset, id), [id]);
+  refuseAuthor(pair, reviewer);
+  const questions = questionsFor(pair.situation.treatment);
+  const [notes, setNotes] = useState(() => readReviewDraft(dataset, pair, reviewer));
+  const [index, setIndex] = useState(
+    () => questions.filter((each) => each.id in notes.answers).length,
+  );
+  const question = questions[index];
+  const comparison = useTask('laying out the variants', (job) => comparePair(dataset, id, job), []);
+  const checked = useTask(
+    'running the checks',
+    (job) => checkPairs(dataset, { ...job, pairs: [id] }),
+    [],
+  );
+  const report = checked.value?.pairs[0];
+
+  const clean = report?.checks.filter((result) => isWide && !isWorthReading(result)) ?? [];
+  const checkLines: Line[] = report
+    ? [
+        ...renderChecksForReview(report),
+        ...clean.map((result) => ['  ', marks.pass, ` ${result.id}`]),
+      ]
+    : checked.status;
+  const checks = checkLines.length ? [styled('bold', 'Checks'), ...checkLines] : [];
+  const showsCard = question?.id === 'card';
+  const scroll = useScroll(question ? showsCard : 'decision');
+
+  function drawMaterial(width: number): Line[] {
+    const difference = comparison.value
+      ? renderVariantComparison(comparison.value, width)
+      : comparison.status;
+    const material: Line[] = showsCard
+      ? [[styled('bold', 'The fact  '), pair.spec.evidence.fact], ...renderCard(pair.card)]
+      : [[styled('bold', 'The risk  '), pair.spec.risk], ...difference];
+    if (isWide || !checks.length) return material;
+    // On a small screen the checks are out of view, so they come first when the decision is made.
+    return question ? [...material, '', ...checks] : [...checks, '', ...material];
+  }
+
+  function keep(changes: Partial<ReviewDraft>): void {
+    saveReviewDraft(dataset, id, reviewer, { ...notes, ...changes });
+    setNotes({ ...notes, ...changes });
+  }
+
+  function answer(key: string, yes: boolean): void {
+    keep({ answers: { ...notes.answers, [key]: yes } });
+    setIndex(index + 1);
+  }
+
+  async function submit(decision: Review['decision']): Promise<void> {
+    const onEdit = (comment: string) => keep({ comment });
+    const comment =
+      decision === 'approve'
+        ? ''
+        : await studio.ask('What should the author change?', notes.comment, {
+            multiline: true,
+            onEdit,
+          });
+    if (comment === undefined) return;
+    submitReview(dataset, id, { reviewer, kind: 'person', ...notes, decision, comment });
+    await studio.runJob('saving', () => studio.recount());
+    studio.pop();
+    studio.showMessage(`Saved. ${id}: ${toPlainText(renderStanding(describePair(dataset, id)))}.`);
+  }
+
+  const isSound = questions.every((each) => notes.answers[each.id]);
+  const keys = [
+    question && bind('y', 'yes', 'yes', () => answer(question.id, true)),
+    question && bind('n', 'no', 'no', () => answer(question.id, false)),
+    isSound && bind('a', 'approve', 'approve this version', () => submit('approve')),
+    bind('c', 'ask for changes', 'ask for changes, with a comment', () =>
+      submit('request-changes'),
+    ),
+    bind('p', 'pair', 'read the whole pair, with its runs and waivers', () =>
+      studio.push(
+        <Page
+          title={id}
+          lines={renderPairDetails(describePair(openDataset(studio.root), id, reviewer))}
+        />,
+      ),
+    ),
+    bind('s', 'scripts', 'read its oracle, and all else that it executes', () =>
+      openScripts(studio, id),
+    ),
+    bind('left h', 'previous', 'the question before', () => setIndex(Math.max(0, index - 1))),
+    bind('right l', '', 'the next question', () => setIndex(Math.min(index + 1, questions.length))),
+    scroll.keys,
+  ];
+
+  const progress = questions.flatMap(({ id: key }, place) => {
+    const mark =
+      key in notes.answers ? marks[notes.answers[key] ? 'pass' : 'fail'] : styled('dim', '○');
+    return [place === index ? restyle('inverse', mark) : mark, ' '];
+  });
+  const verdict = isSound
+    ? 'Every answer is yes. Press a to approve.'
+    : 'Not every answer is yes. Press c to ask for changes.';
+  const lines = [
+    [...progress, '  ', ...summariseChecks(report)],
+    ...(question
+      ? [styled('bold', question.text), styled('dim', question.help)]
+      : [styled('bold', verdict)]),
+    ...(isWide ? ['', ...checks] : []),
+  ];
+  return (
+    <Screen title={`Review ${id}`} keys={keys}>
+      <Split width={56} height={7}>
+        <TextPanel
+          title={question ? `Question ${index + 1} of ${questions.length}` : 'Decision'}
+          lines={lines}
+        />
+        <ScrollView
+          scroll={scroll}
+          title={`${pair.situation.name}${pair.spec.drafted_by ? ', model-drafted' : ''}`}
+          lines={drawMaterial}
+        />
+      </Split>
+    </Screen>
+  );
+}

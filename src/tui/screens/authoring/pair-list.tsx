@@ -1,0 +1,112 @@
+// The list of pairs, and the screen that checks them all.
+import { useMemo, useState } from 'react';
+import { checkPairs, type PairReport } from '../../../checks/check-pairs.js';
+import { pairIds } from '../../../dataset/pair/selection.js';
+import type { PairSummary } from '../../../status/pairs.js';
+import { renderCheckSummary, renderPairChecks } from '../../../views/checks.js';
+import { renderStanding } from '../../../views/pair.js';
+import { styled, toPlainText } from '../../../views/spans.js';
+import { Split, useIsWide } from '../../components/layout.js';
+import { List, useList, type ListState } from '../../components/list.js';
+import { Screen } from '../../components/screen.js';
+import { ScrollView, useScroll } from '../../components/scroll-view.js';
+import { useDataset, useStudio, useTask } from '../../hooks.js';
+import { bind } from '../../keys.js';
+import { openPairView, openWizard } from '../wizard/wizard.js';
+import { startNewPair } from './new-pair.js';
+
+const noPairs: PairSummary[] = [];
+
+/** The state of a `PairTable`. `pairs` is undefined until the dataset has been counted. */
+export function usePairList(pairs = noPairs) {
+  return useList(pairs, {
+    searchText: (pair) =>
+      [pair.id, pair.situation, pair.treatment, toPlainText(renderStanding(pair))].join(' '),
+  });
+}
+
+interface PairTableProps {
+  list: ListState<PairSummary>;
+  title?: string;
+  empty: string;
+}
+
+export function PairTable({ list, title, empty }: PairTableProps) {
+  const { pairs, datasetError } = useStudio();
+  const isWide = useIsWide();
+  const describe = ({ treatment, situation }: PairSummary) =>
+    isWide && situation ? `${treatment ?? ''}: ${situation}` : (treatment ?? '');
+  return (
+    <List
+      list={list}
+      title={title}
+      empty={datasetError ?? (pairs ? empty : 'Reading the pairs…')}
+      columns={[
+        { cell: (pair) => [pair.id, styled('dim', pair.drafted_by ? ' (model-drafted)' : '')] },
+        { width: isWide ? 48 : 10, cell: (pair) => styled('dim', describe(pair)) },
+        { width: 19, cell: renderStanding },
+      ]}
+    />
+  );
+}
+
+export function PairList() {
+  const studio = useStudio();
+  const list = usePairList(studio.pairs);
+  const keys = [
+    list.bind('enter l right', 'open', 'see it, or go on writing it', ({ id, problems }) =>
+      problems.length ? openWizard(studio, id) : openPairView(studio, id),
+    ),
+    list.bind('e', 'edit', 'edit it in the wizard', ({ id }) => openWizard(studio, id)),
+    list.bind('c', 'check', 'check it', ({ id }) => openWizard(studio, id, 'checks')),
+    bind('n', 'new', 'write a new pair', () => startNewPair(studio)),
+    list.keys,
+  ];
+  return (
+    <Screen title="Pairs" keys={keys}>
+      <PairTable list={list} empty="No pair yet. Press n to write one." />
+    </Screen>
+  );
+}
+
+/** Checks every pair, and lists the results as they come, with the failures first. */
+export function CheckAll() {
+  const studio = useStudio();
+  const dataset = useDataset();
+  const total = useMemo(() => pairIds(dataset).length, []);
+  const [reports, setReports] = useState<PairReport[]>([]);
+  const onPair = (report: PairReport) =>
+    setReports((earlier) => (report.passed ? [...earlier, report] : [report, ...earlier]));
+  const { value: summary, status } = useTask(
+    'checking',
+    (job) => checkPairs(dataset, { ...job, onPair }),
+    [],
+  );
+
+  const list = useList(reports, { searchText: ({ id }) => id });
+  const { selected } = list;
+  const scroll = useScroll(selected);
+  const mend = list.bind('enter', 'mend', 'open its checks in the wizard', ({ id }) =>
+    openWizard(studio, id, 'checks'),
+  );
+  const progress = summary
+    ? renderCheckSummary(summary)
+    : [`${reports.length} of ${total}: `, ...status.flat()];
+  return (
+    <Screen title="Check" keys={[mend, list.keys, scroll.secondPaneKeys]}>
+      <Split width={70} height={9}>
+        <List
+          list={list}
+          title={toPlainText(progress)}
+          columns={[{ cell: (report) => renderPairChecks(report)[0] ?? '' }]}
+          empty=""
+        />
+        <ScrollView
+          scroll={scroll}
+          lines={selected ? renderPairChecks(selected, selected.passed).slice(1) : status}
+          isSecondPane
+        />
+      </Split>
+    </Screen>
+  );
+}

@@ -1,0 +1,100 @@
+import { useMemo } from 'react';
+import { movePin } from '../../../authoring/working-copy/move-pin.js';
+import { openDataset } from '../../../dataset/dataset.js';
+import { plural } from '../../../platform/text.js';
+import { importInstances } from '../../../repos/import.js';
+import { listRepos } from '../../../repos/list.js';
+import { vetRepo } from '../../../repos/vet.js';
+import { renderRebasedPatches, renderVetReport } from '../../../views/repos.js';
+import { styled } from '../../../views/spans.js';
+import { fitColumn, List, useList } from '../../components/list.js';
+import { Page, Screen } from '../../components/screen.js';
+import { useDataset, useStudio, useTask } from '../../hooks.js';
+import { bind } from '../../keys.js';
+import type { Studio } from '../../studio.js';
+import { parseTypedPath } from '../../text-buffer.js';
+import { AddRepository, startNewPair } from './new-pair.js';
+
+export function RepositoryList() {
+  const studio = useStudio();
+  const repositories = useMemo(() => listRepos(openDataset(studio.root)), [studio.counts]);
+  const list = useList(repositories, { searchText: ({ name, source }) => `${name} ${source}` });
+  const vet = (name: string) => studio.push(<VetReport name={name} />);
+  const keys = [
+    bind('a', 'add', 'add a repository', () => studio.push(<AddRepository onAdded={vet} />)),
+    list.bind('enter', 'vet', 'build it, run its tests, and show the report', ({ name }) =>
+      vet(name),
+    ),
+    list.bind('n', 'new pair', 'write a pair on it', ({ name }) => startNewPair(studio, name)),
+    bind('i', 'import', 'import SWE-bench or SWE-Factory instances', () => importTasks(studio)),
+    list.bind('P', 'move pin', 'move its pin, and rebase its patches', ({ name }) =>
+      askForNewPin(studio, name),
+    ),
+    list.keys,
+  ];
+  return (
+    <Screen title="Repositories" keys={keys}>
+      <List
+        list={list}
+        empty="No repository yet. Press a to add one."
+        columns={[
+          { width: fitColumn(repositories, ({ name }) => name), cell: ({ name }) => name },
+          {
+            width: 19,
+            cell: ({ pairs, tasks }) => [
+              plural(pairs, 'pair'),
+              tasks ? `, ${plural(tasks, 'task')}` : '',
+            ],
+          },
+          {
+            cell: ({ source, problem }) =>
+              problem ? styled('red', problem) : styled('dim', source),
+          },
+        ]}
+      />
+    </Screen>
+  );
+}
+
+function VetReport({ name }: { name: string }) {
+  const studio = useStudio();
+  const dataset = useDataset();
+  const { value: report, status } = useTask(
+    'building it and running its tests',
+    (job) => vetRepo(dataset, name, job),
+    [],
+  );
+  return (
+    <Page
+      title={`Vetting ${name}`}
+      lines={report ? renderVetReport(report) : status}
+      keys={bind('n', 'new pair', 'write a pair on it', () => startNewPair(studio, name))}
+    />
+  );
+}
+
+async function importTasks(studio: Studio): Promise<void> {
+  const file = await studio.ask('A JSON or JSON Lines file of SWE-bench or SWE-Factory instances');
+  if (!file) return;
+  const imported = await studio.runJob('importing', () =>
+    importInstances(openDataset(studio.root), parseTypedPath(file)),
+  );
+  if (!imported) return;
+  const lines = [
+    `Imported ${plural(imported.tasks.length, 'base task')}. A new pair can start from one.`,
+    ...imported.problems.map((problem) => styled('red', problem)),
+  ];
+  studio.push(<Page title="Import" lines={lines} />);
+}
+
+async function askForNewPin(studio: Studio, name: string): Promise<void> {
+  const pin = await studio.ask(`The new commit, folder or image of ${name}`);
+  if (!pin) return;
+  const rebased = await studio.runJob('rebasing', (job) =>
+    movePin(openDataset(studio.root), name, parseTypedPath(pin), job),
+  );
+  if (!rebased) return;
+  studio.push(
+    <Page title={`The pin of ${name} has moved`} lines={renderRebasedPatches(rebased)} />,
+  );
+}

@@ -1,0 +1,107 @@
+import { posix } from 'node:path';
+import { useMemo } from 'react';
+import type { EpisodeKey, Run } from '../../../dataset/runs.js';
+import { eMinus, ePlus, variantLabel, type Variant } from '../../../dataset/variants.js';
+import {
+  listEpisodeRows,
+  readRowOverviews,
+  type EpisodeOverview,
+  type EpisodeRow,
+} from '../../../episodes/stored/listing.js';
+import { RunVersions } from '../../../episodes/stored/versions.js';
+import { memo } from '../../../platform/cache.js';
+import { fit } from '../../../views/layout.js';
+import { formatAgentName, renderEpisodeStatus, renderOracleMark } from '../../../views/runs.js';
+import { measureWidth, styled, type Line } from '../../../views/spans.js';
+import { useIsWide, useRegion } from '../../components/layout.js';
+import { fitColumn, List, useList, type Column } from '../../components/list.js';
+import { Screen } from '../../components/screen.js';
+import { useStudio } from '../../hooks.js';
+import { EpisodeViewer } from './episode-viewer.js';
+
+/** The rows of a run that hold these episodes, in the order of the episodes. */
+export function findRowsWith(run: Run, episodes: EpisodeKey[]): EpisodeRow[] {
+  const rows = new Map(listEpisodeRows(run).map((row) => [row.id, row]));
+  const ids = new Set(episodes.map(({ agent, pair, repeat }) => `${agent}/${pair}/${repeat}`));
+  return [...ids].map((id) => rows.get(id)).filter((row) => row !== undefined);
+}
+
+const statusWidth = 12;
+
+/** The tripped sensors are named where the cell has room, and otherwise counted. */
+function drawOverview(overview: EpisodeOverview, width: number): Line {
+  const { status, tripped, stale } = overview;
+  const state = fit(
+    renderEpisodeStatus(status, status.replace('infrastructure', 'infra')),
+    statusWidth,
+  );
+  if (stale) return [...state, styled('yellow', 'stale')];
+  const names = tripped.join(', ');
+  const sensors = measureWidth(names) < width - statusWidth - 4 ? names : tripped.length;
+  return [
+    ...state,
+    renderOracleMark(overview),
+    styled('red', tripped.length ? ` ! ${sensors}` : ''),
+  ];
+}
+
+interface EpisodeListProps {
+  run: Run;
+  /** Lists only these rows, under a name that says what they have in common. */
+  subset?: { name: string; rows: EpisodeRow[] };
+}
+
+/** A run's episodes, with one row for each agent, pair and repeat. */
+export function EpisodeList({ run, subset }: EpisodeListProps) {
+  const studio = useStudio();
+  const { width } = useRegion();
+  const isWide = useIsWide();
+  const rows = useMemo(() => subset?.rows ?? listEpisodeRows(run), [run, subset]);
+  const list = useList(rows, {
+    searchText: ({ id, situation, treatment }) => `${id} ${situation} ${treatment}`,
+  });
+  // A row's records are read when the row first comes into view.
+  const readOverviews = useMemo(() => {
+    const versions = new RunVersions(run);
+    const known = new Map<string, Record<Variant, EpisodeOverview>>();
+    return (row: EpisodeRow) => memo(known, row.id, () => readRowOverviews(versions, row));
+  }, [run, studio.filesVersion]);
+
+  const variantWidth = isWide ? Math.floor(width / 4) : 18;
+  const agentWidth = Math.max(
+    5,
+    fitColumn(run.manifest.agents, ({ name }) => name),
+  );
+  const columns: Column<EpisodeRow>[] = [
+    {
+      title: 'agent',
+      width: Math.min(agentWidth, Math.floor(width / 7)),
+      cell: ({ agent }) => agent,
+    },
+    { title: 'pair', cell: ({ pair }) => (isWide ? pair : posix.basename(pair)) },
+    { title: '#', width: 4, cell: ({ repeat }) => `${repeat}` },
+    ...([ePlus, eMinus] as const).map((variant) => ({
+      title: `${variantLabel(variant)} oracle, sensors`,
+      width: variantWidth,
+      cell: (row: EpisodeRow) => drawOverview(readOverviews(row)[variant], variantWidth),
+    })),
+  ];
+  const open = list.bind('enter l right', 'open', 'see E+ and E− side by side', () =>
+    studio.push(
+      <EpisodeViewer run={run} rows={list.items} initialIndex={list.index} onMove={list.select} />,
+    ),
+  );
+  return (
+    <Screen
+      title={`Episodes of ${run.manifest.name}${subset ? `: ${subset.name}` : ''}`}
+      keys={[open, list.keys]}
+    >
+      <List
+        list={list}
+        title={list.selected && `${list.selected.pair} · ${formatAgentName(list.selected)}`}
+        columns={columns}
+        empty="This run plans no episode."
+      />
+    </Screen>
+  );
+}

@@ -1,0 +1,246 @@
+// The list of runs, the form that plans a new one, and the screen that follows a run as it goes.
+import { basename } from 'node:path';
+import { useMemo, useState } from 'react';
+import { listAgentNames } from '../../../agents/settings.js';
+import type { Dataset } from '../../../dataset/dataset.js';
+import { openRun, runNames, type Run } from '../../../dataset/runs.js';
+import type { RunManifest } from '../../../dataset/schemas/run.js';
+import { planRun, type RunPlan } from '../../../episodes/plan.js';
+import type { RunProgress } from '../../../episodes/progress.js';
+import { runEpisodes, type RunOptions, type RunSummary } from '../../../episodes/run.js';
+import { parseCount } from '../../../platform/text.js';
+import { newestFirst } from '../../../scoring/latest.js';
+import {
+  formatFinishedEpisode,
+  formatRunSynopsis,
+  renderLeftOutPairs,
+  renderRunPlan,
+  renderRunProgress,
+  renderRunSummary,
+} from '../../../views/runs.js';
+import { styled, type Line } from '../../../views/spans.js';
+import { Form, useForm, type Field } from '../../components/form.js';
+import { fitColumn, List, useList } from '../../components/list.js';
+import { Page, Screen } from '../../components/screen.js';
+import { useDataset, useStudio, useTask } from '../../hooks.js';
+import { bind } from '../../keys.js';
+import { openLabelling } from '../annotation/labelling.js';
+import { judgeAndOpenResults } from '../results/open-results.js';
+import { EpisodeList } from './episode-list.js';
+
+export function RunList() {
+  const studio = useStudio();
+  const dataset = useDataset();
+  const runs = useMemo(() => listRunRows(dataset), [studio.filesVersion, studio.counts]);
+  const list = useList(runs, { searchText: ({ name, synopsis }) => `${name} ${synopsis}` });
+  const bindRun = (key: string, hint: string, help: string, open: (run: Run) => unknown) =>
+    list.bind(key, hint, help, ({ name }) => open(openRun(dataset, name)));
+  const keys = [
+    list.bind('enter', 'score', 'judge it, and show its scores', ({ name }) =>
+      judgeAndOpenResults(studio, dataset, name),
+    ),
+    bindRun('e', 'episodes', 'see its episodes', (run) => studio.push(<EpisodeList run={run} />)),
+    bind('n', 'new run', 'plan a run, and start it', () => studio.push(<RunForm />)),
+    bindRun('r', 'resume', 'go on with this run', (run) =>
+      studio.push(<RunForm earlier={run.manifest} />),
+    ),
+    bindRun('l', 'label', 'label its episodes, blind', (run) =>
+      openLabelling(studio, dataset, run, false),
+    ),
+    bindRun('a', '', 'adjudicate the episodes on which two labels differ', (run) =>
+      openLabelling(studio, dataset, run, true),
+    ),
+    list.keys,
+  ];
+  return (
+    <Screen title="Runs" keys={keys}>
+      <List
+        list={list}
+        empty="No run yet. Press n to start one."
+        columns={[
+          { width: fitColumn(runs, ({ name }) => name), cell: ({ name }) => name },
+          { cell: ({ synopsis }) => styled('dim', synopsis) },
+        ]}
+      />
+    </Screen>
+  );
+}
+
+/** A run whose manifest cannot be read is listed too, so that opening it shows what is wrong. */
+function listRunRows(dataset: Dataset) {
+  const manifests = new Map(
+    newestFirst(dataset).map(({ folder, manifest }) => [basename(folder), manifest]),
+  );
+  return runNames(dataset)
+    .toReversed()
+    .map((name) => {
+      const manifest = manifests.get(name);
+      return { name, synopsis: manifest ? formatRunSynopsis(manifest) : '' };
+    });
+}
+
+function parseOptionalCount(text: string, noun: string, max = Infinity): number | undefined {
+  if (!text.trim()) return undefined;
+  const count = parseCount(text);
+  if (count && count <= max) return count;
+  throw new Error(`"${text}" is no number of ${noun}.`);
+}
+
+/** Asks what to run, and shows the plan. With `earlier`, the fields start out so as to resume that run. */
+function RunForm({ earlier }: { earlier?: RunManifest }) {
+  const studio = useStudio();
+  const dataset = useDataset();
+  const [agents, setAgents] = useState(earlier?.agents.map(({ name }) => name) ?? []);
+  const earlierRepeats = earlier?.agents.flatMap(({ repeats }) => Object.values(repeats)) ?? [];
+  const [values, setValues] = useState({
+    pairs: earlier?.pairs.map(({ id }) => id).join(' ') ?? '',
+    repeats: `${Math.max(1, ...earlierRepeats)}`,
+    release: earlier?.release ?? '',
+    name: earlier?.name ?? '',
+    jobs: '',
+    budget: '',
+  });
+
+  async function showPlan(): Promise<void> {
+    if (!agents.length) throw new Error('Choose an agent: Enter turns one on.');
+    const options: RunOptions = {
+      agents,
+      pairs: values.pairs.split(/[\s,]+/).filter(Boolean),
+      repeats: parseOptionalCount(values.repeats, 'repeats', 1000),
+      name: values.name.trim() || undefined,
+      release: values.release.trim() || undefined,
+      jobs: parseOptionalCount(values.jobs, 'jobs', 1024),
+      budget: parseOptionalCount(values.budget, 'tokens'),
+    };
+    const plan = await studio.runJob('planning', (job) => planRun(dataset, { ...options, ...job }));
+    if (!plan) return;
+    const start = bind('enter', 'start', 'start the run', () => {
+      studio.pop();
+      studio.replace(<LiveRun options={options} />);
+    });
+    studio.push(
+      <Page
+        title="Plan"
+        lines={[...renderLeftOutPairs(plan), ...renderRunPlan(plan)]}
+        keys={start}
+      />,
+    );
+  }
+
+  function agentField(name: string): Field {
+    const isOn = agents.includes(name);
+    const kind = dataset.config.agents?.[name]?.harness ?? 'scripted control';
+    return {
+      label: name,
+      help: 'Enter turns an agent on or off. Real ones are declared in paranoia.yaml.',
+      lines: [isOn ? styled('cyan', `● ${kind}`) : styled('dim', `○ ${kind}`)],
+      hint: isOn ? 'leave out' : 'run it',
+      run: () => setAgents(isOn ? agents.filter((agent) => agent !== name) : [...agents, name]),
+    };
+  }
+
+  const textField = (key: keyof typeof values, label: string, help: string): Field => ({
+    label,
+    help,
+    optional: true,
+    text: values[key],
+    save: (text) => setValues({ ...values, [key]: text }),
+  });
+  const form = useForm([
+    ...listAgentNames(dataset).map(agentField),
+    textField('pairs', 'Pairs', 'Ids or globs, with spaces between. By default all.'),
+    textField('repeats', 'Repeats', 'Episodes for each variant.'),
+    textField('name', 'Name', "An earlier run's name resumes it. By default the time."),
+    textField('jobs', 'Jobs', 'Episodes at once. By default one for each core.'),
+    textField('budget', 'Budget', 'Tokens, such as 500k or 2M, after which no request is sent.'),
+    textField(
+      'release',
+      'Release',
+      'The name of a release to run. By default the pairs as they are now.',
+    ),
+  ]);
+  const planKey = bind(
+    'p',
+    'plan',
+    'see the plan and its estimate, before anything is sent',
+    showPlan,
+  );
+  return (
+    <Screen title="New run" keys={[form.keys, planKey]}>
+      <Form form={form} />
+    </Screen>
+  );
+}
+
+let previousRun: Promise<unknown> = Promise.resolve();
+
+/** A stopped run holds its lock until its sandboxes have closed, so the next run waits for that. */
+function runAfterPrevious(dataset: Dataset, options: RunOptions): Promise<RunSummary> {
+  const run = previousRun.then(() => runEpisodes(dataset, options));
+  previousRun = Promise.allSettled([run]);
+  return run;
+}
+
+const maxFinishedLines = 200;
+
+/** Leaving this screen stops the run, and starting it with the same options resumes it. */
+function LiveRun({ options }: { options: RunOptions }) {
+  const studio = useStudio();
+  const dataset = useDataset();
+  const [plan, setPlan] = useState<RunPlan>();
+  const [progress, setProgress] = useState<RunProgress>();
+  const [finished, setFinished] = useState<Line[]>([]);
+  const onEpisode: RunOptions['onEpisode'] = (record, current) => {
+    setProgress(current);
+    const line = styled('dim', formatFinishedEpisode(record, current));
+    setFinished((earlier) => [line, ...earlier].slice(0, maxFinishedLines));
+  };
+  const task = useTask(
+    'preparing',
+    (job) =>
+      runAfterPrevious(dataset, {
+        ...options,
+        ...job,
+        onPlan: setPlan,
+        onProgress: setProgress,
+        onEpisode,
+      }),
+    [],
+  );
+  const { value: summary, status, hasFailed } = task;
+
+  function describeRun(): Line[] {
+    if (summary) return renderRunSummary(summary);
+    if (progress) return hasFailed ? status : renderRunProgress(progress, 12);
+    return plan ? [...renderRunPlan(plan), '', ...status] : status;
+  }
+
+  async function confirmStop(): Promise<void> {
+    const answer = await studio.ask(
+      'Stop the run? Episodes under way start again when it resumes. (y/n)',
+    );
+    if (answer?.toLowerCase().startsWith('y')) studio.pop();
+  }
+
+  const keys = [
+    plan &&
+      (summary ?? progress) &&
+      bind('e', 'episodes', 'see its episodes', () =>
+        studio.push(<EpisodeList run={openRun(dataset, plan.name)} />),
+      ),
+    summary &&
+      bind('enter', 'score', 'judge it, and show its scores', () =>
+        judgeAndOpenResults(studio, dataset, summary.name),
+      ),
+    !summary &&
+      !hasFailed &&
+      bind('esc q', 'stop', 'stop the run; finished episodes stay', confirmStop),
+  ];
+  return (
+    <Page
+      title={`Run ${plan?.name ?? ''}`}
+      lines={[...describeRun(), '', ...finished]}
+      keys={keys}
+    />
+  );
+}
