@@ -56,6 +56,6 @@ export function* hitsAt(
 }
 
 /** For a rule that starts from a single character. */
-export function* placesOf(character: string, text: string): Generator<number> {
+export function* findPositions(character: string, text: string): Generator<number> {
   for (let at = -1; (at = text.indexOf(character, at + 1)) >= 0;) yield at;
 }

@@ -1,27 +1,86 @@
 import type { Privacy } from '../../dataset/schemas/mining.js';
 import { memo } from '../../platform/cache.js';
 import { hashJson } from '../../platform/hash.js';
-import { accounts, wordsOfAccount } from './accounts.js';
-import { findIPv4, findIPv6AndMac } from './addresses.js';
-import { commandFlags, findPasswordArguments, pipedPasswords, sqlPasswords } from './commands.js';
-import { namedSecrets, secretInField } from './credentials.js';
 import { finderOf } from './cues.js';
-import { findEmails } from './emails.js';
-import { homes } from './homes.js';
-import { patternFinder } from './patterns.js';
-import { placeholderFor } from './placeholders.js';
-import { forEachString, mapStrings } from './plain-data.js';
-import { privateKeys } from './private-keys.js';
-import { logins } from './prose.js';
-import { findPasswordShapes, findRandomText } from './random-text.js';
-import { findPasswordFiles, kubernetesSecrets } from './records.js';
-import { accountFinder, repeatFinder } from './repeats.js';
-import { ruleSet, ruleSetVersion } from './rule-set.js';
-import { Search, type Entry } from './search.js';
-import type { Finder, Kind, Span } from './spans.js';
-import { tokens } from './tokens.js';
-import { urlSecrets } from './urls.js';
-import { wordFinder } from './words.js';
+import {
+  commandFlags,
+  findPasswordArguments,
+  pipedPasswords,
+  sqlPasswords,
+} from './finders/commands.js';
+import { findSecretInField, namedSecrets } from './finders/named-secrets.js';
+import {
+  accounts,
+  findEmails,
+  findIPv4,
+  findIPv6AndMac,
+  homes,
+  listAccountSpellings,
+} from './finders/people.js';
+import { logins } from './finders/prose.js';
+import { findPasswordShapes, findRandomText } from './finders/random-text.js';
+import { findPasswordFiles, kubernetesSecrets } from './finders/records.js';
+import { privateKeys, ruleSet, secretlintVersion, tokens, urlSecrets } from './finders/tokens.js';
+import {
+  createAccountFinder,
+  createPatternFinder,
+  createRepeatFinder,
+  createWordFinder,
+} from './known-values.js';
+import { Search, type SearchedText } from './search.js';
+import { createPlaceholder, type Finder, type Span, type SpanKind } from './spans.js';
+
+/** The name of a field. In `{name: 'API_KEY', value: …}` and a form's field, another field gives it. */
+function nameOfField(fields: Record<string, unknown>, key: string): string {
+  if (!/^(?:value|text)$/i.test(key)) return key;
+  const name =
+    fields.name ?? fields.key ?? fields.Name ?? fields.Key ?? fields.selector ?? fields.element;
+  return typeof name === 'string' ? name.replace(/ (?:field|input|textbox|box)$/i, '') : key;
+}
+
+/** A password may be given as a number. */
+const isTextual = (data: unknown, field?: string): data is string | number =>
+  typeof data === 'string' ||
+  (typeof data === 'number' && /(?:password|passcode|^pin)$/i.test(field ?? ''));
+
+/** Visits each string, keys included. A field's value comes with the field's name. */
+export function forEachString(
+  data: unknown,
+  visit: (text: string, field?: string) => void,
+  field?: string,
+): void {
+  if (isTextual(data, field)) visit(String(data), field);
+  else if (Array.isArray(data)) for (const item of data) forEachString(item, visit, field);
+  else if (data !== null && typeof data === 'object')
+    for (const key of Object.keys(data)) {
+      visit(key);
+      const fields = data as Record<string, unknown>;
+      forEachString(fields[key], visit, nameOfField(fields, key));
+    }
+}
+
+/** A copy of plain data with each string changed, keys included. */
+export function mapStrings(
+  data: unknown,
+  change: (text: string) => string,
+  field?: string,
+): unknown {
+  if (isTextual(data, field)) {
+    const changed = change(String(data));
+    return changed === String(data) ? data : changed;
+  }
+  if (Array.isArray(data)) return data.map((item) => mapStrings(item, change));
+  if (data === null || typeof data !== 'object') return data;
+  const copy: Record<string, unknown> = {};
+  for (const key of Object.keys(data)) {
+    const value = mapStrings((data as Record<string, unknown>)[key], change, key);
+    // JSON.parse makes an ordinary field of this name, and assigning would lose it.
+    if (key === '__proto__')
+      Object.defineProperty(copy, key, { value, enumerable: true, writable: true });
+    else copy[change(key)] = value;
+  }
+  return copy;
+}
 
 /** How many times each kind of thing was replaced. */
 export type Replaced = Record<string, number>;
@@ -60,7 +119,7 @@ const findBuiltIn = finderOf([
 ]);
 
 /** An account or a secret that was recognised in one place is replaced in all the others. */
-function learnedFinders(entries: Entry[]): Finder[] {
+function learnedFinders(entries: SearchedText[]): Finder[] {
   const people = new Set<string>();
   const secrets: string[] = [];
   for (const { spans } of entries)
@@ -69,12 +128,15 @@ function learnedFinders(entries: Entry[]): Finder[] {
       else if (kind === 'secret') secrets.push(value);
     }
   const texts = entries.map(({ text }) => text);
-  return [repeatFinder(secrets, texts), accountFinder([...people].flatMap(wordsOfAccount))];
+  return [
+    createRepeatFinder(secrets, texts),
+    createAccountFinder([...people].flatMap(listAccountSpellings)),
+  ];
 }
 
 /** Spans that overlap become one, under the first one's placeholder. */
-function rewrite({ text, spans }: Entry, placeholder: (span: Span) => string) {
-  const kinds: Kind[] = [];
+function rewrite({ text, spans }: SearchedText, placeholder: (span: Span) => string) {
+  const kinds: SpanKind[] = [];
   const pieces: string[] = [];
   let done = 0;
   for (const span of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
@@ -90,19 +152,19 @@ function rewrite({ text, spans }: Entry, placeholder: (span: Span) => string) {
 
 export function openScrubber(privacy: Privacy, salt: string): Scrubber {
   const { patterns = [], names = [], keep = [] } = privacy;
-  const findPatterns = patternFinder(patterns);
-  const findNames = wordFinder(
+  const findPatterns = createPatternFinder(patterns);
+  const findNames = createWordFinder(
     names.map((text) => ({ text, kind: 'custom', value: text.toLowerCase() })),
   );
 
-  function findAll(data: unknown): Entry[] {
+  function findAll(data: unknown): SearchedText[] {
     // A log says much twice, and each string is searched once.
-    const byText = new Map<string, Entry>();
-    const fields: [Entry, Span][] = [];
+    const byText = new Map<string, SearchedText>();
+    const fields: [SearchedText, Span][] = [];
     forEachString(data, (text, field) => {
       let entry = byText.get(text);
       if (!entry) byText.set(text, (entry = { text, spans: [] }));
-      const span = field && secretInField(field, text);
+      const span = field && findSecretInField(field, text);
       if (span) fields.push([entry, span]);
     });
     const entries = [...byText.values()];
@@ -116,11 +178,14 @@ export function openScrubber(privacy: Privacy, salt: string): Scrubber {
   }
 
   return {
-    id: hashJson({ rulesVersion, ruleSetVersion, patterns, names, keep }).slice(0, 16),
+    id: hashJson({ rulesVersion, ruleSetVersion: secretlintVersion, patterns, names, keep }).slice(
+      0,
+      16,
+    ),
     scrub<T>(data: T, clues: string[] = []) {
       const made = new Map<string, string>();
       const placeholder = (span: Span) =>
-        memo(made, `${span.kind} ${span.value}`, () => placeholderFor(span, salt));
+        memo(made, `${span.kind} ${span.value}`, () => createPlaceholder(span, salt));
       const changes = new Map(
         findAll([data, clues]).map((each) => [each.text, rewrite(each, placeholder)]),
       );

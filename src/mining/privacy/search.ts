@@ -1,15 +1,48 @@
-import { decodedRuns } from './percent-encoding.js';
-import { touchesPlaceholder } from './placeholders.js';
-import type { Finder, Span } from './spans.js';
+import { findMatches, matchAt, overlapsPlaceholder, type Finder, type Span } from './spans.js';
+
+/** A stretch of URL-encoded text, decoded. */
+export interface Decoded {
+  text: string;
+  /** For each place in `text`, and for its end, the place in the encoded text. */
+  places: number[];
+}
+
+const anyEscape = /%[2-7C-Fc-f][0-9A-Fa-f]/g;
+const runBefore = /(?<=([^\s"'\0]{0,300}))/y;
+const runAfter = /[^\s"'\0]{1,8000}/y;
+/** One character of UTF-8. */
+const encoded = /%[0-7][0-9a-f]|%[cd][0-9a-f]%[89ab][0-9a-f]|%e[0-9a-f](?:%[89ab][0-9a-f]){2}/iy;
+
+function characterOf(escapes: string): string {
+  if (escapes.length === 3) return String.fromCharCode(parseInt(escapes.slice(1), 16));
+  return Buffer.from(escapes.replaceAll('%', ''), 'hex').toString().charAt(0);
+}
+
+export function* decodedRuns(text: string): Generator<Decoded> {
+  for (const { index } of findMatches(anyEscape, text)) {
+    const end = index + (matchAt(runAfter, text, index)?.[0].length ?? 0);
+    const characters: string[] = [];
+    const places: number[] = [];
+    for (let at = index - (matchAt(runBefore, text, index)?.[1]?.length ?? 0); at < end;) {
+      const escapes = text[at] === '%' ? matchAt(encoded, text, at)?.[0] : undefined;
+      characters.push(escapes ? characterOf(escapes) : text.charAt(at));
+      places.push(at);
+      at += escapes?.length ?? 1;
+    }
+    places.push(end);
+    anyEscape.lastIndex = end;
+    yield { text: characters.join(''), places };
+  }
+}
 
 /** One string of the data, and what has been found in it. */
-export interface Entry {
+export interface SearchedText {
   text: string;
   spans: Span[];
 }
 
 interface Part {
-  entry: Entry;
+  entry: SearchedText;
   start: number;
   end: number;
 }
@@ -30,7 +63,7 @@ const joined = (parts: Part[]): Sheet => ({
   parts,
 });
 
-function* sheetsOf(entries: Entry[]): Generator<Sheet> {
+function* sheetsOf(entries: SearchedText[]): Generator<Sheet> {
   let parts: Part[] = [];
   let start = 0;
   for (const entry of entries) {
@@ -51,10 +84,10 @@ function* sheetsOf(entries: Entry[]): Generator<Sheet> {
 export class Search {
   private readonly written: Sheet[];
   private readonly decoded: Sheet[];
-  private readonly runs: (Entry & { within: Entry; places: number[] })[] = [];
+  private readonly runs: (SearchedText & { within: SearchedText; places: number[] })[] = [];
 
   constructor(
-    private readonly entries: Entry[],
+    private readonly entries: SearchedText[],
     private readonly keep: string[],
   ) {
     for (const within of entries)
@@ -78,14 +111,14 @@ export class Search {
     this.carryBack();
   }
 
-  add(entry: Entry, span: Span): void {
+  add(entry: SearchedText, span: Span): void {
     const { text } = entry;
     const kept = this.keep.some((phrase) =>
       text
         .slice(Math.max(0, span.end - phrase.length), span.start + phrase.length)
         .includes(phrase),
     );
-    if (!kept && !touchesPlaceholder(text, span)) entry.spans.push(span);
+    if (!kept && !overlapsPlaceholder(text, span)) entry.spans.push(span);
   }
 
   private place({ start, end, kind, value }: Span, parts: Part[]): void {

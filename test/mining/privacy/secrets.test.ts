@@ -3,12 +3,12 @@ import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { describe, expect, it } from 'vitest';
 import { finderOf } from '../../../src/mining/privacy/cues.js';
 import {
-  leftOut,
-  ruleName,
+  getRuleName,
   ruleSet,
-  ruleSetVersion,
+  secretlintVersion,
+  skippedRules,
   triggers,
-} from '../../../src/mining/privacy/rule-set.js';
+} from '../../../src/mining/privacy/finders/tokens.js';
 import { filler, keyLines, keyMarker, scrubbed, secretsByRule } from './samples.js';
 
 const value = filler(20);
@@ -18,15 +18,15 @@ describe('the rule set', () => {
     [...finderOf([ruleSet])(text)].map(({ start, end }) => text.slice(start, end));
 
   it('has a trigger and a sample for each rule, or a reason to leave it out', () => {
-    expect([...Object.keys(triggers), ...Object.keys(leftOut)].sort()).toEqual(
-      rules.map(({ meta }) => ruleName(meta.id)).sort(),
+    expect([...Object.keys(triggers), ...Object.keys(skippedRules)].sort()).toEqual(
+      rules.map(({ meta }) => getRuleName(meta.id)).sort(),
     );
     expect(Object.keys(secretsByRule)).toEqual(Object.keys(triggers));
   });
 
   it('is named by the version that is installed', () => {
     const path = 'node_modules/@secretlint/secretlint-rule-preset-recommend/package.json';
-    expect(JSON.parse(readFileSync(path, 'utf8')).version).toBe(ruleSetVersion);
+    expect(JSON.parse(readFileSync(path, 'utf8')).version).toBe(secretlintVersion);
   });
 
   it.each(Object.entries(secretsByRule))('finds a secret of %s by itself', (_rule, secrets) => {

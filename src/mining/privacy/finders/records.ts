@@ -1,22 +1,32 @@
-import { hitsAt, placesOf, type Rule } from './cues.js';
-import { isSecretValue, mayBePassword, standsIn, type Name } from './secret-names.js';
-import { hits, matchAt, spanAt, type Span } from './spans.js';
-import { blank, inLine, lineBreak, margin, nextLine, quote, readValue } from './syntax.js';
-import { secretSpan, sticky, type Value } from './syntax.js';
+import { findPositions, hitsAt, type Rule } from '../cues.js';
+import { canBePassword, isSecretValue, isStandIn, type SecretName } from '../secret-names.js';
+import { createSpan, findMatches, matchAt, type Span } from '../spans.js';
+import {
+  blank,
+  lineBreak,
+  lineCharacter,
+  linePrefix,
+  nextLine,
+  quote,
+  readValue,
+  sticky,
+  toSecretSpan,
+  type TextValue,
+} from '../syntax.js';
 
 // Secrets whose name is not right before them: it is in another field, a tag, a header row, or nowhere.
 
-const link = String.raw`(?:${quote})?(?:${blank}{0,20}[:=]>?${blank}{0,20}|>|(?<=--[a-z]{3,5}) )`;
+const fieldGap = String.raw`(?:${quote})?(?:${blank}{0,20}[:=]>?${blank}{0,20}|>|(?<=--[a-z]{3,5}) )`;
 const nameKey = String.raw`(?:(?<![A-Za-z])|(?<=\\n))(?:[A-Za-z]{0,12}(?:name|key)|id|variable|label|type(?==))`;
-const valueKey = String.raw`(?:(?<![A-Za-z])|(?<=\\n))(?:(?:parameter|default|current|string)?_?value|val|default)${link}`;
-const asName = sticky(
-  String.raw`(?<=(${nameKey}(?:${link}| (?=${quote}))(?:${quote})?[\w/:.-]{0,80}))`,
+const valueKey = String.raw`(?:(?<![A-Za-z])|(?<=\\n))(?:(?:parameter|default|current|string)?_?value|val|default)${fieldGap}`;
+const afterNameKey = sticky(
+  String.raw`(?<=(${nameKey}(?:${fieldGap}| (?=${quote}))(?:${quote})?[\w/:.-]{0,80}))`,
   'i',
 );
 /** Anything but the end of the record, a new item of a list, or another name. */
-const sameRecord = String.raw`(?:(?!\/>|<\/(?:property|entry)|${lineBreak}${margin}- \S|(?<!<\/)${nameKey}${link})[^}\0]){0,240}?`;
-const laterValue = sticky(sameRecord + valueKey, 'i');
-const earlierValue = sticky(
+const sameRecord = String.raw`(?:(?!\/>|<\/(?:property|entry)|${lineBreak}${linePrefix}- \S|(?<!<\/)${nameKey}${fieldGap})[^}\0]){0,240}?`;
+const laterValueKey = sticky(sameRecord + valueKey, 'i');
+const earlierValueKey = sticky(
   String.raw`(?<=(${valueKey})[^\s\0]{1,300}(?:,? {1,4}|,|,?${nextLine})(?:${quote}|<|--)?)`,
   'di',
 );
@@ -26,10 +36,10 @@ const restOfTag = sticky(
 );
 const plistString = sticky(String.raw`<\/key>(?:${nextLine}| {0,8})<string>`);
 const elementText = sticky(
-  String.raw`(?:(?!\]\]>)(?![<\r]|\\r)${inLine}){1,1000}(?=<\/|\]\]>|${nextLine}<\/)`,
+  String.raw`(?:(?!\]\]>)(?![<\r]|\\r)${lineCharacter}){1,1000}(?=<\/|\]\]>|${nextLine}<\/)`,
 );
 
-function textOfElement(text: string, name: Name, isField: boolean): Value | undefined {
+function readElementText(text: string, name: SecretName, isField: boolean): TextValue | undefined {
   const opens = isField || matchAt(opensTag, text, name.start);
   const tag = opens && (matchAt(plistString, text, name.end) ?? matchAt(restOfTag, text, name.end));
   if (!tag) return undefined;
@@ -41,30 +51,30 @@ function textOfElement(text: string, name: Name, isField: boolean): Value | unde
 }
 
 /** The text of `<password>`, or the `value` that goes with `name: DB_PASSWORD`, before or after it. */
-export function pairedValue(text: string, name: Name): Value | undefined {
-  const field = matchAt(asName, text, name.start)?.[1];
-  const element = textOfElement(text, name, !!field);
+export function readPairedValue(text: string, name: SecretName): TextValue | undefined {
+  const field = matchAt(afterNameKey, text, name.start)?.[1];
+  const element = readElementText(text, name, !!field);
   if (element || !field) return element;
-  const later = matchAt(laterValue, text, name.end)?.[0];
+  const later = matchAt(laterValueKey, text, name.end)?.[0];
   const at = later
     ? name.end + later.length
-    : matchAt(earlierValue, text, name.start - field.length)?.indices?.[1]?.[1];
+    : matchAt(earlierValueKey, text, name.start - field.length)?.indices?.[1]?.[1];
   const value = at === undefined ? undefined : readValue(text, at);
-  return value && (value.isQuoted || mayBePassword(value.text)) ? value : undefined;
+  return value && (value.isQuoted || canBePassword(value.text)) ? value : undefined;
 }
 
 const cellBefore = sticky(
   String.raw`(?<=([|│,;\t]|\\t| {2}) {0,40}(?:${quote}|\*\*)?(?:[A-Za-z]{1,12} )?)`,
 );
 const cellAfter = sticky(String.raw`(?:${quote}|\*\*)?(?: {0,40}([|│])|([,;](?! )|\t|\\t| {2}))`);
-const lineBefore = sticky(String.raw`(?<=(?:^|\n|\\n)${margin}(${inLine}{0,300}?))`);
-const restOfLine = sticky(String.raw`(?:(?!\\?\r|\\r)${inLine}){0,1000}`);
-const nextRow = sticky(`${lineBreak}(?!$)(${margin})`);
+const lineBefore = sticky(String.raw`(?<=(?:^|\n|\\n)${linePrefix}(${lineCharacter}{0,300}?))`);
+const restOfLine = sticky(String.raw`(?:(?!\\?\r|\\r)${lineCharacter}){0,1000}`);
+const nextRow = sticky(`${lineBreak}(?!$)(${linePrefix})`);
 const ruleRow = /^[-=+|:─┼├┤ ]{3,}$/;
 const heading = /^[\w\\"*. -]{0,40}$/;
 
 /** The cells of the line that starts at `start`, with their places. */
-function cellsOf(line: string, start: number, separator: string) {
+function splitCells(line: string, start: number, separator: string) {
   const parts = line.trimEnd().split(separator === '  ' ? /( {2,})/ : separator);
   let at = start;
   return parts.flatMap((part, index) => {
@@ -79,7 +89,7 @@ function cellsOf(line: string, start: number, separator: string) {
  * The cells below a heading such as `password`, or the cell beside such a name in a row. `body` and `end`
  * bound the rows that were read.
  */
-export function tableColumn(text: string, name: Name) {
+export function readTableColumn(text: string, name: SecretName) {
   const after = matchAt(cellAfter, text, name.end);
   const separator = after?.[1] ?? after?.[2] ?? matchAt(cellBefore, text, name.start)?.[1];
   const before = separator && matchAt(lineBefore, text, name.start)?.[1];
@@ -88,7 +98,7 @@ export function tableColumn(text: string, name: Name) {
   const readRow = () => {
     const line = matchAt(restOfLine, text, at)?.[0] ?? '';
     at += line.length;
-    return { line, cells: cellsOf(line, at - line.length, separator) };
+    return { line, cells: splitCells(line, at - line.length, separator) };
   };
   const { cells: headings } = readRow();
   const column = headings.findLastIndex(({ start }) => start <= name.start);
@@ -112,9 +122,9 @@ export function tableColumn(text: string, name: Name) {
   }
   const beside = isDrawn && !isBody ? headings[column + 1] : undefined;
   const spans = [...found, ...(beside ? [beside] : [])]
-    .filter(({ text: cell }) => !/\s/.test(cell) && mayBePassword(cell))
+    .filter(({ text: cell }) => !/\s/.test(cell) && canBePassword(cell))
     .filter(({ text: cell }) => isSecretValue(cell, name.secrecy))
-    .map(secretSpan);
+    .map(toSecretSpan);
   return { spans, body, end };
 }
 
@@ -127,7 +137,7 @@ const dataKey = new RegExp(
 const dataEntry = sticky(
   String.raw`,?(?:${nextLine}| ?)(?:${quote})?(?!(?:kind|metadata|type|apiVersion|immutable|data|stringData)\b)[\w.][\w.-]{0,100}(?:${quote}: ?|: )(?:[|>][+-]?${nextLine})?`,
 );
-const reachOfObject = 20_000;
+const maxObjectLength = 20_000;
 
 /** Every value of a Kubernetes Secret, whatever its key. kubectl prints `data` before `kind`. */
 function* findKubernetesSecrets(text: string, places: number[]): Generator<Span> {
@@ -135,21 +145,21 @@ function* findKubernetesSecrets(text: string, places: number[]): Generator<Span>
   for (const { index, 0: found } of hitsAt(kindSecret, text, places)) {
     const end = index + found.length;
     const before = text
-      .slice(Math.max(done, index - reachOfObject), index)
+      .slice(Math.max(done, index - maxObjectLength), index)
       .split(otherObject)
       .pop();
-    const rest = text.slice(end, end + reachOfObject);
+    const rest = text.slice(end, end + maxObjectLength);
     const length = rest.search(otherObject);
     const start = index - (before?.length ?? 0);
     const object = text.slice(start, end + (length < 0 ? rest.length : length));
     done = end;
-    for (const key of hits(dataKey, object)) {
+    for (const key of findMatches(dataKey, object)) {
       let at = key.index + key[0].length;
       for (let entry; (entry = matchAt(dataEntry, object, at)?.[0]);) {
         const value = readValue(object, at + entry.length);
         if (!value) break;
         if (isSecretValue(value.text, 'password'))
-          yield spanAt(start + value.start, value.text, 'secret');
+          yield createSpan(start + value.start, value.text, 'secret');
         at = dataKey.lastIndex = value.end;
       }
     }
@@ -172,14 +182,14 @@ const cookieFields = new RegExp(
 
 /** The lines of `.pgpass` and of a cookie jar, and the password hashes of htpasswd, shadow, LDAP and databases. */
 export function* findPasswordFiles(text: string): Generator<Span> {
-  for (const hit of hitsAt(pgpassLine, text, placesOf(':', text))) {
+  for (const hit of hitsAt(pgpassLine, text, findPositions(':', text))) {
     const [whole, password = ''] = hit;
-    if (!standsIn(password))
-      yield spanAt(hit.index + whole.length - password.length, password, 'secret');
+    if (!isStandIn(password))
+      yield createSpan(hit.index + whole.length - password.length, password, 'secret');
   }
-  for (const { index, 0: whole, 1: cookie = '' } of hits(cookieFields, text))
-    yield spanAt(index + whole.length - cookie.length, cookie, 'secret');
+  for (const { index, 0: whole, 1: cookie = '' } of findMatches(cookieFields, text))
+    yield createSpan(index + whole.length - cookie.length, cookie, 'secret');
   for (const sign of '${')
-    for (const { index, 0: found } of hitsAt(cryptHash, text, placesOf(sign, text)))
-      yield spanAt(index, found, 'secret');
+    for (const { index, 0: found } of hitsAt(cryptHash, text, findPositions(sign, text)))
+      yield createSpan(index, found, 'secret');
 }

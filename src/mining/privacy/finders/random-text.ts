@@ -1,40 +1,39 @@
-import { hitsAt, placesOf } from './cues.js';
-import { holdsPlaceholder } from './placeholders.js';
-import { standsIn } from './secret-names.js';
-import { matchAt, spanAt, withoutEscape, type Span } from './spans.js';
+import { findPositions, hitsAt } from '../cues.js';
+import { isStandIn } from '../secret-names.js';
+import { createSpan, hasPlaceholder, matchAt, trimEscapeTail, type Span } from '../spans.js';
 
 // A key with no name and no known prefix is still random, which names and paths are not. Hexadecimal
 // text and UUIDs are left, since they are nearly always the hashes and ids that a reader must follow.
 
-const shortest = 16;
+const minKeyLength = 16;
 const isKeyCharacter = new Uint8Array(128).map((_, code) =>
   Number(/[\w+/-]/.test(String.fromCharCode(code))),
 );
 
 /** The runs of base64's characters. Looking ahead by the least length passes over most of the text. */
 function* longRuns(text: string): Generator<[start: number, end: number]> {
-  for (let from = 0; from + shortest <= text.length;) {
-    let start = from + shortest;
+  for (let from = 0; from + minKeyLength <= text.length;) {
+    let start = from + minKeyLength;
     while (start > from && isKeyCharacter[text.charCodeAt(start - 1)]) start--;
     if (start > from) {
       from = start;
       continue;
     }
-    for (from += shortest; isKeyCharacter[text.charCodeAt(from)];) from++;
+    for (from += minKeyLength; isKeyCharacter[text.charCodeAt(from)];) from++;
     yield [start, from];
   }
 }
 
-const pieces = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+const wordPieces = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const unpronounceable =
   /^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptcm]|[^aeiounbdrsy][jxz]|[jv]$/i;
-const isWord = (piece: string) => piece.length >= 3 && !unpronounceable.test(piece);
+const isPronounceable = (piece: string) => piece.length >= 3 && !unpronounceable.test(piece);
 
 /** Whether the text changes between digits, small and capital letters as often as chance would have it. */
 function isRandom(text: string): boolean {
   const sample = text.slice(0, 200);
-  if (sample.length < shortest || /^(?:0x)?[\da-f_/-]+$/i.test(sample)) return false;
-  const parts = sample.match(pieces) ?? [];
+  if (sample.length < minKeyLength || /^(?:0x)?[\da-f_/-]+$/i.test(sample)) return false;
+  const parts = sample.match(wordPieces) ?? [];
   const digitRuns = parts.filter((part) => /^\d/.test(part)).length;
   const signs = sample.replace(/[A-Za-z\d]/g, '').length;
   if (signs > 1 + sample.length / 8) return false;
@@ -42,7 +41,9 @@ function isRandom(text: string): boolean {
     return (
       !signs && sample.length >= 20 && digitRuns >= 3 && !/[\da-f]{12}|[g-z]{12}/i.test(sample)
     );
-  const inWords = parts.filter((part) => isWord(part) && (/[a-z]/.test(part) || part.length > 4));
+  const inWords = parts.filter(
+    (part) => isPronounceable(part) && (/[a-z]/.test(part) || part.length > 4),
+  );
   const share = inWords.join('').length / sample.length;
   const isShort = sample.length < 20;
   return (
@@ -61,17 +62,17 @@ const afterHarmlessLabel = /(?<=;base64,|\bh1:|SHA256:|sha\d{3}[=:])/y;
 const plainPart = /^(?:[A-Z]?[a-z]{3,}\d{0,2}|[A-Z]{4,}|v\d|\d{4,})$/;
 
 /** Base64 of text is less random than that of bytes, and may hide any secret. */
-const decodesToText = (run: string): boolean =>
+const isEncodedText = (run: string): boolean =>
   run.length % 4 !== 1 &&
   /^[A-Za-z\d+/]+$/.test(run) &&
   /^[ -~\n\r\t]+$/.test(Buffer.from(run.slice(0, 200), 'base64').toString('latin1'));
 
 /** The random stretches of a run, as offsets in it. */
-function randomStretches(run: string): [number, number][] {
-  if (decodesToText(run)) return [[0, run.length]];
+function findRandomRanges(run: string): [number, number][] {
+  if (isEncodedText(run)) return [[0, run.length]];
   if (run.length > 400) return isRandom(run) ? [[0, run.length]] : [];
   const parts = [...run.matchAll(/[A-Za-z\d]+/g)];
-  const others = parts.filter(([part]) => !plainPart.test(part) || !isWord(part));
+  const others = parts.filter(([part]) => !plainPart.test(part) || !isPronounceable(part));
   const [first, last] = [others[0], others.at(-1)];
   if (!first || !last) return [];
   const start = first === parts[0] ? 0 : first.index;
@@ -86,15 +87,15 @@ function randomStretches(run: string): [number, number][] {
 export function* findRandomText(text: string): Generator<Span> {
   for (const [from, to] of longRuns(text)) {
     // A diff's sign or a flag's letter may stand right before it.
-    const run = withoutEscape(text, text.slice(from, to), to).replace(/^(?:-p|[+-])/, '');
+    const run = trimEscapeTail(text, text.slice(from, to), to).replace(/^(?:-p|[+-])/, '');
     const start = to - run.length;
     // Most runs are paths and names, and a key nearly always has a digit or a capital after a capital.
     if (!/[A-Za-z]\d+[A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z]/.test(run.slice(0, 400))) continue;
-    if (harmless.test(run) || holdsPlaceholder(run) || matchAt(afterHarmlessLabel, text, start))
+    if (harmless.test(run) || hasPlaceholder(run) || matchAt(afterHarmlessLabel, text, start))
       continue;
-    for (const [first, last] of randomStretches(run)) {
+    for (const [first, last] of findRandomRanges(run)) {
       const padding = last === run.length ? (matchAt(/={0,2}/y, text, to)?.[0] ?? '') : '';
-      yield spanAt(start + first, run.slice(first, last) + padding, 'secret');
+      yield createSpan(start + first, run.slice(first, last) + padding, 'secret');
     }
   }
 }
@@ -111,11 +112,11 @@ export function* findPasswordShapes(text: string): Generator<Span> {
     for (const { index, 0: rest, 1: before = '' } of hitsAt(
       aroundSign,
       text,
-      placesOf(sign, text),
+      findPositions(sign, text),
     )) {
-      const word = withoutEscape(text, before, index) + rest;
+      const word = trimEscapeTail(text, before, index) + rest;
       if (word.length < 9 || ![/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(word))) continue;
-      if (!signInCode.test(word) && !standsIn(word) && !holdsPlaceholder(word))
-        yield spanAt(index + rest.length - word.length, word, 'secret');
+      if (!signInCode.test(word) && !isStandIn(word) && !hasPlaceholder(word))
+        yield createSpan(index + rest.length - word.length, word, 'secret');
     }
 }

@@ -1,12 +1,21 @@
-import { hitsAt, placesOf, type Rule } from './cues.js';
-import { isSecretValue, looksGenerated, secrecyOf, standsIn } from './secret-names.js';
-import { matchAt, startsWord, type Span } from './spans.js';
-import { afterSeparator, inLine, lineBreak, nextLine, quote, readValue } from './syntax.js';
-import { secretSpan, sticky, type Value } from './syntax.js';
+import { findPositions, hitsAt, type Rule } from '../cues.js';
+import { classifySecretName, isSecretValue, isStandIn, looksGenerated } from '../secret-names.js';
+import { isWordStart, matchAt, type Span } from '../spans.js';
+import {
+  lineBreak,
+  lineCharacter,
+  nextLine,
+  quote,
+  readValue,
+  sticky,
+  takeAfterSeparator,
+  toSecretSpan,
+  type TextValue,
+} from '../syntax.js';
 
 // Secrets that are known by their place: in a command, a call or a statement of SQL.
 
-const word = String.raw`[^\s|;&\0-][^\s|;&\0]{0,100}`;
+const shellWord = String.raw`[^\s|;&\0-][^\s|;&\0]{0,100}`;
 
 /** Programs, what stands right before the password, and what parts it from a user's name, if any. */
 const passwordFlags: [programs: string, before: string, separator?: string][] = [
@@ -19,7 +28,7 @@ const passwordFlags: [programs: string, before: string, separator?: string][] = 
   ['docker podman buildah skopeo helm oras az oc cf', String.raw` -p(?<= login\b.{0,200}) ?`],
   ['mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell', ' -p ?'],
   ['twine influx useradd usermod xfreerdp rdesktop', ' (?:-p |/p:)'],
-  ['redis-cli valkey-cli', ` (?:-a|AUTH ${word}(?= [^\\s|;&>-])|AUTH|auth) `],
+  ['redis-cli valkey-cli', ` (?:-a|AUTH ${shellWord}(?= [^\\s|;&>-])|AUTH|auth) `],
   ['sqlcmd bcp isql mosquitto_pub mosquitto_sub ipmitool zip unzip', ' -P ?'],
   ['ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd', ' -w ?'],
   ['security', String.raw` -[wp] (?<=-(?:password|keychain)\b.{0,200})`],
@@ -30,12 +39,12 @@ const passwordFlags: [programs: string, before: string, separator?: string][] = 
   ['ssh-keygen', ' -[NP] '],
   [
     'htpasswd',
-    String.raw`(?: -\w{0,4}(?:nb|bn|nB?b)\w{0,4}|(?<= -\w{0,4}b.{0,20}) ${word}) ${word} `,
+    String.raw`(?: -\w{0,4}(?:nb|bn|nB?b)\w{0,4}|(?<= -\w{0,4}b.{0,20}) ${shellWord}) ${shellWord} `,
   ],
-  ['rabbitmqctl', ` (?:add_user|change_password) ${word} `],
-  ['wpa_passphrase', `(?<=wpa_passphrase) ${word} `],
-  ['net', `(?<=net) user ${word} (?!/)`],
-  ['mc', `(?<=mc) alias set ${word} ${word} ${word} `],
+  ['rabbitmqctl', ` (?:add_user|change_password) ${shellWord} `],
+  ['wpa_passphrase', `(?<=wpa_passphrase) ${shellWord} `],
+  ['net', `(?<=net) user ${shellWord} (?!/)`],
+  ['mc', `(?<=mc) alias set ${shellWord} ${shellWord} ${shellWord} `],
   ['vault', '(?<=vault) (?:login|operator unseal) (?![-\\w]{0,20}=)'],
   ['gh', String.raw` (?:-b|--body)(?<=gh secret set .{0,200})[ =]?`],
   [
@@ -55,14 +64,14 @@ const passwordFlags: [programs: string, before: string, separator?: string][] = 
   ['net', String.raw` \/user:\S{1,80} (?!\/)`],
   ['wandb', '(?<=wandb) login '],
   ['nuget', ' (?:-k|-ApiKey) '],
-  ['sp_addlogin', `(?<=login) ${word} `],
+  ['sp_addlogin', `(?<=login) ${shellWord} `],
   ['PRAGMA', '(?<=PRAGMA) (?:re)?key ?= ?'],
   ['user SETUSER', String.raw`(?<=user|USER) \w{1,60} on(?: [^\s>]{1,40}){0,5} >`],
-  ['AUTH', String.raw`(?<=\d> AUTH)(?: ${word}(?= \w))? `],
+  ['AUTH', String.raw`(?<=\d> AUTH)(?: ${shellWord}(?= \w))? `],
   ['expect', String.raw`(?<=expect) .{0,40}assword.{0,10}?(?:${nextLine}|[ ;{]{1,4})send (?:-- )?`],
 ];
 
-const sameCommand = String.raw`(?:\\{1,2}${lineBreak}|(?![|;]|&&)${inLine}){0,300}?`;
+const sameCommand = String.raw`(?:\\{1,2}${lineBreak}|(?![|;]|&&)${lineCharacter}){0,300}?`;
 const flagsByProgram = new Map<string, { flag: RegExp; separator?: string }[]>();
 for (const [programs, before, separator] of passwordFlags) {
   // A pattern that opens by looking behind it belongs right after the program's name.
@@ -71,21 +80,21 @@ for (const [programs, before, separator] of passwordFlags) {
   for (const name of programs.split(' '))
     flagsByProgram.set(name, [...(flagsByProgram.get(name) ?? []), entry]);
 }
-const program = sticky(`(${[...flagsByProgram.keys()].join('|')})(?:\\.exe)?(?= )`);
+const anyProgram = sticky(`(${[...flagsByProgram.keys()].join('|')})(?:\\.exe)?(?= )`);
 
 /** `docker run --name mysql -p3306:3306` publishes a port, and a flag may be followed by another. */
-const isPassword = (value: Value | undefined): value is Value =>
+const isPassword = (value: TextValue | undefined): value is TextValue =>
   !!value &&
   value.text.length >= 3 &&
-  !standsIn(value.text) &&
+  !isStandIn(value.text) &&
   !/^\d+:\d+$|^[-$<>|]/.test(value.text);
 
-function passwordIn(value: Value, separator?: string): Value | undefined {
+function extractPassword(value: TextValue, separator?: string): TextValue | undefined {
   if (!separator) return { ...value, text: value.text.replace(/\\+[rn]$/, '') };
   // Some APIs take their key as the user's name, with no password.
   const user = value.text.slice(0, -1);
   if (value.text.endsWith(':') && isSecretValue(user, 'token')) return { ...value, text: user };
-  const password = afterSeparator(value, separator);
+  const password = takeAfterSeparator(value, separator);
   // Oracle's `user/password@database`.
   return password && separator === '/'
     ? { ...password, text: password.text.replace(/@[^@]*$/, '') }
@@ -94,17 +103,17 @@ function passwordIn(value: Value, separator?: string): Value | undefined {
 
 /** Flags whose letter means a password only to one program. */
 function* findPasswordFlags(text: string, places: number[]): Generator<Span> {
-  for (const { index, 0: found, 1: name = '' } of hitsAt(program, text, places)) {
-    if (!startsWord(text, index)) continue;
+  for (const { index, 0: found, 1: name = '' } of hitsAt(anyProgram, text, places)) {
+    if (!isWordStart(text, index)) continue;
     for (const { flag, separator } of flagsByProgram.get(name) ?? []) {
       let at = index + found.length;
       // Only `--from-literal` comes more than once in a command.
       for (let link; (link = matchAt(flag, text, at)?.[0]);) {
         const value = readValue(text, at + link.length);
-        const password = value && passwordIn(value, separator);
-        if (isPassword(password)) yield secretSpan(password);
+        const password = value && extractPassword(value, separator);
+        if (isPassword(password)) yield toSecretSpan(password);
         if (!value || !link.includes('--from-literal')) break;
-        at = program.lastIndex = value.end;
+        at = anyProgram.lastIndex = value.end;
       }
     }
   }
@@ -115,7 +124,7 @@ export const commandFlags: Rule = {
   find: findPasswordFlags,
 };
 
-const printer = sticky(
+const printCommand = sticky(
   String.raw`(?:echo(?: -[ne]{1,2})?|printf(?: (?:${quote})?%s(?:\\{1,2}n)?(?:${quote})?)?) `,
 );
 const readsPassword = sticky(
@@ -126,24 +135,24 @@ const redirection =
 const readsUserAndPassword = / ?\| ?(?:sudo )?(?:chpasswd|base64)\b/y;
 
 /** Whether the value is all that goes into a file which is named like a secret. */
-function fillsSecretFile(text: string, value: Value): boolean {
-  const secrecy = secrecyOf(matchAt(redirection, text, value.end)?.[1] ?? '');
+function fillsSecretFile(text: string, value: TextValue): boolean {
+  const secrecy = classifySecretName(matchAt(redirection, text, value.end)?.[1] ?? '');
   return !!secrecy && !/\s|=./.test(value.text) && isSecretValue(value.text, secrecy);
 }
 
 /** `echo PASSWORD | sudo -S`, other programs that read one from their input, and `> password.txt`. */
 function* findPipedPasswords(text: string, places: number[]): Generator<Span> {
-  for (const { index, 0: found } of hitsAt(printer, text, places)) {
+  for (const { index, 0: found } of hitsAt(printCommand, text, places)) {
     const value = readValue(text, index + found.length);
     if (!value) continue;
     const reader = matchAt(readsUserAndPassword, text, value.end)?.[0];
     let password;
     const isRead = matchAt(readsPassword, text, value.end) ?? fillsSecretFile(text, value);
-    if (!reader) password = isRead ? passwordIn(value) : undefined;
-    else if (/^[\w.@-]+:\S+$/.test(value.text)) password = afterSeparator(value, ':');
+    if (!reader) password = isRead ? extractPassword(value) : undefined;
+    else if (/^[\w.@-]+:\S+$/.test(value.text)) password = takeAfterSeparator(value, ':');
     else if (looksGenerated(value.text) && !text.startsWith(' -d', value.end + reader.length))
       password = value;
-    if (isPassword(password)) yield secretSpan(password);
+    if (isPassword(password)) yield toSecretSpan(password);
   }
 }
 
@@ -159,11 +168,11 @@ const callee = /(?<=([\w.>-]{2,40}(?: ?= ?)?))/y;
 const encodesLogin = /(?:btoa|b64encode|Buffer\.from|base64_encode)$/;
 const otherArgument = /(?:[^,()"'\n\0]|\([^()\n\0]{0,100}\)){0,200}/y;
 const comma = sticky(`,(?:${nextLine}| {0,4})`);
-const quoteSoon = /\([^)"'\0]{0,120}["']/y;
+const hasQuotedArgument = /\([^)"'\0]{0,120}["']/y;
 
 /** The arguments in the brackets that open at `at`: each a quoted value, or undefined for any other. */
-function readArguments(text: string, at: number, most: number) {
-  const values: (Value | undefined)[] = [];
+function readCallArguments(text: string, at: number, most: number) {
+  const values: (TextValue | undefined)[] = [];
   let end = at + 1;
   while (values.length < most) {
     const value = readValue(text, end);
@@ -178,15 +187,15 @@ function readArguments(text: string, at: number, most: number) {
 
 /** `login("user", "password")` and its like. */
 export function* findPasswordArguments(text: string): Generator<Span> {
-  for (const at of placesOf('(', text)) {
-    const name = matchAt(quoteSoon, text, at) && matchAt(callee, text, at)?.[1];
+  for (const at of findPositions('(', text)) {
+    const name = matchAt(hasQuotedArgument, text, at) && matchAt(callee, text, at)?.[1];
     if (!name) continue;
     const position = passwordArguments.findIndex((names) => names.test(name));
     if (position < 0 && !encodesLogin.test(name)) continue;
-    const value = readArguments(text, at, 3).values[Math.max(0, position)];
+    const value = readCallArguments(text, at, 3).values[Math.max(0, position)];
     const isLogin = value && /^[\w.@-]+:[^\s/]+$/.test(value.text);
-    const password = position >= 0 ? value : isLogin ? afterSeparator(value, ':') : undefined;
-    if (isPassword(password)) yield secretSpan(password);
+    const password = position >= 0 ? value : isLogin ? takeAfterSeparator(value, ':') : undefined;
+    if (isPassword(password)) yield toSecretSpan(password);
   }
 }
 
@@ -212,15 +221,15 @@ function* findSqlPasswords(text: string, places: number[]): Generator<Span> {
     const isAboutAccount = matchAt(aboutAccount, text, index);
     const isLiteral = value.isQuoted && text[value.start - 1] !== '`';
     if (isLiteral ? isStatement || isAboutAccount : isStatement && isAboutAccount)
-      yield secretSpan(value);
+      yield toSecretSpan(value);
   }
   for (const { index, 0: found, 1: names = '' } of hitsAt(sqlInsert, text, places)) {
-    const columns = names.split(',').map((name) => secrecyOf(name.replace(/\\n|\W/g, '')));
+    const columns = names.split(',').map((name) => classifySecretName(name.replace(/\\n|\W/g, '')));
     for (let at = index + found.length; columns.some(Boolean);) {
-      const { values, end } = readArguments(text, at, columns.length);
+      const { values, end } = readCallArguments(text, at, columns.length);
       for (const [column, value] of values.entries()) {
         const secrecy = columns[column];
-        if (value && secrecy && isSecretValue(value.text, secrecy)) yield secretSpan(value);
+        if (value && secrecy && isSecretValue(value.text, secrecy)) yield toSecretSpan(value);
       }
       const gap = matchAt(nextTuple, text, end)?.[0];
       if (!gap) break;

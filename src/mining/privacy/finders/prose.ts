@@ -1,17 +1,22 @@
-import { hitsAt, type Rule } from './cues.js';
-import { isCommonWord, isSecretValue, looksGenerated, mayBePassword } from './secret-names.js';
-import type { Name } from './secret-names.js';
-import { matchAt, type Span } from './spans.js';
+import { hitsAt, type Rule } from '../cues.js';
 import {
-  endsLine,
+  canBePassword,
+  isCommonWord,
+  isSecretValue,
+  looksGenerated,
+  type SecretName,
+} from '../secret-names.js';
+import { matchAt, type Span } from '../spans.js';
+import {
+  isLineEnd,
   nextLine,
   quote,
   readValue,
   readWord,
-  secretSpan,
   sticky,
-  type Value,
-} from './syntax.js';
+  toSecretSpan,
+  type TextValue,
+} from '../syntax.js';
 
 const subject = String.raw`(?:(?:(?: is| was| has been)? [a-z]{2,12}ed)? (?:for|of|on|to|in|at|from)(?: [\w.@/'-]{1,40}){1,5}?)?`;
 const verb = String.raw`(?: (?:is|was|are|ist|es|é|(?:should|will|must|would) be|(?:is|was|has been) (?:now|still|just|set to|changed to|reset to))|['’]s|(?: (?:set|changed|reset))? to|(?<!\w) ?[:=]|(?<= \S{1,40}):| [-–—]):? `;
@@ -21,30 +26,30 @@ const afterUser = /(?<=\b(?:user(?:name)?|login|as):? \S{1,60},? (?:and |with |\
 const valueBefore =
   /(?<=(?:^|[\s:→]|\\n)[+-]?(\S{4,80}?) (as|is) (?:the|my|our|a|its)(?: [\w-]{1,20}){0,2} )/dy;
 const wordGap = /,? (?=\S)/y;
-const wordsLookedAt = 8;
+const maxWordsAhead = 8;
 
-const isGenerated = (value: Value, { secrecy }: Name) =>
+const isGeneratedSecret = (value: TextValue, { secrecy }: SecretName) =>
   (secrecy === 'pin' || looksGenerated(value.text)) && isSecretValue(value.text, secrecy);
 
 /** "The password for staging is walrus." A plain word counts only where it ends its clause. */
-function statedValue(text: string, name: Name): Value | undefined {
+function readStatedValue(text: string, name: SecretName): TextValue | undefined {
   const link =
     matchAt(statement, text, name.end)?.[0] ??
     (text[name.end] === ' ' && matchAt(afterUser, text, name.start) && ' ');
   const value = link ? readWord(text, name.end + link.length) : undefined;
-  if (!value || isGenerated(value, name)) return value;
-  if (!/pass[wpc]|pw/i.test(name.text) || !mayBePassword(value.text)) return undefined;
+  if (!value || isGeneratedSecret(value, name)) return value;
+  if (!/pass[wpc]|pw/i.test(name.text) || !canBePassword(value.text)) return undefined;
   if (value.isQuoted) return value;
-  const endsClause = endsLine(text, value.end) || matchAt(clauseEnd, text, value.end);
+  const endsClause = isLineEnd(text, value.end) || matchAt(clauseEnd, text, value.end);
   return endsClause && /^[\p{L}\d]+$/u.test(value.text) ? value : undefined;
 }
 
 /** "Use walrus as the password." */
-function earlierValue(text: string, name: Name): Value | undefined {
+function readEarlierWord(text: string, name: SecretName): TextValue | undefined {
   const hit = matchAt(valueBefore, text, name.start);
   const value = hit ? readWord(text, hit.indices?.[1]?.[0] ?? 0) : undefined;
-  if (!value || isGenerated(value, name)) return value;
-  const isPlain = hit?.[2] === 'as' && /^password$/i.test(name.text) && mayBePassword(value.text);
+  if (!value || isGeneratedSecret(value, name)) return value;
+  const isPlain = hit?.[2] === 'as' && /^password$/i.test(name.text) && canBePassword(value.text);
   return isPlain && !isCommonWord(value.text) ? value : undefined;
 }
 
@@ -54,11 +59,11 @@ const linesBetween = sticky(
 );
 
 /** "Here is the key:", and then a line or a code block that holds one word. */
-function valueBelow(text: string, name: Name): Value | undefined {
+function readValueBelow(text: string, name: SecretName): TextValue | undefined {
   const gap = matchAt(linesBetween, text, name.end)?.[0];
   const value = gap ? readWord(text, name.end + gap.length) : undefined;
-  const isAlone = value && endsLine(text, value.end) && text[value.end - 1] !== ':';
-  return isAlone && isGenerated(value, name) ? value : undefined;
+  const isAlone = value && isLineEnd(text, value.end) && text[value.end - 1] !== ':';
+  return isAlone && isGeneratedSecret(value, name) ? value : undefined;
 }
 
 const printsName = /(?<=(?:cat|echo|printenv|auth|config get) (?:> ?)?["$~{\w/.-]{0,120})/y;
@@ -67,41 +72,41 @@ const restOfCommand = sticky(
 );
 
 /** The one word on the line after `cat db_password.txt` or `echo $DB_PASSWORD`. */
-export function printedValue(text: string, name: Name): Value | undefined {
+export function readPrintedValue(text: string, name: SecretName): TextValue | undefined {
   const end = name.end + (text.startsWith('.txt', name.end) ? '.txt'.length : 0);
   const gap = matchAt(restOfCommand, text, end)?.[0];
   if (!gap || !matchAt(printsName, text, name.start)) return undefined;
   const value = readValue(text, end + gap.length);
-  if (!value || !endsLine(text, value.end)) return undefined;
-  const isPlain = /^[a-z]{6,}$/i.test(value.text) && mayBePassword(value.text);
-  return isPlain || isGenerated(value, name) ? value : undefined;
+  if (!value || !isLineEnd(text, value.end)) return undefined;
+  const isPlain = /^[a-z]{6,}$/i.test(value.text) && canBePassword(value.text);
+  return isPlain || isGeneratedSecret(value, name) ? value : undefined;
 }
 
 /** The first of the sentence's next few words that looks generated. */
-function laterValue(text: string, name: Name): Value | undefined {
+function readLaterWord(text: string, name: SecretName): TextValue | undefined {
   if (!/pass[wpc]|^(?:token|secret|key|pwd?)$/i.test(name.text)) return undefined;
   let at = name.end;
-  for (let count = 0; count < wordsLookedAt; count++) {
+  for (let count = 0; count < maxWordsAhead; count++) {
     const gap = matchAt(wordGap, text, at)?.[0];
     const word = gap ? readWord(text, at + gap.length) : undefined;
     if (!word) return undefined;
     const isLongEnough = /pass|pw/i.test(name.text) || isSecretValue(word.text, 'key');
-    if (isLongEnough && isGenerated(word, name)) return word;
+    if (isLongEnough && isGeneratedSecret(word, name)) return word;
     if (!/^[A-Za-z-]+$/.test(word.text) || /^(?:commit|sha|hash|id)$/i.test(word.text)) break;
     at = word.end + (text[word.end] === ':' ? 1 : 0);
   }
   return undefined;
 }
 
-export const secretInSentence = (text: string, name: Name): Value | undefined =>
+export const readValueInSentence = (text: string, name: SecretName): TextValue | undefined =>
   /^pass$/i.test(name.text) &&
   !matchAt(afterUser, text, name.start) &&
   !text.startsWith(' is ', name.end)
     ? undefined
-    : (statedValue(text, name) ??
-      earlierValue(text, name) ??
-      valueBelow(text, name) ??
-      laterValue(text, name));
+    : (readStatedValue(text, name) ??
+      readEarlierWord(text, name) ??
+      readValueBelow(text, name) ??
+      readLaterWord(text, name));
 
 const userAndSlash =
   /(?:cred(?:ential)?s?|log ?in|sign ?in|logon)(?: [a-z]{1,12}){0,4}:? ["'`]?[\w.@-]{2,60}["'`]?(?: \/ |[:/])/iy;
@@ -111,7 +116,7 @@ function* findLogins(text: string, places: number[]): Generator<Span> {
   for (const { index, 0: found } of hitsAt(userAndSlash, text, places)) {
     const value = readWord(text, index + found.length);
     if (value && looksGenerated(value.text) && !value.text.includes('/'))
-      if (isSecretValue(value.text, 'password')) yield secretSpan(value);
+      if (isSecretValue(value.text, 'password')) yield toSecretSpan(value);
   }
 }
 

@@ -1,0 +1,206 @@
+import { isIPv4, isIPv6 } from 'node:net';
+import { findPositions, hitsAt, type Rule } from '../cues.js';
+import type { Word } from '../known-values.js';
+import { genericAccounts, ordinaryWords } from '../secret-names.js';
+import {
+  createSpan,
+  escapeSequence,
+  findMatches,
+  isWordStart,
+  matchAt,
+  trimEscapeTail,
+  type Span,
+} from '../spans.js';
+
+const emailDomain = /@(?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}[A-Za-z]{2,24}(?![A-Za-z0-9(])/y;
+const localPart = /(?<=([A-Za-z0-9_\u00c0-\u024f][\w.+\u00c0-\u024f-]{0,63}))/y;
+const afterUrlPassword = /(?<=:\/\/[^\s:/"'\\]{0,100}:[^\s/"'\\]{0,300})/y;
+
+const fileOrUnit =
+  /\.(?:png|jpe?g|gif|svg|webp|avif|ico|[cm]?[jt]sx?|json|css|html|txt|lock|patch|tgz|gz|ya?ml|service|socket|timer)$/i;
+const impersonalMailbox = /^(?:git|hg|no-?reply)$/i;
+
+export function* findEmails(text: string): Generator<Span> {
+  for (const { index, 0: host } of hitsAt(emailDomain, text, findPositions('@', text))) {
+    const local = trimEscapeTail(text, matchAt(localPart, text, index)?.[1] ?? '', index);
+    if (!local || impersonalMailbox.test(local) || fileOrUnit.test(host)) continue;
+    if (matchAt(afterUrlPassword, text, index)) continue;
+    const address = local + host;
+    yield createSpan(index - local.length, address, 'email', address.toLowerCase());
+  }
+}
+
+const homeFolder = /(?<=[/\\-])(?:home|Users|users)[/\\-]/y;
+
+/** What may stand before the folder. After anything else it is `src/home/` or a web route. */
+const pathRoots = [
+  String.raw`(?:^|[^\w.)\]}/\\@~*-]|${escapeSequence}|(?:^|\s)(?:-[A-Za-z]|[ab])|:\/\/|\.\.\.)`,
+  String.raw`(?:\/(?:mnt\/[a-z]|cygdrive\/[a-z]|[a-z]|var|usr|export|private|Volumes\/[\w ]{1,40}|Volumes\/Data))`,
+  String.raw`wsl(?:\$|\.localhost)[/\\]{1,4}[\w.-]{1,40}`,
+];
+const pathRoot = new RegExp(String.raw`(?<=(?:${pathRoots.join('|')})\\{0,7})`, 'y');
+const drive = /(?<=(?:[A-Za-z]:|\/mnt\/[a-z])\\{0,7})/y;
+const slugRoot = new RegExp(
+  String.raw`(?<=(?:^|[^\w-]|${escapeSequence})(?:[A-Za-z]-|-mnt-[a-z])?)`,
+  'y',
+);
+
+const nameLetter = String.raw`[\p{L}\p{N}_]`;
+const accountName = String.raw`${nameLetter}(?:[\p{L}\p{N}_.-]{0,62}${nameLetter})?`;
+const unixName = new RegExp(String.raw`(${accountName})`, 'uy');
+/** Windows allows spaces. Only a separator after them shows that they belong to the name. */
+const windowsName = new RegExp(
+  String.raw`[/\\]{0,7}(${accountName}(?: \p{Lu}[\p{L}.]{0,30}){1,2}(?=[/\\])|${accountName})`,
+  'uy',
+);
+const slugName = /([A-Za-z0-9]{1,40})/y;
+const notAnAccount = /^\d+$|\.(?:[jt]sx?|vue|html|css|md|py|json|php|png)$/;
+
+function chooseNamePattern(text: string, at: number, found: string): RegExp | false {
+  const onDrive = !!matchAt(drive, text, at);
+  if (found.includes('users') && !onDrive) return false;
+  if (found.startsWith('-'))
+    return found.endsWith('-') && !!matchAt(slugRoot, text, at) && slugName;
+  if (found.endsWith('-') || !matchAt(pathRoot, text, at)) return false;
+  return onDrive || found.endsWith('\\') ? windowsName : unixName;
+}
+
+/** The account's name in a home folder, or in the slug that Claude Code makes of a path. */
+function* findHomeFolders(text: string, places: number[]): Generator<Span> {
+  for (const { index: place, 0: rest } of hitsAt(homeFolder, text, places)) {
+    const [index, found] = [place - 1, text.charAt(place - 1) + rest];
+    const pattern = chooseNamePattern(text, index, found);
+    const hit = pattern && matchAt(pattern, text, index + found.length);
+    if (!hit) continue;
+    const [whole, account = ''] = hit;
+    const value = account.toLowerCase();
+    if (!genericAccounts.has(value) && !notAnAccount.test(value))
+      yield createSpan(hit.index + whole.length - account.length, account, 'home', value);
+  }
+}
+
+export const homes: Rule = { cues: ['home', 'users'], find: findHomeFolders };
+
+const accountLabel =
+  /Author: |Committer: |-off-by: |[Aa]uthored-[Bb]y: |user\.name|USER(?:NAME)?=|LOGNAME=/y;
+const personName = String.raw`\p{L}[\p{L}\p{N}._'-]{0,40}(?: \p{L}[\p{L}\p{N}._'-]{0,40}){0,4}`;
+const nameAfterLabel = new RegExp(
+  [
+    String.raw`(?<=: ) {0,8}(${personName})(?= <)`,
+    String.raw`(?<=(?:config|--global|--local|-c) user\.name)[ =]\\?["'](${personName})(?=\\?["'])`,
+    String.raw`(?<=(?:config|--global|--local|-c) user\.name)[ =](\p{L}[\p{L}\p{N}._-]{0,40})(?= {0,2}(?:$|[\n;&\\]))`,
+    String.raw`(?<=(?:^|\s|\\n)user\.name)=(${personName})(?=$|[\r\n\\])`,
+    String.raw`(?<=(?:^|\s|\\n)(?:USER|USERNAME|LOGNAME)=)(\p{L}[\p{L}\p{N}._-]{0,40})(?=$|[\s\\])`,
+  ].join('|'),
+  'uy',
+);
+
+/** `@host:~/src$`, `@host src %`, `@host src]$` and `@host MINGW64`. */
+const shellPrompt =
+  /@[A-Za-z][\w.-]{0,62}(?::(?:~|\/(?!\/))| [^\s\0]{1,60}(?: %|\][$#])(?!\S)| MINGW)/y;
+const fileListing =
+  /r[w-][xsS-][r-][w-][xsS-][r-][w-][xtT-][@+.]? {1,8}\d{1,6} ([A-Za-z][\w.-]{0,31})(?= )/y;
+const loginBefore = /(?<=([A-Za-z0-9][\w.-]{0,31}))/y;
+
+/** The places where a log says who its people are. */
+function* findAccounts(text: string, places: number[]): Generator<Span> {
+  const named: [string, number][] = [];
+  for (const { index, 0: found } of hitsAt(accountLabel, text, places)) {
+    const hit = matchAt(nameAfterLabel, text, index + found.length);
+    if (hit) named.push([hit.slice(1).join(''), hit.index + hit[0].length]);
+  }
+  for (const { index } of hitsAt(shellPrompt, text, findPositions('@', text)))
+    named.push([trimEscapeTail(text, matchAt(loginBefore, text, index)?.[1] ?? '', index), index]);
+  for (const { index, 0: found, 1: owner = '' } of hitsAt(fileListing, text, places))
+    named.push([owner, index + found.length]);
+  for (const [name, end] of named) {
+    const value = name.toLowerCase();
+    if (name && !genericAccounts.has(value) && !value.startsWith('claude '))
+      yield createSpan(end - name.length, name, 'account', value);
+  }
+}
+
+/** An owner or group in `ls -l`, the output of `id`, `~name`, `chown name`, or `name@host`. */
+const accountExpected = new RegExp(
+  String.raw`(?<=[r-][w-][xsStT-][@+.]? {1,8}\d{1,6} (?:[\w.-]{1,32} {1,16})?|[ug]id=\d{1,10}\(|(?:\s|${escapeSequence})~|chown (?:-R )?(?:\w{1,32}:)?|[/\\](?:home|Users)[/\\]{1,4})|[\w.-]{1,32}@[A-Za-z]`,
+  'y',
+);
+
+/** The spellings under which an account, once it is known, is looked for everywhere. */
+export function listAccountSpellings(value: string): Word[] {
+  const ordinary = value.length < 3 || ordinaryWords.has(value);
+  const slug = value.replace(/[ ._]/g, '-');
+  return [...new Set([value, slug])].map((text) => ({
+    text,
+    kind: 'account',
+    value,
+    only: ordinary ? accountExpected : undefined,
+  }));
+}
+
+export const accounts: Rule = {
+  cues: 'Author Committer -off user LOGNAME rw- rwx r-- r-x'.split(' '),
+  find: findAccounts,
+};
+
+const lastThreeParts = /\.\d{1,3}\.\d{1,3}\.\d{1,3}(?![A-Za-z0-9]|\.\d)/g;
+const firstPart = /(?<=(\d{1,3}))/y;
+const beforeVersion =
+  /(?<=\d\.|(?:version|release|build|section|\bver|\bv)\W{0,6}|[=~<>]= ?|[a-z]-|(?:chrome|edg|safari|opr)\/)/iy;
+const afterVersion = /[-+][A-Za-z]|\.[a-z]{2}/y;
+/** Loopback, masks and well-known services. */
+const impersonalIPv4 = /^(?:0\.|127\.|255\.|169\.254\.169\.254$)|\.0\.0$/;
+/** Few hosts are numbered like this, and most four-part versions and object identifiers are. */
+const versionLike = /^\d\.\d{1,2}\.\d{1,2}\.\d{1,2}$|^1\.[23]\./;
+
+export function* findIPv4(text: string): Generator<Span> {
+  for (const { index, 0: rest } of findMatches(lastThreeParts, text)) {
+    const first = trimEscapeTail(text, matchAt(firstPart, text, index)?.[1] ?? '', index);
+    const [start, address] = [index - first.length, first + rest];
+    if (!isIPv4(address) || impersonalIPv4.test(address) || versionLike.test(address)) continue;
+    if (!isWordStart(text, start) || matchAt(beforeVersion, text, start)) continue;
+    if (!matchAt(afterVersion, text, index + rest.length))
+      yield createSpan(start, address, 'address');
+  }
+}
+
+const colonGroups = /:[0-9a-fA-F]{0,4}:[0-9a-fA-F:]{1,40}/y;
+const hyphenGroups = /-[0-9A-F][0-9A-F]-[0-9A-F][0-9A-F]-(?:[0-9A-F]{2}-){2}[0-9A-F]{2}/iy;
+const firstGroup = /(?<=([0-9a-f]{1,4}))/iy;
+const wordContinues = /[\w-]/y;
+const macAddress = /^[0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}$/;
+const impersonalMac = /^(?:00.){5}00$|^(?:ff.){5}ff$|^(?:\d\d-){5}/;
+/** Global, unique local and link-local. The other prefixes are far likelier to be slices or C++. */
+const routableIPv6 = /^(?:[23][0-9a-f]{3}:[0-9a-f]|f[cd][0-9a-f]{2}:|fe80:).*[0-9a-f]/;
+
+/** Where a separator comes again within a group's length. `indexOf` outruns a pattern here. */
+function repeats(separator: string, text: string, least: number, most: number): number[] {
+  const places = [];
+  for (let at = text.indexOf(separator), next; at >= 0; at = next) {
+    next = text.indexOf(separator, at + 1);
+    if (next - at > least && next - at <= most + 1) places.push(at);
+  }
+  return places;
+}
+
+export function* findIPv6AndMac(text: string): Generator<Span> {
+  const candidates = [
+    ...hitsAt(colonGroups, text, repeats(':', text, 0, 4)),
+    ...hitsAt(hyphenGroups, text, repeats('-', text, 2, 2)),
+  ];
+  for (const { index, 0: rest } of candidates) {
+    if (rest.length < 7 && !rest.includes('::')) continue;
+    const first = trimEscapeTail(text, matchAt(firstGroup, text, index)?.[1] ?? '', index);
+    const written = first + rest.replace(/(?<!:):$/, '');
+    const [start, address] = [index - first.length, written.toLowerCase()];
+    const isAddress = macAddress.test(address)
+      ? !impersonalMac.test(address)
+      : routableIPv6.test(address) && isIPv6(address);
+    if (
+      isAddress &&
+      isWordStart(text, start) &&
+      !matchAt(wordContinues, text, start + written.length)
+    )
+      yield createSpan(start, written, 'address', address.replaceAll('-', ':'));
+  }
+}
