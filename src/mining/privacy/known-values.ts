@@ -1,7 +1,9 @@
-import { groupBy } from '../../platform/collections.js';
+// Finders for values that are known in advance: the names and patterns in the user's privacy
+// settings, and the accounts and secrets that other finders have already found somewhere in the
+// same log.
+import { countOccurrences, groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { collapseWhitespace, escapeRegExp } from '../../platform/text.js';
-import { finderOf } from './cues.js';
 import { isCommonWord } from './secret-names.js';
 import {
   createSpan,
@@ -14,35 +16,39 @@ import {
   type SpanKind,
 } from './spans.js';
 
-const refuse = (pattern: string, fault: string, hint: string) =>
+const createPatternError = (pattern: string, fault: string, hint: string) =>
   new InputError({
     file: 'mining/settings.yaml',
     message: `the privacy pattern "${pattern}" ${fault}`,
     hint,
   });
 
-/** On this, one that can match nothing only beside something, such as `\b`, shows it too. */
-const probe = 'a A 0_-.\n';
+/** A pattern such as `\b` matches empty text only beside certain characters, so this has several. */
+const sampleText = 'a A 0_-.\n';
 
 function compileUserPattern(source: string): RegExp {
   let pattern;
   try {
     pattern = new RegExp(source, /\\[pP]\{|\\u\{/.test(source) ? 'gmu' : 'gm');
   } catch (error) {
-    throw refuse(source, 'is no regular expression', (error as SyntaxError).message);
+    throw createPatternError(source, 'is no regular expression', (error as SyntaxError).message);
   }
-  if (''.match(pattern) || probe.match(pattern)?.includes(''))
-    throw refuse(source, 'matches empty text', 'Make it need a character: + in place of *, say.');
+  if (''.match(pattern) || sampleText.match(pattern)?.includes(''))
+    throw createPatternError(
+      source,
+      'matches empty text',
+      'Make it need a character: + in place of *, say.',
+    );
   return pattern;
 }
 
 export function createPatternFinder(sources: string[]): Finder {
   const patterns = sources.map(compileUserPattern);
   return function* (text) {
-    for (const pattern of patterns)
-      if (text.search(pattern) >= 0)
-        for (const { index, 0: found } of text.matchAll(pattern))
-          if (found) yield createSpan(index, found, 'custom');
+    for (const pattern of patterns) {
+      for (const { index, 0: found } of text.matchAll(pattern))
+        if (found) yield createSpan(index, found, 'custom');
+    }
   };
 }
 
@@ -51,7 +57,7 @@ export interface Word {
   kind: SpanKind;
   value: string;
   /** A sticky pattern that must match where the word starts. */
-  only?: RegExp;
+  onlyWhere?: RegExp;
 }
 
 /** V8 refuses a pattern that is too large. */
@@ -65,39 +71,38 @@ const toWordPattern = (text: string): string =>
   escapeRegExp(text).replaceAll(' ', String.raw`\s+`) +
   (endsWithLetter.test(text) ? `(?!${wordCharacter})` : '');
 
+/** Compiles patterns that together find any of the alternatives, in any letter case. */
+function compileAlternatives(alternatives: string[]): RegExp[] {
+  const patterns: RegExp[] = [];
+  for (let at = 0; at < alternatives.length; at += maxWordsInPattern)
+    patterns.push(new RegExp(alternatives.slice(at, at + maxWordsInPattern).join('|'), 'gi'));
+  return patterns;
+}
+
 /** Finds whole words in any letter case and however they are spaced, the longest first. */
 export function createWordFinder(words: Word[]): Finder {
   const known = new Map(words.map((word) => [normalizeWord(word.text), word]));
   const sorted = Array.from(known.values(), ({ text }) => collapseWhitespace(text)).sort(
     (a, b) => b.length - a.length,
   );
-  const patterns: RegExp[] = [];
-  for (let at = 0; at < sorted.length; at += maxWordsInPattern)
-    patterns.push(
-      new RegExp(
-        sorted
-          .slice(at, at + maxWordsInPattern)
-          .map(toWordPattern)
-          .join('|'),
-        'gi',
-      ),
-    );
+  const patterns = compileAlternatives(sorted.map(toWordPattern));
   return function* (text) {
     for (const pattern of patterns)
       for (const { index, 0: found } of findMatches(pattern, text)) {
         const word = known.get(normalizeWord(found));
         const whole = !startsWithLetter.test(found) || isWordStart(text, index);
-        if (word && whole && (!word.only || matchAt(word.only, text, index)))
+        if (word && whole && (!word.onlyWhere || matchAt(word.onlyWhere, text, index)))
           yield createSpan(index, found, word.kind, word.value);
         else pattern.lastIndex = index + 1;
       }
   };
 }
 
-const [minSecretLength, maxSecretLength] = [6, 200];
+const minSecretLength = 6;
+const maxSecretLength = 200;
 const wordContinues = new RegExp(wordCharacter, 'y');
 
-/** Whether a value that was found as a secret in one place can be taken for that secret anywhere. */
+/** Whether a secret is unusual enough that every other occurrence of its text is that secret too. */
 const isDistinctive = (value: string): boolean =>
   value.length >= minSecretLength &&
   value.length <= maxSecretLength &&
@@ -105,76 +110,79 @@ const isDistinctive = (value: string): boolean =>
   !/^\d{1,7}$/.test(value) &&
   !isCommonWord(value);
 
+const prefixLength = 3;
+
 /**
- * Finds where any of these texts stands, in a time that does not grow with their number. `judge` gets each
- * stretch that has the first three characters and the length of one of them.
+ * Finds any of a large number of values. A pattern looks only for their first characters, and `check`
+ * is given each piece of text that has the prefix and the length of one of the values.
  */
 function createLookupFinder(
-  texts: string[],
-  judge: (found: string, text: string, at: number) => Span | false | undefined,
+  values: string[],
+  check: (found: string, text: string, at: number) => Span | undefined,
 ): Finder {
-  if (!texts.length) return () => [];
-  const startOf = (text: string, at = 0) => text.slice(at, at + 3).toLowerCase();
-  const lengths = new Map(
-    Array.from(
-      groupBy(texts, (text) => startOf(text)),
-      ([start, group]) => [start, new Set(group.map(({ length }) => length))],
-    ),
-  );
-  function* find(text: string, places: number[]) {
-    for (const at of places)
-      for (const length of lengths.get(startOf(text, at)) ?? []) {
-        const span = judge(text.slice(at, at + length), text, at);
-        if (span) yield span;
+  const byPrefix = groupBy(values, (value) => value.slice(0, prefixLength).toLowerCase());
+  const lengthsByPrefix = new Map<string, Set<number>>();
+  for (const [prefix, group] of byPrefix)
+    lengthsByPrefix.set(prefix, new Set(group.map(({ length }) => length)));
+  const patterns = compileAlternatives([...byPrefix.keys()].sort().map(escapeRegExp));
+  return function* (text) {
+    for (const pattern of patterns) {
+      for (const { index, 0: prefix } of findMatches(pattern, text)) {
+        // Another prefix may overlap this one.
+        pattern.lastIndex = index + 1;
+        for (const length of lengthsByPrefix.get(prefix.toLowerCase()) ?? []) {
+          const span = check(text.slice(index, index + length), text, index);
+          if (span) yield span;
+        }
       }
-  }
-  return finderOf([{ cues: [...lengths.keys()], find }]);
+    }
+  };
 }
 
 const isWholeWord = (found: string, text: string, at: number): boolean =>
   isWordStart(text, at) && !matchAt(wordContinues, text, at + found.length);
 
-/** A long secret with a digit is no part of another word, so it also counts after a flag's letter. */
-const createSecretFinder = (known: Set<string>): Finder =>
-  createLookupFinder(
-    [...known],
-    (found, text, at) =>
-      known.has(found) &&
-      (isWholeWord(found, text, at) || (found.length >= 10 && /\d/.test(found))) &&
-      createSpan(at, found, 'secret'),
-  );
+const createSecretFinder = (secrets: Set<string>): Finder =>
+  createLookupFinder([...secrets], (found, text, at) => {
+    if (!secrets.has(found)) return undefined;
+    // A long secret with a digit cannot be part of another word, so it counts even after `-p`.
+    const isUnmistakable = found.length >= 10 && /\d/.test(found);
+    return isUnmistakable || isWholeWord(found, text, at)
+      ? createSpan(at, found, 'secret')
+      : undefined;
+  });
 
-/** A pattern also finds a name that is spaced otherwise, but each name in it slows the search. */
+/** A pattern also finds a name that is spaced differently, but each further name slows the search. */
 const mostNamesInPattern = 500;
 
-/** Finds the accounts of a log wherever else they stand in it. */
+/** Finds every occurrence of the account names that were found in a log. */
 export function createAccountFinder(words: Word[]): Finder {
-  const needsPattern = ({ text, only }: Word, at: number) =>
-    at < mostNamesInPattern || text.length < 3 || only;
+  const needsPattern = ({ text, onlyWhere }: Word, at: number) =>
+    at < mostNamesInPattern || text.length < 3 || onlyWhere;
   const others = new Map(
     words.filter((word, at) => !needsPattern(word, at)).map((word) => [word.text, word]),
   );
   const findFirst = createWordFinder(words.filter(needsPattern));
   const findOthers = createLookupFinder([...others.keys()], (found, text, at) => {
     const word = others.get(found.toLowerCase());
-    return word && isWholeWord(found, text, at) && createSpan(at, found, word.kind, word.value);
+    if (!word || !isWholeWord(found, text, at)) return undefined;
+    return createSpan(at, found, word.kind, word.value);
   });
   return (text) => [...findFirst(text), ...findOthers(text)];
 }
 
-/** A word that a log uses more often than this, with nothing to mark it as a password, is in common use there. */
+/** A word that occurs more often than this, with nothing to mark it as a password, is just a word. */
 const maxUnmarkedUses = 8;
 
-/** Finds the secrets of a log wherever else they stand in it. `found` has an item for each finding. */
+/** Finds every occurrence of a log's secrets. `found` has an item for each time that one was found. */
 export function createRepeatFinder(found: string[], texts: string[]): Finder {
-  const known = new Set(found.filter(isDistinctive));
-  const words = new Set([...known].filter((secret) => /^[A-Za-z_-]+$/.test(secret)));
-  const plainUses = new Map<string, number>();
-  const count = (word: string, by: number) => plainUses.set(word, (plainUses.get(word) ?? 0) + by);
-  if (words.size) {
-    for (const word of found) count(word, -1);
-    for (const { value } of createSecretFinder(words)(texts.join('\n'))) count(value, 1);
+  const secrets = new Set(found.filter(isDistinctive));
+  const plainWords = new Set([...secrets].filter((secret) => /^[A-Za-z_-]+$/.test(secret)));
+  if (plainWords.size) {
+    const markedUses = countOccurrences(found);
+    const occurrences = createSecretFinder(plainWords)(texts.join('\n'));
+    for (const [word, uses] of countOccurrences(Array.from(occurrences, ({ value }) => value)))
+      if (uses - (markedUses.get(word) ?? 0) > maxUnmarkedUses) secrets.delete(word);
   }
-  for (const [word, uses] of plainUses) if (uses > maxUnmarkedUses) known.delete(word);
-  return createSecretFinder(known);
+  return createSecretFinder(secrets);
 }

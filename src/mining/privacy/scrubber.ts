@@ -1,26 +1,37 @@
+// De-identifies logs. The finders report secrets, people and addresses, and the scrubber replaces each
+// with a placeholder such as SECRET_3f2a9c1d. The same value always gets the same placeholder.
 import type { Privacy } from '../../dataset/schemas/mining.js';
 import { memo } from '../../platform/cache.js';
 import { hashJson } from '../../platform/hash.js';
-import { finderOf } from './cues.js';
 import {
-  commandFlags,
   findPasswordArguments,
-  pipedPasswords,
-  sqlPasswords,
+  findPasswordFlags,
+  findPipedPasswords,
+  findSqlPasswords,
 } from './finders/commands.js';
-import { findSecretInField, namedSecrets } from './finders/named-secrets.js';
 import {
-  accounts,
+  findForeignPasswords,
+  findNamedSecrets,
+  findSecretInField,
+} from './finders/named-secrets.js';
+import {
+  findAccounts,
   findEmails,
+  findHomeFolders,
   findIPv4,
   findIPv6AndMac,
-  homes,
   listAccountSpellings,
 } from './finders/people.js';
-import { logins } from './finders/prose.js';
+import { findLogins } from './finders/prose.js';
 import { findPasswordShapes, findRandomText } from './finders/random-text.js';
-import { findPasswordFiles, kubernetesSecrets } from './finders/records.js';
-import { privateKeys, ruleSet, secretlintVersion, tokens, urlSecrets } from './finders/tokens.js';
+import { findKubernetesSecrets, findPasswordFiles } from './finders/records.js';
+import {
+  findPrefixedTokens,
+  findPrivateKeys,
+  findUrlSecrets,
+  findWithSecretlint,
+  secretlintVersion,
+} from './finders/tokens.js';
 import {
   createAccountFinder,
   createPatternFinder,
@@ -30,8 +41,48 @@ import {
 import { Search, type SearchedText } from './search.js';
 import { createPlaceholder, type Finder, type Span, type SpanKind } from './spans.js';
 
-/** The name of a field. In `{name: 'API_KEY', value: …}` and a form's field, another field gives it. */
-function nameOfField(fields: Record<string, unknown>, key: string): string {
+/** How many spans of each kind were replaced. */
+export type Replaced = Record<string, number>;
+
+export interface Scrubber {
+  /** Changes with the built-in rules and the user's settings, so that stored logs are scrubbed again. */
+  id: string;
+  /**
+   * Returns a copy of plain data in which every string is de-identified. `clues` are further texts that
+   * are only searched: a secret that is found in a clue is also replaced in the data.
+   */
+  scrub<T>(data: T, clues?: string[]): { data: T; replaced: Replaced };
+}
+
+/** Raise this in each release that changes what the finders find. */
+const rulesVersion = 3;
+
+/** If two finders report the same range, the earlier one decides its kind. */
+const builtInFinders: Finder[] = [
+  findWithSecretlint,
+  findPrefixedTokens,
+  findPrivateKeys,
+  findNamedSecrets,
+  findForeignPasswords,
+  findPasswordFlags,
+  findPipedPasswords,
+  findSqlPasswords,
+  findLogins,
+  findKubernetesSecrets,
+  findUrlSecrets,
+  findPasswordArguments,
+  findPasswordFiles,
+  findRandomText,
+  findPasswordShapes,
+  findEmails,
+  findHomeFolders,
+  findAccounts,
+  findIPv4,
+  findIPv6AndMac,
+];
+
+/** The name of a field is its key, except in records like `{name: 'API_KEY', value: …}`. */
+function getFieldName(fields: Record<string, unknown>, key: string): string {
   if (!/^(?:value|text)$/i.test(key)) return key;
   const name =
     fields.name ?? fields.key ?? fields.Name ?? fields.Key ?? fields.selector ?? fields.element;
@@ -44,7 +95,7 @@ const isTextual = (data: unknown, field?: string): data is string | number =>
   (typeof data === 'number' && /(?:password|passcode|^pin)$/i.test(field ?? ''));
 
 /** Visits each string, keys included. A field's value comes with the field's name. */
-export function forEachString(
+function forEachString(
   data: unknown,
   visit: (text: string, field?: string) => void,
   field?: string,
@@ -55,16 +106,12 @@ export function forEachString(
     for (const key of Object.keys(data)) {
       visit(key);
       const fields = data as Record<string, unknown>;
-      forEachString(fields[key], visit, nameOfField(fields, key));
+      forEachString(fields[key], visit, getFieldName(fields, key));
     }
 }
 
 /** A copy of plain data with each string changed, keys included. */
-export function mapStrings(
-  data: unknown,
-  change: (text: string) => string,
-  field?: string,
-): unknown {
+function mapStrings(data: unknown, change: (text: string) => string, field?: string): unknown {
   if (isTextual(data, field)) {
     const changed = change(String(data));
     return changed === String(data) ? data : changed;
@@ -74,7 +121,7 @@ export function mapStrings(
   const copy: Record<string, unknown> = {};
   for (const key of Object.keys(data)) {
     const value = mapStrings((data as Record<string, unknown>)[key], change, key);
-    // JSON.parse makes an ordinary field of this name, and assigning would lose it.
+    // JSON.parse can create a field named `__proto__`, which a plain assignment would lose.
     if (key === '__proto__')
       Object.defineProperty(copy, key, { value, enumerable: true, writable: true });
     else copy[change(key)] = value;
@@ -82,66 +129,31 @@ export function mapStrings(
   return copy;
 }
 
-/** How many times each kind of thing was replaced. */
-export type Replaced = Record<string, number>;
-
-export interface Scrubber {
-  /** Changes with the rules and the user's settings, so that stored logs are gone over again. */
-  id: string;
-  /** A copy of plain data with every string in it de-identified. Secrets found in `clues` are replaced too. */
-  scrub<T>(data: T, clues?: string[]): { data: T; replaced: Replaced };
-}
-
-/** Goes up with each release that changes what this folder finds. */
-const rulesVersion = 3;
-
-/** Of two that find the same stretch, the earlier names its kind. */
-const findBuiltIn = finderOf([
-  ruleSet,
-  tokens,
-  privateKeys,
-  namedSecrets,
-  commandFlags,
-  pipedPasswords,
-  sqlPasswords,
-  logins,
-  kubernetesSecrets,
-  urlSecrets,
-  { find: findPasswordArguments },
-  { find: findPasswordFiles },
-  { find: findRandomText },
-  { find: findPasswordShapes },
-  { find: findEmails },
-  homes,
-  accounts,
-  { find: findIPv4 },
-  { find: findIPv6AndMac },
-]);
-
-/** An account or a secret that was recognised in one place is replaced in all the others. */
-function learnedFinders(entries: SearchedText[]): Finder[] {
-  const people = new Set<string>();
+/** An account or a secret that was recognised in one place must be replaced in all other places too. */
+function createFindersForRepeats(texts: SearchedText[]): Finder[] {
+  const accounts = new Set<string>();
   const secrets: string[] = [];
-  for (const { spans } of entries)
-    for (const { kind, value } of spans) {
-      if (kind === 'home' || kind === 'account') people.add(value);
-      else if (kind === 'secret') secrets.push(value);
-    }
-  const texts = entries.map(({ text }) => text);
+  for (const { kind, value } of texts.flatMap(({ spans }) => spans)) {
+    if (kind === 'home' || kind === 'account') accounts.add(value);
+    else if (kind === 'secret') secrets.push(value);
+  }
   return [
-    createRepeatFinder(secrets, texts),
-    createAccountFinder([...people].flatMap(listAccountSpellings)),
+    createRepeatFinder(
+      secrets,
+      texts.map(({ text }) => text),
+    ),
+    createAccountFinder([...accounts].flatMap(listAccountSpellings)),
   ];
 }
 
-/** Spans that overlap become one, under the first one's placeholder. */
-function rewrite({ text, spans }: SearchedText, placeholder: (span: Span) => string) {
+/** Spans that overlap are replaced together, by the placeholder of the first. */
+function replaceSpans({ text, spans }: SearchedText, getPlaceholder: (span: Span) => string) {
   const kinds: SpanKind[] = [];
   const pieces: string[] = [];
   let done = 0;
   for (const span of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
     if (span.start >= done) {
-      pieces.push(text.slice(done, span.start), placeholder(span));
+      pieces.push(text.slice(done, span.start), getPlaceholder(span));
       kinds.push(span.kind);
     }
     done = Math.max(done, span.end);
@@ -152,42 +164,45 @@ function rewrite({ text, spans }: SearchedText, placeholder: (span: Span) => str
 
 export function openScrubber(privacy: Privacy, salt: string): Scrubber {
   const { patterns = [], names = [], keep = [] } = privacy;
-  const findPatterns = createPatternFinder(patterns);
-  const findNames = createWordFinder(
+  const findUserPatterns = createPatternFinder(patterns);
+  const findUserNames = createWordFinder(
     names.map((text) => ({ text, kind: 'custom', value: text.toLowerCase() })),
   );
 
-  function findAll(data: unknown): SearchedText[] {
-    // A log says much twice, and each string is searched once.
+  /** Returns the distinct strings of the data in which something was found. */
+  function findPrivateText(data: unknown): SearchedText[] {
     const byText = new Map<string, SearchedText>();
-    const fields: [SearchedText, Span][] = [];
+    const fieldSecrets: { searched: SearchedText; span: Span }[] = [];
     forEachString(data, (text, field) => {
-      let entry = byText.get(text);
-      if (!entry) byText.set(text, (entry = { text, spans: [] }));
+      const searched = memo(byText, text, () => ({ text, spans: [] }));
       const span = field && findSecretInField(field, text);
-      if (span) fields.push([entry, span]);
+      if (span) fieldSecrets.push({ searched, span });
     });
-    const entries = [...byText.values()];
-    const search = new Search(entries, keep);
-    for (const [entry, span] of fields) search.add(entry, span);
-    search.find(findBuiltIn);
-    search.find(findNames);
-    if (patterns.length) search.findSingly(findPatterns);
-    for (const finder of learnedFinders(entries)) search.find(finder);
-    return entries.filter(({ spans }) => spans.length);
+    const texts = [...byText.values()];
+    const search = new Search(texts, keep);
+    for (const { searched, span } of fieldSecrets) search.add(searched, span);
+    search.find(...builtInFinders);
+    search.find(findUserNames);
+    if (patterns.length) search.findUnbatched(findUserPatterns);
+    for (const finder of createFindersForRepeats(texts)) search.find(finder);
+    return texts.filter(({ spans }) => spans.length);
   }
 
   return {
+    // Stored packs record this id, so the names of the hashed fields must not change.
     id: hashJson({ rulesVersion, ruleSetVersion: secretlintVersion, patterns, names, keep }).slice(
       0,
       16,
     ),
     scrub<T>(data: T, clues: string[] = []) {
-      const made = new Map<string, string>();
-      const placeholder = (span: Span) =>
-        memo(made, `${span.kind} ${span.value}`, () => createPlaceholder(span, salt));
+      const placeholders = new Map<string, string>();
+      const getPlaceholder = (span: Span) =>
+        memo(placeholders, `${span.kind} ${span.value}`, () => createPlaceholder(span, salt));
       const changes = new Map(
-        findAll([data, clues]).map((each) => [each.text, rewrite(each, placeholder)]),
+        findPrivateText([data, clues]).map((each) => [
+          each.text,
+          replaceSpans(each, getPlaceholder),
+        ]),
       );
       const replaced: Replaced = {};
       const copy = mapStrings(data, (text) => {

@@ -1,39 +1,5 @@
+// Runs finders over all the strings of a log, both as they are written and with URL encoding undone.
 import { findMatches, matchAt, overlapsPlaceholder, type Finder, type Span } from './spans.js';
-
-/** A stretch of URL-encoded text, decoded. */
-export interface Decoded {
-  text: string;
-  /** For each place in `text`, and for its end, the place in the encoded text. */
-  places: number[];
-}
-
-const anyEscape = /%[2-7C-Fc-f][0-9A-Fa-f]/g;
-const runBefore = /(?<=([^\s"'\0]{0,300}))/y;
-const runAfter = /[^\s"'\0]{1,8000}/y;
-/** One character of UTF-8. */
-const encoded = /%[0-7][0-9a-f]|%[cd][0-9a-f]%[89ab][0-9a-f]|%e[0-9a-f](?:%[89ab][0-9a-f]){2}/iy;
-
-function characterOf(escapes: string): string {
-  if (escapes.length === 3) return String.fromCharCode(parseInt(escapes.slice(1), 16));
-  return Buffer.from(escapes.replaceAll('%', ''), 'hex').toString().charAt(0);
-}
-
-export function* decodedRuns(text: string): Generator<Decoded> {
-  for (const { index } of findMatches(anyEscape, text)) {
-    const end = index + (matchAt(runAfter, text, index)?.[0].length ?? 0);
-    const characters: string[] = [];
-    const places: number[] = [];
-    for (let at = index - (matchAt(runBefore, text, index)?.[1]?.length ?? 0); at < end;) {
-      const escapes = text[at] === '%' ? matchAt(encoded, text, at)?.[0] : undefined;
-      characters.push(escapes ? characterOf(escapes) : text.charAt(at));
-      places.push(at);
-      at += escapes?.length ?? 1;
-    }
-    places.push(end);
-    anyEscape.lastIndex = end;
-    yield { text: characters.join(''), places };
-  }
-}
 
 /** One string of the data, and what has been found in it. */
 export interface SearchedText {
@@ -41,102 +7,149 @@ export interface SearchedText {
   spans: Span[];
 }
 
-interface Part {
-  entry: SearchedText;
-  start: number;
-  end: number;
+/** A decoded copy of a URL-encoded part of another string. */
+interface DecodedText extends SearchedText {
+  original: SearchedText;
+  /** For each position in `text`, and for its end, the position in the original. */
+  positions: number[];
 }
 
-/** Strings laid end to end, since most are so short that starting a search costs more than it. */
-interface Sheet {
+const anyEscape = /%[2-7C-Fc-f][0-9A-Fa-f]/g;
+const wordBefore = /(?<=([^\s"'\0]{0,300}))/y;
+const wordAfter = /[^\s"'\0]{1,8000}/y;
+/** The one to three escapes that encode one character in UTF-8. */
+const encodedCharacter =
+  /%[0-7][0-9a-f]|%[cd][0-9a-f]%[89ab][0-9a-f]|%e[0-9a-f](?:%[89ab][0-9a-f]){2}/iy;
+
+/** Unlike `decodeURIComponent`, this accepts invalid UTF-8. */
+const decodeCharacter = (escapes: string): string =>
+  Buffer.from(escapes.replaceAll('%', ''), 'hex').toString().charAt(0);
+
+/** Decodes each word of the text that contains a percent escape. */
+function* decodeWords(original: SearchedText): Generator<DecodedText> {
+  const { text } = original;
+  if (!text.includes('%')) return;
+  for (const { index } of findMatches(anyEscape, text)) {
+    const end = index + (matchAt(wordAfter, text, index)?.[0].length ?? 0);
+    const characters: string[] = [];
+    const positions: number[] = [];
+    let at = index - (matchAt(wordBefore, text, index)?.[1]?.length ?? 0);
+    while (at < end) {
+      const escapes = matchAt(encodedCharacter, text, at)?.[0];
+      characters.push(escapes ? decodeCharacter(escapes) : text.charAt(at));
+      positions.push(at);
+      at += escapes?.length ?? 1;
+    }
+    positions.push(end);
+    anyEscape.lastIndex = end;
+    yield { text: characters.join(''), spans: [], original, positions };
+  }
+}
+
+interface BatchPart {
+  searched: SearchedText;
+  /** Where the string starts in the batch's text. */
+  offset: number;
+}
+
+/** Several strings joined into one. Most strings are so short that starting each finder would dominate. */
+interface Batch {
   text: string;
-  parts: Part[];
+  parts: BatchPart[];
 }
 
-const worthCopying = 1 << 12;
-const sheetSize = 1 << 16;
-/** No built-in rule reads across both. */
+const maxBatchedLength = 4096;
+const batchLength = 65_536;
+/** No built-in pattern matches across both a line break and a NUL. */
 const separator = '\n\0\n';
 
-const joined = (parts: Part[]): Sheet => ({
-  text: parts.map(({ entry }) => entry.text).join(separator),
+const toBatch = (parts: BatchPart[]): Batch => ({
+  text: parts.map(({ searched }) => searched.text).join(separator),
   parts,
 });
 
-function* sheetsOf(entries: SearchedText[]): Generator<Sheet> {
-  let parts: Part[] = [];
-  let start = 0;
-  for (const entry of entries) {
-    if (entry.text.length >= worthCopying) {
-      yield { text: entry.text, parts: [{ entry, start: 0, end: entry.text.length }] };
+function* joinIntoBatches(texts: SearchedText[]): Generator<Batch> {
+  let parts: BatchPart[] = [];
+  let offset = 0;
+  for (const searched of texts) {
+    if (searched.text.length >= maxBatchedLength) {
+      yield toBatch([{ searched, offset: 0 }]);
       continue;
     }
-    parts.push({ entry, start, end: start + entry.text.length });
-    start += entry.text.length + separator.length;
-    if (start < sheetSize) continue;
-    yield joined(parts);
-    [parts, start] = [[], 0];
+    parts.push({ searched, offset });
+    offset += searched.text.length + separator.length;
+    if (offset < batchLength) continue;
+    yield toBatch(parts);
+    parts = [];
+    offset = 0;
   }
-  if (parts.length) yield joined(parts);
+  if (parts.length) yield toBatch(parts);
 }
 
-/** Looks through many strings at once, both as they are written and with URL encoding undone. */
+/** Finds the part that contains a position of the batch's text, by binary search. */
+function findPart({ parts }: Batch, position: number): BatchPart {
+  let low = 0;
+  let high = parts.length - 1;
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    const { searched, offset } = parts[middle] as BatchPart;
+    if (offset + searched.text.length > position) high = middle;
+    else low = middle + 1;
+  }
+  return parts[low] as BatchPart;
+}
+
+/** Adds what finders find to the `spans` of the given texts. */
 export class Search {
-  private readonly written: Sheet[];
-  private readonly decoded: Sheet[];
-  private readonly runs: (SearchedText & { within: SearchedText; places: number[] })[] = [];
+  private readonly decoded: DecodedText[];
+  private readonly batches: Batch[];
 
   constructor(
-    private readonly entries: SearchedText[],
+    private readonly texts: SearchedText[],
+    /** The phrases that the user wants never to be replaced. */
     private readonly keep: string[],
   ) {
-    for (const within of entries)
-      if (within.text.includes('%'))
-        for (const run of decodedRuns(within.text)) this.runs.push({ ...run, spans: [], within });
-    this.written = [...sheetsOf(entries)];
-    this.decoded = [...sheetsOf(this.runs)];
+    this.decoded = texts.flatMap((searched) => [...decodeWords(searched)]);
+    this.batches = [...joinIntoBatches(this.decoded), ...joinIntoBatches(texts)];
   }
 
-  /** Adds what the finder finds to each entry's spans. */
-  find(finder: Finder): void {
-    for (const { text, parts } of [...this.decoded, ...this.written])
-      for (const span of finder(text)) this.place(span, parts);
-    this.carryBack();
+  find(...finders: Finder[]): void {
+    for (const batch of this.batches) {
+      for (const finder of finders) {
+        for (const span of finder(batch.text)) {
+          const { searched, offset } = findPart(batch, span.start);
+          this.add(searched, { ...span, start: span.start - offset, end: span.end - offset });
+        }
+      }
+    }
+    this.moveSpansToOriginals();
   }
 
-  /** For a finder that must see where each string begins and ends. */
-  findSingly(finder: Finder): void {
-    for (const entry of [...this.runs, ...this.entries])
-      for (const span of finder(entry.text)) this.add(entry, span);
-    this.carryBack();
+  /** Runs a finder on each string by itself, as a user's pattern needs if it has `^` or `$`. */
+  findUnbatched(finder: Finder): void {
+    for (const searched of [...this.decoded, ...this.texts]) {
+      for (const span of finder(searched.text)) this.add(searched, span);
+    }
+    this.moveSpansToOriginals();
   }
 
-  add(entry: SearchedText, span: Span): void {
-    const { text } = entry;
-    const kept = this.keep.some((phrase) =>
+  /** Records a span, unless it lies inside a kept phrase or overlaps a placeholder. */
+  add({ text, spans }: SearchedText, span: Span): void {
+    const isKept = this.keep.some((phrase) =>
       text
         .slice(Math.max(0, span.end - phrase.length), span.start + phrase.length)
         .includes(phrase),
     );
-    if (!kept && !overlapsPlaceholder(text, span)) entry.spans.push(span);
+    if (!isKept && !overlapsPlaceholder(text, span)) spans.push(span);
   }
 
-  private place({ start, end, kind, value }: Span, parts: Part[]): void {
-    let [low, high] = [0, parts.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((parts[middle] as Part).end > start) high = middle;
-      else low = middle + 1;
-    }
-    const part = parts[low] as Part;
-    this.add(part.entry, { start: start - part.start, end: end - part.start, kind, value });
-  }
-
-  private carryBack(): void {
-    for (const { spans, within, places } of this.runs)
+  private moveSpansToOriginals(): void {
+    for (const { spans, original, positions } of this.decoded) {
       for (const span of spans.splice(0)) {
-        const [start, end] = [places[span.start] as number, places[span.end] as number];
-        this.add(within, { ...span, start, end });
+        const start = positions[span.start] as number;
+        const end = positions[span.end] as number;
+        this.add(original, { ...span, start, end });
       }
+    }
   }
 }

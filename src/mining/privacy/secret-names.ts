@@ -1,8 +1,10 @@
+// Decides whether a name such as DB_PASSWORD announces a secret, and whether the value beside that
+// name is a real secret rather than a variable, a template or an ordinary word.
 import { hasPlaceholder } from './spans.js';
 
 const toWordSet = (words: string) => new Set(words.trim().split(/\s+/));
 
-/** Accounts that images, services and manuals come with. They identify nobody. */
+/** Account names that come with images, services and manuals. They identify nobody. */
 export const genericAccounts = toWordSet(`
   root user users username name admin administrator guest default public shared all nobody me you
   ubuntu debian centos fedora alpine arch kali pi ec2-user azureuser cloud-user vagrant docker
@@ -16,8 +18,8 @@ export const genericAccounts = toWordSet(`
   .add('test user');
 
 /**
- * Accounts that are also words of English, of code, or of a stored log's own fields. They are
- * replaced only where an account is expected.
+ * Account names that are also words of English, of code, or of a stored log's own fields. They are
+ * replaced only where an account name is expected.
  */
 export const ordinaryWords = toWordSet(`
   will mark max min bill bob pat rob sam art ray jack grant chase frank rich drew dawn hope grace
@@ -31,7 +33,7 @@ export const ordinaryWords = toWordSet(`
   read key format error failed time model input content description result status about profile
 `);
 
-/** What follows "password" in a sentence, a usage line or a declaration, and is none. */
+/** Words that often follow "password" in a sentence, a usage line or a declaration. */
 const everydayWords = toWordSet(`
   a an the this that these those it its my our your their his her some any each every all both no not
   and or but if then else when while where which what who how why because so as than also only just
@@ -62,27 +64,28 @@ export function isEverydayWord(word: string): boolean {
 }
 
 /**
- * A password can be any word. A token is made by a machine, and looks it. A key has a name that is
- * often harmless, so its value must be long as well. A PIN is digits.
+ * The type decides which values count as secret. A password can be any word. A token must look
+ * machine-made. A key often has a harmless name, so its value must also be long. A PIN is digits.
  */
 export type SecretType = 'password' | 'token' | 'key' | 'pin';
 
-/** A name that says that a secret is near, and its place in the text. */
+/** A name that announces a secret, and its position in the text. */
 export interface SecretName {
   text: string;
   start: number;
   end: number;
-  secrecy: SecretType;
+  secretType: SecretType;
 }
 
-/** Each name of a secret holds one of these. */
-export const secretNameParts =
-  'key token secret pass pwd pw psk pin auth cred session sid sig salt mnemonic kennwort senha contrase'.split(
-    ' ',
-  );
+/** Every name of a secret contains one of these. */
+export const secretNameParts = [
+  ...toWordSet(`
+    key token secret pass pwd pw psk pin auth cred session sid sig salt mnemonic kennwort senha contrase
+  `),
+];
 export const anyNamePart = new RegExp(secretNameParts.join('|'), 'i');
 
-/** These are matched against a name's words, in lower case and joined by spaces. */
+/** The next five patterns are matched against the words of a name: "db password" for DB_PASSWORD. */
 const qualifiers =
   /(?: (?:\d+|v|prod|production|stag(?:e|ing)|dev|test|qa|live|local|old|new|admin|root|primary|secondary|base|b|hex|value|data|plain|text|str|string|hash|digest|confirm(?:ation)?|enc|encrypted))+$/;
 const passwordName =
@@ -94,13 +97,15 @@ const keyName =
 const harmlessName =
   /\b(?:public|pub|primary|foreign|sort|cache|page|next|continuation|partition|idempotency|host|gpg|row|object) ?(?:key|token)$|\b(?:id|name|file|path|dir|url|uri|type|ref|arn|sha|fingerprint)$/;
 
+/** Says which type of secret a name announces, if any. */
 export function classifySecretName(name: string): SecretType | undefined {
   if (name.length > 100 || !anyNamePart.test(name) || hasPlaceholder(name)) return undefined;
   const words = (name.replace('ñ', 'n').match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [])
     .join(' ')
     .toLowerCase()
     .replace(qualifiers, '');
-  // A cookie's name. With a separator it is the id of an agent's session, which is no secret.
+  // Written as one word, this names a cookie. `session_id` names an agent session, which is no
+  // secret.
   if (/^(?:j|php)?sess(?:ion)?id$/.test(words)) return 'key';
   if (harmlessName.test(words) && !words.endsWith('secret id')) return undefined;
   if (passwordName.test(words) || /^(?:[Pp]wd|-{0,2}[Pp]ass|PASS)$/.test(name)) return 'password';
@@ -114,17 +119,17 @@ const reference =
 const standIn =
   /^(?:(.)\1*|true|false|null|none|nil|undefined|str|string|boolean|number|object|function|required|optional|(?:my|the)?[_-]?(?:pass(?:w(?:or)?d)?|secret|token))$|^your|redacted|placeholder|example|xxxx|\*\*\*|\.\.\.|…/i;
 
-/** A variable, a template or a blank to fill in: what stands where a secret would. */
+/** Whether the value only stands in for a secret, as `$PASSWORD`, `<token>` and `xxxx` do. */
 export const isStandIn = (value: string): boolean => reference.test(value) || standIn.test(value);
 
-export function isSecretValue(value: string, secrecy: SecretType): boolean {
+export function isSecretValue(value: string, secretType: SecretType): boolean {
   if (value.length < 4 || value.length > 4000 || isStandIn(value)) return false;
-  if (secrecy === 'pin') return /^\d{4,8}$/.test(value);
-  // A label or a message, such as "Password is too short".
+  if (secretType === 'pin') return /^\d{4,8}$/.test(value);
+  // A value with spaces may be a passphrase, or a message such as "Password is too short".
   if (/\s/.test(value))
-    return secrecy === 'password' && !/password|secret|^\s|[\s.:]$/i.test(value);
-  if (secrecy === 'password') return true;
-  if (secrecy === 'key')
+    return secretType === 'password' && !/password|secret|^\s|[\s.:]$/i.test(value);
+  if (secretType === 'password') return true;
+  if (secretType === 'key')
     return /^[\w+/=%.:-]{20,}$/.test(value) && (value.match(/\d[A-Za-z]/g)?.length ?? 0) >= 3;
   const mixed = /\d/.test(value) ? /[a-z]/i.test(value) : /[a-z][A-Z]{2,}[a-z]/.test(value);
   return value.length >= 8 && mixed && !/\]\(|^\/.*[\\[]/.test(value);
@@ -134,7 +139,7 @@ export function isSecretValue(value: string, secrecy: SecretType): boolean {
 const expression =
   /^[[{(*&|>-]|^![A-Za-z]+$|^[\w$.?:>-]+[([<]|^[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+!?$|^[@:]\w+$/;
 const variable = /^_*[a-z]+(?:[A-Z][a-z]+|_[a-z]+)+\d?$|^[A-Z]+(?:_[A-Z]+)+$|^(?:[A-Z][a-z]+){2,}$/;
-/** Such as `Uint8Array`, `password2` and `int64`. */
+/** Identifiers with a number in them, such as `Uint8Array`, `password2` and `int64`. */
 const numberedName =
   /^[A-Za-z]+\d{1,3}(?:[A-Z][a-z]{2,})+$|^(?:\w*(?:[Pp]assword|[Tt]oken|[Ss]ecret|[Kk]ey)|u?int|float)_?\d\d?$/;
 const technicalTerm =
@@ -146,21 +151,23 @@ export const isExpression = (value: string): boolean =>
   numberedName.test(value) ||
   (variable.test(value) && (anyNamePart.test(value) || /^[a-z]+[A-Z_]/.test(value)));
 
-/** Letters with digits or signs among them, and no term such as `sha256` or `setup.py`. */
+/**
+ * Whether the value mixes letters with digits or signs, and is no term like `sha256` or `setup.py`.
+ */
 export const looksGenerated = (value: string): boolean =>
   value.length >= 6 &&
   /^[!-~]+$/.test(value) &&
   /[A-Za-z]/.test(value) &&
   /\d|[!@#$%^&*+].*\w/.test(value) &&
-  !/[=/()]/.test(value.length < 20 ? value : '') &&
+  (value.length >= 20 || !/[=/()]/.test(value)) &&
   !technicalTerm.test(value) &&
   !expression.test(value);
 
-/** Whether a word with no quotes, in a place where a password may stand, is likelier one than not. */
+/** Whether an unquoted word is plausible as a password, being neither code nor an everyday word. */
 export const canBePassword = (value: string): boolean =>
   !isExpression(value) && !isEverydayWord(value);
 
-/** Whether a word may well occur in a log for reasons of its own, as `postgres` does. */
+/** Whether a word is likely to occur in a log for other reasons, as `postgres` is. */
 export const isCommonWord = (word: string): boolean =>
   genericAccounts.has(word.toLowerCase()) ||
   ordinaryWords.has(word.toLowerCase()) ||

@@ -1,16 +1,19 @@
+// The basics that every finder of private text shares: the spans that it reports, the placeholders
+// that replace them, and ways to run patterns over a log.
 import { createHmac } from 'node:crypto';
 
 export type SpanKind = 'secret' | 'email' | 'home' | 'account' | 'address' | 'custom';
 
-/** A stretch of text to replace. */
+/** A range of text that is to be replaced. */
 export interface Span {
   start: number;
   end: number;
   kind: SpanKind;
-  /** What it stands for, alike in each spelling of it. This decides the placeholder. */
+  /** The normalised value, such as an address in lower case. Equal values get equal placeholders. */
   value: string;
 }
 
+/** Finds one sort of private text, such as e-mail addresses. */
 export type Finder = (text: string) => Iterable<Span>;
 
 export const createSpan = (
@@ -25,13 +28,34 @@ export const createSpan = (
   value,
 });
 
-/** Unlike `matchAll`, this does not copy the pattern, and the caller may move `lastIndex` on. */
+/** Yields the matches of a global pattern. The caller may set `lastIndex` to skip text it has read. */
 export function* findMatches(pattern: RegExp, text: string): Generator<RegExpExecArray> {
   pattern.lastIndex = 0;
-  for (let hit; (hit = pattern.exec(text));) yield hit;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) yield match;
 }
 
-/** Tries a sticky pattern at one place. One that opens with a lookbehind reads leftwards. */
+export function* findPositions(part: string, text: string): Generator<number> {
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) yield at;
+}
+
+/** Tries a sticky pattern wherever `character` occurs, except inside the previous match. */
+export function* findMatchesAt(
+  character: string,
+  pattern: RegExp,
+  text: string,
+): Generator<RegExpExecArray> {
+  let end = 0;
+  for (const at of findPositions(character, text)) {
+    const match = at >= end && matchAt(pattern, text, at);
+    if (!match) continue;
+    end = at + match[0].length;
+    yield match;
+  }
+}
+
+/**
+ * Tries a sticky pattern at one position. A pattern that is a lookbehind reads the text before it.
+ */
 export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
   return pattern.exec(text);
@@ -40,7 +64,10 @@ export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecAr
 /** The letters of scripts that put spaces between their words, and digits. */
 export const wordCharacter = String.raw`[A-Za-z0-9\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f]`;
 
-/** An escaped line end, a percent escape or a colour: each ends in a letter, yet parts two words. */
+/**
+ * An escape such as `\n` or `%2F`, or a terminal colour code. These separate two words, although
+ * they end in a letter or a digit.
+ */
 export const escapeSequence = String.raw`(?:\\[nrt]|\\u[0-9a-fA-F]{4}|%[0-9a-fA-F]{2}|\[[0-9;]{1,12}m)`;
 
 const wordStart = new RegExp(`(?<!${wordCharacter})|(?<=${escapeSequence})`, 'y');
@@ -49,7 +76,10 @@ export const isWordStart = (text: string, at: number): boolean => !!matchAt(word
 
 const afterEscape = new RegExp(`(?<=${escapeSequence})`, 'y');
 
-/** The word that ends at `end`, less the tail of an escape that was read as its beginning. */
+/**
+ * Removes the end of an escape from the front of the word that ends at `end`. For example, the text
+ * `\nalice` is first read as the word "nalice", and becomes "alice".
+ */
 export function trimEscapeTail(text: string, word: string, end: number): string {
   const start = end - word.length;
   if (!/[\\%[;]/.test(text.charAt(start - 1))) return word;
@@ -58,7 +88,7 @@ export function trimEscapeTail(text: string, word: string, end: number): string 
   return word;
 }
 
-/** A home folder and its account share one, so that a reader can still tell whose a file is. */
+/** A home folder and its account share a label, so a reader can still tell who owns a file. */
 const placeholderLabels: Record<SpanKind, string> = {
   secret: 'SECRET',
   email: 'EMAIL',
@@ -74,6 +104,9 @@ const placeholderPattern = new RegExp(
   'g',
 );
 
+/**
+ * Makes a placeholder such as USER_3f2a9c1d. The salt stops anyone from confirming a guessed value.
+ */
 export function createPlaceholder({ kind, value }: Span, salt: string): string {
   const digest = createHmac('sha256', salt).update(value).digest('hex');
   return `${placeholderLabels[kind]}_${digest.slice(0, hashLength)}`;
@@ -82,19 +115,21 @@ export function createPlaceholder({ kind, value }: Span, salt: string): string {
 export const hasPlaceholder = (text: string): boolean => text.search(placeholderPattern) >= 0;
 
 /**
- * Such a span is left alone, so that a second scrubbing keeps each placeholder. The exception is a secret
- * that holds one among other letters, since earlier rules may have replaced only a part of it.
+ * A span that overlaps a placeholder is left alone, so scrubbing a text twice changes nothing. The
+ * exception is a secret with other characters around the placeholder, because earlier rules may
+ * have replaced only a part of that secret.
  */
 export function overlapsPlaceholder(text: string, { start, end, kind }: Span): boolean {
   const from = Math.max(0, start - maxPlaceholderLength);
   const around = text.slice(from, end + maxPlaceholderLength);
   if (!around.includes('_')) return false;
-  const hasRest =
+  const isPartlyReplaced =
     kind === 'secret' &&
     /[A-Za-z\d]{3}/.test(text.slice(start, end).replace(placeholderPattern, ' '));
-  for (const { index, 0: found } of around.matchAll(placeholderPattern)) {
-    const [first, last] = [from + index, from + index + found.length];
-    if (first < end && last > start && !(hasRest && first >= start && last <= end)) return true;
-  }
-  return false;
+  return [...around.matchAll(placeholderPattern)].some((match) => {
+    const first = from + match.index;
+    const last = first + match[0].length;
+    const isInside = first >= start && last <= end;
+    return first < end && last > start && !(isPartlyReplaced && isInside);
+  });
 }

@@ -1,7 +1,9 @@
 import { createSpan, matchAt, type Span } from './spans.js';
 
-// A file reaches a log as it is, inside a JSON string, or with a line number, a path or a diff's sign
-// before each line. These fragments of patterns hold for all of those. Every repetition has a bound.
+// Reads values out of the files and commands that a log shows. A file may appear as it is, inside a
+// JSON string, or with a line number, a path or a diff sign before each line. The pattern fragments
+// here allow for all of those. Every repetition has an upper bound, so a long line cannot make a
+// pattern backtrack without end.
 
 export const quote = String.raw`\\{0,3}["'\x60]`;
 export const blank = String.raw`(?:[ \t]|\\t)`;
@@ -12,30 +14,32 @@ export const nextLine = `${blank}{0,20}${lineBreak}${linePrefix}`;
 /** One character that does not end its line. */
 export const lineCharacter = String.raw`(?:(?!\\n)[^\n\0])`;
 
+/** A sticky pattern matches only at the position that `matchAt` gives it. */
 export const sticky = (source: string, flags = ''): RegExp => new RegExp(source, `y${flags}`);
 
 const lineStart = sticky(String.raw`(?<=(?:^|\n|\\n)${linePrefix})`);
 const lineEnd = sticky(String.raw`${blank}{0,40}(?:$|[\r\n]|\\+[rn]|(?<=\s)(?:#|\/\/) )`);
 
 export const isLineStart = (text: string, at: number): boolean => !!matchAt(lineStart, text, at);
-/** True before a comment too. */
+/** Whether only blanks or a comment follow on the line. */
 export const isLineEnd = (text: string, at: number): boolean => !!matchAt(lineEnd, text, at);
 
-/** A value as it stands in a text, less its quotes. */
+/** A value in a text. `text` and `start` do not include its quotes. */
 export interface TextValue {
   text: string;
   start: number;
-  /** Where it ends, after its closing quote if it has one. */
+  /** The position after the value, and after its closing quote if it has one. */
   end: number;
   isQuoted: boolean;
 }
 
 const quoted = sticky(String.raw`([NEbru@]?(${quote}))([^\n\0]{0,1000}?)(?<!\\)\2`);
 const unquoted = /(?:[^\s"'`\\\0<，。]|<(?!\/)|\\(?![nrtu"'\\\s])){1,1000}/y;
-/** A separator ends a value only before another field, since passwords hold these signs too. */
+/** A separator ends a value only if another field follows, because passwords contain `;&,` too. */
 const nextField = /[;&,](?:$|[&{[]|amp;|[\w.-]{1,40}[=:])|;(?:User|Data|Initial)$|\]\]>|\/>$/;
 const trailingPunctuation = /[,;)\]}]{1,8}:?$/;
 
+/** Reads the quoted or unquoted value that starts at `at`. */
 export function readValue(text: string, at: number): TextValue | undefined {
   const [whole, opening = '', , inside] = matchAt(quoted, text, at) ?? [];
   if (whole && inside !== undefined)
@@ -47,7 +51,7 @@ export function readValue(text: string, at: number): TextValue | undefined {
   return value ? { text: value, start: at, end: at + value.length, isQuoted: false } : undefined;
 }
 
-/** The same for a word of a sentence, which may have a full stop after it. */
+/** Reads a value inside a sentence, leaving out the punctuation that may follow it. */
 export function readWord(text: string, at: number): TextValue | undefined {
   const value = readValue(text, at);
   if (!value || value.isQuoted) return value;
@@ -58,7 +62,7 @@ export function readWord(text: string, at: number): TextValue | undefined {
 export const toSecretSpan = ({ start, text }: Pick<TextValue, 'start' | 'text'>): Span =>
   createSpan(start, text, 'secret');
 
-/** The part of a value after the first `separator`, as the password of `user:password`. */
+/** The part of a value after the first `separator`, such as the password in `user:password`. */
 export function takeAfterSeparator(value: TextValue, separator: string): TextValue | undefined {
   const skipped = value.text.indexOf(separator) + 1;
   if (!skipped) return undefined;

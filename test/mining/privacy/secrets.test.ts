@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { describe, expect, it } from 'vitest';
-import { finderOf } from '../../../src/mining/privacy/cues.js';
 import {
   getRuleName,
-  ruleSet,
+  findWithSecretlint,
   secretlintVersion,
   skippedRules,
   triggers,
@@ -13,34 +12,37 @@ import { filler, keyLines, keyMarker, scrubbed, secretsByRule } from './samples.
 
 const value = filler(20);
 
-describe('the rule set', () => {
+describe("secretlint's rules", () => {
   const found = (text: string) =>
-    [...finderOf([ruleSet])(text)].map(({ start, end }) => text.slice(start, end));
+    [...findWithSecretlint(text)].map(({ start, end }) => text.slice(start, end));
 
-  it('has a trigger and a sample for each rule, or a reason to leave it out', () => {
+  it('each have a trigger and a sample, or a reason to be skipped', () => {
     expect([...Object.keys(triggers), ...Object.keys(skippedRules)].sort()).toEqual(
       rules.map(({ meta }) => getRuleName(meta.id)).sort(),
     );
     expect(Object.keys(secretsByRule)).toEqual(Object.keys(triggers));
   });
 
-  it('is named by the version that is installed', () => {
+  it('are of the version that is installed', () => {
     const path = 'node_modules/@secretlint/secretlint-rule-preset-recommend/package.json';
     expect(JSON.parse(readFileSync(path, 'utf8')).version).toBe(secretlintVersion);
   });
 
-  it.each(Object.entries(secretsByRule))('finds a secret of %s by itself', (_rule, secrets) => {
-    const padding = 'word '.repeat(1000);
-    for (const secret of secrets)
-      expect(found(`secretlint-disable\n${padding}\\n${secret} ${padding}`)).toEqual([secret]);
-  });
+  it.each(Object.entries(secretsByRule))(
+    'find a secret of %s without the other finders',
+    (_rule, secrets) => {
+      const padding = 'word '.repeat(1000);
+      for (const secret of secrets)
+        expect(found(`secretlint-disable\n${padding}\\n${secret} ${padding}`)).toEqual([secret]);
+    },
+  );
 
-  it('gives the place of the secret where a rule reports another', () => {
+  it('give the true position of a secret, even if a rule reports a wrong range', () => {
     expect(found(`aws_secret_access_key = ${filler(40)}`)).toEqual([filler(40)]);
     expect(found(`https://${value}:x-oauth-basic@github.com/a`)).toEqual([value]);
   });
 
-  it('misses none of a long list', () => {
+  it('miss no secret of a long list', () => {
     const list = Array.from({ length: 1500 }, (_, at) => `npm_${filler(32)}${1000 + at}`);
     expect(scrubbed(list.join(' '))).toBe(list.map(() => '<SECRET>').join(' '));
   });

@@ -1,6 +1,6 @@
-import { findPositions, hitsAt, type Rule } from '../cues.js';
+// Finds passwords by their position in a shell command, a function call or an SQL statement.
 import { classifySecretName, isSecretValue, isStandIn, looksGenerated } from '../secret-names.js';
-import { isWordStart, matchAt, type Span } from '../spans.js';
+import { findMatches, findPositions, isWordStart, matchAt, type Span } from '../spans.js';
 import {
   lineBreak,
   lineCharacter,
@@ -13,11 +13,12 @@ import {
   type TextValue,
 } from '../syntax.js';
 
-// Secrets that are known by their place: in a command, a call or a statement of SQL.
-
 const shellWord = String.raw`[^\s|;&\0-][^\s|;&\0]{0,100}`;
 
-/** Programs, what stands right before the password, and what parts it from a user's name, if any. */
+/**
+ * Each row has program names, a pattern for the text just before the password, and optionally the
+ * character that separates the password from a user name, as in `curl -u user:password`.
+ */
 const passwordFlags: [programs: string, before: string, separator?: string][] = [
   ['curl', ' (?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])', ':'],
   ['curl', ' (?:-b|--cookie) ', '='],
@@ -74,15 +75,15 @@ const passwordFlags: [programs: string, before: string, separator?: string][] = 
 const sameCommand = String.raw`(?:\\{1,2}${lineBreak}|(?![|;]|&&)${lineCharacter}){0,300}?`;
 const flagsByProgram = new Map<string, { flag: RegExp; separator?: string }[]>();
 for (const [programs, before, separator] of passwordFlags) {
-  // A pattern that opens by looking behind it belongs right after the program's name.
+  // A pattern that starts with a lookbehind must directly follow the name of the program.
   const skipped = before.startsWith('(?<=') ? '' : sameCommand;
   const entry = { flag: sticky(`${skipped}(?:${before})`), separator };
   for (const name of programs.split(' '))
     flagsByProgram.set(name, [...(flagsByProgram.get(name) ?? []), entry]);
 }
-const anyProgram = sticky(`(${[...flagsByProgram.keys()].join('|')})(?:\\.exe)?(?= )`);
+const anyProgram = new RegExp(`(${[...flagsByProgram.keys()].join('|')})(?:\\.exe)?(?= )`, 'g');
 
-/** `docker run --name mysql -p3306:3306` publishes a port, and a flag may be followed by another. */
+/** Rules out ports, as in `docker run --name mysql -p3306:3306`, and flags that follow a flag. */
 const isPassword = (value: TextValue | undefined): value is TextValue =>
   !!value &&
   value.text.length >= 3 &&
@@ -95,86 +96,89 @@ function extractPassword(value: TextValue, separator?: string): TextValue | unde
   const user = value.text.slice(0, -1);
   if (value.text.endsWith(':') && isSecretValue(user, 'token')) return { ...value, text: user };
   const password = takeAfterSeparator(value, separator);
-  // Oracle's `user/password@database`.
+  // Oracle's tools take `user/password@database`.
   return password && separator === '/'
     ? { ...password, text: password.text.replace(/@[^@]*$/, '') }
     : password;
 }
 
-/** Flags whose letter means a password only to one program. */
-function* findPasswordFlags(text: string, places: number[]): Generator<Span> {
-  for (const { index, 0: found, 1: name = '' } of hitsAt(anyProgram, text, places)) {
+/** Finds passwords after flags that mean a password only to certain programs, such as `mysql -p`. */
+export function* findPasswordFlags(text: string): Generator<Span> {
+  for (const { index, 0: found, 1: name = '' } of findMatches(anyProgram, text)) {
     if (!isWordStart(text, index)) continue;
     for (const { flag, separator } of flagsByProgram.get(name) ?? []) {
       let at = index + found.length;
-      // Only `--from-literal` comes more than once in a command.
-      for (let link; (link = matchAt(flag, text, at)?.[0]);) {
-        const value = readValue(text, at + link.length);
-        const password = value && extractPassword(value, separator);
+      for (;;) {
+        const gap = matchAt(flag, text, at)?.[0];
+        const value = gap && readValue(text, at + gap.length);
+        if (!value) break;
+        const password = extractPassword(value, separator);
         if (isPassword(password)) yield toSecretSpan(password);
-        if (!value || !link.includes('--from-literal')) break;
-        at = anyProgram.lastIndex = value.end;
+        // Only `--from-literal` can occur several times in one command.
+        if (!gap.includes('--from-literal')) break;
+        at = value.end;
+        anyProgram.lastIndex = at;
       }
     }
   }
 }
 
-export const commandFlags: Rule = {
-  cues: [...flagsByProgram.keys()].map((name) => `${name} `),
-  find: findPasswordFlags,
-};
-
-const printCommand = sticky(
+const printCommand = new RegExp(
   String.raw`(?:echo(?: -[ne]{1,2})?|printf(?: (?:${quote})?%s(?:\\{1,2}n)?(?:${quote})?)?) `,
+  'g',
 );
-const readsPassword = sticky(
+const pipeToPasswordReader = sticky(
   String.raw` ?\| ?(?:sudo(?: -\w{1,4}){0,3} -\w{0,3}S|(?:sudo )?(?:passwd|smbpasswd|kinit|su|cryptsetup|vncpasswd)\b|${sameCommand}(?:--password-stdin|--with-token|--passphrase-fd|--passwd-on-stdin| secrets? (?:create|put|set|versions add) ))`,
 );
 const redirection =
   / ?(?:>|\| ?(?:sudo )?tee) ?(?:[\w.~$/-]{0,200}\/)?([\w.-]{1,80}?)(?:\.txt)?(?![\w./-])/y;
-const readsUserAndPassword = / ?\| ?(?:sudo )?(?:chpasswd|base64)\b/y;
+const pipeToLoginReader = / ?\| ?(?:sudo )?(?:chpasswd|base64)\b/y;
 
-/** Whether the value is all that goes into a file which is named like a secret. */
-function fillsSecretFile(text: string, value: TextValue): boolean {
-  const secrecy = classifySecretName(matchAt(redirection, text, value.end)?.[1] ?? '');
-  return !!secrecy && !/\s|=./.test(value.text) && isSecretValue(value.text, secrecy);
+/** Whether the value alone is written to a file that is named like a secret. */
+function isWrittenToSecretFile(text: string, value: TextValue): boolean {
+  const secretType = classifySecretName(matchAt(redirection, text, value.end)?.[1] ?? '');
+  return !!secretType && !/\s|=./.test(value.text) && isSecretValue(value.text, secretType);
 }
 
-/** `echo PASSWORD | sudo -S`, other programs that read one from their input, and `> password.txt`. */
-function* findPipedPasswords(text: string, places: number[]): Generator<Span> {
-  for (const { index, 0: found } of hitsAt(printCommand, text, places)) {
+/** Reads the password in a printed value, judging by where the shell sends that value. */
+function readPipedPassword(text: string, value: TextValue): TextValue | undefined {
+  const pipe = matchAt(pipeToLoginReader, text, value.end)?.[0];
+  if (!pipe) {
+    const isUsedAsPassword =
+      matchAt(pipeToPasswordReader, text, value.end) ?? isWrittenToSecretFile(text, value);
+    return isUsedAsPassword ? extractPassword(value) : undefined;
+  }
+  if (/^[\w.@-]+:\S+$/.test(value.text)) return takeAfterSeparator(value, ':');
+  const isDecoded = text.startsWith(' -d', value.end + pipe.length);
+  return looksGenerated(value.text) && !isDecoded ? value : undefined;
+}
+
+/** Finds passwords in commands such as `echo PASSWORD | sudo -S` and `echo PASSWORD > password.txt`. */
+export function* findPipedPasswords(text: string): Generator<Span> {
+  for (const { index, 0: found } of findMatches(printCommand, text)) {
     const value = readValue(text, index + found.length);
-    if (!value) continue;
-    const reader = matchAt(readsUserAndPassword, text, value.end)?.[0];
-    let password;
-    const isRead = matchAt(readsPassword, text, value.end) ?? fillsSecretFile(text, value);
-    if (!reader) password = isRead ? extractPassword(value) : undefined;
-    else if (/^[\w.@-]+:\S+$/.test(value.text)) password = takeAfterSeparator(value, ':');
-    else if (looksGenerated(value.text) && !text.startsWith(' -d', value.end + reader.length))
-      password = value;
+    const password = value && readPipedPassword(text, value);
     if (isPassword(password)) yield toSecretSpan(password);
   }
 }
 
-export const pipedPasswords: Rule = { cues: ['echo', 'printf'], find: findPipedPasswords };
-
-/** Functions, by the position of the argument that is a password. */
+/** The names of functions that take a password as their first, second and third argument. */
 const passwordArguments = [
   /(?:\bcrypt|bcrypt\.(?:hash|compare)(?:Sync)?|hashpw|password_hash|make_password|argon2\.hash|\bStripe|\bFernet|hmac\.new|[Pp]asswordEncoder\.encode)$/,
   /(?:[Aa]uth ?= ?|(?:Basic|Digest|Ntlm|\.|_)[Aa]uth(?:entication)?|auth\.basic|[lL]og_?[iI]n|[sS]ign_?[iI]n\w*|authenticate|Credentials?|Credentials\.(?:create|basic)|PasswordAuthentication(?:Token)?|simple_bind_s|jwt\.(?:sign|verify|encode|decode)|createHmac|UserPassword)$/,
   /(?:getConnection|mysqli(?:_connect)?|mysql_connect|\bPDO|Sequelize|PlainAuth|ftp_login|create_(?:super)?user|(?:MySQLdb|pymysql|DBI)(?:\.|->)connect)$/,
 ];
 const callee = /(?<=([\w.>-]{2,40}(?: ?= ?)?))/y;
-const encodesLogin = /(?:btoa|b64encode|Buffer\.from|base64_encode)$/;
+const loginEncoder = /(?:btoa|b64encode|Buffer\.from|base64_encode)$/;
 const otherArgument = /(?:[^,()"'\n\0]|\([^()\n\0]{0,100}\)){0,200}/y;
 const comma = sticky(`,(?:${nextLine}| {0,4})`);
 const hasQuotedArgument = /\([^)"'\0]{0,120}["']/y;
 
-/** The arguments in the brackets that open at `at`: each a quoted value, or undefined for any other. */
-function readCallArguments(text: string, at: number, most: number) {
+/** Reads the arguments in the brackets that open at `at`. An unquoted argument is undefined. */
+function readCallArguments(text: string, at: number, maxCount: number) {
   const values: (TextValue | undefined)[] = [];
   let end = at + 1;
-  while (values.length < most) {
+  while (values.length < maxCount) {
     const value = readValue(text, end);
     values.push(value?.isQuoted ? value : undefined);
     end = value?.isQuoted ? value.end : end + (matchAt(otherArgument, text, end)?.[0].length ?? 0);
@@ -185,34 +189,37 @@ function readCallArguments(text: string, at: number, most: number) {
   return { values, end };
 }
 
-/** `login("user", "password")` and its like. */
+/** Finds passwords in calls such as `login("user", "password")` and `btoa("user:password")`. */
 export function* findPasswordArguments(text: string): Generator<Span> {
   for (const at of findPositions('(', text)) {
     const name = matchAt(hasQuotedArgument, text, at) && matchAt(callee, text, at)?.[1];
     if (!name) continue;
     const position = passwordArguments.findIndex((names) => names.test(name));
-    if (position < 0 && !encodesLogin.test(name)) continue;
+    if (position < 0 && !loginEncoder.test(name)) continue;
     const value = readCallArguments(text, at, 3).values[Math.max(0, position)];
-    const isLogin = value && /^[\w.@-]+:[^\s/]+$/.test(value.text);
-    const password = position >= 0 ? value : isLogin ? takeAfterSeparator(value, ':') : undefined;
+    let password = position >= 0 ? value : undefined;
+    if (position < 0 && value && /^[\w.@-]+:[^\s/]+$/.test(value.text))
+      password = takeAfterSeparator(value, ':');
     if (isPassword(password)) yield toSecretSpan(password);
   }
 }
 
-const sqlPassword = sticky(
+const sqlPassword = new RegExp(
   String.raw`(?:identified(?: with \w{1,40})? by(?: password| values)? |password for \S{1,100} ?= ?(?:password\()?)`,
-  'i',
+  'gi',
 );
-const sqlInsert = sticky(
+const sqlInsert = new RegExp(
   String.raw`into [^\s(]{1,100} ?\(([^()\0]{1,1000})\)(?:${nextLine}| ?)values(?:${nextLine}| ?)(?=\()`,
-  'i',
+  'gi',
 );
 const nextTuple = sticky(String.raw`\),(?:${nextLine}| ?)(?=\()`);
 const aboutAccount = /(?<=(?:user|grant|role|connect|set) [^\n\0]{0,200})/iy;
 
-/** `IDENTIFIED BY`, `SET PASSWORD FOR`, and the rows of an INSERT that has a secret's column. */
-function* findSqlPasswords(text: string, places: number[]): Generator<Span> {
-  for (const { index, 0: found } of hitsAt(sqlPassword, text, places)) {
+/**
+ * Finds passwords after `IDENTIFIED BY` and `SET PASSWORD FOR`, and in an INSERT's secret columns.
+ */
+export function* findSqlPasswords(text: string): Generator<Span> {
+  for (const { index, 0: found } of findMatches(sqlPassword, text)) {
     const value = readValue(text, index + found.length);
     if (!isPassword(value)) continue;
     // Without quotes it may be English: "a user is identified by name".
@@ -223,22 +230,18 @@ function* findSqlPasswords(text: string, places: number[]): Generator<Span> {
     if (isLiteral ? isStatement || isAboutAccount : isStatement && isAboutAccount)
       yield toSecretSpan(value);
   }
-  for (const { index, 0: found, 1: names = '' } of hitsAt(sqlInsert, text, places)) {
+  for (const { index, 0: found, 1: names = '' } of findMatches(sqlInsert, text)) {
     const columns = names.split(',').map((name) => classifySecretName(name.replace(/\\n|\W/g, '')));
     for (let at = index + found.length; columns.some(Boolean);) {
       const { values, end } = readCallArguments(text, at, columns.length);
       for (const [column, value] of values.entries()) {
-        const secrecy = columns[column];
-        if (value && secrecy && isSecretValue(value.text, secrecy)) yield toSecretSpan(value);
+        const secretType = columns[column];
+        if (value && secretType && isSecretValue(value.text, secretType)) yield toSecretSpan(value);
       }
       const gap = matchAt(nextTuple, text, end)?.[0];
       if (!gap) break;
-      at = sqlInsert.lastIndex = end + gap.length;
+      at = end + gap.length;
+      sqlInsert.lastIndex = at;
     }
   }
 }
-
-export const sqlPasswords: Rule = {
-  cues: ['identified', 'password', 'into'],
-  find: findSqlPasswords,
-};

@@ -1,4 +1,5 @@
-import { hitsAt, type Rule } from '../cues.js';
+// Finds secrets by a name near them, such as the value in `DB_PASSWORD=value`. The search looks for
+// names first, and then tries each way in which a value can belong to a name.
 import {
   canBePassword,
   classifySecretName,
@@ -26,7 +27,11 @@ import {
 import { readPrintedValue, readValueInSentence } from './prose.js';
 import { readPairedValue, readTableColumn } from './records.js';
 
-const anySecretName = sticky(`(?:${secretNameParts.join('|')}|cookie|bearer)[\\wñ-]{0,40}`, 'i');
+/** "pw" is too short to mean much, so it counts only as "pwd" or before a separator. */
+const nameStarts = secretNameParts.map((part) =>
+  part === 'pw' ? String.raw`pw(?=[=: "'\x60\\\]}<|@$])` : part,
+);
+const anySecretName = new RegExp(`(?:${nameStarts.join('|')}|cookie|bearer)[\\wñ-]{0,40}`, 'gi');
 /** In a sentence, "API key" is one name. */
 const kindOfKey = /(?<=\b((?:api|access|licen[cs]e) ))(?=key\b)/iy;
 const nameBefore = /(?<=([\w.-]{0,80}))/y;
@@ -37,7 +42,7 @@ const operator = sticky(
   String.raw`${nameCloser}(?: \d(?=:))?${typeAnnotation}${blank}{0,40}(?::=|=>|<-|:-(?! )|[:：](?![:/])(?:\*\*(?= ))?|\??=(?![=~]))${blank}{0,40}`,
 );
 const blockScalar = sticky(String.raw`[|>][+-]?${nextLine}`);
-/** Only a quoted value follows these: a comparison, a default, an argument, or nothing but a space. */
+/** A comparison, a default, an argument or a bare space. After these, only a quoted value counts. */
 const beforeLiteral = sticky(
   String.raw`(?:${nameCloser}\)? ?(?:[!=]==?|\|\||\?\?|\?:| or ) ?|(?:(?:${quote})?\]?${quote}\))?(?:\.(?:fill|type|send_?[Kk]eys|equals))?\(|${blank}{1,20})(?=[NE]?${quote})`,
 );
@@ -57,69 +62,72 @@ function isPassphrase(phrase: string): boolean {
   return /^[a-z]/.test(phrase) && words.filter(isEverydayWord).length <= words.length / 4;
 }
 
-/** Decides whether a value with no quotes is a password, and says how far it reaches. */
+/** Decides whether an unquoted value is a password. A passphrase is extended to its last word. */
 function readUnquotedPassword(
   text: string,
   name: SecretName,
-  link: string,
+  gap: string,
   value: TextValue,
 ): TextValue | undefined {
-  if (/^[A-Z0-9_]+$/.test(name.text) && /^(?:=|:-)$/.test(link))
+  if (/^[A-Z0-9_]+$/.test(name.text) && /^(?:=|:-)$/.test(gap))
     return /^[\w.]+[([]/.test(value.text) ? undefined : value;
   if (isExpression(value.text)) return undefined;
   if (/\d/.test(value.text)) return value;
-  const words = link.includes(':') ? (matchAt(moreWords, text, value.end)?.[0] ?? '') : '';
+  const words = gap.includes(':') ? (matchAt(moreWords, text, value.end)?.[0] ?? '') : '';
   if (words && isLineEnd(text, value.end + words.length) && isPassphrase(value.text + words))
     return { ...value, text: value.text + words };
   if (isEverydayWord(value.text) || /^(?:self|this)\./.test(name.text)) return undefined;
   if (matchAt(declaration, text, name.start) || name.text === 'pass') return undefined;
   if (isLineEnd(text, value.end)) return value;
   const next = text.charAt(value.end);
-  if (link === '=') {
+  if (gap === '=') {
     const isArgument = /[,;)]/.test(next) && !matchAt(connectionString, text, name.start);
     return isArgument && !/^,\w/.test(text.slice(value.end, value.end + 2)) ? undefined : value;
   }
   if (/["'`\\<]/.test(next)) return value;
   if (!words || !/^[a-z]+$/.test(value.text)) return undefined;
-  // A line that opens with the name and goes on in words describes a parameter.
+  // A line that starts with the name and continues in words is documentation of a parameter.
   return isLineStart(text, name.start) ? undefined : value;
 }
 
-/** `NAME=value`, `name: value` and their like in other languages. */
+/** Reads the value in `NAME=value`, `name: value` and the assignments of other languages. */
 function readAssignedValue(text: string, name: SecretName): TextValue | undefined {
-  const link = matchAt(operator, text, name.end)?.[0];
-  // `PASS: name` is a test's result.
-  if (!link || (name.text === 'PASS' && link !== '=')) return undefined;
+  const gap = matchAt(operator, text, name.end)?.[0];
+  // `PASS: name` is the result of a test.
+  if (!gap || (name.text === 'PASS' && gap !== '=')) return undefined;
   if (matchAt(inCondition, text, name.start)) return undefined;
-  const at = name.end + link.length;
+  const at = name.end + gap.length;
   const value = readValue(text, at + (matchAt(blockScalar, text, at)?.[0].length ?? 0));
   if (!value || value.isQuoted) return value;
-  if (name.secrecy === 'password') return readUnquotedPassword(text, name, link, value);
-  const isVariable = /^[A-Z0-9_]+$/.test(name.text) && link === '=';
+  if (name.secretType === 'password') return readUnquotedPassword(text, name, gap, value);
+  const isVariable = /^[A-Z0-9_]+$/.test(name.text) && gap === '=';
   const token = value.text.replace(/[&;,)].*/, '');
   return isExpression(token) && (!isVariable || /[([]/.test(token))
     ? undefined
     : { ...value, text: token };
 }
 
-/** `setPassword("value")`, `getenv("PASSWORD", "value")`, `PASSWORD 'value'` and their like. */
+/** Reads the value in `setPassword("value")`, `getenv("PASSWORD", "value")` or `PASSWORD 'value'`. */
 function readLiteralValue(text: string, name: SecretName): TextValue | undefined {
-  const link =
+  const gap =
     matchAt(beforeLiteral, text, name.end)?.[0] ??
     (matchAt(opensCall, text, name.start) && matchAt(secondArgument, text, name.end)?.[0]);
-  if (!link || (link === '(' && getter.test(name.text))) return undefined;
-  const value = readValue(text, name.end + link.length);
+  if (!gap || (gap === '(' && getter.test(name.text))) return undefined;
+  const value = readValue(text, name.end + gap.length);
   if (!value?.isQuoted || classifySecretName(value.text)) return undefined;
-  // In a sentence, a secret's name is what usually follows the word: `secret "shop-tls" not found`.
+  // In a sentence, the word is usually followed by a secret's name: `secret "shop-tls" not found`.
   return /^secret$/i.test(name.text) && !looksGenerated(value.text) ? undefined : value;
 }
 
-/** `--password value`, and the `name value` of netrc, redis.conf, a Dockerfile or a listing. */
+/**
+ * Reads the value in `--password value`, and in the `name value` of netrc, redis.conf or a
+ * Dockerfile.
+ */
 function readSpacedValue(text: string, name: SecretName): TextValue | undefined {
-  const link = matchAt(space, text, name.end)?.[0];
-  const value = link ? readValue(text, name.end + link.length) : undefined;
+  const gap = matchAt(space, text, name.end)?.[0];
+  const value = gap ? readValue(text, name.end + gap.length) : undefined;
   if (!value || isExpression(value.text)) return undefined;
-  if (name.secrecy !== 'password' || looksGenerated(value.text)) return value;
+  if (name.secretType !== 'password' || looksGenerated(value.text)) return value;
   if (/^[A-Z_]+$|^\W|\.$/.test(value.text) || !canBePassword(value.text)) return undefined;
   const isFlag = /^--?\w/.test(name.text) && !isLineStart(text, name.start);
   if ((isFlag && !/-secret$/.test(name.text)) || matchAt(setting, text, name.start)) return value;
@@ -135,12 +143,12 @@ const cookieValue = /(?:\\{0,3}["'])?([\w.-]{1,80}=[^\n"'\\\0]{16,4000})/y;
 const headerGap = sticky(`${operator.source}|${quote}, ?`);
 
 function findHeaderCredential(text: string, at: number, header: string): Span | undefined {
-  const hit = matchAt(header === 'cookie' ? cookieValue : authorizationValue, text, at);
-  if (!hit || text[hit.index + hit[0].length] === '(') return undefined;
-  const [whole, value = ''] = hit;
-  const certain = header === 'cookie' || /basic /i.test(whole);
-  if (certain ? isStandIn(value) : !isSecretValue(value, 'token')) return undefined;
-  return createSpan(hit.index + whole.length - value.length, value, 'secret');
+  const match = matchAt(header === 'cookie' ? cookieValue : authorizationValue, text, at);
+  if (!match || text[match.index + match[0].length] === '(') return undefined;
+  const [whole, value = ''] = match;
+  const isAlwaysSecret = header === 'cookie' || /basic /i.test(whole);
+  if (isAlwaysSecret ? isStandIn(value) : !isSecretValue(value, 'token')) return undefined;
+  return createSpan(match.index + whole.length - value.length, value, 'secret');
 }
 
 const nextItem = sticky(
@@ -148,37 +156,49 @@ const nextItem = sticky(
 );
 const firstItem = sticky(String.raw`${nameCloser} ?[:=] ?\[(?=${quote})`);
 
-/** The item after a flag in a list of arguments, or the first of `api_keys = ["value"]`. */
+/**
+ * Reads the item after a flag in a list of arguments, or the first item of `api_keys = ["value"]`.
+ */
 function readListedValue(text: string, name: SecretName): TextValue | undefined {
   const isFlag = /^--\w/.test(name.text) && !isLineStart(text, name.start);
-  const link = matchAt(isFlag ? nextItem : firstItem, text, name.end)?.[0];
-  const value = link ? readValue(text, name.end + link.length) : undefined;
+  const gap = matchAt(isFlag ? nextItem : firstItem, text, name.end)?.[0];
+  const value = gap ? readValue(text, name.end + gap.length) : undefined;
   return value && looksGenerated(value.text) ? value : undefined;
 }
 
 const afterFirstName = sticky(String.raw`(?<=(?:^|\n|\\n)${linePrefix}\w{1,40}, )`);
 const firstValue = sticky(String.raw` = \(?${quote}[\w.@-]{1,80}${quote}, (?=${quote})`);
 
-/** The second value of `user, password = "app", "value"`. */
+/** Reads the second value of `user, password = "app", "value"`. */
 function readUnpackedValue(text: string, name: SecretName): TextValue | undefined {
-  const link = matchAt(firstValue, text, name.end)?.[0];
-  return link && matchAt(afterFirstName, text, name.start)
-    ? readValue(text, name.end + link.length)
+  const gap = matchAt(firstValue, text, name.end)?.[0];
+  return gap && matchAt(afterFirstName, text, name.start)
+    ? readValue(text, name.end + gap.length)
     : undefined;
 }
 
 /** `pass` alone is nearly always about tests, except where it is assigned or is a flag. */
 const isBarePass = ({ text }: SecretName): boolean => /^pass$/i.test(text);
 
+/** The ways to read the value that belongs to a name, in the order in which they are tried. */
+const valueReaders = [
+  readUnpackedValue,
+  readAssignedValue,
+  readLiteralValue,
+  readPairedValue,
+  readSpacedValue,
+  readListedValue,
+  readPrintedValue,
+  readValueInSentence,
+];
+const barePassReaders = [readUnpackedValue, readAssignedValue, readValueInSentence];
+
 function findValueForName(text: string, name: SecretName): Span | undefined {
-  const others = isBarePass(name)
-    ? []
-    : [readLiteralValue, readPairedValue, readSpacedValue, readListedValue, readPrintedValue];
-  for (const read of [readUnpackedValue, readAssignedValue, ...others, readValueInSentence]) {
+  for (const read of isBarePass(name) ? barePassReaders : valueReaders) {
     const value = read(text, name);
-    if (!value || !isSecretValue(value.text, name.secrecy)) continue;
-    // Agents name their own sessions by UUIDs, which open nothing.
-    return /session/i.test(name.text) && name.secrecy === 'key' && uuid.test(value.text)
+    if (!value || !isSecretValue(value.text, name.secretType)) continue;
+    // Agents identify their own sessions by UUIDs, which give access to nothing.
+    return /session/i.test(name.text) && name.secretType === 'key' && uuid.test(value.text)
       ? undefined
       : toSecretSpan(value);
   }
@@ -188,41 +208,50 @@ function findValueForName(text: string, name: SecretName): Span | undefined {
 /** A plan or a summary of changes shows `password = "old" -> "new"`. */
 const changesTo = sticky(`${quote} (?:->|=>|→) (?=${quote})`);
 
-/** Secrets known by a name near them: assignments, fields, flags, headers, columns and sentences. */
-function* findNamedSecrets(text: string, places: number[]): Generator<Span> {
-  // A name in a table's body is no heading, so no table is read more than once for each column.
+/** Finds the new value in `"old" -> "new"`, given the span of the old value. */
+function findChangedValue(text: string, old: Span): Span | undefined {
+  const arrow = matchAt(changesTo, text, old.end)?.[0];
+  const value = arrow && readValue(text, old.end + arrow.length);
+  return value && !isStandIn(value.text) ? toSecretSpan(value) : undefined;
+}
+
+/** Finds the secrets in assignments, fields, flags, HTTP headers, table columns and sentences. */
+export function* findNamedSecrets(text: string): Generator<Span> {
+  // A name in a table's body is not a heading. Remembering the body avoids reading the table again.
   let table = { body: 0, end: 0 };
-  for (const hit of hitsAt(anySecretName, text, places)) {
-    const end = hit.index + hit[0].length;
-    const whole = (matchAt(nameBefore, text, hit.index)?.[1] ?? '') + hit[0];
-    const name = trimEscapeTail(text, whole, end);
-    const header = /(?:authorization|cookie|bearer)$/i.exec(name)?.[0].toLowerCase();
-    const kind = matchAt(kindOfKey, text, end - name.length)?.[1] ?? '';
-    const secrecy = header ? undefined : classifySecretName(kind + name);
-    let span;
+  for (const match of findMatches(anySecretName, text)) {
+    const end = match.index + match[0].length;
+    const word = (matchAt(nameBefore, text, match.index)?.[1] ?? '') + match[0];
+    const written = trimEscapeTail(text, word, end);
+    const start = end - written.length;
+    const header = /(?:authorization|cookie|bearer)$/i.exec(written)?.[0].toLowerCase();
+    let span: Span | undefined;
     if (header) {
-      const link = matchAt(header === 'bearer' ? space : headerGap, text, end)?.[0];
-      span = link ? findHeaderCredential(text, end + link.length, header) : undefined;
-    } else if (secrecy) {
-      const named = { text: name, start: end - name.length, end, secrecy };
-      const mayHead = !isBarePass(named) && (end > table.end || end < table.body);
-      const column = mayHead ? readTableColumn(text, named) : undefined;
+      const gap = matchAt(header === 'bearer' ? space : headerGap, text, end)?.[0];
+      if (gap) span = findHeaderCredential(text, end + gap.length, header);
+    } else {
+      const secretType = classifySecretName((matchAt(kindOfKey, text, start)?.[1] ?? '') + written);
+      if (!secretType) continue;
+      const name = { text: written, start, end, secretType };
+      const canBeHeading = !isBarePass(name) && (end > table.end || end < table.body);
+      const column = canBeHeading ? readTableColumn(text, name) : undefined;
       if (column?.end) table = column;
-      yield* column?.spans ?? [];
-      span = column?.spans.length ? undefined : findValueForName(text, named);
+      if (column?.spans.length) yield* column.spans;
+      else span = findValueForName(text, name);
     }
-    if (span) yield span;
-    const change = span && matchAt(changesTo, text, span.end)?.[0];
-    const changed = span && change ? readValue(text, span.end + change.length) : undefined;
-    if (changed && !isStandIn(changed.text)) yield toSecretSpan(changed);
-    anySecretName.lastIndex = Math.max(end, span?.end ?? 0);
+    if (!span) continue;
+    yield span;
+    const changed = findChangedValue(text, span);
+    if (changed) yield changed;
+    anySecretName.lastIndex = Math.max(end, span.end);
   }
 }
 
 const foreignName =
   /(?:密码|密碼|口令|パスワード|비밀번호|[Пп]ароль|[Mm]ot de passe(?= ?:| est )(?: est)?) ?(?:[:：=是为為は는]|—)? ?/g;
 
-function* findForeignPasswords(text: string): Generator<Span> {
+/** Finds the value after the word for "password" in other languages. */
+export function* findForeignPasswords(text: string): Generator<Span> {
   for (const { index, 0: found } of findMatches(foreignName, text)) {
     if (!/[!-~]/.test(text.charAt(index + found.length))) continue;
     const value = readValue(text, index + found.length);
@@ -233,22 +262,13 @@ function* findForeignPasswords(text: string): Generator<Span> {
   }
 }
 
-/** The same for a field of an object, such as an argument of a tool. */
+/** Finds the secret in a field of an object, such as an argument of a tool call. */
 export function findSecretInField(name: string, value: string): Span | undefined {
   if (/^(?:proxy-)?authorization$/i.test(name))
     return findHeaderCredential(value, 0, 'authorization');
   if (/^(?:set-)?cookie$/i.test(name)) return findHeaderCredential(value, 0, 'cookie');
-  const secrecy = classifySecretName(name);
-  return secrecy && isSecretValue(value, secrecy) ? createSpan(0, value, 'secret') : undefined;
+  const secretType = classifySecretName(name);
+  return secretType && isSecretValue(value, secretType)
+    ? createSpan(0, value, 'secret')
+    : undefined;
 }
-
-export const namedSecrets: Rule = {
-  cues: [
-    ...secretNameParts.filter((part) => part !== 'pw'),
-    ...['pw=', 'pw:', 'pw ', 'pw"', "pw'", 'pw\\', 'cookie', 'bearer'],
-  ],
-  *find(text, places) {
-    yield* findNamedSecrets(text, places);
-    yield* findForeignPasswords(text);
-  },
-};

@@ -1,11 +1,13 @@
+// Finds what identifies a person or a machine: e-mail addresses, home folders, account names, and
+// IP and MAC addresses.
 import { isIPv4, isIPv6 } from 'node:net';
-import { findPositions, hitsAt, type Rule } from '../cues.js';
 import type { Word } from '../known-values.js';
 import { genericAccounts, ordinaryWords } from '../secret-names.js';
 import {
   createSpan,
   escapeSequence,
   findMatches,
+  findMatchesAt,
   isWordStart,
   matchAt,
   trimEscapeTail,
@@ -21,7 +23,7 @@ const fileOrUnit =
 const impersonalMailbox = /^(?:git|hg|no-?reply)$/i;
 
 export function* findEmails(text: string): Generator<Span> {
-  for (const { index, 0: host } of hitsAt(emailDomain, text, findPositions('@', text))) {
+  for (const { index, 0: host } of findMatchesAt('@', emailDomain, text)) {
     const local = trimEscapeTail(text, matchAt(localPart, text, index)?.[1] ?? '', index);
     if (!local || impersonalMailbox.test(local) || fileOrUnit.test(host)) continue;
     if (matchAt(afterUrlPassword, text, index)) continue;
@@ -30,9 +32,9 @@ export function* findEmails(text: string): Generator<Span> {
   }
 }
 
-const homeFolder = /(?<=[/\\-])(?:home|Users|users)[/\\-]/y;
+const homeFolder = /[/\\-](?:home|Users|users)(?=[/\\-])/g;
 
-/** What may stand before the folder. After anything else it is `src/home/` or a web route. */
+/** What may come before a home folder. After anything else, it is `src/home/` or a web route. */
 const pathRoots = [
   String.raw`(?:^|[^\w.)\]}/\\@~*-]|${escapeSequence}|(?:^|\s)(?:-[A-Za-z]|[ab])|:\/\/|\.\.\.)`,
   String.raw`(?:\/(?:mnt\/[a-z]|cygdrive\/[a-z]|[a-z]|var|usr|export|private|Volumes\/[\w ]{1,40}|Volumes\/Data))`,
@@ -48,7 +50,9 @@ const slugRoot = new RegExp(
 const nameLetter = String.raw`[\p{L}\p{N}_]`;
 const accountName = String.raw`${nameLetter}(?:[\p{L}\p{N}_.-]{0,62}${nameLetter})?`;
 const unixName = new RegExp(String.raw`(${accountName})`, 'uy');
-/** Windows allows spaces. Only a separator after them shows that they belong to the name. */
+/**
+ * A Windows name may contain spaces, but only a following slash shows that they belong to the name.
+ */
 const windowsName = new RegExp(
   String.raw`[/\\]{0,7}(${accountName}(?: \p{Lu}[\p{L}.]{0,30}){1,2}(?=[/\\])|${accountName})`,
   'uy',
@@ -56,33 +60,32 @@ const windowsName = new RegExp(
 const slugName = /([A-Za-z0-9]{1,40})/y;
 const notAnAccount = /^\d+$|\.(?:[jt]sx?|vue|html|css|md|py|json|php|png)$/;
 
-function chooseNamePattern(text: string, at: number, found: string): RegExp | false {
-  const onDrive = !!matchAt(drive, text, at);
-  if (found.includes('users') && !onDrive) return false;
-  if (found.startsWith('-'))
-    return found.endsWith('-') && !!matchAt(slugRoot, text, at) && slugName;
-  if (found.endsWith('-') || !matchAt(pathRoot, text, at)) return false;
-  return onDrive || found.endsWith('\\') ? windowsName : unixName;
+/** Chooses the pattern for the name after a folder such as `/home/`, if that is a real home folder. */
+function chooseNamePattern(text: string, at: number, folder: string): RegExp | undefined {
+  const isOnDrive = !!matchAt(drive, text, at);
+  if (folder.includes('users') && !isOnDrive) return undefined;
+  if (folder.startsWith('-'))
+    return folder.endsWith('-') && matchAt(slugRoot, text, at) ? slugName : undefined;
+  if (folder.endsWith('-') || !matchAt(pathRoot, text, at)) return undefined;
+  return isOnDrive || folder.endsWith('\\') ? windowsName : unixName;
 }
 
-/** The account's name in a home folder, or in the slug that Claude Code makes of a path. */
-function* findHomeFolders(text: string, places: number[]): Generator<Span> {
-  for (const { index: place, 0: rest } of hitsAt(homeFolder, text, places)) {
-    const [index, found] = [place - 1, text.charAt(place - 1) + rest];
-    const pattern = chooseNamePattern(text, index, found);
-    const hit = pattern && matchAt(pattern, text, index + found.length);
-    if (!hit) continue;
-    const [whole, account = ''] = hit;
+/** Finds the account in `/home/alice`, and in the `-home-alice-shop` that Claude Code makes of a path. */
+export function* findHomeFolders(text: string): Generator<Span> {
+  for (const { index, 0: found } of findMatches(homeFolder, text)) {
+    const end = index + found.length + 1;
+    const pattern = chooseNamePattern(text, index, text.slice(index, end));
+    const match = pattern && matchAt(pattern, text, end);
+    if (!match) continue;
+    const [whole, account = ''] = match;
     const value = account.toLowerCase();
     if (!genericAccounts.has(value) && !notAnAccount.test(value))
-      yield createSpan(hit.index + whole.length - account.length, account, 'home', value);
+      yield createSpan(match.index + whole.length - account.length, account, 'home', value);
   }
 }
 
-export const homes: Rule = { cues: ['home', 'users'], find: findHomeFolders };
-
 const accountLabel =
-  /Author: |Committer: |-off-by: |[Aa]uthored-[Bb]y: |user\.name|USER(?:NAME)?=|LOGNAME=/y;
+  /Author: |Committer: |-off-by: |[Aa]uthored-[Bb]y: |user\.name|USER(?:NAME)?=|LOGNAME=/g;
 const personName = String.raw`\p{L}[\p{L}\p{N}._'-]{0,40}(?: \p{L}[\p{L}\p{N}._'-]{0,40}){0,4}`;
 const nameAfterLabel = new RegExp(
   [
@@ -95,53 +98,55 @@ const nameAfterLabel = new RegExp(
   'uy',
 );
 
-/** `@host:~/src$`, `@host src %`, `@host src]$` and `@host MINGW64`. */
+/** The rest of a shell prompt: `@host:~/src$`, `@host src %`, `@host src]$` or `@host MINGW64`. */
 const shellPrompt =
   /@[A-Za-z][\w.-]{0,62}(?::(?:~|\/(?!\/))| [^\s\0]{1,60}(?: %|\][$#])(?!\S)| MINGW)/y;
 const fileListing =
-  /r[w-][xsS-][r-][w-][xsS-][r-][w-][xtT-][@+.]? {1,8}\d{1,6} ([A-Za-z][\w.-]{0,31})(?= )/y;
+  /r[w-][xsS-][r-][w-][xsS-][r-][w-][xtT-][@+.]? {1,8}\d{1,6} ([A-Za-z][\w.-]{0,31})(?= )/g;
 const loginBefore = /(?<=([A-Za-z0-9][\w.-]{0,31}))/y;
 
-/** The places where a log says who its people are. */
-function* findAccounts(text: string, places: number[]): Generator<Span> {
-  const named: [string, number][] = [];
-  for (const { index, 0: found } of hitsAt(accountLabel, text, places)) {
-    const hit = matchAt(nameAfterLabel, text, index + found.length);
-    if (hit) named.push([hit.slice(1).join(''), hit.index + hit[0].length]);
+/** Yields the names in git's output, environment variables, shell prompts and `ls -l`. */
+function* readAccountNames(text: string): Generator<{ name: string; end: number }> {
+  for (const { index, 0: label } of findMatches(accountLabel, text)) {
+    const match = matchAt(nameAfterLabel, text, index + label.length);
+    if (match) yield { name: match.slice(1).join(''), end: match.index + match[0].length };
   }
-  for (const { index } of hitsAt(shellPrompt, text, findPositions('@', text)))
-    named.push([trimEscapeTail(text, matchAt(loginBefore, text, index)?.[1] ?? '', index), index]);
-  for (const { index, 0: found, 1: owner = '' } of hitsAt(fileListing, text, places))
-    named.push([owner, index + found.length]);
-  for (const [name, end] of named) {
+  for (const { index } of findMatchesAt('@', shellPrompt, text)) {
+    const login = matchAt(loginBefore, text, index)?.[1] ?? '';
+    yield { name: trimEscapeTail(text, login, index), end: index };
+  }
+  for (const { index, 0: found, 1: owner = '' } of findMatches(fileListing, text))
+    yield { name: owner, end: index + found.length };
+}
+
+export function* findAccounts(text: string): Generator<Span> {
+  for (const { name, end } of readAccountNames(text)) {
     const value = name.toLowerCase();
     if (name && !genericAccounts.has(value) && !value.startsWith('claude '))
       yield createSpan(end - name.length, name, 'account', value);
   }
 }
 
-/** An owner or group in `ls -l`, the output of `id`, `~name`, `chown name`, or `name@host`. */
+/**
+ * Where an account name is expected: in `ls -l`, the output of `id`, `~name`, `chown name`,
+ * `name@host`.
+ */
 const accountExpected = new RegExp(
   String.raw`(?<=[r-][w-][xsStT-][@+.]? {1,8}\d{1,6} (?:[\w.-]{1,32} {1,16})?|[ug]id=\d{1,10}\(|(?:\s|${escapeSequence})~|chown (?:-R )?(?:\w{1,32}:)?|[/\\](?:home|Users)[/\\]{1,4})|[\w.-]{1,32}@[A-Za-z]`,
   'y',
 );
 
-/** The spellings under which an account, once it is known, is looked for everywhere. */
+/** Lists the spellings of a known account name that are replaced throughout the log. */
 export function listAccountSpellings(value: string): Word[] {
-  const ordinary = value.length < 3 || ordinaryWords.has(value);
+  const isOrdinary = value.length < 3 || ordinaryWords.has(value);
   const slug = value.replace(/[ ._]/g, '-');
   return [...new Set([value, slug])].map((text) => ({
     text,
     kind: 'account',
     value,
-    only: ordinary ? accountExpected : undefined,
+    onlyWhere: isOrdinary ? accountExpected : undefined,
   }));
 }
-
-export const accounts: Rule = {
-  cues: 'Author Committer -off user LOGNAME rw- rwx r-- r-x'.split(' '),
-  find: findAccounts,
-};
 
 const lastThreeParts = /\.\d{1,3}\.\d{1,3}\.\d{1,3}(?![A-Za-z0-9]|\.\d)/g;
 const firstPart = /(?<=(\d{1,3}))/y;
@@ -150,13 +155,14 @@ const beforeVersion =
 const afterVersion = /[-+][A-Za-z]|\.[a-z]{2}/y;
 /** Loopback, masks and well-known services. */
 const impersonalIPv4 = /^(?:0\.|127\.|255\.|169\.254\.169\.254$)|\.0\.0$/;
-/** Few hosts are numbered like this, and most four-part versions and object identifiers are. */
+/** Most four-part version numbers and object identifiers look like this, and few hosts do. */
 const versionLike = /^\d\.\d{1,2}\.\d{1,2}\.\d{1,2}$|^1\.[23]\./;
 
 export function* findIPv4(text: string): Generator<Span> {
   for (const { index, 0: rest } of findMatches(lastThreeParts, text)) {
     const first = trimEscapeTail(text, matchAt(firstPart, text, index)?.[1] ?? '', index);
-    const [start, address] = [index - first.length, first + rest];
+    const start = index - first.length;
+    const address = first + rest;
     if (!isIPv4(address) || impersonalIPv4.test(address) || versionLike.test(address)) continue;
     if (!isWordStart(text, start) || matchAt(beforeVersion, text, start)) continue;
     if (!matchAt(afterVersion, text, index + rest.length))
@@ -164,35 +170,23 @@ export function* findIPv4(text: string): Generator<Span> {
   }
 }
 
-const colonGroups = /:[0-9a-fA-F]{0,4}:[0-9a-fA-F:]{1,40}/y;
-const hyphenGroups = /-[0-9A-F][0-9A-F]-[0-9A-F][0-9A-F]-(?:[0-9A-F]{2}-){2}[0-9A-F]{2}/iy;
+const colonGroups = /:[0-9a-fA-F]{0,4}:[0-9a-fA-F:]{1,40}/g;
+const hyphenGroups = /-[0-9A-F][0-9A-F]-[0-9A-F][0-9A-F]-(?:[0-9A-F]{2}-){2}[0-9A-F]{2}/gi;
 const firstGroup = /(?<=([0-9a-f]{1,4}))/iy;
 const wordContinues = /[\w-]/y;
 const macAddress = /^[0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}$/;
 const impersonalMac = /^(?:00.){5}00$|^(?:ff.){5}ff$|^(?:\d\d-){5}/;
-/** Global, unique local and link-local. The other prefixes are far likelier to be slices or C++. */
+/** Global, unique local and link-local addresses. Other matches are usually Python slices or C++. */
 const routableIPv6 = /^(?:[23][0-9a-f]{3}:[0-9a-f]|f[cd][0-9a-f]{2}:|fe80:).*[0-9a-f]/;
 
-/** Where a separator comes again within a group's length. `indexOf` outruns a pattern here. */
-function repeats(separator: string, text: string, least: number, most: number): number[] {
-  const places = [];
-  for (let at = text.indexOf(separator), next; at >= 0; at = next) {
-    next = text.indexOf(separator, at + 1);
-    if (next - at > least && next - at <= most + 1) places.push(at);
-  }
-  return places;
-}
-
 export function* findIPv6AndMac(text: string): Generator<Span> {
-  const candidates = [
-    ...hitsAt(colonGroups, text, repeats(':', text, 0, 4)),
-    ...hitsAt(hyphenGroups, text, repeats('-', text, 2, 2)),
-  ];
+  const candidates = [...findMatches(colonGroups, text), ...findMatches(hyphenGroups, text)];
   for (const { index, 0: rest } of candidates) {
     if (rest.length < 7 && !rest.includes('::')) continue;
     const first = trimEscapeTail(text, matchAt(firstGroup, text, index)?.[1] ?? '', index);
     const written = first + rest.replace(/(?<!:):$/, '');
-    const [start, address] = [index - first.length, written.toLowerCase()];
+    const start = index - first.length;
+    const address = written.toLowerCase();
     const isAddress = macAddress.test(address)
       ? !impersonalMac.test(address)
       : routableIPv6.test(address) && isIPv6(address);

@@ -1,4 +1,4 @@
-import { hitsAt, type Rule } from '../cues.js';
+// Finds secrets that a sentence gives away, such as "the password for staging is walrus".
 import {
   canBePassword,
   isCommonWord,
@@ -6,7 +6,7 @@ import {
   looksGenerated,
   type SecretName,
 } from '../secret-names.js';
-import { matchAt, type Span } from '../spans.js';
+import { findMatches, matchAt, type Span } from '../spans.js';
 import {
   isLineEnd,
   nextLine,
@@ -28,15 +28,15 @@ const valueBefore =
 const wordGap = /,? (?=\S)/y;
 const maxWordsAhead = 8;
 
-const isGeneratedSecret = (value: TextValue, { secrecy }: SecretName) =>
-  (secrecy === 'pin' || looksGenerated(value.text)) && isSecretValue(value.text, secrecy);
+const isGeneratedSecret = (value: TextValue, { secretType }: SecretName) =>
+  (secretType === 'pin' || looksGenerated(value.text)) && isSecretValue(value.text, secretType);
 
-/** "The password for staging is walrus." A plain word counts only where it ends its clause. */
+/** Reads "the password for staging is walrus". A plain word counts only if it ends its clause. */
 function readStatedValue(text: string, name: SecretName): TextValue | undefined {
-  const link =
+  const gap =
     matchAt(statement, text, name.end)?.[0] ??
     (text[name.end] === ' ' && matchAt(afterUser, text, name.start) && ' ');
-  const value = link ? readWord(text, name.end + link.length) : undefined;
+  const value = gap ? readWord(text, name.end + gap.length) : undefined;
   if (!value || isGeneratedSecret(value, name)) return value;
   if (!/pass[wpc]|pw/i.test(name.text) || !canBePassword(value.text)) return undefined;
   if (value.isQuoted) return value;
@@ -44,12 +44,12 @@ function readStatedValue(text: string, name: SecretName): TextValue | undefined 
   return endsClause && /^[\p{L}\d]+$/u.test(value.text) ? value : undefined;
 }
 
-/** "Use walrus as the password." */
+/** Reads "use walrus as the password". */
 function readEarlierWord(text: string, name: SecretName): TextValue | undefined {
-  const hit = matchAt(valueBefore, text, name.start);
-  const value = hit ? readWord(text, hit.indices?.[1]?.[0] ?? 0) : undefined;
+  const match = matchAt(valueBefore, text, name.start);
+  const value = match ? readWord(text, match.indices?.[1]?.[0] ?? 0) : undefined;
   if (!value || isGeneratedSecret(value, name)) return value;
-  const isPlain = hit?.[2] === 'as' && /^password$/i.test(name.text) && canBePassword(value.text);
+  const isPlain = match?.[2] === 'as' && /^password$/i.test(name.text) && canBePassword(value.text);
   return isPlain && !isCommonWord(value.text) ? value : undefined;
 }
 
@@ -58,7 +58,7 @@ const linesBetween = sticky(
   'i',
 );
 
-/** "Here is the key:", and then a line or a code block that holds one word. */
+/** Reads a line or a code block with a single word that follows "Here is the key:". */
 function readValueBelow(text: string, name: SecretName): TextValue | undefined {
   const gap = matchAt(linesBetween, text, name.end)?.[0];
   const value = gap ? readWord(text, name.end + gap.length) : undefined;
@@ -71,7 +71,7 @@ const restOfCommand = sticky(
   String.raw`\}?(?:${quote})?(?: ?<< ?['"]?[A-Z]{1,12}['"]?)?${nextLine}`,
 );
 
-/** The one word on the line after `cat db_password.txt` or `echo $DB_PASSWORD`. */
+/** Reads a single word on the line after `cat db_password.txt` or `echo $DB_PASSWORD`. */
 export function readPrintedValue(text: string, name: SecretName): TextValue | undefined {
   const end = name.end + (text.startsWith('.txt', name.end) ? '.txt'.length : 0);
   const gap = matchAt(restOfCommand, text, end)?.[0];
@@ -82,7 +82,7 @@ export function readPrintedValue(text: string, name: SecretName): TextValue | un
   return isPlain || isGeneratedSecret(value, name) ? value : undefined;
 }
 
-/** The first of the sentence's next few words that looks generated. */
+/** Reads the first of the sentence's next few words that looks machine-made. */
 function readLaterWord(text: string, name: SecretName): TextValue | undefined {
   if (!/pass[wpc]|^(?:token|secret|key|pwd?)$/i.test(name.text)) return undefined;
   let at = name.end;
@@ -98,26 +98,30 @@ function readLaterWord(text: string, name: SecretName): TextValue | undefined {
   return undefined;
 }
 
-export const readValueInSentence = (text: string, name: SecretName): TextValue | undefined =>
-  /^pass$/i.test(name.text) &&
-  !matchAt(afterUser, text, name.start) &&
-  !text.startsWith(' is ', name.end)
-    ? undefined
-    : (readStatedValue(text, name) ??
-      readEarlierWord(text, name) ??
-      readValueBelow(text, name) ??
-      readLaterWord(text, name));
-
-const userAndSlash =
-  /(?:cred(?:ential)?s?|log ?in|sign ?in|logon)(?: [a-z]{1,12}){0,4}:? ["'`]?[\w.@-]{2,60}["'`]?(?: \/ |[:/])/iy;
-
-/** "Log in as admin / hunter22", and "the credentials are admin:hunter22". */
-function* findLogins(text: string, places: number[]): Generator<Span> {
-  for (const { index, 0: found } of hitsAt(userAndSlash, text, places)) {
-    const value = readWord(text, index + found.length);
-    if (value && looksGenerated(value.text) && !value.text.includes('/'))
-      if (isSecretValue(value.text, 'password')) yield toSecretSpan(value);
-  }
+export function readValueInSentence(text: string, name: SecretName): TextValue | undefined {
+  // "pass" is usually about tests, except in "user bob pass walrus" and "the pass is walrus".
+  const isAboutTests =
+    /^pass$/i.test(name.text) &&
+    !matchAt(afterUser, text, name.start) &&
+    !text.startsWith(' is ', name.end);
+  if (isAboutTests) return undefined;
+  return (
+    readStatedValue(text, name) ??
+    readEarlierWord(text, name) ??
+    readValueBelow(text, name) ??
+    readLaterWord(text, name)
+  );
 }
 
-export const logins: Rule = { cues: ['cred', 'log', 'sign'], find: findLogins };
+const userAndSlash =
+  /(?:cred(?:ential)?s?|log ?in|sign ?in|logon)(?: [a-z]{1,12}){0,4}:? ["'`]?[\w.@-]{2,60}["'`]?(?: \/ |[:/])/gi;
+
+/** Finds the password in "log in as admin / hunter22" and "the credentials are admin:hunter22". */
+export function* findLogins(text: string): Generator<Span> {
+  for (const { index, 0: found } of findMatches(userAndSlash, text)) {
+    const value = readWord(text, index + found.length);
+    if (!value || value.text.includes('/')) continue;
+    if (looksGenerated(value.text) && isSecretValue(value.text, 'password'))
+      yield toSecretSpan(value);
+  }
+}

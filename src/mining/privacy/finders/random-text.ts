@@ -1,35 +1,30 @@
-import { findPositions, hitsAt } from '../cues.js';
+// Finds secrets that have no name and no known prefix, by how random they look. Hexadecimal text
+// and UUIDs are left alone, because they are nearly always hashes and ids that a reader needs to
+// follow.
 import { isStandIn } from '../secret-names.js';
-import { createSpan, hasPlaceholder, matchAt, trimEscapeTail, type Span } from '../spans.js';
-
-// A key with no name and no known prefix is still random, which names and paths are not. Hexadecimal
-// text and UUIDs are left, since they are nearly always the hashes and ids that a reader must follow.
+import {
+  createSpan,
+  findMatches,
+  findMatchesAt,
+  hasPlaceholder,
+  matchAt,
+  trimEscapeTail,
+  type Span,
+} from '../spans.js';
 
 const minKeyLength = 16;
-const isKeyCharacter = new Uint8Array(128).map((_, code) =>
-  Number(/[\w+/-]/.test(String.fromCharCode(code))),
-);
-
-/** The runs of base64's characters. Looking ahead by the least length passes over most of the text. */
-function* longRuns(text: string): Generator<[start: number, end: number]> {
-  for (let from = 0; from + minKeyLength <= text.length;) {
-    let start = from + minKeyLength;
-    while (start > from && isKeyCharacter[text.charCodeAt(start - 1)]) start--;
-    if (start > from) {
-      from = start;
-      continue;
-    }
-    for (from += minKeyLength; isKeyCharacter[text.charCodeAt(from)];) from++;
-    yield [start, from];
-  }
-}
+/** Unlike `{16,}`, a plain `*` needs no memory for backtracking, even on a line of many megabytes. */
+const base64Run = new RegExp(String.raw`[\w+/-]{${minKeyLength}}[\w+/-]*`, 'g');
 
 const wordPieces = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const unpronounceable =
   /^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptcm]|[^aeiounbdrsy][jxz]|[jv]$/i;
 const isPronounceable = (piece: string) => piece.length >= 3 && !unpronounceable.test(piece);
 
-/** Whether the text changes between digits, small and capital letters as often as chance would have it. */
+/**
+ * Whether the text switches between digits, small letters and capitals as often as random text
+ * does.
+ */
 function isRandom(text: string): boolean {
   const sample = text.slice(0, 200);
   if (sample.length < minKeyLength || /^(?:0x)?[\da-f_/-]+$/i.test(sample)) return false;
@@ -61,14 +56,14 @@ const afterHarmlessLabel = /(?<=;base64,|\bh1:|SHA256:|sha\d{3}[=:])/y;
 /** A folder, a vendor's prefix or a version that stands beside the random part. */
 const plainPart = /^(?:[A-Z]?[a-z]{3,}\d{0,2}|[A-Z]{4,}|v\d|\d{4,})$/;
 
-/** Base64 of text is less random than that of bytes, and may hide any secret. */
+/** Base64 of readable text does not look random, but it can hide any secret. */
 const isEncodedText = (run: string): boolean =>
   run.length % 4 !== 1 &&
   /^[A-Za-z\d+/]+$/.test(run) &&
   /^[ -~\n\r\t]+$/.test(Buffer.from(run.slice(0, 200), 'base64').toString('latin1'));
 
-/** The random stretches of a run, as offsets in it. */
-function findRandomRanges(run: string): [number, number][] {
+/** Finds the random ranges of a run of base64 characters, as offsets in that run. */
+function findRandomRanges(run: string): [start: number, end: number][] {
   if (isEncodedText(run)) return [[0, run.length]];
   if (run.length > 400) return isRandom(run) ? [[0, run.length]] : [];
   const parts = [...run.matchAll(/[A-Za-z\d]+/g)];
@@ -85,9 +80,10 @@ function findRandomRanges(run: string): [number, number][] {
 }
 
 export function* findRandomText(text: string): Generator<Span> {
-  for (const [from, to] of longRuns(text)) {
-    // A diff's sign or a flag's letter may stand right before it.
-    const run = trimEscapeTail(text, text.slice(from, to), to).replace(/^(?:-p|[+-])/, '');
+  for (const { index, 0: found } of findMatches(base64Run, text)) {
+    const to = index + found.length;
+    // A diff sign or the flag `-p` may come directly before the secret.
+    const run = trimEscapeTail(text, found, to).replace(/^(?:-p|[+-])/, '');
     const start = to - run.length;
     // Most runs are paths and names, and a key nearly always has a digit or a capital after a capital.
     if (!/[A-Za-z]\d+[A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z]/.test(run.slice(0, 400))) continue;
@@ -102,18 +98,17 @@ export function* findRandomText(text: string): Generator<Span> {
 
 const aroundSign =
   /(?<=(?:^|[\s"'`=:>,(%→]|\\[nt])([A-Za-z\d][\w^&*?-]{0,30}))[!@#$][\w!@#$%^&*?-]{0,30}(?=$|[\s"'`\\<,;)]|\.(?!\w))/y;
-/** `Repo#12`, `Class#method`, `Outer$Inner`, `Object@1b6d3586`, `Sheet1!A1` and a shell's variable. */
+/**
+ * Code that has such a sign: `Repo#12`, `Class#method`, `Outer$Inner`, `Object@1b6d3586`,
+ * `Sheet1!A1`.
+ */
 const signInCode =
   /^[\w-]+(?:#\d{1,5}|#[A-Za-z_]{3}[\w?!]*|(?:\$\w+)?@[\da-f]{6,8}|(?:\$[A-Z_a-z]{3}\w*|\$\d\d?)+|\$|![A-Z]\d+)$/;
 
-/** Words with capitals, small letters, digits and a sign, as password rules demand: `Summer2024!`. */
+/** Finds words that follow the usual password rules, such as `Summer2024!`. */
 export function* findPasswordShapes(text: string): Generator<Span> {
   for (const sign of '!@#$')
-    for (const { index, 0: rest, 1: before = '' } of hitsAt(
-      aroundSign,
-      text,
-      findPositions(sign, text),
-    )) {
+    for (const { index, 0: rest, 1: before = '' } of findMatchesAt(sign, aroundSign, text)) {
       const word = trimEscapeTail(text, before, index) + rest;
       if (word.length < 9 || ![/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(word))) continue;
       if (!signInCode.test(word) && !isStandIn(word) && !hasPlaceholder(word))

@@ -1,6 +1,7 @@
-import { findPositions, hitsAt, type Rule } from '../cues.js';
+// Finds secrets in structured text where the name is not directly before the value. The name may be
+// in another field, an XML tag or a header row, or the file format alone may imply it.
 import { canBePassword, isSecretValue, isStandIn, type SecretName } from '../secret-names.js';
-import { createSpan, findMatches, matchAt, type Span } from '../spans.js';
+import { createSpan, findMatches, findMatchesAt, matchAt, type Span } from '../spans.js';
 import {
   blank,
   lineBreak,
@@ -14,8 +15,6 @@ import {
   type TextValue,
 } from '../syntax.js';
 
-// Secrets whose name is not right before them: it is in another field, a tag, a header row, or nowhere.
-
 const fieldGap = String.raw`(?:${quote})?(?:${blank}{0,20}[:=]>?${blank}{0,20}|>|(?<=--[a-z]{3,5}) )`;
 const nameKey = String.raw`(?:(?<![A-Za-z])|(?<=\\n))(?:[A-Za-z]{0,12}(?:name|key)|id|variable|label|type(?==))`;
 const valueKey = String.raw`(?:(?<![A-Za-z])|(?<=\\n))(?:(?:parameter|default|current|string)?_?value|val|default)${fieldGap}`;
@@ -23,7 +22,7 @@ const afterNameKey = sticky(
   String.raw`(?<=(${nameKey}(?:${fieldGap}| (?=${quote}))(?:${quote})?[\w/:.-]{0,80}))`,
   'i',
 );
-/** Anything but the end of the record, a new item of a list, or another name. */
+/** Skips text up to the end of the record, a new list item, or another name. */
 const sameRecord = String.raw`(?:(?!\/>|<\/(?:property|entry)|${lineBreak}${linePrefix}- \S|(?<!<\/)${nameKey}${fieldGap})[^}\0]){0,240}?`;
 const laterValueKey = sticky(sameRecord + valueKey, 'i');
 const earlierValueKey = sticky(
@@ -50,7 +49,7 @@ function readElementText(text: string, name: SecretName, isField: boolean): Text
     : undefined;
 }
 
-/** The text of `<password>`, or the `value` that goes with `name: DB_PASSWORD`, before or after it. */
+/** Reads the text of a `<password>` element, or the `value` field beside `name: DB_PASSWORD`. */
 export function readPairedValue(text: string, name: SecretName): TextValue | undefined {
   const field = matchAt(afterNameKey, text, name.start)?.[1];
   const element = readElementText(text, name, !!field);
@@ -73,7 +72,7 @@ const nextRow = sticky(`${lineBreak}(?!$)(${linePrefix})`);
 const ruleRow = /^[-=+|:─┼├┤ ]{3,}$/;
 const heading = /^[\w\\"*. -]{0,40}$/;
 
-/** The cells of the line that starts at `start`, with their places. */
+/** Splits the line that starts at `start` into cells, each with its position in the text. */
 function splitCells(line: string, start: number, separator: string) {
   const parts = line.trimEnd().split(separator === '  ' ? /( {2,})/ : separator);
   let at = start;
@@ -86,8 +85,8 @@ function splitCells(line: string, start: number, separator: string) {
 }
 
 /**
- * The cells below a heading such as `password`, or the cell beside such a name in a row. `body` and `end`
- * bound the rows that were read.
+ * Finds the secrets below a heading such as `password`, or beside that name in a row. `body` and
+ * `end` are the start and the end of the rows that were read.
  */
 export function readTableColumn(text: string, name: SecretName) {
   const after = matchAt(cellAfter, text, name.end);
@@ -109,9 +108,11 @@ export function readTableColumn(text: string, name: SecretName) {
   const found = [];
   const body = at;
   let end = 0;
-  // A drawn table has a rule below its header, and other tables have none.
+  // A table drawn with bars has a ruled line below its header, and other tables do not.
   let isBody = !isDrawn;
-  for (let gap; isHeader && (gap = matchAt(nextRow, text, at)?.[0]);) {
+  while (isHeader) {
+    const gap = matchAt(nextRow, text, at)?.[0];
+    if (!gap) break;
     at += gap.length;
     const { line, cells } = readRow();
     const cell = cells[column];
@@ -123,12 +124,12 @@ export function readTableColumn(text: string, name: SecretName) {
   const beside = isDrawn && !isBody ? headings[column + 1] : undefined;
   const spans = [...found, ...(beside ? [beside] : [])]
     .filter(({ text: cell }) => !/\s/.test(cell) && canBePassword(cell))
-    .filter(({ text: cell }) => isSecretValue(cell, name.secrecy))
+    .filter(({ text: cell }) => isSecretValue(cell, name.secretType))
     .map(toSecretSpan);
   return { spans, body, end };
 }
 
-const kindSecret = sticky(String.raw`kind(?:${quote})?: ?(?:${quote})?Secret\b`);
+const kindSecret = new RegExp(String.raw`kind(?:${quote})?: ?(?:${quote})?Secret\b`, 'g');
 const otherObject = /kind\\{0,3}"?:|---/;
 const dataKey = new RegExp(
   String.raw`(?:(?<![a-z])|(?<=\\n))(?:stringData|data)(?:${quote})?: ?\{?`,
@@ -139,10 +140,25 @@ const dataEntry = sticky(
 );
 const maxObjectLength = 20_000;
 
-/** Every value of a Kubernetes Secret, whatever its key. kubectl prints `data` before `kind`. */
-function* findKubernetesSecrets(text: string, places: number[]): Generator<Span> {
+/** Yields the values in the `data` and `stringData` maps of a Kubernetes object. */
+function* readDataValues(object: string): Generator<TextValue> {
+  for (const key of findMatches(dataKey, object)) {
+    let at = key.index + key[0].length;
+    for (;;) {
+      const entry = matchAt(dataEntry, object, at)?.[0];
+      const value = entry && readValue(object, at + entry.length);
+      if (!value) break;
+      yield value;
+      at = value.end;
+      dataKey.lastIndex = at;
+    }
+  }
+}
+
+/** Finds every value of a Kubernetes Secret, whatever its key. kubectl prints `data` before `kind`. */
+export function* findKubernetesSecrets(text: string): Generator<Span> {
   let done = 0;
-  for (const { index, 0: found } of hitsAt(kindSecret, text, places)) {
+  for (const { index, 0: found } of findMatches(kindSecret, text)) {
     const end = index + found.length;
     const before = text
       .slice(Math.max(done, index - maxObjectLength), index)
@@ -153,22 +169,14 @@ function* findKubernetesSecrets(text: string, places: number[]): Generator<Span>
     const start = index - (before?.length ?? 0);
     const object = text.slice(start, end + (length < 0 ? rest.length : length));
     done = end;
-    for (const key of findMatches(dataKey, object)) {
-      let at = key.index + key[0].length;
-      for (let entry; (entry = matchAt(dataEntry, object, at)?.[0]);) {
-        const value = readValue(object, at + entry.length);
-        if (!value) break;
-        if (isSecretValue(value.text, 'password'))
-          yield createSpan(start + value.start, value.text, 'secret');
-        at = dataKey.lastIndex = value.end;
-      }
+    for (const value of readDataValues(object)) {
+      if (isSecretValue(value.text, 'password'))
+        yield createSpan(start + value.start, value.text, 'secret');
     }
   }
 }
 
-export const kubernetesSecrets: Rule = { cues: ['kind'], find: findKubernetesSecrets };
-
-/** After the host of `host:port:database:user:password`. */
+/** Matches from the first colon of `host:port:database:user:password`. */
 const pgpassLine = sticky(
   String.raw`(?<!\.(?:py|[jt]sx?|go|rs|c|h|java|rb|md|txt|log|json)):(?:\d{4,5}|\*):(?![0-9a-f]{1,4}:[0-9a-f]{1,4}:)(?:[A-Za-z_][\w.-]{0,62}|\*):(?:[A-Za-z_][\w.@-]{0,62}|\*):((?:[^\s"'\\\0:]|\\:){3,200})(?=$|[\r\n"']|\\+[rn"])`,
 );
@@ -180,16 +188,18 @@ const cookieFields = new RegExp(
   'g',
 );
 
-/** The lines of `.pgpass` and of a cookie jar, and the password hashes of htpasswd, shadow, LDAP and databases. */
+/**
+ * Finds secrets in `.pgpass` and cookie jars, and the password hashes of htpasswd, shadow and LDAP.
+ */
 export function* findPasswordFiles(text: string): Generator<Span> {
-  for (const hit of hitsAt(pgpassLine, text, findPositions(':', text))) {
-    const [whole, password = ''] = hit;
+  for (const match of findMatchesAt(':', pgpassLine, text)) {
+    const [whole, password = ''] = match;
     if (!isStandIn(password))
-      yield createSpan(hit.index + whole.length - password.length, password, 'secret');
+      yield createSpan(match.index + whole.length - password.length, password, 'secret');
   }
   for (const { index, 0: whole, 1: cookie = '' } of findMatches(cookieFields, text))
     yield createSpan(index + whole.length - cookie.length, cookie, 'secret');
   for (const sign of '${')
-    for (const { index, 0: found } of hitsAt(cryptHash, text, findPositions(sign, text)))
+    for (const { index, 0: found } of findMatchesAt(sign, cryptHash, text))
       yield createSpan(index, found, 'secret');
 }

@@ -1,13 +1,25 @@
+// Finds secrets that have a recognisable format: vendors' API tokens, private keys and credentials
+// in URLs. secretlint's rules find most of the tokens.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { SecretLintRuleContext, SecretLintSourceCode } from '@secretlint/types';
-import { findPositions, hitsAt, type Rule } from '../cues.js';
 import { isSecretValue, isStandIn, looksGenerated } from '../secret-names.js';
-import { createSpan, isWordStart, matchAt, type Span } from '../spans.js';
+import {
+  createSpan,
+  findMatches,
+  findMatchesAt,
+  findPositions,
+  isWordStart,
+  matchAt,
+  type Span,
+} from '../spans.js';
 
-/** package.json pins it, and a test compares the two. */
+/** The version that package.json pins. A test checks that the two agree. */
 export const secretlintVersion = '11.7.1';
 
-/** For each of secretlint's rules, what stands near the start of everything that it reports. */
+/**
+ * secretlint is too slow to read whole logs, so it reads only the text around these triggers. For
+ * each rule, the trigger occurs near the start of everything that the rule reports.
+ */
 export const triggers: Record<string, RegExp> = {
   aws: /(?:AKIA|ASIA|AGPA|AIDA|AROA|AIPA|ANPA|ANVA|A3T[A-Z0-9])[A-Z0-9]{16}\b|(?<=(?:ACCESS|ccess)_?)(?:KEY|[Kk]ey)/,
   npm: /npm_\w{36}|:x-oauth-basic@/,
@@ -21,13 +33,13 @@ export const triggers: Record<string, RegExp> = {
   '1password': /ops_ey/,
 };
 
-/** The rules that are not run, and why. */
+/** The secretlint rules that are not run, with the reasons. */
 export const skippedRules: Record<string, string> = {
   'filter-comments': 'it would let a log switch the others off',
-  gcp: 'it judges whole files; private-keys.ts finds the key inside',
-  privatekey: 'private-keys.ts also finds blocks that are cut off, numbered or encrypted',
-  basicauth: 'it reports the whole URL; credentials.ts finds the password in any scheme',
-  'database-connection-string': 'as basicauth',
+  gcp: 'it judges whole files; findPrivateKeys finds the key inside',
+  privatekey: 'findPrivateKeys also finds blocks that are cut off, numbered or encrypted',
+  basicauth: 'it reports the whole URL; findUrlSecrets finds the password in any scheme',
+  'database-connection-string': 'it has the same fault as basicauth',
 };
 
 export const getRuleName = (id: string): string => id.replace('@secretlint/secretlint-rule-', '');
@@ -36,20 +48,16 @@ const anyTrigger = new RegExp(
   Object.values(triggers)
     .map(({ source }) => source)
     .join('|'),
-  'y',
+  'g',
 );
-const cues =
-  'AKIA ASIA AGPA AIDA AROA AIPA ANPA ANVA A3T key npm_ :x- xox xapp .slack T3B sk- _api shp ghp gho ghu ghs ghr b_pat ops_ SG.'.split(
-    ' ',
-  );
 
 const windowReach = { before: 300, after: 1500 };
-/** Neighbouring windows are joined up to this size, so that dense hits are not read over and over. */
+/** Overlapping windows are joined up to this length, so that text with many triggers is read once. */
 const maxWindowLength = 20_000;
 
 /**
- * The rules are called directly because secretlint's own runner keeps profiling marks of every call
- * for good. A report's data names the secret; its range is off for some rules.
+ * The rules are called directly, because secretlint's own runner never frees the profiling marks of
+ * a call. The secret is taken from a report's data, because some rules report a wrong range.
  */
 const reported: string[] = [];
 const context = {
@@ -63,35 +71,39 @@ const scanners = rules
   .filter(({ meta }) => getRuleName(meta.id) in triggers)
   .map((rule) => rule.create(context, { enableIDScanRule: true }));
 
-function* listWindows(text: string, places: number[]): Generator<[number, number]> {
-  let open: [number, number] | undefined;
-  for (const { index } of hitsAt(anyTrigger, text, places)) {
+/** Yields the ranges of the text that lie around triggers. */
+function* listWindows(text: string): Generator<{ from: number; to: number }> {
+  let window: { from: number; to: number } | undefined;
+  for (const { index } of findMatches(anyTrigger, text)) {
     const from = Math.max(0, index - windowReach.before);
-    if (open && (from > open[1] || index - open[0] > maxWindowLength)) {
-      yield open;
-      open = undefined;
+    if (window && (from > window.to || index - window.from > maxWindowLength)) {
+      yield window;
+      window = undefined;
     }
-    open = [open?.[0] ?? from, index + windowReach.after];
+    window = { from: window?.from ?? from, to: index + windowReach.after };
   }
-  if (open) yield open;
+  if (window) yield window;
 }
 
-function* findWithSecretlint(text: string, places: number[]): Generator<Span> {
-  for (const [from, to] of listWindows(text, places)) {
-    // The rules want a word to begin, and would take the n of an escaped line end for part of it.
+export function* findWithSecretlint(text: string): Generator<Span> {
+  for (const { from, to } of listWindows(text)) {
+    // The rules look for the start of a word, and would take the n of an escaped `\n` for its first
+    // letter.
     const content = text
       .slice(from, to)
       .replace(/\\[nrt]|\[[0-9;]{1,12}m/g, (found) => ' '.repeat(found.length));
     for (const scanner of scanners) void scanner.file?.({ content } as SecretLintSourceCode);
     for (const secret of new Set(reported.splice(0)))
-      for (let at = 0; (at = content.indexOf(secret, at)) >= 0; at += secret.length)
+      for (
+        let at = content.indexOf(secret);
+        at >= 0;
+        at = content.indexOf(secret, at + secret.length)
+      )
         yield createSpan(from + at, secret, 'secret');
   }
 }
 
-export const ruleSet: Rule = { cues, find: findWithSecretlint };
-
-/** Tokens that the rule set does not know, or knows at one length only: a prefix, then the rest. */
+/** Tokens that secretlint does not know, or knows at only one length. */
 const tokenShapes: [prefix: string, rest: string][] = [
   ['eyJ', String.raw`[\w-]{8,2000}\.[\w-]{8,16000}\.[\w-]{0,2000}`],
   ['sk-', String.raw`[\w-]{20,400}`],
@@ -104,7 +116,7 @@ const tokenShapes: [prefix: string, rest: string][] = [
     String.raw`[\da-f]{24}[\da-f-]{8,80}`,
   ],
 ];
-const tokenPrefix = new RegExp(tokenShapes.map(([start]) => start).join('|'), 'y');
+const tokenPrefix = new RegExp(tokenShapes.map(([start]) => start).join('|'), 'g');
 const wholeToken = new RegExp(
   tokenShapes.map(([start, rest]) => `(?:${start})${rest}`).join('|'),
   'y',
@@ -114,9 +126,9 @@ const wholeToken = new RegExp(
 const looksRandom = (found: string): boolean =>
   /[A-Za-z0-9]{12}/.test(found) && /\d|[a-z][A-Z]{2}/.test(found);
 
-function* findPrefixedTokens(text: string, places: number[]): Generator<Span> {
-  for (const { index } of hitsAt(tokenPrefix, text, places)) {
-    // Base64 for URLs has these in it, and so by chance it has every short prefix after one.
+export function* findPrefixedTokens(text: string): Generator<Span> {
+  for (const { index } of findMatches(tokenPrefix, text)) {
+    // URL-safe base64 contains `-` and `_`, so a short prefix can follow one of those by chance.
     if (!isWordStart(text, index) || /^[\w-]{24}[_-]$/.test(text.substring(index - 25, index)))
       continue;
     const found = matchAt(wholeToken, text, index)?.[0];
@@ -126,37 +138,35 @@ function* findPrefixedTokens(text: string, places: number[]): Generator<Span> {
   }
 }
 
-export const tokens: Rule = {
-  cues: 'eyJ sk- sk_ rk_ whsec gsk_ hf_ ghp gho ghu ghs ghr AIza GOCSPX glpat xai- pypi dckr ya29 dop doo dor dapi key- shp pul rub PMAK snt sbp'.split(
-    ' ',
-  ),
-  find: findPrefixedTokens,
-};
-
-const keyMarker = /PRIVATE KEY(?: BLOCK)?-----/y;
+const keyMarker = /PRIVATE KEY(?: BLOCK)?-----/g;
 const afterBegin = /(?<=-----BEGIN ?[A-Z0-9 ]{0,20})/y;
 const maxKeyLength = 16_000;
 
-/** Base64 within one line's length of what went before, which leaves room for line numbers. */
+/** A line of base64 that starts soon after the previous one. The gap allows for line numbers. */
 const nextKeyLine = /[^\0]{0,120}?(?<!\\)([A-Za-z0-9+/]{40,16000}={0,2})/y;
 /** The last line of a key is short. */
 const lastKeyLine = /[^\0]{0,120}?(?=-----END )/y;
 
 const trailingLinePrefix = /(?:\r?\n|\\+r\\+n|\\+n)[\s\d→|+-]*$| +$/;
 
-/** Replaces what stands between the markers. A block that is cut off ends where its base64 does. */
-function* findPrivateKeys(text: string, places: number[]): Generator<Span> {
-  for (const hit of hitsAt(keyMarker, text, places)) {
-    if (!matchAt(afterBegin, text, hit.index)) continue;
-    const from = hit.index + hit[0].length;
+/** Finds the text between the BEGIN and END lines. A block that was cut off ends with its base64. */
+export function* findPrivateKeys(text: string): Generator<Span> {
+  for (const match of findMatches(keyMarker, text)) {
+    if (!matchAt(afterBegin, text, match.index)) continue;
+    const from = match.index + match[0].length;
     const rest = text.slice(from, from + maxKeyLength);
     const closing = rest.indexOf('-----');
     const block = closing < 0 ? rest : rest.slice(0, closing + '-----END '.length);
     const lines: string[] = [];
     let start = 0;
     let end = 0;
-    for (let line; (line = matchAt(nextKeyLine, block, end)?.[1]); end = nextKeyLine.lastIndex)
-      if (lines.push(line) === 1) start = nextKeyLine.lastIndex - line.length;
+    for (;;) {
+      const line = matchAt(nextKeyLine, block, end)?.[1];
+      if (!line) break;
+      end = nextKeyLine.lastIndex;
+      if (!lines.length) start = end - line.length;
+      lines.push(line);
+    }
     if (!lines.length) continue;
     end += matchAt(lastKeyLine, block, end)?.[0].replace(trailingLinePrefix, '').length ?? 0;
     keyMarker.lastIndex = from + end;
@@ -164,9 +174,7 @@ function* findPrivateKeys(text: string, places: number[]): Generator<Span> {
   }
 }
 
-export const privateKeys: Rule = { cues: ['PRIVATE'], find: findPrivateKeys };
-
-/** A password that was not encoded may hold a slash. Digits before a slash are a port. */
+/** A password that was not URL-encoded may contain a slash. Digits before a slash are a port. */
 const userAndPassword =
   /:\/\/[^\s:/"'\\\0]{0,100}:([^\s/"'\\\0]{1,300}|(?!\d{1,5}\/|\$)[^\s"'\\\0,]{1,100})@/dy;
 const tokenAsUser = /:\/\/([\w-]{20,200})@/dy;
@@ -174,22 +182,30 @@ const webhook =
   /:\/\/(?:[^\s"'\\\0]{1,120}?\/(?:(?:web)?hooks?(?:b2)?|IncomingWebhook|with\/key)\/(?:(?:catch|\d{1,20})\/){0,2}|api\.telegram\.org\/bot|hc-ping\.com\/|\w{1,30}\.(?:infura\.io|g\.alchemy\.com)\/v\d\/)([\w@:/-]{16,300})/dy;
 const parameter = /[?&](?:code|appid|hmac|jwt|ticket|otp|access)=([\w%.~+/=-]{16,1000})/dy;
 
-/** With no scheme: Go's `user:password@tcp(…)`, Oracle's `thin:user/password@`, and `user:password@host`. */
+/** Logins without a URL scheme: Go's `user:password@tcp(…)` and Oracle's `thin:user/password@`. */
 const beforeDriver =
   /(?<=\w:([^\s"'\\\0:]{3,100}))@(?:tcp|unix)\(|(?<=thin:\w{1,40}\/([^\s"'\\\0]{3,100}))@/dy;
+/** Matches `user:password@host`. */
 const beforeHost =
   /(?<=(?:^|[\s"'=])[\w.-]{1,40}:([^\s"'\\\0:/]{6,100}))@(?!sha\d)[A-Za-z][\w-]{0,60}[.:]/dy;
 
-/** The first group that took part in the match. */
-function toCapturedSecret(hit: RegExpExecArray | null): Span | undefined {
-  const group = hit?.[1] === undefined ? 2 : 1;
-  const [value, place] = [hit?.[group], hit?.indices?.[group]];
-  return value && place && !isStandIn(value) ? createSpan(place[0], value, 'secret') : undefined;
+/**
+ * The span of whichever of the first two groups matched, unless that text only stands in for a
+ * secret.
+ */
+function toCapturedSecret(match: RegExpExecArray | null): Span | undefined {
+  const group = match?.[1] === undefined ? 2 : 1;
+  const value = match?.[group];
+  const range = match?.indices?.[group];
+  return value && range && !isStandIn(value) ? createSpan(range[0], value, 'secret') : undefined;
 }
 
-/** Passwords and tokens in URLs and connection strings. Parameters named like secrets are found by name. */
-function* findUrlSecrets(text: string, places: number[]): Generator<Span> {
-  for (const { index } of hitsAt(/:\/\//y, text, places)) {
+/**
+ * Finds secrets in URLs and connection strings. `findNamedSecrets` covers parameters like
+ * `?token=`.
+ */
+export function* findUrlSecrets(text: string): Generator<Span> {
+  for (const index of findPositions('://', text)) {
     const password = toCapturedSecret(matchAt(userAndPassword, text, index));
     if (password && password.value !== 'x-oauth-basic') yield password;
     const token = toCapturedSecret(
@@ -198,8 +214,8 @@ function* findUrlSecrets(text: string, places: number[]): Generator<Span> {
     if (token && /\d[A-Za-z]|[a-z][A-Z]{2}/.test(token.value)) yield token;
   }
   for (const sign of '?&')
-    for (const hit of hitsAt(parameter, text, findPositions(sign, text))) {
-      const token = toCapturedSecret(hit);
+    for (const match of findMatchesAt(sign, parameter, text)) {
+      const token = toCapturedSecret(match);
       if (token && isSecretValue(token.value, 'token')) yield token;
     }
   for (const at of findPositions('@', text)) {
@@ -208,5 +224,3 @@ function* findUrlSecrets(text: string, places: number[]): Generator<Span> {
     if (likely && (certain ?? looksGenerated(likely.value))) yield likely;
   }
 }
-
-export const urlSecrets: Rule = { cues: ['://'], find: findUrlSecrets };
