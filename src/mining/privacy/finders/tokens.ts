@@ -21,15 +21,15 @@ export const secretlintVersion = '11.7.1';
  * each rule, the trigger occurs near the start of everything that the rule reports.
  */
 export const triggers: Record<string, RegExp> = {
-  aws: /(?:AKIA|ASIA|AGPA|AIDA|AROA|AIPA|ANPA|ANVA|A3T[A-Z0-9])[A-Z0-9]{16}\b|(?<=(?:ACCESS|ccess)_?)(?:KEY|[Kk]ey)/,
+  aws: /(?:AKIA|ASIA|AGPA|AIDA|AROA|AIPA|ANPA|ANVA|A3T[A-Z0-9])[A-Z0-9]{16}\b|(?:KEY|[Kk]ey)(?<=(?:ACCESS|ccess)_?...)/,
   npm: /npm_\w{36}|:x-oauth-basic@/,
   slack: /xox[abopr]-|xapp-|\.slack\.com/,
   openai: /T3BlbkFJ/,
   anthropic: /sk-ant-/,
-  linear: /(?<=lin)_api_/,
+  linear: /_api_(?<=lin_api_)/,
   sendgrid: /SG\.\w{16}/,
   shopify: /shp(?:pa|ca|at|ss)_/,
-  github: /gh[pousr]_|(?<=githu)b_pat_/,
+  github: /gh[pousr]_|b_pat_(?<=github_pat_)/,
   '1password': /ops_ey/,
 };
 
