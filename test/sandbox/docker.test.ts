@@ -6,6 +6,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { buildRepos } from '../../src/repos/build.js';
 import { connectToEngine, findEngineAddress } from '../../src/sandbox/docker/engine.js';
+import { trustDataset } from '../../src/trust/reaches.js';
 import { json, start } from '../support/cli.js';
 import { makeDataset, scratch, writeFiles } from '../support/datasets.js';
 import { inside, sandboxContract, sh, stdout } from './contract.js';
@@ -70,6 +71,7 @@ describe('images', () => {
         'one\n?? product\n.git README.md greet.sh product test',
       );
       writeFiles(dataset.root, recipe('two'));
+      trustDataset(dataset.root);
       expect(await inside('docker', openDataset(dataset.root), look)).toMatch(/^two/);
     },
   );
