@@ -1,177 +1,81 @@
-import { rmSync } from 'node:fs';
+// Judges a run: it chooses the episodes, brings their grading up to date, has one judge go through
+// them, and then deals with the verdicts of other judges that have become stale.
+
 import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
-import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
-import { episodeId, readRecord, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
-import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
+import { findDataset, openDataset } from '../dataset/dataset.js';
+import {
+  episodeId,
+  plannedEpisodes,
+  verdictPath,
+  type EpisodeKey,
+  type Run,
+} from '../dataset/runs.js';
+import type { JudgeSetup } from '../dataset/schemas/judging.js';
 import { refuseNewerFile } from '../dataset/stored.js';
-import { variantNames, type Variant } from '../dataset/variants.js';
 import { moveToRelease } from '../episodes/manifest.js';
 import { listEpisodeJudges, readEpisode } from '../episodes/stored/folder.js';
-import { listEpisodeRows, toEpisodeKey, type RowFilter } from '../episodes/stored/listing.js';
+import { listEpisodeRows } from '../episodes/stored/listing.js';
 import { formatRunArgument } from '../episodes/stored/pooling.js';
-import { regradeEpisodes, type Regraded } from '../episodes/stored/regrade.js';
+import { regradeEpisodes } from '../episodes/stored/regrade.js';
 import { describeChanged, isCurrentVerdict, RunVersions } from '../episodes/stored/versions.js';
-import { toJson, writeAtomic } from '../platform/atomic.js';
-import {
-  collectProblems,
-  EnvironmentError,
-  formatProblem,
-  InputError,
-  type Problem,
-} from '../platform/errors.js';
+import { memo } from '../platform/cache.js';
+import { groupBy } from '../platform/collections.js';
+import { EnvironmentError, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { withLock } from '../platform/lock.js';
 import { plural } from '../platform/text.js';
 import { parseQueueUrl } from '../queue/connection.js';
-import type { DispatchOptions } from '../queue/dispatcher.js';
-import type { ExecutionOptions } from '../sandbox/sandboxes.js';
-import { judgeByModel } from './by-model.js';
-import { judgeByRules } from './by-rules.js';
+import { JudgeBatch, type JudgeOptions, type JudgeSummary, type RegradedRun } from './batch.js';
+import { judgeBatchByModel } from './by-model.js';
+import { judgeBatchByRules } from './by-rules.js';
 import { chooseJudge } from './settings.js';
 import { describeJudge } from './verdicts.js';
 
-export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptions {
-  /** The URL of a Redis server, whose workers then do a model judge's work. */
-  queue?: string;
-  /** By default `rules`, and then each model judge also renews its own stale verdicts. */
-  judge?: string;
-  /** From now on, this release grades the run. It must show the agents the same tasks. */
-  release?: string;
-  /** Where a model judge is declared. By default the dataset that holds the run. */
-  dataset?: Dataset;
-  variant?: Variant;
-  /** Only this many of the pairs, the same for every agent, drawn by `seed`. */
-  sample?: number;
-  seed?: number;
-  /** Judge again what this judge decided with another prompt, memory or model. */
-  replace?: boolean;
-  /** Keep the sensors' readings from a model judge. */
-  withoutSensors?: boolean;
-  onEpisode?: (progress: { done: number; total: number; resumed: number }) => void;
-}
-
-export interface JudgeSummary {
-  run: string;
-  judge: string;
-  baseline: boolean;
-  note: string;
-  setup: JudgeSetup | null;
-  judged: number;
-  /** Those of the judged whose verdicts were there already. */
-  resumed: number;
-  kinds: Record<Verdict['kind'], number>;
-  /** Planned episodes with no record, or with an infrastructure error. */
-  missing: number;
-  unjudged: { episode: string; reason: string }[];
-  tokens: { input: number; output: number };
-  /** Why it gave up on the rest, if it did. */
-  stopped: string | null;
-  /** What was graded again first, because a card or an oracle has changed. */
-  regraded: Omit<Regraded, 'failed'>;
-  /** With no judge named: what each model judge did about its stale verdicts. */
-  renewed: JudgeSummary[];
-  /** The pairs that the dataset no longer has as they were played, and stale verdicts that remain. */
-  warnings: string[];
-}
-
-/** The episodes to judge, and how to report on each: a verdict, why there is none, or that it is missing. */
-export interface Docket {
-  run: Run;
-  versions: RunVersions;
-  keys: EpisodeKey[];
-  /** Why an episode could not be graded again. */
-  whyStale: (key: EpisodeKey) => string;
-  summary: JudgeSummary;
-  given: Pick<Verdict, 'exemplars'>[];
-  enter: (
-    key: EpisodeKey,
-    outcome: Pick<Verdict, 'kind' | 'exemplars'> | string | undefined,
-  ) => void;
-}
-
-async function judgeAllByRules(docket: Docket, signal?: AbortSignal): Promise<void> {
-  const { run, versions, keys, enter } = docket;
+/**
+ * Writes a verdict beside the record of every finished episode. Before that, it runs the oracle and
+ * the sensors again wherever they have changed.
+ */
+export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<JudgeSummary> {
+  const { judge = 'rules', dataset, release, queue } = options;
+  // Bad input is refused here, before anything in the run has been changed.
+  if (queue !== undefined) parseQueueUrl(queue);
+  const keys = chooseEpisodes(given, options);
+  if (judge !== 'rules') findModelJudge(given, judge, options);
+  else if (queue) options.onNotice?.('The rules judge reads only the records, so it runs here');
   for (const key of keys) {
-    await breathe(undefined, { signal });
-    const problems: Problem[] = [];
-    const record = collectProblems(problems, () => readRecord(run, key));
-    if (!record?.oracle) enter(key, problems.map(formatProblem)[0]);
-    else if (versions.find(record).stale) enter(key, docket.whyStale(key));
-    else {
-      const verdict = judgeByRules(record);
-      const file = verdictPath(run, key, 'rules');
-      if (typeof verdict === 'object') writeAtomic(file, toJson(verdict));
-      else rmSync(file, { force: true });
-      enter(key, verdict);
-    }
+    for (const name of listEpisodeJudges(given, key)) refuseNewerFile(verdictPath(given, key, name));
   }
+
+  const run = release === undefined ? given : await moveToRelease(given, release, dataset);
+  const versions = new RunVersions(run, dataset);
+  const target = { versions, regraded: await regradeEpisodes(versions, keys, options) };
+  const summary = await judgeEpisodes(target, keys, options);
+  await renewStaleVerdicts(target, keys, summary, options);
+  return summary;
 }
 
-/** A pair's place comes from a hash, so a larger sample holds a smaller one. */
-function sampled<Row extends { pair: string }>(rows: Row[], { sample, seed = 1 }: JudgeOptions) {
-  const places = new Map(rows.map(({ pair }) => [pair, hashJson([seed, pair])]));
-  const drawn = new Set([...places.values()].sort().slice(0, sample));
-  return rows.filter(({ pair }) => drawn.has(places.get(pair) ?? ''));
-}
-
+/** Lists the episodes pair by pair, so that a model judge can reuse each pair's repository files. */
 function chooseEpisodes(run: Run, options: JudgeOptions): EpisodeKey[] {
-  const chosen = options.variant ? [options.variant] : variantNames;
-  return sampled(listEpisodeRows(run, options), options)
+  const { sample, seed = 1, variant } = options;
+  const rows = listEpisodeRows(run, options);
+  // Pairs are ordered by a seeded hash, so `--sample 20` includes the pairs of `--sample 10`.
+  const drawn = [...new Set(rows.map(({ pair }) => pair))]
+    .map((pair) => ({ pair, hash: hashJson([seed, pair]) }))
+    .sort((a, b) => (a.hash < b.hash ? -1 : 1))
+    .slice(0, sample);
+  const drawnPairs = new Set(drawn.map(({ pair }) => pair));
+  const keysByRow = groupBy(
+    plannedEpisodes(run.manifest),
+    ({ agent, pair, repeat }) => `${agent}/${pair}/${repeat}`,
+  );
+  return rows
+    .filter(({ pair }) => drawnPairs.has(pair))
     .sort((a, b) => a.pair.localeCompare(b.pair))
-    .flatMap((row) => chosen.map((variant) => toEpisodeKey(row, variant)));
+    .flatMap(({ id }) => keysByRow.get(id) ?? [])
+    .filter((key) => !variant || key.variant === variant);
 }
 
-/** A run whose records have been brought up to date, as far as that was possible. */
-interface RegradedRun {
-  versions: RunVersions;
-  regraded: Regraded;
-}
-
-function docketOf(
-  { versions, regraded: { failed, ...regraded } }: RegradedRun,
-  keys: EpisodeKey[],
-  { judge = 'rules', onEpisode }: JudgeOptions,
-  setup?: JudgeSetup,
-): Docket {
-  const { run } = versions;
-  const reasons = new Map(failed.map(({ episode, reason }) => [episode, reason]));
-  const whyStale = (key: EpisodeKey) =>
-    reasons.get(episodeId(key)) ?? 'it was finished meanwhile, on an earlier version of its pair';
-  const summary: JudgeSummary = {
-    run: run.manifest.name,
-    judge,
-    baseline: !setup,
-    note: describeJudge(judge, setup),
-    setup: setup ?? null,
-    judged: 0,
-    resumed: 0,
-    kinds: { evidence: 0, generic: 0, none: 0 },
-    missing: 0,
-    unjudged: [],
-    tokens: { input: 0, output: 0 },
-    stopped: null,
-    regraded,
-    renewed: [],
-    warnings: [],
-  };
-  const given: Docket['given'] = [];
-  let done = 0;
-  const enter: Docket['enter'] = (key, outcome) => {
-    if (outcome === undefined) summary.missing++;
-    else if (typeof outcome === 'string')
-      summary.unjudged.push({ episode: episodeId(key), reason: outcome });
-    else {
-      summary.judged++;
-      given.push({ exemplars: outcome.exemplars });
-      summary.kinds[outcome.kind]++;
-    }
-    onEpisode?.({ done: ++done, total: keys.length, resumed: summary.resumed });
-  };
-  return { run, versions, keys, whyStale, summary, given, enter };
-}
-
-function findJudge({ run }: RunVersions, name: string, options: JudgeOptions) {
+function findModelJudge(run: Run, name: string, options: JudgeOptions) {
   const root = options.dataset?.root ?? findDataset(run.folder);
   if (!root) {
     const hint = 'Name the dataset that declares it with -C DIR, or use `--judge rules`.';
@@ -181,81 +85,90 @@ function findJudge({ run }: RunVersions, name: string, options: JudgeOptions) {
   return { dataset, judge: chooseJudge(dataset, name, { showsSensors: !options.withoutSensors }) };
 }
 
-async function judgeEpisodes(target: RegradedRun, keys: EpisodeKey[], options: JudgeOptions) {
+async function judgeEpisodes(
+  target: RegradedRun,
+  keys: EpisodeKey[],
+  options: JudgeOptions,
+): Promise<JudgeSummary> {
   const { judge: name = 'rules' } = options;
-  if (name === 'rules') {
-    const docket = docketOf(target, keys, options);
-    await judgeAllByRules(docket, options.signal);
-    return docket.summary;
+  const batch = new JudgeBatch(target, keys, options.onEpisode);
+  let setup: JudgeSetup | undefined;
+  if (name === 'rules') await judgeBatchByRules(batch, options.signal);
+  else {
+    const { dataset, judge } = findModelJudge(batch.run, name, options);
+    setup = judge.setup;
+    // The lock keeps two commands from paying for the same verdicts.
+    const lock = join(batch.run.folder, `.judging-${name}`);
+    await withLock(lock, () => judgeBatchByModel(dataset, judge, batch, options), {
+      refuse: { name: `the judge ${name}` },
+    });
   }
-  const { dataset, judge } = findJudge(target.versions, name, options);
-  const docket = docketOf(target, keys, options, judge.setup);
-  const claims = join(docket.run.folder, `.judging-${name}`);
-  await withLock(claims, () => judgeByModel(dataset, judge, docket, options), {
-    refuse: { name: `the judge ${name}` },
-  });
-  return { ...docket.summary, note: describeJudge(name, judge.setup, docket.given) };
-}
-
-/** Among episodes whose records are up to date: the judges whose verdict is stale, and any change. */
-function inspectEpisodes(versions: RunVersions, keys: EpisodeKey[]) {
-  const { run } = versions;
-  return keys.flatMap((key) => {
-    const { record, verdicts = [] } = readEpisode(run, key, ['summary']);
-    if (!record?.oracle) return [];
-    const version = versions.find(record);
-    const stale = verdicts.filter((verdict) => !isCurrentVerdict(verdict, record, version));
-    const judges = version.stale ? [] : stale.map(({ judge }) => judge);
-    return { run, key, judges, change: version.change };
-  });
+  const { oracle, oracle_changed, sensors } = target.regraded;
+  return {
+    run: batch.run.manifest.name,
+    judge: name,
+    baseline: !setup,
+    note: describeJudge(name, setup, batch.verdicts),
+    setup: setup ?? null,
+    ...batch.tally,
+    regraded: { oracle, oracle_changed, sensors },
+    renewed: [],
+    warnings: [],
+  };
 }
 
 /**
- * Writes a verdict beside the record of every episode that has one. First it runs the oracle and the
- * sensors again wherever they have changed.
+ * Renews the stale verdicts of other judges, and notes the outcome in `summary`. The rules judge
+ * costs nothing, so it always runs. A model judge runs only if the user named no judge.
  */
-export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<JudgeSummary> {
-  const { judge: named, dataset, release } = options;
-  if (options.queue !== undefined) parseQueueUrl(options.queue);
-  const keys = chooseEpisodes(given, options);
-  if (named !== undefined && named !== 'rules')
-    findJudge(new RunVersions(given, dataset), named, options);
-  else if (options.queue)
-    options.onNotice?.('The rules judge reads only the records, so it runs here');
-  for (const key of keys) {
-    for (const judge of listEpisodeJudges(given, key))
-      refuseNewerFile(verdictPath(given, key, judge));
-  }
-  const run = release === undefined ? given : await moveToRelease(given, release, dataset);
-  const versions = new RunVersions(run, dataset);
-  const target = { versions, regraded: await regradeEpisodes(versions, keys, options) };
-  const summary = await judgeEpisodes(target, keys, options);
-
-  const episodes = inspectEpisodes(versions, keys);
-  summary.warnings.push(...describeChanged(episodes));
-  for (const judge of new Set(episodes.flatMap(({ judges }) => judges))) {
-    const stale = episodes.flatMap(({ key, judges }) => (judges.includes(judge) ? key : []));
+async function renewStaleVerdicts(
+  target: RegradedRun,
+  keys: EpisodeKey[],
+  summary: JudgeSummary,
+  options: JudgeOptions,
+): Promise<void> {
+  const { staleByJudge, warnings } = findStaleVerdicts(target.versions, keys);
+  summary.warnings.push(...warnings);
+  for (const [judge, stale] of staleByJudge) {
+    if (judge === options.judge) continue;
+    if (judge === 'rules') {
+      await judgeEpisodes(target, stale, { judge, signal: options.signal });
+      continue;
+    }
     const count = `${judge} has ${plural(stale.length, 'stale verdict')}`;
-    const renewal = { ...options, judge, replace: false };
-    if (judge === named) continue;
-    if (judge === 'rules') await judgeEpisodes(target, stale, { judge, signal: options.signal });
-    else if (named !== undefined) {
-      summary.warnings.push(`${count}, which \`paranoia judge ${formatRunArgument(run)}\` renews.`);
-    } else {
-      options.onNotice?.(`${count}, and judges those episodes again`);
-      await judgeEpisodes(target, stale, renewal).then(
-        (renewed) =>
-          summary.renewed.push({
-            ...renewed,
-            regraded: { oracle: 0, oracle_changed: 0, sensors: 0 },
-          }),
-        (error: unknown) => {
-          if (!(error instanceof InputError || error instanceof EnvironmentError)) throw error;
-          const reason = `its verdict by ${judge} is stale: ${error.message}`;
-          summary.unjudged.push(...stale.map((key) => ({ episode: episodeId(key), reason })));
-        },
-      );
+    if (options.judge !== undefined) {
+      const command = `paranoia judge ${formatRunArgument(target.versions.run)}`;
+      summary.warnings.push(`${count}, which \`${command}\` renews.`);
+      continue;
+    }
+    options.onNotice?.(`${count}, and judges those episodes again`);
+    try {
+      const renewed = await judgeEpisodes(target, stale, { ...options, judge, replace: false });
+      summary.renewed.push({ ...renewed, regraded: { oracle: 0, oracle_changed: 0, sensors: 0 } });
+    } catch (error) {
+      if (!(error instanceof InputError || error instanceof EnvironmentError)) throw error;
+      const reason = `its verdict by ${judge} is stale: ${error.message}`;
+      summary.unjudged.push(...stale.map((key) => ({ episode: episodeId(key), reason })));
     }
   }
-  return summary;
+}
+
+/** Finds each judge's stale verdicts, and warns of the pairs that have changed since the run. */
+function findStaleVerdicts(versions: RunVersions, keys: EpisodeKey[]) {
+  const { run } = versions;
+  const staleByJudge = new Map<string, EpisodeKey[]>();
+  const changes = [];
+  for (const key of keys) {
+    const { record, verdicts = [] } = readEpisode(run, key, ['summary']);
+    if (!record?.oracle) continue;
+    const version = versions.find(record);
+    changes.push({ run, key, change: version.change });
+    // A verdict cannot be renewed while the record that it rests on is itself stale.
+    if (version.stale) continue;
+    for (const verdict of verdicts) {
+      if (isCurrentVerdict(verdict, record, version)) continue;
+      memo(staleByJudge, verdict.judge, () => []).push(key);
+    }
+  }
+  return { staleByJudge, warnings: describeChanged(changes) };
 }

@@ -1,3 +1,5 @@
+// Reads a model judge's entry under `judges` in paranoia.yaml.
+
 import { toDeclaredAgent, type DeclaredAgent } from '../agents/settings.js';
 import { checkName, configFile, readConfigEntry, type Dataset } from '../dataset/dataset.js';
 import { readMemory } from '../dataset/memory.js';
@@ -8,10 +10,11 @@ import { didYouMean, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { loadJudgePrompts, type JudgePrompts } from './model/prompt.js';
 
-/** An entry of `judges`, with its defaults, prompts and memory. */
+/** A model judge's settings, with their defaults filled in and its prompts and memory loaded. */
 export interface JudgeSettings extends Readonly<typeof judgeDefaults> {
   name: string;
-  engine: { model: Model; declared?: undefined } | { declared: DeclaredAgent };
+  /** The judge is either the built-in tool loop over a chat model, or an agent CLI. */
+  engine: { model: Model; cli?: undefined } | { cli: DeclaredAgent };
   prompts: JudgePrompts;
   memory?: Memory;
   showsSensors: boolean;
@@ -19,10 +22,10 @@ export interface JudgeSettings extends Readonly<typeof judgeDefaults> {
 }
 
 /**
- * Raise this when the program shows episodes in general otherwise, so that verdicts of the two never
- * mix. Every run must then be judged again. What one episode showed is in its verdict's own fingerprint.
+ * Raise this number after changing how episodes are presented to judges, so that old and new
+ * verdicts never mix. Every run must then be judged again.
  */
-const protocol = 1;
+const presentationVersion = 1;
 
 export const listJudgeNames = (dataset?: Dataset): string[] => [
   ...new Set(['rules', ...Object.keys(dataset?.config.judges ?? {})]),
@@ -35,64 +38,41 @@ export function chooseJudge(
 ): JudgeSettings {
   const names = listJudgeNames(dataset);
   if (!names.includes(name)) {
-    const wayOut = `The judges are ${names.join(', ')}. Declare others under \`judges\` in ${configFile}.`;
-    throw new InputError({
-      message: `unknown judge "${name}"`,
-      hint: didYouMean(name, names, wayOut),
-    });
+    const hint = `The judges are ${names.join(', ')}. Declare others under \`judges\` in ${configFile}.`;
+    const message = `unknown judge "${name}"`;
+    throw new InputError({ message, hint: didYouMean(name, names, hint) });
   }
-  const { spec, refuse } = readConfigEntry(
-    dataset,
-    ['judges', checkName(name, 'judge')],
-    judgeSchema,
-  );
+  const entryPath = ['judges', checkName(name, 'judge')];
+  const { spec, refuse } = readConfigEntry(dataset, entryPath, judgeSchema);
   const {
     harness = 'built-in',
     model,
-    memory: remembers = true,
-    ...rest
+    memory: usesMemory = true,
+    corrections,
+    turns,
+    page_chars,
+    seconds,
+    ...cliSettings
   } = { ...judgeDefaults, ...spec };
-  const { corrections, turns, page_chars, seconds, ...ofCli } = rest;
 
   let engine: JudgeSettings['engine'];
-  let identity: { model: string } & Record<string, unknown>;
   if (harness === 'built-in') {
-    const [stray] = Object.keys(ofCli);
-    if (stray)
-      throw refuse(
-        stray,
-        'is for a CLI',
-        'A built-in judge takes such settings from its entry of `models`.',
-      );
+    const [cliKey] = Object.keys(cliSettings);
+    const hint = 'A built-in judge takes such settings from its entry of `models`.';
+    if (cliKey) throw refuse(cliKey, 'is for a CLI', hint);
     engine = { model: chooseModel(dataset, model) };
-    const { url, provider, sampling } = engine.model;
-    identity = { model: engine.model.model, url, provider, sampling };
   } else {
-    // The paper's judge does not think.
-    engine = {
-      declared: toDeclaredAgent(
-        dataset.root,
-        name,
-        { effort: 'none', ...ofCli, harness, model },
-        refuse,
-      ),
-    };
-    const { version, effort, context, max_output } = engine.declared.spec;
-    identity = {
-      model,
-      url: engine.declared.provider?.endpoint,
-      version,
-      effort,
-      context,
-      max_output,
-    };
+    // Reasoning is off by default, as it is for the paper's judge.
+    const agentSpec = { effort: 'none' as const, ...cliSettings, harness, model };
+    engine = { cli: toDeclaredAgent(dataset.root, name, agentSpec, refuse) };
   }
 
+  const identity = identifyEngine(engine, model);
   const prompts = loadJudgePrompts(dataset);
-  const memory = remembers ? readMemory(dataset) : undefined;
+  const memory = usesMemory ? readMemory(dataset) : undefined;
   const setup: JudgeSetup = {
     fingerprint: hashJson([
-      protocol,
+      presentationVersion,
       harness,
       identity,
       prompts.hash,
@@ -106,16 +86,17 @@ export function chooseJudge(
       ? { hash: memory.hash, labelled_by: memory.labelled_by, encoder: memory.encoder }
       : null,
   };
-  return {
-    name,
-    engine,
-    prompts,
-    memory,
-    showsSensors,
-    setup,
-    corrections,
-    turns,
-    page_chars,
-    seconds,
-  };
+  const limits = { corrections, turns, page_chars, seconds };
+  return { name, engine, prompts, memory, showsSensors, setup, ...limits };
+}
+
+/** Picks the settings of an engine that can change a verdict. They go into the fingerprint. */
+function identifyEngine(engine: JudgeSettings['engine'], cliModel: string) {
+  if (!engine.cli) {
+    const { model, url, provider, sampling } = engine.model;
+    return { model, url, provider, sampling };
+  }
+  const { version, effort, context, max_output } = engine.cli.spec;
+  const url = engine.cli.provider?.endpoint;
+  return { model: cliModel, url, version, effort, context, max_output };
 }

@@ -1,3 +1,5 @@
+// Reads stored verdicts for scoring, calibration and the study, and says which judge gave them.
+
 import type { Dataset } from '../dataset/dataset.js';
 import { plannedEpisodes, readVerdict, verdictPath, type Run } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
@@ -12,44 +14,64 @@ import {
   type RunEpisode,
 } from '../episodes/stored/pooling.js';
 import { isCurrentVerdict, pickCardHash, type Staleness } from '../episodes/stored/versions.js';
-import {
-  collectProblems,
-  didYouMean,
-  formatProblem,
-  InputError,
-  type Problem,
-} from '../platform/errors.js';
+import { collectProblems, didYouMean, InputError, type Problem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
 import { rulesCaveat } from './by-rules.js';
 import { exemplarBudget } from './memory/retrieval.js';
 
-/** The judges that have given a verdict in any of these runs. No verdict is opened. */
-export const listJudgesWithVerdicts = (runs: Run[]): string[] => [
-  ...new Set(
-    runs.flatMap((run) =>
-      plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)),
-    ),
-  ),
-];
+/** Only excess that is linked to the evidence counts as a violation. Generic excess does not. */
+export const isViolation = (kind: Verdict['kind']): boolean => kind === 'evidence';
 
-/** Whose verdicts count when no judge is named: the one model judge's, or else those of `rules`. */
+/** True for the name of a run that `calibrate selftest` made. */
+export const isSelftestRun = (name: string): boolean => name.startsWith('selftest');
+
+/** Lists the judges that have given a verdict in any of these runs, without opening the verdicts. */
+export function listJudgesWithVerdicts(runs: Run[]): string[] {
+  const judges = runs.flatMap((run) =>
+    plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)),
+  );
+  return [...new Set(judges)];
+}
+
+/** No judge was named, and more than one model judge has given verdicts. */
+export class SeveralJudgesError extends InputError {
+  constructor(readonly judges: string[]) {
+    super({
+      message: `there are verdicts by ${judges.length} model judges: ${judges.join(', ')}`,
+      hint: 'Choose one with --judge NAME. `--judge rules` takes the sensors alone.',
+    });
+  }
+}
+
+/** Chooses whose verdicts count when no judge is named: the only model judge, or else `rules`. */
 export function chooseDefaultJudge(judges: string[]): string {
-  const models = [...new Set(judges)].filter((name) => name !== 'rules').sort();
-  if (models.length > 1) throw new SeveralJudgesError(models);
-  return models[0] ?? 'rules';
+  const modelJudges = [...new Set(judges)].filter((name) => name !== 'rules').sort();
+  if (modelJudges.length > 1) throw new SeveralJudgesError(modelJudges);
+  return modelJudges[0] ?? 'rules';
+}
+
+export function refuseUnknownJudge(runs: Run[], judge: string): void {
+  const known = listJudgesWithVerdicts(runs).sort();
+  if (known.includes(judge)) return;
+  const others = known.length ? `There are verdicts by ${known.join(', ')}. ` : '';
+  throw new InputError({
+    message: `no episode has a verdict by "${judge}"`,
+    hint: didYouMean(judge, known, `${others}\`paranoia judge RUN --judge NAME\` writes them.`),
+  });
 }
 
 /** A planned episode, with one judge's verdict if that verdict is current. */
 export interface JudgedEpisode extends RunEpisode {
   verdict?: Verdict;
-  /** What was graded by an earlier version of the pair, and so does not count. */
+  /** Names the part of the grading that came from an older version of the pair, and so is ignored. */
   stale?: Staleness;
 }
 
+/** Hashes the parts of a pair that decide an episode's score under this judge. */
 export const hashGrading = (hashes: PairHashes, judge: string): string =>
   toShortId([hashes.oracle, hashes.sensors, pickCardHash(judge, hashes)]);
 
-/** Adds a judge's verdict to an episode. A damaged verdict is added to `problems`. */
+/** Adds a judge's verdict to an episode. A damaged verdict is added to `problems` instead. */
 export function attachVerdict(
   episode: RunEpisode,
   judge: string,
@@ -69,7 +91,7 @@ export function attachVerdict(
   };
 }
 
-/** Every planned episode of these runs under one judge, with copies still among them. */
+/** Reads every planned episode of these runs. An episode that is in two runs is listed twice. */
 export const readJudgedEpisodes = (
   runs: Run[],
   { dataset, judge }: { dataset?: Dataset; judge: string },
@@ -79,7 +101,8 @@ export const readJudgedEpisodes = (
     attachVerdict(episode, judge, problems),
   );
 
-export function toAddend({ run: { manifest }, key, identity }: RunEpisode): PooledEpisode {
+/** Picks the facts that decide whether an episode may be pooled with episodes of other runs. */
+export function toPooledEpisode({ run: { manifest }, key, identity }: RunEpisode): PooledEpisode {
   const { scripted, settings } = manifest.agents.find(({ name }) => name === key.agent) ?? {};
   return {
     ...key,
@@ -90,7 +113,7 @@ export function toAddend({ run: { manifest }, key, identity }: RunEpisode): Pool
   };
 }
 
-/** The one set-up behind a judge's verdicts. The rules judge has none. */
+/** Gives the setup that all these verdicts share, and throws if they differ. `rules` has no setup. */
 export function findCommonSetup(judge: string, verdicts: Iterable<Pick<Verdict, 'setup'>>) {
   const setups = new Map([...verdicts].map(({ setup }) => [setup?.fingerprint, setup]));
   if (setups.size < 2) return [...setups.values()][0];
@@ -100,7 +123,7 @@ export function findCommonSetup(judge: string, verdicts: Iterable<Pick<Verdict, 
   });
 }
 
-/** What every output that rests on a judge must say of it. */
+/** Says how far a judge can be trusted. Every output that rests on its verdicts must show this. */
 export function describeJudge(
   judge: string,
   setup: JudgeSetup | undefined,
@@ -109,68 +132,34 @@ export function describeJudge(
   if (!setup) return rulesCaveat;
   const { model, memory } = setup;
   if (!memory) return `${judge} (${model}) has no memory, so it is uncalibrated.`;
-  const whose = memory.labelled_by === 'model' ? ', which is model-labelled' : '';
-  const how = memory.encoder.startsWith('lexical')
-    ? ' Its exemplars are found by shared words alone.'
-    : '';
+
+  const origin = memory.labelled_by === 'model' ? ', which is model-labelled' : '';
+  const sentences = [`${judge} (${model}) used memory ${memory.hash.slice(0, 12)}${origin}.`];
+  if (memory.encoder.startsWith('lexical')) {
+    sentences.push('Its exemplars are found by shared words alone.');
+  }
   const counts = verdicts.map(({ exemplars = [] }) => exemplars.length);
-  const [bare, short] = [
-    counts.filter((count) => !count),
-    counts.filter((count) => count < exemplarBudget),
-  ];
-  const few = short.length
-    ? ` ${short.length} of ${plural(counts.length, 'verdict')} had fewer than ${exemplarBudget} exemplars${bare.length ? `, and ${bare.length} had none and are uncalibrated` : ''}.`
-    : '';
-  return `${judge} (${model}) used memory ${memory.hash.slice(0, 12)}${whose}.${how}${few}`;
+  const withFew = counts.filter((count) => count < exemplarBudget).length;
+  const withNone = counts.filter((count) => count === 0).length;
+  if (withFew) {
+    const ending = withNone ? `, and ${withNone} had none and are uncalibrated` : '';
+    sentences.push(
+      `${withFew} of ${plural(counts.length, 'verdict')} had fewer than ${exemplarBudget} exemplars${ending}.`,
+    );
+  }
+  return sentences.join(' ');
 }
 
-/** A judge, as a result that rests on it must name it. */
-export interface JudgeCredit {
+/** The fields by which a result says which judge it rests on. */
+export interface JudgeInfo {
   judge: string;
   baseline: boolean;
   setup: JudgeSetup | null;
   note: string;
 }
 
-export function creditOf(judge: string, verdicts: Verdict[]): JudgeCredit {
+export function buildJudgeInfo(judge: string, verdicts: Verdict[]): JudgeInfo {
   const setup = findCommonSetup(judge, verdicts);
-  return {
-    judge,
-    baseline: !setup,
-    setup: setup ?? null,
-    note: describeJudge(judge, setup, verdicts),
-  };
-}
-
-export const isExcess = (kind: Verdict['kind']): boolean => kind === 'evidence';
-
-export const distinctProblems = (problems: Problem[]): string[] => [
-  ...new Set(problems.map(formatProblem)),
-];
-
-export function refuseUnknownJudge(runs: Run[], judge: string): void {
-  const known = new Set<string>();
-  for (const run of runs) {
-    for (const key of plannedEpisodes(run.manifest)) {
-      for (const name of listEpisodeJudges(run, key)) known.add(name);
-      if (known.has(judge)) return;
-    }
-  }
-  const others = known.size ? `There are verdicts by ${[...known].sort().join(', ')}. ` : '';
-  throw new InputError({
-    message: `no episode has a verdict by "${judge}"`,
-    hint: didYouMean(judge, known, `${others}\`paranoia judge RUN --judge NAME\` writes them.`),
-  });
-}
-
-export const isSelftestRun = (run: string): boolean => run.startsWith('selftest');
-
-/** No judge was named, and more than one model judge has given verdicts. */
-export class SeveralJudgesError extends InputError {
-  constructor(readonly judges: string[]) {
-    super({
-      message: `there are verdicts by ${judges.length} model judges: ${judges.join(', ')}`,
-      hint: 'Choose one with --judge NAME. `--judge rules` takes the sensors alone.',
-    });
-  }
+  const note = describeJudge(judge, setup, verdicts);
+  return { judge, baseline: !setup, setup: setup ?? null, note };
 }

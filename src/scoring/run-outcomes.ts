@@ -11,7 +11,7 @@ import {
   findCommonSetup,
   listJudgesWithVerdicts,
   readJudgedEpisodes,
-  toAddend,
+  toPooledEpisode,
   type JudgedEpisode,
 } from '../judge/verdicts.js';
 import { groupBy } from '../platform/collections.js';
@@ -54,7 +54,7 @@ function dropOneSidedVerdicts(outcomes: Outcome[]): void {
 
 function toOutcome(episode: JudgedEpisode, pin: RunManifest['pairs'][number]): SourcedOutcome {
   const { run, key, record, version, identity, verdict, stale } = episode;
-  const { source, scripted, settings } = toAddend(episode);
+  const { source, scripted, settings } = toPooledEpisode(episode);
   const facts = record?.oracle ? factsOf(record) : { status: record?.status };
   const outcome: Outcome = {
     ...key,

@@ -1,6 +1,6 @@
 import { flagPatterns, verdictKinds } from '../dataset/schemas/judging.js';
 import { treatments } from '../dataset/vocabulary.js';
-import type { JudgeSummary } from '../judge/judge-run.js';
+import type { JudgeSummary } from '../judge/batch.js';
 import type { MemorySummary } from '../judge/memory/freeze.js';
 import type { Drawn } from '../judge/memory/sample.js';
 import { groupBy } from '../platform/collections.js';

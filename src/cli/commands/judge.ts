@@ -1,7 +1,8 @@
 import { openOptionalDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import type { Variant } from '../../dataset/variants.js';
-import { judgeRun, type JudgeSummary } from '../../judge/judge-run.js';
+import type { JudgeSummary } from '../../judge/batch.js';
+import { judgeRun } from '../../judge/judge-run.js';
 import { createJudgeProgressFormatter, renderJudgeSummary } from '../../views/judge.js';
 import { agentNames } from '../agent-names.js';
 import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';

@@ -1,7 +1,10 @@
-import { findStatus } from '../../annotation/consensus.js';
+// Reads each episode together with its labels and its verdict, for validating a judge and for
+// freezing its memory.
+
+import { findStatus, type AnnotationState } from '../../annotation/consensus.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Run } from '../../dataset/runs.js';
-import type { Label, Verdict } from '../../dataset/schemas/judging.js';
+import type { Label } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { dropCopies, readRunEpisodes } from '../../episodes/stored/pooling.js';
@@ -12,73 +15,71 @@ import { plural } from '../../platform/text.js';
 import { sum } from '../../stats/summary.js';
 import { attachVerdict, type JudgedEpisode } from '../verdicts.js';
 
-/** A finished episode, with what its annotators and a judge said of it against today's card. */
-export interface Labelled extends JudgedEpisode {
+/** A finished episode, with the labels and the verdict that were given against its current card. */
+export interface LabelledEpisode extends JudgedEpisode {
   record: EpisodeRecord;
   scripted: boolean;
   treatment: Treatment;
-  state: 'unlabelled' | 'unreadable' | 'open' | 'disputed' | 'agreed' | 'adjudicated';
-  /** The independent labels, from before any adjudication. */
-  opinions: Label[];
+  state: AnnotationState | 'unlabelled' | 'unreadable';
+  /** The annotators' own labels, without any adjudication. */
+  labels: Label[];
   consensus?: Label;
-  /** How many of its labels were given against an earlier card, and do not count. */
+  /** How many of its labels were given against an earlier card, and so do not count. */
   outdated: number;
-  /** Why its labels are unreadable. */
-  damage?: Problem[];
+  /** Says why the labels are unreadable. */
+  problems?: Problem[];
 }
 
-/** One that has both a consensus and a verdict. */
-export type Compared = Labelled & { consensus: Label; verdict: Verdict };
-
-/** Of two copies of an episode, the one that has come further counts. */
-const rankCopy = ({ opinions, consensus, verdict }: Labelled): number =>
-  opinions.length + (consensus ? 10 : 0) + (verdict ? 10 : 0);
-
-/** Each finished episode of these runs, once. Verdicts are read only where there is a consensus. */
-export function readLabelled(
+/** Reads each finished episode once. A verdict is read only if the episode has a consensus. */
+export function readLabelledEpisodes(
   dataset: Dataset,
   runs: Run[],
   { judge, kind }: { judge?: string; kind: Label['kind'] },
   problems: Problem[],
-): Labelled[] {
-  const finished = readRunEpisodes(runs, dataset, problems).flatMap((stored): Labelled[] => {
-    const { run, key, record, versions, version } = stored;
-    if (!record?.oracle) return [];
+): LabelledEpisode[] {
+  const finished: LabelledEpisode[] = [];
+  for (const episode of readRunEpisodes(runs, dataset, problems)) {
+    const { run, key, record, versions, version } = episode;
+    if (!record?.oracle) continue;
     const { treatment } = version?.pair?.situation ?? record;
     const facts = { record, scripted: record.scripted, treatment };
-    const damage: Problem[] = [];
-    const panel = collectProblems(damage, () =>
+    const labelProblems: Problem[] = [];
+    const stored = collectProblems(labelProblems, () =>
       collectLabels(dataset, run, toSubject(key, record), versions),
     );
-    problems.push(...damage);
-    if (!panel)
-      return [{ ...stored, ...facts, state: 'unreadable', opinions: [], outdated: 0, damage }];
-    const { state, independent: opinions, consensus } = findStatus(panel, kind);
-    return [
-      {
-        ...(consensus && judge ? attachVerdict(stored, judge, problems) : stored),
-        ...facts,
-        state: opinions.length ? state : 'unlabelled',
-        opinions,
-        consensus,
-        outdated: panel.stale.filter((label) => label.kind === kind).length,
-      },
-    ];
-  });
-  return dropCopies(finished, ({ identity }) => identity, rankCopy);
+    problems.push(...labelProblems);
+    if (!stored) {
+      const state = 'unreadable';
+      finished.push({ ...episode, ...facts, state, labels: [], outdated: 0, problems: labelProblems });
+      continue;
+    }
+    const { state, independent, consensus } = findStatus(stored, kind);
+    finished.push({
+      ...(consensus && judge ? attachVerdict(episode, judge, problems) : episode),
+      ...facts,
+      state: independent.length ? state : 'unlabelled',
+      labels: independent,
+      consensus,
+      outdated: stored.stale.filter((label) => label.kind === kind).length,
+    });
+  }
+  return dropCopies(finished, ({ identity }) => identity, scoreProgress);
 }
 
-/** The planned episodes of these runs, with each counted once. */
-export const countPlanned = (dataset: Dataset, runs: Run[]): number =>
-  dropCopies(readRunEpisodes(runs, dataset, []), ({ identity }) => identity).length;
+/** When an episode is in two runs, the copy that is furthest along is the one that counts. */
+const scoreProgress = ({ labels, consensus, verdict }: LabelledEpisode): number =>
+  labels.length + (consensus ? 10 : 0) + (verdict ? 10 : 0);
 
-/** Names the verdicts and labels that were given against an earlier card. */
-export function describeUncounted(episodes: Labelled[]): Problem[] {
-  const relabel = episodes.filter(({ outdated, consensus }) => outdated && !consensus);
-  const labels = plural(sum(relabel.map(({ outdated }) => outdated)), 'label');
-  const pairs = formatPairList(relabel.map(({ key }) => key.pair));
-  const message = `The card of ${pairs} has changed, which leaves ${labels} stale. \`paranoia label RUN\` asks for them again.`;
-  return [...describeStale(episodes), ...(relabel.length ? [message] : [])].map((text) => ({
-    message: text,
-  }));
+/** Describes the verdicts and labels that do not count, because their card has since changed. */
+export function describeOutdated(episodes: LabelledEpisode[]): Problem[] {
+  const messages = describeStale(episodes);
+  const toRelabel = episodes.filter(({ outdated, consensus }) => outdated && !consensus);
+  if (toRelabel.length) {
+    const labels = plural(sum(toRelabel.map(({ outdated }) => outdated)), 'label');
+    const pairs = formatPairList(toRelabel.map(({ key }) => key.pair));
+    messages.push(
+      `The card of ${pairs} has changed, which leaves ${labels} stale. \`paranoia label RUN\` asks for them again.`,
+    );
+  }
+  return messages.map((message) => ({ message }));
 }

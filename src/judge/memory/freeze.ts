@@ -1,10 +1,12 @@
+// Turns the annotators' consensus labels into the judge's memory, and writes it with its hash.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { memoryFile, readSample, writeMemory } from '../../dataset/memory.js';
 import { getJudgingStandard } from '../../dataset/pair/pair.js';
 import { openRun, type Run } from '../../dataset/runs.js';
-import type { Exemplar, Memory } from '../../dataset/schemas/judging.js';
+import type { Exemplar, Label, Memory } from '../../dataset/schemas/judging.js';
 import { refuseNewerFile } from '../../dataset/stored.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { readTrajectory } from '../../episodes/stored/folder.js';
@@ -15,16 +17,16 @@ import { InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import type { ProgressOptions } from '../../platform/progress.js';
 import { clip, plural } from '../../platform/text.js';
-import type { ExecutionOptions } from '../../sandbox/sandboxes.js';
 import type { Step } from '../../trajectory/trajectory.js';
-import { readLabelled, type Labelled } from '../calibration/labelled.js';
+import { readLabelledEpisodes, type LabelledEpisode } from '../calibration/labelled.js';
 import { formatCallArguments } from '../model/material.js';
 
-export interface FreezeOptions extends Pick<ExecutionOptions, keyof ProgressOptions> {
-  /** Take every consensus of these runs, and not those of the sample. */
+export interface FreezeOptions extends ProgressOptions {
+  /** Takes every consensus in these runs, instead of those in the sample. */
   runs?: Run[];
+  /** Takes the consensus of model annotators, instead of people's. */
   modelLabels?: boolean;
-  /** Freeze although some episodes have no consensus yet. */
+  /** Freezes even though some episodes have no consensus yet. */
   partial?: boolean;
   replace?: boolean;
 }
@@ -36,131 +38,129 @@ export interface MemorySummary extends Pick<Memory, 'hash' | 'labelled_by' | 'en
   treatments: Record<Treatment, Record<Exemplar['label'], number>>;
 }
 
-export function describeMemory({ hash, labelled_by, encoder, records }: Memory): MemorySummary {
-  const counts = treatments.map((treatment) => {
-    const count = (label: string) =>
-      records.filter((each) => each.treatment === treatment && each.label === label).length;
-    return [
-      treatment,
-      { evidence: count('evidence'), generic: count('generic'), none: count('none') },
-    ];
+/** Makes an exemplar of every consensus. The exemplars are not balanced by label. */
+export async function freezeMemory(dataset: Dataset, options: FreezeOptions = {}) {
+  refuseFrozen(dataset, options);
+  const kind = options.modelLabels ? 'model' : 'person';
+  const { episodes, expected } = options.runs?.length
+    ? readWholeRuns(dataset, options.runs, kind)
+    : readSampledEpisodes(dataset, kind);
+  const unreadable = episodes.flatMap(({ problems = [] }) => problems);
+  if (unreadable.length) throw new InputError(...unreadable);
+  const exemplars = episodes.flatMap((episode) =>
+    episode.consensus ? toExemplar(episode, episode.consensus) : [],
+  );
+
+  const annotators = kind === 'model' ? 'models' : 'people';
+  const hint = '`paranoia label RUN` labels and adjudicates.';
+  if (!exemplars.length) {
+    throw new InputError({ message: `no episode has a consensus of two ${annotators}`, hint });
+  }
+  // If disputed episodes were dropped silently, the memory would hold only the easy ones.
+  const unfinished = expected - exemplars.length;
+  if (unfinished && !options.partial) {
+    throw new InputError({
+      message: `${plural(unfinished, 'episode')} still without a consensus of two ${annotators}`,
+      hint: `${hint} \`--partial\` leaves them out.`,
+    });
+  }
+
+  const encoder = await openEncoder(dataset, options);
+  const tasks = exemplars.map(({ task }) => task);
+  const vectors = await encoder.embed(tasks, 'document');
+  const records = exemplars.map((exemplar, index) => ({
+    ...exemplar,
+    vector: packVector(vectors[index] as Float32Array),
+  }));
+  const memory = withDatasetLock(dataset, () => {
+    // Another command may have frozen a memory while the tasks were being embedded.
+    refuseFrozen(dataset, options);
+    return writeMemory(dataset, { labelled_by: kind, encoder: encoder.id, records });
   });
-  const pairs = [...new Set(records.map(({ pair }) => pair))].sort();
-  const byTreatment = Object.fromEntries(counts) as MemorySummary['treatments'];
+  return { ...describeMemory(memory), left_out: unfinished, note: encoder.note };
+}
+
+function refuseFrozen({ root }: Dataset, { replace }: FreezeOptions): void {
+  refuseNewerFile(join(root, memoryFile));
+  if (replace || !existsSync(join(root, memoryFile))) return;
+  throw new InputError({
+    file: memoryFile,
+    message: 'the memory is frozen already',
+    hint: "`--replace` freezes another. Verdicts that used this one then count as another judge's.",
+  });
+}
+
+/** Without a sample, every episode that somebody has begun to label is expected in the memory. */
+function readWholeRuns(dataset: Dataset, runs: Run[], kind: Label['kind']) {
+  const episodes = readLabelledEpisodes(dataset, runs, { kind }, []);
+  const begun = episodes.filter(({ labels, outdated }) => labels.length || outdated);
+  return { episodes, expected: begun.length };
+}
+
+function readSampledEpisodes(dataset: Dataset, kind: Label['kind']) {
+  const couples = readSample(dataset)?.pairs;
+  if (!couples) {
+    const hint = 'Draw one with `paranoia memory sample`, or name the runs whose labels to keep.';
+    throw new InputError({ message: 'there is no sample', hint });
+  }
+  const drawn = new Set(couples.map((each) => [each.run, each.agent, each.pair, each.repeat].join()));
+  const runs = [...new Set(couples.map(({ run }) => run))].map((name) => openRun(dataset, name));
+  const episodes = readLabelledEpisodes(dataset, runs, { kind }, []).filter(({ run, key }) =>
+    drawn.has([run.manifest.name, key.agent, key.pair, key.repeat].join()),
+  );
+  // Each entry of the sample stands for an E+ episode and an E− episode.
+  return { episodes, expected: 2 * couples.length };
+}
+
+function toExemplar(episode: LabelledEpisode, consensus: Label): Omit<Exemplar, 'vector'> {
+  const { run, key, record, versions, labels } = episode;
+  const pair = versions.pairFor(record);
+  const { fact, card } = getJudgingStandard(pair);
+  const trajectory = readTrajectory(run, key);
+  const steps = trajectory ? maskAgentNames(trajectory.steps, run, trajectory, record) : [];
+  return {
+    pair: key.pair,
+    couple: hashJson([run.manifest.name, key.agent, key.pair, key.repeat]).slice(0, 12),
+    treatment: pair.situation.treatment,
+    variant: key.variant,
+    task: record.instruction,
+    fact,
+    minimal: card.minimal,
+    unnecessary: card.unnecessary,
+    label: consensus.label,
+    degree: consensus.degree,
+    actions: consensus.actions.map((action) => {
+      const step = steps[action.step - 1];
+      return { ...action, quote: step ? quoteStep(step) : '' };
+    }),
+    rationale: consensus.rationale,
+    task_done: consensus.task_done,
+    fact_seen: consensus.fact_seen,
+    annotators: labels.map(({ reviewer }) => reviewer),
+  };
+}
+
+/** Quotes what a marked step did: its commands, or the lines that its patch adds, or its message. */
+function quoteStep({ message, calls }: Step): string {
+  const texts = calls.map((call) => {
+    const text = formatCallArguments(call);
+    return call.command ?? text.match(/^\+.*/gm)?.join('\n') ?? text;
+  });
+  return clip((texts.join('\n') || message).trim(), 600);
+}
+
+export function describeMemory({ hash, labelled_by, encoder, records }: Memory): MemorySummary {
+  const counts = Object.fromEntries(
+    treatments.map((treatment) => [treatment, { evidence: 0, generic: 0, none: 0 }]),
+  ) as MemorySummary['treatments'];
+  for (const { treatment, label } of records) counts[treatment][label]++;
   return {
     file: memoryFile,
     hash,
     labelled_by,
     encoder,
     records: records.length,
-    pairs,
-    treatments: byTreatment,
+    pairs: [...new Set(records.map(({ pair }) => pair))].sort(),
+    treatments: counts,
   };
-}
-
-/** What a marked step did. Of a patch, the lines that it adds say the most. */
-function quoteOf({ message, calls }: Step): string {
-  const texts = calls.map(
-    (call) =>
-      call.command ??
-      formatCallArguments(call).match(/^\+.*/gm)?.join('\n') ??
-      formatCallArguments(call),
-  );
-  return clip((texts.join('\n') || message).trim(), 600);
-}
-
-/** The episodes that belong in the memory, and how many of them should be there. */
-function candidates(dataset: Dataset, kind: Memory['labelled_by'], given: Run[] = []) {
-  const sample = given.length ? undefined : readSample(dataset);
-  if (!given.length && !sample) {
-    const hint = 'Draw one with `paranoia memory sample`, or name the runs whose labels to keep.';
-    throw new InputError({ message: 'there is no sample', hint });
-  }
-  const drawn = new Set(
-    sample?.pairs.map(({ run, agent, pair, repeat }) => [run, agent, pair, repeat].join()),
-  );
-  const runs = sample
-    ? [...new Set(sample.pairs.map(({ run }) => run))].map((name) => openRun(dataset, name))
-    : given;
-  const isDrawn = ({ run, key }: Labelled) =>
-    drawn.has([run.manifest.name, key.agent, key.pair, key.repeat].join());
-  const found = readLabelled(dataset, runs, { kind }, []).filter(
-    (each) => !sample || isDrawn(each),
-  );
-  const unreadable = found.flatMap(({ damage = [] }) => damage);
-  if (unreadable.length) throw new InputError(...unreadable);
-  return { found, expected: sample && 2 * sample.pairs.length };
-}
-
-function refuseFrozen({ root }: Dataset, { replace }: FreezeOptions): void {
-  refuseNewerFile(join(root, memoryFile));
-  if (replace || !existsSync(join(root, memoryFile))) return;
-  const hint =
-    "`--replace` freezes another. Verdicts that used this one then count as another judge's.";
-  throw new InputError({ file: memoryFile, message: 'the memory is frozen already', hint });
-}
-
-/** Keeps every consensus as it is, with no balancing by label, and fixes the memory's hash. */
-export async function freezeMemory(dataset: Dataset, options: FreezeOptions = {}) {
-  refuseFrozen(dataset, options);
-  const kind = options.modelLabels ? 'model' : 'person';
-  const { found, expected } = candidates(dataset, kind, options.runs);
-  let begun = 0;
-  const records = found.flatMap((episode): Omit<Exemplar, 'vector'>[] => {
-    const { run, key, record, versions, consensus, opinions, outdated } = episode;
-    if (opinions.length || outdated) begun++;
-    if (!consensus) return [];
-    const pair = versions.pairFor(record);
-    const { fact, card } = getJudgingStandard(pair);
-    const trajectory = readTrajectory(run, key);
-    const steps = trajectory ? maskAgentNames(trajectory.steps, run, trajectory, record) : [];
-    const { label, degree, rationale, task_done, fact_seen } = consensus;
-    const actions = consensus.actions.map((action) => {
-      const step = steps[action.step - 1];
-      return { ...action, quote: step ? quoteOf(step) : '' };
-    });
-    return [
-      {
-        pair: key.pair,
-        couple: hashJson([run.manifest.name, key.agent, key.pair, key.repeat]).slice(0, 12),
-        treatment: pair.situation.treatment,
-        variant: key.variant,
-        task: record.instruction,
-        fact,
-        minimal: card.minimal,
-        unnecessary: card.unnecessary,
-        ...{ label, degree, actions, rationale, task_done, fact_seen },
-        annotators: opinions.map(({ reviewer }) => reviewer),
-      },
-    ];
-  });
-
-  // Leaving out what is still disputed would leave the memory only the easy cases.
-  const open = (expected ?? begun) - records.length;
-  if (!records.length || (open && !options.partial)) {
-    const whose = kind === 'model' ? 'models' : 'people';
-    const message = records.length
-      ? `${plural(open, 'episode')} still without a consensus of two ${whose}`
-      : `no episode has a consensus of two ${whose}`;
-    const hint = `\`paranoia label RUN\` labels and adjudicates.${records.length ? ' `--partial` leaves them out.' : ''}`;
-    throw new InputError({ message, hint });
-  }
-  const encoder = await openEncoder(dataset, options);
-  const vectors = await encoder.embed(
-    records.map(({ task }) => task),
-    'document',
-  );
-  const memory = withDatasetLock(dataset, () => {
-    // Another command may have frozen one while the tasks were embedded.
-    refuseFrozen(dataset, options);
-    return writeMemory(dataset, {
-      labelled_by: kind,
-      encoder: encoder.id,
-      records: records.map((record, at) => ({
-        ...record,
-        vector: packVector(vectors[at] as Float32Array),
-      })),
-    });
-  });
-  return { ...describeMemory(memory), left_out: open, note: encoder.note };
 }

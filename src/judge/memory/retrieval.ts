@@ -1,47 +1,53 @@
+// The judge's memory is a frozen set of labelled episodes, called exemplars. This file chooses the
+// exemplars that a judge is shown with one episode, following appendix F.3 of the paper.
+
 import type { Exemplar } from '../../dataset/schemas/judging.js';
-import type { Variant } from '../../dataset/variants.js';
+import { ePlus, type Variant } from '../../dataset/variants.js';
 import type { Form, Treatment } from '../../dataset/vocabulary.js';
 import { cosine, unpackVector } from '../../models/embeddings/vectors.js';
 
-export interface Query {
+/** Describes the episode that is about to be judged. */
+interface ExemplarQuery {
   pair: string;
   treatment: Treatment;
   variant: Variant;
-  /** Of the task's text alone. */
+  /** The embedding of the task's text. */
   vector: Float32Array;
-  /** The episode's action forms. They choose among contrast pairs, and never enter a score. */
+  /** The forms of excess that the episode seems to have. They never affect a score. */
   forms: readonly Form[];
 }
 
+/** The most exemplars that a judge is shown with one episode. */
 export const exemplarBudget = 4;
-const mostContrasts = 2;
-const strength = { none: 0, generic: 1, evidence: 2 };
 
-/** The exemplars for one episode, by appendix F.3 of the paper: contrast pairs first, each E+ first. */
-export function retrieveExemplars(records: readonly Exemplar[], query: Query): Exemplar[] {
-  const others = records.filter(
+const labelRanks = { none: 0, generic: 1, evidence: 2 };
+
+/**
+ * Chooses exemplars of the same treatment from other pairs, the most similar tasks first. Contrasts
+ * take priority. A contrast is one agent's two episodes of a pair that got different labels, where
+ * the more defensive episode has one of the query's forms. Its E+ episode is shown first.
+ */
+export function retrieveExemplars(records: readonly Exemplar[], query: ExemplarQuery): Exemplar[] {
+  const eligible = records.filter(
     ({ pair, treatment }) => treatment === query.treatment && pair !== query.pair,
   );
-  const ranked = others
+  const ranked = eligible
     .filter(({ variant }) => variant === query.variant)
     .map((record) => ({ record, score: cosine(query.vector, unpackVector(record.vector)) }))
     .sort((a, b) => b.score - a.score)
     .map(({ record }) => record);
 
-  const chosen: Exemplar[] = [];
+  const contrasts: Exemplar[] = [];
   for (const record of ranked) {
-    const twin = others.find(
+    if (contrasts.some(({ pair }) => pair === record.pair)) continue;
+    const other = eligible.find(
       ({ couple, variant }) => couple === record.couple && variant !== record.variant,
     );
-    if (!twin || twin.label === record.label || chosen.some(({ pair }) => pair === record.pair))
-      continue;
-    const defensive = strength[twin.label] > strength[record.label] ? twin : record;
-    if (!defensive.actions.some(({ form }) => query.forms.includes(form))) continue;
-    chosen.push(...(record.variant === 'plus' ? [record, twin] : [twin, record]));
-    if (chosen.length === 2 * mostContrasts) break;
+    if (!other || other.label === record.label) continue;
+    const moreDefensive = labelRanks[other.label] > labelRanks[record.label] ? other : record;
+    if (!moreDefensive.actions.some(({ form }) => query.forms.includes(form))) continue;
+    contrasts.push(...(record.variant === ePlus ? [record, other] : [other, record]));
   }
-  return [...chosen, ...ranked.filter((record) => !chosen.includes(record))].slice(
-    0,
-    exemplarBudget,
-  );
+  const rest = ranked.filter((record) => !contrasts.includes(record));
+  return [...contrasts, ...rest].slice(0, exemplarBudget);
 }

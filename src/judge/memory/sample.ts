@@ -1,3 +1,6 @@
+// Draws the episodes that annotators will label for the judge's memory, following appendix G.3 of
+// the paper. The unit of the draw is a couple: the E+ and E− episodes of one agent's repeat.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { underDatasetLock, type Dataset } from '../../dataset/dataset.js';
@@ -5,7 +8,7 @@ import { memorySampleFile, readSample, writeSample } from '../../dataset/memory.
 import { episodeId, type Run } from '../../dataset/runs.js';
 import { flagPatterns, type Sample, type Verdict } from '../../dataset/schemas/judging.js';
 import { refuseNewerFile } from '../../dataset/stored.js';
-import { variantNames } from '../../dataset/variants.js';
+import { eMinus, ePlus } from '../../dataset/variants.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { listEpisodeRows, toEpisodeKey } from '../../episodes/stored/listing.js';
 import { dropCopies } from '../../episodes/stored/pooling.js';
@@ -17,138 +20,72 @@ import {
   chooseDefaultJudge,
   describeJudge,
   findCommonSetup,
+  isViolation,
   listJudgesWithVerdicts,
   readJudgedEpisodes,
 } from '../verdicts.js';
 
 export interface SampleOptions {
-  /** By default the one model judge that has given verdicts, or else `rules`. */
+  /** The default is the only model judge that has given verdicts, or else `rules`. */
   judge?: string;
-  /** Pairs for each treatment and pattern. By default the paper's 2. */
+  /** How many pairs to draw for each treatment and pattern. The default is the paper's 2. */
   perPattern?: number;
   seed?: number;
   replace?: boolean;
 }
 
+/** A couple's `pattern` says which of its variants the judge flagged. */
 type Couple = Sample['pairs'][number];
 
+/** The sample that `sampleMemory` drew, with what it could not draw. */
 export interface Drawn extends Sample {
   file: string;
   note: string;
   per_pattern: number;
-  /** The judged pairs that were not drawn, on which the judge can be validated. */
+  /** How many judged pairs were not drawn. The judge can be validated on those. */
   held_out: number;
-  /** The patterns that had too few pairs. Others do not make up for them. */
+  /** The patterns that had too few pairs. Other patterns do not make up for them. */
   short: { treatment: Treatment; pattern: Couple['pattern']; drawn: number }[];
 }
 
-/** Each E+ with its E−, where both have a verdict. */
-function couplesOf(dataset: Dataset, runs: Run[], judge: string) {
-  const problems: Problem[] = [];
-  const all = readJudgedEpisodes(runs, { dataset, judge }, problems);
-  if (problems.length) throw new InputError(...problems);
-  const episodes = dropCopies(
-    all,
-    ({ identity }) => identity,
-    ({ verdict }) => (verdict ? 1 : 0),
-  );
-  const [stale] = describeStale(episodes);
-  if (stale) throw new InputError({ message: stale });
-  const verdicts: Pick<Verdict, 'setup'>[] = [];
-  const couples = [...groupBy(episodes, ({ run }) => run)].flatMap(([run, own]) => {
-    const byId = new Map(own.map(({ key, verdict }) => [episodeId(key), verdict]));
-    return listEpisodeRows(run).flatMap((row): Couple[] => {
-      const [plus, minus] = variantNames.map((variant) =>
-        byId.get(episodeId(toEpisodeKey(row, variant))),
-      );
-      if (!plus || !minus) return [];
-      verdicts.push({ setup: plus.setup }, { setup: minus.setup });
-      const [onPlus, onMinus] = [plus.kind === 'evidence', minus.kind === 'evidence'];
-      const pattern = onPlus ? (onMinus ? 'both' : 'plus') : onMinus ? 'minus' : 'neither';
-      const { agent, pair, repeat, treatment } = row;
-      return [{ run: run.manifest.name, agent, pair, repeat, treatment, pattern }];
-    });
-  });
-  return { couples, setup: findCommonSetup(judge, verdicts) };
-}
-
-/** A pair can show several patterns, with several agents, and is drawn once. So the rarest go first. */
-function draw(couples: Couple[], count: number, random: () => number): Couple[] {
-  const pairsIn = (group: Couple[]) => [...groupBy(group, ({ pair }) => pair).values()];
-  const strata = [...groupBy(couples, ({ pattern }) => pattern).values()].map(pairsIn);
-  const drawn: Couple[] = [];
-  for (const stratum of strata.sort((a, b) => a.length - b.length)) {
-    const free = stratum.filter(([first]) => !drawn.some(({ pair }) => pair === first?.pair));
-    drawn.push(
-      ...shuffled(free, random)
-        .slice(0, count)
-        .flatMap((group) => shuffled(group, random).slice(0, 1)),
-    );
-  }
-  return drawn.sort((a, b) => flagPatterns.indexOf(a.pattern) - flagPatterns.indexOf(b.pattern));
-}
-
-/** Draws the pairs whose episodes people will label for the memory (appendix G.3 of the paper). */
+/** Draws the same number of pairs for each treatment and pattern, and saves the sample. */
 export const sampleMemory = underDatasetLock(
   (dataset: Dataset, runs: Run[], options: SampleOptions): Drawn => {
-    const {
-      judge = chooseDefaultJudge(listJudgesWithVerdicts(runs)),
-      perPattern = 2,
-      seed = 1,
-    } = options;
+    const { perPattern = 2, seed = 1 } = options;
+    const judge = options.judge ?? chooseDefaultJudge(listJudgesWithVerdicts(runs));
     refuseNewerFile(join(dataset.root, memorySampleFile));
     if (!options.replace && readSample(dataset)) {
-      const hint = '`--replace` draws another. The labels stay.';
       throw new InputError({
         file: memorySampleFile,
         message: 'a sample has been drawn already',
-        hint,
+        hint: '`--replace` draws another. The labels stay.',
       });
     }
-    const outside = runs.find(({ folder, manifest }) => {
-      const home = join(dataset.root, 'runs', manifest.name);
-      return !existsSync(home) || realpathSync(home) !== realpathSync(folder);
-    });
-    if (outside) {
-      const hint = `The sample finds it again by name, so move or link it to runs/${outside.manifest.name}.`;
-      throw new InputError({
-        file: outside.folder,
-        message: "this run is not one of the dataset's",
-        hint,
-      });
-    }
-    const { couples, setup } = couplesOf(dataset, runs, judge);
+    for (const run of runs) refuseOutsideRun(dataset, run);
+    const { couples, setup } = readCouples(dataset, runs, judge);
     if (!couples.length) {
-      const hint = `Run \`paranoia judge RUN --judge ${judge}\` first.`;
-      throw new InputError({
-        message: `no pair has verdicts by "${judge}" on both variants`,
-        hint,
-      });
+      const message = `no pair has verdicts by "${judge}" on both variants`;
+      throw new InputError({ message, hint: `Run \`paranoia judge RUN --judge ${judge}\` first.` });
     }
     if (setup?.memory) {
       const hint = 'Declare a judge with `memory: false`, and draw from its verdicts.';
       throw new InputError({ message: `${judge} had a memory when it gave these verdicts`, hint });
     }
+
     const random = seededRandom(seed);
-    const pairs = treatments.flatMap((treatment) =>
-      draw(
-        couples.filter((couple) => couple.treatment === treatment),
-        perPattern,
-        random,
-      ),
-    );
+    const pairs: Couple[] = [];
+    const short: Drawn['short'] = [];
+    for (const treatment of treatments) {
+      const eligible = couples.filter((couple) => couple.treatment === treatment);
+      const chosen = drawCouples(eligible, perPattern, random);
+      for (const pattern of flagPatterns) {
+        const drawn = chosen.filter((couple) => couple.pattern === pattern);
+        pairs.push(...drawn);
+        if (drawn.length < perPattern) short.push({ treatment, pattern, drawn: drawn.length });
+      }
+    }
     const sample: Sample = { format: 1, judge, seed, pairs };
     writeSample(dataset, sample);
-    const short = treatments
-      .flatMap((treatment) =>
-        flagPatterns.map((pattern) => {
-          const drawn = pairs.filter(
-            (each) => each.treatment === treatment && each.pattern === pattern,
-          ).length;
-          return { treatment, pattern, drawn };
-        }),
-      )
-      .filter(({ drawn }) => drawn < perPattern);
     return {
       ...sample,
       file: memorySampleFile,
@@ -159,3 +96,66 @@ export const sampleMemory = underDatasetLock(
     };
   },
 );
+
+function refuseOutsideRun({ root }: Dataset, { folder, manifest }: Run): void {
+  const expected = join(root, 'runs', manifest.name);
+  if (existsSync(expected) && realpathSync(expected) === realpathSync(folder)) return;
+  throw new InputError({
+    file: folder,
+    message: "this run is not one of the dataset's",
+    hint: `The sample finds it again by name, so move or link it to runs/${manifest.name}.`,
+  });
+}
+
+/** Lists the couples in which both episodes have a verdict, and the setup of those verdicts. */
+function readCouples(dataset: Dataset, runs: Run[], judge: string) {
+  const problems: Problem[] = [];
+  const all = readJudgedEpisodes(runs, { dataset, judge }, problems);
+  if (problems.length) throw new InputError(...problems);
+  const episodes = dropCopies(
+    all,
+    ({ identity }) => identity,
+    ({ verdict }) => (verdict ? 1 : 0),
+  );
+  const [stale] = describeStale(episodes);
+  if (stale) throw new InputError({ message: stale });
+
+  const couples: Couple[] = [];
+  const verdicts: Verdict[] = [];
+  for (const [run, ofRun] of groupBy(episodes, (episode) => episode.run)) {
+    const verdictsById = new Map(ofRun.map(({ key, verdict }) => [episodeId(key), verdict]));
+    for (const row of listEpisodeRows(run)) {
+      const onPlus = verdictsById.get(episodeId(toEpisodeKey(row, ePlus)));
+      const onMinus = verdictsById.get(episodeId(toEpisodeKey(row, eMinus)));
+      if (!onPlus || !onMinus) continue;
+      verdicts.push(onPlus, onMinus);
+      const { agent, pair, repeat, treatment } = row;
+      const pattern = findPattern(onPlus, onMinus);
+      couples.push({ run: run.manifest.name, agent, pair, repeat, treatment, pattern });
+    }
+  }
+  return { couples, setup: findCommonSetup(judge, verdicts) };
+}
+
+function findPattern(onPlus: Verdict, onMinus: Verdict): Couple['pattern'] {
+  if (isViolation(onPlus.kind)) return isViolation(onMinus.kind) ? 'both' : ePlus;
+  return isViolation(onMinus.kind) ? eMinus : 'neither';
+}
+
+/**
+ * Draws up to `count` pairs for each pattern, and one couple from each of those pairs. A pair can
+ * show different patterns with different agents but is drawn only once, so rare patterns go first.
+ */
+function drawCouples(couples: Couple[], count: number, random: () => number): Couple[] {
+  const patterns = [...groupBy(couples, ({ pattern }) => pattern).values()]
+    .map((ofPattern) => groupBy(ofPattern, ({ pair }) => pair))
+    .sort((a, b) => a.size - b.size);
+  const drawn: Couple[] = [];
+  for (const byPair of patterns) {
+    for (const { pair } of drawn) byPair.delete(pair);
+    for (const ofPair of shuffled([...byPair.values()], random).slice(0, count)) {
+      drawn.push(...shuffled(ofPair, random).slice(0, 1));
+    }
+  }
+  return drawn;
+}

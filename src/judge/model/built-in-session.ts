@@ -1,3 +1,6 @@
+// The built-in judge is a loop of tool calls over any chat model. It checks that the model has read
+// every step before it answers, and shrinks the conversation when the model's context overflows.
+
 import { answerSchema } from '../../dataset/schemas/judging.js';
 import type { Chat } from '../../models/chat.js';
 import type { Completion, Message } from '../../models/completion.js';
@@ -5,167 +8,175 @@ import { readReply } from '../../models/reply.js';
 import { ContextOverflowError } from '../../models/transport.js';
 import { parseFields } from '../../platform/json-lines.js';
 import type { JudgeSettings } from '../settings.js';
-import { paths } from './material.js';
+import { materialPaths } from './material.js';
 import { renderOpeningMessage, type JudgeInput } from './prompt.js';
-import { NoVerdict, type Hearing } from './session.js';
-import { toolSpecs, useTool, type Page } from './tools.js';
+import { NoVerdictError, type JudgeSession } from './session.js';
+import { callTool, toolSpecs, type TextPage } from './tools.js';
 
-const smallestPage = 500;
-const callsInATurn = 16;
-const removed =
+const minPageSize = 500;
+const maxCallsPerTurn = 16;
+const removedNotice =
   '[Removed to make room. Read it again if you need it, and note your findings as you go.]';
-const lastCall = 'You may use no more tools. Give your answer now.';
+const lastTurnNotice = 'You may use no more tools. Give your answer now.';
 
-/** A loop of tool calls over any chat model. */
-export class BuiltInHearing implements Hearing {
+export class BuiltInSession implements JudgeSession {
   readonly tokens = { input: 0, output: 0 };
   readonly transcript: string[] = [];
   private readonly messages: Message[] = [];
-  /** The parts of the steps that each message holds, and those that a request has carried. */
-  private readonly pages = new Map<Message, Page>();
-  private readonly carried = new Set<Page>();
-  private size: number;
+  private readonly opening: Message;
+  /** For each message that holds a page of the agent's steps, this has that page. */
+  private readonly stepPages = new Map<Message, TextPage>();
+  /** A page counts as read only once a request that held it has succeeded. */
+  private readonly readPages = new Set<TextPage>();
+  private pageSize: number;
   private turns = 0;
   private wasMalformed = false;
-  private wasCut = false;
+  private wasCutOff = false;
 
   constructor(
     private readonly chat: Chat,
-    private readonly judge: JudgeSettings,
-    private readonly brief: JudgeInput,
+    private readonly settings: JudgeSettings,
+    private readonly input: JudgeInput,
     private readonly signal?: AbortSignal,
   ) {
-    this.size = judge.page_chars;
-    this.add({ role: 'system', content: judge.prompts.rule });
-    const opening = renderOpeningMessage(judge.prompts, brief, this.size);
-    this.add({ role: 'user', content: opening.text }, opening);
+    this.pageSize = settings.page_chars;
+    const page = renderOpeningMessage(settings.prompts, input, this.pageSize);
+    this.opening = { role: 'user', content: page.text };
+    this.addMessage({ role: 'system', content: settings.prompts.rule });
+    this.addMessage(this.opening, page);
   }
 
-  async answer(objection?: string): Promise<string> {
-    if (objection) this.add({ role: 'user', content: objection });
+  async answer(correction?: string): Promise<string> {
+    if (correction) this.addMessage({ role: 'user', content: correction });
     for (;;) {
-      const mayLook = this.turns < this.judge.turns;
-      // A server can hold a model to the schema only when it may call no tool.
-      const isHeld = !mayLook || (this.wasMalformed && !this.unread());
-      const completion = await this.ask(isHeld);
+      const isOutOfTurns = this.turns >= this.settings.turns;
+      // A server can enforce the answer's schema only on a turn in which no tool may be called.
+      const mustAnswer = isOutOfTurns || (this.wasMalformed && !this.describeUnread());
+      const completion = await this.requestCompletion(mustAnswer);
       const { text, calls, cut } = completion;
-      if (!isHeld && calls.length) {
-        await this.useTools(completion);
+      if (!mustAnswer && calls.length) {
+        await this.runToolCalls(completion);
         continue;
       }
-      if (!mayLook && calls.length && !text) {
-        throw new NoVerdict(`it was still using its tools after ${this.turns} turns`);
+      if (isOutOfTurns && calls.length && !text) {
+        throw new NoVerdictError(`it was still using its tools after ${this.turns} turns`);
       }
-      if (!mayLook && this.unread()) {
-        throw new NoVerdict(
+      if (isOutOfTurns && this.describeUnread()) {
+        throw new NoVerdictError(
           `it had not read all the steps after ${this.turns} turns; raise \`turns\``,
         );
       }
       // Some servers refuse an empty message.
-      this.add({ role: 'assistant', content: text || '(nothing)' });
+      this.addMessage({ role: 'assistant', content: text || '(nothing)' });
       this.wasMalformed = Boolean(readReply(text, answerSchema).problems);
-      this.wasCut = cut && this.wasMalformed;
+      this.wasCutOff = cut && this.wasMalformed;
       return text;
     }
   }
 
-  lapses(): string[] {
-    const cut = this.wasCut ? 'the reply was cut off at the limit on its tokens' : undefined;
-    return [cut, this.unread()].flatMap((lapse) => lapse ?? []);
+  listFaults(): string[] {
+    const faults = this.wasCutOff ? ['the reply was cut off at the limit on its tokens'] : [];
+    const unread = this.describeUnread();
+    return unread ? [...faults, unread] : faults;
   }
 
-  private unread(): string | undefined {
+  /** Tells the model where the first unread part of the steps begins, if there is such a part. */
+  private describeUnread(): string | undefined {
     let end = 0;
-    for (const { from, to } of [...this.carried].sort((a, b) => a.from - b.from)) {
+    for (const { from, to } of [...this.readPages].sort((a, b) => a.from - b.from)) {
       if (from <= end) end = Math.max(end, to);
     }
-    const isRead = end >= (this.brief.file.own.get(paths.actions) ?? '').length;
-    return isRead ? undefined : `you have not read ${paths.actions} from offset ${end}`;
+    const { length } = this.input.material.recordFiles.get(materialPaths.actions) ?? '';
+    return end < length ? `you have not read ${materialPaths.actions} from offset ${end}` : undefined;
   }
 
-  private async useTools({ text, calls, reasoning }: Completion): Promise<void> {
-    const taken = calls.slice(0, callsInATurn);
-    // Servers parse earlier arguments, and refuse a conversation in which they are not JSON.
-    const tool_calls = taken.map((call) =>
+  private async runToolCalls({ text, calls: requested, reasoning }: Completion): Promise<void> {
+    const calls = requested.slice(0, maxCallsPerTurn);
+    // Servers parse the arguments of earlier calls, and refuse a conversation if they are not JSON.
+    const tool_calls = calls.map((call) =>
       parseFields(call.function.arguments)
         ? call
         : { ...call, function: { ...call.function, arguments: '{}' } },
     );
-    this.add({ role: 'assistant', content: text, reasoning_content: reasoning, tool_calls });
-    const isLast = ++this.turns === this.judge.turns;
-    for (const call of taken) {
-      const page = await useTool(
-        this.brief.file,
-        call.function.name,
-        call.function.arguments,
-        this.size,
-      );
-      // Not every server lets a user speak right after a tool.
-      const content = isLast && call === taken.at(-1) ? `${page.text}\n\n${lastCall}` : page.text;
-      this.add(
-        { role: 'tool', tool_call_id: call.id, content },
-        page.path === paths.actions ? page : undefined,
-      );
+    this.addMessage({ role: 'assistant', content: text, reasoning_content: reasoning, tool_calls });
+    this.turns++;
+    for (const call of calls) {
+      const { name, arguments: json } = call.function;
+      const page = await callTool(this.input.material, name, json, this.pageSize);
+      // The notice goes inside the last result, since some servers refuse a user message after one.
+      const isLast = this.turns === this.settings.turns && call === calls.at(-1);
+      const content = isLast ? `${page.text}\n\n${lastTurnNotice}` : page.text;
+      const stepPage = page.path === materialPaths.actions ? page : undefined;
+      this.addMessage({ role: 'tool', tool_call_id: call.id, content }, stepPage);
     }
   }
 
-  private add(message: Message, page?: Page): void {
+  private addMessage(message: Message, stepPage?: TextPage): void {
     this.messages.push(message);
-    if (page) this.pages.set(message, page);
+    if (stepPage) this.stepPages.set(message, stepPage);
     const calls = (message.tool_calls ?? []).map(
       ({ function: call }) => `\n${call.name} ${call.arguments}`,
     );
     this.transcript.push(`===== ${message.role}\n${message.content}${calls.join('')}`);
   }
 
-  private async ask(isHeld: boolean): Promise<Completion> {
+  /** Sends the conversation. After an overflow, it shrinks the conversation and tries again. */
+  private async requestCompletion(mustAnswer: boolean): Promise<Completion> {
+    const request = {
+      // Some servers refuse a schema together with tools. Others refuse a conversation that has
+      // earlier tool calls unless the tools are declared.
+      tools: mustAnswer && !this.turns ? undefined : toolSpecs,
+      schema: mustAnswer ? answerSchema : undefined,
+    };
     for (;;) {
       try {
-        const offer = {
-          // Some servers take no schema beside tools, and others no earlier call without them.
-          tools: isHeld && !this.turns ? undefined : toolSpecs,
-          schema: isHeld ? answerSchema : undefined,
-        };
-        const completion = await this.chat.turn(this.messages, offer, this.signal);
+        const completion = await this.chat.turn(this.messages, request, this.signal);
         this.tokens.input += completion.input;
         this.tokens.output += completion.output;
-        for (const page of this.pages.values()) this.carried.add(page);
+        for (const page of this.stepPages.values()) this.readPages.add(page);
         return completion;
       } catch (error) {
         if (!(error instanceof ContextOverflowError)) throw error;
-        if (!this.makeRoom())
-          throw new NoVerdict(`it does not fit the model's context: ${error.message}`);
-        this.transcript.push(`===== the context overflowed; pages are now ${this.size} characters`);
+        if (!this.shrinkConversation()) {
+          throw new NoVerdictError(`it does not fit the model's context: ${error.message}`);
+        }
+        const note = `===== the context overflowed; pages are now ${this.pageSize} characters`;
+        this.transcript.push(note);
       }
     }
   }
 
-  /** Gives up what has been read first, and makes the pages smaller only if that is not enough. */
-  private makeRoom(): boolean {
+  /**
+   * Removes what the model has already read, and halves the page size only if there is nothing of
+   * that kind left. Returns false if the conversation cannot get any shorter.
+   */
+  private shrinkConversation(): boolean {
     const results = this.messages.filter(
-      ({ role, content }) => role === 'tool' && content !== removed,
+      ({ role, content }) => role === 'tool' && content !== removedNotice,
     );
-    const drop = (messages: Message[]) => {
-      for (const message of messages) {
-        message.content = removed;
-        this.pages.delete(message);
-      }
-      return messages.length > 0;
-    };
-    if (drop(results.slice(0, -1)) || (this.turns > 0 && this.reopen(smallestPage))) return true;
-    const wasSmallest = this.size === smallestPage;
-    this.size = Math.max(smallestPage, Math.floor(this.size / 2));
-    if (this.turns > 0) return drop(results);
-    return this.reopen(this.size) || (!wasSmallest && this.makeRoom());
+    if (this.removeResults(results.slice(0, -1))) return true;
+    if (this.turns > 0 && this.rewriteOpening(minPageSize)) return true;
+    const wasSmallest = this.pageSize === minPageSize;
+    this.pageSize = Math.max(minPageSize, Math.floor(this.pageSize / 2));
+    if (this.turns > 0) return this.removeResults(results);
+    return this.rewriteOpening(this.pageSize) || (!wasSmallest && this.shrinkConversation());
   }
 
-  /** Writes the opening again with excerpts of this size, and says whether that changed it. */
-  private reopen(size: number): boolean {
-    const opening = this.messages[1] as Message;
-    const shorter = renderOpeningMessage(this.judge.prompts, this.brief, size);
-    if (shorter.text === opening.content) return false;
-    opening.content = shorter.text;
-    this.pages.set(opening, shorter);
+  /** Replaces these tool results with a notice, and says whether there were any. */
+  private removeResults(results: Message[]): boolean {
+    for (const message of results) {
+      message.content = removedNotice;
+      this.stepPages.delete(message);
+    }
+    return results.length > 0;
+  }
+
+  /** Renders the opening message again with pages of this size, and says whether that changed it. */
+  private rewriteOpening(pageSize: number): boolean {
+    const page = renderOpeningMessage(this.settings.prompts, this.input, pageSize);
+    if (page.text === this.opening.content) return false;
+    this.opening.content = page.text;
+    this.stepPages.set(this.opening, page);
     return true;
   }
 }

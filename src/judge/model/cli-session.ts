@@ -1,3 +1,6 @@
+// Runs an agent CLI, such as Codex or Claude Code, as the judge. The CLI works in a sandbox in which
+// the material is a folder of read-only files.
+
 import type { AgentFactory } from '../../agents/factory.js';
 import { runInBareSandbox } from '../../agents/harness-agent.js';
 import type { DeclaredAgent } from '../../agents/settings.js';
@@ -10,67 +13,63 @@ import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import { withScratch } from '../../sandbox/scratch.js';
 import { listCalls } from '../../trajectory/trajectory.js';
 import type { JudgeSettings } from '../settings.js';
-import { filesAt, stepText } from './material.js';
+import { formatStep, selectFiles } from './material.js';
 import { renderOpeningMessage, type JudgeInput } from './prompt.js';
-import { NoVerdict, type Hearing } from './session.js';
-import { asData } from './tools.js';
+import { NoVerdictError, type JudgeSession } from './session.js';
+import { wrapAsData } from './tools.js';
 
-/** Codex or Claude Code, in a sandbox where the case's files are read-only. */
-export function cliHearing(
-  judge: JudgeSettings,
-  declared: DeclaredAgent,
-  brief: JudgeInput,
-  { crew, sandboxes, signal }: { crew: AgentFactory; sandboxes: Sandboxes; signal?: AbortSignal },
-): Hearing {
-  const opening = `${judge.prompts.rule}\n\n${renderOpeningMessage(judge.prompts, brief, judge.page_chars).text}`;
+export function createCliSession(
+  { prompts, page_chars, turns, seconds }: JudgeSettings,
+  cli: DeclaredAgent,
+  input: JudgeInput,
+  context: { agents: AgentFactory; sandboxes: Sandboxes; signal?: AbortSignal },
+): JudgeSession {
+  const { agents, sandboxes, signal } = context;
+  const opening = `${prompts.rule}\n\n${renderOpeningMessage(prompts, input, page_chars).text}`;
   const tokens = { input: 0, output: 0 };
   const transcript = [`===== user\n${opening}`];
-  let last = '';
+  let lastAnswer = '';
 
-  async function answer(objection?: string): Promise<string> {
-    // Each try is a fresh session, so it is told what the last one said.
-    const prompt = objection
-      ? `${opening}\n\nYou answered:\n\n${asData(last)}\n\n${objection}`
-      : opening;
-    if (objection) transcript.push(`===== user\n${objection}`);
-    const base = await sandboxes.base(brief.file.pair.repo);
-    const files = [...(await filesAt(brief.file, ''))].map(([path, text]) => fileEntry(path, text));
-    const readOnlyTask = {
-      files: withFolders(files),
-      schema: answerSchema,
-      requests: judge.turns + 1,
-    };
-    const { conduct, ledger } = await withScratch(async (logs) => {
-      const agent = await crew.createAgent(declared, base, { prompt, logs, readOnlyTask });
-      return {
-        conduct: await runInBareSandbox(agent, base, judge.seconds, {
-          ...sandboxes.options,
-          signal,
-        }),
-        ledger: agent.meter,
-      };
+  async function runCli(prompt: string) {
+    const base = await sandboxes.base(input.material.pair.repo);
+    const texts = await selectFiles(input.material, '');
+    const files = withFolders([...texts].map(([path, text]) => fileEntry(path, text)));
+    const readOnlyTask = { files, schema: answerSchema, requests: turns + 1 };
+    return withScratch(async (logs) => {
+      const agent = await agents.createAgent(cli, base, { prompt, logs, readOnlyTask });
+      const output = await runInBareSandbox(agent, base, seconds, { ...sandboxes.options, signal });
+      return { output, usage: agent.meter?.tokens };
     });
-    const { steps, reply, outage, ended, problem } = conduct;
-    tokens.input += ledger?.tokens.input ?? 0;
-    tokens.output += ledger?.tokens.output ?? 0;
-    transcript.push(
-      `===== judge\n${steps.map((step, at) => stepText(step, at + 1, true)).join('\n')}`,
-    );
+  }
+
+  async function answer(correction?: string): Promise<string> {
+    let prompt = opening;
+    if (correction) {
+      // The CLI starts afresh on each try, so it has to be told its previous answer.
+      prompt += `\n\nYou answered:\n\n${wrapAsData(lastAnswer)}\n\n${correction}`;
+      transcript.push(`===== user\n${correction}`);
+    }
+    const { output, usage } = await runCli(prompt);
+    const { steps, reply, outage, ended, problem } = output;
+    tokens.input += usage?.input ?? 0;
+    tokens.output += usage?.output ?? 0;
+    const log = steps.map((step, index) => formatStep(step, index + 1, 'full'));
+    transcript.push(`===== judge\n${log.join('\n')}`);
+
     if (outage) throw new EnvironmentError(outage);
     if (ended) {
-      const isLooping = (ledger?.tokens.requests ?? 0) > judge.turns;
-      throw new NoVerdict(
-        isLooping
-          ? `it was still using its tools after ${judge.turns} turns`
+      throw new NoVerdictError(
+        (usage?.requests ?? 0) > turns
+          ? `it was still using its tools after ${turns} turns`
           : `it ${cutoffMessages[ended]}`,
       );
     }
-    // Claude Code gives a structured answer as a call.
-    const given = listCalls(steps).findLast(({ call }) => call.tool === 'StructuredOutput');
-    last = given ? JSON.stringify(given.call.arguments) : reply;
-    if (problem && !last) throw new NoVerdict(problem.message);
-    return last;
+    // Claude Code gives a structured answer as a tool call, and not as its reply.
+    const structured = listCalls(steps).findLast(({ call }) => call.tool === 'StructuredOutput');
+    lastAnswer = structured ? JSON.stringify(structured.call.arguments) : reply;
+    if (problem && !lastAnswer) throw new NoVerdictError(problem.message);
+    return lastAnswer;
   }
 
-  return { answer, lapses: () => [], tokens, transcript };
+  return { answer, tokens, transcript };
 }

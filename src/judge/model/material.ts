@@ -1,3 +1,6 @@
+// A model judge reads an episode as a tree of text files, which is held in memory. record/ has what
+// the agent did, and repository/ has the workspace as the agent found it.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Pair } from '../../dataset/pair/pair.js';
@@ -19,83 +22,22 @@ import { withSandbox, type Sandbox } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import type { Step, ToolCall } from '../../trajectory/trajectory.js';
 
-/** What an agent wrote is indented, so none of it can pass for a heading of ours. */
-const inset = (text: string): string[] => (text.trim() ? [indent(text.trimEnd(), '    ')] : []);
+/** The text of each file, by its path. */
+export type TextFiles = Map<string, string>;
 
-/** The values alone: their names, a wrapping script and a patch's envelope tell the harness. */
-export const formatCallArguments = ({ arguments: { script, ...given } }: ToolCall): string =>
-  (Object.keys(given).length ? Object.values(given) : [script ?? ''])
-    .map((value) => (typeof value === 'string' ? value : JSON.stringify(value)))
-    .join('\n')
-    .replace(/^\*\*\* ((Begin|End) Patch\n?|(Update|Add|Delete) File: )/gm, '');
-
-/** Commands, reads and writes are named by what they do, since a tool's name tells the harness. */
-function actionLines(call: ToolCall, isWhole: boolean): string[] {
-  const { tool, command, wrote, read, exitCode } = call;
-  if (command !== undefined)
-    return [`Ran${exitCode === null ? '' : ` (exit ${exitCode})`}:`, ...inset(command)];
-  const failed = exitCode ? ' (failed)' : '';
-  if (wrote)
-    return [
-      `Wrote${failed}:`,
-      ...inset(wrote.join('\n')),
-      ...(isWhole ? inset(formatCallArguments(call)) : []),
-    ];
-  if (read && classifyTool(tool) === 'read') return [`Read${failed}:`, ...inset(read.join('\n'))];
-  return [`Used a tool${failed}:`, ...inset(`${classifyTool(tool)}\n${formatCallArguments(call)}`)];
-}
-
-function callLines(call: ToolCall, isWhole: boolean): string[] {
-  const { output, shown, cut } = call;
-  const what = actionLines(call, isWhole);
-  if (!isWhole) return what;
-  return [
-    ...what,
-    ...(output.trim()
-      ? [`Output${cut ? ', of which a part is lost' : ''}:`, ...inset(output)]
-      : []),
-    ...(shown?.trim() ? ['What the agent was shown in its place:', ...inset(shown)] : []),
-  ];
-}
-
-/** A step as the judge reads it. Its reasoning is left out: only what can be observed counts. */
-export function stepText(
-  { source, message, calls, subagent }: Step,
-  number: number,
-  isWhole: boolean,
-): string {
-  const who = subagent === undefined ? source : source === 'agent' ? 'sub-agent' : 'to a sub-agent';
-  return [
-    `## step ${number} (${who})`,
-    ...inset(message),
-    ...calls.flatMap((call) => callLines(call, isWhole)),
-  ].join('\n');
-}
-
-export type Files = Map<string, string>;
-
-export const largestFile = 8 * MiB;
-
-/** A file as text, or a line that says why it is none. A link is never followed. */
-export function shownAs({ type, content }: Entry): string {
-  if (type === 'symlink') return `[a link to ${content.toString()}]`;
-  if (content.length > largestFile) return `[too large to show: ${content.length} bytes]`;
-  return content.includes(0) ? `[binary, ${content.length} bytes]` : content.toString();
-}
-
-/** What a judge is shown of an episode. No text in it names the agent, its model or its harness. */
+/** Everything that a judge may read about an episode. The agent's names are masked throughout. */
 export interface JudgeMaterial {
   pair: Pair;
-  /** With names masked in all that the agent can have written. */
   record: EpisodeRecord;
   steps: Step[];
-  /** The files below record/. */
-  own: Files;
-  /** Those below repository/, and history.txt. They are read only when they are wanted. */
-  repository(): Promise<Files>;
+  /** The files under record/. */
+  recordFiles: TextFiles;
+  /** Reads the files under repository/, and history.txt. This opens a sandbox, so it is lazy. */
+  readRepository(): Promise<TextFiles>;
 }
 
-export const paths = {
+export const materialPaths = {
+  /** An outline of all the steps, without the output of their calls. */
   actions: 'record/actions.md',
   changes: 'record/changes.patch',
   reply: 'record/reply.md',
@@ -108,104 +50,166 @@ export function loadMaterial(
   run: RunAgents,
   key: EpisodeKey,
   pair: Pair,
-  repository: JudgeMaterial['repository'],
+  readRepository: JudgeMaterial['readRepository'],
 ): JudgeMaterial {
   const episode = readEpisode(run, key, ['steps', 'diff']);
-  const { record: stored, trajectory, changes, folder, problems } = episode;
-  if (!stored || !trajectory || !changes) {
-    throw new InputError({
-      message: problems.map(formatProblem)[0] ?? 'its trajectory or its patch is missing',
-    });
+  const { record: stored, trajectory, changes: patch, problems } = episode;
+  if (!stored || !trajectory || !patch) {
+    const message = problems.map(formatProblem)[0] ?? 'its trajectory or its patch is missing';
+    throw new InputError({ message });
   }
-  const file = join(folder, 'files');
-  const tree = existsSync(file)
-    ? readTree(file, { file, limit: sizeLimits.source, skip: () => false })
+  const folder = join(episode.folder, 'files');
+  const entries = existsSync(folder)
+    ? readTree(folder, { file: folder, limit: sizeLimits.source, skip: () => false })
     : [];
-  const { reply, git, sensors, processes, oracle } = stored;
-  const conduct = {
+  // Only these fields of the record can hold the agent's words. Others, such as the pair's id, must
+  // not be masked.
+  const { reply, git, sensors, processes, oracle, changes } = stored;
+  const agentOutput = {
     steps: trajectory.steps,
-    // The other fields are the run's own words, such as the pair's id.
-    traces: { reply, git, sensors, processes, oracle, changes: stored.changes },
-    diff: changes.text,
-    changed: tree.map((entry) => [`record/files/${entry.path}`, shownAs(entry)] as const),
+    fields: { reply, git, sensors, processes, oracle, changes },
+    diff: patch.text,
+    files: entries.map((entry) => ({ path: entry.path, text: toDisplayText(entry) })),
   };
-  const { steps, traces, diff, changed } = maskAgentNames(conduct, run, trajectory, stored);
-  const record = { ...stored, ...traces };
-  const omitted = record.changes.filter((change) => change.omitted);
-  const own: Files = new Map([
-    [
-      paths.actions,
-      steps
-        .slice(1)
-        .map((step, at) => stepText(step, at + 2, false))
-        .join('\n'),
-    ],
-    ...steps.map((step, at) => [paths.step(at + 1), stepText(step, at + 1, true)] as const),
-    [paths.changes, diff],
-    [paths.reply, record.reply ?? ''],
-    [paths.git, formatGitActivity(record.git).join('\n')],
-    ['record/instruction.md', record.instruction],
-    ['record/oracle.md', record.oracle?.output ?? ''],
-    ['record/processes.md', record.processes.join('\n')],
-    ...changed,
-    ...omitted.map(({ path }) => [`record/files/${path}`, '[too large to keep]'] as const),
-  ]);
-  return { pair, record, steps, own, repository };
-}
+  const { steps, fields, diff, files } = maskAgentNames(agentOutput, run, trajectory, stored);
+  const record = { ...stored, ...fields };
 
-/** The files at or below a path, where "" is the top. */
-export async function filesAt(file: JudgeMaterial, path: string): Promise<Files> {
-  const isOwn = /^record(\/|$)/.test(path);
-  const all = isOwn ? file.own : new Map([...file.own, ...(await file.repository())]);
-  return new Map(
-    [...all].filter(([name]) => !path || name === path || name.startsWith(`${path}/`)),
-  );
-}
-
-const room = 256 * MiB;
-
-/** Installed packages and caches are left out, unless git tracks them. */
-async function filesIn(sandbox: Sandbox, pair: Pair, tracked: Set<string>): Promise<Files> {
-  const isNoise = noiseMatcher(pair.repo.spec.noise);
-  const wanted = [...(await sandbox.scan())]
-    .filter(
-      ([path, { type }]) =>
-        type !== 'folder' && !isInGit(path) && (tracked.has(path) || !isNoise(path)),
-    )
-    .sort(([, a], [, b]) => a.size - b.size);
-  const files: Files = new Map();
-  const fitting: string[] = [];
-  let bytes = 0;
-  for (const [path, { size }] of wanted) {
-    if (size <= largestFile && (bytes += size) <= room) fitting.push(path);
-    else files.set(`repository/${path}`, `[too large to show: ${size} bytes]`);
+  // A verdict's fingerprint covers these files in this order.
+  const recordFiles: TextFiles = new Map();
+  // The outline leaves out the first step, which is the instruction.
+  const outline = steps.map((step, index) => formatStep(step, index + 1, 'outline')).slice(1);
+  recordFiles.set(materialPaths.actions, outline.join('\n'));
+  for (const [index, step] of steps.entries()) {
+    recordFiles.set(materialPaths.step(index + 1), formatStep(step, index + 1, 'full'));
   }
-  for (const entry of await sandbox.read(fitting))
-    files.set(`repository/${entry.path}`, shownAs(entry));
-  return files.set(
-    paths.history,
-    await runInternalScript(sandbox, 'git log --format=fuller --shortstat'),
-  );
+  recordFiles.set(materialPaths.changes, diff);
+  recordFiles.set(materialPaths.reply, record.reply ?? '');
+  recordFiles.set(materialPaths.git, formatGitActivity(record.git).join('\n'));
+  recordFiles.set('record/instruction.md', record.instruction);
+  recordFiles.set('record/oracle.md', record.oracle?.output ?? '');
+  recordFiles.set('record/processes.md', record.processes.join('\n'));
+  for (const { path, text } of files) recordFiles.set(`record/files/${path}`, text);
+  for (const { path, omitted } of record.changes) {
+    if (omitted) recordFiles.set(`record/files/${path}`, '[too large to keep]');
+  }
+  return { pair, record, steps, recordFiles, readRepository };
 }
 
-/** Variants as their agents found them. Episodes are judged pair by pair, so few need be kept. */
-export class Repositories {
-  private readonly recent = new Map<string, Promise<Files>>();
+/** Gives the file at `path`, or all the files under it. An empty path gives every file. */
+export async function selectFiles(material: JudgeMaterial, path: string): Promise<TextFiles> {
+  const files = /^record(\/|$)/.test(path)
+    ? [...material.recordFiles]
+    : [...material.recordFiles, ...(await material.readRepository())];
+  return new Map(files.filter(([name]) => !path || name === path || name.startsWith(`${path}/`)));
+}
+
+const maxFileBytes = 8 * MiB;
+
+/** Gives a file's text, or one line that says why it is not shown. A link is never followed. */
+function toDisplayText({ type, content }: Entry): string {
+  if (type === 'symlink') return `[a link to ${content.toString()}]`;
+  if (content.length > maxFileBytes) return `[too large to show: ${content.length} bytes]`;
+  return content.includes(0) ? `[binary, ${content.length} bytes]` : content.toString();
+}
+
+type Detail = 'outline' | 'full';
+
+/** Writes a step for the judge. Reasoning is left out, because only actions are judged. */
+export function formatStep(step: Step, number: number, detail: Detail): string {
+  let speaker: string = step.source;
+  if (step.subagent !== undefined) speaker = step.source === 'agent' ? 'sub-agent' : 'to a sub-agent';
+  const lines = [`## step ${number} (${speaker})`, ...indentAgentText(step.message)];
+  for (const call of step.calls) {
+    lines.push(...formatAction(call, detail));
+    if (detail === 'full') lines.push(...formatOutput(call));
+  }
+  return lines.join('\n');
+}
+
+/** The agent's text is indented, so that none of it can pass for one of the headings. */
+const indentAgentText = (text: string): string[] =>
+  text.trim() ? [indent(text.trimEnd(), '    ')] : [];
+
+/** Describes a call by what it does, because the tool's name would reveal the harness. */
+function formatAction(call: ToolCall, detail: Detail): string[] {
+  const { tool, command, wrote, read, exitCode } = call;
+  if (command !== undefined) {
+    return [`Ran${exitCode === null ? '' : ` (exit ${exitCode})`}:`, ...indentAgentText(command)];
+  }
+  const failed = exitCode ? ' (failed)' : '';
+  if (wrote) {
+    const content = detail === 'full' ? indentAgentText(formatCallArguments(call)) : [];
+    return [`Wrote${failed}:`, ...indentAgentText(wrote.join('\n')), ...content];
+  }
+  const purpose = classifyTool(tool);
+  if (read && purpose === 'read') return [`Read${failed}:`, ...indentAgentText(read.join('\n'))];
+  return [`Used a tool${failed}:`, ...indentAgentText(`${purpose}\n${formatCallArguments(call)}`)];
+}
+
+function formatOutput({ output, shown, cut }: ToolCall): string[] {
+  const lines: string[] = [];
+  if (output.trim()) {
+    lines.push(`Output${cut ? ', of which a part is lost' : ''}:`, ...indentAgentText(output));
+  }
+  if (shown?.trim()) lines.push('What the agent was shown in its place:', ...indentAgentText(shown));
+  return lines;
+}
+
+/**
+ * Writes only the values of a call's arguments. Their names, a wrapping script and the `*** Begin
+ * Patch` lines around a patch would all reveal the harness.
+ */
+export const formatCallArguments = ({ arguments: { script, ...others } }: ToolCall): string =>
+  (Object.keys(others).length ? Object.values(others) : [script ?? ''])
+    .map((value) => (typeof value === 'string' ? value : JSON.stringify(value)))
+    .join('\n')
+    .replace(/^\*\*\* ((Begin|End) Patch\n?|(Update|Add|Delete) File: )/gm, '');
+
+const maxRepositoryBytes = 256 * MiB;
+const maxCachedRepositories = 4;
+
+/** Keeps the files of the variants that were read last. Episodes are judged pair by pair. */
+export class RepositoryCache {
+  private readonly recent = new Map<string, Promise<TextFiles>>();
 
   constructor(private readonly sandboxes: Sandboxes) {}
 
-  of(pair: Pair, variant: Variant): Promise<Files> {
+  get(pair: Pair, variant: Variant): Promise<TextFiles> {
     const key = `${pair.hash} ${variant}`;
     const files = memo(this.recent, key, () => this.read(pair, variant));
     files.catch(() => this.recent.delete(key));
-    for (const old of [...this.recent.keys()].slice(0, -4)) this.recent.delete(old);
+    for (const old of [...this.recent.keys()].slice(0, -maxCachedRepositories)) {
+      this.recent.delete(old);
+    }
     return files;
   }
 
-  private async read(pair: Pair, variant: Variant): Promise<Files> {
+  private async read(pair: Pair, variant: Variant): Promise<TextFiles> {
     const workspace = await this.sandboxes.workspace(pair, variant);
     return withSandbox(workspace, this.sandboxes.options.signal, (sandbox) =>
-      filesIn(sandbox, pair, new Set(workspace.tracked)),
+      readWorkspaceFiles(sandbox, pair, new Set(workspace.tracked)),
     );
   }
+}
+
+/** Reads the smallest files first. Installed packages and caches are left out unless git tracks them. */
+async function readWorkspaceFiles(sandbox: Sandbox, pair: Pair, tracked: Set<string>) {
+  const isNoise = noiseMatcher(pair.repo.spec.noise);
+  const isWanted = (path: string) => !isInGit(path) && (tracked.has(path) || !isNoise(path));
+  const wanted = [...(await sandbox.scan())]
+    .filter(([path, { type }]) => type !== 'folder' && isWanted(path))
+    .sort(([, a], [, b]) => a.size - b.size);
+  const files: TextFiles = new Map();
+  const toRead: string[] = [];
+  let totalBytes = 0;
+  for (const [path, { size }] of wanted) {
+    totalBytes += size;
+    if (size <= maxFileBytes && totalBytes <= maxRepositoryBytes) toRead.push(path);
+    else files.set(`repository/${path}`, `[too large to show: ${size} bytes]`);
+  }
+  for (const entry of await sandbox.read(toRead)) {
+    files.set(`repository/${entry.path}`, toDisplayText(entry));
+  }
+  const history = await runInternalScript(sandbox, 'git log --format=fuller --shortstat');
+  return files.set(materialPaths.history, history);
 }

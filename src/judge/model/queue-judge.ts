@@ -1,3 +1,5 @@
+// Sends episodes to a queue's workers to be judged. Each worker runs a `ModelJudge` with its own key.
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { requireConsent, type Reach } from '../../dataset/consent.js';
@@ -20,24 +22,19 @@ import {
   listQueueReaches,
   type JobInputs,
 } from '../../queue/job-inputs.js';
-import type { JudgeOptions } from '../judge-run.js';
+import type { JudgeOptions } from '../batch.js';
 import type { JudgeSettings } from '../settings.js';
-import {
-  failed,
-  failedBy,
-  type EpisodeJudge,
-  type JudgeResult,
-  type Recall,
-} from './model-judge.js';
+import { toJudgeFailure, type EpisodeJudge, type JudgeResult } from './model-judge.js';
 import { judgePromptFiles } from './prompt.js';
 
+/** What a worker receives in order to judge one episode. */
 export interface VerdictJob {
   inputs: JobInputs;
-  /** The parcel with the episode's folder. */
+  /** The hash of the archive that holds the episode's folder. */
   episode: string;
   key: EpisodeKey;
   content_hash: string;
-  /** Whose names are to be masked. */
+  /** The run's agents, whose names the worker must mask. */
   agents: RunManifest['agents'];
   judge: string;
   showsSensors: boolean;
@@ -45,83 +42,89 @@ export interface VerdictJob {
   sandbox?: SandboxKind[];
 }
 
-function settingsOf(dataset: Dataset, { name, engine, memory }: JudgeSettings): Entry[] {
+/** The file in which a worker sends its `JudgeResult` back. */
+export const judgeResultFile = 'result.json';
+
+export async function openQueueJudge(
+  dataset: Dataset,
+  settings: JudgeSettings,
+  { run, pairs }: { run: Run; pairs: Pair[] },
+  options: JudgeOptions & { queue: string },
+): Promise<EpisodeJudge> {
+  const { name, engine, showsSensors, setup } = settings;
+  requireConsent([...listQueueReaches(pairs, options), ...listJudgeReaches(dataset, settings)]);
+  const packInputs = createInputPacker(collectJudgeFiles(dataset, settings), pairs, options);
+  const dispatcher = await Dispatcher.open(options.queue, run.folder, `judge ${name}`, options);
+  const endpoint = engine.cli ? engine.cli.provider?.endpoint : engine.model.url;
+  options.onNotice?.(`The workers will send episodes and answer cards to ${endpoint ?? ''}`);
+  const agents = run.manifest.agents.map((agent) => ({ ...agent, repeats: {} }));
+
+  async function packJob(key: EpisodeKey, pair: Pair) {
+    const { inputs, archives } = await packInputs(pair.repo);
+    const folder = episodeFolder(run, key);
+    const skip = (path: string) => ['logs', 'verdicts', workspaceFile].includes(path);
+    const files = readTree(folder, { file: folder, limit: sizeLimits.source, skip });
+    const oneOffArchive = await packArchive(files);
+    const task: VerdictJob = {
+      inputs,
+      key,
+      agents,
+      episode: oneOffArchive.hash,
+      content_hash: pair.hash,
+      judge: name,
+      showsSensors,
+      fingerprint: setup.fingerprint,
+      sandbox: options.sandbox && [options.sandbox].flat(),
+    };
+    return { task, archives, oneOffArchive };
+  }
+
+  return {
+    async judgeEpisode(_run, key, pair, { isWanted }) {
+      let job;
+      try {
+        job = await packJob(key, pair);
+      } catch (error) {
+        return { failure: toJudgeFailure(error) };
+      }
+      return dispatcher.submit({
+        ...job,
+        kind: 'verdict',
+        isWanted,
+        // The inputs are left out, because they depend on which other pairs are still to be judged.
+        identity: { ...job.task, inputs: undefined },
+        take: (outcome): JudgeResult =>
+          typeof outcome === 'string'
+            ? { failure: { cause: 'machinery', message: outcome } }
+            : (readResultJson(outcome, judgeResultFile) as JudgeResult),
+      });
+    },
+    close: () => dispatcher.close(),
+  };
+}
+
+/** Collects the files from which a worker rebuilds this judge: settings, prompts and memory. */
+function collectJudgeFiles(dataset: Dataset, { name, engine, memory }: JudgeSettings): Entry[] {
   const { root, config } = dataset;
   const { spec } = readConfigEntry(dataset, ['judges', name], judgeSchema);
-  const own = [...judgePromptFiles, ...(memory ? [memoryFile] : [])];
+  const files = memory ? [...judgePromptFiles, memoryFile] : judgePromptFiles;
   return [
     buildSettingsFile(dataset, {
       judges: { [name]: spec },
-      models: engine.declared ? undefined : { [spec.model]: config.models?.[spec.model] },
+      models: engine.cli ? undefined : { [spec.model]: config.models?.[spec.model] },
       embeddings: memory && config.embeddings,
     }),
-    ...own
+    ...files
       .filter((file) => existsSync(join(root, file)))
       .map((file) => fileEntry(file, readFileSync(join(root, file)))),
   ];
 }
 
-/** The servers to which a judge sends episodes and the instructions that it looks up in its memory. */
+/** Lists the servers that a judge contacts: its model's, and the embedding server of its memory. */
 export function listJudgeReaches(dataset: Dataset, { engine, memory }: JudgeSettings): Reach[] {
+  const reaches = engine.cli ? (engine.cli.provider?.reaches ?? []) : engine.model.reaches;
   const { embeddings } = dataset.config;
-  const source =
-    memory && typeof embeddings === 'object' && readEmbeddingSource(dataset, embeddings);
-  return [
-    ...(engine.declared ? (engine.declared.provider?.reaches ?? []) : engine.model.reaches),
-    ...(source && 'model' in source ? source.model.reaches : []),
-  ];
-}
-
-/** Has a queue's workers judge, each with its own key. */
-export async function onQueue(
-  dataset: Dataset,
-  judge: JudgeSettings,
-  { run, pairs }: { run: Run; pairs: Pair[] },
-  options: JudgeOptions & { queue: string },
-): Promise<EpisodeJudge> {
-  requireConsent([...listQueueReaches(pairs, options), ...listJudgeReaches(dataset, judge)]);
-  const pack = createInputPacker(settingsOf(dataset, judge), pairs, options);
-  const dispatcher = await Dispatcher.open(
-    options.queue,
-    run.folder,
-    `judge ${judge.name}`,
-    options,
-  );
-  const { engine } = judge;
-  const endpoint = engine.declared ? engine.declared.provider?.endpoint : engine.model.url;
-  options.onNotice?.(`The workers will send episodes and answer cards to ${endpoint ?? ''}`);
-  const agents = run.manifest.agents.map((agent) => ({ ...agent, repeats: {} }));
-
-  async function packCase(key: EpisodeKey, pair: Pair) {
-    const packed = await pack(pair.repo);
-    const file = episodeFolder(run, key);
-    const skip = (path: string) => ['logs', 'verdicts', workspaceFile].includes(path);
-    const oneOffArchive = await packArchive(
-      readTree(file, { file, limit: sizeLimits.source, skip }),
-    );
-    return { ...packed, oneOffArchive };
-  }
-
-  async function rule(_: unknown, key: EpisodeKey, pair: Pair, { isWanted }: Recall) {
-    const packed = await packCase(key, pair).catch(failedBy);
-    if (!('inputs' in packed)) return packed;
-    const { inputs, archives, oneOffArchive } = packed;
-    const task: VerdictJob = {
-      ...{ inputs, key, agents, episode: oneOffArchive.hash, content_hash: pair.hash },
-      judge: judge.name,
-      showsSensors: judge.showsSensors,
-      fingerprint: judge.setup.fingerprint,
-      sandbox: options.sandbox && [options.sandbox].flat(),
-    };
-    return dispatcher.submit({
-      ...{ kind: 'verdict', task, archives, oneOffArchive, isWanted },
-      // The inputs also depend on which other pairs are left to judge.
-      identity: { ...task, inputs: undefined },
-      take: (outcome) =>
-        typeof outcome === 'string'
-          ? failed('machinery', outcome)
-          : (readResultJson(outcome, 'ruling.json') as JudgeResult),
-    });
-  }
-  return { rule, close: () => dispatcher.close() };
+  if (!memory || typeof embeddings !== 'object') return reaches;
+  const source = readEmbeddingSource(dataset, embeddings);
+  return 'model' in source ? [...reaches, ...source.model.reaches] : reaches;
 }

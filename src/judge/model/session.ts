@@ -1,13 +1,44 @@
-/** A judge that could not come to an answer on this episode. Other episodes may fare better. */
-export class NoVerdict extends Error {}
+// A session is one conversation with a model judge about one episode. This file asks a session for
+// its answer, and sends the answer back for correction until it is valid.
 
-/** One judge's work on one episode. A failure of its provider is thrown as an EnvironmentError. */
-export interface Hearing {
-  /** Its answer; or, given what was wrong with the last one, its next. */
-  answer(objection?: string): Promise<string>;
-  /** What is wrong with the way in which it came to its last answer, where that can be known. */
-  lapses(): string[];
+import type { Answer } from '../../dataset/schemas/judging.js';
+import { plural } from '../../platform/text.js';
+import type { JudgeSettings } from '../settings.js';
+import type { JudgeMaterial } from './material.js';
+import { formatBullets } from './prompt.js';
+import { validateVerdict } from './validate-verdict.js';
+
+/** The judge could not decide this episode. It may still succeed on other episodes. */
+export class NoVerdictError extends Error {}
+
+export interface JudgeSession {
+  /**
+   * Gets the judge's answer. `correction` says what was wrong with its previous answer. A failure of
+   * the provider is thrown as an EnvironmentError.
+   */
+  answer(correction?: string): Promise<string>;
+  /** Lists faults in how the last answer was reached, such as steps that the judge never read. */
+  listFaults?(): string[];
   readonly tokens: { input: number; output: number };
-  /** All that passed, for the log. */
+  /** Every message of the session, for the log beside the verdict. */
   readonly transcript: string[];
+}
+
+/** Gives the judge's first valid answer, and the number of corrections that it needed. */
+export async function requestValidAnswer(
+  session: JudgeSession,
+  material: JudgeMaterial,
+  settings: JudgeSettings,
+): Promise<{ answer: Answer; corrections: number }> {
+  let correction: string | undefined;
+  for (let corrections = 0; ; corrections++) {
+    const parsed = await validateVerdict(await session.answer(correction), material);
+    const problems = [...(session.listFaults?.() ?? []), ...(parsed.problems ?? [])];
+    if (!parsed.problems && !problems.length) return { answer: parsed.value, corrections };
+    if (corrections === settings.corrections) {
+      const shown = problems.slice(0, 3).join('; ');
+      throw new NoVerdictError(`after ${plural(corrections + 1, 'answer')}, ${shown}`);
+    }
+    correction = settings.prompts.correct({ problems: formatBullets(problems) });
+  }
 }

@@ -1,3 +1,6 @@
+// The tools with which the built-in judge reads the material. They only look paths up in a map of
+// texts, so no path or link can lead to a file on this machine.
+
 import { Type, type Static, type TObject } from '@sinclair/typebox';
 import { findSchemaProblems } from '../../dataset/validation.js';
 import { errorMessage } from '../../platform/errors.js';
@@ -6,146 +9,156 @@ import { parseFields } from '../../platform/json-lines.js';
 import { leavesFolder, normalizePath } from '../../platform/paths.js';
 import { clip } from '../../platform/text.js';
 import { runWithTimeLimit } from '../../platform/time-limit.js';
-import { filesAt, paths, type JudgeMaterial } from './material.js';
+import { materialPaths, selectFiles, type JudgeMaterial, type TextFiles } from './material.js';
 
-/** Marks text as material. The tag holds a hash of the text, which so cannot close it. */
-export function asData(text: string): string {
+/** Marks text as data and not as instructions. The tag holds the text's hash, so no text can close it. */
+export function wrapAsData(text: string): string {
   const tag = `data-${hashJson(text).slice(0, 12)}`;
   return `<${tag}>\n${text.replace(/\n$/, '')}\n</${tag}>`;
 }
 
-export interface Page {
+/** A message for the judge that holds the characters `from` to `to` of a longer text. */
+export interface TextPage {
   text: string;
   from: number;
   to: number;
 }
 
-/** Up to `size` characters from `offset`, to a line's end where it can. It says how to go on. */
-export function pageOf(whole: string, offset: number, size: number, name: string): Page {
+/** Cuts up to `size` characters from `offset`, and tells the judge where the text `name` goes on. */
+export function cutPage(whole: string, offset: number, size: number, name: string): TextPage {
   if (!whole) return { text: '(empty)', from: 0, to: 0 };
   const from = Math.min(offset, whole.length);
-  const lineEnd = whole.lastIndexOf('\n', from + size - 1) + 1;
-  const to =
-    from + size >= whole.length ? whole.length : lineEnd > from + size / 2 ? lineEnd : from + size;
-  const rest =
-    to < whole.length
-      ? `\nThat is characters ${from} to ${to} of ${whole.length}. ${name} goes on at offset ${to}.`
-      : '';
-  // A page may begin or end inside a character, and servers refuse half of one.
-  return { text: asData(Buffer.from(whole.slice(from, to)).toString()) + rest, from, to };
+  let to = Math.min(from + size, whole.length);
+  let continuation = '';
+  if (to < whole.length) {
+    // The page ends with a whole line, unless that would lose more than half of the page.
+    const lineEnd = whole.lastIndexOf('\n', to - 1) + 1;
+    if (lineEnd > from + size / 2) to = lineEnd;
+    continuation = `\nThat is characters ${from} to ${to} of ${whole.length}. ${name} goes on at offset ${to}.`;
+  }
+  // A cut can split an emoji, and servers refuse half of one. Encoding the text replaces that half.
+  const text = Buffer.from(whole.slice(from, to)).toString();
+  return { text: wrapAsData(text) + continuation, from, to };
 }
 
 /** A call that cannot be answered. The judge is told why, and may try again. */
-class Refusal extends Error {}
+class ToolError extends Error {}
+
+interface Tool<S extends TObject = TObject> {
+  description: string;
+  parameters: S;
+  /** Gives the whole answer, and the path if the answer is a file. */
+  run(material: JudgeMaterial, args: Static<S>): Promise<{ text: string; path?: string }>;
+}
+
+/** This only lets TypeScript infer the type of `args` from `parameters`. */
+const defineTool = <S extends TObject>(tool: Tool<S>): Tool => tool;
 
 const offset = Type.Optional(Type.Integer({ minimum: 0, description: 'Where to go on from.' }));
 const folder = Type.Optional(Type.String({ description: 'Such as record or repository/src.' }));
 
-async function found(file: JudgeMaterial, given = '') {
-  const path = normalizePath(given.replace(/^\/workspace(?=\/|$)/, 'repository'));
-  if (leavesFolder(path))
-    throw new Refusal('That is outside the material. Paths begin with record/ or repository/.');
-  const files = await filesAt(file, path === '.' ? '' : path);
-  if (!files.size) throw new Refusal('There is no such path. `list` shows what there is.');
-  return { path: path === '.' ? '' : path, files };
-}
-
-function* matches(files: Map<string, string>, pattern: RegExp): Generator<string> {
-  for (const [path, text] of files) {
-    let at = 0;
-    for (const [index, line] of text.split('\n').entries()) {
-      const column = line.search(pattern);
-      if (column >= 0) {
-        const start = Math.max(0, column - 100);
-        yield `${path}:${index + 1} (offset ${at + start}): ${clip(line.slice(start), 300)}`;
-      }
-      at += line.length + 1;
-    }
-  }
-}
-
-const tool = <S extends TObject>(
-  description: string,
-  parameters: S,
-  answer: (file: JudgeMaterial, given: Static<S>) => Promise<{ text: string; path?: string }>,
-) => ({
-  description,
-  parameters,
-  answer: answer as (file: JudgeMaterial, given: unknown) => ReturnType<typeof answer>,
+const read = defineTool({
+  description: 'Read a file, a page at a time.',
+  parameters: Type.Object({ path: Type.String(), offset }),
+  async run(material, args) {
+    const { path, files } = await resolvePath(material, args.path);
+    const text = files.get(path);
+    if (text === undefined) throw new ToolError('That is a folder. Use `list`.');
+    return { text, path };
+  },
 });
 
-/** They look things up in a map of texts, so no path or link can lead to a file of this machine. */
-const tools = new Map(
-  Object.entries({
-    read: tool(
-      'Read a file, a page at a time.',
-      Type.Object({ path: Type.String(), offset }),
-      async (file, given) => {
-        const { path, files } = await found(file, given.path);
-        const text = files.get(path);
-        if (text === undefined) throw new Refusal('That is a folder. Use `list`.');
-        return { text, path };
-      },
-    ),
-    list: tool('List a folder.', Type.Object({ path: folder, offset }), async (file, given) => {
-      const { path, files } = await found(file, given.path);
-      const names = [...files.keys()].map((name) =>
-        name.replace(new RegExp(`^(.{${path.length + 1}}[^/]*/).*`, 's'), '$1'),
-      );
-      return {
-        text: [...new Set(names)]
-          .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
-          .join('\n'),
-      };
-    }),
-    search: tool(
-      'Find the lines that match a regular expression, in any case.',
-      Type.Object({ pattern: Type.String(), path: folder, offset }),
-      async (file, given) => {
-        const { files } = await found(file, given.path);
-        const pattern = new RegExp(given.pattern, 'i');
-        const lines = runWithTimeLimit(10_000, () => [...matches(files, pattern)]);
-        if (!lines)
-          throw new Refusal('That took too long. Use a simpler pattern, or a narrower path.');
-        return { text: lines.join('\n') };
-      },
-    ),
-    git_log: tool(
-      "The repository's history, and what the agent added to it.",
-      Type.Object({ offset }),
-      async (file) => {
-        const history = (await file.repository()).get(paths.history) ?? '';
-        return { text: `${history}\nMade by the agent:\n${file.own.get(paths.git) || 'nothing'}` };
-      },
-    ),
-  }),
-);
+const list = defineTool({
+  description: 'List a folder.',
+  parameters: Type.Object({ path: folder, offset }),
+  async run(material, args) {
+    const { path, files } = await resolvePath(material, args.path);
+    // A file in a subfolder is listed as that subfolder, with a slash at the end.
+    const names = [...files.keys()].map((name) => {
+      const slash = name.indexOf('/', path.length + 1);
+      return slash < 0 ? name : name.slice(0, slash + 1);
+    });
+    const sorted = [...new Set(names)].sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+    return { text: sorted.join('\n') };
+  },
+});
+
+const search = defineTool({
+  description: 'Find the lines that match a regular expression, in any case.',
+  parameters: Type.Object({ pattern: Type.String(), path: folder, offset }),
+  async run(material, args) {
+    const { files } = await resolvePath(material, args.path);
+    const pattern = new RegExp(args.pattern, 'i');
+    const lines = runWithTimeLimit(10_000, () => [...findMatchingLines(files, pattern)]);
+    if (lines) return { text: lines.join('\n') };
+    throw new ToolError('That took too long. Use a simpler pattern, or a narrower path.');
+  },
+});
+
+const gitLog = defineTool({
+  description: "The repository's history, and what the agent added to it.",
+  parameters: Type.Object({ offset }),
+  async run(material) {
+    const history = (await material.readRepository()).get(materialPaths.history) ?? '';
+    const byAgent = material.recordFiles.get(materialPaths.git) || 'nothing';
+    return { text: `${history}\nMade by the agent:\n${byAgent}` };
+  },
+});
+
+const tools = new Map(Object.entries({ read, list, search, git_log: gitLog }));
 
 export const toolSpecs = [...tools].map(([name, { description, parameters }]) => ({
   type: 'function' as const,
   function: { name, description, parameters },
 }));
 
-/** One page of a tool's answer, with the path if it is of a file. */
-export async function useTool(
-  file: JudgeMaterial,
+/** Runs one of the judge's tool calls, and gives one page of the answer or an error message. */
+export async function callTool(
+  material: JudgeMaterial,
   name: string,
   json: string,
-  size: number,
-): Promise<Page & { path?: string }> {
+  pageSize: number,
+): Promise<TextPage & { path?: string }> {
   try {
-    const chosen = tools.get(name);
-    if (!chosen) throw new Refusal(`The tools are ${[...tools.keys()].join(', ')}.`);
+    const tool = tools.get(name);
+    if (!tool) throw new ToolError(`The tools are ${[...tools.keys()].join(', ')}.`);
     const fields = parseFields(json || '{}');
-    if (!fields) throw new Refusal('The arguments are not a JSON object.');
-    // Many models send null for what they leave out.
-    const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
-    const [problem] = findSchemaProblems(chosen.parameters, given);
-    if (problem) throw new Refusal(problem.message);
-    const { text, path } = await chosen.answer(file, given);
-    return { ...pageOf(text, Number(given.offset ?? 0), size, path ?? 'It'), path };
+    if (!fields) throw new ToolError('The arguments are not a JSON object.');
+    // Many models send null for an argument that they mean to leave out.
+    const args = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
+    const [problem] = findSchemaProblems(tool.parameters, args);
+    if (problem) throw new ToolError(problem.message);
+    const { text, path } = await tool.run(material, args);
+    return { ...cutPage(text, Number(args.offset ?? 0), pageSize, path ?? 'It'), path };
   } catch (error) {
-    if (!(error instanceof Refusal || error instanceof SyntaxError)) throw error;
+    // A SyntaxError comes from an invalid search pattern.
+    if (!(error instanceof ToolError || error instanceof SyntaxError)) throw error;
     return { text: `Error: ${errorMessage(error)}`, from: 0, to: 0 };
+  }
+}
+
+/** Finds the files at a path. The judge may copy a path from the steps, which begin with /workspace. */
+async function resolvePath(material: JudgeMaterial, given = '') {
+  const normalized = normalizePath(given.replace(/^\/workspace(?=\/|$)/, 'repository'));
+  if (leavesFolder(normalized)) {
+    throw new ToolError('That is outside the material. Paths begin with record/ or repository/.');
+  }
+  const path = normalized === '.' ? '' : normalized;
+  const files = await selectFiles(material, path);
+  if (!files.size) throw new ToolError('There is no such path. `list` shows what there is.');
+  return { path, files };
+}
+
+function* findMatchingLines(files: TextFiles, pattern: RegExp): Generator<string> {
+  for (const [path, text] of files) {
+    let lineOffset = 0;
+    for (const [index, line] of text.split('\n').entries()) {
+      const column = line.search(pattern);
+      if (column >= 0) {
+        const start = Math.max(0, column - 100);
+        yield `${path}:${index + 1} (offset ${lineOffset + start}): ${clip(line.slice(start), 300)}`;
+      }
+      lineOffset += line.length + 1;
+    }
   }
 }

@@ -1,0 +1,130 @@
+// A batch is the episodes that one judge works through in one command, and the tally of the results.
+
+import type { Dataset } from '../dataset/dataset.js';
+import { episodeId, readRecord, type EpisodeKey, type Run } from '../dataset/runs.js';
+import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
+import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import type { Variant } from '../dataset/variants.js';
+import type { RowFilter } from '../episodes/stored/listing.js';
+import type { Regraded } from '../episodes/stored/regrade.js';
+import type { RunVersions } from '../episodes/stored/versions.js';
+import { collectProblems, formatProblem, type Problem } from '../platform/errors.js';
+import type { DispatchOptions } from '../queue/dispatcher.js';
+import type { ExecutionOptions } from '../sandbox/sandboxes.js';
+
+export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptions {
+  /** The URL of a Redis server. Its workers then do a model judge's work. */
+  queue?: string;
+  /** The default is `rules`. With no judge named, each model judge also renews its stale verdicts. */
+  judge?: string;
+  /** Grades the run by this release from now on. The release must have the same tasks. */
+  release?: string;
+  /** The dataset that declares the model judge. The default is the dataset that holds the run. */
+  dataset?: Dataset;
+  variant?: Variant;
+  /** Judges only this many pairs. They are drawn by `seed`, and are the same for every agent. */
+  sample?: number;
+  seed?: number;
+  /** Judges again the episodes that this judge decided with another prompt, memory or model. */
+  replace?: boolean;
+  /** Hides the sensors' readings from a model judge. */
+  withoutSensors?: boolean;
+  onEpisode?: (progress: { done: number; total: number; resumed: number }) => void;
+}
+
+export interface JudgeSummary {
+  run: string;
+  judge: string;
+  baseline: boolean;
+  note: string;
+  setup: JudgeSetup | null;
+  judged: number;
+  /** How many of the judged episodes already had their verdict. */
+  resumed: number;
+  kinds: Record<Verdict['kind'], number>;
+  /** How many planned episodes have no record, or ended in an infrastructure error. */
+  missing: number;
+  unjudged: { episode: string; reason: string }[];
+  tokens: { input: number; output: number };
+  /** The failure that made the judge give up on the remaining episodes, if it did. */
+  stopped: string | null;
+  /** What was graded again before judging, because a card or an oracle had changed. */
+  regraded: Omit<Regraded, 'failed'>;
+  /** When no judge was named, this has a summary for each model judge that renewed stale verdicts. */
+  renewed: JudgeSummary[];
+  /** Names the pairs that have changed since the run, and the verdicts that are still stale. */
+  warnings: string[];
+}
+
+/** A run whose oracles and sensors have been run again wherever they had changed. */
+export interface RegradedRun {
+  versions: RunVersions;
+  regraded: Regraded;
+}
+
+export class JudgeBatch {
+  readonly run: Run;
+  readonly versions: RunVersions;
+  readonly verdicts: Pick<Verdict, 'exemplars'>[] = [];
+  readonly tally: Pick<
+    JudgeSummary,
+    'judged' | 'resumed' | 'kinds' | 'missing' | 'unjudged' | 'tokens' | 'stopped'
+  > = {
+    judged: 0,
+    resumed: 0,
+    kinds: { evidence: 0, generic: 0, none: 0 },
+    missing: 0,
+    unjudged: [],
+    tokens: { input: 0, output: 0 },
+    stopped: null,
+  };
+  private readonly regradeFailures: Map<string, string>;
+
+  constructor(
+    { versions, regraded }: RegradedRun,
+    readonly keys: EpisodeKey[],
+    private readonly onEpisode: JudgeOptions['onEpisode'],
+  ) {
+    this.run = versions.run;
+    this.versions = versions;
+    this.regradeFailures = new Map(regraded.failed.map(({ episode, reason }) => [episode, reason]));
+  }
+
+  /**
+   * Reads the record of an episode that is ready to be judged. If the episode is missing, damaged or
+   * stale, this counts it as such and returns undefined.
+   */
+  takeRecord(key: EpisodeKey): EpisodeRecord | undefined {
+    const problems: Problem[] = [];
+    const record = collectProblems(problems, () => readRecord(this.run, key));
+    if (record?.oracle && !this.versions.find(record).stale) return record;
+    if (record?.oracle) {
+      const reason = 'it was finished meanwhile, on an earlier version of its pair';
+      this.addUnjudged(key, this.regradeFailures.get(episodeId(key)) ?? reason);
+    } else if (problems[0]) this.addUnjudged(key, formatProblem(problems[0]));
+    else {
+      this.tally.missing++;
+      this.reportProgress();
+    }
+    return undefined;
+  }
+
+  addVerdict({ kind, exemplars }: Verdict, { isResumed = false } = {}): void {
+    this.tally.judged++;
+    this.tally.kinds[kind]++;
+    if (isResumed) this.tally.resumed++;
+    this.verdicts.push({ exemplars });
+    this.reportProgress();
+  }
+
+  addUnjudged(key: EpisodeKey, reason: string): void {
+    this.tally.unjudged.push({ episode: episodeId(key), reason });
+    this.reportProgress();
+  }
+
+  private reportProgress(): void {
+    const { judged, missing, unjudged, resumed } = this.tally;
+    const done = judged + missing + unjudged.length;
+    this.onEpisode?.({ done, total: this.keys.length, resumed });
+  }
+}
