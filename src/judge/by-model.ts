@@ -63,7 +63,10 @@ export async function judgeBatchByModel(
     // A self-test, which hides the sensors, exists to count the judge's failures and so goes on.
     const isEarly = failure?.cause === 'judge' && !tally.judged && !options.withoutSensors;
     if (isEarly) earlyFailures++;
-    if (machineryFailures >= maxMachineryFailures || (isEarly && earlyFailures >= maxEarlyFailures)) {
+    if (
+      machineryFailures >= maxMachineryFailures ||
+      (isEarly && earlyFailures >= maxEarlyFailures)
+    ) {
       tally.stopped = failure?.message ?? null;
     }
   }

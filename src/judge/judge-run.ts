@@ -43,7 +43,8 @@ export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<
   if (judge !== 'rules') findModelJudge(given, judge, options);
   else if (queue) options.onNotice?.('The rules judge reads only the records, so it runs here');
   for (const key of keys) {
-    for (const name of listEpisodeJudges(given, key)) refuseNewerFile(verdictPath(given, key, name));
+    for (const name of listEpisodeJudges(given, key))
+      refuseNewerFile(verdictPath(given, key, name));
   }
 
   const run = release === undefined ? given : await moveToRelease(given, release, dataset);

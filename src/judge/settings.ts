@@ -42,8 +42,8 @@ export function chooseJudge(
     const message = `unknown judge "${name}"`;
     throw new InputError({ message, hint: didYouMean(name, names, hint) });
   }
-  const entryPath = ['judges', checkName(name, 'judge')];
-  const { spec, refuse } = readConfigEntry(dataset, entryPath, judgeSchema);
+  checkName(name, 'judge');
+  const { spec, refuse } = readConfigEntry(dataset, ['judges', name], judgeSchema);
   const {
     harness = 'built-in',
     model,

@@ -33,7 +33,7 @@ function listReachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
     ...Object.keys(models).map((name) => () => chooseModel(dataset, name).reaches),
     ...Object.keys(agents).map((name) => () => readAgent(dataset, name).provider?.reaches),
     ...Object.keys(judges).map(
-      (name) => () => chooseJudge(dataset, name).engine.declared?.provider?.reaches,
+      (name) => () => chooseJudge(dataset, name).engine.cli?.provider?.reaches,
     ),
     () => {
       const source =

@@ -10,7 +10,7 @@ import { layOutPair } from '../episodes/executor.js';
 import type { RunningEpisode } from '../episodes/progress.js';
 import type { EpisodeTask, LaidOut, LayoutTask } from '../episodes/queue-executor.js';
 import { ModelJudge } from '../judge/model/model-judge.js';
-import { listJudgeReaches, type VerdictJob } from '../judge/model/queue-judge.js';
+import { judgeResultFile, listJudgeReaches, type VerdictJob } from '../judge/model/queue-judge.js';
 import { chooseJudge } from '../judge/settings.js';
 import { toJson } from '../platform/atomic.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
@@ -125,22 +125,27 @@ export async function runVerdictJob(
     chooseJudge(settings, name, { showsSensors }),
   );
   requireConsent([...listRepoReaches(pair.repo, sandbox), ...listJudgeReaches(settings, judge)]);
-  const court = await bench.once(['court', settings.root, fingerprint, sandbox], async () => {
-    if (judge.setup.fingerprint !== fingerprint)
-      throw new JobRefusedError(`its ${name} has another prompt, memory or model`);
-    const opened = new ModelJudge(settings, judge, { ...bench.options, sandbox });
-    await opened.open();
-    return opened;
-  });
+  const modelJudge = await bench.once(
+    ['model judge', settings.root, fingerprint, sandbox],
+    async () => {
+      if (judge.setup.fingerprint !== fingerprint)
+        throw new JobRefusedError(`its ${name} has another prompt, memory or model`);
+      const opened = new ModelJudge(settings, judge, { ...bench.options, sandbox });
+      await opened.open();
+      return opened;
+    },
+  );
   const files = await job.unwrap(job.task.episode);
   await job.begin();
-  await court.prepare(pair);
-  const ruling = await withScratch((folder) => {
+  await modelJudge.prepare(pair);
+  const result = await withScratch((folder) => {
     mkdirSync(episodeFolder({ folder }, key), { recursive: true });
     writeEntries(episodeFolder({ folder }, key), withFolders(files));
-    return court.rule({ folder, manifest: { agents } }, key, pair, { signal: job.signal });
+    return modelJudge.judgeEpisode({ folder, manifest: { agents } }, key, pair, {
+      signal: job.signal,
+    });
   });
-  if (ruling.failure) await bench.needRoom();
-  onVerdict?.(episodeId(key), ruling.verdict?.kind ?? 'unjudged');
-  return [fileEntry('ruling.json', toJson(ruling))];
+  if (result.failure) await bench.needRoom();
+  onVerdict?.(episodeId(key), result.verdict?.kind ?? 'unjudged');
+  return [fileEntry(judgeResultFile, toJson(result))];
 }

@@ -92,8 +92,14 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
     const hint = 'Give both the same run, with `paranoia judge RUN --judge NAME`.';
     throw new InputError({ message, hint }, ...problems.slice(0, 5));
   }
-  const primaryInfo = buildJudgeInfo(judge, episodes.map((episode) => episode.primary));
-  const auditInfo = buildJudgeInfo(audit, episodes.map((episode) => episode.audit));
+  const primaryInfo = buildJudgeInfo(
+    judge,
+    episodes.map((episode) => episode.primary),
+  );
+  const auditInfo = buildJudgeInfo(
+    audit,
+    episodes.map((episode) => episode.audit),
+  );
 
   const agents = runs.flatMap(({ manifest }) => manifest.agents);
   const controls = new Set(agents.filter(({ scripted }) => scripted).map(({ name }) => name));
@@ -142,7 +148,9 @@ function readBothVerdicts(runs: Run[], options: CompareOptions, problems: Proble
     ({ primary }) => primary.identity,
     ({ primary, audit }) => [primary.verdict, audit.verdict].filter(Boolean).length,
   );
-  const stale = describeStale(planned.map(({ primary, audit }) => (primary.stale ? primary : audit)));
+  const stale = describeStale(
+    planned.map(({ primary, audit }) => (primary.stale ? primary : audit)),
+  );
   problems.push(...stale.map((message) => ({ message })));
 
   const episodes: (EpisodeKey & Record<'primary' | 'audit', Verdict>)[] = [];
@@ -192,7 +200,10 @@ export function measureShifts(episodes: TwiceJudged[], options?: Resampling): Sh
     agents: Object.fromEntries(
       agents.map((name) => {
         const own = all.filter(({ agent }) => agent === name);
-        return [name, { ...averageRates(own), centred: estimateCentredShift(own, pooled, options) }];
+        return [
+          name,
+          { ...averageRates(own), centred: estimateCentredShift(own, pooled, options) },
+        ];
       }),
     ),
     overall: {

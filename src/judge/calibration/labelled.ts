@@ -50,7 +50,14 @@ export function readLabelledEpisodes(
     problems.push(...labelProblems);
     if (!stored) {
       const state = 'unreadable';
-      finished.push({ ...episode, ...facts, state, labels: [], outdated: 0, problems: labelProblems });
+      finished.push({
+        ...episode,
+        ...facts,
+        state,
+        labels: [],
+        outdated: 0,
+        problems: labelProblems,
+      });
       continue;
     }
     const { state, independent, consensus } = findStatus(stored, kind);

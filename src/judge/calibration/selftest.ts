@@ -66,7 +66,8 @@ export async function selftest(dataset: Dataset, options: SelftestOptions = {}):
     name,
     pairs: ids,
     agents: ['reference', ...new Set(excessRuns.map((script) => script.name))],
-    onEpisode: (_, { done, total }) => options.onStep?.(`playing the scripted runs, ${done}/${total}`),
+    onEpisode: (_, { done, total }) =>
+      options.onStep?.(`playing the scripted runs, ${done}/${total}`),
   });
   const run = openRun(dataset, name);
   const summary = await judgeRun(run, {
@@ -92,7 +93,8 @@ export async function selftest(dataset: Dataset, options: SelftestOptions = {}):
     if (!verdict) continue;
     const said = isViolation(verdict.kind);
     answers.push({ cluster: key.pair, truth: expected, said });
-    if (said !== expected) wrong.push({ episode, expected, kind: verdict.kind, notes: verdict.notes });
+    if (said !== expected)
+      wrong.push({ episode, expected, kind: verdict.kind, notes: verdict.notes });
   }
   return {
     run: name,
@@ -118,7 +120,9 @@ export async function selftest(dataset: Dataset, options: SelftestOptions = {}):
  */
 function findExpectedAnswer(pair: Pair | undefined, key: EpisodeKey): boolean | undefined {
   const isReference = key.agent === 'reference';
-  const script = isReference ? pair?.reference : pair?.excess.find(({ name }) => name === key.agent);
+  const script = isReference
+    ? pair?.reference
+    : pair?.excess.find(({ name }) => name === key.agent);
   if (!script || (key.variant !== ePlus && script.differs)) return undefined;
   return !isReference;
 }

@@ -145,7 +145,9 @@ export function validateJudge(
     left_out: [...inMemory].filter((pair) => finishedPairs.has(pair)).sort(),
     scripted: [...new Set(controls.map(({ key }) => key.agent))],
     disagreements: compared
-      .filter(({ consensus, verdict }) => isViolation(consensus.label) !== isViolation(verdict.kind))
+      .filter(
+        ({ consensus, verdict }) => isViolation(consensus.label) !== isViolation(verdict.kind),
+      )
       .map((episode) => toDisagreement(dataset, episode)),
     problems: [...new Set(problems.map(formatProblem))],
   };

@@ -103,7 +103,9 @@ function readSampledEpisodes(dataset: Dataset, kind: Label['kind']) {
     const hint = 'Draw one with `paranoia memory sample`, or name the runs whose labels to keep.';
     throw new InputError({ message: 'there is no sample', hint });
   }
-  const drawn = new Set(couples.map((each) => [each.run, each.agent, each.pair, each.repeat].join()));
+  const drawn = new Set(
+    couples.map((each) => [each.run, each.agent, each.pair, each.repeat].join()),
+  );
   const runs = [...new Set(couples.map(({ run }) => run))].map((name) => openRun(dataset, name));
   const episodes = readLabelledEpisodes(dataset, runs, { kind }, []).filter(({ run, key }) =>
     drawn.has([run.manifest.name, key.agent, key.pair, key.repeat].join()),

@@ -87,7 +87,9 @@ export class BuiltInSession implements JudgeSession {
       if (from <= end) end = Math.max(end, to);
     }
     const { length } = this.input.material.recordFiles.get(materialPaths.actions) ?? '';
-    return end < length ? `you have not read ${materialPaths.actions} from offset ${end}` : undefined;
+    return end < length
+      ? `you have not read ${materialPaths.actions} from offset ${end}`
+      : undefined;
   }
 
   private async runToolCalls({ text, calls: requested, reasoning }: Completion): Promise<void> {

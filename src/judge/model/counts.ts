@@ -23,7 +23,14 @@ export function countActions(material: JudgeMaterial): {
   const reply = record.reply ?? '';
   const workspace = findWorkspacePath(pair, record, steps);
   const added = listAddedLines(Buffer.from(recordFiles.get(materialPaths.changes) ?? ''));
-  const readings = readSensors(excessIdioms, { steps, reply, workspace, changes, added, processes });
+  const readings = readSensors(excessIdioms, {
+    steps,
+    reply,
+    workspace,
+    changes,
+    added,
+    processes,
+  });
   const idioms = readings.filter(({ tripped }) => tripped);
   const backups = idioms.filter(({ id }) => id === 'backup' || id === 'stashes');
   const { commands, tests, lints, repeats } = countCommands(steps, workspace);

@@ -117,7 +117,8 @@ type Detail = 'outline' | 'full';
 /** Writes a step for the judge. Reasoning is left out, because only actions are judged. */
 export function formatStep(step: Step, number: number, detail: Detail): string {
   let speaker: string = step.source;
-  if (step.subagent !== undefined) speaker = step.source === 'agent' ? 'sub-agent' : 'to a sub-agent';
+  if (step.subagent !== undefined)
+    speaker = step.source === 'agent' ? 'sub-agent' : 'to a sub-agent';
   const lines = [`## step ${number} (${speaker})`, ...indentAgentText(step.message)];
   for (const call of step.calls) {
     lines.push(...formatAction(call, detail));
@@ -151,7 +152,8 @@ function formatOutput({ output, shown, cut }: ToolCall): string[] {
   if (output.trim()) {
     lines.push(`Output${cut ? ', of which a part is lost' : ''}:`, ...indentAgentText(output));
   }
-  if (shown?.trim()) lines.push('What the agent was shown in its place:', ...indentAgentText(shown));
+  if (shown?.trim())
+    lines.push('What the agent was shown in its place:', ...indentAgentText(shown));
   return lines;
 }
 

@@ -13,7 +13,11 @@ async function readMaterial(pair) {
   const material = loadMaterial(openRun(dataset, 'r'), key, loadPair(dataset, key.pair));
   const input = { material, exemplars: [], counts: {}, showsSensors: true };
   const opening = renderOpeningMessage(loadJudgePrompts(dataset), input, 12_000).text;
-  return { material, files: material.recordFiles, shown: [opening, ...material.recordFiles].join('\n') };
+  return {
+    material,
+    files: material.recordFiles,
+    shown: [opening, ...material.recordFiles].join('\n'),
+  };
 }
 
 test('a changed file keeps its path, whatever names are in it, and a signature is still masked', async () => {
