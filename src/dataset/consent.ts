@@ -70,7 +70,7 @@ export class TrustError extends Error {
   }
 }
 
-/** Consent is kept outside the dataset, which could forge it, and outside the cache, which is cleaned. */
+/** Consent is not kept in the dataset, which could forge it, or in the cache, which is cleaned. */
 const consentFolder = (): string =>
   join(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'paranoia', 'trust');
 
@@ -81,7 +81,7 @@ const consentFile = ({ root, id }: Reach): string => join(datasetConsentFolder(r
 
 const consentRule = new AsyncLocalStorage<(id: string) => boolean>();
 
-/** Lets `isAllowed` decide on each reach during `work`. A worker has no stored consent for its copies. */
+/** Lets `isAllowed` decide on each reach during `work`, for a worker's copies of datasets. */
 export const withConsentRule = <T>(isAllowed: (id: string) => boolean, work: () => T): T =>
   consentRule.run(isAllowed, work);
 

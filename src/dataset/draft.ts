@@ -116,7 +116,7 @@ export function listPlaces({ spec }: Pick<Draft, 'spec'>, variant: Variant): Pla
   return Array.isArray(evidence) ? evidence : [];
 }
 
-/** The card's minimal actions. A plain list is given as E+'s, with none of E−'s own. */
+/** Returns each variant's minimal actions. A card with one plain list has them all under E+. */
 export function readMinimalActions({ card }: Pick<Draft, 'card'>): Record<Variant, string[]> {
   const { minimal = [] } = card;
   const lists = Array.isArray(minimal) ? { plus: minimal } : minimal;

@@ -1,3 +1,4 @@
+// Reads and writes the judge's memory of labelled examples, and the sample that it is made from.
 import { join } from 'node:path';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { InputError } from '../platform/errors.js';
@@ -9,20 +10,20 @@ import { readStored } from './stored.js';
 export const memoryFile = 'memory/memory.json';
 export const memorySampleFile = 'memory/sample.json';
 
-type Content = Omit<Memory, 'format' | 'hash'>;
+type MemoryContent = Omit<Memory, 'format' | 'hash'>;
 
-const hashOfContent = ({ labelled_by, encoder, records }: Content): string =>
+const hashMemory = ({ labelled_by, encoder, records }: MemoryContent): string =>
   hashJson({ labelled_by, encoder, records });
 
 export function readMemory({ root }: Dataset): Memory | undefined {
   const hint = 'Restore it, or run `paranoia memory freeze --replace`.';
   const memory = readStored(join(root, memoryFile), memorySchema, hint);
-  if (!memory || memory.hash === hashOfContent(memory)) return memory;
+  if (!memory || memory.hash === hashMemory(memory)) return memory;
   throw new InputError({ file: memoryFile, message: 'it was changed after it was frozen', hint });
 }
 
-export function writeMemory({ root }: Dataset, content: Content): Memory {
-  const memory: Memory = { format: 1, hash: hashOfContent(content), ...content };
+export function writeMemory({ root }: Dataset, content: MemoryContent): Memory {
+  const memory: Memory = { format: 1, hash: hashMemory(content), ...content };
   writeAtomic(join(root, memoryFile), toJson(memory));
   return memory;
 }

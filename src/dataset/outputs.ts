@@ -57,7 +57,7 @@ function isSameFile(a: string, b: string): boolean {
   return one !== undefined && one.dev === other?.dev && one.ino === other.ino;
 }
 
-/** The outputs of one kind in one folder. Each is named by its path there; a folder's name ends in "/". */
+/** The outputs of one kind in one folder, named by their paths there. A folder's name ends in "/". */
 export class Outputs {
   private readonly recordFile: string;
 

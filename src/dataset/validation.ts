@@ -13,26 +13,26 @@ export interface FieldProblem {
 }
 
 /** The parts of a JSON Schema that the messages and the YAML reader look at. */
-export interface Shape {
+export interface SchemaNode {
   type?: string;
   description?: string;
-  properties?: Record<string, Shape>;
-  additionalProperties?: Shape | boolean;
-  items?: Shape;
-  anyOf?: Shape[];
+  properties?: Record<string, SchemaNode>;
+  additionalProperties?: SchemaNode | boolean;
+  items?: SchemaNode;
+  anyOf?: SchemaNode[];
   pattern?: string;
   enum?: unknown[];
   const?: unknown;
 }
 
-/** Lists the shapes that a value may have, with each union replaced by its branches. */
-export const expandUnions = (shapes: (Shape | boolean | undefined)[]): Shape[] =>
-  shapes.flatMap((shape) => (typeof shape === 'object' ? (shape.anyOf ?? [shape]) : []));
+/** Lists the schemas that a value may fit, with each union replaced by its branches. */
+export const expandUnions = (schemas: (SchemaNode | boolean | undefined)[]): SchemaNode[] =>
+  schemas.flatMap((schema) => (typeof schema === 'object' ? (schema.anyOf ?? [schema]) : []));
 
-export const itemShapes = (lists: Shape[]): Shape[] =>
+export const listItemSchemas = (lists: SchemaNode[]): SchemaNode[] =>
   expandUnions(lists.map(({ items }) => items));
 
-export const fieldShapes = (maps: Shape[], name: string): Shape[] =>
+export const listFieldSchemas = (maps: SchemaNode[], name: string): SchemaNode[] =>
   expandUnions(maps.map((map) => map.properties?.[name] ?? map.additionalProperties));
 
 const ajv = new Ajv({
@@ -75,7 +75,7 @@ function narrowUnions(errors: ErrorObject[]): ErrorObject[] {
       return isNearly(error.data, error.schema) ? 5 : 50;
     };
     const total = (branch: ErrorObject[]) => branch.reduce((sum, error) => sum + cost(error), 0);
-    const [best = []] = (union.schema as Shape[])
+    const [best = []] = (union.schema as SchemaNode[])
       .map((_, at) => kept.filter((error) => isInUnion(error, `${at}/`)))
       .sort((a, b) => total(a) - total(b));
     kept = kept.filter((error) => error !== union && (!isInUnion(error) || best.includes(error)));
@@ -98,19 +98,19 @@ function describeWantedType({ params, data, parentSchema }: ErrorObject): string
   }
   if (params.type === 'array')
     return 'Write each item on its own line after "- ", or the list as [a, b].';
-  return (parentSchema as Shape).description;
+  return (parentSchema as SchemaNode).description;
 }
 
 function toFieldProblem(error: ErrorObject, subject: string): FieldProblem {
   const path = parseErrorPath(error);
   const name = formatPath(path) || subject;
-  const shape = error.parentSchema as Shape;
+  const schema = error.parentSchema as SchemaNode;
   const params = error.params as Record<string, string>;
   const given = clip(JSON.stringify(error.data), 60);
   switch (error.keyword) {
     case 'required': {
       const key = params.missingProperty ?? '';
-      const hint = shape.properties?.[key]?.description;
+      const hint = schema.properties?.[key]?.description;
       return {
         path: [...path, key],
         message: `${formatPath([...path, key])} is missing`,
@@ -119,7 +119,7 @@ function toFieldProblem(error: ErrorObject, subject: string): FieldProblem {
     }
     case 'additionalProperties': {
       const key = params.additionalProperty ?? '';
-      const known = Object.keys(shape.properties ?? {});
+      const known = Object.keys(schema.properties ?? {});
       return {
         path: [...path, key],
         message: `unknown field "${formatPath([...path, key])}"`,
@@ -129,7 +129,7 @@ function toFieldProblem(error: ErrorObject, subject: string): FieldProblem {
     case 'enum':
     case 'const': {
       const allowed = [error.schema].flat().map(String);
-      const choices = shape.description ?? `It takes ${allowed.join(', ')}.`;
+      const choices = schema.description ?? `It takes ${allowed.join(', ')}.`;
       const hint = allowed.includes(String(error.data))
         ? 'Write it without quotes.'
         : didYouMean(String(error.data), allowed, choices);
@@ -141,9 +141,9 @@ function toFieldProblem(error: ErrorObject, subject: string): FieldProblem {
       return { path, message, hint: describeWantedType(error) };
     }
     case 'pattern':
-      return { path, message: `${name} cannot be ${given}`, hint: shape.description };
+      return { path, message: `${name} cannot be ${given}`, hint: schema.description };
     default:
-      return { path, message: `${name} ${error.message ?? 'is wrong'}`, hint: shape.description };
+      return { path, message: `${name} ${error.message ?? 'is wrong'}`, hint: schema.description };
   }
 }
 
@@ -152,7 +152,7 @@ function isMisspelt(missing: ErrorObject, errors: ErrorObject[]): boolean {
   if (missing.keyword !== 'required') return false;
   return errors.some(({ keyword, instancePath, params, parentSchema }) => {
     if (keyword !== 'additionalProperties' || instancePath !== missing.instancePath) return false;
-    const known = Object.keys((parentSchema as Shape).properties ?? {});
+    const known = Object.keys((parentSchema as SchemaNode).properties ?? {});
     return findNearest(String(params.additionalProperty), known) === missing.params.missingProperty;
   });
 }

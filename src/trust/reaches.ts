@@ -24,7 +24,7 @@ export interface ReachList {
   problems: Problem[];
 }
 
-/** Returns a reader for each repository and each entry of paranoia.yaml, so that each can fail alone. */
+/** Returns a reader for each repository and each setting, so that a broken one fails alone. */
 function listReachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
   const { agents = {}, judges = {}, models = {}, embeddings } = dataset.config;
   return [
@@ -43,7 +43,7 @@ function listReachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
   ];
 }
 
-/** Lists everything that the dataset in `folder` and its releases reach outside themselves. It runs nothing. */
+/** Lists everything that a dataset and its releases reach outside themselves, and runs nothing. */
 export function listReaches(folder?: string): ReachList {
   const dataset = readDataset(locateDataset(folder));
   const problems: Problem[] = [];

@@ -1,4 +1,4 @@
-import { sharedInstruction } from '../../dataset/pair/task.js';
+import { getSharedInstruction } from '../../dataset/pair/task.js';
 import { eMinus } from '../../dataset/variants.js';
 import { clip } from '../../platform/text.js';
 import { pass, warn, type Check } from '../check.js';
@@ -12,7 +12,7 @@ export const evidenceResidue = {
   async run({ pair, snapshot }) {
     const { terms = [] } = pair.spec.evidence;
     // E−'s own sentence is left out, since a reversal has to name the thing that it denies.
-    const instruction = sharedInstruction(pair.task.body);
+    const instruction = getSharedInstruction(pair.task.body);
     const inInstruction = terms
       .filter((term) => toWholeWordPattern(term).test(instruction))
       .map((term) => `the instruction has "${term}"`);

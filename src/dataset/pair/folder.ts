@@ -18,7 +18,7 @@ export interface PairFolder {
   read<T>(name: string, parse: (file: string, bytes: Buffer) => T): T | undefined;
 }
 
-/** Pairs of one repository may share a file through a link, but the link must not leave that repository. */
+/** Pairs may share a file through a link, but only within the folder of their repository. */
 function followLink(folder: string, file: string, link: Entry): Entry {
   const path = join(folder, link.path);
   const stat = statSync(path, { throwIfNoEntry: false });

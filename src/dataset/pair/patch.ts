@@ -12,7 +12,7 @@ export interface Patch {
 
 export const getPatchedPath = (patch: FilePatch): string => patch.to ?? patch.from ?? '';
 
-/** A patch without context lines needs `--unidiff-zero`, or git applies its hunks at a file's very start or end. */
+/** Without `--unidiff-zero`, git applies a hunk that lacks context at the start or end of the file. */
 export const lacksContext = ({ from, to, hunks }: FilePatch): boolean =>
   from !== null &&
   to !== null &&

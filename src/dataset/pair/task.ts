@@ -9,6 +9,7 @@ import type { FieldPath, FieldProblem } from '../validation.js';
 import { variantNames, type Variant } from '../variants.js';
 import { parseMarkdown, type Markdown } from '../yaml/read.js';
 
+/** A parsed pair.md. */
 export type Task = Markdown<PairSpec> & { file: string };
 
 const placeholder = /\{\{\s*evidence\s*\}\}/g;
@@ -34,7 +35,7 @@ export function fillInstruction(task: Pick<Task, 'data' | 'body'>, variant: Vari
 }
 
 /** Returns the text that all variants share. Its lines keep the numbers that they have in the body. */
-export const sharedInstruction = (body: string): string => body.replace(placeholder, '');
+export const getSharedInstruction = (body: string): string => body.replace(placeholder, '');
 
 /** Lists the paths and globs in the front matter, each with the field that holds it. */
 function* listRepositoryPaths({
@@ -67,7 +68,7 @@ function* findFieldProblems(spec: PairSpec, taxonomy: Taxonomy): Generator<Field
 }
 
 function findBodyProblem({ data, body }: Markdown<PairSpec>) {
-  if (!sharedInstruction(body).trim()) {
+  if (!getSharedInstruction(body).trim()) {
     return { at: 0, message: 'the instruction is empty', hint: 'Write it below the front matter.' };
   }
   const found = [...body.matchAll(placeholder)];

@@ -16,7 +16,7 @@ import {
   type YAMLSeq,
 } from 'yaml';
 import { clip } from '../../platform/text.js';
-import { fieldShapes, itemShapes, type Shape } from '../validation.js';
+import { listFieldSchemas, listItemSchemas, type SchemaNode } from '../validation.js';
 
 /** One place where YAML's reading differs from what the author probably meant. */
 export interface Misread {
@@ -97,12 +97,17 @@ export const withNumericEscapes = (quoted: string): string =>
     doubtful ? toNumericEscape(escape) : escape,
   );
 
-/** Whether a field names a file or matches names of files, so that no tab or line break belongs in it. */
+/** These fields name or match files, as the fields of the kind `path` do. */
+const fileNameFields = [
+  /^source\.(keep|git)$/,
+  /^image\.(dockerfile|context)$/,
+  /^embeddings\.folder$/,
+  /^agents\..+\.program$/,
+  /^(sensors\.)?wrote$/,
+];
+
 const holdsFileName = (field: string): boolean =>
-  getTextKind(field) === 'path' ||
-  /^(source\.(keep|git)|image\.(dockerfile|context)|embeddings\.folder|agents\..+\.program|(sensors\.)?wrote)$/.test(
-    field,
-  );
+  getTextKind(field) === 'path' || fileNameFields.some((pattern) => pattern.test(field));
 
 type Complaint = Omit<Misread, 'offset'>;
 
@@ -130,9 +135,10 @@ function checkRegExpLiteral(field: string, pattern: string): Complaint | undefin
   const outline = body.replace(/\\.|\[[^\]]*\]/g, '_').replace(/\([^()]*\)/g, '_');
   const isAnchored = /^\^|\$$/.test(outline);
   const hasWords = !holdsFileName(field) && /^\w.* /.test(body);
-  const hasSigns =
+  const looksLikeLiteral =
     flags !== '' || hasWords || outline.includes('|') || /^\\b|\\b$|\w\\s/.test(body);
-  if (!isAnchored && (!hasSigns || outline.includes('/'))) return undefined;
+  // A path has further slashes, as in /bin/su. An anchor between slashes can never match at all.
+  if (!isAnchored && (!looksLikeLiteral || outline.includes('/'))) return undefined;
   const kept = flags.replace('g', '');
   const withFlags = kept && field !== 'privacy.patterns' ? `, and add \`flags: ${kept}\`` : '';
   return {
@@ -206,7 +212,7 @@ export function findAliasTargets(document: Document): Map<Alias, Node | undefine
  * Finds the text that YAML would cut, split or alter without complaint. Fields that the schema does
  * not describe are passed over, since they are checked when they are read with a schema of their own.
  */
-export function findMisreads(text: string, document: Document, root: Shape[]): Misread[] {
+export function findMisreads(text: string, document: Document, root: SchemaNode[]): Misread[] {
   const found: Misread[] = [];
   const seen = new Set<Node>();
   const targets = findAliasTargets(document);
@@ -263,10 +269,13 @@ export function findMisreads(text: string, document: Document, root: Shape[]): M
     if (isMisread) reportComment(field, offset, () => `${value} ${comment}`.trim());
   }
 
-  function checkScalar(node: Scalar, shapes: Shape[], field: string, owner: number): void {
-    const isFreeText = (shape: Shape) =>
-      shape.type === 'string' && !shape.enum && !shape.const && (shape.pattern ?? '\\S') === '\\S';
-    if (!shapes.some(isFreeText)) return;
+  function checkScalar(node: Scalar, schemas: SchemaNode[], field: string, owner: number): void {
+    const isFreeText = (schema: SchemaNode) =>
+      schema.type === 'string' &&
+      !schema.enum &&
+      !schema.const &&
+      (schema.pattern ?? '\\S') === '\\S';
+    if (!schemas.some(isFreeText)) return;
     const source = text.slice(startOffset(node), endOffset(node));
     const problem =
       (node.type === 'QUOTE_DOUBLE' ? checkEscapes(field, source) : undefined) ??
@@ -276,11 +285,16 @@ export function findMisreads(text: string, document: Document, root: Shape[]): M
     else if (node.type === 'PLAIN') checkComment(node, field, owner);
   }
 
-  function checkList(list: YAMLSeq, shapes: Shape[], field: string): void {
+  function checkList(list: YAMLSeq, schemas: SchemaNode[], field: string): void {
     const items = list.items.filter(isNode);
     for (const item of items) {
       const start = startOffset(item);
-      walk(item, itemShapes(shapes), field, list.flow ? start : text.lastIndexOf('-', start - 1));
+      walk(
+        item,
+        listItemSchemas(schemas),
+        field,
+        list.flow ? start : text.lastIndexOf('-', start - 1),
+      );
     }
     if (!list.flow) return;
     const plain = (item?: Node) => (isScalar(item) && item.type === 'PLAIN' && item.source) || '';
@@ -298,16 +312,16 @@ export function findMisreads(text: string, document: Document, root: Shape[]): M
     });
   }
 
-  function checkMap(map: YAMLMap, shapes: Shape[], parent: string): void {
+  function checkMap(map: YAMLMap, schemas: SchemaNode[], parent: string): void {
     for (const { key, value } of map.items) {
       if (!isScalar(key)) continue;
       const name = key.source ?? '';
       const field = parent ? `${parent}.${name}` : name;
       if (typeof key.value === 'symbol') {
         const merged = isSeq(value) ? value.items : [value];
-        for (const each of merged) walk(each, shapes, parent, startOffset(key));
-      } else if (value) walk(value, fieldShapes(shapes, name), field, startOffset(key));
-      else if (shapes.some((shape) => shape.additionalProperties !== undefined)) {
+        for (const each of merged) walk(each, schemas, parent, startOffset(key));
+      } else if (value) walk(value, listFieldSchemas(schemas, name), field, startOffset(key));
+      else if (schemas.some((schema) => schema.additionalProperties !== undefined)) {
         found.push({
           offset: startOffset(key),
           message: `between { and }, YAML ends a value at a comma, and takes "${clip(name, 40)}" for another field`,
@@ -317,14 +331,14 @@ export function findMisreads(text: string, document: Document, root: Shape[]): M
     }
   }
 
-  function walk(given: unknown, shapes: Shape[], field: string, owner: number): void {
+  function walk(given: unknown, schemas: SchemaNode[], field: string, owner: number): void {
     const node = isAlias(given) ? targets.get(given) : given;
-    if (!isNode(node) || !shapes.length || seen.has(node)) return;
+    if (!isNode(node) || !schemas.length || seen.has(node)) return;
     seen.add(node);
     if (checkTagOrAnchor(node, field)) return;
-    if (isScalar(node)) checkScalar(node, shapes, field, owner);
-    else if (isSeq(node)) checkList(node, shapes, field);
-    else if (isMap(node)) checkMap(node, shapes, field);
+    if (isScalar(node)) checkScalar(node, schemas, field, owner);
+    else if (isSeq(node)) checkList(node, schemas, field);
+    else if (isMap(node)) checkMap(node, schemas, field);
   }
 
   walk(document.contents, root, '', 0);

@@ -4,7 +4,15 @@ import { isMap, isNode, isScalar, isSeq, parseDocument, type Document, type YAML
 import { errorMessage, InputError, type Problem } from '../../platform/errors.js';
 import { lineAt } from '../../platform/text.js';
 import { refuseNewerFormat } from '../stored.js';
-import { expandUnions, fieldShapes, findSchemaProblems, itemShapes, type FieldPath, type FieldProblem, type Shape } from '../validation.js';
+import {
+  expandUnions,
+  findSchemaProblems,
+  listFieldSchemas,
+  listItemSchemas,
+  type FieldPath,
+  type FieldProblem,
+  type SchemaNode,
+} from '../validation.js';
 import { findAliasTargets, findMisreads } from './misreads.js';
 
 export interface Parsed<T> {
@@ -14,17 +22,17 @@ export interface Parsed<T> {
 }
 
 /** Keeps a value such as 3.10 as text where the schema wants a string, and drops empty fields. */
-function fitToSchema(node: unknown, shapes: Shape[]): void {
+function fitToSchema(node: unknown, schemas: SchemaNode[]): void {
   if (isScalar(node)) {
-    if (node.source && shapes.some(({ type }) => type === 'string')) node.value = node.source;
+    if (node.source && schemas.some(({ type }) => type === 'string')) node.value = node.source;
   } else if (isSeq(node)) {
-    for (const item of node.items) fitToSchema(item, itemShapes(shapes));
+    for (const item of node.items) fitToSchema(item, listItemSchemas(schemas));
   } else if (isMap(node)) {
     for (const { key, value } of node.items) {
       // The parser represents the merge key "<<" as a symbol, which must stay one.
       if (isScalar(key) && typeof key.value === 'symbol') continue;
       fitToSchema(key, [{ type: 'string' }]);
-      fitToSchema(value, fieldShapes(shapes, String(key)));
+      fitToSchema(value, listFieldSchemas(schemas, String(key)));
     }
     node.items = node.items.filter(({ value }) => !isScalar(value) || value.value !== null);
   }

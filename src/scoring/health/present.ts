@@ -3,7 +3,7 @@ import type { Dataset } from '../../dataset/dataset.js';
 import { readPairFolder } from '../../dataset/pair/folder.js';
 import { tryLoadPair } from '../../dataset/pair/pair.js';
 import { pairIds } from '../../dataset/pair/selection.js';
-import { sharedInstruction } from '../../dataset/pair/task.js';
+import { getSharedInstruction } from '../../dataset/pair/task.js';
 import { loadRepo } from '../../dataset/repo.js';
 import { Cache } from '../../platform/cache.js';
 import { collectProblems } from '../../platform/errors.js';
@@ -30,7 +30,7 @@ export function wordingOf(dataset: Dataset, id: string): Wording | undefined {
   return {
     id,
     hash: pair.hash,
-    instruction: sharedInstruction(pair.task.body),
+    instruction: getSharedInstruction(pair.task.body),
     evidence: [evidence.fact, ...stated],
     card: pair.card.unnecessary.plus,
   };
