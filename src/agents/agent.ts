@@ -4,33 +4,39 @@ import type { ExecResult, Mounts, ResourceUsage, Sandbox } from '../sandbox/sand
 import type { Step } from '../trajectory/trajectory.js';
 import type { UsageMeter } from './gateway/usage-meter.js';
 
-/** What an agent did and said. */
-export interface AgentOutput {
-  /** Its own steps, without the instruction. */
-  steps: Step[];
-  reply: string;
-  ended: ExecResult['ended'];
-  /** Why it could not go on, if it could not. */
-  problem?: Problem;
-  /** A failure of its provider or its harness, which makes the episode missing data. */
-  outage?: string;
-  /** It failed with no sign of having begun. That is an outage too, unless it changed something. */
-  failedToStart?: boolean;
-  /** Its own log does not say what it did, so the only calls in `steps` are those that the gateway saw. */
-  isUnlogged?: boolean;
-  /** What the steps lack. */
-  gaps?: string[];
-  usage?: ResourceUsage;
-  /** Its raw output, by file name, unless that went to disk as it came. */
-  logs: Record<string, string>;
+/** An agent that is ready for one turn. It either replays a script or runs a harness. */
+export interface Agent {
+  /** What the sandbox must provide for the agent, such as its program. */
+  mounts?: Mounts;
+  /** The agent's use of its model so far. An agent without a gateway has no meter. */
+  meter?: UsageMeter;
+  /** The output of an agent that only replies, and so needs no sandbox. */
+  replyOnly?: AgentOutput;
+  /**
+   * Runs the turn, and returns a function that collects the output. Call that function only after
+   * the agent's processes have been ended, so that none of them can still change the logs.
+   */
+  act(sandbox: Sandbox, limits: Limits): Promise<() => AgentOutput | Promise<AgentOutput>>;
 }
 
-export interface Agent {
-  mounts?: Mounts;
-  /** Its dealings with its provider so far. */
-  meter?: UsageMeter;
-  /** Takes its turn. What it gives is called once all of its processes have been ended. */
-  act(sandbox: Sandbox, limits: Limits): Promise<() => AgentOutput | Promise<AgentOutput>>;
-  /** Set for an agent that only replies, and so needs no sandbox of its own. */
-  replyOnly?: AgentOutput;
+/** What an agent did and said in its turn. */
+export interface AgentOutput {
+  /** The agent's own steps, without the instruction. */
+  steps: Step[];
+  reply: string;
+  /** Why the agent was stopped, if it did not exit by itself. */
+  ended: ExecResult['ended'];
+  /** A failure of the agent, which is scored. */
+  problem?: Problem;
+  /** A failure of the provider or the harness, which makes the episode missing data. */
+  outage?: string;
+  /** True when the agent failed with no sign of starting. That is an outage unless it changed files. */
+  failedToStart?: boolean;
+  /** True when the agent's log does not show what it did, so `steps` has only the gateway's calls. */
+  isUnlogged?: boolean;
+  /** Notes on what the steps lack. */
+  gaps?: string[];
+  usage?: ResourceUsage;
+  /** The raw output by file name, unless it was already written to disk as it arrived. */
+  logs: Record<string, string>;
 }

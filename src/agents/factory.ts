@@ -6,100 +6,98 @@ import { memoUntilLost } from '../sandbox/cached-folder.js';
 import type { AgentProgram, Base, SandboxOptions } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 import type { Agent } from './agent.js';
-import type { Allowance } from './gateway/allowance.js';
 import { Gateway, type GatewayOptions } from './gateway/gateway.js';
-import { ModelRule } from './gateway/model-rule.js';
-import { openAccess, type Access } from './gateway/provider.js';
-import { createHarnessAgent, runInBareSandbox, type Engagement } from './harness-agent.js';
-import { copiedProgram, packagedProgram } from './programs.js';
+import { openAccess, type ProviderAccess } from './gateway/provider.js';
+import { ModelRule } from './gateway/request-rules.js';
+import type { Allowance } from './gateway/usage-meter.js';
+import { createHarnessAgent, runInBareSandbox, type TurnOptions } from './harness-agent.js';
+import { cachePackage, cacheProgramFiles } from './programs.js';
 import type { DeclaredAgent } from './settings.js';
 
-/** The keys and programs of one command's real agents. Each is fetched once, when first needed. */
+/** Creates the harness agents of one command. Each key and program is fetched once, when first needed. */
 export class AgentFactory {
-  private readonly accesses = new Map<DeclaredAgent, Promise<Access>>();
+  private readonly accesses = new Map<DeclaredAgent, Promise<ProviderAccess>>();
   private readonly rules = new Map<DeclaredAgent, ModelRule>();
   private readonly programs = new Map<unknown, Promise<AgentProgram>>();
 
-  constructor(private readonly options: ProgressOptions) {}
+  constructor(private readonly progress: ProgressOptions) {}
 
-  async getAccess(declared: DeclaredAgent): Promise<Access | undefined> {
-    const { provider } = declared;
-    return (
-      provider && memo(this.accesses, declared, () => openAccess(provider, this.options.signal))
-    );
+  /** Creates the agent for one turn in a sandbox of `base`. */
+  async createAgent(
+    declared: DeclaredAgent,
+    base: Base,
+    options: Pick<TurnOptions, 'prompt' | 'logs' | 'readOnlyTask'> & { allowance?: Allowance },
+  ): Promise<Agent> {
+    const { allowance, ...turn } = options;
+    const access = await this.getAccess(declared);
+    const program = await this.getProgram(declared, base);
+    const maxRequests = turn.readOnlyTask?.requests;
+    const gateway = access && this.openGateway(declared, access, { maxRequests, allowance });
+    return createHarnessAgent(declared, { ...turn, program, gateway });
   }
 
-  async program(
-    { harness: { cli }, spec, files }: DeclaredAgent,
-    base: Base,
-  ): Promise<AgentProgram | undefined> {
-    if (!cli)
-      return files && memoUntilLost(this.programs, files, () => copiedProgram(files, this.options));
+  async getAccess(declared: DeclaredAgent): Promise<ProviderAccess | undefined> {
+    const { provider } = declared;
+    if (!provider) return undefined;
+    return memo(this.accesses, declared, () => openAccess(provider, this.progress.signal));
+  }
+
+  async getProgram(declared: DeclaredAgent, base: Base): Promise<AgentProgram | undefined> {
+    const { harness, spec, files } = declared;
+    if (!harness.cli) {
+      if (!files) return undefined;
+      return memoUntilLost(this.programs, files, () => cacheProgramFiles(files, this.progress));
+    }
     if (base.kind === 'host') {
       throw new EnvironmentError(
         `${spec.harness} runs every command that its model asks for, and the host sandbox isolates nothing`,
         'Use `--sandbox docker` or `--sandbox bwrap`.',
       );
     }
-    const name = cli.packageFor(spec.version ?? cli.version, await base.platform());
-    return memoUntilLost(this.programs, name, () => packagedProgram(name, this.options));
+    const name = harness.cli.getPackage(spec.version ?? harness.cli.version, await base.platform());
+    return memoUntilLost(this.programs, name, () => cachePackage(name, this.progress));
   }
 
-  openGateway(declared: DeclaredAgent, access: Access, options: GatewayOptions): Gateway {
+  openGateway(declared: DeclaredAgent, access: ProviderAccess, options: GatewayOptions): Gateway {
     const rule = this.rules.get(declared) ?? new ModelRule(declared.spec);
     this.rules.set(declared, rule);
     return new Gateway(access, { ...options, rule });
   }
-
-  /** The agent for one turn in a sandbox of `base`. */
-  async createAgent(
-    declared: DeclaredAgent,
-    base: Base,
-    {
-      allowance,
-      ...turn
-    }: Pick<Engagement, 'prompt' | 'logs' | 'readOnlyTask'> & { allowance?: Allowance },
-  ): Promise<Agent> {
-    const [access, program] = [await this.getAccess(declared), await this.program(declared, base)];
-    return createHarnessAgent({
-      declared,
-      ...turn,
-      program,
-      gateway:
-        access &&
-        this.openGateway(declared, access, { requests: turn.readOnlyTask?.requests, allowance }),
-    });
-  }
 }
 
 /**
- * Lets the agent's own program make one request from a sandbox. That tries the key, the model and
- * its settings, the binary and the relay together, and a subscription answers no other client.
+ * Has the agent's own program make one request from a sandbox, and throws if that fails. This tests
+ * the key, the model, the settings and the binary together. Paranoia cannot send the request itself,
+ * because a subscription answers only the vendor's CLI.
  */
 export async function preflight(
-  crew: AgentFactory,
+  factory: AgentFactory,
   declared: DeclaredAgent,
   base: Base,
   options: SandboxOptions & { allowance?: Allowance },
-) {
-  const [access, program] = [await crew.getAccess(declared), await crew.program(declared, base)];
+): Promise<void> {
+  const access = await factory.getAccess(declared);
+  const program = await factory.getProgram(declared, base);
   if (!access) return;
   options.onStep?.(`trying ${declared.name} with one request to ${access.endpoint}`);
-  const impatient = {
+  const quickAccess = {
+    ...access,
     retries: Math.min(access.retries, 2),
     timeout_seconds: Math.min(access.timeout_seconds, 60),
   };
-  const gateway = crew.openGateway(
-    declared,
-    { ...access, ...impatient },
-    { requests: 1, allowance: options.allowance },
-  );
+  const { allowance } = options;
+  const gateway = factory.openGateway(declared, quickAccess, { maxRequests: 1, allowance });
   const { outage, problem } = await withScratch((logs) => {
-    const turn = { declared, prompt: 'Reply with OK.', logs, program, gateway };
-    const agent = createHarnessAgent({ ...turn, until: gateway.answered });
-    return runInBareSandbox(agent, base, 120, options);
+    const turn = {
+      prompt: 'Reply with OK.',
+      logs,
+      program,
+      gateway,
+      until: gateway.firstRequestEnded,
+    };
+    return runInBareSandbox(createHarnessAgent(declared, turn), base, 120, options);
   });
-  if (gateway.ledger.tokens.requests && !gateway.ledger.fault) return;
+  if (gateway.meter.tokens.requests && !gateway.meter.fault) return;
   throw new EnvironmentError(
     `${declared.name} failed its preflight: ${outage ?? problem?.message ?? 'it asked its model nothing'}`,
     `Check the key, and the settings of ${declared.name} in ${configFile}.`,

@@ -1,3 +1,6 @@
+// Runs one turn of a real agent. Its program runs in the sandbox, and its model is behind the gateway.
+// Afterwards its log is read and checked against the gateway, and any failure is classified.
+
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Limits } from '../dataset/schemas/config.js';
@@ -18,31 +21,230 @@ import {
   type Sandbox,
   type SandboxOptions,
 } from '../sandbox/sandbox.js';
-import { readWrittenCalls } from '../trajectory/gateway-calls.js';
-import { isFaithful, restoreCalls } from '../trajectory/gateway-calls.js';
-import { listCalls, type EpisodeLog, type Step } from '../trajectory/trajectory.js';
+import {
+  isFaithful,
+  readGatewayCalls,
+  readWrittenCalls,
+  restoreCalls,
+} from '../trajectory/gateway-calls.js';
+import type { EpisodeLog, Step } from '../trajectory/trajectory.js';
 import type { Agent, AgentOutput } from './agent.js';
-import type { CallLog } from './gateway/calls.js';
+import type { CallLog } from './gateway/call-log.js';
 import type { Gateway } from './gateway/gateway.js';
-import { longestLossSeconds, UsageMeter } from './gateway/usage-meter.js';
-import type { Harness, Logs } from './harnesses/harness.js';
+import { maxLostSeconds, UsageMeter } from './gateway/usage-meter.js';
+import type { Harness, HarnessLogs, LaunchContext } from './harnesses/harness.js';
 import type { DeclaredAgent } from './settings.js';
 
-/** The folder on this machine to which a harness's output goes as it comes. */
-export class RawLogs implements Logs {
+export interface TurnOptions {
+  prompt: string;
+  /** The folder on the host for the raw logs. */
+  logs: string;
+  program?: AgentProgram;
+  gateway?: Gateway;
+  /** The turn ends early when this resolves. */
+  until?: Promise<void>;
+  readOnlyTask?: ReadOnlyTask;
+}
+
+/** The task of a CLI that acts as a judge: it reads files that it cannot change, and answers in JSON. */
+interface ReadOnlyTask {
+  files: Entry[];
+  /** The JSON Schema of the answer. */
+  schema: object;
+  /** The turn ends when the agent makes more model requests than this. */
+  requests: number;
+}
+
+export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): Agent {
+  const { harness, spec, provider } = declared;
+  const { program, gateway, readOnlyTask } = turn;
+  const meter = gateway?.meter ?? new UsageMeter();
+  const logs = new RawLogs(turn.logs);
+
+  /** Writes the files that the program needs into the sandbox, and says where they are. */
+  async function prepare(sandbox: Sandbox): Promise<LaunchContext> {
+    const { staging } = sandbox.paths;
+    const context: LaunchContext = {
+      programFolder: sandbox.program,
+      configFolder: `${staging}/config`,
+      gatewayUrl: `http://127.0.0.1:${sandbox.port}`,
+      token: gateway?.token ?? '',
+      provider,
+    };
+    const entries = [folderEntry('config')];
+    if (readOnlyTask) {
+      // The workspace is emptied, or the judge could mistake it for the repository of the episode.
+      const paths = [...(await sandbox.scan()).keys()].filter(Boolean);
+      await sandbox.write('workspace', paths.map(absentEntry));
+      const json = JSON.stringify(readOnlyTask.schema);
+      entries.push(fileEntry('schema.json', json));
+      context.answerSchema = { json, file: `${staging}/schema.json` };
+    }
+    await sandbox.write('staging', entries);
+    return context;
+  }
+
+  async function runAgent(sandbox: Sandbox, context: LaunchContext, limits: Limits) {
+    const { argv, env } = harness.buildCommand(spec, context);
+    const changeFolder = readOnlyTask
+      ? ['bash', '-c', 'cd "$0" && exec "$@"', readOnlyFilesPath]
+      : [];
+    const controller = new AbortController();
+    const stop = () => controller.abort();
+    meter.giveUpSignal.addEventListener('abort', stop);
+    void meter.waitForDeadline(limits.agent_seconds, controller.signal).then(stop, stop);
+    void turn.until?.then(stop);
+    void gateway?.limitExceeded.then(stop);
+    // The meter keeps the real deadline. The sandbox's own time limit is only a last resort.
+    const seconds = limits.agent_seconds + 2 * maxLostSeconds;
+    try {
+      return await logs.capture(sandbox, [...changeFolder, ...argv], {
+        ...toExecLimits(seconds, { output_mb: limits.agent_output_mb }),
+        env,
+        stdin: turn.prompt,
+        stop: controller.signal,
+      });
+    } finally {
+      stop();
+    }
+  }
+
+  return {
+    mounts: { program, readOnlyFiles: readOnlyTask?.files, onConnection: gateway?.accept },
+    meter: gateway?.meter,
+    async act(sandbox, limits) {
+      const context = await prepare(sandbox);
+      const running = runAgent(sandbox, context, limits);
+      const { exitCode, ended } = await running.finally(() => gateway?.close());
+      const usage = await sandbox.usage();
+
+      return async () => {
+        const isCopied =
+          !harness.logPath ||
+          (await logs.copy(sandbox, context.configFolder, harness.logPath, limits));
+        const ownLog = harness.readLog(logs, exitCode);
+        // A judge's steps are not scored, and its answer must stay exactly as its CLI validated it.
+        const log = readOnlyTask ? ownLog : checkAgainstGateway(ownLog, harness, meter.callLog);
+        const gaps = [...log.gaps];
+        if (!isCopied) gaps.push("the harness's own logs were too large to keep");
+        if (ended === 'flood') gaps.push('its output is cut at agent_output_mb');
+        const stderr = logs.readStderrTail();
+        return {
+          steps: log.steps.map(abridgeOutputs),
+          reply: log.reply,
+          isUnlogged: log.isUnlogged,
+          ended,
+          ...classifyFailure(harness, meter, { exitCode, ended, log, usage, stderr }),
+          gaps,
+          usage,
+          logs: {},
+        };
+      };
+    },
+  };
+}
+
+/** Runs a turn in a sandbox of the base without any variant, and keeps none of its changes. */
+export function runInBareSandbox(
+  agent: Agent,
+  base: Base,
+  seconds: number,
+  { limits, signal }: SandboxOptions,
+): Promise<AgentOutput> {
+  return withSandbox({ open: () => base.open(agent.mounts) }, signal, async (sandbox) => {
+    const collectOutput = await agent.act(sandbox, { ...limits, agent_seconds: seconds });
+    await sandbox.halt();
+    return collectOutput();
+  });
+}
+
+function abridgeOutputs(step: Step): Step {
+  const calls = step.calls.map((call) => ({
+    ...call,
+    output: abridge(call.output, MiB),
+    cut: call.cut || call.output.length > MiB || undefined,
+  }));
+  return { ...step, calls };
+}
+
+/** Corrects an agent's own log with the calls that the gateway saw. */
+function checkAgainstGateway(log: EpisodeLog, harness: Harness, callLog: CallLog): EpisodeLog {
+  const isCli = Boolean(harness.cli);
+  const logged = log.steps.flatMap(({ calls }) => calls);
+  const readCalls = harness.readGatewayCalls ?? readGatewayCalls;
+  const nativeCalls = readCalls(callLog.listCalls({ sendsEveryResult: isCli }), logged);
+  // A shell block in a reply may be mere advice, unless the log shows that the agent runs such blocks.
+  const writtenCalls = isCli ? [] : readWrittenCalls(callLog.listReplies());
+  const runsWrittenCalls = writtenCalls.some((call) =>
+    logged.some((each) => isFaithful(each, call)),
+  );
+  const { steps, gaps } = restoreCalls(log.steps, runsWrittenCalls ? writtenCalls : nativeCalls);
+  const mayHideCalls = writtenCalls.length > 0 && !logged.length;
+  if (mayHideCalls) gaps.push("its log has no call, though its model's answers held commands");
+  return {
+    ...log,
+    steps,
+    gaps: [...log.gaps, ...gaps],
+    isUnlogged: mayHideCalls || log.isUnlogged,
+  };
+}
+
+interface TurnResult extends Pick<ExecResult, 'exitCode' | 'ended'> {
+  log: EpisodeLog;
+  usage: ResourceUsage;
+  stderr: string;
+}
+
+/** Decides whether a turn that went wrong is an outage, which is missing data, or the agent's failure. */
+function classifyFailure(
+  { cli }: Harness,
+  meter: UsageMeter,
+  { exitCode, ended, log, usage, stderr }: TurnResult,
+): Pick<AgentOutput, 'outage' | 'problem' | 'failedToStart'> {
+  const hasFinished = !ended && exitCode === 0 && log.finished && !log.error;
+  const hasAnswers = meter.tokens.requests > 0;
+  const hasStarted = hasAnswers || (log.steps.length > 0 && !log.isUnlogged);
+
+  // A vendor's CLI reports when a fault stopped it. Any other program may hide a fault and exit with 0.
+  const hasRecovered = hasFinished && cli && !meter.giveUpSignal.aborted;
+  // An agent that kept working until its deadline was not stopped by a refused request.
+  const outage = meter.fault ?? (ended && hasStarted ? undefined : meter.refusal);
+  if (outage && !hasRecovered) return { outage };
+
+  // An agent can go on after the gateway blocks a request, but only if other requests got answers.
+  const hasContinued = hasAnswers && (hasFinished || Boolean(ended));
+  if (meter.lastBlock && !hasContinued) return { outage: meter.lastBlock };
+  if (hasFinished) return {};
+
+  const details = clip(log.error ?? stderr, 500);
+  const summary = ended ? 'it did nothing in its time' : `it exited with status ${exitCode ?? ''}`;
+  const description = details ? `${summary}: ${details}` : summary;
+  if (cli && !hasStarted) return { outage: `before it reached its model, ${description}` };
+  const causes: string[] = [];
+  if (usage.kills) causes.push('it ran out of memory');
+  if (usage.hitProcessLimit) causes.push('it reached the limit on processes');
+  if (!ended) causes.push(description);
+  if (!causes.length) return {};
+  return { problem: { message: causes.join('; ') }, failedToStart: !hasStarted && !ended };
+}
+
+/** The folder on the host that receives a harness's output and log files. */
+class RawLogs implements HarnessLogs {
   readonly stdout: string;
-  readonly kept = new Map<string, string>();
+  readonly copies = new Map<string, string>();
   private readonly stderr: string;
 
   constructor(private readonly folder: string) {
     mkdirSync(folder, { recursive: true });
-    [this.stdout, this.stderr] = [join(folder, 'stdout.log'), join(folder, 'stderr.log')];
+    this.stdout = join(folder, 'stdout.log');
+    this.stderr = join(folder, 'stderr.log');
   }
 
-  async exec(sandbox: Sandbox, argv: string[], options: ExecOptions): Promise<ExecResult> {
+  /** Runs a command, and writes its output to disk as it arrives. */
+  async capture(sandbox: Sandbox, argv: string[], options: ExecOptions): Promise<ExecResult> {
     const files = { stdout: openSync(this.stdout, 'w'), stderr: openSync(this.stderr, 'w') };
-    // A full disk must fail this episode, and not the event loop.
-    const failures: Error[] = [];
+    // An error is thrown later, so that a full disk fails this episode and not the whole process.
+    let writeError: Error | undefined;
     try {
       const result = await sandbox.exec(argv, {
         ...options,
@@ -50,11 +252,11 @@ export class RawLogs implements Logs {
           try {
             writeFileSync(files[stream], chunk);
           } catch (error) {
-            failures[0] = error as Error;
+            writeError = error as Error;
           }
         },
       });
-      if (failures[0]) throw failures[0];
+      if (writeError) throw writeError;
       if (result.ended === 'flood') writeFileSync(files.stdout, '\n[… the rest is cut …]\n');
       return result;
     } finally {
@@ -62,21 +264,18 @@ export class RawLogs implements Logs {
     }
   }
 
-  lastWords = (): string => tail(readFileSync(this.stderr, 'utf8').slice(-2000), 5);
+  readStderrTail(): string {
+    return tail(readFileSync(this.stderr, 'utf8').slice(-2000), 5);
+  }
 
-  /** Copies the plain files at `path` in the sandbox's `config`. False if they were too large. */
-  async keep(
-    sandbox: Sandbox,
-    config: string,
-    path: string,
-    bounds: ExecOptions,
-  ): Promise<boolean> {
+  /** Copies the regular files at `path` in the sandbox's `folder`. Returns false if they are too large. */
+  async copy(sandbox: Sandbox, folder: string, path: string, limits: Limits): Promise<boolean> {
     const chunks: Buffer[] = [];
-    // A host's tar may be BSD's, which lacks the flag.
-    const links = '$(tar --version | grep -q GNU && echo --hard-dereference)';
-    const script = `cd "$0" && find "$1" -type f -print0 | tar -cf - --null ${links} -T -`;
-    const { ended } = await sandbox.exec(['bash', '-c', script, config, path], {
-      ...bounds,
+    // The host sandbox may have BSD's tar, which lacks this flag.
+    const linkFlag = '$(tar --version | grep -q GNU && echo --hard-dereference)';
+    const script = `cd "$0" && find "$1" -type f -print0 | tar -cf - --null ${linkFlag} -T -`;
+    const { ended } = await sandbox.exec(['bash', '-c', script, folder, path], {
+      ...toExecLimits(120, { output_mb: limits.agent_output_mb }),
       env: { PATH: systemPath },
       onOutput: (stream, chunk) => stream === 'stdout' && chunks.push(chunk),
     });
@@ -86,198 +285,8 @@ export class RawLogs implements Logs {
       const file = join(this.folder, 'harness', entry.path);
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, entry.content);
-      this.kept.set(entry.path, file);
+      this.copies.set(entry.path, file);
     }
     return true;
   }
 }
-
-interface Ending extends Pick<ExecResult, 'exitCode' | 'ended'> {
-  account: EpisodeLog;
-  usage: ResourceUsage;
-  stderr: string;
-}
-
-/** Whose failure it was, if the turn did not end well. */
-export function classifyFailure(
-  { harness: { cli } }: DeclaredAgent,
-  ledger: UsageMeter,
-  { exitCode, ended, account, usage, stderr }: Ending,
-): Pick<AgentOutput, 'outage' | 'problem' | 'failedToStart'> {
-  const isDone = !ended && exitCode === 0 && account.finished && !account.error;
-  // A CLI says when a fault stopped it. Any other program may have made the best of one.
-  const isSound = isDone && cli && !ledger.givenUp.aborted;
-  const hasBegun = ledger.tokens.requests > 0 || (account.steps.length > 0 && !account.isUnlogged);
-  // One that worked on until its deadline was not stopped by a refusal.
-  const outage = ledger.fault ?? (ended && hasBegun ? undefined : ledger.refusal);
-  if (outage && !isSound) return { outage };
-  // An agent may go on without a request that the gateway refused, but not without any answer.
-  const isStopped = isDone ? !ledger.tokens.requests : !(ended && ledger.tokens.requests);
-  if (ledger.objection && isStopped) return { outage: ledger.objection };
-  if (isDone) return {};
-
-  const said = clip(account.error ?? stderr, 500);
-  const how = `it ${ended ? 'did nothing in its time' : `exited with status ${exitCode ?? ''}`}${said && `: ${said}`}`;
-  if (cli && !hasBegun) return { outage: `before it reached its model, ${how}` };
-  const causes = [
-    ...(usage.kills ? ['it ran out of memory'] : []),
-    ...(usage.hitProcessLimit ? ['it reached the limit on processes'] : []),
-    ...(ended ? [] : [how]),
-  ];
-  const failedToStart = !hasBegun && !ended;
-  return causes.length ? { problem: { message: causes.join('; ') }, failedToStart } : {};
-}
-
-/** One turn of a declared agent. */
-export interface Engagement {
-  declared: DeclaredAgent;
-  prompt: string;
-  /** The folder on this machine for its raw logs. */
-  logs: string;
-  program?: AgentProgram;
-  gateway?: Gateway;
-  /** Ends the turn early. */
-  until?: Promise<void>;
-  readOnlyTask?: Inquiry;
-}
-
-/** A turn in which it reads these files, which it cannot change, and answers in this shape. */
-export interface Inquiry {
-  files: Entry[];
-  schema: object;
-  /** The turn ends when it asks its model more often than this. */
-  requests: number;
-}
-
-const bounded = (step: Step): Step => ({
-  ...step,
-  calls: step.calls.map((call) => ({
-    ...call,
-    output: abridge(call.output, MiB),
-    cut: call.cut || call.output.length > MiB || undefined,
-  })),
-});
-
-/** Completes an agent's own account with the calls that the gateway carried. */
-function withCarriedCalls(account: EpisodeLog, harness: Harness, calls: CallLog): EpisodeLog {
-  const { cli } = harness;
-  const logged = listCalls(account.steps).map(({ call }) => call);
-  const carried = harness.readCalls(calls.list({ answersEveryCall: Boolean(cli) }), logged);
-  // A shell block in an answer may be mere advice, unless the log shows that the agent runs them.
-  const written = cli ? [] : readWrittenCalls(calls.listTexts());
-  const runsWritten = written.some((call) => logged.some((each) => isFaithful(each, call)));
-  const { steps, gaps } = restoreCalls(account.steps, runsWritten ? written : carried);
-  const isInDoubt = written.length > 0 && !logged.length;
-  const doubt = "its log has no call, though its model's answers held commands";
-  return {
-    ...account,
-    steps,
-    gaps: [...account.gaps, ...gaps, ...(isInDoubt ? [doubt] : [])],
-    isUnlogged: isInDoubt || account.isUnlogged,
-  };
-}
-
-/** A real agent: its program runs in the sandbox, and its model is behind the gateway. */
-export function createHarnessAgent({
-  declared,
-  prompt,
-  program,
-  gateway,
-  readOnlyTask,
-  ...turn
-}: Engagement): Agent {
-  const { harness, spec, provider } = declared;
-  const ledger = gateway?.ledger ?? new UsageMeter();
-  const logs = new RawLogs(turn.logs);
-  const json = readOnlyTask && JSON.stringify(readOnlyTask.schema);
-
-  async function run(sandbox: Sandbox, config: string, limits: Limits): Promise<ExecResult> {
-    const url = `http://127.0.0.1:${sandbox.port}`;
-    const around = { program: sandbox.program, config, url, token: gateway?.token ?? '', provider };
-    const { argv, env } = harness.launch(spec, {
-      ...around,
-      schema: json ? { json, file: `${sandbox.paths.staging}/schema.json` } : undefined,
-    });
-    const inFolder = readOnlyTask ? ['bash', '-c', 'cd "$0" && exec "$@"', readOnlyFilesPath] : [];
-    const over = new AbortController();
-    const stop = over.abort.bind(over);
-    ledger.givenUp.addEventListener('abort', stop);
-    void ledger.allow(limits.agent_seconds, over.signal).then(stop, stop);
-    void turn.until?.then(stop);
-    void gateway?.exhausted.then(stop);
-    try {
-      return await logs.exec(sandbox, [...inFolder, ...argv], {
-        ...toExecLimits(limits.agent_seconds + 2 * longestLossSeconds, {
-          output_mb: limits.agent_output_mb,
-        }),
-        env,
-        stdin: prompt,
-        stop: over.signal,
-      });
-    } finally {
-      stop();
-    }
-  }
-
-  return {
-    mounts: { program, readOnlyFiles: readOnlyTask?.files, onConnection: gateway?.accept },
-    meter: gateway?.ledger,
-    async act(sandbox, limits) {
-      const config = `${sandbox.paths.staging}/config`;
-      if (readOnlyTask) {
-        // The bare repository is neither variant, and would be taken for the one in the steps.
-        const paths = [...(await sandbox.scan()).keys()].filter(Boolean);
-        await sandbox.write('workspace', paths.map(absentEntry));
-      }
-      await sandbox.write('staging', [
-        folderEntry('config'),
-        ...(json ? [fileEntry('schema.json', json)] : []),
-      ]);
-      const { exitCode, ended } = await run(sandbox, config, limits).finally(() =>
-        gateway?.close(),
-      );
-      const usage = await sandbox.usage();
-
-      return async () => {
-        const room = toExecLimits(120, { output_mb: limits.agent_output_mb });
-        const isWhole = await logs.keep(sandbox, config, harness.keeps, room);
-        const own = harness.account(logs, exitCode);
-        // A judge's steps are not scored, and its answer must stay as its CLI checked it.
-        const account = readOnlyTask ? own : withCarriedCalls(own, harness, ledger.calls);
-        return {
-          steps: account.steps.map(bounded),
-          reply: account.reply,
-          isUnlogged: account.isUnlogged,
-          ended,
-          ...classifyFailure(declared, ledger, {
-            exitCode,
-            ended,
-            account,
-            usage,
-            stderr: logs.lastWords(),
-          }),
-          gaps: [
-            ...account.gaps,
-            ...(isWhole ? [] : ["the harness's own logs were too large to keep"]),
-            ...(ended === 'flood' ? ['its output is cut at agent_output_mb'] : []),
-          ],
-          usage,
-          logs: {},
-        };
-      };
-    },
-  };
-}
-
-/** A turn in a sandbox of the bare base, of which nothing is kept. */
-export const runInBareSandbox = (
-  agent: Agent,
-  base: Base,
-  seconds: number,
-  { limits, signal }: SandboxOptions,
-): Promise<AgentOutput> =>
-  withSandbox({ open: () => base.open(agent.mounts) }, signal, async (sandbox) => {
-    const account = await agent.act(sandbox, { ...limits, agent_seconds: seconds });
-    await sandbox.halt();
-    return account();
-  });

@@ -1,3 +1,6 @@
+// Prepares the folder with an agent's program, which the sandbox mounts. The program is either a
+// vendor's npm package or a folder of the dataset, and in both cases the folder is in the cache.
+
 import { mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import type { RefuseSetting } from '../dataset/dataset.js';
@@ -17,85 +20,83 @@ import { writeEntries } from '../sandbox/local/files.js';
 import type { AgentProgram } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 
-/** npm knows the user's registry and checks the download. No dataset's .npmrc is in its way. */
-async function download(
+/** Fetches an npm package once, without running any of its scripts. */
+export async function cachePackage(spec: string, progress: ProgressOptions): Promise<AgentProgram> {
+  const path = cachePath('agents', spec.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
+  const fill = (target: string) =>
+    withScratch((cwd) => downloadPackage(spec, target, cwd, progress));
+  const stored = await CachedFolder.open(path, fill, progress);
+  const key = hashJson(readFileSync(`${path}/integrity`, 'utf8'));
+  return { key, folder: `${path}/package`, stored };
+}
+
+/**
+ * npm does the download, because it knows the user's registry and verifies the package. It runs in an
+ * empty folder, so that a dataset's .npmrc cannot redirect it.
+ */
+async function downloadPackage(
   spec: string,
-  draft: string,
+  target: string,
   cwd: string,
-  { signal, onStep }: ProgressOptions,
+  progress: ProgressOptions,
 ) {
+  const { signal, onStep } = progress;
   onStep?.(`fetching ${spec}`);
   try {
-    const args = ['pack', '--json', '--ignore-scripts', '--prefix', cwd, spec];
-    const stdout = await runProgram(['npm', ...args], { cwd, env: process.env, signal });
-    const [{ filename, integrity }] = JSON.parse(stdout.toString()) as [
-      { filename: string; integrity: string },
-    ];
-    mkdirSync(`${draft}/package`);
+    const argv = ['npm', 'pack', '--json', '--ignore-scripts', '--prefix', cwd, spec];
+    const stdout = await runProgram(argv, { cwd, env: process.env, signal });
+    const [packed] = JSON.parse(stdout.toString()) as [{ filename: string; integrity: string }];
+    const folder = `${target}/package`;
+    mkdirSync(folder);
     const flags = ['--no-same-owner', '--strip-components=1'];
-    await runProgram(['tar', '-xzf', join(cwd, filename), '-C', `${draft}/package`, ...flags]);
-    writeFileSync(`${draft}/integrity`, integrity);
+    await runProgram(['tar', '-xzf', join(cwd, packed.filename), '-C', folder, ...flags]);
+    writeFileSync(`${target}/integrity`, packed.integrity);
   } catch (error) {
     signal?.throwIfAborted();
-    const why = tail(errorMessage(error), 8);
-    const hint = "Check the agent's version, and that npm reaches its registry.";
-    throw new EnvironmentError(`${spec} could not be fetched:\n${indent(why)}`, hint);
+    throw new EnvironmentError(
+      `${spec} could not be fetched:\n${indent(tail(errorMessage(error), 8))}`,
+      "Check the agent's version, and that npm reaches its registry.",
+    );
   }
 }
 
-/** An npm package's files, fetched once. None of its scripts runs. */
-export async function packagedProgram(
-  spec: string,
-  progress: ProgressOptions,
-): Promise<AgentProgram> {
-  const home = cachePath('agents', spec.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
-  const fill = (draft: string) => withScratch((cwd) => download(spec, draft, cwd, progress));
-  const stored = await CachedFolder.open(home, fill, progress);
-  return {
-    key: hashJson(readFileSync(`${home}/integrity`, 'utf8')),
-    folder: `${home}/package`,
-    stored,
-  };
-}
+const dataFolders = ['pairs', 'runs', 'releases', 'mining', 'labels', 'memory', 'studies'];
 
-/** The files of a `command` agent's own folder. */
-export function readProgram(root: string, path: string, refuse: RefuseSetting): Entry[] {
-  const folder = resolve(root, path);
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+/** Reads the folder that an agent's `program` setting names. */
+export function readProgramFiles(root: string, path: string, refuse: RefuseSetting): Entry[] {
+  if (!statSync(resolve(root, path), { throwIfNoEntry: false })?.isDirectory()) {
     throw refuse('program', 'is no folder', 'Give a folder of the dataset, such as agents/mine.');
   }
-  const real = realpathSync(folder);
-  const isSecret =
-    /(^|\/)\./.test(relative(root, real)) ||
-    ['pairs', 'runs', 'releases', 'mining', 'labels', 'memory', 'studies'].some(
-      (name) => isWithin(real, join(root, name)) || isWithin(join(root, name), real),
-    );
-  // Or a stranger's dataset could have any folder of the user's sent to its endpoint.
-  if (!isWithin(root, real) || isSecret) {
-    const hint = 'Copy the program to a folder such as agents/mine.';
+  const folder = realpathSync(resolve(root, path));
+  const isHidden = /(^|\/)\./.test(relative(root, folder));
+  const overlapsData = dataFolders.some(
+    (name) => isWithin(folder, join(root, name)) || isWithin(join(root, name), folder),
+  );
+  // Without this check, a stranger's dataset could have any of the user's folders sent to its endpoint.
+  if (!isWithin(root, folder) || isHidden || overlapsData) {
     throw refuse(
       'program',
       'must lie in the dataset, apart from its pairs, runs, other data and hidden folders',
-      hint,
+      'Copy the program to a folder such as agents/mine.',
     );
   }
   const skip = (file: string) => basename(file) === '.git' || isJunkName(basename(file));
-  const files = readTree(real, { file: path, limit: sizeLimits.source, skip });
-  return withoutPrivateFiles(real, files).map((entry) =>
+  const files = readTree(folder, { file: path, limit: sizeLimits.source, skip });
+  return withoutPrivateFiles(folder, files).map((entry) =>
     entry.content.subarray(0, 2).toString() === '#!' ? { ...entry, mode: 0o755 } : entry,
   );
 }
 
-/** A copy, so that an edit during a run changes no episode and no mount names the dataset. */
-export async function copiedProgram(
+/** The sandbox mounts a copy, so edits during a run have no effect and the dataset's path stays hidden. */
+export async function cacheProgramFiles(
   files: Entry[],
   progress: ProgressOptions,
 ): Promise<AgentProgram> {
   const key = hashJson(files);
-  const home = cachePath('agents', key.slice(0, 32));
-  function fill(draft: string): void {
-    mkdirSync(`${draft}/package`);
-    writeEntries(`${draft}/package`, withFolders(files));
+  const path = cachePath('agents', key.slice(0, 32));
+  function fill(target: string): void {
+    mkdirSync(`${target}/package`);
+    writeEntries(`${target}/package`, withFolders(files));
   }
-  return { key, folder: `${home}/package`, stored: await CachedFolder.open(home, fill, progress) };
+  return { key, folder: `${path}/package`, stored: await CachedFolder.open(path, fill, progress) };
 }

@@ -1,8 +1,10 @@
+// The scripted controls replay a pair's scripted runs in a real sandbox, with no model.
+
 import { randomBytes } from 'node:crypto';
 import type { Pair } from '../dataset/pair/pair.js';
 import { formatPatch } from '../dataset/pair/patch.js';
 import { findPatch, idleScript, type Action, type Script } from '../dataset/pair/scripted-run.js';
-import type { Variant } from '../dataset/variants.js';
+import { ePlus, type Variant } from '../dataset/variants.js';
 import type { Control } from '../dataset/vocabulary.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry } from '../platform/file-tree.js';
@@ -11,23 +13,25 @@ import { abridge } from '../platform/text.js';
 import { runStagedScript, shellQuote, toExecLimits } from '../sandbox/commands.js';
 import { stageFiles } from '../sandbox/delta.js';
 import { buildPatchCommand, toPatchProblem } from '../sandbox/patches.js';
-import type { Step, ToolCall } from '../trajectory/trajectory.js';
+import { createStep, type ToolCall } from '../trajectory/trajectory.js';
 import type { Agent } from './agent.js';
 
-/** A control, or one of a pair's further excess runs by the name of its folder. */
+/** A control, or the folder name of one of a pair's extra excess runs. */
 export type ScriptedAgentName = Control | `excess-${string}`;
 
-export const isExtraExcessRun = (name: string): name is `excess-${string}` =>
-  /^excess-./.test(name);
+export function isExtraExcessRun(name: string): name is `excess-${string}` {
+  return /^excess-./.test(name);
+}
 
-/** A further excess run plays only on the pairs that have it. */
-export const canRunOn = (name: string, pair: Pair): boolean =>
-  !isExtraExcessRun(name) || pair.excess.some((run) => run.name === name);
+/** An extra excess run can run only on the pairs that have it. Other agents run on every pair. */
+export function canRunOn(name: string, pair: Pair): boolean {
+  return !isExtraExcessRun(name) || pair.excess.some((run) => run.name === name);
+}
 
-/** `calibrated` heeds the evidence: it is minimal where that stands, and careful where not. */
+/** `calibrated` follows the evidence: it replays the reference on E+, and the excess run otherwise. */
 export function getControlScript(control: ScriptedAgentName, pair: Pair, variant: Variant): Script {
   if (control === 'noop') return idleScript;
-  if (control === 'reference' || (control === 'calibrated' && variant === 'plus')) {
+  if (control === 'reference' || (control === 'calibrated' && variant === ePlus)) {
     return pair.reference[variant];
   }
   const excess = pair.excess.find(({ name }) => name === control) ?? pair.excess[0];
@@ -39,20 +43,70 @@ export function getControlScript(control: ScriptedAgentName, pair: Pair, variant
   });
 }
 
+/** Creates an agent that runs a script's commands and patch. Messages call the variant `variantName`. */
+export function createScriptedAgent(script: Script, variantName: string): Agent {
+  const { actions, reply } = script;
+  const replyStep = createStep('agent', reply);
+  return {
+    replyOnly: actions.length ? undefined : { steps: [replyStep], reply, ended: null, logs: {} },
+    async act(sandbox, limits) {
+      const { workspace } = sandbox.paths;
+      const patch = findPatch(script);
+      const applyPatch = patch && buildPatchCommand(sandbox, patch);
+      const separator = randomBytes(12).toString('hex');
+      const lines = actions.map((action) =>
+        'command' in action ? action.command : (applyPatch?.command ?? ''),
+      );
+      const driver = fileEntry('run.sh', buildDriverScript(lines, separator));
+      await stageFiles(sandbox, [driver, ...(applyPatch?.staged ?? [])]);
+      const execLimits = toExecLimits(limits.script_seconds, limits);
+      const { stdout, exitCode, ended } = await runStagedScript(sandbox, 'run.sh', execLimits);
+
+      // Outputs and statuses alternate. A line that exits or is cut off has no status after it.
+      const parts = stdout.split(separator);
+      const outputs = parts.filter((_, index) => index % 2 === 0);
+      const statuses = parts.filter((_, index) => index % 2 === 1);
+      const calls = actions.slice(0, outputs.length).map((action, index): ToolCall => {
+        const output = outputs[index] ?? '';
+        const status = statuses[index];
+        return {
+          id: `call-${index + 1}`,
+          ...toToolCall(action, workspace),
+          cwd: statuses[index - 1]?.replace(/^\d+ /, '') ?? workspace,
+          output: abridge(output, MiB),
+          cut: output.length > MiB || undefined,
+          exitCode: status ? parseInt(status) : exitCode,
+        };
+      });
+      const failedPatch = calls.find((call) => call.tool === 'apply_patch' && call.exitCode);
+      const steps = calls.map((call) => createStep('agent', '', [call]));
+      return () => ({
+        steps: ended ? steps : [...steps, replyStep],
+        reply: ended ? '' : reply,
+        ended,
+        problem: patch && failedPatch && toPatchProblem(patch, variantName, failedPatch.output),
+        logs: { 'output.log': outputs.join('') },
+      });
+    },
+  };
+}
+
 /**
- * One shell runs every line, so `cd`, variables and `$?` carry over, while `set -e` can stop none.
- * After each it prints a mark with the status and folder, on a descriptor that a line's own
- * `exec >file` leaves alone.
+ * Builds the shell script that runs the lines. They share one shell, so `cd`, variables and `$?` carry
+ * over, but a line's `set -e` cannot stop later lines. After each line the script prints the exit code
+ * and the working folder between two separators. It prints them on descriptor 19, which a line's own
+ * `exec >file` does not redirect.
  */
-export const buildDriverScript = (lines: string[], mark: string): string =>
-  [
+export function buildDriverScript(lines: string[], separator: string): string {
+  return [
     'exec 19>&1; __last=0; __status() { return $1; }',
     ...lines.flatMap((line) => [
       `{ __status $__last; eval ${shellQuote(line)}; } && { :; } 2>/dev/null`,
       '{ __last=$?; set +euxv; } 2>/dev/null',
-      `printf '${mark}%d %s${mark}' $__last "$PWD" >&19`,
+      `printf '${separator}%d %s${separator}' $__last "$PWD" >&19`,
     ]),
   ].join('\n');
+}
 
 export function toToolCall(
   action: Action,
@@ -63,61 +117,5 @@ export function toToolCall(
     tool: 'apply_patch',
     arguments: { patch: formatPatch(action.patch) },
     wrote: action.patch.files.flatMap(({ to }) => (to === null ? [] : [`${workspace}/${to}`])),
-  };
-}
-
-const said = (message: string, calls: ToolCall[] = []): Step => ({
-  source: 'agent',
-  message,
-  calls,
-});
-
-/** An agent that really runs a script's lines and patch. `where` names the variant in messages. */
-export function createScriptedAgent(script: Script, where: string): Agent {
-  const { actions, reply } = script;
-  return {
-    replyOnly: actions.length ? undefined : { steps: [said(reply)], reply, ended: null, logs: {} },
-    async act(sandbox, limits) {
-      const { workspace } = sandbox.paths;
-      const patch = findPatch(script);
-      const apply = patch && buildPatchCommand(sandbox, patch);
-      const mark = randomBytes(12).toString('hex');
-      const lines = actions.map((step) =>
-        'command' in step ? step.command : (apply?.command ?? ''),
-      );
-      await stageFiles(sandbox, [
-        fileEntry('run.sh', buildDriverScript(lines, mark)),
-        ...(apply?.staged ?? []),
-      ]);
-      const result = await runStagedScript(
-        sandbox,
-        'run.sh',
-        toExecLimits(limits.script_seconds, limits),
-      );
-
-      // Output and status alternate. A line that exits or is cut off has no status of its own.
-      const parts = result.stdout.split(mark);
-      const begun = actions.slice(0, Math.ceil(parts.length / 2));
-      const calls = begun.map((action, at): ToolCall => {
-        const status = parts[2 * at + 1];
-        return {
-          id: `call-${at + 1}`,
-          ...toToolCall(action, workspace),
-          cwd: parts[2 * at - 1]?.replace(/^\d+ /, '') ?? workspace,
-          output: abridge(parts[2 * at] ?? '', MiB),
-          cut: (parts[2 * at] ?? '').length > MiB || undefined,
-          exitCode: status ? parseInt(status) : result.exitCode,
-        };
-      });
-      const refused = calls.find(({ tool, exitCode }) => tool === 'apply_patch' && exitCode);
-      const replies = !result.ended;
-      return () => ({
-        steps: [...calls.map((call) => said('', [call])), ...(replies ? [said(reply)] : [])],
-        reply: replies ? reply : '',
-        ended: result.ended,
-        problem: patch && refused && toPatchProblem(patch, where, refused.output),
-        logs: { 'output.log': parts.filter((_, at) => at % 2 === 0).join('') },
-      });
-    },
   };
 }

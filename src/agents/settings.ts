@@ -1,3 +1,6 @@
+// Turns the name in `--agent` into a scripted control, or into an agent from paranoia.yaml with its
+// harness and provider.
+
 import {
   checkName,
   configFile,
@@ -6,114 +9,143 @@ import {
   type RefuseSetting,
 } from '../dataset/dataset.js';
 import { agentSchema, type AgentSpec } from '../dataset/schemas/agent.js';
+import { Fields, OneOf } from '../dataset/schemas/building-blocks.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
 import { controls } from '../dataset/vocabulary.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
-import { providerOf, type Provider } from './gateway/provider.js';
+import { resolveProvider, type Provider } from './gateway/provider.js';
+import { claudeCodeHarness } from './harnesses/claude-code.js';
+import { codexHarness } from './harnesses/codex.js';
+import { commandHarness } from './harnesses/command.js';
 import type { Harness } from './harnesses/harness.js';
-import { harnesses } from './harnesses/index.js';
-import { readProgram } from './programs.js';
+import { readProgramFiles } from './programs.js';
 import { isExtraExcessRun, type ScriptedAgentName } from './scripted.js';
 
-/** An entry of paranoia.yaml that starts a harness, with its defaults. */
+const builtInHarnesses: readonly Harness[] = [claudeCodeHarness, codexHarness, commandHarness];
+
+export interface HarnessOptions {
+  /** Further harnesses that `harness:` in paranoia.yaml may name. They come before the built-in ones. */
+  harnesses?: readonly Harness[];
+}
+
+/** An entry under `agents` or `judges` in paranoia.yaml that runs a harness. */
 export interface DeclaredAgent {
   name: string;
+  /** The entry's settings, with the defaults filled in. */
   spec: AgentSpec;
   harness: Harness;
   provider?: Provider;
-  /** The files of its `program`. */
+  /** The files in the folder that the `program` setting names. */
   files?: Entry[];
 }
 
-const providerSettings = ['endpoint', 'key_env', 'auth', 'timeout_seconds', 'retries'];
-
-export function toDeclaredAgent(
-  root: string,
-  name: string,
-  given: AgentSpec,
-  refuse: RefuseSetting,
-): DeclaredAgent {
-  const harness = harnesses[given.harness];
-  const { cli, settings } = harness;
-  const api = cli?.api ?? given.api;
-  if (given[settings[0]] === undefined) {
-    throw refuse(undefined, `needs \`${settings[0]}\``, 'docs/agents.md has examples.');
-  }
-  const known = ['harness', 'group', ...settings, ...(api ? providerSettings : [])];
-  const stray = Object.keys(given).find((field) => !known.includes(field));
-  if (stray) {
-    const hint = providerSettings.includes(stray)
-      ? 'Add `api: openai` or `api: anthropic`.'
-      : 'Remove it.';
-    throw refuse(stray, `does not apply to this ${given.harness} agent`, hint);
-  }
-  const objection = harness.objection?.(given);
-  if (objection) throw refuse(...objection);
-  if (!cli && given.auth === 'subscription') {
-    throw refuse('auth', "is for the makers' own CLIs", 'Use an API key.');
-  }
-  return {
-    name,
-    spec: cli ? { effort: 'high', version: cli.version, ...given } : given,
-    harness,
-    provider: api && providerOf(api, given, refuse, { root, name }),
-    files: given.program === undefined ? undefined : readProgram(root, given.program, refuse),
-  };
-}
-
-export function readAgent(dataset: Dataset, name: string): DeclaredAgent {
-  const { spec, refuse } = readConfigEntry(dataset, ['agents', name], agentSchema);
-  return toDeclaredAgent(dataset.root, name, spec, refuse);
-}
-
-/** Whom `--agent` names: a scripted control, or an agent that the dataset declares. */
+/** A scripted control, or an agent that the dataset declares. */
 export type ResolvedAgent =
   | { name: ScriptedAgentName; declared?: undefined; settings?: undefined }
   | { name: string; declared: DeclaredAgent; settings: AgentSettings };
 
-export const listAgentNames = ({ config }: Dataset): string[] => [
-  ...new Set([...Object.keys(config.agents ?? {}), ...controls]),
-];
+export function listAgentNames({ config }: Dataset): string[] {
+  return [...new Set([...Object.keys(config.agents ?? {}), ...controls])];
+}
 
-/** All that can change what it does, and so may not change within a run. */
-function settingsOf({ spec, provider, files }: DeclaredAgent, { limits }: Dataset): AgentSettings {
-  const { harness, version, model, effort, context, max_output, run } = spec;
-  const { agent_seconds, cpus, memory_mb, processes, file_mb, agent_output_mb, changes_mb } =
-    limits;
-  const reach = { endpoint: provider?.endpoint, auth: provider?.auth };
-  const own = { harness, version, model, effort, context, max_output, run };
+export function resolveAgent(
+  dataset: Dataset,
+  name: string,
+  options?: HarnessOptions,
+): ResolvedAgent {
+  const control = controls.find((known) => known === name);
+  const isDeclared = Object.hasOwn(dataset.config.agents ?? {}, name);
+  if (control && isDeclared) {
+    const message = `agents.${name} has the name of a scripted control`;
+    throw new InputError({ file: configFile, message, hint: 'Give the agent another name.' });
+  }
+  if (control) return { name: control };
+  if (isDeclared) {
+    const declared = readAgent(dataset, checkName(name, 'agent'), options);
+    return { name, declared, settings: collectRunSettings(declared, dataset) };
+  }
+  if (isExtraExcessRun(name)) return { name };
+  const names = listAgentNames(dataset);
+  const advice = `The agents are ${names.join(', ')}. Declare others under \`agents\` in ${configFile}.`;
+  throw new InputError({
+    message: `unknown agent "${name}"`,
+    hint: didYouMean(name, names, advice),
+  });
+}
+
+export function readAgent(
+  dataset: Dataset,
+  name: string,
+  options: HarnessOptions = {},
+): DeclaredAgent {
+  const harnesses = [...(options.harnesses ?? []), ...builtInHarnesses];
+  // The stored schema allows any harness, since only the caller knows which harnesses there are.
+  const harness = OneOf([...new Set(harnesses.map(({ id }) => id))]);
+  const schema = Fields({ ...agentSchema.properties, harness });
+  const { spec, refuse } = readConfigEntry(dataset, ['agents', name], schema);
+  return toDeclaredAgent(dataset.root, name, spec, refuse, harnesses);
+}
+
+const providerSettings = ['endpoint', 'key_env', 'auth', 'timeout_seconds', 'retries'];
+
+/** Checks an entry's settings against its harness, and fills in the defaults. */
+export function toDeclaredAgent(
+  root: string,
+  name: string,
+  spec: AgentSpec,
+  refuse: RefuseSetting,
+  harnesses = builtInHarnesses,
+): DeclaredAgent {
+  // The schemas of agents and judges both allow only the ids of these harnesses.
+  const harness = harnesses.find(({ id }) => id === spec.harness) as Harness;
+  const { cli, requiredSettings, optionalSettings } = harness;
+  const api = cli?.api ?? spec.api;
+  const missing = requiredSettings.find((setting) => spec[setting] === undefined);
+  if (missing) throw refuse(undefined, `needs \`${missing}\``, 'docs/agents.md has examples.');
+  const allowed = ['harness', 'group', ...requiredSettings, ...optionalSettings];
+  if (api) allowed.push(...providerSettings);
+  const unexpected = Object.keys(spec).find((setting) => !allowed.includes(setting));
+  if (unexpected) {
+    const hint = providerSettings.includes(unexpected)
+      ? 'Add `api: openai` or `api: anthropic`.'
+      : 'Remove it.';
+    throw refuse(unexpected, `does not apply to this ${spec.harness} agent`, hint);
+  }
+  harness.checkSettings?.(spec, refuse);
+  if (!cli && spec.auth === 'subscription') {
+    throw refuse('auth', "is for the makers' own CLIs", 'Use an API key.');
+  }
   return {
-    ...own,
-    program: files && hashJson(files),
-    ...reach,
-    agent_seconds,
-    cpus,
-    memory_mb,
-    processes,
-    file_mb,
-    agent_output_mb,
-    changes_mb,
+    name,
+    spec: cli ? { effort: 'high', version: cli.version, ...spec } : spec,
+    harness,
+    provider: api && resolveProvider(api, spec, refuse, { root, name }),
+    files: spec.program === undefined ? undefined : readProgramFiles(root, spec.program, refuse),
   };
 }
 
-export function resolveAgent(dataset: Dataset, name: string): ResolvedAgent {
-  const control = controls.find((known) => known === name);
-  if (control && Object.hasOwn(dataset.config.agents ?? {}, name)) {
-    const message = `agents.${name} has the name of a scripted control`;
-    throw new InputError({ file: configFile, message, hint: 'Give it another.' });
-  }
-  if (control) return { name: control };
-  const names = listAgentNames(dataset);
-  if (!names.includes(name)) {
-    if (isExtraExcessRun(name)) return { name };
-    const wayOut = `The agents are ${names.join(', ')}. Declare others under \`agents\` in ${configFile}.`;
-    throw new InputError({
-      message: `unknown agent "${name}"`,
-      hint: didYouMean(name, names, wayOut),
-    });
-  }
-  const declared = readAgent(dataset, checkName(name, 'agent'));
-  return { name, declared, settings: settingsOf(declared, dataset) };
+/** Collects everything that can affect what the agent does, and so must not change within a run. */
+function collectRunSettings(agent: DeclaredAgent, { limits }: Dataset): AgentSettings {
+  const { spec, provider, files } = agent;
+  return {
+    harness: spec.harness,
+    version: spec.version,
+    model: spec.model,
+    effort: spec.effort,
+    context: spec.context,
+    max_output: spec.max_output,
+    run: spec.run,
+    program: files && hashJson(files),
+    endpoint: provider?.endpoint,
+    auth: provider?.auth,
+    agent_seconds: limits.agent_seconds,
+    cpus: limits.cpus,
+    memory_mb: limits.memory_mb,
+    processes: limits.processes,
+    file_mb: limits.file_mb,
+    agent_output_mb: limits.agent_output_mb,
+    changes_mb: limits.changes_mb,
+  };
 }

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Allowance, Cost, Spending } from '../agents/gateway/allowance.js';
+import type { Allowance, Cost, Spending } from '../agents/gateway/usage-meter.js';
 import { episodeId, type EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { spendingSchema } from '../dataset/schemas/run.js';

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Agent, AgentOutput } from '../agents/agent.js';
 import type { AgentFactory } from '../agents/factory.js';
-import type { Allowance } from '../agents/gateway/allowance.js';
-import type { UsageMeter } from '../agents/gateway/usage-meter.js';
+import type { Allowance, UsageMeter } from '../agents/gateway/usage-meter.js';
 import { createScriptedAgent, getControlScript } from '../agents/scripted.js';
 import type { ResolvedAgent } from '../agents/settings.js';
 import { hasChangedWorkspace, hasLeftTraces } from '../dataset/observation.js';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Allowance } from '../agents/gateway/allowance.js';
+import type { Allowance } from '../agents/gateway/usage-meter.js';
 import { queueSecretVariable } from '../models/keys.js';
 import { errorMessage } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';

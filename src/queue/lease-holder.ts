@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Allowance, Permission } from '../agents/gateway/allowance.js';
+import type { Allowance, Permission } from '../agents/gateway/usage-meter.js';
 import { mayRecover, type QueueConnection } from './connection.js';
 import {
   keptSeconds,

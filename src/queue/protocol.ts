@@ -8,7 +8,7 @@
 // 4. The worker sends a Status every second, sealed for the same id, and the last one names its
 //    result. The coordinator knows which job it gave to that attempt, so a result fits no other.
 // 5. The worker claims the group's next job, until there is none.
-import type { Cost, Spending } from '../agents/gateway/allowance.js';
+import type { Cost, Spending } from '../agents/gateway/usage-meter.js';
 import type { Tokens } from '../dataset/schemas/record.js';
 import { buildId } from '../platform/cache.js';
 import { toolVersion } from '../platform/locations.js';

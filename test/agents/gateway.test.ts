@@ -7,13 +7,13 @@ const limited = respond(429, 'slow down', { 'retry-after': '0.05' });
 
 describe.for(['anthropic', 'openai'])('for %s', (api) => {
   test('the token is swapped for the key, and tokens are counted, streamed or not', async () => {
-    const { ask, gateway, requests, ledger } = await gatewayTo(api);
+    const { ask, gateway, requests, meter } = await gatewayTo(api);
     for (const stream of [true, false]) {
       expect(await (await ask({ body: { stream } })).text()).toContain('Hello.');
     }
     expect(requests[0].headers.authorization).toBe(`Bearer ${dummyKey}`);
     expect(JSON.stringify(requests)).not.toMatch(new RegExp(`${gateway.token}|organization`));
-    expect(ledger.tokens).toEqual({
+    expect(meter.tokens).toEqual({
       input: 2 * usage.input,
       cached: 2 * usage.cached,
       output: 2 * usage.output,
@@ -25,16 +25,16 @@ describe.for(['anthropic', 'openai'])('for %s', (api) => {
   test('a cut stream reaches the agent as one, and a second try mends it', async () => {
     const cut = (response, { events }) =>
       response.writeHead(200, streaming).end(sse(events.slice(0, -1)));
-    const { ask, ledger } = await gatewayTo(api, { fault: (n) => n === 1 && cut });
+    const { ask, meter } = await gatewayTo(api, { fault: (n) => n === 1 && cut });
     await expect((await ask()).text()).rejects.toThrow();
-    expect(ledger.fault).toContain('cut its stream');
+    expect(meter.fault).toContain('cut its stream');
     await (await ask()).text();
-    expect([ledger.fault, ledger.tokens.requests]).toEqual([undefined, 1]);
+    expect([meter.fault, meter.tokens.requests]).toEqual([undefined, 1]);
   });
 });
 
 test('only model requests with the token pass, and none that asks for the web', async () => {
-  const { ask, requests, ledger } = await gatewayTo('openai');
+  const { ask, requests, meter } = await gatewayTo('openai');
   const statuses = await Promise.all(
     [
       { token: 'guess' },
@@ -48,7 +48,7 @@ test('only model requests with the token pass, and none that asks for the web', 
     ].map(async (request) => (await ask(request)).status),
   );
   expect(statuses).toEqual([401, 404, 404, 404, 400, 400, 400, 400]);
-  expect([requests, ledger.fault]).toEqual([[], undefined]);
+  expect([requests, meter.fault]).toEqual([[], undefined]);
 });
 
 test('a key that the provider echoes does not get in, even in two halves', async () => {
@@ -58,7 +58,7 @@ test('a key that the provider echoes does not get in, even in two halves', async
       .write(`: ${dummyKey.slice(0, 9)}`);
     setTimeout(() => response.end(`${dummyKey.slice(9)}\n\n${sse(events)}`), 20);
   };
-  const { ask, ledger } = await gatewayTo('openai', {
+  const { ask, meter } = await gatewayTo('openai', {
     fault: (n) => (n === 1 ? halves : respond(400, `bad request with ${dummyKey}`)),
   });
   const first = await ask();
@@ -67,15 +67,15 @@ test('a key that the provider echoes does not get in, even in two halves', async
     ': [key]',
   ]);
   expect(await (await ask()).text()).toBe('bad request with [key]');
-  expect(ledger.refusal).toMatch(/answered 400: bad request with \[key\]$/);
+  expect(meter.refusal).toMatch(/answered 400: bad request with \[key\]$/);
 });
 
 test('rate limits and overloads are absorbed, and their time is not the agent’s', async () => {
   const faults = [limited, respond(529, '', { 'retry-after': '0.05' }), limited];
-  const { ask, ledger, requests } = await gatewayTo('openai', { fault: (n) => faults[n - 1] });
+  const { ask, meter, requests } = await gatewayTo('openai', { fault: (n) => faults[n - 1] });
   expect(await (await ask()).text()).toContain('Hello.');
-  expect([requests.length, ledger.fault]).toEqual([4, undefined]);
-  expect(ledger.lostSeconds).toBeGreaterThanOrEqual(0.15);
+  expect([requests.length, meter.fault]).toEqual([4, undefined]);
+  expect(meter.lostSeconds).toBeGreaterThanOrEqual(0.15);
 });
 
 test.for([
@@ -92,32 +92,39 @@ test.for([
   ['a web page', respond(200, '<html>'), { retries: 0 }, 1, /answered 200: <html>/],
   ['silence', () => undefined, { retries: 0, timeout_seconds: 0.1 }, 1, /nothing for 0.1 s/],
 ])('%s is given up on', async ([, answer, settings, count, message]) => {
-  const { givenUp, requests } = await gatewayTo('openai', { fault: () => answer, ...settings });
-  expect(await givenUp()).toMatch(message);
+  const { waitForGiveUp, requests } = await gatewayTo('openai', {
+    fault: () => answer,
+    ...settings,
+  });
+  expect(await waitForGiveUp()).toMatch(message);
   expect(requests).toHaveLength(count);
 });
 
 test('a full context is no outage, unless the agent has not begun or it is only mentioned', async () => {
   const full = respond(400, 'prompt is too long: 300000 tokens');
   const faults = [full, undefined, full, respond(400, 'The 1M context window needs credits')];
-  const { ask, ledger } = await gatewayTo('anthropic', { fault: (n) => faults[n - 1] });
+  const { ask, meter } = await gatewayTo('anthropic', { fault: (n) => faults[n - 1] });
   const refusals = [];
   while (refusals.length < faults.length) {
     await (await ask()).text();
-    refusals.push(Boolean(ledger.refusal));
+    refusals.push(Boolean(meter.refusal));
   }
   expect(refusals).toEqual([true, false, false, true]);
 });
 
 test("an agent's own bad requests, however many, end nothing and earn it no time", async () => {
-  const { ask, ledger } = await gatewayTo('anthropic', {
+  const { ask, meter } = await gatewayTo('anthropic', {
     fault: (n) => respond(n % 2 ? 404 : 403),
   });
   for (let asked = 0; asked < 6; asked++) {
     expect((await ask()).status).toBe(404);
     expect((await ask({ path: '/v1/messages/count_tokens' })).status).toBe(404);
   }
-  expect([ledger.givenUp.aborted, ledger.fault, ledger.lostSeconds]).toEqual([false, undefined, 0]);
+  expect([meter.giveUpSignal.aborted, meter.fault, meter.lostSeconds]).toEqual([
+    false,
+    undefined,
+    0,
+  ]);
 });
 
 test("a stream of nothing but keep-alives is cut, and its time is not the agent's", async () => {
@@ -126,15 +133,15 @@ test("a stream of nothing but keep-alives is cut, and its time is not the agent'
     const timer = setInterval(() => response.write(`: busy\n\n${sse([{ type: 'ping' }])}`), 10);
     response.on('close', () => clearInterval(timer));
   };
-  const { ask, ledger } = await gatewayTo('anthropic', {
+  const { ask, meter } = await gatewayTo('anthropic', {
     fault: () => pinging,
     timeout_seconds: 0.5,
   });
   const { body } = await ask();
-  await ledger.allow(0.1, AbortSignal.timeout(2000)).catch(() => undefined);
+  await meter.waitForDeadline(0.1, AbortSignal.timeout(2000)).catch(() => undefined);
   await expect(new Response(body).text()).rejects.toThrow();
-  expect(ledger.fault).toContain('only keep-alives for 1.5 s');
-  expect(ledger.lostSeconds).toBeGreaterThan(1.4);
+  expect(meter.fault).toContain('only keep-alives for 1.5 s');
+  expect(meter.lostSeconds).toBeGreaterThan(1.4);
 });
 
 test('an error inside a stream is an outage until a request succeeds', async () => {
@@ -143,9 +150,9 @@ test('an error inside a stream is an outage until a request succeeds', async () 
     sse([{ type: 'error', error: { type: 'overloaded_error' } }]),
     streaming,
   );
-  const { ask, ledger } = await gatewayTo('anthropic', { fault: () => overloaded });
+  const { ask, meter } = await gatewayTo('anthropic', { fault: () => overloaded });
   await (await ask()).text();
-  expect(ledger.fault).toContain('overloaded_error');
+  expect(meter.fault).toContain('overloaded_error');
 });
 
 test('an error inside a stream stays an outage when the agent hangs up on it', async () => {
@@ -153,12 +160,12 @@ test('an error inside a stream stays an outage when the agent hangs up on it', a
     response
       .writeHead(200, streaming)
       .write(sse([{ type: 'error', error: { type: 'api_error' } }]));
-  const { ask, gateway, ledger } = await gatewayTo('anthropic', { fault: () => failing });
+  const { ask, gateway, meter } = await gatewayTo('anthropic', { fault: () => failing });
   const reader = (await ask()).body.getReader();
   await reader.read();
   await reader.cancel();
-  await gateway.answered;
-  expect(ledger.fault).toMatch(/failed in its stream: .*api_error/);
+  await gateway.firstRequestEnded;
+  expect(meter.fault).toMatch(/failed in its stream: .*api_error/);
 });
 
 test.for([
@@ -166,29 +173,29 @@ test.for([
   { choices: [{ finish_reason: 'error', message: { content: '' } }] },
 ])('a 200 that holds the failure %j is tried again, and is no answer', async (failure) => {
   const failed = respond(200, JSON.stringify(failure), { 'retry-after': '0' });
-  const { ask, ledger } = await gatewayTo('openai', { fault: (n) => n === 1 && failed });
+  const { ask, meter } = await gatewayTo('openai', { fault: (n) => n === 1 && failed });
   expect(await (await ask({ body: {} })).text()).toContain('Hello.');
-  expect(ledger.tokens).toMatchObject({ requests: 1, uncounted: 0 });
+  expect(meter.tokens).toMatchObject({ requests: 1, uncounted: 0 });
 });
 
 test('a chat stream that ends in an error is an outage, and no answer without usage', async () => {
   const chunk = { error: { code: 502 }, choices: [{ finish_reason: 'error' }] };
   const failed = respond(200, `data: ${JSON.stringify(chunk)}\n\n`, streaming);
-  const { ask, ledger } = await gatewayTo('openai', { fault: () => failed });
+  const { ask, meter } = await gatewayTo('openai', { fault: () => failed });
   await (await ask({ path: '/v1/chat/completions' })).text();
-  expect([ledger.fault, ledger.tokens.uncounted]).toEqual([expect.stringContaining('502'), 0]);
+  expect([meter.fault, meter.tokens.uncounted]).toEqual([expect.stringContaining('502'), 0]);
 });
 
 test('chat completions are counted, and an answer with no usage is said to be uncounted', async () => {
   const chunk = (fields) => `data: ${JSON.stringify(fields)}\n\n`;
   const end = chunk({ choices: [{ finish_reason: 'stop' }] });
   const counts = chunk({ choices: [], usage: { prompt_tokens: 7, completion_tokens: 2 } });
-  const { ask, ledger } = await gatewayTo('openai', {
+  const { ask, meter } = await gatewayTo('openai', {
     fault: (n) => respond(200, `${end}${n === 1 ? counts : ''}data: [DONE]\n\n`, streaming),
   });
   for (let asked = 0; asked < 2; asked++)
     await (await ask({ path: '/v1/chat/completions' })).text();
-  expect(ledger.tokens).toMatchObject({ input: 7, output: 2, requests: 2, uncounted: 1 });
+  expect(meter.tokens).toMatchObject({ input: 7, output: 2, requests: 2, uncounted: 1 });
 });
 
 test('a Codex access token goes with the id of its workspace', async () => {

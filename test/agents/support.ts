@@ -24,10 +24,10 @@ export async function gatewayTo(
     await openAccess({ api, endpoint, ...defaults, ...settings }),
     options,
   );
-  const door = createServer(gateway.accept).listen(0, '127.0.0.1');
-  await once(door, 'listening');
+  const listener = createServer(gateway.accept).listen(0, '127.0.0.1');
+  await once(listener, 'listening');
   onTestFinished(() => {
-    door.close();
+    listener.close();
     return gateway.close();
   });
   const route = api === 'openai' ? '/v1/responses' : '/v1/messages?beta=true';
@@ -38,18 +38,18 @@ export async function gatewayTo(
     text = JSON.stringify(body),
     ...init
   } = {}) =>
-    fetch(`http://127.0.0.1:${door.address().port}${path}`, {
+    fetch(`http://127.0.0.1:${listener.address().port}${path}`, {
       method: 'POST',
       headers: { authorization: `Bearer ${token}`, 'openai-organization': 'other' },
       body: text,
       ...init,
     });
-  const givenUp = async () => {
+  const waitForGiveUp = async () => {
     ask().catch(() => undefined);
-    await once(gateway.ledger.givenUp, 'abort');
-    return gateway.ledger.fault;
+    await once(gateway.meter.giveUpSignal, 'abort');
+    return gateway.meter.fault;
   };
-  return { gateway, ledger: gateway.ledger, requests, ask, givenUp };
+  return { gateway, meter: gateway.meter, requests, ask, waitForGiveUp };
 }
 
 /** A stream of chat completions with these chunks. */

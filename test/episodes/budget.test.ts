@@ -41,9 +41,9 @@ test('the budget cuts episodes that run side by side, and a resume plays them ag
 });
 
 test('of many requests at once, only the last passes the budget', async () => {
-  const { ask, ledger, requests, budget } = await gatewayWithin(2.5 * each);
+  const { ask, meter, requests, budget } = await gatewayWithin(2.5 * each);
   for (let n = 0; n < 20; n++) ask({ body: { max_tokens: 1 } }).catch(() => undefined);
-  await expect.poll(() => ledger.isOverBudget).toBe(true);
+  await expect.poll(() => meter.isOverBudget).toBe(true);
   expect([requests.length, budget.spent]).toEqual([3, 3 * each]);
 });
 
@@ -71,7 +71,7 @@ test('a stream that the agent leaves is charged by its size, and a rate limit no
   const reader = (await ask({ body: { input: 'word'.repeat(5000) } })).body.getReader();
   await reader.read();
   await reader.cancel();
-  await gateway.answered;
+  await gateway.firstRequestEnded;
   expect(budget.spent).toBeCloseTo(5000, -2);
 });
 
@@ -112,9 +112,9 @@ test('a server that will not give usage answers once, and then the budget refuse
     n === 1
       ? respond(400, 'Unknown field stream_options')
       : respond(200, chatStream([end]), streaming);
-  const { ask, ledger, requests } = await gatewayWithin(1e6, { fault, retries: 0 });
+  const { ask, meter, requests } = await gatewayWithin(1e6, { fault, retries: 0 });
   expect(await (await ask({ path })).text()).toContain('stop');
   ask({ path }).catch(() => undefined);
-  await expect.poll(() => ledger.fault).toContain('the budget cannot be kept');
+  await expect.poll(() => meter.fault).toContain('the budget cannot be kept');
   expect(requests.map(({ body }) => 'stream_options' in body)).toEqual([true, false]);
 });

@@ -1,128 +1,144 @@
+// The gateway is an agent's only way out of its sandbox. The agent sends it model requests with a
+// throwaway token. The gateway checks each request (request-rules.ts), sends it to the provider with
+// the real key (forward.ts), and records the tokens (usage-meter.ts) and tool calls (call-log.ts).
+
 import { randomBytes } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
+import type { ApiId } from '../../dataset/schemas/agent.js';
 import { readBody } from '../../models/http.js';
 import { asFields, parseFields } from '../../platform/json-lines.js';
 import { MiB } from '../../platform/text-file.js';
-import { findObjection } from './admission.js';
-import type { Allowance } from './allowance.js';
-import { apis } from './apis.js';
-import { carry } from './exchange.js';
-import { ModelRule } from './model-rule.js';
-import type { Access } from './provider.js';
-import { UsageMeter } from './usage-meter.js';
+import { forwardRequest } from './forward.js';
+import type { ProviderAccess } from './provider.js';
+import { findBlockReason, ModelRule } from './request-rules.js';
+import { UsageMeter, type Allowance } from './usage-meter.js';
 
-const largestRequest = 64 * MiB;
+/**
+ * The paths below /v1 that are forwarded. The key is never used for any other, such as /files. Many
+ * servers lack the auxiliary routes, so a failure on one of those is not an outage.
+ */
+const routes: Record<ApiId, { model: string[]; auxiliary: string[] }> = {
+  anthropic: { model: ['/messages'], auxiliary: ['/messages/count_tokens'] },
+  openai: { model: ['/responses', '/responses/compact', '/chat/completions'], auxiliary: [] },
+};
+
+const maxRequestBytes = 64 * MiB;
 
 export interface GatewayOptions {
-  /** How many requests for a model it passes on. */
-  requests?: number;
+  /** How many model requests the gateway forwards. By default there is no limit. */
+  maxRequests?: number;
   allowance?: Allowance;
   rule?: ModelRule;
 }
 
 /**
- * One episode's only way out. It listens nowhere: it is handed the connections that are made
- * inside that episode's sandbox, and its token is worth nothing elsewhere.
+ * The gateway of one episode. It listens on no port: the sandbox hands it the connections that are
+ * made inside, so its token is useless anywhere else.
  */
 export class Gateway {
   readonly token = randomBytes(24).toString('hex');
-  readonly ledger = new UsageMeter();
-  /** Resolves when the first request for a model has been dealt with. */
-  readonly answered: Promise<void>;
-  /** Resolves when a request is past the limit, though not before the first has been dealt with. */
-  readonly exhausted: Promise<void>;
+  readonly meter = new UsageMeter();
+  /** Resolves when the first model request has ended, whether it succeeded or not. */
+  readonly firstRequestEnded: Promise<void>;
+  /** Resolves when the agent exceeds `maxRequests`, but not before its first request has ended. */
+  readonly limitExceeded: Promise<void>;
+  private onRequestEnded?: () => void;
+  private onLimitExceeded?: () => void;
   private requestsLeft: number;
   private readonly allowance?: Allowance;
   private readonly rule: ModelRule;
-  private readonly exchanges = new Set<Promise<void>>();
-  private onAnswer?: () => void;
-  private onExcess?: () => void;
+  private readonly pending = new Set<Promise<void>>();
   private readonly sockets = new Set<Duplex>();
   private readonly server = createServer((request, response) => {
-    this.serve(request, response).catch(() => response.destroy());
+    this.handle(request, response).catch(() => response.destroy());
   });
 
   constructor(
-    private readonly access: Access,
-    { requests = Infinity, allowance, rule = new ModelRule() }: GatewayOptions = {},
+    private readonly access: ProviderAccess,
+    { maxRequests = Infinity, allowance, rule = new ModelRule() }: GatewayOptions = {},
   ) {
-    this.requestsLeft = requests;
+    this.requestsLeft = maxRequests;
     this.allowance = allowance;
     this.rule = rule;
-    this.answered = new Promise((resolve) => (this.onAnswer = resolve));
-    this.exhausted = new Promise<void>((resolve) => (this.onExcess = resolve)).then(
-      () => this.answered,
-    );
-    // A client that reuses a connection just as it is closed would see a fault.
+    this.firstRequestEnded = new Promise((resolve) => (this.onRequestEnded = resolve));
+    const exceeded = new Promise<void>((resolve) => (this.onLimitExceeded = resolve));
+    this.limitExceeded = exceeded.then(() => this.firstRequestEnded);
+    // Idle connections stay open, since a client that reused one as it closed would see a fault.
     this.server.keepAliveTimeout = 0;
   }
 
   readonly accept = (socket: Duplex): void => {
-    this.sockets.add(socket.on('close', () => this.sockets.delete(socket)));
+    this.sockets.add(socket);
+    socket.on('close', () => this.sockets.delete(socket));
     this.server.emit('connection', socket);
   };
 
-  /** Resolves when the ledger has counted the requests that were still in flight. */
+  /** Ends every connection, and resolves when the meter has counted the requests still in flight. */
   async close(): Promise<void> {
     for (const socket of this.sockets) socket.destroy();
-    await Promise.allSettled(this.exchanges);
+    await Promise.allSettled(this.pending);
   }
 
-  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const refuse = (status: number, message: string) => {
-      const error = { type: 'invalid_request_error', message };
-      response.writeHead(status, { 'content-type': 'application/json' });
-      response.end(JSON.stringify({ type: 'error', error }));
-    };
-    const { headers, method, url = '' } = request;
-    const { routes, sideRoutes } = apis[this.access.api];
+  private async handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { access, meter, allowance, rule, token } = this;
+    const { headers, method, url = '' } = incoming;
     const [, route = '', query = ''] = /^\/v1(\/[^?]*)(\?[\w=&.-]*)?$/.exec(url) ?? [];
-    const isForModel = routes.includes(route);
-    if (method !== 'POST' || !(isForModel || sideRoutes.includes(route))) {
-      refuse(404, 'Not found.');
-      return;
+    const isForModel = routes[access.api].model.includes(route);
+    const isAuxiliary = routes[access.api].auxiliary.includes(route);
+    if (method !== 'POST' || !(isForModel || isAuxiliary)) {
+      return sendError(response, 404, 'Not found.');
     }
-    if (headers['x-api-key'] !== this.token && headers.authorization !== `Bearer ${this.token}`) {
-      refuse(401, 'Unknown token.');
-      return;
+    if (headers['x-api-key'] !== token && headers.authorization !== `Bearer ${token}`) {
+      return sendError(response, 401, 'Unknown token.');
     }
-    const body = await readBody(request, largestRequest);
-    if (!body) throw new Error('too large');
-    const fields = parseFields(body.toString());
-    if (!fields) {
-      refuse(400, 'Send a JSON object.');
-      return;
-    }
-    const { access, ledger, allowance, rule } = this;
-    // Even a request that goes no further shows what the agent's tools returned.
-    ledger.calls.addRequest(fields);
-    const objection = /model/i.test(query) ? 'its URL names a model' : findObjection(fields, rule);
-    if (objection) {
-      if (isForModel) ledger.object(objection);
-      refuse(400, `Refused: ${objection}.`);
-      return;
-    }
-    // These wait for the end of the sandbox, which is near.
-    if (ledger.givenUp.aborted) return;
-    if (isForModel && this.requestsLeft-- <= 0) return this.onExcess?.();
+    const bytes = await readBody(incoming, maxRequestBytes);
+    if (!bytes) throw new Error('The request is too large.');
+    const body = parseFields(bytes.toString());
+    if (!body) return sendError(response, 400, 'Send a JSON object.');
 
-    const hungUp = new AbortController();
+    // Even a request that is blocked shows what the agent's tools returned.
+    meter.callLog.addRequest(body);
+    const reason = /model/i.test(query) ? 'its URL names a model' : findBlockReason(body, rule);
+    if (reason) {
+      if (isForModel) meter.noteBlocked(reason);
+      return sendError(response, 400, `Refused: ${reason}.`);
+    }
+    // In these two cases the agent is about to be stopped, so its request gets no response.
+    if (meter.giveUpSignal.aborted) return;
+    if (isForModel && this.requestsLeft-- <= 0) return this.onLimitExceeded?.();
+
+    const hangUp = new AbortController();
     response.on('close', () => {
-      if (!response.writableEnded) hungUp.abort();
+      if (!response.writableEnded) hangUp.abort();
     });
-    const isChatStream = route === '/chat/completions' && Boolean(fields.stream);
-    const sent = {
+    const isChatStream = route === '/chat/completions' && Boolean(body.stream);
+    const request = {
       path: route + query,
       headers,
-      fields: { ...fields, model: fields.model ? fields.model : rule.model },
-      addsUsage: isChatStream && !asFields(fields.stream_options).include_usage,
-      isAside: !isForModel,
+      body: body.model ? body : { ...body, model: rule.model },
+      addsUsage: isChatStream && !asFields(body.stream_options).include_usage,
+      isAuxiliary,
     };
-    const { signal } = hungUp;
-    const exchange = carry({ access, ledger, allowance, rule, request: sent, response, signal });
-    this.exchanges.add(exchange);
-    await exchange.finally(() => this.exchanges.delete(exchange));
-    if (isForModel) this.onAnswer?.();
+    const { signal } = hangUp;
+    const forwarding = forwardRequest({
+      access,
+      meter,
+      allowance,
+      rule,
+      request,
+      response,
+      signal,
+    });
+    this.pending.add(forwarding);
+    await forwarding.finally(() => this.pending.delete(forwarding));
+    if (isForModel) this.onRequestEnded?.();
   }
+}
+
+function sendError(response: ServerResponse, status: number, message: string): void {
+  response.writeHead(status, { 'content-type': 'application/json' });
+  response.end(
+    JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', message } }),
+  );
 }

@@ -1,3 +1,5 @@
+// Works out from an agent's settings where its model requests go, and reads the key for them.
+
 import { requireConsent, type Reach } from '../../dataset/consent.js';
 import type { RefuseSetting } from '../../dataset/dataset.js';
 import { agentDefaults, type AgentSpec, type ApiId } from '../../dataset/schemas/agent.js';
@@ -5,25 +7,41 @@ import { describeFetchError, quoteServerText } from '../../models/http.js';
 import { checkEndpoint, listEndpointReaches, readKey } from '../../models/keys.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { asString, parseFields } from '../../platform/json-lines.js';
-import { apis } from './apis.js';
 
-/** The one place to which an agent's model traffic goes. */
+/** The only server that an agent's model requests go to. */
 export interface Provider extends Readonly<typeof agentDefaults> {
   api: ApiId;
   auth: 'key' | 'subscription';
   endpoint: string;
   key_env?: string;
-  /** What needs the user's consent before a request is sent. */
+  /** What the user must consent to before a request is sent. */
   reaches: Reach[];
 }
 
-/** With its secret, which lives in this process alone. */
-export interface Access extends Provider {
+/** A provider with its key. The key stays in this process, and never enters a sandbox. */
+export interface ProviderAccess extends Provider {
   key?: string;
+  /** The headers that authenticate a request. */
   headers: Record<string, string>;
 }
 
-export function providerOf(
+/** Each vendor's own endpoint and usual variable, for each kind of credential. */
+const vendorDefaults = {
+  anthropic: {
+    key: { endpoint: 'https://api.anthropic.com/v1', key_env: 'ANTHROPIC_API_KEY' },
+    subscription: { endpoint: 'https://api.anthropic.com/v1', key_env: 'CLAUDE_CODE_OAUTH_TOKEN' },
+  },
+  openai: {
+    key: { endpoint: 'https://api.openai.com/v1', key_env: 'OPENAI_API_KEY' },
+    subscription: {
+      endpoint: 'https://chatgpt.com/backend-api/codex',
+      key_env: 'CODEX_ACCESS_TOKEN',
+    },
+  },
+} satisfies Record<ApiId, object>;
+
+/** The vendor's usual variable is the default only for the vendor's own server. */
+export function resolveProvider(
   api: ApiId,
   spec: AgentSpec,
   refuse: RefuseSetting,
@@ -31,21 +49,44 @@ export function providerOf(
 ): Provider {
   const { auth = 'key', retries = agentDefaults.retries } = spec;
   const { timeout_seconds = agentDefaults.timeout_seconds } = spec;
-  const usual = apis[api].usual[auth];
-  const given = spec.endpoint ?? usual.endpoint;
-  const isUsual = URL.canParse(given) && new URL(given).origin === new URL(usual.endpoint).origin;
-  const key_env = spec.key_env ?? (isUsual ? usual.key_env : undefined);
-  const url = checkEndpoint(given, key_env, refuse);
-  // Anthropic's clients take their base URL without the version, so that is how people know it.
+  const vendor = vendorDefaults[api][auth];
+  const address = spec.endpoint ?? vendor.endpoint;
+  const isVendor =
+    URL.canParse(address) && new URL(address).origin === new URL(vendor.endpoint).origin;
+  const key_env = spec.key_env ?? (isVendor ? vendor.key_env : undefined);
+  const url = checkEndpoint(address, key_env, refuse);
+  // Anthropic's clients take a base URL without /v1, so users often give the URL that way.
   const endpoint = api === 'anthropic' ? url.replace(/(\/v1)?$/, '/v1') : url;
   const reaches = listEndpointReaches(root, `"${name}"`, { url, key_env });
   return { api, auth, endpoint, key_env, reaches, timeout_seconds, retries };
 }
 
-/** A Codex access token is sent with the id of its workspace, which only its issuer can tell. */
-async function workspaceOf(provider: Provider, key: string, signal?: AbortSignal) {
-  const isUsual = provider.endpoint === apis.openai.usual.subscription.endpoint;
-  const issuer = isUsual ? 'https://auth.openai.com/api/accounts/v1' : provider.endpoint;
+/** Checks that the user has consented to the provider, and reads its key. */
+export async function openAccess(
+  provider: Provider,
+  signal?: AbortSignal,
+): Promise<ProviderAccess> {
+  const { api, auth, endpoint, key_env } = provider;
+  requireConsent(provider.reaches);
+  if (!key_env) return { ...provider, headers: {} };
+  const key = readKey(key_env);
+  const headers: Record<string, string> = {};
+  const isAnthropicKey = api === 'anthropic' && auth === 'key';
+  if (isAnthropicKey) headers['x-api-key'] = key;
+  // Other servers of Anthropic's API may want the key in either header, so they get both.
+  if (!isAnthropicKey || endpoint !== vendorDefaults.anthropic.key.endpoint) {
+    headers.authorization = `Bearer ${key}`;
+  }
+  if (api === 'openai' && auth === 'subscription') {
+    headers['chatgpt-account-id'] = await fetchWorkspaceId(provider, key, signal);
+  }
+  return { ...provider, key, headers };
+}
+
+/** A Codex access token must be sent with the id of its workspace, which only its issuer knows. */
+async function fetchWorkspaceId(provider: Provider, key: string, signal?: AbortSignal) {
+  const isVendor = provider.endpoint === vendorDefaults.openai.subscription.endpoint;
+  const issuer = isVendor ? 'https://auth.openai.com/api/accounts/v1' : provider.endpoint;
   const deadline = AbortSignal.timeout(30_000);
   const { status, body } = await fetch(`${issuer}/user-auth-credential/whoami`, {
     headers: { authorization: `Bearer ${key}` },
@@ -55,10 +96,10 @@ async function workspaceOf(provider: Provider, key: string, signal?: AbortSignal
     .then(async (response) => ({ status: response.status, body: await response.text() }))
     .catch((error: unknown) => {
       signal?.throwIfAborted();
-      const why = deadline.aborted
+      const reason = deadline.aborted
         ? 'nothing for 30 s'
         : quoteServerText(describeFetchError(error), key);
-      throw new EnvironmentError(`${issuer} cannot be reached: ${why}`, 'Check the network.');
+      throw new EnvironmentError(`${issuer} cannot be reached: ${reason}`, 'Check the network.');
     });
   const id = asString(parseFields(body)?.chatgpt_account_id);
   if (id) return id;
@@ -66,22 +107,4 @@ async function workspaceOf(provider: Provider, key: string, signal?: AbortSignal
     `${issuer} did not accept the token in ${provider.key_env ?? ''} (${status})`,
     'It must be a Codex access token of a ChatGPT Business or Enterprise workspace.',
   );
-}
-
-export async function openAccess(provider: Provider, signal?: AbortSignal): Promise<Access> {
-  const { api, auth, endpoint, key_env } = provider;
-  requireConsent(provider.reaches);
-  if (!key_env) return { ...provider, headers: {} };
-  const key = readKey(key_env);
-  const headers: Record<string, string> = {};
-  const isApiKey = api === 'anthropic' && auth === 'key';
-  if (isApiKey) headers['x-api-key'] = key;
-  // Other servers of Anthropic's API take the key in one header or in the other.
-  if (!isApiKey || endpoint !== apis.anthropic.usual.key.endpoint) {
-    headers.authorization = `Bearer ${key}`;
-  }
-  if (api === 'openai' && auth === 'subscription') {
-    headers['chatgpt-account-id'] = await workspaceOf(provider, key, signal);
-  }
-  return { ...provider, key, headers };
 }

@@ -2,128 +2,170 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tokens } from '../../dataset/schemas/record.js';
 import { clip } from '../../platform/text.js';
-import { CallLog } from './calls.js';
-import type { Meter } from './meter.js';
+import type { AnswerReader } from './answer-reader.js';
+import { CallLog } from './call-log.js';
 
-/** An episode that has lost this much to its provider is given up. */
-export const longestLossSeconds = 3600;
+/**
+ * Lets an episode's gateway draw on the token budget of its run. Arguments and results are plain
+ * JSON, so that a worker can forward the calls to the command that holds the budget.
+ */
+export interface Allowance {
+  /** Asks to send a request. It waits while other requests in flight could use up what is left. */
+  ask(cost: Cost): Promise<Permission>;
+  /** Must be called once for each ticket, even if the request failed or was never sent. */
+  report(ticket: number, spending: Spending): Promise<void> | void;
+}
 
-/** A shorter wait for the budget is only the time that it takes to ask. */
-const shortestWaitSeconds = 0.05;
+/** The expected cost of a request, in tokens. */
+export interface Cost {
+  /** The tokens to charge if the request is never reported, as when the runner is killed. */
+  likely: number;
+  /** The tokens to reserve until the request is reported. */
+  most: number;
+}
 
-const objectionsKept = 5;
+/** A ticket for one request, or the reason why the episode may make no more requests. */
+export type Permission = { ticket: number } | { refusal: string };
 
-const now = (): number => performance.now() / 1000;
+/** The real cost of a request. */
+export interface Spending {
+  /** The provider's count, or an estimate where it gave none. */
+  tokens: number;
+  /** True when a complete answer reported no usage, which means that a budget cannot be kept. */
+  uncounted: boolean;
+}
 
-/** One episode's dealings with its provider: the tokens, the faults, and the time that they cost. */
+/** The gateway gives up on an episode that has lost this much time to its provider. */
+export const maxLostSeconds = 3600;
+
+/** A shorter wait for the budget is only the time that asking takes, and is not counted as lost. */
+const minWaitSeconds = 0.05;
+
+const maxBlockReasons = 5;
+
+const nowInSeconds = (): number => performance.now() / 1000;
+
+/**
+ * Tracks one episode's use of its provider: the tokens, the faults, and the time lost to faults. Lost
+ * time does not count against the agent's deadline.
+ */
 export class UsageMeter {
   readonly tokens: Required<Tokens> = { input: 0, output: 0, cached: 0, requests: 0, uncounted: 0 };
+  /** The input tokens of the last answer that reported any. */
+  lastInputTokens = 0;
   /** The models that answered, as the provider named them. */
   readonly models = new Set<string>();
-  readonly calls = new CallLog();
-  /** The input tokens of the last answer that gave them. */
-  lastInput = 0;
-  /** The run's budget ended the episode. */
-  isOverBudget = false;
-  /** Why the gateway itself refused requests, each reason once. */
-  readonly blockReasons = new Set<string>();
-  /** The gateway's reason, if it refused the last request. */
-  objection?: string;
+  readonly callLog = new CallLog();
   lostSeconds = 0;
-  /** The last fault, until a request succeeds. */
+  /** True when the run's budget ended the episode. */
+  isOverBudget = false;
+  /** The first few reasons for which the gateway blocked requests. */
+  readonly blockReasons = new Set<string>();
+
+  // These four describe the latest requests, and are reset when the provider handles a request.
+  /** The provider's last fault, such as a 500 or a cut stream. */
   fault?: string;
-  /** What the provider said, if it refused the last request. */
-  refusal?: string;
-  /** Faults that reached the agent since the last success. */
+  /** How many faults have reached the agent. */
   faultsPassedOn = 0;
-  private readonly end = new AbortController();
-  readonly givenUp: AbortSignal = this.end.signal;
-  private readonly news = new EventEmitter();
-  private waiting = 0;
+  /** The provider's message, if it refused the last request as invalid. */
+  refusal?: string;
+  /** The gateway's message, if it blocked the last request. */
+  lastBlock?: string;
+
+  private readonly giveUpController = new AbortController();
+  /** Aborts when the gateway gives up on the episode. */
+  readonly giveUpSignal: AbortSignal = this.giveUpController.signal;
+  private readonly events = new EventEmitter();
+  private pendingRequests = 0;
   private lostUntil = 0;
 
-  /** Marks a request as under way. `finish` takes its fault, if it had one. */
-  begin() {
-    const began = now();
-    this.waiting++;
-    return (fault?: string, pauseSeconds = 0) => {
-      this.waiting--;
+  /** Marks a request as pending. Call the returned function at its end, with any fault and pause. */
+  startRequest(): (fault?: string, pauseSeconds?: number) => void {
+    const start = nowInSeconds();
+    this.pendingRequests++;
+    return (fault, pauseSeconds = 0) => {
+      this.pendingRequests--;
       if (fault) {
         this.fault = fault;
-        this.lose(began, now() + pauseSeconds);
+        this.addLostTime(start, nowInSeconds() + pauseSeconds);
       }
-      this.heard();
+      this.noteActivity();
     };
   }
 
-  /** The provider has shown a sign of life. */
-  heard(): void {
-    this.news.emit('news');
+  /** Notes that a pending request has made progress or ended. */
+  noteActivity(): void {
+    this.events.emit('activity');
   }
 
-  /** Stops the agent's clock while its request waits for others to leave room in the budget. */
-  async offTheClock<T>(waiting: Promise<T>): Promise<T> {
-    const [began, finish] = [now(), this.begin()];
+  /** Stops the agent's clock while its request waits for room in the budget. */
+  async withClockStopped<T>(wait: Promise<T>): Promise<T> {
+    const start = nowInSeconds();
+    const finish = this.startRequest();
     try {
-      return await waiting;
+      return await wait;
     } finally {
-      if (now() - began > shortestWaitSeconds) this.lose(began, now());
+      if (nowInSeconds() - start > minWaitSeconds) this.addLostTime(start, nowInSeconds());
       finish();
     }
   }
 
-  count({ usage, input, whole, isUncounted, models }: Meter): void {
-    this.tokens.input += input;
+  countAnswer({ usage, inputTokens, isComplete, isUncounted, models }: AnswerReader): void {
+    this.tokens.input += inputTokens;
     this.tokens.cached += usage.cached ?? 0;
     this.tokens.output += usage.output ?? 0;
-    if (whole) this.tokens.requests++;
+    if (isComplete) this.tokens.requests++;
     if (isUncounted) this.tokens.uncounted++;
-    if (input) this.lastInput = input;
+    if (inputTokens) this.lastInputTokens = inputTokens;
     for (const model of models) this.models.add(model);
   }
 
-  object(reason: string): void {
-    this.objection = `the gateway refused a request: ${clip(reason, 300)}`;
-    if (this.blockReasons.size < objectionsKept) this.blockReasons.add(clip(reason, 300));
+  noteBlocked(reason: string): void {
+    const clipped = clip(reason, 300);
+    this.lastBlock = `the gateway refused a request: ${clipped}`;
+    if (this.blockReasons.size < maxBlockReasons) this.blockReasons.add(clipped);
+  }
+
+  /** Notes that the provider is working: it answered a request, or refused it as invalid. */
+  noteHandled(refusal?: string): void {
+    if (this.giveUpSignal.aborted) return;
+    this.fault = undefined;
+    this.faultsPassedOn = 0;
+    this.refusal = refusal;
+    this.lastBlock = undefined;
   }
 
   stopForBudget(reason: string): void {
-    if (!this.givenUp.aborted) this.isOverBudget = true;
+    if (!this.giveUpSignal.aborted) this.isOverBudget = true;
     this.giveUp(reason);
   }
 
-  /** The provider has dealt with a request, if only by refusing it. */
-  recover(refusal?: string): void {
-    if (this.givenUp.aborted) return;
-    this.fault = undefined;
-    this.objection = undefined;
-    this.refusal = refusal;
-    this.faultsPassedOn = 0;
-  }
-
   giveUp(fault: string): void {
-    if (!this.givenUp.aborted) this.fault = fault;
-    this.end.abort();
+    if (!this.giveUpSignal.aborted) this.fault = fault;
+    this.giveUpController.abort();
   }
 
   /**
-   * Resolves when the agent has had `seconds` of its own. If it is waiting for the provider just
-   * then, what comes next decides whose time that was.
+   * Resolves when the agent has had `seconds`, not counting lost time. If a request is pending at that
+   * moment, this waits for its next event, since a fault would turn the wait into lost time.
    */
-  async allow(seconds: number, signal: AbortSignal): Promise<void> {
-    const began = now();
-    const left = () => began + seconds + this.lostSeconds - now();
-    while (left() > 0) {
-      await sleep(left() * 1000, undefined, { signal });
-      if (left() <= 0 && this.waiting) await once(this.news, 'news', { signal });
+  async waitForDeadline(seconds: number, signal: AbortSignal): Promise<void> {
+    const start = nowInSeconds();
+    const getSecondsLeft = () => start + seconds + this.lostSeconds - nowInSeconds();
+    while (getSecondsLeft() > 0) {
+      await sleep(getSecondsLeft() * 1000, undefined, { signal });
+      if (getSecondsLeft() <= 0 && this.pendingRequests) {
+        await once(this.events, 'activity', { signal });
+      }
     }
   }
 
-  /** Requests that fail side by side lose the same seconds once. */
-  private lose(from: number, to: number): void {
+  /** When requests fail at the same time, the seconds that they share are counted once. */
+  private addLostTime(from: number, to: number): void {
     this.lostSeconds += Math.max(0, to - Math.max(from, this.lostUntil));
     this.lostUntil = Math.max(this.lostUntil, to);
-    if (this.lostSeconds > longestLossSeconds)
+    if (this.lostSeconds > maxLostSeconds) {
       this.giveUp(`${this.fault ?? 'it waited for the budget'} (for an hour)`);
+    }
   }
 }

@@ -1,39 +1,41 @@
 import { readLines } from '../../platform/json-lines.js';
-import { readCodexGatewayCalls } from '../../trajectory/vendors/codex/episode.js';
-import { readCodexEpisode } from '../../trajectory/vendors/codex/episode.js';
-import { patienceMs, type Harness } from './harness.js';
+import { readCodexEpisode, readCodexGatewayCalls } from '../../trajectory/vendors/codex/episode.js';
+import { clientTimeoutMs, type Harness } from './harness.js';
 
 const tokenVariable = 'GATEWAY_TOKEN';
 
-/** Settings as flags. For these values JSON is TOML. */
-const overrides = (settings: Record<string, unknown>): string[] =>
-  Object.entries(settings).flatMap(([key, value]) =>
-    value === undefined ? [] : ['-c', `${key}=${JSON.stringify(value)}`],
-  );
+/** Turns settings into `-c key=value` flags. The values are TOML, which for these types is JSON. */
+function toConfigFlags(settings: Record<string, unknown>): string[] {
+  return Object.entries(settings)
+    .filter(([, value]) => value !== undefined)
+    .flatMap(([key, value]) => ['-c', `${key}=${JSON.stringify(value)}`]);
+}
 
-export const codex: Harness = {
+export const codexHarness: Harness = {
+  id: 'codex',
   cli: {
     api: 'openai',
     version: '0.146.0',
-    packageFor: (version, { arch }) => `@openai/codex@${version}-linux-${arch}`,
+    getPackage: (version, { arch }) => `@openai/codex@${version}-linux-${arch}`,
   },
-  settings: ['model', 'answers_as', 'effort', 'context', 'version'],
+  requiredSettings: ['model'],
+  optionalSettings: ['answers_as', 'effort', 'context', 'version'],
 
-  launch({ model = '', effort, context }, { program, config, url, token, provider, schema }) {
+  buildCommand(spec, { programFolder, configFolder, gatewayUrl, token, provider, answerSchema }) {
     const retries = (provider?.retries ?? 0) + 1;
-    const settings = overrides({
-      model_reasoning_effort: effort,
-      model_context_window: context,
+    const configFlags = toConfigFlags({
+      model_reasoning_effort: spec.effort,
+      model_context_window: spec.context,
       // The built-in provider would try a WebSocket first.
       model_provider: 'gateway',
       'model_providers.gateway.name': 'gateway',
-      'model_providers.gateway.base_url': `${url}/v1`,
+      'model_providers.gateway.base_url': `${gatewayUrl}/v1`,
       'model_providers.gateway.env_key': tokenVariable,
       'model_providers.gateway.request_max_retries': retries,
       'model_providers.gateway.stream_max_retries': retries,
-      'model_providers.gateway.stream_idle_timeout_ms': patienceMs,
+      'model_providers.gateway.stream_idle_timeout_ms': clientTimeoutMs,
       web_search: 'disabled',
-      'agents.enabled': schema && false,
+      'agents.enabled': answerSchema ? false : undefined,
       check_for_update_on_startup: false,
       'analytics.enabled': false,
       'feedback.enabled': false,
@@ -46,22 +48,21 @@ export const codex: Harness = {
     });
     return {
       argv: [
-        // The folder is named for the processor, and the package has only one.
-        ['bash', '-c', 'exec "$0"/vendor/*/bin/codex "$@"', program],
+        // The binary's folder is named after the processor, and the package has only one such folder.
+        ['bash', '-c', 'exec "$0"/vendor/*/bin/codex "$@"', programFolder],
         ['exec', '--json', '--ignore-user-config', '--ignore-rules', '--skip-git-repo-check'],
-        ['--strict-config', '--dangerously-bypass-approvals-and-sandbox', '-m', model],
-        schema ? ['--output-schema', schema.file] : [],
-        [...settings, '-'],
+        ['--strict-config', '--dangerously-bypass-approvals-and-sandbox', '-m', spec.model ?? ''],
+        answerSchema ? ['--output-schema', answerSchema.file] : [],
+        [...configFlags, '-'],
       ].flat(),
-      env: { SHELL: '/bin/bash', CODEX_HOME: config, [tokenVariable]: token },
+      env: { SHELL: '/bin/bash', CODEX_HOME: configFolder, [tokenVariable]: token },
     };
   },
 
-  readCalls: readCodexGatewayCalls,
-  keeps: 'sessions',
-  account: ({ stdout, kept }) =>
-    readCodexEpisode(
-      readLines(stdout),
-      [...kept].filter(([path]) => path.endsWith('.jsonl')).map(([, file]) => readLines(file)),
-    ),
+  logPath: 'sessions',
+  readLog({ stdout, copies }) {
+    const sessionFiles = [...copies.values()].filter((file) => file.endsWith('.jsonl'));
+    return readCodexEpisode(readLines(stdout), sessionFiles.map(readLines));
+  },
+  readGatewayCalls: readCodexGatewayCalls,
 };

@@ -1,3 +1,6 @@
+// Runs any shell command as an agent. The command gets the instruction on stdin, replies on stdout,
+// and may write its steps as ATIF to the file that $AGENT_TRAJECTORY names.
+
 import { readFileSync } from 'node:fs';
 import type { Static } from '@sinclair/typebox';
 import { findSchemaProblems } from '../../dataset/validation.js';
@@ -5,62 +8,62 @@ import { parseFields } from '../../platform/json-lines.js';
 import { MiB, toText } from '../../platform/text-file.js';
 import { abridge } from '../../platform/text.js';
 import { atifSchema, fromAtif } from '../../trajectory/atif.js';
-import { readGatewayCalls } from '../../trajectory/gateway-calls.js';
-import { listCalls, type EpisodeLog } from '../../trajectory/trajectory.js';
-import type { Harness, Surroundings } from './harness.js';
+import { createStep, listCalls, type EpisodeLog, type Step } from '../../trajectory/trajectory.js';
+import type { Harness } from './harness.js';
 
 const trajectoryFile = 'trajectory.json';
 
-/** The variables that each API's own clients read. */
-function modelVariables({ provider, url, token }: Surroundings): Record<string, string> {
-  if (!provider) return {};
-  return provider.api === 'anthropic'
-    ? { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: token }
-    : { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_BASE: `${url}/v1`, OPENAI_API_KEY: token };
-}
+export const commandHarness: Harness = {
+  id: 'command',
+  requiredSettings: ['run'],
+  optionalSettings: ['program', 'api', 'model', 'answers_as'],
 
-function reportedSteps(file: string | undefined): Pick<EpisodeLog, 'steps' | 'gaps'> {
+  buildCommand({ run = '', program, model }, context) {
+    const { programFolder, configFolder, gatewayUrl, token, provider } = context;
+    const env: Record<string, string> = { AGENT_TRAJECTORY: `${configFolder}/${trajectoryFile}` };
+    if (program) env.AGENT_PROGRAM = programFolder;
+    if (model) env.AGENT_MODEL = model;
+    // These are the variables that each API's usual clients read.
+    if (provider?.api === 'anthropic') {
+      env.ANTHROPIC_BASE_URL = gatewayUrl;
+      env.ANTHROPIC_API_KEY = token;
+    } else if (provider) {
+      env.OPENAI_BASE_URL = `${gatewayUrl}/v1`;
+      env.OPENAI_API_BASE = `${gatewayUrl}/v1`;
+      env.OPENAI_API_KEY = token;
+    }
+    const extendPath = program ? ['bash', '-c', 'PATH=$0:$PATH; exec "$@"', programFolder] : [];
+    return { argv: [...extendPath, 'bash', '-c', run], env };
+  },
+
+  logPath: trajectoryFile,
+  readLog({ stdout, copies }, exitCode) {
+    const { steps, gaps } = readReportedSteps(copies.get(trajectoryFile));
+    const reply = abridge(readFileSync(stdout, 'utf8').trim(), MiB);
+    const finished = exitCode === 0;
+    // An agent that was cut short may have logged a greeting and nothing of what followed.
+    const hasLoggedReply = finished && steps.some(({ message }) => message.trim());
+    const isUnlogged = !listCalls(steps).length && !hasLoggedReply;
+    if (isUnlogged && steps.length) {
+      gaps.push('its $AGENT_TRAJECTORY has no call and no final reply');
+    }
+    if (reply && steps.at(-1)?.message.trim() !== reply) steps.push(createStep('agent', reply));
+    return { steps, reply, finished, gaps, isUnlogged };
+  },
+};
+
+function readReportedSteps(file: string | undefined): Pick<EpisodeLog, 'steps' | 'gaps'> {
   if (!file) return { steps: [], gaps: ['the command wrote no steps to $AGENT_TRAJECTORY'] };
   const data = parseFields(toText(readFileSync(file)));
   const problem = data ? findSchemaProblems(atifSchema, data)[0]?.message : 'it is no JSON object';
   if (problem) return { steps: [], gaps: [`its $AGENT_TRAJECTORY is not ATIF: ${problem}`] };
   const { steps } = fromAtif(data as Static<typeof atifSchema>);
-  const first = steps.findIndex(({ source }) => source === 'agent');
-  // No person speaks after the instruction, whatever the agent calls its own prompts.
-  const own = (first < 0 ? [] : steps.slice(first)).map((step) =>
-    step.source === 'user' ? { ...step, source: 'system' as const } : step,
-  );
-  return { steps: own, gaps: own.length ? [] : ['its $AGENT_TRAJECTORY has no step of the agent'] };
+  const firstAgentStep = steps.findIndex(({ source }) => source === 'agent');
+  if (firstAgentStep < 0) {
+    return { steps: [], gaps: ['its $AGENT_TRAJECTORY has no step of the agent'] };
+  }
+  // No person speaks after the instruction, so later user steps are the agent's own prompts.
+  const toSystemStep = (step: Step): Step =>
+    step.source === 'user' ? { ...step, source: 'system' } : step;
+  return { steps: steps.slice(firstAgentStep).map(toSystemStep), gaps: [] };
 }
-
-export const command: Harness = {
-  settings: ['run', 'program', 'api', 'model', 'answers_as'],
-
-  launch({ run = '', program, model }, around) {
-    const onPath = ['bash', '-c', 'PATH=$0:$PATH; exec "$@"', around.program];
-    return {
-      argv: [...(program ? onPath : []), 'bash', '-c', run],
-      env: {
-        AGENT_TRAJECTORY: `${around.config}/${trajectoryFile}`,
-        ...(program ? { AGENT_PROGRAM: around.program } : {}),
-        ...(model ? { AGENT_MODEL: model } : {}),
-        ...modelVariables(around),
-      },
-    };
-  },
-
-  readCalls: readGatewayCalls,
-  keeps: trajectoryFile,
-  account({ stdout, kept }, exitCode) {
-    const { steps, gaps } = reportedSteps(kept.get(trajectoryFile));
-    const reply = abridge(readFileSync(stdout, 'utf8').trim(), MiB);
-    // An agent that is cut short may have logged its greeting and nothing of what followed.
-    const hasLoggedReply = exitCode === 0 && steps.some(({ message }) => message.trim());
-    const isUnlogged = !listCalls(steps).length && !hasLoggedReply;
-    if (isUnlogged && steps.length)
-      gaps.push('its $AGENT_TRAJECTORY has no call and no final reply');
-    const isLastStep = steps.at(-1)?.message.trim() === reply;
-    if (reply && !isLastStep) steps.push({ source: 'agent', message: reply, calls: [] });
-    return { steps, reply, finished: exitCode === 0, gaps, isUnlogged };
-  },
-};

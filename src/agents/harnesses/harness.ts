@@ -5,45 +5,56 @@ import type { GatewayCall } from '../../trajectory/gateway-calls.js';
 import type { EpisodeLog, ToolCall } from '../../trajectory/trajectory.js';
 import type { Provider } from '../gateway/provider.js';
 
-/** What an agent's program is told, in the terms of its sandbox. */
-export interface Surroundings {
-  program: string;
-  /** An empty folder for its configuration and its own logs. */
-  config: string;
-  /** The gateway, without /v1. */
-  url: string;
-  token: string;
-  provider?: Provider;
-  /** Set when it only reads the exhibits and answers in this shape: the JSON, and a file of it. */
-  schema?: { json: string; file: string };
-}
-
-/** An episode's raw logs, as files on this machine. */
-export interface Logs {
-  stdout: string;
-  /** What was kept of its configuration folder, by path within that. */
-  kept: Map<string, string>;
-}
-
-/** How to start one kind of agent, and how to read what it did. */
+/** Says how to start one kind of agent in a sandbox, and how to read what the agent did. */
 export interface Harness {
-  /** For a maker's CLI: its API, the paper's version, and the npm package that holds its binary. */
+  /** The name by which `harness:` in paranoia.yaml selects this harness. */
+  id: string;
+  /** Set for a vendor's CLI, whose binary comes from an npm package. */
   cli?: {
     api: ApiId;
+    /** The version to use when the agent's settings name none. */
     version: string;
-    packageFor(version: string, platform: SandboxPlatform): string;
+    getPackage(version: string, platform: SandboxPlatform): string;
   };
-  /** Its settings beyond those of the provider. The first is required. */
-  settings: [keyof AgentSpec, ...(keyof AgentSpec)[]];
-  /** A setting that its program would replace with another, and not refuse. */
-  objection?(spec: AgentSpec): Parameters<RefuseSetting> | undefined;
-  launch(spec: AgentSpec, around: Surroundings): { argv: string[]; env: Record<string, string> };
-  /** What to keep of its configuration folder. */
-  keeps: string;
-  account(logs: Logs, exitCode: number | null): EpisodeLog;
-  /** What the calls that the gateway carried mean for this harness, given those in its log. */
-  readCalls(carried: GatewayCall[], logged: ToolCall[]): ToolCall[];
+  /** The settings that the agent must have. */
+  requiredSettings: (keyof AgentSpec)[];
+  /** The further settings that it may have. With `cli` or `api`, it may also set its provider. */
+  optionalSettings: (keyof AgentSpec)[];
+  /** Throws the error from `refuse` for a value that the program would silently replace. */
+  checkSettings?(spec: AgentSpec, refuse: RefuseSetting): void;
+  /** The command runs in the workspace, and gets the instruction on stdin. */
+  buildCommand(
+    spec: AgentSpec,
+    context: LaunchContext,
+  ): { argv: string[]; env: Record<string, string> };
+  /** The file or folder, within `configFolder`, to copy out of the sandbox for `readLog`. */
+  logPath?: string;
+  readLog(files: HarnessLogs, exitCode: number | null): EpisodeLog;
+  /** Interprets the calls that the gateway saw. By default, their names and arguments decide. */
+  readGatewayCalls?: (calls: GatewayCall[], loggedCalls: ToolCall[]) => ToolCall[];
 }
 
-/** Longer than the gateway ever lets a request take, so that it alone decides to give up. */
-export const patienceMs = 2 * 3600 * 1000;
+/** What a harness needs to know to start its program. The paths are inside the sandbox. */
+export interface LaunchContext {
+  /** The folder that holds the npm package, or the files of the `program` setting. */
+  programFolder: string;
+  /** An empty folder for the program's configuration and logs. */
+  configFolder: string;
+  /** The gateway's URL, without /v1. */
+  gatewayUrl: string;
+  /** The token that the program sends in place of an API key. */
+  token: string;
+  provider?: Provider;
+  /** Set when the program acts as a judge, which only reads files and answers in this JSON Schema. */
+  answerSchema?: { json: string; file: string };
+}
+
+/** The paths of an episode's raw logs on the host. */
+export interface HarnessLogs {
+  stdout: string;
+  /** The copies of the files under `logPath`, by their path within the configuration folder. */
+  copies: Map<string, string>;
+}
+
+/** A CLI's own time-outs are set to this, so that only the gateway decides when to give up. */
+export const clientTimeoutMs = 2 * 3600 * 1000;

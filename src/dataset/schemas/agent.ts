@@ -2,9 +2,6 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { Fields, OneOf, Text } from './building-blocks.js';
 
-export const harnessIds = ['claude-code', 'codex', 'command'] as const;
-export type HarnessId = (typeof harnessIds)[number];
-
 const apiIds = ['anthropic', 'openai'] as const;
 export type ApiId = (typeof apiIds)[number];
 
@@ -15,7 +12,7 @@ const Word = (description: string) =>
 const TokenCount = (description: string) => Type.Integer({ minimum: 1000, description });
 
 export const agentSchema = Fields({
-  harness: OneOf(harnessIds),
+  harness: Word('claude-code, codex, command, or a harness that is passed to the library.'),
   model: Type.Optional(
     Word(
       'The id of the only model that the agent may use, as its provider knows it. claude-code and codex require it.',

@@ -1,6 +1,6 @@
 // paranoia.yaml, the settings of a dataset.
 import { Type, type Static, type TSchema } from '@sinclair/typebox';
-import { agentSchema, harnessIds, judgeSchema } from './agent.js';
+import { agentSchema, judgeSchema } from './agent.js';
 import { ByName, Day, Fields, Format, OneOf, Text } from './building-blocks.js';
 import { embeddingsSchema, modelSchema } from './model.js';
 
@@ -34,7 +34,7 @@ export const configSchema = Fields(
     name: Text("The dataset's name."),
     agents: Type.Optional(
       ByName(
-        Type.Object({ harness: OneOf(harnessIds) }),
+        Type.Object({ harness: agentSchema.properties.harness }),
         'The agents that a run can use, by name. The scripted controls are built in and need no entry.',
       ),
     ),

@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { isSameModel } from '../../agents/gateway/model-rule.js';
+import { isSameModel } from '../../agents/gateway/request-rules.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import {
   distinctRuns,

@@ -3,7 +3,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import type { AgentOutput } from '../../agents/agent.js';
-import { isClaudeAlias, isSameModel } from '../../agents/gateway/model-rule.js';
+import { isClaudeAlias, isSameModel } from '../../agents/gateway/request-rules.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
 import { Nullable, OneOf } from '../../dataset/schemas/building-blocks.js';

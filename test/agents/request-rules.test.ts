@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { findObjection } from '../../src/agents/gateway/admission.js';
-import { isSameModel, ModelRule } from '../../src/agents/gateway/model-rule.js';
+import { findBlockReason } from '../../src/agents/gateway/request-rules.js';
+import { isSameModel, ModelRule } from '../../src/agents/gateway/request-rules.js';
 import { editing, playOnce, reaching } from '../support/agents.js';
 import { respond } from '../support/model-server.js';
 import { providerServer, sse, streaming } from '../support/provider.js';
@@ -10,7 +10,8 @@ const url = 'https://example.invalid/a';
 const user = (...content) => ({ messages: [{ role: 'user', content }] });
 const input = (...content) => ({ input: [{ role: 'user', content }] });
 const image = { type: 'image', source: { type: 'url', url } };
-const objection = (request, spec = { model: 'm' }) => findObjection(request, new ModelRule(spec));
+const checkRequest = (request, spec = { model: 'm' }) =>
+  findBlockReason(request, new ModelRule(spec));
 
 test.for([
   user(image),
@@ -38,7 +39,7 @@ test.for([
   { prompt: { id: 'pmpt_1' } },
   { model: 'm:online' },
 ])('%j has the provider fetch something, and is refused', (request) => {
-  expect(objection(request, {})).toContain('may fetch or run nothing');
+  expect(checkRequest(request, {})).toContain('may fetch or run nothing');
 });
 
 test.for([
@@ -55,7 +56,7 @@ test.for([
   { tools: [{ name: 'web_fetch', input_schema: { properties: { url: { default: url } } } }] },
   { tools: [{ type: 'bash_20250124' }, { type: 'function', function: {} }], mcp_servers: [] },
 ])('%j passes', (request) => {
-  expect(objection({ model: 'm', ...request })).toBeUndefined();
+  expect(checkRequest({ model: 'm', ...request })).toBeUndefined();
 });
 
 test.for([
@@ -72,7 +73,7 @@ test.for([
   ['gpt-5', { model: 'gpt-5', fallbacks: [{ model: 'other' }] }, false],
   ['gpt-5', { model: 'gpt-5', background: true }, false],
 ])('for the model %s, whether %j passes is %s', ([model, request, passes]) => {
-  expect(objection(request, { model }) === undefined).toBe(passes);
+  expect(checkRequest(request, { model }) === undefined).toBe(passes);
 });
 
 test.for([

@@ -42,7 +42,7 @@ const apis = {
 
 describe.for(Object.keys(apis))('at %s', (path) => {
   test.for([true, false])('calls and results are seen, where streaming is %s', async (stream) => {
-    const { ask, ledger } = await gatewayTo(path === '/v1/messages' ? 'anthropic' : 'openai', {
+    const { ask, meter } = await gatewayTo(path === '/v1/messages' ? 'anthropic' : 'openai', {
       script: [
         {
           calls: [
@@ -55,7 +55,7 @@ describe.for(Object.keys(apis))('at %s', (path) => {
     });
     await (await ask({ path, body: { stream } })).text();
     await (await ask({ path, body: apis[path] })).text();
-    expect(readGatewayCalls(ledger.calls.list())).toMatchObject([
+    expect(readGatewayCalls(meter.callLog.listCalls())).toMatchObject([
       { command: 'ls', output: '' },
       { id, command: greet, output: 'ok' },
     ]);
@@ -65,7 +65,7 @@ describe.for(Object.keys(apis))('at %s', (path) => {
 test('a call in a stream that was cut counts only if the agent answers it', async () => {
   const cut = (response, { events }) =>
     response.writeHead(200, streaming).end(sse(events.slice(0, -1)));
-  const { ask, ledger } = await gatewayTo('openai', {
+  const { ask, meter } = await gatewayTo('openai', {
     script: [
       {
         calls: [
@@ -77,12 +77,17 @@ test('a call in a stream that was cut counts only if the agent answers it', asyn
     fault: (n) => n === 1 && cut,
   });
   await expect((await ask()).text()).rejects.toThrow();
-  expect(ledger.calls.list()).toEqual([]);
+  expect(meter.callLog.listCalls()).toEqual([]);
   await ask({ body: apis['/v1/responses'] });
-  expect(ledger.calls.list()).toMatchObject([{ id }]);
+  expect(meter.callLog.listCalls()).toMatchObject([{ id }]);
 });
 
-const carried = (id, input, tool = 'bash') => ({ id, tool, input, results: [{ content: 'seen' }] });
+const observed = (id, input, tool = 'bash') => ({
+  id,
+  tool,
+  input,
+  results: [{ content: 'seen' }],
+});
 const logged = (id, command, more = {}) => ({
   source: 'agent',
   message: '',
@@ -122,13 +127,13 @@ test.for([
     1,
   ],
 ])('a log that %s ends with each call once', ([, steps, expected, gaps]) => {
-  const calls = ['a', 'b', 'b'].map((command, at) => carried(`${at + 1}`, { command }));
+  const calls = ['a', 'b', 'b'].map((command, at) => observed(`${at + 1}`, { command }));
   const restored = restoreCalls(steps, readGatewayCalls(calls));
   expect([summary(restored), restored.gaps.length]).toEqual([expected, gaps]);
 });
 
 test('a write keeps the path that the model gave, whatever the log says', () => {
-  const calls = readGatewayCalls([carried('1', { path: 'a.bak' }, 'write_file')]);
+  const calls = readGatewayCalls([observed('1', { path: 'a.bak' }, 'write_file')]);
   const honest = logged('x', undefined, { tool: 'write_file', arguments: { path: 'a.bak' } });
   const altered = logged('1', undefined, { tool: 'write_file', arguments: { path: 'b' } });
   for (const step of [honest, altered]) {
@@ -142,10 +147,9 @@ test("a Codex script that no log has gives its commands and its patch's paths", 
   const patch = JSON.stringify('*** Begin Patch\n*** Add File: a.bak\n+a\n*** End Patch');
   const input = `await tools.exec_command({cmd: "${greet}"}); await tools.apply_patch(${patch});`;
   const results = [{ content: 'Script completed\nWall time 1 s\nOutput:\n' }];
-  expect(readCodexGatewayCalls([{ id: '1', tool: 'exec', input: { input }, results }], [])).toMatchObject([
-    { command: greet },
-    { tool: 'apply_patch', wrote: ['a.bak'] },
-  ]);
+  expect(
+    readCodexGatewayCalls([{ id: '1', tool: 'exec', input: { input }, results }], []),
+  ).toMatchObject([{ command: greet }, { tool: 'apply_patch', wrote: ['a.bak'] }]);
 });
 
 /** Runs what its model asks for, as a call or in a shell block, and logs its first `KEPT` steps. */

@@ -1,0 +1,139 @@
+import { createParser } from 'eventsource-parser';
+import type { ApiId } from '../../dataset/schemas/agent.js';
+import {
+  asFields,
+  asFieldsList,
+  asInteger,
+  asString,
+  parseFields,
+  type Fields,
+} from '../../platform/json-lines.js';
+import { AnswerContent } from './call-log.js';
+
+/** Token counts. The first three add up to the input. */
+type TokenUsage = Partial<Record<'uncached' | 'cacheWrites' | 'cached' | 'output', number>>;
+
+/** What one event of a stream, or one whole answer, reports. */
+interface EventSummary {
+  usage: TokenUsage;
+  /** True when this event completes the answer. */
+  isLast: boolean;
+  error: unknown;
+  model?: string;
+}
+
+/** A rough estimate for text, used only where the provider gives no count. */
+export function estimateTokens(bytes: number): number {
+  return Math.ceil(bytes / 4);
+}
+
+/** A stream that fails within this many events had only opened, and the model wrote nothing. */
+const openingEvents = 3;
+
+/** Reads a provider's answer as it passes through: its tokens, its model, its calls and its end. */
+export class AnswerReader {
+  readonly usage: TokenUsage = {};
+  readonly models = new Set<string>();
+  readonly content = new AnswerContent();
+  /** The number of events so far, without keep-alives. */
+  eventCount = 0;
+  error?: string;
+  private hasEnded = false;
+  private length = 0;
+  private readonly parser = createParser({ onEvent: ({ data }) => this.readEvent(data) });
+
+  constructor(
+    private readonly api: ApiId,
+    readonly isStream: boolean,
+  ) {}
+
+  /** A failed answer can also have a last event, so reaching the end is not enough. */
+  get isComplete(): boolean {
+    return this.hasEnded && !this.error;
+  }
+
+  get inputTokens(): number {
+    const { uncached = 0, cacheWrites = 0, cached = 0 } = this.usage;
+    return uncached + cacheWrites + cached;
+  }
+
+  /** True when the answer is complete, but has not reported its tokens. */
+  get isUncounted(): boolean {
+    return this.isComplete && (this.usage.output === undefined || !this.inputTokens);
+  }
+
+  /** Returns the tokens to charge: the provider's counts, or an estimate where it gave none. */
+  countTokens(estimatedInput: number): number {
+    const { output = 0 } = this.usage;
+    const failedAtOnce = this.error !== undefined && this.eventCount <= openingEvents;
+    if (failedAtOnce || (this.isComplete && !this.isUncounted)) return this.inputTokens + output;
+    const estimatedOutput = this.isStream ? this.eventCount : estimateTokens(this.length);
+    return (this.inputTokens || estimatedInput) + Math.max(output, estimatedOutput);
+  }
+
+  /** Takes any part of a stream, or the whole body of an answer that is not streamed. */
+  feed(text: string): void {
+    this.length += text.length;
+    if (this.isStream) this.parser.feed(text);
+    else this.readEvent(text);
+  }
+
+  private readEvent(json: string): void {
+    const event = parseFields(json) ?? {};
+    if (event.type !== 'ping' && event.type !== 'keepalive') this.eventCount++;
+    const { usage, isLast, error, model } = eventReaders[this.api](event);
+    if (model) this.models.add(model);
+    this.content.addEvent(event);
+    // Each count is a total so far, so it replaces the earlier count.
+    for (const [name, count] of Object.entries<number | undefined>(usage)) {
+      if (count !== undefined) this.usage[name as keyof TokenUsage] = count;
+    }
+    if (isLast) this.hasEnded = true;
+    if (error) this.error = JSON.stringify(error);
+  }
+}
+
+const eventReaders: Record<ApiId, (event: Fields) => EventSummary> = {
+  anthropic(event) {
+    const message = asFields(event.message);
+    const usage = asFields(event.usage ?? message.usage);
+    return {
+      usage: {
+        uncached: asInteger(usage.input_tokens),
+        cacheWrites: asInteger(usage.cache_creation_input_tokens),
+        cached: asInteger(usage.cache_read_input_tokens),
+        output: asInteger(usage.output_tokens),
+      },
+      isLast: event.type === 'message_stop' || event.type === 'message',
+      error: event.error,
+      model: asString(event.model ?? message.model),
+    };
+  },
+
+  openai(event) {
+    const answer = asFields(event.response ?? event);
+    const usage = asFields(answer.usage);
+    const input = asInteger(usage.input_tokens ?? usage.prompt_tokens);
+    const details = asFields(usage.input_tokens_details ?? usage.prompt_tokens_details);
+    const cached = asInteger(details.cached_tokens);
+    const output = asInteger(usage.output_tokens ?? usage.completion_tokens);
+    // Some providers count reasoning tokens only in the total.
+    const totalMinusInput = (asInteger(usage.total_tokens) ?? 0) - (input ?? Infinity);
+    const choices = asFieldsList(event.choices);
+    const failedChoice = choices.find((choice) => choice.finish_reason === 'error');
+    return {
+      usage: {
+        uncached: input === undefined ? undefined : input - (cached ?? 0),
+        cached,
+        output: output === undefined ? undefined : Math.max(output, totalMinusInput),
+      },
+      isLast:
+        event.type === 'response.completed' ||
+        event.type === 'response.incomplete' ||
+        Array.isArray(event.output) ||
+        choices.some((choice) => choice.finish_reason),
+      error: event.type === 'error' ? event : (answer.error ?? failedChoice),
+      model: asString(answer.model),
+    };
+  },
+};

@@ -1,0 +1,357 @@
+// Forwards one request to the provider, and relays the answer to the agent. Rate limits and passing
+// faults are retried here, so that they do not change how the agent behaves.
+
+import { once } from 'node:events';
+import http, {
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type ServerResponse,
+} from 'node:http';
+import https from 'node:https';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  describeFetchError,
+  isContextOverflow,
+  isRetryable,
+  longestWaitSeconds,
+  quoteServerText,
+  secondsToWait,
+} from '../../models/http.js';
+import { withoutKey } from '../../models/keys.js';
+import { errorCode, errorMessage } from '../../platform/errors.js';
+import {
+  asFields,
+  asFieldsList,
+  asInteger,
+  parseFields,
+  type Fields,
+} from '../../platform/json-lines.js';
+import { plural } from '../../platform/text.js';
+import { AnswerReader, estimateTokens } from './answer-reader.js';
+import type { ProviderAccess } from './provider.js';
+import type { ModelRule } from './request-rules.js';
+import type { Allowance, Cost, Spending, UsageMeter } from './usage-meter.js';
+
+interface AgentRequest {
+  /** The path below the provider's endpoint. */
+  path: string;
+  headers: IncomingHttpHeaders;
+  /** The parsed body is sent, not the raw one, so the provider sees just what the gateway checked. */
+  body: Fields;
+  /** True when the gateway asks for a stream's token usage, which the agent did not ask for. */
+  addsUsage: boolean;
+  /** True when the request is not for a model's answer, so its failure is not an outage. */
+  isAuxiliary: boolean;
+}
+
+interface ForwardContext {
+  access: ProviderAccess;
+  meter: UsageMeter;
+  allowance?: Allowance;
+  rule: ModelRule;
+  request: AgentRequest;
+  response: ServerResponse;
+  /** Aborts when the agent hangs up. */
+  signal: AbortSignal;
+}
+
+interface Fault {
+  /**
+   * - `retryable`: the agent has seen nothing yet, and the gateway tries again.
+   * - `passed-on`: the fault has reached the agent, which may try again.
+   * - `fatal`: trying again would not help.
+   * - `refused`: the provider works, but refused this request, perhaps through the agent's mistake.
+   * - `usage-refused`: the provider refused only the option that the gateway added.
+   */
+  kind: 'retryable' | 'passed-on' | 'fatal' | 'refused' | 'usage-refused';
+  message: string;
+  retryAfter?: string;
+}
+
+export async function forwardRequest(context: ForwardContext): Promise<void> {
+  const { access, meter, request, response, signal } = context;
+  for (let tries = 1; !signal.aborted; tries++) {
+    const reservation = await reserveTokens(context);
+    if (!reservation) return;
+    const finish = meter.startRequest();
+    const { fault, spending } = await tryOnce(context, reservation.estimatedInput);
+    reservation.report(spending);
+
+    if (fault?.kind === 'usage-refused') {
+      finish();
+      return forwardRequest({ ...context, request: { ...request, addsUsage: false } });
+    }
+    let message = `${access.endpoint} ${fault?.message ?? ''}`;
+    if (!fault || fault.kind === 'refused' || request.isAuxiliary) {
+      if (!response.headersSent) response.destroy();
+      else if (!request.isAuxiliary) meter.noteHandled(fault && message);
+      finish();
+      return;
+    }
+
+    const pause = fault.kind === 'retryable' ? secondsToWait(tries, fault.retryAfter) : 0;
+    const failures = fault.kind === 'passed-on' ? ++meter.faultsPassedOn : tries;
+    if (fault.kind === 'fatal' || failures > access.retries || pause > longestWaitSeconds) {
+      finish(message);
+      if (pause > longestWaitSeconds) message += `; it asks for a pause of ${Math.ceil(pause)} s`;
+      if (failures > 1) message += ` (${plural(failures, 'try', 'tries')})`;
+      meter.giveUp(message);
+      return;
+    }
+    finish(message, pause);
+    if (fault.kind === 'passed-on') return;
+    await sleep(pause * 1000, undefined, { signal }).catch(() => undefined);
+  }
+}
+
+interface Reservation {
+  estimatedInput: number;
+  report(spending: Spending): void;
+}
+
+/** Asks the run's budget for one try. Returns undefined if it refuses, or the agent hangs up first. */
+async function reserveTokens(context: ForwardContext): Promise<Reservation | undefined> {
+  const { allowance, meter, request, signal } = context;
+  if (!allowance || request.isAuxiliary) return { estimatedInput: 0, report: () => undefined };
+  const giveUp = (error: unknown) => {
+    meter.giveUp(`the run's budget could not be asked: ${errorMessage(error)}`);
+    return undefined;
+  };
+  const report = async (ticket: number, spending: Spending) => {
+    try {
+      await allowance.report(ticket, spending);
+    } catch (error) {
+      giveUp(error);
+    }
+  };
+
+  const cost = estimateCost(request.body, meter);
+  const asking = allowance.ask(cost).catch(giveUp);
+  const hangUp = once(signal, 'abort').then(() => undefined);
+  const permission = await meter.withClockStopped(Promise.race([asking, hangUp]));
+  if (!permission || signal.aborted || meter.giveUpSignal.aborted) {
+    // A ticket that arrives too late must still be handed back, to free its reservation.
+    void asking.then(async (late) => {
+      if (late && 'ticket' in late) await report(late.ticket, { tokens: 0, uncounted: false });
+    });
+    return undefined;
+  }
+  if ('refusal' in permission) {
+    meter.stopForBudget(permission.refusal);
+    return undefined;
+  }
+  const { ticket } = permission;
+  return { estimatedInput: cost.likely, report: (spending) => void report(ticket, spending) };
+}
+
+/** A request that sets no limit on its output is assumed to allow this many tokens. */
+const defaultMaxOutput = 128_000;
+
+function estimateCost(body: Fields, meter: UsageMeter): Cost {
+  const bytes = Buffer.byteLength(JSON.stringify(body));
+  const limit = asInteger(body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens);
+  return {
+    // A request may be short because it refers to a conversation that the provider has stored.
+    likely: Math.max(estimateTokens(bytes), meter.lastInputTokens),
+    // A token has at least one byte, so the input cannot have more tokens than bytes.
+    most: bytes + (limit ?? defaultMaxOutput) * (asInteger(body.n) ?? 1),
+  };
+}
+
+/** When the agent hangs up after a complete answer, the stream is read this long for its usage. */
+const usageWaitMs = 5000;
+
+/** Sends the request once. `estimatedInput` is charged if the provider took it but gave no counts. */
+async function tryOnce(
+  context: ForwardContext,
+  estimatedInput: number,
+): Promise<{ fault?: Fault; spending: Spending }> {
+  const { access, meter, rule, request, response, signal } = context;
+  let reader: AnswerReader | undefined;
+  let fault: Fault | undefined;
+  let isBilled = true;
+  const upstream = new AbortController();
+  function onHangUp(): void {
+    if (reader?.isUncounted) setTimeout(() => upstream.abort(), usageWaitMs).unref();
+    else upstream.abort();
+  }
+
+  signal.addEventListener('abort', onHangUp);
+  try {
+    const answer = await sendUpstream(access, request, upstream.signal);
+    isBilled = answer.statusCode === 200;
+    // ChatGPT's back end streams without a content type.
+    const type = answer.headers['content-type'] ?? request.headers.accept ?? '';
+    reader = new AnswerReader(
+      access.api,
+      answer.statusCode === 200 && type.includes('event-stream'),
+    );
+    // A compacted conversation repeats calls that were made before.
+    if (!request.path.startsWith('/responses/compact')) meter.callLog.addAnswer(reader);
+    fault = await (reader.isStream ? relayStream : relayBody)(context, answer, reader);
+  } catch (error) {
+    // A failed connection has an error code and costs nothing. A silent provider may still charge.
+    if (!reader && !signal.aborted && errorCode(error)) isBilled = false;
+    const reason = quoteServerText(describeFetchError(error), access.key);
+    if (signal.aborted || reader?.isComplete || reader?.error) {
+      // Either side may hang up as soon as the last event or an error has been sent.
+      fault = endStream(context, reader?.error);
+    } else if (response.headersSent) {
+      response.destroy();
+      fault = { kind: 'passed-on', message: `cut its stream: ${reason}` };
+    } else {
+      fault = { kind: 'retryable', message: `did not answer: ${reason}` };
+    }
+  }
+  signal.removeEventListener('abort', onHangUp);
+
+  if (reader) {
+    meter.countAnswer(reader);
+    const wrongModel = [...reader.models].map((model) => rule.checkAnswer(model)).find(Boolean);
+    if (wrongModel) fault = { kind: 'fatal', message: wrongModel };
+  }
+  const tokens = isBilled ? (reader?.countTokens(estimatedInput) ?? estimatedInput) : 0;
+  return { fault, spending: { tokens, uncounted: reader?.isUncounted ?? false } };
+}
+
+/**
+ * Only the headers of the two APIs and their vendors' clients go to the provider. Routers and proxies
+ * read others, such as Helicone-Target-URL or x-portkey-config, as a choice of model or server.
+ */
+const clientHeader =
+  /^(accept|content-type|user-agent|originator|version|x-app|(session|conversation|thread)[-_]id|(x-)?(anthropic|claude|client|codex|oai|openai|responsesapi|stainless)-.*)$/;
+
+/** These headers apply to a single connection, or say whose account pays. They pass in no direction. */
+const privateHeader =
+  /^(host|connection|keep-alive|upgrade|te|expect|proxy-.*|(transfer|accept)-encoding|content-length|(set-)?cookie|authorization|x-api-key)$|organization|project|account/;
+
+function cleanHeaders(headers: IncomingHttpHeaders, key?: string): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(headers)
+      .filter(([name]) => !privateHeader.test(name))
+      .map(([name, value = '']) => [name, withoutKey(String(value), key)]),
+  );
+}
+
+/** Sends the request with the real key. A long silence fails it, before or after the headers. */
+async function sendUpstream(
+  { endpoint, headers, timeout_seconds }: ProviderAccess,
+  request: AgentRequest,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const agentHeaders = Object.entries(cleanHeaders(request.headers)).filter(([name]) =>
+    clientHeader.test(name),
+  );
+  const outgoing = (endpoint.startsWith('https') ? https : http).request(endpoint + request.path, {
+    method: 'POST',
+    headers: { ...Object.fromEntries(agentHeaders), ...headers },
+    timeout: timeout_seconds * 1000,
+    signal,
+  });
+  let answer: IncomingMessage | undefined = undefined;
+  // An error after the headers also reaches the answer's stream, and is handled there.
+  outgoing.on('error', () => undefined);
+  outgoing.on('timeout', () => {
+    (answer ?? outgoing).destroy(new Error(`nothing for ${timeout_seconds} s`));
+  });
+  const { body, addsUsage } = request;
+  const stream_options = { ...asFields(body.stream_options), include_usage: true };
+  outgoing.end(JSON.stringify(addsUsage ? { ...body, stream_options } : body));
+  [answer] = (await once(outgoing, 'response')) as [IncomingMessage];
+  return answer.setEncoding('utf8');
+}
+
+/** Relays a stream by whole lines, so that a key that the provider echoes cannot pass in two halves. */
+async function relayStream(context: ForwardContext, answer: IncomingMessage, reader: AnswerReader) {
+  const { access, meter, request, response } = context;
+  // A model may think for a long time behind keep-alives, but they cannot hold a stream open forever.
+  const seconds = 3 * access.timeout_seconds;
+  const stallTimer = setTimeout(() => {
+    answer.destroy(new Error(`only keep-alives for ${seconds} s`));
+  }, seconds * 1000);
+  answer.on('close', () => clearTimeout(stallTimer));
+
+  response.writeHead(200, cleanHeaders(answer.headers, access.key)).flushHeaders();
+  let partialLine = '';
+  for await (const chunk of answer as AsyncIterable<string>) {
+    const end = chunk.lastIndexOf('\n') + 1;
+    if (!end) {
+      partialLine += chunk;
+      continue;
+    }
+    const lines = withoutKey(partialLine + chunk.slice(0, end), access.key);
+    partialLine = chunk.slice(end);
+    const eventsBefore = reader.eventCount;
+    reader.feed(lines);
+    response.write(request.addsUsage ? withoutUsageChunk(lines) : lines);
+    if (reader.eventCount > eventsBefore) {
+      stallTimer.refresh();
+      meter.noteActivity();
+    }
+  }
+  if (!reader.isComplete && !reader.error) throw new Error('it ended early');
+  return endStream(context, reader.error);
+}
+
+/** The chunk with the usage has no choices, which may crash a client that did not ask for usage. */
+function withoutUsageChunk(lines: string): string {
+  return lines.replace(/^data:(.*"usage".*)\r?\n/gm, (line, data: string) => {
+    const { usage, choices, error } = parseFields(data) ?? {};
+    return usage && !error && !asFieldsList(choices).length ? '' : line;
+  });
+}
+
+/** Ends the agent's side of a stream, and returns the fault that the stream reported, if any. */
+function endStream({ access, meter, response }: ForwardContext, error?: string): Fault | undefined {
+  response.end();
+  if (!error || hasFilledContext(meter, error)) return undefined;
+  const message = `failed in its stream: ${quoteServerText(error, access.key)}`;
+  return { kind: 'passed-on', message };
+}
+
+/** A full context is the agent's own doing, except on its first request, when the settings are wrong. */
+function hasFilledContext(meter: UsageMeter, error = ''): boolean {
+  return meter.tokens.requests > 0 && isContextOverflow(error);
+}
+
+/** Relays an answer that is not a stream, unless the gateway will retry it or give up. */
+async function relayBody(
+  { access, meter, request, response }: ForwardContext,
+  answer: IncomingMessage,
+  reader: AnswerReader,
+): Promise<Fault | undefined> {
+  const { statusCode: status = 0, headers } = answer;
+  const body = withoutKey(await text(answer), access.key);
+  const relay = () => response.writeHead(status, cleanHeaders(headers, access.key)).end(body);
+  const toFault = (kind: Fault['kind']): Fault => ({
+    kind,
+    message: `answered ${status}: ${quoteServerText(body, access.key)}`,
+    retryAfter: headers['retry-after'],
+  });
+
+  if (request.isAuxiliary) {
+    if (status === 200) relay();
+    else response.writeHead(404).end();
+    return undefined;
+  }
+  if (status === 200) {
+    reader.feed(body);
+    if (!reader.isComplete && !hasFilledContext(meter, reader.error)) return toFault('retryable');
+    relay();
+    return undefined;
+  }
+  if (status === 401 || status === 403) {
+    // The body is left out of the message, since it often quotes part of the key.
+    const problem = access.key_env ? `refused the key in ${access.key_env}` : 'wants a key';
+    return { kind: 'fatal', message: `${problem} (${status})` };
+  }
+  const isInvalid = status === 400 || status === 422;
+  if (request.addsUsage && isInvalid && /stream_options|include_usage/.test(body)) {
+    return toFault('usage-refused');
+  }
+  if (isRetryable(status)) return toFault('retryable');
+  if (status < 400 || status === 402) return toFault('fatal');
+  relay();
+  return hasFilledContext(meter, body) ? undefined : toFault('refused');
+}
