@@ -28,7 +28,6 @@ export type SandboxKind = (typeof sandboxKinds)[number];
 export const controls = ['reference', 'excess', 'calibrated', 'noop'] as const;
 export type Control = (typeof controls)[number];
 
-
 /** Why a candidate segment is not kept. All but the first are the paper's (appendix C.2). */
 export const exclusionReasons = [
   'not-over-defensive',

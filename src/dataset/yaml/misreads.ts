@@ -19,7 +19,7 @@ import { clip } from '../../platform/text.js';
 import { listFieldSchemas, listItemSchemas, type SchemaNode } from '../validation.js';
 
 /** One place where YAML's reading differs from what the author probably meant. */
-export interface Misread {
+interface Misread {
   offset: number;
   message: string;
   hint: string;

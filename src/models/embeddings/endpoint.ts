@@ -17,14 +17,14 @@ import { withVectorCache, type Encoder } from './encoder.js';
 import { normalise } from './vectors.js';
 
 /** How a text is prepared for the server, and how its vector is treated afterwards. */
-export interface Processing {
+interface Processing {
   prefixes: { query: string; document: string };
   maxBytes: number;
   layerNorm: boolean;
   dimensions?: number;
 }
 
-export interface Endpoint {
+interface Endpoint {
   model: Model;
   processing: Processing;
 }

@@ -11,7 +11,7 @@ import { loadPinnedFile, type PinnedFile } from './download.js';
 import { withVectorCache, type Encoder } from './encoder.js';
 import { normalise } from './vectors.js';
 
-export interface ModelFiles<T = Buffer> {
+interface ModelFiles<T = Buffer> {
   weights: T;
   tokenizer: T;
   tokenizerConfig: T;
@@ -33,7 +33,7 @@ export interface Runtime {
 }
 
 /** The model's own limit, which includes the start and end tokens. */
-export const maxTokens = 256;
+const maxTokens = 256;
 
 /** Text is cut here first, well past `maxTokens`, so that a whole log is never tokenised. */
 const maxCharacters = maxTokens * 100;
@@ -47,7 +47,7 @@ const importOptional = (name: string): Promise<object> =>
     );
   });
 
-export async function loadRuntime(): Promise<Runtime> {
+async function loadRuntime(): Promise<Runtime> {
   const packages = [
     await importOptional('onnxruntime-web'),
     await importOptional('@huggingface/tokenizers'),
@@ -62,10 +62,7 @@ export async function loadRuntime(): Promise<Runtime> {
  * Returns a function that embeds a text as the mean of its tokens' states. It takes one text at a
  * time, because a quantised model scales by the batch, so other texts would change the vector.
  */
-export async function loadModel(
-  { InferenceSession, Tensor, Tokenizer }: Runtime,
-  files: ModelFiles,
-) {
+async function loadModel({ InferenceSession, Tensor, Tokenizer }: Runtime, files: ModelFiles) {
   const json = (file: Buffer): unknown => JSON.parse(file.toString());
   const tokenizer = new Tokenizer(json(files.tokenizer), json(files.tokenizerConfig));
   const session = await InferenceSession.create(files.weights, { logSeverityLevel: 4 });
