@@ -2,13 +2,12 @@
 // pair's own files, and the wizard reads them back.
 import { join } from 'node:path';
 import { useEffect, useMemo, type ReactElement } from 'react';
-import { saveIfUnchanged, setFields } from '../../../authoring/fields.js';
+import { readFieldValues, saveIfUnchanged, setFields } from '../../../authoring/fields.js';
 import { findUnfilledStep, stepNames, type StepName } from '../../../authoring/steps.js';
 import { openEditor } from '../../../authoring/working-copy/edit-files.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { readDraft, type Draft, type PairFields } from '../../../dataset/draft.js';
 import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
-import { asFields } from '../../../platform/json-lines.js';
 import { styled } from '../../../views/spans.js';
 import { Page } from '../../components/screen.js';
 import { useTabs } from '../../components/tabs.js';
@@ -93,7 +92,7 @@ function Steps(props: { dataset: Dataset; draft: Draft; initialStep?: StepName }
     saveFields(fields) {
       const names = Object.keys(fields) as (keyof PairFields)[];
       save(
-        (version) => names.map((name) => asFields(version)[name]),
+        (version) => names.map((name) => readFieldValues(version)[name]),
         () => setFields(dataset, draft.id, fields),
       );
     },
