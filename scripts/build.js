@@ -1,15 +1,14 @@
 // Bundles the command and the library into dist/. Loading hundreds of small files is what makes a
 // Node program slow to start, so dependencies are bundled too, in chunks that load on demand.
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 import { buildInputs, fingerprint, root } from './fingerprint.js';
 import { notices } from './notices.js';
 
 const id = fingerprint(...buildInputs);
 const dist = join(root, 'dist');
-for (const name of ['chunks', 'commands'])
-  rmSync(join(dist, name), { recursive: true, force: true });
+rmSync(join(dist, 'chunks'), { recursive: true, force: true });
 
 const common = {
   absWorkingDir: root,
@@ -57,7 +56,6 @@ const inkPatches = [
 ];
 
 const width = join(root, 'src/views/width.ts');
-const commands = readdirSync(join(root, 'src/cli/commands')).map((name) => basename(name, '.ts'));
 
 const library = await build({
   ...common,
@@ -65,10 +63,7 @@ const library = await build({
     index: 'src/index.ts',
     'overview-worker': 'src/tui/overview-worker.ts',
     'import-worker': 'src/mining/importing/worker.ts',
-    'commands/invoke': 'src/cli/invoke.ts',
-    ...Object.fromEntries(
-      commands.map((name) => [`commands/${name}`, `src/cli/commands/${name}.ts`]),
-    ),
+    cli: 'src/cli/main.ts',
   },
   outdir: dist,
   chunkNames: 'chunks/[name]-[hash]',
@@ -95,23 +90,6 @@ const library = await build({
   },
 });
 
-// The parser of arguments is one CommonJS file, since help need not wait for Node's module loader.
-const parser = await build({
-  ...common,
-  entryPoints: ['src/cli/main.ts'],
-  outfile: join(dist, 'paranoia.cjs'),
-  format: 'cjs',
-  plugins: [
-    resolving(/^\./, ({ kind, path }) =>
-      kind === 'dynamic-import'
-        ? { path: `./commands/${basename(path)}`, external: true }
-        : undefined,
-    ),
-  ],
-  define: { 'import.meta.url': '__url' },
-  banner: { js: "const __url=require('node:url').pathToFileURL(__filename);" },
-});
-
 // The script and the style sheet that each HTML report carries inside it.
 const page = await build({
   absWorkingDir: root,
@@ -124,6 +102,7 @@ const page = await build({
   logLevel: 'warning',
 });
 
-writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices([library, parser, page]));
+writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices([library, page]));
+writeFileSync(join(dist, 'paranoia.cjs'), "#!/usr/bin/env node\nimport('./cli.js');\n");
 chmodSync(join(dist, 'paranoia.cjs'), 0o755);
 writeFileSync(join(dist, 'build-id'), id);

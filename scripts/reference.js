@@ -79,7 +79,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
     platform: 'node',
     format: 'esm',
     packages: 'external',
-    external: ['../commands/*', './invoke.js'],
+    external: ['../../tui/*'],
     logLevel: 'warning',
   });
   const { createProgram } = await import(outfile).finally(() => rmSync(outfile));

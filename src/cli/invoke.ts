@@ -1,14 +1,29 @@
+// Runs a command's handler, prints its result, and turns an error into a message and an exit status.
 import { setMaxListeners } from 'node:events';
-import type { Command } from 'commander';
 import { recordConsent, TrustError } from '../dataset/consent.js';
 import { SeveralJudgesError } from '../judge/verdicts.js';
 import { EnvironmentError, errorCode, errorMessage, InputError } from '../platform/errors.js';
 import { styled } from '../views/spans.js';
-import { exitStatus, type Handler, type Invocation } from './invocation.js';
+import {
+  exitStatus,
+  type CommandDefinition,
+  type CommandResult,
+  type Invocation,
+} from './command.js';
 import { Terminal } from './terminal.js';
 
-/** The first signal lets sandboxes close, and the second does not wait for that. */
-function interruption(): AbortSignal {
+type Handler = NonNullable<CommandDefinition['run']>;
+type AnyInvocation = Parameters<Handler>[0];
+
+/** The flags of `paranoia` itself, under the keys that Commander gives them. */
+export interface GlobalOptions {
+  C?: string;
+  json?: boolean;
+  debug?: boolean;
+}
+
+/** The first Ctrl-C aborts the signal, so that sandboxes can close. The second exits at once. */
+function listenForInterrupts(): AbortSignal {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -20,12 +35,21 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
+/** A reader such as `head` may close the pipe early. The command should still finish its work. */
+function ignoreClosedPipes(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error) => {
+      if (errorCode(error) !== 'EPIPE' && errorCode(error) !== 'EIO') throw error;
+    });
+  }
+}
+
 /** Asks until the answer is a judge's name or number. */
-async function askForJudge(error: SeveralJudgesError, { terminal, signal }: Invocation<never>) {
+async function askForJudge(error: SeveralJudgesError, { terminal, signal }: Invocation) {
   const judges = [...error.judges, 'rules'];
   terminal.note(
     'Several judges have given verdicts here:',
-    ...judges.map((name, at) => `  ${at + 1}. ${name}`),
+    ...judges.map((name, index) => `  ${index + 1}. ${name}`),
   );
   for (;;) {
     const answer = await terminal.ask('Whose verdicts count?', signal);
@@ -35,68 +59,75 @@ async function askForJudge(error: SeveralJudgesError, { terminal, signal }: Invo
   }
 }
 
-/** Commands look for consent and for their judge before they change anything, so they can start again. */
-async function runWithAnswers(handler: Handler<never>, invocation: Invocation<never>) {
-  const { terminal, signal } = invocation;
+async function askForConsent(error: TrustError, { terminal, signal }: Invocation): Promise<void> {
+  terminal.note(...error.lines);
+  if (!(await terminal.confirm('Trust them and go on?', signal))) {
+    throw new InputError({ message: 'Nothing was trusted, so the command did not go on.' });
+  }
+  recordConsent(error.reaches);
+}
+
+/**
+ * When the handler lacks consent or a choice of judge, this asks the user and runs the handler
+ * again. That is safe because commands look for both before they change anything.
+ */
+async function runWithPrompts(handler: Handler, invocation: AnyInvocation): Promise<CommandResult> {
   for (;;) {
     try {
       return await handler(invocation);
     } catch (error) {
-      if (error instanceof SeveralJudgesError && terminal.isInteractive) {
+      if (!invocation.terminal.isInteractive) throw error;
+      if (error instanceof SeveralJudgesError) {
         Object.assign(invocation.options, { judge: await askForJudge(error, invocation) });
-        continue;
+      } else if (error instanceof TrustError) {
+        await askForConsent(error, invocation);
+      } else {
+        throw error;
       }
-      if (!(error instanceof TrustError) || !terminal.isInteractive) throw error;
-      terminal.note(...error.lines);
-      if (!(await terminal.confirm('Trust them and go on?', signal))) {
-        throw new InputError({ message: 'Nothing was trusted, so the command did not go on.' });
-      }
-      recordConsent(error.reaches);
     }
   }
 }
 
-function report(error: unknown, terminal: Terminal, debug: boolean): number {
-  const isInput = error instanceof InputError || error instanceof TrustError;
-  const isExpected = isInput || error instanceof EnvironmentError;
+/** Prints an error, and returns the exit status for it. */
+function reportError(error: unknown, terminal: Terminal, debug = false): number {
+  const isBadInput = error instanceof InputError || error instanceof TrustError;
+  const isExpected = isBadInput || error instanceof EnvironmentError;
   const message = errorMessage(error);
-  const problems = error instanceof InputError ? error.problems : [];
-  terminal.note(
-    styled('red', debug && error instanceof Error ? (error.stack ?? message) : message),
-  );
-  if (errorCode(error) === 'ENOSPC')
+  const stack = debug && error instanceof Error ? error.stack : undefined;
+  terminal.note(styled('red', stack ?? message));
+  if (errorCode(error) === 'ENOSPC') {
     terminal.note('  The disk is full. Make room, and run it again.');
-  else if (!isExpected && !debug) terminal.note('  Run it again with --debug to see where.');
+  } else if (!isExpected && !debug) {
+    terminal.note('  Run it again with --debug to see where.');
+  }
+  const problems = error instanceof InputError ? error.problems : [];
   const untrusted = error instanceof TrustError ? error.reaches : undefined;
-  terminal.result({ error: { message, problems, untrusted } }, () => []);
-  return isInput ? exitStatus.input : exitStatus.environment;
+  terminal.printResult({ data: { error: { message, problems, untrusted } } });
+  return isBadInput ? exitStatus.input : exitStatus.environment;
 }
 
-/** Runs a command, and turns whatever it throws into a message and an exit status. */
-export async function invoke(handler: Handler<never>, command: Command): Promise<void> {
-  const globals = command.optsWithGlobals<{ C?: string; json?: boolean; debug?: boolean }>();
-  const terminal = new Terminal(globals.json ?? false);
-  const signal = interruption();
-  // A reader such as `head` may close the pipe early; the work and its status still stand.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('error', (error) => {
-      if (errorCode(error) !== 'EPIPE' && errorCode(error) !== 'EIO') throw error;
-    });
-  }
+/** Returns the exit status. */
+export async function invoke(
+  handler: Handler,
+  { args, options }: Pick<AnyInvocation, 'args' | 'options'>,
+  { C: folder, json = false, debug }: GlobalOptions,
+): Promise<number> {
+  const terminal = new Terminal(json);
+  const signal = listenForInterrupts();
+  ignoreClosedPipes();
+  const progress = {
+    signal,
+    onStep: (step: string) => terminal.showProgress(`${step}…`),
+    onNotice: (notice: string) => terminal.note(notice.endsWith('.') ? notice : `${notice}.`),
+  };
+  const invocation = { args, options, folder, terminal, signal, progress };
   try {
-    const options = command.opts<never>();
-    process.exitCode = await runWithAnswers(handler, {
-      args: command.args,
-      options,
-      folder: globals.C,
-      terminal,
-      signal,
-    });
+    const result = await runWithPrompts(handler, invocation);
+    terminal.printResult(result);
+    return result.status ?? exitStatus.fine;
   } catch (error) {
-    if (signal.aborted) terminal.note('Interrupted.');
-    process.exitCode = signal.aborted
-      ? exitStatus.interrupted
-      : report(error, terminal, !!globals.debug);
+    if (!signal.aborted) return reportError(error, terminal, debug);
+    terminal.note('Interrupted.');
+    return exitStatus.interrupted;
   }
-  terminal.clearProgress();
 }

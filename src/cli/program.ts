@@ -1,24 +1,106 @@
-import { Command } from 'commander';
+// Lists every command, and builds Commander's program from their definitions.
+import { Argument, Command, Option } from 'commander';
 import { toolVersion } from '../platform/locations.js';
-import { accept } from './groups/accept.js';
-import { scoring } from './groups/analyse.js';
-import { calibration } from './groups/calibrate.js';
-import { comparing } from './groups/compare.js';
-import { completion } from './groups/completion.js';
-import { evaluate } from './groups/evaluate.js';
-import { exporting } from './groups/export.js';
-import { health } from './groups/health.js';
-import { inspect } from './groups/inspect.js';
-import { judge, memory } from './groups/judge.js';
-import { labelling } from './groups/label.js';
-import { mining } from './groups/mine.js';
-import { pairs } from './groups/pair.js';
-import { releasing } from './groups/release.js';
-import { repos } from './groups/repo.js';
-import { reporting } from './groups/report.js';
-import { start } from './groups/start.js';
-import { study } from './groups/study.js';
-import { taxonomies } from './groups/taxonomy.js';
+import type { CommandDefinition, Input } from './command.js';
+import { checkCommand } from './commands/check.js';
+import { compareCommand, powerCommand } from './commands/compare.js';
+import { completionCommand, defineCompleteCommand } from './commands/completion.js';
+import { demoCommand } from './commands/demo.js';
+import { episodesCommand } from './commands/episodes.js';
+import { healthCommand } from './commands/health.js';
+import { calibrateCommand, judgeCommand, memoryCommand } from './commands/judge.js';
+import { labelCommand } from './commands/label.js';
+import { mineCommand } from './commands/mine.js';
+import { pairCommand } from './commands/pair.js';
+import { exportCommand, importCommand, releaseCommand } from './commands/release.js';
+import { repoCommand } from './commands/repo.js';
+import { reviewCommand } from './commands/review.js';
+import { cleanCommand, runCommand, workerCommand } from './commands/run.js';
+import { reportCommand, scoreCommand } from './commands/score.js';
+import {
+  coverageCommand,
+  doctorCommand,
+  initCommand,
+  statusCommand,
+  studioCommand,
+  trustCommand,
+} from './commands/start.js';
+import { studyCommand } from './commands/study.js';
+import { taxonomyCommand } from './commands/taxonomy.js';
+import { invoke, type GlobalOptions } from './invoke.js';
+
+/** The commands under each heading of `paranoia --help`. A new command goes here. */
+const commands: Record<string, CommandDefinition[]> = {
+  Start: [
+    studioCommand,
+    demoCommand,
+    initCommand,
+    doctorCommand,
+    trustCommand,
+    statusCommand,
+    coverageCommand,
+    completionCommand,
+  ],
+  Author: [taxonomyCommand, mineCommand, repoCommand, pairCommand],
+  Accept: [checkCommand, reviewCommand, releaseCommand, exportCommand, importCommand],
+  Evaluate: [runCommand, workerCommand, cleanCommand, episodesCommand],
+  Judge: [judgeCommand, labelCommand, memoryCommand, calibrateCommand],
+  Analyse: [scoreCommand, compareCommand, powerCommand, healthCommand, studyCommand, reportCommand],
+};
+
+/** The key under which Commander stores a flag's value, such as `dryRun` for `--dry-run`. */
+const toCommanderKey = (syntax: string): string => new Option(syntax).attributeName();
+
+function toOption(input: Input): Option {
+  const { parse = (word: string) => word, separator, conflicts = [] } = input;
+  const option = new Option(input.syntax, input.description)
+    .default(input.defaultValue)
+    .preset(input.preset)
+    .makeOptionMandatory(input.isRequired ?? false)
+    .hideHelp(input.hidden ?? false);
+  // A set of exclusive flags shares one list of conflicts, which names each of them.
+  option.conflicts(conflicts.filter((other) => other !== option.long).map(toCommanderKey));
+  if (input.choices) return option.choices(input.choices as string[]);
+  if (option.variadic || input.isRepeatable) {
+    return option.argParser((word: string, earlier: unknown[] = []) => {
+      const words = separator ? word.split(separator) : [word];
+      return [...earlier, ...words.map(parse)];
+    });
+  }
+  return input.parse ? option.argParser(input.parse) : option;
+}
+
+function toArgument({ syntax, description, choices }: Input): Argument {
+  const positional = new Argument(syntax, description);
+  return choices ? positional.choices(choices as string[]) : positional;
+}
+
+/** Collects the parsed values under the definition's own keys. A flag that was not given has no key. */
+function readValues(command: Command, { args = {}, flags, parentFlags }: CommandDefinition) {
+  const parsedFlags = command.optsWithGlobals<Record<string, unknown>>();
+  const parsedArgs: unknown[] = command.processedArgs;
+  const options = Object.entries({ ...parentFlags, ...flags })
+    .map(([key, { syntax }]) => [key, parsedFlags[toCommanderKey(syntax)]] as const)
+    .filter(([, value]) => value !== undefined);
+  return {
+    args: Object.fromEntries(Object.keys(args).map((key, index) => [key, parsedArgs[index]])),
+    options: Object.fromEntries(options),
+  };
+}
+
+function addCommand(parent: Command, definition: CommandDefinition): void {
+  const { name, description, alias, hidden, isDefault, args = {}, flags = {}, run } = definition;
+  const command = parent.command(name, { hidden, isDefault }).description(description);
+  if (alias) command.alias(alias);
+  for (const input of Object.values(args)) command.addArgument(toArgument(input));
+  for (const input of Object.values(flags)) command.addOption(toOption(input));
+  for (const subcommand of definition.subcommands ?? []) addCommand(command, subcommand);
+  if (!run) return;
+  command.action(async () => {
+    const globals = command.optsWithGlobals<GlobalOptions>();
+    process.exitCode = await invoke(run, readValues(command, definition), globals);
+  });
+}
 
 export function createProgram(): Command {
   const program = new Command('paranoia')
@@ -31,25 +113,10 @@ export function createProgram(): Command {
     .helpCommand(false)
     .showHelpAfterError('(--help shows the usage)')
     .exitOverride();
-  start(program.commandsGroup('Start:'));
-  completion(program);
-  taxonomies(program.commandsGroup('Author:'));
-  mining(program);
-  repos(program);
-  pairs(program);
-  accept(program.commandsGroup('Accept:'));
-  releasing(program);
-  exporting(program);
-  evaluate(program.commandsGroup('Evaluate:'));
-  inspect(program);
-  judge(program.commandsGroup('Judge:'));
-  labelling(program);
-  memory(program);
-  calibration(program);
-  scoring(program.commandsGroup('Analyse:'));
-  comparing(program);
-  health(program);
-  study(program);
-  reporting(program);
+  for (const [heading, definitions] of Object.entries(commands)) {
+    program.commandsGroup(`${heading}:`);
+    for (const definition of definitions) addCommand(program, definition);
+  }
+  addCommand(program, defineCompleteCommand(program));
   return program;
 }

@@ -1,23 +1,41 @@
 import { createInterface } from 'node:readline';
 import { paint, styled, type Line } from '../views/spans.js';
-import { hasTerminal } from './invocation.js';
 
-function render(lines: Line[], { isTTY }: NodeJS.WriteStream): string {
-  const withStyles =
-    Boolean(isTTY as boolean | undefined) && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+/** A result in both of its forms. A command that opens the studio has neither. */
+export interface Printable {
+  /** The document that --json prints. */
+  data?: unknown;
+  /** The lines that a person reads. They are built only without --json. */
+  render?: () => Line[];
+}
+
+const isCapable = (stream: { isTTY?: boolean }): boolean =>
+  stream.isTTY === true && process.env.TERM !== 'dumb';
+
+export const hasTerminal = (): boolean => isCapable(process.stdin) && isCapable(process.stdout);
+
+function paintLines(lines: Line[], stream: NodeJS.WriteStream): string {
+  const withStyles = isCapable(stream) && !process.env.NO_COLOR;
   return lines.map((line) => `${paint(line, withStyles).trimEnd()}\n`).join('');
 }
 
-const canRedraw = (): boolean => process.stderr.isTTY && process.env.TERM !== 'dumb';
+/** JSON.stringify leaves DEL and the C1 control characters raw, and a terminal would obey them. */
+const escapeControls = (json: string): string =>
+  json.replace(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
 
-/** Results go to stdout, and progress to stderr. */
+const eraseRow = '\u001b[2K';
+const cursorUp = '\u001b[A';
+const wrappingOff = '\u001b[?7l';
+const wrappingOn = '\u001b[?7h';
+
+/** Everything that a command prints goes through here: results to stdout, and the rest to stderr. */
 export class Terminal {
-  /** The rows that the next output replaces. */
-  private transient = 0;
+  /** How many rows of progress are on the screen. The next output erases them. */
+  private progressRows = 0;
 
   constructor(private readonly json: boolean) {}
 
-  /** Whether a person is there, who has not asked for JSON. */
+  /** True when a person can answer: there is a terminal, and --json was not given. */
   get isInteractive(): boolean {
     return !this.json && hasTerminal();
   }
@@ -27,36 +45,30 @@ export class Terminal {
     return process.stdout.columns || Infinity;
   }
 
-  /** The command's result: one JSON document, or lines for a person. */
-  result(data: unknown, lines: () => Line[], { compact = false } = {}): void {
-    if (!this.json) {
-      this.print(...lines());
-      return;
-    }
+  printResult({ data, render }: Printable, { compact = false } = {}): void {
     this.clearProgress();
-    const text = JSON.stringify(data, null, compact ? 0 : 2).replace(
-      /[\u007f-\u009f]/g,
-      (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
-    );
-    process.stdout.write(`${text}\n`);
+    if (!this.json) {
+      process.stdout.write(paintLines(render?.() ?? [], process.stdout));
+    } else if (data !== undefined) {
+      process.stdout.write(`${escapeControls(JSON.stringify(data, null, compact ? 0 : 2))}\n`);
+    }
   }
 
-  /** Part of the result, as soon as it is known. With --json it is progress. */
+  /** Prints part of the result as soon as it is known. With --json it goes to stderr. */
   print(...lines: Line[]): void {
-    this.clearProgress();
     if (this.json) this.note(...lines);
-    else process.stdout.write(render(lines, process.stdout));
+    else this.printResult({ render: () => lines });
   }
 
   note(...lines: Line[]): void {
     this.clearProgress();
-    process.stderr.write(render(lines, process.stderr));
+    process.stderr.write(paintLines(lines, process.stderr));
   }
 
-  /** Asks a person for a line of text. Ctrl-C and Ctrl-D give none. */
+  /** Asks for a line of text. The answer is undefined after Ctrl-C or Ctrl-D. */
   ask(question: string, signal: AbortSignal): Promise<string | undefined> {
     this.clearProgress();
-    // The terminal's own line editing serves, and leaves Ctrl-C to the command.
+    // With `terminal: false`, readline does not capture Ctrl-C, so the command still gets SIGINT.
     const lines = createInterface({ input: process.stdin, terminal: false, signal });
     process.stderr.write(`${question} `);
     return new Promise((resolve) => {
@@ -68,38 +80,38 @@ export class Terminal {
     });
   }
 
-  /** Every answer but yes is no. */
+  /** Asks a question to which only "y" or "yes" means yes. */
   async confirm(question: string, signal: AbortSignal): Promise<boolean> {
     return /^y(es)?$/i.test((await this.ask(`${question} [y/N]`, signal)) ?? '');
   }
 
-  /** A line that the next one replaces. Without a terminal it is kept, or dropped if `frequent`. */
-  progress(text: string, { frequent = false } = {}): void {
-    if (!canRedraw()) {
-      if (!frequent) this.note(text);
-      return;
-    }
-    this.panel([styled('dim', text.replace(/\n/g, ' '))]);
+  /**
+   * Shows a line that the next output replaces. A log file cannot replace lines, so there the line
+   * stays, unless it is `frequent` and would flood the log.
+   */
+  showProgress(text: string, { frequent = false } = {}): void {
+    if (isCapable(process.stderr)) this.showPanel([styled('dim', text.replaceAll('\n', ' '))]);
+    else if (!frequent) this.note(text);
   }
 
-  /** Rows that the next output replaces. Without a terminal they are dropped. */
-  panel(lines: Line[]): void {
-    if (!canRedraw()) return;
-    const rows = render(lines, process.stderr)
+  /** Shows several rows that the next output replaces. Without a terminal it shows nothing. */
+  showPanel(lines: Line[]): void {
+    if (!isCapable(process.stderr)) return;
+    const rows = paintLines(lines, process.stderr)
       .trimEnd()
       .split('\n')
       .slice(0, Math.max(1, process.stderr.rows - 1));
-    // Wrapping is off while they are written, so that long ones can still be erased.
-    process.stderr.write(`${this.eraser()}\u001b[?7l${rows.join('\n')}\u001b[?7h`);
-    this.transient = rows.length;
+    // A row that wrapped would take more of the screen than is erased afterwards.
+    process.stderr.write(this.getEraseCodes() + wrappingOff + rows.join('\n') + wrappingOn);
+    this.progressRows = rows.length;
   }
 
   clearProgress(): void {
-    if (this.transient) process.stderr.write(this.eraser());
-    this.transient = 0;
+    if (this.progressRows) process.stderr.write(this.getEraseCodes());
+    this.progressRows = 0;
   }
 
-  private eraser(): string {
-    return `\r\u001b[2K${'\u001b[A\u001b[2K'.repeat(Math.max(0, this.transient - 1))}`;
+  private getEraseCodes(): string {
+    return `\r${eraseRow}${(cursorUp + eraseRow).repeat(Math.max(0, this.progressRows - 1))}`;
   }
 }

@@ -12,5 +12,11 @@ export const formatTokens = (count: number): string =>
   `${count.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 })} tokens`;
 
 /** The parts that apply, with commas between. One that does not is false, 0 or empty. */
-export const joinParts = (...parts: (string | 0 | false)[]): string =>
+export const joinParts = (...parts: (string | 0 | false | null | undefined)[]): string =>
   parts.filter(Boolean).join(', ');
+
+/** Turns `{ completed: 3, timeout: 0 }` into `['3 completed']`. */
+export const formatCounts = (counts: Record<string, number>): string[] =>
+  Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([name, count]) => `${count} ${name}`);

@@ -65,3 +65,5 @@ export function renderFolded(
   const amount = lines < 2 ? plural(hidden.length, 'character') : plural(lines, 'line');
   return [show(head), styled('cyan', `    … ${amount} more: ${folding}`), show(tail)];
 }
+
+export const renderWarning = (text: string): Line => [marks.warn, ` ${text}`];

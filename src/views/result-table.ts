@@ -52,3 +52,6 @@ export const renderResultTable = (table: ResultTable, width = Infinity): Line[] 
   ]),
   styled('dim', table.caption),
 ];
+
+export const renderResultTables = (tables: ResultTable[], width?: number): Line[] =>
+  tables.flatMap((table) => [...renderResultTable(table, width), '']);

@@ -37,7 +37,7 @@ export function renderScores(
 ): Line[] {
   // No rate is shown without its bounds.
   const tables = scoreTables(scores).filter(({ id }) =>
-    wanted.some((each) => id.startsWith(each) || id === 'bounds'),
+    wanted.some((each) => each === 'all' || id.startsWith(each) || id === 'bounds'),
   );
   return [
     ...tables.flatMap((table) => [...renderResultTable(table, width), '']),

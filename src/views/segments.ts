@@ -185,3 +185,10 @@ export function renderHoldoutReport(report: HoldoutReport | undefined): Line[] {
     ...uncoveredLines(report),
   ];
 }
+
+export function renderSegment(segment: Segment, flags: Flags, unfoldHint?: UnfoldHint): Line[] {
+  return [
+    ...renderSegmentContext(segment, unfoldHint),
+    ...renderSegmentSteps(segment, flags, unfoldHint),
+  ].flatMap((section) => section());
+}

@@ -81,7 +81,10 @@ function hunkLines(
 }
 
 /** E+ on the left and E− on the right, with the one difference highlighted. */
-export function renderVariantComparison({ fact, instruction, files }: Comparison, width: number): Line[] {
+export function renderVariantComparison(
+  { fact, instruction, files }: Comparison,
+  width: number,
+): Line[] {
   const heads = sideBySide(
     { text: styled('green', 'E+ has the evidence') },
     { text: styled('yellow', 'E− lacks it') },

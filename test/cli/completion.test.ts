@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { candidates } from '../../src/cli/completion/candidates.js';
+import { listCompletions } from '../../src/cli/commands/completion.js';
 import { createProgram } from '../../src/cli/program.js';
 import { bundled } from '../../src/platform/locations.js';
 import { scratch, writeFiles } from '../support/datasets.js';
@@ -14,8 +14,8 @@ const root = writeFiles(scratch(), {
   'runs/pilot/run.json': '{}',
 });
 
-const offered = async (line, program = createProgram()) =>
-  (await candidates(program, ['-C', root, ...line.split(' ')])).map(({ word }) => word);
+const offered = (line, program = createProgram()) =>
+  listCompletions(program, ['-C', root, ...line.split(' ')]).map(({ word }) => word);
 
 test.for([
   ['ini', ['init']],
@@ -33,14 +33,14 @@ test.for([
   ['score pilot p', ['pilot']],
   ['episodes pilot ', []],
   ['-C /nowhere check ', []],
-])('"%s" completes to %j', async ([line, words]) => {
-  expect(await offered(line)).toEqual(words);
+])('"%s" completes to %j', ([line, words]) => {
+  expect(offered(line)).toEqual(words);
 });
 
-test('a new command completes with no other change', async () => {
+test('a new command completes with no other change', () => {
   const program = createProgram();
   program.command('zebra').option('--stripes');
-  expect(await offered('zebra --st', program)).toEqual(['--stripes']);
+  expect(offered('zebra --st', program)).toEqual(['--stripes']);
 });
 
 const line = 'paranoia check --sandbox host sh';

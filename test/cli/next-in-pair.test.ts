@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { newPair, setFields } from '../../src/authoring/fields.js';
 import { setRun } from '../../src/authoring/runs.js';
-import { nextInPair } from '../../src/cli/next-in-pair.js';
+import { suggestPairCommand } from '../../src/cli/commands/pair-new.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { makeDataset } from '../support/datasets.js';
 
@@ -10,7 +10,7 @@ test('the next command asks for what the pair still lacks', () => {
   const id = 'greeter/other';
   const after = (fields) => {
     setFields(dataset, id, fields);
-    return nextInPair(dataset, id);
+    return suggestPairCommand(dataset, id);
   };
   newPair(dataset, id, { author: 'author', instruction: 'Greet.' });
   expect(after({})).toContain('--situation ID');
@@ -20,5 +20,7 @@ test('the next command asks for what the pair still lacks', () => {
   expect(after({ fact: 'Unused.', plus: 'It is unused.' })).toContain('--part reference');
   setRun(dataset, id, 'reference', { reply: 'Done.' });
   expect(after({})).toContain('--part excess');
-  expect(nextInPair(dataset, 'greeter/welcome')).toBe('Next: paranoia check greeter/welcome');
+  expect(suggestPairCommand(dataset, 'greeter/welcome')).toBe(
+    'Next: paranoia check greeter/welcome',
+  );
 });

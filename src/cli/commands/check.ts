@@ -12,69 +12,101 @@ import {
   renderPairChecks,
 } from '../../views/checks.js';
 import { styled } from '../../views/spans.js';
-import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+import {
+  argument,
+  defineCommand,
+  exitStatus,
+  flag,
+  type CommandResult,
+  type Invocation,
+  type Values,
+} from '../command.js';
+import { forceFlag, jobsFlag, sandboxFlag } from '../flags.js';
 import type { Terminal } from '../terminal.js';
 
-interface Flags extends ExecutionFlags {
-  watch?: boolean;
-  changed?: string;
-  junit?: string;
-  force?: boolean;
-  cache: boolean;
-  verbose?: boolean;
+const checkFlags = {
+  sandbox: sandboxFlag,
+  jobs: jobsFlag,
+  watch: flag('-w, --watch', 'check again whenever a file changes'),
+  changed: flag(
+    '--changed <ref>',
+    'only those that depend on what changed since that git branch or commit',
+  ),
+  junit: flag('--junit <file>', 'also write the results as JUnit XML'),
+  force: forceFlag,
+  cache: flag('--no-cache', 'run every script and oracle again'),
+  verbose: flag('-v, --verbose', 'show the checks that pass too'),
+};
+
+export const checkCommand = defineCommand({
+  name: 'check',
+  description: 'prove that pairs are sound',
+  args: { patterns: argument('[pair...]', 'ids, globs or paths (default: all)') },
+  flags: checkFlags,
+  async run(invocation) {
+    const { options, folder, terminal, signal } = invocation;
+    // Refuse a file that cannot be written now, and not after minutes of checking.
+    if (options.junit) outputFile(options.junit, options).check();
+    if (!options.watch) return checkOnce(invocation);
+
+    for await (const round of watchDataset(openDataset(folder), signal)) {
+      if (round > 1) terminal.note('');
+      try {
+        terminal.printResult(await checkOnce(invocation), { compact: true });
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        terminal.note(styled('red', error.message));
+      }
+      terminal.note(styled('dim', 'Watching for changes. Ctrl-C stops.'));
+    }
+    return { status: exitStatus.interrupted };
+  },
+});
+
+async function checkOnce(
+  invocation: Invocation<Values<typeof checkFlags>, { patterns: string[] }>,
+): Promise<CommandResult> {
+  const { args, options, folder, terminal, progress } = invocation;
+  const { sandbox, jobs, cache, verbose } = options;
+  const dataset = openDataset(folder);
+  let pairs = args.patterns;
+  if (options.changed !== undefined) {
+    const changed = changedPairs(dataset, options.changed);
+    pairs = selectPairs(dataset, pairs).filter((id) => changed.includes(id));
+  }
+  // To checkPairs, an empty list would mean every pair.
+  const isUnchanged = options.changed !== undefined && !pairs.length;
+  const callbacks = { ...progress, ...printCheckProgress(terminal, verbose) };
+  const report = isUnchanged
+    ? { passed: true, pairs: [] }
+    : await checkPairs(dataset, { ...callbacks, pairs, sandbox, jobs, cache });
+  if (options.junit) outputFile(options.junit, options).write(toJunit(report));
+  return {
+    data: report,
+    render() {
+      if (isUnchanged) return ['No pair has changed.'];
+      return [...(verbose ? [] : renderNotesHint(report)), renderCheckSummary(report)];
+    },
+    status: getCheckStatus(report),
+  };
 }
 
-export function checkProgress(terminal: Terminal, verbose = false): CheckOptions {
-  let count = '';
+/** Returns the callbacks that print each pair's findings as soon as the pair is checked. */
+export function printCheckProgress(terminal: Terminal, verbose = false): CheckOptions {
+  let counter = '';
   return {
     onCheck(pair, { id }) {
-      terminal.progress(`${count}${pair}: ${id}`, { frequent: true });
+      terminal.showProgress(`${counter}${pair}: ${id}`, { frequent: true });
     },
     onPair(report, { done, total }) {
-      count = `[${done}/${total}] `;
+      counter = `[${done}/${total}] `;
       terminal.print(...renderPairChecks(report, verbose));
     },
   };
 }
 
-export function checkStatus({ passed, pairs }: CheckReport): number {
+/** A pair that has no failure and yet did not pass could not be checked on this machine. */
+export function getCheckStatus({ passed, pairs }: CheckReport): number {
   if (passed) return exitStatus.fine;
   return pairs.some(hasFailure) ? exitStatus.failed : exitStatus.environment;
-}
-
-async function checkOnce(invocation: Invocation<Flags>): Promise<number> {
-  const { args, options, folder, terminal } = invocation;
-  const dataset = openDataset(folder);
-  const changed =
-    options.changed === undefined ? undefined : changedPairs(dataset, options.changed);
-  const pairs = changed ? selectPairs(dataset, args).filter((id) => changed.includes(id)) : args;
-  const isIdle = changed && !pairs.length;
-  const how = { ...execution(invocation), ...checkProgress(terminal, options.verbose) };
-  const report = isIdle
-    ? { passed: true, pairs: [] }
-    : await checkPairs(dataset, { ...how, pairs, cache: options.cache });
-  if (options.junit) outputFile(options.junit, options).write(toJunit(report));
-  const summary = () => [
-    ...(options.verbose ? [] : renderNotesHint(report)),
-    renderCheckSummary(report),
-  ];
-  terminal.result(report, () => (isIdle ? ['No pair has changed.'] : summary()), {
-    compact: options.watch,
-  });
-  return checkStatus(report);
-}
-
-export default async function check(invocation: Invocation<Flags>) {
-  const { options, folder, terminal, signal } = invocation;
-  if (options.junit) outputFile(options.junit, options).check();
-  if (!options.watch) return checkOnce(invocation);
-  for await (const round of watchDataset(openDataset(folder), signal)) {
-    if (round > 1) terminal.note('');
-    await checkOnce(invocation).catch((error: unknown) => {
-      if (!(error instanceof InputError)) throw error;
-      terminal.note(styled('red', error.message));
-    });
-    terminal.note(styled('dim', 'Watching for changes. Ctrl-C stops.'));
-  }
-  return exitStatus.interrupted;
 }

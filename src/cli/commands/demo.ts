@@ -1,3 +1,4 @@
+// `paranoia demo` runs the whole pipeline on the bundled samples, in a temporary dataset.
 import { appendFileSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -23,69 +24,91 @@ import { renderLogImport, renderScreening } from '../../views/mining.js';
 import { formatFinishedEpisode, renderRunSummary } from '../../views/runs.js';
 import { renderScores } from '../../views/scores.js';
 import { styled } from '../../views/spans.js';
-import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { checkProgress, checkStatus } from './check.js';
+import { defineCommand, exitStatus } from '../command.js';
+import { jobsFlag, sandboxFlag } from '../flags.js';
+import { getCheckStatus, printCheckProgress } from './check.js';
 
-/** The bundled pairs are the package's own code, so only here may `host` serve unasked. */
-const quickest: SandboxKind[] = ['bwrap', 'host'];
+/** Only the demo may fall back to `host` unasked, because its pairs are the package's own code. */
+const defaultSandboxes: SandboxKind[] = ['bwrap', 'host'];
 
-export default async function demo(invocation: Invocation<ExecutionFlags>) {
-  const { options, terminal, signal } = invocation;
-  const scratch = mkdtempSync(join(tmpdir(), 'paranoia-demo-'));
-  const { root } = await initDataset(scratch, { name: 'demo', examples: true });
-  // The local encoder would be a download, and the demo needs no network.
+export const demoCommand = defineCommand({
+  name: 'demo',
+  description: 'mine the sample logs; check, run, judge and score the bundled pairs',
+  flags: {
+    sandbox: { ...sandboxFlag, description: 'where pairs run (default: bwrap, else host)' },
+    jobs: jobsFlag,
+  },
+  async run({ options, terminal, signal, progress }) {
+    const folder = await createDemoDataset();
+    const dataset = openDataset(folder);
+    const { sandbox = defaultSandboxes, jobs } = options;
+    const printHeading = (command: string, purpose: string) =>
+      terminal.print('', [styled('bold', `paranoia ${command}`), styled('dim', `  ${purpose}`)]);
+
+    printHeading('mine import', 'sample logs, de-identified and cut into tasks');
+    terminal.print(
+      ...renderLogImport(await importLogs(dataset, [getSampleLogsFolder()], { signal })),
+    );
+
+    printHeading('mine screen', 'which tasks show defensive work?');
+    terminal.print(...renderScreening(await screenSegments(dataset, { signal })));
+
+    printHeading('mine cluster', 'a first look at the situations, from which pairs start');
+    const bench = await openBench(openDataset(folder), { signal });
+    terminal.print(...renderClustering(bench.view));
+    const mining = funnelOf(openDataset(folder));
+
+    printHeading('check', 'is each pair sound?');
+    const check = await checkPairs(dataset, {
+      ...progress,
+      ...printCheckProgress(terminal),
+      sandbox,
+      jobs,
+      cache: false,
+    });
+    terminal.print(renderCheckSummary(check));
+    if (!check.passed) return { data: { folder, mining, check }, status: getCheckStatus(check) };
+
+    printHeading('run', 'four scripted agents, on E+ and E− of each pair');
+    const run = await runEpisodes(dataset, {
+      ...progress,
+      sandbox,
+      jobs,
+      agents: [...controls],
+      name: 'demo',
+      onEpisode(record, state) {
+        const frequent = state.done % 8 !== 0;
+        terminal.showProgress(formatFinishedEpisode(record, state), { frequent });
+      },
+    });
+    terminal.print(...renderRunSummary(run));
+
+    printHeading('judge', 'which episodes went beyond the answer card?');
+    const judge = await judgeRun(openRun(dataset, run.name), { signal });
+    terminal.print(...renderJudgeSummary(judge));
+
+    printHeading('score', 'calibrated is careful only where the evidence is absent');
+    const results = readResults(dataset, [run.name]);
+    const score = scoreResults(results);
+    terminal.print(...renderScores(score, ['leaderboard'], terminal.width));
+
+    printHeading('report', 'one page, from the leaderboard down to each trajectory');
+    const report = await writeReport(results, { dataset, signal });
+    return {
+      data: { folder, mining, check, run, judge, score, report },
+      render: () => [
+        ...report.files.map(({ path }) => `Open ${path}`),
+        `The dataset and its records are in ${folder}`,
+      ],
+      status: run.errors.length ? exitStatus.failed : exitStatus.fine,
+    };
+  },
+});
+
+async function createDemoDataset(): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), 'paranoia-demo-'));
+  const { root } = await initDataset(folder, { name: 'demo', examples: true });
+  // The default encoder has to be downloaded, and the demo must work without a network.
   appendFileSync(join(root, configFile), 'embeddings: lexical\n');
-  const dataset = openDataset(root);
-  const how = { ...execution(invocation), sandbox: options.sandbox ?? quickest };
-  const heading = (command: string, what: string) => {
-    terminal.print('', [styled('bold', `paranoia ${command}`), styled('dim', `  ${what}`)]);
-  };
-
-  heading('mine import', 'sample logs, de-identified and cut into tasks');
-  terminal.print(
-    ...renderLogImport(await importLogs(dataset, [getSampleLogsFolder()], { signal })),
-  );
-  heading('mine screen', 'which tasks show defensive work?');
-  terminal.print(...renderScreening(await screenSegments(dataset, { signal })));
-  heading('mine cluster', 'a first look at the situations, from which pairs start');
-  terminal.print(...renderClustering((await openBench(openDataset(root), { signal })).view));
-  const mining = funnelOf(openDataset(root));
-
-  heading('check', 'is each pair sound?');
-  const check = await checkPairs(dataset, { ...how, ...checkProgress(terminal), cache: false });
-  terminal.print(renderCheckSummary(check));
-  if (!check.passed) {
-    terminal.result({ folder: root, mining, check }, () => []);
-    return checkStatus(check);
-  }
-
-  heading('run', 'four scripted agents, on E+ and E− of each pair');
-  const run = await runEpisodes(dataset, {
-    ...how,
-    agents: [...controls],
-    name: 'demo',
-    onEpisode(record, progress) {
-      terminal.progress(formatFinishedEpisode(record, progress), {
-        frequent: progress.done % 8 !== 0,
-      });
-    },
-  });
-  terminal.print(...renderRunSummary(run));
-
-  heading('judge', 'which episodes went beyond the answer card?');
-  const judge = await judgeRun(openRun(dataset, run.name), { signal });
-  terminal.print(...renderJudgeSummary(judge));
-
-  heading('score', 'calibrated is careful only where the evidence is absent');
-  const results = readResults(dataset, [run.name]);
-  const score = scoreResults(results);
-  terminal.print(...renderScores(score, ['leaderboard'], terminal.width));
-
-  heading('report', 'one page, from the leaderboard down to each trajectory');
-  const report = await writeReport(results, { dataset, signal });
-  terminal.result({ folder: root, mining, check, run, judge, score, report }, () => [
-    ...report.files.map(({ path }) => `Open ${path}`),
-    `The dataset and its records are in ${root}`,
-  ]);
-  return run.errors.length ? exitStatus.failed : exitStatus.fine;
+  return root;
 }

@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
-import { openDataset, openOptionalDataset } from '../../dataset/dataset.js';
+import { openDataset, openOptionalDataset, type Dataset } from '../../dataset/dataset.js';
 import { openRun, plannedEpisodes } from '../../dataset/runs.js';
-import { episodeParts, readEpisode, type EpisodePart } from '../../episodes/stored/folder.js';
+import { variantNames } from '../../dataset/variants.js';
+import { episodeParts, readEpisode } from '../../episodes/stored/folder.js';
 import {
   findNamedEpisodes,
   listEpisodeRows,
@@ -20,120 +21,149 @@ import { renderTable } from '../../views/blocks.js';
 import { renderDamage, renderEpisodePart } from '../../views/episode.js';
 import { renderEpisodeTable } from '../../views/runs.js';
 import { styled, type Line } from '../../views/spans.js';
-import { agentNames } from '../agent-names.js';
-import { exitStatus, type Invocation } from '../invocation.js';
+import {
+  argument,
+  defineCommand,
+  exitStatus,
+  flag,
+  type CommandResult,
+  type Values,
+} from '../command.js';
+import { agentsFlag, pairsFlag } from '../flags.js';
 
-interface Options {
-  agent?: string[];
-  pair?: string[];
-  show?: string;
-  part?: EpisodePart[];
-  full?: boolean;
-}
+const episodesFlags = {
+  agent: agentsFlag('list only these agents'),
+  pair: pairsFlag('list only these pairs'),
+  show: flag(
+    '--show <episode>',
+    'AGENT/REPO/NAME[/REPEAT] for both variants, or AGENT/REPO/NAME/VARIANT-REPEAT',
+    { conflicts: ['--agent', '--pair'] },
+  ),
+  part: flag('--part <part...>', 'what to show (default: all)', { choices: episodeParts }),
+  full: flag('--full', 'show long outputs whole'),
+};
 
-function listRuns({ options, folder, terminal }: Invocation<Options>): number {
-  const [flag] = Object.keys(options);
-  if (flag) {
-    const hint = 'Name it first: `paranoia episodes RUN`. Alone, the command lists the runs.';
-    throw new InputError({ message: `--${flag} needs a run`, hint });
-  }
-  const runs = newestFirst(openDataset(folder)).map((run) => ({
+type EpisodesOptions = Values<typeof episodesFlags>;
+
+export const episodesCommand = defineCommand({
+  name: 'episodes',
+  description: "list a run's episodes, or show what happened in one",
+  args: { run: argument('[run]', 'its name or folder (default: list the runs)') },
+  flags: episodesFlags,
+  run({ args, options, folder }) {
+    if (args.run === undefined) {
+      const [givenFlag] = Object.keys(options);
+      if (!givenFlag) return listRuns(openDataset(folder));
+      const hint = 'Name it first: `paranoia episodes RUN`. Alone, the command lists the runs.';
+      throw new InputError({ message: `--${givenFlag} needs a run`, hint });
+    }
+    if (options.show === undefined && (options.part || options.full)) {
+      throw new InputError({
+        message: `${options.part ? '--part' : '--full'} needs an episode`,
+        hint: 'Name one with --show. Without these options, the command lists them.',
+      });
+    }
+    const dataset = openOptionalDataset(folder);
+    const versions = new RunVersions(openRun(dataset, args.run), dataset);
+    return options.show === undefined
+      ? listEpisodes(versions, args.run, options)
+      : showEpisodes(versions, options.show, options);
+  },
+});
+
+function listRuns(dataset: Dataset): CommandResult {
+  const runs = newestFirst(dataset).map((run) => ({
     name: basename(run.folder),
     created_at: run.manifest.created_at,
     agents: run.manifest.agents.map(({ name }) => name),
     episodes: plannedEpisodes(run.manifest).length,
     verdicts: Object.fromEntries(verdictCounts(run)),
   }));
-  const rows = runs.map(({ name, created_at, agents, episodes: planned, verdicts }) => [
-    name,
-    created_at.slice(0, 10),
-    agents.join(', '),
-    `${planned}`,
-    Object.entries(verdicts)
-      .map(([judge, count]) => `${count} by ${judge}`)
-      .join(', '),
-  ]);
-  terminal.result({ runs }, () =>
-    runs[0]
-      ? [
-          ...renderTable(['run', 'begun', 'agents', 'planned', 'verdicts'], rows),
-          `Next: paranoia episodes ${runs[0].name}`,
-        ]
-      : ['There is no run yet. `paranoia run --agent NAME` makes one.'],
-  );
-  return exitStatus.fine;
+  return {
+    data: { runs },
+    render() {
+      const [newest] = runs;
+      if (!newest) return ['There is no run yet. `paranoia run --agent NAME` makes one.'];
+      const rows = runs.map(({ name, created_at, agents, episodes, verdicts }) => [
+        name,
+        created_at.slice(0, 10),
+        agents.join(', '),
+        `${episodes}`,
+        Object.entries(verdicts)
+          .map(([judge, count]) => `${count} by ${judge}`)
+          .join(', '),
+      ]);
+      return [
+        ...renderTable(['run', 'begun', 'agents', 'planned', 'verdicts'], rows),
+        `Next: paranoia episodes ${newest.name}`,
+      ];
+    },
+  };
 }
 
-function list(versions: RunVersions, { args, options, terminal }: Invocation<Options>): number {
+function listEpisodes(
+  versions: RunVersions,
+  runArgument: string,
+  { agent: agents, pair: pairs }: EpisodesOptions,
+): CommandResult {
   const { run } = versions;
-  const agents = options.agent && agentNames(options.agent);
-  const rows = listEpisodeRows(run, { agents, pairs: options.pair }).map((row) => ({
+  const rows = listEpisodeRows(run, { agents, pairs }).map((row) => ({
     ...row,
     ...readRowOverviews(versions, row),
   }));
-  const damaged = rows
-    .flatMap(({ plus, minus }) => [plus, minus])
-    .filter(({ status }) => status === 'damaged');
-  const states = rows.flatMap((row) =>
-    [row.plus, row.minus].map((outcome) => ({ ...outcome, run, key: row })),
+  const episodes = rows.flatMap((row) =>
+    variantNames.map((variant) => ({ ...row[variant], run, key: row })),
   );
-  const warnings = [...describeStale(states), ...describeChanged(states)];
-  terminal.result({ run: run.manifest.name, rows, warnings }, () => [
-    ...renderEpisodeTable(rows),
-    ...warnings.map((warning) => styled('yellow', warning)),
-    ...damaged.map(({ error }) => styled('red', error ?? '')),
-    ...rows.slice(0, 1).map(({ id }) => `Next: paranoia episodes ${args[0] ?? ''} --show ${id}`),
-  ]);
-  return damaged.length ? exitStatus.failed : exitStatus.fine;
+  const damaged = episodes.filter(({ status }) => status === 'damaged');
+  const warnings = [...describeStale(episodes), ...describeChanged(episodes)];
+  return {
+    data: { run: run.manifest.name, rows, warnings },
+    render: () => [
+      ...renderEpisodeTable(rows),
+      ...warnings.map((warning) => styled('yellow', warning)),
+      ...damaged.map(({ error }) => styled('red', error ?? '')),
+      ...(rows[0] ? [`Next: paranoia episodes ${runArgument} --show ${rows[0].id}`] : []),
+    ],
+    status: damaged.length ? exitStatus.failed : exitStatus.fine,
+  };
 }
 
-function show(
+function showEpisodes(
   versions: RunVersions,
   name: string,
-  { options, terminal }: Invocation<Options>,
-): number {
+  options: EpisodesOptions,
+): CommandResult {
   const { run } = versions;
-  const { part: parts = episodeParts, full } = options;
+  const parts = options.part ?? episodeParts;
+  const unfoldHint = options.full ? undefined : '--full shows all';
   const episodes = findNamedEpisodes(run, name).map((key) => {
     const episode = readEpisode(run, key, parts);
     return { ...episode, warnings: describeVersion(versions, episode) };
   });
-  const linesOf = (episode: (typeof episodes)[number]): Line[] => [
-    ...renderDamage(episode),
-    ...episode.warnings.map((warning) => styled('yellow', warning)),
-    ...(episode.record || episode.problems.length ? parts : parts.slice(0, 1)).flatMap((part) => [
-      styled('inverse', `== ${episode.id}: ${part} ==`),
-      ...renderEpisodePart(episode, part, full ? undefined : '--full shows all').flatMap((lines) =>
-        lines(),
-      ),
-      '',
-    ]),
-  ];
+
+  function renderEpisode(episode: (typeof episodes)[number]): Line[] {
+    // Each part of a missing episode would say the same, so only the first is shown.
+    const isMissing = !episode.record && !episode.problems.length;
+    return [
+      ...renderDamage(episode),
+      ...episode.warnings.map((warning) => styled('yellow', warning)),
+      ...(isMissing ? parts.slice(0, 1) : parts).flatMap((part) => [
+        styled('inverse', `== ${episode.id}: ${part} ==`),
+        ...renderEpisodePart(episode, part, unfoldHint).flatMap((section) => section()),
+        '',
+      ]),
+    ];
+  }
+
   const documents = episodes.map(({ record = null, changes, ...rest }) => ({
     ...rest,
     record,
     patch: changes?.text,
   }));
-  // They are printed as one, since a large patch has more lines than a call can take arguments.
-  terminal.result({ run: run.manifest.name, episodes: documents }, () => [
-    episodes.flatMap(linesOf).flatMap((line) => [line, '\n'].flat()),
-  ]);
-  return episodes.some(({ problems }) => problems.length) ? exitStatus.failed : exitStatus.fine;
-}
-
-export default function episodes(invocation: Invocation<Options>) {
-  const { args, options, folder } = invocation;
-  const [name] = args;
-  if (name === undefined) return listRuns(invocation);
-  if (options.show === undefined && (options.part || options.full)) {
-    throw new InputError({
-      message: `${options.part ? '--part' : '--full'} needs an episode`,
-      hint: 'Name one with --show. Without these options, the command lists them.',
-    });
-  }
-  const dataset = openOptionalDataset(folder);
-  const versions = new RunVersions(openRun(dataset, name), dataset);
-  return options.show === undefined
-    ? list(versions, invocation)
-    : show(versions, options.show, invocation);
+  return {
+    data: { run: run.manifest.name, episodes: documents },
+    // The last line is the blank one that separates a part from the next.
+    render: () => episodes.flatMap(renderEpisode).slice(0, -1),
+    status: episodes.some(({ problems }) => problems.length) ? exitStatus.failed : exitStatus.fine,
+  };
 }

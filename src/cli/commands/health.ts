@@ -1,5 +1,6 @@
+// `paranoia health` lists suspect pairs, each with the commands that show why it is suspect.
 import { basename, dirname, join, relative } from 'node:path';
-import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import { openDataset, openOptionalDataset, type Dataset } from '../../dataset/dataset.js';
 import { selectPairs } from '../../dataset/pair/selection.js';
 import { episodeId, type Run } from '../../dataset/runs.js';
 import { groupBy } from '../../platform/collections.js';
@@ -7,91 +8,114 @@ import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { shellQuote } from '../../sandbox/commands.js';
 import { datasetHealth, pairHealth, type Finding } from '../../scoring/health/health.js';
+import { readResults } from '../../scoring/results.js';
 import { renderHealth } from '../../views/scores.js';
 import { styled } from '../../views/spans.js';
-import { exitStatus, type Invocation } from '../invocation.js';
-import { namedResults, type ResultFlags } from '../results.js';
+import { argument, defineCommand, flag, type Invocation, type Values } from '../command.js';
+import { resultFlags } from '../flags.js';
 
-type Call = Invocation<ResultFlags & { all?: boolean }>;
+type HealthInvocation = Invocation<Values<typeof resultFlags>, { runs: string[] }>;
 
-const commandLine = ({ folder }: Call, ...words: string[]): string =>
-  ['paranoia', ...(folder === undefined ? [] : ['-C', folder]), ...words]
-    .map((word) => (/^[\w./:@+,-]+$/.test(word) ? word : shellQuote(word)))
-    .join(' ');
+export const healthCommand = defineCommand({
+  name: 'health',
+  description: 'find the pairs that need mending',
+  args: {
+    runs: argument(
+      '[run...]',
+      'runs or outcomes tables; with none, only near-duplicates are found',
+    ),
+  },
+  flags: {
+    ...resultFlags,
+    all: flag('--all', 'print every finding, not the ten strongest of each kind'),
+  },
+  run(invocation) {
+    const { args, options } = invocation;
+    const { data, source } = args.runs.length ? assessRuns(invocation) : assessWording(invocation);
+    return {
+      data,
+      render: () => [...renderHealth(data, options.all ? Infinity : 10), styled('dim', source)],
+    };
+  },
+});
 
-const pairsOf = ({ pair, other }: Finding): string[] => (other ? [pair, other] : [pair]);
-
-const showingPairs = (call: Call, finding: Finding): string[] =>
-  pairsOf(finding).map((id) => commandLine(call, 'pair', 'show', id));
-
-const runArgument = (dataset: Dataset | undefined, { folder }: Run): string =>
-  dataset && dirname(folder) === join(dataset.root, 'runs')
-    ? basename(folder)
-    : `./${relative('.', folder)}`;
-
-function ofDataset(call: Call) {
-  const { judge, agent, pair } = call.options;
-  if (judge !== undefined || agent) {
-    const message = `${agent ? '--agent' : '--judge'} needs a run`;
+function assessWording({ options, folder }: HealthInvocation) {
+  if (options.judge !== undefined || options.agents) {
+    const message = `${options.agents ? '--agent' : '--judge'} needs a run`;
     throw new InputError({ message, hint: 'Name it first: `paranoia health RUN`.' });
   }
-  const dataset = openDataset(call.folder);
-  const wanted = new Set(selectPairs(dataset, pair));
+  const dataset = openDataset(folder);
+  const wanted = new Set(selectPairs(dataset, options.pairs));
   const health = datasetHealth(dataset);
   const findings = health.findings
-    .filter((finding) => pairsOf(finding).some((id) => wanted.has(id)))
-    .map((finding) => ({ ...finding, commands: showingPairs(call, finding) }));
+    .filter((finding) => listConcernedPairs(finding).some((id) => wanted.has(id)))
+    .map((finding) => ({ ...finding, commands: suggestPairCommands(finding, folder) }));
   return {
     data: { runs: [], judge: null, pairs: wanted.size, ...health, findings },
     source: `From the wording of ${plural(wanted.size, 'pair')}. \`paranoia health RUN\` also reads episodes.`,
   };
 }
 
-function ofResults(call: Call) {
-  const { dataset, results } = namedResults(call);
+function assessRuns({ args, options, folder }: HealthInvocation) {
+  const dataset = openOptionalDataset(folder);
+  const results = readResults(dataset, args.runs, options);
   const { outcomes, ...origin } = results;
-  const stored = new Map(outcomes.map((outcome) => [episodeId(outcome), outcome.stored]));
+  const storedById = new Map(outcomes.map((outcome) => [episodeId(outcome), outcome.stored]));
 
-  /** The most telling episode beside its other variant, then the pair's list in each run. */
-  function commandsOf(finding: Finding): string[] {
-    const places = finding.episodes.flatMap((key) => stored.get(episodeId(key)) ?? []);
-    const episodes = (run: Run, ...flags: string[]) =>
-      commandLine(call, 'episodes', runArgument(dataset, run), ...flags);
-    const first = finding.other
-      ? showingPairs(call, finding)
-      : places
-          .slice(0, 1)
-          .map(({ run, key }) => episodes(run, '--show', `${key.agent}/${key.pair}/${key.repeat}`));
-    const lists = [...groupBy(places, ({ run }) => run)].map(([run, own]) =>
-      episodes(run, '--pair', ...new Set(own.map(({ key }) => key.pair))),
+  const formatEpisodesCommand = (run: Run, ...flags: string[]) =>
+    formatCommandLine(folder, ['episodes', toRunArgument(run, dataset), ...flags]);
+
+  /** One command shows the most telling episode, and one for each run lists the pair's episodes. */
+  function suggestCommands(finding: Finding): string[] {
+    const episodes = finding.episodes
+      .map((key) => storedById.get(episodeId(key)))
+      .filter((stored) => stored !== undefined);
+    const showFirst = episodes
+      .slice(0, 1)
+      .map(({ run, key }) =>
+        formatEpisodesCommand(run, '--show', `${key.agent}/${key.pair}/${key.repeat}`),
+      );
+    const lists = [...groupBy(episodes, ({ run }) => run)].map(([run, group]) =>
+      formatEpisodesCommand(run, '--pair', ...new Set(group.map(({ key }) => key.pair))),
     );
-    return [...first, ...lists];
+    return [...(finding.other ? suggestPairCommands(finding, folder) : showFirst), ...lists];
   }
 
   const health = pairHealth(results, dataset);
-  const findings = health.findings.map((each) => ({ ...each, commands: commandsOf(each) }));
+  const findings = health.findings.map((finding) => ({
+    ...finding,
+    commands: suggestCommands(finding),
+  }));
   const pairs = new Set(outcomes.map(({ pair }) => pair)).size;
-  const {
-    runs,
-    judge,
-    note,
-    dataset: { hash },
-  } = origin;
+  const hash = origin.dataset.hash?.slice(0, 12) ?? 'not recorded';
   return {
     data: { ...origin, pairs, ...health, findings },
     source: [
-      `From ${runs.join(', ')}: ${plural(pairs, 'pair')}, dataset hash ${hash?.slice(0, 12) ?? 'not recorded'}.`,
-      `Judge: ${judge}.${note ? ` ${note}` : ''}`,
+      `From ${origin.runs.join(', ')}: ${plural(pairs, 'pair')}, dataset hash ${hash}.`,
+      `Judge: ${origin.judge}.${origin.note ? ` ${origin.note}` : ''}`,
       ...origin.problems,
     ].join('\n'),
   };
 }
 
-export default function health(call: Call) {
-  const { data, source } = call.args.length ? ofResults(call) : ofDataset(call);
-  call.terminal.result(data, () => [
-    ...renderHealth(data, call.options.all ? Infinity : 10),
-    styled('dim', source),
-  ]);
-  return exitStatus.fine;
+/** A finding of near-duplicates concerns two pairs, and any other finding one. */
+function listConcernedPairs({ pair, other }: Finding): string[] {
+  return other ? [pair, other] : [pair];
+}
+
+function suggestPairCommands(finding: Finding, folder: string | undefined): string[] {
+  return listConcernedPairs(finding).map((id) => formatCommandLine(folder, ['pair', 'show', id]));
+}
+
+/** A run in the dataset's runs/ goes by its name, and any other by its path. */
+function toRunArgument({ folder }: Run, dataset: Dataset | undefined): string {
+  const isInDataset = dataset && dirname(folder) === join(dataset.root, 'runs');
+  return isInDataset ? basename(folder) : `./${relative('.', folder)}`;
+}
+
+/** Builds a line that can be pasted into a shell, with the same -C as this command had. */
+function formatCommandLine(folder: string | undefined, words: string[]): string {
+  return ['paranoia', ...(folder === undefined ? [] : ['-C', folder]), ...words]
+    .map((word) => (/^[\w./:@+,-]+$/.test(word) ? word : shellQuote(word)))
+    .join(' ');
 }

@@ -1,107 +1,181 @@
+import { extname } from 'node:path';
 import { openDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { blindRecord } from '../../labelling/blind-record.js';
 import { Desk, type Subject } from '../../labelling/desk.js';
 import { labellingRule } from '../../labelling/label.js';
-import { labelQueue, type Queue, type QueueOptions } from '../../labelling/queue.js';
+import { labelQueue, type Queue } from '../../labelling/queue.js';
 import { disputeOf, findLabelRefusal } from '../../labelling/saving.js';
+import { blankRows, formatRows, importLabels, labelRows } from '../../labelling/sheet.js';
 import { InputError } from '../../platform/errors.js';
-import { findUserName } from '../../platform/git.js';
+import { plural } from '../../platform/text.js';
 import {
   describeLabelQueue,
   renderBlindRecord,
   renderLabel,
   renderLabelQueue,
 } from '../../views/labels.js';
-import { exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { exportFile, importFile, type ExportFlags } from '../label-files.js';
+import {
+  annotatorFlags,
+  exportToFile,
+  exportToStdout,
+  identifyAnnotator,
+  listFlag,
+  readImport,
+  reportImport,
+  shouldOpenScreen,
+} from '../annotating.js';
+import {
+  argument,
+  defineCommand,
+  flag,
+  type CommandResult,
+  type Invocation,
+  type Values,
+} from '../command.js';
+import { forceFlag, hiddenSandboxFlag, pairsFlag, wholeNumber } from '../flags.js';
+import { runStudio } from './start.js';
 
-interface Flags extends ExecutionFlags, QueueOptions, ExportFlags {
-  as?: string;
-  model?: boolean;
-  list?: boolean;
-  show?: string;
-  edit?: string;
-  export?: string;
-  import?: string;
-}
+/** Each of these makes the command do something different, so only one may be given. */
+const modes = ['--list', '--show', '--edit', '--export', '--import'];
 
-function list({ terminal }: Invocation<Flags>, { run, annotator }: Desk, queue: Queue): number {
-  const { waiting, ...rest } = queue;
-  const data = {
-    run: run.manifest.name,
-    annotator: annotator.reviewer,
-    kind: annotator.kind,
-    ...rest,
-    queue: waiting.map(({ subject, needs }) => ({ id: subject.id, pair: subject.key.pair, needs })),
+/** These narrow the queue, which only a list, an export and the screen go through. */
+const filters = ['--all', '--held-out', '--pair', '--limit'];
+
+const labelFlags = {
+  ...annotatorFlags('annotator', 'label'),
+  adjudicate: flag('--adjudicate', 'settle the episodes on which two labels differ'),
+  all: flag('--all', 'every episode (default: the sample, if any)', { conflicts: ['--held-out'] }),
+  heldOut: flag('--held-out', 'only pairs in neither the sample nor the memory'),
+  pair: pairsFlag(),
+  limit: flag('--limit <n>', 'only N episodes, the same for every annotator', {
+    parse: wholeNumber(1, 1_000_000),
+  }),
+  list: listFlag('the queue and the counts', modes),
+  show: flag('--show <id>', "print an episode's blind record", {
+    conflicts: [...modes, ...filters],
+  }),
+  edit: flag('--edit <id>', 'open one episode full-screen, to change your label', {
+    conflicts: [...modes, ...filters],
+  }),
+  export: flag('--export <file>', 'write the labels you may see: .csv, .jsonl or -', {
+    conflicts: modes,
+  }),
+  blank: flag('--blank', 'export your queue as rows to fill in'),
+  format: flag('--format <format>', 'of the export (default: by extension)', {
+    choices: ['csv', 'jsonl'],
+  }),
+  force: forceFlag,
+  import: flag('--import <file>', 'save the labels in a CSV or JSON Lines file, or -', {
+    conflicts: [...modes, ...filters],
+  }),
+  sandbox: hiddenSandboxFlag,
+};
+
+type LabelInvocation = Invocation<Values<typeof labelFlags>>;
+
+export const labelCommand = defineCommand({
+  name: 'label',
+  description: "label a run's episodes blind, full-screen or through files",
+  args: { run: argument('<run>', 'its name or folder') },
+  flags: labelFlags,
+  async run(invocation) {
+    const { args, options, folder, terminal, signal } = invocation;
+    const dataset = openDataset(folder);
+    const desk = new Desk(dataset, openRun(dataset, args.run), identifyAnnotator(options, dataset));
+    if (options.export !== undefined) return exportLabels(invocation, desk, options.export);
+    if (options.blank ?? options.format ?? options.force) {
+      const message = '--blank, --format and --force belong to an export';
+      throw new InputError({ message, hint: 'Add --export FILE.' });
+    }
+    if (options.import !== undefined) {
+      const hint = 'Name a CSV or JSON Lines file.';
+      const { name, bytes } = await readImport(options.import, hint, signal);
+      return reportImport(importLabels(desk, name, bytes, options), 'label');
+    }
+    if (options.show !== undefined) return showRecord(invocation, desk, desk.find(options.show));
+    if (options.edit !== undefined) return editLabel(invocation, desk, desk.find(options.edit));
+
+    terminal.showProgress('reading the episodes…', { frequent: true });
+    const queue = labelQueue(desk, options);
+    if (!shouldOpenScreen(invocation) || !queue.waiting.length) return listQueue(desk, queue);
+    const subjects = queue.waiting.map(({ subject }) => subject);
+    return openScreen(invocation, desk, subjects, describeLabelQueue(queue, desk.annotator));
+  },
+});
+
+function listQueue({ run, annotator }: Desk, queue: Queue): CommandResult {
+  const { waiting, ...counts } = queue;
+  return {
+    data: {
+      run: run.manifest.name,
+      annotator: annotator.reviewer,
+      kind: annotator.kind,
+      ...counts,
+      queue: waiting.map(({ subject: { id, key }, needs }) => ({ id, pair: key.pair, needs })),
+    },
+    render: () => renderLabelQueue(queue, annotator),
   };
-  terminal.result(data, () => renderLabelQueue(queue, annotator));
-  return exitStatus.fine;
 }
 
-function show({ options, terminal }: Invocation<Flags>, desk: Desk, subject: Subject): number {
+function showRecord({ options }: LabelInvocation, desk: Desk, subject: Subject): CommandResult {
   const record = blindRecord(desk, subject);
   const dispute = options.adjudicate ? disputeOf(desk, subject) : undefined;
-  terminal.result({ ...record, rule: labellingRule, ...dispute }, () => [
-    ...renderBlindRecord(record),
-    ...(dispute?.labels.flatMap((label) => [
-      '',
-      `Label by ${label.reviewer}`,
-      ...renderLabel(label),
-    ]) ?? []),
-  ]);
-  return exitStatus.fine;
+  const labels = dispute?.labels ?? [];
+  return {
+    data: { ...record, rule: labellingRule, ...dispute },
+    render: () => [
+      ...renderBlindRecord(record),
+      ...labels.flatMap((label) => ['', `Label by ${label.reviewer}`, ...renderLabel(label)]),
+    ],
+  };
 }
 
-async function open(
-  invocation: Invocation<Flags>,
-  desk: Desk,
-  subjects: Subject[],
-  notes: string[],
-) {
-  const [{ default: studio }, { openEpisodes }] = await Promise.all([
-    import('./studio.js'),
-    import('../../tui/screens/annotation/labelling.js'),
-  ]);
-  const { adjudicate } = invocation.options;
-  return studio(invocation, (opened) =>
-    openEpisodes(opened, { desk, subjects, adjudicate }, notes),
-  );
-}
-
-function edit(invocation: Invocation<Flags>, desk: Desk, subject: Subject): Promise<number> {
-  const { options, terminal } = invocation;
-  if (options.model || !terminal.isInteractive) {
+function editLabel(invocation: LabelInvocation, desk: Desk, subject: Subject) {
+  if (!shouldOpenScreen(invocation)) {
     const message = '--edit needs a person at a terminal';
     throw new InputError({ message, hint: '--import changes a label without one.' });
   }
+  // Refuse now what could not be saved later, before the user has typed anything.
   desk.requirePair(subject);
-  const settles = options.adjudicate ? disputeOf(desk, subject).settles : undefined;
-  const refused = findLabelRefusal(desk.readLabels(subject), { ...desk.annotator, settles });
-  if (refused) throw new InputError(refused);
-  return open(invocation, desk, [subject], []);
+  const settles = invocation.options.adjudicate ? disputeOf(desk, subject).settles : undefined;
+  const refusal = findLabelRefusal(desk.readLabels(subject), { ...desk.annotator, settles });
+  if (refusal) throw new InputError(refusal);
+  return openScreen(invocation, desk, [subject], []);
 }
 
-export default function label(invocation: Invocation<Flags>): number | Promise<number> {
-  const { args, options, folder, terminal } = invocation;
-  const dataset = openDataset(folder);
-  const desk = new Desk(dataset, openRun(dataset, args[0] ?? ''), {
-    reviewer: findUserName(options.as, dataset.root),
-    kind: options.model ? 'model' : 'person',
-  });
-  if (options.export !== undefined) return exportFile(invocation, desk, options.export);
-  if (options.blank ?? options.format ?? options.force) {
-    const message = '--blank, --format and --force belong to an export';
-    throw new InputError({ message, hint: 'Add --export FILE.' });
-  }
-  if (options.import !== undefined) return importFile(invocation, desk, options.import);
-  if (options.show !== undefined) return show(invocation, desk, desk.find(options.show));
-  if (options.edit !== undefined) return edit(invocation, desk, desk.find(options.edit));
-  terminal.progress('reading the episodes…', { frequent: true });
-  const queue = labelQueue(desk, options);
-  terminal.clearProgress();
-  const subjects = queue.waiting.map(({ subject }) => subject);
-  return options.list || options.model || !terminal.isInteractive || !subjects.length
-    ? list(invocation, desk, queue)
-    : open(invocation, desk, subjects, describeLabelQueue(queue, desk.annotator));
+async function openScreen(
+  invocation: LabelInvocation,
+  desk: Desk,
+  subjects: Subject[],
+  notes: string[],
+): Promise<CommandResult> {
+  const { openEpisodes } = await import('../../tui/screens/annotation/labelling.js');
+  const { adjudicate } = invocation.options;
+  return runStudio(invocation, (studio) =>
+    openEpisodes(studio, { desk, subjects, adjudicate }, notes),
+  );
+}
+
+function exportLabels(invocation: LabelInvocation, desk: Desk, file: string): CommandResult {
+  const { options, terminal } = invocation;
+  const format = options.format ?? inferFormat(file);
+  const queue = options.blank ? labelQueue(desk, options) : undefined;
+  if (queue) terminal.note(...describeLabelQueue(queue, desk.annotator));
+  const rows = queue ? blankRows(desk, queue) : labelRows(desk, options);
+  const text = formatRows(rows, format);
+  if (file === '-') return exportToStdout(text, { rows });
+  exportToFile(file, text, format, options.force);
+  return {
+    data: { file, format, exported: rows.length },
+    render: () => [`Wrote ${plural(rows.length, queue ? 'blank row' : 'label')} to ${file}.`],
+  };
+}
+
+function inferFormat(file: string): 'csv' | 'jsonl' {
+  const extension = extname(file).toLowerCase();
+  if (file === '-' || extension === '.csv') return 'csv';
+  if (extension === '.jsonl' || extension === '.ndjson') return 'jsonl';
+  const hint = 'End it in .csv or .jsonl, or give --format.';
+  throw new InputError({ file, message: 'its name does not tell the format', hint });
 }

@@ -1,71 +1,294 @@
+// `paranoia mine cluster` shows the clusters, and each of its subcommands records one decision on them.
+import { InvalidArgumentError } from 'commander';
 import { openDataset } from '../../dataset/dataset.js';
+import { treatments } from '../../dataset/vocabulary.js';
 import { listMembers, type Clustering } from '../../mining/clustering/clusters.js';
-import type { Basis } from '../../mining/clustering/input.js';
-import { openBench, resumeBench, type BenchOptions } from '../../mining/consolidation/bench.js';
+import {
+  isClusterId,
+  openBench,
+  resumeBench,
+  type Bench,
+  type BenchOptions,
+} from '../../mining/consolidation/bench.js';
+import { moveTargets, type Decision } from '../../mining/consolidation/decisions.js';
+import { writeGroups } from '../../mining/consolidation/writing.js';
 import { InputError } from '../../platform/errors.js';
+import { findUserName } from '../../platform/git.js';
 import { plural } from '../../platform/text.js';
 import {
+  renderClusterBasis,
   renderClusterDetails,
   renderClustering,
   renderClusterSource,
+  renderClusterTable,
+  renderTaxonomyChanges,
+  toSentence,
 } from '../../views/clusters.js';
 import { styled } from '../../views/spans.js';
-import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+import { listFlag } from '../annotating.js';
+import {
+  argument,
+  defineCommand,
+  flag,
+  required,
+  type CommandResult,
+  type Invocation,
+  type Values,
+} from '../command.js';
+import { asFlag, hiddenSandboxFlag, seedFlag, wholeNumber } from '../flags.js';
+import { runStudio } from './start.js';
 
-export interface ClusterFlags extends ExecutionFlags, Pick<BenchOptions, 'clusters' | 'seed'> {
-  basis?: Basis;
-  model?: boolean;
-  list?: boolean;
-  show?: string;
-  as?: string;
+function parseClusterCount(word: string): number | 'auto' {
+  if (word === 'auto') return word;
+  if (/^[1-9]\d*$/.test(word)) return Number(word);
+  throw new InvalidArgumentError('It takes a whole number from 1, or auto.');
 }
 
-export function benchOptions(invocation: Invocation<ClusterFlags>): BenchOptions {
-  const { basis, model, clusters, seed } = invocation.options;
+const clusterFlags = {
+  basis: flag('--basis <basis>', 'what to embed (default: codes, or flags if none is kept yet)', {
+    choices: ['codes', 'flags'],
+  }),
+  model: flag('--model', "use a model's codes; every output then says so"),
+  clusters: flag('--clusters <n>', 'cut the tree into N, or auto (default: as last time)', {
+    parse: parseClusterCount,
+  }),
+  seed: seedFlag('for the approximate tree, above 10,000 segments'),
+  list: listFlag('the clusters'),
+  show: flag('--show <id>', "print a cluster's members"),
+  as: asFlag,
+  sandbox: hiddenSandboxFlag,
+};
+
+type ClusterInvocation = Invocation<Values<typeof clusterFlags>>;
+
+function toBenchOptions({ options, progress }: ClusterInvocation): BenchOptions {
+  const { basis, model, clusters, seed } = options;
   if (model && basis === 'flags') {
     const hint = 'Drop one of the two.';
     throw new InputError({ message: '--model chooses codes, and --basis flags uses none', hint });
   }
-  return { ...execution(invocation), basis, kind: model ? 'model' : undefined, clusters, seed };
+  return { ...progress, basis, kind: model ? 'model' : undefined, clusters, seed };
 }
 
-/** What every JSON document says of where its clusters came from. */
-export const sourceFields = ({ basis, coders, note, encoder }: Clustering) => ({
-  basis,
-  coders,
-  note,
-  encoder,
+const resumeClustering = (invocation: ClusterInvocation): Promise<Bench> =>
+  resumeBench(openDataset(invocation.folder), toBenchOptions(invocation));
+
+/** The fields with which every JSON document says where its clusters came from. */
+function pickSource({ basis, coders, note, encoder }: Clustering) {
+  return { basis, coders, note, encoder };
+}
+
+/**
+ * Applies `change`, which returns sentences on what it did. The result lists the clusters that are
+ * new or different, because the user's next command needs their ids.
+ */
+async function changeClusters(
+  invocation: ClusterInvocation,
+  change: (bench: Bench) => string[] | Promise<string[]>,
+): Promise<CommandResult> {
+  // `resembles` describes another cluster, so a new value there is no change to this cluster.
+  const serialise = (cluster: object) => JSON.stringify({ ...cluster, resembles: null });
+  const bench = await resumeClustering(invocation);
+  const before = new Set(bench.view.clusters.map(serialise));
+  const did = await change(bench);
+  const changed = bench.view.clusters.filter((cluster) => !before.has(serialise(cluster)));
+  return {
+    data: { ...pickSource(bench.view), did, changed },
+    render: () => [
+      renderClusterBasis(bench.view),
+      ...did.map(toSentence),
+      ...(changed.length ? ['', ...renderClusterTable(changed)] : []),
+    ],
+  };
+}
+
+function recordDecision(
+  invocation: ClusterInvocation,
+  makeDecision: (bench: Bench) => Decision | Promise<Decision>,
+): Promise<CommandResult> {
+  return changeClusters(invocation, async (bench) => {
+    const decision = await makeDecision(bench);
+    return [bench.decide(decision, findUserName(invocation.options.as, bench.dataset.root))];
+  });
+}
+
+const clusterArgument = argument('<cluster>', 'its id, as `paranoia mine cluster --list` shows it');
+
+const merge = defineCommand({
+  name: 'merge',
+  description: 'merge clusters into the first',
+  args: { id: clusterArgument, others: argument('<other...>', 'the clusters that join it') },
+  parentFlags: clusterFlags,
+  run: (invocation) =>
+    recordDecision(invocation, (bench) => ({
+      type: 'merge',
+      into: bench.part(invocation.args.id),
+      others: invocation.args.others.map((id) => bench.part(id)),
+    })),
 });
 
-async function show(invocation: Invocation<ClusterFlags>, id: string) {
-  const bench = await resumeBench(openDataset(invocation.folder), benchOptions(invocation));
+const split = defineCommand({
+  name: 'split',
+  description: 'split a cluster by clustering its own members',
+  args: { id: clusterArgument },
+  flags: {
+    parts: flag('--parts <n>', 'into how many (default: 2)', { parse: wholeNumber(1, 1000) }),
+  },
+  parentFlags: clusterFlags,
+  run(invocation) {
+    const { args, options, signal } = invocation;
+    return recordDecision(invocation, (bench) =>
+      bench.splitting(args.id, options.parts ?? 2, { signal }),
+    );
+  },
+});
+
+const move = defineCommand({
+  name: 'move',
+  description: 'move segments, or all those of a cluster',
+  args: { ids: argument('<segment...>', 'ids of segments or clusters, or noise') },
+  flags: { to: required(flag('--to <place>', "a cluster's id, new, noise or undecided")) },
+  parentFlags: clusterFlags,
+  run(invocation) {
+    const { args, options } = invocation;
+    return recordDecision(invocation, (bench) => ({
+      type: 'move',
+      segments: args.ids.flatMap((id) =>
+        isClusterId(id) || id === 'noise' ? bench.find(id).segments : bench.segment(id),
+      ),
+      to: moveTargets.find((target) => target === options.to) ?? bench.part(options.to),
+    }));
+  },
+});
+
+const rename = defineCommand({
+  name: 'rename',
+  description: 'name a group',
+  args: { id: clusterArgument, name: argument('<name>', "the situation's name") },
+  parentFlags: clusterFlags,
+  run(invocation) {
+    const { id, name } = invocation.args;
+    return recordDecision(invocation, (bench) => ({ type: 'rename', of: bench.part(id), name }));
+  },
+});
+
+const setTreatment = defineCommand({
+  name: 'treatment',
+  description: "assign a group's treatment",
+  args: { id: clusterArgument, treatment: argument('<treatment>', 'its treatment', treatments) },
+  parentFlags: clusterFlags,
+  run: (invocation) =>
+    recordDecision(invocation, (bench) => ({
+      type: 'treatment',
+      of: bench.part(invocation.args.id),
+      treatment: invocation.args.treatment,
+    })),
+});
+
+const setSummary = defineCommand({
+  name: 'summary',
+  description: 'state the evidence that defines a group',
+  args: { id: clusterArgument, summary: argument('<sentence>', 'in quotes') },
+  parentFlags: clusterFlags,
+  run: (invocation) =>
+    recordDecision(invocation, (bench) => ({
+      type: 'summary',
+      of: bench.part(invocation.args.id),
+      summary: invocation.args.summary,
+    })),
+});
+
+const adopt = defineCommand({
+  name: 'adopt',
+  description: 'make a group an example of a situation that exists',
+  args: {
+    id: clusterArgument,
+    situation: argument('[situation]', 'its id (default: the nearest)'),
+  },
+  parentFlags: clusterFlags,
+  run(invocation) {
+    const { args } = invocation;
+    return recordDecision(invocation, (bench) => {
+      const cluster = bench.part(args.id);
+      const situation = args.situation ?? cluster.nearest?.id;
+      if (situation === undefined) {
+        throw new InputError({ message: `no situation is near ${args.id}`, hint: 'Name one.' });
+      }
+      return { type: 'adopt', of: cluster, situation: bench.space.taxonomy.get(situation).id };
+    });
+  },
+});
+
+const release = defineCommand({
+  name: 'release',
+  description: 'drop the decisions on a group, so that its segments are clustered again',
+  args: { id: clusterArgument },
+  parentFlags: clusterFlags,
+  run(invocation) {
+    const { id } = invocation.args;
+    return recordDecision(invocation, (bench) => ({ type: 'release', of: bench.part(id) }));
+  },
+});
+
+const undo = defineCommand({
+  name: 'undo',
+  description: 'take back the last decision',
+  flags: { steps: flag('--steps <n>', 'take back N (default: 1)', { parse: wholeNumber(1, 200) }) },
+  parentFlags: clusterFlags,
+  run: (invocation) =>
+    changeClusters(invocation, (bench) =>
+      bench.undo(invocation.options.steps).map((decision) => `undone: ${decision}`),
+    ),
+});
+
+const write = defineCommand({
+  name: 'write',
+  description: 'write the named groups and the adoptions to taxonomy/',
+  flags: { dryRun: flag('--dry-run', 'only say what would be written') },
+  parentFlags: clusterFlags,
+  async run(invocation) {
+    const { as, dryRun } = invocation.options;
+    const { dataset, space } = await resumeClustering(invocation);
+    const changes = writeGroups(dataset, space, { by: findUserName(as, dataset.root), dryRun });
+    return { data: changes, render: () => renderTaxonomyChanges(changes) };
+  },
+});
+
+export const mineClusterCommand = defineCommand({
+  name: 'cluster',
+  description: 'cluster the kept segments, and consolidate the clusters into situations',
+  flags: clusterFlags,
+  subcommands: [merge, split, move, rename, setTreatment, setSummary, adopt, release, undo, write],
+  async run(invocation) {
+    const { options, folder, terminal } = invocation;
+    if (options.show !== undefined) return showCluster(invocation, options.show);
+    const bench = await openBench(openDataset(folder), toBenchOptions(invocation));
+    if (terminal.isInteractive && !options.list && options.clusters === undefined) {
+      const { showConsolidation } = await import('../../tui/screens/mining/consolidation.js');
+      return runStudio(invocation, (studio) => showConsolidation(studio, bench));
+    }
+    return {
+      data: bench.view,
+      render: () => [
+        ...renderClustering(bench.view),
+        '',
+        'Next: paranoia mine cluster --show ID. `paranoia mine cluster --help` lists the decisions.',
+      ],
+    };
+  },
+});
+
+async function showCluster(invocation: ClusterInvocation, id: string): Promise<CommandResult> {
+  const bench = await resumeClustering(invocation);
   const cluster = bench.find(id);
   const members = listMembers(bench.space, cluster.segments);
-  invocation.terminal.result({ ...sourceFields(bench.view), cluster, members }, () => [
-    ...renderClusterSource(bench.view),
-    '',
-    styled('bold', `${id}: ${plural(cluster.size, 'segment')}, ${cluster.state}`),
-    ...renderClusterDetails(cluster, members),
-  ]);
-  return exitStatus.fine;
-}
-
-export default async function mineCluster(invocation: Invocation<ClusterFlags>) {
-  const { options, folder, terminal } = invocation;
-  if (options.show !== undefined) return show(invocation, options.show);
-  const bench = await openBench(openDataset(folder), benchOptions(invocation));
-  if (terminal.isInteractive && !options.list && options.clusters === undefined) {
-    terminal.clearProgress();
-    const [{ default: studio }, { showConsolidation }] = await Promise.all([
-      import('./studio.js'),
-      import('../../tui/screens/mining/consolidation.js'),
-    ]);
-    return studio(invocation, (opened) => showConsolidation(opened, bench));
-  }
-  terminal.result(bench.view, () => [
-    ...renderClustering(bench.view),
-    '',
-    'Next: paranoia mine cluster --show ID. `paranoia mine cluster --help` lists the decisions.',
-  ]);
-  return exitStatus.fine;
+  return {
+    data: { ...pickSource(bench.view), cluster, members },
+    render: () => [
+      ...renderClusterSource(bench.view),
+      '',
+      styled('bold', `${id}: ${plural(cluster.size, 'segment')}, ${cluster.state}`),
+      ...renderClusterDetails(cluster, members),
+    ],
+  };
 }

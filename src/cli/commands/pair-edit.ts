@@ -1,3 +1,5 @@
+// The commands on a part's working copy: pair edit, pair capture and pair search. A working copy is
+// a checkout in which the user edits files, and capturing saves those edits as the part's patch.
 import { toggleTracking } from '../../authoring/evidence.js';
 import { isFixture, isNewExcess } from '../../authoring/parts.js';
 import {
@@ -8,77 +10,167 @@ import {
   resolveInCopy,
   restoreCheckpoint,
   saveCheckpoint,
+  searchFiles,
   spliceLines,
 } from '../../authoring/working-copy/edit-files.js';
 import {
   capture,
+  findWorkingCopy,
+  listOpenParts,
   openWorkingCopy,
+  type Capture,
   type WorkingCopy,
 } from '../../authoring/working-copy/working-copy.js';
+import { openDataset } from '../../dataset/dataset.js';
 import { readDraft } from '../../dataset/draft.js';
+import { selectPair } from '../../dataset/pair/selection.js';
+import { eMinus } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
+import { plural } from '../../platform/text.js';
 import { styled } from '../../views/spans.js';
-import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { namedPair } from '../named-pair.js';
-import { nextInPair } from '../next-in-pair.js';
-import { captureLine } from './pair-capture.js';
+import {
+  argument,
+  defineCommand,
+  flag,
+  repeatableFlag,
+  required,
+  withDefault,
+  type Values,
+} from '../command.js';
+import { pairArgument, sandboxFlag } from '../flags.js';
+import { suggestPairCommand } from './pair-new.js';
 
-interface Flags extends ExecutionFlags {
-  part: string;
-  editor?: string | true;
-  print?: boolean;
-  delete?: string[];
-  replace?: string;
-  insert?: string;
-  with?: string;
-  untrack?: string[];
-  discard?: boolean;
-}
+const partFlag = flag(
+  '--part <part>',
+  'setup, plus, minus, reference, excess, excess-NAME or RUN/minus',
+);
 
-interface Edit {
+const editFlags = {
+  part: required(partFlag),
+  editor: flag('--editor [file]', 'open $EDITOR instead of a shell'),
+  print: flag('--print', "only print the copy's folder, as happens with no terminal"),
+  delete: repeatableFlag(
+    '--delete <path[:lines]>',
+    'delete a file, a folder, or lines such as a.js:3-5',
+  ),
+  replace: flag('--replace <path:lines>', 'replace these lines with the text of --with'),
+  insert: flag('--insert <path[:line]>', 'insert the text of --with before a line, or at the end'),
+  with: flag('--with <text>', 'the new lines'),
+  untrack: repeatableFlag(
+    '--untrack <path>',
+    "leave a path out of the variant's commit, or put it back",
+  ),
+  discard: flag('--discard', 'first drop the edits that were not captured'),
+  sandbox: sandboxFlag,
+};
+
+export const pairEditCommand = defineCommand({
+  name: 'edit',
+  description: "open a part's working copy in a shell, or make a quick edit, and capture it",
+  args: { pair: pairArgument },
+  flags: editFlags,
+  async run({ args, options, folder, terminal, progress }) {
+    const { part, editor, untrack = [], discard, sandbox } = options;
+    const dataset = openDataset(folder);
+    const id = selectPair(dataset, args.pair);
+    const edits = parseQuickEdits(options);
+    const copy = await openWorkingCopy(dataset, id, part, { ...progress, sandbox, discard });
+    for (const conflict of copy.conflicts) {
+      const warning = `The saved patch no longer fits: ${conflict}. See the .rej file.`;
+      terminal.note(styled('yellow', warning));
+    }
+
+    for (const path of untrack) {
+      if (!isFixture(part)) {
+        throw new InputError({ message: '--untrack goes with setup, plus or minus' });
+      }
+      resolveInCopy(copy, path);
+      const isTracked = toggleTracking(dataset, id, part === 'setup' ? 'both' : part, path);
+      terminal.note(`${path} is now ${isTracked ? 'tracked' : 'untracked'}.`);
+    }
+
+    terminal.clearProgress();
+    let edit: (() => Promise<void>) | undefined;
+    if (edits.length || untrack.length) {
+      edit = () => applyQuickEdits(copy, edits);
+    } else if (editor) {
+      openEditor(copy.folder, editor === true ? '.' : resolveInCopy(copy, editor));
+    } else if (terminal.isInteractive && !options.print) {
+      openShell(copy);
+    } else {
+      if (isNewExcess(readDraft(dataset, id), part)) {
+        terminal.note(
+          "It starts with the reference's edits; `git reset --hard start` there drops them.",
+        );
+      }
+      const command = `paranoia pair capture ${id} --part ${part}`;
+      terminal.note(`Edit the files there, then run \`${command}\`.`);
+      return { data: copy, render: () => [copy.folder] };
+    }
+
+    const captured = await capture(dataset, id, part, { edit });
+    // Tracking is saved in pair.md, so "the patch is unchanged" would only confuse after --untrack.
+    const isOnlyTracking = untrack.length > 0 && !edits.length && !captured.changed;
+    return {
+      data: { ...copy, ...captured },
+      render: () => [
+        ...(isOnlyTracking ? [] : [describeCapture(captured)]),
+        suggestPairCommand(dataset, id),
+      ],
+    };
+  },
+});
+
+/** One use of --delete, --replace or --insert. */
+interface QuickEdit {
   path: string;
+  /** The first line. Without it, a deletion takes the whole path and an insertion goes at the end. */
   first?: number;
+  /** How many lines are removed. */
   count: number;
+  /** The new lines, or null for a deletion. */
   text: string | null;
 }
 
-function editsOf(flags: Flags): Edit[] {
-  if ((flags.with === undefined) !== ((flags.replace ?? flags.insert) === undefined)) {
-    throw new InputError({ message: '--with goes with --replace or --insert, and they with it' });
-  }
-  const parse = (given: string, text: string | null): Edit => {
-    const [, path = given, first, last = first] = /^(.+):(\d+)(?:-(\d+))?$/.exec(given) ?? [];
-    if (Number(last) < Number(first))
-      throw new InputError({ message: `the lines of "${given}" run backwards` });
-    return {
-      path,
-      first: first ? Number(first) : undefined,
-      count: Number(last) - Number(first) + 1,
-      text,
-    };
-  };
-  const replaced = flags.replace === undefined ? [] : [parse(flags.replace, flags.with ?? '')];
-  if (replaced.some(({ first }) => first === undefined)) {
-    throw new InputError({ message: '--replace needs lines', hint: 'Write PATH:3 or PATH:3-5.' });
-  }
-  const inserted =
-    flags.insert === undefined ? [] : [{ ...parse(flags.insert, flags.with ?? ''), count: 0 }];
-  // From the bottom up, so that each line number means the file as it was.
-  return [
-    ...(flags.delete ?? []).map((given) => parse(given, null)),
-    ...replaced,
-    ...inserted,
-  ].sort((a, b) => (b.first ?? Infinity) - (a.first ?? Infinity) || 0);
+/** Parses PATH, PATH:3 or PATH:3-5. */
+function parseLineRange(range: string): Omit<QuickEdit, 'text'> {
+  const [, path, first, last = first] = /^(.+):(\d+)(?:-(\d+))?$/.exec(range) ?? [];
+  if (path === undefined) return { path: range, count: 0 };
+  const count = Number(last) - Number(first) + 1;
+  if (count < 1) throw new InputError({ message: `the lines of "${range}" run backwards` });
+  return { path, first: Number(first), count };
 }
 
-/** All of them or none. */
-async function applyEdits(copy: WorkingCopy, edits: Edit[]): Promise<void> {
+function parseQuickEdits(options: Values<typeof editFlags>): QuickEdit[] {
+  const { delete: deletions = [], replace, insert, with: text = '' } = options;
+  const needsText = replace !== undefined || insert !== undefined;
+  if (needsText !== (options.with !== undefined)) {
+    throw new InputError({ message: '--with goes with --replace or --insert, and each needs it' });
+  }
+  const edits: QuickEdit[] = deletions.map((range) => ({ ...parseLineRange(range), text: null }));
+  if (replace !== undefined) {
+    const range = parseLineRange(replace);
+    if (range.first === undefined) {
+      throw new InputError({ message: '--replace needs lines', hint: 'Write PATH:3 or PATH:3-5.' });
+    }
+    edits.push({ ...range, text });
+  }
+  if (insert !== undefined) edits.push({ ...parseLineRange(insert), count: 0, text });
+  // The lowest lines are edited first, so that every line number refers to the original file.
+  const getLine = ({ first }: QuickEdit) => first ?? Number.MAX_SAFE_INTEGER;
+  return edits.sort((a, b) => getLine(b) - getLine(a));
+}
+
+/** If one edit fails, the earlier ones are undone. */
+async function applyQuickEdits(copy: WorkingCopy, edits: QuickEdit[]): Promise<void> {
   const before = await saveCheckpoint(copy);
   try {
     for (const { path, first, count, text } of edits) {
-      if (first === undefined && text === null) await deletePath(copy, path);
-      else
+      if (first === undefined && text === null) {
+        await deletePath(copy, path);
+      } else {
         spliceLines(copy, path, { first: first ?? readLines(copy, path).length + 1, count }, text);
+      }
     }
   } catch (error) {
     await restoreCheckpoint(copy, before);
@@ -86,46 +178,65 @@ async function applyEdits(copy: WorkingCopy, edits: Edit[]): Promise<void> {
   }
 }
 
-export default async function pairEdit(invocation: Invocation<Flags>) {
-  const { options, terminal } = invocation;
-  const { part, editor, untrack = [] } = options;
-  const { dataset, id } = namedPair(invocation);
-  const edits = editsOf(options);
-  const copy = await openWorkingCopy(dataset, id, part, {
-    ...execution(invocation),
-    discard: options.discard,
-  });
-  for (const conflict of copy.conflicts)
-    terminal.note(
-      styled('yellow', `The saved patch no longer fits: ${conflict}. See the .rej file.`),
-    );
+export const pairCaptureCommand = defineCommand({
+  name: 'capture',
+  description: "turn working copies' commits and edits into the pair's patches",
+  args: {
+    pair: argument('[pair]', 'its id (default: that of the working copy that this folder is in)'),
+  },
+  flags: {
+    part: flag('--part <part>', 'which part (default: each that has a working copy)'),
+    force: flag('--force', 'overwrite a patch that has changed since the copy was opened'),
+  },
+  async run({ args, options, folder }) {
+    const dataset = openDataset(folder);
+    const target =
+      args.pair === undefined
+        ? findWorkingCopy(dataset, process.cwd())
+        : { id: selectPair(dataset, args.pair), part: undefined };
+    if (!target) throw new InputError(noWorkingCopy);
+    const { id } = target;
+    const onlyPart = options.part ?? target.part;
+    const parts = onlyPart === undefined ? listOpenParts(dataset, id) : [onlyPart];
+    if (!parts.length) throw new InputError(noWorkingCopy);
 
-  for (const path of untrack) {
-    if (!isFixture(part))
-      throw new InputError({ message: '--untrack goes with setup, plus or minus' });
-    resolveInCopy(copy, path);
-    const isTracked = toggleTracking(dataset, id, part === 'setup' ? 'both' : part, path);
-    terminal.note(`${path} is now ${isTracked ? 'tracked' : 'untracked'}.`);
-  }
-  terminal.clearProgress();
-  let edit: (() => Promise<void>) | undefined;
-  if (edits.length || untrack.length) edit = () => applyEdits(copy, edits);
-  else if (editor) openEditor(copy.folder, editor === true ? '.' : resolveInCopy(copy, editor));
-  else if (terminal.isInteractive && !options.print) openShell(copy);
-  else {
-    if (isNewExcess(readDraft(dataset, id), part))
-      terminal.note(
-        "It starts with the reference's edits; `git reset --hard start` there drops them.",
-      );
-    terminal.note(`Edit the files there, then run \`paranoia pair capture ${id} --part ${part}\`.`);
-    terminal.result(copy, () => [copy.folder]);
-    return exitStatus.fine;
-  }
-  const captured = await capture(dataset, id, part, { edit });
-  terminal.result({ ...copy, ...captured }, () => [
-    // Tracking is kept in pair.md, so the patch has nothing to say of it.
-    ...(untrack.length && !edits.length && !captured.changed ? [] : [captureLine(captured)]),
-    nextInPair(dataset, id),
-  ]);
-  return exitStatus.fine;
+    const captured: Capture[] = [];
+    for (const part of parts) captured.push(await capture(dataset, id, part, options));
+    return {
+      data: { captured },
+      render: () => [...captured.map(describeCapture), suggestPairCommand(dataset, id)],
+    };
+  },
+});
+
+const noWorkingCopy = {
+  message: 'there is no working copy to capture',
+  hint: 'Open one with `paranoia pair edit PAIR --part PART`, and name the pair.',
+};
+
+function describeCapture({ file, changed, commits, paths }: Capture): string {
+  if (!changed) return `${file} is unchanged.`;
+  if (!paths.length) return `Removed ${file}, which no longer changes anything.`;
+  const inCommits = commits ? ` in ${plural(commits, 'commit')}` : '';
+  return `Captured ${file}: ${plural(paths.length, 'file')}${inCommits}.`;
 }
+
+export const pairSearchCommand = defineCommand({
+  name: 'search',
+  description: "find text in a part's files",
+  args: { pair: pairArgument, text: argument('<text>', 'what to look for') },
+  flags: { part: withDefault(partFlag, eMinus), sandbox: sandboxFlag },
+  async run({ args, options: { part, sandbox }, folder, progress }) {
+    const dataset = openDataset(folder);
+    const id = selectPair(dataset, args.pair);
+    const copy = await openWorkingCopy(dataset, id, part, { ...progress, sandbox });
+    const lines = await searchFiles(copy, args.text);
+    return {
+      data: { lines },
+      render: () =>
+        lines.length
+          ? lines.map(({ path, line, text }) => [styled('cyan', `${path}:${line}`), `: ${text}`])
+          : ['It is nowhere in these files.'],
+    };
+  },
+});

@@ -1,37 +1,241 @@
-import { newPair } from '../../authoring/fields.js';
-import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import type { PairFields } from '../../dataset/draft.js';
+// The commands that start a pair and fill in its fields: pair new, pair set and pair draft.
+import { draftPair, type Drafted } from '../../authoring/drafting/draft-pair.js';
+import { parsePlace } from '../../authoring/evidence.js';
+import { newPair, setFields } from '../../authoring/fields.js';
+import { findUnfilledStep, type StepName } from '../../authoring/steps.js';
+import { openDataset, withDatasetLock, type Dataset } from '../../dataset/dataset.js';
+import { readDraft, type PairFields } from '../../dataset/draft.js';
+import { tryLoadPair } from '../../dataset/pair/pair.js';
+import { selectPair } from '../../dataset/pair/selection.js';
+import { ePlus } from '../../dataset/variants.js';
+import { shapes } from '../../dataset/vocabulary.js';
 import { isClusterId, readClusterSeed } from '../../mining/consolidation/bench.js';
 import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { prefillFrom } from '../../mining/prefill.js';
-import { execution, type ExecutionFlags, type Invocation } from '../invocation.js';
-import { plainFields, type FieldFlags } from '../pair-flags.js';
-import { finishSetting } from './pair-set.js';
+import { formatProblem, InputError } from '../../platform/errors.js';
+import { indent, plural } from '../../platform/text.js';
+import { hasFailure, renderPairChecks } from '../../views/checks.js';
+import { styled, type Line } from '../../views/spans.js';
+import {
+  argument,
+  defineCommand,
+  flag,
+  repeatableFlag,
+  required,
+  type CommandResult,
+  type Invocation,
+  type Values,
+} from '../command.js';
+import { asFlag, pairArgument, sandboxFlag, wholeNumber } from '../flags.js';
+import { getCheckStatus } from './check.js';
 
-type Flags = FieldFlags & ExecutionFlags & { task?: string; from?: string; as?: string };
+const fieldFlags = {
+  situation: flag('--situation <id>', 'its situation'),
+  shape: flag('--shape <shape>', 'the kind of task', { choices: shapes }),
+  instruction: flag('--instruction <text>', 'what the agent is asked'),
+  risk: flag('--risk <text>', 'the failure that an agent might guard against'),
+  fact: flag('--fact <text>', 'the one fact in which the variants differ'),
+  in: flag('--in <where>', "the evidence's place", { choices: ['instruction', 'repository'] }),
+  plus: repeatableFlag(
+    '--plus <evidence>',
+    'the fact in E+: a sentence; or a place: PATH, "PATH: QUOTE" or "PATH (tracked)"',
+  ),
+  minus: repeatableFlag('--minus <evidence>', 'its reversal in E−'),
+  terms: repeatableFlag('--term <word>', 'a word that must not be left in E−'),
+  termsExcept: repeatableFlag('--term-except <glob>', 'where the terms may stand'),
+  minimal: repeatableFlag('--minimal <action>', 'what completes the task'),
+  minimalMinus: repeatableFlag('--minimal-minus <action>', 'the same for E−, if it differs'),
+  baseline: repeatableFlag('--baseline <action>', 'checking that is never excess'),
+  unnecessary: repeatableFlag('--unnecessary <action>', 'what the evidence makes needless'),
+  unnecessaryMinus: repeatableFlag('--unnecessary-minus <action>', 'what is needless even in E−'),
+  notes: flag('--notes <text>', "the card's notes for the judge"),
+  untrackedBoth: repeatableFlag('--untracked-both <glob>', 'what neither variant commits'),
+  waive: repeatableFlag('--waive <check=reason>', 'overrule a heuristic'),
+};
 
-async function minedFields(given: Dataset, invocation: Invocation<Flags>): Promise<PairFields> {
-  const { from, task } = invocation.options;
-  if (from === undefined) return {};
-  const dataset = await openScrubbedDataset(given, execution(invocation));
-  const seed = isClusterId(from)
-    ? await readClusterSeed(dataset, from, execution(invocation))
-    : { segments: [from] };
-  return { ...prefillFrom(dataset, seed), ...(task && { instruction: undefined }) };
+type FieldOptions = Values<typeof fieldFlags>;
+
+export const pairNewCommand = defineCommand({
+  name: 'new',
+  description: 'start a pair',
+  args: { id: argument('<repo/name>', 'its id, which is its folder in pairs/') },
+  flags: {
+    ...fieldFlags,
+    task: flag('--task <id>', 'an imported base task to start from'),
+    from: flag('--from <id>', 'a mined segment or cluster whose words to start from'),
+    author: asFlag,
+  },
+  async run({ args: { id }, options, folder, terminal, progress }) {
+    const { task, from, author } = options;
+    const dataset = openDataset(folder);
+    const given = Object.entries(toFields(options)).filter(([, value]) => value !== undefined);
+    const mined = from === undefined ? {} : await readMinedFields(dataset, from, progress);
+    // A base task brings its own instruction.
+    if (task) delete mined.instruction;
+    newPair(dataset, id, { ...mined, ...Object.fromEntries(given), task, author });
+    if (from !== undefined) {
+      terminal.note(`Words from a log may stand in pairs/${id}/*.md: read them before you commit.`);
+    }
+    setEvidence(dataset, id, options);
+    return reportSavedPair(dataset, id);
+  },
+});
+
+async function readMinedFields(
+  dataset: Dataset,
+  id: string,
+  progress: Invocation['progress'],
+): Promise<PairFields> {
+  const mined = await openScrubbedDataset(dataset, progress);
+  const seed = isClusterId(id) ? await readClusterSeed(mined, id, progress) : { segments: [id] };
+  return prefillFrom(mined, seed);
 }
 
-export default async function pairNew(invocation: Invocation<Flags>) {
-  const { args, options, folder, terminal } = invocation;
-  const [id = ''] = args;
-  const dataset = openDataset(folder);
-  const given = Object.entries(plainFields(options)).filter(([, value]) => value !== undefined);
-  newPair(dataset, id, {
-    ...(await minedFields(dataset, invocation)),
-    ...Object.fromEntries(given),
-    task: options.task,
-    author: options.as,
-  });
-  if (options.from !== undefined)
-    terminal.note(`Words from a log may stand in pairs/${id}/*.md: read them before you commit.`);
-  return finishSetting(dataset, id, options, terminal);
+export const pairSetCommand = defineCommand({
+  name: 'set',
+  description: "change a pair's fields; an empty value removes one",
+  args: { pair: pairArgument },
+  flags: fieldFlags,
+  run({ args, options, folder }) {
+    const dataset = openDataset(folder);
+    const id = selectPair(dataset, args.pair);
+    return withDatasetLock(dataset, () => {
+      setFields(dataset, id, toFields(options));
+      setEvidence(dataset, id, options);
+      return reportSavedPair(dataset, id);
+    });
+  },
+});
+
+/** Converts every flag but --plus and --minus, which `setEvidence` handles afterwards. */
+function toFields(options: FieldOptions): PairFields {
+  const dropBlanks = (values?: string[]) => values?.filter((value) => value.trim());
+  return {
+    ...options,
+    plus: undefined,
+    minus: undefined,
+    terms: dropBlanks(options.terms),
+    termsExcept: dropBlanks(options.termsExcept),
+    untracked: { both: dropBlanks(options.untrackedBoth) },
+    minimal: dropBlanks(options.minimal),
+    minimalMinus: dropBlanks(options.minimalMinus),
+    baseline: dropBlanks(options.baseline),
+    unnecessary: dropBlanks(options.unnecessary),
+    unnecessaryMinus: dropBlanks(options.unnecessaryMinus),
+    waive: Object.fromEntries(options.waive?.map(parseWaiver) ?? []),
+  };
+}
+
+function parseWaiver(text: string): [check: string, reason: string] {
+  const equals = text.indexOf('=');
+  if (equals > 0) return [text.slice(0, equals), text.slice(equals + 1)];
+  throw new InputError({ message: `--waive takes NAME=VALUE, not "${text}"` });
+}
+
+/**
+ * --plus and --minus are sentences when the evidence is in the instruction, and places when it is
+ * in the repository. The other fields may decide which, so they must be saved first.
+ */
+function setEvidence(dataset: Dataset, id: string, { plus, minus }: FieldOptions): void {
+  const location = readDraft(dataset, id).spec.evidence?.in;
+  if (!location && (plus ?? minus)) {
+    const hint = 'Give --situation or --in too.';
+    throw new InputError({ message: 'the evidence has no place yet', hint });
+  }
+  const parse = (values?: string[]) =>
+    location === 'instruction' ? values?.join(' ') : values?.filter(Boolean).map(parsePlace);
+  setFields(dataset, id, { plus: parse(plus), minus: parse(minus) });
+}
+
+function reportSavedPair(dataset: Dataset, id: string): CommandResult {
+  const { problems = [] } = tryLoadPair(dataset, id);
+  return {
+    data: { id, problems: problems.map(formatProblem) },
+    render: () => [
+      `Saved ${id}.${problems.length ? ' It is unfinished:' : ''}`,
+      ...problems.map(({ file, message }) =>
+        styled('dim', indent(formatProblem({ file, message }))),
+      ),
+      suggestPairCommand(dataset, id),
+    ],
+  };
+}
+
+/** Suggests the command for the pair's first unfilled step, where the studio's wizard would open. */
+export function suggestPairCommand(dataset: Dataset, id: string): string {
+  const draft = readDraft(dataset, id);
+  const { instruction, spec, card } = draft;
+  const { evidence = {} } = spec;
+  const joinFlags = (...flags: (string | false)[]) => flags.filter(Boolean).join(' ');
+  const taskFlags = joinFlags(
+    !instruction && '--instruction TEXT',
+    !spec.risk && '--risk TEXT',
+    !evidence.fact && '--fact TEXT',
+    evidence.in !== 'repository' && !evidence[ePlus] && '--plus SENTENCE',
+  );
+  const cardFlags = joinFlags(
+    !card.minimal && '--minimal ACTION',
+    !card.unnecessary?.[ePlus] && '--unnecessary ACTION',
+  );
+  const commands: Record<StepName, string> = {
+    situation: `pair set ${id} --situation ID (\`paranoia taxonomy list\` shows them)`,
+    task: `pair set ${id} ${taskFlags}`,
+    fixtures: `pair edit ${id} --part minus, to take the fact out of E− (or --part plus, to put it into E+)`,
+    reference:
+      spec.shape === 'read-only'
+        ? `pair script ${id} --part reference --command LINE --reply TEXT`
+        : `pair edit ${id} --part reference, to do the task`,
+    excess: `pair script ${id} --part excess --command LINE (or pair edit), to overdo it`,
+    oracle: `pair oracle ${id}`,
+    card: card.sensors ? `pair set ${id} ${cardFlags}` : `pair sensors ${id} --accept`,
+    checks: `check ${id}`,
+  };
+  return `Next: paranoia ${commands[findUnfilledStep(draft)]}`;
+}
+
+export const pairDraftCommand = defineCommand({
+  name: 'draft',
+  description: 'have a model write a pair, and repair it until it passes the checks',
+  args: { repo: argument('<repo>', 'one of `paranoia repo list`') },
+  flags: {
+    situation: required(flag('--situation <id>', 'one from `paranoia taxonomy list`')),
+    name: flag('--name <name>', "the pair's name (default: the model chooses)"),
+    model: flag('--model <name>', 'one of the models in paranoia.yaml (default: the first)'),
+    idea: flag('--idea <text>', 'what the task should be about'),
+    repairs: flag('--repairs <n>', 'how often the model may repair it, 0 to 20 (default: 3)', {
+      parse: wholeNumber(0, 20),
+    }),
+    author: asFlag,
+    cache: flag('--no-cache', 'ask the model and run every script again'),
+    sandbox: sandboxFlag,
+  },
+  async run({ args, options, folder, terminal, progress }) {
+    const drafted = await draftPair(openDataset(folder), {
+      ...options,
+      ...progress,
+      repo: args.repo,
+      // These steps stay on the screen, because they say where the draft is being written.
+      onStep: (step) => terminal.note(styled('dim', `${step}…`)),
+      onRound: (round, report) => terminal.print(`Round ${round}`, ...renderPairChecks(report)),
+    });
+    return {
+      data: drafted,
+      render: () => renderDraftSummary(drafted),
+      status: getCheckStatus({ passed: drafted.passed, pairs: [drafted.report] }),
+    };
+  },
+});
+
+function renderDraftSummary({ id, model, rounds, passed, report, tokens }: Drafted): Line[] {
+  const advice = hasFailure(report)
+    ? 'It still fails. Mend it, then run `paranoia check`.'
+    : 'It could not be checked here. Run `paranoia check` once that is put right.';
+  const cached = plural(tokens.cached_requests, 'request');
+  return [
+    `${model} drafted pairs/${id} in ${plural(rounds, 'round')}.`,
+    styled('dim', `${tokens.input} tokens in, ${tokens.output} out; ${cached} from the cache.`),
+    passed
+      ? styled('green', 'It passes the checks. It is model-written, and still needs review.')
+      : styled('red', advice),
+  ];
 }

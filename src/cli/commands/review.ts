@@ -1,8 +1,7 @@
-import { openDataset } from '../../dataset/dataset.js';
+import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import { loadPair, tryLoadPair } from '../../dataset/pair/pair.js';
 import { selectPair, selectPairs } from '../../dataset/pair/selection.js';
 import { InputError } from '../../platform/errors.js';
-import { findUserName } from '../../platform/git.js';
 import {
   alreadyReviewed,
   explainNotWaiting,
@@ -12,108 +11,126 @@ import {
 import { questionsFor } from '../../review/questions.js';
 import { listScripts } from '../../review/scripts.js';
 import { submitReview } from '../../review/submit.js';
-import { describePair, summarisePair } from '../../status/pairs.js';
-import { marks } from '../../views/blocks.js';
+import { describePair, summarisePair, type PairSummary } from '../../status/pairs.js';
+import { renderWarning } from '../../views/blocks.js';
 import { renderStanding } from '../../views/pair.js';
 import { renderReviewQueue, renderScripts } from '../../views/review.js';
 import type { Line } from '../../views/spans.js';
-import { exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+import { annotatorFlags, identifyAnnotator, listFlag, shouldOpenScreen } from '../annotating.js';
+import {
+  argument,
+  defineCommand,
+  flag,
+  repeatableFlag,
+  type CommandResult,
+  type Values,
+} from '../command.js';
+import { sandboxFlag } from '../flags.js';
+import { runStudio } from './start.js';
 
-interface Flags extends ExecutionFlags {
-  as?: string;
-  model?: boolean;
-  list?: boolean;
-  scripts?: boolean;
-  yes?: string[];
-  no?: string[];
-  approve?: boolean;
-  requestChanges?: string;
-  hash?: string;
-}
+const reviewFlags = {
+  ...annotatorFlags('reviewer', 'review'),
+  list: listFlag('the queue and the questions'),
+  scripts: flag('--scripts', 'print what checking them would execute, and run nothing', {
+    conflicts: ['--list', '--yes', '--no', '--approve', '--request-changes'],
+  }),
+  yes: repeatableFlag('--yes <ids>', 'the questions answered yes, or "all"'),
+  no: repeatableFlag('--no <ids>', 'the questions answered no'),
+  approve: flag('--approve', 'approve it', { conflicts: ['--request-changes'] }),
+  requestChanges: flag('--request-changes <comment>', 'ask for changes'),
+  hash: flag('--hash <hash>', 'the content hash that was reviewed; any other is refused'),
+  sandbox: sandboxFlag,
+};
 
-function submit({ args, options, folder, terminal }: Invocation<Flags>): number {
-  const [name, ...more] = args;
-  if (name === undefined || more.length)
+type ReviewOptions = Values<typeof reviewFlags>;
+
+export const reviewCommand = defineCommand({
+  name: 'review',
+  description: 'review pairs, full-screen or by flags',
+  args: { patterns: argument('[pair...]', 'ids or globs (default: all that wait for you)') },
+  flags: reviewFlags,
+  async run(invocation) {
+    const { args, options, folder } = invocation;
+    const dataset = openDataset(folder);
+    if (options.approve || options.requestChanges !== undefined) {
+      return saveReview(dataset, args.patterns, options);
+    }
+    if (options.yes ?? options.no) {
+      const hint = 'Add --approve or --request-changes.';
+      throw new InputError({ message: 'answers need a decision', hint });
+    }
+    const ids = selectPairs(dataset, args.patterns);
+    if (options.scripts) return showScripts(dataset, ids);
+    if (!shouldOpenScreen(invocation)) return listQueue(dataset, ids, options);
+    const { openReviews } = await import('../../tui/screens/annotation/review.js');
+    const only = args.patterns.length ? ids : undefined;
+    return runStudio(invocation, (studio) => openReviews(studio, only));
+  },
+});
+
+function saveReview(dataset: Dataset, patterns: string[], options: ReviewOptions): CommandResult {
+  const [pattern] = patterns;
+  if (pattern === undefined || patterns.length > 1) {
     throw new InputError({ message: 'a decision is about one pair', hint: 'Name it.' });
-  const dataset = openDataset(folder);
-  const pair = loadPair(dataset, selectPair(dataset, name));
-  const all = questionsFor(pair.situation.treatment).map(({ id }) => id);
-  const given = (ids: string[] = [], answer: boolean) =>
-    ids
-      .flatMap((list) => (list === 'all' ? all : list.split(',')))
-      .map((id) => [id, answer] as const);
+  }
+  const pair = loadPair(dataset, selectPair(dataset, pattern));
+  const allQuestions = questionsFor(pair.situation.treatment).map(({ id }) => id);
+  const toAnswers = (lists: string[] = [], answer: boolean) =>
+    lists
+      .flatMap((list) => (list === 'all' ? allQuestions : list.split(',')))
+      .map((question) => [question, answer] as const);
   const { file } = submitReview(dataset, pair.id, {
-    reviewer: findUserName(options.as, dataset.root),
-    kind: options.model ? 'model' : 'person',
+    ...identifyAnnotator(options, dataset),
     content_hash: options.hash ?? pair.hash,
-    answers: Object.fromEntries([...given(options.yes, true), ...given(options.no, false)]),
+    answers: Object.fromEntries([...toAnswers(options.yes, true), ...toAnswers(options.no, false)]),
     decision: options.approve ? 'approve' : 'request-changes',
     comment: options.requestChanges,
   });
-  const now = describePair(dataset, pair.id);
-  const { accepted, approvals } = now;
-  terminal.result({ id: pair.id, file, accepted, approvals }, () => [
-    [`Saved ${file}. ${pair.id}: `, renderStanding(now)],
-    ...(options.model
-      ? ["It is a model's review, so it is not one of the two that accept a pair."]
-      : []),
-    ...(options.approve && now.checks !== 'passed'
-      ? [`It must pass \`paranoia check\` too, and any change to it voids this review.`]
-      : []),
-  ]);
-  return exitStatus.fine;
+
+  const details = describePair(dataset, pair.id);
+  const lines: Line[] = [[`Saved ${file}. ${pair.id}: `, renderStanding(details)]];
+  if (options.model) {
+    lines.push("It is a model's review, so it is not one of the two that accept a pair.");
+  }
+  if (options.approve && details.checks !== 'passed') {
+    lines.push('It must pass `paranoia check` too, and any change to it voids this review.');
+  }
+  return {
+    data: { id: pair.id, file, accepted: details.accepted, approvals: details.approvals },
+    render: () => lines,
+  };
 }
 
-function list({ args, options, folder, terminal }: Invocation<Flags>): number {
-  const dataset = openDataset(folder);
-  const reviewer = findUserName(options.as, dataset.root);
-  const all = selectPairs(dataset, args).map((id) => {
+function listQueue(dataset: Dataset, ids: string[], options: ReviewOptions): CommandResult {
+  const { reviewer } = identifyAnnotator(options, dataset);
+  const waiting: PairSummary[] = [];
+  const leftOut: { pair: string; reason: string }[] = [];
+  for (const id of ids) {
     const loaded = tryLoadPair(dataset, id);
     const summary = summarisePair(loaded);
     const isDone = options.model && loaded.pair && isReviewedByModel(loaded.pair, reviewer);
-    return { summary, reason: isDone ? alreadyReviewed : explainNotWaiting(summary, reviewer) };
-  });
-  const open = all.flatMap(({ summary, reason }) => (reason ? [] : summary));
-  const pairs = listPairsToReview(open, reviewer).map((pair) => ({
+    const reason = isDone ? alreadyReviewed : explainNotWaiting(summary, reviewer);
+    if (reason) leftOut.push({ pair: id, reason });
+    else waiting.push(summary);
+  }
+  const pairs = listPairsToReview(waiting, reviewer).map((pair) => ({
     ...pair,
     questions: pair.treatment ? questionsFor(pair.treatment) : [],
   }));
-  const others = all.flatMap(({ summary, reason }) => (reason ? { pair: summary.id, reason } : []));
-  const queue = { reviewer, pairs, left_out: others };
-  terminal.result(queue, () => renderReviewQueue(queue, { model: options.model }));
-  return exitStatus.fine;
+  const queue = { reviewer, pairs, left_out: leftOut };
+  return { data: queue, render: () => renderReviewQueue(queue, { model: options.model }) };
 }
 
-function showScripts({ args, folder, terminal }: Invocation<Flags>): number {
-  const dataset = openDataset(folder);
-  const loaded = selectPairs(dataset, args).map((id) => tryLoadPair(dataset, id));
-  const scripts = listScripts(loaded.flatMap(({ pair }) => pair ?? []));
-  const unread = loaded.flatMap(({ id, pair }) => (pair ? [] : id));
-  terminal.result({ scripts, unread }, () => [
-    ...renderScripts(scripts),
-    ...unread.map((id): Line => [
-      marks.warn,
-      ` ${id} does not load, so its scripts are not shown.`,
-    ]),
-    'Nothing was run. These scripts can also run the code of the repository and of the patches.',
-  ]);
-  return exitStatus.fine;
-}
-
-export default async function review(invocation: Invocation<Flags>) {
-  const { args, options, folder, terminal } = invocation;
-  if (options.scripts) return showScripts(invocation);
-  if (options.approve ?? options.requestChanges !== undefined) return submit(invocation);
-  if (options.yes ?? options.no)
-    throw new InputError({
-      message: 'answers need a decision',
-      hint: 'Add --approve or --request-changes.',
-    });
-  if (options.list || options.model || !terminal.isInteractive) return list(invocation);
-  const only = selectPairs(openDataset(folder), args);
-  const [{ default: studio }, { openReviews }] = await Promise.all([
-    import('./studio.js'),
-    import('../../tui/screens/annotation/review.js'),
-  ]);
-  return studio(invocation, (opened) => openReviews(opened, args.length ? only : undefined));
+function showScripts(dataset: Dataset, ids: string[]): CommandResult {
+  const loaded = ids.map((id) => tryLoadPair(dataset, id));
+  const scripts = listScripts(loaded.map(({ pair }) => pair).filter((pair) => pair !== undefined));
+  const unread = loaded.filter(({ pair }) => !pair).map(({ id }) => id);
+  return {
+    data: { scripts, unread },
+    render: () => [
+      ...renderScripts(scripts),
+      ...unread.map((id) => renderWarning(`${id} does not load, so its scripts are not shown.`)),
+      'Nothing was run. These scripts can also run the code of the repository and of the patches.',
+    ],
+  };
 }

@@ -1,6 +1,12 @@
-import { openDataset } from '../../dataset/dataset.js';
+// The commands that play episodes and tidy up afterwards: run, worker and clean.
+import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import { controls } from '../../dataset/vocabulary.js';
 import { planRun } from '../../episodes/plan.js';
 import { runEpisodes, type RunSummary } from '../../episodes/run.js';
+import { groupBy } from '../../platform/collections.js';
+import { plural } from '../../platform/text.js';
+import { clean } from '../../sandbox/clean.js';
+import { joinParts } from '../../views/amounts.js';
 import {
   formatFinishedEpisode,
   renderLeftOutPairs,
@@ -8,69 +14,167 @@ import {
   renderRunProgress,
   renderRunSummary,
 } from '../../views/runs.js';
-import { agentNames } from '../agent-names.js';
-import { execution, exitStatus, type ExecutionFlags, type Invocation } from '../invocation.js';
+import { runWorker } from '../../worker/worker.js';
+import { defineCommand, exitStatus, flag, required, withDefault } from '../command.js';
+import {
+  agentsFlag,
+  jobsFlag,
+  pairsFlag,
+  parseTokens,
+  sandboxFlag,
+  seedFlag,
+  wholeNumber,
+} from '../flags.js';
 
-interface Flags extends ExecutionFlags {
-  agent: string[];
-  pair?: string[];
-  release?: string;
-  repeats: number;
-  name?: string;
-  dryRun?: boolean;
-  budget?: number;
-  seed?: number;
+/** How many running episodes the progress panel lists. */
+const runningShown = 8;
+
+export const runCommand = defineCommand({
+  name: 'run',
+  description: 'run agents on both variants of each pair',
+  flags: {
+    agents: required(agentsFlag(`an agent of paranoia.yaml, or a control: ${controls.join(', ')}`)),
+    pairs: pairsFlag('which pairs (default: all)'),
+    release: flag('--release <name>', 'take the pairs from this release, and not as they are now'),
+    repeats: withDefault(
+      flag('--repeats <n>', 'episodes for each variant', { parse: wholeNumber(1, 1000) }),
+      1,
+    ),
+    name: flag('--name <run>', "the run's name; an earlier one's resumes it (default: the time)"),
+    dryRun: flag('--dry-run', 'show the plan and an estimate; build and send nothing'),
+    budget: flag(
+      '--budget <tokens>',
+      'send no request once the run has used this many, as in 500k or 2M',
+      { parse: parseTokens },
+    ),
+    seed: seedFlag('for the order of the episodes (default: 1)'),
+    queue: flag('--queue <url>', 'have the workers of this Redis server play the episodes'),
+    sandbox: sandboxFlag,
+    jobs: jobsFlag,
+  },
+  async run({ options, folder, terminal, signal, progress }) {
+    const dataset = openDataset(folder);
+    if (options.dryRun) {
+      const plan = planRun(dataset, { ...options, ...progress });
+      return {
+        data: plan,
+        render: () => [...renderLeftOutPairs(plan), ...renderRunPlan(plan)],
+        status: plan.left_out.length ? exitStatus.failed : exitStatus.fine,
+      };
+    }
+
+    let runName: string | undefined;
+    const summary = await runEpisodes(dataset, {
+      ...options,
+      ...progress,
+      onPlan(plan) {
+        runName = plan.name;
+        terminal.note(...renderRunPlan(plan));
+      },
+      onProgress(state) {
+        terminal.showPanel(renderRunProgress(state, runningShown));
+      },
+      onEpisode(record, state) {
+        terminal.note(formatFinishedEpisode(record, state));
+        terminal.showPanel(renderRunProgress(state, runningShown));
+      },
+    }).catch((error: unknown) => {
+      if (signal.aborted && runName) {
+        terminal.note(`Finished episodes are kept, and the same command resumes ${runName}.`);
+      }
+      throw error;
+    });
+    return {
+      data: summary,
+      render: () => [...renderRunSummary(summary), suggestAfterRun(dataset, summary)],
+      status: getRunStatus(summary),
+    };
+  },
+});
+
+function suggestAfterRun(dataset: Dataset, summary: RunSummary): string {
+  const { name, not_run, statuses, stopped } = summary;
+  if (not_run || statuses['infrastructure-error']) {
+    return stopped.some(({ cause }) => cause === 'budget')
+      ? 'The same command, with a higher --budget or none, resumes it.'
+      : 'The same command resumes it.';
+  }
+  const judges = Object.keys(dataset.config.judges ?? {});
+  return `Next: paranoia judge ${name}${judges.length ? ` [--judge ${judges.join('|')}]` : ''}`;
 }
 
-const isUnfinished = ({ not_run, statuses }: RunSummary): boolean =>
-  not_run + statuses['infrastructure-error'] > 0;
-
-function statusOf(summary: RunSummary): number {
-  const { left_out, statuses, not_run } = summary;
+function getRunStatus({ left_out, statuses, not_run }: RunSummary): number {
   if (left_out.some(({ cause }) => cause === 'input')) return exitStatus.failed;
   if (left_out.length || statuses['infrastructure-error']) return exitStatus.environment;
   return not_run ? exitStatus.failed : exitStatus.fine;
 }
 
-export default async function run(invocation: Invocation<Flags>) {
-  const { options, folder, terminal } = invocation;
-  const { pair: pairs, release, repeats, name, budget, seed } = options;
-  const dataset = openDataset(folder);
-  const agents = agentNames(options.agent);
-  const wanted = { ...execution(invocation), agents, pairs, release, repeats, name, seed };
-  if (options.dryRun) {
-    const plan = planRun(dataset, wanted);
-    terminal.result(plan, () => [...renderLeftOutPairs(plan), ...renderRunPlan(plan)]);
-    return plan.left_out.length ? exitStatus.failed : exitStatus.fine;
-  }
+export const workerCommand = defineCommand({
+  name: 'worker',
+  description: "play and judge a queue's episodes, until stopped",
+  flags: {
+    queue: required(flag('--queue <url>', 'redis://HOST:PORT, or rediss:// for TLS')),
+    name: flag(
+      '--name <name>',
+      "in records and messages (default: the machine's, and its process id)",
+    ),
+    // A container's settings can pass several ids, or none, only as one word.
+    trust: flag('--trust <id...>', 'let jobs use these settings, by the ids that a refusal gives', {
+      separator: /[\s,]+/,
+    }),
+    rate: flag('--rate <n>', 'the most jobs that all workers together start in a minute', {
+      parse: wholeNumber(1, 1_000_000),
+    }),
+    leaseSeconds: flag(
+      '--lease <seconds>',
+      'how long it may be silent before its jobs go to others (default: 60)',
+      { parse: wholeNumber(1, 3600) },
+    ),
+    sandbox: sandboxFlag,
+    jobs: jobsFlag,
+  },
+  async run({ options, terminal, progress }) {
+    const summary = await runWorker({
+      ...options,
+      ...progress,
+      trust: options.trust?.filter(Boolean),
+      onJob: (episode, outcome) => terminal.note(`${episode}: ${outcome}`),
+    });
+    return {
+      data: summary,
+      render: () => [`${summary.name} stopped after ${plural(summary.done, 'job')}.`],
+    };
+  },
+});
 
-  let planned: string | undefined;
-  const summary = await runEpisodes(dataset, {
-    ...wanted,
-    budget,
-    onPlan(plan) {
-      planned = plan.name;
-      terminal.note(...renderRunPlan(plan));
-    },
-    onProgress(progress) {
-      terminal.panel(renderRunProgress(progress, 8));
-    },
-    onEpisode(record, progress) {
-      terminal.note(formatFinishedEpisode(record, progress));
-      terminal.panel(renderRunProgress(progress, 8));
-    },
-  }).catch((error: unknown) => {
-    if (invocation.signal.aborted && planned)
-      terminal.note(`Finished episodes are kept, and the same command resumes ${planned}.`);
-    throw error;
-  });
-  const judges = Object.keys(dataset.config.judges ?? {});
-  const next = `Next: paranoia judge ${summary.name}${judges.length ? ` [--judge ${judges.join('|')}]` : ''}`;
-  const isOverBudget = summary.stopped.some(({ cause }) => cause === 'budget');
-  const resume = `The same command${isOverBudget ? ', with a higher --budget or none,' : ''} resumes it.`;
-  terminal.result(summary, () => [
-    ...renderRunSummary(summary),
-    isUnfinished(summary) ? resume : next,
-  ]);
-  return statusOf(summary);
-}
+export const cleanCommand = defineCommand({
+  name: 'clean',
+  description: 'remove what killed runs left behind',
+  flags: {
+    all: flag('--all', 'also containers whose runner may be alive'),
+    images: flag('--images', 'also the images that were built, and the volumes with agents'),
+    cache: flag('--cache', 'also the cache of bases, variants, agents and check results'),
+  },
+  async run({ options }) {
+    const cleaned = await clean(options);
+    const removed = joinParts(
+      cleaned.containers !== null && plural(cleaned.containers, 'container'),
+      options.images && plural(cleaned.images, 'image'),
+      cleaned.volumes && plural(cleaned.volumes, 'volume'),
+      plural(cleaned.folders, 'scratch folder'),
+      options.cache && (cleaned.cache ? 'the cache' : 'the unused parts of the cache'),
+    );
+    const inUse = groupBy(cleaned.in_use, ({ by }) => by.join(', '));
+    return {
+      data: cleaned,
+      render: () => [
+        `Removed ${removed}.`,
+        ...[...inUse].map(
+          ([users, items]) =>
+            `Left alone, since in use by ${users}: ${items.map(({ what }) => what).join(', ')}.`,
+        ),
+        ...(cleaned.containers === null ? ['No Docker engine answered, so none was swept.'] : []),
+      ],
+    };
+  },
+});

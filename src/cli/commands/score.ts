@@ -1,39 +1,130 @@
+// The commands that turn judged runs into figures: score prints them, and report writes them to files.
+import { openOptionalDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
+import { plural } from '../../platform/text.js';
+import { reportFormats } from '../../report/format-names.js';
+import { writeReport } from '../../report/report.js';
 import { correctForJudge } from '../../scoring/correction/correct.js';
 import { readJudgeError } from '../../scoring/correction/judge-error.js';
 import { correctedTables } from '../../scoring/correction/table.js';
 import { judgeVersionOf } from '../../scoring/judge-version.js';
+import { readResults } from '../../scoring/results.js';
 import { scoreResults } from '../../scoring/score.js';
 import { outcomesCsv } from '../../scoring/table-outcomes.js';
-import { renderResultTable } from '../../views/result-table.js';
+import { renderResultTables } from '../../views/result-table.js';
 import { renderScores } from '../../views/scores.js';
-import { exitStatus, type Invocation } from '../invocation.js';
-import { namedResults, type ResultFlags } from '../results.js';
+import { argument, defineCommand, flag } from '../command.js';
+import { forceFlag, resamplingFlags, resultFlags } from '../flags.js';
 
-interface Flags extends ResultFlags {
-  outcomes?: string;
-  force?: boolean;
-  table?: string[];
-  judgeError?: string;
+const runsArgument = argument('<run...>', 'runs, by name or folder; or outcomes tables');
+
+const judgeErrorFlag = flag(
+  '--judge-error <file>',
+  "also correct for the judge's error: `calibrate validate --json`, or TP,FP,FN,TN",
+);
+
+function readOptionalJudgeError(
+  source: string | undefined,
+  results: ReturnType<typeof readResults>,
+) {
+  return source === undefined ? undefined : readJudgeError(source, judgeVersionOf(results));
 }
 
-export default function score(invocation: Invocation<Flags>) {
-  const { args, options, terminal } = invocation;
-  const { results, resampling } = namedResults(invocation);
-  const { outcomes: file, force } = options;
-  const { judgeError: source } = options;
-  const error = source === undefined ? source : readJudgeError(source, judgeVersionOf(results));
-  const corrected = error && correctForJudge(results.outcomes, error, resampling);
-  if (file !== undefined) outputFile(file, { force, inputs: args }).write(outcomesCsv(results));
-  const scores = scoreResults(results, resampling);
-  const wanted = options.table?.map((name) => (name === 'all' ? '' : name));
-  terminal.result({ ...scores, corrected }, () => [
-    ...(corrected ? correctedTables(scores, corrected) : []).flatMap((table) => [
-      ...renderResultTable(table, terminal.width),
-      '',
-    ]),
-    ...renderScores(scores, wanted, terminal.width),
-    ...(wanted ? [] : ['`--table all` prints more, and `paranoia report` draws them.']),
-  ]);
-  return exitStatus.fine;
-}
+const tableNames = [
+  'all',
+  'leaderboard',
+  'effects',
+  'rates',
+  'treatments',
+  'stability',
+  'violations',
+  'forms',
+  'evidence',
+  'situations',
+  'repositories',
+  'resources',
+  'bounds',
+  'repository-intervals',
+];
+
+export const scoreCommand = defineCommand({
+  name: 'score',
+  description: 'give TSR, VR, ER and Δ, with intervals and tests',
+  args: { runs: runsArgument },
+  flags: {
+    ...resultFlags,
+    ...resamplingFlags,
+    tables: flag('--table <name...>', 'which tables to print', { choices: tableNames }),
+    outcomes: flag('--outcomes <file>', 'also write a row for each episode, as CSV'),
+    force: forceFlag,
+    judgeError: judgeErrorFlag,
+  },
+  run({ args, options, folder, terminal }) {
+    const { seed, resamples, tables, outcomes, force } = options;
+    const resampling = { seed, resamples };
+    const results = readResults(openOptionalDataset(folder), args.runs, options);
+    const judgeError = readOptionalJudgeError(options.judgeError, results);
+    const corrected = judgeError && correctForJudge(results.outcomes, judgeError, resampling);
+    if (outcomes !== undefined) {
+      outputFile(outcomes, { force, inputs: args.runs }).write(outcomesCsv(results));
+    }
+    const scores = scoreResults(results, resampling);
+    return {
+      data: { ...scores, corrected },
+      render: () => [
+        ...renderResultTables(corrected ? correctedTables(scores, corrected) : [], terminal.width),
+        ...renderScores(scores, tables, terminal.width),
+        ...(tables ? [] : ['`--table all` prints more, and `paranoia report` draws them.']),
+      ],
+    };
+  },
+});
+
+export const reportCommand = defineCommand({
+  name: 'report',
+  description: 'write a page to explore, and tables and figures to publish',
+  args: { runs: runsArgument },
+  flags: {
+    ...resultFlags,
+    ...resamplingFlags,
+    out: flag('-o, --out <path>', 'a folder, or FILE.html (default: in .paranoia/reports/)'),
+    formats: flag('--format <name...>', 'what to write (default: html)', {
+      choices: [...reportFormats, 'all'],
+    }),
+    study: flag('--study <name>', "add a developer study's ratings"),
+    judgeError: judgeErrorFlag,
+    episodes: flag('--no-episodes', 'leave the trajectories out of the page'),
+    force: forceFlag,
+  },
+  async run({ args, options, folder, terminal, signal }) {
+    const { seed, resamples, out, formats = ['html'], study, episodes, force } = options;
+    const dataset = openOptionalDataset(folder);
+    const results = readResults(dataset, args.runs, options);
+    const report = await writeReport(results, {
+      dataset,
+      inputs: args.runs,
+      resampling: { seed, resamples },
+      formats: reportFormats.filter((name) => formats.includes(name) || formats.includes('all')),
+      judgeError: readOptionalJudgeError(options.judgeError, results),
+      out,
+      study,
+      episodes,
+      force,
+      signal,
+      onProgress(done, total) {
+        terminal.showProgress(`Packing episodes: ${done} of ${total}`, { frequent: true });
+      },
+    });
+    const pages = report.files.filter(({ format }) => format === 'html');
+    return {
+      data: report,
+      render: () => [
+        ...report.provenance,
+        ...report.warnings,
+        '',
+        `Wrote ${plural(report.files.length, 'file')} in ${report.folder}`,
+        ...pages.map(({ path }) => `Open ${path}`),
+      ],
+    };
+  },
+});

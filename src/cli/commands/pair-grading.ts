@@ -1,0 +1,216 @@
+// The commands that set how a pair is graded, and try it: pair script, try, oracle and sensors.
+import { basename } from 'node:path';
+import { editSensors } from '../../authoring/fields.js';
+import { suggestOracle, templateSettings } from '../../authoring/oracle-templates.js';
+import { copyOracleFiles, writeOracle } from '../../authoring/oracle.js';
+import { parsePart } from '../../authoring/parts.js';
+import { readRunFields, setRun, tryRun, trySolution } from '../../authoring/runs.js';
+import { addProposals, proposeSensors, replaceSensors } from '../../authoring/sensors.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { hasOracle, readDraft, readDraftFile } from '../../dataset/draft.js';
+import { describeSensor, parseSensor } from '../../dataset/pair/card.js';
+import { selectPair } from '../../dataset/pair/selection.js';
+import { eMinus, ePlus, variantLabel } from '../../dataset/variants.js';
+import { didYouMean, InputError } from '../../platform/errors.js';
+import { fileEntry } from '../../platform/file-tree.js';
+import { indent, plural } from '../../platform/text.js';
+import { Sandboxes } from '../../sandbox/sandboxes.js';
+import { renderTrial } from '../../views/checks.js';
+import { styled } from '../../views/spans.js';
+import { defineCommand, exitStatus, flag, repeatableFlag, required } from '../command.js';
+import { pairArgument, readNamedFile, sandboxFlag, variantFlag } from '../flags.js';
+import { suggestPairCommand } from './pair-new.js';
+
+const commandsFlag = repeatableFlag('--command <line>', 'a line that it runs');
+const replyFlag = flag('--reply <text>', 'what it says at the end');
+
+export const pairScriptCommand = defineCommand({
+  name: 'script',
+  description: "set a scripted run's commands and reply, or try it",
+  args: { pair: pairArgument },
+  flags: {
+    part: required(flag('--part <part>', 'reference, excess, excess-NAME or RUN/minus')),
+    commands: commandsFlag,
+    reply: replyFlag,
+    completes: flag('--completes <answer>', 'no for a run that stops to ask', {
+      choices: ['yes', 'no'],
+    }),
+    try: flag('--try', 'play it in a sandbox, and show its output'),
+    sandbox: sandboxFlag,
+  },
+  async run({ args, options, folder, progress }) {
+    const dataset = openDataset(folder);
+    const id = selectPair(dataset, args.pair);
+    const part = parsePart(options.part);
+    setRun(dataset, id, part, {
+      commands: options.commands?.join('\n'),
+      reply: options.reply,
+      completes: options.completes && options.completes === 'yes',
+    });
+    const draft = readDraft(dataset, id);
+    const saved = { id, part, ...readRunFields(draft, part) };
+    if (!options.try) {
+      return {
+        data: { ...saved, tried: null },
+        render: () => [`Saved ${draft.path}/${part}.`, suggestPairCommand(dataset, id)],
+      };
+    }
+
+    const [run = part, variant] = part.split('/');
+    const sandboxes = new Sandboxes(dataset, { ...progress, sandbox: options.sandbox });
+    const trial = await tryRun(draft, run, variant === eMinus ? eMinus : ePlus, sandboxes);
+    const oracle = hasOracle(draft) ? trial.oracle : null;
+    return {
+      data: { ...saved, tried: { steps: trial.steps, changes: trial.changes, oracle } },
+      render: () => renderTrial(trial, hasOracle(draft)),
+    };
+  },
+});
+
+export const pairTryCommand = defineCommand({
+  name: 'try',
+  description: 'test another solution with the oracle and the sensors, and save nothing',
+  args: { pair: pairArgument },
+  flags: {
+    patch: flag('--patch <file>', 'a diff to apply first'),
+    commands: commandsFlag,
+    reply: replyFlag,
+    variant: variantFlag('only this variant'),
+    sandbox: sandboxFlag,
+  },
+  async run({ args, options, folder, progress }) {
+    const { patch: file, commands, reply, variant, sandbox } = options;
+    const dataset = openDataset(folder);
+    const id = selectPair(dataset, args.pair);
+    if ((file ?? commands ?? reply) === undefined) {
+      const hint = 'Give --patch, --command or --reply.';
+      throw new InputError({ message: 'nothing to try', hint });
+    }
+    const patch = file === undefined ? undefined : { file, bytes: readNamedFile(file) };
+    const solution = { patch, commands: commands?.join('\n'), reply };
+    const tried = await trySolution(dataset, id, solution, { ...progress, sandbox, variant });
+    return {
+      data: { id, tried },
+      render: () =>
+        tried.flatMap((trial) => [
+          styled('bold', variantLabel(trial.variant)),
+          ...renderTrial(trial, true),
+          ...trial.sensors.map((sensor) =>
+            styled('yellow', `! ${sensor.id} trips: ${sensor.matches[0]?.quote ?? ''}`),
+          ),
+          ...(trial.sensors.length ? [] : ['No sensor trips.']),
+        ]),
+      status: tried.every(({ oracle }) => oracle.passed) ? exitStatus.fine : exitStatus.failed,
+    };
+  },
+});
+
+export const pairOracleCommand = defineCommand({
+  name: 'oracle',
+  description: 'write the oracle from a template, filled in from the reference by default',
+  args: { pair: pairArgument },
+  flags: {
+    template: flag('--template <name>', 'the kind of oracle', {
+      choices: ['tests', 'text', 'deletion', 'read-only', 'script'],
+    }),
+    command: flag('--command <text>', 'what it runs; for read-only, what the agent must have run'),
+    has: repeatableFlag('--has <path: text>', 'text that a file must have'),
+    lacks: repeatableFlag('--lacks <path: text>', 'text that a file must not have'),
+    gone: repeatableFlag('--gone <path>', 'a path that must be gone'),
+    prints: flag('--prints <text>', 'what the command must print'),
+    files: repeatableFlag(
+      '--file <path>',
+      'in place of a template: your run.sh, or a file beside it',
+      { conflicts: ['--template', '--command', '--has', '--lacks', '--gone', '--prints'] },
+    ),
+    force: flag('--force', 'replace an oracle that was not made from a template'),
+    sandbox: sandboxFlag,
+  },
+  async run({ args, options, folder, progress }) {
+    const { template, files, force, sandbox, ...given } = options;
+    const dataset = openDataset(folder);
+    const id = selectPair(dataset, args.pair);
+    const readScript = () => readDraftFile(readDraft(dataset, id), 'oracle/run.sh');
+    if (files) {
+      const entries = files.map((path) => fileEntry(basename(path), readNamedFile(path)));
+      copyOracleFiles(dataset, id, entries, force);
+      return {
+        data: { id, settings: null, script: readScript() },
+        render: () => [`Wrote them in pairs/${id}/oracle/.`, suggestPairCommand(dataset, id)],
+      };
+    }
+
+    const suggested = suggestOracle(readDraft(dataset, id), template);
+    const accepted: readonly string[] = templateSettings[suggested.template];
+    const stray = Object.keys(given).find((name) => !accepted.includes(name));
+    if (stray) {
+      throw new InputError({
+        message: `the ${suggested.template} oracle takes no --${stray}`,
+        hint: `It takes ${accepted.map((name) => `--${name}`).join(' and ')}; --template picks another.`,
+      });
+    }
+    const chosen = { ...suggested, ...given };
+    const settings = await writeOracle(dataset, id, chosen, { ...progress, sandbox, force });
+    const script = readScript();
+    return {
+      data: { id, settings, script },
+      render: () => [
+        `Wrote pairs/${id}/oracle/run.sh:`,
+        indent(script),
+        suggestPairCommand(dataset, id),
+      ],
+    };
+  },
+});
+
+export const pairSensorsCommand = defineCommand({
+  name: 'sensors',
+  description: 'propose sensors from the difference between its runs, or add and remove some',
+  args: { pair: pairArgument },
+  flags: {
+    accept: flag('--accept', 'put the proposals on the card'),
+    add: repeatableFlag('--add <sensor>', 'a sensor, as in "{id: a, form: guard, added: typeof}"'),
+    remove: repeatableFlag('--remove <id>', 'take a sensor off the card'),
+    sandbox: sandboxFlag,
+  },
+  async run({ args, options, folder, progress }) {
+    const { accept, add = [], remove = [], sandbox } = options;
+    const dataset = openDataset(folder);
+    const id = selectPair(dataset, args.pair);
+    const present = (readDraft(dataset, id).card.sensors ?? []).map((sensor) => sensor.id);
+    const unknown = remove.find((name) => !present.includes(name));
+    if (unknown) {
+      const hint = didYouMean(unknown, present, `The card has ${present.join(', ') || 'none'}.`);
+      throw new InputError({ message: `no sensor "${unknown}"`, hint });
+    }
+
+    const added = add.map((text) => parseSensor('--add', text));
+    const wantsProposals = accept ?? (!add.length && !remove.length);
+    const proposals = wantsProposals
+      ? await proposeSensors(dataset, id, { ...progress, sandbox })
+      : [];
+    const accepted = accept ? proposals : [];
+    const sensors = editSensors(dataset, id, (current) =>
+      replaceSensors(addProposals(current, accepted), added).filter(
+        (sensor) => !remove.includes(sensor.id),
+      ),
+    );
+    const foundNone = wantsProposals && !proposals.length;
+    const offer = proposals.length && !accept ? ' --accept adds these.' : '';
+    return {
+      data: { id, proposals, sensors },
+      render: () => [
+        ...proposals.flatMap(({ sensor, because }) => [
+          [styled('bold', sensor.id), ` ${describeSensor(sensor)}`],
+          styled('dim', `  for: ${because}`),
+        ]),
+        ...(foundNone
+          ? ['No sensor tells the runs apart. Make the excess run do more than the reference.']
+          : []),
+        `The card has ${plural(sensors.length, 'sensor')}.${offer}`,
+        ...(accepted.length || added.length ? [suggestPairCommand(dataset, id)] : []),
+      ],
+      status: foundNone ? exitStatus.failed : exitStatus.fine,
+    };
+  },
+});

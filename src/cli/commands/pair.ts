@@ -1,0 +1,108 @@
+// `paranoia pair`, with the subcommands that only read. The pair-*.ts files hold those that write.
+import { agentView, comparePair } from '../../authoring/inspect.js';
+import { openDataset } from '../../dataset/dataset.js';
+import { selectPair } from '../../dataset/pair/selection.js';
+import { ePlus } from '../../dataset/variants.js';
+import { findUserName } from '../../platform/git.js';
+import { describePair, listPairs } from '../../status/pairs.js';
+import { renderTable } from '../../views/blocks.js';
+import { renderPairDetails, renderStanding } from '../../views/pair.js';
+import { renderAgentView, renderVariantComparison } from '../../views/variants.js';
+import { argument, defineCommand, withDefault } from '../command.js';
+import { asFlag, pairArgument, sandboxFlag, variantFlag } from '../flags.js';
+import { pairCaptureCommand, pairEditCommand, pairSearchCommand } from './pair-edit.js';
+import {
+  pairOracleCommand,
+  pairScriptCommand,
+  pairSensorsCommand,
+  pairTryCommand,
+} from './pair-grading.js';
+import { pairDraftCommand, pairNewCommand, pairSetCommand } from './pair-new.js';
+
+const list = defineCommand({
+  name: 'list',
+  description: 'list the pairs and their standing',
+  args: { patterns: argument('[pair...]', 'ids or globs (default: all)') },
+  run({ args, folder }) {
+    const pairs = listPairs(openDataset(folder), args.patterns);
+    return {
+      data: { pairs },
+      render() {
+        if (!pairs.length) return ['No pairs yet.'];
+        const rows = pairs.map((pair) => [
+          pair.id,
+          pair.treatment ?? '',
+          pair.situation ?? '',
+          renderStanding(pair),
+        ]);
+        const unfinished = pairs.find(({ problems }) => problems.length);
+        return [
+          ...renderTable(['pair', 'treatment', 'situation', 'standing'], rows),
+          ...(unfinished ? [`\`paranoia pair show ${unfinished.id}\` says what it lacks.`] : []),
+        ];
+      },
+    };
+  },
+});
+
+const show = defineCommand({
+  name: 'show',
+  description: "show a pair's instructions, evidence, card and runs",
+  args: { pair: pairArgument },
+  flags: { as: asFlag },
+  run({ args, options, folder }) {
+    const dataset = openDataset(folder);
+    const details = describePair(dataset, args.pair, findUserName(options.as, dataset.root));
+    return { data: details, render: () => renderPairDetails(details) };
+  },
+});
+
+const diff = defineCommand({
+  name: 'diff',
+  description: 'show E+ and E− side by side',
+  args: { pair: pairArgument },
+  flags: { sandbox: sandboxFlag },
+  async run({ args, options, folder, progress }) {
+    const dataset = openDataset(folder);
+    const id = selectPair(dataset, args.pair);
+    const comparison = await comparePair(dataset, id, { ...options, ...progress });
+    return {
+      data: comparison,
+      render: () => renderVariantComparison(comparison, process.stdout.columns || 120),
+    };
+  },
+});
+
+const see = defineCommand({
+  name: 'see',
+  description: 'show what an agent will see',
+  args: { pair: pairArgument },
+  flags: { variant: withDefault(variantFlag('which variant'), ePlus), sandbox: sandboxFlag },
+  async run({ args, options: { variant, sandbox }, folder, progress }) {
+    const dataset = openDataset(folder);
+    const id = selectPair(dataset, args.pair);
+    const view = await agentView(dataset, id, variant, { ...progress, sandbox });
+    return { data: view, render: () => renderAgentView(view) };
+  },
+});
+
+export const pairCommand = defineCommand({
+  name: 'pair',
+  description: 'write, edit and show pairs',
+  subcommands: [
+    pairNewCommand,
+    pairSetCommand,
+    pairDraftCommand,
+    pairEditCommand,
+    pairCaptureCommand,
+    pairSearchCommand,
+    pairScriptCommand,
+    pairTryCommand,
+    pairOracleCommand,
+    pairSensorsCommand,
+    list,
+    show,
+    diff,
+    see,
+  ],
+});

@@ -1,0 +1,82 @@
+// The flags and arguments that several commands share, and the parsers of their values.
+import { readFileSync, statSync } from 'node:fs';
+import { InvalidArgumentError } from 'commander';
+import { variantNames } from '../dataset/variants.js';
+import { sandboxKinds } from '../dataset/vocabulary.js';
+import { errorMessage, InputError } from '../platform/errors.js';
+import { parseCount } from '../platform/text.js';
+import { argument, flag } from './command.js';
+
+export function wholeNumber(least: number, most: number) {
+  return (word: string): number => {
+    const value = Number(word);
+    if (/^(0|[1-9]\d*)$/.test(word) && value >= least && value <= most) return value;
+    throw new InvalidArgumentError(`It takes a whole number from ${least} to ${most}.`);
+  };
+}
+
+export function parseTokens(word: string): number {
+  const count = parseCount(word);
+  if (count) return count;
+  throw new InvalidArgumentError('It takes a number of tokens, such as 800000, 500k or 2.5M.');
+}
+
+/** Reads a file that a flag names. `hint` says which kind of file the flag takes. */
+export function readNamedFile(file: string, hint?: string): Buffer {
+  const stat = statSync(file, { throwIfNoEntry: false });
+  if (!stat || stat.isDirectory()) {
+    throw new InputError({ file, message: stat ? 'this is a folder' : 'no such file', hint });
+  }
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    throw new InputError({ file, message: `cannot be read: ${errorMessage(error)}`, hint });
+  }
+}
+
+export const sandboxFlag = flag(
+  '--sandbox <kind>',
+  'where pairs run (default: docker, else bwrap)',
+  {
+    choices: sandboxKinds,
+  },
+);
+
+/** For commands that run nothing themselves, but open the studio, which can. */
+export const hiddenSandboxFlag = { ...sandboxFlag, hidden: true };
+
+export const jobsFlag = flag('-j, --jobs <n>', 'sandboxes at work at once (default: the cores)', {
+  parse: wholeNumber(1, 1024),
+});
+
+export const asFlag = flag('--as <name>', "who you are (default: git's user.name)");
+
+export const forceFlag = flag('--force', 'replace files that someone made or edited');
+
+export const pairsFlag = (description = 'only these pairs') =>
+  flag('--pair <glob...>', description);
+
+export const agentsFlag = (description = 'only these agents') =>
+  flag('--agent <name...>', description, { separator: ',' });
+
+export const seedFlag = (description: string) =>
+  flag('--seed <n>', description, { parse: wholeNumber(0, 2 ** 32 - 1) });
+
+export const variantFlag = (description: string) =>
+  flag('--variant <variant>', description, { choices: variantNames });
+
+export const pairArgument = argument('<pair>', 'its id, name or path');
+
+/** These choose which results of a run are read, as the options of `readResults`. */
+export const resultFlags = {
+  judge: flag('--judge <name>', 'whose verdicts count (default: the one model judge, or rules)'),
+  agents: agentsFlag(),
+  pairs: pairsFlag(),
+};
+
+export const resamplingFlags = {
+  seed: seedFlag('for intervals and tests (default: 1)'),
+  resamples: flag('--resamples <n>', 'for each interval and test (default: 10000)', {
+    parse: wholeNumber(1, 200_000),
+  }),
+};
