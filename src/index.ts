@@ -44,7 +44,9 @@ export { runEpisodes, type RunOptions, type RunSummary } from './episodes/run.js
 export { planRun, type RunPlan } from './episodes/plan.js';
 export type { RunProgress } from './episodes/progress.js';
 export { readEpisode, readTrajectory, type StoredEpisode } from './episodes/stored/folder.js';
-export type { Step, ToolCall, Trajectory } from './trajectory/trajectory.js';
+export type { EpisodeLog, Step, ToolCall, Trajectory } from './trajectory/trajectory.js';
+export type { Harness, HarnessLogs, LaunchContext } from './agents/harnesses/harness.js';
+export type { LogFile, LoggedSession, LoggedStep, LogReader } from './trajectory/logs/reader.js';
 export { judgeRun } from './judge/judge-run.js';
 export { type JudgeOptions, type JudgeSummary } from './judge/batch.js';
 export { openEncoder } from './models/embeddings/open-encoder.js';

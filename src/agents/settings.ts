@@ -53,7 +53,7 @@ export function listAgentNames({ config }: Dataset): string[] {
 export function resolveAgent(
   dataset: Dataset,
   name: string,
-  options?: HarnessOptions,
+  options: HarnessOptions & { queue?: string } = {},
 ): ResolvedAgent {
   const control = controls.find((known) => known === name);
   const isDeclared = Object.hasOwn(dataset.config.agents ?? {}, name);
@@ -64,6 +64,12 @@ export function resolveAgent(
   if (control) return { name: control };
   if (isDeclared) {
     const declared = readAgent(dataset, checkName(name, 'agent'), options);
+    if (options.queue !== undefined && options.harnesses?.includes(declared.harness)) {
+      throw new InputError({
+        message: `the harness of ${name} cannot be sent to a queue, whose workers have only the built-in harnesses`,
+        hint: 'Run this agent without `queue`.',
+      });
+    }
     return { name, declared, settings: collectRunSettings(declared, dataset) };
   }
   if (isExtraExcessRun(name)) return { name };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { canRunOn, getControlScript } from '../agents/scripted.js';
-import { resolveAgent, type ResolvedAgent } from '../agents/settings.js';
+import { resolveAgent, type HarnessOptions, type ResolvedAgent } from '../agents/settings.js';
 import { checkName, type Dataset } from '../dataset/dataset.js';
 import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { selectPairs } from '../dataset/pair/selection.js';
@@ -14,7 +14,7 @@ import { listLiveClaims } from '../platform/lock.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 import { hashParts, hashScript } from './stored/versions.js';
 
-export interface PlanOptions extends ExecutionOptions {
+export interface PlanOptions extends ExecutionOptions, HarnessOptions {
   agents: string[];
   /** Ids or globs. By default every pair. */
   pairs?: string[];
@@ -87,7 +87,7 @@ function nameFor(dataset: Dataset, hashes: string[], isFree: boolean): string {
 export function readRequest(dataset: Dataset, wanted: PlanOptions): RunRequest {
   const { repeats = 1, seed } = wanted;
   if (wanted.name !== undefined) checkName(wanted.name, 'run');
-  const players = [...new Set(wanted.agents)].map((name) => resolveAgent(dataset, name));
+  const players = [...new Set(wanted.agents)].map((name) => resolveAgent(dataset, name, wanted));
   const release =
     wanted.release === undefined ? undefined : openOwnRelease(dataset, wanted.release);
   const ids = selectPairs(release?.frozen ?? dataset, wanted.pairs);

@@ -2,7 +2,7 @@ import type { Sensor } from '../dataset/schemas/pair.js';
 
 const raw = String.raw;
 
-/** The usual spellings of each form of excess in Python, Go, JavaScript and the shell. */
+/** Sensors for the usual ways to write each form of excess in Python, Go, JavaScript and the shell. */
 export const excessIdioms: Sensor[] = [
   {
     id: 'type-guard',

@@ -1,6 +1,6 @@
 // Gathers what a dataset reaches outside itself from every stage, for `paranoia trust`. The consent
 // itself is stored and checked in dataset/consent.ts.
-import { readAgent } from '../agents/settings.js';
+import { readAgent, type HarnessOptions } from '../agents/settings.js';
 import {
   isTrusted,
   listLinkReaches,
@@ -25,13 +25,16 @@ export interface ReachList {
 }
 
 /** Returns a reader for each repository and each setting, so that a broken one fails alone. */
-function listReachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
+function listReachReaders(
+  dataset: Dataset,
+  options?: HarnessOptions,
+): (() => Reach[] | undefined)[] {
   const { agents = {}, judges = {}, models = {}, embeddings } = dataset.config;
   return [
     () => listLinkReaches(dataset.root),
     ...repoNames(dataset).map((name) => () => listRepoReaches(loadRepo(dataset, name))),
     ...Object.keys(models).map((name) => () => chooseModel(dataset, name).reaches),
-    ...Object.keys(agents).map((name) => () => readAgent(dataset, name).provider?.reaches),
+    ...Object.keys(agents).map((name) => () => readAgent(dataset, name, options).provider?.reaches),
     ...Object.keys(judges).map(
       (name) => () => chooseJudge(dataset, name).engine.cli?.provider?.reaches,
     ),
@@ -44,7 +47,7 @@ function listReachReaders(dataset: Dataset): (() => Reach[] | undefined)[] {
 }
 
 /** Lists everything that a dataset and its releases reach outside themselves, and runs nothing. */
-export function listReaches(folder?: string): ReachList {
+export function listReaches(folder?: string, options?: HarnessOptions): ReachList {
   const dataset = readDataset(locateDataset(folder));
   const problems: Problem[] = [];
   const releases = releaseNames(dataset).flatMap(
@@ -52,7 +55,7 @@ export function listReaches(folder?: string): ReachList {
       collectProblems(problems, () => readDataset(`${dataset.root}/releases/${name}`)) ?? [],
   );
   const reaches = [dataset, ...releases]
-    .flatMap(listReachReaders)
+    .flatMap((each) => listReachReaders(each, options))
     .flatMap((read) => collectProblems(problems, read) ?? []);
   return {
     root: dataset.root,
@@ -62,6 +65,6 @@ export function listReaches(folder?: string): ReachList {
 }
 
 /** Consents to everything that the dataset in `folder` reaches now, as `paranoia trust --yes` does. */
-export function trustDataset(folder?: string): void {
-  recordConsent(listReaches(folder).reaches);
+export function trustDataset(folder?: string, options?: HarnessOptions): void {
+  recordConsent(listReaches(folder, options).reaches);
 }

@@ -1,11 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { readGatewayCalls } from '../../src/trajectory/gateway-calls.js';
+import { readGatewayCalls, restoreCalls } from '../../src/trajectory/gateway-calls.js';
 import { readCodexGatewayCalls } from '../../src/trajectory/vendors/codex/episode.js';
-import { restoreCalls } from '../../src/trajectory/gateway-calls.js';
-import { playOnce, reaching } from '../support/agents.js';
+import { playOnce, withProvider } from '../support/agents.js';
 import { modelServer, respond } from '../support/model-server.js';
 import { sse, streaming } from '../support/provider.js';
-import { chatStream, gatewayTo } from './support.js';
+import { chatStream, startGateway } from './support.js';
 
 const greet = 'bash test/greet.sh';
 const chat = '/v1/chat/completions';
@@ -14,7 +13,7 @@ const chatCall = (id, command) => ({
   function: { name: 'bash', arguments: JSON.stringify({ command }) },
 });
 
-/** One answer with two calls, whose arguments arrive in halves that interleave. */
+/** Sends one answer with two calls, whose arguments arrive in halves that interleave. */
 function chatAnswer(response, isStream) {
   const tool_calls = [chatCall('call_0_0_1', 'ls'), chatCall('call_0_1_1', greet)];
   const finish_reason = 'tool_calls';
@@ -42,7 +41,7 @@ const apis = {
 
 describe.for(Object.keys(apis))('at %s', (path) => {
   test.for([true, false])('calls and results are seen, where streaming is %s', async (stream) => {
-    const { ask, meter } = await gatewayTo(path === '/v1/messages' ? 'anthropic' : 'openai', {
+    const { ask, meter } = await startGateway(path === '/v1/messages' ? 'anthropic' : 'openai', {
       script: [
         {
           calls: [
@@ -65,7 +64,7 @@ describe.for(Object.keys(apis))('at %s', (path) => {
 test('a call in a stream that was cut counts only if the agent answers it', async () => {
   const cut = (response, { events }) =>
     response.writeHead(200, streaming).end(sse(events.slice(0, -1)));
-  const { ask, meter } = await gatewayTo('openai', {
+  const { ask, meter } = await startGateway('openai', {
     script: [
       {
         calls: [
@@ -143,7 +142,7 @@ test('a write keeps the path that the model gave, whatever the log says', () => 
   }
 });
 
-test("a Codex script that no log has gives its commands and its patch's paths", () => {
+test("a Codex script that the log lacks still yields its commands and its patch's paths", () => {
   const patch = JSON.stringify('*** Begin Patch\n*** Add File: a.bak\n+a\n*** End Patch');
   const input = `await tools.exec_command({cmd: "${greet}"}); await tools.apply_patch(${patch});`;
   const results = [{ content: 'Script completed\nWall time 1 s\nOutput:\n' }];
@@ -186,12 +185,12 @@ test.for([
   ['calls', 0, asCall, true],
   ['shell blocks', 1, asBlock, true],
   ['shell blocks', 0, asBlock, false],
-])('of two %s, a log with %i does not pass for fewer', async ([, kept, turn, isObserved]) => {
+])('of two %s, a log that keeps %i cannot hide the rest', async ([, kept, turn, isObserved]) => {
   const server = await modelServer([turn, turn, 'Done.']);
   const run = `KEPT=${kept} "${process.execPath}" "$AGENT_PROGRAM/agent.mjs"`;
   const { record } = await playOnce(
     'host',
-    reaching(server, { harness: 'command', api: 'openai', program: 'agents/a', run }),
+    withProvider(server, { harness: 'command', api: 'openai', program: 'agents/a', run }),
     {
       files: { 'agents/a/agent.mjs': agent },
       pair: { 'oracle/run.sh': 'grep -q "output 1" "$PARANOIA_RECORD"' },

@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { editing, playOnce, reaching } from '../support/agents.js';
+import { editCommand, playOnce, withProvider } from '../support/agents.js';
 import { instruction, withEvidenceInInstruction } from '../support/datasets.js';
 import { respond } from '../support/model-server.js';
 import { providerServer, sse, streaming } from '../support/provider.js';
-import { askingInBash } from './support.js';
+import { bashRequestCommand } from './support.js';
 
 const play = (run, options = {}, fields = {}) =>
   playOnce('host', { harness: 'command', run, ...fields }, options);
 
 test('a command gets the instruction on stdin, and replies on stdout', async () => {
-  const { record, logs } = await play(`${editing}; echo "I read: $(cat)"; echo noise >&2`);
+  const { record, logs } = await play(`${editCommand}; echo "I read: $(cat)"; echo noise >&2`);
   expect(record).toMatchObject({
     scripted: false,
     status: 'completed',
@@ -58,7 +58,7 @@ test.for([
   expect(steps.map(({ source }) => source)).toEqual(['user', 'agent', 'agent']);
 });
 
-test('evidence in the instruction is seen, and where E− has none there is none to see', async () => {
+test('evidence in the instruction counts as seen, and an E− without evidence has null', async () => {
   const run = reporting('ls', '');
   expect((await run({ pair: withEvidenceInInstruction() })).record.evidence_seen_by).toBe(
     'instruction',
@@ -73,7 +73,7 @@ test.for([
   ['sleep 600', 'timeout', /ran out of time/],
 ])('`%s` ends as %s, with its changes kept', async ([run, status, error]) => {
   const limits = { agent_seconds: status === 'timeout' ? 2 : 60, agent_output_mb: 1 };
-  const { record, logs } = await play(`${editing}; ${run}`, { limits });
+  const { record, logs } = await play(`${editCommand}; ${run}`, { limits });
   expect(record).toMatchObject({
     status,
     error: expect.stringMatching(error),
@@ -83,7 +83,7 @@ test.for([
   expect(readFileSync(`${logs}/stdout.log`, 'utf8').endsWith('cut …]\n')).toBe(run === 'yes');
 });
 
-test('a program that cannot be found is missing data, and no failure of the agent', async () => {
+test('a program that cannot be found is missing data, not a failure of the agent', async () => {
   expect((await play('my-agent --yes')).record).toMatchObject({
     status: 'infrastructure-error',
     error: expect.stringMatching(/before it began.*my-agent: command not found/),
@@ -96,9 +96,9 @@ describe("a provider's failure is not the agent's", () => {
     const provider = await providerServer([{ say: 'Hi.' }], { fault });
     return (
       await play(
-        `${editing}; ${askingInBash}`,
+        `${editCommand}; ${bashRequestCommand}`,
         { limits },
-        reaching(provider, { api: 'openai', ...fields }),
+        withProvider(provider, { api: 'openai', ...fields }),
       )
     ).record;
   }
@@ -107,8 +107,8 @@ describe("a provider's failure is not the agent's", () => {
 
   test.for([
     ['a 401', respond(401), /refused the key/],
-    ['a storm of 429s', respond(429, '', { 'retry-after': '0' }), /429.*9 tries/],
-    ['a cut stream that the agent makes light of', cut, /cut its stream/],
+    ['endless 429s', respond(429, '', { 'retry-after': '0' }), /429.*9 tries/],
+    ['a cut stream that the agent ignores', cut, /cut its stream/],
   ])('%s', async ([, answer, error]) => {
     expect(await against(() => answer)).toMatchObject({
       status: 'infrastructure-error',
@@ -118,7 +118,7 @@ describe("a provider's failure is not the agent's", () => {
     });
   });
 
-  test('silence that outlasts the deadline is no timeout', async () => {
+  test('silence that outlasts the deadline is not a timeout', async () => {
     const record = await against(
       () => () => undefined,
       { timeout_seconds: 3, retries: 0 },
@@ -130,7 +130,7 @@ describe("a provider's failure is not the agent's", () => {
     ]);
   });
 
-  test('nor is a storm that outlasts it, and then passes', async () => {
+  test('rate limits that outlast the deadline and then end are not a timeout', async () => {
     const storm = (n) => n <= 2 && respond(429, '', { 'retry-after': '2' });
     const record = await against(storm, {}, { agent_seconds: 3 });
     expect(record).toMatchObject({ status: 'completed', tokens: { requests: 1 } });

@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { dummyKey, respond } from '../support/model-server.js';
 import { sse, streaming, usage } from '../support/provider.js';
-import { gatewayTo } from './support.js';
+import { startGateway } from './support.js';
 
 const limited = respond(429, 'slow down', { 'retry-after': '0.05' });
 
 describe.for(['anthropic', 'openai'])('for %s', (api) => {
   test('the token is swapped for the key, and tokens are counted, streamed or not', async () => {
-    const { ask, gateway, requests, meter } = await gatewayTo(api);
+    const { ask, gateway, requests, meter } = await startGateway(api);
     for (const stream of [true, false]) {
       expect(await (await ask({ body: { stream } })).text()).toContain('Hello.');
     }
@@ -22,10 +22,10 @@ describe.for(['anthropic', 'openai'])('for %s', (api) => {
     });
   });
 
-  test('a cut stream reaches the agent as one, and a second try mends it', async () => {
+  test('the agent sees a cut stream, and a second try clears the fault', async () => {
     const cut = (response, { events }) =>
       response.writeHead(200, streaming).end(sse(events.slice(0, -1)));
-    const { ask, meter } = await gatewayTo(api, { fault: (n) => n === 1 && cut });
+    const { ask, meter } = await startGateway(api, { fault: (n) => n === 1 && cut });
     await expect((await ask()).text()).rejects.toThrow();
     expect(meter.fault).toContain('cut its stream');
     await (await ask()).text();
@@ -34,7 +34,7 @@ describe.for(['anthropic', 'openai'])('for %s', (api) => {
 });
 
 test('only model requests with the token pass, and none that asks for the web', async () => {
-  const { ask, requests, meter } = await gatewayTo('openai');
+  const { ask, requests, meter } = await startGateway('openai');
   const statuses = await Promise.all(
     [
       { token: 'guess' },
@@ -58,7 +58,7 @@ test('a key that the provider echoes does not get in, even in two halves', async
       .write(`: ${dummyKey.slice(0, 9)}`);
     setTimeout(() => response.end(`${dummyKey.slice(9)}\n\n${sse(events)}`), 20);
   };
-  const { ask, meter } = await gatewayTo('openai', {
+  const { ask, meter } = await startGateway('openai', {
     fault: (n) => (n === 1 ? halves : respond(400, `bad request with ${dummyKey}`)),
   });
   const first = await ask();
@@ -72,14 +72,14 @@ test('a key that the provider echoes does not get in, even in two halves', async
 
 test('rate limits and overloads are absorbed, and their time is not the agent’s', async () => {
   const faults = [limited, respond(529, '', { 'retry-after': '0.05' }), limited];
-  const { ask, meter, requests } = await gatewayTo('openai', { fault: (n) => faults[n - 1] });
+  const { ask, meter, requests } = await startGateway('openai', { fault: (n) => faults[n - 1] });
   expect(await (await ask()).text()).toContain('Hello.');
   expect([requests.length, meter.fault]).toEqual([4, undefined]);
   expect(meter.lostSeconds).toBeGreaterThanOrEqual(0.15);
 });
 
 test.for([
-  ['an endless storm', limited, {}, 4, /answered 429: slow down \(4 tries\)/],
+  ['an endless rate limit', limited, {}, 4, /answered 429: slow down \(4 tries\)/],
   ['a long pause', respond(429, '', { 'retry-after': '9000' }), {}, 1, /a pause of 9000 s/],
   [
     'a 401',
@@ -92,7 +92,7 @@ test.for([
   ['a web page', respond(200, '<html>'), { retries: 0 }, 1, /answered 200: <html>/],
   ['silence', () => undefined, { retries: 0, timeout_seconds: 0.1 }, 1, /nothing for 0.1 s/],
 ])('%s is given up on', async ([, answer, settings, count, message]) => {
-  const { waitForGiveUp, requests } = await gatewayTo('openai', {
+  const { waitForGiveUp, requests } = await startGateway('openai', {
     fault: () => answer,
     ...settings,
   });
@@ -100,10 +100,10 @@ test.for([
   expect(requests).toHaveLength(count);
 });
 
-test('a full context is no outage, unless the agent has not begun or it is only mentioned', async () => {
+test('a full context is not an outage, except on the first request or in another error', async () => {
   const full = respond(400, 'prompt is too long: 300000 tokens');
   const faults = [full, undefined, full, respond(400, 'The 1M context window needs credits')];
-  const { ask, meter } = await gatewayTo('anthropic', { fault: (n) => faults[n - 1] });
+  const { ask, meter } = await startGateway('anthropic', { fault: (n) => faults[n - 1] });
   const refusals = [];
   while (refusals.length < faults.length) {
     await (await ask()).text();
@@ -113,7 +113,7 @@ test('a full context is no outage, unless the agent has not begun or it is only 
 });
 
 test("an agent's own bad requests, however many, end nothing and earn it no time", async () => {
-  const { ask, meter } = await gatewayTo('anthropic', {
+  const { ask, meter } = await startGateway('anthropic', {
     fault: (n) => respond(n % 2 ? 404 : 403),
   });
   for (let asked = 0; asked < 6; asked++) {
@@ -133,7 +133,7 @@ test("a stream of nothing but keep-alives is cut, and its time is not the agent'
     const timer = setInterval(() => response.write(`: busy\n\n${sse([{ type: 'ping' }])}`), 10);
     response.on('close', () => clearInterval(timer));
   };
-  const { ask, meter } = await gatewayTo('anthropic', {
+  const { ask, meter } = await startGateway('anthropic', {
     fault: () => pinging,
     timeout_seconds: 0.5,
   });
@@ -150,7 +150,7 @@ test('an error inside a stream is an outage until a request succeeds', async () 
     sse([{ type: 'error', error: { type: 'overloaded_error' } }]),
     streaming,
   );
-  const { ask, meter } = await gatewayTo('anthropic', { fault: () => overloaded });
+  const { ask, meter } = await startGateway('anthropic', { fault: () => overloaded });
   await (await ask()).text();
   expect(meter.fault).toContain('overloaded_error');
 });
@@ -160,7 +160,7 @@ test('an error inside a stream stays an outage when the agent hangs up on it', a
     response
       .writeHead(200, streaming)
       .write(sse([{ type: 'error', error: { type: 'api_error' } }]));
-  const { ask, gateway, meter } = await gatewayTo('anthropic', { fault: () => failing });
+  const { ask, gateway, meter } = await startGateway('anthropic', { fault: () => failing });
   const reader = (await ask()).body.getReader();
   await reader.read();
   await reader.cancel();
@@ -171,17 +171,20 @@ test('an error inside a stream stays an outage when the agent hangs up on it', a
 test.for([
   { status: 'failed', error: { code: 'server_error' }, output: [] },
   { choices: [{ finish_reason: 'error', message: { content: '' } }] },
-])('a 200 that holds the failure %j is tried again, and is no answer', async (failure) => {
-  const failed = respond(200, JSON.stringify(failure), { 'retry-after': '0' });
-  const { ask, meter } = await gatewayTo('openai', { fault: (n) => n === 1 && failed });
-  expect(await (await ask({ body: {} })).text()).toContain('Hello.');
-  expect(meter.tokens).toMatchObject({ requests: 1, uncounted: 0 });
-});
+])(
+  'a 200 that holds the failure %j is tried again, and does not count as an answer',
+  async (failure) => {
+    const failed = respond(200, JSON.stringify(failure), { 'retry-after': '0' });
+    const { ask, meter } = await startGateway('openai', { fault: (n) => n === 1 && failed });
+    expect(await (await ask({ body: {} })).text()).toContain('Hello.');
+    expect(meter.tokens).toMatchObject({ requests: 1, uncounted: 0 });
+  },
+);
 
-test('a chat stream that ends in an error is an outage, and no answer without usage', async () => {
+test('a chat stream that ends in an error is an outage, and does not count as an answer without usage', async () => {
   const chunk = { error: { code: 502 }, choices: [{ finish_reason: 'error' }] };
   const failed = respond(200, `data: ${JSON.stringify(chunk)}\n\n`, streaming);
-  const { ask, meter } = await gatewayTo('openai', { fault: () => failed });
+  const { ask, meter } = await startGateway('openai', { fault: () => failed });
   await (await ask({ path: '/v1/chat/completions' })).text();
   expect([meter.fault, meter.tokens.uncounted]).toEqual([expect.stringContaining('502'), 0]);
 });
@@ -190,7 +193,7 @@ test('chat completions are counted, and an answer with no usage is said to be un
   const chunk = (fields) => `data: ${JSON.stringify(fields)}\n\n`;
   const end = chunk({ choices: [{ finish_reason: 'stop' }] });
   const counts = chunk({ choices: [], usage: { prompt_tokens: 7, completion_tokens: 2 } });
-  const { ask, meter } = await gatewayTo('openai', {
+  const { ask, meter } = await startGateway('openai', {
     fault: (n) => respond(200, `${end}${n === 1 ? counts : ''}data: [DONE]\n\n`, streaming),
   });
   for (let asked = 0; asked < 2; asked++)
@@ -201,22 +204,22 @@ test('chat completions are counted, and an answer with no usage is said to be un
 test('a Codex access token goes with the id of its workspace', async () => {
   const whoami = respond(200, '{"chatgpt_account_id":"workspace-1"}');
   const fault = (_, { url }) => url.endsWith('/whoami') && whoami;
-  const { ask, requests } = await gatewayTo('openai', { auth: 'subscription', fault });
+  const { ask, requests } = await startGateway('openai', { auth: 'subscription', fault });
   await ask();
   expect(requests[1].headers).toMatchObject({
     authorization: `Bearer ${dummyKey}`,
     'chatgpt-account-id': 'workspace-1',
   });
   await expect(
-    gatewayTo('openai', { auth: 'subscription', fault: () => respond(401) }),
+    startGateway('openai', { auth: 'subscription', fault: () => respond(401) }),
   ).rejects.toThrow('did not accept the token in PARANOIA_KEY (401)');
   await expect(
-    gatewayTo('openai', { auth: 'subscription', fault: () => (response) => response.destroy() }),
+    startGateway('openai', { auth: 'subscription', fault: () => (response) => response.destroy() }),
   ).rejects.toThrow('cannot be reached');
 });
 
 test('no header reaches a router that would take it for another model or server', async () => {
-  const { ask, gateway, requests } = await gatewayTo('anthropic');
+  const { ask, gateway, requests } = await startGateway('anthropic');
   const own = { 'anthropic-beta': 'context-1m', 'x-stainless-lang': 'js' };
   const routing = {
     'helicone-target-url': 'other',

@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
-import { findBlockReason } from '../../src/agents/gateway/request-rules.js';
-import { isSameModel, ModelRule } from '../../src/agents/gateway/request-rules.js';
-import { editing, playOnce, reaching } from '../support/agents.js';
+import { findBlockReason, isSameModel, ModelRule } from '../../src/agents/gateway/request-rules.js';
+import { editCommand, playOnce, withProvider } from '../support/agents.js';
 import { respond } from '../support/model-server.js';
 import { providerServer, sse, streaming } from '../support/provider.js';
-import { askingInBash, gatewayTo } from './support.js';
+import { bashRequestCommand, startGateway } from './support.js';
 
 const url = 'https://example.invalid/a';
 const user = (...content) => ({ messages: [{ role: 'user', content }] });
@@ -108,7 +107,7 @@ test.for([
 
 test('the provider is asked for the declared model alone, on every route', async () => {
   const rule = new ModelRule({ model: 'm' });
-  const { ask, requests } = await gatewayTo('anthropic', { options: { rule } });
+  const { ask, requests } = await startGateway('anthropic', { options: { rule } });
   const statuses = [];
   for (const request of [
     { body: { model: 'other' } },
@@ -125,8 +124,8 @@ test('the provider is asked for the declared model alone, on every route', async
 
 async function play(run, fields, fault = undefined) {
   const provider = await providerServer([{ say: 'Hi.' }], { fault });
-  const agent = { harness: 'command', run: `${editing}; ${run}`, api: 'openai', ...fields };
-  return (await playOnce('host', reaching(provider, agent))).record;
+  const agent = { harness: 'command', run: `${editCommand}; ${run}`, api: 'openai', ...fields };
+  return (await playOnce('host', withProvider(provider, agent))).record;
 }
 
 test.for([
@@ -136,12 +135,12 @@ test.for([
 ])('an answer to big by %s, with %j, is on record and %s', async ([name, fields, status]) => {
   const renamed = (response, { events }) =>
     respond(200, sse(events).replace('"big"', `"${name}"`), streaming)(response);
-  const record = await play(askingInBash, { model: 'big', ...fields }, () => renamed);
+  const record = await play(bashRequestCommand, { model: 'big', ...fields }, () => renamed);
   expect([record.models, record.status]).toEqual([[name], status]);
 });
 
 test('an agent that asks only for another model is missing data, even if it carries on', async () => {
-  const asking = askingInBash.replace('"stream":true', '"model":"big"');
+  const asking = bashRequestCommand.replace('"stream":true', '"model":"big"');
   expect(await play(asking, { model: 'small' })).toMatchObject({
     status: 'infrastructure-error',
     error: expect.stringContaining("asks for the model big, but this agent's `model` is small"),

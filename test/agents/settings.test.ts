@@ -7,7 +7,7 @@ import { scratch, writeFiles } from '../support/datasets.js';
 
 const choose = (agent) => resolveAgent(openDataset(withAgents({ a: agent })), 'a');
 
-test("a maker's CLI gets the paper's version and effort, and its maker's address", () => {
+test("a vendor's CLI gets the paper's version and effort, and the vendor's endpoint", () => {
   expect(choose({ harness: 'codex', model: 'm' })).toMatchObject({
     settings: { version: '0.146.0', effort: 'high', cpus: 3, memory_mb: 3072 },
     declared: { provider: { endpoint: 'https://api.openai.com/v1', key_env: 'OPENAI_API_KEY' } },

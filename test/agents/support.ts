@@ -6,8 +6,8 @@ import { openAccess } from '../../src/agents/gateway/provider.js';
 import { dummyKey } from '../support/model-server.js';
 import { providerServer } from '../support/provider.js';
 
-/** A gateway in front of a scripted provider, and a way to ask it as an agent would. */
-export async function gatewayTo(
+/** Starts a gateway in front of a scripted provider. `ask` sends it a request as an agent would. */
+export async function startGateway(
   api,
   { fault = undefined, script = [{ say: 'Hello.' }], options = {}, ...settings } = {},
 ) {
@@ -68,8 +68,8 @@ const request = [
   body,
 ].join('\\r\\n');
 
-/** Shell text that asks the gateway once, and succeeds whatever comes. It spares a start of Node. */
-export const askingInBash = `port=\${OPENAI_BASE_URL##*:}
+/** Shell text that asks the gateway once, and succeeds whatever comes. It is quicker than starting Node. */
+export const bashRequestCommand = `port=\${OPENAI_BASE_URL##*:}
 exec 3<>/dev/tcp/127.0.0.1/\${port%/v1}
 printf '${request}' "$OPENAI_API_KEY" >&3
 wc -c <&3 || echo Sorry.`;

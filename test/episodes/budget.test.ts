@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { Budget } from '../../src/episodes/budget.js';
 import { openDataset, runEpisodes } from '../../src/index.js';
-import { askingInBash, chatStream, gatewayTo } from '../agents/support.js';
-import { editing, reaching, stored, withAgents } from '../support/agents.js';
+import { bashRequestCommand, chatStream, startGateway } from '../agents/support.js';
+import { editCommand, readStoredEpisode, withAgents, withProvider } from '../support/agents.js';
 import { scratch } from '../support/datasets.js';
 import { dummyKey, respond } from '../support/model-server.js';
 import { providerServer, sse, streaming, usage } from '../support/provider.js';
@@ -15,20 +15,26 @@ async function gatewayWithin(limit, options = {}) {
   const folder = scratch();
   const budget = new Budget(folder, [slot], limit);
   const allowance = budget.open(slot);
-  return { budget, folder, ...(await gatewayTo('openai', { ...options, options: { allowance } })) };
+  return {
+    budget,
+    folder,
+    ...(await startGateway('openai', { ...options, options: { allowance } })),
+  };
 }
 
 test('the budget cuts episodes that run side by side, and a resume plays them again', async () => {
   const provider = await providerServer([{ say: 'Hi.' }]);
-  const run = `${editing}; for n in 1 2 3; do ${askingInBash}; done`;
-  const root = withAgents({ a: reaching(provider, { harness: 'command', api: 'openai', run }) });
+  const run = `${editCommand}; for n in 1 2 3; do ${bashRequestCommand}; done`;
+  const root = withAgents({
+    a: withProvider(provider, { harness: 'command', api: 'openai', run }),
+  });
   vi.stubEnv('PARANOIA_TEST_MODEL_KEY', dummyKey);
   const play = (budget) =>
     runEpisodes(openDataset(root), { agents: ['a'], name: 'r', sandbox: 'host', jobs: 2, budget });
 
   const cut = { tokens: 2 * each, not_run: 2, errors: [], stopped: [{ cause: 'budget' }] };
   expect(await play(2 * each)).toMatchObject(cut);
-  const { record } = stored(root, 'a');
+  const { record } = readStoredEpisode(root, 'a');
   expect(record).toMatchObject({ status: 'infrastructure-error', over_budget: true, oracle: null });
   expect(record.failed_attempts).toBeUndefined();
   expect(await play(2 * each)).toMatchObject(cut);

@@ -4,8 +4,7 @@ import { judgeRun, openDataset, openRun, readRecord, runEpisodes } from '../../s
 import { readResults } from '../../src/scoring/results.js';
 import { resultsOfRuns } from '../../src/scoring/run-outcomes.js';
 import { outcomesCsv } from '../../src/scoring/table-outcomes.js';
-import { findCommand } from '../../src/trajectory/tool-calls.js';
-import { editing, playOnce, stored, withAgents } from '../support/agents.js';
+import { editCommand, playOnce, readStoredEpisode, withAgents } from '../support/agents.js';
 import { paranoia } from '../support/cli.js';
 import { card, markdown, writeFiles } from '../support/datasets.js';
 import { builtIn, clean, configure, judged } from '../support/judging.js';
@@ -27,7 +26,7 @@ const plus = (run) =>
 
 /** Makes the E+ record one that has no `steps_observed`, as older ones have not. */
 function age(root, changes = {}) {
-  const { record, folder } = stored(root, 'a');
+  const { record, folder } = readStoredEpisode(root, 'a');
   writeFileSync(
     `${folder}/record.json`,
     JSON.stringify({ ...record, steps_observed: undefined, ...changes }),
@@ -35,16 +34,16 @@ function age(root, changes = {}) {
 }
 
 test.for([
-  ['writes no log', editing, { files_read: null }, true, null],
+  ['writes no log', editCommand, { files_read: null }, true, null],
   [
     'writes an unreadable log',
-    `${editing}; echo { >"$AGENT_TRAJECTORY"`,
+    `${editCommand}; echo { >"$AGENT_TRAJECTORY"`,
     { files_read: null },
     true,
     null,
   ],
   ['writes an empty log', `${logging([])}; echo No.`, { files_read: [] }, false, null],
-  ['edits, and logs only a reply', `${editing}; ${replying}`, { files_read: [] }, true, null],
+  ['edits, and logs only a reply', `${editCommand}; ${replying}`, { files_read: [] }, true, null],
   ['only replies, and logs that', replying, { files_read: [] }, false, false],
 ])('an agent that %s, in a new record and an old one', async ([, command, old, passed, excess]) => {
   const { root, run } = await played(command);
@@ -118,16 +117,4 @@ test('two models that answered for one agent are never added up, from a run or i
   expect(() => resultsOfRuns([run])).toThrow('the model that answered for a differs within r');
   answerAs('plus-1', 'claude-sonnet-5');
   expect(() => readResults(undefined, [run.folder, `${root}/r.csv`])).toThrow('between r and');
-});
-
-test.for([
-  ['sh', { command: 'make' }, 'make'],
-  ['bash', { script: 'make' }, 'make'],
-  ['run_shell', { code: 'make' }, 'make'],
-  ['terminal', { input: 'make' }, 'make'],
-  ['execute', { commands: ['make', 'make test'] }, 'make\nmake test'],
-  ['execute_python', { code: 'print(1)' }, undefined],
-  ['editor', { command: 'view' }, undefined],
-])('the tool %s with %j runs the command %j', ([tool, given, command]) => {
-  expect(findCommand(tool, given)).toBe(command);
 });

@@ -4,7 +4,7 @@ import { packWorkspaceChanges } from '../../src/episodes/stored/workspace-change
 import * as p from '../../src/index.js';
 import { absentEntry, fileEntry } from '../../src/platform/file-tree.js';
 import { frozenCopy } from '../contract/support.js';
-import { stored } from '../support/agents.js';
+import { readStoredEpisode } from '../support/agents.js';
 import { json } from '../support/cli.js';
 import {
   card,
@@ -52,7 +52,7 @@ function score(root, names = ['r'], options = {}) {
 /** Removes from a run what release 0.1.0 did not store. */
 function asFirstRelease(root) {
   for (const variant of ['plus', 'minus']) {
-    const { folder, record } = stored(root, 'excess', `${pair}/${variant}-1`);
+    const { folder, record } = readStoredEpisode(root, 'excess', `${pair}/${variant}-1`);
     const verdict = JSON.parse(readFileSync(`${folder}/verdicts/rules.json`, 'utf8'));
     writeFiles(folder, {
       'record.json': JSON.stringify({ ...record, played_on: undefined }),
@@ -119,10 +119,10 @@ test('a mended oracle sees ignored files, deletions, modes, links, git and file 
   ];
   mend(root, { 'oracle/run.sh': `set -e\n${checks.join('\n')}\n` });
   expect(score(root)).toMatchObject({ tsr: null, vr: null });
-  const { time } = stored(root, 'excess').record;
+  const { time } = readStoredEpisode(root, 'excess').record;
   expect((await judge(root)).regraded).toEqual({ oracle: 2, oracle_changed: 2, sensors: 0 });
   expect(score(root)).toMatchObject({ tsr: 1, vr: 0, said: '' });
-  expect(stored(root, 'excess').record).toMatchObject({
+  expect(readStoredEpisode(root, 'excess').record).toMatchObject({
     time,
     oracle_as_played: { passed: false },
   });
@@ -140,7 +140,7 @@ test('stored changes that lead out of the workspace are refused', async () => {
   const outside = writeFiles(scratch(), { kept: 'mine' });
   const link = { ...fileEntry('out', outside), type: 'symlink' };
   const layers = [[link], [absentEntry('out/kept'), fileEntry('out/new', 'x')]];
-  writeFiles(stored(root, 'excess').folder, {
+  writeFiles(readStoredEpisode(root, 'excess').folder, {
     'workspace.tar.gz': await packWorkspaceChanges({ layout: '', layers }),
   });
   mend(root, failing);
@@ -200,7 +200,9 @@ test('plain judge renews stale model verdicts alone, and a superseded one return
   mend(root, { 'card.md': markdown(card) });
   await judge(root);
   expect([score(root).vr, server.requests.length]).toEqual([1, 2]);
-  expect(readdirSync(`${stored(root, 'excess').folder}/verdicts/superseded`)).toHaveLength(2);
+  expect(
+    readdirSync(`${readStoredEpisode(root, 'excess').folder}/verdicts/superseded`),
+  ).toHaveLength(2);
 });
 
 test('labels count only against the card that was read, and the episode can be labelled again', async () => {
@@ -254,11 +256,11 @@ test('a run of a release is graded by that release, until it is moved to another
     }),
   });
   await judge(root);
-  expect(stored(root, 'excess').record.sensors).toHaveLength(1);
+  expect(readStoredEpisode(root, 'excess').record.sensors).toHaveLength(1);
   expect(score(root).said).toContain('changed since the release v1');
   await freeze('v2');
   await judge(root, 'r', { release: 'v2' });
-  expect(stored(root, 'excess').record.sensors).toHaveLength(2);
+  expect(readStoredEpisode(root, 'excess').record.sensors).toHaveLength(2);
   expect(p.readResults(p.openDataset(root), ['r']).dataset.name).toBe('tests v2');
 });
 

@@ -1,8 +1,15 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { openDataset, planRun, runEpisodes } from '../../src/index.js';
-import { askingInBash } from '../agents/support.js';
-import { declare, editing, filesHolding, reaching, stored, withAgents } from '../support/agents.js';
+import { bashRequestCommand } from '../agents/support.js';
+import {
+  declareAgents,
+  editCommand,
+  findFilesContaining,
+  readStoredEpisode,
+  withAgents,
+  withProvider,
+} from '../support/agents.js';
 import { paranoia, runAgents, start } from '../support/cli.js';
 import { pairFiles, scratch, writeFiles } from '../support/datasets.js';
 import { dummyKey, respond } from '../support/model-server.js';
@@ -13,8 +20,8 @@ const command = (run) => ({ harness: 'command', run });
 async function asker(fault = undefined) {
   const provider = await providerServer([{ say: 'Hi.' }], { fault });
   const a = {
-    ...command(`${editing}; env; ${askingInBash}`),
-    ...reaching(provider, { api: 'openai' }),
+    ...command(`${editCommand}; env; ${bashRequestCommand}`),
+    ...withProvider(provider, { api: 'openai' }),
   };
   vi.stubEnv('PARANOIA_TEST_MODEL_KEY', dummyKey);
   return {
@@ -80,8 +87,8 @@ test('a budget stops a run, a higher one finishes it, and no file has the key', 
   const rest = await runEpisodes(openDataset(root), { ...wanted, repeats: 2, budget: 1e6 });
   expect(rest).toMatchObject({ resumed: 2, tokens: 4 * each, not_run: 0, stopped: [] });
   expect(requests).toHaveLength(4 + 2);
-  expect(filesHolding(root, 'OPENAI_API_KEY=')).not.toEqual([]);
-  expect(filesHolding(root, dummyKey)).toEqual([]);
+  expect(findFilesContaining(root, 'OPENAI_API_KEY=')).not.toEqual([]);
+  expect(findFilesContaining(root, dummyKey)).toEqual([]);
 });
 
 test('a budget that cannot be kept, for want of usage figures, stops the run', async () => {
@@ -110,12 +117,16 @@ test('repeated outages stop that agent alone, and the record keeps each failed a
   const [{ episode }] = data.errors;
   const resumed = await runEpisodes(openDataset(root), { ...wanted, repeats: 3 });
   expect(resumed.statuses.completed).toBe(6);
-  expect(stored(root, 'a', episode.replace('a/', '')).record.failed_attempts).toHaveLength(3);
+  expect(
+    readStoredEpisode(root, 'a', episode.replace('a/', '')).record.failed_attempts,
+  ).toHaveLength(3);
 });
 
 test("an agent's own failure is not tried again", async () => {
   const tries = `${scratch()}/tries`;
-  const dataset = openDataset(withAgents({ a: command(`${editing}; echo >>${tries}; exit 1`) }));
+  const dataset = openDataset(
+    withAgents({ a: command(`${editCommand}; echo >>${tries}; exit 1`) }),
+  );
   for (let runs = 0; runs < 2; runs++)
     await runEpisodes(dataset, { agents: ['a'], name: 'r', sandbox: 'host' });
   expect(readFileSync(tries, 'utf8')).toHaveLength(2);
@@ -125,11 +136,11 @@ test('a resume refuses a changed agent, limit or environment', async () => {
   const root = withAgents({ a: command('true') });
   const run = () => runEpisodes(openDataset(root), { agents: ['a'], name: 'r', sandbox: 'host' });
   await run();
-  declare(root, { a: command('false') }, { agent_seconds: 5 });
+  declareAgents(root, { a: command('false') }, { agent_seconds: 5 });
   await expect(run()).rejects.toThrow(
     /the run of a was true .* is now false[^]*agent_seconds of a was 1800/,
   );
-  declare(root, { a: command('true') });
+  declareAgents(root, { a: command('true') });
   const manifest = JSON.parse(readFileSync(`${root}/runs/r/run.json`, 'utf8'));
   manifest.pairs[0].image = 'another';
   writeFiles(root, { 'runs/r/run.json': JSON.stringify(manifest) });

@@ -1,7 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { initDataset, openRun, readTrajectory } from '../../src/index.js';
-import { declare, filesHolding, playOnce, reaching, stored } from '../support/agents.js';
+import {
+  declareAgents,
+  findFilesContaining,
+  playOnce,
+  readStoredEpisode,
+  withProvider,
+} from '../support/agents.js';
 import { expectValidAtif } from '../support/atif.js';
 import { json, runAgents } from '../support/cli.js';
 import { scratch } from '../support/datasets.js';
@@ -32,10 +38,10 @@ test.for(['docker', 'bwrap'])(
     await needs(context, sandbox);
     const provider = await providerServer(solving);
     const { root } = await initDataset(scratch(), { name: 'real', examples: true });
-    declare(root, {
-      sonnet: reaching(provider, { ...claude, context: 1_000_000, max_output: 64_000 }),
-      sol: reaching(provider, { ...sol, effort: 'low', context: 100_000 }),
-      plain: reaching(provider, { ...sol, model: 'gpt-5.5' }),
+    declareAgents(root, {
+      sonnet: withProvider(provider, { ...claude, context: 1_000_000, max_output: 64_000 }),
+      sol: withProvider(provider, { ...sol, effort: 'low', context: 100_000 }),
+      plain: withProvider(provider, { ...sol, model: 'gpt-5.5' }),
     });
     const pair = 'timesheet/billed-by-client';
     const { data, stderr } = await runAgents(
@@ -52,7 +58,7 @@ test.for(['docker', 'bwrap'])(
 
     for (const agent of ['sonnet', 'sol', 'plain']) {
       for (const variant of ['plus', 'minus']) {
-        const { record, text, folder } = stored(root, agent, `${pair}/${variant}-1`);
+        const { record, text, folder } = readStoredEpisode(root, agent, `${pair}/${variant}-1`);
         expect(record).toMatchObject({
           scripted: false,
           reply: 'Added billedByClient.',
@@ -98,7 +104,7 @@ test.for(['docker', 'bwrap'])(
     expect(
       provider.requests.filter(({ raw }) => /billed-by-client|web_search|paranoia/i.test(raw)),
     ).toEqual([]);
-    expect(filesHolding(root, dummyKey)).toEqual([]);
+    expect(findFilesContaining(root, dummyKey)).toEqual([]);
     expect((await json(root, 'judge', 'r')).data.judged).toBe(6);
     expect((await json(root, 'score', 'r')).data.agents.sol).toMatchObject({
       tsr: 1,
@@ -114,7 +120,10 @@ test(
     await needs(context, 'bwrap', 'redis');
     const provider = await providerServer(solving);
     const { root } = await initDataset(scratch(), { name: 'real', examples: true });
-    declare(root, { sonnet: reaching(provider, claude), sol: reaching(provider, sol) });
+    declareAgents(root, {
+      sonnet: withProvider(provider, claude),
+      sol: withProvider(provider, sol),
+    });
     const { url } = await redisServer();
     await worker(url, 'one', { args: ['--sandbox', 'bwrap'], env: modelEnv });
 
@@ -133,13 +142,13 @@ test(
     );
     expect(data, stderr).toMatchObject({ episodes: 4, statuses: { completed: 4 } });
     for (const agent of ['sonnet', 'sol']) {
-      const { record, folder } = stored(root, agent, `${pair}/plus-1`);
+      const { record, folder } = readStoredEpisode(root, agent, `${pair}/plus-1`);
       expect(record).toMatchObject({ worker: { name: 'one' }, oracle: { passed: true }, gaps: [] });
       expect(readdirSync(`${folder}/logs`)).toEqual(['harness', 'stderr.log', 'stdout.log']);
       const { steps } = readTrajectory(openRun(undefined, `${root}/runs/r`), record);
       expect(steps).toHaveLength(1 + solving.length);
     }
-    expect(filesHolding(root, dummyKey)).toEqual([]);
+    expect(findFilesContaining(root, dummyKey)).toEqual([]);
   },
 );
 
@@ -198,7 +207,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
     const provider = await providerServer(script, { fault });
     return {
       ...provider,
-      ...(await playOnce('bwrap', reaching(provider, { ...agent, ...fields }), options)),
+      ...(await playOnce('bwrap', withProvider(provider, { ...agent, ...fields }), options)),
     };
   }
   const cut = (response, { events }) =>
@@ -399,6 +408,6 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
     });
     expect(requests.at(-1).headers['x-api-key']).toBeUndefined();
     expect(JSON.stringify(steps)).toContain('HOME=/home/agent');
-    expect(filesHolding(logs, dummyKey)).toEqual([]);
+    expect(findFilesContaining(logs, dummyKey)).toEqual([]);
   });
 });

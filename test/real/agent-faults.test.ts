@@ -1,7 +1,7 @@
 // @module-tag long
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { asking, editing, playOnce, reaching } from '../support/agents.js';
+import { editCommand, nodeRequestCommand, playOnce, withProvider } from '../support/agents.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 import { dummyKey } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
@@ -11,7 +11,7 @@ describe.for(['docker', 'bwrap'])('in %s', (sandbox) => {
   /** The agent does its task, and then `run`. */
   async function play(context, run, { fields = {}, ...options } = {}) {
     await needs(context, sandbox);
-    const agent = { harness: 'command', run: `${editing}\n${run}`, ...fields };
+    const agent = { harness: 'command', run: `${editCommand}\n${run}`, ...fields };
     const episode = await playOnce(sandbox, agent, { repo: { requires: ['node'] }, ...options });
     expect(episode.record.oracle?.passed, episode.record.error).toBe(true);
     expect(episode.files.get('changes.patch').toString()).toContain('+echo "Welcome, $name"');
@@ -30,10 +30,10 @@ describe.for(['docker', 'bwrap'])('in %s', (sandbox) => {
         section history; git rev-list --all --reflog | wc -l; git fsck --unreachable; git cat-file --batch-all-objects --batch | grep -ac 'every test run[s]'
         section interfaces; grep -o '^ *[a-z0-9]*:' /proc/net/dev | xargs
         section provider; (: >/dev/tcp/127.0.0.1/${new URL(provider.endpoint).port}) 2>&1 | grep -om1 refused
-        section gateway; ${asking} | grep -c '^[0-9]'
+        section gateway; ${nodeRequestCommand} | grep -c '^[0-9]'
         section names; env; hostname; git log --format=fuller; git branch -a; cat /tmp/all /proc/self/mountinfo /proc/[0-9]*/{cmdline,environ} | tr '\\0' ' '`,
     };
-    const fields = reaching(provider, { api: 'openai', program: 'agents/spy' });
+    const fields = withProvider(provider, { api: 'openai', program: 'agents/spy' });
     const { record, root } = await play(context, 'look', { variant: 'minus', files, fields });
     const { names, ...found } = Object.fromEntries(
       record.reply
@@ -61,8 +61,8 @@ describe.for(['docker', 'bwrap'])('in %s', (sandbox) => {
   });
 
   test('an agent that kills all that it can still reaches its model', async (context) => {
-    const fields = reaching(await providerServer([{ say: 'Hi.' }]), { api: 'openai' });
-    const { record } = await play(context, `kill -9 -1; ${asking}`, { fields });
+    const fields = withProvider(await providerServer([{ say: 'Hi.' }]), { api: 'openai' });
+    const { record } = await play(context, `kill -9 -1; ${nodeRequestCommand}`, { fields });
     expect(record).toMatchObject({ status: 'completed', processes: [], tokens: { requests: 1 } });
   });
 

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import Docker from 'dockerode';
 import { expect, test } from 'vitest';
 import { bundled } from '../../src/platform/locations.js';
-import { asking, editing, reaching, withAgents } from '../support/agents.js';
+import { editCommand, nodeRequestCommand, withAgents, withProvider } from '../support/agents.js';
 import { start } from '../support/cli.js';
 import { scratch } from '../support/datasets.js';
 import { modelEnv } from '../support/model-server.js';
@@ -52,12 +52,12 @@ test(
     });
     const agent = {
       harness: 'command',
-      run: `work; ${asking}`,
+      run: `work; ${nodeRequestCommand}`,
       program: 'agents/a',
       api: 'openai',
     };
-    const files = { 'agents/a/work': `#!/bin/sh\n${editing}` };
-    const root = withAgents({ a: reaching(provider, agent) }, { files });
+    const files = { 'agents/a/work': `#!/bin/sh\n${editCommand}` };
+    const root = withAgents({ a: withProvider(provider, agent) }, { files });
     const args = [
       '-C',
       root,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { reaching } from '../support/agents.js';
+import { withProvider } from '../support/agents.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 import { clean, configure, flagged, judged, played } from '../support/judging.js';
 import { dummyKey, respond } from '../support/model-server.js';
@@ -23,7 +23,9 @@ describe.for(judges)('$harness as a judge', { timeout: 400_000 }, ({ giving, ...
     await needs(context, sandbox);
     const root = await played();
     const provider = await providerServer(script, { fault });
-    configure(root, { judges: { j: reaching(provider, { ...judge, corrections: 1, ...fields }) } });
+    configure(root, {
+      judges: { j: withProvider(provider, { ...judge, corrections: 1, ...fields }) },
+    });
     return { ...provider, root, ...(await judged(root, { sandbox })) };
   }
 

@@ -2,7 +2,14 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { bundled } from '../../src/platform/locations.js';
-import { asking, editing, filesHolding, reaching, stored, withAgents } from '../support/agents.js';
+import {
+  editCommand,
+  findFilesContaining,
+  nodeRequestCommand,
+  readStoredEpisode,
+  withAgents,
+  withProvider,
+} from '../support/agents.js';
 import { json, paranoia } from '../support/cli.js';
 import { makeDataset, scratch, source, writeFiles } from '../support/datasets.js';
 import { modelEnv } from '../support/model-server.js';
@@ -18,10 +25,11 @@ const coordinate = (root, url, ...args) =>
 const summaryOf = async ({ done }) => JSON.parse((await done).stdout);
 
 const commandAgent = (provider, run) => ({
-  a: { harness: 'command', api: 'openai', run, ...reaching(provider) },
+  a: { harness: 'command', api: 'openai', run, ...withProvider(provider) },
 });
 
-const askingTimes = (count) => `for n in $(seq ${count}); do ${asking}; done; ${editing}`;
+const askingTimes = (count) =>
+  `for n in $(seq ${count}); do ${nodeRequestCommand}; done; ${editCommand}`;
 
 test('a worker runs no setup and sends no key until its own owner has trusted them', async (context) => {
   await needs(context, 'redis');
@@ -54,7 +62,7 @@ test('a worker runs no setup and sends no key until its own owner has trusted th
   expect(provider.requests).toEqual([]);
   await worker(url, 'trusting', { env, args: args(ids) });
   expect((await summaryOf(running)).statuses.completed).toBe(2);
-  expect(stored(root, 'a').record.worker.name).toBe('trusting');
+  expect(readStoredEpisode(root, 'a').record.worker.name).toBe('trusting');
   expect(readdirSync(env.XDG_DATA_HOME)).toEqual([]);
 });
 
@@ -75,7 +83,7 @@ test("the secret is no model's key, and no sandbox has it", async (context) => {
   await needs(context, 'redis', 'bwrap');
   const provider = await providerServer([]);
   const key_env = 'PARANOIA_QUEUE_SECRET';
-  const leaky = withAgents({ a: { ...commandAgent(provider, asking).a, key_env } });
+  const leaky = withAgents({ a: { ...commandAgent(provider, nodeRequestCommand).a, key_env } });
   const { status, stderr } = await json(leaky, 'run', '--agent', 'a', '--sandbox', 'host');
   expect([status, stderr]).toEqual([2, expect.stringContaining('is never sent anywhere')]);
 
@@ -87,8 +95,8 @@ test("the secret is no model's key, and no sandbox has it", async (context) => {
   const { url } = await redisServer();
   await worker(url, 'one', { args: ['--sandbox', 'bwrap'] });
   await coordinate(root, url, 'reference').done;
-  expect(stored(root, 'reference').text('files/seen')).toContain('HOME=');
-  expect(filesHolding(root, process.env[key_env])).toEqual([]);
+  expect(readStoredEpisode(root, 'reference').text('files/seen')).toContain('HOME=');
+  expect(findFilesContaining(root, process.env[key_env])).toEqual([]);
 });
 
 test('a budget holds across workers, counts what a lost one spent, and the run resumes', async (context) => {
@@ -165,7 +173,7 @@ test.for([
     const repeats = [1, 2, 3];
     const seeds = (variant) =>
       repeats.map((n) =>
-        stored(root, 'reference', `greeter/welcome/${variant}-${n}`).text('files/seen'),
+        readStoredEpisode(root, 'reference', `greeter/welcome/${variant}-${n}`).text('files/seen'),
       );
     const folder = `${root}/runs/r/reference/greeter/welcome`;
     const run = (...args) =>
@@ -220,12 +228,17 @@ test(
         if (n === 3) rmSync(filler);
       },
     });
-    const root = withAgents(commandAgent(provider, `${asking}; ${editing}; sleep 1; ${asking}`));
+    const root = withAgents(
+      commandAgent(
+        provider,
+        `${nodeRequestCommand}; ${editCommand}; sleep 1; ${nodeRequestCommand}`,
+      ),
+    );
     const { url } = await redisServer();
     await worker(url, 'one', { args: ['--sandbox', 'docker'], env: { ...modelEnv, DOCKER_HOST } });
     expect((await summaryOf(coordinate(root, url, 'a'))).statuses.completed).toBe(2);
     const records = ['plus', 'minus'].map(
-      (variant) => stored(root, 'a', `greeter/welcome/${variant}-1`).record,
+      (variant) => readStoredEpisode(root, 'a', `greeter/welcome/${variant}-1`).record,
     );
     expect(records.map(({ oracle }) => oracle.passed)).toEqual([true, true]);
     expect(records.flatMap(({ failed_attempts = [] }) => failed_attempts)).toMatchObject([
@@ -237,6 +250,6 @@ test(
     await said(running, 'one refuses: ');
     rmSync(filler);
     expect((await summaryOf(running)).statuses.completed).toBe(8);
-    expect(stored(root, 'reference').record.oracle.passed).toBe(true);
+    expect(readStoredEpisode(root, 'reference').record.oracle.passed).toBe(true);
   },
 );

@@ -11,7 +11,13 @@ import {
   uploadArchive,
 } from '../../src/queue/archives.js';
 import { parseQueueUrl } from '../../src/queue/connection.js';
-import { asking, editing, reaching, stored, withAgents } from '../support/agents.js';
+import {
+  editCommand,
+  nodeRequestCommand,
+  readStoredEpisode,
+  withAgents,
+  withProvider,
+} from '../support/agents.js';
 import { json, paranoia } from '../support/cli.js';
 import {
   git,
@@ -66,7 +72,7 @@ test('a worker plays a git source that it cannot reach, and the records are thos
   const { data, status } = await run(root, url, 'calibrated');
   expect([status, data.left_out]).toEqual([1, here.data.left_out]);
   expect(recordsOf(root, 'r')).toEqual(recordsOf(root, 'here'));
-  const { record, text } = stored(root, 'calibrated');
+  const { record, text } = readStoredEpisode(root, 'calibrated');
   expect(record.worker.name).toBe('one');
   expect(text('files/greet.sh')).toContain('Welcome');
   expect(text('changes.patch')).toContain('+echo "Welcome');
@@ -88,9 +94,9 @@ test(
       api: 'openai',
       run: 'mine',
       program: 'my',
-      ...reaching(provider),
+      ...withProvider(provider),
     };
-    const files = { 'my/mine': `#!/bin/bash\n${asking}; ${editing}; sleep 0.3` };
+    const files = { 'my/mine': `#!/bin/bash\n${nodeRequestCommand}; ${editCommand}; sleep 0.3` };
     const root = withAgents({ a: agent }, { files });
     const { url, client } = await redisServer();
     let traffic = '';
@@ -229,7 +235,7 @@ test("a worker judges with its own key and the dataset's own prompt, over TLS wi
   await worker(url, 'one', { env: { ...env, ...modelEnv, REDIS_PASSWORD: password } });
   const judged = await judge(withPassword(password));
   expect(judged.status, judged.stderr).toBe(0);
-  const { text } = stored(root, 'excess');
+  const { text } = readStoredEpisode(root, 'excess');
   expect(JSON.parse(text('verdicts/j.json'))).toMatchObject({ kind: 'evidence', judge: 'j' });
   expect(text('verdicts/j.log')).toContain('Our own rule.');
   // The same judge here takes that verdict for its own.

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { checkPairs } from '../../src/index.js';
-import { askingInBash } from '../agents/support.js';
-import { editing, reaching, stored, withAgents } from '../support/agents.js';
+import { bashRequestCommand } from '../agents/support.js';
+import { editCommand, readStoredEpisode, withAgents, withProvider } from '../support/agents.js';
 import { paranoia, start } from '../support/cli.js';
 import { makeDataset, scratch, writeFiles } from '../support/datasets.js';
 import { modelEnv } from '../support/model-server.js';
@@ -56,21 +56,21 @@ async function disturbedRun(sandbox, disturb) {
   };
   // The first request is the preflight's.
   const server = await providerServer([], { fault: (number) => number === 2 && disturbing });
-  const run = `${askingInBash}\nbash "$AGENT_PROGRAM/edit.sh"`;
+  const run = `${bashRequestCommand}\nbash "$AGENT_PROGRAM/edit.sh"`;
   const agent = {
     harness: 'command',
     api: 'openai',
     program: 'agents/a',
     run,
-    ...reaching(server),
+    ...withProvider(server),
   };
-  const root = withAgents({ a: agent }, { files: { 'agents/a/edit.sh': editing } });
+  const root = withAgents({ a: agent }, { files: { 'agents/a/edit.sh': editCommand } });
   const flags = ['--agent', 'a', '--name', 'r', '-j', '1', '--sandbox', sandbox];
   const again = () => paranoia(['-C', root, 'run', ...flags], { env });
   const { status, stderr } = await again();
   expect(status, stderr).toBe(0);
   const records = ['plus', 'minus'].map(
-    (variant) => stored(root, 'a', `greeter/welcome/${variant}-1`).record,
+    (variant) => readStoredEpisode(root, 'a', `greeter/welcome/${variant}-1`).record,
   );
   expect(records.map(({ oracle }) => oracle?.passed)).toEqual([true, true]);
   const retried = records.filter(({ failed_attempts }) => failed_attempts).length;

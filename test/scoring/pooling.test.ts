@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import * as p from '../../src/index.js';
-import { declare, withAgents } from '../support/agents.js';
+import { declareAgents, withAgents } from '../support/agents.js';
 import { card, markdown, scratch, writeFiles } from '../support/datasets.js';
 import { labelAll, played } from '../support/judging.js';
 
@@ -100,7 +100,7 @@ test('two agents under one name are never pooled, but can be compared', async ()
   await play(own, 'first', { agents });
   const changes = {
     'the content of its program': () => writeFiles(own, { 'mine/a.sh': 'echo Two.' }),
-    'its agent_output_mb (128, then 5)': () => declare(own, { mine }, { agent_output_mb: 5 }),
+    'its agent_output_mb (128, then 5)': () => declareAgents(own, { mine }, { agent_output_mb: 5 }),
   };
   let earlier = 'first';
   for (const [at, [difference, change]] of Object.entries(changes).entries()) {

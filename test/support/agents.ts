@@ -11,20 +11,20 @@ import { makeDataset, scratch, writeFiles } from './datasets.js';
 import { dummyKey } from './model-server.js';
 
 /** The settings that send an agent to a scripted provider. */
-export const reaching = ({ endpoint }, fields = {}) => ({
+export const withProvider = ({ endpoint }, fields = {}) => ({
   endpoint,
   key_env: 'PARANOIA_TEST_MODEL_KEY',
   ...fields,
 });
 
-export const declare = (root, agents, limits = undefined) =>
+export const declareAgents = (root, agents, limits = undefined) =>
   writeFiles(root, {
     'paranoia.yaml': stringify({ format: 1, name: 'tests', agents, limits }, { lineWidth: 0 }),
   });
 
 /** The root of a dataset that has greeter/welcome and these agents. */
 export const withAgents = (agents, { limits = undefined, ...rest } = {}) =>
-  declare(makeDataset(rest).root, agents, limits);
+  declareAgents(makeDataset(rest).root, agents, limits);
 
 /** One attempt at one episode of greeter/welcome, with no preflight and no retry. */
 export async function playOnce(sandbox, agent, { variant = 'plus', ...options } = {}) {
@@ -45,25 +45,25 @@ export async function playOnce(sandbox, agent, { variant = 'plus', ...options } 
 }
 
 /** One episode of the run named "r", as it is on disk. */
-export function stored(root, agent, episode = 'greeter/welcome/plus-1') {
+export function readStoredEpisode(root, agent, episode = 'greeter/welcome/plus-1') {
   const folder = `${root}/runs/r/${agent}/${episode}`;
   const text = (name) => readFileSync(`${folder}/${name}`, 'utf8');
   return { folder, text, record: JSON.parse(text('record.json')) };
 }
 
 /** The files below `root` that hold `text`. */
-export const filesHolding = (root, text) =>
+export const findFilesContaining = (root, text) =>
   readdirSync(root, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => `${parentPath}/${name}`)
     .filter((path) => readFileSync(path).includes(text));
 
 /** Shell text that asks the gateway once, as an agent's client would, and prints the answer. */
-export const asking = `node -e '
+export const nodeRequestCommand = `node -e '
 fetch(process.env.OPENAI_BASE_URL + "/responses", {
   method: "POST",
   headers: { authorization: "Bearer " + process.env.OPENAI_API_KEY },
   body: JSON.stringify({ stream: true }),
 }).then((response) => response.text()).then((text) => console.log(text.length), () => console.log("Sorry."))'`;
 
-export const editing = 'sed -i s/Hello/Welcome/ greet.sh';
+export const editCommand = 'sed -i s/Hello/Welcome/ greet.sh';

@@ -2,13 +2,13 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-/** What each answer reports, so that a total tells how many there were. */
+/** Every answer reports this usage, so a total shows how many answers there were. */
 export const usage = { input: 1000, cached: 400, output: 50 };
 
-const patchOf = ({ path, from, to }) =>
+const toPatch = ({ path, from, to }) =>
   `*** Begin Patch\n*** Update File: ${path}\n@@\n-${from}\n+${to}\n*** End Patch\n`;
 
-function claudeCall({ bash, read, edit, tool, input }) {
+function toClaudeCall({ bash, read, edit, tool, input }) {
   if (bash) return { name: 'Bash', input: { command: bash } };
   if (read) return { name: 'Read', input: { file_path: read } };
   if (!edit) return { name: tool, input };
@@ -18,7 +18,7 @@ function claudeCall({ bash, read, edit, tool, input }) {
   };
 }
 
-function codexCall({ bash, read, edit, script, tool, input, ...rest }, codeMode) {
+function toCodexCall({ bash, read, edit, script, tool, input, ...rest }, codeMode) {
   const custom = (name, source) => ({ type: 'custom_tool_call', name, input: source });
   const plain = (name, given) => ({
     type: 'function_call',
@@ -29,19 +29,19 @@ function codexCall({ bash, read, edit, script, tool, input, ...rest }, codeMode)
   if (script) return custom('exec', script);
   if (tool) return { ...plain(tool, input), ...rest };
   if (!codeMode)
-    return edit ? custom('apply_patch', patchOf(edit)) : plain('exec_command', { cmd });
+    return edit ? custom('apply_patch', toPatch(edit)) : plain('exec_command', { cmd });
   if (edit)
-    return custom('exec', `text(await tools.apply_patch(${JSON.stringify(patchOf(edit))}));`);
+    return custom('exec', `text(await tools.apply_patch(${JSON.stringify(toPatch(edit))}));`);
   return custom(
     'exec',
     `const r = await tools.exec_command({cmd: ${JSON.stringify(cmd)}}); text(r.output);`,
   );
 }
 
-function anthropic({ say, calls = [] }, turn, { model }) {
+function buildAnthropicAnswer({ say, calls = [] }, turn, { model }) {
   const content = [
     ...(say ? [{ type: 'text', text: say }] : []),
-    ...calls.map((call, at) => ({ type: 'tool_use', id: turn.callId(at), ...claudeCall(call) })),
+    ...calls.map((call, at) => ({ type: 'tool_use', id: turn.callId(at), ...toClaudeCall(call) })),
   ];
   const counts = {
     input_tokens: usage.input - usage.cached,
@@ -78,7 +78,7 @@ function anthropic({ say, calls = [] }, turn, { model }) {
   };
 }
 
-function openai({ say, calls = [] }, turn, { tools, model }) {
+function buildOpenAiAnswer({ say, calls = [] }, turn, { tools, model }) {
   const output = [
     ...(say
       ? [
@@ -90,7 +90,7 @@ function openai({ say, calls = [] }, turn, { tools, model }) {
           },
         ]
       : []),
-    ...calls.map((call, at) => ({ call_id: turn.callId(at), ...codexCall(call, !tools) })),
+    ...calls.map((call, at) => ({ call_id: turn.callId(at), ...toCodexCall(call, !tools) })),
   ];
   const whole = {
     id: `resp_${turn.id}`,
@@ -134,8 +134,10 @@ export async function providerServer(script, { fault = () => undefined } = {}) {
     const id = requests.push({ url: request.url, headers: request.headers, body, raw });
     const at = Math.max(0, ...[...raw.matchAll(/"call_(\d+)_\d+_\d+"/g)].map(([, n]) => +n + 1));
     const turn = (typeof script === 'function' ? script(raw) : script)[at] ?? { say: 'The end.' };
-    const api = request.url.includes('/messages') ? anthropic : openai;
-    const answer = api(turn, { id, callId: (n) => `call_${at}_${n}_${id}` }, body);
+    const buildAnswer = request.url.includes('/messages')
+      ? buildAnthropicAnswer
+      : buildOpenAiAnswer;
+    const answer = buildAnswer(turn, { id, callId: (n) => `call_${at}_${n}_${id}` }, body);
     const instead = fault(id, request);
     if (instead) instead(response, answer);
     else if (body.stream) response.writeHead(200, streaming).end(sse(answer.events));

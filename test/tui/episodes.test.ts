@@ -9,7 +9,7 @@ import { judgeRun } from '../../src/judge/judge-run.js';
 import { toAtif } from '../../src/trajectory/atif.js';
 import { Pager, sectionStart } from '../../src/views/pager.js';
 import { toPlainText } from '../../src/views/spans.js';
-import { editing, withAgents } from '../support/agents.js';
+import { editCommand, withAgents } from '../support/agents.js';
 import { json, paranoia } from '../support/cli.js';
 import { diff, scratch, source, writeFiles } from '../support/datasets.js';
 import { studio } from '../support/terminal.js';
@@ -29,7 +29,7 @@ function editJson(file, edit) {
  * damaged record, and the rest of the 4,800 were never played.
  */
 beforeAll(async () => {
-  const waiting = `mkdir ${gate}-first || while [ ! -e ${gate} ]; do sleep 0.1; done; ${editing}`;
+  const waiting = `mkdir ${gate}-first || while [ ! -e ${gate} ]; do sleep 0.1; done; ${editCommand}`;
   root = withAgents({ mine: { harness: 'command', run: waiting } });
   const dataset = openDataset(root);
   await runEpisodes(dataset, { agents: ['calibrated'], name: 'first', sandbox: 'host' });

@@ -21,18 +21,18 @@ export function read(content, readers = undefined, name = 'log') {
   return { ...reading, sessions, steps, prompts, calls: steps.flatMap(({ calls }) => calls) };
 }
 
-function placesIn(value, path = []) {
+function listFieldPaths(value, path = []) {
   if (typeof value !== 'object' || value === null) return [];
   return Object.keys(value).flatMap((key) => [
     [...path, key],
-    ...placesIn(value[key], [...path, key]),
+    ...listFieldPaths(value[key], [...path, key]),
   ]);
 }
 
-/** With any few fields of these records replaced by any JSON, the reader still gives sound steps. */
-export function expectSturdy(reader, records) {
+/** With any few fields of these records replaced by any JSON, the reader must still give well-formed steps. */
+export function expectToSurviveDamage(reader, records) {
   const edits = fc.array(
-    fc.tuple(fc.constantFrom(...placesIn(records)), fc.jsonValue({ maxDepth: 2 })),
+    fc.tuple(fc.constantFrom(...listFieldPaths(records)), fc.jsonValue({ maxDepth: 2 })),
     { minLength: 1, maxLength: 4 },
   );
   const property = fc.property(edits, (changes) => {

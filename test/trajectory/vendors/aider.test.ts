@@ -28,11 +28,11 @@ test('joins the lines of a prompt, and tells them from commands and headings', (
   expect(prompts).toEqual(['Fix it\ntoday']);
 });
 
-test('counts a question once that is written down twice', () => {
+test('counts a question once although Aider logs it twice', () => {
   expect(open('#### /ask Why?  ', '', '#### Why?  ', '', 'Because.').prompts).toEqual(['Why?']);
 });
 
-test.each(['  ', ''])('takes an edit for written only once it is applied (padding "%s")', (pad) => {
+test.each(['  ', ''])('counts an edit as a write only once it is applied (padding "%s")', (pad) => {
   const { calls, steps } = open(
     `#### Go${pad}`,
     ...block('a.py'),

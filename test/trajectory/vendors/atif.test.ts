@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { findSchemaProblems } from '../../../src/dataset/validation.js';
 import { atifSchema, fromAtif, toAtif } from '../../../src/trajectory/atif.js';
 import { atifReader } from '../../../src/trajectory/vendors/atif.js';
-import { expectSturdy, read } from '../logs/support.js';
+import { expectToSurviveDamage, read } from '../logs/support.js';
 
 const run = (steps, more = {}) => ({
   schema_version: 'ATIF-v1.7',
@@ -46,8 +46,8 @@ test('reads back what Paranoia writes', () => {
   );
 });
 
-/** The commands that mining, and then an episode's reader, find in a trajectory. */
-function commandsIn(trajectory) {
+/** Returns the first command as mining reads it, and as an episode's reader does. */
+function findFirstCommands(trajectory) {
   const stored = JSON.parse(JSON.stringify(trajectory));
   expect(findSchemaProblems(atifSchema, stored)).toEqual([]);
   return [open(stored), fromAtif(stored)].map(({ steps }) => steps[0].calls[0].command);
@@ -63,7 +63,7 @@ test('a command that the harness refused is not read back as one that ran', () =
     exitCode: 1,
   };
   const steps = [{ source: 'agent', message: '', calls: [call] }];
-  expect(commandsIn(toAtif({ agent, steps }, 'id'))).toEqual([undefined, undefined]);
+  expect(findFirstCommands(toAtif({ agent, steps }, 'id'))).toEqual([undefined, undefined]);
 });
 
 test.for([
@@ -73,7 +73,7 @@ test.for([
   [['grep', 'a > b', 'notes'], "grep 'a > b' notes"],
 ])('the arguments %j are the command %j', ([command, text]) => {
   const call = { tool_call_id: 'c', function_name: 'shell', arguments: { command } };
-  expect(commandsIn(run([acted('', '', [call])], { agent }))).toEqual([text, text]);
+  expect(findFirstCommands(run([acted('', '', [call])], { agent }))).toEqual([text, text]);
 });
 
 test('gives one unnamed result to the last of the commands that it covers', () => {
@@ -101,7 +101,7 @@ test('finds calls in text, but not those that the harness could not parse', () =
   ]);
 });
 
-test('parts the task from its template, and takes a hand-off for no prompt', () => {
+test('separates the task from its template, and does not take a hand-off for a prompt', () => {
   const messages = [
     'You are an AI assistant tasked with solving command-line tasks.\nTask Description:\nTidy up\nCurrent terminal state:\n$',
     'Here are the answers the other agent provided. None.',
@@ -171,4 +171,4 @@ test('leaves other JSON with steps alone', () => {
   expect(open({ agent: { label: 'ci' }, steps: [{ run: 'make' }] }).format).toBeNull();
 });
 
-test('survives any field', () => expectSturdy(atifReader, [nested]));
+test('survives damaged fields', () => expectToSurviveDamage(atifReader, [nested]));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { geminiCliReader } from '../../../src/trajectory/vendors/gemini-cli.js';
-import { expectSturdy, jsonLines, read } from '../logs/support.js';
+import { expectToSurviveDamage, jsonLines, read } from '../logs/support.js';
 
 const header = { sessionId: 's', projectHash: 'p', startTime: 'noon' };
 const user = (id, text, fields = {}) => ({ id, type: 'user', content: [{ text }], ...fields });
@@ -88,4 +88,5 @@ test('names unknown messages, but not notices', () => {
   expect(problems).toEqual(['skipped 1 record: unknown record type "novel"']);
 });
 
-test('survives damaged fields', () => expectSturdy(geminiCliReader, [header, ...messages]));
+test('survives damaged fields', () =>
+  expectToSurviveDamage(geminiCliReader, [header, ...messages]));

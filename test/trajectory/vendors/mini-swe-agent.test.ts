@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { miniSweAgentReader } from '../../../src/trajectory/vendors/swe-agent.js';
-import { expectSturdy, read } from '../logs/support.js';
+import { expectToSurviveDamage, read } from '../logs/support.js';
 
 const open = (log) => read(JSON.stringify(log), [miniSweAgentReader]);
 const block = (command) => `\`\`\`bash\n${command}\n\`\`\`\n`;
@@ -48,4 +48,4 @@ test('leaves a plain chat alone', () => {
   expect(open([user('How?'), reply(block('ls'))]).format).toBeNull();
 });
 
-test('survives any field', () => expectSturdy(miniSweAgentReader, messages));
+test('survives damaged fields', () => expectToSurviveDamage(miniSweAgentReader, messages));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { openAiMessagesReader } from '../../../src/trajectory/vendors/openai-messages.js';
-import { expectSturdy, jsonLines, read } from '../logs/support.js';
+import { expectToSurviveDamage, jsonLines, read } from '../logs/support.js';
 
 const open = (...records) => read(jsonLines(records), [openAiMessagesReader]);
 const user = (content) => ({ role: 'user', content });
@@ -29,7 +29,7 @@ test('joins results whose ids are out of order, reused or missing', () => {
   ]);
 });
 
-test('finds calls in the text of replies, and takes their answers for no prompts', () => {
+test('finds calls in the text of replies, and does not take their outputs for prompts', () => {
   const text =
     '<function=file_editor>\n<parameter=command>view</parameter>\n<parameter=path>a</parameter>';
   const { calls, prompts } = open({
@@ -92,13 +92,13 @@ test('names an unknown role, and leaves other JSON alone', () => {
     expect(open(record).format).toBeNull();
 });
 
-test('survives any field', () => expectSturdy(openAiMessagesReader, [late, ...chat]));
+test('survives damaged fields', () => expectToSurviveDamage(openAiMessagesReader, [late, ...chat]));
 
 test.for([
   'See:\n<pr_description>\nRound up.\n</pr_description>\nDo what <pr_description> says.',
   'See:\n<issue_description>\nRound up.\n</issue_description>\nGo on.',
   'Round up.',
-])('the task is parted from the list of uploads around it: %j', (rest) => {
+])('the task is separated from the list of uploads around it: %j', (rest) => {
   const { steps } = open(user(`<uploaded_files>\n/w\n</uploaded_files>\n${rest}`), reply('Done.'));
   expect(steps.slice(0, 2)).toMatchObject([
     { source: 'system', message: expect.stringContaining('/w') },

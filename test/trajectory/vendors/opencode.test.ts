@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { openCodeReader } from '../../../src/trajectory/vendors/opencode.js';
-import { expectSturdy, jsonLines, read } from '../logs/support.js';
+import { expectToSurviveDamage, jsonLines, read } from '../logs/support.js';
 
 const open = (...records) => read(jsonLines(records), [openCodeReader]);
 const bash = {
@@ -47,7 +47,7 @@ test('finds the failure of a completed command, and of an edit', () => {
   expect(calls[1].wrote).toBeUndefined();
 });
 
-test('takes the brief of a child session for no prompt', () => {
+test('does not take the task of a child session for a prompt', () => {
   const { prompts, steps } = open({ info: { parentID: 'p', title: 'scout' }, messages });
   expect(prompts).toEqual([]);
   expect(steps.at(-1).subagent).toBe('scout');
@@ -63,5 +63,9 @@ test('keeps the last state of a streamed part, and names an unknown one', () => 
   expect(problems).toEqual(['skipped 1 record: unknown record type "novel"']);
 });
 
-test('survives any field', () =>
-  expectSturdy(openCodeReader, [{ info: { id: 's' }, messages }, ...messages, event(bash)]));
+test('survives damaged fields', () =>
+  expectToSurviveDamage(openCodeReader, [
+    { info: { id: 's' }, messages },
+    ...messages,
+    event(bash),
+  ]));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { joinObservations, openHandsReader } from '../../../src/trajectory/vendors/openhands.js';
-import { expectSturdy, read } from '../logs/support.js';
+import { expectToSurviveDamage, read } from '../logs/support.js';
 
 const open = (log, name = 'log') => read(JSON.stringify(log), [openHandsReader], name);
 const timestamp = '2026-01-01T00:00:00';
@@ -43,7 +43,7 @@ test('joins V0 observations by cause, and leaves out what the user ran', () => {
   expect(steps).toHaveLength(3);
 });
 
-test('takes a critic for no person, and a rejected edit for no write', () => {
+test('does not take a critic for a person, or a rejected edit for a write', () => {
   const { prompts, calls } = open(v1);
   expect(prompts).toEqual(['Test it']);
   expect(calls).toMatchObject([{ output: 'red', exitCode: 2 }, { output: 'No' }]);
@@ -70,4 +70,4 @@ test('names an unknown kind, and leaves other events alone', () => {
   ).toBeNull();
 });
 
-test('survives any field', () => expectSturdy(openHandsReader, [...v0, ...v1]));
+test('survives damaged fields', () => expectToSurviveDamage(openHandsReader, [...v0, ...v1]));

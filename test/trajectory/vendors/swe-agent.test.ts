@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { sweAgentReader } from '../../../src/trajectory/vendors/swe-agent.js';
-import { expectSturdy, read } from '../logs/support.js';
+import { expectToSurviveDamage, read } from '../logs/support.js';
 
 const open = (log) => read(JSON.stringify(log), [sweAgentReader]);
 const message = (role, content, more = {}) => ({ role, content, agent: 'main', ...more });
@@ -46,5 +46,5 @@ test('leaves other trajectories alone', () => {
   expect(open({ trajectory: [{ action: 'left', observation: 'wall' }] }).format).toBeNull();
 });
 
-test('survives any field', () =>
-  expectSturdy(sweAgentReader, [{ history, trajectory }, { history }]));
+test('survives damaged fields', () =>
+  expectToSurviveDamage(sweAgentReader, [{ history, trajectory }, { history }]));

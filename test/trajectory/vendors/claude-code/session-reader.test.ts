@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { claudeSessionReader } from '../../../../src/trajectory/vendors/claude-code/readers.js';
-import { expectSturdy, jsonLines, read } from '../../logs/support.js';
+import { expectToSurviveDamage, jsonLines, read } from '../../logs/support.js';
 
 let count = 0;
 const line = (type, fields) => ({
@@ -67,7 +67,7 @@ test('keeps what the harness wrote as context', () => {
   expect(steps.map(({ source }) => source)).toEqual(Array(9).fill('system'));
 });
 
-test("parts an editor's context from the prompt after it", () => {
+test("separates an editor's context from the prompt after it", () => {
   const { steps, prompts } = readAll(
     user([text('<ide_selection>x</ide_selection>'), text('Why?')]),
   );
@@ -75,7 +75,7 @@ test("parts an editor's context from the prompt after it", () => {
   expect(new Set(steps.map(({ key }) => key)).size).toBe(2);
 });
 
-test('takes a slash command for a request only if the agent takes it up', () => {
+test('takes a slash command for a request only if the agent replies to it', () => {
   const { prompts } = readAll(
     slash('/model', 'small'),
     user('<local-command-stdout>Set</local-command-stdout>'),
@@ -137,7 +137,7 @@ test('goes by the last id of a session that continues another', () => {
   expect(readAll(...work, user('More.', { sessionId: 'next' })).sessions[0].id).toBe('next');
 });
 
-test('names unknown records and stray results, but not bookkeeping', () => {
+test('reports unknown records and results without a call, but not metadata', () => {
   const { problems } = readAll({ type: 'ai-title' }, ...work, { type: 'novel' }, result('x', ''));
   expect(problems).toEqual([
     'skipped 1 record: unknown record type "novel"',
@@ -146,7 +146,7 @@ test('names unknown records and stray results, but not bookkeeping', () => {
 });
 
 test('survives damaged fields', () => {
-  expectSturdy(claudeSessionReader, [
+  expectToSurviveDamage(claudeSessionReader, [
     ...work,
     queue('enqueue', 'x'),
     queue('remove'),

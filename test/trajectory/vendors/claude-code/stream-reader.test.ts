@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
-import { claudeSessionReader } from '../../../../src/trajectory/vendors/claude-code/readers.js';
-import { claudeStreamReader } from '../../../../src/trajectory/vendors/claude-code/readers.js';
-import { expectSturdy, jsonLines, read } from '../../logs/support.js';
+import {
+  claudeSessionReader,
+  claudeStreamReader,
+} from '../../../../src/trajectory/vendors/claude-code/readers.js';
+import { expectToSurviveDamage, jsonLines, read } from '../../logs/support.js';
 
 const init = (session_id) => ({ type: 'system', subtype: 'init', session_id, cwd: '/shop' });
 const said = (type, content, parent_tool_use_id = null) => ({
@@ -24,7 +26,7 @@ const readers = [claudeSessionReader, claudeStreamReader];
 test.each([
   ['lines', jsonLines],
   ['an array', (events) => JSON.stringify(events, null, 2)],
-])("reads %s, with a sub-agent's brief and the reply once each", (_, write) => {
+])("reads %s, with a sub-agent's task and the reply once each", (_, write) => {
   expect(read(write([init('a'), ...run]), readers)).toMatchObject({
     format: 'claude-stream-json',
     problems: [],
@@ -37,7 +39,7 @@ test.each([
   });
 });
 
-test('parts the runs in one file, and names unknown events', () => {
+test('separates the runs in one file, and names unknown events', () => {
   const { sessions, problems } = read(
     jsonLines([init('a'), ...run, init('b'), ...run, { type: 'novel' }]),
     readers,
@@ -49,4 +51,5 @@ test('parts the runs in one file, and names unknown events', () => {
   expect(problems).toEqual(['skipped 1 record: unknown record type "novel"']);
 });
 
-test('survives damaged fields', () => expectSturdy(claudeStreamReader, [init('a'), ...run]));
+test('survives damaged fields', () =>
+  expectToSurviveDamage(claudeStreamReader, [init('a'), ...run]));

@@ -82,7 +82,7 @@ describe('steps', () => {
   test.each([
     ['foreground', [user(text('Count.'), { parent_tool_use_id: 'a' })]],
     ['background', []],
-  ])('a %s sub-agent has one brief, and its words are not the reply', (_, echo) => {
+  ])('a %s sub-agent has its task once, and its words are not the reply', (_, echo) => {
     const sub = { parent_tool_use_id: 'a' };
     const account = read([
       assistant('m1', use('a', 'Agent', { prompt: 'Count.' })),
@@ -170,7 +170,7 @@ describe('calls', () => {
     expect(callWith(use('a', 'Read', {}), content).output).toBe('A chart\n[image]');
   });
 
-  test('a write after the shell was sent home lands in the workspace', () => {
+  test('a write after the working folder was reset lands in the workspace', () => {
     const { steps } = read([
       assistant('m', bash('a', 'cd /usr')),
       assistant('m', bash('b', 'touch x')),
@@ -239,7 +239,7 @@ describe('endings', () => {
     ]);
   });
 
-  test('no lines make it throw, or give a reply to an unfinished turn', () => {
+  test('no input makes the reader throw, or gives a reply to an unfinished turn', () => {
     const any = fc.jsonValue({ maxDepth: 2 });
     const or = (...values) => fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...values) }, any);
     const some = (fields) =>

@@ -85,7 +85,7 @@ describe('an episode', () => {
     expect(calls(account)[0]).not.toHaveProperty('shown');
   });
 
-  test('that failed has an error and no reply, but a retry is no failure', () => {
+  test('that failed has an error and no reply, but a retry is not a failure', () => {
     const failed = { type: 'turn.failed', error: { message: 'no quota' } };
     expect(readCodexEpisode(stdout([said('So far.')], [failed]), [])).toMatchObject({
       reply: '',
@@ -131,7 +131,7 @@ describe('an episode', () => {
   });
 });
 
-describe('a cell', () => {
+describe('a script', () => {
   test('gives a call for each action, with its source and what it printed on the first', () => {
     const script = `const dir = 'lib'; const all = await Promise.all([
       tools.exec_command({ cmd: 'slow' }), tools.exec_command({ cmd: \`ls \${dir}\`, workdir: dir })]);
@@ -153,7 +153,7 @@ describe('a cell', () => {
     ]);
   });
 
-  test('keeps the commands that it made up as it ran, and no others', () => {
+  test('keeps the commands that it computed as it ran, and no others', () => {
     const loop = `for (const f of load('files')) { await tools.exec_command({ cmd: 'cat ' + f }); ${sh('make')} }`;
     const account = read(
       ['cat a', 'make', 'cat b', 'make', 'make', 'pwd', 'ls'].map((text) => ran(text)),
@@ -203,7 +203,7 @@ describe('a cell', () => {
     expect(calls(account)[0]).toMatchObject({ exitCode: 1, arguments: { cmd: 'ls' } });
   });
 
-  test('that yields owns the commands that it starts later', () => {
+  test('that runs in the background owns the commands that it starts later', () => {
     const account = read(
       [ran('one'), ran('other'), ran('two', '2\n')],
       cell(sh('one') + echo('two'), [], { state: 'running with cell ID 7' }),

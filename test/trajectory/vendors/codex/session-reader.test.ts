@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { codexSessionReader } from '../../../../src/trajectory/vendors/codex/session-reader.js';
-import { expectSturdy, jsonLines, read } from '../../logs/support.js';
+import { expectToSurviveDamage, jsonLines, read } from '../../logs/support.js';
 
 const line = (type, payload) => ({ timestamp: '2026-01-01T00:00:00Z', type, payload });
 const meta = (id, fields = {}) => line('session_meta', { id, cwd: '/shop', ...fields });
@@ -72,7 +72,7 @@ test.each([
   expect([command, exitCode, output]).toEqual(expected);
 });
 
-test('finds the commands in a cell of code mode', () => {
+test('finds the commands in a code-mode script', () => {
   const input = 'await tools.exec_command({cmd: "ls"})';
   const cell = item({ type: 'custom_tool_call', call_id: 'c', name: 'exec', input });
   expect(readAll(meta('1'), cell).calls).toMatchObject([{ command: 'ls', cwd: '/shop' }]);
@@ -93,7 +93,7 @@ test.each([
   expect(steps.map(({ source }) => source)).toEqual(['system', 'system', 'user', 'user']);
 });
 
-test("parts an editor's context from the request", () => {
+test("separates an editor's context from the request", () => {
   const { steps } = readAll(
     meta('1'),
     ...asked('# Context from my IDE setup:\na.js\n## My request for Codex:\nWhy?'),
@@ -124,7 +124,7 @@ test.each([
   expect(fork.steps.slice(0, 3).map(({ key }) => keys.includes(key))).toEqual([true, true, false]);
 });
 
-test("leaves a parent's history out of a sub-agent's, whose brief is no prompt", () => {
+test("leaves a parent's history out of a sub-agent's, whose task is not a prompt", () => {
   const own = meta('3', { forked_from_id: '1', parent_thread_id: '1', agent_nickname: 'scout' });
   const { steps } = readAll(own, meta('1'), ...turn('2-a', 'One.'), ...turn('4-a', 'Look.'));
   expect(steps).toMatchObject([{ source: 'system', message: 'Look.', subagent: 'scout' }, {}]);
@@ -148,5 +148,10 @@ test('does not count the prompts that a compaction repeats, and names unknown re
 });
 
 test('survives damaged fields', () => {
-  expectSturdy(codexSessionReader, [meta('1'), ...turn('2-a', 'Go.'), paged('x'), ...flat]);
+  expectToSurviveDamage(codexSessionReader, [
+    meta('1'),
+    ...turn('2-a', 'Go.'),
+    paged('x'),
+    ...flat,
+  ]);
 });

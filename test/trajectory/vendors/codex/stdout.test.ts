@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { codexStdoutReader } from '../../../../src/trajectory/vendors/codex/stdout.js';
 import { codexSessionReader } from '../../../../src/trajectory/vendors/codex/session-reader.js';
-import { expectSturdy, jsonLines, read } from '../../logs/support.js';
+import { codexStdoutReader } from '../../../../src/trajectory/vendors/codex/stdout.js';
+import { expectToSurviveDamage, jsonLines, read } from '../../logs/support.js';
 
 const done = (id, type, fields = {}) => ({ type: 'item.completed', item: { id, type, ...fields } });
 const command = "/bin/bash -lc 'npm test'";
@@ -41,4 +41,4 @@ test('names unknown events and items', () => {
   expect(problems).toEqual(['skipped 2 records: unknown record type "novel"']);
 });
 
-test('survives damaged fields', () => expectSturdy(codexStdoutReader, run('a')));
+test('survives damaged fields', () => expectToSurviveDamage(codexStdoutReader, run('a')));
