@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import {
   judgeRun,
-  listReaches,
   openDataset,
   openRun,
   planRun,
   runEpisodes,
   scoreRuns,
+  trustDataset,
   type Harness,
 } from '../../src/index.js';
 import { editCommand, readStoredEpisode, withAgents, withProvider } from '../support/agents.js';
@@ -52,7 +52,7 @@ test("a library user's harness is planned, and runs behind the gateway", async (
     a: withProvider(provider, { harness: 'line-logger', api: 'openai', run }),
   });
 
-  expect(listReaches(root, withHarness).problems).toEqual([]);
+  trustDataset(root, withHarness);
   expect(await planRun(openDataset(root), withHarness)).toMatchObject({ agents: [{ name: 'a' }] });
   await runEpisodes(openDataset(root), withHarness);
   expect(readStoredEpisode(root, 'a').record).toMatchObject({
