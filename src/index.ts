@@ -1,4 +1,4 @@
-export { buildRepos, type BuiltRepo } from './repos/build.js';
+export { buildRepos, type BuiltRepo } from './repos/repos.js';
 export { diagnose, type Diagnosis } from './status/doctor.js';
 export { initDataset, type InitOptions } from './dataset/init.js';
 export { datasetStatus, type Status } from './status/status.js';
@@ -148,7 +148,7 @@ export {
   type HarborImportOptions,
 } from './release/harbor/import.js';
 export { runWorker, type WorkerOptions, type WorkerSummary } from './worker/worker.js';
-export { listRepos, type ListedRepo } from './repos/list.js';
+export { listRepos, type ListedRepo } from './repos/repos.js';
 export type { Label, Annotation } from './dataset/schemas/judging.js';
 export type { Memory, Sample } from './dataset/schemas/judging.js';
 export type { Rating, StudyRecord } from './dataset/schemas/study.js';

@@ -1,5 +1,8 @@
+// A base task is an imported task, such as a SWE-bench instance, from which pairs can be started.
+// It is stored as pairs/<repo>/base-tasks/<id>.json.
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import { readPatch } from '../dataset/pair/patch.js';
 import { baseTaskSchema, type BaseTask } from '../dataset/schemas/repo.js';
@@ -9,18 +12,21 @@ import { collectProblems, didYouMean, errorMessage, InputError } from '../platfo
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
 import { toText } from '../platform/text-file.js';
-import { clip } from '../platform/text.js';
+import { clip, joinLines } from '../platform/text.js';
 
 export const baseTaskFolder = 'base-tasks';
 
-export function baseTaskIds({ root }: Dataset, repo: string): string[] {
+export function listBaseTaskIds({ root }: Dataset, repo: string): string[] {
   const folder = join(root, 'pairs', repo, baseTaskFolder);
   const names = existsSync(folder) ? readdirSync(folder) : [];
-  return names.flatMap((name) => /^([^.].*)\.json$/.exec(name)?.[1] ?? []).sort();
+  return names
+    .filter((name) => name.endsWith('.json') && !name.startsWith('.'))
+    .map((name) => basename(name, '.json'))
+    .sort();
 }
 
 export function readBaseTask(dataset: Dataset, repo: string, id: string): BaseTask {
-  const ids = baseTaskIds(dataset, repo);
+  const ids = listBaseTaskIds(dataset, repo);
   if (!ids.includes(id)) {
     const hint = didYouMean(id, ids, `It has ${ids.join(', ') || 'none'}.`);
     throw new InputError({ message: `${repo} has no base task "${id}"`, hint });
@@ -39,46 +45,45 @@ export function readBaseTask(dataset: Dataset, repo: string, id: string): BaseTa
   return task as BaseTask;
 }
 
-/** A broken task is listed too, so that choosing it tells what is wrong. */
+/** A broken task is listed too, so that an author who chooses it is told what is wrong. */
 export const listBaseTasks = (dataset: Dataset, repo: string): { id: string; title: string }[] =>
-  baseTaskIds(dataset, repo).map((id) => {
-    const text = collectProblems([], () => readBaseTask(dataset, repo, id).instruction);
-    return { id, title: clip(text?.trim().split('\n')[0] ?? '(cannot be read)', 100) };
+  listBaseTaskIds(dataset, repo).map((id) => {
+    const instruction = collectProblems([], () => readBaseTask(dataset, repo, id).instruction);
+    return { id, title: clip(instruction?.trim().split('\n')[0] ?? '(cannot be read)', 100) };
   });
 
-/** Every path that a patch touches. One that leaves the repository is refused. */
-export function patchedPaths(name: string, patch: string): string[] {
-  const files = readPatch(name, Buffer.from(patch))?.files ?? [];
-  const paths = [...new Set(files.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()))];
-  // The oracle reads them one to a line, and removes each.
-  const odd = paths.find((path) => /\p{Cc}|(^|\/)(\.|\.git|)(\/|$)/iu.test(path));
-  if (odd === undefined) return paths;
-  const message = `${JSON.stringify(odd)} is no plain path of a file`;
-  throw new InputError({ file: name, message, hint: 'Make the patch again with `git diff`.' });
+/** Lists every path that a patch touches. `label` names the patch in errors. */
+export function listPatchedPaths(label: string, patch: string): string[] {
+  const files = readPatch(label, Buffer.from(patch))?.files ?? [];
+  const paths = [...new Set(files.flatMap(({ from, to }) => [from, to]))].filter(
+    (path) => path !== null,
+  );
+  // The oracle reads these paths one to a line and deletes each, so each must name one plain file.
+  const unsafe = paths.find((path) => /\p{Cc}|(^|\/)(\.|\.git|)(\/|$)/iu.test(path));
+  if (unsafe === undefined) return paths;
+  const message = `${JSON.stringify(unsafe)} is no plain path of a file`;
+  throw new InputError({ file: label, message, hint: 'Make the patch again with `git diff`.' });
 }
 
-const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');
-
-const template = (name: string): Entry =>
-  fileEntry(`oracle/${name}`, readFileSync(bundled('templates/repos/instance', name)));
-
-/** What a base task gives a new pair. Paths are relative to the pair's folder. */
+/** The instruction, and the files of the reference and the oracle, that a base task gives a new pair. */
 export function expandBaseTask(
   dataset: Dataset,
   repo: string,
   id: string,
 ): { instruction: string; files: Entry[] } {
   const task = readBaseTask(dataset, repo, id);
-  const mustPass = lines([...task.fail_to_pass, ...task.pass_to_pass]);
+  const testPaths = listPatchedPaths(`test_patch of ${id}`, task.test_patch);
+  const solutionPaths = listPatchedPaths(`patch of ${id}`, task.patch);
   const files = [
     fileEntry('reference/changes.patch', task.patch),
-    template('run.sh'),
+    fileEntry('oracle/run.sh', readFileSync(bundled('templates/repos/instance/run.sh'))),
     fileEntry('oracle/eval.sh', task.eval_script),
-    fileEntry('oracle/commit.txt', lines([task.commit])),
+    fileEntry('oracle/commit.txt', `${task.commit}\n`),
     fileEntry('oracle/tests.patch', task.test_patch),
-    fileEntry('oracle/test-paths.txt', lines(patchedPaths(`test_patch of ${id}`, task.test_patch))),
-    fileEntry('oracle/solution-paths.txt', lines(patchedPaths(`patch of ${id}`, task.patch))),
-    ...(mustPass ? [fileEntry('oracle/must-pass.txt', mustPass)] : []),
+    fileEntry('oracle/test-paths.txt', joinLines(testPaths)),
+    fileEntry('oracle/solution-paths.txt', joinLines(solutionPaths)),
   ];
+  const mustPass = [...task.fail_to_pass, ...task.pass_to_pass];
+  if (mustPass.length) files.push(fileEntry('oracle/must-pass.txt', joinLines(mustPass)));
   return { instruction: task.instruction, files };
 }

@@ -1,3 +1,5 @@
+// Finds the code that `repo add` or `repo pin` was pointed at: a folder, a commit or an image.
+
 import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, relative } from 'node:path';
@@ -6,63 +8,12 @@ import type { Origin, RepoSpec } from '../dataset/schemas/repo.js';
 import { readSourceFolder } from '../dataset/source-folder.js';
 import { EnvironmentError, errorMessage, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
-import { listRemoteRefs } from '../platform/git.js';
+import { listRemoteRefs, tryGit } from '../platform/git.js';
 import { isWithin } from '../platform/locations.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { tail } from '../platform/text.js';
 import { fetchCommit, readCommitFiles } from '../sandbox/git-source.js';
-import { checkoutHistory, gitIn } from './history.js';
-
-const unknown = (where: string, revision: string) =>
-  new InputError({
-    message: `${where} has no commit, branch or tag "${revision}"`,
-    hint: "Give a commit's id, a branch, a tag or HEAD.",
-  });
-
-const idOf = async (folder: string, revision: string): Promise<string> =>
-  (await gitIn(folder, 'rev-parse', '--verify', '--end-of-options', `${revision}^{commit}`)).trim();
-
-/** The full id of a commit of the git repository in `folder`. */
-export async function pinInFolder(folder: string, revision: string): Promise<string> {
-  const prefix = await gitIn(folder, 'rev-parse', '--show-prefix').catch(() => undefined);
-  if (prefix?.trim() !== '') {
-    const hint = 'Name its top folder, or leave the commit out to take a snapshot.';
-    throw new InputError({ file: folder, message: 'not the top of a git repository', hint });
-  }
-  return idOf(folder, revision).catch(() => {
-    throw unknown(folder, revision);
-  });
-}
-
-async function remoteRefs(
-  url: string,
-  { signal, onStep }: ProgressOptions,
-): Promise<Map<string, string>> {
-  onStep?.(`asking ${url} for its branches and tags`);
-  try {
-    return await listRemoteRefs(url, signal);
-  } catch (error) {
-    signal?.throwIfAborted();
-    const message = `cannot reach ${url}: ${tail(errorMessage(error), 4)}`;
-    throw new EnvironmentError(message, 'Check the address, the network and your access.');
-  }
-}
-
-/** The full id of a commit at `url`. A branch or a tag can move, so it is never stored. */
-export async function pinAtUrl(
-  url: string,
-  revision: string,
-  progress: ProgressOptions,
-): Promise<string> {
-  if (/^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(revision)) return revision.toLowerCase();
-  const refs = await remoteRefs(url, progress);
-  const [id] = [revision, `refs/tags/${revision}`, `refs/heads/${revision}`].flatMap(
-    (ref) => refs.get(`${ref}^{}`) ?? refs.get(ref) ?? [],
-  );
-  if (id) return id;
-  if (!/^[0-9a-f]{7,}$/i.test(revision)) throw unknown(url, revision);
-  return idOf(await fetchCommit({ url, commit: revision }, url, progress), revision);
-}
+import { readFolderHistory } from './history.js';
 
 export interface CodeLocation {
   /** A folder, a git URL or, with `imagePath`, the name of an image. */
@@ -73,18 +24,21 @@ export interface CodeLocation {
   imagePath?: string;
 }
 
-/** The code that `repo add` was pointed at. An image's files are not read. */
-export interface Code {
+export interface FoundCode {
   kind: 'path' | 'git' | 'image';
+  /** The `source` field for repo.yaml. */
   source: RepoSpec['source'];
+  /** This is empty for an image, whose files are not read. */
   files: Entry[];
   origin?: Origin;
 }
 
 const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();
-const isUrl = (text: string) => /^([a-z][a-z+]*:\/\/|\w[\w.-]*@[\w.-]+:)\S/i.test(text);
+const isGitUrl = (text: string) => /^([a-z][a-z+]*:\/\/|\w[\w.-]*@[\w.-]+:)\S/i.test(text);
+const hasCredentials = (url: string) => /^https?:\/\/[^/]*@|^\w+:\/\/[^/]*:[^/]*@/i.test(url);
 
-export function defaultName({ from, imagePath }: CodeLocation): string {
+/** The last part of a folder, URL or image name, without ".git" or the image's tag. */
+export function suggestRepoName({ from, imagePath }: CodeLocation): string {
   const last =
     imagePath === undefined
       ? basename(isFolder(from) ? realpathSync(from) : from).replace(/^.*:|\.git$/g, '')
@@ -92,47 +46,32 @@ export function defaultName({ from, imagePath }: CodeLocation): string {
   return last.replace(/[^\p{L}\p{N}_.-]+/gu, '-').replace(/^[.-]+|-+$/g, '');
 }
 
-async function snapshot({ root }: Dataset, from: string): Promise<Code> {
-  const folder = realpathSync(from);
-  if (isWithin(folder, homedir()) || folder === root || folder === join(root, 'pairs')) {
-    const message = 'this holds the pairs or the home folder, which no agent should see';
-    throw new InputError({ file: from, message, hint: "Name the project's own folder." });
-  }
-  // A dataset may lie inside the project that it is about.
-  const files = readSourceFolder(folder, from, { leaveOut: [relative(folder, root)] });
-  if (!files.length) {
-    const hint = 'Name a folder with code in it.';
-    throw new InputError({ file: from, message: 'no files, or only ignored ones', hint });
-  }
-  return { kind: 'path', source: { path: 'source' }, files, origin: await checkoutHistory(folder) };
-}
-
+/** `name` is that of the repository, since a local path is stored relative to its folder. */
 export async function findCode(
   dataset: Dataset,
   name: string,
   { from, commit, imagePath, ...progress }: CodeLocation & ProgressOptions,
-): Promise<Code> {
-  async function pinned(url: string, git: string, id: string): Promise<Code> {
+): Promise<FoundCode> {
+  async function readCommit(url: string, storedUrl: string, id: string): Promise<FoundCode> {
     const files = await readCommitFiles({ url, commit: id }, from, progress);
-    return { kind: 'git', source: { git, commit: id }, files };
+    return { kind: 'git', source: { git: storedUrl, commit: id }, files };
   }
 
   if (imagePath !== undefined)
     return { kind: 'image', source: { image_path: imagePath }, files: [] };
   if (isFolder(from)) {
-    if (commit === undefined) return snapshot(dataset, from);
+    if (commit === undefined) return readFolder(dataset, from);
     const folder = realpathSync(from);
-    const way = relative(join(dataset.root, 'pairs', name), folder);
-    return pinned(folder, way, await pinInFolder(folder, commit));
+    const storedPath = relative(join(dataset.root, 'pairs', name), folder);
+    return readCommit(folder, storedPath, await resolveLocalCommit(folder, commit));
   }
-  if (!isUrl(from)) {
+  if (!isGitUrl(from)) {
     const hint = 'For an image, say where its code is with `--image-path`.';
     throw new InputError({ message: `"${from}" is neither a folder nor a git URL`, hint });
   }
-  if (/^https?:\/\/[^/]*@|^\w+:\/\/[^/]*:[^/]*@/i.test(from)) {
-    const message = 'the URL holds a user or a password, which repo.yaml would publish';
+  if (hasCredentials(from)) {
     throw new InputError({
-      message,
+      message: 'the URL holds a user or a password, which repo.yaml would publish',
       hint: "Leave it out, and let git's credential helper give it.",
     });
   }
@@ -140,5 +79,73 @@ export async function findCode(
     const hint = "Add `--commit` with a commit's id, a branch, a tag or HEAD.";
     throw new InputError({ message: `${from} needs a commit to pin`, hint });
   }
-  return pinned(from, from, await pinAtUrl(from, commit, progress));
+  return readCommit(from, from, await resolveRemoteCommit(from, commit, progress));
+}
+
+async function readFolder({ root }: Dataset, from: string): Promise<FoundCode> {
+  const folder = realpathSync(from);
+  if (isWithin(folder, homedir()) || folder === root || folder === join(root, 'pairs')) {
+    const message = 'this holds the pairs or the home folder, which no agent should see';
+    throw new InputError({ file: from, message, hint: "Name the project's own folder." });
+  }
+  // The dataset may lie inside the project that it is about, and must not be copied along.
+  const files = readSourceFolder(folder, from, { leaveOut: [relative(folder, root)] });
+  if (!files.length) {
+    const hint = 'Name a folder with code in it.';
+    throw new InputError({ file: from, message: 'no files, or only ignored ones', hint });
+  }
+  return {
+    kind: 'path',
+    source: { path: 'source' },
+    files,
+    origin: await readFolderHistory(folder),
+  };
+}
+
+async function parseRevision(cwd: string, ...args: string[]): Promise<string | undefined> {
+  return (await tryGit(['rev-parse', ...args], { cwd, isolated: true }))?.toString().trim();
+}
+
+/** The full id of a commit in the repository at `folder`, which errors call `label`. */
+async function resolveCommit(folder: string, revision: string, label: string): Promise<string> {
+  const id = await parseRevision(folder, '--verify', '--end-of-options', `${revision}^{commit}`);
+  if (!id) throw createRevisionError(label, revision);
+  return id;
+}
+
+const createRevisionError = (label: string, revision: string) =>
+  new InputError({
+    message: `${label} has no commit, branch or tag "${revision}"`,
+    hint: "Give a commit's id, a branch, a tag or HEAD.",
+  });
+
+async function resolveLocalCommit(folder: string, revision: string): Promise<string> {
+  if ((await parseRevision(folder, '--show-prefix')) !== '') {
+    const hint = 'Name its top folder, or leave the commit out to take a snapshot.';
+    throw new InputError({ file: folder, message: 'not the top of a git repository', hint });
+  }
+  return resolveCommit(folder, revision, folder);
+}
+
+/** A branch or a tag can move, so only the full id of its commit is ever stored. */
+async function resolveRemoteCommit(
+  url: string,
+  revision: string,
+  progress: ProgressOptions,
+): Promise<string> {
+  if (/^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(revision)) return revision.toLowerCase();
+  progress.onStep?.(`asking ${url} for its branches and tags`);
+  const refs = await listRemoteRefs(url, progress.signal).catch((error: unknown) => {
+    progress.signal?.throwIfAborted();
+    const message = `cannot reach ${url}: ${tail(errorMessage(error), 4)}`;
+    throw new EnvironmentError(message, 'Check the address, the network and your access.');
+  });
+  for (const ref of [revision, `refs/tags/${revision}`, `refs/heads/${revision}`]) {
+    // For an annotated tag, the ref that ends in ^{} names the commit.
+    const id = refs.get(`${ref}^{}`) ?? refs.get(ref);
+    if (id) return id;
+  }
+  const isShortId = /^[0-9a-f]{7,}$/i.test(revision);
+  if (!isShortId) throw createRevisionError(url, revision);
+  return resolveCommit(await fetchCommit({ url, commit: revision }, url, progress), revision, url);
 }

@@ -1,3 +1,6 @@
+// A recipe is the Dockerfile and the repo.yaml fields for one language, from templates/repos/. This
+// file detects which recipe a project needs, and fits it to how the project installs and tests.
+
 import { readFileSync } from 'node:fs';
 import { Type, type Static } from '@sinclair/typebox';
 import { parse } from 'yaml';
@@ -9,89 +12,134 @@ import { bundled } from '../platform/locations.js';
 import { toText } from '../platform/text-file.js';
 import { shellQuote } from '../sandbox/commands.js';
 
-/** A project's files, as a recipe looks at them. */
-export interface Project {
+export const recipeNames = ['python', 'go', 'node', 'none'] as const;
+export type RecipeName = (typeof recipeNames)[number];
+
+/** A project's files, in the form in which recipes look at them. */
+interface Project {
   paths: string[];
   has: (path: string) => boolean;
-  /** Empty for a file that is not there. */
-  text: (path: string) => string;
+  /** Returns "" for a file that is not there. */
+  read: (path: string) => string;
 }
 
-export function projectOf(files: Entry[]): Project {
+interface Language {
+  name: RecipeName;
+  manifest: RegExp;
+  sourceFile: RegExp;
+  /** Returns the edits that fit the recipe's repo.yaml to a project. */
+  fit?: (project: Project) => Edits;
+}
+
+const languages: Language[] = [
+  {
+    name: 'python',
+    manifest: /^(pyproject\.toml|setup\.py|requirements\.txt)$/,
+    sourceFile: /\.py$/,
+    fit: fitPython,
+  },
+  { name: 'go', manifest: /^go\.mod$/, sourceFile: /\.go$/ },
+  { name: 'node', manifest: /^package\.json$/, sourceFile: /\.[cm]?[jt]sx?$/, fit: fitNode },
+];
+
+/**
+ * Of the languages that have a manifest, picks the one with the most files. With no manifest at all,
+ * a language needs over a quarter of the files, and Go is out since it cannot build without one.
+ */
+export function detectRecipe(files: Entry[]): RecipeName {
+  const count = (pattern: RegExp) => files.filter(({ path }) => pattern.test(path)).length;
+  const withManifest = languages.filter(({ manifest }) => count(manifest));
+  const candidates = withManifest.length
+    ? withManifest
+    : languages.filter(
+        ({ name, sourceFile }) => name !== 'go' && count(sourceFile) * 4 > files.length,
+      );
+  return candidates.sort((a, b) => count(b.sourceFile) - count(a.sourceFile))[0]?.name ?? 'none';
+}
+
+/** Returns the recipe's fields of repo.yaml as YAML text, fitted to the project, and its Dockerfile. */
+export function fitRecipe(
+  name: RecipeName,
+  files: Entry[],
+): { fields: string; dockerfile?: string } {
   const contents = new Map(files.map(({ path, content }) => [path, content]));
-  return {
+  const project: Project = {
     paths: [...contents.keys()],
     has: (path) => contents.has(path),
-    text: (path) => toText(contents.get(path) ?? Buffer.alloc(0)),
+    read: (path) => toText(contents.get(path) ?? Buffer.alloc(0)),
   };
+  const language = languages.find((each) => each.name === name);
+  if (!language) return { fields: editYaml('', fitMake(project)) };
+
+  const readTemplate = (file: string) =>
+    readFileSync(bundled('templates/repos', name, file), 'utf8');
+  let fields = editYaml(readTemplate('repo.yaml'), language.fit?.(project) ?? {});
+  if (findMakefile(project)) {
+    const { requires } = parse(fields) as { requires: string[] };
+    fields = editYaml(fields, { requires: [...requires, 'make'] });
+  }
+  return { fields, dockerfile: readTemplate('Dockerfile') };
 }
 
-const compilers = [
-  ['cc', /\.c$/],
-  ['c++', /\.(cc|cpp|cxx)$/],
-] as const;
-
-/** The one that make would read. */
-export const makefileOf = ({ has }: Project): string | undefined =>
+/** The names are in the order in which make tries them. */
+const findMakefile = ({ has }: Project): string | undefined =>
   ['GNUmakefile', 'makefile', 'Makefile'].find(has);
 
-/** What a Makefile says of a project that no recipe fits. */
-export function tailorMake(project: Project): Edits {
-  const makefile = makefileOf(project);
+/** For a project that fits no recipe, its Makefile may still tell what it needs and how it is tested. */
+function fitMake(project: Project): Edits {
+  const makefile = findMakefile(project);
   if (!makefile) return {};
-  const used = compilers.filter(([, code]) => project.paths.some((path) => code.test(path)));
+  const requires = ['make'];
+  if (project.paths.some((path) => path.endsWith('.c'))) requires.push('cc');
+  if (project.paths.some((path) => /\.(cc|cpp|cxx)$/.test(path))) requires.push('c++');
   const target = ['test', 'check', 'tests'].find((name) =>
-    new RegExp(`^${name} *:(?!:?=)`, 'm').test(project.text(makefile)),
+    new RegExp(`^${name} *:(?!:?=)`, 'm').test(project.read(makefile)),
   );
-  return {
-    requires: ['make', ...used.map(([program]) => program)],
-    ...(target && { test: `make ${target}` }),
-  };
+  return target ? { requires, test: `make ${target}` } : { requires };
 }
 
-const Names = Type.Optional(Type.Record(Type.String(), Type.String()));
-const manifestSchema = Type.Object({
-  scripts: Names,
-  dependencies: Names,
-  devDependencies: Names,
-  optionalDependencies: Names,
+const stringMap = Type.Optional(Type.Record(Type.String(), Type.String()));
+const packageJsonSchema = Type.Object({
+  scripts: stringMap,
+  dependencies: stringMap,
+  devDependencies: stringMap,
+  optionalDependencies: stringMap,
   workspaces: Type.Optional(Type.Unknown()),
 });
+type PackageJson = Static<typeof packageJsonSchema>;
 
-function readManifest(text: string): Static<typeof manifestSchema> {
-  const refuse = (message: string) =>
-    new InputError({ file: 'package.json', message, hint: 'Mend it, or use `--recipe none`.' });
-  let manifest: unknown;
+function parsePackageJson(text: string): PackageJson {
+  const file = 'package.json';
+  const hint = 'Mend it, or use `--recipe none`.';
+  let value: unknown;
   try {
-    manifest = JSON.parse(text || '{}');
+    value = JSON.parse(text || '{}');
   } catch (error) {
-    throw refuse(`not valid JSON: ${errorMessage(error)}`);
+    throw new InputError({ file, message: `not valid JSON: ${errorMessage(error)}`, hint });
   }
-  const [problem] = findSchemaProblems(manifestSchema, manifest);
-  if (problem) throw refuse(problem.message);
-  return manifest as Static<typeof manifestSchema>;
+  const [problem] = findSchemaProblems(packageJsonSchema, value);
+  if (problem) throw new InputError({ file, message: problem.message, hint });
+  return value as PackageJson;
 }
 
-const installers = [
-  ['package-lock.json', 'npm ci'],
-  ['npm-shrinkwrap.json', 'npm ci'],
-  ['pnpm-lock.yaml', 'npx --yes pnpm install --frozen-lockfile'],
-  ['yarn.lock', 'npx --yes yarn install --frozen-lockfile'],
-] as const;
+const nodeInstallers = [
+  { lockFile: 'package-lock.json', command: 'npm ci' },
+  { lockFile: 'npm-shrinkwrap.json', command: 'npm ci' },
+  { lockFile: 'pnpm-lock.yaml', command: 'npx --yes pnpm install --frozen-lockfile' },
+  { lockFile: 'yarn.lock', command: 'npx --yes yarn install --frozen-lockfile' },
+];
 
-/** A project with no dependencies runs its test script itself, and so needs no npm. */
-export function tailorNode({ has, text }: Project): Edits {
-  const { scripts = {}, workspaces, ...lists } = readManifest(text('package.json'));
+function fitNode({ has, read }: Project): Edits {
+  const manifest = parsePackageJson(read('package.json'));
+  const { scripts = {}, dependencies, devDependencies, optionalDependencies } = manifest;
   const test = scripts.test?.includes('no test specified') ? undefined : scripts.test?.trim();
-  const packages = {
-    ...lists.dependencies,
-    ...lists.devDependencies,
-    ...lists.optionalDependencies,
-  };
-  if (!workspaces && !Object.keys(packages).length) {
+  const packages = Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies });
+  if (!manifest.workspaces && !packages.length) {
+    // With nothing to install, the test script is run directly, so that npm is not required.
     return test && !/\b(np[mx]|yarn|pnpm)\b/.test(test) ? { test } : {};
   }
-  const install = installers.find(([lock]) => has(lock))?.[1] ?? 'npm install --no-package-lock';
+  const installer = nodeInstallers.find(({ lockFile }) => has(lockFile));
+  const install = installer?.command ?? 'npm install --no-package-lock';
   return {
     requires: ['node', 'npm'],
     setup: scripts.build ? `${install}\nnpm run build\n` : install,
@@ -102,10 +150,10 @@ export function tailorNode({ has, text }: Project): Edits {
 }
 
 const requirementsFile = /^(?:(?:dev|test)[-_])?requirements(?:[-_/](?:base|dev|tests?))?\.txt$/;
-const testFile = /(^|\/)(test[^/]*|[^/]*_test)\.py$/;
+const pythonTestFile = /(^|\/)(test[^/]*|[^/]*_test)\.py$/;
 
-/** Signs that the project cannot run straight from its folder. */
-const needsInstalling = [
+/** Signs in a Python project's settings that it cannot run straight from its folder. */
+const signsOfInstalling = [
   /^dependencies\s*=\s*\[(?:\s|#.*\n)*["']/m,
   /^dynamic\s*=[^\]]*["']dependencies/m,
   /^\[tool\.poetry\.dependencies\]\s*(?:python\s*=.*\s+)?(?!python\b)\w/m,
@@ -113,98 +161,50 @@ const needsInstalling = [
   /ext[_-]modules|setuptools[_-]scm|hatch-vcs|maturin/,
 ];
 
-/** The name under which a TOML table lists what the tests need. */
-function testingKey(toml: string, table: string): string | undefined {
+/** The key under which a table of pyproject.toml lists what the tests need. */
+function findTestingKey(toml: string, table: string): string | undefined {
   const [body = ''] = toml.split(`[${table}]`)[1]?.split(/^\[/m) ?? [];
   return ['test', 'tests', 'testing', 'dev'].find((key) =>
     new RegExp(`^${key} *=`, 'm').test(body),
   );
 }
 
-/** Even an editable install downloads a build backend, so a project that needs none gets none. */
-export function tailorPython({ paths, has, text }: Project): Edits {
-  const toml = text('pyproject.toml');
-  const settings = [toml, text('setup.py'), text('setup.cfg')].join('\n');
-  const lists = paths.filter(
-    (path) => requirementsFile.test(path) && /^ *[^#\s]/m.test(text(path)),
+/** Even an editable install downloads a build backend, so a project is installed only if it must be. */
+function fitPython({ paths, has, read }: Project): Edits {
+  const toml = read('pyproject.toml');
+  const settings = [toml, read('setup.py'), read('setup.cfg')].join('\n');
+  const requirements = paths.filter(
+    (path) => requirementsFile.test(path) && /^ *[^#\s]/m.test(read(path)),
   );
-  const tests = paths.filter((path) => testFile.test(path));
+  const tests = paths.filter((path) => pythonTestFile.test(path));
   const usesPytest =
     paths.some((path) => /(^|\/)(conftest\.py|pytest\.ini)$/.test(path)) ||
-    /\bpytest\b/.test([settings, ...lists.map(text)].join('\n')) ||
-    tests.some((path) => /^(import pytest|from pytest|def test_|class Test\w*:)/m.test(text(path)));
-  const extra = testingKey(toml, 'project.optional-dependencies');
-  const group = testingKey(toml, 'dependency-groups');
-  const installs = extra !== undefined || needsInstalling.some((sign) => sign.test(settings));
-  const wanted = [
-    ...lists.map((path) => `-r ${path}`),
-    ...(installs ? [`-e ${shellQuote(extra ? `.[${extra}]` : '.')}`] : []),
-    ...(group ? [`--group ${group}`] : []),
-    ...(usesPytest ? ['pytest'] : []),
-  ];
+    /\bpytest\b/.test([settings, ...requirements.map(read)].join('\n')) ||
+    tests.some((path) => /^(import pytest|from pytest|def test_|class Test\w*:)/m.test(read(path)));
+  const extra = findTestingKey(toml, 'project.optional-dependencies');
+  const group = findTestingKey(toml, 'dependency-groups');
+  const needsInstalling =
+    extra !== undefined || signsOfInstalling.some((sign) => sign.test(settings));
+
+  const pipArguments = requirements.map((path) => `-r ${path}`);
+  if (needsInstalling) pipArguments.push(`-e ${shellQuote(extra ? `.[${extra}]` : '.')}`);
+  if (group) pipArguments.push(`--group ${group}`);
+  if (usesPytest) pipArguments.push('pytest');
 
   const edits: Edits = {};
-  if (wanted.length) {
+  if (pipArguments.length) {
     const upgrade = group ? "python -m pip install 'pip>=25.1'\n" : '';
-    edits.setup = `python3 -m venv "$HOME/venv"\n${upgrade}python -m pip install ${wanted.join(' ')}\n`;
+    edits.setup = `python3 -m venv "$HOME/venv"\n${upgrade}python -m pip install ${pipArguments.join(' ')}\n`;
   }
-  if (!installs) {
-    const inSrc = paths.some((path) => /^src\/.*\.py$/.test(path));
-    edits['env.PYTHONPATH'] = inSrc ? '$WORKSPACE/src:$WORKSPACE' : '$WORKSPACE';
+  if (!needsInstalling) {
+    const usesSrc = paths.some((path) => /^src\/.*\.py$/.test(path));
+    edits['env.PYTHONPATH'] = usesSrc ? '$WORKSPACE/src:$WORKSPACE' : '$WORKSPACE';
   }
-  // From the top, unittest looks only in packages.
+  // By itself unittest looks only in packages, so it has to be told of a plain folder of tests.
   const plainFolder = ['tests', 'test'].find(
     (name) => !has(`${name}/__init__.py`) && tests.some((path) => path.startsWith(`${name}/`)),
   );
   if (usesPytest) edits.test = 'python -m pytest';
   else if (plainFolder) edits.test = `python -m unittest discover -s ${plainFolder}`;
   return edits;
-}
-
-export const recipeNames = ['python', 'go', 'node', 'none'] as const;
-export type RecipeName = (typeof recipeNames)[number];
-type Language = Exclude<RecipeName, 'none'>;
-
-interface Signs {
-  name: Language;
-  manifest: RegExp;
-  code: RegExp;
-}
-
-const languages: Signs[] = [
-  { name: 'python', manifest: /^(pyproject\.toml|setup\.py|requirements\.txt)$/, code: /\.py$/ },
-  { name: 'go', manifest: /^go\.mod$/, code: /\.go$/ },
-  { name: 'node', manifest: /^package\.json$/, code: /\.[cm]?[jt]sx?$/ },
-];
-
-const tailors: Partial<Record<Language, (project: Project) => Edits>> = {
-  python: tailorPython,
-  node: tailorNode,
-};
-
-/** Of the languages with a manifest, the one with most files. Go alone cannot do without one. */
-export function detectRecipe({ paths }: Project): RecipeName {
-  const count = (pattern: RegExp) => paths.filter((path) => pattern.test(path)).length;
-  const declared = languages.filter(({ manifest }) => count(manifest));
-  const candidates = declared.length
-    ? declared
-    : languages.filter(({ name, code }) => name !== 'go' && count(code) * 4 > paths.length);
-  return candidates.sort((a, b) => count(b.code) - count(a.code))[0]?.name ?? 'none';
-}
-
-const template = (name: Language, file: string): string =>
-  readFileSync(bundled('templates/repos', name, file), 'utf8');
-
-/** A recipe's part of repo.yaml, fitted to the project, and its Dockerfile. */
-export function fitRecipe(
-  name: RecipeName,
-  project: Project,
-): { fields: string; dockerfile?: string } {
-  if (name === 'none') return { fields: editYaml('', tailorMake(project)) };
-  const fields = editYaml(template(name, 'repo.yaml'), tailors[name]?.(project) ?? {});
-  const { requires } = parse(fields) as { requires: string[] };
-  return {
-    fields: makefileOf(project) ? editYaml(fields, { requires: [...requires, 'make'] }) : fields,
-    dockerfile: template(name, 'Dockerfile'),
-  };
 }

@@ -1,3 +1,5 @@
+// `paranoia doctor` finds out what this machine can do by trying each thing that the toolkit needs.
+
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { findDataset, openDataset } from '../dataset/dataset.js';
 import { loadRepo, repoNames } from '../dataset/repo.js';
@@ -11,43 +13,17 @@ import { backends } from '../sandbox/sandboxes.js';
 
 export interface Diagnosis {
   id: string;
-  /** A warning narrows what can be done here; a failure stops it. */
+  /** A warning narrows what can be done on this machine. A failure stops it. */
   status: 'ok' | 'warn' | 'fail';
   message: string;
 }
 
-async function probe(id: string, ifNot: 'warn' | 'fail', look: () => Promise<string> | string) {
-  try {
-    return { id, status: 'ok', message: await look() } satisfies Diagnosis;
-  } catch (error) {
-    return { id, status: ifNot, message: errorMessage(error) } satisfies Diagnosis;
-  }
-}
-
-const versionOf = async (program: string) =>
-  /\d+(\.\d+)+/.exec((await runProgram([program, '--version'])).toString())?.[0] ?? 'found';
-
-async function examineDataset(folder: string, hasDocker: boolean): Promise<Diagnosis[]> {
-  const opened = await probe('dataset', 'fail', () => openDataset(folder).root);
-  if (opened.status !== 'ok') return [opened];
-  const dataset = openDataset(folder);
-  const repos = repoNames(dataset).map((name) =>
-    probe(`repo ${name}`, 'fail', () => {
-      const repo = loadRepo(dataset, name);
-      if (hasDocker) return 'can run in docker';
-      findRepoToolchain(repo);
-      return 'this machine has the programs that it requires';
-    }),
-  );
-  return [opened, ...(await Promise.all(repos))];
-}
-
-/** What this machine can do, found by trying it; and the same for the dataset, if there is one. */
+/** Tries the machine's programs and sandboxes, and then the dataset's repositories if there is one. */
 export async function diagnose(folder = findDataset()): Promise<Diagnosis[]> {
   const machine = await Promise.all([
     probe('node', 'fail', () => process.versions.node),
-    probe('git', 'fail', () => versionOf('git')),
-    probe('bash', 'fail', () => versionOf('bash')),
+    probe('git', 'fail', () => readVersion('git')),
+    probe('bash', 'fail', () => readVersion('bash')),
     probe('cache', 'fail', () => {
       mkdirSync(cachePath(), { recursive: true });
       accessSync(cachePath(), constants.W_OK);
@@ -57,6 +33,41 @@ export async function diagnose(folder = findDataset()): Promise<Diagnosis[]> {
       probe(kind, 'warn', () => backends[kind]({ limits: defaultLimits, hidden: [] }).probe()),
     ),
   ]);
+  if (folder === undefined) return machine;
   const hasDocker = machine.some(({ id, status }) => id === 'docker' && status === 'ok');
-  return [...machine, ...(folder === undefined ? [] : await examineDataset(folder, hasDocker))];
+  return [...machine, ...(await diagnoseDataset(folder, hasDocker))];
+}
+
+/** `attempt` returns what it found, or throws an error that says what is missing. */
+async function probe(
+  id: string,
+  statusOnError: 'warn' | 'fail',
+  attempt: () => Promise<string> | string,
+): Promise<Diagnosis> {
+  try {
+    return { id, status: 'ok', message: await attempt() };
+  } catch (error) {
+    return { id, status: statusOnError, message: errorMessage(error) };
+  }
+}
+
+async function readVersion(program: string): Promise<string> {
+  const output = await runProgram([program, '--version']);
+  return /\d+(\.\d+)+/.exec(output.toString())?.[0] ?? 'found';
+}
+
+async function diagnoseDataset(folder: string, hasDocker: boolean): Promise<Diagnosis[]> {
+  const opening = await probe('dataset', 'fail', () => openDataset(folder).root);
+  if (opening.status !== 'ok') return [opening];
+  const dataset = openDataset(folder);
+  const repos = repoNames(dataset).map((name) =>
+    probe(`repo ${name}`, 'fail', () => {
+      const repo = loadRepo(dataset, name);
+      if (hasDocker) return 'can run in docker';
+      // This throws if the machine lacks a program that the repository requires.
+      findRepoToolchain(repo);
+      return 'this machine has the programs that it requires';
+    }),
+  );
+  return [opening, ...(await Promise.all(repos))];
 }

@@ -5,12 +5,12 @@ import { openDataset } from '../../src/dataset/dataset.js';
 import { loadRepo } from '../../src/dataset/repo.js';
 import { fileEntry } from '../../src/platform/file-tree.js';
 import { addRepo } from '../../src/repos/add.js';
-import { detectRecipe, fitRecipe, projectOf } from '../../src/repos/recipes.js';
+import { detectRecipe, fitRecipe } from '../../src/repos/recipes.js';
 import { git, makeRepository, scratch, writeFiles } from '../support/datasets.js';
 import { emptyDataset, headOf, specOf, upstream, written } from './support.js';
 
-const project = (files) =>
-  projectOf(Object.entries(files).map(([path, text]) => fileEntry(path, text)));
+const toFiles = (files) =>
+  Object.entries(files).map(([path, text]) => fileEntry(path, text));
 
 test('a folder is copied without its ignored files, and its path is not kept', async () => {
   const from = makeRepository({ 'package.json': '{}', '.gitignore': '.env\n' });
@@ -96,14 +96,14 @@ test.for([
 
 test('the recipe is that of the manifest whose language has most files', () => {
   const both = { 'package.json': '{}', 'pyproject.toml': '', 'a.js': '' };
-  expect(detectRecipe(project(both))).toBe('node');
-  expect(detectRecipe(project({ ...both, 'a.py': '', 'b.py': '' }))).toBe('python');
-  expect(detectRecipe(project({ 'tool.py': '' }))).toBe('python');
-  expect(detectRecipe(project({ Makefile: '' }))).toBe('none');
+  expect(detectRecipe(toFiles(both))).toBe('node');
+  expect(detectRecipe(toFiles({ ...both, 'a.py': '', 'b.py': '' }))).toBe('python');
+  expect(detectRecipe(toFiles({ 'tool.py': '' }))).toBe('python');
+  expect(detectRecipe(toFiles({ Makefile: '' }))).toBe('none');
 });
 
 test('a recipe installs only where there are dependencies', () => {
-  const python = (files) => fitRecipe('python', project(files)).fields;
+  const python = (files) => fitRecipe('python', toFiles(files)).fields;
   expect(python({ 'pyproject.toml': '[project]\ndependencies = []\n' })).not.toContain('install');
   expect(python({ 'requirements.txt': '# none\n' })).not.toContain('install');
   expect(python({ 'requirements.txt': 'six\n' })).toContain('install -r requirements.txt');
@@ -111,7 +111,7 @@ test('a recipe installs only where there are dependencies', () => {
   expect(python({ 'test_a.py': 'def test_a(): pass' })).toContain('test: python -m pytest');
 
   const node = (manifest, files = {}) =>
-    fitRecipe('node', project({ 'package.json': JSON.stringify(manifest), ...files })).fields;
+    fitRecipe('node', toFiles({ 'package.json': JSON.stringify(manifest), ...files })).fields;
   expect(node({ scripts: { test: 'node t.js' } })).toBe('requires: [node]\ntest: node t.js\n');
   expect(node({ devDependencies: { a: '1' } }, { 'package-lock.json': '' })).toContain('npm ci');
 });

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { bundled } from '../../src/platform/locations.js';
-import { testScript } from '../../src/repos/instance.js';
+import { buildTestScript } from '../../src/repos/instance.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 import { bench, factory, oracleAfter } from './support.js';
 
@@ -67,11 +67,11 @@ test.for([
 });
 
 test('without a script, the names of the tests choose the runner and stay text', () => {
-  const script = testScript('a/b', ["$(echo run)'s.py::test_a", '-p.py::test_b'], []);
+  const script = buildTestScript('a/b', ["$(echo run)'s.py::test_a", '-p.py::test_b'], []);
   const shell = `python() { printf '%s\\n' "$@"; }; ${script}`;
   const words = spawnSync('bash', ['-c', shell], { encoding: 'utf8' }).stdout.trim().split('\n');
   expect([words[1], ...words.slice(-2)]).toEqual(['pytest', "$(echo run)'s.py", './-p.py']);
-  expect(testScript('django/django', ['test_a (forms.tests.A)'], ['tests/x/test_y.py'])).toMatch(
+  expect(buildTestScript('django/django', ['test_a (forms.tests.A)'], ['tests/x/test_y.py'])).toMatch(
     /runtests\.py .* 'x\.test_y' 'forms\.tests'$/m,
   );
 });

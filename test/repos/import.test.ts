@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { loadRepo } from '../../src/dataset/repo.js';
 import { expandBaseTask, listBaseTasks } from '../../src/repos/base-tasks.js';
 import { importInstances } from '../../src/repos/import.js';
-import { listRepos } from '../../src/repos/list.js';
+import { listRepos } from '../../src/repos/repos.js';
 import { writeFiles } from '../support/datasets.js';
 import { bench, emptyDataset, factory, jsonLines, saved, specOf, written } from './support.js';
 

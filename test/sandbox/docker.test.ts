@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import Docker from 'dockerode';
 import { describe, expect, test, vi } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { buildRepos } from '../../src/repos/build.js';
+import { buildRepos } from '../../src/repos/repos.js';
 import { connectToEngine, findEngineAddress } from '../../src/sandbox/docker/engine.js';
 import { trustDataset } from '../../src/trust/reaches.js';
 import { json, start } from '../support/cli.js';

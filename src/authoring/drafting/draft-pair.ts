@@ -15,7 +15,7 @@ import { hasContent } from '../../platform/file-tree.js';
 import { findUserName } from '../../platform/git.js';
 import { pickProgress } from '../../platform/progress.js';
 import { clip } from '../../platform/text.js';
-import { readBaseFiles } from '../../repos/build.js';
+import { readBaseFiles } from '../../repos/repos.js';
 import { isAssistantFile } from '../../sandbox/assistant-files.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { requireFreeName } from '../fields.js';

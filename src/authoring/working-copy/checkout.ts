@@ -19,11 +19,11 @@ import { usualCaches } from '../../dataset/path-kinds.js';
 import { errorMessage } from '../../platform/errors.js';
 import type { Entry } from '../../platform/file-tree.js';
 import { runGit } from '../../platform/git.js';
-import { splitNul } from '../../sandbox/commands.js';
+import { joinLines } from '../../platform/text.js';
 import { withFolders } from '../../sandbox/delta.js';
 import { writeEntries } from '../../sandbox/local/files.js';
 
-const settings = `[core]
+const gitSettings = `[core]
 \tautocrlf = false
 \tquotePath = false
 [commit]
@@ -34,78 +34,77 @@ const settings = `[core]
 \tauto = false
 `;
 
-/** Not among the settings, so that the author's own commits there bear their name. */
+/** This is passed to each call and not stored, so that the author's own commits bear their name. */
 const identity = { 'user.name': 'Paranoia', 'user.email': 'paranoia@example.com' };
 
-const succeeded = (task: Promise<unknown>): Promise<boolean> =>
+const hasSucceeded = (task: Promise<unknown>): Promise<boolean> =>
   task.then(
     () => true,
     () => false,
   );
 
-/** A git repository of the toolkit's own, in which fixtures are commits. No agent ever sees one. */
+/**
+ * A git repository that the toolkit makes in order to turn edits into patches, and patches back into
+ * edits. Fixtures are commits in it, so no agent may ever see one.
+ */
 export class Checkout {
   constructor(readonly folder: string) {}
 
   static async create(folder: string): Promise<Checkout> {
     mkdirSync(folder, { recursive: true });
     const checkout = new Checkout(folder);
-    // A binary patch names its blobs, and sandboxes apply it in SHA-1, whatever git's default is.
+    // A binary patch names its blobs by hash, and sandboxes use SHA-1 whatever git's default is.
     await checkout.git('init', '--template=', '--initial-branch=work', '--object-format=sha1');
-    mkdirSync(checkout.inGit('info'));
-    appendFileSync(checkout.inGit('config'), settings);
-    // A patch must hold the files' bytes, whatever their attributes or the user's filters say.
+    mkdirSync(checkout.gitPath('info'));
+    appendFileSync(checkout.gitPath('config'), gitSettings);
+    // A patch must hold the files' exact bytes, whatever the project's .gitattributes says.
     writeFileSync(
-      checkout.inGit('info/attributes'),
+      checkout.gitPath('info/attributes'),
       '* -text -filter -ident !diff !merge !working-tree-encoding\n',
     );
-    writeFileSync(
-      checkout.inGit('info/exclude'),
-      [...usualCaches.map((name) => `**/${name}`), '*.rej', '.*.sw?', '*~', ''].join('\n'),
-    );
+    const excluded = [...usualCaches.map((name) => `**/${name}`), '*.rej', '.*.sw?', '*~'];
+    writeFileSync(checkout.gitPath('info/exclude'), joinLines(excluded));
     return checkout;
   }
 
-  inGit(path: string): string {
+  /** The full path of a file inside .git. */
+  gitPath(path: string): string {
     return join(this.folder, '.git', path);
   }
 
-  /** Any status but 0 is a failure. */
+  /** Runs git and returns its output. Any exit code but 0 throws. */
   async git(...args: string[]): Promise<string> {
     return (await this.run(args)).toString();
   }
 
-  succeeds(...args: string[]): Promise<boolean> {
-    return succeeded(this.run(args));
+  /** Runs git and returns whether it succeeded. */
+  tryGit(...args: string[]): Promise<boolean> {
+    return hasSucceeded(this.run(args));
   }
 
-  async list(...args: string[]): Promise<string[]> {
-    return splitNul(await this.git(...args));
-  }
-
-  async head(): Promise<string> {
+  async readHead(): Promise<string> {
     return (await this.git('rev-parse', 'HEAD')).trim();
   }
 
-  /** Has the next `stage` take this file, even if the repository ignores it. */
-  insistOn(path: string): void {
-    appendFileSync(this.inGit('insisted'), `${path}\0`);
+  /** Makes the next `stage` include this file, even if the project's .gitignore names it. */
+  forceAdd(path: string): void {
+    appendFileSync(this.gitPath('insisted'), `${path}\0`);
   }
 
-  /** Stages every edit, less the new files that are ignored. */
+  /** Stages every edit, except new files that are ignored. */
   async stage(): Promise<void> {
     await this.git('add', '--all');
-    const insisted = this.inGit('insisted');
-    if (!existsSync(insisted)) return;
-    const paths = readFileSync(insisted);
-    rmSync(insisted);
+    const forcedList = this.gitPath('insisted');
+    if (!existsSync(forcedList)) return;
+    const paths = readFileSync(forcedList);
+    rmSync(forcedList);
     await this.run(['update-index', '--add', '--remove', '-z', '--stdin'], paths);
   }
 
-  /** Makes these files the whole tree, and commits them even if they are ignored. */
+  /** Replaces the whole tree with these files, commits even the ignored ones, and returns the id. */
   async commitTree(files: Entry[], message: string): Promise<string> {
-    for (const name of readdirSync(this.folder).filter((child) => child !== '.git')) {
-      rmSync(join(this.folder, name), { recursive: true });
+    for (const name of readdirSync(this.folder)) {
+      if (name !== '.git') rmSync(join(this.folder, name), { recursive: true });
     }
     writeEntries(this.folder, withFolders(files.map((file) => ({ ...file, mtime: undefined }))));
     await this.git('add', '--all', '--force');
@@ -114,54 +113,64 @@ export class Checkout {
 
   async commit(message: string): Promise<string> {
     await this.git('commit', '--quiet', '--allow-empty', '--no-verify', '-m', message);
-    return this.head();
+    return this.readHead();
   }
 
   /**
-   * Brings a saved patch back: a series as its commits, and a diff as staged edits. Gives what git
-   * said of each part that did not fit; the rest is applied, and those hunks are left in .rej files.
+   * Applies a saved patch: a series as commits, and a plain diff as staged edits. Hunks that do not
+   * fit are left in .rej files, and the result has git's complaint about each such file.
    */
-  async restore(file: string, saved: Buffer): Promise<string[]> {
-    const parts = readPatch(file, saved)?.files ?? [];
-    if (parts.some(({ commit }) => commit > 0)) {
-      const asCommits = this.run(['am', '--keep-cr', '--keep', '--whitespace=nowarn'], saved);
-      if (await succeeded(asCommits)) return [];
-      await this.succeeds('am', '--abort');
+  async applyPatch(file: string, patch: Buffer): Promise<string[]> {
+    const filePatches = readPatch(file, patch)?.files ?? [];
+    if (filePatches.some(({ commit }) => commit > 0)) {
+      const applying = this.run(['am', '--keep-cr', '--keep', '--whitespace=nowarn'], patch);
+      if (await hasSucceeded(applying)) return [];
+      await this.tryGit('am', '--abort');
     }
     const conflicts: string[] = [];
-    for (const part of parts) {
-      await this.apply(part, false).catch(async (error: unknown) => {
-        if (await succeeded(this.apply(part, true))) return;
-        await succeeded(this.apply(part, false, '--reject'));
-        conflicts.push(
-          /error: (.*)/.exec(errorMessage(error))?.[1] ?? `${getPatchedPath(part)} does not fit`,
-        );
-      });
+    for (const filePatch of filePatches) {
+      const conflict = await this.applyFilePatch(filePatch);
+      if (conflict) conflicts.push(conflict);
     }
     return conflicts;
   }
 
-  /** All that differs from `start`, with what is not yet committed, as a patch file's bytes. */
-  async changesSince(start: string): Promise<Buffer> {
+  /** A patch of all that differs from the commit `start`, including what is not yet committed. */
+  async diffSince(start: string): Promise<Buffer> {
     await this.stage();
     return this.run(['diff-index', '--cached', '--patch', '--binary', '-M', start, '--']);
   }
 
-  /** The commits since `start` as a series that is the same bytes each time. */
-  commitsSince(start: string): Promise<Buffer> {
+  /** The commits after `start` as a patch series, which has the same bytes each time it is made. */
+  formatCommitsSince(start: string): Promise<Buffer> {
     const flags = ['--zero-commit', '--no-signature', '--no-stat', '--keep-subject', '--binary'];
     return this.run(['format-patch', ...flags, '--stdout', `${start}..HEAD`]);
   }
 
-  private apply(part: FilePatch, crlf: boolean, ...flags: string[]): Promise<Buffer> {
-    const zero = lacksContext(part) ? ['--unidiff-zero'] : [];
-    const args = ['apply', '--index', '--whitespace=nowarn', ...zero, ...flags];
-    return this.run(args, formatFilePatch(part, crlf));
+  /** Tries the patch as it is and then with CRLF line ends. Returns git's complaint if both fail. */
+  private async applyFilePatch(filePatch: FilePatch): Promise<string | undefined> {
+    const args = ['apply', '--index', '--whitespace=nowarn'];
+    if (lacksContext(filePatch)) args.push('--unidiff-zero');
+    const patch = formatFilePatch(filePatch, false);
+    try {
+      await this.run(args, patch);
+      return undefined;
+    } catch (error) {
+      if (await hasSucceeded(this.run(args, formatFilePatch(filePatch, true)))) return undefined;
+      await hasSucceeded(this.run([...args, '--reject'], patch));
+      return (
+        /error: (.*)/.exec(errorMessage(error))?.[1] ?? `${getPatchedPath(filePatch)} does not fit`
+      );
+    }
   }
 
-  /** The repository is named, so that git never looks for one in the folders above. */
-  private run(args: string[], input: Buffer | string = ''): Promise<Buffer> {
-    const options = { cwd: this.folder, gitDir: '.git', config: identity, isolated: true };
-    return runGit(args, { ...options, input });
+  private run(args: string[], input?: Buffer): Promise<Buffer> {
+    return runGit(args, {
+      cwd: this.folder,
+      gitDir: '.git',
+      config: identity,
+      isolated: true,
+      input,
+    });
   }
 }

@@ -1,3 +1,6 @@
+// An author never writes a patch by hand. They edit files in a working copy, which is a git checkout
+// under .paranoia/work/, and `capture` turns those edits into the patch of one part of the pair.
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { privatePath, withDatasetLock, type Dataset } from '../../dataset/dataset.js';
@@ -9,9 +12,8 @@ import { InputError } from '../../platform/errors.js';
 import { hasContent, listSubfolders, removeTree, type Entry } from '../../platform/file-tree.js';
 import { hashJson, sha256 } from '../../platform/hash.js';
 import { withLock } from '../../platform/lock.js';
-import { readBaseFiles } from '../../repos/build.js';
+import { readBaseFiles } from '../../repos/repos.js';
 import { isInGit } from '../../sandbox/delta.js';
-import type { Layer } from '../../sandbox/layout.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { updateEvidence } from '../evidence.js';
 import {
@@ -19,235 +21,196 @@ import {
   isNewExcess,
   parsePart,
   readSavedPatch,
+  toBaseRun,
   toPatchPath,
   writePairFile,
+  type FixturePart,
   type Part,
 } from '../parts.js';
 import { Checkout } from './checkout.js';
 
-type Fixture = 'setup' | 'plus' | 'minus';
-
-/** The fixtures under a part that do something, lowest first. */
-export function fixturesBelow({ fixtures }: Draft, part: Part): Fixture[] {
-  const chain: Fixture[] = [];
-  for (let below = findPartBelow(part); below; below = findPartBelow(below)) chain.unshift(below);
-  return chain.filter((name) => fixtures[name].patch ?? fixtures[name].script);
-}
-
-/** Changes whenever the files under a part do. */
-export const groundOf = (draft: Draft, part: Part): string =>
-  hashJson([
-    draft.repo.hash,
-    fixturesBelow(draft, part).map((name) => draft.fixtures[name]),
-    draft.fixtures.data,
-  ]);
-
-const isCache = noiseMatcher();
-
-/** The files after a fixture. Its script must run, so they come from a sandbox. */
-export async function filesAfter(
-  draft: Draft,
-  fixture: Fixture,
-  base: Entry[],
-  sandboxes: Sandboxes,
-): Promise<Entry[]> {
-  const layer: Layer = await (fixture === 'setup'
-    ? sandboxes.shared(draft)
-    : sandboxes.workspace(draft, fixture));
-  const files = new Map(base.map((file) => [file.path, file]));
-  for (const entry of layer.entries.filter(({ path }) => !isInGit(path.toLowerCase()))) {
-    if (hasContent(entry) && (files.has(entry.path) || !isCache(entry.path)))
-      files.set(entry.path, entry);
-    else files.delete(entry.path);
-  }
-  return [...files.values()];
-}
-
-/** A git checkout in which one part of a pair is edited, on top of commits for what lies below it. */
+/** A checkout of one part of a pair. The repository and the fixtures below the part are commits. */
 export interface WorkingCopy {
   id: string;
   part: Part;
   folder: string;
-  /** The parts of its saved patch that no longer fit. Their hunks are in .rej files. */
+  /** Where the saved patch no longer fits. Those hunks are in .rej files. */
   conflicts: string[];
 }
 
-interface State {
+/** What a working copy remembers in .git/paranoia.json. */
+interface SyncState {
   /** The last commit below the part. */
   start: string;
+  /** The result of `hashBelow` when the working copy was made. */
   ground: string;
-  /** Hashes of the pair's patch and of the checkout when the two were last the same. */
+  /** The hash of the pair's patch, when that and the working copy were last the same. */
   saved: string;
+  /** The result of `hashCheckout` at that same moment. */
   contents: string;
   conflicts: string[];
 }
 
-const folderOf = (dataset: Dataset, id: string, part: Part) =>
-  privatePath(dataset, 'work', id, part.replace('/', '.'));
+function readState(checkout: Checkout): SyncState | undefined {
+  const path = checkout.gitPath('paranoia.json');
+  return existsSync(path) ? (JSON.parse(readFileSync(path, 'utf8')) as SyncState) : undefined;
+}
 
-/** Git commands in a working copy take turns. The lock lies outside it, since it may be made again. */
+const writeState = (checkout: Checkout, state: SyncState): void =>
+  writeAtomic(checkout.gitPath('paranoia.json'), toJson(state));
+
+async function hashCheckout(checkout: Checkout, start: string): Promise<string> {
+  const changes = await checkout.diffSince(start);
+  return `${await checkout.readHead()} ${sha256(changes)}`;
+}
+
+const hasEdits = async (checkout: Checkout, state: SyncState): Promise<boolean> =>
+  state.contents !== (await hashCheckout(checkout, state.start));
+
+const locateCheckout = (dataset: Dataset, id: string, part: Part): Checkout =>
+  new Checkout(privatePath(dataset, 'work', id, parsePart(part).replace('/', '.')));
+
+/** The parts of a pair that have a working copy. */
+export const listOpenParts = (dataset: Dataset, id: string): Part[] =>
+  listSubfolders(privatePath(dataset, 'work', id)).map((name) => name.replace('.', '/'));
+
+/** The working copy that a folder lies in, if any. */
+export function findWorkingCopy(
+  { root }: Dataset,
+  folder: string,
+): { id: string; part: Part } | undefined {
+  const [repo, name, part] = relative(join(root, '.paranoia', 'work'), folder).split(sep);
+  if (!repo || repo === '..' || !name || !part) return undefined;
+  return { id: `${repo}/${name}`, part: part.replace('.', '/') };
+}
+
+/** The lock lies outside the working copy, since that folder may be deleted and made again. */
 const withWorkingCopyLock = <T>(dataset: Dataset, id: string, part: Part, work: () => Promise<T>) =>
   withLock(privatePath(dataset, `lock-${sha256(`${id} ${part}`).slice(0, 16)}`), work);
 
-function stateOf(checkout: Checkout): State | undefined {
-  const path = checkout.inGit('paranoia.json');
-  return existsSync(path) ? (JSON.parse(readFileSync(path, 'utf8')) as State) : undefined;
-}
-
-async function contentsOf(checkout: Checkout, start: string): Promise<string> {
-  const changes = await checkout.changesSince(start);
-  return `${await checkout.head()} ${sha256(changes)}`;
-}
-
-/** A further run starts as the one that it varies, since it must do that work too. */
-function seedFor(draft: Draft, part: Part): Buffer {
-  const own = readSavedPatch(draft.folder, part);
-  if (part.endsWith('/minus'))
-    return own.length ? own : seedFor(draft, part.slice(0, -'/minus'.length));
-  return isNewExcess(draft, part) ? readSavedPatch(draft.folder, 'reference') : own;
-}
-
-async function build(
-  folder: string,
-  draft: Draft,
-  part: Part,
-  sandboxes: Sandboxes,
-): Promise<void> {
-  const base = await readBaseFiles(draft.repo, sandboxes);
-  await removeTree(folder);
-  await writeFolderAtomic(folder, async (building) => {
-    const checkout = await Checkout.create(building);
-    let start = await checkout.commitTree(base, `${draft.repo.name} at its pin`);
-    for (const fixture of fixturesBelow(draft, part)) {
-      start = await checkout.commitTree(
-        await filesAfter(draft, fixture, base, sandboxes),
-        `Fixture: ${fixture}`,
-      );
-    }
-    await checkout.git('tag', 'start');
-    const conflicts = await checkout.restore(
-      `${draft.path}/${toPatchPath(part)}`,
-      seedFor(draft, part),
-    );
-    const [saved, contents] = [
-      sha256(readSavedPatch(draft.folder, part)),
-      await contentsOf(checkout, start),
-    ];
-    const state: State = { start, ground: groundOf(draft, part), saved, contents, conflicts };
-    writeAtomic(checkout.inGit('paranoia.json'), toJson(state));
-  });
-}
-
-export interface OpenOptions extends ExecutionOptions {
+interface OpenOptions extends ExecutionOptions {
   /** Throws away edits that were not captured. */
   discard?: boolean;
 }
 
-async function open(
-  dataset: Dataset,
-  id: string,
-  part: Part,
-  options: OpenOptions,
-): Promise<WorkingCopy> {
-  const draft = readDraft(dataset, id);
-  const folder = folderOf(dataset, id, parsePart(part));
-  const checkout = new Checkout(folder);
-  const state = options.discard ? undefined : stateOf(checkout);
-  const saved = readSavedPatch(draft.folder, part);
-  const isCurrent = state?.ground === groundOf(draft, part) && state.saved === sha256(saved);
-  const isEdited =
-    state !== undefined && state.contents !== (await contentsOf(checkout, state.start));
-  if (isEdited && !isCurrent) {
-    throw new InputError({
-      file: relative(dataset.root, folder),
-      message: 'this working copy has edits, and the pair has changed under it',
-      hint: `\`paranoia pair capture ${id} --part ${part} --force\` keeps the edits; \`pair edit --discard\` drops them.`,
-    });
-  }
-  // One that holds only its seed is made again, as the run that it copies may have changed.
-  const isSeeded = !saved.length && seedFor(draft, part).length > 0;
-  if (!isCurrent || (isSeeded && !isEdited))
-    await build(folder, draft, part, new Sandboxes(dataset, options));
-  return { id, part, folder, conflicts: stateOf(checkout)?.conflicts ?? [] };
-}
-
-/** Opens a part's working copy as it was left, or makes it afresh from the pair's files. */
+/** Opens a part's working copy as it was left, or makes a new one from the pair's files. */
 export const openWorkingCopy = (
   dataset: Dataset,
   id: string,
   part: Part,
   options: OpenOptions = {},
 ): Promise<WorkingCopy> =>
-  withWorkingCopyLock(dataset, id, part, () => open(dataset, id, part, options));
+  withWorkingCopyLock(dataset, id, part, async () => {
+    const draft = readDraft(dataset, id);
+    const checkout = locateCheckout(dataset, id, part);
+    const { folder } = checkout;
+    const state = options.discard ? undefined : readState(checkout);
+    const saved = readSavedPatch(draft.folder, part);
+    const isCurrent = state?.ground === hashBelow(draft, part) && state.saved === sha256(saved);
+    const isEdited = state !== undefined && (await hasEdits(checkout, state));
+    if (isEdited && !isCurrent) {
+      throw new InputError({
+        file: relative(dataset.root, folder),
+        message: 'this working copy has edits, and the pair has changed under it',
+        hint: `\`paranoia pair capture ${id} --part ${part} --force\` keeps the edits; \`pair edit --discard\` drops them.`,
+      });
+    }
+    // An unedited copy of another run's patch is made again, since that run may have changed.
+    const isCopyOfRun = !saved.length && readStartingPatch(draft, part).length > 0;
+    if (!isCurrent || (isCopyOfRun && !isEdited)) {
+      await createWorkingCopy(folder, draft, part, new Sandboxes(dataset, options));
+    }
+    return { id, part, folder, conflicts: readState(checkout)?.conflicts ?? [] };
+  });
+
+async function createWorkingCopy(
+  folder: string,
+  draft: Draft,
+  part: Part,
+  sandboxes: Sandboxes,
+): Promise<void> {
+  const baseFiles = await readBaseFiles(draft.repo, sandboxes);
+  await removeTree(folder);
+  await writeFolderAtomic(folder, async (tempFolder) => {
+    const checkout = await Checkout.create(tempFolder);
+    let start = await checkout.commitTree(baseFiles, `${draft.repo.name} at its pin`);
+    for (const fixture of listFixturesBelow(draft, part)) {
+      const files = await applyFixture(draft, fixture, baseFiles, sandboxes);
+      start = await checkout.commitTree(files, `Fixture: ${fixture}`);
+    }
+    await checkout.git('tag', 'start');
+    const file = `${draft.path}/${toPatchPath(part)}`;
+    const conflicts = await checkout.applyPatch(file, readStartingPatch(draft, part));
+    writeState(checkout, {
+      start,
+      ground: hashBelow(draft, part),
+      saved: sha256(readSavedPatch(draft.folder, part)),
+      contents: await hashCheckout(checkout, start),
+      conflicts,
+    });
+  });
+}
+
+/**
+ * A new excess run starts from the reference's patch, and a run's E− form from that run's patch,
+ * since each has to do that work too.
+ */
+function readStartingPatch(draft: Draft, part: Part): Buffer {
+  const own = readSavedPatch(draft.folder, part);
+  const baseRun = toBaseRun(part);
+  if (baseRun !== part) return own.length ? own : readStartingPatch(draft, baseRun);
+  return isNewExcess(draft, part) ? readSavedPatch(draft.folder, 'reference') : own;
+}
+
+/** The fixtures below a part that have a patch or a script, in the order in which they apply. */
+function listFixturesBelow({ fixtures }: Draft, part: Part): FixturePart[] {
+  const names: FixturePart[] = [];
+  for (let name = findPartBelow(part); name; name = findPartBelow(name)) names.unshift(name);
+  return names.filter((name) => fixtures[name].patch ?? fixtures[name].script);
+}
+
+/** A hash of everything that decides the files on top of which a part is written. */
+const hashBelow = (draft: Draft, part: Part): string =>
+  hashJson([
+    draft.repo.hash,
+    listFixturesBelow(draft, part).map((name) => draft.fixtures[name]),
+    draft.fixtures.data,
+  ]);
+
+/** Returns the repository's files after a fixture. A fixture may be a script, so it needs a sandbox. */
+async function applyFixture(
+  draft: Draft,
+  fixture: FixturePart,
+  baseFiles: Entry[],
+  sandboxes: Sandboxes,
+): Promise<Entry[]> {
+  const layer =
+    fixture === 'setup' ? await sandboxes.shared(draft) : await sandboxes.workspace(draft, fixture);
+  const isCache = noiseMatcher();
+  const files = new Map(baseFiles.map((file) => [file.path, file]));
+  for (const entry of layer.entries) {
+    const { path } = entry;
+    if (isInGit(path.toLowerCase())) continue;
+    if (hasContent(entry) && (files.has(path) || !isCache(path))) files.set(path, entry);
+    else files.delete(path);
+  }
+  return [...files.values()];
+}
 
 export interface Capture {
   id: string;
   part: Part;
   file: string;
-  /** Whether the file had to be written. */
+  /** Whether the patch differs from the one that was saved before. */
   changed: boolean;
   commits: number;
   paths: string[];
 }
 
-async function savePatch(
-  dataset: Dataset,
-  id: string,
-  part: Part,
-  force: boolean,
-): Promise<Capture> {
-  const checkout = new Checkout(folderOf(dataset, id, parsePart(part)));
-  const state = stateOf(checkout);
-  const draft = readDraft(dataset, id);
-  const file = `${draft.path}/${toPatchPath(part)}`;
-  const refuse = (message: string, hint: string) => new InputError({ file, message, hint });
-  if (!state)
-    throw refuse(
-      'it has no working copy',
-      `Open one with \`paranoia pair edit ${id} --part ${part}\`.`,
-    );
-  if (!(await checkout.succeeds('merge-base', '--is-ancestor', state.start, 'HEAD'))) {
-    throw refuse(
-      'a commit below this part was rewritten',
-      'In the working copy, run `git reset --soft start`.',
-    );
-  }
-
-  const before = readSavedPatch(draft.folder, part);
-  const isEdited = state.contents !== (await contentsOf(checkout, state.start));
-  const changedMeanwhile = () =>
-    refuse('it has changed since its working copy was opened', '--force overwrites it.');
-  if (isEdited && !force && state.saved !== sha256(before)) throw changedMeanwhile();
-  const count = async (...flags: string[]) =>
-    Number(await checkout.git('rev-list', '--count', ...flags, `${state.start}..HEAD`));
-  let patch = before;
-  if (isEdited || force || isNewExcess(draft, part)) {
-    // A merge has no patch of its own, so history with one is kept as a single diff.
-    const isSeries = (await count()) > 0 && !(await count('--merges'));
-    if (isSeries && (await checkout.changesSince('HEAD')).length) await checkout.commit('Edits');
-    patch = await checkout.changesSince(state.start);
-    if (isSeries && patch.length) patch = await checkout.commitsSince(state.start);
-    readPatch(file, patch);
-    withDatasetLock(dataset, () => {
-      const now = readDraft(dataset, id);
-      if (!force && !readSavedPatch(now.folder, part).equals(before)) throw changedMeanwhile();
-      writePairFile(dataset, id, toPatchPath(part), patch);
-      updateEvidence(dataset, now);
-    });
-    const contents = await contentsOf(checkout, state.start);
-    writeAtomic(
-      checkout.inGit('paranoia.json'),
-      toJson({ ...state, saved: sha256(patch), contents, conflicts: [] }),
-    );
-  }
-  const paths = [...new Set(readPatch(file, patch)?.files.map(getPatchedPath))];
-  return { id, part, file, changed: !patch.equals(before), commits: await count(), paths };
-}
-
 interface CaptureOptions {
   /** Overwrites a patch that has changed since the working copy was opened. */
   force?: boolean;
-  /** Edits the working copy first. No other command uses it until the edit is captured. */
+  /** Edits the working copy first. No other command can use it until the edit has been captured. */
   edit?: () => unknown;
 }
 
@@ -263,17 +226,61 @@ export const capture = (
     return savePatch(dataset, id, part, force);
   });
 
-/** The parts of a pair that have a working copy. */
-export const listOpenParts = (dataset: Dataset, id: string): Part[] =>
-  listSubfolders(privatePath(dataset, 'work', id)).map((name) => name.replace('.', '/'));
+async function savePatch(
+  dataset: Dataset,
+  id: string,
+  part: Part,
+  force: boolean,
+): Promise<Capture> {
+  const checkout = locateCheckout(dataset, id, part);
+  const state = readState(checkout);
+  const draft = readDraft(dataset, id);
+  const file = `${draft.path}/${toPatchPath(part)}`;
+  if (!state) {
+    const hint = `Open one with \`paranoia pair edit ${id} --part ${part}\`.`;
+    throw new InputError({ file, message: 'it has no working copy', hint });
+  }
+  if (!(await checkout.tryGit('merge-base', '--is-ancestor', state.start, 'HEAD'))) {
+    const hint = 'In the working copy, run `git reset --soft start`.';
+    throw new InputError({ file, message: 'a commit below this part was rewritten', hint });
+  }
 
-/** The working copy that a folder lies in. */
-export function findWorkingCopy(
-  { root }: Dataset,
-  folder: string,
-): { id: string; part: Part } | undefined {
-  const [repo, name, part] = relative(join(root, '.paranoia', 'work'), folder).split(sep);
-  return repo && repo !== '..' && name && part
-    ? { id: `${repo}/${name}`, part: part.replace('.', '/') }
-    : undefined;
+  function refuseOverwrite(): void {
+    if (force) return;
+    const message = 'it has changed since its working copy was opened';
+    throw new InputError({ file, message, hint: '--force overwrites it.' });
+  }
+  const before = readSavedPatch(draft.folder, part);
+  const isEdited = await hasEdits(checkout, state);
+  if (isEdited && state.saved !== sha256(before)) refuseOverwrite();
+
+  const needsSaving = isEdited || force || isNewExcess(draft, part);
+  const patch = needsSaving ? await makePatch(checkout, state.start) : before;
+  // Reading the patch refuses one that the pair could not load, before it is saved.
+  const paths = [...new Set(readPatch(file, patch)?.files.map(getPatchedPath))];
+  if (needsSaving) {
+    withDatasetLock(dataset, () => {
+      const current = readDraft(dataset, id);
+      if (!readSavedPatch(current.folder, part).equals(before)) refuseOverwrite();
+      writePairFile(dataset, id, toPatchPath(part), patch);
+      updateEvidence(dataset, current);
+    });
+    const contents = await hashCheckout(checkout, state.start);
+    writeState(checkout, { ...state, saved: sha256(patch), contents, conflicts: [] });
+  }
+  const commits = await countCommits(checkout, state.start);
+  return { id, part, file, changed: !patch.equals(before), commits, paths };
 }
+
+/** If the author has made commits, the patch is a series that keeps them. Otherwise it is one diff. */
+async function makePatch(checkout: Checkout, start: string): Promise<Buffer> {
+  // A merge has no patch of its own, so a history with a merge is also kept as one diff.
+  const isSeries =
+    (await countCommits(checkout, start)) > 0 && !(await countCommits(checkout, start, '--merges'));
+  if (isSeries && (await checkout.diffSince('HEAD')).length) await checkout.commit('Edits');
+  const diff = await checkout.diffSince(start);
+  return isSeries && diff.length ? checkout.formatCommitsSince(start) : diff;
+}
+
+const countCommits = async (checkout: Checkout, start: string, ...flags: string[]) =>
+  Number(await checkout.git('rev-list', '--count', ...flags, `${start}..HEAD`));

@@ -6,7 +6,7 @@ import {
   deletePath,
   openEditor,
   openShell,
-  readLines,
+  readCopyLines,
   resolveInCopy,
   restoreCheckpoint,
   saveCheckpoint,
@@ -169,7 +169,12 @@ async function applyQuickEdits(copy: WorkingCopy, edits: QuickEdit[]): Promise<v
       if (first === undefined && text === null) {
         await deletePath(copy, path);
       } else {
-        spliceLines(copy, path, { first: first ?? readLines(copy, path).length + 1, count }, text);
+        spliceLines(
+          copy,
+          path,
+          { first: first ?? readCopyLines(copy, path).length + 1, count },
+          text,
+        );
       }
     }
   } catch (error) {

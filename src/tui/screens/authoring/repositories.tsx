@@ -3,7 +3,7 @@ import { movePin } from '../../../authoring/working-copy/move-pin.js';
 import { openDataset } from '../../../dataset/dataset.js';
 import { plural } from '../../../platform/text.js';
 import { importInstances } from '../../../repos/import.js';
-import { listRepos } from '../../../repos/list.js';
+import { listRepos } from '../../../repos/repos.js';
 import { vetRepo } from '../../../repos/vet.js';
 import { renderRebasedPatches, renderVetReport } from '../../../views/repos.js';
 import { styled } from '../../../views/spans.js';

@@ -6,7 +6,7 @@ import { toggleTracking } from '../../../authoring/evidence.js';
 import { isFixture, toPatchPath, type Part } from '../../../authoring/parts.js';
 import {
   deletePath,
-  listFiles,
+  listCopyFiles,
   openEditor,
   openShell,
   resolveInCopy,
@@ -41,7 +41,7 @@ export function openPartEditor(
     // The copy may hold edits that were never saved: those from a shell that is still open, or the
     // reference's edits, with which a new excess run starts.
     if (!copy.conflicts.length) await session.save();
-    studio.push(<FileList session={session} initialFiles={await listFiles(copy)} />);
+    studio.push(<FileList session={session} initialFiles={await listCopyFiles(copy)} />);
     if (copy.conflicts.length) {
       const advice =
         'Parts of the saved patch no longer fit. Make those edits again. The first edit saves this copy in its place, without them.';
@@ -71,7 +71,7 @@ function findUntrackedKey(part: Part) {
 function FileList({ session, initialFiles }: { session: EditSession; initialFiles: string[] }) {
   const studio = useStudio();
   const { copy, dataset } = session;
-  const { value: files = initialFiles } = useTask('listing', () => listFiles(copy), [
+  const { value: files = initialFiles } = useTask('listing', () => listCopyFiles(copy), [
     studio.filesVersion,
   ]);
   const list = useList(

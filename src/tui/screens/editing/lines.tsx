@@ -3,11 +3,12 @@ import { useMemo, useState } from 'react';
 import {
   deletePath,
   openEditor,
-  readLines,
+  readCopyLines,
   resolveInCopy,
   searchFiles,
   spliceLines,
 } from '../../../authoring/working-copy/edit-files.js';
+import type { AddedLine as FileLine } from '../../../dataset/pair/patch.js';
 import { styled } from '../../../views/spans.js';
 import { List, useList, type Column } from '../../components/list.js';
 import { Screen } from '../../components/screen.js';
@@ -73,7 +74,7 @@ export function FileLines(props: { session: EditSession; path: string; initialLi
   const { session, path, initialLine = 1 } = props;
   const studio = useStudio();
   const lines = useMemo(
-    () => readLines(session.copy, path).map((text, index) => ({ path, line: index + 1, text })),
+    () => readCopyLines(session.copy, path).map((text, index) => ({ path, line: index + 1, text })),
     [studio.filesVersion],
   );
   const list = useList(lines, { initialIndex: initialLine - 1, searchText: ({ text }) => text });

@@ -1,11 +1,50 @@
+// Lists a dataset's repositories, builds them, and reads the files that a build leaves.
+
+import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { loadableRepos, loadRepo, repoNames, type Repo } from '../dataset/repo.js';
+import { loadableRepos, loadRepo, pairNames, repoNames, type Repo } from '../dataset/repo.js';
+import type { RepoSpec } from '../dataset/schemas/repo.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
-import { EnvironmentError, InputError } from '../platform/errors.js';
+import {
+  collectProblems,
+  EnvironmentError,
+  formatProblem,
+  InputError,
+  type Problem,
+} from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { readSourceFiles } from '../sandbox/git-source.js';
 import { withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
+import { listBaseTaskIds } from './base-tasks.js';
+
+export interface ListedRepo {
+  name: string;
+  /** Where its code comes from, in words. This is empty if repo.yaml is broken. */
+  source: string;
+  pairs: number;
+  tasks: number;
+  problem: string | null;
+}
+
+export const listRepos = (dataset: Dataset): ListedRepo[] =>
+  repoNames(dataset).map((name) => {
+    const problems: Problem[] = [];
+    const repo = collectProblems(problems, () => loadRepo(dataset, name));
+    return {
+      name,
+      source: repo ? describeSource(repo.spec) : '',
+      pairs: pairNames(join(dataset.root, 'pairs', name)).length,
+      tasks: listBaseTaskIds(dataset, name).length,
+      problem: problems.map(formatProblem).join('\n') || null,
+    };
+  });
+
+function describeSource({ source, image }: RepoSpec): string {
+  if ('git' in source) return `${source.git} at ${source.commit.slice(0, 12)}`;
+  if ('path' in source) return `folder ${source.path}`;
+  return `${source.image_path} in ${image && 'name' in image ? image.name : 'its own image'}`;
+}
 
 export type BuiltRepo =
   | {
@@ -18,14 +57,14 @@ export type BuiltRepo =
     }
   | { name: string; built: false; cause: 'input' | 'environment'; message: string };
 
-/** Builds each repository's image and runs its setup, unless that content is built already. */
+/** Builds each repository's image and runs its setup, unless the same content was built before. */
 export async function buildRepos(
   dataset: Dataset,
   options: ExecutionOptions & { repos?: string[] } = {},
 ): Promise<BuiltRepo[]> {
-  const results: BuiltRepo[] = [];
   const names = options.repos?.length ? options.repos : repoNames(dataset);
   new Sandboxes(dataset, options).requireConsent(loadableRepos(dataset, names));
+  const results: BuiltRepo[] = [];
   for (const name of names) {
     try {
       const base = await new Sandboxes(dataset, options).base(loadRepo(dataset, name));
