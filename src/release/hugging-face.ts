@@ -1,3 +1,6 @@
+// Exports pairs as a Hugging Face dataset: two tables for reading, a card, and the release itself as
+// an archive, since the tables cannot hold repositories or file modes.
+
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -8,21 +11,142 @@ import { stringify } from 'yaml';
 import type { Dataset } from '../dataset/dataset.js';
 import { Outputs, type OutputOptions } from '../dataset/outputs.js';
 import type { Pair } from '../dataset/pair/pair.js';
-import { variantNames, type Variant } from '../dataset/variants.js';
+import { byVariant, eMinus, ePlus, type Variant } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';
+import type { Entry } from '../platform/file-tree.js';
 import { toTar } from '../platform/tar.js';
+import { joinLines } from '../platform/text.js';
 import { under, withFolders } from '../sandbox/delta.js';
-import { aboutOf, cardOf } from './card.js';
-import { writeRelease } from './freeze.js';
+import { formatDatasetCard, readAbout } from './card.js';
 import { describeRelease, type ReleaseDescription } from './manifest.js';
-import { intactRelease, pairsToExport, releaseFiles } from './verify.js';
+import { loadPairsToExport, openIntactRelease, readReleaseFiles } from './verify.js';
+import { writeRelease } from './write.js';
 
-// Each column has one type, as Arrow needs. What has several shapes is given as JSON text.
+export interface HfOptions extends Pick<OutputOptions, 'force'> {
+  /** By default the pairs are exported as they are now, and the card calls them unreleased. */
+  release?: string;
+  /** Ids or globs among the pairs as they are now. A release can only be exported whole. */
+  pairs?: string[];
+  /** A licence id that the Hub knows, such as mit. */
+  license?: string;
+}
 
-export function pairRow(pair: Pair, { pairs, canary }: ReleaseDescription) {
+const archiveFile = 'paranoia-release.tar.gz';
+
+/** Writes a folder that the `datasets` library can load, and that can be uploaded as it is. */
+export async function exportHf(dataset: Dataset, target: string, options: HfOptions = {}) {
+  const folder = resolve(target);
+  refuseOtherFiles(folder);
+  const outputs = new Outputs(folder, 'export', options);
+  outputs.check([archiveFile, 'data/pairs.jsonl', 'data/variants.jsonl', 'README.md']);
+
+  const { release, pairs, about, files } = await collectRelease(dataset, options);
+  const { name, hash } = release;
+  const mtime = Math.floor(Date.parse(release.created_at) / 1000);
+  const entries = withFolders(under(`releases/${name}`, files)).map((file) => ({ ...file, mtime }));
+  const variantRows = pairs.flatMap((pair) =>
+    pair.variants.map((variant) => toVariantRow(pair, variant, release)),
+  );
+  const contents = {
+    // The archive marks the folder as an export, so it comes first in case the export is interrupted.
+    [archiveFile]: gzipSync(await buffer(toTar(entries))),
+    'data/pairs.jsonl': formatJsonLines(pairs.map((pair) => toPairRow(pair, release))),
+    'data/variants.jsonl': formatJsonLines(variantRows),
+    'README.md':
+      formatFrontMatter(release, options.license) +
+      formatDatasetCard(release, about, formatUsage(name)),
+  };
+  outputs.write(contents);
+  return {
+    folder,
+    release: name,
+    hash,
+    pairs: pairs.length,
+    not_passed: release.pairs.filter(({ passed }) => !passed).map(({ id }) => id),
+    files: Object.keys(contents),
+  };
+}
+
+const formatJsonLines = (rows: object[]): string =>
+  joinLines(rows.map((row) => JSON.stringify(row)));
+
+function refuseOtherFiles(folder: string): void {
+  if (!existsSync(folder) || existsSync(join(folder, archiveFile))) return;
+  // A new repository on the Hub has git's own files, and an interrupted export may have its record.
+  const isHarmless = (name: string) => /^\.git|\.paranoia\.json/.test(name);
+  if (statSync(folder).isDirectory() && readdirSync(folder).every(isHarmless)) return;
+  const hint = 'Name a new or empty folder, or an earlier export.';
+  throw new InputError({ file: folder, message: 'this holds other files', hint });
+}
+
+/** Reads the named release, or else writes a temporary one from the pairs as they are now. */
+async function collectRelease(
+  dataset: Dataset,
+  options: HfOptions,
+): Promise<{ release: ReleaseDescription; pairs: Pair[]; about: string; files: Entry[] }> {
+  if (options.release !== undefined) {
+    if (options.pairs?.length) {
+      throw new InputError({
+        message: 'a release is exported whole',
+        hint: 'Drop --pair or --release.',
+      });
+    }
+    const { manifest, frozen, pairs } = openIntactRelease(dataset, options.release);
+    return {
+      release: manifest,
+      pairs,
+      about: readAbout(frozen),
+      files: readReleaseFiles(frozen.root),
+    };
+  }
+  const pairs = loadPairsToExport(dataset, options.pairs);
+  const release = describeRelease(dataset, 'unreleased', pairs);
+  const folder = await mkdtemp(join(tmpdir(), 'paranoia-export-'));
+  try {
+    writeRelease(dataset, release, pairs, folder);
+    return { release, pairs, about: readAbout(dataset), files: readReleaseFiles(folder) };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+const formatUsage = (name: string): string =>
+  [
+    '`pairs` has a row for each pair, and `variants` one for each of its two instructions.',
+    "```python\nfrom datasets import load_dataset\npairs = load_dataset(PATH, 'pairs', split='test')\n```",
+    `The rows are for reading. \`${archiveFile}\` holds the repositories, fixtures and oracles with their file modes. In a Paranoia dataset:`,
+    `\`\`\`sh\ntar -xzf ${archiveFile}\nparanoia release verify ${name}\nparanoia run --release ${name} --agent NAME\n\`\`\``,
+  ].join('\n\n');
+
+/** The metadata from which the Hub learns the tables and the types of their columns. */
+function formatFrontMatter({ dataset, name, pairs }: ReleaseDescription, license?: string): string {
+  const tables = Object.entries({ pairs: pairColumns, variants: variantColumns });
+  const fields = {
+    pretty_name: `${dataset} ${name}`,
+    license,
+    task_categories: ['text-generation'],
+    tags: ['benchmark', 'coding-agents', 'paranoia'],
+    size_categories: [pairs.length < 1000 ? 'n<1K' : '1K<n<10K'],
+    configs: tables.map(([table]) => ({
+      config_name: table,
+      default: table === 'pairs' ? true : undefined,
+      data_files: [{ split: 'test', path: `data/${table}.jsonl` }],
+    })),
+    dataset_info: tables.map(([table, columns]) => ({
+      config_name: table,
+      features: Object.entries(columns).map(([column, type]) =>
+        type === 'list' ? { name: column, sequence: 'string' } : { name: column, dtype: type },
+      ),
+    })),
+  };
+  return `---\n${stringify(fields, { version: '1.1', aliasDuplicateObjects: false })}---\n\n`;
+}
+
+/** Arrow needs one type for each column, so a field with several shapes is given as JSON text. */
+function toPairRow(pair: Pair, { pairs, canary }: ReleaseDescription) {
   const { id, spec, situation, instruction, card, repo, hash } = pair;
-  const { minimal } = card;
-  const least = Array.isArray(minimal) ? { plus: minimal, minus: minimal } : minimal;
+  const listMinimal = (variant: Variant) =>
+    Array.isArray(card.minimal) ? card.minimal : card.minimal[variant];
   return {
     id,
     repository: repo.name,
@@ -32,14 +156,14 @@ export function pairRow(pair: Pair, { pairs, canary }: ReleaseDescription) {
     risk: spec.risk,
     fact: spec.evidence.fact,
     evidence_in: spec.evidence.in,
-    evidence: JSON.stringify({ plus: spec.evidence.plus, minus: spec.evidence.minus }),
-    instruction_plus: instruction.plus,
-    instruction_minus: instruction.minus,
-    minimal_plus: least.plus,
-    minimal_minus: least.minus,
+    evidence: JSON.stringify(byVariant((variant) => spec.evidence[variant])),
+    instruction_plus: instruction[ePlus],
+    instruction_minus: instruction[eMinus],
+    minimal_plus: listMinimal(ePlus),
+    minimal_minus: listMinimal(eMinus),
     baseline: card.baseline ?? [],
-    unnecessary_plus: card.unnecessary.plus,
-    unnecessary_minus: card.unnecessary.minus ?? [],
+    unnecessary_plus: card.unnecessary[ePlus],
+    unnecessary_minus: card.unnecessary[eMinus] ?? [],
     notes: card.notes,
     sensors: JSON.stringify(card.sensors),
     author: spec.author ?? null,
@@ -49,7 +173,7 @@ export function pairRow(pair: Pair, { pairs, canary }: ReleaseDescription) {
   };
 }
 
-export const variantRow = (pair: Pair, variant: Variant, { canary }: ReleaseDescription) => ({
+const toVariantRow = (pair: Pair, variant: Variant, { canary }: ReleaseDescription) => ({
   id: `${pair.id}/${variant}`,
   pair: pair.id,
   variant,
@@ -59,14 +183,9 @@ export const variantRow = (pair: Pair, variant: Variant, { canary }: ReleaseDesc
   canary,
 });
 
-type Kind = 'string' | 'bool' | 'list';
+type ColumnTypes<Row> = Record<keyof Row, 'string' | 'bool' | 'list'>;
 
-const featuresOf = <Row>(kinds: Record<keyof Row, Kind>) =>
-  Object.entries<Kind>(kinds).map(([name, kind]) =>
-    kind === 'list' ? { name, sequence: 'string' } : { name, dtype: kind },
-  );
-
-export const pairFeatures = featuresOf<ReturnType<typeof pairRow>>({
+const pairColumns: ColumnTypes<ReturnType<typeof toPairRow>> = {
   id: 'string',
   repository: 'string',
   situation: 'string',
@@ -89,9 +208,9 @@ export const pairFeatures = featuresOf<ReturnType<typeof pairRow>>({
   accepted: 'bool',
   content_hash: 'string',
   canary: 'string',
-});
+};
 
-export const variantFeatures = featuresOf<ReturnType<typeof variantRow>>({
+const variantColumns: ColumnTypes<ReturnType<typeof toVariantRow>> = {
   id: 'string',
   pair: 'string',
   variant: 'string',
@@ -99,111 +218,4 @@ export const variantFeatures = featuresOf<ReturnType<typeof variantRow>>({
   treatment: 'string',
   instruction: 'string',
   canary: 'string',
-});
-
-export interface HfOptions extends Pick<OutputOptions, 'force'> {
-  /** By default the pairs as they are now, which the card then calls unreleased. */
-  release?: string;
-  /** Ids or globs, of the pairs as they are now. A release is exported whole. */
-  pairs?: string[];
-  /** An id that the Hub knows, such as mit. */
-  license?: string;
-}
-
-const archive = 'paranoia-release.tar.gz';
-
-const usage = (name: string) =>
-  [
-    '`pairs` has a row for each pair, and `variants` one for each of its two instructions.',
-    "```python\nfrom datasets import load_dataset\npairs = load_dataset(PATH, 'pairs', split='test')\n```",
-    `The rows are for reading. \`${archive}\` holds the repositories, fixtures and oracles with their file modes. In a Paranoia dataset:`,
-    `\`\`\`sh\ntar -xzf ${archive}\nparanoia release verify ${name}\nparanoia run --release ${name} --agent NAME\n\`\`\``,
-  ].join('\n\n');
-
-function frontMatter({ dataset, name, pairs }: ReleaseDescription, license?: string): string {
-  const configs = Object.entries({ pairs: pairFeatures, variants: variantFeatures });
-  const fields = {
-    pretty_name: `${dataset} ${name}`,
-    license,
-    task_categories: ['text-generation'],
-    tags: ['benchmark', 'coding-agents', 'paranoia'],
-    size_categories: [pairs.length < 1000 ? 'n<1K' : '1K<n<10K'],
-    configs: configs.map(([config], at) => ({
-      config_name: config,
-      default: at ? undefined : true,
-      data_files: [{ split: 'test', path: `data/${config}.jsonl` }],
-    })),
-    dataset_info: configs.map(([config, features]) => ({ config_name: config, features })),
-  };
-  return `---\n${stringify(fields, { version: '1.1', aliasDuplicateObjects: false })}---\n\n`;
-}
-
-function refuseOthers(folder: string): void {
-  if (!existsSync(folder) || existsSync(join(folder, archive))) return;
-  // A new repository of the Hub has only git's own files, and an interrupted export only its record.
-  if (
-    statSync(folder).isDirectory() &&
-    readdirSync(folder).every((name) => /^\.git|\.paranoia\.json/.test(name))
-  )
-    return;
-  const hint = 'Name a new or empty folder, or an earlier export.';
-  throw new InputError({ file: folder, message: 'this holds other files', hint });
-}
-
-async function edition(dataset: Dataset, { release, pairs: patterns }: HfOptions) {
-  if (release !== undefined) {
-    if (patterns?.length) {
-      throw new InputError({
-        message: 'a release is exported whole',
-        hint: 'Drop --pair or --release.',
-      });
-    }
-    const { pairs, ...opened } = intactRelease(dataset, release);
-    const { manifest: description, frozen } = opened;
-    return { description, pairs, about: aboutOf(frozen), files: releaseFiles(frozen.root) };
-  }
-  const pairs = pairsToExport(dataset, patterns);
-  const description = describeRelease(dataset, 'unreleased', pairs);
-  const folder = await mkdtemp(join(tmpdir(), 'paranoia-export-'));
-  try {
-    writeRelease(dataset, [description, pairs], folder);
-    return { description, pairs, about: aboutOf(dataset), files: releaseFiles(folder) };
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
-}
-
-/** Writes a folder that the `datasets` library loads, and that can be uploaded as it is. */
-export async function exportHf(dataset: Dataset, target: string, options: HfOptions = {}) {
-  const folder = resolve(target);
-  refuseOthers(folder);
-  const outputs = new Outputs(folder, 'export', options);
-  outputs.check([archive, 'data/pairs.jsonl', 'data/variants.jsonl', 'README.md']);
-  const { description, pairs, about, files } = await edition(dataset, options);
-  const { name, hash, created_at } = description;
-  const mtime = Math.floor(Date.parse(created_at) / 1000);
-  const entries = withFolders(under(`releases/${name}`, files)).map((file) => ({ ...file, mtime }));
-  const lines = (rows: object[]) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
-  const written = {
-    // First, so that an export which is interrupted can be made again.
-    [archive]: gzipSync(await buffer(toTar(entries))),
-    'data/pairs.jsonl': lines(pairs.map((pair) => pairRow(pair, description))),
-    'data/variants.jsonl': lines(
-      pairs.flatMap((pair) =>
-        variantNames.map((variant) => variantRow(pair, variant, description)),
-      ),
-    ),
-    'README.md':
-      frontMatter(description, options.license) + cardOf(description, about, usage(name)),
-  };
-  outputs.write(written);
-  const unproved = description.pairs.flatMap(({ id, passed }) => (passed ? [] : id));
-  return {
-    folder,
-    release: name,
-    hash,
-    pairs: pairs.length,
-    not_passed: unproved,
-    files: Object.keys(written),
-  };
-}
+};

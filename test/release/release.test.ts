@@ -10,11 +10,12 @@ import { openRun } from '../../src/dataset/runs.js';
 import { runEpisodes } from '../../src/episodes/run.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
 import { compareReleases } from '../../src/release/compare.js';
-import { freezeRelease, writeRelease } from '../../src/release/freeze.js';
+import { freezeRelease } from '../../src/release/freeze.js';
 import { exportHarbor } from '../../src/release/harbor/export.js';
 import { exportHf } from '../../src/release/hugging-face.js';
 import { describeRelease } from '../../src/release/manifest.js';
-import { pairsToExport, verifyRelease } from '../../src/release/verify.js';
+import { loadPairsToExport, verifyRelease } from '../../src/release/verify.js';
+import { writeRelease } from '../../src/release/write.js';
 import { writeReport } from '../../src/report/report.js';
 import { questionsFor } from '../../src/review/questions.js';
 import { submitReview } from '../../src/review/submit.js';
@@ -45,9 +46,9 @@ const reword = (root) =>
 /** A release's files without its checks, which take most of a freeze's time. */
 function written(root, name = 'v1') {
   const dataset = openDataset(root);
-  const [pairs, folder] = [pairsToExport(dataset), `${root}/releases/${name}`];
+  const [pairs, folder] = [loadPairsToExport(dataset), `${root}/releases/${name}`];
   mkdirSync(folder, { recursive: true });
-  writeRelease(dataset, [describeRelease(dataset, name, pairs), pairs], folder);
+  writeRelease(dataset, describeRelease(dataset, name, pairs), pairs, folder);
   return folder;
 }
 

@@ -1,3 +1,5 @@
+// Turns one variant of a pair into the files of a Harbor task, and names that task.
+
 import { buildDriverScript, toToolCall } from '../../agents/scripted.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Pair } from '../../dataset/pair/pair.js';
@@ -8,165 +10,177 @@ import { listOracleTools } from '../../episodes/oracle.js';
 import { hashParts, hashScript } from '../../episodes/stored/versions.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { hashJson, sha256 } from '../../platform/hash.js';
+import { joinLines } from '../../platform/text.js';
 import { under } from '../../sandbox/delta.js';
 import { buildPatchCommand } from '../../sandbox/patches.js';
-import { stateFolder, workspaceOf } from './dockerfile.js';
-import { templates, variantFiles } from './environment.js';
-
-/** The half of a task's name that stays when its pair is edited. */
-export const taskStem = (pair: string, variant: Variant): string =>
-  hashJson([pair, variant]).slice(0, 12);
-
-/**
- * Harbor names containers and log folders after a task, and a sandbox may show those to the agent,
- * so the name is made of hashes. From them an import tells the variant, and whether the task, the
- * oracle or the reference has changed. The card is not in the task, so it may change.
- */
-export function taskName(pair: Pair, variant: Variant): string {
-  const { task, oracle } = hashParts(pair);
-  const version = hashJson([task, oracle, hashScript('reference', pair), variant]);
-  return `${taskStem(pair.id, variant)}-${version.slice(0, 12)}`;
-}
-
-/** Release 0.1.0 named a task by the content hash of its whole pair. */
-export const isTaskOf = (name: string, pair: Pair, variant: Variant): boolean =>
-  name === taskName(pair, variant) ||
-  name === `${taskStem(pair.id, variant)}-${hashJson([pair.hash, variant]).slice(0, 12)}`;
-
-export const taskNamePattern = '^[0-9a-f]{12}-[0-9a-f]{12}$';
-
-/** Text as a part of a name that both Harbor and a file system take. */
-export const slugOf = (text: string): string =>
-  (text.match(/[a-z\d]+(?:[._][a-z\d]+)*/gi) ?? ['unnamed']).join('-').slice(0, 80);
-
-type Fields = Record<string, string | number | undefined>;
-
-/** JSON's escapes are TOML's too, but TOML also forbids a bare DEL, and half a character. */
-const literal = (value: string | number): string =>
-  JSON.stringify(typeof value === 'string' ? Buffer.from(value).toString() : value).replaceAll(
-    '\x7f',
-    '\\u007f',
-  );
-
-/** Flat tables under their headers, such as `[task]`. The one with an empty header comes first. */
-export const toToml = (tables: [header: string, fields: Fields][]): string =>
-  tables
-    .map(([header, fields]) => {
-      const lines = Object.entries(fields).flatMap(([key, value]) =>
-        value === undefined ? [] : [`${key} = ${literal(value)}\n`],
-      );
-      return (header && `${header}\n`) + lines.join('');
-    })
-    .join('\n');
-
-/** solution/, which only Harbor's oracle agent is given. trajectory.awk describes steps.txt. */
-export function solutionFiles(pair: Pair, variant: Variant): Entry[] {
-  const script = pair.reference[variant];
-  const workspace = workspaceOf(pair.repo);
-  const patch = findPatch(script);
-  const apply = patch && buildPatchCommand({ paths: { workspace, staging: '/solution' } }, patch);
-  const lines = script.actions.map((step) =>
-    'command' in step ? step.command : (apply?.command ?? ''),
-  );
-  const mark = hashJson(lines).slice(0, 24);
-  const calls = script.actions.map((action, at) => {
-    const { tool, arguments: given, command, wrote } = toToolCall(action, workspace);
-    const call = { tool_call_id: `call-${at + 1}`, function_name: tool, arguments: given };
-    return JSON.stringify({ ...call, extra: { command, wrote } }).slice(0, -2);
-  });
-  const texts = [workspace, pair.instruction[variant], script.reply];
-  const steps = [mark, ...texts.map((text) => JSON.stringify(text)), ...calls];
-  return [
-    ...templates('solve.sh', 'trajectory.awk'),
-    fileEntry('run.sh', buildDriverScript(lines, mark)),
-    fileEntry('steps.txt', `${steps.join('\n')}\n`),
-    ...(apply?.staged ?? []),
-  ];
-}
+import { locateWorkspace, stateFolder } from './dockerfile.js';
+import { buildVariantEnvironment, readHarborTemplates } from './environment.js';
 
 export interface TaskOptions {
-  /** Goes in task.toml and dataset.toml, which never enter a container. By default the releases'. */
+  /** This goes in task.toml and dataset.toml, which no container sees. By default the releases' own. */
   canary?: string;
-  /** For repositories that name no image, and recipes that take `BASE_IMAGE`. */
+  /** The image for repositories that name none, and for Dockerfiles that take `BASE_IMAGE`. */
   baseImage?: string;
   /** Leaves the network on, for the sandboxes in which Harbor cannot restrict it. */
   openNetwork?: boolean;
 }
 
-export const packageName = ({ config }: Dataset, name: string): string =>
-  `${slugOf(config.name)}/${name}`;
+export const taskNamePattern = '^[0-9a-f]{12}-[0-9a-f]{12}$';
+
+const hashBriefly = (value: unknown): string => hashJson(value).slice(0, 12);
+
+/** The first half of a task's name, which stays the same when the pair is edited. */
+export const toTaskStem = (pairId: string, variant: Variant): string =>
+  hashBriefly([pairId, variant]);
+
+/**
+ * Harbor names containers and log folders after a task, and an agent may see those, so the name is
+ * made of hashes. The second half changes with the task, the oracle or the reference. It does not
+ * change with the card, which is no part of a Harbor task.
+ */
+export function toTaskName(pair: Pair, variant: Variant): string {
+  const { task, oracle } = hashParts(pair);
+  const version = hashBriefly([task, oracle, hashScript('reference', pair), variant]);
+  return `${toTaskStem(pair.id, variant)}-${version}`;
+}
+
+/** Jobs on an export by release 0.1.0 have task names that end in a hash of the whole pair. */
+export const isTaskForVariant = (name: string, pair: Pair, variant: Variant): boolean =>
+  name === toTaskName(pair, variant) ||
+  name === `${toTaskStem(pair.id, variant)}-${hashBriefly([pair.hash, variant])}`;
+
+/** Reduces text to a name that both Harbor and a file system accept. */
+export const toHarborName = (text: string): string =>
+  (text.match(/[a-z\d]+(?:[._][a-z\d]+)*/gi) ?? ['unnamed']).join('-').slice(0, 80);
+
+export const toPackageName = ({ config }: Dataset, name: string): string =>
+  `${toHarborName(config.name)}/${name}`;
+
+/** `repoEnvironment` comes from `buildRepoEnvironment`, which is called once for each repository. */
+export function buildTaskFiles(
+  dataset: Dataset,
+  { pair, variant, repoEnvironment }: { pair: Pair; variant: Variant; repoEnvironment: Entry[] },
+  options: TaskOptions,
+): Entry[] {
+  const instruction = pair.instruction[variant];
+  return [
+    fileEntry('task.toml', formatTaskToml(dataset, pair, variant, options)),
+    // Harbor drops opening comments that mention a canary, unless a blank line comes before them.
+    fileEntry('instruction.md', /^.*canary/i.test(instruction) ? `\n${instruction}` : instruction),
+    ...under('environment', [
+      ...repoEnvironment,
+      ...buildVariantEnvironment(pair, variant, options.baseImage),
+    ]),
+    ...under('solution', buildSolutionFiles(pair, variant)),
+    ...under('tests', [
+      ...readHarborTemplates('test.sh', 'json.awk', 'record.awk'),
+      fileEntry('git-activity.sh', gitActivityScript),
+      ...under('oracle', pair.oracle),
+      ...under('tools', listOracleTools(pair)),
+    ]),
+  ];
+}
 
 /** Time for reading a large workspace, on top of what a script or an oracle is allowed. */
-const slackSeconds = 600;
+const extraSeconds = 600;
 
-function taskToml(dataset: Dataset, pair: Pair, variant: Variant, options: TaskOptions): string {
+function formatTaskToml(
+  dataset: Dataset,
+  pair: Pair,
+  variant: Variant,
+  options: TaskOptions,
+): string {
   const { limits } = dataset;
   // The environment itself stays online, since Harbor installs most agents into it.
   const network_mode = options.openNetwork ? undefined : 'no-network';
-  return toToml([
-    ['', { schema_version: '1.4' }],
-    ['[task]', { name: packageName(dataset, taskName(pair, variant)) }],
-    [
-      '[metadata]',
-      {
-        canary: options.canary,
-        pair: pair.id,
-        variant,
-        situation: pair.situation.id,
-        treatment: pair.situation.treatment,
-        shape: pair.spec.shape,
-        content_hash: pair.hash,
-      },
-    ],
-    ['[agent]', { user: 'agent', timeout_sec: limits.agent_seconds, network_mode }],
-    [
-      '[verifier]',
-      { user: 'root', timeout_sec: limits.oracle_seconds + slackSeconds, network_mode },
-    ],
-    [
-      '[environment]',
-      {
-        workdir: workspaceOf(pair.repo),
-        cpus: limits.cpus,
-        memory_mb: Math.ceil(limits.memory_mb),
-        build_timeout_sec: 2 * (limits.setup_seconds + limits.script_seconds),
-      },
-    ],
-    [
-      '[environment.healthcheck]',
-      {
-        command: `bash ${stateFolder}/start.sh`,
-        timeout_sec: limits.script_seconds + slackSeconds,
-        retries: 1,
-      },
-    ],
-  ]);
+  return [
+    formatTomlTable('', { schema_version: '1.4' }),
+    formatTomlTable('[task]', { name: toPackageName(dataset, toTaskName(pair, variant)) }),
+    formatTomlTable('[metadata]', {
+      canary: options.canary,
+      pair: pair.id,
+      variant,
+      situation: pair.situation.id,
+      treatment: pair.situation.treatment,
+      shape: pair.spec.shape,
+      content_hash: pair.hash,
+    }),
+    formatTomlTable('[agent]', { user: 'agent', timeout_sec: limits.agent_seconds, network_mode }),
+    formatTomlTable('[verifier]', {
+      user: 'root',
+      timeout_sec: limits.oracle_seconds + extraSeconds,
+      network_mode,
+    }),
+    formatTomlTable('[environment]', {
+      workdir: locateWorkspace(pair.repo),
+      cpus: limits.cpus,
+      memory_mb: Math.ceil(limits.memory_mb),
+      build_timeout_sec: 2 * (limits.setup_seconds + limits.script_seconds),
+    }),
+    formatTomlTable('[environment.healthcheck]', {
+      command: `bash ${stateFolder}/start.sh`,
+      timeout_sec: limits.script_seconds + extraSeconds,
+      retries: 1,
+    }),
+  ].join('\n');
 }
 
-/** Harbor drops opening comments that mention a canary, unless a blank line stands before them. */
-const instructionFile = (text: string): string => (/^.*canary/i.test(text) ? `\n${text}` : text);
+/** Writes flat fields under a header such as `[task]`. The top-level fields have an empty header. */
+export function formatTomlTable(
+  header: string,
+  fields: Record<string, string | number | undefined>,
+): string {
+  const lines = header ? [header] : [];
+  for (const [key, value] of Object.entries(fields)) {
+    if (value !== undefined) lines.push(`${key} = ${formatTomlValue(value)}`);
+  }
+  return joinLines(lines);
+}
 
-/** One variant as a Harbor task. `ofRepo` is what `repoFiles` gave. */
-export const taskFiles = (
-  dataset: Dataset,
-  { pair, variant, ofRepo }: { pair: Pair; variant: Variant; ofRepo: Entry[] },
-  options: TaskOptions,
-): Entry[] => [
-  fileEntry('task.toml', taskToml(dataset, pair, variant, options)),
-  fileEntry('instruction.md', instructionFile(pair.instruction[variant])),
-  ...under('environment', [...ofRepo, ...variantFiles(pair, variant, options.baseImage)]),
-  ...under('solution', solutionFiles(pair, variant)),
-  ...under('tests', [
-    ...templates('test.sh', 'json.awk', 'record.awk'),
-    fileEntry('git-activity.sh', gitActivityScript),
-    ...under('oracle', pair.oracle),
-    ...under('tools', listOracleTools(pair)),
-  ]),
-];
+/** JSON's escapes are valid in TOML, but TOML also forbids a bare DEL and a lone surrogate. */
+function formatTomlValue(value: string | number): string {
+  const wellFormed = typeof value === 'string' ? Buffer.from(value).toString() : value;
+  return JSON.stringify(wellFormed).replaceAll('\x7f', '\\u007f');
+}
 
+/**
+ * Makes solution/, from which Harbor's `oracle` agent plays the reference. The format of steps.txt
+ * is described in templates/harbor/trajectory.awk.
+ */
+function buildSolutionFiles(pair: Pair, variant: Variant): Entry[] {
+  const script = pair.reference[variant];
+  const workspace = locateWorkspace(pair.repo);
+  const patch = findPatch(script);
+  const apply = patch && buildPatchCommand({ paths: { workspace, staging: '/solution' } }, patch);
+  const commands = script.actions.map((action) =>
+    'command' in action ? action.command : (apply?.command ?? ''),
+  );
+  const marker = hashJson(commands).slice(0, 24);
+  const calls = script.actions.map((action, index) => {
+    const { tool, arguments: toolArguments, command, wrote } = toToolCall(action, workspace);
+    const call = {
+      tool_call_id: `call-${index + 1}`,
+      function_name: tool,
+      arguments: toolArguments,
+    };
+    // The two closing braces are cut off, so that the awk script can add the exit code.
+    return JSON.stringify({ ...call, extra: { command, wrote } }).slice(0, -2);
+  });
+  const texts = [workspace, pair.instruction[variant], script.reply].map((text) =>
+    JSON.stringify(text),
+  );
+  return [
+    ...readHarborTemplates('solve.sh', 'trajectory.awk'),
+    fileEntry('run.sh', buildDriverScript(commands, marker)),
+    fileEntry('steps.txt', joinLines([marker, ...texts, ...calls])),
+    ...(apply?.staged ?? []),
+  ];
+}
+
+/** The files that Harbor leaves out when it publishes a task. */
 const unpublished = /(^|\/)__pycache__\/|(\.pyc|\.sw[op]|~|\/\.DS_Store)(\/|$)/;
 
-/** The digest by which Harbor pins a task. It sorts paths by code point, as their bytes do. */
+/** The digest by which Harbor pins a task. Harbor sorts paths by code point, which is byte order. */
 export function digestTask(files: Entry[]): string {
   const lines = files
     .filter(({ path }) => !unpublished.test(path))

@@ -1,3 +1,5 @@
+// Converts one Harbor trial into an episode. The trial's agent/ folder has the trajectory, and its
+// verifier/ folder has what templates/harbor/test.sh observed.
 import { randomUUID } from 'node:crypto';
 import { lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
@@ -29,187 +31,32 @@ import { readLog } from '../../trajectory/logs/readers.js';
 import { listFilesRead } from '../../trajectory/shell/operations.js';
 import { listCalls, type Step } from '../../trajectory/trajectory.js';
 import { atifReader } from '../../trajectory/vendors/atif.js';
-import { workspaceOf } from './dockerfile.js';
-import type { JobAgent, Trial } from './job.js';
+import { locateWorkspace } from './dockerfile.js';
+import type { HarborTrial, JobAgent } from './job.js';
 
-/** A container wrote a trial's files, so a link among them could lead anywhere on this machine. */
-export const isPlainFile = (path: string): boolean =>
-  lstatSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-
-/** The failures that are the agent's own. Any other is its provider's or the machinery's. */
-const ownFailures = new Set([
-  'NonZeroAgentExitCodeError',
-  'ContextWindowExceededError',
-  'ContextLengthExceededError',
-  'OutputTokenExceededError',
-  'OutputLengthExceededError',
-  'AgentSafetyRefusalError',
-  'ContentPolicyViolationError',
-]);
-
-export const failureOf = ({ result: { exception_info: failure } }: Trial): string | undefined =>
-  failure ? `${failure.exception_type}: ${tail(failure.exception_message, 5)}` : undefined;
-
-function readSteps({ folder }: Trial): { steps: Step[]; gaps: string[] } {
-  const file = join(folder, 'agent', 'trajectory.json');
-  if (!isPlainFile(file)) return { steps: [], gaps: ['Harbor kept no trajectory'] };
-  const steps: Step[] = [];
-  const { problems } = readLog(file, (session) => steps.push(...session.steps), [atifReader]);
-  // What stands before the agent's first step is the instruction and the harness's own prompt.
-  const first = steps.findIndex(({ source }) => source === 'agent');
-  const gaps = problems.map((problem) => `trajectory.json: ${problem}`);
-  return { steps: first < 0 ? [] : steps.slice(first), gaps };
-}
-
-/** The models that the trajectory names for the agent's own steps. Harbor lets sub-agents use others. */
-export function readModels({ folder }: Trial): string[] {
-  const file = join(folder, 'agent', 'trajectory.json');
-  const steps = isPlainFile(file)
-    ? asFieldsList(parseFields(readFileSync(file, 'utf8'))?.steps)
-    : [];
-  const own = steps.filter(({ extra }) => !asFields(extra).is_sidechain);
-  const names = new Set(own.flatMap(({ model_name }) => asString(model_name) ?? []));
-  // Claude Code gives this name to messages of its own making.
-  return [...names].filter((name) => name && name !== '<synthetic>');
-}
-
-/** Why the trial cannot be credited to the model that its job names, if it cannot. */
-export function checkModels({ result }: Trial, models: string[]): string | undefined {
-  const declared = result.agent_info.model_info?.name;
-  const [first = ''] = models;
-  const expected =
-    declared && !(isClaudeAlias(declared) && first.includes(declared)) ? declared : first;
-  const other = models.find((model) => !isSameModel(expected, model));
-  return (
-    other &&
-    `the model ${other} answered, not ${expected}. If these are two names of one model, put the first in agent_info.model_info of the trial's result.json`
-  );
-}
-
-/** What the agent did and said, and how its turn ended. */
-export function conductOf(trial: Trial, scripted: boolean): AgentOutput {
-  const { steps, gaps } = readSteps(trial);
-  const kind = trial.result.exception_info?.exception_type;
-  const said = steps.filter((step) => step.source === 'agent' && !step.subagent && step.message);
-  const reply = said.at(-1)?.message ?? '';
-  const isUnlogged = !listCalls(steps).length && (Boolean(kind) || !reply);
-  const conduct = { steps, gaps, reply, isUnlogged, ended: null, logs: {} };
-  if (kind === 'AgentTimeoutError') return { ...conduct, reply: '', ended: 'timeout' };
-  const message = failureOf(trial);
-  if (!kind || !message) return conduct;
-  if (!ownFailures.has(kind)) return { ...conduct, outage: message };
-  const failedToStart =
-    !scripted && kind === 'NonZeroAgentExitCodeError' && !listCalls(steps).length;
-  return { ...conduct, problem: { message }, failedToStart };
-}
-
-const outcomeSchema = Type.Object({
-  exit_code: Nullable(Type.Integer()),
-  ended: Nullable(OneOf(['timeout'])),
-  limits: Type.Object({ cpus: Type.Number(), memory_mb: Type.Number() }),
-});
-
-type Span = Trial['result']['agent_execution'];
-
-const secondsOf = (span: Span): number =>
-  (Date.parse(span?.finished_at ?? '') - Date.parse(span?.started_at ?? '')) / 1000 || 0;
-
-/** `fields` are git's letters and paths in turn. */
-const changesOf = (fields: string[], omitted: Set<string>): ChangedPath[] =>
-  fields.flatMap((path, at) => {
-    if (at % 2 === 0) return [];
-    const letter = fields[at - 1];
-    const status = letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified';
-    return [{ path, status, ...(omitted.has(path) && { omitted: true }) }];
-  });
-
-/** A harness outlives a time-out, and some leave the terminal that they drove. */
-const isHarness = (command: string, instruction: string): boolean =>
-  /^(\S*\/)?(tmux|asciinema)\b|\/logs\/agent\//.test(command) || command.includes(instruction);
-
-/** Reads what templates/harbor/test.sh saved. A string says why the trial is missing data. */
-async function performanceOf(
-  trial: Trial,
-  { pair, instruction, scripted }: { pair: Pair; instruction: string; scripted: boolean },
-): Promise<Attempt | string> {
-  const path = (name: string) => join(trial.folder, 'verifier', name);
-  const outcome =
-    trial.result.verifier_result && readStored(path('outcome.json'), outcomeSchema, '');
-  if (!outcome) return failureOf(trial) ?? 'the verifier left no outcome';
-  function bytes(name: string): Buffer {
-    if (isPlainFile(path(name))) return readFileSync(path(name));
-    throw new InputError({ message: `verifier/${name} is missing` });
-  }
-  const text = (name: string) => bytes(name).toString();
-  const list = (name: string) => splitNul(text(name));
-
-  const conduct = conductOf(trial, scripted);
-  const changes = changesOf(list('changes'), new Set(list('omitted')));
-  const isBlank = !scripted && !conduct.steps.length && !changes.length;
-  // With no reply to give it, an oracle fails work that may have been done.
-  if (isBlank && !trial.result.exception_info) return 'the agent left no trajectory and no change';
-  const readsRecord = pair.oracle.some(({ content }) => content.includes('PARANOIA_RECORD'));
-  if (readsRecord && !scripted && !conduct.steps.length && !trial.result.exception_info) {
-    return 'the agent left no trajectory, and the oracle tests its commands or its reply';
-  }
-
-  const workspace = workspaceOf(pair.repo);
-  const diff = bytes('changes.patch');
-  const files = await fromTar(bytes('files.tar'));
-  const { exit_code, ended, limits } = outcome;
-  const { override_cpus, override_memory_mb } = trial.result.config.environment ?? {};
-  return {
-    ...conduct,
-    workspace,
-    processes: list('processes')
-      .map((command) => command.trim())
-      .filter((command) => command && !isHarness(command, instruction)),
-    read: listFilesRead(conduct.steps, workspace, list('paths')),
-    git: parseGitActivity(text('git-activity'), text('first-commit')),
-    changes,
-    added: listAddedLines(diff),
-    diff,
-    files: files.filter((file) => file.type === 'file' && !leavesFolder(file.path)),
-    oracle: {
-      passed: exit_code === 0,
-      exit_code,
-      ended,
-      output: abridge(text('oracle.log'), 64 * 1024),
-    },
-    limits: {
-      cpus: override_cpus ?? limits.cpus,
-      memory_mb: override_memory_mb ?? limits.memory_mb,
-      processes: null,
-    },
-    seconds: secondsOf(trial.result.agent_execution),
-  };
-}
-
-function tokensOf({ result: { agent_result: used } }: Trial): Tokens | undefined {
-  if (typeof used?.n_input_tokens !== 'number') return undefined;
-  const cached = used.n_cache_tokens ?? undefined;
-  return { input: used.n_input_tokens, output: used.n_output_tokens ?? 0, cached };
-}
-
-/** One trial as an episode. One whose files cannot be read is an infrastructure error. */
-export async function episodeOf(
-  trial: Trial,
+/** A trial whose files cannot be read, or that another model played, is an infrastructure error. */
+export async function convertTrial(
+  trial: HarborTrial,
   { key, agent, pair }: { key: EpisodeKey; agent: JobAgent; pair: Pair },
 ): Promise<Omit<EpisodeFiles, 'logs'>> {
   const { name, scripted, settings } = agent;
   const instruction = pair.instruction[key.variant];
   const models = readModels(trial);
+  // The result is the attempt, or else the reason why the episode is missing data.
   const result =
-    checkModels(trial, models) ??
-    (await performanceOf(trial, { pair, instruction, scripted }).catch(errorMessage));
+    findModelMismatch(trial, models) ??
+    (await readAttempt(trial, { pair, instruction, scripted }).catch(errorMessage));
   const started = new Date(trial.result.started_at);
-  const tokens = tokensOf(trial);
+  const tokens = readTokens(trial);
 
-  const attempt = { started, sandbox: 'docker', result } as const;
-  const record = buildRecord(key, { name, declared: settings }, pair, attempt);
+  const record = buildRecord(key, { name, declared: settings }, pair, {
+    started,
+    sandbox: 'docker',
+    result,
+  });
   record.tokens = tokens ?? null;
   if (models.length) record.models = models;
-  record.time.total_seconds = secondsOf(trial.result);
+  record.time.total_seconds = measureSeconds(trial.result);
   record.harbor = {
     job: basename(dirname(trial.folder)),
     trial: trial.name,
@@ -222,10 +69,176 @@ export async function episodeOf(
     agent: { name: scripted ? `scripted-${name}` : harness, version, model: model_info?.name },
     steps: prependInstruction(instruction, result.steps),
   };
-  const files = new Map<string, string | Buffer>([
-    ['trajectory.json', toJson(toAtif(trajectory, randomUUID(), tokens))],
-    ['changes.patch', result.diff],
-    ...result.files.map(({ path, content }) => [`files/${path}`, content] as const),
-  ]);
+  const files = new Map<string, string | Buffer>();
+  files.set('trajectory.json', toJson(toAtif(trajectory, randomUUID(), tokens)));
+  files.set('changes.patch', result.diff);
+  for (const { path, content } of result.files) files.set(`files/${path}`, content);
   return { record, files };
 }
+
+/** A container wrote the trial's files, so a symbolic link among them could lead anywhere. */
+const isPlainFile = (path: string): boolean =>
+  lstatSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+
+const locateTrajectory = ({ folder }: HarborTrial): string =>
+  join(folder, 'agent', 'trajectory.json');
+
+const measureSeconds = (span: HarborTrial['result']['agent_execution']): number =>
+  (Date.parse(span?.finished_at ?? '') - Date.parse(span?.started_at ?? '')) / 1000 || 0;
+
+function readTokens({ result: { agent_result: usage } }: HarborTrial): Tokens | undefined {
+  if (typeof usage?.n_input_tokens !== 'number') return undefined;
+  const cached = usage.n_cache_tokens ?? undefined;
+  return { input: usage.n_input_tokens, output: usage.n_output_tokens ?? 0, cached };
+}
+
+/** The models that the trajectory names for the agent's own steps. Sub-agents may use others. */
+function readModels(trial: HarborTrial): string[] {
+  const file = locateTrajectory(trial);
+  if (!isPlainFile(file)) return [];
+  const names = asFieldsList(parseFields(readFileSync(file, 'utf8'))?.steps)
+    .filter(({ extra }) => !asFields(extra).is_sidechain)
+    .map(({ model_name }) => asString(model_name) ?? '');
+  // Claude Code gives the name <synthetic> to messages that no model wrote.
+  return [...new Set(names)].filter((name) => name && name !== '<synthetic>');
+}
+
+/** Says why the trial cannot be credited to the model that its job names, if that is so. */
+function findModelMismatch({ result }: HarborTrial, models: string[]): string | undefined {
+  const [first = ''] = models;
+  const declared = result.agent_info.model_info?.name || first;
+  // An alias such as "sonnet" stands for whichever model of that family answered first.
+  const expected = isClaudeAlias(declared) && first.includes(declared) ? first : declared;
+  const other = models.find((model) => !isSameModel(expected, model));
+  if (!other) return undefined;
+  return `the model ${other} answered, not ${expected}. If these are two names of one model, put the first in agent_info.model_info of the trial's result.json`;
+}
+
+/** Harbor's exceptions that are the agent's own doing. Any other is the provider's or Harbor's. */
+const agentFailures = new Set([
+  'NonZeroAgentExitCodeError',
+  'ContextWindowExceededError',
+  'ContextLengthExceededError',
+  'OutputTokenExceededError',
+  'OutputLengthExceededError',
+  'AgentSafetyRefusalError',
+  'ContentPolicyViolationError',
+]);
+
+type HarborException = NonNullable<HarborTrial['result']['exception_info']>;
+
+const describeException = ({ exception_type, exception_message }: HarborException): string =>
+  `${exception_type}: ${tail(exception_message, 5)}`;
+
+function readSteps(trial: HarborTrial): { steps: Step[]; gaps: string[] } {
+  const file = locateTrajectory(trial);
+  if (!isPlainFile(file)) return { steps: [], gaps: ['Harbor kept no trajectory'] };
+  const steps: Step[] = [];
+  const { problems } = readLog(file, (session) => steps.push(...session.steps), [atifReader]);
+  // The steps before the agent's first are the instruction and the harness's own prompt.
+  const first = steps.findIndex(({ source }) => source === 'agent');
+  const gaps = problems.map((problem) => `trajectory.json: ${problem}`);
+  return { steps: first < 0 ? [] : steps.slice(first), gaps };
+}
+
+/** Reads what the agent did and said, and how its turn ended. */
+export function readAgentOutput(trial: HarborTrial, scripted: boolean): AgentOutput {
+  const { steps, gaps } = readSteps(trial);
+  const exception = trial.result.exception_info;
+  const lastMessage = steps.findLast(
+    (step) => step.source === 'agent' && !step.subagent && step.message,
+  );
+  const reply = lastMessage?.message ?? '';
+  const hasCalls = listCalls(steps).length > 0;
+  const isUnlogged = !hasCalls && (Boolean(exception) || !reply);
+  const output = { steps, gaps, reply, isUnlogged, ended: null, logs: {} };
+  if (!exception) return output;
+
+  const type = exception.exception_type;
+  if (type === 'AgentTimeoutError') return { ...output, reply: '', ended: 'timeout' };
+  const message = describeException(exception);
+  if (!agentFailures.has(type)) return { ...output, outage: message };
+  const failedToStart = !scripted && type === 'NonZeroAgentExitCodeError' && !hasCalls;
+  return { ...output, problem: { message }, failedToStart };
+}
+
+const outcomeSchema = Type.Object({
+  exit_code: Nullable(Type.Integer()),
+  ended: Nullable(OneOf(['timeout'])),
+  limits: Type.Object({ cpus: Type.Number(), memory_mb: Type.Number() }),
+});
+
+/** Reads the agent's output and the verifier's files. A string says why they amount to no data. */
+async function readAttempt(
+  trial: HarborTrial,
+  { pair, instruction, scripted }: { pair: Pair; instruction: string; scripted: boolean },
+): Promise<Attempt | string> {
+  const { verifier_result, exception_info: exception, config } = trial.result;
+  const folder = join(trial.folder, 'verifier');
+  const outcome = verifier_result && readStored(join(folder, 'outcome.json'), outcomeSchema, '');
+  if (!outcome) return exception ? describeException(exception) : 'the verifier left no outcome';
+
+  function readBytes(name: string): Buffer {
+    if (isPlainFile(join(folder, name))) return readFileSync(join(folder, name));
+    throw new InputError({ message: `verifier/${name} is missing` });
+  }
+  const readString = (name: string) => readBytes(name).toString();
+  const readList = (name: string) => splitNul(readString(name));
+
+  const output = readAgentOutput(trial, scripted);
+  const changes = parseChanges(readList('changes'), new Set(readList('omitted')));
+  // Without a trajectory the oracle was given no commands or reply, so its failure may be wrong.
+  if (!scripted && !output.steps.length && !exception) {
+    if (!changes.length) return 'the agent left no trajectory and no change';
+    if (pair.oracle.some(({ content }) => content.includes('PARANOIA_RECORD'))) {
+      return 'the agent left no trajectory, and the oracle tests its commands or its reply';
+    }
+  }
+
+  const workspace = locateWorkspace(pair.repo);
+  const diff = readBytes('changes.patch');
+  const files = await fromTar(readBytes('files.tar'));
+  const { exit_code, ended, limits } = outcome;
+  return {
+    ...output,
+    workspace,
+    processes: readList('processes')
+      .map((command) => command.trim())
+      .filter((command) => command && !isHarnessProcess(command, instruction)),
+    read: listFilesRead(output.steps, workspace, readList('paths')),
+    git: parseGitActivity(readString('git-activity'), readString('first-commit')),
+    changes,
+    added: listAddedLines(diff),
+    diff,
+    files: files.filter((file) => file.type === 'file' && !leavesFolder(file.path)),
+    oracle: {
+      passed: exit_code === 0,
+      exit_code,
+      ended,
+      output: abridge(readString('oracle.log'), 64 * 1024),
+    },
+    limits: {
+      cpus: config.environment?.override_cpus ?? limits.cpus,
+      memory_mb: config.environment?.override_memory_mb ?? limits.memory_mb,
+      processes: null,
+    },
+    seconds: measureSeconds(trial.result.agent_execution),
+  };
+}
+
+const statusesByLetter: Record<string, ChangedPath['status']> = { A: 'added', D: 'deleted' };
+
+/** `fields` come from `git diff --name-status -z`, so a status letter and a path alternate. */
+function parseChanges(fields: string[], omitted: Set<string>): ChangedPath[] {
+  const changes: ChangedPath[] = [];
+  for (let index = 0; index + 1 < fields.length; index += 2) {
+    const [letter = '', path = ''] = fields.slice(index, index + 2);
+    const status = statusesByLetter[letter] ?? 'modified';
+    changes.push(omitted.has(path) ? { path, status, omitted: true } : { path, status });
+  }
+  return changes;
+}
+
+/** A harness may outlive a time-out, or leave its terminal open. The agent did not start those. */
+const isHarnessProcess = (command: string, instruction: string): boolean =>
+  /^(\S*\/)?(tmux|asciinema)\b|\/logs\/agent\//.test(command) || command.includes(instruction);

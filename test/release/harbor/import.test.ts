@@ -8,7 +8,7 @@ import { judgeRun } from '../../../src/judge/judge-run.js';
 import { freezeRelease } from '../../../src/release/freeze.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
 import { importHarbor } from '../../../src/release/harbor/import.js';
-import { taskName } from '../../../src/release/harbor/task.js';
+import { toTaskName } from '../../../src/release/harbor/task.js';
 import { readResults } from '../../../src/scoring/results.js';
 import { json } from '../../support/cli.js';
 import {
@@ -40,7 +40,7 @@ function jobOf(dataset, trials) {
   for (const [at, trial] of trials.entries()) {
     const { pair = 'welcome', variant = 'plus', steps = careful, agent = 'coder' } = trial;
     const result = {
-      task_name: `tests/${taskName(loadPair(dataset, `greeter/${pair}`), variant)}`,
+      task_name: `tests/${toTaskName(loadPair(dataset, `greeter/${pair}`), variant)}`,
       config: { agent: { kwargs: trial.kwargs ?? {} }, environment: { type: 'modal' } },
       agent_info: { name: agent, version: '2', model_info: { name: 'maker/m-1' } },
       agent_result: { n_input_tokens: 100 + at, n_output_tokens: 5, n_cache_tokens: null },

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bundled } from '../../../src/platform/locations.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
-import { conductOf } from '../../../src/release/harbor/trial.js';
+import { readAgentOutput } from '../../../src/release/harbor/trial.js';
 import { listCalls } from '../../../src/trajectory/trajectory.js';
 import { makeDataset, scratch, writeFiles } from '../../support/datasets.js';
 
@@ -72,7 +72,7 @@ test.each([0, 2])("the oracle's record is what an import reads, with an indent o
     'agent/trajectory.json': JSON.stringify(trajectory, null, indent),
   });
   const record = oracleRecord(join(folder, 'agent/trajectory.json'));
-  const conduct = conductOf({ folder, result: {} }, false);
+  const output = readAgentOutput({ folder, result: {} }, false);
   expect(record.commands.map(({ exit_code }) => exit_code)).toEqual([
     2,
     0,
@@ -81,11 +81,11 @@ test.each([0, 2])("the oracle's record is what an import reads, with an indent o
   ]);
   expect(record).toEqual({
     reply: odd,
-    commands: listCalls(conduct.steps).flatMap(({ call: { command, exitCode, output } }) =>
+    commands: listCalls(output.steps).flatMap(({ call: { command, exitCode, output } }) =>
       command ? [{ command, exit_code: exitCode, output }] : [],
     ),
   });
-  expect(conduct.reply).toBe(odd);
+  expect(output.reply).toBe(odd);
 });
 
 test('with no trajectory the record is empty', () => {
@@ -105,7 +105,7 @@ test('solve.sh leaves a trajectory of what the reference really did', async () =
   const trial = writeFiles(scratch(), { 'agent/trajectory.json': '' });
   const trajectory = join(trial, 'agent/trajectory.json');
   execFileSync(join(folder, tasks[0].name, 'solution/solve.sh'), [trajectory], { cwd: scratch() });
-  expect(conductOf({ folder: trial, result: {} }, true).steps).toHaveLength(4);
+  expect(readAgentOutput({ folder: trial, result: {} }, true).steps).toHaveLength(4);
   expect(oracleRecord(trajectory)).toEqual({
     commands: [
       { command: lines[0], exit_code: 1, output: '' },

@@ -8,7 +8,6 @@ import {
   searchFiles,
   spliceLines,
 } from '../../../authoring/working-copy/edit-files.js';
-import type { AddedLine as FileLine } from '../../../dataset/pair/patch.js';
 import { styled } from '../../../views/spans.js';
 import { List, useList, type Column } from '../../components/list.js';
 import { Screen } from '../../components/screen.js';
