@@ -1,44 +1,42 @@
+// Measures how quickly the studio answers a key, with 2,000 pairs in a terminal of 160×50.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { build } from 'esbuild';
 import { root } from '../fingerprint.js';
 import { makeDataset } from './datasets.js';
-import { median, plainEnvironment, sideBySide } from './measure.js';
+import { median, plainEnvironment } from './measure.js';
 
-const emptyInk = `import { render, Text } from 'ink'; import { createElement } from 'react';
-render(createElement(Text, null, 'ready')); setInterval(() => {}, 1000);`;
+/** Ink writes this mark of synchronised output after each frame. */
+const endOfFrame = '\u001b[?2026l';
 
-/** Starts a program in a 160×50 pseudo-terminal, through util-linux's `script`. */
-function start(program, cwd) {
+/** Starts the studio in a pseudo-terminal, through util-linux's `script`. */
+function startStudio(cwd) {
   const env = {
     ...plainEnvironment,
-    CI: undefined,
     NO_COLOR: undefined,
-    NODE_ENV: 'production',
     TERM: 'xterm-256color',
     PARANOIA_CACHE: join(cwd, 'cache'),
     NODE: process.execPath,
-    PROGRAM: program,
+    PROGRAM: join(root, 'dist/paranoia.cjs'),
   };
-  const child = spawn(
-    'script',
-    ['-qfec', 'stty cols 160 rows 50; exec "$NODE" "$PROGRAM"', '/dev/null'],
-    { cwd, env },
-  );
+  const command = 'stty cols 160 rows 50; echo $$ > pid; exec "$NODE" "$PROGRAM"';
+  const child = spawn('script', ['-qfec', command, '/dev/null'], { cwd, env });
   let output = '';
   child.stdout.setEncoding('utf8').on('data', (text) => (output += text));
   return {
-    /** Milliseconds from sending `keys` until the output has `wanted`. */
-    async time(keys, wanted) {
-      const began = performance.now();
+    /** Sends keys, and waits until the output has `wanted`. */
+    async press(keys, wanted) {
       output = '';
       child.stdin.write(keys);
       while (!output.includes(wanted)) await once(child.stdout, 'data');
-      return performance.now() - began;
+    },
+    /** The milliseconds that the thread which handles keys has spent on a CPU so far. */
+    readCpuTime() {
+      const pid = readFileSync(join(cwd, 'pid'), 'utf8').trim();
+      return parseInt(readFileSync(`/proc/${pid}/task/${pid}/schedstat`, 'utf8')) / 1e6;
     },
     async stop() {
       child.stdin.write('\u0003');
@@ -47,70 +45,40 @@ function start(program, cwd) {
   };
 }
 
-async function untilShown(program, cwd, wanted) {
-  const running = start(program, cwd);
-  const milliseconds = await running.time('', wanted);
-  await running.stop();
-  return milliseconds;
-}
-
-async function keyTimes(running, keys) {
-  const times = [];
-  for (const key of keys) {
-    times.push(await running.time(key, '\u001b[?2026l'));
-    await sleep(60);
-  }
+function summarise(times) {
   const slow = times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.95)];
-  return `median ${median(times).toFixed(0)} ms, 95th percentile ${slow.toFixed(0)} ms; the target is 50 ms`;
+  return `median ${median(times).toFixed(0)} ms, 95th percentile ${slow.toFixed(0)} ms`;
 }
 
-export default async function studio() {
+/** The time until the frame is what a user feels. The CPU time depends less on the machine's load. */
+async function timeKeys(studio, name, keys) {
+  const frameTimes = [];
+  const cpuTimes = [];
+  for (const key of keys) {
+    const cpuBefore = studio.readCpuTime();
+    const began = performance.now();
+    await studio.press(key, endOfFrame);
+    frameTimes.push(performance.now() - began);
+    await sleep(80);
+    cpuTimes.push(studio.readCpuTime() - cpuBefore);
+  }
+  return `a key ${name}: ${summarise(frameTimes)} until its frame (CPU: ${summarise(cpuTimes)}); the target is 50 ms`;
+}
+
+export default async function benchmarkStudio() {
   const folder = mkdtempSync(join(tmpdir(), 'paranoia-bench-'));
-  const paranoia = join(root, 'dist/paranoia.cjs');
-  const [installed, bundled] = ['installed', 'bundled'].map((name) =>
-    join(root, 'node_modules/.cache', `empty-${name}.mjs`),
-  );
   try {
     makeDataset(folder, { repos: 50, perRepo: 40, pair: 'billed-by-client' });
-    mkdirSync(join(root, 'node_modules/.cache'), { recursive: true });
-    writeFileSync(installed, emptyInk);
-    await build({
-      entryPoints: [installed],
-      outfile: bundled,
-      bundle: true,
-      format: 'esm',
-      platform: 'node',
-      minifyWhitespace: true,
-      alias: { 'react-devtools-core': 'node:util' },
-      define: { 'process.env.NODE_ENV': '"production"' },
-      banner: {
-        js: "import{createRequire as r}from'node:module';const require=r(import.meta.url);",
-      },
-    });
-
-    const counted = await untilShown(paranoia, folder, '2000 pairs in 50');
-    const first = () => untilShown(paranoia, folder, '2000 pairs in 50');
-    const lines = [
-      `the studio's first count of 2,000 pairs, once: ${(counted / 1000).toFixed(1)} s, behind the screen`,
-      `its first screen against an empty Ink program: ${await sideBySide(15, first, () => untilShown(installed, folder, 'ready'))}; the target is 1.3×`,
-      `the same, with that program bundled too: ${await sideBySide(15, first, () => untilShown(bundled, folder, 'ready'))}`,
-    ];
-    const running = start(paranoia, folder);
-    await running.time('', '2000 pairs in 50');
-    await running.time('p', '1 of 2000');
-    lines.push(
-      `a key in the list of 2,000 pairs: ${await keyTimes(running, [...'jj\u0006'.repeat(30)])}`,
-    );
-    await running.time('/', '/');
-    lines.push(
-      `a key in its filter: ${await keyTimes(
-        running,
-        Array(10)
-          .fill([...'repo-1', ...'\u007f'.repeat(6)])
-          .flat(),
-      )}`,
-    );
-    await running.stop();
+    const studio = startStudio(folder);
+    await studio.press('', '2000 pairs in 50');
+    const lines = [await timeKeys(studio, 'on the home screen', 'jk'.repeat(20))];
+    await studio.press('p', '1 of 2000');
+    lines.push(await timeKeys(studio, 'in the list of 2,000 pairs', 'jj\u0006'.repeat(30)));
+    await studio.press('/', 'show all');
+    lines.push(await timeKeys(studio, 'in its filter', `repo-1${'\u007f'.repeat(6)}`.repeat(5)));
+    await studio.press('\re2\r', 'stop typing');
+    lines.push(await timeKeys(studio, "in the wizard's instruction", ' word'.repeat(10)));
+    await studio.stop();
     return lines;
   } finally {
     rmSync(folder, { recursive: true, force: true });
