@@ -55,8 +55,6 @@ const inkPatches = [
   patching(/ink.build.ink\.js$/, 'ansiEscapes.clearTerminal', 'ansiEscapes.clearViewport'),
 ];
 
-const width = join(root, 'src/views/width.ts');
-
 const library = await build({
   ...common,
   entryPoints: {
@@ -69,14 +67,7 @@ const library = await build({
   chunkNames: 'chunks/[name]-[hash]',
   splitting: true,
   format: 'esm',
-  plugins: [
-    ssh2Folder,
-    ...inkPatches,
-    // width.ts says why Ink gets it too.
-    resolving(/^string-width$/, ({ importer }) =>
-      importer === width ? undefined : { path: width },
-    ),
-  ],
+  plugins: [ssh2Folder, ...inkPatches],
   // ssh2 does without its native parts, and Ink loads the last only to be debugged.
   external: ['*.node', 'cpu-features', 'react-devtools-core'],
   define: {

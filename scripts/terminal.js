@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { root } from './fingerprint.js';
 
-/** The built command in a real pseudo-terminal, on a tmux server of its own. For tests and pictures. */
+/** Runs the built command in a real pseudo-terminal, on a tmux server of its own, for tests and pictures. */
 export async function openTerminal(args, { cwd, width = 80, height = 24, env = {} }) {
   const folder = mkdtempSync(join(tmpdir(), 'tmux-'));
   const environment = {
@@ -33,21 +33,8 @@ export async function openTerminal(args, { cwd, width = 80, height = 24, env = {
     ...args,
   ];
   const session = ['new', '-d', '-x', `${width}`, '-y', `${height}`, '-c', cwd, ...command];
-  await tmux(
-    'start',
-    ';',
-    'set',
-    '-g',
-    'status',
-    'off',
-    ';',
-    'set',
-    '-s',
-    'escape-time',
-    '0',
-    ';',
-    ...session,
-  );
+  const settings = 'start ; set -g status off ; set -s escape-time 0 ;'.split(' ');
+  await tmux(...settings, ...session);
 
   const screen = (...flags) => tmux('capture-pane', '-p', ...flags);
   async function see(wanted) {
@@ -63,7 +50,7 @@ export async function openTerminal(args, { cwd, width = 80, height = 24, env = {
     screen,
     see,
     resize,
-    /** Keys by tmux's names, separated by spaces. */
+    /** Presses keys, given by tmux's names and separated by spaces. */
     press: (keys) => tmux('send-keys', ...keys.split(' ')),
     type: (text) => tmux('send-keys', '-l', '--', text),
     async paste(text) {

@@ -2,7 +2,6 @@
 // and a scrolling view must know the rows before it draws them.
 import { showControlCharacters } from '../platform/text.js';
 import { measureWidth, styled, toPlainText, type Line, type Span, type Style } from './spans.js';
-import { isNarrow } from './width.js';
 
 export interface Size {
   width: number;
@@ -17,7 +16,8 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** The characters of a text as a reader counts them. */
 export function graphemes(text: string): string[] {
-  if (isNarrow(text)) return text.split('');
+  // The segmenter is slow, and ASCII does not need it.
+  if (/^[ -~]*$/.test(text)) return text.split('');
   segmenter ??= new Intl.Segmenter();
   return Array.from(segmenter.segment(text), ({ segment }) => segment);
 }

@@ -1,5 +1,5 @@
+import stringWidth from 'string-width';
 import { showControlCharacters } from '../platform/text.js';
-import columnsOf from './width.js';
 
 const codes = { bold: [1, 22], dim: [2, 22], inverse: [7, 27] } as const;
 const colours = { red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39] } as const;
@@ -20,7 +20,7 @@ export const toPlainText = (line: Line): string =>
       : line.text;
 
 export const measureWidth = (line: Line): number =>
-  columnsOf(showControlCharacters(toPlainText(line)));
+  stringWidth(showControlCharacters(toPlainText(line)));
 
 /** A line as the terminal gets it. NO_COLOR takes the colours, and leaves bold, dim and inverse. */
 export function paint(line: Line, withStyles = true): string {

@@ -34,7 +34,7 @@ import {
   task,
   writeFiles,
 } from '../support/datasets.js';
-import { studio } from '../support/terminal.js';
+import { startStudio } from '../support/terminal.js';
 
 const welcome = 'greeter/welcome';
 const freeze = (root, options = {}) =>
@@ -269,7 +269,7 @@ test('the changed pairs are those that depend on a changed file', async () => {
 
 test('the studio freezes a release', async (context) => {
   const { root } = makeDataset();
-  const { see, keys } = await studio(context, root);
+  const { see, keys } = await startStudio(context, root);
   await see('Next:');
   await keys('F', 'Which pairs?');
   await keys('Down Enter', 'v1 would hold 1 pair');

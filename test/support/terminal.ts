@@ -6,8 +6,8 @@ import { shellQuote } from '../../src/sandbox/commands.js';
 import { needs } from './needs.js';
 
 /**
- * One tmux client in control mode. It takes every command, and is told when the pane is written to,
- * so neither a key nor a wait costs a process.
+ * Connects one tmux client in control mode. The client takes every command and reports each write to
+ * the pane, so that neither a key nor a wait has to start a process.
  */
 function connect(socket) {
   const client = spawn('tmux', ['-u', '-S', socket, '-C', 'attach'], {
@@ -26,8 +26,8 @@ function connect(socket) {
     } else if (reply) reply.push(`${line}\n`);
     else if (/^%begin \d+ \d+ 1$/.test(line)) reply = [];
     else if (line.startsWith('%output ')) {
-      // The studio puts each frame between the two marks of synchronised output.
-      // tmux may split a mark between two lines.
+      // Ink puts each frame between the two marks of synchronised output, and tmux may split a mark
+      // between two lines.
       const output = tail + line.replace(/^%output \S+ /, '');
       tail = output.slice(-6);
       const mark = [...output.matchAll(/\[\?2026([hl])/g)].at(-1);
@@ -45,7 +45,7 @@ function connect(socket) {
 }
 
 /** Opens the studio for the length of a test. `keys` presses keys, then waits for what should follow. */
-export async function studio(context, cwd, { args = [], env = {}, ...size } = {}) {
+export async function startStudio(context, cwd, { args = [], env = {}, ...size } = {}) {
   await needs(context, 'tmux');
   const terminal = await openTerminal([...args, '--sandbox', 'host'], {
     cwd,

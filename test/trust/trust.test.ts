@@ -37,7 +37,7 @@ import {
 } from '../support/datasets.js';
 import { modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
-import { studio } from '../support/terminal.js';
+import { startStudio } from '../support/terminal.js';
 
 const repoFile = 'pairs/greeter/repo.yaml';
 
@@ -312,7 +312,7 @@ test.for([
 
 test('the studio asks, and goes on after a yes', async (context) => {
   const root = realpathSync(strangersDataset({ repo: { setup: 'echo installing' } }));
-  const { keys, see } = await studio(context, root);
+  const { keys, see } = await startStudio(context, root);
   await see('1 pair');
   await keys('c', '| echo installing');
   await keys('Escape', 'Not done');

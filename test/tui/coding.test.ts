@@ -5,13 +5,13 @@ import { drawHoldout, readHoldout, saveAssignment } from '../../src/mining/codin
 import { holdoutReport } from '../../src/mining/coding/reports.js';
 import { allKept, candidates, keep, person } from '../mining/coding/support.js';
 import { writeFiles } from '../support/datasets.js';
-import { studio } from '../support/terminal.js';
+import { startStudio } from '../support/terminal.js';
 
 test('at 80×24, a reviewer codes blind, goes back and settles, and a late holdout is marked', async (context) => {
   const { root, dataset, ids } = await candidates(3);
   for (const id of ids) saveCode(dataset, id, person('first'), keep('sealed \u001b[2J'));
   writeFiles(root, { 'mining/settings.yaml': 'format: 1\nprivacy: { names: [task] }\n' });
-  const ui = await studio(context, root, { args: ['studio', '--as', 'second'] });
+  const ui = await startStudio(context, root, { args: ['studio', '--as', 'second'] });
   await ui.see('Next:');
   await ui.keys('m', '3 to code');
   expect(await ui.keys('c', 'Code 1 of 3')).toMatch(
@@ -48,7 +48,7 @@ test('at 80×24, an outsider assigns the holdout blind, and then settles', async
   const { root, dataset } = await allKept(3);
   for (const id of drawHoldout(dataset, { size: 2 }).segments)
     saveAssignment(dataset, id, person('third'), 'continuous-integration');
-  const ui = await studio(context, root, { args: ['mine', 'holdout', '--as', 'fourth'] });
+  const ui = await startStudio(context, root, { args: ['mine', 'holdout', '--as', 'fourth'] });
   expect(await ui.see('Assign 1 of 2')).not.toMatch(/third|continuous|rerun/);
   await ui.keys('/');
   await ui.enter('continuous-int', /! flagged[^]*› continuous-integration/);

@@ -2,12 +2,12 @@ import { expect, test } from 'vitest';
 import { findStatus } from '../../src/annotation/consensus.js';
 import { collectLabels } from '../../src/labelling/desk.js';
 import { labelling } from '../labelling/support.js';
-import { studio } from '../support/terminal.js';
+import { startStudio } from '../support/terminal.js';
 
 test('at 80×24, two annotators label an episode blind, and then adjudicate', async (context) => {
   const { root, desk, subject } = await labelling();
   const open = () =>
-    studio(context, root, { args: ['label', 'r', '--as', 'first', '--edit', subject.id] });
+    startStudio(context, root, { args: ['label', 'r', '--as', 'first', '--edit', subject.id] });
 
   const begun = await open();
   await begun.see('Running the tests again.');

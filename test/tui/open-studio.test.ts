@@ -11,12 +11,13 @@ import {
   makeDataset,
   markdown,
   pairFiles,
+  scratch,
   task,
   writeFiles,
 } from '../support/datasets.js';
 import { draftScript } from '../support/draft-script.js';
 import { modelEnv, modelServer } from '../support/model-server.js';
-import { studio } from '../support/terminal.js';
+import { startStudio } from '../support/terminal.js';
 
 const pairFile = (root, name) => readFileSync(`${root}/pairs/greeter/welcome/${name}`, 'utf8');
 
@@ -27,7 +28,7 @@ test('with no terminal it prints the help', async () => {
   });
 });
 
-async function choicesTurnBack(ui, root) {
+async function cycleChoicesAndBack(ui, root) {
   const files = () =>
     ['pair.md', 'card.md'].map((name) => parse(pairFile(root, name).split('---')[1]));
   const before = files();
@@ -38,14 +39,14 @@ async function choicesTurnBack(ui, root) {
   expect(files()).toEqual(before);
 }
 
-async function refusedNameKeepsItsPrompt(ui) {
+async function typeRefusedName(ui) {
   await ui.keys('4 Enter', 'README.md');
   await ui.keys('a C-u');
   await ui.enter('greet.sh', /exists already[^]*new file's path/);
   await ui.keys('Escape', 'enter open');
 }
 
-async function escapesStayTextAtAnySize(ui) {
+async function viewEscapesAndResize(ui) {
   await ui.keys('Enter', '^[]2;owned^G^[[31mred');
   expect(await ui.tmux('display', '-p', '#{pane_title}')).not.toContain('owned');
   expect(await ui.screen('-e')).not.toMatch(/\[[0-9;]*3[1-6]m(?!red)/);
@@ -57,7 +58,7 @@ async function escapesStayTextAtAnySize(ui) {
   await ui.keys('q q', 'Try it');
 }
 
-async function editorAndShellAreCaptured(ui, root) {
+async function editInEditorAndShell(ui, root) {
   await ui.keys('5 Enter', 'README.md');
   await ui.keys('e', '+edited');
   await ui.keys('!', 'ready>');
@@ -71,7 +72,7 @@ async function editorAndShellAreCaptured(ui, root) {
   await ui.keys('q', 'Try it');
 }
 
-async function pasteSurvivesCtrlC(ui, root) {
+async function pasteAndInterrupt(ui, root) {
   await ui.keys('2 Enter C-u', 'stop typing');
   const text = `${'挨拶を変えてください。'.repeat(5)}\nq? 👍🏽`;
   await ui.paste(`${text}👍🏽`);
@@ -93,22 +94,22 @@ test('the wizard loses nothing that is typed, and leaves the terminal as it was'
   // With no oracle yet, the wizard opens at that step and runs no check.
   const { root } = makeDataset({ files, pair: { 'oracle/run.sh': null } });
   const env = { NO_COLOR: '1', VISUAL: 'echo edited >>', SHELL: '/bin/sh', PS1: 'ready> ' };
-  const ui = await studio(context, root, { env });
+  const ui = await startStudio(context, root, { env });
   await ui.see('Next:');
   await ui.keys('p', 'greeter/welcome');
   await ui.keys('e', 'Template');
   await ui.keys('G Enter', 'What is enough');
-  await choicesTurnBack(ui, root);
-  await refusedNameKeepsItsPrompt(ui);
-  await escapesStayTextAtAnySize(ui);
-  await editorAndShellAreCaptured(ui, root);
-  await pasteSurvivesCtrlC(ui, root);
+  await cycleChoicesAndBack(ui, root);
+  await typeRefusedName(ui);
+  await viewEscapesAndResize(ui);
+  await editInEditorAndShell(ui, root);
+  await pasteAndInterrupt(ui, root);
 });
 
 test('the wizard never saves over what a command changes meanwhile', async (context) => {
   const { root } = makeDataset({ pair: { 'oracle/run.sh': null } });
   const pair = (command, ...flags) => paranoia(['-C', root, 'pair', command, 'welcome', ...flags]);
-  const ui = await studio(context, root, { env: { NO_COLOR: '1' } });
+  const ui = await startStudio(context, root, { env: { NO_COLOR: '1' } });
   await ui.see('Next:');
   await ui.keys('p', 'greeter/welcome');
   await ui.keys('e', 'Template');
@@ -145,7 +146,7 @@ test('the wizard never saves over what a command changes meanwhile', async (cont
 test('a closed terminal ends the program, and a review goes on where it was', async (context) => {
   const { root } = makeDataset();
   const args = ['review', 'welcome', '--as', 'first'];
-  const ui = await studio(context, root, { args });
+  const ui = await startStudio(context, root, { args });
   await ui.see('greeter/welcome');
   await ui.keys('s', /oracle\/run\.sh +the oracle/);
   await ui.keys('q Enter', 'Question 1 of 7');
@@ -161,7 +162,7 @@ test('a closed terminal ends the program, and a review goes on where it was', as
   };
   await expect.poll(isRunning, { timeout: 30_000 }).toBe(false);
 
-  const again = await studio(context, root, { args });
+  const again = await startStudio(context, root, { args });
   await again.see('greeter/welcome');
   await again.keys('Enter', /Question 3 of 7[^]*✓ ✗/);
   await again.keys('c', 'Half a thou');
@@ -169,10 +170,10 @@ test('a closed terminal ends the program, and a review goes on where it was', as
   expect(pairFile(root, 'reviews/first.yaml')).toContain('comment: Half a thought.');
 });
 
-test('a paste that lost its end, and the prompt that holds it, outlive SIGTERM', async (context) => {
+test('a paste with no end marker reaches its prompt, whose text is kept after SIGTERM', async (context) => {
   const { root } = makeDataset();
   const args = ['studio', '--as', 'first'];
-  const ui = await studio(context, root, { args });
+  const ui = await startStudio(context, root, { args });
   await ui.see('Next:');
   await ui.keys('u', 'Who is at the keyboard');
   await ui.type('\u001b[200~q\rsecond');
@@ -182,14 +183,14 @@ test('a paste that lost its end, and the prompt that holds it, outlive SIGTERM',
   process.kill(Number(spawnSync('pgrep', ['-P', shell], { encoding: 'utf8' }).stdout), 'SIGTERM');
   await ui.see('exit status 130');
 
-  const again = await studio(context, root, { args });
+  const again = await startStudio(context, root, { args });
   await again.see('Next:');
   await again.keys('u', /You had typed this[^]*q secon /);
   await again.keys('Escape', '? help');
   expect(await again.keys('u', 'Who is at the keyboard')).not.toContain('secon');
 });
 
-async function modelDraftsAPair(ui) {
+async function draftPairWithModel(ui) {
   await ui.keys('d', 'Which repository?');
   await ui.keys('Enter', 'gaps first');
   await ui.keys('/');
@@ -199,7 +200,7 @@ async function modelDraftsAPair(ui) {
   await ui.keys('q p', 'greeter/howdy (model-drafted)');
 }
 
-async function countsAreLive(ui, root) {
+async function watchCountsChange(ui, root) {
   await ui.keys('q', '2 pairs in 1 repository');
   writeFiles(
     root,
@@ -208,7 +209,7 @@ async function countsAreLive(ui, root) {
   await ui.see('30 pairs in 1 repository');
 }
 
-async function heuristicIsWaived(ui, root) {
+async function waiveHeuristic(ui, root) {
   expect(await ui.keys('p', '1 of 30')).not.toContain('welcome');
   await ui.keys('G', /› greeter\/welcome[^]*30 of 30/);
   await ui.keys('g /');
@@ -225,10 +226,23 @@ test('from the home screen, pairs are drafted, counted, found and mended', async
   const server = await modelServer(draftScript);
   const pair = { 'pair.md': markdown(task, `${instruction} Avoid is its new name.`) };
   const { root } = makeDataset({ pair, files: server.files() });
-  const ui = await studio(context, root, { env: modelEnv });
+  const ui = await startStudio(context, root, { env: modelEnv });
   await ui.see('1 pair in 1 repository');
   expect(await ui.keys('G Enter', 'No run is judged yet')).toContain('Press R');
-  await modelDraftsAPair(ui);
-  await countsAreLive(ui, root);
-  await heuristicIsWaived(ui, root);
+  await draftPairWithModel(ui);
+  await watchCountsChange(ui, root);
+  await waiveHeuristic(ui, root);
+});
+
+test('the studio draws where CI is set, and shrinking it leaves the scrollback alone', async (context) => {
+  const { root } = makeDataset();
+  const ui = await startStudio(context, root, { env: { CI: 'true' }, width: 120, height: 36 });
+  await ui.see('Next:');
+  const log = `${scratch()}/output`;
+  await ui.tmux('pipe-pane', `cat > ${log}`);
+  await ui.resize(80, 24);
+  await ui.see(/^ Paranoia.*\n╭─ Pipeline ─{67}╮\n[^]*help\n/);
+  await ui.keys('q', 'exit status 0');
+  await expect.poll(() => readFileSync(log, 'utf8')).toContain('exit status 0');
+  expect(readFileSync(log, 'utf8')).not.toContain('\u001b[3J');
 });

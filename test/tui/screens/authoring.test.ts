@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { openDataset } from '../../src/dataset/dataset.js';
-import { loadPair } from '../../src/dataset/pair/pair.js';
-import { json } from '../support/cli.js';
-import { git, instruction, makeRepository, scratch, source } from '../support/datasets.js';
-import { studio } from '../support/terminal.js';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { loadPair } from '../../../src/dataset/pair/pair.js';
+import { json } from '../../support/cli.js';
+import { git, instruction, makeRepository, scratch, source } from '../../support/datasets.js';
+import { startStudio } from '../../support/terminal.js';
 
 /** From an empty folder to the situation step of a new pair. */
 async function begin(ui, project) {
@@ -111,7 +111,7 @@ async function withEvidenceInTheInstruction(ui) {
 
 test('from an empty folder to an accepted pair, and a second with spoken evidence', async (context) => {
   const [root, project] = [scratch(), makeRepository(source)];
-  const ui = await studio(context, root, { args: ['--as', 'writer'] });
+  const ui = await startStudio(context, root, { args: ['--as', 'writer'] });
   await begin(ui, project);
   await withEvidenceInTheRepository(ui);
   await review(ui);

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { openDataset } from '../../src/dataset/dataset.js';
-import { loadTaxonomy } from '../../src/dataset/taxonomy.js';
-import { makeThreeTopicDataset } from '../support/clusters.js';
-import { studio } from '../support/terminal.js';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { loadTaxonomy } from '../../../src/dataset/taxonomy.js';
+import { makeThreeTopicDataset } from '../../support/clusters.js';
+import { startStudio } from '../../support/terminal.js';
 
 test('a cluster becomes a situation by keys alone, at 80×24', async (context) => {
   const { root } = await makeThreeTopicDataset();
-  const { see, keys, enter } = await studio(context, root, { args: ['mine', 'cluster'] });
+  const { see, keys, enter } = await startStudio(context, root, { args: ['mine', 'cluster'] });
   expect(await see('0 decided, 3 undecided')).toMatch(/first look[^]*lexical/);
   await keys('+', '4 undecided');
   await keys('-', '3 undecided');

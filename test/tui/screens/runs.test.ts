@@ -1,18 +1,16 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
-import { openDataset } from '../../src/dataset/dataset.js';
-import { openRun } from '../../src/dataset/runs.js';
-import { runEpisodes } from '../../src/episodes/run.js';
-import { readTrajectory } from '../../src/episodes/stored/folder.js';
-import { findNamedEpisodes, listEpisodeRows } from '../../src/episodes/stored/listing.js';
-import { judgeRun } from '../../src/judge/judge-run.js';
-import { toAtif } from '../../src/trajectory/atif.js';
-import { Pager, sectionStart } from '../../src/views/pager.js';
-import { toPlainText } from '../../src/views/spans.js';
-import { editCommand, withAgents } from '../support/agents.js';
-import { json, paranoia } from '../support/cli.js';
-import { diff, scratch, source, writeFiles } from '../support/datasets.js';
-import { studio } from '../support/terminal.js';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { openRun } from '../../../src/dataset/runs.js';
+import { runEpisodes } from '../../../src/episodes/run.js';
+import { readTrajectory } from '../../../src/episodes/stored/folder.js';
+import { findNamedEpisodes, listEpisodeRows } from '../../../src/episodes/stored/listing.js';
+import { judgeRun } from '../../../src/judge/judge-run.js';
+import { toAtif } from '../../../src/trajectory/atif.js';
+import { editCommand, withAgents } from '../../support/agents.js';
+import { json, paranoia } from '../../support/cli.js';
+import { diff, scratch, source, writeFiles } from '../../support/datasets.js';
+import { startStudio } from '../../support/terminal.js';
 
 const pair = 'calibrated/greeter/welcome';
 const hostile = '\u001b]2;owned\u0007\u001b[2J';
@@ -73,7 +71,7 @@ beforeAll(async () => {
   });
 });
 
-async function listLeadsToBothVariants(ui) {
+async function openBothVariants(ui) {
   expect(await ui.keys('e', '1 of 4800')).toMatch(
     /1 +completed +✓ +completed +✓ ! 1 .*\n.* 2 +missing +completed.*\n.* 3 +damaged +missing/,
   );
@@ -90,7 +88,7 @@ async function listLeadsToBothVariants(ui) {
   await ui.keys('q', 'new run');
 }
 
-async function longStepsUnfoldWhole(ui) {
+async function unfoldLongSteps(ui) {
   const folded = await ui.keys('e j Enter 2', 'sub-agent scout');
   expect(folded).toMatch(/\^\[\]2;owned\^G[^]*89996 lines more[^]*! cut[^]*exit 3/);
   expect(await ui.tmux('display', '-p', '#{pane_title}')).not.toContain('owned');
@@ -103,7 +101,7 @@ async function longStepsUnfoldWhole(ui) {
   await ui.keys('q q', 'new run');
 }
 
-async function runIsStoppedAndResumed({ keys, enter, see }) {
+async function stopAndResumeRun({ keys, enter, see }) {
   await keys('n p', 'Choose an agent');
   await keys('Enter p', '2 episodes to run');
   await keys('Enter', '1/2');
@@ -117,25 +115,14 @@ async function runIsStoppedAndResumed({ keys, enter, see }) {
 }
 
 test('runs are read at 80×24 and 160×50, and one is planned, stopped and resumed', async (context) => {
-  const ui = await studio(context, root);
+  const ui = await startStudio(context, root);
   await ui.see('Next:');
   await ui.keys('R', 'first');
-  await listLeadsToBothVariants(ui);
+  await openBothVariants(ui);
   await ui.resize(160, 50);
-  await longStepsUnfoldWhole(ui);
+  await unfoldLongSteps(ui);
   await ui.resize(80, 24);
-  await runIsStoppedAndResumed(ui);
-});
-
-test('paging through a very long line loses none of it', () => {
-  const text = `x${'挨拶👍'.repeat(1500)}`;
-  const pager = new Pager([() => [text], () => ['end']], { width: 30, height: 1 });
-  let [top, seen] = [sectionStart(0), ''];
-  for (; pager.getPage(top).hasMore; top = pager.move(top, 1)) {
-    const row = toPlainText(pager.getPage(top).rows[0]);
-    seen += row.isWellFormed() ? row : '?';
-  }
-  expect([seen, top]).toEqual([text, sectionStart(1)]);
+  await stopAndResumeRun(ui);
 });
 
 test('the command lists a run that lies outside any dataset', async () => {

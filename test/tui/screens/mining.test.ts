@@ -1,14 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { json, paranoia } from '../support/cli.js';
-import { makeDataset } from '../support/datasets.js';
-import { minedDataset } from '../support/mining.js';
-import { modelEnv, modelServer } from '../support/model-server.js';
-import { studio } from '../support/terminal.js';
+import { json, paranoia } from '../../support/cli.js';
+import { makeDataset } from '../../support/datasets.js';
+import { minedDataset } from '../../support/mining.js';
+import { modelEnv, modelServer } from '../../support/model-server.js';
+import { startStudio } from '../../support/terminal.js';
 
 test('at 80×24, a newcomer goes from the sample logs to a prefilled pair', async (context) => {
   const { root } = makeDataset();
-  const { see, keys, enter } = await studio(context, root, { env: { PARANOIA_USER: 'first' } });
+  const { see, keys, enter } = await startStudio(context, root, {
+    env: { PARANOIA_USER: 'first' },
+  });
   await see('no logs yet');
   await keys('m', 'Next: import logs');
   await keys('i', 'bundled samples');
@@ -29,7 +31,7 @@ test('at 80×24, a newcomer goes from the sample logs to a prefilled pair', asyn
 test('the studio says what will go where, and sends it only on a key', async (context) => {
   const server = await modelServer([{ flags: [] }]);
   const { root } = await minedDataset(['Hedged.'], { files: server.files() });
-  const { see, keys } = await studio(context, root, { env: modelEnv });
+  const { see, keys } = await startStudio(context, root, { env: modelEnv });
   await see('1 session, 1 flagged');
   await keys('m', 'Funnel');
   await keys('s', 'Which screener?');

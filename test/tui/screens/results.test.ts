@@ -1,17 +1,17 @@
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, cpSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
-import { openDataset } from '../../src/dataset/dataset.js';
-import { openRun } from '../../src/dataset/runs.js';
-import { runEpisodes } from '../../src/episodes/run.js';
-import { judgeRun } from '../../src/judge/judge-run.js';
-import { bundled } from '../../src/platform/locations.js';
-import { paginateColumns } from '../../src/views/result-table.js';
-import { toPlainText } from '../../src/views/spans.js';
-import { withAgents } from '../support/agents.js';
-import { json, paranoia } from '../support/cli.js';
-import { pairFiles, scratch, writeFiles } from '../support/datasets.js';
-import { studio } from '../support/terminal.js';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { openRun } from '../../../src/dataset/runs.js';
+import { runEpisodes } from '../../../src/episodes/run.js';
+import { judgeRun } from '../../../src/judge/judge-run.js';
+import { bundled } from '../../../src/platform/locations.js';
+import { paginateColumns } from '../../../src/views/result-table.js';
+import { toPlainText } from '../../../src/views/spans.js';
+import { withAgents } from '../../support/agents.js';
+import { json, paranoia } from '../../support/cli.js';
+import { pairFiles, scratch, writeFiles } from '../../support/datasets.js';
+import { startStudio } from '../../support/terminal.js';
 
 let root;
 
@@ -74,7 +74,7 @@ test('a wide table loses no column, and every page names its rows', () => {
 test('the report stage leads to episodes at 80×24, and to the mending of a pair at 160×50', async (context) => {
   const copy = scratch();
   cpSync(root, copy, { recursive: true });
-  const ui = await studio(context, copy);
+  const ui = await startStudio(context, copy);
   await ui.see('Next:');
   expect(await ui.keys('G Enter', 'Results of pilot')).toMatch(/health \(2\)[^]*idle +0\.0%/);
   expect(await ui.keys('j Enter', 'Episodes of pilot: calibrated')).not.toContain('idle');
