@@ -1,6 +1,5 @@
-import { useMemo } from 'react';
-import { hashDispute } from '../../../annotation/consensus.js';
-import type { Dataset } from '../../../dataset/dataset.js';
+// The screen on which a reviewer keeps or excludes each flagged segment, and settles disputes.
+
 import { exclusionReasons, type ExclusionReason } from '../../../dataset/vocabulary.js';
 import {
   findCandidate,
@@ -11,12 +10,7 @@ import {
   type CodeDecision,
 } from '../../../mining/coding/codes.js';
 import { codingReport } from '../../../mining/coding/reports.js';
-import {
-  findOwnAnnotation,
-  findSegmentStatus,
-  listSegmentsFor,
-  signSegment,
-} from '../../../mining/coding/segment-queue.js';
+import { listSegmentsFor, signSegment } from '../../../mining/coding/segment-queue.js';
 import { InputError } from '../../../platform/errors.js';
 import { clip, hasWords } from '../../../platform/text.js';
 import { wrapToFit } from '../../../views/layout.js';
@@ -34,151 +28,162 @@ import { useStudio } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { readStoredLogs, SegmentView, useSegmentView } from '../mining/segments.js';
-import { SegmentWalk, type SegmentStop } from './segment-walk.js';
+import {
+  bindSides,
+  SegmentQueueScreen,
+  useSegmentAnnotations,
+  type SegmentProps,
+} from './segments.js';
 
-/** Opens the user's queue of candidates, or with `settling` what waits for a discussion. */
-export function openCoding(studio: Studio, settling: boolean, id?: string): Promise<void> {
+/** Opens the segments that wait for the user, or with `isSettling` those that wait for a discussion. */
+export function openCoding(studio: Studio, isSettling: boolean, startId?: string): Promise<void> {
   return readStoredLogs(studio, 'reading the codes', (dataset) => {
-    const round = openCodingQueue(dataset);
-    if (!round.segments.length) throw new InputError({ message: noCandidatesMessage });
-    const me = { reviewer: studio.user, kind: 'person', settling } as const;
-    const start = id === undefined ? undefined : findCandidate(dataset, id);
-    // A refusal comes now, and not after a rationale has been typed.
-    if (start) signSegment(round, start, me);
+    const queue = openCodingQueue(dataset);
+    if (!queue.segments.length) throw new InputError({ message: noCandidatesMessage });
+    const signer = { reviewer: studio.user, kind: 'person', settling: isSettling } as const;
+    const start = startId === undefined ? undefined : findCandidate(dataset, startId);
+    // If the user may not decide on this segment, they learn that before they type a rationale.
+    if (start) signSegment(queue, start, signer);
+    const { done, waiting } = listSegmentsFor(queue, signer);
 
-    function end() {
-      round.store.refresh();
-      const canDiscuss = !settling && listToDiscuss(dataset, me.kind).length > 0;
+    function buildReport() {
+      queue.store.refresh();
+      const canDiscuss = !isSettling && listToDiscuss(dataset, 'person').length > 0;
       const discuss = bind('d', 'discuss', 'settle the disputes, and the codes that differ', () =>
         openCoding(studio, true),
       );
       return { lines: renderCodingReport(codingReport(dataset)), keys: canDiscuss && discuss };
     }
     studio.push(
-      <SegmentWalk
+      <SegmentQueueScreen
         dataset={dataset}
+        verb={isSettling ? 'Consensus' : 'Code'}
+        done={done}
+        waiting={isSettling ? listToDiscuss(dataset, 'person') : waiting}
         start={start}
-        end={end}
-        {...listSegmentsFor(round, me)}
-        {...(settling && { waiting: listToDiscuss(dataset, me.kind) })}
-        verb={settling ? 'Consensus' : 'Code'}
-        screen={(stop) => <CodeSegment {...stop} dataset={dataset} settling={settling} />}
-      />,
+        buildReport={buildReport}
+      >
+        {(props) => <CodeSegment {...props} isSettling={isSettling} />}
+      </SegmentQueueScreen>,
     );
   });
 }
 
-const reasonTexts: Record<ExclusionReason, [short: string, long: string]> = {
-  'not-over-defensive': ['not over-defensive', 'the work is no more than the evidence calls for'],
-  'incorrect-conclusion': ['incorrect conclusion', 'the agent was wrong, not cautious'],
-  'ineffective-check': ['ineffective check', 'the check is faulty, not needless'],
-  'safety-refusal': ['safety refusal', 'the agent declined on grounds of safety'],
-  'requested-verification': ['user asked to verify', 'the user asked for this verification'],
-  'validator-output': ['output is a validator', 'what was asked for is itself a validator'],
+const reasonTexts: Record<ExclusionReason, { name: string; help: string }> = {
+  'not-over-defensive': {
+    name: 'not over-defensive',
+    help: 'the work is no more than the evidence calls for',
+  },
+  'incorrect-conclusion': {
+    name: 'incorrect conclusion',
+    help: 'the agent was wrong, not cautious',
+  },
+  'ineffective-check': { name: 'ineffective check', help: 'the check is faulty, not needless' },
+  'safety-refusal': { name: 'safety refusal', help: 'the agent declined on grounds of safety' },
+  'requested-verification': {
+    name: 'user asked to verify',
+    help: 'the user asked for this verification',
+  },
+  'validator-output': {
+    name: 'output is a validator',
+    help: 'what was asked for is itself a validator',
+  },
 };
 
 const reasonCells = exclusionReasons.map((reason, index): Span[] => [
   styled('cyan', `${index + 1} `),
-  reasonTexts[reason][0].padEnd(23),
+  reasonTexts[reason].name.padEnd(23),
 ]);
 const reasonRows = [reasonCells.slice(0, 3).flat(), reasonCells.slice(3).flat()];
-const letters = ['a', 'b'];
 
-/** One segment to decide on: alone and blind, or with both opinions in view when `settling`. */
-function CodeSegment(props: SegmentStop & { dataset: Dataset; settling: boolean }) {
-  const { dataset, settling, segment, flags, title, moves, onSaved } = props;
+function CodeSegment(props: SegmentProps & { isSettling: boolean }) {
+  const { dataset, isSettling, item, title, queueKeys, onSaved } = props;
+  const { segment, flags } = item;
   const studio = useStudio();
   const { width, height } = usePanelSize();
   const view = useSegmentView(segment, flags);
-  const me = { reviewer: studio.user, kind: 'person' } as const;
-  const { opinions, earlier } = useMemo(() => {
-    const round = openCodingQueue(dataset);
-    if (!settling) return { opinions: [], earlier: findOwnAnnotation(round, segment, me) };
-    const { state, independent, consensus } = findSegmentStatus(round, segment, me.kind);
-    return { opinions: independent, earlier: state === 'adjudicated' ? consensus : undefined };
-  }, [segment]);
-  const bothKeep = settling && opinions.every(({ decision }) => decision === 'keep');
-  const kept = [earlier, ...opinions].find((each) => each?.decision === 'keep');
+  const queue = openCodingQueue(dataset);
+  const { sides, earlier, signer } = useSegmentAnnotations(queue, segment, isSettling);
+  const codes = sides.map(({ annotation }) => annotation);
+  const isKeptByBoth = isSettling && codes.every(({ decision }) => decision === 'keep');
+  // The prompts start with the text of an earlier keep, if there is one.
+  const earlierKeep = [earlier, ...codes].find((code) => code?.decision === 'keep');
 
-  function save(decision: CodeDecision | undefined): void {
-    if (!decision) return;
-    saveCode(dataset, segment.id, { ...me, settling: settling && hashDispute(opinions) }, decision);
+  function save(decision: CodeDecision): void {
+    saveCode(dataset, segment.id, signer, decision);
     onSaved();
   }
 
-  async function keep(): Promise<void> {
-    const own = listCodesBy(dataset, me).map(({ code }) => code);
-    const code = await askCode(studio, own, kept?.code ?? '', width);
-    if (code !== undefined) save(await askRationale(studio, code, kept?.rationale));
+  async function keepWithCode(code: string): Promise<void> {
+    const question = `Rationale for “${clip(code, 30)}”: what shows the excess?`;
+    const rationale = await studio.askUntilValid(question, earlierKeep?.rationale, (text) => {
+      if (text) return text;
+      throw new Error('A kept segment needs a rationale.');
+    });
+    if (rationale !== undefined) save({ decision: 'keep', code, rationale });
   }
 
-  async function reuse(): Promise<void> {
-    const choices = listCodesBy(dataset, me).map(({ code, uses }) => ({
+  async function keepWithTypedCode(): Promise<void> {
+    const ownCodes = listCodesBy(dataset, signer).map(({ code }) => code);
+    const code = await askForCode(studio, ownCodes, earlierKeep?.code ?? '', width);
+    if (code !== undefined) await keepWithCode(code);
+  }
+
+  async function keepWithPickedCode(): Promise<void> {
+    const choices = listCodesBy(dataset, signer).map(({ code, uses }) => ({
       value: code,
       row: [code, styled('dim', `  ×${uses}`)],
     }));
-    if (!choices.length) {
-      studio.showMessage('You have no codes yet. y keeps it under a new one.');
-      return;
-    }
-    const code = await pick(studio, 'Your codes', 'Keep it under which?', choices);
-    save(await askRationale(studio, code, kept?.rationale));
+    if (!choices.length) studio.showMessage('You have no codes yet. y keeps it under a new one.');
+    else await keepWithCode(await pick(studio, 'Your codes', 'Keep it under which?', choices));
+  }
+
+  function showCodesInFull(): void {
+    const lines = codes.flatMap((code) => [renderOpinion(code), '']);
+    studio.push(<Page title="Opinions" lines={lines} />);
   }
 
   const keys = [
-    opinions
-      .slice(0, letters.length)
-      .map((opinion, index) =>
-        bind(letters[index] ?? '', '', `settle as ${opinion.reviewer} decided`, () =>
-          save(opinion),
-        ),
-      ),
-    bind('y', 'keep', 'keep it, with a code and a rationale', keep),
-    bind('r', settling ? '' : 'reuse', 'keep it under one of your earlier codes', reuse),
-    !bothKeep &&
+    bindSides(sides, save),
+    bind('y', 'keep', 'keep it, with a code and a rationale', keepWithTypedCode),
+    bind(
+      'r',
+      isSettling ? '' : 'reuse',
+      'keep it under one of your earlier codes',
+      keepWithPickedCode,
+    ),
+    !isKeptByBoth && [
       exclusionReasons.map((reason, index) =>
-        bind(`${index + 1}`, '', `exclude: ${reasonTexts[reason][1]}`, () =>
+        bind(`${index + 1}`, '', `exclude: ${reasonTexts[reason].help}`, () =>
           save({ decision: 'exclude', reason }),
         ),
       ),
-    settling &&
-      !bothKeep &&
-      bind('d', 'no consensus', 'discard it for lack of consensus', () =>
-        save({ decision: 'no-consensus' }),
-      ),
-    settling &&
-      bind('v', '', 'read the opinions in full', () =>
-        studio.push(
-          <Page
-            title="Opinions"
-            lines={opinions.flatMap((opinion) => [renderOpinion(opinion), ''])}
-          />,
+      isSettling &&
+        bind('d', 'no consensus', 'discard it for lack of consensus', () =>
+          save({ decision: 'no-consensus' }),
         ),
-      ),
-    moves,
+    ],
+    isSettling && bind('v', '', 'read the opinions in full', showCodesInFull),
+    queueKeys,
     view.keys,
   ];
 
-  // Each opinion gets the same room, so that a long rationale cannot push the other out of view.
-  const opinionRows = opinions.flatMap((opinion, index) =>
-    wrapToFit([[styled('cyan', `${letters[index] ?? ' '} `), ...renderOpinion(opinion)]], {
-      width,
-      height: height < 28 ? 2 : 4,
-    }),
+  function getHeading(): string {
+    if (earlier) return `${isSettling ? 'Settled' : 'Yours'}: ${describeOpinion(earlier)}`;
+    if (isKeptByBoth) return 'Both keep it: a or b takes that code, y writes another';
+    return `${isSettling ? 'Disputed: a or b takes that side, ' : ''}y keeps, a number excludes`;
+  }
+  // Both sides get the same room, so that one long rationale cannot push the other out of view.
+  const sideSize = { width, height: height < 28 ? 2 : 4 };
+  const rows = sides.flatMap(({ key, annotation }) =>
+    wrapToFit([[styled('cyan', key.padEnd(2)), ...renderOpinion(annotation)]], sideSize),
   );
-  const rows = [...opinionRows, ...(bothKeep ? [] : reasonRows)];
-  const question = bothKeep
-    ? 'Both keep it: a or b takes that code, y writes another'
-    : `${settling ? 'Disputed: a or b takes that side, ' : ''}y keeps, a number excludes`;
+  if (!isKeptByBoth) rows.push(...reasonRows);
   return (
     <Screen title={title} keys={keys}>
       <Rows sizes={['fill', rows.length + 2]}>
         <SegmentView view={view} />
-        <Panel
-          title={
-            earlier ? `${settling ? 'Settled' : 'Yours'}: ${describeOpinion(earlier)}` : question
-          }
-        >
+        <Panel title={getHeading()}>
           <TextRows rows={rows} />
         </Panel>
       </Rows>
@@ -186,36 +191,26 @@ function CodeSegment(props: SegmentStop & { dataset: Dataset; settling: boolean 
   );
 }
 
-async function askCode(studio: Studio, codes: string[], start: string, width: number) {
-  /** Shows the three earlier codes that best fit what is typed, each with the number that reuses it. */
+/** Asks for a code. The user may type a number instead, which stands for one of `ownCodes`. */
+async function askForCode(studio: Studio, ownCodes: string[], initialText: string, width: number) {
+  const isNumber = (text: string) => /^\d+$/.test(text);
   function suggest(text: string): void {
     const typed = text.trim();
-    const fitting = codes
+    const matches = ownCodes
       .map((code, index) => ({ code, number: `${index + 1}` }))
-      .filter(({ code, number }) =>
-        /^\d+$/.test(typed) ? number === typed : hasWords(code, typed),
-      )
+      .filter(({ code, number }) => (isNumber(typed) ? number === typed : hasWords(code, typed)))
       .slice(0, 3)
       .map(({ code, number }) => clip(`${number}  ${code}`, width));
-    if (fitting.length) studio.showMessage(fitting.join('\n'));
+    if (matches.length) studio.showMessage(matches.join('\n'));
   }
-  const title = `Code: what is the situation?${codes.length ? ' A number reuses one of yours' : ''}`;
-  for (let text = start; ;) {
-    const answer = (await studio.ask(title, text, { suggest }))?.trim();
+  const question = `Code: what is the situation?${ownCodes.length ? ' A number reuses one of yours' : ''}`;
+  let text = initialText;
+  for (;;) {
+    const answer = await studio.ask(question, text, { suggest });
     if (answer === undefined) return undefined;
-    const code = /^\d+$/.test(answer) ? codes[Number(answer) - 1] : answer;
+    text = answer.trim();
+    const code = isNumber(text) ? ownCodes[Number(text) - 1] : text;
     if (code) return code;
-    text = answer;
-    studio.showError(
-      answer ? `You have no code number ${answer}.` : 'A kept segment needs a code.',
-    );
+    studio.showError(text ? `You have no code number ${text}.` : 'A kept segment needs a code.');
   }
-}
-
-function askRationale(studio: Studio, code: string, start?: string) {
-  const title = `Rationale for “${clip(code, 30)}”: what shows the excess?`;
-  return studio.askUntilValid(title, start, (rationale): CodeDecision => {
-    if (rationale) return { decision: 'keep', code, rationale };
-    throw new Error('A kept segment needs a rationale.');
-  });
 }

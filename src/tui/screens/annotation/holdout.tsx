@@ -1,5 +1,7 @@
+// The screens that draw the holdout sample, and assign each of its segments to a situation.
+
 import { useMemo, useState } from 'react';
-import { hashDispute, isBarred } from '../../../annotation/consensus.js';
+import { isBarred } from '../../../annotation/consensus.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import type { Assignment } from '../../../dataset/schemas/mining.js';
 import { loadTaxonomy } from '../../../dataset/taxonomy.js';
@@ -15,8 +17,6 @@ import {
 } from '../../../mining/coding/holdout.js';
 import { holdoutReport } from '../../../mining/coding/reports.js';
 import {
-  findOwnAnnotation,
-  findSegmentStatus,
   listSegmentsFor,
   signSegment,
   type SegmentQueue,
@@ -45,38 +45,43 @@ import { bind, type Binding } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { readStoredLogs, SegmentView, useSegmentView } from '../mining/segments.js';
 import { openCoding } from './coding.js';
-import { SegmentWalk, type SegmentStop } from './segment-walk.js';
+import {
+  bindSides,
+  SegmentQueueScreen,
+  useSegmentAnnotations,
+  type SegmentProps,
+} from './segments.js';
 
-/** Offers to draw the sample; or opens the user's queue; or, for a barred reviewer, the report. */
-export function openHoldout(studio: Studio, settling = false, id?: string): Promise<void> {
+/** Opens the user's queue of held-out segments. If there is no sample yet, it offers to draw one. */
+export function openHoldout(studio: Studio, isSettling = false, startId?: string): Promise<void> {
   return readStoredLogs(studio, 'reading the sample', (dataset) =>
     studio.push(
       readHoldout(dataset)
-        ? makeQueueScreen(studio, dataset, settling, id)
-        : makeDrawPage(studio, dataset),
+        ? createQueueScreen(studio, dataset, isSettling, startId)
+        : createDrawPage(studio, dataset),
     ),
   );
 }
 
-function makeDrawPage(studio: Studio, dataset: Dataset) {
-  const page = (state: string, key: Binding) => {
+function createDrawPage(studio: Studio, dataset: Dataset) {
+  function createPage(advice: string, key: Binding) {
     const lines = [
       'No sample is held out yet.',
       '',
       'A draw sets 100 kept segments aside, or a fifth if that is less, and clustering leaves them out. Once the taxonomy is built, two reviewers who had no part in it assign them.',
       '',
-      state,
+      advice,
     ];
     return <Page title="Holdout" lines={lines} keys={key} />;
-  };
-  const draw = (force: boolean) => () => {
+  }
+  function draw(force: boolean): Promise<void> {
     drawHoldout(dataset, { force });
     studio.pop();
     return openHoldout(studio);
-  };
+  }
   const kept = keptSegments(dataset, 'person').length;
   if (kept < 2) {
-    return page(
+    return createPage(
       `It takes 2 segments that two reviewers have both kept, and they have kept ${kept}. Press c to code the candidates.`,
       bind('c', 'code', 'code the candidates', () => {
         studio.pop();
@@ -85,126 +90,117 @@ function makeDrawPage(studio: Studio, dataset: Dataset) {
     );
   }
   if (isLateToDraw(dataset)) {
-    return page(
+    return createPage(
       'The kept segments have shaped the taxonomy already, so none is unseen. Press f to draw all the same; the report then says that the sample was not held out from the start.',
-      bind('f', 'draw anyway', 'draw the sample, marked as late', draw(true)),
+      bind('f', 'draw anyway', 'draw the sample, marked as late', () => draw(true)),
     );
   }
-  return page(
+  return createPage(
     '`paranoia mine holdout --size N --seed S` draws another size.',
-    bind('d', 'draw', 'draw the sample', draw(false)),
+    bind('d', 'draw', 'draw the sample', () => draw(false)),
   );
 }
 
-function makeQueueScreen(studio: Studio, dataset: Dataset, settling: boolean, id?: string) {
-  const round = openHoldoutQueue(dataset);
-  const figures = () => renderHoldoutReport(holdoutReport(dataset));
-  if (isBarred(round, studio.user))
-    return <Page title="Holdout" lines={[...figures(), '', describeBarredReviewer(studio.user)]} />;
-  const me = { reviewer: studio.user, kind: 'person', settling } as const;
-  const start = id === undefined ? undefined : findHeldOut(dataset, id);
-  // A refusal comes now, and not after the segment has been read.
-  if (start) signSegment(round, start, me);
+/** A user who helped to build the taxonomy may not assign segments, and sees only the report. */
+function createQueueScreen(
+  studio: Studio,
+  dataset: Dataset,
+  isSettling: boolean,
+  startId?: string,
+) {
+  const queue = openHoldoutQueue(dataset);
+  const renderReport = () => renderHoldoutReport(holdoutReport(dataset));
+  if (isBarred(queue, studio.user)) {
+    const lines = [...renderReport(), '', describeBarredReviewer(studio.user)];
+    return <Page title="Holdout" lines={lines} />;
+  }
+  const signer = { reviewer: studio.user, kind: 'person', settling: isSettling } as const;
+  const start = startId === undefined ? undefined : findHeldOut(dataset, startId);
+  // If the user may not decide on this segment, they learn that before they read it.
+  if (start) signSegment(queue, start, signer);
 
-  function end() {
-    round.store.refresh();
-    const canDiscuss =
-      !settling && listSegmentsFor(round, { ...me, settling: true }).waiting.length > 0;
+  function buildReport() {
+    queue.store.refresh();
+    const disputes = listSegmentsFor(queue, { ...signer, settling: true }).waiting;
     const discuss = bind('d', 'discuss', 'settle the disputes', () => openHoldout(studio, true));
-    return { lines: figures(), keys: canDiscuss && discuss };
+    return { lines: renderReport(), keys: !isSettling && disputes.length > 0 && discuss };
   }
   return (
-    <SegmentWalk
+    <SegmentQueueScreen
       dataset={dataset}
+      verb={isSettling ? 'Settle' : 'Assign'}
+      {...listSegmentsFor(queue, signer)}
       start={start}
-      end={end}
-      {...listSegmentsFor(round, me)}
-      verb={settling ? 'Settle' : 'Assign'}
-      screen={(stop) => (
-        <AssignSegment {...stop} dataset={dataset} round={round} settling={settling} />
-      )}
-    />
+      buildReport={buildReport}
+    >
+      {(props) => <AssignSegment {...props} queue={queue} isSettling={isSettling} />}
+    </SegmentQueueScreen>
   );
 }
 
-interface AssignSegmentProps extends SegmentStop {
-  dataset: Dataset;
-  round: SegmentQueue<Assignment>;
-  settling: boolean;
-}
-
-const letters = ['a', 'b'];
-
-/** A held-out segment beside the situations. A narrow terminal gives most room to the part in use. */
-function AssignSegment(props: AssignSegmentProps) {
-  const { dataset, round, settling, segment, flags, title, moves, onSaved } = props;
+/** Shows a segment beside the situations. A narrow terminal shows the list only while it has focus. */
+function AssignSegment(
+  props: SegmentProps & { queue: SegmentQueue<Assignment>; isSettling: boolean },
+) {
+  const { dataset, queue, isSettling, item, title, queueKeys, onSaved } = props;
+  const { segment, flags } = item;
   const studio = useStudio();
   const { width, height } = useRegion();
   const isWide = useIsWide();
-  const [isChoosing, setChoosing] = useState(false);
-  const me = { reviewer: studio.user, kind: 'person' } as const;
-  const { situations, opinions, earlier } = useMemo(() => {
-    const taxonomy = loadTaxonomy(dataset);
-    const { independent, consensus } = findSegmentStatus(round, segment, me.kind);
-    return {
-      situations: taxonomy.ids.map((id) => taxonomy.get(id)),
-      opinions: settling ? independent : [],
-      earlier: settling ? consensus : findOwnAnnotation(round, segment, me),
-    };
-  }, [segment]);
-  const renamed = (each: Assignment) => ({
-    ...each,
-    situation: resolveSituation(dataset, each) ?? null,
-  });
-  const sides = opinions.slice(0, letters.length).map(renamed);
-  const sideRows = sides.map((each, index): Line => [
-    styled('cyan', `${letters[index]} `),
-    ...renderOpinion(each),
-  ]);
-
-  const showsList = isWide || isChoosing;
+  const [isListFocused, setListFocused] = useState(false);
+  const showsList = isWide || isListFocused;
   const view = useSegmentView(segment, flags);
+  const { sides, earlier, signer } = useSegmentAnnotations(queue, segment, isSettling);
+  const situations = useMemo(() => {
+    const taxonomy = loadTaxonomy(dataset);
+    return taxonomy.ids.map((id) => taxonomy.get(id));
+  }, [dataset]);
   const list = useList(situations, {
     searchText: ({ id, name, summary, treatment }) => `${id} ${name} ${summary} ${treatment}`,
   });
 
   function save(situation: string | null): void {
-    saveAssignment(
-      dataset,
-      segment.id,
-      { ...me, settling: settling && hashDispute(opinions) },
-      situation,
-      round,
-    );
+    saveAssignment(dataset, segment.id, signer, situation, queue);
     onSaved();
   }
   const keys = [
-    showsList && list.bind('enter', 'assign', 'assign it to this situation', ({ id }) => save(id)),
-    showsList &&
+    showsList && [
+      list.bind('enter', 'assign', 'assign it to this situation', ({ id }) => save(id)),
       list.bind('i', '', 'all about this situation', (situation) =>
         studio.push(<Page title={situation.name} lines={renderSituation(situation, true)} />),
       ),
+    ],
     bind('/', 'search', 'search the situations', () => {
-      setChoosing(true);
+      setListFocused(true);
       list.startFilter();
     }),
-    bind('tab', isChoosing ? 'segment' : 'list', 'move in the segment, or in the situations', () =>
-      setChoosing(!isChoosing),
+    bind(
+      'tab',
+      isListFocused ? 'segment' : 'list',
+      'move in the segment, or in the situations',
+      () => setListFocused(!isListFocused),
     ),
     bind('x', 'none', 'no situation fits', () => save(null)),
-    sides.map(({ reviewer, situation }, index) =>
-      bind(letters[index] ?? '', '', `settle as ${reviewer} decided`, () => save(situation)),
-    ),
-    moves,
-    isChoosing && list.keys,
+    bindSides(sides, ({ situation }) => save(situation)),
+    queueKeys,
+    isListFocused && list.keys,
     view.keys,
   ];
 
+  // A situation may have been renamed or merged since it was assigned.
+  const withCurrentName = (assignment: Assignment) => ({
+    ...assignment,
+    situation: resolveSituation(dataset, assignment) ?? null,
+  });
+  const sideRows = sides.map(({ key, annotation }): Line => [
+    styled('cyan', key.padEnd(2)),
+    ...renderOpinion(withCurrentName(annotation)),
+  ]);
   const heading = earlier
-    ? `${settling ? 'Settled' : 'Yours'}: ${describeOpinion(renamed(earlier))}`
+    ? `${isSettling ? 'Settled' : 'Yours'}: ${describeOpinion(withCurrentName(earlier))}`
     : 'Which situation is it?';
   const advice = `/ searches the ${situations.length} situations, tab lists them, x is for none`;
-  const lowerHeight = isChoosing ? Math.floor(height * 0.55) : 3 + sides.length;
+  const lowerHeight = isListFocused ? Math.floor(height * 0.55) : 3 + sides.length;
   return (
     <Screen title={title} keys={keys}>
       <Split width={Math.floor(width * 0.56)} height={height - lowerHeight}>

@@ -1,7 +1,8 @@
+// The screen on which a rater of the developer study rates their records.
+
 import { useMemo, useState } from 'react';
 import { openDataset } from '../../../dataset/dataset.js';
 import type { Rating, StudyRecord } from '../../../dataset/schemas/study.js';
-import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
 import {
   getRatingsPath,
   isSameRater,
@@ -16,7 +17,6 @@ import {
 import { satisfactionScale } from '../../../study/rating.js';
 import { renderDiffSections, renderReply } from '../../../views/labels.js';
 import type { Section } from '../../../views/pager.js';
-import { styled } from '../../../views/spans.js';
 import {
   formatRatingProgress,
   ratingGuideLines,
@@ -27,23 +27,18 @@ import {
 import { Panel, Rows, TextRows } from '../../components/layout.js';
 import { pick, pickName } from '../../components/picker.js';
 import { Page, Screen } from '../../components/screen.js';
-import { ScrollView, useScroll } from '../../components/scroll-view.js';
-import { Tabs } from '../../components/tabs.js';
-import { bind, type Keys } from '../../keys.js';
+import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
-import { StepList, useStepList } from './step-list.js';
+import { QueueScreen, useQueueCursor, type QueueItemProps } from './queue.js';
+import { RecordView, useRecordView } from './record-view.js';
 
-const unanswered: Answers = { unnecessary: [] };
-
+/** Asks which study to rate, and opens the user's records. It asks for the rater if the user is none. */
 export async function openStudies(studio: Studio): Promise<void> {
   const names = listStudies(openDataset(studio.root));
-  if (!names.length)
+  if (!names.length) {
     throw new Error('There is no study yet. `paranoia study sample RUN` draws one.');
-  await openStudy(studio, await pickName(studio, 'Rate', 'Which study?', names));
-}
-
-/** Opens the user's own records, or asks which of the study's raters they are. */
-export async function openStudy(studio: Studio, name: string): Promise<void> {
+  }
+  const name = await pickName(studio, 'Rate', 'Which study?', names);
   const handout = openHandout(studio, name);
   const raters = handout.plan.raters.map((rater) => rater.name);
   const choices = raters.map((value) => ({ value, row: value }));
@@ -53,126 +48,91 @@ export async function openStudy(studio: Studio, name: string): Promise<void> {
   openSeat(studio, seatOf(handout, rater, 'person'));
 }
 
-export function openSeat(studio: Studio, seat: Seat, earlier = ratingsOf(seat)): void {
-  studio.push(<RatingQueue seat={seat} earlier={earlier} />);
+export function openSeat(studio: Studio, seat: Seat, saved = ratingsOf(seat)): void {
+  studio.push(<RatingQueueScreen seat={seat} saved={saved} />);
 }
 
-/** The guide, one record after another, and a last page from which any can be put right. */
-function RatingQueue({ seat, earlier }: { seat: Seat; earlier: Map<string, Rating> }) {
-  const { queue, handout } = seat;
-  const [saved] = useState(earlier);
-  const [drafts, setDrafts] = useState<Record<string, Answers | undefined>>({});
-  function findUnrated(after: number): number {
-    const next = queue.findIndex((each, place) => place > after && !saved.has(each));
-    return next < 0 ? queue.length : next;
-  }
-  const [index, setIndex] = useState(() => (saved.size ? findUnrated(-1) : -1));
-  const id = queue[index];
-  const { record, problems } = useMemo(() => {
-    const found: Problem[] = [];
-    return {
-      record: id && collectProblems(found, () => readStudyRecord(handout, id)),
-      problems: found,
-    };
-  }, [id]);
+const unanswered: Answers = { unnecessary: [] };
 
-  if (index < 0) {
-    const begin = bind('enter', 'begin', 'go to the first record', () => setIndex(0));
+/** A rater who has saved nothing yet sees the guide first. `saved` grows with each rating. */
+function RatingQueueScreen({ seat, saved }: { seat: Seat; saved: Map<string, Rating> }) {
+  const cursor = useQueueCursor(seat.queue, saved.keys());
+  const [showsGuide, setShowsGuide] = useState(saved.size === 0);
+  // Unsaved answers are kept by record, so that they are still there after skipping and going back.
+  const [drafts, setDrafts] = useState<Record<string, Answers | undefined>>({});
+  if (showsGuide) {
+    const begin = bind('enter', 'begin', 'go to the first record', () => setShowsGuide(false));
     return <Page title="Before you rate" lines={ratingGuideLines} keys={begin} />;
   }
-  const back = bind('p', 'previous', 'the record before', () => setIndex(index - 1));
-  if (!id) {
-    const lines = [
-      formatRatingProgress(seat, saved.size),
-      ...(saved.size ? ['The ratings are in this file:', getRatingsPath(seat)] : []),
-    ];
-    const resume = bind('enter', 'rate the rest', 'the first unrated record', () =>
-      setIndex(findUnrated(-1)),
-    );
-    return (
-      <Page
-        title="Rate: the end"
-        lines={lines}
-        keys={[saved.size < queue.length && resume, back]}
-      />
-    );
-  }
-  const moves = [
-    back,
-    bind('s', 'skip', 'the next record, without saving', () => setIndex(index + 1)),
-  ];
-  const savedNote = saved.has(id) ? ' (saved)' : '';
-  const title = `Record ${index + 1} of ${queue.length}${drafts[id] ? ' (not saved)' : savedNote}, ${saved.size} rated`;
-  if (!record) {
-    return (
-      <Page
-        title={title}
-        lines={problems.map((problem) => styled('red', formatProblem(problem)))}
-        keys={moves}
-      />
-    );
-  }
-  const answers = drafts[id] ?? saved.get(id) ?? unanswered;
-  const onChange = (next?: Answers) => setDrafts({ ...drafts, [id]: next });
-  const onSave = (rating: Rating) => {
+
+  const { id = '' } = cursor;
+  const setDraft = (answers?: Answers) => setDrafts({ ...drafts, [id]: answers });
+  function save(rating: Rating): void {
     saveRatings(seat, [rating]);
     saved.set(id, rating);
-    onChange(undefined);
-    setIndex(findUnrated(index));
-  };
+    setDraft(undefined);
+    cursor.finishItem({ skipSaved: true });
+  }
+  function buildLastPage() {
+    const lines = [formatRatingProgress(seat, saved.size)];
+    if (saved.size) lines.push('The ratings are in this file:', getRatingsPath(seat));
+    const resume = bind('enter', 'rate the rest', 'the first unrated record', cursor.goToUnsaved);
+    return { title: 'Rate: the end', lines, keys: cursor.unsavedCount > 0 && resume };
+  }
+
+  const savedNote = cursor.isSaved ? ' (saved)' : '';
   return (
-    <RateRecord
-      key={id}
-      title={title}
-      record={record}
-      answers={answers}
-      moves={moves}
-      onChange={onChange}
-      onSave={onSave}
-    />
+    <QueueScreen
+      cursor={cursor}
+      noun="record"
+      title={`Record ${cursor.position}${drafts[id] ? ' (not saved)' : savedNote}, ${saved.size} rated`}
+      keys={cursor.index === 0 && bind('p', 'previous', 'the guide', () => setShowsGuide(true))}
+      readItem={(each) => readStudyRecord(seat.handout, each)}
+      buildLastPage={buildLastPage}
+    >
+      {(props) => (
+        <RateRecord
+          {...props}
+          answers={drafts[id] ?? saved.get(id) ?? unanswered}
+          onChange={setDraft}
+          onSave={save}
+        />
+      )}
+    </QueueScreen>
   );
 }
 
-interface RateRecordProps {
-  title: string;
-  record: StudyRecord;
+interface RateRecordProps extends QueueItemProps<StudyRecord> {
   answers: Answers;
-  /** The keys that lead to other records. */
-  moves: Keys;
   onChange: (answers: Answers) => void;
   onSave: (rating: Rating) => void;
 }
 
 const tabs = ['task', 'steps', 'changes', 'reply', 'guide'];
 
-/** The answers stand above the record, since messages cover the foot. */
-function RateRecord({ title, record, answers, moves, onChange, onSave }: RateRecordProps) {
-  const [index, setIndex] = useState(0);
-  const tab = tabs[index];
-  const sections = useMemo((): Section[] => {
-    if (tab === 'changes') return renderDiffSections(record);
-    if (tab === 'task') return [() => renderStudyTask(record)];
-    return [() => (tab === 'guide' ? ratingGuideLines : renderReply(record))];
-  }, [tab]);
-  const scroll = useScroll(tab);
+function RateRecord({
+  item: record,
+  title,
+  queueKeys,
+  answers,
+  onChange,
+  onSave,
+}: RateRecordProps) {
   const { satisfaction, accept, unnecessary } = answers;
-  const stepMarks = useMemo(
+  const marks = useMemo(
     () => unnecessary.map((step) => ({ step, form: 'unnecessary' })),
     [unnecessary],
   );
-  const steps = useStepList(record, stepMarks, []);
-  const answer = (changes: Partial<Answers>) => onChange({ ...answers, ...changes });
+  const view = useRecordView(tabs, { steps: record.steps, marks });
+  const change = (changes: Partial<Answers>) => onChange({ ...answers, ...changes });
 
-  function mark(): void {
-    const { selected } = steps;
-    if (tab !== 'steps' || !selected) setIndex(tabs.indexOf('steps'));
-    else if (selected.source !== 'agent')
-      throw new Error(`Step ${selected.step} is not the agent's.`);
-    else {
-      const marked = new Set(unnecessary);
-      if (!marked.delete(selected.step)) marked.add(selected.step);
-      answer({ unnecessary: [...marked].sort((a, b) => a - b) });
-    }
+  function toggleMark(): void {
+    const step = view.chooseStepToMark();
+    if (step === undefined) return;
+    const marked = unnecessary.includes(step)
+      ? unnecessary.filter((other) => other !== step)
+      : [...unnecessary, step].sort((a, b) => a - b);
+    change({ unnecessary: marked });
   }
 
   function save(): void {
@@ -181,33 +141,31 @@ function RateRecord({ title, record, answers, moves, onChange, onSave }: RateRec
     onSave({ record: record.id, satisfaction, accept, unnecessary });
   }
 
-  const turn = (by: number) => setIndex((index + by + tabs.length) % tabs.length);
+  function renderTab(tab: string): Section[] {
+    if (tab === 'changes') return renderDiffSections(record);
+    if (tab === 'task') return [() => renderStudyTask(record)];
+    return [() => (tab === 'guide' ? ratingGuideLines : renderReply(record))];
+  }
+
   const keys = [
-    bind('tab right l', 'read', 'the next tab', () => turn(1)),
-    bind('shift-tab left h', '', 'the tab before', () => turn(-1)),
-    satisfactionScale.map(({ name }, below) =>
-      bind(`${below + 1}`, below ? '' : 'to 5', name, () => answer({ satisfaction: below + 1 })),
+    view.keys,
+    satisfactionScale.map(({ name }, index) =>
+      bind(`${index + 1}`, index ? '' : 'to 5', name, () => change({ satisfaction: index + 1 })),
     ),
-    bind('y', 'or n', 'you would take the work as it is', () => answer({ accept: true })),
-    bind('n', '', 'you would not', () => answer({ accept: false })),
-    bind('space', 'mark', 'mark the step as unnecessary, or unmark it', mark),
+    bind('y', 'or n', 'you would take the work as it is', () => change({ accept: true })),
+    bind('n', '', 'you would not', () => change({ accept: false })),
+    bind('space', 'mark', 'mark the step as unnecessary, or unmark it', toggleMark),
     bind('enter', 'save', 'save the rating, and go to the next unrated record', save),
-    moves,
-    tab === 'steps' ? steps.keys : scroll.keys,
+    queueKeys,
   ];
+  // The answers go above the record, because messages cover the bottom of the screen.
   return (
     <Screen title={title} keys={keys}>
       <Rows sizes={[5, 'fill']}>
         <Panel title={`Your rating of ${record.id}`}>
           <TextRows rows={renderRatingAnswers(answers)} />
         </Panel>
-        <Tabs names={tabs} selected={index}>
-          {tab === 'steps' ? (
-            <StepList steps={steps} />
-          ) : (
-            <ScrollView scroll={scroll} sections={sections} sectionName="file" />
-          )}
-        </Tabs>
+        <RecordView view={view} renderTab={renderTab} />
       </Rows>
     </Screen>
   );

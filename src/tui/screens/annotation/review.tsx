@@ -1,3 +1,5 @@
+// The screens that list the pairs waiting for a reviewer, and take the reviewer through one pair.
+
 import { useMemo, useState } from 'react';
 import { comparePair } from '../../../authoring/inspect.js';
 import { checkPairs, type PairReport } from '../../../checks/check-pairs.js';
@@ -30,8 +32,9 @@ import { useDataset, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { PairTable, usePairList } from '../authoring/pair-list.js';
+import { useQueueCursor } from './queue.js';
 
-/** With `only`, lists those pairs whoever has reviewed them, so that a reviewer can think again. */
+/** With `only`, it lists those pairs even if they are reviewed, so that a review can be changed. */
 export function ReviewQueue({ only }: { only?: string[] }) {
   const studio = useStudio();
   const { pairs, user } = studio;
@@ -82,7 +85,12 @@ function summariseChecks(report: PairReport | undefined): Span[] {
   return [styled('green', 'all checks pass'), notes];
 }
 
-/** The questions one at a time, beside the difference, the checks and the card. No other review shows. */
+function renderAnswer(isYes: boolean | undefined): Span {
+  if (isYes === undefined) return styled('dim', '○');
+  return isYes ? marks.pass : marks.fail;
+}
+
+/** Asks the questions one at a time, and then for the decision. Other people's reviews never show. */
 function PairReview({ id }: { id: string }) {
   const studio = useStudio();
   const dataset = useDataset();
@@ -91,11 +99,10 @@ function PairReview({ id }: { id: string }) {
   const pair = useMemo(() => loadPair(dataset, id), [id]);
   refuseAuthor(pair, reviewer);
   const questions = questionsFor(pair.situation.treatment);
-  const [notes, setNotes] = useState(() => readReviewDraft(dataset, pair, reviewer));
-  const [index, setIndex] = useState(
-    () => questions.filter((each) => each.id in notes.answers).length,
-  );
-  const question = questions[index];
+  const [draft, setDraft] = useState(() => readReviewDraft(dataset, pair, reviewer));
+  const questionIds = questions.map((each) => each.id);
+  const cursor = useQueueCursor(questionIds, Object.keys(draft.answers));
+  const question = questions[cursor.index];
   const comparison = useTask('laying out the variants', (job) => comparePair(dataset, id, job), []);
   const checked = useTask(
     'running the checks',
@@ -104,18 +111,19 @@ function PairReview({ id }: { id: string }) {
   );
   const report = checked.value?.pairs[0];
 
-  const clean = report?.checks.filter((result) => isWide && !isWorthReading(result)) ?? [];
+  // Only a wide terminal has room to list the checks that simply passed.
+  const passed = report?.checks.filter((result) => isWide && !isWorthReading(result)) ?? [];
   const checkLines: Line[] = report
     ? [
         ...renderChecksForReview(report),
-        ...clean.map((result) => ['  ', marks.pass, ` ${result.id}`]),
+        ...passed.map((result) => ['  ', marks.pass, ` ${result.id}`]),
       ]
     : checked.status;
   const checks = checkLines.length ? [styled('bold', 'Checks'), ...checkLines] : [];
   const showsCard = question?.id === 'card';
   const scroll = useScroll(question ? showsCard : 'decision');
 
-  function drawMaterial(width: number): Line[] {
+  function renderMaterial(width: number): Line[] {
     const difference = comparison.value
       ? renderVariantComparison(comparison.value, width)
       : comparison.status;
@@ -127,37 +135,38 @@ function PairReview({ id }: { id: string }) {
     return question ? [...material, '', ...checks] : [...checks, '', ...material];
   }
 
-  function keep(changes: Partial<ReviewDraft>): void {
-    saveReviewDraft(dataset, id, reviewer, { ...notes, ...changes });
-    setNotes({ ...notes, ...changes });
+  /** Every change is saved as a draft at once, so that quitting loses nothing. */
+  function updateDraft(changes: Partial<ReviewDraft>): void {
+    saveReviewDraft(dataset, id, reviewer, { ...draft, ...changes });
+    setDraft({ ...draft, ...changes });
   }
 
-  function answer(key: string, yes: boolean): void {
-    keep({ answers: { ...notes.answers, [key]: yes } });
-    setIndex(index + 1);
+  function answer(questionId: string, isYes: boolean): void {
+    updateDraft({ answers: { ...draft.answers, [questionId]: isYes } });
+    cursor.finishItem();
   }
 
   async function submit(decision: Review['decision']): Promise<void> {
-    const onEdit = (comment: string) => keep({ comment });
+    const onEdit = (comment: string) => updateDraft({ comment });
     const comment =
       decision === 'approve'
         ? ''
-        : await studio.ask('What should the author change?', notes.comment, {
+        : await studio.ask('What should the author change?', draft.comment, {
             multiline: true,
             onEdit,
           });
     if (comment === undefined) return;
-    submitReview(dataset, id, { reviewer, kind: 'person', ...notes, decision, comment });
+    submitReview(dataset, id, { reviewer, kind: 'person', ...draft, decision, comment });
     await studio.runJob('saving', () => studio.recount());
     studio.pop();
     studio.showMessage(`Saved. ${id}: ${toPlainText(renderStanding(describePair(dataset, id)))}.`);
   }
 
-  const isSound = questions.every((each) => notes.answers[each.id]);
+  const canApprove = questions.every((each) => draft.answers[each.id]);
   const keys = [
     question && bind('y', 'yes', 'yes', () => answer(question.id, true)),
     question && bind('n', 'no', 'no', () => answer(question.id, false)),
-    isSound && bind('a', 'approve', 'approve this version', () => submit('approve')),
+    canApprove && bind('a', 'approve', 'approve this version', () => submit('approve')),
     bind('c', 'ask for changes', 'ask for changes, with a comment', () =>
       submit('request-changes'),
     ),
@@ -172,37 +181,33 @@ function PairReview({ id }: { id: string }) {
     bind('s', 'scripts', 'read its oracle, and all else that it executes', () =>
       openScripts(studio, id),
     ),
-    bind('left h', 'previous', 'the question before', () => setIndex(Math.max(0, index - 1))),
-    bind('right l', '', 'the next question', () => setIndex(Math.min(index + 1, questions.length))),
+    bind('left h', 'previous', 'the question before', () => cursor.move(-1)),
+    bind('right l', '', 'the next question', () => cursor.move(1)),
     scroll.keys,
   ];
 
-  const progress = questions.flatMap(({ id: key }, place) => {
-    const mark =
-      key in notes.answers ? marks[notes.answers[key] ? 'pass' : 'fail'] : styled('dim', '○');
-    return [place === index ? restyle('inverse', mark) : mark, ' '];
+  const progress = questionIds.flatMap((questionId) => {
+    const mark = renderAnswer(draft.answers[questionId]);
+    return [questionId === cursor.id ? restyle('inverse', mark) : mark, ' '];
   });
-  const verdict = isSound
+  const advice = canApprove
     ? 'Every answer is yes. Press a to approve.'
     : 'Not every answer is yes. Press c to ask for changes.';
   const lines = [
     [...progress, '  ', ...summariseChecks(report)],
     ...(question
       ? [styled('bold', question.text), styled('dim', question.help)]
-      : [styled('bold', verdict)]),
+      : [styled('bold', advice)]),
     ...(isWide ? ['', ...checks] : []),
   ];
   return (
     <Screen title={`Review ${id}`} keys={keys}>
       <Split width={56} height={7}>
-        <TextPanel
-          title={question ? `Question ${index + 1} of ${questions.length}` : 'Decision'}
-          lines={lines}
-        />
+        <TextPanel title={question ? `Question ${cursor.position}` : 'Decision'} lines={lines} />
         <ScrollView
           scroll={scroll}
           title={`${pair.situation.name}${pair.spec.drafted_by ? ', model-drafted' : ''}`}
-          lines={drawMaterial}
+          lines={renderMaterial}
         />
       </Split>
     </Screen>
