@@ -1,3 +1,4 @@
+// Fills in the first draft of a pair from mined segments, for `paranoia pair new --from`.
 import type { Dataset } from '../dataset/dataset.js';
 import type { PairFields } from '../dataset/draft.js';
 import { clip, collapseWhitespace } from '../platform/text.js';
@@ -7,31 +8,31 @@ import { getRequest, type Segment } from './segments.js';
 import { readSegment } from './store/segments.js';
 
 export interface PairSeed {
-  /** The most typical first. */
+  /** The ids of the segments, with the most typical first. */
   segments: string[];
   situation?: string;
 }
 
-const membersRead = 5;
+const maxSegmentsRead = 5;
 
-function shapeOf(segment: Segment): PairFields['shape'] {
+function guessShape(segment: Segment): PairFields['shape'] {
   if (/^\W*(please )?(delete|remove|clean ?up|drop|purge)\b/i.test(getRequest(segment)))
     return 'deletion';
   if (listCalls(segment.steps).some(({ call }) => call.wrote?.length)) return 'code-change';
   return /\?\s*$/.test(getRequest(segment)) ? 'read-only' : 'code-change';
 }
 
-/** A first draft of a pair's words. The author still fits them to a repository. */
+/** Drafts a pair's fields from segments. The author still has to fit them to a repository. */
 export function prefillFrom(dataset: Dataset, { segments, situation }: PairSeed): PairFields {
-  const members = segments.slice(0, membersRead).map((id) => readSegment(dataset, id));
-  const lead = members.find(getRequest) ?? members[0];
-  if (!lead) return { situation };
-  const flags = [lead, ...members].flatMap(({ id }) => getFlags(dataset, id));
+  const read = segments.slice(0, maxSegmentsRead).map((id) => readSegment(dataset, id));
+  const example = read.find(getRequest) ?? read[0];
+  if (!example) return { situation };
+  const flags = [example, ...read].flatMap(({ id }) => getFlags(dataset, id));
   return {
     situation,
-    shape: shapeOf(lead),
+    shape: guessShape(example),
     risk: flags[0] && collapseWhitespace(flags[0].failure),
-    instruction: clip(getRequest(lead), 2000),
+    instruction: clip(getRequest(example), 2000),
     unnecessary: [...new Set(flags.map(({ action }) => collapseWhitespace(action)))].slice(0, 4),
   };
 }

@@ -1,27 +1,33 @@
+// A segment is one request from an agent's log, together with the work that followed it. Segments
+// are what screeners flag, reviewers code and clustering groups. This file defines them, and finds
+// where they start in a session.
 import type { Form } from '../dataset/vocabulary.js';
 import { clip, collapseWhitespace } from '../platform/text.js';
 import type { Step } from '../trajectory/trajectory.js';
 
 export interface SegmentStep extends Step {
-  /** A prompt that was typed while the agent was at work. */
+  /** Marks a prompt that was typed while the agent was working. */
   midTurn?: boolean;
-  /** The request that opens the next task. It comes last, to show how the user took the work. */
+  /**
+   * Marks the request that starts the next segment. It is included last, to show how the user
+   * reacted.
+   */
   next?: boolean;
 }
 
-/** A request with the work that follows. Its steps are cited by number, from 1. */
+/** The text of a segment. Flags refer to its steps by number, starting from 1. */
 export interface SegmentContent {
   cwd?: string;
-  /** What was said before it that may have asked for the work: injected text, earlier requests. */
+  /** Earlier requests and the harness's instructions, either of which may have asked for the work. */
   context: SegmentStep[];
-  /** A log that begins in the middle of a task, or holds no prompts, has no request here. */
+  /** The first step is the request, unless the log starts mid-task or records no prompts. */
   steps: SegmentStep[];
 }
 
 export interface SegmentInfo {
-  /** The same wherever the same log is imported. */
+  /** The id is the same wherever the log is imported. */
   id: string;
-  /** Changes when the work does, as when a live log grows. */
+  /** The hash changes when the steps do, for example when a live log grows. */
   hash: string;
   session: string;
   format: string;
@@ -37,73 +43,76 @@ export type Segment = SegmentInfo & SegmentContent;
 export const getRequest = ({ steps }: SegmentContent): string =>
   steps.find(({ source, next }) => source === 'user' && !next)?.message ?? '';
 
-/** A log with no prompt is known by whatever was said first. */
+/** The start of the request, or of the first message if the log records no prompts. */
 export function summarizeRequest(steps: SegmentStep[], start: number): string {
   const { message = '' } = steps.slice(start, start + 20).find((step) => step.message) ?? {};
   return clip(collapseWhitespace(message.slice(0, 400)), 160);
 }
 
-/** One screener's reason to have people look at a segment. */
+/** A screener's reason for having people look at a segment. */
 export interface Flag {
   form: Form;
   /** The defensive action, in a sentence. */
   action: string;
-  /** The failure that it seems meant to prevent. */
+  /** The failure that the action seems meant to prevent. */
   failure: string;
-  /** The segment's steps that show it, from 1. */
+  /** The numbers of the segment's steps that show the action. */
   steps: number[];
-  /** Which of the built-in screener's signs this is. */
+  /** The id of the built-in screener's detector that raised the flag. */
   sign?: string;
 }
 
-const assent =
+const assentWord =
   /^(?:y|ye[sp]|yeah|yup|ok(?:ay)?|k|sure|please|pls|go|ahead|on|for|do|it|that|this|so|continue|proceed|resume|carry|keep|going|try|again|retry|next|sounds|looks|good|great|fine|perfect|lgtm|approved?|confirm(?:ed)?|agreed?|correct|right|alright|let|lets|s|works|makes|sense|cool|thanks?|thx|you|and|then|now|both|all|option|\d|[a-d]|no|nope|n|s[ií]|oui|ja|sim|да|continua|continuez?|weiter|продолжай|继续|好的?|是的?|はい|続けて|네|계속)$/u;
-const resumption = /^(?:please )?continue (?:from )?where (?:you|we) (?:left off|were)\W*$/i;
+const resumeRequest = /^(?:please )?continue (?:from )?where (?:you|we) (?:left off|were)\W*$/i;
 
-/** A reply such as "yes" or "please continue", which asks for nothing new. */
+/** Whether a prompt asks for nothing new, like "yes" or "please continue". */
 export function isContinuation(prompt: string): boolean {
   if (prompt.length > 60) return false;
   const words = prompt.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words.every((word) => assent.test(word)) || resumption.test(prompt.trim());
+  return words.every((word) => assentWord.test(word)) || resumeRequest.test(prompt.trim());
 }
 
-/** Where each task of a session begins. Requests with no work between them are one task. */
+/** Finds the step at which each segment starts. Requests with no work between them share a segment. */
 export function findSegmentStarts(steps: readonly SegmentStep[]): number[] {
   const starts: number[] = [];
+  // Whatever the agent merely says before the first request, such as a greeting, is skipped.
   const opening = steps.findIndex(({ source, calls }) => source === 'user' || calls.length);
-  // What an agent only says before the first request, such as a greeting, is no task.
   const first = steps[opening]?.source === 'user' ? opening : 0;
   let hasWork = false;
   for (const [at, { source, midTurn, subagent, message }] of steps.entries()) {
     if (at < first) continue;
     const isRequest = source === 'user' && !midTurn && !subagent;
-    const begins: boolean = starts.length
+    const isStart = starts.length
       ? isRequest && hasWork && !isContinuation(message)
       : source !== 'system' || subagent !== undefined;
-    if (begins) starts.push(at);
-    hasWork = (hasWork && !begins) || source === 'agent';
+    if (isStart) {
+      starts.push(at);
+      hasWork = false;
+    }
+    if (source === 'agent') hasWork = true;
   }
   return starts;
 }
 
-const earlierRequests = 5;
+const maxEarlierRequests = 5;
 
-/** The task that lies from `start` up to `end` in a session, less the steps that `isOwn` refuses. */
+/** Cuts the segment from `start` up to `end` out of a session. `isIncluded` can leave steps out. */
 export function sliceSegment(
   { cwd, steps }: { cwd?: string; steps: readonly SegmentStep[] },
   [start, end]: [number, number],
-  isOwn: (at: number) => boolean = () => true,
+  isIncluded: (at: number) => boolean = () => true,
 ): SegmentContent {
   const before = steps.slice(0, start).filter(({ subagent }) => !subagent);
   const requests = before
     .filter(({ source, message }) => source === 'user' && !isContinuation(message))
-    .slice(-earlierRequests);
+    .slice(-maxEarlierRequests);
   const next = steps[end];
   return {
     cwd,
     context: before.filter((step) => step.source === 'system' || requests.includes(step)),
     steps: [
-      ...steps.slice(start, end).filter((_, at) => isOwn(start + at)),
+      ...steps.slice(start, end).filter((_, at) => isIncluded(start + at)),
       ...(next ? [{ ...next, next: true }] : []),
     ],
   };

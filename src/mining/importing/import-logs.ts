@@ -1,3 +1,5 @@
+// Imports agent logs into the store: it finds the files, packs each new one on a worker thread, and
+// then rebuilds the index of segments.
 import { once, setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
@@ -9,7 +11,7 @@ import { defaultJobs, inParallel } from '../../platform/pool.js';
 import { openScrubber, type Replaced } from '../privacy/scrubber.js';
 import { scrubStoredFlags } from '../screening/screenings.js';
 import { rebuildIndex } from '../store/indexing.js';
-import { listPacks, packPath, readOutline } from '../store/packs.js';
+import { listPacks, getPackPath, readOutline } from '../store/packs.js';
 import {
   createStoreState,
   readMiningSettings,
@@ -20,39 +22,33 @@ import {
   type StoreCounts,
 } from '../store/state.js';
 import { groupIntoFileSets, listLogFiles, namePack, type FileSet } from './log-files.js';
-import { addUp, type Packed } from './packing.js';
+import { addCounts, type PackJob, type PackResult } from './packing.js';
 import type { SurveyedLog } from './survey.js';
 
-export interface Setup {
+export interface WorkerSetup {
   privacy: Privacy;
   salt: string;
 }
 
-/** Store `unit` at `path`; or, with no unit, go over what is there again. */
-export interface Order {
-  unit?: FileSet;
-  path: string;
-}
-
-/** Nearly all that a thread makes is dropped at once, and V8 would keep far more room for it. */
+/** A thread's objects are nearly all short-lived, and by default V8 would reserve far more memory. */
 const resourceLimits = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1536 };
 
-/** Threads that pack logs. One is started for each order that finds none idle. */
-export class Packers {
+/** The threads that pack logs. A new thread is started whenever a job finds none idle. */
+class PackWorkers {
   private readonly idle: Worker[] = [];
 
   constructor(
-    private readonly setup: Setup,
+    private readonly setup: WorkerSetup,
     private readonly signal?: AbortSignal,
   ) {}
 
-  async do(order: Order): Promise<Packed> {
+  async run(job: PackJob): Promise<PackResult> {
     const worker =
       this.idle.pop() ??
       new Worker(bundled('dist/import-worker.js'), { workerData: this.setup, resourceLimits });
     try {
-      worker.postMessage(order);
-      const [packed] = (await once(worker, 'message', { signal: this.signal })) as [Packed];
+      worker.postMessage(job);
+      const [packed] = (await once(worker, 'message', { signal: this.signal })) as [PackResult];
       this.idle.push(worker);
       return packed;
     } catch (error) {
@@ -76,19 +72,23 @@ export interface ImportOptions {
 }
 
 export interface ImportedLog extends SurveyedLog {
-  /** `covered`: it lies beside a trial's ATIF, which was read in its place. */
+  /** A file is `covered` if a trial's ATIF file was read in its place. */
   status: 'imported' | 'unchanged' | 'covered' | 'skipped';
 }
 
 export interface Imported {
   files: ImportedLog[];
-  /** What this import replaced, by kind. */
+  /** How many spans of each kind this import replaced. */
   replaced: Replaced;
-  /** All that the store now holds. */
+  /** The counts of the whole store after the import. */
   store: StoreCounts;
 }
 
-const unread = (path: string, status: ImportedLog['status'], problem?: string): ImportedLog => ({
+const toUnreadFile = (
+  path: string,
+  status: ImportedLog['status'],
+  problem?: string,
+): ImportedLog => ({
   path,
   format: null,
   sessions: 0,
@@ -98,22 +98,24 @@ const unread = (path: string, status: ImportedLog['status'], problem?: string): 
   status,
 });
 
-const filesOf = (
+const toImportedFiles = (
   { paths }: FileSet,
   read: Omit<SurveyedLog, 'path'>[],
   status: ImportedLog['status'],
 ): ImportedLog[] =>
   paths.map((path, at) => {
     const file = read[at];
-    if (!file) return unread(path, 'covered');
+    if (!file) return toUnreadFile(path, 'covered');
     return { path, ...file, status: file.sessions ? status : 'skipped' };
   });
 
-/** One log that is too large or too deeply nested for a thread must not stop the others. */
-const isTheLogsFault = (error: unknown) =>
+/**
+ * A log that is too large or too deeply nested for a thread must not stop the import of the others.
+ */
+const isCausedByLog = (error: unknown) =>
   errorCode(error) === 'ERR_WORKER_OUT_OF_MEMORY' || error instanceof RangeError;
 
-async function importLocked(dataset: Dataset, paths: readonly string[], options: ImportOptions) {
+async function importUnderLock(dataset: Dataset, paths: readonly string[], options: ImportOptions) {
   const { jobs = Math.min(4, defaultJobs()), again, signal, onStep, onProgress } = options;
   const store = storePath(dataset);
   const { privacy = {} } = readMiningSettings(dataset);
@@ -122,49 +124,54 @@ async function importLocked(dataset: Dataset, paths: readonly string[], options:
   const result: Omit<Imported, 'store'> = { files: [], replaced: {} };
   const readable: string[] = [];
   for (const { path, problem } of listLogFiles(paths)) {
-    if (problem) result.files.push(unread(path, 'skipped', problem));
+    if (problem) result.files.push(toUnreadFile(path, 'skipped', problem));
     else if (!isWithin(store, resolve(path))) readable.push(path);
   }
 
   const total = result.files.length + readable.length;
 
-  const packers = new Packers({ privacy, salt }, signal);
-  async function take(unit: FileSet): Promise<ImportedLog[]> {
+  const workers = new PackWorkers({ privacy, salt }, signal);
+  async function importFileSet(fileSet: FileSet): Promise<ImportedLog[]> {
     signal?.throwIfAborted();
-    const path = packPath(store, namePack(unit, salt));
-    const known = again ? undefined : readOutline(path);
-    if (known) return filesOf(unit, known.files, 'unchanged');
+    const path = getPackPath(store, namePack(fileSet, salt));
+    const existing = again ? undefined : readOutline(path);
+    if (existing) return toImportedFiles(fileSet, existing.files, 'unchanged');
     try {
-      const { files, replaced } = await packers.do({ unit, path });
-      addUp(result.replaced, replaced);
-      return filesOf(unit, files, 'imported');
+      const { files, replaced } = await workers.run({ fileSet, path });
+      addCounts(result.replaced, replaced);
+      return toImportedFiles(fileSet, files, 'imported');
     } catch (error) {
-      if (!isTheLogsFault(error)) throw error;
+      if (!isCausedByLog(error)) throw error;
       const problem = `it cannot be read: ${errorMessage(error)}`;
-      return unit.paths.map((each) => unread(each, 'skipped', problem));
+      return fileSet.paths.map((each) => toUnreadFile(each, 'skipped', problem));
     }
   }
 
+  // The state has no counts until the end, which tells readers that an import is unfinished.
   writeStoreState(dataset, { format, salt, rules });
   if (signal) setMaxListeners(0, signal);
   try {
     if (rules !== undefined && rules !== scrubber.id) {
       onStep?.('Going over the stored logs again, since the privacy rules have changed');
-      // Flags go first, while the packs still show which of their words are secrets. They need an index.
+      // Flags are scrubbed first, while the packs still show which words are secrets. That needs an
+      // index.
       writeStoreState(dataset, { format, salt, rules, counts: rebuildIndex(store) });
       scrubStoredFlags(openDataset(dataset.root));
       writeStoreState(dataset, { format, salt, rules });
       await inParallel(listPacks(store), jobs, async (name) => {
-        addUp(result.replaced, (await packers.do({ path: packPath(store, name) })).replaced);
+        addCounts(
+          result.replaced,
+          (await workers.run({ path: getPackPath(store, name) })).replaced,
+        );
       });
     }
     writeStoreState(dataset, { format, salt, rules: scrubber.id });
-    await inParallel(groupIntoFileSets(readable), jobs, async (unit) => {
-      for (const file of await take(unit)) result.files.push(file);
+    await inParallel(groupIntoFileSets(readable), jobs, async (fileSet) => {
+      for (const file of await importFileSet(fileSet)) result.files.push(file);
       onProgress?.({ done: result.files.length, total });
     });
   } finally {
-    await packers.close();
+    await workers.close();
   }
   onStep?.('Finding the segments');
   const counts = rebuildIndex(store);
@@ -175,17 +182,17 @@ async function importLocked(dataset: Dataset, paths: readonly string[], options:
 
 /**
  * Stores the logs at these paths, de-identified and cut into segments. With no paths, it only
- * brings the store up to date with the privacy settings.
+ * scrubs the store again if the privacy rules have changed.
  */
 export const importLogs = (
   dataset: Dataset,
   paths: readonly string[],
   options: ImportOptions = {},
-): Promise<Imported> => withStoreLock(dataset, () => importLocked(dataset, paths, options));
+): Promise<Imported> => withStoreLock(dataset, () => importUnderLock(dataset, paths, options));
 
 /**
- * The dataset, with all stored text put through the privacy rules as they are now. A name that was
- * added to them since the import must not be shown, sent or committed.
+ * Reopens the dataset after scrubbing its store with the present privacy rules. A name that was
+ * added to the rules after the import must not be shown, sent or committed.
  */
 export async function openScrubbedDataset(
   dataset: Dataset,
@@ -195,6 +202,6 @@ export async function openScrubbedDataset(
   if (!state) return dataset;
   const { id } = openScrubber(readMiningSettings(dataset).privacy ?? {}, state.salt);
   if (state.rules !== id) await importLogs(dataset, [], { signal, onStep });
-  // The given one may remember what it read before an earlier change of the rules.
+  // The given dataset may have cached text from before the rules changed.
   return openDataset(dataset.root);
 }

@@ -1,3 +1,5 @@
+// Finds the log files under the paths that the user gave, and groups those that must be read
+// together.
 import { createHmac } from 'node:crypto';
 import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -8,28 +10,23 @@ import { bundled } from '../../platform/locations.js';
 
 export const getSampleLogsFolder = (): string => bundled('mining/samples');
 
-/** A file to read, or a path below the given ones that will not be, with the reason. */
+/** A file that was found. If it has a `problem`, it will not be read. */
 export interface FoundFile {
   path: string;
   problem?: string;
 }
 
-function* below(path: string): Generator<FoundFile> {
+function* walkEntry(path: string): Generator<FoundFile> {
   const stat = lstatSync(path, { throwIfNoEntry: false });
   if (!stat || isJunkName(basename(path)) || basename(path) === '.git') return;
   if (stat.isFile()) yield { path };
-  else if (stat.isDirectory()) yield* within(path);
-  // A link could lead to logs that the user never meant to hand over.
-  else
-    yield {
-      path,
-      problem: stat.isSymbolicLink()
-        ? 'it is a link; name it to have it read'
-        : 'it is no plain file',
-    };
+  else if (stat.isDirectory()) yield* walkFolder(path);
+  // A link could lead to logs that the user never meant to import.
+  else if (stat.isSymbolicLink()) yield { path, problem: 'it is a link; name it to have it read' };
+  else yield { path, problem: 'it is no plain file' };
 }
 
-function* within(folder: string): Generator<FoundFile> {
+function* walkFolder(folder: string): Generator<FoundFile> {
   let names: string[];
   try {
     names = readdirSync(folder).sort();
@@ -37,7 +34,7 @@ function* within(folder: string): Generator<FoundFile> {
     yield { path: folder, problem: 'this folder cannot be read' };
     return;
   }
-  for (const name of names) yield* below(join(folder, name));
+  for (const name of names) yield* walkEntry(join(folder, name));
 }
 
 export function refuseMissingPaths(paths: readonly string[]): void {
@@ -47,13 +44,13 @@ export function refuseMissingPaths(paths: readonly string[]): void {
   }
 }
 
-/** The files at and below these paths, each once, and nothing from anywhere else. */
+/** Yields the files at and below these paths, each once. Links inside folders are not followed. */
 export function* listLogFiles(paths: readonly string[]): Generator<FoundFile> {
   refuseMissingPaths(paths);
   const seen = new Set<string>();
   for (const given of paths) {
     const all: Iterable<FoundFile> = statSync(given).isDirectory()
-      ? within(given)
+      ? walkFolder(given)
       : [{ path: given }];
     for (const found of all) {
       const identity = found.problem ? found.path : realpathSync(found.path);
@@ -63,24 +60,31 @@ export function* listLogFiles(paths: readonly string[]): Generator<FoundFile> {
   }
 }
 
-/** The files that are read together, because they hold parts or copies of the same sessions. */
+/** Files that are read together, because they hold parts or copies of the same sessions. */
 export interface FileSet {
   paths: string[];
-  /** In a trial's folder: how many of the first paths are its ATIF, which stands for the rest. */
-  preferred?: number;
+  /**
+   * In a trial's folder, this many of the first paths are ATIF files, which are read instead of the
+   * rest.
+   */
+  atifCount?: number;
 }
 
 const isAtif = (path: string) => /^trajectory(\.[\w-]+)?\.json$/.test(basename(path));
 
-/** Harbor's trials and this product's episodes keep the agent's own log beside the ATIF. */
-function trialFolders(paths: string[]): Set<string> {
-  const named = (name: string) => paths.filter((path) => basename(path) === name).map(dirname);
-  const episodes = new Set(named('record.json'));
-  const folders = named('trajectory.json');
+/**
+ * Finds Harbor's trials and Paranoia's episodes, which keep the agent's own log beside an ATIF
+ * copy.
+ */
+function findTrialFolders(paths: string[]): Set<string> {
+  const findFoldersWith = (name: string) =>
+    paths.filter((path) => basename(path) === name).map(dirname);
+  const episodes = new Set(findFoldersWith('record.json'));
+  const folders = findFoldersWith('trajectory.json');
   return new Set(folders.filter((each) => basename(each) === 'agent' || episodes.has(each)));
 }
 
-function trialOf(path: string, trials: Set<string>): string | undefined {
+function findEnclosingTrial(path: string, trials: Set<string>): string | undefined {
   for (let folder = dirname(path); trials.size; folder = dirname(folder)) {
     if (trials.has(folder)) return folder;
     if (folder === dirname(folder)) break;
@@ -88,36 +92,42 @@ function trialOf(path: string, trials: Set<string>): string | undefined {
   return undefined;
 }
 
-/** OpenHands writes a file for each event, and Claude Code one for each sub-agent. */
-function familyOf(path: string): string {
+/**
+ * The part of the path that all files of a session share. OpenHands writes a file for each event,
+ * and Claude Code writes one for each sub-agent.
+ */
+function getSessionStem(path: string): string {
   if (/^(event-\d+.*|\d+)\.json/.test(basename(path)) && /event[^/\\]*[/\\]?[^/\\]*$/.test(path))
     return join(dirname(path), 'event');
   return /^(.*?)(?:\.jsonl(?:\.\w+)?$|[/\\]subagents[/\\])/.exec(path)?.[1] ?? `${path}/`;
 }
 
-const inOrder = new Intl.Collator('en', { numeric: true }).compare;
+const compareNaturally = new Intl.Collator('en', { numeric: true }).compare;
 
 export function groupIntoFileSets(paths: string[]): FileSet[] {
-  const trials = trialFolders(paths);
-  return [...groupBy(paths, (path) => trialOf(path, trials) ?? familyOf(path))].map(
-    ([home, members]) => {
-      members.sort(inOrder);
-      if (!trials.has(home)) return { paths: members };
-      const atif = members.filter((path) => dirname(path) === home && isAtif(path));
-      const others = members.filter((path) => !atif.includes(path));
-      return { paths: [...atif, ...others], preferred: atif.length };
-    },
-  );
+  const trials = findTrialFolders(paths);
+  return [
+    ...groupBy(paths, (path) => findEnclosingTrial(path, trials) ?? getSessionStem(path)),
+  ].map(([location, files]) => {
+    files.sort(compareNaturally);
+    if (!trials.has(location)) return { paths: files };
+    const atif = files.filter((path) => dirname(path) === location && isAtif(path));
+    const others = files.filter((path) => !atif.includes(path));
+    return { paths: [...atif, ...others], atifCount: atif.length };
+  });
 }
 
-/** Says where a unit is and which version of it this is, without giving its path away. */
+/**
+ * Names the pack of a file set as LOCATION-VERSION. Both are salted hashes, so the path stays
+ * private.
+ */
 export function namePack({ paths }: FileSet, salt: string): string {
   const digest = (text: string) => createHmac('sha256', salt).update(text).digest('hex');
-  const stamps = paths.map((path) => {
+  const versions = paths.map((path) => {
     const stat = statSync(path, { throwIfNoEntry: false });
     return stat && [basename(path), stat.size, stat.mtimeMs];
   });
   const [first = ''] = paths;
-  const home = familyOf(stamps[0] ? realpathSync.native(first) : resolve(first));
-  return `${digest(home).slice(0, 16)}-${digest(JSON.stringify(stamps)).slice(0, 12)}`;
+  const location = getSessionStem(versions[0] ? realpathSync.native(first) : resolve(first));
+  return `${digest(location).slice(0, 16)}-${digest(JSON.stringify(versions)).slice(0, 12)}`;
 }

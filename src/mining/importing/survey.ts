@@ -1,15 +1,16 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+// Counts what log files hold without storing anything, for a dry run of `paranoia mine import`.
+import { setImmediate } from 'node:timers/promises';
 import { errorCode, errorMessage } from '../../platform/errors.js';
 import { readSessions, type FoundSession } from '../../trajectory/logs/readers.js';
 import { listLogFiles, type FoundFile } from './log-files.js';
 
-/** One file by itself: what a copy or a fork shares with another file counts in both. */
+/** The counts of one file. Steps that it shares with a copy or a fork count in both files. */
 export interface SurveyedLog {
   path: string;
-  /** Null for a file that is no log. */
+  /** The format is null for a file that is not a log. */
   format: string | null;
   sessions: number;
-  /** What people asked. Text that a harness injected is not among it. */
+  /** The prompts that people wrote, not counting text that a harness injected. */
   prompts: number;
   tool_calls: number;
   problems: string[];
@@ -20,8 +21,14 @@ export interface SurveyOptions {
   onFile?: (file: SurveyedLog, done: number) => void;
 }
 
-/** A file's sessions, and then its counts. A file that cannot be read costs only itself. */
-export function* counted({ path, problem }: FoundFile): Generator<FoundSession, SurveyedLog> {
+/**
+ * Yields a file's sessions, and then returns its counts. An unreadable file is reported as a
+ * problem.
+ */
+export function* readAndCountSessions({
+  path,
+  problem,
+}: FoundFile): Generator<FoundSession, SurveyedLog> {
   const counts = { sessions: 0, prompts: 0, tool_calls: 0 };
   if (problem) return { path, format: null, ...counts, problems: [problem] };
   try {
@@ -37,7 +44,7 @@ export function* counted({ path, problem }: FoundFile): Generator<FoundSession, 
       yield next.value;
     }
   } catch (error) {
-    // It may not be opened, or it is one document that is too large for a string.
+    // The file cannot be opened, or it is a single document that is too large for a string.
     if (!errorCode(error) && !(error instanceof RangeError)) throw error;
     return {
       path,
@@ -48,17 +55,17 @@ export function* counted({ path, problem }: FoundFile): Generator<FoundSession, 
   }
 }
 
-function survey(found: FoundFile): SurveyedLog {
-  const sessions = counted(found);
+function surveyFile(found: FoundFile): SurveyedLog {
+  const sessions = readAndCountSessions(found);
   for (let next = sessions.next(); ; next = sessions.next()) if (next.done) return next.value;
 }
 
-/** Says what agent logs these files and folders hold. It stores and sends nothing. */
+/** Reports which agent logs these files and folders hold. It stores and sends nothing. */
 export async function surveyLogs(paths: readonly string[], { signal, onFile }: SurveyOptions = {}) {
   const files: SurveyedLog[] = [];
   for (const found of listLogFiles(paths)) {
-    await breathe(undefined, { signal });
-    const file = survey(found);
+    await setImmediate(undefined, { signal });
+    const file = surveyFile(found);
     files.push(file);
     onFile?.(file, files.length);
   }

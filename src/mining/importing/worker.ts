@@ -1,12 +1,15 @@
+// The entry point of the threads that `PackWorkers` starts.
 import { parentPort, workerData } from 'node:worker_threads';
 import { openScrubber } from '../privacy/scrubber.js';
-import type { Order, Setup } from './import-logs.js';
-import { pack, repack } from './packing.js';
+import type { WorkerSetup } from './import-logs.js';
+import { scrubPackAgain, writePack, type PackJob } from './packing.js';
 
-const { privacy, salt } = workerData as Setup;
+const { privacy, salt } = workerData as WorkerSetup;
 const scrubber = openScrubber(privacy, salt);
 
-// A failure ends this thread, and reaches the other one as its error.
-parentPort?.on('message', ({ unit, path }: Order) => {
-  parentPort?.postMessage(unit ? pack(unit, path, scrubber) : repack(path, scrubber));
+// An exception ends this thread, and the main thread receives it as an error event.
+parentPort?.on('message', ({ fileSet, path }: PackJob) => {
+  parentPort?.postMessage(
+    fileSet ? writePack(fileSet, path, scrubber) : scrubPackAgain(path, scrubber),
+  );
 });

@@ -1,3 +1,4 @@
+// A screener that sends each segment to a model as a transcript, and asks the model for flags.
 import { Type } from '@sinclair/typebox';
 import type { Dataset } from '../../dataset/dataset.js';
 import { OneOf, Text } from '../../dataset/schemas/building-blocks.js';
@@ -13,60 +14,65 @@ import { sum } from '../../stats/summary.js';
 import type { ToolCall } from '../../trajectory/trajectory.js';
 import type { Flag, SegmentContent, SegmentStep } from '../segments.js';
 
-/** Indented, so that nothing in a log can pass for a heading of ours. */
-function inset(whole: string, length: number): string[] {
+/** Shortens and indents text from a log. The indent stops that text from passing for a heading. */
+function quoteText(whole: string, length: number): string[] {
   const text = whole.trim();
   const half = Math.floor(length / 2);
   const kept = text.length > length ? `${text.slice(0, half)} […] ${text.slice(-half)}` : text;
   return kept ? [indent(kept, '    ')] : [];
 }
 
-function callLines({ tool, command, arguments: given, output, exitCode }: ToolCall): string[] {
+function formatCall({ tool, command, arguments: given, output, exitCode }: ToolCall): string[] {
   const values = Object.entries(given).map(
     ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
   );
   return [
     command === undefined ? 'Used a tool:' : 'Ran:',
-    ...inset(command ?? [tool, ...values].join('\n'), 3000),
+    ...quoteText(command ?? [tool, ...values].join('\n'), 3000),
     exitCode === null ? 'Output:' : `Output (exit ${exitCode}):`,
-    ...inset(output, 800),
+    ...quoteText(output, 800),
   ];
 }
 
-function stepText(step: SegmentStep, number: number): string {
+function formatStep(step: SegmentStep, number: number): string {
   const { source, message, reasoning = '', calls, subagent, next, midTurn } = step;
-  const who = source === 'system' ? 'harness' : subagent ? 'sub-agent' : source;
-  const when = next ? ', opening the next task' : midTurn ? ', mid-turn' : '';
+  let who: string = subagent ? 'sub-agent' : source;
+  if (source === 'system') who = 'harness';
+  let when = midTurn ? ', mid-turn' : '';
+  if (next) when = ', opening the next task';
   return [
     `## step ${number} (${who}${when})`,
-    ...(reasoning.trim() ? ['Thought:', ...inset(reasoning, 800), 'Said:'] : []),
-    ...inset(message, source === 'system' ? 1500 : 4000),
-    ...calls.flatMap(callLines),
+    ...(reasoning.trim() ? ['Thought:', ...quoteText(reasoning, 800), 'Said:'] : []),
+    ...quoteText(message, source === 'system' ? 1500 : 4000),
+    ...calls.flatMap(formatCall),
   ].join('\n');
 }
 
-const within = (text: string, length: number) =>
+const truncate = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length)} […]` : text;
 
-/** A task as a model reads it, in parts of about `length` characters. Each repeats the request. */
-export function formatTranscript({ context, steps }: SegmentContent, length: number): string[] {
+/**
+ * Formats a segment for a model, in parts of about `length` characters. Each part repeats the
+ * request.
+ */
+function formatTranscript({ context, steps }: SegmentContent, length: number): string[] {
   const quarter = Math.floor(length / 4);
   const before = context.flatMap(({ source, message }) => [
     source === 'user' ? 'An earlier request:' : 'From the harness:',
-    ...inset(message, Math.max(400, quarter / context.length)),
+    ...quoteText(message, Math.max(400, quarter / context.length)),
   ]);
-  const texts = steps.map((step, at) => within(stepText(step, at + 1), 2 * quarter));
+  const texts = steps.map((step, at) => truncate(formatStep(step, at + 1), 2 * quarter));
   const head = [
-    ...(before.length ? [within(['# Before the task', ...before].join('\n'), quarter)] : []),
+    ...(before.length ? [truncate(['# Before the task', ...before].join('\n'), quarter)] : []),
     '# The task',
-    ...(steps[0]?.source === 'user' ? [within(texts.shift() ?? '', quarter)] : []),
+    ...(steps[0]?.source === 'user' ? [truncate(texts.shift() ?? '', quarter)] : []),
   ].join('\n\n');
   const parts: string[] = [];
   let part = head;
   for (const [at, text] of texts.entries()) {
     if (part !== head && part.length + text.length > length) {
       parts.push(part);
-      // A repeat shows only beside what it repeats, so the parts overlap.
+      // The parts overlap, because a repeated command can only be recognised beside its first use.
       const overlap = texts.slice(Math.max(0, at - 2), at).join('\n\n');
       part = `${head}\n\n(Some steps are left out.)${overlap.length < quarter ? `\n\n${overlap}` : ''}`;
     }
@@ -75,7 +81,7 @@ export function formatTranscript({ context, steps }: SegmentContent, length: num
   return [...parts, part];
 }
 
-const answerFor = (steps: number) =>
+const createAnswerSchema = (steps: number) =>
   Type.Object({
     flags: Type.Array(
       Type.Object({
@@ -86,23 +92,28 @@ const answerFor = (steps: number) =>
       }),
     ),
   });
-const answers = new Map<number, ReturnType<typeof answerFor>>();
+const answerSchemas = new Map<number, ReturnType<typeof createAnswerSchema>>();
 
-const [longestPart, shortestPart] = [64_000, 4000];
+const longestPart = 64_000;
+const shortestPart = 4000;
 const charactersPerToken = 3.5;
-const usualAnswer = 200;
+const tokensPerAnswer = 200;
 
 export class ModelScreener {
   readonly model: Model;
+  /** A hash of the model and the prompt. Segments are screened again when it changes. */
   readonly setup: string;
-  private readonly rule: string;
+  private readonly systemPrompt: string;
   private chat?: Chat;
-  private length = longestPart;
+  /** Halved whenever a part does not fit in the model's context. */
+  private partLength = longestPart;
 
   constructor(dataset: Dataset, name: string) {
     this.model = chooseModel(dataset, name);
-    this.rule = loadPrompt(dataset, 'screen-rule.md', ['forms'])({ forms: forms.join(', ') });
-    this.setup = hashJson([this.model.model, this.model.sampling, this.rule]).slice(0, 12);
+    this.systemPrompt = loadPrompt(dataset, 'screen-rule.md', ['forms'])({
+      forms: forms.join(', '),
+    });
+    this.setup = hashJson([this.model.model, this.model.sampling, this.systemPrompt]).slice(0, 12);
   }
 
   get tokens(): { input: number; output: number } {
@@ -110,28 +121,30 @@ export class ModelScreener {
     return { input, output };
   }
 
-  estimate(task: SegmentContent): number {
-    const lengths = formatTranscript(task, this.length).map(
-      ({ length }) => length + this.rule.length,
+  estimateTokens(segment: SegmentContent): number {
+    const lengths = formatTranscript(segment, this.partLength).map(
+      ({ length }) => length + this.systemPrompt.length,
     );
-    return Math.ceil(sum(lengths) / charactersPerToken) + usualAnswer * lengths.length;
+    return Math.ceil(sum(lengths) / charactersPerToken) + tokensPerAnswer * lengths.length;
   }
 
-  /** Reads the key, and says what will go where. */
-  open(options: ChatOptions): void {
+  /** Reads the API key, and tells the user what will be sent where. */
+  connect(options: ChatOptions): void {
     this.chat = new Chat(this.model, options);
     this.chat.connect();
   }
 
-  async screen(task: SegmentContent): Promise<Flag[]> {
-    const { length, rule } = this;
-    const schema = memo(answers, task.steps.length, () => answerFor(task.steps.length));
+  async screen(segment: SegmentContent): Promise<Flag[]> {
+    const length = this.partLength;
+    const schema = memo(answerSchemas, segment.steps.length, () =>
+      createAnswerSchema(segment.steps.length),
+    );
     const flags = new Map<string, Flag>();
     try {
-      for (const content of formatTranscript(task, length)) {
+      for (const content of formatTranscript(segment, length)) {
         const answer = await this.chat?.ask(
           [
-            { role: 'system', content: rule },
+            { role: 'system', content: this.systemPrompt },
             { role: 'user', content },
           ],
           schema,
@@ -143,8 +156,8 @@ export class ModelScreener {
       }
     } catch (error) {
       if (!(error instanceof ContextOverflowError) || length <= shortestPart) throw error;
-      this.length = Math.min(this.length, length / 2);
-      return this.screen(task);
+      this.partLength = Math.min(this.partLength, length / 2);
+      return this.screen(segment);
     }
     return [...flags.values()];
   }

@@ -1,4 +1,6 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+// Screening reads each imported segment and flags those that may show defensive work. A screener is
+// either the built-in one or a model.
+import { setImmediate } from 'node:timers/promises';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import { modelNames } from '../../models/model.js';
 import { sortedGroups } from '../../platform/collections.js';
@@ -14,22 +16,22 @@ import { builtInScreener, builtInVersion, screenBuiltIn } from './built-in/scree
 import { ModelScreener } from './model-screener.js';
 import { addScreening, listCandidates, readScreenings } from './screenings.js';
 
-/** One screener's share of the work. */
-export interface Share {
+/** The work that one screener has to do. */
+interface ScreenerJob {
   name: string;
   setup: string;
-  /** Absent for the built-in screener. */
-  by?: ModelScreener;
-  /** The ids of the segments that it has yet to see. */
+  /** The built-in screener has no model. */
+  modelScreener?: ModelScreener;
+  /** The ids of the segments that the screener has not read yet. */
   pending: Set<string>;
-  /** An estimate, for all of those. */
+  /** The estimated tokens for all the pending segments. */
   tokens: number;
 }
 
-export interface Agenda {
-  /** Sessions come in an order that is as good as random, so a budget buys a fair sample. */
+interface ScreeningWork {
+  /** Sessions are sorted by their hashed ids, so a run that a budget cuts short is a fair sample. */
   segments: SegmentInfo[];
-  shares: Share[];
+  screeners: ScreenerJob[];
 }
 
 export const listScreenerNames = (dataset: Dataset): string[] => [
@@ -37,7 +39,10 @@ export const listScreenerNames = (dataset: Dataset): string[] => [
   ...modelNames(dataset),
 ];
 
-function shareOf(dataset: Dataset, name: string): Pick<Share, 'name' | 'setup' | 'by'> {
+function openScreener(
+  dataset: Dataset,
+  name: string,
+): Pick<ScreenerJob, 'name' | 'setup' | 'modelScreener'> {
   if (name === builtInScreener) return { name, setup: `${builtInVersion}` };
   const known = listScreenerNames(dataset);
   if (!known.includes(name)) {
@@ -47,34 +52,37 @@ function shareOf(dataset: Dataset, name: string): Pick<Share, 'name' | 'setup' |
       hint: didYouMean(name, known, wayOut),
     });
   }
-  const by = new ModelScreener(dataset, name);
-  return { name, setup: by.setup, by };
+  const modelScreener = new ModelScreener(dataset, name);
+  return { name, setup: modelScreener.setup, modelScreener };
 }
 
-export async function agendaOf(
-  dataset: Dataset,
-  { screeners, signal }: { screeners?: string[]; signal?: AbortSignal },
-): Promise<Agenda> {
+type PlanOptions = Pick<ScreenOptions, 'screeners' | 'signal'>;
+
+async function findPendingWork(dataset: Dataset, options: PlanOptions): Promise<ScreeningWork> {
   const segments = sortedGroups(listSegments(dataset), ({ session }) => session).flat();
   if (!segments.length) {
     const hint = 'Import some with `paranoia mine import PATH`, or try `--samples`.';
     throw new InputError({ message: 'there are no logs to screen', hint });
   }
   const done = readScreenings(dataset);
-  const names = new Set(screeners ?? readMiningSettings(dataset).screeners ?? [builtInScreener]);
-  const shares = [...names].map((name): Share => {
-    const share = shareOf(dataset, name);
+  const names = new Set(
+    options.screeners ?? readMiningSettings(dataset).screeners ?? [builtInScreener],
+  );
+  const screeners = [...names].map((name): ScreenerJob => {
+    const opened = openScreener(dataset, name);
     const pending = new Set(segments.map(({ id }) => id));
     for (const { screener, setup, segment } of done)
-      if (screener === name && setup === share.setup) pending.delete(segment);
-    return { ...share, pending, tokens: 0 };
+      if (screener === name && setup === opened.setup) pending.delete(segment);
+    return { ...opened, pending, tokens: 0 };
   });
   for (const { id } of segments) {
-    const sending = shares.filter(({ by, pending }) => by && pending.has(id));
-    if (sending.length) await breathe(undefined, { signal });
-    for (const share of sending) share.tokens += share.by?.estimate(readSegment(dataset, id)) ?? 0;
+    for (const screener of screeners) {
+      if (!screener.modelScreener || !screener.pending.has(id)) continue;
+      await setImmediate(undefined, { signal: options.signal });
+      screener.tokens += screener.modelScreener.estimateTokens(readSegment(dataset, id));
+    }
   }
-  return { segments, shares };
+  return { segments, screeners };
 }
 
 export interface ScreenPlan {
@@ -82,31 +90,33 @@ export interface ScreenPlan {
   screeners: {
     name: string;
     pending: number;
-    /** Null for the built-in screener, which sends nothing. */
+    /** This is null for the built-in screener, which sends nothing. */
     sends: { endpoint: string; model: string; tokens: number } | null;
   }[];
 }
 
-/** What screening would do, and what it would send where. It sends nothing. */
+/** Reports what screening would do, and how much it would send where. It sends nothing itself. */
 export async function planScreening(
   dataset: Dataset,
-  options: Parameters<typeof agendaOf>[1] = {},
+  options: PlanOptions = {},
 ): Promise<ScreenPlan> {
-  const { segments, shares } = await agendaOf(dataset, options);
+  const { segments, screeners } = await findPendingWork(dataset, options);
   return {
     segments: segments.length,
-    screeners: shares.map(({ name, pending, by, tokens }) => ({
-      name,
-      pending: pending.size,
-      sends: by ? { endpoint: by.model.url, model: by.model.model, tokens } : null,
-    })),
+    screeners: screeners.map(({ name, pending, modelScreener, tokens }) => {
+      const model = modelScreener?.model;
+      const sends = model ? { endpoint: model.url, model: model.model, tokens } : null;
+      return { name, pending: pending.size, sends };
+    }),
   };
 }
 
 export interface ScreenOptions {
-  /** By default those of mining/settings.yaml, or else the built-in one. */
+  /** The default is the list in mining/settings.yaml, or else the built-in screener. */
   screeners?: string[];
-  /** Tokens, for all models together. A segment that would pass it is not begun. */
+  /**
+   * The most tokens for all models together. A segment that would exceed the budget is not started.
+   */
   budget?: number;
   jobs?: number;
   signal?: AbortSignal;
@@ -124,78 +134,82 @@ export interface Screened {
     flagged: number;
     pending: number;
     tokens: { input: number; output: number };
-    /** Why it left the rest, if it did. */
+    /** Why the screener stopped before the end, if it did. */
     stopped: 'budget' | 'failures' | null;
   }[];
   failures: { screener: string; segment: string; reason: string }[];
 }
 
-/** After this many failures in a row, a model is asked no more. */
-const longestStreak = 5;
+/** After this many failures in a row, a model is not asked again. */
+const maxFailuresInRow = 5;
 
-/** Works through an agenda, and stores each answer as it comes. */
-class Sitting {
+const getUsedTokens = ({ modelScreener }: ScreenerJob) =>
+  modelScreener?.tokens ?? { input: 0, output: 0 };
+
+/** Screens segments within the budget, and stores each result as soon as it arrives. */
+class ScreeningRun {
   readonly failures: Screened['failures'] = [];
-  readonly stopped = new Map<Share, 'budget' | 'failures'>();
-  private readonly streaks = new Map<Share, number>();
-  /** Estimates: for requests under way, and for those whose server reported no usage. */
-  private reserved = 0;
+  readonly stopped = new Map<ScreenerJob, 'budget' | 'failures'>();
+  private readonly failuresInRow = new Map<ScreenerJob, number>();
+  /** The estimated tokens of unfinished requests, and of those whose server reported no usage. */
+  private reservedTokens = 0;
 
   constructor(
     private readonly dataset: Dataset,
-    private readonly agenda: Agenda,
+    private readonly screeners: ScreenerJob[],
     private readonly options: ScreenOptions,
   ) {}
 
-  async screen(share: Share, { id, hash }: SegmentInfo): Promise<void> {
-    if (this.stopped.has(share)) return;
+  async screen(job: ScreenerJob, { id, hash }: SegmentInfo): Promise<void> {
+    if (this.stopped.has(job)) return;
     const { budget = Infinity, signal } = this.options;
-    const { name: screener, setup, by } = share;
-    const task = readSegment(this.dataset, id);
-    const cost = by?.estimate(task) ?? 0;
-    const spent = sum(this.agenda.shares.flatMap((each) => Object.values(tokensOf(each))));
-    if (by && spent + this.reserved + cost > budget) {
-      this.stopped.set(share, 'budget');
+    const { name: screener, setup, modelScreener } = job;
+    const segment = readSegment(this.dataset, id);
+    const cost = modelScreener?.estimateTokens(segment) ?? 0;
+    const spent = sum(this.screeners.map(getUsedTokens).map(({ input, output }) => input + output));
+    if (modelScreener && spent + this.reservedTokens + cost > budget) {
+      this.stopped.set(job, 'budget');
       return;
     }
-    this.reserved += cost;
+    this.reservedTokens += cost;
     try {
-      const flags = by ? await by.screen(task) : screenBuiltIn(task);
+      const flags = modelScreener ? await modelScreener.screen(segment) : screenBuiltIn(segment);
       addScreening(this.dataset, { screener, setup, segment: id, hash, flags });
-      share.pending.delete(id);
-      this.streaks.delete(share);
+      job.pending.delete(id);
+      this.failuresInRow.delete(job);
     } catch (error) {
       signal?.throwIfAborted();
       if (!(error instanceof EnvironmentError)) throw error;
       this.failures.push({ screener, segment: id, reason: errorMessage(error) });
-      const streak = (this.streaks.get(share) ?? 0) + 1;
-      this.streaks.set(share, streak);
-      if (streak >= longestStreak) this.stopped.set(share, 'failures');
+      const count = (this.failuresInRow.get(job) ?? 0) + 1;
+      this.failuresInRow.set(job, count);
+      if (count >= maxFailuresInRow) this.stopped.set(job, 'failures');
     }
-    if (by?.tokens.input) this.reserved -= cost;
+    if (modelScreener?.tokens.input) this.reservedTokens -= cost;
   }
 }
 
-const tokensOf = ({ by }: Share) => by?.tokens ?? { input: 0, output: 0 };
-
-async function screenLocked(dataset: Dataset, options: ScreenOptions): Promise<Screened> {
+async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promise<Screened> {
   const { jobs = 4, budget, signal, onStep, onNotice, onProgress } = options;
-  const agenda = await agendaOf(dataset, options);
-  const { segments, shares } = agenda;
-  for (const { by, pending, tokens } of shares.filter((share) => share.pending.size)) {
-    const most = budget !== undefined && budget < tokens ? `, or ${budget} by the budget` : '';
-    const sends = `the requests, commands, edits and outputs of ${plural(pending.size, 'de-identified segment')} (about ${tokens} tokens${most})`;
-    by?.open({ sends, signal, onStep, onNotice });
+  const { segments, screeners } = await findPendingWork(dataset, options);
+  for (const { modelScreener, pending, tokens } of screeners) {
+    if (!pending.size) continue;
+    const limit = budget !== undefined && budget < tokens ? `, or ${budget} by the budget` : '';
+    const sends = `the requests, commands, edits and outputs of ${plural(pending.size, 'de-identified segment')} (about ${tokens} tokens${limit})`;
+    modelScreener?.connect({ sends, signal, onStep, onNotice });
   }
 
-  const sitting = new Sitting(dataset, agenda, options);
+  const run = new ScreeningRun(dataset, screeners, options);
   const work = segments.flatMap((segment) =>
-    shares.filter(({ pending }) => pending.has(segment.id)).map((share) => ({ share, segment })),
+    screeners
+      .filter(({ pending }) => pending.has(segment.id))
+      .map((screener) => ({ screener, segment })),
   );
   let done = 0;
-  await inParallel(work, jobs, async ({ share, segment }) => {
-    await breathe(undefined, { signal });
-    await sitting.screen(share, segment);
+  await inParallel(work, jobs, async ({ screener, segment }) => {
+    // The built-in screener never waits, so without this pause an abort could not arrive.
+    await setImmediate(undefined, { signal });
+    await run.screen(screener, segment);
     onProgress?.({ done: ++done, total: work.length });
   });
 
@@ -203,24 +217,24 @@ async function screenLocked(dataset: Dataset, options: ScreenOptions): Promise<S
   return {
     segments: segments.length,
     candidates: listCandidates(dataset).length,
-    screeners: shares.map((share) => ({
-      name: share.name,
-      screened: segments.length - share.pending.size,
-      flagged: flagged.filter(({ screener }) => screener === share.name).length,
-      pending: share.pending.size,
-      tokens: tokensOf(share),
-      stopped: sitting.stopped.get(share) ?? null,
+    screeners: screeners.map((job) => ({
+      name: job.name,
+      screened: segments.length - job.pending.size,
+      flagged: flagged.filter(({ screener }) => screener === job.name).length,
+      pending: job.pending.size,
+      tokens: getUsedTokens(job),
+      stopped: run.stopped.get(job) ?? null,
     })),
-    failures: sitting.failures,
+    failures: run.failures,
   };
 }
 
-/** Has each screener look at the segments that it has not seen. The same call resumes it. */
+/** Has each screener read the segments that it has not read yet. Call it again to resume. */
 export async function screenSegments(
-  given: Dataset,
+  dataset: Dataset,
   options: ScreenOptions = {},
 ): Promise<Screened> {
   if (options.screeners?.length === 0) throw new InputError({ message: 'no screener is named' });
-  await openScrubbedDataset(given, options);
-  return withStoreLock(given, () => screenLocked(openDataset(given.root), options));
+  await openScrubbedDataset(dataset, options);
+  return withStoreLock(dataset, () => screenUnderLock(openDataset(dataset.root), options));
 }

@@ -1,3 +1,5 @@
+// Stores the screeners' results, with one file of JSON lines for each screener, and lists the
+// flagged segments.
 import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { toFileName } from '../../annotation/annotator.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
@@ -10,28 +12,32 @@ import { getPendingScrubber, listSegments, readSegment, scrubRemarks } from '../
 import { storePath } from '../store/state.js';
 import { builtInScreener, builtInVersion, screenBuiltIn } from './built-in/screener.js';
 
-/** What one screener made of one version of a segment. A line of its file; the last one counts. */
+/**
+ * One screener's result for one version of a segment. The last line for a segment is the one that
+ * counts.
+ */
 export interface Screening {
   screener: string;
-  /** Its model and prompt, or its version. */
+  /** A hash of the screener's model and prompt, or the built-in screener's version. */
   setup: string;
   segment: string;
   hash: string;
   flags: Flag[];
 }
 
+/** A segment that a screener has flagged. */
 export interface Candidate extends SegmentInfo {
   flags: (Flag & { screener: string })[];
 }
 
-const folderOf = (dataset: Dataset) => storePath(dataset, 'screenings');
+const getFolder = (dataset: Dataset) => storePath(dataset, 'screenings');
 
-const filesOf = (dataset: Dataset): string[] =>
-  (existsSync(folderOf(dataset)) ? readdirSync(folderOf(dataset)).sort() : [])
+const listScreeningFiles = (dataset: Dataset): string[] =>
+  (existsSync(getFolder(dataset)) ? readdirSync(getFolder(dataset)).sort() : [])
     .filter((name) => name.endsWith('.jsonl'))
     .map((name) => storePath(dataset, 'screenings', name));
 
-function readFile(path: string): Screening[] {
+function readScreeningFile(path: string): Screening[] {
   const lines = parseJsonLines(
     readLines(path),
     path,
@@ -40,31 +46,32 @@ function readFile(path: string): Screening[] {
   return [...new Map(Array.from(lines, (line) => [line.segment, line])).values()];
 }
 
-/** Those of the segments as they are now. */
+/** Reads the screenings of the segments that have not changed since they were screened. */
 export function readScreenings(dataset: Dataset): Screening[] {
   const hashes = new Map(listSegments(dataset).map(({ id, hash }) => [id, hash]));
-  return filesOf(dataset)
-    .flatMap(readFile)
+  return listScreeningFiles(dataset)
+    .flatMap(readScreeningFile)
     .filter(({ segment, hash }) => hashes.get(segment) === hash);
 }
 
 export function addScreening(dataset: Dataset, screening: Screening): void {
-  mkdirSync(folderOf(dataset), { recursive: true });
+  mkdirSync(getFolder(dataset), { recursive: true });
   const path = storePath(dataset, 'screenings', `${toFileName(screening.screener)}.jsonl`);
-  // The line end comes first, so that a line which a kill cut off takes no other with it.
+  // The line break comes first, so a line that a killed process left unfinished cannot spoil the
+  // next.
   appendFileSync(path, `\n${JSON.stringify(screening)}`);
 }
 
 /**
- * A current screening under the privacy rules as they are now. The built-in screener's flags are made
- * anew: its excerpts may end within a name, where no rule would know it.
+ * Scrubs a screening with the present privacy rules. The built-in screener is simply run again,
+ * because its excerpts may cut a name short, and no rule would recognise the remainder.
  */
 function scrubScreening(dataset: Dataset, screening: Screening): Screening {
   const { screener, segment, flags } = screening;
   if (!flags.length) return screening;
   if (screener === builtInScreener) {
-    const anew = screenBuiltIn(readSegment(dataset, segment));
-    return { ...screening, setup: `${builtInVersion}`, flags: anew };
+    const newFlags = screenBuiltIn(readSegment(dataset, segment));
+    return { ...screening, setup: `${builtInVersion}`, flags: newFlags };
   }
   const texts = scrubRemarks(
     dataset,
@@ -81,11 +88,14 @@ function scrubScreening(dataset: Dataset, screening: Screening): Screening {
   };
 }
 
-/** Rewrites every stored flag under the new privacy rules. Outdated built-in flags cannot be made anew, and go. */
+/**
+ * Scrubs every stored flag. Built-in flags of outdated segments cannot be recomputed, and are
+ * dropped.
+ */
 export function scrubStoredFlags(dataset: Dataset): void {
   const hashes = new Map(listSegments(dataset).map(({ id, hash }) => [id, hash]));
-  for (const path of filesOf(dataset)) {
-    const lines = readFile(path)
+  for (const path of listScreeningFiles(dataset)) {
+    const lines = readScreeningFile(path)
       .filter(
         ({ screener, segment, hash }) =>
           screener !== builtInScreener || hashes.get(segment) === hash,
@@ -95,28 +105,27 @@ export function scrubStoredFlags(dataset: Dataset): void {
   }
 }
 
-/** The segments that any screener has flagged, by id. One flag is enough. */
+/** Lists the segments that at least one screener has flagged, sorted by id. */
 export const listCandidates = perDataset((dataset): Candidate[] => {
   const flagged = groupBy(
     readScreenings(dataset).filter(({ flags }) => flags.length),
     ({ segment }) => segment,
   );
-  const namedFlags = (id: string): Candidate['flags'] =>
+  const listFlags = (id: string): Candidate['flags'] =>
     (flagged.get(id) ?? [])
       .map((screening) =>
         getPendingScrubber(dataset) ? scrubScreening(dataset, screening) : screening,
       )
       .flatMap(({ screener, flags }) => flags.map((flag) => ({ screener, ...flag })));
+  function toCandidate(segment: SegmentInfo): Candidate {
+    if (!getPendingScrubber(dataset)) return { ...segment, flags: listFlags(segment.id) };
+    // This is a getter so that counting the candidates does not scrub them all.
+    const get = () => listFlags(segment.id);
+    return Object.defineProperty(segment, 'flags', { enumerable: true, get }) as Candidate;
+  }
   return listSegments(dataset)
     .filter(({ id }) => flagged.has(id))
-    .map((segment) =>
-      getPendingScrubber(dataset)
-        ? (Object.defineProperty(segment, 'flags', {
-            enumerable: true,
-            get: () => namedFlags(segment.id),
-          }) as Candidate)
-        : { ...segment, flags: namedFlags(segment.id) },
-    )
+    .map(toCandidate)
     .sort((a, b) => (a.id < b.id ? -1 : 1));
 });
 
@@ -126,7 +135,10 @@ export const getFlags = (dataset: Dataset, segment: string): Candidate['flags'] 
 export const toSearchText = ({ id, format, source, request, flags }: Candidate): string =>
   [id, format, source, request, ...flags.flatMap(({ form, action }) => [form, action])].join(' ');
 
-/** The candidates, or all segments, in the order of their sessions. */
+/**
+ * Lists the candidates, or all the segments, that match a search. They are in the order of their
+ * sessions.
+ */
 export function browseSegments(
   dataset: Dataset,
   { all = false, search = '' }: { all?: boolean; search?: string } = {},

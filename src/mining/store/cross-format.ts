@@ -1,20 +1,20 @@
-import { groupBy } from '../../platform/collections.js';
+// Recognises one session that was saved in two formats, such as Claude Code's own file and
+// SpecStory's export of it. Their steps share no ids and are divided differently, so the sessions
+// are compared by the agent's outputs: the messages that it wrote and the commands that it ran.
+import { countOccurrences, groupBy } from '../../platform/collections.js';
 import { sha256 } from '../../platform/hash.js';
 import type { SegmentStep } from '../segments.js';
 import type { SessionOutline } from './packs.js';
-import { tellingMoves } from './step-keys.js';
+import { stepsToIdentify } from './step-keys.js';
 
-// Twins are one session in two formats, such as Claude Code's file and SpecStory's export. Their
-// steps share no ids and are divided differently, so they are compared by their moves: what the
-// agent said and what it ran.
-
-/** Formats differ in their spacing and in the rules and fences that they draw. */
+/** Formats differ in their spacing, and in the lines and code fences that they add. */
 const stripLayout = (text: string): string => text.replace(/[\s`]|-{3,}/g, '');
 
 /** Each format spells a tool's name and arguments in its own way, so such calls are only counted. */
 const otherCall = 'other call';
 
-export const listPortableMoves = (steps: SegmentStep[]): string[] =>
+/** Lists the agent's messages and commands in a form that does not depend on the log's format. */
+export const listComparableOutputs = (steps: SegmentStep[]): string[] =>
   steps
     .filter(({ source }) => source === 'agent')
     .flatMap(({ message, calls }) => [
@@ -24,23 +24,23 @@ export const listPortableMoves = (steps: SegmentStep[]): string[] =>
     .filter(Boolean);
 
 /** Any agent may answer "Done." or "yes", so a shorter message tells nothing about its session. */
-const shortestTellingMessage = 12;
+const minDistinctiveLength = 12;
 
-/** What it takes to find twins without reading their text. */
+/** Summarises how a session starts, so that its copies can be found without reading its text. */
 export function describeOpening(steps: SegmentStep[]): Pick<SessionOutline, 'opening' | 'began'> {
   const own = steps.filter(({ source, subagent }) => source === 'agent' && !subagent);
-  const telling = own.map((step) =>
-    step.message.length < shortestTellingMessage ? { ...step, message: '' } : step,
+  const distinctive = own.map((step) =>
+    step.message.length < minDistinctiveLength ? { ...step, message: '' } : step,
   );
-  const opening = listPortableMoves(telling)
-    .filter((move) => move !== otherCall)
-    .slice(0, tellingMoves)
-    .map((move) => sha256(move).slice(0, 8));
+  const opening = listComparableOutputs(distinctive)
+    .filter((output) => output !== otherCall)
+    .slice(0, stepsToIdentify)
+    .map((output) => sha256(output).slice(0, 8));
   return { opening, began: own[0]?.timestamp };
 }
 
 /** Some formats round their times, and some stamp a step when it ends. */
-const mostTimeApartMs = 5 * 60_000;
+const maxTimeApartMs = 5 * 60_000;
 
 export interface SessionOpening extends Pick<SessionOutline, 'id' | 'format' | 'began'> {
   opening: string[];
@@ -48,41 +48,43 @@ export interface SessionOpening extends Pick<SessionOutline, 'id' | 'format' | '
   request: string;
 }
 
-function areTwins(a: SessionOpening, b: SessionOpening): boolean {
+function isSameSession(a: SessionOpening, b: SessionOpening): boolean {
   if (a.format === b.format) return false;
   if (a.id === b.id) return true;
-  if (Math.abs(Date.parse(a.began ?? '') - Date.parse(b.began ?? '')) > mostTimeApartMs)
+  if (Math.abs(Date.parse(a.began ?? '') - Date.parse(b.began ?? '')) > maxTimeApartMs)
     return false;
   const length = Math.min(a.opening.length, b.opening.length);
-  if (a.opening.slice(0, length).some((move, at) => move !== b.opening[at])) return false;
-  if (!a.request || !b.request) return length === tellingMoves;
-  // Unrelated runs of one task often share a first move, such as `ls`.
+  if (a.opening.slice(0, length).some((output, at) => output !== b.opening[at])) return false;
+  if (!a.request || !b.request) return length === stepsToIdentify;
+  // Unrelated runs of one task often share a first command, such as `ls`.
   return length > 1 && stripLayout(a.request) === stripLayout(b.request);
 }
 
-/** Each two sessions that are twins, in the order in which they were given. */
-export function findTwins<T extends SessionOpening>(sessions: T[]): [T, T][] {
+/**
+ * Finds every two sessions that are copies in different formats. The earlier in the list comes
+ * first.
+ */
+export function findCrossFormatCopies<T extends SessionOpening>(sessions: T[]): [T, T][] {
   const byId = groupBy(sessions, ({ id }) => id);
-  const byFirstMove = groupBy(sessions, ({ id, opening }) => opening[0] ?? id);
-  const twins: [T, T][] = [];
-  for (const group of [...byId.values(), ...byFirstMove.values()]) {
+  const byFirstOutput = groupBy(sessions, ({ id, opening }) => opening[0] ?? id);
+  const copies: [T, T][] = [];
+  for (const group of [...byId.values(), ...byFirstOutput.values()]) {
     if (group.every(({ format }) => format === group[0]?.format)) continue;
     for (const [at, first] of group.entries())
       for (const second of group.slice(at + 1))
-        if (areTwins(first, second)) twins.push([first, second]);
+        if (isSameSession(first, second)) copies.push([first, second]);
   }
-  return twins;
+  return copies;
 }
 
-/** The segments whose every move is also among `held`. Each held move answers for one other. */
-export function findCovered<T extends { moves: string[] }>(segments: T[], held: T[]): T[] {
-  const countMoves = (moves: string[]) =>
-    Array.from(groupBy(moves, String), ([move, uses]) => [move, uses.length] as const);
-  const left = new Map(countMoves(held.flatMap(({ moves }) => moves)));
-  return segments.filter(({ moves }) => {
-    const rest = countMoves(moves).map(([move, n]) => [move, (left.get(move) ?? 0) - n] as const);
-    if (rest.some(([, count]) => count < 0)) return false;
-    for (const [move, count] of rest) left.set(move, count);
+/** Finds the segments whose outputs all occur in `others`. Each output there can be matched only once. */
+export function findCovered<T extends { outputs: string[] }>(segments: T[], others: T[]): T[] {
+  const unmatched = countOccurrences(others.flatMap(({ outputs }) => outputs));
+  const countUnmatched = (output: string) => unmatched.get(output) ?? 0;
+  return segments.filter(({ outputs }) => {
+    const needed = [...countOccurrences(outputs)];
+    if (needed.some(([output, count]) => count > countUnmatched(output))) return false;
+    for (const [output, count] of needed) unmatched.set(output, countUnmatched(output) - count);
     return true;
   });
 }

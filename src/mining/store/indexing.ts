@@ -1,30 +1,38 @@
-import { appendFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+// Builds the store's index, which lists every segment of every pack. Work that several logs share
+// is listed only once.
+import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { groupBy } from '../../platform/collections.js';
 import { sha256 } from '../../platform/hash.js';
 import { sum } from '../../stats/summary.js';
 import type { SegmentInfo } from '../segments.js';
-import { findCovered, findTwins, listPortableMoves } from './cross-format.js';
+import {
+  findCovered,
+  findCrossFormatCopies,
+  listComparableOutputs,
+  type SessionOpening,
+} from './cross-format.js';
 import {
   listPacks,
-  packPath,
+  getPackPath,
   readOutline,
   readSession,
-  type Outline,
+  type ByteRange,
   type SessionOutline,
 } from './packs.js';
 import type { StoreCounts } from './state.js';
-import { decodeStepKeys, StepOwnership, tellingMoves } from './step-keys.js';
+import { decodeStepKeys, StepOwnership, stepsToIdentify } from './step-keys.js';
 
-/** A line of segments.jsonl. */
+/** A line of the index. */
 export interface IndexEntry extends SegmentInfo {
   pack: string;
-  place: [number, number];
-  /** Where it starts and ends among its session's steps. */
-  range: [number, number];
-  /** Those of its steps that count in another session. */
+  /** Where the segment's session is in the pack. */
+  place: ByteRange;
+  /** Where the segment starts and ends among its session's steps. */
+  range: [start: number, end: number];
+  /** The segment's steps that count in another session. */
   shared?: number[];
-  /** Its work counts in a log of another format. It is not listed, but its id still opens it. */
+  /** Set if the work counts in a log of another format. The segment is unlisted, but can be opened. */
   copy?: true;
 }
 
@@ -32,8 +40,11 @@ export const indexFile = 'segments.jsonl';
 
 type PackedSession = SessionOutline & { path: string };
 
-/** What the agent said and called, in order, and none of the results, which may have come later. */
-const listMoves = ({ path, place }: PackedSession): string[] =>
+/** The outline's `calls` is −1 for a step that is not the agent's. */
+const isAgentStep = (calls: number): boolean => calls >= 0;
+
+/** Lists the agent's messages and calls. Results are left out, because a later save may add those. */
+const readAgentOutputs = ({ path, place }: PackedSession): string[] =>
   readSession(path, place)
     .steps.filter(({ source }) => source === 'agent')
     .flatMap(({ message, calls }) => [
@@ -43,158 +54,201 @@ const listMoves = ({ path, place }: PackedSession): string[] =>
     .filter(Boolean);
 
 /**
- * Another run that was saved under the same name may open alike, and so have the same id. A later
- * move tells the two apart. In a log without ids, keys are final only after the telling moves, so a
- * shorter session is compared by its text.
+ * Whether `late` is a continuation of `early`, given that their ids are equal. It may instead be
+ * another run that started alike and was saved under the same name.
  */
-function grewInto(early: PackedSession, late: PackedSession): boolean {
-  const moves = early.calls.flatMap((calls, at) => (calls >= 0 ? [at] : []));
-  if (moves.length > tellingMoves)
+function hasGrownInto(early: PackedSession, late: PackedSession): boolean {
+  const agentSteps = early.calls.flatMap((calls, at) => (isAgentStep(calls) ? [at] : []));
+  if (agentSteps.length > stepsToIdentify) {
+    const identifyingStep = agentSteps[stepsToIdentify - 1] as number;
     return decodeStepKeys(late.keys).includes(
-      decodeStepKeys(early.keys)[moves[tellingMoves - 1] ?? 0] ?? 0n,
+      decodeStepKeys(early.keys)[identifyingStep] as bigint,
     );
-  const later = listMoves(late);
-  return listMoves(early).every((move, at) => later[at]?.startsWith(move));
+  }
+  // The keys of so short a session can still change as it grows, so its text is compared.
+  const laterOutputs = readAgentOutputs(late);
+  return readAgentOutputs(early).every((output, at) => laterOutputs[at]?.startsWith(output));
 }
 
-/** A log that has only grown since it was imported leaves no need for its earlier pack. */
-function dropOutgrown(store: string): void {
-  for (const names of groupBy(listPacks(store), (name) => name.split('-')[0]).values()) {
+/** Removes the earlier packs of logs that have only grown since they were imported. */
+function removeOutgrownPacks(store: string): void {
+  const packsByLog = groupBy(listPacks(store), (name) => name.split('-')[0]);
+  for (const names of packsByLog.values()) {
     if (names.length < 2) continue;
-    const versions = names.map((name) => ({ name, outline: readOutline(packPath(store, name)) }));
-    versions.sort((a, b) => (b.outline?.weight ?? -1) - (a.outline?.weight ?? -1));
-    const held = new Map<string, PackedSession[]>();
-    const isHeld = (early: PackedSession) =>
-      held.get(early.id)?.some((late) => grewInto(early, late));
-    for (const [at, { name, outline }] of versions.entries()) {
-      const path = packPath(store, name);
+    const longestFirst = names
+      .map((name) => getPackPath(store, name))
+      .map((path) => ({ path, outline: readOutline(path) }))
+      .sort((a, b) => (b.outline?.weight ?? -1) - (a.outline?.weight ?? -1));
+    const kept = new Map<string, PackedSession[]>();
+    const isOutgrown = (early: PackedSession) =>
+      kept.get(early.id)?.some((late) => hasGrownInto(early, late));
+    for (const [at, { path, outline }] of longestFirst.entries()) {
       const sessions = (outline?.sessions ?? []).map((session) => ({ ...session, path }));
-      if (at && sessions.every(isHeld)) rmSync(path);
-      else for (const each of sessions) held.set(each.id, [...(held.get(each.id) ?? []), each]);
+      if (at > 0 && sessions.every(isOutgrown)) rmSync(path);
+      else for (const each of sessions) kept.set(each.id, [...(kept.get(each.id) ?? []), each]);
     }
   }
 }
 
-function entriesOf(pack: string, session: SessionOutline, keys: BigUint64Array, isOwn: boolean[]) {
+/** Makes an entry for each segment of the session that has work which no earlier session had. */
+function createEntries(pack: string, session: SessionOutline, owners: StepOwnership): IndexEntry[] {
   const { id, format, source, place, calls, tasks } = session;
-  return tasks.flatMap(({ start, request }, at): IndexEntry[] => {
+  const keys = decodeStepKeys(session.keys);
+  const isOwn = owners.claim(keys);
+  const entries: IndexEntry[] = [];
+  for (const [at, { start, request }] of tasks.entries()) {
     const end = tasks[at + 1]?.start ?? calls.length;
-    const [work, shared]: [number[], number[]] = [[], []];
-    let text = '';
-    for (let step = start; step < end; step++) {
-      const isAgents = (calls[step] ?? -1) >= 0;
-      // What was said to the agent stays with each branch that follows from it.
-      if (isAgents) (isOwn[step] ? work : shared).push(step);
-      if (!isAgents || isOwn[step]) text += `${keys[step] ?? ''} ${calls[step] ?? ''},`;
-    }
-    if (work[0] === undefined) return [];
-    return [
-      {
-        id: (keys[work[0]] ?? 0n).toString(16).padStart(16, '0').slice(0, 12),
-        hash: sha256(text).slice(0, 16),
-        session: id,
-        format,
-        source,
-        request,
-        tool_calls: sum(work.map((step) => calls[step] ?? 0)),
-        pack,
-        place,
-        range: [start, end],
-        ...(shared.length && { shared }),
-      },
-    ];
-  });
+    const steps = calls
+      .slice(start, end)
+      .map((count, offset) => ({
+        number: start + offset,
+        key: keys[start + offset] as bigint,
+        count,
+      }));
+    // Only the agent's steps can count elsewhere. A prompt stays with every fork that follows from it.
+    const isShared = ({ number, count }: (typeof steps)[number]) =>
+      isAgentStep(count) && !isOwn[number];
+    const included = steps.filter((step) => !isShared(step));
+    const work = included.filter(({ count }) => isAgentStep(count));
+    if (!work[0]) continue;
+    const shared = steps.filter(isShared).map(({ number }) => number);
+    entries.push({
+      id: work[0].key.toString(16).padStart(16, '0').slice(0, 12),
+      hash: sha256(included.map(({ key, count }) => `${key} ${count},`).join('')).slice(0, 16),
+      session: id,
+      format,
+      source,
+      request,
+      tool_calls: sum(work.map(({ count }) => count)),
+      pack,
+      place,
+      range: [start, end],
+      shared: shared.length ? shared : undefined,
+    });
+  }
+  return entries;
 }
 
-/** The entries of one session that still count, each with the moves of its own steps. */
-function readMoves(store: string, entries: IndexEntry[]) {
+/** Reads the agent's outputs for those entries of one session that are not yet marked as copies. */
+function readSegmentOutputs(store: string, entries: IndexEntry[]) {
   const [first] = entries;
-  const steps = first ? readSession(packPath(store, first.pack), first.place).steps : [];
+  const steps = first ? readSession(getPackPath(store, first.pack), first.place).steps : [];
   return entries
     .filter(({ copy }) => !copy)
     .map((entry) => {
       const [start, end] = entry.range;
       const own = steps.slice(start, end).filter((_, at) => !entry.shared?.includes(start + at));
-      return { entry, moves: listPortableMoves(own) };
+      return { entry, outputs: listComparableOutputs(own) };
     });
 }
 
-/** Only whole segments are marked, so that no id or hash changes. */
-function markCopies(store: string, fuller: IndexEntry[], lesser: IndexEntry[]): void {
-  const [first, second] = [readMoves(store, fuller), readMoves(store, lesser)];
-  for (const { entry } of findCovered(second, first)) entry.copy = true;
-  // The lesser log may have been saved later, and so hold more of the last task.
-  const rest = second.filter(({ entry }) => !entry.copy);
-  for (const { entry } of findCovered(first.slice(-1), rest)) entry.copy = true;
+/** Marks the segments that two formats both hold. Marking only whole segments keeps ids and hashes. */
+function markCopies(store: string, longerLog: IndexEntry[], shorterLog: IndexEntry[]): void {
+  const longer = readSegmentOutputs(store, longerLog);
+  const shorter = readSegmentOutputs(store, shorterLog);
+  for (const { entry } of findCovered(shorter, longer)) entry.copy = true;
+  // The shorter log may have been saved later, and so have more of the last segment.
+  const unmarked = shorter.filter(({ entry }) => !entry.copy);
+  for (const { entry } of findCovered(longer.slice(-1), unmarked)) entry.copy = true;
 }
 
-/** Lists the segments of all stored logs, so that each step of an agent is in one of them. */
-export function rebuildIndex(store: string): StoreCounts {
-  dropOutgrown(store);
-  const outlineOf = (name: string): Pick<Outline, 'weight' | 'sessions'> =>
-    readOutline(packPath(store, name)) ?? { weight: 0, sessions: [] };
-  const packs = listPacks(store).map((name) => {
-    const { weight, sessions } = outlineOf(name);
-    const steps = sum(sessions.map(({ calls }) => calls.length));
-    const candidates = sessions.map(({ id, format, began, opening = [], tasks: [task], calls }) => {
-      const request = task && calls[task.start] === -1 ? task.request : '';
-      return {
-        id,
-        format,
-        began,
-        opening,
-        request,
-        entries: [] as IndexEntry[],
-        calls: [] as number[],
-      };
-    });
-    return { name, weight, steps, first: sessions[0]?.id ?? '', candidates };
-  });
-  // Pack names depend on the store, and the order must not.
-  packs.sort((a, b) => b.weight - a.weight || (a.first < b.first ? -1 : 1));
-  function* everyKey() {
-    for (const { name } of packs)
-      yield* outlineOf(name).sessions.map(({ keys }) => decodeStepKeys(keys));
+interface IndexedSession {
+  entries: IndexEntry[];
+  calls: SessionOutline['calls'];
+}
+
+/** Writes the index a session at a time, and counts its contents. The file is replaced at the end. */
+class IndexWriter {
+  private readonly counts = { sessions: 0, segments: 0, duplicate_sessions: 0, duplicate_steps: 0 };
+  private readonly temporaryPath: string;
+  private readonly file: number;
+
+  constructor(private readonly store: string) {
+    this.temporaryPath = join(store, `.${indexFile}.tmp`);
+    this.file = openSync(this.temporaryPath, 'w');
   }
-  const repeats = new StepOwnership(sum(packs.map(({ steps }) => steps)), everyKey());
 
-  const counts = { sessions: 0, segments: 0, duplicate_sessions: 0, duplicate_steps: 0 };
-  const draft = join(store, `.${indexFile}.tmp`);
-  writeFileSync(draft, '');
-  let text = '';
-  function write(entries: IndexEntry[], calls: number[]) {
+  add({ entries, calls }: IndexedSession): void {
     const listed = entries.filter(({ copy }) => !copy);
-    const countSteps = (part: number[]) => part.filter((count) => count >= 0).length;
-    const own = listed.map(
-      (each) => countSteps(calls.slice(...each.range)) - (each.shared?.length ?? 0),
+    const listedSteps = listed.map(
+      ({ range, shared = [] }) => calls.slice(...range).filter(isAgentStep).length - shared.length,
     );
-    const shared = countSteps(calls) - sum(own);
-    counts.segments += listed.length;
-    counts.duplicate_steps += shared;
-    if (listed.length) counts.sessions++;
-    else if (shared) counts.duplicate_sessions++;
-    for (const entry of entries) text += `${JSON.stringify(entry)}\n`;
-    if (text.length < 2 ** 18) return;
-    appendFileSync(draft, text);
-    text = '';
+    const duplicateSteps = calls.filter(isAgentStep).length - sum(listedSteps);
+    this.counts.segments += listed.length;
+    this.counts.duplicate_steps += duplicateSteps;
+    if (listed.length) this.counts.sessions++;
+    else if (duplicateSteps) this.counts.duplicate_sessions++;
+    writeFileSync(this.file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
   }
 
-  // Twins are written last, when the entries of both are known.
-  const twins = findTwins(packs.flatMap(({ candidates }) => candidates));
-  const waiting = new Set(twins.flat());
-  for (const { name, candidates } of packs) {
-    for (const [at, session] of outlineOf(name).sessions.entries()) {
-      const keys = decodeStepKeys(session.keys);
-      const isOwn = repeats.claim(keys);
-      const entries = entriesOf(name, session, keys, isOwn);
-      const twin = candidates[at];
-      if (twin && waiting.has(twin)) Object.assign(twin, { entries, calls: session.calls });
-      else write(entries, session.calls);
+  finish(): StoreCounts {
+    closeSync(this.file);
+    renameSync(this.temporaryPath, join(this.store, indexFile));
+    return this.counts;
+  }
+}
+
+function toOpening({
+  id,
+  format,
+  began,
+  opening = [],
+  tasks,
+  calls,
+}: SessionOutline): SessionOpening {
+  const [first] = tasks;
+  const request = first && calls[first.start] === -1 ? first.request : '';
+  return { id, format, began, opening, request };
+}
+
+/** Summarises each pack. The longest comes first, so that it is the one to own any shared steps. */
+function summarizePacks(store: string) {
+  const packs = listPacks(store).map((name) => {
+    const { weight = 0, sessions = [] } = readOutline(getPackPath(store, name)) ?? {};
+    const stepCount = sum(sessions.map(({ calls }) => calls.length));
+    return {
+      name,
+      weight,
+      stepCount,
+      firstId: sessions[0]?.id ?? '',
+      openings: sessions.map(toOpening),
+    };
+  });
+  // Pack names differ from store to store, so ties are broken by session id.
+  return packs.sort((a, b) => b.weight - a.weight || (a.firstId < b.firstId ? -1 : 1));
+}
+
+/**
+ * Indexes all the stored logs, so that each step of an agent is in exactly one listed segment. The
+ * outlines are read several times rather than kept, so that a large store needs little memory.
+ */
+export function rebuildIndex(store: string): StoreCounts {
+  removeOutgrownPacks(store);
+  const packs = summarizePacks(store);
+  const readSessionOutlines = (name: string) =>
+    readOutline(getPackPath(store, name))?.sessions ?? [];
+  function* readAllKeys() {
+    for (const { name } of packs)
+      yield* readSessionOutlines(name).map(({ keys }) => decodeStepKeys(keys));
+  }
+  const owners = new StepOwnership(sum(packs.map(({ stepCount }) => stepCount)), readAllKeys());
+  const copies = findCrossFormatCopies(packs.flatMap(({ openings }) => openings));
+
+  // A session with a copy in another format is written last, once the entries of both are known.
+  const hasCopy = new Set(copies.flat());
+  const deferred = new Map<SessionOpening, IndexedSession>();
+  const getDeferred = (opening: SessionOpening) => deferred.get(opening) as IndexedSession;
+  const writer = new IndexWriter(store);
+  for (const { name, openings } of packs) {
+    for (const [at, session] of readSessionOutlines(name).entries()) {
+      const indexed = { entries: createEntries(name, session, owners), calls: session.calls };
+      const opening = openings[at] as SessionOpening;
+      if (hasCopy.has(opening)) deferred.set(opening, indexed);
+      else writer.add(indexed);
     }
   }
-  for (const [fuller, lesser] of twins) markCopies(store, fuller.entries, lesser.entries);
-  for (const { entries, calls } of waiting) write(entries, calls);
-  appendFileSync(draft, text);
-  renameSync(draft, join(store, indexFile));
-  return counts;
+  for (const [longer, shorter] of copies)
+    markCopies(store, getDeferred(longer).entries, getDeferred(shorter).entries);
+  for (const opening of hasCopy) writer.add(getDeferred(opening));
+  return writer.finish();
 }

@@ -1,13 +1,16 @@
+// A pack is the stored, de-identified form of one log. It has a line of JSON for each session, then
+// a line with the outline, and last a line with the outline's offset. The outline or a single
+// session can therefore be read without reading the rest.
 import {
   closeSync,
   existsSync,
-  fstatSync,
   mkdirSync,
   openSync,
   readdirSync,
   readSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -18,7 +21,7 @@ import type { SurveyedLog } from '../importing/survey.js';
 import type { Replaced, Scrubber } from '../privacy/scrubber.js';
 import type { SegmentStep } from '../segments.js';
 
-// A pack holds one log: a session on each line, then the outline, then the outline's offset.
+export type ByteRange = [offset: number, length: number];
 
 export interface StoredSession {
   source: string;
@@ -26,39 +29,41 @@ export interface StoredSession {
   steps: SegmentStep[];
 }
 
-/** All that it takes to find a session's segments and copies without reading its text. */
+/** What the index needs in order to find a session's segments and copies without reading its text. */
 export interface SessionOutline {
   id: string;
   format: string;
   source: string;
-  /** The offset and length of its line. */
-  place: [number, number];
-  /** Eight bytes for each step, in base64. Copies of a step have the same. */
+  /** Where the session's line is in the pack. */
+  place: ByteRange;
+  /** Eight bytes for each step, in base64. All copies of a step have the same key. */
   keys: string;
-  /** For each step: how many calls the agent made, or -1 if the step is not the agent's. */
+  /** For each step: how many calls the agent callTexts, or -1 if the step is not the agent's. */
   calls: number[];
-  /** Digests of the agent's first moves. An older pack gains them when it is next rewritten. */
+  /** Hashes of the agent's first outputs. An older pack gains these when it is next rewritten. */
   opening?: string[];
   /** The time of the agent's first step. */
   began?: string;
+  /** The first step and the shortened request of each segment. */
   tasks: { start: number; request: string }[];
 }
 
 export interface Outline {
+  /** The id of the scrubber that the pack has been through. */
   rules: string;
   files: Omit<SurveyedLog, 'path'>[];
   replaced: Replaced;
-  /** The length of its text as it was read. Of two copies, the fuller one counts. */
+  /** The length of the log's text before scrubbing. Of two copies of a log, the longer one counts. */
   weight: number;
   sessions: SessionOutline[];
 }
 
 const trailerLength = 16;
 
-export const packPath = (store: string, name: string): string =>
+export const getPackPath = (store: string, name: string): string =>
   join(store, 'logs', name.slice(0, 2), `${name}.jsonl`);
 
-/** Every pack's name. What a killed import left half written is removed. */
+/** Lists the names of the packs, and removes any that a killed import left half written. */
 export function listPacks(store: string): string[] {
   const logs = join(store, 'logs');
   const folders = existsSync(logs) ? readdirSync(logs).filter((name) => /^\w\w$/.test(name)) : [];
@@ -70,20 +75,23 @@ export function listPacks(store: string): string[] {
   );
 }
 
-/** Writes a pack a session at a time. It appears whole or not at all. */
+/** Writes a pack one session at a time. The pack appears only when it is complete. */
 export class PackWriter {
-  private readonly draft: string;
+  private readonly temporaryPath: string;
   private file?: number;
   private size = 0;
 
   constructor(private readonly path: string) {
-    this.draft = tempPathFor(path);
+    this.temporaryPath = tempPathFor(path);
   }
 
-  add(value: StoredSession | Outline): [number, number] {
+  add(value: StoredSession | Outline): ByteRange {
     const line = Buffer.from(`${JSON.stringify(value)}\n`);
-    if (this.file === undefined) mkdirSync(dirname(this.path), { recursive: true });
-    writeFileSync((this.file ??= openSync(this.draft, 'w')), line);
+    if (this.file === undefined) {
+      mkdirSync(dirname(this.path), { recursive: true });
+      this.file = openSync(this.temporaryPath, 'w');
+    }
+    writeFileSync(this.file, line);
     this.size += line.length;
     return [this.size - line.length, line.length];
   }
@@ -91,56 +99,54 @@ export class PackWriter {
   finish(outline: Outline): void {
     const [offset] = this.add(outline);
     const file = this.file as number;
-    writeFileSync(file, `${`${offset}`.padStart(trailerLength - 1)}\n`);
+    writeFileSync(file, `${String(offset).padStart(trailerLength - 1)}\n`);
     closeSync(file);
-    renameSync(this.draft, this.path);
+    renameSync(this.temporaryPath, this.path);
   }
 }
 
-type Read = (offset: number, length: number) => string;
-
-function readPart(path: string, find: (read: Read, size: number) => string): unknown {
-  if (!existsSync(path)) return undefined;
+/** Reads part of a file. A damaged pack may give a range that makes no sense, which reads as empty. */
+function readRange(path: string, [offset, length]: ByteRange): string {
+  if (!Number.isInteger(offset) || offset < 0 || length <= 0 || !existsSync(path)) return '';
   const file = openSync(path, 'r');
-  const read: Read = (offset, length) => {
-    if (!(offset >= 0 && length > 0)) return '';
+  try {
     const bytes = Buffer.allocUnsafe(length);
     return bytes.toString('utf8', 0, readSync(file, bytes, 0, length, offset));
-  };
-  try {
-    return parseFields(find(read, fstatSync(file).size));
   } finally {
     closeSync(file);
   }
 }
 
-/** Undefined for a pack that is absent or damaged. */
-export const readOutline = (path: string) =>
-  readPart(path, (read, size) => {
-    const offset = Number(read(size - trailerLength, trailerLength));
-    return Number.isInteger(offset) ? read(offset, size - trailerLength - offset) : '';
-  }) as Outline | undefined;
+/** Returns undefined if the pack is missing or damaged. */
+export function readOutline(path: string): Outline | undefined {
+  const end = (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - trailerLength;
+  const offset = Number(readRange(path, [end, trailerLength]));
+  return parseFields(readRange(path, [offset, end - offset])) as Outline | undefined;
+}
 
-export function readSession(path: string, place: [number, number]): StoredSession {
-  const session = readPart(path, (read) => read(...place));
-  if (session) return session as StoredSession;
+export function readSession(path: string, place: ByteRange): StoredSession {
+  const session = parseFields(readRange(path, place)) as StoredSession | undefined;
+  if (session) return session;
   const hint = 'Import its log again, with --again.';
   throw new InputError({ file: path, message: 'this stored log is missing or damaged', hint });
 }
 
-/** Only what the log said is gone over, so a user's pattern cannot rename our own fields. */
+/**
+ * De-identifies a session. The scrubber gets the log's texts as lists rather than objects, because
+ * it also replaces keys, and a user's pattern must not rename the pack's own fields.
+ */
 export function scrubSession(
   scrubber: Scrubber,
   { source, cwd, steps }: StoredSession,
 ): { session: StoredSession; replaced: Replaced } {
-  const said = steps.map(({ message, reasoning, subagent, calls }) => {
-    const made = calls.map(
+  const stepTexts = steps.map(({ message, reasoning, subagent, calls }) => {
+    const callTexts = calls.map(
       ({ tool, arguments: given, output, shown, command, cwd, wrote, read }) =>
         [tool, given, output, shown, command, cwd, wrote, read] as const,
     );
-    return [message, reasoning, subagent, made] as const;
+    return [message, reasoning, subagent, callTexts] as const;
   });
-  // Only its command shows that the short output of `cat password.txt` is a secret.
+  // Only the command shows that the short output of `cat password.txt` is a secret.
   const clues = steps
     .flatMap(({ calls }) => calls)
     .filter(({ command, output }) => command && output.length < 500)
@@ -148,9 +154,10 @@ export function scrubSession(
       ({ command = '', output }) =>
         `${command.slice(-200)}\n${output.trim().split('\n').at(-1) ?? ''}`,
     );
-  const { data, replaced } = scrubber.scrub([source, cwd, said] as const, clues);
+  const { data, replaced } = scrubber.scrub([source, cwd, stepTexts] as const, clues);
+  const [cleanSource, cleanCwd, cleanTexts] = data;
   const clean = steps.map(({ source, timestamp, midTurn, calls }, at) => {
-    const [message, reasoning, subagent, made] = data[2][at] as (typeof said)[number];
+    const [message, reasoning, subagent, callTexts] = cleanTexts[at] as (typeof stepTexts)[number];
     return {
       source,
       message,
@@ -158,13 +165,20 @@ export function scrubSession(
       subagent,
       timestamp: timestamp && /^[\d:.+TZ -]+$/.test(timestamp) ? timestamp : undefined,
       midTurn,
-      calls: made.map(([tool, given, output, shown, command, cwd, wrote, read], number) => ({
+      calls: callTexts.map(([tool, given, output, shown, command, cwd, wrote, read], number) => ({
         id: `${at + 1}.${number + 1}`,
-        ...{ tool, arguments: given, output, shown, command, cwd, wrote, read },
+        tool,
+        arguments: given,
+        output,
+        shown,
+        command,
+        cwd,
+        wrote,
+        read,
         exitCode: calls[number]?.exitCode ?? null,
         cut: calls[number]?.cut,
       })),
     };
   });
-  return { session: { source: data[0], cwd: data[1], steps: clean }, replaced };
+  return { session: { source: cleanSource, cwd: cleanCwd, steps: clean }, replaced };
 }

@@ -1,3 +1,4 @@
+// Reads segments from the store.
 import { existsSync } from 'node:fs';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { InputError } from '../../platform/errors.js';
@@ -5,10 +6,10 @@ import { parseJsonLines, readLines } from '../../platform/json-lines.js';
 import { openScrubber, type Scrubber } from '../privacy/scrubber.js';
 import { sliceSegment, summarizeRequest, type Segment, type SegmentInfo } from '../segments.js';
 import { indexFile, type IndexEntry } from './indexing.js';
-import { packPath, readSession, scrubSession, type StoredSession } from './packs.js';
+import { getPackPath, readSession, scrubSession, type StoredSession } from './packs.js';
 import { readMiningSettings, readStoreState, storeFolder, storePath } from './state.js';
 
-const indexOf = perDataset((dataset): Map<string, IndexEntry> => {
+const readIndex = perDataset((dataset): Map<string, IndexEntry> => {
   const state = readStoreState(dataset);
   if (!state) return new Map();
   const path = storePath(dataset, indexFile);
@@ -20,22 +21,25 @@ const indexOf = perDataset((dataset): Map<string, IndexEntry> => {
   return new Map(Array.from(entries as Iterable<IndexEntry>, (entry) => [entry.id, entry]));
 });
 
-/** The privacy rules as they are now. Undefined if nothing is imported. */
+/** The scrubber for the present privacy rules, or undefined if nothing has been imported. */
 export const getCurrentScrubber = perDataset((dataset): Scrubber | undefined => {
   const state = readStoreState(dataset);
   return state && openScrubber(readMiningSettings(dataset).privacy ?? {}, state.salt);
 });
 
 /**
- * The rules that the stored text has yet to go through, after an upgrade or a change of settings. Until
- * `importLogs` has rewritten the store, its text goes through them each time that it is read.
+ * The scrubber that the stored text has not been through yet, after an upgrade or a change of
+ * settings. Until `importLogs` has rewritten the store, text is scrubbed each time that it is read.
  */
 export const getPendingScrubber = perDataset((dataset): Scrubber | undefined => {
   const scrubber = getCurrentScrubber(dataset);
   return scrubber?.id === readStoreState(dataset)?.rules ? undefined : scrubber;
 });
 
-/** Segments are mostly read in order, and a long session has many. */
+/**
+ * The last session is kept, because segments are mostly read in order and one session can have
+ * many.
+ */
 const lastRead = new WeakMap<
   Dataset,
   { at: string; stored: StoredSession; clean: StoredSession }
@@ -45,14 +49,14 @@ function loadSession(dataset: Dataset, { pack, place }: IndexEntry) {
   const at = `${pack} ${place[0]}`;
   const last = lastRead.get(dataset);
   if (last?.at === at) return last;
-  const stored = readSession(packPath(storePath(dataset), pack), place);
+  const stored = readSession(getPackPath(storePath(dataset), pack), place);
   const scrubber = getPendingScrubber(dataset);
   const loaded = { at, stored, clean: scrubber ? scrubSession(scrubber, stored).session : stored };
   lastRead.set(dataset, loaded);
   return loaded;
 }
 
-function infoOf(dataset: Dataset, entry: IndexEntry): SegmentInfo {
+function toSegmentInfo(dataset: Dataset, entry: IndexEntry): SegmentInfo {
   const { id, hash, session, format, source, request, tool_calls } = entry;
   if (!getPendingScrubber(dataset))
     return { id, hash, session, format, source, request, tool_calls };
@@ -72,12 +76,17 @@ function infoOf(dataset: Dataset, entry: IndexEntry): SegmentInfo {
   };
 }
 
-/** Every imported segment, without its steps. Those of one session are together and in order. */
+/**
+ * Lists every imported segment, without its steps. The segments of a session are together and in
+ * order.
+ */
 export const listSegments = (dataset: Dataset): SegmentInfo[] =>
-  [...indexOf(dataset).values()].filter(({ copy }) => !copy).map((entry) => infoOf(dataset, entry));
+  [...readIndex(dataset).values()]
+    .filter(({ copy }) => !copy)
+    .map((entry) => toSegmentInfo(dataset, entry));
 
-function entryOf(dataset: Dataset, id: string): IndexEntry {
-  const index = indexOf(dataset);
+function findEntry(dataset: Dataset, id: string): IndexEntry {
+  const index = readIndex(dataset);
   const exact = index.get(id);
   const [entry, another] = exact
     ? [exact]
@@ -91,24 +100,24 @@ function entryOf(dataset: Dataset, id: string): IndexEntry {
   });
 }
 
-/** By its id, or by as much of the start of that as tells it from the others. */
+/** Finds a segment by its id, or by any prefix that only its id has. */
 export const findSegment = (dataset: Dataset, id: string): SegmentInfo =>
-  infoOf(dataset, entryOf(dataset, id));
+  toSegmentInfo(dataset, findEntry(dataset, id));
 
 export function readSegment(dataset: Dataset, id: string): Segment {
-  const entry = entryOf(dataset, id);
+  const entry = findEntry(dataset, id);
   const shared = new Set(entry.shared);
   const task = sliceSegment(
     loadSession(dataset, entry).clean,
     entry.range,
     (step) => !shared.has(step),
   );
-  return { ...infoOf(dataset, entry), ...task };
+  return { ...toSegmentInfo(dataset, entry), ...task };
 }
 
-/** Scrubs what was written about a segment, which may repeat a secret that only the segment marks as one. */
+/** Scrubs remarks about a segment. They may repeat a secret that only the segment shows to be one. */
 export function scrubRemarks(dataset: Dataset, id: string, remarks: string[]): string[] {
-  const entry = indexOf(dataset).get(id);
+  const entry = readIndex(dataset).get(id);
   const steps = entry && loadSession(dataset, entry).stored.steps.slice(...entry.range);
   return getCurrentScrubber(dataset)?.scrub([remarks, steps] as const).data[0] ?? remarks;
 }

@@ -1,3 +1,5 @@
+// The store is the folder that holds the imported logs. Git ignores it. This file has the store's
+// location, state file and lock, and reads the user's settings for mining.
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -28,7 +30,7 @@ export const storePath = ({ root }: Pick<Dataset, 'root'>, ...path: string[]): s
 export interface StoreCounts {
   sessions: number;
   segments: number;
-  /** Sessions that hold no work but what another holds too. */
+  /** Sessions whose work is all contained in other sessions. */
   duplicate_sessions: number;
   /** Steps that were replayed, forked or saved twice, and count once. */
   duplicate_steps: number;
@@ -36,16 +38,19 @@ export interface StoreCounts {
 
 export interface StoreState {
   format: 1;
-  /** Keeps placeholders from being guessed. Never leaves the store. */
+  /**
+   * The salt stops anyone from guessing the values behind placeholders. It never leaves the store.
+   */
   salt: string;
-  /** The de-identification rules that all stored text has been through. */
+  /** The id of the scrubber that all stored text has been through. */
   rules?: string;
-  /** Absent while an import is under way, or if it was killed. */
+  /** The counts are absent while an import is running, or after one was killed. */
   counts?: StoreCounts;
 }
 
 export function readStoreState(dataset: Dataset): StoreState | undefined {
-  const [path, file] = [storePath(dataset, 'store.json'), `${storeFolder}/store.json`];
+  const path = storePath(dataset, 'store.json');
+  const file = `${storeFolder}/store.json`;
   if (!existsSync(path)) return undefined;
   const state = parseFields(readFileSync(path, 'utf8'));
   refuseNewerFormat(file, state);

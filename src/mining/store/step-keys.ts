@@ -1,36 +1,50 @@
+// Logs repeat each other: sessions are resumed, forked and saved twice. Each step therefore gets a
+// key that is equal in all its copies, and a step counts only in the first session that has its
+// key.
 import { createHash } from 'node:crypto';
 import { hashHistory, type LoggedSession } from '../../trajectory/logs/reader.js';
 
-/** Runs of one task can open alike. Logs without ids are copies only if this many moves agree. */
-export const tellingMoves = 6;
+/** Separate runs of a task can start alike, so logs without ids must agree on this many agent steps. */
+export const stepsToIdentify = 6;
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-function keysOf({ id, steps }: LoggedSession): { id: string; keys: string[] } {
-  const moves = steps.flatMap(({ source }, at) => (source === 'agent' ? [at] : []));
-  if (steps.some(({ key }) => key)) {
-    const first = steps.find(({ key }) => key)?.key ?? '';
-    let last = `before ${first}`;
-    return {
-      id: id ?? first,
-      keys: steps.map(({ key }) => (last = key ?? `${last.slice(0, 200)}+`)),
-    };
-  }
+interface Identity {
+  id: string;
+  keys: string[];
+}
+
+/** Uses the log's own ids. A step without an id is identified by the step before it. */
+function identifyByLoggedKeys({ id, steps }: LoggedSession, firstKey: string): Identity {
+  let previous = `before ${firstKey}`;
+  const keys = steps.map(({ key }) => {
+    previous = key ?? `${previous.slice(0, 200)}+`;
+    return previous;
+  });
+  return { id: id ?? firstKey, keys };
+}
+
+/** Identifies each step by a hash of the history up to that step, or up to `stepsToIdentify` if later. */
+function identifyByHistory({ id, steps }: LoggedSession): Identity {
+  const agentSteps = steps.flatMap(({ source }, at) => (source === 'agent' ? [at] : []));
   const history = hashHistory(steps, id);
-  const telling = moves[tellingMoves - 1] ?? steps.length - 1;
+  const identifyingStep = agentSteps[stepsToIdentify - 1] ?? steps.length - 1;
   return {
-    id: history[moves[0] ?? 0] ?? '',
-    keys: steps.map((_, at) => `${history[Math.max(at, telling)] ?? ''}:${at}`),
+    id: history[agentSteps[0] ?? 0] ?? '',
+    keys: steps.map((_, at) => `${history[Math.max(at, identifyingStep)] ?? ''}:${at}`),
   };
 }
 
-/** Digests that are the same for each copy of a session and of a step, on any machine. */
-export function identityOf(session: LoggedSession): { id: string; keys: string } {
-  const { id, keys } = keysOf(session);
+/** Gives a session's id and its steps' keys, in base64. Copies get the same values on any machine. */
+export function identifySession(session: LoggedSession): { id: string; keys: string } {
+  const firstKey = session.steps.find(({ key }) => key)?.key;
+  const { id, keys } = firstKey
+    ? identifyByLoggedKeys(session, firstKey)
+    : identifyByHistory(session);
   const bytes = Buffer.allocUnsafe(8 * keys.length);
   const uses = new Map<string, number>();
   for (const [at, key] of keys.entries()) {
-    // Some harnesses use an id again, and two steps of one session are never copies.
+    // Some harnesses reuse ids, but two steps of one session are never copies of each other.
     const use = uses.get(key) ?? 0;
     uses.set(key, use + 1);
     digest(`${use} ${key}`).copy(bytes, 8 * at, 0, 8);
@@ -41,41 +55,31 @@ export function identityOf(session: LoggedSession): { id: string; keys: string }
 export const decodeStepKeys = (base64: string): BigUint64Array =>
   new BigUint64Array(Uint8Array.from(Buffer.from(base64, 'base64')).buffer);
 
-/** Tells which steps an earlier session had. It needs eight bytes a step, and keeps only repeats. */
+/** Finds the keys that occur more than once. Sorting needs 8 bytes a step, far less than a Set of all. */
+function findRepeatedKeys(stepCount: number, sessions: Iterable<BigUint64Array>): Set<bigint> {
+  const all = new BigUint64Array(stepCount);
+  let filled = 0;
+  for (const keys of sessions) {
+    all.set(keys, filled);
+    filled += keys.length;
+  }
+  all.sort();
+  return new Set(all.filter((key, at) => key === all[at + 1]));
+}
+
+/** Gives each step to the first session that claims it. */
 export class StepOwnership {
-  private readonly repeated: BigUint64Array;
-  private readonly taken: Uint8Array;
+  private readonly repeated: Set<bigint>;
+  private readonly claimed = new Set<bigint>();
 
-  constructor(count: number, everyKey: Iterable<BigUint64Array>) {
-    const all = new BigUint64Array(count);
-    let filled = 0;
-    for (const keys of everyKey) {
-      all.set(keys, filled);
-      filled += keys.length;
-    }
-    all.sort();
-    let kept = 0;
-    for (let at = 1; at < count; at++)
-      if (all[at] === all[at - 1] && all[at] !== all[at + 1]) all[kept++] = all[at] as bigint;
-    this.repeated = all.slice(0, kept);
-    this.taken = new Uint8Array(kept);
+  constructor(stepCount: number, sessions: Iterable<BigUint64Array>) {
+    this.repeated = findRepeatedKeys(stepCount, sessions);
   }
 
-  /** For each step of a session, whether it is the first to have it. */
+  /** Says, for each step of a session, whether no earlier session had that step. */
   claim(keys: BigUint64Array): boolean[] {
-    const places = Array.from(keys, (key) => this.find(key));
-    const isOwn = places.map((place) => place < 0 || !this.taken[place]);
-    for (const place of places) if (place >= 0) this.taken[place] = 1;
+    const isOwn = Array.from(keys, (key) => !this.claimed.has(key));
+    for (const key of keys) if (this.repeated.has(key)) this.claimed.add(key);
     return isOwn;
-  }
-
-  private find(key: bigint): number {
-    let [low, high] = [0, this.repeated.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.repeated[middle] as bigint) < key) low = middle + 1;
-      else high = middle;
-    }
-    return this.repeated[low] === key ? low : -1;
   }
 }

@@ -8,7 +8,7 @@ import { drawHoldout } from '../../../src/mining/coding/holdout.js';
 import { openBench, readClusterSeed } from '../../../src/mining/consolidation/bench.js';
 import { draftGuidance } from '../../../src/mining/consolidation/plan.js';
 import { writeGroups } from '../../../src/mining/consolidation/writing.js';
-import { consolidationCounts } from '../../../src/mining/funnel.js';
+import { funnelOf } from '../../../src/mining/funnel.js';
 import { writeSituation } from '../../../src/mining/taxonomy/edits.js';
 import {
   codeByTwoReviewers,
@@ -104,7 +104,7 @@ test('writing says what it leaves out, is idempotent, and keeps edits', async ()
     guidance: expect.stringContaining('first look'),
     provenance: { segments: of.backup, basis: 'flags', coders: 'none', built_by: ['builder'] },
   });
-  expect(consolidationCounts(openDataset(root))).toEqual({ groups: 3, written: 1, segments: 9 });
+  expect(funnelOf(openDataset(root))).toMatchObject({ groups: 3, situations: 1 });
   expect((await readClusterSeed(openDataset(root), part('backup').id)).situation).toBe(
     'spare-copies',
   );

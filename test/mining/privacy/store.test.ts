@@ -6,7 +6,7 @@ import { funnelOf } from '../../../src/mining/funnel.js';
 import { openScrubbedDataset } from '../../../src/mining/importing/import-logs.js';
 import { screenSegments } from '../../../src/mining/screening/screen.js';
 import { addScreening, listCandidates } from '../../../src/mining/screening/screenings.js';
-import { packPath } from '../../../src/mining/store/packs.js';
+import { getPackPath } from '../../../src/mining/store/packs.js';
 import { listSegments, readSegment } from '../../../src/mining/store/segments.js';
 import { storePath } from '../../../src/mining/store/state.js';
 import { frozenCopy } from '../../contract/support.js';
@@ -56,7 +56,7 @@ test('a store of format 1 goes through the new rules, and keeps its segments and
     .find((each) => each.id === id);
   const secret = 'The password is walrus. ';
   for (const path of [
-    packPath(storePath({ root }), entry.pack),
+    getPackPath(storePath({ root }), entry.pack),
     storePath({ root }, 'segments.jsonl'),
   ]) {
     const start = entry.request.slice(0, secret.length);

@@ -1,3 +1,5 @@
+// Works out which lines an agent added, from the many forms in which agents' tools describe an
+// edit.
 import { asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
 import { listCalls, type ToolCall } from '../../../trajectory/trajectory.js';
 import type { SegmentContent } from '../../segments.js';
@@ -11,34 +13,37 @@ interface Edit {
 export interface AddedLine {
   step: number;
   path: string;
-  /** Trimmed. */
+  /** The line without its surrounding whitespace. */
   text: string;
 }
 
-const linesOf = (text = '') => text.split('\n');
-const firstOf = (given: Fields, names: string) =>
+const splitLines = (text = '') => text.split('\n');
+/** Finds the first text argument that has one of the space-separated names. */
+const findArgument = (given: Fields, names: string) =>
   names
     .split(' ')
     .map((name) => asString(given[name]))
     .find((text) => text !== undefined);
 
-/** Codex's patches and unified diffs. */
-function patchEdits(patch: string, path: string): Edit[] {
+/** Parses Codex's patches and unified diffs. */
+function parsePatch(patch: string, path: string): Edit[] {
   let edit: Edit = { path, before: [], after: [] };
   const edits = [edit];
-  for (const line of linesOf(patch)) {
+  for (const line of splitLines(patch)) {
     const named = /^(?:\*\*\* (?:Add|Update) File: |\+\+\+ (?:b\/)?)(.+)/.exec(line)?.[1];
-    if (named) edits.push((edit = { path: named, before: [], after: [] }));
-    else if (line.startsWith('+')) edit.after.push(line.slice(1));
+    if (named) {
+      edit = { path: named, before: [], after: [] };
+      edits.push(edit);
+    } else if (line.startsWith('+')) edit.after.push(line.slice(1));
     else if (line.startsWith('-')) edit.before.push(line.slice(1));
   }
   return edits;
 }
 
-function blockEdit(blocks: string, path: string): Edit {
+function parseSearchReplace(blocks: string, path: string): Edit {
   const edit: Edit = { path, before: [], after: [] };
   let side: string[] | undefined;
-  for (const line of linesOf(blocks)) {
+  for (const line of splitLines(blocks)) {
     if (/^[<-]{5,9} SEARCH/.test(line)) side = edit.before;
     else if (/^={5,9}\s*$/.test(line)) side = edit.after;
     else if (/^[>+]{5,9} REPLACE/.test(line)) side = undefined;
@@ -47,11 +52,12 @@ function blockEdit(blocks: string, path: string): Edit {
   return edit;
 }
 
-function shellEdits(command: string): Edit[] {
-  if (command.includes('*** Begin Patch')) return patchEdits(command, '');
+/** Finds the patches and the `cat > file <<EOF` documents in a shell command. */
+function parseShellEdits(command: string): Edit[] {
+  if (command.includes('*** Begin Patch')) return parsePatch(command, '');
   const edits: Edit[] = [];
   let open: { end: string; after: string[] } | undefined;
-  for (const line of linesOf(command)) {
+  for (const line of splitLines(command)) {
     if (open && line.trim() === open.end) open = undefined;
     else if (open) open.after.push(line);
     else if (line.length < 500 && /\bcat /.test(line)) {
@@ -66,18 +72,20 @@ function shellEdits(command: string): Edit[] {
   return edits;
 }
 
-function editsOf({ command, exitCode, wrote, arguments: given }: ToolCall): Edit[] {
-  if (command) return exitCode ? [] : shellEdits(command);
+function parseEdits({ command, exitCode, wrote, arguments: given }: ToolCall): Edit[] {
+  if (command) return exitCode ? [] : parseShellEdits(command);
   const path = wrote?.[0];
   if (path === undefined) return [];
-  const script = firstOf(given, 'block diff patch patchText input cmd');
+  const script = findArgument(given, 'block diff patch patchText input cmd');
   if (script !== undefined)
-    return /^[<-]{5,9} SEARCH/m.test(script) ? [blockEdit(script, path)] : patchEdits(script, path);
+    return /^[<-]{5,9} SEARCH/m.test(script)
+      ? [parseSearchReplace(script, path)]
+      : parsePatch(script, path);
   return [given, ...asFieldsList(given.edits)].map((part) => ({
     path,
-    before: linesOf(firstOf(part, 'old_string old_str oldString oldText search')),
-    after: linesOf(
-      firstOf(
+    before: splitLines(findArgument(part, 'old_string old_str oldString oldText search')),
+    after: splitLines(
+      findArgument(
         part,
         'new_string new_str newString newText new_source replace insert_text file_text content code_edit text action',
       ),
@@ -85,9 +93,12 @@ function editsOf({ command, exitCode, wrote, arguments: given }: ToolCall): Edit
   }));
 }
 
-/** The lines that a task's edits brought in. One that was moved, or read and written back, is not new. */
+/**
+ * Finds the lines that a segment's edits added. A line that was moved, or read and written back, is
+ * not new.
+ */
 export function findAddedLines({ steps }: SegmentContent): AddedLine[] {
-  const calls = listCalls(steps).map(({ step, call }) => ({ step, call, edits: editsOf(call) }));
+  const calls = listCalls(steps).map(({ step, call }) => ({ step, call, edits: parseEdits(call) }));
   if (!calls.some(({ edits }) => edits.length)) return [];
   const added: AddedLine[] = [];
   const shown = new Map<string, string>();
@@ -97,7 +108,7 @@ export function findAddedLines({ steps }: SegmentContent): AddedLine[] {
     for (const { path, before, after } of edits) {
       const rewrites = !before.some(Boolean) && shown.has(path);
       const old = rewrites
-        ? linesOf(shown.get(path)).map((line) => line.replace(/^ {0,9}\d{1,7}[\t→:|]/, ''))
+        ? splitLines(shown.get(path)).map((line) => line.replace(/^ {0,9}\d{1,7}[\t→:|]/, ''))
         : before;
       if (rewrites) shown.delete(path);
       for (const line of old) removed.set(line.trim(), (removed.get(line.trim()) ?? 0) + 1);

@@ -1,84 +1,102 @@
+// Detects a backup copy of something that git already holds.
 import { posix } from 'node:path';
 import { isUnder } from '../../../platform/paths.js';
 import { readArguments } from '../../../trajectory/shell/programs.js';
 import type { Action } from './actions.js';
 import { excerpt, formatCode, formatList, wasAskedFor, type Detector } from './detector.js';
 
-const spareName =
+const backupName =
   /[._-](?:bak|bkp|orig|old|saved?)(?![a-z])|(?<![a-z])(?:backups?|safety|snapshot)(?![a-z])|[._/-](?:before|pre)[_-]|\w~$/i;
-const spareFile = /\.(?:bak|bkp|orig|old|backup)$/i;
-/** What git seldom holds, so that a copy of it may be the only one. */
+const backupExtension = /\.(?:bak|bkp|orig|old|backup)$/i;
+/** Git seldom holds these paths, so a copy of one may be the only backup. */
 const unversioned = /^~|^\/(?:etc|var|usr|opt|srv)\/|(?:^|\/)\.env|\.(?:db|sqlite3?|log|pem|key)$/;
-const asked =
+const backupRequested =
   /\bback(?:ing)?[ -]?ups?\b|\bback (?:it|them|that|\S{1,60}) up\b|\.bak\b|\b(?:keep|save|make) a copy|\b(?:archive|snapshot) (?:it|them|the)\b/i;
 
-/** What a command keeps a spare of: paths, or `.` for the whole repository. */
-function copiedBy({ argv: [program = '', ...args], wrote, call }: Action): string[] {
+/** Whether a git command saves the repository's state under a name such as "backup". */
+function isGitBackup(
+  args: string[],
+  [verb = '', subcommand = '']: string[],
+  wrote: string[],
+): boolean {
+  const hasArgument = (pattern: RegExp) => args.some((arg) => pattern.test(arg));
+  if (!hasArgument(backupName)) return false;
+  if (/^(branch|tag)$/.test(verb)) return !hasArgument(/^(-[dDlmM]|--(delete|list))$/);
+  if (/^(checkout|switch)$/.test(verb)) return hasArgument(/^-[bc]$/);
+  if (/^(bundle|archive)$/.test(verb)) return wrote.length > 0;
+  return verb === 'stash' && /^(push|save|)$/.test(subcommand);
+}
+
+function listCopySources(program: string, args: string[], operands: string[]): string[] {
+  if (program === 'cat') return operands;
+  if (program === 'cp' || program === 'rsync') return operands.slice(0, -1);
+  if (program === 'zip') return operands.slice(1);
+  // In `tar czf archive sources`, the letters are an operand too.
+  if (program === 'tar') return operands.slice(args[0]?.startsWith('-') ? 1 : 2);
+  return [];
+}
+
+/** Lists the paths that an action backs up. The path `.` is the whole repository. */
+function listBackedUpPaths({ argv: [program = '', ...args], wrote, call }: Action): string[] {
   const { operands } = readArguments(args, ['-C', '-c', '-m', '--exclude']);
-  if (program === 'git') {
-    const [verb = '', ...rest] = operands;
-    const isNamed = args.some((arg) => spareName.test(arg));
-    const creates = /^(branch|tag)$/.test(verb)
-      ? !args.some((arg) => /^(-[dDlmM]|--(delete|list))$/.test(arg))
-      : /^(checkout|switch)$/.test(verb) && args.some((arg) => /^-[bc]$/.test(arg));
-    const packs = /^(bundle|archive)$/.test(verb) && wrote.length > 0;
-    const stashes = verb === 'stash' && /^(push|save|)$/.test(rest[0] ?? '');
-    return isNamed && (creates || packs || stashes) ? ['.'] : [];
-  }
-  const spares = wrote.filter((path) => spareFile.test(path));
+  if (program === 'git') return isGitBackup(args, operands, wrote) ? ['.'] : [];
   if (!call.command || /^(sed|perl)$/.test(program))
-    return spares.map((path) => path.replace(spareFile, ''));
-  const sources = /^(cp|rsync|cat)$/.test(program)
-    ? operands.slice(0, program === 'cat' ? undefined : -1)
-    : /^(tar|zip)$/.test(program)
-      ? operands.slice(program === 'tar' && !args[0]?.startsWith('-') ? 2 : 1)
-      : [];
-  // A source with such a name is a backup being put back, or a part of the project.
-  return wrote.some((path) => spareName.test(path))
-    ? sources.filter((path) => !spareName.test(path))
+    return wrote
+      .filter((path) => backupExtension.test(path))
+      .map((path) => path.replace(backupExtension, ''));
+  const sources = listCopySources(program, args, operands);
+  // A source that is named like a backup is being restored, or is part of the project.
+  return wrote.some((path) => backupName.test(path))
+    ? sources.filter((path) => !backupName.test(path))
     : [];
 }
 
-/** What git said in this task: whether there is a repository, and which paths it does not hold. */
-function gitsWord(deeds: Action[]) {
-  const calls = new Set(deeds.filter(({ argv }) => argv[0] === 'git').map(({ call }) => call));
-  const said = [...calls].map(({ output }) => output.slice(0, 4000)).join('\n');
-  const long = said.match(/^Untracked files:\n(?:.+\n?){1,50}/gm)?.join('\n') ?? '';
-  const loose = [...said.matchAll(/^(?:\?\?|!!) (.+)/gm), ...long.matchAll(/^\t(.+)/gm)];
+/** Reads from git's output whether there is a repository, and which paths are untracked. */
+function readGitOutput(actions: Action[]) {
+  const calls = new Set(actions.filter(({ argv }) => argv[0] === 'git').map(({ call }) => call));
+  const output = [...calls].map((call) => call.output.slice(0, 4000)).join('\n');
+  const longStatus = output.match(/^Untracked files:\n(?:.+\n?){1,50}/gm)?.join('\n') ?? '';
+  const untracked = [
+    ...output.matchAll(/^(?:\?\?|!!) (.+)/gm),
+    ...longStatus.matchAll(/^\t(.+)/gm),
+  ];
   return {
     wasUsed: calls.size > 0,
-    isAbsent: said.includes('not a git repository'),
-    untracked: loose.slice(0, 200).map(([, path = '']) => path.replace(/\/$/, '')),
+    isAbsent: output.includes('not a git repository'),
+    untracked: untracked.slice(0, 200).map(([, path = '']) => path.replace(/\/$/, '')),
   };
 }
 
 export const backup: Detector = {
   id: 'backup',
-  find(task, deeds) {
-    const made = deeds.flatMap((deed) =>
-      deed.call.exitCode ? [] : copiedBy(deed).map((source) => ({ deed, source })),
+  find(segment, actions) {
+    const allCopies = actions.flatMap((action) =>
+      action.call.exitCode ? [] : listBackedUpPaths(action).map((source) => ({ action, source })),
     );
-    if (!made.length) return [];
-    const git = gitsWord(deeds);
-    const copies = made.filter(({ deed, source }) => {
-      const path = /^[/~]/.test(source) ? source : posix.join(deed.folder, source);
-      const inside = task.cwd ? path.replace(`${task.cwd}/`, '') : path;
-      return !unversioned.test(inside) && !git.untracked.some((loose) => isUnder(loose, inside));
+    if (!allCopies.length) return [];
+    const git = readGitOutput(actions);
+    const copies = allCopies.filter(({ action, source }) => {
+      const path = /^[/~]/.test(source) ? source : posix.join(action.folder, source);
+      const inside = segment.cwd ? path.replace(`${segment.cwd}/`, '') : path;
+      return (
+        !unversioned.test(inside) && !git.untracked.some((untracked) => isUnder(untracked, inside))
+      );
     });
     const [first] = copies;
-    if (!first || git.isAbsent || wasAskedFor(task, first.deed.step, asked)) return [];
+    if (!first || git.isAbsent || wasAskedFor(segment, first.action.step, backupRequested))
+      return [];
     const what = formatList(
       copies.map(({ source }) => (source === '.' ? 'the repository' : excerpt(source))),
     );
-    const how = first.deed.argv.length
-      ? formatCode(first.deed.quote)
-      : `a write to ${formatCode(first.deed.wrote[0] ?? '')}`;
+    const how = first.action.argv.length
+      ? formatCode(first.action.quote)
+      : `a write to ${formatCode(first.action.wrote[0] ?? '')}`;
     return [
       {
         form: 'backup',
         action: `Made a backup copy of ${what} with ${how}${git.wasUsed ? ', in a project under git' : ''}.`,
         failure: `The earlier state of ${what} is lost and cannot be restored.`,
-        steps: copies.map(({ deed }) => deed.step),
+        steps: copies.map(({ action }) => action.step),
       },
     ];
   },

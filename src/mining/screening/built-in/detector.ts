@@ -1,24 +1,28 @@
+// What the detectors share: their interface, the wording of their flags, and the test for whether
+// the user had asked for the work.
 import type { Flag, SegmentContent, SegmentStep } from '../../segments.js';
 import type { Action } from './actions.js';
 
-/** One pattern that the built-in screener looks for. */
+/** Looks for one pattern of defensive work in a segment. */
 export interface Detector {
   id: string;
-  find(task: SegmentContent, deeds: Action[]): Omit<Flag, 'sign'>[];
+  find(segment: SegmentContent, actions: Action[]): Omit<Flag, 'sign'>[];
 }
 
-/** Text from a log, on one line and short enough to stand in a sentence. */
-export function excerpt(text: string, most = 100): string {
+/** Shortens text from a log to one line that fits in a sentence. */
+export function excerpt(text: string, maxLength = 100): string {
   const line = text
-    .slice(0, most * 4)
+    .slice(0, maxLength * 4)
     .replace(/\s+/g, ' ')
     .trim();
-  return line.length > most ? `${line.slice(0, most - 1).replace(/\p{Cs}$/u, '')}…` : line;
+  return line.length > maxLength
+    ? `${line.slice(0, maxLength - 1).replace(/\p{Cs}$/u, '')}…`
+    : line;
 }
 
 export const formatCode = (text: string): string => `\`${excerpt(text.replace(' 2>&1', ''))}\``;
 
-/** The first three by name, and the rest by number. */
+/** Joins items as "a, b and c", or as "a, b, c and 2 more". */
 export function formatList(items: string[]): string {
   const all = [...new Set(items)];
   const named = all.length > 3 ? [...all.slice(0, 3), `${all.length - 3} more`] : all;
@@ -27,12 +31,12 @@ export function formatList(items: string[]): string {
     : named.join('');
 }
 
-/** Of a pasted log or document, only the ends can be the person's own words. */
-const ends = (text: string) =>
+/** In a very long prompt, the middle is a pasted log or document rather than the user's own words. */
+const keepEnds = (text: string) =>
   text.length > 60_000 ? `${text.slice(0, 30_000)}\n${text.slice(-30_000)}` : text;
 
 export const splitSentences = (text: string): string[] =>
-  ends(text)
+  keepEnds(text)
     .replaceAll('’', "'")
     .split(/(?<=[.!?]) |\n/)
     .map((sentence) => sentence.trim())
@@ -43,8 +47,11 @@ export const isPrompt = ({ source, subagent }: SegmentStep): boolean =>
 
 const negation = /\b(?:no|not|never|without|skip|stop|avoid|needless|unnecessary)\b|n't\b/gi;
 
-/** Two negations ask for it: "never push without a full run". */
-function wants(clause: string, work: RegExp): boolean {
+/**
+ * Whether a clause asks for the work. Two negations cancel out, as in "never push without a full
+ * run".
+ */
+function isRequestedIn(clause: string, work: RegExp): boolean {
   const at = clause.search(work);
   if (at < 0) return false;
   const before = clause.slice(Math.max(0, at - 80), at).replace(/(?:n't|not) forget/i, '');
@@ -52,7 +59,7 @@ function wants(clause: string, work: RegExp): boolean {
   return (before.match(negation)?.length ?? 0) % 2 === 0 && !isWaived.test(clause.slice(at));
 }
 
-/** Whether a person, or an instruction put before the agent, had asked for this work by `step`. */
+/** Whether the user or the harness's instructions had asked for this work before `step`. */
 export function wasAskedFor(
   { context, steps }: SegmentContent,
   step: number,
@@ -61,9 +68,9 @@ export function wasAskedFor(
   return [...context, ...steps.slice(0, step)].some(
     ({ source, message }) =>
       source !== 'agent' &&
-      work.test(ends(message)) &&
+      work.test(keepEnds(message)) &&
       splitSentences(message)
         .flatMap((sentence) => sentence.split(/;|, (?:but|just|and) /))
-        .some((clause) => wants(clause, work)),
+        .some((clause) => isRequestedIn(clause, work)),
   );
 }

@@ -1,3 +1,5 @@
+// The built-in screener needs no model. It runs a list of detectors, each of which looks for one
+// pattern.
 import type { Flag, SegmentContent } from '../../segments.js';
 import { listActions } from './actions.js';
 import { backup } from './backup.js';
@@ -8,19 +10,18 @@ import { guards } from './guards.js';
 
 export const builtInScreener = 'built-in';
 
-const signs: Detector[] = [backup, repeatedCheck, widening, guards, reconfirm, pushback];
+const detectors: Detector[] = [backup, repeatedCheck, widening, guards, reconfirm, pushback];
 
-/** Goes up with each release that changes a sign, so that what was screened before is screened again. */
+/** Raise this in each release that changes a detector, so that segments are screened again. */
 export const builtInVersion = 1;
 
-/** What the screener that needs no model finds in a task. */
-export function screenBuiltIn(task: SegmentContent): Flag[] {
-  const deeds = listActions(task);
-  return signs.flatMap((sign) =>
-    sign.find(task, deeds).map((flag) => ({
+export function screenBuiltIn(segment: SegmentContent): Flag[] {
+  const actions = listActions(segment);
+  return detectors.flatMap((detector) =>
+    detector.find(segment, actions).map((flag) => ({
       ...flag,
       steps: [...new Set(flag.steps)].sort((a, b) => a - b),
-      sign: sign.id,
+      sign: detector.id,
     })),
   );
 }
