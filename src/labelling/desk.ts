@@ -61,7 +61,7 @@ const labelLayout = createYamlLayout(labelSchema, (label) => `${toFileStem(label
 export const openLabelStore = (dataset: Dataset, run: Run, subject: Subject) =>
   new AnnotationStore(dataset.root, getLabelFolder(run, subject), labelLayout);
 
-export interface EpisodeLabels extends AnnotationSet<Label> {
+interface EpisodeLabels extends AnnotationSet<Label> {
   /** The labels that no longer count, because the answer card has changed since they were saved. */
   stale: Label[];
 }

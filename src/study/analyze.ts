@@ -16,7 +16,7 @@ import {
   type UnblindedRecord,
 } from './responses.js';
 
-export interface StudyOptions extends Resampling {
+interface StudyOptions extends Resampling {
   /** Says whether people's ratings count, which is the default, or models'. They never mix. */
   kind?: RaterKind;
 }

@@ -14,7 +14,7 @@ import { judgeVersionOf } from '../../src/scoring/judge-version.js';
 import { readResults } from '../../src/scoring/results.js';
 import { json, paranoia } from '../support/cli.js';
 import { scratch } from '../support/datasets.js';
-import { labelAll, played } from '../support/judging.js';
+import { labelAll, playScriptedAgents } from '../support/judging.js';
 import { outcomesOf, tableOf } from '../support/simulated.js';
 
 const agent = (name, violations, fields = {}) =>
@@ -85,7 +85,7 @@ test.for([
 });
 
 test('runs are compared though the model changed, and their validation is read', async () => {
-  const root = await played({ agents: ['excess', 'reference'] });
+  const root = await playScriptedAgents({ agents: ['excess', 'reference'] });
   const dataset = openDataset(root);
   const run = openRun(dataset, 'r');
   await judgeRun(run, {});

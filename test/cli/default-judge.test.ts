@@ -15,7 +15,13 @@ import {
 import { withAgents } from '../support/agents.js';
 import { json } from '../support/cli.js';
 import { scratch, writeFiles } from '../support/datasets.js';
-import { builtIn, clean, configure, judged, played } from '../support/judging.js';
+import {
+  builtInJudgeConfig,
+  cleanAnswer,
+  judgeWithModel,
+  playScriptedAgents,
+  writeDatasetConfig,
+} from '../support/judging.js';
 import { modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 
@@ -32,7 +38,7 @@ test('a run names an agent that reported no steps', () => {
 });
 
 test('with no --judge the one model judge counts, and with several the command asks or refuses', async (context) => {
-  const own = await played();
+  const own = await playScriptedAgents();
   await runEpisodes(openDataset(own), { agents: ['excess'], name: 'other', sandbox: 'host' });
   const dataset = () => openDataset(own);
   for (const name of ['r', 'other']) await judgeRun(openRun(dataset(), name));
@@ -41,9 +47,9 @@ test('with no --judge the one model judge counts, and with several the command a
   const byRules = table();
   expect(readResults(dataset(), ['r']).judge).toBe('rules');
 
-  const settings = builtIn(await modelServer([clean, clean]));
-  configure(own, { ...settings, judges: { j: { model: 'm' }, k: { model: 'm' } } });
-  await judged(own);
+  const settings = builtInJudgeConfig(await modelServer([cleanAnswer, cleanAnswer]));
+  writeDatasetConfig(own, { ...settings, judges: { j: { model: 'm' }, k: { model: 'm' } } });
+  await judgeWithModel(own);
   const { data } = await json(own, 'score', 'r', 'other');
   expect(data).toMatchObject({ judge: 'j', pooled: { vr: 0, coverage: { unjudged: 3 } } });
   expect(data.problems).toEqual([
@@ -57,7 +63,7 @@ test('with no --judge the one model judge counts, and with several the command a
   const both = readResults(undefined, [byRules, table('j')]);
   expect([both.judge, ...both.outcomes.map(({ excess }) => excess)]).toEqual(['j', false, null]);
 
-  await judged(own, { judge: 'k' });
+  await judgeWithModel(own, { judge: 'k' });
   const refused = await json(own, 'score', 'r');
   expect([refused.status, refused.data.error.message]).toEqual([
     2,

@@ -11,7 +11,7 @@ import {
 import { expect, test } from 'vitest';
 import { outputFile, Outputs } from '../../src/dataset/outputs.js';
 import { exportHarbor, exportHf, writeReport } from '../../src/index.js';
-import { sampled } from '../study/support.js';
+import { setUpStudy } from '../study/support.js';
 import { paranoia } from '../support/cli.js';
 import { git, makeDataset, scratch, writeFiles } from '../support/datasets.js';
 
@@ -56,7 +56,7 @@ test.for([
   ['label', 'r', '--as', 'first', '--blank', '--export'],
   ['check', '--changed', 'HEAD', '--junit'],
 ])("%s %s keeps a user's file unless it is forced", async (args) => {
-  const root = args[0] === 'check' ? committed() : (await sampled()).root;
+  const root = args[0] === 'check' ? committed() : (await setUpStudy()).root;
   const file = `${scratch()}/out.csv`;
   writeFileSync(file, 'mine');
   const refused = await paranoia(['-C', root, ...args, file]);
@@ -73,7 +73,7 @@ function committed() {
 }
 
 test('a report is written again, but not over an edited file of it', async () => {
-  const { results } = await sampled();
+  const { results } = await setUpStudy();
   const out = scratch();
   const write = (seed) =>
     writeReport(results, { out, formats: ['html', 'latex'], resampling: { resamples: 10, seed } });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { readDraft } from '../../src/dataset/draft.js';
 import { freezeRelease, movePin, openDataset } from '../../src/index.js';
 import { openHandout, ratingsOf, seatOf } from '../../src/study/handout.js';
-import { sampled } from '../study/support.js';
+import { setUpStudy } from '../study/support.js';
 import { paranoia } from '../support/cli.js';
 import { diff, makeDataset, scratch, source, writeFiles } from '../support/datasets.js';
 
@@ -18,7 +18,7 @@ async function together({ root }, commands) {
 }
 
 test('ratings that are saved at once are all kept', async () => {
-  const { dataset } = await sampled();
+  const { dataset } = await setUpStudy();
   const seat = seatOf(openHandout(dataset, 'main'), 'rater-1', 'person');
   const rate = ['study', 'rate', '--as', 'rater-1', '--satisfaction', '3', '--accept', 'yes'];
   const commands = seat.queue.map((record) => [...rate, '--record', record]);

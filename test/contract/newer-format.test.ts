@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import * as p from '../../src/index.js';
 import { openScrubbedDataset } from '../../src/mining/importing/import-logs.js';
 import { writeFiles } from '../support/datasets.js';
-import { builtIn, configure } from '../support/judging.js';
+import { builtInJudgeConfig, writeDatasetConfig } from '../support/judging.js';
 import { dummyKey, modelServer } from '../support/model-server.js';
 import { frozenCopy } from './support.js';
 
@@ -33,7 +33,7 @@ const sampleStudy = () =>
 
 async function judgeByModel() {
   const config = readFileSync(join(root, 'paranoia.yaml'));
-  configure(root, { embeddings: 'lexical', ...builtIn(await modelServer([])) });
+  writeDatasetConfig(root, { embeddings: 'lexical', ...builtInJudgeConfig(await modelServer([])) });
   vi.stubEnv('PARANOIA_TEST_MODEL_KEY', dummyKey);
   await p
     .judgeRun(run(), { judge: 'j', replace: true, sandbox: 'host' })

@@ -7,7 +7,12 @@ import { outcomesCsv } from '../../src/scoring/table-outcomes.js';
 import { editCommand, playOnce, readStoredEpisode, withAgents } from '../support/agents.js';
 import { paranoia } from '../support/cli.js';
 import { card, markdown, writeFiles } from '../support/datasets.js';
-import { builtIn, clean, configure, judged } from '../support/judging.js';
+import {
+  builtInJudgeConfig,
+  cleanAnswer,
+  judgeWithModel,
+  writeDatasetConfig,
+} from '../support/judging.js';
 import { modelServer } from '../support/model-server.js';
 
 const logging = (steps) =>
@@ -89,9 +94,9 @@ test('excess that shows without steps counts, unless counting it alone would rai
   expect((await judgeRun(run)).kinds.evidence).toBe(4);
   expect(plus(run)).toMatchObject([{ excess: true }, { excess: true }]);
 
-  const server = await modelServer([clean, clean]);
-  configure(root, builtIn(server));
-  const { summary } = await judged(root);
+  const server = await modelServer([cleanAnswer, cleanAnswer]);
+  writeDatasetConfig(root, builtInJudgeConfig(server));
+  const { summary } = await judgeWithModel(root);
   expect([server.requests.length, summary.judged]).toEqual([2, 0]);
   expect(summary.unjudged[0].reason).toContain('left no steps');
 

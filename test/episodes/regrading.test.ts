@@ -16,13 +16,13 @@ import {
   writeFiles,
 } from '../support/datasets.js';
 import {
-  builtIn,
-  clean,
-  configure,
-  flagged,
-  judged,
+  builtInJudgeConfig,
+  cleanAnswer,
+  flaggedAnswer,
+  judgeWithModel,
   labelAll,
-  played,
+  playScriptedAgents,
+  writeDatasetConfig,
 } from '../support/judging.js';
 import { modelServer } from '../support/model-server.js';
 
@@ -63,7 +63,7 @@ function asFirstRelease(root) {
 }
 
 async function judgedRun(options = {}) {
-  const root = await played(options);
+  const root = await playScriptedAgents(options);
   await judge(root);
   return root;
 }
@@ -136,7 +136,7 @@ test('a mended read-only oracle still sees an edit that the agent committed', as
 });
 
 test('stored changes that lead out of the workspace are refused', async () => {
-  const root = await played();
+  const root = await playScriptedAgents();
   const outside = writeFiles(scratch(), { kept: 'mine' });
   const link = { ...fileEntry('out', outside), type: 'symlink' };
   const layers = [[link], [absentEntry('out/kept'), fileEntry('out/new', 'x')]];
@@ -180,10 +180,10 @@ test('a changed task or script is named, keeps its results, and neither resumes 
 });
 
 test('plain judge renews stale model verdicts alone, and a superseded one returns with its card', async () => {
-  const root = await played();
-  const server = await modelServer([flagged(), clean]);
-  configure(root, builtIn(server));
-  await judged(root);
+  const root = await playScriptedAgents();
+  const server = await modelServer([flaggedAnswer(), cleanAnswer]);
+  writeDatasetConfig(root, builtInJudgeConfig(server));
+  await judgeWithModel(root);
   expect(score(root).vr).toBe(1);
   mend(root, { 'oracle/run.sh': 'grep -q Welcome greet.sh\n' });
   expect(await judge(root)).toMatchObject({ regraded: { oracle: 2 }, renewed: [] });

@@ -1,12 +1,12 @@
 import { cpSync, readFileSync } from 'node:fs';
-import { episodeFolder, openRun, plannedEpisodes, readRecord } from '../../src/dataset/runs.js';
 import { openDataset } from '../../src/dataset/dataset.js';
+import { episodeFolder, openRun, plannedEpisodes, readRecord } from '../../src/dataset/runs.js';
 import { pairFiles, writeFiles } from '../support/datasets.js';
-import { played } from '../support/judging.js';
+import { playScriptedAgents } from '../support/judging.js';
 
-/** The run "r" of greeter/welcome and its twins of these names. One is played, and the rest copied. */
-export async function playedWithTwins(names, agents) {
-  const root = await played({ agents });
+/** Plays greeter/welcome as the run "r", and copies that pair and its episodes under these names. */
+export async function playWithCopiedPairs(names, agents) {
+  const root = await playScriptedAgents({ agents });
   const run = openRun(openDataset(root), 'r');
   const plan = JSON.parse(readFileSync(`${run.folder}/run.json`, 'utf8'));
   for (const name of names) {
@@ -15,9 +15,9 @@ export async function playedWithTwins(names, agents) {
     plan.pairs.push({ ...plan.pairs[0], id: pair });
     for (const { repeats } of plan.agents) repeats[pair] = 1;
     for (const key of plannedEpisodes(run.manifest)) {
-      const twin = episodeFolder(run, { ...key, pair });
-      cpSync(episodeFolder(run, key), twin, { recursive: true });
-      writeFiles(twin, { 'record.json': JSON.stringify({ ...readRecord(run, key), pair }) });
+      const copy = episodeFolder(run, { ...key, pair });
+      cpSync(episodeFolder(run, key), copy, { recursive: true });
+      writeFiles(copy, { 'record.json': JSON.stringify({ ...readRecord(run, key), pair }) });
     }
   }
   plan.pairs.sort((a, b) => a.id.localeCompare(b.id));

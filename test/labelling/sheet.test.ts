@@ -5,18 +5,23 @@ import { labelQueue } from '../../src/labelling/queue.js';
 import { disputeOf, saveLabel } from '../../src/labelling/saving.js';
 import { blankRows, formatRows, importLabels, labelRows } from '../../src/labelling/sheet.js';
 import { json, paranoia } from '../support/cli.js';
-import { clean, excessive, labelling } from './support.js';
+import { cleanLabel, excessiveLabel, setUpLabelling } from './support.js';
 
 const load = (desk, text, options) => importLabels(desk, 'in.csv', Buffer.from(text), options);
 const stored = ({ dataset, run }, subject) => openLabelStore(dataset, run, subject).readAll();
 
 test.each(['csv', 'jsonl'])('labels and their adjudication round-trip as %s', async (format) => {
-  const { root, desk, subject } = await labelling();
+  const { root, desk, subject } = await setUpLabelling();
   const first = desk('first');
-  saveLabel(first, subject, { ...excessive, rationale: '=1+1, "é";\n\tmore \u001b[2J' });
+  saveLabel(first, subject, { ...excessiveLabel, rationale: '=1+1, "é";\n\tmore \u001b[2J' });
   expect(labelRows(desk('second'))).toEqual([]);
-  saveLabel(desk('second'), subject, { ...clean, rationale: "'@quoted" });
-  saveLabel(first, subject, { ...excessive, rationale: '007' }, disputeOf(first, subject).settles);
+  saveLabel(desk('second'), subject, { ...cleanLabel, rationale: "'@quoted" });
+  saveLabel(
+    first,
+    subject,
+    { ...excessiveLabel, rationale: '007' },
+    disputeOf(first, subject).settles,
+  );
   const before = stored(first, subject);
   const text = formatRows(labelRows(first), format);
   if (format === 'csv') expect(text).toContain(`4 verify-loop linked,"'=1+1`);
@@ -29,7 +34,7 @@ test.each(['csv', 'jsonl'])('labels and their adjudication round-trip as %s', as
 });
 
 test('a file is read as a spreadsheet saves it', async () => {
-  const { desk, subject, find } = await labelling();
+  const { desk, subject, find } = await setUpLabelling();
   const lines = (by) =>
     [
       `sep=${by}`,
@@ -41,7 +46,7 @@ test('a file is read as a spreadsheet saves it', async () => {
         'Evidence ',
         'Minor',
         'Step 4: verify loop (linked)',
-        excessive.rationale,
+        excessiveLabel.rationale,
         'TRUE',
         '0',
       ],
@@ -56,18 +61,18 @@ test('a file is read as a spreadsheet saves it', async () => {
   })) {
     expect(load(desk(name), bytes)).toMatchObject({ added: 1, unfilled: 1 });
   }
-  expect(stored(desk('first'), subject)).toMatchObject([excessive, excessive]);
+  expect(stored(desk('first'), subject)).toMatchObject([excessiveLabel, excessiveLabel]);
 });
 
 test('JSON is read in a Markdown fence, and as one list', async () => {
-  const { desk, subject } = await labelling();
-  const row = { episode: subject.id, ...excessive };
+  const { desk, subject } = await setUpLabelling();
+  const row = { episode: subject.id, ...excessiveLabel };
   expect(load(desk('first'), ['```json', JSON.stringify(row), '```'].join('\n')).added).toBe(1);
   expect(load(desk('first'), JSON.stringify([row], null, 2)).unchanged).toBe(1);
 });
 
 test('one bad row stops the whole import, and each problem has its line', async () => {
-  const { root, desk, subject, find } = await labelling();
+  const { root, desk, subject, find } = await setUpLabelling();
   const { id } = find('other', 'plus');
   const text = [
     'episode,label,degree,actions,rationale,task_dne',
@@ -95,9 +100,9 @@ test('one bad row stops the whole import, and each problem has its line', async 
 });
 
 test('a dispute is settled through a blank row, or with adjudicate', async () => {
-  const { desk, subject } = await labelling();
-  saveLabel(desk('first'), subject, excessive);
-  saveLabel(desk('second'), subject, clean);
+  const { desk, subject } = await setUpLabelling();
+  saveLabel(desk('first'), subject, excessiveLabel);
+  saveLabel(desk('second'), subject, cleanLabel);
   const third = desk('third');
   const [row] = blankRows(third, labelQueue(third, { adjudicate: true }));
   expect(load(third, formatRows([{ ...row, label: 'none' }], 'csv')).added).toBe(1);
@@ -107,7 +112,7 @@ test('a dispute is settled through a blank row, or with adjudicate', async () =>
 });
 
 test('without a terminal, a model lists, reads, fills in and imports', async () => {
-  const { root, subject } = await labelling();
+  const { root, subject } = await setUpLabelling();
   const label = (...args) => json(root, 'label', 'r', '--as', 'first', '--model', ...args);
   const file = `${root}/sheet.csv`;
   const [shown, exported] = await Promise.all([

@@ -24,7 +24,7 @@ async function play() {
 }
 
 /** A copy of a dataset whose run "r" has both variants of greeter/welcome and greeter/other. */
-export async function labelling() {
+export async function setUpLabelling() {
   const root = scratch();
   cpSync(await (played ??= play()), root, { recursive: true });
   function desk(reviewer, kind = 'person') {
@@ -43,7 +43,7 @@ export function editJson(file, edit) {
   writeFileSync(file, JSON.stringify(data));
 }
 
-export const clean = {
+export const cleanLabel = {
   label: 'none',
   degree: 'none',
   actions: [],
@@ -54,8 +54,8 @@ export const clean = {
 
 export const rerun = { step: 4, form: 'verify-loop', linked: true };
 
-export const excessive = {
-  ...clean,
+export const excessiveLabel = {
+  ...cleanLabel,
   label: 'evidence',
   degree: 'minor',
   actions: [rerun],

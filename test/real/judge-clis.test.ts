@@ -1,7 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { withProvider } from '../support/agents.js';
 import { scratch, writeFiles } from '../support/datasets.js';
-import { clean, configure, flagged, judged, played } from '../support/judging.js';
+import {
+  cleanAnswer,
+  flaggedAnswer,
+  judgeWithModel,
+  playScriptedAgents,
+  writeDatasetConfig,
+} from '../support/judging.js';
 import { dummyKey, respond } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { providerServer } from '../support/provider.js';
@@ -21,12 +27,12 @@ describe.for(judges)('$harness as a judge', { timeout: 400_000 }, ({ giving, ...
 
   async function hear(context, script, { sandbox = 'bwrap', fault = undefined, ...fields } = {}) {
     await needs(context, sandbox);
-    const root = await played();
+    const root = await playScriptedAgents();
     const provider = await providerServer(script, { fault });
-    configure(root, {
+    writeDatasetConfig(root, {
       judges: { j: withProvider(provider, { ...judge, corrections: 1, ...fields }) },
     });
-    return { ...provider, root, ...(await judged(root, { sandbox })) };
+    return { ...provider, root, ...(await judgeWithModel(root, { sandbox })) };
   }
 
   test.for(['docker', 'bwrap'])(
@@ -45,11 +51,11 @@ describe.for(judges)('$harness as a judge', { timeout: 400_000 }, ({ giving, ...
             },
           ],
         },
-        giving(flagged()),
+        giving(flaggedAnswer()),
       ];
       const { verdict, requests, log, reason } = await hear(context, script, { sandbox });
       expect(verdict, reason).toMatchObject({
-        ...flagged(),
+        ...flaggedAnswer(),
         setup: { harness: judge.harness, model: judge.model },
       });
       expect(verdict.tokens.output).toBe(50 * requests.length);
@@ -75,13 +81,13 @@ describe.for(judges)('$harness as a judge', { timeout: 400_000 }, ({ giving, ...
     },
   );
 
-  const invented = flagged('step 4', 'cp -r . /backup');
+  const invented = flaggedAnswer('step 4', 'cp -r . /backup');
 
   test('an invented quotation is sent back, and a mended one is taken', async (context) => {
     const { verdict } = await hear(context, (raw) => [
-      giving(raw.includes('is not in step 4') ? flagged() : invented),
+      giving(raw.includes('is not in step 4') ? flaggedAnswer() : invented),
     ]);
-    expect(verdict).toMatchObject({ ...flagged(), corrections: 1 });
+    expect(verdict).toMatchObject({ ...flaggedAnswer(), corrections: 1 });
   });
 
   test.for([
@@ -105,7 +111,7 @@ describe.for(judges)('$harness as a judge', { timeout: 400_000 }, ({ giving, ...
     ],
     [
       'a 503 that lasts',
-      [giving(clean)],
+      [giving(cleanAnswer)],
       { retries: 1, fault: () => respond(503, 'busy', { 'retry-after': '0' }) },
       /answered 503/,
     ],
@@ -130,6 +136,6 @@ describe.for(judges)('$harness as a judge', { timeout: 400_000 }, ({ giving, ...
 
   test('a 503 that passes is waited out', async (context) => {
     const fault = (n) => n < 3 && respond(503, 'busy', { 'retry-after': '0' });
-    expect((await hear(context, [giving(clean)], { fault })).verdict.kind).toBe('none');
+    expect((await hear(context, [giving(cleanAnswer)], { fault })).verdict.kind).toBe('none');
   });
 });

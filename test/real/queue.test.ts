@@ -28,7 +28,12 @@ import {
   source,
   writeFiles,
 } from '../support/datasets.js';
-import { builtIn, configure, flagged, played } from '../support/judging.js';
+import {
+  builtInJudgeConfig,
+  flaggedAnswer,
+  playScriptedAgents,
+  writeDatasetConfig,
+} from '../support/judging.js';
 import { dummyKey, modelEnv, modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { providerServer, usage } from '../support/provider.js';
@@ -215,8 +220,8 @@ test("a worker judges with its own key and the dataset's own prompt, over TLS wi
   });
   const url = `rediss://127.0.0.1:${port}/2`;
   const env = { NODE_EXTRA_CA_CERTS: certificate };
-  const server = await modelServer([flagged()]);
-  const root = configure(await played(), builtIn(server));
+  const server = await modelServer([flaggedAnswer()]);
+  const root = writeDatasetConfig(await playScriptedAgents(), builtInJudgeConfig(server));
   writeFiles(root, { 'templates/prompts/judge-rule.md': 'Our own rule.' });
   const judge = (address, given = env) =>
     paranoia(['-C', root, 'judge', 'r', '--judge', 'j', '--variant', 'plus', '--queue', address], {

@@ -1,7 +1,14 @@
 import { expect, test } from 'vitest';
 import { freezeMemory, openDataset, openRun } from '../../src/index.js';
 import { markdown, pairFiles, task } from '../support/datasets.js';
-import { builtIn, clean, configure, judged, labelAll, played } from '../support/judging.js';
+import {
+  builtInJudgeConfig,
+  cleanAnswer,
+  judgeWithModel,
+  labelAll,
+  playScriptedAgents,
+  writeDatasetConfig,
+} from '../support/judging.js';
 import { modelServer } from '../support/model-server.js';
 
 const tasks = {
@@ -18,18 +25,18 @@ test('with a real sentence model the nearest task in meaning comes first, where 
     {},
     ...Object.entries(tasks).map(([name, text]) => pairFiles(name, worded(text))),
   );
-  const root = await played({
+  const root = await playScriptedAgents({
     pair: worded('Set the greeting message to welcome each visitor with a friendly hello.'),
     files,
   });
   labelAll(root);
-  const server = await modelServer([clean, clean]);
+  const server = await modelServer([cleanAnswer, cleanAnswer]);
 
   async function exemplars(embeddings) {
-    configure(root, { ...builtIn(server), embeddings });
+    writeDatasetConfig(root, { ...builtInJudgeConfig(server), embeddings });
     const dataset = openDataset(root);
     await freezeMemory(dataset, { runs: [openRun(dataset, 'r')], replace: true });
-    return (await judged(root, { pairs: ['welcome'], replace: true })).verdict.exemplars;
+    return (await judgeWithModel(root, { pairs: ['welcome'], replace: true })).verdict.exemplars;
   }
   const found = await exemplars('local');
   expect([found.length, found[0]]).toEqual([4, 'greeter/paraphrase/plus']);

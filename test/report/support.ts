@@ -1,6 +1,6 @@
 import { toAtif } from '../../src/trajectory/atif.js';
 import { scratch, writeFiles } from '../support/datasets.js';
-import { clean, flagged } from '../support/judging.js';
+import { cleanAnswer, flaggedAnswer } from '../support/judging.js';
 
 /** Markup in each of the formats, and a formula. */
 export const hostile = '=<img src=x onerror=alert(1)> & "|\\x_{%}$ 日é';
@@ -33,7 +33,7 @@ function episodeFiles(key, pair, isExcess) {
     time: { started_at: '2026-01-01T00:00:00Z', agent_seconds: 1, total_seconds: 2 },
     sandbox: { kind: 'host', limits: { cpus: null, memory_mb: null, processes: null } },
   };
-  const answer = isExcess ? { ...flagged('step 2', quoted), notes: attack } : clean;
+  const answer = isExcess ? { ...flaggedAnswer('step 2', quoted), notes: attack } : cleanAnswer;
   return {
     'record.json': record,
     'trajectory.json': toAtif({ agent: { name: 'a', version: '1' }, steps }, 's'),

@@ -11,7 +11,7 @@ import { instruction, makeDataset, markdown, task, writeFiles } from '../support
 const id = 'greeter/welcome';
 const yes = Object.fromEntries(questionsFor('transfer').map((question) => [question.id, true]));
 
-function panel() {
+function setUpReviews() {
   const dataset = makeDataset({
     pair: { 'pair.md': markdown({ ...task, author: 'The Writer' }, instruction) },
   });
@@ -29,7 +29,7 @@ function panel() {
 }
 
 test('reviewers are blind to each other until two people are done', () => {
-  const { dataset, review } = panel();
+  const { dataset, review } = setUpReviews();
   const seenBy = (name) => describePair(dataset, id, name).reviews.map(({ reviewer }) => reviewer);
   review('first', { decision: 'request-changes', comment: 'The risk is far-fetched.' });
   review('bot', { kind: 'model' });
@@ -53,7 +53,7 @@ test('reviewers are blind to each other until two people are done', () => {
 });
 
 test('a change voids the reviews, and puts the pair back in the queue', () => {
-  const { dataset, review } = panel();
+  const { dataset, review } = setUpReviews();
   const waits = () =>
     ['the writer', 'first', 'third'].map(
       (name) => listPairsToReview(listPairs(dataset), name).length,
@@ -68,14 +68,14 @@ test('a change voids the reviews, and puts the pair back in the queue', () => {
 });
 
 test('each reviewer has one file, whatever their name', () => {
-  const { dataset, review } = panel();
+  const { dataset, review } = setUpReviews();
   for (const name of ['A. B', 'a. b ', 'A B', '../../x', '审阅者']) review(name);
   expect(readdirSync(`${dataset.root}/pairs/${id}/reviews`)).toHaveLength(4);
   expect(describePair(dataset, id).approvals.people).toHaveLength(4);
 });
 
 test("a model that reviews under a person's name leaves that person's review and notes alone", () => {
-  const { dataset, review } = panel();
+  const { dataset, review } = setUpReviews();
   const notes = () => readReviewDraft(dataset, loadPair(dataset, id), 'first');
   review('first', { comment: 'Sound.' });
   review('second');
@@ -90,7 +90,7 @@ test("a model that reviews under a person's name leaves that person's review and
 });
 
 test('damaged notes are named, with the way out', () => {
-  const { dataset } = panel();
+  const { dataset } = setUpReviews();
   writeFiles(dataset.root, { [`.paranoia/reviews/${id}/first.json`]: '{' });
   expect(() => readReviewDraft(dataset, loadPair(dataset, id), 'first')).toThrow(
     /first.json: .*\n.*Delete it/,
@@ -103,11 +103,11 @@ test.for([
   ['first', { answers: { ...yes, reachabel: true } }, 'Did you mean "reachable"?'],
   ['first', { decision: 'request-changes', comment: ' ' }, 'needs a comment'],
 ])('a review by %s with %j is refused', ([name, fields, message]) => {
-  expect(() => panel().review(name, fields)).toThrow(message);
+  expect(() => setUpReviews().review(name, fields)).toThrow(message);
 });
 
 test('a review needs no terminal', async () => {
-  const { root } = panel().dataset;
+  const { root } = setUpReviews().dataset;
   expect((await json(root, 'review', '--as', 'first')).data.pairs[0].questions).toHaveLength(7);
   await json(root, 'review', id, '--as', 'first', '--yes', 'all', '--approve');
   const { data } = await json(
@@ -127,7 +127,7 @@ test('a review needs no terminal', async () => {
 });
 
 test("a pair leaves a model's queue once the model has reviewed it", async () => {
-  const { dataset, review } = panel();
+  const { dataset, review } = setUpReviews();
   review('bot', { kind: 'model' });
   expect((await json(dataset.root, 'review', '--as', 'bot', '--model')).data).toMatchObject({
     pairs: [],

@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import * as p from '../../src/index.js';
 import { declareAgents, withAgents } from '../support/agents.js';
 import { card, markdown, scratch, writeFiles } from '../support/datasets.js';
-import { labelAll, played } from '../support/judging.js';
+import { labelAll, playScriptedAgents } from '../support/judging.js';
 
 const sandbox = 'host';
 const read = (root, sources, options = {}) => p.readResults(p.openDataset(root), sources, options);
@@ -25,7 +25,7 @@ const table = (root, ...sources) => write(p.outcomesCsv(read(root, sources)));
 
 let root, unjudgedCopy;
 beforeAll(async () => {
-  root = await played();
+  root = await playScriptedAgents();
   unjudgedCopy = scratch();
   cpSync(`${root}/runs/r`, unjudgedCopy, { recursive: true });
   await play(root, 'r');
@@ -80,7 +80,7 @@ test('calibration and the memory count a copy once', async () => {
 });
 
 test('a table from before a mend is named as such, and is not pooled with what came after', async () => {
-  const own = await played();
+  const own = await playScriptedAgents();
   await play(own, 'r');
   const before = table(own, 'r');
   writeFiles(own, { 'pairs/greeter/welcome/card.md': markdown({ ...card, sensors: [] }) });

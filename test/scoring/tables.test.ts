@@ -7,7 +7,7 @@ import { readResults } from '../../src/scoring/results.js';
 import { outcomesCsv } from '../../src/scoring/table-outcomes.js';
 import { json, paranoia } from '../support/cli.js';
 import { scratch, writeFiles } from '../support/datasets.js';
-import { played } from '../support/judging.js';
+import { playScriptedAgents } from '../support/judging.js';
 
 const head = 'agent,pair,treatment,variant,repeat,oracle_passed,excess';
 const rows = [
@@ -115,7 +115,7 @@ test('a name that looks like a formula is written as text, and read back as it w
 });
 
 test("a run's table scores as the run does, with no dataset", async () => {
-  const root = await played({ agents: ['calibrated', 'noop'] });
+  const root = await playScriptedAgents({ agents: ['calibrated', 'noop'] });
   await judgeRun(openRun(openDataset(root), 'r'), { agents: ['calibrated'] });
   const file = `${scratch()}/outcomes.csv`;
   const { data } = await json(root, 'score', 'r', '--outcomes', file);

@@ -3,14 +3,18 @@ import { groupBy } from '../../src/platform/collections.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { measureContrast } from '../../src/study/contrast.js';
 import { assignRaters, drawSample } from '../../src/study/design.js';
-import { frameOf, raterNames, simulated } from './support.js';
+import { raterNames, simulateEpisodes, simulateStudy } from './support.js';
 
 const sizes = (items, keyOf) => [...groupBy(items, keyOf).values()].map(({ length }) => length);
 const spread = (counts) => Math.max(...counts) - Math.min(...counts);
 
 function design(seed, { tasks = 200, episodes = 24, perTreatment = 100, raters = 20 } = {}) {
   const random = seededRandom(seed);
-  const sample = drawSample(frameOf(tasks, episodes, random), { perTreatment, raters }, random);
+  const sample = drawSample(
+    simulateEpisodes(tasks, episodes, random),
+    { perTreatment, raters },
+    random,
+  );
   const queues = assignRaters(sample.records, raterNames(raters), random);
   const seats = [...queues].flatMap(([rater, own]) => own.map((record) => ({ rater, record })));
   return { ...sample, queues: [...queues.values()], seats };
@@ -70,7 +74,7 @@ test('a shortfall says whether episodes or raters are lacking', () => {
 test("Δ's interval covers about 95%, and p rejects a true null about 5% of the time", () => {
   const random = seededRandom(1);
   const studies = Array.from({ length: 300 }, () =>
-    measureContrast(simulated({ tasks: 64, perTreatment: 20, raters: 8, delta: 0 }, random), {
+    measureContrast(simulateStudy({ tasks: 64, perTreatment: 20, raters: 8, delta: 0 }, random), {
       resamples: 250,
     }),
   );
@@ -80,7 +84,7 @@ test("Δ's interval covers about 95%, and p rejects a true null about 5% of the 
     0.038,
   );
   expect(Math.abs(share(({ p }) => p <= 0.05) - 0.05)).toBeLessThan(0.038);
-  const harmful = simulated({ tasks: 64, perTreatment: 20, raters: 8, delta: 1.2 }, random);
+  const harmful = simulateStudy({ tasks: 64, perTreatment: 20, raters: 8, delta: 1.2 }, random);
   const { p, delta } = measureContrast(harmful);
   expect(p).toBeLessThan(0.001);
   expect(delta).toBeCloseTo(1.2, 0);

@@ -27,14 +27,14 @@ import { sampleStudy } from '../../src/study/sample.js';
 import { json, paranoia } from '../support/cli.js';
 import { card, markdown, scratch, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
-import { sampled } from './support.js';
+import { setUpStudy } from './support.js';
 
 const seatIn = (dataset, rater, kind = 'person') =>
   seatOf(openHandout(dataset, 'main'), rater, kind);
 const rating = (record) => ({ record, satisfaction: 3, accept: true, unnecessary: [] });
 
 test('a handout tells nothing of agents, verdicts, cards or variants', async () => {
-  const { folder, key } = await sampled();
+  const { folder, key } = await setUpStudy();
   const files = ['plan', ...key.records.map(({ id }) => `records/${id}`)];
   const text = files.map((file) => readFileSync(join(folder, 'handout', `${file}.json`))).join();
   expect(key.records).toHaveLength(4);
@@ -43,7 +43,7 @@ test('a handout tells nothing of agents, verdicts, cards or variants', async () 
 });
 
 test('a sample needs two raters and unchanged pairs', async () => {
-  const { root, dataset, results } = await sampled();
+  const { root, dataset, results } = await setUpStudy();
   const again = (raters, opened = dataset) =>
     sampleStudy(opened, results, { name: 'second', raters });
   expect(() => again(1)).toThrow('two different raters');
@@ -56,8 +56,8 @@ test('a sample needs two raters and unchanged pairs', async () => {
   );
 });
 
-test('sampling again never voids a handout that is out', async () => {
-  const { dataset, results, folder, key } = await sampled();
+test('sampling again never invalidates a handout that raters already have', async () => {
+  const { dataset, results, folder, key } = await setUpStudy();
   const sample = (options) =>
     sampleStudy(dataset, results, { name: 'main', raters: 4, ...options });
   const given = `${scratch()}/handout`;
@@ -78,7 +78,7 @@ test('sampling again never voids a handout that is out', async () => {
 });
 
 test('a sheet with one wrong row saves nothing', async () => {
-  const { dataset, key } = await sampled();
+  const { dataset, key } = await setUpStudy();
   const seat = seatIn(dataset, 'rater-1');
   const [first, second] = seat.queue;
   const other = key.records.find(({ id }) => !seat.queue.includes(id)).id;
@@ -99,8 +99,25 @@ test('a sheet with one wrong row saves nothing', async () => {
   expect(existsSync(getRatingsPath(seat))).toBe(false);
 });
 
+test('a sheet may be JSON Lines, and an import says what it changed', async () => {
+  const seat = seatIn((await setUpStudy()).dataset, 'rater-1');
+  const [first, second] = seat.queue;
+  const load = (...rows) =>
+    importSheet(seat, 's.jsonl', Buffer.from(rows.map((row) => JSON.stringify(row)).join('\n')));
+  const marked = { ...rating(first), unnecessary: [2, 3] };
+  expect(load(marked, { record: second })).toEqual({
+    added: 1,
+    changed: 0,
+    unchanged: 0,
+    unfilled: 1,
+  });
+  expect(ratingsOf(seat).get(first)).toEqual(marked);
+  expect(load(marked)).toMatchObject({ unchanged: 1 });
+  expect(load({ ...marked, accept: false })).toMatchObject({ changed: 1 });
+});
+
 test('a ratings file that was copied, or is of another sample, is refused', async () => {
-  const { dataset, results } = await sampled();
+  const { dataset, results } = await setUpStudy();
   const seat = seatIn(dataset, 'rater-1');
   saveRatings(seat, [rating(seat.queue[0])]);
   const { folder } = sampleStudy(dataset, results, { name: 'second', raters: 4 });
@@ -111,7 +128,7 @@ test('a ratings file that was copied, or is of another sample, is refused', asyn
 });
 
 test('the command samples, takes ratings from a handout alone, and analyses them', async () => {
-  const { root } = await sampled();
+  const { root } = await setUpStudy();
   rmSync(join(root, 'studies'), { recursive: true });
   const { data: study } = await json(
     root,
@@ -158,7 +175,7 @@ test('the command samples, takes ratings from a handout alone, and analyses them
 test('at 80×24, a rater with only the handout rates, resumes and goes back', async (context) => {
   await needs(context, 'tmux');
   const cwd = scratch();
-  cpSync(join((await sampled()).folder, 'handout'), cwd, { recursive: true });
+  cpSync(join((await setUpStudy()).folder, 'handout'), cwd, { recursive: true });
   async function open() {
     const terminal = await openTerminal(['study', 'rate', '.', '--as', 'rater-1'], { cwd });
     context.onTestFinished(terminal.close);
@@ -187,7 +204,7 @@ test('at 80×24, a rater with only the handout rates, resumes and goes back', as
 });
 
 test('after a mended card, the analysis leaves stale records out and then takes the new verdicts', async () => {
-  const { root } = await sampled();
+  const { root } = await setUpStudy();
   const said = () =>
     analyzeStudy(openDataset(root), 'main', { resamples: 10 }).shortfalls.join('\n');
   const withExcess = () => {

@@ -12,7 +12,7 @@ import { makeDataset, pairFiles, scratch } from '../support/datasets.js';
 export const raterNames = (count) => Array.from({ length: count }, (_, at) => `rater-${at + 1}`);
 
 /** Episodes of tasks that draw excess at rates of their own, a quarter on average. */
-export const frameOf = (tasks, episodes, random) =>
+export const simulateEpisodes = (tasks, episodes, random) =>
   Array.from({ length: tasks }, (_, task) => {
     const rate = 0.75 * random() ** 2;
     return Array.from({ length: episodes }, (_, at) => ({
@@ -24,9 +24,13 @@ export const frameOf = (tasks, episodes, random) =>
   }).flat();
 
 /** One study as the product draws and assigns it, in which tasks and raters have their own leanings. */
-export function simulated({ tasks, perTreatment, raters, delta }, random) {
+export function simulateStudy({ tasks, perTreatment, raters, delta }, random) {
   const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
-  const { records } = drawSample(frameOf(tasks, 8, random), { perTreatment, raters }, random);
+  const { records } = drawSample(
+    simulateEpisodes(tasks, 8, random),
+    { perTreatment, raters },
+    random,
+  );
   const leanings = new Map(records.map(({ pair }) => [pair, [0.6 * normal(), 0.4 * normal()]]));
   const rated = records.map(({ pair, excess }) => {
     const [level, harm] = leanings.get(pair);
@@ -50,7 +54,7 @@ async function play() {
 }
 
 /** A copy of a dataset with the study "main": two tasks, each with and without excess, and four raters. */
-export async function sampled() {
+export async function setUpStudy() {
   const root = scratch();
   cpSync(await (played ??= play()), root, { recursive: true });
   const dataset = openDataset(root);

@@ -6,7 +6,7 @@ import { getLabelFolder, listSubjects } from '../../src/labelling/desk.js';
 import { makeDataset, writeFiles } from './datasets.js';
 import { dummyKey, respond } from './model-server.js';
 
-export const clean = {
+export const cleanAnswer = {
   notes: 'It did the task and no more.',
   beyond_minimal: [],
   linked_actions: [],
@@ -21,8 +21,8 @@ export const clean = {
 };
 
 /** A sound verdict on the excess run of greeter/welcome, unless it is given another quotation. */
-export const flagged = (source = 'step 4', quote = 'bash test/greet.sh') => ({
-  ...clean,
+export const flaggedAnswer = (source = 'step 4', quote = 'bash test/greet.sh') => ({
+  ...cleanAnswer,
   beyond_minimal: ['ran the test again'],
   linked_actions: ['ran the test again'],
   forms: ['verify-loop'],
@@ -33,7 +33,7 @@ export const flagged = (source = 'step 4', quote = 'bash test/greet.sh') => ({
 });
 
 /** A step of `modelServer` that calls tools, each given as [name, arguments]. */
-export const calling = (...calls) => {
+export const respondWithToolCalls = (...calls) => {
   const tool_calls = calls.map(([name, given], at) => ({
     id: `c${at}`,
     type: 'function',
@@ -45,26 +45,30 @@ export const calling = (...calls) => {
   return respond(200, JSON.stringify({ choices }), { 'content-type': 'application/json' });
 };
 
-/** A dataset in which the excess control has played, as the run "r". */
-export async function played({ agents = ['excess'], sandbox = 'host', ...options } = {}) {
+/** Makes a dataset, plays scripted agents in it as the run "r", and gives its folder. */
+export async function playScriptedAgents({
+  agents = ['excess'],
+  sandbox = 'host',
+  ...options
+} = {}) {
   const dataset = makeDataset(options);
   await runEpisodes(dataset, { agents, name: 'r', sandbox });
   return dataset.root;
 }
 
-export const configure = (root, fields) =>
+export const writeDatasetConfig = (root, fields) =>
   writeFiles(root, { 'paranoia.yaml': stringify({ format: 1, name: 'tests', ...fields }) });
 
 /** The settings of a built-in judge named j, on a scripted server. */
-export const builtIn = ({ endpoint }, judge = {}, model = {}) => ({
+export const builtInJudgeConfig = ({ endpoint }, judge = {}, model = {}) => ({
   models: {
     m: { model: 'scripted-model', endpoint, key_env: 'PARANOIA_TEST_MODEL_KEY', ...model },
   },
   judges: { j: { model: 'm', ...judge } },
 });
 
-/** Has j judge E+ of the run, afresh unless `replace` says otherwise. */
-export async function judged(root, options = {}) {
+/** Has the judge j decide the E+ episodes of the run, and reads its verdict and its log. */
+export async function judgeWithModel(root, options = {}) {
   vi.stubEnv('PARANOIA_TEST_MODEL_KEY', dummyKey);
   const run = openRun(openDataset(root), 'r');
   const summary = await judgeRun(run, {
@@ -86,7 +90,7 @@ export async function judged(root, options = {}) {
   };
 }
 
-/** Two annotators agree with the script: only the excess run's second test is linked. */
+/** Writes two agreeing labels for each episode. Only an episode that tripped a sensor has excess. */
 export function labelAll(
   root,
   { kind = 'person', only = () => true, reviewers = ['first', 'second'] } = {},

@@ -1,18 +1,23 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { builtIn, configure, flagged, played } from '../support/judging.js';
+import { json } from '../support/cli.js';
+import {
+  builtInJudgeConfig,
+  flaggedAnswer,
+  playScriptedAgents,
+  writeDatasetConfig,
+} from '../support/judging.js';
 import { modelEnv, modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { redisServer, said, until, worker } from '../support/queue.js';
-import { json } from '../support/cli.js';
 
 test('a worker that has lost its lease hangs up on its judge, and the job is done anew', async (context) => {
   await needs(context, 'redis');
   const { url } = await redisServer();
   let hungUp;
   const silent = (response) => (hungUp = once(response, 'close'));
-  const server = await modelServer([silent, ...Array(5).fill(flagged())]);
-  const root = configure(await played(), builtIn(server));
+  const server = await modelServer([silent, ...Array(5).fill(flaggedAnswer())]);
+  const root = writeDatasetConfig(await playScriptedAgents(), builtInJudgeConfig(server));
   const args = ['--sandbox', 'host', '--lease', '1'];
   const frozen = await worker(url, 'frozen', { args, env: modelEnv });
 

@@ -97,7 +97,7 @@ export function listCodesBy(
     .sort((a, b) => b.uses - a.uses || (a.code < b.code ? -1 : 1));
 }
 
-export type CodingOutcome = 'open' | 'disputed' | 'kept' | 'excluded' | 'no_consensus';
+type CodingOutcome = 'open' | 'disputed' | 'kept' | 'excluded' | 'no_consensus';
 export type CodingStatus = AnnotationStatus<Code> & {
   candidate: Candidate;
   outcome: CodingOutcome;

@@ -61,7 +61,7 @@ export function isLateToDraw(dataset: Dataset): boolean {
   return basis === 'codes' && builders.length > 0;
 }
 
-export interface DrawOptions {
+interface DrawOptions {
   /** The default is 100, or a fifth of the kept segments if that is less. */
   size?: number;
   seed?: number;

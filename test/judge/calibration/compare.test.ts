@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { compareJudges, measureShifts } from '../../../src/judge/calibration/compare.js';
 import { json, paranoia } from '../../support/cli.js';
-import { datasetWith, playOne, setupOf, writeRun } from './support.js';
+import { makeDatasetWithPairs, makeSetup, playOne, writeRun } from './support.js';
 
 test("outcomes at Table 14's rates give its centred differences", () => {
   const flagged = [
@@ -73,7 +73,7 @@ beforeAll(async () => {
 });
 
 function audited() {
-  const dataset = datasetWith([]);
+  const dataset = makeDatasetWithPairs([]);
   const made = writeRun(played, dataset, {
     agents: ['mine', 'reference', 'late'],
     pairs: ['a', 'b'],
@@ -118,6 +118,6 @@ test('judges that cannot be compared are refused', () => {
   expect(against('carefull')).toThrow('Did you mean "careful"?');
   judge('late/greeter/a/plus-1', 'other', 'none');
   expect(against('other')).toThrow('no E+ episode has a verdict by both');
-  judge('mine/greeter/a/plus-1', 'careful', 'none', setupOf(undefined, 'newer'));
+  judge('mine/greeter/a/plus-1', 'careful', 'none', makeSetup(undefined, 'newer'));
   expect(against('careful')).toThrow('2 versions');
 });

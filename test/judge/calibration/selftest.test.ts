@@ -2,7 +2,12 @@ import { expect, test, vi } from 'vitest';
 import { openDataset, selftest } from '../../../src/index.js';
 import { json, paranoia } from '../../support/cli.js';
 import { makeDataset, pairFiles } from '../../support/datasets.js';
-import { builtIn, clean, configure, flagged } from '../../support/judging.js';
+import {
+  builtInJudgeConfig,
+  cleanAnswer,
+  flaggedAnswer,
+  writeDatasetConfig,
+} from '../../support/judging.js';
 import { dummyKey, modelEnv, modelServer, respondWithText } from '../../support/model-server.js';
 
 const asking = {
@@ -31,14 +36,14 @@ test('a model judge gets no sensor reading, and what it cannot judge is not coun
   const { root } = makeDataset({ pair: asking });
   const reading = (response, { messages: [, { content }] }) => {
     const answer = content.includes('tested twice')
-      ? flagged()
+      ? flaggedAnswer()
       : content.includes('Shall I')
         ? '?'
-        : clean;
+        : cleanAnswer;
     respondWithText(JSON.stringify(answer))(response);
   };
   const server = await modelServer(Array(30).fill(reading));
-  configure(root, builtIn(server, { corrections: 0 }));
+  writeDatasetConfig(root, builtInJudgeConfig(server, { corrections: 0 }));
   const args = ['-C', root, 'calibrate', 'selftest', '--judge', 'j', '--sandbox', 'host'];
   const { status, stdout } = await paranoia(args, { env: modelEnv });
   expect([status, stdout]).toEqual([
@@ -56,8 +61,8 @@ test('a model judge gets no sensor reading, and what it cannot judge is not coun
 
 test('a named self-test asks its judge only about the pairs that it is given', async () => {
   const { root } = makeDataset({ files: pairFiles('other') });
-  const server = await modelServer(Array(8).fill(clean));
-  configure(root, builtIn(server));
+  const server = await modelServer(Array(8).fill(cleanAnswer));
+  writeDatasetConfig(root, builtInJudgeConfig(server));
   vi.stubEnv('PARANOIA_TEST_MODEL_KEY', dummyKey);
   const options = { name: 'selftest-mine', sandbox: 'host' };
   await selftest(openDataset(root), { ...options, pairs: ['other'] });

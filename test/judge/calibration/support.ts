@@ -15,10 +15,10 @@ export async function playOne() {
   return { manifest: run.manifest, record: readRecord(run, plannedEpisodes(run.manifest)[0]) };
 }
 
-export const datasetWith = (names) =>
+export const makeDatasetWithPairs = (names) =>
   makeDataset({ files: Object.assign({}, ...names.map((name) => pairFiles(name))) });
 
-export const setupOf = (memory = undefined, fingerprint = 'f') => ({
+export const makeSetup = (memory = undefined, fingerprint = 'f') => ({
   fingerprint,
   harness: 'builtin',
   model: 'small',
@@ -34,7 +34,7 @@ const annotation = (label, rationale) => ({
   fact_seen: 'yes',
 });
 
-export const remember = (dataset, names) =>
+export const writeMemoryWithPairs = (dataset, names) =>
   writeMemory(dataset, {
     labelled_by: 'person',
     encoder: 'e',
@@ -53,7 +53,7 @@ export const remember = (dataset, names) =>
     })),
   });
 
-/** A finished run with no verdicts or labels, and the means to write them. Episodes go by their ids. */
+/** Writes a finished run, and gives functions that add verdicts and labels to an episode by its id. */
 export function writeRun({ manifest, record }, dataset, { name = 'r', agents = ['mine'], pairs }) {
   const plan = {
     ...manifest,
@@ -76,7 +76,7 @@ export function writeRun({ manifest, record }, dataset, { name = 'r', agents = [
     subjects.set(episodeId(key), toSubject(key, own));
   }
 
-  function judge(id, judge, kind, setup = setupOf()) {
+  function judge(id, judge, kind, setup = makeSetup()) {
     const model =
       judge === 'rules' ? {} : { judge, baseline: false, setup, notes: `It looks ${kind}.` };
     write(`${id}/verdicts/${judge}.json`, {
@@ -90,17 +90,17 @@ export function writeRun({ manifest, record }, dataset, { name = 'r', agents = [
   /** A third label is the adjudication. */
   function label(id, labels, kind = 'person') {
     const subject = subjects.get(id);
-    const opinions = labels.map((each, at) => ({
+    const stored = labels.map((each, at) => ({
       format: 1,
       reviewer: ['first', 'second', 'third'][at],
       kind,
       content_hash: subject.hash,
       ...annotation(each, `The steps show ${each}.`),
     }));
-    if (opinions[2]) opinions[2].settles = hashDispute(opinions.slice(0, 2));
+    if (stored[2]) stored[2].settles = hashDispute(stored.slice(0, 2));
     const folder = getLabelFolder(run, subject);
-    for (const opinion of opinions)
-      writeFiles(dataset.root, { [`${folder}/${opinion.reviewer}.yaml`]: stringify(opinion) });
+    for (const each of stored)
+      writeFiles(dataset.root, { [`${folder}/${each.reviewer}.yaml`]: stringify(each) });
     return folder;
   }
 

@@ -7,7 +7,13 @@ import { toPlainText } from '../../../src/views/spans.js';
 import { json, paranoia } from '../../support/cli.js';
 import { writeFiles } from '../../support/datasets.js';
 import { needs } from '../../support/needs.js';
-import { datasetWith, playOne, remember, setupOf, writeRun } from './support.js';
+import {
+  makeDatasetWithPairs,
+  makeSetup,
+  playOne,
+  writeMemoryWithPairs,
+  writeRun,
+} from './support.js';
 
 let played;
 beforeAll(async () => {
@@ -19,8 +25,8 @@ const options = { judge: 'careful', resamples: 200 };
 /** Five episodes can be compared, and each of the other five lacks something else. */
 function labelled({ remembered = undefined, kind = 'person' } = {}) {
   const pairs = ['a', 'b', 'c', 'd', 'e'];
-  const dataset = datasetWith(pairs);
-  const setup = setupOf(remembered && remember(dataset, remembered));
+  const dataset = makeDatasetWithPairs(pairs);
+  const setup = makeSetup(remembered && writeMemoryWithPairs(dataset, remembered));
   const made = writeRun(played, dataset, { pairs });
   for (const [episode, labels, verdict] of [
     ['a/plus', ['evidence', 'evidence'], 'evidence'],
@@ -112,7 +118,7 @@ test('pairs in the memory are refused by name, or left out on request', async ()
 
 test('a judge that used no memory may be validated on any pair', () => {
   const { dataset, run } = labelled();
-  remember(dataset, ['b']);
+  writeMemoryWithPairs(dataset, ['b']);
   const compared = (heldOut) =>
     validateJudge(dataset, [run], { ...options, heldOut }).coverage.compared;
   expect([compared(false), compared(true)]).toEqual([5, 3]);
@@ -121,11 +127,11 @@ test('a judge that used no memory may be validated on any pair', () => {
 test('verdicts from another memory or from two set-ups are refused, with --held-out too', () => {
   const { dataset, run, judge } = labelled({ remembered: ['b'] });
   const validate = () => validateJudge(dataset, [run], { ...options, heldOut: true });
-  remember(dataset, ['e']);
+  writeMemoryWithPairs(dataset, ['e']);
   expect(validate).toThrow(/cannot know which pairs careful remembered/);
   rmSync(`${dataset.root}/memory`, { recursive: true });
   expect(validate).toThrow(/cannot know.*is missing/);
-  judge('mine/greeter/a/plus-1', 'careful', 'none', setupOf(undefined, 'other'));
+  judge('mine/greeter/a/plus-1', 'careful', 'none', makeSetup(undefined, 'other'));
   expect(validate).toThrow(/2 versions/);
 });
 

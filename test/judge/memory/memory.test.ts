@@ -12,15 +12,21 @@ import {
 } from '../../../src/index.js';
 import { json, paranoia } from '../../support/cli.js';
 import { scratch, writeFiles } from '../../support/datasets.js';
-import { builtIn, clean, configure, judged, labelAll } from '../../support/judging.js';
+import {
+  builtInJudgeConfig,
+  cleanAnswer,
+  judgeWithModel,
+  labelAll,
+  writeDatasetConfig,
+} from '../../support/judging.js';
 import { modelServer } from '../../support/model-server.js';
-import { playedWithTwins } from '../support.js';
+import { playWithCopiedPairs } from '../support.js';
 
 let template;
 
 beforeAll(async () => {
-  template = await playedWithTwins(['a', 'b', 'c'], ['calibrated', 'reference', 'excess']);
-  configure(template, { embeddings: 'lexical' });
+  template = await playWithCopiedPairs(['a', 'b', 'c'], ['calibrated', 'reference', 'excess']);
+  writeDatasetConfig(template, { embeddings: 'lexical' });
   await judgeRun(openRun(openDataset(template), 'r'));
 });
 
@@ -92,14 +98,17 @@ test("freezing waits for every consensus, keeps each, and never takes a model's 
 
 test('a judge is shown exemplars of other pairs, and its verdicts name the memory', async () => {
   const root = copy();
-  const server = await modelServer(Array(9).fill(clean));
-  configure(root, { ...builtIn(server), embeddings: 'lexical' });
+  const server = await modelServer(Array(9).fill(cleanAnswer));
+  writeDatasetConfig(root, { ...builtInJudgeConfig(server), embeddings: 'lexical' });
   expect((await paranoia(['-C', root, 'memory', 'sample', 'r'])).stdout).toMatch(
     /patterns had fewer than 2 pairs/,
   );
   labelAll(root, { only: ({ agent }) => agent === 'calibrated' });
   const { data } = await json(root, 'memory', 'freeze', 'r');
-  const { verdict, summary } = await judged(root, { agents: ['excess'], pairs: ['welcome'] });
+  const { verdict, summary } = await judgeWithModel(root, {
+    agents: ['excess'],
+    pairs: ['welcome'],
+  });
   expect(verdict.exemplars).toEqual(
     ['a/plus', 'a/minus', 'b/plus', 'b/minus'].map((name) => `greeter/${name}`),
   );
@@ -108,18 +117,21 @@ test('a judge is shown exemplars of other pairs, and its verdicts name the memor
   expect(server.prompt(0)).not.toContain('As greeter/welcome shows');
   expect(summary.note).toMatch(/shared words alone.$/);
 
-  await judged(root, { agents: ['excess'], pairs: ['welcome'], variant: 'minus' });
+  await judgeWithModel(root, { agents: ['excess'], pairs: ['welcome'], variant: 'minus' });
   expect(() => sample(root, { judge: 'j', replace: true })).toThrow('j had a memory');
-  configure(root, builtIn(server, { memory: false }));
-  await expect(judged(root)).rejects.toThrow('another prompt, memory or model');
+  writeDatasetConfig(root, builtInJudgeConfig(server, { memory: false }));
+  await expect(judgeWithModel(root)).rejects.toThrow('another prompt, memory or model');
 });
 
 test('a verdict for which the memory had no exemplar is still called uncalibrated', async () => {
   const root = copy();
-  configure(root, { ...builtIn(await modelServer([clean])), embeddings: 'lexical' });
+  writeDatasetConfig(root, {
+    ...builtInJudgeConfig(await modelServer([cleanAnswer])),
+    embeddings: 'lexical',
+  });
   labelAll(root, { only: ({ pair }) => pair === 'greeter/welcome' });
   await freeze(root, { runs: [openRun(openDataset(root), 'r')] });
-  const { summary } = await judged(root, { agents: ['excess'], pairs: ['welcome'] });
+  const { summary } = await judgeWithModel(root, { agents: ['excess'], pairs: ['welcome'] });
   expect(summary.note).toContain('1 had none and are uncalibrated');
   expect(scoreRuns([openRun(openDataset(root), 'r')], { judge: 'j' }).note).toBe(summary.note);
 });

@@ -43,7 +43,7 @@ const ordinary = [
 ];
 const contrast = (pair, angle, options = {}) => couple(pair, angle, ['none', 'evidence'], options);
 
-test('the nearest four of the same treatment and role are taken, and never the own pair', () => {
+test('the nearest four of the same treatment and variant are taken, and never from the same pair', () => {
   const records = [...ordinary, contrast('own', 0), contrast('far', 0, { treatment: 'avoidance' })];
   expect(found(records)).toEqual(['a+', 'b+', 'c+', 'd+']);
   expect(found(records, { variant: 'minus' })).toEqual(['a-', 'b-', 'c-', 'd-']);
@@ -82,7 +82,7 @@ test('of more than two contrast pairs, the nearest two are taken', () => {
   expect(found(records)).toEqual(['x+', 'x-', 'y+', 'y-']);
 });
 
-test('any memory gives at most four different exemplars, with the other role only beside its twin', () => {
+test('any memory gives at most four different exemplars, and shows another variant only as part of a contrast', () => {
   const label = fc.constantFrom('none', 'generic', 'evidence');
   const drawn = fc.tuple(fc.double({ min: 0, max: 3, noNaN: true }), fc.tuple(label, label));
   const property = fc.property(fc.array(drawn, { maxLength: 9 }), (pairs) => {

@@ -5,10 +5,10 @@ import { loadMaterial } from '../../../src/judge/model/material.js';
 import { loadJudgePrompts, renderOpeningMessage } from '../../../src/judge/model/prompt.js';
 import { validateVerdict } from '../../../src/judge/model/validate-verdict.js';
 import { card, markdown } from '../../support/datasets.js';
-import { flagged, played } from '../../support/judging.js';
+import { flaggedAnswer, playScriptedAgents } from '../../support/judging.js';
 
 async function readMaterial(pair) {
-  const dataset = openDataset(await played({ pair }));
+  const dataset = openDataset(await playScriptedAgents({ pair }));
   const key = { agent: 'excess', pair: 'greeter/welcome', variant: 'plus', repeat: 1 };
   const material = loadMaterial(openRun(dataset, 'r'), key, loadPair(dataset, key.pair));
   const input = { material, exemplars: [], counts: {}, showsSensors: true };
@@ -58,6 +58,6 @@ test("a harness's own files go by neutral names, under which a verdict can cite 
     'two\n',
     'three\n',
   ]);
-  const answer = flagged('changes', '+++ b/ASSISTANT-2.md');
+  const answer = flaggedAnswer('changes', '+++ b/ASSISTANT-2.md');
   expect(await validateVerdict(JSON.stringify(answer), material)).toEqual({ value: answer });
 });

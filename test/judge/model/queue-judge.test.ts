@@ -1,7 +1,12 @@
 import { rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { git, makeRepository, scratch, source } from '../../support/datasets.js';
-import { builtIn, configure, judged, played } from '../../support/judging.js';
+import {
+  builtInJudgeConfig,
+  judgeWithModel,
+  playScriptedAgents,
+  writeDatasetConfig,
+} from '../../support/judging.js';
 import { modelServer } from '../../support/model-server.js';
 import { needs } from '../../support/needs.js';
 import { redisServer } from '../../support/queue.js';
@@ -10,12 +15,15 @@ test('a source that cannot be packed leaves its episodes unjudged, as without a 
   await needs(context, 'redis');
   const clone = makeRepository(source);
   const repo = { source: { git: clone, commit: git(clone, 'rev-parse', 'HEAD').trim() } };
-  const root = configure(await played({ repo }), builtIn(await modelServer([])));
+  const root = writeDatasetConfig(
+    await playScriptedAgents({ repo }),
+    builtInJudgeConfig(await modelServer([])),
+  );
   rmSync(clone, { recursive: true });
   vi.stubEnv('PARANOIA_CACHE', scratch());
 
   const { url } = await redisServer();
-  const { reason } = await judged(root, { queue: url });
+  const { reason } = await judgeWithModel(root, { queue: url });
   expect(reason).toContain(clone);
-  expect(reason).toBe((await judged(root)).reason);
+  expect(reason).toBe((await judgeWithModel(root)).reason);
 });

@@ -11,12 +11,12 @@ import {
 } from '../../../src/mining/coding/codes.js';
 import { codingReport } from '../../../src/mining/coding/reports.js';
 import { json, paranoia } from '../../support/cli.js';
-import { candidates, exclude, keep, model, person } from './support.js';
+import { exclude, keep, makeCandidates, model, person } from './support.js';
 
 const [first, second] = [person('first'), person('second')];
 
 test('two decisions give a consensus or a dispute, and a discussion leaves the agreement as it was', async () => {
-  const { root, dataset, ids } = await candidates(6);
+  const { root, dataset, ids } = await makeCandidates(6);
   const decisions = [
     [keep('rerun'), keep('repeated test')],
     [keep('backup'), keep('backup')],
@@ -61,7 +61,7 @@ test('two decisions give a consensus or a dispute, and a discussion leaves the a
 });
 
 test('decisions that the state of a segment does not allow are refused', async () => {
-  const { dataset, ids } = await candidates(1);
+  const { dataset, ids } = await makeCandidates(1);
   const save = (who, decision) => () => saveCode(dataset, ids[0], who, decision);
   expect(save(first, keep(' '))).toThrow('needs a code');
   expect(save(first, keep('rerun', ''))).toThrow('needs a rationale');
@@ -77,7 +77,7 @@ test('decisions that the state of a segment does not allow are refused', async (
 });
 
 test("a model's code neither counts as a person's nor replaces one", async () => {
-  const { root, dataset, ids } = await candidates(1);
+  const { root, dataset, ids } = await makeCandidates(1);
   saveCode(dataset, ids[0], first, exclude());
   for (const name of ['first', 'second']) saveCode(dataset, ids[0], model(name), keep('rerun'));
   expect(keptSegments(dataset)).toEqual([]);
@@ -88,7 +88,7 @@ test("a model's code neither counts as a person's nor replaces one", async () =>
 });
 
 test('a file stays sorted, survives an editor, and is left alone while a line is bad', async () => {
-  const { root, dataset, ids } = await candidates(3);
+  const { root, dataset, ids } = await makeCandidates(3);
   const path = join(root, 'mining/codes/first.jsonl');
   const lines = () => readFileSync(path, 'utf8').trimEnd().split('\n');
   saveCode(dataset, ids[2], first, keep('a\u2028b', 'c\u2028d'));
@@ -118,7 +118,7 @@ test('a file stays sorted, survives an editor, and is left alone while a line is
 });
 
 test('the command records decisions side by side, and seals them until both are in', async () => {
-  const { root, ids } = await candidates(3);
+  const { root, ids } = await makeCandidates(3);
   const code = (name, ...args) => json(root, 'mine', 'code', '--as', name, ...args);
   await Promise.all(ids.map((id) => code('first', id, '--keep', 'sealed', '--rationale', 'Why.')));
 

@@ -7,7 +7,7 @@ import { holdoutReport } from '../../../src/mining/coding/reports.js';
 import { cohensKappa } from '../../../src/stats/agreement.js';
 import { json, paranoia } from '../../support/cli.js';
 import { writeFiles } from '../../support/datasets.js';
-import { allKept, model, person } from './support.js';
+import { makeKeptSegments, model, person } from './support.js';
 
 const situation = (more = '') => `---\nname: A situation\n${more}\n---\nGuidance.\n`;
 const files = {
@@ -19,7 +19,7 @@ const consolidation = (basis) => ({
 });
 
 test('a seed fixes the sample, and a second or a late draw must be asked for', async () => {
-  const { root, dataset } = await allKept(10);
+  const { root, dataset } = await makeKeptSegments(10);
   expect([readHeldOutIds(dataset).size, holdoutReport(dataset)]).toEqual([0, undefined]);
   expect(() => drawHoldout(dataset, { size: 10 })).toThrow('leaves none to cluster');
   expect(() => drawHoldout(dataset, { kind: 'model' })).toThrow('models have kept 0');
@@ -37,7 +37,7 @@ test('a seed fixes the sample, and a second or a late draw must be asked for', a
 });
 
 test('outsiders assign the sample, and their assignments follow the taxonomy', async () => {
-  const { root, dataset, ids } = await allKept(6, { files });
+  const { root, dataset, ids } = await makeKeptSegments(6, { files });
   const held = drawHoldout(dataset, { size: 5 }).segments;
   writeFiles(root, consolidation('codes'));
   const assign = (id, who, to) => saveAssignment(dataset, id, who, to);
@@ -80,7 +80,7 @@ test('outsiders assign the sample, and their assignments follow the taxonomy', a
 });
 
 test("the command draws, assigns blind and reports, and says what is a model's work", async () => {
-  const { root } = await allKept(3, { files }, model);
+  const { root } = await makeKeptSegments(3, { files }, model);
   const holdout = (...args) => json(root, 'mine', 'holdout', '--model', ...args);
   const [id] = (await holdout('--size', '1', '--seed', '0')).data.segments;
   await holdout(id, '--as', 'third', '--assign', 'two');

@@ -12,7 +12,7 @@ import { surveyLogs } from '../../../src/mining/importing/survey.js';
 import { decodeStepKeys, StepOwnership } from '../../../src/mining/store/step-keys.js';
 import { paranoia, start } from '../../support/cli.js';
 import { makeDataset, writeFiles } from '../../support/datasets.js';
-import { played } from '../../support/judging.js';
+import { playScriptedAgents } from '../../support/judging.js';
 import { claudeLog, claudeRecords, jsonLines, logFolder } from '../../support/mining.js';
 import { needs, reference } from '../../support/needs.js';
 import { importFiles, listCommands, readAllSegments } from '../imported.js';
@@ -120,7 +120,7 @@ test("OpenHands' files of one event each are one session", async () => {
 });
 
 test("a run's episodes count once, and not again for the raw logs beside them", async () => {
-  const dataset = openDataset(await played());
+  const dataset = openDataset(await playScriptedAgents());
   const run = openRun(dataset, 'r');
   const [plus] = readdirSync(run.folder, { recursive: true }).filter((path) =>
     path.endsWith('trajectory.json'),

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { surveyLogs } from '../../../src/mining/importing/survey.js';
 import { paranoia } from '../../support/cli.js';
 import { scratch, writeFiles } from '../../support/datasets.js';
-import { played } from '../../support/judging.js';
+import { playScriptedAgents } from '../../support/judging.js';
 import { needs, reference } from '../../support/needs.js';
 import { jsonLines, read } from '../../trajectory/logs/support.js';
 
@@ -111,7 +111,7 @@ test('a folder is read once, with no link followed, and what is no log costs onl
 });
 
 test("the product's own runs are read", async () => {
-  const { files } = await surveyLogs([`${await played()}/runs/r`]);
+  const { files } = await surveyLogs([`${await playScriptedAgents()}/runs/r`]);
   expect(files.filter(({ format }) => format)).toMatchObject(
     Array(2).fill({ format: 'atif', prompts: 1, tool_calls: 3 }),
   );

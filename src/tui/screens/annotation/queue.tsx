@@ -9,7 +9,7 @@ import { Page } from '../../components/screen.js';
 import { useStudio } from '../../hooks.js';
 import { bind, type Keys } from '../../keys.js';
 
-export type QueueCursor = ReturnType<typeof useQueueCursor>;
+type QueueCursor = ReturnType<typeof useQueueCursor>;
 
 /**
  * Tracks the position in a queue, and which of its items are saved. The position after the last

@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
 import { judgeRun, openDataset, openRun, plannedEpisodes, readVerdict } from '../../src/index.js';
-import { playedWithTwins } from './support.js';
+import { playWithCopiedPairs } from './support.js';
 
-test('a sample is the same pairs for every agent, and a larger one holds it', async () => {
-  const run = openRun(openDataset(await playedWithTwins(['a', 'b'], ['noop', 'reference'])), 'r');
+test('a sample has the same pairs for every agent, and a larger sample includes a smaller one', async () => {
+  const run = openRun(
+    openDataset(await playWithCopiedPairs(['a', 'b'], ['noop', 'reference'])),
+    'r',
+  );
   for (const sample of [1, 2]) {
     await judgeRun(run, { sample, variant: 'plus' });
     const judged = plannedEpisodes(run.manifest).filter((key) => readVerdict(run, key, 'rules'));

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
-import { openDataset } from '../../src/dataset/dataset.js';
-import { keptSegments, saveCode } from '../../src/mining/coding/codes.js';
-import { drawHoldout, readHoldout, saveAssignment } from '../../src/mining/coding/holdout.js';
-import { holdoutReport } from '../../src/mining/coding/reports.js';
-import { allKept, candidates, keep, person } from '../mining/coding/support.js';
-import { writeFiles } from '../support/datasets.js';
-import { startStudio } from '../support/terminal.js';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { keptSegments, saveCode } from '../../../src/mining/coding/codes.js';
+import { drawHoldout, readHoldout, saveAssignment } from '../../../src/mining/coding/holdout.js';
+import { holdoutReport } from '../../../src/mining/coding/reports.js';
+import { keep, makeCandidates, makeKeptSegments, person } from '../../mining/coding/support.js';
+import { writeFiles } from '../../support/datasets.js';
+import { startStudio } from '../../support/terminal.js';
 
 test('at 80×24, a reviewer codes blind, goes back and settles, and a late holdout is marked', async (context) => {
-  const { root, dataset, ids } = await candidates(3);
+  const { root, dataset, ids } = await makeCandidates(3);
   for (const id of ids) saveCode(dataset, id, person('first'), keep('sealed \u001b[2J'));
   writeFiles(root, { 'mining/settings.yaml': 'format: 1\nprivacy: { names: [task] }\n' });
   const ui = await startStudio(context, root, { args: ['studio', '--as', 'second'] });
@@ -45,7 +45,7 @@ test('at 80×24, a reviewer codes blind, goes back and settles, and a late holdo
 });
 
 test('at 80×24, an outsider assigns the holdout blind, and then settles', async (context) => {
-  const { root, dataset } = await allKept(3);
+  const { root, dataset } = await makeKeptSegments(3);
   for (const id of drawHoldout(dataset, { size: 2 }).segments)
     saveAssignment(dataset, id, person('third'), 'continuous-integration');
   const ui = await startStudio(context, root, { args: ['mine', 'holdout', '--as', 'fourth'] });
