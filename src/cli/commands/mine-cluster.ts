@@ -122,8 +122,8 @@ const merge = defineCommand({
   run: (invocation) =>
     recordDecision(invocation, (bench) => ({
       type: 'merge',
-      into: bench.part(invocation.args.id),
-      others: invocation.args.others.map((id) => bench.part(id)),
+      into: bench.findDecidable(invocation.args.id),
+      others: invocation.args.others.map((id) => bench.findDecidable(id)),
     })),
 });
 
@@ -138,7 +138,7 @@ const split = defineCommand({
   run(invocation) {
     const { args, options, signal } = invocation;
     return recordDecision(invocation, (bench) =>
-      bench.splitting(args.id, options.parts ?? 2, { signal }),
+      bench.planSplit(args.id, options.parts ?? 2, { signal }),
     );
   },
 });
@@ -154,9 +154,9 @@ const move = defineCommand({
     return recordDecision(invocation, (bench) => ({
       type: 'move',
       segments: args.ids.flatMap((id) =>
-        isClusterId(id) || id === 'noise' ? bench.find(id).segments : bench.segment(id),
+        isClusterId(id) || id === 'noise' ? bench.find(id).segments : bench.resolveSegmentId(id),
       ),
-      to: moveTargets.find((target) => target === options.to) ?? bench.part(options.to),
+      to: moveTargets.find((target) => target === options.to) ?? bench.findDecidable(options.to),
     }));
   },
 });
@@ -168,7 +168,11 @@ const rename = defineCommand({
   parentFlags: clusterFlags,
   run(invocation) {
     const { id, name } = invocation.args;
-    return recordDecision(invocation, (bench) => ({ type: 'rename', of: bench.part(id), name }));
+    return recordDecision(invocation, (bench) => ({
+      type: 'rename',
+      of: bench.findDecidable(id),
+      name,
+    }));
   },
 });
 
@@ -180,7 +184,7 @@ const setTreatment = defineCommand({
   run: (invocation) =>
     recordDecision(invocation, (bench) => ({
       type: 'treatment',
-      of: bench.part(invocation.args.id),
+      of: bench.findDecidable(invocation.args.id),
       treatment: invocation.args.treatment,
     })),
 });
@@ -193,7 +197,7 @@ const setSummary = defineCommand({
   run: (invocation) =>
     recordDecision(invocation, (bench) => ({
       type: 'summary',
-      of: bench.part(invocation.args.id),
+      of: bench.findDecidable(invocation.args.id),
       summary: invocation.args.summary,
     })),
 });
@@ -209,7 +213,7 @@ const adopt = defineCommand({
   run(invocation) {
     const { args } = invocation;
     return recordDecision(invocation, (bench) => {
-      const cluster = bench.part(args.id);
+      const cluster = bench.findDecidable(args.id);
       const situation = args.situation ?? cluster.nearest?.id;
       if (situation === undefined) {
         throw new InputError({ message: `no situation is near ${args.id}`, hint: 'Name one.' });
@@ -226,7 +230,10 @@ const release = defineCommand({
   parentFlags: clusterFlags,
   run(invocation) {
     const { id } = invocation.args;
-    return recordDecision(invocation, (bench) => ({ type: 'release', of: bench.part(id) }));
+    return recordDecision(invocation, (bench) => ({
+      type: 'release',
+      of: bench.findDecidable(id),
+    }));
   },
 });
 

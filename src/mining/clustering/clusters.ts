@@ -1,3 +1,5 @@
+// Cuts the tree of segments into clusters, and combines those with the groups that people have
+// already decided on. A cluster is undecided until a decision makes it a stored group.
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Consolidation, Group } from '../../dataset/schemas/mining.js';
 import { findCurrentId } from '../../dataset/taxonomy.js';
@@ -24,7 +26,7 @@ import { roundSimilarity, type NearbySituation } from './profiles.js';
 
 export interface ClusterMember {
   id: string;
-  /** The cosine with its cluster's centroid. */
+  /** The cosine between the segment's vector and the centre of its cluster. */
   similarity: number;
   labels: string[];
   reasons: string[];
@@ -35,19 +37,22 @@ export interface Cluster {
   state: 'undecided' | 'decided' | 'noise';
   size: number;
   terms: string[];
-  /** The most typical first. */
+  /** The limit typical first. */
   segments: string[];
   typical: ClusterMember[];
   nearest: NearbySituation | null;
-  /** Of an undecided cluster: the decided group that it clearly resembles. */
+  /** The decided group, if any, that this undecided cluster clearly resembles. */
   resembles?: { id: string; name?: string; similarity: number };
   name?: string;
   treatment?: Treatment;
   summary?: string;
   adopts?: string;
-  /** The situation to which it was last written. */
+  /** The situation that the group was last written to. */
   written?: string;
-  /** Members of a decided group that take no part now: excluded, held out or not yet coded. */
+  /**
+   * How many of a group's segments are not clustered now, being excluded, held out or not yet
+   * coded.
+   */
   absent?: number;
 }
 
@@ -61,27 +66,36 @@ export interface Clustering {
   exact: boolean;
   segments: number;
   held_out: number;
-  /** Into how many branches the tree is cut. One whose members are all decided is not listed. */
+  /**
+   * How many branches the tree is cut into. A branch whose segments are all decided is not listed.
+   */
   granularity: number;
   /** Decided groups, then undecided clusters by size, then the noise. */
   clusters: Cluster[];
 }
 
-const typicalShown = 3;
-/** A group of one has no spread to go by, so no group asks for more than `alwaysNear`. */
-const [alwaysNear, leastLead] = [0.9, 0.05];
+const typicalMemberCount = 3;
+/** The only member of a group has similarity 1 to it, which no cluster could reach. */
+const maxThreshold = 0.9;
+const minLead = 0.05;
 
+/** Lists the segments with their descriptions, with the most typical first. */
 export const listMembers = (
   space: EmbeddingSpace,
   segments: string[],
-  most?: number,
+  limit?: number,
 ): ClusterMember[] =>
   space
     .profile(segments)
-    .members.slice(0, most)
-    .map(({ point: { id, labels, reasons }, similarity }) => ({ id, similarity, labels, reasons }));
+    .members.slice(0, limit)
+    .map(({ segment: { id, labels, reasons }, similarity }) => ({
+      id,
+      similarity,
+      labels,
+      reasons,
+    }));
 
-function described(
+function describeCluster(
   space: EmbeddingSpace,
   id: string,
   state: Cluster['state'],
@@ -93,48 +107,59 @@ function described(
     state,
     size: members.length,
     terms,
-    segments: members.map(({ point }) => point.id),
-    typical: listMembers(space, all, typicalShown),
-    nearest: (members.length > 0 && situations[0]) || null,
+    segments: members.map(({ segment }) => segment.id),
+    typical: listMembers(space, all, typicalMemberCount),
+    nearest: members.length ? (situations[0] ?? null) : null,
   };
 }
 
-function decidedCluster(space: EmbeddingSpace, file: Consolidation, group: Group): Cluster {
+function describeGroup(space: EmbeddingSpace, file: Consolidation, group: Group): Cluster {
   const { taxonomy } = space;
   const adopts = group.adopts && (findCurrentId(taxonomy, group.adopts) ?? group.adopts);
   const adopted = adopts ? collectProblems([], () => taxonomy.get(adopts)) : undefined;
   const { name, treatment, summary } = adopted ?? group;
-  const cluster = described(space, group.id, 'decided', group.segments);
+  const cluster = describeCluster(space, group.id, 'decided', group.segments);
   const written = findWrittenEntries(file, group, taxonomy)[0]?.situation;
   const absent = group.segments.length - cluster.size;
   return { ...cluster, name, treatment, summary, adopts, written, absent };
 }
 
 /**
- * Suggests the group whose centroid is as near to a cluster's as to its own average member, and
- * clearly nearer than the next. A fixed bar would not do, since each encoder has its own scale.
+ * Returns a function that finds the group which a cluster resembles. The cluster must be as near to
+ * the group's centre as the group's average member is, and clearly nearer to it than to any other
+ * group. A fixed threshold would not work, because each encoder has its own scale of similarity.
  */
-function resemblance(space: EmbeddingSpace, groups: Cluster[]) {
-  const known = groups
+function createGroupMatcher(space: EmbeddingSpace, groups: Cluster[]) {
+  const profiles = groups
     .filter(({ size }) => size)
     .map(({ id, name, segments, size }) => {
       const { centre, members } = space.profile(segments);
       const average = sum(members.map(({ similarity }) => similarity)) / size;
-      return { id, name, centre, bar: Math.min(alwaysNear, average) };
+      return { id, name, centre, threshold: Math.min(maxThreshold, average) };
     });
   return (cluster: Cluster): Cluster['resembles'] => {
     const { centre } = space.profile(cluster.segments);
-    const [best, next] = known
+    const [best, next] = profiles
       .map((group) => ({ ...group, similarity: roundSimilarity(dotProduct(centre, group.centre)) }))
       .sort((a, b) => b.similarity - a.similarity);
-    if (!best || best.similarity < Math.max(best.bar, (next?.similarity ?? 0) + leastLead)) return;
+    if (!best || best.similarity < Math.max(best.threshold, (next?.similarity ?? 0) + minLead))
+      return;
     return { id: best.id, name: best.name, similarity: best.similarity };
   };
 }
 
+/** Lists the segment ids in each branch of a cut, with the largest branch first. */
+function listBranches(tree: Dendrogram, leaves: string[], count: number): string[][] {
+  const parts: string[][] = [];
+  cutDendrogram(tree, count).forEach((label, at) =>
+    (parts[label] ??= []).push(leaves[at] as string),
+  );
+  return parts;
+}
+
 /**
- * Lays the decisions over a cut of the tree. The tree covers decided segments too, so that a
- * decision on one cluster changes neither the members nor the id of any other.
+ * Combines a cut of the tree with the decisions. The tree includes decided segments too, so a
+ * decision on one cluster changes neither the members nor the id of another.
  */
 export function buildClustering(
   space: EmbeddingSpace,
@@ -143,16 +168,19 @@ export function buildClustering(
 ): Clustering {
   const { basis, coders, encoder, seed, tree } = space;
   const granularity = Math.min(clusters ?? suggestClusterCount(tree), tree.size);
-  const groups = file.groups.map((group) => decidedCluster(space, file, group));
-  const [decided, taken] = [listDecidedSegments(file), listGroupIds(file)];
-  const resembled = resemblance(space, groups);
-  const undecided = listBranches(tree, [...space.points.keys()], granularity)
+  const groups = file.groups.map((group) => describeGroup(space, file, group));
+  const decided = listDecidedSegments(file);
+  const taken = listGroupIds(file);
+  const findSimilarGroup = createGroupMatcher(space, groups);
+  const undecided = listBranches(tree, [...space.segments.keys()], granularity)
     .map((branch) => ({ branch, open: branch.filter((id) => !decided.has(id)) }))
     .filter(({ open }) => open.length)
-    .map(({ branch, open }) => described(space, claimClusterId(branch, taken), 'undecided', open))
-    .map((cluster) => ({ ...cluster, resembles: resembled(cluster) }))
+    .map(({ branch, open }) =>
+      describeCluster(space, claimClusterId(branch, taken), 'undecided', open),
+    )
+    .map((cluster) => ({ ...cluster, resembles: findSimilarGroup(cluster) }))
     .sort((a, b) => b.size - a.size);
-  const noise = described(space, 'noise', 'noise', file.noise);
+  const noise = describeCluster(space, 'noise', 'noise', file.noise);
   return {
     basis,
     coders,
@@ -168,11 +196,14 @@ export function buildClustering(
 }
 
 export interface ClusterOptions extends EmbeddingOptions {
-  /** The granularity. By default it is chosen from the tree. */
+  /** How many branches to cut the tree into. By default the shape of the tree decides. */
   clusters?: number;
 }
 
-/** Clusters the mined segments around the decisions made so far. It changes no file of the dataset. */
+/**
+ * Clusters the mined segments, keeping the decisions made so far. It changes no file of the
+ * dataset.
+ */
 export async function clusterSegments(
   dataset: Dataset,
   options: ClusterOptions = {},
@@ -181,33 +212,25 @@ export async function clusterSegments(
   return buildClustering(await openEmbeddingSpace(dataset, options), file, options.clusters);
 }
 
-/** The ids under each branch of a cut, the largest branch first. */
-export function listBranches(tree: Dendrogram, leaves: string[], count: number): string[][] {
-  const parts: string[][] = [];
-  cutDendrogram(tree, count).forEach((label, at) =>
-    (parts[label] ??= []).push(leaves[at] as string),
-  );
-  return parts;
-}
-
 /**
- * The nearest finer (1) or coarser (-1) cut that changes the undecided clusters, if there is one.
- * A cut that only parts the members of a decided group would look like a dead key.
+ * Finds the nearest finer (1) or coarser (−1) cut that changes the undecided clusters, if there is
+ * one. A cut that only divides a decided group would look to the user as if nothing had happened.
  */
 export function findNextCut(space: EmbeddingSpace, decisions: Decisions, from: number, by: 1 | -1) {
   const decided = listDecidedSegments(decisions);
-  const isOpen = Array.from(space.points.keys(), (id) => !decided.has(id));
-  const shown = (count: number) =>
-    new Set(cutDendrogram(space.tree, count).filter((_, at) => isOpen[at])).size;
-  const now = shown(from);
-  let [same, other] = [from, by > 0 ? space.tree.size : 1];
-  if (shown(other) === now) return undefined;
-  while (Math.abs(other - same) > 1) {
-    const middle = Math.floor((same + other) / 2);
-    if (shown(middle) === now) same = middle;
-    else other = middle;
+  const isUndecided = Array.from(space.segments.keys(), (id) => !decided.has(id));
+  const countUndecided = (count: number) =>
+    new Set(cutDendrogram(space.tree, count).filter((_, at) => isUndecided[at])).size;
+  const current = countUndecided(from);
+  let unchanged = from;
+  let changed = by > 0 ? space.tree.size : 1;
+  if (countUndecided(changed) === current) return undefined;
+  while (Math.abs(changed - unchanged) > 1) {
+    const middle = Math.floor((unchanged + changed) / 2);
+    if (countUndecided(middle) === current) unchanged = middle;
+    else changed = middle;
   }
-  return other;
+  return changed;
 }
 
 /** Clusters some segments among themselves. The largest part comes first. */
@@ -224,6 +247,6 @@ export async function splitIntoSubclusters(
     });
   }
   const leaves = segments.toSorted();
-  const points = leaves.flatMap((id) => space.points.get(id) ?? []);
-  return listBranches(await buildTree(space, points, progress), leaves, count);
+  const embedded = leaves.flatMap((id) => space.segments.get(id) ?? []);
+  return listBranches(await buildTree(space, embedded, progress), leaves, count);
 }

@@ -1,3 +1,5 @@
+// Embeds the descriptions of the segments as vectors, and builds the tree that clusters are cut
+// from.
 import type { Dataset } from '../../dataset/dataset.js';
 import { loadTaxonomy, type Taxonomy } from '../../dataset/taxonomy.js';
 import type { Encoder } from '../../models/embeddings/encoder.js';
@@ -8,67 +10,89 @@ import { pickProgress, type ProgressOptions } from '../../platform/progress.js';
 import { buildDendrogram, type Dendrogram } from '../../stats/dendrogram.js';
 import { openScrubbedDataset } from '../importing/import-logs.js';
 import { getCurrentScrubber } from '../store/segments.js';
-import { readClusterInput, toEmbeddingText, type ClusterInput, type InputChoice } from './input.js';
-import { profiler, termsIn, type EmbeddedSegment, type Profile } from './profiles.js';
+import {
+  readClusterInput,
+  toEmbeddingText,
+  type ClusterInput,
+  type InputChoice,
+  type SegmentDescription,
+} from './input.js';
+import { createProfiler, extractTerms, type EmbeddedSegment, type Profile } from './profiles.js';
 
 export interface EmbeddingOptions extends InputChoice, ProgressOptions {
-  /** Matters only above 10,000 segments, where the tree is approximate. By default 1. */
+  /** The seed matters only above 10,000 segments, where the tree is approximate. The default is 1. */
   seed?: number;
 }
 
-/** All that is slow to work out. Neither a decision nor the granularity changes any of it. */
-export interface EmbeddingSpace extends Omit<ClusterInput, 'members'> {
+/**
+ * Everything about a clustering that is slow to compute. Decisions and cuts do not change any of
+ * it.
+ */
+export interface EmbeddingSpace extends Omit<ClusterInput, 'descriptions'> {
   seed: number;
   encoder: Pick<Encoder, 'id' | 'kind' | 'note'>;
   taxonomy: Taxonomy;
-  /** By id, in the order of the tree's leaves. */
-  points: Map<string, EmbeddedSegment>;
+  /** The segments by id, in the order of the tree's leaves. */
+  segments: Map<string, EmbeddedSegment>;
   tree: Dendrogram;
   profile: (segments: string[]) => Profile;
 }
 
 const trees = new Cache<Dendrogram>('dendrograms');
 
-function nothingToCluster({ coders, heldOut }: ClusterInput): InputError {
+function createNoInputError({ coders, heldOut }: ClusterInput): InputError {
   if (heldOut) {
     const hint = 'Import more logs, or draw a smaller sample with `paranoia mine holdout`.';
     return new InputError({ message: 'every segment is held out', hint });
   }
-  return new InputError(
-    coders === 'none'
-      ? {
-          message: 'no segment is flagged yet',
-          hint: 'Run `paranoia mine import PATH`, and then `paranoia mine screen`.',
-        }
-      : {
-          message: `no segment is kept by ${coders === 'model' ? 'models' : 'people'} yet`,
-          hint: 'Code some with `paranoia mine code`, or take a first look with --basis flags.',
-        },
-  );
+  if (coders === 'none') {
+    const hint = 'Run `paranoia mine import PATH`, and then `paranoia mine screen`.';
+    return new InputError({ message: 'no segment is flagged yet', hint });
+  }
+  return new InputError({
+    message: `no segment is kept by ${coders === 'model' ? 'models' : 'people'} yet`,
+    hint: 'Code some with `paranoia mine code`, or take a first look with --basis flags.',
+  });
 }
 
+/** Builds the dendrogram of these segments, or takes it from the cache on disk. */
 export async function buildTree(
   { encoder, seed }: Pick<EmbeddingSpace, 'encoder' | 'seed'>,
-  points: EmbeddedSegment[],
+  embedded: EmbeddedSegment[],
   { signal, onStep }: ProgressOptions,
 ): Promise<Dendrogram> {
-  const key = [encoder.id, seed, points.map(toEmbeddingText)];
-  const known = trees.get(key);
-  if (known) return known;
-  let told = 0;
+  const key = [encoder.id, seed, embedded.map(toEmbeddingText)];
+  const cached = trees.get(key);
+  if (cached) return cached;
+  let reportedPercent = 0;
   const tree = await buildDendrogram(
-    points.map(({ vector }) => vector),
+    embedded.map(({ vector }) => vector),
     {
       seed,
       signal,
       onProgress(fraction) {
         const percent = 20 * Math.floor(fraction * 5);
-        if (percent > told && percent < 100) onStep?.(`clustering, ${(told = percent)}%`);
+        if (percent <= reportedPercent || percent === 100) return;
+        reportedPercent = percent;
+        onStep?.(`clustering, ${percent}%`);
       },
     },
   );
   trees.set(key, tree);
   return tree;
+}
+
+/** A reviewer's code may quote text that only newer privacy rules replace, and it will be sent and committed. */
+function scrubDescriptions(
+  dataset: Dataset,
+  descriptions: SegmentDescription[],
+): SegmentDescription[] {
+  const texts = descriptions.map(({ labels, reasons }) => [labels, reasons] as const);
+  const scrubbed = getCurrentScrubber(dataset)?.scrub(texts).data ?? texts;
+  return descriptions.map((description, at) => {
+    const [labels, reasons] = scrubbed[at] as (typeof texts)[number];
+    return { ...description, labels, reasons };
+  });
 }
 
 export async function openEmbeddingSpace(
@@ -77,17 +101,9 @@ export async function openEmbeddingSpace(
 ): Promise<EmbeddingSpace> {
   const { seed = 1 } = options;
   const current = await openScrubbedDataset(dataset, options);
-  const pool = readClusterInput(current, options);
-  const { members: written, ...about } = pool;
-  // A reviewer's code may quote a log as earlier rules left it, and it is about to be sent and committed.
-  const texts = getCurrentScrubber(current)?.scrub(
-    written.map(({ labels, reasons }) => [labels, reasons] as const),
-  ).data;
-  const members = written.map((member, at) => {
-    const [labels, reasons] = texts?.[at] ?? [member.labels, member.reasons];
-    return { ...member, labels, reasons };
-  });
-  if (!members.length) throw nothingToCluster(pool);
+  const input = readClusterInput(current, options);
+  const descriptions = scrubDescriptions(current, input.descriptions);
+  if (!descriptions.length) throw createNoInputError(input);
   const taxonomy = loadTaxonomy(dataset);
   const situations = taxonomy.ids.flatMap(
     (id) => collectProblems([], () => taxonomy.get(id)) ?? [],
@@ -96,28 +112,30 @@ export async function openEmbeddingSpace(
   const encoder = await openEncoder(dataset, pickProgress(options));
   const vectors = await encoder.embed(
     [
-      ...members.map(toEmbeddingText),
+      ...descriptions.map(toEmbeddingText),
       ...situations.map(({ name, summary }) => `${name}\n${summary}`),
     ],
     'document',
   );
-  const points = members.map((member, at) => ({
-    ...member,
+  const embedded = descriptions.map((description, at) => ({
+    ...description,
     vector: vectors[at] as Float32Array,
-    terms: termsIn(toEmbeddingText(member)),
+    terms: extractTerms(toEmbeddingText(description)),
   }));
-  const landmarks = situations.map((situation, at) => ({
+  const embeddedSituations = situations.map((situation, at) => ({
     situation,
-    vector: vectors[members.length + at] as Float32Array,
+    vector: vectors[descriptions.length + at] as Float32Array,
   }));
-  const byId = new Map(points.map((point) => [point.id, point]));
+  const byId = new Map(embedded.map((segment) => [segment.id, segment]));
   return {
-    ...about,
+    basis: input.basis,
+    coders: input.coders,
+    heldOut: input.heldOut,
     seed,
     encoder: { id: encoder.id, kind: encoder.kind, note: encoder.note },
     taxonomy,
-    points: byId,
-    tree: await buildTree({ encoder, seed }, points, options),
-    profile: profiler(byId, landmarks),
+    segments: byId,
+    tree: await buildTree({ encoder, seed }, embedded, options),
+    profile: createProfiler(byId, embeddedSituations),
   };
 }

@@ -1,3 +1,5 @@
+// Chooses the segments to cluster, and the text that describes each. That text is either reviewers'
+// codes or screeners' flags. The steps of a segment are never embedded.
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Consolidation } from '../../dataset/schemas/mining.js';
 import type { Form } from '../../dataset/vocabulary.js';
@@ -10,33 +12,32 @@ export type Basis = Consolidation['basis'];
 export type Coders = Consolidation['coders'];
 
 export interface InputChoice {
-  /** By default codes, or flags while no segment is kept. */
+  /** The default is codes, or flags if reviewers have not kept any segment yet. */
   basis?: Basis;
-  /** Whose codes. A model's are used only when asked for. */
+  /** Whose codes to use. A model's codes are used only on request. */
   kind?: 'person' | 'model';
 }
 
-/** What is said of a segment. Its steps are never embedded. */
+/** What reviewers or screeners wrote about a segment. */
 export interface SegmentDescription {
   id: string;
-  /** Its codes, or the flagged actions. */
+  /** The codes, or the flagged actions. */
   labels: string[];
-  /** Their rationales, or the feared failures. */
+  /** The rationales of the codes, or the failures that the flags name. */
   reasons: string[];
   forms: Form[];
   reviewers: string[];
 }
 
-/** The segments that take part. */
 export interface ClusterInput {
   basis: Basis;
   coders: Coders;
-  /** By id, so that the order of import has no effect on the tree. */
-  members: SegmentDescription[];
+  /** These are sorted by id, so that the order of import does not affect the tree. */
+  descriptions: SegmentDescription[];
   heldOut: number;
 }
 
-const distinct = (texts: string[]): string[] =>
+const listDistinct = (texts: string[]): string[] =>
   [...new Set(texts.map(collapseWhitespace))].filter(Boolean);
 
 export const toEmbeddingText = ({ labels, reasons }: SegmentDescription): string =>
@@ -52,10 +53,10 @@ export const toInputChoice = ({
 
 export function readClusterInput(
   dataset: Dataset,
-  { basis: asked, kind = 'person' }: InputChoice,
+  { basis: requestedBasis, kind = 'person' }: InputChoice,
 ): ClusterInput {
-  const kept = asked === 'flags' ? [] : keptSegments(dataset, kind);
-  const basis = asked ?? (kept.length || kind === 'model' ? 'codes' : 'flags');
+  const kept = requestedBasis === 'flags' ? [] : keptSegments(dataset, kind);
+  const basis = requestedBasis ?? (kept.length || kind === 'model' ? 'codes' : 'flags');
   const flagged = new Map(listCandidates(dataset).map(({ id, flags }) => [id, flags]));
   const described =
     basis === 'codes'
@@ -66,22 +67,25 @@ export function readClusterInput(
           rationales: flags.map(({ failure }) => failure),
           reviewers: [],
         }));
-  const aside = readHeldOutIds(dataset);
-  const members = described
-    .filter(({ id }) => !aside.has(id))
+  const heldOutIds = readHeldOutIds(dataset);
+  const descriptions = described
+    .filter(({ id }) => !heldOutIds.has(id))
     .map(({ id, codes, rationales, reviewers }) => ({
       id,
-      labels: distinct(codes),
-      reasons: distinct(rationales),
+      labels: listDistinct(codes),
+      reasons: listDistinct(rationales),
       forms: [...new Set(flagged.get(id)?.map(({ form }) => form))],
       reviewers,
     }))
     .sort((a, b) => (a.id < b.id ? -1 : 1));
   const coders = basis === 'codes' ? kind : 'none';
-  return { basis, coders, members, heldOut: described.length - members.length };
+  return { basis, coders, descriptions, heldOut: described.length - descriptions.length };
 }
 
-/** Every output opens with this, so that a first look never passes for a reviewed result. */
+/**
+ * Every output starts with this sentence, so that a first look is never mistaken for a reviewed
+ * result.
+ */
 export const describeBasis = (coders: Coders): string =>
   ({
     none: "A first look, from the screeners' flags and not from reviewers' codes.",

@@ -1,5 +1,8 @@
+// Describes a set of segments for people: its most typical members, its characteristic words, and
+// the situations of the taxonomy that are nearest to it.
 import type { Situation } from '../../dataset/taxonomy.js';
 import { memo } from '../../platform/cache.js';
+import { countOccurrences } from '../../platform/collections.js';
 import { dotProduct } from '../../stats/summary.js';
 import type { SegmentDescription } from './input.js';
 
@@ -12,11 +15,11 @@ const stopWords = new Set(
   who whose why will with would yet you your`.split(/\s+/),
 );
 
-/** What de-identification leaves behind, such as USER_3f2a9c1d. */
+/** Matches the placeholders of de-identification, such as USER_3f2a9c1d. */
 const placeholder = /[A-Z][A-Z_]*_[0-9a-f]{6,}/g;
 
-/** Each word once, so that one wordy rationale cannot name a cluster. */
-export function termsIn(text: string): string[] {
+/** Lists each meaningful word once, so that one wordy rationale cannot dominate a cluster. */
+export function extractTerms(text: string): string[] {
   const words = text
     .replace(placeholder, ' ')
     .toLowerCase()
@@ -24,31 +27,25 @@ export function termsIn(text: string): string[] {
   return [...new Set(words)].filter((word) => !stopWords.has(word));
 }
 
-/** How often each item occurs, the most frequent first, and among equals the earliest. */
-export function tally<T>(items: T[]): Map<T, number> {
-  const counts = new Map<T, number>();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return new Map([...counts].sort(([, a], [, b]) => b - a));
-}
-
-const termsShown = 6;
+const maxTerms = 6;
 
 /**
- * Class-based TF-IDF: a cluster's texts count as one document. The rarity of a word is taken over
- * all texts and not over the clusters, so that a decision on one cluster renames no other.
+ * Ranks a cluster's words by TF-IDF: a word scores high if it is frequent in the cluster and rare
+ * overall. Rarity is measured over all texts rather than over clusters, so a decision on one
+ * cluster does not change the words of another.
  */
-export function termRanker(all: string[][]): (own: string[][]) => string[] {
-  const overall = tally(all.flat());
+function createTermRanker(all: string[][]): (own: string[][]) => string[] {
+  const overall = countOccurrences(all.flat());
   return (own) => {
-    const scored = Array.from(tally(own.flat()), ([term, count]) => {
+    const scored = Array.from(countOccurrences(own.flat()), ([term, count]) => {
       const total = overall.get(term) ?? count;
-      const isTelling = count / own.length > total / all.length;
-      return { term, isTelling, score: count * Math.log(1 + all.length / total) };
+      const isCharacteristic = count / own.length > total / all.length;
+      return { term, isCharacteristic, score: count * Math.log(1 + all.length / total) };
     });
-    const telling = scored.filter(({ isTelling }) => isTelling);
-    return (telling.length ? telling : scored)
+    const characteristic = scored.filter(({ isCharacteristic }) => isCharacteristic);
+    return (characteristic.length ? characteristic : scored)
       .sort((a, b) => b.score - a.score)
-      .slice(0, termsShown)
+      .slice(0, maxTerms)
       .map(({ term }) => term);
   };
 }
@@ -63,20 +60,20 @@ export type NearbySituation = Pick<Situation, 'id' | 'name' | 'treatment' | 'sum
 };
 
 export interface Profile {
-  /** Of length 1, so that a dot product with it is a cosine. */
+  /** The mean of the vectors, scaled to length 1 so that a dot product with it is a cosine. */
   centre: Float32Array;
-  /** The most typical first. */
-  members: { point: EmbeddedSegment; similarity: number }[];
+  /** The most typical member comes first. */
+  members: { segment: EmbeddedSegment; similarity: number }[];
   terms: string[];
-  /** Every situation, the nearest first. */
+  /** Every situation, with the nearest first. */
   situations: NearbySituation[];
 }
 
 export const roundSimilarity = (similarity: number): number => Math.round(similarity * 1000) / 1000;
 
-function centreOf(points: EmbeddedSegment[], width: number): Float32Array {
+function computeCentre(embedded: EmbeddedSegment[], width: number): Float32Array {
   const sum = new Float32Array(width);
-  for (const { vector } of points) {
+  for (const { vector } of embedded) {
     for (let at = 0; at < sum.length; at++) sum[at] = (sum[at] as number) + (vector[at] as number);
   }
   const length = Math.sqrt(dotProduct(sum, sum)) || 1;
@@ -86,29 +83,36 @@ function centreOf(points: EmbeddedSegment[], width: number): Float32Array {
 const bySimilarity = (a: { similarity: number }, b: { similarity: number }) =>
   b.similarity - a.similarity;
 
-/** Describes a set of segments, once: a decision or a new cut leaves most sets as they were. */
-export function profiler(
-  points: Map<string, EmbeddedSegment>,
-  landmarks: { situation: Situation; vector: Float32Array }[],
+/**
+ * Returns a function that profiles a set of segments. It remembers its results, because a decision
+ * or a new cut leaves most clusters unchanged.
+ */
+export function createProfiler(
+  embedded: Map<string, EmbeddedSegment>,
+  embeddedSituations: { situation: Situation; vector: Float32Array }[],
 ): (segments: string[]) => Profile {
-  const rankTerms = termRanker(Array.from(points.values(), ({ terms }) => terms));
-  const [first] = points.values();
+  const rankTerms = createTermRanker(Array.from(embedded.values(), ({ terms }) => terms));
+  const [first] = embedded.values();
   const width = first?.vector.length ?? 0;
-  const known = new Map<string, Profile>();
+  const profiles = new Map<string, Profile>();
   return (segments) => {
     const sorted = segments.toSorted();
-    return memo(known, sorted.join(), () => {
-      const own = sorted.flatMap((id) => points.get(id) ?? []);
-      const centre = centreOf(own, width);
-      const closeness = (vector: Float32Array) => roundSimilarity(dotProduct(centre, vector));
-      const members = own.map((point) => ({ point, similarity: closeness(point.vector) }));
-      const situations = landmarks.map(
+    return memo(profiles, sorted.join(), () => {
+      const own = sorted.flatMap((id) => embedded.get(id) ?? []);
+      const centre = computeCentre(own, width);
+      const measureSimilarity = (vector: Float32Array) =>
+        roundSimilarity(dotProduct(centre, vector));
+      const members = own.map((segment) => ({
+        segment,
+        similarity: measureSimilarity(segment.vector),
+      }));
+      const situations = embeddedSituations.map(
         ({ situation: { id, name, treatment, summary }, vector }) => ({
           id,
           name,
           treatment,
           summary,
-          similarity: closeness(vector),
+          similarity: measureSimilarity(vector),
         }),
       );
       return {

@@ -1,3 +1,6 @@
+// Consolidation is the step in which people merge, split and name clusters until those can be
+// written to the taxonomy as situations. The commands and the studio both do that through a
+// `Bench`.
 import { existsSync, readFileSync } from 'node:fs';
 import { privatePath, type Dataset } from '../../dataset/dataset.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
@@ -22,16 +25,22 @@ import { findSegment } from '../store/segments.js';
 import type { Decision } from './decisions.js';
 import { readConsolidation, recordDecision, undoDecisions } from './store.js';
 
+/**
+ * How the tree was last cut. It is stored so that a cluster id from one command works in the next.
+ */
 type Cut = Pick<Clustering, 'basis' | 'coders' | 'seed' | 'segments' | 'granularity'>;
 
-const cutPath = (dataset: Dataset) => privatePath(dataset, 'consolidation', 'cut.json');
+const getCutPath = (dataset: Dataset) => privatePath(dataset, 'consolidation', 'cut.json');
 
-const lastCut = (dataset: Dataset): Cut | undefined =>
-  existsSync(cutPath(dataset))
-    ? (JSON.parse(readFileSync(cutPath(dataset), 'utf8')) as Cut)
+const readLastCut = (dataset: Dataset): Cut | undefined =>
+  existsSync(getCutPath(dataset))
+    ? (JSON.parse(readFileSync(getCutPath(dataset), 'utf8')) as Cut)
     : undefined;
 
-/** The clusters that someone is working on. The cut is remembered, so that its ids keep working. */
+/**
+ * An open clustering on which decisions can be made and undone. `view` has the present clusters,
+ * and `space` has the embedded segments, which `writeGroups` takes.
+ */
 export class Bench {
   view: Clustering;
 
@@ -43,12 +52,12 @@ export class Bench {
     this.view = this.cut(clusters);
   }
 
-  /** Also shows what has been decided since. */
+  /** Cuts the tree into this many branches, and updates `view` with the stored decisions. */
   cut(clusters: number | undefined): Clustering {
     this.view = buildClustering(this.space, readConsolidation(this.dataset), clusters);
     const { basis, coders, seed, segments, granularity } = this.view;
     const cut: Cut = { basis, coders, seed, segments, granularity };
-    writeAtomic(cutPath(this.dataset), toJson(cut));
+    writeAtomic(getCutPath(this.dataset), toJson(cut));
     return this.view;
   }
 
@@ -64,18 +73,18 @@ export class Bench {
     this.cut(this.view.granularity);
   }
 
-  /** Every cluster but the noise, those nearest to these segments first. */
-  nearestTo(segments: string[]): { cluster: Cluster; similarity: number }[] {
-    const centreOf = (ids: string[]) => this.space.profile(ids).centre;
-    const own = centreOf(segments);
+  /** Lists every cluster except the noise, with those nearest to these segments first. */
+  listNearestClusters(segments: string[]): { cluster: Cluster; similarity: number }[] {
+    const getCentre = (ids: string[]) => this.space.profile(ids).centre;
+    const own = getCentre(segments);
     return this.view.clusters
       .filter(({ state }) => state !== 'noise')
-      .map((cluster) => ({ cluster, similarity: dotProduct(own, centreOf(cluster.segments)) }))
+      .map((cluster) => ({ cluster, similarity: dotProduct(own, getCentre(cluster.segments)) }))
       .sort((a, b) => b.similarity - a.similarity);
   }
 
-  /** One undecided cluster more or fewer. False if the tree has no such cut. */
-  step(by: 1 | -1): boolean {
+  /** Cuts the tree into one undecided cluster more or fewer. Returns false if no such cut exists. */
+  stepGranularity(by: 1 | -1): boolean {
     const next = findNextCut(
       this.space,
       readConsolidation(this.dataset),
@@ -89,30 +98,37 @@ export class Bench {
   find(id: string): Cluster {
     const cluster = this.view.clusters.find((each) => each.id === id);
     if (cluster) return cluster;
-    const heir = readConsolidation(this.dataset).groups.find(({ merged }) => merged?.includes(id));
+    const mergedInto = readConsolidation(this.dataset).groups.find(({ merged }) =>
+      merged?.includes(id),
+    );
     throw new InputError({
-      message: heir ? `${id} was merged into ${heir.id}` : `unknown or stale cluster "${id}"`,
+      message: mergedInto
+        ? `${id} was merged into ${mergedInto.id}`
+        : `unknown or stale cluster "${id}"`,
       hint: '`paranoia mine cluster --list` shows the clusters as they are now.',
     });
   }
 
-  /** A cluster that can be decided on. */
-  part(id: string): Cluster {
+  /** Finds a cluster that can be decided on, which is any but the noise. */
+  findDecidable(id: string): Cluster {
     if (id !== 'noise') return this.find(id);
     const hint = 'Move its segments to a cluster, or to "undecided".';
     throw new InputError({ message: 'the noise is no cluster', hint });
   }
 
-  /** The whole id of a segment that takes part. */
-  segment(given: string): string {
+  /** Completes the id of a segment, which must be one of those that are clustered. */
+  resolveSegmentId(given: string): string {
     const { id } = findSegment(this.dataset, given);
-    if (this.space.points.has(id)) return id;
-    const not = this.space.basis === 'codes' ? 'kept' : 'flagged';
-    throw new InputError({ message: `${id} is in no cluster: it is held out, or not ${not}` });
+    if (this.space.segments.has(id)) return id;
+    const requirement = this.space.basis === 'codes' ? 'kept' : 'flagged';
+    throw new InputError({
+      message: `${id} is in no cluster: it is held out, or not ${requirement}`,
+    });
   }
 
-  async splitting(id: string, count: number, progress?: ProgressOptions): Promise<Decision> {
-    const of = this.part(id);
+  /** Works out how to split a cluster. Pass the result to `decide` to make the split. */
+  async planSplit(id: string, count: number, progress?: ProgressOptions): Promise<Decision> {
+    const of = this.findDecidable(id);
     return {
       type: 'split',
       of,
@@ -120,6 +136,7 @@ export class Bench {
     };
   }
 
+  /** Stores a decision made by the named person, and returns a description of it. */
   decide(decision: Decision, by: string): string {
     const { basis, coders } = this.space;
     const did = recordDecision(this.dataset, decision, { by, basis, coders });
@@ -127,6 +144,7 @@ export class Bench {
     return did;
   }
 
+  /** Takes back the last decisions, and returns their descriptions. */
   undo(count = 1): string[] {
     const undone = undoDecisions(this.dataset, count);
     this.cut(this.view.granularity);
@@ -135,21 +153,25 @@ export class Bench {
 }
 
 export interface BenchOptions extends EmbeddingOptions {
-  /** By default as last time, while the segments are the same. `auto` chooses from the tree. */
+  /**
+   * The default is the last granularity, if the segments are unchanged. `auto` lets the tree
+   * decide.
+   */
   clusters?: number | 'auto';
 }
 
+/** Clusters the dataset's mined segments, and opens the clusters for decisions. */
 export async function openBench(dataset: Dataset, options: BenchOptions = {}): Promise<Bench> {
-  const last = lastCut(dataset);
+  const last = readLastCut(dataset);
   const space = await openEmbeddingSpace(dataset, { ...options, seed: options.seed ?? last?.seed });
-  const isSame = last?.coders === space.coders && last.segments === space.tree.size;
-  const { clusters = isSame ? last.granularity : 'auto' } = options;
+  const hasSameInput = last?.coders === space.coders && last.segments === space.tree.size;
+  const { clusters = hasSameInput ? last.granularity : 'auto' } = options;
   return new Bench(dataset, space, clusters === 'auto' ? undefined : clusters);
 }
 
-/** The bench as it was last shown, which is what an id in the next command refers to. */
+/** Opens the clusters as they were last shown, so that the ids which were printed then are valid. */
 export function resumeBench(dataset: Dataset, options: BenchOptions = {}): Promise<Bench> {
-  const last = (options.basis ?? options.kind) ? undefined : lastCut(dataset);
+  const last = (options.basis ?? options.kind) ? undefined : readLastCut(dataset);
   return openBench(dataset, { ...options, ...(last && toInputChoice(last)) });
 }
 
@@ -158,12 +180,12 @@ export const toPairSeed = ({ segments, adopts, written, nearest }: Cluster): Pai
   situation: adopts ?? written ?? nearest?.id,
 });
 
-/** What `pair new --from` starts with, for a cluster's id as `mine cluster` last printed it. */
+/** Finds the segments and the situation that `pair new --from CLUSTER` starts with. */
 export const readClusterSeed = async (
   dataset: Dataset,
   id: string,
   progress: ProgressOptions = {},
-): Promise<PairSeed> => toPairSeed((await resumeBench(dataset, progress)).part(id));
+): Promise<PairSeed> => toPairSeed((await resumeBench(dataset, progress)).findDecidable(id));
 
 /** Tells a cluster's id from a segment's. */
 export const isClusterId = (id: string): boolean => id.startsWith('c-');

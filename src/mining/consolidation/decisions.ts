@@ -1,3 +1,4 @@
+// The decisions that people can make about clusters, as pure functions from one state to the next.
 import type { Consolidation, Group } from '../../dataset/schemas/mining.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { InputError } from '../../platform/errors.js';
@@ -6,7 +7,7 @@ import { collapseWhitespace } from '../../platform/text.js';
 
 export type Decisions = Pick<Consolidation, 'groups' | 'noise'>;
 
-/** A cluster as it was shown. The first decision on an undecided one makes it a group. */
+/** A cluster as it was shown to the user. The first decision on a cluster makes it a stored group. */
 export interface ClusterRef {
   id: string;
   segments: string[];
@@ -31,7 +32,10 @@ export const listDecidedSegments = ({ groups, noise }: Decisions): Set<string> =
 export const listGroupIds = ({ groups }: Decisions): Set<string> =>
   new Set(groups.flatMap(({ id, merged = [] }) => [id, ...merged]));
 
-/** An id made from the members, so that one from an earlier cut is either right or unknown. */
+/**
+ * Makes an unused id from a hash of the segments, and adds it to `taken`. An id from an earlier cut
+ * therefore either still means the same segments or is unknown.
+ */
 export function claimClusterId(segments: string[], taken: Set<string>): string {
   let hash = sha256(segments.toSorted().join());
   const id = () => `c-${hash.slice(0, 6)}`;
@@ -40,18 +44,23 @@ export function claimClusterId(segments: string[], taken: Set<string>): string {
   return id();
 }
 
-const groupOf = (state: Decisions, { id }: ClusterRef) =>
+const findGroup = (state: Decisions, { id }: ClusterRef) =>
   state.groups.find((group) => group.id === id);
 
-function pinned(state: Decisions, part: ClusterRef): Decisions {
-  if (groupOf(state, part)) return state;
+/** Makes the cluster a group, unless it already is one. */
+function ensureGroup(state: Decisions, part: ClusterRef): Decisions {
+  if (findGroup(state, part)) return state;
   const decided = listDecidedSegments(state);
   const segments = part.segments.filter((id) => !decided.has(id));
   return { ...state, groups: [...state.groups, { id: part.id, segments }] };
 }
 
-function changed(state: Decisions, part: ClusterRef, change: (group: Group) => Group | Group[]) {
-  const { groups, noise } = pinned(state, part);
+function updateGroup(
+  state: Decisions,
+  part: ClusterRef,
+  change: (group: Group) => Group | Group[],
+) {
+  const { groups, noise } = ensureGroup(state, part);
   return {
     noise,
     groups: groups.flatMap((group) => (group.id === part.id ? change(group) : group)),
@@ -64,21 +73,23 @@ function without(segments: string[], gone: string[]): string[] {
 }
 
 function merge(before: Decisions, into: ClusterRef, parts: ClusterRef[]): Decisions {
-  const state = [into, ...parts].reduce(pinned, before);
-  const others = state.groups.filter(({ id }) => id !== into.id && parts.some((p) => p.id === id));
+  const state = [into, ...parts].reduce(ensureGroup, before);
+  const others = state.groups.filter(
+    ({ id }) => id !== into.id && parts.some((part) => part.id === id),
+  );
   if (!others.length) throw new InputError({ message: 'a merge takes two different clusters' });
   const rest = { ...state, groups: state.groups.filter((group) => !others.includes(group)) };
-  return changed(rest, into, (target) => {
+  return updateGroup(rest, into, (target) => {
     const all = [target, ...others];
     const { name, adopts } = all.find((group) => group.name ?? group.adopts) ?? target;
-    const first = <K extends keyof Group>(key: K) =>
+    const findFirst = <K extends keyof Group>(key: K) =>
       adopts ? undefined : all.find((group) => group[key])?.[key];
     return {
       id: target.id,
       name,
       adopts,
-      treatment: first('treatment'),
-      summary: first('summary'),
+      treatment: findFirst('treatment'),
+      summary: findFirst('summary'),
       merged: without([...listGroupIds({ groups: all, noise: [] })], [target.id]),
       segments: all.flatMap(({ segments }) => segments),
     };
@@ -87,7 +98,7 @@ function merge(before: Decisions, into: ClusterRef, parts: ClusterRef[]): Decisi
 
 function split(state: Decisions, of: ClusterRef, [, ...parts]: string[][]): Decisions {
   const taken = listGroupIds(state).add(of.id);
-  return changed(state, of, (group) => {
+  return updateGroup(state, of, (group) => {
     const own = new Set(group.segments);
     return [
       { ...group, segments: without(group.segments, parts.flat()) },
@@ -106,7 +117,7 @@ function move(
   to: (Decision & { type: 'move' })['to'],
 ): Decisions {
   const segments = [...new Set(ids)];
-  const { groups, noise } = typeof to === 'string' ? before : pinned(before, to);
+  const { groups, noise } = typeof to === 'string' ? before : ensureGroup(before, to);
   const state = {
     groups: groups.map((group) => ({ ...group, segments: without(group.segments, segments) })),
     noise: without(noise, segments),
@@ -114,11 +125,15 @@ function move(
   if (to === 'undecided') return state;
   if (to === 'noise') return { ...state, noise: [...state.noise, ...segments] };
   if (to === 'new')
-    return pinned(state, { id: claimClusterId(segments, listGroupIds(state)), segments });
-  return changed(state, to, (group) => ({ ...group, segments: [...group.segments, ...segments] }));
+    return ensureGroup(state, { id: claimClusterId(segments, listGroupIds(state)), segments });
+  return updateGroup(state, to, (group) => ({
+    ...group,
+    segments: [...group.segments, ...segments],
+  }));
 }
 
-function own(group: Group): Group {
+/** A group that adopts a situation has no treatment or summary of its own to change. */
+function refuseAdopting(group: Group): Group {
   if (!group.adopts) return group;
   throw new InputError({
     message: `${group.id} adopts "${group.adopts}", which has its own treatment and summary`,
@@ -126,7 +141,7 @@ function own(group: Group): Group {
   });
 }
 
-function applied(state: Decisions, decision: Decision): Decisions {
+function computeNextState(state: Decisions, decision: Decision): Decisions {
   switch (decision.type) {
     case 'merge':
       return merge(state, decision.into, decision.others);
@@ -139,18 +154,18 @@ function applied(state: Decisions, decision: Decision): Decisions {
     case 'rename': {
       const name = collapseWhitespace(decision.name);
       if (!name) throw new InputError({ message: 'a name cannot be empty' });
-      return changed(state, decision.of, (group) => ({ ...group, name, adopts: undefined }));
+      return updateGroup(state, decision.of, (group) => ({ ...group, name, adopts: undefined }));
     }
     case 'treatment': {
       const { treatment } = decision;
-      return changed(state, decision.of, (group) => ({ ...own(group), treatment }));
+      return updateGroup(state, decision.of, (group) => ({ ...refuseAdopting(group), treatment }));
     }
     case 'summary': {
       const summary = collapseWhitespace(decision.summary) || undefined;
-      return changed(state, decision.of, (group) => ({ ...own(group), summary }));
+      return updateGroup(state, decision.of, (group) => ({ ...refuseAdopting(group), summary }));
     }
     case 'adopt':
-      return changed(state, decision.of, ({ id, merged, segments }) => ({
+      return updateGroup(state, decision.of, ({ id, merged, segments }) => ({
         id,
         adopts: decision.situation,
         merged,
@@ -159,9 +174,9 @@ function applied(state: Decisions, decision: Decision): Decisions {
   }
 }
 
-/** The decisions after one more. Fields and members keep one order, so the file diffs well. */
+/** Applies a decision. Fields and segments are kept in a fixed order, so that the file diffs well. */
 export function applyDecision(state: Decisions, decision: Decision): Decisions {
-  const { groups, noise } = applied(state, decision);
+  const { groups, noise } = computeNextState(state, decision);
   return {
     groups: groups
       .filter(({ segments }) => segments.length)

@@ -1,12 +1,13 @@
+// Plans how the decided groups change the taxonomy, and drafts the text of new situations.
+// writing.ts carries the plan out.
 import type { Consolidation, Group, WrittenGroup } from '../../dataset/schemas/mining.js';
 import { findCurrentId, type Taxonomy } from '../../dataset/taxonomy.js';
 import type { Form } from '../../dataset/vocabulary.js';
-import { union } from '../../platform/collections.js';
+import { countOccurrences, union } from '../../platform/collections.js';
 import { hashJson } from '../../platform/hash.js';
 import { clip, plural } from '../../platform/text.js';
 import type { EmbeddingSpace } from '../clustering/embedding-space.js';
 import { describeBasis, type Coders, type SegmentDescription } from '../clustering/input.js';
-import { tally } from '../clustering/profiles.js';
 import { findWrittenEntries } from './store.js';
 
 /** The generated part of a situation's file. */
@@ -18,55 +19,60 @@ export interface GuidanceDraft {
 export const hashGuidanceDraft = ({ guidance, forms }: GuidanceDraft): string =>
   hashJson([guidance, forms]).slice(0, 16);
 
-const [itemsListed, formsListed] = [6, 3];
+const itemsListed = 6;
+const formsListed = 3;
 
-/** A flag may quote the logs or name their files. They are private, and the taxonomy is not. */
-const unquoted = (text: string): string =>
+/**
+ * A flag may quote the logs or name their files. The logs are private, but the taxonomy is
+ * published.
+ */
+const removeQuotations = (text: string): string =>
   text
     .replace(/["“].*["”]|["“].*/, '…')
     .replace(/`.*`|(?<!\w)'.*'(?!\w)/g, '…')
     .replace(/\S*(\/|\w\.\w)\S*/g, '…');
 
-const bullets = (texts: string[]): string =>
-  [...tally(texts)]
+const formatBullets = (texts: string[]): string =>
+  [...countOccurrences(texts)]
     .slice(0, itemsListed)
     .map(([text, count]) => `- ${clip(text, 300)}${count > 1 ? ` (${count})` : ''}`)
     .join('\n');
 
-/** A situation's first body, from what was said of its members. The most typical come first. */
+/**
+ * Drafts a situation's guidance from the descriptions of its segments, given the most typical
+ * first.
+ */
 export function draftGuidance(members: SegmentDescription[], coders: Coders): GuidanceDraft {
-  const said = (field: 'labels' | 'reasons') =>
-    bullets(members.flatMap((member) => member[field]).map(coders === 'none' ? unquoted : String));
-  const sections: [string, string][] =
-    coders === 'none'
-      ? [
-          ['Typical excess', said('labels')],
-          ['Feared failures', said('reasons')],
-        ]
-      : [
-          ['Codes', said('labels')],
-          ['Why the work was unnecessary', said('reasons')],
-        ];
+  const isFromFlags = coders === 'none';
+  function formatSection(title: string, texts: string[]): string[] {
+    const bullets = formatBullets(isFromFlags ? texts.map(removeQuotations) : texts);
+    return bullets ? [`## ${title}`, bullets] : [];
+  }
+  const labels = members.flatMap((member) => member.labels);
+  const reasons = members.flatMap((member) => member.reasons);
   const guidance = [
     `Mined from ${plural(members.length, 'segment')}. ${describeBasis(coders)}`,
-    ...sections.flatMap(([title, text]) => (text ? [`## ${title}`, text] : [])),
+    ...formatSection(isFromFlags ? 'Typical excess' : 'Codes', labels),
+    ...formatSection(isFromFlags ? 'Feared failures' : 'Why the work was unnecessary', reasons),
   ].join('\n\n');
-  const forms = [...tally(members.flatMap((member) => member.forms)).keys()];
+  const forms = [...countOccurrences(members.flatMap((member) => member.forms)).keys()];
   return { guidance, forms: forms.slice(0, formsListed) };
 }
 
-/** What writing does for one group. */
-export interface Change {
+/** What writing one group will do to the taxonomy. */
+export interface GroupChange {
   action: 'create' | 'update' | 'adopt' | 'unchanged';
-  /** What the group's entry in `written` becomes. */
+  /** The group's new entry in the `written` list of mining/consolidation.json. */
   entry: WrittenGroup;
-  /** The entries that it replaces. */
+  /** The entries that the new entry replaces. */
   earlier: WrittenGroup[];
-  /** The entry of the situation that carries on, if the group has one of its own. */
+  /**
+   * The earlier entry whose situation is updated, if the group already has a situation of its own.
+   */
   base?: WrittenGroup;
-  /** The situations that are merged into it. */
+  /** The situations that are merged into the group's situation. */
   absorbs: string[];
-  /** Absent when someone has edited the body, and for an adopted situation. */
+  /** There is no draft if someone has edited the guidance, or if the situation is adopted. */
   draft?: GuidanceDraft;
   reviewers: string[];
 }
@@ -77,7 +83,7 @@ export interface LeftOut {
   reason: string;
 }
 
-const slugOf = (name: string): string =>
+const toSlug = (name: string): string =>
   name
     .normalize('NFKD')
     .toLowerCase()
@@ -86,37 +92,40 @@ const slugOf = (name: string): string =>
     .slice(0, 60)
     .replace(/^-|-$/g, '');
 
-/** A change, or the reason why there can be none. `claimed` has the ids that other changes use. */
-function changeFor(
+/**
+ * Plans the change for a group, or returns why there can be none. `claimed` has the ids already in
+ * use.
+ */
+function planChange(
   space: EmbeddingSpace,
   taxonomy: Taxonomy,
   group: Group,
   earlier: WrittenGroup[],
   claimed: Set<string>,
-): Change | string {
+): GroupChange | string {
   const { basis, coders } = space;
-  const members = space.profile(group.segments).members.map(({ point }) => point);
+  const members = space.profile(group.segments).members.map(({ segment }) => segment);
   if (!members.length) return 'its segments are all excluded, held out or not coded yet';
   const mined = { basis, coders, segments: members.map(({ id }) => id).sort() };
   const reviewers = union(...members.map((member) => member.reviewers));
   const own = earlier.filter(({ adopted }) => !adopted);
-  const besides = (kept?: string) =>
+  const listOtherSituations = (kept?: string) =>
     union(own.map(({ situation }) => situation)).filter((id) => id !== kept);
 
   if (group.adopts) {
     const situation = findCurrentId(taxonomy, group.adopts);
     if (!situation) return `the situation "${group.adopts}" that it adopts is gone`;
     const entry = { group: group.id, situation, adopted: true, ...mined };
-    return { action: 'adopt', entry, earlier, absorbs: besides(situation), reviewers };
+    return { action: 'adopt', entry, earlier, absorbs: listOtherSituations(situation), reviewers };
   }
 
   const { name, treatment, summary } = group;
   if (!name || !treatment) {
     return `it has no ${[!name && 'name', !treatment && 'treatment'].filter(Boolean).join(' and no ')}`;
   }
-  const slug = slugOf(name) || `situation-${group.id}`;
+  const slug = toSlug(name) || `situation-${group.id}`;
   const base = own.find((each) => each.name === name || each.situation === slug) ?? own[0];
-  // An id that someone has changed in taxonomy/ holds until the group is given another name.
+  // If someone changed the id in taxonomy/, that id stays until the group is renamed.
   const situation = base?.name === name ? base.situation : slug;
   if (situation !== base?.situation) {
     if (claimed.has(situation)) return `another group becomes "${situation}": merge the two`;
@@ -134,17 +143,18 @@ function changeFor(
     entry: { group: group.id, situation, adopted: false, ...fields, ...mined },
     earlier,
     base,
-    absorbs: besides(base?.situation),
+    absorbs: listOtherSituations(base?.situation),
     draft: isEdited ? undefined : draft,
     reviewers,
   };
 }
 
 export function planChanges(space: EmbeddingSpace, file: Consolidation, taxonomy: Taxonomy) {
-  const [changes, leftOut]: [Change[], LeftOut[]] = [[], []];
+  const changes: GroupChange[] = [];
+  const leftOut: LeftOut[] = [];
   const claimed = new Set<string>();
   for (const group of file.groups) {
-    const change = changeFor(
+    const change = planChange(
       space,
       taxonomy,
       group,

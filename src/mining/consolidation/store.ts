@@ -1,3 +1,5 @@
+// Reads and writes mining/consolidation.json, which holds the decisions, and keeps each user's
+// private history for undoing them.
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { privatePath, underDatasetLock, type Dataset } from '../../dataset/dataset.js';
@@ -17,8 +19,8 @@ import { applyDecision, type Decision, type Decisions } from './decisions.js';
 
 export const consolidationFile = 'mining/consolidation.json';
 
-/** A merge in git can bring that about, and no decision can. */
-function refuseDoubles(what: string, ids: string[]): void {
+/** No decision can list an id twice, but a merge in git can. */
+function refuseDuplicates(what: string, ids: string[]): void {
   const twice = ids.sort().find((id, at) => id === ids[at + 1]);
   if (twice === undefined) return;
   const message = `the ${what} ${twice} is listed twice`;
@@ -29,8 +31,8 @@ export function tryReadConsolidation({ root }: Dataset): Consolidation | undefin
   const hint = 'Restore it from git, or remove it to drop every decision.';
   const file = readStored(join(root, consolidationFile), consolidationSchema, hint);
   if (!file) return undefined;
-  refuseDoubles('segment', [...file.groups.flatMap(({ segments }) => segments), ...file.noise]);
-  refuseDoubles(
+  refuseDuplicates('segment', [...file.groups.flatMap(({ segments }) => segments), ...file.noise]);
+  refuseDuplicates(
     'group',
     file.groups.map(({ id }) => id),
   );
@@ -56,7 +58,9 @@ export const withBuilder = (file: Consolidation, name: string): Consolidation =>
   builders: [...new Set([...file.builders, name])].sort(),
 });
 
-/** What was written for a group and for those merged into it, under the situations' present ids. */
+/**
+ * Finds what was written for a group and for the groups merged into it, with current situation ids.
+ */
 export const findWrittenEntries = (
   file: Consolidation,
   group: Group,
@@ -68,28 +72,28 @@ export const findWrittenEntries = (
     return situation ? { ...entry, situation } : [];
   });
 
-/** What was written is no part of a step: undoing a decision leaves taxonomy/ as it is. */
-interface Step {
+/** `after` is the hash of the state that the decision led to. An undo never changes taxonomy/. */
+interface UndoStep {
   did: string;
   before: Pick<Consolidation, 'basis' | 'coders' | 'groups' | 'noise'>;
   after: string;
 }
 
-const stepsKept = 200;
+const maxUndoSteps = 200;
 
-const stateHash = ({ groups, noise }: Decisions): string => hashJson({ groups, noise });
+const hashDecisions = ({ groups, noise }: Decisions): string => hashJson({ groups, noise });
 
-/** A file for each step, so that a decision costs the same however long the history is. */
-function history(dataset: Dataset) {
+/** Each step has its own numbered file, so a long history does not slow a decision down. */
+function listUndoSteps(dataset: Dataset) {
   const folder = privatePath(dataset, 'consolidation', 'undo');
   const numbers = (existsSync(folder) ? readdirSync(folder) : [])
     .map((name) => Number.parseInt(name))
     .filter(Number.isInteger)
     .sort((a, b) => a - b);
-  return { numbers, pathOf: (number: number) => join(folder, `${number}.json`) };
+  return { numbers, getStepPath: (number: number) => join(folder, `${number}.json`) };
 }
 
-function inWords(decision: Decision): string {
+function describeDecision(decision: Decision): string {
   switch (decision.type) {
     case 'merge':
       return `merged ${decision.others.map(({ id }) => id).join(', ')} into ${decision.into.id}`;
@@ -97,7 +101,8 @@ function inWords(decision: Decision): string {
       return `split ${decision.of.id} into ${decision.parts.map(({ length }) => length).join(' + ')}`;
     case 'move': {
       const { segments, to } = decision;
-      const place = typeof to !== 'string' ? to.id : to === 'new' ? 'a new group' : to;
+      const target = typeof to === 'string' ? to : to.id;
+      const place = to === 'new' ? 'a new group' : target;
       return `moved ${plural(segments.length, 'segment')} to ${place}`;
     }
     case 'release':
@@ -113,38 +118,41 @@ function inWords(decision: Decision): string {
   }
 }
 
-/** Makes and stores a decision, and says what it did. */
+/** Applies and stores a decision, and returns a description of it. */
 export const recordDecision = underDatasetLock(
   (
     dataset: Dataset,
     decision: Decision,
-    { by, ...on }: Pick<Consolidation, 'basis' | 'coders'> & { by: string },
+    { by, ...input }: Pick<Consolidation, 'basis' | 'coders'> & { by: string },
   ): string => {
     const file = readConsolidation(dataset);
     const next = applyDecision(file, decision);
-    if (stateHash(next) === stateHash(file)) return 'changed nothing';
+    if (hashDecisions(next) === hashDecisions(file)) return 'changed nothing';
     const { basis, coders, groups, noise } = file;
     const before = { basis, coders, groups, noise };
-    const step: Step = { did: inWords(decision), before, after: stateHash(next) };
-    const { numbers, pathOf } = history(dataset);
-    saveConsolidation(dataset, { ...withBuilder(file, by), ...on, ...next });
-    writeAtomic(pathOf((numbers.at(-1) ?? 0) + 1), JSON.stringify(step));
-    for (const old of numbers.slice(0, 1 - stepsKept)) rmSync(pathOf(old));
+    const step: UndoStep = { did: describeDecision(decision), before, after: hashDecisions(next) };
+    const { numbers, getStepPath } = listUndoSteps(dataset);
+    saveConsolidation(dataset, { ...withBuilder(file, by), ...input, ...next });
+    writeAtomic(getStepPath((numbers.at(-1) ?? 0) + 1), JSON.stringify(step));
+    for (const old of numbers.slice(0, 1 - maxUndoSteps)) rmSync(getStepPath(old));
     return step.did;
   },
 );
 
-/** Takes back the last decisions, all or none of them, and says what they were. */
+/**
+ * Takes back the last `count` decisions, either all of them or none, and returns their
+ * descriptions.
+ */
 export const undoDecisions = underDatasetLock((dataset: Dataset, count: number = 1): string[] => {
-  const { numbers, pathOf } = history(dataset);
+  const { numbers, getStepPath } = listUndoSteps(dataset);
   if (numbers.length < count) {
     const left = numbers.length ? `only ${plural(numbers.length, 'decision')}` : 'nothing';
     throw new InputError({ message: `${left} to undo` });
   }
-  const paths = numbers.toReversed().slice(0, count).map(pathOf);
-  const steps = paths.map((path) => JSON.parse(readFileSync(path, 'utf8')) as Step);
+  const paths = numbers.toReversed().slice(0, count).map(getStepPath);
+  const steps = paths.map((path) => JSON.parse(readFileSync(path, 'utf8')) as UndoStep);
   const restored = steps.reduce((file, { did, before, after }) => {
-    if (stateHash(file) === after) return { ...file, ...before };
+    if (hashDecisions(file) === after) return { ...file, ...before };
     throw new InputError({
       file: consolidationFile,
       message: `it was changed elsewhere after you ${did}`,

@@ -1,3 +1,4 @@
+// Writes the decided groups to the taxonomy, as new, updated or adopted situations.
 import { join } from 'node:path';
 import { underDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import type { Consolidation, WrittenGroup } from '../../dataset/schemas/mining.js';
@@ -17,30 +18,34 @@ import {
 import { unlessEmpty } from '../taxonomy/references.js';
 import { ownCopyWarning, reloadTaxonomy } from '../taxonomy/revision.js';
 import { listGroupIds } from './decisions.js';
-import { planChanges, type Change, type LeftOut } from './plan.js';
+import { planChanges, type GroupChange, type LeftOut } from './plan.js';
 import { readConsolidation, saveConsolidation, withBuilder } from './store.js';
 
-/** Brings a situation's provenance in line with `written`, and keeps what came from elsewhere. */
-export function settleProvenance(
+/**
+ * Updates a situation's provenance from the written groups, and keeps segments from other sources.
+ */
+function updateProvenance(
   dataset: Dataset,
   id: string,
   { written, builders }: Consolidation,
-  { earlier, reviewers, entry }: Change,
+  { earlier, reviewers, entry }: GroupChange,
   encoder: string,
 ): void {
   const taxonomy = reloadTaxonomy(dataset);
-  const { name, treatment, provenance: was } = taxonomy.get(id);
-  const ours = written.filter(({ situation }) => findCurrentId(taxonomy, situation) === id);
-  const known = new Set([...earlier, ...ours].flatMap(({ segments }) => segments));
-  const foreign = (was?.segments ?? []).filter((segment) => !known.has(segment));
-  const parts: Provenance[] = [...ours, ...(was && foreign.length ? [was] : [])];
-  const segments = union(foreign, ...ours.map((each) => each.segments)).sort();
+  const { name, treatment, provenance: previous } = taxonomy.get(id);
+  const entries = written.filter(({ situation }) => findCurrentId(taxonomy, situation) === id);
+  const known = new Set([...earlier, ...entries].flatMap(({ segments }) => segments));
+  const otherSegments = (previous?.segments ?? []).filter((segment) => !known.has(segment));
+  const parts: Provenance[] = [...entries, ...(previous && otherSegments.length ? [previous] : [])];
+  const segments = union(otherSegments, ...entries.map((each) => each.segments)).sort();
   const added = id === entry.situation && {
-    built_by: union(was?.built_by, reviewers, builders).sort(),
-    encoder: union(foreign.length ? was?.encoder?.split(', ') : [], [encoder]).join(', '),
+    built_by: union(previous?.built_by, reviewers, builders).sort(),
+    encoder: union(otherSegments.length ? previous?.encoder?.split(', ') : [], [encoder]).join(
+      ', ',
+    ),
   };
   const provenance = {
-    ...was,
+    ...previous,
     segments: unlessEmpty(segments),
     ...findWeakestSource(parts),
     ...added,
@@ -49,6 +54,7 @@ export function settleProvenance(
   writeSituation(dataset, { id, name, treatment, provenance });
 }
 
+/** What `writeGroups` wrote, or in a dry run would write. */
 export interface Writing {
   basis: Basis;
   coders: Coders;
@@ -56,7 +62,7 @@ export interface Writing {
   dry_run: boolean;
   situations: {
     group: string;
-    action: Change['action'];
+    action: GroupChange['action'];
     situation: string;
     treatment?: Treatment;
     segments: number;
@@ -65,13 +71,16 @@ export interface Writing {
     keeps_edited_body: boolean;
   }[];
   left_out: LeftOut[];
-  /** The pairs that followed a renamed or merged situation. */
+  /** The pairs that were moved because their situation was renamed or merged. */
   pairs: string[];
   warnings: string[];
 }
 
-/** Sets only what was decided anew, so that what people have changed in the file stays. */
-function applyChange(dataset: Dataset, change: Change): TaxonomyEdit[] {
+/**
+ * Writes only the fields that changed since the last write, so that people's edits to the others
+ * stay.
+ */
+function applyChange(dataset: Dataset, change: GroupChange): TaxonomyEdit[] {
   const { entry, base, absorbs, draft } = change;
   const id = entry.situation;
   const rewritesGuidance = Boolean(draft && entry.name && entry.treatment);
@@ -79,10 +88,10 @@ function applyChange(dataset: Dataset, change: Change): TaxonomyEdit[] {
     ? [mergeSituations(dataset, absorbs, base?.situation ?? id, { rewritesGuidance })]
     : [];
   if (!entry.name || !entry.treatment) return edits;
-  const anew = <K extends keyof WrittenGroup>(key: K) =>
+  const ifChanged = <K extends keyof WrittenGroup>(key: K) =>
     entry[key] === base?.[key] ? undefined : entry[key];
-  if (base && (anew('name') ?? anew('treatment'))) {
-    const to = { id, name: anew('name'), treatment: anew('treatment') };
+  if (base && (ifChanged('name') ?? ifChanged('treatment'))) {
+    const to = { id, name: ifChanged('name'), treatment: ifChanged('treatment') };
     edits.push(renameSituation(dataset, base.situation, to));
   }
   const { name, treatment } = base
@@ -93,7 +102,7 @@ function applyChange(dataset: Dataset, change: Change): TaxonomyEdit[] {
   return edits;
 }
 
-const reported = ({ action, entry, base, absorbs, draft }: Change) => ({
+const toReportedSituation = ({ action, entry, base, absorbs, draft }: GroupChange) => ({
   group: entry.group,
   action,
   situation: entry.situation,
@@ -115,14 +124,14 @@ export const writeGroups = underDatasetLock(
     let file = readConsolidation(dataset);
     const taxonomy = reloadTaxonomy(dataset);
     const { changes, leftOut } = planChanges(space, file, taxonomy);
-    const due = changes.filter(({ action }) => action !== 'unchanged');
+    const pending = changes.filter(({ action }) => action !== 'unchanged');
     const groups = listGroupIds(file);
     const warnings = file.written
       .filter(({ group, situation }) => !groups.has(group) && taxonomy.treatments.has(situation))
       .map(
         ({ group, situation }) => `${group} is no group any more; "${situation}" stays as it is.`,
       );
-    if (due.length && taxonomyFolder(dataset) !== join(dataset.root, 'taxonomy'))
+    if (pending.length && taxonomyFolder(dataset) !== join(dataset.root, 'taxonomy'))
       warnings.push(
         dryRun
           ? 'The dataset would get its own copy of the taxonomy, in taxonomy/.'
@@ -130,7 +139,7 @@ export const writeGroups = underDatasetLock(
       );
 
     const edits: TaxonomyEdit[] = [];
-    for (const change of dryRun ? [] : due) {
+    for (const change of dryRun ? [] : pending) {
       edits.push(...applyChange(dataset, change));
       const { entry, earlier } = change;
       const replaced = [entry, ...earlier].map(({ group }) => group);
@@ -142,8 +151,9 @@ export const writeGroups = underDatasetLock(
         ({ situation }) => findCurrentId(now, situation) ?? [],
       );
       for (const id of union(touched))
-        settleProvenance(dataset, id, file, change, space.encoder.id);
-      // After each group, so that a broken file further on does not make these look foreign.
+        updateProvenance(dataset, id, file, change, space.encoder.id);
+      // Saving after each group means that if a later group fails, these situations are still on
+      // record.
       saveConsolidation(dataset, file);
     }
     return {
@@ -151,7 +161,7 @@ export const writeGroups = underDatasetLock(
       coders,
       note: describeBasis(coders),
       dry_run: dryRun,
-      situations: changes.map(reported),
+      situations: changes.map(toReportedSituation),
       left_out: leftOut,
       pairs: union(...edits.map(({ pairs }) => pairs)),
       warnings: union(warnings, ...edits.map((edit) => edit.warnings)),

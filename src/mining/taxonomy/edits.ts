@@ -1,3 +1,5 @@
+// Edits the taxonomy: writing, renaming, merging and splitting situations. An edit that was
+// interrupted can be run again, and then finishes the work.
 import { underDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { selectPairs } from '../../dataset/pair/selection.js';
 import type { Provenance, SituationSpec } from '../../dataset/schemas/situation.js';
@@ -23,15 +25,19 @@ import {
   type SituationLocation,
 } from './revision.js';
 
-/** Where the parts differ the whole claims the least: a model's codes never become a person's. */
+/**
+ * A merged situation claims only its weakest source, so a model's codes never count as a person's.
+ */
 export const findWeakestSource = (parts: Provenance[]): Pick<Provenance, 'basis' | 'coders'> => ({
-  basis: (['flags', 'codes'] as const).find((one) => parts.some(({ basis }) => basis === one)),
-  coders: (['none', 'model', 'person'] as const).find((one) =>
-    parts.some(({ coders }) => coders === one),
+  basis: (['flags', 'codes'] as const).find((weakest) =>
+    parts.some(({ basis }) => basis === weakest),
+  ),
+  coders: (['none', 'model', 'person'] as const).find((weakest) =>
+    parts.some(({ coders }) => coders === weakest),
   ),
 });
 
-function combinedProvenance(parts: Provenance[]): Provenance {
+function mergeProvenance(parts: Provenance[]): Provenance {
   const all = <K extends keyof Provenance>(key: K) => parts.map((part) => part[key]);
   const encoders = union(...all('encoder').map((names) => names?.split(', ')));
   return {
@@ -43,10 +49,10 @@ function combinedProvenance(parts: Provenance[]): Provenance {
   };
 }
 
-/** The fields of `into` once it has taken in `sources`. Doing it twice changes nothing more. */
+/** The fields of `into` after `sources` are merged into it. Merging twice gives the same result. */
 export function mergeFields(into: Situation, sources: Situation[]): Edits {
   const parts = [into, ...sources];
-  const provenance = combinedProvenance(parts.flatMap((part) => part.provenance ?? []));
+  const provenance = mergeProvenance(parts.flatMap((part) => part.provenance ?? []));
   const agree = sources.every(({ evidence_in }) => evidence_in === into.evidence_in);
   return {
     ...(agree ? {} : { evidence_in: 'either' }),
@@ -58,15 +64,15 @@ export function mergeFields(into: Situation, sources: Situation[]): Edits {
   };
 }
 
-/** Each source's summary and guidance go below, unless an interrupted merge has put them there. */
-export function mergeGuidance(into: Situation, sources: Situation[], succession: IdChange) {
-  const joined = (...texts: string[]) =>
-    updateMentions(texts.filter(Boolean).join('\n\n'), succession);
-  const own = joined(into.guidance);
+/** Appends each source's summary and guidance, unless an interrupted merge has already done so. */
+export function mergeGuidance(into: Situation, sources: Situation[], idChange: IdChange) {
+  const joinParagraphs = (...texts: string[]) =>
+    updateMentions(texts.filter(Boolean).join('\n\n'), idChange);
+  const own = joinParagraphs(into.guidance);
   const sections = sources.map(({ id, name, summary, guidance }) =>
-    joined(`# Merged from ${name.trim()} (${id})`, summary.trim(), guidance),
+    joinParagraphs(`# Merged from ${name.trim()} (${id})`, summary.trim(), guidance),
   );
-  return joined(own, ...sections.filter((section) => !own.includes(section)));
+  return joinParagraphs(own, ...sections.filter((section) => !own.includes(section)));
 }
 
 export interface TaxonomyEdit {
@@ -82,8 +88,8 @@ export interface SituationFields
   guidance?: string;
 }
 
-function checkNewId(revision: Revision, id: string, wayOut = ''): void {
-  const taken = revision.home(id);
+function validateNewId(revision: Revision, id: string, wayOut = ''): void {
+  const taken = revision.findLocation(id);
   if (taken)
     throw new InputError({
       file: getSituationFile(taken),
@@ -95,19 +101,22 @@ function checkNewId(revision: Revision, id: string, wayOut = ''): void {
   throw new InputError({ message: `"${id}" cannot be a situation's id`, hint });
 }
 
-/** To `editMarkdown`, undefined means remove; to a caller here, it means leave alone. */
-const given = (fields: Edits): Edits =>
+/**
+ * `editMarkdown` removes a field that is undefined, but callers here mean that it should stay as it
+ * is.
+ */
+const omitUndefined = (fields: Edits): Edits =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 
-/** The ids that lead to `id` once it stands for all of `parts`. One in use again is not theirs. */
-function formerIds({ taxonomy }: Revision, parts: Situation[], id: string): string[] {
+/** Lists the old ids that lead to `id` after the edit, except any that another situation now uses. */
+function listFormerIds({ taxonomy }: Revision, parts: Situation[], id: string): string[] {
   const own = parts.map((part) => part.id);
   return union(...parts.map(({ formerly }) => formerly), own).filter(
     (name) => name !== id && (own.includes(name) || !taxonomy.treatments.has(name)),
   );
 }
 
-function finish(
+function applyEdit(
   revision: Revision,
   { id }: SituationLocation,
   moved: Omit<TaxonomyEdit, 'situation'>,
@@ -120,18 +129,25 @@ export const writeSituation = underDatasetLock(
   (dataset: Dataset, situation: SituationFields): void => {
     const { id, treatment, name, summary, forms, provenance, guidance } = situation;
     const revision = new Revision(dataset);
-    const existing = revision.home(id) && revision.taxonomy.get(id);
-    if (!existing) checkNewId(revision, id);
-    const fields = given({ name, summary, forms, provenance });
-    // A situation with no summary is read as having an empty one, which its file may not hold.
+    const existing = revision.findLocation(id) && revision.taxonomy.get(id);
+    if (!existing) validateNewId(revision, id);
+    const fields = omitUndefined({ name, summary, forms, provenance });
+    // A missing summary is read as an empty one, but the file may not contain an empty summary.
     if (summary?.trim() === '') fields.summary = undefined;
-    const text = editSituationText(existing ? revision.text(existing) : '', fields, guidance);
+    const text = editSituationText(
+      existing ? revision.readSituation(existing) : '',
+      fields,
+      guidance,
+    );
     revision.save(existing ?? situation, text, { id, treatment });
     revision.apply();
   },
 );
 
-/** Changes a situation's id, name or treatment. Done again, it brings along what was left behind. */
+/**
+ * Changes a situation's id, name or treatment. Running it again updates anything that has the old
+ * id.
+ */
 export const renameSituation = underDatasetLock(
   (
     dataset: Dataset,
@@ -143,29 +159,34 @@ export const renameSituation = underDatasetLock(
     const { id = from, name } = to;
     const source = taxonomy.get(findCurrentId(taxonomy, from) === id ? id : from);
     if (id !== source.id) {
-      checkNewId(
+      validateNewId(
         revision,
         id,
         `To join the two, run \`paranoia taxonomy merge ${from} --into ${id}\`.`,
       );
     }
-    const home = { id, treatment: to.treatment ?? source.treatment };
-    const succession = { old: formerIds(revision, [source], id), id };
-    const fields = { ...given({ name }), formerly: unlessEmpty(succession.old) };
+    const location = { id, treatment: to.treatment ?? source.treatment };
+    const idChange = { old: listFormerIds(revision, [source], id), id };
+    const fields = { ...omitUndefined({ name }), formerly: unlessEmpty(idChange.old) };
     revision.save(
       source,
-      updateReferences(home, editSituationText(revision.text(source), fields), succession),
-      home,
+      updateReferences(
+        location,
+        editSituationText(revision.readSituation(source), fields),
+        idChange,
+      ),
+      location,
     );
-    updateOtherSituations(revision, succession);
-    const members = findPairFiles(revision.dataset, [...succession.old, id]);
-    return finish(revision, home, reassignPairs(revision, members, home));
+    updateOtherSituations(revision, idChange);
+    const pairFiles = findPairFiles(revision.dataset, [...idChange.old, id]);
+    return applyEdit(revision, location, reassignPairs(revision, pairFiles, location));
   },
 );
 
 /**
- * Folds situations into one that exists. Their files go last, so every pair loads throughout. A
- * caller that `rewritesGuidance` next leaves the user no merged guidance to work in.
+ * Merges situations into an existing one. Their files are removed last, so every pair stays
+ * loadable throughout. Set `rewritesGuidance` if the guidance is about to be replaced, which drops
+ * the warning about merged guidance.
  */
 export const mergeSituations = underDatasetLock(
   (
@@ -184,27 +205,27 @@ export const mergeSituations = underDatasetLock(
     const sources = union(from)
       .filter((id) => findCurrentId(taxonomy, id) !== into)
       .map((id) => taxonomy.get(id));
-    const succession = { old: formerIds(revision, [target, ...sources], into), id: into };
-    const fields = { ...mergeFields(target, sources), formerly: succession.old };
+    const idChange = { old: listFormerIds(revision, [target, ...sources], into), id: into };
+    const fields = { ...mergeFields(target, sources), formerly: idChange.old };
     const text = editSituationText(
-      revision.text(target),
+      revision.readSituation(target),
       fields,
-      mergeGuidance(target, sources, succession),
+      mergeGuidance(target, sources, idChange),
     );
-    revision.save(target, updateReferences(target, text, succession));
-    updateOtherSituations(revision, succession);
-    const moved = reassignPairs(revision, findPairFiles(revision.dataset, succession.old), target);
+    revision.save(target, updateReferences(target, text, idChange));
+    updateOtherSituations(revision, idChange);
+    const moved = reassignPairs(revision, findPairFiles(revision.dataset, idChange.old), target);
     for (const source of sources) revision.remove(source);
     if (sources.length && !rewritesGuidance) {
       moved.warnings.push(
         `The merged guidance stands at the end of ${getSituationFile(target)}: work it in.`,
       );
     }
-    return finish(revision, target, moved);
+    return applyEdit(revision, target, moved);
   },
 );
 
-/** Starts a situation as a copy of `from` and its neighbour, and moves some of the pairs to it. */
+/** Creates a situation as a copy and neighbour of `from`, and moves the named pairs to it. */
 export const splitSituation = underDatasetLock(
   (
     dataset: Dataset,
@@ -215,13 +236,13 @@ export const splitSituation = underDatasetLock(
     const { taxonomy } = revision;
     const { id } = part;
     const source = taxonomy.get(from);
-    const existing = revision.home(id) && taxonomy.get(id);
-    const begun = existing?.provenance?.split_from === from ? existing : undefined;
-    if (!begun) checkNewId(revision, id, 'Choose another id.');
+    const existing = revision.findLocation(id) && taxonomy.get(id);
+    const interrupted = existing?.provenance?.split_from === from ? existing : undefined;
+    if (!interrupted) validateNewId(revision, id, 'Choose another id.');
 
     const chosen = part.pairs.length ? selectPairs(revision.dataset, part.pairs) : [];
-    const members = chosen.map((pair) => readPairFile(revision.dataset, pair));
-    const strangers = members
+    const pairFiles = chosen.map((pair) => readPairFile(revision.dataset, pair));
+    const wrongPairs = pairFiles
       .filter(
         ({ situation = '' }) => ![from, id].includes(findCurrentId(taxonomy, situation) ?? ''),
       )
@@ -230,33 +251,34 @@ export const splitSituation = underDatasetLock(
         message: `its situation is ${situation ? `"${situation}"` : 'not set'}, not "${from}"`,
         hint: 'Leave it out, or move it with `paranoia pair set --situation`.',
       }));
-    if (strangers.length) throw new InputError(...strangers);
+    if (wrongPairs.length) throw new InputError(...wrongPairs);
 
-    const home = { id, treatment: part.treatment ?? (begun ?? source).treatment };
-    const copy = given({
+    const location = { id, treatment: part.treatment ?? (interrupted ?? source).treatment };
+    const copy = omitUndefined({
       name: part.name ?? id.charAt(0).toUpperCase() + id.slice(1).replaceAll('-', ' '),
       summary: source.summary || undefined,
       evidence_in: source.evidence_in,
       forms: unlessEmpty(source.forms),
       neighbours: [from],
-      // Nothing says which segments go with the pairs, so they stay with the source.
+      // It is unknown which segments belong to the moved pairs, so all segments stay with the
+      // source.
       provenance: { ...source.provenance, segments: undefined, split_from: from },
     });
-    if (begun)
+    if (interrupted)
       revision.save(
-        begun,
-        editSituationText(revision.text(begun), given({ name: part.name })),
-        home,
+        interrupted,
+        editSituationText(revision.readSituation(interrupted), omitUndefined({ name: part.name })),
+        location,
       );
-    else revision.save(home, editSituationText('', copy, source.guidance));
+    else revision.save(location, editSituationText('', copy, source.guidance));
     const neighbours = union(source.neighbours, [id]);
-    revision.save(source, editSituationText(revision.text(source), { neighbours }));
-    const moved = reassignPairs(revision, members, home);
-    if (!begun) {
+    revision.save(source, editSituationText(revision.readSituation(source), { neighbours }));
+    const moved = reassignPairs(revision, pairFiles, location);
+    if (!interrupted) {
       moved.warnings.push(
-        `${getSituationFile(home)} starts with the text of "${from}": say how they differ.`,
+        `${getSituationFile(location)} starts with the text of "${from}": say how they differ.`,
       );
     }
-    return finish(revision, home, moved);
+    return applyEdit(revision, location, moved);
   },
 );

@@ -1,3 +1,5 @@
+// When a situation is renamed or merged, this updates what refers to it: other situations, and
+// pairs.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
@@ -18,7 +20,7 @@ import {
   type SituationLocation,
 } from './revision.js';
 
-/** The ids in `old` give way to `id`. */
+/** The situation ids in `old` are replaced by `id`. */
 export interface IdChange {
   old: string[];
   id: string;
@@ -29,45 +31,42 @@ export const unlessEmpty = <T>(list: T[]): T[] | undefined => (list.length ? lis
 export const updateMentions = (text: string, { old, id }: IdChange): string =>
   old.reduce((result, name) => result.replaceAll(`\`${name}\``, () => `\`${id}\``), text);
 
-/** The text of the situation at `home`, with every reference to an old id brought up to date. */
+/** Updates every reference to an old id in the text of a situation's file. */
 export function updateReferences(
-  home: SituationLocation,
+  location: SituationLocation,
   text: string,
-  succession: IdChange,
+  change: IdChange,
 ): string {
-  const { old, id } = succession;
-  const { data } = parseMarkdown(getSituationFile(home), text, situationSchema);
+  const { old, id } = change;
+  const { data } = parseMarkdown(getSituationFile(location), text, situationSchema);
   const isOld = (name: string) => old.includes(name);
   const edits: Edits = {};
-  if (data.neighbours?.some((name) => isOld(name) || name === home.id)) {
+  if (data.neighbours?.some((name) => isOld(name) || name === location.id)) {
     const renamed = union(data.neighbours.map((name) => (isOld(name) ? id : name)));
-    edits.neighbours = unlessEmpty(renamed.filter((name) => name !== home.id));
+    edits.neighbours = unlessEmpty(renamed.filter((name) => name !== location.id));
   }
   const origin = data.provenance?.split_from;
-  if (origin && isOld(origin)) edits['provenance.split_from'] = home.id === id ? undefined : id;
-  // An id that was used twice leads to its latest heir alone.
-  if (home.id !== id && data.formerly?.some(isOld)) {
+  if (origin && isOld(origin)) edits['provenance.split_from'] = location.id === id ? undefined : id;
+  // If an id was used twice, only the situation that last had it may list it as a former id.
+  if (location.id !== id && data.formerly?.some(isOld)) {
     edits.formerly = unlessEmpty(data.formerly.filter((name) => !isOld(name)));
   }
-  return updateMentions(
-    Object.keys(edits).length ? editSituationText(text, edits) : text,
-    succession,
-  );
+  return updateMentions(Object.keys(edits).length ? editSituationText(text, edits) : text, change);
 }
 
-/** Updates the situations that take no part in the edit but refer to one that does. */
-export function updateOtherSituations(revision: Revision, succession: IdChange): void {
+/** Updates the situations that are not being edited but refer to one that is. */
+export function updateOtherSituations(revision: Revision, change: IdChange): void {
   for (const [id, treatment] of revision.taxonomy.treatments) {
-    if (id === succession.id || succession.old.includes(id)) continue;
-    const home = { id, treatment };
-    const before = revision.text(home);
-    if (!succession.old.some((name) => before.includes(name))) continue;
-    const after = updateReferences(home, before, succession);
-    if (after !== before) revision.save(home, after);
+    if (id === change.id || change.old.includes(id)) continue;
+    const location = { id, treatment };
+    const before = revision.readSituation(location);
+    if (!change.old.some((name) => before.includes(name))) continue;
+    const after = updateReferences(location, before, change);
+    if (after !== before) revision.save(location, after);
   }
 }
 
-/** A pair, finished or not, as far as a change of situation concerns it. */
+/** The pair.md of a pair, which may be unfinished. */
 export interface PairFile {
   id: string;
   file: string;
@@ -75,43 +74,49 @@ export interface PairFile {
   situation: string | undefined;
 }
 
-const taskFile = (id: string): string => `pairs/${id}/pair.md`;
+const getPairFileName = (id: string): string => `pairs/${id}/pair.md`;
 
 export function readPairFile({ root }: Dataset, id: string): PairFile {
-  const file = taskFile(id);
+  const file = getPairFileName(id);
   const text = readText(join(root, file), file, 'Write it with `paranoia pair edit`.');
   return { id, file, text, situation: parseDraftTask(file, text).data.situation };
 }
 
-/** The pairs of these situations. A broken pair.md stops the edit only if it may be one of them. */
+/**
+ * Finds the pairs of these situations. A broken pair.md stops the edit only if it mentions one of
+ * them.
+ */
 export function findPairFiles(dataset: Dataset, situations: string[]): PairFile[] {
   const problems: Problem[] = [];
-  const members = pairIds(dataset)
+  const pairs = pairIds(dataset)
     .filter((id) => {
-      const path = join(dataset.root, taskFile(id));
+      const path = join(dataset.root, getPairFileName(id));
       const text = existsSync(path) ? toText(readFileSync(path)) : '';
       return situations.some((situation) => text.includes(situation));
     })
     .flatMap((id) => collectProblems(problems, () => readPairFile(dataset, id)) ?? []);
   if (problems.length) throw new InputError(...problems);
-  return members.filter(({ situation }) => situation && situations.includes(situation));
+  return pairs.filter(({ situation }) => situation && situations.includes(situation));
 }
 
-/** Changes the one word where it can, since writing the YAML anew would refold its long lines. */
-function reassigned({ file, text, situation = '' }: PairFile, id: string): string {
+/** Replaces only the id where possible, because rewriting the YAML would rewrap its long lines. */
+function replaceSituationId({ file, text, situation = '' }: PairFile, id: string): string {
   const field = new RegExp(`^(situation: +["']?)${escapeRegExp(situation)}`, 'm');
   const swapped = text.replace(field, (_, key: string) => key + id);
   const worked = parseDraftTask(file, swapped).data.situation === id;
   return worked ? swapped : editMarkdown(text, { situation: id });
 }
 
-/** Puts pairs in the situation `to`, and says which files change and what follows from that. */
-export function reassignPairs(revision: Revision, members: PairFile[], to: SituationLocation) {
+/**
+ * Moves pairs to the situation `to`. Returns the ids of the changed pairs, and warnings for the
+ * user.
+ */
+export function reassignPairs(revision: Revision, pairs: PairFile[], to: SituationLocation) {
   const { taxonomy } = revision;
-  const changed = members.filter(({ situation }) => situation !== to.id);
-  for (const member of changed) revision.write(member.file, reassigned(member, to.id));
+  const changed = pairs.filter(({ situation }) => situation !== to.id);
+  for (const pair of changed) revision.write(pair.file, replaceSituationId(pair, to.id));
 
-  const warnings = members.flatMap(({ id, situation = '' }) => {
+  const warnings = pairs.flatMap(({ id, situation = '' }) => {
     const before = taxonomy.treatments.get(findCurrentId(taxonomy, situation) ?? '');
     if (!before || before === to.treatment) return [];
     return `${id} moves from ${before} to ${to.treatment}: see that its evidence and answer card still fit.`;

@@ -17,18 +17,18 @@ export interface SituationLocation {
 export const getSituationFile = ({ id, treatment }: SituationLocation): string =>
   `taxonomy/${treatment}/${id}.md`;
 
-/** An opened dataset remembers its taxonomy, and each edit changes it. */
+/** Loads the taxonomy afresh. An opened dataset caches it, and would not show an edit. */
 export const reloadTaxonomy = ({ root }: Dataset): Taxonomy => loadTaxonomy(openDataset(root));
 
 export const ownCopyWarning = 'The dataset now has its own copy of the taxonomy, in taxonomy/.';
 
-/** A situation's text with some fields, and perhaps its guidance, replaced. */
+/** Replaces some fields in a situation's file, and its guidance if that is given. */
 export const editSituationText = (text: string, edits: Edits, guidance?: string): string =>
   editMarkdown(text, edits, guidance?.trim() && `\n${guidance.trim()}`);
 
 /**
- * The writes of one edit. They are gathered and checked first and made by `apply`, in order, so a
- * refused edit changes nothing.
+ * Collects and validates the file changes of one edit of the taxonomy. Nothing is written until
+ * `apply`, so an edit that is refused changes nothing.
  */
 export class Revision {
   readonly dataset: Dataset;
@@ -43,32 +43,32 @@ export class Revision {
     this.source = taxonomyFolder(this.dataset);
   }
 
-  private path(file: string): string {
+  private resolve(file: string): string {
     return join(this.dataset.root, file);
   }
 
-  home(id: string): SituationLocation | undefined {
+  findLocation(id: string): SituationLocation | undefined {
     const treatment = this.taxonomy.treatments.get(id);
     return treatment && { id, treatment };
   }
 
-  text(home: SituationLocation): string {
-    const path = join(this.source, home.treatment, `${home.id}.md`);
-    return readText(path, getSituationFile(home), 'Restore it.');
+  readSituation(location: SituationLocation): string {
+    const path = join(this.source, location.treatment, `${location.id}.md`);
+    return readText(path, getSituationFile(location), 'Restore it.');
   }
 
   write(file: string, text: string): void {
-    this.steps.push(() => writeAtomic(this.path(file), text));
+    this.steps.push(() => writeAtomic(this.resolve(file), text));
   }
 
-  /** Writes a situation where it stands, and then moves it: no id is ever in two folders. */
-  save(home: SituationLocation, text: string, destination = home): void {
+  /**
+   * Writes a situation in place and then moves it, so that its id is never in two folders at once.
+   */
+  save(location: SituationLocation, text: string, destination = location): void {
     parseMarkdown(getSituationFile(destination), text, situationSchema);
-    this.write(getSituationFile(home), text);
-    const [from, to] = [
-      this.path(getSituationFile(home)),
-      this.path(getSituationFile(destination)),
-    ];
+    this.write(getSituationFile(location), text);
+    const from = this.resolve(getSituationFile(location));
+    const to = this.resolve(getSituationFile(destination));
     if (from === to) return;
     this.steps.push(() => {
       mkdirSync(dirname(to), { recursive: true });
@@ -76,28 +76,31 @@ export class Revision {
     });
   }
 
-  remove(home: SituationLocation): void {
-    this.steps.push(() => rmSync(this.path(getSituationFile(home))));
+  remove(location: SituationLocation): void {
+    this.steps.push(() => rmSync(this.resolve(getSituationFile(location))));
   }
 
-  /** Half a copy would pass for the whole taxonomy, so it is made aside and then moved in. */
+  /**
+   * A partial copy would look like the whole taxonomy, so the copy is made elsewhere and then moved
+   * in.
+   */
   private copyBundled(): void {
-    const own = this.path('taxonomy');
-    const draft = tempPathFor(own);
+    const own = this.resolve('taxonomy');
+    const temporary = tempPathFor(own);
     for (const [id, treatment] of this.taxonomy.treatments) {
-      writeAtomic(join(draft, treatment, `${id}.md`), this.text({ id, treatment }));
+      writeAtomic(join(temporary, treatment, `${id}.md`), this.readSituation({ id, treatment }));
     }
-    // A folder with no treatments in it may still hold someone's notes.
-    if (existsSync(own)) cpSync(own, draft, { recursive: true, dereference: true });
+    // A taxonomy folder without situations may still hold someone's notes.
+    if (existsSync(own)) cpSync(own, temporary, { recursive: true, dereference: true });
     rmSync(own, { recursive: true, force: true });
-    renameSync(draft, own);
+    renameSync(temporary, own);
   }
 
-  /** Returns what the user should know of it. */
+  /** Makes the changes in order, and returns warnings for the user. */
   apply(): string[] {
-    const borrowed = this.steps.length > 0 && this.source !== this.path('taxonomy');
-    if (borrowed) this.copyBundled();
+    const needsOwnCopy = this.steps.length > 0 && this.source !== this.resolve('taxonomy');
+    if (needsOwnCopy) this.copyBundled();
     for (const step of this.steps) step();
-    return borrowed ? [ownCopyWarning] : [];
+    return needsOwnCopy ? [ownCopyWarning] : [];
   }
 }

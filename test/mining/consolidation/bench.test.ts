@@ -76,7 +76,7 @@ test('a decided group survives another granularity and the step from flags to co
   bench.decide({ type: 'move', segments: [stray], to: 'undecided' }, 'builder');
   for (const clusters of [1, 9]) expect(sets(bench.cut(clusters))[0]).toEqual([excluded, ...rest]);
   bench.cut(3);
-  expect(bench.step(1)).toBe(true);
+  expect(bench.stepGranularity(1)).toBe(true);
   expect(bench.view.clusters).toHaveLength(5);
 
   codeByTwoReviewers(root, [stray, ...rest], keep('copy of versioned file'));

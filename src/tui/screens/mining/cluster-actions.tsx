@@ -49,7 +49,7 @@ export class ClusterActions {
 
   /** Cuts the undecided segments into one cluster more, or one fewer. */
   recut(by: 1 | -1): void {
-    if (this.bench.step(by)) return;
+    if (this.bench.stepGranularity(by)) return;
     throw new Error(`The undecided segments cannot be cut any ${by > 0 ? 'finer' : 'coarser'}.`);
   }
 
@@ -77,7 +77,7 @@ export class ClusterActions {
 
   async split({ id }: Cluster): Promise<void> {
     const decision = await this.studio.runJob('splitting', (job) =>
-      this.bench.splitting(id, 2, job),
+      this.bench.planSplit(id, 2, job),
     );
     if (decision) this.decide(decision, id);
   }
@@ -161,7 +161,7 @@ export class ClusterActions {
 
   private listNearestClusters(segments: string[], exceptId: string): Choice<Cluster>[] {
     return this.bench
-      .nearestTo(segments)
+      .listNearestClusters(segments)
       .filter(({ cluster }) => cluster.id !== exceptId)
       .map(({ cluster, similarity }) => ({
         value: cluster,
