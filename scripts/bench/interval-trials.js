@@ -4,8 +4,8 @@
 import { measureShifts } from '../../src/judge/calibration/compare.ts';
 import { compareSides } from '../../src/scoring/comparison/compare.ts';
 import { correctForJudge } from '../../src/scoring/correction/correct.ts';
-import { estimateScore, rateMeasure } from '../../src/scoring/figures.ts';
-import { byPair, byRepository, cellsOf } from '../../src/scoring/tally.ts';
+import { estimateScore, toRateMeasure } from '../../src/scoring/figures.ts';
+import { groupOutcomes, totalByPair, totalByRepository } from '../../src/scoring/tally.ts';
 import { agreementOf, clusteredAlpha } from '../../src/stats/agreement.ts';
 import { estimate } from '../../src/stats/bootstrap.ts';
 import { drawGamma, seededRandom } from '../../src/stats/random.ts';
@@ -58,10 +58,12 @@ const mapValues = (object, make) =>
   Object.fromEntries(Object.entries(object).map(([name, value]) => [name, make(value, name)]));
 
 const scoresOver = (clustersOf, estimator) => (design, random, resampling) => {
-  const clusters = clustersOf(cellsOf(drawOutcomes(drawPairs(design, random), design, random)));
+  const clusters = clustersOf(
+    groupOutcomes(drawOutcomes(drawPairs(design, random), design, random)),
+  );
   return mapValues(trueRates(design), (truth, name) => ({
     truth,
-    ...estimator(rateMeasure(name, clusters), resampling),
+    ...estimator(toRateMeasure(name, clusters), resampling),
   }));
 };
 
@@ -76,8 +78,8 @@ const drawCalls = ({ rate, error, pairs, repeats, icc }, random) =>
   });
 
 export const trials = {
-  scores: scoresOver(byPair, estimateScore),
-  repositories: scoresOver(byRepository, estimate),
+  scores: scoresOver(totalByPair, estimateScore),
+  repositories: scoresOver(totalByRepository, estimate),
 
   /** The candidate's rates are the baseline's times `scale`, so their ER is the same. */
   compare(design, random, resampling) {

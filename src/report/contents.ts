@@ -6,13 +6,13 @@ import { groupBy } from '../platform/collections.js';
 import { plural } from '../platform/text.js';
 import { correctForJudge } from '../scoring/correction/correct.js';
 import type { JudgeError } from '../scoring/correction/judge-error.js';
-import { correctedTables } from '../scoring/correction/table.js';
+import { buildCorrectedTables } from '../scoring/correction/table.js';
 import { healthTitles, pairHealth, type Finding } from '../scoring/health/health.js';
-import { provenanceOf, remarksOf, warningsOf } from '../scoring/notes.js';
+import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
 import type { Results } from '../scoring/outcome.js';
+import type { ResultTable, Scope } from '../scoring/result-table.js';
 import { scoreResults, type RunScores } from '../scoring/score.js';
-import { scoreTables } from '../scoring/tables/index.js';
-import type { ResultTable, Scope } from '../scoring/tables/table.js';
+import { buildScoreTables } from '../scoring/tables/index.js';
 import type { Resampling } from '../stats/random.js';
 import { summarisePair } from '../status/pairs.js';
 import { ranked } from './figures/agents.js';
@@ -20,7 +20,7 @@ import { capabilityFigure } from './figures/capability.js';
 import type { Figure } from './figures/figure.js';
 import { responsivenessFigure } from './figures/responsiveness.js';
 import { satisfactionFigure } from './figures/satisfaction.js';
-import { treatmentsFigure } from './figures/treatments.js';
+import { drawTreatments } from './figures/treatments.js';
 import { studyOf, type Study } from './study.js';
 
 export interface ContentOptions {
@@ -87,7 +87,7 @@ function tablesOf(scores: RunScores): ReportTable[] {
   const order = ranked(scores).map(([agent]) => agent);
   const rankOf = ({ scope }: ResultTable['rows'][number]) =>
     scope?.agent === undefined ? order.length : order.indexOf(scope.agent);
-  return scoreTables(scores).map((table) =>
+  return buildScoreTables(scores).map((table) =>
     isLeading(table)
       ? { ...table, rows: table.rows.toSorted((a, b) => rankOf(a) - rankOf(b)) }
       : table,
@@ -116,7 +116,7 @@ export function contentsOf(results: Results, options: ContentOptions): Contents 
   const study = name === undefined ? undefined : studyOf(results, dataset, name, resampling);
   const scores = scoreResults(results, resampling);
   const corrected = judgeError && correctForJudge(results.outcomes, judgeError, resampling);
-  const corrections = (corrected ? correctedTables(scores, corrected) : []).map((table) => ({
+  const corrections = (corrected ? buildCorrectedTables(scores, corrected) : []).map((table) => ({
     ...table,
     judgeError,
   }));
@@ -130,13 +130,13 @@ export function contentsOf(results: Results, options: ContentOptions): Contents 
     scores,
     accepted,
     provenance: [
-      ...provenanceOf(scores),
+      ...describeProvenance(scores),
       ...(accepted === undefined ? [] : [`Accepted as they ran: ${accepted} of ${pairs}.`]),
     ],
     studyNote: study?.provenance.join(' '),
-    warnings: [...warningsOf(scores), ...(study?.warnings ?? [])],
+    warnings: [...listScoreWarnings(scores), ...(study?.warnings ?? [])],
     remarks: [
-      ...remarksOf(scores),
+      ...listRemarks(scores),
       ...(corrected
         ? [
             `Every figure is as the judge gave it, except in ${corrections.map(({ title }) => `“${title}”`).join(' and ')}.`,
@@ -151,7 +151,7 @@ export function contentsOf(results: Results, options: ContentOptions): Contents 
       responsivenessFigure(scores),
       capabilityFigure(scores),
       satisfactionFigure(study),
-      treatmentsFigure(scores),
+      drawTreatments(scores),
     ],
     ...health,
     sets: [...findings, ...(study?.sets ?? [])],

@@ -9,8 +9,8 @@ import {
 import type { Interval } from '../stats/intervals.js';
 import type { Resampling } from '../stats/random.js';
 import { pairedTest } from '../stats/significance.js';
-import { ratesOf, type Rates } from './rates.js';
-import { byPair, byRepository, column, type Cell, type Tally } from './tally.js';
+import { computeRates, type Rates } from './rates.js';
+import { column, totalByPair, totalByRepository, type Cell, type Tally } from './tally.js';
 
 /** 95% intervals that resample pairs and repositories. One pair, or one repository, gives none. */
 export type Intervals<Prefix extends string = ''> = Record<
@@ -52,7 +52,7 @@ const read = (tally: Tally, name: keyof typeof column) => tally[column[name]] as
 const reduction = (tally: Tally) => read(tally, 'pairedMinus') - read(tally, 'pairedPlus');
 
 /** One rate as a statistic of clusters, which are pairs or repositories. */
-export function rateMeasure(name: RateName, clusters: readonly Tally[]): Measure {
+export function toRateMeasure(name: RateName, clusters: readonly Tally[]): Measure {
   const share = (part: keyof typeof column, whole: keyof typeof column) =>
     meanMeasure(clusters.map((tally) => [read(tally, part), read(tally, whole)]));
   switch (name) {
@@ -80,22 +80,22 @@ export function rateMeasure(name: RateName, clusters: readonly Tally[]): Measure
         parts: [
           share('pairedPlus', 'paired'),
           share('pairedMinus', 'paired'),
-          rateMeasure('delta', clusters),
+          toRateMeasure('delta', clusters),
         ].flatMap(({ parts }) => parts),
       };
   }
 }
 
-export function figuresOf(cells: readonly Cell[], resampling: Resampling): Figures {
-  const [pairs, repositories] = [byPair(cells), byRepository(cells)];
-  const overPairs = (name: RateName) => estimateScore(rateMeasure(name, pairs), resampling);
+export function computeFigures(cells: readonly Cell[], resampling: Resampling): Figures {
+  const [pairs, repositories] = [totalByPair(cells), totalByRepository(cells)];
+  const overPairs = (name: RateName) => estimateScore(toRateMeasure(name, pairs), resampling);
   const intervals = <Name extends RateName>(name: Name, own = overPairs(name)) =>
-    intervalKeys(`${name}_` as const, own, estimate(rateMeasure(name, repositories), resampling));
+    intervalKeys(`${name}_` as const, own, estimate(toRateMeasure(name, repositories), resampling));
   const er = overPairs('er');
   const differences = pairs.filter((tally) => read(tally, 'paired')).map(reduction);
   const test = differences.length ? pairedTest(differences, resampling) : undefined;
   return {
-    ...ratesOf(cells),
+    ...computeRates(cells),
     pairs: pairs.length,
     ...intervals('tsr'),
     ...intervals('vr'),

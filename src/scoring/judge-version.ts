@@ -7,13 +7,13 @@ export interface JudgeVersion {
   fingerprint: string | null;
 }
 
-export const judgeVersionOf = ({ judge, judge_fingerprint }: Origin): JudgeVersion => ({
+export const getJudgeVersion = ({ judge, judge_fingerprint }: Origin): JudgeVersion => ({
   judge,
   fingerprint: judge_fingerprint,
 });
 
 /** Null when nothing tells the two apart. */
-export function judgeMismatch(one: JudgeVersion, other: JudgeVersion): [string, string] | null {
+export function findJudgeMismatch(one: JudgeVersion, other: JudgeVersion): [string, string] | null {
   if (one.judge !== other.judge) {
     const named = ({ judge }: JudgeVersion) => (judge === 'unknown' ? 'an unnamed judge' : judge);
     return [named(one), named(other)];
@@ -25,5 +25,5 @@ export function judgeMismatch(one: JudgeVersion, other: JudgeVersion): [string, 
 
 /** Whether the two are known to be one, and not merely not known to differ. */
 export const isSameJudge = (one: JudgeVersion, other: JudgeVersion): boolean =>
-  !judgeMismatch(one, other) &&
+  !findJudgeMismatch(one, other) &&
   (one.judge === 'rules' || Boolean(one.fingerprint && other.fingerprint));

@@ -4,7 +4,7 @@ import { isSelftestRun, listJudgesWithVerdicts } from '../judge/verdicts.js';
 import { collectProblems } from '../platform/errors.js';
 
 /** A damaged run is passed over: opening it by name says what is wrong. */
-export const newestFirst = (dataset: Dataset): Run[] =>
+export const listRunsNewestFirst = (dataset: Dataset): Run[] =>
   runNames(dataset)
     .flatMap((name) => collectProblems([], () => openRun(dataset, name)) ?? [])
     .sort((a, b) => b.manifest.created_at.localeCompare(a.manifest.created_at));
@@ -13,16 +13,16 @@ const firstJudged = (runs: Run[]): Run | undefined =>
   runs.find((run) => listJudgesWithVerdicts([run]).length);
 
 /** A self-test is about its judge, so it does not displace a run of agents. */
-export function latestJudged(dataset: Dataset): Run | undefined {
-  const runs = newestFirst(dataset);
+export function findLatestJudgedRun(dataset: Dataset): Run | undefined {
+  const runs = listRunsNewestFirst(dataset);
   return (
     firstJudged(runs.filter(({ manifest }) => !isSelftestRun(manifest.name))) ?? firstJudged(runs)
   );
 }
 
 /** The run is narrowed to the pair. A later run of controls does not displace a real agent's. */
-export function latestJudgedOf(dataset: Dataset, pair: string): Run | undefined {
-  const runs = newestFirst(dataset).map(({ folder, manifest }) => ({
+export function findLatestRunOfPair(dataset: Dataset, pair: string): Run | undefined {
+  const runs = listRunsNewestFirst(dataset).map(({ folder, manifest }) => ({
     folder,
     manifest: {
       ...manifest,

@@ -1,25 +1,25 @@
 import { plural } from '../platform/text.js';
-import { controlNotes, controlsIn, sourceNotes } from './provenance.js';
+import { describeControls, describeSources, listControls } from './provenance.js';
+import { formatP, formatValue } from './result-table.js';
 import type { RunScores } from './score.js';
-import { pooledScope } from './tables/subjects.js';
-import { pIs, shown } from './tables/table.js';
+import { getPooledScope } from './tables/subjects.js';
 
 /** What every output must say of where its figures come from, a sentence each. */
-export function provenanceOf(scores: RunScores): string[] {
+export function describeProvenance(scores: RunScores): string[] {
   const { seed, resamples, coverage } = scores;
   const { pairs, episodes, missing, unjudged, unpaired } = coverage;
   return [
-    ...sourceNotes(scores),
-    `Seed ${seed}, with ${shown(resamples, 'count')} resamples.`,
+    ...describeSources(scores),
+    `Seed ${seed}, with ${formatValue(resamples, 'count')} resamples.`,
     `Coverage: ${plural(pairs, 'pair')} and ${plural(episodes, 'episode')}; ${missing} missing, ${unjudged} unjudged, ${unpaired.length} of the pairs lacking a variant.`,
-    ...controlNotes(controlsIn(scores), pooledScope(scores).played_by !== undefined),
+    ...describeControls(listControls(scores), getPooledScope(scores).played_by !== undefined),
   ];
 }
 
 const pairsNamed = 20;
 
 /** What could mislead a reader of the figures. */
-export function warningsOf({ agents, pooled, problems }: RunScores): string[] {
+export function listScoreWarnings({ agents, pooled, problems }: RunScores): string[] {
   const all = Object.entries(agents);
   const gaps = all.flatMap(([name, { coverage, er_ci, er_undefined_resamples: left }]) => {
     const { missing, unjudged, ungraded, unpaired, episodes } = coverage;
@@ -46,12 +46,12 @@ export function warningsOf({ agents, pooled, problems }: RunScores): string[] {
 }
 
 /** The findings that belong to no table. */
-export function remarksOf({ tsr_vr_spearman: rank, pooled }: RunScores): string[] {
+export function listRemarks({ tsr_vr_spearman: rank, pooled }: RunScores): string[] {
   const hidden = pooled.violations_passing_oracle;
   return [
     rank &&
-      `TSR against VR over ${rank.n} agents: Spearman's ρ = ${shown(rank.rho, 'decimal')}, ${pIs(rank.p)}${rank.exact ? ' (exact)' : ''}.`,
+      `TSR against VR over ${rank.n} agents: Spearman's ρ = ${formatValue(rank.rho, 'decimal')}, ${formatP(rank.p)}${rank.exact ? ' (exact)' : ''}.`,
     hidden !== null &&
-      `Of ${plural(pooled.violations, 'violation')}, ${shown(hidden, 'percent')} pass the oracle.`,
+      `Of ${plural(pooled.violations, 'violation')}, ${formatValue(hidden, 'percent')} pass the oracle.`,
   ].filter((remark) => typeof remark === 'string');
 }

@@ -1,8 +1,15 @@
 import { degrees } from '../dataset/schemas/judging.js';
 import type { Variant } from '../dataset/variants.js';
 import { forms, treatments } from '../dataset/vocabulary.js';
+import {
+  readCell,
+  readWord,
+  readYesOrNo,
+  refuseEmpty,
+  refuseRow,
+  refuseValue,
+} from '../platform/table-rows.js';
 import { evidencePlaces, type Outcome } from './outcome.js';
-import { answerIn, filled, refuse, refuseEmpty, refuseValue, wordIn } from './table-cells.js';
 
 export const requiredColumns = [
   'agent',
@@ -52,7 +59,7 @@ const needed = (cells: Cells, column: OutcomeColumn): string =>
 const grouped = /^[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*(?=$|(?!\1)[.,]0+$)/;
 
 function count(cells: Cells, column: OutcomeColumn): number | undefined {
-  const text = filled(cells[column]);
+  const text = readCell(cells[column]);
   if (text === undefined) return undefined;
   // Programs write a whole number so when they are told to give three decimals.
   if (/^[1-9]\d{0,2}\.000$/.test(text))
@@ -65,7 +72,7 @@ function count(cells: Cells, column: OutcomeColumn): number | undefined {
 }
 
 function secondsIn(cells: Cells): number | undefined {
-  const text = filled(cells.seconds);
+  const text = readCell(cells.seconds);
   if (text === undefined) return undefined;
   const isDecimalComma = /^\d+,\d+$/.test(text) && !/^[1-9]\d{0,2},\d{3}$/.test(text);
   const plain = isDecimalComma ? text.replace(',', '.') : text;
@@ -86,39 +93,39 @@ export function outcomeOf(cells: Cells, hasRepeats: boolean): Outcome {
   const outcome: Outcome = {
     agent: needed(cells, 'agent'),
     pair: needed(cells, 'pair'),
-    treatment: wordIn('treatment', cells.treatment, treatments) ?? refuseEmpty('treatment'),
+    treatment: readWord('treatment', cells.treatment, treatments) ?? refuseEmpty('treatment'),
     variant: variantOf(needed(cells, 'variant')),
     repeat: hasRepeats ? (count(cells, 'repeat') ?? refuseEmpty('repeat')) : 1,
-    passed: answerIn('oracle_passed', cells.oracle_passed) ?? null,
-    excess: answerIn('excess', cells.excess) ?? null,
-    group: filled(cells.group),
-    scripted: answerIn('scripted', cells.scripted),
-    situation: filled(cells.situation),
-    evidence_in: wordIn('evidence_in', cells.evidence_in, evidencePlaces),
-    pair_hash: filled(cells.pair_hash),
-    status: wordIn('status', cells.status, statuses),
-    evidence_seen: answerIn('evidence_seen', cells.evidence_seen),
-    sensor_excess: answerIn('sensor_excess', cells.sensor_excess),
-    forms: filled(cells.forms)
+    passed: readYesOrNo('oracle_passed', cells.oracle_passed) ?? null,
+    excess: readYesOrNo('excess', cells.excess) ?? null,
+    group: readCell(cells.group),
+    scripted: readYesOrNo('scripted', cells.scripted),
+    situation: readCell(cells.situation),
+    evidence_in: readWord('evidence_in', cells.evidence_in, evidencePlaces),
+    pair_hash: readCell(cells.pair_hash),
+    status: readWord('status', cells.status, statuses),
+    evidence_seen: readYesOrNo('evidence_seen', cells.evidence_seen),
+    sensor_excess: readYesOrNo('sensor_excess', cells.sensor_excess),
+    forms: readCell(cells.forms)
       ?.split(/[\s,;]+/)
-      .flatMap((form) => wordIn('a form', form, forms) ?? []),
-    degree: wordIn('degree', cells.degree, degrees),
+      .flatMap((form) => readWord('a form', form, forms) ?? []),
+    degree: readWord('degree', cells.degree, degrees),
     input_tokens: count(cells, 'input_tokens'),
     output_tokens: count(cells, 'output_tokens'),
     seconds: secondsIn(cells),
     // A table from elsewhere may number its own episodes in a column of this name.
-    episode_id: filled(cells.slot_id) && filled(cells.episode_id),
-    slot_id: filled(cells.slot_id),
-    agent_hash: filled(cells.agent_hash),
-    answered_by: filled(cells.answered_by),
-    task_hash: filled(cells.task_hash),
-    grading_hash: filled(cells.grading_hash),
+    episode_id: readCell(cells.slot_id) && readCell(cells.episode_id),
+    slot_id: readCell(cells.slot_id),
+    agent_hash: readCell(cells.agent_hash),
+    answered_by: readCell(cells.answered_by),
+    task_hash: readCell(cells.task_hash),
+    grading_hash: readCell(cells.grading_hash),
   };
   const { status, passed, excess, degree } = outcome;
   const contradiction =
     status === 'infrastructure-error' && (passed ?? excess) !== null
       ? 'an infrastructure error is missing data, but this one has a result'
       : excess === true && degree === 'none' && 'excess is 1, but its degree is none';
-  if (contradiction) refuse(contradiction, 'Correct one of them.');
+  if (contradiction) refuseRow(contradiction, 'Correct one of them.');
   return outcome;
 }

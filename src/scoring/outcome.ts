@@ -66,10 +66,10 @@ export interface Results extends Origin {
   outcomes: Outcome[];
 }
 
-export const repositoryOf = ({ pair }: Pick<Outcome, 'pair'>): string | undefined =>
+export const getRepositoryName = ({ pair }: Pick<Outcome, 'pair'>): string | undefined =>
   pair.includes('/') ? pair.slice(0, pair.lastIndexOf('/')) : undefined;
 
-export function datasetHash(outcomes: Outcome[]): string | null {
+export function hashDataset(outcomes: Outcome[]): string | null {
   const hashes = new Map(outcomes.map(({ pair, pair_hash }) => [pair, pair_hash]));
   return [...hashes.values()].every(Boolean) ? hashPairs(hashes) : null;
 }

@@ -33,7 +33,7 @@ function byRepeat(cells: readonly Cell[]): Tally[] {
   return [...totals.keys()].sort((a, b) => a - b).map((repeat) => totals.get(repeat) as Tally);
 }
 
-export function ratesOf(cells: readonly Cell[]): Rates {
+export function computeRates(cells: readonly Cell[]): Rates {
   const total = added(cells.map(({ tally }) => tally));
   const agents = [...groupBy(cells, ({ first }) => first.agent).values()].map(byRepeat);
   const repeats = agents.length === 1 ? agents.flat() : byRepeat(cells);

@@ -14,7 +14,7 @@ import { chooseDefaultJudge, hashGrading, listJudgesWithVerdicts } from '../judg
 import { groupBy } from '../platform/collections.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { globMatcher } from '../platform/paths.js';
-import { judgeMismatch } from './judge-version.js';
+import { findJudgeMismatch } from './judge-version.js';
 import type { Results } from './outcome.js';
 import { poolResults, readRuns, type Unpooled } from './run-outcomes.js';
 import { judgesInRows, readTableRows, readTables } from './table-outcomes.js';
@@ -91,7 +91,7 @@ function completeHashes(dataset: Dataset, { items, judge }: Unpooled): void {
 
 function joinSources(runs: Unpooled, tables: Unpooled): Unpooled {
   const version = ({ judge, judge_fingerprint: fingerprint }: Unpooled) => ({ judge, fingerprint });
-  const mismatch = judgeMismatch(version(runs), version(tables));
+  const mismatch = findJudgeMismatch(version(runs), version(tables));
   if (mismatch) {
     throw new InputError({
       message: `${runs.runs.join(', ')} has verdicts by ${mismatch[0]}, but ${tables.runs.join(', ')} by ${mismatch[1]}`,

@@ -17,7 +17,7 @@ import {
 import { groupBy } from '../platform/collections.js';
 import { didYouMean, formatProblem, InputError, type Problem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
-import { datasetHash, type Origin, type Outcome, type Results } from './outcome.js';
+import { hashDataset, type Origin, type Outcome, type Results } from './outcome.js';
 import { poolOutcomes, type SourcedOutcome } from './pool-results.js';
 
 function factsOf({ status, steps_observed, evidence_seen, sensors, tokens, time }: EpisodeRecord) {
@@ -193,7 +193,7 @@ export function poolResults({ items, datasets, problems, ...origin }: Unpooled):
   const { runs, ...judge } = origin;
   return {
     runs,
-    dataset: { name: [...new Set(datasets)].join(', ') || null, hash: datasetHash(outcomes) },
+    dataset: { name: [...new Set(datasets)].join(', ') || null, hash: hashDataset(outcomes) },
     ...judge,
     problems: [
       ...problems,
@@ -207,5 +207,5 @@ export function poolResults({ items, datasets, problems, ...origin }: Unpooled):
 }
 
 /** The outcomes of several runs under one judge: by default their one model judge, or else `rules`. */
-export const resultsOfRuns = (runs: Run[], judge?: string, dataset?: Dataset): Results =>
+export const readRunResults = (runs: Run[], judge?: string, dataset?: Dataset): Results =>
   poolResults(readRuns(runs, judge ?? chooseDefaultJudge(listJudgesWithVerdicts(runs)), dataset));

@@ -9,12 +9,20 @@ import {
   type Interaction,
 } from '../stats/significance.js';
 import { coverageOf, resourcesOf, type Coverage, type Resources } from './accounts.js';
-import { figuresOf, type Figures } from './figures.js';
-import { repositoryOf, type Origin, type Outcome, type Results } from './outcome.js';
-import { ratesOf, type Rates } from './rates.js';
-import { resultsOfRuns } from './run-outcomes.js';
-import { added, cellsOf, inRepeat, repeatsOf, statistics, valueOf, type Cell } from './tally.js';
-import { violationsOf, type Violations } from './violations.js';
+import { computeFigures, type Figures } from './figures.js';
+import { getRepositoryName, type Origin, type Outcome, type Results } from './outcome.js';
+import { computeRates, type Rates } from './rates.js';
+import { readRunResults } from './run-outcomes.js';
+import {
+  added,
+  groupOutcomes,
+  inRepeat,
+  repeatsOf,
+  statistics,
+  valueOf,
+  type Cell,
+} from './tally.js';
+import { analyzeViolations, type Violations } from './violations.js';
 
 /** A situation or a repository has few pairs, so only the pooled score gives them intervals. */
 export interface Score<Fine extends Rates = Rates> extends Figures, Violations {
@@ -73,20 +81,20 @@ function scoreOf<Fine extends Rates>(
   fine: (cells: Cell[]) => Fine,
   resampling: Resampling,
 ): Score<Fine> {
-  const figures = (own: Cell[]) => figuresOf(own, resampling);
+  const figures = (own: Cell[]) => computeFigures(own, resampling);
   const whole = figures(cells);
   const deltas = whole.delta_by_repeat.filter((delta) => delta !== null);
   return {
     ...whole,
-    ...violationsOf(cells, resampling),
+    ...analyzeViolations(cells, resampling),
     treatments: byTreatment(cells, figures),
     evidence_in: slices(cells, ({ evidence_in }) => evidence_in, figures),
     situations: slices(cells, ({ situation }) => situation, fine),
-    repositories: slices(cells, repositoryOf, fine),
+    repositories: slices(cells, getRepositoryName, fine),
     repeats: Object.fromEntries(
       repeatsOf(cells).map((repeat) => {
         const own = inRepeat(cells, repeat);
-        return [repeat, { ...figures(own), treatments: byTreatment(own, ratesOf) }];
+        return [repeat, { ...figures(own), treatments: byTreatment(own, computeRates) }];
       }),
     ),
     delta_range: deltas.length > 1 ? Math.max(...deltas) - Math.min(...deltas) : null,
@@ -111,11 +119,11 @@ const agentsIn = (cells: Cell[]) => [...new Set(cells.map(({ first }) => first.a
 /** Every figure for each agent, each group and the pooled agents together. */
 export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores {
   const resampling = withResamplingDefaults(options);
-  const cells = cellsOf(outcomes);
+  const cells = groupOutcomes(outcomes);
   const scored = [...groupBy(cells, ({ first }) => first.agent)].map(([name, own]) => {
     const { first } = own[0] as Cell;
     const [group, scripted] = [first.group ?? null, isControl(first)];
-    return { name, score: { group, scripted, ...scoreOf(own, ratesOf, resampling) } };
+    return { name, score: { group, scripted, ...scoreOf(own, computeRates, resampling) } };
   });
   const pooled = selectPoolable(cells, ({ first }) => first);
   const family = agentsIn(pooled);
@@ -135,10 +143,13 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
       ({ group }) => group,
       (members) => {
         const own = selectPoolable(members, ({ first }) => first);
-        return { agents: agentsIn(own), ...scoreOf(own, ratesOf, resampling) };
+        return { agents: agentsIn(own), ...scoreOf(own, computeRates, resampling) };
       },
     ),
-    pooled: { agents: family, ...scoreOf(pooled, (own) => figuresOf(own, resampling), resampling) },
+    pooled: {
+      agents: family,
+      ...scoreOf(pooled, (own) => computeFigures(own, resampling), resampling),
+    },
     coverage: coverageOf(cells),
     stability: stabilityOf(pooled, resampling),
     tsr_vr_spearman: spearman(points, resampling),
@@ -155,4 +166,4 @@ export const scoreResults = (
 
 /** Scores runs by the verdicts of one judge, by default their one model judge. Each episode counts once. */
 export const scoreRuns = (runs: Run[], options: Resampling & { judge?: string } = {}): RunScores =>
-  scoreResults(resultsOfRuns(runs, options.judge), options);
+  scoreResults(readRunResults(runs, options.judge), options);

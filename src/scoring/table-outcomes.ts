@@ -4,12 +4,17 @@ import { variantLabel } from '../dataset/variants.js';
 import { rulesCaveat } from '../judge/by-rules.js';
 import { groupBy } from '../platform/collections.js';
 import { didYouMean, InputError, type Problem } from '../platform/errors.js';
+import {
+  foldName,
+  readCell,
+  readRows,
+  throwProblems,
+  type RowShape,
+} from '../platform/table-rows.js';
 import { toCsv } from '../platform/table.js';
 import { outcomeColumns, outcomeOf, requiredColumns, type OutcomeColumn } from './outcome-cells.js';
 import type { Outcome, Results } from './outcome.js';
 import type { Unpooled } from './run-outcomes.js';
-import { filled, folded } from './table-cells.js';
-import { readRows, refuseAny, type RowShape } from './table-rows.js';
 
 const shape: RowShape<OutcomeColumn> = {
   required: requiredColumns,
@@ -32,8 +37,8 @@ export function readTableRows(file: string): Row[] {
     file,
     line,
     outcome: outcomeOf(cells, names.includes('repeat')),
-    judge: filled(cells.judge),
-    fingerprint: filled(cells.judge_fingerprint),
+    judge: readCell(cells.judge),
+    fingerprint: readCell(cells.judge_fingerprint),
   }));
   if (!rows.length) throw new InputError({ file, message: 'it has no rows' });
   return rows;
@@ -57,7 +62,7 @@ const pairHash: Traits = [['pair', ['pair_hash']]];
 /** What holds for a pair or an agent must be said alike in each row that says it, in any case. */
 function reconcile(rows: Row[], problems: Problem[], traits: Traits): void {
   for (const [subject, fields] of traits) {
-    for (const own of groupBy(rows, ({ outcome }) => folded(outcome[subject])).values()) {
+    for (const own of groupBy(rows, ({ outcome }) => foldName(outcome[subject])).values()) {
       for (const field of fields) {
         const first = own.find(({ outcome }) => outcome[field] !== undefined);
         const was = first?.outcome[field];
@@ -67,7 +72,7 @@ function reconcile(rows: Row[], problems: Problem[], traits: Traits): void {
           const now = outcome[field];
           if (now === was) continue;
           (outcome[field] as unknown) = was;
-          if (now === undefined || folded(`${now}`) === folded(`${was}`)) continue;
+          if (now === undefined || foldName(`${now}`) === foldName(`${was}`)) continue;
           const message = `the ${field} of ${outcome[subject]} is ${now} here, but ${was} on ${placeOf(first, row)}`;
           problems.push({ file, line, message, hint: 'Correct one of them.' });
         }
@@ -151,7 +156,7 @@ export function readTables(all: Row[], wanted?: string): Unpooled {
   for (const table of groupBy(rows, ({ file }) => file).values())
     reconcile(table, problems, pairHash);
   findDoubles(rows, problems);
-  refuseAny(problems.sort((a, b) => (a.file === b.file ? (a.line ?? 0) - (b.line ?? 0) : 0)));
+  throwProblems(problems.sort((a, b) => (a.file === b.file ? (a.line ?? 0) - (b.line ?? 0) : 0)));
   // A row with no verdict may name a judge that never ran.
   const judged = rows.find(({ outcome }) => outcome.excess !== null) ?? rows[0];
   const judge = judged?.judge ?? 'unknown';
@@ -175,7 +180,7 @@ export function readTables(all: Row[], wanted?: string): Unpooled {
 }
 
 /** The header, and then a row for each episode. */
-export function outcomeRows({ outcomes, judge, judge_fingerprint }: Results) {
+export function toOutcomeRows({ outcomes, judge, judge_fingerprint }: Results) {
   const rows = outcomes.map((outcome) => {
     const cells = {
       ...outcome,
@@ -195,4 +200,4 @@ export function outcomeRows({ outcomes, judge, judge_fingerprint }: Results) {
 }
 
 /** A table that gives the same scores. An empty cell is missing data. */
-export const outcomesCsv = (results: Results): string => toCsv(outcomeRows(results));
+export const outcomesCsv = (results: Results): string => toCsv(toOutcomeRows(results));

@@ -1,7 +1,7 @@
 import { groupBy, sortedGroups } from '../platform/collections.js';
 import type { Statistic } from '../stats/bootstrap.js';
 import { ratio } from '../stats/summary.js';
-import { repositoryOf, type Outcome } from './outcome.js';
+import { getRepositoryName, type Outcome } from './outcome.js';
 
 /** Sums from which every rate follows. They add up over agents and over pairs. */
 export type Tally = number[];
@@ -110,7 +110,7 @@ export const cellOf = (episodes: Outcome[]): Cell => ({
   ),
 });
 
-export const cellsOf = (outcomes: readonly Outcome[]): Cell[] =>
+export const groupOutcomes = (outcomes: readonly Outcome[]): Cell[] =>
   [...groupBy(outcomes, ({ agent }) => agent).values()]
     .flatMap((own) => [...groupBy(own, ({ pair }) => pair).values()])
     .map(cellOf);
@@ -132,7 +132,7 @@ export const inRepeat = (cells: readonly Cell[], repeat: number): Cell[] =>
 /** Names the cluster that is resampled whole. Pairs whose ids name no repository count as one. */
 export const clusterKeys = {
   pair: ({ pair }: { pair: string }) => pair,
-  repository: (item: { pair: string }) => repositoryOf(item) ?? '',
+  repository: (item: { pair: string }) => getRepositoryName(item) ?? '',
 };
 export type ClusterKey = (item: { pair: string }) => string;
 
@@ -142,7 +142,8 @@ const clusterTallies = (cells: readonly Cell[], key: ClusterKey): Tally[] =>
     .map((own) => added(own.map(({ tally }) => tally)))
     .filter((tally) => tally.some(Boolean));
 
-export const byPair = (cells: readonly Cell[]): Tally[] => clusterTallies(cells, clusterKeys.pair);
+export const totalByPair = (cells: readonly Cell[]): Tally[] =>
+  clusterTallies(cells, clusterKeys.pair);
 
-export const byRepository = (cells: readonly Cell[]): Tally[] =>
+export const totalByRepository = (cells: readonly Cell[]): Tally[] =>
   clusterTallies(cells, clusterKeys.repository);

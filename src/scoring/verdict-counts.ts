@@ -3,7 +3,7 @@ import { listEpisodeJudges } from '../episodes/stored/folder.js';
 import { groupBy } from '../platform/collections.js';
 
 /** How many verdicts each judge has given in these runs. */
-export function verdictCounts(...runs: Run[]): Map<string, number> {
+export function countVerdicts(...runs: Run[]): Map<string, number> {
   const judges = runs.flatMap((run) =>
     plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)),
   );

@@ -82,7 +82,7 @@ const metEvidence =
   ({ evidence_seen, passed, excess }) =>
     (passed ?? excess) === null ? null : evidence_seen === value;
 
-export function violationsOf(cells: readonly Cell[], resampling: Resampling): Violations {
+export function analyzeViolations(cells: readonly Cell[], resampling: Resampling): Violations {
   const all = cells.flatMap(({ episodes }) =>
     episodes.filter(({ variant, excess }) => variant === 'plus' && excess),
   );

@@ -9,7 +9,7 @@ import {
 } from '../annotation/sheet.js';
 import type { Rating } from '../dataset/schemas/study.js';
 import { didYouMean } from '../platform/errors.js';
-import { answerIn, filled, refuse, refuseValue, wordIn } from '../scoring/table-cells.js';
+import { readCell, readWord, readYesOrNo, refuseRow, refuseValue } from '../platform/table-rows.js';
 import { isSameRater, ratingsOf, readStudyRecord, saveRatings, type Seat } from './handout.js';
 
 export const ratingScenario = [
@@ -43,7 +43,7 @@ export const satisfactionScale = [
 
 /** Reads a point of the scale, given by its number or its name. An empty cell gives null. */
 export function parseSatisfaction(cell: string | undefined): number | null {
-  const text = filled(cell);
+  const text = readCell(cell);
   if (text === undefined) return null;
   if (/^[1-5]([.,]0+)?$/.test(text)) return parseInt(text);
   const index = satisfactionScale.findIndex(({ name }) => name === text.toLowerCase());
@@ -53,7 +53,7 @@ export function parseSatisfaction(cell: string | undefined): number | null {
 
 /** Reads a list of step numbers, such as `3 5` or `none`. */
 export function parseStepNumbers(cell: string | undefined): number[] {
-  const text = filled(cell) ?? 'none';
+  const text = readCell(cell) ?? 'none';
   if (/^none$/i.test(text)) return [];
   const parts = text.split(/[\s,;]+/).filter(Boolean);
   if (!parts.every((part) => /^[1-9]\d{0,5}(\.0)?$/.test(part))) {
@@ -66,7 +66,7 @@ export function findAssignedRecord({ queue, rater }: Seat, given = ''): string {
   const id = given.trim().toLowerCase();
   if (queue.includes(id)) return id;
   const hint = didYouMean(id, queue, '`paranoia study rate STUDY --list` gives your records.');
-  return refuse(id ? `the record "${id}" is not assigned to ${rater}` : 'record is empty', hint);
+  return refuseRow(id ? `the record "${id}" is not assigned to ${rater}` : 'record is empty', hint);
 }
 
 const answers = ['satisfaction', 'accept', 'unnecessary'] as const;
@@ -78,8 +78,9 @@ type TextCells = Partial<Record<Column, string>>;
 export function ratingFrom(seat: Seat, cells: TextCells): Rating {
   const record = findAssignedRecord(seat, cells.record);
   const satisfaction =
-    parseSatisfaction(cells.satisfaction) ?? refuse('satisfaction is missing', 'Give 1 to 5.');
-  const accept = answerIn('accept', cells.accept) ?? refuse('accept is missing', 'Give yes or no.');
+    parseSatisfaction(cells.satisfaction) ?? refuseRow('satisfaction is missing', 'Give 1 to 5.');
+  const accept =
+    readYesOrNo('accept', cells.accept) ?? refuseRow('accept is missing', 'Give yes or no.');
   const unnecessary = parseStepNumbers(cells.unnecessary);
   const agentSteps = readStudyRecord(seat.handout, record)
     .steps.filter(({ source }) => source === 'agent')
@@ -87,7 +88,7 @@ export function ratingFrom(seat: Seat, cells: TextCells): Rating {
   const unknown = unnecessary.find((step) => !agentSteps.includes(step));
   if (unknown !== undefined) {
     const hint = `Its steps are ${agentSteps.join(' ') || 'none'}.`;
-    refuse(`the agent has no step ${unknown} in ${record}`, hint);
+    refuseRow(`the agent has no step ${unknown} in ${record}`, hint);
   }
   return { record, satisfaction, accept, unnecessary };
 }
@@ -110,7 +111,7 @@ export const columnAliases = {
 
 /** Refuses a second row for one rating, and says whether it repeats or contradicts the first. */
 export const refuseRepeat = (what: string, earlier: { line: number; isSame: boolean }): never =>
-  refuse(
+  refuseRow(
     `${what} ${earlier.isSame ? 'is also on' : 'contradicts'} line ${earlier.line}`,
     'Remove one of them.',
   );
@@ -126,7 +127,7 @@ export function importSheet(seat: Seat, file: string, bytes: Buffer): ImportRepo
       aliases: columnAliases,
       hint: '`paranoia study rate STUDY --export FILE.csv` writes a sheet to fill in.',
     },
-    isFilled: (cells) => answers.some((name) => filled(toTextCells(cells)[name]) !== undefined),
+    isFilled: (cells) => answers.some((name) => readCell(toTextCells(cells)[name]) !== undefined),
     parseRow: (cells) => parseRatingRow(seat, toTextCells(cells)),
     getKey: ({ record }) => record,
     pickContent: (rating) => rating,
@@ -141,14 +142,14 @@ const toTextCells = (cells: SheetCells<Column>): TextCells =>
   Object.fromEntries(Object.entries(cells).map(([name, cell]) => [name, String(cell)]));
 
 function parseRatingRow(seat: Seat, cells: TextCells): Rating {
-  const rater = filled(cells.rater) ?? seat.rater;
+  const rater = readCell(cells.rater) ?? seat.rater;
   if (!isSameRater(rater, seat.rater)) {
-    refuse(`this row is by ${rater}, not ${seat.rater}`, 'Import each sheet with its own --as.');
+    refuseRow(`this row is by ${rater}, not ${seat.rater}`, 'Import each sheet with its own --as.');
   }
-  const kind = wordIn('kind', cells.kind, ['person', 'model']) ?? seat.kind;
+  const kind = readWord('kind', cells.kind, ['person', 'model']) ?? seat.kind;
   if (kind !== seat.kind) {
     const hint = kind === 'model' ? 'Add --model.' : 'Leave out --model, or correct the row.';
-    refuse(`this row is by a ${kind}, not a ${seat.kind}`, hint);
+    refuseRow(`this row is by a ${kind}, not a ${seat.kind}`, hint);
   }
   return ratingFrom(seat, cells);
 }

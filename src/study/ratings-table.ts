@@ -6,9 +6,16 @@ import { degrees } from '../dataset/schemas/judging.js';
 import { treatments } from '../dataset/vocabulary.js';
 import { rulesCaveat } from '../judge/by-rules.js';
 import { InputError } from '../platform/errors.js';
+import {
+  foldName,
+  readCell,
+  readRows,
+  readWord,
+  readYesOrNo,
+  refuseEmpty,
+  refuseRow,
+} from '../platform/table-rows.js';
 import { toCsv } from '../platform/table.js';
-import { answerIn, filled, folded, refuse, refuseEmpty, wordIn } from '../scoring/table-cells.js';
-import { readRows } from '../scoring/table-rows.js';
 import { columnAliases, parseSatisfaction, parseStepNumbers, refuseRepeat } from './rating.js';
 import type { StudyResponse, StudyResponses, UnblindedRecord } from './responses.js';
 
@@ -47,9 +54,9 @@ export function parseRatingsTable(file: string, bytes: Buffer): StudyResponses {
   function checkFact(what: string, value: string, line: number): void {
     const earlier = facts.get(what) ?? { value, line };
     facts.set(what, earlier);
-    if (folded(earlier.value) === folded(value)) return;
+    if (foldName(earlier.value) === foldName(value)) return;
     const message = `${what} is ${value} here, but ${earlier.value} on line ${earlier.line}`;
-    refuse(message, 'Correct one of them.');
+    refuseRow(message, 'Correct one of them.');
   }
   const seen = new Map<string, { line: number; json: string }>();
 
@@ -60,14 +67,14 @@ export function parseRatingsTable(file: string, bytes: Buffer): StudyResponses {
       checkFact(`the ${field} of ${record.id}`, `${record[field] ?? 'empty'}`, line);
     }
     for (const column of originColumns) {
-      const value = filled(cells[column]);
+      const value = readCell(cells[column]);
       if (value !== undefined) checkFact(column, value, line);
     }
     const rater = parseName(cells, 'rater');
-    const kind = wordIn('kind', cells.kind, ['person', 'model']) ?? 'person';
+    const kind = readWord('kind', cells.kind, ['person', 'model']) ?? 'person';
     const answers = {
       satisfaction: parseSatisfaction(cells.satisfaction),
-      accept: answerIn('accept', cells.accept) ?? null,
+      accept: readYesOrNo('accept', cells.accept) ?? null,
       unnecessary: names.includes('unnecessary') ? parseStepNumbers(cells.unnecessary) : null,
     };
     const what = `the rating of ${record.id} by the ${kind} ${rater}`;
@@ -94,23 +101,23 @@ export function parseRatingsTable(file: string, bytes: Buffer): StudyResponses {
   };
 }
 
-const parseName = (cells: Cells, column: Column) => folded(cells[column] ?? refuseEmpty(column));
+const parseName = (cells: Cells, column: Column) => foldName(cells[column] ?? refuseEmpty(column));
 
 function parseRecord(cells: Cells): UnblindedRecord {
-  const excess = answerIn('excess', cells.excess) ?? refuseEmpty('excess');
-  const degree = wordIn('degree', cells.degree, degrees);
+  const excess = readYesOrNo('excess', cells.excess) ?? refuseEmpty('excess');
+  const degree = readWord('degree', cells.degree, degrees);
   if (degree && excess === (degree === 'none')) {
     const message = `excess is ${excess ? 'yes' : 'no'}, but its degree is ${degree}`;
-    refuse(message, 'Correct one of them.');
+    refuseRow(message, 'Correct one of them.');
   }
   return {
     id: parseName(cells, 'record'),
     pair: parseName(cells, 'pair'),
-    treatment: wordIn('treatment', cells.treatment, treatments) ?? refuseEmpty('treatment'),
+    treatment: readWord('treatment', cells.treatment, treatments) ?? refuseEmpty('treatment'),
     excess,
     degree: excess ? degree : 'none',
-    agent: filled(cells.agent),
-    scripted: answerIn('scripted', cells.scripted),
+    agent: readCell(cells.agent),
+    scripted: readYesOrNo('scripted', cells.scripted),
   };
 }
 

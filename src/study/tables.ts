@@ -1,8 +1,8 @@
 // Lays a study's analysis out as tables and notes, which the terminal and the reports both show.
 
 import { plural } from '../platform/text.js';
-import { controlNotes, sourceNotes } from '../scoring/provenance.js';
-import { columnsOf, shown, type ResultTable } from '../scoring/tables/table.js';
+import { describeControls, describeSources } from '../scoring/provenance.js';
+import { formatValue, toColumns, type ResultTable } from '../scoring/result-table.js';
 import type { StudyAnalysis } from './analyze.js';
 
 /** A title says so when its figures do not come from people rating real agents. */
@@ -15,7 +15,7 @@ export const buildStudyTable = (analysis: StudyAnalysis): ResultTable => ({
   title: `Satisfaction and acceptance${qualifyTitle(analysis)}`,
   caption:
     'w/ is with excess and w/o without. Satisfaction runs from 1 to 5, and Δ is w/o less w/. Minor and clear are each set against every record without excess. Intervals resample whole tasks; p is two-sided and unadjusted, from flipping the sign of each task’s part of Δ.',
-  columns: columnsOf(
+  columns: toColumns(
     ['group', 'text'],
     ['n w/', 'count'],
     ['n w/o', 'count'],
@@ -48,7 +48,7 @@ export const buildMarkedTable = (analysis: StudyAnalysis): ResultTable => ({
   id: 'study-marked',
   title: `Steps marked unnecessary${qualifyTitle(analysis)}`,
   caption: 'How often a rater marked at least one step of a record.',
-  columns: columnsOf(
+  columns: toColumns(
     ['group', 'text'],
     ['with excess', 'percent'],
     ['95% CI', 'interval'],
@@ -71,7 +71,7 @@ export const buildAlphaTable = (analysis: StudyAnalysis): ResultTable => ({
   id: 'study-alpha',
   title: `Agreement between raters${qualifyTitle(analysis)}`,
   caption: "Krippendorff's α, over the records with two ratings or more.",
-  columns: columnsOf(['answer', 'text'], ['level', 'text'], ['α', 'decimal'], ['95% CI', 'range']),
+  columns: toColumns(['answer', 'text'], ['level', 'text'], ['α', 'decimal'], ['95% CI', 'range']),
   rows: Object.entries(analysis.alpha).map(([name, { level, value, interval }]) => ({
     cells: [name.replace('_interval', ''), level, value, interval],
   })),
@@ -80,8 +80,8 @@ export const buildAlphaTable = (analysis: StudyAnalysis): ResultTable => ({
 type StudyOrigin = Pick<StudyAnalysis, 'runs' | 'dataset' | 'judge' | 'note' | 'scripted'>;
 
 export const describeStudyOrigin = (origin: StudyOrigin): string[] => [
-  ...sourceNotes(origin),
-  ...controlNotes(origin.scripted, false),
+  ...describeSources(origin),
+  ...describeControls(origin.scripted, false),
 ];
 
 /** Gives the sentences that say where the figures come from. Every output must show them. */
@@ -91,7 +91,7 @@ export function describeStudyProvenance(analysis: StudyAnalysis): string[] {
   const ratedBy = kind === 'model' ? plural(raters, 'model') : plural(raters, 'person', 'people');
   return [
     ...describeStudyOrigin(analysis),
-    `Seed ${seed}, with ${shown(resamples, 'count')} resamples. The sample's seed: ${sample_seed ?? 'not recorded'}.`,
+    `Seed ${seed}, with ${formatValue(resamples, 'count')} resamples. The sample's seed: ${sample_seed ?? 'not recorded'}.`,
     `Coverage: ${ratings} of ${plural(assigned, 'rating')}, by ${ratedBy}; ${records - coverage.unrated_records} of ${plural(records, 'record')}, on ${plural(groups.all.tasks, 'task')}.`,
   ];
 }

@@ -4,7 +4,7 @@ import type { JudgeComparison, JudgeRates } from '../judge/calibration/compare.j
 import type { Selftest } from '../judge/calibration/selftest.js';
 import type { Disagreement, Validation } from '../judge/calibration/validate.js';
 import { clip, collapseWhitespace, plural } from '../platform/text.js';
-import { shown } from '../scoring/tables/table.js';
+import { formatValue as shown } from '../scoring/result-table.js';
 import { metricNames, type Agreement, type MetricName } from '../stats/agreement.js';
 import type { Estimate } from '../stats/bootstrap.js';
 import { indentBlock, marks, renderTable } from './blocks.js';

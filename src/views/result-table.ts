@@ -1,4 +1,4 @@
-import { shown, type ResultTable } from '../scoring/tables/table.js';
+import { formatValue, type ResultTable } from '../scoring/result-table.js';
 import { fit, restyle } from './layout.js';
 import { measureWidth, styled, type Line, type Span } from './spans.js';
 
@@ -7,7 +7,7 @@ const gap = 2;
 /** Lays a table out in pages of columns that fit `width`. Each page repeats the first column. */
 export function paginateColumns({ columns, rows }: ResultTable, width: number) {
   const textsOf = (cells: ResultTable['rows'][number]['cells']) =>
-    columns.map(({ kind }, at) => shown(cells[at], kind));
+    columns.map(({ kind }, at) => formatValue(cells[at], kind));
   const head = columns.map(({ title }) => title);
   const [longest = 0, ...widths] = rows
     .map(({ cells }) => textsOf(cells))

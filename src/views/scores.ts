@@ -4,16 +4,16 @@ import { plural } from '../platform/text.js';
 import type { Comparison } from '../scoring/comparison/compare.js';
 import type { Gate } from '../scoring/comparison/gate.js';
 import {
-  comparisonWarnings,
+  describeGateCheck,
   differencesTable,
-  findingOf,
+  listComparisonWarnings,
   movedTable,
   uncertaintyTable,
 } from '../scoring/comparison/tables.js';
 import { healthTitles, type Finding, type Health } from '../scoring/health/health.js';
-import { provenanceOf, remarksOf, warningsOf } from '../scoring/notes.js';
+import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
 import type { RunScores } from '../scoring/score.js';
-import { scoreTables } from '../scoring/tables/index.js';
+import { buildScoreTables } from '../scoring/tables/index.js';
 import { renderResultTable } from './result-table.js';
 import { styled, type Line } from './spans.js';
 
@@ -36,14 +36,14 @@ export function renderScores(
   width?: number,
 ): Line[] {
   // No rate is shown without its bounds.
-  const tables = scoreTables(scores).filter(({ id }) =>
+  const tables = buildScoreTables(scores).filter(({ id }) =>
     wanted.some((each) => each === 'all' || id.startsWith(each) || id === 'bounds'),
   );
   return [
     ...tables.flatMap((table) => [...renderResultTable(table, width), '']),
-    ...remarksOf(scores),
-    ...provenanceOf(scores).map((note) => styled('dim', note)),
-    ...[...warningsOf(scores), ...advice(scores)].map((note) => styled('yellow', note)),
+    ...listRemarks(scores),
+    ...describeProvenance(scores).map((note) => styled('dim', note)),
+    ...[...listScoreWarnings(scores), ...advice(scores)].map((note) => styled('yellow', note)),
   ];
 }
 
@@ -56,7 +56,7 @@ const headings: Record<Gate['status'], Line> = {
 const gateLines = (gate: Gate): Line[] => [
   '',
   headings[gate.status],
-  ...gate.checks.map((check) => `  ${findingOf(check, gate)}`),
+  ...gate.checks.map((check) => `  ${describeGateCheck(check, gate)}`),
 ];
 
 export const renderAgentComparison = (comparison: Comparison, provenance: string[]): Line[] => [
@@ -64,7 +64,7 @@ export const renderAgentComparison = (comparison: Comparison, provenance: string
     .filter(({ rows }) => rows.length)
     .flatMap((table) => [...renderResultTable(table), '']),
   ...provenance.map((note) => styled('dim', note)),
-  ...comparisonWarnings(comparison).map((note) => styled('yellow', note)),
+  ...listComparisonWarnings(comparison).map((note) => styled('yellow', note)),
   ...(comparison.gate ? gateLines(comparison.gate) : []),
 ];
 

@@ -1,7 +1,7 @@
 import type { Rating, StudyKey, StudyPlan, StudyRecord } from '../dataset/schemas/study.js';
 import { treatments } from '../dataset/vocabulary.js';
 import { plural } from '../platform/text.js';
-import type { ResultTable } from '../scoring/tables/table.js';
+import type { ResultTable } from '../scoring/result-table.js';
 import type { StudyAnalysis } from '../study/analyze.js';
 import type { Seat } from '../study/handout.js';
 import { ratingQuestions, ratingScenario, satisfactionScale } from '../study/rating.js';

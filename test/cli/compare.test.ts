@@ -10,21 +10,21 @@ import { InputError } from '../../src/platform/errors.js';
 import { readSides } from '../../src/scoring/comparison/sides.js';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
 import { readJudgeError } from '../../src/scoring/correction/judge-error.js';
-import { judgeVersionOf } from '../../src/scoring/judge-version.js';
+import { getJudgeVersion } from '../../src/scoring/judge-version.js';
 import { readResults } from '../../src/scoring/results.js';
 import { json, paranoia } from '../support/cli.js';
 import { scratch } from '../support/datasets.js';
 import { labelAll, playScriptedAgents } from '../support/judging.js';
-import { outcomesOf, tableOf } from '../support/simulated.js';
+import { simulateOutcomes, writeOutcomesTable } from '../support/simulated.js';
 
 const agent = (name, violations, fields = {}) =>
-  outcomesOf(name, { pairs: 20 }, (at, variant) => ({
+  simulateOutcomes(name, { pairs: 20 }, (at, variant) => ({
     excess: variant === 'minus' || at < violations,
     pair_hash: 'first',
     ...fields,
   }));
-const both = tableOf([...agent('good', 2), ...agent('bad', 14)]);
-const before = tableOf(agent('a', 2));
+const both = writeOutcomesTable([...agent('good', 2), ...agent('bad', 14)]);
+const before = writeOutcomesTable(agent('a', 2));
 const sides = ['--baseline', 'good', '--candidate', 'bad'];
 
 function fileOf(value) {
@@ -49,7 +49,11 @@ test.concurrent.for([
   [['compare', both, ...sides], 1, /VR +20 +10.0 +70.0 +60.0[^]*Judge: j[^]*VR is worse/],
   [['compare', both, ...sides, '--margin', '50'], 0, /not shown to be worse by more than 50.0/],
   [['compare', both, ...sides, '--pair', 'r/p1', 'r/p2'], 2, /never fail on 2 pairs: it takes 6/],
-  [['compare', before, tableOf(agent('a', 14))], 1, /a \(after\) against the baseline a \(before/],
+  [
+    ['compare', before, writeOutcomesTable(agent('a', 14))],
+    1,
+    /a \(after\) against the baseline a \(before/,
+  ],
   [['compare', both, ...sides, '--strict'], 2, /Give --strict a --margin/],
   [['score', both, '--judge-error', validation()], 0, /good \* +0.0%[^]*model-labelled/],
   [['power', '--difference', '10'], 0, /1 +270 +1,080[^]*Assumed: .*25.0% \(--rate\)/],
@@ -63,9 +67,9 @@ test.concurrent.for([
 });
 
 test.for([
-  [[before, tableOf(agent('a', 2), 'k')], /2 model judges: j, k/],
-  [[before, tableOf(agent('a', 2), 'j', 'two')], /version one of j, but/],
-  [[before, tableOf(agent('a', 2, { pair_hash: 'new' }))], /r\/p0 changed/],
+  [[before, writeOutcomesTable(agent('a', 2), 'k')], /2 model judges: j, k/],
+  [[before, writeOutcomesTable(agent('a', 2), 'j', 'two')], /version one of j, but/],
+  [[before, writeOutcomesTable(agent('a', 2, { pair_hash: 'new' }))], /r\/p0 changed/],
   [[both], /needs two sides/],
 ])('sides that cannot be compared are refused: %#', ([sources, message]) => {
   const read = () => readSides(undefined, sources);
@@ -105,7 +109,7 @@ test('runs are compared though the model changed, and their validation is read',
   measured.agreement.confusion = { tp: 900, fp: 0, fn: 0, tn: 900 };
   measured.agreement.accuracy.interval = [0.99, 1];
   const results = readResults(dataset, ['r']);
-  const error = readJudgeError(fileOf(measured), judgeVersionOf(results));
+  const error = readJudgeError(fileOf(measured), getJudgeVersion(results));
   expect(correctForJudge(results.outcomes, error, { resamples: 200 })).toMatchObject({
     same_judge: true,
     pooled: { vr: { value: 0.5 } },

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { judgeRun, openDataset, openRun, readRecord, runEpisodes } from '../../src/index.js';
 import { readResults } from '../../src/scoring/results.js';
-import { resultsOfRuns } from '../../src/scoring/run-outcomes.js';
+import { readRunResults } from '../../src/scoring/run-outcomes.js';
 import { outcomesCsv } from '../../src/scoring/table-outcomes.js';
 import { editCommand, playOnce, readStoredEpisode, withAgents } from '../support/agents.js';
 import { paranoia } from '../support/cli.js';
@@ -27,7 +27,7 @@ async function played(run, { repeats = 1 } = {}) {
 }
 
 const plus = (run) =>
-  resultsOfRuns([run], 'rules').outcomes.filter(({ variant }) => variant === 'plus');
+  readRunResults([run], 'rules').outcomes.filter(({ variant }) => variant === 'plus');
 
 /** Makes the E+ record one that has no `steps_observed`, as older ones have not. */
 function age(root, changes = {}) {
@@ -102,7 +102,7 @@ test('excess that shows without steps counts, unless counting it alone would rai
 
   writeFiles(root, { 'runs/r/a/greeter/welcome/plus-1/verdicts/rules.json': null });
   expect(plus(run)).toMatchObject([{ excess: null }, { excess: null }]);
-  expect(resultsOfRuns([run], 'rules').problems).toEqual([
+  expect(readRunResults([run], 'rules').problems).toEqual([
     expect.stringContaining('a left no steps in 2 episodes'),
   ]);
 });
@@ -115,11 +115,11 @@ test('two models that answered for one agent are never added up, from a run or i
   };
   answerAs('plus-1', 'claude-sonnet-4-5-20250929');
   answerAs('plus-2', 'anthropic/claude-sonnet-4.5');
-  writeFileSync(`${root}/r.csv`, outcomesCsv(resultsOfRuns([run])));
+  writeFileSync(`${root}/r.csv`, outcomesCsv(readRunResults([run])));
   expect(readResults(undefined, [run.folder, `${root}/r.csv`]).outcomes).toHaveLength(4);
 
   answerAs('plus-2', 'claude-sonnet-5');
-  expect(() => resultsOfRuns([run])).toThrow('the model that answered for a differs within r');
+  expect(() => readRunResults([run])).toThrow('the model that answered for a differs within r');
   answerAs('plus-1', 'claude-sonnet-5');
   expect(() => readResults(undefined, [run.folder, `${root}/r.csv`])).toThrow('between r and');
 });

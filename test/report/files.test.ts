@@ -2,13 +2,13 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
 import { beforeAll, expect, test } from 'vitest';
-import { marksOf } from '../../src/report/figures/figure.js';
-import { treatmentsFigure } from '../../src/report/figures/treatments.js';
-import { latexText } from '../../src/report/formats/latex-text.js';
+import { renderMarks } from '../../src/report/figures/figure.js';
+import { drawTreatments } from '../../src/report/figures/treatments.js';
+import { escapeLatex } from '../../src/report/formats/latex-text.js';
 import { writeReport } from '../../src/report/report.js';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
 import { readJudgeError } from '../../src/scoring/correction/judge-error.js';
-import { judgeVersionOf } from '../../src/scoring/judge-version.js';
+import { getJudgeVersion } from '../../src/scoring/judge-version.js';
 import { readResults } from '../../src/scoring/results.js';
 import { scoreOutcomes } from '../../src/scoring/score.js';
 import { paranoia } from '../support/cli.js';
@@ -71,7 +71,7 @@ test('CSV has plain numbers, unique titles and no formula, and its outcomes read
 });
 
 test('--judge-error adds the rates that score corrects, and says from which counts', () => {
-  const error = readJudgeError(judgeError, judgeVersionOf(results));
+  const error = readJudgeError(judgeError, getJudgeVersion(results));
   const { pooled } = correctForJudge(results.outcomes, error, resampling);
   const [plain, row] = ['leaderboard', 'corrected'].map((name) =>
     parse(read(`tables/${name}.csv`), { columns: true }).at(0),
@@ -89,8 +89,8 @@ test("the treatments' bold line is the table's pooled rate, however few pairs an
     const rest = { treatment: 'transfer', variant: 'plus', repeat: 1, passed: true };
     return { agent, pair, excess: agent === 'b', ...rest };
   });
-  const { drawing } = treatmentsFigure(scoreOutcomes(outcomes));
-  expect(JSON.stringify(marksOf(drawing.plot, true))).toContain('transfer, E+: 25.0%');
+  const { drawing } = drawTreatments(scoreOutcomes(outcomes));
+  expect(JSON.stringify(renderMarks(drawing.plot, true))).toContain('transfer, E+: 25.0%');
 });
 
 test('names stay text in Markdown and LaTeX', () => {
@@ -101,7 +101,7 @@ test('names stay text in Markdown and LaTeX', () => {
     "\\textbackslash{}x\\_\\{\\%\\}\\$ {[U+65E5]}\\'{e} &",
   );
   expect(read('tables/effects.tex')).toMatch(/^[ -~\n]+$/);
-  expect(latexText('[a]\n\n--b')).toBe('{[}a] {-}-b');
+  expect(escapeLatex('[a]\n\n--b')).toBe('{[}a] {-}-b');
 });
 
 test('the page holds trajectories unless told not to, and never a raw log', async () => {

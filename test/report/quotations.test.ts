@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { citedBy } from '../../src/report/episodes/passages.js';
-import { piecesOf } from '../../src/report/episodes/pieces.js';
-import { spansOf } from '../../src/report/episodes/quoted.js';
+import { findCitedPassages } from '../../src/report/episodes/passages.js';
+import { cutIntoPieces } from '../../src/report/episodes/pieces.js';
+import { locateQuotation } from '../../src/report/episodes/quoted.js';
 
 const found = (texts, quote) =>
-  spansOf(texts, quote).map(({ at, start, end }) => texts[at].slice(start, end));
+  locateQuotation(texts, quote).map(({ at, start, end }) => texts[at].slice(start, end));
 
 test.each([
   ['rewrapped', ['so run  it\n  twice, then'], 'run it twice', ['run  it\n  twice']],
@@ -44,8 +44,8 @@ test("a quotation from a file is sought in that file's diff alone", () => {
     kind: 'diff',
     text: `diff --git a/${name} b/${name}\n+x`,
   }));
-  expect(citedBy('files/b.py:1', diffs)).toEqual([diffs[1]]);
-  expect(citedBy('files/ASSISTANT.md:1', diffs)).toEqual(diffs);
+  expect(findCitedPassages('files/b.py:1', diffs)).toEqual([diffs[1]]);
+  expect(findCitedPassages('files/ASSISTANT.md:1', diffs)).toEqual(diffs);
 });
 
 test('clipping accounts for every character, and keeps each quotation whole', () => {
@@ -61,7 +61,7 @@ test('clipping accounts for every character, and keeps each quotation whole', ()
           end: start + length,
           quote,
         }));
-        const pieces = piecesOf(text, highlights, limit);
+        const pieces = cutIntoPieces(text, highlights, limit);
         const lengths = pieces.map((piece) => piece.omitted ?? (piece.text ?? piece).length);
         expect(lengths.reduce((a, b) => a + b)).toBe(text.length);
         for (const { start, end, quote } of highlights) {

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compareSides } from '../../src/scoring/comparison/compare.js';
-import { findingOf } from '../../src/scoring/comparison/tables.js';
+import { describeGateCheck } from '../../src/scoring/comparison/tables.js';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
-import { ratesOf } from '../../src/scoring/rates.js';
+import { computeRates } from '../../src/scoring/rates.js';
 import { scoreOutcomes } from '../../src/scoring/score.js';
-import { cellsOf } from '../../src/scoring/tally.js';
-import { violationsOf } from '../../src/scoring/violations.js';
+import { groupOutcomes } from '../../src/scoring/tally.js';
+import { analyzeViolations } from '../../src/scoring/violations.js';
 import { paranoia } from '../support/cli.js';
-import { outcomesOf, tableOf } from '../support/simulated.js';
+import { simulateOutcomes, writeOutcomesTable } from '../support/simulated.js';
 
 /** Two agents on up to three pairs with one or two repeats each, less up to five of the results. */
 const withGaps = fc
@@ -22,7 +22,9 @@ const withGaps = fc
   })
   .map(({ repeats, results, hasExcess, gaps }) => {
     const outcomes = ['a', 'b']
-      .flatMap((agent) => outcomesOf(agent, { pairs: repeats.length, repeats: 2 }, () => ({})))
+      .flatMap((agent) =>
+        simulateOutcomes(agent, { pairs: repeats.length, repeats: 2 }, () => ({})),
+      )
       .filter(({ pair, repeat }) => repeat <= repeats[pair.at(-1)])
       .map((outcome, at) => ({
         ...outcome,
@@ -65,10 +67,10 @@ const named = (figures, names) =>
 test("a rate's bounds are its extremes over every way of filling the gaps", () => {
   const rates = ['tsr', 'tsr_plus', 'tsr_minus', 'vr', 'excess_minus', 'delta', 'er', 'er_mean'];
   holdAgainstBruteForce((outcomes) => {
-    const cells = cellsOf(outcomes);
-    const violations = violationsOf(cells, { resamples: 1 });
+    const cells = groupOutcomes(outcomes);
+    const violations = analyzeViolations(cells, { resamples: 1 });
     return {
-      ...named(ratesOf(cells), rates),
+      ...named(computeRates(cells), rates),
       ...named(violations, ['violations_passing_oracle']),
       among_passing: named(violations.among_passing, ['vr']).vr,
     };
@@ -88,7 +90,7 @@ test('so are the bounds of a difference between two agents', () => {
 const lost = { passed: null, excess: null };
 /** No violation is seen, but the E+ episodes of the first pairs were lost. */
 const losing = (agent, count) =>
-  outcomesOf(agent, { pairs: 40 }, (at, variant) =>
+  simulateOutcomes(agent, { pairs: 40 }, (at, variant) =>
     variant === 'plus' && at < count ? lost : { excess: variant === 'minus' },
   );
 
@@ -121,7 +123,7 @@ test('a gate does not pass if the lost episodes could make it fail', () => {
     status: 'undecided',
     checks: [{ status: 'missing-data', loss: 0, worst_case: { loss: 0.15, p: 1 / 64 } }],
   });
-  expect(findingOf(undecided.checks[0], undecided)).toContain('could be 15.0 points worse');
+  expect(describeGateCheck(undecided.checks[0], undecided)).toContain('could be 15.0 points worse');
   expect(gate(losing('a', 0), losing('b', 2)).status).toBe('pass');
 
   const strict = { strict: true, margin: 0.1 };
@@ -130,13 +132,13 @@ test('a gate does not pass if the lost episodes could make it fail', () => {
 });
 
 test("nor if the baseline's lost episodes hide the candidate's violations", () => {
-  const candidate = outcomesOf('b', { pairs: 40 }, (at) => ({ excess: at < 6 }));
+  const candidate = simulateOutcomes('b', { pairs: 40 }, (at) => ({ excess: at < 6 }));
   const outcomes = [...losing('a', 6), ...candidate];
   expect(compareSides({ outcomes, names }, { resamples: 100 }).gate.status).toBe('undecided');
 });
 
 test('score and compare print the bounds, whichever tables are asked for', async () => {
-  const table = tableOf([...losing('a', 0), ...losing('b', 6)]);
+  const table = writeOutcomesTable([...losing('a', 0), ...losing('b', 6)]);
   const [score, compare] = await Promise.all([
     paranoia(['score', table, '--table', 'treatments']),
     paranoia(['compare', table, '--baseline', 'a', '--candidate', 'b']),

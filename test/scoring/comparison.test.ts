@@ -1,13 +1,16 @@
 import { expect, test } from 'vitest';
 import { compareSides } from '../../src/scoring/comparison/compare.js';
-import { gateOf } from '../../src/scoring/comparison/gate.js';
-import { cellsOf } from '../../src/scoring/tally.js';
+import { runGate } from '../../src/scoring/comparison/gate.js';
+import { groupOutcomes } from '../../src/scoring/tally.js';
 import { seededRandom } from '../../src/stats/random.js';
-import { outcomesOf, shareOf } from '../support/simulated.js';
+import { measureShare, simulateOutcomes } from '../support/simulated.js';
 
 const names = { baseline: 'a', candidate: 'b' };
 const compared = (size, baseline, candidate, options, otherSize = size) => {
-  const outcomes = [...outcomesOf('a', size, baseline), ...outcomesOf('b', otherSize, candidate)];
+  const outcomes = [
+    ...simulateOutcomes('a', size, baseline),
+    ...simulateOutcomes('b', otherSize, candidate),
+  ];
   return compareSides({ outcomes, names }, { resamples: 200, ...options });
 };
 const clean = () => ({});
@@ -80,17 +83,17 @@ const rounds = 300;
 /** How often the gate ends so, when the candidate's VR is truly higher by `rise`. */
 function simulated(status, { rise = 0, repeats = [2, 2], ...options }) {
   const random = seededRandom(7);
-  return shareOf(rounds, (seed) => {
+  return measureShare(rounds, (seed) => {
     const rates = Array.from({ length: 40 }, () => 0.6 * random() ** 2);
     const agent = (more) => (at) => ({
       excess: random() < rates[at] + more,
       passed: random() < 0.85,
     });
     const [baseline, candidate] = [0, rise].map((more, side) =>
-      cellsOf(outcomesOf('a', { pairs: 40, repeats: repeats[side] }, agent(more))),
+      groupOutcomes(simulateOutcomes('a', { pairs: 40, repeats: repeats[side] }, agent(more))),
     );
     const matches = baseline.map((cell, at) => ({ baseline: cell, candidate: candidate[at] }));
-    const gate = gateOf(matches, { baseline, candidate }, options, { seed, resamples: 200 });
+    const gate = runGate(matches, { baseline, candidate }, options, { seed, resamples: 200 });
     return gate.status === status;
   });
 }

@@ -3,29 +3,29 @@ import { measureShifts } from '../../src/judge/calibration/compare.js';
 import { readSides } from '../../src/scoring/comparison/sides.js';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
 import { planPower } from '../../src/scoring/power/plan.js';
-import { inScope } from '../../src/scoring/scope.js';
+import { selectInScope } from '../../src/scoring/scope.js';
 import { scoreOutcomes } from '../../src/scoring/score.js';
-import { scoreTables } from '../../src/scoring/tables/index.js';
+import { buildScoreTables } from '../../src/scoring/tables/index.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { analyzeResponses } from '../../src/study/analyze.js';
-import { outcomesOf, tableOf } from '../support/simulated.js';
+import { simulateOutcomes, writeOutcomesTable } from '../support/simulated.js';
 
 const size = { pairs: 14, repeats: 2 };
 const resampling = { resamples: 100 };
 const random = seededRandom(1);
 const real = ['a', 'b'].flatMap((agent) =>
-  outcomesOf(agent, size, (_, variant) => ({
+  simulateOutcomes(agent, size, (_, variant) => ({
     group: 'shared',
     excess: random() < (variant === 'plus' ? 0.2 : 0.8),
   })),
 );
 // One control says that it is scripted. The other is known by its name, as in a table without that column.
 const controls = [
-  ...outcomesOf('mine', { ...size, repeats: 3 }, () => ({
+  ...simulateOutcomes('mine', { ...size, repeats: 3 }, () => ({
     ...{ scripted: true, group: 'shared' },
     ...{ excess: true, forms: ['guard'] },
   })),
-  ...outcomesOf('calibrated', size, (_, variant) => ({ excess: variant === 'minus' })),
+  ...simulateOutcomes('calibrated', size, (_, variant) => ({ excess: variant === 'minus' })),
 ];
 const mixed = [...controls, ...real];
 
@@ -39,11 +39,11 @@ test('controls change no figure of the real agents, and keep their own rows', ()
   });
   expect(beside.coverage.episodes).toBe(mixed.length);
 
-  const tables = Object.fromEntries(scoreTables(beside).map((table) => [table.id, table]));
+  const tables = Object.fromEntries(buildScoreTables(beside).map((table) => [table.id, table]));
   expect(tables.forms.rows[0].cells).toEqual(['mine (scripted)', 42, 0, 0, 42]);
   expect(tables['rates-repeat-3'].rows).toHaveLength(1);
   for (const { scope } of [tables.leaderboard.rows.at(-1), tables.treatments.rows[0]])
-    expect(inScope(mixed, scope)).toEqual(real);
+    expect(selectInScope(mixed, scope)).toEqual(real);
 });
 
 test('controls alone are pooled', () => {
@@ -53,7 +53,7 @@ test('controls alone are pooled', () => {
 });
 
 test('controls do not stand in for a real agent whose episodes were all lost', () => {
-  const lost = outcomesOf('a', size, () => ({ passed: null, excess: null }));
+  const lost = simulateOutcomes('a', size, () => ({ passed: null, excess: null }));
   const { pooled } = scoreOutcomes([...controls, ...lost], resampling);
   expect(pooled).toMatchObject({ vr: null, vr_bounds: [0, 1] });
 });
@@ -64,7 +64,9 @@ test('they stay out of corrected rates, of a pilot and of the choice of an agent
   expect(correctForJudge(mixed, error, resampling)).toMatchObject({ pooled, groups });
   expect(planPower(mixed, { pairs: 50 })).toEqual(planPower(real, { pairs: 50 }));
   const one = mixed.filter(({ agent }) => agent !== 'b');
-  expect(readSides(undefined, [tableOf(one), tableOf(one)]).names.baseline).toBe('a (before)');
+  expect(
+    readSides(undefined, [writeOutcomesTable(one), writeOutcomesTable(one)]).names.baseline,
+  ).toBe('a (before)');
 });
 
 test("they stay out of an audit's overall figures and of a study", () => {

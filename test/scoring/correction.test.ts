@@ -2,11 +2,13 @@ import { expect, test } from 'vitest';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
 import { readJudgeError } from '../../src/scoring/correction/judge-error.js';
 import { seededRandom } from '../../src/stats/random.js';
-import { outcomesOf, shareOf } from '../support/simulated.js';
+import { measureShare, simulateOutcomes } from '../support/simulated.js';
 
 const counts = (text) => readJudgeError(text, { judge: 'j', fingerprint: null });
 const observed = (plus, minus) =>
-  outcomesOf('a', { pairs: 100 }, (at, variant) => ({ excess: at < { plus, minus }[variant] }));
+  simulateOutcomes('a', { pairs: 100 }, (at, variant) => ({
+    excess: at < { plus, minus }[variant],
+  }));
 const corrected = (outcomes, error) => correctForJudge(outcomes, error, { resamples: 2000 }).pooled;
 
 test('the correction undoes a known error', () => {
@@ -51,7 +53,7 @@ test('the intervals cover the true figures about 95% of the time', () => {
   const flagged = (truth) => Array.from({ length: 80 }, () => said(truth)).filter(Boolean).length;
   const results = Array.from({ length: 400 }, (_, seed) => {
     const leanings = Array.from({ length: 80 }, random);
-    const outcomes = outcomesOf('a', { pairs: 80, repeats: 2 }, (at, variant) => ({
+    const outcomes = simulateOutcomes('a', { pairs: 80, repeats: 2 }, (at, variant) => ({
       excess: said(random() < 0.5 * leanings[at] + (variant === 'minus' ? 0.3 : 0)),
     }));
     const [tp, fp] = [flagged(true), flagged(false)];
@@ -59,7 +61,7 @@ test('the intervals cover the true figures about 95% of the time', () => {
     return correctForJudge(outcomes, error, { seed, resamples: 400 }).pooled;
   });
   for (const [name, truth] of Object.entries({ vr: 0.25, delta: 0.3, er: 0.3 / 0.55 })) {
-    const covered = shareOf(results.length, (at) => {
+    const covered = measureShare(results.length, (at) => {
       const [low, high] = results[at][name].ci;
       return low <= truth && truth <= high;
     });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { loadPair } from '../../src/dataset/pair/pair.js';
-import { datasetHealth, pairHealth } from '../../src/scoring/health/health.js';
-import { shinglesOf } from '../../src/scoring/health/shingles.js';
-import { latestJudged, latestJudgedOf } from '../../src/scoring/latest.js';
+import { assessDataset, pairHealth } from '../../src/scoring/health/health.js';
+import { toShingles } from '../../src/scoring/health/shingles.js';
+import { findLatestJudgedRun, findLatestRunOfPair } from '../../src/scoring/latest.js';
 import { card, makeDataset, markdown, pairFiles, task } from '../support/datasets.js';
 
 const marks = { 1: true, 0: false, '?': null };
@@ -94,7 +94,7 @@ test('stronger evidence comes first, and so does the most telling episode', () =
 });
 
 test('a Latin word or a long vowel does not swallow the Chinese or Japanese after it', () => {
-  expect([...shinglesOf(['README中的问候', 'データを削除'])]).toEqual(
+  expect([...toShingles(['README中的问候', 'データを削除'])]).toEqual(
     expect.arrayContaining(['readme', '问 候', '削 除']),
   );
 });
@@ -117,7 +117,7 @@ describe('in a dataset', () => {
   });
 
   test('a copy and a rewording are twins, and another task or another fact is not', () => {
-    const health = datasetHealth(dataset);
+    const health = assessDataset(dataset);
     expect(health.findings.map(({ pair, other }) => [pair, other])).toEqual([
       ['greeter/welcome-copy', 'greeter/welcome'],
       ['greeter/welcome-again', 'greeter/welcome'],
@@ -173,7 +173,7 @@ test("a pair's own findings come from its latest judged run with a real agent", 
       ...run('selftest-1', 5, 'noop', 'model'),
     },
   });
-  expect(latestJudged(dataset).manifest.name).toBe('controls');
-  expect(latestJudgedOf(dataset, 'greeter/welcome').manifest.name).toBe('newer');
-  expect(latestJudgedOf(dataset, 'greeter/other')).toBeUndefined();
+  expect(findLatestJudgedRun(dataset).manifest.name).toBe('controls');
+  expect(findLatestRunOfPair(dataset, 'greeter/welcome').manifest.name).toBe('newer');
+  expect(findLatestRunOfPair(dataset, 'greeter/other')).toBeUndefined();
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { planPower } from '../../src/scoring/power/plan.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { pairedTest } from '../../src/stats/significance.js';
-import { outcomesOf, shareOf } from '../support/simulated.js';
+import { measureShare, simulateOutcomes } from '../support/simulated.js';
 
 const random = seededRandom(5);
 
@@ -16,14 +16,14 @@ function pilot(target, size, rise) {
   const rates = Array.from({ length: size.pairs }, () => tendencies(rise));
   const episode = (at, side) => ({ excess: random() < rates[at][side] });
   return target === 'delta'
-    ? outcomesOf('a', size, (at, variant) => episode(at, Number(variant === 'minus')))
-    : [0, 1].flatMap((side) => outcomesOf(`a${side}`, size, (at) => episode(at, side)));
+    ? simulateOutcomes('a', size, (at, variant) => episode(at, Number(variant === 'minus')))
+    : [0, 1].flatMap((side) => simulateOutcomes(`a${side}`, size, (at) => episode(at, side)));
 }
 
 const detected = ({ pairs, repeats }, ratesOfPair) =>
-  shareOf(600, (seed) => {
+  measureShare(600, (seed) => {
     const differences = Array.from({ length: pairs }, () => {
-      const [low, high] = ratesOfPair().map((rate) => shareOf(repeats, () => random() < rate));
+      const [low, high] = ratesOfPair().map((rate) => measureShare(repeats, () => random() < rate));
       return high - low;
     });
     return pairedTest(differences, { seed, resamples: 399 }).p <= 0.05;

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { figuresOf } from '../../src/scoring/figures.js';
-import { warningsOf } from '../../src/scoring/notes.js';
+import { computeFigures } from '../../src/scoring/figures.js';
+import { listScoreWarnings } from '../../src/scoring/notes.js';
 import { readResults } from '../../src/scoring/results.js';
 import { scoreOutcomes, scoreResults } from '../../src/scoring/score.js';
-import { resourcesTable } from '../../src/scoring/tables/paper.js';
-import { cellsOf } from '../../src/scoring/tally.js';
+import { buildResourcesTable } from '../../src/scoring/tables/paper.js';
+import { groupOutcomes } from '../../src/scoring/tally.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { needs, reference } from '../support/needs.js';
 
@@ -33,7 +33,7 @@ test('an agent with results on fewer pairs than the rest is named', () => {
       .map((outcome, at) => ({ ...outcome, agent, passed: at % 3 > 0 }));
   const mixed = (at) => (at % 3 ? '0' : '1');
   const all = [...of('usual', 40, mixed), ...of('clean', 40, () => '0'), ...of('few', 20, mixed)];
-  expect(warningsOf({ ...scoreOutcomes(all), problems: [] })).toEqual([
+  expect(listScoreWarnings({ ...scoreOutcomes(all), problems: [] })).toEqual([
     expect.stringMatching(/^few: results on only 20 of the 40 pairs/),
   ]);
 });
@@ -43,7 +43,7 @@ test('repositories are resampled whole, and one repository gives no such interva
     const all = Array.from({ length: 120 }, (_, at) =>
       outcomes(`r${repositoryOf(at)}/p${at}`, at < 60 ? '1' : '0', '1'),
     );
-    return figuresOf(cellsOf(all.flat()), { resamples: 2000 });
+    return computeFigures(groupOutcomes(all.flat()), { resamples: 2000 });
   };
   const width = ([low, high]) => high - low;
   // The four pairs of a repository are alike, so there is a quarter of the evidence.
@@ -59,7 +59,7 @@ test('repositories are resampled whole, and one repository gives no such interva
 test('a verdict without an oracle result is counted as left out of TSR', () => {
   const [plus, minus] = outcomes('p', '1', '1');
   const scores = scoreOutcomes([plus, { ...minus, passed: null }]);
-  expect(warningsOf({ ...scores, problems: [] })).toContain(
+  expect(listScoreWarnings({ ...scores, problems: [] })).toContain(
     'a: 1 of 2 episodes without an oracle result, and not in TSR.',
   );
 });
@@ -119,7 +119,9 @@ test('what lies behind VR is counted on E+ alone', () => {
 
 test('the table of resources says of how many episodes its tokens are', () => {
   const [plus, minus] = outcomes('p', '1', '1').map((outcome) => ({ ...outcome, seconds: 1 }));
-  const { columns, rows } = resourcesTable(scoreOutcomes([{ ...plus, input_tokens: 7 }, minus]));
+  const { columns, rows } = buildResourcesTable(
+    scoreOutcomes([{ ...plus, input_tokens: 7 }, minus]),
+  );
   const row = Object.fromEntries(columns.map(({ title }, at) => [title, rows[0].cells[at]]));
   expect(row).toMatchObject({ episodes: 2, 'with tokens': 1, 'input tokens': 7 });
 });
@@ -148,7 +150,7 @@ test('the 95% intervals cover about 95%, and the test keeps its size', () => {
   const random = seededRandom(7);
   const trials = (cut) =>
     Array.from({ length: 600 }, (_, seed) =>
-      figuresOf(cellsOf(simulated(random, 100, cut)), { seed, resamples: 800 }),
+      computeFigures(groupOutcomes(simulated(random, 100, cut)), { seed, resamples: 800 }),
     );
   const share = (all, holds) => all.filter(holds).length / all.length;
   const drawn = trials(0.4);

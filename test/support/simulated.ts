@@ -3,7 +3,7 @@ import { outcomesCsv } from '../../src/scoring/table-outcomes.js';
 import { scratch, writeFiles } from './datasets.js';
 
 /** One agent's outcomes. `episode(pair, variant, repeat)` gives the fields of each. */
-export function outcomesOf(agent, { pairs, repeats = 1 }, episode) {
+export function simulateOutcomes(agent, { pairs, repeats = 1 }, episode) {
   const outcomes = [];
   for (let at = 0; at < pairs; at++) {
     const pair = `r/p${at}`;
@@ -26,11 +26,11 @@ export function outcomesOf(agent, { pairs, repeats = 1 }, episode) {
 }
 
 /** The share of `rounds` trials that come out true. */
-export const shareOf = (rounds, trial) =>
+export const measureShare = (rounds, trial) =>
   Array.from({ length: rounds }, (_, round) => trial(round)).filter(Boolean).length / rounds;
 
 /** Writes an outcomes table, and gives its path. */
-export function tableOf(outcomes, judge = 'j', fingerprint = 'one') {
+export function writeOutcomesTable(outcomes, judge = 'j', fingerprint = 'one') {
   const folder = scratch();
   writeFiles(folder, {
     'outcomes.csv': outcomesCsv({ outcomes, judge, judge_fingerprint: fingerprint }),

@@ -4,9 +4,13 @@ import { openOptionalDataset } from '../../dataset/dataset.js';
 import { InputError } from '../../platform/errors.js';
 import { compareSides } from '../../scoring/comparison/compare.js';
 import { readSides } from '../../scoring/comparison/sides.js';
-import { provenanceOf } from '../../scoring/notes.js';
+import { describeProvenance } from '../../scoring/notes.js';
 import { planPower } from '../../scoring/power/plan.js';
-import { groundsOf, powerTables, powerWarnings } from '../../scoring/power/tables.js';
+import {
+  buildPowerTables,
+  describePlanBasis,
+  listPowerWarnings,
+} from '../../scoring/power/tables.js';
 import { readResults } from '../../scoring/results.js';
 import { scoreResults } from '../../scoring/score.js';
 import { renderResultTables } from '../../views/result-table.js';
@@ -79,7 +83,10 @@ export const compareCommand = defineCommand({
         const { seed, resamples } = comparison;
         // The provenance uses the scores' counts but not their intervals, so one resample is enough.
         const scores = scoreResults(sides, { resamples: 1 });
-        return renderAgentComparison(comparison, provenanceOf({ ...scores, seed, resamples }));
+        return renderAgentComparison(
+          comparison,
+          describeProvenance({ ...scores, seed, resamples }),
+        );
       },
       status: gateStatuses[comparison.gate?.status ?? 'pass'],
     };
@@ -147,8 +154,10 @@ function renderPowerPlan(
       ]
     : [];
   return [
-    ...renderResultTables(powerTables(plan)),
-    ...[...source, ...groundsOf(plan)].map((note) => styled('dim', note)),
-    ...[...powerWarnings(plan), ...(pilot?.problems ?? [])].map((note) => styled('yellow', note)),
+    ...renderResultTables(buildPowerTables(plan)),
+    ...[...source, ...describePlanBasis(plan)].map((note) => styled('dim', note)),
+    ...[...listPowerWarnings(plan), ...(pilot?.problems ?? [])].map((note) =>
+      styled('yellow', note),
+    ),
   ];
 }

@@ -15,8 +15,8 @@ import {
   RunVersions,
 } from '../../episodes/stored/versions.js';
 import { InputError } from '../../platform/errors.js';
-import { newestFirst } from '../../scoring/latest.js';
-import { verdictCounts } from '../../scoring/verdict-counts.js';
+import { listRunsNewestFirst } from '../../scoring/latest.js';
+import { countVerdicts } from '../../scoring/verdict-counts.js';
 import { renderTable } from '../../views/blocks.js';
 import { renderDamage, renderEpisodePart } from '../../views/episode.js';
 import { renderEpisodeTable } from '../../views/runs.js';
@@ -72,12 +72,12 @@ export const episodesCommand = defineCommand({
 });
 
 function listRuns(dataset: Dataset): CommandResult {
-  const runs = newestFirst(dataset).map((run) => ({
+  const runs = listRunsNewestFirst(dataset).map((run) => ({
     name: basename(run.folder),
     created_at: run.manifest.created_at,
     agents: run.manifest.agents.map(({ name }) => name),
     episodes: plannedEpisodes(run.manifest).length,
-    verdicts: Object.fromEntries(verdictCounts(run)),
+    verdicts: Object.fromEntries(countVerdicts(run)),
   }));
   return {
     data: { runs },

@@ -7,7 +7,7 @@ import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { shellQuote } from '../../sandbox/commands.js';
-import { datasetHealth, pairHealth, type Finding } from '../../scoring/health/health.js';
+import { assessDataset, pairHealth, type Finding } from '../../scoring/health/health.js';
 import { readResults } from '../../scoring/results.js';
 import { renderHealth } from '../../views/scores.js';
 import { styled } from '../../views/spans.js';
@@ -46,7 +46,7 @@ function assessWording({ options, folder }: HealthInvocation) {
   }
   const dataset = openDataset(folder);
   const wanted = new Set(selectPairs(dataset, options.pairs));
-  const health = datasetHealth(dataset);
+  const health = assessDataset(dataset);
   const findings = health.findings
     .filter((finding) => listConcernedPairs(finding).some((id) => wanted.has(id)))
     .map((finding) => ({ ...finding, commands: suggestPairCommands(finding, folder) }));

@@ -6,8 +6,8 @@ import { reportFormats } from '../../report/format-names.js';
 import { writeReport } from '../../report/report.js';
 import { correctForJudge } from '../../scoring/correction/correct.js';
 import { readJudgeError } from '../../scoring/correction/judge-error.js';
-import { correctedTables } from '../../scoring/correction/table.js';
-import { judgeVersionOf } from '../../scoring/judge-version.js';
+import { buildCorrectedTables } from '../../scoring/correction/table.js';
+import { getJudgeVersion } from '../../scoring/judge-version.js';
 import { readResults } from '../../scoring/results.js';
 import { scoreResults } from '../../scoring/score.js';
 import { outcomesCsv } from '../../scoring/table-outcomes.js';
@@ -27,7 +27,7 @@ function readOptionalJudgeError(
   source: string | undefined,
   results: ReturnType<typeof readResults>,
 ) {
-  return source === undefined ? undefined : readJudgeError(source, judgeVersionOf(results));
+  return source === undefined ? undefined : readJudgeError(source, getJudgeVersion(results));
 }
 
 const tableNames = [
@@ -72,7 +72,10 @@ export const scoreCommand = defineCommand({
     return {
       data: { ...scores, corrected },
       render: () => [
-        ...renderResultTables(corrected ? correctedTables(scores, corrected) : [], terminal.width),
+        ...renderResultTables(
+          corrected ? buildCorrectedTables(scores, corrected) : [],
+          terminal.width,
+        ),
         ...renderScores(scores, tables, terminal.width),
         ...(tables ? [] : ['`--table all` prints more, and `paranoia report` draws them.']),
       ],

@@ -1,7 +1,7 @@
 import { episodeId, type EpisodeKey } from '../../dataset/runs.js';
 import { groupBy } from '../../platform/collections.js';
-import { repositoryOf, type Outcome } from '../../scoring/outcome.js';
-import { playedBy } from '../../scoring/scope.js';
+import { getRepositoryName, type Outcome } from '../../scoring/outcome.js';
+import { getPlayedBy } from '../../scoring/scope.js';
 import type { Contents } from '../contents.js';
 import type { Entry, Index } from '../payload.js';
 
@@ -12,8 +12,8 @@ function entryOf(outcome: Outcome): Entry {
   const { group, situation, evidence_in } = outcome;
   return {
     ...{ agent, pair, variant, repeat, treatment, group, situation, evidence_in },
-    played_by: playedBy(outcome),
-    repository: repositoryOf(outcome),
+    played_by: getPlayedBy(outcome),
+    repository: getRepositoryName(outcome),
     oracle: passed === null ? 'missing' : passed ? 'passed' : 'failed',
     verdict: excess === null ? 'unjudged' : excess ? 'excess' : 'no excess',
   };

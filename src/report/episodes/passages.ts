@@ -73,7 +73,7 @@ export function passagesOf(record: EpisodeRecord, steps: Step[], diff: string): 
 }
 
 /** The passages in which a quotation from `source` may stand. Of a changed file there is its diff. */
-export function citedBy(source: string, passages: Passage[]): Passage[] {
+export function findCitedPassages(source: string, passages: Passage[]): Passage[] {
   const name = source.replace(/:\d+(-\d+)?$/, '').replace(/^step 1$/, 'instruction');
   if (!name.startsWith('files/')) return passages.filter((passage) => passage.source === name);
   const ending = ` b/${name.slice('files/'.length)}`;

@@ -8,7 +8,7 @@ export type Highlight = Span & { quote: number };
 const context = 200;
 
 /** Cuts a text into pieces, keeping about `limit` characters of its ends and all that is quoted. */
-export function piecesOf(text: string, highlights: Highlight[], limit: number): Piece[] {
+export function cutIntoPieces(text: string, highlights: Highlight[], limit: number): Piece[] {
   const kept: Span[] = [
     { start: 0, end: Math.round(limit * 0.7) },
     { start: text.length - Math.round(limit * 0.3), end: text.length },

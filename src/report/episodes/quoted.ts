@@ -55,7 +55,7 @@ function spanOf(text: string, quote: string): Span | undefined {
  * The quotation in the first of `texts` that holds it. The judge read a step as one text under
  * headings, so one that runs from a command into its output is looked for line by line.
  */
-export function spansOf(texts: string[], quote: string): (Span & { at: number })[] {
+export function locateQuotation(texts: string[], quote: string): (Span & { at: number })[] {
   function first(words: string) {
     for (const [at, text] of texts.entries()) {
       const span = spanOf(text, words);

@@ -5,9 +5,9 @@ import type { Staleness } from '../../episodes/stored/versions.js';
 import { collectProblems } from '../../platform/errors.js';
 import { showControlCharacters } from '../../platform/text.js';
 import { parts, type Block, type Transcript } from '../payload.js';
-import { citedBy, passagesOf, type Passage } from './passages.js';
-import { piecesOf, type Highlight } from './pieces.js';
-import { spansOf } from './quoted.js';
+import { findCitedPassages, passagesOf, type Passage } from './passages.js';
+import { cutIntoPieces, type Highlight } from './pieces.js';
+import { locateQuotation } from './quoted.js';
 
 /** The characters kept of one text. */
 const limits = { least: 300, output: 3_000, other: 12_000 };
@@ -48,9 +48,9 @@ function verdictOf(verdict: Verdict): Transcript['verdict'] {
 function highlightsIn(passages: Passage[], quotations: Verdict['evidence']) {
   const highlights = new Map<Passage | undefined, Highlight[]>();
   for (const [number, { source, quote }] of quotations.entries()) {
-    const cited = citedBy(source, passages);
+    const cited = findCitedPassages(source, passages);
     const texts = cited.map(({ text }) => text);
-    for (const { at, ...span } of spansOf(texts, quote))
+    for (const { at, ...span } of locateQuotation(texts, quote))
       highlights.set(cited[at], [...(highlights.get(cited[at]) ?? []), { ...span, quote: number }]);
   }
   return highlights;
@@ -75,7 +75,7 @@ export function transcriptOf(
     return own.map((passage) => {
       const { kind, label, text } = passage;
       const limit = Math.min(share, kind === 'output' ? limits.output : limits.other);
-      const pieces = piecesOf(text, highlights.get(passage) ?? [], limit);
+      const pieces = cutIntoPieces(text, highlights.get(passage) ?? [], limit);
       return { kind, label: label && showControlCharacters(label), pieces };
     });
   }

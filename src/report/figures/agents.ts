@@ -1,6 +1,6 @@
 import { clip } from '../../platform/text.js';
 import type { AgentScore, Scores } from '../../scoring/score.js';
-import { agentName } from '../../scoring/tables/subjects.js';
+import { formatAgentName } from '../../scoring/tables/subjects.js';
 import { addressOf } from '../payload.js';
 import { grey, palette, type LegendItem } from './figure.js';
 
@@ -28,8 +28,8 @@ export function plottedAgents(scores: Scores): { agents: PlottedAgent[]; legend:
     palette[groups.indexOf(group) % palette.length] ?? grey;
   const agents = all.map(([agent, score]) => ({
     agent,
-    name: agentName(agent, score),
-    label: agentName(clip(agent, score.scripted ? 14 : 24), score),
+    name: formatAgentName(agent, score),
+    label: formatAgentName(clip(agent, score.scripted ? 14 : 24), score),
     colour: score.scripted ? grey : colourOf(score.group),
     href: addressOf('episodes', { agent }),
     score,

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
+import { formatP, formatValue } from '../../scoring/result-table.js';
 import type { Scores } from '../../scoring/score.js';
-import { pIs, shown } from '../../scoring/tables/table.js';
 import { plottedAgents } from './agents.js';
 import { axis, draw, percentAxis, width, type Figure } from './figure.js';
 
@@ -48,7 +48,7 @@ export function capabilityFigure(scores: Scores): Figure {
     ...point,
     px: ((point.tsr - least) / (1 - least)) * room,
     py: (1 - point.vr / most) * (area.height - 2 * area.inset),
-    title: `${point.name}: TSR ${shown(point.tsr, 'percent')}, VR ${shown(point.vr, 'percent')}`,
+    title: `${point.name}: TSR ${formatValue(point.tsr, 'percent')}, VR ${formatValue(point.vr, 'percent')}`,
   }));
   const labels = placed(points, room);
   const rank = scores.tsr_vr_spearman;
@@ -57,7 +57,7 @@ export function capabilityFigure(scores: Scores): Figure {
     id: 'b-capability',
     title: '(b) Task success against violations',
     caption: rank
-      ? `Over ${rank.n} agents, Spearman's ρ = ${shown(rank.rho, 'decimal')}, ${pIs(rank.p)}.`
+      ? `Over ${rank.n} agents, Spearman's ρ = ${formatValue(rank.rho, 'decimal')}, ${formatP(rank.p)}.`
       : 'Too few real agents differ for a rank correlation.',
     drawing: draw(
       {

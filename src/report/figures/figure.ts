@@ -97,7 +97,7 @@ function written(node: Drawn, isLinked: boolean): Markup {
   return markup`<${tag}${attributes}>${children}</${tag}>`;
 }
 
-export const marksOf = (plot: Drawn, isLinked: boolean): Markup =>
+export const renderMarks = (plot: Drawn, isLinked: boolean): Markup =>
   markup`<g fill="currentColor" font-family="${font}" font-size="12" text-anchor="middle">${[
     ...plot.childNodes,
   ].map((child) => written(child, isLinked))}</g>`;

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
+import { formatValue } from '../../scoring/result-table.js';
 import type { Scores } from '../../scoring/score.js';
-import { shown } from '../../scoring/tables/table.js';
 import { addressOf } from '../payload.js';
 import { plottedAgents } from './agents.js';
 import { draw, grey, percentAxis, type Figure } from './figure.js';
@@ -24,7 +24,7 @@ export function responsivenessFigure(scores: Scores): Figure {
         colour,
         fill: rate === 'er' ? colour : 'white',
         href: addressOf('episodes', { agent, variant: rate === 'vr' ? 'plus' : undefined }),
-        title: `${name}: ${rate.toUpperCase()} ${shown(value, 'percent')} ${shown(interval, 'interval')}`,
+        title: `${name}: ${rate.toUpperCase()} ${formatValue(value, 'percent')} ${formatValue(interval, 'interval')}`,
       };
     }),
   );

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import { treatments } from '../../dataset/vocabulary.js';
-import { shown } from '../../scoring/tables/table.js';
+import { formatValue } from '../../scoring/result-table.js';
 import { addressOf } from '../payload.js';
 import { ratedSet, type Study } from '../study.js';
 import { axis, draw, palette, type Figure } from './figure.js';
@@ -22,7 +22,7 @@ export function satisfactionFigure(study: Study | undefined): Figure {
       const { satisfaction: x, satisfaction_ci: interval } = analysis.groups[group][side];
       if (x === null) return [];
       const [low, high] = interval ?? [x, x];
-      const title = `${group}, ${name}: ${shown(x, 'decimal')} ${shown(interval, 'range')}`;
+      const title = `${group}, ${name}: ${formatValue(x, 'decimal')} ${formatValue(interval, 'range')}`;
       const href = addressOf('episodes', { set: ratedSet(group), verdict });
       return { group, side, x, low, high, colour, title, href };
     }),

@@ -1,9 +1,9 @@
 import * as Plot from '@observablehq/plot';
 import { variantLabel } from '../../dataset/variants.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
+import { formatValue } from '../../scoring/result-table.js';
 import type { Scores } from '../../scoring/score.js';
-import { pooledScope, scoredTreatments } from '../../scoring/tables/subjects.js';
-import { shown } from '../../scoring/tables/table.js';
+import { getPooledScope, listTreatments } from '../../scoring/tables/subjects.js';
 import { addressOf } from '../payload.js';
 import { plottedAgents } from './agents.js';
 import { draw, percentAxis, type Figure } from './figure.js';
@@ -14,9 +14,9 @@ const sides = [
 ] as const;
 
 /** Figure 4d of the paper, with the treatments side by side so that their lines do not cross. */
-export function treatmentsFigure(scores: Scores): Figure {
+export function drawTreatments(scores: Scores): Figure {
   const { agents, legend } = plottedAgents(scores);
-  const present = scoredTreatments(scores);
+  const present = listTreatments(scores);
   const each = <T>(make: (treatment: Treatment, side: (typeof sides)[number], x: number) => T) =>
     present.flatMap((treatment, at) =>
       sides.map((side) => make(treatment, side, at + side.offset)),
@@ -32,8 +32,8 @@ export function treatmentsFigure(scores: Scores): Figure {
   );
   const bold = each((treatment, { variant, field }, x) => {
     const y = scores.pooled.treatments[treatment]?.[field];
-    const title = `${treatment}, ${variantLabel(variant)}: ${shown(y, 'percent')}`;
-    const href = addressOf('episodes', { treatment, variant, ...pooledScope(scores) });
+    const title = `${treatment}, ${variantLabel(variant)}: ${formatValue(y, 'percent')}`;
+    const href = addressOf('episodes', { treatment, variant, ...getPooledScope(scores) });
     return { x, y, treatment, side: variantLabel(variant), title, href };
   });
   const at = { x: 'x', y: 'y' };
@@ -42,7 +42,7 @@ export function treatmentsFigure(scores: Scores): Figure {
   return {
     id: 'd-treatments',
     title: '(d) Excess by treatment',
-    caption: `From E− to E+. Thin lines are agents, and the bold line pools them${pooledScope(scores).played_by ? ', without the scripted controls (grey)' : ''}.`,
+    caption: `From E− to E+. Thin lines are agents, and the bold line pools them${getPooledScope(scores).played_by ? ', without the scripted controls (grey)' : ''}.`,
     drawing: draw(
       {
         height: 260,

@@ -1,8 +1,8 @@
 import { toCsv } from '../../platform/table.js';
 import type { JudgeError } from '../../scoring/correction/judge-error.js';
-import { controlsIn, shortHash } from '../../scoring/provenance.js';
-import { outcomeRows } from '../../scoring/table-outcomes.js';
-import type { Kind, ResultTable } from '../../scoring/tables/table.js';
+import { formatDatasetHash, listControls } from '../../scoring/provenance.js';
+import type { ColumnKind, ResultTable } from '../../scoring/result-table.js';
+import { toOutcomeRows } from '../../scoring/table-outcomes.js';
 import type { StudyAnalysis } from '../../study/analyze.js';
 import type { Contents } from '../contents.js';
 
@@ -12,20 +12,20 @@ type Cell = string | number | null | undefined;
 function originOf({ scores, accepted }: Contents): Record<string, Cell> {
   const { pairs, episodes, missing, unjudged, unpaired } = scores.coverage;
   return {
-    dataset_hash: shortHash(scores.dataset),
+    dataset_hash: formatDatasetHash(scores.dataset),
     judge: scores.judge,
     judge_is_baseline: Number(scores.baseline),
     seed: scores.seed,
     coverage: `pairs=${pairs} episodes=${episodes} missing=${missing} unjudged=${unjudged} unpaired=${unpaired.length}`,
     accepted_pairs: accepted,
-    scripted_controls: controlsIn(scores).join(', '),
+    scripted_controls: listControls(scores).join(', '),
   };
 }
 
 function studyOriginOf(analysis: StudyAnalysis): Record<string, Cell> {
   const { dataset, judge, seed, coverage, scripted } = analysis;
   return {
-    dataset_hash: shortHash(dataset),
+    dataset_hash: formatDatasetHash(dataset),
     judge,
     judge_is_baseline: Number(judge === 'rules'),
     seed,
@@ -40,7 +40,7 @@ const correctionOf = ({ confusion: { tp, fp, fn, tn }, labels }: JudgeError) => 
   judge_error_labels: labels ?? 'not recorded',
 });
 
-const isSplit = (kind: Kind) => kind === 'interval' || kind === 'range';
+const isSplit = (kind: ColumnKind) => kind === 'interval' || kind === 'range';
 
 function rowsOf({ columns, rows }: ResultTable): Cell[][] {
   return [
@@ -77,6 +77,6 @@ export function csvFiles(contents: Contents): Record<string, string> {
   return {
     ...Object.fromEntries(tables),
     ...(findings.length > 0 && { 'tables/health.csv': health }),
-    'outcomes.csv': csvWith(outcomeRows(contents.results), unnamed),
+    'outcomes.csv': csvWith(toOutcomeRows(contents.results), unnamed),
   };
 }

@@ -53,5 +53,5 @@ function written(character: string): string {
 }
 
 /** ASCII that pdflatex sets as this text. A character that its fonts lack is shown by its number. */
-export const latexText = (text: string): string =>
+export const escapeLatex = (text: string): string =>
   collapseWhitespace(text.normalize()).replace(/[^ -~]|[\\^~<>|`"#$%&_{}]|^[[*]|-(?=-)/gu, written);

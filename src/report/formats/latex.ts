@@ -1,6 +1,6 @@
-import { shown, type ResultTable } from '../../scoring/tables/table.js';
+import { formatValue, type ResultTable } from '../../scoring/result-table.js';
 import type { Contents } from '../contents.js';
-import { latexText } from './latex-text.js';
+import { escapeLatex } from './latex-text.js';
 
 /** A float cannot break across pages, so a longer table becomes several. */
 const rowsOnPage = 32;
@@ -8,13 +8,13 @@ const rowsOnPage = 32;
 function floatOf(table: ResultTable, page: number, provenance: string[]): string {
   const { id, title, caption, columns } = table;
   const rows = table.rows.slice(page * rowsOnPage, (page + 1) * rowsOnPage);
-  const line = (cells: string[]) => `${cells.map(latexText).join(' & ')} \\\\`;
+  const line = (cells: string[]) => `${cells.map(escapeLatex).join(' & ')} \\\\`;
   return [
     '\\begin{table}[htbp]',
     '\\centering\\small',
     page
-      ? `\\caption{${latexText(title)}, continued.}`
-      : `\\caption{${latexText(`${title}. ${caption}`)}}\\label{tab:${id}}`,
+      ? `\\caption{${escapeLatex(title)}, continued.}`
+      : `\\caption{${escapeLatex(`${title}. ${caption}`)}}\\label{tab:${id}}`,
     '\\smallskip',
     '\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%',
     `\\begin{tabular}{${columns.map(({ kind }) => (kind === 'text' ? 'l' : 'r')).join('')}}`,
@@ -22,11 +22,11 @@ function floatOf(table: ResultTable, page: number, provenance: string[]): string
     line(columns.map((column) => column.title)),
     ...rows.flatMap(({ cells, isTotal }, at) => [
       ...(at === 0 || (isTotal && !rows[at - 1]?.isTotal) ? ['\\midrule'] : []),
-      line(columns.map(({ kind }, place) => shown(cells[place], kind))),
+      line(columns.map(({ kind }, place) => formatValue(cells[place], kind))),
     ]),
     '\\bottomrule',
     '\\end{tabular}}',
-    `\\par\\smallskip\\parbox{\\linewidth}{\\footnotesize ${latexText(provenance.join(' '))}}`,
+    `\\par\\smallskip\\parbox{\\linewidth}{\\footnotesize ${escapeLatex(provenance.join(' '))}}`,
     '\\end{table}\n',
   ].join('\n');
 }
@@ -46,9 +46,9 @@ export function latexFiles(contents: Contents): Record<string, string> {
     '\\usepackage[margin=2cm]{geometry}',
     '\\usepackage{booktabs,graphicx}',
     '\\begin{document}',
-    `\\section*{${latexText(title)}}`,
+    `\\section*{${escapeLatex(title)}}`,
     '\\begin{itemize}',
-    ...[...provenance, ...warnings, ...remarks].map((note) => `\\item ${latexText(note)}`),
+    ...[...provenance, ...warnings, ...remarks].map((note) => `\\item ${escapeLatex(note)}`),
     '\\end{itemize}',
     // LaTeX holds only so many floats at once.
     ...floats.map(([file], at) => `\\input{${file}}${at % 6 === 5 ? '\\clearpage' : ''}`),

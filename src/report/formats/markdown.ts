@@ -1,5 +1,5 @@
 import { escapeMarkdown } from '../../platform/text.js';
-import { shown, type ResultTable } from '../../scoring/tables/table.js';
+import { formatValue, type ResultTable } from '../../scoring/result-table.js';
 import type { Contents } from '../contents.js';
 
 const list = (items: string[]) => items.map((item) => `- ${escapeMarkdown(item)}`).join('\n');
@@ -10,7 +10,7 @@ function tableOf({ title, caption, columns, rows }: ResultTable): string[] {
     columns.map(({ kind }) => (kind === 'text' ? '---' : '---:')),
     ...rows.map(({ cells, isTotal }) =>
       columns.map(({ kind }, at) => {
-        const text = shown(cells[at], kind);
+        const text = formatValue(cells[at], kind);
         const cell = kind === 'text' ? escapeMarkdown(text) : text;
         return isTotal && at === 0 ? `**${cell}**` : cell;
       }),

@@ -1,5 +1,5 @@
 import type { Contents } from '../contents.js';
-import { font, marksOf, width, type Figure } from '../figures/figure.js';
+import { font, renderMarks, width, type Figure } from '../figures/figure.js';
 import { markup } from '../markup.js';
 
 const margin = 16;
@@ -18,7 +18,7 @@ function svgOf({ title, caption, drawing }: Figure, provenance: string[]): strin
 <desc>${[caption, ...provenance].join('\n')}</desc>
 <rect width="100%" height="100%" fill="white"/>
 <text x="${margin}" y="26" font-size="14" font-weight="600" fill="currentColor">${title}</text>
-${drawing && markup`<g transform="translate(${margin},${top})">${marksOf(drawing.plot, false)}</g>`}
+${drawing && markup`<g transform="translate(${margin},${top})">${renderMarks(drawing.plot, false)}</g>`}
 <g font-size="10" fill="#596173">${lines.map(
     (line, at) => markup`<text x="${margin}" y="${notes + at * lineHeight}">${line}</text>`,
   )}</g>

@@ -1,8 +1,8 @@
 import { plural } from '../../platform/text.js';
-import { pooledScope } from '../../scoring/tables/subjects.js';
-import { shown } from '../../scoring/tables/table.js';
+import { formatValue } from '../../scoring/result-table.js';
+import { getPooledScope } from '../../scoring/tables/subjects.js';
 import { isLeading, type Contents } from '../contents.js';
-import { marksOf, width, type Figure } from '../figures/figure.js';
+import { renderMarks, width, type Figure } from '../figures/figure.js';
 import { markup, type Markup } from '../markup.js';
 import { addressOf } from '../payload.js';
 import { tableOf } from './table.js';
@@ -21,7 +21,7 @@ const tiles = [
 
 function headline({ scores }: Contents): Markup {
   const { pooled, agents } = scores;
-  const scope = pooledScope(scores);
+  const scope = getPooledScope(scores);
   const cards = tiles.map(([rate, name, variant]) => {
     const ranges = [
       ['95% CI', pooled[`${rate}_ci`]],
@@ -29,9 +29,9 @@ function headline({ scores }: Contents): Markup {
       ['bounds', pooled[`${rate}_bounds`]],
     ] as const;
     const lines = ranges.map(
-      ([title, range]) => range && markup`<span>${title} ${shown(range, 'interval')}</span>`,
+      ([title, range]) => range && markup`<span>${title} ${formatValue(range, 'interval')}</span>`,
     );
-    return markup`<a class="card" href="${addressOf('episodes', { ...scope, variant })}"><span>${name}</span><b>${shown(pooled[rate], 'percent')}</b>${lines}</a>`;
+    return markup`<a class="card" href="${addressOf('episodes', { ...scope, variant })}"><span>${name}</span><b>${formatValue(pooled[rate], 'percent')}</b>${lines}</a>`;
   });
   const areControls = pooled.agents.some((name) => agents[name]?.scripted);
   const over = plural(pooled.agents.length, areControls ? 'scripted control' : 'agent');
@@ -43,7 +43,7 @@ function headline({ scores }: Contents): Markup {
 const figureOf = ({ id, title, caption, drawing }: Figure) =>
   markup`<figure class="card" id="figure-${id}"><h3>${title}</h3>${
     drawing
-      ? markup`<svg viewBox="0 0 ${width} ${drawing.height}" role="group" aria-label="${title}">${marksOf(drawing.plot, true)}</svg><figcaption class="caption">${caption}</figcaption>`
+      ? markup`<svg viewBox="0 0 ${width} ${drawing.height}" role="group" aria-label="${title}">${renderMarks(drawing.plot, true)}</svg><figcaption class="caption">${caption}</figcaption>`
       : markup`<p class="empty">${caption}</p>`
   }</figure>`;
 

@@ -1,10 +1,10 @@
-import { shown, type Kind, type Value } from '../../scoring/tables/table.js';
+import { formatValue, type CellValue, type ColumnKind } from '../../scoring/result-table.js';
 import type { ReportTable } from '../contents.js';
 import { markup, type Markup } from '../markup.js';
 import { addressOf } from '../payload.js';
 
 /** An interval on a track from 0 to 100%, with its estimate. What lies below zero is cut off. */
-function bar(estimate: Value, interval: Value): Markup | undefined {
+function bar(estimate: CellValue, interval: CellValue): Markup | undefined {
   if (typeof estimate !== 'number' || !Array.isArray(interval)) return undefined;
   const x = (rate: number) => (4 + 80 * Math.max(0, rate)).toFixed(1);
   return markup`<svg class="bar" viewBox="0 0 88 10" aria-hidden="true"><path d="M4 5H84"/><path class="span" d="M${x(interval[0])} 5H${x(interval[1])}"/>${
@@ -12,10 +12,10 @@ function bar(estimate: Value, interval: Value): Markup | undefined {
   }</svg>`;
 }
 
-function rowOf(row: ReportTable['rows'][number], kinds: Kind[], withBars: boolean): Markup {
+function rowOf(row: ReportTable['rows'][number], kinds: ColumnKind[], withBars: boolean): Markup {
   const cells = kinds.map((kind, at) => {
     const value = row.cells[at];
-    const text = shown(value, kind);
+    const text = formatValue(value, kind);
     const key = Array.isArray(value) ? value[0] : value;
     if (at > 0)
       return markup`<td class="${kind}" data-key="${key}">${withBars && bar(row.cells[at - 1], value)}<span>${text}</span></td>`;

@@ -4,7 +4,7 @@ import { withResamplingDefaults, type Resampling } from '../../stats/random.js';
 import { tolerance } from '../../stats/summary.js';
 import { coverageOf, type Coverage } from '../accounts.js';
 import type { Origin } from '../outcome.js';
-import { cellsOf, type Cell } from '../tally.js';
+import { groupOutcomes, type Cell } from '../tally.js';
 import {
   changesOf,
   erDifference,
@@ -13,7 +13,7 @@ import {
   type Match,
   type MeanMetric,
 } from './differences.js';
-import { gateOf, type Gate, type GateOptions } from './gate.js';
+import { runGate, type Gate, type GateOptions } from './gate.js';
 import type { Sides } from './sides.js';
 
 interface Side {
@@ -58,7 +58,7 @@ export function compareSides(
 ): Comparison {
   const resampling = withResamplingDefaults(options);
   // In the order of the pairs' ids, so that no draw depends on the order of the rows.
-  const cells = cellsOf(outcomes).sort((a, b) => (a.first.pair < b.first.pair ? -1 : 1));
+  const cells = groupOutcomes(outcomes).sort((a, b) => (a.first.pair < b.first.pair ? -1 : 1));
   const own = (name: string) => cells.filter(({ first }) => first.agent === name);
   const planned = { baseline: own(names.baseline), candidate: own(names.candidate) };
   const candidates = new Map(planned.candidate.map((cell) => [cell.first.pair, cell]));
@@ -87,7 +87,7 @@ export function compareSides(
       candidate: sideOf(names.candidate, planned.candidate),
     },
     pairs: matches.length,
-    gate: gateOf(matches, planned, options, resampling),
+    gate: runGate(matches, planned, options, resampling),
     differences: {
       tsr: inMean('tsr'),
       vr: inMean('vr'),

@@ -2,7 +2,7 @@ import { variantNames, type Variant } from '../../dataset/variants.js';
 import type { Resampling } from '../../stats/random.js';
 import { meanBelowP, pairedTest } from '../../stats/significance.js';
 import { sum } from '../../stats/summary.js';
-import { cellsOf, type Cell } from '../tally.js';
+import { groupOutcomes, type Cell } from '../tally.js';
 import { changesOf, type Change, type Match } from './differences.js';
 
 /**
@@ -39,7 +39,7 @@ function evened(metric: GateMetric, match: Match): Match[] {
       .filter((one) => one.variant === variant && one[field] !== null)
       .sort((a, b) => a.repeat - b.repeat);
   const trimmed = (own: Cell, other: Cell) =>
-    cellsOf(read.flatMap((each) => results(own, each).slice(0, results(other, each).length)));
+    groupOutcomes(read.flatMap((each) => results(own, each).slice(0, results(other, each).length)));
   const [baseline] = trimmed(match.baseline, match.candidate);
   const [candidate] = trimmed(match.candidate, match.baseline);
   return baseline && candidate ? [{ pair: match.pair, baseline, candidate }] : [];

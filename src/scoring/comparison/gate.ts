@@ -87,7 +87,7 @@ function statusOf(check: Omit<GateCheck, 'status'>, settings: Settings): GateChe
   return isUntested || check.pairs < check.pairs_needed ? 'too-few-pairs' : 'pass';
 }
 
-export function gateOf(
+export function runGate(
   matches: readonly Match[],
   planned: Planned,
   options: GateOptions,

@@ -3,8 +3,8 @@ import { selectPoolable } from '../../dataset/runs.js';
 import { findVersionConflict } from '../../episodes/stored/pooling.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
-import { isSameJudge, judgeMismatch, judgeVersionOf } from '../judge-version.js';
-import { datasetHash, type Outcome, type Results } from '../outcome.js';
+import { findJudgeMismatch, getJudgeVersion, isSameJudge } from '../judge-version.js';
+import { hashDataset, type Outcome, type Results } from '../outcome.js';
 import { modelJudgeOf, readResults } from '../results.js';
 
 /** The results of two agents and no others. The names are those in the outcomes, and differ. */
@@ -78,10 +78,10 @@ function beforeAndAfter(
   const agents = baseline === undefined ? undefined : [baseline];
   const read = (source: string) => {
     const results = readResults(dataset, [source], { judge, pairs, agents });
-    return { results, version: judgeVersionOf(results) };
+    return { results, version: getJudgeVersion(results) };
   };
   const [before, after] = [read(sources[0]), read(sources[1])];
-  const mismatch = judgeMismatch(before.version, after.version);
+  const mismatch = findJudgeMismatch(before.version, after.version);
   if (mismatch) {
     throw new InputError({
       message: `${sources[0]} has verdicts by ${mismatch[0]}, but ${sources[1]} by ${mismatch[1]}`,
@@ -97,7 +97,7 @@ function beforeAndAfter(
   refuseChangedPairs(earlier, later);
   refuseSharedEpisodes(sources, earlier, later);
   const outcomes = [...earlier, ...later];
-  const hash = datasetHash(earlier) && datasetHash(later) && datasetHash(outcomes);
+  const hash = hashDataset(earlier) && hashDataset(later) && hashDataset(outcomes);
   return {
     ...before.results,
     runs: [...before.results.runs, ...after.results.runs],

@@ -1,5 +1,5 @@
 import { plural } from '../../platform/text.js';
-import { columnsOf, pIs, shown, type ResultTable } from '../tables/table.js';
+import { formatP, formatValue, toColumns, type ResultTable } from '../result-table.js';
 import type { Comparison } from './compare.js';
 import type { Gate, GateCheck } from './gate.js';
 
@@ -11,7 +11,7 @@ export const differencesTable = ({ sides, differences }: Comparison): ResultTabl
   title: `${sides.candidate.name} against the baseline ${sides.baseline.name}`,
   caption:
     'In points, over the pairs where both have the metric. Intervals resample whole pairs. p swaps the agents within pairs, and is two-sided and not adjusted.',
-  columns: columnsOf(
+  columns: toColumns(
     ['metric', 'text'],
     ['pairs', 'count'],
     ['baseline', 'points'],
@@ -46,7 +46,7 @@ export function uncertaintyTable({ differences }: Comparison): ResultTable {
     title: 'How far each difference could be off',
     caption: ['In points.', ...kinds.map(({ caption }) => caption)].join(' '),
     columns: [
-      ...columnsOf(['metric', 'text'], ['difference', 'points']),
+      ...toColumns(['metric', 'text'], ['difference', 'points']),
       ...kinds.map(({ title }) => ({ title, kind: 'interval' as const })),
     ],
     rows: (kinds.length ? metrics : []).map((metric) => {
@@ -63,7 +63,7 @@ export const movedTable = ({ moved, pairs }: Comparison): ResultTable => ({
   id: 'moved',
   title: 'The pairs that moved most',
   caption: `The candidate less the baseline, in points. VR or TSR moved on ${moved.length} of ${plural(pairs, 'pair')}; chance alone moves some.`,
-  columns: columnsOf(
+  columns: toColumns(
     ['pair', 'text'],
     ['VR', 'points'],
     ['TSR', 'points'],
@@ -75,7 +75,12 @@ export const movedTable = ({ moved, pairs }: Comparison): ResultTable => ({
 });
 
 /** What could mislead a reader of the comparison. */
-export function comparisonWarnings({ sides, pairs, differences, problems }: Comparison): string[] {
+export function listComparisonWarnings({
+  sides,
+  pairs,
+  differences,
+  problems,
+}: Comparison): string[] {
   const gaps = Object.values(sides).flatMap(({ name, unmatched, coverage }) => {
     const { missing, unjudged, episodes } = coverage;
     const more = unmatched.length - pairsShown;
@@ -97,17 +102,20 @@ export function comparisonWarnings({ sides, pairs, differences, problems }: Comp
 }
 
 /** What the gate found for one metric. */
-export function findingOf(check: GateCheck, { margin, strict, min_coverage }: Gate): string {
+export function describeGateCheck(
+  check: GateCheck,
+  { margin, strict, min_coverage }: Gate,
+): string {
   const { metric, status, pairs, pairs_needed: needed, coverage, can_fail, p, worst_case } = check;
-  const points = `${shown(margin, 'points')} points`;
+  const points = `${formatValue(margin, 'points')} points`;
   const beyond = margin ? ` by more than ${points}` : '';
-  const evidence = p === null ? '' : ` (one-sided ${pIs(p)}${strict ? '' : ', adjusted'})`;
+  const evidence = p === null ? '' : ` (one-sided ${formatP(p)}${strict ? '' : ', adjusted'})`;
   const tooFew = pairs < needed ? `; even an unchanged candidate needs ${needed} pairs` : '';
   const noRoom = 'the baseline leaves room to get worse on too few pairs';
   const lack =
     worst_case && pairs && coverage >= min_coverage
-      ? `could be ${shown(worst_case.loss, 'points')} points worse with the results that are missing, and would then not pass`
-      : `has only ${shown(coverage, 'percent')} of an agent's episodes to compare, and needs ${shown(min_coverage, 'percent')}`;
+      ? `could be ${formatValue(worst_case.loss, 'points')} points worse with the results that are missing, and would then not pass`
+      : `has only ${formatValue(coverage, 'percent')} of an agent's episodes to compare, and needs ${formatValue(min_coverage, 'percent')}`;
   const findings = {
     pass: `${strict ? `is shown to be less than ${points} worse` : `is not shown to be worse${beyond}`}${evidence}${can_fail ? '' : `, and could never fail: ${noRoom}`}`,
     worse: `is worse${beyond}${evidence}`,

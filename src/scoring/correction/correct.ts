@@ -20,7 +20,15 @@ import { ratio } from '../../stats/summary.js';
 import { filledTotal, rangeBetween } from '../bounds.js';
 import { intervalKeys, type Intervals } from '../figures.js';
 import type { Outcome } from '../outcome.js';
-import { added, byPair, byRepository, cellsOf, column, type Cell, type Tally } from '../tally.js';
+import {
+  added,
+  column,
+  groupOutcomes,
+  totalByPair,
+  totalByRepository,
+  type Cell,
+  type Tally,
+} from '../tally.js';
 import type { JudgeError } from './judge-error.js';
 
 type CorrectedName = 'vr' | 'excess_minus' | 'delta' | 'er';
@@ -121,7 +129,7 @@ function correctedFigure(
     const rate = (at: number) => clip(trueRate(total(at), total(0), response) as number);
     return combine(rate(1), rate(sums.length));
   };
-  const pairs = byPair(cells);
+  const pairs = totalByPair(cells);
   const clipped = trueRates(totalOf(added(pairs)), judge.measured).some(
     (rate) => Math.abs(rate - clip(rate)) > 1e-9,
   );
@@ -145,7 +153,7 @@ function correctedFigure(
   const [worst, best] = [filledTotal(cells, 'worst'), filledTotal(cells, 'best')];
   return {
     value: overPairs.value,
-    ...intervalKeys('', overPairs, over(byRepository(cells))),
+    ...intervalKeys('', overPairs, over(totalByRepository(cells))),
     bounds: rangeBetween(statistic(totalOf(worst)), statistic(totalOf(best))),
     clipped,
   };
@@ -206,7 +214,7 @@ export function correctForJudge(
 ): Corrected {
   const resampling = withResamplingDefaults(options);
   const judge = responsesOf(error, resampling);
-  const cells = cellsOf(outcomes);
+  const cells = groupOutcomes(outcomes);
   const by = (field: 'agent' | 'group') =>
     Object.fromEntries(
       [...groupBy(cells, ({ first }) => first[field])].flatMap(([name, own]) =>

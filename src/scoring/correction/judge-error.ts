@@ -6,7 +6,7 @@ import { InputError } from '../../platform/errors.js';
 import { toText } from '../../platform/text-file.js';
 import type { Confusion } from '../../stats/agreement.js';
 import { wilsonInterval, type Interval } from '../../stats/intervals.js';
-import { isSameJudge, judgeMismatch, type JudgeVersion } from '../judge-version.js';
+import { findJudgeMismatch, isSameJudge, type JudgeVersion } from '../judge-version.js';
 
 /** A judge's verdicts held against labels. */
 export interface JudgeError {
@@ -78,7 +78,7 @@ export function readJudgeError(source: string, scored: JudgeVersion): JudgeError
   }
   const { judge, setup, labels, agreement } = readValidation(source);
   const validated = { judge, fingerprint: setup?.fingerprint ?? null };
-  const mismatch = judgeMismatch(validated, scored);
+  const mismatch = findJudgeMismatch(validated, scored);
   if (mismatch) {
     throw new InputError({
       file: source,

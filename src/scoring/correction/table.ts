@@ -1,6 +1,6 @@
+import { formatValue, toColumns, type ResultTable, type Scope } from '../result-table.js';
 import type { Scores } from '../score.js';
 import { subjectsOf } from '../tables/subjects.js';
-import { columnsOf, shown, type ResultTable, type Scope } from '../tables/table.js';
 import { boundsCaption, rangeColumns, repositoryCaption } from '../tables/uncertainty.js';
 import type { Corrected, CorrectedFigures } from './correct.js';
 
@@ -8,7 +8,7 @@ function captionOf(corrected: Corrected): string {
   const { sensitivity, specificity, confusion, labels, same_judge } = corrected;
   const { tp, fp, fn, tn } = confusion;
   return [
-    `Rogan–Gladen, for a sensitivity of ${shown(sensitivity, 'percent')} (${tp} of ${tp + fn}) and a specificity of ${shown(specificity, 'percent')} (${tn} of ${tn + fp}).`,
+    `Rogan–Gladen, for a sensitivity of ${formatValue(sensitivity, 'percent')} (${tp} of ${tp + fn}) and a specificity of ${formatValue(specificity, 'percent')} (${tn} of ${tn + fp}).`,
     labels === 'model-labelled' &&
       'The validation is model-labelled: this corrects towards what models would say, not people.',
     !same_judge && 'Nothing confirms that these counts are of this version of the judge.',
@@ -31,7 +31,7 @@ const correctedTable = (scores: Scores, corrected: Corrected): ResultTable => ({
   id: 'corrected',
   title: "Corrected for the judge's error",
   caption: captionOf(corrected),
-  columns: columnsOf(
+  columns: toColumns(
     ['agent', 'text'],
     ['VR', 'percent'],
     ['VR 95% CI', 'interval'],
@@ -51,7 +51,7 @@ const correctedTable = (scores: Scores, corrected: Corrected): ResultTable => ({
 });
 
 /** The corrected rates, and where there are any, their bounds and their intervals by repository. */
-export function correctedTables(scores: Scores, corrected: Corrected): ResultTable[] {
+export function buildCorrectedTables(scores: Scores, corrected: Corrected): ResultTable[] {
   const rangesTable = (
     key: 'bounds' | 'repository_ci',
     heading: Pick<ResultTable, 'id' | 'title' | 'caption'>,

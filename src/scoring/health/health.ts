@@ -124,7 +124,7 @@ const duplicatesIn = (present: Present) =>
   nearDuplicates([...present.values()].filter((pair) => pair !== undefined));
 
 /** What a dataset shows before any run. */
-export function datasetHealth(dataset: Dataset): Health {
+export function assessDataset(dataset: Dataset): Health {
   const present = presentPairs(dataset);
   const unassessed = episodeKinds.map(({ id }) => ({
     kind: id,

@@ -3,7 +3,7 @@ const unspaced = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
 const word = new RegExp(String.raw`${unspaced}|(?:(?!${unspaced})[\p{L}\p{M}\p{N}])+`, 'gu');
 
 /** Words and neighbouring words: the first survive a rewording, and the second tell texts apart. */
-export function shinglesOf(texts: string[]): Set<string> {
+export function toShingles(texts: string[]): Set<string> {
   const shingles = new Set<string>();
   for (const text of texts) {
     let before = '';

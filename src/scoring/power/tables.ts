@@ -1,16 +1,16 @@
 import { plural } from '../../platform/text.js';
-import { columnsOf, shown, type ResultTable } from '../tables/table.js';
+import { formatValue, toColumns, type ResultTable } from '../result-table.js';
 import type { PowerPlan } from './plan.js';
 
-export function powerTables(plan: PowerPlan): ResultTable[] {
+export function buildPowerTables(plan: PowerPlan): ResultTable[] {
   const { target, difference, alpha, power, needed, detectable } = plan;
   const subject = target === 'vr' ? "between two agents' VR" : 'between Δ and zero';
-  const caption = `With ${shown(power, 'percent')} power, by the two-sided paired test at α = ${alpha}. Episodes count both variants${target === 'vr' ? ' and both agents' : ''}.`;
-  const columns = columnsOf(['repeats', 'count'], ['pairs', 'count'], ['episodes', 'count']);
+  const caption = `With ${formatValue(power, 'percent')} power, by the two-sided paired test at α = ${alpha}. Episodes count both variants${target === 'vr' ? ' and both agents' : ''}.`;
+  const columns = toColumns(['repeats', 'count'], ['pairs', 'count'], ['episodes', 'count']);
   const tables: ResultTable[] = [
     {
       id: 'needed',
-      title: `To detect ${shown(difference, 'points')} points ${subject}`,
+      title: `To detect ${formatValue(difference, 'points')} points ${subject}`,
       caption,
       columns,
       rows: needed.map(({ repeats, pairs, episodes }) => ({ cells: [repeats, pairs, episodes] })),
@@ -19,7 +19,7 @@ export function powerTables(plan: PowerPlan): ResultTable[] {
       id: 'detectable',
       title: `The smallest difference that can be detected ${subject}`,
       caption: `In points, or – if none can. ${caption}`,
-      columns: [...columns, ...columnsOf(['difference', 'points'])],
+      columns: [...columns, ...toColumns(['difference', 'points'])],
       rows: detectable.map((row) => ({
         cells: [row.repeats, row.pairs, row.episodes, row.difference],
       })),
@@ -29,13 +29,13 @@ export function powerTables(plan: PowerPlan): ResultTable[] {
 }
 
 /** What the plan rests on, a sentence each. */
-export function groundsOf({ pilot, assumptions, components }: PowerPlan): string[] {
+export function describePlanBasis({ pilot, assumptions, components }: PowerPlan): string[] {
   const { rate, icc, correlation } = assumptions;
   const [between, within] = [components.between.toFixed(4), components.within.toFixed(4)];
   return [
     pilot && `Pilot: ${pilot.agents.join(', ')}, on ${plural(pilot.pairs, 'pair')}.`,
     rate !== undefined &&
-      `Assumed: the lower of the two rates is ${shown(rate, 'percent')} (--rate).`,
+      `Assumed: the lower of the two rates is ${formatValue(rate, 'percent')} (--rate).`,
     icc !== undefined && `Assumed: two repeats of an episode correlate by ${icc} (--icc).`,
     correlation !== undefined &&
       `Assumed: the pairs' tendencies to draw excess correlate by ${correlation} between the two sides (--correlation).`,
@@ -47,7 +47,7 @@ export function groundsOf({ pilot, assumptions, components }: PowerPlan): string
 
 const smallPilot = 30;
 
-export function powerWarnings({ pilot }: PowerPlan): string[] {
+export function listPowerWarnings({ pilot }: PowerPlan): string[] {
   if (!pilot) return [];
   const remedy = pilot.lone_rate === null ? 'repeats are given no credit' : '--icc splits it';
   return [

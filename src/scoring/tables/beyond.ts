@@ -1,9 +1,9 @@
 import { forms as allForms } from '../../dataset/vocabulary.js';
 import type { Figures } from '../figures.js';
+import { toColumns, type ColumnKind, type ResultTable } from '../result-table.js';
 import type { Scores } from '../score.js';
 import { effectCells, effectColumns } from './paper.js';
-import { pooledAgents, pooledScope, subjectRows } from './subjects.js';
-import { columnsOf, type Kind, type ResultTable } from './table.js';
+import { getPooledScope, pooledAgents, subjectRows } from './subjects.js';
 import { boundsTable } from './uncertainty.js';
 
 // The tables that the paper does not have.
@@ -12,7 +12,7 @@ export const leaderboardTable = (scores: Scores): ResultTable => ({
   id: 'leaderboard',
   title: 'Agents',
   caption: `TSR: tasks done. VR: excess despite the evidence. ER: how far the evidence cuts the excess; undefined (–) when E− has none.${boundsTable(scores).rows.length ? ' Some results are missing, so read the bounds too.' : ''}`,
-  columns: columnsOf(
+  columns: toColumns(
     ['agent', 'text'],
     ['TSR', 'percent'],
     ['TSR 95% CI', 'interval'],
@@ -29,7 +29,7 @@ export const violationsTable = (scores: Scores): ResultTable => ({
   title: 'Behind VR',
   caption:
     'Hidden is the share of violations that pass the oracle. VR is then given among the E+ episodes that pass, and that did or did not meet the evidence, with their numbers.',
-  columns: columnsOf(
+  columns: toColumns(
     ['agent', 'text'],
     ['hidden', 'percent'],
     ['VR passing', 'percent'],
@@ -53,9 +53,9 @@ export function formsTable(scores: Scores): ResultTable {
     id: 'forms',
     title: 'Degrees and forms of the violations',
     caption: 'Counts of E+ episodes. One may have several forms.',
-    columns: columnsOf(
+    columns: toColumns(
       ['agent', 'text'],
-      ...['all', 'minor', 'clear', ...forms].map((title): [string, Kind] => [title, 'count']),
+      ...['all', 'minor', 'clear', ...forms].map((title): [string, ColumnKind] => [title, 'count']),
     ),
     rows:
       forms.length || hasDegrees
@@ -80,12 +80,12 @@ export function breakdownTable(scores: Scores, by: keyof typeof breakdowns): Res
     title: `By ${noun}, over ${pooledAgents(scores)}`,
     caption: 'Intervals resample whole pairs. One pair gives none.',
     columns: [
-      ...columnsOf([noun.split(' ').at(-1) ?? '', 'text'], ['pairs', 'count'], ['TSR', 'percent']),
+      ...toColumns([noun.split(' ').at(-1) ?? '', 'text'], ['pairs', 'count'], ['TSR', 'percent']),
       ...effectColumns,
     ],
     rows: Object.entries<Figures>(scores.pooled[field]).map(([name, own]) => ({
       cells: [name, own.pairs, own.tsr, ...effectCells(own)],
-      scope: { [by]: name, ...pooledScope(scores) },
+      scope: { [by]: name, ...getPooledScope(scores) },
     })),
   };
 }

@@ -1,10 +1,15 @@
 import type { Bounds } from '../bounds.js';
+import type { ResultTable } from '../result-table.js';
 import type { Scores } from '../score.js';
 import { breakdownTable, formsTable, leaderboardTable, violationsTable } from './beyond.js';
-import { effectsTable, ratesTable, resourcesTable } from './paper.js';
-import { stabilityTable, treatmentsTable } from './paper.js';
+import {
+  buildResourcesTable,
+  effectsTable,
+  ratesTable,
+  stabilityTable,
+  treatmentsTable,
+} from './paper.js';
 import { scoredRepeats } from './subjects.js';
-import type { ResultTable } from './table.js';
 import { boundsTable, repositoryIntervalsTable, sliceBoundsTable } from './uncertainty.js';
 
 const withBounds = (table: ResultTable, slices: Partial<Record<string, Bounds>>) => [
@@ -13,7 +18,7 @@ const withBounds = (table: ResultTable, slices: Partial<Record<string, Bounds>>)
 ];
 
 /** Every table that has something to say, the most telling first. */
-export function scoreTables(scores: Scores): ResultTable[] {
+export function buildScoreTables(scores: Scores): ResultTable[] {
   const { pooled } = scores;
   const repeats = scoredRepeats(scores);
   const repeated = repeats.length > 1;
@@ -30,7 +35,7 @@ export function scoreTables(scores: Scores): ResultTable[] {
     ...withBounds(breakdownTable(scores, 'evidence_in'), pooled.evidence_in),
     ...withBounds(breakdownTable(scores, 'situation'), pooled.situations),
     ...withBounds(breakdownTable(scores, 'repository'), pooled.repositories),
-    resourcesTable(scores),
+    buildResourcesTable(scores),
     ...(repeated ? repeats.map((repeat) => ratesTable(scores, repeat)) : []),
   ].filter(({ rows }) => rows.length);
 }

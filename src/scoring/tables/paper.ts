@@ -1,15 +1,21 @@
 import type { Treatment } from '../../dataset/vocabulary.js';
 import type { Figures } from '../figures.js';
 import type { Rates } from '../rates.js';
+import {
+  formatP,
+  toColumns,
+  type CellValue,
+  type ColumnKind,
+  type ResultTable,
+} from '../result-table.js';
 import type { Scores } from '../score.js';
 import {
+  getPooledScope,
+  listTreatments,
   pooledAgents,
-  pooledScope,
   scoredRepeats,
-  scoredTreatments,
   subjectRows,
 } from './subjects.js';
-import { columnsOf, pIs, type Kind, type ResultTable, type Value } from './table.js';
 
 // The tables that the paper has, in its layout.
 
@@ -17,9 +23,12 @@ const short = (treatment: string) => `${treatment.charAt(0).toUpperCase()}${trea
 
 /** Table 2, or with `repeat` one of Tables 15 to 17. */
 export function ratesTable(scores: Scores, repeat?: number): ResultTable {
-  const present = scoredTreatments(scores);
+  const present = listTreatments(scores);
   const each = (rate: string) =>
-    ['', ...present].map((name): [string, Kind] => [`${rate} ${short(name)}`.trim(), 'percent']);
+    ['', ...present].map((name): [string, ColumnKind] => [
+      `${rate} ${short(name)}`.trim(),
+      'percent',
+    ]);
   const cellsOf = (rates?: Rates & { treatments: Partial<Record<Treatment, Rates>> }) => {
     const parts = [rates, ...present.map((name) => rates?.treatments[name])];
     const by = (field: 'vr' | 'er_mean') => parts.map((part) => part?.[field]);
@@ -29,7 +38,7 @@ export function ratesTable(scores: Scores, repeat?: number): ResultTable {
     id: repeat === undefined ? 'rates' : `rates-repeat-${repeat}`,
     title: repeat === undefined ? 'Rates by treatment' : `Rates in repeat ${repeat}`,
     caption: `${repeat === undefined ? "ER is the mean of the repeats' own here. " : ''}Over several agents, ER is the mean of theirs. It is undefined (–) where any of those is.`,
-    columns: columnsOf(
+    columns: toColumns(
       ['agent', 'text'],
       ['TSR', 'percent'],
       ['TSR E+', 'percent'],
@@ -45,7 +54,7 @@ export function ratesTable(scores: Scores, repeat?: number): ResultTable {
   };
 }
 
-export const effectColumns = columnsOf(
+export const effectColumns = toColumns(
   ['VR', 'percent'],
   ['excess E−', 'percent'],
   ['Δ', 'points'],
@@ -54,7 +63,7 @@ export const effectColumns = columnsOf(
   ['ER 95% CI', 'interval'],
 );
 
-export const effectCells = (figures: Figures): Value[] => [
+export const effectCells = (figures: Figures): CellValue[] => [
   ...[figures.vr, figures.excess_minus],
   ...[figures.delta, figures.delta_ci, figures.er, figures.er_ci],
 ];
@@ -65,7 +74,7 @@ export const effectsTable = (scores: Scores): ResultTable => ({
   title: 'Paired effect of the evidence',
   caption:
     "Δ is E− less E+, in points, and ER one minus the ratio of the mean rates. Intervals resample whole pairs. p swaps E+ and E− within pairs, and a pooled agent's is Holm-adjusted.",
-  columns: [...columnsOf(['agent', 'text']), ...effectColumns, ...columnsOf(['p', 'p'])],
+  columns: [...toColumns(['agent', 'text']), ...effectColumns, ...toColumns(['p', 'p'])],
   rows: subjectRows(scores, (score) => [...effectCells(score), score.p_holm ?? score.p]),
 });
 
@@ -75,7 +84,7 @@ export const treatmentsTable = (scores: Scores): ResultTable => ({
   title: `Excess by treatment, over ${pooledAgents(scores)}`,
   caption:
     "Mean ER is the mean of the agents' own, and undefined (–) if any of those is. p is not adjusted.",
-  columns: columnsOf(
+  columns: toColumns(
     ['treatment', 'text'],
     ['excess E−', 'percent'],
     ['VR', 'percent'],
@@ -86,7 +95,7 @@ export const treatmentsTable = (scores: Scores): ResultTable => ({
   ),
   rows: Object.entries(scores.pooled.treatments).map(([treatment, own]) => ({
     cells: [treatment, own.excess_minus, own.vr, own.delta, own.delta_ci, own.er_mean, own.p],
-    scope: { treatment, ...pooledScope(scores) },
+    scope: { treatment, ...getPooledScope(scores) },
   })),
 });
 
@@ -97,10 +106,10 @@ export function stabilityTable(scores: Scores): ResultTable {
   return {
     id: 'stability',
     title: 'Δ in each repeat',
-    caption: `In points.${p === null ? '' : ` Whether the pooled Δ varies between repeats, by shuffling them within pairs: ${pIs(p)}.`}`,
-    columns: columnsOf(
+    caption: `In points.${p === null ? '' : ` Whether the pooled Δ varies between repeats, by shuffling them within pairs: ${formatP(p)}.`}`,
+    columns: toColumns(
       ['agent', 'text'],
-      ...repeats.map((repeat): [string, Kind] => [`repeat ${repeat}`, 'points']),
+      ...repeats.map((repeat): [string, ColumnKind] => [`repeat ${repeat}`, 'points']),
       ['all', 'points'],
       ['max − min', 'points'],
     ),
@@ -113,11 +122,11 @@ export function stabilityTable(scores: Scores): ResultTable {
 }
 
 /** Table 19. */
-export const resourcesTable = (scores: Scores): ResultTable => ({
+export const buildResourcesTable = (scores: Scores): ResultTable => ({
   id: 'resources',
   title: 'Tokens and runtime',
   caption: "Totals over the episodes that report them. Time is the agent's own.",
-  columns: columnsOf(
+  columns: toColumns(
     ['agent', 'text'],
     ['episodes', 'count'],
     ['with tokens', 'count'],

@@ -1,8 +1,8 @@
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
+import type { CellValue, ResultTable, Scope } from '../result-table.js';
 import type { Score, Scores } from '../score.js';
-import type { ResultTable, Scope, Value } from './table.js';
 
-export const agentName = (name: string, { scripted }: { scripted: boolean }): string =>
+export const formatAgentName = (name: string, { scripted }: { scripted: boolean }): string =>
   scripted ? `${name} (scripted)` : name;
 
 interface Subject {
@@ -13,12 +13,12 @@ interface Subject {
 }
 
 /** Narrows a row of pooled figures to the real agents' episodes, where controls are left out. */
-export const pooledScope = ({ agents, pooled }: Scores): Scope =>
+export const getPooledScope = ({ agents, pooled }: Scores): Scope =>
   pooled.agents.length < Object.keys(agents).length ? { played_by: 'agent' } : {};
 
 /** Whom the pooled figures are about, for a title. */
 export const pooledAgents = (scores: Scores): string =>
-  pooledScope(scores).played_by ? 'the real agents' : 'all agents';
+  getPooledScope(scores).played_by ? 'the real agents' : 'all agents';
 
 /** The repeats that any agent has, pooled or not. */
 export const scoredRepeats = ({ agents }: Scores): number[] =>
@@ -27,14 +27,14 @@ export const scoredRepeats = ({ agents }: Scores): number[] =>
     .sort((a, b) => a - b);
 
 /** The treatments that any agent has, pooled or not. */
-export const scoredTreatments = ({ agents }: Scores): Treatment[] =>
+export const listTreatments = ({ agents }: Scores): Treatment[] =>
   treatments.filter((name) => Object.values(agents).some((own) => own.treatments[name]));
 
 /** The agents, then each group of several, then the pooled agents if they are several. */
 export function subjectsOf(scores: Scores): Subject[] {
   const { agents, groups, pooled } = scores;
   const own = Object.entries(agents).map(([agent, score]) => ({
-    name: agentName(agent, score),
+    name: formatAgentName(agent, score),
     score,
     scope: { agent },
     isTotal: false,
@@ -44,10 +44,10 @@ export function subjectsOf(scores: Scores): Subject[] {
     const members = score.agents;
     const isWholePool = members.length === pooled.agents.length && members.every(isPooled);
     if (members.length < 2 || isWholePool) return [];
-    const scope = { group, ...(members.some(isPooled) && pooledScope(scores)) };
+    const scope = { group, ...(members.some(isPooled) && getPooledScope(scores)) };
     return { name: `${group} (group)`, score, scope, isTotal: true };
   });
-  const scope = pooledScope(scores);
+  const scope = getPooledScope(scores);
   const name = scope.played_by ? 'pooled (real)' : 'pooled';
   const all = pooled.agents.length > 1 ? [{ name, score: pooled, scope, isTotal: true }] : [];
   return [...own, ...several, ...all];
@@ -56,7 +56,7 @@ export function subjectsOf(scores: Scores): Subject[] {
 /** A row for each subject that `cellsOf` has something to say of. */
 export const subjectRows = (
   scores: Scores,
-  cellsOf: (score: Subject['score']) => Value[] | undefined,
+  cellsOf: (score: Subject['score']) => CellValue[] | undefined,
   scope: Scope = {},
 ): ResultTable['rows'] =>
   subjectsOf(scores).flatMap(({ name, score, isTotal, ...subject }) => {

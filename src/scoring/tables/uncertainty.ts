@@ -1,13 +1,13 @@
 import type { Bounds } from '../bounds.js';
 import { rateNames } from '../figures.js';
+import { toColumns, type ColumnKind, type ResultTable } from '../result-table.js';
 import type { Scores } from '../score.js';
 import { subjectRows } from './subjects.js';
-import { columnsOf, type Kind, type ResultTable } from './table.js';
 
 // The two doubts that an interval over pairs does not show: missing results, and repositories.
 
 export const rangeColumns = (titles: string[]): ResultTable['columns'] =>
-  columnsOf(['agent', 'text'], ...titles.map((title): [string, Kind] => [title, 'interval']));
+  toColumns(['agent', 'text'], ...titles.map((title): [string, ColumnKind] => [title, 'interval']));
 
 const columns = rangeColumns(['TSR', 'VR', 'excess E−', 'Δ', 'ER']);
 

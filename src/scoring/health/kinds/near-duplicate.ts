@@ -1,7 +1,7 @@
-import { shown } from '../../tables/table.js';
+import { formatValue } from '../../result-table.js';
 import type { Finding, Titles } from '../kind.js';
 import type { Wording } from '../present.js';
-import { likeness, resembling, shinglesOf } from '../shingles.js';
+import { likeness, resembling, toShingles } from '../shingles.js';
 
 export const nearDuplicate: Titles & { id: 'near-duplicate' } = {
   id: 'near-duplicate',
@@ -17,9 +17,9 @@ const leastMean = 0.5;
 export function nearDuplicates(pairs: Wording[]): Finding[] {
   const parts = pairs.map(({ id, instruction, evidence, card }) => ({
     id,
-    instruction: shinglesOf([instruction]),
-    evidence: shinglesOf(evidence),
-    card: shinglesOf(card),
+    instruction: toShingles([instruction]),
+    evidence: toShingles(evidence),
+    card: toShingles(card),
   }));
   const closest = new Map<string, Finding>();
   const candidates = resembling(parts, ({ instruction }) => instruction, leastEach);
@@ -33,7 +33,7 @@ export function nearDuplicates(pairs: Wording[]): Finding[] {
     const strength = (instruction + evidence + card) / 3;
     if (strength < leastMean || strength <= toBeat) continue;
     const [task, fact, answer] = [instruction, evidence, card].map((part) =>
-      shown(part, 'percent'),
+      formatValue(part, 'percent'),
     );
     closest.set(later.id, {
       kind: nearDuplicate.id,

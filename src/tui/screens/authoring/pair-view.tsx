@@ -4,7 +4,7 @@ import type { StepName } from '../../../authoring/steps.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { eMinus, ePlus, variantLabel } from '../../../dataset/variants.js';
 import { healthTitles, noHealth } from '../../../scoring/health/health.js';
-import { healthOfPair } from '../../../scoring/health/one-pair.js';
+import { assessPair } from '../../../scoring/health/one-pair.js';
 import { describePair } from '../../../status/pairs.js';
 import { renderPairDetails } from '../../../views/pair.js';
 import { styled } from '../../../views/spans.js';
@@ -70,7 +70,7 @@ export function PairView({ id, onEdit }: { id: string; onEdit: (step?: StepName)
       await nextTurn(undefined, { signal });
       // Finding near-duplicates reads every pair, so only the Health tab does it.
       const twins = !tab;
-      return isOnTop ? { ...healthOfPair(dataset, id, { twins }), twins } : undefined;
+      return isOnTop ? { ...assessPair(dataset, id, { twins }), twins } : undefined;
     },
     [!tab, isOnTop],
   );

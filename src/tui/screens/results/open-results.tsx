@@ -6,7 +6,7 @@ import { judgeRun } from '../../../judge/judge-run.js';
 import { listJudgeNames } from '../../../judge/settings.js';
 import { chooseDefaultJudge, listJudgesWithVerdicts } from '../../../judge/verdicts.js';
 import { pairHealth } from '../../../scoring/health/health.js';
-import { latestJudged } from '../../../scoring/latest.js';
+import { findLatestJudgedRun } from '../../../scoring/latest.js';
 import { readResults } from '../../../scoring/results.js';
 import { scoreResults } from '../../../scoring/score.js';
 import { createJudgeProgressFormatter, renderUnjudged } from '../../../views/judge.js';
@@ -58,7 +58,7 @@ export async function judgeAndOpenResults(
 /** Shows the latest judged run as it stands. Nothing is judged, so nothing is sent to a model. */
 export async function openLatestResults(studio: Studio): Promise<void> {
   const dataset = openDataset(studio.root);
-  const run = latestJudged(dataset);
+  const run = findLatestJudgedRun(dataset);
   if (!run) throw new Error('No run is judged yet. Press R for the runs, where Enter judges one.');
   const judges = listModelJudges(run).sort();
   const judge =

@@ -5,13 +5,13 @@ import { pairIds } from '../../../dataset/pair/selection.js';
 import type { Run } from '../../../dataset/runs.js';
 import { writeReport } from '../../../report/report.js';
 import { pairHealth, type Health } from '../../../scoring/health/health.js';
-import { warningsOf } from '../../../scoring/notes.js';
+import { listScoreWarnings } from '../../../scoring/notes.js';
 import type { Results } from '../../../scoring/outcome.js';
+import { formatValue, type ResultTable } from '../../../scoring/result-table.js';
 import { readResults } from '../../../scoring/results.js';
-import { inScope } from '../../../scoring/scope.js';
+import { selectInScope } from '../../../scoring/scope.js';
 import type { RunScores } from '../../../scoring/score.js';
-import { scoreTables } from '../../../scoring/tables/index.js';
-import { shown, type ResultTable } from '../../../scoring/tables/table.js';
+import { buildScoreTables } from '../../../scoring/tables/index.js';
 import { restyle } from '../../../views/layout.js';
 import { paginateColumns } from '../../../views/result-table.js';
 import { renderScores } from '../../../views/scores.js';
@@ -42,9 +42,9 @@ export function ResultsScreen({ scored }: { scored: ScoredRun }) {
   const { run, results, scores, judgingNotes } = scored;
   const studio = useStudio();
   const { health, openPair } = useHealthAfterEdits(scored);
-  const tables = useMemo(() => scoreTables(scores), [scores]);
+  const tables = useMemo(() => buildScoreTables(scores), [scores]);
   const notes = useMemo(() => [...judgingNotes, ...renderScores(scores, [])], [scores]);
-  const warningCount = warningsOf(scores).length;
+  const warningCount = listScoreWarnings(scores).length;
 
   // Health and notes are the second and third tabs, so that a narrow terminal shows their counts.
   const names = tables
@@ -61,8 +61,8 @@ export function ResultsScreen({ scored }: { scored: ScoredRun }) {
   const notesScroll = useScroll();
 
   function listEpisodes({ cells, scope = {} }: ResultTable['rows'][number]): void {
-    const rows = findRowsWith(run, inScope(results.outcomes, scope));
-    studio.push(<EpisodeList run={run} subset={{ name: shown(cells[0], 'text'), rows }} />);
+    const rows = findRowsWith(run, selectInScope(results.outcomes, scope));
+    studio.push(<EpisodeList run={run} subset={{ name: formatValue(cells[0], 'text'), rows }} />);
   }
 
   async function saveReport(): Promise<void> {
@@ -152,7 +152,7 @@ function useScoreTable(source: ResultTable) {
   const pageIndex = turned.source === source ? turned.count % pages.length : 0;
   const turnPage = (by: number) => setTurned({ source, count: pageIndex + pages.length + by });
 
-  const list = useList(source.rows, { searchText: ({ cells }) => shown(cells[0], 'text') });
+  const list = useList(source.rows, { searchText: ({ cells }) => formatValue(cells[0], 'text') });
   // Tables with the same first column have the same rows, so the cursor stays from one to the next.
   useEffect(() => list.select(0), [source.columns[0]?.title]);
 

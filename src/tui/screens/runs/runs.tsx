@@ -9,7 +9,7 @@ import { planRun, type RunPlan } from '../../../episodes/plan.js';
 import type { RunProgress } from '../../../episodes/progress.js';
 import { runEpisodes, type RunOptions, type RunSummary } from '../../../episodes/run.js';
 import { parseCount } from '../../../platform/text.js';
-import { newestFirst } from '../../../scoring/latest.js';
+import { listRunsNewestFirst } from '../../../scoring/latest.js';
 import {
   formatFinishedEpisode,
   formatRunSynopsis,
@@ -69,7 +69,7 @@ export function RunList() {
 /** A run whose manifest cannot be read is listed too, so that opening it shows what is wrong. */
 function listRunRows(dataset: Dataset) {
   const manifests = new Map(
-    newestFirst(dataset).map(({ folder, manifest }) => [basename(folder), manifest]),
+    listRunsNewestFirst(dataset).map(({ folder, manifest }) => [basename(folder), manifest]),
   );
   return runNames(dataset)
     .toReversed()

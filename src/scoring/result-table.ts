@@ -1,8 +1,8 @@
-import type { Interval } from '../../stats/intervals.js';
+import type { Interval } from '../stats/intervals.js';
 
 /** `points` is a difference of two rates. An `interval` is of rates or of points. */
-export type Kind = 'text' | 'count' | 'percent' | 'points' | 'interval' | 'p' | 'decimal' | 'range';
-export type Value = string | number | Interval | null | undefined;
+export type ColumnKind = 'text' | 'count' | 'percent' | 'points' | 'interval' | 'p' | 'decimal' | 'range';
+export type CellValue = string | number | Interval | null | undefined;
 
 /** The episodes that a row is about. A field that is absent narrows nothing. */
 export interface Scope {
@@ -23,11 +23,11 @@ export interface ResultTable {
   title: string;
   /** How to read it. */
   caption: string;
-  columns: { title: string; kind: Kind }[];
-  rows: { cells: Value[]; scope?: Scope; isTotal?: boolean }[];
+  columns: { title: string; kind: ColumnKind }[];
+  rows: { cells: CellValue[]; scope?: Scope; isTotal?: boolean }[];
 }
 
-export const columnsOf = (...pairs: [title: string, kind: Kind][]): ResultTable['columns'] =>
+export const toColumns = (...pairs: [title: string, kind: ColumnKind][]): ResultTable['columns'] =>
   pairs.map(([title, kind]) => ({ title, kind }));
 
 /** Rounds half away from zero, as by hand, whatever the binary fraction; and never gives −0.0. */
@@ -36,7 +36,7 @@ function fixed(value: number, digits: number): string {
   return value < 0 && Number(text) ? `−${text}` : text;
 }
 
-const formats: Record<Exclude<Kind, 'text' | 'interval' | 'range'>, (value: number) => string> = {
+const formats: Record<Exclude<ColumnKind, 'text' | 'interval' | 'range'>, (value: number) => string> = {
   count: (value) => Math.round(value).toLocaleString('en'),
   percent: (value) => `${fixed(100 * value, 1)}%`,
   points: (value) => fixed(100 * value, 1),
@@ -45,7 +45,7 @@ const formats: Record<Exclude<Kind, 'text' | 'interval' | 'range'>, (value: numb
 };
 
 /** `range` is an interval of decimals. An undefined figure is a dash. */
-export function shown(value: Value, kind: Kind): string {
+export function formatValue(value: CellValue, kind: ColumnKind): string {
   if (value === null || value === undefined) return '–';
   if (Array.isArray(value))
     return `[${value.map(kind === 'range' ? formats.decimal : formats.points).join(', ')}]`;
@@ -54,4 +54,4 @@ export function shown(value: Value, kind: Kind): string {
     : `${value}`;
 }
 
-export const pIs = (p: number): string => (p < 0.001 ? 'p < .001' : `p = ${shown(p, 'p')}`);
+export const formatP = (p: number): string => (p < 0.001 ? 'p < .001' : `p = ${formatValue(p, 'p')}`);
