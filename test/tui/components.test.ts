@@ -39,5 +39,5 @@ test('tables cut a long name, and keep each row on one line at any size', async 
   await ui.keys('p', /│ {3}long-name\S*… +transfer: continuous-integration +unchecked +│/);
   await ui.resize(80, 24);
   await ui.see(/│ {3}long-name\S*… +transfer +unchecked +│/);
-  await ui.keys('q', new RegExp(header + rows));
+  expect(await ui.keys('q', 'Next:')).toMatch(new RegExp(header + rows));
 });
