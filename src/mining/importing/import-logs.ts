@@ -2,12 +2,14 @@
 // then rebuilds the index of segments.
 import { once, setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import type { Privacy } from '../../dataset/schemas/mining.js';
 import { errorCode, errorMessage } from '../../platform/errors.js';
 import { bundled, isWithin } from '../../platform/locations.js';
 import { defaultJobs, inParallel } from '../../platform/pool.js';
+import type { LogReader } from '../../trajectory/logs/reader.js';
 import { openScrubber, type Replaced } from '../privacy/scrubber.js';
 import { scrubStoredFlags } from '../screening/screenings.js';
 import { rebuildIndex } from '../store/indexing.js';
@@ -22,7 +24,7 @@ import {
   type StoreCounts,
 } from '../store/state.js';
 import { groupIntoFileSets, listLogFiles, namePack, type FileSet } from './log-files.js';
-import { addCounts, type PackJob, type PackResult } from './packing.js';
+import { addCounts, writePack, type PackJob, type PackResult } from './packing.js';
 import type { SurveyedLog } from './survey.js';
 
 export interface WorkerSetup {
@@ -63,6 +65,11 @@ class PackWorkers {
 }
 
 export interface ImportOptions {
+  /**
+   * Readers for further formats. They are tried before the built-in readers. A reader cannot be sent
+   * to a worker thread, so with this option the calling thread reads the logs.
+   */
+  readers?: readonly LogReader[];
   jobs?: number;
   /** Read even the files that have not changed since they were imported. */
   again?: boolean;
@@ -116,7 +123,7 @@ const isCausedByLog = (error: unknown) =>
   errorCode(error) === 'ERR_WORKER_OUT_OF_MEMORY' || error instanceof RangeError;
 
 async function importUnderLock(dataset: Dataset, paths: readonly string[], options: ImportOptions) {
-  const { jobs = Math.min(4, defaultJobs()), again, signal, onStep, onProgress } = options;
+  const { jobs = Math.min(4, defaultJobs()), readers, again, signal, onStep, onProgress } = options;
   const store = storePath(dataset);
   const { privacy = {} } = readMiningSettings(dataset);
   const { format, salt, rules } = readStoreState(dataset) ?? createStoreState();
@@ -131,13 +138,20 @@ async function importUnderLock(dataset: Dataset, paths: readonly string[], optio
   const total = result.files.length + readable.length;
 
   const workers = new PackWorkers({ privacy, salt }, signal);
+  async function pack(fileSet: FileSet, path: string): Promise<PackResult> {
+    if (!readers?.length) return workers.run({ fileSet, path });
+    // Reading blocks this thread, so the event loop gets a turn between files.
+    await setImmediate(undefined, { signal });
+    return writePack(fileSet, path, scrubber, readers);
+  }
+
   async function importFileSet(fileSet: FileSet): Promise<ImportedLog[]> {
     signal?.throwIfAborted();
     const path = getPackPath(store, namePack(fileSet, salt));
     const existing = again ? undefined : readOutline(path);
     if (existing) return toImportedFiles(fileSet, existing.files, 'unchanged');
     try {
-      const { files, replaced } = await workers.run({ fileSet, path });
+      const { files, replaced } = await pack(fileSet, path);
       addCounts(result.replaced, replaced);
       return toImportedFiles(fileSet, files, 'imported');
     } catch (error) {

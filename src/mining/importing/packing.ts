@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { groupBy } from '../../platform/collections.js';
 import { sum } from '../../stats/summary.js';
-import type { LoggedStep } from '../../trajectory/logs/reader.js';
+import type { LoggedStep, LogReader } from '../../trajectory/logs/reader.js';
 import type { FoundSession } from '../../trajectory/logs/readers.js';
 import { joinObservations } from '../../trajectory/vendors/openhands.js';
 import type { Replaced, Scrubber } from '../privacy/scrubber.js';
@@ -74,11 +74,15 @@ export function addCounts(total: Replaced, more: Replaced): void {
 }
 
 /** Yields the sessions of a file set, and adds each file's counts to `files`. */
-function* readFileSet({ paths, atifCount }: FileSet, files: SurveyedLog[]) {
+function* readFileSet(
+  { paths, atifCount }: FileSet,
+  files: SurveyedLog[],
+  customReaders?: readonly LogReader[],
+) {
   const parts: (FoundSession & { path: string })[] = [];
   for (const [at, path] of paths.entries()) {
     if (at === atifCount && files.some(({ sessions }) => sessions)) break;
-    const sessions = readAndCountSessions({ path });
+    const sessions = readAndCountSessions({ path }, customReaders);
     for (let next = sessions.next(); ; next = sessions.next()) {
       if (next.done) {
         files.push(next.value);
@@ -110,13 +114,18 @@ const writeSession = (writer: PackWriter, session: StoredSession, starts: number
 });
 
 /** Reads a file set and stores it de-identified. Nothing is written if none of the files is a log. */
-export function writePack(fileSet: FileSet, path: string, scrubber: Scrubber): PackResult {
+export function writePack(
+  fileSet: FileSet,
+  path: string,
+  scrubber: Scrubber,
+  customReaders?: readonly LogReader[],
+): PackResult {
   const writer = new PackWriter(path);
   const files: SurveyedLog[] = [];
   const replaced: Replaced = {};
   const sessions: SessionOutline[] = [];
   let weight = 0;
-  for (const session of readFileSet(fileSet, files)) {
+  for (const session of readFileSet(fileSet, files, customReaders)) {
     const { cwd, steps } = session;
     for (const { message, calls } of steps)
       weight += 1 + message.length + sum(calls.map(({ output }) => 1 + output.length));

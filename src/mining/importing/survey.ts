@@ -1,7 +1,8 @@
 // Counts what log files hold without storing anything, for a dry run of `paranoia mine import`.
 import { setImmediate } from 'node:timers/promises';
 import { errorCode, errorMessage } from '../../platform/errors.js';
-import { readSessions, type FoundSession } from '../../trajectory/logs/readers.js';
+import type { LogReader } from '../../trajectory/logs/reader.js';
+import { listReaders, readSessions, type FoundSession } from '../../trajectory/logs/readers.js';
 import { listLogFiles, type FoundFile } from './log-files.js';
 
 /** The counts of one file. Steps that it shares with a copy or a fork count in both files. */
@@ -17,6 +18,8 @@ export interface SurveyedLog {
 }
 
 export interface SurveyOptions {
+  /** Readers for further formats. They are tried before the built-in readers. */
+  readers?: readonly LogReader[];
   signal?: AbortSignal;
   onFile?: (file: SurveyedLog, done: number) => void;
 }
@@ -25,14 +28,14 @@ export interface SurveyOptions {
  * Yields a file's sessions, and then returns its counts. An unreadable file is reported as a
  * problem.
  */
-export function* readAndCountSessions({
-  path,
-  problem,
-}: FoundFile): Generator<FoundSession, SurveyedLog> {
+export function* readAndCountSessions(
+  { path, problem }: FoundFile,
+  customReaders?: readonly LogReader[],
+): Generator<FoundSession, SurveyedLog> {
   const counts = { sessions: 0, prompts: 0, tool_calls: 0 };
   if (problem) return { path, format: null, ...counts, problems: [problem] };
   try {
-    const sessions = readSessions(path);
+    const sessions = readSessions(path, listReaders(customReaders));
     for (let next = sessions.next(); ; next = sessions.next()) {
       if (next.done)
         return { path, format: next.value.format, ...counts, problems: next.value.problems };
@@ -55,17 +58,18 @@ export function* readAndCountSessions({
   }
 }
 
-function surveyFile(found: FoundFile): SurveyedLog {
-  const sessions = readAndCountSessions(found);
+function surveyFile(found: FoundFile, customReaders?: readonly LogReader[]): SurveyedLog {
+  const sessions = readAndCountSessions(found, customReaders);
   for (let next = sessions.next(); ; next = sessions.next()) if (next.done) return next.value;
 }
 
 /** Reports which agent logs these files and folders hold. It stores and sends nothing. */
-export async function surveyLogs(paths: readonly string[], { signal, onFile }: SurveyOptions = {}) {
+export async function surveyLogs(paths: readonly string[], options: SurveyOptions = {}) {
+  const { readers, signal, onFile } = options;
   const files: SurveyedLog[] = [];
   for (const found of listLogFiles(paths)) {
     await setImmediate(undefined, { signal });
-    const file = surveyFile(found);
+    const file = surveyFile(found, readers);
     files.push(file);
     onFile?.(file, files.length);
   }
