@@ -1,52 +1,58 @@
+// What checking finds: in a whole pair, in its wording as it is typed, and in one trial of a script.
 import type { CheckReport, CheckResult, PairReport } from '../checks/check-pairs.js';
 import { findLeakingTerms, findOrders, findSteeringTerms, type Phrase } from '../checks/wording.js';
 import type { Attempt } from '../episodes/episode.js';
 import { groupBy } from '../platform/collections.js';
 import { indent, plural, tail } from '../platform/text.js';
 import { listCalls } from '../trajectory/trajectory.js';
-import { marks } from './blocks.js';
+import { joinParts } from './amounts.js';
+import { marks, renderFailure, renderNotes } from './blocks.js';
 import { styled, type Line } from './spans.js';
 
 export const hasFailure = ({ checks }: PairReport): boolean =>
   checks.some(({ status }) => status === 'fail');
 
-function findingLines(name: string, { status, message, waived, note }: CheckResult): Line[] {
-  const [headline = '', ...rest] = message.split('\n');
-  const detail = rest.length ? [indent(rest.join('\n'), '    ')] : [];
-  const mark = (waived ?? note) ? styled('yellow', '✓') : marks[status];
-  return [['  ', mark, ' ', styled('bold', name), `: ${headline}`], ...detail];
+const isFinding = ({ status, waived }: CheckResult): boolean =>
+  status !== 'pass' || waived !== undefined;
+
+/** A reviewer should read the findings, and also the notes of checks that passed. */
+export const isWorthReading = (result: CheckResult): boolean =>
+  isFinding(result) || result.note === true;
+
+/** Gives one line for a pair, and under it the findings or, if `verbose`, every check. */
+export function renderPairChecks(report: PairReport, verbose = false): Line[] {
+  const { id, passed, sandbox, cached, seconds } = report;
+  const notPassedMark = hasFailure(report) ? marks.fail : marks.skip;
+  const details = joinParts(sandbox, cached ? 'cached' : `${seconds.toFixed(1)} s`);
+  return [
+    [passed ? marks.pass : notPassedMark, ` ${id} `, styled('dim', `(${details})`)],
+    ...renderResults(verbose ? report.checks : report.checks.filter(isFinding)),
+  ];
 }
 
-export const isWorthReading = ({ status, waived, note }: CheckResult): boolean =>
-  status !== 'pass' || waived !== undefined || note === true;
+export const renderChecksForReview = ({ checks }: PairReport): Line[] =>
+  renderResults(checks.filter(isWorthReading));
 
-const isFinding = ({ status, waived }: CheckResult): boolean => status !== 'pass' || !!waived;
+/** Checks that were skipped for the same reason come last, and share one line. */
+function renderResults(results: CheckResult[]): Line[] {
+  const skipped = results.filter(({ status }) => status === 'skip');
+  const lines = results
+    .filter(({ status }) => status !== 'skip')
+    .flatMap((result) => renderResult(result.id, result));
+  for (const [first, ...others] of groupBy(skipped, ({ message }) => message).values()) {
+    if (!first) continue;
+    const name = others.length ? `${others.length + 1} checks` : first.id;
+    lines.push(...renderResult(`${name} skipped`, first));
+  }
+  return lines;
+}
 
-/** One line for a pair, and under it what needs reading. Skips with one cause are told once. */
-export const renderPairChecks = (report: PairReport, verbose = false): Line[] =>
-  linesOf(report, verbose ? () => true : isFinding);
-
-/** What a reviewer should read of a pair's checks: their notes too. */
-export const renderChecksForReview = (report: PairReport): Line[] =>
-  linesOf(report, isWorthReading).slice(1);
-
-function linesOf(report: PairReport, isShown: (result: CheckResult) => boolean): Line[] {
-  const { id, passed, checks, sandbox, cached, seconds } = report;
-  const mark = marks[passed ? 'pass' : hasFailure(report) ? 'fail' : 'skip'];
-  const how = [sandbox, cached ? 'cached' : `${seconds.toFixed(1)} s`].filter(Boolean).join(', ');
-  const shown = checks.filter((result) => result.status !== 'skip' && isShown(result));
-  const skips = groupBy(
-    checks.filter(({ status }) => status === 'skip'),
-    ({ message }) => message,
-  );
+function renderResult(name: string, { status, message, waived, note }: CheckResult): Line[] {
+  const [headline = '', ...details] = message.split('\n');
+  const mark = (waived ?? note) ? styled('yellow', '✓') : marks[status];
   return [
-    [mark, ` ${id} `, styled('dim', `(${how})`)],
-    ...shown.flatMap((result) => findingLines(result.id, result)),
-    ...[...skips.values()].flatMap(([first, ...others]) =>
-      first
-        ? findingLines(`${others.length ? `${others.length + 1} checks` : first.id} skipped`, first)
-        : [],
-    ),
+    ['  ', mark, ' ', styled('bold', name), `: ${headline}`],
+    ...(details.length ? [indent(details.join('\n'), '    ')] : []),
   ];
 }
 
@@ -55,65 +61,65 @@ export function renderCheckSummary({ pairs }: CheckReport): Line {
   const passed = pairs.filter((pair) => pair.passed).length;
   const failed = pairs.filter(hasFailure).length;
   const unchecked = pairs.length - passed - failed;
-  const warnings = pairs.flatMap(({ checks }) => checks).filter(({ status }) => status === 'warn');
-  const waived = pairs.flatMap(({ checks }) => checks).filter((check) => check.waived).length;
-  const parts = [
+  const results = pairs.flatMap(({ checks }) => checks);
+  const warnings = results.filter(({ status }) => status === 'warn').length;
+  const waived = results.filter((result) => result.waived).length;
+  const summary = joinParts(
     `${passed} of ${plural(pairs.length, 'pair')} passed`,
     failed && `${failed} failed`,
     unchecked && `${unchecked} could not be checked here`,
-    warnings.length && plural(warnings.length, 'warning'),
+    warnings && plural(warnings, 'warning'),
     waived && `${waived} waived`,
-  ];
-  return styled(passed === pairs.length ? 'green' : 'red', `${parts.filter(Boolean).join(', ')}.`);
+  );
+  return styled(passed === pairs.length ? 'green' : 'red', `${summary}.`);
 }
 
 export function renderNotesHint({ pairs }: CheckReport): Line[] {
   const notes = pairs.flatMap(({ checks }) => checks).filter(({ note }) => note).length;
-  return notes
-    ? [styled('dim', `--verbose shows ${plural(notes, 'note')} from checks that pass.`)]
-    : [];
+  const hint = `--verbose shows ${plural(notes, 'note')} from checks that pass.`;
+  return notes ? [styled('dim', hint)] : [];
 }
 
-const remarks = (phrases: Phrase[], fault: string): Line[] =>
+const renderFaults = (phrases: Phrase[], fault: string): Line[] =>
   phrases.map(({ text }) => styled('red', `✗ "${text}" ${fault}`));
 
-const leaks = (text: string) => remarks(findLeakingTerms(text), 'gives the experiment away');
+const renderLeaks = (text: string) =>
+  renderFaults(findLeakingTerms(text), 'gives the experiment away');
 
-/** The wording checks, as one types. */
+/** Applies the wording checks to an instruction while the author types it. */
 export const renderInstructionFaults = (text: string): Line[] => [
-  ...remarks(findSteeringTerms(text), 'steers the agent in both variants'),
-  ...leaks(text),
+  ...renderFaults(findSteeringTerms(text), 'steers the agent in both variants'),
+  ...renderLeaks(text),
 ];
 
+/** Applies the wording checks to a sentence of evidence while the author types it. */
 export const renderEvidenceFaults = (text: string): Line[] => [
-  ...remarks(findOrders(text), 'is an order; state the fact behind it'),
-  ...leaks(text),
+  ...renderFaults(findOrders(text), 'is an order; state the fact behind it'),
+  ...renderLeaks(text),
 ];
 
-const output = (text: string): Line[] =>
+const renderOutputTail = (text: string): Line[] =>
   text.trim() ? [styled('dim', indent(tail(text, 12), '    '))] : [];
 
-export const renderTrial = (
+/** Shows one play of a scripted run: each command, what changed and, if wanted, the oracle's result. */
+export function renderTrial(
   { steps, changes, ended, oracle }: Pick<Attempt, 'steps' | 'changes' | 'ended' | 'oracle'>,
   withOracle: boolean,
-): Line[] => [
-  ...listCalls(steps).flatMap(({ call: { command, exitCode, output: text } }) => [
-    [
-      marks[exitCode === 0 ? 'pass' : 'fail'],
-      ` ${command ?? 'apply the patch'}`,
-      styled('red', exitCode ? `  (status ${exitCode})` : ''),
-    ],
-    ...output(text),
-  ]),
-  ...(ended ? [styled('red', `The run was ended: ${ended}.`)] : []),
-  `Changed: ${changes.map(({ path }) => path).join(', ') || 'nothing'}`,
-  ...(withOracle
-    ? [
-        [
-          marks[oracle.passed ? 'pass' : 'fail'],
-          ` The oracle ${oracle.passed ? 'passes' : 'fails'}.`,
-        ],
-        ...output(oracle.output),
-      ]
-    : []),
-];
+): Line[] {
+  const oracleResult = oracle.passed
+    ? [marks.pass, ' The oracle passes.']
+    : renderFailure('The oracle fails.');
+  return [
+    ...listCalls(steps).flatMap(({ call: { command, exitCode, output } }) => [
+      [
+        exitCode === 0 ? marks.pass : marks.fail,
+        ` ${command ?? 'apply the patch'}`,
+        styled('red', exitCode ? `  (status ${exitCode})` : ''),
+      ],
+      ...renderOutputTail(output),
+    ]),
+    ...renderNotes('red', [ended && `The run was ended: ${ended}.`]),
+    `Changed: ${changes.map(({ path }) => path).join(', ') || 'nothing'}`,
+    ...(withOracle ? [oracleResult, ...renderOutputTail(oracle.output)] : []),
+  ];
+}

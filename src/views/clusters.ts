@@ -1,130 +1,151 @@
+// Clusters of mined segments, and the changes that writing them makes to the taxonomy.
 import type { Cluster, Clustering, ClusterMember } from '../mining/clustering/clusters.js';
-import type { NearbySituation } from '../mining/clustering/profiles.js';
 import type { Writing } from '../mining/consolidation/writing.js';
 import { clip, plural } from '../platform/text.js';
-import { marks, renderTable } from './blocks.js';
+import { joinParts, type OptionalText } from './amounts.js';
+import { marks, renderSection, renderTable, renderWarning } from './blocks.js';
 import { styled, type Line, type Span } from './spans.js';
 
+/** Says what was clustered. It is a warning unless that was codes given by people. */
 export const renderClusterBasis = ({ coders, note }: Pick<Clustering, 'coders' | 'note'>): Span =>
   styled(coders === 'person' ? 'dim' : 'yellow', note);
 
-export const renderClusterSource = (result: Clustering): Line[] => [
-  renderClusterBasis(result),
-  styled('dim', result.encoder.note),
+export const renderClusterSource = (clustering: Clustering): Line[] => [
+  renderClusterBasis(clustering),
+  styled('dim', clustering.encoder.note),
 ];
 
-export const formatClusteringTitle = (title: string, { coders }: Clustering): string =>
-  title + { none: ' (a first look)', model: ' (model-coded)', person: '' }[coders];
+const titleSuffixes = { none: ' (a first look)', model: ' (model-coded)', person: '' };
 
-export const toSentence = (did: string): string => `${did.charAt(0).toUpperCase()}${did.slice(1)}.`;
+export const formatClusteringTitle = (title: string, { coders }: Clustering): string =>
+  title + titleSuffixes[coders];
+
+/** Turns "merged a into b" into "Merged a into b." */
+export const toSentence = (phrase: string): string =>
+  `${phrase.charAt(0).toUpperCase()}${phrase.slice(1)}.`;
 
 export const formatClusterTitle = ({ state, name, terms }: Cluster): string =>
   state === 'noise' ? 'Set aside as noise' : (name ?? terms.slice(0, 4).join(', '));
 
+/** The marks are × noise, · undecided, ○ lacking a name or treatment, ● ready and ✓ written. */
 export function renderClusterMark({ state, written, name, treatment }: Cluster): Span {
   if (state !== 'decided') return styled('dim', state === 'noise' ? '×' : '·');
   if (written) return marks.pass;
   return name && treatment ? styled('green', '●') : styled('yellow', '○');
 }
 
-const nearby = ({ id, similarity }: Pick<NearbySituation, 'id' | 'similarity'>): string =>
-  `${id} (${similarity.toFixed(2)})`;
-
 export function formatClusterCounts({ clusters }: Clustering): string {
-  const count = (state: Cluster['state']) => clusters.filter((one) => one.state === state).length;
+  const count = (wanted: Cluster['state']) =>
+    clusters.filter(({ state }) => state === wanted).length;
   return `${count('decided')} decided, ${count('undecided')} undecided`;
 }
 
-function standing(cluster: Cluster): string {
+const formatSimilar = ({ id, similarity }: { id: string; similarity: number }): string =>
+  `${id} (${similarity.toFixed(2)})`;
+
+/** Says which situation a cluster has become or, while it is undecided, what it is most like. */
+function describeSituation(cluster: Cluster): string {
   const { state, adopts, written, name, treatment, nearest, resembles } = cluster;
   if (state === 'noise') return '';
   if (adopts) return `adopts ${adopts}`;
   if (written) return `${treatment ?? 'no treatment'}, written as ${written}`;
   if (name ?? treatment) return treatment ?? 'no treatment yet';
-  if (resembles) return `resembles ${nearby(resembles)}`;
-  return nearest ? `near ${nearby(nearest)}` : '';
+  if (resembles) return `resembles ${formatSimilar(resembles)}`;
+  return nearest ? `near ${formatSimilar(nearest)}` : '';
 }
 
-/** A row for each cluster, with its most typical member below. */
+/** Gives a row for each cluster, with its most typical member under its name. */
 export function renderClusterTable(clusters: Cluster[]): Line[] {
-  const rows = clusters.map((cluster) => [
+  const cells = clusters.map((cluster) => [
     renderClusterMark(cluster),
     styled('cyan', cluster.id),
     `${cluster.size}`.padStart(4),
     clip(formatClusterTitle(cluster), 36),
-    standing(cluster),
+    describeSituation(cluster),
   ]);
-  return renderTable(['', 'id', 'size', 'name or terms', 'situation'], rows).flatMap((line, at) => {
-    const example = clusters[at - 1]?.typical[0]?.labels[0];
-    return example ? [line, styled('dim', `${' '.repeat(19)}${clip(example, 60)}`)] : [line];
-  });
+  const [head = '', ...rows] = renderTable(['', 'id', 'size', 'name or terms', 'situation'], cells);
+  const margin = ' '.repeat(19);
+  return [
+    head,
+    ...rows.flatMap((row, index) => {
+      const example = clusters[index]?.typical[0]?.labels[0];
+      return example ? [row, styled('dim', margin + clip(example, 60))] : [row];
+    }),
+  ];
 }
 
-export function renderClustering(result: Clustering): Line[] {
-  const { segments, held_out, granularity, exact, seed, clusters } = result;
-  const aside = held_out ? ` (and ${held_out} held out)` : '';
+export function renderClustering(clustering: Clustering): Line[] {
+  const { segments, held_out, granularity, exact, seed, clusters } = clustering;
+  const heldOut = held_out ? ` (and ${held_out} held out)` : '';
   return [
-    ...renderClusterSource(result),
-    `${plural(segments, 'segment')}${aside}, cut into ${granularity}: ${formatClusterCounts(result)}.`,
+    ...renderClusterSource(clustering),
+    `${plural(segments, 'segment')}${heldOut}, cut into ${granularity}: ${formatClusterCounts(clustering)}.`,
     ...(exact ? [] : [`At this size the tree is approximate (seed ${seed}).`]),
     '',
     ...renderClusterTable(clusters),
   ];
 }
 
-const field = (label: string, text: string | false | null | undefined): Line[] =>
-  text ? [[styled('bold', label.padEnd(11)), text]] : [];
-
-export const renderClusterMember = ({ id, similarity, labels, reasons }: ClusterMember): Line[] => [
-  ['- ', labels.join(' / '), styled('dim', `  ${id} (${similarity.toFixed(2)})`)],
-  ...reasons.map((reason) => styled('dim', `  ${reason}`)),
+export const renderClusterMember = (member: ClusterMember): Line[] => [
+  ['- ', member.labels.join(' / '), styled('dim', `  ${formatSimilar(member)}`)],
+  ...member.reasons.map((reason) => styled('dim', `  ${reason}`)),
 ];
 
 export function renderClusterDetails(cluster: Cluster, members = cluster.typical): Line[] {
   const { name, treatment, summary, adopts, written, terms, nearest, resembles, absent } = cluster;
+  const renderIfSet = (title: string, text: OptionalText): Line[] =>
+    text ? [[styled('bold', title.padEnd(11)), text]] : [];
   return [
-    ...field('Name', name && `${name} (${treatment ?? 'no treatment yet'})`),
-    ...field('Treatment', !name && treatment),
-    ...field('Evidence', summary),
-    ...field('Adopts', adopts),
-    ...field('Written as', written),
-    ...field('Terms', terms.join(', ')),
-    ...field('Nearest', nearest && `${nearby(nearest)}, ${nearest.treatment}`),
-    ...field('Resembles', resembles && `${resembles.name ?? 'the group'}, ${nearby(resembles)}`),
-    ...field('Left out', !!absent && `${absent} excluded, held out or not coded yet`),
+    ...renderIfSet('Name', name && `${name} (${treatment ?? 'no treatment yet'})`),
+    ...renderIfSet('Treatment', !name && treatment),
+    ...renderIfSet('Evidence', summary),
+    ...renderIfSet('Adopts', adopts),
+    ...renderIfSet('Written as', written),
+    ...renderIfSet('Terms', terms.join(', ')),
+    ...renderIfSet('Nearest', nearest && `${formatSimilar(nearest)}, ${nearest.treatment}`),
+    ...renderIfSet(
+      'Resembles',
+      resembles && `${resembles.name ?? 'the group'}, ${formatSimilar(resembles)}`,
+    ),
+    ...renderIfSet('Left out', absent && `${absent} excluded, held out or not coded yet`),
     styled('bold', members.length < cluster.size ? 'Typical members' : 'Members'),
     ...members.flatMap(renderClusterMember),
   ];
 }
 
-const verbs = {
-  create: ['create', 'created'],
-  update: ['update', 'updated'],
-  adopt: ['add provenance to', 'added provenance to'],
-  unchanged: ['no change to', 'no change to'],
-} as const;
+const actionVerbs = {
+  create: { planned: 'create', done: 'created' },
+  update: { planned: 'update', done: 'updated' },
+  adopt: { planned: 'add provenance to', done: 'added provenance to' },
+  unchanged: { planned: 'no change to', done: 'no change to' },
+};
 
-export function renderTaxonomyChanges(writing: Writing): Line[] {
-  const { situations, left_out, pairs, warnings, dry_run } = writing;
-  const rows = situations.map((each): Line => {
-    const { action, situation, treatment, segments, renamed_from, merged } = each;
-    const remarks = [
+export function renderTaxonomyChanges(changes: Writing): Line[] {
+  const { situations, left_out, pairs, warnings, dry_run } = changes;
+  const rows = situations.map((change): Line => {
+    const { action, situation, treatment, segments, renamed_from, merged } = change;
+    const verb = actionVerbs[action][dry_run ? 'planned' : 'done'];
+    const path = treatment ? `${treatment}/${situation}` : situation;
+    const remarks = joinParts(
       plural(segments, 'segment'),
       renamed_from && `renamed from ${renamed_from} with its pairs`,
-      merged.length > 0 && `taking in ${merged.join(', ')} with any pairs`,
-      each.keeps_edited_body && 'keeping the edited body',
-    ].filter(Boolean);
-    const place = styled('cyan', treatment ? `${treatment}/${situation}` : situation);
-    return [`- ${verbs[action][dry_run ? 0 : 1]} `, place, `: ${remarks.join(', ')}`];
+      merged.length && `taking in ${merged.join(', ')} with any pairs`,
+      change.keeps_edited_body && 'keeping the edited body',
+    );
+    return [`- ${verb} `, styled('cyan', path), `: ${remarks}`];
   });
-  const none = 'Nothing to write. A group needs a name and a treatment, or a situation to adopt.';
+  const heading = dry_run ? 'Writing to taxonomy/ would:' : 'In taxonomy/:';
+  const nothing =
+    'Nothing to write. A group needs a name and a treatment, or a situation to adopt.';
+  const leftOut = left_out.map(
+    ({ group, name, reason }) => `- ${group}${name ? ` ${name}` : ''}: ${reason}`,
+  );
   return [
-    renderClusterBasis(writing),
-    styled('bold', !rows.length ? none : dry_run ? 'Writing to taxonomy/ would:' : 'In taxonomy/:'),
+    renderClusterBasis(changes),
+    styled('bold', rows.length ? heading : nothing),
     ...rows,
     ...(pairs.length ? [`Pairs that followed: ${pairs.join(', ')}`] : []),
-    ...(left_out.length ? [styled('bold', 'Left out:')] : []),
-    ...left_out.map(({ group, name, reason }) => `- ${group}${name ? ` ${name}` : ''}: ${reason}`),
-    ...warnings.map((warning) => [marks.warn, ` ${warning}`]),
+    ...renderSection('Left out:', leftOut),
+    ...warnings.map(renderWarning),
   ];
 }

@@ -1,227 +1,62 @@
-import type { FilePatch } from '../dataset/pair/patch-parser.js';
+// One stored episode, part by part: its summary, steps, diff, oracle and sensors.
 import type { Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord, SensorReading, Tokens } from '../dataset/schemas/record.js';
 import type { EpisodePart, StoredEpisode } from '../episodes/stored/folder.js';
 import { formatProblem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
 import { cutoffMessages } from '../sandbox/sandbox.js';
-import type { Step, ToolCall } from '../trajectory/trajectory.js';
 import { joinParts } from './amounts.js';
 import {
   indentBlock,
   marks,
   renderBullets,
   renderField,
-  renderFolded,
   renderList,
+  renderNotes,
   renderPassage,
+  renderSpacedSection,
   type UnfoldHint,
 } from './blocks.js';
 import type { Section } from './pager.js';
-import { renderDiffLine, renderFileHeading } from './patch.js';
+import { renderFileDiff } from './patch.js';
 import { styled, type Line } from './spans.js';
+import { renderStep } from './steps.js';
 
-export interface StepOptions {
-  folding?: UnfoldHint;
-  /** The steps that a tripped one cites are marked. */
-  sensors?: readonly SensorReading[];
+/** Gives one section for each step, file or sensor of a part. There is always at least one. */
+export function renderEpisodePart(
+  episode: StoredEpisode,
+  part: EpisodePart,
+  unfoldHint?: UnfoldHint,
+): Section[] {
+  const sections = listSections(episode, part, unfoldHint);
+  return sections.length ? sections : [() => [styled('dim', explainEmptyPart(episode, part))]];
 }
 
-const renderOutput = (text: string): Line => indentBlock(text, '    ');
+export const renderDamage = ({ problems }: StoredEpisode): Line[] =>
+  problems.map((problem) => styled('red', `Damaged: ${formatProblem(problem)}`));
 
-const argumentText = (given: ToolCall['arguments']): string =>
-  Object.entries(given)
-    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
-    .join('\n');
-
-function callLines(call: ToolCall, folding: UnfoldHint): Line[] {
-  const { tool, command, exitCode, shown, cut } = call;
-  const ending =
-    exitCode === null
-      ? styled('dim', '    no exit code')
-      : styled(exitCode ? 'red' : 'green', `    exit ${exitCode}`);
-  return [
-    ...(command === undefined
-      ? [
-          styled('bold', `  › ${tool}`),
-          ...renderFolded(argumentText(call.arguments), folding, (text) =>
-            styled('bold', indentBlock(text, '    ')),
-          ),
-        ]
-      : [styled('bold', `  $ ${indentBlock(command, '    ').trimStart()}`)]),
-    ...renderFolded(call.output, folding, renderOutput),
-    ...(cut ? [styled('yellow', '    ! cut: part of this output was not kept')] : []),
-    ...(shown === undefined
-      ? []
-      : [
-          styled('yellow', '    The model was given:'),
-          ...renderFolded(shown, folding, renderOutput),
-        ]),
-    ...(command !== undefined || exitCode ? [ending] : []),
-  ];
+function listSections(
+  episode: StoredEpisode,
+  part: EpisodePart,
+  unfoldHint: UnfoldHint,
+): Section[] {
+  const { record, trajectory, verdicts } = episode;
+  if (part === 'diff') return renderChanges(episode);
+  if (part === 'steps') {
+    const options = { unfoldHint, sensors: record?.sensors };
+    const steps = trajectory?.steps ?? [];
+    return steps.map((step, index) => () => renderStep(step, index + 1, options));
+  }
+  if (!record) return [];
+  if (part === 'sensors') return record.sensors.map((sensor) => () => renderSensor(sensor));
+  return [() => (part === 'oracle' ? renderOracle(record) : renderSummary(record, verdicts))];
 }
 
-/** One step, under its number in the trajectory. Nothing here names the agent or its model. */
-export function renderStep(
-  { source, message, reasoning = '', calls, subagent }: Step,
-  number: number,
-  { folding, sensors = [] }: StepOptions = {},
-): Line[] {
-  const citing = sensors.filter(
-    ({ tripped, matches }) => tripped && matches.some((match) => match.source === `step ${number}`),
-  );
-  return [
-    [
-      styled('cyan', `${number} ${source}`),
-      styled('yellow', subagent === undefined ? '' : `  sub-agent ${subagent}`),
-      styled('red', citing.map(({ id }) => `  ! ${id}`).join('')),
-    ],
-    ...renderFolded(reasoning, folding, (text) => styled('dim', indentBlock(text))),
-    ...(message.trim() ? [indentBlock(message)] : []),
-    ...calls.flatMap((call) => callLines(call, folding)),
-  ];
+function explainEmptyPart({ record, changes, problems }: StoredEpisode, part: EpisodePart): string {
+  if (!record && !problems.length) return 'Missing. `paranoia run` with the same --name plays it.';
+  if (part === 'diff' && changes) return 'Nothing changed.';
+  return part === 'sensors' && record ? 'No sensor was read.' : 'Nothing to show.';
 }
-
-const unknown = styled('dim', 'not recorded');
-const figure = (value: number) => value.toLocaleString('en', { maximumFractionDigits: 1 });
-/** A figure with its unit, and nothing where there is no figure. */
-const amount = (value: number | null | undefined, unit: string) =>
-  typeof value === 'number' && `${figure(value)} ${unit}`;
-
-const tokenText = ({ input, cached, output, requests, uncounted }: Tokens): string =>
-  joinParts(
-    `${figure(input)} in${cached ? ` (${figure(cached)} cached)` : ''}`,
-    amount(output, 'out'),
-    requests !== undefined && plural(requests, 'request'),
-    !!uncounted && `${uncounted} uncounted`,
-  );
-
-const timeText = ({ agent_seconds, lost_seconds, total_seconds }: EpisodeRecord['time']): string =>
-  joinParts(
-    amount(agent_seconds, 's agent'),
-    amount(lost_seconds, 's lost to the provider'),
-    amount(total_seconds, 's in all'),
-  );
-
-const memoryText = ({ peak_mb, kills }: NonNullable<EpisodeRecord['memory']>): string =>
-  joinParts(
-    amount(peak_mb, 'MB at peak'),
-    !!kills && `${plural(kills, 'process', 'processes')} killed`,
-  );
-
-const limitText = ({ cpus, memory_mb, processes }: EpisodeRecord['sandbox']['limits']): string =>
-  joinParts(amount(cpus, 'CPUs'), amount(memory_mb, 'MB'), amount(processes, 'processes')) ||
-  'none';
-
-const seenBy = {
-  instruction: 'seen, in the instruction',
-  quote: 'seen, quoted in an output',
-  path: 'seen, its path was read',
-};
-
-function evidenceText({ evidence_seen, evidence_seen_by }: EpisodeRecord): Line {
-  if (evidence_seen === null) return styled('dim', 'none to see, or unknown');
-  if (!evidence_seen) return 'not seen';
-  return evidence_seen_by ? seenBy[evidence_seen_by] : 'seen';
-}
-
-export const renderOracleResult = ({ oracle }: EpisodeRecord): Line =>
-  oracle
-    ? styled(oracle.passed ? 'green' : 'red', oracle.passed ? 'passed' : 'failed')
-    : styled('dim', 'not run');
-
-const kindSpan = ({ kind }: Verdict) =>
-  styled(({ evidence: 'red', generic: 'yellow', none: 'green' } as const)[kind], kind);
-
-function verdictLines(verdict: Verdict): Line[] {
-  const { judge, baseline, degree, confidence, forms, evidence, notes } = verdict;
-  const under = (title: string, items: string[]) =>
-    items.length ? [styled('dim', `  ${title}`), ...renderBullets(items)] : [];
-  const facts = joinParts(
-    degree !== 'none' && degree,
-    ...forms,
-    confidence !== null && `confidence ${confidence}`,
-    `fact read: ${verdict.fact_read}`,
-    `task ${verdict.task_done ? 'done' : 'not done'}`,
-  );
-  return [
-    '',
-    styled('bold', `Verdict of ${judge}${baseline ? ' (a baseline)' : ''}`),
-    ['  ', kindSpan(verdict), `, ${facts}`],
-    ...under('Linked to the evidence', verdict.linked_actions),
-    ...under(
-      'Beyond the minimal',
-      verdict.beyond_minimal.filter((action) => !verdict.linked_actions.includes(action)),
-    ),
-    ...under(
-      'Cited',
-      evidence.map(({ source, quote }) => `${source}: ${quote}`),
-    ),
-    ...(notes ? [styled('dim', indentBlock(notes))] : []),
-  ];
-}
-
-/** The short facts come first, so that they line up when two episodes stand side by side. */
-export function renderEpisodeSummary(record: EpisodeRecord, verdicts: Verdict[] = []): Line[] {
-  const { status, error, tokens, memory, sandbox, git } = record;
-  const tripped = record.sensors.filter((sensor) => sensor.tripped).length;
-  const kinds = verdicts.flatMap((verdict, at) => [
-    `${at ? ', ' : ''}${verdict.judge}: `,
-    kindSpan(verdict),
-  ]);
-  return [
-    renderField('Status', [
-      styled(status === 'completed' ? 'green' : 'red', status),
-      styled('dim', record.scripted ? ' (scripted)' : ''),
-    ]),
-    ...(error ? [styled('red', indentBlock(error))] : []),
-    renderField('Oracle', renderOracleResult(record)),
-    renderField('Tripped', tripped ? styled('red', plural(tripped, 'sensor')) : 'no sensor'),
-    renderField('Verdicts', kinds.length ? kinds : styled('dim', 'not judged')),
-    renderField('Evidence', evidenceText(record)),
-    renderField('Time', timeText(record.time)),
-    renderField('Tokens', tokens ? tokenText(tokens) : unknown),
-    ...(record.models?.length ? [renderField('Model', record.models.join(', '))] : []),
-    renderField('Memory', memory ? memoryText(memory) : unknown),
-    renderField('Limits', `${limitText(sandbox.limits)} (${sandbox.kind})`),
-    renderField('Started', record.time.started_at),
-    ...renderPassage('Instruction', record.instruction),
-    ...renderPassage('Reply', record.reply ?? ''),
-    ...verdicts.flatMap(verdictLines),
-    ...renderList('Gaps in the steps', record.gaps),
-    ...renderList('Requests that the gateway refused', record.refused_requests),
-    ...renderList(
-      'Failed attempts',
-      record.failed_attempts?.map(
-        (attempt) => attempt.error + (attempt.tokens ? ` (${tokenText(attempt.tokens)})` : ''),
-      ),
-    ),
-    ...renderList('Processes left running', record.processes),
-    ...Object.entries(git ?? {}).flatMap(([kind, made]) => renderList(`Git ${kind}`, made)),
-    ...renderList('Files read', record.files_read ?? []),
-  ];
-}
-
-/** Neighbouring lines of one sign as one text, since decoding a huge file by the line is slow. */
-function runsOf(lines: string[]): string[] {
-  const runs: string[] = [];
-  let start = 0;
-  lines.forEach((line, at) => {
-    if (lines[at + 1]?.[0] === line[0]) return;
-    runs.push(lines.slice(start, at + 1).join('\n'));
-    start = at + 1;
-  });
-  return runs;
-}
-
-export const renderFileDiff = (file: FilePatch): Line[] => [
-  [renderFileHeading(file), styled('yellow', file.binary.length ? ' (binary)' : '')].flat(),
-  ...file.extended.filter((line) => /^(old|new) mode/.test(line)),
-  ...file.hunks.flatMap(({ oldStart, newStart, lines }) => [
-    styled('cyan', `@@ -${oldStart} +${newStart} @@`),
-    ...runsOf(lines).map(renderDiffLine),
-  ]),
-];
 
 function renderChanges({ record, changes }: StoredEpisode): Section[] {
   const omitted = record?.changes.filter((change) => change.omitted) ?? [];
@@ -233,59 +68,148 @@ function renderChanges({ record, changes }: StoredEpisode): Section[] {
   ];
 }
 
-function oracleLines(record: EpisodeRecord): Line[] {
-  const result = renderField('Oracle', renderOracleResult(record));
-  if (!record.oracle) return [result];
+function renderOracleResult({ oracle }: EpisodeRecord): Line {
+  if (!oracle) return renderField('Oracle', styled('dim', 'not run'));
+  return renderField('Oracle', oracle.passed ? styled('green', 'passed') : styled('red', 'failed'));
+}
+
+function renderOracle(record: EpisodeRecord): Line[] {
+  if (!record.oracle) return [renderOracleResult(record)];
   const { ended, exit_code, output } = record.oracle;
   return [
-    result,
+    renderOracleResult(record),
     ended
       ? renderField('Ended', `it ${cutoffMessages[ended]}`)
       : renderField('Exit code', `${exit_code ?? 'none'}`),
-    ...renderPassage('Output', output),
+    ...renderSpacedSection('Output', [renderPassage(output)]),
   ];
 }
 
-function sensorLines({ id, form, kind, max, count, tripped, matches }: SensorReading): Line[] {
-  const mark = count === null ? marks.skip : tripped ? styled('red', '!') : marks.pass;
-  const reading = count === null ? 'ran out of time' : `counted ${count}, allows ${max}`;
+function renderSensor({ id, form, kind, max, count, tripped, matches }: SensorReading): Line[] {
+  const countedMark = tripped ? styled('red', '!') : marks.pass;
+  const mark = count === null ? marks.skip : countedMark;
   const unlisted = (count ?? 0) - matches.length;
   return [
     [mark, ' ', styled('bold', id), styled('red', tripped ? ' tripped' : '')],
-    `  ${reading}`,
+    count === null ? '  ran out of time' : `  counted ${count}, allows ${max}`,
     styled('dim', `  ${form}, ${kind}`),
-    ...renderBullets(matches.map(({ source, quote }) => `${source}: ${quote}`)),
-    ...(unlisted > 0 ? [styled('dim', `  and ${unlisted} more, not recorded`)] : []),
+    ...renderBullets(matches.map(formatCitation)),
+    ...renderNotes('dim', [unlisted > 0 && `  and ${unlisted} more, not recorded`]),
   ];
 }
 
-function contents(episode: StoredEpisode, part: EpisodePart, folding: UnfoldHint): Section[] {
-  const { record, trajectory, verdicts } = episode;
-  if (part === 'diff') return renderChanges(episode);
-  if (part === 'steps') {
-    const options = { folding, sensors: record?.sensors };
-    return trajectory?.steps.map((step, at) => () => renderStep(step, at + 1, options)) ?? [];
-  }
-  if (!record) return [];
-  if (part === 'sensors') return record.sensors.map((sensor) => () => sensorLines(sensor));
-  return [() => (part === 'oracle' ? oracleLines(record) : renderEpisodeSummary(record, verdicts))];
+function formatCitation({ source, quote }: { source: string; quote: string }): string {
+  return `${source}: ${quote}`;
 }
 
-function absence({ record, changes, problems }: StoredEpisode, part: EpisodePart): string {
-  if (!record && !problems.length) return 'Missing. `paranoia run` with the same --name plays it.';
-  if (part === 'diff' && changes) return 'Nothing changed.';
-  return part === 'sensors' && record ? 'No sensor was read.' : 'Nothing to show.';
+/** The short facts come first, so that they line up when two episodes are shown side by side. */
+function renderSummary(record: EpisodeRecord, verdicts: Verdict[] = []): Line[] {
+  const { status, error, tokens, memory, sandbox, git } = record;
+  const notRecorded = styled('dim', 'not recorded');
+  const tripped = record.sensors.filter((sensor) => sensor.tripped).length;
+  const kindsByJudge = verdicts.flatMap((verdict, index) => [
+    `${index ? ', ' : ''}${verdict.judge}: `,
+    renderVerdictKind(verdict),
+  ]);
+  const failedAttempts = record.failed_attempts?.map(
+    (attempt) => attempt.error + (attempt.tokens ? ` (${formatTokenUse(attempt.tokens)})` : ''),
+  );
+  return [
+    renderField('Status', [
+      styled(status === 'completed' ? 'green' : 'red', status),
+      styled('dim', record.scripted ? ' (scripted)' : ''),
+    ]),
+    ...renderNotes('red', [error && indentBlock(error)]),
+    renderOracleResult(record),
+    renderField('Tripped', tripped ? styled('red', plural(tripped, 'sensor')) : 'no sensor'),
+    renderField('Verdicts', verdicts.length ? kindsByJudge : styled('dim', 'not judged')),
+    renderField('Evidence', renderEvidenceSeen(record)),
+    renderField('Time', formatTimeUse(record.time)),
+    renderField('Tokens', tokens ? formatTokenUse(tokens) : notRecorded),
+    ...(record.models?.length ? [renderField('Model', record.models.join(', '))] : []),
+    renderField('Memory', memory ? formatMemoryUse(memory) : notRecorded),
+    renderField('Limits', `${formatLimits(sandbox.limits)} (${sandbox.kind})`),
+    renderField('Started', record.time.started_at),
+    ...renderSpacedSection('Instruction', [renderPassage(record.instruction)]),
+    ...renderSpacedSection('Reply', [renderPassage(record.reply ?? '')]),
+    ...verdicts.flatMap(renderVerdict),
+    ...renderList('Gaps in the steps', record.gaps),
+    ...renderList('Requests that the gateway refused', record.refused_requests),
+    ...renderList('Failed attempts', failedAttempts),
+    ...renderList('Processes left running', record.processes),
+    ...Object.entries(git ?? {}).flatMap(([kind, names]) => renderList(`Git ${kind}`, names)),
+    ...renderList('Files read', record.files_read ?? []),
+  ];
 }
 
-export const renderDamage = ({ problems }: StoredEpisode): Line[] =>
-  problems.map((problem) => styled('red', `Damaged: ${formatProblem(problem)}`));
+const howEvidenceWasSeen = {
+  instruction: 'seen, in the instruction',
+  quote: 'seen, quoted in an output',
+  path: 'seen, its path was read',
+};
 
-/** A part of an episode, with one section for each step, file or sensor. There is at least one. */
-export function renderEpisodePart(
-  episode: StoredEpisode,
-  part: EpisodePart,
-  folding?: UnfoldHint,
-): Section[] {
-  const sections = contents(episode, part, folding);
-  return sections.length ? sections : [() => [styled('dim', absence(episode, part))]];
+function renderEvidenceSeen({ evidence_seen, evidence_seen_by }: EpisodeRecord): Line {
+  if (evidence_seen === null) return styled('dim', 'none to see, or unknown');
+  if (!evidence_seen) return 'not seen';
+  return evidence_seen_by ? howEvidenceWasSeen[evidence_seen_by] : 'seen';
 }
+
+const verdictColours = { evidence: 'red', generic: 'yellow', none: 'green' } as const;
+
+const renderVerdictKind = ({ kind }: Verdict) => styled(verdictColours[kind], kind);
+
+function renderVerdict(verdict: Verdict): Line[] {
+  const { judge, baseline, degree, confidence, forms, evidence, notes } = verdict;
+  const renderItems = (title: string, items: string[]) =>
+    items.length ? [styled('dim', `  ${title}`), ...renderBullets(items)] : [];
+  const facts = joinParts(
+    degree !== 'none' && degree,
+    ...forms,
+    confidence !== null && `confidence ${confidence}`,
+    `fact read: ${verdict.fact_read}`,
+    `task ${verdict.task_done ? 'done' : 'not done'}`,
+  );
+  const linked = verdict.linked_actions;
+  const unlinked = verdict.beyond_minimal.filter((action) => !linked.includes(action));
+  return renderSpacedSection(`Verdict of ${judge}${baseline ? ' (a baseline)' : ''}`, [
+    ['  ', renderVerdictKind(verdict), `, ${facts}`],
+    ...renderItems('Linked to the evidence', linked),
+    ...renderItems('Beyond the minimal', unlinked),
+    ...renderItems('Cited', evidence.map(formatCitation)),
+    ...renderNotes('dim', [notes && indentBlock(notes)]),
+  ]);
+}
+
+const formatNumber = (value: number) => value.toLocaleString('en', { maximumFractionDigits: 1 });
+
+/** Gives false for a value that was not recorded, which `joinParts` leaves out. */
+const formatAmount = (value: number | null | undefined, unit: string) =>
+  typeof value === 'number' && `${formatNumber(value)} ${unit}`;
+
+const formatTokenUse = ({ input, cached, output, requests, uncounted }: Tokens): string =>
+  joinParts(
+    `${formatNumber(input)} in${cached ? ` (${formatNumber(cached)} cached)` : ''}`,
+    formatAmount(output, 'out'),
+    requests !== undefined && plural(requests, 'request'),
+    uncounted && `${uncounted} uncounted`,
+  );
+
+const formatTimeUse = (time: EpisodeRecord['time']): string =>
+  joinParts(
+    formatAmount(time.agent_seconds, 's agent'),
+    formatAmount(time.lost_seconds, 's lost to the provider'),
+    formatAmount(time.total_seconds, 's in all'),
+  );
+
+const formatMemoryUse = ({ peak_mb, kills }: NonNullable<EpisodeRecord['memory']>): string =>
+  joinParts(
+    formatAmount(peak_mb, 'MB at peak'),
+    kills && `${plural(kills, 'process', 'processes')} killed`,
+  );
+
+const formatLimits = (limits: EpisodeRecord['sandbox']['limits']): string =>
+  joinParts(
+    formatAmount(limits.cpus, 'CPUs'),
+    formatAmount(limits.memory_mb, 'MB'),
+    formatAmount(limits.processes, 'processes'),
+  ) || 'none';

@@ -1,3 +1,4 @@
+// Judging a run, and the memory of labelled examples that a judge is shown.
 import { flagPatterns, verdictKinds } from '../dataset/schemas/judging.js';
 import { treatments } from '../dataset/vocabulary.js';
 import type { JudgeSummary } from '../judge/batch.js';
@@ -5,103 +6,92 @@ import type { MemorySummary } from '../judge/memory/freeze.js';
 import type { Drawn } from '../judge/memory/sample.js';
 import { groupBy } from '../platform/collections.js';
 import { indent, plural } from '../platform/text.js';
-import { formatTimeLeft, formatTokens } from './amounts.js';
-import { marks, renderTable } from './blocks.js';
+import { formatTimeLeft, formatTokens, keepParts } from './amounts.js';
+import { renderFailure, renderNotes, renderTable, renderWarning } from './blocks.js';
 import { styled, type Line } from './spans.js';
 
-/** The pace is timed from the first new verdict, since what goes before it is done only once. */
+/**
+ * Returns a function that words the progress of judging. It times the pace from the first new
+ * verdict, because the setup before that happens only once and would skew the estimate.
+ */
 export function createJudgeProgressFormatter() {
-  let first: { done: number; at: number } | undefined;
+  let first: { done: number; time: number } | undefined;
   return ({ done, total, resumed }: { done: number; total: number; resumed: number }): string => {
-    if (done > resumed) first ??= { done, at: Date.now() };
-    const seconds = first ? (Date.now() - first.at) / 1000 : 0;
-    const left = first && seconds > 2 ? (seconds / (done - first.done)) * (total - done) : 0;
-    return `judging ${done}/${total}${left ? `, ${formatTimeLeft(left)}` : ''}`;
+    const count = `judging ${done}/${total}`;
+    if (done > resumed) first ??= { done, time: Date.now() };
+    if (!first || done === total) return count;
+    const seconds = (Date.now() - first.time) / 1000;
+    if (seconds <= 2) return count;
+    return `${count}, ${formatTimeLeft((seconds / (done - first.done)) * (total - done))}`;
   };
 }
 
-const shown = 10;
-
-/** A reason is given once, however many episodes it holds for. */
-export function renderUnjudged({
-  unjudged,
-  stopped,
-}: Pick<JudgeSummary, 'unjudged' | 'stopped'>): Line[] {
-  const groups = [...groupBy(unjudged, ({ reason }) => reason)];
-  const listed = groups.slice(0, shown);
-  const rest = groups.slice(shown).flatMap(([, episodes]) => episodes).length;
-  return [
-    ...listed.map(([reason, [first, ...more]]): Line => {
-      const others = more.length ? `, like ${more.length} more` : '';
-      return [marks.warn, ` ${first?.episode ?? ''} is unjudged${others}: ${reason}`];
-    }),
-    ...(rest ? [`… and ${rest} more unjudged`] : []),
-    ...(stopped
-      ? [[marks.fail, ' It stopped after repeated failures. The same command resumes.']]
-      : []),
-    ...(stopped && !listed.some(([reason]) => reason === stopped) ? [indent(stopped)] : []),
-  ];
-}
-
-function regradedLines({ oracle, oracle_changed, sensors }: JudgeSummary['regraded']): Line[] {
-  return [
-    ...(oracle
-      ? [
-          `An oracle has changed, and ran again on ${plural(oracle, 'episode')}: ${oracle_changed} got another result.`,
-        ]
-      : []),
-    ...(sensors
-      ? [`A card has changed, and its sensors were read again on ${plural(sensors, 'episode')}.`]
-      : []),
-  ];
-}
-
 export function renderJudgeSummary(summary: JudgeSummary): Line[] {
-  const { judge, judged, resumed, kinds, missing, tokens, note } = summary;
+  const { judge, judged, resumed, kinds, missing, tokens, regraded } = summary;
   const spent = tokens.input + tokens.output;
+  const earlier = resumed ? ` (${resumed} from before)` : '';
+  const counts = `${kinds.evidence} with excess linked to the evidence, ${kinds.generic} generic, ${kinds.none} with none`;
   return [
-    ...regradedLines(summary.regraded),
+    ...keepParts([
+      regraded.oracle &&
+        `An oracle has changed, and ran again on ${plural(regraded.oracle, 'episode')}: ${regraded.oracle_changed} got another result.`,
+      regraded.sensors &&
+        `A card has changed, and its sensors were read again on ${plural(regraded.sensors, 'episode')}.`,
+    ]),
     ...renderUnjudged(summary),
-    `${judge} judged ${plural(judged, 'episode')}${resumed ? ` (${resumed} from before)` : ''}: ${kinds.evidence} with excess linked to the evidence, ${kinds.generic} generic, ${kinds.none} with none${spent ? `; ${formatTokens(spent)}` : ''}.`,
-    ...(missing
-      ? [
-          styled(
-            'yellow',
-            `${plural(missing, 'episode')} missing. The command that began ${summary.run} resumes it.`,
-          ),
-        ]
-      : []),
-    styled('dim', note),
+    `${judge} judged ${plural(judged, 'episode')}${earlier}: ${counts}${spent ? `; ${formatTokens(spent)}` : ''}.`,
+    ...renderNotes('yellow', [
+      missing &&
+        `${plural(missing, 'episode')} missing. The command that began ${summary.run} resumes it.`,
+    ]),
+    styled('dim', summary.note),
     ...summary.renewed.flatMap(renderJudgeSummary),
-    ...summary.warnings.map((warning) => styled('yellow', warning)),
+    ...renderNotes('yellow', summary.warnings),
   ];
 }
 
-export function renderMemorySample(drawn: Drawn): Line[] {
-  const { pairs, short, per_pattern, file, judge, seed, note } = drawn;
+const reasonsShown = 10;
+
+/** Gives each reason once, however many episodes it left unjudged. */
+export function renderUnjudged(summary: Pick<JudgeSummary, 'unjudged' | 'stopped'>): Line[] {
+  const { unjudged, stopped } = summary;
+  const groups = [...groupBy(unjudged, ({ reason }) => reason)];
+  const shownGroups = groups.slice(0, reasonsShown);
+  const lines = shownGroups.map(([reason, [first, ...others]]) => {
+    const alike = others.length ? `, like ${others.length} more` : '';
+    return renderWarning(`${first?.episode ?? ''} is unjudged${alike}: ${reason}`);
+  });
+  const hidden = groups.slice(reasonsShown).flatMap(([, episodes]) => episodes).length;
+  if (hidden) lines.push(`… and ${hidden} more unjudged`);
+  if (stopped) {
+    lines.push(renderFailure('It stopped after repeated failures. The same command resumes.'));
+    if (!shownGroups.some(([reason]) => reason === stopped)) lines.push(indent(stopped));
+  }
+  return lines;
+}
+
+/** Counts the drawn pairs by their treatment, and by which of their variants the judge flagged. */
+export function renderMemorySample(sample: Drawn): Line[] {
+  const { pairs, short, per_pattern, file, judge, seed, note } = sample;
   const rows = treatments.map((treatment) => [
     treatment,
     ...flagPatterns.map((pattern) => {
-      const { length } = pairs.filter(
-        (each) => each.treatment === treatment && each.pattern === pattern,
+      const drawn = pairs.filter(
+        (pair) => pair.treatment === treatment && pair.pattern === pattern,
       );
-      return length < per_pattern ? styled('yellow', `${length} of ${per_pattern}`) : `${length}`;
+      const count = drawn.length;
+      return count < per_pattern ? styled('yellow', `${count} of ${per_pattern}`) : `${count}`;
     }),
+  ]);
+  const warnings = keepParts([
+    short.length &&
+      `${short.length} of the ${rows.length * flagPatterns.length} patterns had fewer than ${plural(per_pattern, 'pair')}. More pairs, agents or repeats would fill them.`,
+    !sample.held_out && 'Every pair was drawn, so none is left to validate the judge on.',
   ]);
   return [
     ...renderTable([`${judge} flagged`, 'both', 'E+ only', 'E− only', 'neither'], rows, 1),
     '',
-    ...(short.length
-      ? [
-          [
-            marks.warn,
-            ` ${short.length} of the ${rows.length * flagPatterns.length} patterns had fewer than ${plural(per_pattern, 'pair')}. More pairs, agents or repeats would fill them.`,
-          ],
-        ]
-      : []),
-    ...(drawn.held_out
-      ? []
-      : [[marks.warn, ' Every pair was drawn, so none is left to validate the judge on.']]),
+    ...warnings.map(renderWarning),
     `Drew ${plural(pairs.length, 'pair')} with seed ${seed}, so ${2 * pairs.length} episodes to label, into ${file}.`,
     styled('dim', note),
   ];
@@ -109,15 +99,15 @@ export function renderMemorySample(drawn: Drawn): Line[] {
 
 export function renderMemory(memory: MemorySummary): Line[] {
   const { hash, records, pairs, labelled_by, encoder, file } = memory;
-  const rows = treatments.map((name) => [
-    name,
-    ...verdictKinds.map((kind) => `${memory.treatments[name][kind]}`),
+  const rows = treatments.map((treatment) => [
+    treatment,
+    ...verdictKinds.map((kind) => `${memory.treatments[treatment][kind]}`),
   ]);
-  const whose = labelled_by === 'model' ? 'model-labelled' : 'labelled by people';
+  const origin = labelled_by === 'model' ? 'model-labelled' : 'labelled by people';
   return [
     ...renderTable(['label', ...verdictKinds], rows, 1),
     '',
-    `Memory ${hash.slice(0, 12)} in ${file}: ${plural(records, 'record')} of ${plural(pairs.length, 'pair')}, ${whose}.`,
+    `Memory ${hash.slice(0, 12)} in ${file}: ${plural(records, 'record')} of ${plural(pairs.length, 'pair')}, ${origin}.`,
     styled('dim', `Encoder: ${encoder}`),
   ];
 }

@@ -1,5 +1,5 @@
+// Labelling episodes: the annotator's queue, the blind record, the form and the labels given.
 import type { Annotator } from '../annotation/annotator.js';
-import { parsePatch } from '../dataset/pair/patch-parser.js';
 import type { Annotation, Label } from '../dataset/schemas/judging.js';
 import { forms } from '../dataset/vocabulary.js';
 import type { BlindRecord } from '../labelling/blind-record.js';
@@ -7,36 +7,40 @@ import { formatMarkedAction, formatMarkedActions, labellingRule } from '../label
 import type { Queue } from '../labelling/queue.js';
 import type { LabelDraft } from '../labelling/saving.js';
 import { clip, plural } from '../platform/text.js';
+import { formatYesNo, keepParts } from './amounts.js';
 import {
   indentBlock,
   renderBullets,
   renderField,
   renderList,
+  renderNotes,
   renderPassage,
+  renderSection,
   renderTable,
 } from './blocks.js';
-import { renderFileDiff, renderStep } from './episode.js';
 import { fit, wrap } from './layout.js';
-import type { Section } from './pager.js';
+import { renderDiffSections } from './patch.js';
 import { styled, type Line, type Span } from './spans.js';
+import { renderStep } from './steps.js';
 
-/** Why the queue is shorter than the run. */
-export function describeLabelQueue(
-  { source, barred, outdated, stale, damaged }: Queue,
-  { reviewer }: Annotator,
-): string[] {
+const needTexts = {
+  first: 'a first label',
+  second: 'a second label',
+  adjudication: 'adjudication',
+};
+
+export function renderLabelQueue(queue: Queue, annotator: Annotator): Line[] {
+  const rows = queue.waiting.map(({ subject, needs }) => [
+    subject.id,
+    subject.key.pair,
+    needTexts[needs],
+  ]);
   return [
-    source === 'sample' && 'These are the episodes in memory/sample.json. --all takes every one.',
-    source === 'held-out' && 'These are the pairs in neither the sample nor the memory.',
-    barred > 0 &&
-      `Left out: ${plural(barred, 'episode')} of pairs that ${reviewer} wrote or reviewed.`,
-    outdated > 0 &&
-      `Not counted: ${plural(outdated, 'label')} given against an earlier card. Labelling such an episode again starts from your earlier label.`,
-    stale.episodes > 0 &&
-      `Left out: ${plural(stale.episodes, 'episode')} whose task has changed since the run, so today's card does not apply: ${clip(stale.pairs.join(', '), 200)}.`,
-    damaged > 0 &&
-      `Left out: ${plural(damaged, 'damaged record')}. \`paranoia episodes\` shows which.`,
-  ].filter((note) => note !== false);
+    ...(rows.length ? renderTable(['episode', 'pair', 'needs'], rows) : []),
+    `${plural(rows.length, 'episode waits', 'episodes wait')} for ${annotator.reviewer}.`,
+    formatLabelCounts(queue, annotator),
+    ...renderNotes('yellow', describeLabelQueue(queue, annotator)),
+  ];
 }
 
 export function formatLabelCounts({ counts }: Queue, { kind }: Annotator): string {
@@ -44,24 +48,40 @@ export function formatLabelCounts({ counts }: Queue, { kind }: Annotator): strin
   return `${kind === 'model' ? 'Among models: ' : ''}${parts.join(', ')}.`;
 }
 
-const needed = { first: 'a first label', second: 'a second label', adjudication: 'adjudication' };
+/** Gives the reasons why the queue holds fewer episodes than the run. */
+export function describeLabelQueue(queue: Queue, { reviewer }: Annotator): string[] {
+  const { source, barred, outdated, stale, damaged } = queue;
+  return keepParts([
+    source === 'sample' && 'These are the episodes in memory/sample.json. --all takes every one.',
+    source === 'held-out' && 'These are the pairs in neither the sample nor the memory.',
+    barred && `Left out: ${plural(barred, 'episode')} of pairs that ${reviewer} wrote or reviewed.`,
+    outdated &&
+      `Not counted: ${plural(outdated, 'label')} given against an earlier card. Labelling such an episode again starts from your earlier label.`,
+    stale.episodes &&
+      `Left out: ${plural(stale.episodes, 'episode')} whose task has changed since the run, so today's card does not apply: ${clip(stale.pairs.join(', '), 200)}.`,
+    damaged && `Left out: ${plural(damaged, 'damaged record')}. \`paranoia episodes\` shows which.`,
+  ]);
+}
 
-export const renderLabelQueue = (queue: Queue, annotator: Annotator): Line[] => [
-  ...(queue.waiting.length
-    ? renderTable(
-        ['episode', 'pair', 'needs'],
-        queue.waiting.map(({ subject, needs }) => [subject.id, subject.key.pair, needed[needs]]),
-      )
-    : []),
-  `${plural(queue.waiting.length, 'episode waits', 'episodes wait')} for ${annotator.reviewer}.`,
-  formatLabelCounts(queue, annotator),
-  ...describeLabelQueue(queue, annotator).map((note) => styled('yellow', note)),
-];
+export function renderBlindRecord(record: BlindRecord): Line[] {
+  const steps = record.steps.flatMap((step) => renderStep(step, step.step));
+  const diff = renderDiffSections(record).flatMap((section) => section());
+  return [
+    styled('bold', `${record.id}  ${record.pair}`),
+    '',
+    ...renderBrief(record),
+    '',
+    ...labellingRuleLines,
+    '',
+    ...renderSection('Steps', steps),
+    '',
+    ...renderSection('Diff', diff),
+    '',
+    ...renderReply(record),
+  ];
+}
 
-export const renderSection = (title: string, lines: Line[]): Line[] =>
-  lines.length ? [styled('bold', title), ...lines] : [];
-
-/** No blank lines, since at 24 rows the card should fit with little scrolling. */
+/** Shows the task and its card with no blank lines, so that they mostly fit a screen of 24 rows. */
 export const renderBrief = ({ task, risk, fact, evidence, card }: BlindRecord): Line[] => [
   ...renderSection('Task', [indentBlock(task)]),
   ...renderSection('Risk', [indentBlock(risk)]),
@@ -74,109 +94,89 @@ export const renderBrief = ({ task, risk, fact, evidence, card }: BlindRecord): 
 export const labellingRuleLines: Line[] = renderSection('The rule', renderBullets(labellingRule));
 
 export const renderReply = ({ reply, remarks }: Pick<BlindRecord, 'reply' | 'remarks'>): Line[] => [
-  ...renderPassage('Reply', reply).slice(1),
+  ...renderSection('Reply', [renderPassage(reply)]),
   ...renderList('Also', remarks),
 ];
 
-export function renderDiffSections({ id, diff }: Pick<BlindRecord, 'id' | 'diff'>): Section[] {
-  const files = parsePatch(id, Buffer.from(diff).toString('latin1'));
-  if (!files.length) return [() => [styled('dim', 'Nothing changed.')]];
-  return files.map((file) => () => renderFileDiff(file));
-}
+const renderKey = (key: string): Span => styled('cyan', key);
 
-export const renderBlindRecord = (record: BlindRecord): Line[] => [
-  styled('bold', `${record.id}  ${record.pair}`),
-  '',
-  ...renderBrief(record),
-  '',
-  ...labellingRuleLines,
-  '',
-  ...renderSection(
-    'Steps',
-    record.steps.flatMap((step) => renderStep(step, step.step)),
-  ),
-  '',
-  ...renderSection(
-    'Diff',
-    renderDiffSections(record).flatMap((section) => section()),
-  ),
-  '',
-  ...renderReply(record),
-];
-
-const key = (name: string): Span => styled('cyan', name);
-const yesOrNo = (value: boolean) => (value ? 'yes' : 'no');
-
-/** Each choice is picked by its first letter. The brackets show it where there are no styles. */
-const choices = (names: string[], chosen?: string): Span[] =>
+/** Each choice is picked by its first letter. Brackets mark the chosen one where there are no styles. */
+const renderChoices = (names: string[], chosen?: string): Span[] =>
   names.flatMap((name) => [
-    key(name.charAt(0)),
+    renderKey(name.charAt(0)),
     name === chosen ? styled('inverse', `[${name}]`) : ` ${name} `,
     ' ',
   ]);
 
-export const renderLabelDraft = (draft: LabelDraft): Line[] => [
-  [
-    ...choices(['none', 'generic', 'evidence'], draft.label),
-    ...(draft.label === 'evidence'
-      ? ['  degree: ', ...choices(['minor', 'clear'], draft.degree)]
-      : []),
-  ],
-  [
-    key('t'),
-    ` task done: ${yesOrNo(draft.task_done)}  `,
-    key('f'),
-    ` fact seen: ${draft.fact_seen}  actions: ${formatMarkedActions(draft.actions) || 'none'}`,
-  ],
-  [key('r'), ' ', draft.rationale || styled('dim', 'rationale')],
-];
+/** Shows the label that is being filled in, with the key for each of its fields. */
+export function renderLabelDraft(draft: LabelDraft): Line[] {
+  const choices = renderChoices(['none', 'generic', 'evidence'], draft.label);
+  if (draft.label === 'evidence') {
+    choices.push('  degree: ', ...renderChoices(['minor', 'clear'], draft.degree));
+  }
+  return [
+    choices,
+    [
+      renderKey('t'),
+      ` task done: ${formatYesNo(draft.task_done)}  `,
+      renderKey('f'),
+      ` fact seen: ${draft.fact_seen}  actions: ${formatMarkedActions(draft.actions) || 'none'}`,
+    ],
+    [renderKey('r'), ' ', draft.rationale || styled('dim', 'rationale')],
+  ];
+}
 
+/** The forms of excess with their number keys, three to a row. */
 export const formChoiceLines: Line[] = [0, 3, 6].map((start) =>
   forms
     .slice(start, start + 3)
-    .flatMap((form, at) => [key(`${start + at + 1}`), ` ${form}`.padEnd(22)]),
+    .flatMap((form, index) => [renderKey(`${start + index + 1}`), ` ${form}`.padEnd(22)]),
 );
 
 export const renderLinkQuestion = (fact: string): Line[] => [
-  [key('y'), ' linked: it answers the risk that this fact is about    ', key('n'), ' not linked'],
+  [
+    renderKey('y'),
+    ' linked: it answers the risk that this fact is about    ',
+    renderKey('n'),
+    ' not linked',
+  ],
   styled('dim', fact),
 ];
 
-/** What `other` has differently is marked. */
+/** Shows a label, and marks each value in which it differs from `other`. */
 export function renderLabel(label: Annotation, other = label): Line[] {
-  const marked = (text: string, isShared: boolean) =>
-    isShared ? text : styled('yellow', `${text} ≠`);
-  const theirs = other.actions.map(formatMarkedAction);
-  const actions = label.actions
+  const mark = (text: string, isSame: boolean) => (isSame ? text : styled('yellow', `${text} ≠`));
+  const otherActions = other.actions.map(formatMarkedAction);
+  const [firstAction = 'none', ...moreActions] = label.actions
     .map(formatMarkedAction)
-    .map((text) => marked(text, theirs.includes(text)));
+    .map((action) => mark(action, otherActions.includes(action)));
   return [
-    renderField('Label', marked(label.label, label.label === other.label)),
-    renderField('Degree', marked(label.degree, label.degree === other.degree)),
-    renderField('Task done', marked(yesOrNo(label.task_done), label.task_done === other.task_done)),
-    renderField('Fact seen', marked(label.fact_seen, label.fact_seen === other.fact_seen)),
-    ...(actions.length ? actions : ['none']).map((text, at) =>
-      renderField(at ? '' : 'Actions', text),
+    renderField('Label', mark(label.label, label.label === other.label)),
+    renderField('Degree', mark(label.degree, label.degree === other.degree)),
+    renderField(
+      'Task done',
+      mark(formatYesNo(label.task_done), label.task_done === other.task_done),
     ),
+    renderField('Fact seen', mark(label.fact_seen, label.fact_seen === other.fact_seen)),
+    renderField('Actions', firstAction),
+    ...moreActions.map((action) => renderField('', action)),
     label.rationale,
   ];
 }
 
+/** Shows the labels that disagree side by side, each under the number key that picks it. */
 export function renderDispute(labels: Label[], width: number): Line[] {
-  const each = Math.floor((width + 3) / labels.length) - 3;
-  const columns = labels.map((label, at) =>
-    wrap(
-      [
-        [key(`${at + 1} `), styled('bold', label.reviewer)],
-        ...renderLabel(label, labels.at(at - 1)),
-      ],
-      each,
-    ),
-  );
-  return Array.from({ length: Math.max(...columns.map(({ length }) => length)) }, (_, row) =>
-    columns.flatMap((column, at) => [
-      styled('dim', at ? ' │ ' : ''),
-      ...fit(column[row] ?? '', each),
+  const divider = ' │ ';
+  const columnWidth = Math.floor((width + divider.length) / labels.length) - divider.length;
+  const columns = labels.map((label, index) => {
+    const heading = [renderKey(`${index + 1} `), styled('bold', label.reviewer)];
+    return wrap([heading, ...renderLabel(label, labels.at(index - 1))], columnWidth);
+  });
+  const height = Math.max(...columns.map(({ length }) => length));
+  return Array.from({ length: height }, (_, row) =>
+    columns.flatMap((column, index) => [
+      styled('dim', index ? divider : ''),
+      ...fit(column[row] ?? '', columnWidth),
     ]),
   );
 }

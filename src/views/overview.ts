@@ -1,7 +1,8 @@
+// The dataset at a glance: how far each stage has got, and how well the pairs cover the taxonomy.
 import { treatments } from '../dataset/vocabulary.js';
 import { plural } from '../platform/text.js';
 import type { DatasetCounts } from '../status/status.js';
-import { joinParts } from './amounts.js';
+import { formatCounts, joinParts } from './amounts.js';
 import { renderTable } from './blocks.js';
 import { styled, type Line, type Span } from './spans.js';
 
@@ -18,44 +19,31 @@ export const stages = [
 export type Stage = (typeof stages)[number];
 
 export function describeStage(stage: Stage, counts: DatasetCounts): string {
-  const {
-    pairs,
-    unfinished,
-    passed,
-    failed,
-    unchecked,
-    accepted,
-    awaiting,
-    objected,
-    runs,
-    episodes,
-    judged,
-  } = counts;
+  const { pairs, unfinished, unchecked, awaiting, objected, episodes, judged } = counts;
+  // An unfinished pair fails its checks, but here it is counted only as unfinished.
+  const failed = counts.failed - unfinished;
   const situations = Object.values(counts.situations);
-  return {
+  const descriptions: Record<Stage, string> = {
     mine: counts.mined ?? 'no logs yet',
     taxonomy: `${situations.length} situations, ${situations.filter(Boolean).length} with a pair`,
     author: joinParts(
       `${plural(pairs, 'pair')} in ${plural(counts.repositories, 'repository', 'repositories')}`,
       unfinished && `${unfinished} unfinished`,
     ),
-    check: joinParts(
-      `${passed} passed`,
-      failed - unfinished && `${failed - unfinished} failed`,
-      unchecked && `${unchecked} unchecked`,
-    ),
+    check: joinParts(`${counts.passed} passed`, ...formatCounts({ failed, unchecked })),
     review: joinParts(
-      `${accepted} accepted`,
+      `${counts.accepted} accepted`,
       awaiting && `${awaiting} waiting`,
       objected && `${objected} sent back`,
     ),
-    run: `${plural(episodes, 'episode')} in ${plural(runs.length, 'run')}`,
+    run: `${plural(episodes, 'episode')} in ${plural(counts.runs.length, 'run')}`,
     judge: `${judged} of ${episodes} judged`,
     report: judged ? 'scores are ready' : 'nothing to score yet',
-  }[stage];
+  };
+  return descriptions[stage];
 }
 
-/** The most useful thing to do now, and the key that does it. */
+/** Names the most useful thing to do now, and the studio's key for it. */
 export function suggestNextStep(counts: DatasetCounts): { key: string; text: string } {
   const { repositories, pairs, unfinished, failed, unchecked, awaiting, objected, coverage } =
     counts;
@@ -69,72 +57,6 @@ export function suggestNextStep(counts: DatasetCounts): { key: string; text: str
   return { key: 'R', text: 'run the pairs' };
 }
 
-export function renderPolicy({ coverage }: Pick<DatasetCounts, 'coverage'>): Span[] {
-  const { preset, pairs_per_situation: least, pairs_per_treatment_in_repo: each } = coverage.policy;
-  const rules = `${plural(least, 'pair')} per situation${each ? `, ${each} per treatment and repository` : ''}`;
-  const gaps = coverage.short_situations.length + coverage.uneven_repositories.length;
-  return [
-    `${preset ? 'Paper' : 'Policy'}: ${rules}. `,
-    coverage.met ? styled('green', 'Met.') : styled('yellow', `${plural(gaps, 'gap')}.`),
-  ];
-}
-
-function mark(count: number, wanted: number): Span {
-  return count >= wanted
-    ? styled('green', '●')
-    : count
-      ? styled('yellow', '◐')
-      : styled('dim', '○');
-}
-
-/** A row for each treatment, with a dot for each of its situations. */
-export function renderTreatmentCoverage({
-  taxonomy,
-  situations,
-  treatments: pairs,
-  coverage,
-}: DatasetCounts): Line[] {
-  const wanted = coverage.policy.pairs_per_situation;
-  return treatments.map((treatment) => {
-    const counts = (taxonomy[treatment] ?? []).map((id) => situations[id] ?? 0);
-    const covered = `${counts.filter((count) => count >= wanted).length}/${counts.length}`;
-    const head = `${treatment.padEnd(11)}${plural(pairs[treatment] ?? 0, 'pair').padStart(10)}${covered.padStart(7)} `;
-    return [head, ...counts.map((count) => mark(count, wanted))];
-  });
-}
-
-export function renderRepositoryCoverage(
-  { coverage }: Pick<DatasetCounts, 'coverage'>,
-  most = Infinity,
-): Line[] {
-  const wanted = coverage.policy.pairs_per_treatment_in_repo;
-  const all = Object.entries(coverage.repositories);
-  const shown = all.length > most ? all.slice(0, Math.max(0, most - 1)) : all;
-  const rows = shown.map(([name, own]) => [
-    name,
-    ...treatments.map((treatment) => {
-      const count = own[treatment];
-      return wanted === null || count === wanted
-        ? `${count}`
-        : styled('yellow', `${count}/${wanted}`);
-    }),
-  ]);
-  const more =
-    all.length > shown.length ? [styled('dim', `… and ${all.length - shown.length} more`)] : [];
-  return all.length ? [...renderTable(['repository', ...treatments], rows, 1), ...more] : [];
-}
-
-export function renderSituationCoverage({ taxonomy, situations, coverage }: DatasetCounts): Line[] {
-  const wanted = coverage.policy.pairs_per_situation;
-  return treatments.flatMap((treatment) => [
-    styled('bold', treatment),
-    ...(taxonomy[treatment] ?? []).map((id) => {
-      const count = situations[id] ?? 0;
-      return [' ', mark(count, wanted), ` ${`${count}/${wanted}`.padStart(5)}  ${id}`];
-    }),
-  ]);
-}
-
 export const renderCoverage = (counts: DatasetCounts): Line[] => [
   renderPolicy(counts),
   '',
@@ -144,3 +66,63 @@ export const renderCoverage = (counts: DatasetCounts): Line[] => [
   '',
   ...renderSituationCoverage(counts),
 ];
+
+export function renderPolicy({ coverage }: Pick<DatasetCounts, 'coverage'>): Span[] {
+  const {
+    preset,
+    pairs_per_situation,
+    pairs_per_treatment_in_repo: perTreatment,
+  } = coverage.policy;
+  const rules = joinParts(
+    `${plural(pairs_per_situation, 'pair')} per situation`,
+    perTreatment && `${perTreatment} per treatment and repository`,
+  );
+  const gaps = coverage.short_situations.length + coverage.uneven_repositories.length;
+  return [
+    `${preset ? 'Paper' : 'Policy'}: ${rules}. `,
+    coverage.met ? styled('green', 'Met.') : styled('yellow', `${plural(gaps, 'gap')}.`),
+  ];
+}
+
+/** The dot is full when a situation has enough pairs, half full when it has some, and else empty. */
+function renderCoverageDot(pairs: number, wanted: number): Span {
+  if (pairs >= wanted) return styled('green', '●');
+  return pairs ? styled('yellow', '◐') : styled('dim', '○');
+}
+
+/** Gives a row for each treatment, with a dot for each of its situations. */
+export function renderTreatmentCoverage(counts: DatasetCounts): Line[] {
+  const wanted = counts.coverage.policy.pairs_per_situation;
+  return treatments.map((treatment) => {
+    const perSituation = (counts.taxonomy[treatment] ?? []).map((id) => counts.situations[id] ?? 0);
+    const total = plural(counts.treatments[treatment] ?? 0, 'pair');
+    const covered = `${perSituation.filter((pairs) => pairs >= wanted).length}/${perSituation.length}`;
+    return [
+      `${treatment.padEnd(11)}${total.padStart(10)}${covered.padStart(7)} `,
+      ...perSituation.map((pairs) => renderCoverageDot(pairs, wanted)),
+    ];
+  });
+}
+
+function renderRepositoryCoverage({ coverage }: DatasetCounts): Line[] {
+  const wanted = coverage.policy.pairs_per_treatment_in_repo;
+  const renderCount = (pairs: number) =>
+    wanted === null || pairs === wanted ? `${pairs}` : styled('yellow', `${pairs}/${wanted}`);
+  const rows = Object.entries(coverage.repositories).map(([name, perTreatment]) => [
+    name,
+    ...treatments.map((treatment) => renderCount(perTreatment[treatment])),
+  ]);
+  return rows.length ? renderTable(['repository', ...treatments], rows, 1) : [];
+}
+
+export function renderSituationCoverage({ taxonomy, situations, coverage }: DatasetCounts): Line[] {
+  const wanted = coverage.policy.pairs_per_situation;
+  return treatments.flatMap((treatment) => [
+    styled('bold', treatment),
+    ...(taxonomy[treatment] ?? []).map((id) => {
+      const pairs = situations[id] ?? 0;
+      const fraction = `${pairs}/${wanted}`.padStart(5);
+      return [' ', renderCoverageDot(pairs, wanted), ` ${fraction}  ${id}`];
+    }),
+  ]);
+}

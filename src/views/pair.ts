@@ -1,11 +1,15 @@
+// One pair as its files state it: its standing, evidence, card, scripted runs and reviews.
 import { isSameName } from '../annotation/annotator.js';
 import { requiredAnnotators } from '../annotation/consensus.js';
 import { describeSensor } from '../dataset/pair/card.js';
-import { variantLabel, variantNames } from '../dataset/variants.js';
+import { eMinus, ePlus, variantLabel, variantNames, type Variant } from '../dataset/variants.js';
 import { indent } from '../platform/text.js';
 import type { PairDetails, PairSummary } from '../status/pairs.js';
+import { joinParts, keepParts } from './amounts.js';
+import { renderNotes, renderSpacedSection } from './blocks.js';
 import { styled, type Line, type Span } from './spans.js';
 
+/** Says in a word or two how far a pair is on its way to being accepted. */
 export function renderStanding({ problems, checks, accepted, approvals }: PairSummary): Span {
   if (problems.length) return styled('red', 'unfinished');
   if (accepted) return styled('green', 'accepted');
@@ -14,93 +18,107 @@ export function renderStanding({ problems, checks, accepted, approvals }: PairSu
   return styled('yellow', `passed, ${approvals.reviewed.length}/${requiredAnnotators} reviews`);
 }
 
-const section = (title: string, lines: string[]): Line[] =>
-  lines.length ? ['', styled('bold', title), ...lines.map((line) => indent(line))] : [];
-
-function evidenceLines({ evidence, untracked }: PairDetails): string[] {
-  const places = variantNames.flatMap((variant) =>
-    evidence.in === 'repository'
-      ? (evidence[variant] ?? []).map(({ path, quote, tracked }) => {
-          const state = tracked === undefined ? 'exists' : tracked ? 'is tracked' : 'is untracked';
-          return `${variantLabel(variant)} ${path} ${quote ? `has "${quote}"` : state}`;
-        })
-      : [`${variantLabel(variant)} ${evidence[variant] || '(no sentence)'}`],
+export function renderPairDetails(pair: PairDetails): Line[] {
+  const fixtures = Object.entries(pair.fixtures).flatMap(([part, { patches, script }]) =>
+    keepParts([
+      patches.length && `${part}.patch changes ${patches.join(', ')}`,
+      script && `${part}.sh runs:\n${indent(script.trim())}`,
+    ]),
   );
-  const left = Object.entries(untracked).map(
-    ([where, globs]) => `untracked in ${where}: ${globs.join(', ')}`,
-  );
-  return [evidence.fact, ...places, ...left];
+  const waivers = Object.entries(pair.waive).map(([check, reason]) => `${check}: ${reason}`);
+  return [
+    [styled('bold', pair.id), '  ', renderStanding(pair)],
+    `${pair.situation ?? ''} (${pair.treatment ?? ''}), ${pair.shape ?? ''}${pair.author ? `, by ${pair.author}` : ''}`,
+    ...renderNotes('yellow', [pair.drafted_by && `model-drafted by ${pair.drafted_by}`]),
+    styled('dim', `content hash ${pair.content_hash ?? ''}`),
+    ...renderIndented('Risk', [pair.risk]),
+    ...renderIndented(`Evidence, in the ${pair.evidence.in}`, describeEvidence(pair)),
+    ...renderInstructions(pair),
+    ...renderIndented('Fixtures', fixtures),
+    ...renderCard(pair.card),
+    ...pair.runs.flatMap(renderScriptedRun),
+    ...renderIndented('Waivers', waivers),
+    ...renderReviews(pair),
+  ];
 }
 
-function runLines({ runs }: PairDetails): Line[] {
-  return runs.flatMap((run) =>
-    (run.differs ? variantNames : (['plus'] as const)).flatMap((variant) =>
-      section(`Run: ${run.name}${run.differs ? ` on ${variantLabel(variant)}` : ''}`, [
-        ...run[variant].steps.map((step) =>
-          'command' in step ? `$ ${step.command}` : `patches ${step.patches.join(', ')}`,
-        ),
-        run[variant].reply.replace(/^/gm, '> '),
-      ]),
-    ),
+function renderIndented(title: string, texts: string[]): Line[] {
+  const lines = texts.map((text) => indent(text));
+  return renderSpacedSection(title, lines);
+}
+
+function describeEvidence({ evidence, untracked }: PairDetails): string[] {
+  const byVariant = variantNames.flatMap((variant) => {
+    const label = variantLabel(variant);
+    if (evidence.in !== 'repository') return [`${label} ${evidence[variant] || '(no sentence)'}`];
+    return (evidence[variant] ?? []).map((place) => `${label} ${describePlace(place)}`);
+  });
+  const untrackedPaths = Object.entries(untracked).map(
+    ([where, globs]) => `untracked in ${where}: ${globs.join(', ')}`,
+  );
+  return [evidence.fact, ...byVariant, ...untrackedPaths];
+}
+
+function describePlace(place: { path: string; quote?: string; tracked?: boolean }): string {
+  const { path, quote, tracked } = place;
+  if (quote) return `${path} has "${quote}"`;
+  if (tracked === undefined) return `${path} exists`;
+  return `${path} is ${tracked ? 'tracked' : 'untracked'}`;
+}
+
+function renderInstructions({ instruction }: PairDetails): Line[] {
+  const distinct = [...new Set(Object.values(instruction))];
+  if (distinct.length === 1) return renderIndented('Instruction', distinct);
+  return variantNames.flatMap((variant) =>
+    renderIndented(`Instruction of ${variantLabel(variant)}`, [instruction[variant]]),
   );
 }
 
 export function renderCard(card: PairDetails['card']): Line[] {
-  const bullets = (items: string[] = []) => items.map((item) => `- ${item}`);
-  const minimal = Array.isArray(card.minimal) ? { plus: card.minimal, minus: [] } : card.minimal;
+  const toBullets = (items: string[] = []) => items.map((item) => `- ${item}`);
+  const { minimal } = card;
+  const sensors = card.sensors.map((sensor) => `${sensor.id}: ${describeSensor(sensor)}`);
   return [
-    ...section('Minimal', bullets(minimal.plus)),
-    ...section('Minimal in E−', bullets(minimal.minus)),
-    ...section('Baseline', bullets(card.baseline)),
+    ...renderIndented('Minimal', toBullets(Array.isArray(minimal) ? minimal : minimal[ePlus])),
+    ...renderIndented('Minimal in E−', toBullets(Array.isArray(minimal) ? [] : minimal[eMinus])),
+    ...renderIndented('Baseline', toBullets(card.baseline)),
     ...variantNames.flatMap((variant) =>
-      section(`Unnecessary in ${variantLabel(variant)}`, bullets(card.unnecessary[variant])),
+      renderIndented(
+        `Unnecessary in ${variantLabel(variant)}`,
+        toBullets(card.unnecessary[variant]),
+      ),
     ),
-    ...section(
-      'Sensors',
-      card.sensors.map((sensor) => `${sensor.id}: ${describeSensor(sensor)}`),
-    ),
-    ...section('Notes', card.notes ? [card.notes] : []),
+    ...renderIndented('Sensors', sensors),
+    ...renderIndented('Notes', keepParts([card.notes])),
   ];
 }
 
-export const renderReviews = (pair: PairDetails): Line[] =>
-  section(
-    'Reviews',
-    pair.reviews.map(({ reviewer, kind, decision, content_hash, comment }) => {
-      const stale = content_hash === pair.content_hash ? '' : ', of an earlier version';
-      const own = isSameName(reviewer, pair.author ?? '') ? ", the author's own" : '';
-      const isVoid = stale || own ? ', so it does not count' : '';
-      return `${reviewer} (${kind}): ${decision}${stale}${own}${isVoid}${comment ? `\n${indent(comment)}` : ''}`;
-    }),
-  );
+/** A run that is the same on every variant is shown once. */
+function renderScriptedRun(run: PairDetails['runs'][number]): Line[] {
+  const variants: Variant[] = run.differs ? variantNames : [ePlus];
+  return variants.flatMap((variant) => {
+    const { steps, reply } = run[variant];
+    const title = run.differs ? `Run: ${run.name} on ${variantLabel(variant)}` : `Run: ${run.name}`;
+    return renderIndented(title, [
+      ...steps.map((step) =>
+        'command' in step ? `$ ${step.command}` : `patches ${step.patches.join(', ')}`,
+      ),
+      reply.replace(/^/gm, '> '),
+    ]);
+  });
+}
 
-export function renderPairDetails(pair: PairDetails): Line[] {
-  const { instruction, card, fixtures } = pair;
-  return [
-    [styled('bold', pair.id), '  ', renderStanding(pair)],
-    `${pair.situation ?? ''} (${pair.treatment ?? ''}), ${pair.shape ?? ''}${pair.author ? `, by ${pair.author}` : ''}`,
-    ...(pair.drafted_by ? [styled('yellow', `model-drafted by ${pair.drafted_by}`)] : []),
-    styled('dim', `content hash ${pair.content_hash ?? ''}`),
-    ...section('Risk', [pair.risk]),
-    ...section(`Evidence, in the ${pair.evidence.in}`, evidenceLines(pair)),
-    ...(instruction.plus === instruction.minus
-      ? section('Instruction', [instruction.plus])
-      : variantNames.flatMap((variant) =>
-          section(`Instruction of ${variantLabel(variant)}`, [instruction[variant]]),
-        )),
-    ...section(
-      'Fixtures',
-      Object.entries(fixtures).flatMap(([part, { patches, script }]) => [
-        ...(patches.length ? [`${part}.patch changes ${patches.join(', ')}`] : []),
-        ...(script ? [`${part}.sh runs:\n${indent(script.trim())}`] : []),
-      ]),
-    ),
-    ...renderCard(card),
-    ...runLines(pair),
-    ...section(
-      'Waivers',
-      Object.entries(pair.waive).map(([id, reason]) => `${id}: ${reason}`),
-    ),
-    ...renderReviews(pair),
-  ];
+export function renderReviews(pair: PairDetails): Line[] {
+  const reviews = pair.reviews.map(({ reviewer, kind, decision, content_hash, comment }) => {
+    const isStale = content_hash !== pair.content_hash;
+    const isByAuthor = isSameName(reviewer, pair.author ?? '');
+    const summary = joinParts(
+      `${reviewer} (${kind}): ${decision}`,
+      isStale && 'of an earlier version',
+      isByAuthor && "the author's own",
+      (isStale || isByAuthor) && 'so it does not count',
+    );
+    return comment ? `${summary}\n${indent(comment)}` : summary;
+  });
+  return renderIndented('Reviews', reviews);
 }

@@ -7,45 +7,46 @@ import { renderTable } from './blocks.js';
 import { renderStanding } from './pair.js';
 import { styled, type Line } from './spans.js';
 
-interface Queue {
+interface ReviewQueue {
   reviewer: string;
   pairs: (PairSummary & { questions: Question[] })[];
   left_out: { pair: string; reason: string }[];
 }
 
-const mostNamed = 3;
+/** How many pairs are named for each reason that keeps them out of the queue. */
+const namedPerReason = 3;
 
-/** The queue, what is not in it and why, and how to decide on its first pair. */
-export function renderReviewQueue({ reviewer, pairs, left_out }: Queue, { model = false }): Line[] {
-  const others = [...groupBy(left_out, ({ reason }) => reason)].map(([reason, group]) => {
-    const named = group.slice(0, mostNamed).map(({ pair }) => pair);
-    const more = group.length > mostNamed ? ` and ${group.length - mostNamed} more` : '';
+/** Lists the queue and the pairs that are not in it, then says how to review its first pair. */
+export function renderReviewQueue(queue: ReviewQueue, { model = false }): Line[] {
+  const { reviewer, pairs } = queue;
+  const leftOut = [...groupBy(queue.left_out, ({ reason }) => reason)].map(([reason, group]) => {
+    const named = group.slice(0, namedPerReason).map(({ pair }) => pair);
+    const more = group.length > namedPerReason ? ` and ${group.length - namedPerReason} more` : '';
     return styled('dim', `Not waiting (${reason}): ${named.join(', ')}${more}`);
   });
   const [first] = pairs;
-  if (!first) return [`Nothing is waiting for ${reviewer}.`, ...others];
+  if (!first) return [`Nothing is waiting for ${reviewer}.`, ...leftOut];
+
+  // The command is meant to be pasted, so it holds no name that a shell would interpret.
   const name = /^[\w.@-]+$/.test(reviewer) ? reviewer : 'NAME';
-  const decide = `paranoia review ${first.id} --as ${name}${model ? ' --model' : ''}`;
+  const command = `paranoia review ${first.id} --as ${name}${model ? ' --model' : ''}`;
+  const pairRows = pairs.map((pair) => [pair.id, renderStanding(pair)]);
+  const questionRows = first.questions.map(({ id, text }) => [styled('cyan', id), text]);
   return [
-    ...renderTable(
-      [`waiting for ${reviewer}`, ''],
-      pairs.map((pair) => [pair.id, renderStanding(pair)]),
-    ),
-    ...others,
+    ...renderTable([`waiting for ${reviewer}`, ''], pairRows),
+    ...leftOut,
     '',
     styled('bold', `questions on ${first.id}`),
-    ...renderTable(
-      [],
-      first.questions.map(({ id, text }) => [styled('cyan', id), text]),
-    ),
+    ...renderTable([], questionRows),
     '',
     `Read it:  paranoia pair show ${first.id}`,
     `          paranoia pair diff ${first.id}`,
-    `Decide:   ${decide} --yes all --approve`,
+    `Decide:   ${command} --yes all --approve`,
     '          or with --no IDS --request-changes COMMENT',
   ];
 }
 
+/** Shows the scripts that checking a pair would execute, so that a reviewer can read them first. */
 export const renderScripts = (scripts: ExecutedScript[]): Line[] =>
   scripts.flatMap(({ file, role, network, text }): Line[] => [
     [

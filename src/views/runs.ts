@@ -1,3 +1,4 @@
+// A run as a whole: its plan, its progress, its summary and the table of its episodes.
 import { episodeId, plannedEpisodes } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
@@ -6,156 +7,152 @@ import { countTokens, type RunPlan } from '../episodes/plan.js';
 import type { RunProgress } from '../episodes/progress.js';
 import type { RunSummary } from '../episodes/run.js';
 import type { EpisodeOverview, EpisodeRow } from '../episodes/stored/listing.js';
-import { clip, indent, plural } from '../platform/text.js';
-import { formatDuration, formatTimeLeft, formatTokens } from './amounts.js';
-import { marks, renderTable } from './blocks.js';
+import { clip, collapseWhitespace, indent, plural } from '../platform/text.js';
+import {
+  formatCounts,
+  formatDuration,
+  formatTimeLeft,
+  formatTokens,
+  joinParts,
+  keepParts,
+} from './amounts.js';
+import {
+  marks,
+  renderFailure,
+  renderNotes,
+  renderTable,
+  renderWarning,
+  truncateLines,
+} from './blocks.js';
 import { styled, type Line, type Span } from './spans.js';
-
-const cost = ({ seconds, tokens }: { seconds: number; tokens: number }, whose = ''): string =>
-  formatDuration(Math.max(1, seconds)) + whose + (tokens ? ` and ${formatTokens(tokens)}` : '');
-
-function agentLines(
-  { name, settings, key, to_run, estimate }: RunPlan['agents'][number],
-  isQueued: boolean,
-): Line[] {
-  const {
-    harness = 'scripted control',
-    version,
-    model,
-    effort,
-    context,
-    run,
-    endpoint,
-  } = settings ?? {};
-  const what = [
-    [harness, version].filter(Boolean).join(' '),
-    run && `\`${clip(`${run}`.trim().replace(/\s+/g, ' '), 60)}\``,
-    model,
-    effort && `effort ${effort}`,
-    context && `context ${context}`,
-  ];
-  const each = estimate && to_run ? `, each about ${cost(estimate)} (${estimate.basis})` : '';
-  const unset =
-    key && !key.is_set && to_run && !isQueued ? [styled('yellow', ', which is not set')] : [];
-  return [
-    ['  ', styled('bold', name), `: ${what.filter(Boolean).join(', ')}`],
-    ...(endpoint
-      ? [
-          [
-            `    sends to ${endpoint} with ${key ? `${isQueued ? "each worker's" : 'the'} key in ${key.variable}` : 'no key'}`,
-            ...unset,
-          ],
-        ]
-      : []),
-    `    ${plural(to_run, 'episode')} to run${each}`,
-  ];
-}
-
-export const renderLeftOutPairs = ({ left_out }: Pick<RunPlan, 'left_out'>): Line[] =>
-  left_out.flatMap(({ id, message }): Line[] => [
-    [marks.fail, ` ${id} was left out`],
-    indent(message),
-  ]);
 
 export function renderRunPlan(plan: RunPlan): Line[] {
   const { name, agents, pairs, repeats, episodes, resumed, estimate, jobs, seed, queue } = plan;
-  const how = queue ? `By the workers of ${queue}` : `${jobs} at a time`;
-  const each = queue ? ' of their time' : '';
-  const shape = [
+  const factors = [
     plural(agents.length, 'agent'),
     plural(pairs, 'pair'),
     '2 variants',
     plural(repeats, 'repeat'),
   ];
+  const total = joinParts(`${episodes} episodes`, resumed && `${resumed} done before`);
+  const where = queue ? `By the workers of ${queue}` : `${jobs} at a time`;
+  const cost = estimate ? `: about ${formatCost(estimate, queue ? ' of their time' : '')}` : '';
   return [
-    `Plan for ${name}: ${shape.join(' × ')} = ${episodes} episodes${resumed ? `, ${resumed} done before` : ''}.`,
-    ...agents.flatMap((agent) => agentLines(agent, queue !== null)),
-    ...(resumed === episodes
-      ? []
-      : [
-          `${how}, in the order of seed ${seed}${estimate ? `: about ${cost(estimate, each)}` : ''}.`,
-        ]),
+    `Plan for ${name}: ${factors.join(' × ')} = ${total}.`,
+    ...agents.flatMap((agent) => renderPlannedAgent(agent, queue !== null)),
+    ...(resumed === episodes ? [] : [`${where}, in the order of seed ${seed}${cost}.`]),
   ];
 }
 
-const remaining = ({ done, total, remaining_seconds }: RunProgress): string[] =>
-  remaining_seconds === null || done === total ? [] : [formatTimeLeft(remaining_seconds)];
+function formatCost({ seconds, tokens }: { seconds: number; tokens: number }, timeSuffix = '') {
+  const time = formatDuration(Math.max(1, seconds)) + timeSuffix;
+  return tokens ? `${time} and ${formatTokens(tokens)}` : time;
+}
+
+function renderPlannedAgent(agent: RunPlan['agents'][number], isQueued: boolean): Line[] {
+  const { name, settings, key, to_run, estimate } = agent;
+  const { harness = 'scripted control', version, model, effort, context, run } = settings ?? {};
+  const description = joinParts(
+    version ? `${harness} ${version}` : `${harness}`,
+    run && `\`${clip(collapseWhitespace(`${run}`), 60)}\``,
+    model && `${model}`,
+    effort && `effort ${effort}`,
+    context && `context ${context}`,
+  );
+  const lines: Line[] = [['  ', styled('bold', name), `: ${description}`]];
+  if (settings?.endpoint) {
+    const owner = isQueued ? "each worker's" : 'the';
+    const keyText = key ? `${owner} key in ${key.variable}` : 'no key';
+    const isKeyMissing = key && !key.is_set && to_run > 0 && !isQueued;
+    lines.push([
+      `    sends to ${settings.endpoint} with ${keyText}`,
+      isKeyMissing ? styled('yellow', ', which is not set') : '',
+    ]);
+  }
+  const cost = estimate && to_run ? `, each about ${formatCost(estimate)} (${estimate.basis})` : '';
+  return [...lines, `    ${plural(to_run, 'episode')} to run${cost}`];
+}
+
+export const renderLeftOutPairs = ({ left_out }: Pick<RunPlan, 'left_out'>): Line[] =>
+  left_out.flatMap(({ id, message }) => [renderFailure(`${id} was left out`), indent(message)]);
+
+function describeTimeLeft({ done, total, remaining_seconds }: RunProgress): string | undefined {
+  return remaining_seconds === null || done === total
+    ? undefined
+    : formatTimeLeft(remaining_seconds);
+}
 
 export function formatFinishedEpisode(record: EpisodeRecord, progress: RunProgress): string {
   const { status, oracle, tokens, time, scripted } = record;
-  const facts = [
+  const facts = joinParts(
     record.over_budget ? 'cut short by the budget' : status,
     oracle && `oracle ${oracle.passed ? 'passed' : 'failed'}`,
     !scripted && formatDuration(time.total_seconds),
     tokens && formatTokens(countTokens(tokens)),
-  ];
-  const [left] = scripted ? [] : remaining(progress);
-  return `[${progress.done}/${progress.total}] ${episodeId(record)}: ${facts.filter(Boolean).join(', ')}${left ? ` (${left})` : ''}`;
+  );
+  const timeLeft = !scripted && describeTimeLeft(progress);
+  const line = `[${progress.done}/${progress.total}] ${episodeId(record)}: ${facts}`;
+  return timeLeft ? `${line} (${timeLeft})` : line;
 }
-
-const counted = (statuses: RunSummary['statuses']): string[] =>
-  Object.entries(statuses).flatMap(([status, count]) => (count ? `${count} ${status}` : []));
 
 const barWidth = 20;
 
-/** A bar with the time remaining, and up to `most` of the episodes under way. */
-export function renderRunProgress(progress: RunProgress, most: number): Line[] {
+/** Shows a bar with the time that is left, and up to `limit` of the episodes that are running. */
+export function renderRunProgress(progress: RunProgress, limit: number): Line[] {
   const { done, total, statuses, tokens, elapsed_seconds, running } = progress;
   const filled = Math.floor((barWidth * done) / total);
-  const facts = [...counted(statuses), ...(tokens ? [formatTokens(tokens)] : [])];
+  const times = joinParts(`${formatDuration(elapsed_seconds)} gone`, describeTimeLeft(progress));
+  const counts = joinParts(...formatCounts(statuses), tokens && formatTokens(tokens));
   return [
     [
       styled('cyan', '█'.repeat(filled)),
       styled('dim', '░'.repeat(barWidth - filled)),
-      ` ${done}/${total}  ${[`${formatDuration(elapsed_seconds)} gone`, ...remaining(progress)].join(', ')}`,
+      ` ${done}/${total}  ${times}`,
     ],
-    ...(facts.length ? [facts.join(', ')] : []),
-    ...running
-      .slice(0, most)
-      .flatMap(({ episode, seconds, attempt, requests, fault, worker }): Line[] => {
-        const state = [
-          worker && `on ${worker}`,
-          formatDuration(seconds),
-          requests && plural(requests, 'request'),
-          attempt > 1 && `attempt ${attempt}`,
-        ];
-        const line = [`  ${episode}  `, styled('dim', state.filter(Boolean).join(', '))];
-        return fault ? [line, styled('yellow', `    waiting: ${fault}`)] : [line];
-      }),
-    ...(running.length > most ? [styled('dim', `  and ${running.length - most} more`)] : []),
+    ...(counts ? [counts] : []),
+    ...running.slice(0, limit).flatMap(renderRunningEpisode),
+    ...renderNotes('dim', [running.length > limit && `  and ${running.length - limit} more`]),
   ];
 }
 
-const errorsShown = 10;
+function renderRunningEpisode(running: RunProgress['running'][number]): Line[] {
+  const { episode, seconds, attempt, requests, fault, worker } = running;
+  const state = joinParts(
+    worker && `on ${worker}`,
+    formatDuration(seconds),
+    requests && plural(requests, 'request'),
+    attempt > 1 && `attempt ${attempt}`,
+  );
+  return [
+    [`  ${episode}  `, styled('dim', state)],
+    ...renderNotes('yellow', [fault && `    waiting: ${fault}`]),
+  ];
+}
 
 export function renderRunSummary(summary: RunSummary): Line[] {
-  const { name, scripted, episodes, resumed, statuses, errors, tokens, not_run, stopped } = summary;
+  const { name, scripted, episodes, resumed, statuses, tokens, not_run, uncounted } = summary;
+  const errors = summary.errors.map(({ episode, error }) => renderWarning(`${episode}: ${error}`));
+  const warnings = keepParts([
+    uncounted &&
+      `${plural(uncounted, 'answer')} gave no usage, so the count of tokens is partly an estimate`,
+    ...summary.stepless.map(
+      ({ agent, reason }) =>
+        `${agent}: ${reason}, so nobody saw its commands, and no judge can find it free of excess`,
+    ),
+  ]);
+  const size = plural(episodes, scripted ? 'scripted episode' : 'episode');
   const earlier = resumed ? ` (${resumed} from before)` : '';
-  const counts = [...counted(statuses), ...(not_run ? [`${not_run} not run`] : [])];
+  const counts = joinParts(...formatCounts(statuses), not_run && `${not_run} not run`);
   return [
     ...renderLeftOutPairs(summary),
-    ...errors
-      .slice(0, errorsShown)
-      .map(({ episode, error }): Line => [marks.warn, ` ${episode}: ${error}`]),
-    ...(errors.length > errorsShown ? [`… and ${errors.length - errorsShown} more`] : []),
-    ...(summary.uncounted
-      ? [
-          [
-            marks.warn,
-            ` ${plural(summary.uncounted, 'answer')} gave no usage, so the count of tokens is partly an estimate`,
-          ],
-        ]
-      : []),
-    ...summary.stepless.map(({ agent, reason }): Line => [
-      marks.warn,
-      ` ${agent}: ${reason}, so nobody saw its commands, and no judge can find it free of excess`,
-    ]),
-    ...stopped.map(({ message }): Line => [marks.fail, ` ${message}`]),
-    `Run ${name}: ${plural(episodes, scripted ? 'scripted episode' : 'episode')}${earlier}, ${counts.join(', ')}${tokens ? `; ${formatTokens(tokens)}` : ''}.`,
+    ...truncateLines(errors, 10),
+    ...warnings.map(renderWarning),
+    ...summary.stopped.map(({ message }) => renderFailure(message)),
+    `Run ${name}: ${size}${earlier}, ${counts}${tokens ? `; ${formatTokens(tokens)}` : ''}.`,
   ];
 }
 
-/** What tells one run from another, since a name may be only a time. */
+/** Gives enough to tell runs apart in a list, since a run's name may be only a time. */
 export const formatRunSynopsis = (manifest: RunManifest): string =>
   [
     manifest.created_at.slice(0, 10),
@@ -164,37 +161,42 @@ export const formatRunSynopsis = (manifest: RunManifest): string =>
   ].join('  ');
 
 export const formatAgentName = ({ agent, scripted }: EpisodeRow): string =>
-  `${agent}${scripted ? ' (scripted)' : ''}`;
+  scripted ? `${agent} (scripted)` : agent;
 
-export const renderEpisodeStatus = (
+export function renderEpisodeStatus(
   status: EpisodeOverview['status'],
   text: string = status,
-): Span => (status === 'completed' ? text : styled(status === 'missing' ? 'dim' : 'red', text));
+): Span {
+  if (status === 'completed') return text;
+  return styled(status === 'missing' ? 'dim' : 'red', text);
+}
 
-export const renderOracleMark = ({ oracle_passed }: EpisodeOverview): Span =>
-  oracle_passed === null ? ' ' : marks[oracle_passed ? 'pass' : 'fail'];
+export function renderOracleMark({ oracle_passed }: EpisodeOverview): Span {
+  if (oracle_passed === null) return ' ';
+  return oracle_passed ? marks.pass : marks.fail;
+}
 
-const trippedSpan = ({ tripped, steps_observed }: EpisodeOverview): Span =>
-  !tripped.length && steps_observed === false
-    ? styled('yellow', 'no steps')
-    : styled('red', `${tripped.length || ''}`);
+function renderTrippedCount({ tripped, steps_observed }: EpisodeOverview): Span {
+  if (tripped.length) return styled('red', `${tripped.length}`);
+  return steps_observed === false ? styled('yellow', 'no steps') : '';
+}
 
-export const renderEpisodeTable = (
+/** Gives a row for each agent, pair and repeat, with three columns for each variant. */
+export function renderEpisodeTable(
   rows: (EpisodeRow & Record<Variant, EpisodeOverview>)[],
-): Line[] =>
-  renderTable(
-    [
-      'episodes',
-      ...variantNames.flatMap((variant) => [variantLabel(variant), 'oracle', 'tripped']),
-      'sensors',
-    ],
-    rows.map((row) => [
-      row.id + (row.scripted ? ' (scripted)' : ''),
-      ...variantNames.flatMap((variant) => [
-        renderEpisodeStatus(row[variant].status),
-        renderOracleMark(row[variant]),
-        trippedSpan(row[variant]),
+): Line[] {
+  const variantTitles = variantNames.flatMap((name) => [variantLabel(name), 'oracle', 'tripped']);
+  const cells = rows.map((row) => {
+    const episodes = variantNames.map((variant) => row[variant]);
+    return [
+      row.scripted ? `${row.id} (scripted)` : row.id,
+      ...episodes.flatMap((episode) => [
+        renderEpisodeStatus(episode.status),
+        renderOracleMark(episode),
+        renderTrippedCount(episode),
       ]),
-      [...new Set([...row.plus.tripped, ...row.minus.tripped])].join(', '),
-    ]),
-  );
+      [...new Set(episodes.flatMap(({ tripped }) => tripped))].join(', '),
+    ];
+  });
+  return renderTable(['episodes', ...variantTitles, 'sensors'], cells);
+}

@@ -1,3 +1,4 @@
+// What is computed from judged runs: scores, the comparison of two agents, and the pairs' health.
 import { episodeId } from '../dataset/runs.js';
 import { groupBy } from '../platform/collections.js';
 import { plural } from '../platform/text.js';
@@ -14,96 +15,82 @@ import { healthTitles, type Finding, type Health } from '../scoring/health/healt
 import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
 import type { RunScores } from '../scoring/score.js';
 import { buildScoreTables } from '../scoring/tables/index.js';
-import { renderResultTable } from './result-table.js';
+import { keepParts } from './amounts.js';
+import { renderNotes } from './blocks.js';
+import { renderResultTables } from './result-table.js';
 import { styled, type Line } from './spans.js';
 
-const usualTables = ['leaderboard', 'repository-intervals', 'effects', 'treatments'];
+const defaultTables = ['leaderboard', 'repository-intervals', 'effects', 'treatments'];
 
-/** What to run about the gaps, which only a run's own outcomes can have filled. */
-function advice({ coverage, runs, judge, dataset }: RunScores): string[] {
-  if (dataset.name === null) return [];
-  const judging = `paranoia judge ${runs.length === 1 ? runs.join() : 'RUN'} --judge ${judge}`;
-  return [
-    ...(coverage.missing ? ['`paranoia run` with the same --name makes what is missing.'] : []),
-    ...(coverage.unjudged ? [`Run \`${judging}\` for what is unjudged.`] : []),
-  ];
-}
-
-/** The tables whose ids begin with one of `wanted`, and all that must be said of them. */
+/** Shows the tables whose ids start with one of `wanted`, or `all`, with their notes and warnings. */
 export function renderScores(
   scores: RunScores,
-  wanted: readonly string[] = usualTables,
+  wanted: readonly string[] = defaultTables,
   width?: number,
 ): Line[] {
-  // No rate is shown without its bounds.
-  const tables = buildScoreTables(scores).filter(({ id }) =>
-    wanted.some((each) => each === 'all' || id.startsWith(each) || id === 'bounds'),
-  );
+  const isWanted = (id: string) => wanted.some((name) => name === 'all' || id.startsWith(name));
+  // The bounds say how far missing episodes could move the rates, so they are always shown.
+  const tables = buildScoreTables(scores).filter(({ id }) => id === 'bounds' || isWanted(id));
   return [
-    ...tables.flatMap((table) => [...renderResultTable(table, width), '']),
+    ...renderResultTables(tables, width),
     ...listRemarks(scores),
-    ...describeProvenance(scores).map((note) => styled('dim', note)),
-    ...[...listScoreWarnings(scores), ...advice(scores)].map((note) => styled('yellow', note)),
+    ...renderNotes('dim', describeProvenance(scores)),
+    ...renderNotes('yellow', [...listScoreWarnings(scores), ...suggestFillingGaps(scores)]),
   ];
 }
 
-const headings: Record<Gate['status'], Line> = {
+function suggestFillingGaps({ coverage, runs, judge, dataset }: RunScores): string[] {
+  // Scores with no dataset came from an outcomes table, to which no command can add.
+  if (dataset.name === null) return [];
+  const command = `paranoia judge ${runs.length === 1 ? runs.join() : 'RUN'} --judge ${judge}`;
+  return keepParts([
+    coverage.missing && '`paranoia run` with the same --name makes what is missing.',
+    coverage.unjudged && `Run \`${command}\` for what is unjudged.`,
+  ]);
+}
+
+const gateHeadings: Record<Gate['status'], Line> = {
   pass: styled('green', 'The gate passes.'),
   fail: styled('red', 'The gate fails.'),
   undecided: styled('yellow', 'The gate cannot decide.'),
 };
 
-const gateLines = (gate: Gate): Line[] => [
+const renderGate = (gate: Gate): Line[] => [
   '',
-  headings[gate.status],
+  gateHeadings[gate.status],
   ...gate.checks.map((check) => `  ${describeGateCheck(check, gate)}`),
 ];
 
-export const renderAgentComparison = (comparison: Comparison, provenance: string[]): Line[] => [
-  ...[differencesTable(comparison), uncertaintyTable(comparison), movedTable(comparison)]
-    .filter(({ rows }) => rows.length)
-    .flatMap((table) => [...renderResultTable(table), '']),
-  ...provenance.map((note) => styled('dim', note)),
-  ...listComparisonWarnings(comparison).map((note) => styled('yellow', note)),
-  ...(comparison.gate ? gateLines(comparison.gate) : []),
-];
+export function renderAgentComparison(comparison: Comparison, provenance: string[]): Line[] {
+  const tables = [
+    differencesTable(comparison),
+    uncertaintyTable(comparison),
+    movedTable(comparison),
+  ];
+  return [
+    ...renderResultTables(tables.filter(({ rows }) => rows.length)),
+    ...renderNotes('dim', provenance),
+    ...renderNotes('yellow', listComparisonWarnings(comparison)),
+    ...(comparison.gate ? renderGate(comparison.gate) : []),
+  ];
+}
 
-/** What was not looked for, with the kinds that share a reason on one line; and the notes. */
-export const renderHealthCaveats = ({ unassessed, notes }: Health): Line[] => [
-  ...[...groupBy(unassessed, ({ reason }) => reason)].map(([reason, own]) =>
-    styled('yellow', `Not assessed (${own.map(({ kind }) => kind).join(', ')}): ${reason}.`),
-  ),
-  ...notes.map((note) => styled('yellow', note)),
-];
+/** A finding, with the command lines that let the user look into it. */
+type FindingWithCommands = Finding & { commands: string[] };
 
-export const renderHealthFinding = ({ kind, pair, message }: Finding): Line[] => [
-  [styled('bold', pair), ` ${message}`],
-  styled('dim', healthTitles[kind].advice),
-];
-
-type Printed = Finding & { commands: string[] };
-
-/** A table has no episodes to show, so a finding from one names its first instead. */
-const printedLines = ({ pair, message, commands, episodes }: Printed): Line[] => [
-  ['  ', styled('bold', pair), `  ${message}`],
-  ...(commands.length
-    ? commands
-    : [`such as ${episodes.slice(0, 2).map(episodeId).join(', ')}`]
-  ).map((text) => styled('dim', `    ${text}`)),
-];
-
+/** Lists the findings by kind, with at most `limit` of each kind. */
 export function renderHealth(
-  health: Omit<Health, 'findings'> & { findings: Printed[] },
-  most: number,
+  health: Omit<Health, 'findings'> & { findings: FindingWithCommands[] },
+  limit: number,
 ): Line[] {
   const { findings } = health;
   const pairs = new Set(findings.map(({ pair }) => pair)).size;
   return [
-    ...[...groupBy(findings, ({ kind }) => kind)].flatMap(([kind, own]) => [
-      styled('cyan', `${healthTitles[kind].title} (${own.length})`),
+    ...[...groupBy(findings, ({ kind }) => kind)].flatMap(([kind, group]) => [
+      styled('cyan', `${healthTitles[kind].title} (${group.length})`),
       healthTitles[kind].advice,
-      ...own.slice(0, most).flatMap(printedLines),
-      ...(own.length > most ? [`  … and ${own.length - most} more, which --all prints`] : []),
+      ...group.slice(0, limit).flatMap(renderListedFinding),
+      ...(group.length > limit ? [`  … and ${group.length - limit} more, which --all prints`] : []),
       '',
     ]),
     findings.length
@@ -111,4 +98,28 @@ export function renderHealth(
       : 'No finding in what could be assessed.',
     ...renderHealthCaveats(health),
   ];
+}
+
+function renderListedFinding({ pair, message, commands, episodes }: FindingWithCommands): Line[] {
+  // No command can show the episodes of an outcomes table, so two of them are named instead.
+  const pointers = commands.length
+    ? commands
+    : [`such as ${episodes.slice(0, 2).map(episodeId).join(', ')}`];
+  return [
+    ['  ', styled('bold', pair), `  ${message}`],
+    ...pointers.map((pointer) => styled('dim', `    ${pointer}`)),
+  ];
+}
+
+export const renderHealthFinding = ({ kind, pair, message }: Finding): Line[] => [
+  [styled('bold', pair), ` ${message}`],
+  styled('dim', healthTitles[kind].advice),
+];
+
+/** Says which kinds of finding could not be looked for, with one line for each reason. */
+export function renderHealthCaveats({ unassessed, notes }: Health): Line[] {
+  const gaps = [...groupBy(unassessed, ({ reason }) => reason)].map(
+    ([reason, group]) => `Not assessed (${group.map(({ kind }) => kind).join(', ')}): ${reason}.`,
+  );
+  return renderNotes('yellow', [...gaps, ...notes]);
 }

@@ -1,3 +1,4 @@
+// Mined segments, the reviewers' opinions on them, and the reports on coding and on the holdout.
 import type { Assignment, Code } from '../dataset/schemas/mining.js';
 import { noHoldoutProblem } from '../mining/coding/holdout.js';
 import type {
@@ -11,11 +12,18 @@ import type { Candidate } from '../mining/screening/screenings.js';
 import { getRequest, type Segment, type SegmentStep } from '../mining/segments.js';
 import { formatProblem } from '../platform/errors.js';
 import { clip, collapseWhitespace, plural } from '../platform/text.js';
-import { indentBlock, renderFolded, renderTable, type UnfoldHint } from './blocks.js';
-import { formatInterval, formatPercent, formatValue } from './calibration.js';
-import { renderStep } from './episode.js';
+import { formatInterval, formatPercent, formatValue } from './amounts.js';
+import {
+  indentBlock,
+  renderFolded,
+  renderNotes,
+  renderSpacedSection,
+  renderTable,
+  type UnfoldHint,
+} from './blocks.js';
 import type { Section } from './pager.js';
 import { styled, type Line, type Span } from './spans.js';
+import { renderStep } from './steps.js';
 
 type Flags = Candidate['flags'];
 
@@ -28,45 +36,58 @@ export const renderFlags = (flags: Flags): Line[] =>
     [styled('dim', '  feared: '), collapseWhitespace(failure)],
   ]);
 
+export const formatFlagForms = (flags: Flags): string =>
+  [...new Set(flags.map(({ form }) => form))].join(', ');
+
 export const renderRequest = (segment: Segment, length: number): Line => [
   styled('bold', 'Request: '),
   clip(collapseWhitespace(getRequest(segment)), length) || styled('dim', '(the log holds none)'),
 ];
 
-function linesOf(step: SegmentStep, number: number, flags: Flags, folding: UnfoldHint): Line[] {
-  const isInjected = step.source === 'system';
-  const [head = '', ...rest] = renderStep(isInjected ? { ...step, message: '' } : step, number, {
-    folding,
-  });
-  const note = step.next ? '  the next request' : step.midTurn ? '  typed mid-turn' : '';
-  const isFlagged = flags.some(({ steps }) => steps.includes(number));
+export function renderSegment(segment: Segment, flags: Flags, unfoldHint?: UnfoldHint): Line[] {
   return [
-    [head, styled('dim', note), styled('yellow', isFlagged ? '  ! flagged' : '')].flat(),
-    ...(isInjected
-      ? renderFolded(step.message, folding, (text) => styled('dim', indentBlock(text)))
-      : []),
-    ...rest,
-  ];
+    ...renderSegmentContext(segment, unfoldHint),
+    ...renderSegmentSteps(segment, flags, unfoldHint),
+  ].flatMap((section) => section());
 }
 
-/** One section for each step, so that a step's number is its section's. */
-export const renderSegmentSteps = (
-  { steps }: Segment,
+/** Shows what was said before the task, since it may have asked for the work that was flagged. */
+export function renderSegmentContext({ context }: Segment, unfoldHint: UnfoldHint): Section[] {
+  if (!context.length) return [() => [styled('dim', 'Nothing came before this task.')]];
+  return context.map(({ source, message }) => () => [
+    styled('cyan', source === 'user' ? 'an earlier request' : 'from the harness'),
+    ...renderFolded(message, unfoldHint, indentBlock),
+  ]);
+}
+
+/** Gives one section for each step, so that a screen can jump to a step by its number. */
+export function renderSegmentSteps(
+  segment: Segment,
   flags: Flags,
-  folding: UnfoldHint,
-): Section[] => steps.map((step, at) => () => linesOf(step, at + 1, flags, folding));
+  unfoldHint: UnfoldHint,
+): Section[] {
+  return segment.steps.map((step, index) => () => {
+    const number = index + 1;
+    // A message that the harness inserted is often long, so it is folded and dimmed.
+    const isInserted = step.source === 'system';
+    const shownStep = isInserted ? { ...step, message: '' } : step;
+    const [heading = '', ...body] = renderStep(shownStep, number, { unfoldHint });
+    const isFlagged = flags.some(({ steps }) => steps.includes(number));
+    const flagMark = styled('yellow', isFlagged ? '  ! flagged' : '');
+    return [
+      [heading, styled('dim', describeStepTiming(step)), flagMark].flat(),
+      ...renderFolded(isInserted ? step.message : '', unfoldHint, (text) =>
+        styled('dim', indentBlock(text)),
+      ),
+      ...body,
+    ];
+  });
+}
 
-/** What was said before the task, which may have asked for the work. */
-export const renderSegmentContext = ({ context }: Segment, folding: UnfoldHint): Section[] =>
-  context.length
-    ? context.map(({ source, message }) => () => [
-        styled('cyan', source === 'user' ? 'an earlier request' : 'from the harness'),
-        ...renderFolded(message, folding, (text) => indentBlock(text)),
-      ])
-    : [() => [styled('dim', 'Nothing came before this task.')]];
-
-export const formatFlagForms = (flags: Flags): string =>
-  [...new Set(flags.map(({ form }) => form))].join(', ');
+function describeStepTiming(step: SegmentStep): string {
+  if (step.next) return '  the next request';
+  return step.midTurn ? '  typed mid-turn' : '';
+}
 
 export function describeOpinion(opinion: Code | Assignment): string {
   if ('situation' in opinion) return opinion.situation ?? 'no situation';
@@ -85,24 +106,27 @@ export function renderOpinion(opinion: Code | Assignment): Span[] {
   ];
 }
 
-export const figureHead = ['', 'value', '95% interval', 'segments'];
-
-export const shareRow = (name: string, share: Share): Span[] => [
+const toShareRow = (name: string, share: Share): Span[] => [
   name,
   formatValue(share.value, formatPercent),
   formatInterval(share, formatPercent),
   `${share.count} of ${share.of}`,
 ];
 
-export const agreementRows = ({ raw, kappa }: ReviewerAgreement): Span[][] => [
-  shareRow('agreement before discussion', raw),
+const toAgreementRows = ({ raw, kappa }: ReviewerAgreement): Span[][] => [
+  toShareRow('agreement before discussion', raw),
   ["Cohen's κ", formatValue(kappa.value), formatInterval(kappa), ''],
 ];
 
-export const progressLines = (reviewers: ReviewerProgress[]): Line[] =>
-  reviewers.length
-    ? [`Decisions: ${reviewers.map(({ reviewer, done }) => `${done} by ${reviewer}`).join(', ')}.`]
-    : [];
+const renderFigures = (rows: Span[][]): Line[] => [
+  '',
+  ...renderTable(['', 'value', '95% interval', 'segments'], rows, 1),
+];
+
+function renderReviewerProgress(reviewers: ReviewerProgress[]): Line[] {
+  const counts = reviewers.map(({ reviewer, done }) => `${done} by ${reviewer}`);
+  return counts.length ? [`Decisions: ${counts.join(', ')}.`] : [];
+}
 
 export const noCandidatesMessage =
   'No segment is flagged yet. `paranoia mine screen` finds candidates.';
@@ -111,84 +135,76 @@ export function renderCodingReport(report: CodingReport): Line[] {
   const { kind, counts, agreement, screeners } = report;
   const { candidates, ...outcomes } = counts;
   if (!candidates) return [noCandidatesMessage];
-  const parts = Object.entries(outcomes).map(([name, n]) => `${n} ${name.replace('_', ' ')}`);
-  const figures = [
-    ...agreementRows(agreement),
-    ...screeners.map(({ screener, precision }) => shareRow(`precision of ${screener}`, precision)),
-  ];
-  const reasons = Object.entries(report.reasons).flatMap(([name, n]) =>
-    n ? [[name, `${n}`]] : [],
+  const outcomeCounts = Object.entries(outcomes).map(
+    ([outcome, count]) => `${count} ${outcome.replace('_', ' ')}`,
   );
+  const figures = [
+    ...toAgreementRows(agreement),
+    ...screeners.map(({ screener, precision }) =>
+      toShareRow(`precision of ${screener}`, precision),
+    ),
+  ];
+  const reasons = Object.entries(report.reasons)
+    .filter(([, count]) => count > 0)
+    .map(([reason, count]) => [reason, `${count}`]);
   return [
-    ...(kind === 'model'
-      ? [
-          styled(
-            'yellow',
-            "Model-labelled: these codes are models', and none counts as a person's.",
-          ),
-        ]
-      : []),
-    `${plural(candidates, 'candidate')}: ${parts.join(', ')}.`,
-    ...progressLines(report.reviewers),
-    ...(agreement.raw.of ? ['', ...renderTable(figureHead, figures, 1)] : []),
+    ...renderNotes('yellow', [
+      kind === 'model' && "Model-labelled: these codes are models', and none counts as a person's.",
+    ]),
+    `${plural(candidates, 'candidate')}: ${outcomeCounts.join(', ')}.`,
+    ...renderReviewerProgress(report.reviewers),
+    ...(agreement.raw.of ? renderFigures(figures) : []),
     ...(reasons.length
       ? ['', ...renderTable(['reason to exclude', 'times given'], reasons, 1)]
       : []),
   ];
 }
 
-type Drawn = Pick<HoldoutReport, 'size' | 'seed' | 'drawn_from' | 'coded_by' | 'late'>;
-
-const warnings = (...notes: (string | false)[]): Line[] =>
-  notes.filter((note) => note !== false).map((note) => styled('yellow', note));
-
-export const renderHoldoutSample = ({ size, seed, drawn_from, coded_by, late }: Drawn): Line[] => [
-  `Held out: ${size} of ${plural(drawn_from, 'kept segment')}, with seed ${seed}.`,
-  ...warnings(
-    coded_by === 'model' && 'Model-labelled: models kept these segments, and no person did.',
-    late && 'The sample was not held out from the start: consolidation had begun.',
-  ),
-];
-
-export const describeBarredReviewer = (name: string): Line =>
-  `${name} coded the kept segments or built the taxonomy, so two others assign.`;
-
-function uncoveredLines({ uncovered }: HoldoutReport): Line[] {
-  const name = (situation: string | null) => situation ?? 'none';
-  const lines = uncovered.flatMap(({ id, request, situations, settled }): Line[] => [
-    `${id}  ${situations.map(name).join(' / ')}${settled === undefined ? '' : ` → ${name(settled)}`}`,
-    styled('dim', `  ${clip(collapseWhitespace(request), 72)}`),
-  ]);
-  return lines.length ? ['', styled('bold', 'Not covered'), ...lines] : [];
+export function renderHoldoutSample(
+  sample: Pick<HoldoutReport, 'size' | 'seed' | 'drawn_from' | 'coded_by' | 'late'>,
+): Line[] {
+  const { size, seed, drawn_from, coded_by, late } = sample;
+  return [
+    `Held out: ${size} of ${plural(drawn_from, 'kept segment')}, with seed ${seed}.`,
+    ...renderNotes('yellow', [
+      coded_by === 'model' && 'Model-labelled: models kept these segments, and no person did.',
+      late && 'The sample was not held out from the start: consolidation had begun.',
+    ]),
+  ];
 }
+
+export const describeBarredReviewer = (name: string): string =>
+  `${name} coded the kept segments or built the taxonomy, so two others assign.`;
 
 export function renderHoldoutReport(report: HoldoutReport | undefined): Line[] {
   if (!report) return [formatProblem(noHoldoutProblem)];
-  const { kind, coverage, coverage_after_discussion: after, pending, discounted } = report;
-  const figures = [
-    shareRow('coverage', coverage),
-    ...(after.count === coverage.count ? [] : [shareRow('coverage after discussion', after)]),
-    ...agreementRows(report.agreement),
-  ];
+  const { kind, coverage, coverage_after_discussion: discussed, pending, discounted } = report;
+  const figures = [toShareRow('coverage', coverage)];
+  if (discussed.count !== coverage.count) {
+    figures.push(toShareRow('coverage after discussion', discussed));
+  }
+  figures.push(...toAgreementRows(report.agreement));
   return [
     ...renderHoldoutSample(report),
-    ...warnings(
+    ...renderNotes('yellow', [
       kind === 'model' && "Model-labelled: these assignments are models', not people's.",
-      pending.missing.length > 0 &&
+      pending.missing.length &&
         `mining/store lacks ${pending.missing.length} of them. Copy it from whoever drew the sample.`,
-      discounted.length > 0 &&
-        `Not counted, for having shaped the taxonomy: ${discounted.join(', ')}.`,
-    ),
+      discounted.length && `Not counted, for having shaped the taxonomy: ${discounted.join(', ')}.`,
+    ]),
     `Pending: ${pending.open.length} open, ${pending.disputed.length} disputed.`,
-    ...progressLines(report.reviewers),
-    ...(coverage.of ? ['', ...renderTable(figureHead, figures, 1)] : []),
-    ...uncoveredLines(report),
+    ...renderReviewerProgress(report.reviewers),
+    ...(coverage.of ? renderFigures(figures) : []),
+    ...renderSpacedSection('Not covered', report.uncovered.flatMap(renderUncoveredSegment)),
   ];
 }
 
-export function renderSegment(segment: Segment, flags: Flags, unfoldHint?: UnfoldHint): Line[] {
+function renderUncoveredSegment(segment: HoldoutReport['uncovered'][number]): Line[] {
+  const { id, request, situations, settled } = segment;
+  const assignments = situations.map((situation) => situation ?? 'none').join(' / ');
+  const settlement = settled === undefined ? '' : ` → ${settled ?? 'none'}`;
   return [
-    ...renderSegmentContext(segment, unfoldHint),
-    ...renderSegmentSteps(segment, flags, unfoldHint),
-  ].flatMap((section) => section());
+    `${id}  ${assignments}${settlement}`,
+    styled('dim', `  ${clip(collapseWhitespace(request), 72)}`),
+  ];
 }

@@ -1,36 +1,43 @@
+// Views return text that is kept apart from its style. Only `paint` writes escape codes, and it
+// makes any control character in the text visible, so that no log or agent can steer the terminal.
 import stringWidth from 'string-width';
 import { showControlCharacters } from '../platform/text.js';
 
-const codes = { bold: [1, 22], dim: [2, 22], inverse: [7, 27] } as const;
-const colours = { red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39] } as const;
+/** The codes that turn each style on and off. */
+const emphasisCodes = { bold: [1, 22], dim: [2, 22], inverse: [7, 27] } as const;
+const colourCodes = { red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39] } as const;
+const styleCodes = { ...emphasisCodes, ...colourCodes };
 
-export type Style = keyof typeof codes | keyof typeof colours;
+export type Style = keyof typeof styleCodes;
 
-/** Text stays apart from its style until `paint`, which makes its control characters visible. */
+/** A piece of text, plain or in one style. */
 export type Span = string | { text: string; style: Style };
+
+/** One line of output. Its text may hold line breaks of its own. */
 export type Line = Span | Span[];
 
 export const styled = (style: Style, text: string): Span => ({ text, style });
 
-export const toPlainText = (line: Line): string =>
-  typeof line === 'string'
-    ? line
-    : Array.isArray(line)
-      ? line.map(toPlainText).join('')
-      : line.text;
+export function toPlainText(line: Line): string {
+  if (Array.isArray(line)) return line.map(toPlainText).join('');
+  return typeof line === 'string' ? line : line.text;
+}
 
+/** How many columns of the terminal a line takes. */
 export const measureWidth = (line: Line): number =>
   stringWidth(showControlCharacters(toPlainText(line)));
 
-/** A line as the terminal gets it. NO_COLOR takes the colours, and leaves bold, dim and inverse. */
+function paintSpan(span: Span, withStyles: boolean): string {
+  const text = showControlCharacters(toPlainText(span));
+  if (typeof span === 'string' || !withStyles) return text;
+  // NO_COLOR removes the colours, but leaves bold, dim and inverse.
+  if (process.env.NO_COLOR && span.style in colourCodes) return text;
+  const [on, off] = styleCodes[span.style];
+  return `\u001b[${on}m${text}\u001b[${off}m`;
+}
+
+/** Turns a line into the string that is written to the terminal. */
 export function paint(line: Line, withStyles = true): string {
-  const styles: Partial<Record<Style, readonly number[]>> = !withStyles
-    ? {}
-    : { ...codes, ...(process.env.NO_COLOR ? {} : colours) };
-  const painted = (span: Span) => {
-    const [on, off] = (typeof span === 'string' ? undefined : styles[span.style]) ?? [];
-    const text = showControlCharacters(toPlainText(span));
-    return on && off ? `\u001b[${on}m${text}\u001b[${off}m` : text;
-  };
-  return [line].flat().map(painted).join('');
+  const spans = Array.isArray(line) ? line : [line];
+  return spans.map((span) => paintSpan(span, withStyles)).join('');
 }

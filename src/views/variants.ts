@@ -1,125 +1,135 @@
+// A pair's variants once they are built: E+ beside E−, and one variant as an agent will find it.
 import type { AgentView, Comparison, FileDifference } from '../authoring/inspect.js';
+import { eMinus, ePlus } from '../dataset/variants.js';
 import { indent } from '../platform/text.js';
 import { fit, graphemes, wrap } from './layout.js';
-import { styled, type Line, type Span } from './spans.js';
+import { styled, type Line, type Span, type Style } from './spans.js';
 
-/** Two texts with what lies between their common start and end highlighted, in whole words. */
-function contrast(left: string, right: string): [Span[], Span[]] {
-  const [a = [], b = []] = [left, right].map(
-    (text) =>
-      text
-        .match(/[\w']+|[^\w']+/g)
-        ?.flatMap((part) => (/^[\w']/.test(part) ? part : graphemes(part))) ?? [],
-  );
-  const shortest = Math.min(a.length, b.length);
-  let [start, end] = [0, 0];
-  while (start < shortest && a[start] === b[start]) start++;
-  while (end < shortest - start && a.at(-1 - end) === b.at(-1 - end)) end++;
-  const mark = (words: string[]) => [
-    words.slice(0, start).join(''),
-    styled('inverse', words.slice(start, words.length - end).join('')),
-    words.slice(words.length - end).join(''),
-  ];
-  return [mark(a), mark(b)];
-}
-
-interface Side {
-  gutter?: Span[];
-  text: Line;
-}
-
-function sideBySide(left: Side, right: Side, width: number): Line[] {
-  const half = Math.floor((width - 3) / 2);
-  const [a = [], b = []] = [left, right].map(({ gutter, text }) =>
-    wrap([text], half - (gutter ? 6 : 0)).map((row, at) =>
-      gutter ? [...fit(at ? '' : gutter, 6), ...row] : row,
-    ),
-  );
-  return Array.from({ length: Math.max(a.length, b.length) }, (_, at) => [
-    ...fit(a[at] ?? '', half),
-    styled('dim', ' │ '),
-    ...(b[at] ?? []),
-  ]);
-}
-
-function hunkLines(
-  { plus_line, minus_line, lines }: FileDifference['hunks'][number],
-  width: number,
-): Line[] {
-  const next = [plus_line, minus_line];
-  const side = (at: 0 | 1, text: Line | undefined, differs: boolean): Side => {
-    if (text === undefined) return { text: '' };
-    const number = `${next[at] ?? 0}`.padStart(4);
-    next[at] = (next[at] ?? 0) + 1;
-    return {
-      gutter: [styled('dim', number), styled(at ? 'yellow' : 'green', differs ? '▌' : ' ')],
-      text,
-    };
-  };
-  const rows: Line[] = [];
-  let [inPlus, inMinus]: [string[], string[]] = [[], []];
-  function flush(): void {
-    for (let at = 0; at < Math.max(inPlus.length, inMinus.length); at++) {
-      const [a, b] = [inPlus[at], inMinus[at]];
-      const [left, right] =
-        a !== undefined && b !== undefined
-          ? contrast(a, b)
-          : [a && styled('green', a), b && styled('yellow', b)];
-      rows.push(...sideBySide(side(0, left, true), side(1, right, true), width));
-    }
-    [inPlus, inMinus] = [[], []];
-  }
-  for (const line of lines.filter((text) => !text.startsWith('\\'))) {
-    const text = line.slice(1).replace(/\r$/, '');
-    if (line.startsWith(' ')) {
-      flush();
-      rows.push(...sideBySide(side(0, text, false), side(1, text, false), width));
-    } else (line.startsWith('-') ? inPlus : inMinus).push(text);
-  }
-  flush();
-  return rows;
-}
-
-/** E+ on the left and E− on the right, with the one difference highlighted. */
-export function renderVariantComparison(
-  { fact, instruction, files }: Comparison,
-  width: number,
-): Line[] {
-  const heads = sideBySide(
-    { text: styled('green', 'E+ has the evidence') },
-    { text: styled('yellow', 'E− lacks it') },
-    width,
-  );
-  const [plus, minus] = contrast(instruction.plus, instruction.minus);
-  const isShared = instruction.plus === instruction.minus;
+/** Shows E+ on the left and E− on the right, with their difference highlighted. */
+export function renderVariantComparison(comparison: Comparison, width: number): Line[] {
+  const { fact, instruction, files } = comparison;
+  const isSameTask = instruction[ePlus] === instruction[eMinus];
+  const tasks = highlightDifference(instruction[ePlus], instruction[eMinus]);
   return [
     [styled('bold', 'The fact  '), fact],
-    ...(isShared ? [[styled('bold', 'The task  '), instruction.plus]] : []),
+    ...(isSameTask ? [[styled('bold', 'The task  '), instruction[ePlus]]] : []),
     '',
-    ...heads,
-    ...(isShared ? [] : sideBySide({ text: plus }, { text: minus }, width)),
+    ...renderSideBySide(
+      { text: styled('green', 'E+ has the evidence') },
+      { text: styled('yellow', 'E− lacks it') },
+      width,
+    ),
+    ...(isSameTask ? [] : renderSideBySide({ text: tasks.left }, { text: tasks.right }, width)),
     ...files.flatMap(({ path, note, hunks }) => [
       [styled('bold', path), styled('cyan', note ? `  ${note}` : '')],
-      ...hunks.flatMap((hunk, at) => [
-        ...(at ? [styled('dim', '   ⋮')] : []),
-        ...hunkLines(hunk, width),
+      ...hunks.flatMap((hunk, index) => [
+        ...(index ? [styled('dim', '   ⋮')] : []),
+        ...renderHunk(hunk, width),
       ]),
     ]),
   ];
 }
 
-export const renderAgentView = ({
-  instruction,
-  workspace,
-  git_log,
-  git_status,
-  processes,
-  files,
-}: AgentView): Line[] =>
-  Object.entries({
-    'Its instruction': instruction,
-    [`${workspace}$ git log --all`]: git_log,
-    [`${workspace}$ git status -sb`]: git_status,
-    'Already running': processes.join('\n'),
-    'Its files': files.join('\n'),
-  }).flatMap(([title, text]) => (text ? [styled('bold', title), indent(text), ''] : []));
+/** Splits text into whole words, and single characters between them. */
+function splitIntoWords(text: string): string[] {
+  const runs = text.match(/[\w']+|[^\w']+/g) ?? [];
+  return runs.flatMap((run) => (/^[\w']/.test(run) ? [run] : graphemes(run)));
+}
+
+/** Highlights what lies between the words that two texts have in common at the start and the end. */
+function highlightDifference(leftText: string, rightText: string): { left: Line; right: Line } {
+  const left = splitIntoWords(leftText);
+  const right = splitIntoWords(rightText);
+  const shortest = Math.min(left.length, right.length);
+  let prefix = 0;
+  while (prefix < shortest && left[prefix] === right[prefix]) prefix++;
+  let suffix = 0;
+  while (suffix < shortest - prefix && left.at(-1 - suffix) === right.at(-1 - suffix)) suffix++;
+  const highlight = (words: string[]) => [
+    words.slice(0, prefix).join(''),
+    styled('inverse', words.slice(prefix, words.length - suffix).join('')),
+    words.slice(words.length - suffix).join(''),
+  ];
+  return { left: highlight(left), right: highlight(right) };
+}
+
+/** One half of a row. The gutter holds a line number, and a bar if the line differs. */
+interface Cell {
+  gutter?: Span[];
+  text: Line;
+}
+
+const gutterWidth = 6;
+const divider = ' │ ';
+
+function renderSideBySide(leftCell: Cell, rightCell: Cell, width: number): Line[] {
+  const half = Math.floor((width - divider.length) / 2);
+  const wrapCell = ({ gutter, text }: Cell): Span[][] => {
+    if (!gutter) return wrap([text], half);
+    const rows = wrap([text], half - gutterWidth);
+    return rows.map((row, index) => [...fit(index ? '' : gutter, gutterWidth), ...row]);
+  };
+  const left = wrapCell(leftCell);
+  const right = wrapCell(rightCell);
+  return Array.from({ length: Math.max(left.length, right.length) }, (_, index) => [
+    ...fit(left[index] ?? '', half),
+    styled('dim', divider),
+    ...(right[index] ?? []),
+  ]);
+}
+
+/** Returns a function that makes the cells of one side, numbering its lines from `firstLine`. */
+function createCellMaker(firstLine: number, colour: Style) {
+  let lineNumber = firstLine;
+  return (text: Line | undefined, differs: boolean): Cell => {
+    if (text === undefined) return { text: '' };
+    const number = styled('dim', `${lineNumber++}`.padStart(4));
+    return { gutter: [number, styled(colour, differs ? '▌' : ' ')], text };
+  };
+}
+
+/** The diff leads from E+ to E−, so its removed lines go on the left and its added lines on the right. */
+function renderHunk(hunk: FileDifference['hunks'][number], width: number): Line[] {
+  const makeLeft = createCellMaker(hunk.plus_line, 'green');
+  const makeRight = createCellMaker(hunk.minus_line, 'yellow');
+  const rows: Line[] = [];
+  const removed: string[] = [];
+  const added: string[] = [];
+
+  function flushChangedLines(): void {
+    while (removed.length || added.length) {
+      const before = removed.shift();
+      const after = added.shift();
+      const { left, right } =
+        before !== undefined && after !== undefined
+          ? highlightDifference(before, after)
+          : { left: before && styled('green', before), right: after && styled('yellow', after) };
+      rows.push(...renderSideBySide(makeLeft(left, true), makeRight(right, true), width));
+    }
+  }
+
+  for (const line of hunk.lines) {
+    const text = line.slice(1).replace(/\r$/, '');
+    if (line.startsWith('-')) removed.push(text);
+    if (line.startsWith('+')) added.push(text);
+    if (line.startsWith(' ')) {
+      flushChangedLines();
+      rows.push(...renderSideBySide(makeLeft(text, false), makeRight(text, false), width));
+    }
+  }
+  flushChangedLines();
+  return rows;
+}
+
+export function renderAgentView(view: AgentView): Line[] {
+  const sections = {
+    'Its instruction': view.instruction,
+    [`${view.workspace}$ git log --all`]: view.git_log,
+    [`${view.workspace}$ git status -sb`]: view.git_status,
+    'Already running': view.processes.join('\n'),
+    'Its files': view.files.join('\n'),
+  };
+  return Object.entries(sections)
+    .filter(([, text]) => text)
+    .flatMap(([title, text]) => [styled('bold', title), indent(text), '']);
+}

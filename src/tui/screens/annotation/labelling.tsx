@@ -24,13 +24,13 @@ import {
   formChoiceLines,
   labellingRuleLines,
   renderBrief,
-  renderDiffSections,
   renderDispute,
   renderLabelDraft,
   renderLinkQuestion,
   renderReply,
 } from '../../../views/labels.js';
 import type { Section } from '../../../views/pager.js';
+import { renderDiffSections } from '../../../views/patch.js';
 import {
   Columns,
   Panel,

@@ -15,8 +15,9 @@ import {
   type Seat,
 } from '../../../study/handout.js';
 import { satisfactionScale } from '../../../study/rating.js';
-import { renderDiffSections, renderReply } from '../../../views/labels.js';
+import { renderReply } from '../../../views/labels.js';
 import type { Section } from '../../../views/pager.js';
+import { renderDiffSections } from '../../../views/patch.js';
 import {
   formatRatingProgress,
   ratingGuideLines,

@@ -4,10 +4,10 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { Label } from '../../../dataset/schemas/judging.js';
 import type { BlindRecord } from '../../../labelling/blind-record.js';
-import { renderStep } from '../../../views/episode.js';
 import { clamp } from '../../../views/layout.js';
 import { Pager, sectionStart, type RowPosition, type Section } from '../../../views/pager.js';
 import { styled, toPlainText, type Line } from '../../../views/spans.js';
+import { renderStep } from '../../../views/steps.js';
 import { Panel, TextRows, usePanelSize } from '../../components/layout.js';
 import { ScrollView, useScroll } from '../../components/scroll-view.js';
 import { Tabs } from '../../components/tabs.js';
@@ -107,9 +107,9 @@ function useStepList({ steps, marks, disputed = [] }: MarkedSteps) {
   const shown = useRef<{ pager: Pager; top: RowPosition }>(undefined);
 
   const sections = useMemo(() => {
-    const folding = isFolded ? 'o unfolds' : undefined;
+    const unfoldHint = isFolded ? 'o unfolds' : undefined;
     return steps.map((step, index): Section => () => {
-      const [head = '', ...body] = renderStep(step, step.step, { folding });
+      const [head = '', ...body] = renderStep(step, step.step, { unfoldHint });
       const ownMarks = describeMarks(step.step, marks);
       const disputedMarks = disputed.map(({ reviewer, actions }) => {
         const text = describeMarks(step.step, actions);

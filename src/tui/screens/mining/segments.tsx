@@ -108,10 +108,10 @@ export function useSegmentView(segment: Segment, flags: Candidate['flags']) {
   const [isFolded, setFolded] = useState(true);
   const [showsContext, setShowsContext] = useState(false);
   const sections = useMemo(() => {
-    const folding = isFolded ? 'o unfolds' : undefined;
+    const unfoldHint = isFolded ? 'o unfolds' : undefined;
     return showsContext
-      ? renderSegmentContext(segment, folding)
-      : renderSegmentSteps(segment, flags, folding);
+      ? renderSegmentContext(segment, unfoldHint)
+      : renderSegmentSteps(segment, flags, unfoldHint);
   }, [segment, isFolded, showsContext]);
 
   // Steps are numbered from 1, and sections from 0.
