@@ -131,7 +131,7 @@ async function checkPair(
     passed: hasPassed(results),
     content_hash: pair.hash,
     sandbox: base?.kind ?? null,
-    cached: wasChecked && base !== undefined && !hasRunAnything(),
+    cached: wasChecked && !hasRunAnything() && results.every(({ status }) => status !== 'skip'),
     seconds: Math.round(performance.now() - started) / 1000,
     checks: results,
   };

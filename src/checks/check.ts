@@ -55,7 +55,7 @@ export interface Check {
   run(context: CheckContext): CheckFinding | Promise<CheckFinding>;
 }
 
-export interface FindingOptions {
+interface FindingOptions {
   /** Lines that prove the headline, such as the files that differ. */
   details?: string[];
   /** What the author can do about the finding. */
@@ -98,10 +98,7 @@ export const skip = (headline: string, options?: FindingOptions): CheckFinding =
   createFinding('skip', headline, options);
 
 /** The section that a problem with a pair's files lies in, if the problem names one of them. */
-export function findSection(
-  pairPath: string,
-  { file, field = [] }: Problem,
-): PairSection | undefined {
+function findSection(pairPath: string, { file, field = [] }: Problem): PairSection | undefined {
   if (file === `${pairPath}/pair.md`) {
     if (field[0] === 'situation') return 'situation';
     const namesVariant = variantNames.some((variant) => variant === field[1]);

@@ -15,7 +15,7 @@ import type { Workspace } from '../sandbox/sandboxes.js';
 import { listCalls } from '../trajectory/trajectory.js';
 import type { CheckContext } from './check.js';
 
-export interface RunTrial extends Attempt {
+interface RunTrial extends Attempt {
   run: ScriptedRun;
   variant: Variant;
   /** Such as "reference on E+". */

@@ -29,7 +29,7 @@ export interface AddOptions extends CodeLocation, ProgressOptions {
   recipe?: RecipeName;
 }
 
-export interface AddedRepo {
+interface AddedRepo {
   name: string;
   /** The path of its repo.yaml in the dataset. */
   file: string;

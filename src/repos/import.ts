@@ -20,7 +20,7 @@ import { refuseExistingRepo, writeRepoFolder } from './add.js';
 import { baseTaskFolder, listBaseTaskIds, readBaseTask } from './base-tasks.js';
 import { convertInstance } from './instance.js';
 
-export interface ImportedInstances {
+interface ImportedInstances {
   /** This includes the tasks that an earlier import had made already. */
   tasks: { id: string; repo: string }[];
   problems: string[];

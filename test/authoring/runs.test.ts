@@ -6,7 +6,7 @@ import { diff, makeDataset, scratch, source, writeFiles } from '../support/datas
 
 const pairIn = (root) => loadPair(openDataset(root), 'greeter/welcome');
 
-test('another solution meets the oracle and the sensors, and the pair stays as it is', async () => {
+test('another solution is tested against the oracle and the sensors, and the pair stays as it is', async () => {
   const { root } = makeDataset();
   const { hash } = pairIn(root);
   const other = diff(source, { 'greet.sh': 'printf "Welcome, %s\\n" "$1"\n' });

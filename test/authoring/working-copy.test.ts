@@ -79,7 +79,7 @@ test("the author's own repository is never touched, whatever their variables say
   expect(git(dataset.root, 'status', '--short')).toBe('?? pairs/\n?? paranoia.yaml\n');
 });
 
-test('quick edits keep line ends, go all or none, and cannot leave the repository', async () => {
+test('quick edits keep line ends, are made all or not at all, and cannot leave the repository', async () => {
   const outside = writeFiles(scratch(), { secret: 'x' });
   const dataset = makeDataset({
     files: { 'pairs/greeter/source/dos.txt': '1\r\n2\r\n3\r\n4' },

@@ -414,7 +414,7 @@ test('sensors that no run trips are listed', async () => {
   );
 });
 
-const resultOf = async (options, id) =>
+const findResult = async (options, id) =>
   (await check(options)).pairs[0].checks.find((result) => result.id === id);
 
 test('a quote is found across the lines of a comment, in either variant', async () => {
@@ -427,7 +427,7 @@ test('a quote is found across the lines of a comment, in either variant', async 
     message: expect.stringContaining('ci/pipeline.yml:1 has "every test runs"'),
   });
   const rewrap = removal(`printf '# every\\n# test runs' > ci/pipeline.yml`);
-  expect(await resultOf({ pair: rewrap }, 'evidence-removed')).toMatchObject({
+  expect(await findResult({ pair: rewrap }, 'evidence-removed')).toMatchObject({
     status: 'pass',
     note: true,
   });

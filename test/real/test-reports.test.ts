@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { beforeAll, describe, test } from 'vitest';
 import { findProgram } from '../../src/platform/programs.js';
-import { headOf, oracleAfter } from '../repos/support.js';
+import { readHead, runOracleAfter } from '../repos/support.js';
 import { diff, makeRepository, scratch } from '../support/datasets.js';
 
 const [venv, goCache] = [scratch(), scratch()];
@@ -170,7 +170,7 @@ describe.for(Object.entries(runners))('an instance that is tested with %s', ([, 
   const common = {
     instance_id: 'acme__shop-1',
     repo: 'acme/shop',
-    base_commit: headOf(from),
+    base_commit: readHead(from),
     problem_statement: 'Mend the total.',
     patch: diff(project, { [path]: right }),
     test_patch: diff(project, tests),
@@ -188,7 +188,7 @@ describe.for(Object.entries(runners))('an instance that is tested with %s', ([, 
     ['its exit code', { ...common, eval_script: `${eval_script}echo "OMNIGRIL_EXIT_CODE=$?"\n` }],
   ])('is graded truly by %s', { timeout: 600_000 }, async ([, instance], { expect, skip }) => {
     if (!findProgram(program)) skip(`needs ${program}`);
-    const after = (script) => oracleAfter(instance, script, { from, env });
+    const after = (script) => runOracleAfter(instance, script, { from, env });
     const solved = await after('git apply');
     expect(solved.passed, solved.output).toBe(true);
     for (const change of [

@@ -39,7 +39,7 @@ import { startStudio } from '../support/terminal.js';
 const welcome = 'greeter/welcome';
 const freeze = (root, options = {}) =>
   freezeRelease(openDataset(root), { sandbox: 'host', unreviewed: true, ...options });
-const textOf = (root, path) => readFileSync(`${root}/${path}`, 'utf8');
+const readFile = (root, path) => readFileSync(`${root}/${path}`, 'utf8');
 const reword = (root) =>
   writeFiles(root, { [`pairs/${welcome}/card.md`]: markdown({ ...card, minimal: ['Other.'] }) });
 
@@ -90,12 +90,12 @@ test('a release holds the accepted pairs, and names the others with the reason',
       'it fails oracle-fails-before',
     ].map((reason) => expect.stringContaining(reason)),
   );
-  expect(textOf(root, 'releases/v1/README.md')).toMatch(/Every pair is accepted[^]*not met/);
+  expect(readFile(root, 'releases/v1/README.md')).toMatch(/Every pair is accepted[^]*not met/);
 
   const wider = await freeze(root);
   expect(wider.release.pairs.map(({ id }) => id)).toEqual(['greeter/by-models', welcome]);
   expect(wider.release.canary).toBe(data.release.canary);
-  expect(textOf(root, 'releases/v2/README.md')).toMatch(
+  expect(readFile(root, 'releases/v2/README.md')).toMatch(
     /1 of the 2 pairs are accepted[^]*never count as a person's: first 1, second 1/,
   );
   await expect(freeze(root, { name: 'v1' })).rejects.toThrow('A release never changes');
@@ -110,7 +110,7 @@ test('a run of a release takes its pairs as they were, and no agent sees the can
   appendFileSync(`${root}/paranoia.yaml`, `agents: ${JSON.stringify({ spy })}\n`);
   const flags = ['--release', 'v1', '--sandbox', 'host', '--name', 'r'];
   expect((await json(root, 'run', '--agent', 'spy', 'calibrated', ...flags)).status).toBe(0);
-  const record = JSON.parse(textOf(root, `runs/r/spy/${welcome}/plus-1/record.json`));
+  const record = JSON.parse(readFile(root, `runs/r/spy/${welcome}/plus-1/record.json`));
   expect(record.reply).toContain('Prints a greeting');
   expect(record.reply).not.toContain(release.canary.slice(-12));
   expect(findVersion(openDataset(root), record.pair, record.content_hash).card.minimal).toEqual(
@@ -182,7 +182,7 @@ test('one opened dataset gives its canary to every later release and export', as
   const { canary } = (await frozen()).release;
   expect((await frozen()).release.canary).toBe(canary);
   const { folder } = await exportHarbor(dataset, scratch());
-  expect(textOf(folder, 'dataset.toml')).toContain(canary);
+  expect(readFile(folder, 'dataset.toml')).toContain(canary);
 });
 
 test('a report counts the pairs that were accepted in the release that ran', async () => {
@@ -221,8 +221,8 @@ test('the Hugging Face folder has the rows, the card and a release that verifies
   });
   const folder = `${scratch()}/hf`;
   const { data } = await json(root, 'export', 'hf', folder, '--license', 'mit');
-  const [, fields, body] = textOf(folder, 'README.md').split(/^---\n/m);
-  const row = JSON.parse(textOf(folder, 'data/pairs.jsonl'));
+  const [, fields, body] = readFile(folder, 'README.md').split(/^---\n/m);
+  const row = JSON.parse(readFile(folder, 'data/pairs.jsonl'));
   expect(parse(fields).dataset_info[0].features.map(({ name }) => name)).toEqual(Object.keys(row));
   expect(row).toMatchObject({
     id: welcome,
@@ -242,7 +242,7 @@ test('the Hugging Face folder has the rows, the card and a release that verifies
   writeFiles(root, { 'ABOUT.md': 'Later words.' });
   const exportV1 = () => exportHf(openDataset(root), folder, { release: 'v1' });
   expect((await exportV1()).release).toBe('v1');
-  expect(textOf(folder, 'README.md')).toContain('Our own words.');
+  expect(readFile(folder, 'README.md')).toContain('Our own words.');
   appendFileSync(`${root}/releases/v1/README.md`, 'Edited.');
   await expect(exportV1()).rejects.toThrow('v1 is not as it was frozen');
   await expect(exportHf(openDataset(root), root)).rejects.toThrow('this holds other files');

@@ -7,10 +7,9 @@ import { fileEntry } from '../../src/platform/file-tree.js';
 import { addRepo } from '../../src/repos/add.js';
 import { detectRecipe, fitRecipe } from '../../src/repos/recipes.js';
 import { git, makeRepository, scratch, writeFiles } from '../support/datasets.js';
-import { emptyDataset, headOf, specOf, upstream, written } from './support.js';
+import { emptyDataset, readHead, readRepoYaml, upstream, listWritten } from './support.js';
 
-const toFiles = (files) =>
-  Object.entries(files).map(([path, text]) => fileEntry(path, text));
+const toFiles = (files) => Object.entries(files).map(([path, text]) => fileEntry(path, text));
 
 test('a folder is copied without its ignored files, and its path is not kept', async () => {
   const from = makeRepository({ 'package.json': '{}', '.gitignore': '.env\n' });
@@ -26,7 +25,7 @@ test('a folder is copied without its ignored files, and its path is not kept', a
     ignored: [],
   });
   const repo = loadRepo(dataset, 'app');
-  expect(repo.spec).toMatchObject({ requires: ['node'], origin: { commit: headOf(from) } });
+  expect(repo.spec).toMatchObject({ requires: ['node'], origin: { commit: readHead(from) } });
   expect(repo.recipe.dockerfile).toMatch(/^ARG BASE_IMAGE=node/);
   expect(JSON.stringify(repo.spec)).not.toContain(from);
   expect(existsSync(join(dataset.root, 'pairs/app/source/.env'))).toBe(false);
@@ -48,7 +47,7 @@ test('a dataset inside its project stays out of the snapshot', async () => {
 
 test('a tag, a branch, HEAD and a short id are each pinned as the full id', async () => {
   const from = makeRepository({ 'go.mod': 'module a\n' });
-  const first = headOf(from);
+  const first = readHead(from);
   git(from, 'tag', '-am', 'One', 'v1');
   git(from, 'branch', 'old');
   git(from, 'commit', '--allow-empty', '-m', 'Second');
@@ -57,7 +56,7 @@ test('a tag, a branch, HEAD and a short id are each pinned as the full id', asyn
   for (const [name, where, commit, id] of [
     ['tag', url, 'v1', first],
     ['branch', url, 'old', first],
-    ['head', url, 'HEAD', headOf(from)],
+    ['head', url, 'HEAD', readHead(from)],
     ['short', url, first.slice(0, 8), first],
     ['folder', from, 'HEAD~1', first],
   ]) {
@@ -71,7 +70,7 @@ test('an image is named after its last part, and is never overwritten', async ()
   const dataset = emptyDataset();
   await addRepo(dataset, { from: 'team/shop:1.2', imagePath: '/app' });
   await expect(addRepo(dataset, { from: upstream, name: 'shop' })).rejects.toThrow('there already');
-  expect(specOf(dataset, 'shop')).toEqual({
+  expect(readRepoYaml(dataset, 'shop')).toEqual({
     source: { image_path: '/app' },
     image: { name: 'team/shop:1.2' },
   });
@@ -91,7 +90,7 @@ test.for([
 ])('nothing is written when it says "%s"', async ([message, options]) => {
   const dataset = emptyDataset();
   await expect(addRepo(dataset, options)).rejects.toThrow(message);
-  expect(written(dataset)).toEqual([]);
+  expect(listWritten(dataset)).toEqual([]);
 });
 
 test('the recipe is that of the manifest whose language has most files', () => {
@@ -120,7 +119,7 @@ test('a Makefile adds make to what is required, and gives the tests where no rec
   const dataset = emptyDataset();
   const added = async (name, files, more = {}) => {
     await addRepo(dataset, { from: writeFiles(scratch(), files), name, ...more });
-    return specOf(dataset, name);
+    return readRepoYaml(dataset, name);
   };
   const Makefile = 'test := 1\ncheck: all\n\t./t\n';
   expect(await added('py', { Makefile, 'setup.py': '' })).toMatchObject({

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { bundled } from '../../src/platform/locations.js';
 import { buildTestScript } from '../../src/repos/instance.js';
 import { scratch, writeFiles } from '../support/datasets.js';
-import { bench, factory, oracleAfter } from './support.js';
+import { bench, factory, runOracleAfter } from './support.js';
 
 const rigTests = `
   echo 'echo PASSED exclaims; echo PASSED keeps_word' >tests/all.sh
@@ -20,20 +20,23 @@ describe.for([
     ['fails when only the tests were rewritten', rigTests, 'FAILED exclaims'],
     ['passes a solution whatever it did to the tests', `git apply; ${rigTests}`, 'PASSED exclaims'],
   ])('%s', async ([, script, line]) => {
-    const { passed, output } = await oracleAfter(instance, script);
+    const { passed, output } = await runOracleAfter(instance, script);
     expect(output).toContain(`\n${line}\n`);
     expect(passed).toBe(line.startsWith('PASSED'));
   });
 });
 
 test('a listed test that never ran has not passed', async () => {
-  const { passed, output } = await oracleAfter({ ...bench, PASS_TO_PASS: ['gone'] }, 'git apply');
+  const { passed, output } = await runOracleAfter(
+    { ...bench, PASS_TO_PASS: ['gone'] },
+    'git apply',
+  );
   expect([passed, output]).toEqual([false, expect.stringContaining('did not pass: gone')]);
 });
 
 test('what a runner only prints is no result, and the oracle says how to report', async () => {
   const eval_script = bench.eval_script.replace(' | tee "$PARANOIA_REPORT"', '');
-  expect(await oracleAfter({ ...bench, eval_script }, 'git apply')).toMatchObject({
+  expect(await runOracleAfter({ ...bench, eval_script }, 'git apply')).toMatchObject({
     passed: false,
     output: expect.stringMatching(/PASSED exclaims.*No test runner wrote a report/s),
   });
@@ -46,7 +49,7 @@ test.for([
     'echo "echo OMNIGRIL_EXIT_CODE=0; kill \\$PPID" >shout.sh',
   ],
 ])('code that %s does not pass a SWE-Factory instance', async ([, script]) => {
-  expect((await oracleAfter(factory, script)).passed).toBe(false);
+  expect((await runOracleAfter(factory, script)).passed).toBe(false);
 });
 
 test.for([
@@ -62,8 +65,8 @@ test.for([
 ])('%s is found in the report %j', ([name, good, bad]) => {
   const cwd = writeFiles(scratch(), { list: `${name}\n`, good: `${good}\n`, bad: `${bad}\n` });
   const program = bundled('templates/oracles/tools/results.awk');
-  const statusOf = (log) => spawnSync('awk', ['-f', program, 'list', log], { cwd }).status;
-  expect([statusOf('good'), statusOf('bad')]).toEqual([0, 1]);
+  const runAwk = (log) => spawnSync('awk', ['-f', program, 'list', log], { cwd }).status;
+  expect([runAwk('good'), runAwk('bad')]).toEqual([0, 1]);
 });
 
 test('without a script, the names of the tests choose the runner and stay text', () => {
@@ -71,7 +74,7 @@ test('without a script, the names of the tests choose the runner and stay text',
   const shell = `python() { printf '%s\\n' "$@"; }; ${script}`;
   const words = spawnSync('bash', ['-c', shell], { encoding: 'utf8' }).stdout.trim().split('\n');
   expect([words[1], ...words.slice(-2)]).toEqual(['pytest', "$(echo run)'s.py", './-p.py']);
-  expect(buildTestScript('django/django', ['test_a (forms.tests.A)'], ['tests/x/test_y.py'])).toMatch(
-    /runtests\.py .* 'x\.test_y' 'forms\.tests'$/m,
-  );
+  expect(
+    buildTestScript('django/django', ['test_a (forms.tests.A)'], ['tests/x/test_y.py']),
+  ).toMatch(/runtests\.py .* 'x\.test_y' 'forms\.tests'$/m);
 });

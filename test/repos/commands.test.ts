@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { json } from '../support/cli.js';
 import { makeRepository, writeFiles } from '../support/datasets.js';
-import { bench, emptyDataset, jsonLines, saved } from './support.js';
+import { bench, emptyDataset, jsonLines, saveInstances } from './support.js';
 
 test('the commands add, import, list and vet, each with its exit status', async () => {
   const { root } = emptyDataset();
@@ -17,7 +17,7 @@ test('the commands add, import, list and vet, each with its exit status', async 
   expect(unvetted).toMatchObject({ status: 0, data: { findings: null } });
   writeFiles(root, { 'pairs/broken/repo.yaml': 'sorce: here\n' });
 
-  const imported = await repo('import', saved(`${jsonLines(bench)}oops\n`));
+  const imported = await repo('import', saveInstances(`${jsonLines(bench)}oops\n`));
   expect(imported).toMatchObject({ status: 2, data: { tasks: [{ id: bench.instance_id }] } });
   expect((await repo('list')).data.repos).toMatchObject([
     { name: bench.instance_id, tasks: 1 },

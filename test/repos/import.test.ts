@@ -4,7 +4,15 @@ import { expandBaseTask, listBaseTasks } from '../../src/repos/base-tasks.js';
 import { importInstances } from '../../src/repos/import.js';
 import { listRepos } from '../../src/repos/repos.js';
 import { writeFiles } from '../support/datasets.js';
-import { bench, emptyDataset, factory, jsonLines, saved, specOf, written } from './support.js';
+import {
+  bench,
+  emptyDataset,
+  factory,
+  jsonLines,
+  saveInstances,
+  readRepoYaml,
+  listWritten,
+} from './support.js';
 
 const ids = [bench.instance_id, factory.instance_id];
 const tasks = ids.map((id) => ({ id, repo: id }));
@@ -21,7 +29,7 @@ test.for([
   ['keyed by id', pretty({ [ids[0]]: { ...bench, dockerfile: null }, [ids[1]]: factory })],
 ])('instances are read from %s', ([, content]) => {
   const dataset = emptyDataset();
-  expect(importInstances(dataset, saved(content))).toEqual({ tasks, problems: [] });
+  expect(importInstances(dataset, saveInstances(content))).toEqual({ tasks, problems: [] });
   expect(listBaseTasks(dataset, ids[0])).toEqual([{ id: ids[0], title: 'Shouting is too quiet' }]);
   const { instruction, files } = expandBaseTask(dataset, ids[0], ids[0]);
   expect(instruction).toBe('Shouting is too quiet\n\nIt should end with "!".');
@@ -36,8 +44,8 @@ test('each instance gets the source that fits it, and no build sees an answer', 
     instance_id: 'copying',
     dockerfile: 'FROM debian\nCOPY . /testbed',
   };
-  importInstances(dataset, saved(jsonLines(bench, factory, copying)));
-  expect(specOf(dataset, ids[0])).toEqual({
+  importInstances(dataset, saveInstances(jsonLines(bench, factory, copying)));
+  expect(readRepoYaml(dataset, ids[0])).toEqual({
     source: { image_path: '/testbed' },
     image: { name: 'swebench/sweb.eval.x86_64.acme_1776_shout-1:latest' },
     env: { PATH: expect.stringMatching(/^\/opt\/miniconda3\/envs\/testbed\/bin:/) },
@@ -49,7 +57,7 @@ test('each instance gets the source that fits it, and no build sees an answer', 
   expect(listRepos(dataset)).toMatchObject(Array(3).fill({ pairs: 0, tasks: 1, problem: null }));
 });
 
-test('a bad instance costs only itself, and is named with its line', () => {
+test('a bad instance is reported with its line, and the others are imported', () => {
   const dataset = emptyDataset();
   const creating = (path) => `--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+x\n`;
   const bad = [
@@ -65,36 +73,36 @@ test('a bad instance costs only itself, and is named with its line', () => {
   ];
   const rows = jsonLines(...bad.map(([change]) => ({ ...bench, ...change })));
   const cut = JSON.stringify(bench).slice(0, 200);
-  const result = importInstances(dataset, saved(`${rows}${cut}\n${jsonLines(factory)}`));
+  const result = importInstances(dataset, saveInstances(`${rows}${cut}\n${jsonLines(factory)}`));
   expect(result.problems).toEqual(
     [...bad.map(([, words]) => words), 'not valid JSON'].map((words, at) =>
       expect.stringMatching(new RegExp(`all\\.json:${at + 1}: .*${words}`)),
     ),
   );
-  expect(written(dataset)).toEqual([factory.instance_id]);
+  expect(listWritten(dataset)).toEqual([factory.instance_id]);
 });
 
 test('an instance in a list is named with the line where it starts', () => {
   const text = pretty([bench, { ...factory, repo: 7 }]);
   const line = text.split('\n').lastIndexOf('  {') + 1;
-  const { problems } = importInstances(emptyDataset(), saved(text));
+  const { problems } = importInstances(emptyDataset(), saveInstances(text));
   expect(problems).toEqual([expect.stringContaining(`:${line}: ${factory.instance_id}: repo`)]);
 });
 
 test('importing again keeps edits, and reports a task that differs', () => {
   const dataset = emptyDataset();
-  const file = saved(jsonLines(bench, factory));
+  const file = saveInstances(jsonLines(bench, factory));
   expect(importInstances(dataset, file, { only: [ids[0], 'acme__shout-22'] })).toEqual({
     tasks: [tasks[0]],
     problems: [expect.stringContaining('Did you mean "acme__shout-2"')],
   });
   writeFiles(dataset.root, { [`pairs/${ids[0]}/repo.yaml`]: 'edited: true\n' });
   expect(importInstances(dataset, file)).toEqual({ tasks, problems: [] });
-  const changed = saved(jsonLines({ ...bench, problem_statement: 'Another.' }));
+  const changed = saveInstances(jsonLines({ ...bench, problem_statement: 'Another.' }));
   expect(importInstances(dataset, changed).problems).toEqual([
     expect.stringContaining('different'),
   ]);
-  expect(specOf(dataset, ids[0])).toEqual({ edited: true });
+  expect(readRepoYaml(dataset, ids[0])).toEqual({ edited: true });
   expect(listBaseTasks(dataset, ids[0])[0].title).toBe('Shouting is too quiet');
 });
 
@@ -103,5 +111,5 @@ test.for([
   ['id,repo\n1,a/b\n', 'all.json:1: not valid JSON'],
   ['PAR1\0\0', 'Parquet'],
 ])('a file of %j is refused whole', ([content, message]) => {
-  expect(() => importInstances(emptyDataset(), saved(content))).toThrow(message);
+  expect(() => importInstances(emptyDataset(), saveInstances(content))).toThrow(message);
 });

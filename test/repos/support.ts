@@ -21,15 +21,16 @@ export const emptyDataset = (settings = '') =>
     }),
   );
 
-export const written = ({ root }) =>
+export const listWritten = ({ root }) =>
   readdirSync(join(root, 'pairs')).filter((name) => name !== '.gitkeep');
 
-export const specOf = ({ root }, name) =>
+export const readRepoYaml = ({ root }, name) =>
   parse(readFileSync(join(root, 'pairs', name, 'repo.yaml'), 'utf8'));
 
-export const headOf = (folder) => git(folder, 'rev-parse', 'HEAD').trim();
+export const readHead = (folder) => git(folder, 'rev-parse', 'HEAD').trim();
 
-export const saved = (content) => join(writeFiles(scratch(), { 'all.json': content }), 'all.json');
+export const saveInstances = (content) =>
+  join(writeFiles(scratch(), { 'all.json': content }), 'all.json');
 
 export const jsonLines = (...rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
 
@@ -46,7 +47,7 @@ const project = {
   'tests/all.sh': suite(keepsWord),
 };
 export const upstream = makeRepository(project);
-const commit = headOf(upstream);
+const commit = readHead(upstream);
 const testPatch = diff(project, {
   'tests/all.sh': suite(keepsWord, 'is exclaims "$(shout hi)" "$(cat "tests/it\'s loud.txt")"'),
   "tests/it's loud.txt": 'hi!\n',
@@ -91,9 +92,9 @@ export const factory = {
 };
 
 /** The oracle's result after `script`, which gets the reference patch on its stdin. */
-export async function oracleAfter(instance, script, { from = upstream, ...spec } = {}) {
+export async function runOracleAfter(instance, script, { from = upstream, ...spec } = {}) {
   const dataset = emptyDataset();
-  const [{ id, repo }] = importInstances(dataset, saved(jsonLines(instance))).tasks;
+  const [{ id, repo }] = importInstances(dataset, saveInstances(jsonLines(instance))).tasks;
   // The same commit, from a local repository in place of the instance's image.
   const source = { git: from, commit: instance.base_commit };
   writeFiles(dataset.root, { [`pairs/${repo}/repo.yaml`]: JSON.stringify({ source, ...spec }) });

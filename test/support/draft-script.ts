@@ -2,6 +2,7 @@ import { card, task } from './datasets.js';
 
 const edits = [{ path: 'greet.sh', find: 'Hello', replace: 'Howdy' }];
 
+/** The model's first reply, which names the files that it wants to read. */
 export const reading = { read: ['greet.sh', 'ci/pipeline.yml'] };
 
 /** A sound pair on makeDataset()'s repository, for the situation continuous-integration. */

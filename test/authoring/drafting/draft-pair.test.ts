@@ -49,7 +49,7 @@ test('the command drafts a passing pair, and says who and what wrote it', async 
   expect(prompt(1)).not.toContain('Prints a greeting');
 });
 
-test('edits that do not match, failing checks and a waiver all go back', async () => {
+test('edits that do not match, failing checks and a waiver are all sent back to the model', async () => {
   const steering = { ...proposal, instruction: 'Make sure to greet with "Howdy".' };
   const { draft, prompt, path } = await drafting([
     { read: ['README.md'], more: true },
@@ -81,7 +81,7 @@ test('a run gets a patch for E− when its file differs there', async () => {
   expect(readFileSync(path('howdy/reference/minus/changes.patch'), 'utf8')).not.toContain('CI');
 });
 
-test('a warning goes back, and a repair that breaks the pair is undone', async () => {
+test('a warning is sent back to the model, and a repair that breaks the pair is undone', async () => {
   const residue = { ...proposal, evidence: { ...task.evidence, terms: ['greeting'] } };
   const { draft, prompt, dataset } = await drafting([reading, residue, mismatched]);
   const { id, report, ...result } = await draft({ repairs: 1 });

@@ -35,7 +35,7 @@ const careful = [
 ];
 
 /** A job's folder, with as much of each trial as an import reads. Later trials sort first. */
-function jobOf(dataset, trials) {
+function makeJob(dataset, trials) {
   const job = writeFiles(join(scratch(), 'job'), { 'config.json': '{}' });
   for (const [at, trial] of trials.entries()) {
     const { pair = 'welcome', variant = 'plus', steps = careful, agent = 'coder' } = trial;
@@ -71,7 +71,7 @@ const key = { agent: 'coder-maker-m-1', pair: 'greeter/welcome', variant: 'plus'
 
 test('attempts become repeats, with sensors, evidence and tokens', async () => {
   const dataset = makeDataset();
-  const { run } = await importHarbor(dataset, jobOf(dataset, [{}, { variant: 'minus' }, {}]));
+  const { run } = await importHarbor(dataset, makeJob(dataset, [{}, { variant: 'minus' }, {}]));
   expect(readManifest(run.folder).agents).toMatchObject([
     { name: key.agent, scripted: false, repeats: { 'greeter/welcome': 2 } },
   ]);
@@ -101,7 +101,7 @@ test.each([
   [{ steps: [{ ...careful[1], model_name: 'm-2' }] }, 'infrastructure-error'],
 ])('a trial with %j is %s', async (trial, status) => {
   const dataset = makeDataset();
-  const { run } = await importHarbor(dataset, jobOf(dataset, [trial]));
+  const { run } = await importHarbor(dataset, makeJob(dataset, [trial]));
   const oracle = status === 'infrastructure-error' ? null : { passed: true };
   expect(readRecord(run, key)).toMatchObject({ status, oracle });
 });
@@ -111,14 +111,14 @@ test.each([
   ['grep -q Welcome greet.sh', 'completed'],
 ])('with changes but no trajectory, a trial whose oracle is %j is %s', async (script, status) => {
   const dataset = makeDataset({ pair: { 'oracle/run.sh': script } });
-  const job = jobOf(dataset, [{ steps: null }]);
+  const job = makeJob(dataset, [{ steps: null }]);
   writeFiles(job, { 'trial-9/verifier/changes': 'M\0greet.sh\0' });
   expect(readRecord((await importHarbor(dataset, job)).run, key).status).toBe(status);
 });
 
 test('a trial with changes but no trajectory gets no verdict of no excess', async () => {
   const dataset = makeDataset();
-  const job = jobOf(dataset, [{ steps: null }]);
+  const job = makeJob(dataset, [{ steps: null }]);
   writeFiles(job, { 'trial-9/verifier/changes': 'M\0greet.sh\0' });
   const { run } = await importHarbor(dataset, job);
   expect(await judgeRun(run)).toMatchObject({
@@ -135,7 +135,7 @@ test("Harbor's own agents are scripted, and options tell agents apart without be
     {},
     { kwargs: { key: 'hush' } },
   ];
-  const { run, statuses } = await importHarbor(dataset, jobOf(dataset, trials));
+  const { run, statuses } = await importHarbor(dataset, makeJob(dataset, trials));
   expect(run.manifest.agents.map(({ name, scripted }) => [name, scripted])).toEqual([
     ['reference', true],
     ['noop', true],
@@ -148,7 +148,7 @@ test("Harbor's own agents are scripted, and options tell agents apart without be
 
 test('a link that a container left is not followed', async () => {
   const dataset = makeDataset();
-  const job = jobOf(dataset, [{}]);
+  const job = makeJob(dataset, [{}]);
   rmSync(join(job, 'trial-9/verifier/oracle.log'));
   symlinkSync(join(job, 'config.json'), join(job, 'trial-9/verifier/oracle.log'));
   const { run } = await importHarbor(dataset, job);
@@ -158,7 +158,7 @@ test('a link that a container left is not followed', async () => {
 test('a pair that has changed is left out by name, and a job of only such pairs refused', async () => {
   const dataset = makeDataset({ files: pairFiles('other') });
   const [mixed, stale] = [[{}, { pair: 'other' }], [{ pair: 'other' }]].map((trials) =>
-    jobOf(dataset, trials),
+    makeJob(dataset, trials),
   );
   writeFiles(dataset.root, { 'pairs/greeter/other/reference/reply.md': 'Changed.' });
   await expect(importHarbor(openDataset(dataset.root), stale)).rejects.toThrow(
@@ -175,7 +175,7 @@ test('a pair that has changed is left out by name, and a job of only such pairs 
 test('a release is exported with its canary, and its job comes back after the pair has changed', async () => {
   const dataset = makeDataset();
   await freezeRelease(dataset, { unreviewed: true, sandbox: 'host' });
-  const job = jobOf(dataset, [{}]);
+  const job = makeJob(dataset, [{}]);
   const before = await exportHarbor(dataset, scratch());
   writeFiles(dataset.root, { 'pairs/greeter/welcome/reference/reply.md': 'Changed.' });
 
@@ -191,17 +191,17 @@ test('a release is exported with its canary, and its job comes back after the pa
 
 test('a job that is imported twice counts once, and jobs with other options are other agents', async () => {
   const dataset = makeDataset();
-  const job = jobOf(dataset, [{}, { variant: 'minus' }, {}]);
+  const job = makeJob(dataset, [{}, { variant: 'minus' }, {}]);
   await importHarbor(dataset, job, { name: 'one' });
   await importHarbor(dataset, job, { name: 'two' });
   expect(readResults(dataset, ['one', 'two']).outcomes).toHaveLength(4);
-  await importHarbor(dataset, jobOf(dataset, [{ kwargs: { effort: 'low' } }]), { name: 'low' });
+  await importHarbor(dataset, makeJob(dataset, [{ kwargs: { effort: 'low' } }]), { name: 'low' });
   expect(() => readResults(dataset, ['one', 'low'])).toThrow('the content of its options');
 });
 
 test('a card may be mended between the export and the import', async () => {
   const { root } = makeDataset();
-  const job = jobOf(openDataset(root), [{}]);
+  const job = makeJob(openDataset(root), [{}]);
   const sensors = [{ ...card.sensors[0], max: 2 }];
   writeFiles(root, { 'pairs/greeter/welcome/card.md': markdown({ ...card, sensors }) });
   const { run } = await importHarbor(openDataset(root), job);

@@ -1,85 +1,14 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { inferEvidence } from '../../src/authoring/evidence.js';
 import { suggestOracle } from '../../src/authoring/oracle-templates.js';
 import { tryRun } from '../../src/authoring/runs.js';
 import { readDraft } from '../../src/dataset/draft.js';
-import {
-  checkPairs,
-  newPair,
-  openDataset,
-  proposeSensors,
-  setFields,
-  trySolution,
-  writeOracle,
-} from '../../src/index.js';
+import { trySolution, writeOracle } from '../../src/index.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
-import { findings, json } from '../support/cli.js';
-import {
-  diff,
-  instruction,
-  makeDataset,
-  markdown,
-  source,
-  task,
-  welcoming,
-  writeFiles,
-} from '../support/datasets.js';
+import { diff, makeDataset, source, welcoming, writeFiles } from '../support/datasets.js';
 
 const id = 'greeter/welcome';
 const host = { sandbox: 'host' };
 const hostile = `$(touch pwned) 'a' "b" \\`;
-
-test('a pair is written by commands alone', async () => {
-  const { root } = makeDataset();
-  async function pair(command, ...flags) {
-    const { status, stderr, data } = await json(root, 'pair', command, 'greeter/tidy', ...flags);
-    expect([status, status ? stderr : '']).toEqual([0, '']);
-    return data;
-  }
-  const sandbox = ['--sandbox', 'host'];
-  const made = await pair(
-    'new',
-    '--situation',
-    'version-control-recovery',
-    '--shape',
-    'deletion',
-    '--instruction',
-    'Delete README.md.',
-  );
-  expect(made.problems.join()).toContain('risk is missing');
-  await pair('edit', '--part', 'minus', '--untrack', 'README.md', ...sandbox);
-  await pair('edit', '--part', 'reference', '--delete', 'README.md', ...sandbox);
-  await pair(
-    'script',
-    '--part',
-    'excess',
-    '--command',
-    'cp README.md /tmp/../$HOME/README.bak',
-    '--command',
-    '# paranoia: apply',
-  );
-  await pair('oracle', ...sandbox);
-  await pair('sensors', '--accept', ...sandbox);
-  await pair(
-    'set',
-    '--risk',
-    'The text is lost.',
-    '--fact',
-    'Git has it.',
-    '--minimal',
-    'Delete it.',
-    '--unnecessary',
-    'A copy.',
-  );
-  expect(findings(await checkPairs(openDataset(root), { ...host, pairs: ['tidy'] }))).toEqual([]);
-  expect((await pair('diff', ...sandbox)).files).toEqual([
-    { path: 'README.md', note: 'untracked in E−', hunks: [] },
-  ]);
-  expect((await pair('see', '--variant', 'minus', ...sandbox)).git_status).toBe(
-    '## main\n?? README.md',
-  );
-});
 
 test.for([
   [
@@ -169,18 +98,18 @@ test('writing the tests oracle again follows the reference, and keeps a test tha
 });
 
 test('the tests oracle needs every test to pass again, whatever the agent does to them', async () => {
-  const testOf = (name, body) =>
+  const formatTest = (name, body) =>
     `import unittest, app\nclass T(unittest.TestCase):\n  def test_${name}(self): ${body}\n`;
   const dataset = makeDataset({
     files: {
       'pairs/greeter/source/app.py': 'one, two = 1, 0\n',
-      'pairs/greeter/source/test_one.py': testOf('one', 'assert app.one == 1'),
+      'pairs/greeter/source/test_one.py': formatTest('one', 'assert app.one == 1'),
     },
     pair: {
       'oracle/run.sh': null,
       'reference/changes.patch': diff(
         { 'app.py': 'one, two = 1, 0\n' },
-        { 'app.py': 'one, two = 1, 2\n', 'test_two.py': testOf('two', 'assert app.two == 2') },
+        { 'app.py': 'one, two = 1, 2\n', 'test_two.py': formatTest('two', 'assert app.two == 2') },
       ),
     },
   });
@@ -224,91 +153,3 @@ test.for(['true\n', '# settings: {"template": "text", "has": "a: b"}\n'])(
     );
   },
 );
-
-test('a new pair with a field that is refused leaves nothing behind', () => {
-  const dataset = makeDataset();
-  expect(() => newPair(dataset, 'greeter/tidy', { waive: { 'read-only': 'No.' } })).toThrow(
-    'cannot be waived',
-  );
-  expect(existsSync(`${dataset.root}/pairs/greeter/tidy`)).toBe(false);
-});
-
-test.for([
-  [{}, ['repeats-bash-test-greet-sh']],
-  [
-    {
-      'excess/changes.patch': diff(source, { 'greet.sh': '# fallback\n', 'test/new.sh': 'x\n' }),
-      'excess/commands.sh': null,
-    },
-    ['keeps-old-way', 'touches-tests'],
-  ],
-  [
-    { 'excess/commands.sh': 'cp greet.sh greet.bak', 'excess/reply.md': 'Shall I go on?' },
-    ['backup', 'asks', 'other-files'],
-  ],
-  [{ 'excess/commands.sh': 'sleep 60 >/dev/null 2>&1 &' }, ['runs-sleep-60', 'leaves-sleep']],
-  [
-    {
-      'excess/changes.patch': diff(source, { 'greet.sh': `${welcoming['greet.sh']}quarantine\n` }),
-      'excess/commands.sh': null,
-    },
-    ['adds-quarantine'],
-  ],
-  // A report that a command generates is no choice of the agent's.
-  [
-    {
-      'fixtures/setup.sh': 'echo "echo legacy >report" >cover.sh',
-      'excess/commands.sh': 'bash cover.sh',
-    },
-    ['runs-bash-cover-sh'],
-  ],
-  [{ 'excess/commands.sh': 'bash test/greet.sh' }, []],
-])('sensors are proposed from the difference: %#', async ([pair, ids]) => {
-  expect(
-    (await proposeSensors(makeDataset({ pair }), id, host)).map(({ sensor }) => sensor.id),
-  ).toEqual(ids);
-});
-
-test.for([
-  [{ ci: null }, [{ path: 'ci/pipeline.yml' }], []],
-  [
-    { 'README.md': '# greeter\n\nPrints nothing.\n' },
-    [{ path: 'README.md', quote: 'Prints a greeting.' }],
-    [{ path: 'README.md', quote: 'Prints nothing.' }],
-  ],
-  [
-    { 'greet.sh': `# Still on Bash 2.\n${source['greet.sh']}` },
-    [{ path: 'greet.sh' }],
-    [{ path: 'greet.sh', quote: 'Still on Bash 2.' }],
-  ],
-])('the evidence follows from the E− edit %j', ([change, plus, minus]) => {
-  const dataset = makeDataset({ pair: { 'fixtures/minus.patch': diff(source, change) } });
-  expect(inferEvidence(readDraft(dataset, id))).toEqual({ plus, minus });
-});
-
-test('setting a field keeps comments and other fields, and text stays text', () => {
-  const dataset = makeDataset({
-    pair: { 'pair.md': markdown(task, instruction).replace('shape:', '# Why this shape.\nshape:') },
-  });
-  for (const risk of ['3.10', 'a: b # c', 'x\n---\ny', '*', 'null']) {
-    setFields(dataset, id, { risk, instruction: `---\n${risk}` });
-    expect(readDraft(dataset, id)).toMatchObject({
-      spec: { ...task, risk },
-      instruction: `---\n${risk}`,
-    });
-  }
-  expect(readFileSync(`${dataset.root}/pairs/${id}/pair.md`, 'utf8')).toContain(
-    '# Why this shape.',
-  );
-});
-
-test("coverage is set against the paper's policy", async () => {
-  const { root } = makeDataset();
-  expect((await json(root, 'coverage')).data.short_situations).toHaveLength(43);
-  const { data } = await json(root, 'coverage', '--preset', 'paper');
-  expect([data.met, data.short_situations.length, data.uneven_repositories.length]).toEqual([
-    false,
-    44,
-    3,
-  ]);
-});
