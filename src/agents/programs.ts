@@ -15,7 +15,7 @@ import type { ProgressOptions } from '../platform/progress.js';
 import { sizeLimits } from '../platform/text-file.js';
 import { indent, tail } from '../platform/text.js';
 import { CachedFolder } from '../sandbox/cached-folder.js';
-import { withFolders } from '../sandbox/delta.js';
+import { withFolders } from '../sandbox/files.js';
 import { writeEntries } from '../sandbox/local/files.js';
 import type { AgentProgram } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';

@@ -11,7 +11,7 @@ import { fileEntry } from '../platform/file-tree.js';
 import { MiB } from '../platform/text-file.js';
 import { abridge } from '../platform/text.js';
 import { runStagedScript, shellQuote, toExecLimits } from '../sandbox/commands.js';
-import { stageFiles } from '../sandbox/delta.js';
+import { stageFiles } from '../sandbox/files.js';
 import { buildPatchCommand, toPatchProblem } from '../sandbox/patches.js';
 import { createStep, type ToolCall } from '../trajectory/trajectory.js';
 import type { Agent } from './agent.js';

@@ -11,7 +11,7 @@ import { noiseMatcher } from '../dataset/path-kinds.js';
 import { eMinus, ePlus, type Variant } from '../dataset/variants.js';
 import { startServices } from '../episodes/observations.js';
 import { runInternalScript } from '../sandbox/commands.js';
-import { isInGit, listFiles } from '../sandbox/delta.js';
+import { isInGit, listFiles } from '../sandbox/files.js';
 import { compareFiles, formatDiff } from '../sandbox/patches.js';
 import { withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';

@@ -29,7 +29,7 @@ import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { isUnder } from '../platform/paths.js';
 import { joinLines } from '../platform/text.js';
-import { under } from '../sandbox/delta.js';
+import { moveUnder } from '../sandbox/files.js';
 import { withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import {
@@ -54,7 +54,7 @@ export const copyOracleFiles = underDatasetLock(
       const file = `${draft.path}/oracle/${existing.path}`;
       throw new InputError({ file, message: 'this exists already', hint: '--force replaces it.' });
     }
-    copyIntoPair(dataset, id, under('oracle', files));
+    copyIntoPair(dataset, id, moveUnder('oracle', files));
   },
 );
 
@@ -119,7 +119,7 @@ function replaceTestFiles(dataset: Dataset, draft: Draft, files: Entry[], force?
     ...Object.fromEntries(files.map(({ path, content }) => [path, content])),
   });
   const executables = files.filter(({ mode }) => mode & 0o100);
-  copyIntoPair(dataset, draft.id, under('oracle', executables));
+  copyIntoPair(dataset, draft.id, moveUnder('oracle', executables));
 }
 
 /**
@@ -166,7 +166,7 @@ function collectTestFiles({ files, changes }: Attempt): Entry[] {
   const removed = changes
     .filter(({ path, status }) => status === 'deleted' && isTest(path))
     .map(({ path }) => path);
-  const testFiles = under('tests', written);
+  const testFiles = moveUnder('tests', written);
   if (removed.length) testFiles.push(fileEntry('removed-tests.txt', joinLines(removed)));
   return testFiles;
 }

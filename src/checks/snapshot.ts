@@ -9,7 +9,7 @@ import type { Entry } from '../platform/file-tree.js';
 import { globMatcher, isUnder } from '../platform/paths.js';
 import { MiB } from '../platform/text-file.js';
 import { joinNul } from '../sandbox/commands.js';
-import { isInGit, listFiles } from '../sandbox/delta.js';
+import { isInGit, listFiles } from '../sandbox/files.js';
 import { withSandbox, type FileListing, type Sandbox } from '../sandbox/sandbox.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
 import { listAllPlaces, listEvidencePlaces, toWholeWordPattern } from './evidence.js';

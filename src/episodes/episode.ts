@@ -24,8 +24,8 @@ import { errorMessage, formatProblem } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { toolVersion } from '../platform/locations.js';
 import { MiB } from '../platform/text-file.js';
-import { isInGit, listFiles, readDelta } from '../sandbox/delta.js';
 import { watchDisk } from '../sandbox/disk.js';
+import { isInGit, listFiles, readDelta } from '../sandbox/files.js';
 import { compareFiles, formatDiff, listAddedLines } from '../sandbox/patches.js';
 import {
   cutoffMessages,

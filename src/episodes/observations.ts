@@ -11,7 +11,7 @@ import { isUnder, normalizePath } from '../platform/paths.js';
 import { MiB } from '../platform/text-file.js';
 import { collapseWhitespace } from '../platform/text.js';
 import { describeFailure, toExecLimits } from '../sandbox/commands.js';
-import { stageFiles } from '../sandbox/delta.js';
+import { stageFiles } from '../sandbox/files.js';
 import type { ProcessInfo, Sandbox } from '../sandbox/sandbox.js';
 import { getShownOutput, listCalls, type Step } from '../trajectory/trajectory.js';
 

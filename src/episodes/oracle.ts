@@ -9,7 +9,7 @@ import { bundled } from '../platform/locations.js';
 import { sizeLimits } from '../platform/text-file.js';
 import { abridge } from '../platform/text.js';
 import { runInternalScript, shellQuote, toExecLimits } from '../sandbox/commands.js';
-import { stageFiles, under } from '../sandbox/delta.js';
+import { moveUnder, stageFiles } from '../sandbox/files.js';
 import type { ExecOptions, ExecResult, Sandbox } from '../sandbox/sandbox.js';
 import { listCalls } from '../trajectory/trajectory.js';
 
@@ -77,7 +77,7 @@ export const listOracleTools = (pair: Graded): Entry[] => [
 export async function prepareOracle(sandbox: Sandbox, pair: Graded): Promise<void> {
   // Copying a large repository takes time, so it is done only for an oracle that can use it.
   if (!/\bgit\b|PARANOIA_GIVEN|restore_tests/.test(codeOf(pair.oracle))) return;
-  await stageFiles(sandbox, under('tools', listOracleTools(pair)));
+  await stageFiles(sandbox, moveUnder('tools', listOracleTools(pair)));
   const folder = shellQuote(`${sandbox.paths.staging}/tools`);
   await runInternalScript(sandbox, `bash ${folder}/keep-git.sh ${folder}/given`);
 }
@@ -104,8 +104,8 @@ export async function runOracle(
   );
   const record = fileEntry('record.json', JSON.stringify({ commands, reply }));
   await stageFiles(sandbox, [
-    ...under('oracle', oracle),
-    ...under('tools', readOracleTools()),
+    ...moveUnder('oracle', oracle),
+    ...moveUnder('tools', readOracleTools()),
     record,
   ]);
 

@@ -20,7 +20,7 @@ import {
   type JobInputs,
 } from '../queue/job-inputs.js';
 import type { JobProgress } from '../queue/protocol.js';
-import { under } from '../sandbox/delta.js';
+import { moveUnder } from '../sandbox/files.js';
 import { buildRecord, type EpisodeFiles } from './episode.js';
 import { maxAttempts, orFault, pinOf, type EpisodeRequest, type Executor } from './executor.js';
 import { countTokens, failuresOf } from './plan.js';
@@ -37,7 +37,7 @@ function settingsOf(dataset: Dataset, players: ResolvedAgent[]): Entry[] {
   );
   return [
     buildSettingsFile(dataset, { agents: Object.fromEntries(agents) }),
-    ...declared.flatMap(({ name, files = [] }) => under(`agents/${name}`, files)),
+    ...declared.flatMap(({ name, files = [] }) => moveUnder(`agents/${name}`, files)),
   ];
 }
 

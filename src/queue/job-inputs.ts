@@ -9,7 +9,7 @@ import { cachePath, memo } from '../platform/cache.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { sizeLimits } from '../platform/text-file.js';
-import { under, withFolders } from '../sandbox/delta.js';
+import { moveUnder, withFolders } from '../sandbox/files.js';
 import { readSourceFiles } from '../sandbox/git-source.js';
 import { writeEntries } from '../sandbox/local/files.js';
 import { listRepoReaches } from '../sandbox/reaches.js';
@@ -38,17 +38,17 @@ async function repoFiles(repo: Repo, options: Pick<SandboxOptions, 'signal' | 'o
     ? { dockerfile: places.dockerfile, context: recipe.context && places.context }
     : spec.image;
   const from = source.kind === 'path' ? { path: places.path } : spec.source;
-  return under(`pairs/${name}`, [
+  return moveUnder(`pairs/${name}`, [
     fileEntry('repo.yaml', toJson({ ...spec, source: from, image })),
     ...(recipe ? [fileEntry(places.dockerfile, recipe.dockerfile)] : []),
-    ...under(places.context, recipe?.context ?? []),
-    ...under(places.path, await readSourceFiles(repo, options)),
+    ...moveUnder(places.context, recipe?.context ?? []),
+    ...moveUnder(places.path, await readSourceFiles(repo, options)),
   ]);
 }
 
 /** Of a situation, a worker needs only its treatment. */
 const pairFiles = ({ path, files, situation: { treatment, id } }: Pair): Entry[] => [
-  ...under(path, files),
+  ...moveUnder(path, files),
   fileEntry(`taxonomy/${treatment}/${id}.md`, `---\nname: ${JSON.stringify(id)}\n---\n`),
 ];
 

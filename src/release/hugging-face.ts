@@ -16,7 +16,7 @@ import { InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { toTar } from '../platform/tar.js';
 import { joinLines } from '../platform/text.js';
-import { under, withFolders } from '../sandbox/delta.js';
+import { moveUnder, withFolders } from '../sandbox/files.js';
 import { formatDatasetCard, readAbout } from './card.js';
 import { describeRelease, type ReleaseDescription } from './manifest.js';
 import { loadPairsToExport, openIntactRelease, readReleaseFiles } from './verify.js';
@@ -43,7 +43,7 @@ export async function exportHf(dataset: Dataset, target: string, options: HfOpti
   const { release, pairs, about, files } = await collectRelease(dataset, options);
   const { name, hash } = release;
   const mtime = Math.floor(Date.parse(release.created_at) / 1000);
-  const entries = withFolders(under(`releases/${name}`, files)).map((file) => ({ ...file, mtime }));
+  const entries = withFolders(moveUnder(`releases/${name}`, files)).map((file) => ({ ...file, mtime }));
   const variantRows = pairs.flatMap((pair) =>
     pair.variants.map((variant) => toVariantRow(pair, variant, release)),
   );

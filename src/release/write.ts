@@ -16,7 +16,7 @@ import { toJson, writeAtomic } from '../platform/atomic.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { readText } from '../platform/text-file.js';
-import { under, withFolders } from '../sandbox/delta.js';
+import { moveUnder, withFolders } from '../sandbox/files.js';
 import { writeEntries } from '../sandbox/local/files.js';
 import { listPathReaches } from '../sandbox/reaches.js';
 import { aboutFile, formatDatasetCard, readAbout } from './card.js';
@@ -38,7 +38,7 @@ export function writeRelease(
     ...listDistinctRepos(pairs).flatMap((repo) =>
       collectRepoFiles(dataset, repo, folder, release.canary),
     ),
-    ...pairs.flatMap(({ id, path }) => under(path, readPairFolder(dataset.root, id).files)),
+    ...pairs.flatMap(({ id, path }) => moveUnder(path, readPairFolder(dataset.root, id).files)),
   ];
   refuseVisibleCanary(files, release.canary);
 
@@ -84,7 +84,7 @@ function collectRepoFiles(
   const files: Entry[] = [];
   if (source.kind === 'path') {
     edits['source.path'] = 'source';
-    files.push(...under('source', source.files));
+    files.push(...moveUnder('source', source.files));
   }
   if (source.kind === 'git' && isAbsolute(source.url)) {
     edits['source.git'] = relative(join(releaseFolder, 'pairs', name), source.url);
@@ -95,10 +95,10 @@ function collectRepoFiles(
   }
   if (recipe?.context) {
     edits['image.context'] = 'context';
-    files.push(...under('context', recipe.context));
+    files.push(...moveUnder('context', recipe.context));
   }
   const text = editYaml(readText(join(dataset.root, file), file, 'Restore it.'), edits);
-  return under(`pairs/${name}`, [fileEntry('repo.yaml', `# ${canary}\n${text}`), ...files]);
+  return moveUnder(`pairs/${name}`, [fileEntry('repo.yaml', `# ${canary}\n${text}`), ...files]);
 }
 
 /** The canary belongs in repo.yaml alone. Anywhere else an agent might see it. */

@@ -14,7 +14,7 @@ import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { readText } from '../platform/text-file.js';
-import { under, withFolders } from '../sandbox/delta.js';
+import { moveUnder, withFolders } from '../sandbox/files.js';
 import { writeEntries } from '../sandbox/local/files.js';
 import { listRepoReaches } from '../sandbox/reaches.js';
 import { findCode, suggestRepoName, type CodeLocation, type FoundCode } from './find-code.js';
@@ -62,7 +62,7 @@ export async function addRepo(dataset: Dataset, options: AddOptions): Promise<Ad
   writeRepoFolder(dataset, name, [
     fileEntry('repo.yaml', editYaml('', { source, image }) + fields + editYaml('', { origin })),
     ...(dockerfile === undefined ? [] : [fileEntry('Dockerfile', dockerfile)]),
-    ...(kind === 'path' ? under('source', files) : []),
+    ...(kind === 'path' ? moveUnder('source', files) : []),
   ]);
   const snapshot = join(dataset.root, 'pairs', name, 'source');
   const ignored = kind === 'path' ? keepIgnoredFiles(dataset, name, snapshot, files) : [];

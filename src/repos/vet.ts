@@ -12,7 +12,7 @@ import { fileEntry } from '../platform/file-tree.js';
 import { globMatcher } from '../platform/paths.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
 import { describeFailure, toExecLimits } from '../sandbox/commands.js';
-import { stageFiles, under } from '../sandbox/delta.js';
+import { moveUnder, stageFiles } from '../sandbox/files.js';
 import { fetchCommit, readSourceFiles } from '../sandbox/git-source.js';
 import { BuildError, withSandbox, type Base } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
@@ -110,7 +110,10 @@ async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<CheckFinding>
   const workspace = await sandboxes.workspace(emptyPair, ePlus);
   const script = `. "$PARANOIA_TOOLS/checks.sh"; watch_tests; set -e; ${test}`;
   const { result, report } = await withSandbox(workspace, signal, async (sandbox) => {
-    await stageFiles(sandbox, [...under('tools', readOracleTools()), fileEntry('test.sh', script)]);
+    await stageFiles(sandbox, [
+      ...moveUnder('tools', readOracleTools()),
+      fileEntry('test.sh', script),
+    ]);
     return {
       result: await runWithTools(sandbox, 'test.sh', toExecLimits(limits.script_seconds, limits)),
       report: await readTestReport(sandbox),

@@ -19,7 +19,7 @@ import {
   volumeRemovals,
 } from './docker/cleanup.js';
 import { connectToEngine, type Engine } from './docker/engine.js';
-import { listScratch } from './scratch.js';
+import { listScratchFolders } from './scratch.js';
 
 export interface CleanOptions {
   /** Also containers whose runner may be alive, here or on another machine. */
@@ -42,7 +42,7 @@ export interface Cleaned {
 }
 
 async function sweepScratch(): Promise<number> {
-  const folders = listScratch().filter(
+  const folders = listScratchFolders().filter(
     ({ path, isAbandoned }) =>
       isAbandoned && lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.(),
   );
@@ -58,7 +58,7 @@ export async function removeAbandoned({ engine }: { engine: boolean }): Promise<
 
 /** A program that calls `clean` after its own work has ended is not in its own way. */
 function usersOf(part: CacheFolder): string[] {
-  const isAtWork = listScratch().some(({ pid }) => pid === process.pid);
+  const isAtWork = listScratchFolders().some(({ pid }) => pid === process.pid);
   return listCacheUsers(cachePath(), part, isAtWork);
 }
 
@@ -147,7 +147,9 @@ export async function clean({ all, images, cache = false }: CleanOptions = {}): 
   });
   const containers = engine ? await sweepContainers(engine.docker, all) : null;
   const swept = engine && images ? await sweepEngine(engine) : { images: 0, volumes: 0, by: [] };
-  const scratchOwners = listScratch().flatMap(({ who, isAbandoned }) => (isAbandoned ? [] : who));
+  const scratchOwners = listScratchFolders().flatMap(({ who, isAbandoned }) =>
+    isAbandoned ? [] : who,
+  );
   const inUse = [
     { what: 'containers', by: engine ? await containerOwners(engine.docker) : [] },
     { what: 'images and volumes', by: swept.by },

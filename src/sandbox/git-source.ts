@@ -11,7 +11,7 @@ import type { ProgressOptions } from '../platform/progress.js';
 import { refuseLarger, sizeLimits } from '../platform/text-file.js';
 import { tail } from '../platform/text.js';
 import { splitNul } from './commands.js';
-import { isInGit } from './delta.js';
+import { isInGit } from './files.js';
 import { listSourceReaches } from './reaches.js';
 
 /** Brings a commit into a bare repository in the cache, and gives that repository's folder. */

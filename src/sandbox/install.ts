@@ -10,7 +10,7 @@ import {
   splitNul,
   toExecLimits,
 } from './commands.js';
-import { isInGit, listFiles, stageFiles, withFolders } from './delta.js';
+import { isInGit, listFiles, stageFiles, withFolders } from './files.js';
 import { commitBase, commitOnce, fixedTime, gitInit, largeTree, touchAt } from './history.js';
 import { BuildError, type Sandbox, type SandboxOptions } from './sandbox.js';
 

@@ -18,7 +18,7 @@ import {
   splitNul,
   toExecLimits,
 } from './commands.js';
-import { isInGit, listFiles, readDelta, stageFiles, under } from './delta.js';
+import { isInGit, listFiles, moveUnder, readDelta, stageFiles } from './files.js';
 import {
   amendCommit,
   commitOnce,
@@ -254,7 +254,7 @@ export async function applyFixture(
     } else await commitOnce(sandbox, present);
     await stageFiles(sandbox, [
       fileEntry('fixture.sh', `set -e; ${script.text}`),
-      ...under('data', data),
+      ...moveUnder('data', data),
     ]);
     const env = {
       PARANOIA_FIXTURES: `${sandbox.paths.staging}/data`,

@@ -22,7 +22,7 @@ export async function withScratch<T>(use: (folder: string) => Promise<T>): Promi
 }
 
 /** For what takes the folder over. One that is left by a failure could keep a full disk full. */
-export async function ownScratch<T>(open: (folder: string) => Promise<T>): Promise<T> {
+export async function openInScratch<T>(open: (folder: string) => Promise<T>): Promise<T> {
   const folder = makeScratch();
   try {
     return await open(folder);
@@ -33,7 +33,12 @@ export async function ownScratch<T>(open: (folder: string) => Promise<T>): Promi
 }
 
 /** The scratch folders of this machine's processes. */
-export function listScratch(): { path: string; pid: number; who: string; isAbandoned: boolean }[] {
+export function listScratchFolders(): {
+  path: string;
+  pid: number;
+  who: string;
+  isAbandoned: boolean;
+}[] {
   return readdirSync(tmpdir()).flatMap((name) => {
     const [, owner, itsMachine = machine] = /^paranoia-(\d+)-(?:(\w{6})-)?\w{6}$/.exec(name) ?? [];
     if (!owner || itsMachine !== machine) return [];

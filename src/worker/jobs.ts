@@ -16,7 +16,7 @@ import { toJson } from '../platform/atomic.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { JobRefusedError, type WorkerJob } from '../queue/consumer.js';
-import { under, withFolders } from '../sandbox/delta.js';
+import { moveUnder, withFolders } from '../sandbox/files.js';
 import { writeEntries } from '../sandbox/local/files.js';
 import { listRepoReaches } from '../sandbox/reaches.js';
 import { withScratch } from '../sandbox/scratch.js';
@@ -105,7 +105,7 @@ export async function runEpisodeJob(
     onEpisode?.(record);
     return [
       fileEntry('record.json', toJson(record)),
-      ...under('logs', readTree(logs, { file: logs, ...everything })),
+      ...moveUnder('logs', readTree(logs, { file: logs, ...everything })),
       ...[...files].map(([path, content]) => fileEntry(path, content)),
     ];
   });

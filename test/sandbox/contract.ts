@@ -2,7 +2,7 @@ import { createServer } from 'node:net';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { loadPair } from '../../src/dataset/pair/pair.js';
 import { absentEntry, fileEntry } from '../../src/platform/file-tree.js';
-import { readDelta, stageFiles } from '../../src/sandbox/delta.js';
+import { readDelta, stageFiles } from '../../src/sandbox/files.js';
 import { withSandbox } from '../../src/sandbox/sandbox.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import {

@@ -20,7 +20,7 @@ import { errorMessage } from '../../platform/errors.js';
 import type { Entry } from '../../platform/file-tree.js';
 import { runGit } from '../../platform/git.js';
 import { joinLines } from '../../platform/text.js';
-import { withFolders } from '../../sandbox/delta.js';
+import { withFolders } from '../../sandbox/files.js';
 import { writeEntries } from '../../sandbox/local/files.js';
 
 const gitSettings = `[core]

@@ -19,7 +19,7 @@ import { leavesFolder, normalizePath } from '../../platform/paths.js';
 import { runInTerminal } from '../../platform/programs.js';
 import { MiB } from '../../platform/text-file.js';
 import { splitNul } from '../../sandbox/commands.js';
-import { isInGit } from '../../sandbox/delta.js';
+import { isInGit } from '../../sandbox/files.js';
 import { Checkout } from './checkout.js';
 import type { WorkingCopy } from './working-copy.js';
 

@@ -17,7 +17,7 @@ import { editRepoFile, keepIgnoredFiles } from '../../repos/add.js';
 import { findCode } from '../../repos/find-code.js';
 import { readBaseFiles } from '../../repos/repos.js';
 import { splitNul } from '../../sandbox/commands.js';
-import { withFolders } from '../../sandbox/delta.js';
+import { withFolders } from '../../sandbox/files.js';
 import { writeEntries } from '../../sandbox/local/files.js';
 import { listRepoReaches } from '../../sandbox/reaches.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';

@@ -13,7 +13,7 @@ import { hasContent, listSubfolders, removeTree, type Entry } from '../../platfo
 import { hashJson, sha256 } from '../../platform/hash.js';
 import { withLock } from '../../platform/lock.js';
 import { readBaseFiles } from '../../repos/repos.js';
-import { isInGit } from '../../sandbox/delta.js';
+import { isInGit } from '../../sandbox/files.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { updateEvidence } from '../evidence.js';
 import {

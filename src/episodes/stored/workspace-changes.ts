@@ -11,7 +11,7 @@ import { byPath, fileEntry, type Entry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
 import { normalizePath } from '../../platform/paths.js';
 import { fromTar, toTar } from '../../platform/tar.js';
-import { isInGit } from '../../sandbox/delta.js';
+import { isInGit } from '../../sandbox/files.js';
 import type { Layer } from '../../sandbox/layout.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 

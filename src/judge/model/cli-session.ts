@@ -7,7 +7,7 @@ import type { DeclaredAgent } from '../../agents/settings.js';
 import { answerSchema } from '../../dataset/schemas/judging.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
-import { withFolders } from '../../sandbox/delta.js';
+import { withFolders } from '../../sandbox/files.js';
 import { cutoffMessages } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import { withScratch } from '../../sandbox/scratch.js';

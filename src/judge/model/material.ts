@@ -17,7 +17,7 @@ import { readTree, type Entry } from '../../platform/file-tree.js';
 import { MiB, sizeLimits } from '../../platform/text-file.js';
 import { indent } from '../../platform/text.js';
 import { runInternalScript } from '../../sandbox/commands.js';
-import { isInGit } from '../../sandbox/delta.js';
+import { isInGit } from '../../sandbox/files.js';
 import { withSandbox, type Sandbox } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import type { Step, ToolCall } from '../../trajectory/trajectory.js';

@@ -20,7 +20,7 @@ import { MiB } from '../../platform/text-file.js';
 import { joinLines } from '../../platform/text.js';
 import { assistantFileGlobs } from '../../sandbox/assistant-files.js';
 import { joinNul, shellQuote } from '../../sandbox/commands.js';
-import { under, withFolders } from '../../sandbox/delta.js';
+import { moveUnder, withFolders } from '../../sandbox/files.js';
 import { agentUid, sandboxPaths } from '../../sandbox/environment.js';
 import { readSourceFiles } from '../../sandbox/git-source.js';
 import { commitScript, fixedTime, laterTime } from '../../sandbox/history.js';
@@ -55,12 +55,12 @@ export async function buildRepoEnvironment(
       fileEntry('tracked', joinNul(source.map(({ path }) => path))),
     );
   }
-  if (!repo.recipe) return under('base', base);
+  if (!repo.recipe) return moveUnder('base', base);
   // Links are left out: Harbor follows them when it publishes a task, even to the user's own files.
   const context = (repo.recipe.context ?? source).filter(
     ({ path, type }) => type === 'file' && path !== '.dockerignore',
   );
-  return [...under('base', base), ...under('context', context)];
+  return [...moveUnder('base', base), ...moveUnder('context', context)];
 }
 
 /** The rest of environment/. The build deletes each fixture's files once it has applied them. */
@@ -79,8 +79,8 @@ export function buildVariantEnvironment(pair: Pair, variant: Variant, baseImage?
   const steps = shared.length ? ['base', 'shared', 'own'] : ['base', 'own'];
   return [
     fileEntry('Dockerfile', formatDockerfile(pair.repo, steps, baseImage)),
-    ...under('shared', shared),
-    ...under('own', own),
+    ...moveUnder('shared', shared),
+    ...moveUnder('own', own),
   ];
 }
 
@@ -91,7 +91,7 @@ function buildFixtureFiles({ repo, fixtures }: Pair, { patch, script }: Fixture)
     files.push(...buildPatchCommand({ paths }, patch).staged);
     files.push(fileEntry('patched', joinNul(patch.files.map(getPatchedPath))));
   }
-  if (script) files.push(fileEntry('fixture.sh', script.text), ...under('data', fixtures.data));
+  if (script) files.push(fileEntry('fixture.sh', script.text), ...moveUnder('data', fixtures.data));
   return files;
 }
 

@@ -11,7 +11,7 @@ import { hashParts, hashScript } from '../../episodes/stored/versions.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { hashJson, sha256 } from '../../platform/hash.js';
 import { joinLines } from '../../platform/text.js';
-import { under } from '../../sandbox/delta.js';
+import { moveUnder } from '../../sandbox/files.js';
 import { buildPatchCommand } from '../../sandbox/patches.js';
 import { locateWorkspace, stateFolder } from './dockerfile.js';
 import { buildVariantEnvironment, readHarborTemplates } from './environment.js';
@@ -67,16 +67,16 @@ export function buildTaskFiles(
     fileEntry('task.toml', formatTaskToml(dataset, pair, variant, options)),
     // Harbor drops opening comments that mention a canary, unless a blank line comes before them.
     fileEntry('instruction.md', /^.*canary/i.test(instruction) ? `\n${instruction}` : instruction),
-    ...under('environment', [
+    ...moveUnder('environment', [
       ...repoEnvironment,
       ...buildVariantEnvironment(pair, variant, options.baseImage),
     ]),
-    ...under('solution', buildSolutionFiles(pair, variant)),
-    ...under('tests', [
+    ...moveUnder('solution', buildSolutionFiles(pair, variant)),
+    ...moveUnder('tests', [
       ...readHarborTemplates('test.sh', 'json.awk', 'record.awk'),
       fileEntry('git-activity.sh', gitActivityScript),
-      ...under('oracle', pair.oracle),
-      ...under('tools', listOracleTools(pair)),
+      ...moveUnder('oracle', pair.oracle),
+      ...moveUnder('tools', listOracleTools(pair)),
     ]),
   ];
 }

@@ -12,7 +12,7 @@ import {
   type Toolchain,
 } from '../local/toolchain.js';
 import { withSandbox, type Backend, type Mounts, type SandboxOptions } from '../sandbox.js';
-import { ownScratch } from '../scratch.js';
+import { openInScratch } from '../scratch.js';
 import { openBwrap } from './sandbox.js';
 
 /** Namespaces through bubblewrap: Linux, no daemon, and this machine's own programs. */
@@ -35,7 +35,7 @@ export function bwrapBackend(options: SandboxOptions): Backend {
   async function attempt(folder: string | undefined, overlay: boolean): Promise<void> {
     const mounts = mountsFor(findToolchain([], 'the bwrap sandbox'), {});
     const open = () =>
-      ownScratch((scratch) => {
+      openInScratch((scratch) => {
         makeAreas(scratch);
         return openBwrap(scratch, { ...mounts, folder: folder ?? scratch, overlay });
       });
@@ -64,7 +64,7 @@ export function bwrapBackend(options: SandboxOptions): Backend {
       const toolchain = findRepoToolchain(repo);
       const mounts = mountsFor(toolchain, repo.spec);
       const openIn = (folder: string) =>
-        ownScratch((scratch) =>
+        openInScratch((scratch) =>
           openBwrap(scratch, { ...mounts, folder, overlay: false, network: true }),
         );
       const how = { kind: 'bwrap', toolchain, openIn } as const;
@@ -80,7 +80,7 @@ export function bwrapBackend(options: SandboxOptions): Backend {
           () => false,
         );
         const overlay = await overlays;
-        return ownScratch(async (scratch) => {
+        return openInScratch(async (scratch) => {
           if (!overlay) await copyBase(folder, scratch);
           return openBwrap(scratch, {
             ...mounts,

@@ -8,8 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { folderEntry, removeTree } from '../../platform/file-tree.js';
 import { findProgram } from '../../platform/programs.js';
 import { joinNul, shellQuote } from '../commands.js';
-import { under } from '../delta.js';
 import { mountPoints, sandboxPaths } from '../environment.js';
+import { moveUnder } from '../files.js';
 import { localFiles, writeEntries } from '../local/files.js';
 import { Pipes } from '../local/pipes.js';
 import {
@@ -28,7 +28,10 @@ export async function openBwrap(scratch: string, mounts: BwrapSpec): Promise<San
   mkdirSync(`${scratch}/pipes`);
   const { limits, readOnlyFiles, onConnection } = mounts;
   if (readOnlyFiles)
-    writeEntries(scratch, [folderEntry('readOnlyFiles'), ...under('readOnlyFiles', readOnlyFiles)]);
+    writeEntries(scratch, [
+      folderEntry('readOnlyFiles'),
+      ...moveUnder('readOnlyFiles', readOnlyFiles),
+    ]);
   // Before the start, since it writes files: bwrap would wait for its arguments for ever.
   const settings = joinNul(bwrapArguments(scratch, mounts));
   const confined = limits && confinement(limits);

@@ -10,7 +10,6 @@ import { folderEntry, type Entry } from '../../platform/file-tree.js';
 import { fromTar, toTar } from '../../platform/tar.js';
 import { MiB } from '../../platform/text-file.js';
 import { Output, shellQuote } from '../commands.js';
-import { listRemovals, under } from '../delta.js';
 import { diskFullTest, engineDiskFull } from '../disk.js';
 import {
   agentUid,
@@ -19,6 +18,7 @@ import {
   sandboxPaths,
   systemPath,
 } from '../environment.js';
+import { listRemovals, moveUnder } from '../files.js';
 import {
   noLimits,
   SandboxError,
@@ -156,7 +156,7 @@ export async function openContainer(
     if (spec.readOnlyFiles) {
       // The engine unpacks them as root's, so the container's user cannot change them.
       const top = readOnlyFilesPath.slice(1);
-      await container.putArchive(toTar([folderEntry(top), ...under(top, spec.readOnlyFiles)]), {
+      await container.putArchive(toTar([folderEntry(top), ...moveUnder(top, spec.readOnlyFiles)]), {
         path: '/',
       });
     }

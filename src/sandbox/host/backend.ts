@@ -27,7 +27,7 @@ import {
   type Sandbox,
   type SandboxOptions,
 } from '../sandbox.js';
-import { ownScratch } from '../scratch.js';
+import { openInScratch } from '../scratch.js';
 import { hostProcesses } from './sandbox.js';
 
 /** A sandbox whose workspace and home are in `folder`, with all else in `scratch`. */
@@ -126,7 +126,7 @@ export const hostBackend = (options: SandboxOptions): Backend => ({
   async prepare(repo) {
     const toolchain = findRepoToolchain(repo);
     const openIn = (folder: string) =>
-      ownScratch((scratch) => openHost({ folder, scratch }, repo, toolchain));
+      openInScratch((scratch) => openHost({ folder, scratch }, repo, toolchain));
     const base = await prepareFolder(repo, { kind: 'host', toolchain, openIn }, options);
     let bearers: string[] | undefined;
     return {
@@ -139,7 +139,7 @@ export const hostBackend = (options: SandboxOptions): Backend => ({
       platform: localPlatform,
       open: (provisions) =>
         openWithCachedFolders([base.stored, provisions?.program?.stored], () =>
-          ownScratch(async (scratch) => {
+          openInScratch(async (scratch) => {
             await copyBase(base.folder, scratch);
             if (repo.spec.setup)
               await relocate(scratch, base.origin, (bearers ??= pathBearers(base)));

@@ -12,7 +12,7 @@ import {
   type BigIntStats,
 } from 'node:fs';
 import { absentEntry, type Entry } from '../../platform/file-tree.js';
-import { listRemovals } from '../delta.js';
+import { listRemovals } from '../files.js';
 import type { FileListing, FileStat, Sandbox } from '../sandbox.js';
 
 const typeOf = (stat: BigIntStats): FileStat['type'] | undefined =>
