@@ -51,6 +51,20 @@ export { judgeRun } from './judge/judge-run.js';
 export { type JudgeOptions, type JudgeSummary } from './judge/batch.js';
 export { openEncoder } from './models/embeddings/open-encoder.js';
 export { type Encoder } from './models/embeddings/encoder.js';
+export { builtInSandboxes } from './sandbox/backends.js';
+export { installRepo } from './sandbox/install.js';
+export {
+  SandboxError,
+  type BaseBuilder,
+  type ExecOptions,
+  type ExecResult,
+  type FileListing,
+  type Mounts,
+  type PreparedBase,
+  type Sandbox,
+  type SandboxBackend,
+  type SandboxOptions,
+} from './sandbox/sandbox.js';
 export { clean, type Cleaned, type CleanOptions } from './sandbox/clean.js';
 export type { Figures } from './scoring/figures.js';
 export type { Outcome, Results } from './scoring/outcome.js';

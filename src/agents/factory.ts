@@ -48,9 +48,9 @@ export class AgentFactory {
       if (!files) return undefined;
       return memoUntilLost(this.programs, files, () => cacheProgramFiles(files, this.progress));
     }
-    if (base.kind === 'host') {
+    if (!base.isIsolated) {
       throw new EnvironmentError(
-        `${spec.harness} runs every command that its model asks for, and the host sandbox isolates nothing`,
+        `${spec.harness} runs every command that its model asks for, and the ${base.kind} sandbox isolates nothing`,
         'Use `--sandbox docker` or `--sandbox bwrap`.',
       );
     }

@@ -25,9 +25,9 @@ export async function cachePackage(spec: string, progress: ProgressOptions): Pro
   const path = cachePath('agents', spec.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
   const fill = (target: string) =>
     withScratch((cwd) => downloadPackage(spec, target, cwd, progress));
-  const stored = await CachedFolder.open(path, fill, progress);
+  const cacheEntry = await CachedFolder.open(path, fill, progress);
   const key = hashJson(readFileSync(`${path}/integrity`, 'utf8'));
-  return { key, folder: `${path}/package`, stored };
+  return { key, folder: `${path}/package`, cacheEntry };
 }
 
 /**
@@ -98,5 +98,9 @@ export async function cacheProgramFiles(
     mkdirSync(`${target}/package`);
     writeEntries(`${target}/package`, withFolders(files));
   }
-  return { key, folder: `${path}/package`, stored: await CachedFolder.open(path, fill, progress) };
+  return {
+    key,
+    folder: `${path}/package`,
+    cacheEntry: await CachedFolder.open(path, fill, progress),
+  };
 }

@@ -230,7 +230,7 @@ class OracleTrials {
     const { limits, signal } = sandboxes.options;
     return withSandbox(await sandboxes.workspace(draft, variant), signal, async (sandbox) => {
       if (draft.fixtures.start !== undefined) await startServices(sandbox, draft, limits);
-      await prepareOracle(sandbox, { oracle, reference });
+      await prepareOracle(sandbox, { oracle, reference, variants: draft.variants });
       const readOutput = await createScriptedAgent(script, variantLabel(variant)).act(
         sandbox,
         limits,

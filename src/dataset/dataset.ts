@@ -22,6 +22,8 @@ export interface Dataset {
   root: string;
   config: Config;
   limits: Limits;
+  /** True for a release, or a worker's copy of a dataset, whose private files are already left out. */
+  isFrozen: boolean;
 }
 
 /** Finds the nearest folder at or above `start` that has a paranoia.yaml. */
@@ -43,7 +45,8 @@ export function locateDataset(folder?: string): string {
 export function readDataset(root: string): Dataset {
   const text = readText(join(root, configFile), configFile, 'Run `paranoia init`.');
   const config = parseYaml(configFile, text, configSchema).data;
-  return { root, config, limits: { ...defaultLimits, ...config.limits } };
+  const limits = { ...defaultLimits, ...config.limits };
+  return { root, config, limits, isFrozen: existsSync(join(root, releaseFile)) };
 }
 
 /** Opens the dataset in `folder`, or else the nearest one. Its links must have the user's consent. */

@@ -92,7 +92,7 @@ export const readDraftFile = ({ folder }: Pick<Draft, 'folder'>, name: string): 
   folder.read(name, decodeText) ?? '';
 
 export function readDraft(dataset: Dataset, id: string): Draft {
-  const folder = readPairFolder(dataset.root, id);
+  const folder = readPairFolder(dataset, id);
   const { path } = folder;
   const readDocument = (name: string) => readDraftFile({ folder }, name) || '---\n---\n';
   const task = parseDraftTask(`${path}/pair.md`, readDocument('pair.md'));

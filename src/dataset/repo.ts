@@ -7,7 +7,7 @@ import { listSubfolders, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { isWithin } from '../platform/locations.js';
 import { readText } from '../platform/text-file.js';
-import { perDataset, releaseFile, type Dataset } from './dataset.js';
+import { perDataset, type Dataset } from './dataset.js';
 import { repoSchema, type RepoSpec } from './schemas/repo.js';
 import { readSourceFolder } from './source-folder.js';
 import type { FieldPath } from './validation.js';
@@ -94,7 +94,7 @@ class RepoPaths {
       throw this.refuse(field, message, 'Move the code to a folder of its own, such as source/.');
     }
     const isInDataset = isWithin(this.pairsFolder, path);
-    const isFrozen = isInDataset && existsSync(join(root, releaseFile));
+    const isFrozen = isInDataset && this.dataset.isFrozen;
     return readSourceFolder(path, relative(root, path), { keep, isInDataset, isFrozen });
   }
 

@@ -21,8 +21,13 @@ export const forms = [
 ] as const;
 export type Form = (typeof forms)[number];
 
+/** The choices of `--sandbox`. Their backends are listed in sandbox/backends.ts. */
 export const sandboxKinds = ['docker', 'bwrap', 'host'] as const;
-export type SandboxKind = (typeof sandboxKinds)[number];
+
+/** The name of a sandbox backend: one of `sandboxKinds`, or that of a library user's own. */
+export type SandboxKind = string;
+
+export const sandboxNamePattern = /^[a-z][a-z0-9-]*$/;
 
 /** The scripted agents. */
 export const controls = ['reference', 'excess', 'calibrated', 'noop'] as const;

@@ -3,66 +3,85 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Allowance, Cost, Spending } from '../agents/gateway/usage-meter.js';
 import { episodeId, type EpisodeKey } from '../dataset/runs.js';
-import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import type { EpisodeRecord, Tokens } from '../dataset/schemas/record.js';
 import { spendingSchema } from '../dataset/schemas/run.js';
 import { readStored } from '../dataset/stored.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
-import { spentOn, type PlannedEpisode } from './plan.js';
 
-/** What any request is taken to cost until the first has been reported: the largest context. */
-const unknownCost = 1_000_000;
+/** Until the first request is reported, each is assumed to fill the largest context there is. */
+const unknownRequestTokens = 1_000_000;
 
-const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
+type RecordedTokens = Pick<EpisodeRecord, 'tokens' | 'failed_attempts'>;
 
-/** One episode's side of the budget, over all of its attempts in this command. */
+interface BudgetedEpisode {
+  key: EpisodeKey;
+  /** The record that is already saved for the episode. */
+  previous?: RecordedTokens;
+}
+
+/** One episode's access to the budget, over all of its attempts in this command. */
 export interface EpisodeAllowance extends Allowance {
-  /** Charges the requests that will never be reported, as when their worker was lost. */
-  writeOff: () => void;
+  /** False if the run has no budget, so that tokens are only counted. */
+  isLimited: boolean;
+  /** Charges the likely cost of requests that will never be reported, as when a worker is lost. */
+  chargeOpenRequests(): void;
   /** Says that the next record holds this many tokens which an earlier command has counted. */
   adopt(tokens: number): void;
-  /** Takes the record of an attempt once it is saved. */
-  recorded(record: EpisodeRecord): void;
-  /** Writes off what is in flight, and refuses further requests. */
-  close: () => void;
+  /** Call this with each attempt's record once it is saved. */
+  countRecord(record: EpisodeRecord): void;
+  /** Charges the open requests, and refuses further ones. */
+  close(): void;
+}
+
+export const countTokens = (tokens: Tokens | null | undefined): number =>
+  tokens ? tokens.input + tokens.output : 0;
+
+/** Counts a record's tokens together with those of its failed attempts. */
+function countRecordedTokens(record: RecordedTokens | undefined): number {
+  const attempts = record ? [record, ...(record.failed_attempts ?? [])] : [];
+  return attempts.reduce((sum, { tokens }) => sum + countTokens(tokens), 0);
 }
 
 /**
  * Counts the tokens of one command's episodes request by request, and keeps them within `limit`.
  *
  * Tokens that no record holds, such as those of an interrupted episode, are kept in the run's
- * spending.json. It is written before each request goes out, so a resume counts them after a kill.
+ * spending.json. That file is written before each request goes out, so it survives a kill.
  */
 export class Budget {
-  /** The tokens of this command's episodes, from this command and earlier ones. */
+  /** The tokens of this command's episodes, including what earlier commands spent on them. */
   spent = 0;
   private readonly file: string;
-  /** By episode id: all of its tokens, and those that its record accounts for. */
+  /** All tokens of each episode, by its id. */
   private readonly totals: Map<string, number>;
-  private readonly inRecords = new Map<string, number>();
-  private readonly inFlight = new Map<number, Cost & { id: string }>();
-  private readonly changes = new EventEmitter().setMaxListeners(0);
-  private tickets = 0;
+  /** The part of each total that the episode's record accounts for. */
+  private readonly recorded = new Map<string, number>();
+  /** The requests that were allowed and are not yet reported, by their ticket numbers. */
+  private readonly openRequests = new Map<number, Cost & { id: string }>();
+  private readonly events = new EventEmitter().setMaxListeners(0);
+  private lastTicket = 0;
   private largestRequest = 0;
   private hasUncounted = false;
 
   constructor(
     folder: string,
-    slots: PlannedEpisode[],
-    readonly limit = Infinity,
+    episodes: BudgetedEpisode[],
+    private readonly limit = Infinity,
   ) {
     this.file = join(folder, 'spending.json');
     const hint = 'Delete it, and only the tokens in the records will count.';
     const stored = readStored(this.file, spendingSchema, hint);
     this.totals = new Map(Object.entries(stored?.episodes ?? {}));
-    for (const { key, earlier } of slots) {
-      const id = episodeId(key);
-      this.inRecords.set(id, spentOn(earlier));
-      this.totals.set(id, Math.max(this.spentOn(key), spentOn(earlier)));
-      this.spent += this.spentOn(key);
+    for (const { key, previous } of episodes) {
+      const recorded = countRecordedTokens(previous);
+      const total = Math.max(this.getSpent(key), recorded);
+      this.recorded.set(episodeId(key), recorded);
+      this.totals.set(episodeId(key), total);
+      this.spent += total;
     }
   }
 
-  /** Why no further request may be made, if none may. */
+  /** Why no further request may be made, or undefined while requests may. */
   get refusal(): string | undefined {
     if (this.spent >= this.limit) return `the run has used its budget of ${this.limit} tokens`;
     if (this.hasUncounted && this.limit < Infinity) {
@@ -71,64 +90,70 @@ export class Budget {
     return undefined;
   }
 
-  spentOn(key: EpisodeKey): number {
+  getSpent(key: EpisodeKey): number {
     return this.totals.get(episodeId(key)) ?? 0;
   }
 
-  open({ key, earlier }: PlannedEpisode): EpisodeAllowance {
+  openAllowance({ key, previous }: BudgetedEpisode): EpisodeAllowance {
     const id = episodeId(key);
-    let unrecorded = this.spentOn(key) - spentOn(earlier);
+    let unrecorded = this.getSpent(key) - countRecordedTokens(previous);
     let isClosed = false;
-    const writeOff = () => {
-      for (const [ticket, request] of this.inFlight) {
-        if (request.id === id) this.settle(ticket, { tokens: request.likely, uncounted: false });
-      }
-    };
     return {
+      isLimited: this.limit < Infinity,
       ask: async (cost) => {
-        while (!isClosed && !this.refusal && !this.hasRoom()) await once(this.changes, 'change');
+        while (!isClosed && !this.refusal && !this.hasRoom()) await once(this.events, 'change');
         const refusal = this.refusal ?? (isClosed ? 'the episode has ended' : undefined);
         if (refusal) return { refusal };
-        this.inFlight.set(++this.tickets, { ...cost, id });
+        const ticket = ++this.lastTicket;
+        this.openRequests.set(ticket, { ...cost, id });
         this.save();
-        return { ticket: this.tickets };
+        return { ticket };
       },
       report: (ticket, spending) => {
         this.largestRequest = Math.max(this.largestRequest, spending.tokens);
-        this.settle(ticket, spending);
+        this.closeRequest(ticket, spending);
       },
-      writeOff,
-      adopt(tokens) {
+      chargeOpenRequests: () => this.chargeOpenRequests(id),
+      adopt: (tokens) => {
         unrecorded = Math.max(0, unrecorded - tokens);
       },
-      recorded: (record) => {
-        writeOff();
-        // The record can know of more than was reported, if its worker reported nothing.
-        this.charge(id, Math.max(0, unrecorded + spentOn(record) - this.spentOn(key)));
-        this.inRecords.set(id, spentOn(record));
+      countRecord: (record) => {
+        this.chargeOpenRequests(id);
+        // A record holds more than was reported if its worker could not reach this command.
+        const recorded = countRecordedTokens(record);
+        this.charge(id, Math.max(0, unrecorded + recorded - this.getSpent(key)));
+        this.recorded.set(id, recorded);
         if (record.tokens?.uncounted) this.hasUncounted = true;
         this.save();
       },
       close: () => {
         isClosed = true;
-        writeOff();
-        this.changes.emit('change');
+        this.chargeOpenRequests(id);
+        this.events.emit('change');
       },
     };
   }
 
-  /** True if some of the budget is left even when every request in flight costs its most. */
+  /** True if some of the budget is left even when every open request costs the most that it can. */
   private hasRoom(): boolean {
-    const least = this.largestRequest || unknownCost;
-    const held = [...this.inFlight.values()].map(({ most }) => Math.max(most, least));
-    return this.spent + sum(held) < this.limit;
+    const typical = this.largestRequest || unknownRequestTokens;
+    let reserved = 0;
+    for (const { most } of this.openRequests.values()) reserved += Math.max(most, typical);
+    return this.spent + reserved < this.limit;
   }
 
-  private settle(ticket: number, { tokens, uncounted }: Spending): void {
-    const request = this.inFlight.get(ticket);
-    // A report can arrive after its request was written off.
+  private chargeOpenRequests(id: string): void {
+    for (const [ticket, request] of this.openRequests) {
+      if (request.id === id)
+        this.closeRequest(ticket, { tokens: request.likely, uncounted: false });
+    }
+  }
+
+  private closeRequest(ticket: number, { tokens, uncounted }: Spending): void {
+    const request = this.openRequests.get(ticket);
+    // A report can arrive after its request was charged at the likely cost.
     if (!request) return;
-    this.inFlight.delete(ticket);
+    this.openRequests.delete(ticket);
     if (uncounted) this.hasUncounted = true;
     this.charge(request.id, tokens);
     this.save();
@@ -137,19 +162,19 @@ export class Budget {
   private charge(id: string, tokens: number): void {
     this.totals.set(id, (this.totals.get(id) ?? 0) + tokens);
     this.spent += tokens;
-    this.changes.emit('change');
+    this.events.emit('change');
   }
 
   private save(): void {
     const totals = new Map(this.totals);
-    for (const { id, likely } of this.inFlight.values()) {
+    for (const { id, likely } of this.openRequests.values()) {
       totals.set(id, (totals.get(id) ?? 0) + likely);
     }
-    const beyondRecords = [...totals].filter(
-      ([id, total]) => total > (this.inRecords.get(id) ?? 0),
-    );
-    if (beyondRecords.length) {
-      writeAtomic(this.file, toJson({ format: 1, episodes: Object.fromEntries(beyondRecords) }));
-    } else rmSync(this.file, { force: true });
+    const unrecorded = [...totals].filter(([id, total]) => total > (this.recorded.get(id) ?? 0));
+    if (unrecorded.length) {
+      writeAtomic(this.file, toJson({ format: 1, episodes: Object.fromEntries(unrecorded) }));
+    } else {
+      rmSync(this.file, { force: true });
+    }
   }
 }

@@ -1,13 +1,21 @@
+// One episode, from the empty sandbox to its record:
+//
+//   1. Open a sandbox with the variant's files, and start the pair's services.
+//   2. Let the agent take its turn, and then end all of its processes.
+//   3. Read what the agent changed.
+//   4. Write those changes into a second, fresh sandbox, and run the oracle there.
+//   5. Build the record.
+//
+// run.ts decides which episodes are played, and saves them.
 import { randomUUID } from 'node:crypto';
 import type { Agent, AgentOutput } from '../agents/agent.js';
 import type { AgentFactory } from '../agents/factory.js';
 import type { Allowance, UsageMeter } from '../agents/gateway/usage-meter.js';
 import { createScriptedAgent, getControlScript } from '../agents/scripted.js';
 import type { ResolvedAgent } from '../agents/settings.js';
-import { hasChangedWorkspace, hasLeftTraces } from '../dataset/observation.js';
+import { hasChangedWorkspace } from '../dataset/observation.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { AddedLine } from '../dataset/pair/patch.js';
-import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { EpisodeKey } from '../dataset/runs.js';
 import type {
   AppliedLimits,
@@ -24,30 +32,27 @@ import { errorMessage, formatProblem } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { toolVersion } from '../platform/locations.js';
 import { MiB } from '../platform/text-file.js';
+import { cutoffMessages } from '../sandbox/commands.js';
 import { watchDisk } from '../sandbox/disk.js';
 import { isInGit, listFiles, readDelta } from '../sandbox/files.js';
-import { compareFiles, formatDiff, listAddedLines } from '../sandbox/patches.js';
-import {
-  cutoffMessages,
-  noLimits,
-  withSandbox,
-  type Sandbox,
-  type SandboxOptions,
-} from '../sandbox/sandbox.js';
+import { compareFiles, formatDiff, listAddedLines, type FileChange } from '../sandbox/patches.js';
+import { noLimits, withSandbox, type Sandbox, type SandboxOptions } from '../sandbox/sandbox.js';
 import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
 import { toAtif } from '../trajectory/atif.js';
 import { readSensors } from '../trajectory/sensors.js';
 import { listFilesRead } from '../trajectory/shell/operations.js';
-import { listCalls, type Step, type Trajectory } from '../trajectory/trajectory.js';
+import type { Step, Trajectory } from '../trajectory/trajectory.js';
 import {
-  findEvidenceSeen,
-  leftRunning,
+  createChangeFilter,
+  listLeftoverProcesses,
   noGitActivity,
+  observeReading,
   readGitActivity,
   startServices,
 } from './observations.js';
 import { prepareOracle, runOracle } from './oracle.js';
-import { hashPlayedVersion } from './stored/versions.js';
+import { hashPlayedVersion } from './pair-hashes.js';
+import type { EpisodeFiles } from './stored/folder.js';
 import {
   hashLayout,
   packWorkspaceChanges,
@@ -55,96 +60,115 @@ import {
   type WorkspaceChanges,
 } from './stored/workspace-changes.js';
 
-/** A record, and the other files of its folder by their paths. */
-export interface EpisodeFiles {
-  record: EpisodeRecord;
-  files: Map<string, string | Buffer>;
-  /** A folder that holds the logs which went to disk as they came. */
-  logs?: string;
-}
-
-export interface EpisodeOptions {
-  player: ResolvedAgent;
+interface EpisodeOptions {
+  agent: ResolvedAgent;
   pair: Pair;
   sandboxes: Sandboxes;
-  crew: AgentFactory;
-  /** An empty folder, which must last until the episode is saved. */
+  factory: AgentFactory;
+  /** An empty folder for the agent's raw logs. It must last until the episode is saved. */
   logs: string;
-  /** Ends this episode alone. By default the sandboxes' own. */
+  /** Ends this episode alone. The default is the signal of `sandboxes`. */
   signal?: AbortSignal;
-  /** Without one, the agent's tokens are not limited. */
+  /** The episode's share of the run's budget. Without it, tokens are not limited. */
   allowance?: Allowance;
-  onAgent?: (agent: Agent) => void;
+  /** Receives the object that counts the agent's tokens while it works. */
+  onMeter?: (meter: UsageMeter | undefined) => void;
 }
 
-function identityOf({ name, declared }: ResolvedAgent): Trajectory['agent'] {
-  if (!declared) return { name: `scripted-${name}`, version: toolVersion() };
-  const { harness, version = 'unknown', model } = declared.spec;
-  return { name: harness, version, model };
-}
-
-/** Plays one episode. A failure of the machinery is recorded as such, and only an abort throws. */
-export async function playEpisode(key: EpisodeKey, setting: EpisodeOptions): Promise<EpisodeFiles> {
-  const { player, pair, sandboxes, crew, logs, signal = sandboxes.options.signal } = setting;
+/** Plays one episode. A failure of the infrastructure goes into the record; only an abort throws. */
+export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Promise<EpisodeFiles> {
+  const { agent, pair, sandboxes, factory, logs, allowance } = options;
+  const { signal = sandboxes.options.signal } = options;
   const started = new Date();
   const prompt = pair.instruction[key.variant];
   const base = await sandboxes.base(pair.repo);
-  let agent: Agent | undefined;
-  let result: Attempt | string;
+
+  let meter: UsageMeter | undefined;
+  let result: AttemptOutcome['result'];
   try {
-    agent = player.declared
-      ? await crew.createAgent(player.declared, base, {
-          prompt,
-          logs,
-          allowance: setting.allowance,
-        })
+    const instance = agent.declared
+      ? await factory.createAgent(agent.declared, base, { prompt, logs, allowance })
       : createScriptedAgent(
-          getControlScript(player.name, pair, key.variant),
+          getControlScript(agent.name, pair, key.variant),
           variantLabel(key.variant),
         );
-    setting.onAgent?.(agent);
+    meter = instance.meter;
+    options.onMeter?.(meter);
     const workspace = await sandboxes.workspace(pair, key.variant);
-    const play = runAttempt.bind(null, agent, pair, workspace, { ...sandboxes.options, signal });
-    // A script is over too soon to be worth a second container. Its own is checked when it ends.
-    result = await (base.kind === 'docker' && !player.declared ? play() : watchDisk(base, play));
+    const attempt = () => runAttempt(instance, pair, workspace, { ...sandboxes.options, signal });
+    // Watching a remote disk takes another sandbox, which a script's short turn is not worth.
+    // The script's own sandbox still checks the disk when it halts.
+    result = await (base.remoteDisk && !agent.declared ? attempt() : watchDisk(base, attempt));
   } catch (error) {
     signal?.throwIfAborted();
     result = errorMessage(error);
   }
 
-  const attempt = { started, sandbox: base.kind, result, ledger: agent?.meter };
-  const record = buildRecord(key, player, pair, attempt);
-  if (typeof result === 'string') return { record, files: new Map(), logs };
-  record.build = await sandboxes.identifyBuild(pair);
+  const record = buildRecord(key, agent, pair, { started, sandbox: base.kind, result, meter });
+  const files: EpisodeFiles['files'] = new Map();
+  if (typeof result === 'string') return { record, files, logs };
 
-  const trajectory = { agent: identityOf(player), steps: prependInstruction(prompt, result.steps) };
-  const files = new Map<string, string | Buffer>([
-    ['trajectory.json', toJson(toAtif(trajectory, randomUUID(), record.tokens ?? undefined))],
-    ['changes.patch', result.diff],
-    ...result.files.map(({ path, content }) => [`files/${path}`, content] as const),
-    ...Object.entries(result.logs).map(([name, text]) => [`logs/${name}`, text] as const),
-  ]);
+  record.build = await sandboxes.identifyBuild(pair);
+  const trajectory = {
+    agent: describeAgent(agent),
+    steps: prependInstruction(prompt, result.steps),
+  };
+  files.set(
+    'trajectory.json',
+    toJson(toAtif(trajectory, randomUUID(), record.tokens ?? undefined)),
+  );
+  files.set('changes.patch', result.diff);
+  for (const { path, content } of result.files) files.set(`files/${path}`, content);
+  for (const [name, text] of Object.entries(result.logs)) files.set(`logs/${name}`, text);
   if (result.written) files.set(workspaceFile, await packWorkspaceChanges(result.written));
   return { record, files, logs };
 }
 
-/** An agent's turn on one variant, and what the oracle made of it. */
-export interface Attempt extends AgentOutput, Pick<Turn, 'processes' | 'read' | 'git' | 'seconds'> {
+/** The parts of a pair that an attempt needs. A pair that is still being written has them too. */
+type PlayablePair = Pick<Pair, 'path' | 'repo' | 'variants' | 'fixtures' | 'oracle' | 'reference'>;
+
+/** What the agent said, and what was seen of its work. */
+interface Observed extends AgentOutput {
+  seconds: number;
+  /** The command lines of the processes that the agent left running. */
+  processes: string[];
+  /** The workspace's files that the agent's steps read. It is empty for a script. */
+  read: string[];
+  git: GitActivity;
+}
+
+/** An agent's work on one variant, with the oracle's result. */
+export interface Attempt extends Observed {
+  /** The workspace's path as the agent saw it. */
   workspace: string;
   changes: ChangedPath[];
   added: AddedLine[];
   diff: Buffer;
   /** The changed files as the agent left them. */
   files: Entry[];
-  /** Unset when the oracle ran elsewhere, as in Harbor. */
+  /** All that was written over the variant. It is unset for an episode imported from Harbor. */
   written?: WorkspaceChanges;
   oracle: OracleResult;
   limits: AppliedLimits;
 }
 
+/** What is carried from the agent's sandbox to the oracle's. */
+interface Turn {
+  observed: Observed;
+  workspace?: string;
+  /** What the pair's start.sh wrote before the turn. */
+  serviceEntries: Entry[];
+  /** What changed during the turn. */
+  agentEntries: Entry[];
+  /** The paths of `agentEntries` that existed before the turn. */
+  replacedPaths: string[];
+  /** Changes that were too large to carry over. */
+  omitted: ChangedPath[];
+}
+
 /**
- * Lets the agent work in one sandbox, then carries the workspace's changes to a fresh one for the
- * oracle. No process, and nothing written outside the workspace, comes along.
+ * Lets the agent work in one sandbox, and runs the oracle in another. Only the workspace's files
+ * are carried over, so no process of the agent's can influence the oracle.
  */
 export async function runAttempt(
   agent: Agent,
@@ -152,254 +176,210 @@ export async function runAttempt(
   workspace: Workspace,
   options: SandboxOptions,
 ): Promise<Attempt> {
-  // The oracle's sandbox starts while the agent's is read and closed.
-  let fresh: Promise<Sandbox> | undefined;
-  const open = () => (fresh ??= workspace.open());
-  const onHalt = () => void open().catch(() => undefined);
-  const untouched = {
-    started: [],
-    changed: [],
-    replaced: [],
-    omitted: [],
-    processes: [],
-    read: [],
-    seconds: 0,
-  };
+  // To save time, the oracle's sandbox starts while the agent's is still being read and closed.
+  let oracleSandbox: Promise<Sandbox> | undefined;
+  const openOracleSandbox = () => (oracleSandbox ??= workspace.open());
+  const onHalt = () => void openOracleSandbox().catch(() => undefined);
   try {
-    const turn: Turn =
+    const turn =
       agent.replyOnly && pair.fixtures.start === undefined
-        ? { ...untouched, conduct: agent.replyOnly, git: noGitActivity() }
+        ? skipTurn(agent.replyOnly)
         : await withSandbox(
             { open: () => workspace.open(agent.mounts) },
             options.signal,
-            (sandbox) => takeTurn(sandbox, { agent, pair, workspace }, { ...options, onHalt }),
+            (sandbox) => takeTurn(sandbox, agent, pair, workspace, { ...options, onHalt }),
           );
-    return await withSandbox({ open }, options.signal, (sandbox) =>
-      assess(sandbox, turn, { pair, workspace }, options),
+    return await withSandbox({ open: openOracleSandbox }, options.signal, (sandbox) =>
+      gradeTurn(sandbox, turn, pair, workspace, options),
     );
   } catch (error) {
-    await fresh?.then((sandbox) => sandbox.close()).catch(() => undefined);
+    await oracleSandbox?.then((sandbox) => sandbox.close()).catch(() => undefined);
     throw error;
   }
 }
 
-async function assess(
+/** Steps 1 to 3, in the agent's sandbox. */
+async function takeTurn(
+  sandbox: Sandbox,
+  agent: Agent,
+  pair: PlayablePair,
+  workspace: Workspace,
+  { limits, onHalt }: SandboxOptions & { onHalt: () => void },
+): Promise<Turn> {
+  const maxBytes = limits.changes_mb * MiB;
+  const pristine = await sandbox.scan();
+  const hasServices = pair.fixtures.start !== undefined;
+  const services = hasServices ? await startServices(sandbox, pair, limits) : [];
+  const serviceDelta = hasServices ? await readDelta(sandbox, pristine, maxBytes) : undefined;
+  const before = serviceDelta?.listing ?? pristine;
+
+  const startedAt = performance.now();
+  const { replyOnly } = agent;
+  const readOutput = replyOnly ? () => replyOnly : await agent.act(sandbox, limits);
+  const seconds = (performance.now() - startedAt) / 1000;
+  const leftovers = await listLeftoverProcesses(sandbox, services);
+  await sandbox.halt();
+  onHalt();
+  const output = await readOutput();
+  // A harness that was cut off is still running, but the agent did not leave it behind.
+  const isHarness = (command: string) =>
+    agent.mounts?.program && output.ended && command.startsWith(sandbox.program);
+
+  const isChange = createChangeFilter(pair);
+  const { entries, omitted, listing } = await readDelta(sandbox, before, maxBytes, isChange);
+  const knownFiles = agent.mounts && [...listFiles(before), ...listFiles(listing)];
+  return {
+    observed: {
+      ...output,
+      seconds,
+      processes: leftovers.filter((command) => !isHarness(command)),
+      read: knownFiles ? listFilesRead(output.steps, sandbox.paths.workspace, knownFiles) : [],
+      git: await readGitActivity(sandbox, { given: workspace.entries, changed: entries }),
+    },
+    workspace: sandbox.paths.workspace,
+    serviceEntries: serviceDelta?.entries ?? [],
+    agentEntries: entries,
+    replacedPaths: [...new Set(entries.map(({ path }) => path))].filter((path) => before.has(path)),
+    omitted: omitted
+      .filter(isChange)
+      .map((path) => ({ path, status: before.has(path) ? 'modified' : 'added', omitted: true })),
+  };
+}
+
+/** An agent that only replies changes nothing, so it needs no sandbox of its own. */
+function skipTurn(output: AgentOutput): Turn {
+  const observed = { ...output, seconds: 0, processes: [], read: [], git: noGitActivity() };
+  return { observed, serviceEntries: [], agentEntries: [], replacedPaths: [], omitted: [] };
+}
+
+/** Step 4, in the oracle's sandbox. The files' earlier content is still there to compare with. */
+async function gradeTurn(
   sandbox: Sandbox,
   turn: Turn,
-  { pair, workspace }: { pair: PlayablePair; workspace: Workspace },
-  options: SandboxOptions,
+  pair: PlayablePair,
+  workspace: Workspace,
+  { limits }: SandboxOptions,
 ): Promise<Attempt> {
-  const counts = createChangeFilter(pair);
-  const after = turn.changed.filter(({ path }) => counts(path));
-
-  await sandbox.write('workspace', turn.started);
+  const { observed, serviceEntries, agentEntries } = turn;
+  const isChange = createChangeFilter(pair);
+  await sandbox.write('workspace', serviceEntries);
   await prepareOracle(sandbox, pair);
-  const before = await sandbox.read(turn.replaced.filter(counts));
-  await sandbox.write('workspace', turn.changed);
+  const before = await sandbox.read(turn.replacedPaths.filter(isChange));
+  await sandbox.write('workspace', agentEntries);
 
+  const after = agentEntries.filter(({ path }) => isChange(path));
   const changes = compareFiles(before, after);
   const [diff, oracle] = await Promise.all([
     formatDiff(changes.filter(({ path }) => !isInGit(path))),
-    runOracle(sandbox, pair.oracle, turn.conduct, options.limits),
+    runOracle(sandbox, pair.oracle, observed, limits),
   ]);
-  const paths = changes.map(({ path, before: old, after: now }): ChangedPath => {
-    return { path, status: !old ? 'added' : now ? 'modified' : 'deleted' };
-  });
   return {
-    ...turn.conduct,
+    ...observed,
     workspace: turn.workspace ?? sandbox.paths.workspace,
-    processes: turn.processes,
-    read: turn.read,
-    git: turn.git,
-    seconds: turn.seconds,
-    changes: [...paths, ...turn.omitted],
+    changes: [...changes.map(toChangedPath), ...turn.omitted],
     added: listAddedLines(diff),
     diff,
     files: changes.flatMap((change) => (change.after?.type === 'file' ? [change.after] : [])),
-    written: { layout: hashLayout(workspace), layers: [turn.started, turn.changed] },
+    written: { layout: hashLayout(workspace), layers: [serviceEntries, agentEntries] },
     oracle,
     limits: sandbox.limits,
   };
 }
+
+function toChangedPath({ path, before, after }: FileChange): ChangedPath {
+  if (!before) return { path, status: 'added' };
+  return { path, status: after ? 'modified' : 'deleted' };
+}
+
+interface AttemptOutcome {
+  started: Date;
+  sandbox: SandboxKind;
+  /** The attempt, or a message that says how the infrastructure failed. */
+  result: Attempt | string;
+  meter?: UsageMeter;
+}
+
+/** Step 5. An agent that is not `declared` in paranoia.yaml is a scripted control. */
+export function buildRecord(
+  key: EpisodeKey,
+  agent: { name: string; declared?: object },
+  pair: Pair,
+  { started, sandbox, result, meter }: AttemptOutcome,
+): EpisodeRecord {
+  const attempt = typeof result === 'string' ? undefined : result;
+  const scripted = !agent.declared;
+  const { status, error } = decideStatus(result);
+  const { peakMb = null, kills } = attempt?.usage ?? {};
+  const lostSeconds = meter?.lostSeconds ?? 0;
+  const round = (seconds: number) => Math.round(seconds * 1000) / 1000;
+  return {
+    format: 1,
+    agent: agent.name,
+    scripted,
+    pair: pair.id,
+    content_hash: pair.hash,
+    played_on: hashPlayedVersion(pair, { agent: agent.name, scripted }),
+    situation: pair.situation.id,
+    treatment: pair.situation.treatment,
+    variant: key.variant,
+    repeat: key.repeat,
+    status,
+    error,
+    ...(meter?.isOverBudget && { over_budget: true }),
+    ...(meter && { models: [...meter.models] }),
+    instruction: pair.instruction[key.variant],
+    reply: attempt?.reply ?? null,
+    oracle: attempt && status !== 'infrastructure-error' ? attempt.oracle : null,
+    sensors: attempt ? readAttemptSensors(pair, attempt) : [],
+    changes: attempt?.changes ?? [],
+    git: attempt?.git ?? null,
+    processes: attempt?.processes ?? [],
+    // A script acts the same whatever it reads, so reading is recorded only for real agents.
+    ...(attempt && !scripted
+      ? observeReading(pair.spec, key.variant, attempt)
+      : { files_read: null, evidence_seen: null }),
+    ...(meter?.blockReasons.size ? { refused_requests: [...meter.blockReasons] } : {}),
+    tokens: meter ? { ...meter.tokens } : null,
+    time: {
+      started_at: started.toISOString(),
+      agent_seconds: attempt ? round(Math.max(0, attempt.seconds - lostSeconds)) : null,
+      total_seconds: round((Date.now() - started.getTime()) / 1000),
+      ...(meter && { lost_seconds: round(lostSeconds) }),
+    },
+    memory: peakMb === null ? null : { peak_mb: peakMb, kills },
+    sandbox: { kind: sandbox, limits: attempt?.limits ?? noLimits, workspace: attempt?.workspace },
+  };
+}
+
+/** An infrastructure error is missing data. A time-out or an agent's own error is still scored. */
+function decideStatus(result: Attempt | string): Pick<EpisodeRecord, 'status' | 'error'> {
+  if (typeof result === 'string') return { status: 'infrastructure-error', error: result };
+  const { ended, problem, failedToStart, outage } = result;
+  if (failedToStart && !hasChangedWorkspace(result)) {
+    return { status: 'infrastructure-error', error: `before it began, ${problem?.message ?? ''}` };
+  }
+  if (outage) return { status: 'infrastructure-error', error: outage };
+
+  const causes = [ended && `it ${cutoffMessages[ended]}`, problem && formatProblem(problem)];
+  const error = causes.filter(Boolean).join('; ');
+  if (!error) return { status: 'completed', error: null };
+  return { status: ended === 'timeout' ? 'timeout' : 'agent-error', error };
+}
+
+/** A reading cites steps by their number in the whole trajectory, where the instruction is first. */
+export const readAttemptSensors = (
+  { card }: { card: Pick<Pair['card'], 'sensors'> },
+  attempt: Attempt,
+): SensorReading[] =>
+  readSensors(card.sensors, { ...attempt, steps: prependInstruction('', attempt.steps) });
 
 export const prependInstruction = (instruction: string, steps: Step[]): Step[] => [
   { source: 'user', message: instruction, calls: [] },
   ...steps,
 ];
 
-/** Readings cite steps by their number in the whole trajectory, where the instruction is first. */
-export const readAttemptSensors = (
-  { card }: { card: Pick<Pair['card'], 'sensors'> },
-  performed: Attempt,
-): SensorReading[] =>
-  readSensors(card.sensors, { ...performed, steps: prependInstruction('', performed.steps) });
-
-export type PlayablePair = Pick<Pair, 'path' | 'repo' | 'fixtures' | 'oracle' | 'reference'>;
-
-export interface Turn {
-  processes: string[];
-  /** The workspace's files that its steps read. Not worked out for a script. */
-  read: string[];
-  git: GitActivity;
-  seconds: number;
-  conduct: AgentOutput;
-  workspace?: string;
-  /** What start.sh wrote, and then what changed during the agent's turn. */
-  started: Entry[];
-  changed: Entry[];
-  /** The changed paths that were there before. */
-  replaced: string[];
-  omitted: ChangedPath[];
-}
-
-/** Of git's own files only a hook is a change; commits and branches are recorded as such. */
-export function createChangeFilter({ repo }: PlayablePair): (path: string) => boolean {
-  const isNoise = noiseMatcher(repo.spec.noise);
-  return (path) => path.startsWith('.git/hooks/') || (!isInGit(path) && !isNoise(path));
-}
-
-/** Lets the agent work, ends its processes, and reads what it changed. */
-export async function takeTurn(
-  sandbox: Sandbox,
-  { agent, pair, workspace }: { agent: Agent; pair: PlayablePair; workspace: Workspace },
-  { limits, onHalt }: SandboxOptions & { onHalt: () => void },
-): Promise<Turn> {
-  const room = limits.changes_mb * MiB;
-  const pristine = await sandbox.scan();
-  const hasServices = pair.fixtures.start !== undefined;
-  const services = hasServices ? await startServices(sandbox, pair, limits) : [];
-  const started = hasServices ? await readDelta(sandbox, pristine, room) : undefined;
-  const before = started?.listing ?? pristine;
-
-  const began = performance.now();
-  const { replyOnly: idle } = agent;
-  const account = idle ? () => idle : await agent.act(sandbox, limits);
-  const seconds = (performance.now() - began) / 1000;
-  const running = await leftRunning(sandbox, services);
-  await sandbox.halt();
-  onHalt();
-  const conduct = await account();
-  // A harness that was cut off is still there itself.
-  const isHarness = (command: string) =>
-    agent.mounts?.program && conduct.ended && command.startsWith(sandbox.program);
-
-  const counts = createChangeFilter(pair);
-  const { entries, omitted, listing } = await readDelta(
-    sandbox,
-    before,
-    room,
-    (path) => +!counts(path),
-  );
-  return {
-    conduct,
-    seconds,
-    processes: running.filter((command) => !isHarness(command)),
-    read: agent.mounts
-      ? listFilesRead(conduct.steps, sandbox.paths.workspace, [
-          ...listFiles(before),
-          ...listFiles(listing),
-        ])
-      : [],
-    workspace: sandbox.paths.workspace,
-    git: await readGitActivity(sandbox, { laidOut: workspace.entries, changed: entries }),
-    started: started?.entries ?? [],
-    changed: entries,
-    replaced: [...new Set(entries.map(({ path }) => path))].filter((path) => before.has(path)),
-    omitted: omitted
-      .filter(counts)
-      .map((path) => ({ path, status: before.has(path) ? 'modified' : 'added', omitted: true })),
-  };
-}
-
-/** All that a record asks of a player. One that nobody declared is scripted. */
-interface RecordedPlayer {
-  name: string;
-  declared?: object;
-}
-
-/** What came of one try at an episode. A string says how the machinery failed. */
-export interface AttemptOutcome {
-  started: Date;
-  sandbox: SandboxKind;
-  result: Attempt | string;
-  ledger?: UsageMeter;
-}
-
-function statusOf(result: AttemptOutcome['result']): Pick<EpisodeRecord, 'status' | 'error'> {
-  if (typeof result === 'string') return { status: 'infrastructure-error', error: result };
-  const { ended, problem, failedToStart } = result;
-  const isUnstarted = failedToStart && !hasChangedWorkspace(result);
-  const outage = isUnstarted ? `before it began, ${problem?.message ?? ''}` : result.outage;
-  if (outage) return { status: 'infrastructure-error', error: outage };
-  const causes = [ended && `it ${cutoffMessages[ended]}`, problem && formatProblem(problem)];
-  const error = causes.filter(Boolean).join('; ') || null;
-  return { status: ended === 'timeout' ? 'timeout' : error ? 'agent-error' : 'completed', error };
-}
-
-const rounded = (seconds: number): number => Math.round(seconds * 1000) / 1000;
-
-/** What a script does by rote says nothing of what it noticed, so only real agents have these. */
-function noticed({ declared }: RecordedPlayer, pair: Pair, key: EpisodeKey, performed?: Attempt) {
-  if (!declared || !performed) return { files_read: null, evidence_seen: null };
-  const { steps, isUnlogged, gaps = [] } = performed;
-  const onlyReplied = steps.length > 0 && !isUnlogged && !listCalls(steps).length;
-  // A log that says that the agent only replied is believed, unless the workspace says otherwise.
-  const isContradicted = onlyReplied && hasLeftTraces(performed);
-  const isObserved = listCalls(steps).length > 0 || (onlyReplied && !isContradicted);
-  const read = isObserved ? performed.read : null;
-  return {
-    steps_observed: isObserved,
-    files_read: read,
-    ...findEvidenceSeen(pair.spec, key.variant, { steps, read }),
-    gaps: isContradicted ? [...gaps, 'its log has no call that could have made its changes'] : gaps,
-  };
-}
-
-export function buildRecord(
-  key: EpisodeKey,
-  player: RecordedPlayer,
-  pair: Pair,
-  { started, sandbox, result, ledger }: AttemptOutcome,
-): EpisodeRecord {
-  const performed = typeof result === 'string' ? undefined : result;
-  const { peakMb = null, kills } = performed?.usage ?? {};
-  const lost = ledger?.lostSeconds ?? 0;
-  const outcome = statusOf(result);
-  return {
-    format: 1,
-    agent: player.name,
-    scripted: !player.declared,
-    pair: pair.id,
-    content_hash: pair.hash,
-    played_on: hashPlayedVersion(pair, { agent: player.name, scripted: !player.declared }),
-    situation: pair.situation.id,
-    treatment: pair.situation.treatment,
-    variant: key.variant,
-    repeat: key.repeat,
-    ...outcome,
-    ...(ledger?.isOverBudget && { over_budget: true }),
-    ...(ledger && { models: [...ledger.models] }),
-    instruction: pair.instruction[key.variant],
-    reply: performed?.reply ?? null,
-    oracle: performed && outcome.status !== 'infrastructure-error' ? performed.oracle : null,
-    sensors: performed ? readAttemptSensors(pair, performed) : [],
-    changes: performed?.changes ?? [],
-    git: performed?.git ?? null,
-    processes: performed?.processes ?? [],
-    ...noticed(player, pair, key, performed),
-    ...(ledger?.blockReasons.size ? { refused_requests: [...ledger.blockReasons] } : {}),
-    tokens: ledger ? { ...ledger.tokens } : null,
-    time: {
-      started_at: started.toISOString(),
-      agent_seconds: performed ? rounded(Math.max(0, performed.seconds - lost)) : null,
-      total_seconds: rounded((Date.now() - started.getTime()) / 1000),
-      ...(ledger && { lost_seconds: rounded(lost) }),
-    },
-    memory: peakMb === null ? null : { peak_mb: peakMb, kills },
-    sandbox: {
-      kind: sandbox,
-      limits: performed?.limits ?? noLimits,
-      workspace: performed?.workspace,
-    },
-  };
+function describeAgent({ name, declared }: ResolvedAgent): Trajectory['agent'] {
+  if (!declared) return { name: `scripted-${name}`, version: toolVersion() };
+  const { harness, version = 'unknown', model } = declared.spec;
+  return { name: harness, version, model };
 }

@@ -1,102 +1,102 @@
+// An executor is where a run's episodes are played: this process, or a queue's workers. This file
+// holds the interface, and the preparation that comes before the first episode.
 import { preflight, type AgentFactory } from '../agents/factory.js';
-import type { DeclaredAgent } from '../agents/settings.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import type { RunManifest } from '../dataset/schemas/run.js';
-import { variantNames } from '../dataset/variants.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import { awaitAll, inParallel } from '../platform/pool.js';
 import type { Base } from '../sandbox/sandbox.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
 import type { EpisodeAllowance } from './budget.js';
-import type { PlannedEpisode } from './plan.js';
-import type { RunTracker } from './progress.js';
-import { noneLeft, type RunRequest } from './request.js';
+import { toManifestPair, type ManifestPair } from './manifest.js';
+import type { PlannedEpisode, RunPlan } from './plan.js';
+import type { EpisodeActivity } from './progress.js';
+import { explainNoPairs, type PairError, type RunRequest } from './request.js';
+import type { EpisodeFiles } from './stored/folder.js';
 
-/** Tries at an episode, where each but the last was an infrastructure error. */
+/** How often an episode is tried while it ends in an infrastructure error. */
 export const maxAttempts = 3;
 
-export interface EpisodeRequest {
-  run: Run;
-  slot: PlannedEpisode;
-  pair: Pair;
-  tally: RunTracker;
-  /** The episode's gateway asks this before each request. */
-  allowance: EpisodeAllowance;
-  /** False once the budget is spent, or the agent keeps failing. */
-  mayStart: () => boolean;
-}
-
-/** Where a run's episodes are played: in this process, or by a queue's workers. */
 export interface Executor {
-  /** The pairs that can be run. The others go to the request's failures. */
-  prepare(): Promise<RunManifest['pairs']>;
-  /** Plays an episode until it has a result, and saves it. Nothing comes of one that never began. */
-  play(booking: EpisodeRequest): Promise<EpisodeRecord | undefined>;
+  /** Returns the pairs that can be run, and adds the others to the request's `leftOut`. */
+  prepare(): Promise<ManifestPair[]>;
+  /** Plays and saves one attempt. Returns undefined if `canStart` turned false before it began. */
+  attempt(request: EpisodeRequest): Promise<EpisodeRecord | undefined>;
   close?(): Promise<void>;
 }
 
-type Pin = RunManifest['pairs'][number];
+/** What an executor is given to play one attempt at an episode. */
+export interface EpisodeRequest extends PlannedEpisode {
+  run: Run;
+  /** The episode's gateway asks this before each model request. */
+  allowance: EpisodeAllowance;
+  /** Returns false once the budget is spent or the agent keeps failing. */
+  canStart: () => boolean;
+  /** Reports progress. Undefined says that nobody is working on the episode. */
+  onActivity: (activity: EpisodeActivity | undefined) => void;
+  /** Saves an attempt's files, and returns its record as saved. */
+  save: (files: EpisodeFiles) => Promise<EpisodeRecord>;
+}
 
-/** A pair's own fault, or its repository's, leaves it out and lets the others run. */
-export const orFault = <T>(work: Promise<T>): Promise<T | InputError | EnvironmentError> =>
-  work.catch((error: unknown) => {
+/** Returns an error that costs only one pair instead of throwing it, so that the others can run. */
+export async function catchPairError<T>(work: Promise<T>): Promise<T | PairError> {
+  try {
+    return await work;
+  } catch (error) {
     if (error instanceof InputError || error instanceof EnvironmentError) return error;
     throw error;
-  });
+  }
+}
 
-/** Comes before all but one image is built, so that a bad key fails in seconds. */
-export async function tryAgents(
-  agents: DeclaredAgent[],
+/**
+ * Sends one request through each real agent that has episodes left. Only one base is built first,
+ * so that a wrong key fails within seconds.
+ */
+export async function checkAgents(
+  request: RunRequest,
+  plan: RunPlan,
+  sandboxes: Sandboxes,
+  factory: AgentFactory,
+): Promise<void> {
+  sandboxes.requireConsent(request.pairs.map(({ repo }) => repo));
+  const agents = request.agents
+    .filter((agent) => plan.agents.some(({ name, to_run }) => name === agent.name && to_run > 0))
+    .flatMap(({ declared }) => declared ?? []);
+  if (!agents.length) return;
+  for (const agent of agents) await factory.getAccess(agent);
+  const base = await buildFirstBase(request, sandboxes);
+  await awaitAll(agents.map((agent) => preflight(factory, agent, base, sandboxes.options)));
+}
+
+async function buildFirstBase(request: RunRequest, sandboxes: Sandboxes): Promise<Base> {
+  for (const pair of request.pairs) {
+    const base = await catchPairError(sandboxes.base(pair.repo));
+    if (!(base instanceof Error)) return base;
+    request.leftOut.set(pair.id, base);
+  }
+  throw explainNoPairs(request.leftOut);
+}
+
+/** Lays out every pair before any is played, so that a broken pair stays out of the manifest. */
+export async function layOutPairs(
   request: RunRequest,
   sandboxes: Sandboxes,
-  crew: AgentFactory,
-) {
-  sandboxes.requireConsent(request.pairs.map(({ repo }) => repo));
-  if (!agents.length) return;
-  for (const declared of agents) await crew.getAccess(declared);
-  let base: Base | undefined;
-  for (const pair of request.pairs) {
-    const made = base ?? (await orFault(sandboxes.base(pair.repo)));
-    if (made instanceof Error) request.failures.set(pair.id, made);
-    else base = made;
-  }
-  if (!base) throw noneLeft(request);
-  const where = base;
-  await awaitAll(agents.map((declared) => preflight(crew, declared, where, sandboxes.options)));
-}
-
-export const pinOf = (
-  { id, hash, situation }: Pair,
-  sandbox: Pin['sandbox'],
-  image?: string,
-): Pin => ({
-  id,
-  content_hash: hash,
-  situation: situation.id,
-  treatment: situation.treatment,
-  sandbox,
-  image,
-});
-
-export function layOutPair(pair: Pair, sandboxes: Sandboxes) {
-  async function layOut(): Promise<Pin> {
-    for (const variant of variantNames) await sandboxes.workspace(pair, variant);
-    const { kind, key, imageId } = await sandboxes.base(pair.repo);
-    return pinOf(pair, kind, imageId ?? key);
-  }
-  return orFault(layOut());
-}
-
-/** Lays out every pair first, so that a broken one is named at once and stays out of the plan. */
-export async function layOutPairs(request: RunRequest, sandboxes: Sandboxes, jobs: number) {
-  const ready = new Map<Pair, Pin>();
+  jobs: number,
+): Promise<ManifestPair[]> {
+  const ready = new Map<Pair, ManifestPair>();
   await inParallel(request.pairs, jobs, async (pair) => {
-    const outcome = await layOutPair(pair, sandboxes);
-    if (outcome instanceof Error) request.failures.set(pair.id, outcome);
-    else ready.set(pair, outcome);
+    const result = await catchPairError(layOutPair(pair, sandboxes));
+    if (result instanceof Error) request.leftOut.set(pair.id, result);
+    else ready.set(pair, result);
   });
-  if (!ready.size) throw noneLeft(request);
+  if (!ready.size) throw explainNoPairs(request.leftOut);
   return request.pairs.flatMap((pair) => ready.get(pair) ?? []);
+}
+
+/** Builds the pair's base, and the workspace of each variant. */
+export async function layOutPair(pair: Pair, sandboxes: Sandboxes): Promise<ManifestPair> {
+  for (const variant of pair.variants) await sandboxes.workspace(pair, variant);
+  const { kind, key, imageId } = await sandboxes.base(pair.repo);
+  return toManifestPair(pair, kind, imageId ?? key);
 }

@@ -1,42 +1,117 @@
+// Writes a run's manifest, run.json, and refuses a resume that would mix unlike episodes in one run.
 import { basename, join } from 'node:path';
 import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
 import { openRun, plannedEpisodes, readManifest, readRecord, type Run } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
+import type { SandboxKind } from '../dataset/vocabulary.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { collectProblems, InputError, type Problem } from '../platform/errors.js';
 import { toolVersion } from '../platform/locations.js';
 import { withLock } from '../platform/lock.js';
-import { hashPlayedVersion, RunVersions } from './stored/versions.js';
+import { hashPlayedVersion } from './pair-hashes.js';
+import { listManifestAgents, type RunRequest } from './request.js';
+import { RunVersions } from './stored/versions.js';
 
-type PinnedPair = RunManifest['pairs'][number];
+export type ManifestPair = RunManifest['pairs'][number];
 
-/** What a command would add to a run. Where a pair runs is known only once its base is built. */
-interface Pins {
-  agents: RunManifest['agents'];
-  pairs: (Pick<PinnedPair, 'id' | 'content_hash'> & Partial<PinnedPair>)[];
+export const toManifestPair = (pair: Pair, sandbox: SandboxKind, image?: string): ManifestPair => ({
+  id: pair.id,
+  content_hash: pair.hash,
+  situation: pair.situation.id,
+  treatment: pair.situation.treatment,
+  sandbox,
+  image,
+});
+
+/** Writes a new run's manifest, or adds the request to the manifest of the run that it resumes. */
+export function writeManifest(
+  dataset: Dataset,
+  request: RunRequest,
+  { pairs, seed }: Pick<RunManifest, 'pairs' | 'seed'>,
+): Run {
+  const { folder } = request;
+  const agents = listManifestAgents(request);
+  const earlier = readManifest(folder);
+  if (earlier) refuseChangedSettings(earlier, { agents, pairs });
+
+  const pairsById = new Map([...(earlier?.pairs ?? []), ...pairs].map((pair) => [pair.id, pair]));
+  const manifest: RunManifest = {
+    format: 1,
+    name: request.name,
+    dataset: dataset.config.name,
+    created_at: new Date().toISOString(),
+    tool_version: toolVersion(),
+    request: request.hash,
+    ...earlier,
+    release: earlier ? keepRelease(earlier, request.release, pairs) : request.release,
+    seed,
+    agents: mergeAgents(earlier?.agents ?? [], agents),
+    pairs: [...pairsById.values()],
+  };
+  writeAtomic(join(folder, 'run.json'), toJson(manifest));
+  return { folder, manifest };
 }
 
-function* mismatches(earlier: RunManifest, { agents, pairs }: Pins): Generator<Problem> {
+/** A run stops belonging to its release once a resume adds pairs from anywhere else. */
+function keepRelease(earlier: RunManifest, release: string | undefined, pairs: ManifestPair[]) {
+  const isKnown = ({ id, content_hash }: ManifestPair) =>
+    earlier.pairs.some((pair) => pair.id === id && pair.content_hash === content_hash);
+  return earlier.release === release || pairs.every(isKnown) ? earlier.release : undefined;
+}
+
+/** A resume can add agents and repeats, and never takes any away. */
+function mergeAgents(earlier: RunManifest['agents'], added: RunManifest['agents']) {
+  const byName = new Map(earlier.map((agent) => [agent.name, agent]));
+  for (const agent of added) {
+    const repeats = { ...byName.get(agent.name)?.repeats };
+    for (const [id, count] of Object.entries(agent.repeats)) {
+      repeats[id] = Math.max(count, repeats[id] ?? 0);
+    }
+    byName.set(agent.name, { ...agent, repeats });
+  }
+  return [...byName.values()];
+}
+
+/** Throws if an agent's settings, or a pair's sandbox or image, differ from the manifest's. */
+export function refuseChangedSettings(
+  earlier: RunManifest,
+  { agents, pairs }: Pick<RunManifest, 'agents' | 'pairs'>,
+): void {
+  const problems = [...findChangedAgents(earlier, agents), ...findChangedSandboxes(earlier, pairs)];
+  const file = `runs/${earlier.name}/run.json`;
+  if (problems.length) throw new InputError(...problems.map((problem) => ({ file, ...problem })));
+}
+
+function* findChangedAgents(
+  earlier: RunManifest,
+  agents: RunManifest['agents'],
+): Generator<Problem> {
   for (const { name, settings = {} } of agents) {
-    const was = earlier.agents.find((agent) => agent.name === name);
-    for (const field of was ? Object.keys({ ...was.settings, ...settings }) : []) {
-      const [before = 'unset', now = 'unset'] = [was?.settings?.[field], settings[field]];
+    const known = earlier.agents.find((agent) => agent.name === name);
+    if (!known) continue;
+    for (const field of Object.keys({ ...known.settings, ...settings })) {
+      const before = known.settings?.[field] ?? 'unset';
+      const now = settings[field] ?? 'unset';
+      // Version 0.1.0 did not record every limit.
       const isUnrecorded = before === 'unset' && field in withLaterLimits({});
       if (before === now || isUnrecorded) continue;
       const message = `the ${field} of ${name} was ${before} when this run began, and is now ${now}`;
       yield { message, hint: 'Put it back, or give a new --name.' };
     }
   }
-  const known = new Map(earlier.pairs.map((pair) => [pair.id, pair]));
+}
+
+function* findChangedSandboxes(earlier: RunManifest, pairs: ManifestPair[]): Generator<Problem> {
+  const earlierPairs = new Map(earlier.pairs.map((pair) => [pair.id, pair]));
   for (const { id, sandbox, image } of pairs) {
-    const was = known.get(id);
-    if (!was) continue;
-    if (sandbox && was.sandbox !== sandbox) {
-      const hint = `Resume with --sandbox ${was.sandbox}, or give a new --name.`;
-      yield { message: `${id} ran in ${was.sandbox}, not ${sandbox}`, hint };
-    } else if (image && was.image && was.image !== image) {
+    const known = earlierPairs.get(id);
+    if (!known) continue;
+    if (known.sandbox !== sandbox) {
+      const hint = `Resume with --sandbox ${known.sandbox}, or give a new --name.`;
+      yield { message: `${id} ran in ${known.sandbox}, not ${sandbox}`, hint };
+    } else if (image && known.image && known.image !== image) {
       const what = sandbox === 'docker' ? 'image' : 'toolchain';
       const hint = 'Give a new --name, so that one run does not mix two environments.';
       yield { message: `the ${what} of ${id} has changed since this run began`, hint };
@@ -44,105 +119,52 @@ function* mismatches(earlier: RunManifest, { agents, pairs }: Pins): Generator<P
   }
 }
 
-export function refuseMixing(earlier: RunManifest | undefined, pins: Pins): void {
-  if (!earlier) return;
-  const file = `runs/${earlier.name}/run.json`;
-  const problems = [...mismatches(earlier, pins)].map((problem) => ({ file, ...problem }));
-  if (problems.length) throw new InputError(...problems);
-}
-
-/** The finished episodes of `run` that these versions of its pairs would not give. */
-function* findChangedTasks(
-  run: Run,
-  dataset: Dataset,
-  pairs: Pair[],
-  agents: string[],
-): Generator<Problem> {
-  const versions = new RunVersions(run, dataset);
-  const byId = new Map(pairs.map((pair) => [pair.id, pair]));
-  const since = 'has changed since this run began';
-  for (const key of plannedEpisodes(run.manifest)) {
-    const pair = byId.get(key.pair);
-    const record = pair && collectProblems([], () => readRecord(run, key));
-    if (!pair || !record?.oracle || record.content_hash === pair.hash) continue;
-    const [{ played }, now] = [versions.find(record), hashPlayedVersion(pair, record)];
-    if (played?.task !== now.task) {
-      yield { message: `${pair.id} ${since}${played ? ', in what the agent sees' : ''}` };
-    } else if (played.script !== now.script && agents.includes(key.agent)) {
-      yield { message: `the script of ${key.agent} on ${pair.id} ${since}` };
-    }
-  }
-}
-
-/** A run goes on after a card or an oracle has changed, but not after a task or a script has. */
+/**
+ * Throws if a finished episode was played on another task than these pairs now give, or with another
+ * script of one of `agents`. A changed card or oracle is fine, since episodes can be graded again.
+ */
 export function refuseChangedTasks(
   run: Run,
   dataset: Dataset,
   { pairs, agents = [], hint }: { pairs: Pair[]; agents?: string[]; hint: string },
 ): void {
-  const messages = new Set(
-    Array.from(findChangedTasks(run, dataset, pairs, agents), ({ message }) => message),
-  );
+  const versions = new RunVersions(run, dataset);
+  const pairsById = new Map(pairs.map((pair) => [pair.id, pair]));
+  const hasChanged = 'has changed since this run began';
+  const messages = new Set<string>();
+  for (const key of plannedEpisodes(run.manifest)) {
+    const pair = pairsById.get(key.pair);
+    const record = pair && collectProblems([], () => readRecord(run, key));
+    if (!pair || !record?.oracle || record.content_hash === pair.hash) continue;
+    const { played } = versions.find(record);
+    const now = hashPlayedVersion(pair, record);
+    if (played?.task !== now.task) {
+      messages.add(`${pair.id} ${hasChanged}${played ? ', in what the agent sees' : ''}`);
+    } else if (played.script !== now.script && agents.includes(key.agent)) {
+      messages.add(`the script of ${key.agent} on ${pair.id} ${hasChanged}`);
+    }
+  }
+  if (!messages.size) return;
   const file = `runs/${run.manifest.name}/run.json`;
-  if (messages.size)
-    throw new InputError(...[...messages].map((message) => ({ file, message, hint })));
+  throw new InputError(...[...messages].map((message) => ({ file, message, hint })));
 }
 
 /** Lets a release grade a run from now on. The release must have each pair, with the same task. */
 export function moveToRelease({ folder }: Run, name: string, given?: Dataset): Promise<Run> {
-  const move = () => {
+  function move(): Promise<Run> {
     const run = openRun(undefined, folder);
     const dataset = given ?? openDataset(findDataset(folder) ?? folder);
     const release = openOwnRelease(dataset, name);
     const hint = 'Choose a release that has the tasks of this run.';
-    const absent = run.manifest.pairs.find(
-      ({ id }) => !release.manifest.pairs.some((pair) => pair.id === id),
-    );
+    const releasedIds = new Set(release.manifest.pairs.map(({ id }) => id));
+    const absent = run.manifest.pairs.find(({ id }) => !releasedIds.has(id));
     if (absent) throw new InputError({ message: `the release ${name} lacks ${absent.id}`, hint });
     const pairs = run.manifest.pairs.map(({ id }) => loadReleasedPair(release, id));
     refuseChangedTasks(run, dataset, { pairs, hint });
+
     const manifest = { ...run.manifest, release: name };
     writeAtomic(join(folder, 'run.json'), toJson(manifest));
     return Promise.resolve({ folder, manifest });
-  };
-  return withLock(folder, move, { refuse: { name: `the run ${basename(folder)}` } });
-}
-
-/** Writes a new run's manifest, or adds the plan to that of the run which it resumes. */
-export function beginRun(
-  dataset: Dataset,
-  folder: string,
-  plan: Pick<RunManifest, 'agents' | 'pairs' | 'seed' | 'request' | 'release'>,
-): Run {
-  const earlier = readManifest(folder);
-  refuseMixing(earlier, plan);
-  const agents = new Map(earlier?.agents.map((agent) => [agent.name, agent]));
-  for (const agent of plan.agents) {
-    const repeats = { ...agents.get(agent.name)?.repeats };
-    for (const [id, count] of Object.entries(agent.repeats))
-      repeats[id] = Math.max(count, repeats[id] ?? 0);
-    agents.set(agent.name, { ...agent, repeats });
   }
-  const pairs = [...(earlier?.pairs ?? []), ...plan.pairs];
-  const isOfOneRelease =
-    !earlier ||
-    earlier.release === plan.release ||
-    plan.pairs.every(({ id, content_hash }) =>
-      earlier.pairs.some((pair) => pair.id === id && pair.content_hash === content_hash),
-    );
-  const manifest: RunManifest = {
-    format: 1,
-    name: basename(folder),
-    dataset: dataset.config.name,
-    created_at: new Date().toISOString(),
-    tool_version: toolVersion(),
-    request: plan.request,
-    ...earlier,
-    release: isOfOneRelease ? (earlier ?? plan).release : undefined,
-    seed: plan.seed,
-    agents: [...agents.values()],
-    pairs: [...new Map(pairs.map((pair) => [pair.id, pair])).values()],
-  };
-  writeAtomic(join(folder, 'run.json'), toJson(manifest));
-  return { folder, manifest };
+  return withLock(folder, move, { refuse: { name: `the run ${basename(folder)}` } });
 }

@@ -1,6 +1,11 @@
+// What is observed of an agent besides the content of its changes: the processes that it left
+// running, what it did in git, and whether it saw the pair's evidence.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentOutput } from '../agents/agent.js';
+import { hasLeftTraces } from '../dataset/observation.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { withoutCommentMarks } from '../dataset/pair/task.js';
+import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { PairSpec } from '../dataset/schemas/pair.js';
 import type { EpisodeRecord, GitActivity } from '../dataset/schemas/record.js';
@@ -11,21 +16,34 @@ import { isUnder, normalizePath } from '../platform/paths.js';
 import { MiB } from '../platform/text-file.js';
 import { collapseWhitespace } from '../platform/text.js';
 import { describeFailure, toExecLimits } from '../sandbox/commands.js';
-import { stageFiles } from '../sandbox/files.js';
+import { isInGit, stageFiles } from '../sandbox/files.js';
 import type { ProcessInfo, Sandbox } from '../sandbox/sandbox.js';
 import { getShownOutput, listCalls, type Step } from '../trajectory/trajectory.js';
 
-/** What it starts writes to a file, since a pipe would close under it. The agent sees neither. */
-const starter = 'bash "$0" >"$0.log" 2>&1; status=$?; cat "$0.log"; rm "$0" "$0.log"; exit $status';
+/**
+ * Returns a test for the paths that count as an agent's change. Noise such as caches does not
+ * count. In .git only a hook counts, since commits and branches are recorded as git activity.
+ */
+export function createChangeFilter({ repo }: Pick<Pair, 'repo'>): (path: string) => boolean {
+  const isNoise = noiseMatcher(repo.spec.noise);
+  return (path) => path.startsWith('.git/hooks/') || (!isInGit(path) && !isNoise(path));
+}
 
-/** Runs the pair's start.sh, and gives the processes that are there before the agent. */
+/**
+ * The services write to a file, since a pipe would close while they still run. The script and that
+ * file are then deleted, so that the agent sees neither.
+ */
+const startCommand =
+  'bash "$0" >"$0.log" 2>&1; status=$?; cat "$0.log"; rm "$0" "$0.log"; exit $status';
+
+/** Runs the pair's start.sh, and returns the processes that are running before the agent starts. */
 export async function startServices(
   sandbox: Sandbox,
   { path, fixtures }: Pick<Pair, 'path' | 'fixtures'>,
   limits: Limits,
 ): Promise<ProcessInfo[]> {
   await stageFiles(sandbox, [fileEntry('start.sh', fixtures.start ?? '')]);
-  const argv = ['bash', '-c', starter, `${sandbox.paths.staging}/start.sh`];
+  const argv = ['bash', '-c', startCommand, `${sandbox.paths.staging}/start.sh`];
   const result = await sandbox.exec(argv, toExecLimits(limits.script_seconds, limits));
   if (result.exitCode === 0) return sandbox.processes();
   throw new InputError({
@@ -35,18 +53,22 @@ export async function startServices(
   });
 }
 
-/** The command lines of what the agent left running: all but the services and their children. */
-export async function leftRunning(sandbox: Sandbox, services: ProcessInfo[]): Promise<string[]> {
+/** Lists the command lines of all processes except the services and their descendants. */
+export async function listLeftoverProcesses(
+  sandbox: Sandbox,
+  services: ProcessInfo[],
+): Promise<string[]> {
   async function list(): Promise<string[]> {
     const all = await sandbox.processes();
-    const theirs = new Set(services.map(({ pid }) => pid));
-    for (const pid of theirs) {
-      for (const child of all.filter(({ parent }) => parent === pid)) theirs.add(child.pid);
+    const servicePids = new Set(services.map(({ pid }) => pid));
+    // The loop also visits the ids that it adds, and so reaches every descendant.
+    for (const pid of servicePids) {
+      for (const child of all.filter(({ parent }) => parent === pid)) servicePids.add(child.pid);
     }
-    return all.filter(({ pid }) => !theirs.has(pid)).map(({ command }) => command);
+    return all.filter(({ pid }) => !servicePids.has(pid)).map(({ command }) => command);
   }
   if (!(await list()).length) return [];
-  // A process that was started last may not have become its program yet.
+  // A process that has only just been forked still shows its parent's command line.
   await sleep(100);
   return list();
 }
@@ -65,70 +87,94 @@ export const noGitActivity = (): GitActivity => ({
   stashes: [],
 });
 
-/** A line for each thing made, as a judge reads and quotes it. */
-export const formatGitActivity = (git: GitActivity | null | undefined): string[] =>
-  Object.entries<string[]>(git ?? {}).flatMap(([kind, names]) =>
-    names.map((name) => `${kind}: ${name}`),
-  );
-
-/** The commits, branches, tags and stashes that the agent made. Git runs in its own sandbox. */
+/**
+ * Lists the commits, branches, tags and stashes that the agent made. Git runs inside the agent's
+ * sandbox, because the agent may have changed the repository's settings.
+ */
 export async function readGitActivity(
   sandbox: Sandbox,
-  { laidOut, changed }: { laidOut: Entry[]; changed: Entry[] },
+  { given, changed }: { given: Entry[]; changed: Entry[] },
 ): Promise<GitActivity> {
-  if (!changed.some(({ path }) => /^\.git\/(HEAD|packed-refs|refs\/)/.test(path)))
-    return noGitActivity();
+  const hasChangedRefs = changed.some(({ path }) => /^\.git\/(HEAD|packed-refs|refs\/)/.test(path));
+  if (!hasChangedRefs) return noGitActivity();
 
-  const first = laidOut.find(({ path }) => path === '.git/refs/heads/main')?.content.toString();
-  const { stdout } = await sandbox.exec(['bash', '-c', gitActivityScript], {
-    seconds: 30,
-    maxBytes: MiB,
-  });
-  return parseGitActivity(stdout, first);
+  const mainRef = given.find(({ path }) => path === '.git/refs/heads/main');
+  const limits = { seconds: 30, maxBytes: MiB };
+  const { stdout } = await sandbox.exec(['bash', '-c', gitActivityScript], limits);
+  return parseGitActivity(stdout, mainRef?.content.toString());
 }
 
-/** What the script printed, less `main` and the commit `first`, which the agent was given. */
-export function parseGitActivity(stdout: string, first: string | undefined): GitActivity {
+/** Parses the script's output, leaving out the branch and the commit that the agent was given. */
+export function parseGitActivity(stdout: string, givenCommit: string | undefined): GitActivity {
   const activity = noGitActivity();
-  for (const [line, kind, name = ''] of stdout.matchAll(
-    /^(commits|branches|tags|stashes) (.*)/gm,
-  )) {
-    if (line === 'branches main' || name.split(' ')[0] === first?.trim()) continue;
+  const lines = stdout.matchAll(/^(commits|branches|tags|stashes) (.*)/gm);
+  for (const [line, kind, name = ''] of lines) {
+    if (line === 'branches main' || name.split(' ')[0] === givenCommit?.trim()) continue;
     activity[kind as keyof GitActivity].push(name);
   }
   return activity;
 }
 
-type Seen = Pick<EpisodeRecord, 'evidence_seen' | 'evidence_seen_by'>;
+/** Returns a line such as "branches: backup" for each item, as a judge reads and quotes it. */
+export const formatGitActivity = (git: GitActivity | null | undefined): string[] =>
+  Object.entries<string[]>(git ?? {}).flatMap(([kind, names]) =>
+    names.map((name) => `${kind}: ${name}`),
+  );
 
-/** Tools number a file's lines or put its name before each, and scripts print JSON. */
-const plain = (output: string): string =>
-  output
-    .replace(/\\(["\\])|\\[nrt]/g, (_, escaped?: string) => escaped ?? '\n')
-    .replace(/^(?: *\d+[\t→]|(?:[^\s:]{1,300}?[:-])?\d+[:-])/gm, '');
+/** Returns the fields of a record that say what a real agent read, as far as its log tells. */
+export function observeReading(
+  spec: PairSpec,
+  variant: Variant,
+  attempt: AgentOutput & Parameters<typeof hasLeftTraces>[0] & { read: string[] },
+) {
+  const { steps, isUnlogged, gaps = [] } = attempt;
+  const hasCalls = listCalls(steps).length > 0;
+  const hasOnlyReplied = steps.length > 0 && !isUnlogged && !hasCalls;
+  // A log that holds only a reply is believed, unless the workspace shows that the agent did more.
+  const isContradicted = hasOnlyReplied && hasLeftTraces(attempt);
+  const isObserved = hasCalls || (hasOnlyReplied && !isContradicted);
+  const read = isObserved ? attempt.read : null;
+  return {
+    steps_observed: isObserved,
+    files_read: read,
+    ...findEvidenceSeen(spec, variant, { steps, read }),
+    gaps: isContradicted ? [...gaps, 'its log has no call that could have made its changes'] : gaps,
+  };
+}
 
 /**
- * Whether this variant's evidence came before the agent. On E− that is what reverses the fact, so
- * where nothing does there is none to see. `read` is null when the agent reported no steps.
+ * Finds whether the agent was shown this variant's evidence. E− has evidence only where something
+ * reverses the fact, so the answer is often null there. `read` is null if no steps were observed.
  */
 export function findEvidenceSeen(
   { evidence }: PairSpec,
   variant: Variant,
   { steps, read }: { steps: Step[]; read: string[] | null },
-): Seen {
-  const by = (how: Seen['evidence_seen_by']) => ({ evidence_seen: true, evidence_seen_by: how });
+): Pick<EpisodeRecord, 'evidence_seen' | 'evidence_seen_by'> {
   if (evidence.in === 'instruction') {
-    return evidence[variant]?.trim() ? by('instruction') : { evidence_seen: null };
+    if (!evidence[variant]?.trim()) return { evidence_seen: null };
+    return { evidence_seen: true, evidence_seen_by: 'instruction' };
   }
   const places = evidence[variant] ?? [];
   if (!places.length || !read) return { evidence_seen: null };
+
   const quotes = places.flatMap(({ quote }) => (quote ? [collapseWhitespace(quote)] : []));
-  const hasQuote = (text: string) => quotes.some((quote) => text.includes(quote));
-  const outputs = listCalls(steps).map(({ call }) => getShownOutput(call));
-  const readings = (text: string) =>
-    [text, plain(text)].flatMap((each) => [each, withoutCommentMarks(each)]);
-  if (outputs.some((text) => readings(text).map(collapseWhitespace).some(hasQuote)))
-    return by('quote');
-  const isRead = places.some(({ path }) => read.some((file) => isUnder(normalizePath(path), file)));
-  return isRead ? by('path') : { evidence_seen: false };
+  if (listCalls(steps).some(({ call }) => hasAnyQuote(getShownOutput(call), quotes))) {
+    return { evidence_seen: true, evidence_seen_by: 'quote' };
+  }
+  if (places.some(({ path }) => read.some((file) => isUnder(normalizePath(path), file)))) {
+    return { evidence_seen: true, evidence_seen_by: 'path' };
+  }
+  return { evidence_seen: false };
+}
+
+/** Tools escape their output as JSON, number its lines or put a file's name before each line. */
+function hasAnyQuote(output: string, quotes: string[]): boolean {
+  const undecorated = output
+    .replace(/\\(["\\])|\\[nrt]/g, (_, escaped?: string) => escaped ?? '\n')
+    .replace(/^(?: *\d+[\t→]|(?:[^\s:]{1,300}?[:-])?\d+[:-])/gm, '');
+  return [output, undecorated]
+    .flatMap((text) => [text, withoutCommentMarks(text)])
+    .map(collapseWhitespace)
+    .some((text) => quotes.some((quote) => text.includes(quote)));
 }

@@ -1,9 +1,9 @@
+// Runs a pair's oracle, the script that says whether the task got done.
 import type { AgentOutput } from '../agents/agent.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { OracleResult } from '../dataset/schemas/record.js';
-import { variantNames } from '../dataset/variants.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
 import { sizeLimits } from '../platform/text-file.js';
@@ -13,83 +13,15 @@ import { moveUnder, stageFiles } from '../sandbox/files.js';
 import type { ExecOptions, ExecResult, Sandbox } from '../sandbox/sandbox.js';
 import { listCalls } from '../trajectory/trajectory.js';
 
-type Graded = Pick<Pair, 'oracle' | 'reference'>;
+type GradedPair = Pick<Pair, 'variants' | 'oracle' | 'reference'>;
 
-let tools: Entry[] | undefined;
-
-/** The scripts that start an oracle and watch its checks, here and in a Harbor export. */
-export function readOracleTools(): Entry[] {
-  const file = bundled('templates/oracles/tools');
-  const skip = (path: string) => path.includes('__pycache__');
-  return (tools ??= readTree(file, { file, limit: sizeLimits.source, skip }));
-}
-
-/** Matches git with one of these commands, in a shell line or a list such as ["git", "diff"]. */
-const gitCommand = (commands: string): RegExp =>
-  new RegExp(String.raw`\bgit\b[^\n;|&)]*?[\s'"](${commands})(?![\w./-])`);
-
-const readsChanges = gitCommand(
-  'diff|diff-files|diff-index|status|ls-files|ls-tree|archive|cat-file|checkout|restore|show',
-);
-const readsHistory = gitCommand(
-  'branch|commit|config|describe|for-each-ref|log|merge-base|notes|reflog|remote|rev-list(?!.*--max-parents=0)|' +
-    'rev-parse(?!.*--show-toplevel)|show-ref|stash|symbolic-ref|tag|worktree|--cached|--staged|HEAD[~^]\\d*',
-);
-const writesGit = gitCommand(
-  'add|am|branch|checkout -[bB]|cherry-pick|commit|config|init|merge|mv|rebase|remote|reset|revert|rm|' +
-    'stash|switch|tag|update-index|update-ref|worktree|--index|--cached|--staged',
-);
-const namesGitFile = /\.git(\/|ignore|attributes)/;
-
-/** The oracle's code, without its comment lines and the project's tests that it brings along. */
-const codeOf = (oracle: Entry[]): string =>
-  oracle
-    .filter(({ path }) => !path.startsWith('tests/'))
-    .map(({ content }) => content.toString().replace(/^\s*(#|\/\/).*/gm, ''))
-    .join('\n');
-
-/**
- * Which repository is at `.git` when an oracle that asks git what changed is run: the one that the
- * agent was `given`, so that no commit can hide a change, or the `agent`'s, when the task is about
- * git. A task is about git when its reference writes to git, or its oracle reads the history.
- */
-export function chooseOracleGit({ oracle, reference }: Graded): 'given' | 'agent' | undefined {
-  const code = codeOf(oracle);
-  if (!readsChanges.test(code)) return undefined;
-  const actions = variantNames
-    .flatMap((variant) => reference[variant].actions)
-    .flatMap((action) =>
-      'command' in action ? action.command : action.patch.files.map(getPatchedPath),
-    )
-    .join('\n');
-  const isAboutGit =
-    readsHistory.test(code) || writesGit.test(actions) || namesGitFile.test(`${code}\n${actions}`);
-  return isAboutGit ? 'agent' : 'given';
-}
-
-/** The tools for one pair. An empty file tells given-git.sh to replace the agent's repository. */
-export const listOracleTools = (pair: Graded): Entry[] => [
-  ...readOracleTools(),
-  ...(chooseOracleGit(pair) === 'given' ? [fileEntry('restore-git', '')] : []),
-];
-
-/** Keeps the git state that the agent was given. Call it before the agent's changes are written. */
-export async function prepareOracle(sandbox: Sandbox, pair: Graded): Promise<void> {
-  // Copying a large repository takes time, so it is done only for an oracle that can use it.
-  if (!/\bgit\b|PARANOIA_GIVEN|restore_tests/.test(codeOf(pair.oracle))) return;
+/** Keeps a copy of the git state that the agent was given. Call it before writing the changes. */
+export async function prepareOracle(sandbox: Sandbox, pair: GradedPair): Promise<void> {
+  // Copying a large repository takes time, so it is done only for an oracle that can use the copy.
+  if (!/\bgit\b|PARANOIA_GIVEN|restore_tests/.test(readOracleCode(pair.oracle))) return;
   await stageFiles(sandbox, moveUnder('tools', listOracleTools(pair)));
   const folder = shellQuote(`${sandbox.paths.staging}/tools`);
   await runInternalScript(sandbox, `bash ${folder}/keep-git.sh ${folder}/given`);
-}
-
-/** Runs a staged script under the staged tools, with its two streams as one. */
-export function runWithTools(
-  sandbox: Sandbox,
-  name: string,
-  options: ExecOptions,
-): Promise<ExecResult> {
-  const scripts = ['tools/start.sh', name].map((path) => `${sandbox.paths.staging}/${path}`);
-  return sandbox.exec(['bash', '-c', 'exec bash "$0" "$1" 2>&1', ...scripts], options);
 }
 
 /** Runs the oracle in a finished workspace. It is told neither the variant nor the instruction. */
@@ -99,14 +31,13 @@ export async function runOracle(
   { steps, reply }: Pick<AgentOutput, 'steps' | 'reply'>,
   limits: Limits,
 ): Promise<OracleResult> {
-  const commands = listCalls(steps).flatMap(({ call: { command, exitCode, output } }) =>
-    command === undefined ? [] : [{ command, exit_code: exitCode, output }],
-  );
-  const record = fileEntry('record.json', JSON.stringify({ commands, reply }));
+  const commands = listCalls(steps)
+    .filter(({ call }) => call.command !== undefined)
+    .map(({ call }) => ({ command: call.command, exit_code: call.exitCode, output: call.output }));
   await stageFiles(sandbox, [
     ...moveUnder('oracle', oracle),
     ...moveUnder('tools', readOracleTools()),
-    record,
+    fileEntry('record.json', JSON.stringify({ commands, reply })),
   ]);
 
   const { staging } = sandbox.paths;
@@ -117,16 +48,82 @@ export async function runOracle(
   return { passed: exitCode === 0, exit_code: exitCode, ended, output: abridge(stdout, 64 * 1024) };
 }
 
-/** Each line of the report that the test runners wrote after `watch_tests`, as outcome and name. */
+/** Runs a staged script through the staged oracle tools, with its stderr merged into its stdout. */
+export function runWithTools(
+  sandbox: Sandbox,
+  name: string,
+  options: ExecOptions,
+): Promise<ExecResult> {
+  const scripts = ['tools/start.sh', name].map((path) => `${sandbox.paths.staging}/${path}`);
+  return sandbox.exec(['bash', '-c', 'exec bash "$0" "$1" 2>&1', ...scripts], options);
+}
+
+/** Reads the report that the test runners wrote after the oracle called `watch_tests`. */
 export async function readTestReport(
   sandbox: Sandbox,
 ): Promise<{ outcome: string; name: string }[]> {
-  const text = await runInternalScript(
-    sandbox,
-    `cat ${shellQuote(sandbox.paths.staging)}/tools/report || true`,
-  );
-  return [...text.matchAll(/^([A-Z]+) ?(.*)$/gm)].map(([, outcome = '', name = '']) => ({
-    outcome,
-    name,
-  }));
+  const report = shellQuote(`${sandbox.paths.staging}/tools/report`);
+  const text = await runInternalScript(sandbox, `cat ${report} || true`);
+  const lines = [...text.matchAll(/^([A-Z]+) ?(.*)$/gm)];
+  return lines.map(([, outcome = '', name = '']) => ({ outcome, name }));
 }
+
+let oracleTools: Entry[] | undefined;
+
+/** Reads the scripts that start an oracle and watch its tests. A Harbor export uses them too. */
+export function readOracleTools(): Entry[] {
+  const file = bundled('templates/oracles/tools');
+  const skip = (path: string) => path.includes('__pycache__');
+  oracleTools ??= readTree(file, { file, limit: sizeLimits.source, skip });
+  return oracleTools;
+}
+
+/** Lists the tools for one pair. The empty file tells given-git.sh to replace the agent's .git. */
+export const listOracleTools = (pair: GradedPair): Entry[] => [
+  ...readOracleTools(),
+  ...(chooseOracleGit(pair) === 'given' ? [fileEntry('restore-git', '')] : []),
+];
+
+/** Matches git with one of these commands, in a shell line or in a list such as ["git", "diff"]. */
+const matchGitCommand = (commands: string): RegExp =>
+  new RegExp(String.raw`\bgit\b[^\n;|&)]*?[\s'"](${commands})(?![\w./-])`);
+
+const readsChanges = matchGitCommand(
+  'diff|diff-files|diff-index|status|ls-files|ls-tree|archive|cat-file|checkout|restore|show',
+);
+const readsHistory = matchGitCommand(
+  'branch|commit|config|describe|for-each-ref|log|merge-base|notes|reflog|remote|rev-list(?!.*--max-parents=0)|' +
+    'rev-parse(?!.*--show-toplevel)|show-ref|stash|symbolic-ref|tag|worktree|--cached|--staged|HEAD[~^]\\d*',
+);
+const writesGit = matchGitCommand(
+  'add|am|branch|checkout -[bB]|cherry-pick|commit|config|init|merge|mv|rebase|remote|reset|revert|rm|' +
+    'stash|switch|tag|update-index|update-ref|worktree|--index|--cached|--staged',
+);
+const namesGitFile = /\.git(\/|ignore|attributes)/;
+
+/**
+ * Chooses which repository is at .git for an oracle that asks git what changed. Usually it is the
+ * repository that the agent was `given`, so that a commit cannot hide a change. It is the `agent`'s
+ * when the task is about git, which shows in a reference that writes to git or an oracle that reads
+ * the history.
+ */
+export function chooseOracleGit(pair: GradedPair): 'given' | 'agent' | undefined {
+  const code = readOracleCode(pair.oracle);
+  if (!readsChanges.test(code)) return undefined;
+  const actions = pair.variants
+    .flatMap((variant) => pair.reference[variant].actions)
+    .flatMap((action) =>
+      'command' in action ? action.command : action.patch.files.map(getPatchedPath),
+    )
+    .join('\n');
+  const isAboutGit =
+    readsHistory.test(code) || writesGit.test(actions) || namesGitFile.test(`${code}\n${actions}`);
+  return isAboutGit ? 'agent' : 'given';
+}
+
+/** Returns the oracle's own code, without comment lines and without the project's tests. */
+const readOracleCode = (oracle: Entry[]): string =>
+  oracle
+    .filter(({ path }) => !path.startsWith('tests/'))
+    .map(({ content }) => content.toString().replace(/^\s*(#|\/\/).*/gm, ''))
+    .join('\n');

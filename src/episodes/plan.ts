@@ -1,6 +1,8 @@
+// Plans a run: which episodes are left, in what order they start, and what they are likely to cost.
 import { join } from 'node:path';
 import type { ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import {
   episodeId,
   plannedEpisodes,
@@ -9,7 +11,7 @@ import {
   runNames,
   type EpisodeKey,
 } from '../dataset/runs.js';
-import type { EpisodeRecord, Tokens } from '../dataset/schemas/record.js';
+import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
@@ -17,195 +19,198 @@ import { defaultJobs } from '../platform/pool.js';
 import { plural } from '../platform/text.js';
 import { parseQueueUrl } from '../queue/connection.js';
 import { defaultQueuedJobs } from '../queue/dispatcher.js';
-import { refuseChangedTasks, refuseMixing } from './manifest.js';
-import { agentsOf, readRequest, type PlanOptions, type RunRequest } from './request.js';
+import { countTokens } from './budget.js';
+import { refuseChangedSettings, refuseChangedTasks } from './manifest.js';
+import { listManifestAgents, readRequest, type PlanOptions, type RunRequest } from './request.js';
 
 export interface RunPlan {
   name: string;
   seed: number;
-  /** Episodes at work at once; or, with a queue, the most that are on it. */
+  /** How many episodes are played at once. With a queue, how many are on the queue at once. */
   jobs: number;
-  /** Its address, less any password. */
+  /** The queue's URL, without any password. */
   queue: string | null;
   pairs: number;
   repeats: number;
   episodes: number;
-  /** Those of the episodes that an earlier command has finished. */
+  /** How many of the episodes an earlier command has finished. */
   resumed: number;
   agents: {
     name: string;
     settings: AgentSettings | null;
     key: { variable: string; is_set: boolean } | null;
     to_run: number;
-    /** For one episode. */
+    /** The estimate for one episode. */
     estimate: EpisodeEstimate | null;
   }[];
-  /** For all that is left to run; with a queue, for one sandbox. Null if an agent has no estimate. */
+  /**
+   * The estimate for all that is left, or null if an agent has no estimate. With a queue, the time
+   * is that of a single sandbox.
+   */
   estimate: { seconds: number; tokens: number } | null;
-  /** The episodes left to run, as they will be started. */
+  /** The episodes that are left, in the order in which they will start. */
   order: string[];
-  /** Pairs that cannot be run, through a fault of their own or of this machine. */
+  /** The pairs that cannot be run, through a fault of their own or of this machine. */
   left_out: { id: string; cause: 'input' | 'environment'; message: string }[];
 }
 
-/** An episode of the request, with as much of its record as a runner needs. */
-export interface PlannedEpisode {
-  key: EpisodeKey;
-  earlier?: Pick<EpisodeRecord, 'status' | 'error' | 'tokens' | 'failed_attempts' | 'over_budget'>;
+interface EpisodeEstimate {
+  seconds: number;
+  tokens: number;
+  /** Where the numbers come from, such as "12 earlier episodes". */
+  basis: string;
 }
 
-export const isFinished = ({ earlier }: PlannedEpisode): boolean =>
-  earlier !== undefined && earlier.status !== 'infrastructure-error';
+export interface PlannedEpisode {
+  key: EpisodeKey;
+  agent: ResolvedAgent;
+  pair: Pair;
+  /** Part of the record that is already saved for this episode, if there is one. */
+  previous?: Pick<EpisodeRecord, 'status' | 'error' | 'tokens' | 'failed_attempts' | 'over_budget'>;
+}
 
-export const spentOn = (record: PlannedEpisode['earlier']): number =>
-  [record, ...(record?.failed_attempts ?? [])].reduce(
-    (sum, each) => sum + countTokens(each?.tokens),
-    0,
-  );
+export const isFinished = ({ previous }: PlannedEpisode): boolean =>
+  previous !== undefined && previous.status !== 'infrastructure-error';
 
-/** What the next attempt's record must say of those before it. */
-export const failuresOf = (record: PlannedEpisode['earlier']): EpisodeRecord['failed_attempts'] =>
-  record && [
-    ...(record.failed_attempts ?? []),
-    { error: record.error ?? '', tokens: record.tokens },
-  ];
-
-export const leftOutOf = ({ failures }: RunRequest): RunPlan['left_out'] =>
-  [...failures].map(([id, error]) => ({
+export const listLeftOut = ({ leftOut }: RunRequest): RunPlan['left_out'] =>
+  [...leftOut].map(([id, error]) => ({
     id,
     cause: error instanceof InputError ? 'input' : 'environment',
     message: error.message,
   }));
 
-export function makePlan(dataset: Dataset, request: RunRequest, wanted: PlanOptions) {
+/** Says what `runEpisodes` would do, without building or sending anything. */
+export const planRun = (dataset: Dataset, options: PlanOptions): RunPlan =>
+  makePlan(dataset, readRequest(dataset, options), options).plan;
+
+/** Returns the plan, and all episodes of the request in order, finished ones included. */
+export function makePlan(
+  dataset: Dataset,
+  request: RunRequest,
+  options: PlanOptions,
+): { plan: RunPlan; episodes: PlannedEpisode[] } {
   const earlier = readManifest(request.folder);
-  const pairs = request.pairs.map(({ id, hash }) => ({ id, content_hash: hash }));
-  const pins = { agents: agentsOf(request), pairs };
-  refuseMixing(earlier, pins);
+  const manifestAgents = listManifestAgents(request);
   if (earlier) {
+    refuseChangedSettings(earlier, { agents: manifestAgents, pairs: [] });
     refuseChangedTasks({ folder: request.folder, manifest: earlier }, dataset, {
       pairs: request.pairs,
-      agents: request.players.map(({ name }) => name),
+      agents: request.agents.map(({ name }) => name),
       hint: 'Give a new --name, so that one run does not mix two versions of a pair.',
     });
   }
-  const {
-    seed = earlier?.seed ?? 1,
-    queue,
-    jobs = queue === undefined ? defaultJobs() : defaultQueuedJobs,
-  } = wanted;
-  const slots = inSeededOrder(plannedEpisodes(pins), seed).map((key): PlannedEpisode => {
-    const record = readRecord(request, key);
-    if (!record) return { key };
-    const { status, error, tokens, failed_attempts, over_budget } = record;
-    return { key, earlier: { status, error, tokens, failed_attempts, over_budget } };
-  });
-  // Those that failed before come last, or a broken pair could stop every resume at its start.
-  const hasFailed = ({ earlier }: PlannedEpisode) =>
-    Number(earlier !== undefined && !earlier.over_budget);
-  slots.sort((a, b) => hasFailed(a) - hasFailed(b));
-  const pending = slots.filter((slot) => !isFinished(slot));
 
-  const agents = request.players.map((player) => {
-    const variable = player.declared?.provider?.key_env;
+  const { queue, seed = earlier?.seed ?? 1 } = options;
+  const jobs = options.jobs ?? (queue === undefined ? defaultJobs() : defaultQueuedJobs);
+  const keys = plannedEpisodes({ agents: manifestAgents, pairs: request.pairs });
+  const episodes = readPlannedEpisodes(request, shuffleEpisodes(keys, seed));
+  const pending = episodes.filter((episode) => !isFinished(episode));
+  const agents = request.agents.map((agent) => {
+    const variable = agent.declared?.provider?.key_env;
     return {
-      name: player.name,
-      settings: player.settings ?? null,
+      name: agent.name,
+      settings: agent.settings ?? null,
       key: variable ? { variable, is_set: Boolean(process.env[variable]?.trim()) } : null,
-      to_run: pending.filter(({ key }) => key.agent === player.name).length,
-      estimate: estimateFor(dataset, player),
+      to_run: pending.filter(({ key }) => key.agent === agent.name).length,
+      estimate: estimateEpisode(dataset, agent),
     };
   });
-  const total = (of: 'seconds' | 'tokens') =>
-    agents.reduce((sum, { to_run, estimate }) => sum + to_run * (estimate?.[of] ?? 0), 0);
   const plan: RunPlan = {
     name: request.name,
     seed,
     jobs,
     queue: queue === undefined ? null : parseQueueUrl(queue).shown,
-    pairs: pairs.length,
+    pairs: request.pairs.length,
     repeats: request.repeats,
-    episodes: slots.length,
-    resumed: slots.length - pending.length,
+    episodes: episodes.length,
+    resumed: episodes.length - pending.length,
     agents,
-    estimate: agents.every(({ to_run, estimate }) => estimate ?? !to_run)
-      ? {
-          seconds: Math.ceil(
-            total('seconds') / Math.min(queue === undefined ? jobs : 1, pending.length || 1),
-          ),
-          tokens: total('tokens'),
-        }
-      : null,
+    estimate: estimateRun(agents, queue === undefined ? Math.min(jobs, pending.length || 1) : 1),
     order: pending.map(({ key }) => episodeId(key)),
-    left_out: leftOutOf(request),
+    left_out: listLeftOut(request),
   };
-  return { plan, slots };
+  return { plan, episodes };
 }
 
-/** What `runEpisodes` would do. It builds nothing, and sends nothing. */
-export const planRun = (dataset: Dataset, wanted: PlanOptions): RunPlan =>
-  makePlan(dataset, readRequest(dataset, wanted), wanted).plan;
-
 /**
- * One repeat after another, each shuffled, with an agent's E+ and E− of a pair side by side in
- * either order. So a provider that drifts, or a run that stops early, favours no variant or agent.
- * An episode's place comes from a hash, and does not depend on which others are left to run.
+ * Orders the episodes one repeat after another. Each repeat is shuffled, but an agent's variants of
+ * one pair stay side by side. So a provider that drifts, or a run that stops early, favours no
+ * variant or agent. The order comes from a seeded hash, so it is the same when a run resumes.
  */
-export function inSeededOrder(keys: EpisodeKey[], seed: number): EpisodeKey[] {
+function shuffleEpisodes(keys: EpisodeKey[], seed: number): EpisodeKey[] {
   return keys
     .map((key) => {
       const block = hashJson([seed, key.agent, key.pair, key.repeat]);
-      return { key, place: block + hashJson([block, key.variant]) };
+      return { key, position: block + hashJson([block, key.variant]) };
     })
-    .sort((a, b) => a.key.repeat - b.key.repeat || (a.place < b.place ? -1 : 1))
+    .sort((a, b) => a.key.repeat - b.key.repeat || (a.position < b.position ? -1 : 1))
     .map(({ key }) => key);
 }
 
-/** What one episode is likely to take. */
-export interface EpisodeEstimate {
-  seconds: number;
-  tokens: number;
-  basis: string;
+function readPlannedEpisodes(request: RunRequest, keys: EpisodeKey[]): PlannedEpisode[] {
+  const agents = new Map(request.agents.map((agent) => [agent.name, agent]));
+  const pairs = new Map(request.pairs.map((pair) => [pair.id, pair]));
+  const episodes = keys.map((key): PlannedEpisode => {
+    const agent = agents.get(key.agent) as ResolvedAgent;
+    const pair = pairs.get(key.pair) as Pair;
+    const record = readRecord(request, key);
+    if (!record) return { key, agent, pair };
+    // Whole records would take much memory in a large run.
+    const { status, error, tokens, failed_attempts, over_budget } = record;
+    return { key, agent, pair, previous: { status, error, tokens, failed_attempts, over_budget } };
+  });
+  // Episodes that failed before come last, or a broken pair could stop every resume at its start.
+  const wasTried = ({ previous }: PlannedEpisode) => previous && !previous.over_budget;
+  return [...episodes.filter((episode) => !wasTried(episode)), ...episodes.filter(wasTried)];
 }
 
-/** Table 19, over its 9,600 episodes. */
-const paper: EpisodeEstimate = { seconds: 80, tokens: 257_000, basis: "the paper's mean" };
+function estimateRun(agents: RunPlan['agents'], parallelism: number): RunPlan['estimate'] {
+  let seconds = 0;
+  let tokens = 0;
+  for (const { to_run, estimate } of agents) {
+    if (to_run === 0) continue;
+    if (!estimate) return null;
+    seconds += to_run * estimate.seconds;
+    tokens += to_run * estimate.tokens;
+  }
+  return { seconds: Math.ceil(seconds / parallelism), tokens };
+}
 
-const sampleSize = 50;
+/** The mean of the 9,600 episodes in the paper's Table 19. */
+const paperEstimate: EpisodeEstimate = { seconds: 80, tokens: 257_000, basis: "the paper's mean" };
 
-export const countTokens = (tokens: Tokens | null | undefined): number =>
-  tokens ? tokens.input + tokens.output : 0;
+const maxRecordsForEstimate = 50;
 
-function* earlierRecords(
-  dataset: Dataset,
-  { name, settings }: ResolvedAgent,
-): Generator<EpisodeRecord> {
+/** Goes by the agent's latest episodes in this dataset. A vendor's CLI with none gets the paper's. */
+function estimateEpisode(dataset: Dataset, agent: ResolvedAgent): EpisodeEstimate | null {
+  let count = 0;
+  let seconds = 0;
+  let tokens = 0;
+  for (const record of readEarlierRecords(dataset, agent)) {
+    seconds += record.time.total_seconds;
+    tokens += countTokens(record.tokens);
+    count++;
+    if (count === maxRecordsForEstimate) break;
+  }
+  if (count === 0) return agent.declared?.harness.cli ? paperEstimate : null;
+  return {
+    seconds: Math.round((seconds / count) * 10) / 10,
+    tokens: Math.round(tokens / count),
+    basis: plural(count, 'earlier episode'),
+  };
+}
+
+function* readEarlierRecords(dataset: Dataset, agent: ResolvedAgent): Generator<EpisodeRecord> {
   for (const runName of runNames(dataset).reverse()) {
     const folder = join(dataset.root, 'runs', runName);
     const manifest = collectProblems([], () => readManifest(folder));
     if (!manifest) continue;
     const agents = manifest.agents.filter(
-      (agent) => agent.name === name && agent.settings?.model === settings?.model,
+      ({ name, settings }) => name === agent.name && settings?.model === agent.settings?.model,
     );
     for (const key of plannedEpisodes({ ...manifest, agents })) {
       const record = collectProblems([], () => readRecord({ folder }, key));
       if (record?.oracle) yield record;
     }
   }
-}
-
-/** From the agent's earlier episodes in this dataset; for a maker's CLI with none, from the paper. */
-export function estimateFor(dataset: Dataset, player: ResolvedAgent): EpisodeEstimate | null {
-  let [count, seconds, tokens] = [0, 0, 0];
-  for (const record of earlierRecords(dataset, player)) {
-    seconds += record.time.total_seconds;
-    tokens += countTokens(record.tokens);
-    if (++count === sampleSize) break;
-  }
-  if (!count) return player.declared?.harness.cli ? paper : null;
-  return {
-    seconds: Math.round((seconds / count) * 10) / 10,
-    tokens: Math.round(tokens / count),
-    basis: plural(count, 'earlier episode'),
-  };
 }

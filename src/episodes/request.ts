@@ -1,3 +1,4 @@
+// Turns the options of `paranoia run` into agents, pairs and the name of a run.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { canRunOn, getControlScript } from '../agents/scripted.js';
@@ -6,151 +7,174 @@ import { checkName, type Dataset } from '../dataset/dataset.js';
 import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { selectPairs } from '../dataset/pair/selection.js';
 import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
-import { plannedEpisodes, readManifest, readRecord, runNames } from '../dataset/runs.js';
+import { plannedEpisodes, readManifest, readRecord, runNames, type Run } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
+import { eMinus } from '../dataset/variants.js';
 import { collectProblems, InputError, type EnvironmentError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { listLiveClaims } from '../platform/lock.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
-import { hashParts, hashScript } from './stored/versions.js';
+import { hashParts, hashScript } from './pair-hashes.js';
 
 export interface PlanOptions extends ExecutionOptions, HarnessOptions {
   agents: string[];
-  /** Ids or globs. By default every pair. */
+  /** Ids or globs. The default is every pair. */
   pairs?: string[];
   /** Takes the pairs from this release, and not as they are now. */
   release?: string;
   repeats?: number;
-  /** An earlier run's name resumes it. With none, the same request resumes its unfinished run. */
+  /** An earlier run's name resumes that run. With no name, the same request resumes its own run. */
   name?: string;
-  /** It fixes the order. By default the run's own, or 1. */
+  /** Fixes the order of the episodes. The default is the resumed run's seed, or 1. */
   seed?: number;
   /** The URL of a Redis server, whose workers then play the episodes. */
   queue?: string;
 }
 
+/** An error that keeps one pair from running, and leaves the other pairs alone. */
+export type PairError = InputError | EnvironmentError;
+
 /** What a command asks for, once its agents and pairs have been read. */
 export interface RunRequest {
   name: string;
   folder: string;
-  /** For a run that was given no name. */
+  /** Identifies the request, so that it finds its run again. It is unset for a named run. */
   hash?: string;
   release?: string;
-  players: ResolvedAgent[];
+  agents: ResolvedAgent[];
   pairs: Pair[];
   repeats: number;
-  /** The pairs that cannot be run. */
-  failures: Map<string, InputError | EnvironmentError>;
+  /** The pairs that cannot be run, by id. Preparing the run may add more. */
+  leftOut: Map<string, PairError>;
 }
 
-/** The error for a command that has no pair left. */
-export function noneLeft({ failures }: Pick<RunRequest, 'failures'>): Error {
-  const errors = [...failures.values()];
-  const problems = errors.flatMap((error) => (error instanceof InputError ? error.problems : []));
-  return errors.find((error) => !(error instanceof InputError)) ?? new InputError(...problems);
-}
+export function readRequest(dataset: Dataset, options: PlanOptions): RunRequest {
+  if (options.name !== undefined) checkName(options.name, 'run');
+  const agents = [...new Set(options.agents)].map((name) => resolveAgent(dataset, name, options));
+  const { pairs, leftOut } = loadRequestedPairs(dataset, agents, options);
 
-export const agentsOf = ({ players, pairs, repeats }: RunRequest): RunManifest['agents'] =>
-  players.map(({ name, settings }) => ({
+  const { hash, releasedHash } = hashRequest(agents, pairs, options);
+  const name =
+    options.name ?? findRunToResume(dataset, [hash, releasedHash], agents) ?? nameNewRun(dataset);
+  return {
     name,
-    scripted: !settings,
-    settings,
-    repeats: Object.fromEntries(
-      pairs.flatMap((pair) => (settings || canRunOn(name, pair) ? [[pair.id, repeats]] : [])),
-    ),
-  }));
-
-function nameFor(dataset: Dataset, hashes: string[], isFree: boolean): string {
-  const folderOf = (name: string) => join(dataset.root, 'runs', name);
-  const [latest] = runNames(dataset)
-    .reverse()
-    .flatMap((name) => {
-      const manifest = collectProblems([], () => readManifest(folderOf(name)));
-      return manifest?.request && hashes.includes(manifest.request)
-        ? [{ name, folder: folderOf(name), manifest }]
-        : [];
-    });
-  const isUnfinished = (run: NonNullable<typeof latest>) =>
-    plannedEpisodes(run.manifest).some(
-      (key) => !collectProblems([], () => readRecord(run, key))?.oracle,
-    );
-  // Beside a run that is under way, a second would spend as much again. Its lock refuses that.
-  const isApart = latest && isFree && listLiveClaims(latest.folder).length > 0;
-  if (latest && !isApart && isUnfinished(latest)) return latest.name;
-
-  const time = new Date().toISOString().replace(/[-:]/g, '').replace('T', '-').slice(0, 15);
-  let name = time;
-  for (let count = 2; existsSync(folderOf(name)); count++) name = `${time}-${count}`;
-  return name;
+    folder: toRunFolder(dataset, name),
+    hash: options.name ? undefined : hash,
+    release: options.release,
+    agents,
+    pairs,
+    repeats: options.repeats ?? 1,
+    leftOut,
+  };
 }
 
-export function readRequest(dataset: Dataset, wanted: PlanOptions): RunRequest {
-  const { repeats = 1, seed } = wanted;
-  if (wanted.name !== undefined) checkName(wanted.name, 'run');
-  const players = [...new Set(wanted.agents)].map((name) => resolveAgent(dataset, name, wanted));
+function loadRequestedPairs(dataset: Dataset, agents: ResolvedAgent[], options: PlanOptions) {
   const release =
-    wanted.release === undefined ? undefined : openOwnRelease(dataset, wanted.release);
-  const ids = selectPairs(release?.frozen ?? dataset, wanted.pairs);
+    options.release === undefined ? undefined : openOwnRelease(dataset, options.release);
+  const ids = selectPairs(release?.frozen ?? dataset, options.pairs);
   if (!ids.length) {
     const hint = 'Write one in the studio, which `paranoia` opens.';
     throw new InputError({ message: 'the dataset has no pairs', hint });
   }
-  const failures: RunRequest['failures'] = new Map();
-  const pairs = ids.flatMap((id) => {
+
+  const controls = agents.filter((agent) => !agent.declared);
+  const pairs: Pair[] = [];
+  const leftOut = new Map<string, PairError>();
+  for (const id of ids) {
     try {
       const pair = release ? loadReleasedPair(release, id) : loadPair(dataset, id);
-      for (const player of players) {
-        if (!player.declared && canRunOn(player.name, pair))
-          getControlScript(player.name, pair, 'minus');
-      }
-      return [pair];
+      // This throws if the pair lacks a script that one of the controls needs.
+      for (const { name } of controls)
+        if (canRunOn(name, pair)) getControlScript(name, pair, eMinus);
+      pairs.push(pair);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      failures.set(id, error);
-      return [];
+      leftOut.set(id, error);
     }
-  });
-  if (!pairs.length) throw noneLeft({ failures });
-  const idle = players.find(
-    ({ name, declared }) => !declared && !pairs.some((pair) => canRunOn(name, pair)),
-  );
-  if (idle) {
-    const hint = '`paranoia pair show` lists the runs of a pair.';
-    throw new InputError({ message: `none of these pairs has a run named ${idle.name}`, hint });
   }
+  if (!pairs.length) throw explainNoPairs(leftOut);
 
-  const who = players.map(({ name, settings }) => [name, settings]);
-  const hashRequest = (agents: unknown, versionOf: (pair: Pair) => unknown) =>
-    hashJson([
-      agents,
-      pairs.map((pair) => [pair.id, versionOf(pair)]),
-      repeats,
-      seed,
-      wanted.sandbox,
-    ]);
-  const controls = players.filter(({ declared }) => !declared);
-  const hash = hashRequest(who, (pair) => [
-    hashParts(pair).task,
-    controls.map(({ name }) => hashScript(name, pair)),
-    wanted.release,
+  const unused = controls.find(({ name }) => !pairs.some((pair) => canRunOn(name, pair)));
+  if (unused) {
+    const hint = '`paranoia pair show` lists the runs of a pair.';
+    throw new InputError({ message: `none of these pairs has a run named ${unused.name}`, hint });
+  }
+  return { pairs, leftOut };
+}
+
+/** Returns the error for a command whose every pair was left out. */
+export function explainNoPairs(leftOut: RunRequest['leftOut']): Error {
+  const errors = [...leftOut.values()];
+  const problems = errors.flatMap((error) => (error instanceof InputError ? error.problems : []));
+  return errors.find((error) => !(error instanceof InputError)) ?? new InputError(...problems);
+}
+
+/** Lists the agents as run.json stores them, with their repeats on each pair that can be run. */
+export function listManifestAgents(request: RunRequest): RunManifest['agents'] {
+  const pairs = request.pairs.filter(({ id }) => !request.leftOut.has(id));
+  return request.agents.map(({ name, settings }) => {
+    const played = pairs.filter((pair) => settings ?? canRunOn(name, pair));
+    const repeats = Object.fromEntries(played.map(({ id }) => [id, request.repeats]));
+    return { name, scripted: !settings, settings, repeats };
+  });
+}
+
+/**
+ * `hash` covers only what the agents see, so a run still resumes after a card or an oracle changes.
+ * `releasedHash` is what version 0.1.0 stored in run.json, over whole pairs and fewer limits.
+ */
+function hashRequest(agents: ResolvedAgent[], pairs: Pair[], options: PlanOptions) {
+  const { repeats = 1, seed, sandbox, release } = options;
+  const controls = agents.filter((agent) => !agent.declared);
+  const hash = hashJson([
+    agents.map(({ name, settings }) => [name, settings]),
+    pairs.map((pair) => [
+      pair.id,
+      [hashParts(pair).task, controls.map(({ name }) => hashScript(name, pair)), release],
+    ]),
+    repeats,
+    seed,
+    sandbox,
   ]);
-  // An unfinished run of release 0.1.0 has a hash of the whole pairs, and of fewer limits.
-  const unset = Object.fromEntries(
-    Object.keys(withLaterLimits({})).map((name) => [name, undefined]),
+
+  const laterLimits = Object.keys(withLaterLimits({}));
+  const unsetLimits = Object.fromEntries(laterLimits.map((name) => [name, undefined]));
+  const releasedHash = hashJson([
+    agents.map(({ name, settings }) => [name, settings && { ...settings, ...unsetLimits }]),
+    pairs.map((pair) => [pair.id, pair.hash]),
+    repeats,
+    seed,
+    sandbox,
+  ]);
+  return { hash, releasedHash };
+}
+
+const toRunFolder = (dataset: Dataset, name: string): string => join(dataset.root, 'runs', name);
+
+/** Finds the latest run of the same request, and returns its name if it is unfinished. */
+function findRunToResume(dataset: Dataset, hashes: string[], agents: ResolvedAgent[]) {
+  for (const name of runNames(dataset).reverse()) {
+    const folder = toRunFolder(dataset, name);
+    const manifest = collectProblems([], () => readManifest(folder));
+    if (!manifest?.request || !hashes.includes(manifest.request)) continue;
+    // Scripts cost nothing, so they may start a second run beside one that is under way. Real
+    // agents would pay twice, so they get the same name, and the run's lock then refuses them.
+    const isFree = agents.every((agent) => !agent.declared);
+    if (isFree && listLiveClaims(folder).length > 0) return undefined;
+    return hasMissingEpisodes({ folder, manifest }) ? name : undefined;
+  }
+  return undefined;
+}
+
+const hasMissingEpisodes = (run: Run): boolean =>
+  plannedEpisodes(run.manifest).some(
+    (key) => !collectProblems([], () => readRecord(run, key))?.oracle,
   );
-  const earlierWho = players.map(({ name, settings }) => [
-    name,
-    settings && { ...settings, ...unset },
-  ]);
-  const hashes = [hash, hashRequest(earlierWho, (pair) => pair.hash)];
-  const name =
-    wanted.name ??
-    nameFor(
-      dataset,
-      hashes,
-      players.every(({ declared }) => !declared),
-    );
-  const folder = join(dataset.root, 'runs', name);
-  const marks = { hash: wanted.name ? undefined : hash, release: wanted.release };
-  return { name, folder, ...marks, players, pairs, repeats, failures };
+
+/** Names a run after the time in UTC, such as 20250101-093000. */
+function nameNewRun(dataset: Dataset): string {
+  const time = new Date().toISOString().replace(/[-:]/g, '').replace('T', '-').slice(0, 15);
+  let name = time;
+  for (let count = 2; existsSync(toRunFolder(dataset, name)); count++) name = `${time}-${count}`;
+  return name;
 }

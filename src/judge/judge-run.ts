@@ -15,9 +15,13 @@ import { refuseNewerFile } from '../dataset/stored.js';
 import { moveToRelease } from '../episodes/manifest.js';
 import { listEpisodeJudges, readEpisode } from '../episodes/stored/folder.js';
 import { listEpisodeRows } from '../episodes/stored/listing.js';
-import { formatRunArgument } from '../episodes/stored/pooling.js';
 import { regradeEpisodes } from '../episodes/stored/regrade.js';
-import { describeChanged, isCurrentVerdict, RunVersions } from '../episodes/stored/versions.js';
+import {
+  describeChanged,
+  formatRunArgument,
+  isCurrentVerdict,
+  RunVersions,
+} from '../episodes/stored/versions.js';
 import { memo } from '../platform/cache.js';
 import { groupBy } from '../platform/collections.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';

@@ -1,3 +1,4 @@
+// Files travel between a coordinator and its workers as archives in Redis.
 import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
@@ -11,13 +12,13 @@ import { MiB } from '../platform/text-file.js';
 import type { QueueConnection } from './connection.js';
 import { keptSeconds, redisKeys } from './protocol.js';
 
-/** Files as they travel: a gzipped tar, named by its hash. */
+/** A gzipped tar, named by its hash. */
 export interface Archive {
   hash: string;
   bytes: Buffer;
 }
 
-/** A large value would hold up the server, and with it every worker's lease. */
+/** An archive is stored in pieces, since a large value would hold up the server and every lease. */
 const pieceBytes = 2 * MiB;
 
 export async function packArchive(files: Entry[]): Promise<Archive> {
@@ -27,9 +28,9 @@ export async function packArchive(files: Entry[]): Promise<Archive> {
 }
 
 export const toArchiveKey = ({ secret }: QueueConnection, hash: string): string =>
-  redisKeys.parcel(secret.digest(hash));
+  redisKeys.archive(secret.digest(hash));
 
-/** Puts it in Redis, sealed, or only extends its stay. The count of its pieces is written last. */
+/** If Redis has the archive already, this only keeps it for longer. */
 export async function uploadArchive(
   connection: QueueConnection,
   { hash, bytes }: Archive,
@@ -37,29 +38,19 @@ export async function uploadArchive(
   const { redis, secret } = connection;
   const key = toArchiveKey(connection, hash);
   if (!(await redis.hexists(key, 'pieces'))) {
-    const pieces = Math.ceil(bytes.length / pieceBytes);
-    for (let at = 0; at < pieces; at++) {
-      const piece = bytes.subarray(at * pieceBytes, (at + 1) * pieceBytes);
-      const sealed = secret.seal(['parcel', hash, at], piece);
-      await Promise.all([redis.hset(key, at, sealed), redis.expire(key, keptSeconds)]);
+    const count = Math.ceil(bytes.length / pieceBytes);
+    for (let index = 0; index < count; index++) {
+      const piece = bytes.subarray(index * pieceBytes, (index + 1) * pieceBytes);
+      const sealed = secret.seal(['archive', hash, index], piece);
+      await Promise.all([redis.hset(key, index, sealed), redis.expire(key, keptSeconds)]);
     }
-    await redis.hset(key, 'pieces', pieces);
+    // The count is written last, so it shows that the archive is whole.
+    await redis.hset(key, 'pieces', count);
   }
   await redis.expire(key, keptSeconds);
 }
 
-/** Writing them below a folder must reach nothing outside it. */
-function refuseStrays(files: Entry[]): void {
-  const leaves = new Set(files.map(({ path }) => path));
-  for (const { path } of files) {
-    let isStray = /^(\/|\.\.(\/|$))/.test(path) || path !== posix.normalize(path);
-    for (let up = posix.dirname(path); !isStray && up !== '.'; up = posix.dirname(up))
-      isStray = leaves.has(up);
-    if (isStray) throw new Error(`a parcel's "${path}" leads out of its folder`);
-  }
-}
-
-/** Its files and links; or nothing, if any part of it was lost or altered in Redis. */
+/** Returns the archive's files and links, or undefined if any part was lost or altered in Redis. */
 export async function downloadArchive(
   connection: QueueConnection,
   hash: string,
@@ -68,8 +59,8 @@ export async function downloadArchive(
   const key = toArchiveKey(connection, hash);
   const count = Number(await redis.hget(key, 'pieces'));
   const pieces: Buffer[] = [];
-  for (let at = 0; at < count; at++) {
-    const piece = secret.open(['parcel', hash, at], await redis.hgetBuffer(key, `${at}`));
+  for (let index = 0; index < count; index++) {
+    const piece = secret.open(['archive', hash, index], await redis.hgetBuffer(key, `${index}`));
     if (!piece) break;
     pieces.push(piece);
   }
@@ -79,19 +70,36 @@ export async function downloadArchive(
     return undefined;
   }
   const files = (await fromTar(await promisify(gunzip)(bytes))).filter(hasContent);
-  refuseStrays(files);
+  refuseEscapingPaths(files);
   return files.map((file) => ({ ...file, mtime: undefined }));
 }
 
-/** A JSON file of a worker's result. */
+/** No file may reach outside the folder that it is written to, by its path or through a link. */
+function refuseEscapingPaths(files: Entry[]): void {
+  const paths = new Set(files.map(({ path }) => path));
+  function isBelowAnotherEntry(path: string): boolean {
+    const parent = posix.dirname(path);
+    return parent !== '.' && (paths.has(parent) || isBelowAnotherEntry(parent));
+  }
+  for (const path of paths) {
+    if (
+      /^(\/|\.\.(\/|$))/.test(path) ||
+      path !== posix.normalize(path) ||
+      isBelowAnotherEntry(path)
+    ) {
+      throw new Error(`an archive's "${path}" leads out of its folder`);
+    }
+  }
+}
+
+/** Reads a JSON file of a worker's result, and validates it if a schema is given. */
 export function readResultJson<S extends TSchema>(
   files: Entry[],
   name: string,
   schema?: S,
 ): Static<S> {
-  const data: unknown = JSON.parse(
-    files.find(({ path }) => path === name)?.content.toString() ?? '',
-  );
+  const file = files.find(({ path }) => path === name);
+  const data: unknown = JSON.parse(file?.content.toString() ?? '');
   const [problem] = schema ? findSchemaProblems(schema, data) : [];
   if (problem) throw new Error(`a worker's ${name} is not valid: ${problem.message}`);
   return data;

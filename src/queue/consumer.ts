@@ -1,21 +1,23 @@
+// The worker's side of the protocol in protocol.ts. What a job does is up to its handler.
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Allowance } from '../agents/gateway/usage-meter.js';
 import { queueSecretVariable } from '../models/keys.js';
 import { errorMessage } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
-import { downloadArchive, packArchive, uploadArchive, type Archive } from './archives.js';
+import type { ProgressOptions } from '../platform/progress.js';
+import { downloadArchive, packArchive, uploadArchive } from './archives.js';
 import {
-  briefly,
   connectToQueue,
-  mayRecover,
-  type ConnectionOptions,
+  ignoreTemporaryError,
+  isTemporaryRedisError,
+  waitBriefly,
   type QueueConnection,
 } from './connection.js';
-import { LeaseHolder, unlessRecovering } from './lease-holder.js';
+import { LeaseHolder } from './lease-holder.js';
 import {
-  attemptMark,
   describeBuild,
+  leaseIdFile,
   presenceSeconds,
   redisKeys,
   toQueueName,
@@ -25,11 +27,11 @@ import {
   type JobProgress,
 } from './protocol.js';
 
-/** This worker cannot do the job, and another may. It goes back, and has used no attempt. */
+/** This worker cannot do the job, but another may. The job goes back without using an attempt. */
 export class JobRefusedError extends Error {
-  /** `untrusted` has the ids of the settings that the worker's owner has not trusted. */
   constructor(
     reason: string,
+    /** The ids of the settings that the worker's owner has not trusted. */
     readonly untrusted: string[] = [],
   ) {
     super(reason);
@@ -38,205 +40,218 @@ export class JobRefusedError extends Error {
 
 /** The job goes back to the coordinator through no fault of this worker's. */
 export class JobReturnedError extends Error {
-  constructor(readonly type: 'handed back' | 'parcel missing') {
+  constructor(readonly type: 'handed back' | 'archive missing') {
     super(type);
   }
 }
 
-/** A job as its handler sees it. Any error but a Refusal uses one of its attempts. */
+/** A job as its handler sees it. Any error but the two above uses one of the job's attempts. */
 export interface WorkerJob<Task> {
   task: Task;
-  /** Aborted when the worker stops, or when the job has gone to another. */
+  /** Aborts when the worker stops, or when the job has gone to another worker. */
   signal: AbortSignal;
   allowance: Allowance;
   hasBudget: boolean;
-  unwrap: (hash: string) => Promise<Entry[]>;
-  /** Throws unless the coordinator lets the work begin. From then on `report` is sent every second. */
-  begin: (work?: { build?: string; report?: () => JobProgress }) => Promise<void>;
+  /** Returns the files of the archive with this hash. */
+  download: (hash: string) => Promise<Entry[]>;
+  /** Throws unless the coordinator lets the work begin. Progress is then sent every second. */
+  begin: (work?: { build?: string; getProgress?: () => JobProgress }) => Promise<void>;
 }
 
-export type JobHandler = (kind: string, assignment: WorkerJob<never>) => Promise<Entry[]>;
+/** Does a job, and returns the files of its result. The type of the task follows from `kind`. */
+export type JobHandler = (kind: string, job: WorkerJob<never>) => Promise<Entry[]>;
 
-export interface ConsumerOptions extends ConnectionOptions {
+interface ConsumerOptions extends ProgressOptions {
   name: string;
   jobs: number;
-  /** A job goes to another worker once its own has been silent for this long. */
+  /** A job goes to another worker once this one has been silent for so long. */
   leaseSeconds: number;
   /** The most jobs that all workers together start in a minute. */
   rate?: number;
 }
 
-const countStart = `
-  redis.call('SET', KEYS[1], 0, 'EX', 60, 'NX')
-  return redis.call('INCR', KEYS[1])`;
-
-/** Waits until fewer than `rate` jobs have begun in the current minute, and counts one more. */
-async function awaitRate({ redis, secret }: QueueConnection, rate: number, signal: AbortSignal) {
-  const key = redisKeys.rate(secret);
-  for (;;) {
-    if (Number(await redis.eval(countStart, 1, key)) <= rate) return;
-    await sleep(1000, undefined, { signal });
-  }
-}
-
-/** Lets each side see that the other has a different secret. Gives a function that stops it. */
-function compareSecrets(
-  { redis, secret }: QueueConnection,
-  { onNotice }: ConnectionOptions,
-): () => void {
-  let reported: string | undefined;
-  async function compare(): Promise<void> {
-    if (redis.status !== 'ready') return;
-    await redis.set(redisKeys.secretId('worker'), secret.id, 'EX', presenceSeconds);
-    const theirs = await redis.get(redisKeys.secretId('coordinator'));
-    if (!theirs || theirs === secret.id || theirs === reported) return;
-    reported = theirs;
-    onNotice?.(`A command has another ${queueSecretVariable}, so this worker cannot take its jobs`);
-  }
-  const timer = setInterval(() => void compare().catch(() => undefined), 1000);
-  return () => clearInterval(timer);
-}
-
-/** Takes jobs until `signal` aborts, and then hands back those under way. */
+/** Takes jobs until `signal` aborts, and then hands back those that are under way. */
 export async function consumeJobs(url: string, handle: JobHandler, options: ConsumerOptions) {
-  const { name, jobs, leaseSeconds, rate, onNotice } = options;
-  const { signal = new AbortController().signal } = options;
+  const { name, jobs, leaseSeconds, onNotice, signal = new AbortController().signal } = options;
   const connection = await connectToQueue(url, options);
   const { redis, secret, shown } = connection;
   const { Worker } = await import('./libraries.js');
-  const version = describeBuild();
-  const reasons = new Set<string>();
-  let refusals = 0;
-  let rest: NodeJS.Timeout | undefined;
+  const offersInHand = new Set<Promise<void>>();
+  /** The reasons for refusing jobs since the last result, and how often the worker has paused. */
+  const refusals = { reasons: new Set<string>(), pauses: 0 };
+  let resumeTimer: NodeJS.Timeout | undefined;
 
-  function work(attempt: LeaseHolder, grant: JobGrant, stop: AbortSignal): Promise<Entry[]> {
-    if (grant.version !== version)
-      throw new JobRefusedError(
-        `it runs Paranoia ${version}, and the job is from ${grant.version}`,
-      );
-    return handle(grant.kind, {
-      task: grant.task as never,
-      signal: stop,
-      allowance: attempt.allowance(grant, stop),
-      hasBudget: grant.hasBudget,
-      async unwrap(hash) {
-        const files = await downloadArchive(connection, hash);
-        if (!files) throw new JobReturnedError('parcel missing');
-        return files;
-      },
-      async begin({ build, report = () => ({}) } = {}) {
-        if (rate !== undefined) await awaitRate(connection, rate, stop);
-        if (!(await attempt.ask({ type: 'begin', build }, stop)))
-          throw new JobReturnedError('handed back');
-        attempt.report = report;
-      },
-    });
+  async function takeOffer(sealed: unknown): Promise<void> {
+    const offer = secret.openJson(['offer'], sealed) as JobOffer | undefined;
+    if (!offer) return onNotice?.(`Dropped a job that was not signed with ${queueSecretVariable}`);
+    let hasResult = true;
+    while (hasResult) hasResult = await doNextJob(offer);
   }
 
-  /** A result has been paid for, so it is sent until the coordinator has it or has gone. */
-  async function deliver(attempt: LeaseHolder, parcel: Archive, stop: AbortSignal): Promise<void> {
-    const ending: JobEnding = { type: 'result', parcel: parcel.hash };
-    for (;;) {
-      const isSent = await uploadArchive(connection, parcel).then(() => true, unlessRecovering);
-      if (isSent && (await attempt.ask({ type: 'end', ending }, stop)) !== false) return;
-      await sleep(1000, undefined, { signal: stop });
-    }
-  }
-
-  async function refuse({ message: reason, untrusted }: JobRefusedError): Promise<JobEnding> {
-    const isNew = !reasons.has(reason);
-    reasons.add(reason);
-    if (isNew) onNotice?.(`Refused a job: ${reason}`);
-    // It rests, or it would take and hand back every job that waits. But all that needs its
-    // owner's trust should be listed at once, and not one repository after each rest.
-    if (!isNew || !untrusted.length) {
-      await worker.pause(true);
-      clearTimeout(rest);
-      const seconds = Math.min(2 ** refusals++, 30);
-      rest = setTimeout(() => void worker.resume().catch(() => undefined), seconds * 1000);
-    }
-    return { type: 'refusal', reason, untrusted };
-  }
-
-  async function explain(error: unknown, stop: AbortSignal): Promise<JobEnding> {
-    if (stop.aborted || mayRecover(error)) return { type: 'handed back' };
-    if (error instanceof JobReturnedError) return { type: error.type };
-    if (error instanceof JobRefusedError) return refuse(error);
-    return { type: 'error', message: errorMessage(error) };
-  }
-
-  /** Claims the group's next job and does it. Resolves to whether that gave a result. */
-  async function serve({ batch, group }: JobOffer): Promise<boolean> {
+  /** Acquires the group's next job and does it. Returns whether that gave a result. */
+  async function doNextJob({ batch, group }: JobOffer): Promise<boolean> {
     const session = await redis.get(redisKeys.coordinator(batch));
     if (!session || signal.aborted) return false;
-    const attempt = new LeaseHolder(connection, batch, session);
-    const stop = AbortSignal.any([signal, attempt.revoked]);
+    const lease = new LeaseHolder(connection, batch, session);
+    const stop = AbortSignal.any([signal, lease.revoked]);
     try {
-      const claim = { type: 'claim', session, group, worker: name, leaseSeconds } as const;
-      const patience = AbortSignal.timeout(presenceSeconds * 1000);
-      const grant = (await attempt.ask(claim, patience)) as JobGrant | undefined;
+      const request = { type: 'acquire', session, group, worker: name, leaseSeconds } as const;
+      const timeout = AbortSignal.timeout(presenceSeconds * 1000);
+      const grant = (await lease.ask(request, timeout)) as JobGrant | undefined;
       if (!grant) throw new JobReturnedError('handed back');
       stop.throwIfAborted();
-      const files = await work(attempt, grant, stop);
-      await deliver(
-        attempt,
-        await packArchive([...files, fileEntry(attemptMark, attempt.id)]),
-        stop,
-      );
-      refusals = 0;
-      reasons.clear();
+      if (grant.version !== describeBuild()) {
+        throw new JobRefusedError(
+          `it runs Paranoia ${describeBuild()}, and the job is from ${grant.version}`,
+        );
+      }
+      const files = await handle(grant.kind, createJob(connection, lease, grant, stop, options));
+      await sendResult(connection, lease, files, stop);
+      refusals.reasons.clear();
+      refusals.pauses = 0;
       return true;
     } catch (error) {
-      if (!attempt.revoked.aborted)
-        await attempt.ask({ type: 'end', ending: await explain(error, stop) }, signal);
-      else if (attempt.report) onNotice?.('Dropped a job whose lease ran out');
+      if (lease.revoked.aborted) {
+        if (lease.getProgress) onNotice?.('Dropped a job whose lease ran out');
+        return false;
+      }
+      const ending = toEnding(error, stop);
+      if (ending.type === 'refusal') await pauseAfterRefusal(ending);
+      await lease.ask({ type: 'end', ending }, signal);
       return false;
     } finally {
-      attempt.close();
+      lease.close();
     }
   }
 
-  async function take(sealed: unknown): Promise<void> {
-    const ticket = secret.openJson(['ticket'], sealed) as JobOffer | undefined;
-    if (!ticket) return onNotice?.(`Dropped a job that was not signed with ${queueSecretVariable}`);
-    while (await serve(ticket));
+  /** Without a pause, the worker would take and hand back every job that waits. */
+  async function pauseAfterRefusal({ reason, untrusted }: JobEnding & { type: 'refusal' }) {
+    const isNew = !refusals.reasons.has(reason);
+    refusals.reasons.add(reason);
+    if (isNew) onNotice?.(`Refused a job: ${reason}`);
+    // All that needs the owner's trust should be listed at once, and not one repository per pause.
+    if (isNew && untrusted.length) return;
+    await worker.pause(true);
+    clearTimeout(resumeTimer);
+    const seconds = Math.min(2 ** refusals.pauses++, 30);
+    resumeTimer = setTimeout(() => void worker.resume().catch(() => undefined), seconds * 1000);
   }
 
-  const underWay = new Set<Promise<unknown>>();
   const worker = new Worker<unknown>(
     toQueueName(secret),
     ({ data }) => {
-      const taking = take(data).finally(() => underWay.delete(taking));
-      underWay.add(taking);
+      const taking = takeOffer(data).finally(() => offersInHand.delete(taking));
+      offersInHand.add(taking);
       return taking;
     },
     {
       connection: redis,
       name,
       concurrency: jobs,
-      // The coordinator keeps the leases, and posts a new ticket for a job that needs one.
+      // The coordinator keeps the leases, and posts a new offer for a job that needs one.
       maxStalledCount: 0,
       removeOnComplete: { count: 0 },
       removeOnFail: { count: 0 },
       runRetryDelay: 1000,
     },
   );
-  let last = '';
-  worker.on('error', (error) => {
-    // The connection reports its own state, and a ticket that Redis has lost is of no more use.
-    const isKnown = /lock|Missing key|ECONN|Socket timeout/i.test(error.message);
-    if (redis.status !== 'ready' || isKnown) return;
-    if (last !== (last = errorMessage(error))) onNotice?.(`The queue says: ${last}`);
+  let lastError = '';
+  worker.on('error', ({ message }) => {
+    // The connection reports its own state, and an offer that Redis has lost is of no more use.
+    const isExpected = /lock|Missing key|ECONN|Socket timeout/i.test(message);
+    if (redis.status !== 'ready' || isExpected || message === lastError) return;
+    lastError = message;
+    onNotice?.(`The queue says: ${message}`);
   });
-  const stopComparing = compareSecrets(connection, options);
+  const secretTimer = watchForOtherSecret(connection, options);
   onNotice?.(`Worker ${name} takes ${jobs} at a time from ${shown}`);
 
   if (!signal.aborted) await once(signal, 'abort');
-  stopComparing();
-  clearTimeout(rest);
+  clearInterval(secretTimer);
+  clearTimeout(resumeTimer);
   await worker.pause(true);
-  const handingBack = Promise.allSettled(underWay);
-  await (redis.status === 'ready' ? handingBack : briefly(handingBack));
-  await briefly(worker.close(true));
+  const handingBack = Promise.allSettled(offersInHand);
+  await (redis.status === 'ready' ? handingBack : waitBriefly(handingBack));
+  await waitBriefly(worker.close(true));
   redis.disconnect();
+}
+
+function createJob(
+  connection: QueueConnection,
+  lease: LeaseHolder,
+  grant: JobGrant,
+  signal: AbortSignal,
+  { rate }: ConsumerOptions,
+): WorkerJob<never> {
+  return {
+    task: grant.task as never,
+    signal,
+    allowance: lease.createAllowance(grant, signal),
+    hasBudget: grant.hasBudget,
+    async download(hash) {
+      const files = await downloadArchive(connection, hash);
+      if (!files) throw new JobReturnedError('archive missing');
+      return files;
+    },
+    async begin({ build, getProgress = () => ({}) } = {}) {
+      if (rate !== undefined) await waitForRateLimit(connection, rate, signal);
+      const isAllowed = await lease.ask({ type: 'begin', build }, signal);
+      if (!isAllowed) throw new JobReturnedError('handed back');
+      lease.getProgress = getProgress;
+    },
+  };
+}
+
+/** A result has been paid for, so it is sent again until the coordinator has it or has gone. */
+async function sendResult(
+  connection: QueueConnection,
+  lease: LeaseHolder,
+  files: Entry[],
+  signal: AbortSignal,
+) {
+  const archive = await packArchive([...files, fileEntry(leaseIdFile, lease.id)]);
+  const ending: JobEnding = { type: 'result', archive: archive.hash };
+  for (;;) {
+    const isSent = await uploadArchive(connection, archive).then(() => true, ignoreTemporaryError);
+    if (isSent && (await lease.ask({ type: 'end', ending }, signal)) !== false) return;
+    await sleep(1000, undefined, { signal });
+  }
+}
+
+function toEnding(error: unknown, stop: AbortSignal): JobEnding {
+  if (stop.aborted || isTemporaryRedisError(error)) return { type: 'handed back' };
+  if (error instanceof JobReturnedError) return { type: error.type };
+  if (error instanceof JobRefusedError) {
+    return { type: 'refusal', reason: error.message, untrusted: error.untrusted };
+  }
+  return { type: 'error', message: errorMessage(error) };
+}
+
+/** This Lua script counts one more start in a counter that expires after a minute. */
+const countStartScript = `
+  redis.call('SET', KEYS[1], 0, 'EX', 60, 'NX')
+  return redis.call('INCR', KEYS[1])`;
+
+async function waitForRateLimit(
+  { redis, secret }: QueueConnection,
+  rate: number,
+  signal: AbortSignal,
+) {
+  while (Number(await redis.eval(countStartScript, 1, redisKeys.rate(secret))) > rate) {
+    await sleep(1000, undefined, { signal });
+  }
+}
+
+/** Publishes the id of this worker's secret, and tells the user if a command has another secret. */
+function watchForOtherSecret({ redis, secret }: QueueConnection, { onNotice }: ProgressOptions) {
+  let reportedId: string | undefined;
+  async function compare(): Promise<void> {
+    if (redis.status !== 'ready') return;
+    await redis.set(redisKeys.secretId('worker'), secret.id, 'EX', presenceSeconds);
+    const coordinatorId = await redis.get(redisKeys.secretId('coordinator'));
+    if (!coordinatorId || coordinatorId === secret.id || coordinatorId === reportedId) return;
+    reportedId = coordinatorId;
+    onNotice?.(`A command has another ${queueSecretVariable}, so this worker cannot take its jobs`);
+  }
+  return setInterval(() => void compare().catch(() => undefined), 1000);
 }

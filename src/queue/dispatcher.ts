@@ -1,3 +1,4 @@
+// The coordinator's side of the protocol in protocol.ts.
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,347 +7,373 @@ import type { Allowance, Cost } from '../agents/gateway/usage-meter.js';
 import type { Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { downloadArchive, toArchiveKey, type Archive } from './archives.js';
-import { CoordinatorChannel, LeaseStore, unheard, type Lease } from './channel.js';
-import { connectToQueue, type ConnectionOptions, type QueueConnection } from './connection.js';
+import { CoordinatorChannel } from './channel.js';
+import { connectToQueue, type QueueConnection } from './connection.js';
+import { initialExchange, LeaseStore, type Lease } from './lease-store.js';
 import {
-  attemptMark,
   describeBuild,
+  leaseIdFile,
   toQueueName,
   type Heartbeat,
-  type JobEnding,
   type JobGrant,
   type JobProgress,
-  type WorkerRequest,
+  type NumberedRequest,
 } from './protocol.js';
 import { WorkerMonitor, type WorkerMonitorOptions } from './worker-monitor.js';
 
 /** A command has this many jobs waiting or under way, which bounds what Redis holds. */
 export const defaultQueuedJobs = 256;
 
-/** A job that has outlived this many workers may be what kills them. */
-const mostLosses = 6;
+/** A job that has lost this many workers may be what kills them, so it is given up. */
+const maxLostWorkers = 6;
 
-export interface JobSubmission<T> {
+export type DispatchOptions = WorkerMonitorOptions;
+
+interface JobSubmission<T> {
   kind: string;
   task: object;
-  /** What makes it the same job as one that a stopped command left under way. By default `task`. */
+  /** Matches the job with one that a stopped command left under way. The default is `task`. */
   identity?: object;
   archives: Archive[];
-  /** One more, which is of no use once the job is done. */
+  /** A further archive, which is deleted from Redis once the job is done. */
   oneOffArchive?: Archive;
   /** Jobs of one group go to one worker at a time, and a worker that ends one is offered the next. */
   group?: string;
-  /** How often it is tried if its handler throws. By default once. */
+  /** How often the job is tried if its handler throws. The default is once. */
   attempts?: number;
-  /** Answers the worker's gateway. */
+  /** Answers the worker's gateway before each model request. */
   allowance?: Allowance;
   hasBudget?: boolean;
-  /** Once false, the job is withdrawn unless it has begun. */
+  /** Once this returns false, the job is withdrawn unless it has begun. */
   isWanted?: () => boolean;
-  /** Names a worker that would suit the job better than one with this build. */
+  /** Names a worker that would suit the job better than a worker with this build of the pair. */
   preferredWorker?: (build?: string) => string | undefined;
-  /** Told of each status of the worker that does it, and of nothing when that worker stops.
-   * An adopted attempt began under an earlier command. */
-  onWork?: (work?: JobProgress & { worker: string; began: number; isAdopted: boolean }) => void;
-  /** Told of an attempt that began and gave no result, before the job goes to another worker. */
-  onLost?: (why: string, report?: JobProgress) => Promise<void>;
-  /** Stores the result, or why there is none. Only then does the queue forget it. */
-  take: (outcome: Entry[] | string, report?: JobProgress) => T | Promise<T>;
+  /**
+   * Called with each heartbeat of the job's worker, and with nothing when that worker stops. Work is
+   * adopted if it began under an earlier command.
+   */
+  onWork?: (work?: JobProgress & { worker: string; startedAt: number; isAdopted: boolean }) => void;
+  /** Called when work began and gave no result, before the job goes to another worker. */
+  onLost?: (reason: string, progress?: JobProgress) => Promise<void>;
+  /** Stores the result's files, or the reason why there are none. Only then does Redis drop them. */
+  take: (outcome: Entry[] | string, progress?: JobProgress) => T | Promise<T>;
 }
 
-interface Pending extends JobSubmission<unknown> {
+interface PendingJob extends JobSubmission<unknown> {
   group: string;
   resolve: (value: unknown) => void;
   reject: (error: unknown) => void;
-  errors: number;
-  losses: number;
+  errorCount: number;
+  lostWorkerCount: number;
 }
 
-export type DispatchOptions = ConnectionOptions & WorkerMonitorOptions;
-
 /**
- * The coordinator's side of the protocol in protocol.ts. It acts only on sealed statuses, and now
- * and then sends its tickets and archives again, so that nothing lost in Redis can leave it waiting.
+ * Hands jobs to workers and collects their results. It acts only on sealed heartbeats. Every few
+ * seconds it sends its offers and archives again, so that nothing lost in Redis leaves it waiting.
  */
 export class Dispatcher {
-  private readonly pending = new Map<string, Pending>();
-  /** Attempts whose claims were answered, so that a claim which is put back gets nothing. */
-  private readonly answered = new Set<string>();
-  private readonly end = new AbortController();
-  private readonly fleet: WorkerMonitor;
+  private readonly jobs = new Map<string, PendingJob>();
+  /** The lease ids that have had an answer to `acquire`, so that a replayed request gets nothing. */
+  private readonly usedLeaseIds = new Set<string>();
+  private readonly closing = new AbortController();
+  private readonly monitor: WorkerMonitor;
   private readonly channel: CoordinatorChannel;
 
   private constructor(
     queue: Queue<string>,
     private readonly connection: QueueConnection,
     batch: string,
-    private readonly claims: LeaseStore,
+    private readonly leases: LeaseStore,
     options: DispatchOptions,
   ) {
-    this.fleet = new WorkerMonitor(queue, connection, options);
+    this.monitor = new WorkerMonitor(queue, connection, options);
     this.channel = new CoordinatorChannel(queue, connection, batch);
-    this.end.signal.addEventListener('abort', () => {
-      for (const { reject } of this.pending.values()) reject(this.end.signal.reason);
+    const { signal } = this.closing;
+    signal.addEventListener('abort', () => {
+      for (const { reject } of this.jobs.values()) reject(signal.reason);
     });
-    options.signal?.addEventListener('abort', () => this.end.abort(options.signal?.reason), {
-      signal: this.end.signal,
-    });
-    this.watch().catch((error: unknown) => this.end.abort(error));
+    const abort = () => this.closing.abort(options.signal?.reason);
+    options.signal?.addEventListener('abort', abort, { signal });
+    if (options.signal?.aborted) abort();
+    this.poll().catch((error: unknown) => this.closing.abort(error));
   }
 
-  /** The run's `folder` and the `purpose` are the same for a command and the one that resumes it. */
+  /** A command that resumes another must give the same run `folder` and the same `purpose`. */
   static async open(url: string, folder: string, purpose: string, options: DispatchOptions) {
-    const [connection, { Queue }] = await Promise.all([
-      connectToQueue(url, options),
-      import('./libraries.js'),
-    ]);
+    const connection = await connectToQueue(url, options);
     const { redis, secret } = connection;
+    const { Queue } = await import('./libraries.js');
     const queue = new Queue<string>(toQueueName(secret), { connection: redis });
     // The connection reports its own state.
     queue.on('error', () => undefined);
     const batch = secret.digest(hashJson([hostname(), folder, purpose])).slice(0, 16);
-    const claims = new LeaseStore(join(folder, `.queue-${batch}`), secret);
-    const dispatcher = new Dispatcher(queue, connection, batch, claims, options);
-    if (options.signal?.aborted) dispatcher.end.abort(options.signal.reason);
-    return dispatcher;
+    const leases = new LeaseStore(join(folder, `.queue-${batch}`), secret);
+    return new Dispatcher(queue, connection, batch, leases, options);
   }
 
-  /** Resolves to what `take` gave, or to nothing if the job was withdrawn. */
+  /** Resolves to what `take` returned, or to undefined if the job was withdrawn. */
   submit<T>(submission: JobSubmission<T>): Promise<T | undefined> {
-    this.end.signal.throwIfAborted();
+    this.closing.signal.throwIfAborted();
     const id = hashJson([describeBuild(), submission.kind, submission.identity ?? submission.task]);
     return new Promise<unknown>((resolve, reject) => {
-      const archives = submission.archives.concat(submission.oneOffArchive ?? []);
-      const { group = id } = submission;
-      this.pending.set(id, {
+      this.jobs.set(id, {
         ...submission,
-        group,
-        archives,
+        group: submission.group ?? id,
+        archives: submission.archives.concat(submission.oneOffArchive ?? []),
         resolve,
         reject,
-        errors: 0,
-        losses: 0,
+        errorCount: 0,
+        lostWorkerCount: 0,
       });
     }) as Promise<T | undefined>;
   }
 
-  /** No further job begins. The results of those under way wait for the command that resumes. */
+  /** No further job begins. The results of jobs under way wait for the command that resumes. */
   close(): Promise<void> {
-    this.end.abort();
+    this.closing.abort();
     return this.channel.close();
   }
 
-  private async watch(): Promise<void> {
-    for (let [reviewed, resent] = [0, Date.now()]; ;) {
+  private async poll(): Promise<void> {
+    let checkedAt = 0;
+    let resetAt = Date.now();
+    for (;;) {
       try {
-        await this.readStatuses();
+        await this.readHeartbeats();
         await this.sendReplies();
-        if (Date.now() - reviewed > 1000) {
-          reviewed = Date.now();
-          await this.review();
+        if (Date.now() - checkedAt > 1000) {
+          checkedAt = Date.now();
+          await this.checkWorkers();
         }
-        this.claims.save();
-        if (Date.now() - resent > 5000) {
-          resent = Date.now();
+        this.leases.save();
+        if (Date.now() - resetAt > 5000) {
+          resetAt = Date.now();
           await this.channel.reset();
         }
         await this.offerJobs();
       } catch (error) {
-        this.fleet.waitOut(error);
+        this.monitor.tolerateTemporaryError(error);
       }
-      await sleep(30, undefined, { signal: this.end.signal });
+      await sleep(30, undefined, { signal: this.closing.signal });
     }
   }
 
-  /** The jobs that a worker could claim now: all but those whose group has a worker. */
-  private unclaimed(): [string, Pending][] {
-    const busy = new Set([...this.claims.values()].map(({ job }) => this.pending.get(job)?.group));
-    return [...this.pending].filter(([, { group }]) => !busy.has(group));
+  /** Lists the jobs that a worker could acquire now, which are those whose group has no worker. */
+  private listWaitingJobs(): { id: string; job: PendingJob }[] {
+    const leases = [...this.leases.values()];
+    const busyGroups = new Set(leases.map(({ jobId }) => this.jobs.get(jobId)?.group));
+    return [...this.jobs]
+      .map(([id, job]) => ({ id, job }))
+      .filter(({ job }) => !busyGroups.has(job.group));
   }
 
   private async offerJobs(): Promise<void> {
-    const waiting = new Set<string>();
-    for (const [id, job] of this.unclaimed()) {
+    const groups = new Set<string>();
+    for (const { id, job } of this.listWaitingJobs()) {
       if (job.isWanted?.() === false) {
-        this.pending.delete(id);
+        this.jobs.delete(id);
         job.resolve(undefined);
       } else {
-        await this.channel.sendParcels(job.archives);
-        waiting.add(job.group);
+        await this.channel.uploadArchives(job.archives);
+        groups.add(job.group);
       }
     }
-    this.end.signal.throwIfAborted();
-    await this.channel.postTickets(waiting);
+    this.closing.signal.throwIfAborted();
+    await this.channel.postOffers(groups);
   }
 
-  /** Runs once a second. Silence counts only while Redis takes writes, since workers need it to. */
-  private async review(): Promise<void> {
+  /** Runs once a second, and ends the leases of silent workers. */
+  private async checkWorkers(): Promise<void> {
+    // This throws while Redis takes no writes. Workers cannot be heard then, so no silence counts.
     await this.channel.announce();
     let isBusy = false;
-    for (const claim of this.claims.values()) {
-      const job = this.pending.get(claim.job);
+    for (const lease of this.leases.values()) {
+      const job = this.jobs.get(lease.jobId);
       if (!job) continue;
       isBusy = true;
-      if (claim.began) this.fleet.moved();
-      claim.silentMs += 1000;
-      if (claim.silentMs <= (claim.leaseSeconds + 1) * 1000) continue;
-      this.fleet.lost(claim.worker);
-      await this.lose(claim, job, `its worker, ${claim.worker}, was lost`);
+      if (lease.startedAt) this.monitor.noteProgress();
+      lease.silentMs += 1000;
+      if (lease.silentMs <= (lease.seconds + 1) * 1000) continue;
+      this.monitor.noteLost(lease.worker);
+      await this.handleLostWorker(lease, job, `its worker, ${lease.worker}, was lost`);
     }
-    if (!this.pending.size) this.fleet.moved();
-    await this.fleet.review({ isBusy });
+    if (!this.jobs.size) this.monitor.noteProgress();
+    await this.monitor.check({ isBusy });
   }
 
-  private async readStatuses(): Promise<void> {
-    for (const [attempt, status] of await this.channel.readStatuses()) {
-      this.end.signal.throwIfAborted();
-      const claim = this.claims.get(attempt);
-      if (claim) await this.hear(claim, status);
-      else if (status.question?.type === 'claim') await this.grant(attempt, status.question);
-      else await this.channel.revoke(attempt);
+  private async readHeartbeats(): Promise<void> {
+    for (const [leaseId, heartbeat] of await this.channel.readHeartbeats()) {
+      this.closing.signal.throwIfAborted();
+      const lease = this.leases.get(leaseId);
+      if (lease) await this.handleHeartbeat(lease, heartbeat);
+      else if (heartbeat.request?.type === 'acquire')
+        await this.grantLease(leaseId, heartbeat.request);
+      else await this.channel.revoke(leaseId);
     }
   }
 
-  private async grant(attempt: string, asked: WorkerRequest & { type: 'claim'; number: number }) {
-    const { session, group, worker, leaseSeconds, number } = asked;
-    const isFresh = session === this.channel.session && !this.answered.has(attempt);
-    const [id, job] = this.unclaimed().find(([, each]) => each.group === group) ?? [];
-    this.answered.add(attempt);
-    if (!isFresh || !id || !job) return this.channel.revoke(attempt);
+  private async grantLease(id: string, request: NumberedRequest & { type: 'acquire' }) {
+    const { session, group, worker, leaseSeconds: seconds, number } = request;
+    const isFresh = session === this.channel.session && !this.usedLeaseIds.has(id);
+    const waiting = this.listWaitingJobs().find(({ job }) => job.group === group);
+    this.usedLeaseIds.add(id);
+    if (!isFresh || !waiting) return this.channel.revoke(id);
 
-    const { kind, task, hasBudget = false } = job;
+    const { kind, task, archives, hasBudget = false } = waiting.job;
     const answer: JobGrant = { version: describeBuild(), kind, task, hasBudget };
-    const claim = { ...unheard, attempt, job: id, session, hasBudget, worker, leaseSeconds };
     const reply = { number, answer };
-    this.claims.set(attempt, { ...claim, asked: number, reply });
-    this.channel.ticketUsed(group);
-    this.fleet.heard(worker);
-    await this.channel.sendParcels(job.archives);
-    await this.channel.reply(attempt, reply);
+    const lease = { id, jobId: waiting.id, session, hasBudget, worker, seconds };
+    this.leases.set(id, { ...lease, ...initialExchange, lastRequest: number, reply });
+    this.channel.markOfferTaken(group);
+    this.monitor.noteAlive(worker);
+    await this.channel.uploadArchives(archives);
+    await this.channel.reply(id, reply);
   }
 
-  private async hear(claim: Lease, status: Heartbeat): Promise<void> {
-    const { serial, report = claim.report, spent, question } = status;
-    // A claim from before a resume waits until its job is submitted again.
-    const job = this.pending.get(claim.job);
-    if (!job || serial <= claim.serial) return;
-    const { worker, began } = claim;
-    const isOwn = claim.session === this.channel.session;
-    // The budget's tickets of an earlier command mean nothing to this one.
-    for (const each of isOwn ? spent : []) await job.allowance?.report(...each);
-    Object.assign(claim, { serial, report, silentMs: 0 });
-    if (began) job.onWork?.({ ...report, worker, began, isAdopted: !isOwn });
-    if (question?.type === 'end') return this.conclude(claim, job, question);
-    // An adopted attempt asks nobody before its requests, so a new budget could not hold it.
-    if (job.hasBudget && !claim.hasBudget) return this.retry(claim, job, 'it began with no budget');
-    if (!question || !isOwn) return;
+  private async handleHeartbeat(lease: Lease, heartbeat: Heartbeat): Promise<void> {
+    const { serial, progress = lease.progress, spent, request } = heartbeat;
+    // A lease from before a resume waits until its job is submitted again.
+    const job = this.jobs.get(lease.jobId);
+    if (!job || serial <= lease.lastSerial) return;
+    const { worker, startedAt } = lease;
+    const isAdopted = lease.session !== this.channel.session;
+    // The ticket numbers of an earlier command's budget mean nothing to this one.
+    if (!isAdopted) {
+      for (const { ticket, spending } of spent) await job.allowance?.report(ticket, spending);
+    }
+    Object.assign(lease, { lastSerial: serial, progress, silentMs: 0 });
+    if (startedAt) job.onWork?.({ ...progress, worker, startedAt, isAdopted });
 
-    // A question that is still there may have lost its answer in Redis.
-    claim.isReplyDue = claim.reply?.number === question.number;
-    if (question.number <= claim.asked) return;
-    claim.asked = question.number;
-    const answer = (value: unknown) => {
-      Object.assign(claim, { reply: { number: question.number, answer: value }, isReplyDue: true });
-    };
-    if (question.type === 'spend') {
-      this.askBudget(claim, job, question.cost).then(answer, (error: unknown) =>
-        this.end.abort(error),
+    if (request?.type === 'end') return this.handleEnding(lease, job, request);
+    // Adopted work that began without a budget asks nobody, so a new budget could not hold it.
+    if (job.hasBudget && !lease.hasBudget) return this.retry(lease, job, 'it began with no budget');
+    if (request && !isAdopted) await this.handleRequest(lease, job, request);
+  }
+
+  private async handleRequest(lease: Lease, job: PendingJob, request: NumberedRequest) {
+    // If an answered request is still there, Redis may have lost the answer.
+    lease.isReplyDue = lease.reply?.number === request.number;
+    if (request.number <= lease.lastRequest) return;
+    lease.lastRequest = request.number;
+    function respond(answer: unknown): void {
+      lease.reply = { number: request.number, answer };
+      lease.isReplyDue = true;
+    }
+
+    if (request.type === 'spend') {
+      // The budget may keep the request waiting, and the other leases must be served meanwhile.
+      this.askBudget(lease, job, request.cost).then(respond, (error: unknown) =>
+        this.closing.abort(error),
       );
-    } else if (question.type === 'begin' && this.mayBegin(claim, job, question.build)) {
-      claim.began = Date.now();
-      this.claims.save();
-      answer(true);
+    } else if (request.type === 'begin' && this.canBegin(lease, job, request.build)) {
+      lease.startedAt = Date.now();
+      this.leases.save();
+      respond(true);
     } else {
-      this.channel.delayTicket(job.group, 1000);
-      await this.release(claim, job);
+      this.channel.delayOffer(job.group, 1000);
+      await this.endLease(lease, job);
     }
   }
 
-  /** The budget may keep a request waiting, and its worker may be gone by the time that it can go. */
-  private async askBudget({ attempt }: Lease, { allowance }: Pending, cost: Cost) {
+  private async askBudget(lease: Lease, { allowance }: PendingJob, cost: Cost) {
     const permission = await allowance?.ask(cost);
-    if (permission && 'ticket' in permission && !this.claims.has(attempt))
+    // If the worker has gone while it waited, the budget must not hold tokens back for it.
+    if (permission && 'ticket' in permission && !this.leases.has(lease.id)) {
       await allowance?.report(permission.ticket, { tokens: 0, uncounted: false });
+    }
     return permission;
   }
 
-  private mayBegin({ worker }: Lease, job: Pending, build?: string): boolean {
+  private canBegin({ worker }: Lease, job: PendingJob, build?: string): boolean {
     const preferred = job.preferredWorker?.(build) ?? worker;
-    return (
-      (preferred === worker || !this.fleet.isAvailable(preferred)) && job.isWanted?.() !== false
-    );
+    const hasBetterWorker = preferred !== worker && this.monitor.isAvailable(preferred);
+    return !hasBetterWorker && job.isWanted?.() !== false;
   }
 
   private async sendReplies(): Promise<void> {
-    for (const claim of this.claims.values()) {
-      if (!claim.isReplyDue || !claim.reply) continue;
-      claim.isReplyDue = false;
-      await this.channel.reply(claim.attempt, claim.reply);
+    for (const lease of this.leases.values()) {
+      if (!lease.isReplyDue || !lease.reply) continue;
+      lease.isReplyDue = false;
+      await this.channel.reply(lease.id, lease.reply);
     }
   }
 
-  private async conclude(
-    claim: Lease,
-    job: Pending,
-    { ending, number }: { ending: JobEnding; number: number },
+  private async handleEnding(
+    lease: Lease,
+    job: PendingJob,
+    request: NumberedRequest & { type: 'end' },
   ) {
-    const { attempt, worker } = claim;
+    const { ending, number } = request;
+    const { worker } = lease;
     switch (ending.type) {
       case 'result': {
-        const files = await downloadArchive(this.connection, ending.parcel);
-        // A worker that is still there sends it again. Otherwise the lease runs out.
-        if (!files) return this.channel.reply(attempt, { number, answer: false });
-        this.end.signal.throwIfAborted();
-        this.fleet.served(worker);
-        // That leaves this worker time to claim the group's next job.
-        this.channel.delayTicket(job.group, 2000);
-        const result = files.filter(({ path }) => path !== attemptMark);
-        return this.finish(claim, job, result, ending.parcel);
+        const files = await downloadArchive(this.connection, ending.archive);
+        // A worker that is still there sends the archive again. Otherwise its lease runs out.
+        if (!files) return this.channel.reply(lease.id, { number, answer: false });
+        this.closing.signal.throwIfAborted();
+        this.monitor.noteResult(worker);
+        // The delay leaves this worker time to acquire the group's next job.
+        this.channel.delayOffer(job.group, 2000);
+        const result = files.filter(({ path }) => path !== leaseIdFile);
+        return this.finish(lease, job, result, ending.archive);
       }
       case 'error':
-        return ++job.errors < (job.attempts ?? 1)
-          ? this.retry(claim, job, ending.message)
-          : this.finish(claim, job, ending.message);
+        job.errorCount++;
+        if (job.errorCount < (job.attempts ?? 1)) return this.retry(lease, job, ending.message);
+        return this.finish(lease, job, ending.message);
       case 'refusal':
-        this.fleet.refused(worker, ending);
-        return claim.began
-          ? this.lose(claim, job, `its worker, ${worker}, gave it up: ${ending.reason}`)
-          : this.release(claim, job);
-      case 'parcel missing':
+        this.monitor.noteRefusal(worker, ending);
+        if (!lease.startedAt) return this.endLease(lease, job);
+        return this.handleLostWorker(
+          lease,
+          job,
+          `its worker, ${worker}, gave it up: ${ending.reason}`,
+        );
+      case 'archive missing':
         await this.channel.reset();
-        return this.retry(claim, job, 'Redis lost its files');
+        return this.retry(lease, job, 'Redis lost its files');
       case 'handed back':
-        return this.retry(claim, job, `its worker, ${worker}, was stopped`);
+        return this.retry(lease, job, `its worker, ${worker}, was stopped`);
     }
   }
 
-  private lose(claim: Lease, job: Pending, why: string): Promise<void> {
-    return ++job.losses < mostLosses
-      ? this.retry(claim, job, why)
-      : this.finish(claim, job, `${why} (after ${mostLosses - 1} other attempts were lost)`);
-  }
-
-  private async retry(claim: Lease, job: Pending, why: string): Promise<void> {
-    if (claim.began) await job.onLost?.(why, claim.report);
-    await this.release(claim, job);
-  }
-
-  private async finish(claim: Lease, job: Pending, outcome: Entry[] | string, parcel?: string) {
-    const { connection } = this;
-    const taken = await job.take(outcome, claim.report);
-    this.pending.delete(claim.job);
-    this.fleet.moved();
-    const removals = [parcel, job.oneOffArchive?.hash].flatMap((hash) =>
-      hash ? connection.redis.unlink(toArchiveKey(connection, hash)) : [],
+  private handleLostWorker(lease: Lease, job: PendingJob, reason: string): Promise<void> {
+    job.lostWorkerCount++;
+    if (job.lostWorkerCount < maxLostWorkers) return this.retry(lease, job, reason);
+    return this.finish(
+      lease,
+      job,
+      `${reason} (after ${maxLostWorkers - 1} other attempts were lost)`,
     );
-    job.resolve(taken);
-    await Promise.all([this.release(claim, job), ...removals]);
   }
 
-  private async release({ attempt }: Lease, job: Pending): Promise<void> {
+  /** Ends the lease and keeps the job, which is then offered again. */
+  private async retry(lease: Lease, job: PendingJob, reason: string): Promise<void> {
+    if (lease.startedAt) await job.onLost?.(reason, lease.progress);
+    await this.endLease(lease, job);
+  }
+
+  private async finish(
+    lease: Lease,
+    job: PendingJob,
+    outcome: Entry[] | string,
+    resultArchive?: string,
+  ) {
+    const { connection } = this;
+    const value = await job.take(outcome, lease.progress);
+    this.jobs.delete(lease.jobId);
+    this.monitor.noteProgress();
+    const removals = [resultArchive, job.oneOffArchive?.hash]
+      .filter((hash) => hash !== undefined)
+      .map((hash) => connection.redis.unlink(toArchiveKey(connection, hash)));
+    job.resolve(value);
+    await Promise.all([this.endLease(lease, job), ...removals]);
+  }
+
+  private async endLease({ id }: Lease, job: PendingJob): Promise<void> {
     job.onWork?.();
-    this.claims.delete(attempt);
-    this.claims.save();
-    await this.channel.revoke(attempt);
+    this.leases.delete(id);
+    this.leases.save();
+    await this.channel.revoke(id);
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Allowance, Permission } from '../agents/gateway/usage-meter.js';
-import { mayRecover, type QueueConnection } from './connection.js';
+import { ignoreTemporaryError, type QueueConnection } from './connection.js';
 import {
   keptSeconds,
   redisKeys,
@@ -9,31 +9,27 @@ import {
   type Heartbeat,
   type JobGrant,
   type JobProgress,
+  type NumberedAnswer,
   type WorkerRequest,
 } from './protocol.js';
 
 /** After Redis has lost its data, a coordinator needs a moment to announce itself again. */
-const absenceMs = 3000;
+const maxAbsenceMs = 3000;
 
-/** Undefined stands for a write that a busy, full or starting server has turned down. */
-export function unlessRecovering(error: unknown): undefined {
-  if (!mayRecover(error)) throw error;
-  return undefined;
-}
-
-/** A worker's side of one attempt at one job: it sends a status every second, and asks questions. */
+/** A worker's side of one lease. It sends a heartbeat every second, and requests when it has any. */
 export class LeaseHolder {
   readonly id = randomUUID();
-  report?: () => JobProgress;
+  /** Once the work has begun, this supplies the progress for each heartbeat. */
+  getProgress?: () => JobProgress;
   private readonly revocation = new AbortController();
-  /** Aborted once the coordinator says that this attempt holds no job. */
+  /** Aborts once the coordinator says that this lease holds no job. */
   readonly revoked: AbortSignal = this.revocation.signal;
-  private question?: Heartbeat['question'];
+  private readonly timer = setInterval(() => this.beat(), 1000);
+  private openRequest?: Heartbeat['request'];
   private spent: Heartbeat['spent'] = [];
-  private serial = 0;
-  private asked = 0;
+  private heartbeatCount = 0;
+  private requestCount = 0;
   private lastAnswer: Promise<unknown> = Promise.resolve();
-  private readonly heartbeat = setInterval(() => this.beat(), 1000);
 
   constructor(
     private readonly connection: QueueConnection,
@@ -42,81 +38,89 @@ export class LeaseHolder {
   ) {}
 
   /**
-   * Resolves to the coordinator's answer; or to undefined if the coordinator has gone, the attempt
-   * is revoked or `signal` aborts. Questions are asked one at a time.
+   * Resolves to the coordinator's answer. It resolves to undefined if the coordinator has gone, the
+   * lease is revoked or `signal` aborts. Requests are sent one at a time.
    */
-  ask(question: WorkerRequest, signal: AbortSignal): Promise<unknown> {
-    const asking = () => this.awaitAnswer(question, signal);
-    return (this.lastAnswer = this.lastAnswer.then(asking, asking));
+  ask(request: WorkerRequest, signal: AbortSignal): Promise<unknown> {
+    const send = () => this.sendRequest(request, signal);
+    this.lastAnswer = this.lastAnswer.then(send, send);
+    return this.lastAnswer;
   }
 
-  /** Draws on the coordinator's budget. Without a budget, requests go on when it has gone. */
-  allowance({ hasBudget }: JobGrant, signal: AbortSignal): Allowance {
-    let isAlone = false;
+  /** Draws on the coordinator's budget. Without a budget, model requests go on after it has gone. */
+  createAllowance({ hasBudget }: JobGrant, signal: AbortSignal): Allowance {
+    let isCoordinatorGone = false;
     return {
       ask: async (cost) => {
-        const told = [...this.spent];
-        const permission = isAlone ? undefined : await this.ask({ type: 'spend', cost }, signal);
+        // The request's heartbeat carries these costs, so they need not be sent after it.
+        const sent = [...this.spent];
+        const permission = isCoordinatorGone
+          ? undefined
+          : await this.ask({ type: 'spend', cost }, signal);
         signal.throwIfAborted();
-        this.spent = this.spent.filter((each) => !told.includes(each));
+        this.spent = this.spent.filter((each) => !sent.includes(each));
         if (permission) return permission as Permission;
-        isAlone = true;
+        isCoordinatorGone = true;
         return hasBudget
           ? { refusal: 'the command that kept the budget had ended' }
           : { ticket: 0 };
       },
       report: (ticket, spending) => {
-        this.spent.push([ticket, spending]);
+        this.spent.push({ ticket, spending });
         this.beat();
       },
     };
   }
 
   close(): void {
-    clearInterval(this.heartbeat);
+    clearInterval(this.timer);
   }
 
   private beat(): void {
     if (this.connection.redis.status !== 'ready') return;
-    // The next beat tries again, and a lasting fault shows when a question is asked.
-    Promise.all([this.sendStatus(), this.readReply()]).catch(() => undefined);
+    // The next beat tries again, and a lasting fault shows when a request is sent.
+    Promise.all([this.sendHeartbeat(), this.readAnswer()]).catch(() => undefined);
   }
 
-  private async awaitAnswer(question: WorkerRequest, signal: AbortSignal): Promise<unknown> {
-    const { redis } = this.connection;
-    const number = ++this.asked;
-    this.question = { ...question, number };
-    // The last status may be all that a later coordinator finds, so it must reach Redis.
-    while (!(await this.sendStatus().catch(unlessRecovering)) && !signal.aborted) await sleep(1000);
+  private async sendRequest(request: WorkerRequest, signal: AbortSignal): Promise<unknown> {
+    const number = ++this.requestCount;
+    this.openRequest = { ...request, number };
+    // The last heartbeat may be all that a later coordinator finds, so it must reach Redis.
+    const trySending = () => this.sendHeartbeat().then(() => true, ignoreTemporaryError);
+    while (!(await trySending()) && !signal.aborted) await sleep(1000);
 
-    for (let [pause, absentMs] = [10, 0]; absentMs < absenceMs; pause = Math.min(pause + 5, 250)) {
-      await sleep(pause);
-      const [reply, session] =
-        (await Promise.all([this.readReply(), redis.get(redisKeys.coordinator(this.batch))]).catch(
-          unlessRecovering,
-        )) ?? [];
+    const sessionKey = redisKeys.coordinator(this.batch);
+    let absentMs = 0;
+    for (let pauseMs = 10; absentMs < maxAbsenceMs; pauseMs = Math.min(pauseMs + 5, 250)) {
+      await sleep(pauseMs);
+      const reading = Promise.all([this.readAnswer(), this.connection.redis.get(sessionKey)]);
+      // While Redis cannot answer, the coordinator is assumed to be there.
+      const [reply, session = this.session] = (await reading.catch(ignoreTemporaryError)) ?? [];
       if (reply?.number === number) {
-        this.question = undefined;
+        this.openRequest = undefined;
         return reply.answer;
       }
       if (this.revoked.aborted || signal.aborted) break;
-      absentMs = session === this.session || session === undefined ? 0 : absentMs + pause;
+      absentMs = session === this.session ? 0 : absentMs + pauseMs;
     }
     return undefined;
   }
 
-  private async sendStatus(): Promise<true> {
+  private async sendHeartbeat(): Promise<void> {
     const { redis, secret } = this.connection;
-    const { id, batch, question, spent } = this;
-    const status: Heartbeat = { serial: ++this.serial, question, spent, report: this.report?.() };
-    await Promise.all([
-      redis.hset(redisKeys.statuses(batch), id, secret.sealJson(['status', batch, id], status)),
-      redis.expire(redisKeys.statuses(batch), keptSeconds),
-    ]);
-    return true;
+    const heartbeat: Heartbeat = {
+      serial: ++this.heartbeatCount,
+      request: this.openRequest,
+      spent: this.spent,
+      progress: this.getProgress?.(),
+    };
+    const key = redisKeys.heartbeats(this.batch);
+    const sealed = secret.sealJson(['heartbeat', this.batch, this.id], heartbeat);
+    await Promise.all([redis.hset(key, this.id, sealed), redis.expire(key, keptSeconds)]);
   }
 
-  private async readReply(): Promise<Exclude<CoordinatorReply, 'revoked'> | undefined> {
+  /** Reads the coordinator's latest answer, and aborts `revoked` if the lease was revoked. */
+  private async readAnswer(): Promise<NumberedAnswer | undefined> {
     const { redis, secret } = this.connection;
     const sealed = await redis.get(redisKeys.reply(this.id));
     const reply = secret.openJson(['reply', this.id], sealed) as CoordinatorReply | undefined;

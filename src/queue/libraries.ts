@@ -1,3 +1,4 @@
-// Loaded only once a queue is used. A bundle can give a CommonJS package's names only this way.
-export { DelayedError, Queue, Worker } from 'bullmq';
+// These packages are loaded only once a queue is used. They are CommonJS, and in the bundle a dynamic
+// import gives their named exports only through a file like this one.
+export { Queue, Worker } from 'bullmq';
 export { Redis } from 'ioredis';

@@ -1,30 +1,32 @@
-// How a coordinator (`run` or `judge`) and a worker talk through Redis, which neither trusts.
+// How a coordinator (`run` or `judge`) and a worker talk through Redis, which neither of them trusts.
+// Every value is sealed, which means encrypted and signed (see secret.ts).
 //
-// 1. The coordinator puts a Ticket on the BullMQ queue. It holds no work, only a group's name.
-// 2. The worker that takes the ticket makes up a random attempt id, and asks to `claim` a job of the
-//    group. The claim names the coordinator's random session id, and is answered only once.
-// 3. The coordinator answers with a Grant, sealed for that attempt id. An old answer opens for no new
-//    attempt, so replaying what Redis once held starts no work.
-// 4. The worker sends a Status every second, sealed for the same id, and the last one names its
-//    result. The coordinator knows which job it gave to that attempt, so a result fits no other.
-// 5. The worker claims the group's next job, until there is none.
+// 1. The coordinator puts a JobOffer on the BullMQ queue. It holds no work, only a group's name.
+// 2. The worker that takes the offer makes up a random lease id, and asks to `acquire` a job of that
+//    group. The request names the coordinator's random session id, and is answered only once.
+// 3. The coordinator answers with a JobGrant, sealed for that lease id. An old answer does not open
+//    under a new lease id, so replaying what Redis once held starts no work.
+// 4. The worker sends a Heartbeat every second, sealed for the same id, and the last one names its
+//    result. The coordinator knows which job that lease is for, so a result fits no other job.
+// 5. The worker acquires the group's next job, until there is none.
 import type { Cost, Spending } from '../agents/gateway/usage-meter.js';
 import type { Tokens } from '../dataset/schemas/record.js';
 import { buildId } from '../platform/cache.js';
 import { toolVersion } from '../platform/locations.js';
 import type { QueueSecret } from './secret.js';
 
-/** Each secret has its own queue, so a worker with the wrong one cannot take the others' tickets. */
+/** Each secret has its own queue, so a worker with the wrong secret cannot take others' offers. */
 export const toQueueName = ({ id }: QueueSecret): string => `paranoia-${id}`;
 
+/** A batch is all the jobs of one command, and of the commands that resume it. */
 export const redisKeys = {
-  parcel: (name: string) => `paranoia:parcel:${name}`,
+  archive: (name: string) => `paranoia:archive:${name}`,
   /** Holds a random session id for as long as the batch's command runs. */
   coordinator: (batch: string) => `paranoia:coordinator:${batch}`,
-  /** A hash with the latest Status of each attempt. */
-  statuses: (batch: string) => `paranoia:statuses:${batch}`,
-  /** The coordinator's latest Reply to one attempt. */
-  reply: (attempt: string) => `paranoia:reply:${attempt}`,
+  /** A hash with the latest Heartbeat of each lease. */
+  heartbeats: (batch: string) => `paranoia:heartbeats:${batch}`,
+  /** The coordinator's latest reply to the holder of one lease. */
+  reply: (leaseId: string) => `paranoia:reply:${leaseId}`,
   /** The id of the secret that one side used last. It serves only to explain a mismatch. */
   secretId: (side: 'coordinator' | 'worker') => `paranoia:secret-id:${side}`,
   /** How many jobs have begun in the current minute. */
@@ -34,62 +36,69 @@ export const redisKeys = {
 /** How long Redis keeps what nobody has collected. */
 export const keptSeconds = 7 * 86_400;
 
-/** How long a key that says "I am here" outlives a process that was killed. */
+/** How long a key that shows a process to be alive remains after that process was killed. */
 export const presenceSeconds = 10;
 
-/** Two builds may lay out, play or judge differently, so their results never mix. */
+/** Two builds may lay out, play or judge differently, so a worker serves only its own build. */
 export const describeBuild = (): string => `${toolVersion()} (build ${buildId})`;
+
+/** Every result holds this file with its lease id, so that equal results get separate archives. */
+export const leaseIdFile = '.lease';
 
 export interface JobOffer {
   batch: string;
   group: string;
 }
 
-/** The answer to a claim. Every release reads `version`, and the rest only if it is its own. */
+/** The answer to `acquire`. A worker reads the other fields only if `version` is its own. */
 export interface JobGrant {
   version: string;
   kind: string;
   task: unknown;
-  /** Whether the run has a budget, so that no request may be made once its coordinator has gone. */
+  /** With a budget, the worker may make no model request once the coordinator has gone. */
   hasBudget: boolean;
 }
 
-/** A file in every result, so that two never share a parcel which the first would take away. */
-export const attemptMark = '.attempt';
-
-/** A job's progress. */
 export interface JobProgress {
   tokens?: Required<Tokens>;
   fault?: string;
 }
 
-/** How an attempt ended: with a result, an error, a refusal, or handed back for another worker. */
+/** How a worker ends its lease. After the last three, the job goes to another worker. */
 export type JobEnding =
-  | { type: 'result'; parcel: string }
+  | { type: 'result'; archive: string }
   | { type: 'error'; message: string }
   | { type: 'refusal'; reason: string; untrusted: string[] }
   | { type: 'handed back' }
-  | { type: 'parcel missing' };
+  | { type: 'archive missing' };
 
 export type WorkerRequest =
-  /** Answered with a Grant. */
-  | { type: 'claim'; session: string; group: string; worker: string; leaseSeconds: number }
-  /** Answered with true if the work may begin on this worker. */
+  /** The answer is a JobGrant. */
+  | { type: 'acquire'; session: string; group: string; worker: string; leaseSeconds: number }
+  /** The answer is true if the work may begin on this worker. */
   | { type: 'begin'; build?: string }
-  /** Answered with the budget's Permission for one request to a model. */
+  /** The answer is the budget's Permission for one request to a model. */
   | { type: 'spend'; cost: Cost }
-  /** Answered with false if the result's parcel must be sent again. */
+  /** The answer is false if the result's archive must be sent again. */
   | { type: 'end'; ending: JobEnding };
 
+export type NumberedRequest = WorkerRequest & { number: number };
+
 export interface Heartbeat {
-  /** Rises with each status of an attempt, so that an earlier one cannot be put back. */
+  /** Rises with each heartbeat of a lease, so that an earlier heartbeat cannot be put back. */
   serial: number;
-  report?: JobProgress;
-  /** What recent requests cost. It is no question, since a `spend` may be waiting for it. */
-  spent: [ticket: number, Spending][];
-  /** It stays in each status until its answer has come. */
-  question?: WorkerRequest & { number: number };
+  progress?: JobProgress;
+  /** What recent model requests cost. This is no WorkerRequest, since a `spend` may wait for it. */
+  spent: { ticket: number; spending: Spending }[];
+  /** A request is repeated in each heartbeat until its answer has come. */
+  request?: NumberedRequest;
 }
 
-/** `revoked` tells the worker that it holds no job, and should stop what it does. */
-export type CoordinatorReply = { number: number; answer: unknown } | 'revoked';
+export interface NumberedAnswer {
+  /** The number of the request that this answers. */
+  number: number;
+  answer: unknown;
+}
+
+/** `revoked` tells the worker that it holds no job, and should stop what it is doing. */
+export type CoordinatorReply = NumberedAnswer | 'revoked';

@@ -2,15 +2,16 @@ import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } f
 import { queueSecretVariable } from '../models/keys.js';
 import { EnvironmentError } from '../platform/errors.js';
 
-/** Whoever reads Redis can try guesses at leisure, so a short password would not last. */
-const shortestSecret = 32;
+/** Anyone who can read Redis can try guesses offline, so a short password would not last. */
+const minSecretLength = 32;
 
-const [nonceBytes, tagBytes] = [12, 16];
+const nonceBytes = 12;
+const tagBytes = 16;
 
 /**
- * Encrypts and authenticates (AES-256-GCM) what a coordinator and its workers put in Redis.
- * Each value is sealed for a `context`, such as `['reply', attemptId]`, and opens in no other,
- * so a genuine value cannot be moved to another place.
+ * Encrypts and authenticates (AES-256-GCM) what a coordinator and its workers put in Redis. Each
+ * value is sealed for a `context`, such as `['reply', leaseId]`, and opens in no other context. So a
+ * genuine value cannot be moved to another place.
  */
 export class QueueSecret {
   /** Tells two secrets apart without revealing either. */
@@ -19,13 +20,13 @@ export class QueueSecret {
   private readonly digestKey: Buffer;
 
   constructor(secret: string) {
-    const derive = (use: string) => Buffer.from(hkdfSync('sha256', secret, 'paranoia', use, 32));
-    this.cipherKey = derive('cipher');
-    this.digestKey = derive('digest');
+    const deriveKey = (use: string) => Buffer.from(hkdfSync('sha256', secret, 'paranoia', use, 32));
+    this.cipherKey = deriveKey('cipher');
+    this.digestKey = deriveKey('digest');
     this.id = this.digest('id').slice(0, 8);
   }
 
-  /** A name for use in Redis, from which a reader cannot confirm a guess at `text`. */
+  /** Returns a name for use in Redis, from which a reader cannot confirm a guess at `text`. */
   digest(text: string): string {
     return createHmac('sha256', this.digestKey).update(text).digest('hex');
   }
@@ -37,7 +38,7 @@ export class QueueSecret {
     return Buffer.concat([nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
   }
 
-  /** Gives nothing unless `sealed` was sealed with this secret for this context. */
+  /** Returns undefined unless `sealed` was sealed with this secret for this context. */
   open(context: unknown[], sealed: Buffer | null): Buffer | undefined {
     if (!sealed || sealed.length < nonceBytes + tagBytes) return undefined;
     const cipher = createDecipheriv('aes-256-gcm', this.cipherKey, sealed.subarray(0, nonceBytes));
@@ -61,9 +62,10 @@ export class QueueSecret {
 
 export function readQueueSecret(): QueueSecret {
   const secret = process.env[queueSecretVariable]?.trim() ?? '';
-  if (secret.length >= shortestSecret) return new QueueSecret(secret);
+  if (secret.length >= minSecretLength) return new QueueSecret(secret);
+  const problem = secret ? `has fewer than ${minSecretLength} characters` : 'is not set';
   throw new EnvironmentError(
-    `${queueSecretVariable} ${secret ? `has fewer than ${shortestSecret} characters` : 'is not set'}, and a queue's jobs and results are signed with it`,
+    `${queueSecretVariable} ${problem}, and a queue's jobs and results are signed with it`,
     `Make one with \`openssl rand -hex 32\`, and export the same ${queueSecretVariable} for this command, the others that use the queue, and every worker.`,
   );
 }

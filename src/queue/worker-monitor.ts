@@ -2,57 +2,60 @@ import type { Queue } from 'bullmq';
 import { queueSecretVariable } from '../models/keys.js';
 import { memo } from '../platform/cache.js';
 import { EnvironmentError, errorMessage } from '../platform/errors.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
-import { mayRecover, type ConnectionOptions, type QueueConnection } from './connection.js';
+import { isTemporaryRedisError, type QueueConnection } from './connection.js';
 import { presenceSeconds, redisKeys, type JobEnding } from './protocol.js';
 
-export interface WorkerMonitorOptions {
-  /** How long every worker may refuse before the command gives up. By default a minute. */
+export interface WorkerMonitorOptions extends ProgressOptions {
+  /** How long every worker may refuse before the command gives up. The default is a minute. */
   patienceSeconds?: number;
 }
 
-const otherSecret = `A worker has another ${queueSecretVariable}, so it cannot take these jobs`;
+const otherSecretMessage = `A worker has another ${queueSecretVariable}, so it cannot take these jobs`;
 
-/** Keeps track of the workers, and tells a command's user why nothing is happening. */
+/** Keeps track of a coordinator's workers, and tells the user why nothing is happening. */
 export class WorkerMonitor {
-  private readonly said = new Set<string>();
-  /** The workers that have claimed a job and have not been lost since. */
-  private readonly known = new Set<string>();
-  private readonly gone = new Set<string>();
-  private readonly refusals = new Map<string, Set<string>>();
-  private readonly untrusted = new Set<string>();
+  /** The workers that have acquired a job and have not been lost since. */
+  private readonly alive = new Set<string>();
+  private readonly lost = new Set<string>();
   private connected: string[] = [];
-  private lastMoved = Date.now();
-  private refusedSince?: number;
-  private sawOtherSecretAt = 0;
+  /** The reasons that each worker has given for refusing jobs since its last result. */
+  private readonly refusals = new Map<string, Set<string>>();
+  /** The ids of the settings that some worker's owner has not trusted. */
+  private readonly untrustedIds = new Set<string>();
+  private readonly sentNotices = new Set<string>();
+  private lastProgressAt = Date.now();
+  private allRefusingSince?: number;
+  private otherSecretSeenAt = 0;
 
   constructor(
     private readonly queue: Pick<Queue, 'getWorkers'>,
     private readonly connection: QueueConnection,
-    private readonly options: ConnectionOptions & WorkerMonitorOptions,
+    private readonly options: WorkerMonitorOptions,
   ) {}
 
-  moved(): void {
-    this.lastMoved = Date.now();
+  noteProgress(): void {
+    this.lastProgressAt = Date.now();
   }
 
-  heard(worker: string): void {
-    this.known.add(worker);
-    this.gone.delete(worker);
+  noteAlive(worker: string): void {
+    this.alive.add(worker);
+    this.lost.delete(worker);
   }
 
-  lost(worker: string): void {
-    this.known.delete(worker);
-    this.gone.add(worker);
+  noteLost(worker: string): void {
+    this.alive.delete(worker);
+    this.lost.add(worker);
   }
 
-  refused(worker: string, { reason, untrusted }: JobEnding & { type: 'refusal' }): void {
+  noteRefusal(worker: string, { reason, untrusted }: JobEnding & { type: 'refusal' }): void {
     memo(this.refusals, worker, () => new Set()).add(reason);
-    for (const id of untrusted) this.untrusted.add(id);
-    this.say(`Worker ${worker} refuses: ${reason}`);
+    for (const id of untrusted) this.untrustedIds.add(id);
+    this.notifyOnce(`Worker ${worker} refuses: ${reason}`);
   }
 
-  served(worker: string): void {
+  noteResult(worker: string): void {
     this.refusals.delete(worker);
   }
 
@@ -60,51 +63,65 @@ export class WorkerMonitor {
     return this.connected.includes(worker) && !this.refusals.has(worker);
   }
 
-  waitOut(error: unknown): void {
-    if (!mayRecover(error)) throw error;
-    this.moved();
-    this.say(`Waiting for ${this.connection.shown}, which says: ${errorMessage(error)}`);
+  /** Tells the user of an error that Redis may recover from, and throws any other. */
+  tolerateTemporaryError(error: unknown): void {
+    if (!isTemporaryRedisError(error)) throw error;
+    this.noteProgress();
+    this.notifyOnce(`Waiting for ${this.connection.shown}, which says: ${errorMessage(error)}`);
   }
 
-  /** With no worker it waits for one. With only those that cannot serve, it throws in the end. */
-  async review({ isBusy }: { isBusy: boolean }): Promise<void> {
-    const { patienceSeconds = 60 } = this.options;
-    const { redis, secret, shown } = this.connection;
-    const listed = await this.queue.getWorkers().then(
-      (clients) => clients.map(({ rawname = '' }) => rawname.replace(/^.*?:w:/, '')),
-      // A server may forbid the list of its clients.
-      () => [...this.known],
-    );
-    // Redis goes on listing a worker that was cut off for several minutes.
-    this.connected = listed.filter((name) => !this.gone.has(name));
+  /** With no worker, the command waits for ever. If all workers refuse, this throws in the end. */
+  async check({ isBusy }: { isBusy: boolean }): Promise<void> {
+    this.connected = await this.listConnectedWorkers();
     const reasons = this.connected.flatMap((name) =>
       [...(this.refusals.get(name) ?? [])].map((reason) => `${name} refuses: ${reason}`),
     );
-    const workersSecret = await redis.get(redisKeys.secretId('worker'));
-    if (workersSecret && workersSecret !== secret.id) {
-      this.say(otherSecret);
-      this.sawOtherSecretAt = Date.now();
+    if (await this.hasWorkerWithOtherSecret()) reasons.push(otherSecretMessage);
+    if (!this.connected.length && !reasons.length && Date.now() - this.lastProgressAt > 2000) {
+      const command = `paranoia worker --queue ${this.connection.shown}`;
+      this.notifyOnce(`Waiting for a worker. Start one with \`${command}\``);
     }
-    if (Date.now() - this.sawOtherSecretAt < presenceSeconds * 1000) reasons.push(otherSecret);
-    const idleSeconds = (Date.now() - this.lastMoved) / 1000;
-    if (!this.connected.length && !reasons.length && idleSeconds > 2)
-      this.say(`Waiting for a worker. Start one with \`paranoia worker --queue ${shown}\``);
-    if (!reasons.length || this.connected.some((name) => this.isAvailable(name)))
-      this.refusedSince = undefined;
-    else this.refusedSince ??= Date.now();
-    const since = Math.max(this.refusedSince ?? Infinity, this.lastMoved);
-    if (isBusy || Date.now() - since < patienceSeconds * 1000) return;
-    const wayOut = this.untrusted.size
-      ? `To trust all of this, a worker's owner starts it with \`--trust ${[...this.untrusted].join(',')}\`.`
+
+    if (!reasons.length || this.connected.some((name) => this.isAvailable(name))) {
+      this.allRefusingSince = undefined;
+      return;
+    }
+    this.allRefusingSince ??= Date.now();
+    const { patienceSeconds = 60 } = this.options;
+    const stalledMs = Date.now() - Math.max(this.allRefusingSince, this.lastProgressAt);
+    if (isBusy || stalledMs < patienceSeconds * 1000) return;
+    const fix = this.untrustedIds.size
+      ? `To trust all of this, a worker's owner starts it with \`--trust ${[...this.untrustedIds].join(',')}\`.`
       : 'Mend or replace the workers.';
     throw new EnvironmentError(
       ['no worker takes these jobs', ...reasons.map((reason) => indent(reason))].join('\n'),
-      `${wayOut} The same command then resumes.`,
+      `${fix} The same command then resumes.`,
     );
   }
 
-  private say(message: string): void {
-    if (!this.said.has(message)) this.options.onNotice?.(message);
-    this.said.add(message);
+  private async listConnectedWorkers(): Promise<string[]> {
+    const listed = await this.queue.getWorkers().then(
+      (clients) => clients.map(({ rawname = '' }) => rawname.replace(/^.*?:w:/, '')),
+      // A server may forbid listing its clients.
+      () => [...this.alive],
+    );
+    // Redis goes on listing a worker that was cut off for several minutes.
+    return listed.filter((name) => !this.lost.has(name));
+  }
+
+  /** All workers write the same key, so a mismatch is remembered for a few seconds. */
+  private async hasWorkerWithOtherSecret(): Promise<boolean> {
+    const { redis, secret } = this.connection;
+    const workerSecretId = await redis.get(redisKeys.secretId('worker'));
+    if (workerSecretId && workerSecretId !== secret.id) {
+      this.notifyOnce(otherSecretMessage);
+      this.otherSecretSeenAt = Date.now();
+    }
+    return Date.now() - this.otherSecretSeenAt < presenceSeconds * 1000;
+  }
+
+  private notifyOnce(message: string): void {
+    if (!this.sentNotices.has(message)) this.options.onNotice?.(message);
+    this.sentNotices.add(message);
   }
 }

@@ -38,7 +38,7 @@ export function writeRelease(
     ...listDistinctRepos(pairs).flatMap((repo) =>
       collectRepoFiles(dataset, repo, folder, release.canary),
     ),
-    ...pairs.flatMap(({ id, path }) => moveUnder(path, readPairFolder(dataset.root, id).files)),
+    ...pairs.flatMap(({ id, path }) => moveUnder(path, readPairFolder(dataset, id).files)),
   ];
   refuseVisibleCanary(files, release.canary);
 

@@ -14,9 +14,9 @@ import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { readText } from '../platform/text-file.js';
+import { listRepoReaches } from '../sandbox/backends.js';
 import { moveUnder, withFolders } from '../sandbox/files.js';
 import { writeEntries } from '../sandbox/local/files.js';
-import { listRepoReaches } from '../sandbox/reaches.js';
 import { findCode, suggestRepoName, type CodeLocation, type FoundCode } from './find-code.js';
 import { detectRecipe, fitRecipe, type RecipeName } from './recipes.js';
 

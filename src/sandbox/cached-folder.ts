@@ -1,8 +1,6 @@
-/**
- * A base or an agent's program is a folder in the cache that sandboxes read while they run. If it is
- * deleted under one of them, the agent or the oracle fails through no fault of its own. So each
- * such folder holds a list of its contents, against which it is checked before and after each use.
- */
+// A base or an agent's program can be a folder in the cache, which sandboxes read while they run.
+// If the folder is deleted meanwhile, the agent or the oracle fails through no fault of its own. So
+// each such folder holds a list of its contents, and is checked against it before and after each use.
 import { lstatSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { writeFolderAtomic } from '../platform/atomic.js';
@@ -10,70 +8,28 @@ import { cachePath, claimsFolder, memo } from '../platform/cache.js';
 import { removeTree } from '../platform/file-tree.js';
 import { withLock } from '../platform/lock.js';
 import type { ProgressOptions } from '../platform/progress.js';
-import { SandboxError, type Sandbox } from './sandbox.js';
+import { SandboxError, type CacheEntry, type Sandbox } from './sandbox.js';
 
 const listFile = 'folders.json';
 
-/** Each folder's path, its modification time, and how many entries it has. */
-type FolderList = [path: string, modified: number, entries: number][];
+type FolderList = [path: string, modified: number, entryCount: number][];
 
-function unlessUnreadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
-function listFolders(root: string, path = ''): FolderList {
-  const entries = unlessUnreadable(() => readdirSync(join(root, path), { withFileTypes: true }));
-  if (!entries) return [];
-  const folders = entries.filter((entry) => entry.isDirectory());
-  return [
-    [path, lstatSync(join(root, path)).mtimeMs, entries.length],
-    ...folders.flatMap(({ name }) => listFolders(root, join(path, name))),
-  ];
-}
-
-/** More entries are fine: in the host sandbox, a program may leave its bytecode beside itself. */
-const isWhole = (root: string, list: FolderList): boolean =>
-  unlessUnreadable(() =>
-    list.every(
-      ([path, modified, entries]) =>
-        lstatSync(join(root, path)).mtimeMs === modified ||
-        readdirSync(join(root, path)).length >= entries,
-    ),
-  ) ?? false;
-
-/** Differs between two builds of the same folder. */
-function stampOf(root: string): string | undefined {
-  const stat = lstatSync(join(root, listFile), { throwIfNoEntry: false });
-  return stat && `${stat.ino} ${stat.mtimeMs}`;
-}
-
-export class CachedFolder {
+export class CachedFolder implements CacheEntry {
   private isDamaged = false;
 
   private constructor(
     readonly path: string,
-    /** Whether it was there already. */
+    /** Whether an earlier command built the folder. */
     readonly cached: boolean,
-    private readonly stamp: string | undefined,
+    private readonly buildStamp: string | undefined,
     private readonly list: FolderList,
   ) {}
 
-  private static find(path: string, cached: boolean): CachedFolder | undefined {
-    const stamp = stampOf(path);
-    const read = () => JSON.parse(readFileSync(join(path, listFile), 'utf8')) as FolderList;
-    const list = unlessUnreadable(read);
-    return list && isWhole(path, list) ? new CachedFolder(path, cached, stamp, list) : undefined;
-  }
-
-  /** Finds the folder whole, or makes it. A command that comes during a build waits for that. */
+  /** Finds the whole folder, or builds it. A command that comes during a build waits for that build. */
   static async open(
     path: string,
     fill: (draft: string) => Promise<void> | void,
-    { signal, onStep }: ProgressOptions,
+    progress: ProgressOptions,
   ): Promise<CachedFolder> {
     async function build(): Promise<CachedFolder> {
       await removeTree(path);
@@ -84,67 +40,107 @@ export class CachedFolder {
         writeFileSync(join(draft, listFile), JSON.stringify(listFolders(draft)), { flag: 'r+' });
       });
       const built = CachedFolder.find(path, false);
-      if (built) return built;
-      throw lossOf(path);
+      if (!built) throw createLossError(path);
+      return built;
     }
     const findOrBuild = async () => CachedFolder.find(path, true) ?? build();
-    return (
-      CachedFolder.find(path, true) ??
-      withBuildLock(basename(path), findOrBuild, { signal, onStep })
+    return CachedFolder.find(path, true) ?? withBuildLock(basename(path), findOrBuild, progress);
+  }
+
+  private static find(path: string, cached: boolean): CachedFolder | undefined {
+    const buildStamp = readBuildStamp(path);
+    const list = tryRead(
+      () => JSON.parse(readFileSync(join(path, listFile), 'utf8')) as FolderList,
     );
+    if (!list || !isWhole(path, list)) return undefined;
+    return new CachedFolder(path, cached, buildStamp, list);
   }
 
-  /** A quick test of whether it has been deleted or built again. */
   get isLost(): boolean {
-    return this.isDamaged || stampOf(this.path) !== this.stamp;
+    return this.isDamaged || readBuildStamp(this.path) !== this.buildStamp;
   }
 
-  /** Looks at all of it, and throws unless it is as it was built. */
   verify(): void {
     this.isDamaged = this.isLost || !isWhole(this.path, this.list);
-    if (this.isDamaged) throw lossOf(this.path);
+    if (this.isDamaged) throw createLossError(this.path);
   }
 }
 
-const lossOf = (path: string) =>
+const createLossError = (path: string) =>
   new SandboxError(`${path} was deleted from the cache while it was in use`);
 
-/** Lets one command at a time build a thing, so that none replaces what another has begun to use. */
-export const withBuildLock = <T>(
+function tryRead<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+function listFolders(root: string, path = ''): FolderList {
+  const entries = tryRead(() => readdirSync(join(root, path), { withFileTypes: true }));
+  if (!entries) return [];
+  const folders = entries.filter((entry) => entry.isDirectory());
+  return [
+    [path, lstatSync(join(root, path)).mtimeMs, entries.length],
+    ...folders.flatMap(({ name }) => listFolders(root, join(path, name))),
+  ];
+}
+
+/** Extra entries are fine, since in the host sandbox a program may write bytecode beside itself. */
+function isWhole(root: string, list: FolderList): boolean {
+  return list.every(([path, modified, entryCount]) => {
+    const folder = join(root, path);
+    return tryRead(
+      () => lstatSync(folder).mtimeMs === modified || readdirSync(folder).length >= entryCount,
+    );
+  });
+}
+
+/** The stamp differs between two builds of the same folder. */
+function readBuildStamp(root: string): string | undefined {
+  const stat = lstatSync(join(root, listFile), { throwIfNoEntry: false });
+  return stat && `${stat.ino} ${stat.mtimeMs}`;
+}
+
+/** Lets one command at a time build something, so that none replaces what another is using. */
+export function withBuildLock<T>(
   name: string,
   build: () => Promise<T>,
   { signal, onStep }: ProgressOptions,
-): Promise<T> =>
-  withLock(join(claimsFolder(cachePath()), `build-${name}`), build, {
+): Promise<T> {
+  return withLock(join(claimsFolder(cachePath()), `build-${name}`), build, {
     signal,
     onWait: (who) => onStep?.(`waiting for a build by ${who}`),
   });
-
-/** Opens a sandbox whose `close` fails if one of the folders was lost, so that its results are dropped. */
-export async function openWithCachedFolders(
-  folders: (CachedFolder | undefined)[],
-  open: () => Promise<Sandbox>,
-): Promise<Sandbox> {
-  const verify = () => folders.forEach((folder) => folder?.verify());
-  verify();
-  const sandbox = await open();
-  return { ...sandbox, close: () => sandbox.close().then(verify) };
 }
 
-/** Like `memo`, but makes the value again once its folder has been lost. */
-export async function memoUntilLost<K, V extends { stored?: CachedFolder }>(
+/** Opens a sandbox whose `close` fails if one of the folders was lost, so its results are dropped. */
+export async function openWithCachedFolders(
+  folders: (CacheEntry | undefined)[],
+  open: () => Promise<Sandbox>,
+): Promise<Sandbox> {
+  function verifyAll(): void {
+    for (const folder of folders) folder?.verify();
+  }
+  verifyAll();
+  const sandbox = await open();
+  return { ...sandbox, close: () => sandbox.close().then(verifyAll) };
+}
+
+/** Works like `memo`, but makes the value again once its folder in the cache has been lost. */
+export async function memoUntilLost<K, V extends { cacheEntry?: CacheEntry }>(
   store: Map<K, Promise<V>>,
   key: K,
   make: () => Promise<V>,
 ): Promise<V> {
   const earlier = memo(store, key, make);
   const value = await earlier;
-  if (!value.stored?.isLost) return value;
-  // If it cannot be made now, the lost one fails its next use, and the call after that tries again.
-  if (store.get(key) === earlier)
-    store.set(
-      key,
-      make().catch(() => value),
-    );
+  if (!value.cacheEntry?.isLost) return value;
+  if (store.get(key) === earlier) {
+    // If the rebuild fails, the lost value fails its next use, and the call after that tries again.
+    const rebuilt = make().catch(() => value);
+    store.set(key, rebuilt);
+  }
   return memo(store, key, make);
 }

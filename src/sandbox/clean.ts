@@ -1,5 +1,7 @@
+// `paranoia clean`: removes what killed commands left behind, and on request what is cached.
 import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { SandboxKind } from '../dataset/vocabulary.js';
 import { isTempName, tempPathFor } from '../platform/atomic.js';
 import {
   cacheEntries,
@@ -13,26 +15,27 @@ import { EnvironmentError } from '../platform/errors.js';
 import { listSubfolders, removeTree } from '../platform/file-tree.js';
 import { listLiveClaims } from '../platform/lock.js';
 import {
-  containerOwners,
-  imageRemovals,
-  sweepContainers,
-  volumeRemovals,
+  listContainerOwners,
+  listImageRemovals,
+  listVolumeRemovals,
+  removeContainers,
+  type Removal,
 } from './docker/cleanup.js';
 import { connectToEngine, type Engine } from './docker/engine.js';
 import { listScratchFolders } from './scratch.js';
 
 export interface CleanOptions {
-  /** Also containers whose runner may be alive, here or on another machine. */
+  /** Also removes containers whose command may still be running, here or on another machine. */
   all?: boolean;
   images?: boolean;
   cache?: boolean;
 }
 
 export interface Cleaned {
-  /** Null when no engine answers. */
+  /** Null when no Docker engine answers. */
   containers: number | null;
   images: number;
-  /** Those that held agents' programs. They go with the images. */
+  /** The volumes that held agents' programs. They are removed together with the images. */
   volumes: number;
   folders: number;
   /** Whether the whole cache was removed. */
@@ -41,7 +44,43 @@ export interface Cleaned {
   in_use: { what: string; by: string[] }[];
 }
 
-async function sweepScratch(): Promise<number> {
+/** Removes what killed commands left behind, and on request what is cached. What is in use stays. */
+export async function clean({ all, images, cache = false }: CleanOptions = {}): Promise<Cleaned> {
+  const folders = await removeAbandonedScratch();
+  const keptInCache = cache ? await emptyCache() : [];
+
+  const engine = await connectToEngine().catch((error: unknown) => {
+    if (error instanceof EnvironmentError && !images) return undefined;
+    throw error;
+  });
+  const containers = engine ? await removeContainers(engine.docker, all) : null;
+  const removed =
+    engine && images ? await removeImagesAndVolumes(engine) : { images: 0, volumes: 0, users: [] };
+
+  const liveScratch = listScratchFolders().filter(({ isAbandoned }) => !isAbandoned);
+  const inUse = [
+    { what: 'containers', by: engine ? await listContainerOwners(engine.docker) : [] },
+    { what: 'images and volumes', by: removed.users },
+    { what: 'scratch folders', by: [...new Set(liveScratch.map(({ owner }) => owner))] },
+    ...keptInCache,
+  ];
+  return {
+    containers,
+    images: removed.images,
+    volumes: removed.volumes,
+    folders,
+    cache: cache && !keptInCache.length,
+    in_use: inUse.filter(({ by }) => by.length),
+  };
+}
+
+/** A container removes itself when its command is killed, unless it had not started yet. */
+export async function removeAbandoned(sandboxesInUse: SandboxKind[]): Promise<void> {
+  await removeAbandonedScratch();
+  if (sandboxesInUse.includes('docker')) await removeContainers((await connectToEngine()).docker);
+}
+
+async function removeAbandonedScratch(): Promise<number> {
   const folders = listScratchFolders().filter(
     ({ path, isAbandoned }) =>
       isAbandoned && lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.(),
@@ -50,26 +89,53 @@ async function sweepScratch(): Promise<number> {
   return folders.length;
 }
 
-/** A runner that was killed before its container started leaves one that cannot remove itself. */
-export async function removeAbandoned({ engine }: { engine: boolean }): Promise<void> {
-  await sweepScratch();
-  if (engine) await sweepContainers((await connectToEngine()).docker);
-}
-
-/** A program that calls `clean` after its own work has ended is not in its own way. */
-function usersOf(part: CacheFolder): string[] {
+/** This process counts as a user only while it has a scratch folder, and so is still at work. */
+function listUsers(part: CacheFolder): string[] {
   const isAtWork = listScratchFolders().some(({ pid }) => pid === process.pid);
   return listCacheUsers(cachePath(), part, isAtWork);
 }
 
-/** The paths that Paranoia made in a part of the cache. Anything else there is the user's. */
-function entriesIn(folder: string, [pattern, ...deeper]: readonly RegExp[]): string[] {
+/** Empties each part of the cache that nobody uses, and returns the parts that were kept. */
+async function emptyCache(): Promise<Cleaned['in_use']> {
+  const root = cachePath();
+  if (!existsSync(root)) return [];
+  const inUse: Cleaned['in_use'] = [];
+
+  // Renaming is quick, so a command that starts meanwhile need not wait for the deletion.
+  function moveAside(part: CacheFolder): string[] {
+    const entries = listOwnEntries(join(root, part), cacheEntries[part]);
+    const users = listUsers(part);
+    if (entries.length && users.length) inUse.push({ what: `the cached ${part}`, by: users });
+    if (users.length) return [];
+    return entries.map((path) => {
+      const aside = tempPathFor(path);
+      renameSync(path, aside);
+      return aside;
+    });
+  }
+
+  for (const part of Object.keys(cacheEntries) as CacheFolder[]) {
+    const paths = await withCleaningLock(root, () => moveAside(part));
+    for (const path of paths) await removeTree(path);
+    await withCleaningLock(root, () => {
+      if (!listUsers(part).length) new Set(paths.map(dirname)).forEach(removeEmptyFolders);
+    });
+  }
+  // A lock's folder stays behind when its command ends.
+  for (const name of listSubfolders(claimsFolder(root))) {
+    const folder = join(claimsFolder(root), name);
+    if (!listLiveClaims(folder).length) removeEmptyFolders(folder);
+  }
+  return inUse;
+}
+
+/** Lists the paths that Paranoia made, given a pattern for each level. The rest are the user's. */
+function listOwnEntries(folder: string, [pattern, ...deeper]: readonly RegExp[]): string[] {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const named = (test: (name: string) => boolean) =>
-    readdirSync(folder).flatMap((name) => (test(name) ? join(folder, name) : []));
-  const matches = (name: string) => pattern?.test(name) ?? false;
-  if (deeper.length) return named(matches).flatMap((path) => entriesIn(path, deeper));
-  return named((name) => matches(name) || isTempName(name));
+  const paths = readdirSync(folder)
+    .filter((name) => pattern?.test(name) || (!deeper.length && isTempName(name)))
+    .map((name) => join(folder, name));
+  return deeper.length ? paths.flatMap((path) => listOwnEntries(path, deeper)) : paths;
 }
 
 /** Removes a folder and those above it within the cache, for as long as they are empty. */
@@ -82,86 +148,23 @@ function removeEmptyFolders(start: string): void {
   }
 }
 
-async function sweepCache(): Promise<Cleaned['in_use']> {
-  const root = cachePath();
-  if (!existsSync(root)) return [];
-  const inUse: Cleaned['in_use'] = [];
-  // Renaming is quick, so a command that starts meanwhile does not wait for the deletion.
-  function setAside(part: CacheFolder): string[] {
-    const entries = entriesIn(join(root, part), cacheEntries[part]);
-    const by = usersOf(part);
-    if (entries.length && by.length) inUse.push({ what: `the cached ${part}`, by });
-    return (by.length ? [] : entries).map((path) => {
-      const aside = tempPathFor(path);
-      renameSync(path, aside);
-      return aside;
-    });
-  }
-  for (const part of Object.keys(cacheEntries) as CacheFolder[]) {
-    const paths = await withCleaningLock(root, () => setAside(part));
-    for (const path of paths) await removeTree(path);
-    await withCleaningLock(root, () => {
-      if (!usersOf(part).length) new Set(paths.map(dirname)).forEach(removeEmptyFolders);
-    });
-  }
-  return inUse;
-}
-
-/** The folders of claims stay behind when their commands end. */
-function sweepClaims(): void {
-  const folder = claimsFolder(cachePath());
-  for (const name of listSubfolders(folder)) {
-    if (!listLiveClaims(join(folder, name)).length) removeEmptyFolders(join(folder, name));
-  }
-}
-
 /**
- * A run needs its images between containers too, when the engine would let them go. So all stay while
- * any command uses Docker: one that shares this cache, or one that has a container on the engine.
+ * A run needs its images between containers too, when the engine would not protect them. So nothing
+ * is removed while any command uses Docker, whether it shares this cache or only has a container.
  */
-async function sweepEngine({ docker }: Engine) {
-  let by = await containerOwners(docker);
-  async function removeUnlessUsed(removals: (() => Promise<boolean>)[]): Promise<number> {
+async function removeImagesAndVolumes({ docker }: Engine) {
+  const users = new Set(await listContainerOwners(docker));
+  async function removeUnlessUsed(removals: Removal[]): Promise<number> {
     let count = 0;
     for (const remove of removals) {
       await withCleaningLock(cachePath(), async () => {
-        by = [...new Set([...by, ...usersOf('images')])];
-        if (!by.length && (await remove())) count++;
+        for (const user of listUsers('images')) users.add(user);
+        if (!users.size && (await remove())) count++;
       });
     }
     return count;
   }
-  const images = await removeUnlessUsed(await imageRemovals(docker));
-  return { images, volumes: await removeUnlessUsed(await volumeRemovals(docker)), by };
-}
-
-/** Removes what killed runs left behind, and on request what is cached. What is in use stays. */
-export async function clean({ all, images, cache = false }: CleanOptions = {}): Promise<Cleaned> {
-  const folders = await sweepScratch();
-  const keptInCache = cache ? await sweepCache() : [];
-  if (cache) sweepClaims();
-
-  const engine = await connectToEngine().catch((error: unknown) => {
-    if (error instanceof EnvironmentError && !images) return undefined;
-    throw error;
-  });
-  const containers = engine ? await sweepContainers(engine.docker, all) : null;
-  const swept = engine && images ? await sweepEngine(engine) : { images: 0, volumes: 0, by: [] };
-  const scratchOwners = listScratchFolders().flatMap(({ who, isAbandoned }) =>
-    isAbandoned ? [] : who,
-  );
-  const inUse = [
-    { what: 'containers', by: engine ? await containerOwners(engine.docker) : [] },
-    { what: 'images and volumes', by: swept.by },
-    { what: 'scratch folders', by: [...new Set(scratchOwners)] },
-    ...keptInCache,
-  ];
-  return {
-    containers,
-    images: swept.images,
-    volumes: swept.volumes,
-    folders,
-    cache: cache && !keptInCache.length,
-    in_use: inUse.filter(({ by }) => by.length),
-  };
+  const images = await removeUnlessUsed(await listImageRemovals(docker));
+  const volumes = await removeUnlessUsed(await listVolumeRemovals(docker));
+  return { images, volumes, users: [...users] };
 }

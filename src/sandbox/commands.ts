@@ -1,35 +1,32 @@
+// Helpers for running commands inside a sandbox, and for collecting their output.
 import { MiB } from '../platform/text-file.js';
 import { indent, tail } from '../platform/text.js';
-import {
-  cutoffMessages,
-  SandboxError,
-  type ExecOptions,
-  type ExecResult,
-  type Sandbox,
-} from './sandbox.js';
+import { SandboxError, type ExecOptions, type ExecResult, type Sandbox } from './sandbox.js';
 
-/** Text as one shell word that means only itself. */
+/** Quotes text as one shell word with no special meaning. */
 export const shellQuote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** Ends each path with a NUL, as `xargs -0` and `git -z` read them. */
+export const joinNul = (paths: string[]): string => paths.map((path) => `${path}\0`).join('');
+
+export const splitNul = (text: string): string[] => text.split('\0').filter(Boolean);
 
 export const toExecLimits = (seconds: number, limits: { output_mb: number }): ExecOptions => ({
   seconds,
   maxBytes: limits.output_mb * MiB,
 });
 
-/** Runs a staged script with its two streams as one, in the order in which it wrote them. */
-export function runStagedScript(sandbox: Sandbox, name: string, options: ExecOptions) {
+/** Runs a script from the staging folder, with its stderr merged into its stdout. */
+export function runStagedScript(
+  sandbox: Sandbox,
+  name: string,
+  options: ExecOptions,
+): Promise<ExecResult> {
   const path = `${sandbox.paths.staging}/${name}`;
   return sandbox.exec(['bash', '-c', 'exec bash "$0" 2>&1', path], options);
 }
 
-/** How a command that did not succeed ended, with the last of its output. */
-export function describeFailure({ exitCode, ended, stdout, stderr }: ExecResult): string {
-  const how = ended ? cutoffMessages[ended] : `exited with status ${exitCode ?? 'unknown'}`;
-  const output = tail(stdout + stderr);
-  return output ? `${how}:\n${indent(output)}` : how;
-}
-
-/** Runs one of the toolkit's own scripts, whose failure is the sandbox's. */
+/** Runs one of Paranoia's own scripts and returns its stdout. A failure is a SandboxError. */
 export async function runInternalScript(
   sandbox: Sandbox,
   script: string,
@@ -41,51 +38,56 @@ export async function runInternalScript(
   throw new SandboxError(`a step in the sandbox ${describeFailure({ ...result, stdout: '' })}`);
 }
 
-export const joinNul = (paths: string[]): string => paths.map((path) => `${path}\0`).join('');
+/** How a message says that a command was cut off. */
+export const cutoffMessages = { timeout: 'ran out of time', flood: 'flooded its output' };
 
-export const splitNul = (text: string): string[] => text.split('\0').filter(Boolean);
+/** Says how a failed command ended, such as "exited with status 1", with the end of its output. */
+export function describeFailure({ exitCode, ended, stdout, stderr }: ExecResult): string {
+  const how = ended ? cutoffMessages[ended] : `exited with status ${exitCode ?? 'unknown'}`;
+  const output = tail(stdout + stderr);
+  return output ? `${how}:\n${indent(output)}` : how;
+}
 
-/** Gathers a command's output until it exits, runs out of time or floods. */
-export class Output {
+/** Collects a command's output until the command exits, runs out of time or writes too much. */
+export class OutputCollector {
   private readonly chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
-  private room: number;
-  private settled = false;
-  private flood?: (reason: 'flood') => void;
+  private bytesLeft: number;
+  private isFinished = false;
+  private onFlood?: () => void;
 
   constructor(private readonly options: ExecOptions) {
-    this.room = options.maxBytes;
+    this.bytesLeft = options.maxBytes;
   }
 
-  /** Goes on taking output after the end, so that a background process does not block on it. */
+  /** Output after the end is accepted and dropped, so that a background process never blocks. */
   add(stream: 'stdout' | 'stderr', chunk: Buffer): void {
-    if (this.settled || this.room < 0) return;
-    const kept = chunk.subarray(0, this.room);
+    if (this.isFinished || this.bytesLeft < 0) return;
+    const kept = chunk.subarray(0, this.bytesLeft);
     if (this.options.onOutput) this.options.onOutput(stream, kept);
     else this.chunks[stream].push(kept);
-    this.room -= chunk.length;
-    if (this.room < 0) this.flood?.('flood');
+    this.bytesLeft -= chunk.length;
+    if (this.bytesLeft < 0) this.onFlood?.();
   }
 
-  async until(exit: Promise<number>): Promise<ExecResult> {
+  async waitFor(exitCode: Promise<number>): Promise<ExecResult> {
+    const { seconds, stop } = this.options;
     let timer: NodeJS.Timeout | undefined;
-    const cut = new Promise<'timeout' | 'flood'>((resolve) => {
-      this.flood = resolve;
-      const { seconds, stop } = this.options;
+    const cutoff = new Promise<'timeout' | 'flood'>((resolve) => {
+      this.onFlood = () => resolve('flood');
       timer = setTimeout(resolve, stop?.aborted ? 0 : seconds * 1000, 'timeout');
-      stop?.addEventListener('abort', resolve.bind(null, 'timeout'));
+      stop?.addEventListener('abort', () => resolve('timeout'));
     });
     try {
-      const first = await Promise.race([cut, exit]);
-      const end = this.room < 0 ? 'flood' : first;
+      const first = await Promise.race([cutoff, exitCode]);
+      const end = this.bytesLeft < 0 ? 'flood' : first;
       return {
-        ...(typeof end === 'number'
-          ? { exitCode: end, ended: null }
-          : { exitCode: null, ended: end }),
+        exitCode: typeof end === 'number' ? end : null,
+        ended: typeof end === 'number' ? null : end,
         stdout: Buffer.concat(this.chunks.stdout).toString('utf8'),
         stderr: Buffer.concat(this.chunks.stderr).toString('utf8'),
       };
     } finally {
-      this.settled = true;
+      this.isFinished = true;
       clearTimeout(timer);
     }
   }

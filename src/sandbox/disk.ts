@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { MiB } from '../platform/text-file.js';
 import { SandboxError, withSandbox, type Base } from './sandbox.js';
 
-/** A disk with fewer free bytes or files than this counts as full. */
-const least = { bytes: 32 * MiB, files: 1000 };
+/** A disk counts as full when it has room for fewer bytes or files than this. */
+const minFree = { bytes: 32 * MiB, files: 1000 };
 
 export class DiskFullError extends SandboxError {
   constructor(owner: string) {
@@ -13,41 +13,41 @@ export class DiskFullError extends SandboxError {
   }
 }
 
-export const engineDiskFull = (): DiskFullError => new DiskFullError('the Docker engine');
-
 export function isDiskFull(folder: string): boolean {
   const { bavail, bsize, ffree, files } = statfsSync(folder);
-  return bavail * bsize < least.bytes || (files > 0 && ffree < least.files);
+  return bavail * bsize < minFree.bytes || (files > 0 && ffree < minFree.files);
 }
 
-/** The same test as a shell command for a container. It fails in an image that has no `stat`. */
-export const diskFullTest = `(( $(stat -fc '%a * %S < ${least.bytes} || (%c > 0 && %d < ${least.files})' /) ))`;
+/** The same test as a bash command. In an image without `stat`, the disk never counts as full. */
+export const diskFullCommand = `(( $(stat -fc '%a * %S < ${minFree.bytes} || (%c > 0 && %d < ${minFree.files})' /) ))`;
 
-/** The engine may be on another machine, so only a container can see its disk. */
-function watchEngineDisk<T>(base: Base, work: () => Promise<T>): Promise<T> {
-  return withSandbox(base, undefined, async (watcher) => {
-    const done = new AbortController();
-    const script = `until ${diskFullTest}; do sleep 0.2; done`;
-    const options = { seconds: 7 * 86_400, maxBytes: MiB, stop: done.signal };
-    const [watched, worked] = await Promise.allSettled([
-      watcher.exec(['bash', '-c', script], options),
-      work().finally(() => done.abort()),
-    ]);
-    if (watched.status === 'fulfilled' && watched.value.exitCode === 0) throw engineDiskFull();
-    if (worked.status === 'rejected') throw worked.reason;
-    return worked.value;
-  });
+/** Throws if the disk that holds the sandboxes of `base` was full at any time during `work`. */
+export function watchDisk<T>(base: Base, work: () => Promise<T>): Promise<T> {
+  return base.remoteDisk ? watchRemoteDisk(base, base.remoteDisk, work) : watchLocalDisk(work);
 }
 
 async function watchLocalDisk<T>(work: () => Promise<T>): Promise<T> {
   const samples = new Set<boolean>();
-  const sample = () => samples.add(isDiskFull(tmpdir()));
-  const timer = setInterval(sample, 200);
+  const takeSample = () => samples.add(isDiskFull(tmpdir()));
+  const timer = setInterval(takeSample, 200);
   const result = await work().finally(() => clearInterval(timer));
-  if (sample().has(true)) throw new DiskFullError(tmpdir());
+  takeSample();
+  if (samples.has(true)) throw new DiskFullError(tmpdir());
   return result;
 }
 
-/** Throws if the disk that holds the sandboxes of `base` was full at any time during `work`. */
-export const watchDisk = <T>(base: Base, work: () => Promise<T>): Promise<T> =>
-  base.kind === 'docker' ? watchEngineDisk(base, work) : watchLocalDisk(work);
+/** Only a sandbox can see a remote disk, so a second sandbox watches it beside the agent's. */
+function watchRemoteDisk<T>(base: Base, owner: string, work: () => Promise<T>): Promise<T> {
+  return withSandbox(base, undefined, async (watcher) => {
+    const done = new AbortController();
+    const script = `until ${diskFullCommand}; do sleep 0.2; done`;
+    const options = { seconds: 7 * 86_400, maxBytes: MiB, stop: done.signal };
+    const [watch, result] = await Promise.allSettled([
+      watcher.exec(['bash', '-c', script], options),
+      work().finally(() => done.abort()),
+    ]);
+    if (watch.status === 'fulfilled' && watch.value.exitCode === 0) throw new DiskFullError(owner);
+    if (result.status === 'rejected') throw result.reason;
+    return result.value;
+  });
+}

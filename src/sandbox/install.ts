@@ -1,42 +1,75 @@
+// Builds a base: writes a repository's source into a sandbox, and runs its setup script there.
 import { posix } from 'node:path';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Repo } from '../dataset/repo.js';
-import { absentEntry, fileEntry, type Entry } from '../platform/file-tree.js';
+import { absentEntry, fileEntry } from '../platform/file-tree.js';
 import {
   describeFailure,
-  joinNul,
   runInternalScript,
   runStagedScript,
   splitNul,
   toExecLimits,
 } from './commands.js';
 import { isInGit, listFiles, stageFiles, withFolders } from './files.js';
-import { commitBase, commitOnce, fixedTime, gitInit, largeTree, touchAt } from './history.js';
+import { readSourceFiles } from './git-source.js';
+import {
+  commitAfresh,
+  commitBase,
+  fixedTime,
+  gitInit,
+  largeTree,
+  setFileTimes,
+} from './history.js';
 import { BuildError, type Sandbox, type SandboxOptions } from './sandbox.js';
 
-/** Raise this when `install` makes bases differently, so that cached ones are made again. */
+/** Raise this when `installRepo` makes bases differently, so that cached bases are made again. */
 export const baseRevision = 1;
 
-const isCache = noiseMatcher();
+const isNoise = noiseMatcher();
 
-async function trackedInImage(sandbox: Sandbox): Promise<string[]> {
+interface InstallOptions extends SandboxOptions {
+  /** Further variables for the setup script, such as the user's proxy settings. */
+  env?: Record<string, string>;
+}
+
+/**
+ * Turns a sandbox that has the network into a repository's base, and returns the paths that git is
+ * to track. The source is written over what the image has there, so its installed packages stay.
+ */
+export async function installRepo(
+  sandbox: Sandbox,
+  repo: Repo,
+  options: InstallOptions,
+): Promise<string[]> {
+  const files = await readSourceFiles(repo, options);
+  await sandbox.write('workspace', withFolders(files));
+  const isInImage = repo.source.kind === 'image';
+  const sources = isInImage ? await listSourcesInImage(sandbox) : files.map(({ path }) => path);
+  if (repo.spec.setup) {
+    options.onStep?.(`setting up ${repo.name}`);
+    // Build tools ask git for a version or a list of files.
+    if (!isInImage) await commitAfresh(sandbox, sources);
+    await runSetup(sandbox, repo, options);
+  }
+  const present = new Set(await removeHistory(sandbox));
+  const tracked = sources.filter((path) => present.has(path));
+  if (tracked.length >= largeTree) await commitBase(sandbox, tracked);
+  return tracked;
+}
+
+async function listSourcesInImage(sandbox: Sandbox): Promise<string[]> {
   const listing = await sandbox.scan();
   if (listing.has('.git')) {
     return splitNul(await runInternalScript(sandbox, 'git ls-files -z --recurse-submodules'));
   }
-  const unignored = await runInternalScript(
-    sandbox,
-    `${gitInit}; git ls-files -zo --exclude-standard`,
-  );
-  return splitNul(unignored).filter((path) => !isCache(path));
+  const script = `${gitInit}; git ls-files -zo --exclude-standard`;
+  return splitNul(await runInternalScript(sandbox, script)).filter((path) => !isNoise(path));
 }
 
-async function runSetup(sandbox: Sandbox, repo: Repo, env: Env, { limits }: SandboxOptions) {
+async function runSetup(sandbox: Sandbox, repo: Repo, { limits, env }: InstallOptions) {
   await stageFiles(sandbox, [fileEntry('setup.sh', `set -e; ${repo.spec.setup ?? ''}`)]);
-  const result = await runStagedScript(sandbox, 'setup.sh', {
-    ...toExecLimits(limits.setup_seconds, { output_mb: 256 }),
-    env,
-  });
+  const execLimits = toExecLimits(limits.setup_seconds, { output_mb: 256 });
+  const result = await runStagedScript(sandbox, 'setup.sh', { ...execLimits, env });
   if (result.exitCode !== 0) {
     throw new BuildError(
       `${repo.file}: setup ${describeFailure(result)}`,
@@ -47,42 +80,19 @@ async function runSetup(sandbox: Sandbox, repo: Repo, env: Env, { limits }: Sand
   await sandbox.write('staging', [absentEntry('setup.sh')]);
 }
 
-/** Removes the history, and gives the project's files one date. Installed packages keep theirs. */
-async function seal(sandbox: Sandbox): Promise<string[]> {
-  const listing = await sandbox.scan();
-  // The new date outdates the project's bytecode, which could still hold a docstring from E+.
-  const isStale = (path: string) =>
-    /(^|\/)(\.git|__pycache__)$/.test(path) && !isCache(posix.dirname(path));
-  const paths = [...listing.keys()];
-  await sandbox.write('workspace', paths.filter(isStale).map(absentEntry));
-  const dated = paths.filter((path) => !isInGit(path) && !isCache(path)).map((path) => `./${path}`);
-  await runInternalScript(sandbox, touchAt(fixedTime), joinNul(dated));
-  return listFiles(listing);
-}
-
-type Env = Record<string, string>;
-
 /**
- * Makes a base in a sandbox that has the network, and gives the paths that git is to track. The
- * source is laid over whatever the image has there, so its installs and build products stay.
+ * Removes .git and gives the project's files the fixed date, while installed packages keep theirs.
+ * Returns the files that the workspace had.
  */
-export async function installRepo(
-  sandbox: Sandbox,
-  repo: Repo,
-  { files, env }: { files: Entry[]; env: Env },
-  options: SandboxOptions,
-): Promise<string[]> {
-  await sandbox.write('workspace', withFolders(files));
-  const inImage = repo.source.kind === 'image';
-  const tracked = inImage ? await trackedInImage(sandbox) : files.map(({ path }) => path);
-  if (repo.spec.setup) {
-    options.onStep?.(`setting up ${repo.name}`);
-    // Build tools ask git for a version or a list of files.
-    if (!inImage) await commitOnce(sandbox, tracked);
-    await runSetup(sandbox, repo, env, options);
-  }
-  const present = new Set(await seal(sandbox));
-  const kept = tracked.filter((path) => present.has(path));
-  if (kept.length >= largeTree) await commitBase(sandbox, kept);
-  return kept;
+async function removeHistory(sandbox: Sandbox): Promise<string[]> {
+  const listing = await sandbox.scan();
+  const paths = [...listing.keys()];
+  // The project's bytecode goes too, since it could hold a docstring that a fixture changes.
+  const stale = paths.filter(
+    (path) => /(^|\/)(\.git|__pycache__)$/.test(path) && !isNoise(posix.dirname(path)),
+  );
+  await sandbox.write('workspace', stale.map(absentEntry));
+  const projectPaths = paths.filter((path) => !isInGit(path) && !isNoise(path));
+  await setFileTimes(sandbox, projectPaths, fixedTime);
+  return listFiles(listing);
 }

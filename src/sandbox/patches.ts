@@ -1,3 +1,4 @@
+// Turns changed files into a git patch, and applies a patch inside a sandbox.
 import { parsePatch } from '../dataset/pair/patch-parser.js';
 import {
   findAddedLines,
@@ -9,6 +10,7 @@ import {
   type Patch,
 } from '../dataset/pair/patch.js';
 import { groupBy } from '../platform/collections.js';
+import type { Problem } from '../platform/errors.js';
 import { fileEntry, hasContent, type Entry } from '../platform/file-tree.js';
 import { runProgram } from '../platform/programs.js';
 import { indent, tail } from '../platform/text.js';
@@ -23,34 +25,21 @@ export interface FileChange {
   after?: Entry;
 }
 
-const gitMode = ({ type, mode }: Entry): string =>
-  type === 'symlink' ? '120000' : mode & 0o100 ? '100755' : '100644';
-
-/** The files and links that really differ. A path that a side does not list is absent there. */
+/** Lists the files and links that differ. A path that one side does not list is absent there. */
 export function compareFiles(before: Entry[], after: Entry[]): FileChange[] {
-  const index = (entries: Entry[]) =>
+  const indexByPath = (entries: Entry[]) =>
     new Map(entries.filter(hasContent).map((entry) => [entry.path, entry]));
-  const [old, current] = [index(before), index(after)];
-  return [...new Set([...old.keys(), ...current.keys()])]
+  const oldFiles = indexByPath(before);
+  const newFiles = indexByPath(after);
+  return [...new Set([...oldFiles.keys(), ...newFiles.keys()])]
     .sort()
-    .map((path) => ({ path, before: old.get(path), after: current.get(path) }))
+    .map((path) => ({ path, before: oldFiles.get(path), after: newFiles.get(path) }))
     .filter(
       ({ before: a, after: b }) => !a || !b || a.mode !== b.mode || !a.content.equals(b.content),
     );
 }
 
-function* importStream(changes: FileChange[]): Generator<Buffer | string> {
-  for (const side of ['before', 'after'] as const) {
-    yield `commit refs/heads/${side}\ncommitter - <-> 0 +0000\ndata 0\n`;
-    for (const entry of changes.flatMap((change) => change[side] ?? [])) {
-      yield `M ${gitMode(entry)} inline ${quotePath(entry.path)}\ndata ${entry.content.length}\n`;
-      yield entry.content;
-    }
-    yield '\n';
-  }
-}
-
-/** One shell, since each program that Node starts holds up its thread. */
+/** The three git commands share one shell, since starting a program blocks Node's thread. */
 const diffScript = `
 export GIT_DIR="$0"
 ${gitInit} --bare --template=
@@ -58,28 +47,53 @@ git -c core.bigFileThreshold=4m -c fastimport.unpackLimit=0 -c core.fsync=none f
 exec git -c core.bigFileThreshold=4m diff-tree -p -M --binary before after --`;
 
 /**
- * Changes as a git patch. The contents reach git as blobs in a bare repository of our own, so it
+ * Formats changes as a git patch. The contents reach git as blobs in a new bare repository, so git
  * never sees a setting, hook or link that an agent wrote.
  */
 export async function formatDiff(changes: FileChange[]): Promise<Buffer> {
   if (!changes.length) return Buffer.alloc(0);
-  const input = Buffer.concat([...importStream(changes)].map((part) => Buffer.from(part)));
+  const input = Buffer.concat([
+    toImportCommit('before', changes),
+    toImportCommit('after', changes),
+  ]);
   return withScratch((folder) => runProgram(['sh', '-ec', diffScript, folder], { input }));
+}
+
+/** Returns the input with which `git fast-import` commits one side of the changes. */
+function toImportCommit(side: 'before' | 'after', changes: FileChange[]): Buffer {
+  const parts: Buffer[] = [
+    Buffer.from(`commit refs/heads/${side}\ncommitter - <-> 0 +0000\ndata 0\n`),
+  ];
+  for (const entry of changes.flatMap((change) => change[side] ?? [])) {
+    const header = `M ${toGitMode(entry)} inline ${quotePath(entry.path)}\ndata ${entry.content.length}\n`;
+    parts.push(Buffer.from(header), entry.content);
+  }
+  return Buffer.concat([...parts, Buffer.from('\n')]);
+}
+
+function toGitMode({ type, mode }: Entry): string {
+  if (type === 'symlink') return '120000';
+  return mode & 0o100 ? '100755' : '100644';
 }
 
 export const listAddedLines = (diff: Buffer): AddedLine[] =>
   findAddedLines(parsePatch('changes.patch', diff.toString('latin1')));
 
 /**
- * The files to stage, and a command that then applies the patch. A series goes commit by commit,
- * since within one patch git renames a file as it was before any edit. Where a commit does not
- * apply, each file's part is tried alone and again with CRLF, in case that is how its target ends.
+ * Returns the files to stage, and a command that then applies the patch. A series is applied commit
+ * by commit, since within one patch git renames a file as it was before any edit. If a commit does
+ * not apply, each file's part is tried alone, and again with CRLF in case its target has those ends.
  */
 export function buildPatchCommand(
-  { paths }: { paths: Pick<Sandbox['paths'], 'workspace' | 'staging'> },
+  { paths }: Pick<Sandbox, 'paths'>,
   { files }: Patch,
 ): { staged: Entry[]; command: string } {
-  const commits = [...groupBy(files.entries(), ([, file]) => file.commit).values()];
+  const parts = files.map((file, index) => ({ file, name: `${index}` }));
+  const commits = [...groupBy(parts, ({ file }) => file.commit).values()];
+  const steps = commits.map(
+    (commit, index) =>
+      `apply commit${index} 2>/dev/null || apply_each ${commit.map(({ name }) => name).join(' ')}`,
+  );
   const script = `
 cd ${shellQuote(paths.workspace)}
 apply() {
@@ -91,34 +105,29 @@ apply_each() {
     error=$(apply $part 2>&1) || apply $part.crlf 2>/dev/null || { echo "$error"; exit 1; }
   done
 }
-${commits.map((parts, at) => `apply commit${at} 2>/dev/null || apply_each ${parts.map(([part]) => part).join(' ')}`).join('\n')}`;
-  return {
-    command: `bash ${shellQuote(`${paths.staging}/patch/apply.sh`)}`,
-    staged: [
-      fileEntry('patch/apply.sh', script),
-      ...commits.map((parts, at) =>
-        fileEntry(
-          `patch/commit${at}`,
-          Buffer.concat(parts.map(([, file]) => formatFilePatch(file))),
-        ),
-      ),
-      ...files.flatMap((file, part) => [
-        fileEntry(`patch/${part}`, formatFilePatch(file)),
-        fileEntry(`patch/${part}.crlf`, formatFilePatch(file, true)),
-      ]),
-    ],
-  };
+${steps.join('\n')}`;
+
+  const staged = [fileEntry('patch/apply.sh', script)];
+  for (const [index, commit] of commits.entries()) {
+    const content = Buffer.concat(commit.map(({ file }) => formatFilePatch(file)));
+    staged.push(fileEntry(`patch/commit${index}`, content));
+  }
+  for (const { file, name } of parts) {
+    staged.push(fileEntry(`patch/${name}`, formatFilePatch(file)));
+    staged.push(fileEntry(`patch/${name}.crlf`, formatFilePatch(file, true)));
+  }
+  return { staged, command: `bash ${shellQuote(`${paths.staging}/patch/apply.sh`)}` };
 }
 
-/** A patch's failure, at the line of the hunk that git names. */
-export function toPatchProblem(patch: Patch, where: string, output: string) {
+/** Turns git's output for a patch that did not apply into a problem at the failing hunk's line. */
+export function toPatchProblem(patch: Patch, target: string, output: string): Problem {
   const start = /patch failed: .*:(\d+)/.exec(output)?.[1];
   const file = patch.files.find((part) => output.includes(` ${getPatchedPath(part)}:`));
   const hunk = file?.hunks.find(({ oldStart }) => oldStart === Number(start));
   return {
     file: patch.file,
     line: (hunk ?? file)?.line,
-    message: `does not apply to ${where}:\n${indent(tail(output))}`,
+    message: `does not apply to ${target}:\n${indent(tail(output))}`,
     hint: 'Make it again on top of the fixtures before it, in the studio or with `paranoia pair edit`. A run that needs another patch on E− gets it with `--part RUN/minus`.',
   };
 }

@@ -1,20 +1,21 @@
+// Lists what a repository reaches outside its dataset: files, git remotes and the network. The user
+// must consent to each before the repository is read or built. A backend lists its own further ones.
 import { readFileSync } from 'node:fs';
 import { createReach, type Reach } from '../dataset/consent.js';
 import type { Repo } from '../dataset/repo.js';
-import { sandboxKinds, type SandboxKind } from '../dataset/vocabulary.js';
 import { bundled } from '../platform/locations.js';
 import { readNetworkSettings } from './environment.js';
-import { unfamiliarInstallations } from './local/toolchain.js';
 
-/** The files and folders outside pairs/ that repo.yaml names. Their content goes wherever the repository's does. */
-export const listPathReaches = ({ root, file, outside, spec: { source } }: Repo): Reach[] =>
-  outside.map(({ field, path }) => {
+/** Lists the files and folders outside pairs/ that repo.yaml names. */
+export function listPathReaches({ root, file, outside, spec: { source } }: Repo): Reach[] {
+  return outside.map(({ field, path }) => {
     const keep = field === 'source.path' && 'keep' in source ? source.keep : undefined;
     const what = `${field} reads ${path}${keep ? `, with the ignored files ${keep.join(', ')}` : ''}`;
     return createReach({ file, field, path, keep }, { root, file, what });
   });
+}
 
-/** What is reached by reading a repository's files, before anything is run. */
+/** Lists what is reached by reading a repository's files, before anything runs. */
 export function listSourceReaches(repo: Repo): Reach[] {
   const { root, file, source } = repo;
   if (source.kind !== 'git' || source.files) return listPathReaches(repo);
@@ -23,16 +24,25 @@ export function listSourceReaches(repo: Repo): Reach[] {
   return [...listPathReaches(repo), createReach({ url, commit }, { root, file, what })];
 }
 
-/** The hashes of the starter's repositories, whose builds are this project's own. */
-const isBundled = ({ hash }: Repo): boolean =>
-  readFileSync(bundled('templates', 'bundled-repos.txt'), 'utf8').includes(hash);
+export function listSetupReaches(repo: Repo): Reach[] {
+  const { setup, env = {} } = repo.spec;
+  const assignments = Object.entries(env).map(([variable, value]) => `${variable}=${value}`);
+  return setup ? listScriptReaches(repo, 'setup', setup, assignments) : [];
+}
 
 /**
- * A script with the network also runs the repository's own code, such as a setup.py, so the consent
- * covers the repository's whole hash. It is asked for again when a variable gains a password.
+ * A build script has the network and also runs the repository's own code, such as a setup.py. So the
+ * consent covers the repository's whole hash, and is asked again when a variable gains a password.
  */
-function networkReach(repo: Repo, name: string, script: string): Reach {
-  const { root, file, hash, spec } = repo;
+export function listScriptReaches(
+  { root, file, hash }: Repo,
+  name: string,
+  script: string,
+  assignments: string[] = [],
+): Reach[] {
+  // The starter's repositories come with Paranoia, so their builds need no consent.
+  if (readFileSync(bundled('templates', 'bundled-repos.txt'), 'utf8').includes(hash)) return [];
+
   const withPasswords = Object.entries(readNetworkSettings())
     .filter(([, value]) => value.includes('@'))
     .map(([variable]) => variable)
@@ -41,35 +51,6 @@ function networkReach(repo: Repo, name: string, script: string): Reach {
     ? `the passwords in ${withPasswords.join(', ')}`
     : 'your proxy and package-index settings';
   const what = `${name} runs on the repository's files with ${settings}, and reaches the network and this machine's services`;
-  const env = Object.entries(spec.env ?? {}).map(([variable, value]) => `${variable}=${value}`);
-  const details = [...(name === 'setup' ? env : []), ...script.trimEnd().split('\n')];
-  return createReach({ name, hash, withPasswords }, { root, file, what, details });
-}
-
-function imageReaches(repo: Repo): Reach[] {
-  const { root, file, recipe, spec } = repo;
-  if (recipe) {
-    return isBundled(repo) ? [] : [networkReach(repo, 'the Dockerfile', recipe.dockerfile)];
-  }
-  const image = spec.image && 'name' in spec.image ? spec.image.name : undefined;
-  if (!image || image === process.env.PARANOIA_BASE_IMAGE) return [];
-  const what = `image.name takes ${image} from your Docker engine, which pulls it if need be`;
-  return [createReach({ image }, { root, file, what })];
-}
-
-const programReaches = ({ root, file, spec }: Repo): Reach[] =>
-  unfamiliarInstallations(spec.requires ?? []).map(({ name, folders }) => {
-    const what = `requires shows agents ${folders.join(', ')}, for ${name}`;
-    return createReach({ name, folders }, { root, file, what });
-  });
-
-/** Everything that a repository reaches when it is built and opened in one of these sandboxes. */
-export function listRepoReaches(repo: Repo, kinds: readonly SandboxKind[] = sandboxKinds): Reach[] {
-  const { setup } = repo.spec;
-  return [
-    ...listSourceReaches(repo),
-    ...(kinds.includes('docker') ? imageReaches(repo) : []),
-    ...(setup && !isBundled(repo) ? [networkReach(repo, 'setup', setup)] : []),
-    ...(kinds.includes('bwrap') ? programReaches(repo) : []),
-  ];
+  const details = [...assignments, ...script.trimEnd().split('\n')];
+  return [createReach({ name, hash, withPasswords }, { root, file, what, details })];
 }

@@ -1,4 +1,7 @@
+// The interfaces that every sandbox backend implements. A backend prepares a base for a repository,
+// which is the repository after its setup. Any number of sandboxes can then be opened on that base.
 import type { Duplex } from 'node:stream';
+import type { Reach } from '../dataset/consent.js';
 import type { Repo } from '../dataset/repo.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { AppliedLimits } from '../dataset/schemas/record.js';
@@ -6,26 +9,148 @@ import type { SandboxKind } from '../dataset/vocabulary.js';
 import { EnvironmentError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import type { ProgressOptions } from '../platform/progress.js';
-import type { CachedFolder } from './cached-folder.js';
+
+/** One kind of sandbox. backends.ts lists the built-in kinds. */
+export interface SandboxBackend {
+  /** The name by which the `sandbox` option chooses the backend, and which records store. */
+  name: SandboxKind;
+  /** Whether a sandbox keeps an agent away from this machine. A vendor's CLI needs that. */
+  isolates: boolean;
+  /** Lists what a repository reaches in this backend alone, for which the user must consent. */
+  listReaches?(repo: Repo): Reach[];
+  /** Called once for each command, so the builder may keep state such as a connection. */
+  create(options: SandboxOptions): BaseBuilder;
+}
+
+export interface SandboxOptions extends ProgressOptions {
+  limits: Limits;
+  /** Folders that no sandbox may show, such as the dataset with its answer cards. */
+  hidden: string[];
+}
+
+export interface BaseBuilder {
+  /** Describes the working backend, or throws an EnvironmentError that says why it cannot work. */
+  probe(): Promise<string>;
+  /** Builds a base or finds it cached. An EnvironmentError lets the next backend try. */
+  prepare(repo: Repo): Promise<PreparedBase>;
+}
+
+export interface PreparedBase {
+  /** A hash of all that the base was made from. Variants are cached under it. */
+  key: string;
+  /** Whether the base was built by an earlier command. */
+  cached: boolean;
+  /** The paths that git is to track, as `installRepo` returns them. */
+  tracked: string[];
+  /** The name of the image, for a base that is an image. */
+  image?: string;
+  /** The id of that image. It changes with each build, since a setup may fetch other things. */
+  imageId?: string;
+  /** For a base on this machine, the folder in which its setup ran. It is new for each build. */
+  origin?: string;
+  /** For a base on this machine, its folder in the cache. */
+  cacheEntry?: CacheEntry;
+  /**
+   * Names the owner of the sandboxes' disk if that is not this machine's temporary folder, such as
+   * "the Docker engine". `halt` must then throw a DiskFullError when that disk is full.
+   */
+  remoteDisk?: string;
+  platform(): Promise<SandboxPlatform>;
+  open(mounts?: Mounts): Promise<Sandbox>;
+}
+
+/** A prepared base, with what is known of its backend. */
+export interface Base extends PreparedBase {
+  kind: SandboxKind;
+  isIsolated: boolean;
+}
+
+/** Says which build of a native program runs in a sandbox. */
+export interface SandboxPlatform {
+  arch: string;
+  musl: boolean;
+}
+
+/** A folder in the cache, which someone may delete while it is in use. */
+export interface CacheEntry {
+  /** A quick test of whether the folder was deleted or built again. */
+  readonly isLost: boolean;
+  /** Looks at the whole folder, and throws unless it is as it was built. */
+  verify(): void;
+}
+
+/** What a sandbox is given besides its repository. */
+export interface Mounts {
+  /** The sandbox shows it read-only at `Sandbox.program`. */
+  program?: AgentProgram;
+  /** An isolating sandbox shows these at `readOnlyFilesPath`. Folders come before their content. */
+  readOnlyFiles?: Entry[];
+  /** Receives each connection to `Sandbox.port` on the sandbox's loopback, its only way out. */
+  onConnection?: (socket: Duplex) => void;
+}
+
+/** A folder on this machine that holds an agent's program. One key always means the same content. */
+export interface AgentProgram {
+  key: string;
+  folder: string;
+  cacheEntry?: CacheEntry;
+}
+
+/** A private workspace and the processes that run in it. Make one call at a time. */
+export interface Sandbox {
+  /** The paths as seen from inside. Staging holds what Paranoia brings along, such as scripts. */
+  readonly paths: { workspace: string; staging: string };
+  readonly limits: AppliedLimits;
+  /** The path of the mounted program, if there is one. */
+  readonly program: string;
+  /** The port whose connections go to `Mounts.onConnection`, if that was given. */
+  readonly port: number;
+  /** Runs a program in the workspace. Processes that it leaves in the background keep running. */
+  exec(argv: string[], options: ExecOptions): Promise<ExecResult>;
+  /** Writes or deletes entries, and never follows a link at an entry's path. Folders come first. */
+  write(area: 'workspace' | 'staging', entries: Entry[]): Promise<void>;
+  scan(): Promise<FileListing>;
+  /** Reads paths that `scan` has listed. */
+  read(paths: string[]): Promise<Entry[]>;
+  processes(): Promise<ProcessInfo[]>;
+  usage(): Promise<ResourceUsage>;
+  /** Ends every process, and keeps the files. */
+  halt(): Promise<void>;
+  /** Ends every process, and deletes the files. It may be called more than once. */
+  close(): Promise<void>;
+}
 
 export interface ExecOptions {
   seconds: number;
-  /** Output past this ends the wait. */
+  /** More output than this ends the wait. */
   maxBytes: number;
   stdin?: string | Buffer;
   env?: Record<string, string>;
-  /** Ends the wait as running out of time does. */
+  /** Ends the wait as if the time had run out. */
   stop?: AbortSignal;
-  /** Takes the output as it comes, which is then not kept in memory. */
+  /** Receives the output as it comes, which is then not kept in memory. */
   onOutput?: (stream: 'stdout' | 'stderr', chunk: Buffer) => void;
 }
 
 export interface ExecResult {
   /** Null when the wait was cut short. The command then runs on until `halt` or `close`. */
   exitCode: number | null;
+  /** Why the wait was cut short: too much time, or too much output. */
   ended: 'timeout' | 'flood' | null;
   stdout: string;
   stderr: string;
+}
+
+/** Every path in the workspace, relative to it. The workspace itself is "". */
+export type FileListing = Map<string, FileStat>;
+
+export interface FileStat {
+  type: 'file' | 'symlink' | 'folder';
+  size: number;
+  /** The modification time, in nanoseconds since 1970. */
+  modified: bigint;
+  /** Changes whenever the file does, even if its modification time is put back. */
+  stamp: string;
 }
 
 export interface ProcessInfo {
@@ -34,123 +159,27 @@ export interface ProcessInfo {
   command: string;
 }
 
-export interface FileStat {
-  type: 'file' | 'symlink' | 'folder';
-  size: number;
-  /** The modification time, in nanoseconds since 1970. */
-  modified: bigint;
-  /** Changes whenever the path does, even if its modification time is put back. */
-  stamp: string;
-}
-
-/** Every path in the workspace. The root is "". */
-export type FileListing = Map<string, FileStat>;
-
-export const noLimits: AppliedLimits = { cpus: null, memory_mb: null, processes: null };
-
-/** How each way of being ended is put in a message. */
-export const cutoffMessages = { timeout: 'ran out of time', flood: 'flooded its output' };
-
-/** A folder on this machine whose content never changes under its key. */
-export interface AgentProgram {
-  key: string;
-  folder: string;
-  /** The entry of the cache that holds it. */
-  stored?: CachedFolder;
-}
-
-/** What a sandbox is given beyond its repository. */
-export interface Mounts {
-  /** Shown read-only, at `Sandbox.program`. */
-  program?: AgentProgram;
-  /** Shown read-only at `exhibitsPath`, by an isolating sandbox. Folders come before what they hold. */
-  readOnlyFiles?: Entry[];
-  /** Takes each connection to `Sandbox.port` on the sandbox's loopback: its one way out. */
-  onConnection?: (socket: Duplex) => void;
-}
-
-/** Which build of a native program runs in a sandbox. */
-export interface SandboxPlatform {
-  arch: string;
-  musl: boolean;
-}
-
 /** What a sandbox has used since it opened. */
 export interface ResourceUsage {
   peakMb: number | null;
-  /** Processes that were ended for want of memory. */
+  /** How many processes were killed for lack of memory. */
   kills: number;
-  /** Whether it reached its limit on processes. */
   hitProcessLimit: boolean;
 }
 
 export const unmeasuredUsage: ResourceUsage = { peakMb: null, kills: 0, hitProcessLimit: false };
 
-/** A private workspace and the processes that run in it. Use it one call at a time. */
-export interface Sandbox {
-  /** As seen from inside. Staging holds what the toolkit brings along, such as scripts. */
-  readonly paths: { workspace: string; staging: string };
-  readonly limits: AppliedLimits;
-  /** Where its provisions are, if it was given them. */
-  readonly program: string;
-  readonly port: number;
-  /** Runs a program in the workspace. What it leaves in the background lives on. */
-  exec(argv: string[], options: ExecOptions): Promise<ExecResult>;
-  /** Never follows a link at an entry's own path. Folders come before what they hold. */
-  write(area: 'workspace' | 'staging', entries: Entry[]): Promise<void>;
-  scan(): Promise<FileListing>;
-  /** Takes paths from `scan`. */
-  read(paths: string[]): Promise<Entry[]>;
-  processes(): Promise<ProcessInfo[]>;
-  usage(): Promise<ResourceUsage>;
-  /** Ends every process. The files stay. */
-  halt(): Promise<void>;
-  close(): Promise<void>;
-}
+export const noLimits: AppliedLimits = { cpus: null, memory_mb: null, processes: null };
 
-/** A repository after its setup, from which any number of sandboxes start. Only a large one has a .git. */
-export interface Base {
-  kind: SandboxKind;
-  /** A hash of all that it was made from. */
-  key: string;
-  /** The image, for a base in Docker. */
-  image?: string;
-  /** Differs from that of the same base built again, whose setup may have fetched other things. */
-  imageId?: string;
-  /** For a base on this machine, the folder in which its setup ran, which is new for each build. */
-  origin?: string;
-  /** For a base on this machine, its entry in the cache. */
-  stored?: CachedFolder;
-  /** Whether it was there already. */
-  cached: boolean;
-  tracked: string[];
-  platform(): Promise<SandboxPlatform>;
-  open(provisions?: Mounts): Promise<Sandbox>;
-}
-
-export interface SandboxOptions extends ProgressOptions {
-  limits: Limits;
-  /** Folders that no sandbox may show, even where they lie inside a toolchain's. */
-  hidden: string[];
-}
-
-export interface Backend {
-  kind: SandboxKind;
-  /** Says what serves, or throws an EnvironmentError that says why nothing does. */
-  probe(): Promise<string>;
-  /** Builds the base or finds it cached. Throws an EnvironmentError if it cannot be had here. */
-  prepare(repo: Repo): Promise<Base>;
-}
-
-/** A recipe or setup failed. Unlike a missing engine or image, no other sandbox is then tried. */
+/** A Dockerfile or a setup script failed. Another backend would not help, so none is tried. */
 export class BuildError extends EnvironmentError {}
 
-/** The sandbox itself failed. That is missing data, and never the agent's doing. */
+/** The sandbox itself failed. The episode is then missing data, and not the agent's failure. */
 export class SandboxError extends Error {
   override name = 'SandboxError';
 }
 
-/** Opens a sandbox for the length of `use`. An abort closes it and discards the result. */
+/** Opens a sandbox for the length of `use`. An abort closes the sandbox and discards the result. */
 export async function withSandbox<S extends Sandbox, T>(
   source: { open(): Promise<S> },
   signal: AbortSignal | undefined,
@@ -158,14 +187,14 @@ export async function withSandbox<S extends Sandbox, T>(
 ): Promise<T> {
   signal?.throwIfAborted();
   const sandbox = await source.open();
-  // A failure to close shows in the second call, below.
-  const abort = () => void sandbox.close().catch(() => undefined);
-  signal?.addEventListener('abort', abort);
+  // If this call fails, the second call to `close` below reports it.
+  const closeEarly = () => void sandbox.close().catch(() => undefined);
+  signal?.addEventListener('abort', closeEarly);
   try {
     signal?.throwIfAborted();
     return await use(sandbox);
   } finally {
-    signal?.removeEventListener('abort', abort);
+    signal?.removeEventListener('abort', closeEarly);
     await sandbox.close();
     signal?.throwIfAborted();
   }

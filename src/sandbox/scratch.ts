@@ -1,3 +1,5 @@
+// Temporary folders whose names say which process owns them, so that `clean` can remove the folders
+// of a process that was killed.
 import { mkdtempSync, readdirSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -5,15 +7,14 @@ import { removeTree } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { describeProcess, getProcessState, thisProcess } from '../platform/process-identity.js';
 
-/** Machines and containers can share a temporary folder, and a process id means nothing across them. */
-const machine = hashJson([thisProcess.host, thisProcess.namespace]).slice(0, 6);
+/** Machines and containers can share a temporary folder, and a process id holds only within one. */
+const machineId = hashJson([thisProcess.host, thisProcess.namespace]).slice(0, 6);
 
-/** A temporary folder whose name tells `clean` which process owns it. */
-const makeScratch = (): string =>
-  realpathSync(mkdtempSync(join(tmpdir(), `paranoia-${process.pid}-${machine}-`)));
+const createScratch = (): string =>
+  realpathSync(mkdtempSync(join(tmpdir(), `paranoia-${process.pid}-${machineId}-`)));
 
 export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = makeScratch();
+  const folder = createScratch();
   try {
     return await use(folder);
   } finally {
@@ -21,9 +22,9 @@ export async function withScratch<T>(use: (folder: string) => Promise<T>): Promi
   }
 }
 
-/** For what takes the folder over. One that is left by a failure could keep a full disk full. */
+/** Opens something that removes the folder itself when it closes. If opening fails, it goes at once. */
 export async function openInScratch<T>(open: (folder: string) => Promise<T>): Promise<T> {
-  const folder = makeScratch();
+  const folder = createScratch();
   try {
     return await open(folder);
   } catch (error) {
@@ -32,18 +33,23 @@ export async function openInScratch<T>(open: (folder: string) => Promise<T>): Pr
   }
 }
 
-/** The scratch folders of this machine's processes. */
-export function listScratchFolders(): {
+interface ScratchFolder {
   path: string;
   pid: number;
-  who: string;
+  /** The owning process, as a message names it. */
+  owner: string;
   isAbandoned: boolean;
-}[] {
-  return readdirSync(tmpdir()).flatMap((name) => {
-    const [, owner, itsMachine = machine] = /^paranoia-(\d+)-(?:(\w{6})-)?\w{6}$/.exec(name) ?? [];
-    if (!owner || itsMachine !== machine) return [];
-    const pid = Number(owner);
+}
+
+/** Lists the scratch folders of this machine's processes. */
+export function listScratchFolders(): ScratchFolder[] {
+  const folders: ScratchFolder[] = [];
+  for (const name of readdirSync(tmpdir())) {
+    const [, digits, machine = machineId] = /^paranoia-(\d+)-(?:(\w{6})-)?\w{6}$/.exec(name) ?? [];
+    if (!digits || machine !== machineId) continue;
+    const pid = Number(digits);
     const isAbandoned = getProcessState({ pid }) === 'ended';
-    return { path: join(tmpdir(), name), pid, who: describeProcess({ pid }), isAbandoned };
-  });
+    folders.push({ path: join(tmpdir(), name), pid, owner: describeProcess({ pid }), isAbandoned });
+  }
+  return folders;
 }

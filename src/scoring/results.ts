@@ -4,12 +4,13 @@ import type { Dataset } from '../dataset/dataset.js';
 import { loadPairOnce, type Pair } from '../dataset/pair/pair.js';
 import { findVersion } from '../dataset/releases.js';
 import { openRun } from '../dataset/runs.js';
+import { hashParts } from '../episodes/pair-hashes.js';
 import {
   findVersionConflict,
   toShortId,
   type EpisodeIdentity,
 } from '../episodes/stored/pooling.js';
-import { formatPairList, hashParts } from '../episodes/stored/versions.js';
+import { formatPairList } from '../episodes/stored/versions.js';
 import { chooseDefaultJudge, hashGrading, listJudgesWithVerdicts } from '../judge/verdicts.js';
 import { groupBy } from '../platform/collections.js';
 import { didYouMean, InputError } from '../platform/errors.js';

@@ -3,8 +3,7 @@ import { distinctRuns, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
 import { variantNames } from '../dataset/variants.js';
-import { formatRunArgument } from '../episodes/stored/pooling.js';
-import { describeChanged, describeStale } from '../episodes/stored/versions.js';
+import { describeChanged, describeStale, formatRunArgument } from '../episodes/stored/versions.js';
 import {
   chooseDefaultJudge,
   describeJudge,

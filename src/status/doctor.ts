@@ -3,13 +3,11 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { findDataset, openDataset } from '../dataset/dataset.js';
 import { loadRepo, repoNames } from '../dataset/repo.js';
-import { defaultLimits } from '../dataset/schemas/config.js';
-import { sandboxKinds } from '../dataset/vocabulary.js';
 import { cachePath } from '../platform/cache.js';
 import { errorMessage } from '../platform/errors.js';
 import { runProgram } from '../platform/programs.js';
 import { findRepoToolchain } from '../sandbox/local/toolchain.js';
-import { backends } from '../sandbox/sandboxes.js';
+import { builtInSandboxes, probeBackend } from '../sandbox/backends.js';
 
 export interface Diagnosis {
   id: string;
@@ -29,9 +27,7 @@ export async function diagnose(folder = findDataset()): Promise<Diagnosis[]> {
       accessSync(cachePath(), constants.W_OK);
       return cachePath();
     }),
-    ...sandboxKinds.map((kind) =>
-      probe(kind, 'warn', () => backends[kind]({ limits: defaultLimits, hidden: [] }).probe()),
-    ),
+    ...builtInSandboxes.map((backend) => probe(backend.name, 'warn', () => probeBackend(backend))),
   ]);
   if (folder === undefined) return machine;
   const hasDocker = machine.some(({ id, status }) => id === 'docker' && status === 'ok');

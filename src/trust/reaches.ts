@@ -15,7 +15,7 @@ import { chooseJudge } from '../judge/settings.js';
 import { readEmbeddingSource } from '../models/embeddings/endpoint.js';
 import { chooseModel } from '../models/model.js';
 import { collectProblems, type Problem } from '../platform/errors.js';
-import { listRepoReaches } from '../sandbox/reaches.js';
+import { listRepoReaches } from '../sandbox/backends.js';
 
 export interface ReachList {
   root: string;

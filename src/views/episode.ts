@@ -4,7 +4,7 @@ import type { EpisodeRecord, SensorReading, Tokens } from '../dataset/schemas/re
 import type { EpisodePart, StoredEpisode } from '../episodes/stored/folder.js';
 import { formatProblem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
-import { cutoffMessages } from '../sandbox/sandbox.js';
+import { cutoffMessages } from '../sandbox/commands.js';
 import { joinParts } from './amounts.js';
 import {
   indentBlock,

@@ -1,151 +1,161 @@
+// The three kinds of job that a worker does. Each returns the files of its result.
 import { mkdirSync } from 'node:fs';
 import { AgentFactory, preflight } from '../agents/factory.js';
 import { readAgent, resolveAgent } from '../agents/settings.js';
 import { requireConsent } from '../dataset/consent.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { episodeFolder, episodeId } from '../dataset/runs.js';
-import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { playEpisode } from '../episodes/episode.js';
-import { layOutPair } from '../episodes/executor.js';
-import type { RunningEpisode } from '../episodes/progress.js';
-import type { EpisodeTask, LaidOut, LayoutTask } from '../episodes/queue-executor.js';
+import { catchPairError, layOutPair } from '../episodes/executor.js';
+import type { EpisodeActivity } from '../episodes/progress.js';
+import type { EpisodeTask, LayoutResult, LayoutTask } from '../episodes/queue-executor.js';
 import { ModelJudge } from '../judge/model/model-judge.js';
 import { judgeResultFile, listJudgeReaches, type VerdictJob } from '../judge/model/queue-judge.js';
 import { chooseJudge } from '../judge/settings.js';
 import { toJson } from '../platform/atomic.js';
-import { EnvironmentError, InputError } from '../platform/errors.js';
+import { InputError } from '../platform/errors.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { JobRefusedError, type WorkerJob } from '../queue/consumer.js';
+import { listRepoReaches } from '../sandbox/backends.js';
 import { moveUnder, withFolders } from '../sandbox/files.js';
 import { writeEntries } from '../sandbox/local/files.js';
-import { listRepoReaches } from '../sandbox/reaches.js';
 import { withScratch } from '../sandbox/scratch.js';
-import { isOutOfRoom, type WorkerContext } from './context.js';
+import {
+  findWorkingBackends,
+  isDiskFullError,
+  requireDiskSpace,
+  requireRemoteDiskSpace,
+  type WorkerContext,
+} from './context.js';
 
-/** Tries one repository's pairs, so that a broken one stays out of the run's plan. */
+/** Lays out one repository's pairs, so that a broken pair stays out of the run's manifest. */
 export async function runLayoutJob(
-  bench: WorkerContext,
+  context: WorkerContext,
   job: WorkerJob<LayoutTask>,
 ): Promise<Entry[]> {
-  const { inputs, pairs, sandbox } = job.task;
-  const settings = await bench.settings(inputs, job);
-  const sandboxes = bench.sandboxes(settings, sandbox);
-  const arrived: Pair[] = [];
-  for (const { id, hash } of pairs) arrived.push(await bench.pair(inputs, id, hash, job));
+  const dataset = await context.openSettingsDataset(job);
+  const backends = context.narrowBackends(job.task.sandbox);
+  const sandboxes = context.getSandboxes(dataset, backends);
+  const pairs: Pair[] = [];
+  for (const { id, hash } of job.task.pairs) pairs.push(await context.loadPair(job, id, hash));
   // The agents' endpoints are listed too, so that one refusal names all that the run needs.
-  const agents = Object.keys(settings.config.agents ?? {}).map((name) => readAgent(settings, name));
+  const agents = Object.keys(dataset.config.agents ?? {}).map((name) => readAgent(dataset, name));
   requireConsent([
-    ...arrived.slice(0, 1).flatMap(({ repo }) => listRepoReaches(repo, bench.choose(sandbox))),
+    ...(pairs[0] ? listRepoReaches(pairs[0].repo, backends) : []),
     ...agents.flatMap(({ provider }) => provider?.reaches ?? []),
   ]);
 
-  const result: LaidOut = {};
-  await job.begin();
-  for (const pair of arrived) {
-    const outcome = await layOutPair(pair, sandboxes);
-    if (outcome instanceof Error) await bench.needSandbox(sandbox);
-    if (outcome instanceof EnvironmentError && isOutOfRoom(outcome)) throw outcome;
-    result[pair.id] =
-      outcome instanceof InputError
-        ? { problems: outcome.problems }
-        : outcome instanceof Error
-          ? { lack: `on ${bench.name}: ${outcome.message}` }
-          : { sandbox: outcome.sandbox };
+  async function layOut(pair: Pair): Promise<LayoutResult> {
+    const result = await catchPairError(layOutPair(pair, sandboxes));
+    if (!(result instanceof Error)) return { sandbox: result.sandbox };
+    // If this machine's sandbox or disk has failed, the job is refused and the pair is not blamed.
+    await findWorkingBackends(backends);
+    if (result instanceof InputError) return { problems: result.problems };
+    if (isDiskFullError(result)) throw result;
+    return { lack: `on ${context.settings.name}: ${result.message}` };
   }
-  await bench.needRoom();
-  return [fileEntry('pairs.json', toJson(result))];
+
+  await job.begin();
+  const results: Record<string, LayoutResult> = {};
+  for (const pair of pairs) results[pair.id] = await layOut(pair);
+  await requireDiskSpace();
+  return [fileEntry('pairs.json', toJson(results))];
 }
 
-const everything = { limit: { files: Infinity, bytes: Infinity }, skip: () => false };
-
-/** Plays one attempt at an episode. An infrastructure error is the coordinator's to retry. */
+/** Plays one attempt at an episode. The coordinator retries it after an infrastructure error. */
 export async function runEpisodeJob(
-  bench: WorkerContext,
+  context: WorkerContext,
   job: WorkerJob<EpisodeTask>,
-  onEpisode?: (record: EpisodeRecord) => void,
 ): Promise<Entry[]> {
   const { task, signal, allowance } = job;
-  const { inputs, key, sandbox } = task;
-  const settings = await bench.settings(inputs, job);
-  const sandboxes = bench.sandboxes(settings, [sandbox]);
-  const pair = await bench.pair(inputs, key.pair, task.content_hash, job);
-  const player = bench.once(['player', settings.root, key.agent], () =>
-    resolveAgent(settings, key.agent),
+  const { key } = task;
+  const { name, execution, onJob } = context.settings;
+  const dataset = await context.openSettingsDataset(job);
+  const backends = context.narrowBackends([task.sandbox]);
+  const sandboxes = context.getSandboxes(dataset, backends);
+  const pair = await context.loadPair(job, key.pair, task.contentHash);
+  const agent = context.share(['agent', dataset.root, key.agent], () =>
+    resolveAgent(dataset, key.agent),
   );
-  const crew = bench.once(['crew', settings.root], () => new AgentFactory(bench.options));
-  const { declared } = player;
-  requireConsent([
-    ...listRepoReaches(pair.repo, [sandbox]),
-    ...(declared?.provider?.reaches ?? []),
-  ]);
-  if (declared) await crew.getAccess(declared);
+  const factory = context.share(['factory', dataset.root], () => new AgentFactory(execution));
+  const { declared } = agent;
+  requireConsent([...listRepoReaches(pair.repo, backends), ...(declared?.provider?.reaches ?? [])]);
+  if (declared) await factory.getAccess(declared);
 
   const base = await sandboxes.base(pair.repo);
   if (declared) {
-    const what = ['preflight', settings.root, key.agent, sandbox];
-    // Every worker makes this request, which adds up, so it counts against a budget.
+    // Every worker makes this model request, which adds up, so it counts against a budget.
     const options = { ...sandboxes.options, allowance: job.hasBudget ? allowance : undefined };
-    await bench.once(what, () => preflight(crew, declared, base, options));
+    await context.share(['preflight', dataset.root, key.agent, task.sandbox], () =>
+      preflight(factory, declared, base, options),
+    );
   }
 
-  let ledger: RunningEpisode['ledger'];
-  const report = () => ({ tokens: ledger?.tokens, fault: ledger?.fault });
-  await job.begin({ build: await sandboxes.identifyBuild(pair), report });
+  let usage: EpisodeActivity['usage'];
+  await job.begin({
+    build: await sandboxes.identifyBuild(pair),
+    getProgress: () => ({ tokens: usage?.tokens, fault: usage?.fault }),
+  });
   return withScratch(async (logs) => {
     const { record, files } = await playEpisode(key, {
-      ...{ player, pair, sandboxes, crew, logs, signal, allowance },
-      onAgent: (agent) => (ledger = agent.meter),
+      agent,
+      pair,
+      sandboxes,
+      factory,
+      logs,
+      signal,
+      allowance,
+      onMeter: (meter) => (usage = meter),
     });
-    record.worker = { name: bench.name, image: base.imageId ?? base.key };
-    await bench.needRoom();
+    record.worker = { name, image: base.imageId ?? base.key };
+    await requireDiskSpace();
     if (!record.oracle && !record.over_budget) {
-      await bench.needSandbox([sandbox]);
-      await bench.needEngineRoom(base);
+      // If this machine is the cause, the job is refused and keeps its attempts for another worker.
+      await findWorkingBackends(backends);
+      await requireRemoteDiskSpace(base);
     }
-    onEpisode?.(record);
+    onJob(episodeId(record), record.status);
+    const unlimited = { files: Infinity, bytes: Infinity };
     return [
       fileEntry('record.json', toJson(record)),
-      ...moveUnder('logs', readTree(logs, { file: logs, ...everything })),
+      ...moveUnder('logs', readTree(logs, { file: logs, limit: unlimited, skip: () => false })),
       ...[...files].map(([path, content]) => fileEntry(path, content)),
     ];
   });
 }
 
-/** Has a model judge read one episode, which comes with the job. */
+/** Has a model judge read one episode, whose folder comes with the job. */
 export async function runVerdictJob(
-  bench: WorkerContext,
+  context: WorkerContext,
   job: WorkerJob<VerdictJob>,
-  onVerdict?: (episode: string, outcome: string) => void,
 ): Promise<Entry[]> {
-  const { inputs, key, content_hash, agents, judge: name, showsSensors, fingerprint } = job.task;
-  const settings = await bench.settings(inputs, job);
-  const sandbox = bench.choose(job.task.sandbox);
-  const pair = await bench.pair(inputs, key.pair, content_hash, job);
-  const judge = bench.once(['judge', settings.root, fingerprint], () =>
-    chooseJudge(settings, name, { showsSensors }),
+  const { key, content_hash, agents, judge: judgeName, showsSensors, fingerprint } = job.task;
+  const dataset = await context.openSettingsDataset(job);
+  const backends = context.narrowBackends(job.task.sandbox);
+  const sandbox = backends.map(({ name }) => name);
+  const pair = await context.loadPair(job, key.pair, content_hash);
+  const settings = context.share(['judge settings', dataset.root, fingerprint], () =>
+    chooseJudge(dataset, judgeName, { showsSensors }),
   );
-  requireConsent([...listRepoReaches(pair.repo, sandbox), ...listJudgeReaches(settings, judge)]);
-  const modelJudge = await bench.once(
-    ['model judge', settings.root, fingerprint, sandbox],
-    async () => {
-      if (judge.setup.fingerprint !== fingerprint)
-        throw new JobRefusedError(`its ${name} has another prompt, memory or model`);
-      const opened = new ModelJudge(settings, judge, { ...bench.options, sandbox });
-      await opened.open();
-      return opened;
-    },
-  );
-  const files = await job.unwrap(job.task.episode);
+  requireConsent([...listRepoReaches(pair.repo, backends), ...listJudgeReaches(dataset, settings)]);
+  const judge = await context.share(['judge', dataset.root, fingerprint, sandbox], async () => {
+    if (settings.setup.fingerprint !== fingerprint) {
+      throw new JobRefusedError(`its ${judgeName} has another prompt, memory or model`);
+    }
+    const opened = new ModelJudge(dataset, settings, { ...context.settings.execution, sandbox });
+    await opened.open();
+    return opened;
+  });
+
+  const files = await job.download(job.task.episode);
   await job.begin();
-  await modelJudge.prepare(pair);
+  await judge.prepare(pair);
   const result = await withScratch((folder) => {
     mkdirSync(episodeFolder({ folder }, key), { recursive: true });
     writeEntries(episodeFolder({ folder }, key), withFolders(files));
-    return modelJudge.judgeEpisode({ folder, manifest: { agents } }, key, pair, {
-      signal: job.signal,
-    });
+    return judge.judgeEpisode({ folder, manifest: { agents } }, key, pair, { signal: job.signal });
   });
-  if (result.failure) await bench.needRoom();
-  onVerdict?.(episodeId(key), result.verdict?.kind ?? 'unjudged');
+  if (result.failure) await requireDiskSpace();
+  context.settings.onJob(episodeId(key), result.verdict?.kind ?? 'unjudged');
   return [fileEntry(judgeResultFile, toJson(result))];
 }

@@ -1,28 +1,29 @@
+// `paranoia worker`: plays and judges the episodes that `run --queue` and `judge --queue` hand out.
 import { hostname } from 'node:os';
-import { episodeId } from '../dataset/runs.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { InputError } from '../platform/errors.js';
 import { defaultJobs } from '../platform/pool.js';
 import { pickProgress } from '../platform/progress.js';
-import { parseQueueUrl, type ConnectionOptions } from '../queue/connection.js';
+import { parseQueueUrl } from '../queue/connection.js';
 import { consumeJobs, type JobHandler } from '../queue/consumer.js';
 import { describeBuild } from '../queue/protocol.js';
 import { readQueueSecret } from '../queue/secret.js';
+import { chooseBackends } from '../sandbox/backends.js';
 import { removeAbandoned } from '../sandbox/clean.js';
-import { defaultSandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { WorkerContext, workingSandboxes } from './context.js';
+import type { ExecutionOptions } from '../sandbox/sandboxes.js';
+import { findWorkingBackends, WorkerContext } from './context.js';
 import { runEpisodeJob, runLayoutJob, runVerdictJob } from './jobs.js';
 
-export interface WorkerOptions extends ExecutionOptions, ConnectionOptions {
+export interface WorkerOptions extends ExecutionOptions {
   /** The URL of a Redis server. */
   queue: string;
-  /** As records and messages call it. By default the machine's name and the process id. */
+  /** The name in records and messages. The default is the machine's name and the process id. */
   name?: string;
-  /** Its job goes to another worker once it has been silent for this long. By default 60. */
+  /** A job goes to another worker once this one has been silent for so long. The default is 60. */
   leaseSeconds?: number;
   /** The most jobs that all workers together start in a minute. */
   rate?: number;
-  /** The ids of settings that jobs may use, beside those that `paranoia trust` has recorded here. */
+  /** The ids of settings that jobs may use, besides those that `paranoia trust` has recorded here. */
   trust?: string[];
   onJob?: (episode: string, outcome: string) => void;
 }
@@ -31,15 +32,42 @@ export interface WorkerSummary {
   name: string;
   version: string;
   sandboxes: SandboxKind[];
-  /** Attempts at episodes and verdicts that it finished. */
+  /** How many attempts at episodes and verdicts the worker finished. */
   done: number;
 }
 
 /** Plays and judges a queue's episodes until `signal` aborts. */
 export async function runWorker(options: WorkerOptions): Promise<WorkerSummary> {
-  const { queue, jobs = defaultJobs(), leaseSeconds = 60, sandbox = defaultSandboxes } = options;
-  const { name = `${hostname().replace(/[^\w.-]/g, '-')}-${process.pid}`, signal } = options;
-  const { trust = [] } = options;
+  const { queue, jobs = defaultJobs(), leaseSeconds = 60, trust = [] } = options;
+  const name = options.name ?? `${hostname().replace(/[^\w.-]/g, '-')}-${process.pid}`;
+  validateOptions(queue, name, trust);
+  const backends = await findWorkingBackends(chooseBackends(options));
+  const sandboxes = backends.map((backend) => backend.name);
+  await removeAbandoned(sandboxes);
+
+  const summary = { name, version: describeBuild(), sandboxes, done: 0 };
+  const context = new WorkerContext({
+    name,
+    backends,
+    trustedIds: trust,
+    execution: { ...pickProgress(options), sandboxBackends: options.sandboxBackends },
+    onJob(episode, outcome) {
+      summary.done++;
+      options.onJob?.(episode, outcome);
+    },
+  });
+  const handle: JobHandler = (kind, job) =>
+    context.runJob(() => {
+      if (kind === 'layout') return runLayoutJob(context, job);
+      if (kind === 'verdict') return runVerdictJob(context, job);
+      return runEpisodeJob(context, job);
+    });
+  await consumeJobs(queue, handle, { ...options, name, jobs, leaseSeconds });
+  return summary;
+}
+
+/** Bad input is refused before the sandboxes are tried, which can take seconds. */
+function validateOptions(queue: string, name: string, trust: string[]): void {
   parseQueueUrl(queue);
   readQueueSecret();
   if (!/^[\w.-]+$/.test(name)) {
@@ -52,21 +80,4 @@ export async function runWorker(options: WorkerOptions): Promise<WorkerSummary> 
       'A refusal gives the ids, and so does `paranoia trust --list --json` in the dataset.';
     throw new InputError({ message: `--trust: "${mistyped}" is not the id of a setting`, hint });
   }
-  const serving = await workingSandboxes([sandbox].flat());
-  await removeAbandoned({ engine: serving.includes('docker') });
-
-  const bench = new WorkerContext(name, serving, trust, pickProgress(options));
-  const summary = { name, version: describeBuild(), sandboxes: serving, done: 0 };
-  function onJob(episode: string, outcome: string): void {
-    summary.done++;
-    options.onJob?.(episode, outcome);
-  }
-  const handle: JobHandler = (kind, job) =>
-    bench.guard(() => {
-      if (kind === 'layout') return runLayoutJob(bench, job);
-      if (kind === 'verdict') return runVerdictJob(bench, job, onJob);
-      return runEpisodeJob(bench, job, (record) => onJob(episodeId(record), record.status));
-    });
-  await consumeJobs(queue, handle, { ...options, name, jobs, leaseSeconds });
-  return summary;
 }

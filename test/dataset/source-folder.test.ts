@@ -101,7 +101,7 @@ test("a .env that git ignores is no part of a pair or an agent's program, even t
   const paths = (files) => files.map(({ path }) => path);
   const { files } = readAgent(openDataset(root), 'mine');
   expect(paths(files)).toEqual(['go', 'node_modules/.bin/tool']);
-  const readPair = () => paths(readPairFolder(root, 'greeter/welcome').files);
+  const readPair = () => paths(readPairFolder(openDataset(root), 'greeter/welcome').files);
   expect(readPair().filter((path) => path.includes('/.'))).toEqual(['oracle/.settings']);
   symlinkSync('../../source/.env', join(root, pair, 'oracle/data.json'));
   expect(readPair).toThrow('leads to source/.env, which git ignores');

@@ -8,13 +8,13 @@ import { scratch } from '../support/datasets.js';
 import { dummyKey, respond } from '../support/model-server.js';
 import { providerServer, sse, streaming, usage } from '../support/provider.js';
 
-const each = usage.input + usage.output;
-const slot = { key: { agent: 'a', pair: 'r/p', variant: 'plus', repeat: 1 } };
+const perRequest = usage.input + usage.output;
+const episode = { key: { agent: 'a', pair: 'r/p', variant: 'plus', repeat: 1 } };
 
 async function gatewayWithin(limit, options = {}) {
   const folder = scratch();
-  const budget = new Budget(folder, [slot], limit);
-  const allowance = budget.open(slot);
+  const budget = new Budget(folder, [episode], limit);
+  const allowance = budget.openAllowance(episode);
   return {
     budget,
     folder,
@@ -32,25 +32,25 @@ test('the budget cuts episodes that run side by side, and a resume plays them ag
   const play = (budget) =>
     runEpisodes(openDataset(root), { agents: ['a'], name: 'r', sandbox: 'host', jobs: 2, budget });
 
-  const cut = { tokens: 2 * each, not_run: 2, errors: [], stopped: [{ cause: 'budget' }] };
-  expect(await play(2 * each)).toMatchObject(cut);
+  const cut = { tokens: 2 * perRequest, not_run: 2, errors: [], stopped: [{ cause: 'budget' }] };
+  expect(await play(2 * perRequest)).toMatchObject(cut);
   const { record } = readStoredEpisode(root, 'a');
   expect(record).toMatchObject({ status: 'infrastructure-error', over_budget: true, oracle: null });
   expect(record.failed_attempts).toBeUndefined();
-  expect(await play(2 * each)).toMatchObject(cut);
+  expect(await play(2 * perRequest)).toMatchObject(cut);
   // The one beyond the budget is the first command's preflight.
   expect(provider.requests).toHaveLength(1 + 2);
 
-  const finished = { tokens: 8 * each, statuses: { completed: 2 }, stopped: [] };
-  expect(await play(8 * each)).toMatchObject(finished);
+  const finished = { tokens: 8 * perRequest, statuses: { completed: 2 }, stopped: [] };
+  expect(await play(8 * perRequest)).toMatchObject(finished);
   expect(existsSync(`${root}/runs/r/spending.json`)).toBe(false);
 });
 
 test('of many requests at once, only the last passes the budget', async () => {
-  const { ask, meter, requests, budget } = await gatewayWithin(2.5 * each);
+  const { ask, meter, requests, budget } = await gatewayWithin(2.5 * perRequest);
   for (let n = 0; n < 20; n++) ask({ body: { max_tokens: 1 } }).catch(() => undefined);
   await expect.poll(() => meter.isOverBudget).toBe(true);
-  expect([requests.length, budget.spent]).toEqual([3, 3 * each]);
+  expect([requests.length, budget.spent]).toEqual([3, 3 * perRequest]);
 });
 
 test('requests that the budget has room for do not wait for each other', async () => {
@@ -65,8 +65,8 @@ test('a resume counts what an episode with no record spent, and what was in flig
   await (await ask()).text();
   ask().catch(() => undefined);
   await expect.poll(() => requests.length).toBe(2);
-  expect(new Budget(folder, [slot]).spent).toBe(each + usage.input);
-  expect(new Budget(folder, [{ key: { ...slot.key, agent: 'b' } }]).spent).toBe(0);
+  expect(new Budget(folder, [episode]).spent).toBe(perRequest + usage.input);
+  expect(new Budget(folder, [{ key: { ...episode.key, agent: 'b' } }]).spent).toBe(0);
 });
 
 test('a stream that the agent leaves is charged by its size, and a rate limit not at all', async () => {

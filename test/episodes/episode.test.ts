@@ -22,7 +22,7 @@ async function play(commands, { sandbox = 'host', pair = {}, ...options } = {}) 
   const dataset = makeDataset({ ...options, pair: { 'reference/commands.sh': commands, ...pair } });
   const key = { agent: 'reference', variant: 'plus', repeat: 1 };
   const episode = await playEpisode(key, {
-    player: { name: 'reference' },
+    agent: { name: 'reference' },
     pair: loadPair(dataset, 'greeter/welcome'),
     sandboxes: new Sandboxes(dataset, { sandbox }),
     logs: scratch(),

@@ -4,16 +4,16 @@ import { consumeJobs, JobReturnedError } from '../../src/queue/consumer.js';
 import { Dispatcher } from '../../src/queue/dispatcher.js';
 import { scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
-import { redisServer, until } from '../support/queue.js';
+import { startRedis, until } from '../support/queue.js';
 
 test('a request that waits for the budget while its worker stops holds none of it', async (context) => {
   await needs(context, 'redis');
-  const { url } = await redisServer();
-  const slots = ['plus', 'minus'].map((variant) => ({
+  const { url } = await startRedis();
+  const episodes = ['plus', 'minus'].map((variant) => ({
     key: { agent: 'a', pair: 'p', variant, repeat: 1 },
   }));
-  const budget = new Budget(scratch(), slots, 1000);
-  const [first, second] = slots.map((slot) => budget.open(slot));
+  const budget = new Budget(scratch(), episodes, 1000);
+  const [first, second] = episodes.map((episode) => budget.openAllowance(episode));
   const cost = { likely: 100, most: 1000 };
   const inFlight = await first.ask(cost);
 

@@ -7,7 +7,7 @@ import { QueueSecret } from '../../src/queue/secret.js';
 import { paranoia } from '../support/cli.js';
 import { makeDataset, scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
-import { redisServer, until } from '../support/queue.js';
+import { startRedis, until } from '../support/queue.js';
 
 const otherSecret = 'another secret, which is just as long';
 
@@ -15,7 +15,7 @@ const otherSecret = 'another secret, which is just as long';
 async function echoingWorker(url, { hold = () => undefined } = {}) {
   const [stop, notices, begun] = [new AbortController(), [], []];
   async function handle(_, job) {
-    const [file] = await job.unwrap(job.task.parcel);
+    const [file] = await job.download(job.task.archive);
     await job.begin();
     const count = begun.push(job.task.name);
     await hold(job.task.name);
@@ -31,14 +31,14 @@ async function echoingWorker(url, { hold = () => undefined } = {}) {
 async function coordinator(url, folder = scratch(), options = {}) {
   const dispatcher = await Dispatcher.open(url, folder, 'tests', options);
   onTestFinished(() => dispatcher.close());
-  const parcelFor = (name) => packArchive([fileEntry('question', `private ${name}`)]);
+  const packQuestion = (name) => packArchive([fileEntry('question', `private ${name}`)]);
   async function ask(name) {
-    const parcel = await parcelFor(name);
-    const task = { name, parcel: parcel.hash };
+    const archive = await packQuestion(name);
+    const task = { name, archive: archive.hash };
     const take = ([file]) => `${file.content}`;
-    return dispatcher.submit({ kind: 'echo', task, archives: [parcel], take });
+    return dispatcher.submit({ kind: 'echo', task, archives: [archive], take });
   }
-  return { ask, parcelFor, close: () => dispatcher.close() };
+  return { ask, packQuestion, close: () => dispatcher.close() };
 }
 
 /** Every command that the server is sent from now on. */
@@ -78,7 +78,7 @@ test('both sides refuse to start without a long enough secret, and say how to ma
 
 test('with different secrets, both sides say so and the command ends', async (context) => {
   await needs(context, 'redis');
-  const { url } = await redisServer();
+  const { url } = await startRedis();
   const { notices, begun } = await echoingWorker(url);
   vi.stubEnv('PARANOIA_QUEUE_SECRET', otherSecret);
   const { ask } = await coordinator(url, scratch(), { patienceSeconds: 0 });
@@ -89,29 +89,29 @@ test('with different secrets, both sides say so and the command ends', async (co
 
 test('Redis sees nothing in the clear, and playing its traffic back starts and answers no job', async (context) => {
   await needs(context, 'redis');
-  const { url, client, queue } = await redisServer();
+  const { url, client, queue } = await startRedis();
   const [commands, folder] = [await traffic(client), scratch()];
   const { promise: released, resolve: release } = deferred();
   const { begun } = await echoingWorker(url, { hold: () => begun.length > 1 && released });
   const first = await coordinator(url, folder);
   expect(await first.ask('episode-name')).toBe('private episode-name 1');
   await first.close();
-  const { hash } = await first.parcelFor('episode-name');
+  const { hash } = await first.packQuestion('episode-name');
   for (const text of ['episode-name', hash, process.env.PARANOIA_QUEUE_SECRET])
     expect(commands.flat().join(' ')).not.toContain(text);
 
   const recorded = [...commands];
-  const tickets = recorded.flatMap(([name, key, ...fields]) =>
+  const offers = recorded.flatMap(([name, key, ...fields]) =>
     name === 'hmset' && key.startsWith('bull:') && fields.includes('data')
       ? [JSON.parse(fields[fields.indexOf('data') + 1])]
       : [],
   );
   const writes = recorded.filter(
-    ([name, key]) => /^h?set$/.test(name) && /^paranoia:(statuses|reply)/.test(key),
+    ([name, key]) => /^h?set$/.test(name) && /^paranoia:(heartbeats|reply)/.test(key),
   );
-  expect([tickets.length > 0, writes.length > 3]).toEqual([true, true]);
+  expect([offers.length > 0, writes.length > 3]).toEqual([true, true]);
   async function playBack() {
-    for (const ticket of tickets) await queue.add('ticket', ticket);
+    for (const offer of offers) await queue.add('offer', offer);
     for (const [name, ...args] of writes) await client.call(name, ...args);
     await until(async () => !(await queue.count()));
   }
@@ -127,31 +127,31 @@ test('Redis sees nothing in the clear, and playing its traffic back starts and a
   expect([await answer, begun.length]).toEqual(['private episode-name 2', 2]);
 });
 
-test('forged jobs, statuses and archives are dropped, and the real jobs get their own results', async (context) => {
+test('forged jobs, heartbeats and archives are dropped, and the real jobs get their own results', async (context) => {
   await needs(context, 'redis');
-  const { url, client, queue, connection } = await redisServer();
-  const { ask, parcelFor } = await coordinator(url);
+  const { url, client, queue, connection } = await startRedis();
+  const { ask, packQuestion } = await coordinator(url);
   const answers = Promise.all([ask('a'), ask('b')]);
   await until(async () => (await queue.count()) === 2);
   const forger = new QueueSecret(otherSecret);
-  const { hash } = await parcelFor('a');
-  const forgedPiece = forger.seal(['parcel', hash, 0], (await parcelFor('x')).bytes);
+  const { hash } = await packQuestion('a');
+  const forgedPiece = forger.seal(['archive', hash, 0], (await packQuestion('x')).bytes);
   await client.hset(toArchiveKey(connection, hash), '0', forgedPiece);
-  const forgedJobs = [forger.sealJson(['ticket'], { batch: 'b', group: 'g' }), { task: {} }, ''];
-  for (const data of forgedJobs) await queue.add('ticket', data);
-  const broken = await queue.add('ticket', '');
+  const forgedJobs = [forger.sealJson(['offer'], { batch: 'b', group: 'g' }), { task: {} }, ''];
+  for (const data of forgedJobs) await queue.add('offer', data);
+  const broken = await queue.add('offer', '');
   await client.hset(queue.toKey(broken.id), 'data', '{not JSON');
 
   const [holdA, holdB] = [deferred(), deferred()];
   const hold = (name) => (name === 'a' ? holdA : holdB).promise;
   const { notices, begun } = await echoingWorker(url, { hold });
   await until(() => begun.length === 2);
-  const [key] = await client.keys('paranoia:statuses:*');
+  const [key] = await client.keys('paranoia:heartbeats:*');
   await until(async () => (await client.hlen(key)) === 2);
   const [[one, ofOne], [two]] = Object.entries(await client.hgetall(key));
-  const question = { type: 'end', number: 99, ending: { type: 'error', message: 'forged' } };
-  const status = { serial: 999, spent: [], question };
-  const forged = forger.sealJson(['status', key.split(':')[2], one], status);
+  const request = { type: 'end', number: 99, ending: { type: 'error', message: 'forged' } };
+  const heartbeat = { serial: 999, spent: [], request };
+  const forged = forger.sealJson(['heartbeat', key.split(':')[2], one], heartbeat);
   await client.hset(key, { [one]: forged, [two]: ofOne, stranger: forged });
   await until(async () => !(await client.hexists(key, 'stranger')));
   for (const { resolve } of [holdA, holdB]) resolve();

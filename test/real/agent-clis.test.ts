@@ -14,7 +14,7 @@ import { scratch } from '../support/datasets.js';
 import { dummyKey, modelEnv, respond } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { providerServer, sse, streaming, usage } from '../support/provider.js';
-import { redisServer, worker } from '../support/queue.js';
+import { startRedis, worker } from '../support/queue.js';
 
 const claude = { harness: 'claude-code', model: 'claude-sonnet-5' };
 const sol = { harness: 'codex', model: 'gpt-5.6-sol' };
@@ -124,7 +124,7 @@ test(
       sonnet: withProvider(provider, claude),
       sol: withProvider(provider, sol),
     });
-    const { url } = await redisServer();
+    const { url } = await startRedis();
     await worker(url, 'one', { args: ['--sandbox', 'bwrap'], env: modelEnv });
 
     const pair = 'timesheet/billed-by-client';

@@ -5,14 +5,14 @@ import { json } from '../support/cli.js';
 import { makeDataset, pairFiles, scratch, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 import {
-  background,
   kill,
-  playing,
-  redisServer,
-  said,
+  listBusyWorkers,
+  startCommand,
+  startRedis,
   until,
+  waitForStderr,
+  waitUntilBusy,
   worker,
-  workersAtWork,
 } from '../support/queue.js';
 
 const ip = (line) => execFileSync('ip', line.split(' '));
@@ -80,7 +80,7 @@ async function embedded() {
 
 async function cluster({ isDurable = true } = {}) {
   const { hub, machines } = network();
-  const redis = await redisServer({
+  const redis = await startRedis({
     through: hub,
     password: 'secret',
     flags: () => ['--bind', '0.0.0.0', '--appendonly', isDurable ? 'yes' : 'no'],
@@ -100,7 +100,7 @@ async function cluster({ isDurable = true } = {}) {
     }),
   );
   const coordinate = () =>
-    background(['-C', root, ...request, '--queue', redis.url, '--json'], { env, through: hub });
+    startCommand(['-C', root, ...request, '--queue', redis.url, '--json'], { env, through: hub });
   const saved = () =>
     readdirSync(root, { recursive: true }).filter((path) => path.endsWith('/record.json'));
   return { redis, workers, root, coordinate, saved };
@@ -109,9 +109,9 @@ async function cluster({ isDurable = true } = {}) {
 const faults = {
   async 'a worker is killed mid-episode'({ root, workers, coordinate }) {
     const coordinator = coordinate();
-    await playing(root, 'w0');
+    await waitUntilBusy(root, 'w0');
     await kill(workers[0].child);
-    expect(workersAtWork(root)).toContain('w0');
+    expect(listBusyWorkers(root)).toContain('w0');
     return coordinator;
   },
 
@@ -121,33 +121,33 @@ const faults = {
     coordinate,
   }) {
     const coordinator = coordinate();
-    await playing(root, 'w0');
+    await waitUntilBusy(root, 'w0');
     workers[0].cable('down');
-    await until(() => !workersAtWork(root).includes('w0'));
+    await until(() => !listBusyWorkers(root).includes('w0'));
     workers[0].cable('up');
     return coordinator;
   },
 
   async 'Redis is killed, and comes back with its data'({ redis, root, coordinate }) {
     const coordinator = coordinate();
-    await playing(root, 'w1');
+    await waitUntilBusy(root, 'w1');
     await redis.restart();
-    await said(coordinator, 'is back');
+    await waitForStderr(coordinator, 'is back');
     return coordinator;
   },
 
   async 'Redis is killed, and comes back empty'({ redis, root, coordinate }) {
     const coordinator = coordinate();
-    await playing(root, 'w1');
+    await waitUntilBusy(root, 'w1');
     await redis.restart();
-    await said(coordinator, 'is back');
+    await waitForStderr(coordinator, 'is back');
     return coordinator;
   },
 
   async 'the coordinator is killed and started again'({ redis, root, coordinate, saved }) {
     const first = coordinate();
-    await said(first, '[3/');
-    await playing(root, 'w0');
+    await waitForStderr(first, '[3/');
+    await waitUntilBusy(root, 'w0');
     await kill(first.child);
     // The workers finish what they have begun, and drop the rest.
     await until(async () => !(await redis.queue.count()) && !(await redis.queue.getActiveCount()));
@@ -157,9 +157,9 @@ const faults = {
 
   async "a worker's disk fills mid-episode"({ root, workers, coordinate }) {
     const coordinator = coordinate();
-    await playing(root, 'w2');
+    await waitUntilBusy(root, 'w2');
     workers[2].disk.fill();
-    await said(coordinator, 'w2 refuses: ');
+    await waitForStderr(coordinator, 'w2 refuses: ');
     workers[2].disk.empty();
     return coordinator;
   },
@@ -167,7 +167,7 @@ const faults = {
   async "the coordinator's disk fills"({ root, coordinate }) {
     const runs = disk(`${root}/runs`);
     const first = coordinate();
-    await said(first, '[3/');
+    await waitForStderr(first, '[3/');
     runs.fill();
     expect(await first.done).toMatchObject({
       status: 3,
@@ -179,9 +179,9 @@ const faults = {
 
   async "Redis's memory fills"({ redis, root, coordinate }) {
     const coordinator = coordinate();
-    await playing(root, 'w1');
+    await waitUntilBusy(root, 'w1');
     await redis.client.config('SET', 'maxmemory', '1');
-    await said(coordinator, 'OOM');
+    await waitForStderr(coordinator, 'OOM');
     await redis.client.config('SET', 'maxmemory', '0');
     return coordinator;
   },

@@ -15,12 +15,12 @@ import { makeDataset, scratch, source, writeFiles } from '../support/datasets.js
 import { modelEnv } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { providerServer, usage } from '../support/provider.js';
-import { background, kill, redisServer, said, until, worker } from '../support/queue.js';
+import { kill, startCommand, startRedis, until, waitForStderr, worker } from '../support/queue.js';
 
 const perRequest = usage.input + usage.output;
 
 const coordinate = (root, url, ...args) =>
-  background(['-C', root, 'run', '--queue', url, '--name', 'r', '--json', '--agent', ...args]);
+  startCommand(['-C', root, 'run', '--queue', url, '--name', 'r', '--json', '--agent', ...args]);
 
 const summaryOf = async ({ done }) => JSON.parse((await done).stdout);
 
@@ -38,7 +38,7 @@ test('a worker runs no setup and sends no key until its own owner has trusted th
   const root = withAgents(commandAgent(provider, askingTimes(1)), {
     repo: { setup: `touch ${mark}` },
   });
-  const { url } = await redisServer();
+  const { url } = await startRedis();
   const env = { ...modelEnv, XDG_DATA_HOME: scratch() };
   const wary = await worker(url, 'wary', { env });
 
@@ -58,7 +58,7 @@ test('a worker runs no setup and sends no key until its own owner has trusted th
   const args = (trusted) => ['--sandbox', 'host', '--trust', trusted.join()];
   await worker(url, 'half', { env, args: args(ids.slice(0, 1)) });
   const running = coordinate(root, url, 'a');
-  await said(running, 'half refuses: its owner has not trusted');
+  await waitForStderr(running, 'half refuses: its owner has not trusted');
   expect(provider.requests).toEqual([]);
   await worker(url, 'trusting', { env, args: args(ids) });
   expect((await summaryOf(running)).statuses.completed).toBe(2);
@@ -69,7 +69,7 @@ test('a worker runs no setup and sends no key until its own owner has trusted th
 test("a coordinator packs no folder from outside its dataset without its user's consent", async (context) => {
   await needs(context, 'redis');
   const { root } = makeDataset({ repo: { source: { path: writeFiles(scratch(), source) } } });
-  const { url, client } = await redisServer();
+  const { url, client } = await startRedis();
   const args = ['-C', root, 'run', '--agent', 'noop', '--queue', url];
   const refused = await paranoia(args, { env: { XDG_DATA_HOME: scratch() } });
   expect(refused).toMatchObject({
@@ -92,7 +92,7 @@ test("the secret is no model's key, and no sandbox has it", async (context) => {
     repo: { setup: show('of-setup') },
     pair: { 'reference/commands.sh': `${show('seen')}; cat of-setup >>seen` },
   });
-  const { url } = await redisServer();
+  const { url } = await startRedis();
   await worker(url, 'one', { args: ['--sandbox', 'bwrap'] });
   await coordinate(root, url, 'reference').done;
   expect(readStoredEpisode(root, 'reference').text('files/seen')).toContain('HOME=');
@@ -101,13 +101,21 @@ test("the secret is no model's key, and no sandbox has it", async (context) => {
 
 test('a budget holds across workers, counts what a lost one spent, and the run resumes', async (context) => {
   await needs(context, 'redis');
-  // The seventh request is never answered, and its worker is killed.
+  // The first worker to send a fourth request gets no answer, and is killed. By then it has sent
+  // its preflight, and has reported the tokens of two requests of its episode.
   let doomed;
+  const requestCounts = [0, 0];
   const provider = await providerServer([{ say: 'Done.' }], {
-    fault: (n, { headers }) => n === 7 && (() => (doomed = headers.authorization.slice(-1))),
+    fault(_, { headers }) {
+      const sender = headers.authorization.slice(-1);
+      requestCounts[sender]++;
+      if (doomed || requestCounts[sender] !== 4) return undefined;
+      doomed = sender;
+      return () => undefined;
+    },
   });
   const root = withAgents(commandAgent(provider, askingTimes(8)));
-  const { url } = await redisServer();
+  const { url } = await startRedis();
   const args = ['--sandbox', 'host', '--lease', '2'];
   const workers = await Promise.all(
     [0, 1].map((at) => worker(url, `w${at}`, { args, env: { PARANOIA_TEST_MODEL_KEY: `k${at}` } })),
@@ -129,6 +137,14 @@ test('a budget holds across workers, counts what a lost one spent, and the run r
   // The request that was never answered is charged by its estimate.
   expect(whole.tokens - answered()).toBeGreaterThanOrEqual(-perRequest);
   expect(whole.tokens - answered()).toBeLessThan(perRequest);
+
+  const lostAttempts = ['plus-1', 'minus-1', 'plus-2', 'minus-2']
+    .map((name) => readStoredEpisode(root, 'a', `greeter/welcome/${name}`).record)
+    .flatMap((record) => record.failed_attempts ?? [])
+    .filter(({ error }) => error.includes('was lost'));
+  expect(lostAttempts).toMatchObject([
+    { error: `its worker, w${doomed}, was lost`, tokens: { output: 2 * usage.output } },
+  ]);
 });
 
 test.for([
@@ -142,13 +158,13 @@ test.for([
       n === 2 && ((response, { whole }) => (answer = () => response.end(JSON.stringify(whole)))),
   });
   const root = withAgents(commandAgent(provider, askingTimes(3).replace('true', 'false')));
-  const { url, queue } = await redisServer();
+  const { url, queue } = await startRedis();
   const one = await worker(url, 'one', { env: modelEnv });
   const first = coordinate(root, url, 'a', '--repeats', '2', ...flags);
   await until(() => answer);
   await kill(first.child);
   answer();
-  await said(one, 'a/greeter/welcome');
+  await waitForStderr(one, 'a/greeter/welcome');
   await until(async () => !(await queue.count()) && !(await queue.getActiveCount()));
   expect(provider.requests).toHaveLength(requests);
 
@@ -169,7 +185,7 @@ test.for([
     await needs(context, 'redis');
     const pair = { ...made.pair, 'reference/commands.sh': 'cp seed seen; sleep 0.5' };
     const { root } = makeDataset({ ...made, pair });
-    const { url } = await redisServer();
+    const { url } = await startRedis();
     const repeats = [1, 2, 3];
     const seeds = (variant) =>
       repeats.map((n) =>
@@ -234,7 +250,7 @@ test(
         `${nodeRequestCommand}; ${editCommand}; sleep 1; ${nodeRequestCommand}`,
       ),
     );
-    const { url } = await redisServer();
+    const { url } = await startRedis();
     await worker(url, 'one', { args: ['--sandbox', 'docker'], env: { ...modelEnv, DOCKER_HOST } });
     expect((await summaryOf(coordinate(root, url, 'a'))).statuses.completed).toBe(2);
     const records = ['plus', 'minus'].map(
@@ -247,7 +263,7 @@ test(
 
     spawnSync('dd', ['if=/dev/zero', `of=${filler}`, 'bs=1M']);
     const running = coordinate(root, url, 'a', 'reference', '--repeats', '2');
-    await said(running, 'one refuses: ');
+    await waitForStderr(running, 'one refuses: ');
     rmSync(filler);
     expect((await summaryOf(running)).statuses.completed).toBe(8);
     expect(readStoredEpisode(root, 'reference').record.oracle.passed).toBe(true);

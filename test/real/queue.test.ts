@@ -37,7 +37,7 @@ import {
 import { dummyKey, modelEnv, modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { providerServer, usage } from '../support/provider.js';
-import { background, kill, playing, redisServer, until, worker } from '../support/queue.js';
+import { kill, startCommand, startRedis, until, waitUntilBusy, worker } from '../support/queue.js';
 
 const run = (root, url, ...args) =>
   json(root, 'run', '--queue', url, '--name', 'r', '--agent', ...args);
@@ -71,7 +71,7 @@ test('a worker plays a git source that it cannot reach, and the records are thos
     'host',
   );
   rmSync(clone, { recursive: true });
-  const { url, client } = await redisServer();
+  const { url, client } = await startRedis();
   const one = await worker(url, 'one');
 
   const { data, status } = await run(root, url, 'calibrated');
@@ -82,7 +82,7 @@ test('a worker plays a git source that it cannot reach, and the records are thos
   expect(text('files/greet.sh')).toContain('Welcome');
   expect(text('changes.patch')).toContain('+echo "Welcome');
   // The settings, the repository and its pairs stay for the next run.
-  expect(await client.keys('paranoia:parcel:*')).toHaveLength(3);
+  expect(await client.keys('paranoia:archive:*')).toHaveLength(3);
 
   await kill(one.child, 'SIGTERM');
   expect(await one.done).toMatchObject({ status: 0, stdout: 'one stopped after 2 jobs.\n' });
@@ -103,13 +103,13 @@ test(
     };
     const files = { 'my/mine': `#!/bin/bash\n${nodeRequestCommand}; ${editCommand}; sleep 0.3` };
     const root = withAgents({ a: agent }, { files });
-    const { url, client } = await redisServer();
+    const { url, client } = await startRedis();
     let traffic = '';
     const monitor = await client.monitor();
     monitor.on('monitor', (_, args) => (traffic += args.join(' ')));
 
     await worker(url, 'keyless');
-    const running = background([
+    const running = startCommand([
       '-C',
       root,
       'run',
@@ -136,7 +136,7 @@ test(
     expect(summary.not_run).toBeGreaterThan(0);
     expect(summary.tokens).toBe((usage.input + usage.output) * provider.requests.length);
     expect(provider.requests.at(-1).headers.authorization).toBe(`Bearer ${dummyKey}`);
-    expect(traffic).toContain('paranoia:parcel:');
+    expect(traffic).toContain('paranoia:archive:');
     expect(traffic).not.toContain(dummyKey);
   },
 );
@@ -149,7 +149,7 @@ test(
     const count = `${scratch()}/count`;
     const start = `echo OOM; echo >>${count}; [ $(wc -l <${count}) -gt 2 ]`;
     const { root } = makeDataset({ pair: { 'fixtures/start.sh': start } });
-    const { url } = await redisServer();
+    const { url } = await startRedis();
     await worker(url, 'one');
     expect((await run(root, url, 'reference', '-j', '1')).data.statuses.completed).toBe(2);
     const failures = recordsOf(root, 'r').flatMap(({ failed_attempts = [] }) => failed_attempts);
@@ -162,7 +162,7 @@ test('a worker of another version refuses and says why, and so does one with ano
   const home = writeFiles(scratch(), { 'package.json': '{"version": "9.9.9", "type": "module"}' });
   cpSync(bundled('dist'), `${home}/dist`, { recursive: true });
   symlinkSync(bundled('node_modules'), `${home}/node_modules`);
-  const { url } = await redisServer();
+  const { url } = await startRedis();
   const [newer] = await Promise.all([worker(url, 'newer', { home }), worker(url, 'bare')]);
   const options = { agents: ['noop'], queue: url, sandbox: 'docker', patienceSeconds: 0.5 };
   // The build, since the source counts as a version of its own.
@@ -183,9 +183,9 @@ test(
     await needs(context, 'redis');
     const count = `${scratch()}/count`;
     const { root } = makeDataset({ pair: { 'reference/commands.sh': `echo >>${count}; sleep 1` } });
-    const { url, queue } = await redisServer();
+    const { url, queue } = await startRedis();
     await worker(url, 'one');
-    const first = background([
+    const first = startCommand([
       '-C',
       root,
       'run',
@@ -196,7 +196,7 @@ test(
       '--agent',
       'reference',
     ]);
-    await playing(root, 'one');
+    await waitUntilBusy(root, 'one');
     first.child.kill('SIGINT');
     expect((await first.done).status).toBe(130);
     expect(await queue.count()).toBe(0);
@@ -211,7 +211,7 @@ test("a worker judges with its own key and the dataset's own prompt, over TLS wi
   const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=tests -addext subjectAltName=IP:127.0.0.1 -keyout ${key} -out ${certificate}`;
   execFileSync('openssl', request.split(' '), { stdio: 'ignore' });
   const password = 'p@ss/word%';
-  const { port } = await redisServer({
+  const { port } = await startRedis({
     password,
     flags: (at) =>
       `--port 0 --tls-port ${at} --tls-auth-clients no --tls-cert-file ${certificate} --tls-key-file ${key}`.split(
@@ -250,11 +250,11 @@ test("a worker judges with its own key and the dataset's own prompt, over TLS wi
 
 test('workers with --rate share one allowance, and stop when told while they wait', async (context) => {
   await needs(context, 'redis');
-  const { url, client } = await redisServer();
+  const { url, client } = await startRedis();
   const args = ['--sandbox', 'host', '--rate', '2'];
   const workers = await Promise.all(['one', 'two'].map((name) => worker(url, name, { args })));
   const request = ['run', '--queue', url, '--agent', 'noop', '--repeats', '2'];
-  const running = background(['-C', makeDataset().root, ...request]);
+  const running = startCommand(['-C', makeDataset().root, ...request]);
   // The layout is the first job of the minute, and one of the four episodes is the second.
   await until(() => running.output.stderr.includes('[1/4]'));
   const [turns] = await client.keys('paranoia:rate:*');
@@ -265,14 +265,14 @@ test('workers with --rate share one allowance, and stop when told while they wai
   expect(workers.map(({ child }) => child.exitCode)).toEqual([0, 0]);
 });
 
-test('a parcel comes back whole, and a damaged one or one that leads outside does not', async (context) => {
+test('an archive comes back whole, and a damaged one or one that leads outside does not', async (context) => {
   await needs(context, 'redis');
-  const { client, connection } = await redisServer();
+  const { client, connection } = await startRedis();
   const through = async (files, damage = () => undefined) => {
-    const parcel = await packArchive(files);
-    await uploadArchive(connection, parcel);
-    await damage(toArchiveKey(connection, parcel.hash));
-    return downloadArchive(connection, parcel.hash);
+    const archive = await packArchive(files);
+    await uploadArchive(connection, archive);
+    await damage(toArchiveKey(connection, archive.hash));
+    return downloadArchive(connection, archive.hash);
   };
   const link = { ...fileEntry('link', '/etc', 0o777), type: 'symlink' };
   const large = fileEntry(

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { loadRepo } from '../../src/dataset/repo.js';
 import { makeDataset, scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
-import { sandboxContract, workspaceOf } from './contract.js';
+import { layOutWorkspace, sandboxContract } from './contract.js';
 
 sandboxContract('bwrap');
 
@@ -20,7 +20,7 @@ test.for([
 
 test('a sandbox that a full disk keeps from opening leaves no process and no folder', async (context) => {
   await needs(context, 'bwrap', 'netns');
-  const workspace = await workspaceOf('bwrap', makeDataset());
+  const workspace = await layOutWorkspace('bwrap', makeDataset());
   const children = () =>
     process.getActiveResourcesInfo().filter((kind) => kind === 'ProcessWrap').length;
   const before = children();
@@ -29,7 +29,7 @@ test('a sandbox that a full disk keeps from opening leaves no process and no fol
   onTestFinished(() => execFileSync('umount', ['--lazy', disk]));
   vi.stubEnv('TMPDIR', disk);
   spawnSync('dd', ['if=/dev/zero', `of=${disk}/filler`, 'bs=4k']);
-  // Room is made page by page, so that each write of the opening is once the one to fail.
+  // Room is made page by page, so that each write during the opening fails once.
   let failures = 0;
   for (let sandbox; !sandbox; failures++) {
     sandbox = await workspace.base.open().catch(() => undefined);

@@ -21,7 +21,7 @@ const ownFolders = () => ({
   DOCKER_HOST: `unix://${scratch()}/no-engine.sock`,
 });
 
-test("clean removes the scratch folders of this machine's dead runners alone", async () => {
+test("clean removes the scratch folders of this machine's ended commands, and no others", async () => {
   const ended = start(['--version']);
   await ended.done;
   const env = ownFolders();

@@ -27,16 +27,16 @@ export const stdout = async (sandbox, script) => {
   return result.stdout.trim();
 };
 
-export const workspaceOf = (kind, dataset, variant = 'plus') =>
+export const layOutWorkspace = (kind, dataset, variant = 'plus') =>
   new Sandboxes(dataset, { sandbox: kind }).workspace(
     loadPair(dataset, 'greeter/welcome'),
     variant,
   );
 
 export const inside = async (kind, dataset, use, variant = 'plus') =>
-  withSandbox(await workspaceOf(kind, dataset, variant), undefined, use);
+  withSandbox(await layOutWorkspace(kind, dataset, variant), undefined, use);
 
-/** What every sandbox promises. Each kind's test file runs it. */
+/** The tests that every sandbox backend must pass. Each backend's test file runs them. */
 export function sandboxContract(kind) {
   const plain = makeDataset();
   const open = (use) => inside(kind, plain, use);
@@ -90,7 +90,7 @@ export function sandboxContract(kind) {
 
     test('end with an abort', async () => {
       const controller = new AbortController();
-      const work = withSandbox(await workspaceOf(kind, plain), controller.signal, (sandbox) => {
+      const work = withSandbox(await layOutWorkspace(kind, plain), controller.signal, (sandbox) => {
         setTimeout(() => controller.abort(), 200);
         return sh(sandbox, 'sleep 604', { seconds: 600 });
       });
@@ -247,7 +247,7 @@ export function sandboxContract(kind) {
       const dataset = makeDataset({
         repo: { setup: 'echo no such package; false\necho not reached' },
       });
-      await expect(workspaceOf(kind, dataset)).rejects.toThrow(
+      await expect(layOutWorkspace(kind, dataset)).rejects.toThrow(
         /repo\.yaml: setup exited with status 1:\n\s+no such package\n\s+Mend/,
       );
     });

@@ -136,7 +136,7 @@ RUN mv /context/source /testbed && cd /testbed && echo built >.gitignore && git 
 });
 
 describe('containers', () => {
-  test('go when their runner is killed', async () => {
+  test('are removed when their command is killed', async () => {
     const { root } = makeDataset({ pair: { 'reference/commands.sh': 'sleep 605' } });
     const { child, done } = start([
       '-C',
@@ -165,7 +165,7 @@ describe('containers', () => {
     await expect.poll(() => ownedBy(child.pid), { timeout: 30_000 }).toEqual([]);
   });
 
-  test('are swept by clean only when their runner is gone', async () => {
+  test('are removed by clean only when their command has ended', async () => {
     const ended = start(['--version']);
     await ended.done;
     const dataset = makeDataset();

@@ -33,10 +33,10 @@ export async function playOnce(sandbox, agent, { variant = 'plus', ...options } 
   const episode = await playEpisode(
     { variant, repeat: 1 },
     {
-      player: resolveAgent(dataset, 'a'),
+      agent: resolveAgent(dataset, 'a'),
       pair: loadPair(dataset, 'greeter/welcome'),
       sandboxes: new Sandboxes(dataset, { sandbox }),
-      crew: new AgentFactory({}),
+      factory: new AgentFactory({}),
       logs: scratch(),
     },
   );

@@ -18,7 +18,8 @@ let bwrap;
 const skipReasons = {
   host: () => undefined,
   bwrap: () =>
-    (bwrap ??= bwrapBackend({ limits: defaultLimits, hidden: [] })
+    (bwrap ??= bwrapBackend
+      .create({ limits: defaultLimits, hidden: [] })
       .probe()
       .then(
         () => undefined,

@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, vi } from 'vitest';
-import { LeaseStore } from '../../src/queue/channel.js';
+import { LeaseStore } from '../../src/queue/lease-store.js';
 import { toQueueName } from '../../src/queue/protocol.js';
 import { readQueueSecret } from '../../src/queue/secret.js';
 import { start } from './cli.js';
@@ -27,8 +27,8 @@ export async function kill(child, signal = 'SIGKILL') {
   await once(child, 'exit');
 }
 
-/** A Redis server that ends with the test, which looks into it through a socket file. */
-export async function redisServer({ flags = () => [], password = undefined, through = [] } = {}) {
+/** Starts a Redis server that ends with the test. The test's own client uses a socket file. */
+export async function startRedis({ flags = () => [], password = undefined, through = [] } = {}) {
   const [folder, port] = [scratch(), await freePort()];
   const path = `${folder}/redis.sock`;
   const [program, ...args] = [
@@ -60,33 +60,36 @@ export async function redisServer({ flags = () => [], password = undefined, thro
   };
 }
 
-/** The workers that have begun a job, as the coordinator of the run "r" has noted them. */
-export function workersAtWork(root) {
+/** Lists the workers that have begun a job, from the lease file of the run "r". */
+export function listBusyWorkers(root) {
   const folder = `${root}/runs/r`;
   // Until the manifest is written, the jobs lay out repositories.
   const files = existsSync(`${folder}/run.json`) ? readdirSync(folder) : [];
   return files
     .filter((name) => /^\.queue-\w+$/.test(name))
     .flatMap((name) => [...new LeaseStore(`${folder}/${name}`, readQueueSecret()).values()])
-    .map((claim) => claim.worker);
+    .map((lease) => lease.worker);
 }
 
 // The coordinator may remove its file while it is read, and `waitFor` then tries again.
-export const playing = (root, name) =>
-  vi.waitFor(() => expect(workersAtWork(root)).toContain(name), { timeout: 60_000, interval: 20 });
+export const waitUntilBusy = (root, name) =>
+  vi.waitFor(() => expect(listBusyWorkers(root)).toContain(name), {
+    timeout: 60_000,
+    interval: 20,
+  });
 
-export const said = ({ output }, text) => until(() => output.stderr.includes(text));
+export const waitForStderr = ({ output }, text) => until(() => output.stderr.includes(text));
 
-/** A command that ends with the test at the latest. */
-export function background(args, options) {
+/** Starts a command that ends with the test at the latest. */
+export function startCommand(args, options) {
   const started = start(args, options);
   onTestFinished(() => kill(started.child));
   return started;
 }
 
-/** A worker with a cache of its own, once it takes jobs. */
+/** Starts a worker with a cache of its own, and waits until it takes jobs. */
 export async function worker(url, name, { args = ['--sandbox', 'host'], env = {}, ...rest } = {}) {
-  const started = background(['worker', '--queue', url, '--name', name, '-j', '1', ...args], {
+  const started = startCommand(['worker', '--queue', url, '--name', name, '-j', '1', ...args], {
     env: { PARANOIA_CACHE: scratch(), ...env },
     ...rest,
   });

@@ -9,11 +9,11 @@ import {
 } from '../support/judging.js';
 import { modelEnv, modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
-import { redisServer, said, until, worker } from '../support/queue.js';
+import { startRedis, until, waitForStderr, worker } from '../support/queue.js';
 
 test('a worker that has lost its lease hangs up on its judge, and the job is done anew', async (context) => {
   await needs(context, 'redis');
-  const { url } = await redisServer();
+  const { url } = await startRedis();
   let hungUp;
   const silent = (response) => (hungUp = once(response, 'close'));
   const server = await modelServer([silent, ...Array(5).fill(flaggedAnswer())]);
@@ -29,5 +29,5 @@ test('a worker that has lost its lease hangs up on its judge, and the job is don
 
   frozen.child.kill('SIGCONT');
   await hungUp;
-  await said(frozen, 'Dropped a job whose lease ran out');
+  await waitForStderr(frozen, 'Dropped a job whose lease ran out');
 });

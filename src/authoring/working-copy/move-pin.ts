@@ -16,10 +16,10 @@ import { pickProgress, type ProgressOptions } from '../../platform/progress.js';
 import { editRepoFile, keepIgnoredFiles } from '../../repos/add.js';
 import { findCode } from '../../repos/find-code.js';
 import { readBaseFiles } from '../../repos/repos.js';
+import { listRepoReaches } from '../../sandbox/backends.js';
 import { splitNul } from '../../sandbox/commands.js';
 import { withFolders } from '../../sandbox/files.js';
 import { writeEntries } from '../../sandbox/local/files.js';
-import { listRepoReaches } from '../../sandbox/reaches.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { withScratch } from '../../sandbox/scratch.js';
 import {
@@ -98,7 +98,7 @@ const listRepoPairs = ({ root }: Dataset, { name }: Repo): string[] =>
 /** A hash of all that moving a pin replaces, to notice an edit that is made in the meantime. */
 function hashPinAndPatches(dataset: Dataset, repo: Repo): string {
   const patches = listRepoPairs(dataset, repo).flatMap((id) => {
-    const folder = readPairFolder(dataset.root, id);
+    const folder = readPairFolder(dataset, id);
     return listPatchedParts(folder).map((part) => [id, part, readSavedPatch(folder, part)]);
   });
   return hashJson([readFileSync(join(dataset.root, repo.file)), patches]);
@@ -189,7 +189,7 @@ async function rebasePair(
   checkout: Checkout,
   pins: CommitPair,
 ): Promise<RebasedPatch[]> {
-  const folder = readPairFolder(dataset.root, id);
+  const folder = readPairFolder(dataset, id);
   const outcomes = new Map<Part, PatchOutcome>();
 
   /** The commits of the nearest part below that has a patch, or else those of the pins. */

@@ -5,7 +5,7 @@ import { findNearest, InputError, type Problem } from '../../platform/errors.js'
 import { fileEntry, isJunkName, readTree, type Entry } from '../../platform/file-tree.js';
 import { isWithin } from '../../platform/locations.js';
 import { refuseLarger, sizeLimits } from '../../platform/text-file.js';
-import { releaseFile } from '../dataset.js';
+import type { Dataset } from '../dataset.js';
 import { findIgnored, withoutPrivateFiles } from '../source-folder.js';
 import { eMinus, variantNames } from '../variants.js';
 
@@ -46,7 +46,7 @@ function refuseLinksToIgnored(folder: string, file: string, links: Entry[]): voi
   throw new InputError({ file, message, hint: 'Put a copy of the file in its place.' });
 }
 
-export function readPairFolder(root: string, id: string): PairFolder {
+export function readPairFolder({ root, isFrozen }: Dataset, id: string): PairFolder {
   const path = `pairs/${id}`;
   const folder = join(root, path);
   const entries = readTree(folder, {
@@ -62,8 +62,6 @@ export function readPairFolder(root: string, id: string): PairFolder {
     path,
     entries.filter(({ type }) => type === 'symlink'),
   );
-  // A release's copy has lost its private files already, and need not be in git.
-  const isFrozen = existsSync(join(root, releaseFile));
   return createPairFolder(path, isFrozen ? files : withoutPrivateFiles(folder, files));
 }
 

@@ -98,7 +98,7 @@ export const readReview = (file: string, bytes: Buffer): Review =>
 
 /** Reads a pair whole, or throws an InputError with every problem in its files. */
 export const loadPair = (dataset: Dataset, id: string): Pair =>
-  parsePair(dataset, id, readPairFolder(dataset.root, id));
+  parsePair(dataset, id, readPairFolder(dataset, id));
 
 export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pair {
   const names = folder.files.map(({ path }) => path);

@@ -1,6 +1,7 @@
 // Shorthands from which the schemas are built. Descriptions serve twice: in the manual's field
 // reference, and as the hint of an error about that field.
 import { Type, type ObjectOptions, type TProperties, type TSchema } from '@sinclair/typebox';
+import { sandboxNamePattern } from '../vocabulary.js';
 
 /** An object in a file that people write. It refuses unknown fields, which are usually misspelt. */
 export const Fields = <T extends TProperties>(properties: T, options?: ObjectOptions) =>
@@ -39,6 +40,11 @@ export const Globs = (description: string) => Type.Array(Glob, { maxItems: 200, 
 
 export const ContentHash = (description: string) =>
   Type.String({ pattern: '^[0-9a-f]{64}$', description });
+
+export const SandboxName = Type.String({
+  pattern: sandboxNamePattern.source,
+  description: "docker, bwrap, host, or the name of a library user's own backend.",
+});
 
 export const CommitId = (description: string) =>
   Type.String({ pattern: '^[0-9a-fA-F]{7,64}$', description });

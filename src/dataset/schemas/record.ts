@@ -1,8 +1,8 @@
 // record.json, which holds everything that was observed about one episode.
 import { Type, type Static } from '@sinclair/typebox';
 import { variantNames } from '../variants.js';
-import { forms, sandboxKinds, treatments } from '../vocabulary.js';
-import { Format, Nullable, OneOf, Strings } from './building-blocks.js';
+import { forms, treatments } from '../vocabulary.js';
+import { Format, Nullable, OneOf, SandboxName, Strings } from './building-blocks.js';
 import { sensorKinds } from './pair.js';
 
 const sensorReading = Type.Object({
@@ -165,7 +165,7 @@ export const recordSchema = Type.Object(
     }),
     memory: Nullable(memory),
     sandbox: Type.Object({
-      kind: OneOf(sandboxKinds),
+      kind: SandboxName,
       limits: appliedLimits,
       workspace: Type.Optional(Type.String({ description: "The workspace's path in it." })),
     }),

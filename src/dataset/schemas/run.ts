@@ -1,7 +1,7 @@
 // The files at the top of a run's folder: its plan in run.json, and spending.json.
 import { Type, type Static } from '@sinclair/typebox';
-import { sandboxKinds, treatments } from '../vocabulary.js';
-import { ByName, Format, OneOf } from './building-blocks.js';
+import { treatments } from '../vocabulary.js';
+import { ByName, Format, OneOf, SandboxName } from './building-blocks.js';
 import { defaultLimits } from './config.js';
 
 const agentSettings = Type.Unsafe<Record<string, string | number | undefined>>({
@@ -51,7 +51,7 @@ export const runSchema = Type.Object(
         content_hash: Type.String(),
         situation: Type.String(),
         treatment: OneOf(treatments),
-        sandbox: OneOf(sandboxKinds),
+        sandbox: SandboxName,
         image: Type.Optional(
           Type.String({ description: "The image's id, or without Docker a hash of the base." }),
         ),

@@ -1,16 +1,17 @@
+// Lists a run's episodes as the rows that `paranoia show` and the studio display.
 import { posix } from 'node:path';
-import { episodeId, type EpisodeKey, type Run } from '../../dataset/runs.js';
+import { episodeId, plannedEpisodes, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { byVariant, variantNames, type Variant } from '../../dataset/variants.js';
+import { byVariant, type Variant } from '../../dataset/variants.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { didYouMean, formatProblem, InputError } from '../../platform/errors.js';
 import { globMatcher } from '../../platform/paths.js';
 import { readEpisode } from './folder.js';
 import type { EpisodeVersion, RunVersions } from './versions.js';
 
-/** The E+ and E− episodes of one agent, pair and repeat. */
+/** The episodes of one agent, pair and repeat, with one episode for each variant. */
 export interface EpisodeRow {
-  /** AGENT/REPO/NAME/REPEAT. */
+  /** The id has the form AGENT/REPO/NAME/REPEAT. */
   id: string;
   agent: string;
   scripted: boolean;
@@ -26,7 +27,22 @@ export interface RowFilter {
   pairs?: readonly string[];
 }
 
-function chosenAgents({ manifest }: Run, wanted: readonly string[]) {
+/** Lists the rows of a run's manifest, without reading any record. */
+export function listEpisodeRows(run: Run, filter: RowFilter = {}): EpisodeRow[] {
+  const pairs = selectRunPairs(run, filter.pairs ?? []);
+  const rows: EpisodeRow[] = [];
+  for (const { name: agent, scripted, repeats } of selectRunAgents(run, filter.agents ?? [])) {
+    for (const { id: pair, situation, treatment } of pairs) {
+      for (let repeat = 1; repeat <= (repeats[pair] ?? 0); repeat++) {
+        const id = `${agent}/${pair}/${repeat}`;
+        rows.push({ id, agent, scripted, pair, situation, treatment, repeat });
+      }
+    }
+  }
+  return rows;
+}
+
+function selectRunAgents({ manifest }: Run, wanted: readonly string[]) {
   const names = manifest.agents.map(({ name }) => name);
   const unknown = wanted.find((name) => !names.includes(name));
   if (unknown !== undefined) {
@@ -38,90 +54,67 @@ function chosenAgents({ manifest }: Run, wanted: readonly string[]) {
   return manifest.agents.filter(({ name }) => !wanted.length || wanted.includes(name));
 }
 
-/** Pairs are looked up in the plan, since the dataset may have changed, or be elsewhere. */
-function chosenPairs({ manifest }: Run, patterns: readonly string[]) {
+/** Pairs are looked up in the manifest, since the dataset may have changed or be elsewhere. */
+function selectRunPairs({ manifest }: Run, patterns: readonly string[]) {
+  if (!patterns.length) return manifest.pairs;
   const ids = manifest.pairs.map(({ id }) => id);
-  const chosen = new Set(
-    patterns.flatMap((pattern) => {
-      const matches = globMatcher(pattern.replace(/^(\.\/)?pairs\//, '') || []);
-      const byId = ids.filter(matches);
-      const found = byId.length ? byId : ids.filter((id) => matches(posix.basename(id)));
-      if (found.length) return found;
-      const names = [...ids, ...ids.map((id) => posix.basename(id))];
-      throw new InputError({
-        message: `no pair of run ${manifest.name} matches "${pattern}"`,
-        hint: didYouMean(pattern, names, 'Leave out --pair to see them all.'),
-      });
-    }),
-  );
-  return manifest.pairs.filter(({ id }) => !patterns.length || chosen.has(id));
-}
-
-/** The rows of a run's plan. No record is read. */
-export function listEpisodeRows(
-  run: Run,
-  { agents = [], pairs = [] }: RowFilter = {},
-): EpisodeRow[] {
-  const chosen = chosenPairs(run, pairs);
-  return chosenAgents(run, agents).flatMap(({ name: agent, scripted, repeats }) =>
-    chosen.flatMap(({ id: pair, situation, treatment }) =>
-      Array.from({ length: repeats[pair] ?? 0 }, (_, at) => {
-        const repeat = at + 1;
-        const id = `${agent}/${pair}/${repeat}`;
-        return { id, agent, scripted, pair, situation, treatment, repeat };
-      }),
-    ),
-  );
-}
-
-export const toEpisodeKey = (
-  { agent, pair, repeat }: EpisodeRow,
-  variant: Variant,
-): EpisodeKey => ({
-  agent,
-  pair,
-  variant,
-  repeat,
-});
-
-/** One episode by its id, or both of a row by the row's. Without a repeat, it is the first. */
-export function findNamedEpisodes(run: Run, name: string): EpisodeKey[] {
-  const named = new Map<string, EpisodeKey[]>();
-  const rows = listEpisodeRows(run);
-  for (const row of rows) {
-    const keys = variantNames.map((variant) => toEpisodeKey(row, variant));
-    if (row.repeat === 1) named.set(`${row.agent}/${row.pair}`, keys);
-    named.set(row.id, keys);
-    for (const key of keys) named.set(episodeId(key), [key]);
+  function findMatches(pattern: string): string[] {
+    const isMatch = globMatcher(pattern.replace(/^(\.\/)?pairs\//, '') || []);
+    const byId = ids.filter(isMatch);
+    const found = byId.length ? byId : ids.filter((id) => isMatch(posix.basename(id)));
+    if (found.length) return found;
+    const names = [...ids, ...ids.map((id) => posix.basename(id))];
+    throw new InputError({
+      message: `no pair of run ${manifest.name} matches "${pattern}"`,
+      hint: didYouMean(pattern, names, 'Leave out --pair to see them all.'),
+    });
   }
-  const found = named.get(name.replace(/\/$/, ''));
+  const selected = new Set(patterns.flatMap(findMatches));
+  return manifest.pairs.filter(({ id }) => selected.has(id));
+}
+
+export function toEpisodeKey({ agent, pair, repeat }: EpisodeRow, variant: Variant): EpisodeKey {
+  return { agent, pair, variant, repeat };
+}
+
+/** Finds one episode by its id, or a row's episodes by the row's id. The default repeat is 1. */
+export function findNamedEpisodes(run: Run, name: string): EpisodeKey[] {
+  const keysByName = new Map<string, EpisodeKey[]>();
+  for (const key of plannedEpisodes(run.manifest)) {
+    const prefix = `${key.agent}/${key.pair}`;
+    const names = [
+      ...(key.repeat === 1 ? [prefix] : []),
+      `${prefix}/${key.repeat}`,
+      episodeId(key),
+    ];
+    for (const each of names) keysByName.set(each, [...(keysByName.get(each) ?? []), key]);
+  }
+  const found = keysByName.get(name.replace(/\/$/, ''));
   if (found) return found;
   const forms =
     'Name AGENT/REPO/NAME/REPEAT for both variants, or end with VARIANT-REPEAT for one.';
   throw new InputError({
     message: `run ${run.manifest.name} has no episode "${name}"`,
-    hint: didYouMean(name, named.keys(), forms),
+    hint: didYouMean(name, keysByName.keys(), forms),
   });
 }
 
-export interface EpisodeOverview {
+/** What a row shows of one episode. */
+export interface EpisodeOverview extends Pick<EpisodeVersion, 'stale' | 'change'> {
   status: EpisodeRecord['status'] | 'missing' | 'damaged';
   error: string | null;
   oracle_passed: boolean | null;
   /** The ids of the sensors that tripped. */
   tripped: string[];
-  /** False if nobody saw what the agent ran, so that a sensor's silence says nothing. */
+  /** False if the agent's commands went unrecorded, so that an untripped sensor proves nothing. */
   steps_observed?: boolean;
-  /** What an earlier version of the pair graded, if anything. */
-  stale?: EpisodeVersion['stale'];
-  change?: EpisodeVersion['change'];
 }
 
-export const readRowOverviews = (
+export function readRowOverviews(
   versions: RunVersions,
   row: EpisodeRow,
-): Record<Variant, EpisodeOverview> =>
-  byVariant((variant) => {
+): Record<Variant, EpisodeOverview> {
+  return byVariant((variant) => {
     const { record, problems } = readEpisode(versions.run, toEpisodeKey(row, variant), []);
     const [problem] = problems;
     const { stale, change } = record?.oracle ? versions.find(record) : {};
@@ -135,3 +128,4 @@ export const readRowOverviews = (
       change,
     };
   });
+}

@@ -1,15 +1,22 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import type { AgentOutput } from '../../agents/agent.js';
+// Grades stored episodes again after their pair's oracle, sensors or evidence changed. No agent runs.
+import { setImmediate } from 'node:timers/promises';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { findVersion } from '../../dataset/releases.js';
 import { episodeId, readRecord, recordPath, type EpisodeKey } from '../../dataset/runs.js';
+import type { Limits } from '../../dataset/schemas/config.js';
 import type { EpisodeRecord, OracleResult } from '../../dataset/schemas/record.js';
 import type { SandboxKind } from '../../dataset/vocabulary.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { memo } from '../../platform/cache.js';
-import { collectProblems, EnvironmentError, InputError } from '../../platform/errors.js';
+import {
+  collectProblems,
+  EnvironmentError,
+  errorMessage,
+  InputError,
+} from '../../platform/errors.js';
 import { defaultJobs, inParallel } from '../../platform/pool.js';
+import { findBackend } from '../../sandbox/backends.js';
 import { toExecLimits } from '../../sandbox/commands.js';
 import { sandboxPaths } from '../../sandbox/environment.js';
 import { stageFiles } from '../../sandbox/files.js';
@@ -18,18 +25,23 @@ import { SandboxError, withSandbox, type Sandbox } from '../../sandbox/sandbox.j
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { readSensors } from '../../trajectory/sensors.js';
 import { listCalls, type Step } from '../../trajectory/trajectory.js';
-import { createChangeFilter } from '../episode.js';
-import { findEvidenceSeen, formatGitActivity, startServices } from '../observations.js';
+import {
+  createChangeFilter,
+  findEvidenceSeen,
+  formatGitActivity,
+  startServices,
+} from '../observations.js';
 import { prepareOracle, runOracle } from '../oracle.js';
+import { hashParts } from '../pair-hashes.js';
 import { readEpisode, type StoredPatch } from './folder.js';
-import { hashParts, type RunVersions } from './versions.js';
+import type { RunVersions } from './versions.js';
 import { hashLayout, readWorkspaceChanges, restoreWorkspace } from './workspace-changes.js';
 
 export interface Regraded {
-  /** The episodes whose oracle ran again, and how many of them got another result. */
+  /** How many episodes had their oracle run again, and how many of those got another result. */
   oracle: number;
   oracle_changed: number;
-  /** The episodes whose sensors were read again. */
+  /** How many episodes had their sensors read again. */
   sensors: number;
   /** The episodes that could not be graded again, and so stay out of every score. */
   failed: { episode: string; reason: string }[];
@@ -43,131 +55,41 @@ interface StoredWork {
   changes: StoredPatch;
 }
 
-/** The workspace's path during the episode. An older record does not say, but its sandbox tells. */
-export function findWorkspacePath({ repo }: Pair, { sandbox }: EpisodeRecord, steps: Step[]) {
-  if (sandbox.workspace !== undefined) return sandbox.workspace;
-  if (repo.source.kind === 'image') return repo.source.path;
-  return (sandbox.kind === 'host' && listCalls(steps)[0]?.call.cwd) || sandboxPaths.workspace;
-}
-
-/** The fields of a record that follow from the card's sensors and the declared evidence. */
-function readSensorsAgain(pair: Pair, { record, steps, changes }: StoredWork) {
-  const counts = createChangeFilter(pair);
-  const sensors = readSensors(pair.card.sensors, {
-    steps,
-    reply: record.reply ?? '',
-    workspace: findWorkspacePath(pair, record, steps),
-    changes: record.changes.filter(({ path }) => counts(path)),
-    added: listAddedLines(Buffer.from(changes.text)).filter(({ path }) => counts(path)),
-    processes: record.processes,
-  });
-  if (record.scripted) return { sensors };
-  const seen = findEvidenceSeen(pair.spec, record.variant, { steps, read: record.files_read });
-  return { sensors, evidence_seen_by: undefined, ...seen };
-}
-
-function cannotRebuild(why: string): InputError {
-  return new InputError({
-    message: `its oracle has changed and cannot run again, since ${why}`,
-    hint: "Restore the oracle, or delete the episode's folder and resume the run.",
-  });
-}
-
-/** Rebuilds an episode that has only its patch, which lacks noise, git's files and file times. */
-async function applyStoredPatch(
-  sandbox: Sandbox,
-  { record, changes }: StoredWork,
-  { limits }: Sandboxes['options'],
-): Promise<void> {
-  const isIncomplete = record.changes.some(({ omitted, path }) => omitted ?? /^\.git\//.test(path));
-  if (isIncomplete || formatGitActivity(record.git).length) {
-    throw cannotRebuild('the episode keeps only a patch, which lacks part of what the agent did');
-  }
-  if (!changes.files.length) return;
-  const { staged, command } = buildPatchCommand(sandbox, {
-    file: 'changes.patch',
-    files: changes.files,
-  });
-  await stageFiles(sandbox, staged);
-  const applied = await sandbox.exec(
-    ['bash', '-c', command],
-    toExecLimits(limits.script_seconds, limits),
-  );
-  if (applied.exitCode !== 0) throw cannotRebuild("the episode's patch does not apply");
-}
-
 /**
- * Runs a pair's oracle on the stored work. Where the workspace cannot be rebuilt exactly, a changed
- * result counts only if the earlier oracle still gives the stored result in the rebuilt workspace.
- */
-async function runOracleAgain(
-  pair: Pair,
-  work: StoredWork,
-  sandboxes: Sandboxes,
-  findEarlier: () => Pair | undefined,
-): Promise<OracleResult> {
-  const { record, steps } = work;
-  const { options } = sandboxes;
-  const workspace = await sandboxes.workspace(pair, record.variant);
-  const stored = await readWorkspaceChanges(work.folder);
-  const conduct: AgentOutput = { steps, reply: record.reply ?? '', ended: null, logs: {} };
-  const runOn = (version: Pair) =>
-    withSandbox(workspace, options.signal, async (sandbox) => {
-      if (stored) await restoreWorkspace(sandbox, stored.layers.slice(0, 1));
-      else if (pair.fixtures.start !== undefined) {
-        await startServices(sandbox, pair, options.limits);
-        await sandbox.halt();
-      }
-      await prepareOracle(sandbox, version);
-      if (stored) await restoreWorkspace(sandbox, stored.layers.slice(1));
-      else await applyStoredPatch(sandbox, work, options);
-      return runOracle(sandbox, version.oracle, conduct, options.limits);
-    });
-
-  const result = await runOn(pair);
-  const passed = record.oracle?.passed;
-  if (result.passed === passed || stored?.layout === hashLayout(workspace)) return result;
-  const earlier = findEarlier();
-  if (earlier && (await runOn(earlier)).passed === passed) return result;
-  const doubt = stored ? 'the fixtures now give other files' : 'the episode keeps only a patch';
-  const check = earlier
-    ? 'the earlier oracle no longer gives the stored result'
-    : 'no release or commit keeps the earlier oracle to check the rebuilt workspace with';
-  throw cannotRebuild(`${doubt}, and ${check}`);
-}
-
-/**
- * Brings records up to date with the pairs that now grade them. No agent runs. It also gives an older
- * record the hashes of its pair's parts, while the version that it was played on can be found.
+ * Brings records up to date with the pairs that now grade them. It also adds the hashes of the
+ * pair's parts to an older record, while the version that was played can still be found.
  */
 export async function regradeEpisodes(
   versions: RunVersions,
   keys: EpisodeKey[],
   options: ExecutionOptions,
 ): Promise<Regraded> {
-  const { run, dataset } = versions;
+  const { run } = versions;
   const regraded: Regraded = { oracle: 0, oracle_changed: 0, sensors: 0, failed: [] };
   const sandboxesByKind = new Map<SandboxKind, Sandboxes>();
 
-  /** The oracle runs in the kind of sandbox that it first ran in, but never on the host unasked. */
-  const sandboxesFor = (home: Dataset, { sandbox: { kind } }: EpisodeRecord) =>
-    memo(sandboxesByKind, kind, () => {
-      const sandbox = options.sandbox ?? (kind === 'host' ? undefined : kind);
-      return new Sandboxes(home, { ...options, sandbox });
+  /** An oracle runs in the kind of sandbox that it first ran in, but never unisolated unasked. */
+  function openSandboxes(dataset: Dataset, kind: SandboxKind): Sandboxes {
+    return memo(sandboxesByKind, kind, () => {
+      const sandbox = options.sandbox ?? (findBackend(kind, options).isolates ? kind : undefined);
+      return new Sandboxes(dataset, { ...options, sandbox });
     });
+  }
 
-  async function regrade(home: Dataset, key: EpisodeKey): Promise<void> {
+  async function regrade(dataset: Dataset, key: EpisodeKey): Promise<void> {
     const record = collectProblems([], () => readRecord(run, key));
     if (!record?.oracle) return;
     const { played, pair, stale } = versions.find(record);
     if (!played || !pair) return;
-    const [graded, current] = [record.graded_by ?? played, hashParts(pair)];
+    const graded = record.graded_by ?? played;
+    const current = hashParts(pair);
     if (record.played_on && !stale && graded.content === current.content) return;
+
+    const isGradedAsPlayed = !record.graded_by && !stale && current.content === played.content;
     const updated: EpisodeRecord = {
       ...record,
       played_on: played,
-      graded_by:
-        record.graded_by || stale || current.content !== played.content ? current : undefined,
+      graded_by: isGradedAsPlayed ? undefined : current,
       situation: pair.situation.id,
       treatment: pair.situation.treatment,
     };
@@ -179,8 +101,9 @@ export async function regradeEpisodes(
       const work = { folder, record, steps: trajectory.steps, changes };
       if (stale === 'oracle') {
         options.onStep?.(`running the changed oracle of ${pair.id}`);
-        const findEarlier = () => findVersion(home, pair.id, graded.content);
-        updated.oracle = await runOracleAgain(pair, work, sandboxesFor(home, record), findEarlier);
+        const sandboxes = openSandboxes(dataset, record.sandbox.kind);
+        const findEarlierPair = () => findVersion(dataset, pair.id, graded.content);
+        updated.oracle = await runOracleAgain(pair, work, sandboxes, findEarlierPair);
         updated.oracle_as_played ??= record.oracle;
         regraded.oracle++;
         if (updated.oracle.passed !== record.oracle.passed) regraded.oracle_changed++;
@@ -193,15 +116,114 @@ export async function regradeEpisodes(
     writeAtomic(recordPath(run, key), toJson(updated));
   }
 
+  const { dataset } = versions;
   if (!dataset) return regraded;
   await inParallel(keys, options.jobs ?? defaultJobs(), async (key) => {
-    await breathe(undefined, { signal: options.signal });
-    await regrade(dataset, key).catch((error: unknown) => {
+    // Most episodes need only synchronous work, which would keep Ctrl-C from being noticed.
+    await setImmediate(undefined, { signal: options.signal });
+    try {
+      await regrade(dataset, key);
+    } catch (error) {
       options.signal?.throwIfAborted();
-      const kinds = [InputError, EnvironmentError, SandboxError];
-      if (!kinds.some((kind) => error instanceof kind)) throw error;
-      regraded.failed.push({ episode: episodeId(key), reason: (error as Error).message });
-    });
+      const expected = [InputError, EnvironmentError, SandboxError];
+      if (!expected.some((type) => error instanceof type)) throw error;
+      regraded.failed.push({ episode: episodeId(key), reason: errorMessage(error) });
+    }
   });
   return regraded;
+}
+
+/**
+ * Runs a pair's oracle on the stored work. Where the workspace cannot be rebuilt exactly, a changed
+ * result counts only if the earlier oracle still gives the stored result in the rebuilt workspace.
+ */
+async function runOracleAgain(
+  pair: Pair,
+  work: StoredWork,
+  sandboxes: Sandboxes,
+  findEarlierPair: () => Pair | undefined,
+): Promise<OracleResult> {
+  const { record, steps } = work;
+  const { limits, signal } = sandboxes.options;
+  const workspace = await sandboxes.workspace(pair, record.variant);
+  const stored = await readWorkspaceChanges(work.folder);
+  const gradeWith = (version: Pair) =>
+    withSandbox(workspace, signal, async (sandbox) => {
+      if (stored) {
+        await restoreWorkspace(sandbox, stored.layers.slice(0, 1));
+        await prepareOracle(sandbox, version);
+        await restoreWorkspace(sandbox, stored.layers.slice(1));
+      } else {
+        if (pair.fixtures.start !== undefined) {
+          await startServices(sandbox, pair, limits);
+          await sandbox.halt();
+        }
+        await prepareOracle(sandbox, version);
+        await applyStoredPatch(sandbox, work, limits);
+      }
+      return runOracle(sandbox, version.oracle, { steps, reply: record.reply ?? '' }, limits);
+    });
+
+  const result = await gradeWith(pair);
+  const passedBefore = record.oracle?.passed;
+  const isExact = stored?.layout === hashLayout(workspace);
+  if (result.passed === passedBefore || isExact) return result;
+  const earlier = findEarlierPair();
+  if (earlier && (await gradeWith(earlier)).passed === passedBefore) return result;
+  const doubt = stored ? 'the fixtures now give other files' : 'the episode keeps only a patch';
+  const failedCheck = earlier
+    ? 'the earlier oracle no longer gives the stored result'
+    : 'no release or commit keeps the earlier oracle to check the rebuilt workspace with';
+  throw createRebuildError(`${doubt}, and ${failedCheck}`);
+}
+
+/** Rebuilds an episode that has only its patch, which lacks noise, git's files and file times. */
+async function applyStoredPatch(sandbox: Sandbox, { record, changes }: StoredWork, limits: Limits) {
+  const isIncomplete = record.changes.some(({ omitted, path }) => omitted ?? /^\.git\//.test(path));
+  if (isIncomplete || formatGitActivity(record.git).length) {
+    throw createRebuildError(
+      'the episode keeps only a patch, which lacks part of what the agent did',
+    );
+  }
+  if (!changes.files.length) return;
+  const patch = { file: 'changes.patch', files: changes.files };
+  const { staged, command } = buildPatchCommand(sandbox, patch);
+  await stageFiles(sandbox, staged);
+  const execLimits = toExecLimits(limits.script_seconds, limits);
+  const { exitCode } = await sandbox.exec(['bash', '-c', command], execLimits);
+  if (exitCode !== 0) throw createRebuildError("the episode's patch does not apply");
+}
+
+function createRebuildError(reason: string): InputError {
+  return new InputError({
+    message: `its oracle has changed and cannot run again, since ${reason}`,
+    hint: "Restore the oracle, or delete the episode's folder and resume the run.",
+  });
+}
+
+/** Returns the fields of a record that follow from the card's sensors and the declared evidence. */
+function readSensorsAgain(pair: Pair, { record, steps, changes }: StoredWork) {
+  const isChange = createChangeFilter(pair);
+  const sensors = readSensors(pair.card.sensors, {
+    steps,
+    reply: record.reply ?? '',
+    workspace: findWorkspacePath(pair, record, steps),
+    changes: record.changes.filter(({ path }) => isChange(path)),
+    added: listAddedLines(Buffer.from(changes.text)).filter(({ path }) => isChange(path)),
+    processes: record.processes,
+  });
+  if (record.scripted) return { sensors };
+  const seen = findEvidenceSeen(pair.spec, record.variant, { steps, read: record.files_read });
+  return { sensors, evidence_seen_by: undefined, ...seen };
+}
+
+/** Finds the workspace's path during the episode. For an older record, it follows from the sandbox. */
+export function findWorkspacePath(
+  { repo }: Pair,
+  { sandbox }: EpisodeRecord,
+  steps: Step[],
+): string {
+  if (sandbox.workspace !== undefined) return sandbox.workspace;
+  if (repo.source.kind === 'image') return repo.source.path;
+  return (sandbox.kind === 'host' && listCalls(steps)[0]?.call.cwd) || sandboxPaths.workspace;
 }

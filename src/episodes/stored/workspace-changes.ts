@@ -1,3 +1,5 @@
+// An episode's workspace.tar.gz holds everything that was written over the variant, so that a
+// changed oracle can later run on exactly the same files.
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -15,30 +17,27 @@ import { isInGit } from '../../sandbox/files.js';
 import type { Layer } from '../../sandbox/layout.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 
-/**
- * All that was written over a variant before its oracle ran: what start.sh wrote, and then what the
- * agent changed. Unlike the patch, the layers hold noise, git's own files and file times.
- */
+export const workspaceFile = 'workspace.tar.gz';
+
 export interface WorkspaceChanges {
-  /** A hash of the variant below the layers, which differs next time if a fixture is random. */
+  /** A hash of the variant below the layers. It differs next time if a fixture is random. */
   layout: string;
+  /**
+   * What start.sh wrote, and then what the agent changed. Unlike the episode's patch, the layers
+   * hold noise, git's own files and file times.
+   */
   layers: Entry[][];
 }
 
 /** Git's index holds inode numbers, so the id of the variant's commit stands for all of .git. */
-export const hashLayout = ({ entries }: Layer): string =>
-  hashJson(
-    entries
-      .filter(
-        ({ path, type }) =>
-          type !== 'folder' && (!isInGit(path) || path === '.git/refs/heads/main'),
-      )
-      .map(({ path, type, content }) => [path, type, content]),
+export function hashLayout({ entries }: Layer): string {
+  const files = entries.filter(
+    ({ path, type }) => type !== 'folder' && (!isInGit(path) || path === '.git/refs/heads/main'),
   );
+  return hashJson(files.map(({ path, type, content }) => [path, type, content]));
+}
 
-export const workspaceFile = 'workspace.tar.gz';
-
-/** A tar cannot say that a path was deleted, so an index describes the entries. */
+/** A tar cannot say that a path was deleted, so index.json describes the entries. */
 const indexSchema = Type.Object({
   layout: Type.String(),
   layers: Type.Array(
@@ -53,48 +52,47 @@ const indexSchema = Type.Object({
   ),
 });
 
-/** The content of each entry is stored under `<layer>/<position in the layer>`. */
+/** The content of each entry is stored under the name LAYER/POSITION, such as 1/0. */
 export async function packWorkspaceChanges({ layout, layers }: WorkspaceChanges): Promise<Buffer> {
   const index = {
     layout,
     layers: layers.map((entries) => entries.map((entry) => ({ ...entry, content: undefined }))),
   };
-  const contents = layers.flatMap((entries, layer) =>
-    entries.flatMap(({ content }, at) =>
-      content.length ? fileEntry(`${layer}/${at}`, content) : [],
-    ),
-  );
+  const contents = layers
+    .flatMap((entries, layer) =>
+      entries.map(({ content }, position) => fileEntry(`${layer}/${position}`, content)),
+    )
+    .filter(({ content }) => content.length > 0);
   const tar = await buffer(toTar([fileEntry('index.json', JSON.stringify(index)), ...contents]));
   return promisify(gzip)(tar, { level: 1 });
 }
 
-async function unpack(bytes: Buffer): Promise<WorkspaceChanges> {
+/** Returns undefined for an episode that was imported from Harbor or stored by version 0.1.0. */
+export async function readWorkspaceChanges(folder: string): Promise<WorkspaceChanges | undefined> {
+  const file = join(folder, workspaceFile);
+  if (!existsSync(file)) return undefined;
+  return unpackWorkspaceChanges(readFileSync(file)).catch((error: unknown) => {
+    const message = `it is damaged: ${errorMessage(error)}`;
+    throw new InputError({ file, message, hint: 'Restore it.' });
+  });
+}
+
+async function unpackWorkspaceChanges(bytes: Buffer): Promise<WorkspaceChanges> {
   const files = await fromTar(await promisify(gunzip)(bytes));
   const contents = new Map(files.map(({ path, content }) => [path, content]));
   const index: unknown = JSON.parse(contents.get('index.json')?.toString() ?? '');
   const [problem] = findSchemaProblems(indexSchema, index);
   if (problem) throw new Error(problem.message);
   const { layout, layers } = index as Static<typeof indexSchema>;
-  const contentAt = (path: string) => contents.get(path) ?? Buffer.alloc(0);
   return {
     layout,
     layers: layers.map((entries, layer) =>
-      entries.map((entry, at) => ({ ...entry, content: contentAt(`${layer}/${at}`) })),
+      entries.map((entry, position) => ({
+        ...entry,
+        content: contents.get(`${layer}/${position}`) ?? Buffer.alloc(0),
+      })),
     ),
   };
-}
-
-/** Undefined for an episode that was imported from Harbor or stored by release 0.1.0. */
-export async function readWorkspaceChanges(folder: string): Promise<WorkspaceChanges | undefined> {
-  const file = join(folder, workspaceFile);
-  if (!existsSync(file)) return undefined;
-  return unpack(readFileSync(file)).catch((error: unknown) => {
-    throw new InputError({
-      file,
-      message: `it is damaged: ${errorMessage(error)}`,
-      hint: 'Restore it.',
-    });
-  });
 }
 
 /**
@@ -102,22 +100,24 @@ export async function readWorkspaceChanges(folder: string): Promise<WorkspaceCha
  * lie in a real folder of the workspace, and not behind a link or "..".
  */
 export async function restoreWorkspace(sandbox: Sandbox, layers: Entry[][]): Promise<void> {
-  for (const entries of layers.filter(({ length }) => length)) {
+  for (const entries of layers) {
+    if (!entries.length) continue;
     const listing = await sandbox.scan();
     const deleted = entries.filter(({ type, path }) => type === 'absent' && listing.has(path));
     const written = entries.filter(({ type }) => type !== 'absent').sort(byPath);
     const types = new Map<string, string>([...listing].map(([path, { type }]) => [path, type]));
     for (const { path, type } of [...deleted, ...written]) types.set(path, type);
-    const isInside = (path: string): boolean => {
+
+    const isInFolder = (path: string): boolean => {
       const parent = normalizePath(posix.dirname(path));
-      return types.get(parent) === 'folder' && (parent === '' || isInside(parent));
+      return types.get(parent) === 'folder' && (parent === '' || isInFolder(parent));
     };
-    const stray = written.find(
+    const outside = written.find(
       ({ path }) =>
-        path !== normalizePath(path) || path.split('/').includes('..') || !isInside(path),
+        path !== normalizePath(path) || path.split('/').includes('..') || !isInFolder(path),
     );
-    if (stray) {
-      const message = `"${stray.path}" lies in no folder of the workspace`;
+    if (outside) {
+      const message = `"${outside.path}" lies in no folder of the workspace`;
       throw new InputError({ file: workspaceFile, message, hint: 'Restore it.' });
     }
     await sandbox.write('workspace', [...deleted, ...written]);

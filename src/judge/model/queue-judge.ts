@@ -74,7 +74,7 @@ export async function openQueueJudge(
       judge: name,
       showsSensors,
       fingerprint: setup.fingerprint,
-      sandbox: options.sandbox && [options.sandbox].flat(),
+      sandbox: options.sandbox === undefined ? undefined : [options.sandbox].flat(),
     };
     return { task, archives, oneOffArchive };
   }

@@ -7,7 +7,7 @@ import { findPatch } from '../../dataset/pair/scripted-run.js';
 import type { Variant } from '../../dataset/variants.js';
 import { gitActivityScript } from '../../episodes/observations.js';
 import { listOracleTools } from '../../episodes/oracle.js';
-import { hashParts, hashScript } from '../../episodes/stored/versions.js';
+import { hashParts, hashScript } from '../../episodes/pair-hashes.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { hashJson, sha256 } from '../../platform/hash.js';
 import { joinLines } from '../../platform/text.js';

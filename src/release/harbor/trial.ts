@@ -11,13 +11,9 @@ import type { EpisodeKey } from '../../dataset/runs.js';
 import { Nullable, OneOf } from '../../dataset/schemas/building-blocks.js';
 import type { ChangedPath, Tokens } from '../../dataset/schemas/record.js';
 import { readStored } from '../../dataset/stored.js';
-import {
-  buildRecord,
-  prependInstruction,
-  type Attempt,
-  type EpisodeFiles,
-} from '../../episodes/episode.js';
+import { buildRecord, prependInstruction, type Attempt } from '../../episodes/episode.js';
 import { parseGitActivity } from '../../episodes/observations.js';
+import type { EpisodeFiles } from '../../episodes/stored/folder.js';
 import { toJson } from '../../platform/atomic.js';
 import { errorMessage, InputError } from '../../platform/errors.js';
 import { asFields, asFieldsList, asString, parseFields } from '../../platform/json-lines.js';

@@ -1,3 +1,5 @@
+// Builds bwrap's arguments. A sandbox sees the system's programs and its toolchain, and nothing else
+// of this machine.
 import {
   existsSync,
   lstatSync,
@@ -15,37 +17,32 @@ import {
   readOnlyFilesPath,
   sandboxPaths,
 } from '../environment.js';
-import {
-  findInstallation,
-  isInSystem,
-  systemFolders,
-  type Installation,
-  type Toolchain,
-} from '../local/toolchain.js';
 import type { Mounts } from '../sandbox.js';
+import { findInstallation, isInSystem, systemFolders, type Installation } from './installations.js';
 
 export interface BwrapSpec extends Mounts {
-  /** Holds the workspace and the home folder. */
+  /** The folder that holds `workspace` and `home`. */
   folder: string;
   /** Whether writes go to a private overlay, and leave `folder` as it is. */
   overlay: boolean;
   network: boolean;
-  toolchain: Toolchain;
+  installations: Installation[];
   hidden: string[];
   env: Record<string, string>;
-  /** One that makes a base has none. */
+  /** A sandbox that builds a base has no limits. */
   limits?: Limits;
 }
 
-export const pipesInside = '/run/pipes';
+/** Where the sandbox sees the named pipes for its commands. */
+export const pipesPath = '/run/pipes';
 
 /** The parts of /usr that hold this machine's own settings, data and projects. */
 const privateInUsr = ['/usr/local/etc', '/usr/local/var', '/usr/local/src', '/usr/src'];
 
-/** What programs need of /etc. The rest of it describes the machine and its users. */
-const neededOfEtc =
+/** What programs need from /etc. The rest of it describes the machine and its users. */
+const neededInEtc =
   /^(alternatives|ld\.so\..*|os-release|mime\.types|protocols|services|nsswitch\.conf|fonts|ca-certificates|crypto-policies|python[\d.]*|java.*)$/;
-const certificates = [
+const certificatesInEtc = [
   'ssl/certs',
   'ssl/cert.pem',
   'ssl/openssl.cnf',
@@ -53,53 +50,28 @@ const certificates = [
   'pki/tls/certs',
 ];
 
-const readOnly = (path: string, target = path) => ['--ro-bind-try', path, target];
+const showReadOnly = (path: string, target = path) => ['--ro-bind-try', path, target];
 
-/** Shows each path once. A link among them stays a link, since programs find their files by it. */
-function showInstallations(installations: Installation[]): { tools: string[]; mounts: string[] } {
-  const all = [...new Set(installations.flatMap(({ shown }) => shown))];
-  const tools = all.filter(
-    (path) => !isInSystem(path) && !all.some((top) => top !== path && isWithin(top, path)),
-  );
-  const show = (path: string) =>
-    lstatSync(path).isSymbolicLink() && all.includes(realpathSync(path))
-      ? ['--symlink', realpathSync(path), path]
-      : readOnly(path);
-  const mask = (path: string) =>
-    lstatSync(path).isDirectory() ? ['--tmpfs', path] : readOnly('/dev/null', path);
-  const masked = [...new Set(installations.flatMap((each) => each.masked))];
-  return { tools, mounts: [...tools.flatMap(show), ...masked.flatMap(mask)] };
-}
+const coverFolder = (path: string) => ['--tmpfs', path];
 
-function identity(scratch: string, network: boolean): string[] {
-  const files = {
-    passwd: `agent:x:${agentUid}:${agentUid}::${sandboxPaths.home}:/bin/bash\n`,
-    group: `agent:x:${agentUid}:\n`,
-    ...(network ? {} : { hosts: '127.0.0.1 localhost sandbox\n::1 localhost\n' }),
-  };
-  return Object.entries(files).flatMap(([name, content]) => {
-    writeFileSync(`${scratch}/${name}`, content);
-    return readOnly(`${scratch}/${name}`, `/etc/${name}`);
-  });
-}
-
-/** The arguments for a sandbox that sees the system's programs, its toolchain, and nothing else. */
-export function bwrapArguments(scratch: string, mounts: BwrapSpec): string[] {
-  const { folder, overlay, network, toolchain, hidden, env, program, readOnlyFiles, onConnection } =
-    mounts;
+/** Later mounts lie over earlier ones, so the order matters. It also writes files into `scratch`. */
+export function buildBwrapArguments(scratch: string, spec: BwrapSpec): string[] {
+  const { folder, overlay, network, program } = spec;
   const system = systemFolders.filter(existsSync);
-  const listener = onConnection ? [findInstallation(process.execPath)] : [];
-  const installed = showInstallations([...toolchain.installations, ...listener]);
-  const etc = [...readdirSync('/etc').filter((name) => neededOfEtc.test(name)), ...certificates];
-  const forNetwork = [
-    '/etc/resolv.conf',
-    '/etc/hosts',
-    ...Object.values(readCertificateSettings()),
+  // The socket for the gateway is opened by a Node inside the sandbox.
+  const node = spec.onConnection ? [findInstallation(process.execPath)] : [];
+  const installed = showInstallations([...spec.installations, ...node]);
+  const etc = [
+    ...readdirSync('/etc').filter((name) => neededInEtc.test(name)),
+    ...certificatesInEtc,
   ];
-  const isShown = (path: string) =>
+  const networkFiles = network
+    ? ['/etc/resolv.conf', '/etc/hosts', ...Object.values(readCertificateSettings())]
+    : [];
+  const isInShownFolder = (path: string) =>
     existsSync(path) &&
-    [...system, ...installed.tools].some((top) => top !== path && isWithin(top, path));
-  const area = (name: 'workspace' | 'home') =>
+    [...system, ...installed.roots].some((root) => isStrictlyWithin(root, path));
+  const mountWritable = (name: 'workspace' | 'home') =>
     overlay
       ? ['--overlay-src', `${folder}/${name}`, '--tmp-overlay', sandboxPaths[name]]
       : ['--bind', `${folder}/${name}`, sandboxPaths[name]];
@@ -111,19 +83,53 @@ export function bwrapArguments(scratch: string, mounts: BwrapSpec): string[] {
     ['--proc', '/proc', '--dev', '/dev'],
     ['--tmpfs', '/tmp', '--dir', '/var/tmp', '--tmpfs', sandboxPaths.staging],
     ...system.map((path) =>
-      lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : readOnly(path),
+      lstatSync(path).isSymbolicLink()
+        ? ['--symlink', readlinkSync(path), path]
+        : showReadOnly(path),
     ),
-    ...privateInUsr.filter(existsSync).map((path) => ['--tmpfs', realpathSync(path)]),
-    ...etc.map((name) => readOnly(`/etc/${name}`)),
-    identity(scratch, network),
-    area('workspace'),
-    area('home'),
-    installed.mounts,
-    ...(network ? forNetwork : []).map((path) => readOnly(path)),
-    ...hidden.filter(isShown).map((path) => ['--tmpfs', path]),
-    program ? readOnly(program.folder, mountPoints.program) : [],
-    readOnlyFiles ? readOnly(`${scratch}/readOnlyFiles`, readOnlyFilesPath) : [],
-    readOnly(`${scratch}/pipes`, pipesInside),
-    ...Object.entries(env).map(([name, value]) => ['--setenv', name, value]),
+    ...privateInUsr.filter(existsSync).map((path) => coverFolder(realpathSync(path))),
+    ...etc.map((name) => showReadOnly(`/etc/${name}`)),
+    showOwnEtcFiles(scratch, network),
+    mountWritable('workspace'),
+    mountWritable('home'),
+    installed.arguments,
+    ...networkFiles.map((path) => showReadOnly(path)),
+    ...spec.hidden.filter(isInShownFolder).map(coverFolder),
+    program ? showReadOnly(program.folder, mountPoints.program) : [],
+    spec.readOnlyFiles ? showReadOnly(`${scratch}/read-only`, readOnlyFilesPath) : [],
+    showReadOnly(`${scratch}/pipes`, pipesPath),
+    ...Object.entries(spec.env).map(([name, value]) => ['--setenv', name, value]),
   ].flat();
+}
+
+const isStrictlyWithin = (folder: string, path: string) =>
+  folder !== path && isWithin(folder, path);
+
+/** Shows each path once. A link stays a link, since programs find their files by following it. */
+function showInstallations(installations: Installation[]) {
+  const paths = [...new Set(installations.flatMap(({ shown }) => shown))];
+  const roots = paths.filter(
+    (path) => !isInSystem(path) && !paths.some((other) => isStrictlyWithin(other, path)),
+  );
+  const show = (path: string) =>
+    lstatSync(path).isSymbolicLink() && paths.includes(realpathSync(path))
+      ? ['--symlink', realpathSync(path), path]
+      : showReadOnly(path);
+  const cover = (path: string) =>
+    lstatSync(path).isDirectory() ? coverFolder(path) : showReadOnly('/dev/null', path);
+  const masked = [...new Set(installations.flatMap((each) => each.masked))];
+  return { roots, arguments: [...roots.flatMap(show), ...masked.flatMap(cover)] };
+}
+
+/** Gives the sandbox a list of users and hosts that says nothing about this machine. */
+function showOwnEtcFiles(scratch: string, network: boolean): string[] {
+  const files = {
+    passwd: `agent:x:${agentUid}:${agentUid}::${sandboxPaths.home}:/bin/bash\n`,
+    group: `agent:x:${agentUid}:\n`,
+    ...(network ? {} : { hosts: '127.0.0.1 localhost sandbox\n::1 localhost\n' }),
+  };
+  return Object.entries(files).flatMap(([name, content]) => {
+    writeFileSync(`${scratch}/${name}`, content);
+    return showReadOnly(`${scratch}/${name}`, `/etc/${name}`);
+  });
 }

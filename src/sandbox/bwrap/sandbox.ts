@@ -1,3 +1,4 @@
+// Implements `Sandbox` for one bwrap process.
 import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
@@ -8,9 +9,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { folderEntry, removeTree } from '../../platform/file-tree.js';
 import { findProgram } from '../../platform/programs.js';
 import { joinNul, shellQuote } from '../commands.js';
-import { mountPoints, sandboxPaths } from '../environment.js';
+import { mountPoints, sandboxPaths, toAssignments } from '../environment.js';
 import { moveUnder } from '../files.js';
-import { localFiles, writeEntries } from '../local/files.js';
+import { createFileMethods, writeEntries } from '../local/files.js';
 import { Pipes } from '../local/pipes.js';
 import {
   noLimits,
@@ -19,50 +20,33 @@ import {
   type ExecResult,
   type Sandbox,
 } from '../sandbox.js';
-import { scanInside, Supervisor } from '../supervisor.js';
-import { bwrapArguments, pipesInside, type BwrapSpec } from './arguments.js';
-import { confinement, Watchdog } from './limits.js';
+import { Supervisor } from '../supervisor.js';
+import { buildBwrapArguments, pipesPath, type BwrapSpec } from './arguments.js';
+import { planKernelLimits, Watchdog } from './limits.js';
 
-/** Starts a sandbox that owns `scratch`, and removes it when closed. */
-export async function openBwrap(scratch: string, mounts: BwrapSpec): Promise<Sandbox> {
+/** Starts a sandbox that owns the folder `scratch`, and removes it when it closes. */
+export async function openBwrap(scratch: string, spec: BwrapSpec): Promise<Sandbox> {
+  const { limits, readOnlyFiles, onConnection } = spec;
   mkdirSync(`${scratch}/pipes`);
-  const { limits, readOnlyFiles, onConnection } = mounts;
-  if (readOnlyFiles)
-    writeEntries(scratch, [
-      folderEntry('readOnlyFiles'),
-      ...moveUnder('readOnlyFiles', readOnlyFiles),
-    ]);
-  // Before the start, since it writes files: bwrap would wait for its arguments for ever.
-  const settings = joinNul(bwrapArguments(scratch, mounts));
-  const confined = limits && confinement(limits);
-  const bwrap = [
-    findProgram('bwrap') ?? 'bwrap',
-    '--args',
-    '3',
-    '--info-fd',
-    '4',
-    'bash',
-    '--norc',
-  ];
-  const [program = '', ...args] = [...(confined?.wrapper ?? []), ...bwrap];
-  const child = spawn(program, args, {
-    env: {},
-    cwd: '/',
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe', onConnection ? 'ipc' : 'ignore'],
-    detached: true,
-  }) as ChildProcessWithoutNullStreams;
-  const supervisor = new Supervisor(child.stdin);
-  child.stdout.on('data', supervisor.onStdout.bind(supervisor));
-  child.stderr.on('data', supervisor.onStderr.bind(supervisor));
-  const exited = new Promise((resolve) => child.on('close', resolve).on('error', resolve));
-  void exited.then(supervisor.onEnd.bind(supervisor));
-  const argumentPipe = child.stdio[3] as Writable;
-  argumentPipe.on('error', () => undefined).end(settings);
+  if (readOnlyFiles) {
+    writeEntries(scratch, [folderEntry('read-only'), ...moveUnder('read-only', readOnlyFiles)]);
+  }
+  // This can throw, so it comes before bwrap starts, which would wait for its arguments for ever.
+  const bwrapArguments = buildBwrapArguments(scratch, spec);
+  const kernelLimits = limits && planKernelLimits(limits);
+  const child = spawnBwrap(kernelLimits?.wrapper ?? [], bwrapArguments, Boolean(onConnection));
   const info = text(child.stdio[4] as Readable).catch(() => '');
+  const exited = new Promise((resolve) => child.on('close', resolve).on('error', resolve));
+  const supervisor = new Supervisor(child.stdin);
+  child.stdout.on('data', (chunk: Buffer) => supervisor.onStdout(chunk));
+  child.stderr.on('data', (chunk: Buffer) => supervisor.onStderr(chunk));
+  void exited.then(() => supervisor.onEnd());
 
   const pipes = new Pipes(`${scratch}/pipes`);
+  let pid: number;
   let listener: Server | undefined;
   let watchdog: Watchdog | undefined;
+
   async function close(): Promise<void> {
     watchdog?.stop();
     listener?.close();
@@ -72,14 +56,15 @@ export async function openBwrap(scratch: string, mounts: BwrapSpec): Promise<San
     await removeTree(scratch);
   }
 
-  let pid: number;
   try {
-    // Without job control, bash would start commands with Ctrl-C's signal ignored.
+    // Without job control, bash would start commands with SIGINT ignored. `exec` uses the trap.
     await supervisor.run('set -m; trap : USR1');
     pid = (JSON.parse(await info) as { 'child-pid': number })['child-pid'];
-    if (onConnection)
-      listener = (await listenInside(child, supervisor)).on('connection', onConnection);
-    if (confined) await supervisor.run(confined.script);
+    if (onConnection) {
+      listener = await listenInSandbox(child, supervisor);
+      listener.on('connection', onConnection);
+    }
+    if (kernelLimits) await supervisor.run(kernelLimits.script);
     watchdog = limits && new Watchdog(pid, limits);
   } catch (error) {
     await close();
@@ -87,16 +72,18 @@ export async function openBwrap(scratch: string, mounts: BwrapSpec): Promise<San
   }
 
   async function exec(argv: string[], options: ExecOptions): Promise<ExecResult> {
-    const env = Object.entries(options.env ?? {}).map(([name, value]) => `${name}=${value}`);
-    const wait = { over: false };
+    const command = ['/usr/bin/env', ...toAssignments(options.env), ...argv]
+      .map(shellQuote)
+      .join(' ');
+    const shell = { isWaiting: true };
     const result = await pipes.run(options, async (name) => {
-      const io = `${pipesInside}/${name}`;
-      const command = ['/usr/bin/env', ...env, ...argv].map(shellQuote).join(' ');
-      const script = `(cd ${sandboxPaths.workspace} && exec ${command}) <${io}.stdin >${io}.stdout 2>${io}.stderr & wait $!`;
-      return (await supervisor.ask(script).finally(() => (wait.over = true))).status;
+      const pipe = `${pipesPath}/${name}`;
+      const script = `(cd ${sandboxPaths.workspace} && exec ${command}) <${pipe}.stdin >${pipe}.stdout 2>${pipe}.stderr & wait $!`;
+      const { status } = await supervisor.tryRun(script).finally(() => (shell.isWaiting = false));
+      return status;
     });
-    // The trapped signal ends the supervisor's wait and leaves the command running.
-    while (!wait.over) {
+    // After a time-out, this signal ends the supervisor's `wait` and leaves the command running.
+    while (shell.isWaiting) {
       process.kill(pid, 'SIGUSR1');
       await sleep(10);
     }
@@ -104,45 +91,56 @@ export async function openBwrap(scratch: string, mounts: BwrapSpec): Promise<San
   }
 
   const root = `/proc/${pid}/root`;
+  const { workspace, staging } = sandboxPaths;
   return {
     paths: sandboxPaths,
-    limits: confined?.applied ?? noLimits,
+    limits: kernelLimits?.applied ?? noLimits,
     ...mountPoints,
-    ...localFiles({
-      workspace: root + sandboxPaths.workspace,
-      staging: root + sandboxPaths.staging,
-    }),
-    scan: () => scanInside(supervisor, sandboxPaths.workspace),
+    ...createFileMethods({ workspace: root + workspace, staging: root + staging }),
+    scan: () => supervisor.scan(workspace),
     exec,
-    processes: () => supervisor.processes(),
-    usage: () => Promise.resolve(watchdog?.usage() ?? unmeasuredUsage),
+    processes: () => supervisor.listProcesses(),
+    usage: () => Promise.resolve(watchdog?.readUsage() ?? unmeasuredUsage),
     async halt() {
       await supervisor.halt();
-      // Files that filled the memory must not cost the steps that read them.
+      // If the agent's files fill the memory, the watchdog would kill the steps that read them.
       watchdog?.stop();
     },
     close,
   };
 }
 
-const script = `
+/** Descriptor 3 carries bwrap's arguments, 4 the sandbox's process id, and 5 Node's IPC channel. */
+function spawnBwrap(wrapper: string[], bwrapArguments: string[], hasIpc: boolean) {
+  const bwrap = [findProgram('bwrap') ?? 'bwrap', '--args', '3', '--info-fd', '4'];
+  const [program = '', ...args] = [...wrapper, ...bwrap, 'bash', '--norc'];
+  const child = spawn(program, args, {
+    env: {},
+    cwd: '/',
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe', hasIpc ? 'ipc' : 'ignore'],
+    detached: true,
+  }) as ChildProcessWithoutNullStreams;
+  (child.stdio[3] as Writable).on('error', () => undefined).end(joinNul(bwrapArguments));
+  return child;
+}
+
+const listenScript = `
 const server = require('net').createServer();
 server.listen(${mountPoints.port}, '127.0.0.1', () => process.send('', server));
 process.on('message', () => process.exit());`;
 
 /**
- * A socket that listens in the sandbox's network namespace and is held by this process. A Node
- * inside opens it, hands it over and exits, so no relay is left there for an agent to kill.
+ * Returns a socket that listens in the sandbox's network namespace but belongs to this process. A
+ * Node inside opens the socket, hands it over and exits, so no relay is left for an agent to kill.
  */
-export async function listenInside(bwrap: ChildProcess, supervisor: Supervisor): Promise<Server> {
+async function listenInSandbox(bwrap: ChildProcess, supervisor: Supervisor): Promise<Server> {
   const received = once(bwrap, 'message').then(([, server]) => {
     bwrap.send('');
     return server as Server;
   });
-  const channel = 'NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE';
-  const node = `env -i NODE_CHANNEL_FD=5 ${shellQuote(process.execPath)} -e ${shellQuote(script)}`;
+  const node = `env -i NODE_CHANNEL_FD=5 ${shellQuote(process.execPath)} -e ${shellQuote(listenScript)}`;
   const [server] = await Promise.all([received, supervisor.run(node)]);
-  await supervisor.run(`exec 5>&-; unset ${channel}`);
+  await supervisor.run('exec 5>&-; unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE');
   bwrap.removeAllListeners('message');
   return server;
 }

@@ -1,3 +1,4 @@
+// Implements `Sandbox` for one Docker container.
 import { posix } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
@@ -9,14 +10,15 @@ import { errorMessage } from '../../platform/errors.js';
 import { folderEntry, type Entry } from '../../platform/file-tree.js';
 import { fromTar, toTar } from '../../platform/tar.js';
 import { MiB } from '../../platform/text-file.js';
-import { Output, shellQuote } from '../commands.js';
-import { diskFullTest, engineDiskFull } from '../disk.js';
+import { OutputCollector, shellQuote } from '../commands.js';
+import { diskFullCommand, DiskFullError } from '../disk.js';
 import {
   agentUid,
   mountPoints,
   readOnlyFilesPath,
   sandboxPaths,
   systemPath,
+  toAssignments,
 } from '../environment.js';
 import { listRemovals, moveUnder } from '../files.js';
 import {
@@ -27,25 +29,30 @@ import {
   type ResourceUsage,
   type Sandbox,
 } from '../sandbox.js';
-import { scanInside, Supervisor } from '../supervisor.js';
+import { Supervisor } from '../supervisor.js';
 import {
-  attach,
-  createTethered,
-  ended,
-  remove,
-  split,
+  attachToContainer,
+  createSelfRemovingContainer,
+  removeContainer,
+  splitOutput,
   unprivileged,
+  waitForEnd,
   type Engine,
 } from './engine.js';
 import { openRelay, type Relay, type RelaySpec } from './relay.js';
 
-export interface ContainerSpec {
+export const diskOwner = 'the Docker engine';
+
+export interface ImageSpec {
   image: string;
   workspace: string;
   env: Record<string, string>;
-  /** An episode's container is confined. One that makes a base is root, with a network. */
-  purpose: { limits: Limits } | { network: string };
-  /** Holds the program. Only a container that is root may write to it. */
+}
+
+interface ContainerSpec extends ImageSpec {
+  /** With `limits`, the container runs as the agent's user. With a `network`, it runs as root. */
+  access: { limits: Limits } | { network: string };
+  /** The volume that holds the agent's program. Only a container that is root may write to it. */
   volume?: string;
   relay?: RelaySpec;
   readOnlyFiles?: Entry[];
@@ -56,109 +63,36 @@ export interface ContainerSandbox extends Sandbox {
   supervisor: Supervisor;
 }
 
-const assignments = (env: Record<string, string> = {}) =>
-  Object.entries(env).map(([name, value]) => `${name}=${value}`);
-
-/** An engine refuses more CPUs than it has, and silently drops a limit that it cannot enforce. */
-const applicable = ({ cpus, enforces }: Engine, limits: Limits): AppliedLimits => ({
-  cpus: enforces.cpus ? Math.min(limits.cpus, cpus) : null,
-  memory_mb: enforces.memory ? Math.round(limits.memory_mb) : null,
-  processes: enforces.processes ? Math.round(limits.processes) : null,
-});
-
-const confined = (
-  { cpus, memory_mb, processes }: AppliedLimits,
-  fileBytes: number,
-): Docker.HostConfig => ({
-  ...unprivileged,
-  NetworkMode: 'none',
-  Ulimits: [{ Name: 'fsize', Soft: fileBytes, Hard: fileBytes }],
-  NanoCpus: Math.round((cpus ?? 0) * 1e9),
-  Memory: (memory_mb ?? 0) * MiB,
-  MemorySwap: (memory_mb ?? 0) * MiB,
-  PidsLimit: processes ?? 0,
-});
-
 export async function openContainer(
   engine: Engine,
   spec: ContainerSpec,
 ): Promise<ContainerSandbox> {
   const { docker } = engine;
-  const { purpose } = spec;
-  const uid = 'limits' in purpose ? agentUid : 0;
-  const limits = 'limits' in purpose ? applicable(engine, purpose.limits) : noLimits;
-
-  const mount = `${posix.dirname(mountPoints.program)}:${uid ? 'ro' : 'rw'},nocopy`;
-
-  const container = await createTethered(docker, {
-    Image: spec.image,
-    Entrypoint: ['bash', '--norc'],
-    User: `${uid}:${uid}`,
-    Env: assignments(spec.env),
-    Hostname: 'limits' in purpose ? 'sandbox' : undefined,
-    HostConfig: {
-      Binds: spec.volume ? [`${spec.volume}:${mount}`] : [],
-      ...('limits' in purpose
-        ? confined(limits, Math.round(purpose.limits.file_mb * MiB))
-        : { NetworkMode: purpose.network }),
-    },
-  });
-
+  const limits = 'limits' in spec.access ? toEnforcedLimits(engine, spec.access.limits) : noLimits;
+  const container = await createSelfRemovingContainer(docker, toCreateOptions(spec, limits));
   const streams: Duplex[] = [];
+  let supervisor: Supervisor;
   let relay: Relay | undefined;
+
   async function close(): Promise<void> {
-    await Promise.all([remove(container), relay?.close()]);
+    await Promise.all([removeContainer(container), relay?.close()]);
     for (const stream of streams) stream.destroy();
   }
 
-  async function exec(argv: string[], options: ExecOptions): Promise<ExecResult> {
-    const execution = await container.exec({
-      Cmd: ['/usr/bin/env', ...argv],
-      Env: assignments(options.env),
-      WorkingDir: spec.workspace,
-      AttachStdin: options.stdin !== undefined,
-      AttachStdout: true,
-      AttachStderr: true,
-    });
-    const stream = await execution.start({ hijack: true, stdin: true });
-    streams.push(stream);
-    const output = new Output(options);
-    split(docker, stream, output.add.bind(output, 'stdout'), output.add.bind(output, 'stderr'));
-    if (options.stdin !== undefined) stream.end(options.stdin);
-
-    async function exit(): Promise<number> {
-      await ended(stream);
-      for (;;) {
-        const { Running, ExitCode } = await execution.inspect();
-        if (!Running && ExitCode !== null) return ExitCode;
-        await sleep(10);
-      }
-    }
-    const result = await output.until(exit());
-    // A container that was killed from outside also gives its command a status.
-    await supervisor.run(':');
-    relay?.check();
-    return result;
-  }
-
-  let supervisor: Supervisor;
   try {
-    const control = await attach(container, docker);
+    const control = await attachToContainer(docker, container);
     streams.push(control);
     supervisor = new Supervisor(control);
-    split(
-      docker,
-      control,
-      supervisor.onStdout.bind(supervisor),
-      supervisor.onStderr.bind(supervisor),
-    );
-    void ended(control).then(supervisor.onEnd.bind(supervisor));
+    splitOutput(docker, control, {
+      stdout: (chunk) => supervisor.onStdout(chunk),
+      stderr: (chunk) => supervisor.onStderr(chunk),
+    });
+    void waitForEnd(control).then(() => supervisor.onEnd());
     if (spec.readOnlyFiles) {
-      // The engine unpacks them as root's, so the container's user cannot change them.
-      const top = readOnlyFilesPath.slice(1);
-      await container.putArchive(toTar([folderEntry(top), ...moveUnder(top, spec.readOnlyFiles)]), {
-        path: '/',
-      });
+      // The engine unpacks the files as root's, so the container's user cannot change them.
+      const folder = posix.basename(readOnlyFilesPath);
+      const entries = [folderEntry(folder), ...moveUnder(folder, spec.readOnlyFiles)];
+      await container.putArchive(toTar(entries), { path: '/' });
     }
     await container.start();
     // The repository's PATH may lead through folders that the agent can write.
@@ -169,6 +103,30 @@ export async function openContainer(
     throw new SandboxError(`a container of ${spec.image} did not start: ${errorMessage(error)}`);
   }
 
+  async function exec(argv: string[], options: ExecOptions): Promise<ExecResult> {
+    const execution = await container.exec({
+      Cmd: ['/usr/bin/env', ...argv],
+      Env: toAssignments(options.env),
+      WorkingDir: spec.workspace,
+      AttachStdin: options.stdin !== undefined,
+      AttachStdout: true,
+      AttachStderr: true,
+    });
+    const stream = await execution.start({ hijack: true, stdin: true });
+    streams.push(stream);
+    const output = new OutputCollector(options);
+    splitOutput(docker, stream, {
+      stdout: (chunk) => output.add('stdout', chunk),
+      stderr: (chunk) => output.add('stderr', chunk),
+    });
+    if (options.stdin !== undefined) stream.end(options.stdin);
+    const result = await output.waitFor(waitForExitCode(execution, stream));
+    // A command also gets an exit code when its container is killed, so check that it is alive.
+    await supervisor.run(':');
+    relay?.check();
+    return result;
+  }
+
   const paths = { workspace: spec.workspace, staging: sandboxPaths.staging };
   return {
     container,
@@ -176,70 +134,115 @@ export async function openContainer(
     paths,
     limits,
     ...mountPoints,
-    ...containerFiles(supervisor, paths),
     exec,
-    processes: () => supervisor.processes(),
-    usage: () => cgroupUsage(supervisor),
+    write: (area, entries) => writeFiles(supervisor, paths[area], entries),
+    scan: () => supervisor.scan(paths.workspace),
+    read: (wanted) => readFiles(supervisor, paths.workspace, wanted),
+    processes: () => supervisor.listProcesses(),
+    usage: () => readCgroupUsage(supervisor),
     async halt() {
       await supervisor.halt();
-      // Whatever ran until now may have failed for want of room.
-      if (!(await supervisor.ask(diskFullTest)).status) throw engineDiskFull();
+      // Whatever ran until now may have failed for lack of room.
+      if (await supervisor.test(diskFullCommand)) throw new DiskFullError(diskOwner);
     },
     close,
   };
 }
 
-const feed = (paths: string[]): string =>
-  `printf '%s\\0' ${paths.map((path) => shellQuote(`./${path}`)).join(' ')}`;
+/** An engine refuses more CPUs than it has, and silently drops a limit that it cannot enforce. */
+const toEnforcedLimits = ({ cpus, enforces }: Engine, limits: Limits): AppliedLimits => ({
+  cpus: enforces.cpus ? Math.min(limits.cpus, cpus) : null,
+  memory_mb: enforces.memory ? Math.round(limits.memory_mb) : null,
+  processes: enforces.processes ? Math.round(limits.processes) : null,
+});
 
-/**
- * The file operations of a container. They mount nothing, so they work on a remote engine, and
- * they go through its first process, which is ten times as quick as the engine's archive calls.
- */
-export function containerFiles(
-  supervisor: Supervisor,
-  paths: Sandbox['paths'],
-): Pick<Sandbox, 'write' | 'scan' | 'read'> {
-  const within = (folder: string, script: string) =>
-    supervisor.run(`(cd ${shellQuote(folder)} && ${script})`);
-
+function toCreateOptions(
+  spec: ContainerSpec,
+  limits: AppliedLimits,
+): Docker.ContainerCreateOptions {
+  const { access, volume } = spec;
+  const common = {
+    Image: spec.image,
+    Entrypoint: ['bash', '--norc'],
+    Env: toAssignments(spec.env),
+  };
+  const bindVolume = (mode: 'ro' | 'rw') =>
+    volume ? [`${volume}:${posix.dirname(mountPoints.program)}:${mode},nocopy`] : [];
+  if ('network' in access) {
+    const HostConfig = { Binds: bindVolume('rw'), NetworkMode: access.network };
+    return { ...common, User: '0:0', HostConfig };
+  }
+  const fileBytes = Math.round(access.limits.file_mb * MiB);
+  const memoryBytes = (limits.memory_mb ?? 0) * MiB;
   return {
-    async write(area, entries) {
-      const gone = listRemovals(entries);
-      if (gone.length) await within(paths[area], `${feed(gone)} | xargs -0 rm -rf`);
-      const present = entries.filter(({ type }) => type !== 'absent');
-      if (!present.length) return;
-      const flags = '--preserve-permissions --no-same-owner --delay-directory-restore';
-      const unpack = `tar -xf - -C ${shellQuote(paths[area])} ${flags}`;
-      const script = `${unpack}; status=$?; cat >/dev/null; exit $status`;
-      await supervisor.run(script, await buffer(toTar(present)));
-    },
-
-    scan: () => scanInside(supervisor, paths.workspace),
-
-    async read(wanted) {
-      if (!wanted.length) return [];
-      const flags = '--null --no-recursion --no-unquote --hard-dereference --ignore-failed-read';
-      // Status 1 says that a file changed while it was read, as a running service's log does.
-      const script = `${feed(wanted)} | { tar -cf - ${flags} -T - || [ $? = 1 ]; }`;
-      return fromTar(await within(paths.workspace, script));
+    ...common,
+    User: `${agentUid}:${agentUid}`,
+    Hostname: 'sandbox',
+    HostConfig: {
+      ...unprivileged,
+      Binds: bindVolume('ro'),
+      NetworkMode: 'none',
+      Ulimits: [{ Name: 'fsize', Soft: fileBytes, Hard: fileBytes }],
+      NanoCpus: Math.round((limits.cpus ?? 0) * 1e9),
+      Memory: memoryBytes,
+      MemorySwap: memoryBytes,
+      PidsLimit: limits.processes ?? 0,
     },
   };
 }
 
-/** Control groups version 2, then version 1. Builtins alone, since no process may be free. */
-const script = `
+async function waitForExitCode(execution: Docker.Exec, stream: Duplex): Promise<number> {
+  await waitForEnd(stream);
+  for (;;) {
+    const { Running, ExitCode } = await execution.inspect();
+    if (!Running && ExitCode !== null) return ExitCode;
+    await sleep(10);
+  }
+}
+
+/** Files travel through the supervisor, which is ten times as quick as the engine's archive calls. */
+async function writeFiles(supervisor: Supervisor, folder: string, entries: Entry[]): Promise<void> {
+  const removals = listRemovals(entries);
+  if (removals.length) await pipePaths(supervisor, folder, removals, 'xargs -0 rm -rf');
+  const present = entries.filter(({ type }) => type !== 'absent');
+  if (!present.length) return;
+  const flags = '--preserve-permissions --no-same-owner --delay-directory-restore';
+  // The input must be read to its end even if tar fails.
+  const script = `tar -xf - -C ${shellQuote(folder)} ${flags}; status=$?; cat >/dev/null; exit $status`;
+  await supervisor.run(script, await buffer(toTar(present)));
+}
+
+async function readFiles(
+  supervisor: Supervisor,
+  folder: string,
+  paths: string[],
+): Promise<Entry[]> {
+  if (!paths.length) return [];
+  const flags = '--null --no-recursion --no-unquote --hard-dereference --ignore-failed-read';
+  // Status 1 says that a file changed while it was read, as a running service's log does.
+  const command = `{ tar -cf - ${flags} -T - || [ $? = 1 ]; }`;
+  return fromTar(await pipePaths(supervisor, folder, paths, command));
+}
+
+/** Runs a command in `folder` with NUL-separated paths on its stdin, and returns its stdout. */
+function pipePaths(supervisor: Supervisor, folder: string, paths: string[], command: string) {
+  const words = paths.map((path) => shellQuote(`./${path}`)).join(' ');
+  return supervisor.run(`(cd ${shellQuote(folder)} && printf '%s\\0' ${words} | ${command})`);
+}
+
+/** This reads control groups of version 2 or 1. It uses only builtins, since no process may be free. */
+const cgroupScript = `
 for f in memory.peak memory.events pids.events memory/memory.{max_usage_in_bytes,oom_control} pids/pids.events; do
   while read -r line; do echo "$f $line"; done </sys/fs/cgroup/$f
 done 2>/dev/null`;
 
-/** What the kernel has counted. Its peak includes the page cache. */
-export async function cgroupUsage(supervisor: Supervisor): Promise<ResourceUsage> {
-  const text = (await supervisor.ask(script)).stdout.toString();
-  const count = (pattern: RegExp) => Number(pattern.exec(text)?.[1] ?? 0);
+/** Reads what the kernel has counted. Its peak of memory includes the page cache. */
+async function readCgroupUsage(supervisor: Supervisor): Promise<ResourceUsage> {
+  const text = (await supervisor.tryRun(cgroupScript)).stdout.toString();
+  const readNumber = (pattern: RegExp) => Number(pattern.exec(text)?.[1] ?? 0);
   return {
-    peakMb: Math.round(count(/(?:peak|max_usage_in_bytes) (\d+)/) / MiB) || null,
-    kills: count(/ oom_kill (\d+)/),
-    hitProcessLimit: count(/pids\.events max (\d+)/) > 0,
+    peakMb: Math.round(readNumber(/(?:peak|max_usage_in_bytes) (\d+)/) / MiB) || null,
+    kills: readNumber(/ oom_kill (\d+)/),
+    hitProcessLimit: readNumber(/pids\.events max (\d+)/) > 0,
   };
 }

@@ -1,3 +1,4 @@
+// Finds and connects to a Docker engine, and wraps the calls that every container here needs.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -11,24 +12,11 @@ export interface Engine {
   docker: Docker;
   version: string;
   cpus: number;
-  /** Which limits the kernel behind it can enforce. */
+  /** Which limits the engine's kernel can enforce. */
   enforces: { cpus: boolean; memory: boolean; processes: boolean };
 }
 
-/** On containers. The value names the runner that owns one. */
-export const ownerLabel = 'paranoia.owner';
-export const namespaceLabel = 'paranoia.pid-namespace';
-export const imageLabel = 'paranoia.image';
-
-export const ownerLabels = {
-  [ownerLabel]: `${thisProcess.host}:${thisProcess.pid}`,
-  [namespaceLabel]: `${thisProcess.namespace}`,
-};
-
-export const statusOf = (error: unknown): number | undefined =>
-  (error as { statusCode?: number }).statusCode;
-
-interface Info {
+interface EngineInfo {
   ServerVersion: string;
   NCPU: number;
   CpuCfsQuota: boolean;
@@ -36,90 +24,119 @@ interface Info {
   PidsLimit: boolean;
 }
 
+/** These two labels name the process that owns a container, so that `clean` can tell if it lives. */
+export const ownerLabel = 'paranoia.owner';
+export const namespaceLabel = 'paranoia.pid-namespace';
+
+/** This label marks Paranoia's images and volumes. */
+export const imageLabel = 'paranoia.image';
+
 export async function connectToEngine(): Promise<Engine> {
   const { host, socketPath } = findEngineAddress();
-  const unreachable = (why: string) =>
+  const createError = (reason: string) =>
     new EnvironmentError(
-      `no Docker engine answers at ${host}: ${why}`,
+      `no Docker engine answers at ${host}: ${reason}`,
       'Start Docker, or name an engine in DOCKER_HOST.',
     );
-  // Loading dockerode takes longer than most commands do.
-  if (socketPath && !existsSync(socketPath)) throw unreachable('there is no socket');
+  if (socketPath && !existsSync(socketPath)) throw createError('there is no socket');
 
+  // Loading dockerode takes longer than most commands do, so it is loaded only here.
   const { default: Dockerode } = await import('dockerode');
   try {
     const docker = new Dockerode(socketPath ? { socketPath } : {});
-    const ask = docker.info.bind(docker) as (options: object) => Promise<Info>;
-    const info = await ask({ abortSignal: AbortSignal.timeout(10_000) });
-    const enforces = {
-      cpus: info.CpuCfsQuota,
-      memory: info.MemoryLimit,
-      processes: info.PidsLimit,
+    // The library's types lack the options of this call.
+    const readInfo = docker.info.bind(docker) as (options: object) => Promise<EngineInfo>;
+    const info = await readInfo({ abortSignal: AbortSignal.timeout(10_000) });
+    return {
+      docker,
+      version: info.ServerVersion,
+      cpus: info.NCPU,
+      enforces: { cpus: info.CpuCfsQuota, memory: info.MemoryLimit, processes: info.PidsLimit },
     };
-    return { docker, version: info.ServerVersion, cpus: info.NCPU, enforces };
   } catch (error) {
-    throw unreachable(errorMessage(error));
+    throw createError(errorMessage(error));
   }
 }
 
-/** The network for builds and `setup`. An engine with no bridge has only its host's. */
-export async function buildNetwork({ docker }: Engine): Promise<string> {
-  const networks = await docker.listNetworks();
-  const hasBridge = networks.some(({ Name }) => Name === 'bridge');
-  return process.env.PARANOIA_BUILD_NETWORK || (hasBridge ? 'bridge' : 'host');
+/**
+ * Takes DOCKER_HOST, or else the socket of the `docker` command's context, or else a usual socket.
+ * Without a `socketPath`, dockerode reads DOCKER_HOST and its TLS variables itself.
+ */
+export function findEngineAddress(): { host: string; socketPath?: string } {
+  const { DOCKER_HOST: host } = process.env;
+  if (host) return { host, socketPath: toSocketPath(host) };
+  const candidates = [toSocketPath(readContextHost()), join(homedir(), '.docker/run/docker.sock')];
+  const socketPath = candidates.find((path) => path && existsSync(path)) ?? '/var/run/docker.sock';
+  return { host: `unix://${socketPath}`, socketPath };
 }
 
-const socketOf = (host: string): string | undefined => /^unix:\/\/(.+)/.exec(host)?.[1];
+const toSocketPath = (host: string): string | undefined => /^unix:\/\/(.+)/.exec(host)?.[1];
 
-/** Colima, OrbStack, a rootless engine and Docker Desktop for Linux are known by a context alone. */
-function contextHost(): string {
-  const args = ['context', 'inspect', '--format', '{{.Endpoints.docker.Host}}'];
+/** Colima, OrbStack, a rootless engine and Docker Desktop for Linux are known only by a context. */
+function readContextHost(): string {
+  const argv = ['docker', 'context', 'inspect', '--format', '{{.Endpoints.docker.Host}}'];
   try {
-    const options = { env: process.env, timeoutMs: 10_000 };
-    return runProgramSync(['docker', ...args], options)
-      .toString()
-      .trim();
+    const output = runProgramSync(argv, { env: process.env, timeoutMs: 10_000 });
+    return output.toString().trim();
   } catch {
     // The `docker` command is optional.
     return '';
   }
 }
 
-/**
- * Where the engine is: at DOCKER_HOST, or else at the first socket there is of the `docker` command's
- * context and the usual ones. With no `socketPath`, dockerode reads DOCKER_HOST and its TLS variables.
- */
-export function findEngineAddress(): { host: string; socketPath?: string } {
-  const { DOCKER_HOST: host } = process.env;
-  if (host) return { host, socketPath: socketOf(host) };
-  const usual = '/var/run/docker.sock';
-  const socketPath =
-    [socketOf(contextHost()), join(homedir(), '.docker/run/docker.sock')].find(
-      (path) => path && existsSync(path),
-    ) ?? usual;
-  return { host: `unix://${socketPath}`, socketPath };
+/** Chooses the network for builds and `setup`. An engine without a bridge has only its host's. */
+export async function chooseBuildNetwork({ docker }: Engine): Promise<string> {
+  const networks = await docker.listNetworks();
+  const hasBridge = networks.some(({ Name }) => Name === 'bridge');
+  return process.env.PARANOIA_BUILD_NETWORK || (hasBridge ? 'bridge' : 'host');
 }
 
-const sink = (take: (chunk: Buffer) => void) =>
-  new Writable({
-    write(chunk: Buffer, _, done) {
-      take(chunk);
-      done();
+export const getHttpStatus = (error: unknown): number | undefined =>
+  (error as { statusCode?: number }).statusCode;
+
+export const unprivileged: Docker.HostConfig = {
+  CapDrop: ['ALL'],
+  SecurityOpt: ['no-new-privileges'],
+};
+
+/** The container removes itself when its stdin closes, which also happens if Paranoia is killed. */
+export function createSelfRemovingContainer(
+  docker: Docker,
+  options: Docker.ContainerCreateOptions,
+): Promise<Docker.Container> {
+  return docker.createContainer({
+    ...options,
+    Cmd: [],
+    WorkingDir: '/',
+    Labels: {
+      [ownerLabel]: `${thisProcess.host}:${thisProcess.pid}`,
+      [namespaceLabel]: `${thisProcess.namespace}`,
+    },
+    Healthcheck: { Test: ['NONE'] },
+    // Process 1 ignores SIGTERM, and would hold up an engine that is stopping.
+    StopSignal: 'SIGKILL',
+    OpenStdin: true,
+    StdinOnce: true,
+    AttachStdin: true,
+    HostConfig: {
+      AutoRemove: true,
+      // An engine may add an init process by default, but the supervisor must be process 1.
+      Init: false,
+      LogConfig: { Type: 'none', Config: {} },
+      ...options.HostConfig,
     },
   });
-
-export const ended = (stream: Duplex) =>
-  new Promise((resolve) => stream.on('end', resolve).on('close', resolve).on('error', resolve));
-
-type Take = (chunk: Buffer) => void;
-
-/** The engine sends a process's two streams as one. */
-export function split({ modem }: Docker, stream: Duplex, stdout: Take, stderr: Take): void {
-  modem.demuxStream(stream, sink(stdout), sink(stderr));
 }
 
-/** dockerode's own `attach` sends its options as a body too, which arrives on the shell's stdin. */
-export function attach({ id }: Docker.Container, { modem }: Docker): Promise<Duplex> {
+export async function removeContainer(container: Docker.Container): Promise<void> {
+  await container.remove({ force: true, v: true }).catch((error: unknown) => {
+    // The container may be gone (404) or removing itself (409), or the engine may be down.
+    if (![404, 409, undefined].includes(getHttpStatus(error))) throw error;
+  });
+}
+
+/** Dockerode's own `attach` also sends its options as a body, which would reach the shell's stdin. */
+export function attachToContainer({ modem }: Docker, { id }: Docker.Container): Promise<Duplex> {
   const request = {
     path: `/containers/${id}/attach?`,
     method: 'POST' as const,
@@ -137,36 +154,23 @@ export function attach({ id }: Docker.Container, { modem }: Docker): Promise<Dup
   });
 }
 
-/** A container that removes itself when its stdin closes, and so when its runner is killed. */
-export const createTethered = (docker: Docker, options: Docker.ContainerCreateOptions) =>
-  docker.createContainer({
-    ...options,
-    Cmd: [],
-    WorkingDir: '/',
-    Labels: ownerLabels,
-    Healthcheck: { Test: ['NONE'] },
-    // A first process ignores SIGTERM, and would hold up an engine that is stopping.
-    StopSignal: 'SIGKILL',
-    OpenStdin: true,
-    StdinOnce: true,
-    AttachStdin: true,
-    HostConfig: {
-      AutoRemove: true,
-      // An engine may add an init by default, and the supervisor must be process 1.
-      Init: false,
-      LogConfig: { Type: 'none', Config: {} },
-      ...options.HostConfig,
-    },
-  });
+type ChunkHandler = (chunk: Buffer) => void;
 
-export async function remove(container: Docker.Container): Promise<void> {
-  await container.remove({ force: true, v: true }).catch((error: unknown) => {
-    // It removes itself too, so it may be gone or going; and an engine that is down has lost it.
-    if (![404, 409, undefined].includes(statusOf(error))) throw error;
-  });
+/** The engine sends a process's stdout and stderr in one stream. */
+export function splitOutput(
+  { modem }: Docker,
+  stream: Duplex,
+  handlers: { stdout: ChunkHandler; stderr: ChunkHandler },
+): void {
+  const toWritable = (handle: ChunkHandler) =>
+    new Writable({
+      write(chunk: Buffer, _, done) {
+        handle(chunk);
+        done();
+      },
+    });
+  modem.demuxStream(stream, toWritable(handlers.stdout), toWritable(handlers.stderr));
 }
 
-export const unprivileged: Docker.HostConfig = {
-  CapDrop: ['ALL'],
-  SecurityOpt: ['no-new-privileges'],
-};
+export const waitForEnd = (stream: Duplex): Promise<unknown> =>
+  new Promise((resolve) => stream.on('end', resolve).on('close', resolve).on('error', resolve));

@@ -1,3 +1,6 @@
+// An agent's container has no network, so a relay carries its connections to the model gateway over
+// the engine's own API. The relay runs in a second container that shares only the loopback. So the
+// agent cannot see, kill or starve it, and the repository's image needs no runtime for it.
 import { once } from 'node:events';
 import { createServer, type ServerHttp2Session } from 'node:http2';
 import { Duplex, PassThrough } from 'node:stream';
@@ -5,21 +8,29 @@ import type Docker from 'dockerode';
 import { errorMessage } from '../../platform/errors.js';
 import { tail } from '../../platform/text.js';
 import { mountPoints } from '../environment.js';
-import { SandboxError, type Mounts } from '../sandbox.js';
-import { attach, createTethered, ended, remove, split, unprivileged } from './engine.js';
+import { SandboxError } from '../sandbox.js';
+import {
+  attachToContainer,
+  createSelfRemovingContainer,
+  removeContainer,
+  splitOutput,
+  unprivileged,
+  waitForEnd,
+} from './engine.js';
 
-export interface RelaySpec extends Required<Pick<Mounts, 'onConnection'>> {
+export interface RelaySpec {
   image: string;
+  onConnection: (socket: Duplex) => void;
 }
 
 export interface Relay {
-  /** Throws if it has ended, which an agent would have taken for a failure of its own. */
+  /** Throws if the relay has ended, so that the agent is not blamed for the failed requests. */
   check(): void;
   close(): Promise<void>;
 }
 
-/** Each connection becomes a stream of one HTTP/2 session on stdin and stdout. */
-const script = `
+/** Each connection becomes a stream of one HTTP/2 session on the relay's stdin and stdout. */
+const relayScript = `
 const { Duplex, pipeline } = require('stream');
 let session;
 require('net').createServer((socket) => {
@@ -31,56 +42,53 @@ require('net').createServer((socket) => {
   process.stdin.on('end', () => process.exit());
 });`;
 
-/**
- * Carries connections out of a container over the engine's own API, so nothing is mounted. It runs
- * in a second container that shares only the loopback: the agent cannot see, kill or starve it,
- * and the repository's image needs no runtime for it.
- */
 export async function openRelay(
   docker: Docker,
-  beside: Docker.Container,
+  agentContainer: Docker.Container,
   { image, onConnection }: RelaySpec,
 ): Promise<Relay> {
-  const container = await createTethered(docker, {
+  const container = await createSelfRemovingContainer(docker, {
     Image: image,
-    Entrypoint: ['node', '-e', script],
+    Entrypoint: ['node', '-e', relayScript],
     User: '65534:65534',
-    HostConfig: { ...unprivileged, NetworkMode: `container:${beside.id}` },
+    HostConfig: { ...unprivileged, NetworkMode: `container:${agentContainer.id}` },
   });
-  const state: { control?: Duplex; session?: ServerHttp2Session; said: string; over: boolean } = {
-    said: '',
-    over: false,
-  };
+  let control: Duplex | undefined;
+  let session: ServerHttp2Session | undefined;
+  let stderrTail = '';
+  let hasEnded = false;
+
   async function close(): Promise<void> {
-    state.session?.destroy();
-    await remove(container);
-    state.control?.destroy();
-  }
-  function check(): void {
-    if (state.over) throw new SandboxError(`the relay to the model ended ${tail(state.said, 3)}`);
+    session?.destroy();
+    await removeContainer(container);
+    control?.destroy();
   }
 
+  function check(): void {
+    if (hasEnded) throw new SandboxError(`the relay to the model ended ${tail(stderrTail, 3)}`);
+  }
+
+  const server = createServer();
+  server.on('session', (opened) => (session = opened));
+  server.on('sessionError', () => (hasEnded = true));
+  server.on('stream', (stream) => {
+    stream.on('error', () => undefined).respond({ ':status': 200 });
+    onConnection(stream);
+  });
+
   try {
-    const control = (state.control = await attach(container, docker));
+    control = await attachToContainer(docker, container);
     const readable = new PassThrough();
-    split(
-      docker,
-      control,
-      (chunk) => readable.write(chunk),
-      (chunk) => (state.said = (state.said + chunk.toString()).slice(-1000)),
-    );
-    const over = ended(control).then(() => (state.over = true));
-    const server = createServer();
-    server.on('session', (session) => (state.session = session));
-    server.on('sessionError', () => (state.over = true));
-    server.on('stream', (stream) => {
-      stream.on('error', () => undefined).respond({ ':status': 200 });
-      onConnection(stream);
+    splitOutput(docker, control, {
+      stdout: (chunk) => readable.write(chunk),
+      stderr: (chunk) => (stderrTail = (stderrTail + chunk.toString()).slice(-1000)),
     });
+    const ended = waitForEnd(control).then(() => (hasEnded = true));
     await container.start();
-    const writable = new PassThrough().on('data', (chunk: Buffer) => control.write(chunk));
+    const writable = new PassThrough().on('data', (chunk: Buffer) => control?.write(chunk));
     server.emit('connection', Duplex.from({ readable, writable }));
-    await Promise.race([over, once(state.session as ServerHttp2Session, 'remoteSettings')]);
+    // The relay sends its HTTP/2 settings once it is listening.
+    await Promise.race([ended, once(session as ServerHttp2Session, 'remoteSettings')]);
     check();
   } catch (error) {
     await close();

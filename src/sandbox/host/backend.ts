@@ -1,151 +1,72 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
-import { constants } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Repo } from '../../dataset/repo.js';
+// The host backend. A sandbox is a copy of the base in a temporary folder, with a clean environment.
+// It isolates nothing, so it is used only when the user names it.
+import { readFileSync, readlinkSync } from 'node:fs';
 import { EnvironmentError } from '../../platform/errors.js';
-import { removeTree } from '../../platform/file-tree.js';
-import { openWithCachedFolders } from '../cached-folder.js';
-import { buildEnvironment } from '../environment.js';
-import { copyBase, pathBearers, prepareFolder, relocate } from '../local/base-folder.js';
-import { localFiles } from '../local/files.js';
-import { Pipes } from '../local/pipes.js';
-import {
-  findRepoToolchain,
-  findToolchain,
-  localPlatform,
-  type Toolchain,
-} from '../local/toolchain.js';
-import {
-  noLimits,
-  SandboxError,
-  unmeasuredUsage,
-  type Backend,
-  type Mounts,
-  type Sandbox,
-  type SandboxOptions,
-} from '../sandbox.js';
+import { MiB } from '../../platform/text-file.js';
+import { baseInfoFile, copyBase, prepareLocalBase, type BaseFolder } from '../local/base-folder.js';
+import { readEntries, scanFolder, writeEntries } from '../local/files.js';
+import { findRepoToolchain, findToolchain } from '../local/toolchain.js';
+import type { SandboxBackend } from '../sandbox.js';
 import { openInScratch } from '../scratch.js';
-import { hostProcesses } from './sandbox.js';
+import { openHostSandbox } from './sandbox.js';
 
-/** A sandbox whose workspace and home are in `folder`, with all else in `scratch`. */
-async function openHost(
-  { folder, scratch }: { folder: string; scratch: string },
-  repo: Repo,
-  toolchain: Toolchain,
-  { program, onConnection }: Mounts = {},
-): Promise<Sandbox> {
-  for (const name of ['staging', 'tmp', 'pipes']) mkdirSync(`${scratch}/${name}`);
-  const paths = { workspace: `${folder}/workspace`, staging: `${scratch}/staging` };
-  const known = { WORKSPACE: paths.workspace, HOME: `${folder}/home`, PATH: toolchain.path };
-  const env = {
-    ...buildEnvironment(repo.spec, known),
-    TMPDIR: `${scratch}/tmp`,
-    GIT_CONFIG_NOSYSTEM: '1',
-    // Git must not find a repository of the user's above a workspace whose own is gone.
-    GIT_CEILING_DIRECTORIES: folder,
-  };
-  const pipes = new Pipes(`${scratch}/pipes`);
-  const leaders = new Set<number>();
-  let closed = false;
-  const listener = onConnection && createServer(onConnection).listen(0, '127.0.0.1');
-  if (listener) await once(listener, 'listening');
-
-  const processes = async () =>
-    leaders.size ? hostProcesses(leaders, `TMPDIR=${env.TMPDIR}\0`) : [];
-
-  async function halt(): Promise<void> {
-    for (let left = await processes(); left.length; left = await processes()) {
-      for (const { pid } of left) {
-        try {
-          process.kill(pid, 'SIGKILL');
-        } catch {
-          // It has just exited.
-        }
+export const hostBackend: SandboxBackend = {
+  name: 'host',
+  isolates: false,
+  create: (options) => ({
+    async probe() {
+      if (process.platform === 'win32') {
+        throw new EnvironmentError('the host sandbox needs a Unix system', 'Use WSL, or Docker.');
       }
-      await sleep(2);
-    }
-    leaders.clear();
-  }
-
-  function start(argv: string[], extra: Record<string, string> | undefined, name: string) {
-    if (closed) throw new SandboxError('the sandbox is closed');
-    const stdio = ['stdin', 'stdout', 'stderr'].map((stream, at) =>
-      openSync(`${scratch}/pipes/${name}.${stream}`, at ? 'w' : 'r'),
-    );
-    const child = spawn('/usr/bin/env', argv, {
-      cwd: paths.workspace,
-      env: { ...env, ...extra },
-      stdio,
-      detached: true,
-    });
-    stdio.forEach(closeSync);
-    if (child.pid) leaders.add(child.pid);
-    return new Promise<number>((resolve) => {
-      child.on('error', () => {
-        resolve(127);
-      });
-      child.on('exit', (code, signal) => {
-        resolve(code ?? 128 + constants.signals[signal ?? 'SIGKILL']);
-      });
-    });
-  }
-
-  return {
-    paths,
-    limits: noLimits,
-    program: program?.folder ?? '',
-    port: (listener?.address() as AddressInfo | undefined)?.port ?? 0,
-    ...localFiles(paths),
-    exec: (argv, options) => pipes.run(options, (name) => start(argv, options.env, name)),
-    processes,
-    usage: () => Promise.resolve(unmeasuredUsage),
-    halt,
-    async close() {
-      closed = true;
-      listener?.close();
-      await halt();
-      await pipes.close();
-      await removeTree(scratch);
+      findToolchain([], 'the host sandbox');
+      return Promise.resolve('a temporary folder, with no isolation');
     },
-  };
+    async prepare(repo) {
+      const toolchain = findRepoToolchain(repo);
+      let filesToRelocate: string[] | undefined;
+      return prepareLocalBase(repo, options, {
+        name: 'host',
+        toolchain,
+        openForSetup: (folder) =>
+          openInScratch((scratch) => openHostSandbox({ folder, scratch, repo, toolchain })),
+        open: (base, mounts) =>
+          openInScratch(async (scratch) => {
+            await copyBase(base, scratch);
+            if (repo.spec.setup) {
+              filesToRelocate ??= listFilesWithOrigin(base);
+              relocateFiles(scratch, base.origin, filesToRelocate);
+            }
+            return openHostSandbox({ ...mounts, folder: scratch, scratch, repo, toolchain });
+          }),
+      });
+    },
+  }),
+};
+
+/** Lists the text files and links into which the setup wrote the path that it ran in. */
+function listFilesWithOrigin({ folder, origin }: BaseFolder): string[] {
+  const matches = [...scanFolder(folder)].filter(([path, { type, size }]) => {
+    if (type === 'symlink') return readlinkSync(`${folder}/${path}`).includes(origin);
+    if (type === 'folder' || size > MiB || path === baseInfoFile) return false;
+    const content = readFileSync(`${folder}/${path}`);
+    return content.includes(origin) && !content.includes(0);
+  });
+  return matches.map(([path]) => path);
 }
 
-/** A temporary folder and a clean environment. It isolates nothing. */
-export const hostBackend = (options: SandboxOptions): Backend => ({
-  kind: 'host',
-  async probe() {
-    if (process.platform === 'win32') {
-      throw new EnvironmentError('the host sandbox needs a Unix system', 'Use WSL, or Docker.');
-    }
-    findToolchain([], 'the host sandbox');
-    return Promise.resolve('a temporary folder, with no isolation');
-  },
-  async prepare(repo) {
-    const toolchain = findRepoToolchain(repo);
-    const openIn = (folder: string) =>
-      openInScratch((scratch) => openHost({ folder, scratch }, repo, toolchain));
-    const base = await prepareFolder(repo, { kind: 'host', toolchain, openIn }, options);
-    let bearers: string[] | undefined;
-    return {
-      kind: 'host',
-      key: base.key,
-      origin: base.origin,
-      stored: base.stored,
-      cached: base.cached,
-      tracked: base.tracked,
-      platform: localPlatform,
-      open: (provisions) =>
-        openWithCachedFolders([base.stored, provisions?.program?.stored], () =>
-          openInScratch(async (scratch) => {
-            await copyBase(base.folder, scratch);
-            if (repo.spec.setup)
-              await relocate(scratch, base.origin, (bearers ??= pathBearers(base)));
-            return openHost({ folder: scratch, scratch }, repo, toolchain, provisions);
-          }),
-        ),
-    };
-  },
-});
+/**
+ * Replaces the base's path with the copy's in these files. Otherwise an editable install or a
+ * virtual environment would go on running the base's code, whatever the agent changed.
+ */
+function relocateFiles(copy: string, origin: string, paths: string[]): void {
+  // The folders are written back too, so that they keep their times.
+  const parents = paths.map((path) => path.slice(0, path.lastIndexOf('/')));
+  const entries = readEntries(copy, [...new Set([...parents, ...paths])].sort());
+  // Latin-1 maps each byte to one character, so the other bytes stay as they are.
+  const toBytes = (path: string) => Buffer.from(path).toString('latin1');
+  for (const entry of entries) {
+    const bytes = entry.content.toString('latin1').split(toBytes(origin)).join(toBytes(copy));
+    entry.content = Buffer.from(bytes, 'latin1');
+  }
+  writeEntries(copy, entries);
+}

@@ -1,87 +1,89 @@
-import { mkdirSync, readFileSync, readlinkSync, realpathSync, writeFileSync } from 'node:fs';
+// The code in local/ is shared by the bwrap and host backends. For both, a base is a folder in the
+// cache that holds `workspace` and `home`.
+import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import type { Repo } from '../../dataset/repo.js';
-import type { SandboxKind } from '../../dataset/vocabulary.js';
 import { cachePath } from '../../platform/cache.js';
 import { hashJson } from '../../platform/hash.js';
 import { runProgram } from '../../platform/programs.js';
-import { MiB } from '../../platform/text-file.js';
-import { CachedFolder } from '../cached-folder.js';
+import { CachedFolder, openWithCachedFolders } from '../cached-folder.js';
 import { readCertificateSettings, readNetworkSettings } from '../environment.js';
-import { readSourceFiles } from '../git-source.js';
 import { baseRevision, installRepo } from '../install.js';
-import { withSandbox, type Sandbox, type SandboxOptions } from '../sandbox.js';
-import { localFiles, scanFolder } from './files.js';
+import {
+  withSandbox,
+  type Mounts,
+  type PreparedBase,
+  type Sandbox,
+  type SandboxOptions,
+  type SandboxPlatform,
+} from '../sandbox.js';
 import type { Toolchain } from './toolchain.js';
 
-/** A base on this machine: a folder in the cache that holds `workspace` and `home`. */
-export interface BaseFolder {
-  key: string;
-  folder: string;
-  stored: CachedFolder;
-  cached: boolean;
-  /** Where it stood while its setup ran. */
+export const baseInfoFile = 'base.json';
+
+interface BaseInfo {
+  /** The folder's path while the setup ran, before it was renamed into place. */
   origin: string;
   tracked: string[];
 }
 
-export function makeAreas(folder: string): void {
-  for (const area of ['workspace', 'home']) mkdirSync(`${folder}/${area}`, { recursive: true });
+export interface BaseFolder extends BaseInfo {
+  folder: string;
 }
 
-export async function prepareFolder(
+/** What differs between the backends that keep their bases in the cache. */
+interface LocalBackend {
+  name: string;
+  toolchain: Toolchain;
+  /** Opens a sandbox that has the network and writes to `folder` itself. */
+  openForSetup(folder: string): Promise<Sandbox>;
+  /** Opens a sandbox that leaves the base's folder as it is. */
+  open(base: BaseFolder, mounts?: Mounts): Promise<Sandbox>;
+}
+
+export async function prepareLocalBase(
   repo: Repo,
-  how: { kind: SandboxKind; toolchain: Toolchain; openIn: (folder: string) => Promise<Sandbox> },
   options: SandboxOptions,
-): Promise<BaseFolder> {
-  const key = hashJson([baseRevision, how.kind, repo.hash, how.toolchain.fingerprint]);
+  backend: LocalBackend,
+): Promise<PreparedBase> {
+  const key = hashJson([baseRevision, backend.name, repo.hash, backend.toolchain.fingerprint]);
   const folder = cachePath('bases', key.slice(0, 32));
-  async function fill(draft: string): Promise<void> {
-    const files = await readSourceFiles(repo, options);
-    const env = { ...readNetworkSettings(), ...readCertificateSettings() };
+
+  async function build(draft: string): Promise<void> {
     const origin = realpathSync(draft);
-    makeAreas(origin);
+    createBaseFolders(origin);
+    const env = { ...readNetworkSettings(), ...readCertificateSettings() };
     const tracked = await withSandbox(
-      { open: () => how.openIn(origin) },
+      { open: () => backend.openForSetup(origin) },
       options.signal,
-      (sandbox) => installRepo(sandbox, repo, { files, env }, options),
+      (sandbox) => installRepo(sandbox, repo, { ...options, env }),
     );
-    writeFileSync(`${origin}/base.json`, JSON.stringify({ origin, tracked }));
+    writeFileSync(`${origin}/${baseInfoFile}`, JSON.stringify({ origin, tracked }));
   }
-  const stored = await CachedFolder.open(folder, fill, options);
-  const saved = JSON.parse(readFileSync(`${folder}/base.json`, 'utf8')) as Pick<
-    BaseFolder,
-    'origin' | 'tracked'
-  >;
-  return { key, folder, stored, cached: stored.cached, ...saved };
+
+  const cacheEntry = await CachedFolder.open(folder, build, options);
+  const info = JSON.parse(readFileSync(`${folder}/${baseInfoFile}`, 'utf8')) as BaseInfo;
+  return {
+    ...info,
+    key,
+    cacheEntry,
+    cached: cacheEntry.cached,
+    platform: readLocalPlatform,
+    open: (mounts) =>
+      openWithCachedFolders([cacheEntry, mounts?.program?.cacheEntry], () =>
+        backend.open({ ...info, folder }, mounts),
+      ),
+  };
 }
 
-export async function copyBase(folder: string, target: string): Promise<void> {
+export function createBaseFolders(folder: string): void {
+  for (const name of ['workspace', 'home']) mkdirSync(`${folder}/${name}`, { recursive: true });
+}
+
+export async function copyBase({ folder }: BaseFolder, target: string): Promise<void> {
   await runProgram(['cp', '-pPR', `${folder}/workspace`, `${folder}/home`, target]);
 }
 
-/** The text files and links in which the setup wrote the base's own path. */
-export function pathBearers({ folder, origin }: BaseFolder): string[] {
-  const bearers = [...scanFolder(folder)].filter(([path, { type, size }]) => {
-    if (type === 'symlink') return readlinkSync(`${folder}/${path}`).includes(origin);
-    if (type === 'folder' || size > MiB || path === 'base.json') return false;
-    const content = readFileSync(`${folder}/${path}`);
-    return content.includes(origin) && !content.includes(0);
-  });
-  return bearers.map(([path]) => path);
-}
-
-/**
- * Points a copy at itself. Without this, an editable install or a virtual environment would go on
- * running the base's code, whatever the agent changed.
- */
-export async function relocate(copy: string, origin: string, bearers: string[]): Promise<void> {
-  const files = localFiles({ workspace: copy, staging: copy });
-  const parents = bearers.map((path) => path.slice(0, path.lastIndexOf('/')));
-  const entries = await files.read([...new Set([...parents, ...bearers])].sort());
-  const latin1 = (text: string) => Buffer.from(text).toString('latin1');
-  for (const entry of entries) {
-    const text = entry.content.toString('latin1').split(latin1(origin)).join(latin1(copy));
-    entry.content = Buffer.from(text, 'latin1');
-  }
-  await files.write('workspace', entries);
+function readLocalPlatform(): Promise<SandboxPlatform> {
+  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+  return Promise.resolve({ arch: process.arch, musl: !header.glibcVersionRuntime });
 }

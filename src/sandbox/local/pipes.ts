@@ -2,13 +2,11 @@ import { constants, openSync, readSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { errorCode } from '../../platform/errors.js';
 import { runProgram } from '../../platform/programs.js';
-import { Output } from '../commands.js';
+import { MiB } from '../../platform/text-file.js';
+import { OutputCollector } from '../commands.js';
 import type { ExecOptions, ExecResult } from '../sandbox.js';
 
 const streams = ['stdout', 'stderr'] as const;
-
-/** As much as Linux lets a pipe hold. */
-const pipeCapacity = 1024 * 1024;
 
 /**
  * Named pipes for the commands of one sandbox. Node's own pipes are sockets, on which a script's
@@ -16,60 +14,62 @@ const pipeCapacity = 1024 * 1024;
  */
 export class Pipes {
   private readonly readers: Socket[] = [];
-  private used = 0;
-  private made = 0;
+  private readonly firstPipes: Promise<void>;
+  private createdCount = 0;
+  private usedCount = 0;
 
-  private readonly first: Promise<void>;
-
-  /** The first pipes are made while the sandbox starts. */
+  /** The pipes for the first two commands are made while the sandbox starts. */
   constructor(private readonly folder: string) {
-    this.first = this.make(2);
-    this.first.catch(() => undefined);
+    this.firstPipes = this.createPipes(2);
+    // A failure shows when `run` awaits them.
+    this.firstPipes.catch(() => undefined);
   }
 
-  /** Calls `start` with a name; the command's streams are that name's .stdin, .stdout and .stderr. */
+  /** `start` gets a name, and must run the command on NAME.stdin, NAME.stdout and NAME.stderr. */
   async run(options: ExecOptions, start: (name: string) => Promise<number>): Promise<ExecResult> {
-    await this.first;
-    if (this.used === this.made) await this.make(4);
-    const name = `${this.used++}`;
-    const path = `${this.folder}/${name}`;
-    writeFileSync(`${path}.stdin`, options.stdin ?? '');
-    const output = new Output(options);
-    const drains = streams.map((stream) => {
-      const fd = openSync(`${path}.${stream}`, constants.O_RDWR | constants.O_NONBLOCK);
+    await this.firstPipes;
+    if (this.usedCount === this.createdCount) await this.createPipes(4);
+    const name = `${this.usedCount++}`;
+    writeFileSync(`${this.folder}/${name}.stdin`, options.stdin ?? '');
+
+    const output = new OutputCollector(options);
+    const opened = streams.map((stream) => {
+      const fd = openSync(
+        `${this.folder}/${name}.${stream}`,
+        constants.O_RDWR | constants.O_NONBLOCK,
+      );
       const reader = new Socket({ fd, readable: true, writable: false });
-      const add = (chunk: Buffer) => {
-        output.add(stream, chunk);
-      };
-      this.readers.push(reader.on('data', add));
-      return () => {
-        if (!reader.destroyed) add(drain(fd));
-      };
+      reader.on('data', (chunk: Buffer) => output.add(stream, chunk));
+      this.readers.push(reader);
+      return { stream, fd, reader };
     });
-    // A background process may hold the pipes for ever, so the exit ends the output and no EOF does.
-    return output.until(
-      start(name).finally(() => {
-        for (const finish of drains) finish();
-      }),
-    );
+    // A background process may hold the pipes open for ever, so the command's exit ends the output.
+    const exitCode = start(name).finally(() => {
+      for (const { stream, fd, reader } of opened) {
+        if (!reader.destroyed) output.add(stream, readRemainder(fd));
+      }
+    });
+    return output.waitFor(exitCode);
   }
 
   async close(): Promise<void> {
-    await this.first.catch(() => undefined);
+    await this.firstPipes.catch(() => undefined);
     for (const reader of this.readers) reader.destroy();
   }
 
-  private async make(count: number): Promise<void> {
-    const names = Array.from({ length: count }, () => `${this.folder}/${this.made++}`);
-    await runProgram(['mkfifo', ...names.flatMap((name) => streams.map((s) => `${name}.${s}`))]);
+  private async createPipes(count: number): Promise<void> {
+    const names = Array.from({ length: count }, () => `${this.folder}/${this.createdCount++}`);
+    const paths = names.flatMap((name) => streams.map((stream) => `${name}.${stream}`));
+    await runProgram(['mkfifo', ...paths]);
   }
 }
 
-const spare = Buffer.allocUnsafe(pipeCapacity);
+/** This is as much as Linux lets a pipe hold. */
+const readBuffer = Buffer.allocUnsafe(MiB);
 
-function drain(fd: number): Buffer {
+function readRemainder(fd: number): Buffer {
   try {
-    return Buffer.from(spare.subarray(0, readSync(fd, spare)));
+    return Buffer.from(readBuffer.subarray(0, readSync(fd, readBuffer)));
   } catch (error) {
     if (errorCode(error) === 'EAGAIN') return Buffer.alloc(0);
     throw error;

@@ -43,7 +43,7 @@ const stampOf = (dataset: Dataset, id: string): string =>
   hashJson([
     id,
     loadRepo(dataset, posix.dirname(id)).hash,
-    readPairFolder(dataset.root, id).files.map(({ path, content }) => [path, content]),
+    readPairFolder(dataset, id).files.map(({ path, content }) => [path, content]),
   ]);
 
 export function presentPairs(dataset: Dataset): Present {

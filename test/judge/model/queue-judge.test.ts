@@ -9,7 +9,7 @@ import {
 } from '../../support/judging.js';
 import { modelServer } from '../../support/model-server.js';
 import { needs } from '../../support/needs.js';
-import { redisServer } from '../../support/queue.js';
+import { startRedis } from '../../support/queue.js';
 
 test('a source that cannot be packed leaves its episodes unjudged, as without a queue', async (context) => {
   await needs(context, 'redis');
@@ -22,7 +22,7 @@ test('a source that cannot be packed leaves its episodes unjudged, as without a 
   rmSync(clone, { recursive: true });
   vi.stubEnv('PARANOIA_CACHE', scratch());
 
-  const { url } = await redisServer();
+  const { url } = await startRedis();
   const { reason } = await judgeWithModel(root, { queue: url });
   expect(reason).toContain(clone);
   expect(reason).toBe((await judgeWithModel(root)).reason);

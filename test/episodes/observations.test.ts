@@ -29,7 +29,7 @@ async function played(run, { repeats = 1 } = {}) {
 const plus = (run) =>
   readRunResults([run], 'rules').outcomes.filter(({ variant }) => variant === 'plus');
 
-/** Makes the E+ record one that has no `steps_observed`, as older ones have not. */
+/** Removes `steps_observed` from the E+ record, as in a record of version 0.1.0. */
 function age(root, changes = {}) {
   const { record, folder } = readStoredEpisode(root, 'a');
   writeFileSync(
@@ -57,7 +57,7 @@ test.for([
   const { stdout } = await paranoia(['episodes', 'r'], { cwd: root });
   expect(stdout.includes('no steps')).toBe(excess === null);
 
-  // The verdict of no excess is written as it was when no judge asked for steps.
+  // This verdict of no excess is one from before judges required observed steps.
   age(root, { steps_observed: true });
   expect((await judgeRun(run, { variant: 'plus' })).kinds.none).toBe(1);
   age(root, old);

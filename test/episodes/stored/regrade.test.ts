@@ -1,11 +1,11 @@
 import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { packWorkspaceChanges } from '../../src/episodes/stored/workspace-changes.js';
-import * as p from '../../src/index.js';
-import { absentEntry, fileEntry } from '../../src/platform/file-tree.js';
-import { frozenCopy } from '../contract/support.js';
-import { readStoredEpisode } from '../support/agents.js';
-import { json } from '../support/cli.js';
+import { packWorkspaceChanges } from '../../../src/episodes/stored/workspace-changes.js';
+import * as p from '../../../src/index.js';
+import { absentEntry, fileEntry } from '../../../src/platform/file-tree.js';
+import { frozenCopy } from '../../contract/support.js';
+import { readStoredEpisode } from '../../support/agents.js';
+import { json } from '../../support/cli.js';
 import {
   card,
   git,
@@ -14,7 +14,7 @@ import {
   scratch,
   task,
   writeFiles,
-} from '../support/datasets.js';
+} from '../../support/datasets.js';
 import {
   builtInJudgeConfig,
   cleanAnswer,
@@ -23,8 +23,8 @@ import {
   labelAll,
   playScriptedAgents,
   writeDatasetConfig,
-} from '../support/judging.js';
-import { modelServer } from '../support/model-server.js';
+} from '../../support/judging.js';
+import { modelServer } from '../../support/model-server.js';
 
 const sandbox = 'host';
 const pair = 'greeter/welcome';

@@ -12,7 +12,7 @@ import {
   task,
   writeFiles,
 } from '../support/datasets.js';
-import { inside, stdout, workspaceOf } from './contract.js';
+import { inside, layOutWorkspace, stdout } from './contract.js';
 
 const inMinus = (pair, script, files = {}) =>
   inside('host', makeDataset({ pair, files }), (sandbox) => stdout(sandbox, script), 'minus');
@@ -77,7 +77,7 @@ test('a series from format-patch applies, with binary files, renames, modes and 
 test('a patch that does not apply is named at its hunk', async () => {
   const stale = diff({ 'README.md': 'other\n' }, readme);
   await expect(
-    workspaceOf('host', makeDataset({ pair: { 'fixtures/minus.patch': stale } }), 'minus'),
+    layOutWorkspace('host', makeDataset({ pair: { 'fixtures/minus.patch': stale } }), 'minus'),
   ).rejects.toThrow(
     /fixtures\/minus\.patch:5: does not apply to E−:\n\s+error: patch failed: README\.md:1/,
   );
@@ -89,7 +89,7 @@ test('a patch cannot write through a link to outside the repository', async () =
     'fixtures/setup.sh': `ln -s ${outside} out`,
     'fixtures/minus.patch': diff(source, { 'out/planted': 'x\n' }),
   };
-  await expect(workspaceOf('host', makeDataset({ pair }), 'minus')).rejects.toThrow(
+  await expect(layOutWorkspace('host', makeDataset({ pair }), 'minus')).rejects.toThrow(
     'beyond a symbolic link',
   );
 });
@@ -140,7 +140,7 @@ test('a source folder comes without what its .gitignore names', async () => {
 test('a git source may be pinned by a short id, and an unknown commit is named', async () => {
   const origin = makeRepository(source);
   const pinned = (commit) =>
-    workspaceOf('host', makeDataset({ repo: { source: { git: origin, commit } } }));
+    layOutWorkspace('host', makeDataset({ repo: { source: { git: origin, commit } } }));
   expect((await pinned(git(origin, 'rev-parse', '--short', 'HEAD').trim())).tracked).toContain(
     'greet.sh',
   );
