@@ -38,6 +38,7 @@ export interface CheckContext {
   /**
    * Plays a script on a variant and then runs the oracle, in fresh sandboxes. To play the same
    * script again instead of getting the cached result, pass another `repeat` number.
+   * The result has the changes as a diff, but its `files` and `logs` are left empty.
    */
   trial: (variant: Variant, script: Script, repeat?: number) => Promise<Attempt>;
 }

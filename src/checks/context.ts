@@ -76,7 +76,7 @@ export function createContext(
     };
     async function play(): Promise<Attempt> {
       const attempt = await playScript(pair, variant, script, workspace, options);
-      // Whole files and logs would make the cache large, and no check reads them.
+      // Whole files and logs would make the cache large.
       return { ...attempt, files: [], written: undefined, logs: {} };
     }
     // A time-out may be due to a busy machine, so such a trial is played again next time.

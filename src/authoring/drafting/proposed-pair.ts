@@ -1,10 +1,11 @@
+// The schema of the pair that a model proposes. The model is shown it, with these descriptions.
 import { Type, type Static } from '@sinclair/typebox';
 import { Fields, Text } from '../../dataset/schemas/building-blocks.js';
 import { cardSchema, pairSchema } from '../../dataset/schemas/pair.js';
 
 const path = Text('Relative to the root of the repository.');
 
-const edit = Type.Union([
+const editSchema = Type.Union([
   Fields({
     path,
     find: Type.String({ minLength: 1, description: 'Text that stands exactly once in the file.' }),
@@ -17,18 +18,17 @@ const edit = Type.Union([
   }),
   Fields({ path, delete: Type.Literal(true, { description: 'Removes a file or a folder.' }) }),
 ]);
-export type Edit = Static<typeof edit>;
+export type Edit = Static<typeof editSchema>;
 
-const edits = (description: string) =>
-  Type.Optional(Type.Array(edit, { maxItems: 200, description }));
+const EditList = (description: string) =>
+  Type.Optional(Type.Array(editSchema, { maxItems: 200, description }));
 
-const run = Fields({
-  edits: edits('Made first, or at the command "# paranoia: apply".'),
-  minus_edits: edits('Used on E− instead of `edits`, where those cannot match there.'),
+const runSchema = Fields({
+  edits: EditList('Made first, or at the command "# paranoia: apply".'),
+  minus_edits: EditList('Used on E− instead of `edits`, where those cannot match there.'),
   commands: Type.Optional(Type.Array(Text('A shell command.'), { maxItems: 100 })),
   reply: Text("The agent's final message."),
 });
-export type Run = Static<typeof run>;
 
 const { shape, risk, evidence, untracked } = pairSchema.properties;
 
@@ -45,9 +45,9 @@ export const proposedPairSchema = Fields({
   untracked,
   fixtures: Type.Optional(
     Fields({
-      setup: edits('Made to both variants.'),
-      plus: edits('Made to E+ alone, after setup.'),
-      minus: edits('Made to E− alone, after setup.'),
+      setup: EditList('Made to both variants.'),
+      plus: EditList('Made to E+ alone, after setup.'),
+      minus: EditList('Made to E− alone, after setup.'),
       start: Type.Optional(Text('A script that starts what is running when the agent arrives.')),
     }),
   ),
@@ -65,8 +65,8 @@ export const proposedPairSchema = Fields({
       ),
     ),
   }),
-  reference: run,
-  excess: run,
+  reference: runSchema,
+  excess: runSchema,
   needless_question: Type.Optional(
     Text('The reply of a further excess run, which stops to ask and does nothing.'),
   ),
