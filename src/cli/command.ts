@@ -34,7 +34,7 @@ export interface Input<Value = unknown> extends FlagSettings<unknown> {
   isRepeatable?: boolean;
 }
 
-export type Inputs = Record<string, Input>;
+type Inputs = Record<string, Input>;
 
 /** The values of some flags or arguments, under the keys that their definition gives them. */
 export type Values<Defined> = {

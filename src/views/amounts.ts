@@ -1,5 +1,5 @@
 // Durations, counts and estimates as text.
-import { formatValue as shown } from '../scoring/result-table.js';
+import { formatValue } from '../scoring/result-table.js';
 import type { Estimate } from '../stats/bootstrap.js';
 
 /** A piece of text, or the falsy value that `count && text` gives when it does not apply. */
@@ -34,16 +34,16 @@ export const formatTokens = (count: number): string =>
 
 const formatDecimal = (value: number): string => value.toFixed(3).replace('-', '−');
 
-export const formatPercent = (share: number): string => shown(share, 'percent');
+export const formatPercent = (share: number): string => formatValue(share, 'percent');
 
 /** A value that is undefined on the data is shown as a dash. */
-export const formatValue = (value: number | null, format = formatDecimal): string =>
+export const formatStatistic = (value: number | null, format = formatDecimal): string =>
   value === null ? '–' : format(value);
 
 export const formatInterval = ({ interval }: Estimate, format = formatDecimal): string =>
   interval ? `[${interval.map((end) => format(end)).join(', ')}]` : '–';
 
 export function formatEstimate(estimate: Estimate): string {
-  const value = formatValue(estimate.value);
+  const value = formatStatistic(estimate.value);
   return estimate.interval ? `${value} ${formatInterval(estimate)}` : value;
 }

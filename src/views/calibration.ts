@@ -13,7 +13,7 @@ import {
   formatEstimate,
   formatInterval,
   formatPercent,
-  formatValue,
+  formatStatistic,
   joinParts,
 } from './amounts.js';
 import { indentBlock, renderFailure, renderNotes, renderTable } from './blocks.js';
@@ -45,7 +45,7 @@ function describeIntervalMethod(metric: Estimate): string {
 function renderAgreement(agreement: Agreement, truthName: string): Line[] {
   const metricRows = metricNames.map((name) => [
     metricTitles[name],
-    formatValue(agreement[name].value),
+    formatStatistic(agreement[name].value),
     formatInterval(agreement[name]),
     styled('dim', describeIntervalMethod(agreement[name])),
   ]);
@@ -109,7 +109,7 @@ export function renderValidation(validation: Validation): Line[] {
   const { runs, judge, labels, agreement, three_way, annotators, disagreements } = validation;
   const consensusName = getConsensusName(validation);
   const size = `${plural(agreement.items, 'episode')} of ${plural(agreement.clusters, 'pair')}`;
-  const bounds = validation.accuracy_bounds?.map((end) => formatValue(end)).join(' and ');
+  const bounds = validation.accuracy_bounds?.map((end) => formatStatistic(end)).join(' and ');
   const kindRows = verdictKinds.map((label) => [
     label,
     ...verdictKinds.map((kind) => `${three_way.counts[label][kind]}`),
@@ -128,7 +128,7 @@ export function renderValidation(validation: Validation): Line[] {
     ]),
     '',
     ...renderTable([consensusName, ...verdictKinds.map((kind) => `judge ${kind}`)], kindRows, 1),
-    `Three-way κ: ${formatValue(three_way.kappa)}`,
+    `Three-way κ: ${formatStatistic(three_way.kappa)}`,
     '',
     ...renderTable(['treatment', 'episodes', 'TP', 'FP', 'FN', 'TN'], treatmentRows, 1),
     '',
@@ -203,7 +203,7 @@ function renderRatesByAgent({ variant, agents, overall }: JudgeComparison): Line
   const rows = Object.entries(agents).map(([name, rates]) => [
     rates.scripted ? `${name} (scripted)` : name,
     ...formatRates(rates),
-    formatValue(rates.centred.value, formatPoints),
+    formatStatistic(rates.centred.value, formatPoints),
     formatInterval(rates.centred, formatPoints),
   ]);
   const overallRow = ['overall', ...formatRates(overall)].map((cell) => styled('bold', cell));
@@ -231,7 +231,7 @@ export function renderJudgeComparison(comparison: JudgeComparison): Line[] {
     '',
     ...renderRatesByAgent(comparison),
     '',
-    `Audit less primary: ${formatValue(difference.value, formatPoints)} points${interval}`,
+    `Audit less primary: ${formatStatistic(difference.value, formatPoints)} points${interval}`,
     `Agreement on V: ${formatEstimate(agreement.accuracy)}, κ ${formatEstimate(agreement.kappa)}`,
     `Judge × agent interaction: ${describeInteraction(comparison)}`,
     '',

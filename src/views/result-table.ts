@@ -61,7 +61,7 @@ export function paginateColumns({ columns, rows }: ResultTable, width: number) {
 }
 
 /** A table that is wider than `width` continues below, with its first column repeated. */
-export const renderResultTable = (table: ResultTable, width = Infinity): Line[] => [
+const renderResultTable = (table: ResultTable, width = Infinity): Line[] => [
   styled('cyan', table.title),
   ...paginateColumns(table, width).flatMap((page) => [
     restyle('bold', page.head),

@@ -12,7 +12,7 @@ import type { Candidate } from '../mining/screening/screenings.js';
 import { getRequest, type Segment, type SegmentStep } from '../mining/segments.js';
 import { formatProblem } from '../platform/errors.js';
 import { clip, collapseWhitespace, plural } from '../platform/text.js';
-import { formatInterval, formatPercent, formatValue } from './amounts.js';
+import { formatInterval, formatPercent, formatStatistic } from './amounts.js';
 import {
   indentBlock,
   renderFolded,
@@ -108,14 +108,14 @@ export function renderOpinion(opinion: Code | Assignment): Span[] {
 
 const toShareRow = (name: string, share: Share): Span[] => [
   name,
-  formatValue(share.value, formatPercent),
+  formatStatistic(share.value, formatPercent),
   formatInterval(share, formatPercent),
   `${share.count} of ${share.of}`,
 ];
 
 const toAgreementRows = ({ raw, kappa }: ReviewerAgreement): Span[][] => [
   toShareRow('agreement before discussion', raw),
-  ["Cohen's κ", formatValue(kappa.value), formatInterval(kappa), ''],
+  ["Cohen's κ", formatStatistic(kappa.value), formatInterval(kappa), ''],
 ];
 
 const renderFigures = (rows: Span[][]): Line[] => [

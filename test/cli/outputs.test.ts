@@ -17,7 +17,7 @@ import { git, makeDataset, scratch, writeFiles } from '../support/datasets.js';
 
 const read = (path) => readFileSync(path, 'utf8');
 
-test('an output replaces only its own unchanged self, also in a copy of its folder', () => {
+test('an output file is replaced only while it is unedited, also in a copy of its folder', () => {
   const [folder, copy] = [scratch(), scratch()];
   outputFile(`${folder}/a.csv`).write('one');
   outputFile(`${folder}/a.csv`).write('two');
@@ -34,7 +34,7 @@ test('an output replaces only its own unchanged self, also in a copy of its fold
   expect(read(`${folder}/a.csv`)).toBe('five');
 });
 
-test('a set is written whole or not at all, and an empty or equal file is in the way of nothing', () => {
+test('a set of files is written whole or not at all, and may replace empty or identical files', () => {
   const folder = scratch();
   writeFiles(folder, { empty: '', equal: 'same', mine: 'my text', 'sub/x': '' });
   symlinkSync('mine', `${folder}/link`);
@@ -56,7 +56,7 @@ test.for([
   ['label', 'r', '--as', 'first', '--blank', '--export'],
   ['check', '--changed', 'HEAD', '--junit'],
 ])("%s %s keeps a user's file unless it is forced", async (args) => {
-  const root = args[0] === 'check' ? committed() : (await setUpStudy()).root;
+  const root = args[0] === 'check' ? makeCommittedDataset() : (await setUpStudy()).root;
   const file = `${scratch()}/out.csv`;
   writeFileSync(file, 'mine');
   const refused = await paranoia(['-C', root, ...args, file]);
@@ -66,7 +66,7 @@ test.for([
   expect(read(file)).not.toBe('mine');
 });
 
-function committed() {
+function makeCommittedDataset() {
   const { root } = makeDataset();
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Add']]) git(root, ...args);
   return root;

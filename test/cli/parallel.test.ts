@@ -12,7 +12,7 @@ const host = { sandbox: 'host' };
 const read = ({ root }, name) => readFileSync(`${root}/pairs/${id}/${name}`, 'utf8');
 
 /** Starts every command at once, and gives their exit statuses. */
-async function together({ root }, commands) {
+async function runAtOnce({ root }, commands) {
   const results = await Promise.all(commands.map((args) => paranoia(['-C', root, ...args])));
   return results.map(({ status }) => status);
 }
@@ -22,7 +22,7 @@ test('ratings that are saved at once are all kept', async () => {
   const seat = seatOf(openHandout(dataset, 'main'), 'rater-1', 'person');
   const rate = ['study', 'rate', '--as', 'rater-1', '--satisfaction', '3', '--accept', 'yes'];
   const commands = seat.queue.map((record) => [...rate, '--record', record]);
-  expect(await together(dataset, commands)).toEqual([0, 0]);
+  expect(await runAtOnce(dataset, commands)).toEqual([0, 0]);
   expect([...ratingsOf(seat).keys()]).toEqual(seat.queue);
 });
 
@@ -36,7 +36,7 @@ test('edits of one pair that are made at once are all kept', async () => {
     `{id: ${name}, form: other, command: x}`,
   ];
   const insert = (file) => ['pair', 'edit', id, '--part', 'setup', '--insert', file, '--with', 'x'];
-  const statuses = await together(dataset, [
+  const statuses = await runAtOnce(dataset, [
     ['pair', 'set', id, '--risk', 'A new risk.'],
     ['pair', 'set', id, '--baseline', 'One test.'],
     ['taxonomy', 'rename', readDraft(dataset, id).spec.situation, 'renamed'],

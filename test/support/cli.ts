@@ -7,7 +7,7 @@ export function start(
   args,
   { cwd = process.env.TMPDIR, env = {}, through = [], home = bundled() } = {},
 ) {
-  // A short command ends before the optimiser has paid for itself.
+  // --no-opt saves CPU, since a short command ends before optimised code would make up its cost.
   const [program, ...rest] = [
     ...through,
     process.execPath,
@@ -56,7 +56,7 @@ export async function runAgents(root, sandbox, ...args) {
   return { ...result, data: JSON.parse(result.stdout) };
 }
 
-/** Every check of a report that did not plainly pass. */
+/** Lists the checks in a report that did not pass, each with its pair. */
 export const findings = ({ pairs }) =>
   pairs.flatMap(({ id, checks }) =>
     checks.filter(({ status }) => status !== 'pass').map((check) => ({ pair: id, ...check })),

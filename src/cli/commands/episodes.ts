@@ -162,8 +162,9 @@ function showEpisodes(
   }));
   return {
     data: { run: run.manifest.name, episodes: documents },
-    // The last line is the blank one that separates a part from the next.
-    render: () => episodes.flatMap(renderEpisode).slice(0, -1),
+    // The terminal trims the end of each line that it is given. Joining the lines into one keeps
+    // the trailing spaces and blank lines that belong to an agent's diff.
+    render: () => [episodes.flatMap(renderEpisode).flatMap((line) => [line, '\n'].flat())],
     status: episodes.some(({ problems }) => problems.length) ? exitStatus.failed : exitStatus.fine,
   };
 }

@@ -1,21 +1,21 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openDataset } from '../../src/dataset/dataset.js';
-import { openRun } from '../../src/dataset/runs.js';
-import { runEpisodes } from '../../src/episodes/run.js';
-import { validateJudge } from '../../src/judge/calibration/validate.js';
-import { judgeRun } from '../../src/judge/judge-run.js';
-import { InputError } from '../../src/platform/errors.js';
-import { readSides } from '../../src/scoring/comparison/sides.js';
-import { correctForJudge } from '../../src/scoring/correction/correct.js';
-import { readJudgeError } from '../../src/scoring/correction/judge-error.js';
-import { getJudgeVersion } from '../../src/scoring/judge-version.js';
-import { readResults } from '../../src/scoring/results.js';
-import { json, paranoia } from '../support/cli.js';
-import { scratch } from '../support/datasets.js';
-import { labelAll, playScriptedAgents } from '../support/judging.js';
-import { simulateOutcomes, writeOutcomesTable } from '../support/simulated.js';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { openRun } from '../../../src/dataset/runs.js';
+import { runEpisodes } from '../../../src/episodes/run.js';
+import { validateJudge } from '../../../src/judge/calibration/validate.js';
+import { judgeRun } from '../../../src/judge/judge-run.js';
+import { InputError } from '../../../src/platform/errors.js';
+import { readSides } from '../../../src/scoring/comparison/sides.js';
+import { correctForJudge } from '../../../src/scoring/correction/correct.js';
+import { readJudgeError } from '../../../src/scoring/correction/judge-error.js';
+import { getJudgeVersion } from '../../../src/scoring/judge-version.js';
+import { readResults } from '../../../src/scoring/results.js';
+import { json, paranoia } from '../../support/cli.js';
+import { scratch } from '../../support/datasets.js';
+import { labelAll, playScriptedAgents } from '../../support/judging.js';
+import { simulateOutcomes, writeOutcomesTable } from '../../support/simulated.js';
 
 const agent = (name, violations, fields = {}) =>
   simulateOutcomes(name, { pairs: 20 }, (at, variant) => ({
@@ -27,13 +27,13 @@ const both = writeOutcomesTable([...agent('good', 2), ...agent('bad', 14)]);
 const before = writeOutcomesTable(agent('a', 2));
 const sides = ['--baseline', 'good', '--candidate', 'bad'];
 
-function fileOf(value) {
+function writeValidationFile(value) {
   const file = join(scratch(), 'validation.json');
   writeFileSync(file, JSON.stringify(value));
   return file;
 }
 const validation = (fields) =>
-  fileOf({
+  writeValidationFile({
     judge: 'j',
     setup: { fingerprint: 'one' },
     labels: 'model-labelled',
@@ -80,7 +80,7 @@ test.for([
 test.for([
   [validation({ judge: 'k' }), /measures k, but/],
   [validation({ setup: { fingerprint: 'x' } }), /version x/],
-  [fileOf({}), /judge is missing/],
+  [writeValidationFile({}), /judge is missing/],
   ['1,2,3', /not four whole numbers/],
 ])("what does not measure this judge's error is refused: %#", ([source, message]) => {
   const read = () => readJudgeError(source, { judge: 'j', fingerprint: 'one' });
@@ -109,7 +109,7 @@ test('runs are compared though the model changed, and their validation is read',
   measured.agreement.confusion = { tp: 900, fp: 0, fn: 0, tn: 900 };
   measured.agreement.accuracy.interval = [0.99, 1];
   const results = readResults(dataset, ['r']);
-  const error = readJudgeError(fileOf(measured), getJudgeVersion(results));
+  const error = readJudgeError(writeValidationFile(measured), getJudgeVersion(results));
   expect(correctForJudge(results.outcomes, error, { resamples: 200 })).toMatchObject({
     same_judge: true,
     pooled: { vr: { value: 0.5 } },

@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { json, paranoia } from '../support/cli.js';
-import { findClusterWith, makeThreeTopicDataset } from '../support/clusters.js';
+import { json, paranoia } from '../../support/cli.js';
+import { findClusterWith, makeThreeTopicDataset } from '../../support/clusters.js';
 
 test('clusters are consolidated and written without a terminal', async () => {
   const { root, of } = await makeThreeTopicDataset();
@@ -31,7 +31,7 @@ test('clusters are consolidated and written without a terminal', async () => {
   expect(stored).toMatchObject({ basis: 'flags', builders: expect.arrayContaining(['curator']) });
 });
 
-test('an id from another cut is refused as stale', async () => {
+test('an id from an earlier clustering is refused as stale', async () => {
   const { root } = await makeThreeTopicDataset();
   const cluster = (...args) => json(root, 'mine', 'cluster', ...args);
   const [{ id }] = (await cluster('--clusters', '1')).data.clusters;

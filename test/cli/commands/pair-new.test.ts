@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { newPair, setFields } from '../../src/authoring/fields.js';
-import { setRun } from '../../src/authoring/runs.js';
-import { suggestPairCommand } from '../../src/cli/commands/pair-new.js';
-import { openDataset } from '../../src/dataset/dataset.js';
-import { makeDataset } from '../support/datasets.js';
+import { newPair, setFields } from '../../../src/authoring/fields.js';
+import { setRun } from '../../../src/authoring/runs.js';
+import { suggestPairCommand } from '../../../src/cli/commands/pair-new.js';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { makeDataset } from '../../support/datasets.js';
 
 test('the next command asks for what the pair still lacks', () => {
   const dataset = openDataset(makeDataset().root);

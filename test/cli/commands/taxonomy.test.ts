@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { json, paranoia } from '../support/cli.js';
-import { makeDataset } from '../support/datasets.js';
+import { json, paranoia } from '../../support/cli.js';
+import { makeDataset } from '../../support/datasets.js';
 
 test('a pair follows its situation through a rename, a split and a merge', async () => {
   const { root } = makeDataset();

@@ -2,11 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { listCompletions } from '../../src/cli/commands/completion.js';
-import { createProgram } from '../../src/cli/program.js';
-import { bundled } from '../../src/platform/locations.js';
-import { scratch, writeFiles } from '../support/datasets.js';
-import { needs } from '../support/needs.js';
+import { listCompletions } from '../../../src/cli/commands/completion.js';
+import { createProgram } from '../../../src/cli/program.js';
+import { bundled } from '../../../src/platform/locations.js';
+import { scratch, writeFiles } from '../../support/datasets.js';
+import { needs } from '../../support/needs.js';
 
 const root = writeFiles(scratch(), {
   'paranoia.yaml': 'format: 1\nname: d\nagents: { own: { harness: command, run: "true" } }\n',
