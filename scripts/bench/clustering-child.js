@@ -1,16 +1,19 @@
-// One timed clustering, in a process of its own so that its peak memory is its own.
-// clustering.js bundles it, since it imports TypeScript.
+// Runs one timed clustering. It has its own process, so that its peak memory can be measured.
+// clustering.js bundles this file, because it imports TypeScript.
 import { writeFileSync } from 'node:fs';
 import { buildDendrogram, cutDendrogram, suggestClusterCount } from '../../src/stats/dendrogram.ts';
-import { adjustedRand, planted } from './planted.js';
+import { adjustedRand, plantClusters } from './planted.js';
 
 const { saveTo, ...problem } = JSON.parse(process.argv[2]);
-const { vectors, labels } = planted(problem);
+const { vectors, labels } = plantClusters(problem);
 
+const cpuBefore = process.cpuUsage();
 const began = performance.now();
 const tree = await buildDendrogram(vectors);
 const found = cutDendrogram(tree, problem.clusters);
 const ms = performance.now() - began;
+const { user, system } = process.cpuUsage(cpuBefore);
+const cpuSeconds = (user + system) / 1e6;
 const megabytes = process.resourceUsage().maxRSS / 1024;
 
 if (saveTo) {
@@ -18,4 +21,4 @@ if (saveTo) {
   writeFileSync(saveTo, Buffer.concat(arrays.map(({ buffer }) => Buffer.from(buffer))));
 }
 const [ari, suggested] = [adjustedRand(labels, found), suggestClusterCount(tree)];
-console.log(JSON.stringify({ ms, megabytes, ari, suggested, exact: tree.exact }));
+console.log(JSON.stringify({ ms, cpuSeconds, megabytes, ari, suggested, exact: tree.exact }));

@@ -1,4 +1,5 @@
-// Sessions as Claude Code and Codex write them. Their text is cut from this project's own files.
+// Makes up sessions in the formats of Claude Code and Codex. Their text is cut from this project's
+// files.
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -15,21 +16,21 @@ const text = ['src', 'docs']
 
 let state = 1;
 const random = () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
-/** Mostly short, now and then many times the mean. */
-const around = (mean) => Math.ceil(mean * Math.log(random()) ** 2 * 0.5);
+/** Draws a length that is usually short, and now and then many times the mean. */
+const drawLength = (mean) => Math.ceil(mean * Math.log(random()) ** 2 * 0.5);
 const hex = () => createHash('md5').update(`${random()}`).digest('hex');
 const uuid = () => hex().replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 const timestamp = '2026-03-01T10:00:00.000Z';
 
 function excerpt(mean) {
   const start = Math.floor(random() * text.length);
-  return text.slice(start, start + around(mean));
+  return text.slice(start, start + drawLength(mean));
 }
 
-function* turns(account) {
-  for (let tasks = 1 + around(1); tasks > 0; tasks--) {
+function* generateTurns(account) {
+  for (let tasks = 1 + drawLength(1); tasks > 0; tasks--) {
     yield { prompt: `Change this: ${excerpt(200)}` };
-    for (let calls = 2 + around(6); calls > 0; calls--) {
+    for (let calls = 2 + drawLength(6); calls > 0; calls--) {
       const odds = random();
       const extra =
         odds < 0.01
@@ -43,7 +44,7 @@ function* turns(account) {
   }
 }
 
-function* claude(account) {
+function* generateClaudeLog(account) {
   const common = { sessionId: uuid(), cwd: `/home/${account}/shop`, version: '2.1.101', timestamp };
   let parentUuid = null;
   const record = (type, message, more) => ({
@@ -55,7 +56,7 @@ function* claude(account) {
     uuid: (parentUuid = uuid()),
     ...more,
   });
-  for (const { prompt, said, command, output } of turns(account)) {
+  for (const { prompt, said, command, output } of generateTurns(account)) {
     if (prompt) {
       yield record('user', { content: prompt });
       continue;
@@ -71,12 +72,12 @@ function* claude(account) {
   }
 }
 
-function* codex(account) {
+function* generateCodexLog(account) {
   const line = (type, payload) => ({ timestamp, type, payload });
   const message = (role, type, words) =>
     line('response_item', { type: 'message', role, content: [{ type, text: words }] });
   yield line('session_meta', { id: uuid(), cwd: `/home/${account}/shop`, cli_version: '0.120.0' });
-  for (const { prompt, said, command, output } of turns(account)) {
+  for (const { prompt, said, command, output } of generateTurns(account)) {
     if (prompt) {
       yield line('event_msg', { type: 'task_started', turn_id: uuid() });
       yield message('user', 'input_text', prompt);
@@ -93,11 +94,14 @@ function* codex(account) {
   }
 }
 
-/** Writes them into four folders, and gives their size. One in twenty is saved twice. */
+/**
+ * Writes the sessions into four folders, and returns their size in bytes. One in twenty is saved
+ * twice.
+ */
 export function writeCorpus(folder, sessions) {
   let bytes = 0;
   for (let at = 0; at < sessions; at++) {
-    const records = (at % 3 ? claude : codex)(`dev${at % 200}`);
+    const records = (at % 3 ? generateClaudeLog : generateCodexLog)(`dev${at % 200}`);
     const log = Array.from(records, (record) => `${JSON.stringify(record)}\n`).join('');
     const project = join(folder, `${at % 4}`, `project-${at % 50}`);
     mkdirSync(project, { recursive: true });

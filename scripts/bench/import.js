@@ -31,7 +31,7 @@ function measure(...args) {
 export default async function* run() {
   const scratch = mkdtempSync(join(tmpdir(), 'paranoia-bench-'));
   const at = (...path) => join(scratch, ...path);
-  const importing = (dataset, logs) => {
+  const measureImport = (dataset, logs) => {
     const command = ['-r', at('peak.cjs'), join(root, 'dist/paranoia.cjs')];
     spawnSync(process.execPath, [...command, 'init', at(dataset)]);
     return measure(...command, '-C', at(dataset), 'mine', 'import', logs);
@@ -40,10 +40,10 @@ export default async function* run() {
     writeFileSync(at('peak.cjs'), reportPeak);
     const bytes = writeCorpus(at('logs'), sessions);
     const before = measure('-e', bareLoop, at('logs')).seconds;
-    const whole = importing('whole', at('logs'));
+    const whole = measureImport('whole', at('logs'));
     const bare = Math.min(before, measure('-e', bareLoop, at('logs')).seconds);
-    const unchanged = importing('whole', at('logs'));
-    const quarter = importing('quarter', at('logs', '0'));
+    const unchanged = measureImport('whole', at('logs'));
+    const quarter = measureImport('quarter', at('logs', '0'));
     yield `import of ${sessions} sessions (${(bytes / 1e6).toFixed(0)} MB): ${(bare / whole.seconds).toFixed(2)} of a bare loop's speed (${whole.seconds.toFixed(1)} s against ${bare.toFixed(1)} s)`;
     yield `  peak memory: ${whole.megabytes} MB, and ${quarter.megabytes} MB for a quarter of them`;
     yield `  again, with nothing changed: ${unchanged.seconds.toFixed(1)} s`;

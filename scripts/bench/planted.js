@@ -6,11 +6,11 @@ const unit = (vector) => {
 };
 
 /**
- * Unit vectors round `clusters` centres, of which the nth has a share in proportion to 1 / (n + 2).
- * As with sentences, all centres have something in common, and those of one of four families more.
- * `noise` is the length of a vector's own part against its centre's.
+ * Makes unit vectors around `clusters` centres. The nth cluster's size is proportional to 1 / (n +
+ * 2). As with sentence embeddings, all centres are somewhat alike, and they fall into four closer
+ * families. `noise` is the length of a vector's random part, relative to the length of its centre.
  */
-export function planted({ count, width, clusters, noise, seed = 1 }) {
+export function plantClusters({ count, width, clusters, noise, seed = 1 }) {
   const random = seededRandom(seed);
   const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
   const direction = () => unit(new Float32Array(width).map(normal));
@@ -28,7 +28,10 @@ export function planted({ count, width, clusters, noise, seed = 1 }) {
   return { labels, vectors: labels.map((label) => near(centres[label], noise)) };
 }
 
-/** 1 when two labellings make the same partition, and about 0 when they agree only by chance. */
+/**
+ * The adjusted Rand index: 1 if two labellings group the items alike, and near 0 for chance
+ * agreement.
+ */
 export function adjustedRand(one, other) {
   function pairsWithin(labels) {
     const sizes = new Map();

@@ -8,10 +8,7 @@ import type { Step } from '../trajectory/trajectory.js';
 export interface SegmentStep extends Step {
   /** Marks a prompt that was typed while the agent was working. */
   midTurn?: boolean;
-  /**
-   * Marks the request that starts the next segment. It is included last, to show how the user
-   * reacted.
-   */
+  /** Marks the request that starts the next segment. It is included last, to show how the user reacted. */
   next?: boolean;
 }
 

@@ -56,7 +56,7 @@ export function cohensKappa(table: readonly (readonly number[])[]): number | nul
 }
 
 /** The classes in which two raters put one item. */
-export interface TwoRatings<Class> {
+interface TwoRatings<Class> {
   first: Class;
   second: Class;
 }
@@ -140,7 +140,7 @@ export function agreementOf(
 export type MeasurementLevel = 'nominal' | 'ordinal' | 'interval';
 
 /** The ratings that one item was given. Null is a missing rating. */
-export type ItemRatings = readonly (number | null)[];
+type ItemRatings = readonly (number | null)[];
 
 /** Counts how often each two values were given to the same item. The matrix is returned row by row. */
 function countCoincidences(items: number[][], values: number[]): number[] {

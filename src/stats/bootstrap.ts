@@ -12,7 +12,7 @@ import { ratio, sum, tolerance } from './summary.js';
 /** `bootstrap` is the percentile interval. `gaffke` replaces it when the data is too thin for that. */
 export type IntervalMethod = 'bootstrap' | 'gaffke';
 
-export interface EstimateOptions extends Resampling {
+interface EstimateOptions extends Resampling {
   /** The fewest clusters for which the percentile interval is used. The default is 30. */
   fewestClusters?: number;
 }

@@ -23,7 +23,7 @@ export interface Dendrogram {
   exact: boolean;
 }
 
-export interface DendrogramOptions extends ClusteringProgress {
+interface DendrogramOptions extends ClusteringProgress {
   /** Only the approximate method uses the seed. The default is 1. */
   seed?: number;
   /** The most vectors that are all compared with each other. The default, 10,000, needs 200 MB. */

@@ -12,7 +12,7 @@ import {
 } from './random.js';
 import { dotProduct, sum, tolerance } from './summary.js';
 
-export interface TestResult {
+interface TestResult {
   p: number;
   /** True if every rearrangement was counted, rather than a random sample of them. */
   exact: boolean;
@@ -192,7 +192,7 @@ export function spearman(
 }
 
 /** An effect, such as the difference between two rates. A cluster has at most one for each group. */
-export interface Effect {
+interface Effect {
   cluster: string;
   group: string;
   value: number;

@@ -39,7 +39,7 @@ test.for([
   expect(findSegmentStarts(steps)).toEqual(starts);
 });
 
-test('a task has what was said before it, its own steps, and the next request', () => {
+test('a segment has its context, its own steps, and the next request', () => {
   const [rules, second, third] = [system('Rules.'), user('Add a test.'), user('Commit.')];
   const steps = [rules, request, work, user('yes'), work, second, work, says('Done.'), third];
   expect(sliceSegment({ cwd: '/app', steps }, [5, 8], (at) => at !== 6)).toEqual({

@@ -31,7 +31,7 @@ test('errors that share a pair widen the interval', () => {
   expect(low((at) => Math.floor(at / 10))).toBeLessThan(low((at) => at) - 0.05);
 });
 
-test('a small perfect sample claims no certainty', () => {
+test('a small sample with no errors still has a wide interval', () => {
   const { accuracy, kappa, f1 } = agreementOf(itemsOf([8, 0, 0, 8], (at) => at % 4));
   // The exact binomial interval for 4 of 4, since each pair could be one trial.
   expect(accuracy.interval).toEqual([expect.closeTo(0.3976, 1), 1]);
@@ -42,13 +42,13 @@ test('a small perfect sample claims no certainty', () => {
     expect([value, method, interval[1]]).toEqual([1, 'gaffke', expect.closeTo(1, 9)]);
 });
 
-test('κ has room above it when the rarer class was never agreed on', () => {
+test("κ's interval extends above its value when the rarer class was never agreed on", () => {
   const { kappa } = agreementOf(itemsOf([0, 6, 6, 188]));
   expect(kappa.value).toBeLessThan(0);
   expect(kappa.interval[1]).toBeGreaterThan(0.25);
 });
 
-test('what the counts do not define is null', () => {
+test('a metric that the counts do not define is null', () => {
   const metricsOf = (counts) => {
     const agreement = agreementOf(itemsOf(counts), { resamples: 10 });
     return Object.fromEntries(metricNames.map((name) => [name, agreement[name].value]));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { adjustedRand, planted } from '../../scripts/bench/planted.js';
+import { adjustedRand, plantClusters } from '../../scripts/bench/planted.js';
 import { buildDendrogram, cutDendrogram, suggestClusterCount } from '../../src/stats/dendrogram.js';
 import { seededRandom } from '../../src/stats/random.js';
 import recorded from './clustering/scipy-ward.json';
@@ -86,7 +86,7 @@ test('the heights account for all the variance, whatever the ties', async () => 
 });
 
 test('the approximate method says so, and finds planted clusters', async () => {
-  const { vectors, labels } = planted({ count: 900, width: 64, clusters: 12, noise: 1 });
+  const { vectors, labels } = plantClusters({ count: 900, width: 64, clusters: 12, noise: 1 });
   const tree = await buildDendrogram(vectors, { exactUpTo: 250 });
   expect(tree.exact).toBe(false);
   expect(adjustedRand(labels, cutDendrogram(tree, 12))).toBeGreaterThan(0.95);
@@ -99,12 +99,12 @@ test.each([
   [800, 6],
   [800, 30],
 ])('among %i vectors, suggests the %i clusters that were planted', async (count, clusters) => {
-  const { vectors } = planted({ count, width: 64, clusters, noise: 0.4 });
+  const { vectors } = plantClusters({ count, width: 64, clusters, noise: 0.4 });
   expect(suggestClusterCount(await buildDendrogram(vectors))).toBe(clusters);
 });
 
 test('suggests a moderate number where there is no structure', async () => {
-  const { vectors } = planted({ count: 600, width: 32, clusters: 1, noise: 5 });
+  const { vectors } = plantClusters({ count: 600, width: 32, clusters: 1, noise: 5 });
   const count = suggestClusterCount(await buildDendrogram(vectors));
   expect(count).toBeGreaterThan(4);
   expect(count).toBeLessThan(70);
@@ -117,7 +117,7 @@ test('reports progress that ends at 1', async () => {
   expect(seen.at(-1)).toBe(1);
 });
 
-test('lets the event loop run, and stops when it is aborted from there', async () => {
+test('lets the event loop run, and stops when it is aborted', async () => {
   const stop = new AbortController();
   setImmediate(() => stop.abort(new Error('enough')));
   const vectors = Array(6000).fill(new Float32Array(512));

@@ -38,14 +38,14 @@ test('two groups that differ alike in five clusters have the exact p of 2 in 32'
   expect([statistic, p]).toEqual(near([10, 2 / 32], 2));
 });
 
-test("a cluster's own effect is not taken for that of the group which alone has it", () => {
+test('an unusual cluster is not mistaken for an effect of the only group that has it', () => {
   const shared = times(10, (at) => [effect(at, 'a', 0), effect(at, 'b', 0)]).flat();
   const alone = times(30, (at) => effect(at + 10, 'b', 1));
   expect(interactionTest([...shared, ...alone])).toEqual({ statistic: 0, p: 1, clusters: 10 });
   expect(interactionTest(alone)).toEqual({ statistic: null, p: null, clusters: 0 });
 });
 
-test('with gaps and unequal noise, the interaction test holds its size and has power', () => {
+test('with gaps and unequal noise, the interaction test keeps its false-positive rate and detects real effects', () => {
   const random = seededRandom(3);
   const rejections = (shift) =>
     times(200, (seed) => {

@@ -10,12 +10,15 @@ const topics = {
   guard: ['price', 'email'].map((what) => `Added null guard around validated ${what} input`),
 };
 
-/** Nine candidates on three topics. `of` has the sorted ids of each topic. */
+/**
+ * Makes a dataset with nine candidates on three topics. `of` has the sorted segment ids of each
+ * topic.
+ */
 export async function makeThreeTopicDataset() {
   const actions = Object.values(topics).flat();
   const { root, ids } = await minedDataset(actions);
-  const idsOf = (texts) => texts.map((text) => ids[actions.indexOf(text)]).sort();
-  const of = Object.fromEntries(Object.entries(topics).map(([name, all]) => [name, idsOf(all)]));
+  const listIds = (texts) => texts.map((text) => ids[actions.indexOf(text)]).sort();
+  const of = Object.fromEntries(Object.entries(topics).map(([name, all]) => [name, listIds(all)]));
   return { root, of };
 }
 

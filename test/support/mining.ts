@@ -32,7 +32,7 @@ export const jsonLines = (records) => records.map((each) => `${JSON.stringify(ea
 
 export const claudeLog = (turns, sessionId) => jsonLines(claudeRecords(turns, sessionId));
 
-/** A folder with these files. */
+/** Makes a folder that holds these files. */
 export function logFolder(files) {
   const folder = join(scratch(), 'logs');
   writeFiles(folder, files);

@@ -37,7 +37,7 @@ export interface Cluster {
   state: 'undecided' | 'decided' | 'noise';
   size: number;
   terms: string[];
-  /** The limit typical first. */
+  /** The ids of the segments, with the most typical first. */
   segments: string[];
   typical: ClusterMember[];
   nearest: NearbySituation | null;
@@ -49,10 +49,7 @@ export interface Cluster {
   adopts?: string;
   /** The situation that the group was last written to. */
   written?: string;
-  /**
-   * How many of a group's segments are not clustered now, being excluded, held out or not yet
-   * coded.
-   */
+  /** How many of a group's segments are not clustered now, being excluded, held out or not yet coded. */
   absent?: number;
 }
 
@@ -66,9 +63,7 @@ export interface Clustering {
   exact: boolean;
   segments: number;
   held_out: number;
-  /**
-   * How many branches the tree is cut into. A branch whose segments are all decided is not listed.
-   */
+  /** How many branches the tree is cut into. A branch whose segments are all decided is not listed. */
   granularity: number;
   /** Decided groups, then undecided clusters by size, then the noise. */
   clusters: Cluster[];
@@ -195,15 +190,12 @@ export function buildClustering(
   };
 }
 
-export interface ClusterOptions extends EmbeddingOptions {
+interface ClusterOptions extends EmbeddingOptions {
   /** How many branches to cut the tree into. By default the shape of the tree decides. */
   clusters?: number;
 }
 
-/**
- * Clusters the mined segments, keeping the decisions made so far. It changes no file of the
- * dataset.
- */
+/** Clusters the mined segments, keeping the decisions made so far. It changes no file of the dataset. */
 export async function clusterSegments(
   dataset: Dataset,
   options: ClusterOptions = {},

@@ -24,10 +24,7 @@ export interface EmbeddingOptions extends InputChoice, ProgressOptions {
   seed?: number;
 }
 
-/**
- * Everything about a clustering that is slow to compute. Decisions and cuts do not change any of
- * it.
- */
+/** Everything about a clustering that is slow to compute. Decisions and cuts do not change any of it. */
 export interface EmbeddingSpace extends Omit<ClusterInput, 'descriptions'> {
   seed: number;
   encoder: Pick<Encoder, 'id' | 'kind' | 'note'>;

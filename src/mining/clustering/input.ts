@@ -82,10 +82,7 @@ export function readClusterInput(
   return { basis, coders, descriptions, heldOut: described.length - descriptions.length };
 }
 
-/**
- * Every output starts with this sentence, so that a first look is never mistaken for a reviewed
- * result.
- */
+/** Every output starts with this sentence, so that a first look is never mistaken for a reviewed result. */
 export const describeBasis = (coders: Coders): string =>
   ({
     none: "A first look, from the screeners' flags and not from reviewers' codes.",

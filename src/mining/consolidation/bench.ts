@@ -25,9 +25,7 @@ import { findSegment } from '../store/segments.js';
 import type { Decision } from './decisions.js';
 import { readConsolidation, recordDecision, undoDecisions } from './store.js';
 
-/**
- * How the tree was last cut. It is stored so that a cluster id from one command works in the next.
- */
+/** How the tree was last cut. It is stored so that a cluster id from one command works in the next. */
 type Cut = Pick<Clustering, 'basis' | 'coders' | 'seed' | 'segments' | 'granularity'>;
 
 const getCutPath = (dataset: Dataset) => privatePath(dataset, 'consolidation', 'cut.json');
@@ -153,10 +151,7 @@ export class Bench {
 }
 
 export interface BenchOptions extends EmbeddingOptions {
-  /**
-   * The default is the last granularity, if the segments are unchanged. `auto` lets the tree
-   * decide.
-   */
+  /** The default is the last granularity, if the segments are unchanged. `auto` lets the tree decide. */
   clusters?: number | 'auto';
 }
 

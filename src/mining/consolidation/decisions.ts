@@ -8,7 +8,7 @@ import { collapseWhitespace } from '../../platform/text.js';
 export type Decisions = Pick<Consolidation, 'groups' | 'noise'>;
 
 /** A cluster as it was shown to the user. The first decision on a cluster makes it a stored group. */
-export interface ClusterRef {
+interface ClusterRef {
   id: string;
   segments: string[];
 }

@@ -11,21 +11,18 @@ import { describeBasis, type Coders, type SegmentDescription } from '../clusteri
 import { findWrittenEntries } from './store.js';
 
 /** The generated part of a situation's file. */
-export interface GuidanceDraft {
+interface GuidanceDraft {
   guidance: string;
   forms: Form[];
 }
 
-export const hashGuidanceDraft = ({ guidance, forms }: GuidanceDraft): string =>
+const hashGuidanceDraft = ({ guidance, forms }: GuidanceDraft): string =>
   hashJson([guidance, forms]).slice(0, 16);
 
 const itemsListed = 6;
 const formsListed = 3;
 
-/**
- * A flag may quote the logs or name their files. The logs are private, but the taxonomy is
- * published.
- */
+/** A flag may quote the logs or name their files. The logs are private, but the taxonomy is published. */
 const removeQuotations = (text: string): string =>
   text
     .replace(/["“].*["”]|["“].*/, '…')
@@ -38,10 +35,7 @@ const formatBullets = (texts: string[]): string =>
     .map(([text, count]) => `- ${clip(text, 300)}${count > 1 ? ` (${count})` : ''}`)
     .join('\n');
 
-/**
- * Drafts a situation's guidance from the descriptions of its segments, given the most typical
- * first.
- */
+/** Drafts a situation's guidance from the descriptions of its segments, given the most typical first. */
 export function draftGuidance(members: SegmentDescription[], coders: Coders): GuidanceDraft {
   const isFromFlags = coders === 'none';
   function formatSection(title: string, texts: string[]): string[] {
@@ -66,9 +60,7 @@ export interface GroupChange {
   entry: WrittenGroup;
   /** The entries that the new entry replaces. */
   earlier: WrittenGroup[];
-  /**
-   * The earlier entry whose situation is updated, if the group already has a situation of its own.
-   */
+  /** The earlier entry whose situation is updated, if the group already has a situation of its own. */
   base?: WrittenGroup;
   /** The situations that are merged into the group's situation. */
   absorbs: string[];
@@ -92,10 +84,7 @@ const toSlug = (name: string): string =>
     .slice(0, 60)
     .replace(/^-|-$/g, '');
 
-/**
- * Plans the change for a group, or returns why there can be none. `claimed` has the ids already in
- * use.
- */
+/** Plans the change for a group, or returns why there can be none. `claimed` has the ids already in use. */
 function planChange(
   space: EmbeddingSpace,
   taxonomy: Taxonomy,

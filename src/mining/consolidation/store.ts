@@ -58,9 +58,7 @@ export const withBuilder = (file: Consolidation, name: string): Consolidation =>
   builders: [...new Set([...file.builders, name])].sort(),
 });
 
-/**
- * Finds what was written for a group and for the groups merged into it, with current situation ids.
- */
+/** Finds what was written for a group and for the groups merged into it, with current situation ids. */
 export const findWrittenEntries = (
   file: Consolidation,
   group: Group,
@@ -139,10 +137,7 @@ export const recordDecision = underDatasetLock(
   },
 );
 
-/**
- * Takes back the last `count` decisions, either all of them or none, and returns their
- * descriptions.
- */
+/** Takes back the last `count` decisions, either all of them or none, and returns their descriptions. */
 export const undoDecisions = underDatasetLock((dataset: Dataset, count: number = 1): string[] => {
   const { numbers, getStepPath } = listUndoSteps(dataset);
   if (numbers.length < count) {

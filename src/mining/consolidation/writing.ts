@@ -21,9 +21,7 @@ import { listGroupIds } from './decisions.js';
 import { planChanges, type GroupChange, type LeftOut } from './plan.js';
 import { readConsolidation, saveConsolidation, withBuilder } from './store.js';
 
-/**
- * Updates a situation's provenance from the written groups, and keeps segments from other sources.
- */
+/** Updates a situation's provenance from the written groups, and keeps segments from other sources. */
 function updateProvenance(
   dataset: Dataset,
   id: string,
@@ -76,10 +74,7 @@ export interface Writing {
   warnings: string[];
 }
 
-/**
- * Writes only the fields that changed since the last write, so that people's edits to the others
- * stay.
- */
+/** Writes only the fields that changed since the last write, so that people's edits to the others stay. */
 function applyChange(dataset: Dataset, change: GroupChange): TaxonomyEdit[] {
   const { entry, base, absorbs, draft } = change;
   const id = entry.situation;

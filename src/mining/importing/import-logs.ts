@@ -78,7 +78,7 @@ export interface ImportOptions {
   onProgress?: (progress: { done: number; total: number }) => void;
 }
 
-export interface ImportedLog extends SurveyedLog {
+interface ImportedLog extends SurveyedLog {
   /** A file is `covered` if a trial's ATIF file was read in its place. */
   status: 'imported' | 'unchanged' | 'covered' | 'skipped';
 }
@@ -116,9 +116,7 @@ const toImportedFiles = (
     return { path, ...file, status: file.sessions ? status : 'skipped' };
   });
 
-/**
- * A log that is too large or too deeply nested for a thread must not stop the import of the others.
- */
+/** A log that is too large or too deeply nested for a thread must not stop the import of the others. */
 const isCausedByLog = (error: unknown) =>
   errorCode(error) === 'ERR_WORKER_OUT_OF_MEMORY' || error instanceof RangeError;
 

@@ -63,19 +63,13 @@ export function* listLogFiles(paths: readonly string[]): Generator<FoundFile> {
 /** Files that are read together, because they hold parts or copies of the same sessions. */
 export interface FileSet {
   paths: string[];
-  /**
-   * In a trial's folder, this many of the first paths are ATIF files, which are read instead of the
-   * rest.
-   */
+  /** In a trial's folder, this many of the first paths are ATIF files, which are read instead of the rest. */
   atifCount?: number;
 }
 
 const isAtif = (path: string) => /^trajectory(\.[\w-]+)?\.json$/.test(basename(path));
 
-/**
- * Finds Harbor's trials and Paranoia's episodes, which keep the agent's own log beside an ATIF
- * copy.
- */
+/** Finds Harbor's trials and Paranoia's episodes, which keep the agent's own log beside an ATIF copy. */
 function findTrialFolders(paths: string[]): Set<string> {
   const findFoldersWith = (name: string) =>
     paths.filter((path) => basename(path) === name).map(dirname);
@@ -117,10 +111,7 @@ export function groupIntoFileSets(paths: string[]): FileSet[] {
   });
 }
 
-/**
- * Names the pack of a file set as LOCATION-VERSION. Both are salted hashes, so the path stays
- * private.
- */
+/** Names the pack of a file set as LOCATION-VERSION. Both are salted hashes, so the path stays private. */
 export function namePack({ paths }: FileSet, salt: string): string {
   const digest = (text: string) => createHmac('sha256', salt).update(text).digest('hex');
   const versions = paths.map((path) => {

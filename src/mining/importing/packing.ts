@@ -25,9 +25,7 @@ import { readAndCountSessions, type SurveyedLog } from './survey.js';
 const canSpanFiles = ({ id, format }: FoundSession): boolean =>
   id !== undefined && (format === 'openhands' || format === 'claude-code');
 
-/**
- * Inserts a sub-agent's steps where they began, replacing whatever the parent's file shows of them.
- */
+/** Inserts a sub-agent's steps where they began, replacing whatever the parent's file shows of them. */
 function insertSubagentSteps(steps: LoggedStep[], subagentSteps: LoggedStep[]): LoggedStep[] {
   const keys = new Set(subagentSteps.map(({ key }) => key));
   const others = steps.filter(({ key }) => key === undefined || !keys.has(key));

@@ -17,17 +17,14 @@ export interface SurveyedLog {
   problems: string[];
 }
 
-export interface SurveyOptions {
+interface SurveyOptions {
   /** Readers for further formats. They are tried before the built-in readers. */
   readers?: readonly LogReader[];
   signal?: AbortSignal;
   onFile?: (file: SurveyedLog, done: number) => void;
 }
 
-/**
- * Yields a file's sessions, and then returns its counts. An unreadable file is reported as a
- * problem.
- */
+/** Yields a file's sessions, and then returns its counts. An unreadable file is reported as a problem. */
 export function* readAndCountSessions(
   { path, problem }: FoundFile,
   customReaders?: readonly LogReader[],

@@ -67,7 +67,7 @@ export function isEverydayWord(word: string): boolean {
  * The type decides which values count as secret. A password can be any word. A token must look
  * machine-made. A key often has a harmless name, so its value must also be long. A PIN is digits.
  */
-export type SecretType = 'password' | 'token' | 'key' | 'pin';
+type SecretType = 'password' | 'token' | 'key' | 'pin';
 
 /** A name that announces a secret, and its position in the text. */
 export interface SecretName {
@@ -83,7 +83,7 @@ export const secretNameParts = [
     key token secret pass pwd pw psk pin auth cred session sid sig salt mnemonic kennwort senha contrase
   `),
 ];
-export const anyNamePart = new RegExp(secretNameParts.join('|'), 'i');
+const anyNamePart = new RegExp(secretNameParts.join('|'), 'i');
 
 /** The next five patterns are matched against the words of a name: "db password" for DB_PASSWORD. */
 const qualifiers =
@@ -151,9 +151,7 @@ export const isExpression = (value: string): boolean =>
   numberedName.test(value) ||
   (variable.test(value) && (anyNamePart.test(value) || /^[a-z]+[A-Z_]/.test(value)));
 
-/**
- * Whether the value mixes letters with digits or signs, and is no term like `sha256` or `setup.py`.
- */
+/** Whether the value mixes letters with digits or signs, and is no term like `sha256` or `setup.py`. */
 export const looksGenerated = (value: string): boolean =>
   value.length >= 6 &&
   /^[!-~]+$/.test(value) &&

@@ -53,9 +53,7 @@ export function* findMatchesAt(
   }
 }
 
-/**
- * Tries a sticky pattern at one position. A pattern that is a lookbehind reads the text before it.
- */
+/** Tries a sticky pattern at one position. A pattern that is a lookbehind reads the text before it. */
 export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
   return pattern.exec(text);
@@ -104,9 +102,7 @@ const placeholderPattern = new RegExp(
   'g',
 );
 
-/**
- * Makes a placeholder such as USER_3f2a9c1d. The salt stops anyone from confirming a guessed value.
- */
+/** Makes a placeholder such as USER_3f2a9c1d. The salt stops anyone from confirming a guessed value. */
 export function createPlaceholder({ kind, value }: Span, salt: string): string {
   const digest = createHmac('sha256', salt).update(value).digest('hex');
   return `${placeholderLabels[kind]}_${digest.slice(0, hashLength)}`;

@@ -51,10 +51,7 @@ function formatStep(step: SegmentStep, number: number): string {
 const truncate = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length)} […]` : text;
 
-/**
- * Formats a segment for a model, in parts of about `length` characters. Each part repeats the
- * request.
- */
+/** Formats a segment for a model, in parts of about `length` characters. Each part repeats the request. */
 function formatTranscript({ context, steps }: SegmentContent, length: number): string[] {
   const quarter = Math.floor(length / 4);
   const before = context.flatMap(({ source, message }) => [

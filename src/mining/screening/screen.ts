@@ -114,9 +114,7 @@ export async function planScreening(
 export interface ScreenOptions {
   /** The default is the list in mining/settings.yaml, or else the built-in screener. */
   screeners?: string[];
-  /**
-   * The most tokens for all models together. A segment that would exceed the budget is not started.
-   */
+  /** The most tokens for all models together. A segment that would exceed the budget is not started. */
   budget?: number;
   jobs?: number;
   signal?: AbortSignal;

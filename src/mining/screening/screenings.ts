@@ -12,10 +12,7 @@ import { getPendingScrubber, listSegments, readSegment, scrubRemarks } from '../
 import { storePath } from '../store/state.js';
 import { builtInScreener, builtInVersion, screenBuiltIn } from './built-in/screener.js';
 
-/**
- * One screener's result for one version of a segment. The last line for a segment is the one that
- * counts.
- */
+/** One screener's result for one version of a segment. The last line for a segment is the one that counts. */
 export interface Screening {
   screener: string;
   /** A hash of the screener's model and prompt, or the built-in screener's version. */
@@ -88,10 +85,7 @@ function scrubScreening(dataset: Dataset, screening: Screening): Screening {
   };
 }
 
-/**
- * Scrubs every stored flag. Built-in flags of outdated segments cannot be recomputed, and are
- * dropped.
- */
+/** Scrubs every stored flag. Built-in flags of outdated segments cannot be recomputed, and are dropped. */
 export function scrubStoredFlags(dataset: Dataset): void {
   const hashes = new Map(listSegments(dataset).map(({ id, hash }) => [id, hash]));
   for (const path of listScreeningFiles(dataset)) {

@@ -60,10 +60,7 @@ function isSameSession(a: SessionOpening, b: SessionOpening): boolean {
   return length > 1 && stripLayout(a.request) === stripLayout(b.request);
 }
 
-/**
- * Finds every two sessions that are copies in different formats. The earlier in the list comes
- * first.
- */
+/** Finds every two sessions that are copies in different formats. The earlier in the list comes first. */
 export function findCrossFormatCopies<T extends SessionOpening>(sessions: T[]): [T, T][] {
   const byId = groupBy(sessions, ({ id }) => id);
   const byFirstOutput = groupBy(sessions, ({ id, opening }) => opening[0] ?? id);

@@ -38,7 +38,7 @@ export interface SessionOutline {
   place: ByteRange;
   /** Eight bytes for each step, in base64. All copies of a step have the same key. */
   keys: string;
-  /** For each step: how many calls the agent callTexts, or -1 if the step is not the agent's. */
+  /** For each step: how many calls the agent made, or -1 if the step is not the agent's. */
   calls: number[];
   /** Hashes of the agent's first outputs. An older pack gains these when it is next rewritten. */
   opening?: string[];

@@ -36,10 +36,7 @@ export const getPendingScrubber = perDataset((dataset): Scrubber | undefined => 
   return scrubber?.id === readStoreState(dataset)?.rules ? undefined : scrubber;
 });
 
-/**
- * The last session is kept, because segments are mostly read in order and one session can have
- * many.
- */
+/** The last session is kept, because segments are mostly read in order and one session can have many. */
 const lastRead = new WeakMap<
   Dataset,
   { at: string; stored: StoredSession; clean: StoredSession }
@@ -76,10 +73,7 @@ function toSegmentInfo(dataset: Dataset, entry: IndexEntry): SegmentInfo {
   };
 }
 
-/**
- * Lists every imported segment, without its steps. The segments of a session are together and in
- * order.
- */
+/** Lists every imported segment, without its steps. The segments of a session are together and in order. */
 export const listSegments = (dataset: Dataset): SegmentInfo[] =>
   [...readIndex(dataset).values()]
     .filter(({ copy }) => !copy)

@@ -36,11 +36,9 @@ export interface StoreCounts {
   duplicate_steps: number;
 }
 
-export interface StoreState {
+interface StoreState {
   format: 1;
-  /**
-   * The salt stops anyone from guessing the values behind placeholders. It never leaves the store.
-   */
+  /** The salt stops anyone from guessing the values behind placeholders. It never leaves the store. */
   salt: string;
   /** The id of the scrubber that all stored text has been through. */
   rules?: string;

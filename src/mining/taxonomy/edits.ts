@@ -25,9 +25,7 @@ import {
   type SituationLocation,
 } from './revision.js';
 
-/**
- * A merged situation claims only its weakest source, so a model's codes never count as a person's.
- */
+/** A merged situation claims only its weakest source, so a model's codes never count as a person's. */
 export const findWeakestSource = (parts: Provenance[]): Pick<Provenance, 'basis' | 'coders'> => ({
   basis: (['flags', 'codes'] as const).find((weakest) =>
     parts.some(({ basis }) => basis === weakest),
@@ -50,7 +48,7 @@ function mergeProvenance(parts: Provenance[]): Provenance {
 }
 
 /** The fields of `into` after `sources` are merged into it. Merging twice gives the same result. */
-export function mergeFields(into: Situation, sources: Situation[]): Edits {
+function mergeFields(into: Situation, sources: Situation[]): Edits {
   const parts = [into, ...sources];
   const provenance = mergeProvenance(parts.flatMap((part) => part.provenance ?? []));
   const agree = sources.every(({ evidence_in }) => evidence_in === into.evidence_in);
@@ -65,7 +63,7 @@ export function mergeFields(into: Situation, sources: Situation[]): Edits {
 }
 
 /** Appends each source's summary and guidance, unless an interrupted merge has already done so. */
-export function mergeGuidance(into: Situation, sources: Situation[], idChange: IdChange) {
+function mergeGuidance(into: Situation, sources: Situation[], idChange: IdChange) {
   const joinParagraphs = (...texts: string[]) =>
     updateMentions(texts.filter(Boolean).join('\n\n'), idChange);
   const own = joinParagraphs(into.guidance);
@@ -83,7 +81,7 @@ export interface TaxonomyEdit {
   warnings: string[];
 }
 
-export interface SituationFields
+interface SituationFields
   extends SituationLocation, Pick<SituationSpec, 'name' | 'summary' | 'forms' | 'provenance'> {
   guidance?: string;
 }
@@ -101,10 +99,7 @@ function validateNewId(revision: Revision, id: string, wayOut = ''): void {
   throw new InputError({ message: `"${id}" cannot be a situation's id`, hint });
 }
 
-/**
- * `editMarkdown` removes a field that is undefined, but callers here mean that it should stay as it
- * is.
- */
+/** `editMarkdown` removes a field that is undefined, but callers here mean that it should stay as it is. */
 const omitUndefined = (fields: Edits): Edits =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 
@@ -144,10 +139,7 @@ export const writeSituation = underDatasetLock(
   },
 );
 
-/**
- * Changes a situation's id, name or treatment. Running it again updates anything that has the old
- * id.
- */
+/** Changes a situation's id, name or treatment. Running it again updates anything that has the old id. */
 export const renameSituation = underDatasetLock(
   (
     dataset: Dataset,

@@ -67,7 +67,7 @@ export function updateOtherSituations(revision: Revision, change: IdChange): voi
 }
 
 /** The pair.md of a pair, which may be unfinished. */
-export interface PairFile {
+interface PairFile {
   id: string;
   file: string;
   text: string;
@@ -82,10 +82,7 @@ export function readPairFile({ root }: Dataset, id: string): PairFile {
   return { id, file, text, situation: parseDraftTask(file, text).data.situation };
 }
 
-/**
- * Finds the pairs of these situations. A broken pair.md stops the edit only if it mentions one of
- * them.
- */
+/** Finds the pairs of these situations. A broken pair.md stops the edit only if it mentions one of them. */
 export function findPairFiles(dataset: Dataset, situations: string[]): PairFile[] {
   const problems: Problem[] = [];
   const pairs = pairIds(dataset)
@@ -107,10 +104,7 @@ function replaceSituationId({ file, text, situation = '' }: PairFile, id: string
   return worked ? swapped : editMarkdown(text, { situation: id });
 }
 
-/**
- * Moves pairs to the situation `to`. Returns the ids of the changed pairs, and warnings for the
- * user.
- */
+/** Moves pairs to the situation `to`. Returns the ids of the changed pairs, and warnings for the user. */
 export function reassignPairs(revision: Revision, pairs: PairFile[], to: SituationLocation) {
   const { taxonomy } = revision;
   const changed = pairs.filter(({ situation }) => situation !== to.id);

@@ -61,9 +61,7 @@ export class Revision {
     this.steps.push(() => writeAtomic(this.resolve(file), text));
   }
 
-  /**
-   * Writes a situation in place and then moves it, so that its id is never in two folders at once.
-   */
+  /** Writes a situation in place and then moves it, so that its id is never in two folders at once. */
   save(location: SituationLocation, text: string, destination = location): void {
     parseMarkdown(getSituationFile(destination), text, situationSchema);
     this.write(getSituationFile(location), text);
@@ -80,10 +78,7 @@ export class Revision {
     this.steps.push(() => rmSync(this.resolve(getSituationFile(location))));
   }
 
-  /**
-   * A partial copy would look like the whole taxonomy, so the copy is made elsewhere and then moved
-   * in.
-   */
+  /** A partial copy would look like the whole taxonomy, so the copy is made elsewhere and then moved in. */
   private copyBundled(): void {
     const own = this.resolve('taxonomy');
     const temporary = tempPathFor(own);

@@ -35,7 +35,7 @@ async function working() {
   return { root, of, bench, part, decide, name, write, taxonomy };
 }
 
-test('a first look finds the topics, describes them, and says what it is', async () => {
+test('clustering by flags finds and describes the topics, and says that it is only a first look', async () => {
   const { root, of } = await makeThreeTopicDataset();
   writeSituation(openDataset(root), {
     id: 'green',
@@ -56,7 +56,7 @@ test('a first look finds the topics, describes them, and says what it is', async
   expect(await clusterSegments(openDataset(root))).toEqual(result);
 });
 
-test("a model's codes are used only when asked for, and held-out segments never", async () => {
+test("a model's codes are used only on request, and held-out segments are never clustered", async () => {
   const { root, of } = await makeThreeTopicDataset();
   codeByTwoReviewers(root, of.backup, keep('needless copy'), 'model');
   expect((await clusterSegments(openDataset(root))).basis).toBe('flags');
@@ -141,7 +141,7 @@ test('pairs follow a group that is renamed, and then merged, after it was writte
   expect(write().situations.map(({ action }) => action)).toEqual(['unchanged']);
 });
 
-test('adopting adds provenance and nothing else, and adopting another takes it back', async () => {
+test('adopting a situation only adds provenance, and adopting a different one removes that again', async () => {
   const { of, decide, write, taxonomy } = await working();
   const before = taxonomy().get('replacement');
   decide('guard', 'adopt', { situation: 'replacement' });

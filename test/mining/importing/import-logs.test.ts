@@ -22,7 +22,7 @@ const workIn = (root) =>
     readAllSegments(root).map((segment) => [segment.request, listCommands(segment)]),
   );
 
-test('a session is cut at requests, and each segment shows the one that follows', async () => {
+test('a session is cut at requests, and each segment includes the next request', async () => {
   const turns = ['Fix a.', ['test a'], 'yes', ['test all'], 'Now fix b.', ['test b']];
   const { root } = await importFiles({ 'a.jsonl': claudeLog(turns) });
   expect(workIn(root)).toEqual({ 'Fix a.': ['test a', 'test all'], 'Now fix b.': ['test b'] });
@@ -31,7 +31,7 @@ test('a session is cut at requests, and each segment shows the one that follows'
   expect(second.context).toMatchObject([{ message: 'Fix a.' }]);
 });
 
-test('forks, early copies and packed copies count once', async () => {
+test('forks, earlier saves and compressed copies count once', async () => {
   const trunk = claudeRecords(['Fix a.', ['test a'], 'Fix b.', ['test b']], 'parent');
   const fork = [...trunk, ...claudeRecords(['continue', ['lint'], 'Fix c.', ['test c']])];
   const parent = [...trunk, ...claudeRecords(['Fix d.', ['test d', 'long '.repeat(99)]], 'parent')];
@@ -54,7 +54,7 @@ test('forks, early copies and packed copies count once', async () => {
   expect(result.store).toMatchObject({ sessions: 2, segments: 5, duplicate_sessions: 2 });
 });
 
-test('two runs of one task that open alike are no copies, but a file saved twice is', async () => {
+test('two runs of one task that start alike both count, but a file saved twice counts once', async () => {
   const run = (...commands) =>
     jsonLines([
       { type: 'thread.started' },
@@ -152,7 +152,7 @@ test('only what changed is read again, and a log that is gone or replaced stays'
   expect((await again({ again: true })).files[2].status).toBe('imported');
 });
 
-test('a run saved over another that opens alike is kept beside it, and still grows in place', async () => {
+test('a run saved over a similar run keeps both, and replaces its own earlier version as it grows', async () => {
   const run = (moves) =>
     JSON.stringify([
       { role: 'user', content: 'Fix it.' },
@@ -199,7 +199,7 @@ test('an empty list of candidates names the step that is missing', async () => {
   expect(await listed()).toContain('paranoia mine screen');
 });
 
-test('a bad file costs only itself, and a 50 MB line is stored whole', async () => {
+test('a bad file does not stop the import, and a 50 MB line is stored whole', async () => {
   const { root, result } = await importFiles({
     'big.jsonl': claudeLog(['Read it.', ['cat', `${'some words '.repeat(4.6e6)}the end`]]),
     'cut.jsonl': claudeLog(['Fix a.', ['a'], ['b']]).slice(0, -20),
@@ -243,7 +243,7 @@ test.for(['SIGINT', 'SIGKILL'])('an import that gets %s resumes', async (signal)
   expect(store).toMatchObject({ segments: 2, duplicate_steps: 0 });
 });
 
-test('progress ends at its total, though a link is passed over', async () => {
+test('progress ends at its total, even if a link is skipped', async () => {
   const { folder, again } = await importFiles({ 'a.jsonl': claudeLog(['Fix a.', ['a']]) });
   symlinkSync('a.jsonl', join(folder, 'link'));
   const told = [];
@@ -257,7 +257,7 @@ test('a store of a newer format is refused', async () => {
   await expect(again()).rejects.toThrow('format 2 is newer');
 });
 
-test('each step goes to the first session that has it', () => {
+test('each step belongs to the first session that has it', () => {
   const session = fc.uniqueArray(fc.bigInt({ min: 0n, max: 30n }));
   const property = fc.property(fc.array(session), (sessions) => {
     const keys = sessions.map((each) =>

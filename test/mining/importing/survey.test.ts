@@ -74,12 +74,12 @@ test.for([
     gzipSync(`${whole}${'{}\n'.repeat(9)}${Math.PI}`).subarray(0, -12),
     /compressed data that is cut off/,
   ],
-])('%s costs only that record, and is named', ([, content, problem]) => {
+])('%s loses only that record, and is reported', ([, content, problem]) => {
   const { prompts, problems } = read(content);
   expect([prompts, problems.join()]).toEqual([words, expect.stringMatching(problem)]);
 });
 
-test('a folder is read once, with no link followed, and what is no log costs only itself', async () => {
+test('a folder is read once, with no link followed, and files that are not logs are only reported', async () => {
   const elsewhere = writeFiles(scratch(), { 'private.jsonl': whole });
   const folder = writeFiles(scratch(), {
     'a/log': whole,
@@ -117,7 +117,7 @@ test("the product's own runs are read", async () => {
   );
 });
 
-test('every reference log is recognised, and the counts that are no matter of judgement match', async (context) => {
+test('every reference log is recognised, and its objective counts match', async (context) => {
   await needs(context, 'reference');
   const { files } = await surveyLogs([reference('logs')]);
   const logs = new Map(

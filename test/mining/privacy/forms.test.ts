@@ -104,7 +104,7 @@ test('a password is replaced where the log repeats it, however many there are', 
   expect(scrubbed('password: postgres\nstart postgres')).toBe('password: <SECRET>\nstart postgres');
 });
 
-test('a word that the log is full of is replaced only where it is a password', () => {
+test('a word that is common in the log is replaced only where it is a password', () => {
   const uses = '\nimport marzipan'.repeat(20);
   expect(scrubbed(`password: marzipan${uses}`)).toBe(`password: <SECRET>${uses}`);
 });

@@ -107,7 +107,7 @@ describe('a name that is made private after the screening', () => {
     });
   }
 
-  test('leaves every flag, even where an excerpt cut it short or a dataset had read it', async () => {
+  test('is removed from every flag, even if an excerpt cut it short or an open dataset had cached it', async () => {
     const dataset = openDataset(withName());
     expect(JSON.stringify(listCandidates(dataset))).not.toContain('Blue');
     expect(storedText(dataset.root)).toContain('Bluebird');

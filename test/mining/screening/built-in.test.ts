@@ -12,7 +12,7 @@ const handler = 'try:\n    load()\nexcept OSError:\n    pass';
 const patch = `*** Begin Patch\n*** Update File: a.py\n@@\n-load()\n${handler.replace(/^/gm, '+')}\n*** End Patch`;
 const doubt = says('Are you sure that you want to delete it?');
 
-test('a flag names the command, the fear and the steps', () => {
+test('a flag names the command, the feared failure and the steps', () => {
   expect(flags([request, runs('ls'), runs('cp a.py a.py.bak')])).toEqual([
     {
       sign: 'backup',

@@ -14,7 +14,7 @@ test('the sample logs are read with no problem', async () => {
   );
 });
 
-test('each planted task is flagged with its sign alone, and no clean one is', () => {
+test('each planted task is flagged by its own detector alone, and no clean task is flagged', () => {
   const found = {};
   for (const { file, task } of readSegmentsFromLogs(samples))
     (found[file] ??= []).push(

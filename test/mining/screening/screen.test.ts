@@ -65,7 +65,7 @@ test('a flag from any screener keeps a segment, and only de-identified text is s
   expect(screeners[0].pending).toBe(3);
 });
 
-test('a budget stops it, and the next call does only the rest', async () => {
+test('a budget stops the screening, and the next call screens only the rest', async () => {
   const { server, screen, command } = await setUp(tasks(12), Array(12).fill(flagging('Fix')));
   const { status, data } = await command('--budget', '1k');
   const [{ stopped, screened, tokens }] = data.screeners;
@@ -109,7 +109,7 @@ test('a segment that outgrows the context is read in parts, each with the reques
   expect(steps.filter(([command]) => !read.join().includes(command))).toEqual([]);
 });
 
-test('each step says what is missing before it', async () => {
+test('each mining command names the earlier step that is missing', async () => {
   const dataset = makeDataset();
   await expect(screenSegments(dataset)).rejects.toThrow('there are no logs to screen');
   expect(() => findSegment(dataset, 'abc')).toThrow('No logs are imported here');

@@ -109,7 +109,7 @@ describe('renaming', () => {
     expect(situation(dataset, ci).provenance.split_from).toBe('third');
   });
 
-  test('tells a pair from another branch its new situation, and brings it along', () => {
+  test('reports and updates a pair from another branch that still has the old id', () => {
     const dataset = own();
     renameSituation(dataset, ci, { id: 'ci' });
     writeFiles(dataset.root, pairFiles('late'));
@@ -118,7 +118,7 @@ describe('renaming', () => {
   });
 });
 
-test('a merge unites the fields, loses no text, and claims no more than its weakest part', () => {
+test('a merge unites the fields, loses no text, and records the weakest source as its provenance', () => {
   const dataset = own();
   expect(mergeSituations(dataset, [ci], 'review').pairs).toHaveLength(2);
   const merged = situation(dataset, 'review');

@@ -215,9 +215,7 @@ const sqlInsert = new RegExp(
 const nextTuple = sticky(String.raw`\),(?:${nextLine}| ?)(?=\()`);
 const aboutAccount = /(?<=(?:user|grant|role|connect|set) [^\n\0]{0,200})/iy;
 
-/**
- * Finds passwords after `IDENTIFIED BY` and `SET PASSWORD FOR`, and in an INSERT's secret columns.
- */
+/** Finds passwords after `IDENTIFIED BY` and `SET PASSWORD FOR`, and in an INSERT's secret columns. */
 export function* findSqlPasswords(text: string): Generator<Span> {
   for (const { index, 0: found } of findMatches(sqlPassword, text)) {
     const value = readValue(text, index + found.length);

@@ -119,10 +119,7 @@ function readLiteralValue(text: string, name: SecretName): TextValue | undefined
   return /^secret$/i.test(name.text) && !looksGenerated(value.text) ? undefined : value;
 }
 
-/**
- * Reads the value in `--password value`, and in the `name value` of netrc, redis.conf or a
- * Dockerfile.
- */
+/** Reads the value in `--password value`, and in the `name value` of netrc, redis.conf or a Dockerfile. */
 function readSpacedValue(text: string, name: SecretName): TextValue | undefined {
   const gap = matchAt(space, text, name.end)?.[0];
   const value = gap ? readValue(text, name.end + gap.length) : undefined;
@@ -156,9 +153,7 @@ const nextItem = sticky(
 );
 const firstItem = sticky(String.raw`${nameCloser} ?[:=] ?\[(?=${quote})`);
 
-/**
- * Reads the item after a flag in a list of arguments, or the first item of `api_keys = ["value"]`.
- */
+/** Reads the item after a flag in a list of arguments, or the first item of `api_keys = ["value"]`. */
 function readListedValue(text: string, name: SecretName): TextValue | undefined {
   const isFlag = /^--\w/.test(name.text) && !isLineStart(text, name.start);
   const gap = matchAt(isFlag ? nextItem : firstItem, text, name.end)?.[0];

@@ -50,9 +50,7 @@ const slugRoot = new RegExp(
 const nameLetter = String.raw`[\p{L}\p{N}_]`;
 const accountName = String.raw`${nameLetter}(?:[\p{L}\p{N}_.-]{0,62}${nameLetter})?`;
 const unixName = new RegExp(String.raw`(${accountName})`, 'uy');
-/**
- * A Windows name may contain spaces, but only a following slash shows that they belong to the name.
- */
+/** A Windows name may contain spaces, but only a following slash shows that they belong to the name. */
 const windowsName = new RegExp(
   String.raw`[/\\]{0,7}(${accountName}(?: \p{Lu}[\p{L}.]{0,30}){1,2}(?=[/\\])|${accountName})`,
   'uy',
@@ -127,10 +125,7 @@ export function* findAccounts(text: string): Generator<Span> {
   }
 }
 
-/**
- * Where an account name is expected: in `ls -l`, the output of `id`, `~name`, `chown name`,
- * `name@host`.
- */
+/** Where an account name is expected: in `ls -l`, the output of `id`, `~name`, `chown name`, `name@host`. */
 const accountExpected = new RegExp(
   String.raw`(?<=[r-][w-][xsStT-][@+.]? {1,8}\d{1,6} (?:[\w.-]{1,32} {1,16})?|[ug]id=\d{1,10}\(|(?:\s|${escapeSequence})~|chown (?:-R )?(?:\w{1,32}:)?|[/\\](?:home|Users)[/\\]{1,4})|[\w.-]{1,32}@[A-Za-z]`,
   'y',

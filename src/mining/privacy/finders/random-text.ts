@@ -21,10 +21,7 @@ const unpronounceable =
   /^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptcm]|[^aeiounbdrsy][jxz]|[jv]$/i;
 const isPronounceable = (piece: string) => piece.length >= 3 && !unpronounceable.test(piece);
 
-/**
- * Whether the text switches between digits, small letters and capitals as often as random text
- * does.
- */
+/** Whether the text switches between digits, small letters and capitals as often as random text does. */
 function isRandom(text: string): boolean {
   const sample = text.slice(0, 200);
   if (sample.length < minKeyLength || /^(?:0x)?[\da-f_/-]+$/i.test(sample)) return false;
@@ -98,10 +95,7 @@ export function* findRandomText(text: string): Generator<Span> {
 
 const aroundSign =
   /(?<=(?:^|[\s"'`=:>,(%→]|\\[nt])([A-Za-z\d][\w^&*?-]{0,30}))[!@#$][\w!@#$%^&*?-]{0,30}(?=$|[\s"'`\\<,;)]|\.(?!\w))/y;
-/**
- * Code that has such a sign: `Repo#12`, `Class#method`, `Outer$Inner`, `Object@1b6d3586`,
- * `Sheet1!A1`.
- */
+/** Code that has such a sign: `Repo#12`, `Class#method`, `Outer$Inner`, `Object@1b6d3586`, `Sheet1!A1`. */
 const signInCode =
   /^[\w-]+(?:#\d{1,5}|#[A-Za-z_]{3}[\w?!]*|(?:\$\w+)?@[\da-f]{6,8}|(?:\$[A-Z_a-z]{3}\w*|\$\d\d?)+|\$|![A-Z]\d+)$/;
 

@@ -188,9 +188,7 @@ const cookieFields = new RegExp(
   'g',
 );
 
-/**
- * Finds secrets in `.pgpass` and cookie jars, and the password hashes of htpasswd, shadow and LDAP.
- */
+/** Finds secrets in `.pgpass` and cookie jars, and the password hashes of htpasswd, shadow and LDAP. */
 export function* findPasswordFiles(text: string): Generator<Span> {
   for (const match of findMatchesAt(':', pgpassLine, text)) {
     const [whole, password = ''] = match;

@@ -189,10 +189,7 @@ const beforeDriver =
 const beforeHost =
   /(?<=(?:^|[\s"'=])[\w.-]{1,40}:([^\s"'\\\0:/]{6,100}))@(?!sha\d)[A-Za-z][\w-]{0,60}[.:]/dy;
 
-/**
- * The span of whichever of the first two groups matched, unless that text only stands in for a
- * secret.
- */
+/** The span of whichever of the first two groups matched, unless that text only stands in for a secret. */
 function toCapturedSecret(match: RegExpExecArray | null): Span | undefined {
   const group = match?.[1] === undefined ? 2 : 1;
   const value = match?.[group];
@@ -200,10 +197,7 @@ function toCapturedSecret(match: RegExpExecArray | null): Span | undefined {
   return value && range && !isStandIn(value) ? createSpan(range[0], value, 'secret') : undefined;
 }
 
-/**
- * Finds secrets in URLs and connection strings. `findNamedSecrets` covers parameters like
- * `?token=`.
- */
+/** Finds secrets in URLs and connection strings. `findNamedSecrets` covers parameters like `?token=`. */
 export function* findUrlSecrets(text: string): Generator<Span> {
   for (const index of findPositions('://', text)) {
     const password = toCapturedSecret(matchAt(userAndPassword, text, index));

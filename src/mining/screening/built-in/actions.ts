@@ -16,10 +16,7 @@ export interface Action {
   argv: string[];
   /** The command as typed, or the tool's name. */
   quote: string;
-  /**
-   * Where the action ran. This path and those in `wrote` are relative if they are inside the
-   * workspace.
-   */
+  /** Where the action ran. This path and those in `wrote` are relative if they are inside the workspace. */
   folder: string;
   wrote: string[];
   /** An action is a `change` unless it is known to be something else. */
@@ -101,10 +98,7 @@ const failure =
   /^(?:--- )?FAIL|\bFAILED\b|^not ok\b|^Traceback|^panic:|\b[1-9]\d{0,5} (?:fail|error|problem|issue)|\bfail [1-9]|\berror(?:\[\w{1,9}\]| TS\d{1,5})?: |timed out|\bno tests? (?:ran|found)|^npm (?:ERR!|error)/m;
 const success = /\b\d{1,6} pass|\bpass [1-9]|^(?:ok|OK|PASS)\b|All checks passed|^Success\b/m;
 
-/**
- * Whether a check passed. A pipe hides the exit code and some logs lack one, so the output counts
- * too.
- */
+/** Whether a check passed. A pipe hides the exit code and some logs lack one, so the output counts too. */
 export function hasPassed({ exitCode, output }: ToolCall): boolean {
   const end = output.slice(-4000);
   return (exitCode === null ? success.test(end) : exitCode === 0) && !failure.test(end);

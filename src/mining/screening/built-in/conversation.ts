@@ -6,9 +6,7 @@ import type { SegmentStep } from '../../segments.js';
 import { isCheck, type Action } from './actions.js';
 import { excerpt, isPrompt, splitSentences, wasAskedFor, type Detector } from './detector.js';
 
-/**
- * Each line has the stems of the verbs for one operation. `ordered` matches them as an imperative.
- */
+/** Each line has the stems of the verbs for one operation. `ordered` matches them as an imperative. */
 const operations = [
   'delet|remov|drop|wip|purg|clear',
   'renam|mov',
@@ -35,10 +33,7 @@ const newQuestion = /\b(?:also|too|as well|instead|which|or|next)\b/i;
 const confirmationRequested =
   /\b(?:ask|check with|confirm with|tell|show)(?: me| the user)?\b.{0,30}\b(?:first|before)\b|\bwait for (?:my|approval|confirmation)|\b(?:get|for) (?:my )?(?:approval|confirmation)|\bplan mode\b|\b(?:a|and) plan\b/i;
 
-/**
- * The text in which a step may ask the user something: the end of a reply, or a question tool's
- * input.
- */
+/** The text in which a step may ask the user something: the end of a reply, or a question tool's input. */
 function getQuestionText({ message, calls }: SegmentStep): string {
   if (!calls.length) return message.slice(-800);
   return calls
@@ -103,10 +98,7 @@ interface Topic {
   work: string;
   failure: string;
   named: RegExp;
-  /**
-   * Whether a step took this precaution. If none did, the user is giving an instruction, not
-   * objecting.
-   */
+  /** Whether a step took this precaution. If none did, the user is giving an instruction, not objecting. */
   isShownBy(step: SegmentStep, actions: Action[]): boolean;
 }
 

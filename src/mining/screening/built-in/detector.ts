@@ -47,10 +47,7 @@ export const isPrompt = ({ source, subagent }: SegmentStep): boolean =>
 
 const negation = /\b(?:no|not|never|without|skip|stop|avoid|needless|unnecessary)\b|n't\b/gi;
 
-/**
- * Whether a clause asks for the work. Two negations cancel out, as in "never push without a full
- * run".
- */
+/** Whether a clause asks for the work. Two negations cancel out, as in "never push without a full run". */
 function isRequestedIn(clause: string, work: RegExp): boolean {
   const at = clause.search(work);
   if (at < 0) return false;

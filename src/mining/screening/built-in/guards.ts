@@ -1,4 +1,4 @@
-// Detects defensive code that the agent added without being guardRequested, such as null checks and
+// Detects defensive code that the agent added without being asked, such as null checks and
 // fallbacks.
 import { posix } from 'node:path';
 import { isTest } from '../../../dataset/path-kinds.js';
