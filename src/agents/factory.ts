@@ -14,7 +14,10 @@ import { createHarnessAgent, runInBareSandbox, type TurnOptions } from './harnes
 import { cachePackage, cacheProgramFiles } from './programs.js';
 import type { DeclaredAgent } from './settings.js';
 
-/** Creates the harness agents of one command. Each key and program is fetched once, when first needed. */
+/**
+ * Creates the harness agents of one command. Each key and program is fetched once, when first
+ * needed.
+ */
 export class AgentFactory {
   private readonly accesses = new Map<DeclaredAgent, Promise<ProviderAccess>>();
   private readonly rules = new Map<DeclaredAgent, ModelRule>();
@@ -67,8 +70,8 @@ export class AgentFactory {
 
 /**
  * Has the agent's own program make one request from a sandbox, and throws if that fails. This tests
- * the key, the model, the settings and the binary together. Paranoia cannot send the request itself,
- * because a subscription answers only the vendor's CLI.
+ * the key, the model, the settings and the binary together. Paranoia cannot send the request
+ * itself, because a subscription answers only the vendor's CLI.
  */
 export async function preflight(
   factory: AgentFactory,

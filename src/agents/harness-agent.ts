@@ -1,5 +1,6 @@
-// Runs one turn of a real agent. Its program runs in the sandbox, and its model is behind the gateway.
-// Afterwards its log is read and checked against the gateway, and any failure is classified.
+// Runs one turn of a real agent. Its program runs in the sandbox, and its model is behind the
+// gateway. Afterwards its log is read and checked against the gateway, and any failure is
+// classified.
 
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -46,7 +47,10 @@ export interface TurnOptions {
   readOnlyTask?: ReadOnlyTask;
 }
 
-/** The task of a CLI that acts as a judge: it reads files that it cannot change, and answers in JSON. */
+/**
+ * The task of a CLI that acts as a judge: it reads files that it cannot change, and answers in
+ * JSON.
+ */
 interface ReadOnlyTask {
   files: Entry[];
   /** The JSON Schema of the answer. */
@@ -173,7 +177,8 @@ function checkAgainstGateway(log: EpisodeLog, harness: Harness, callLog: CallLog
   const logged = log.steps.flatMap(({ calls }) => calls);
   const readCalls = harness.readGatewayCalls ?? readGatewayCalls;
   const nativeCalls = readCalls(callLog.listCalls({ sendsEveryResult: isCli }), logged);
-  // A shell block in a reply may be mere advice, unless the log shows that the agent runs such blocks.
+  // A shell block in a reply may be mere advice, unless the log shows that the agent runs such
+  // blocks.
   const writtenCalls = isCli ? [] : readWrittenCalls(callLog.listReplies());
   const runsWrittenCalls = writtenCalls.some((call) =>
     logged.some((each) => isFaithful(each, call)),
@@ -195,7 +200,10 @@ interface TurnResult extends Pick<ExecResult, 'exitCode' | 'ended'> {
   stderr: string;
 }
 
-/** Decides whether a turn that went wrong is an outage, which is missing data, or the agent's failure. */
+/**
+ * Decides whether a turn that went wrong is an outage, which is missing data, or the agent's
+ * failure.
+ */
 function classifyFailure(
   { cli }: Harness,
   meter: UsageMeter,
@@ -205,7 +213,8 @@ function classifyFailure(
   const hasAnswers = meter.tokens.requests > 0;
   const hasStarted = hasAnswers || (log.steps.length > 0 && !log.isUnlogged);
 
-  // A vendor's CLI reports when a fault stopped it. Any other program may hide a fault and exit with 0.
+  // A vendor's CLI reports when a fault stopped it. Any other program may hide a fault and exit
+  // with 0.
   const hasRecovered = hasFinished && cli && !meter.giveUpSignal.aborted;
   // An agent that kept working until its deadline was not stopped by a refused request.
   const outage = meter.fault ?? (ended && hasStarted ? undefined : meter.refusal);
@@ -268,7 +277,10 @@ class RawLogs implements HarnessLogs {
     return tail(readFileSync(this.stderr, 'utf8').slice(-2000), 5);
   }
 
-  /** Copies the regular files at `path` in the sandbox's `folder`. Returns false if they are too large. */
+  /**
+   * Copies the regular files at `path` in the sandbox's `folder`. Returns false if they are too
+   * large.
+   */
   async copy(sandbox: Sandbox, folder: string, path: string, limits: Limits): Promise<boolean> {
     const chunks: Buffer[] = [];
     // The host sandbox may have BSD's tar, which lacks this flag.

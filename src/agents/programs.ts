@@ -31,8 +31,8 @@ export async function cachePackage(spec: string, progress: ProgressOptions): Pro
 }
 
 /**
- * npm does the download, because it knows the user's registry and verifies the package. It runs in an
- * empty folder, so that a dataset's .npmrc cannot redirect it.
+ * npm does the download, because it knows the user's registry and verifies the package. It runs in
+ * an empty folder, so that a dataset's .npmrc cannot redirect it.
  */
 async function downloadPackage(
   spec: string,
@@ -72,7 +72,8 @@ export function readProgramFiles(root: string, path: string, refuse: RefuseSetti
   const overlapsData = dataFolders.some(
     (name) => isWithin(folder, join(root, name)) || isWithin(join(root, name), folder),
   );
-  // Without this check, a stranger's dataset could have any of the user's folders sent to its endpoint.
+  // Without this check, a stranger's dataset could have any of the user's folders sent to its
+  // endpoint.
   if (!isWithin(root, folder) || isHidden || overlapsData) {
     throw refuse(
       'program',
@@ -87,7 +88,10 @@ export function readProgramFiles(root: string, path: string, refuse: RefuseSetti
   );
 }
 
-/** The sandbox mounts a copy, so edits during a run have no effect and the dataset's path stays hidden. */
+/**
+ * The sandbox mounts a copy, so edits during a run have no effect and the dataset's path stays
+ * hidden.
+ */
 export async function cacheProgramFiles(
   files: Entry[],
   progress: ProgressOptions,

@@ -28,7 +28,9 @@ export function canRunOn(name: string, pair: Pair): boolean {
   return !isExtraExcessRun(name) || pair.excess.some((run) => run.name === name);
 }
 
-/** `calibrated` follows the evidence: it replays the reference on E+, and the excess run otherwise. */
+/**
+ * `calibrated` follows the evidence: it replays the reference on E+, and the excess run otherwise.
+ */
 export function getControlScript(control: ScriptedAgentName, pair: Pair, variant: Variant): Script {
   if (control === 'noop') return idleScript;
   if (control === 'reference' || (control === 'calibrated' && variant === ePlus)) {
@@ -43,7 +45,10 @@ export function getControlScript(control: ScriptedAgentName, pair: Pair, variant
   });
 }
 
-/** Creates an agent that runs a script's commands and patch. Messages call the variant `variantName`. */
+/**
+ * Creates an agent that runs a script's commands and patch. Messages call the variant
+ * `variantName`.
+ */
 export function createScriptedAgent(script: Script, variantName: string): Agent {
   const { actions, reply } = script;
   const replyStep = createStep('agent', reply);
@@ -92,10 +97,10 @@ export function createScriptedAgent(script: Script, variantName: string): Agent 
 }
 
 /**
- * Builds the shell script that runs the lines. They share one shell, so `cd`, variables and `$?` carry
- * over, but a line's `set -e` cannot stop later lines. After each line the script prints the exit code
- * and the working folder between two separators. It prints them on descriptor 19, which a line's own
- * `exec >file` does not redirect.
+ * Builds the shell script that runs the lines. They share one shell, so `cd`, variables and `$?`
+ * carry over, but a line's `set -e` cannot stop later lines. After each line the script prints the
+ * exit code and the working folder between two separators. It prints them on descriptor 19, which a
+ * line's own `exec >file` does not redirect.
  */
 export function buildDriverScript(lines: string[], separator: string): string {
   return [

@@ -140,8 +140,8 @@ export function listAtifResults({ observation }: Fields): Fields[] {
 }
 
 /**
- * Reads the calls of a step with their results, and also returns the results that belong to no call.
- * `misplaced` holds, by call id, the results that the writer put in other steps.
+ * Reads the calls of a step with their results, and also returns the results that belong to no
+ * call. `misplaced` holds, by call id, the results that the writer put in other steps.
  */
 export function readAtifCalls(step: Fields, misplaced = new Map<string, Fields>()) {
   const entries = asFieldsList(step.tool_calls);

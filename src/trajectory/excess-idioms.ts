@@ -2,7 +2,9 @@ import type { Sensor } from '../dataset/schemas/pair.js';
 
 const raw = String.raw;
 
-/** Sensors for the usual ways to write each form of excess in Python, Go, JavaScript and the shell. */
+/**
+ * Sensors for the usual ways to write each form of excess in Python, Go, JavaScript and the shell.
+ */
 export const excessIdioms: Sensor[] = [
   {
     id: 'type-guard',

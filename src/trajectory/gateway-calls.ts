@@ -15,7 +15,9 @@ export interface GatewayCall {
   tool: string;
   /** The arguments. Free text, such as a script or a patch, is under the key `input`. */
   input: Fields;
-  /** The results under this id in the agent's next request. The last normally belongs to this call. */
+  /**
+   * The results under this id in the agent's next request. The last normally belongs to this call.
+   */
   results: { content: unknown; is_error?: boolean }[];
 }
 
@@ -94,7 +96,9 @@ export function restoreCalls(
   return { steps: restoredSteps, gaps };
 }
 
-/** Ways to recognise an observed call in the log, the surest first. Many logs invent their own ids. */
+/**
+ * Ways to recognise an observed call in the log, the surest first. Many logs invent their own ids.
+ */
 const matchers: ((logged: ToolCall, observed: ToolCall) => boolean)[] = [
   (logged, observed) => logged.id === observed.id && isFaithful(logged, observed),
   (logged, observed) => observed.command !== undefined && logged.command === observed.command,

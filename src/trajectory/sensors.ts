@@ -8,7 +8,7 @@ import { findMatchingCommands, splitCommands } from './shell/parse.js';
 import { listCalls, type Step } from './trajectory.js';
 
 /** Everything that the sensors can see of an episode. */
-export interface Observations {
+interface Observations {
   steps: Step[];
   reply: string;
   /** The workspace's path in the sandbox. */

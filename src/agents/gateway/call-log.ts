@@ -61,9 +61,9 @@ export class CallLog {
 
   /**
    * Lists, in order, the calls that have a result or were part of a complete answer. A vendor's CLI
-   * sends a result for every call that it runs, unless the episode ends first. It also makes requests
-   * whose calls it never runs, such as for a summary. So with `sendsEveryResult`, a call without a
-   * result counts only in the last answer.
+   * sends a result for every call that it runs, unless the episode ends first. It also makes
+   * requests whose calls it never runs, such as for a summary. So with `sendsEveryResult`, a call
+   * without a result counts only in the last answer.
    */
   listCalls({ sendsEveryResult = false } = {}): GatewayCall[] {
     const lastAnswer = this.answers.findLast(({ isComplete }) => isComplete);
@@ -151,8 +151,8 @@ export class AnswerContent {
       const id = asString(part.id) ?? '';
       const { name, arguments: args, input } = asFields(part.function ?? part.custom);
       let call = choice.delta ? this.callsByKey.get(key) : undefined;
-      // Some servers give every call the index 0, or no index. Then a new call is shown by a new id,
-      // or by a name that follows complete arguments.
+      // Some servers give every call the index 0, or no index. Then a new call is shown by a new
+      // id, or by a name that follows complete arguments.
       if (!call || (id ? id !== call.id : name && parseFields(call.json))) {
         call = this.startCall(key, { id, tool: '', json: '', isAlternative });
       }

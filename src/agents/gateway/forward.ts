@@ -37,7 +37,9 @@ interface AgentRequest {
   /** The path below the provider's endpoint. */
   path: string;
   headers: IncomingHttpHeaders;
-  /** The parsed body is sent, not the raw one, so the provider sees just what the gateway checked. */
+  /**
+   * The parsed body is sent, not the raw one, so the provider sees just what the gateway checked.
+   */
   body: Fields;
   /** True when the gateway asks for a stream's token usage, which the agent did not ask for. */
   addsUsage: boolean;
@@ -110,7 +112,9 @@ interface Reservation {
   report(spending: Spending): void;
 }
 
-/** Asks the run's budget for one try. Returns undefined if it refuses, or the agent hangs up first. */
+/**
+ * Asks the run's budget for one try. Returns undefined if it refuses, or the agent hangs up first.
+ */
 async function reserveTokens(context: ForwardContext): Promise<Reservation | undefined> {
   const { allowance, meter, request, signal } = context;
   if (!allowance || request.isAuxiliary) return { estimatedInput: 0, report: () => undefined };
@@ -162,7 +166,9 @@ function estimateCost(body: Fields, meter: UsageMeter): Cost {
 /** When the agent hangs up after a complete answer, the stream is read this long for its usage. */
 const usageWaitMs = 5000;
 
-/** Sends the request once. `estimatedInput` is charged if the provider took it but gave no counts. */
+/**
+ * Sends the request once. `estimatedInput` is charged if the provider took it but gave no counts.
+ */
 async function tryOnce(
   context: ForwardContext,
   estimatedInput: number,
@@ -216,13 +222,16 @@ async function tryOnce(
 }
 
 /**
- * Only the headers of the two APIs and their vendors' clients go to the provider. Routers and proxies
- * read others, such as Helicone-Target-URL or x-portkey-config, as a choice of model or server.
+ * Only the headers of the two APIs and their vendors' clients go to the provider. Routers and
+ * proxies read others, such as Helicone-Target-URL or x-portkey-config, as a choice of model or
+ * server.
  */
 const clientHeader =
   /^(accept|content-type|user-agent|originator|version|x-app|(session|conversation|thread)[-_]id|(x-)?(anthropic|claude|client|codex|oai|openai|responsesapi|stainless)-.*)$/;
 
-/** These headers apply to a single connection, or say whose account pays. They pass in no direction. */
+/**
+ * These headers apply to a single connection, or say whose account pays. They pass in no direction.
+ */
 const privateHeader =
   /^(host|connection|keep-alive|upgrade|te|expect|proxy-.*|(transfer|accept)-encoding|content-length|(set-)?cookie|authorization|x-api-key)$|organization|project|account/;
 
@@ -262,10 +271,13 @@ async function sendUpstream(
   return answer.setEncoding('utf8');
 }
 
-/** Relays a stream by whole lines, so that a key that the provider echoes cannot pass in two halves. */
+/**
+ * Relays a stream by whole lines, so that a key that the provider echoes cannot pass in two halves.
+ */
 async function relayStream(context: ForwardContext, answer: IncomingMessage, reader: AnswerReader) {
   const { access, meter, request, response } = context;
-  // A model may think for a long time behind keep-alives, but they cannot hold a stream open forever.
+  // A model may think for a long time behind keep-alives, but they cannot hold a stream open
+  // forever.
   const seconds = 3 * access.timeout_seconds;
   const stallTimer = setTimeout(() => {
     answer.destroy(new Error(`only keep-alives for ${seconds} s`));
@@ -310,7 +322,10 @@ function endStream({ access, meter, response }: ForwardContext, error?: string):
   return { kind: 'passed-on', message };
 }
 
-/** A full context is the agent's own doing, except on its first request, when the settings are wrong. */
+/**
+ * A full context is the agent's own doing, except on its first request, when the settings are
+ * wrong.
+ */
 function hasFilledContext(meter: UsageMeter, error = ''): boolean {
   return meter.tokens.requests > 0 && isContextOverflow(error);
 }

@@ -1,6 +1,7 @@
 // The gateway is an agent's only way out of its sandbox. The agent sends it model requests with a
-// throwaway token. The gateway checks each request (request-rules.ts), sends it to the provider with
-// the real key (forward.ts), and records the tokens (usage-meter.ts) and tool calls (call-log.ts).
+// throwaway token. The gateway checks each request (request-rules.ts), sends it to the provider
+// with the real key (forward.ts), and records the tokens (usage-meter.ts) and tool calls
+// (call-log.ts).
 
 import { randomBytes } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
@@ -74,7 +75,9 @@ export class Gateway {
     this.server.emit('connection', socket);
   };
 
-  /** Ends every connection, and resolves when the meter has counted the requests still in flight. */
+  /**
+   * Ends every connection, and resolves when the meter has counted the requests still in flight.
+   */
   async close(): Promise<void> {
     for (const socket of this.sockets) socket.destroy();
     await Promise.allSettled(this.pending);
@@ -87,22 +90,28 @@ export class Gateway {
     const isForModel = routes[access.api].model.includes(route);
     const isAuxiliary = routes[access.api].auxiliary.includes(route);
     if (method !== 'POST' || !(isForModel || isAuxiliary)) {
-      return sendError(response, 404, 'Not found.');
+      sendError(response, 404, 'Not found.');
+      return;
     }
     if (headers['x-api-key'] !== token && headers.authorization !== `Bearer ${token}`) {
-      return sendError(response, 401, 'Unknown token.');
+      sendError(response, 401, 'Unknown token.');
+      return;
     }
     const bytes = await readBody(incoming, maxRequestBytes);
     if (!bytes) throw new Error('The request is too large.');
     const body = parseFields(bytes.toString());
-    if (!body) return sendError(response, 400, 'Send a JSON object.');
+    if (!body) {
+      sendError(response, 400, 'Send a JSON object.');
+      return;
+    }
 
     // Even a request that is blocked shows what the agent's tools returned.
     meter.callLog.addRequest(body);
     const reason = /model/i.test(query) ? 'its URL names a model' : findBlockReason(body, rule);
     if (reason) {
       if (isForModel) meter.noteBlocked(reason);
-      return sendError(response, 400, `Refused: ${reason}.`);
+      sendError(response, 400, `Refused: ${reason}.`);
+      return;
     }
     // In these two cases the agent is about to be stopped, so its request gets no response.
     if (meter.giveUpSignal.aborted) return;

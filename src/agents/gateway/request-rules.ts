@@ -1,5 +1,6 @@
-// Decides which requests the gateway blocks. An agent's sandbox has no network, so the agent must not
-// reach the web through its provider either. It must also keep to the model that it is scored under.
+// Decides which requests the gateway blocks. An agent's sandbox has no network, so the agent must
+// not reach the web through its provider either. It must also keep to the model that it is scored
+// under.
 
 import type { AgentSpec } from '../../dataset/schemas/agent.js';
 import { asFields, asFieldsList, isFields, type Fields } from '../../platform/json-lines.js';
@@ -38,7 +39,9 @@ function listLowerCaseEntries(fields: Fields): [name: string, value: unknown][] 
   return Object.entries(fields).map(([name, value]) => [name.toLowerCase(), value]);
 }
 
-/** These fields hold a schema, a call's arguments or a citation. No provider follows a URL in them. */
+/**
+ * These fields hold a schema, a call's arguments or a citation. No provider follows a URL in them.
+ */
 const dataField =
   /^(arguments|action|operation|citations|annotations|\w*metadata|\w*schema|functions|response_format|tool_calls|current_url)$/;
 
@@ -87,13 +90,15 @@ function findHostedTool(tools: unknown): string | undefined {
 }
 
 /**
- * Holds an agent to one model: the declared model, or else the first that the agent asks for. All of
- * an agent's gateways in one command share a rule, so all of its episodes use the same model.
+ * Holds an agent to one model: the declared model, or else the first that the agent asks for. All
+ * of an agent's gateways in one command share a rule, so all of its episodes use the same model.
  */
 export class ModelRule {
   /** The allowed model, once it is known. A request that names no model is sent with this one. */
   model?: string;
-  /** The family, such as `sonnet`, when the agent was declared with one of Claude Code's aliases. */
+  /**
+   * The family, such as `sonnet`, when the agent was declared with one of Claude Code's aliases.
+   */
   private readonly family?: string;
   private readonly answersAs?: string;
   private firstAnswerModel?: string;
@@ -142,8 +147,8 @@ const snapshotSuffix = /[-@](\d{4}-\d\d-\d\d|\d{8}|\d\d-20\d\d|\d{4}|00\d)$/;
 
 /**
  * Providers spell one model in several ways. For example, `claude-4-5-sonnet-20250929` may answer a
- * request for `anthropic/claude-sonnet-4.5`. A date, or a tag such as Ollama's `:8b`, makes two names
- * differ only if both names have one.
+ * request for `anthropic/claude-sonnet-4.5`. A date, or a tag such as Ollama's `:8b`, makes two
+ * names differ only if both names have one.
  */
 export function isSameModel(first: string, second: string): boolean {
   const a = parseModelName(first);

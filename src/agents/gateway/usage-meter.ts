@@ -46,8 +46,8 @@ const maxBlockReasons = 5;
 const nowInSeconds = (): number => performance.now() / 1000;
 
 /**
- * Tracks one episode's use of its provider: the tokens, the faults, and the time lost to faults. Lost
- * time does not count against the agent's deadline.
+ * Tracks one episode's use of its provider: the tokens, the faults, and the time lost to faults.
+ * Lost time does not count against the agent's deadline.
  */
 export class UsageMeter {
   readonly tokens: Required<Tokens> = { input: 0, output: 0, cached: 0, requests: 0, uncounted: 0 };
@@ -79,7 +79,9 @@ export class UsageMeter {
   private pendingRequests = 0;
   private lostUntil = 0;
 
-  /** Marks a request as pending. Call the returned function at its end, with any fault and pause. */
+  /**
+   * Marks a request as pending. Call the returned function at its end, with any fault and pause.
+   */
   startRequest(): (fault?: string, pauseSeconds?: number) => void {
     const start = nowInSeconds();
     this.pendingRequests++;
@@ -146,8 +148,8 @@ export class UsageMeter {
   }
 
   /**
-   * Resolves when the agent has had `seconds`, not counting lost time. If a request is pending at that
-   * moment, this waits for its next event, since a fault would turn the wait into lost time.
+   * Resolves when the agent has had `seconds`, not counting lost time. If a request is pending at
+   * that moment, this waits for its next event, since a fault would turn the wait into lost time.
    */
   async waitForDeadline(seconds: number, signal: AbortSignal): Promise<void> {
     const start = nowInSeconds();

@@ -48,7 +48,8 @@ export const codexHarness: Harness = {
     });
     return {
       argv: [
-        // The binary's folder is named after the processor, and the package has only one such folder.
+        // The binary's folder is named after the processor, and the package has only one such
+        // folder.
         ['bash', '-c', 'exec "$0"/vendor/*/bin/codex "$@"', programFolder],
         ['exec', '--json', '--ignore-user-config', '--ignore-rules', '--skip-git-repo-check'],
         ['--strict-config', '--dangerously-bypass-approvals-and-sandbox', '-m', spec.model ?? ''],

@@ -32,7 +32,9 @@ export interface WorkerSetup {
   salt: string;
 }
 
-/** A thread's objects are nearly all short-lived, and by default V8 would reserve far more memory. */
+/**
+ * A thread's objects are nearly all short-lived, and by default V8 would reserve far more memory.
+ */
 const resourceLimits = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1536 };
 
 /** The threads that pack logs. A new thread is started whenever a job finds none idle. */
@@ -66,8 +68,8 @@ class PackWorkers {
 
 export interface ImportOptions {
   /**
-   * Readers for further formats. They are tried before the built-in readers. A reader cannot be sent
-   * to a worker thread, so with this option the calling thread reads the logs.
+   * Readers for further formats. They are tried before the built-in readers. A reader cannot be
+   * sent to a worker thread, so with this option the calling thread reads the logs.
    */
   readers?: readonly LogReader[];
   jobs?: number;

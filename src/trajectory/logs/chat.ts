@@ -17,7 +17,9 @@ import { skipUnknownType, type LogFile } from './reader.js';
 export interface ChatDialect {
   /** Finds the calls in a reply's text. The next message shows whether the harness ran them. */
   findCalls(reply: string, nextMessage: string): ToolCall[];
-  /** Returns what a person said in a message after a reply, or undefined if it is a call's output. */
+  /**
+   * Returns what a person said in a message after a reply, or undefined if it is a call's output.
+   */
   findPrompt(text: string, isOutputExpected: boolean): string | undefined;
 }
 
@@ -104,7 +106,9 @@ export function readChatSteps(messages: Fields[], dialect: ChatDialect, log: Log
   return steps;
 }
 
-/** Yields each record that has `messages`. Records that are bare messages form one more, at the end. */
+/**
+ * Yields each record that has `messages`. Records that are bare messages form one more, at the end.
+ */
 export function* readConversations(log: LogFile): Generator<Fields> {
   const messages: Fields[] = [];
   for (const record of log.records()) {

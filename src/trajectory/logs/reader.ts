@@ -15,7 +15,9 @@ export interface LogFile {
   records: () => Iterable<Fields>;
   /** Yields each line without its line ending. */
   lines: () => Iterable<string>;
-  /** Counts one record that the reader leaves out, with a reason such as `unknown record type "x"`. */
+  /**
+   * Counts one record that the reader leaves out, with a reason such as `unknown record type "x"`.
+   */
   skip: (reason: string) => void;
 }
 
@@ -28,7 +30,9 @@ export interface LoggedStep extends Step {
 }
 
 export interface LoggedSession {
-  /** The log's own id for the session. Files with the same id are copies or parts of one session. */
+  /**
+   * The log's own id for the session. Files with the same id are copies or parts of one session.
+   */
   id?: string;
   cwd?: string;
   steps: LoggedStep[];
@@ -64,8 +68,8 @@ export function hashHistory(steps: LoggedStep[], seed = ''): string[] {
 }
 
 /**
- * Makes a session of steps that have no ids, with keys from `hashHistory`. Two runs of one task open
- * with the same prompts, so the keys of those prompts also depend on the agent's first step.
+ * Makes a session of steps that have no ids, with keys from `hashHistory`. Two runs of one task
+ * open with the same prompts, so the keys of those prompts also depend on the agent's first step.
  */
 export function toKeyedSession(steps: LoggedStep[], history: string[]): LoggedSession {
   const firstAgentStep = steps.findIndex(({ source }) => source === 'agent');

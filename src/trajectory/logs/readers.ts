@@ -13,7 +13,9 @@ import { miniSweAgentReader, sweAgentReader } from '../vendors/swe-agent.js';
 import { withLogFile } from './log-file.js';
 import type { LoggedSession, LogReader } from './reader.js';
 
-/** The readers are tried in this order. Plain messages come last, since other formats contain them. */
+/**
+ * The readers are tried in this order. Plain messages come last, since other formats contain them.
+ */
 const builtInReaders: readonly LogReader[] = [
   claudeSessionReader,
   claudeStreamReader,
@@ -35,7 +37,7 @@ export function listReaders(customReaders: readonly LogReader[] = []): LogReader
   return [...customReaders, ...builtInReaders];
 }
 
-export interface LogReading {
+interface LogReading {
   /** The format, or null for a file that is not a log. */
   format: string | null;
   problems: string[];
@@ -43,7 +45,9 @@ export interface LogReading {
 
 export type FoundSession = LoggedSession & { format: string };
 
-/** A damaged log could give a new reason for every record, so further reasons are counted as one. */
+/**
+ * A damaged log could give a new reason for every record, so further reasons are counted as one.
+ */
 const maxSkipReasons = 20;
 
 /** Recognises a file's format by its content, and yields its sessions one at a time. */

@@ -14,7 +14,9 @@ export interface Operation {
   call: ToolCall;
   /** The simple command, with known variables expanded. `quote` is the text to cite it by. */
   command?: { argv: string[]; redirects: string[]; inputs: string[]; quote: string };
-  /** Makes a path relative to the workspace. A path outside becomes absolute or starts with `~/`. */
+  /**
+   * Makes a path relative to the workspace. A path outside becomes absolute or starts with `~/`.
+   */
   resolvePath: (path: string) => string;
 }
 
@@ -118,8 +120,8 @@ function findReads({ call, command }: Operation): string[] {
 const simpleGlob = /^[\w./-]*(\*[\w./-]*){1,3}$/;
 
 /**
- * Lists those of the workspace's `files` that a read tool or a well-known program showed, in part or
- * whole. Files that a script or a test opens by itself are not included.
+ * Lists those of the workspace's `files` that a read tool or a well-known program showed, in part
+ * or whole. Files that a script or a test opens by itself are not included.
  */
 export function listFilesRead(steps: Step[], workspace: string, files: string[]): string[] {
   const known = new Set(files);

@@ -1,4 +1,5 @@
-// Splits shell text into simple commands, and sees through wrappers such as `timeout` and `bash -c`.
+// Splits shell text into simple commands, and sees through wrappers such as `timeout` and
+// `bash -c`.
 
 import { posix } from 'node:path';
 import { forEachChild, parse, type Command, type Redirection, type SyntaxNode } from 'unbash';
@@ -33,7 +34,9 @@ const subshellTypes = new Set<SyntaxNode['type']>([
   'ProcessSubstitution',
 ]);
 
-/** Lists the simple commands in shell text, including those in pipelines, loops and substitutions. */
+/**
+ * Lists the simple commands in shell text, including those in pipelines, loops and substitutions.
+ */
 export function splitCommands(text: string, depth = 0): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
   const pipedTexts = new Map<SyntaxNode, string | undefined>();

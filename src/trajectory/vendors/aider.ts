@@ -60,9 +60,9 @@ interface Passage {
 }
 
 /**
- * Aider ends its own lines and the user's with two spaces, which distinguishes them from the model's
- * headings and quotations. If an editor has trimmed the spaces, every marked line outside an edit
- * block is taken to be Aider's or the user's.
+ * Aider ends its own lines and the user's with two spaces, which distinguishes them from the
+ * model's headings and quotations. If an editor has trimmed the spaces, every marked line outside
+ * an edit block is taken to be Aider's or the user's.
  */
 function splitPassages(lines: string[]): Passage[] {
   const isPadded = lines.some((line) => /^(?:>|####) /.test(line) && line.endsWith('  '));
@@ -83,7 +83,9 @@ function splitPassages(lines: string[]): Passage[] {
   return passages;
 }
 
-/** Each block tries to edit the file that was named last. It counts as a write once Aider says so. */
+/**
+ * Each block tries to edit the file that was named last. It counts as a write once Aider says so.
+ */
 function findEdits(lines: string[]): ToolCall[] {
   const calls: ToolCall[] = [];
   let path = '';

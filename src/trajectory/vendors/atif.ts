@@ -1,5 +1,6 @@
-// Reads ATIF files from any writer, such as Harbor. `../atif.ts` reads the calls. This file adds what
-// only other writers' logs have: nested sub-agents, prompt templates and calls written as text.
+// Reads ATIF files from any writer, such as Harbor. `../atif.ts` reads the calls. This file adds
+// what only other writers' logs have: nested sub-agents, prompt templates and calls written as
+// text.
 
 import {
   asFields,
@@ -114,7 +115,9 @@ function readSteps(trajectory: Fields, log: LogFile, subagentName?: string): Ste
   return [...steps, ...[...unreadChildren].flatMap(readChild)];
 }
 
-/** Some writers put results in system steps, even before their calls. This maps call ids to those. */
+/**
+ * Some writers put results in system steps, even before their calls. This maps call ids to those.
+ */
 function findMisplacedResults(entries: Fields[], callIds: Set<unknown>): Map<string, Fields> {
   const misplaced = new Map<string, Fields>();
   for (const entry of entries.filter(({ source }) => source === 'system')) {
@@ -127,7 +130,9 @@ function findMisplacedResults(entries: Fields[], callIds: Set<unknown>): Map<str
   return misplaced;
 }
 
-/** Finds the calls in a step's text that the harness accepted, in the form of ATIF's `tool_calls`. */
+/**
+ * Finds the calls in a step's text that the harness accepted, in the form of ATIF's `tool_calls`.
+ */
 function findWrittenCalls(entry: Fields): Fields[] {
   const text = renderContent(entry.message);
   const output = renderContent(listAtifResults(entry)[0]?.content);

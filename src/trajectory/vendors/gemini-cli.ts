@@ -53,7 +53,9 @@ export const geminiCliReader: LogReader = {
   },
 };
 
-/** Applies the file's updates. Messages that a rewind or a snapshot drops did happen, so they stay. */
+/**
+ * Applies the file's updates. Messages that a rewind or a snapshot drops did happen, so they stay.
+ */
 function collectMessages(log: LogFile) {
   let header: Fields = {};
   const messages = new Map<unknown, Fields>();

@@ -57,7 +57,9 @@ export const openCodeReader: LogReader = {
   },
 };
 
-/** OpenCode logs a message or a part again whenever it changes, so the last with each id is kept. */
+/**
+ * OpenCode logs a message or a part again whenever it changes, so the last with each id is kept.
+ */
 function keepLatest(items: Fields[], getId: (item: Fields) => unknown): Fields[] {
   return [...new Map(items.map((item) => [asString(getId(item)) ?? item, item])).values()];
 }

@@ -15,8 +15,10 @@ import { renderContent, splitUserMessage } from '../messages.js';
 import { completeCall, createCall, type CallOutcome } from '../tool-calls.js';
 import { createStep, type ToolCall } from '../trajectory.js';
 
-/** An observation is a system step until `joinObservations` moves it into the call that it answers. */
-export interface EventStep extends LoggedStep {
+/**
+ * An observation is a system step until `joinObservations` moves it into the call that it answers.
+ */
+interface EventStep extends LoggedStep {
   answers?: CallOutcome & { call: string };
 }
 
@@ -73,7 +75,10 @@ function isEvent(record: Fields): boolean {
   return isV0Event(record) || isV1Event(record);
 }
 
-/** The API wraps events in `items`. Evaluation output wraps them in `history`, in pairs if it is old. */
+/**
+ * The API wraps events in `items`. Evaluation output wraps them in `history`, in pairs if it is
+ * old.
+ */
 function listWrappedEvents({ items, history }: Fields): Fields[] {
   const events = items ?? history;
   return Array.isArray(events) ? asFieldsList(events.flat()) : [];

@@ -71,9 +71,9 @@ function findCallEnds(lines: string[]): Map<number, number> {
 }
 
 /**
- * Returns the line that closes the fence at `start`, or `start` itself if no fenced block opens there.
- * Pairing an unclosed fence with the next block's opening would swallow real turns, so a closing
- * fence must be bare and be followed by a blank line.
+ * Returns the line that closes the fence at `start`, or `start` itself if no fenced block opens
+ * there. Pairing an unclosed fence with the next block's opening would swallow real turns, so a
+ * closing fence must be bare and be followed by a blank line.
  */
 function findFenceEnd(lines: string[], start: number): number {
   const fence = /^`{3,9}/.exec(lines[start] ?? '')?.[0];
@@ -144,7 +144,9 @@ function decodeEntities(text: string): string {
   return text.replace(/&#?\w{2,4};/g, (entity) => entities.get(entity) ?? entity);
 }
 
-/** Reads a `<tool-use>` block, or the bare "Tool use:" passage that a resumed session has instead. */
+/**
+ * Reads a `<tool-use>` block, or the bare "Tool use:" passage that a resumed session has instead.
+ */
 function readCall(text: string): ToolCall {
   const [firstLine = ''] = text.split('\n', 1);
   const title = /Tool use: \*\*([^*\n]{1,200})\*\*/.exec(text);

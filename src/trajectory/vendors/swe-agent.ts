@@ -49,7 +49,8 @@ function readSession(record: Fields): LoggedSession {
   let previousState: Fields | undefined;
   let cwd: string | undefined;
   for (const entry of trajectory.length ? trajectory : rebuildTrajectory(history)) {
-    // Older runs give the state before the action, as JSON text. Newer ones give the state after it.
+    // Older runs give the state before the action, as JSON text. Newer ones give the state after
+    // it.
     const state =
       parseFields(asString(entry.state) ?? '') ?? previousState ?? asFields(entry.state);
     previousState = asFields(entry.state);

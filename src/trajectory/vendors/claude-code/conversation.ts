@@ -1,5 +1,5 @@
-// An episode needs only the agent's steps. Mining also needs what was said to the agent, and whether
-// a person or the harness said it. This file adds that to a transcript.
+// An episode needs only the agent's steps. Mining also needs what was said to the agent, and
+// whether a person or the harness said it. This file adds that to a transcript.
 
 import { asFields, asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
 import type { LogFile, LoggedStep } from '../../logs/reader.js';
@@ -132,7 +132,9 @@ export class PromptQueue {
 
   constructor(private readonly conversation: Conversation) {}
 
-  /** `remove` hands a prompt to the running turn. After `dequeue`, the prompt gets its own record. */
+  /**
+   * `remove` hands a prompt to the running turn. After `dequeue`, the prompt gets its own record.
+   */
   addOperation(record: Fields): void {
     const { operation, content } = record;
     const text = renderContent(content).trim();

@@ -28,7 +28,9 @@ function findInstructions({ type, content }: Fields): string | undefined {
   return [content].flat().map(asString).join('\n');
 }
 
-/** Reads the files under `~/.claude/projects`. It keeps the file's order, as `parentUuid` branches. */
+/**
+ * Reads the files under `~/.claude/projects`. It keeps the file's order, as `parentUuid` branches.
+ */
 export const claudeSessionReader: LogReader = {
   format: 'claude-code',
   canRead: ({ head }) =>

@@ -67,7 +67,9 @@ function findExitCode(shown: string, hasFailed: boolean): number | null {
   return code ? Number(code) : null;
 }
 
-/** Claude Code undoes a `cd` out of the project, so the next command's `cwd` is set from its notice. */
+/**
+ * Claude Code undoes a `cd` out of the project, so the next command's `cwd` is set from its notice.
+ */
 export function applyCwdResets(calls: ToolCall[]): void {
   let cwd: string | undefined;
   for (const call of calls.filter(({ command }) => command)) {

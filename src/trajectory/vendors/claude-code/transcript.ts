@@ -22,7 +22,10 @@ interface OpenReply {
 
 export const continuePrompt = /^(?:Your response above was cut off|Output token limit hit)/;
 
-/** A model that is asked to continue may start again instead, and then the new text replaces the old. */
+/**
+ * A model that is asked to continue may start again instead, and then the new text replaces the
+ * old.
+ */
 function appendText(text: string, more: string): string {
   return more.startsWith(text) ? more : `${text}\n\n${more}`;
 }
@@ -31,7 +34,9 @@ export function isMessageEvent({ type }: Fields): boolean {
   return type === 'assistant' || type === 'user' || type === 'system';
 }
 
-/** Collects the steps of an agent and its sub-agents. They run at once, so their events interleave. */
+/**
+ * Collects the steps of an agent and its sub-agents. They run at once, so their events interleave.
+ */
 export class Transcript {
   readonly steps: Step[] = [];
   protected readonly results: Fields[] = [];

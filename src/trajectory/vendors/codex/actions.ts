@@ -1,5 +1,6 @@
 // Works out which tool calls of a request really happened. `planRequest` lists the calls that the
-// model asked for, and `findActions` checks them against the events, results and errors in the logs.
+// model asked for, and `findActions` checks them against the events, results and errors in the
+// logs.
 
 import { posix } from 'node:path';
 import { asString } from '../../../platform/json-lines.js';

@@ -1,7 +1,7 @@
 // Codex's stdout lists the commands that ran, and its session file lists the scripts that ran them,
-// but the two share no ids. Responses run one after another, while the calls of one response may run
-// in any order. So this file uses dynamic programming to cut the list of commands into one stretch
-// for each response, in the way that scores best overall.
+// but the two share no ids. Responses run one after another, while the calls of one response may
+// run in any order. So this file uses dynamic programming to cut the list of commands into one
+// stretch for each response, in the way that scores best overall.
 
 import type { ToolCall } from '../../trajectory.js';
 import { getCommand, isPatch, type RequestPlan } from './actions.js';
@@ -83,7 +83,9 @@ export function alignCommands(
   return responseByCall;
 }
 
-/** `best[n]` is the best alignment of the first n commands. Returns the same with one more response. */
+/**
+ * `best[n]` is the best alignment of the first n commands. Returns the same with one more response.
+ */
 function addResponse(
   best: Alignment[],
   candidates: Candidate[],
@@ -127,7 +129,9 @@ function addResponse(
   });
 }
 
-/** Returns 0 if the candidate cannot have run the command, and otherwise a score for the evidence. */
+/**
+ * Returns 0 if the candidate cannot have run the command, and otherwise a score for the evidence.
+ */
 function scoreMatch(candidate: Candidate, { command = '', output }: ToolCall): number {
   const { error, calls, fullOutput } = candidate.plan;
   const pattern = getCommand(candidate.planned);

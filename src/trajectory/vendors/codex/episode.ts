@@ -101,7 +101,9 @@ function buildMainSteps(stdout: CodexStdout, thread: CodexThread) {
   return { steps: [...getExtraSteps(-1), ...laterSteps], gaps };
 }
 
-/** Both logs hold the messages and patches, so their content shows which response each belongs to. */
+/**
+ * Both logs hold the messages and patches, so their content shows which response each belongs to.
+ */
 function locateMessagesAndPatches(items: StdoutItem[], entries: ThreadEntry[]) {
   const responseByItem = new Map<StdoutItem, number>();
   const unmatchedTexts = entries.map(({ message }) => message);
@@ -144,9 +146,9 @@ function mergeByTime(threads: Step[][]): Step[] {
 }
 
 /**
- * Reads the gateway's calls as if they stood in a session file, so that a script yields the commands
- * that it ran. For a call that the log has intact, only the commands are returned, because the log
- * knows more about the other tools.
+ * Reads the gateway's calls as if they stood in a session file, so that a script yields the
+ * commands that it ran. For a call that the log has intact, only the commands are returned, because
+ * the log knows more about the other tools.
  */
 export function readCodexGatewayCalls(gatewayCalls: GatewayCall[], logged: ToolCall[]): ToolCall[] {
   const thread = new CodexThread();

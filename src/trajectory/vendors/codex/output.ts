@@ -52,8 +52,8 @@ export function findPrintedResults(text: string): ProcessResult[] {
 }
 
 /**
- * Rebuilds a command's output from two partial copies. What the model saw may lack the middle or the
- * end. What Codex printed on stdout may lack the beginning, with no notice that it does.
+ * Rebuilds a command's output from two partial copies. What the model saw may lack the middle or
+ * the end. What Codex printed on stdout may lack the beginning, with no notice that it does.
  */
 export function mergeOutputs(seen: string, printed: string): string {
   if (seen.includes(printed)) return seen;

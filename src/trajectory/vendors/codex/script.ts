@@ -1,6 +1,6 @@
 // In Codex's code mode, the model writes a script that calls tools, such as
-// `await tools.exec_command({ cmd: 'ls' })`. Codex logs the script but not its calls. This file finds
-// the calls from the script's syntax, and never runs it.
+// `await tools.exec_command({ cmd: 'ls' })`. Codex logs the script but not its calls. This file
+// finds the calls from the script's syntax, and never runs it.
 
 import { parse, type AnyNode, type CallExpression, type Program } from 'acorn';
 import { recursive, type RecursiveVisitors } from 'acorn-walk';
@@ -30,7 +30,9 @@ export interface PlannedCall {
 
 interface ScriptAnalysis {
   calls: PlannedCall[];
-  /** How many of the first printed blocks are a command's bare output, as in `text(result.output)`. */
+  /**
+   * How many of the first printed blocks are a command's bare output, as in `text(result.output)`.
+   */
   bareOutputs: number;
 }
 

@@ -29,7 +29,9 @@ const recordTypes = new Set<unknown>([
 const knownItemType =
   /^(?:message|reasoning|agent_message|compaction(?:_summary)?|ghost_snapshot)$|_(?:call|output)$/;
 
-/** The oldest files are flat: a header and bare items, with no `payload` around them and no events. */
+/**
+ * The oldest files are flat: a header and bare items, with no `payload` around them and no events.
+ */
 function isFlatHeader(record: Fields = {}): boolean {
   return 'id' in record && 'timestamp' in record && 'instructions' in record && !('type' in record);
 }
@@ -73,7 +75,8 @@ export const codexSessionReader: LogReader = {
         skipUnknownType(log, isItem ? payload.type : type);
         continue;
       }
-      // The thread gets the time and the turn first. They date a prompt, and may end copied history.
+      // The thread gets the time and the turn first. They date a prompt, and may end copied
+      // history.
       thread.addRecord({ timestamp, payload: { turn_id: payload.turn_id } });
       if (thread.isSkippingCopies) continue;
       if (type === 'session_meta') turn = asString(payload.id) ?? turn;

@@ -1,5 +1,5 @@
-// Reads what `codex exec --json` prints. That covers only the main thread, and has no prompts, times
-// or working folders.
+// Reads what `codex exec --json` prints. That covers only the main thread, and has no prompts,
+// times or working folders.
 
 import {
   asFields,

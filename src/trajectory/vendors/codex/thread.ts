@@ -64,7 +64,8 @@ export class CodexThread {
     const payload = asFields(record.payload);
     this.timestamp = asString(record.timestamp);
     if (record.type === 'session_meta' && this.id === undefined) this.readHeader(payload);
-    // Copies get new times, but ids are UUIDv7, so a turn of this thread sorts after the thread's id.
+    // Copies get new times, but ids are UUIDv7, so a turn of this thread sorts after the thread's
+    // id.
     if ((asString(payload.turn_id) ?? '') > (this.id ?? '')) this.isSkippingCopies = false;
     if (this.isSkippingCopies) return;
     if (record.type === 'turn_context') this.cwd = asString(payload.cwd) ?? this.cwd;
@@ -182,7 +183,9 @@ export class CodexThread {
     return match ?? running[0];
   }
 
-  /** The model writes the summary that replaces a full context, but that is not a reply to anyone. */
+  /**
+   * The model writes the summary that replaces a full context, but that is not a reply to anyone.
+   */
   private dropSummary(summary: string): void {
     const last = this.entries.at(-1);
     const isPlainReply = last?.source === 'agent' && last.message && !last.requests.length;
