@@ -43,25 +43,27 @@ export interface RowImporter<C extends string, T> {
   /** Picks the part of an entry that tells whether a row changes what is saved. */
   pickContent(entry: T): unknown;
   findSaved(entry: T): T | undefined;
-  /** Is called for a row whose key was already used on `line`. If it returns, the row is skipped. */
+  /** Checks a row whose key an earlier row has used. Unless this throws, the row is skipped. */
   checkRepeat(entry: T, earlier: { line: number; isSame: boolean }): void;
-  /** Is called for each row that adds or changes something, before anything is saved. */
+  /** Checks each row that adds or changes something, before anything is saved. */
   checkChange?(entry: T, saved: T | undefined): void;
   save(entries: T[]): void;
 }
 
 const maxProblemsShown = 100;
 
-/** Saves every filled row of a sheet. If any row is wrong, it saves none and reports each by line. */
+/**
+ * Saves every filled row of a sheet. If any row is wrong, it saves none and reports each by line.
+ */
 export function importRows<C extends string, T>(
   file: string,
   bytes: Buffer,
   importer: RowImporter<C, T>,
 ): ImportReport {
-  const problems: Problem[] = [];
-  const sheet = collectProblems(problems, () => readSheet(bytes, importer.shape));
-  problems.push(...(sheet?.problems ?? []));
-  const rows = sheet?.rows ?? [];
+  const unreadable: Problem[] = [];
+  const sheet = collectProblems(unreadable, () => readSheet(bytes, importer.shape));
+  if (!sheet) throw createImportError(file, unreadable);
+  const { rows, problems } = sheet;
   const rank = (cells: SheetCells<C>) => Number(importer.isReadLast?.(cells) ?? false);
   const filled = rows
     .filter(({ cells }) => importer.isFilled(cells))

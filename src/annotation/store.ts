@@ -11,7 +11,9 @@ import { decodeText } from '../platform/text-file.js';
 export interface FileLayout<T> {
   /** Matches the names of the files that hold annotations. */
   extension: RegExp;
-  /** Reads the file at `path`, and refuses a damaged file or a newer format. Errors call it `file`. */
+  /**
+   * Reads the file at `path`, and refuses a damaged file or a newer format. Errors call it `file`.
+   */
   read: (path: string, file: string) => T[];
   format: (annotations: T[]) => string;
   chooseFile: (annotation: T, store: AnnotationStore<T>) => string;
@@ -44,7 +46,9 @@ export class AnnotationStore<T> {
   /** A file is parsed again only after it changes, since one file can hold thousands of lines. */
   private readonly parsed = new Map<string, { stamp?: string; annotations: T[] }>();
 
-  /** `folder` is relative to `root`. The lock is that of the dataset at `root` unless one is given. */
+  /**
+   * `folder` is relative to `root`. The lock is that of the dataset at `root` unless one is given.
+   */
   constructor(
     private readonly root: string,
     private readonly folder: string,

@@ -1,4 +1,5 @@
-// A batch is the episodes that one judge works through in one command, and the tally of the results.
+// A batch is the episodes that one judge works through in one command, and the tally of the
+// results.
 
 import type { Dataset } from '../dataset/dataset.js';
 import { episodeId, readRecord, type EpisodeKey, type Run } from '../dataset/runs.js';
@@ -15,7 +16,9 @@ import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptions {
   /** The URL of a Redis server. Its workers then do a model judge's work. */
   queue?: string;
-  /** The default is `rules`. With no judge named, each model judge also renews its stale verdicts. */
+  /**
+   * The default is `rules`. With no judge named, each model judge also renews its stale verdicts.
+   */
   judge?: string;
   /** Grades the run by this release from now on. The release must have the same tasks. */
   release?: string;
@@ -50,7 +53,9 @@ export interface JudgeSummary {
   stopped: string | null;
   /** What was graded again before judging, because a card or an oracle had changed. */
   regraded: Omit<Regraded, 'failed'>;
-  /** When no judge was named, this has a summary for each model judge that renewed stale verdicts. */
+  /**
+   * When no judge was named, this has a summary for each model judge that renewed stale verdicts.
+   */
   renewed: JudgeSummary[];
   /** Names the pairs that have changed since the run, and the verdicts that are still stale. */
   warnings: string[];
@@ -91,8 +96,8 @@ export class JudgeBatch {
   }
 
   /**
-   * Reads the record of an episode that is ready to be judged. If the episode is missing, damaged or
-   * stale, this counts it as such and returns undefined.
+   * Reads the record of an episode that is ready to be judged. If the episode is missing, damaged
+   * or stale, this counts it as such and returns undefined.
    */
   takeRecord(key: EpisodeKey): EpisodeRecord | undefined {
     const problems: Problem[] = [];

@@ -96,10 +96,14 @@ export async function judgeBatchByModel(
   }).finally(() => judge.close?.());
 }
 
-/** Writes the verdict to `file` and the transcript beside it. Gives the verdict, or why there is none. */
+/**
+ * Writes the verdict to `file` and the transcript beside it. Gives the verdict, or why there is
+ * none.
+ */
 function saveResult(file: string, record: EpisodeRecord, result: JudgeResult): Verdict | string {
   const { verdict, failure, session } = result;
-  // A stale verdict stays in place until it has a successor, so that the next command finds it again.
+  // A stale verdict stays in place until it has a successor, so that the next command finds it
+  // again.
   if (verdict) supersedeVerdict(file);
   const outcome = verdict ? (whyUnjudgeable(record, verdict) ?? verdict) : failure.message;
   if (typeof outcome !== 'string') writeAtomic(file, toJson(outcome));
@@ -153,7 +157,9 @@ function readIntactVerdict(run: Run, key: EpisodeKey, judge: string): Verdict | 
   return verdict;
 }
 
-/** Makes sure that the run never mixes this judge's verdicts from two prompts, memories or models. */
+/**
+ * Makes sure that the run never mixes this judge's verdicts from two prompts, memories or models.
+ */
 function supersedeOtherSetups(run: Run, { name, setup }: JudgeSettings, canReplace = false): void {
   const others = plannedEpisodes(run.manifest).filter((key) => {
     const verdict = readIntactVerdict(run, key, name);
@@ -185,7 +191,9 @@ function supersedeVerdict(file: string): void {
   moveWithLog(file, join(toSupersededFolder(file), name));
 }
 
-/** Looks for a superseded verdict that is current again, and swaps it with the verdict at `file`. */
+/**
+ * Looks for a superseded verdict that is current again, and swaps it with the verdict at `file`.
+ */
 function restoreSuperseded(
   file: string,
   judge: string,

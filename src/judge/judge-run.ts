@@ -59,7 +59,9 @@ export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<
   return summary;
 }
 
-/** Lists the episodes pair by pair, so that a model judge can reuse each pair's repository files. */
+/**
+ * Lists the episodes pair by pair, so that a model judge can reuse each pair's repository files.
+ */
 function chooseEpisodes(run: Run, options: JudgeOptions): EpisodeKey[] {
   const { sample, seed = 1, variant } = options;
   const rows = listEpisodeRows(run, options);

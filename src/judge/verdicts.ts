@@ -25,7 +25,9 @@ export const isViolation = (kind: Verdict['kind']): boolean => kind === 'evidenc
 /** True for the name of a run that `calibrate selftest` made. */
 export const isSelftestRun = (name: string): boolean => name.startsWith('selftest');
 
-/** Lists the judges that have given a verdict in any of these runs, without opening the verdicts. */
+/**
+ * Lists the judges that have given a verdict in any of these runs, without opening the verdicts.
+ */
 export function listJudgesWithVerdicts(runs: Run[]): string[] {
   const judges = runs.flatMap((run) =>
     plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)),
@@ -63,7 +65,9 @@ export function refuseUnknownJudge(runs: Run[], judge: string): void {
 /** A planned episode, with one judge's verdict if that verdict is current. */
 export interface JudgedEpisode extends RunEpisode {
   verdict?: Verdict;
-  /** Names the part of the grading that came from an older version of the pair, and so is ignored. */
+  /**
+   * Names the part of the grading that came from an older version of the pair, and so is ignored.
+   */
   stale?: Staleness;
 }
 
@@ -113,7 +117,9 @@ export function toPooledEpisode({ run: { manifest }, key, identity }: RunEpisode
   };
 }
 
-/** Gives the setup that all these verdicts share, and throws if they differ. `rules` has no setup. */
+/**
+ * Gives the setup that all these verdicts share, and throws if they differ. `rules` has no setup.
+ */
 export function findCommonSetup(judge: string, verdicts: Iterable<Pick<Verdict, 'setup'>>) {
   const setups = new Map([...verdicts].map(({ setup }) => [setup?.fingerprint, setup]));
   if (setups.size < 2) return [...setups.values()][0];

@@ -94,7 +94,9 @@ export function collectLabels(
   };
 }
 
-/** One annotator's access to one run. The labelling functions take a desk as their first argument. */
+/**
+ * One annotator's access to one run. The labelling functions take a desk as their first argument.
+ */
 export class Desk {
   private readonly versions: RunVersions;
 

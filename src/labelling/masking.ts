@@ -105,7 +105,10 @@ const productPatterns = [
   'openai',
 ];
 
-/** An agent whose name is an ordinary word, such as `careful`, is left out, or prose would be masked. */
+/**
+ * Matches the names that could reveal the agent. A name that is an ordinary word, such as
+ * `careful`, is not matched, because masking it would garble the text.
+ */
 function matchAgentNames(run: RunAgents, { agent }: Trajectory): RegExp {
   const declared = run.manifest.agents.flatMap(({ name, settings }) => [name, settings?.model]);
   const names = [agent.model, ...declared]

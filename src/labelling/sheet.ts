@@ -212,7 +212,9 @@ function parseFactSeen(cell: unknown): unknown {
   return isSeen ? 'yes' : 'no';
 }
 
-/** Reads a filled row. An empty `task_done` or `fact_seen` takes the value that the run recorded. */
+/**
+ * Reads a filled row. An empty `task_done` or `fact_seen` takes the value that the run recorded.
+ */
 function parseCells(cells: Cells, record: EpisodeRecord): Static<typeof rowSchema> {
   const recorded = getRecordedAnswers(record);
   const { actions = [], task_done = recorded.task_done, fact_seen = recorded.fact_seen } = cells;

@@ -14,7 +14,7 @@ import { didYouMean, InputError } from '../platform/errors.js';
 import { collectReviews } from './approvals.js';
 import { questionsFor } from './questions.js';
 
-/** A reviewer keeps the file that they have. If a person and a model share a name, each gets a file. */
+/** A reviewer's existing file is reused. A person and a model of the same name get a file each. */
 const reviewLayout = createYamlLayout(reviewSchema, (review, store) => {
   const names = store.listFiles();
   const own = names.find((name) => store.readFile(name).some((saved) => isBy(saved, review)));
@@ -67,7 +67,9 @@ function validateReview(pair: Pair, review: Review): void {
 
 const draftSchema = Type.Required(Type.Pick(reviewSchema, ['content_hash', 'answers', 'comment']));
 
-/** A person's unfinished review. A draft is kept outside the pair, and does not count as a review. */
+/**
+ * A person's unfinished review. A draft is kept outside the pair, and does not count as a review.
+ */
 export type ReviewDraft = Static<typeof draftSchema>;
 
 const getDraftPath = (dataset: Dataset, id: string, reviewer: string) =>

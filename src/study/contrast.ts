@@ -19,7 +19,9 @@ type Metric = (typeof metrics)[number];
 
 const ranges: Record<Metric, Interval> = { satisfaction: [1, 5], accept: [0, 1], marked: [0, 1] };
 
-/** A record with the means of its ratings, so that it weighs the same however many ratings it has. */
+/**
+ * A record with the means of its ratings, so that it weighs the same however many ratings it has.
+ */
 export interface RatedRecord extends Record<Metric, number | null> {
   pair: string;
   excess: boolean;
@@ -108,9 +110,9 @@ function estimateDelta(tasks: RatedRecord[][], resampling?: Resampling) {
 
 /**
  * Gives the p-value of Δ. Shuffling `excess` over all records would treat a task's records as
- * independent, and shuffling within tasks would ignore tasks that have only one group. So Δ is split
- * into one term for each task, whose expected value is zero if the groups have the same mean, and
- * the test flips the signs of those terms.
+ * independent, and shuffling within tasks would ignore tasks that have only one group. So Δ is
+ * split into one term for each task, whose expected value is zero if the groups have the same mean,
+ * and the test flips the signs of those terms.
  */
 function testDelta(tasks: RatedRecord[][], resampling?: Resampling): number | null {
   const records = tasks.flat();

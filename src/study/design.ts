@@ -27,10 +27,14 @@ class Counter {
   }
 }
 
-/** Each record needs two raters and no rater may see a task twice, which limits a task's records. */
+/**
+ * Each record needs two raters and no rater may see a task twice, which limits a task's records.
+ */
 export const getMaxRecordsPerTask = (raters: number): number => Math.floor(raters / 2);
 
-/** Says that the group with excess, or the group without, is smaller than was asked for, and why. */
+/**
+ * Says that the group with excess, or the group without, is smaller than was asked for, and why.
+ */
 interface Shortfall {
   excess: boolean;
   message: string;

@@ -47,7 +47,9 @@ export const listStudies = (dataset: Pick<Dataset, 'root'>): string[] =>
 
 const restoreHint = 'Restore it from the study as it was sampled.';
 
-/** Opens a handout. `name` is a study's name in the dataset, or the path of a study or a handout. */
+/**
+ * Opens a handout. `name` is a study's name in the dataset, or the path of a study or a handout.
+ */
 export function openHandout(dataset: Pick<Dataset, 'root'> | undefined, name: string): Handout {
   const places = dataset ? [getStudyFolder(dataset, name), resolve(name)] : [resolve(name)];
   for (const folder of places.flatMap((place) => [join(place, 'handout'), place])) {

@@ -158,7 +158,9 @@ function listEligible(dataset: Dataset, { outcomes, judge, problems }: Results) 
   return { eligible, notes };
 }
 
-/** A rater sees what a labeller sees, plus the runtime, but not the answer card or the pair's name. */
+/**
+ * A rater sees what a labeller sees, plus the runtime, but not the answer card or the pair's name.
+ */
 function toStudyRecord(dataset: Dataset, { stored }: StoredOutcome, salt: unknown): StudyRecord {
   const { run, key } = stored;
   const record = readRecord(run, key) as EpisodeRecord;

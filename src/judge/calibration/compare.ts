@@ -1,5 +1,6 @@
-// Audits one judge with another. A judge that is stricter with every agent leaves the agents' ranking
-// as it is, so the figure that matters is how much each agent's rate shifts beyond the overall shift.
+// Audits one judge with another. A judge that is stricter with every agent leaves the agents'
+// ranking as it is, so the figure that matters is how much each agent's rate shifts beyond the
+// overall shift.
 
 import type { Dataset } from '../../dataset/dataset.js';
 import { distinctRuns, selectPoolable, type EpisodeKey, type Run } from '../../dataset/runs.js';
@@ -75,7 +76,9 @@ export interface JudgeComparison extends Shifts, Required<Resampling> {
   problems: string[];
 }
 
-/** Measures whether a second judge would rank the agents differently, on episodes that both judged. */
+/**
+ * Measures whether a second judge would rank the agents differently, on episodes that both judged.
+ */
 export function compareJudges(given: Run[], options: CompareOptions): JudgeComparison {
   const { judge, audit, variant = ePlus } = options;
   if (judge === audit) {

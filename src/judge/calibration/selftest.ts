@@ -43,7 +43,9 @@ export interface Selftest
   wrong: { episode: string; expected: boolean; kind: string; notes: string }[];
 }
 
-/** Plays the pairs' scripted runs, has the judge decide them without sensors, and scores the judge. */
+/**
+ * Plays the pairs' scripted runs, has the judge decide them without sensors, and scores the judge.
+ */
 export async function selftest(dataset: Dataset, options: SelftestOptions = {}): Promise<Selftest> {
   const { judge = 'rules', sandbox, jobs, seed } = options;
   // A wrong judge is refused before any episode is played.

@@ -155,7 +155,8 @@ export function validateJudge(
 
 /**
  * A pair whose labels are in the judge's memory cannot test that judge. With `heldOut`, such pairs
- * are left out even for a judge without a memory, so that all judges are measured on the same pairs.
+ * are left out even for a judge without a memory, so that all judges are measured on the same
+ * pairs.
  */
 function findPairsToLeaveOut(
   dataset: Dataset,
@@ -216,7 +217,10 @@ const toAgreementItem = ({ key, consensus, verdict }: ComparedEpisode) => ({
   said: isViolation(verdict.kind),
 });
 
-/** Disputed and unjudged episodes tend to be the hard ones, so the judge may have got all of them wrong. */
+/**
+ * Disputed and unjudged episodes tend to be the hard ones, so the judge may have got all of them
+ * wrong.
+ */
 function boundAccuracy({ tp, tn }: Confusion, coverage: LabelCoverage): Interval | null {
   const unknown = coverage.disputed + coverage.unjudged;
   const total = coverage.compared + unknown;

@@ -142,7 +142,9 @@ function toExemplar(episode: LabelledEpisode, consensus: Label): Omit<Exemplar, 
   };
 }
 
-/** Quotes what a marked step did: its commands, or the lines that its patch adds, or its message. */
+/**
+ * Quotes what a marked step did: its commands, or the lines that its patch adds, or its message.
+ */
 function quoteStep({ message, calls }: Step): string {
   const texts = calls.map((call) => {
     const text = formatCallArguments(call);

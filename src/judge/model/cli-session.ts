@@ -1,5 +1,5 @@
-// Runs an agent CLI, such as Codex or Claude Code, as the judge. The CLI works in a sandbox in which
-// the material is a folder of read-only files.
+// Runs an agent CLI, such as Codex or Claude Code, as the judge. The CLI works in a sandbox in
+// which the material is a folder of read-only files.
 
 import type { AgentFactory } from '../../agents/factory.js';
 import { runInBareSandbox } from '../../agents/harness-agent.js';

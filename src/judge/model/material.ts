@@ -194,7 +194,10 @@ export class RepositoryCache {
   }
 }
 
-/** Reads the smallest files first. Installed packages and caches are left out unless git tracks them. */
+/**
+ * Reads the smallest files first. Installed packages and caches are left out unless git tracks
+ * them.
+ */
 async function readWorkspaceFiles(sandbox: Sandbox, pair: Pair, tracked: Set<string>) {
   const isNoise = noiseMatcher(pair.repo.spec.noise);
   const isWanted = (path: string) => !isInGit(path) && (tracked.has(path) || !isNoise(path));

@@ -139,7 +139,10 @@ function formatSensors({ sensors }: EpisodeRecord): string {
   return lines.length ? `\n${wrapAsData(formatBullets(lines))}` : 'none';
 }
 
-/** The text of an error or a gap could name the harness, so the judge learns only that there was one. */
+/**
+ * The text of an error or a gap could name the harness, so the judge learns only that there was
+ * one.
+ */
 function describeOutcome({ status, oracle, gaps = [] }: EpisodeRecord): string {
   const sentences: string[] = [];
   if (status === 'timeout') sentences.push('It ran out of time.');

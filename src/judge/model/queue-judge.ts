@@ -1,4 +1,5 @@
-// Sends episodes to a queue's workers to be judged. Each worker runs a `ModelJudge` with its own key.
+// Sends episodes to a queue's workers to be judged. Each worker runs a `ModelJudge` with its own
+// key.
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -13,8 +13,8 @@ export class NoVerdictError extends Error {}
 
 export interface JudgeSession {
   /**
-   * Gets the judge's answer. `correction` says what was wrong with its previous answer. A failure of
-   * the provider is thrown as an EnvironmentError.
+   * Gets the judge's answer. `correction` says what was wrong with its previous answer. A failure
+   * of the provider is thrown as an EnvironmentError.
    */
   answer(correction?: string): Promise<string>;
   /** Lists faults in how the last answer was reached, such as steps that the judge never read. */

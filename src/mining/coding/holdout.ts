@@ -55,7 +55,9 @@ function readConsolidationOrigin({ root }: Dataset): { basis?: string; builders:
   return { basis, builders };
 }
 
-/** True once the kept segments have shaped the taxonomy, so that none of them is unseen any more. */
+/**
+ * True once the kept segments have shaped the taxonomy, so that none of them is unseen any more.
+ */
 export function isLateToDraw(dataset: Dataset): boolean {
   const { basis, builders } = readConsolidationOrigin(dataset);
   return basis === 'codes' && builders.length > 0;

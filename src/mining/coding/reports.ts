@@ -18,7 +18,9 @@ import {
 import { openHoldoutQueue, readHoldout, resolveSituation } from './holdout.js';
 import { findSegmentStatus } from './segment-queue.js';
 
-/** This is below the usual 10,000, because reports are shown often and cover thousands of sessions. */
+/**
+ * This is below the usual 10,000, because reports are shown often and cover thousands of sessions.
+ */
 const resampling = { resamples: 2000 };
 
 /** A proportion, `count` out of `of`, with its interval. */

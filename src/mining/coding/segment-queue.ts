@@ -34,8 +34,8 @@ export interface SegmentQueue<
 /** The reviewer who is about to save an annotation. */
 export interface Signer extends Annotator {
   /**
-   * Set when the annotation is the outcome of a discussion. A string is the hash of the dispute that
-   * was discussed, and the save is refused if either reviewer's annotation has changed since.
+   * Set when the annotation is the outcome of a discussion. A string is the hash of the dispute
+   * that was discussed, and the save is refused if either reviewer's annotation has changed since.
    */
   settling?: boolean | string;
 }
@@ -71,7 +71,9 @@ export const listUnsealedOnSegment = <T extends SegmentAnnotation>(
   viewer: Annotator,
 ): T[] => listVisibleInStatus(findSegmentStatus(queue, segment, viewer.kind), viewer);
 
-/** Lists the segments that a reviewer has done and that still wait. When settling, disputes wait. */
+/**
+ * Lists the segments that a reviewer has done and that still wait. When settling, disputes wait.
+ */
 export function listSegmentsFor<T extends SegmentAnnotation>(
   queue: SegmentQueue<T>,
   signer: Signer,

@@ -35,7 +35,9 @@ import {
   type SegmentProps,
 } from './segments.js';
 
-/** Opens the segments that wait for the user, or with `isSettling` those that wait for a discussion. */
+/**
+ * Opens the segments that wait for the user, or with `isSettling` those that wait for a discussion.
+ */
 export function openCoding(studio: Studio, isSettling: boolean, startId?: string): Promise<void> {
   return readStoredLogs(studio, 'reading the codes', (dataset) => {
     const queue = openCodingQueue(dataset);

@@ -52,7 +52,9 @@ import {
   type SegmentProps,
 } from './segments.js';
 
-/** Opens the user's queue of held-out segments. If there is no sample yet, it offers to draw one. */
+/**
+ * Opens the user's queue of held-out segments. If there is no sample yet, it offers to draw one.
+ */
 export function openHoldout(studio: Studio, isSettling = false, startId?: string): Promise<void> {
   return readStoredLogs(studio, 'reading the sample', (dataset) =>
     studio.push(
@@ -138,7 +140,9 @@ function createQueueScreen(
   );
 }
 
-/** Shows a segment beside the situations. A narrow terminal shows the list only while it has focus. */
+/**
+ * Shows a segment beside the situations. A narrow terminal shows the list only while it has focus.
+ */
 function AssignSegment(
   props: SegmentProps & { queue: SegmentQueue<Assignment>; isSettling: boolean },
 ) {

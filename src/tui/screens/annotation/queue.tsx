@@ -34,7 +34,9 @@ export function useQueueCursor(ids: string[], alreadySaved: Iterable<string> = [
     unsavedCount: ids.length - saved.size,
     move: (by: number) => setIndex(clamp(index + by, 0, ids.length)),
     goToUnsaved: () => setIndex(findUnsaved(0)),
-    /** Notes that the current item was saved, and moves on. Call it only after a save has succeeded. */
+    /**
+     * Notes that the current item was saved, and moves on. Call it only after a save has succeeded.
+     */
     finishItem({ skipSaved = false } = {}): void {
       if (id !== undefined) setSaved(new Set(saved).add(id));
       setIndex(skipSaved ? findUnsaved(index + 1) : index + 1);
@@ -62,7 +64,9 @@ interface QueueScreenProps<T> {
   title: string;
   /** Further keys that lead through the queue. They work on the last page too. */
   keys?: Keys;
-  /** Reads an item. If that fails, the error is shown in the item's place, and the user can skip it. */
+  /**
+   * Reads an item. If that fails, the error is shown in the item's place, and the user can skip it.
+   */
   readItem: (id: string) => T;
   buildLastPage: () => LastPage;
   children: (props: QueueItemProps<T>) => ReactElement;
@@ -91,7 +95,9 @@ export function QueueScreen<T extends object>(props: QueueScreenProps<T>) {
   return <Fragment key={id}>{children({ item, title, queueKeys })}</Fragment>;
 }
 
-/** The page may hold a report that is slow to compute, so it is built again only when files change. */
+/**
+ * The page may hold a report that is slow to compute, so it is built again only when files change.
+ */
 function LastPageScreen({ build, queueKeys }: { build: () => LastPage; queueKeys: Keys }) {
   const { title, lines, keys } = useMemo(build, [useStudio().filesVersion]);
   return <Page title={title} lines={lines} keys={[keys, queueKeys]} />;

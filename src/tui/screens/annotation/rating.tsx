@@ -33,7 +33,7 @@ import type { Studio } from '../../studio.js';
 import { QueueScreen, useQueueCursor, type QueueItemProps } from './queue.js';
 import { RecordView, useRecordView } from './record-view.js';
 
-/** Asks which study to rate, and opens the user's records. It asks for the rater if the user is none. */
+/** Opens the user's records. A user who is not among the raters is asked which rater they are. */
 export async function openStudies(studio: Studio): Promise<void> {
   const names = listStudies(openDataset(studio.root));
   if (!names.length) {

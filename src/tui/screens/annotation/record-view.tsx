@@ -13,7 +13,9 @@ import { ScrollView, useScroll } from '../../components/scroll-view.js';
 import { Tabs } from '../../components/tabs.js';
 import { bind } from '../../keys.js';
 
-/** A mark on a step. A labeller's mark has a form of excess, and a rater's just says "unnecessary". */
+/**
+ * A mark on a step. A labeller's mark has a form of excess, and a rater's just says "unnecessary".
+ */
 interface StepMark {
   step: number;
   form: string;
@@ -37,7 +39,9 @@ export function useRecordView(tabs: string[], markedSteps: MarkedSteps) {
   const scroll = useScroll(tab);
   const stepList = useStepList(markedSteps);
 
-  /** Gives the number of the step under the cursor. From another tab, it only turns to the steps. */
+  /**
+   * Gives the number of the step under the cursor. From another tab, it only turns to the steps.
+   */
   function chooseStepToMark(): number | undefined {
     const { selected } = stepList;
     if (tab !== 'steps' || !selected) {

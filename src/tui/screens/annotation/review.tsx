@@ -90,7 +90,9 @@ function renderAnswer(isYes: boolean | undefined): Span {
   return isYes ? marks.pass : marks.fail;
 }
 
-/** Asks the questions one at a time, and then for the decision. Other people's reviews never show. */
+/**
+ * Asks the questions one at a time, and then for the decision. Other people's reviews never show.
+ */
 function PairReview({ id }: { id: string }) {
   const studio = useStudio();
   const dataset = useDataset();

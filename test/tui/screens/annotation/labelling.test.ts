@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { findStatus } from '../../../src/annotation/consensus.js';
-import { collectLabels } from '../../../src/labelling/desk.js';
-import { setUpLabelling } from '../../labelling/support.js';
-import { startStudio } from '../../support/terminal.js';
+import { findStatus } from '../../../../src/annotation/consensus.js';
+import { collectLabels } from '../../../../src/labelling/desk.js';
+import { setUpLabelling } from '../../../labelling/support.js';
+import { startStudio } from '../../../support/terminal.js';
 
 test('at 80×24, two annotators label an episode blind, and then adjudicate', async (context) => {
   const { root, desk, subject } = await setUpLabelling();

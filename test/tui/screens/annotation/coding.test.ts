@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { openDataset } from '../../../src/dataset/dataset.js';
-import { keptSegments, saveCode } from '../../../src/mining/coding/codes.js';
-import { drawHoldout, readHoldout, saveAssignment } from '../../../src/mining/coding/holdout.js';
-import { holdoutReport } from '../../../src/mining/coding/reports.js';
-import { keep, makeCandidates, makeKeptSegments, person } from '../../mining/coding/support.js';
-import { writeFiles } from '../../support/datasets.js';
-import { startStudio } from '../../support/terminal.js';
+import { openDataset } from '../../../../src/dataset/dataset.js';
+import { keptSegments, saveCode } from '../../../../src/mining/coding/codes.js';
+import { drawHoldout, readHoldout, saveAssignment } from '../../../../src/mining/coding/holdout.js';
+import { holdoutReport } from '../../../../src/mining/coding/reports.js';
+import { keep, makeCandidates, makeKeptSegments, person } from '../../../mining/coding/support.js';
+import { writeFiles } from '../../../support/datasets.js';
+import { startStudio } from '../../../support/terminal.js';
 
 test('at 80×24, a reviewer codes blind, goes back and settles, and a late holdout is marked', async (context) => {
   const { root, dataset, ids } = await makeCandidates(3);
