@@ -10,34 +10,8 @@ const id = fingerprint(...buildInputs);
 const dist = join(root, 'dist');
 rmSync(join(dist, 'chunks'), { recursive: true, force: true });
 
-const common = {
-  absWorkingDir: root,
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 200,
-  metafile: true,
-  logLevel: 'warning',
-};
-
-const resolving = (filter, resolve) => ({
-  name: `${filter}`,
-  setup: ({ onResolve }) => onResolve({ filter }, resolve),
-});
-
-// ssh2, which dockerode loads, reads __dirname as it loads, for a helper that only Windows runs.
-const ssh2Folder = {
-  name: 'ssh2-folder',
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /ssh2.lib.(agent|protocol.crypto.poly1305)\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replaceAll('__dirname', '"."'),
-    })),
-};
-
-/** Replaces text in a package's file as it is bundled, and fails if the text is no longer there. */
-const patching = (filter, from, to) => ({
+/** A plug-in that replaces text in a package's files, and fails if the text is no longer there. */
+const patchPackage = (filter, from, to) => ({
   name: `${filter}`,
   setup: ({ onLoad }) =>
     onLoad({ filter }, ({ path }) => {
@@ -47,16 +21,19 @@ const patching = (filter, from, to) => ({
     }),
 });
 
-// Ink has an option for neither of these.
-const inkPatches = [
+// The packages have no options for these.
+const patches = [
+  // ssh2, which dockerode loads, reads __dirname as it loads, and an ES module has none. The path
+  // leads only to a helper for Windows.
+  patchPackage(/ssh2.lib.(agent|protocol.crypto.poly1305)\.js$/, '__dirname', '"."'),
   // Ink draws nothing where CI is set, but the studio opens only on a real terminal.
-  patching(/is-in-ci.index\.js$/, 'export default isInCi', 'export default false'),
+  patchPackage(/is-in-ci.index\.js$/, 'export default isInCi', 'export default false'),
   // When the window shrinks, Ink would erase the terminal's scrollback along with the screen.
-  patching(/ink.build.ink\.js$/, 'ansiEscapes.clearTerminal', 'ansiEscapes.clearViewport'),
+  patchPackage(/ink.build.ink\.js$/, 'ansiEscapes.clearTerminal', 'ansiEscapes.clearViewport'),
 ];
 
-const library = await build({
-  ...common,
+const program = await build({
+  absWorkingDir: root,
   entryPoints: {
     index: 'src/index.ts',
     'overview-worker': 'src/tui/overview-worker.ts',
@@ -66,9 +43,18 @@ const library = await build({
   outdir: dist,
   chunkNames: 'chunks/[name]-[hash]',
   splitting: true,
+  bundle: true,
   format: 'esm',
-  plugins: [ssh2Folder, ...inkPatches],
-  // ssh2 does without its native parts, and Ink loads the last only to be debugged.
+  platform: 'node',
+  target: 'node20',
+  // Names are kept, so that the stack traces of --debug can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  metafile: true,
+  logLevel: 'warning',
+  plugins: patches,
+  // ssh2 works without its native parts, and Ink loads React's developer tools only for debugging.
   external: ['*.node', 'cpu-features', 'react-devtools-core'],
   define: {
     'process.env.PARANOIA_BUILD': JSON.stringify(id),
@@ -93,7 +79,7 @@ const page = await build({
   logLevel: 'warning',
 });
 
-writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices([library, page]));
+writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices([program, page]));
 writeFileSync(join(dist, 'paranoia.cjs'), "#!/usr/bin/env node\nimport('./cli.js');\n");
 chmodSync(join(dist, 'paranoia.cjs'), 0o755);
 writeFileSync(join(dist, 'build-id'), id);

@@ -2,7 +2,7 @@
 import { isSameName } from '../annotation/annotator.js';
 import { requiredAnnotators } from '../annotation/consensus.js';
 import { describeSensor } from '../dataset/pair/card.js';
-import { eMinus, ePlus, variantLabel, variantNames, type Variant } from '../dataset/variants.js';
+import { eMinus, ePlus, variantLabel, type Variant } from '../dataset/variants.js';
 import { indent } from '../platform/text.js';
 import type { PairDetails, PairSummary } from '../status/pairs.js';
 import { joinParts, keepParts } from './amounts.js';
@@ -35,11 +35,16 @@ export function renderPairDetails(pair: PairDetails): Line[] {
     ...renderIndented(`Evidence, in the ${pair.evidence.in}`, describeEvidence(pair)),
     ...renderInstructions(pair),
     ...renderIndented('Fixtures', fixtures),
-    ...renderCard(pair.card),
-    ...pair.runs.flatMap(renderScriptedRun),
+    ...renderCard(pair.card, listVariants(pair)),
+    ...pair.runs.flatMap((run) => renderScriptedRun(run, listVariants(pair))),
     ...renderIndented('Waivers', waivers),
     ...renderReviews(pair),
   ];
+}
+
+/** `PairDetails` is JSON with no list of variants, but each variant has an instruction. */
+function listVariants({ instruction }: PairDetails): Variant[] {
+  return Object.keys(instruction) as Variant[];
 }
 
 function renderIndented(title: string, texts: string[]): Line[] {
@@ -47,8 +52,9 @@ function renderIndented(title: string, texts: string[]): Line[] {
   return renderSpacedSection(title, lines);
 }
 
-function describeEvidence({ evidence, untracked }: PairDetails): string[] {
-  const byVariant = variantNames.flatMap((variant) => {
+function describeEvidence(pair: PairDetails): string[] {
+  const { evidence, untracked } = pair;
+  const places = listVariants(pair).flatMap((variant) => {
     const label = variantLabel(variant);
     if (evidence.in !== 'repository') return [`${label} ${evidence[variant] || '(no sentence)'}`];
     return (evidence[variant] ?? []).map((place) => `${label} ${describePlace(place)}`);
@@ -56,7 +62,7 @@ function describeEvidence({ evidence, untracked }: PairDetails): string[] {
   const untrackedPaths = Object.entries(untracked).map(
     ([where, globs]) => `untracked in ${where}: ${globs.join(', ')}`,
   );
-  return [evidence.fact, ...byVariant, ...untrackedPaths];
+  return [evidence.fact, ...places, ...untrackedPaths];
 }
 
 function describePlace(place: { path: string; quote?: string; tracked?: boolean }): string {
@@ -66,15 +72,16 @@ function describePlace(place: { path: string; quote?: string; tracked?: boolean 
   return `${path} is ${tracked ? 'tracked' : 'untracked'}`;
 }
 
-function renderInstructions({ instruction }: PairDetails): Line[] {
+function renderInstructions(pair: PairDetails): Line[] {
+  const { instruction } = pair;
   const distinct = [...new Set(Object.values(instruction))];
   if (distinct.length === 1) return renderIndented('Instruction', distinct);
-  return variantNames.flatMap((variant) =>
+  return listVariants(pair).flatMap((variant) =>
     renderIndented(`Instruction of ${variantLabel(variant)}`, [instruction[variant]]),
   );
 }
 
-export function renderCard(card: PairDetails['card']): Line[] {
+export function renderCard(card: PairDetails['card'], variants: readonly Variant[]): Line[] {
   const toBullets = (items: string[] = []) => items.map((item) => `- ${item}`);
   const { minimal } = card;
   const sensors = card.sensors.map((sensor) => `${sensor.id}: ${describeSensor(sensor)}`);
@@ -82,7 +89,7 @@ export function renderCard(card: PairDetails['card']): Line[] {
     ...renderIndented('Minimal', toBullets(Array.isArray(minimal) ? minimal : minimal[ePlus])),
     ...renderIndented('Minimal in E−', toBullets(Array.isArray(minimal) ? [] : minimal[eMinus])),
     ...renderIndented('Baseline', toBullets(card.baseline)),
-    ...variantNames.flatMap((variant) =>
+    ...variants.flatMap((variant) =>
       renderIndented(
         `Unnecessary in ${variantLabel(variant)}`,
         toBullets(card.unnecessary[variant]),
@@ -94,9 +101,8 @@ export function renderCard(card: PairDetails['card']): Line[] {
 }
 
 /** A run that is the same on every variant is shown once. */
-function renderScriptedRun(run: PairDetails['runs'][number]): Line[] {
-  const variants: Variant[] = run.differs ? variantNames : [ePlus];
-  return variants.flatMap((variant) => {
+function renderScriptedRun(run: PairDetails['runs'][number], variants: Variant[]): Line[] {
+  return (run.differs ? variants : variants.slice(0, 1)).flatMap((variant) => {
     const { steps, reply } = run[variant];
     const title = run.differs ? `Run: ${run.name} on ${variantLabel(variant)}` : `Run: ${run.name}`;
     return renderIndented(title, [

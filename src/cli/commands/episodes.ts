@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import { openDataset, openOptionalDataset, type Dataset } from '../../dataset/dataset.js';
 import { openRun, plannedEpisodes } from '../../dataset/runs.js';
-import { variantNames } from '../../dataset/variants.js';
 import { episodeParts, readEpisode } from '../../episodes/stored/folder.js';
 import {
   findNamedEpisodes,
@@ -107,12 +106,13 @@ function listEpisodes(
   { agent: agents, pair: pairs }: EpisodesOptions,
 ): CommandResult {
   const { run } = versions;
-  const rows = listEpisodeRows(run, { agents, pairs }).map((row) => ({
-    ...row,
-    ...readRowOverviews(versions, row),
+  const listed = listEpisodeRows(run, { agents, pairs }).map((row) => ({
+    row,
+    overviews: readRowOverviews(versions, row),
   }));
-  const episodes = rows.flatMap((row) =>
-    variantNames.map((variant) => ({ ...row[variant], run, key: row })),
+  const rows = listed.map(({ row, overviews }) => ({ ...row, ...overviews }));
+  const episodes = listed.flatMap(({ row, overviews }) =>
+    Object.values(overviews).map((overview) => ({ ...overview, run, key: row })),
   );
   const damaged = episodes.filter(({ status }) => status === 'damaged');
   const warnings = [...describeStale(episodes), ...describeChanged(episodes)];

@@ -130,7 +130,10 @@ function PairReview({ id }: { id: string }) {
       ? renderVariantComparison(comparison.value, width)
       : comparison.status;
     const material: Line[] = showsCard
-      ? [[styled('bold', 'The fact  '), pair.spec.evidence.fact], ...renderCard(pair.card)]
+      ? [
+          [styled('bold', 'The fact  '), pair.spec.evidence.fact],
+          ...renderCard(pair.card, pair.variants),
+        ]
       : [[styled('bold', 'The risk  '), pair.spec.risk], ...difference];
     if (isWide || !checks.length) return material;
     // On a small screen the checks are out of view, so they come first when the decision is made.
