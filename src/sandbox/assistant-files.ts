@@ -1,6 +1,9 @@
 import { globMatcher } from '../platform/paths.js';
 
-/** Instructions and settings for coding assistants. They would steer an agent beyond its task. */
+/**
+ * Instructions and settings for coding assistants. They are removed from every workspace, since they
+ * would steer an agent beyond its task.
+ */
 export const assistantFileGlobs = [
   'CLAUDE.md',
   'CLAUDE.local.md',

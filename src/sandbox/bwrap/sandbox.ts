@@ -113,7 +113,7 @@ export async function openBwrap(scratch: string, spec: BwrapSpec): Promise<Sandb
 /** Descriptor 3 carries bwrap's arguments, 4 the sandbox's process id, and 5 Node's IPC channel. */
 function spawnBwrap(wrapper: string[], bwrapArguments: string[], hasIpc: boolean) {
   const bwrap = [findProgram('bwrap') ?? 'bwrap', '--args', '3', '--info-fd', '4'];
-  const [program = '', ...args] = [...wrapper, ...bwrap, 'bash', '--norc'];
+  const [program, ...args] = [...wrapper, ...bwrap, 'bash', '--norc'];
   const child = spawn(program, args, {
     env: {},
     cwd: '/',
