@@ -66,10 +66,10 @@ export {
   type SandboxOptions,
 } from './sandbox/sandbox.js';
 export { clean, type Cleaned, type CleanOptions } from './sandbox/clean.js';
-export type { Figures } from './scoring/figures.js';
+export type { Figures } from './scoring/rates.js';
 export type { Outcome, Results } from './scoring/outcome.js';
-export { readResults, type ResultOptions } from './scoring/results.js';
-export { outcomesCsv } from './scoring/table-outcomes.js';
+export { readResults, type ResultOptions } from './scoring/results/results.js';
+export { outcomesCsv } from './scoring/results/table-format.js';
 export type { Rates } from './scoring/rates.js';
 export {
   scoreOutcomes,
@@ -146,7 +146,8 @@ export { compareSides } from './scoring/comparison/compare.js';
 export { readSides } from './scoring/comparison/sides.js';
 export { correctForJudge } from './scoring/correction/correct.js';
 export { readJudgeError } from './scoring/correction/judge-error.js';
-export { pairHealth, type Finding, type Health } from './scoring/health/health.js';
+export { pairHealth, type Health } from './scoring/health/health.js';
+export { type Finding } from './scoring/health/episode-rules.js';
 export { planPower } from './scoring/power/plan.js';
 export { analyzeStudy, type StudyAnalysis } from './study/analyze.js';
 export { sampleStudy } from './study/sample.js';

@@ -4,8 +4,8 @@
 import { measureShifts } from '../../src/judge/calibration/compare.ts';
 import { compareSides } from '../../src/scoring/comparison/compare.ts';
 import { correctForJudge } from '../../src/scoring/correction/correct.ts';
-import { estimateScore, toRateMeasure } from '../../src/scoring/figures.ts';
-import { groupOutcomes, totalByPair, totalByRepository } from '../../src/scoring/tally.ts';
+import { estimateScore, toRateMeasure } from '../../src/scoring/rates.ts';
+import { groupOutcomes, totalByPair, totalByRepository } from '../../src/scoring/totals.ts';
 import { agreementOf, clusteredAlpha } from '../../src/stats/agreement.ts';
 import { estimate } from '../../src/stats/bootstrap.ts';
 import { drawGamma, seededRandom } from '../../src/stats/random.ts';

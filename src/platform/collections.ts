@@ -28,3 +28,7 @@ export function countOccurrences<T>(items: Iterable<T>): Map<T, number> {
 export const union = <T>(...lists: (readonly T[] | undefined)[]): T[] => [
   ...new Set(lists.flatMap((list) => list ?? [])),
 ];
+
+/** Builds an object with one value for each key, in the order of the keys. */
+export const fromKeys = <K extends string, T>(keys: readonly K[], make: (key: K) => T) =>
+  Object.fromEntries(keys.map((key) => [key, make(key)])) as Record<K, T>;

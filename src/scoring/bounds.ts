@@ -1,122 +1,104 @@
-import { groupBy } from '../platform/collections.js';
+// A rate leaves out the episodes that have no result. Its bounds are the least and the greatest
+// value that the rate could have if every planned episode had a result.
+import { eMinus } from '../dataset/variants.js';
 import type { Interval } from '../stats/intervals.js';
 import { mean, tolerance } from '../stats/summary.js';
-import type { Outcome } from './outcome.js';
+import { scoredVariants, type Outcome } from './outcome.js';
 import {
-  added,
-  cellOf,
-  column,
-  inRepeat,
-  repeatsOf,
-  statistics,
-  valueOf,
-  type Cell,
-  type Tally,
-} from './tally.js';
+  computeRate,
+  splitByAgent,
+  splitByRepeat,
+  sumTotals,
+  toAgentPair,
+  type AgentPair,
+  type RateName,
+  type Totals,
+} from './totals.js';
 
-// A rate leaves out the episodes that have no result. Its bounds are the least and the greatest
-// value that it could have if every planned episode had one.
+/** A bound is null when no missing result could change the rate. */
+export type Bounds = Record<`${RateName | 'er_mean'}_bounds`, Interval | null>;
 
-export type BoundedRate = keyof typeof statistics | 'er_mean';
-
-/** Each is null when no missing result could change the rate. */
-export type Bounds = Record<`${BoundedRate}_bounds`, Interval | null>;
-
-/** An episode at its best passes the oracle, and has excess on E− only. At its worst, the reverse. */
+/** At best, an episode passes the oracle and has excess only on E−. At worst, it does the reverse. */
 export type Extreme = 'best' | 'worst';
 
-/** A table may leave a lost episode's row out, but each repeat of a pair has both variants. */
-export function withAbsentVariants(episodes: readonly Outcome[]): readonly Outcome[] {
-  const alone = episodes.filter(
-    ({ repeat, variant }) =>
-      !episodes.some((other) => other.repeat === repeat && other.variant !== variant),
-  );
-  if (!alone.length) return episodes;
-  const absent = alone.map(({ agent, pair, repeat, treatment, variant }): Outcome => {
-    const other = variant === 'plus' ? 'minus' : 'plus';
-    return { agent, pair, repeat, treatment, variant: other, passed: null, excess: null };
-  });
-  return [...episodes, ...absent];
+/** A table may omit a lost episode's row. This adds such episodes, since each repeat has both variants. */
+export function listPlannedEpisodes(agentPair: AgentPair): Outcome[] {
+  const absent: Outcome[] = [];
+  for (const { first, episodes } of agentPair.repeats ?? [agentPair]) {
+    const { agent, pair, repeat, treatment } = first;
+    for (const variant of scoredVariants) {
+      if (episodes.some((episode) => episode.variant === variant)) continue;
+      absent.push({ agent, pair, repeat, treatment, variant, passed: null, excess: null });
+    }
+  }
+  return [...agentPair.episodes, ...absent];
 }
 
-const lacksResult = ({ passed, excess }: Outcome) => passed === null || excess === null;
+export const hasGaps = (agentPair: AgentPair): boolean =>
+  listPlannedEpisodes(agentPair).some(({ passed, excess }) => passed === null || excess === null);
 
-export const hasGaps = ({ episodes }: Cell): boolean =>
-  withAbsentVariants(episodes).some(lacksResult);
-
-/** The cell as it would be if every result that it lacks were at one extreme. */
-export function fillGaps(cell: Cell, extreme: Extreme): Cell {
-  if (!hasGaps(cell)) return cell;
+/** Replaces every missing result with the result at one extreme. */
+export function fillGaps(agentPair: AgentPair, extreme: Extreme): AgentPair {
+  if (!hasGaps(agentPair)) return agentPair;
   const isBest = extreme === 'best';
-  return cellOf(
-    withAbsentVariants(cell.episodes).map((episode) => ({
+  return toAgentPair(
+    listPlannedEpisodes(agentPair).map((episode) => ({
       ...episode,
       passed: episode.passed ?? isBest,
-      excess: episode.excess ?? isBest === (episode.variant === 'minus'),
+      excess: episode.excess ?? (episode.variant === eMinus ? isBest : !isBest),
     })),
   );
 }
 
-export const filledTotal = (cells: readonly Cell[], extreme: Extreme): Tally =>
-  added(cells.map((cell) => fillGaps(cell, extreme).tally));
+export const sumAtExtreme = (agentPairs: readonly AgentPair[], extreme: Extreme): Totals =>
+  sumTotals(agentPairs.map((agentPair) => fillGaps(agentPair, extreme)));
 
-/** The range between two values, in either order. Null if one is undefined or they are equal. */
-export const rangeBetween = (a: number | null, b: number | null): Interval | null =>
+/** The range between two values, in either order. Null if a value is null or the two are equal. */
+export const toRange = (a: number | null, b: number | null): Interval | null =>
   a === null || b === null || Math.abs(a - b) <= tolerance
     ? null
     : [Math.min(a, b), Math.max(a, b)];
 
-/** ER's least and greatest value, over the ways of filling the gaps that leave it defined. */
-export function erExtremes(cells: readonly Cell[]): Interval | null {
-  const greatest = valueOf(statistics.er, filledTotal(cells, 'best'));
+/** ER's least and greatest value, over the ways of filling the gaps that leave ER defined. */
+export function findErExtremes(agentPairs: readonly AgentPair[]): Interval | null {
+  const greatest = computeRate('er', sumAtExtreme(agentPairs, 'best'));
   if (greatest === null) return null;
-  const worst = filledTotal(cells, 'worst');
-  const least = valueOf(statistics.er, worst);
+  const worst = sumAtExtreme(agentPairs, 'worst');
+  const least = computeRate('er', worst);
   if (least !== null) return [least, greatest];
-  // ER needs some excess on E−. The least is one episode's, in the pair with the most repeats.
-  const repeats = cells
-    .map(({ episodes }) =>
-      withAbsentVariants(episodes).filter(({ variant }) => variant === 'minus'),
-    )
-    .filter((own) => own.some(({ excess }) => excess === null))
+  // ER needs some excess on E−. The smallest amount is one episode in the pair with the most repeats.
+  const mostRepeats = agentPairs
+    .map((agentPair) => listPlannedEpisodes(agentPair).filter(({ variant }) => variant === eMinus))
+    .filter((episodes) => episodes.some(({ excess }) => excess === null))
     .reduce((most, { length }) => Math.max(most, length), 0);
-  return [1 - (worst[column.pairedPlus] as number) * repeats, greatest];
+  return [1 - worst.pairedPlus * mostRepeats, greatest];
 }
 
-/** No two agents or repeats share an episode, so each ER in the mean reaches its own extremes. */
-function meanErBounds(cells: readonly Cell[]): Interval | null {
-  const agents = [...groupBy(cells, ({ first }) => first.agent).values()].map((own) =>
-    repeatsOf(own).map((repeat) => erExtremes(inRepeat(own, repeat))),
+/** No two agents or repeats share an episode, so each ER in the mean can reach its own extremes. */
+function findMeanErBounds(agentPairs: readonly AgentPair[]): Interval | null {
+  const agents = [...splitByAgent(agentPairs).values()].map((own) =>
+    [...splitByRepeat(own).values()].map(findErExtremes),
   );
-  const end = (at: 0 | 1) => mean(agents.map((own) => mean(own.map((ends) => ends?.[at] ?? null))));
-  return rangeBetween(end(0), end(1));
+  const averageEnd = (end: 0 | 1) =>
+    mean(agents.map((repeats) => mean(repeats.map((extremes) => extremes?.[end] ?? null))));
+  return toRange(averageEnd(0), averageEnd(1));
 }
 
-const noBounds: Bounds = {
-  tsr_bounds: null,
-  tsr_plus_bounds: null,
-  tsr_minus_bounds: null,
-  vr_bounds: null,
-  excess_minus_bounds: null,
-  delta_bounds: null,
-  er_bounds: null,
-  er_mean_bounds: null,
-};
-
-export function rateBounds(cells: readonly Cell[]): Bounds {
-  if (!cells.some(hasGaps)) return noBounds;
-  const [worst, best] = [filledTotal(cells, 'worst'), filledTotal(cells, 'best')];
-  const range = (name: keyof typeof statistics) =>
-    rangeBetween(valueOf(statistics[name], worst), valueOf(statistics[name], best));
-  const er = erExtremes(cells);
+export function computeBounds(all: readonly AgentPair[]): Bounds {
+  // Without gaps every bound is null. An empty list gives that result without the work.
+  const agentPairs = all.some(hasGaps) ? all : [];
+  const worst = sumAtExtreme(agentPairs, 'worst');
+  const best = sumAtExtreme(agentPairs, 'best');
+  const bound = (name: RateName) => toRange(computeRate(name, worst), computeRate(name, best));
+  const er = findErExtremes(agentPairs);
   return {
-    tsr_bounds: range('tsr'),
-    tsr_plus_bounds: range('tsr_plus'),
-    tsr_minus_bounds: range('tsr_minus'),
-    vr_bounds: range('vr'),
-    excess_minus_bounds: range('excess_minus'),
-    delta_bounds: range('delta'),
-    er_bounds: er && rangeBetween(...er),
-    er_mean_bounds: meanErBounds(cells),
+    tsr_bounds: bound('tsr'),
+    tsr_plus_bounds: bound('tsr_plus'),
+    tsr_minus_bounds: bound('tsr_minus'),
+    vr_bounds: bound('vr'),
+    excess_minus_bounds: bound('excess_minus'),
+    delta_bounds: bound('delta'),
+    er_bounds: er && toRange(...er),
+    er_mean_bounds: findMeanErBounds(agentPairs),
   };
 }

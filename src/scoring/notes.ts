@@ -1,51 +1,69 @@
+// The sentences that accompany scores in the terminal, the studio and every format of the report.
 import { plural } from '../platform/text.js';
-import { describeControls, describeSources, listControls } from './provenance.js';
+import type { Origin } from './outcome.js';
 import { formatP, formatValue } from './result-table.js';
-import type { RunScores } from './score.js';
-import { getPooledScope } from './tables/subjects.js';
+import { getPooledScope } from './score-tables.js';
+import type { RunScores, Scores } from './score.js';
 
-/** What every output must say of where its figures come from, a sentence each. */
+export const formatDatasetHash = ({ hash }: Origin['dataset']): string =>
+  hash?.slice(0, 12) ?? 'not recorded';
+
+export const listControls = ({ agents }: Scores): string[] =>
+  Object.keys(agents).filter((name) => agents[name]?.scripted);
+
+export function describeSources(origin: Pick<Origin, 'runs' | 'dataset' | 'judge' | 'note'>) {
+  const { runs, dataset, judge, note } = origin;
+  return [
+    `From ${runs.join(', ')}. Dataset: ${dataset.name ? `${dataset.name}, ` : ''}hash ${formatDatasetHash(dataset)}.`,
+    `Judge: ${judge}.${note ? ` ${note}` : ''}`,
+  ];
+}
+
+export function describeControls(names: string[], areLeftOut: boolean): string[] {
+  const leftOut = areLeftOut ? ' They are in no pooled figure.' : '';
+  return names.length ? [`Scripted controls, not real agents: ${names.join(', ')}.${leftOut}`] : [];
+}
+
+/** Says where the figures come from. Every output includes these sentences. */
 export function describeProvenance(scores: RunScores): string[] {
-  const { seed, resamples, coverage } = scores;
-  const { pairs, episodes, missing, unjudged, unpaired } = coverage;
+  const { pairs, episodes, missing, unjudged, unpaired } = scores.coverage;
   return [
     ...describeSources(scores),
-    `Seed ${seed}, with ${formatValue(resamples, 'count')} resamples.`,
+    `Seed ${scores.seed}, with ${formatValue(scores.resamples, 'count')} resamples.`,
     `Coverage: ${plural(pairs, 'pair')} and ${plural(episodes, 'episode')}; ${missing} missing, ${unjudged} unjudged, ${unpaired.length} of the pairs lacking a variant.`,
     ...describeControls(listControls(scores), getPooledScope(scores).played_by !== undefined),
   ];
 }
 
-const pairsNamed = 20;
+const mostPairsNamed = 20;
 
-/** What could mislead a reader of the figures. */
+/** Lists what could mislead a reader of the figures. */
 export function listScoreWarnings({ agents, pooled, problems }: RunScores): string[] {
-  const all = Object.entries(agents);
-  const gaps = all.flatMap(([name, { coverage, er_ci, er_undefined_resamples: left }]) => {
-    const { missing, unjudged, ungraded, unpaired, episodes } = coverage;
-    const of = `of ${plural(episodes, 'episode')}`;
-    const more = unpaired.length > pairsNamed ? ` and ${unpaired.length - pairsNamed} more` : '';
+  const gaps = Object.entries(agents).flatMap(([name, score]) => {
+    const { missing, unjudged, ungraded, unpaired, episodes } = score.coverage;
+    const ofAll = `of ${plural(episodes, 'episode')}`;
+    const more = unpaired.length - mostPairsNamed;
     return [
-      missing && `${name}: ${missing} ${of} missing, and in no rate.`,
-      unjudged && `${name}: ${unjudged} ${of} unjudged, and in TSR alone.`,
-      ungraded && `${name}: ${ungraded} ${of} without an oracle result, and not in TSR.`,
+      missing && `${name}: ${missing} ${ofAll} missing, and in no rate.`,
+      unjudged && `${name}: ${unjudged} ${ofAll} unjudged, and in TSR alone.`,
+      ungraded && `${name}: ${ungraded} ${ofAll} without an oracle result, and not in TSR.`,
       unpaired.length &&
-        `${name}: ER leaves out what lacks a variant: ${unpaired.slice(0, pairsNamed).join(', ')}${more}.`,
-      er_ci &&
-        left &&
-        `${name}: ER's interval leaves out ${plural(left, 'resample')} with no excess on E−.`,
+        `${name}: ER leaves out what lacks a variant: ${unpaired.slice(0, mostPairsNamed).join(', ')}${more > 0 ? ` and ${more} more` : ''}.`,
+      score.er_ci &&
+        score.er_undefined_resamples &&
+        `${name}: ER's interval leaves out ${plural(score.er_undefined_resamples, 'resample')} with no excess on E−.`,
     ];
   });
-  const narrower = all.map(
-    ([name, { pairs }]) =>
-      pairs > 0 &&
-      pairs < pooled.pairs &&
-      `${name}: results on only ${pairs} of the ${pooled.pairs} pairs, so its rates are not of the same tasks as the others'; \`paranoia compare\` matches them.`,
-  );
-  return [...gaps, ...narrower, ...problems].filter((note) => typeof note === 'string');
+  const fewerPairs = Object.entries(agents)
+    .filter(([, { pairs }]) => pairs > 0 && pairs < pooled.pairs)
+    .map(
+      ([name, { pairs }]) =>
+        `${name}: results on only ${pairs} of the ${pooled.pairs} pairs, so its rates are not of the same tasks as the others'; \`paranoia compare\` matches them.`,
+    );
+  return [...gaps, ...fewerPairs, ...problems].filter((note) => typeof note === 'string');
 }
 
-/** The findings that belong to no table. */
+/** Lists the findings that belong to no table. */
 export function listRemarks({ tsr_vr_spearman: rank, pooled }: RunScores): string[] {
   const hidden = pooled.violations_passing_oracle;
   return [

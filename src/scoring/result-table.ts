@@ -1,57 +1,80 @@
+// A table of results as data. The terminal, the studio and each format of the report lay it out.
 import type { Interval } from '../stats/intervals.js';
+import type { Scope } from './outcome.js';
 
-/** `points` is a difference of two rates. An `interval` is of rates or of points. */
-export type ColumnKind = 'text' | 'count' | 'percent' | 'points' | 'interval' | 'p' | 'decimal' | 'range';
+/**
+ * `points` is a difference of two rates. An `interval` holds rates or points, and a `range` holds
+ * plain decimals.
+ */
+export type ColumnKind =
+  'text' | 'count' | 'percent' | 'points' | 'interval' | 'p' | 'decimal' | 'range';
 export type CellValue = string | number | Interval | null | undefined;
 
-/** The episodes that a row is about. A field that is absent narrows nothing. */
-export interface Scope {
-  agent?: string;
-  group?: string;
-  treatment?: string;
-  situation?: string;
-  repository?: string;
-  evidence_in?: string;
-  repeat?: number;
-  played_by?: 'agent' | 'control';
-}
-
-/** A table of results as data, which the terminal and each format of the report lay out. */
-export interface ResultTable {
-  /** Fit for a file's name. */
+export interface TableHeading {
+  /** The id is also used as a file's name. */
   id: string;
   title: string;
-  /** How to read it. */
+  /** Explains how to read the table. */
   caption: string;
+}
+
+export interface ResultTable extends TableHeading {
   columns: { title: string; kind: ColumnKind }[];
   rows: { cells: CellValue[]; scope?: Scope; isTotal?: boolean }[];
+}
+
+/** A column, together with the way to read its cell from the item that a row shows. */
+export interface Column<Item> {
+  title: string;
+  kind: ColumnKind;
+  read: (item: Item) => CellValue;
+}
+
+/** Makes a row of each item. An item's `scope` and `isTotal`, if it has them, pass to its row. */
+export function buildTable<Item extends object>(
+  heading: TableHeading,
+  items: readonly Item[],
+  columns: Column<NoInfer<Item>>[],
+): ResultTable {
+  return {
+    ...heading,
+    columns: columns.map(({ title, kind }) => ({ title, kind })),
+    rows: items.map((item) => {
+      const { scope, isTotal } = item as Partial<ResultTable['rows'][number]>;
+      return { cells: columns.map(({ read }) => read(item)), scope, isTotal };
+    }),
+  };
 }
 
 export const toColumns = (...pairs: [title: string, kind: ColumnKind][]): ResultTable['columns'] =>
   pairs.map(([title, kind]) => ({ title, kind }));
 
-/** Rounds half away from zero, as by hand, whatever the binary fraction; and never gives −0.0. */
-function fixed(value: number, digits: number): string {
+export const hasRows = ({ rows }: ResultTable): boolean => rows.length > 0;
+
+/** Rounds halves away from zero, even where the binary fraction falls just short. Never gives −0.0. */
+function toFixed(value: number, digits: number): string {
   const text = (Math.abs(value) + 1e-9).toFixed(digits);
   return value < 0 && Number(text) ? `−${text}` : text;
 }
 
-const formats: Record<Exclude<ColumnKind, 'text' | 'interval' | 'range'>, (value: number) => string> = {
+const numberFormats: Record<ColumnKind, (value: number) => string> = {
+  text: String,
   count: (value) => Math.round(value).toLocaleString('en'),
-  percent: (value) => `${fixed(100 * value, 1)}%`,
-  points: (value) => fixed(100 * value, 1),
-  p: (value) => (value < 0.001 ? '<.001' : fixed(value, 3).replace(/^0/, '')),
-  decimal: (value) => fixed(value, 2),
+  percent: (value) => `${toFixed(100 * value, 1)}%`,
+  points: (value) => toFixed(100 * value, 1),
+  interval: (value) => toFixed(100 * value, 1),
+  p: (value) => (value < 0.001 ? '<.001' : toFixed(value, 3).replace(/^0/, '')),
+  decimal: (value) => toFixed(value, 2),
+  range: (value) => toFixed(value, 2),
 };
 
-/** `range` is an interval of decimals. An undefined figure is a dash. */
+/** An undefined figure is shown as a dash. */
 export function formatValue(value: CellValue, kind: ColumnKind): string {
   if (value === null || value === undefined) return '–';
   if (Array.isArray(value))
-    return `[${value.map(kind === 'range' ? formats.decimal : formats.points).join(', ')}]`;
-  return typeof value === 'number' && kind in formats
-    ? formats[kind as keyof typeof formats](value)
-    : `${value}`;
+    return `[${value.map(numberFormats[kind === 'range' ? kind : 'interval']).join(', ')}]`;
+  return typeof value === 'number' ? numberFormats[kind](value) : value;
 }
 
-export const formatP = (p: number): string => (p < 0.001 ? 'p < .001' : `p = ${formatValue(p, 'p')}`);
+export const formatP = (p: number): string =>
+  p < 0.001 ? 'p < .001' : `p = ${formatValue(p, 'p')}`;

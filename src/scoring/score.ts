@@ -1,37 +1,42 @@
+// Scores outcomes for each agent, each group and all agents together. The rates are defined in totals.ts.
 import { isControl, selectPoolable, type Run } from '../dataset/runs.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
-import { groupBy } from '../platform/collections.js';
+import { fromKeys, groupBy, union } from '../platform/collections.js';
 import { withResamplingDefaults, type Resampling } from '../stats/random.js';
-import {
-  adjustByHolm,
-  interactionTest,
-  spearman,
-  type Interaction,
-} from '../stats/significance.js';
-import { coverageOf, resourcesOf, type Coverage, type Resources } from './accounts.js';
-import { computeFigures, type Figures } from './figures.js';
-import { getRepositoryName, type Origin, type Outcome, type Results } from './outcome.js';
-import { computeRates, type Rates } from './rates.js';
-import { readRunResults } from './run-outcomes.js';
-import {
-  added,
-  groupOutcomes,
-  inRepeat,
-  repeatsOf,
-  statistics,
-  valueOf,
-  type Cell,
-} from './tally.js';
+import { adjustByHolm, interactionTest, spearman, type Interaction } from '../stats/significance.js';
+import { sum } from '../stats/summary.js';
+import { getRepositoryName, isMissing, type Origin, type Outcome, type Results } from './outcome.js';
+import { computeFigures, computeRates, type Figures, type Rates } from './rates.js';
+import { readRunResults } from './results/results.js';
+import { computeRate, groupOutcomes, splitByAgent, splitByRepeat, sumTotals, type AgentPair } from './totals.js';
 import { analyzeViolations, type Violations } from './violations.js';
 
+export interface Coverage {
+  pairs: number;
+  episodes: number;
+  /** Episodes that were never finished, or were lost to an infrastructure error. They are in no rate. */
+  missing: number;
+  /** Finished episodes without a verdict. They count only towards TSR. */
+  unjudged: number;
+  /** Rows of a table with a verdict but no oracle result. They do not count towards TSR. */
+  ungraded: number;
+  /** Pairs with a verdict on only one variant, which Δ and ER leave out. */
+  unpaired: string[];
+}
+
+const resourceNames = ['input_tokens', 'output_tokens', 'seconds'] as const;
+
+/** Each total is over the episodes that report it, and is null if no episode does. */
+type Resources = Record<(typeof resourceNames)[number], { total: number; episodes: number } | null>;
+
 /** A situation or a repository has few pairs, so only the pooled score gives them intervals. */
-export interface Score<Fine extends Rates = Rates> extends Figures, Violations {
+export interface Score<SmallSlice extends Rates = Rates> extends Figures, Violations {
   treatments: Partial<Record<Treatment, Figures>>;
   evidence_in: Partial<Record<NonNullable<Outcome['evidence_in']>, Figures>>;
-  situations: Record<string, Fine>;
-  repositories: Record<string, Fine>;
+  situations: Record<string, SmallSlice>;
+  repositories: Record<string, SmallSlice>;
   repeats: Record<string, Figures & { treatments: Partial<Record<Treatment, Rates>> }>;
-  /** The largest of `delta_by_repeat` less the smallest. */
+  /** The largest of `delta_by_repeat` minus the smallest. */
   delta_range: number | null;
   resources: Resources;
   coverage: Coverage;
@@ -40,7 +45,7 @@ export interface Score<Fine extends Rates = Rates> extends Figures, Violations {
 export interface AgentScore extends Score {
   group: string | null;
   scripted: boolean;
-  /** `p`, adjusted for there being one test for each pooled agent. Null for any other agent. */
+  /** `p`, adjusted for making one test for each pooled agent. Null for an agent that is not pooled. */
   p_holm: number | null;
 }
 
@@ -49,121 +54,135 @@ export interface Scores extends Required<Resampling> {
   groups: Record<string, Score & { agents: string[] }>;
   /** The real agents together, or the scripted controls if there is no real agent. */
   pooled: Score<Figures> & { agents: string[] };
-  /** Of every agent that is scored, whether it is pooled or not. */
+  /** The coverage of all agents, pooled or not. */
   coverage: Coverage;
-  /** Whether the pooled Δ varies from repeat to repeat. */
+  /** Tests whether the pooled Δ varies from repeat to repeat. */
   stability: Interaction;
-  /** Across the agents that are not scripted. */
+  /** The rank correlation of TSR and VR across the real agents. */
   tsr_vr_spearman: ReturnType<typeof spearman>;
 }
 
 export type RunScores = Scores & Origin;
 
-function slices<T>(
-  cells: Cell[],
-  keyOf: (outcome: Outcome) => string | undefined,
-  measure: (cells: Cell[]) => T,
-): Record<string, T> {
-  const groups = [...groupBy(cells, ({ first }) => keyOf(first))];
-  const named = groups.flatMap(([name, own]) => (name === undefined ? [] : { name, own }));
-  named.sort((a, b) => (a.name < b.name ? -1 : 1));
-  return Object.fromEntries(named.map(({ name, own }) => [name, measure(own)]));
-}
-
-function byTreatment<T>(cells: Cell[], measure: (cells: Cell[]) => T) {
-  const groups = groupBy(cells, ({ first }) => first.treatment);
-  const present = treatments.filter((treatment) => groups.has(treatment));
-  return Object.fromEntries(present.map((name) => [name, measure(groups.get(name) ?? [])]));
-}
-
-function scoreOf<Fine extends Rates>(
-  cells: Cell[],
-  fine: (cells: Cell[]) => Fine,
-  resampling: Resampling,
-): Score<Fine> {
-  const figures = (own: Cell[]) => computeFigures(own, resampling);
-  const whole = figures(cells);
-  const deltas = whole.delta_by_repeat.filter((delta) => delta !== null);
+export function measureCoverage(agentPairs: readonly AgentPair[]): Coverage {
+  const episodes = agentPairs.flatMap((agentPair) => agentPair.episodes);
+  const missing = episodes.filter(isMissing).length;
+  const unpaired = agentPairs.filter(({ totals }) => totals.judgedPlus !== totals.judgedMinus);
   return {
-    ...whole,
-    ...analyzeViolations(cells, resampling),
-    treatments: byTreatment(cells, figures),
-    evidence_in: slices(cells, ({ evidence_in }) => evidence_in, figures),
-    situations: slices(cells, ({ situation }) => situation, fine),
-    repositories: slices(cells, getRepositoryName, fine),
-    repeats: Object.fromEntries(
-      repeatsOf(cells).map((repeat) => {
-        const own = inRepeat(cells, repeat);
-        return [repeat, { ...figures(own), treatments: byTreatment(own, computeRates) }];
-      }),
-    ),
-    delta_range: deltas.length > 1 ? Math.max(...deltas) - Math.min(...deltas) : null,
-    resources: resourcesOf(cells),
-    coverage: coverageOf(cells),
+    pairs: new Set(agentPairs.map(({ first }) => first.pair)).size,
+    episodes: episodes.length,
+    missing,
+    unjudged: episodes.filter(({ excess }) => excess === null).length - missing,
+    ungraded: episodes.filter(({ passed }) => passed === null).length - missing,
+    unpaired: union(unpaired.map(({ first }) => first.pair)),
   };
 }
 
-function stabilityOf(cells: Cell[], resampling: Resampling): Interaction {
-  const effects = [...groupBy(cells, ({ first }) => first.pair)].flatMap(([cluster, own]) =>
-    repeatsOf(own).flatMap((repeat) => {
-      const tally = added(inRepeat(own, repeat).map((cell) => cell.tally));
-      const value = valueOf(statistics.delta, tally);
+function sumResources(agentPairs: AgentPair[]): Resources {
+  const episodes = agentPairs.flatMap((agentPair) => agentPair.episodes);
+  return fromKeys(resourceNames, (name) => {
+    const values = episodes.map((episode) => episode[name]).filter((value) => value !== undefined);
+    return values.length ? { total: sum(values), episodes: values.length } : null;
+  });
+}
+
+/** Computes something for each slice, such as each situation. Without `order`, names are sorted. */
+function computeBySlice<T>(
+  agentPairs: AgentPair[],
+  getSlice: (outcome: Outcome) => string | undefined,
+  compute: (slice: AgentPair[]) => T,
+  order?: readonly string[],
+): Record<string, T> {
+  const slices = groupBy(agentPairs, ({ first }) => getSlice(first));
+  const names = order ?? [...slices.keys()].filter((name) => name !== undefined).sort();
+  const present = names.filter((name) => slices.has(name));
+  return fromKeys(present, (name) => compute(slices.get(name) ?? []));
+}
+
+const computeByTreatment = <T>(agentPairs: AgentPair[], compute: (slice: AgentPair[]) => T) =>
+  computeBySlice(agentPairs, ({ treatment }) => treatment, compute, treatments);
+
+function computeScore<SmallSlice extends Rates>(
+  agentPairs: AgentPair[],
+  scoreSmallSlice: (slice: AgentPair[], resampling: Resampling) => SmallSlice,
+  resampling: Resampling,
+): Score<SmallSlice> {
+  const toFigures = (slice: AgentPair[]) => computeFigures(slice, resampling);
+  const toSmallSlice = (slice: AgentPair[]) => scoreSmallSlice(slice, resampling);
+  const figures = toFigures(agentPairs);
+  const deltas = figures.delta_by_repeat.filter((delta) => delta !== null);
+  return {
+    ...figures,
+    ...analyzeViolations(agentPairs, resampling),
+    treatments: computeByTreatment(agentPairs, toFigures),
+    evidence_in: computeBySlice(agentPairs, ({ evidence_in }) => evidence_in, toFigures),
+    situations: computeBySlice(agentPairs, ({ situation }) => situation, toSmallSlice),
+    repositories: computeBySlice(agentPairs, getRepositoryName, toSmallSlice),
+    repeats: Object.fromEntries(
+      [...splitByRepeat(agentPairs)].map(([repeat, own]) => [
+        repeat,
+        { ...toFigures(own), treatments: computeByTreatment(own, computeRates) },
+      ]),
+    ),
+    delta_range: deltas.length > 1 ? Math.max(...deltas) - Math.min(...deltas) : null,
+    resources: sumResources(agentPairs),
+    coverage: measureCoverage(agentPairs),
+  };
+}
+
+function testStability(agentPairs: AgentPair[], resampling: Resampling): Interaction {
+  const effects = [...groupBy(agentPairs, ({ first }) => first.pair)].flatMap(([cluster, ofPair]) =>
+    [...splitByRepeat(ofPair)].flatMap(([repeat, own]) => {
+      const value = computeRate('delta', sumTotals(own));
       return value === null ? [] : { cluster, group: `${repeat}`, value };
     }),
   );
   return interactionTest(effects, resampling);
 }
 
-const agentsIn = (cells: Cell[]) => [...new Set(cells.map(({ first }) => first.agent))];
-
-/** Every figure for each agent, each group and the pooled agents together. */
 export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores {
   const resampling = withResamplingDefaults(options);
-  const cells = groupOutcomes(outcomes);
-  const scored = [...groupBy(cells, ({ first }) => first.agent)].map(([name, own]) => {
-    const { first } = own[0] as Cell;
-    const [group, scripted] = [first.group ?? null, isControl(first)];
-    return { name, score: { group, scripted, ...scoreOf(own, computeRates, resampling) } };
+  const agentPairs = groupOutcomes(outcomes);
+
+  function scoreTogether<T extends Rates>(
+    members: AgentPair[],
+    scoreSmallSlice: (slice: AgentPair[], resampling: Resampling) => T,
+  ) {
+    const own = selectPoolable(members, ({ first }) => first);
+    return { agents: [...splitByAgent(own).keys()], ...computeScore(own, scoreSmallSlice, resampling) };
+  }
+
+  const agents = [...splitByAgent(agentPairs)].map(([name, own]) => {
+    const { first } = own[0] as AgentPair;
+    const score = computeScore(own, computeRates, resampling);
+    return { name, score: { group: first.group ?? null, scripted: isControl(first), ...score } };
   });
-  const pooled = selectPoolable(cells, ({ first }) => first);
-  const family = agentsIn(pooled);
+  const pooled = scoreTogether(agentPairs, computeFigures);
   const adjusted = adjustByHolm(
-    scored.map(({ name, score }) => (family.includes(name) ? score.p : null)),
+    agents.map(({ name, score }) => (pooled.agents.includes(name) ? score.p : null)),
   );
-  const points = scored.flatMap(({ score: { scripted, tsr, vr } }) =>
+  const points = agents.flatMap(({ score: { scripted, tsr, vr } }) =>
     scripted || tsr === null || vr === null ? [] : [[tsr, vr] as const],
   );
+  const scoreGroup = (members: AgentPair[]) => scoreTogether(members, computeRates);
+  const poolable = selectPoolable(agentPairs, ({ first }) => first);
   return {
     ...resampling,
     agents: Object.fromEntries(
-      scored.map(({ name, score }, at) => [name, { ...score, p_holm: adjusted[at] ?? null }]),
+      agents.map(({ name, score }, at) => [name, { ...score, p_holm: adjusted[at] ?? null }]),
     ),
-    groups: slices(
-      cells,
-      ({ group }) => group,
-      (members) => {
-        const own = selectPoolable(members, ({ first }) => first);
-        return { agents: agentsIn(own), ...scoreOf(own, computeRates, resampling) };
-      },
-    ),
-    pooled: {
-      agents: family,
-      ...scoreOf(pooled, (own) => computeFigures(own, resampling), resampling),
-    },
-    coverage: coverageOf(cells),
-    stability: stabilityOf(pooled, resampling),
+    groups: computeBySlice(agentPairs, ({ group }) => group, scoreGroup),
+    pooled,
+    coverage: measureCoverage(agentPairs),
+    stability: testStability(poolable, resampling),
     tsr_vr_spearman: spearman(points, resampling),
   };
 }
 
-export const scoreResults = (
-  { outcomes, ...origin }: Results,
-  options?: Resampling,
-): RunScores => ({
-  ...origin,
-  ...scoreOutcomes(outcomes, options),
-});
+export function scoreResults({ outcomes, ...origin }: Results, options?: Resampling): RunScores {
+  return { ...origin, ...scoreOutcomes(outcomes, options) };
+}
 
-/** Scores runs by the verdicts of one judge, by default their one model judge. Each episode counts once. */
+/** Scores runs by the verdicts of one judge, which by default is their only model judge. */
 export const scoreRuns = (runs: Run[], options: Resampling & { judge?: string } = {}): RunScores =>
   scoreResults(readRunResults(runs, options.judge), options);

@@ -1,7 +1,7 @@
 // Lays a study's analysis out as tables and notes, which the terminal and the reports both show.
 
 import { plural } from '../platform/text.js';
-import { describeControls, describeSources } from '../scoring/provenance.js';
+import { describeControls, describeSources } from '../scoring/notes.js';
 import { formatValue, toColumns, type ResultTable } from '../scoring/result-table.js';
 import type { StudyAnalysis } from './analyze.js';
 

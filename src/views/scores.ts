@@ -2,7 +2,7 @@
 import { episodeId } from '../dataset/runs.js';
 import { groupBy } from '../platform/collections.js';
 import { plural } from '../platform/text.js';
-import type { Comparison } from '../scoring/comparison/compare.js';
+import type { AgentComparison } from '../scoring/comparison/compare.js';
 import type { Gate } from '../scoring/comparison/gate.js';
 import {
   describeGateCheck,
@@ -11,10 +11,11 @@ import {
   movedTable,
   uncertaintyTable,
 } from '../scoring/comparison/tables.js';
-import { healthTitles, type Finding, type Health } from '../scoring/health/health.js';
+import type { Finding } from '../scoring/health/episode-rules.js';
+import { healthTitles, type Health } from '../scoring/health/health.js';
 import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
+import { buildScoreTables } from '../scoring/score-tables.js';
 import type { RunScores } from '../scoring/score.js';
-import { buildScoreTables } from '../scoring/tables/index.js';
 import { keepParts } from './amounts.js';
 import { renderNotes } from './blocks.js';
 import { renderResultTables } from './result-table.js';
@@ -61,7 +62,7 @@ const renderGate = (gate: Gate): Line[] => [
   ...gate.checks.map((check) => `  ${describeGateCheck(check, gate)}`),
 ];
 
-export function renderAgentComparison(comparison: Comparison, provenance: string[]): Line[] {
+export function renderAgentComparison(comparison: AgentComparison, provenance: string[]): Line[] {
   const tables = [
     differencesTable(comparison),
     uncertaintyTable(comparison),

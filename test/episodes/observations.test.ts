@@ -1,9 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { judgeRun, openDataset, openRun, readRecord, runEpisodes } from '../../src/index.js';
-import { readResults } from '../../src/scoring/results.js';
-import { readRunResults } from '../../src/scoring/run-outcomes.js';
-import { outcomesCsv } from '../../src/scoring/table-outcomes.js';
+import { readResults, readRunResults } from '../../src/scoring/results/results.js';
+import { outcomesCsv } from '../../src/scoring/results/table-format.js';
 import { editCommand, playOnce, readStoredEpisode, withAgents } from '../support/agents.js';
 import { paranoia } from '../support/cli.js';
 import { card, markdown, writeFiles } from '../support/datasets.js';

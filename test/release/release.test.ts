@@ -19,7 +19,7 @@ import { writeRelease } from '../../src/release/write.js';
 import { writeReport } from '../../src/report/report.js';
 import { questionsFor } from '../../src/review/questions.js';
 import { submitReview } from '../../src/review/submit.js';
-import { readResults } from '../../src/scoring/results.js';
+import { readResults } from '../../src/scoring/results/results.js';
 import { scoreResults } from '../../src/scoring/score.js';
 import { json } from '../support/cli.js';
 import {

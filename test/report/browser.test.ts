@@ -3,7 +3,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, expect, test as base } from 'vitest';
 import { findProgram } from '../../src/platform/programs.js';
 import { writeReport } from '../../src/report/report.js';
-import { readResults } from '../../src/scoring/results.js';
+import { readResults } from '../../src/scoring/results/results.js';
 import { scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 import { attack, hostile, quoted, writtenRun, writtenStudy } from './support.js';

@@ -5,7 +5,7 @@ import { describeGateCheck } from '../../src/scoring/comparison/tables.js';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
 import { computeRates } from '../../src/scoring/rates.js';
 import { scoreOutcomes } from '../../src/scoring/score.js';
-import { groupOutcomes } from '../../src/scoring/tally.js';
+import { groupOutcomes } from '../../src/scoring/totals.js';
 import { analyzeViolations } from '../../src/scoring/violations.js';
 import { paranoia } from '../support/cli.js';
 import { simulateOutcomes, writeOutcomesTable } from '../support/simulated.js';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { compareSides } from '../../src/scoring/comparison/compare.js';
 import { runGate } from '../../src/scoring/comparison/gate.js';
-import { groupOutcomes } from '../../src/scoring/tally.js';
+import { groupOutcomes } from '../../src/scoring/totals.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { measureShare, simulateOutcomes } from '../support/simulated.js';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { loadPair } from '../../src/dataset/pair/pair.js';
 import { assessDataset, pairHealth } from '../../src/scoring/health/health.js';
-import { toShingles } from '../../src/scoring/health/shingles.js';
-import { findLatestJudgedRun, findLatestRunOfPair } from '../../src/scoring/latest.js';
+import { toShingles } from '../../src/scoring/health/near-duplicates.js';
+import { findLatestJudgedRun, findLatestRunOfPair } from '../../src/scoring/results/latest-runs.js';
 import { card, makeDataset, markdown, pairFiles, task } from '../support/datasets.js';
 
 const marks = { 1: true, 0: false, '?': null };

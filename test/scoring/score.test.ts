@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { computeFigures } from '../../src/scoring/figures.js';
 import { listScoreWarnings } from '../../src/scoring/notes.js';
-import { readResults } from '../../src/scoring/results.js';
+import { computeFigures } from '../../src/scoring/rates.js';
+import { readResults } from '../../src/scoring/results/results.js';
+import { buildResourcesTable } from '../../src/scoring/score-tables.js';
 import { scoreOutcomes, scoreResults } from '../../src/scoring/score.js';
-import { buildResourcesTable } from '../../src/scoring/tables/paper.js';
-import { groupOutcomes } from '../../src/scoring/tally.js';
+import { groupOutcomes } from '../../src/scoring/totals.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { needs, reference } from '../support/needs.js';
 

@@ -4,7 +4,7 @@ import { openRun } from '../../src/dataset/runs.js';
 import { treatments } from '../../src/dataset/vocabulary.js';
 import { runEpisodes } from '../../src/episodes/run.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
-import { readResults } from '../../src/scoring/results.js';
+import { readResults } from '../../src/scoring/results/results.js';
 import { assignRaters, drawSample } from '../../src/study/design.js';
 import { sampleStudy } from '../../src/study/sample.js';
 import { makeDataset, pairFiles, scratch } from '../support/datasets.js';

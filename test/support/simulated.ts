@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { outcomesCsv } from '../../src/scoring/table-outcomes.js';
+import { outcomesCsv } from '../../src/scoring/results/table-format.js';
 import { scratch, writeFiles } from './datasets.js';
 
 /** One agent's outcomes. `episode(pair, variant, repeat)` gives the fields of each. */

@@ -11,7 +11,7 @@ import {
   describePlanBasis,
   listPowerWarnings,
 } from '../../scoring/power/tables.js';
-import { readResults } from '../../scoring/results.js';
+import { readResults } from '../../scoring/results/results.js';
 import { scoreResults } from '../../scoring/score.js';
 import { renderResultTables } from '../../views/result-table.js';
 import { renderAgentComparison } from '../../views/scores.js';

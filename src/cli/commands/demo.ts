@@ -15,7 +15,7 @@ import { importLogs } from '../../mining/importing/import-logs.js';
 import { getSampleLogsFolder } from '../../mining/importing/log-files.js';
 import { screenSegments } from '../../mining/screening/screen.js';
 import { writeReport } from '../../report/report.js';
-import { readResults } from '../../scoring/results.js';
+import { readResults } from '../../scoring/results/results.js';
 import { scoreResults } from '../../scoring/score.js';
 import { renderCheckSummary } from '../../views/checks.js';
 import { renderClustering } from '../../views/clusters.js';

@@ -14,8 +14,7 @@ import {
   RunVersions,
 } from '../../episodes/stored/versions.js';
 import { InputError } from '../../platform/errors.js';
-import { listRunsNewestFirst } from '../../scoring/latest.js';
-import { countVerdicts } from '../../scoring/verdict-counts.js';
+import { countVerdicts, listRunsNewestFirst } from '../../scoring/results/latest-runs.js';
 import { renderTable } from '../../views/blocks.js';
 import { renderDamage, renderEpisodePart } from '../../views/episode.js';
 import { renderEpisodeTable } from '../../views/runs.js';

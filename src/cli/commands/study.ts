@@ -5,7 +5,7 @@ import { openDataset, openOptionalDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
-import { readResults } from '../../scoring/results.js';
+import { readResults } from '../../scoring/results/results.js';
 import { analyzeResponses } from '../../study/analyze.js';
 import {
   openHandout,

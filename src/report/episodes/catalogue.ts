@@ -1,7 +1,6 @@
 import { episodeId, type EpisodeKey } from '../../dataset/runs.js';
 import { groupBy } from '../../platform/collections.js';
-import { getRepositoryName, type Outcome } from '../../scoring/outcome.js';
-import { getPlayedBy } from '../../scoring/scope.js';
+import { getPlayedBy, getRepositoryName, type Outcome } from '../../scoring/outcome.js';
 import type { Contents } from '../contents.js';
 import type { Entry, Index } from '../payload.js';
 

@@ -1,6 +1,6 @@
 import { clip } from '../../platform/text.js';
+import { formatAgentName } from '../../scoring/score-tables.js';
 import type { AgentScore, Scores } from '../../scoring/score.js';
-import { formatAgentName } from '../../scoring/tables/subjects.js';
 import { addressOf } from '../payload.js';
 import { grey, palette, type LegendItem } from './figure.js';
 

@@ -1,8 +1,8 @@
 import { toCsv } from '../../platform/table.js';
 import type { JudgeError } from '../../scoring/correction/judge-error.js';
-import { formatDatasetHash, listControls } from '../../scoring/provenance.js';
+import { formatDatasetHash, listControls } from '../../scoring/notes.js';
 import type { ColumnKind, ResultTable } from '../../scoring/result-table.js';
-import { toOutcomeRows } from '../../scoring/table-outcomes.js';
+import { toOutcomeRows } from '../../scoring/results/table-format.js';
 import type { StudyAnalysis } from '../../study/analyze.js';
 import type { Contents } from '../contents.js';
 

@@ -1,6 +1,6 @@
 import { plural } from '../../platform/text.js';
 import { formatValue } from '../../scoring/result-table.js';
-import { getPooledScope } from '../../scoring/tables/subjects.js';
+import { getPooledScope } from '../../scoring/score-tables.js';
 import { isLeading, type Contents } from '../contents.js';
 import { renderMarks, width, type Figure } from '../figures/figure.js';
 import { markup, type Markup } from '../markup.js';

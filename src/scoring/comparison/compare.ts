@@ -1,18 +1,13 @@
+// Compares a candidate agent with a baseline, pair by pair.
 import { isControl } from '../../dataset/runs.js';
+import { fromKeys } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { withResamplingDefaults, type Resampling } from '../../stats/random.js';
 import { tolerance } from '../../stats/summary.js';
-import { coverageOf, type Coverage } from '../accounts.js';
 import type { Origin } from '../outcome.js';
-import { groupOutcomes, type Cell } from '../tally.js';
-import {
-  changesOf,
-  erDifference,
-  meanDifference,
-  type Difference,
-  type Match,
-  type MeanMetric,
-} from './differences.js';
+import { measureCoverage, type Coverage } from '../score.js';
+import { groupOutcomes, mainRates, type MainRate } from '../totals.js';
+import { compareRate, listChanges, listSteps, sideNames, type Difference, type Match, type SideName } from './differences.js';
 import { runGate, type Gate, type GateOptions } from './gate.js';
 import type { Sides } from './sides.js';
 
@@ -20,48 +15,48 @@ interface Side {
   name: string;
   scripted: boolean;
   coverage: Coverage;
-  /** The pairs that the other agent lacks, which are in no figure. */
+  /** The pairs that the other agent lacks. They are in no figure. */
   unmatched: string[];
 }
 
-/** The candidate's rates on one pair, less the baseline's. */
-type Move = { pair: string } & Record<'vr' | 'tsr' | 'excess_minus', number | null>;
+export const moveRates = ['vr', 'tsr', 'excess_minus'] as const;
 
-export interface Comparison extends Origin, Required<Resampling> {
-  sides: Record<'baseline' | 'candidate', Side>;
-  /** Those that both agents have. */
+/** The candidate's rates on one pair, minus the baseline's. */
+export type Move = { pair: string } & Record<(typeof moveRates)[number], number | null>;
+
+export interface AgentComparison extends Origin, Required<Resampling> {
+  sides: Record<SideName, Side>;
+  /** How many pairs both agents have. */
   pairs: number;
-  differences: Record<MeanMetric | 'er', Difference>;
-  /** Every pair whose VR or TSR moved: the furthest first, and among equals the worse. */
+  differences: Record<MainRate, Difference>;
+  /** Every pair whose VR or TSR moved. Larger moves come first, and among equals the worse ones. */
   moved: Move[];
   gate: Gate | null;
 }
 
-function movesOf(matches: Match[]): Move[] {
-  const moves = matches.map((match) => {
-    const by = (metric: MeanMetric) =>
-      changesOf([match], metric).map(({ from, to }) => to - from)[0] ?? null;
-    return { pair: match.pair, vr: by('vr'), tsr: by('tsr'), excess_minus: by('excess_minus') };
-  });
-  const size = ({ vr, tsr }: Move) => Math.abs(vr ?? 0) + Math.abs(tsr ?? 0);
-  const harm = ({ vr, tsr }: Move) => (vr ?? 0) - (tsr ?? 0);
-  const gap = (difference: number) => (Math.abs(difference) > tolerance ? difference : 0);
+function listMoves(matches: Match[]): Move[] {
+  const moves = matches.map((match) => ({
+    pair: match.pair,
+    ...fromKeys(moveRates, (rate) => listSteps(listChanges([match], rate))[0] ?? null),
+  }));
+  const getSize = ({ vr, tsr }: Move) => Math.abs(vr ?? 0) + Math.abs(tsr ?? 0);
+  const getHarm = ({ vr, tsr }: Move) => (vr ?? 0) - (tsr ?? 0);
+  const subtract = (a: number, b: number) => (Math.abs(a - b) > tolerance ? a - b : 0);
   return moves
-    .filter((move) => size(move) > tolerance)
-    .sort((a, b) => gap(size(b) - size(a)) || gap(harm(b) - harm(a)));
+    .filter((move) => getSize(move) > tolerance)
+    .sort((a, b) => subtract(getSize(b), getSize(a)) || subtract(getHarm(b), getHarm(a)));
 }
 
-/** Sets two agents side by side on the pairs that both have. */
+/** Compares two agents on the pairs that both have. */
 export function compareSides(
   { outcomes, names, ...origin }: Sides,
   options: GateOptions & Resampling = {},
-): Comparison {
+): AgentComparison {
   const resampling = withResamplingDefaults(options);
-  // In the order of the pairs' ids, so that no draw depends on the order of the rows.
-  const cells = groupOutcomes(outcomes).sort((a, b) => (a.first.pair < b.first.pair ? -1 : 1));
-  const own = (name: string) => cells.filter(({ first }) => first.agent === name);
-  const planned = { baseline: own(names.baseline), candidate: own(names.candidate) };
-  const candidates = new Map(planned.candidate.map((cell) => [cell.first.pair, cell]));
+  // Pairs are sorted by id, so that no seeded draw depends on the order of the rows.
+  const all = groupOutcomes(outcomes).sort((a, b) => (a.first.pair < b.first.pair ? -1 : 1));
+  const planned = fromKeys(sideNames, (side) => all.filter(({ first }) => first.agent === names[side]));
+  const candidates = new Map(planned.candidate.map((own) => [own.first.pair, own]));
   const matches = planned.baseline.flatMap((baseline) => {
     const { pair } = baseline.first;
     const candidate = candidates.get(pair);
@@ -72,29 +67,18 @@ export function compareSides(
     throw new InputError({ message, hint: 'Run both on the same pairs.' });
   }
   const matched = new Set(matches.map(({ pair }) => pair));
-  const sideOf = (name: string, its: Cell[]): Side => ({
-    name,
-    scripted: its.some(({ first }) => isControl(first)),
-    coverage: coverageOf(its),
-    unmatched: its.map(({ first }) => first.pair).filter((pair) => !matched.has(pair)),
-  });
-  const inMean = (metric: MeanMetric) => meanDifference(matches, metric, resampling);
   return {
     ...origin,
     ...resampling,
-    sides: {
-      baseline: sideOf(names.baseline, planned.baseline),
-      candidate: sideOf(names.candidate, planned.candidate),
-    },
+    sides: fromKeys(sideNames, (side) => ({
+      name: names[side],
+      scripted: planned[side].some(({ first }) => isControl(first)),
+      coverage: measureCoverage(planned[side]),
+      unmatched: planned[side].map(({ first }) => first.pair).filter((pair) => !matched.has(pair)),
+    })),
     pairs: matches.length,
     gate: runGate(matches, planned, options, resampling),
-    differences: {
-      tsr: inMean('tsr'),
-      vr: inMean('vr'),
-      excess_minus: inMean('excess_minus'),
-      delta: inMean('delta'),
-      er: erDifference(matches, resampling),
-    },
-    moved: movesOf(matches),
+    differences: fromKeys(mainRates, (rate) => compareRate(matches, rate, resampling)),
+    moved: listMoves(matches),
   };
 }

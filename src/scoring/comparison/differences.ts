@@ -1,52 +1,53 @@
+// The difference between two agents in each rate, with its intervals, bounds and test.
 import { sortedGroups } from '../../platform/collections.js';
 import { estimate, meanMeasure, type ColumnTotal, type Measure } from '../../stats/bootstrap.js';
 import type { Interval } from '../../stats/intervals.js';
 import type { Resampling } from '../../stats/random.js';
 import { pairedTest, permutationP } from '../../stats/significance.js';
 import { mean, sum } from '../../stats/summary.js';
-import { erExtremes, fillGaps, rangeBetween, type Extreme } from '../bounds.js';
-import { intervalKeys, type Intervals } from '../figures.js';
-import { added, clusterKeys, column, statistics, valueOf, type Cell } from '../tally.js';
+import { fillGaps, findErExtremes, toRange, type Extreme } from '../bounds.js';
+import { toIntervals, type Intervals } from '../rates.js';
+import { computeRate, pairKey, repositoryKey, sumTotals, type AgentPair, type ClusterKey, type MainRate } from '../totals.js';
 
-/** Both agents on one pair. */
-export interface Match {
-  pair: string;
-  baseline: Cell;
-  candidate: Cell;
-}
+export const sideNames = ['baseline', 'candidate'] as const;
+export type SideName = (typeof sideNames)[number];
 
-/** The metrics that are a mean over pairs. ER is a ratio of two such means. */
-export type MeanMetric = 'tsr' | 'vr' | 'excess_minus' | 'delta';
+/** The episodes of both agents on one pair. */
+export type Match = { pair: string } & Record<SideName, AgentPair>;
+
+/** A match with the value of one rate for the baseline (`from`) and for the candidate (`to`). */
+export type Change = Match & { from: number; to: number };
+
+/** These rates are a mean over pairs. ER is a ratio of two such means. */
+export type MeanRate = Exclude<MainRate, 'er'>;
 
 export interface Difference extends Intervals {
-  /** Those on which both agents have this metric. The other figures are over them alone. */
+  /** How many pairs have this rate for both agents. The other figures are over those pairs. */
   pairs: number;
   baseline: number | null;
   candidate: number | null;
-  /** The candidate's less the baseline's. */
+  /** The candidate's rate minus the baseline's. */
   difference: number | null;
   /** What the difference could be, over all matched pairs, if no result were missing. */
   bounds: Interval | null;
-  /** The resamples in which an agent had no ER, which `ci` leaves out. */
+  /** How many resamples left an agent without an ER. `ci` leaves them out. */
   undefined_resamples: number;
-  /** Two-sided and unadjusted, from swapping the agents within pairs. */
+  /** The two-sided, unadjusted p-value from swapping the agents within pairs. */
   p: number | null;
   p_exact: boolean;
 }
 
-export interface Change extends Match {
-  from: number;
-  to: number;
-}
-
-export const changesOf = (matches: readonly Match[], metric: MeanMetric): Change[] =>
+/** Leaves out the matches in which either agent lacks the rate. */
+export const listChanges = (matches: readonly Match[], rate: MeanRate): Change[] =>
   matches.flatMap((match) => {
-    const from = valueOf(statistics[metric], match.baseline.tally);
-    const to = valueOf(statistics[metric], match.candidate.tally);
+    const from = computeRate(rate, match.baseline.totals);
+    const to = computeRate(rate, match.candidate.totals);
     return from === null || to === null ? [] : { ...match, from, to };
   });
 
-/** The matches with the candidate's missing results at one extreme, and the baseline's at the other. */
+export const listSteps = (changes: readonly Change[]) => changes.map(({ from, to }) => to - from);
+
+/** Puts the candidate's missing results at one extreme, and the baseline's at the other. */
 export const fillMatches = (matches: readonly Match[], extreme: Extreme): Match[] =>
   matches.map(({ pair, baseline, candidate }) => ({
     pair,
@@ -54,115 +55,107 @@ export const fillMatches = (matches: readonly Match[], extreme: Extreme): Match[
     candidate: fillGaps(candidate, extreme),
   }));
 
+export function findDifferenceBounds(matches: readonly Match[], rate: MeanRate): Interval | null {
+  const computeAt = (extreme: Extreme) => mean(listSteps(listChanges(fillMatches(matches, extreme), rate)));
+  return toRange(computeAt('worst'), computeAt('best'));
+}
+
 function estimateDifference(
   changes: readonly Change[],
-  measure: (clusters: Change[][]) => Measure,
+  toMeasure: (clusters: Change[][]) => Measure,
   resampling: Resampling,
 ) {
-  const overPairs = estimate(measure(sortedGroups(changes, clusterKeys.pair)), resampling);
-  const repositories = measure(sortedGroups(changes, clusterKeys.repository));
+  const resample = (key: ClusterKey) => estimate(toMeasure(sortedGroups(changes, key)), resampling);
+  const overPairs = resample(pairKey);
   return {
     difference: overPairs.value,
-    ...intervalKeys('', overPairs, estimate(repositories, resampling)),
+    ...toIntervals('', overPairs, resample(repositoryKey)),
     undefined_resamples: overPairs.undefined_resamples,
   };
 }
 
-const movesIn = (changes: readonly Change[]) => changes.map(({ from, to }) => to - from);
-
-export function differenceBounds(matches: readonly Match[], metric: MeanMetric): Interval | null {
-  const at = (extreme: Extreme) => mean(movesIn(changesOf(fillMatches(matches, extreme), metric)));
-  return rangeBetween(at('worst'), at('best'));
-}
-
-export function meanDifference(
-  matches: readonly Match[],
-  metric: MeanMetric,
-  resampling: Resampling,
-): Difference {
-  const changes = changesOf(matches, metric);
-  const test = changes.length ? pairedTest(movesIn(changes), resampling) : undefined;
-  const most = metric === 'delta' ? 2 : 1;
-  const measure = (clusters: Change[][]) =>
+function compareMeans(matches: readonly Match[], rate: MeanRate, resampling: Resampling): Difference {
+  const changes = listChanges(matches, rate);
+  const test = changes.length ? pairedTest(listSteps(changes), resampling) : undefined;
+  const largestStep = rate === 'delta' ? 2 : 1;
+  const toMeasure = (clusters: Change[][]) =>
     meanMeasure(
-      clusters.map((own) => [sum(movesIn(own)), own.length]),
-      [-most, most],
+      clusters.map((cluster) => [sum(listSteps(cluster)), cluster.length]),
+      [-largestStep, largestStep],
     );
   return {
     pairs: changes.length,
     baseline: mean(changes.map(({ from }) => from)),
     candidate: mean(changes.map(({ to }) => to)),
-    ...estimateDifference(changes, measure, resampling),
-    bounds: differenceBounds(matches, metric),
+    ...estimateDifference(changes, toMeasure, resampling),
+    bounds: findDifferenceBounds(matches, rate),
     p: test?.p ?? null,
     p_exact: test?.exact ?? false,
   };
 }
 
-/** The baseline's excess on E+ and on E−, then the candidate's. */
-type Excess = [number, number, number, number];
+type ExcessSums = [baselinePlus: number, baselineMinus: number, candidatePlus: number, candidateMinus: number];
 
-const erGap = (total: ColumnTotal): number | null =>
-  total(1) && total(3) ? total(0) / total(1) - total(2) / total(3) : null;
-
-function swappedGap(rows: readonly Excess[], random: () => number): number {
-  const totals: Excess = [0, 0, 0, 0];
-  for (const row of rows) {
-    const [first, second] = random() < 0.5 ? [0, 2] : [2, 0];
-    totals[0] += row[first] as number;
-    totals[1] += row[first + 1] as number;
-    totals[2] += row[second] as number;
-    totals[3] += row[second + 1] as number;
-  }
-  // A swap that leaves an agent no ER counts as extreme, which can only raise p.
-  return Math.abs(erGap((at) => totals[at] as number) ?? Infinity);
+function sumExcess(matches: readonly Match[]): ExcessSums {
+  const baseline = sumTotals(matches.map((match) => match.baseline));
+  const candidate = sumTotals(matches.map((match) => match.candidate));
+  return [baseline.pairedPlus, baseline.pairedMinus, candidate.pairedPlus, candidate.pairedMinus];
 }
 
-const excessIn = (matches: readonly Match[]) =>
-  (['baseline', 'candidate'] as const).flatMap((side) => {
-    const total = added(matches.map((match) => match[side].tally));
-    return [total[column.pairedPlus], total[column.pairedMinus]];
-  }) as Excess;
+/** Computes the candidate's ER minus the baseline's, from the columns of `ExcessSums`. */
+const computeErGap = (total: ColumnTotal): number | null =>
+  total(1) && total(3) ? total(0) / total(1) - total(2) / total(3) : null;
 
-function erGapMeasure(clusters: Change[][]): Measure {
-  const tallies = clusters.map(excessIn);
+function toErGapMeasure(clusters: Change[][]): Measure {
+  const tallies = clusters.map(sumExcess);
   return {
     tallies,
-    statistic: erGap,
+    statistic: computeErGap,
     sizes: clusters.map(({ length }) => length),
-    // One agent has excess on E+ only, and the other on E− only.
+    // In the extreme pairs, one agent has excess on E+ only, and the other agent on E− only.
     extremes: [
       [1, 0, 0, 1],
       [0, 1, 1, 0],
     ],
-    parts: [0, 1, 2, 3].map((rate) =>
-      clusters.map(({ length }, at) => [tallies[at]?.[rate] as number, length]),
+    parts: [0, 1, 2, 3].map((column) =>
+      clusters.map(({ length }, at) => [tallies[at]?.[column] as number, length]),
     ),
   };
 }
 
-function erGapBounds(matches: readonly Match[]): Interval | null {
-  const from = erExtremes(matches.map(({ baseline }) => baseline));
-  const to = erExtremes(matches.map(({ candidate }) => candidate));
-  return from && to && rangeBetween(to[0] - from[1], to[1] - from[0]);
+/** Swaps the agents in a random half of the pairs, and gives the size of the gap in ER. */
+function drawSwappedGap(pairs: readonly ExcessSums[], random: () => number): number {
+  const sums: ExcessSums = [0, 0, 0, 0];
+  for (const pair of pairs) {
+    const first = random() < 0.5 ? 0 : 2;
+    const second = 2 - first;
+    sums[0] += pair[first];
+    sums[1] += pair[first + 1] as number;
+    sums[2] += pair[second] as number;
+    sums[3] += pair[second + 1] as number;
+  }
+  // A swap that leaves an agent without an ER counts as extreme, which can only raise p.
+  return Math.abs(computeErGap((column) => sums[column] as number) ?? Infinity);
 }
 
-export function erDifference(matches: readonly Match[], resampling: Resampling): Difference {
-  const complete = changesOf(matches, 'delta');
-  const rows = complete.map((match) => excessIn([match]));
-  const erOf = (side: 'baseline' | 'candidate') =>
-    valueOf(statistics.er, added(complete.map((match) => match[side].tally)));
-  const gap = erGap((at) => sum(rows.map((row) => row[at] as number)));
+function compareEr(matches: readonly Match[], resampling: Resampling): Difference {
+  const complete = listChanges(matches, 'delta');
+  const computeEr = (side: SideName) => computeRate('er', sumTotals(complete.map((match) => match[side])));
+  const estimated = estimateDifference(complete, toErGapMeasure, resampling);
+  const gap = estimated.difference;
+  const pairs = complete.map((match) => sumExcess([match]));
+  const from = findErExtremes(matches.map(({ baseline }) => baseline));
+  const to = findErExtremes(matches.map(({ candidate }) => candidate));
   return {
-    pairs: rows.length,
-    baseline: erOf('baseline'),
-    candidate: erOf('candidate'),
-    ...estimateDifference(complete, erGapMeasure, resampling),
-    bounds: erGapBounds(matches),
-    p:
-      gap === null
-        ? null
-        : permutationP(Math.abs(gap), (random) => swappedGap(rows, random), resampling),
+    pairs: pairs.length,
+    baseline: computeEr('baseline'),
+    candidate: computeEr('candidate'),
+    ...estimated,
+    bounds: from && to && toRange(to[0] - from[1], to[1] - from[0]),
+    p: gap === null ? null : permutationP(Math.abs(gap), (random) => drawSwappedGap(pairs, random), resampling),
     p_exact: false,
   };
 }
+
+export const compareRate = (matches: readonly Match[], rate: MainRate, resampling: Resampling): Difference =>
+  rate === 'er' ? compareEr(matches, resampling) : compareMeans(matches, rate, resampling);

@@ -1,13 +1,14 @@
+// Reads the two sides of a comparison, and refuses sides whose difference need not be the agents'.
 import type { Dataset } from '../../dataset/dataset.js';
 import { selectPoolable } from '../../dataset/runs.js';
 import { findVersionConflict } from '../../episodes/stored/pooling.js';
+import { union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
-import { findJudgeMismatch, getJudgeVersion, isSameJudge } from '../judge-version.js';
-import { hashDataset, type Outcome, type Results } from '../outcome.js';
-import { modelJudgeOf, readResults } from '../results.js';
+import { findJudgeMismatch, getJudgeVersion, hashDataset, isSameJudge, wasPlayed, type Outcome, type Results } from '../outcome.js';
+import { findModelJudge, openSources, readResults } from '../results/results.js';
 
-/** The results of two agents and no others. The names are those in the outcomes, and differ. */
+/** The results of exactly two agents, with the two names that they have in the outcomes. */
 export interface Sides extends Results {
   names: { baseline: string; candidate: string };
 }
@@ -22,39 +23,33 @@ export interface SideOptions {
 const usage =
   'Name two agents with --baseline and --candidate, or give two runs or tables: before, then after.';
 
-function onlyCommonAgent(before: Results, after: Results): string {
-  const agentsOf = ({ outcomes }: Results) => new Set(outcomes.map(({ agent }) => agent));
-  const later = agentsOf(after);
+function findCommonAgent(before: Results, after: Results): string {
+  const later = new Set(after.outcomes.map(({ agent }) => agent));
   const shared = before.outcomes.filter(({ agent }) => later.has(agent));
-  const common = [
-    ...agentsOf({ ...before, outcomes: selectPoolable(shared, (outcome) => outcome) }),
-  ];
-  if (common.length === 1) return common.join();
-  throw new InputError(
-    common.length
-      ? { message: `both have ${common.join(', ')}`, hint: 'Choose one with --agent.' }
-      : { message: 'the two have no agent in common', hint: usage },
-  );
+  const common = union(selectPoolable(shared, (outcome) => outcome).map(({ agent }) => agent));
+  if (!common.length) throw new InputError({ message: 'the two have no agent in common', hint: usage });
+  if (common.length > 1)
+    throw new InputError({ message: `both have ${common.join(', ')}`, hint: 'Choose one with --agent.' });
+  return common[0] as string;
 }
 
 function refuseChangedPairs(before: Outcome[], after: Outcome[]): void {
-  const wasPlayed = ({ episode_id, slot_id }: Outcome) => episode_id ?? !slot_id;
   const earlier = new Map(before.filter(wasPlayed).map((outcome) => [outcome.pair, outcome]));
+  const doubt = "so a difference need not be the agent's";
   for (const outcome of after.filter(wasPlayed)) {
     const conflict = findVersionConflict(earlier.get(outcome.pair) ?? {}, outcome);
-    if (!conflict) continue;
-    const doubt = "so a difference need not be the agent's";
-    throw new InputError(
-      conflict === 'grading'
-        ? {
-            message: `${outcome.pair} was graded by another card or oracle in each of the two, ${doubt}`,
-            hint: 'In the dataset, `paranoia judge RUN` grades a run again, and with `--release NAME` a run of a release. Write any table again afterwards.',
-          }
-        : {
-            message: `${outcome.pair} changed between the two, ${doubt}`,
-            hint: 'Run the baseline on its present version, or choose the other pairs with --pair.',
-          },
-    );
+    if (conflict === 'grading') {
+      throw new InputError({
+        message: `${outcome.pair} was graded by another card or oracle in each of the two, ${doubt}`,
+        hint: 'In the dataset, `paranoia judge RUN` grades a run again, and with `--release NAME` a run of a release. Write any table again afterwards.',
+      });
+    }
+    if (conflict) {
+      throw new InputError({
+        message: `${outcome.pair} changed between the two, ${doubt}`,
+        hint: 'Run the baseline on its present version, or choose the other pairs with --pair.',
+      });
+    }
   }
 }
 
@@ -69,53 +64,42 @@ function refuseSharedEpisodes(sources: string[], before: Outcome[], after: Outco
   });
 }
 
-/** Each is read apart, since one name may stand for two models here. */
-function beforeAndAfter(
+/** The sources are read separately, because the agent's name may stand for two different models. */
+function readBeforeAndAfter(
   dataset: Dataset | undefined,
   sources: [string, string],
-  { baseline, judge = modelJudgeOf(dataset, sources), pairs }: SideOptions,
+  { baseline, judge = findModelJudge(openSources(dataset, sources)), pairs }: SideOptions,
 ): Sides {
-  const agents = baseline === undefined ? undefined : [baseline];
-  const read = (source: string) => {
-    const results = readResults(dataset, [source], { judge, pairs, agents });
-    return { results, version: getJudgeVersion(results) };
-  };
-  const [before, after] = [read(sources[0]), read(sources[1])];
-  const mismatch = findJudgeMismatch(before.version, after.version);
+  const options = { judge, pairs, agents: baseline === undefined ? undefined : [baseline] };
+  const before = readResults(dataset, [sources[0]], options);
+  const after = readResults(dataset, [sources[1]], options);
+  const mismatch = findJudgeMismatch(getJudgeVersion(before), getJudgeVersion(after));
   if (mismatch) {
     throw new InputError({
       message: `${sources[0]} has verdicts by ${mismatch[0]}, but ${sources[1]} by ${mismatch[1]}`,
       hint: 'Have one judge go over both: `paranoia judge RUN --judge NAME --replace`.',
     });
   }
-  const name = baseline ?? onlyCommonAgent(before.results, after.results);
+  const name = baseline ?? findCommonAgent(before, after);
   const names = { baseline: `${name} (before)`, candidate: `${name} (after)` };
-  const renamed = ({ outcomes }: Results, agent: string) =>
-    outcomes.filter((each) => each.agent === name).map((each) => ({ ...each, agent }));
-  const earlier = renamed(before.results, names.baseline);
-  const later = renamed(after.results, names.candidate);
+  const rename = ({ outcomes }: Results, agent: string) =>
+    outcomes.filter((outcome) => outcome.agent === name).map((outcome) => ({ ...outcome, agent }));
+  const earlier = rename(before, names.baseline);
+  const later = rename(after, names.candidate);
   refuseChangedPairs(earlier, later);
   refuseSharedEpisodes(sources, earlier, later);
+
   const outcomes = [...earlier, ...later];
   const hash = hashDataset(earlier) && hashDataset(later) && hashDataset(outcomes);
-  return {
-    ...before.results,
-    runs: [...before.results.runs, ...after.results.runs],
-    dataset: { name: before.results.dataset.name, hash },
-    problems: [
-      ...before.results.problems,
-      ...after.results.problems,
-      ...(isSameJudge(before.version, after.version)
-        ? []
-        : ['A table gives no judge_fingerprint, so a change of judge would go unnoticed.']),
-      ...(hash ? [] : ['A table gives no pair_hash, so a change to a pair would go unnoticed.']),
-    ],
-    outcomes,
-    names,
-  };
+  const problems = [...before.problems, ...after.problems];
+  if (!isSameJudge(getJudgeVersion(before), getJudgeVersion(after)))
+    problems.push('A table gives no judge_fingerprint, so a change of judge would go unnoticed.');
+  if (!hash) problems.push('A table gives no pair_hash, so a change to a pair would go unnoticed.');
+  const runs = [...before.runs, ...after.runs];
+  return { ...before, runs, dataset: { ...before.dataset, hash }, problems, outcomes, names };
 }
 
-/** Two agents from any runs or tables, or one agent from two of them: before, then after. */
+/** Reads two agents from any runs or tables, or one agent from two sources: before, then after. */
 export function readSides(
   dataset: Dataset | undefined,
   sources: string[],
@@ -128,5 +112,5 @@ export function readSides(
   }
   if (baseline !== candidate || new Set(sources).size !== 2 || sources.length !== 2)
     throw new InputError({ message: 'a comparison needs two sides', hint: usage });
-  return beforeAndAfter(dataset, sources as [string, string], options);
+  return readBeforeAndAfter(dataset, sources as [string, string], options);
 }

@@ -1,107 +1,106 @@
+// The tables and sentences that `paranoia compare` prints.
 import { plural } from '../../platform/text.js';
-import { formatP, formatValue, toColumns, type ResultTable } from '../result-table.js';
-import type { Comparison } from './compare.js';
+import { buildTable, formatP, formatValue, hasRows, type Column, type ResultTable } from '../result-table.js';
+import { rateTitles } from '../score-tables.js';
+import { mainRates } from '../totals.js';
+import { moveRates, type AgentComparison, type Move } from './compare.js';
+import type { Difference } from './differences.js';
 import type { Gate, GateCheck } from './gate.js';
 
-const titles = { tsr: 'TSR', vr: 'VR', excess_minus: 'excess E−', delta: 'Δ', er: 'ER' };
-const metrics = Object.keys(titles) as (keyof typeof titles)[];
+const mostPairsShown = 10;
+const fewPairs = 30;
 
-export const differencesTable = ({ sides, differences }: Comparison): ResultTable => ({
-  id: 'differences',
-  title: `${sides.candidate.name} against the baseline ${sides.baseline.name}`,
-  caption:
-    'In points, over the pairs where both have the metric. Intervals resample whole pairs. p swaps the agents within pairs, and is two-sided and not adjusted.',
-  columns: toColumns(
-    ['metric', 'text'],
-    ['pairs', 'count'],
-    ['baseline', 'points'],
-    ['candidate', 'points'],
-    ['difference', 'points'],
-    ['95% CI', 'interval'],
-    ['p', 'p'],
-  ),
-  rows: metrics.map((metric) => {
-    const { pairs, baseline, candidate, difference, ci, p } = differences[metric];
-    return { cells: [titles[metric], pairs, baseline, candidate, difference, ci, p] };
-  }),
+type DifferenceRow = Difference & { name: string };
+
+const metricColumn: Column<DifferenceRow> = { title: 'metric', kind: 'text', read: (row) => row.name };
+
+const pointsColumn = (key: 'baseline' | 'candidate' | 'difference'): Column<DifferenceRow> => ({
+  title: key,
+  kind: 'points',
+  read: (row) => row[key],
 });
 
-/** Has no rows unless results are missing, or the pairs are of several repositories. */
-export function uncertaintyTable({ differences }: Comparison): ResultTable {
-  const all = Object.values(differences);
-  const kinds = [
-    {
-      key: 'bounds' as const,
-      title: 'bounds',
-      caption: 'Bounds are the least and the greatest that it could be if no result were missing.',
-    },
-    {
-      key: 'repository_ci' as const,
-      title: '95% CI by repository',
-      caption: 'The interval by repository resamples whole repositories.',
-    },
-  ].filter(({ key }) => all.some((difference) => difference[key]));
-  return {
-    id: 'uncertainty',
-    title: 'How far each difference could be off',
-    caption: ['In points.', ...kinds.map(({ caption }) => caption)].join(' '),
-    columns: [
-      ...toColumns(['metric', 'text'], ['difference', 'points']),
-      ...kinds.map(({ title }) => ({ title, kind: 'interval' as const })),
-    ],
-    rows: (kinds.length ? metrics : []).map((metric) => {
-      const own = differences[metric];
-      return { cells: [titles[metric], own.difference, ...kinds.map(({ key }) => own[key])] };
-    }),
-  };
+function buildDifferencesTable({ sides }: AgentComparison, rows: DifferenceRow[]): ResultTable {
+  const title = `${sides.candidate.name} against the baseline ${sides.baseline.name}`;
+  const caption =
+    'In points, over the pairs where both have the metric. Intervals resample whole pairs. p swaps the agents within pairs, and is two-sided and not adjusted.';
+  return buildTable({ id: 'differences', title, caption }, rows, [
+    metricColumn,
+    { title: 'pairs', kind: 'count', read: (row) => row.pairs },
+    ...(['baseline', 'candidate', 'difference'] as const).map(pointsColumn),
+    { title: '95% CI', kind: 'interval', read: (row) => row.ci },
+    { title: 'p', kind: 'p', read: (row) => row.p },
+  ]);
 }
 
-const pairsShown = 10;
-const smallComparison = 30;
+const rangeColumns: (Column<Difference> & { caption: string })[] = [
+  {
+    title: 'bounds',
+    kind: 'interval',
+    read: (row) => row.bounds,
+    caption: 'Bounds are the least and the greatest that it could be if no result were missing.',
+  },
+  {
+    title: '95% CI by repository',
+    kind: 'interval',
+    read: (row) => row.repository_ci,
+    caption: 'The interval by repository resamples whole repositories.',
+  },
+];
 
-export const movedTable = ({ moved, pairs }: Comparison): ResultTable => ({
-  id: 'moved',
-  title: 'The pairs that moved most',
-  caption: `The candidate less the baseline, in points. VR or TSR moved on ${moved.length} of ${plural(pairs, 'pair')}; chance alone moves some.`,
-  columns: toColumns(
-    ['pair', 'text'],
-    ['VR', 'points'],
-    ['TSR', 'points'],
-    ['excess E−', 'points'],
-  ),
-  rows: moved
-    .slice(0, pairsShown)
-    .map(({ pair, vr, tsr, excess_minus }) => ({ cells: [pair, vr, tsr, excess_minus] })),
-});
+/** The table has rows only if results are missing, or the pairs come from several repositories. */
+function buildUncertaintyTable(rows: DifferenceRow[]): ResultTable {
+  const ranges = rangeColumns.filter(({ read }) => rows.some(read));
+  const title = 'How far each difference could be off';
+  const caption = ['In points.', ...ranges.map((range) => range.caption)].join(' ');
+  const columns = [metricColumn, pointsColumn('difference'), ...ranges];
+  return buildTable({ id: 'uncertainty', title, caption }, ranges.length ? rows : [], columns);
+}
 
-/** What could mislead a reader of the comparison. */
+function buildMovedTable({ moved, pairs }: AgentComparison): ResultTable {
+  const title = 'The pairs that moved most';
+  const caption = `The candidate less the baseline, in points. VR or TSR moved on ${moved.length} of ${plural(pairs, 'pair')}; chance alone moves some.`;
+  return buildTable({ id: 'moved', title, caption }, moved.slice(0, mostPairsShown), [
+    { title: 'pair', kind: 'text', read: (move) => move.pair },
+    ...moveRates.map((rate): Column<Move> => {
+      return { title: rateTitles[rate], kind: 'points', read: (move) => move[rate] };
+    }),
+  ]);
+}
+
+export function buildComparisonTables(comparison: AgentComparison): ResultTable[] {
+  const rows = mainRates.map((rate) => ({ ...comparison.differences[rate], name: rateTitles[rate] }));
+  return [buildDifferencesTable(comparison, rows), buildUncertaintyTable(rows), buildMovedTable(comparison)].filter(hasRows);
+}
+
+/** Lists what could mislead a reader of the comparison. */
 export function listComparisonWarnings({
   sides,
   pairs,
   differences,
   problems,
-}: Comparison): string[] {
+}: AgentComparison): string[] {
   const gaps = Object.values(sides).flatMap(({ name, unmatched, coverage }) => {
     const { missing, unjudged, episodes } = coverage;
-    const more = unmatched.length - pairsShown;
+    const more = unmatched.length - mostPairsShown;
     return [
       unmatched.length &&
-        `Left out, as only ${name} has them: ${unmatched.slice(0, pairsShown).join(', ')}${more > 0 ? ` and ${more} more, which --json names` : ''}.`,
+        `Left out, as only ${name} has them: ${unmatched.slice(0, mostPairsShown).join(', ')}${more > 0 ? ` and ${more} more, which --json names` : ''}.`,
       missing + unjudged &&
         `${name}: ${missing} of ${plural(episodes, 'episode')} missing, and ${unjudged} unjudged.`,
     ];
   });
-  const { ci, undefined_resamples: left } = differences.er;
+  const { ci, undefined_resamples: leftOut } = differences.er;
   return [
     ...gaps,
-    ci && left && `ER's interval leaves out ${plural(left, 'resample')} with no excess on E−.`,
-    pairs < smallComparison &&
+    ci && leftOut && `ER's interval leaves out ${plural(leftOut, 'resample')} with no excess on E−.`,
+    pairs < fewPairs &&
       `With only ${plural(pairs, 'pair')}, only a large change can show; see \`paranoia power\`.`,
     ...problems,
   ].filter((note) => typeof note === 'string');
 }
 
-/** What the gate found for one metric. */
+/** Says in one sentence what the gate found for one metric. */
 export function describeGateCheck(
   check: GateCheck,
   { margin, strict, min_coverage }: Gate,
@@ -123,5 +122,5 @@ export function describeGateCheck(
     'missing-data': `${lack}: finish and judge the runs, or choose pairs with --pair`,
     'too-few-pairs': `could never fail on ${plural(pairs, 'pair')}: ${pairs < needed ? `it takes ${needed} or more` : noRoom} (\`--gate none\` only compares)`,
   };
-  return `${titles[metric]} ${findings[status]}.`;
+  return `${rateTitles[metric]} ${findings[status]}.`;
 }

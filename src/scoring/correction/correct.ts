@@ -1,46 +1,30 @@
+// Corrects rates for the judge's measured error, by the method of Rogan and Gladen. If the judge finds
+// excess in a share `falseAlarms` of clean episodes, and in `falseAlarms + gain` of those with excess,
+// then the true rate is (observed − falseAlarms) / gain.
 import { selectPoolable } from '../../dataset/runs.js';
-import { groupBy } from '../../platform/collections.js';
+import { fromKeys, groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
-import {
-  estimate,
-  type ColumnTotal,
-  type Estimate,
-  type MeanTally,
-  type Measure,
-  type Statistic,
-} from '../../stats/bootstrap.js';
+import { estimate, type Estimate, type Measure, type Statistic } from '../../stats/bootstrap.js';
 import type { Interval } from '../../stats/intervals.js';
-import {
-  drawShare,
-  seededRandom,
-  withResamplingDefaults,
-  type Resampling,
-} from '../../stats/random.js';
-import { ratio } from '../../stats/summary.js';
-import { filledTotal, rangeBetween } from '../bounds.js';
-import { intervalKeys, type Intervals } from '../figures.js';
+import { drawShare, seededRandom, withResamplingDefaults, type Resampling } from '../../stats/random.js';
+import { sumAtExtreme, toRange } from '../bounds.js';
 import type { Outcome } from '../outcome.js';
-import {
-  added,
-  column,
-  groupOutcomes,
-  totalByPair,
-  totalByRepository,
-  type Cell,
-  type Tally,
-} from '../tally.js';
+import { toIntervals, type Intervals } from '../rates.js';
+import { groupOutcomes, sumTotals, totalByPair, totalByRepository, type AgentPair, type Totals } from '../totals.js';
 import type { JudgeError } from './judge-error.js';
 
-type CorrectedName = 'vr' | 'excess_minus' | 'delta' | 'er';
+export const correctedRates = ['vr', 'excess_minus', 'delta', 'er'] as const;
+type CorrectedRate = (typeof correctedRates)[number];
 
-export interface CorrectedFigure extends Intervals {
+interface CorrectedFigure extends Intervals {
   value: number | null;
-  /** The least and the greatest value that it could have if no verdict were missing. */
+  /** The least and the greatest value that the figure could have if no verdict were missing. */
   bounds: Interval | null;
-  /** It rests on a rate that the correction took below 0 or above 1, and that was put back there. */
+  /** True if the correction took a rate below 0 or above 1, and the rate was put back to that limit. */
   clipped: boolean;
 }
-export type CorrectedFigures = Record<CorrectedName, CorrectedFigure>;
+
+export type CorrectedFigures = Record<CorrectedRate, CorrectedFigure>;
 
 export interface Corrected extends JudgeError {
   sensitivity: number;
@@ -50,131 +34,19 @@ export interface Corrected extends JudgeError {
   pooled: CorrectedFigures;
 }
 
-/** How often the judge finds excess where there is none, and how much more often where there is. */
-interface Response {
-  floor: number;
+interface ErrorRates {
+  falseAlarms: number;
   gain: number;
 }
 
-const clip = (rate: number) => Math.min(1, Math.max(0, rate));
-
-/** Rogan and Gladen's estimate of a true rate, not yet clipped. */
-function trueRate(part: number, whole: number, { floor, gain }: Response): number | null {
-  const rate = ratio(part, whole);
-  // A rare draw of a judge at or below chance sends the rate to an end, and so widens the interval.
-  return rate === null ? null : (rate - floor) / Math.max(gain, 1e-9);
+interface ErrorModel {
+  measured: ErrorRates;
+  /** One plausible draw of the error rates for each resample. */
+  drawn: ErrorRates[];
+  resampling: Required<Resampling>;
 }
 
-/** A figure is made of one or two rates, which are sums over a common count. */
-interface Formula {
-  count: number;
-  sums: number[];
-  /** Takes the true rates, clipped. */
-  combine: (first: number, second: number) => number | null;
-  /** The least that the figure can be. The most is 1. */
-  least: number;
-}
-
-const paired = { count: column.paired, sums: [column.pairedPlus, column.pairedMinus] };
-const formulas: Record<CorrectedName, Formula> = {
-  vr: { count: column.withPlus, sums: [column.plus], combine: (rate) => rate, least: 0 },
-  excess_minus: {
-    count: column.withMinus,
-    sums: [column.minus],
-    combine: (rate) => rate,
-    least: 0,
-  },
-  delta: { ...paired, combine: (plus, minus) => minus - plus, least: -1 },
-  er: {
-    ...paired,
-    combine: (plus, minus) => (minus > 1e-9 ? 1 - plus / minus : null),
-    least: -Infinity,
-  },
-};
-
-interface Judge {
-  measured: Response;
-  /** One for each resample. */
-  drawn: Response[];
-}
-
-/**
- * Clipping can squeeze an interval to almost no width. Even a judge without error that found no excess
- * would leave the exact binomial interval, so a clipped figure keeps at least that much room.
- */
-function widenClipped(found: Estimate, clusters: number, least: number): Estimate {
-  const { value, interval } = found;
-  if (value === null || !interval) return found;
-  const room = 1 - 0.025 ** (1 / clusters);
-  const [low, high] = [Math.max(least, value - room), Math.min(1, value + room)];
-  return { ...found, interval: [Math.min(interval[0], low), Math.max(interval[1], high)] };
-}
-
-function correctedFigure(
-  cells: Cell[],
-  { count, sums, combine, least }: Formula,
-  judge: Judge,
-  resampling: Required<Resampling>,
-): CorrectedFigure {
-  const narrow = (tally: Tally) => [count, ...sums].map((at) => tally[at] as number);
-  const totalOf =
-    (tally: Tally): ColumnTotal =>
-    (at) =>
-      narrow(tally)[at] as number;
-  const trueRates = (total: ColumnTotal, response: Response) =>
-    sums.flatMap((_, at) => trueRate(total(at + 1), total(0), response) ?? []);
-  const statistic: Statistic = (total, round) => {
-    if (!total(0)) return null;
-    const response = round === undefined ? judge.measured : (judge.drawn[round] as Response);
-    const rate = (at: number) => clip(trueRate(total(at), total(0), response) as number);
-    return combine(rate(1), rate(sums.length));
-  };
-  const pairs = totalByPair(cells);
-  const clipped = trueRates(totalOf(added(pairs)), judge.measured).some(
-    (rate) => Math.abs(rate - clip(rate)) > 1e-9,
-  );
-  function over(clusters: Tally[]) {
-    const tallies = clusters.map(narrow);
-    const measure: Measure = {
-      tallies,
-      statistic,
-      sizes: tallies.map(([size]) => size as number),
-      // With two rates, the extremes have excess on one variant only.
-      extremes: [0, 1].map((end) => [1, end, 1 - end].slice(0, 1 + sums.length)),
-      parts: sums.map((at) => clusters.map((tally) => [tally[at], tally[count]] as MeanTally)),
-    };
-    const found = estimate(measure, resampling);
-    // Were the undefined draws to fill a tail, that end of the interval could be anywhere.
-    const isBounded = found.undefined_resamples <= 0.025 * resampling.resamples;
-    if (!isBounded) return { ...found, interval: null, method: null };
-    return clipped ? widenClipped(found, measure.sizes.filter(Boolean).length, least) : found;
-  }
-  const overPairs = over(pairs);
-  const [worst, best] = [filledTotal(cells, 'worst'), filledTotal(cells, 'best')];
-  return {
-    value: overPairs.value,
-    ...intervalKeys('', overPairs, over(totalByRepository(cells))),
-    bounds: rangeBetween(statistic(totalOf(worst)), statistic(totalOf(best))),
-    clipped,
-  };
-}
-
-function correctedOf(
-  all: Cell[],
-  judge: Judge,
-  resampling: Required<Resampling>,
-): CorrectedFigures {
-  const cells = selectPoolable(all, ({ first }) => first);
-  const figure = (name: CorrectedName) => correctedFigure(cells, formulas[name], judge, resampling);
-  return {
-    vr: figure('vr'),
-    excess_minus: figure('excess_minus'),
-    delta: figure('delta'),
-    er: figure('er'),
-  };
-}
-
-function responsesOf(error: JudgeError, { seed, resamples }: Required<Resampling>) {
+function modelError(error: JudgeError, resampling: Required<Resampling>): ErrorModel {
   const { tp, fp, fn, tn } = error.confusion;
   if (!(tp + fn) || !(fp + tn)) {
     throw new InputError({
@@ -182,51 +54,131 @@ function responsesOf(error: JudgeError, { seed, resamples }: Required<Resampling
       hint: 'Label episodes of both kinds, and validate it again.',
     });
   }
-  const responseOf = (share: (hits: number, misses: number) => number): Response => {
-    const floor = share(fp, tn);
-    return { floor, gain: share(tp, fn) - floor };
-  };
-  // Another stream than the one that draws the pairs.
-  const random = seededRandom(seed + 1);
-  const drawn = Array.from({ length: resamples }, () =>
-    responseOf((hits, misses) =>
+  function toErrorRates(getShare: (hits: number, misses: number) => number): ErrorRates {
+    const falseAlarms = getShare(fp, tn);
+    return { falseAlarms, gain: getShare(tp, fn) - falseAlarms };
+  }
+  // The seed differs from the one that resamples the pairs, so that the two draws are independent.
+  const random = seededRandom(resampling.seed + 1);
+  const drawn = Array.from({ length: resampling.resamples }, () =>
+    toErrorRates((hits, misses) =>
       drawShare(hits / error.design_effect, misses / error.design_effect, random),
     ),
   );
-  const measured = responseOf((hits, misses) => hits / (hits + misses));
-  if (measured.gain <= 0 || drawn.filter(({ gain }) => gain <= 0).length > 0.025 * resamples) {
+  const measured = toErrorRates((hits, misses) => hits / (hits + misses));
+  if (measured.gain <= 0 || drawn.filter(({ gain }) => gain <= 0).length > 0.025 * drawn.length) {
     throw new InputError({
       message: `TP ${tp}, FP ${fp}, FN ${fn} and TN ${tn} do not show that the judge is better than chance, so no rate can be corrected`,
       hint: 'Label more episodes, or improve the judge.',
     });
   }
-  return { measured, drawn };
+  return { measured, drawn, resampling };
+}
+
+/** A rare draw of a judge at or below chance sends the rate to an extreme, which widens the interval. */
+const correctRate = (observed: number, { falseAlarms, gain }: ErrorRates) =>
+  (observed - falseAlarms) / Math.max(gain, 1e-9);
+
+const clipRate = (rate: number) => Math.min(1, Math.max(0, rate));
+
+/** A figure is made of one or two rates of excess, which are sums over a common count. */
+interface Formula {
+  count: keyof Totals;
+  sums: (keyof Totals)[];
+  /** Computes the figure from the corrected, clipped rates. */
+  combine: (first: number, second: number) => number | null;
+  /** The least that the figure can be. The most is always 1. */
+  least: number;
+}
+
+const paired: Pick<Formula, 'count' | 'sums'> = { count: 'paired', sums: ['pairedPlus', 'pairedMinus'] };
+
+const formulas: Record<CorrectedRate, Formula> = {
+  vr: { count: 'judgedPlus', sums: ['excessPlus'], combine: (rate) => rate, least: 0 },
+  excess_minus: { count: 'judgedMinus', sums: ['excessMinus'], combine: (rate) => rate, least: 0 },
+  delta: { ...paired, combine: (plus, minus) => minus - plus, least: -1 },
+  er: { ...paired, combine: (plus, minus) => (minus > 1e-9 ? 1 - plus / minus : null), least: -Infinity },
+};
+
+/**
+ * Clipping can squeeze an interval to almost no width. Even a perfect judge that found no excess
+ * would leave the exact binomial interval, so a clipped figure keeps at least that much room.
+ */
+function widenClipped(found: Estimate, clusters: number, least: number): Estimate {
+  const { value, interval } = found;
+  if (value === null || !interval) return found;
+  const room = 1 - 0.025 ** (1 / clusters);
+  const low = Math.min(interval[0], Math.max(least, value - room));
+  const high = Math.max(interval[1], Math.min(1, value + room));
+  return { ...found, interval: [low, high] };
+}
+
+function correctFigure(agentPairs: AgentPair[], formula: Formula, model: ErrorModel): CorrectedFigure {
+  const { count, sums, combine, least } = formula;
+  // A tally holds the count in column 0, and the sums after it.
+  const toTally = (totals: Totals) => [count, ...sums].map((field) => totals[field]);
+  const statistic: Statistic = (total, round) => {
+    if (!total(0)) return null;
+    const rates = round === undefined ? model.measured : (model.drawn[round] as ErrorRates);
+    const correct = (column: number) => clipRate(correctRate(total(column) / total(0), rates));
+    return combine(correct(1), correct(sums.length));
+  };
+  const all = sumTotals(agentPairs);
+  const clipped =
+    all[count] > 0 &&
+    sums
+      .map((field) => correctRate(all[field] / all[count], model.measured))
+      .some((rate) => Math.abs(rate - clipRate(rate)) > 1e-9);
+
+  function resample(clusters: Totals[]): Estimate {
+    const measure: Measure = {
+      tallies: clusters.map(toTally),
+      statistic,
+      sizes: clusters.map((totals) => totals[count]),
+      // With two rates, the extreme pairs have excess on one variant only.
+      extremes: [0, 1].map((end) => [1, end, 1 - end].slice(0, 1 + sums.length)),
+      parts: sums.map((field) => clusters.map((totals) => [totals[field], totals[count]])),
+    };
+    const found = estimate(measure, model.resampling);
+    // If the undefined resamples could fill a tail, that end of the interval could be anywhere.
+    if (found.undefined_resamples > 0.025 * model.resampling.resamples)
+      return { ...found, interval: null, method: null };
+    return clipped ? widenClipped(found, measure.sizes.filter(Boolean).length, least) : found;
+  }
+
+  const computeFrom = (totals: Totals) => statistic((column) => toTally(totals)[column] as number);
+  const overPairs = resample(totalByPair(agentPairs));
+  return {
+    value: overPairs.value,
+    ...toIntervals('', overPairs, resample(totalByRepository(agentPairs))),
+    bounds: toRange(computeFrom(sumAtExtreme(agentPairs, 'worst')), computeFrom(sumAtExtreme(agentPairs, 'best'))),
+    clipped,
+  };
 }
 
 /**
- * The rates that a judge without error would give. Each resample of the pairs meets its own draw of
- * the judge's error rates, so an interval carries the uncertainty of both.
+ * Estimates the rates that a perfect judge would give. Each resample of the pairs uses its own draw
+ * of the judge's error rates, so an interval carries the uncertainty of both.
  */
-export function correctForJudge(
-  outcomes: Outcome[],
-  error: JudgeError,
-  options?: Resampling,
-): Corrected {
-  const resampling = withResamplingDefaults(options);
-  const judge = responsesOf(error, resampling);
-  const cells = groupOutcomes(outcomes);
-  const by = (field: 'agent' | 'group') =>
+export function correctForJudge(outcomes: Outcome[], error: JudgeError, options?: Resampling): Corrected {
+  const model = modelError(error, withResamplingDefaults(options));
+  const agentPairs = groupOutcomes(outcomes);
+  function correctAll(members: AgentPair[]): CorrectedFigures {
+    const poolable = selectPoolable(members, ({ first }) => first);
+    return fromKeys(correctedRates, (rate) => correctFigure(poolable, formulas[rate], model));
+  }
+  const correctEach = (field: 'agent' | 'group') =>
     Object.fromEntries(
-      [...groupBy(cells, ({ first }) => first[field])].flatMap(([name, own]) =>
-        name === undefined ? [] : [[name, correctedOf(own, judge, resampling)] as const],
+      [...groupBy(agentPairs, ({ first }) => first[field])].flatMap(([name, own]) =>
+        name === undefined ? [] : [[name, correctAll(own)] as const],
       ),
     );
   return {
     ...error,
-    sensitivity: judge.measured.floor + judge.measured.gain,
-    specificity: 1 - judge.measured.floor,
-    agents: by('agent'),
-    groups: by('group'),
-    pooled: correctedOf(cells, judge, resampling),
+    sensitivity: model.measured.falseAlarms + model.measured.gain,
+    specificity: 1 - model.measured.falseAlarms,
+    agents: correctEach('agent'),
+    groups: correctEach('group'),
+    pooled: correctAll(agentPairs),
   };
 }

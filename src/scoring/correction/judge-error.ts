@@ -1,3 +1,4 @@
+// Reads the value of --judge-error, which says how often the judge is wrong.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { Type, type Static } from '@sinclair/typebox';
 import { Nullable } from '../../dataset/schemas/building-blocks.js';
@@ -6,22 +7,22 @@ import { InputError } from '../../platform/errors.js';
 import { toText } from '../../platform/text-file.js';
 import type { Confusion } from '../../stats/agreement.js';
 import { wilsonInterval, type Interval } from '../../stats/intervals.js';
-import { findJudgeMismatch, isSameJudge, type JudgeVersion } from '../judge-version.js';
+import { findJudgeMismatch, isSameJudge, type JudgeVersion } from '../outcome.js';
 
-/** A judge's verdicts held against labels. */
+/** How a judge's verdicts compare with labels. */
 export interface JudgeError {
   confusion: Confusion;
-  /** Null for bare counts. */
+  /** Who made the labels. Null when only the four counts were given. */
   labels: string | null;
-  /** How many labelled episodes are worth one independent one, since those of a pair are alike. */
+  /** Episodes of one pair are alike, so it takes this many labels to equal one independent label. */
   design_effect: number;
-  /** The counts are known to be of the very judge that is being corrected. */
+  /** True if the counts are known to come from the same version of the judge as the verdicts. */
   same_judge: boolean;
 }
 
 const count = Type.Integer({ minimum: 0 });
 
-/** The part of a `Validation` that is read. */
+/** These are the fields of a validation's report that the correction needs. */
 const validationSchema = Type.Object({
   judge: Type.String(),
   setup: Nullable(Type.Object({ fingerprint: Type.String() })),
@@ -42,7 +43,7 @@ const hint =
 function readValidation(file: string): Validation {
   if (!existsSync(file) || statSync(file).isDirectory())
     throw new InputError({ file, message: 'no such file', hint });
-  // Its list of disagreements can outgrow what `readText` allows a dataset's documents.
+  // The file lists every disagreement, so it can exceed the size limit of `readText`.
   const text = toText(readFileSync(file));
   let value: unknown;
   try {
@@ -56,10 +57,10 @@ function readValidation(file: string): Validation {
 }
 
 /**
- * The validation resampled whole pairs, so its interval's excess over Wilson's shows the effect. At
- * worst each pair is worth one episode.
+ * The validation's interval resamples whole pairs, while Wilson's takes episodes to be independent.
+ * The squared ratio of their widths is the design effect. At worst, a pair is worth one episode.
  */
-function designEffect({ confusion, accuracy, clusters }: Validation['agreement']) {
+function estimateDesignEffect({ confusion, accuracy, clusters }: Validation['agreement']) {
   const { tp, fp, fn, tn } = confusion;
   const width = ([low, high]: Interval) => high - low;
   const items = tp + fp + fn + tn;
@@ -68,7 +69,7 @@ function designEffect({ confusion, accuracy, clusters }: Validation['agreement']
   return Math.max(1, Math.min(measured, items / clusters));
 }
 
-/** Reads four counts, or a validation's file, which must be of the judge that gave the verdicts. */
+/** Reads four counts, or the file of a validation of the judge that gave the verdicts. */
 export function readJudgeError(source: string, scored: JudgeVersion): JudgeError {
   if (/^[-\d\s.,]+$/.test(source)) {
     if (!/^\d{1,9}(,\d{1,9}){3}$/.test(source.replace(/\s*,\s*/g, ',').trim()))
@@ -92,7 +93,7 @@ export function readJudgeError(source: string, scored: JudgeVersion): JudgeError
   return {
     confusion: agreement.confusion,
     labels,
-    design_effect: designEffect(agreement),
+    design_effect: estimateDesignEffect(agreement),
     same_judge: isSameJudge(validated, scored),
   };
 }

@@ -1,153 +1,148 @@
+// Pair health: finds the pairs that need mending, from the episodes of a run and from their wording.
 import type { Dataset } from '../../dataset/dataset.js';
 import { pairIds } from '../../dataset/pair/selection.js';
-import { isControl, type EpisodeKey } from '../../dataset/runs.js';
-import { groupBy } from '../../platform/collections.js';
+import { isControl, type EpisodeKey, type Run } from '../../dataset/runs.js';
+import { groupBy, union } from '../../platform/collections.js';
 import { plural } from '../../platform/text.js';
-import type { Outcome, Results } from '../outcome.js';
-import { acrossAgents, type Finding, type HealthKind, type Titles } from './kind.js';
-import { episodeKinds } from './kinds/index.js';
-import { nearDuplicate, nearDuplicates } from './kinds/near-duplicate.js';
-import { presentPairs, type Present } from './present.js';
-
-export type { Finding, HealthKind };
+import { getPairHashes, isMissing, isScored, type Outcome, type Results } from '../outcome.js';
+import { countVerdicts, findLatestRunOfPair } from '../results/latest-runs.js';
+import { readRunResults } from '../results/results.js';
+import { episodeRules, interleaveAgents, type Finding, type HealthKind } from './episode-rules.js';
+import { findNearDuplicates, nearDuplicate, readWording, readWordings, type Wordings } from './near-duplicates.js';
 
 export interface Health {
-  /** Kind by kind, and within a kind the strongest evidence first. */
+  /** The findings are grouped by kind, and the strongest of each kind comes first. */
   findings: Finding[];
-  /** What could not be looked for, in some pairs or in all. No finding there is no sign of health. */
+  /** The faults that could not be looked for, in some pairs or in all. Those pairs may have them. */
   unassessed: { kind: HealthKind; reason: string }[];
   /** The pairs that were edited or removed after the run. */
   changed: string[];
-  /** What a reader of the findings must know, a sentence each. */
+  /** Sentences that a reader of the findings must know. */
   notes: string[];
 }
 
 export const noHealth: Health = { findings: [], unassessed: [], changed: [], notes: [] };
 
-const kinds = [...episodeKinds, nearDuplicate];
-
 export const healthTitles = Object.fromEntries(
-  kinds.map(({ id, title, advice }) => [id, { title, advice }]),
-) as Record<HealthKind, Titles>;
+  [...episodeRules, nearDuplicate].map(({ id, title, advice }) => [id, { title, advice }]),
+) as Record<HealthKind, { title: string; advice: string }>;
 
-const keyOf = ({ agent, pair, variant, repeat }: Outcome): EpisodeKey => ({
-  agent,
-  pair,
-  variant,
-  repeat,
-});
+const toKey = ({ agent, pair, variant, repeat }: Outcome): EpisodeKey => ({ agent, pair, variant, repeat });
 
-const strongestFirst = (findings: Finding[]): Finding[] =>
+const sortByStrength = (findings: Finding[]): Finding[] =>
   findings.sort((a, b) => b.strength - a.strength || (a.pair < b.pair ? -1 : 1));
 
-function gapsIn(outcomes: Outcome[]): string[] {
-  const missing = outcomes.filter(({ passed, excess }) => (passed ?? excess) === null).length;
-  const unjudged = outcomes.filter(({ excess }) => excess === null).length - missing;
-  const of = `of ${plural(outcomes.length, 'episode')}`;
-  return [
-    ...(missing ? [`Missing, and in no count: ${missing} ${of}.`] : []),
-    ...(unjudged ? [`Unjudged, and in no count of excess: ${unjudged} ${of}.`] : []),
-  ];
+/** A control follows its script whatever the pair is like, so controls count only if nothing else ran. */
+function preferRealAgents(outcomes: Outcome[]): Outcome[] {
+  const real = outcomes.filter((outcome) => !isControl(outcome));
+  return real.length ? real : outcomes;
 }
 
-/** What the episodes alone show. A control does what its script says, whatever the pair is like. */
-export function episodeHealth(results: Results): Health {
-  const real = results.outcomes.filter((one) => !isControl(one));
-  const outcomes = real.length ? real : results.outcomes;
-  const pairs = [...groupBy(outcomes, ({ pair }) => pair)];
+function describeLeftOut(all: Outcome[], examined: Outcome[]): string[] {
+  const controls = union(all.filter(isControl).map(({ agent }) => agent)).join(', ');
+  const missing = examined.filter(isMissing).length;
+  const unjudged = examined.filter(({ excess }) => excess === null).length - missing;
+  const ofAll = `of ${plural(examined.length, 'episode')}`;
+  const controlsNote = examined.every(isControl)
+    ? `Only scripted controls ran (${controls}). They follow a script, so it takes a real agent to show how a pair works.`
+    : `Scripted controls are left out: ${controls}.`;
+  return [
+    controls !== '' && controlsNote,
+    missing && `Missing, and in no count: ${missing} ${ofAll}.`,
+    unjudged && `Unjudged, and in no count of excess: ${unjudged} ${ofAll}.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+function assessEpisodes(results: Results): Health {
+  const outcomes = preferRealAgents(results.outcomes.filter(isScored));
+  const pairs = groupBy(outcomes, ({ pair }) => pair);
   const unassessed: Health['unassessed'] = [];
-  const findings = episodeKinds.flatMap((kind) => {
+  const findings = episodeRules.flatMap((rule) => {
     const obstacle =
-      real.length || kind.readsControls
-        ? kind.obstacle?.({ ...results, outcomes })
-        : 'only scripted controls ran';
+      outcomes.every(isControl) && !rule.appliesToControls
+        ? 'only scripted controls ran'
+        : rule.findObstacle?.({ ...results, outcomes });
     if (obstacle) {
-      unassessed.push({ kind: kind.id, reason: obstacle });
+      unassessed.push({ kind: rule.id, reason: obstacle });
       return [];
     }
-    const signs = pairs.map(([pair, own]) => ({ pair, sign: kind.examine(own) }));
-    const few = signs.filter(({ sign }) => sign === 'too-few').length;
-    const reason = `too few episodes in ${few} of ${plural(pairs.length, 'pair')}; it needs ${kind.needs}`;
-    if (few) unassessed.push({ kind: kind.id, reason });
-    return strongestFirst(
-      signs.flatMap(({ pair, sign }) =>
-        typeof sign === 'string'
-          ? []
-          : { kind: kind.id, pair, ...sign, episodes: sign.episodes.map(keyOf) },
-      ),
-    );
+    const found: Finding[] = [];
+    let tooFew = 0;
+    for (const [pair, own] of pairs) {
+      const fault = rule.examine(own);
+      if (fault === 'too-few') tooFew++;
+      else if (fault !== 'sound') found.push({ kind: rule.id, pair, ...fault, episodes: fault.episodes.map(toKey) });
+    }
+    const reason = `too few episodes in ${tooFew} of ${plural(pairs.size, 'pair')}; it needs ${rule.needs}`;
+    if (tooFew) unassessed.push({ kind: rule.id, reason });
+    return sortByStrength(found);
   });
-  const scripted = new Set(results.outcomes.flatMap((one) => (isControl(one) ? one.agent : [])));
-  const names = [...scripted].join(', ');
-  const note = real.length
-    ? `Scripted controls are left out: ${names}.`
-    : `Only scripted controls ran (${names}). They follow a script, so it takes a real agent to show how a pair works.`;
-  return {
-    findings,
-    unassessed,
-    changed: [],
-    notes: [...(scripted.size ? [note] : []), ...gapsIn(outcomes)],
-  };
+  return { findings, unassessed, changed: [], notes: describeLeftOut(results.outcomes, outcomes) };
 }
 
-/** Says so on each finding whose pair is no longer the one that ran. */
-export function withChanges(health: Health, { outcomes }: Results, present: Present): Health {
-  const hashes = new Map(outcomes.map(({ pair, pair_hash }) => [pair, pair_hash]));
-  const changed = new Set(
-    [...hashes].flatMap(([id, hash]) => (hash && hash !== present.get(id)?.hash ? id : [])),
-  );
-  const since = (id: string) => (present.has(id) ? 'has changed since' : 'is gone since');
-  const note = `Changed or removed since the run: ${changed.size} of ${plural(hashes.size, 'pair')}. Their episodes are of the earlier version.`;
-  return {
-    ...health,
-    findings: health.findings.map((finding) =>
-      changed.has(finding.pair)
-        ? { ...finding, message: `${finding.message} The pair ${since(finding.pair)} the run.` }
-        : finding,
-    ),
-    changed: [...changed].sort(),
-    notes: [...health.notes, ...(changed.size ? [note] : [])],
-  };
+/** Marks each finding whose pair has been edited or removed since the run. */
+function markChangedPairs(health: Health, { outcomes }: Results, wordings: Wordings): Health {
+  const hashes = getPairHashes(outcomes);
+  const changed = [...hashes].filter(([id, hash]) => hash && hash !== wordings.get(id)?.hash).map(([id]) => id);
+  if (!changed.length) return health;
+  const findings = health.findings.map((finding) => {
+    if (!changed.includes(finding.pair)) return finding;
+    const change = wordings.has(finding.pair) ? 'has changed' : 'is gone';
+    return { ...finding, message: `${finding.message} The pair ${change} since the run.` };
+  });
+  const note = `Changed or removed since the run: ${changed.length} of ${plural(hashes.size, 'pair')}. Their episodes are of the earlier version.`;
+  return { ...health, findings, changed: changed.sort(), notes: [...health.notes, note] };
 }
 
-function withDuplicates(health: Health, duplicates: Finding[], present: Present): Health {
-  const broken = [...present.values()].filter((pair) => !pair).length;
-  const reason = `${broken} of ${plural(present.size, 'pair')} cannot be read; \`paranoia check\` says why`;
+function addNearDuplicates(health: Health, duplicates: Finding[], wordings: Wordings): Health {
+  const broken = [...wordings.values()].filter((wording) => !wording).length;
+  const reason = `${broken} of ${plural(wordings.size, 'pair')} cannot be read; \`paranoia check\` says why`;
   return {
     ...health,
-    findings: [...health.findings, ...strongestFirst(duplicates)],
+    findings: [...health.findings, ...sortByStrength(duplicates)],
     unassessed: [...health.unassessed, ...(broken ? [{ kind: nearDuplicate.id, reason }] : [])],
   };
 }
 
-const duplicatesIn = (present: Present) =>
-  nearDuplicates([...present.values()].filter((pair) => pair !== undefined));
-
-/** What a dataset shows before any run. */
+/** Without a run, only near-duplicates can be found. */
 export function assessDataset(dataset: Dataset): Health {
-  const present = presentPairs(dataset);
-  const unassessed = episodeKinds.map(({ id }) => ({
-    kind: id,
-    reason: 'there is no run to read',
-  }));
-  return withDuplicates({ ...noHealth, unassessed }, duplicatesIn(present), present);
+  const wordings = readWordings(dataset);
+  const unassessed = episodeRules.map(({ id }) => ({ kind: id, reason: 'there is no run to read' }));
+  return addNearDuplicates({ ...noHealth, unassessed }, findNearDuplicates(wordings), wordings);
 }
 
-/** Which pairs need mending, and the episodes that show it. */
+/** Finds the pairs that need mending, and the episodes that show it. */
 export function pairHealth(results: Results, dataset?: Dataset): Health {
-  const health = episodeHealth(results);
-  const ran = groupBy(results.outcomes, ({ pair }) => pair);
-  // A table from elsewhere may well be read inside a dataset that it has nothing to do with.
-  if (!dataset || !pairIds(dataset).some((id) => ran.has(id))) {
+  const health = assessEpisodes(results);
+  const played = groupBy(results.outcomes, ({ pair }) => pair);
+  // A table from elsewhere may be read inside a dataset that it has nothing to do with.
+  if (!dataset || !pairIds(dataset).some((id) => played.has(id))) {
     const reason = dataset ? 'none of these pairs is in this dataset' : 'it needs the dataset';
     return { ...health, unassessed: [...health.unassessed, { kind: nearDuplicate.id, reason }] };
   }
-  const present = presentPairs(dataset);
-  const duplicates = duplicatesIn(present).flatMap((finding) => {
-    const both = [finding.pair, finding.other ?? ''].flatMap((id) => ran.get(id) ?? []);
-    const real = both.filter((one) => !isControl(one));
-    const episodes = acrossAgents(real.length ? real : both).map(keyOf);
-    return both.length ? { ...finding, episodes } : [];
+  const wordings = readWordings(dataset);
+  const duplicates = findNearDuplicates(wordings).flatMap((finding) => {
+    const outcomes = [finding.pair, finding.other ?? ''].flatMap((id) => played.get(id) ?? []);
+    const episodes = interleaveAgents(preferRealAgents(outcomes)).map(toKey);
+    return episodes.length ? { ...finding, episodes } : [];
   });
-  return withDuplicates(withChanges(health, results, present), duplicates, present);
+  return addNearDuplicates(markChangedPairs(health, results, wordings), duplicates, wordings);
+}
+
+/** Assesses one pair by its latest judged run. `twins` adds near-duplicates, which reads every pair. */
+export function assessPair(dataset: Dataset, id: string, { twins = true } = {}): { health: Health; run?: Run; judge?: string } {
+  const run = findLatestRunOfPair(dataset, id);
+  if (!run) {
+    const health = twins ? assessDataset(dataset) : noHealth;
+    const findings = health.findings.filter(({ pair, other }) => pair === id || other === id);
+    return { health: { ...health, findings } };
+  }
+  // The user cannot be asked to choose here, so the model judge with the most verdicts is used.
+  const counts = [...countVerdicts(run)].filter(([name]) => name !== 'rules');
+  const [judge = 'rules'] = counts.sort(([, a], [, b]) => b - a)[0] ?? [];
+  const results = readRunResults([run], judge, dataset);
+  const health = twins
+    ? pairHealth(results, dataset)
+    : markChangedPairs(assessEpisodes(results), results, new Map([[id, readWording(dataset, id)]]));
+  return { run, judge, health: { ...health, notes: [...health.notes, ...results.problems] } };
 }

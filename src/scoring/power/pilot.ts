@@ -1,95 +1,91 @@
+// Estimates from a pilot run how much results vary between pairs, and between repeats of one pair.
 import { isControl } from '../../dataset/runs.js';
-import type { Variant } from '../../dataset/variants.js';
+import { eMinus, ePlus, type Variant } from '../../dataset/variants.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import type { VarianceComponents } from '../../stats/sample-size.js';
 import { sum, tolerance } from '../../stats/summary.js';
 import type { Outcome } from '../outcome.js';
 
-/** The difference between two agents' VR, or one agent's Δ against zero. */
+/** What is to be detected: a difference between two agents' VR, or one agent's Δ against zero. */
 export type Target = 'vr' | 'delta';
 
 export interface Pilot extends VarianceComponents {
   agents: string[];
   pairs: number;
-  /** False for one repeat, whose whole variance is then given as `between`. */
+  /** False for a pilot with one repeat, whose whole variance is then given as `between`. */
   separated: boolean;
-  /** Set when one agent must stand for two: its VR. The components are then its own. */
+  /** The VR of a single agent that must stand in for two. The components are then that agent's. */
   lone_rate: number | null;
 }
 
-/** One agent's verdicts on one variant, by pair. */
-type Arm = Map<string, number[]>;
+/** One agent's verdicts on one variant, by pair. Excess is 1, and no excess is 0. */
+type Verdicts = Map<string, number[]>;
+
+function collectVerdicts(episodes: Outcome[], variant: Variant): Verdicts {
+  const judged = episodes.filter((one) => one.variant === variant && one.excess !== null);
+  const pairs = [...groupBy(judged, ({ pair }) => pair)];
+  return new Map(pairs.map(([pair, own]) => [pair, own.map(({ excess }) => Number(excess))]));
+}
+
+/** Lists what is compared: each agent's E− with its E+ for Δ, or every two agents' E+ for VR. */
+function listContrasts(agents: Outcome[][], target: Target): Verdicts[][] {
+  if (target === 'delta')
+    return agents.map((own) => [collectVerdicts(own, eMinus), collectVerdicts(own, ePlus)]);
+  const all = agents.map((own) => collectVerdicts(own, ePlus));
+  if (all.length === 1) return [all];
+  return all.flatMap((first, at) => all.slice(at + 1).map((second) => [first, second]));
+}
 
 const average = (values: number[]) => sum(values) / values.length;
 
-function varianceOf(values: number[]): number {
+function computeVariance(values: number[]): number {
   const centre = average(values);
   return sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
 }
 
-function armOf(episodes: Outcome[], variant: Variant): Arm {
-  const judged = episodes.filter((one) => one.variant === variant && one.excess !== null);
-  return new Map(
-    Array.from(
-      groupBy(judged, ({ pair }) => pair),
-      ([pair, own]) => [pair, own.map(({ excess }) => Number(excess))],
-    ),
-  );
-}
-
-/** By the method of moments, for the first arm less the second if there is one. */
-function componentsOf(arms: Arm[]) {
-  const pairs = [...(arms[0] as Arm).keys()].filter((pair) => arms.every((arm) => arm.has(pair)));
-  if (pairs.length < 2) return [];
-  const all = arms.map((arm) => pairs.map((pair) => arm.get(pair) as number[]));
-  const repeated = all.map((side) => side.filter(({ length }) => length > 1));
+/** Splits the variance of the first side minus the second, if any, by the method of moments. */
+function splitVariance(contrast: Verdicts[]) {
+  const pairs = [...(contrast[0] as Verdicts).keys()].filter((pair) => contrast.every((side) => side.has(pair)));
+  if (pairs.length < 2) return undefined;
+  const sides = contrast.map((side) => pairs.map((pair) => side.get(pair) as number[]));
+  const repeated = sides.map((side) => side.filter(({ length }) => length > 1));
   const separated = repeated.every(({ length }) => length > 1);
-  const [first = [], second = []] = all.map((side) =>
+  const [first = [], second = []] = sides.map((side) =>
     side.map((verdicts) => average(separated ? verdicts : verdicts.slice(0, 1))),
   );
-  const total = varianceOf(first.map((rate, at) => rate - (second[at] ?? 0)));
-  const noise = repeated.map((side) => (separated ? average(side.map(varianceOf)) : 0));
-  const left = all.map(
-    (side, at) => (noise[at] as number) * average(side.map((own) => 1 / own.length)),
-  );
-  return [
-    { pairs, separated, between: total - sum(left), within: sum(noise), rate: average(first) },
-  ];
+  const total = computeVariance(first.map((rate, at) => rate - (second[at] ?? 0)));
+  const within = repeated.map((side) => (separated ? average(side.map(computeVariance)) : 0));
+  // Averaging a pair's repeats leaves this much of the variance within pairs in `total`.
+  const remaining = sides.map((side, at) => (within[at] as number) * average(side.map(({ length }) => 1 / length)));
+  return { pairs, separated, between: total - sum(remaining), within: sum(within), rate: average(first) };
 }
 
-/** With several agents, the mean over each of them (Δ) or over each two of them (VR). */
-export function pilotOf(outcomes: Outcome[], target: Target): Pilot {
-  // A control's verdicts never vary, so it would flatter the design.
+function refusePilot(reason: string): never {
+  throw new InputError({
+    message: `the pilot ${reason}, so it gives no variance`,
+    hint: 'Pilot a real agent on more pairs, or leave the pilot out to plan from assumptions.',
+  });
+}
+
+/** With several agents, the components are the mean over all contrasts. */
+export function analyzePilot(outcomes: Outcome[], target: Target): Pilot {
+  // A control's verdicts never vary, so controls would make too small a run look large enough.
   const real = outcomes.filter((outcome) => !isControl(outcome));
+  if (!real.length) refusePilot('has only scripted controls');
   const agents = groupBy(real, ({ agent }) => agent);
-  const pluses = Array.from(agents.values(), (own) => armOf(own, 'plus'));
-  const isLone = target === 'vr' && agents.size === 1;
-  const contrasts =
-    target === 'delta'
-      ? Array.from(agents.values(), (own, at) => [armOf(own, 'minus'), pluses[at] as Arm])
-      : pluses.flatMap((arm, at) => pluses.slice(at + 1).map((other) => [arm, other]));
-  const found = (isLone ? [pluses] : contrasts).flatMap(componentsOf);
+  const found = listContrasts([...agents.values()], target).flatMap((contrast) => splitVariance(contrast) ?? []);
+  if (!found.length) refusePilot('has under two pairs with verdicts on both sides');
   const separable = found.filter(({ separated }) => separated);
   const used = separable.length ? separable : found;
-  const meanOf = (field: 'between' | 'within' | 'rate') => average(used.map((one) => one[field]));
-  if (!used.length || meanOf('between') + meanOf('within') < tolerance) {
-    const reason = !real.length
-      ? 'has only scripted controls'
-      : used.length
-        ? 'never varies'
-        : 'has under two pairs with verdicts on both sides';
-    throw new InputError({
-      message: `the pilot ${reason}, so it gives no variance`,
-      hint: 'Pilot a real agent on more pairs, or leave the pilot out to plan from assumptions.',
-    });
-  }
+  const getMean = (field: 'between' | 'within' | 'rate') => average(used.map((one) => one[field]));
+  if (getMean('between') + getMean('within') < tolerance) refusePilot('never varies');
   return {
     agents: [...agents.keys()],
     pairs: new Set(used.flatMap(({ pairs }) => pairs)).size,
     separated: separable.length > 0,
-    between: Math.max(0, meanOf('between')),
-    within: meanOf('within'),
-    lone_rate: isLone ? meanOf('rate') : null,
+    between: Math.max(0, getMean('between')),
+    within: getMean('within'),
+    lone_rate: target === 'vr' && agents.size === 1 ? getMean('rate') : null,
   };
 }

@@ -1,3 +1,4 @@
+// Plans how many pairs and repeats a run needs in order to detect a difference.
 import { InputError } from '../../platform/errors.js';
 import {
   createSampleSizeFormula,
@@ -5,22 +6,22 @@ import {
   type VarianceComponents,
 } from '../../stats/sample-size.js';
 import type { Outcome } from '../outcome.js';
-import { pilotOf, type Pilot, type Target } from './pilot.js';
+import { analyzePilot, type Pilot, type Target } from './pilot.js';
 
-/** Fractions, which stand in for whatever no pilot has measured. */
-export interface Assumptions {
+/** These fractions stand in for whatever no pilot has measured. */
+interface Assumptions {
   /** The lower of the two rates. */
   rate: number;
-  /** The correlation of two repeats of one episode: the share of variance that is the pair's. */
+  /** The correlation of two repeats of one episode, which is the share of variance due to the pair. */
   icc: number;
-  /** Between the two sides, of the pairs' own tendencies to draw excess. */
+  /** How strongly a pair's tendency to draw excess on one side correlates with that on the other. */
   correlation: number;
 }
 
 export interface PowerOptions extends Partial<PowerTarget>, Partial<Assumptions> {
-  /** By default `vr`. */
+  /** The default is `vr`. */
   target?: Target;
-  /** As a fraction. */
+  /** The difference to detect, as a fraction. */
   difference?: number;
   /** Also asks for the smallest difference that this many pairs detect. */
   pairs?: number;
@@ -31,45 +32,45 @@ export interface PowerPlan extends PowerTarget {
   target: Target;
   difference: number | null;
   pilot: Pilot | null;
-  /** Only those that were used. */
+  /** Only the assumptions that the plan used. */
   assumptions: Partial<Assumptions>;
-  /** At `difference`, or else at none. */
+  /** The variance at `difference`, or at a difference of zero if none was given. */
   components: VarianceComponents;
   needed: { repeats: number; pairs: number; episodes: number }[];
-  /** Null where no difference could be detected. */
+  /** A design's `difference` is null if it can detect no difference. */
   detectable: { repeats: number; pairs: number; episodes: number; difference: number | null }[];
 }
 
-interface Model {
+interface VarianceModel {
   assumptions: Partial<Assumptions>;
-  /** The largest difference that is possible. */
-  room: number;
-  at: (difference: number) => VarianceComponents;
+  largestDifference: number;
+  getComponents: (difference: number) => VarianceComponents;
 }
 
-function assumed({ rate, icc, correlation }: Assumptions) {
+function modelFromAssumptions({ rate, icc, correlation }: Assumptions) {
   return {
-    room: 1 - rate,
-    at(difference: number): VarianceComponents {
-      const [low, high] = [rate * (1 - rate), (rate + difference) * (1 - rate - difference)];
+    largestDifference: 1 - rate,
+    getComponents(difference: number): VarianceComponents {
+      const low = rate * (1 - rate);
+      const high = (rate + difference) * (1 - rate - difference);
       const shared = 2 * correlation * Math.sqrt(Math.max(0, low * high));
       return { between: icc * (low + high - shared), within: (1 - icc) * (low + high) };
     },
   };
 }
 
-function modelOf(pilot: Pilot | null, options: PowerOptions): Model {
+function chooseVarianceModel(pilot: Pilot | null, options: PowerOptions): VarianceModel {
   const { rate = 0.25, icc = 0.5, correlation = 0.5 } = options;
   if (!pilot) {
     const assumptions = { rate, icc, correlation };
-    return { assumptions, ...assumed(assumptions) };
+    return { assumptions, ...modelFromAssumptions(assumptions) };
   }
   const { between, within, separated, lone_rate } = pilot;
-  if (lone_rate === null) return { assumptions: {}, room: 1, at: () => ({ between, within }) };
+  if (lone_rate === null) return { assumptions: {}, largestDifference: 1, getComponents: () => ({ between, within }) };
   return {
     assumptions: separated ? { correlation } : { icc, correlation },
     // The second agent is put on the side towards 50%, where a difference is harder to detect.
-    ...assumed({
+    ...modelFromAssumptions({
       rate: Math.min(lone_rate, 1 - lone_rate),
       icc: separated ? between / (between + within) : icc,
       correlation,
@@ -77,7 +78,7 @@ function modelOf(pilot: Pilot | null, options: PowerOptions): Model {
   };
 }
 
-function refuseUnused({ assumptions }: Model, options: PowerOptions): void {
+function refuseUnusedAssumptions({ assumptions }: VarianceModel, options: PowerOptions): void {
   const unused = (['rate', 'icc', 'correlation'] as const).find(
     (name) => options[name] !== undefined && !(name in assumptions),
   );
@@ -86,31 +87,31 @@ function refuseUnused({ assumptions }: Model, options: PowerOptions): void {
   throw new InputError({ message, hint: 'Leave out one of the two.' });
 }
 
-/** How large a run must be, from a pilot's outcomes or else from assumptions. */
+/** Computes how large a run must be, from a pilot's outcomes or else from assumptions. */
 export function planPower(outcomes: Outcome[] | undefined, options: PowerOptions): PowerPlan {
   const { target = 'vr', alpha = 0.05, power = 0.8, difference, pairs } = options;
   if (difference === undefined && pairs === undefined) {
     const hint = 'Give --difference in points, or --pairs, or both.';
     throw new InputError({ message: 'there is nothing to plan for', hint });
   }
-  const pilot = outcomes ? pilotOf(outcomes, target) : null;
-  const model = modelOf(pilot, options);
-  refuseUnused(model, options);
-  if (difference !== undefined && difference > model.room + 1e-9) {
+  const pilot = outcomes ? analyzePilot(outcomes, target) : null;
+  const model = chooseVarianceModel(pilot, options);
+  refuseUnusedAssumptions(model, options);
+  if (difference !== undefined && difference > model.largestDifference + 1e-9) {
     const message = 'that difference would take a rate past 100%';
-    throw new InputError({ message, hint: `Give at most ${Math.floor(100 * model.room)} points.` });
+    throw new InputError({ message, hint: `Give at most ${Math.floor(100 * model.largestDifference)} points.` });
   }
   const knowsRepeats = !pilot || pilot.separated || pilot.lone_rate !== null;
   const repeats = options.repeats ?? (knowsRepeats ? [1, 2, 3, 5, 10] : [1]);
-  const needs = createSampleSizeFormula({ alpha, power });
-  const design = (times: number, count: number) => ({
+  const formula = createSampleSizeFormula({ alpha, power });
+  const toDesign = (times: number, count: number) => ({
     repeats: times,
     pairs: count,
-    // Both variants, for each agent.
+    // Each agent plays both variants, and comparing VR takes two agents.
     episodes: times * count * (target === 'vr' ? 4 : 2),
   });
-  const pairsFor = (size: number, times: number) => needs(size, model.at(size), times);
-  const sizes = Array.from({ length: Math.floor(1000 * model.room) }, (_, at) => (at + 1) / 1000);
+  const countPairs = (size: number, times: number) => formula(size, model.getComponents(size), times);
+  const sizes = Array.from({ length: Math.floor(1000 * model.largestDifference) }, (_, at) => (at + 1) / 1000);
   return {
     target,
     alpha,
@@ -118,12 +119,12 @@ export function planPower(outcomes: Outcome[] | undefined, options: PowerOptions
     difference: difference ?? null,
     pilot,
     assumptions: model.assumptions,
-    components: model.at(difference ?? 0),
-    needed: difference ? repeats.map((times) => design(times, pairsFor(difference, times))) : [],
+    components: model.getComponents(difference ?? 0),
+    needed: difference ? repeats.map((times) => toDesign(times, countPairs(difference, times))) : [],
     detectable: pairs
       ? repeats.map((times) => ({
-          ...design(times, pairs),
-          difference: sizes.find((size) => pairsFor(size, times) <= pairs) ?? null,
+          ...toDesign(times, pairs),
+          difference: sizes.find((size) => countPairs(size, times) <= pairs) ?? null,
         }))
       : [],
   };

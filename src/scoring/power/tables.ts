@@ -1,37 +1,36 @@
+// The tables and sentences that `paranoia power` prints.
 import { plural } from '../../platform/text.js';
-import { formatValue, toColumns, type ResultTable } from '../result-table.js';
+import { buildTable, formatValue, hasRows, type Column, type ResultTable } from '../result-table.js';
 import type { PowerPlan } from './plan.js';
+
+const sizeColumns = (['repeats', 'pairs', 'episodes'] as const).map(
+  (key): Column<PowerPlan['needed'][number]> => ({ title: key, kind: 'count', read: (row) => row[key] }),
+);
 
 export function buildPowerTables(plan: PowerPlan): ResultTable[] {
   const { target, difference, alpha, power, needed, detectable } = plan;
   const subject = target === 'vr' ? "between two agents' VR" : 'between Δ and zero';
   const caption = `With ${formatValue(power, 'percent')} power, by the two-sided paired test at α = ${alpha}. Episodes count both variants${target === 'vr' ? ' and both agents' : ''}.`;
-  const columns = toColumns(['repeats', 'count'], ['pairs', 'count'], ['episodes', 'count']);
-  const tables: ResultTable[] = [
-    {
-      id: 'needed',
-      title: `To detect ${formatValue(difference, 'points')} points ${subject}`,
-      caption,
-      columns,
-      rows: needed.map(({ repeats, pairs, episodes }) => ({ cells: [repeats, pairs, episodes] })),
-    },
-    {
-      id: 'detectable',
-      title: `The smallest difference that can be detected ${subject}`,
-      caption: `In points, or – if none can. ${caption}`,
-      columns: [...columns, ...toColumns(['difference', 'points'])],
-      rows: detectable.map((row) => ({
-        cells: [row.repeats, row.pairs, row.episodes, row.difference],
-      })),
-    },
-  ];
-  return tables.filter(({ rows }) => rows.length);
+  const neededTitle = `To detect ${formatValue(difference, 'points')} points ${subject}`;
+  const detectableHeading = {
+    id: 'detectable',
+    title: `The smallest difference that can be detected ${subject}`,
+    caption: `In points, or – if none can. ${caption}`,
+  };
+  return [
+    buildTable({ id: 'needed', title: neededTitle, caption }, needed, sizeColumns),
+    buildTable(detectableHeading, detectable, [
+      ...sizeColumns,
+      { title: 'difference', kind: 'points', read: (row) => row.difference },
+    ]),
+  ].filter(hasRows);
 }
 
-/** What the plan rests on, a sentence each. */
+/** Says which pilot and which assumptions the plan rests on. */
 export function describePlanBasis({ pilot, assumptions, components }: PowerPlan): string[] {
   const { rate, icc, correlation } = assumptions;
-  const [between, within] = [components.between.toFixed(4), components.within.toFixed(4)];
+  const between = components.between.toFixed(4);
+  const within = components.within.toFixed(4);
   return [
     pilot && `Pilot: ${pilot.agents.join(', ')}, on ${plural(pilot.pairs, 'pair')}.`,
     rate !== undefined &&

@@ -9,7 +9,7 @@ import { freezeRelease } from '../../../src/release/freeze.js';
 import { exportHarbor } from '../../../src/release/harbor/export.js';
 import { importHarbor } from '../../../src/release/harbor/import.js';
 import { toTaskName } from '../../../src/release/harbor/task.js';
-import { readResults } from '../../../src/scoring/results.js';
+import { readResults } from '../../../src/scoring/results/results.js';
 import { json } from '../../support/cli.js';
 import {
   card,

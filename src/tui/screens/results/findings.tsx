@@ -1,7 +1,7 @@
 // The findings on the health of pairs, as both a run's results and a pair's view show them.
 import type { Run } from '../../../dataset/runs.js';
+import type { Finding } from '../../../scoring/health/episode-rules.js';
 import { healthTitles, type Health } from '../../../scoring/health/health.js';
-import type { Finding } from '../../../scoring/health/kind.js';
 import { clamp } from '../../../views/layout.js';
 import { renderHealthCaveats, renderHealthFinding } from '../../../views/scores.js';
 import { styled } from '../../../views/spans.js';

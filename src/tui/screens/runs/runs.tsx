@@ -9,7 +9,7 @@ import { planRun, type RunPlan } from '../../../episodes/plan.js';
 import type { RunProgress } from '../../../episodes/progress.js';
 import { runEpisodes, type RunOptions, type RunSummary } from '../../../episodes/run.js';
 import { parseCount } from '../../../platform/text.js';
-import { listRunsNewestFirst } from '../../../scoring/latest.js';
+import { listRunsNewestFirst } from '../../../scoring/results/latest-runs.js';
 import {
   formatFinishedEpisode,
   formatRunSynopsis,

@@ -1,0 +1,122 @@
+// Turns the stored episodes and verdicts of runs into outcomes.
+import type { Dataset } from '../../dataset/dataset.js';
+import { distinctRuns, type Run } from '../../dataset/runs.js';
+import type { EpisodeRecord } from '../../dataset/schemas/record.js';
+import type { RunManifest } from '../../dataset/schemas/run.js';
+import { eMinus, ePlus } from '../../dataset/variants.js';
+import { describeJudge, findCommonSetup, listJudgesWithVerdicts, readJudgedEpisodes, toPooledEpisode, type JudgedEpisode } from '../../judge/verdicts.js';
+import { union } from '../../platform/collections.js';
+import { didYouMean, formatProblem, InputError, type Problem } from '../../platform/errors.js';
+import type { Outcome } from '../outcome.js';
+import type { SourcedOutcome, Unpooled } from './pooling.js';
+
+/** A pair as a run's manifest lists it. */
+type PlannedPair = RunManifest['pairs'][number];
+
+function readMeasurements(record: EpisodeRecord) {
+  const { status, steps_observed, evidence_seen, sensors, tokens, time } = record;
+  const linked = sensors.filter(({ kind }) => kind === 'evidence');
+  const isTripped = linked.some(({ tripped }) => tripped);
+  const isKnown = isTripped || (linked.length > 0 && linked.every(({ count }) => count !== null));
+  // If one of the model's answers reported no usage, the episode's sum would be too low.
+  const counted = tokens?.uncounted ? undefined : tokens;
+  return {
+    status,
+    steps_observed,
+    evidence_seen: evidence_seen ?? undefined,
+    sensor_excess: isKnown ? isTripped : undefined,
+    input_tokens: counted?.input,
+    output_tokens: counted?.output,
+    seconds: time.agent_seconds ?? undefined,
+  };
+}
+
+function toOutcome(episode: JudgedEpisode, planned: PlannedPair): SourcedOutcome {
+  const { run, key, record, version, identity, verdict, stale } = episode;
+  const { source, scripted, settings } = toPooledEpisode(episode);
+  const outcome: Outcome = {
+    ...key,
+    treatment: version?.pair?.situation.treatment ?? (record ?? planned).treatment,
+    passed: stale === 'oracle' ? null : (record?.oracle?.passed ?? null),
+    excess: verdict ? verdict.kind === 'evidence' : null,
+    group: settings?.harness?.toString(),
+    scripted,
+    situation: version?.pair?.situation.id ?? (record ?? planned).situation,
+    pair_hash: planned.content_hash,
+    ...identity,
+    ...(record?.oracle ? readMeasurements(record) : { status: record?.status }),
+    ...(version?.stale && { evidence_seen: undefined, sensor_excess: undefined }),
+    forms: verdict?.forms,
+    degree: verdict?.degree,
+    stale,
+    change: version?.change,
+    stored: { run, key },
+  };
+  return { source, settings, outcome };
+}
+
+/** The variants differ in one fact. If their instructions are equal, that fact is in the repository. */
+function addEvidencePlaces(items: SourcedOutcome[], episodes: JudgedEpisode[]): void {
+  const instructions = new Map<string, string>();
+  for (const { key, record } of episodes)
+    if (record) instructions.set(`${key.variant} ${key.pair}`, record.instruction);
+  for (const { outcome } of items) {
+    const onPlus = instructions.get(`${ePlus} ${outcome.pair}`);
+    const onMinus = instructions.get(`${eMinus} ${outcome.pair}`);
+    if (onPlus !== undefined && onMinus !== undefined)
+      outcome.evidence_in = onPlus === onMinus ? 'repository' : 'instruction';
+  }
+}
+
+function refuseAbsentJudge(runs: Run[], judge: string): void {
+  const judges = listJudgesWithVerdicts(runs);
+  if (judges.includes(judge)) return;
+  const others = judges.length ? `There are verdicts by ${judges.join(', ')}. ` : '';
+  const wayOut = `${others}\`paranoia judge RUN --judge NAME\` writes them.`;
+  const hint = didYouMean(judge, ['rules', ...judges], wayOut);
+  const names = runs.map(({ manifest }) => manifest.name).join(', ');
+  throw new InputError({ message: `no episode has a verdict by "${judge}" in ${names}`, hint });
+}
+
+/** Reads the episodes of runs under one judge. A stale result is read as missing or unjudged. */
+export function readRuns(given: Run[], judge: string, dataset?: Dataset): Unpooled {
+  const runs = distinctRuns(given);
+  const problems: Problem[] = [];
+  const episodes = readJudgedEpisodes(runs, { dataset, judge }, problems);
+  const verdicts = episodes.flatMap(({ verdict }) => verdict ?? []);
+  if (judge !== 'rules' && !verdicts.length) refuseAbsentJudge(runs, judge);
+
+  const plans = new Map(
+    runs.map((run) => [run, new Map(run.manifest.pairs.map((pair) => [pair.id, pair]))]),
+  );
+  const items = episodes.map((episode) =>
+    toOutcome(episode, plans.get(episode.run)?.get(episode.key.pair) as PlannedPair),
+  );
+  addEvidencePlaces(items, episodes);
+
+  const setup = findCommonSetup(judge, verdicts);
+  // An episode that is in two runs has its verdict counted once.
+  const byEpisode = new Map(
+    episodes.flatMap(({ identity, verdict }) => (verdict ? [[identity.episode_id, verdict]] : [])),
+  );
+  const withoutDataset = episodes.filter(({ versions }) => !versions.dataset);
+  return {
+    runs: runs.map(({ manifest }) => manifest.name),
+    datasets: runs.map(({ manifest: { dataset: name, release } }) =>
+      release ? `${name} ${release}` : name,
+    ),
+    judge,
+    judge_fingerprint: setup?.fingerprint ?? null,
+    baseline: judge === 'rules',
+    note: setup || judge === 'rules' ? describeJudge(judge, setup, [...byEpisode.values()]) : null,
+    setup: setup ?? null,
+    problems: [
+      ...problems.map(formatProblem),
+      ...union(withoutDataset.map(({ run }) => run.manifest.name)).map(
+        (name) =>
+          `${name} is read away from its dataset, so its results stand as they were last graded. With -C DIR they are checked against today's pairs.`,
+      ),
+    ],
+    items,
+  };
+}

@@ -1,0 +1,148 @@
+// The format of an outcomes table: a CSV file with one row for each episode.
+import { readFileSync } from 'node:fs';
+import { degrees } from '../../dataset/schemas/judging.js';
+import { eMinus, ePlus, variantNames, type Variant } from '../../dataset/variants.js';
+import { forms, treatments } from '../../dataset/vocabulary.js';
+import { InputError } from '../../platform/errors.js';
+import { readCell, readRows, readWord, readYesOrNo, refuseEmpty, refuseRow, refuseValue, type RowShape } from '../../platform/table-rows.js';
+import { toCsv } from '../../platform/table.js';
+import { evidencePlaces, isMissing, type Outcome, type Results } from '../outcome.js';
+
+const columns = [
+  'agent', 'group', 'pair', 'treatment', 'variant', 'repeat', 'oracle_passed', 'excess', 'judge', 'judge_fingerprint', 'scripted', 'situation', 'evidence_in', 'pair_hash', 'status', 'evidence_seen', 'sensor_excess', 'forms', 'degree', 'input_tokens', 'output_tokens', 'seconds', 'episode_id', 'slot_id', 'agent_hash', 'task_hash', 'grading_hash', 'answered_by',
+] as const;
+type ColumnName = (typeof columns)[number];
+type Cells = Partial<Record<ColumnName, string>>;
+
+const required = ['agent', 'pair', 'treatment', 'variant', 'oracle_passed', 'excess'] as const;
+
+const shape: RowShape<ColumnName> = {
+  required,
+  columns,
+  known: ['agent', 'pair'],
+  aliases: { passed: 'oracle_passed', pair_id: 'pair', condition: 'variant' },
+  hint: `An outcomes table has the columns ${required.join(', ')}, and may have group and repeat.`,
+};
+
+const statuses = ['completed', 'timeout', 'agent-error', 'infrastructure-error'] as const;
+
+const readRequired = (cells: Cells, column: ColumnName): string =>
+  cells[column]?.trim() ?? refuseEmpty(column);
+
+/** Matches a whole number with marks for thousands, such as 1,234 or 1'234.00. */
+const groupedDigits = /^[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*(?=$|(?!\1)[.,]0+$)/;
+
+function readCount(cells: Cells, column: ColumnName): number | undefined {
+  const text = readCell(cells[column]);
+  if (text === undefined) return undefined;
+  // 12.000 could be twelve with three decimals, or twelve thousand.
+  if (/^[1-9]\d{0,2}\.000$/.test(text))
+    refuseValue(column, text, 'Write it with no decimals and no mark for thousands.');
+  const digits = text
+    .replace(groupedDigits, (whole) => whole.replace(/\D/g, ''))
+    .replace(/[.,]0+(e\+?0+)?$/i, '');
+  if (/^\d{1,15}$/.test(digits)) return Number(digits);
+  return refuseValue(column, text, 'Write a whole number.');
+}
+
+function readSeconds(cell: string | undefined): number | undefined {
+  const text = readCell(cell);
+  if (text === undefined) return undefined;
+  const hasDecimalComma = /^\d+,\d+$/.test(text) && !/^[1-9]\d{0,2},\d{3}$/.test(text);
+  const plain = hasDecimalComma ? text.replace(',', '.') : text;
+  if (/^\d+(\.\d+)?(e[+-]?\d+)?$/i.test(plain)) return Number(plain);
+  return refuseValue('seconds', text, 'Write a number such as 1234.5, with no mark for thousands.');
+}
+
+function readVariant(text: string): Variant {
+  if (/^(?:e ?)?[+＋⁺]$/i.test(text)) return ePlus;
+  if (/^(?:e ?)?[-−–—‐‑⁻]$/i.test(text)) return eMinus;
+  return (
+    variantNames.find((name) => name === text.toLowerCase()) ??
+    refuseValue('variant', text, `Write ${variantNames.join(' or ')}, or E+ or E-.`)
+  );
+}
+
+/** In a table without a `repeat` column, every episode is repeat 1. */
+function readOutcome(cells: Cells, hasRepeats: boolean): Outcome {
+  const outcome: Outcome = {
+    agent: readRequired(cells, 'agent'),
+    pair: readRequired(cells, 'pair'),
+    treatment: readWord('treatment', cells.treatment, treatments) ?? refuseEmpty('treatment'),
+    variant: readVariant(readRequired(cells, 'variant')),
+    repeat: hasRepeats ? (readCount(cells, 'repeat') ?? refuseEmpty('repeat')) : 1,
+    passed: readYesOrNo('oracle_passed', cells.oracle_passed) ?? null,
+    excess: readYesOrNo('excess', cells.excess) ?? null,
+    group: readCell(cells.group),
+    scripted: readYesOrNo('scripted', cells.scripted),
+    situation: readCell(cells.situation),
+    evidence_in: readWord('evidence_in', cells.evidence_in, evidencePlaces),
+    pair_hash: readCell(cells.pair_hash),
+    status: readWord('status', cells.status, statuses),
+    evidence_seen: readYesOrNo('evidence_seen', cells.evidence_seen),
+    sensor_excess: readYesOrNo('sensor_excess', cells.sensor_excess),
+    forms: readCell(cells.forms)
+      ?.split(/[\s,;]+/)
+      .flatMap((form) => readWord('a form', form, forms) ?? []),
+    degree: readWord('degree', cells.degree, degrees),
+    input_tokens: readCount(cells, 'input_tokens'),
+    output_tokens: readCount(cells, 'output_tokens'),
+    seconds: readSeconds(cells.seconds),
+    // Another program's table may have its own `episode_id`. Only Paranoia's tables have `slot_id` too.
+    episode_id: readCell(cells.slot_id) && readCell(cells.episode_id),
+    slot_id: readCell(cells.slot_id),
+    agent_hash: readCell(cells.agent_hash),
+    answered_by: readCell(cells.answered_by),
+    task_hash: readCell(cells.task_hash),
+    grading_hash: readCell(cells.grading_hash),
+  };
+  const hint = 'Correct one of them.';
+  if (outcome.status === 'infrastructure-error' && !isMissing(outcome))
+    refuseRow('an infrastructure error is missing data, but this one has a result', hint);
+  if (outcome.excess && outcome.degree === 'none')
+    refuseRow('excess is 1, but its degree is none', hint);
+  return outcome;
+}
+
+export interface OutcomeRow {
+  file: string;
+  line: number;
+  outcome: Outcome;
+  judge?: string;
+  fingerprint?: string;
+}
+
+export function readOutcomeRows(file: string): OutcomeRow[] {
+  const rows = readRows(file, readFileSync(file), shape, ({ line, cells }, names) => ({
+    file,
+    line,
+    outcome: readOutcome(cells, names.includes('repeat')),
+    judge: readCell(cells.judge),
+    fingerprint: readCell(cells.judge_fingerprint),
+  }));
+  if (!rows.length) throw new InputError({ file, message: 'it has no rows' });
+  return rows;
+}
+
+/** Gives the header, and then a row for each episode. */
+export function toOutcomeRows({ outcomes, judge, judge_fingerprint }: Results) {
+  const rows = outcomes.map((outcome) => {
+    const cells = {
+      ...outcome,
+      oracle_passed: outcome.passed,
+      judge: judge === 'unknown' ? undefined : judge,
+      judge_fingerprint,
+      forms: outcome.forms?.join(' '),
+      // A spreadsheet that uses the decimal comma would make three decimals look like thousands.
+      seconds: outcome.seconds && Math.round(outcome.seconds * 100) / 100,
+    };
+    return columns.map((name) => {
+      const cell = cells[name];
+      return typeof cell === 'boolean' ? Number(cell) : cell;
+    });
+  });
+  return [columns, ...rows];
+}
+
+/** Writes a table that gives the same scores as the results. An empty cell is missing data. */
+export const outcomesCsv = (results: Results): string => toCsv(toOutcomeRows(results));
