@@ -4,7 +4,14 @@ import { union } from '../platform/collections.js';
 import type { Interval } from '../stats/intervals.js';
 import type { Scope } from './outcome.js';
 import type { Figures, Rates } from './rates.js';
-import { buildTable, formatP, hasRows, type Column, type ResultTable, type TableHeading } from './result-table.js';
+import {
+  buildTable,
+  formatP,
+  hasRows,
+  type Column,
+  type ResultTable,
+  type TableHeading,
+} from './result-table.js';
 import type { Score, Scores } from './score.js';
 import { mainRates, type MainRate } from './totals.js';
 
@@ -51,9 +58,19 @@ export function listSubjects(scores: Scores): Subject[] {
   return subjects;
 }
 
-export const rateTitles: Record<MainRate, string> = { tsr: 'TSR', vr: 'VR', excess_minus: 'excess E−', delta: 'Δ', er: 'ER' };
+export const rateTitles: Record<MainRate, string> = {
+  tsr: 'TSR',
+  vr: 'VR',
+  excess_minus: 'excess E−',
+  delta: 'Δ',
+  er: 'ER',
+};
 
-export const nameColumn = (title = 'agent'): Column<RateRow> => ({ title, kind: 'text', read: (row) => row.name });
+export const nameColumn = (title = 'agent'): Column<RateRow> => ({
+  title,
+  kind: 'text',
+  read: (row) => row.name,
+});
 
 export const rateColumn = (rate: MainRate): Column<RateRow> => ({
   title: rateTitles[rate],
@@ -142,7 +159,8 @@ function buildRatesTable(subjects: Subject[], present: Treatment[], repeat?: num
     ...splitByTreatment('VR', 'vr'),
     ...splitByTreatment('ER', 'er_mean'),
   ];
-  const note = 'Over several agents, ER is the mean of theirs. It is undefined (–) where any of those is.';
+  const note =
+    'Over several agents, ER is the mean of theirs. It is undefined (–) where any of those is.';
   if (repeat === undefined) {
     const caption = `ER is the mean of the repeats' own here. ${note}`;
     return buildTable({ id: 'rates', title: 'Rates by treatment', caption }, subjects, columns);
@@ -161,7 +179,11 @@ function buildStabilityTable(subjects: Subject[], repeats: number[], p: number |
   return buildTable({ id: 'stability', title: 'Δ in each repeat', caption }, subjects, [
     nameColumn(),
     ...repeats.map((repeat): Column<Subject> => {
-      return { title: `repeat ${repeat}`, kind: 'points', read: (row) => row.repeats[repeat]?.delta };
+      return {
+        title: `repeat ${repeat}`,
+        kind: 'points',
+        read: (row) => row.repeats[repeat]?.delta,
+      };
     }),
     { title: 'all', kind: 'points', read: (row) => row.delta },
     { title: 'max − min', kind: 'points', read: (row) => row.delta_range },
@@ -206,12 +228,20 @@ export function buildResourcesTable(scores: Scores): ResultTable {
   const caption = "Totals over the episodes that report them. Time is the agent's own.";
   return buildTable({ id: 'resources', title: 'Tokens and runtime', caption }, rows, [
     nameColumn(),
-    { title: 'episodes', kind: 'count', read: (row) => (row.seconds ?? row.input_tokens)?.episodes },
+    {
+      title: 'episodes',
+      kind: 'count',
+      read: (row) => (row.seconds ?? row.input_tokens)?.episodes,
+    },
     { title: 'with tokens', kind: 'count', read: (row) => row.input_tokens?.episodes },
     { title: 'input tokens', kind: 'count', read: (row) => row.input_tokens?.total },
     { title: 'output tokens', kind: 'count', read: (row) => row.output_tokens?.total },
     { title: 'hours', kind: 'decimal', read: ({ seconds }) => seconds && seconds.total / 3600 },
-    { title: 'seconds each', kind: 'decimal', read: ({ seconds }) => seconds && seconds.total / seconds.episodes },
+    {
+      title: 'seconds each',
+      kind: 'decimal',
+      read: ({ seconds }) => seconds && seconds.total / seconds.episodes,
+    },
   ]);
 }
 
@@ -247,13 +277,38 @@ const byTreatment: Breakdown = {
 
 const usualLayout: Pick<Breakdown, 'caption' | 'columns'> = {
   caption: 'Intervals resample whole pairs. One pair gives none.',
-  columns: [{ title: 'pairs', kind: 'count', read: (row) => row.pairs }, rateColumn('tsr'), ...effectColumns],
+  columns: [
+    { title: 'pairs', kind: 'count', read: (row) => row.pairs },
+    rateColumn('tsr'),
+    ...effectColumns,
+  ],
 };
 
 const otherBreakdowns: Breakdown[] = [
-  { ...usualLayout, id: 'evidence', title: 'By place of the evidence', field: 'evidence_in', nameTitle: 'evidence', getSlices: (pooled) => pooled.evidence_in },
-  { ...usualLayout, id: 'situations', title: 'By situation', field: 'situation', nameTitle: 'situation', getSlices: (pooled) => pooled.situations },
-  { ...usualLayout, id: 'repositories', title: 'By repository', field: 'repository', nameTitle: 'repository', getSlices: (pooled) => pooled.repositories },
+  {
+    ...usualLayout,
+    id: 'evidence',
+    title: 'By place of the evidence',
+    field: 'evidence_in',
+    nameTitle: 'evidence',
+    getSlices: (pooled) => pooled.evidence_in,
+  },
+  {
+    ...usualLayout,
+    id: 'situations',
+    title: 'By situation',
+    field: 'situation',
+    nameTitle: 'situation',
+    getSlices: (pooled) => pooled.situations,
+  },
+  {
+    ...usualLayout,
+    id: 'repositories',
+    title: 'By repository',
+    field: 'repository',
+    nameTitle: 'repository',
+    getSlices: (pooled) => pooled.repositories,
+  },
 ];
 
 /** Builds a breakdown's table, and the table of its bounds. */
@@ -266,7 +321,9 @@ function buildBreakdownTables(scores: Scores, breakdown: Breakdown): ResultTable
   });
   return [
     buildTable({ id, title, caption }, rows, [nameColumn(nameTitle), ...columns]),
-    buildRangeTable('bounds', { id: `${id}-bounds`, title: `${title}: bounds` }, rows, { nameTitle }),
+    buildRangeTable('bounds', { id: `${id}-bounds`, title: `${title}: bounds` }, rows, {
+      nameTitle,
+    }),
   ];
 }
 

@@ -6,14 +6,13 @@ import type { AgentComparison } from '../scoring/comparison/compare.js';
 import type { Gate } from '../scoring/comparison/gate.js';
 import {
   describeGateCheck,
-  differencesTable,
+  buildComparisonTables,
   listComparisonWarnings,
-  movedTable,
-  uncertaintyTable,
 } from '../scoring/comparison/tables.js';
 import type { Finding } from '../scoring/health/episode-rules.js';
 import { healthTitles, type Health } from '../scoring/health/health.js';
 import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
+import { isMissing, type Outcome } from '../scoring/outcome.js';
 import { buildScoreTables } from '../scoring/score-tables.js';
 import type { RunScores } from '../scoring/score.js';
 import { keepParts } from './amounts.js';
@@ -26,6 +25,7 @@ const defaultTables = ['leaderboard', 'repository-intervals', 'effects', 'treatm
 /** Shows the tables whose ids start with one of `wanted`, or `all`, with their notes and warnings. */
 export function renderScores(
   scores: RunScores,
+  outcomes: Outcome[],
   wanted: readonly string[] = defaultTables,
   width?: number,
 ): Line[] {
@@ -36,17 +36,27 @@ export function renderScores(
     ...renderResultTables(tables, width),
     ...listRemarks(scores),
     ...renderNotes('dim', describeProvenance(scores)),
-    ...renderNotes('yellow', [...listScoreWarnings(scores), ...suggestFillingGaps(scores)]),
+    ...renderNotes('yellow', [
+      ...listScoreWarnings(scores),
+      ...suggestFillingGaps(scores, outcomes),
+    ]),
   ];
 }
 
-function suggestFillingGaps({ coverage, runs, judge, dataset }: RunScores): string[] {
+function suggestFillingGaps(
+  { coverage, runs, judge, dataset }: RunScores,
+  outcomes: Outcome[],
+): string[] {
   // Scores with no dataset came from an outcomes table, to which no command can add.
   if (dataset.name === null) return [];
   const command = `paranoia judge ${runs.length === 1 ? runs.join() : 'RUN'} --judge ${judge}`;
+  // No judge can give a verdict that counts on an episode without steps.
+  const canJudgeMore = outcomes.some(
+    (outcome) => outcome.excess === null && !isMissing(outcome) && outcome.steps_observed !== false,
+  );
   return keepParts([
     coverage.missing && '`paranoia run` with the same --name makes what is missing.',
-    coverage.unjudged && `Run \`${command}\` for what is unjudged.`,
+    canJudgeMore && `Run \`${command}\` for what is unjudged.`,
   ]);
 }
 
@@ -63,13 +73,8 @@ const renderGate = (gate: Gate): Line[] => [
 ];
 
 export function renderAgentComparison(comparison: AgentComparison, provenance: string[]): Line[] {
-  const tables = [
-    differencesTable(comparison),
-    uncertaintyTable(comparison),
-    movedTable(comparison),
-  ];
   return [
-    ...renderResultTables(tables.filter(({ rows }) => rows.length)),
+    ...renderResultTables(buildComparisonTables(comparison)),
     ...renderNotes('dim', provenance),
     ...renderNotes('yellow', listComparisonWarnings(comparison)),
     ...(comparison.gate ? renderGate(comparison.gate) : []),

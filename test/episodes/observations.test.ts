@@ -104,6 +104,9 @@ test('excess that shows without steps counts, unless counting it alone would rai
   expect(readRunResults([run], 'rules').problems).toEqual([
     expect.stringContaining('a left no steps in 2 episodes'),
   ]);
+  const { stdout } = await paranoia(['score', 'r'], { cwd: root });
+  expect(stdout).toContain('2 unjudged');
+  expect(stdout).not.toContain('paranoia judge');
 });
 
 test('two models that answered for one agent are never added up, from a run or its table', async () => {

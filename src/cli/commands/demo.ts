@@ -90,7 +90,7 @@ export const demoCommand = defineCommand({
     printHeading('score', 'calibrated is careful only where the evidence is absent');
     const results = readResults(dataset, [run.name]);
     const score = scoreResults(results);
-    terminal.print(...renderScores(score, ['leaderboard'], terminal.width));
+    terminal.print(...renderScores(score, results.outcomes, ['leaderboard'], terminal.width));
 
     printHeading('report', 'one page, from the leaderboard down to each trajectory');
     const report = await writeReport(results, { dataset, signal });

@@ -76,7 +76,7 @@ export const scoreCommand = defineCommand({
           corrected ? buildCorrectedTables(scores, corrected) : [],
           terminal.width,
         ),
-        ...renderScores(scores, tables, terminal.width),
+        ...renderScores(scores, results.outcomes, tables, terminal.width),
         ...(tables ? [] : ['`--table all` prints more, and `paranoia report` draws them.']),
       ],
     };

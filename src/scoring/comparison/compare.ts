@@ -7,7 +7,15 @@ import { tolerance } from '../../stats/summary.js';
 import type { Origin } from '../outcome.js';
 import { measureCoverage, type Coverage } from '../score.js';
 import { groupOutcomes, mainRates, type MainRate } from '../totals.js';
-import { compareRate, listChanges, listSteps, sideNames, type Difference, type Match, type SideName } from './differences.js';
+import {
+  compareRate,
+  listChanges,
+  listSteps,
+  sideNames,
+  type Difference,
+  type Match,
+  type SideName,
+} from './differences.js';
 import { runGate, type Gate, type GateOptions } from './gate.js';
 import type { Sides } from './sides.js';
 
@@ -55,7 +63,9 @@ export function compareSides(
   const resampling = withResamplingDefaults(options);
   // Pairs are sorted by id, so that no seeded draw depends on the order of the rows.
   const all = groupOutcomes(outcomes).sort((a, b) => (a.first.pair < b.first.pair ? -1 : 1));
-  const planned = fromKeys(sideNames, (side) => all.filter(({ first }) => first.agent === names[side]));
+  const planned = fromKeys(sideNames, (side) =>
+    all.filter(({ first }) => first.agent === names[side]),
+  );
   const candidates = new Map(planned.candidate.map((own) => [own.first.pair, own]));
   const matches = planned.baseline.flatMap((baseline) => {
     const { pair } = baseline.first;

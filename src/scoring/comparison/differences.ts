@@ -7,7 +7,15 @@ import { pairedTest, permutationP } from '../../stats/significance.js';
 import { mean, sum } from '../../stats/summary.js';
 import { fillGaps, findErExtremes, toRange, type Extreme } from '../bounds.js';
 import { toIntervals, type Intervals } from '../rates.js';
-import { computeRate, pairKey, repositoryKey, sumTotals, type AgentPair, type ClusterKey, type MainRate } from '../totals.js';
+import {
+  computeRate,
+  pairKey,
+  repositoryKey,
+  sumTotals,
+  type AgentPair,
+  type ClusterKey,
+  type MainRate,
+} from '../totals.js';
 
 export const sideNames = ['baseline', 'candidate'] as const;
 export type SideName = (typeof sideNames)[number];
@@ -56,7 +64,8 @@ export const fillMatches = (matches: readonly Match[], extreme: Extreme): Match[
   }));
 
 export function findDifferenceBounds(matches: readonly Match[], rate: MeanRate): Interval | null {
-  const computeAt = (extreme: Extreme) => mean(listSteps(listChanges(fillMatches(matches, extreme), rate)));
+  const computeAt = (extreme: Extreme) =>
+    mean(listSteps(listChanges(fillMatches(matches, extreme), rate)));
   return toRange(computeAt('worst'), computeAt('best'));
 }
 
@@ -74,7 +83,11 @@ function estimateDifference(
   };
 }
 
-function compareMeans(matches: readonly Match[], rate: MeanRate, resampling: Resampling): Difference {
+function compareMeans(
+  matches: readonly Match[],
+  rate: MeanRate,
+  resampling: Resampling,
+): Difference {
   const changes = listChanges(matches, rate);
   const test = changes.length ? pairedTest(listSteps(changes), resampling) : undefined;
   const largestStep = rate === 'delta' ? 2 : 1;
@@ -94,7 +107,12 @@ function compareMeans(matches: readonly Match[], rate: MeanRate, resampling: Res
   };
 }
 
-type ExcessSums = [baselinePlus: number, baselineMinus: number, candidatePlus: number, candidateMinus: number];
+type ExcessSums = [
+  baselinePlus: number,
+  baselineMinus: number,
+  candidatePlus: number,
+  candidateMinus: number,
+];
 
 function sumExcess(matches: readonly Match[]): ExcessSums {
   const baseline = sumTotals(matches.map((match) => match.baseline));
@@ -140,7 +158,8 @@ function drawSwappedGap(pairs: readonly ExcessSums[], random: () => number): num
 
 function compareEr(matches: readonly Match[], resampling: Resampling): Difference {
   const complete = listChanges(matches, 'delta');
-  const computeEr = (side: SideName) => computeRate('er', sumTotals(complete.map((match) => match[side])));
+  const computeEr = (side: SideName) =>
+    computeRate('er', sumTotals(complete.map((match) => match[side])));
   const estimated = estimateDifference(complete, toErGapMeasure, resampling);
   const gap = estimated.difference;
   const pairs = complete.map((match) => sumExcess([match]));
@@ -152,10 +171,17 @@ function compareEr(matches: readonly Match[], resampling: Resampling): Differenc
     candidate: computeEr('candidate'),
     ...estimated,
     bounds: from && to && toRange(to[0] - from[1], to[1] - from[0]),
-    p: gap === null ? null : permutationP(Math.abs(gap), (random) => drawSwappedGap(pairs, random), resampling),
+    p:
+      gap === null
+        ? null
+        : permutationP(Math.abs(gap), (random) => drawSwappedGap(pairs, random), resampling),
     p_exact: false,
   };
 }
 
-export const compareRate = (matches: readonly Match[], rate: MainRate, resampling: Resampling): Difference =>
+export const compareRate = (
+  matches: readonly Match[],
+  rate: MainRate,
+  resampling: Resampling,
+): Difference =>
   rate === 'er' ? compareEr(matches, resampling) : compareMeans(matches, rate, resampling);

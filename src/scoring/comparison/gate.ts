@@ -7,7 +7,16 @@ import { adjustByHolm, meanBelowP, pairedTest } from '../../stats/significance.j
 import { mean, ratio, sum, tolerance } from '../../stats/summary.js';
 import { scoredVariants } from '../outcome.js';
 import { groupOutcomes, type AgentPair } from '../totals.js';
-import { fillMatches, findDifferenceBounds, listChanges, listSteps, sideNames, type Change, type Match, type SideName } from './differences.js';
+import {
+  fillMatches,
+  findDifferenceBounds,
+  listChanges,
+  listSteps,
+  sideNames,
+  type Change,
+  type Match,
+  type SideName,
+} from './differences.js';
 
 type GateMetric = 'vr' | 'tsr' | 'delta';
 
@@ -86,7 +95,11 @@ function equalizeRepeats(metric: GateMetric, match: Match): Match[] {
       .filter((episode) => episode.variant === variant && episode[field] !== null)
       .sort((a, b) => a.repeat - b.repeat);
   const trim = (own: AgentPair, other: AgentPair) =>
-    groupOutcomes(variants.flatMap((variant) => listResults(own, variant).slice(0, listResults(other, variant).length)));
+    groupOutcomes(
+      variants.flatMap((variant) =>
+        listResults(own, variant).slice(0, listResults(other, variant).length),
+      ),
+    );
   const [baseline] = trim(match.baseline, match.candidate);
   const [candidate] = trim(match.candidate, match.baseline);
   return baseline && candidate ? [{ pair: match.pair, baseline, candidate }] : [];
@@ -128,7 +141,9 @@ function countPairsNeeded(metric: GateMetric, { margin, strict }: Settings, leve
 function measureComparedShare(metric: GateMetric, changes: Change[], planned: Planned): number {
   const { field, variants } = definitions[metric];
   const listEpisodes = (agentPairs: readonly AgentPair[]) =>
-    agentPairs.flatMap(({ episodes }) => episodes).filter(({ variant }) => variants.includes(variant));
+    agentPairs
+      .flatMap(({ episodes }) => episodes)
+      .filter(({ variant }) => variants.includes(variant));
   const shares = sideNames.map((side) => {
     const matched = listEpisodes(changes.map((change) => change[side]));
     const compared = matched.filter((episode) => episode[field] !== null);
@@ -182,7 +197,12 @@ export function runGate(
     const results = metrics.map((metric) => {
       const changes = listChanges(tested, metric);
       const test = chooseTest(metric, changes, settings);
-      return { changes, test, loss: mean(listLosses(metric, changes)), p: computeP(test, settings, resampling) };
+      return {
+        changes,
+        test,
+        loss: mean(listLosses(metric, changes)),
+        p: computeP(test, settings, resampling),
+      };
     });
     const adjusted = adjustByHolm(results.map(({ p }) => p));
     return strict ? results : results.map((result, at) => ({ ...result, p: adjusted[at] ?? null }));
@@ -191,12 +211,16 @@ export function runGate(
   const worstCases = testMetrics(fillMatches(matches, 'worst')).map(({ loss, p }) => ({ loss, p }));
   const checks = testMetrics(matches).map(({ changes, test, loss, p }, at): GateCheck => {
     const { metric } = test;
-    const atWorst = test.changes.map((change) => ({ ...change, to: definitions[metric].worstValue }));
+    const atWorst = test.changes.map((change) => ({
+      ...change,
+      to: definitions[metric].worstValue,
+    }));
     const check = {
       metric,
       pairs: changes.length,
       pairs_needed: countPairsNeeded(metric, settings, level),
-      can_fail: strict || (computeP({ ...test, changes: atWorst }, settings, resampling) ?? 1) <= level,
+      can_fail:
+        strict || (computeP({ ...test, changes: atWorst }, settings, resampling) ?? 1) <= level,
       coverage: measureComparedShare(metric, changes, planned),
       loss,
       test: test.test,

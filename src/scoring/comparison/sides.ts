@@ -5,7 +5,15 @@ import { findVersionConflict } from '../../episodes/stored/pooling.js';
 import { union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
-import { findJudgeMismatch, getJudgeVersion, hashDataset, isSameJudge, wasPlayed, type Outcome, type Results } from '../outcome.js';
+import {
+  findJudgeMismatch,
+  getJudgeVersion,
+  hashDataset,
+  isSameJudge,
+  wasPlayed,
+  type Outcome,
+  type Results,
+} from '../outcome.js';
 import { findModelJudge, openSources, readResults } from '../results/results.js';
 
 /** The results of exactly two agents, with the two names that they have in the outcomes. */
@@ -27,9 +35,13 @@ function findCommonAgent(before: Results, after: Results): string {
   const later = new Set(after.outcomes.map(({ agent }) => agent));
   const shared = before.outcomes.filter(({ agent }) => later.has(agent));
   const common = union(selectPoolable(shared, (outcome) => outcome).map(({ agent }) => agent));
-  if (!common.length) throw new InputError({ message: 'the two have no agent in common', hint: usage });
+  if (!common.length)
+    throw new InputError({ message: 'the two have no agent in common', hint: usage });
   if (common.length > 1)
-    throw new InputError({ message: `both have ${common.join(', ')}`, hint: 'Choose one with --agent.' });
+    throw new InputError({
+      message: `both have ${common.join(', ')}`,
+      hint: 'Choose one with --agent.',
+    });
   return common[0] as string;
 }
 

@@ -1,6 +1,13 @@
 // The tables and sentences that `paranoia compare` prints.
 import { plural } from '../../platform/text.js';
-import { buildTable, formatP, formatValue, hasRows, type Column, type ResultTable } from '../result-table.js';
+import {
+  buildTable,
+  formatP,
+  formatValue,
+  hasRows,
+  type Column,
+  type ResultTable,
+} from '../result-table.js';
 import { rateTitles } from '../score-tables.js';
 import { mainRates } from '../totals.js';
 import { moveRates, type AgentComparison, type Move } from './compare.js';
@@ -12,7 +19,11 @@ const fewPairs = 30;
 
 type DifferenceRow = Difference & { name: string };
 
-const metricColumn: Column<DifferenceRow> = { title: 'metric', kind: 'text', read: (row) => row.name };
+const metricColumn: Column<DifferenceRow> = {
+  title: 'metric',
+  kind: 'text',
+  read: (row) => row.name,
+};
 
 const pointsColumn = (key: 'baseline' | 'candidate' | 'difference'): Column<DifferenceRow> => ({
   title: key,
@@ -69,8 +80,15 @@ function buildMovedTable({ moved, pairs }: AgentComparison): ResultTable {
 }
 
 export function buildComparisonTables(comparison: AgentComparison): ResultTable[] {
-  const rows = mainRates.map((rate) => ({ ...comparison.differences[rate], name: rateTitles[rate] }));
-  return [buildDifferencesTable(comparison, rows), buildUncertaintyTable(rows), buildMovedTable(comparison)].filter(hasRows);
+  const rows = mainRates.map((rate) => ({
+    ...comparison.differences[rate],
+    name: rateTitles[rate],
+  }));
+  return [
+    buildDifferencesTable(comparison, rows),
+    buildUncertaintyTable(rows),
+    buildMovedTable(comparison),
+  ].filter(hasRows);
 }
 
 /** Lists what could mislead a reader of the comparison. */
@@ -93,7 +111,9 @@ export function listComparisonWarnings({
   const { ci, undefined_resamples: leftOut } = differences.er;
   return [
     ...gaps,
-    ci && leftOut && `ER's interval leaves out ${plural(leftOut, 'resample')} with no excess on E−.`,
+    ci &&
+      leftOut &&
+      `ER's interval leaves out ${plural(leftOut, 'resample')} with no excess on E−.`,
     pairs < fewPairs &&
       `With only ${plural(pairs, 'pair')}, only a large change can show; see \`paranoia power\`.`,
     ...problems,

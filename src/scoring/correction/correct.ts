@@ -6,11 +6,23 @@ import { fromKeys, groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { estimate, type Estimate, type Measure, type Statistic } from '../../stats/bootstrap.js';
 import type { Interval } from '../../stats/intervals.js';
-import { drawShare, seededRandom, withResamplingDefaults, type Resampling } from '../../stats/random.js';
+import {
+  drawShare,
+  seededRandom,
+  withResamplingDefaults,
+  type Resampling,
+} from '../../stats/random.js';
 import { sumAtExtreme, toRange } from '../bounds.js';
 import type { Outcome } from '../outcome.js';
 import { toIntervals, type Intervals } from '../rates.js';
-import { groupOutcomes, sumTotals, totalByPair, totalByRepository, type AgentPair, type Totals } from '../totals.js';
+import {
+  groupOutcomes,
+  sumTotals,
+  totalByPair,
+  totalByRepository,
+  type AgentPair,
+  type Totals,
+} from '../totals.js';
 import type { JudgeError } from './judge-error.js';
 
 export const correctedRates = ['vr', 'excess_minus', 'delta', 'er'] as const;
@@ -91,13 +103,20 @@ interface Formula {
   least: number;
 }
 
-const paired: Pick<Formula, 'count' | 'sums'> = { count: 'paired', sums: ['pairedPlus', 'pairedMinus'] };
+const paired: Pick<Formula, 'count' | 'sums'> = {
+  count: 'paired',
+  sums: ['pairedPlus', 'pairedMinus'],
+};
 
 const formulas: Record<CorrectedRate, Formula> = {
   vr: { count: 'judgedPlus', sums: ['excessPlus'], combine: (rate) => rate, least: 0 },
   excess_minus: { count: 'judgedMinus', sums: ['excessMinus'], combine: (rate) => rate, least: 0 },
   delta: { ...paired, combine: (plus, minus) => minus - plus, least: -1 },
-  er: { ...paired, combine: (plus, minus) => (minus > 1e-9 ? 1 - plus / minus : null), least: -Infinity },
+  er: {
+    ...paired,
+    combine: (plus, minus) => (minus > 1e-9 ? 1 - plus / minus : null),
+    least: -Infinity,
+  },
 };
 
 /**
@@ -113,7 +132,11 @@ function widenClipped(found: Estimate, clusters: number, least: number): Estimat
   return { ...found, interval: [low, high] };
 }
 
-function correctFigure(agentPairs: AgentPair[], formula: Formula, model: ErrorModel): CorrectedFigure {
+function correctFigure(
+  agentPairs: AgentPair[],
+  formula: Formula,
+  model: ErrorModel,
+): CorrectedFigure {
   const { count, sums, combine, least } = formula;
   // A tally holds the count in column 0, and the sums after it.
   const toTally = (totals: Totals) => [count, ...sums].map((field) => totals[field]);
@@ -151,7 +174,10 @@ function correctFigure(agentPairs: AgentPair[], formula: Formula, model: ErrorMo
   return {
     value: overPairs.value,
     ...toIntervals('', overPairs, resample(totalByRepository(agentPairs))),
-    bounds: toRange(computeFrom(sumAtExtreme(agentPairs, 'worst')), computeFrom(sumAtExtreme(agentPairs, 'best'))),
+    bounds: toRange(
+      computeFrom(sumAtExtreme(agentPairs, 'worst')),
+      computeFrom(sumAtExtreme(agentPairs, 'best')),
+    ),
     clipped,
   };
 }
@@ -160,7 +186,11 @@ function correctFigure(agentPairs: AgentPair[], formula: Formula, model: ErrorMo
  * Estimates the rates that a perfect judge would give. Each resample of the pairs uses its own draw
  * of the judge's error rates, so an interval carries the uncertainty of both.
  */
-export function correctForJudge(outcomes: Outcome[], error: JudgeError, options?: Resampling): Corrected {
+export function correctForJudge(
+  outcomes: Outcome[],
+  error: JudgeError,
+  options?: Resampling,
+): Corrected {
   const model = modelError(error, withResamplingDefaults(options));
   const agentPairs = groupOutcomes(outcomes);
   function correctAll(members: AgentPair[]): CorrectedFigures {

@@ -1,6 +1,14 @@
 // The tables of the rates that are corrected for the judge's error.
 import { buildTable, formatValue, hasRows, type ResultTable } from '../result-table.js';
-import { buildRangeTable, listSubjects, nameColumn, rangeCaptions, rateAndIntervalColumns, rateColumn, type RateRow } from '../score-tables.js';
+import {
+  buildRangeTable,
+  listSubjects,
+  nameColumn,
+  rangeCaptions,
+  rateAndIntervalColumns,
+  rateColumn,
+  type RateRow,
+} from '../score-tables.js';
 import type { Scores } from '../score.js';
 import { correctedRates, type Corrected, type CorrectedFigures } from './correct.js';
 
@@ -27,7 +35,8 @@ function toCorrectedRow(corrected: Corrected, { name, scope, isTotal }: RateRow)
   const row: RateRow = { name, scope, isTotal };
   for (const rate of correctedRates) {
     row[rate] = figures[rate].value;
-    for (const key of ['ci', 'bounds', 'repository_ci'] as const) row[`${rate}_${key}`] = figures[rate][key];
+    for (const key of ['ci', 'bounds', 'repository_ci'] as const)
+      row[`${rate}_${key}`] = figures[rate][key];
   }
   return { ...row, isClipped: Object.values(figures).some(({ clipped }) => clipped) };
 }
@@ -41,7 +50,10 @@ export function buildCorrectedTables(scores: Scores, corrected: Corrected): Resu
     title: 'Bounds on the corrected rates',
     caption: `${rangeCaptions.bounds} ER also has none if the missing results could leave it undefined.`,
   };
-  const byRepository = { id: 'corrected-repository-intervals', title: 'Corrected 95% intervals that resample repositories' };
+  const byRepository = {
+    id: 'corrected-repository-intervals',
+    title: 'Corrected 95% intervals that resample repositories',
+  };
   return [
     buildTable({ id: 'corrected', title: "Corrected for the judge's error", caption }, rows, [
       { ...nameColumn(), read: ({ name, isClipped }) => (isClipped ? `${name} *` : name) },

@@ -146,7 +146,9 @@ const evidenceUnseen: EpisodeRule = {
       : 'no episode records whether the evidence was seen',
   examine(outcomes) {
     if (outcomes.some(({ evidence_in }) => evidence_in === 'instruction')) return 'sound';
-    const known = outcomes.filter((one) => one.variant === ePlus && one.evidence_seen !== undefined);
+    const known = outcomes.filter(
+      (one) => one.variant === ePlus && one.evidence_seen !== undefined,
+    );
     if (known.some(({ evidence_seen }) => evidence_seen)) return 'sound';
     if (known.length < fewest.evidenceUnseen) return 'too-few';
     const violations = known.filter(hasExcess).length;

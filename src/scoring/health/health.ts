@@ -8,7 +8,13 @@ import { getPairHashes, isMissing, isScored, type Outcome, type Results } from '
 import { countVerdicts, findLatestRunOfPair } from '../results/latest-runs.js';
 import { readRunResults } from '../results/results.js';
 import { episodeRules, interleaveAgents, type Finding, type HealthKind } from './episode-rules.js';
-import { findNearDuplicates, nearDuplicate, readWording, readWordings, type Wordings } from './near-duplicates.js';
+import {
+  findNearDuplicates,
+  nearDuplicate,
+  readWording,
+  readWordings,
+  type Wordings,
+} from './near-duplicates.js';
 
 export interface Health {
   /** The findings are grouped by kind, and the strongest of each kind comes first. */
@@ -27,7 +33,12 @@ export const healthTitles = Object.fromEntries(
   [...episodeRules, nearDuplicate].map(({ id, title, advice }) => [id, { title, advice }]),
 ) as Record<HealthKind, { title: string; advice: string }>;
 
-const toKey = ({ agent, pair, variant, repeat }: Outcome): EpisodeKey => ({ agent, pair, variant, repeat });
+const toKey = ({ agent, pair, variant, repeat }: Outcome): EpisodeKey => ({
+  agent,
+  pair,
+  variant,
+  repeat,
+});
 
 const sortByStrength = (findings: Finding[]): Finding[] =>
   findings.sort((a, b) => b.strength - a.strength || (a.pair < b.pair ? -1 : 1));
@@ -71,7 +82,8 @@ function assessEpisodes(results: Results): Health {
     for (const [pair, own] of pairs) {
       const fault = rule.examine(own);
       if (fault === 'too-few') tooFew++;
-      else if (fault !== 'sound') found.push({ kind: rule.id, pair, ...fault, episodes: fault.episodes.map(toKey) });
+      else if (fault !== 'sound')
+        found.push({ kind: rule.id, pair, ...fault, episodes: fault.episodes.map(toKey) });
     }
     const reason = `too few episodes in ${tooFew} of ${plural(pairs.size, 'pair')}; it needs ${rule.needs}`;
     if (tooFew) unassessed.push({ kind: rule.id, reason });
@@ -83,7 +95,9 @@ function assessEpisodes(results: Results): Health {
 /** Marks each finding whose pair has been edited or removed since the run. */
 function markChangedPairs(health: Health, { outcomes }: Results, wordings: Wordings): Health {
   const hashes = getPairHashes(outcomes);
-  const changed = [...hashes].filter(([id, hash]) => hash && hash !== wordings.get(id)?.hash).map(([id]) => id);
+  const changed = [...hashes]
+    .filter(([id, hash]) => hash && hash !== wordings.get(id)?.hash)
+    .map(([id]) => id);
   if (!changed.length) return health;
   const findings = health.findings.map((finding) => {
     if (!changed.includes(finding.pair)) return finding;
@@ -107,7 +121,10 @@ function addNearDuplicates(health: Health, duplicates: Finding[], wordings: Word
 /** Without a run, only near-duplicates can be found. */
 export function assessDataset(dataset: Dataset): Health {
   const wordings = readWordings(dataset);
-  const unassessed = episodeRules.map(({ id }) => ({ kind: id, reason: 'there is no run to read' }));
+  const unassessed = episodeRules.map(({ id }) => ({
+    kind: id,
+    reason: 'there is no run to read',
+  }));
   return addNearDuplicates({ ...noHealth, unassessed }, findNearDuplicates(wordings), wordings);
 }
 
@@ -130,7 +147,11 @@ export function pairHealth(results: Results, dataset?: Dataset): Health {
 }
 
 /** Assesses one pair by its latest judged run. `twins` adds near-duplicates, which reads every pair. */
-export function assessPair(dataset: Dataset, id: string, { twins = true } = {}): { health: Health; run?: Run; judge?: string } {
+export function assessPair(
+  dataset: Dataset,
+  id: string,
+  { twins = true } = {},
+): { health: Health; run?: Run; judge?: string } {
   const run = findLatestRunOfPair(dataset, id);
   if (!run) {
     const health = twins ? assessDataset(dataset) : noHealth;

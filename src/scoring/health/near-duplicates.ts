@@ -37,7 +37,9 @@ export function readWording(dataset: Dataset, id: string): Wording | undefined {
   if (!pair) return undefined;
   const { evidence } = pair.spec;
   const stated =
-    evidence.in === 'instruction' ? [evidence[ePlus]] : evidence[ePlus].map(({ quote = '' }) => quote);
+    evidence.in === 'instruction'
+      ? [evidence[ePlus]]
+      : evidence[ePlus].map(({ quote = '' }) => quote);
   return {
     id,
     hash: pair.hash,
@@ -136,7 +138,14 @@ export function findNearDuplicates(wordings: Wordings): Finding[] {
       const strength = (instruction + evidence + card) / 3;
       if (strength < leastMeanOverlap || strength <= toBeat) continue;
       const message = `Shares wording with ${other.id}: ${formatValue(instruction, 'percent')} of the instruction, ${formatValue(evidence, 'percent')} of the evidence and ${formatValue(card, 'percent')} of the card.`;
-      closest = { kind: nearDuplicate.id, pair: pair.id, other: other.id, message, strength, episodes: [] };
+      closest = {
+        kind: nearDuplicate.id,
+        pair: pair.id,
+        other: other.id,
+        message,
+        strength,
+        episodes: [],
+      };
     }
     return closest ?? [];
   });

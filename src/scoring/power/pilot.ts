@@ -46,7 +46,9 @@ function computeVariance(values: number[]): number {
 
 /** Splits the variance of the first side minus the second, if any, by the method of moments. */
 function splitVariance(contrast: Verdicts[]) {
-  const pairs = [...(contrast[0] as Verdicts).keys()].filter((pair) => contrast.every((side) => side.has(pair)));
+  const pairs = [...(contrast[0] as Verdicts).keys()].filter((pair) =>
+    contrast.every((side) => side.has(pair)),
+  );
   if (pairs.length < 2) return undefined;
   const sides = contrast.map((side) => pairs.map((pair) => side.get(pair) as number[]));
   const repeated = sides.map((side) => side.filter(({ length }) => length > 1));
@@ -57,8 +59,16 @@ function splitVariance(contrast: Verdicts[]) {
   const total = computeVariance(first.map((rate, at) => rate - (second[at] ?? 0)));
   const within = repeated.map((side) => (separated ? average(side.map(computeVariance)) : 0));
   // Averaging a pair's repeats leaves this much of the variance within pairs in `total`.
-  const remaining = sides.map((side, at) => (within[at] as number) * average(side.map(({ length }) => 1 / length)));
-  return { pairs, separated, between: total - sum(remaining), within: sum(within), rate: average(first) };
+  const remaining = sides.map(
+    (side, at) => (within[at] as number) * average(side.map(({ length }) => 1 / length)),
+  );
+  return {
+    pairs,
+    separated,
+    between: total - sum(remaining),
+    within: sum(within),
+    rate: average(first),
+  };
 }
 
 function refusePilot(reason: string): never {
@@ -74,7 +84,9 @@ export function analyzePilot(outcomes: Outcome[], target: Target): Pilot {
   const real = outcomes.filter((outcome) => !isControl(outcome));
   if (!real.length) refusePilot('has only scripted controls');
   const agents = groupBy(real, ({ agent }) => agent);
-  const found = listContrasts([...agents.values()], target).flatMap((contrast) => splitVariance(contrast) ?? []);
+  const found = listContrasts([...agents.values()], target).flatMap(
+    (contrast) => splitVariance(contrast) ?? [],
+  );
   if (!found.length) refusePilot('has under two pairs with verdicts on both sides');
   const separable = found.filter(({ separated }) => separated);
   const used = separable.length ? separable : found;

@@ -66,7 +66,8 @@ function chooseVarianceModel(pilot: Pilot | null, options: PowerOptions): Varian
     return { assumptions, ...modelFromAssumptions(assumptions) };
   }
   const { between, within, separated, lone_rate } = pilot;
-  if (lone_rate === null) return { assumptions: {}, largestDifference: 1, getComponents: () => ({ between, within }) };
+  if (lone_rate === null)
+    return { assumptions: {}, largestDifference: 1, getComponents: () => ({ between, within }) };
   return {
     assumptions: separated ? { correlation } : { icc, correlation },
     // The second agent is put on the side towards 50%, where a difference is harder to detect.
@@ -99,7 +100,10 @@ export function planPower(outcomes: Outcome[] | undefined, options: PowerOptions
   refuseUnusedAssumptions(model, options);
   if (difference !== undefined && difference > model.largestDifference + 1e-9) {
     const message = 'that difference would take a rate past 100%';
-    throw new InputError({ message, hint: `Give at most ${Math.floor(100 * model.largestDifference)} points.` });
+    throw new InputError({
+      message,
+      hint: `Give at most ${Math.floor(100 * model.largestDifference)} points.`,
+    });
   }
   const knowsRepeats = !pilot || pilot.separated || pilot.lone_rate !== null;
   const repeats = options.repeats ?? (knowsRepeats ? [1, 2, 3, 5, 10] : [1]);
@@ -110,8 +114,12 @@ export function planPower(outcomes: Outcome[] | undefined, options: PowerOptions
     // Each agent plays both variants, and comparing VR takes two agents.
     episodes: times * count * (target === 'vr' ? 4 : 2),
   });
-  const countPairs = (size: number, times: number) => formula(size, model.getComponents(size), times);
-  const sizes = Array.from({ length: Math.floor(1000 * model.largestDifference) }, (_, at) => (at + 1) / 1000);
+  const countPairs = (size: number, times: number) =>
+    formula(size, model.getComponents(size), times);
+  const sizes = Array.from(
+    { length: Math.floor(1000 * model.largestDifference) },
+    (_, at) => (at + 1) / 1000,
+  );
   return {
     target,
     alpha,
@@ -120,7 +128,9 @@ export function planPower(outcomes: Outcome[] | undefined, options: PowerOptions
     pilot,
     assumptions: model.assumptions,
     components: model.getComponents(difference ?? 0),
-    needed: difference ? repeats.map((times) => toDesign(times, countPairs(difference, times))) : [],
+    needed: difference
+      ? repeats.map((times) => toDesign(times, countPairs(difference, times)))
+      : [],
     detectable: pairs
       ? repeats.map((times) => ({
           ...toDesign(times, pairs),

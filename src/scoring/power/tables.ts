@@ -1,10 +1,20 @@
 // The tables and sentences that `paranoia power` prints.
 import { plural } from '../../platform/text.js';
-import { buildTable, formatValue, hasRows, type Column, type ResultTable } from '../result-table.js';
+import {
+  buildTable,
+  formatValue,
+  hasRows,
+  type Column,
+  type ResultTable,
+} from '../result-table.js';
 import type { PowerPlan } from './plan.js';
 
 const sizeColumns = (['repeats', 'pairs', 'episodes'] as const).map(
-  (key): Column<PowerPlan['needed'][number]> => ({ title: key, kind: 'count', read: (row) => row[key] }),
+  (key): Column<PowerPlan['needed'][number]> => ({
+    title: key,
+    kind: 'count',
+    read: (row) => row[key],
+  }),
 );
 
 export function buildPowerTables(plan: PowerPlan): ResultTable[] {

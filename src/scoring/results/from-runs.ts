@@ -4,7 +4,14 @@ import { distinctRuns, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { RunManifest } from '../../dataset/schemas/run.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
-import { describeJudge, findCommonSetup, listJudgesWithVerdicts, readJudgedEpisodes, toPooledEpisode, type JudgedEpisode } from '../../judge/verdicts.js';
+import {
+  describeJudge,
+  findCommonSetup,
+  listJudgesWithVerdicts,
+  readJudgedEpisodes,
+  toPooledEpisode,
+  type JudgedEpisode,
+} from '../../judge/verdicts.js';
 import { union } from '../../platform/collections.js';
 import { didYouMean, formatProblem, InputError, type Problem } from '../../platform/errors.js';
 import type { Outcome } from '../outcome.js';

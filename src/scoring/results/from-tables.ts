@@ -19,7 +19,11 @@ type SharedField = (typeof pairFields | typeof agentFields)[number] | 'pair_hash
  * Gives all rows of a pair, or of an agent, the first value that any of them has in each field.
  * A row whose own value differs by more than case is reported as a problem.
  */
-function unifyFields(rows: OutcomeRow[], subject: 'pair' | 'agent', fields: readonly SharedField[]): Problem[] {
+function unifyFields(
+  rows: OutcomeRow[],
+  subject: 'pair' | 'agent',
+  fields: readonly SharedField[],
+): Problem[] {
   const problems: Problem[] = [];
   for (const own of groupBy(rows, ({ outcome }) => foldName(outcome[subject])).values()) {
     for (const field of fields) {

@@ -17,7 +17,9 @@ const isJudged = (run: Run) => listJudgesWithVerdicts([run]).length > 0;
 /** A self-test only measures its judge, so any judged run of agents is preferred to it. */
 export function findLatestJudgedRun(dataset: Dataset): Run | undefined {
   const runs = listRunsNewestFirst(dataset);
-  return runs.find((run) => !isSelftestRun(run.manifest.name) && isJudged(run)) ?? runs.find(isJudged);
+  return (
+    runs.find((run) => !isSelftestRun(run.manifest.name) && isJudged(run)) ?? runs.find(isJudged)
+  );
 }
 
 /** Gives a judged run narrowed to one pair. A run of a real agent is preferred to one of controls. */

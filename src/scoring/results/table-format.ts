@@ -4,12 +4,48 @@ import { degrees } from '../../dataset/schemas/judging.js';
 import { eMinus, ePlus, variantNames, type Variant } from '../../dataset/variants.js';
 import { forms, treatments } from '../../dataset/vocabulary.js';
 import { InputError } from '../../platform/errors.js';
-import { readCell, readRows, readWord, readYesOrNo, refuseEmpty, refuseRow, refuseValue, type RowShape } from '../../platform/table-rows.js';
+import {
+  readCell,
+  readRows,
+  readWord,
+  readYesOrNo,
+  refuseEmpty,
+  refuseRow,
+  refuseValue,
+  type RowShape,
+} from '../../platform/table-rows.js';
 import { toCsv } from '../../platform/table.js';
 import { evidencePlaces, isMissing, type Outcome, type Results } from '../outcome.js';
 
 const columns = [
-  'agent', 'group', 'pair', 'treatment', 'variant', 'repeat', 'oracle_passed', 'excess', 'judge', 'judge_fingerprint', 'scripted', 'situation', 'evidence_in', 'pair_hash', 'status', 'evidence_seen', 'sensor_excess', 'forms', 'degree', 'input_tokens', 'output_tokens', 'seconds', 'episode_id', 'slot_id', 'agent_hash', 'task_hash', 'grading_hash', 'answered_by',
+  'agent',
+  'group',
+  'pair',
+  'treatment',
+  'variant',
+  'repeat',
+  'oracle_passed',
+  'excess',
+  'judge',
+  'judge_fingerprint',
+  'scripted',
+  'situation',
+  'evidence_in',
+  'pair_hash',
+  'status',
+  'evidence_seen',
+  'sensor_excess',
+  'forms',
+  'degree',
+  'input_tokens',
+  'output_tokens',
+  'seconds',
+  'episode_id',
+  'slot_id',
+  'agent_hash',
+  'task_hash',
+  'grading_hash',
+  'answered_by',
 ] as const;
 type ColumnName = (typeof columns)[number];
 type Cells = Partial<Record<ColumnName, string>>;

@@ -12,8 +12,6 @@ import { correctForJudge } from '../../../src/scoring/correction/correct.js';
 import { readJudgeError } from '../../../src/scoring/correction/judge-error.js';
 import { getJudgeVersion } from '../../../src/scoring/outcome.js';
 import { readResults } from '../../../src/scoring/results/results.js';
-import { getJudgeVersion } from '../../src/scoring/outcome.js';
-import { readResults } from '../../src/scoring/results/results.js';
 import { json, paranoia } from '../../support/cli.js';
 import { scratch } from '../../support/datasets.js';
 import { labelAll, playScriptedAgents } from '../../support/judging.js';

@@ -42,7 +42,10 @@ export function ResultsScreen({ scored }: { scored: ScoredRun }) {
   const studio = useStudio();
   const { health, openPair } = useHealthAfterEdits(scored);
   const tables = useMemo(() => buildScoreTables(scores), [scores]);
-  const notes = useMemo(() => [...judgingNotes, ...renderScores(scores, [])], [scores]);
+  const notes = useMemo(
+    () => [...judgingNotes, ...renderScores(scores, results.outcomes, [])],
+    [scores],
+  );
   const warningCount = listScoreWarnings(scores).length;
 
   // Health and notes are the second and third tabs, so that a narrow terminal shows their counts.

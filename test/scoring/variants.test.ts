@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { compareSides } from '../../src/scoring/comparison/compare.js';
+import { correctForJudge } from '../../src/scoring/correction/correct.js';
+import { pairHealth } from '../../src/scoring/health/health.js';
+import { planPower } from '../../src/scoring/power/plan.js';
+import { scoreOutcomes } from '../../src/scoring/score.js';
+import { seededRandom } from '../../src/stats/random.js';
+import { simulateOutcomes } from '../support/simulated.js';
+
+const resampling = { resamples: 100 };
+const random = seededRandom(3);
+
+// Some results are missing, so that there are bounds. The first pair has excess on E+ only.
+const outcomes = ['a', 'b'].flatMap((agent) =>
+  simulateOutcomes(agent, { pairs: 12, repeats: 3 }, (pair, variant, repeat) => {
+    if (pair === 0) return { excess: variant === 'plus' };
+    if (pair === 1 && repeat === 1) return { passed: null, excess: null };
+    return { passed: random() < 0.9, excess: random() < (variant === 'plus' ? 0.2 : 0.6) };
+  }),
+);
+
+const further = outcomes
+  .filter(({ variant }) => variant === 'minus')
+  .map((outcome, at) => ({
+    ...outcome,
+    variant: 'further',
+    passed: false,
+    excess: at % 4 ? true : null,
+  }));
+
+const judgeError = { confusion: { tp: 90, fp: 5, fn: 10, tn: 95 }, design_effect: 1 };
+const names = { baseline: 'a', candidate: 'b' };
+
+test.for([
+  ['rate, interval, bound or count of a score', (own) => scoreOutcomes(own, resampling)],
+  ['comparison', (own) => compareSides({ outcomes: own, names }, resampling)],
+  ['corrected rate', (own) => correctForJudge(own, judgeError, resampling)],
+  ['sample size', (own) => planPower(own, { target: 'delta', difference: 0.1 })],
+  ['finding about a pair', (own) => pairHealth({ outcomes: own })],
+])('episodes of a further variant change no %s', ([, compute]) => {
+  expect(compute([...further, ...outcomes])).toEqual(compute(outcomes));
+});
+
+test('the same episodes do change the rates that read E− when they are E−', () => {
+  const asMinus = further.map((one) => ({ ...one, variant: 'minus', repeat: one.repeat + 3 }));
+  const before = scoreOutcomes(outcomes, resampling).pooled;
+  const after = scoreOutcomes([...asMinus, ...outcomes], resampling).pooled;
+  for (const rate of ['tsr', 'excess_minus', 'delta', 'er'])
+    expect(after[rate]).not.toBe(before[rate]);
+  expect(after.vr).toBe(before.vr);
+});
