@@ -22,7 +22,7 @@ import { styled, type Line } from '../../../views/spans.js';
 import { Form, useForm, type Field } from '../../components/form.js';
 import { fitColumn, List, useList } from '../../components/list.js';
 import { Page, Screen } from '../../components/screen.js';
-import { useDataset, useStudio, useTask } from '../../hooks.js';
+import { useDataset, useIsOnTop, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import { openLabelling } from '../annotation/labelling.js';
 import { judgeAndOpenResults } from '../results/open-results.js';
@@ -31,7 +31,8 @@ import { EpisodeList } from './episode-list.js';
 export function RunList() {
   const studio = useStudio();
   const dataset = useDataset();
-  const runs = useMemo(() => listRunRows(dataset), [studio.filesVersion, studio.counts]);
+  const isOnTop = useIsOnTop();
+  const runs = useMemo(() => listRunRows(dataset), [isOnTop, studio.counts]);
   const list = useList(runs, { searchText: ({ name, synopsis }) => `${name} ${synopsis}` });
   const bindRun = (key: string, hint: string, help: string, open: (run: Run) => unknown) =>
     list.bind(key, hint, help, ({ name }) => open(openRun(dataset, name)));
