@@ -23,7 +23,7 @@ import { bind } from './keys.js';
 import { Home, Welcome } from './screens/home.js';
 import { Studio, type Ending } from './studio.js';
 
-export interface StudioOptions {
+interface StudioOptions {
   folder?: string;
   sandbox?: SandboxKind;
   as?: string;

@@ -37,7 +37,7 @@ interface PromptOptions {
   suggest?: (text: string) => void;
 }
 
-export interface Prompt extends PromptOptions {
+interface Prompt extends PromptOptions {
   title: string;
   initialText: string;
   buffer: TextBuffer;

@@ -19,7 +19,7 @@ interface LabelledField {
   help: string;
 }
 
-export interface TextField extends LabelledField {
+interface TextField extends LabelledField {
   text: string;
   /** Called after each key, so that nothing typed is ever unsaved. It throws to refuse the text. */
   save: (text: string) => void;
@@ -30,7 +30,7 @@ export interface TextField extends LabelledField {
 }
 
 /** A field that does something when the user presses Enter on it. */
-export interface ActionField extends LabelledField {
+interface ActionField extends LabelledField {
   lines: Line[];
   /** What Enter does, for the hint line. */
   hint: string;

@@ -61,11 +61,12 @@ function Picker<T>({ title, question, choices, onPick }: PickerProps<T>) {
       : bind('esc', 'back', '', () => studio.pop()),
   ];
 
-  function onKey(key: Key): unknown {
+  function onKey(key: Key): void {
     // A slash opens the filter of every other list, so users may press it here out of habit.
-    if (key.name === '/' && !query) return undefined;
+    if (key.name === '/' && !query) return;
     const edited = query || key.text ? editBuffer(filter, key) : undefined;
-    return edited ? changeFilter(edited) : runBinding(commands, key);
+    if (edited) changeFilter(edited);
+    else runBinding(commands, key);
   }
 
   const hints = [{ key: '↑↓', hint: 'move' }, ...listHints(commands)];

@@ -28,7 +28,7 @@ export function useScroll(subject?: unknown, firstSection = 0) {
     move,
     getPageSize,
     goToSection,
-    goToNextSection() {
+    goToNextSection: () => {
       if (top.section + 1 < pager.current.sections.length) goToSection(top.section + 1);
     },
     /** Goes to the start of the current section, or from there to the section before. */

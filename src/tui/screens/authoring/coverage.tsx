@@ -10,8 +10,15 @@ import {
   renderTreatmentCoverage,
 } from '../../../views/overview.js';
 import { styled, type Line } from '../../../views/spans.js';
-import { Split, TextRows, useRegion } from '../../components/layout.js';
-import { List, Table, useList, type Column } from '../../components/list.js';
+import { panelMargin, Split, TextRows, useIsWide, useRegion } from '../../components/layout.js';
+import {
+  cursorWidth,
+  fitColumn,
+  List,
+  Table,
+  useList,
+  type Column,
+} from '../../components/list.js';
 import { Page, Screen } from '../../components/screen.js';
 import { ScrollView, useScroll } from '../../components/scroll-view.js';
 import { useDataset, useStudio } from '../../hooks.js';
@@ -32,7 +39,12 @@ function makeRepositoryColumns({ coverage }: DatasetCounts, width: number): Colu
     }
     return { title, width: title.length, alignRight: true, cell };
   });
-  return [{ title: 'repository', cell: (repository) => repository }, ...treatmentColumns];
+  const room = treatmentColumns.reduce((left, column) => left - (column.width ?? 0) - 1, width);
+  const longest = fitColumn(['repository', ...Object.keys(coverage.repositories)], String);
+  return [
+    { title: 'repository', width: Math.min(longest + 1, room), cell: (repository) => repository },
+    ...treatmentColumns,
+  ];
 }
 
 /** As much of the coverage as the region has room for. No row wraps. */
@@ -68,6 +80,8 @@ export function Coverage() {
   const repositories = useMemo(() => (counts ? listRepositories(counts) : []), [counts]);
   const list = useList(repositories, { searchText: String });
   const scroll = useScroll();
+  const { width } = useRegion();
+  const listWidth = useIsWide() ? 70 : width;
   if (!counts) return <Page title="Coverage" lines={[styled('dim', 'Counting the pairs…')]} />;
 
   const followsPaper = counts.coverage.policy.preset === 'paper';
@@ -87,11 +101,11 @@ export function Coverage() {
   ];
   return (
     <Screen title="Coverage" keys={[togglePolicy, list.keys, scroll.secondPaneKeys]}>
-      <Split width={70} height={clamp(repositories.length + 4, 5, 8)}>
+      <Split width={listWidth} height={clamp(repositories.length + 4, 5, 8)}>
         <List
           list={list}
           title="Repositories"
-          columns={makeRepositoryColumns(counts, Infinity)}
+          columns={makeRepositoryColumns(counts, listWidth - panelMargin - cursorWidth)}
           empty="No repository yet."
         />
         <ScrollView scroll={scroll} title="Situations" lines={lines} isSecondPane />
