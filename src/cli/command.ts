@@ -28,10 +28,12 @@ export interface Input<Value = unknown> extends FlagSettings<unknown> {
   /** Commander's notation, such as `-j, --jobs <n>` or `[pair...]`. */
   syntax: string;
   description: string;
-  defaultValue?: Value;
+  defaultValue?: unknown;
   preset?: string;
   isRequired?: boolean;
   isRepeatable?: boolean;
+  /** Never set. This field only carries the type of the value. */
+  valueType?: () => Value;
 }
 
 type Inputs = Record<string, Input>;
@@ -82,14 +84,14 @@ export function repeatableFlag(
 }
 
 export function required<Value>(input: Input<Value>): Input<NonNullable<Value>> {
-  return { ...input, defaultValue: undefined, isRequired: true };
+  return { ...input, isRequired: true } as Input<NonNullable<Value>>;
 }
 
 export function withDefault<Value>(
   input: Input<Value>,
   defaultValue: NoInfer<NonNullable<Value>>,
 ): Input<NonNullable<Value>> {
-  return { ...input, defaultValue };
+  return { ...input, defaultValue } as Input<NonNullable<Value>>;
 }
 
 /** Makes a flag with an optional value, such as `--next [n]`, mean `preset` when it stands alone. */
@@ -97,7 +99,7 @@ export function withPreset<Value>(
   input: Input<Value>,
   preset: string,
 ): Input<Exclude<Value, true>> {
-  return { ...input, defaultValue: undefined, preset };
+  return { ...input, preset } as Input<Exclude<Value, true>>;
 }
 
 export interface Invocation<Options = object, Args = object> {
@@ -133,10 +135,9 @@ export interface CommandDefinition<
   /** Flags that the parent command declares, and that this handler reads too. */
   parentFlags?: ParentFlags;
   subcommands?: CommandDefinition[];
-  run?(
-    this: void,
+  run?: (
     invocation: Invocation<Values<Flags> & Values<ParentFlags>, Values<Args>>,
-  ): CommandResult | Promise<CommandResult>;
+  ) => CommandResult | Promise<CommandResult>;
 }
 
 type NoInputs = Record<symbol, never>;

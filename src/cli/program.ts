@@ -62,9 +62,9 @@ function toOption(input: Input): Option {
   option.conflicts(conflicts.filter((other) => other !== option.long).map(toCommanderKey));
   if (input.choices) return option.choices(input.choices as string[]);
   if (option.variadic || input.isRepeatable) {
-    return option.argParser((word: string, earlier: unknown[] = []) => {
+    return option.argParser((word: string, earlier?: unknown[]) => {
       const words = separator ? word.split(separator) : [word];
-      return [...earlier, ...words.map(parse)];
+      return [...(earlier ?? []), ...words.map(parse)];
     });
   }
   return input.parse ? option.argParser(input.parse) : option;
