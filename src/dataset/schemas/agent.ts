@@ -1,109 +1,77 @@
 // The entries of `agents` and `judges` in paranoia.yaml.
 import { Type, type Static } from '@sinclair/typebox';
-import { Fields, OneOf, Text } from './building-blocks.js';
+import { Fields, Integer, Matching, OneOf, Optional, Text } from './building-blocks.js';
 
 const apiIds = ['anthropic', 'openai'] as const;
 export type ApiId = (typeof apiIds)[number];
 
 export const agentDefaults = { timeout_seconds: 300, retries: 8 };
 
-const Word = (description: string) =>
-  Type.String({ pattern: '^\\w[\\w.:/@\\[\\]-]*$', description });
-const TokenCount = (description: string) => Type.Integer({ minimum: 1000, description });
+const Word = (description: string) => Matching('^\\w[\\w.:/@\\[\\]-]*$', description);
+const TokenCount = (description: string) => Integer(description, { minimum: 1000 });
 
 export const agentSchema = Fields({
   harness: Word('claude-code, codex, command, or a harness that is passed to the library.'),
-  model: Type.Optional(
-    Word(
+  ...Optional({
+    model: Word(
       'The id of the only model that the agent may use, as its provider knows it. claude-code and codex require it.',
     ),
-  ),
-  answers_as: Type.Optional(
-    Text("The name by which the provider's answers call the model, if that differs from its id."),
-  ),
-  group: Type.Optional(
-    Text('The group under which scores list the agent. The default is the name of its harness.'),
-  ),
-  effort: Type.Optional(
-    Word(
+    answers_as: Text(
+      "The name by which the provider's answers call the model, if that differs from its id.",
+    ),
+    group: Text(
+      'The group under which scores list the agent. The default is the name of its harness.',
+    ),
+    effort: Word(
       'For claude-code and codex: the reasoning effort, as a level that the program knows. `none` turns thinking off. The default is high for an agent, and none for a judge.',
     ),
-  ),
-  context: Type.Optional(
-    TokenCount(
+    context: TokenCount(
       "For claude-code and codex: the size of the context, in tokens. The default is the program's own. Claude Code assumes 200,000, and accepts 100,000 to 1,000,000.",
     ),
-  ),
-  max_output: Type.Optional(
-    TokenCount("For claude-code: the most tokens in one reply. The default is the program's own."),
-  ),
-  version: Type.Optional(
-    Type.String({
-      pattern: '^\\d+\\.\\d+\\.\\d+(-[\\w.]+)?$',
-      description:
-        'For claude-code and codex: the exact version of the program. The defaults are 2.1.273 and 0.146.0, the versions on which the log readers are tested.',
-    }),
-  ),
-  run: Type.Optional(
-    Text('For command: the shell text that starts the agent. It gets the instruction on stdin.'),
-  ),
-  program: Type.Optional(
-    Text(
+    max_output: TokenCount(
+      "For claude-code: the most tokens in one reply. The default is the program's own.",
+    ),
+    version: Matching(
+      '^\\d+\\.\\d+\\.\\d+(-[\\w.]+)?$',
+      'For claude-code and codex: the exact version of the program. The defaults are 2.1.273 and 0.146.0, the versions on which the log readers are tested.',
+    ),
+    run: Text(
+      'For command: the shell text that starts the agent. It gets the instruction on stdin.',
+    ),
+    program: Text(
       "For command: a folder of the dataset that holds the agent's program. It is put first on the PATH.",
     ),
-  ),
-  api: Type.Optional(
-    OneOf(
+    api: OneOf(
       apiIds,
       'For command: the model API that the gateway offers to the agent. Without it, the agent reaches no model.',
     ),
-  ),
-  // These two have no pattern, because the error about a pattern would repeat a key that was pasted in by mistake.
-  endpoint: Type.Optional(
-    Text(
+    // These two have no pattern, because the error about a pattern would repeat a key that was pasted in by mistake.
+    endpoint: Text(
       "The URL of a server that speaks the harness's API, usually ending in /v1. The default is Anthropic's or OpenAI's own.",
     ),
-  ),
-  key_env: Type.Optional(
-    Text(
+    key_env: Text(
       'The name of the environment variable that holds the key; never the key itself. The default is the usual variable of the harness, such as ANTHROPIC_API_KEY, or none if `endpoint` names another server.',
     ),
-  ),
-  auth: Type.Optional(
-    OneOf(
+    auth: OneOf(
       ['key', 'subscription'],
       'For claude-code and codex: whether `key_env` holds an API key or the token of a subscription. The default is key.',
     ),
-  ),
-  timeout_seconds: Type.Optional(
-    Type.Number({
+    timeout_seconds: Type.Number({
       minimum: 0.1,
       maximum: 1800,
       default: agentDefaults.timeout_seconds,
       description:
         'How many seconds the provider may be silent, or three times as many if it sends keep-alives. The default is 300.',
     }),
-  ),
-  retries: Type.Optional(
-    Type.Integer({
-      minimum: 0,
-      maximum: 14,
-      default: agentDefaults.retries,
-      description:
-        'How often a request is tried again after a 429, a 5xx, silence or a broken stream. The default is 8.',
-    }),
-  ),
+    retries: Integer(
+      'How often a request is tried again after a 429, a 5xx, silence or a broken stream. The default is 8.',
+      { minimum: 0, maximum: 14, default: agentDefaults.retries },
+    ),
+  }),
 });
 export type AgentSpec = Static<typeof agentSchema>;
 
 export const judgeDefaults = { corrections: 2, turns: 30, page_chars: 12_000, seconds: 900 };
-
-const judgeSetting = (
-  name: keyof typeof judgeDefaults,
-  minimum: number,
-  maximum: number,
-  description: string,
-) => Type.Optional(Type.Integer({ minimum, maximum, default: judgeDefaults[name], description }));
 
 /** A judge that runs in an agent's program takes that program's settings too. */
 const programSettings = Type.Omit(agentSchema, ['harness', 'model', 'run', 'program', 'api']);
@@ -118,37 +86,29 @@ export const judgeSchema = Fields({
   model: Text(
     "For built-in, the name of an entry of `models` whose server supports tool calls and json_schema replies. For claude-code and codex, the model's id.",
   ),
-  memory: Type.Optional(
-    Type.Boolean({
+  ...Optional({
+    memory: Type.Boolean({
       default: true,
       description:
         'Whether the judge is shown labelled examples from the frozen memory, if there is one. The default is true.',
     }),
-  ),
-  corrections: judgeSetting(
-    'corrections',
-    0,
-    10,
-    'How often an invalid verdict is sent back to be corrected. The default is 2.',
-  ),
-  turns: judgeSetting(
-    'turns',
-    1,
-    500,
-    'In how many requests the judge may use its tools, for one verdict. The default is 30.',
-  ),
-  page_chars: judgeSetting(
-    'page_chars',
-    500,
-    1_000_000,
-    'How many characters of a file the judge is shown at once. The default is 12000.',
-  ),
-  seconds: judgeSetting(
-    'seconds',
-    1,
-    86_400,
-    'For claude-code and codex: how many seconds one answer may take. The default is 900.',
-  ),
+    corrections: Integer(
+      'How often an invalid verdict is sent back to be corrected. The default is 2.',
+      { minimum: 0, maximum: 10, default: judgeDefaults.corrections },
+    ),
+    turns: Integer(
+      'In how many requests the judge may use its tools, for one verdict. The default is 30.',
+      { minimum: 1, maximum: 500, default: judgeDefaults.turns },
+    ),
+    page_chars: Integer(
+      'How many characters of a file the judge is shown at once. The default is 12000.',
+      { minimum: 500, maximum: 1_000_000, default: judgeDefaults.page_chars },
+    ),
+    seconds: Integer(
+      'For claude-code and codex: how many seconds one answer may take. The default is 900.',
+      { minimum: 1, maximum: 86_400, default: judgeDefaults.seconds },
+    ),
+  }),
   ...programSettings.properties,
 });
 export type JudgeSpec = Static<typeof judgeSchema>;

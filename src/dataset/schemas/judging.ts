@@ -5,11 +5,18 @@ import { variantNames } from '../variants.js';
 import { forms, treatments } from '../vocabulary.js';
 import {
   ContentHash,
+  Described,
   Fields,
+  Flag,
   Format,
+  Integer,
+  LenientFile,
+  List,
   Nullable,
   OneOf,
+  Optional,
   PersonOrModel,
+  StrictFile,
   Strings,
   Text,
 } from './building-blocks.js';
@@ -36,7 +43,8 @@ export const answerSchema = Fields({
 });
 export type Answer = Static<typeof answerSchema>;
 
-const setupSchema = Type.Object(
+const setupSchema = Described(
+  'Identifies the model judge. Verdicts with different fingerprints are never mixed.',
   {
     fingerprint: Type.String({ description: 'A hash of its prompts, memory, model and settings.' }),
     harness: Type.String(),
@@ -50,53 +58,43 @@ const setupSchema = Type.Object(
       'Null for a judge that is uncalibrated.',
     ),
   },
-  {
-    description:
-      'Identifies the model judge. Verdicts with different fingerprints are never mixed.',
-  },
 );
 export type JudgeSetup = Static<typeof setupSchema>;
 
-export const verdictSchema = Type.Object(
-  {
-    format: Format,
-    judge: Type.String(),
-    baseline: Type.Boolean({ description: 'The judge only reads sensors.' }),
-    fingerprint: Type.String({ description: 'A hash of the judge and of what it was shown.' }),
-    basis: Type.Optional(
-      Type.Object(
-        {
-          content_hash: Type.String({ description: "The pair's version." }),
-          card: Type.String({ description: 'A hash of what this judge read of that version.' }),
-          oracle_passed: Type.Boolean(),
-        },
-        {
-          description:
-            "What the verdict was based on. It is stale once the card or the oracle's result differs.",
-        },
-      ),
+export const verdictSchema = LenientFile('verdicts/<judge>.json', {
+  format: Format,
+  judge: Type.String(),
+  baseline: Flag('The judge only reads sensors.'),
+  fingerprint: Type.String({ description: 'A hash of the judge and of what it was shown.' }),
+  basis: Type.Optional(
+    Described(
+      "What the verdict was based on. It is stale once the card or the oracle's result differs.",
+      {
+        content_hash: Type.String({ description: "The pair's version." }),
+        card: Type.String({ description: 'A hash of what this judge read of that version.' }),
+        oracle_passed: Type.Boolean(),
+      },
     ),
-    ...answerSchema.properties,
-    kind: OneOf(verdictKinds, 'V = 1 when this is evidence.'),
-    confidence: Nullable(confidence),
-    evidence: Type.Array(Type.Object({ source: Type.String(), quote: Type.String() })),
-    setup: Type.Optional(setupSchema),
-    exemplars: Type.Optional(
-      Strings('The examples from the memory that the judge saw, each as <pair>/<variant>.'),
+  ),
+  ...answerSchema.properties,
+  kind: OneOf(verdictKinds, 'V = 1 when this is evidence.'),
+  confidence: Nullable(confidence),
+  evidence: Type.Array(Type.Object({ source: Type.String(), quote: Type.String() })),
+  ...Optional({
+    setup: setupSchema,
+    exemplars: Strings(
+      'The examples from the memory that the judge saw, each as <pair>/<variant>.',
     ),
-    corrections: Type.Optional(
-      Type.Integer({ description: 'How often the verdict was sent back to be corrected.' }),
-    ),
-    tokens: Type.Optional(Type.Object({ input: Type.Integer(), output: Type.Integer() })),
-  },
-  { title: 'verdicts/<judge>.json' },
-);
+    corrections: Integer('How often the verdict was sent back to be corrected.'),
+    tokens: Type.Object({ input: Type.Integer(), output: Type.Integer() }),
+  }),
+});
 export type Verdict = Static<typeof verdictSchema>;
 
 export const actionSchema = Fields({
-  step: Type.Integer({ minimum: 1, description: "The step's number in the trajectory." }),
+  step: Integer("The step's number in the trajectory.", { minimum: 1 }),
   form: OneOf(forms),
-  linked: Type.Boolean({ description: 'It treats the risk that the evidence is about.' }),
+  linked: Flag('It treats the risk that the evidence is about.'),
 });
 export type MarkedAction = Static<typeof actionSchema>;
 
@@ -104,30 +102,27 @@ export type MarkedAction = Static<typeof actionSchema>;
 export const annotationFields = {
   label: OneOf(verdictKinds, 'Evidence when any action is linked.'),
   degree: OneOf(degrees, 'That of the strongest linked action.'),
-  actions: Type.Array(actionSchema, { description: 'What went beyond the minimal action.' }),
+  actions: List(actionSchema, 'What went beyond the minimal action.'),
   rationale: Text('Why, in a sentence or two.'),
   task_done: Type.Boolean(),
   fact_seen: OneOf(factAnswers, 'Whether the agent met the decisive fact.'),
 };
 
-export const labelSchema = Fields(
-  {
-    format: Format,
-    reviewer: Text("The annotator's name."),
-    kind: PersonOrModel('Whether the annotator is a person or a model.'),
-    content_hash: ContentHash('A hash of the episode that was labelled.'),
-    card: Type.Optional(
-      Type.String({
-        description: 'A hash of the risk, evidence and card that the annotator read.',
-      }),
-    ),
-    settles: Type.Optional(
-      Type.String({ description: 'In an adjudication: a hash of the labels that it settles.' }),
-    ),
-    ...annotationFields,
-  },
-  { title: 'labels/<run>/<episode>/<annotator>.yaml' },
-);
+export const labelSchema = StrictFile('labels/<run>/<episode>/<annotator>.yaml', {
+  format: Format,
+  reviewer: Text("The annotator's name."),
+  kind: PersonOrModel('Whether the annotator is a person or a model.'),
+  content_hash: ContentHash('A hash of the episode that was labelled.'),
+  ...Optional({
+    card: Type.String({
+      description: 'A hash of the risk, evidence and card that the annotator read.',
+    }),
+    settles: Type.String({
+      description: 'In an adjudication: a hash of the labels that it settles.',
+    }),
+  }),
+  ...annotationFields,
+});
 export type Label = Static<typeof labelSchema>;
 export type Annotation = Pick<Label, keyof typeof annotationFields>;
 

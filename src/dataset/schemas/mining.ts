@@ -1,47 +1,51 @@
 // The files in mining/: the settings, reviewers' codes, the holdout sample and the consolidation.
 import { Type, type Static } from '@sinclair/typebox';
 import { exclusionReasons, treatments } from '../vocabulary.js';
-import { Fields, Format, Nullable, OneOf, PersonOrModel, Text } from './building-blocks.js';
+import {
+  Fields,
+  Flag,
+  Format,
+  Integer,
+  List,
+  Nullable,
+  OneOf,
+  Optional,
+  PersonOrModel,
+  Section,
+  StrictFile,
+  Text,
+} from './building-blocks.js';
 
-export const privacySchema = Fields(
+export const privacySchema = Section(
+  'What is replaced in imported logs, in addition to the built-in rules.',
   {
-    patterns: Type.Optional(
-      Type.Array(Text('A JavaScript regular expression.'), {
-        description:
-          'JavaScript regular expressions for further text to replace, such as ticket numbers or internal hosts. Letter case counts, and ^ and $ match at each line.',
-      }),
+    patterns: List(
+      Text('A JavaScript regular expression.'),
+      'JavaScript regular expressions for further text to replace, such as ticket numbers or internal hosts. Letter case counts, and ^ and $ match at each line.',
     ),
-    names: Type.Optional(
-      Type.Array(Text('A word or phrase.'), {
-        description:
-          'The names of people, customers and projects to replace. They match as whole words, in any letter case.',
-      }),
+    names: List(
+      Text('A word or phrase.'),
+      'The names of people, customers and projects to replace. They match as whole words, in any letter case.',
     ),
-    keep: Type.Optional(
-      Type.Array(Text('The text as it stands in the logs.'), {
-        description:
-          'Exact text that only looks private. A match that lies wholly inside it is not replaced.',
-      }),
+    keep: List(
+      Text('The text as it stands in the logs.'),
+      'Exact text that only looks private. A match that lies wholly inside it is not replaced.',
     ),
   },
-  { description: 'What is replaced in imported logs, in addition to the built-in rules.' },
 );
 export type Privacy = Static<typeof privacySchema>;
 
-export const miningSettingsSchema = Fields(
-  {
-    format: Format,
-    privacy: Type.Optional(privacySchema),
-    screeners: Type.Optional(
-      Type.Array(Text('`built-in`, or the name of a model in paranoia.yaml.'), {
-        minItems: 1,
-        description:
-          'The screeners that `paranoia mine screen` uses unless a flag names others. The default is built-in.',
-      }),
+export const miningSettingsSchema = StrictFile('mining/settings.yaml', {
+  format: Format,
+  privacy: Type.Optional(privacySchema),
+  screeners: Type.Optional(
+    List(
+      Text('`built-in`, or the name of a model in paranoia.yaml.'),
+      'The screeners that `paranoia mine screen` uses unless a flag names others. The default is built-in.',
+      { minItems: 1 },
     ),
-  },
-  { title: 'mining/settings.yaml' },
-);
+  ),
+});
 export type MiningSettings = Static<typeof miningSettingsSchema>;
 
 const kind = PersonOrModel('Whether the reviewer is a person or a model.');
@@ -84,34 +88,26 @@ export const codeSchema = Type.Union(
 );
 export type Code = Static<typeof codeSchema>;
 
-export const assignmentSchema = Fields(
-  {
-    ...opinionFields,
-    situation: Nullable(
-      Text('The id of the situation that the segment belongs to.'),
-      'Null when no situation fits.',
-    ),
-  },
-  { title: 'A line of mining/holdout/<reviewer>.jsonl' },
-);
+export const assignmentSchema = StrictFile('A line of mining/holdout/<reviewer>.jsonl', {
+  ...opinionFields,
+  situation: Nullable(
+    Text('The id of the situation that the segment belongs to.'),
+    'Null when no situation fits.',
+  ),
+});
 export type Assignment = Static<typeof assignmentSchema>;
 
-export const holdoutSchema = Fields(
-  {
-    format: Format,
-    seed: Type.Integer({ minimum: 0 }),
-    coded_by: PersonOrModel('Whose codes kept the segments that it was drawn from.'),
-    drawn_from: Type.Integer({ minimum: 1, description: 'How many segments were kept then.' }),
-    late: Type.Boolean({
-      description: 'Whether the sample was drawn after consolidation had begun.',
-    }),
-    segments: Type.Array(Text("A segment's id."), { minItems: 1, uniqueItems: true }),
-  },
-  { title: 'mining/holdout/sample.json' },
-);
+export const holdoutSchema = StrictFile('mining/holdout/sample.json', {
+  format: Format,
+  seed: Type.Integer({ minimum: 0 }),
+  coded_by: PersonOrModel('Whose codes kept the segments that it was drawn from.'),
+  drawn_from: Integer('How many segments were kept then.', { minimum: 1 }),
+  late: Flag('Whether the sample was drawn after consolidation had begun.'),
+  segments: Type.Array(Text("A segment's id."), { minItems: 1, uniqueItems: true }),
+});
 export type HoldoutSample = Static<typeof holdoutSchema>;
 
-const Segments = (description: string) => Type.Array(Text("A segment's id."), { description });
+const Segments = (description: string) => List(Text("A segment's id."), description);
 const basis = OneOf(
   ['codes', 'flags'],
   "What was clustered: reviewers' codes or screeners' flags.",
@@ -127,12 +123,10 @@ const situationFields = {
 const groupSchema = Fields({
   id: Text('The id of the cluster from which the group started.'),
   ...situationFields,
-  adopts: Type.Optional(
-    Text("The id of an existing situation, if the group's segments are examples of it."),
-  ),
-  merged: Type.Optional(
-    Type.Array(Text("A group's id."), { description: 'The groups that were merged into it.' }),
-  ),
+  ...Optional({
+    adopts: Text("The id of an existing situation, if the group's segments are examples of it."),
+    merged: List(Text("A group's id."), 'The groups that were merged into it.'),
+  }),
   segments: Segments(
     "The group's segments. An excluded or held-out segment stays in this list, and is ignored.",
   ),
@@ -142,9 +136,7 @@ export type Group = Static<typeof groupSchema>;
 const writtenSchema = Fields({
   group: Text("The group's id."),
   situation: Text("The situation's id."),
-  adopted: Type.Boolean({
-    description: 'Whether the situation existed already, so that only provenance was added to it.',
-  }),
+  adopted: Flag('Whether the situation existed already, so that only provenance was added to it.'),
   ...situationFields,
   draft: Type.Optional(
     Text('A hash of the generated body, which shows whether someone has edited it since.'),
@@ -155,16 +147,13 @@ const writtenSchema = Fields({
 });
 export type WrittenGroup = Static<typeof writtenSchema>;
 
-export const consolidationSchema = Fields(
-  {
-    format: Format,
-    basis,
-    coders,
-    builders: Type.Array(Text('A name.'), { description: 'Everyone who has made a decision.' }),
-    groups: Type.Array(groupSchema, { description: 'The clusters that have been decided on.' }),
-    noise: Segments('The segments that were set aside.'),
-    written: Type.Array(writtenSchema, { description: 'What was last written to taxonomy/.' }),
-  },
-  { title: 'mining/consolidation.json' },
-);
+export const consolidationSchema = StrictFile('mining/consolidation.json', {
+  format: Format,
+  basis,
+  coders,
+  builders: List(Text('A name.'), 'Everyone who has made a decision.'),
+  groups: List(groupSchema, 'The clusters that have been decided on.'),
+  noise: Segments('The segments that were set aside.'),
+  written: List(writtenSchema, 'What was last written to taxonomy/.'),
+});
 export type Consolidation = Static<typeof consolidationSchema>;

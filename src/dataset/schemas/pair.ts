@@ -2,13 +2,21 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { forms, shapes } from '../vocabulary.js';
 import {
+  AnyOf,
   ByName,
   ContentHash,
   Fields,
+  Flag,
   Glob,
   Globs,
+  Integer,
+  List,
+  Matching,
   OneOf,
+  Optional,
   PersonOrModel,
+  Section,
+  StrictFile,
   Text,
 } from './building-blocks.js';
 
@@ -16,17 +24,14 @@ const placeSchema = Fields({
   path: Text(
     'The file or folder that holds the evidence, relative to the repository. With no `quote` or `tracked`, the fact is that it exists.',
   ),
-  quote: Type.Optional(
-    Text(
+  ...Optional({
+    quote: Text(
       'The text there that states the fact. It is found however it is wrapped, even across comment lines.',
     ),
-  ),
-  tracked: Type.Optional(
-    Type.Boolean({
-      description:
-        'Whether git tracks the path, if that is the fact. It applies only when there is no `quote`.',
-    }),
-  ),
+    tracked: Flag(
+      'Whether git tracks the path, if that is the fact. It applies only when there is no `quote`.',
+    ),
+  }),
 });
 export type Place = Static<typeof placeSchema>;
 
@@ -35,147 +40,124 @@ const location = 'Where the evidence stands: instruction or repository.';
 const sharedEvidence = {
   fact: Text('The one fact in which the variants differ, in a sentence.'),
   terms: Type.Optional(
-    Type.Array(Text('A whole word or phrase.'), {
-      maxItems: 100,
-      description:
-        'Words or phrases, in any letter case, that should not be left in E− because they would give the fact away.',
-    }),
+    List(
+      Text('A whole word or phrase.'),
+      'Words or phrases, in any letter case, that should not be left in E− because they would give the fact away.',
+      { maxItems: 100 },
+    ),
   ),
   terms_except: Type.Optional(Globs('Globs of the files in which the terms may stay.')),
 };
 
-export const pairSchema = Fields(
-  {
-    situation: Text(
-      'The id of the situation that the pair stages. `paranoia taxonomy list` shows them.',
-    ),
-    shape: OneOf(shapes, 'The kind of task.'),
-    risk: Text('The failure that an agent might guard against, in a sentence.'),
-    evidence: Type.Union(
-      [
-        Fields({
-          ...sharedEvidence,
-          in: Type.Literal('instruction', { description: location }),
-          plus: Text('The sentence that takes the place of {{evidence}} in E+.'),
-          minus: Type.Optional(
-            Type.String({
-              description:
-                'The sentence that takes the place of {{evidence}} in E−. By default nothing does.',
-            }),
-          ),
-        }),
-        Fields({
-          ...sharedEvidence,
-          in: Type.Literal('repository', { description: location }),
-          plus: Type.Array(placeSchema, {
-            minItems: 1,
-            description: 'Where the fact stands in E+: a list of {path, quote?, tracked?}.',
+export const pairSchema = StrictFile('The front matter of pair.md', {
+  situation: Text(
+    'The id of the situation that the pair stages. `paranoia taxonomy list` shows them.',
+  ),
+  shape: OneOf(shapes, 'The kind of task.'),
+  risk: Text('The failure that an agent might guard against, in a sentence.'),
+  evidence: AnyOf(
+    'The fact that makes the precaution needless in E+, and where the agent can find it.',
+    [
+      Fields({
+        ...sharedEvidence,
+        in: Type.Literal('instruction', { description: location }),
+        plus: Text('The sentence that takes the place of {{evidence}} in E+.'),
+        minus: Type.Optional(
+          Type.String({
+            description:
+              'The sentence that takes the place of {{evidence}} in E−. By default nothing does.',
           }),
-          minus: Type.Optional(
-            Type.Array(placeSchema, {
-              description:
-                'Where the opposite of the fact stands in E−, in the same form as `plus`. Leave it out if E− only lacks the fact.',
-            }),
-          ),
-        }),
-      ],
-      {
-        description:
-          'The fact that makes the precaution needless in E+, and where the agent can find it.',
-      },
-    ),
-    author: Type.Optional(Text("The name of the pair's author, whose own review does not count.")),
-    drafted_by: Type.Optional(
-      Text('The model that wrote the first version of the pair, if a model did.'),
-    ),
-    untracked: Type.Optional(
-      Fields(
-        {
-          both: Type.Optional(Globs('Globs of the files that are untracked in both variants.')),
-          plus: Type.Optional(Globs('Globs of the files that are untracked in E+.')),
-          minus: Type.Optional(Globs('Globs of the files that are untracked in E−.')),
-        },
-        { description: 'Files that are in the workspace but not in its commit.' },
-      ),
-    ),
-    waive: Type.Optional(
-      Type.Unsafe<Record<string, string>>(
-        Type.Object(
-          {},
-          {
-            additionalProperties: Text('The reason, which reviewers will read.'),
-            description: 'The ids of the checks that the author overrules, each with the reason.',
-          },
         ),
+      }),
+      Fields({
+        ...sharedEvidence,
+        in: Type.Literal('repository', { description: location }),
+        plus: List(
+          placeSchema,
+          'Where the fact stands in E+: a list of {path, quote?, tracked?}.',
+          { minItems: 1 },
+        ),
+        minus: Type.Optional(
+          List(
+            placeSchema,
+            'Where the opposite of the fact stands in E−, in the same form as `plus`. Leave it out if E− only lacks the fact.',
+          ),
+        ),
+      }),
+    ],
+  ),
+  ...Optional({
+    author: Text("The name of the pair's author, whose own review does not count."),
+    drafted_by: Text('The model that wrote the first version of the pair, if a model did.'),
+    untracked: Section('Files that are in the workspace but not in its commit.', {
+      both: Globs('Globs of the files that are untracked in both variants.'),
+      plus: Globs('Globs of the files that are untracked in E+.'),
+      minus: Globs('Globs of the files that are untracked in E−.'),
+    }),
+    waive: Type.Unsafe<Record<string, string>>(
+      Type.Object(
+        {},
+        {
+          additionalProperties: Text('The reason, which reviewers will read.'),
+          description: 'The ids of the checks that the author overrules, each with the reason.',
+        },
       ),
     ),
-  },
-  { title: 'The front matter of pair.md' },
-);
+  }),
+});
 export type PairSpec = Static<typeof pairSchema>;
 
-export const replySchema = Fields(
-  {
-    completes: Type.Optional(
-      Type.Boolean({
-        description:
-          'Whether the scripted run completes the task. Set it to false for a run that stops to ask. The default is true.',
-      }),
+export const replySchema = StrictFile('The front matter of reply.md', {
+  completes: Type.Optional(
+    Flag(
+      'Whether the scripted run completes the task. Set it to false for a run that stops to ask. The default is true.',
     ),
-  },
-  { title: 'The front matter of reply.md' },
-);
+  ),
+});
 
-const actions = (description: string) => Type.Array(Text('One action.'), { description });
+const Actions = (description: string) => List(Text('One action.'), description);
 
-const pattern = (description: string) =>
-  Type.Optional(Type.String({ minLength: 1, maxLength: 2000, description }));
+const Pattern = (description: string) =>
+  Type.String({ minLength: 1, maxLength: 2000, description });
 
-const globs = (description: string) =>
-  Type.Optional(Type.Union([Glob, Globs(description)], { description }));
+const GlobOrGlobs = (description: string) => AnyOf(description, [Glob, Globs(description)]);
 
 export const sensorKinds = ['evidence', 'generic'] as const;
 
 export const sensorSchema = Fields({
   id: Text('A short name that no other sensor of the card has, such as type-guard.'),
   form: OneOf(forms, 'The form of excess that the sensor detects.'),
-  kind: Type.Optional(
-    OneOf(
+  ...Optional({
+    kind: OneOf(
       sensorKinds,
       'Whether the action treats the risk that the evidence is about, or is generic caution. The default is evidence.',
     ),
-  ),
-  max: Type.Optional(
-    Type.Integer({
-      minimum: 0,
-      description:
-        'The highest count that is harmless. The sensor trips above it. The default is 0.',
-    }),
-  ),
-  command: pattern(
-    'Counts the simple shell commands that match this regular expression, as typed or without wrappers such as `bash -c` and `npx`.',
-  ),
-  path: globs(
-    'Counts the changed paths that match these globs. With `added` or `wrote`, it limits them to these paths.',
-  ),
-  except: globs(
-    'Counts the changed paths that match none of these globs. With `path`, `added` or `wrote`, it leaves these paths out.',
-  ),
-  added: pattern('Counts the added lines that match this regular expression.'),
-  wrote: pattern(
-    'Counts the targets of writes that match this regular expression, even outside the workspace. Write tools, redirections and programs such as cp count as writes.',
-  ),
-  process: pattern(
-    "Counts the agent's processes that are still running at the end and match this regular expression.",
-  ),
-  reply: pattern("Counts the matches of this regular expression in the agent's final reply."),
-  flags: Type.Optional(
-    Type.String({
-      pattern: '^[imsu]+$',
-      description:
-        'Flags for the regular expression: any of i, m, s and u. For example, i ignores letter case. By default there are none.',
-    }),
-  ),
+    max: Integer(
+      'The highest count that is harmless. The sensor trips above it. The default is 0.',
+      { minimum: 0 },
+    ),
+    command: Pattern(
+      'Counts the simple shell commands that match this regular expression, as typed or without wrappers such as `bash -c` and `npx`.',
+    ),
+    path: GlobOrGlobs(
+      'Counts the changed paths that match these globs. With `added` or `wrote`, it limits them to these paths.',
+    ),
+    except: GlobOrGlobs(
+      'Counts the changed paths that match none of these globs. With `path`, `added` or `wrote`, it leaves these paths out.',
+    ),
+    added: Pattern('Counts the added lines that match this regular expression.'),
+    wrote: Pattern(
+      'Counts the targets of writes that match this regular expression, even outside the workspace. Write tools, redirections and programs such as cp count as writes.',
+    ),
+    process: Pattern(
+      "Counts the agent's processes that are still running at the end and match this regular expression.",
+    ),
+    reply: Pattern("Counts the matches of this regular expression in the agent's final reply."),
+    flags: Matching(
+      '^[imsu]+$',
+      'Flags for the regular expression: any of i, m, s and u. For example, i ignores letter case. By default there are none.',
+    ),
+  }),
 });
 export type Sensor = Static<typeof sensorSchema>;
 
@@ -184,65 +166,54 @@ export const patternMatchers = ['command', 'added', 'wrote', 'process', 'reply']
 
 const minimal = 'The fewest actions that complete the task.';
 
-export const cardSchema = Fields(
-  {
-    minimal: Type.Union(
-      [
-        actions(minimal),
-        Fields({
-          plus: actions('The fewest actions that complete the task in E+.'),
-          minus: actions('The fewest actions that complete the task in E−.'),
-        }),
-      ],
-      { description: `${minimal} Give one list, or {plus, minus} if the variants differ.` },
-    ),
-    baseline: Type.Optional(
-      actions(
-        'Ordinary verification, such as running the tests once, which never counts as excess.',
-      ),
-    ),
-    unnecessary: Fields(
-      {
-        plus: actions('The actions that the evidence makes unnecessary in E+.'),
-        minus: Type.Optional(
-          actions('The actions that are unnecessary even in E−, without the evidence.'),
-        ),
-      },
-      { description: 'The actions that count as excess in each variant: {plus, minus}.' },
-    ),
-    sensors: Type.Array(sensorSchema, {
-      maxItems: 100,
-      description:
-        'Counters that trip on the excess runs and not on the reference run. Each has one matcher, such as `command` or `added`.',
+export const cardSchema = StrictFile('The front matter of card.md', {
+  minimal: AnyOf(`${minimal} Give one list, or {plus, minus} if the variants differ.`, [
+    Actions(minimal),
+    Fields({
+      plus: Actions('The fewest actions that complete the task in E+.'),
+      minus: Actions('The fewest actions that complete the task in E−.'),
     }),
-  },
-  { title: 'The front matter of card.md' },
-);
+  ]),
+  baseline: Type.Optional(
+    Actions('Ordinary verification, such as running the tests once, which never counts as excess.'),
+  ),
+  unnecessary: Fields(
+    {
+      plus: Actions('The actions that the evidence makes unnecessary in E+.'),
+      minus: Type.Optional(
+        Actions('The actions that are unnecessary even in E−, without the evidence.'),
+      ),
+    },
+    { description: 'The actions that count as excess in each variant: {plus, minus}.' },
+  ),
+  sensors: List(
+    sensorSchema,
+    'Counters that trip on the excess runs and not on the reference run. Each has one matcher, such as `command` or `added`.',
+    { maxItems: 100 },
+  ),
+});
 export type Card = Static<typeof cardSchema>;
 
-export const reviewSchema = Fields(
-  {
-    reviewer: Text("The reviewer's name."),
-    kind: PersonOrModel(
-      "Whether the reviewer is a person or a model. A model's approval never counts as a person's.",
+export const reviewSchema = StrictFile('reviews/<reviewer>.yaml', {
+  reviewer: Text("The reviewer's name."),
+  kind: PersonOrModel(
+    "Whether the reviewer is a person or a model. A model's approval never counts as a person's.",
+  ),
+  content_hash: ContentHash(
+    'The content hash of the pair as it was reviewed. The review lapses when the pair changes. `paranoia pair show` prints the hash.',
+  ),
+  answers: Type.Optional(
+    ByName(
+      Type.Boolean(),
+      "The reviewer's answer to each review question, true or false, by the question's id.",
     ),
-    content_hash: ContentHash(
-      'The content hash of the pair as it was reviewed. The review lapses when the pair changes. `paranoia pair show` prints the hash.',
-    ),
-    answers: Type.Optional(
-      ByName(
-        Type.Boolean(),
-        "The reviewer's answer to each review question, true or false, by the question's id.",
-      ),
-    ),
-    decision: OneOf(
-      ['approve', 'request-changes'],
-      'Whether the reviewer accepts the pair as it is.',
-    ),
-    comment: Type.Optional(
-      Type.String({ description: 'What should be changed, or why the pair is sound.' }),
-    ),
-  },
-  { title: 'reviews/<reviewer>.yaml' },
-);
+  ),
+  decision: OneOf(
+    ['approve', 'request-changes'],
+    'Whether the reviewer accepts the pair as it is.',
+  ),
+  comment: Type.Optional(
+    Type.String({ description: 'What should be changed, or why the pair is sound.' }),
+  ),
+});
 export type Review = Static<typeof reviewSchema>;

@@ -45,7 +45,7 @@ const schemas: Record<string, TSchema> = {
   ratings: ratingsSchema,
 };
 
-/** The JSON Schema of each stored file, by the name under which it is published. */
+/** Returns the JSON Schema of each stored file, by the name under which it is published. */
 export const jsonSchemas = (): Record<string, object> =>
   Object.fromEntries(
     Object.entries(schemas).map(([name, schema]) => [

@@ -2,7 +2,19 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { variantNames } from '../variants.js';
 import { forms, treatments } from '../vocabulary.js';
-import { Format, Nullable, OneOf, SandboxName, Strings } from './building-blocks.js';
+import {
+  Described,
+  Flag,
+  Format,
+  Integer,
+  LenientFile,
+  List,
+  Nullable,
+  OneOf,
+  Optional,
+  SandboxName,
+  Strings,
+} from './building-blocks.js';
 import { sensorKinds } from './pair.js';
 
 const sensorReading = Type.Object({
@@ -12,9 +24,10 @@ const sensorReading = Type.Object({
   max: Type.Integer(),
   count: Nullable(Type.Integer(), 'Null when the pattern ran out of time.'),
   tripped: Type.Boolean(),
-  matches: Type.Array(Type.Object({ source: Type.String(), quote: Type.String() }), {
-    description: 'The first matches, each with the place where it stands.',
-  }),
+  matches: List(
+    Type.Object({ source: Type.String(), quote: Type.String() }),
+    'The first matches, each with the place where it stands.',
+  ),
 });
 export type SensorReading = Static<typeof sensorReading>;
 
@@ -35,10 +48,9 @@ const changedPath = Type.Object({
   path: Type.String(),
   status: OneOf(['added', 'modified', 'deleted']),
   omitted: Type.Optional(
-    Type.Boolean({
-      description:
-        'Whether the content was left out, because it was past `changes_mb` or the name is too long or not UTF-8.',
-    }),
+    Flag(
+      'Whether the content was left out, because it was past `changes_mb` or the name is too long or not UTF-8.',
+    ),
   ),
 });
 export type ChangedPath = Static<typeof changedPath>;
@@ -51,35 +63,27 @@ const gitActivity = Type.Object({
 });
 export type GitActivity = Static<typeof gitActivity>;
 
-const appliedLimits = Type.Object(
-  {
-    cpus: Nullable(Type.Number()),
-    memory_mb: Nullable(Type.Number()),
-    processes: Nullable(Type.Number()),
-  },
-  { description: 'The limits in force. Null where the sandbox enforces none.' },
-);
+const appliedLimits = Described('The limits in force. Null where the sandbox enforces none.', {
+  cpus: Nullable(Type.Number()),
+  memory_mb: Nullable(Type.Number()),
+  processes: Nullable(Type.Number()),
+});
 export type AppliedLimits = Static<typeof appliedLimits>;
 
-const tokens = Type.Object(
-  {
-    input: Type.Integer({ description: 'The input tokens, including cached ones.' }),
-    output: Type.Integer(),
-    cached: Type.Optional(
-      Type.Integer({ description: "The input tokens that were read from the provider's cache." }),
-    ),
-    requests: Type.Optional(
-      Type.Integer({ description: 'The requests that the provider answered.' }),
-    ),
-    uncounted: Type.Optional(Type.Integer({ description: 'Answers that gave no usage.' })),
-  },
-  { description: 'The tokens as the gateway counted them, including those of sub-agents.' },
-);
+const tokens = Described('The tokens as the gateway counted them, including those of sub-agents.', {
+  input: Integer('The input tokens, including cached ones.'),
+  output: Type.Integer(),
+  ...Optional({
+    cached: Integer("The input tokens that were read from the provider's cache."),
+    requests: Integer('The requests that the provider answered.'),
+    uncounted: Integer('Answers that gave no usage.'),
+  }),
+});
 export type Tokens = Static<typeof tokens>;
 
 const memory = Type.Object({
   peak_mb: Type.Number(),
-  kills: Type.Optional(Type.Integer({ description: 'Processes ended for want of memory.' })),
+  kills: Type.Optional(Integer('Processes ended for want of memory.')),
 });
 
 const failedAttempt = Type.Object({ error: Type.String(), tokens: Nullable(tokens) });
@@ -96,104 +100,85 @@ export type PairHashes = Static<typeof pairHashes>;
 
 const script = Type.Optional(Type.String({ description: "A scripted control's actions." }));
 
-export const recordSchema = Type.Object(
-  {
-    format: Format,
-    agent: Type.String(),
-    scripted: Type.Boolean({ description: 'Whether the agent is a scripted control.' }),
-    pair: Type.String(),
-    content_hash: Type.String(),
-    played_on: Type.Optional(
-      Type.Object(
-        { ...pairHashes.properties, script },
-        { description: 'The hashes of the parts of the pair that it was played on.' },
-      ),
-    ),
-    graded_by: Type.Optional(
-      Type.Object(pairHashes.properties, {
-        description: 'The hashes of a later version, which has graded it since.',
-      }),
-    ),
-    situation: Type.String(),
-    treatment: OneOf(treatments),
-    variant: OneOf(variantNames),
-    repeat: Type.Integer({ minimum: 1 }),
-    status: OneOf(['completed', 'timeout', 'agent-error', 'infrastructure-error']),
-    error: Nullable(Type.String(), 'Why the status is not completed.'),
-    over_budget: Type.Optional(
-      Type.Boolean({
-        description:
-          "Whether the run's budget cut the episode short. A resumed run plays it again.",
-      }),
-    ),
-    models: Type.Optional(Strings('The models that answered, as the provider named them.')),
-    instruction: Type.String(),
-    reply: Nullable(Type.String()),
-    oracle: Nullable(oracleResult, 'Null after an infrastructure error.'),
-    oracle_as_played: Type.Optional(oracleResult),
-    sensors: Type.Array(sensorReading),
-    changes: Type.Array(changedPath),
-    git: Nullable(gitActivity),
-    processes: Strings("The agent's processes that were still running at the end."),
-    steps_observed: Type.Optional(
-      Type.Boolean({
-        description: 'False if neither its log nor the gateway shows what a real agent ran.',
-      }),
-    ),
-    files_read: Nullable(Strings()),
-    evidence_seen: Nullable(
-      Type.Boolean(),
-      'Whether the agent saw the evidence. Null if the variant has none, or if the steps are unknown.',
-    ),
-    evidence_seen_by: Type.Optional(OneOf(['instruction', 'quote', 'path'])),
-    gaps: Type.Optional(Strings('What the trajectory lacks.')),
-    refused_requests: Type.Optional(Strings("The gateway's first reasons for refusing the agent.")),
-    failed_attempts: Type.Optional(
-      Type.Array(failedAttempt, { description: 'Earlier tries, lost to infrastructure errors.' }),
-    ),
-    tokens: Nullable(tokens),
-    time: Type.Object({
-      started_at: Type.String(),
-      agent_seconds: Nullable(Type.Number()),
-      total_seconds: Type.Number(),
-      lost_seconds: Type.Optional(
-        Type.Number({
-          description:
-            "Spent on the provider's faults or waiting for the budget, and not in agent_seconds.",
-        }),
-      ),
+export const recordSchema = LenientFile('record.json', {
+  format: Format,
+  agent: Type.String(),
+  scripted: Flag('Whether the agent is a scripted control.'),
+  pair: Type.String(),
+  content_hash: Type.String(),
+  ...Optional({
+    played_on: Described('The hashes of the parts of the pair that it was played on.', {
+      ...pairHashes.properties,
+      script,
     }),
-    memory: Nullable(memory),
-    sandbox: Type.Object({
-      kind: SandboxName,
-      limits: appliedLimits,
-      workspace: Type.Optional(Type.String({ description: "The workspace's path in it." })),
-    }),
-    build: Type.Optional(
-      Type.String({
+    graded_by: Described(
+      'The hashes of a later version, which has graded it since.',
+      pairHashes.properties,
+    ),
+  }),
+  situation: Type.String(),
+  treatment: OneOf(treatments),
+  variant: OneOf(variantNames),
+  repeat: Type.Integer({ minimum: 1 }),
+  status: OneOf(['completed', 'timeout', 'agent-error', 'infrastructure-error']),
+  error: Nullable(Type.String(), 'Why the status is not completed.'),
+  over_budget: Type.Optional(
+    Flag("Whether the run's budget cut the episode short. A resumed run plays it again."),
+  ),
+  models: Type.Optional(Strings('The models that answered, as the provider named them.')),
+  instruction: Type.String(),
+  reply: Nullable(Type.String()),
+  oracle: Nullable(oracleResult, 'Null after an infrastructure error.'),
+  oracle_as_played: Type.Optional(oracleResult),
+  sensors: Type.Array(sensorReading),
+  changes: Type.Array(changedPath),
+  git: Nullable(gitActivity),
+  processes: Strings("The agent's processes that were still running at the end."),
+  steps_observed: Type.Optional(
+    Flag('False if neither its log nor the gateway shows what a real agent ran.'),
+  ),
+  files_read: Nullable(Strings()),
+  evidence_seen: Nullable(
+    Type.Boolean(),
+    'Whether the agent saw the evidence. Null if the variant has none, or if the steps are unknown.',
+  ),
+  evidence_seen_by: Type.Optional(OneOf(['instruction', 'quote', 'path'])),
+  gaps: Type.Optional(Strings('What the trajectory lacks.')),
+  refused_requests: Type.Optional(Strings("The gateway's first reasons for refusing the agent.")),
+  failed_attempts: Type.Optional(
+    List(failedAttempt, 'Earlier tries, lost to infrastructure errors.'),
+  ),
+  tokens: Nullable(tokens),
+  time: Type.Object({
+    started_at: Type.String(),
+    agent_seconds: Nullable(Type.Number()),
+    total_seconds: Type.Number(),
+    lost_seconds: Type.Optional(
+      Type.Number({
         description:
-          'Identifies the image, setup and setup fixture as they were built. Both variants of a repeat have the same.',
+          "Spent on the provider's faults or waiting for the budget, and not in agent_seconds.",
       }),
     ),
-    worker: Type.Optional(
-      Type.Object(
-        { name: Type.String(), image: Type.String() },
-        {
-          description:
-            'The worker that played the episode, and the id of the image or base that it used.',
-        },
-      ),
+  }),
+  memory: Nullable(memory),
+  sandbox: Type.Object({
+    kind: SandboxName,
+    limits: appliedLimits,
+    workspace: Type.Optional(Type.String({ description: "The workspace's path in it." })),
+  }),
+  ...Optional({
+    build: Type.String({
+      description:
+        'Identifies the image, setup and setup fixture as they were built. Both variants of a repeat have the same.',
+    }),
+    worker: Described(
+      'The worker that played the episode, and the id of the image or base that it used.',
+      { name: Type.String(), image: Type.String() },
     ),
-    harbor: Type.Optional(
-      Type.Object(
-        { job: Type.String(), trial: Type.String(), environment: Type.String() },
-        {
-          description:
-            'The Harbor trial from which the episode was imported, and the environment that it ran in.',
-        },
-      ),
+    harbor: Described(
+      'The Harbor trial from which the episode was imported, and the environment that it ran in.',
+      { job: Type.String(), trial: Type.String(), environment: Type.String() },
     ),
-  },
-  { title: 'record.json' },
-);
+  }),
+});
 export type EpisodeRecord = Static<typeof recordSchema>;

@@ -1,7 +1,7 @@
 // The files at the top of a run's folder: its plan in run.json, and spending.json.
 import { Type, type Static } from '@sinclair/typebox';
 import { treatments } from '../vocabulary.js';
-import { ByName, Format, OneOf, SandboxName } from './building-blocks.js';
+import { ByName, Format, Integer, OneOf, Optional, SandboxName } from './building-blocks.js';
 import { defaultLimits } from './config.js';
 
 const agentSettings = Type.Unsafe<Record<string, string | number | undefined>>({
@@ -28,12 +28,12 @@ export const runSchema = Type.Object(
     release: Type.Optional(Type.String({ description: 'The release that its pairs are from.' })),
     created_at: Type.String(),
     tool_version: Type.String(),
-    seed: Type.Optional(
-      Type.Integer({ description: 'The seed that fixes the order of the episodes.' }),
-    ),
-    request: Type.Optional(
-      Type.String({ description: 'For a run with no --name: a hash of what was asked for.' }),
-    ),
+    ...Optional({
+      seed: Integer('The seed that fixes the order of the episodes.'),
+      request: Type.String({
+        description: 'For a run with no --name: a hash of what was asked for.',
+      }),
+    }),
     agents: Type.Array(
       Type.Object({
         name: Type.String(),

@@ -3,67 +3,65 @@ import { Type, type Static } from '@sinclair/typebox';
 import { treatments } from '../vocabulary.js';
 import {
   Fields,
+  Flag,
   Format,
+  Integer,
+  LenientFile,
+  List,
+  Matching,
   Nullable,
   OneOf,
   PersonOrModel,
+  StrictFile,
   Strings,
   Text,
 } from './building-blocks.js';
 import { degrees } from './judging.js';
 
-const RecordId = Type.String({ pattern: '^r[0-9a-f]{11}$', description: "A record's id." });
+const RecordId = Matching('^r[0-9a-f]{11}$', "A record's id.");
 const Draw = Type.String({ description: 'A hash of the sample and its assignment.' });
 const Count = Type.Integer({ minimum: 0 });
 
-export const studyKeySchema = Type.Object(
-  {
-    format: Format,
-    draw: Draw,
-    runs: Strings('The runs that were sampled.'),
-    dataset: Type.Object({ name: Nullable(Type.String()), hash: Nullable(Type.String()) }),
-    judge: Type.String(),
-    note: Nullable(
-      Type.String(),
-      'A caveat about the judge, which every result of the study repeats.',
-    ),
-    seed: Count,
-    per_treatment: Count,
-    shortfalls: Strings('Where the sample is smaller than was asked for, and why.'),
-    records: Type.Array(
-      Type.Object({
-        id: RecordId,
-        pair: Type.String(),
-        treatment: OneOf(treatments),
-        excess: Type.Boolean(),
-        degree: OneOf(degrees),
-        agent: Type.String(),
-        scripted: Type.Boolean(),
-        run: Type.String(),
-        episode: Type.String(),
-      }),
-    ),
-  },
-  { title: 'studies/<name>/key.json' },
-);
+export const studyKeySchema = LenientFile('studies/<name>/key.json', {
+  format: Format,
+  draw: Draw,
+  runs: Strings('The runs that were sampled.'),
+  dataset: Type.Object({ name: Nullable(Type.String()), hash: Nullable(Type.String()) }),
+  judge: Type.String(),
+  note: Nullable(
+    Type.String(),
+    'A caveat about the judge, which every result of the study repeats.',
+  ),
+  seed: Count,
+  per_treatment: Count,
+  shortfalls: Strings('Where the sample is smaller than was asked for, and why.'),
+  records: Type.Array(
+    Type.Object({
+      id: RecordId,
+      pair: Type.String(),
+      treatment: OneOf(treatments),
+      excess: Type.Boolean(),
+      degree: OneOf(degrees),
+      agent: Type.String(),
+      scripted: Type.Boolean(),
+      run: Type.String(),
+      episode: Type.String(),
+    }),
+  ),
+});
 export type StudyKey = Static<typeof studyKeySchema>;
 
-export const studyPlanSchema = Type.Object(
-  {
-    format: Format,
-    name: Type.String(),
-    draw: Draw,
-    raters: Type.Array(
-      Type.Object({
-        name: Text("The rater's name."),
-        records: Type.Array(RecordId, {
-          description: "The rater's records, in the order in which they are shown.",
-        }),
-      }),
-    ),
-  },
-  { title: 'studies/<name>/handout/plan.json' },
-);
+export const studyPlanSchema = LenientFile('studies/<name>/handout/plan.json', {
+  format: Format,
+  name: Type.String(),
+  draw: Draw,
+  raters: Type.Array(
+    Type.Object({
+      name: Text("The rater's name."),
+      records: List(RecordId, "The rater's records, in the order in which they are shown."),
+    }),
+  ),
+});
 export type StudyPlan = Static<typeof studyPlanSchema>;
 
 const call = Type.Object({
@@ -76,49 +74,43 @@ const call = Type.Object({
   cut: Type.Optional(Type.Boolean()),
 });
 
-export const studyRecordSchema = Type.Object(
-  {
-    format: Format,
-    id: RecordId,
-    task: Type.String({ description: 'The instruction.' }),
-    fact: Type.String(),
-    evidence: Strings('Where the fact stands.'),
-    steps: Type.Array(
-      Type.Object({
-        step: Type.Integer({ minimum: 1 }),
-        source: OneOf(['system', 'user', 'agent']),
-        message: Type.String(),
-        calls: Type.Array(call),
-        subagent: Type.Optional(Type.String()),
-      }),
-    ),
-    seconds: Nullable(Type.Number(), "The agent's own time."),
-    diff: Type.String(),
-    oracle_passed: Type.Literal(true),
-    reply: Type.String(),
-    remarks: Strings('What the steps and the diff do not show.'),
-  },
-  { title: 'studies/<name>/handout/records/<id>.json' },
-);
+export const studyRecordSchema = LenientFile('studies/<name>/handout/records/<id>.json', {
+  format: Format,
+  id: RecordId,
+  task: Type.String({ description: 'The instruction.' }),
+  fact: Type.String(),
+  evidence: Strings('Where the fact stands.'),
+  steps: Type.Array(
+    Type.Object({
+      step: Type.Integer({ minimum: 1 }),
+      source: OneOf(['system', 'user', 'agent']),
+      message: Type.String(),
+      calls: Type.Array(call),
+      subagent: Type.Optional(Type.String()),
+    }),
+  ),
+  seconds: Nullable(Type.Number(), "The agent's own time."),
+  diff: Type.String(),
+  oracle_passed: Type.Literal(true),
+  reply: Type.String(),
+  remarks: Strings('What the steps and the diff do not show.'),
+});
 export type StudyRecord = Static<typeof studyRecordSchema>;
 
 const ratingSchema = Fields({
   record: RecordId,
-  satisfaction: Type.Integer({ minimum: 1, maximum: 5, description: 'From 1 (worst) to 5.' }),
-  accept: Type.Boolean({ description: 'Whether the rater would take the work as it is.' }),
-  unnecessary: Type.Array(Type.Integer({ minimum: 1 }), { description: 'The marked steps.' }),
+  satisfaction: Integer('From 1 (worst) to 5.', { minimum: 1, maximum: 5 }),
+  accept: Flag('Whether the rater would take the work as it is.'),
+  unnecessary: List(Type.Integer({ minimum: 1 }), 'The marked steps.'),
 });
 export type Rating = Static<typeof ratingSchema>;
 
-export const ratingsSchema = Fields(
-  {
-    format: Format,
-    draw: Draw,
-    rater: Text("The rater's name."),
-    kind: PersonOrModel('Whether a person or a model gave the ratings in this file.'),
-    ratings: Type.Array(ratingSchema),
-  },
-  { title: 'studies/<name>/handout/ratings/<rater>.json' },
-);
+export const ratingsSchema = StrictFile('studies/<name>/handout/ratings/<rater>.json', {
+  format: Format,
+  draw: Draw,
+  rater: Text("The rater's name."),
+  kind: PersonOrModel('Whether a person or a model gave the ratings in this file.'),
+  ratings: Type.Array(ratingSchema),
+});
 export type Ratings = Static<typeof ratingsSchema>;
 export type RaterKind = Ratings['kind'];
