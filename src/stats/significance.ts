@@ -4,7 +4,6 @@
 import { sortedGroups } from '../platform/collections.js';
 import {
   seededRandom,
-  shuffle,
   shuffled,
   withResamplingDefaults,
   type Random,

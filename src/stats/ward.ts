@@ -156,7 +156,7 @@ export async function findJoins(clusters: Centroid[], counter: ComparisonCounter
     const last = chain.at(-1) as number;
     const previous = chain.at(-2);
     // A tie must go to the previous cluster, or the chain could run in a circle.
-    const preferred = previous ?? (remaining.find((other) => other !== last) as number);
+    const preferred = previous ?? remaining.find((other) => other !== last);
     const nearest = costs.findNearest(last, preferred);
     if (nearest !== previous) {
       chain.push(nearest);

@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { adjustedRand, plantClusters } from '../../scripts/bench/planted.js';
 import { buildDendrogram, cutDendrogram, suggestClusterCount } from '../../src/stats/dendrogram.js';
 import { seededRandom } from '../../src/stats/random.js';
-import recorded from './clustering/scipy-ward.json';
+import recorded from './scipy-ward.json';
 
-const vectorsOf = (rows) => rows.map((row) => Float32Array.from(row));
+const toVectors = (rows) => rows.map((row) => Float32Array.from(row));
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** Few distinct values, so that ties, duplicates and zero vectors abound. */
@@ -20,7 +20,7 @@ test.each(recorded.cases)('agrees with SciPy on $heights.length merges', async (
   const rows = Array.from({ length: numbers.length / width }, (_, row) =>
     numbers.slice(row * width, (row + 1) * width),
   );
-  const tree = await buildDendrogram(vectorsOf(rows));
+  const tree = await buildDendrogram(toVectors(rows));
   expect([...tree.merges]).toEqual(merges);
   expect([...tree.heights]).toEqual(heights.map((height) => expect.closeTo(height, 4)));
   expect(tree.exact).toBe(true);
@@ -33,13 +33,13 @@ test.each([
   ['identical vectors', Array(9).fill([0.6, 0.8]), Array(9).fill(0)],
   ['zero vectors', [[1], [0], [0], [0]], [1, 0, 0, 0]],
 ])('clusters %s', async (_, rows, labels) => {
-  const tree = await buildDendrogram(vectorsOf(rows));
+  const tree = await buildDendrogram(toVectors(rows));
   expect(suggestClusterCount(tree)).toBe(new Set(labels).size);
   expect([...cutDendrogram(tree, suggestClusterCount(tree))]).toEqual(labels);
 });
 
 test('holds the number of clusters between one and the number of vectors', async () => {
-  const tree = await buildDendrogram(vectorsOf([[1], [0], [-1]]));
+  const tree = await buildDendrogram(toVectors([[1], [0], [-1]]));
   expect([...cutDendrogram(tree, 0)]).toEqual([0, 0, 0]);
   expect([...cutDendrogram(tree, 99)]).toEqual([0, 1, 2]);
 });
@@ -70,7 +70,7 @@ describe.each([
   });
 
   test('keeps identical vectors as one cluster', async () => {
-    const tree = await buildDendrogram(vectorsOf(Array(100).fill([0.6, 0.8])), options);
+    const tree = await buildDendrogram(toVectors(Array(100).fill([0.6, 0.8])), options);
     expect(suggestClusterCount(tree)).toBe(1);
   });
 });

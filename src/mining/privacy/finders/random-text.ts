@@ -13,8 +13,9 @@ import {
 } from '../spans.js';
 
 const minKeyLength = 16;
-/** Unlike `{16,}`, a plain `*` needs no memory for backtracking, even on a line of many megabytes. */
-const base64Run = new RegExp(String.raw`[\w+/-]{${minKeyLength}}[\w+/-]*`, 'g');
+const base64Character = String.raw`[\w+/-]`;
+/** V8 matches the repeated class several times faster than `{16,}`, and keeps no backtracking state. */
+const base64Run = new RegExp(`${base64Character.repeat(minKeyLength)}+`, 'g');
 
 const wordPieces = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const unpronounceable =
