@@ -156,8 +156,8 @@ export async function findJoins(clusters: Centroid[], counter: ComparisonCounter
     const last = chain.at(-1) as number;
     const previous = chain.at(-2);
     // A tie must go to the previous cluster, or the chain could run in a circle.
-    const preferred = previous ?? remaining.find((other) => other !== last);
-    const nearest = costs.findNearest(last, preferred);
+    const preferred = previous ?? remaining[remaining[0] === last ? 1 : 0];
+    const nearest = costs.findNearest(last, preferred as number);
     if (nearest !== previous) {
       chain.push(nearest);
       continue;
