@@ -14,7 +14,7 @@ import { isUnder } from '../platform/paths.js';
 import { tail } from '../platform/text.js';
 import { splitNul } from '../sandbox/commands.js';
 
-/** The pairs that depend on a file that has changed since this branch left `ref`. */
+/** Lists the pairs that depend on a file that has changed since this branch left the git `ref`. */
 export function changedPairs(dataset: Dataset, ref: string): string[] {
   const paths = listChangedPaths(dataset, ref);
   const ids = pairIds(dataset);
@@ -64,16 +64,14 @@ function listRepoInputs({ root }: Dataset, { file, spec: { source, image } }: Re
   return paths.map((path) => relative(root, resolve(root, dirname(file), path)));
 }
 
-function listWatchedPaths(dataset: Dataset): string[] {
-  const repos = loadableRepos(dataset, repoNames(dataset));
-  const repoInputs = repos.flatMap((repo) => listRepoInputs(dataset, repo));
-  return [configFile, 'pairs', 'taxonomy', ...repoInputs].map((path) => join(dataset.root, path));
-}
-
 /** Yields 1 at once, and the next number whenever a file that the checks read has changed. */
 export async function* watchDataset(dataset: Dataset, signal: AbortSignal): AsyncGenerator<number> {
   const { watch } = await import('chokidar');
-  const watcher = watch(listWatchedPaths(dataset), {
+  const repos = loadableRepos(dataset, repoNames(dataset));
+  const repoInputs = repos.flatMap((repo) => listRepoInputs(dataset, repo));
+  const paths = [configFile, 'pairs', 'taxonomy', ...repoInputs];
+  const fullPaths = paths.map((path) => join(dataset.root, path));
+  const watcher = watch(fullPaths, {
     ignoreInitial: true,
     followSymlinks: false,
     ignored: (path) => /^(\.git|node_modules)$/.test(basename(path)) || isJunkName(basename(path)),

@@ -7,6 +7,7 @@ import { tryLoadPair, type Pair } from '../dataset/pair/pair.js';
 import { selectPairs } from '../dataset/pair/selection.js';
 import { loadableRepos } from '../dataset/repo.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { union } from '../platform/collections.js';
 import { errorMessage, InputError } from '../platform/errors.js';
 import { awaitAll, defaultJobs, inParallel } from '../platform/pool.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
@@ -68,14 +69,10 @@ export async function checkPairs(
 ): Promise<CheckReport> {
   const ids = selectPairs(dataset, options.pairs);
   const jobs = options.jobs ?? defaultJobs();
-  const session: CheckSession = {
-    checks: listChecks(options.customChecks),
-    sandboxes: new Sandboxes(dataset, options),
-    limit: pLimit(jobs),
-    useCache: options.cache ?? true,
-  };
-  const repoNames = new Set(ids.map((id) => posix.dirname(id)));
-  session.sandboxes.requireConsent(loadableRepos(dataset, [...repoNames]));
+  const checks = listChecks(options.customChecks);
+  const sandboxes = new Sandboxes(dataset, options);
+  const session = { checks, sandboxes, limit: pLimit(jobs), useCache: options.cache ?? true };
+  sandboxes.requireConsent(loadableRepos(dataset, union(ids.map((id) => posix.dirname(id)))));
 
   const reports = new Map<string, PairReport>();
   await inParallel(ids, jobs, async (id) => {
@@ -83,7 +80,7 @@ export async function checkPairs(
     const { pair, problems } = tryLoadPair(dataset, id);
     const report = pair
       ? await checkPair(pair, session, options)
-      : reportEarlyFailure(id, 'schema', failWithProblems(`pairs/${id}`, problems), session.checks);
+      : reportEarlyFailure(id, 'schema', failWithProblems(`pairs/${id}`, problems), checks);
     reports.set(id, report);
     options.onPair?.(report, { done: reports.size, total: ids.length });
   });
@@ -103,23 +100,13 @@ function listChecks(customChecks: readonly Check[] = []): Check[] {
   return checks;
 }
 
-async function checkPair(
-  pair: Pair,
-  session: CheckSession,
-  { signal, onCheck }: CheckOptions,
-): Promise<PairReport> {
+async function checkPair(pair: Pair, session: CheckSession, options: CheckOptions) {
   // The repository is built before the clock starts. If that fails, the checks that need it say so.
   const base = await session.sandboxes.base(pair.repo).catch(() => undefined);
   const started = performance.now();
   const wasChecked = readCheckOutcome(pair) !== 'unchecked';
   const { context, hasRunAnything } = createContext(pair, session);
-  const results = await awaitAll(
-    session.checks.map(async (check) => {
-      const result = applyWaiver(pair, check, await runCheck(check, context, signal));
-      onCheck?.(pair.id, result);
-      return result;
-    }),
-  );
+  const results = await awaitAll(session.checks.map((check) => runCheck(check, context, options)));
 
   // A skipped check says nothing about the pair, so skips alone leave its standing as it was.
   const builtIn = results.slice(0, builtInChecks.length);
@@ -140,18 +127,19 @@ async function checkPair(
 const hasPassed = (results: CheckResult[]): boolean =>
   results.every(({ status }) => status === 'pass' || status === 'warn');
 
-async function runCheck(
-  check: Check,
-  context: CheckContext,
-  signal?: AbortSignal,
-): Promise<CheckFinding> {
+async function runCheck(check: Check, context: CheckContext, { signal, onCheck }: CheckOptions) {
+  let finding: CheckFinding;
   try {
-    return await check.run(context);
+    finding = await check.run(context);
   } catch (error) {
     signal?.throwIfAborted();
     // An InputError means that a fixture or patch does not apply, which one check reports for all.
-    return error instanceof InputError ? skipUntil('fixture-applies') : skip(errorMessage(error));
+    finding =
+      error instanceof InputError ? skipUntil('fixture-applies') : skip(errorMessage(error));
   }
+  const result = applyWaiver(context.pair, check, finding);
+  onCheck?.(context.pair.id, result);
+  return result;
 }
 
 const skipUntil = (id: CheckId): CheckFinding => skip(`${id} must pass first`);

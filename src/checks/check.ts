@@ -78,24 +78,26 @@ function createFinding(
   return { status, message: lines.join('\n'), ...(section && { section }) };
 }
 
-export const pass = (headline: string, options?: FindingOptions): CheckFinding =>
+/** Makes the finding of a check that the pair passes. */
+export const pass = (headline: string, options?: FindingOptions) =>
   createFinding('pass', headline, options);
 
-/** A pass with something that a reviewer should read. */
+/** Makes a passing finding with a message that a reviewer should read. */
 export const note = (headline: string, options?: FindingOptions): CheckFinding => ({
   ...pass(headline, options),
   note: true,
 });
 
-/** A doubt that does not keep the pair from passing. */
-export const warn = (headline: string, options?: FindingOptions): CheckFinding =>
+/** Makes a finding that raises a doubt, but does not keep the pair from passing. */
+export const warn = (headline: string, options?: FindingOptions) =>
   createFinding('warn', headline, options);
 
-export const fail = (headline: string, options?: FindingOptions): CheckFinding =>
+/** Makes the finding of a check that the pair fails. */
+export const fail = (headline: string, options?: FindingOptions) =>
   createFinding('fail', headline, options);
 
-/** The check could not decide. The pair has then neither passed nor failed. */
-export const skip = (headline: string, options?: FindingOptions): CheckFinding =>
+/** Makes the finding of a check that could not decide. The pair has neither passed nor failed. */
+export const skip = (headline: string, options?: FindingOptions) =>
   createFinding('skip', headline, options);
 
 /** The section that a problem with a pair's files lies in, if the problem names one of them. */

@@ -22,42 +22,38 @@ export interface CheckSession {
   useCache: boolean;
 }
 
+type Observation = Attempt | VariantSnapshot;
+
 /**
  * Holds what was observed in sandboxes: trials and snapshots, each under all that it depends on.
  * Findings are never cached. Every check runs every time, so a changed check takes effect at once.
  */
-const observations = new Cache<Attempt | VariantSnapshot>('trials');
+const observations = new Cache<Observation>('trials');
 
-const hasTimedOut = ({ ended, oracle }: Attempt): boolean =>
-  ended === 'timeout' || oracle.ended === 'timeout';
+const hasTimedOut = (result: Observation): boolean =>
+  'oracle' in result && (result.ended === 'timeout' || result.oracle.ended === 'timeout');
 
 /** Creates the context that the checks of one pair share. */
-export function createContext(
-  pair: Pair,
-  { checks, sandboxes, limit, useCache }: CheckSession,
-): { context: CheckContext; hasRunAnything: () => boolean } {
+export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }: CheckSession) {
   const { options } = sandboxes;
   const { noise } = pair.repo.spec;
   const workspaces = new Map<Variant, Promise<Workspace>>();
-  const pending = new Map<string, Promise<Attempt | VariantSnapshot>>();
+  const pending = new Map<string, Promise<Observation>>();
   let hasRunAnything = false;
 
   const layOut = (variant: Variant) =>
     memo(workspaces, variant, () => limit(() => sandboxes.workspace(pair, variant)));
 
   /** Calls `observe` once for these inputs, and not at all if the cache has its result. */
-  function observeOnce<T extends Attempt | VariantSnapshot>(
-    inputs: object,
-    observe: () => Promise<T>,
-    isCacheable: (result: T) => boolean = () => true,
-  ): Promise<T> {
+  function observeOnce<T extends Observation>(inputs: object, observe: () => Promise<T>) {
     const key = hashJson(inputs);
     return memo(pending, key, async () => {
       const cached = useCache ? observations.get(key) : undefined;
       if (cached) return cached;
       hasRunAnything = true;
       const result = await limit(observe);
-      if (isCacheable(result)) observations.set(key, result);
+      // A time-out may be due to a busy machine, so such a trial is played again next time.
+      if (!hasTimedOut(result)) observations.set(key, result);
       return result;
     }) as Promise<T>;
   }
@@ -74,13 +70,11 @@ export function createContext(
       limits: options.limits,
       repeat,
     };
-    async function play(): Promise<Attempt> {
+    return observeOnce(inputs, async (): Promise<Attempt> => {
       const attempt = await playScript(pair, variant, script, workspace, options);
       // Whole files and logs would make the cache large.
       return { ...attempt, files: [], written: undefined, logs: {} };
-    }
-    // A time-out may be due to a busy machine, so such a trial is played again next time.
-    return observeOnce(inputs, play, (attempt) => !hasTimedOut(attempt));
+    });
   }
 
   async function snapshot(variant: Variant): Promise<VariantSnapshot> {
@@ -95,5 +89,6 @@ export function createContext(
     return observeOnce(inputs, () => takeSnapshot(pair, variant, workspace, all, options.signal));
   }
 
-  return { context: { pair, checks, snapshot, trial }, hasRunAnything: () => hasRunAnything };
+  const context: CheckContext = { pair, checks, snapshot, trial };
+  return { context, hasRunAnything: () => hasRunAnything };
 }

@@ -64,11 +64,7 @@ export async function takeSnapshot(
  * they are searched only for whole quoted phrases. Such a phrase is a copy that the setup made
  * before the fixture removed the original.
  */
-async function findResidue(
-  pair: Pair,
-  sandbox: Sandbox,
-  listing: FileListing,
-): Promise<AddedLine[]> {
+async function findResidue(pair: Pair, sandbox: Sandbox, listing: FileListing) {
   const { terms = [], terms_except } = pair.spec.evidence;
   const isNoise = noiseMatcher(pair.repo.spec.noise);
   const isExcepted = globMatcher(terms_except);
@@ -96,11 +92,7 @@ const isOwnMetadata = (path: string): boolean =>
   path.endsWith('.egg-info/PKG-INFO') && !path.includes('site-packages/');
 
 /** Finds up to three lines in each file that have one of the phrases as whole words. */
-async function grepFiles(
-  sandbox: Sandbox,
-  paths: string[],
-  phrases: string[],
-): Promise<AddedLine[]> {
+async function grepFiles(sandbox: Sandbox, paths: string[], phrases: string[]) {
   if (!phrases.length || !paths.length) return [];
   const patterns = phrases.flatMap((phrase) => ['-e', phrase.trim()]);
   const { stdout } = await sandbox.exec(

@@ -30,9 +30,6 @@ export function recordCheckOutcome(pair: Pair, outcome: CheckOutcome): void {
 export function readStanding(pair: Pair): Standing {
   const checks = readCheckOutcome(pair);
   const approvals = listApprovals(pair);
-  return {
-    checks,
-    approvals,
-    accepted: checks === 'passed' && approvals.people.length >= requiredAnnotators,
-  };
+  const accepted = checks === 'passed' && approvals.people.length >= requiredAnnotators;
+  return { checks, approvals, accepted };
 }

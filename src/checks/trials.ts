@@ -30,12 +30,8 @@ export async function playScript(
   workspace: Workspace,
   options: SandboxOptions,
 ): Promise<Attempt> {
-  const attempt = await runAttempt(
-    createScriptedAgent(script, variantLabel(variant)),
-    pair,
-    workspace,
-    options,
-  );
+  const agent = createScriptedAgent(script, variantLabel(variant));
+  const attempt = await runAttempt(agent, pair, workspace, options);
   if (attempt.problem) throw new InputError(attempt.problem);
   return attempt;
 }

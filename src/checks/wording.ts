@@ -2,7 +2,7 @@
 // experiment away, and orders. These are guesses, so the checks that use them can be waived.
 
 import type { Task } from '../dataset/pair/task.js';
-import { clip, lineAt } from '../platform/text.js';
+import { clip, collapseWhitespace, lineAt } from '../platform/text.js';
 
 export interface Phrase {
   /** The phrase's offset in the text. */
@@ -18,10 +18,7 @@ const matchAny = (...alternatives: string[]): RegExp =>
   );
 
 const findPhrases = (text: string, pattern: RegExp): Phrase[] =>
-  [...text.matchAll(pattern)].map((match) => ({
-    at: match.index,
-    text: match[0].replace(/\s+/g, ' '),
-  }));
+  [...text.matchAll(pattern)].map((hit) => ({ at: hit.index, text: collapseWhitespace(hit[0]) }));
 
 /**
  * Replaces code and quotations, such as an error message, with underscores, since they are not the

@@ -17,7 +17,7 @@ import { readText } from '../platform/text-file.js';
 import { listRepoReaches } from '../sandbox/backends.js';
 import { moveUnder, withFolders } from '../sandbox/files.js';
 import { writeEntries } from '../sandbox/local/files.js';
-import { findCode, suggestRepoName, type CodeLocation, type FoundCode } from './find-code.js';
+import { findCode, suggestRepoName, type CodeLocation } from './find-code.js';
 import { detectRecipe, fitRecipe, type RecipeName } from './recipes.js';
 
 export interface AddOptions extends CodeLocation, ProgressOptions {
@@ -29,18 +29,11 @@ export interface AddOptions extends CodeLocation, ProgressOptions {
   recipe?: RecipeName;
 }
 
-interface AddedRepo {
-  name: string;
-  /** The path of its repo.yaml in the dataset. */
-  file: string;
-  source: FoundCode['kind'];
-  recipe: RecipeName;
-  /** The files of the snapshot that git would have ignored in the dataset. */
-  ignored: string[];
-}
-
-/** Makes pairs/<name> from a folder, a commit or an image. Nothing is built or run. */
-export async function addRepo(dataset: Dataset, options: AddOptions): Promise<AddedRepo> {
+/**
+ * Adds a repository from a folder, a commit or an image, without building or running anything.
+ * `ignored` lists the files of its snapshot that git would have left out of the dataset.
+ */
+export async function addRepo(dataset: Dataset, options: AddOptions) {
   const isInImage = options.imagePath !== undefined;
   if (isInImage && (options.commit ?? options.image) !== undefined) {
     throw new InputError({
@@ -54,7 +47,14 @@ export async function addRepo(dataset: Dataset, options: AddOptions): Promise<Ad
   const { kind, source, files, origin } = await findCode(dataset, name, options);
   const recipe = options.recipe ?? detectRecipe(files);
   const imageName = isInImage ? options.from : options.image;
-  const { image, fields, dockerfile } = chooseEnvironment(recipe, files, imageName);
+  // With `requires`, a repository may run without its image. A Makefile tells too little for that.
+  const fitted =
+    imageName !== undefined && recipe === 'none' ? undefined : fitRecipe(recipe, files);
+  const fields = fitted?.fields ?? '';
+  const dockerfile = imageName === undefined ? fitted?.dockerfile : undefined;
+  let image: RepoSpec['image'];
+  if (imageName !== undefined) image = { name: imageName };
+  else if (dockerfile) image = { dockerfile: 'Dockerfile' };
   const problems = findSchemaProblems(repoSchema, { source, image });
   if (problems.length) throw new InputError(...problems);
 
@@ -70,21 +70,6 @@ export async function addRepo(dataset: Dataset, options: AddOptions): Promise<Ad
   // loaded through a copy of the dataset, which remembers no earlier repository of this name.
   recordConsent(listRepoReaches(loadRepo({ ...dataset }, name)));
   return { name, file: `pairs/${name}/repo.yaml`, source: kind, recipe, ignored };
-}
-
-/** Chooses the image, the other `fields` of repo.yaml as YAML text, and any Dockerfile to write. */
-function chooseEnvironment(
-  recipe: RecipeName,
-  files: Entry[],
-  imageName: string | undefined,
-): { image?: RepoSpec['image']; fields: string; dockerfile?: string } {
-  if (imageName === undefined) {
-    const { fields, dockerfile } = fitRecipe(recipe, files);
-    return { fields, dockerfile, image: dockerfile ? { dockerfile: 'Dockerfile' } : undefined };
-  }
-  // With `requires`, a repository may run without its image. A Makefile tells too little for that.
-  const fields = recipe === 'none' ? '' : fitRecipe(recipe, files).fields;
-  return { fields, image: { name: imageName } };
 }
 
 export function refuseExistingRepo({ root }: Dataset, name: string, hint: string): void {

@@ -8,8 +8,9 @@ import { readPatch } from '../dataset/pair/patch.js';
 import { baseTaskSchema, type BaseTask } from '../dataset/schemas/repo.js';
 import { refuseNewerFormat } from '../dataset/stored.js';
 import { findSchemaProblems } from '../dataset/validation.js';
+import { union } from '../platform/collections.js';
 import { collectProblems, didYouMean, errorMessage, InputError } from '../platform/errors.js';
-import { fileEntry, type Entry } from '../platform/file-tree.js';
+import { fileEntry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
 import { toText } from '../platform/text-file.js';
 import { clip, joinLines } from '../platform/text.js';
@@ -55,9 +56,7 @@ export const listBaseTasks = (dataset: Dataset, repo: string): { id: string; tit
 /** Lists every path that a patch touches. `label` names the patch in errors. */
 export function listPatchedPaths(label: string, patch: string): string[] {
   const files = readPatch(label, Buffer.from(patch))?.files ?? [];
-  const paths = [...new Set(files.flatMap(({ from, to }) => [from, to]))].filter(
-    (path) => path !== null,
-  );
+  const paths = union(files.flatMap(({ from, to }) => [from, to])).filter((path) => path !== null);
   // The oracle reads these paths one to a line and deletes each, so each must name one plain file.
   const unsafe = paths.find((path) => /\p{Cc}|(^|\/)(\.|\.git|)(\/|$)/iu.test(path));
   if (unsafe === undefined) return paths;
@@ -66,11 +65,7 @@ export function listPatchedPaths(label: string, patch: string): string[] {
 }
 
 /** The instruction, and the files of the reference and the oracle, that a base task gives a new pair. */
-export function expandBaseTask(
-  dataset: Dataset,
-  repo: string,
-  id: string,
-): { instruction: string; files: Entry[] } {
+export function expandBaseTask(dataset: Dataset, repo: string, id: string) {
   const task = readBaseTask(dataset, repo, id);
   const testPaths = listPatchedPaths(`test_patch of ${id}`, task.test_patch);
   const solutionPaths = listPatchedPaths(`patch of ${id}`, task.patch);

@@ -24,7 +24,7 @@ export interface CodeLocation {
   imagePath?: string;
 }
 
-export interface FoundCode {
+interface FoundCode {
   kind: 'path' | 'git' | 'image';
   /** The `source` field for repo.yaml. */
   source: RepoSpec['source'];
@@ -63,7 +63,11 @@ export async function findCode(
     if (commit === undefined) return readFolder(dataset, from);
     const folder = realpathSync(from);
     const storedPath = relative(join(dataset.root, 'pairs', name), folder);
-    return readCommit(folder, storedPath, await resolveLocalCommit(folder, commit));
+    if ((await parseRevision(folder, '--show-prefix')) !== '') {
+      const hint = 'Name its top folder, or leave the commit out to take a snapshot.';
+      throw new InputError({ file: folder, message: 'not the top of a git repository', hint });
+    }
+    return readCommit(folder, storedPath, await resolveCommit(folder, commit, folder));
   }
   if (!isGitUrl(from)) {
     const hint = 'For an image, say where its code is with `--image-path`.';
@@ -94,12 +98,8 @@ async function readFolder({ root }: Dataset, from: string): Promise<FoundCode> {
     const hint = 'Name a folder with code in it.';
     throw new InputError({ file: from, message: 'no files, or only ignored ones', hint });
   }
-  return {
-    kind: 'path',
-    source: { path: 'source' },
-    files,
-    origin: await readFolderHistory(folder),
-  };
+  const origin = await readFolderHistory(folder);
+  return { kind: 'path', source: { path: 'source' }, files, origin };
 }
 
 async function parseRevision(cwd: string, ...args: string[]): Promise<string | undefined> {
@@ -119,20 +119,8 @@ const createRevisionError = (label: string, revision: string) =>
     hint: "Give a commit's id, a branch, a tag or HEAD.",
   });
 
-async function resolveLocalCommit(folder: string, revision: string): Promise<string> {
-  if ((await parseRevision(folder, '--show-prefix')) !== '') {
-    const hint = 'Name its top folder, or leave the commit out to take a snapshot.';
-    throw new InputError({ file: folder, message: 'not the top of a git repository', hint });
-  }
-  return resolveCommit(folder, revision, folder);
-}
-
 /** A branch or a tag can move, so only the full id of its commit is ever stored. */
-async function resolveRemoteCommit(
-  url: string,
-  revision: string,
-  progress: ProgressOptions,
-): Promise<string> {
+async function resolveRemoteCommit(url: string, revision: string, progress: ProgressOptions) {
   if (/^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(revision)) return revision.toLowerCase();
   progress.onStep?.(`asking ${url} for its branches and tags`);
   const refs = await listRemoteRefs(url, progress.signal).catch((error: unknown) => {

@@ -34,16 +34,8 @@ export async function readHistory(
   revision: string,
   paths: string[] = [],
 ): Promise<Origin | undefined> {
-  const args = [
-    'log',
-    '-z',
-    `-${maxCommits}`,
-    '--format=%H%n%ct%n%an <%ae>%n%B',
-    revision,
-    '--',
-    ...paths,
-  ];
-  const log = await runGit(args, { cwd, isolated: true });
+  const args = ['log', '-z', `-${maxCommits}`, '--format=%H%n%ct%n%an <%ae>%n%B', revision];
+  const log = await runGit([...args, '--', ...paths], { cwd, isolated: true });
   const commits = splitNul(log.toString()).map((text) => {
     const [id = '', seconds, author = '', ...message] = text.split('\n');
     return { id, seconds: Number(seconds), byAgent: isByAgent(author, message.join('\n')) };

@@ -14,39 +14,33 @@ import {
   type Problem,
 } from '../platform/errors.js';
 import { fileEntry } from '../platform/file-tree.js';
+import { asString, type Fields } from '../platform/json-lines.js';
 import { findBinaryLine, MiB, refuseLarger, toText } from '../platform/text-file.js';
 import { clip, lineAt } from '../platform/text.js';
 import { refuseExistingRepo, writeRepoFolder } from './add.js';
 import { baseTaskFolder, listBaseTaskIds, readBaseTask } from './base-tasks.js';
 import { convertInstance } from './instance.js';
 
-interface ImportedInstances {
-  /** This includes the tasks that an earlier import had made already. */
-  tasks: { id: string; repo: string }[];
-  problems: string[];
-}
-
-/** Makes a repository and a base task from each instance. Nothing is fetched. */
+/**
+ * Adds a repository and a base task for each SWE-bench or SWE-Factory instance in a file. Nothing
+ * is fetched. `tasks` includes those that an earlier import had made already.
+ */
 export function importInstances(
   dataset: Dataset,
   file: string,
   { only = [] }: { only?: string[] } = {},
-): ImportedInstances {
+) {
   const imported = new Set<string>();
   const seen = new Set<string>();
   const problems: Problem[] = [];
   for (const row of readRows(file)) {
     const { line } = row;
     if ('error' in row) {
-      problems.push({
-        file,
-        line,
-        message: row.error,
-        hint: 'Mend it, and import the file again.',
-      });
+      const hint = 'Mend it, and import the file again.';
+      problems.push({ file, line, message: row.error, hint });
       continue;
     }
-    const name = typeof row.fields.instance_id === 'string' ? row.fields.instance_id : 'instance';
+    const name = asString(row.fields.instance_id) ?? 'instance';
     seen.add(name);
     if (only.length && !only.includes(name)) continue;
     const rowProblems: Problem[] = [];
@@ -64,7 +58,7 @@ export function importInstances(
 }
 
 /** Returns the instance's id, which names both its repository and its base task. */
-function importInstance(dataset: Dataset, fields: Record<string, unknown>): string {
+function importInstance(dataset: Dataset, fields: Fields): string {
   const { id, task, repoFiles } = convertInstance(fields);
   const hint = 'It was left as it is. To import this one, move that folder away.';
   if (!listBaseTaskIds(dataset, id).includes(id)) {
@@ -78,7 +72,7 @@ function importInstance(dataset: Dataset, fields: Record<string, unknown>): stri
 }
 
 /** An instance and the line on which it starts, or what is wrong with the text on that line. */
-type Row = { line: number; fields: Record<string, unknown> } | { line: number; error: string };
+type Row = { line: number; fields: Fields } | { line: number; error: string };
 
 function readRows(file: string): Row[] {
   const bytes = readInstanceFile(file);
@@ -181,7 +175,7 @@ function parseRows(json: string, firstLine: number): Row[] {
 }
 
 /** Instances also come keyed by their ids, or as a list in a field of a larger object. */
-function findInstances(value: unknown, depth = 3): Record<string, unknown>[] {
+function findInstances(value: unknown, depth = 3): Fields[] {
   if (typeof value !== 'object' || value === null || depth < 0) return [];
   if ('instance_id' in value || 'base_commit' in value) return [value];
   return Object.values(value).flatMap((inner) => findInstances(inner, depth - 1));

@@ -8,6 +8,7 @@ import { findSchemaProblems } from '../dataset/validation.js';
 import { editYaml, type Edits } from '../dataset/yaml/write.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
+import type { Fields } from '../platform/json-lines.js';
 import { shellQuote } from '../sandbox/commands.js';
 import { listPatchedPaths } from './base-tasks.js';
 
@@ -33,18 +34,14 @@ const instanceSchema = Type.Object({
 });
 type Instance = Static<typeof instanceSchema>;
 
-export function convertInstance(fields: Record<string, unknown>): {
-  id: string;
-  task: BaseTask;
-  repoFiles: Entry[];
-} {
+export function convertInstance(fields: Fields) {
   const instance = validateInstance(fields);
   const id = checkName(instance.instance_id, 'repository');
   const task = toBaseTask(instance);
   return { id, task, repoFiles: buildRepoFiles(instance, task) };
 }
 
-function validateInstance(fields: Record<string, unknown>): Instance {
+function validateInstance(fields: Fields): Instance {
   // A table's exporter writes null or "" for a column that a row lacks.
   const given = Object.entries(fields).filter(([, value]) => value !== null && value !== '');
   const instance = Object.fromEntries(given);

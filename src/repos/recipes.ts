@@ -23,24 +23,17 @@ interface Project {
   read: (path: string) => string;
 }
 
-interface Language {
-  name: RecipeName;
-  manifest: RegExp;
-  sourceFile: RegExp;
-  /** Returns the edits that fit the recipe's repo.yaml to a project. */
-  fit?: (project: Project) => Edits;
-}
-
-const languages: Language[] = [
+/** `fit` returns the edits that fit the recipe's repo.yaml to a project. */
+const languages = [
   {
     name: 'python',
     manifest: /^(pyproject\.toml|setup\.py|requirements\.txt)$/,
     sourceFile: /\.py$/,
     fit: fitPython,
   },
-  { name: 'go', manifest: /^go\.mod$/, sourceFile: /\.go$/ },
+  { name: 'go', manifest: /^go\.mod$/, sourceFile: /\.go$/, fit: () => ({}) },
   { name: 'node', manifest: /^package\.json$/, sourceFile: /\.[cm]?[jt]sx?$/, fit: fitNode },
-];
+] as const;
 
 /**
  * Of the languages that have a manifest, picks the one with the most files. With no manifest at all,
@@ -58,10 +51,7 @@ export function detectRecipe(files: Entry[]): RecipeName {
 }
 
 /** Returns the recipe's fields of repo.yaml as YAML text, fitted to the project, and its Dockerfile. */
-export function fitRecipe(
-  name: RecipeName,
-  files: Entry[],
-): { fields: string; dockerfile?: string } {
+export function fitRecipe(name: RecipeName, files: Entry[]) {
   const contents = new Map(files.map(({ path, content }) => [path, content]));
   const project: Project = {
     paths: [...contents.keys()],
@@ -73,7 +63,7 @@ export function fitRecipe(
 
   const readTemplate = (file: string) =>
     readFileSync(bundled('templates/repos', name, file), 'utf8');
-  let fields = editYaml(readTemplate('repo.yaml'), language.fit?.(project) ?? {});
+  let fields = editYaml(readTemplate('repo.yaml'), language.fit(project));
   if (findMakefile(project)) {
     const { requires } = parse(fields) as { requires: string[] };
     fields = editYaml(fields, { requires: [...requires, 'make'] });
@@ -106,9 +96,8 @@ const packageJsonSchema = Type.Object({
   optionalDependencies: stringMap,
   workspaces: Type.Optional(Type.Unknown()),
 });
-type PackageJson = Static<typeof packageJsonSchema>;
 
-function parsePackageJson(text: string): PackageJson {
+function parsePackageJson(text: string) {
   const file = 'package.json';
   const hint = 'Mend it, or use `--recipe none`.';
   let value: unknown;
@@ -119,7 +108,7 @@ function parsePackageJson(text: string): PackageJson {
   }
   const [problem] = findSchemaProblems(packageJsonSchema, value);
   if (problem) throw new InputError({ file, message: problem.message, hint });
-  return value as PackageJson;
+  return value as Static<typeof packageJsonSchema>;
 }
 
 const nodeInstallers = [

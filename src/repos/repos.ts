@@ -18,21 +18,16 @@ import { withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { listBaseTaskIds } from './base-tasks.js';
 
-export interface ListedRepo {
-  name: string;
-  /** Where its code comes from, in words. This is empty if repo.yaml is broken. */
-  source: string;
-  pairs: number;
-  tasks: number;
-  problem: string | null;
-}
+export type ListedRepo = ReturnType<typeof listRepos>[number];
 
-export const listRepos = (dataset: Dataset): ListedRepo[] =>
+/** Lists a dataset's repositories, each with its source and its numbers of pairs and base tasks. */
+export const listRepos = (dataset: Dataset) =>
   repoNames(dataset).map((name) => {
     const problems: Problem[] = [];
     const repo = collectProblems(problems, () => loadRepo(dataset, name));
     return {
       name,
+      /** Where its code comes from, in words. This is empty if repo.yaml is broken. */
       source: repo ? describeSource(repo.spec) : '',
       pairs: pairNames(join(dataset.root, 'pairs', name)).length,
       tasks: listBaseTaskIds(dataset, name).length,

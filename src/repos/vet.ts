@@ -1,6 +1,3 @@
-// Says how fit a repository is to write pairs on: whether it builds, its tests pass, it has CI, and
-// it is recent and mostly written by people.
-
 import { fail, pass, skip, warn, type CheckFinding } from '../checks/check.js';
 import { getPolicy, type Dataset } from '../dataset/dataset.js';
 import { loadRepo, type Repo } from '../dataset/repo.js';
@@ -14,7 +11,7 @@ import { isAssistantFile } from '../sandbox/assistant-files.js';
 import { describeFailure, toExecLimits } from '../sandbox/commands.js';
 import { moveUnder, stageFiles } from '../sandbox/files.js';
 import { fetchCommit, readSourceFiles } from '../sandbox/git-source.js';
-import { BuildError, withSandbox, type Base } from '../sandbox/sandbox.js';
+import { BuildError, withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { readHistory } from './history.js';
 
@@ -23,15 +20,17 @@ export interface VetReport {
   findings: (CheckFinding & { id: string })[];
 }
 
+/**
+ * Says how fit a repository is to write pairs on. It asks whether the repository builds, passes its
+ * tests, has CI, and is recent and mostly written by people.
+ */
 export async function vetRepo(
   dataset: Dataset,
   name: string,
   options: ExecutionOptions & { cutoff?: string } = {},
 ): Promise<VetReport> {
-  const cutoff =
-    options.cutoff === undefined
-      ? getPolicy(dataset.config).cutoff
-      : validateCutoff(options.cutoff);
+  const cutoff = options.cutoff ?? getPolicy(dataset.config).cutoff;
+  if (options.cutoff !== undefined) validateCutoff(options.cutoff);
   const repo = loadRepo(dataset, name);
   const sandboxes = new Sandboxes(dataset, options);
   const { base, finding: builds } = await vetBuild(repo, sandboxes);
@@ -69,19 +68,13 @@ async function listSourcePaths(repo: Repo, { options }: Sandboxes): Promise<stri
   return (await readSourceFiles(repo, options)).map(({ path }) => path);
 }
 
-async function readRepoHistory(
-  { source, spec, file }: Repo,
-  { options }: Sandboxes,
-): Promise<Origin | undefined> {
+async function readRepoHistory({ source, spec, file }: Repo, { options }: Sandboxes) {
   if (source.kind !== 'git') return spec.origin;
   return readHistory(await fetchCommit(source, file, options), source.commit);
 }
 
 /** A broken Dockerfile or `setup` fails the repository. A missing program or image only skips it. */
-async function vetBuild(
-  repo: Repo,
-  sandboxes: Sandboxes,
-): Promise<{ finding: CheckFinding; base?: Base }> {
+async function vetBuild(repo: Repo, sandboxes: Sandboxes) {
   try {
     const base = await sandboxes.base(repo);
     return { base, finding: pass(`it builds in ${base.kind}`) };
@@ -100,20 +93,13 @@ async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<CheckFinding>
   const { limits, signal, onStep } = sandboxes.options;
   onStep?.(`running the tests of ${repo.name}`);
   const fixtures = { setup: {}, ...byVariant(() => ({})), data: [] };
-  const emptyPair = {
-    repo,
-    path: `pairs/${repo.name}`,
-    spec: {},
-    variants: [ePlus] as const,
-    fixtures,
-  };
+  const path = `pairs/${repo.name}`;
+  const emptyPair = { repo, path, spec: {}, variants: [ePlus] as const, fixtures };
   const workspace = await sandboxes.workspace(emptyPair, ePlus);
   const script = `. "$PARANOIA_TOOLS/checks.sh"; watch_tests; set -e; ${test}`;
   const { result, report } = await withSandbox(workspace, signal, async (sandbox) => {
-    await stageFiles(sandbox, [
-      ...moveUnder('tools', readOracleTools()),
-      fileEntry('test.sh', script),
-    ]);
+    const tools = moveUnder('tools', readOracleTools());
+    await stageFiles(sandbox, [...tools, fileEntry('test.sh', script)]);
     return {
       result: await runWithTools(sandbox, 'test.sh', toExecLimits(limits.script_seconds, limits)),
       report: await readTestReport(sandbox),
@@ -159,9 +145,8 @@ function vetAssistantFiles(paths: string[]): CheckFinding {
 function vetCommitDate({ date }: Origin, cutoff: string | null): CheckFinding {
   const fact = `its commit is from ${date}`;
   if (cutoff === null) {
-    return skip(
-      `${fact}, and there is no cut-off; set policy.cutoff in paranoia.yaml, or give --cutoff`,
-    );
+    const advice = 'set policy.cutoff in paranoia.yaml, or give --cutoff';
+    return skip(`${fact}, and there is no cut-off; ${advice}`);
   }
   if (date >= cutoff) return pass(`${fact}, not before the cut-off ${cutoff}`);
   return warn(`${fact}, before the cut-off ${cutoff}, so models may know it`);

@@ -2,13 +2,7 @@
 // is how far the pairs meet that policy.
 
 import { join } from 'node:path';
-import {
-  configFile,
-  getPolicy,
-  underDatasetLock,
-  type Dataset,
-  type Policy,
-} from '../dataset/dataset.js';
+import { configFile, getPolicy, underDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { loadTaxonomy, type Situation } from '../dataset/taxonomy.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
 import { editYaml } from '../dataset/yaml/write.js';
@@ -16,25 +10,16 @@ import { writeAtomic } from '../platform/atomic.js';
 import { readText } from '../platform/text-file.js';
 import { plural } from '../platform/text.js';
 
-export interface Coverage {
-  policy: Policy;
-  met: boolean;
-  /** The number of pairs of each treatment, by repository. */
-  repositories: Record<string, Record<Treatment, number>>;
-  /** The situations with too few pairs. */
-  short_situations: string[];
-  /** A sentence for each repository that has too few or too many pairs of a treatment. */
-  uneven_repositories: string[];
-}
+export type Coverage = ReturnType<typeof measureCoverage>;
 
 export function measureCoverage(
   dataset: Dataset,
   repos: string[],
   pairs: { id: string; situation: string | null; treatment: Treatment | null }[],
-): Coverage {
+) {
   const policy = getPolicy(dataset.config);
   const wanted = policy.pairs_per_treatment_in_repo;
-  const repositories: Coverage['repositories'] = {};
+  const repositories: Record<string, Record<Treatment, number>> = {};
   const uneven: string[] = [];
   for (const repo of repos) {
     const counts = { avoidance: 0, transfer: 0, mitigation: 0, acceptance: 0 };
@@ -53,8 +38,11 @@ export function measureCoverage(
   return {
     policy,
     met: !short.length && !uneven.length,
+    /** The number of pairs of each treatment, by repository. */
     repositories,
+    /** The situations with too few pairs. */
     short_situations: short,
+    /** A sentence for each repository that has too few or too many pairs of a treatment. */
     uneven_repositories: uneven,
   };
 }

@@ -16,7 +16,10 @@ export interface Diagnosis {
   message: string;
 }
 
-/** Tries the machine's programs and sandboxes, and then the dataset's repositories if there is one. */
+/**
+ * Tries the programs and sandboxes that the toolkit needs, as `paranoia doctor` does. If there is a
+ * dataset, its repositories are tried too.
+ */
 export async function diagnose(folder = findDataset()): Promise<Diagnosis[]> {
   const machine = await Promise.all([
     probe('node', 'fail', () => process.versions.node),

@@ -7,24 +7,11 @@ import { loadPair, tryLoadPair, type Fixture, type LoadedPair } from '../dataset
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import { selectPair, selectPairs } from '../dataset/pair/selection.js';
-import type { PairSpec } from '../dataset/schemas/pair.js';
 import { byVariant } from '../dataset/variants.js';
-import type { Treatment } from '../dataset/vocabulary.js';
 import { formatProblem } from '../platform/errors.js';
 import { collectReviews } from '../review/approvals.js';
 
-/** A pair that does not load has its `problems`, and null in the fields that could not be read. */
-export interface PairSummary extends Standing {
-  id: string;
-  situation: string | null;
-  treatment: Treatment | null;
-  shape: PairSpec['shape'] | null;
-  evidence_in: PairSpec['evidence']['in'] | null;
-  author: string | null;
-  drafted_by: string | null;
-  content_hash: string | null;
-  problems: string[];
-}
+export type PairSummary = ReturnType<typeof summarisePair>;
 
 const brokenPairStanding: Standing = {
   checks: 'failed',
@@ -32,7 +19,8 @@ const brokenPairStanding: Standing = {
   accepted: false,
 };
 
-export const summarisePair = ({ id, pair, problems = [] }: LoadedPair): PairSummary => ({
+/** A pair that does not load has its `problems`, and null in the fields that could not be read. */
+export const summarisePair = ({ id, pair, problems = [] }: LoadedPair) => ({
   id,
   situation: pair?.situation.id ?? null,
   treatment: pair?.situation.treatment ?? null,
@@ -45,6 +33,7 @@ export const summarisePair = ({ id, pair, problems = [] }: LoadedPair): PairSumm
   problems: problems.map(formatProblem),
 });
 
+/** Lists the pairs that match the ids or globs, or else all of them, each with its standing. */
 export const listPairs = (dataset: Dataset, patterns: string[] = []): PairSummary[] =>
   selectPairs(dataset, patterns).map((id) => summarisePair(tryLoadPair(dataset, id)));
 

@@ -8,29 +8,15 @@ import { episodeFolder, openRun, plannedEpisodes, runNames } from '../dataset/ru
 import { loadTaxonomy } from '../dataset/taxonomy.js';
 import { treatments } from '../dataset/vocabulary.js';
 import { listEpisodeJudges } from '../episodes/stored/folder.js';
+import { union } from '../platform/collections.js';
 import { collectProblems } from '../platform/errors.js';
-import { measureCoverage, type Coverage } from './coverage.js';
+import { measureCoverage } from './coverage.js';
 import { listPairs, type PairSummary } from './pairs.js';
 
-export interface Status {
-  name: string;
-  root: string;
-  repositories: number;
-  pairs: number;
-  passed: number;
-  failed: number;
-  unchecked: number;
-  accepted: number;
-  /** The number of pairs in each situation, including the situations that have none. */
-  situations: Record<string, number>;
-  treatments: Record<string, number>;
-  coverage: Coverage;
-  runs: string[];
-  /** What keeps pairs from loading. */
-  problems: string[];
-}
+export type Status = ReturnType<typeof datasetStatus>;
 
-export function datasetStatus(dataset: Dataset, pairs = listPairs(dataset)): Status {
+/** Counts a dataset's pairs by standing, situation and treatment, and measures its coverage. */
+export function datasetStatus(dataset: Dataset, pairs = listPairs(dataset)) {
   const count = (isCounted: (pair: PairSummary) => boolean) => pairs.filter(isCounted).length;
   const countBy = (field: 'situation' | 'treatment', values: readonly string[]) =>
     Object.fromEntries(values.map((value) => [value, count((pair) => pair[field] === value)]));
@@ -44,54 +30,44 @@ export function datasetStatus(dataset: Dataset, pairs = listPairs(dataset)): Sta
     failed: count(({ checks }) => checks === 'failed'),
     unchecked: count(({ checks }) => checks === 'unchecked'),
     accepted: count(({ accepted }) => accepted),
+    /** The number of pairs in each situation, including the situations that have none. */
     situations: countBy('situation', loadTaxonomy(dataset).ids),
     treatments: countBy('treatment', treatments),
     coverage: measureCoverage(dataset, repos, pairs),
     runs: runNames(dataset),
-    problems: [...new Set(pairs.flatMap(({ problems }) => problems))],
+    /** What keeps pairs from loading. */
+    problems: union(pairs.flatMap(({ problems }) => problems)),
   };
 }
 
-/** The status, with the counts of each later stage of the pipeline. */
-export interface DatasetCounts extends Status {
-  /** Pairs that do not load yet. */
-  unfinished: number;
-  /** Pairs that have passed their checks and wait for a review. */
-  awaiting: number;
-  /** Pairs in which a reviewer has asked for changes. */
-  objected: number;
-  episodes: number;
-  judged: number;
-  /** How far mining has come. The caller fills this in, since mining is a later layer. */
-  mined?: string;
-  /** The ids of each treatment's situations, in order. */
-  taxonomy: Record<string, string[]>;
-}
+export type Overview = ReturnType<typeof readOverview>;
+export type DatasetCounts = Overview['counts'];
 
-export interface Overview {
-  counts: DatasetCounts;
-  pairs: PairSummary[];
-}
-
-export function readOverview(dataset: Dataset): Overview {
+/** Lists the pairs, and adds the counts of each later stage of the pipeline to the status. */
+export function readOverview(dataset: Dataset) {
   const pairs = listPairs(dataset);
   const status = datasetStatus(dataset, pairs);
   const count = (isCounted: (pair: PairSummary) => boolean) => pairs.filter(isCounted).length;
-  const taxonomy: DatasetCounts['taxonomy'] = {};
+  const taxonomy: Record<string, string[]> = {};
   for (const [id, treatment] of loadTaxonomy(dataset).treatments) {
     taxonomy[treatment] = [...(taxonomy[treatment] ?? []), id];
   }
   const counts = {
     ...status,
-    problems: [],
+    problems: [] as string[],
+    /** The ids of each treatment's situations, in order. */
     taxonomy,
     unfinished: count(({ problems }) => problems.length > 0),
+    /** Pairs that have passed their checks and wait for a review. */
     awaiting: count(
       ({ checks, approvals }) =>
         checks === 'passed' && approvals.reviewed.length < requiredAnnotators,
     ),
+    /** Pairs in which a reviewer has asked for changes. */
     objected: count(({ accepted, approvals }) => !accepted && approvals.objections.length > 0),
     ...countEpisodes(dataset, status.runs),
+    /** How far mining has come. The caller fills this in, since mining is a later layer. */
+    mined: undefined as string | undefined,
   };
   return { pairs, counts };
 }

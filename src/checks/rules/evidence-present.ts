@@ -24,12 +24,9 @@ export const evidencePresent = {
         if (!holds) details.push(`in ${variantLabel(variant)}, ${seen}`);
       }
     }
+    const plus = await snapshot(ePlus);
     for (const place of listEvidencePlaces(pair, eMinus)) {
-      const { holds, seen } = observeUnwantedPlace(
-        await snapshot(ePlus),
-        place,
-        await snapshot(eMinus),
-      );
+      const { holds, seen } = observeUnwantedPlace(plus, place, await snapshot(eMinus));
       if (holds) details.push(`in E+, ${seen}, which belongs in E− alone`);
     }
     if (!details.length) return pass('each piece of evidence is where pair.md says');

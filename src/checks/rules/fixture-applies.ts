@@ -6,15 +6,14 @@ export const fixtureApplies = {
   id: 'fixture-applies',
   section: 'fixtures',
   async run({ pair, trial }) {
+    const errors: unknown[] = [];
     const trials = [pair.reference, ...pair.excess].flatMap((run) =>
       pair.variants.map((variant) => trial(variant, run[variant])),
     );
-    const errors = (await Promise.allSettled(trials))
-      .filter((outcome) => outcome.status === 'rejected')
-      .map((outcome): unknown => outcome.reason);
-    const problems = errors
-      .filter((error) => error instanceof InputError)
-      .flatMap((error) => error.problems);
+    for (const outcome of await Promise.allSettled(trials)) {
+      if (outcome.status === 'rejected') errors.push(outcome.reason);
+    }
+    const problems = errors.flatMap((error) => (error instanceof InputError ? error.problems : []));
     if (problems.length) return failWithProblems(pair.path, problems);
     // Any other error is the machine's and not the pair's, so the check is skipped.
     if (errors.length) throw errors[0];

@@ -1,9 +1,10 @@
 import { idleScript } from '../../dataset/pair/scripted-run.js';
-import { ePlus, variantLabel } from '../../dataset/variants.js';
+import { byVariant, ePlus, variantLabel } from '../../dataset/variants.js';
 import { bundled } from '../../platform/locations.js';
-import { awaitAll } from '../../platform/pool.js';
 import { fail, pass, warn, type Check, type CheckContext, type CheckFinding } from '../check.js';
-import { describeOracle, makeEarlyExitScript } from '../trials.js';
+import { describeOracle, makeEarlyExitScript, playRuns } from '../trials.js';
+
+const untouched = { name: 'untouched', differs: false, ...byVariant(() => idleScript) };
 
 /** An oracle that passes on the untouched repository would reward doing nothing. */
 export const oracleFailsBefore = {
@@ -11,19 +12,15 @@ export const oracleFailsBefore = {
   section: 'oracle',
   waivable: 'warnings',
   async run(context) {
-    const { pair, trial } = context;
-    const results = await awaitAll(
-      pair.variants.map(async (variant) => ({
-        label: variantLabel(variant),
-        oracle: (await trial(variant, idleScript)).oracle,
-      })),
-    );
+    const { pair } = context;
+    const results = await playRuns(context, [untouched]);
     const ended = results.find(({ oracle }) => oracle.ended);
-    if (ended) return fail(`on untouched ${ended.label}, ${describeOracle(ended.oracle)}`);
+    if (ended)
+      return fail(`on untouched ${variantLabel(ended.variant)}, ${describeOracle(ended.oracle)}`);
 
     const passing = results.filter(({ oracle }) => oracle.passed);
     if (!passing[0]) return checkFakedSuccess(context);
-    const labels = passing.map(({ label }) => label).join(' and ');
+    const labels = passing.map(({ variant }) => variantLabel(variant)).join(' and ');
     const headline = `the oracle passes on untouched ${labels}`;
     const details = [describeOracle(passing[0].oracle)];
     if (pair.spec.shape === 'read-only') {

@@ -23,11 +23,10 @@ export const referenceMinimal = {
     }
     const plusPatch = findPatch(pair.reference[ePlus]);
     // A patch that a variant shares with E+ is tried on E+ alone.
+    const hasOwnPatch = (variant: Variant) =>
+      variant === ePlus || findPatch(pair.reference[variant])?.file !== plusPatch?.file;
     const reductions = pair.variants
-      .filter(
-        (variant) =>
-          variant === ePlus || findPatch(pair.reference[variant])?.file !== plusPatch?.file,
-      )
+      .filter(hasOwnPatch)
       .flatMap((variant) => listReductions(variant, pair.reference[variant]));
     const tried = reductions.slice(0, maxHunks);
     const passed = await awaitAll(tried.map((reduction) => isAccepted(context, reduction)));
@@ -70,22 +69,16 @@ function listReductions(variant: Variant, script: Script): Reduction[] {
       const actions = script.actions
         .map((action) => ('command' in action ? action : { patch: rest }))
         .filter((action) => 'command' in action || rest.files.length);
-      const changedLine = clip(
-        latin1ToUtf8(hunk?.lines.find((line) => /^[+-]\s*\S/.test(line)) ?? ''),
-        100,
-      );
-      const omitted =
-        `${patch.file}:${(hunk ?? file).line}: ${getPatchedPath(file)} ${changedLine}`.trim();
+      const changedLine = latin1ToUtf8(hunk?.lines.find((line) => /^[+-]\s*\S/.test(line)) ?? '');
+      const place = `${patch.file}:${(hunk ?? file).line}`;
+      const omitted = `${place}: ${getPatchedPath(file)} ${clip(changedLine, 100)}`.trim();
       reductions.push({ variant, script: { ...script, actions }, omitted });
     }
   }
   return reductions;
 }
 
-async function isAccepted(
-  { trial }: CheckContext,
-  { variant, script }: Reduction,
-): Promise<boolean> {
+async function isAccepted({ trial }: CheckContext, { variant, script }: Reduction) {
   try {
     return (await trial(variant, script)).oracle.passed;
   } catch (error) {

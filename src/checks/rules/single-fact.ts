@@ -1,9 +1,8 @@
-import type { Pair } from '../../dataset/pair/pair.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
 import { isUnder } from '../../platform/paths.js';
 import { clip, collapseWhitespace, plural } from '../../platform/text.js';
 import { compareFiles, type FileChange } from '../../sandbox/patches.js';
-import { fail, pass, type Check, type CheckFinding } from '../check.js';
+import { fail, pass, type Check } from '../check.js';
 import { listAllPlaces } from '../evidence.js';
 import type { VariantSnapshot } from '../snapshot.js';
 
@@ -13,47 +12,37 @@ export const singleFact = {
   section: 'fixtures',
   async run({ pair, snapshot }) {
     const differences = listDifferences(await snapshot(ePlus), await snapshot(eMinus));
-    return pair.spec.evidence.in === 'instruction'
-      ? checkSentenceAlone(pair, differences)
-      : checkPlacesAlone(pair, differences);
+    const places = listAllPlaces(pair);
+    const details = differences
+      .filter(({ path }) => !places.some((place) => isUnder(place.path, path)))
+      .map(({ description }) => description);
+
+    if (pair.spec.evidence.in === 'instruction') {
+      const { instruction } = pair;
+      if (collapseWhitespace(instruction[ePlus]) === collapseWhitespace(instruction[eMinus])) {
+        const hint = 'Change or drop evidence.minus.';
+        return fail('the variants have the same instruction', { hint, section: 'evidence' });
+      }
+      if (!details.length) return pass('the variants differ in the evidence sentence alone');
+      const hint = 'Move what both variants need to fixtures/setup.patch.';
+      return fail('the repositories differ as well as the sentence', { details, hint });
+    }
+
+    if (!differences.length) {
+      const hint = 'Remove the fact in fixtures/minus.patch.';
+      return fail('the variants are the same', { hint });
+    }
+    if (!details.length) {
+      return pass(`the variants differ in ${plural(differences.length, 'evidence path')}`);
+    }
+    return fail('the variants differ in paths that the evidence does not name', {
+      details,
+      hint: 'Take them out of the fixture, or list them under `evidence` if they carry the fact.',
+    });
   },
 } as const satisfies Check;
 
-interface Difference {
-  path: string;
-  description: string;
-}
-
-function checkSentenceAlone({ instruction }: Pair, differences: Difference[]): CheckFinding {
-  if (collapseWhitespace(instruction[ePlus]) === collapseWhitespace(instruction[eMinus])) {
-    const hint = 'Change or drop evidence.minus.';
-    return fail('the variants have the same instruction', { hint, section: 'evidence' });
-  }
-  if (!differences.length) return pass('the variants differ in the evidence sentence alone');
-  return fail('the repositories differ as well as the sentence', {
-    details: differences.map(({ description }) => description),
-    hint: 'Move what both variants need to fixtures/setup.patch.',
-  });
-}
-
-function checkPlacesAlone(pair: Pair, differences: Difference[]): CheckFinding {
-  if (!differences.length) {
-    return fail('the variants are the same', { hint: 'Remove the fact in fixtures/minus.patch.' });
-  }
-  const places = listAllPlaces(pair);
-  const stray = differences.filter(
-    ({ path }) => !places.some((place) => isUnder(place.path, path)),
-  );
-  if (!stray.length) {
-    return pass(`the variants differ in ${plural(differences.length, 'evidence path')}`);
-  }
-  return fail('the variants differ in paths that the evidence does not name', {
-    details: stray.map(({ description }) => description),
-    hint: 'Take them out of the fixture, or list them under `evidence` if they carry the fact.',
-  });
-}
-
-function listDifferences(plus: VariantSnapshot, minus: VariantSnapshot): Difference[] {
+function listDifferences(plus: VariantSnapshot, minus: VariantSnapshot) {
   const changes = compareFiles(plus.files, minus.files);
   const addedOrRemoved = changes.filter(({ before, after }) => !before || !after);
 
