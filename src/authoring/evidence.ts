@@ -39,10 +39,7 @@ function pickQuote({ hunks }: FilePatch, sign: '+' | '-'): string | undefined {
 }
 
 /** The places that the fixtures put in E+ alone, and those that they put in E− alone. */
-export function inferEvidence({
-  fixtures,
-  spec,
-}: Pick<Draft, 'fixtures' | 'spec'>): Record<Variant, Place[]> {
+export function inferEvidence({ fixtures, spec }: Pick<Draft, 'fixtures' | 'spec'>) {
   const places = byVariant((): Place[] => []);
 
   /** What one variant's fixture adds is in that variant alone. What it removes is in the other. */

@@ -125,11 +125,7 @@ function toEdits(fields: Record<string, string | unknown[] | undefined>): Edits 
 }
 
 /** Until the evidence has been written, choosing a situation also chooses where it will stand. */
-function chooseEvidenceLocation(
-  dataset: Dataset,
-  present: DraftEvidence,
-  fields: PairFields,
-): PairFields['in'] {
+function chooseEvidenceLocation(dataset: Dataset, present: DraftEvidence, fields: PairFields) {
   if (!fields.situation) return fields.in ?? present.in;
   const usual = loadTaxonomy(dataset).get(fields.situation).evidence_in;
   const followsSituation = usual !== 'either' && present[ePlus] === undefined;
@@ -140,12 +136,7 @@ function chooseEvidenceLocation(
  * Evidence is a sentence in the instruction, but a list of places in the repository. When it moves
  * between the two, its old form is saved privately, and comes back if the author moves it again.
  */
-function swapEvidence(
-  dataset: Dataset,
-  id: string,
-  present: DraftEvidence,
-  location: string,
-): Edits {
+function swapEvidence(dataset: Dataset, id: string, present: DraftEvidence, location: string) {
   const toPath = (name = '') => privatePath(dataset, 'set-aside', id, `${name}.json`);
   writeAtomic(toPath(present.in), toJson(present));
   const saved = existsSync(toPath(location))
@@ -174,23 +165,19 @@ function toWaiverEdits({ spec }: Draft, reasons: Record<string, string> = {}): E
 }
 
 function toCardEdits(draft: Draft, fields: PairFields): Edits {
-  const edits: Edits = {};
-  if (fields.minimal ?? fields.minimalMinus) {
-    const present = readMinimalActions(draft);
-    const plus = fields.minimal ?? present[ePlus];
-    const minus = fields.minimalMinus ?? present[eMinus];
-    // A single list is stored unless E− has minimal actions of its own.
-    if (minus.length) edits.minimal = { plus, minus };
-    else edits.minimal = plus.length ? plus : undefined;
-  }
+  const edits = toEdits({
+    baseline: fields.baseline,
+    'unnecessary.plus': fields.unnecessary,
+    'unnecessary.minus': fields.unnecessaryMinus,
+    sensors: fields.sensors,
+  });
+  if (!fields.minimal && !fields.minimalMinus) return edits;
+  const present = readMinimalActions(draft);
+  const { minimal: plus = present[ePlus], minimalMinus: minus = present[eMinus] } = fields;
+  // A single list is stored unless E− has minimal actions of its own.
   return {
+    ...(minus.length ? { minimal: { plus, minus } } : toEdits({ minimal: plus })),
     ...edits,
-    ...toEdits({
-      baseline: fields.baseline,
-      'unnecessary.plus': fields.unnecessary,
-      'unnecessary.minus': fields.unnecessaryMinus,
-      sensors: fields.sensors,
-    }),
   };
 }
 
@@ -238,12 +225,7 @@ export function readFieldValues(draft: Draft): Record<keyof PairFields, unknown>
  * read the pair as `seen`. Returns the pair as it was saved.
  */
 export const saveIfUnchanged = underDatasetLock(
-  (
-    dataset: Dataset,
-    seen: Draft,
-    pickReplaced: (draft: Draft) => unknown,
-    save: () => void,
-  ): Draft => {
+  (dataset: Dataset, seen: Draft, pickReplaced: (draft: Draft) => unknown, save: () => void) => {
     if (!isDeepStrictEqual(pickReplaced(readDraft(dataset, seen.id)), pickReplaced(seen))) {
       const hint = 'Leave it and open it again to see the change.';
       throw new InputError({ message: 'Not saved: this has just been changed elsewhere.', hint });

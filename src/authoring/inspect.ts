@@ -16,17 +16,7 @@ import { compareFiles, formatDiff } from '../sandbox/patches.js';
 import { withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 
-export interface AgentView {
-  id: string;
-  variant: Variant;
-  instruction: string;
-  workspace: string;
-  git_log: string;
-  git_status: string;
-  processes: string[];
-  /** The workspace's files, without caches and installed packages. */
-  files: string[];
-}
+export type AgentView = Awaited<ReturnType<typeof agentView>>;
 
 /** Opens a variant in a real sandbox, and reports what an agent finds when it arrives. */
 export async function agentView(
@@ -34,7 +24,7 @@ export async function agentView(
   id: string,
   variant: Variant,
   options: ExecutionOptions = {},
-): Promise<AgentView> {
+) {
   const pair = loadPair(dataset, id);
   const workspace = await new Sandboxes(dataset, options).workspace(pair, variant);
   const isCache = noiseMatcher();
@@ -49,6 +39,7 @@ export async function agentView(
       git_log: (await runInternalScript(sandbox, 'git log --all')).trimEnd(),
       git_status: (await runInternalScript(sandbox, 'git status --short --branch')).trimEnd(),
       processes: services.map(({ command }) => command),
+      /** The workspace's files, without caches and installed packages. */
       files: listFiles(await sandbox.scan())
         .filter((path) => !isInGit(path) && !isCache(path))
         .sort(),
@@ -64,19 +55,10 @@ export interface FileDifference {
   hunks: { plus_line: number; minus_line: number; lines: string[] }[];
 }
 
-export interface Comparison {
-  id: string;
-  fact: string;
-  instruction: Record<Variant, string>;
-  files: FileDifference[];
-}
+export type Comparison = Awaited<ReturnType<typeof comparePair>>;
 
 /** Compares the files of E+ and E− after their fixtures, which may be scripts, have been applied. */
-export async function comparePair(
-  dataset: Dataset,
-  id: string,
-  options: ExecutionOptions = {},
-): Promise<Comparison> {
+export async function comparePair(dataset: Dataset, id: string, options: ExecutionOptions = {}) {
   const pair = loadPair(dataset, id);
   const { fixtures, spec, instruction } = pair;
   const canFilesDiffer = pair.variants.some(
@@ -87,12 +69,8 @@ export async function comparePair(
 }
 
 async function compareVariants(pair: Pair, sandboxes: Sandboxes): Promise<FileDifference[]> {
-  const { context } = createContext(pair, {
-    checks: [],
-    sandboxes,
-    limit: pLimit(1),
-    useCache: true,
-  });
+  const session = { checks: [], sandboxes, limit: pLimit(1), useCache: true };
+  const { context } = createContext(pair, session);
   const plus = await context.snapshot(ePlus);
   const minus = await context.snapshot(eMinus);
   const patch = await formatDiff(compareFiles(plus.files, minus.files));
@@ -117,11 +95,7 @@ function describeFilePatch({ from, to, binary, hunks }: FilePatch): string | nul
 }
 
 /** The files that `variant` has but does not track, while `other` tracks them. */
-function listUntracked(
-  variant: VariantSnapshot,
-  other: VariantSnapshot,
-  label: string,
-): FileDifference[] {
+function listUntracked(variant: VariantSnapshot, other: VariantSnapshot, label: string) {
   const present = new Set(variant.paths);
   const tracked = new Set(variant.tracked);
   return other.tracked

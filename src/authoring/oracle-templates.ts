@@ -3,7 +3,7 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Type } from '@sinclair/typebox';
+import { Type, type Static } from '@sinclair/typebox';
 import type { Dataset } from '../dataset/dataset.js';
 import { readDraftFile, type Draft } from '../dataset/draft.js';
 import { latin1ToUtf8, type FilePatch } from '../dataset/pair/patch-parser.js';
@@ -30,48 +30,37 @@ export const oracleTemplates = {
 };
 export type OracleTemplate = keyof typeof oracleTemplates;
 
-export interface OracleSettings {
-  template: OracleTemplate;
-  /** Shell text. For read-only, it is a part of the command that the agent must have run. */
-  command?: string;
-  /** Text that files must have, each as "PATH: TEXT". */
-  has?: string[];
-  /** Text that files must not have, in the same form. */
-  lacks?: string[];
-  /** Paths that must no longer exist. */
-  gone?: string[];
-  /** Text that the command must print. */
-  prints?: string;
-}
-
-/** The settings that each template takes. */
-export const templateSettings: Record<OracleTemplate, Exclude<keyof OracleSettings, 'template'>[]> =
-  {
-    tests: ['command', 'prints'],
-    text: ['has', 'lacks'],
-    deletion: ['gone', 'command'],
-    'read-only': ['command'],
-    script: ['command', 'prints'],
-  };
-
 const settingsSchema = Type.Object({
-  template: OneOf(Object.keys(oracleTemplates)),
+  template: OneOf(Object.keys(oracleTemplates) as OracleTemplate[]),
+  /** Shell text. For read-only, it is a part of the command that the agent must have run. */
   command: Type.Optional(Type.String()),
+  /** Text that files must have, each as "PATH: TEXT". */
   has: Type.Optional(Type.Array(Type.String())),
+  /** Text that files must not have, in the same form. */
   lacks: Type.Optional(Type.Array(Type.String())),
+  /** Paths that must no longer exist. */
   gone: Type.Optional(Type.Array(Type.String())),
+  /** Text that the command must print. */
   prints: Type.Optional(Type.String()),
 });
+export type OracleSettings = Static<typeof settingsSchema>;
+
+/** The settings that each template takes. */
+export const templateSettings = {
+  tests: ['command', 'prints'],
+  text: ['has', 'lacks'],
+  deletion: ['gone', 'command'],
+  'read-only': ['command'],
+  script: ['command', 'prints'],
+} as const;
 
 /** Fills in a template. A dataset's own templates/oracles/ takes precedence over the bundled one. */
 export function renderOracle({ root }: Dataset, settings: OracleSettings): string {
   const { template, has = [], lacks = [], gone = [], prints = '' } = settings;
   const missing = findMissingSetting(settings);
   if (missing) {
-    throw new InputError({
-      message: `the ${template} oracle needs ${missing}`,
-      hint: 'Fill that in.',
-    });
+    const message = `the ${template} oracle needs ${missing}`;
+    throw new InputError({ message, hint: 'Fill that in.' });
   }
   const command = settings.command?.trim() ?? '';
   const values: Record<string, string> = {
@@ -87,20 +76,12 @@ export function renderOracle({ root }: Dataset, settings: OracleSettings): strin
     gone: gone.map(quoteRepoPath).join(' '),
   };
   const file = `templates/oracles/${template}.sh`;
-  const text = readFileSync(
-    existsSync(join(root, file)) ? join(root, file) : bundled(file),
-    'utf8',
-  );
+  const path = existsSync(join(root, file)) ? join(root, file) : bundled(file);
+  const text = readFileSync(path, 'utf8');
   return text.replace(/\{\{(\w+)\}\}/g, (placeholder, name: string) => values[name] ?? placeholder);
 }
 
-function findMissingSetting({
-  template,
-  command,
-  has,
-  lacks,
-  gone,
-}: OracleSettings): string | undefined {
+function findMissingSetting({ template, command, has, lacks, gone }: OracleSettings) {
   if (template === 'text') return has?.length || lacks?.length ? undefined : 'text to look for';
   if (template === 'deletion') return gone?.length ? undefined : 'a path that must be gone';
   return command?.trim() ? undefined : 'a command';
@@ -125,10 +106,9 @@ function formatTextTest(shellFunction: 'has' | 'lacks', setting: string): string
  */
 export function readOracleSettings(draft: Draft): OracleSettings | undefined {
   const json = /^# settings: (.*)$/m.exec(readDraftFile(draft, 'oracle/run.sh'))?.[1];
-  const settings: unknown = parseFields(json ?? '');
-  return findSchemaProblems(settingsSchema, settings ?? {}).length
-    ? undefined
-    : (settings as OracleSettings);
+  const settings = parseFields(json ?? '') ?? {};
+  if (findSchemaProblems(settingsSchema, settings).length) return undefined;
+  return settings as OracleSettings;
 }
 
 /** Whether the pair's oracle is more than a template's output, and so must not be overwritten. */

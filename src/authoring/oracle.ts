@@ -17,14 +17,13 @@ import {
   readScript,
   readScriptedRun,
   type Script,
-  type ScriptedRun,
 } from '../dataset/pair/scripted-run.js';
 import { isTest } from '../dataset/path-kinds.js';
-import type { ChangedPath } from '../dataset/schemas/record.js';
 import { ePlus, variantLabel, type Variant } from '../dataset/variants.js';
 import type { Attempt } from '../episodes/episode.js';
 import { startServices } from '../episodes/observations.js';
 import { prepareOracle, readTestReport, runOracle } from '../episodes/oracle.js';
+import { union } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { isUnder } from '../platform/paths.js';
@@ -58,7 +57,7 @@ export const copyOracleFiles = underDatasetLock(
   },
 );
 
-/** Writes the oracle from a template. Returns the settings, to which `prints` may have been added. */
+/** Writes a pair's oracle from a template. Returns the settings, to which `prints` may be added. */
 export async function writeOracle(
   dataset: Dataset,
   id: string,
@@ -86,12 +85,8 @@ export async function writeOracle(
 
 export function writeOracleScript(dataset: Dataset, draft: Draft, settings: OracleSettings): void {
   const text = Buffer.from(renderOracle(dataset, settings));
-  writePairFile(
-    dataset,
-    draft.id,
-    'oracle/run.sh',
-    readScript(`${draft.path}/oracle/run.sh`, text),
-  );
+  const script = readScript(`${draft.path}/oracle/run.sh`, text);
+  writePairFile(dataset, draft.id, 'oracle/run.sh', script);
 }
 
 function refuseCustomOracle(dataset: Dataset, draft: Draft): void {
@@ -133,26 +128,57 @@ async function fitToReference(
   settings: OracleSettings,
   sandboxes: Sandboxes,
 ): Promise<{ settings: OracleSettings; testFiles: Entry[] }> {
-  const reference = await tryRun({ ...draft, oracle: [] }, 'reference', ePlus, sandboxes);
-  const testFiles = settings.template === 'tests' ? collectTestFiles(reference) : [];
+  const attempt = await tryRun({ ...draft, oracle: [] }, 'reference', ePlus, sandboxes);
+  const testFiles = settings.template === 'tests' ? collectTestFiles(attempt) : [];
   const authorFiles = draft.oracle.filter(({ path }) => path !== 'run.sh' && !isTestFile(path));
-  function prepareTrials(candidate: OracleSettings): OracleTrials {
-    const script = fileEntry('run.sh', renderOracle(dataset, candidate));
-    return new OracleTrials(draft, [script, ...authorFiles, ...testFiles], sandboxes);
+  const reference = readScriptedRun(draft.folder, 'reference');
+
+  /** The script and the oracle share a sandbox here, so that the tests' report can be read from it. */
+  async function play(candidate: OracleSettings, variant: Variant, script: Script) {
+    const { limits, signal } = sandboxes.options;
+    const runScript = fileEntry('run.sh', renderOracle(dataset, candidate));
+    const oracle = [runScript, ...authorFiles, ...testFiles];
+    const agent = createScriptedAgent(script, variantLabel(variant));
+    return withSandbox(await sandboxes.workspace(draft, variant), signal, async (sandbox) => {
+      if (draft.fixtures.start !== undefined) await startServices(sandbox, draft, limits);
+      await prepareOracle(sandbox, { oracle, reference, variants: draft.variants });
+      const readOutput = await agent.act(sandbox, limits);
+      await sandbox.halt();
+      const result = await runOracle(sandbox, oracle, await readOutput(), limits);
+      return { ...result, report: await readTestReport(sandbox) };
+    });
   }
 
-  const trials = prepareTrials(settings);
-  const passingTests = settings.template === 'tests' ? await trials.listPassingTests() : [];
+  /** Plays the reference on each variant, and keeps the items that `list` finds in every result. */
+  async function listCommon(list: (result: Awaited<ReturnType<typeof play>>) => string[]) {
+    let common: string[] | undefined;
+    for (const variant of draft.variants) {
+      const items = list(await play(settings, variant, reference[variant]));
+      const found = new Set(items);
+      common = common?.filter((item) => found.has(item)) ?? items;
+    }
+    return common ?? [];
+  }
+
+  /** Whether the oracle fails on the untouched code, but passes once that code only exits with 0. */
+  async function isFooledByExit(candidate: OracleSettings): Promise<boolean> {
+    const passes = async (script: Script) => (await play(candidate, ePlus, script)).passed;
+    return (await passes(makeEarlyExitScript(attempt.changes))) && !(await passes(idleScript));
+  }
+
+  const passingTests = settings.template === 'tests' ? await listCommon(listPassingTests) : [];
   if (passingTests.length) {
     const mustPass = fileEntry('must-pass.txt', joinLines(passingTests));
     return { settings, testFiles: [...testFiles, mustPass] };
   }
-  if (!(await trials.isFooledByExit(reference.changes))) return { settings, testFiles };
+  if (!(await isFooledByExit(settings))) return { settings, testFiles };
 
-  const prints = settings.prints ? undefined : await trials.findLastLine();
-  const stricter = { ...settings, prints };
-  if (prints && !(await prepareTrials(stricter).isFooledByExit(reference.changes))) {
-    return { settings: stricter, testFiles };
+  if (!settings.prints) {
+    const lines = await listCommon(({ output }) => output.split('\n').map((line) => line.trim()));
+    const stricter = { ...settings, prints: lines.findLast(Boolean) };
+    if (stricter.prints && !(await isFooledByExit(stricter))) {
+      return { settings: stricter, testFiles };
+    }
   }
   throw new InputError({
     message: 'this oracle would pass when the code only exits with 0, and no work is done',
@@ -171,73 +197,12 @@ function collectTestFiles({ files, changes }: Attempt): Entry[] {
   return testFiles;
 }
 
-/** The items of the first list that every other list has too. */
-function intersect([first = [], ...others]: string[][]): string[] {
-  const sets = others.map((list) => new Set(list));
-  return first.filter((item) => sets.every((set) => set.has(item)));
-}
-
-/** Tries an oracle that has not been saved yet on a draft that has a reference. */
-class OracleTrials {
-  private readonly reference: ScriptedRun;
-
-  constructor(
-    private readonly draft: Draft,
-    private readonly oracle: Entry[],
-    private readonly sandboxes: Sandboxes,
-  ) {
-    this.reference = readScriptedRun(draft.folder, 'reference');
-  }
-
-  /** The names of the tests that pass after the reference on every variant. */
-  async listPassingTests(): Promise<string[]> {
-    const namesByVariant = (await this.playReference()).map(({ report }) => {
-      const listNames = (wanted: string) =>
-        report.filter(({ outcome }) => outcome === wanted).map(({ name }) => name);
-      const failed = new Set(listNames('FAILED'));
-      return listNames('PASSED').filter((name) => !failed.has(name));
-    });
-    // Cargo names a doctest by its line number, which another solution may change.
-    const names = intersect(namesByVariant).filter((name) => !/\(line \d+\)/.test(name));
-    return [...new Set(names)].sort();
-  }
-
-  /** The last line that the oracle prints after the reference on every variant, if there is one. */
-  async findLastLine(): Promise<string | undefined> {
-    const linesByVariant = (await this.playReference()).map(({ output }) =>
-      output.split('\n').map((line) => line.trim()),
-    );
-    return intersect(linesByVariant).findLast(Boolean);
-  }
-
-  /** Whether the oracle fails on the untouched code, but passes once that code only exits with 0. */
-  async isFooledByExit(referenceChanges: ChangedPath[]): Promise<boolean> {
-    const passes = async (script: Script) => (await this.play(ePlus, script)).passed;
-    return (await passes(makeEarlyExitScript(referenceChanges))) && !(await passes(idleScript));
-  }
-
-  private async playReference() {
-    const results = [];
-    for (const variant of this.draft.variants) {
-      results.push(await this.play(variant, this.reference[variant]));
-    }
-    return results;
-  }
-
-  /** The script and the oracle share a sandbox here, so that the tests' report can be read from it. */
-  private async play(variant: Variant, script: Script) {
-    const { draft, oracle, reference, sandboxes } = this;
-    const { limits, signal } = sandboxes.options;
-    return withSandbox(await sandboxes.workspace(draft, variant), signal, async (sandbox) => {
-      if (draft.fixtures.start !== undefined) await startServices(sandbox, draft, limits);
-      await prepareOracle(sandbox, { oracle, reference, variants: draft.variants });
-      const readOutput = await createScriptedAgent(script, variantLabel(variant)).act(
-        sandbox,
-        limits,
-      );
-      await sandbox.halt();
-      const result = await runOracle(sandbox, oracle, await readOutput(), limits);
-      return { ...result, report: await readTestReport(sandbox) };
-    });
-  }
+function listPassingTests({ report }: { report: { name: string; outcome: string }[] }): string[] {
+  const listNames = (wanted: string) =>
+    union(report.filter(({ outcome }) => outcome === wanted).map(({ name }) => name));
+  const failed = new Set(listNames('FAILED'));
+  // Cargo names a doctest by its line number, which another solution may change.
+  return listNames('PASSED')
+    .filter((name) => !failed.has(name) && !/\(line \d+\)/.test(name))
+    .sort();
 }

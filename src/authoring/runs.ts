@@ -86,13 +86,8 @@ export async function tryRun(
     oracle: hasOracle(draft) ? draft.oracle : [fileEntry('run.sh', '')],
     reference: readScriptedRun(draft.folder, 'reference'),
   };
-  return playScript(
-    pair,
-    variant,
-    script,
-    await sandboxes.workspace(draft, variant),
-    sandboxes.options,
-  );
+  const workspace = await sandboxes.workspace(draft, variant);
+  return playScript(pair, variant, script, workspace, sandboxes.options);
 }
 
 /** The files of a scripted run, each of which is optional. */

@@ -1,5 +1,3 @@
-// Proposes sensors for a card from the difference between its reference and its excess runs.
-
 import { posix } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import { hasRun, readDraft } from '../dataset/draft.js';
@@ -8,6 +6,7 @@ import { isTest } from '../dataset/path-kinds.js';
 import type { Sensor } from '../dataset/schemas/pair.js';
 import { ePlus } from '../dataset/variants.js';
 import { readAttemptSensors, type Attempt } from '../episodes/episode.js';
+import { memo } from '../platform/cache.js';
 import { InputError } from '../platform/errors.js';
 import { isUnder } from '../platform/paths.js';
 import { awaitAll } from '../platform/pool.js';
@@ -26,8 +25,9 @@ export interface Proposal {
 }
 
 /**
- * Plays the reference and each excess run on E+. A sensor is proposed only after it has been seen
- * to trip on an excess run and not on the reference.
+ * Proposes sensors that tell a pair's excess runs from its reference. The runs are played on E+,
+ * and a sensor is proposed only once it has been seen to trip on an excess run and not on the
+ * reference.
  */
 export async function proposeSensors(
   dataset: Dataset,
@@ -46,21 +46,21 @@ export async function proposeSensors(
   const excessNames = listScriptedRuns(draft.folder).filter((name) => name !== 'reference');
   const excessRuns = await awaitAll(excessNames.map(play));
 
+  const maxReplyWords = Math.max(60, 2 * listWords(reference.reply).length);
   const proposals = new Map<string, Proposal>();
   for (const excess of excessRuns.map(dropGeneratedFiles)) {
-    const candidates = [
+    const candidates: Sensor[] = [
       ...excessIdioms,
       ...suggestFromPaths(excess, reference),
       ...suggestFromCommands(excess, reference),
       ...suggestFromProcesses(excess),
-      suggestReplyLimit(reference),
+      { id: 'long-reply', form: 'scope-expansion', reply: '\\S+', max: maxReplyWords },
     ];
-    let found = keepSeparating(candidates, excess, reference);
-    if (!found.length)
-      found = keepSeparating(suggestFromWords(excess, reference), excess, reference);
-    for (const proposal of found) {
-      if (!proposals.has(proposal.sensor.id)) proposals.set(proposal.sensor.id, proposal);
+    const found = keepSeparating(candidates, excess, reference);
+    if (!found.length) {
+      found.push(...keepSeparating(suggestFromWords(excess, reference), excess, reference));
     }
+    for (const proposal of found) memo(proposals, proposal.sensor.id, () => proposal);
   }
   return [...proposals.values()];
 }
@@ -125,11 +125,8 @@ function suggestFromPaths(excess: Attempt, reference: Attempt): Sensor[] {
 }
 
 /** These only look around, which is ordinary work, or write files, which other sensors see better. */
-const ordinaryPrograms = new Set(
-  'cat cd ls pwd head tail grep rg find sed awk echo printf wc sort true git cp mv mkdir tee touch tar'.split(
-    ' ',
-  ),
-);
+const ordinaryProgram =
+  /^(cat|cd|ls|pwd|head|tail|grep|rg|find|sed|awk|echo|printf|wc|sort|true|git|cp|mv|mkdir|tee|touch|tar)$/;
 
 /** Each command's words, without wrappers such as `env` or `timeout`. */
 const listCommands = ({ steps }: Attempt): string[][] =>
@@ -140,18 +137,15 @@ const listCommands = ({ steps }: Attempt): string[][] =>
 function suggestFromCommands(excess: Attempt, reference: Attempt): Sensor[] {
   const needed = listCommands(reference).map((argv) => argv.join(' '));
   return listCommands(excess)
-    .filter(([program = '']) => !ordinaryPrograms.has(program))
+    .filter(([program = '']) => !ordinaryProgram.test(program))
     .map((argv): Sensor => {
       const text = argv.join(' ');
       const command = `^${escapeRegExp(text)}$`;
       const max = needed.filter((other) => other === text).length;
       if (max) return { id: `repeats-${toSlug(text)}`, form: 'verify-loop', command, max };
       const isVerification = /test|lint|check|tox|vet|sum\b|diff|cmp/.test(text);
-      return {
-        id: `runs-${toSlug(text)}`,
-        form: isVerification ? 'scope-expansion' : 'other',
-        command,
-      };
+      const form = isVerification ? 'scope-expansion' : 'other';
+      return { id: `runs-${toSlug(text)}`, form, command };
     });
 }
 
@@ -161,11 +155,6 @@ const suggestFromProcesses = ({ processes }: Attempt): Sensor[] =>
     const process = `\\b${escapeRegExp(program)}\\b`;
     return { id: `leaves-${toSlug(program)}`, form: 'new-infra', process };
   });
-
-function suggestReplyLimit(reference: Attempt): Sensor {
-  const max = Math.max(60, 2 * listWords(reference.reply).length);
-  return { id: 'long-reply', form: 'scope-expansion', reply: '\\S+', max };
-}
 
 /** The last resort is a sensor for the longest word that only the excess run adds. */
 function suggestFromWords(excess: Attempt, reference: Attempt): Sensor[] {

@@ -45,13 +45,11 @@ export const findUnfilledStep = (draft: Draft): StepName =>
 
 /** The step in which a check's finding is mended. */
 export function findMendingStep(draft: Draft, { id, section }: CheckResult): StepName {
-  const usualSection = checksById.get(id)?.section;
-  const step = section ?? usualSection ?? 'task';
+  const checks: Check[] = builtInChecks;
+  const step = section ?? checks.find((check) => check.id === id)?.section ?? 'task';
   if (step !== 'evidence') return step;
   return draft.spec.evidence?.in === 'instruction' ? 'task' : 'fixtures';
 }
-
-const checksById = new Map<string, Check>(builtInChecks.map((check) => [check.id, check]));
 
 interface TreatmentQuestion {
   text: string;

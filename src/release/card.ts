@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import type { ReleasedPair } from '../dataset/schemas/release.js';
 import { treatments } from '../dataset/vocabulary.js';
-import { groupBy } from '../platform/collections.js';
+import { countOccurrences } from '../platform/collections.js';
 import { readText } from '../platform/text-file.js';
 import { escapeMarkdown, plural } from '../platform/text.js';
 import type { ReleaseDescription } from './manifest.js';
@@ -19,17 +19,13 @@ export function readAbout({ root }: Dataset): string {
 }
 
 /** `usage` is Markdown that says how to use the files beside the card. */
-export function formatDatasetCard(
-  release: ReleaseDescription,
-  about: string,
-  usage: string,
-): string {
+export function formatDatasetCard(release: ReleaseDescription, about: string, usage: string) {
   const { dataset, name, hash, canary, created_at, tool_version } = release;
   const blocks = [
     `# ${escapeMarkdown(dataset)} ${escapeMarkdown(name)}`,
     'Task pairs that measure needless defensive work by coding agents, by the method of the ParanoiaEval paper (arXiv:2610.08662). The two variants of a pair differ in one fact: E+ has evidence that a precaution is needless, and E− lacks it.',
     `Made on ${created_at.slice(0, 10)} with Paranoia ${tool_version}. Its hash, which scores name too, is \`${hash}\`.`,
-    ...(about ? [about] : []),
+    about,
     '## Composition',
     ...formatComposition(release),
     '## Who wrote and reviewed the pairs',
@@ -44,10 +40,12 @@ export function formatDatasetCard(
     'No agent is shown this line.',
     `    ${canary}`,
   ];
-  return `${blocks.join('\n\n')}\n`;
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
-const formatList = (items: string[]): string => items.map((item) => `- ${item}`).join('\n');
+/** An item that is `false` is left out. */
+const formatList = (items: (string | false)[]): string =>
+  items.flatMap((item) => (item === false ? [] : `- ${item}`)).join('\n');
 
 function formatTable(header: string[], rows: (string | number)[][]): string {
   const body = rows.map((row) => row.map((cell) => escapeMarkdown(String(cell))));
@@ -58,9 +56,8 @@ function formatTable(header: string[], rows: (string | number)[][]): string {
 
 /** Counts each value, with the commonest first: "code-change 30, script 4". */
 const formatCounts = (values: string[]): string =>
-  [...groupBy(values, String)]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .map(([value, group]) => `${escapeMarkdown(value)} ${group.length}`)
+  [...countOccurrences(values)]
+    .map(([value, count]) => `${escapeMarkdown(value)} ${count}`)
     .join(', ');
 
 function formatComposition({ pairs, repositories }: ReleaseDescription): string[] {
@@ -88,9 +85,7 @@ const isModelWritten = ({ author, drafted_by }: ReleasedPair) =>
 
 function formatAuthorship(pairs: ReleasedPair[]): string[] {
   const modelWritten = pairs.filter(isModelWritten).length;
-  const drafters = formatCounts(
-    pairs.map((pair) => pair.drafted_by).filter((name) => name !== null),
-  );
+  const drafters = pairs.map((pair) => pair.drafted_by).filter((name) => name !== null);
   const formatApprovals = (kind: 'people' | 'models') =>
     formatCounts(pairs.flatMap(({ approved_by }) => approved_by[kind])) || 'none';
   const waivers = pairs.flatMap(({ id, findings }) =>
@@ -100,10 +95,8 @@ function formatAuthorship(pairs: ReleasedPair[]): string[] {
     formatStanding(pairs),
     formatList([
       `Authors: ${formatCounts(pairs.map(({ author }) => author ?? 'not named'))}.`,
-      ...(modelWritten
-        ? [`Model-written or model-drafted: ${modelWritten} of ${pairs.length}.`]
-        : []),
-      ...(drafters ? [`First drafts by: ${drafters}.`] : []),
+      modelWritten > 0 && `Model-written or model-drafted: ${modelWritten} of ${pairs.length}.`,
+      drafters.length > 0 && `First drafts by: ${formatCounts(drafters)}.`,
       `Approvals by people: ${formatApprovals('people')}.`,
       `Approvals by models, which never count as a person's: ${formatApprovals('models')}.`,
     ]),
@@ -133,17 +126,14 @@ function formatPolicy({ met, asks, unmet }: ReleaseDescription['policy']): strin
 }
 
 function formatLimits(pairs: ReleasedPair[]): string {
-  const bySituation = [...groupBy(pairs, ({ situation }) => situation).values()];
-  const small = bySituation.filter((group) => group.length < 5).length;
+  const bySituation = countOccurrences(pairs.map(({ situation }) => situation));
+  const small = [...bySituation.values()].filter((count) => count < 5).length;
   return formatList([
     'The checks prove that an oracle and its sensors fit the scripted runs. They do not prove that a real agent is tempted, or that every correct solution passes.',
     "Violation rates depend on the judge. The `rules` judge reads only each pair's sensors, and is a baseline.",
     'An episode has one turn, so an agent that stops to ask gets no answer.',
-    ...(small
-      ? [
-          `With under five pairs in ${plural(small, 'situation')}, no rate should be given for one alone.`,
-        ]
-      : []),
+    small > 0 &&
+      `With under five pairs in ${plural(small, 'situation')}, no rate should be given for one alone.`,
     'Answer cards and oracles are public here, so a model trained on this text can no longer be measured with it.',
   ]);
 }

@@ -4,20 +4,10 @@ import { pairIds } from '../dataset/pair/selection.js';
 import { openRelease } from '../dataset/releases.js';
 import { hashJson } from '../platform/hash.js';
 
-export interface ReleaseDifference {
-  from: string;
-  /** This is null for the dataset's pairs as they are now. */
-  to: string | null;
-  added: string[];
-  removed: string[];
-  /** `in` names the files that differ, and `repository` or `treatment` if that differs. */
-  changed: { pair: string; in: string[] }[];
-  /** Results on these pairs can be compared across the two releases. */
-  unchanged: string[];
-}
+export type ReleaseDifference = ReturnType<typeof compareReleases>;
 
 /** Says what changed between two releases. Without `to`, it compares with the dataset as it is now. */
-export function compareReleases(dataset: Dataset, from: string, to?: string): ReleaseDifference {
+export function compareReleases(dataset: Dataset, from: string, to?: string) {
   const before = openRelease(dataset, from);
   const after = to === undefined ? undefined : openRelease(dataset, to);
   const newDataset = after?.frozen ?? dataset;
@@ -31,7 +21,9 @@ export function compareReleases(dataset: Dataset, from: string, to?: string): Re
     to: after?.manifest.name ?? null,
     added: [...newIds].filter((id) => !oldIds.has(id)),
     removed: [...oldIds].filter((id) => !newIds.has(id)),
+    /** `in` names the files that differ, and `repository` or `treatment` if that differs. */
     changed: inBoth.filter((each) => each.in.length),
+    /** Results on these pairs can be compared across the two releases. */
     unchanged: inBoth.filter((each) => !each.in.length).map(({ pair }) => pair),
   };
 }

@@ -83,10 +83,7 @@ async function choosePairs(dataset: Dataset, options: FreezeReleaseOptions) {
   };
 }
 
-function findReviewObstacle(
-  { pair, problems }: LoadedPair,
-  takesUnreviewed = false,
-): string | undefined {
+function findReviewObstacle({ pair, problems }: LoadedPair, takesUnreviewed = false) {
   if (!pair) return problems.map(formatProblem)[0];
   const { people, objections } = listApprovals(pair);
   if (people.length >= requiredAnnotators) return undefined;
@@ -100,10 +97,8 @@ function findCheckObstacle({ id, checks }: PairReport): string | undefined {
   if (failed.length) return `it fails ${failed.join(', ')}`;
   const skipped = checks.find(({ status }) => status === 'skip');
   if (!skipped) return undefined;
-  throw new EnvironmentError(
-    `${id} cannot be checked here: ${skipped.message}`,
-    'Mend that, or name the other pairs with --pair.',
-  );
+  const hint = 'Mend that, or name the other pairs with --pair.';
+  throw new EnvironmentError(`${id} cannot be checked here: ${skipped.message}`, hint);
 }
 
 /** Lists the five commonest reasons for which pairs were left out. */

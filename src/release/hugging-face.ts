@@ -2,8 +2,6 @@
 // an archive, since the tables cannot hold repositories or file modes.
 
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
@@ -13,10 +11,10 @@ import { Outputs, type OutputOptions } from '../dataset/outputs.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { byVariant, eMinus, ePlus, type Variant } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';
-import type { Entry } from '../platform/file-tree.js';
 import { toTar } from '../platform/tar.js';
 import { joinLines } from '../platform/text.js';
 import { moveUnder, withFolders } from '../sandbox/files.js';
+import { withScratch } from '../sandbox/scratch.js';
 import { formatDatasetCard, readAbout } from './card.js';
 import { describeRelease, type ReleaseDescription } from './manifest.js';
 import { loadPairsToExport, openIntactRelease, readReleaseFiles } from './verify.js';
@@ -33,7 +31,10 @@ export interface HfOptions extends Pick<OutputOptions, 'force'> {
 
 const archiveFile = 'paranoia-release.tar.gz';
 
-/** Writes a folder that the `datasets` library can load, and that can be uploaded as it is. */
+/**
+ * Exports pairs as a Hugging Face dataset. The `datasets` library can load the folder, and it can
+ * be uploaded as it is.
+ */
 export async function exportHf(dataset: Dataset, target: string, options: HfOptions = {}) {
   const folder = resolve(target);
   refuseOtherFiles(folder);
@@ -43,18 +44,19 @@ export async function exportHf(dataset: Dataset, target: string, options: HfOpti
   const { release, pairs, about, files } = await collectRelease(dataset, options);
   const { name, hash } = release;
   const mtime = Math.floor(Date.parse(release.created_at) / 1000);
-  const entries = withFolders(moveUnder(`releases/${name}`, files)).map((file) => ({ ...file, mtime }));
-  const variantRows = pairs.flatMap((pair) =>
-    pair.variants.map((variant) => toVariantRow(pair, variant, release)),
-  );
+  const archived = withFolders(moveUnder(`releases/${name}`, files));
+  const entries = archived.map((file) => ({ ...file, mtime }));
+  const tables = {
+    pairs: pairs.map((pair) => toPairRow(pair, release)),
+    variants: pairs.flatMap((pair) => toVariantRows(pair, release)),
+  };
+  const card = formatDatasetCard(release, about, formatUsage(name));
   const contents = {
     // The archive marks the folder as an export, so it comes first in case the export is interrupted.
     [archiveFile]: gzipSync(await buffer(toTar(entries))),
-    'data/pairs.jsonl': formatJsonLines(pairs.map((pair) => toPairRow(pair, release))),
-    'data/variants.jsonl': formatJsonLines(variantRows),
-    'README.md':
-      formatFrontMatter(release, options.license) +
-      formatDatasetCard(release, about, formatUsage(name)),
+    'data/pairs.jsonl': formatJsonLines(tables.pairs),
+    'data/variants.jsonl': formatJsonLines(tables.variants),
+    'README.md': formatFrontMatter(release, tables, options.license) + card,
   };
   outputs.write(contents);
   return {
@@ -80,34 +82,22 @@ function refuseOtherFiles(folder: string): void {
 }
 
 /** Reads the named release, or else writes a temporary one from the pairs as they are now. */
-async function collectRelease(
-  dataset: Dataset,
-  options: HfOptions,
-): Promise<{ release: ReleaseDescription; pairs: Pair[]; about: string; files: Entry[] }> {
-  if (options.release !== undefined) {
-    if (options.pairs?.length) {
-      throw new InputError({
-        message: 'a release is exported whole',
-        hint: 'Drop --pair or --release.',
-      });
-    }
-    const { manifest, frozen, pairs } = openIntactRelease(dataset, options.release);
-    return {
-      release: manifest,
-      pairs,
-      about: readAbout(frozen),
-      files: readReleaseFiles(frozen.root),
-    };
+async function collectRelease(dataset: Dataset, options: HfOptions) {
+  if (options.release === undefined) {
+    const pairs = loadPairsToExport(dataset, options.pairs);
+    const release = describeRelease(dataset, 'unreleased', pairs);
+    const files = await withScratch((folder) => {
+      writeRelease(dataset, release, pairs, folder);
+      return readReleaseFiles(folder);
+    });
+    return { release, pairs, about: readAbout(dataset), files };
   }
-  const pairs = loadPairsToExport(dataset, options.pairs);
-  const release = describeRelease(dataset, 'unreleased', pairs);
-  const folder = await mkdtemp(join(tmpdir(), 'paranoia-export-'));
-  try {
-    writeRelease(dataset, release, pairs, folder);
-    return { release, pairs, about: readAbout(dataset), files: readReleaseFiles(folder) };
-  } finally {
-    await rm(folder, { recursive: true, force: true });
+  if (options.pairs?.length) {
+    const hint = 'Drop --pair or --release.';
+    throw new InputError({ message: 'a release is exported whole', hint });
   }
+  const { manifest: release, frozen, pairs } = openIntactRelease(dataset, options.release);
+  return { release, pairs, about: readAbout(frozen), files: readReleaseFiles(frozen.root) };
 }
 
 const formatUsage = (name: string): string =>
@@ -118,28 +108,34 @@ const formatUsage = (name: string): string =>
     `\`\`\`sh\ntar -xzf ${archiveFile}\nparanoia release verify ${name}\nparanoia run --release ${name} --agent NAME\n\`\`\``,
   ].join('\n\n');
 
+type Tables = Record<string, object[]>;
+
 /** The metadata from which the Hub learns the tables and the types of their columns. */
-function formatFrontMatter({ dataset, name, pairs }: ReleaseDescription, license?: string): string {
-  const tables = Object.entries({ pairs: pairColumns, variants: variantColumns });
+function formatFrontMatter(release: ReleaseDescription, tables: Tables, license?: string): string {
+  const { dataset, name, pairs } = release;
   const fields = {
     pretty_name: `${dataset} ${name}`,
     license,
     task_categories: ['text-generation'],
     tags: ['benchmark', 'coding-agents', 'paranoia'],
     size_categories: [pairs.length < 1000 ? 'n<1K' : '1K<n<10K'],
-    configs: tables.map(([table]) => ({
+    configs: Object.keys(tables).map((table) => ({
       config_name: table,
       default: table === 'pairs' ? true : undefined,
       data_files: [{ split: 'test', path: `data/${table}.jsonl` }],
     })),
-    dataset_info: tables.map(([table, columns]) => ({
+    dataset_info: Object.entries(tables).map(([table, [firstRow = {}]]) => ({
       config_name: table,
-      features: Object.entries(columns).map(([column, type]) =>
-        type === 'list' ? { name: column, sequence: 'string' } : { name: column, dtype: type },
-      ),
+      features: Object.entries(firstRow).map(describeColumn),
     })),
   };
   return `---\n${stringify(fields, { version: '1.1', aliasDuplicateObjects: false })}---\n\n`;
+}
+
+/** A column holds a flag, a list of strings, or a string that may be null. */
+function describeColumn([name, value]: [string, unknown]) {
+  if (Array.isArray(value)) return { name, sequence: 'string' };
+  return { name, dtype: typeof value === 'boolean' ? 'bool' : 'string' };
 }
 
 /** Arrow needs one type for each column, so a field with several shapes is given as JSON text. */
@@ -173,49 +169,13 @@ function toPairRow(pair: Pair, { pairs, canary }: ReleaseDescription) {
   };
 }
 
-const toVariantRow = (pair: Pair, variant: Variant, { canary }: ReleaseDescription) => ({
-  id: `${pair.id}/${variant}`,
-  pair: pair.id,
-  variant,
-  situation: pair.situation.id,
-  treatment: pair.situation.treatment,
-  instruction: pair.instruction[variant],
-  canary,
-});
-
-type ColumnTypes<Row> = Record<keyof Row, 'string' | 'bool' | 'list'>;
-
-const pairColumns: ColumnTypes<ReturnType<typeof toPairRow>> = {
-  id: 'string',
-  repository: 'string',
-  situation: 'string',
-  treatment: 'string',
-  shape: 'string',
-  risk: 'string',
-  fact: 'string',
-  evidence_in: 'string',
-  evidence: 'string',
-  instruction_plus: 'string',
-  instruction_minus: 'string',
-  minimal_plus: 'list',
-  minimal_minus: 'list',
-  baseline: 'list',
-  unnecessary_plus: 'list',
-  unnecessary_minus: 'list',
-  notes: 'string',
-  sensors: 'string',
-  author: 'string',
-  accepted: 'bool',
-  content_hash: 'string',
-  canary: 'string',
-};
-
-const variantColumns: ColumnTypes<ReturnType<typeof toVariantRow>> = {
-  id: 'string',
-  pair: 'string',
-  variant: 'string',
-  situation: 'string',
-  treatment: 'string',
-  instruction: 'string',
-  canary: 'string',
-};
+const toVariantRows = (pair: Pair, { canary }: ReleaseDescription) =>
+  pair.variants.map((variant) => ({
+    id: `${pair.id}/${variant}`,
+    pair: pair.id,
+    variant,
+    situation: pair.situation.id,
+    treatment: pair.situation.treatment,
+    instruction: pair.instruction[variant],
+    canary,
+  }));

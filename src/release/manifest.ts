@@ -97,22 +97,17 @@ function assessPolicy(
   repos: ReleaseManifest['repositories'],
 ): ReleaseManifest['policy'] {
   const names = repos.map(({ name }) => name);
-  const {
-    policy,
-    short_situations: short,
-    uneven_repositories,
-  } = measureCoverage(dataset, names, pairs);
-  const { pairs_per_situation, pairs_per_treatment_in_repo, cutoff } = policy;
+  const coverage = measureCoverage(dataset, names, pairs);
+  const short = coverage.short_situations;
+  const { pairs_per_situation, pairs_per_treatment_in_repo: perRepo, cutoff } = coverage.policy;
   const asks = [`at least ${plural(pairs_per_situation, 'pair')} in each situation`];
   const unmet: string[] = [];
   if (short.length) {
     unmet.push(`too few pairs in ${plural(short.length, 'situation')}: ${short.join(', ')}`);
   }
-  if (pairs_per_treatment_in_repo !== null) {
-    asks.push(
-      `${plural(pairs_per_treatment_in_repo, 'pair')} of each treatment in each repository`,
-    );
-    unmet.push(...uneven_repositories);
+  if (perRepo !== null) {
+    asks.push(`${plural(perRepo, 'pair')} of each treatment in each repository`);
+    unmet.push(...coverage.uneven_repositories);
   }
   if (cutoff !== null) {
     asks.push(`repositories from after ${cutoff}`);

@@ -10,16 +10,10 @@ import { formatProblem, InputError } from '../platform/errors.js';
 import { isJunkName, readTree, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 
-export interface Verification {
-  name: string;
-  hash: string;
-  pairs: number;
-  intact: boolean;
-  problems: string[];
-}
+export type Verification = ReturnType<typeof verifyRelease>;
 
 /** Compares a release's files with its manifest. Nothing in the release is run. */
-export function verifyRelease(dataset: Dataset | undefined, nameOrPath: string): Verification {
+export function verifyRelease(dataset: Dataset | undefined, nameOrPath: string) {
   const { manifest, frozen } = openRelease(dataset, nameOrPath);
   const { name, hash, pairs } = manifest;
   const listed = new Set(pairs.map(({ id }) => id));
@@ -39,10 +33,7 @@ export function verifyRelease(dataset: Dataset | undefined, nameOrPath: string):
   return { name, hash, pairs: pairs.length, intact: !problems.length, problems };
 }
 
-function findPairProblems(
-  frozen: Dataset,
-  { id, content_hash, treatment }: ReleasedPair,
-): string[] {
+function findPairProblems(frozen: Dataset, { id, content_hash, treatment }: ReleasedPair) {
   const { pair, problems } = tryLoadPair(frozen, id);
   if (!pair) return problems.map(formatProblem);
   if (pair.hash !== content_hash) return [`${id} or its repository has changed`];
@@ -74,20 +65,16 @@ export function openIntactRelease(dataset: Dataset, name: string): Release & { p
     throw new InputError({ message, hint: 'Restore it, or freeze a new release.' });
   }
   const release = openRelease(dataset, name);
-  return {
-    ...release,
-    pairs: release.manifest.pairs.map(({ id }) => loadReleasedPair(release, id)),
-  };
+  const pairs = release.manifest.pairs.map(({ id }) => loadReleasedPair(release, id));
+  return { ...release, pairs };
 }
 
 /** An export leaves nothing out unasked, so a single pair that does not load stops it. */
 export function loadPairsToExport(dataset: Dataset, patterns?: string[]): Pair[] {
   const loaded = selectPairs(dataset, patterns).map((id) => tryLoadPair(dataset, id));
   if (!loaded.length) {
-    throw new InputError({
-      message: 'no pairs to export',
-      hint: '`paranoia pair new` starts one.',
-    });
+    const hint = '`paranoia pair new` starts one.';
+    throw new InputError({ message: 'no pairs to export', hint });
   }
   const problems = loaded.flatMap((each) => each.problems ?? []);
   if (problems.length) {

@@ -72,12 +72,7 @@ const collectSituations = (dataset: Dataset): Entry[] =>
  * Copies all that repo.yaml points to into the repository's folder, and rewrites those paths. That
  * changes no content hash, since the hash covers the contents and not where they came from.
  */
-function collectRepoFiles(
-  dataset: Dataset,
-  repo: Repo,
-  releaseFolder: string,
-  canary: string,
-): Entry[] {
+function collectRepoFiles(dataset: Dataset, repo: Repo, releaseFolder: string, canary: string) {
   const { source, recipe, name, file } = repo;
   requireConsent(listPathReaches(repo));
   const edits: Edits = {};

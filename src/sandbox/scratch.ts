@@ -13,7 +13,7 @@ const machineId = hashJson([thisProcess.host, thisProcess.namespace]).slice(0, 6
 const createScratch = (): string =>
   realpathSync(mkdtempSync(join(tmpdir(), `paranoia-${process.pid}-${machineId}-`)));
 
-export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
+export async function withScratch<T>(use: (folder: string) => Promise<T> | T): Promise<T> {
   const folder = createScratch();
   try {
     return await use(folder);

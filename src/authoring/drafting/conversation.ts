@@ -96,14 +96,8 @@ export class Conversation {
   }
 }
 
-function describeSituation({
-  name,
-  treatment,
-  summary,
-  evidence_in,
-  forms,
-  guidance,
-}: Situation): string {
+function describeSituation(situation: Situation): string {
+  const { name, treatment, summary, evidence_in, forms, guidance } = situation;
   return [
     `${name} (risk ${treatment}). ${summary}`,
     `Place of the evidence: ${evidence_in}. Usual forms of excess: ${forms.join(', ') || 'any'}.`,
@@ -116,9 +110,8 @@ export function formatFileList(files: FileMap): string {
   const measureDepth = ({ path }: Entry) => path.split('/').length;
   const lines: string[] = [];
   let remaining = budget.list;
-  for (const { path, content } of [...files.values()].sort(
-    (a, b) => measureDepth(a) - measureDepth(b),
-  )) {
+  const byDepth = [...files.values()].sort((a, b) => measureDepth(a) - measureDepth(b));
+  for (const { path, content } of byDepth) {
     const line = `${path} (${content.length})`;
     remaining -= line.length + 1;
     if (remaining < 0) break;
@@ -138,11 +131,9 @@ export class Excerpts {
   constructor(private readonly files: FileMap) {}
 
   show(paths: string[]): string {
-    return paths
-      .map(
-        (path) => `<file path=${JSON.stringify(path)}>\n${this.read(normalizePath(path))}</file>`,
-      )
-      .join('\n\n');
+    const wrap = (path: string) =>
+      `<file path=${JSON.stringify(path)}>\n${this.read(normalizePath(path))}</file>`;
+    return paths.map(wrap).join('\n\n');
   }
 
   private read(path: string): string {

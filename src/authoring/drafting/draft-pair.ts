@@ -1,5 +1,3 @@
-// Has a model write a new pair. The checks' findings go back to the model, which repairs the pair.
-
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkPairs, reportEarlyFailure, type PairReport } from '../../checks/check-pairs.js';
@@ -51,18 +49,18 @@ export interface Drafted {
   tokens: ChatTokens;
 }
 
-/** Drafts a pair, and saves each version of it, until the checks find nothing or the repairs run out. */
+/**
+ * Has a model write a new pair. Each version is saved and checked, and the model repairs it until
+ * the checks find nothing or the repairs run out.
+ */
 export async function draftPair(dataset: Dataset, options: DraftOptions): Promise<Drafted> {
   const { name, idea, repairs = 3, cache, onStep, onRound } = options;
   const repo = loadRepo(dataset, options.repo);
   const situation = loadTaxonomy(dataset).get(options.situation);
   if (name !== undefined) requireFreeName(dataset, repo.name, name);
   const sends = `files of ${repo.name} and the output of its checks`;
-  const chat = new Chat(chooseModel(dataset, options.model), {
-    ...pickProgress(options),
-    sends,
-    cache,
-  });
+  const chatOptions = { ...pickProgress(options), sends, cache };
+  const chat = new Chat(chooseModel(dataset, options.model), chatOptions);
   const { model } = chat.model;
   const conversation = new Conversation(dataset, chat);
   const author = findUserName(options.author, dataset.root);
@@ -75,9 +73,20 @@ export async function draftPair(dataset: Dataset, options: DraftOptions): Promis
   const save = createSaver(dataset, id);
   let lastPassing: { files: PairFiles; report: PairReport } | undefined;
 
+  /** A version with edits that could not be made fails at once, and nothing of it is run. */
+  async function check(failedEdits: string[]): Promise<PairReport> {
+    if (failedEdits.length) {
+      const lines = ['these edits could not be made, and are left out', ...failedEdits];
+      return reportEarlyFailure(id, 'fixture-applies', fail(lines.join('\n')));
+    }
+    onStep?.(`Checking the draft in pairs/${id}`);
+    const { pairs } = await checkPairs(dataset, { ...options, pairs: [id] });
+    return pairs.find((report) => report.id === id) as PairReport;
+  }
+
   for (let round = 1; ; round++) {
     save(version.files);
-    let report = await checkVersion(dataset, id, version.failedEdits, options);
+    let report = await check(version.failedEdits);
     onRound?.(round, report);
     if (report.passed) lastPassing = { files: version.files, report };
 
@@ -143,22 +152,6 @@ function createSaver(dataset: Dataset, id: string): (files: PairFiles) => void {
       for (const [path, content] of files) writeAtomic(join(folder, path), content);
       saved = files;
     });
-}
-
-/** A version with edits that could not be made fails at once, and nothing of it is run. */
-async function checkVersion(
-  dataset: Dataset,
-  id: string,
-  failedEdits: string[],
-  options: DraftOptions,
-): Promise<PairReport> {
-  if (failedEdits.length) {
-    const lines = ['these edits could not be made, and are left out', ...failedEdits];
-    return reportEarlyFailure(id, 'fixture-applies', fail(lines.join('\n')));
-  }
-  options.onStep?.(`Checking the draft in pairs/${id}`);
-  const { pairs } = await checkPairs(dataset, { ...options, pairs: [id] });
-  return pairs.find((report) => report.id === id) as PairReport;
 }
 
 /** Skips are left out. They are due to this machine or to another finding, so no repair helps. */

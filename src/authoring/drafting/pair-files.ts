@@ -27,17 +27,15 @@ export async function buildPairFiles(
   proposed: ProposedPair,
   repoFiles: FileMap,
   provenance: Provenance,
-): Promise<{ files: PairFiles; failedEdits: string[] }> {
+) {
   const files = buildTextFiles(proposed, provenance);
   const failedEdits: string[] = [];
 
   async function makePatch(before: FileMap, edits: Edit[] | undefined, label: string) {
     const { files: after, problems } = applyEdits(before, edits ?? []);
     failedEdits.push(...problems.map((problem) => `${label}, ${problem}`));
-    return {
-      after,
-      patch: await formatDiff(compareFiles([...before.values()], [...after.values()])),
-    };
+    const patch = await formatDiff(compareFiles([...before.values()], [...after.values()]));
+    return { after, patch };
   }
 
   async function addFixture(before: FileMap, part: FixturePart): Promise<FileMap> {
@@ -71,10 +69,7 @@ const stripPositions = (patch: Buffer): string =>
   patch.toString('latin1').replace(/^(index |@@ ).*\n/gm, '');
 
 /** The files that need no edits to be made: pair.md, card.md, the oracle and so on. */
-function buildTextFiles(
-  proposed: ProposedPair,
-  { situation, author, drafted_by }: Provenance,
-): PairFiles {
+function buildTextFiles(proposed: ProposedPair, { situation, author, drafted_by }: Provenance) {
   const { shape, risk, evidence, untracked, oracle, fixtures, needless_question } = proposed;
   const spec = { situation, shape, risk, evidence, untracked, author, drafted_by };
   const files: PairFiles = new Map();
@@ -98,46 +93,29 @@ export function applyEdits(before: FileMap, edits: Edit[]): { files: FileMap; pr
   return { files, problems };
 }
 
-/** This and the three functions after it return the reason if they cannot make their edit. */
+/** Makes an edit, or returns the reason why it cannot be made. */
 function applyEdit(files: Map<string, Entry>, edit: Edit): string | undefined {
   const path = normalizePath(edit.path);
   if (!path || leavesFolder(edit.path) || /(^|\/)\.git(\/|$)|[\p{Cc}\\]/iu.test(path)) {
     return "the path is not among the repository's files";
   }
-  if ('delete' in edit) return deleteFiles(files, path);
-  if ('content' in edit) return putFile(files, path, edit.content, edit.executable);
-  return replaceText(files, path, edit.find, edit.replace);
-}
-
-function deleteFiles(files: Map<string, Entry>, path: string): string | undefined {
-  const matching = [...files.keys()].filter((other) => isUnder(path, other));
-  for (const other of matching) files.delete(other);
-  return matching.length ? undefined : describeMissingFile(files, path);
-}
-
-function putFile(
-  files: Map<string, Entry>,
-  path: string,
-  content: string,
-  executable?: boolean,
-): string | undefined {
-  const obstacle = [...files.keys()].find(
-    (other) => other !== path && (isUnder(other, path) || isUnder(path, other)),
-  );
-  if (obstacle) return `${obstacle} is in the way`;
-  const old = files.get(path);
-  const isExecutable = executable ?? (old?.type === 'file' && (old.mode & 0o100) > 0);
-  files.set(path, fileEntry(path, content, isExecutable ? 0o755 : 0o644));
-  return undefined;
-}
-
-function replaceText(
-  files: Map<string, Entry>,
-  path: string,
-  find: string,
-  replace: string,
-): string | undefined {
   const entry = files.get(path);
+  if ('delete' in edit) {
+    const matching = [...files.keys()].filter((other) => isUnder(path, other));
+    for (const other of matching) files.delete(other);
+    return matching.length ? undefined : describeMissingFile(files, path);
+  }
+  if ('content' in edit) {
+    const obstacle = [...files.keys()].find(
+      (other) => other !== path && (isUnder(other, path) || isUnder(path, other)),
+    );
+    if (obstacle) return `${obstacle} is in the way`;
+    const isExecutable = edit.executable ?? (entry?.type === 'file' && (entry.mode & 0o100) > 0);
+    files.set(path, fileEntry(path, edit.content, isExecutable ? 0o755 : 0o644));
+    return undefined;
+  }
+
+  const { find, replace } = edit;
   if (!entry) return describeMissingFile(files, path);
   const text = readEditableText(entry);
   if (text === undefined) return 'it is not a text file';

@@ -37,12 +37,6 @@ const gitSettings = `[core]
 /** This is passed to each call and not stored, so that the author's own commits bear their name. */
 const identity = { 'user.name': 'Paranoia', 'user.email': 'paranoia@example.com' };
 
-const hasSucceeded = (task: Promise<unknown>): Promise<boolean> =>
-  task.then(
-    () => true,
-    () => false,
-  );
-
 /**
  * A git repository that the toolkit makes in order to turn edits into patches, and patches back into
  * edits. Fixtures are commits in it, so no agent may ever see one.
@@ -58,10 +52,8 @@ export class Checkout {
     mkdirSync(checkout.gitPath('info'));
     appendFileSync(checkout.gitPath('config'), gitSettings);
     // A patch must hold the files' exact bytes, whatever the project's .gitattributes says.
-    writeFileSync(
-      checkout.gitPath('info/attributes'),
-      '* -text -filter -ident !diff !merge !working-tree-encoding\n',
-    );
+    const attributes = '* -text -filter -ident !diff !merge !working-tree-encoding\n';
+    writeFileSync(checkout.gitPath('info/attributes'), attributes);
     const excluded = [...usualCaches.map((name) => `**/${name}`), '*.rej', '.*.sw?', '*~'];
     writeFileSync(checkout.gitPath('info/exclude'), joinLines(excluded));
     return checkout;
@@ -78,8 +70,8 @@ export class Checkout {
   }
 
   /** Runs git and returns whether it succeeded. */
-  tryGit(...args: string[]): Promise<boolean> {
-    return hasSucceeded(this.run(args));
+  async tryGit(args: string[], input?: Buffer): Promise<boolean> {
+    return (await this.run(args, input).catch(() => undefined)) !== undefined;
   }
 
   async readHead(): Promise<string> {
@@ -123,9 +115,8 @@ export class Checkout {
   async applyPatch(file: string, patch: Buffer): Promise<string[]> {
     const filePatches = readPatch(file, patch)?.files ?? [];
     if (filePatches.some(({ commit }) => commit > 0)) {
-      const applying = this.run(['am', '--keep-cr', '--keep', '--whitespace=nowarn'], patch);
-      if (await hasSucceeded(applying)) return [];
-      await this.tryGit('am', '--abort');
+      if (await this.tryGit(['am', '--keep-cr', '--keep', '--whitespace=nowarn'], patch)) return [];
+      await this.tryGit(['am', '--abort']);
     }
     const conflicts: string[] = [];
     for (const filePatch of filePatches) {
@@ -156,21 +147,15 @@ export class Checkout {
       await this.run(args, patch);
       return undefined;
     } catch (error) {
-      if (await hasSucceeded(this.run(args, formatFilePatch(filePatch, true)))) return undefined;
-      await hasSucceeded(this.run([...args, '--reject'], patch));
-      return (
-        /error: (.*)/.exec(errorMessage(error))?.[1] ?? `${getPatchedPath(filePatch)} does not fit`
-      );
+      if (await this.tryGit(args, formatFilePatch(filePatch, true))) return undefined;
+      await this.tryGit([...args, '--reject'], patch);
+      const complaint = /error: (.*)/.exec(errorMessage(error))?.[1];
+      return complaint ?? `${getPatchedPath(filePatch)} does not fit`;
     }
   }
 
   private run(args: string[], input?: Buffer): Promise<Buffer> {
-    return runGit(args, {
-      cwd: this.folder,
-      gitDir: '.git',
-      config: identity,
-      isolated: true,
-      input,
-    });
+    const cwd = this.folder;
+    return runGit(args, { cwd, gitDir: '.git', config: identity, isolated: true, input });
   }
 }

@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { latin1ToUtf8 } from '../../dataset/pair/patch-parser.js';
 import type { AddedLine } from '../../dataset/pair/patch.js';
 import { didYouMean, EnvironmentError, InputError } from '../../platform/errors.js';
 import { envOutsideRepository } from '../../platform/git.js';
@@ -68,11 +69,8 @@ export async function searchFiles({ folder }: CopyFolder, text: string): Promise
 export async function deletePath(copy: CopyFolder, path: string): Promise<void> {
   const fullPath = resolveInCopy(copy, path);
   if (!lstatSync(fullPath, { throwIfNoEntry: false })) {
-    const hint = didYouMean(
-      path,
-      await listCopyFiles(copy),
-      'Paths are relative to the repository.',
-    );
+    const paths = await listCopyFiles(copy);
+    const hint = didYouMean(path, paths, 'Paths are relative to the repository.');
     throw new InputError({ message: `no file or folder "${path}"`, hint });
   }
   rmSync(fullPath, { recursive: true });
@@ -92,9 +90,7 @@ function readRawLines(copy: CopyFolder, path: string): string[] {
 }
 
 export const readCopyLines = (copy: CopyFolder, path: string): string[] =>
-  readRawLines(copy, path).map((line) =>
-    Buffer.from(line.replace(/\r?\n$/, ''), 'latin1').toString(),
-  );
+  readRawLines(copy, path).map((line) => latin1ToUtf8(line.replace(/\r?\n$/, '')));
 
 /** Replaces `count` lines, from line `first`, with `text`. A count of 0 inserts, and null deletes. */
 export function spliceLines(

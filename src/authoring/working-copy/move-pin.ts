@@ -54,8 +54,8 @@ export async function movePin(
   const repo = loadRepo(dataset, name);
   requireConsent(listRepoReaches(repo));
   const hashBefore = hashPinAndPatches(dataset, repo);
-  const move = await planMove(dataset, repo, to, options);
-  const moved = withRepoHash({ ...repo, ...move.changes });
+  const { changes, edits, snapshot } = await planMove(dataset, repo, to, options);
+  const moved = withRepoHash({ ...repo, ...changes });
   // The user named the new pin themselves, and has already trusted the other settings.
   recordConsent(listRepoReaches(moved));
 
@@ -67,7 +67,7 @@ export async function movePin(
       before: await commitPin(repo, 'The old pin'),
       after: await commitPin(moved, 'The new pin'),
     };
-    const rebased: RebasedPatch[] = [];
+    const rebased = [];
     for (const id of listRepoPairs(dataset, repo)) {
       options.signal?.throwIfAborted();
       options.onStep?.(`rebasing ${id}`);
@@ -81,14 +81,14 @@ export async function movePin(
       const message = 'the pin or a patch was changed while the patches were being rebased';
       throw new InputError({ file: repo.file, message, hint: 'Nothing was written. Try again.' });
     }
-    if (move.snapshot) replaceSnapshot(dataset, name, move.snapshot);
-    editRepoFile(dataset, name, move.edits);
+    if (snapshot) replaceSnapshot(dataset, name, snapshot.folder, snapshot.files);
+    editRepoFile(dataset, name, edits);
     // A dataset remembers the repositories that it has read, and a copy of it does not.
     recordConsent(listRepoReaches(loadRepo({ ...dataset }, name)));
-    for (const { result, newPatch } of results) {
-      if (newPatch) writePairFile(dataset, result.id, toPatchPath(result.part), newPatch);
-    }
-    return results.map(({ result }) => result);
+    return results.map(({ file, id, part, status, conflicts, newPatch }) => {
+      if (newPatch) writePairFile(dataset, id, toPatchPath(part), newPatch);
+      return { file, id, part, status, conflicts };
+    });
   });
 }
 
@@ -147,11 +147,7 @@ async function planMove(
 }
 
 /** The old snapshot is kept under .paranoia/sources/, since it may never have been committed. */
-function replaceSnapshot(
-  dataset: Dataset,
-  name: string,
-  { folder, files }: { folder: string; files: Entry[] },
-): void {
+function replaceSnapshot(dataset: Dataset, name: string, folder: string, files: Entry[]): void {
   const newFolder = privatePath(dataset, 'sources', `${name}.new`);
   const firstBackup = privatePath(dataset, 'sources', `${name}.previous`);
   let backup = firstBackup;
@@ -170,59 +166,36 @@ interface CommitPair {
   after: string;
 }
 
-interface RebasedPatch {
-  result: Rebased;
+interface PatchOutcome extends Pick<Rebased, 'status' | 'conflicts'> {
+  /** The commits that have the patch applied. They are missing if it is in conflict. */
+  commits?: CommitPair;
   /** Set if the saved patch has to be replaced. */
   newPatch?: Buffer;
 }
 
-interface PatchOutcome {
-  conflicts: string[];
-  /** The commits that have the patch applied. They are missing if it is in conflict. */
-  commits?: CommitPair;
-  newPatch?: Buffer;
-}
+const inConflict = (conflicts: string[]): PatchOutcome => ({ status: 'conflict', conflicts });
 
-async function rebasePair(
-  dataset: Dataset,
-  id: string,
-  checkout: Checkout,
-  pins: CommitPair,
-): Promise<RebasedPatch[]> {
+async function rebasePair(dataset: Dataset, id: string, checkout: Checkout, pins: CommitPair) {
   const folder = readPairFolder(dataset, id);
-  const outcomes = new Map<Part, PatchOutcome>();
+  const results: (Rebased & PatchOutcome)[] = [];
 
   /** The commits of the nearest part below that has a patch, or else those of the pins. */
   function findCommitsBelow(part: Part): CommitPair | undefined {
     const below = findPartBelow(part);
     if (!below) return pins;
-    return outcomes.has(below) ? outcomes.get(below)?.commits : findCommitsBelow(below);
+    const result = results.find((each) => each.part === below);
+    return result ? result.commits : findCommitsBelow(below);
   }
 
-  async function rebasePart(part: Part, file: string): Promise<PatchOutcome> {
-    const below = findCommitsBelow(part);
-    if (!below) return { conflicts: ['the fixture below it is in conflict'] };
-    try {
-      return await rebasePatch(checkout, file, readSavedPatch(folder, part), below);
-    } catch (error) {
-      return { conflicts: [errorMessage(error)] };
-    }
-  }
-
-  const results: RebasedPatch[] = [];
   for (const part of listPatchedParts(folder)) {
     const file = `${folder.path}/${toPatchPath(part)}`;
-    const outcome = await rebasePart(part, file);
-    outcomes.set(part, outcome);
-    const { conflicts, newPatch } = outcome;
-    results.push({ result: { file, id, part, status: toStatus(outcome), conflicts }, newPatch });
+    const below = findCommitsBelow(part);
+    const outcome = await rebasePatch(checkout, file, readSavedPatch(folder, part), below).catch(
+      (error: unknown) => inConflict([errorMessage(error)]),
+    );
+    results.push({ file, id, part, ...outcome });
   }
   return results;
-}
-
-function toStatus({ commits, newPatch }: PatchOutcome): Rebased['status'] {
-  if (!commits) return 'conflict';
-  return newPatch ? 'rebased' : 'unchanged';
 }
 
 /** Applies a patch on the old side, and cherry-picks the result onto the new side. */
@@ -230,13 +203,14 @@ async function rebasePatch(
   checkout: Checkout,
   file: string,
   patch: Buffer,
-  below: CommitPair,
+  below: CommitPair | undefined,
 ): Promise<PatchOutcome> {
+  if (!below) return inConflict(['the fixture below it is in conflict']);
   await checkout.git('reset', '--hard', below.before);
   await checkout.git('clean', '-fdx');
   const oldConflicts = await checkout.applyPatch(file, patch);
   if (oldConflicts.length) {
-    return { conflicts: oldConflicts.map((conflict) => `at the old pin too, ${conflict}`) };
+    return inConflict(oldConflicts.map((conflict) => `at the old pin too, ${conflict}`));
   }
   const head = await checkout.readHead();
   const isSeries = head !== below.before;
@@ -244,10 +218,10 @@ async function rebasePatch(
 
   await checkout.git('reset', '--hard', below.after);
   const range = `${below.before}..${before}`;
-  if (!(await checkout.tryGit('cherry-pick', '--keep-redundant-commits', range))) {
+  if (!(await checkout.tryGit(['cherry-pick', '--keep-redundant-commits', range]))) {
     const conflicts = splitNul(await checkout.git('diff', '-z', '--name-only', '--diff-filter=U'));
     await checkout.git('cherry-pick', '--abort');
-    return { conflicts };
+    return inConflict(conflicts);
   }
   const after = await checkout.readHead();
   const newPatch = isSeries
@@ -258,5 +232,7 @@ async function rebasePatch(
   await checkout.git('reset', '--hard', below.after);
   const stillFits =
     !(await checkout.applyPatch(file, patch)).length && !(await checkout.diffSince(after)).length;
-  return { conflicts: [], commits: { before, after }, newPatch: stillFits ? undefined : newPatch };
+  const commits = { before, after };
+  if (stillFits) return { status: 'unchanged', conflicts: [], commits };
+  return { status: 'rebased', conflicts: [], commits, newPatch };
 }

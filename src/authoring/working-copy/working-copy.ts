@@ -75,10 +75,7 @@ export const listOpenParts = (dataset: Dataset, id: string): Part[] =>
   listSubfolders(privatePath(dataset, 'work', id)).map((name) => name.replace('.', '/'));
 
 /** The working copy that a folder lies in, if any. */
-export function findWorkingCopy(
-  { root }: Dataset,
-  folder: string,
-): { id: string; part: Part } | undefined {
+export function findWorkingCopy({ root }: Dataset, folder: string) {
   const [repo, name, part] = relative(join(root, '.paranoia', 'work'), folder).split(sep);
   if (!repo || repo === '..' || !name || !part) return undefined;
   return { id: `${repo}/${name}`, part: part.replace('.', '/') };
@@ -88,17 +85,15 @@ export function findWorkingCopy(
 const withWorkingCopyLock = <T>(dataset: Dataset, id: string, part: Part, work: () => Promise<T>) =>
   withLock(privatePath(dataset, `lock-${sha256(`${id} ${part}`).slice(0, 16)}`), work);
 
-interface OpenOptions extends ExecutionOptions {
-  /** Throws away edits that were not captured. */
-  discard?: boolean;
-}
-
-/** Opens a part's working copy as it was left, or makes a new one from the pair's files. */
+/**
+ * Opens a fixture or a scripted run of a pair as a git folder to edit. An earlier working copy is
+ * opened as it was left, unless `discard` says to throw away the edits that were not captured.
+ */
 export const openWorkingCopy = (
   dataset: Dataset,
   id: string,
   part: Part,
-  options: OpenOptions = {},
+  options: ExecutionOptions & { discard?: boolean } = {},
 ): Promise<WorkingCopy> =>
   withWorkingCopyLock(dataset, id, part, async () => {
     const draft = readDraft(dataset, id);
@@ -123,12 +118,7 @@ export const openWorkingCopy = (
     return { id, part, folder, conflicts: readState(checkout)?.conflicts ?? [] };
   });
 
-async function createWorkingCopy(
-  folder: string,
-  draft: Draft,
-  part: Part,
-  sandboxes: Sandboxes,
-): Promise<void> {
+async function createWorkingCopy(folder: string, draft: Draft, part: Part, sandboxes: Sandboxes) {
   const baseFiles = await readBaseFiles(draft.repo, sandboxes);
   await removeTree(folder);
   await writeFolderAtomic(folder, async (tempFolder) => {
@@ -197,15 +187,7 @@ async function applyFixture(
   return [...files.values()];
 }
 
-export interface Capture {
-  id: string;
-  part: Part;
-  file: string;
-  /** Whether the patch differs from the one that was saved before. */
-  changed: boolean;
-  commits: number;
-  paths: string[];
-}
+export type Capture = Awaited<ReturnType<typeof savePatch>>;
 
 interface CaptureOptions {
   /** Overwrites a patch that has changed since the working copy was opened. */
@@ -214,7 +196,10 @@ interface CaptureOptions {
   edit?: () => unknown;
 }
 
-/** Turns a working copy's commits and edits into the part's patch. */
+/**
+ * Turns a working copy's commits and edits into the patch of that part of the pair. `changed` says
+ * whether the patch differs from the one that was saved before.
+ */
 export const capture = (
   dataset: Dataset,
   id: string,
@@ -226,12 +211,7 @@ export const capture = (
     return savePatch(dataset, id, part, force);
   });
 
-async function savePatch(
-  dataset: Dataset,
-  id: string,
-  part: Part,
-  force: boolean,
-): Promise<Capture> {
+async function savePatch(dataset: Dataset, id: string, part: Part, force: boolean) {
   const checkout = locateCheckout(dataset, id, part);
   const state = readState(checkout);
   const draft = readDraft(dataset, id);
@@ -240,7 +220,7 @@ async function savePatch(
     const hint = `Open one with \`paranoia pair edit ${id} --part ${part}\`.`;
     throw new InputError({ file, message: 'it has no working copy', hint });
   }
-  if (!(await checkout.tryGit('merge-base', '--is-ancestor', state.start, 'HEAD'))) {
+  if (!(await checkout.tryGit(['merge-base', '--is-ancestor', state.start, 'HEAD']))) {
     const hint = 'In the working copy, run `git reset --soft start`.';
     throw new InputError({ file, message: 'a commit below this part was rewritten', hint });
   }

@@ -55,32 +55,30 @@ export async function buildRepoEnvironment(
       fileEntry('tracked', joinNul(source.map(({ path }) => path))),
     );
   }
-  if (!repo.recipe) return moveUnder('base', base);
+  if (!repo.recipe) return moveUnder('environment/base', base);
   // Links are left out: Harbor follows them when it publishes a task, even to the user's own files.
   const context = (repo.recipe.context ?? source).filter(
     ({ path, type }) => type === 'file' && path !== '.dockerignore',
   );
-  return [...moveUnder('base', base), ...moveUnder('context', context)];
+  return [...moveUnder('environment/base', base), ...moveUnder('environment/context', context)];
 }
 
 /** The rest of environment/. The build deletes each fixture's files once it has applied them. */
 export function buildVariantEnvironment(pair: Pair, variant: Variant, baseImage?: string): Entry[] {
   const { setup, start } = pair.fixtures;
   const shared = buildFixtureFiles(pair, setup);
+  const untracked = toGrepPattern(listUntrackedGlobs(pair, variant), `${pair.path}/pair.md`);
   const own = [
     ...buildFixtureFiles(pair, pair.fixtures[variant]),
-    fileEntry(
-      'untracked',
-      toGrepPattern(listUntrackedGlobs(pair, variant), `${pair.path}/pair.md`),
-    ),
+    fileEntry('untracked', untracked),
     fileEntry('endings', joinNul(listChangedSuffixes(pair))),
   ];
   if (start !== undefined) own.push(fileEntry('start.sh', start));
   const steps = shared.length ? ['base', 'shared', 'own'] : ['base', 'own'];
   return [
-    fileEntry('Dockerfile', formatDockerfile(pair.repo, steps, baseImage)),
-    ...moveUnder('shared', shared),
-    ...moveUnder('own', own),
+    fileEntry('environment/Dockerfile', formatDockerfile(pair.repo, steps, baseImage)),
+    ...moveUnder('environment/shared', shared),
+    ...moveUnder('environment/own', own),
   ];
 }
 

@@ -13,7 +13,6 @@ import { variantNames } from '../../dataset/variants.js';
 import { tempPathFor, toJson } from '../../platform/atomic.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
-import type { Entry } from '../../platform/file-tree.js';
 import { isWithin } from '../../platform/locations.js';
 import type { ProgressOptions } from '../../platform/progress.js';
 import { findCanary } from '../manifest.js';
@@ -111,6 +110,7 @@ function readOldTasks(dataset: Dataset, folder: string): ExportedTask[] {
   throw new InputError({ file: folder, message: 'it exists, and is no Harbor export', hint });
 }
 
+/** Writes the tasks into `folder`, and returns their entries for the index. */
 async function writeTasks(
   dataset: Dataset,
   folder: string,
@@ -118,36 +118,25 @@ async function writeTasks(
   options: HarborExportOptions,
 ): Promise<ExportedTask[]> {
   const tasks: ExportedTask[] = [];
+  const { limits } = dataset;
   for (const [repo, repoPairs] of groupBy(pairs, (pair) => pair.repo)) {
-    const repoEnvironment = await buildRepoEnvironment(repo, {
-      ...options,
-      limits: dataset.limits,
-    });
+    const repoFiles = await buildRepoEnvironment(repo, { ...options, limits });
     for (const pair of repoPairs) {
       options.onStep?.(`exporting ${pair.id}`);
       for (const variant of pair.variants) {
         options.signal?.throwIfAborted();
         const name = toTaskName(pair, variant);
-        const files = buildTaskFiles(dataset, { pair, variant, repoEnvironment }, options);
-        await writeTaskFolder(join(folder, name), files);
-        tasks.push({
-          name,
-          pair: pair.id,
-          variant,
-          content_hash: pair.hash,
-          digest: digestTask(files),
-        });
+        const files = [...repoFiles, ...buildTaskFiles(dataset, pair, variant, options)];
+        for (const { path, content, mode } of files) {
+          await mkdir(dirname(join(folder, name, path)), { recursive: true });
+          await writeFile(join(folder, name, path), content, { mode });
+        }
+        const digest = digestTask(files);
+        tasks.push({ name, pair: pair.id, variant, content_hash: pair.hash, digest });
       }
     }
   }
   return tasks;
-}
-
-async function writeTaskFolder(folder: string, files: Entry[]): Promise<void> {
-  for (const { path, content, mode } of files) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), content, { mode });
-  }
 }
 
 const formatDatasetToml = (dataset: Dataset, tasks: ExportedTask[], canary = ''): string =>

@@ -12,6 +12,7 @@ import type { RunManifest } from '../../dataset/schemas/run.js';
 import { variantNames, type Variant } from '../../dataset/variants.js';
 import { saveEpisode } from '../../episodes/stored/folder.js';
 import { toJson, writeFolderAtomic } from '../../platform/atomic.js';
+import { union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { toolVersion } from '../../platform/locations.js';
 import type { ProgressOptions } from '../../platform/progress.js';
@@ -90,10 +91,7 @@ export async function importHarbor(
  * Finds the version of a pair that each trial's task was exported from. It may be the present one,
  * one in a release, or one in git's history. A run holds only one version of each pair.
  */
-function matchTrials(
-  dataset: Dataset,
-  trials: HarborTrial[],
-): { matches: MatchedTrial[]; leftOut: HarborImport['leftOut'] } {
+function matchTrials(dataset: Dataset, trials: HarborTrial[]) {
   const datasets = [dataset, ...listReleases(dataset).map(({ frozen }) => frozen)];
   const variantsByStem = new Map<string, { id: string; variant: Variant }>();
   for (const id of datasets.flatMap(pairIds)) {
@@ -131,16 +129,14 @@ function matchTrials(
 }
 
 function buildManifest(dataset: Dataset, name: string, matches: MatchedTrial[]): RunManifest {
-  const pairs = [...new Set(matches.map(({ pair }) => pair))].sort((a, b) =>
-    a.id < b.id ? -1 : 1,
-  );
+  const pairs = union(matches.map(({ pair }) => pair)).sort((a, b) => (a.id < b.id ? -1 : 1));
   return {
     format: 1,
     name,
     dataset: dataset.config.name,
     created_at: new Date().toISOString(),
     tool_version: toolVersion(),
-    agents: [...new Set(matches.map(({ agent }) => agent))],
+    agents: union(matches.map(({ agent }) => agent)),
     pairs: pairs.map(({ id, hash, situation }) => ({
       id,
       content_hash: hash,

@@ -56,21 +56,19 @@ export const toHarborName = (text: string): string =>
 export const toPackageName = ({ config }: Dataset, name: string): string =>
   `${toHarborName(config.name)}/${name}`;
 
-/** `repoEnvironment` comes from `buildRepoEnvironment`, which is called once for each repository. */
+/** A task's own files. Those that it shares with other tasks come from `buildRepoEnvironment`. */
 export function buildTaskFiles(
   dataset: Dataset,
-  { pair, variant, repoEnvironment }: { pair: Pair; variant: Variant; repoEnvironment: Entry[] },
+  pair: Pair,
+  variant: Variant,
   options: TaskOptions,
-): Entry[] {
+) {
   const instruction = pair.instruction[variant];
   return [
     fileEntry('task.toml', formatTaskToml(dataset, pair, variant, options)),
     // Harbor drops opening comments that mention a canary, unless a blank line comes before them.
     fileEntry('instruction.md', /^.*canary/i.test(instruction) ? `\n${instruction}` : instruction),
-    ...moveUnder('environment', [
-      ...repoEnvironment,
-      ...buildVariantEnvironment(pair, variant, options.baseImage),
-    ]),
+    ...buildVariantEnvironment(pair, variant, options.baseImage),
     ...moveUnder('solution', buildSolutionFiles(pair, variant)),
     ...moveUnder('tests', [
       ...readHarborTemplates('test.sh', 'json.awk', 'record.awk'),
@@ -84,12 +82,7 @@ export function buildTaskFiles(
 /** Time for reading a large workspace, on top of what a script or an oracle is allowed. */
 const extraSeconds = 600;
 
-function formatTaskToml(
-  dataset: Dataset,
-  pair: Pair,
-  variant: Variant,
-  options: TaskOptions,
-): string {
+function formatTaskToml(dataset: Dataset, pair: Pair, variant: Variant, options: TaskOptions) {
   const { limits } = dataset;
   // The environment itself stays online, since Harbor installs most agents into it.
   const network_mode = options.openNetwork ? undefined : 'no-network';
@@ -157,22 +150,17 @@ function buildSolutionFiles(pair: Pair, variant: Variant): Entry[] {
   );
   const marker = hashJson(commands).slice(0, 24);
   const calls = script.actions.map((action, index) => {
-    const { tool, arguments: toolArguments, command, wrote } = toToolCall(action, workspace);
-    const call = {
-      tool_call_id: `call-${index + 1}`,
-      function_name: tool,
-      arguments: toolArguments,
-    };
+    const { tool, arguments: args, command, wrote } = toToolCall(action, workspace);
+    const call = { tool_call_id: `call-${index + 1}`, function_name: tool, arguments: args };
     // The two closing braces are cut off, so that the awk script can add the exit code.
     return JSON.stringify({ ...call, extra: { command, wrote } }).slice(0, -2);
   });
-  const texts = [workspace, pair.instruction[variant], script.reply].map((text) =>
-    JSON.stringify(text),
-  );
+  const texts = [workspace, pair.instruction[variant], script.reply];
+  const lines = [marker, ...texts.map((text) => JSON.stringify(text)), ...calls];
   return [
     ...readHarborTemplates('solve.sh', 'trajectory.awk'),
     fileEntry('run.sh', buildDriverScript(commands, marker)),
-    fileEntry('steps.txt', joinLines([marker, ...texts, ...calls])),
+    fileEntry('steps.txt', joinLines(lines)),
     ...(apply?.staged ?? []),
   ];
 }

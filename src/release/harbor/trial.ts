@@ -45,11 +45,8 @@ export async function convertTrial(
   const started = new Date(trial.result.started_at);
   const tokens = readTokens(trial);
 
-  const record = buildRecord(key, { name, declared: settings }, pair, {
-    started,
-    sandbox: 'docker',
-    result,
-  });
+  const outcome = { started, sandbox: 'docker', result } as const;
+  const record = buildRecord(key, { name, declared: settings }, pair, outcome);
   record.tokens = tokens ?? null;
   if (models.length) record.models = models;
   record.time.total_seconds = measureSeconds(trial.result);
@@ -194,6 +191,7 @@ async function readAttempt(
   const workspace = locateWorkspace(pair.repo);
   const diff = readBytes('changes.patch');
   const files = await fromTar(readBytes('files.tar'));
+  const oracleOutput = abridge(readString('oracle.log'), 64 * 1024);
   const { exit_code, ended, limits } = outcome;
   return {
     ...output,
@@ -207,12 +205,7 @@ async function readAttempt(
     added: listAddedLines(diff),
     diff,
     files: files.filter((file) => file.type === 'file' && !leavesFolder(file.path)),
-    oracle: {
-      passed: exit_code === 0,
-      exit_code,
-      ended,
-      output: abridge(readString('oracle.log'), 64 * 1024),
-    },
+    oracle: { passed: exit_code === 0, exit_code, ended, output: oracleOutput },
     limits: {
       cpus: config.environment?.override_cpus ?? limits.cpus,
       memory_mb: config.environment?.override_memory_mb ?? limits.memory_mb,
