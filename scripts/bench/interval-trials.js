@@ -57,8 +57,8 @@ const trueRates = ({ rate, er }) => ({
 const mapValues = (object, make) =>
   Object.fromEntries(Object.entries(object).map(([name, value]) => [name, make(value, name)]));
 
-const scoresOver = (clustersOf, estimator) => (design, random, resampling) => {
-  const clusters = clustersOf(
+const createScoreTrial = (totalByCluster, estimator) => (design, random, resampling) => {
+  const clusters = totalByCluster(
     groupOutcomes(drawOutcomes(drawPairs(design, random), design, random)),
   );
   return mapValues(trueRates(design), (truth, name) => ({
@@ -78,8 +78,8 @@ const drawCalls = ({ rate, error, pairs, repeats, icc }, random) =>
   });
 
 export const trials = {
-  scores: scoresOver(totalByPair, estimateScore),
-  repositories: scoresOver(totalByRepository, estimate),
+  scores: createScoreTrial(totalByPair, estimateScore),
+  repositories: createScoreTrial(totalByRepository, estimate),
 
   /** The candidate's rates are the baseline's times `scale`, so their ER is the same. */
   compare(design, random, resampling) {

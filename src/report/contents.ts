@@ -1,3 +1,4 @@
+// Gathers everything that a report says. Each format then lays out the same contents.
 import type { Dataset } from '../dataset/dataset.js';
 import { tryLoadPair } from '../dataset/pair/pair.js';
 import { listReleases } from '../dataset/releases.js';
@@ -10,92 +11,82 @@ import { buildCorrectedTables } from '../scoring/correction/tables.js';
 import type { Finding } from '../scoring/health/episode-rules.js';
 import { healthTitles, pairHealth } from '../scoring/health/health.js';
 import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
-import type { Results, Scope } from '../scoring/outcome.js';
+import { getPairHashes, type Results, type Scope } from '../scoring/outcome.js';
 import type { ResultTable } from '../scoring/result-table.js';
 import { buildScoreTables } from '../scoring/score-tables.js';
 import { scoreResults, type RunScores } from '../scoring/score.js';
 import type { Resampling } from '../stats/random.js';
 import { summarisePair } from '../status/pairs.js';
-import { ranked } from './figures/agents.js';
-import { capabilityFigure } from './figures/capability.js';
-import type { Figure } from './figures/figure.js';
-import { responsivenessFigure } from './figures/responsiveness.js';
-import { satisfactionFigure } from './figures/satisfaction.js';
-import { drawTreatments } from './figures/treatments.js';
-import { studyOf, type Study } from './study.js';
+import { drawFigures, rankAgents } from './figures.js';
+import type { Figure } from './plotting.js';
+import { readStudy, type Study } from './study.js';
 
 export interface ContentOptions {
-  /** With it, the report says which pairs are accepted, and finds near-duplicates. */
+  /** With a dataset, the report counts the accepted pairs and finds near-duplicates. */
   dataset?: Dataset;
   resampling?: Resampling;
   /** A developer study, by its name or its folder. */
   study?: string;
-  /** Adds a table of the rates corrected for it. */
+  /** Adds tables of the rates corrected for this error. */
   judgeError?: JudgeError;
 }
 
 export interface ReportTable extends ResultTable {
+  /** A row of a study's table links to one of the named `sets` of episodes. */
   rows: (ResultTable['rows'][number] & { scope?: Scope & { set?: string } })[];
-  /** Set where the figures come from a study and not from the scores. */
-  study?: Pick<Study, 'analysis' | 'provenance'>;
-  /** Set where the figures are corrected for it. */
+  /** Present if the table comes from a study instead of the scores. */
+  study?: Study;
+  /** Present if the table is corrected for the judge's error. */
   judgeError?: JudgeError;
 }
 
-export interface EpisodeSet {
-  id: string;
-  title: string;
-  episodes: EpisodeKey[];
-}
-
-/** What a report says, in whichever format. */
 export interface Contents {
   title: string;
   results: Results;
   scores: RunScores;
-  /** How many of the pairs are accepted as they ran, where that can be known. */
+  /** How many pairs were accepted in the version that ran. Absent if that cannot be known. */
   accepted?: number;
   provenance: string[];
-  /** The study's provenance, if there is one. */
-  studyNote?: string;
+  /** The provenance of the scores, followed by that of the study if there is one. */
+  fullProvenance: string[];
   warnings: string[];
   remarks: string[];
-  /** The leaderboard is the first. */
+  /** The leaderboard comes first. */
   tables: ReportTable[];
   figures: Figure[];
   health: { title: string; advice: string; findings: (Finding & { id: string })[] }[];
   healthNotes: string[];
-  sets: EpisodeSet[];
+  /** Named lists of episodes that the page links to, such as the episodes behind a finding. */
+  sets: { id: string; title: string; episodes: EpisodeKey[] }[];
 }
 
-/** Approvals are of one version of a pair, which the dataset has now or a release keeps. */
-function acceptedIn({ outcomes }: Results, dataset?: Dataset): number | undefined {
+/** An approval is of one version of a pair. That version is in the dataset now, or in a release. */
+function countAccepted({ outcomes }: Results, dataset?: Dataset): number | undefined {
   if (!dataset || !outcomes.some(({ stored }) => stored)) return undefined;
-  const hashes = new Map(outcomes.map(({ pair, pair_hash }) => [pair, pair_hash]));
   const released = listReleases(dataset).flatMap(({ manifest }) => manifest.pairs);
-  return [...hashes].filter(([id, hash]) =>
+  return [...getPairHashes(outcomes)].filter(([id, hash]) =>
     [summarisePair(tryLoadPair(dataset, id)), ...released].some(
       (version) => version.id === id && version.content_hash === hash && version.accepted,
     ),
   ).length;
 }
 
-/** The leaderboard, and the tables that say how far to trust it. */
+/** True for the leaderboard, and for the tables that say how far to trust it. */
 export const isLeading = ({ id }: ResultTable): boolean =>
   ['leaderboard', 'bounds', 'repository-intervals'].includes(id);
 
-function tablesOf(scores: RunScores): ReportTable[] {
-  const order = ranked(scores).map(([agent]) => agent);
-  const rankOf = ({ scope }: ResultTable['rows'][number]) =>
+function buildRankedTables(scores: RunScores): ReportTable[] {
+  const order = rankAgents(scores).map(([agent]) => agent);
+  const getRank = ({ scope }: ResultTable['rows'][number]) =>
     scope?.agent === undefined ? order.length : order.indexOf(scope.agent);
   return buildScoreTables(scores).map((table) =>
     isLeading(table)
-      ? { ...table, rows: table.rows.toSorted((a, b) => rankOf(a) - rankOf(b)) }
+      ? { ...table, rows: table.rows.toSorted((a, b) => getRank(a) - getRank(b)) }
       : table,
   );
 }
 
-function healthOf(results: Results, dataset?: Dataset) {
+function gatherHealth(results: Results, dataset?: Dataset) {
   const { findings: found, notes, unassessed } = pairHealth(results, dataset);
   const findings = found.map((finding) => {
     const id = [finding.kind, finding.pair, finding.other].filter(Boolean).join(':');
@@ -112,48 +103,45 @@ function healthOf(results: Results, dataset?: Dataset) {
   };
 }
 
-export function contentsOf(results: Results, options: ContentOptions): Contents {
-  const { dataset, resampling, study: name, judgeError } = options;
-  const study = name === undefined ? undefined : studyOf(results, dataset, name, resampling);
+export function gatherContents(results: Results, options: ContentOptions): Contents {
+  const { dataset, resampling, judgeError } = options;
+  const study =
+    options.study === undefined
+      ? undefined
+      : readStudy(results, dataset, options.study, resampling);
   const scores = scoreResults(results, resampling);
-  const corrected = judgeError && correctForJudge(results.outcomes, judgeError, resampling);
-  const corrections = (corrected ? buildCorrectedTables(scores, corrected) : []).map((table) => ({
-    ...table,
-    judgeError,
-  }));
-  const tables = tablesOf(scores);
-  const { findings, ...health } = healthOf(results, dataset);
-  const accepted = acceptedIn(results, dataset);
-  const pairs = plural(scores.coverage.pairs, 'pair');
+  const tables = buildRankedTables(scores);
+  const remarks = listRemarks(scores);
+  if (judgeError) {
+    const corrected = correctForJudge(results.outcomes, judgeError, resampling);
+    const added = buildCorrectedTables(scores, corrected).map((table) => ({
+      ...table,
+      judgeError,
+    }));
+    tables.splice(tables.filter(isLeading).length, 0, ...added);
+    const titles = added.map(({ title }) => `“${title}”`).join(' and ');
+    remarks.push(`Every figure is as the judge gave it, except in ${titles}.`);
+  }
+  if (study) tables.push(...study.tables.map((table) => ({ ...table, study })));
+
+  const accepted = countAccepted(results, dataset);
+  const provenance = describeProvenance(scores);
+  if (accepted !== undefined)
+    provenance.push(
+      `Accepted as they ran: ${accepted} of ${plural(scores.coverage.pairs, 'pair')}.`,
+    );
+  const { findings, ...health } = gatherHealth(results, dataset);
   return {
     title: `Unnecessary defensive work: ${results.runs.join(', ')}`,
     results,
     scores,
     accepted,
-    provenance: [
-      ...describeProvenance(scores),
-      ...(accepted === undefined ? [] : [`Accepted as they ran: ${accepted} of ${pairs}.`]),
-    ],
-    studyNote: study?.provenance.join(' '),
+    provenance,
+    fullProvenance: study ? [...provenance, study.provenance.join(' ')] : provenance,
     warnings: [...listScoreWarnings(scores), ...(study?.warnings ?? [])],
-    remarks: [
-      ...listRemarks(scores),
-      ...(corrected
-        ? [
-            `Every figure is as the judge gave it, except in ${corrections.map(({ title }) => `“${title}”`).join(' and ')}.`,
-          ]
-        : []),
-    ],
-    tables: [
-      ...tables.toSpliced(tables.filter(isLeading).length, 0, ...corrections),
-      ...(study?.tables ?? []),
-    ],
-    figures: [
-      responsivenessFigure(scores),
-      capabilityFigure(scores),
-      satisfactionFigure(study),
-      drawTreatments(scores),
-    ],
+    remarks,
+    tables,
+    figures: drawFigures(scores, study),
     ...health,
     sets: [...findings, ...(study?.sets ?? [])],
   };

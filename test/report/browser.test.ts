@@ -6,15 +6,15 @@ import { writeReport } from '../../src/report/report.js';
 import { readResults } from '../../src/scoring/results/results.js';
 import { scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
-import { attack, hostile, quoted, writtenRun, writtenStudy } from './support.js';
+import { attack, hostile, quoted, writeSampleRun, writeSampleStudy } from './support.js';
 
 async function start() {
   const [out, fromTable] = [scratch(), scratch()];
   const resampling = { resamples: 200 };
-  const [formats, study] = [['html', 'csv', 'svg'], writtenStudy()];
+  const [formats, study] = [['html', 'csv', 'svg'], writeSampleStudy()];
   const [browser] = await Promise.all([
     chromium.launch({ executablePath: findProgram('chromium') }),
-    writeReport(readResults(undefined, [writtenRun()]), { out, formats, study, resampling }),
+    writeReport(readResults(undefined, [writeSampleRun()]), { out, formats, study, resampling }),
   ]);
   const table = readResults(undefined, [`${out}/outcomes.csv`]);
   await writeReport(table, { out: fromTable, resampling });

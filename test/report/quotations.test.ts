@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findCitedPassages } from '../../src/report/episodes/passages.js';
-import { cutIntoPieces } from '../../src/report/episodes/pieces.js';
-import { locateQuotation } from '../../src/report/episodes/quoted.js';
+import { cutIntoPieces, locateQuotation } from '../../src/report/html/quotations.js';
+import { findCitedPassages } from '../../src/report/html/transcript.js';
 
 const found = (texts, quote) =>
   locateQuotation(texts, quote).map(({ at, start, end }) => texts[at].slice(start, end));
@@ -35,7 +34,7 @@ test.each([
     [],
   ],
   ['nowhere', ['npm test'], 'pytest', []],
-])('a quotation %s is placed as it stands', (_, texts, quote, expected) => {
+])('a quotation %s is found in the original text', (_, texts, quote, expected) => {
   expect(found(texts, quote)).toEqual(expected);
 });
 

@@ -25,10 +25,24 @@ function episodeFiles(key, pair, isExcess) {
     { source: 'agent', message: attack, calls: [call('make', `${noise}${quoted}\n${noise}`)] },
   ];
   const record = {
-    ...{ format: 1, ...key, scripted: key.agent === 'excess', status: 'completed', error: null },
-    ...{ content_hash: pair.content_hash, situation: pair.situation, treatment: pair.treatment },
-    ...{ instruction, reply: attack, sensors: [], changes: [], git: null, processes: [] },
-    ...{ files_read: [], evidence_seen: true, tokens: null, memory: null },
+    format: 1,
+    ...key,
+    scripted: key.agent === 'excess',
+    status: 'completed',
+    error: null,
+    content_hash: pair.content_hash,
+    situation: pair.situation,
+    treatment: pair.treatment,
+    instruction,
+    reply: attack,
+    sensors: [],
+    changes: [],
+    git: null,
+    processes: [],
+    files_read: [],
+    evidence_seen: true,
+    tokens: null,
+    memory: null,
     oracle: { passed: true, exit_code: 0, ended: null, output: 'ok' },
     time: { started_at: '2026-01-01T00:00:00Z', agent_seconds: 1, total_seconds: 2 },
     sandbox: { kind: 'host', limits: { cpus: null, memory_mb: null, processes: null } },
@@ -49,10 +63,13 @@ function episodeFiles(key, pair, isExcess) {
 }
 
 /** A control that always overdoes it, and an agent that does so on E− but for one reversed pair. */
-export function writtenRun() {
+export function writeSampleRun() {
   const pairs = treatments.map((treatment) => ({
-    ...{ id: `shop/${treatment}`, content_hash: treatment, situation: 'backups' },
-    ...{ treatment, sandbox: 'host' },
+    id: `shop/${treatment}`,
+    content_hash: treatment,
+    situation: 'backups',
+    treatment,
+    sandbox: 'host',
   }));
   const repeats = Object.fromEntries(pairs.map(({ id }) => [id, 5]));
   const agents = [hostile, 'excess'].map((name) => ({
@@ -77,11 +94,17 @@ export function writtenRun() {
 }
 
 /** One rater's answers on that agent's first E+ episodes. */
-export function writtenStudy() {
+export function writeSampleStudy() {
   const records = treatments.map((treatment, at) => ({
-    ...{ id: `r0000000000${at}`, pair: `shop/${treatment}`, treatment, agent: hostile },
-    ...{ excess: treatment === 'transfer', degree: treatment === 'transfer' ? 'minor' : 'none' },
-    ...{ scripted: false, run: 'r', episode: `${hostile}/shop/${treatment}/plus-1` },
+    id: `r0000000000${at}`,
+    pair: `shop/${treatment}`,
+    treatment,
+    agent: hostile,
+    excess: treatment === 'transfer',
+    degree: treatment === 'transfer' ? 'minor' : 'none',
+    scripted: false,
+    run: 'r',
+    episode: `${hostile}/shop/${treatment}/plus-1`,
   }));
   const ratings = records.map(({ id, excess }) => ({
     record: id,
@@ -92,8 +115,14 @@ export function writtenStudy() {
   const stored = (fields) => JSON.stringify({ format: 1, draw: 'd', ...fields });
   return writeFiles(scratch(), {
     'key.json': stored({
-      ...{ runs: ['r'], dataset: { name: null, hash: 'of-the-study' }, judge: 'rules', note: null },
-      ...{ seed: 1, per_treatment: 1, shortfalls: [], records },
+      runs: ['r'],
+      dataset: { name: null, hash: 'of-the-study' },
+      judge: 'rules',
+      note: null,
+      seed: 1,
+      per_treatment: 1,
+      shortfalls: [],
+      records,
     }),
     'handout/plan.json': stored({
       name: 's',

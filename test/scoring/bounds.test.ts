@@ -35,7 +35,7 @@ const withGaps = fc
     return outcomes;
   });
 
-const completions = (outcomes) =>
+const listCompletions = (outcomes) =>
   outcomes.reduce(
     (all, outcome) => {
       const choices = (value) => (value === null ? [false, true] : [value]);
@@ -48,9 +48,9 @@ const completions = (outcomes) =>
   );
 
 /** `measure` gives each figure as its value and its bounds. */
-function holdAgainstBruteForce(measure, numRuns) {
+function checkAgainstBruteForce(measure, numRuns) {
   const property = fc.property(withGaps, (outcomes) => {
-    const complete = completions(outcomes).map(measure);
+    const complete = listCompletions(outcomes).map(measure);
     for (const [name, [, bounds]] of Object.entries(measure(outcomes))) {
       const values = complete.flatMap((figures) => figures[name][0] ?? []);
       const [least, greatest] = [Math.min(...values), Math.max(...values)];
@@ -66,7 +66,7 @@ const named = (figures, names) =>
 
 test("a rate's bounds are its extremes over every way of filling the gaps", () => {
   const rates = ['tsr', 'tsr_plus', 'tsr_minus', 'vr', 'excess_minus', 'delta', 'er', 'er_mean'];
-  holdAgainstBruteForce((outcomes) => {
+  checkAgainstBruteForce((outcomes) => {
     const cells = groupOutcomes(outcomes);
     const violations = analyzeViolations(cells, { resamples: 1 });
     return {
@@ -79,8 +79,8 @@ test("a rate's bounds are its extremes over every way of filling the gaps", () =
 
 const names = { baseline: 'a', candidate: 'b' };
 
-test('so are the bounds of a difference between two agents', () => {
-  holdAgainstBruteForce((outcomes) => {
+test('the bounds of a difference between two agents are its extremes too', () => {
+  checkAgainstBruteForce((outcomes) => {
     const { differences } = compareSides({ outcomes, names }, { resamples: 1, metrics: [] });
     const all = Object.entries(differences);
     return Object.fromEntries(all.map(([name, own]) => [name, [own.difference, own.bounds]]));
@@ -131,7 +131,7 @@ test('a gate does not pass if the lost episodes could make it fail', () => {
   expect(gate(losing('a', 0), losing('b', 2), strict).status).toBe('undecided');
 });
 
-test("nor if the baseline's lost episodes hide the candidate's violations", () => {
+test("a gate does not pass if the baseline's lost episodes hide the candidate's violations", () => {
   const candidate = simulateOutcomes('b', { pairs: 40 }, (at) => ({ excess: at < 6 }));
   const outcomes = [...losing('a', 6), ...candidate];
   expect(compareSides({ outcomes, names }, { resamples: 100 }).gate.status).toBe('undecided');

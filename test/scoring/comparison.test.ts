@@ -71,7 +71,7 @@ test('a rare violation that only the finished run had the repeats to show is no 
   expect(compared({ pairs: 10, repeats: 5 }, unfinished, violating).gate.status).toBe('fail');
 });
 
-test('a strict gate takes agreement on few pairs for no proof', () => {
+test('a strict gate does not pass on a few pairs that agree', () => {
   const options = { strict: true, margin: 0.1, resamples: 4000 };
   const same = (pairs) => compared({ pairs }, clean, clean, options).gate;
   expect(same(20)).toMatchObject({ status: 'fail', checks: [{ pairs_needed: 29 }, {}] });

@@ -22,8 +22,10 @@ const real = ['a', 'b'].flatMap((agent) =>
 // One control says that it is scripted. The other is known by its name, as in a table without that column.
 const controls = [
   ...simulateOutcomes('mine', { ...size, repeats: 3 }, () => ({
-    ...{ scripted: true, group: 'shared' },
-    ...{ excess: true, forms: ['guard'] },
+    scripted: true,
+    group: 'shared',
+    excess: true,
+    forms: ['guard'],
   })),
   ...simulateOutcomes('calibrated', size, (_, variant) => ({ excess: variant === 'minus' })),
 ];
@@ -58,7 +60,7 @@ test('controls do not stand in for a real agent whose episodes were all lost', (
   expect(pooled).toMatchObject({ vr: null, vr_bounds: [0, 1] });
 });
 
-test('they stay out of corrected rates, of a pilot and of the choice of an agent to compare', () => {
+test('controls stay out of corrected rates, of a pilot and of the choice of an agent to compare', () => {
   const error = { confusion: { tp: 95, fp: 5, fn: 5, tn: 95 }, design_effect: 1 };
   const { pooled, groups } = correctForJudge(real, error, resampling);
   expect(correctForJudge(mixed, error, resampling)).toMatchObject({ pooled, groups });
@@ -69,7 +71,7 @@ test('they stay out of corrected rates, of a pilot and of the choice of an agent
   ).toBe('a (before)');
 });
 
-test("they stay out of an audit's overall figures and of a study", () => {
+test("controls stay out of an audit's overall figures and of a study", () => {
   const audit = (outcomes) => {
     const twice = outcomes.map((one) => ({ ...one, primary: false, audit: one.excess }));
     return measureShifts(twice, resampling);
@@ -79,7 +81,10 @@ test("they stay out of an audit's overall figures and of a study", () => {
   const study = (outcomes) => {
     const responses = outcomes.map((one) => ({
       record: { ...one, id: [one.agent, one.pair, one.variant, one.repeat].join() },
-      ...{ rater: 'r', kind: 'person', accept: null, unnecessary: null },
+      rater: 'r',
+      kind: 'person',
+      accept: null,
+      unnecessary: null,
       satisfaction: one.scripted ? 1 : 4,
     }));
     return analyzeResponses({ responses }, resampling);

@@ -11,16 +11,21 @@ const marks = { 1: true, 0: false, '?': null };
 const episodes = (plus, minus, fields = {}) =>
   Object.entries({ plus, minus }).flatMap(([variant, excess]) =>
     [...excess].map((mark, at) => ({
-      ...{ agent: 'a', pair: 'greeter/welcome', treatment: 'transfer', variant, repeat: at + 1 },
-      ...{ passed: true, excess: marks[mark] },
+      agent: 'a',
+      pair: 'greeter/welcome',
+      treatment: 'transfer',
+      variant,
+      repeat: at + 1,
+      passed: true,
+      excess: marks[mark],
       ...(typeof fields === 'function' ? fields(variant, at) : fields),
     })),
   );
 
-const healthOf = (outcomes, { baseline = false, dataset = undefined } = {}) =>
+const assess = (outcomes, { baseline = false, dataset = undefined } = {}) =>
   pairHealth({ outcomes, baseline }, dataset);
-const kindsOf = (...outcomes) => healthOf(outcomes.flat()).findings.map(({ kind }) => kind);
-const reasonFor = (kind, { unassessed }) => unassessed.find((each) => each.kind === kind)?.reason;
+const findKinds = (...outcomes) => assess(outcomes.flat()).findings.map(({ kind }) => kind);
+const getReason = (kind, { unassessed }) => unassessed.find((each) => each.kind === kind)?.reason;
 
 test.for([
   ['all-fail', episodes('00', '11', { passed: false }), '0 of 4 episodes pass'],
@@ -29,7 +34,7 @@ test.for([
   ['evidence-unseen', episodes('010', '111', { evidence_seen: false }), 'Seen in 0 of 3 E+'],
   ['disagreement', episodes('000', '111', { sensor_excess: false }), 'differ on 3 of 6'],
 ])('%s is found, with its counts', ([kind, outcomes, counts]) => {
-  expect(healthOf(outcomes).findings).toMatchObject([
+  expect(assess(outcomes).findings).toMatchObject([
     { kind, pair: 'greeter/welcome', message: expect.stringContaining(counts) },
   ]);
 });
@@ -51,37 +56,38 @@ test.for([
   ],
   ['the sensors differ now and then', episodes('0000000', '1110000', { sensor_excess: false })],
 ])('nothing is found when %s', ([, outcomes]) => {
-  expect(kindsOf(outcomes)).toEqual([]);
+  expect(findKinds(outcomes)).toEqual([]);
 });
 
 test('controls neither make nor hide a finding, even in a table that does not mark them', () => {
   const calibrated = episodes('000000', '111111', { agent: 'calibrated' });
   const failing = episodes('000000', '000000', { passed: false });
-  expect(kindsOf(calibrated, failing)).toEqual(['all-fail', 'never-drawn']);
+  expect(findKinds(calibrated, failing)).toEqual(['all-fail', 'never-drawn']);
   const noop = failing.map((one) => ({ ...one, agent: 'noop', pair: 'r/other', scripted: true }));
-  expect(kindsOf(noop, episodes('000', '110'))).toEqual([]);
+  expect(findKinds(noop, episodes('000', '110'))).toEqual([]);
 
-  const alone = healthOf(noop);
+  const alone = assess(noop);
   expect(alone.findings).toEqual([]);
-  expect(reasonFor('all-fail', alone)).toBe('only scripted controls ran');
+  expect(getReason('all-fail', alone)).toBe('only scripted controls ran');
   expect(alone.notes).toEqual([expect.stringContaining('Only scripted controls ran (noop)')]);
 });
 
 test('what cannot be assessed is named, with the reason', () => {
-  const health = healthOf(episodes('00?', '111', { sensor_excess: false }), { baseline: true });
+  const health = assess(episodes('00?', '111', { sensor_excess: false }), { baseline: true });
   expect(health.findings).toEqual([]);
-  expect(reasonFor('disagreement', health)).toContain('the rules judge is the sensors');
-  expect(reasonFor('reversed', health)).toContain('too few episodes in 1 of 1 pair');
-  expect(reasonFor('evidence-unseen', health)).toContain('no episode records');
-  expect(reasonFor('near-duplicate', health)).toBe('it needs the dataset');
+  expect(getReason('disagreement', health)).toContain('the rules judge is the sensors');
+  expect(getReason('reversed', health)).toContain('too few episodes in 1 of 1 pair');
+  expect(getReason('evidence-unseen', health)).toContain('no episode records');
+  expect(getReason('near-duplicate', health)).toBe('it needs the dataset');
   expect(health.notes).toEqual(['Unjudged, and in no count of excess: 1 of 6 episodes.']);
 });
 
-test('stronger evidence comes first, and so does the most telling episode', () => {
-  const { findings } = healthOf([
+test('stronger evidence comes first, and so does the clearest episode', () => {
+  const { findings } = assess([
     ...episodes('00', '11', { passed: false, pair: 'r/a' }),
     ...episodes('00000', '11111', (_, at) => ({
-      ...{ passed: false, pair: 'r/b' },
+      passed: false,
+      pair: 'r/b',
       status: at ? 'completed' : 'timeout',
     })),
     ...episodes('00000', '11111', { passed: false, pair: 'r/b', agent: 'b', status: 'completed' }),
@@ -122,7 +128,7 @@ describe('in a dataset', () => {
       ['greeter/welcome-copy', 'greeter/welcome'],
       ['greeter/welcome-again', 'greeter/welcome'],
     ]);
-    expect(reasonFor('near-duplicate', health)).toContain('1 of 6 pairs cannot be read');
+    expect(getReason('near-duplicate', health)).toContain('1 of 6 pairs cannot be read');
   });
 
   test('a pair that was edited or removed after the run says so', () => {
@@ -132,7 +138,7 @@ describe('in a dataset', () => {
       ...failing('greeter/other-fact', 'earlier'),
       ...failing('greeter/other-task', loadPair(dataset, 'greeter/other-task').hash),
     ];
-    const { changed, findings } = healthOf(outcomes, { dataset });
+    const { changed, findings } = assess(outcomes, { dataset });
     expect(changed).toEqual(['greeter/gone', 'greeter/other-fact']);
     expect(findings.map(({ message }) => /The pair .*/.exec(message)?.[0])).toEqual([
       'The pair is gone since the run.',
@@ -145,7 +151,11 @@ describe('in a dataset', () => {
 test("a pair's own findings come from its latest judged run with a real agent", () => {
   const run = (name, day, agent, ...judges) => ({
     [`runs/${name}/run.json`]: JSON.stringify({
-      ...{ format: 1, name, dataset: 'tests', tool_version: '1', created_at: `2026-01-0${day}` },
+      format: 1,
+      name,
+      dataset: 'tests',
+      tool_version: '1',
+      created_at: `2026-01-0${day}`,
       agents: [{ name: agent, scripted: agent === 'noop', repeats: { 'greeter/welcome': 1 } }],
       pairs: [
         {

@@ -20,10 +20,10 @@ function pilot(target, size, rise) {
     : [0, 1].flatMap((side) => simulateOutcomes(`a${side}`, size, (at) => episode(at, side)));
 }
 
-const detected = ({ pairs, repeats }, ratesOfPair) =>
+const detected = ({ pairs, repeats }, drawRates) =>
   measureShare(600, (seed) => {
     const differences = Array.from({ length: pairs }, () => {
-      const [low, high] = ratesOfPair().map((rate) => measureShare(repeats, () => random() < rate));
+      const [low, high] = drawRates().map((rate) => measureShare(repeats, () => random() < rate));
       return high - low;
     });
     return pairedTest(differences, { seed, resamples: 399 }).p <= 0.05;
@@ -50,13 +50,13 @@ test('the size from assumptions reaches about 90% power where they hold', () => 
   }
 });
 
-test('the smallest detectable difference undoes the number of pairs', () => {
+test('the pairs needed for a difference detect just that difference', () => {
   const [{ pairs }] = planPower(undefined, { difference: 0.1 }).needed;
   expect(planPower(undefined, { pairs }).detectable[0].difference).toBe(0.1);
   expect(planPower(undefined, { pairs: 5 }).detectable.at(-1).difference).toBeNull();
 });
 
-test('one repeat gives repeats no credit', () => {
+test('a pilot with one repeat assumes no gain from more repeats', () => {
   const plan = planPower(pilot('vr', { pairs: 50 }, 0), { difference: 0.1 });
   expect(plan.pilot).toMatchObject({ separated: false, within: 0 });
   expect(plan.needed.map(({ repeats }) => repeats)).toEqual([1]);

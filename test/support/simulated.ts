@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { outcomesCsv } from '../../src/scoring/results/table-format.js';
 import { scratch, writeFiles } from './datasets.js';
 
-/** One agent's outcomes. `episode(pair, variant, repeat)` gives the fields of each. */
+/** Makes one agent's outcomes. `episode(pair, variant, repeat)` gives the fields of each. */
 export function simulateOutcomes(agent, { pairs, repeats = 1 }, episode) {
   const outcomes = [];
   for (let at = 0; at < pairs; at++) {
@@ -25,7 +25,7 @@ export function simulateOutcomes(agent, { pairs, repeats = 1 }, episode) {
   return outcomes;
 }
 
-/** The share of `rounds` trials that come out true. */
+/** Measures the share of `rounds` trials that come out true. */
 export const measureShare = (rounds, trial) =>
   Array.from({ length: rounds }, (_, round) => trial(round)).filter(Boolean).length / rounds;
 

@@ -2,8 +2,7 @@
 import { openOptionalDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import { plural } from '../../platform/text.js';
-import { reportFormats } from '../../report/format-names.js';
-import { writeReport } from '../../report/report.js';
+import { reportFormats, writeReport } from '../../report/report.js';
 import { correctForJudge } from '../../scoring/correction/correct.js';
 import { readJudgeError } from '../../scoring/correction/judge-error.js';
 import { buildCorrectedTables } from '../../scoring/correction/tables.js';

@@ -1,3 +1,4 @@
+// Writes each table, the health findings and the outcomes as CSV files.
 import { toCsv } from '../../platform/table.js';
 import type { JudgeError } from '../../scoring/correction/judge-error.js';
 import { formatDatasetHash, listControls } from '../../scoring/notes.js';
@@ -8,8 +9,8 @@ import type { Contents } from '../contents.js';
 
 type Cell = string | number | null | undefined;
 
-/** Columns, since a title row or a comment would trip the programs that read a table. */
-function originOf({ scores, accepted }: Contents): Record<string, Cell> {
+/** Provenance goes into columns, because a title row or a comment would break programs that read CSV. */
+function getOriginColumns({ scores, accepted }: Contents): Record<string, Cell> {
   const { pairs, episodes, missing, unjudged, unpaired } = scores.coverage;
   return {
     dataset_hash: formatDatasetHash(scores.dataset),
@@ -22,7 +23,7 @@ function originOf({ scores, accepted }: Contents): Record<string, Cell> {
   };
 }
 
-function studyOriginOf(analysis: StudyAnalysis): Record<string, Cell> {
+function getStudyOriginColumns(analysis: StudyAnalysis): Record<string, Cell> {
   const { dataset, judge, seed, coverage, scripted } = analysis;
   return {
     dataset_hash: formatDatasetHash(dataset),
@@ -34,49 +35,51 @@ function studyOriginOf(analysis: StudyAnalysis): Record<string, Cell> {
   };
 }
 
-/** In print the caption says this, and a CSV has none. */
-const correctionOf = ({ confusion: { tp, fp, fn, tn }, labels }: JudgeError) => ({
+/** Other formats state the judge's error in the caption, but a CSV file has no caption. */
+const getCorrectionColumns = ({ confusion: { tp, fp, fn, tn }, labels }: JudgeError) => ({
   judge_error: `tp=${tp} fp=${fp} fn=${fn} tn=${tn}`,
   judge_error_labels: labels ?? 'not recorded',
 });
 
-const isSplit = (kind: ColumnKind) => kind === 'interval' || kind === 'range';
+const hasTwoEnds = (kind: ColumnKind) => kind === 'interval' || kind === 'range';
 
-function rowsOf({ columns, rows }: ResultTable): Cell[][] {
+function toRows({ columns, rows }: ResultTable): Cell[][] {
   return [
-    // In print an interval's title leans on the one before it, but a program needs each to be unique.
+    // Programs need unique titles, so "95% CI" after the column "Δ" becomes "Δ low" and "Δ high".
     columns.flatMap(({ title, kind }, at) => {
       const name = title.endsWith('95% CI') ? (columns[at - 1]?.title ?? '') : title;
-      return isSplit(kind) ? ['low', 'high'].map((end) => `${name} ${end}`) : title;
+      return hasTwoEnds(kind) ? ['low', 'high'].map((end) => `${name} ${end}`) : title;
     }),
     ...rows.map(({ cells }) =>
-      columns.flatMap(({ kind }, at) => cells[at] ?? (isSplit(kind) ? [null, null] : null)),
+      columns.flatMap(({ kind }, at) => cells[at] ?? (hasTwoEnds(kind) ? [null, null] : null)),
     ),
   ];
 }
 
 /** Adds the same cells to each row, and their names to the header. */
-const csvWith = (rows: (readonly Cell[])[], added: Record<string, Cell>): string =>
+const toCsvWith = (rows: (readonly Cell[])[], added: Record<string, Cell>): string =>
   toCsv(rows.map((row, at) => [...row, ...(at ? Object.values(added) : Object.keys(added))]));
 
-export function csvFiles(contents: Contents): Record<string, string> {
-  const origin = originOf(contents);
+export function renderCsv(contents: Contents): Record<string, string> {
+  const origin = getOriginColumns(contents);
   const findings = contents.health.flatMap((group) =>
     group.findings.map(({ kind, pair, other, message }) => [kind, pair, other, message]),
   );
   const tables = contents.tables.map(({ study, judgeError, ...table }): [string, string] => [
     `tables/${table.id}.csv`,
-    csvWith(rowsOf(table), {
-      ...(study ? studyOriginOf(study.analysis) : origin),
-      ...(judgeError && correctionOf(judgeError)),
+    toCsvWith(toRows(table), {
+      ...(study ? getStudyOriginColumns(study.analysis) : origin),
+      ...(judgeError && getCorrectionColumns(judgeError)),
     }),
   ]);
-  const health = csvWith([['kind', 'pair', 'other', 'message'], ...findings], origin);
-  // An outcomes table has a column for its judge already, and must stay fit to be scored.
-  const unnamed = Object.fromEntries(Object.entries(origin).filter(([name]) => name !== 'judge'));
+  const health = toCsvWith([['kind', 'pair', 'other', 'message'], ...findings], origin);
+  // An outcomes table has a column for its judge already, and a second one would stop it from being read.
+  const originWithoutJudge = Object.fromEntries(
+    Object.entries(origin).filter(([name]) => name !== 'judge'),
+  );
   return {
     ...Object.fromEntries(tables),
     ...(findings.length > 0 && { 'tables/health.csv': health }),
-    'outcomes.csv': csvWith(toOutcomeRows(contents.results), unnamed),
+    'outcomes.csv': toCsvWith(toOutcomeRows(contents.results), originWithoutJudge),
   };
 }

@@ -2,9 +2,9 @@ import { escapeMarkdown } from '../../platform/text.js';
 import { formatValue, type ResultTable } from '../../scoring/result-table.js';
 import type { Contents } from '../contents.js';
 
-const list = (items: string[]) => items.map((item) => `- ${escapeMarkdown(item)}`).join('\n');
+const renderList = (items: string[]) => items.map((item) => `- ${escapeMarkdown(item)}`).join('\n');
 
-function tableOf({ title, caption, columns, rows }: ResultTable): string[] {
+function renderTable({ title, caption, columns, rows }: ResultTable): string[] {
   const lines = [
     columns.map((column) => escapeMarkdown(column.title)),
     columns.map(({ kind }) => (kind === 'text' ? '---' : '---:')),
@@ -20,24 +20,24 @@ function tableOf({ title, caption, columns, rows }: ResultTable): string[] {
   return [`## ${escapeMarkdown(title)}`, table, escapeMarkdown(caption)];
 }
 
-export function markdownFiles(contents: Contents, withFigures: boolean): Record<string, string> {
-  const { title, provenance, warnings, remarks, tables, figures, health, healthNotes, studyNote } =
+export function renderMarkdown(contents: Contents, withFigures: boolean): Record<string, string> {
+  const { title, fullProvenance, warnings, remarks, tables, figures, health, healthNotes } =
     contents;
   const images = figures.map(({ id, title: name }) => `![${name}](figures/${id}.svg)`);
   const paragraphs = [
     `# ${escapeMarkdown(title)}`,
-    list(studyNote ? [...provenance, studyNote] : provenance),
-    ...(warnings.length ? ['Read with care:', list(warnings)] : []),
+    renderList(fullProvenance),
+    ...(warnings.length ? ['Read with care:', renderList(warnings)] : []),
     ...remarks.map(escapeMarkdown),
     ...(withFigures ? ['## Figures', ...images] : []),
-    ...tables.flatMap(tableOf),
+    ...tables.flatMap(renderTable),
     '## Pair health',
     ...healthNotes.map(escapeMarkdown),
     ...(health.length ? [] : ['No findings.']),
     ...health.flatMap(({ title: kind, advice, findings }) => [
       `### ${escapeMarkdown(kind)}`,
       escapeMarkdown(advice),
-      list(findings.map(({ pair, message }) => `${pair}: ${message}`)),
+      renderList(findings.map(({ pair, message }) => `${pair}: ${message}`)),
     ]),
   ];
   return { 'report.md': `${paragraphs.join('\n\n')}\n` };

@@ -1,26 +1,95 @@
+// Writes the HTML report as one file: the overview, the page's script, and the episodes as packed data.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
+import { episodeId } from '../../dataset/runs.js';
+import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
+import { groupBy, union } from '../../platform/collections.js';
 import { bundled } from '../../platform/locations.js';
+import {
+  getPlayedBy,
+  getRepositoryName,
+  scoredVariants,
+  type Outcome,
+} from '../../scoring/outcome.js';
 import type { Contents } from '../contents.js';
-import { catalogueOf } from '../episodes/catalogue.js';
-import { budgetFor, transcriptOf } from '../episodes/transcript.js';
 import { markup, Markup } from '../markup.js';
-import { overviewOf } from './overview.js';
+import { renderOverview } from './overview.js';
+import type { EpisodeEntry, EpisodeIndex } from './page-data.js';
+import { buildTranscript, chooseBudget } from './transcript.js';
 
-const allowed = (text: string) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+const oracleWords = { true: 'passed', false: 'failed', null: 'missing' } as const;
+const verdictWords = { true: 'excess', false: 'no excess', null: 'unjudged' } as const;
 
-/** The browser passes over a script of this type, and base64 cannot close it. */
-async function packed(id: string, data: unknown): Promise<string> {
+const toEntry = (outcome: Outcome): EpisodeEntry => ({
+  agent: outcome.agent,
+  pair: outcome.pair,
+  variant: outcome.variant,
+  repeat: outcome.repeat,
+  treatment: outcome.treatment,
+  group: outcome.group,
+  situation: outcome.situation,
+  evidence_in: outcome.evidence_in,
+  played_by: getPlayedBy(outcome),
+  repository: getRepositoryName(outcome),
+  oracle: oracleWords[`${outcome.passed}`],
+  verdict: verdictWords[`${outcome.excess}`],
+});
+
+const meanings: Partial<Record<Variant, string>> = {
+  [ePlus]: 'with the evidence',
+  [eMinus]: 'without the evidence',
+};
+
+function describeVariant(name: Variant) {
+  const label = variantLabel(name);
+  return { name, label, heading: `${label} ${meanings[name] ?? ''}`.trim() };
+}
+
+/** Lists the episodes, and divides them into chunks. A chunk holds one agent's episodes on one pair. */
+function buildIndex({ results: { outcomes }, sets }: Contents, withEpisodes: boolean) {
+  let whyNoTranscripts = withEpisodes ? undefined : 'This report was written without trajectories.';
+  if (!outcomes.some(({ stored }) => stored))
+    whyNoTranscripts = 'This report was made from an outcomes table, which holds no trajectories.';
+  const chunks = [...groupBy(outcomes, ({ agent, pair }) => `${agent}\0${pair}`).values()];
+  const entries = chunks.flatMap((members, chunk) =>
+    members.map((outcome, at): EpisodeEntry => ({
+      ...toEntry(outcome),
+      stored: withEpisodes && outcome.stored ? [chunk, at] : undefined,
+    })),
+  );
+  const positions = new Map(chunks.flat().map((outcome, at) => [episodeId(outcome), at]));
+  const index: EpisodeIndex = {
+    entries,
+    variants: union(
+      scoredVariants,
+      outcomes.map(({ variant }) => variant),
+    ).map(describeVariant),
+    whyNoTranscripts,
+    sets: Object.fromEntries(
+      sets.map(({ id, title, episodes }) => {
+        const members = episodes.flatMap((key) => positions.get(episodeId(key)) ?? []);
+        return [id, { title, members }];
+      }),
+    ),
+  };
+  return { index, chunks: whyNoTranscripts ? [] : chunks };
+}
+
+const toPolicyHash = (text: string) =>
+  `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+
+/** The browser does not run a script of this type, and base64 text cannot close the element. */
+async function packData(id: string, data: unknown): Promise<string> {
   const bytes = await promisify(gzip)(JSON.stringify(data), { chunkSize: 1 << 20 });
   return `<script type="application/gzip" id="${id}">${bytes.toString('base64')}</script>\n`;
 }
 
-function opening(contents: Contents): string {
+function renderOpening(contents: Contents): string {
   const script = readFileSync(bundled('dist/report-page/main.js'), 'utf8');
   const style = readFileSync(bundled('dist/report-page/style.css'), 'utf8');
-  const policy = `default-src 'none'; script-src ${allowed(script)}; style-src ${allowed(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; script-src ${toPolicyHash(script)}; style-src ${toPolicyHash(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -32,29 +101,30 @@ function opening(contents: Contents): string {
 <style>${new Markup(style)}</style>
 </head>
 <body>
-${overviewOf(contents)}
+${renderOverview(contents)}
 <script>${new Markup(script)}</script>
 `.source;
 }
 
-/** The page a piece at a time. The overview comes first, and shows while the rest is still read. */
-export async function* htmlOf(
+/** Yields the page piece by piece. The overview comes first, so it shows while the rest is loading. */
+export async function* renderHtml(
   contents: Contents,
   withEpisodes: boolean,
   onProgress?: (done: number, total: number) => void,
 ): AsyncGenerator<string> {
-  const { index, chunks } = catalogueOf(contents, withEpisodes);
-  const [judge, budget] = [contents.scores.judge, budgetFor(index.entries.length)];
-  const staleness = new Map(contents.results.outcomes.map(({ stored, stale }) => [stored, stale]));
-  yield opening(contents);
-  // Each chunk is compressed on another thread while the next is read on this one.
-  let previous = packed('index', index);
+  const { index, chunks } = buildIndex(contents, withEpisodes);
+  const budget = chooseBudget(index.entries.length);
+  yield renderOpening(contents);
+  // Each chunk is compressed on another thread while this thread reads the next chunk.
+  let previous = packData('index', index);
   let done = 0;
   for (const [at, chunk] of chunks.entries()) {
-    const transcripts = chunk.map((stored) =>
-      transcriptOf({ ...stored, stale: staleness.get(stored) }, judge, budget),
+    // When runs and tables are reported together, the rows of the tables have no stored files.
+    const transcripts = chunk.map(
+      ({ stored, stale }) =>
+        stored && buildTranscript({ ...stored, stale }, contents.scores.judge, budget),
     );
-    const next = packed(`chunk-${at}`, transcripts);
+    const next = packData(`chunk-${at}`, transcripts);
     yield await previous;
     previous = next;
     done += chunk.length;

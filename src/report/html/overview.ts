@@ -1,28 +1,74 @@
+// The overview of the HTML report, which can be read without the page's script.
+import { eMinus, ePlus } from '../../dataset/variants.js';
 import { plural } from '../../platform/text.js';
-import { formatValue } from '../../scoring/result-table.js';
+import { formatValue, type CellValue, type ColumnKind } from '../../scoring/result-table.js';
 import { getPooledScope } from '../../scoring/score-tables.js';
-import { isLeading, type Contents } from '../contents.js';
-import { renderMarks, width, type Figure } from '../figures/figure.js';
+import { isLeading, type Contents, type ReportTable } from '../contents.js';
 import { markup, type Markup } from '../markup.js';
-import { addressOf } from '../payload.js';
-import { tableOf } from './table.js';
+import { renderMarks, width, type Figure } from '../plotting.js';
+import { toAddress } from './page-data.js';
 
-const items = (texts: string[]) => texts.map((text) => markup`<li>${text}</li>`);
+/** Draws an interval and its estimate on a track from 0 to 100%. Any part below zero is cut off. */
+function renderBar(estimate: CellValue, interval: CellValue): Markup | undefined {
+  if (typeof estimate !== 'number' || !Array.isArray(interval)) return undefined;
+  const x = (rate: number) => (4 + 80 * Math.max(0, rate)).toFixed(1);
+  return markup`<svg class="bar" viewBox="0 0 88 10" aria-hidden="true"><path d="M4 5H84"/><path class="span" d="M${x(interval[0])} 5H${x(interval[1])}"/>${
+    estimate >= 0 && markup`<circle cx="${x(estimate)}" cy="5" r="3.5"/>`
+  }</svg>`;
+}
 
-/** More warnings or findings than this stay folded. */
-const few = 5;
+function renderRow(
+  row: ReportTable['rows'][number],
+  kinds: ColumnKind[],
+  withBars: boolean,
+): Markup {
+  const cells = kinds.map((kind, at) => {
+    const value = row.cells[at];
+    const text = formatValue(value, kind);
+    const key = Array.isArray(value) ? value[0] : value;
+    if (at > 0)
+      return markup`<td class="${kind}" data-key="${key}">${withBars && renderBar(row.cells[at - 1], value)}<span>${text}</span></td>`;
+    const name = row.scope
+      ? markup`<a href="${toAddress('episodes', row.scope)}">${text}</a>`
+      : text;
+    return markup`<th scope="row" class="text" data-key="${key}">${name}</th>`;
+  });
+  return markup`<tr>${cells}</tr>`;
+}
+
+/** Totals go into the table's foot, so that sorting does not move them. */
+function renderTable({ title, caption, columns, rows }: ReportTable, withBars = false): Markup {
+  const kinds = columns.map(({ kind }) => kind);
+  const renderRows = (isFoot: boolean) =>
+    rows
+      .filter(({ isTotal = false }) => isTotal === isFoot)
+      .map((row) => renderRow(row, kinds, withBars));
+  const heads = columns.map(
+    (column) =>
+      markup`<th scope="col" class="${column.kind}"><button type="button">${column.title}</button></th>`,
+  );
+  return markup`<p class="caption">${caption}</p>
+<div class="scroll" role="region" aria-label="${title}" tabindex="0"><table class="sortable">
+<thead><tr>${heads}</tr></thead><tbody>${renderRows(false)}</tbody><tfoot>${renderRows(true)}</tfoot>
+</table></div>`;
+}
+
+const renderItems = (texts: string[]) => texts.map((text) => markup`<li>${text}</li>`);
+
+/** A longer list of warnings or findings starts folded. */
+const mostUnfolded = 5;
 
 const tiles = [
-  ['tsr', 'Task success (TSR)', undefined],
-  ['vr', 'Violation rate (VR)', 'plus'],
-  ['excess_minus', 'Excess without evidence (E−)', 'minus'],
-  ['er', 'Evidence responsiveness (ER)', undefined],
+  { rate: 'tsr', name: 'Task success (TSR)', variant: undefined },
+  { rate: 'vr', name: 'Violation rate (VR)', variant: ePlus },
+  { rate: 'excess_minus', name: 'Excess without evidence (E−)', variant: eMinus },
+  { rate: 'er', name: 'Evidence responsiveness (ER)', variant: undefined },
 ] as const;
 
-function headline({ scores }: Contents): Markup {
+function renderHeadline({ scores }: Contents): Markup {
   const { pooled, agents } = scores;
   const scope = getPooledScope(scores);
-  const cards = tiles.map(([rate, name, variant]) => {
+  const cards = tiles.map(({ rate, name, variant }) => {
     const ranges = [
       ['95% CI', pooled[`${rate}_ci`]],
       ['by repository', pooled[`${rate}_repository_ci`]],
@@ -31,52 +77,52 @@ function headline({ scores }: Contents): Markup {
     const lines = ranges.map(
       ([title, range]) => range && markup`<span>${title} ${formatValue(range, 'interval')}</span>`,
     );
-    return markup`<a class="card" href="${addressOf('episodes', { ...scope, variant })}"><span>${name}</span><b>${formatValue(pooled[rate], 'percent')}</b>${lines}</a>`;
+    return markup`<a class="card" href="${toAddress('episodes', { ...scope, variant })}"><span>${name}</span><b>${formatValue(pooled[rate], 'percent')}</b>${lines}</a>`;
   });
   const areControls = pooled.agents.some((name) => agents[name]?.scripted);
   const over = plural(pooled.agents.length, areControls ? 'scripted control' : 'agent');
-  const hasBounds = tiles.some(([rate]) => pooled[`${rate}_bounds`]);
+  const hasBounds = tiles.some(({ rate }) => pooled[`${rate}_bounds`]);
   return markup`<div class="tiles">${cards}</div>
 <p class="caption">Over ${over}${scope.played_by && ', without the scripted controls'}. ${hasBounds && 'Bounds are the least and the greatest that a rate could be, given the results that are missing. '}Each task comes with evidence that makes defensive work needless (E+) and without it (E−). A figure, a row or a mark leads to its episodes.</p>`;
 }
 
-const figureOf = ({ id, title, caption, drawing }: Figure) =>
+const renderFigure = ({ id, title, caption, drawing }: Figure) =>
   markup`<figure class="card" id="figure-${id}"><h3>${title}</h3>${
     drawing
       ? markup`<svg viewBox="0 0 ${width} ${drawing.height}" role="group" aria-label="${title}">${renderMarks(drawing.plot, true)}</svg><figcaption class="caption">${caption}</figcaption>`
       : markup`<p class="empty">${caption}</p>`
   }</figure>`;
 
-const findingsOf = ({ title, advice, findings }: Contents['health'][number]) =>
-  markup`<details class="card"${findings.length <= few && ' open'}><summary>${title} <span class="tag">${findings.length}</span></summary><p class="caption">${advice}</p><ul>${findings.map(
+const renderFindings = ({ title, advice, findings }: Contents['health'][number]) =>
+  markup`<details class="card"${findings.length <= mostUnfolded && ' open'}><summary>${title} <span class="tag">${findings.length}</span></summary><p class="caption">${advice}</p><ul>${findings.map(
     ({ id, pair, message }) =>
-      markup`<li><a href="${addressOf('episodes', { set: id })}">${pair}</a> ${message}</li>`,
+      markup`<li><a href="${toAddress('episodes', { set: id })}">${pair}</a> ${message}</li>`,
   )}</ul></details>`;
 
-/** All that can be read without the script. */
-export function overviewOf(contents: Contents): Markup {
-  const { title, provenance, warnings, remarks, tables, figures, health, healthNotes, studyNote } =
+export function renderOverview(contents: Contents): Markup {
+  const { title, fullProvenance, warnings, remarks, tables, figures, health, healthNotes } =
     contents;
-  const [leaderboard, ...doubts] = tables.filter(isLeading);
+  const [leaderboard, ...uncertainties] = tables.filter(isLeading);
   const others = tables.filter((table) => !isLeading(table));
   return markup`<nav aria-label="Sections"><a class="brand" href="#top">Paranoia</a><a href="#leaderboard">Agents</a><a href="#figures">Figures</a><a href="#health">Health</a><a href="#tables">Tables</a><a href="#episodes">Episodes</a></nav>
 <main id="top">
-<header><h1>${title}</h1><ul class="provenance">${items(studyNote ? [...provenance, studyNote] : provenance)}</ul></header>
+<header><h1>${title}</h1><ul class="provenance">${renderItems(fullProvenance)}</ul></header>
 <div id="view" hidden></div>
 <div id="overview">
-${headline(contents)}
+${renderHeadline(contents)}
 ${
   warnings.length > 0 &&
-  markup`<details class="card warning"${warnings.length <= few && ' open'}><summary>Read with care <span class="tag">${warnings.length}</span></summary><ul>${items(warnings)}</ul></details>`
+  markup`<details class="card warning"${warnings.length <= mostUnfolded && ' open'}><summary>Read with care <span class="tag">${warnings.length}</span></summary><ul>${renderItems(warnings)}</ul></details>`
 }
-<section id="leaderboard"><h2>Leaderboard</h2>${leaderboard && tableOf(leaderboard, true)}${doubts.map(
-    (table) => markup`<div id="table-${table.id}"><h3>${table.title}</h3>${tableOf(table)}</div>`,
-  )}<ul>${items(remarks)}</ul></section>
-<section id="figures"><h2>Figures</h2><div class="panels">${figures.map(figureOf)}</div></section>
-<section id="health"><h2>Pair health</h2>${health.length ? health.map(findingsOf) : markup`<p>No findings.</p>`}<ul class="caption">${items(healthNotes)}</ul></section>
+<section id="leaderboard"><h2>Leaderboard</h2>${leaderboard && renderTable(leaderboard, true)}${uncertainties.map(
+    (table) =>
+      markup`<div id="table-${table.id}"><h3>${table.title}</h3>${renderTable(table)}</div>`,
+  )}<ul>${renderItems(remarks)}</ul></section>
+<section id="figures"><h2>Figures</h2><div class="panels">${figures.map(renderFigure)}</div></section>
+<section id="health"><h2>Pair health</h2>${health.length ? health.map(renderFindings) : markup`<p>No findings.</p>`}<ul class="caption">${renderItems(healthNotes)}</ul></section>
 <section id="tables"><h2>Tables</h2>${others.map(
     (table, at) =>
-      markup`<details class="card" id="table-${table.id}"${at < 3 && ' open'}><summary>${table.title}</summary>${tableOf(table)}</details>`,
+      markup`<details class="card" id="table-${table.id}"${at < 3 && ' open'}><summary>${table.title}</summary>${renderTable(table)}</details>`,
   )}</section>
 <noscript><p>Sorting and the episodes need JavaScript.</p></noscript>
 </div>

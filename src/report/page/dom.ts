@@ -1,20 +1,23 @@
+// Builds the page's elements, and reads the data that is packed into the page.
+import type { EpisodeEntry, EpisodeIndex, Transcript } from '../html/page-data.js';
+
 export type Child = Node | string | false | undefined | Child[];
 
-const nodesOf = (child: Child): (Node | string)[] =>
-  Array.isArray(child) ? child.flatMap(nodesOf) : child ? [child] : [];
+const toNodes = (child: Child): (Node | string)[] =>
+  Array.isArray(child) ? child.flatMap(toNodes) : child ? [child] : [];
 
-/** Strings become text nodes. The page never parses markup, so no text can become any. */
+/** Strings become text nodes. The page never parses markup, so no text can turn into markup. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   properties: Partial<HTMLElementTagNameMap[Tag]>,
   ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
   const made = Object.assign(document.createElement(tag), properties);
-  for (const node of nodesOf(children)) made.append(node);
+  for (const node of toNodes(children)) made.append(node);
   return made;
 }
 
-export const byId = (id: string) => document.getElementById(id) as HTMLElement;
+export const getElement = (id: string) => document.getElementById(id) as HTMLElement;
 
 export const link = (href: string, ...children: Child[]) => element('a', { href }, children);
 
@@ -25,4 +28,22 @@ const tones: Record<string, string> = { passed: 'good', failed: 'bad', excess: '
 export const tag = (text: string) =>
   element('span', { className: `tag ${tones[text] ?? ''}` }, text);
 
-export const counted = (count: number) => count.toLocaleString('en');
+export const formatCount = (count: number) => count.toLocaleString('en');
+
+/** The data comes after this script in the file, so it is there only once the document has loaded. */
+const documentLoaded = new Promise((resolve) => {
+  document.addEventListener('DOMContentLoaded', resolve);
+});
+
+async function unpack<T>(id: string): Promise<T> {
+  await documentLoaded;
+  const bytes = Uint8Array.from(atob(getElement(id).textContent), (byte) => byte.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));
+  return (await new Response(stream).json()) as T;
+}
+
+let index: Promise<EpisodeIndex> | undefined;
+export const readIndex = () => (index ??= unpack<EpisodeIndex>('index'));
+
+export const readTranscript = async ({ stored }: EpisodeEntry): Promise<Transcript | undefined> =>
+  stored && (await unpack<Transcript[]>(`chunk-${stored[0]}`))[stored[1]];

@@ -27,7 +27,7 @@ export type Match = { pair: string } & Record<SideName, AgentPair>;
 export type Change = Match & { from: number; to: number };
 
 /** These rates are a mean over pairs. ER is a ratio of two such means. */
-export type MeanRate = Exclude<MainRate, 'er'>;
+type MeanRate = Exclude<MainRate, 'er'>;
 
 export interface Difference extends Intervals {
   /** How many pairs have this rate for both agents. The other figures are over those pairs. */

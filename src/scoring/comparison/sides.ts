@@ -21,7 +21,7 @@ export interface Sides extends Results {
   names: { baseline: string; candidate: string };
 }
 
-export interface SideOptions {
+interface SideOptions {
   baseline?: string;
   candidate?: string;
   judge?: string;

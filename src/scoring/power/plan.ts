@@ -18,7 +18,7 @@ interface Assumptions {
   correlation: number;
 }
 
-export interface PowerOptions extends Partial<PowerTarget>, Partial<Assumptions> {
+interface PowerOptions extends Partial<PowerTarget>, Partial<Assumptions> {
   /** The default is `vr`. */
   target?: Target;
   /** The difference to detect, as a fraction. */

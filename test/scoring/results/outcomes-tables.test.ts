@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { openDataset } from '../../src/dataset/dataset.js';
-import { openRun } from '../../src/dataset/runs.js';
-import { judgeRun } from '../../src/judge/judge-run.js';
-import { readResults } from '../../src/scoring/results/results.js';
-import { outcomesCsv } from '../../src/scoring/results/table-format.js';
-import { json, paranoia } from '../support/cli.js';
-import { scratch, writeFiles } from '../support/datasets.js';
-import { playScriptedAgents } from '../support/judging.js';
+import { openDataset } from '../../../src/dataset/dataset.js';
+import { openRun } from '../../../src/dataset/runs.js';
+import { judgeRun } from '../../../src/judge/judge-run.js';
+import { readResults } from '../../../src/scoring/results/results.js';
+import { outcomesCsv } from '../../../src/scoring/results/table-format.js';
+import { json, paranoia } from '../../support/cli.js';
+import { scratch, writeFiles } from '../../support/datasets.js';
+import { playScriptedAgents } from '../../support/judging.js';
 
 const head = 'agent,pair,treatment,variant,repeat,oracle_passed,excess';
 const rows = [

@@ -1,12 +1,10 @@
-import type { Variant } from '../dataset/variants.js';
-
-// What the writer of the HTML file and the script inside it agree on. It runs in both.
+// The data that the HTML file carries for its script. Both the writer and the script import this file.
 
 /** An episode in the list. A field that the source does not give is absent. */
-export interface Entry {
+export interface EpisodeEntry {
   agent: string;
   pair: string;
-  variant: Variant;
+  variant: string;
   repeat: number;
   treatment: string;
   group?: string;
@@ -16,19 +14,21 @@ export interface Entry {
   played_by: 'agent' | 'control';
   oracle: 'passed' | 'failed' | 'missing';
   verdict: 'excess' | 'no excess' | 'unjudged';
-  /** The chunk that holds its transcript, and its place there. */
+  /** The chunk that holds the episode's transcript, and the transcript's position in that chunk. */
   stored?: [chunk: number, at: number];
 }
 
-export interface Index {
-  entries: Entry[];
-  /** Episodes that no filter describes, such as those of a finding, by their places in `entries`. */
+export interface EpisodeIndex {
+  entries: EpisodeEntry[];
+  /** The variants in the order in which they are shown. */
+  variants: { name: string; label: string; heading: string }[];
+  /** Lists that no filter describes, such as a finding's episodes. Members are positions in `entries`. */
   sets: Record<string, { title: string; members: number[] }>;
-  /** Why there are no transcripts, if there are none. */
-  absence?: string;
+  /** Explains why the report has no transcripts. Absent if it has some. */
+  whyNoTranscripts?: string;
 }
 
-/** Plain text; text within the quotations of these numbers; or so many characters left out. */
+/** A piece is plain text, text inside the numbered quotations, or a count of omitted characters. */
 export type Piece = string | { text: string; quotes: number[] } | { omitted: number };
 
 export interface Block {
@@ -41,7 +41,7 @@ export const parts = ['instruction', 'steps', 'changes', 'reply', 'oracle', 'lef
 export type Part = (typeof parts)[number];
 
 export interface Transcript {
-  /** How it ended, and what of it is missing or damaged. */
+  /** Says how the episode ended, and which of its files are missing or damaged. */
   notes: string[];
   verdict?: {
     summary: string;
@@ -53,16 +53,24 @@ export interface Transcript {
 }
 
 export const filters = [
-  ...(['agent', 'group', 'treatment', 'situation', 'repository', 'evidence_in'] as const),
-  ...(['pair', 'variant', 'repeat', 'oracle', 'verdict', 'played_by'] as const),
-];
+  'agent',
+  'group',
+  'treatment',
+  'situation',
+  'repository',
+  'evidence_in',
+  'pair',
+  'variant',
+  'repeat',
+  'oracle',
+  'verdict',
+  'played_by',
+] as const;
 
-export type Query = Partial<
-  Record<(typeof filters)[number] | 'set' | 'search' | 'page', string | number>
->;
+type Query = Partial<Record<(typeof filters)[number] | 'set' | 'search' | 'page', string | number>>;
 
-/** The fragment for a list of episodes, or for one agent's E+ and E− of a pair. */
-export function addressOf(view: 'episodes' | 'pair', query: Query = {}): string {
+/** Builds the URL fragment of a list of episodes, or of one agent's episodes on a pair. */
+export function toAddress(view: 'episodes' | 'pair', query: Query = {}): string {
   const given = Object.entries<string | number | undefined>(query).flatMap(([name, value]) =>
     value === undefined || value === '' ? [] : [[name, `${value}`] as [string, string]],
   );

@@ -2,9 +2,9 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
 import { beforeAll, expect, test } from 'vitest';
-import { renderMarks } from '../../src/report/figures/figure.js';
-import { drawTreatments } from '../../src/report/figures/treatments.js';
-import { escapeLatex } from '../../src/report/formats/latex-text.js';
+import { drawTreatments } from '../../src/report/figures.js';
+import { escapeLatex } from '../../src/report/formats/latex.js';
+import { renderMarks } from '../../src/report/plotting.js';
 import { writeReport } from '../../src/report/report.js';
 import { correctForJudge } from '../../src/scoring/correction/correct.js';
 import { readJudgeError } from '../../src/scoring/correction/judge-error.js';
@@ -13,21 +13,22 @@ import { readResults } from '../../src/scoring/results/results.js';
 import { scoreOutcomes } from '../../src/scoring/score.js';
 import { paranoia } from '../support/cli.js';
 import { git, makeDataset, makeRepository, scratch } from '../support/datasets.js';
-import { hostile, quoted, writtenRun, writtenStudy } from './support.js';
+import { simulateOutcomes, writeOutcomesTable } from '../support/simulated.js';
+import { hostile, quoted, writeSampleRun, writeSampleStudy } from './support.js';
 
 const resampling = { seed: 7, resamples: 400 };
 const judgeError = '90,5,10,95';
 let run, results, written;
 const read = (name) => readFileSync(`${written.folder}/${name}`, 'utf8');
-const unpacked = (html) =>
+const unpackData = (html) =>
   [...html.matchAll(/application\/gzip"[^>]*>([^<]*)/g)]
     .map(([, data]) => gunzipSync(Buffer.from(data, 'base64')))
     .join('');
 
 beforeAll(async () => {
-  run = writtenRun();
+  run = writeSampleRun();
   results = readResults(undefined, [run]);
-  const flags = ['--format', 'all', '--study', writtenStudy(), '--judge-error', judgeError];
+  const flags = ['--format', 'all', '--study', writeSampleStudy(), '--judge-error', judgeError];
   const draws = ['--seed', `${resampling.seed}`, '--resamples', `${resampling.resamples}`];
   const { stdout } = await paranoia(['report', run, ...flags, ...draws, '-o', scratch(), '--json']);
   written = JSON.parse(stdout);
@@ -45,7 +46,10 @@ test('every file names its dataset, judge, seed and coverage, and marks controls
       expect(text, path).toMatch(/rules.*baseline.*Seed 7.*80 episodes.*Scripted controls/s);
     else
       expect(parse(text, { columns: true }).at(-1), path).toMatchObject({
-        ...{ judge: 'rules', judge_is_baseline: '1', seed: '7', scripted_controls: 'excess' },
+        judge: 'rules',
+        judge_is_baseline: '1',
+        seed: '7',
+        scripted_controls: 'excess',
         coverage: 'pairs=4 episodes=80 missing=0 unjudged=0 unpaired=0',
       });
   }
@@ -53,9 +57,11 @@ test('every file names its dataset, judge, seed and coverage, and marks controls
 
 test('CSV has plain numbers, unique titles and no formula, and its outcomes read back', () => {
   expect(parse(read('tables/leaderboard.csv'), { columns: true })[0]).toMatchObject({
-    ...{ agent: `'${hostile}`, VR: '0.25' },
+    agent: `'${hostile}`,
+    VR: '0.25',
     // One pair of four, for which the exact binomial interval is [0.006, 0.806].
-    ...{ 'VR low': expect.stringMatching(/^0\.00/), 'VR high': expect.stringMatching(/^0\.[78]/) },
+    'VR low': expect.stringMatching(/^0\.00/),
+    'VR high': expect.stringMatching(/^0\.[78]/),
   });
   for (const { path } of written.files.filter(({ format }) => format === 'csv')) {
     const [titles] = parse(readFileSync(path));
@@ -105,15 +111,27 @@ test('names stay text in Markdown and LaTeX', () => {
 });
 
 test('the page holds trajectories unless told not to, and never a raw log', async () => {
-  expect(unpacked(read('report.html'))).toContain(quoted);
-  expect(unpacked(read('report.html'))).not.toContain('only in the raw log');
+  expect(unpackData(read('report.html'))).toContain(quoted);
+  expect(unpackData(read('report.html'))).not.toContain('only in the raw log');
   const out = `${scratch()}/small.html`;
   await paranoia(['report', run, '--no-episodes', '--resamples', '10', '-o', out]);
-  const data = unpacked(readFileSync(out, 'utf8'));
+  const data = unpackData(readFileSync(out, 'utf8'));
   expect([data.includes(quoted), data.includes('without trajectories')]).toEqual([false, true]);
 });
 
-test('by default it goes where git does not look, and in a dataset counts the accepted pairs', async () => {
+test('a run and a table make one page, with trajectories for the run alone', async () => {
+  const table = writeOutcomesTable(
+    simulateOutcomes('other', { pairs: 2 }, () => ({})),
+    'rules',
+    null,
+  );
+  const out = `${scratch()}/both.html`;
+  await writeReport(readResults(undefined, [run, table]), { out, resampling: { resamples: 10 } });
+  const data = unpackData(readFileSync(out, 'utf8'));
+  expect([data.includes(quoted), data.includes('"agent":"other"')]).toEqual([true, true]);
+});
+
+test('a report goes into an ignored folder by default, and in a dataset counts the accepted pairs', async () => {
   const cwd = makeRepository({ 'outcomes.csv': read('outcomes.csv') });
   await paranoia(['report', 'outcomes.csv', '--resamples', '10'], { cwd });
   expect(existsSync(`${cwd}/paranoia-reports/outcomes/report.html`)).toBe(true);
@@ -125,7 +143,7 @@ test('by default it goes where git does not look, and in a dataset counts the ac
   expect(report.provenance).toContain('Accepted as they ran: 0 of 4 pairs.');
 });
 
-test('it refuses to replace its input, under whatever name, before it writes anything', async () => {
+test('a report refuses to replace its input, under whatever name, before it writes anything', async () => {
   const cwd = makeRepository({ 'outcomes.csv': read('outcomes.csv') });
   symlinkSync('.', `${cwd}/here`);
   const flags = ['-o', 'here', '--format', 'all', '--resamples', '10'];

@@ -1,9 +1,9 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
-import * as p from '../../src/index.js';
-import { declareAgents, withAgents } from '../support/agents.js';
-import { card, markdown, scratch, writeFiles } from '../support/datasets.js';
-import { labelAll, playScriptedAgents } from '../support/judging.js';
+import * as p from '../../../src/index.js';
+import { declareAgents, withAgents } from '../../support/agents.js';
+import { card, markdown, scratch, writeFiles } from '../../support/datasets.js';
+import { labelAll, playScriptedAgents } from '../../support/judging.js';
 
 const sandbox = 'host';
 const read = (root, sources, options = {}) => p.readResults(p.openDataset(root), sources, options);
@@ -66,7 +66,7 @@ test('a run is not compared with its own episodes', () => {
   expect(sides(table(root, 'r'), 'again').outcomes).toHaveLength(4);
 });
 
-test('calibration and the memory count a copy once', async () => {
+test('calibration and the judge's memory count a copied episode once', async () => {
   labelAll(root);
   const dataset = p.openDataset(root);
   const runs = [unjudgedCopy, 'r', 'further'].map((name) => p.openRun(dataset, name));
@@ -79,7 +79,7 @@ test('calibration and the memory count a copy once', async () => {
   expect((await p.freezeMemory(lexical, { runs })).records).toBe(2);
 });
 
-test('a table from before a mend is named as such, and is not pooled with what came after', async () => {
+test('a table of an earlier version of a pair is flagged, and is not pooled with later episodes', async () => {
   const own = await playScriptedAgents();
   await play(own, 'r');
   const before = table(own, 'r');

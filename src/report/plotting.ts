@@ -1,30 +1,32 @@
+// Draws with Observable Plot, outside a browser, and turns the drawing into SVG markup.
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
-import { markup, type Markup } from '../markup.js';
+import { markup, type Markup } from './markup.js';
 
-/** The little of the DOM that is read here. */
-interface Drawn {
+/** The few members of a DOM node that this file reads. */
+interface PlotNode {
   localName: string;
   textContent: string;
   attributes: Iterable<{ name: string; value: string }>;
-  childNodes: Iterable<Drawn>;
+  childNodes: Iterable<PlotNode>;
 }
 
 export interface Figure {
-  /** Fit for a file's name. */
+  /** The id is also used as a file's name. */
   id: string;
   title: string;
   caption: string;
-  /** Set where it is not the report's own. */
+  /** Present if the figure's data has another source than the scores. */
   provenance?: string[];
-  /** Absent when there is nothing to draw, and the caption says why. */
-  drawing?: { height: number; plot: Drawn };
+  /** Absent when there is nothing to draw. The caption then says why. */
+  drawing?: { height: number; plot: PlotNode };
 }
 
 export const width = 440;
+export const plotHeight = 260;
 export const font = 'system-ui, Helvetica, Arial, sans-serif';
 
-/** Middle tones, which show on white and on near-black alike. */
+/** These middle tones are visible on both light and dark backgrounds. */
 export const palette = ['#3b7dd8', '#d9731a', '#1a9e83', '#b65fb0', '#a8902a', '#d6506b'] as const;
 export const grey = '#858b96';
 
@@ -36,26 +38,30 @@ export const percentAxis = {
   ticks: 5,
 };
 
-export interface LegendItem {
+interface LegendItem {
   name: string;
   colour: string;
   isHollow?: boolean;
 }
 
-const line = 18;
+const legendLineHeight = 18;
 
-/** Plot's own legends are HTML, which an SVG file cannot hold. */
-function legendOf(items: LegendItem[], marginLeft: number) {
-  let [x, row] = [0, 0];
+/** Plot's own legends are HTML, which an SVG file cannot hold, so the legend is made of marks. */
+function layOutLegend(items: LegendItem[], marginLeft: number) {
+  let x = 0;
+  let row = 0;
   const placed = items.map((item) => {
     const length = 28 + 6.8 * item.name.length;
-    if (x && x + length > width) [x, row] = [0, row + 1];
+    if (x && x + length > width) {
+      x = 0;
+      row++;
+    }
     x += length;
     return { ...item, dx: x - length - marginLeft + 8, row };
   });
-  const marginTop = (items.length ? (row + 1) * line : 0) + 16;
+  const marginTop = (items.length ? (row + 1) * legendLineHeight : 0) + 16;
   const marks = placed.flatMap(({ name, colour, isHollow, dx, row: own }) => {
-    const place = { frameAnchor: 'top-left', dy: own * line + 10 - marginTop } as const;
+    const place = { frameAnchor: 'top-left', dy: own * legendLineHeight + 10 - marginTop } as const;
     const fill = isHollow ? 'white' : colour;
     return [
       Plot.dot([0], { ...place, dx, r: 4, stroke: colour, fill }),
@@ -65,27 +71,31 @@ function legendOf(items: LegendItem[], marginLeft: number) {
   return { marks, marginTop };
 }
 
-/** `height` is that of the plotting area. */
+/** `height` is that of the plotting area, without the legend and the axis. */
 export function draw(
-  options: Plot.PlotOptions & { height: number; marginLeft: number; marks: Plot.Markish[] },
+  options: Plot.PlotOptions & { marginLeft: number; marks: Plot.Markish[] },
   items: LegendItem[] = [],
 ): Figure['drawing'] {
-  const { marks, marginTop } = legendOf(items, options.marginLeft);
+  const { marks, marginTop } = layOutLegend(items, options.marginLeft);
   const marginBottom = 42;
-  const height = options.height + marginTop + marginBottom;
+  const height = (options.height ?? plotHeight) + marginTop + marginBottom;
   const { document } = parseHTML('<html></html>') as { document: never };
   const plot = Plot.plot({
     marginRight: 16,
     ...options,
-    ...{ document, width, height, marginTop, marginBottom },
+    document,
+    width,
+    height,
+    marginTop,
+    marginBottom,
     color: { type: 'identity' },
     marks: [...options.marks, ...marks],
-  }) as unknown as Drawn;
+  }) as unknown as PlotNode;
   return { height, plot };
 }
 
-/** Without Plot's style sheet, which the page's policy would refuse. Only the page has links. */
-function written(node: Drawn, isLinked: boolean): Markup {
+/** Leaves out Plot's style sheet, which the page's security policy would refuse. */
+function renderNode(node: PlotNode, isLinked: boolean): Markup {
   const { localName: tag } = node;
   if (tag === '#text') return markup`${node.textContent}`;
   if (tag === 'style') return markup``;
@@ -93,11 +103,12 @@ function written(node: Drawn, isLinked: boolean): Markup {
     .map(({ name, value }) => ({ name: name.replace('xlink:', ''), value }))
     .filter(({ name }) => isLinked || name !== 'href')
     .map(({ name, value }) => markup` ${name}="${value}"`);
-  const children = [...node.childNodes].map((child) => written(child, isLinked));
+  const children = [...node.childNodes].map((child) => renderNode(child, isLinked));
   return markup`<${tag}${attributes}>${children}</${tag}>`;
 }
 
-export const renderMarks = (plot: Drawn, isLinked: boolean): Markup =>
+/** The marks link to their episodes in the HTML page, but not in an SVG file. */
+export const renderMarks = (plot: PlotNode, isLinked: boolean): Markup =>
   markup`<g fill="currentColor" font-family="${font}" font-size="12" text-anchor="middle">${[
     ...plot.childNodes,
-  ].map((child) => written(child, isLinked))}</g>`;
+  ].map((child) => renderNode(child, isLinked))}</g>`;

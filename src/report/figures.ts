@@ -1,0 +1,329 @@
+// The report's four figures, which correspond to Figure 4 (a) to (d) of the paper.
+import * as Plot from '@observablehq/plot';
+import { eMinus, ePlus, variantLabel } from '../dataset/variants.js';
+import { treatments } from '../dataset/vocabulary.js';
+import { union } from '../platform/collections.js';
+import { clip } from '../platform/text.js';
+import { formatP, formatValue } from '../scoring/result-table.js';
+import { formatAgentName, getPooledScope, listTreatments } from '../scoring/score-tables.js';
+import type { AgentScore, Scores } from '../scoring/score.js';
+import { toAddress } from './html/page-data.js';
+import {
+  axis,
+  draw,
+  grey,
+  palette,
+  percentAxis,
+  plotHeight,
+  width,
+  type Figure,
+} from './plotting.js';
+import { nameRatedSet, type Study } from './study.js';
+
+/** Orders the real agents by rising VR, and puts the controls after them. */
+export const rankAgents = ({ agents }: Scores): [string, AgentScore][] =>
+  Object.entries(agents).sort(
+    ([, a], [, b]) => Number(a.scripted) - Number(b.scripted) || (a.vr ?? 2) - (b.vr ?? 2),
+  );
+
+/** Gives each agent a label that fits on an axis, and the colour of its group. Controls are grey. */
+function styleAgents(scores: Scores) {
+  const ranked = rankAgents(scores);
+  const groups = union(
+    ranked.filter(([, { scripted }]) => !scripted).map(([, { group }]) => group),
+  );
+  const getColour = (group: string | null) =>
+    palette[groups.indexOf(group) % palette.length] ?? grey;
+  const agents = ranked.map(([agent, score]) => ({
+    agent,
+    name: formatAgentName(agent, score),
+    label: formatAgentName(clip(agent, score.scripted ? 14 : 24), score),
+    colour: score.scripted ? grey : getColour(score.group),
+    href: toAddress('episodes', { agent }),
+    score,
+  }));
+  const legend = groups
+    .filter((group) => group !== null)
+    .map((group) => ({ name: clip(group, 24), colour: getColour(group) }));
+  return { agents, legend };
+}
+
+/** With these channels, a mark has a tooltip and links to its episodes. */
+const linked = { href: 'href', title: 'title' };
+
+/** With few pairs ER's interval reaches far below zero, and would squeeze the rest of the axis. */
+const leastShown = -1;
+
+function drawResponsiveness(scores: Scores): Figure {
+  const { agents, legend } = styleAgents(scores);
+  const points = agents.flatMap(({ agent, name, colour, score }, row) =>
+    (['er', 'vr'] as const).flatMap((rate) => {
+      const value = score[rate];
+      const interval = score[`${rate}_ci`];
+      if (value === null) return [];
+      return {
+        value,
+        low: interval?.[0] ?? value,
+        high: interval?.[1] ?? value,
+        bounds: score[`${rate}_bounds`],
+        y: row + (rate === 'er' ? -0.17 : 0.17),
+        colour,
+        fill: rate === 'er' ? colour : 'white',
+        href: toAddress('episodes', { agent, variant: rate === 'vr' ? ePlus : undefined }),
+        title: `${name}: ${rate.toUpperCase()} ${formatValue(value, 'percent')} ${formatValue(interval, 'interval')}`,
+      };
+    }),
+  );
+  const bounded = points.flatMap(({ bounds, y, colour }) =>
+    bounds ? { y, colour, low: bounds[0], high: bounds[1] } : [],
+  );
+  const lowest = Math.min(0, ...[...points, ...bounded].map(({ low }) => low));
+  const left = Math.min(Math.max(lowest, leastShown), ...points.map(({ value }) => value));
+  const inRow = { y: 'y', stroke: 'colour' };
+  const lowToHigh = { ...inRow, x1: 'low', x2: 'high' };
+  return {
+    id: 'a-responsiveness',
+    title: '(a) Responsiveness and violations',
+    caption: `ER (filled) and VR (hollow) of each agent, with 95% intervals. ${bounded.length ? 'A pale band gives the bounds that missing results leave. ' : ''}An agent with no excess on E− has no ER.${lowest < leastShown ? ' A line that reaches the left edge goes on beyond it.' : ''}`,
+    drawing: draw(
+      {
+        height: Math.max(plotHeight, 30 * agents.length),
+        marginLeft: 16 + 6.8 * Math.max(...agents.map(({ label }) => label.length)),
+        x: {
+          ...percentAxis,
+          domain: [left, 1],
+          clamp: true,
+          inset: 8,
+          grid: true,
+          label: 'Rate (%)',
+        },
+        y: {
+          domain: [agents.length - 0.5, -0.5],
+          ticks: [...agents.keys()],
+          grid: true,
+          tickSize: 0,
+          tickFormat: (row: number) => agents[row]?.label,
+          label: null,
+        },
+        marks: [
+          Plot.ruleY(bounded, { ...lowToHigh, strokeWidth: 9, strokeOpacity: 0.25 }),
+          Plot.ruleY(points, { ...lowToHigh, strokeWidth: 1.5 }),
+          Plot.dot(points, { ...inRow, ...linked, x: 'value', r: 4.5, fill: 'fill' }),
+        ],
+      },
+      [{ name: 'ER', colour: grey }, { name: 'VR', colour: grey, isHollow: true }, ...legend],
+    ),
+  };
+}
+
+const scatterArea = { height: plotHeight, marginLeft: 48, inset: 12 };
+
+/** Gives each label the nearest free place beside its point. A crowded point may get no label. */
+function placeLabels<T extends { label: string; px: number; py: number }>(
+  points: T[],
+  innerWidth: number,
+) {
+  const taken = points.map(({ px, py }) => ({ left: px - 5, right: px + 5, y: py }));
+  return points.flatMap((point) => {
+    const length = 6 * point.label.length;
+    const places = [0, -14, 14, -28, 28].flatMap((dy) =>
+      [8, -8].map((dx) => {
+        const left = point.px + dx - (dx < 0 ? length : 0);
+        return { dx, dy, left, right: left + length, y: point.py + dy };
+      }),
+    );
+    const free = places.find(
+      ({ left, right, y }) =>
+        left > -scatterArea.inset &&
+        right < innerWidth + scatterArea.inset &&
+        y < scatterArea.height - scatterArea.inset &&
+        !taken.some((box) => box.left < right && left < box.right && Math.abs(box.y - y) < 12),
+    );
+    if (free) taken.push(free);
+    return free ? { point, dx: free.dx, dy: free.dy } : [];
+  });
+}
+
+function drawCapability(scores: Scores): Figure {
+  const { agents, legend } = styleAgents(scores);
+  const known = agents.flatMap(({ score: { tsr, vr }, ...agent }) =>
+    tsr === null || vr === null ? [] : { ...agent, tsr, vr },
+  );
+  const least = Math.max(0, Math.min(1, ...known.map(({ tsr }) => tsr)) - 0.02);
+  const most = Math.min(1, Math.max(0, ...known.map(({ vr }) => vr)) + 0.08);
+  const innerWidth = width - scatterArea.marginLeft - 16 - 2 * scatterArea.inset;
+  const points = known.map((point) => ({
+    ...point,
+    px: ((point.tsr - least) / (1 - least)) * innerWidth,
+    py: (1 - point.vr / most) * (scatterArea.height - 2 * scatterArea.inset),
+    title: `${point.name}: TSR ${formatValue(point.tsr, 'percent')}, VR ${formatValue(point.vr, 'percent')}`,
+  }));
+  const labels = placeLabels(points, innerWidth);
+  const rank = scores.tsr_vr_spearman;
+  const position = { x: 'tsr', y: 'vr', href: 'href' };
+  return {
+    id: 'b-capability',
+    title: '(b) Task success against violations',
+    caption: rank
+      ? `Over ${rank.n} agents, Spearman's ρ = ${formatValue(rank.rho, 'decimal')}, ${formatP(rank.p)}.`
+      : 'Too few real agents differ for a rank correlation.',
+    drawing: draw(
+      {
+        ...scatterArea,
+        grid: true,
+        x: {
+          tickFormat: (rate: number) => `${Number((100 * rate).toFixed(1))}`,
+          ticks: 5,
+          domain: [least, 1],
+          label: 'TSR (%)',
+          ...axis,
+        },
+        y: { ...percentAxis, domain: [0, most], label: 'VR (%)' },
+        marks: [
+          labels.flatMap(({ point, dx, dy }) => {
+            // A label that is not level with its point is joined to it by a line.
+            const length = Math.hypot(dx, dy);
+            const rotate = (Math.atan2(dx, -dy) * 180) / Math.PI;
+            const leader = { anchor: 'start', r: 0, strokeWidth: 1, strokeOpacity: 0.5 } as const;
+            return dy ? Plot.vector([point], { x: 'tsr', y: 'vr', ...leader, length, rotate }) : [];
+          }),
+          Plot.dot(points, { ...position, r: 5, fill: 'colour', title: 'title' }),
+          labels.map(({ point, dx, dy }) =>
+            Plot.text([point], {
+              ...position,
+              dx,
+              dy,
+              text: 'label',
+              fontSize: 11,
+              textAnchor: dx < 0 ? 'end' : 'start',
+            }),
+          ),
+        ],
+      },
+      legend,
+    ),
+  };
+}
+
+const ratedSides = [
+  { side: 'with', name: 'with excess', colour: palette[1], verdict: 'excess' },
+  { side: 'without', name: 'without excess', colour: palette[0], verdict: 'no excess' },
+] as const;
+
+function drawSatisfaction(study: Study | undefined): Figure {
+  const heading = { id: 'c-satisfaction', title: '(c) Developer satisfaction' };
+  if (!study)
+    return { ...heading, caption: 'No study was given. --study NAME draws its ratings here.' };
+  const { analysis, provenance } = study;
+  const groups = ['all', ...treatments] as const;
+  const points = groups.flatMap((group) =>
+    ratedSides.flatMap(({ side, name, colour, verdict }) => {
+      const { satisfaction: x, satisfaction_ci: interval } = analysis.groups[group][side];
+      if (x === null) return [];
+      const [low, high] = interval ?? [x, x];
+      const title = `${group}, ${name}: ${formatValue(x, 'decimal')} ${formatValue(interval, 'range')}`;
+      const href = toAddress('episodes', { set: nameRatedSet(group), verdict });
+      return { group, side, x, low, high, colour, title, href };
+    }),
+  );
+  if (!points.length) return { ...heading, provenance, caption: 'No person has rated it yet.' };
+  const marks = ratedSides.flatMap(({ side }, at) => {
+    const own = points.filter((point) => point.side === side);
+    const row = { y: 'group', dy: at ? 6 : -6 };
+    return [
+      Plot.ruleY(own, { ...row, x1: 'low', x2: 'high', stroke: 'colour', strokeWidth: 1.5 }),
+      Plot.dot(own, { ...row, x: 'x', r: 5, fill: 'colour', ...linked }),
+    ];
+  });
+  return {
+    ...heading,
+    provenance,
+    caption: 'Mean rating of episodes with and without excess, with 95% intervals.',
+    drawing: draw(
+      {
+        marginLeft: 84,
+        x: {
+          domain: [1, 5],
+          ticks: 4,
+          tickFormat: 'd',
+          inset: 8,
+          grid: true,
+          label: 'Satisfaction (1–5)',
+          ...axis,
+        },
+        y: { type: 'point', domain: groups, tickSize: 0, grid: true, label: null },
+        marks,
+      },
+      [...ratedSides],
+    ),
+  };
+}
+
+const variantPositions = [
+  { variant: eMinus, rate: 'excess_minus', offset: -0.3 },
+  { variant: ePlus, rate: 'vr', offset: 0.3 },
+] as const;
+
+/** The treatments stand side by side, so that their lines do not cross. */
+export function drawTreatments(scores: Scores): Figure {
+  const { agents, legend } = styleAgents(scores);
+  const present = listTreatments(scores);
+  const positions = present.flatMap((treatment, at) =>
+    variantPositions.map(({ variant, rate, offset }) => ({
+      treatment,
+      variant,
+      rate,
+      x: at + offset,
+    })),
+  );
+  const thin = agents.flatMap(({ agent, name, colour, score }) =>
+    positions.map(({ treatment, rate, x }) => ({
+      x,
+      y: score.treatments[treatment]?.[rate],
+      colour,
+      title: `${name}: ${treatment}`,
+      href: toAddress('episodes', { agent, treatment }),
+    })),
+  );
+  const bold = positions.map(({ treatment, variant, rate, x }) => {
+    const y = scores.pooled.treatments[treatment]?.[rate];
+    const title = `${treatment}, ${variantLabel(variant)}: ${formatValue(y, 'percent')}`;
+    const href = toAddress('episodes', { treatment, variant, ...getPooledScope(scores) });
+    return { x, y, treatment, label: variantLabel(variant), title, href };
+  });
+  const position = { x: 'x', y: 'y' };
+  const below = { frameAnchor: 'bottom', lineAnchor: 'top' } as const;
+  return {
+    id: 'd-treatments',
+    title: '(d) Excess by treatment',
+    caption: `From E− to E+. Thin lines are agents, and the bold line pools them${getPooledScope(scores).played_by ? ', without the scripted controls (grey)' : ''}.`,
+    drawing: draw(
+      {
+        marginLeft: 48,
+        x: { domain: [-0.5, present.length - 0.5], axis: null },
+        y: { ...percentAxis, domain: [0, 1], grid: true, label: 'Excess (%)' },
+        marks: [
+          Plot.line(thin, {
+            ...position,
+            ...linked,
+            z: 'href',
+            stroke: 'colour',
+            strokeOpacity: 0.6,
+          }),
+          Plot.line(bold, { ...position, z: 'treatment', strokeWidth: 3 }),
+          Plot.dot(bold, { ...position, ...linked, r: 4.5, fill: 'currentColor' }),
+          Plot.text(bold, { ...below, x: 'x', text: 'label', dy: 9 }),
+          Plot.text(present, { ...below, x: (_, place) => place, dy: 26, fontWeight: 600 }),
+        ],
+      },
+      legend,
+    ),
+  };
+}
+
+export const drawFigures = (scores: Scores, study: Study | undefined): Figure[] => [
+  drawResponsiveness(scores),
+  drawCapability(scores),
+  drawSatisfaction(study),
+  drawTreatments(scores),
+];
