@@ -8,7 +8,7 @@ import { sideBySide } from './measure.js';
 
 const treatments = ['avoidance', 'transfer', 'mitigation', 'acceptance'];
 
-function tableOf(pairs) {
+function buildOutcomesTable(pairs) {
   let state = 1;
   const random = () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
   const rows = ['agent,group,pair,treatment,variant,repeat,oracle_passed,excess'];
@@ -35,7 +35,7 @@ function scored(program, args, results = []) {
 export default async function* run() {
   const scratch = mkdtempSync(join(tmpdir(), 'paranoia-bench-'));
   const [paper, tenfold] = [200, 2000].map((pairs) => {
-    writeFileSync(join(scratch, `${pairs}.csv`), tableOf(pairs));
+    writeFileSync(join(scratch, `${pairs}.csv`), buildOutcomesTable(pairs));
     return join(scratch, `${pairs}.csv`);
   });
   const intervals = [];

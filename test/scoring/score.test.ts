@@ -39,9 +39,9 @@ test('an agent with results on fewer pairs than the rest is named', () => {
 });
 
 test('repositories are resampled whole, and one repository gives no such interval', () => {
-  const scored = (repositoryOf) => {
+  const scored = (getRepository) => {
     const all = Array.from({ length: 120 }, (_, at) =>
-      outcomes(`r${repositoryOf(at)}/p${at}`, at < 60 ? '1' : '0', '1'),
+      outcomes(`r${getRepository(at)}/p${at}`, at < 60 ? '1' : '0', '1'),
     );
     return computeFigures(groupOutcomes(all.flat()), { resamples: 2000 });
   };

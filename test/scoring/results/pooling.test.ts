@@ -66,7 +66,7 @@ test('a run is not compared with its own episodes', () => {
   expect(sides(table(root, 'r'), 'again').outcomes).toHaveLength(4);
 });
 
-test('calibration and the judge's memory count a copied episode once', async () => {
+test("calibration and the judge's memory count a copied episode once", async () => {
   labelAll(root);
   const dataset = p.openDataset(root);
   const runs = [unjudgedCopy, 'r', 'further'].map((name) => p.openRun(dataset, name));
