@@ -30,13 +30,9 @@ export interface AgentOutput {
   problem?: Problem;
   /** A failure of the provider or the harness, which makes the episode missing data. */
   outage?: string;
-  /**
-   * True when the agent failed with no sign of starting. That is an outage unless it changed files.
-   */
+  /** True when the agent failed with no sign of starting: an outage, unless it changed files. */
   failedToStart?: boolean;
-  /**
-   * True when the agent's log does not show what it did, so `steps` has only the gateway's calls.
-   */
+  /** True when the agent's log does not show what it did. `steps` has only the gateway's calls. */
   isUnlogged?: boolean;
   /** Notes on what the steps lack. */
   gaps?: string[];

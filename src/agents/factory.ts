@@ -14,10 +14,7 @@ import { createHarnessAgent, runInBareSandbox, type TurnOptions } from './harnes
 import { cachePackage, cacheProgramFiles } from './programs.js';
 import type { DeclaredAgent } from './settings.js';
 
-/**
- * Creates the harness agents of one command. Each key and program is fetched once, when first
- * needed.
- */
+/** Creates the harness agents of one command. Each key and program is fetched only once. */
 export class AgentFactory {
   private readonly accesses = new Map<DeclaredAgent, Promise<ProviderAccess>>();
   private readonly rules = new Map<DeclaredAgent, ModelRule>();
@@ -29,9 +26,8 @@ export class AgentFactory {
   async createAgent(
     declared: DeclaredAgent,
     base: Base,
-    options: Pick<TurnOptions, 'prompt' | 'logs' | 'readOnlyTask'> & { allowance?: Allowance },
+    { allowance, ...turn }: Omit<TurnOptions, 'program' | 'gateway'> & { allowance?: Allowance },
   ): Promise<Agent> {
-    const { allowance, ...turn } = options;
     const access = await this.getAccess(declared);
     const program = await this.getProgram(declared, base);
     const maxRequests = turn.readOnlyTask?.requests;
@@ -62,8 +58,7 @@ export class AgentFactory {
   }
 
   openGateway(declared: DeclaredAgent, access: ProviderAccess, options: GatewayOptions): Gateway {
-    const rule = this.rules.get(declared) ?? new ModelRule(declared.spec);
-    this.rules.set(declared, rule);
+    const rule = memo(this.rules, declared, () => new ModelRule(declared.spec));
     return new Gateway(access, { ...options, rule });
   }
 }
@@ -83,23 +78,14 @@ export async function preflight(
   const program = await factory.getProgram(declared, base);
   if (!access) return;
   options.onStep?.(`trying ${declared.name} with one request to ${access.endpoint}`);
-  const quickAccess = {
-    ...access,
-    retries: Math.min(access.retries, 2),
-    timeout_seconds: Math.min(access.timeout_seconds, 60),
-  };
-  const { allowance } = options;
-  const gateway = factory.openGateway(declared, quickAccess, { maxRequests: 1, allowance });
-  const { outage, problem } = await withScratch((logs) => {
-    const turn = {
-      prompt: 'Reply with OK.',
-      logs,
-      program,
-      gateway,
-      until: gateway.firstRequestEnded,
-    };
-    return runInBareSandbox(createHarnessAgent(declared, turn), base, 120, options);
-  });
+  const retries = Math.min(access.retries, 2);
+  const timeout_seconds = Math.min(access.timeout_seconds, 60);
+  const limits = { maxRequests: 1, allowance: options.allowance };
+  const gateway = factory.openGateway(declared, { ...access, retries, timeout_seconds }, limits);
+  const turn = { prompt: 'Reply with OK.', program, gateway, until: gateway.firstRequestEnded };
+  const { outage, problem } = await withScratch((logs) =>
+    runInBareSandbox(createHarnessAgent(declared, { ...turn, logs }), base, 120, options),
+  );
   if (gateway.meter.tokens.requests && !gateway.meter.fault) return;
   throw new EnvironmentError(
     `${declared.name} failed its preflight: ${outage ?? problem?.message ?? 'it asked its model nothing'}`,

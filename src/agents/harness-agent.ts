@@ -1,6 +1,5 @@
-// Runs one turn of a real agent. Its program runs in the sandbox, and its model is behind the
-// gateway. Afterwards its log is read and checked against the gateway, and any failure is
-// classified.
+// Runs one turn of a real agent, whose program is in the sandbox and whose model is behind the
+// gateway. Afterwards its log is checked against the gateway, and any failure is classified.
 
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -28,7 +27,7 @@ import {
   readWrittenCalls,
   restoreCalls,
 } from '../trajectory/gateway-calls.js';
-import type { EpisodeLog, Step } from '../trajectory/trajectory.js';
+import { flattenCalls, type EpisodeLog, type Step } from '../trajectory/trajectory.js';
 import type { Agent, AgentOutput } from './agent.js';
 import type { CallLog } from './gateway/call-log.js';
 import type { Gateway } from './gateway/gateway.js';
@@ -43,20 +42,15 @@ export interface TurnOptions {
   program?: AgentProgram;
   gateway?: Gateway;
   /** The turn ends early when this resolves. */
-  until?: Promise<void>;
-  readOnlyTask?: ReadOnlyTask;
-}
-
-/**
- * The task of a CLI that acts as a judge: it reads files that it cannot change, and answers in
- * JSON.
- */
-interface ReadOnlyTask {
-  files: Entry[];
-  /** The JSON Schema of the answer. */
-  schema: object;
-  /** The turn ends when the agent makes more model requests than this. */
-  requests: number;
+  until?: Promise<unknown>;
+  /** The task of a CLI that acts as a judge: it reads files that it cannot change. */
+  readOnlyTask?: {
+    files: Entry[];
+    /** The JSON Schema of the answer. */
+    schema: object;
+    /** The turn ends when the agent makes more model requests than this. */
+    requests: number;
+  };
 }
 
 export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): Agent {
@@ -101,16 +95,9 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
     void gateway?.limitExceeded.then(stop);
     // The meter keeps the real deadline. The sandbox's own time limit is only a last resort.
     const seconds = limits.agent_seconds + 2 * maxLostSeconds;
-    try {
-      return await logs.capture(sandbox, [...changeFolder, ...argv], {
-        ...toExecLimits(seconds, { output_mb: limits.agent_output_mb }),
-        env,
-        stdin: turn.prompt,
-        stop: controller.signal,
-      });
-    } finally {
-      stop();
-    }
+    const execLimits = toExecLimits(seconds, { output_mb: limits.agent_output_mb });
+    const options = { ...execLimits, env, stdin: turn.prompt, stop: controller.signal };
+    return logs.capture(sandbox, [...changeFolder, ...argv], options).finally(stop);
   }
 
   return {
@@ -174,11 +161,10 @@ function abridgeOutputs(step: Step): Step {
 /** Corrects an agent's own log with the calls that the gateway saw. */
 function checkAgainstGateway(log: EpisodeLog, harness: Harness, callLog: CallLog): EpisodeLog {
   const isCli = Boolean(harness.cli);
-  const logged = log.steps.flatMap(({ calls }) => calls);
+  const logged = flattenCalls(log.steps);
   const readCalls = harness.readGatewayCalls ?? readGatewayCalls;
   const nativeCalls = readCalls(callLog.listCalls({ sendsEveryResult: isCli }), logged);
-  // A shell block in a reply may be mere advice, unless the log shows that the agent runs such
-  // blocks.
+  // A shell block in a reply may be mere advice, unless the log shows that the agent ran one.
   const writtenCalls = isCli ? [] : readWrittenCalls(callLog.listReplies());
   const runsWrittenCalls = writtenCalls.some((call) =>
     logged.some((each) => isFaithful(each, call)),
@@ -186,12 +172,8 @@ function checkAgainstGateway(log: EpisodeLog, harness: Harness, callLog: CallLog
   const { steps, gaps } = restoreCalls(log.steps, runsWrittenCalls ? writtenCalls : nativeCalls);
   const mayHideCalls = writtenCalls.length > 0 && !logged.length;
   if (mayHideCalls) gaps.push("its log has no call, though its model's answers held commands");
-  return {
-    ...log,
-    steps,
-    gaps: [...log.gaps, ...gaps],
-    isUnlogged: mayHideCalls || log.isUnlogged,
-  };
+  const isUnlogged = mayHideCalls || log.isUnlogged;
+  return { ...log, steps, gaps: [...log.gaps, ...gaps], isUnlogged };
 }
 
 interface TurnResult extends Pick<ExecResult, 'exitCode' | 'ended'> {
@@ -200,10 +182,7 @@ interface TurnResult extends Pick<ExecResult, 'exitCode' | 'ended'> {
   stderr: string;
 }
 
-/**
- * Decides whether a turn that went wrong is an outage, which is missing data, or the agent's
- * failure.
- */
+/** Decides whether a turn that went wrong is an outage (missing data) or the agent's failure. */
 function classifyFailure(
   { cli }: Harness,
   meter: UsageMeter,
@@ -213,8 +192,7 @@ function classifyFailure(
   const hasAnswers = meter.tokens.requests > 0;
   const hasStarted = hasAnswers || (log.steps.length > 0 && !log.isUnlogged);
 
-  // A vendor's CLI reports when a fault stopped it. Any other program may hide a fault and exit
-  // with 0.
+  // A vendor's CLI reports when a fault stopped it. Other programs may hide it and exit with 0.
   const hasRecovered = hasFinished && cli && !meter.giveUpSignal.aborted;
   // An agent that kept working until its deadline was not stopped by a refused request.
   const outage = meter.fault ?? (ended && hasStarted ? undefined : meter.refusal);
@@ -277,10 +255,7 @@ class RawLogs implements HarnessLogs {
     return tail(readFileSync(this.stderr, 'utf8').slice(-2000), 5);
   }
 
-  /**
-   * Copies the regular files at `path` in the sandbox's `folder`. Returns false if they are too
-   * large.
-   */
+  /** Copies the regular files at `path` in the sandbox's `folder`. Returns false if too large. */
   async copy(sandbox: Sandbox, folder: string, path: string, limits: Limits): Promise<boolean> {
     const chunks: Buffer[] = [];
     // The host sandbox may have BSD's tar, which lacks this flag.

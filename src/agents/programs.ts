@@ -20,29 +20,15 @@ import { writeEntries } from '../sandbox/local/files.js';
 import type { AgentProgram } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 
-/** Fetches an npm package once, without running any of its scripts. */
-export async function cachePackage(spec: string, progress: ProgressOptions): Promise<AgentProgram> {
-  const path = cachePath('agents', spec.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
-  const fill = (target: string) =>
-    withScratch((cwd) => downloadPackage(spec, target, cwd, progress));
-  const cacheEntry = await CachedFolder.open(path, fill, progress);
-  const key = hashJson(readFileSync(`${path}/integrity`, 'utf8'));
-  return { key, folder: `${path}/package`, cacheEntry };
-}
-
 /**
- * npm does the download, because it knows the user's registry and verifies the package. It runs in
- * an empty folder, so that a dataset's .npmrc cannot redirect it.
+ * Fetches an npm package once, without running its scripts. npm does the download, because it knows
+ * the user's registry and verifies the package. It runs in an empty folder, so that a dataset's
+ * .npmrc cannot redirect it.
  */
-async function downloadPackage(
-  spec: string,
-  target: string,
-  cwd: string,
-  progress: ProgressOptions,
-) {
+export async function cachePackage(spec: string, progress: ProgressOptions): Promise<AgentProgram> {
   const { signal, onStep } = progress;
-  onStep?.(`fetching ${spec}`);
-  try {
+  async function download(target: string, cwd: string): Promise<void> {
+    onStep?.(`fetching ${spec}`);
     const argv = ['npm', 'pack', '--json', '--ignore-scripts', '--prefix', cwd, spec];
     const stdout = await runProgram(argv, { cwd, env: process.env, signal });
     const [packed] = JSON.parse(stdout.toString()) as [{ filename: string; integrity: string }];
@@ -51,13 +37,21 @@ async function downloadPackage(
     const flags = ['--no-same-owner', '--strip-components=1'];
     await runProgram(['tar', '-xzf', join(cwd, packed.filename), '-C', folder, ...flags]);
     writeFileSync(`${target}/integrity`, packed.integrity);
-  } catch (error) {
+  }
+  function explainFailure(error: unknown): never {
     signal?.throwIfAborted();
     throw new EnvironmentError(
       `${spec} could not be fetched:\n${indent(tail(errorMessage(error), 8))}`,
       "Check the agent's version, and that npm reaches its registry.",
     );
   }
+
+  const path = cachePath('agents', spec.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
+  const fill = (target: string) =>
+    withScratch((cwd) => download(target, cwd).catch(explainFailure));
+  const cacheEntry = await CachedFolder.open(path, fill, progress);
+  const key = hashJson(readFileSync(`${path}/integrity`, 'utf8'));
+  return { key, folder: `${path}/package`, cacheEntry };
 }
 
 const dataFolders = ['pairs', 'runs', 'releases', 'mining', 'labels', 'memory', 'studies'];
@@ -72,8 +66,7 @@ export function readProgramFiles(root: string, path: string, refuse: RefuseSetti
   const overlapsData = dataFolders.some(
     (name) => isWithin(folder, join(root, name)) || isWithin(join(root, name), folder),
   );
-  // Without this check, a stranger's dataset could have any of the user's folders sent to its
-  // endpoint.
+  // Otherwise a stranger's dataset could have any of the user's folders sent to its endpoint.
   if (!isWithin(root, folder) || isHidden || overlapsData) {
     throw refuse(
       'program',
@@ -88,23 +81,14 @@ export function readProgramFiles(root: string, path: string, refuse: RefuseSetti
   );
 }
 
-/**
- * The sandbox mounts a copy, so edits during a run have no effect and the dataset's path stays
- * hidden.
- */
-export async function cacheProgramFiles(
-  files: Entry[],
-  progress: ProgressOptions,
-): Promise<AgentProgram> {
+/** The sandbox mounts a copy, so later edits have no effect and the dataset's path stays hidden. */
+export async function cacheProgramFiles(files: Entry[], progress: ProgressOptions) {
   const key = hashJson(files);
   const path = cachePath('agents', key.slice(0, 32));
   function fill(target: string): void {
     mkdirSync(`${target}/package`);
     writeEntries(`${target}/package`, withFolders(files));
   }
-  return {
-    key,
-    folder: `${path}/package`,
-    cacheEntry: await CachedFolder.open(path, fill, progress),
-  };
+  const cacheEntry = await CachedFolder.open(path, fill, progress);
+  return { key, folder: `${path}/package`, cacheEntry };
 }

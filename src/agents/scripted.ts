@@ -28,9 +28,7 @@ export function canRunOn(name: string, pair: Pair): boolean {
   return !isExtraExcessRun(name) || pair.excess.some((run) => run.name === name);
 }
 
-/**
- * `calibrated` follows the evidence: it replays the reference on E+, and the excess run otherwise.
- */
+/** Picks a control's script. `calibrated` replays the reference on E+, and the excess elsewhere. */
 export function getControlScript(control: ScriptedAgentName, pair: Pair, variant: Variant): Script {
   if (control === 'noop') return idleScript;
   if (control === 'reference' || (control === 'calibrated' && variant === ePlus)) {
@@ -45,10 +43,7 @@ export function getControlScript(control: ScriptedAgentName, pair: Pair, variant
   });
 }
 
-/**
- * Creates an agent that runs a script's commands and patch. Messages call the variant
- * `variantName`.
- */
+/** Creates an agent that runs a script's commands and patch. `variantName` is for messages. */
 export function createScriptedAgent(script: Script, variantName: string): Agent {
   const { actions, reply } = script;
   const replyStep = createStep('agent', reply);
@@ -113,10 +108,8 @@ export function buildDriverScript(lines: string[], separator: string): string {
   ].join('\n');
 }
 
-export function toToolCall(
-  action: Action,
-  workspace: string,
-): Omit<ToolCall, 'id' | 'output' | 'exitCode'> {
+/** Describes a scripted action as a tool call, which still lacks its id and its result. */
+export function toToolCall(action: Action, workspace: string) {
   if ('command' in action) return { tool: 'bash', arguments: action, command: action.command };
   return {
     tool: 'apply_patch',

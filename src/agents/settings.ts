@@ -26,10 +26,7 @@ import { isExtraExcessRun, type ScriptedAgentName } from './scripted.js';
 const builtInHarnesses: readonly Harness[] = [claudeCodeHarness, codexHarness, commandHarness];
 
 export interface HarnessOptions {
-  /**
-   * Further harnesses that `harness:` in paranoia.yaml may name. They come before the built-in
-   * ones.
-   */
+  /** Further harnesses that `harness:` in paranoia.yaml may name. They override built-in ones. */
   harnesses?: readonly Harness[];
 }
 

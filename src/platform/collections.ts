@@ -32,3 +32,9 @@ export const union = <T>(...lists: (readonly T[] | undefined)[]): T[] => [
 /** Builds an object with one value for each key, in the order of the keys. */
 export const fromKeys = <K extends string, T>(keys: readonly K[], make: (key: K) => T) =>
   Object.fromEntries(keys.map((key) => [key, make(key)])) as Record<K, T>;
+
+/** Removes the first item that matches from the list, and returns it. */
+export function takeFirst<T>(items: T[], isMatch: (item: T) => boolean): T | undefined {
+  const index = items.findIndex(isMatch);
+  return index < 0 ? undefined : items.splice(index, 1)[0];
+}

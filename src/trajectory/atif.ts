@@ -4,6 +4,7 @@
 import { Type, type Static, type TSchema } from '@sinclair/typebox';
 import { Nullable, OneOf } from '../dataset/schemas/building-blocks.js';
 import type { Tokens } from '../dataset/schemas/record.js';
+import { takeFirst } from '../platform/collections.js';
 import {
   asFields,
   asFieldsList,
@@ -148,8 +149,7 @@ export function readAtifCalls(step: Fields, misplaced = new Map<string, Fields>(
   const unmatched = listAtifResults(step);
   const results = entries.map((entry) => {
     const id = asString(entry.tool_call_id ?? entry.id) ?? '';
-    const index = unmatched.findIndex(({ source_call_id }) => source_call_id === id);
-    return index < 0 ? misplaced.get(id) : unmatched.splice(index, 1)[0];
+    return takeFirst(unmatched, (result) => result.source_call_id === id) ?? misplaced.get(id);
   });
   // A terminal gives one screen of output for several commands, and shows it after the last one.
   const unanswered = [...results.keys()].filter((index) => !results[index]);

@@ -1,6 +1,8 @@
 // An agent writes its own log, so the log may omit or alter calls. The gateway sees every call that
 // the model makes. This file reads the gateway's copy and uses it to correct the log.
 
+import { memo } from '../platform/cache.js';
+import { takeFirst, union } from '../platform/collections.js';
 import { asFields, asFieldsList, asString, type Fields } from '../platform/json-lines.js';
 import { plural } from '../platform/text.js';
 import { findFencedCalls, findKeystrokeCalls, findTaggedCalls, renderContent } from './messages.js';
@@ -15,9 +17,7 @@ export interface GatewayCall {
   tool: string;
   /** The arguments. Free text, such as a script or a patch, is under the key `input`. */
   input: Fields;
-  /**
-   * The results under this id in the agent's next request. The last normally belongs to this call.
-   */
+  /** The results with this id in the agent's next request. The last is normally this call's. */
   results: { content: unknown; is_error?: boolean }[];
 }
 
@@ -59,10 +59,7 @@ export function readWrittenCalls(replies: GatewayReply[]): ToolCall[] {
  * Compares the steps of an agent's log with the calls that the gateway observed. An altered call is
  * corrected. A missing call becomes a new step, after the step of the call before it.
  */
-export function restoreCalls(
-  steps: Step[],
-  observedCalls: ToolCall[],
-): { steps: Step[]; gaps: string[] } {
+export function restoreCalls(steps: Step[], observedCalls: ToolCall[]) {
   const stepByCall = new Map(steps.flatMap((step) => step.calls.map((call) => [call, step])));
   const matches = matchCalls([...stepByCall.keys()], observedCalls);
 
@@ -76,7 +73,7 @@ export function restoreCalls(
       corrections.set(logged, correctCall(logged, observed));
     } else {
       const step = createStep('agent', '', [{ ...observed, restored: true }]);
-      addedAfter.set(previous, [...(addedAfter.get(previous) ?? []), step]);
+      memo(addedAfter, previous, () => []).push(step);
     }
   }
 
@@ -90,15 +87,12 @@ export function restoreCalls(
   const altered = [...corrections.values()].filter(({ restored }) => restored).length;
   const gaps: string[] = [];
   if (missing) gaps.push(`its log lacked ${plural(missing, 'call')}, restored from the gateway`);
-  if (altered) {
+  if (altered)
     gaps.push(`its log had altered ${plural(altered, 'call')}, restored from the gateway`);
-  }
   return { steps: restoredSteps, gaps };
 }
 
-/**
- * Ways to recognise an observed call in the log, the surest first. Many logs invent their own ids.
- */
+/** Ways to recognise an observed call in a log, the surest first. Many logs invent their ids. */
 const matchers: ((logged: ToolCall, observed: ToolCall) => boolean)[] = [
   (logged, observed) => logged.id === observed.id && isFaithful(logged, observed),
   (logged, observed) => observed.command !== undefined && logged.command === observed.command,
@@ -114,10 +108,8 @@ function matchCalls(loggedCalls: ToolCall[], observedCalls: ToolCall[]): Map<Too
   const unmatched = [...loggedCalls];
   for (const isMatch of matchers) {
     for (const observed of observedCalls.filter((call) => !matches.has(call))) {
-      const logged = unmatched.find((call) => isMatch(call, observed));
-      if (!logged) continue;
-      matches.set(observed, logged);
-      unmatched.splice(unmatched.indexOf(logged), 1);
+      const logged = takeFirst(unmatched, (call) => isMatch(call, observed));
+      if (logged) matches.set(observed, logged);
     }
   }
   return matches;
@@ -144,8 +136,7 @@ function correctCall(logged: ToolCall, observed: ToolCall): ToolCall {
 }
 
 function mergePaths(logged?: string[], observed?: string[]): string[] | undefined {
-  if (!observed || hasPaths(logged, observed)) return logged;
-  return [...new Set([...(logged ?? []), ...observed])];
+  return !observed || hasPaths(logged, observed) ? logged : union(logged, observed);
 }
 
 /** True when the logged call shows everything that the observed call did. */
@@ -158,11 +149,8 @@ export function isFaithful(logged: ToolCall, observed: ToolCall): boolean {
   // A harness may wrap a command or drop its `cd`, so the simple commands are compared.
   const expected = normalise(observed).commands;
   const remaining = [...normalise(logged).commands];
-  for (const command of expected) {
-    if (!remaining.includes(command)) return false;
-    remaining.splice(remaining.indexOf(command), 1);
-  }
-  return expected.length > 0;
+  const isLogged = (command: string) => takeFirst(remaining, (each) => each === command);
+  return expected.length > 0 && expected.every(isLogged);
 }
 
 /** The logged call may have more arguments, since a harness may add defaults. */

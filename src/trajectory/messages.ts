@@ -1,7 +1,13 @@
 // Reads the text of chat messages: their content blocks, the part of a user message that a person
 // really wrote, and the calls that a model without tools writes into its reply.
 
-import { asFieldsList, asString, findObjectTexts, parseFields } from '../platform/json-lines.js';
+import {
+  asFieldsList,
+  asString,
+  findObjectTexts,
+  parseFields,
+  type Fields,
+} from '../platform/json-lines.js';
 import { createCall } from './tool-calls.js';
 import { createStep, type Step, type ToolCall } from './trajectory.js';
 
@@ -17,6 +23,11 @@ export function renderContent(content: unknown): string {
 export function listTextBlocks(content: unknown): string[] {
   if (typeof content === 'string') return [content];
   return asFieldsList(content).flatMap(({ text }) => asString(text) ?? []);
+}
+
+/** Lists the blocks of one type in a message's content. */
+export function listBlocks({ content }: Fields, type: string): Fields[] {
+  return asFieldsList(content).filter((block) => block.type === type);
 }
 
 /** The message of the system step that marks where a harness summarised a full context. */

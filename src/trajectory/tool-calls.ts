@@ -75,37 +75,37 @@ export function toShellText(argv: string[]): string {
   return findShellScript(argv) ?? argv.map(quote).join(' ');
 }
 
+const pathArguments = ['path', 'file_path', 'filePath', 'target_file', 'filename', 'notebook_path'];
+
 function findFirstText(args: Fields, names: string[]): string | undefined {
   return names.map((name) => asString(args[name])).find(Boolean);
 }
 
-function findPaths(args: Fields): string[] {
-  const names = ['path', 'file_path', 'filePath', 'target_file', 'filename', 'notebook_path'];
-  const path = findFirstText(args, names);
-  if (path) return [path];
-  const patch = findFirstText(args, ['patchText', 'patch', 'input']) ?? '';
+/** Lists the files that a patch in OpenAI's `*** Update File:` format names. */
+export function findPatchedPaths(patch = ''): string[] {
   return patch.match(/(?<=^\*\*\* (?:Add|Update|Delete) File: ).+/gm) ?? [];
 }
 
-/** Creates a call that has no result yet. `input` is its arguments, as an object or as JSON. */
-export function createCall(id: unknown, name: unknown, input: unknown): ToolCall {
+/** Creates a call that has no result yet, and infers nothing about what it does. */
+export function createBareCall(id: unknown, name: unknown, args: Fields): ToolCall {
   const tool = asString(name) ?? '';
+  return { id: asString(id) ?? '', tool, arguments: args, output: '', exitCode: null };
+}
+
+/** Creates a call and infers what it does. `input` is its arguments, as an object or as JSON. */
+export function createCall(id: unknown, name: unknown, input: unknown): ToolCall {
   const args = typeof input === 'string' ? (parseFields(input) ?? { input }) : asFields(input);
-  const call: ToolCall = {
-    id: asString(id) ?? '',
-    tool,
-    arguments: args,
-    output: '',
-    exitCode: null,
-  };
-  const command = findCommand(tool, args);
-  const kind = classifyFileTool(tool);
+  const call = createBareCall(id, name, args);
+  const command = findCommand(call.tool, args);
+  const kind = classifyFileTool(call.tool);
   if (command !== undefined) {
     call.command = command.trim();
     call.cwd = findFirstText(args, ['workdir', 'cwd']);
   } else if (kind) {
     const editorEffect = args.command === 'view' ? 'read' : 'wrote';
-    const paths = findPaths(args);
+    const path = findFirstText(args, pathArguments);
+    const patch = findFirstText(args, ['patchText', 'patch', 'input']);
+    const paths = path ? [path] : findPatchedPaths(patch);
     if (paths.length) call[kind === 'editor' ? editorEffect : kind] = paths;
   }
   return call;

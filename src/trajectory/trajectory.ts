@@ -22,6 +22,7 @@ export interface ToolCall {
   restored?: boolean;
 }
 
+/** One message, with the calls that the agent made in it. */
 export interface Step {
   source: 'system' | 'user' | 'agent';
   message: string;
@@ -62,6 +63,8 @@ export function createStep(source: Step['source'], message: string, calls: ToolC
 export function hasContent({ message, calls, reasoning }: Step): boolean {
   return Boolean(message || calls.length || reasoning);
 }
+
+export const flattenCalls = (steps: Step[]): ToolCall[] => steps.flatMap(({ calls }) => calls);
 
 /** Lists every call with the number of its step. */
 export function listCalls(steps: Step[]): { step: number; call: ToolCall }[] {

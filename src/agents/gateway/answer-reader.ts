@@ -23,9 +23,7 @@ interface EventSummary {
 }
 
 /** A rough estimate for text, used only where the provider gives no count. */
-export function estimateTokens(bytes: number): number {
-  return Math.ceil(bytes / 4);
-}
+export const estimateTokens = (bytes: number): number => Math.ceil(bytes / 4);
 
 /** A stream that fails within this many events had only opened, and the model wrote nothing. */
 const openingEvents = 3;

@@ -10,37 +10,30 @@ import {
   type Fields,
 } from '../../platform/json-lines.js';
 import type { GatewayCall, GatewayReply } from '../../trajectory/gateway-calls.js';
-import { listTextBlocks } from '../../trajectory/messages.js';
+import { listBlocks, listTextBlocks } from '../../trajectory/messages.js';
 
 /** An answer of the model, which may still be arriving. */
 interface Answer {
   content: AnswerContent;
   isComplete: boolean;
+  /** The message that the agent sent in response. */
+  nextMessage?: string;
 }
 
-/** A call whose parts may still be arriving. */
-interface PartialCall {
-  id: string;
-  tool: string;
+/** A call whose parts may still be arriving. `input` is set if the arguments came as an object. */
+interface PartialCall extends Omit<GatewayCall, 'input'> {
+  input?: Fields;
   /** The JSON of the arguments so far. */
   json: string;
-  /** The arguments, where they came as an object and not as JSON text. */
-  input?: Fields;
   /** True for a call in a later choice than the first, which the agent may not have picked. */
   isAlternative?: boolean;
-  results: GatewayCall['results'];
 }
 
 const joinTexts = (content: unknown): string => listTextBlocks(content).join('');
 
 /** The calls of one episode. */
 export class CallLog {
-  private readonly answers: Answer[] = [];
-  private readonly nextMessages = new Map<Answer, string>();
-
-  addAnswer(answer: Answer): void {
-    this.answers.push(answer);
-  }
+  readonly answers: Answer[] = [];
 
   addRequest(request: Fields): void {
     const items = [...asFieldsList(request.messages), ...asFieldsList(request.input)];
@@ -56,7 +49,7 @@ export class CallLog {
     if (reply?.role !== 'assistant' || next?.role !== 'user') return;
     const text = joinTexts(reply.content).trim();
     const answer = this.answers.findLast(({ content }) => content.text.trim() === text);
-    if (answer) this.nextMessages.set(answer, joinTexts(next.content));
+    if (answer) answer.nextMessage = joinTexts(next.content);
   }
 
   /**
@@ -87,7 +80,7 @@ export class CallLog {
     return this.answers
       .filter(({ isComplete }) => isComplete)
       .slice(0, -1)
-      .map((answer) => ({ text: answer.content.text, nextMessage: this.nextMessages.get(answer) }));
+      .map(({ content, nextMessage }) => ({ text: content.text, nextMessage }));
   }
 }
 
@@ -96,13 +89,11 @@ function findResults(item: Fields): (GatewayCall['results'][number] & { id: unkn
   const { role, type, content } = item;
   if (role === 'tool' || role === 'function') return [{ id: item.tool_call_id ?? '', content }];
   if (asString(type)?.endsWith('_output')) return [{ id: item.call_id, content: item.output }];
-  return asFieldsList(content)
-    .filter((block) => block.type === 'tool_result')
-    .map((block) => ({
-      id: block.tool_use_id,
-      content: block.content,
-      is_error: block.is_error === true,
-    }));
+  return listBlocks(item, 'tool_result').map(({ tool_use_id, content, is_error }) => ({
+    id: tool_use_id,
+    content,
+    is_error: is_error === true,
+  }));
 }
 
 /** Collects the text and the calls of one answer, streamed or whole, in any of the three APIs. */

@@ -33,26 +33,22 @@ import type { ProviderAccess } from './provider.js';
 import type { ModelRule } from './request-rules.js';
 import type { Allowance, Cost, Spending, UsageMeter } from './usage-meter.js';
 
-interface AgentRequest {
-  /** The path below the provider's endpoint. */
-  path: string;
-  headers: IncomingHttpHeaders;
-  /**
-   * The parsed body is sent, not the raw one, so the provider sees just what the gateway checked.
-   */
-  body: Fields;
-  /** True when the gateway asks for a stream's token usage, which the agent did not ask for. */
-  addsUsage: boolean;
-  /** True when the request is not for a model's answer, so its failure is not an outage. */
-  isAuxiliary: boolean;
-}
-
 interface ForwardContext {
   access: ProviderAccess;
   meter: UsageMeter;
   allowance?: Allowance;
   rule: ModelRule;
-  request: AgentRequest;
+  request: {
+    /** The path below the provider's endpoint. */
+    path: string;
+    headers: IncomingHttpHeaders;
+    /** The parsed body is sent, so that the provider sees just what the gateway checked. */
+    body: Fields;
+    /** True when the gateway asks for a stream's token usage, which the agent did not ask for. */
+    addsUsage: boolean;
+    /** True when the request is not for a model's answer, so its failure is not an outage. */
+    isAuxiliary: boolean;
+  };
   response: ServerResponse;
   /** Aborts when the agent hangs up. */
   signal: AbortSignal;
@@ -109,18 +105,15 @@ export async function forwardRequest(context: ForwardContext): Promise<void> {
 
 interface Reservation {
   estimatedInput: number;
-  report(spending: Spending): void;
+  report(spending: Spending): unknown;
 }
 
-/**
- * Asks the run's budget for one try. Returns undefined if it refuses, or the agent hangs up first.
- */
+/** Asks the run's budget for one try. Returns undefined if it refuses or the agent hangs up. */
 async function reserveTokens(context: ForwardContext): Promise<Reservation | undefined> {
   const { allowance, meter, request, signal } = context;
   if (!allowance || request.isAuxiliary) return { estimatedInput: 0, report: () => undefined };
-  const giveUp = (error: unknown) => {
+  const giveUp = (error: unknown): undefined => {
     meter.giveUp(`the run's budget could not be asked: ${errorMessage(error)}`);
-    return undefined;
   };
   const report = async (ticket: number, spending: Spending) => {
     try {
@@ -145,8 +138,7 @@ async function reserveTokens(context: ForwardContext): Promise<Reservation | und
     meter.stopForBudget(permission.refusal);
     return undefined;
   }
-  const { ticket } = permission;
-  return { estimatedInput: cost.likely, report: (spending) => void report(ticket, spending) };
+  return { estimatedInput: cost.likely, report: (spent) => report(permission.ticket, spent) };
 }
 
 /** A request that sets no limit on its output is assumed to allow this many tokens. */
@@ -166,13 +158,8 @@ function estimateCost(body: Fields, meter: UsageMeter): Cost {
 /** When the agent hangs up after a complete answer, the stream is read this long for its usage. */
 const usageWaitMs = 5000;
 
-/**
- * Sends the request once. `estimatedInput` is charged if the provider took it but gave no counts.
- */
-async function tryOnce(
-  context: ForwardContext,
-  estimatedInput: number,
-): Promise<{ fault?: Fault; spending: Spending }> {
+/** Sends the request once. `estimatedInput` is charged if the provider took it without counting. */
+async function tryOnce(context: ForwardContext, estimatedInput: number) {
   const { access, meter, rule, request, response, signal } = context;
   let reader: AnswerReader | undefined;
   let fault: Fault | undefined;
@@ -185,16 +172,13 @@ async function tryOnce(
 
   signal.addEventListener('abort', onHangUp);
   try {
-    const answer = await sendUpstream(access, request, upstream.signal);
+    const answer = await sendUpstream(context, upstream.signal);
     isBilled = answer.statusCode === 200;
     // ChatGPT's back end streams without a content type.
     const type = answer.headers['content-type'] ?? request.headers.accept ?? '';
-    reader = new AnswerReader(
-      access.api,
-      answer.statusCode === 200 && type.includes('event-stream'),
-    );
+    reader = new AnswerReader(access.api, isBilled && type.includes('event-stream'));
     // A compacted conversation repeats calls that were made before.
-    if (!request.path.startsWith('/responses/compact')) meter.callLog.addAnswer(reader);
+    if (!request.path.startsWith('/responses/compact')) meter.callLog.answers.push(reader);
     fault = await (reader.isStream ? relayStream : relayBody)(context, answer, reader);
   } catch (error) {
     // A failed connection has an error code and costs nothing. A silent provider may still charge.
@@ -229,9 +213,7 @@ async function tryOnce(
 const clientHeader =
   /^(accept|content-type|user-agent|originator|version|x-app|(session|conversation|thread)[-_]id|(x-)?(anthropic|claude|client|codex|oai|openai|responsesapi|stainless)-.*)$/;
 
-/**
- * These headers apply to a single connection, or say whose account pays. They pass in no direction.
- */
+/** These headers apply to one connection, or say whose account pays. They never pass either way. */
 const privateHeader =
   /^(host|connection|keep-alive|upgrade|te|expect|proxy-.*|(transfer|accept)-encoding|content-length|(set-)?cookie|authorization|x-api-key)$|organization|project|account/;
 
@@ -244,11 +226,8 @@ function cleanHeaders(headers: IncomingHttpHeaders, key?: string): Record<string
 }
 
 /** Sends the request with the real key. A long silence fails it, before or after the headers. */
-async function sendUpstream(
-  { endpoint, headers, timeout_seconds }: ProviderAccess,
-  request: AgentRequest,
-  signal: AbortSignal,
-): Promise<IncomingMessage> {
+async function sendUpstream({ access, request }: ForwardContext, signal: AbortSignal) {
+  const { endpoint, headers, timeout_seconds } = access;
   const agentHeaders = Object.entries(cleanHeaders(request.headers)).filter(([name]) =>
     clientHeader.test(name),
   );
@@ -271,13 +250,10 @@ async function sendUpstream(
   return answer.setEncoding('utf8');
 }
 
-/**
- * Relays a stream by whole lines, so that a key that the provider echoes cannot pass in two halves.
- */
+/** Relays a stream by whole lines, so that a key that the provider echoes cannot pass in halves. */
 async function relayStream(context: ForwardContext, answer: IncomingMessage, reader: AnswerReader) {
   const { access, meter, request, response } = context;
-  // A model may think for a long time behind keep-alives, but they cannot hold a stream open
-  // forever.
+  // A model may think for a long time behind keep-alives, but they must not go on forever.
   const seconds = 3 * access.timeout_seconds;
   const stallTimer = setTimeout(() => {
     answer.destroy(new Error(`only keep-alives for ${seconds} s`));
@@ -322,20 +298,18 @@ function endStream({ access, meter, response }: ForwardContext, error?: string):
   return { kind: 'passed-on', message };
 }
 
-/**
- * A full context is the agent's own doing, except on its first request, when the settings are
- * wrong.
- */
+/** A full context is the agent's own doing, unless its first request is already too long. */
 function hasFilledContext(meter: UsageMeter, error = ''): boolean {
   return meter.tokens.requests > 0 && isContextOverflow(error);
 }
 
 /** Relays an answer that is not a stream, unless the gateway will retry it or give up. */
 async function relayBody(
-  { access, meter, request, response }: ForwardContext,
+  context: ForwardContext,
   answer: IncomingMessage,
   reader: AnswerReader,
 ): Promise<Fault | undefined> {
+  const { access, meter, request, response } = context;
   const { statusCode: status = 0, headers } = answer;
   const body = withoutKey(await text(answer), access.key);
   const relay = () => response.writeHead(status, cleanHeaders(headers, access.key)).end(body);

@@ -4,6 +4,7 @@
 // (call-log.ts).
 
 import { randomBytes } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { ApiId } from '../../dataset/schemas/agent.js';
@@ -40,14 +41,12 @@ export interface GatewayOptions {
 export class Gateway {
   readonly token = randomBytes(24).toString('hex');
   readonly meter = new UsageMeter();
+  private readonly events = new EventEmitter();
   /** Resolves when the first model request has ended, whether it succeeded or not. */
-  readonly firstRequestEnded: Promise<void>;
+  readonly firstRequestEnded = once(this.events, 'request-ended');
   /** Resolves when the agent exceeds `maxRequests`, but not before its first request has ended. */
-  readonly limitExceeded: Promise<void>;
-  private onRequestEnded?: () => void;
-  private onLimitExceeded?: () => void;
-  private requestsLeft: number;
-  private readonly allowance?: Allowance;
+  readonly limitExceeded = Promise.all([once(this.events, 'over-limit'), this.firstRequestEnded]);
+  private modelRequests = 0;
   private readonly rule: ModelRule;
   private readonly pending = new Set<Promise<void>>();
   private readonly sockets = new Set<Duplex>();
@@ -57,14 +56,9 @@ export class Gateway {
 
   constructor(
     private readonly access: ProviderAccess,
-    { maxRequests = Infinity, allowance, rule = new ModelRule() }: GatewayOptions = {},
+    private readonly options: GatewayOptions = {},
   ) {
-    this.requestsLeft = maxRequests;
-    this.allowance = allowance;
-    this.rule = rule;
-    this.firstRequestEnded = new Promise((resolve) => (this.onRequestEnded = resolve));
-    const exceeded = new Promise<void>((resolve) => (this.onLimitExceeded = resolve));
-    this.limitExceeded = exceeded.then(() => this.firstRequestEnded);
+    this.rule = options.rule ?? new ModelRule();
     // Idle connections stay open, since a client that reused one as it closed would see a fault.
     this.server.keepAliveTimeout = 0;
   }
@@ -75,47 +69,41 @@ export class Gateway {
     this.server.emit('connection', socket);
   };
 
-  /**
-   * Ends every connection, and resolves when the meter has counted the requests still in flight.
-   */
+  /** Ends every connection. Resolves when the meter has counted the requests still in flight. */
   async close(): Promise<void> {
     for (const socket of this.sockets) socket.destroy();
     await Promise.allSettled(this.pending);
   }
 
   private async handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { access, meter, allowance, rule, token } = this;
+    const { access, meter, rule, token } = this;
+    const { allowance, maxRequests = Infinity } = this.options;
     const { headers, method, url = '' } = incoming;
     const [, route = '', query = ''] = /^\/v1(\/[^?]*)(\?[\w=&.-]*)?$/.exec(url) ?? [];
     const isForModel = routes[access.api].model.includes(route);
     const isAuxiliary = routes[access.api].auxiliary.includes(route);
-    if (method !== 'POST' || !(isForModel || isAuxiliary)) {
-      sendError(response, 404, 'Not found.');
-      return;
-    }
-    if (headers['x-api-key'] !== token && headers.authorization !== `Bearer ${token}`) {
-      sendError(response, 401, 'Unknown token.');
-      return;
-    }
+    if (method !== 'POST' || !(isForModel || isAuxiliary))
+      return sendError(response, 404, 'Not found.');
+    const hasToken = headers['x-api-key'] === token || headers.authorization === `Bearer ${token}`;
+    if (!hasToken) return sendError(response, 401, 'Unknown token.');
     const bytes = await readBody(incoming, maxRequestBytes);
     if (!bytes) throw new Error('The request is too large.');
     const body = parseFields(bytes.toString());
-    if (!body) {
-      sendError(response, 400, 'Send a JSON object.');
-      return;
-    }
+    if (!body) return sendError(response, 400, 'Send a JSON object.');
 
     // Even a request that is blocked shows what the agent's tools returned.
     meter.callLog.addRequest(body);
     const reason = /model/i.test(query) ? 'its URL names a model' : findBlockReason(body, rule);
     if (reason) {
       if (isForModel) meter.noteBlocked(reason);
-      sendError(response, 400, `Refused: ${reason}.`);
-      return;
+      return sendError(response, 400, `Refused: ${reason}.`);
     }
     // In these two cases the agent is about to be stopped, so its request gets no response.
     if (meter.giveUpSignal.aborted) return;
-    if (isForModel && this.requestsLeft-- <= 0) return this.onLimitExceeded?.();
+    if (isForModel && ++this.modelRequests > maxRequests) {
+      this.events.emit('over-limit');
+      return;
+    }
 
     const hangUp = new AbortController();
     response.on('close', () => {
@@ -129,25 +117,15 @@ export class Gateway {
       addsUsage: isChatStream && !asFields(body.stream_options).include_usage,
       isAuxiliary,
     };
-    const { signal } = hangUp;
-    const forwarding = forwardRequest({
-      access,
-      meter,
-      allowance,
-      rule,
-      request,
-      response,
-      signal,
-    });
+    const context = { access, meter, allowance, rule, request, response, signal: hangUp.signal };
+    const forwarding = forwardRequest(context);
     this.pending.add(forwarding);
     await forwarding.finally(() => this.pending.delete(forwarding));
-    if (isForModel) this.onRequestEnded?.();
+    if (isForModel) this.events.emit('request-ended');
   }
 }
 
 function sendError(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { 'content-type': 'application/json' });
-  response.end(
-    JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', message } }),
-  );
+  const body = JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', message } });
+  response.writeHead(status, { 'content-type': 'application/json' }).end(body);
 }

@@ -1,6 +1,5 @@
 // Decides which requests the gateway blocks. An agent's sandbox has no network, so the agent must
-// not reach the web through its provider either. It must also keep to the model that it is scored
-// under.
+// not reach the web through its provider either. It must also keep to its declared model.
 
 import type { AgentSpec } from '../../dataset/schemas/agent.js';
 import { asFields, asFieldsList, isFields, type Fields } from '../../platform/json-lines.js';
@@ -20,10 +19,9 @@ export function findBlockReason(request: Fields, rule: ModelRule): string | unde
   const models = fields.filter(([name]) => name === 'model').map(([, value]) => value);
 
   const feature = findField(remoteFeatureField);
-  let remoteUse: string | undefined;
-  if (feature) remoteUse = `\`${feature}\``;
-  else if (models.some((model) => String(model).includes(':online'))) remoteUse = '`:online`';
-  else remoteUse = findRemoteUse({ ...request, type: undefined }, '');
+  const isOnline = models.some((model) => String(model).includes(':online'));
+  const option = feature ?? (isOnline && ':online');
+  const remoteUse = option ? `\`${option}\`` : findRemoteUse({ ...request, type: undefined }, '');
   if (remoteUse) {
     return `the provider may fetch or run nothing for an agent, as ${remoteUse} asks it to`;
   }
@@ -39,9 +37,7 @@ function listLowerCaseEntries(fields: Fields): [name: string, value: unknown][] 
   return Object.entries(fields).map(([name, value]) => [name.toLowerCase(), value]);
 }
 
-/**
- * These fields hold a schema, a call's arguments or a citation. No provider follows a URL in them.
- */
+/** These fields hold a schema, a call's arguments or a citation. No URL in them is fetched. */
 const dataField =
   /^(arguments|action|operation|citations|annotations|\w*metadata|\w*schema|functions|response_format|tool_calls|current_url)$/;
 
@@ -96,9 +92,7 @@ function findHostedTool(tools: unknown): string | undefined {
 export class ModelRule {
   /** The allowed model, once it is known. A request that names no model is sent with this one. */
   model?: string;
-  /**
-   * The family, such as `sonnet`, when the agent was declared with one of Claude Code's aliases.
-   */
+  /** The family, such as `sonnet`, when the agent's model is one of Claude Code's aliases. */
   private readonly family?: string;
   private readonly answersAs?: string;
   private firstAnswerModel?: string;

@@ -79,9 +79,7 @@ export class UsageMeter {
   private pendingRequests = 0;
   private lostUntil = 0;
 
-  /**
-   * Marks a request as pending. Call the returned function at its end, with any fault and pause.
-   */
+  /** Marks a request as pending. Call the returned function at its end, with any fault. */
   startRequest(): (fault?: string, pauseSeconds?: number) => void {
     const start = nowInSeconds();
     this.pendingRequests++;

@@ -48,8 +48,7 @@ export const codexHarness: Harness = {
     });
     return {
       argv: [
-        // The binary's folder is named after the processor, and the package has only one such
-        // folder.
+        // The package has one folder under vendor/, which is named after the processor.
         ['bash', '-c', 'exec "$0"/vendor/*/bin/codex "$@"', programFolder],
         ['exec', '--json', '--ignore-user-config', '--ignore-rules', '--skip-git-repo-check'],
         ['--strict-config', '--dangerously-bypass-approvals-and-sandbox', '-m', spec.model ?? ''],

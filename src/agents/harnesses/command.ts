@@ -8,7 +8,12 @@ import { parseFields } from '../../platform/json-lines.js';
 import { MiB, toText } from '../../platform/text-file.js';
 import { abridge } from '../../platform/text.js';
 import { atifSchema, fromAtif } from '../../trajectory/atif.js';
-import { createStep, listCalls, type EpisodeLog, type Step } from '../../trajectory/trajectory.js';
+import {
+  createStep,
+  flattenCalls,
+  type EpisodeLog,
+  type Step,
+} from '../../trajectory/trajectory.js';
 import type { Harness } from './harness.js';
 
 const trajectoryFile = 'trajectory.json';
@@ -43,7 +48,7 @@ export const commandHarness: Harness = {
     const finished = exitCode === 0;
     // An agent that was cut short may have logged a greeting and nothing of what followed.
     const hasLoggedReply = finished && steps.some(({ message }) => message.trim());
-    const isUnlogged = !listCalls(steps).length && !hasLoggedReply;
+    const isUnlogged = !flattenCalls(steps).length && !hasLoggedReply;
     if (isUnlogged && steps.length) {
       gaps.push('its $AGENT_TRAJECTORY has no call and no final reply');
     }

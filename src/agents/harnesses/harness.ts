@@ -45,9 +45,7 @@ export interface LaunchContext {
   /** The token that the program sends in place of an API key. */
   token: string;
   provider?: Provider;
-  /**
-   * Set when the program acts as a judge, which only reads files and answers in this JSON Schema.
-   */
+  /** Set when the program acts as a judge, which only reads files and answers in this schema. */
   answerSchema?: { json: string; file: string };
 }
 

@@ -1,6 +1,7 @@
 // Turns a plain list of chat messages, in OpenAI's or Anthropic's form, into steps. Several
 // harnesses log such a list, and each has its own dialect.
 
+import { takeFirst } from '../../platform/collections.js';
 import {
   asFields,
   asFieldsList,
@@ -8,7 +9,7 @@ import {
   isFields,
   type Fields,
 } from '../../platform/json-lines.js';
-import { renderContent, splitUserMessage } from '../messages.js';
+import { listBlocks, renderContent, splitUserMessage } from '../messages.js';
 import { completeCall, createCall, type CallOutcome } from '../tool-calls.js';
 import { createStep, type Step, type ToolCall } from '../trajectory.js';
 import { skipUnknownType, type LogFile } from './reader.js';
@@ -17,27 +18,17 @@ import { skipUnknownType, type LogFile } from './reader.js';
 export interface ChatDialect {
   /** Finds the calls in a reply's text. The next message shows whether the harness ran them. */
   findCalls(reply: string, nextMessage: string): ToolCall[];
-  /**
-   * Returns what a person said in a message after a reply, or undefined if it is a call's output.
-   */
+  /** Returns what a person said in a message after a reply, or undefined for a call's output. */
   findPrompt(text: string, isOutputExpected: boolean): string | undefined;
 }
 
-const nonTextBlocks = new Set<unknown>([
-  'tool_use',
-  'tool_result',
-  'thinking',
-  'redacted_thinking',
-]);
-
-function listBlocks({ content }: Fields, type: string): Fields[] {
-  return asFieldsList(content).filter((block) => block.type === type);
-}
+const nonTextBlock = /^(tool_use|tool_result|(redacted_)?thinking)$/;
 
 /** Returns a message's text without its calls, results and reasoning. */
 export function readMessageText({ content }: Fields = {}): string {
   if (typeof content === 'string') return content;
-  return renderContent(asFieldsList(content).filter(({ type }) => !nonTextBlocks.has(type)));
+  const blocks = asFieldsList(content);
+  return renderContent(blocks.filter(({ type }) => !nonTextBlock.test(asString(type) ?? '')));
 }
 
 function readNativeCalls(message: Fields): ToolCall[] {
@@ -62,11 +53,10 @@ export function readChatSteps(messages: Fields[], dialect: ChatDialect, log: Log
 
   function addResult(id: unknown, output: string, outcome?: CallOutcome): void {
     const call =
-      unanswered.find((each) => each.id === id) ?? unanswered.find((each) => !id || !each.id);
-    if (call) {
-      completeCall(call, output, outcome);
-      unanswered = unanswered.filter((each) => each !== call);
-    } else steps.push(createStep('system', output));
+      takeFirst(unanswered, (each) => each.id === id) ??
+      takeFirst(unanswered, (each) => !id || !each.id);
+    if (call) completeCall(call, output, outcome);
+    else steps.push(createStep('system', output));
   }
 
   function addReply(message: Fields, next: Fields | undefined): void {
@@ -76,7 +66,7 @@ export function readChatSteps(messages: Fields[], dialect: ChatDialect, log: Log
       : dialect.findCalls(text, readMessageText(next));
     const reasoning = message.reasoning_content ?? listBlocks(message, 'thinking')[0]?.thinking;
     steps.push({ source: 'agent', message: text, calls, reasoning: asString(reasoning) });
-    if (calls.length) unanswered = calls;
+    if (calls.length) unanswered = [...calls];
     hasReplied = true;
     isOutputExpected = !hasNativeCalls && calls.length > 0;
   }
@@ -106,9 +96,7 @@ export function readChatSteps(messages: Fields[], dialect: ChatDialect, log: Log
   return steps;
 }
 
-/**
- * Yields each record that has `messages`. Records that are bare messages form one more, at the end.
- */
+/** Yields each record that has `messages`, and last a conversation of the bare messages. */
 export function* readConversations(log: LogFile): Generator<Fields> {
   const messages: Fields[] = [];
   for (const record of log.records()) {

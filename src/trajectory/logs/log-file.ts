@@ -16,32 +16,21 @@ import type { LogFile } from './reader.js';
 const headRecords = 200;
 const openingLength = 64 * 1024;
 
-/** Opens a log, and closes it when the generator that `use` returns has ended. */
-export function* withLogFile<T, R>(
-  path: string,
-  skip: LogFile['skip'],
-  use: (log: LogFile) => Generator<T, R>,
-): Generator<T, R> {
+/** Opens a log. Call `close` afterwards, since a reader may stop before the end. */
+export function openLog(path: string, skip: LogFile['skip']) {
   const chunks = decodeBlocks(readDecompressed(path, skip));
-  try {
-    const text = peek(chunks, (first) => first.join('').length >= openingLength);
-    const opening = text.first.join('').slice(0, openingLength);
-    function* lines(): Generator<string> {
-      for (const line of splitLines(text.all())) {
-        yield line.endsWith('\r') ? line.slice(0, -1) : line;
-      }
-    }
-    // A few lines of other output, or a damaged line, may come before the first record.
-    const isJson =
-      /^\s*\[\s*\{/.test(opening) || /^(?!\s*(#|<!--))([^\n]*\n){0,10}?[\0 \t]*\{/.test(opening);
-    const records = peek(
-      readRecords(lines(), skip),
-      (first) => !isJson || first.length >= headRecords,
-    );
-    return yield* use({ path, head: records.first, opening, records: records.all, lines, skip });
-  } finally {
-    chunks.return(undefined);
+  const text = peek(chunks, (first) => first.join('').length >= openingLength);
+  const opening = text.first.join('').slice(0, openingLength);
+  function* lines(): Generator<string> {
+    for (const line of splitLines(text.all())) yield line.endsWith('\r') ? line.slice(0, -1) : line;
   }
+  // A few lines of other output, or a damaged line, may come before the first record.
+  const isJson =
+    /^\s*\[\s*\{/.test(opening) || /^(?!\s*(#|<!--))([^\n]*\n){0,10}?[\0 \t]*\{/.test(opening);
+  const isEnough = (first: Fields[]) => !isJson || first.length >= headRecords;
+  const { first: head, all: records } = peek(readRecords(lines(), skip), isEnough);
+  const log: LogFile = { path, head, opening, records, lines, skip };
+  return { log, close: () => chunks.return(undefined) };
 }
 
 /** Reads the first few items ahead. `all` still yields every item, from the start. */

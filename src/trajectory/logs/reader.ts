@@ -15,9 +15,7 @@ export interface LogFile {
   records: () => Iterable<Fields>;
   /** Yields each line without its line ending. */
   lines: () => Iterable<string>;
-  /**
-   * Counts one record that the reader leaves out, with a reason such as `unknown record type "x"`.
-   */
+  /** Counts a record that the reader leaves out. A reason is like `unknown record type "x"`. */
   skip: (reason: string) => void;
 }
 
@@ -29,15 +27,15 @@ export interface LoggedStep extends Step {
   midTurn?: boolean;
 }
 
+/** One conversation in a log. */
 export interface LoggedSession {
-  /**
-   * The log's own id for the session. Files with the same id are copies or parts of one session.
-   */
+  /** The log's id for the session. Files with the same id are copies or parts of one session. */
   id?: string;
   cwd?: string;
   steps: LoggedStep[];
 }
 
+/** Recognises one format of agent log, and turns it into sessions. */
 export interface LogReader {
   /** The name of the format, as imports and surveys report it. */
   format: string;
@@ -48,6 +46,14 @@ export interface LogReader {
 
 export function skipUnknownType(log: LogFile, type: unknown): void {
   log.skip(`unknown record type "${asString(type) ?? ''}"`);
+}
+
+/** Yields the records that pass `isKnown`, and counts the others as skipped. */
+export function* readKnownRecords(log: LogFile, isKnown: (record: Fields) => boolean) {
+  for (const record of log.records()) {
+    if (isKnown(record)) yield record;
+    else skipUnknownType(log, record.type);
+  }
 }
 
 export function hashText(text: string): string {

@@ -10,12 +10,10 @@ import { openCodeReader } from '../vendors/opencode.js';
 import { openHandsReader } from '../vendors/openhands.js';
 import { specStoryReader } from '../vendors/specstory.js';
 import { miniSweAgentReader, sweAgentReader } from '../vendors/swe-agent.js';
-import { withLogFile } from './log-file.js';
+import { openLog } from './log-file.js';
 import type { LoggedSession, LogReader } from './reader.js';
 
-/**
- * The readers are tried in this order. Plain messages come last, since other formats contain them.
- */
+/** Readers are tried in this order. Plain messages come last, since other formats contain them. */
 const builtInReaders: readonly LogReader[] = [
   claudeSessionReader,
   claudeStreamReader,
@@ -45,13 +43,11 @@ interface LogReading {
 
 export type FoundSession = LoggedSession & { format: string };
 
-/**
- * A damaged log could give a new reason for every record, so further reasons are counted as one.
- */
+/** A damaged log could give a new reason for every record, so further reasons count as one. */
 const maxSkipReasons = 20;
 
 /** Recognises a file's format by its content, and yields its sessions one at a time. */
-export function readSessions(
+export function* readSessions(
   path: string,
   readers: readonly LogReader[] = builtInReaders,
 ): Generator<FoundSession, LogReading> {
@@ -64,7 +60,8 @@ export function readSessions(
   const describeSkipped = () =>
     Array.from(skipped, ([reason, count]) => `skipped ${plural(count, 'record')}: ${reason}`);
 
-  return withLogFile(path, skip, function* (log) {
+  const { log, close } = openLog(path, skip);
+  try {
     const reader = readers.find((each) => each.canRead(log));
     if (!reader) {
       const problems = ['it is no agent log of a known format', ...describeSkipped()];
@@ -78,7 +75,9 @@ export function readSessions(
       yield { ...session, format };
     }
     return { format, problems: [...describeSkipped(), ...(hasSteps ? [] : ['it has no steps'])] };
-  });
+  } finally {
+    close();
+  }
 }
 
 /** Does the same as `readSessions`, but hands each session to a callback. */

@@ -14,9 +14,7 @@ export interface Operation {
   call: ToolCall;
   /** The simple command, with known variables expanded. `quote` is the text to cite it by. */
   command?: { argv: string[]; redirects: string[]; inputs: string[]; quote: string };
-  /**
-   * Makes a path relative to the workspace. A path outside becomes absolute or starts with `~/`.
-   */
+  /** Makes a path relative to the workspace. An outside path is absolute or starts with `~/`. */
   resolvePath: (path: string) => string;
 }
 
@@ -104,16 +102,11 @@ export function listWrites(steps: Step[], workspace: string): Write[] {
   return Array.from(walkOperations(steps, workspace), findWrites).flat();
 }
 
-/** A search through folders prints the name of the file before each matching line. */
-function listSearchHits(call: ToolCall): string[] {
-  return [...getShownOutput(call).matchAll(/^([^:\n]{1,300}):./gm)].map(([, path = '']) => path);
-}
-
 function findReads({ call, command }: Operation): string[] {
-  if (!command)
-    return [...(call.read ?? []), ...(call.tool === 'Grep' ? listSearchHits(call) : [])];
-  const { argv, inputs } = command;
-  return [...findReadTargets(argv), ...inputs, ...(isSearch(argv) ? listSearchHits(call) : [])];
+  const named = command ? [...findReadTargets(command.argv), ...command.inputs] : (call.read ?? []);
+  if (command ? !isSearch(command.argv) : call.tool !== 'Grep') return named;
+  // A search through folders prints the name of the file before each matching line.
+  return [...named, ...(getShownOutput(call).match(/^[^:\n]{1,300}(?=:.)/gm) ?? [])];
 }
 
 /** A glob with more stars than this allows could be very slow to match. */

@@ -1,5 +1,4 @@
-// Splits shell text into simple commands, and sees through wrappers such as `timeout` and
-// `bash -c`.
+// Splits shell text into simple commands, and sees through wrappers like `timeout` and `bash -c`.
 
 import { posix } from 'node:path';
 import { forEachChild, parse, type Command, type Redirection, type SyntaxNode } from 'unbash';
@@ -28,15 +27,9 @@ export interface SimpleCommand {
 /** No agent nests commands this deeply. The limit keeps hostile text from exhausting the stack. */
 const maxDepth = 16;
 
-const subshellTypes = new Set<SyntaxNode['type']>([
-  'Subshell',
-  'CommandExpansion',
-  'ProcessSubstitution',
-]);
+const subshellTypes = new Set(['Subshell', 'CommandExpansion', 'ProcessSubstitution']);
 
-/**
- * Lists the simple commands in shell text, including those in pipelines, loops and substitutions.
- */
+/** Lists the simple commands in shell text, also those in pipelines, loops and substitutions. */
 export function splitCommands(text: string, depth = 0): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
   const pipedTexts = new Map<SyntaxNode, string | undefined>();
@@ -57,17 +50,8 @@ export function splitCommands(text: string, depth = 0): SimpleCommand[] {
       commands.push({ ...readCommand(node, source, depth, pipedTexts.get(node)), subshells });
     } else if (node.type === 'Redirected') {
       // The redirections of a group, as in `{ a; b; } >out`, form a command without words.
-      const redirects = listOutputFiles(node.redirects);
-      const inputs = listInputFiles(node.redirects);
-      commands.push({
-        text: '',
-        layers: [],
-        assignments: [],
-        redirects,
-        inputs,
-        subshells,
-        inner: [],
-      });
+      const files = listRedirectedFiles(node.redirects);
+      commands.push({ text: '', layers: [], assignments: [], ...files, subshells, inner: [] });
     }
   }
 
@@ -92,12 +76,7 @@ export function findMatchingCommands(commands: SimpleCommand[], pattern: RegExp)
   });
 }
 
-function readCommand(
-  node: Command,
-  source: string,
-  depth: number,
-  pipedText?: string,
-): Omit<SimpleCommand, 'subshells'> {
+function readCommand(node: Command, source: string, depth: number, pipedText?: string) {
   const words = node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text));
   const layers: string[][] = [];
   let argv = node.name && [node.name.value, ...words];
@@ -117,27 +96,23 @@ function readCommand(
         ? [{ name: part.name, value: part.value.value }]
         : [],
     ),
-    redirects: listOutputFiles(node.redirects),
-    inputs: listInputFiles(node.redirects),
+    ...listRedirectedFiles(node.redirects),
     inner: script === undefined ? [] : splitCommands(script, depth + 1),
     program: input && isInputAProgram(innermost) ? input : undefined,
   };
 }
 
-function listOutputFiles(redirects: readonly Redirection[]): string[] {
-  return redirects.flatMap((redirect) => {
-    if (redirect.type !== 'Redirect' || !redirect.target) return [];
-    const { operator, target } = redirect;
+function listRedirectedFiles(redirections: readonly Redirection[]) {
+  const files: Pick<SimpleCommand, 'redirects' | 'inputs'> = { redirects: [], inputs: [] };
+  for (const redirection of redirections) {
+    if (redirection.type !== 'Redirect' || !redirection.target) continue;
+    const { operator, target } = redirection;
     const isDescriptor = operator === '>&' && /^(\d+-?|-)$/.test(target.value);
     const isProcess = /^[<>]\(/.test(target.text);
-    return operator.includes('>') && !isDescriptor && !isProcess ? [target.value] : [];
-  });
-}
-
-function listInputFiles(redirects: readonly Redirection[]): string[] {
-  return redirects.flatMap((redirect) =>
-    redirect.type === 'Redirect' && redirect.operator === '<' ? (redirect.target?.value ?? []) : [],
-  );
+    if (operator.includes('>') && !isDescriptor && !isProcess) files.redirects.push(target.value);
+    if (operator === '<') files.inputs.push(target.value);
+  }
+  return files;
 }
 
 function findHereText({ redirects }: Command): string | undefined {
@@ -151,7 +126,7 @@ function findHereText({ redirects }: Command): string | undefined {
 /** Returns the text that `cat <<END |` hands to the next command. */
 function findPipedText(node: SyntaxNode | undefined): string | undefined {
   if (node?.type !== 'Command' || node.name?.value !== 'cat' || node.args.length) return undefined;
-  return listOutputFiles(node.redirects).length ? undefined : findHereText(node);
+  return listRedirectedFiles(node.redirects).redirects.length ? undefined : findHereText(node);
 }
 
 /** A program that runs the command in its arguments. */

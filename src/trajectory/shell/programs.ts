@@ -73,43 +73,27 @@ export function findReadTargets(argv: string[]): string[] {
   return getValues('-e', '-f').length ? operands : operands.slice(1);
 }
 
+/** For each program that writes files, a function that finds their paths in its arguments. */
+const writers: [program: RegExp, findTargets: (args: string[]) => string[]][] = [
+  [/^(cp|mv|install|ln)$/, findCopyTargets],
+  [/^rsync$/, (args) => resolveCopies(listOperands(args, '-e', '--exclude', '--include'))],
+  [/^tee$/, listOperands],
+  [/^touch$/, (args) => listOperands(args, '-d', '-t', '-r')],
+  [/^mkdir$/, (args) => listOperands(args, '-m')],
+  [/^truncate$/, (args) => listOperands(args, '-s')],
+  [/^(sed|perl)$/, findInPlaceTargets],
+  [/^tar$/, findTarTargets],
+  [/^zip$/, (args) => listOperands(args).slice(0, 1)],
+  [/^dd$/, (args) => args.flatMap((arg) => /^of=(.*)/s.exec(arg)?.[1] ?? [])],
+  [/^(curl|sort)$/, (args) => listOptionValues(args, '-o', '--output')],
+  [/^wget$/, (args) => listOptionValues(args, '-O', '--output-document')],
+  [/^git$/, findGitTargets],
+];
+
 /** Lists the paths that a command writes, apart from its redirections. */
 export function findWriteTargets([program = '', ...args]: string[]): string[] {
-  switch (program) {
-    case 'cp':
-    case 'mv':
-    case 'install':
-    case 'ln':
-      return findCopyTargets(args);
-    case 'rsync':
-      return resolveCopies(listOperands(args, '-e', '--exclude', '--include'));
-    case 'tee':
-      return listOperands(args);
-    case 'touch':
-      return listOperands(args, '-d', '-t', '-r');
-    case 'mkdir':
-      return listOperands(args, '-m');
-    case 'truncate':
-      return listOperands(args, '-s');
-    case 'sed':
-    case 'perl':
-      return findInPlaceTargets(args);
-    case 'tar':
-      return findTarTargets(args);
-    case 'zip':
-      return listOperands(args).slice(0, 1);
-    case 'dd':
-      return args.filter((arg) => arg.startsWith('of=')).map((arg) => arg.slice('of='.length));
-    case 'curl':
-    case 'sort':
-      return listOptionValues(args, '-o', '--output');
-    case 'wget':
-      return listOptionValues(args, '-O', '--output-document');
-    case 'git':
-      return findGitTargets(args);
-    default:
-      return [];
-  }
+  const [, findTargets] = writers.find(([name]) => name.test(program)) ?? [];
+  return findTargets?.(args) ?? [];
 }
 
 function findCopyTargets(args: string[]): string[] {
@@ -149,12 +133,9 @@ function findTarTargets([first = '', ...rest]: string[]): string[] {
 function findGitTargets(args: string[]): string[] {
   const [subcommand = '', ...operands] = listOperands(args, '-C', '-c', '-b');
   if (subcommand === 'mv') return findCopyTargets(operands);
-  const writesSecondOperand =
-    subcommand === 'clone' ||
-    (subcommand === 'bundle' && operands[0] === 'create') ||
-    (subcommand === 'worktree' && operands[0] === 'add');
-  if (writesSecondOperand) return operands.slice(1, 2);
-  return /^(archive|diff|format-patch)$/.test(subcommand)
-    ? listOptionValues(args, '-o', '--output')
-    : [];
+  if (/^(clone |bundle create$|worktree add$)/.test(`${subcommand} ${operands[0] ?? ''}`)) {
+    return operands.slice(1, 2);
+  }
+  const hasOutputOption = /^(archive|diff|format-patch)$/.test(subcommand);
+  return hasOutputOption ? listOptionValues(args, '-o', '--output') : [];
 }

@@ -2,7 +2,7 @@
 // `>`, and every other line is the model's.
 
 import { hashHistory, toKeyedSession, type LoggedSession, type LogReader } from '../logs/reader.js';
-import { createCall } from '../tool-calls.js';
+import { createBareCall, createCall } from '../tool-calls.js';
 import { createStep, type Step, type ToolCall } from '../trajectory.js';
 
 const sessionHeading = /^# aider chat started at \d{4}-\d\d-\d\d/;
@@ -83,9 +83,7 @@ function splitPassages(lines: string[]): Passage[] {
   return passages;
 }
 
-/**
- * Each block tries to edit the file that was named last. It counts as a write once Aider says so.
- */
+/** Each block edits the file that was named last. It counts as a write once Aider says so. */
 function findEdits(lines: string[]): ToolCall[] {
   const calls: ToolCall[] = [];
   let path = '';
@@ -99,7 +97,7 @@ function findEdits(lines: string[]): ToolCall[] {
       }
     } else if (start !== undefined && editEnd.test(line)) {
       const block = lines.slice(start, index + 1).join('\n');
-      calls.push({ ...createCall('', 'edit', { path, block }), wrote: undefined });
+      calls.push(createBareCall('', 'edit', { path, block }));
       start = undefined;
     }
   }

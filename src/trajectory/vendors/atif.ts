@@ -1,6 +1,5 @@
 // Reads ATIF files from any writer, such as Harbor. `../atif.ts` reads the calls. This file adds
-// what only other writers' logs have: nested sub-agents, prompt templates and calls written as
-// text.
+// what only other writers' logs have: nested sub-agents, prompt templates and calls in plain text.
 
 import {
   asFields,
@@ -13,6 +12,7 @@ import { listAtifResults, readAtifCalls } from '../atif.js';
 import {
   hashHistory,
   hashText,
+  readKnownRecords,
   skipUnknownType,
   type LogFile,
   type LogReader,
@@ -30,11 +30,7 @@ export const atifReader: LogReader = {
   format: 'atif',
   canRead: ({ head }) => head.some(isTrajectory),
   *read(log) {
-    for (const record of log.records()) {
-      if (!isTrajectory(record)) {
-        skipUnknownType(log, record.type);
-        continue;
-      }
+    for (const record of readKnownRecords(log, isTrajectory)) {
       const { name, extra } = asFields(record.agent);
       const subagent = asFields(extra).parent_session_id ? asString(name) : undefined;
       const steps = readSteps(record, log, subagent);
@@ -59,11 +55,8 @@ function findSessionId({ session_id, steps }: Fields): string | undefined {
 /** Reads a trajectory, and puts the steps of each sub-agent after the step that started it. */
 function readSteps(trajectory: Fields, log: LogFile, subagentName?: string): Step[] {
   const entries = asFieldsList(trajectory.steps).filter((step) => step.is_copied_context !== true);
-  const callIds = new Set(
-    entries
-      .flatMap((step) => asFieldsList(step.tool_calls))
-      .map((call) => call.tool_call_id ?? call.id),
-  );
+  const callEntries = entries.flatMap((step) => asFieldsList(step.tool_calls));
+  const callIds = new Set(callEntries.map((call) => call.tool_call_id ?? call.id));
   const misplaced = findMisplacedResults(entries, callIds);
   const misplacedResults = new Set(misplaced.values());
   const unreadChildren = new Set(asFieldsList(trajectory.subagent_trajectories));
@@ -115,9 +108,7 @@ function readSteps(trajectory: Fields, log: LogFile, subagentName?: string): Ste
   return [...steps, ...[...unreadChildren].flatMap(readChild)];
 }
 
-/**
- * Some writers put results in system steps, even before their calls. This maps call ids to those.
- */
+/** Finds, by call id, the results that some writers put in system steps, even before the call. */
 function findMisplacedResults(entries: Fields[], callIds: Set<unknown>): Map<string, Fields> {
   const misplaced = new Map<string, Fields>();
   for (const entry of entries.filter(({ source }) => source === 'system')) {
@@ -130,9 +121,7 @@ function findMisplacedResults(entries: Fields[], callIds: Set<unknown>): Map<str
   return misplaced;
 }
 
-/**
- * Finds the calls in a step's text that the harness accepted, in the form of ATIF's `tool_calls`.
- */
+/** Finds the calls in a step's text that the harness accepted, as entries of `tool_calls`. */
 function findWrittenCalls(entry: Fields): Fields[] {
   const text = renderContent(entry.message);
   const output = renderContent(listAtifResults(entry)[0]?.content);

@@ -3,7 +3,8 @@
 
 import { asFields, asFieldsList, asString, type Fields } from '../../platform/json-lines.js';
 import { skipUnknownType, type LogFile, type LogReader } from '../logs/reader.js';
-import { asStrings } from '../tool-calls.js';
+import { listTextBlocks } from '../messages.js';
+import { asStrings, createBareCall } from '../tool-calls.js';
 import { createStep, hasContent, type Step, type ToolCall } from '../trajectory.js';
 
 const injectedText =
@@ -53,9 +54,7 @@ export const geminiCliReader: LogReader = {
   },
 };
 
-/**
- * Applies the file's updates. Messages that a rewind or a snapshot drops did happen, so they stay.
- */
+/** Applies the file's updates. A message that a rewind or snapshot drops is still kept. */
 function collectMessages(log: LogFile) {
   let header: Fields = {};
   const messages = new Map<unknown, Fields>();
@@ -83,11 +82,9 @@ function collectMessages(log: LogFile) {
 }
 
 function readContent(content: unknown): string {
-  if (typeof content === 'string') return content.trim();
   const parts = asFieldsList(content).filter(({ thought }) => !thought);
-  return asStrings(parts.map(({ text }) => text))
-    .join('\n')
-    .trim();
+  const texts = typeof content === 'string' ? [content] : listTextBlocks(parts);
+  return texts.join('\n').trim();
 }
 
 /** A slash command or an `@file` is expanded for the model. `displayContent` is what was typed. */
@@ -115,13 +112,8 @@ function readCall(entry: Fields, responses: Map<unknown, Fields>): ToolCall {
   const args = asFields(entry.args);
   const inline = asFieldsList(entry.result).find((part) => part.functionResponse)?.functionResponse;
   const response = asFields(asFields(inline ?? responses.get(id)).response);
-  const call: ToolCall = {
-    id: asString(id) ?? '',
-    tool: asString(name) ?? '',
-    arguments: args,
-    output: asString(response.output ?? response.error ?? entry.resultDisplay) ?? '',
-    exitCode: null,
-  };
+  const call = createBareCall(id, name, args);
+  call.output = asString(response.output ?? response.error ?? entry.resultDisplay) ?? '';
   if (status === 'success') call.exitCode = 0;
   if (status === 'error') call.exitCode = 1;
 

@@ -1,6 +1,7 @@
 // Reads plain chat messages: a data set with one conversation in each record, or a proxy's log in
 // which each request repeats the conversation so far.
 
+import { takeFirst } from '../../platform/collections.js';
 import { asFields, asFieldsList, isFields, type Fields } from '../../platform/json-lines.js';
 import { readChatSteps, readConversations, type ChatDialect } from '../logs/chat.js';
 import { hashHistory, toKeyedSession, type LoggedSession, type LogReader } from '../logs/reader.js';
@@ -48,9 +49,8 @@ export const openAiMessagesReader: LogReader = {
       const steps = readChatSteps(messages, dialect, log);
       const history = hashHistory(steps);
       // Of two records where one continues the other, only the longer is kept.
-      const earlier = open.findIndex((other) => isPrefix(other.history, history));
-      if (earlier >= 0) open.splice(earlier, 1);
-      else if (open.some((other) => isPrefix(history, other.history))) continue;
+      const earlier = takeFirst(open, (other) => isPrefix(other.history, history));
+      if (!earlier && open.some((other) => isPrefix(history, other.history))) continue;
       // Separate runs in a data set can begin with the same words, but not with the same call ids.
       const canBeKeyed = reply ?? steps.find(({ source }) => source === 'agent')?.calls[0]?.id;
       open.push({ session: canBeKeyed ? toKeyedSession(steps, history) : { steps }, history });

@@ -1,5 +1,6 @@
 // Reads OpenCode's exported sessions, its bare messages, and the output of `run --format json`.
 
+import { memo } from '../../platform/cache.js';
 import {
   asFields,
   asFieldsList,
@@ -33,10 +34,8 @@ export const openCodeReader: LogReader = {
   *read(log) {
     const messagesBySession = new Map<unknown, Fields[]>();
     const partsByMessage = new Map<unknown, unknown[]>();
-    function addMessage(sessionId: unknown, message: Fields): void {
-      if (!messagesBySession.has(sessionId)) messagesBySession.set(sessionId, []);
-      messagesBySession.get(sessionId)?.push(message);
-    }
+    const addMessage = (sessionId: unknown, message: Fields) =>
+      memo(messagesBySession, sessionId, () => []).push(message);
 
     for (const record of log.records()) {
       if (isExport(record)) {
@@ -46,20 +45,17 @@ export const openCodeReader: LogReader = {
       } else if (isRunEvent(record)) {
         // A run prints only the parts of replies, so the messages around them are rebuilt.
         const id = asFields(record.part).messageID;
-        const parts = partsByMessage.get(id) ?? [];
+        const parts = memo(partsByMessage, id, () => []);
         const info = { id, role: 'assistant', time: { created: record.timestamp } };
         if (!parts.length) addMessage(record.sessionID, { info, parts });
         parts.push(record.part);
-        partsByMessage.set(id, parts);
       } else skipUnknownType(log, record.type);
     }
     for (const [id, messages] of messagesBySession) yield readSession({ id }, messages, log);
   },
 };
 
-/**
- * OpenCode logs a message or a part again whenever it changes, so the last with each id is kept.
- */
+/** OpenCode logs a message or a part again when it changes, so the last with each id is kept. */
 function keepLatest(items: Fields[], getId: (item: Fields) => unknown): Fields[] {
   return [...new Map(items.map((item) => [asString(getId(item)) ?? item, item])).values()];
 }
@@ -93,9 +89,7 @@ function readMessage(message: Fields, log: LogFile, subagent: string | undefined
     const { cwd } = asFields(info.path);
     const calls = parts.filter(({ type }) => type === 'tool').map((part) => readCall(part, cwd));
     steps.push({
-      source: 'agent',
-      message: text,
-      calls,
+      ...createStep('agent', text, calls),
       reasoning: joinParts('reasoning') || undefined,
     });
   } else steps.push(createStep(info.role === 'user' && !subagent ? 'user' : 'system', text));

@@ -15,9 +15,7 @@ import { renderContent, splitUserMessage } from '../messages.js';
 import { completeCall, createCall, type CallOutcome } from '../tool-calls.js';
 import { createStep, type ToolCall } from '../trajectory.js';
 
-/**
- * An observation is a system step until `joinObservations` moves it into the call that it answers.
- */
+/** An observation is a system step until `joinObservations` moves it into the call it answers. */
 interface EventStep extends LoggedStep {
   answers?: CallOutcome & { call: string };
 }
@@ -57,9 +55,8 @@ export function joinObservations(steps: EventStep[]): EventStep[] {
 function isV0Event(event: Fields): boolean {
   const isAction = typeof event.action === 'string' && isFields(event.args);
   const isObservation = typeof event.observation === 'string' && 'content' in event;
-  return (
-    typeof event.id === 'number' && typeof event.source === 'string' && (isAction || isObservation)
-  );
+  const hasHeader = typeof event.id === 'number' && typeof event.source === 'string';
+  return hasHeader && (isAction || isObservation);
 }
 
 function isV1Event({ kind, id, timestamp, source, action_id, tool_name }: Fields): boolean {
@@ -75,10 +72,7 @@ function isEvent(record: Fields): boolean {
   return isV0Event(record) || isV1Event(record);
 }
 
-/**
- * The API wraps events in `items`. Evaluation output wraps them in `history`, in pairs if it is
- * old.
- */
+/** The API wraps events in `items`, and evaluation output in `history` (formerly in pairs). */
 function listWrappedEvents({ items, history }: Fields): Fields[] {
   const events = items ?? history;
   return Array.isArray(events) ? asFieldsList(events.flat()) : [];

@@ -1,6 +1,7 @@
 // Reads the Markdown in which SpecStory saves the sessions of Cursor, Claude Code and other agents.
 // A line such as `_**User**_` starts each turn, and each call is a `<tool-use>` block.
 
+import { asString, type Fields } from '../../platform/json-lines.js';
 import { hashHistory, toKeyedSession, type LogReader } from '../logs/reader.js';
 import { parseSlashCommand, splitUserMessage } from '../messages.js';
 import { classifyFileTool, completeCall, createCall, isShellTool } from '../tool-calls.js';
@@ -132,21 +133,13 @@ function readReply(text: string): Step {
   return { ...createStep('agent', message), reasoning: reasoning.trim() };
 }
 
-const entities = new Map([
-  ['&#96;', '`'],
-  ['&lt;', '<'],
-  ['&gt;', '>'],
-  ['&quot;', '"'],
-  ['&amp;', '&'],
-]);
+const entities: Fields = { '&#96;': '`', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&amp;': '&' };
 
 function decodeEntities(text: string): string {
-  return text.replace(/&#?\w{2,4};/g, (entity) => entities.get(entity) ?? entity);
+  return text.replace(/&#?\w{2,4};/g, (entity) => asString(entities[entity]) ?? entity);
 }
 
-/**
- * Reads a `<tool-use>` block, or the bare "Tool use:" passage that a resumed session has instead.
- */
+/** Reads a `<tool-use>` block, or the bare "Tool use:" passage that a resumed session has. */
 function readCall(text: string): ToolCall {
   const [firstLine = ''] = text.split('\n', 1);
   const title = /Tool use: \*\*([^*\n]{1,200})\*\*/.exec(text);

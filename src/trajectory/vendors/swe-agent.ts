@@ -13,7 +13,7 @@ import {
   readMessageText,
   type ChatDialect,
 } from '../logs/chat.js';
-import { skipUnknownType, type LoggedSession, type LogReader } from '../logs/reader.js';
+import { readKnownRecords, type LoggedSession, type LogReader } from '../logs/reader.js';
 import { findFencedCalls, splitUserMessage } from '../messages.js';
 import { completeCall, createCall } from '../tool-calls.js';
 import { createStep, type ToolCall } from '../trajectory.js';
@@ -22,10 +22,7 @@ export const sweAgentReader: LogReader = {
   format: 'swe-agent',
   canRead: ({ head }) => head.some(isSweAgentRun),
   *read(log) {
-    for (const record of log.records()) {
-      if (isSweAgentRun(record)) yield readSession(record);
-      else skipUnknownType(log, record.type);
-    }
+    for (const record of readKnownRecords(log, isSweAgentRun)) yield readSession(record);
   },
 };
 
@@ -49,8 +46,7 @@ function readSession(record: Fields): LoggedSession {
   let previousState: Fields | undefined;
   let cwd: string | undefined;
   for (const entry of trajectory.length ? trajectory : rebuildTrajectory(history)) {
-    // Older runs give the state before the action, as JSON text. Newer ones give the state after
-    // it.
+    // Older runs give the state before the action, as JSON text, and newer runs the state after.
     const state =
       parseFields(asString(entry.state) ?? '') ?? previousState ?? asFields(entry.state);
     previousState = asFields(entry.state);

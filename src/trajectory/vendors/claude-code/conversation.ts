@@ -1,10 +1,11 @@
 // An episode needs only the agent's steps. Mining also needs what was said to the agent, and
 // whether a person or the harness said it. This file adds that to a transcript.
 
-import { asFields, asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
+import { takeFirst } from '../../../platform/collections.js';
+import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
 import type { LogFile, LoggedStep } from '../../logs/reader.js';
-import { parseSlashCommand, renderContent } from '../../messages.js';
-import { hasContent, listCalls, type Step } from '../../trajectory.js';
+import { listBlocks, parseSlashCommand, renderContent } from '../../messages.js';
+import { flattenCalls, hasContent, type Step } from '../../trajectory.js';
 import { continuePrompt, Transcript } from './transcript.js';
 
 /** Older versions do not flag these messages as injected, so only their text shows it. */
@@ -18,11 +19,22 @@ function isFlaggedAsInjected({ isMeta, isSynthetic, isCompactSummary, origin }: 
   return isMeta === true || isSynthetic === true || isCompactSummary === true || kind !== 'human';
 }
 
+/** Returns the instructions that an attachment shows the model: a CLAUDE.md, or a hook's output. */
+function findInstructions({ type, content }: Fields): string | undefined {
+  if (type === 'nested_memory') return asString(asFields(content).content);
+  if (type !== 'hook_additional_context' && type !== 'hook_success') return undefined;
+  return [content].flat().map(asString).join('\n');
+}
+
 export class Conversation extends Transcript {
   private readonly seenIds = new Set<string>();
   private readonly agentsThatReplied = new Set<string | undefined>();
   /** A slash command becomes a prompt once the agent replies to it. `/model` never gets a reply. */
   private pendingCommand: Step | undefined;
+  // A prompt typed while the agent is working is logged as operations on a queue, as an attachment,
+  // or as both. These two lists ensure that such a prompt is added only once.
+  private queuedPrompts: string[] = [];
+  private readonly deliveredPrompts: LoggedStep[] = [];
 
   /** Remembers an event's id. Returns false for history that is written a second time. */
   markSeen({ uuid }: Fields): boolean {
@@ -38,26 +50,48 @@ export class Conversation extends Transcript {
     return this.addStep(source, text, event, subagent);
   }
 
+  /** `remove` hands a prompt to the running turn. After `dequeue`, it gets its own record. */
+  addQueueOperation(record: Fields): void {
+    const { operation, content } = record;
+    const text = renderContent(content).trim();
+    if (operation === 'enqueue') {
+      if (text && !text.startsWith('/') && !injectedText.test(text)) this.queuedPrompts.push(text);
+    } else if (operation === 'popAll') {
+      this.queuedPrompts = [];
+    } else {
+      const prompt = takeFirst(this.queuedPrompts, (queued) => !text || queued === text);
+      if (prompt && operation === 'remove')
+        this.deliveredPrompts.push(this.addMidTurnPrompt(prompt, record));
+    }
+  }
+
+  addAttachment(record: Fields, subagent?: string): void {
+    const attachment = asFields(record.attachment);
+    const instructions = findInstructions(attachment);
+    if (instructions) this.addMessage('system', instructions, record, subagent);
+    const { type, prompt, commandMode = 'prompt', isMeta } = attachment;
+    if (type !== 'queued_command') return;
+    const text = renderContent(prompt).trim();
+    if (subagent || isMeta || commandMode !== 'prompt' || injectedText.test(text)) {
+      this.addMessage('system', text, record, subagent);
+      return;
+    }
+    this.queuedPrompts = this.queuedPrompts.filter((each) => each !== text);
+    // The attachment may add an image to the text that was queued.
+    const delivered = takeFirst(this.deliveredPrompts, ({ message }) => text.includes(message));
+    if (delivered) delivered.key = asString(record.uuid);
+    else this.addMidTurnPrompt(text, record);
+  }
+
   /** Returns the steps, with each result attached to its call. */
   finish(log: LogFile): LoggedStep[] {
     const unmatched = this.attachResults();
     for (let count = 0; count < unmatched; count++) log.skip('a tool result with no call');
     // A command that the user declined was attempted, but did not run.
-    for (const { call } of listCalls(this.steps)) {
+    for (const call of flattenCalls(this.steps)) {
       if (call.output.startsWith(declinedNotice)) delete call.command;
     }
     return this.steps.filter(hasContent);
-  }
-
-  protected override addStep(
-    source: Step['source'],
-    text: string,
-    event: Fields,
-    subagent?: string,
-  ) {
-    const step: LoggedStep = super.addStep(source, text, event, subagent);
-    if (typeof event.uuid === 'string') step.key = event.uuid;
-    return step;
   }
 
   protected override addAssistantEvent(event: Fields, subagent?: string): void {
@@ -79,12 +113,12 @@ export class Conversation extends Transcript {
   }
 
   protected override addUserEvent(event: Fields, subagent?: string): void {
-    const { content } = asFields(event.message);
-    const blocks = asFieldsList(content);
-    const results = blocks.filter(({ type }) => type === 'tool_result');
+    const message = asFields(event.message);
+    const results = listBlocks(message, 'tool_result');
     for (const result of results) this.addResult(result, event, subagent);
-    const rest = results.length ? blocks.filter(({ type }) => type === 'text') : content;
-    const text = renderContent(rest).trim();
+    const text = renderContent(
+      results.length ? listBlocks(message, 'text') : message.content,
+    ).trim();
     if (!text) return;
     const isInjected = isFlaggedAsInjected(event);
     if (subagent && !this.agentsThatReplied.has(subagent) && !isInjected) {
@@ -104,7 +138,11 @@ export class Conversation extends Transcript {
     this.results.push(result);
     const text = result.is_error === true ? renderContent(result.content) : '';
     const feedback = text.startsWith(declinedNotice) && /the user said:\s*([^]+)/.exec(text)?.[1];
-    if (feedback) this.addMessage('user', feedback.trim(), event, subagent).midTurn = true;
+    if (feedback) this.addMidTurnPrompt(feedback.trim(), event, subagent);
+  }
+
+  private addMidTurnPrompt(text: string, event: Fields, subagent?: string): LoggedStep {
+    return Object.assign(this.addMessage('user', text, event, subagent), { midTurn: true });
   }
 
   private addTypedText(text: string, event: Fields): void {
@@ -119,54 +157,5 @@ export class Conversation extends Transcript {
     const isPrompt = command === undefined && !injectedText.test(typed);
     const step = this.addMessage(isPrompt ? 'user' : 'system', command ?? typed, event);
     this.pendingCommand = command ? step : undefined;
-  }
-}
-
-/**
- * Adds the prompts that were typed while the agent was working. Claude Code logs such a prompt as
- * operations on a queue, as an attachment, or as both, and it must be added only once.
- */
-export class PromptQueue {
-  private waiting: string[] = [];
-  private readonly delivered: LoggedStep[] = [];
-
-  constructor(private readonly conversation: Conversation) {}
-
-  /**
-   * `remove` hands a prompt to the running turn. After `dequeue`, the prompt gets its own record.
-   */
-  addOperation(record: Fields): void {
-    const { operation, content } = record;
-    const text = renderContent(content).trim();
-    if (operation === 'enqueue') {
-      if (text && !text.startsWith('/') && !injectedText.test(text)) this.waiting.push(text);
-    } else if (operation === 'popAll') {
-      this.waiting = [];
-    } else {
-      const index = text ? this.waiting.indexOf(text) : 0;
-      const [prompt] = index < 0 ? [] : this.waiting.splice(index, 1);
-      if (prompt && operation === 'remove') this.delivered.push(this.addPrompt(prompt, record));
-    }
-  }
-
-  addAttachment(record: Fields, subagent?: string): void {
-    const { prompt, commandMode = 'prompt', isMeta } = asFields(record.attachment);
-    const text = renderContent(prompt).trim();
-    if (subagent || isMeta || commandMode !== 'prompt' || injectedText.test(text)) {
-      this.conversation.addMessage('system', text, record, subagent);
-      return;
-    }
-    this.waiting = this.waiting.filter((each) => each !== text);
-    // The attachment may add an image to the text that was queued.
-    const index = this.delivered.findIndex(({ message }) => text.includes(message));
-    const [existing] = index < 0 ? [] : this.delivered.splice(index, 1);
-    if (existing) existing.key = asString(record.uuid);
-    else this.addPrompt(text, record);
-  }
-
-  private addPrompt(text: string, record: Fields): LoggedStep {
-    const step = this.conversation.addMessage('user', text, record);
-    step.midTurn = true;
-    return step;
   }
 }

@@ -1,6 +1,6 @@
 import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
 import { skipUnknownType, type LoggedSession, type LogReader } from '../../logs/reader.js';
-import { Conversation, PromptQueue } from './conversation.js';
+import { Conversation } from './conversation.js';
 import { applyCwdResets } from './tools.js';
 import { isMessageEvent } from './transcript.js';
 
@@ -21,16 +21,7 @@ const ignoredSessionTypes = new Set<unknown>([
   'worktree-state',
 ]);
 
-/** Returns the instructions that an attachment shows the model: a CLAUDE.md, or a hook's output. */
-function findInstructions({ type, content }: Fields): string | undefined {
-  if (type === 'nested_memory') return asString(asFields(content).content);
-  if (type !== 'hook_additional_context' && type !== 'hook_success') return undefined;
-  return [content].flat().map(asString).join('\n');
-}
-
-/**
- * Reads the files under `~/.claude/projects`. It keeps the file's order, as `parentUuid` branches.
- */
+/** Reads the files under `~/.claude/projects`, in file order, since `parentUuid` may branch. */
 export const claudeSessionReader: LogReader = {
   format: 'claude-code',
   canRead: ({ head }) =>
@@ -40,7 +31,6 @@ export const claudeSessionReader: LogReader = {
 
   *read(log) {
     const conversation = new Conversation();
-    const queue = new PromptQueue(conversation);
     const subagentByRecord = new Map<unknown, string>();
     let id: string | undefined;
     let subagentSessionId: string | undefined;
@@ -53,13 +43,6 @@ export const claudeSessionReader: LogReader = {
         asString(agentId) ?? subagentByRecord.get(parentUuid) ?? asString(uuid) ?? 'sub-agent';
       subagentByRecord.set(uuid, name);
       return name;
-    }
-
-    function addAttachment(record: Fields, subagent?: string): void {
-      const attachment = asFields(record.attachment);
-      const instructions = findInstructions(attachment);
-      if (instructions) conversation.addMessage('system', instructions, record, subagent);
-      if (attachment.type === 'queued_command') queue.addAttachment(record, subagent);
     }
 
     /** A progress record may wrap an event of a sub-agent. */
@@ -83,9 +66,9 @@ export const claudeSessionReader: LogReader = {
         else id = sessionId;
       }
       if (isMessageEvent(record)) conversation.addEvent(record, subagent);
-      else if (type === 'attachment') addAttachment(record, subagent);
+      else if (type === 'attachment') conversation.addAttachment(record, subagent);
       else if (type === 'progress') addProgress(record);
-      else if (type === 'queue-operation') queue.addOperation(record);
+      else if (type === 'queue-operation') conversation.addQueueOperation(record);
       else skipUnknownType(log, type);
     }
     yield { id: id ?? subagentSessionId, cwd, steps: conversation.finish(log) };
@@ -122,7 +105,7 @@ export const claudeStreamReader: LogReader = {
     let cwd: string | undefined;
     function finishSession(): LoggedSession {
       const steps = conversation.finish(log);
-      applyCwdResets(steps.filter(({ subagent }) => !subagent).flatMap(({ calls }) => calls));
+      applyCwdResets(steps);
       return { id, cwd, steps };
     }
 

@@ -4,7 +4,8 @@
 import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
 import type { GatewayCall } from '../../gateway-calls.js';
 import { renderContent } from '../../messages.js';
-import { getShownOutput, type ToolCall } from '../../trajectory.js';
+import { createBareCall } from '../../tool-calls.js';
+import { flattenCalls, getShownOutput, type Step, type ToolCall } from '../../trajectory.js';
 
 /** Reads a long output that Claude Code saved under `tool-results/`, by the path in its log. */
 export type SavedOutputReader = (path: string) => string | undefined;
@@ -26,12 +27,10 @@ const abortNotice = '<error>Command was aborted before completion</error>';
 
 /** Creates the call for a `tool_use` block. The call has no result yet. */
 export function readToolUse(block: Fields): ToolCall {
-  const tool = asString(block.name) ?? '';
   const args = asFields(block.input);
-  const id = asString(block.id) ?? '';
-  const call: ToolCall = { id, tool, arguments: args, output: '', exitCode: null };
-  if (tool === 'Bash' && typeof args.command === 'string') call.command = args.command;
-  const fileTool = fileTools.get(tool);
+  const call = createBareCall(block.id, block.name, args);
+  if (call.tool === 'Bash' && typeof args.command === 'string') call.command = args.command;
+  const fileTool = fileTools.get(call.tool);
   const path = fileTool && asString(args[fileTool.pathArgument]);
   if (fileTool && path) call[fileTool.effect] = [path];
   return call;
@@ -49,10 +48,7 @@ export function applyToolResult(call: ToolCall, block: Fields, readSaved?: Saved
 }
 
 /** The model sees only a preview of a long output, and the preview names the file with the rest. */
-function readOutput(
-  shown: string,
-  readSaved?: SavedOutputReader,
-): Pick<ToolCall, 'output' | 'shown' | 'cut'> {
+function readOutput(shown: string, readSaved?: SavedOutputReader): Partial<ToolCall> {
   const [, extent, path] = previewHeader.exec(shown) ?? [];
   if (!path) return truncationNotice.test(shown) ? { output: shown, cut: true } : { output: shown };
   const saved = readSaved?.(path);
@@ -67,12 +63,11 @@ function findExitCode(shown: string, hasFailed: boolean): number | null {
   return code ? Number(code) : null;
 }
 
-/**
- * Claude Code undoes a `cd` out of the project, so the next command's `cwd` is set from its notice.
- */
-export function applyCwdResets(calls: ToolCall[]): void {
+/** Claude Code undoes a `cd` out of the project. Its notice gives the next command's `cwd`. */
+export function applyCwdResets(steps: Step[]): void {
   let cwd: string | undefined;
-  for (const call of calls.filter(({ command }) => command)) {
+  const mainCalls = flattenCalls(steps.filter(({ subagent }) => !subagent));
+  for (const call of mainCalls.filter(({ command }) => command)) {
     if (cwd) call.cwd = cwd;
     cwd = /^Shell cwd was reset to (.+)$/m.exec(getShownOutput(call))?.[1];
   }

@@ -1,5 +1,6 @@
 // Builds an agent's steps from Claude Code's events, and reads the output of an episode.
 
+import { groupBy } from '../../../platform/collections.js';
 import {
   asFields,
   asFieldsList,
@@ -8,8 +9,15 @@ import {
   type Fields,
 } from '../../../platform/json-lines.js';
 import { plural } from '../../../platform/text.js';
-import { compactionNotice, renderContent } from '../../messages.js';
-import { createStep, type EpisodeLog, type Step, type ToolCall } from '../../trajectory.js';
+import type { LoggedStep } from '../../logs/reader.js';
+import { compactionNotice, listBlocks, renderContent } from '../../messages.js';
+import {
+  createStep,
+  flattenCalls,
+  type EpisodeLog,
+  type Step,
+  type ToolCall,
+} from '../../trajectory.js';
 import { applyCwdResets, applyToolResult, readToolUse, type SavedOutputReader } from './tools.js';
 
 /** The reply that an agent is writing. Each event adds one content block to it. */
@@ -22,10 +30,7 @@ interface OpenReply {
 
 export const continuePrompt = /^(?:Your response above was cut off|Output token limit hit)/;
 
-/**
- * A model that is asked to continue may start again instead, and then the new text replaces the
- * old.
- */
+/** A model that is asked to continue may start again, and then its new text replaces the old. */
 function appendText(text: string, more: string): string {
   return more.startsWith(text) ? more : `${text}\n\n${more}`;
 }
@@ -34,9 +39,7 @@ export function isMessageEvent({ type }: Fields): boolean {
   return type === 'assistant' || type === 'user' || type === 'system';
 }
 
-/**
- * Collects the steps of an agent and its sub-agents. They run at once, so their events interleave.
- */
+/** Collects the steps of an agent and its sub-agents, whose events interleave. */
 export class Transcript {
   readonly steps: Step[] = [];
   protected readonly results: Fields[] = [];
@@ -52,10 +55,7 @@ export class Transcript {
 
   /** Gives each result to its call, in order where ids repeat. Returns how many had no call. */
   attachResults(readSaved?: SavedOutputReader): number {
-    const unanswered = new Map<unknown, ToolCall[]>();
-    for (const call of this.steps.flatMap(({ calls }) => calls)) {
-      unanswered.set(call.id, [...(unanswered.get(call.id) ?? []), call]);
-    }
+    const unanswered = groupBy<ToolCall, unknown>(flattenCalls(this.steps), ({ id }) => id);
     let unmatched = 0;
     for (const result of this.results) {
       const call = unanswered.get(result.tool_use_id)?.shift();
@@ -66,10 +66,11 @@ export class Transcript {
   }
 
   protected addStep(source: Step['source'], message: string, event: Fields, subagent?: string) {
-    const step = createStep(source, message);
+    const step: LoggedStep = createStep(source, message);
     const timestamp = asString(event.timestamp);
     if (timestamp) step.timestamp = timestamp;
     if (subagent) step.subagent = subagent;
+    if (typeof event.uuid === 'string') step.key = event.uuid;
     this.steps.push(step);
     return step;
   }
@@ -92,10 +93,7 @@ export class Transcript {
         : this.addStep('agent', '', event, subagent);
     this.openReplies.set(subagent, { messageId, step });
     for (const block of asFieldsList(message.content)) {
-      if (block.type === 'tool_use') {
-        step.calls.push(readToolUse(block));
-        continue;
-      }
+      if (block.type === 'tool_use') step.calls.push(readToolUse(block));
       const text = asString(block.text);
       const thinking = asString(block.thinking);
       if (text) step.message = appendText(step.message, text);
@@ -104,11 +102,11 @@ export class Transcript {
   }
 
   protected addUserEvent(event: Fields, subagent?: string): void {
-    const { content } = asFields(event.message);
-    const results = asFieldsList(content).filter(({ type }) => type === 'tool_result');
+    const message = asFields(event.message);
+    const results = listBlocks(message, 'tool_result');
     for (const result of results) this.results.push(result);
     if (results.length) return;
-    const text = renderContent(content);
+    const text = renderContent(message.content);
     const open = this.openReplies.get(subagent);
     if (!open) this.addSubagentTask(subagent, text, event);
     else if (continuePrompt.test(text)) open.wasCutOff = true;
@@ -150,8 +148,7 @@ export function readClaudeEpisode(
   const { steps } = transcript;
   const unmatched = transcript.attachResults(readSaved);
   if (unmatched) gaps.push(`${plural(unmatched, 'tool result')} had no call`);
-  const mainSteps = steps.filter(({ source, subagent }) => source === 'agent' && !subagent);
-  applyCwdResets(mainSteps.flatMap(({ calls }) => calls));
+  applyCwdResets(steps);
 
   if (!result) {
     gaps.push("Claude Code's output stops before the end of the turn");
@@ -162,7 +159,7 @@ export function readClaudeEpisode(
   // Claude Code reports a success even when the model's stream closed early without an error.
   if (result.stop_reason === null) gaps.push("the model's last message may have been cut short");
   // The result event repeats only the last block of the reply, so the reply comes from the steps.
-  const last = mainSteps.at(-1);
+  const last = steps.findLast(({ source, subagent }) => source === 'agent' && !subagent);
   return { steps, reply: last?.calls.length === 0 ? last.message : '', finished: true, gaps };
 }
 

@@ -1,9 +1,9 @@
 // Works out which tool calls of a request really happened. `planRequest` lists the calls that the
-// model asked for, and `findActions` checks them against the events, results and errors in the
-// logs.
+// model asked for, and `findActions` checks them against the logs' events, results and errors.
 
 import { posix } from 'node:path';
 import { asString } from '../../../platform/json-lines.js';
+import { findPatchedPaths } from '../../tool-calls.js';
 import type { ToolCall } from '../../trajectory.js';
 import { findPrintedResults, parseResult, type ProcessResult } from './output.js';
 import { canMatch, unknownValue } from './script-values.js';
@@ -58,9 +58,8 @@ export function isCommand(call: PlannedCall): boolean {
 
 export function planRequest(request: ToolRequest): RequestPlan {
   const firstOutput = joinBlocks(splitAnswer(request).blocks);
-  return request.tool === 'exec'
-    ? planScript(request, firstOutput)
-    : planSingleCall(request, firstOutput);
+  const plan = request.tool === 'exec' ? planScript(request) : planSingleCall(request, firstOutput);
+  return { request, firstOutput, executions: [], ...plan };
 }
 
 function splitAnswer({ answer = [] }: ToolRequest): { header: string; blocks: string[] } {
@@ -75,51 +74,36 @@ function joinBlocks(blocks: string[]): string {
   );
 }
 
-function planSingleCall(request: ToolRequest, output: string): RequestPlan {
-  const { tool, input, answer } = request;
+function planSingleCall({ tool, input, answer }: ToolRequest, output: string) {
   const { header, ...result } = parseResult(answer?.[0]);
   const hasEnded = answer !== undefined && (header !== '' || !output.includes('aborted by user'));
   // Every result of these tools has a header, so an answer without a header is an error message.
   const hasFailed = hasEnded && !header && /^(exec_command|apply_patch|write_stdin)$/.test(tool);
   return {
-    request,
     calls: [{ tool, input, isCertain: true, canRepeat: false, offset: 0 }],
-    firstOutput: output,
     fullOutput: output,
     results: header ? [result] : [],
     hasEnded,
     error: hasFailed ? output : undefined,
     errorOffset: 0,
-    executions: [],
   };
 }
 
-function planScript(request: ToolRequest, firstOutput: string): RequestPlan {
+function planScript(request: ToolRequest) {
   const script = asString(request.input.input) ?? '';
   const answers = [request, ...request.waits].map(splitAnswer);
   const blocks = answers.flatMap((answer) => answer.blocks);
   const ending = answers.find(({ header }) => /^Script (completed|failed)/.test(header));
-  const error = ending?.header.startsWith('Script failed')
-    ? (ending.blocks.at(-1) ?? '')
-    : undefined;
+  const hasFailed = ending?.header.startsWith('Script failed');
+  const error = hasFailed ? (ending?.blocks.at(-1) ?? '') : undefined;
   const errorOffset = findErrorOffset(script, error);
   const neverStarted = !errorOffset && error?.startsWith('Script error:\nSyntaxError');
   const { calls, bareOutputs } = analyseScript(neverStarted ? '' : script);
   const results = blocks
     .filter((block) => block !== error)
     .flatMap((output, index) => (index < bareOutputs ? [{ output }] : findPrintedResults(output)));
-  return {
-    request,
-    script,
-    calls,
-    firstOutput,
-    fullOutput: joinBlocks(blocks),
-    results,
-    hasEnded: Boolean(ending),
-    error,
-    errorOffset,
-    executions: [],
-  };
+  const fullOutput = joinBlocks(blocks);
+  return { script, calls, fullOutput, results, hasEnded: Boolean(ending), error, errorOffset };
 }
 
 /** Turns the line and column at the end of a stack trace into a position in the script. */
@@ -133,10 +117,7 @@ function findErrorOffset(script: string, error = ''): number {
  * Lists the planned calls that happened. When `hasFullStdout` is true, a command that stdout lacks
  * did not run. Otherwise only the script can tell, and `isUncertain` says that it could not.
  */
-export function findActions(
-  plan: RequestPlan,
-  hasFullStdout: boolean,
-): { actions: Action[]; isUncertain: boolean } {
+export function findActions(plan: RequestPlan, hasFullStdout: boolean) {
   const { calls, error, errorOffset, hasEnded, script, results } = plan;
   const actions = listLoggedActions(plan);
   const logged = new Set(actions.map(({ planned }) => planned));
@@ -205,8 +186,7 @@ function getPatchText(call: PlannedCall): string {
 }
 
 function hasSameFiles(call: PlannedCall, { paths }: PatchEvent): boolean {
-  const headers = getPatchText(call).matchAll(/^\*\*\* (?:Add|Update|Delete) File: (.*)/gm);
-  return [...headers].every(([, name = '']) =>
+  return findPatchedPaths(getPatchText(call)).every((name) =>
     paths.some((path) => canMatch(posix.basename(name.trim()), posix.basename(path))),
   );
 }

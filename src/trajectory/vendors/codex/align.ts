@@ -83,9 +83,7 @@ export function alignCommands(
   return responseByCall;
 }
 
-/**
- * `best[n]` is the best alignment of the first n commands. Returns the same with one more response.
- */
+/** `best[n]` is the best alignment of the first n commands. Returns it with one more response. */
 function addResponse(
   best: Alignment[],
   candidates: Candidate[],
@@ -116,8 +114,8 @@ function addResponse(
       if (!candidate.planned.canRepeat) used.add(candidate);
       const last = { commandIndex, candidate, previous: alignment };
       alignment = { score: alignment.score + score + bonus, last };
-      if (alignment.score > (next[commandIndex + 1]?.score ?? 0))
-        next[commandIndex + 1] = alignment;
+      const end = commandIndex + 1;
+      if (alignment.score > (next[end]?.score ?? 0)) next[end] = alignment;
     }
   }
 
@@ -129,9 +127,7 @@ function addResponse(
   });
 }
 
-/**
- * Returns 0 if the candidate cannot have run the command, and otherwise a score for the evidence.
- */
+/** Scores the evidence that the candidate ran the command. The score is 0 if it cannot have. */
 function scoreMatch(candidate: Candidate, { command = '', output }: ToolCall): number {
   const { error, calls, fullOutput } = candidate.plan;
   const pattern = getCommand(candidate.planned);

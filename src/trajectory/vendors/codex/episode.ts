@@ -1,11 +1,13 @@
 // Reads one episode of `codex exec --json`. Neither of Codex's logs is enough alone: stdout has the
 // commands as they ran, and the session files have the responses, times, patches and sub-agents.
 
-import { parseJsonLines, type Fields } from '../../../platform/json-lines.js';
+import { memo } from '../../../platform/cache.js';
+import { takeFirst } from '../../../platform/collections.js';
+import { asString, parseJsonLines, type Fields } from '../../../platform/json-lines.js';
 import { plural } from '../../../platform/text.js';
 import type { GatewayCall } from '../../gateway-calls.js';
-import { createCall } from '../../tool-calls.js';
-import { listCalls, type EpisodeLog, type Step, type ToolCall } from '../../trajectory.js';
+import { findPatchedPaths } from '../../tool-calls.js';
+import { flattenCalls, type EpisodeLog, type Step, type ToolCall } from '../../trajectory.js';
 import { planRequest } from './actions.js';
 import { alignCommands, type StdoutCommand } from './align.js';
 import { groupIntoSteps, readStdout, type CodexStdout, type StdoutItem } from './stdout.js';
@@ -21,8 +23,8 @@ export function readCodexEpisode(
   const gaps = [...stdout.gaps];
   const threads = sessionFiles.map((lines) => {
     const thread = new CodexThread();
-    for (const record of parseJsonLines(lines, "Codex's session file", gaps))
-      thread.addRecord(record);
+    const records = parseJsonLines(lines, "Codex's session file", gaps);
+    for (const record of records) thread.addRecord(record);
     return thread;
   });
   const subagentThreads = threads.filter(({ subagent }) => subagent);
@@ -36,8 +38,8 @@ export function readCodexEpisode(
     : { steps: groupIntoSteps(stdout.items), gaps: [missingSessionFile] };
   gaps.push(...main.gaps);
 
-  const spawns = listCalls(main.steps).filter(
-    ({ call }) => call.tool === 'spawn_agent' && /^(\{|$)/.test(call.output),
+  const spawns = flattenCalls(main.steps).filter(
+    ({ tool, output }) => tool === 'spawn_agent' && /^(\{|$)/.test(output),
   );
   const missing = spawns.length - subagentThreads.length;
   if (missing > 0) gaps.push(`no session file was found for ${plural(missing, 'sub-agent')}`);
@@ -83,14 +85,13 @@ function buildMainSteps(stdout: CodexStdout, thread: CodexThread) {
     const response = responseByItem.get(item) ?? (item.call && responseByCall.get(item.call));
     if (response !== undefined) reached = Math.max(reached, response);
     else if (item.message || item.patchedPaths || item.call?.command !== undefined) {
-      extraItemsAfter.set(reached, [...(extraItemsAfter.get(reached) ?? []), item]);
+      memo(extraItemsAfter, reached, () => []).push(item);
     }
   }
 
-  const { steps, gaps } = buildSteps(entries, {
-    plans: responses.map(({ plans }) => plans),
-    hasFullStdout: stdout.threadId !== undefined && !stdout.gaps.length,
-  });
+  const plans = responses.map((response) => response.plans);
+  const hasFullStdout = stdout.threadId !== undefined && !stdout.gaps.length;
+  const { steps, gaps } = buildSteps(entries, plans, hasFullStdout);
   const extraCount = [...extraItemsAfter.values()].flat().length;
   if (extraCount) {
     const events = plural(extraCount, 'event');
@@ -101,9 +102,7 @@ function buildMainSteps(stdout: CodexStdout, thread: CodexThread) {
   return { steps: [...getExtraSteps(-1), ...laterSteps], gaps };
 }
 
-/**
- * Both logs hold the messages and patches, so their content shows which response each belongs to.
- */
+/** Both logs hold the messages and patches, so their content shows which response made each. */
 function locateMessagesAndPatches(items: StdoutItem[], entries: ThreadEntry[]) {
   const responseByItem = new Map<StdoutItem, number>();
   const unmatchedTexts = entries.map(({ message }) => message);
@@ -122,12 +121,10 @@ function locateMessagesAndPatches(items: StdoutItem[], entries: ThreadEntry[]) {
       responseByItem.set(item, response);
       earliest = response;
     } else if (patchedPaths) {
-      const patch = unmatchedPatches.find(({ paths }) =>
+      const patch = takeFirst(unmatchedPatches, ({ paths }) =>
         patchedPaths.every((path) => paths.includes(path)),
       );
-      if (!patch) continue;
-      unmatchedPatches.splice(unmatchedPatches.indexOf(patch), 1);
-      responseByItem.set(item, patch.response);
+      if (patch) responseByItem.set(item, patch.response);
     }
   }
   return responseByItem;
@@ -176,8 +173,6 @@ function addPatchedPaths(call: ToolCall): ToolCall {
   if (call.tool !== 'apply_patch' || /verification failed|patch rejected/.test(call.output)) {
     return call;
   }
-  const { wrote } = createCall('', call.tool, {
-    input: call.arguments.input ?? call.arguments.cmd,
-  });
-  return { ...call, wrote, exitCode: null };
+  const paths = findPatchedPaths(asString(call.arguments.input ?? call.arguments.cmd));
+  return { ...call, wrote: paths.length ? paths : undefined, exitCode: null };
 }

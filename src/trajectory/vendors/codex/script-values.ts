@@ -133,9 +133,7 @@ export function listBindings(pattern: AnyNode | null, value: unknown): [string, 
 
 const mutatingMethod = /^(push|pop|shift|unshift|splice|sort|reverse)$/;
 
-/**
- * Finds the variables that the script changes, whose initial values therefore cannot be trusted.
- */
+/** Finds the variables that the script changes, so that their first values are not trusted. */
 export function findMutatedNames(program: Program): Set<string> {
   const names = new Set<string>();
   function addTarget(target: AnyNode): void {

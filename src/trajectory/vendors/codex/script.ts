@@ -30,9 +30,7 @@ export interface PlannedCall {
 
 interface ScriptAnalysis {
   calls: PlannedCall[];
-  /**
-   * How many of the first printed blocks are a command's bare output, as in `text(result.output)`.
-   */
+  /** How many of the first printed blocks are bare output, as from `text(result.output)`. */
   bareOutputs: number;
 }
 
@@ -99,11 +97,8 @@ function followProgram(program: Program): ScriptAnalysis {
     if (depth > 1) return;
     const mayHaveExitedBefore = mayHaveExited;
     const callStack = [...state.callStack, node as AnyNode];
-    walkBody(node.body, node.params, values, {
-      ...(depth ? inLoop(state) : state),
-      scope,
-      callStack,
-    });
+    const inner = depth ? inLoop(state) : state;
+    walkBody(node.body, node.params, values, { ...inner, scope, callStack });
     mayHaveExited = mayHaveExitedBefore;
   }
 

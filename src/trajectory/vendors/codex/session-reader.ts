@@ -2,6 +2,7 @@
 // from any version of Codex, and the reader must tell a person's prompts from injected text.
 
 import { createHash } from 'node:crypto';
+import { memo } from '../../../platform/cache.js';
 import {
   asFields,
   asInteger,
@@ -29,9 +30,7 @@ const recordTypes = new Set<unknown>([
 const knownItemType =
   /^(?:message|reasoning|agent_message|compaction(?:_summary)?|ghost_snapshot)$|_(?:call|output)$/;
 
-/**
- * The oldest files are flat: a header and bare items, with no `payload` around them and no events.
- */
+/** The oldest files are flat: a header and bare items, with no `payload` and no events. */
 function isFlatHeader(record: Fields = {}): boolean {
   return 'id' in record && 'timestamp' in record && 'instructions' in record && !('type' in record);
 }
@@ -75,8 +74,7 @@ export const codexSessionReader: LogReader = {
         skipUnknownType(log, isItem ? payload.type : type);
         continue;
       }
-      // The thread gets the time and the turn first. They date a prompt, and may end copied
-      // history.
+      // The time and the turn go first, since they date a prompt and may end the copied history.
       thread.addRecord({ timestamp, payload: { turn_id: payload.turn_id } });
       if (thread.isSkippingCopies) continue;
       if (type === 'session_meta') turn = asString(payload.id) ?? turn;
@@ -96,8 +94,7 @@ export const codexSessionReader: LogReader = {
         thread.addEntry('system', summary || compactionNotice);
       }
       // One record adds at most two entries.
-      for (const entry of entries.slice(-2))
-        if (!turnByEntry.has(entry)) turnByEntry.set(entry, turn);
+      for (const entry of entries.slice(-2)) memo(turnByEntry, entry, () => turn);
     }
 
     for (const { requests } of entries) requests.forEach(upgradeRequest);
@@ -156,8 +153,8 @@ class PromptCollector {
     if (type === 'task_complete' || type === 'turn_aborted') this.turnState = 'idle';
     if (type !== 'user_message' && item.type !== 'UserMessage') return false;
     const text = asString(message) ?? listTextBlocks(item.content).join('\n');
-    if (!injectedText.test(text))
-      this.addOnce(type === 'user_message' ? type : 'item_completed', text);
+    const recordType = type === 'user_message' ? type : 'item_completed';
+    if (!injectedText.test(text)) this.addOnce(recordType, text);
     return true;
   }
 

@@ -12,7 +12,7 @@ import {
 import { skipUnknownType, type LoggedSession, type LogReader } from '../../logs/reader.js';
 import { listTextBlocks } from '../../messages.js';
 import { splitCommands } from '../../shell/parse.js';
-import { asStrings, findShellScript } from '../../tool-calls.js';
+import { asStrings, createBareCall, findShellScript } from '../../tool-calls.js';
 import { createStep, type Step, type ToolCall } from '../../trajectory.js';
 import { isTruncated } from './output.js';
 
@@ -118,14 +118,8 @@ function readItem(id: string, item: Fields): StdoutItem | undefined {
       const command = findShellScript(splitCommands(line).at(-1)?.layers[0] ?? []) ?? line;
       const output = asString(item.aggregated_output) ?? '';
       const exitCode = asInteger(item.exit_code) ?? null;
-      const call = {
-        id,
-        tool: 'exec_command',
-        arguments: { cmd: command },
-        command,
-        output,
-        exitCode,
-      };
+      const args = { cmd: command };
+      const call = { id, tool: 'exec_command', arguments: args, command, output, exitCode };
       return { call: isTruncated(output) ? { ...call, cut: true } : call };
     }
     case 'file_change': {
@@ -140,10 +134,10 @@ function readItem(id: string, item: Fields): StdoutItem | undefined {
       const args = { ...asFields(item.arguments) };
       if (item.prompt) args.prompt = item.prompt;
       if (item.query) args.query = item.query;
-      const tool = asString(item.tool) ?? item.type;
+      const call = createBareCall(id, asString(item.tool) ?? item.type, args);
       const error = asString(asFields(item.error).message);
-      const output = error ?? listTextBlocks(asFields(item.result).content).join('\n');
-      return { call: { id, tool, arguments: args, output, exitCode: null } };
+      call.output = error ?? listTextBlocks(asFields(item.result).content).join('\n');
+      return { call };
     }
     default:
       return undefined;

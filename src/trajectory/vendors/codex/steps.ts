@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { asString } from '../../../platform/json-lines.js';
 import { plural } from '../../../platform/text.js';
-import type { Step, ToolCall } from '../../trajectory.js';
+import { flattenCalls, type Step, type ToolCall } from '../../trajectory.js';
 import {
   findActions,
   getCommand,
@@ -27,17 +27,11 @@ interface RunningProcess {
   printed: string;
 }
 
-/** Only the main thread of an episode has these, since only it appears on Codex's stdout. */
-interface StdoutEvidence {
-  /** For each entry, the plans of its requests, with the commands that stdout assigned to them. */
-  plans?: RequestPlan[][];
-  hasFullStdout?: boolean;
-}
-
-export function buildSteps(
-  entries: ThreadEntry[],
-  { plans, hasFullStdout = false }: StdoutEvidence = {},
-): { steps: Step[]; gaps: string[] } {
+/**
+ * Only an episode's main thread appears on stdout, so only it has `plans`: for each entry, the
+ * plans of its requests, with the commands that stdout assigned to them.
+ */
+export function buildSteps(entries: ThreadEntry[], plans?: RequestPlan[][], hasFullStdout = false) {
   const processes = new Map<unknown, RunningProcess>();
   let uncertainScripts = 0;
   const steps = entries.map(({ source, message, requests, ...details }, index): Step => {
@@ -48,7 +42,7 @@ export function buildSteps(
     });
     return { source, message, calls, ...details };
   });
-  for (const call of steps.flatMap(({ calls }) => calls)) {
+  for (const call of flattenCalls(steps)) {
     if (call.shown === call.output) delete call.shown;
     if (isTruncated(call.output)) call.cut = true;
   }
@@ -95,11 +89,7 @@ function buildCalls(
 }
 
 /** Printed results do not name their commands, so they are used only if they line up with them. */
-function matchResults(
-  plan: RequestPlan,
-  actions: Action[],
-): Map<Action, ProcessResult | undefined> {
-  const { results, calls } = plan;
+function matchResults({ results, calls }: RequestPlan, actions: Action[]) {
   const processActions = actions.filter(
     ({ planned, execution, rejection }) =>
       rejection === undefined &&
@@ -116,8 +106,8 @@ function matchResults(
     if (onlyAction || sessionId !== undefined || isTruncated(output)) return true;
     return output.endsWith(processActions[index]?.execution?.output ?? '');
   }
-  if (results.length !== processActions.length || !results.every(isConsistent)) return new Map();
-  return new Map(processActions.map((action, index) => [action, results[index]]));
+  const linesUp = results.length === processActions.length && results.every(isConsistent);
+  return new Map(linesUp ? processActions.map((action, index) => [action, results[index]]) : []);
 }
 
 function buildCall(

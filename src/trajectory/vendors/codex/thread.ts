@@ -64,8 +64,7 @@ export class CodexThread {
     const payload = asFields(record.payload);
     this.timestamp = asString(record.timestamp);
     if (record.type === 'session_meta' && this.id === undefined) this.readHeader(payload);
-    // Copies get new times, but ids are UUIDv7, so a turn of this thread sorts after the thread's
-    // id.
+    // Copies get new times, but ids are UUIDv7, so this thread's own turns sort after its id.
     if ((asString(payload.turn_id) ?? '') > (this.id ?? '')) this.isSkippingCopies = false;
     if (this.isSkippingCopies) return;
     if (record.type === 'turn_context') this.cwd = asString(payload.cwd) ?? this.cwd;
@@ -112,10 +111,8 @@ export class CodexThread {
       const response = this.getResponse();
       response.message = joinParagraphs(response.message, listTextBlocks(item.content).join(''));
     } else if (type === 'reasoning') {
-      const reasoning = joinParagraphs(
-        this.openResponse?.reasoning,
-        ...listTextBlocks(item.summary),
-      );
+      const summaries = listTextBlocks(item.summary);
+      const reasoning = joinParagraphs(this.openResponse?.reasoning, ...summaries);
       if (reasoning) this.getResponse().reasoning = reasoning;
     } else if (type === 'agent_message' && this.subagent) {
       const isFromChild = asString(item.author)?.startsWith(`${this.subagent}/`);
@@ -183,9 +180,7 @@ export class CodexThread {
     return match ?? running[0];
   }
 
-  /**
-   * The model writes the summary that replaces a full context, but that is not a reply to anyone.
-   */
+  /** The model writes the summary that replaces a full context, but it is no reply to anyone. */
   private dropSummary(summary: string): void {
     const last = this.entries.at(-1);
     const isPlainReply = last?.source === 'agent' && last.message && !last.requests.length;
@@ -198,9 +193,8 @@ export class CodexThread {
 function readSubagentTask(content: unknown): string {
   const parts = asFieldsList(content).map(({ text, encrypted_content }) => {
     const payload = asString(encrypted_content) ?? '';
-    return (
-      asString(text) ?? (payload.startsWith('gAAAA') ? '[encrypted by the provider]' : payload)
-    );
+    const isEncrypted = payload.startsWith('gAAAA');
+    return asString(text) ?? (isEncrypted ? '[encrypted by the provider]' : payload);
   });
   return parts.join('').replace(/^Message Type: [^]*?\nPayload:\n/, '');
 }
