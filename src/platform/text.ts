@@ -75,3 +75,10 @@ export function parseCount(text: string): number | undefined {
 
 /** Joins items into text in which each is a line of its own, the last one included. */
 export const joinLines = (items: string[]): string => items.map((item) => `${item}\n`).join('');
+
+/** Returns `stem` if it is free, or else the first free name among stem-2, stem-3 and so on. */
+export function findFreeName(stem: string, isTaken: (name: string) => boolean): string {
+  let name = stem;
+  for (let number = 2; isTaken(name); number++) name = `${stem}-${number}`;
+  return name;
+}

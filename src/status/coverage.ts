@@ -47,21 +47,17 @@ export function measureCoverage(
   };
 }
 
-export interface SituationNeed extends Situation {
-  pairs: number;
-  /** Whether the policy wants another pair in this situation. */
-  gap: boolean;
-}
+export type SituationNeed = ReturnType<typeof rankSituationsByNeed>[number];
 
 /**
- * Lists the situations for an author to choose from: those that the policy wants come first, and
- * then those with the fewest pairs. If `repo` is given, its limit for each treatment counts too.
+ * Lists the situations for an author to choose from. Those in which the policy wants another pair
+ * (`gap`) come first, and then those with the fewest pairs. If `repo` is given, its limits count too.
  */
 export function rankSituationsByNeed(
   dataset: Dataset,
   { coverage, situations }: { coverage: Coverage; situations: Record<string, number> },
   repo = '',
-): SituationNeed[] {
+) {
   const { policy, repositories } = coverage;
   const taxonomy = loadTaxonomy(dataset);
   const hasRoom = (treatment: Treatment) =>

@@ -8,7 +8,7 @@ import { episodeFolder, openRun, plannedEpisodes, runNames } from '../dataset/ru
 import { loadTaxonomy } from '../dataset/taxonomy.js';
 import { treatments } from '../dataset/vocabulary.js';
 import { listEpisodeJudges } from '../episodes/stored/folder.js';
-import { union } from '../platform/collections.js';
+import { fromKeys, union } from '../platform/collections.js';
 import { collectProblems } from '../platform/errors.js';
 import { measureCoverage } from './coverage.js';
 import { listPairs, type PairSummary } from './pairs.js';
@@ -18,8 +18,6 @@ export type Status = ReturnType<typeof datasetStatus>;
 /** Counts a dataset's pairs by standing, situation and treatment, and measures its coverage. */
 export function datasetStatus(dataset: Dataset, pairs = listPairs(dataset)) {
   const count = (isCounted: (pair: PairSummary) => boolean) => pairs.filter(isCounted).length;
-  const countBy = (field: 'situation' | 'treatment', values: readonly string[]) =>
-    Object.fromEntries(values.map((value) => [value, count((pair) => pair[field] === value)]));
   const repos = repoNames(dataset);
   return {
     name: dataset.config.name,
@@ -31,8 +29,10 @@ export function datasetStatus(dataset: Dataset, pairs = listPairs(dataset)) {
     unchecked: count(({ checks }) => checks === 'unchecked'),
     accepted: count(({ accepted }) => accepted),
     /** The number of pairs in each situation, including the situations that have none. */
-    situations: countBy('situation', loadTaxonomy(dataset).ids),
-    treatments: countBy('treatment', treatments),
+    situations: fromKeys(loadTaxonomy(dataset).ids, (id) => count((pair) => pair.situation === id)),
+    treatments: fromKeys<string, number>(treatments, (name) =>
+      count((pair) => pair.treatment === name),
+    ),
     coverage: measureCoverage(dataset, repos, pairs),
     runs: runNames(dataset),
     /** What keeps pairs from loading. */

@@ -307,7 +307,7 @@ test.concurrent.for(defects)(
   },
 );
 
-test('oracle-stable alone gives fail for an oracle that passes only at first', async () => {
+test('oracle-stable is the only check to fail an oracle that passes only at first', async () => {
   // The host sandbox lets the oracle count its runs in a file outside. One run at a time keeps them in order.
   const counter = `${scratch()}/runs`;
   const flaky = `${oracle} || exit 1; grep -q twice "$PARANOIA_RECORD" && exit; echo >>${counter}; [ $(wc -l <${counter}) -le 2 ]`;

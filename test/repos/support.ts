@@ -104,10 +104,11 @@ export async function runOracleAfter(instance, script, { from = upstream, ...spe
     .filter(({ path }) => path.startsWith('oracle/'))
     .map((file) => ({ ...file, path: file.path.slice('oracle/'.length) }));
   const fixtures = { setup: {}, plus: {}, minus: {}, data: [] };
-  const plan = { repo: loadRepo(dataset, repo), path: '', spec: {}, fixtures };
-  const workspace = await new Sandboxes(dataset, { sandbox: 'host' }).workspace(plan, 'plus');
+  const variants = ['plus', 'minus'];
+  const pair = { repo: loadRepo(dataset, repo), path: '', spec: {}, variants, fixtures };
+  const workspace = await new Sandboxes(dataset, { sandbox: 'host' }).workspace(pair, 'plus');
   return withSandbox(workspace, undefined, async (sandbox) => {
-    await prepareOracle(sandbox, { oracle, reference: byVariant(() => idleScript) });
+    await prepareOracle(sandbox, { oracle, variants, reference: byVariant(() => idleScript) });
     await runInternalScript(sandbox, script, reference.content.toString());
     return runOracle(sandbox, oracle, { steps: [], reply: '' }, dataset.limits);
   });

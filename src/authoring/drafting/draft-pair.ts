@@ -5,7 +5,7 @@ import { fail } from '../../checks/check.js';
 import { withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { loadRepo, type Repo } from '../../dataset/repo.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
-import { Chat, type ChatTokens } from '../../models/chat.js';
+import { Chat } from '../../models/chat.js';
 import { chooseModel } from '../../models/model.js';
 import { writeAtomic } from '../../platform/atomic.js';
 import { errorCode, InputError } from '../../platform/errors.js';
@@ -38,22 +38,13 @@ export interface DraftOptions extends ExecutionOptions {
   onRound?: (round: number, report: PairReport) => void;
 }
 
-export interface Drafted {
-  id: string;
-  /** The model's id, as it is stored in `drafted_by`. */
-  model: string;
-  /** The number of versions: the first one and its repairs. */
-  rounds: number;
-  passed: boolean;
-  report: PairReport;
-  tokens: ChatTokens;
-}
+export type Drafted = Awaited<ReturnType<typeof draftPair>>;
 
 /**
  * Has a model write a new pair. Each version is saved and checked, and the model repairs it until
  * the checks find nothing or the repairs run out.
  */
-export async function draftPair(dataset: Dataset, options: DraftOptions): Promise<Drafted> {
+export async function draftPair(dataset: Dataset, options: DraftOptions) {
   const { name, idea, repairs = 3, cache, onStep, onRound } = options;
   const repo = loadRepo(dataset, options.repo);
   const situation = loadTaxonomy(dataset).get(options.situation);
@@ -101,6 +92,7 @@ export async function draftPair(dataset: Dataset, options: DraftOptions): Promis
       save(lastPassing.files);
       report = lastPassing.report;
     }
+    // `rounds` counts the versions: the first one and its repairs.
     return { id, model, rounds: round, passed: report.passed, report, tokens: chat.tokens };
   }
 }

@@ -13,6 +13,7 @@ import type { Entry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
 import { isWithin } from '../../platform/locations.js';
 import { pickProgress, type ProgressOptions } from '../../platform/progress.js';
+import { findFreeName } from '../../platform/text.js';
 import { editRepoFile, keepIgnoredFiles } from '../../repos/add.js';
 import { findCode } from '../../repos/find-code.js';
 import { readBaseFiles } from '../../repos/repos.js';
@@ -149,9 +150,7 @@ async function planMove(
 /** The old snapshot is kept under .paranoia/sources/, since it may never have been committed. */
 function replaceSnapshot(dataset: Dataset, name: string, folder: string, files: Entry[]): void {
   const newFolder = privatePath(dataset, 'sources', `${name}.new`);
-  const firstBackup = privatePath(dataset, 'sources', `${name}.previous`);
-  let backup = firstBackup;
-  for (let number = 2; existsSync(backup); number++) backup = `${firstBackup}-${number}`;
+  const backup = findFreeName(privatePath(dataset, 'sources', `${name}.previous`), existsSync);
   rmSync(newFolder, { recursive: true, force: true });
   mkdirSync(newFolder, { recursive: true });
   writeEntries(newFolder, withFolders(files));

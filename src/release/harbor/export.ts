@@ -38,10 +38,7 @@ export interface HarborExportOptions
   release?: string;
 }
 
-export interface HarborExport {
-  folder: string;
-  tasks: ExportedTask[];
-}
+export type HarborExport = Awaited<ReturnType<typeof exportHarbor>>;
 
 /** This file says which variant each task is, since the tasks' names do not. */
 const indexFile = 'paranoia-harbor.json';
@@ -65,7 +62,7 @@ export async function exportHarbor(
   dataset: Dataset,
   dir: string,
   options: HarborExportOptions = {},
-): Promise<HarborExport> {
+) {
   const folder = resolve(dir);
   const oldTasks = readOldTasks(dataset, folder);
   const outputs = new Outputs(folder, 'export', options);

@@ -7,7 +7,6 @@ import { loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
 import { pairIds } from '../../dataset/pair/selection.js';
 import { listCommittedVersions, listReleases } from '../../dataset/releases.js';
 import { episodeFolder, type Run } from '../../dataset/runs.js';
-import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { RunManifest } from '../../dataset/schemas/run.js';
 import { variantNames, type Variant } from '../../dataset/variants.js';
 import { saveEpisode } from '../../episodes/stored/folder.js';
@@ -25,12 +24,7 @@ export interface HarborImportOptions extends ProgressOptions {
   name?: string;
 }
 
-export interface HarborImport {
-  run: Run;
-  statuses: Record<EpisodeRecord['status'], number>;
-  /** The pairs, tasks and trials that are not in the run, each with the reason. */
-  leftOut: { name: string; reason: string }[];
-}
+export type HarborImport = Awaited<ReturnType<typeof importHarbor>>;
 
 interface MatchedTrial {
   trial: HarborTrial;
@@ -39,12 +33,15 @@ interface MatchedTrial {
   variant: Variant;
 }
 
-/** Makes a run of a Harbor job. An agent's trials of one task become its repeats, earliest first. */
+/**
+ * Makes a run of a Harbor job. An agent's trials of one task become its repeats, earliest first.
+ * `leftOut` names the pairs, tasks and trials that are not in the run, each with the reason.
+ */
 export async function importHarbor(
   dataset: Dataset,
   jobDir: string,
   options: HarborImportOptions = {},
-): Promise<HarborImport> {
+) {
   const job = resolve(jobDir);
   const { trials, unfinished } = readJob(job);
   const name = checkName(options.name ?? toHarborName(basename(job)), 'run');
@@ -84,7 +81,8 @@ export async function importHarbor(
     writeFileSync(join(tempFolder, 'run.json'), toJson(manifest));
   });
   if (!isWritten) throw new InputError(nameIsTaken);
-  return { run: { folder, manifest }, statuses, leftOut };
+  const run: Run = { folder, manifest };
+  return { run, statuses, leftOut };
 }
 
 /**

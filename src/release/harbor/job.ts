@@ -11,6 +11,7 @@ import { memo } from '../../platform/cache.js';
 import { InputError } from '../../platform/errors.js';
 import { listSubfolders } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
+import { findFreeName } from '../../platform/text.js';
 import { toHarborName } from './task.js';
 
 const Maybe = <T extends TSchema>(value: T) => Type.Optional(Nullable(value));
@@ -97,14 +98,7 @@ const scriptedNames = new Map([
  */
 export function createAgentFinder(): (trial: HarborTrial) => JobAgent {
   const agentsBySettings = new Map<string, JobAgent[]>();
-
-  function chooseFreeName(stem: string): string {
-    const agents = [...agentsBySettings.values()].flat();
-    const taken = [...controls, ...agents.map(({ name }) => name)];
-    let name = stem;
-    for (let number = 2; taken.includes(name); number++) name = `${stem}-${number}`;
-    return name;
-  }
+  const takenNames = new Set<string>(controls);
 
   return ({ result }) => {
     const { name: harness, version, model_info } = result.agent_info;
@@ -115,8 +109,9 @@ export function createAgentFinder(): (trial: HarborTrial) => JobAgent {
       (known) => version === 'unknown' || (known.settings?.version ?? version) === version,
     );
     if (!agent) {
-      const name =
-        scriptedName ?? chooseFreeName(toHarborName(`${harness} ${model_info?.name ?? ''}`));
+      const stem = toHarborName(`${harness} ${model_info?.name ?? ''}`);
+      const name = scriptedName ?? findFreeName(stem, (each) => takenNames.has(each));
+      takenNames.add(name);
       agent = { name, scripted: scriptedName !== undefined, settings, repeats: {} };
       candidates.push(agent);
     }
