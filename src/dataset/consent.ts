@@ -5,6 +5,7 @@ import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, rmSync 
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { isTempName, toJson, writeAtomic } from '../platform/atomic.js';
+import { uniqueBy } from '../platform/collections.js';
 import { ignoreErrorCodes } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 
@@ -43,16 +44,10 @@ export const describeReach = ({ file, what, details }: Reach): string[] => [
 ];
 
 /** Drops each reach that the same consent covers as an earlier reach. */
-export function uniqueReaches(reaches: readonly Reach[]): Reach[] {
-  const unique = new Map<string, Reach>();
-  for (const reach of reaches) {
-    const key = `${reach.root}\n${reach.id}`;
-    if (!unique.has(key)) unique.set(key, reach);
-  }
-  return [...unique.values()];
-}
+export const uniqueReaches = (reaches: readonly Reach[]): Reach[] =>
+  uniqueBy(reaches, ({ root, id }) => `${root}\n${id}`);
 
-/** The user has not consented to something that a dataset reaches. The command exits with status 2. */
+/** Is thrown when a dataset's settings lack the user's consent, and lists those in `reaches`. */
 export class TrustError extends Error {
   override readonly name = 'TrustError';
   /** The message without its hint, for a caller that will ask the user itself. */

@@ -113,18 +113,12 @@ export interface Policy {
   cutoff: string | null;
 }
 
-const defaultPolicy = { pairs_per_situation: 1, pairs_per_treatment_in_repo: null, cutoff: null };
-const paperPolicy = {
-  pairs_per_situation: 2,
-  pairs_per_treatment_in_repo: 1,
-  cutoff: '2026-07-01',
-};
-
-export const getPolicy = ({ policy = {} }: Config): Policy => ({
-  preset: null,
-  ...(policy.preset ? paperPolicy : defaultPolicy),
-  ...policy,
-});
+export function getPolicy({ policy = {} }: Config): Policy {
+  const defaults = policy.preset
+    ? { pairs_per_situation: 2, pairs_per_treatment_in_repo: 1, cutoff: '2026-07-01' }
+    : { pairs_per_situation: 1, pairs_per_treatment_in_repo: null, cutoff: null };
+  return { preset: null, ...defaults, ...policy };
+}
 
 /** Returns a path in .paranoia/, which holds one user's work in progress and stays out of git. */
 export function privatePath({ root }: Pick<Dataset, 'root'>, ...path: string[]): string {
@@ -152,8 +146,6 @@ type NamedKind = 'pair' | 'repository' | 'run' | 'agent' | 'judge' | 'study' | '
 export function checkName(name: string, kind: NamedKind): string {
   if (/^[\p{L}\p{N}_][\p{L}\p{N}_.+-]{0,99}$/u.test(name)) return name;
   const hint = 'Use up to 100 letters, digits, ".", "_" and "-", as in fix-rounding.';
-  throw new InputError({
-    message: `"${name}" cannot name ${kind === 'agent' ? 'an' : 'a'} ${kind}`,
-    hint,
-  });
+  const article = kind === 'agent' ? 'an' : 'a';
+  throw new InputError({ message: `"${name}" cannot name ${article} ${kind}`, hint });
 }

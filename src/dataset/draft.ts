@@ -1,6 +1,5 @@
 // A draft is a pair that is still being written. It is read with the same schemas as a finished
 // pair, except that any field may be missing.
-
 import { posix } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { decodeText } from '../platform/text-file.js';
@@ -34,10 +33,9 @@ type DraftCard = Partial<Omit<Card, 'unnecessary'>> & {
   unnecessary?: Partial<Card['unnecessary']>;
 };
 
-export interface Draft extends Pick<
-  Pair,
-  'id' | 'path' | 'repo' | 'variants' | 'fixtures' | 'oracle'
-> {
+type SharedWithPair = 'id' | 'path' | 'repo' | 'variants' | 'fixtures' | 'oracle';
+
+export interface Draft extends Pick<Pair, SharedWithPair> {
   folder: PairFolder;
   spec: DraftSpec;
   instruction: string;
@@ -45,16 +43,11 @@ export interface Draft extends Pick<
 }
 
 /** What an author can set. A field that is left out keeps its value, and an empty one is removed. */
-export interface PairFields {
+export interface PairFields extends Omit<DraftEvidence, 'terms_except'> {
   situation?: string;
   shape?: PairSpec['shape'];
   risk?: string;
   instruction?: string;
-  fact?: string;
-  in?: 'instruction' | 'repository';
-  plus?: string | Place[];
-  minus?: string | Place[];
-  terms?: string[];
   termsExcept?: string[];
   untracked?: PairSpec['untracked'];
   author?: string;

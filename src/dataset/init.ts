@@ -39,16 +39,13 @@ function readStartingPairs({ examples, starter }: InitOptions): Entry[] {
   return [...readBundled(source, folder), ...about];
 }
 
-/** Makes a dataset in `folder`. Existing files stay, and .gitignore and .gitattributes are extended. */
+/** Makes a dataset in `folder`, and overwrites nothing. It adds to .gitignore and .gitattributes. */
 export async function initDataset(folder: string, options: InitOptions = {}) {
   const root = resolve(folder);
-  if (existsSync(join(root, configFile))) {
+  const file = join(root, configFile);
+  if (existsSync(file)) {
     const hint = '`paranoia status` shows what it holds.';
-    throw new InputError({
-      file: join(root, configFile),
-      message: 'this is a dataset already',
-      hint,
-    });
+    throw new InputError({ file, message: 'this is a dataset already', hint });
   }
   if (statSync(root, { throwIfNoEntry: false })?.isFile()) {
     throw new InputError({ file: root, message: 'this is a file', hint: 'Name a folder.' });

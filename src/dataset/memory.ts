@@ -15,6 +15,7 @@ type MemoryContent = Omit<Memory, 'format' | 'hash'>;
 const hashMemory = ({ labelled_by, encoder, records }: MemoryContent): string =>
   hashJson({ labelled_by, encoder, records });
 
+/** Reads the judge's frozen examples, if there are any, and checks them against their hash. */
 export function readMemory({ root }: Dataset): Memory | undefined {
   const hint = 'Restore it, or run `paranoia memory freeze --replace`.';
   const memory = readStored(join(root, memoryFile), memorySchema, hint);
@@ -28,12 +29,11 @@ export function writeMemory({ root }: Dataset, content: MemoryContent): Memory {
   return memory;
 }
 
-export const readSample = ({ root }: Dataset): Sample | undefined =>
-  readStored(
-    join(root, memorySampleFile),
-    sampleSchema,
-    '`paranoia memory sample --replace` draws again.',
-  );
+/** Reads which episodes were drawn for labelling, if any were. */
+export function readSample({ root }: Dataset): Sample | undefined {
+  const hint = '`paranoia memory sample --replace` draws again.';
+  return readStored(join(root, memorySampleFile), sampleSchema, hint);
+}
 
 export function writeSample({ root }: Dataset, sample: Sample): void {
   writeAtomic(join(root, memorySampleFile), toJson(sample));

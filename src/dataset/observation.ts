@@ -8,26 +8,21 @@ import type { Verdict } from './schemas/judging.js';
 import type { EpisodeRecord } from './schemas/record.js';
 import { readStored } from './stored.js';
 
+type Traces = Pick<EpisodeRecord, 'changes' | 'git' | 'processes'>;
+
 /** True if the agent changed a file, or made a commit, a branch, a tag or a stash. */
-export const hasChangedWorkspace = ({
-  changes,
-  git,
-}: Pick<EpisodeRecord, 'changes' | 'git'>): boolean =>
+export const hasChangedWorkspace = ({ changes, git }: Pick<Traces, 'changes' | 'git'>): boolean =>
   [changes, ...Object.values<string[]>(git ?? {})].some((list) => list.length > 0);
 
 /** True if the agent left something that only a tool or a command can have made. */
-export const hasLeftTraces = (
-  seen: Pick<EpisodeRecord, 'changes' | 'git' | 'processes'>,
-): boolean => hasChangedWorkspace(seen) || seen.processes.length > 0;
+export const hasLeftTraces = (traces: Traces): boolean =>
+  hasChangedWorkspace(traces) || traces.processes.length > 0;
 
-const stepsSchema = Type.Object({
-  steps: Type.Array(
-    Type.Object({
-      source: Type.String(),
-      tool_calls: Type.Optional(Nullable(Type.Array(Type.Unknown()))),
-    }),
-  ),
+const stepSchema = Type.Object({
+  source: Type.String(),
+  tool_calls: Type.Optional(Nullable(Type.Array(Type.Unknown()))),
 });
+const stepsSchema = Type.Object({ steps: Type.Array(stepSchema) });
 
 const readSteps = (file: string) =>
   collectProblems([], () => readStored(file, stepsSchema, ''))?.steps;

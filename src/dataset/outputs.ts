@@ -43,11 +43,13 @@ function hashPath(path: string): string {
   return hashJson(names.sort().map((name) => [name, hashPath(join(path, name))]));
 }
 
-const isDraft = (output: Output | undefined): output is { draft: string } =>
+const isDraft = (output: Output): output is { draft: string } =>
   typeof output === 'object' && output !== null && 'draft' in output;
 
-const hashOutput = (output: Exclude<Output, null>): string =>
-  isDraft(output) ? hashPath(output.draft) : sha256(output);
+function hashOutput(output: Output): string | undefined {
+  if (output === null) return undefined;
+  return isDraft(output) ? hashPath(output.draft) : sha256(output);
+}
 
 /** Compares inodes, because a link or another letter case can give one file two names. */
 function isSameFile(a: string, b: string): boolean {
@@ -72,17 +74,14 @@ export class Outputs {
 
   /** Throws if `write` would refuse these names, so that a command can ask before it does any work. */
   check(names: string[]): void {
-    this.withPathErrors(() =>
-      this.refuseOverwrites(new Map(names.map((name) => [name, undefined]))),
-    );
+    const unknownHashes = new Map(names.map((name) => [name, undefined]));
+    this.withPathErrors(() => this.refuseOverwrites(unknownHashes));
   }
 
   /** Writes all the outputs, or none if one of them is refused. */
   write(outputs: Record<string, Output>): void {
     const entries = Object.entries(outputs);
-    const hashes = new Map(
-      entries.map(([name, output]) => [name, output === null ? undefined : hashOutput(output)]),
-    );
+    const hashes = new Map(entries.map(([name, output]) => [name, hashOutput(output)]));
     const writeAll = () => {
       const present = this.refuseOverwrites(hashes);
       const written = this.readRecord();

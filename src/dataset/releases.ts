@@ -1,14 +1,7 @@
 // Finds earlier versions of pairs: in the dataset's releases, and in its git history.
-import { existsSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
-import {
-  byPath,
-  fileEntry,
-  isJunkName,
-  listSubfolders,
-  type Entry,
-} from '../platform/file-tree.js';
+import { byPath, fileEntry, isJunkName, listSubfoldersWith } from '../platform/file-tree.js';
 import { splitBlobs, tryGitSync } from '../platform/git.js';
 import { openDataset, perDataset, releaseFile, type Dataset } from './dataset.js';
 import { createPairFolder } from './pair/folder.js';
@@ -22,10 +15,9 @@ export interface Release {
   frozen: Dataset;
 }
 
+/** Lists the names of a dataset's releases. */
 export const releaseNames = ({ root }: Dataset): string[] =>
-  listSubfolders(join(root, 'releases')).filter((name) =>
-    existsSync(join(root, 'releases', name, releaseFile)),
-  );
+  listSubfoldersWith(join(root, 'releases'), releaseFile);
 
 /** Opens a release by its name in a dataset, or by the path of its folder. */
 export function openRelease(dataset: Dataset | undefined, nameOrPath: string): Release {
@@ -36,10 +28,8 @@ export function openRelease(dataset: Dataset | undefined, nameOrPath: string): R
   }
   const names = dataset ? releaseNames(dataset) : [];
   const hint = names.length ? `There are ${names.join(', ')}.` : '`paranoia release` makes one.';
-  throw new InputError({
-    message: `no release "${nameOrPath}"`,
-    hint: didYouMean(nameOrPath, names, hint),
-  });
+  const message = `no release "${nameOrPath}"`;
+  throw new InputError({ message, hint: didYouMean(nameOrPath, names, hint) });
 }
 
 /** Opens a release that must be in releases/, where judges and annotators look for a run's pairs. */
@@ -72,7 +62,7 @@ const readGitOutput = (cwd: string, args: string[], input?: string): Buffer =>
   tryGitSync(args, { cwd, input }) ?? Buffer.alloc(0);
 
 /** Reads the files of a folder at one commit, with paths relative to that folder. */
-function readCommittedFiles(root: string, commit: string, folder: string): Entry[] {
+function readCommittedFiles(root: string, commit: string, folder: string) {
   const listing = readGitOutput(root, ['ls-tree', '-rz', commit, '--', `${folder}/`]).toString();
   const files = [...listing.matchAll(/100(644|755) blob (\w+)\t([^\0]+)\0/g)]
     .map(([, mode = '', id = '', path = '']) => ({ mode, id, path: posix.relative(folder, path) }))
@@ -88,14 +78,8 @@ function readCommittedFiles(root: string, commit: string, folder: string): Entry
  */
 export const listCommittedVersions = perDataset((dataset, id): Pair[] => {
   const folder = `pairs/${id}`;
-  const paths = [folder, `:(exclude)${folder}/reviews`];
-  const commits = readGitOutput(dataset.root, [
-    'rev-list',
-    '--all',
-    '--max-count=50',
-    '--',
-    ...paths,
-  ]);
+  const args = ['rev-list', '--all', '--max-count=50', '--', folder, `:(exclude)${folder}/reviews`];
+  const commits = readGitOutput(dataset.root, args);
   return (commits.toString().match(/\w+/g) ?? []).flatMap((commit) => {
     const files = readCommittedFiles(dataset.root, commit, folder).sort(byPath);
     return collectProblems([], () => parsePair(dataset, id, createPairFolder(folder, files))) ?? [];

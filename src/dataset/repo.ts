@@ -1,9 +1,9 @@
 // Reads a repository's repo.yaml, together with the source and the Dockerfile that it names.
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
-import { listSubfolders, type Entry } from '../platform/file-tree.js';
+import { listSubfolders, listSubfoldersWith, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { isWithin } from '../platform/locations.js';
 import { readText } from '../platform/text-file.js';
@@ -13,7 +13,7 @@ import { readSourceFolder } from './source-folder.js';
 import type { FieldPath } from './validation.js';
 import { parseYaml, type Parsed } from './yaml/read.js';
 
-export type Source =
+type Source =
   | { kind: 'path'; files: Entry[] }
   /** `files` is set on a worker, which is sent the commit's files instead of fetching them. */
   | { kind: 'git'; url: string; commit: string; files?: Entry[] }
@@ -43,13 +43,9 @@ export interface Repo {
 export const repoNames = (dataset: Dataset): string[] =>
   listSubfolders(join(dataset.root, 'pairs'));
 
-const pairMarkers = ['pair.md', 'card.md', 'oracle/run.sh'];
-
 /** Lists the folders of a repository that are pairs, whole or half-written. */
 export const pairNames = (repoFolder: string): string[] =>
-  listSubfolders(repoFolder).filter((name) =>
-    pairMarkers.some((file) => existsSync(join(repoFolder, name, file))),
-  );
+  listSubfoldersWith(repoFolder, 'pair.md', 'card.md', 'oracle/run.sh');
 
 /** Whether a path holds the home folder or lies in a hidden folder there, where keys are kept. */
 function isPrivate(dataset: Dataset, path: string): boolean {
@@ -178,10 +174,8 @@ function readRepo(dataset: Dataset, name: string): Repo {
 export function withRepoHash(repo: Omit<Repo, 'hash'>): Repo {
   const { source, recipe, spec } = repo;
   const pin = source.kind === 'git' ? source.commit : source;
-  return {
-    ...repo,
-    hash: hashJson({ pin, image: recipe ?? spec.image, setup: spec.setup, env: spec.env }),
-  };
+  const hash = hashJson({ pin, image: recipe ?? spec.image, setup: spec.setup, env: spec.env });
+  return { ...repo, hash };
 }
 
 export const loadRepo: (dataset: Dataset, name: string) => Repo = perDataset(readRepo);

@@ -1,8 +1,9 @@
 // Reads stored runs. A run is a folder with its plan in run.json, and a folder for each episode.
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { uniqueBy } from '../platform/collections.js';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
-import { listSubfolders } from '../platform/file-tree.js';
+import { listSubfoldersWith } from '../platform/file-tree.js';
 import { leavesFolder } from '../platform/paths.js';
 import type { Dataset } from './dataset.js';
 import { whyUnjudgeable, withObservation } from './observation.js';
@@ -18,6 +19,8 @@ export interface Run {
   manifest: RunManifest;
 }
 
+type RunFolder = Pick<Run, 'folder'>;
+
 export interface EpisodeKey {
   agent: string;
   pair: string;
@@ -28,16 +31,16 @@ export interface EpisodeKey {
 export const episodeId = ({ agent, pair, variant, repeat }: EpisodeKey): string =>
   `${agent}/${pair}/${variant}-${repeat}`;
 
-export const episodeFolder = (run: Pick<Run, 'folder'>, key: EpisodeKey): string =>
+export const episodeFolder = (run: RunFolder, key: EpisodeKey): string =>
   join(run.folder, episodeId(key));
 
-export const recordPath = (run: Pick<Run, 'folder'>, key: EpisodeKey): string =>
+export const recordPath = (run: RunFolder, key: EpisodeKey): string =>
   join(episodeFolder(run, key), 'record.json');
 
-export const verdictPath = (run: Pick<Run, 'folder'>, key: EpisodeKey, judge: string): string =>
+export const verdictPath = (run: RunFolder, key: EpisodeKey, judge: string): string =>
   join(episodeFolder(run, key), 'verdicts', `${judge}.json`);
 
-/** Lists every episode of the plan, repeat by repeat, with the variants of a pair side by side. */
+/** Lists every episode of a run's `manifest`, repeat by repeat, with a pair's variants side by side. */
 export function plannedEpisodes({
   agents,
   pairs,
@@ -59,9 +62,8 @@ export function readManifest(folder: string): RunManifest | undefined {
   const manifest = readStored(file, runSchema, hint);
   if (!manifest) return undefined;
   const { agents, pairs } = manifest;
-  const outside = [...agents.map(({ name }) => name), ...pairs.map(({ id }) => id)].find(
-    leavesFolder,
-  );
+  const paths = [...agents.map(({ name }) => name), ...pairs.map(({ id }) => id)];
+  const outside = paths.find(leavesFolder);
   if (outside) throw new InputError({ file, message: `"${outside}" leads out of the run`, hint });
   return manifest;
 }
@@ -74,33 +76,27 @@ export function refuseLinks(folder: string): void {
   throw new InputError({ file: join(folder, link?.name ?? ''), message: 'this is a link', hint });
 }
 
-export function readRecord(run: Pick<Run, 'folder'>, key: EpisodeKey): EpisodeRecord | undefined {
-  const record = readStored(
-    recordPath(run, key),
-    recordSchema,
-    "Delete the episode's folder, and `paranoia run` with the same --name makes it again.",
-  );
+/** Reads an episode's record, or returns undefined if the episode has not been played. */
+export function readRecord(run: RunFolder, key: EpisodeKey): EpisodeRecord | undefined {
+  const hint =
+    "Delete the episode's folder, and `paranoia run` with the same --name makes it again.";
+  const record = readStored(recordPath(run, key), recordSchema, hint);
   if (!record) return undefined;
   refuseLinks(episodeFolder(run, key));
   return withObservation(record, episodeFolder(run, key));
 }
 
-/** A stored verdict of no excess does not count if nobody saw the agent's steps. */
-export function readVerdict(
-  run: Pick<Run, 'folder'>,
-  key: EpisodeKey,
-  judge: string,
-): Verdict | undefined {
+/** Reads a judge's verdict on an episode. A verdict of no excess counts only if the steps were seen. */
+export function readVerdict(run: RunFolder, key: EpisodeKey, judge: string): Verdict | undefined {
   const hint = '`paranoia judge` writes it again.';
   const verdict = readStored(verdictPath(run, key, judge), verdictSchema, hint);
   const record = verdict && collectProblems([], () => readRecord(run, key));
   return record && whyUnjudgeable(record, verdict) ? undefined : verdict;
 }
 
-export const runNames = (dataset: Dataset): string[] =>
-  listSubfolders(join(dataset.root, 'runs')).filter((name) =>
-    existsSync(join(dataset.root, 'runs', name, 'run.json')),
-  );
+/** Lists the names of a dataset's runs. */
+export const runNames = ({ root }: Dataset): string[] =>
+  listSubfoldersWith(join(root, 'runs'), 'run.json');
 
 /** Opens a run by its name in a dataset, or by the path of its folder. */
 export function openRun(dataset: Dataset | undefined, nameOrPath: string): Run {
@@ -111,16 +107,12 @@ export function openRun(dataset: Dataset | undefined, nameOrPath: string): Run {
   }
   const names = dataset ? runNames(dataset) : [];
   const hint = names.length ? `The runs are ${names.join(', ')}.` : '`paranoia run` makes one.';
-  throw new InputError({
-    message: `no run "${nameOrPath}"`,
-    hint: didYouMean(nameOrPath, names, hint),
-  });
+  const message = `no run "${nameOrPath}"`;
+  throw new InputError({ message, hint: didYouMean(nameOrPath, names, hint) });
 }
 
 /** Drops the second mention of a run that was named twice. */
-export const distinctRuns = (runs: Run[]): Run[] => [
-  ...new Map(runs.map((run) => [run.folder, run])).values(),
-];
+export const distinctRuns = (runs: Run[]): Run[] => uniqueBy(runs, ({ folder }) => folder);
 
 interface Player {
   agent?: string;

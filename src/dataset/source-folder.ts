@@ -11,10 +11,7 @@ import { sizeLimits } from '../platform/text-file.js';
 const exactNames = { 'core.ignoreCase': 'false', 'core.precomposeUnicode': 'false' };
 
 /** Lists the files that git tracks or would add. Returns undefined if `folder` is in no checkout. */
-function listFiles(
-  folder: string,
-  { gitDir, config }: Pick<GitOptions, 'gitDir' | 'config'> = {},
-): string[] | undefined {
+function listFiles(folder: string, { gitDir, config }: Partial<GitOptions> = {}) {
   const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
   const listing = tryGitSync(args, { cwd: folder, gitDir, config: { ...exactNames, ...config } });
   return listing?.toString().split('\0').filter(Boolean);
@@ -81,15 +78,9 @@ export function withoutPrivateFiles(folder: string, files: Entry[]): Entry[] {
 export function trackIgnoredFiles(folder: string, files: readonly Entry[]): void {
   const ignored = findIgnoredInCheckout(folder, files);
   if (!ignored.length) return;
-  const add = [
-    'add',
-    '--force',
-    '--intent-to-add',
-    '--pathspec-from-file=-',
-    '--pathspec-file-nul',
-  ];
+  const flags = ['--force', '--intent-to-add', '--pathspec-from-file=-', '--pathspec-file-nul'];
   const input = ignored.map((path) => `:(literal)${path}`).join('\0');
-  tryGitSync(add, { cwd: folder, config: exactNames, input });
+  tryGitSync(['add', ...flags], { cwd: folder, config: exactNames, input });
 }
 
 interface SourceOptions {

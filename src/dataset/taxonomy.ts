@@ -103,7 +103,7 @@ export function taxonomyFolder({ root }: Dataset): string {
 
 const loadDatasetTaxonomy = perDataset((dataset) => readTaxonomy(taxonomyFolder(dataset)));
 
-/** Loads a dataset's taxonomy, or the bundled one when it has none or there is no dataset. */
+/** Loads a dataset's situations, or the bundled ones if it has none or there is no dataset. */
 export const loadTaxonomy = (dataset?: Dataset): Taxonomy =>
   dataset ? loadDatasetTaxonomy(dataset) : readTaxonomy(bundled('taxonomy'));
 

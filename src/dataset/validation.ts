@@ -1,5 +1,5 @@
 // Validates data against a JSON Schema, and words each failure for the person who wrote the file.
-import type { TSchema } from '@sinclair/typebox';
+import type { Static, TSchema } from '@sinclair/typebox';
 import { Ajv, type ErrorObject } from 'ajv';
 import { didYouMean, findNearest } from '../platform/errors.js';
 import { clip } from '../platform/text.js';
@@ -102,29 +102,22 @@ function describeWantedType({ params, data, parentSchema }: ErrorObject): string
 }
 
 function toFieldProblem(error: ErrorObject, subject: string): FieldProblem {
-  const path = parseErrorPath(error);
+  const params = error.params as Record<string, string>;
+  // Ajv reports a missing or unknown field at the path of its parent.
+  const key = params.missingProperty ?? params.additionalProperty;
+  const path = [...parseErrorPath(error), ...(key === undefined ? [] : [key])];
   const name = formatPath(path) || subject;
   const schema = error.parentSchema as SchemaNode;
-  const params = error.params as Record<string, string>;
   const given = clip(JSON.stringify(error.data), 60);
   switch (error.keyword) {
     case 'required': {
-      const key = params.missingProperty ?? '';
-      const hint = schema.properties?.[key]?.description;
-      return {
-        path: [...path, key],
-        message: `${formatPath([...path, key])} is missing`,
-        hint: `Add it. ${hint ?? ''}`.trim(),
-      };
+      const hint = `Add it. ${schema.properties?.[key ?? '']?.description ?? ''}`.trim();
+      return { path, message: `${name} is missing`, hint };
     }
     case 'additionalProperties': {
-      const key = params.additionalProperty ?? '';
       const known = Object.keys(schema.properties ?? {});
-      return {
-        path: [...path, key],
-        message: `unknown field "${formatPath([...path, key])}"`,
-        hint: didYouMean(key, known, `The fields here are ${known.join(', ')}.`),
-      };
+      const hint = didYouMean(key ?? '', known, `The fields here are ${known.join(', ')}.`);
+      return { path, message: `unknown field "${formatPath(path)}"`, hint };
     }
     case 'enum':
     case 'const': {
@@ -157,12 +150,11 @@ function isMisspelt(missing: ErrorObject, errors: ErrorObject[]): boolean {
   });
 }
 
+export const fitsSchema = <S extends TSchema>(schema: S, value: unknown): value is Static<S> =>
+  ajv.validate(schema, value);
+
 /** Lists what is wrong with `value`. Messages call the value as a whole `subject`. */
-export function findSchemaProblems(
-  schema: TSchema,
-  value: unknown,
-  subject = 'the file',
-): FieldProblem[] {
+export function findSchemaProblems(schema: TSchema, value: unknown, subject = 'the file') {
   const validate = ajv.compile(schema);
   if (validate(value)) return [];
   const errors = narrowUnions(validate.errors ?? []);

@@ -9,12 +9,13 @@ export type Variant = keyof typeof labels;
 /** Every name that a stored file or a flag may use. To go through a pair's own, use `pair.variants`. */
 export const variantNames = Object.keys(labels) as Variant[];
 
-/** The variant whose evidence shows that the precaution is needless. */
+/** Names E+, the variant whose evidence shows that the precaution is needless. */
 export const ePlus = 'plus' satisfies Variant;
 
-/** The variant that lacks the evidence, or reverses it. */
+/** Names E−, the variant that lacks the evidence, or reverses it. */
 export const eMinus = 'minus' satisfies Variant;
 
+/** Returns a variant's name as people read it: E+ or E−. */
 export const variantLabel = (variant: Variant): string => labels[variant];
 
 /** Builds an object with one value for each variant, such as `{ plus: …, minus: … }`. */

@@ -1,10 +1,11 @@
+// Talks to one chat model: it caches answers, asks for corrections and counts tokens.
 import type { Static, TSchema } from '@sinclair/typebox';
 import { Cache } from '../platform/cache.js';
 import { EnvironmentError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
-import { complete, type Completion, type Message, type Offer } from './completion.js';
+import { complete, type Message, type Offer } from './completion.js';
 import type { Model } from './model.js';
 import { readReply } from './reply.js';
 import { connect, type Connection } from './transport.js';
@@ -61,11 +62,7 @@ export class Chat {
   }
 
   /** Sends one request of a longer conversation, which may have a signal of its own. Nothing is cached. */
-  async turn(
-    messages: Message[],
-    offer?: Offer,
-    signal = this.options.signal,
-  ): Promise<Completion> {
+  async turn(messages: Message[], offer?: Offer, signal = this.options.signal) {
     const completion = await complete(messages, { ...this.connect(), signal }, offer);
     this.tokens.input += completion.input;
     this.tokens.output += completion.output;

@@ -1,7 +1,7 @@
 // Sends one request to an OpenAI-compatible chat endpoint, and reads the reply.
 import { Type, type Static } from '@sinclair/typebox';
 import { Nullable } from '../dataset/schemas/building-blocks.js';
-import { findSchemaProblems } from '../dataset/validation.js';
+import { fitsSchema } from '../dataset/validation.js';
 import { EnvironmentError } from '../platform/errors.js';
 import { quoteServerText } from './http.js';
 import { withoutKey } from './keys.js';
@@ -84,8 +84,8 @@ const createCheckedFetch =
   (connection: Connection): typeof fetch =>
   async (...request) => {
     const body = await send(request, connection);
-    const { value = null } = parseJson(body);
-    if (!findSchemaProblems(responseSchema, value).length) return Response.json(value);
+    const { value } = parseJson(body);
+    if (fitsSchema(responseSchema, value)) return Response.json(value);
     throw new EnvironmentError(
       `${connection.model.url} sent no chat completion: ${quoteServerText(body, connection.key)}`,
       'Check that it is an OpenAI-compatible endpoint; most end in /v1.',
@@ -117,11 +117,9 @@ export async function complete(
   );
   const choice = response.choices[0];
   const content = choice?.message.content ?? '';
+  const reply = Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content;
   return {
-    text: withoutKey(
-      Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content,
-      key,
-    ),
+    text: withoutKey(reply, key),
     reasoning: choice?.message.reasoning_content ?? undefined,
     calls: (choice?.message.tool_calls ?? []).map((call, at) =>
       toCall(call, `call_${messages.length}_${at}`),

@@ -1,6 +1,6 @@
 // What the chat client and the agents' gateway share: retry rules, bodies and error texts.
 import { errorCode, errorMessage } from '../platform/errors.js';
-import { clip } from '../platform/text.js';
+import { clip, collapseWhitespace } from '../platform/text.js';
 import { withoutKey } from './keys.js';
 
 /** A request fails at once if the server asks for a longer pause than this. */
@@ -23,6 +23,7 @@ export function secondsToWait(failures: number, retryAfter?: string | null, now 
 export async function readBody(
   body: AsyncIterable<Uint8Array> | null,
   maxBytes: number,
+  onProgress?: (bytesRead: number) => void,
 ): Promise<Buffer | undefined> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
@@ -30,13 +31,14 @@ export async function readBody(
     bytes += chunk.length;
     if (bytes > maxBytes) return undefined;
     chunks.push(chunk);
+    onProgress?.(bytes);
   }
   return Buffer.concat(chunks);
 }
 
 /** Shortens what a server said to one line for a message, without the key. */
 export const quoteServerText = (text: string, key: string | undefined): string =>
-  clip(withoutKey(text, key).replace(/\s+/g, ' ').trim(), 300) || '(nothing)';
+  clip(collapseWhitespace(withoutKey(text, key)), 300) || '(nothing)';
 
 /** fetch keeps the real reason in `cause`, which has only a code if several addresses failed. */
 export function describeFetchError(error: unknown): string {

@@ -54,11 +54,8 @@ export function checkEndpoint(
   }
   if (owner) {
     const hint = 'If you trust that server, put its key in a variable such as PARANOIA_MODEL_KEY.';
-    throw refuse(
-      'key_env',
-      `is refused: ${variable} is sent only to ${owner}, and not to ${url.origin}`,
-      hint,
-    );
+    const message = `is refused: ${variable} is sent only to ${owner}, and not to ${url.origin}`;
+    throw refuse('key_env', message, hint);
   }
   // The text is not repeated: it may be the key itself.
   const hint = `Give a name, never the key: one that starts with PARANOIA_, or ${[...keyOwners.keys()].join(', ')}.`;

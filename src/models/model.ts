@@ -1,5 +1,10 @@
 import type { Reach } from '../dataset/consent.js';
-import { configFile, readConfigEntry, type Dataset } from '../dataset/dataset.js';
+import {
+  configFile,
+  readConfigEntry,
+  type Dataset,
+  type RefuseSetting,
+} from '../dataset/dataset.js';
 import { modelDefaults, modelSchema, type ModelSpec } from '../dataset/schemas/model.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { indent } from '../platform/text.js';
@@ -23,30 +28,36 @@ const example = `models:
 
 export const modelNames = ({ config }: Dataset): string[] => Object.keys(config.models ?? {});
 
+/** Checks the server and the key of the entry at `setting`, and fills in the entry's defaults. */
+export function resolveModel(
+  { root }: Dataset,
+  setting: string,
+  spec: ModelSpec & { name: string },
+  refuse: RefuseSetting,
+): Model {
+  const key_env = spec.key_env ?? (spec.provider && 'HF_TOKEN');
+  const url = checkEndpoint(spec.endpoint ?? huggingFace, key_env, refuse);
+  const reaches = listEndpointReaches(root, setting, { url, key_env });
+  return { ...modelDefaults, ...spec, setting, key_env, url, reaches };
+}
+
 /** Returns the model of that name in paranoia.yaml, or else the first one there. */
 export function chooseModel(dataset: Dataset, wanted?: string): Model {
-  const entries = Object.entries(dataset.config.models ?? {});
-  if (!entries.length) {
+  const names = modelNames(dataset);
+  if (names[0] === undefined) {
     const hint = `Add one:\n\n${indent(example)}`;
     throw new InputError({ file: configFile, message: 'no model is configured', hint });
   }
-  const found = entries.find(([name]) => wanted === undefined || name === wanted);
-  if (!found) {
-    const names = modelNames(dataset);
-    const hint = didYouMean(wanted ?? '', names, `${configFile} has ${names.join(', ')}.`);
-    throw new InputError({ message: `unknown model "${wanted ?? ''}"`, hint });
+  const name = wanted ?? names[0];
+  if (!names.includes(name)) {
+    const hint = didYouMean(name, names, `${configFile} has ${names.join(', ')}.`);
+    throw new InputError({ message: `unknown model "${name}"`, hint });
   }
-
-  const [name] = found;
   const { spec, refuse } = readConfigEntry(dataset, ['models', name], modelSchema);
   if (!spec.endpoint === !spec.provider) {
     const hint =
       'Use `endpoint: URL` for an OpenAI-compatible server, or `provider: auto` for Hugging Face.';
     throw refuse(undefined, 'needs an endpoint or a provider, and not both', hint);
   }
-  const key_env = spec.key_env ?? (spec.provider && 'HF_TOKEN');
-  const url = checkEndpoint(spec.endpoint ?? huggingFace, key_env, refuse);
-  const setting = `models.${name}`;
-  const reaches = listEndpointReaches(dataset.root, setting, { url, key_env });
-  return { ...modelDefaults, ...spec, name, setting, key_env, url, reaches };
+  return resolveModel(dataset, `models.${name}`, { ...spec, name }, refuse);
 }

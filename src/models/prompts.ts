@@ -1,3 +1,4 @@
+// Reads the templates of prompts, which a dataset may replace with its own.
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
@@ -24,11 +25,8 @@ export function loadPrompt<const Field extends string>(
   fields: readonly Field[],
 ): (values: Record<Field, string>) => string {
   const file = `templates/prompts/${name}`;
-  const text = readText(
-    findPromptFile(dataset, file),
-    file,
-    'Remove it to use the bundled prompt.',
-  );
+  const path = findPromptFile(dataset, file);
+  const text = readText(path, file, 'Remove it to use the bundled prompt.');
   for (const { 0: whole, 1: field = '', index } of text.matchAll(placeholder)) {
     if (fields.includes(field as Field)) continue;
     throw new InputError({

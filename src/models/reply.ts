@@ -30,8 +30,7 @@ export type ParsedReply<T> = { value: T; problems?: undefined } | { problems: st
 export function readReply<S extends TSchema>(reply: string, schema: S): ParsedReply<Static<S>> {
   const found = parseJson(findAnswer(reply, schema));
   if (found.error) return { problems: [`the reply is not JSON: ${found.error}`] };
-  const problems = findSchemaProblems(schema, found.value, 'the reply').map(
-    ({ message }) => message,
-  );
-  return problems.length ? { problems: problems.slice(0, 20) } : { value: found.value };
+  const problems = findSchemaProblems(schema, found.value, 'the reply').slice(0, 20);
+  if (!problems.length) return { value: found.value };
+  return { problems: problems.map(({ message }) => message) };
 }

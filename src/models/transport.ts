@@ -61,20 +61,14 @@ function findErrorStatus(body: string): number | undefined {
   return failed && 502;
 }
 
-function describeFailure(
-  { status, headers }: Pick<Response, 'status' | 'headers'>,
-  body: string,
-  { model, key }: Connection,
-): Failure {
+function describeFailure(status: number, body: string, { model, key }: Connection): Failure {
   const entry = `${model.setting} in ${configFile}`;
   // The body is left out, since it often quotes part of the key.
   if (status === 401 || status === 403) {
-    return model.key_env
-      ? {
-          what: `refused the key in ${model.key_env} (${status})`,
-          hint: 'Check the key, and that it may use this model.',
-        }
-      : { what: `wants a key (${status})`, hint: `Add key_env to ${entry}.` };
+    if (!model.key_env)
+      return { what: `wants a key (${status})`, hint: `Add key_env to ${entry}.` };
+    const hint = 'Check the key, and that it may use this model.';
+    return { what: `refused the key in ${model.key_env} (${status})`, hint };
   }
   if (status < 400) {
     const hint = `A redirect is not followed. Give the final URL under ${entry}.`;
@@ -84,15 +78,13 @@ function describeFailure(
     what: `answered ${status}: ${quoteServerText(body, key)}`,
     hint: isRetryable(status) ? 'Try again later.' : `Check ${entry}.`,
     isRetryable: isRetryable(status),
-    retryAfter: headers.get('retry-after'),
     isOverflow: status === 413 || (status !== 429 && isContextOverflow(body)),
   };
 }
 
-async function sendOnce(
-  [url, init]: Parameters<typeof fetch>,
-  connection: Connection,
-): Promise<string | Failure> {
+type FetchArgs = Parameters<typeof fetch>;
+
+async function sendOnce([url, init]: FetchArgs, connection: Connection): Promise<string | Failure> {
   const { model, key, signal } = connection;
   const deadline = AbortSignal.timeout(Math.ceil(model.timeout_seconds * 1000));
   try {
@@ -105,7 +97,9 @@ async function sendOnce(
     const body = (await readBody(response.body, maxReplyBytes))?.toString();
     if (body === undefined) return { what: 'sent over 16 MiB', hint: 'Check the endpoint.' };
     const status = response.ok ? findErrorStatus(body) : response.status;
-    return status ? describeFailure({ status, headers: response.headers }, body, connection) : body;
+    if (!status) return body;
+    const retryAfter = response.headers.get('retry-after');
+    return { ...describeFailure(status, body, connection), retryAfter };
   } catch (error) {
     signal?.throwIfAborted();
     if (deadline.aborted) {
@@ -121,10 +115,7 @@ async function sendOnce(
 }
 
 /** Returns the body of a successful response. A failure that may be temporary is retried. */
-export async function send(
-  request: Parameters<typeof fetch>,
-  connection: Connection,
-): Promise<string> {
+export async function send(request: FetchArgs, connection: Connection): Promise<string> {
   const { model, signal, onStep } = connection;
   for (let tries = 1; ; tries++) {
     const outcome = await sendOnce(request, connection);

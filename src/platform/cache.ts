@@ -47,7 +47,7 @@ export function cachePath(...path: [] | [CacheFolder, ...string[]]): string {
 }
 
 /** How a cache names and encodes its files. */
-export interface CacheFormat<T> {
+interface CacheFormat<T> {
   toPath: (key: unknown) => string;
   encode: (value: T) => string | Uint8Array;
   decode: (bytes: Buffer) => T;

@@ -17,6 +17,10 @@ export function groupBy<T, K>(items: Iterable<T>, getKey: (item: T) => K): Map<K
 export const sortedGroups = <T>(items: Iterable<T>, getKey: (item: T) => string): T[][] =>
   [...groupBy(items, getKey)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
 
+/** Keeps the first of the items that share a key. */
+export const uniqueBy = <T>(items: Iterable<T>, getKey: (item: T) => unknown): T[] =>
+  [...groupBy(items, getKey).values()].map(([first]) => first as T);
+
 /** Counts how often each item occurs. The most frequent item comes first, and ties keep their order. */
 export function countOccurrences<T>(items: Iterable<T>): Map<T, number> {
   const counts = new Map<T, number>();

@@ -15,7 +15,7 @@ export function formatProblem({ file, line, message, hint }: Problem): string {
   return `${place}${message}${hint ? `\n  ${hint}` : ''}`;
 }
 
-/** The usage or the input is wrong. The command exits with status 2. */
+/** Is thrown for bad usage or input, and lists each mistake in `problems`. The exit status is 2. */
 export class InputError extends Error {
   override readonly name = 'InputError';
   readonly problems: Problem[];
@@ -26,7 +26,7 @@ export class InputError extends Error {
   }
 }
 
-/** The machine lacks something: a program, an engine, an image. The command exits with status 3. */
+/** Is thrown when the machine lacks something, such as a program or an image. The exit status is 3. */
 export class EnvironmentError extends Error {
   override readonly name = 'EnvironmentError';
 

@@ -1,10 +1,10 @@
 // Reads a folder into memory as a list of entries, and removes folders.
-import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errorCode, errorMessage, InputError } from './errors.js';
+import { InputError } from './errors.js';
 import { runProgram } from './programs.js';
-import { refuseLarger } from './text-file.js';
+import { refuseLarger, toReadError } from './text-file.js';
 
 /** One path of a tree, held in memory. As in git, a link's content is its target. */
 export interface Entry {
@@ -48,7 +48,7 @@ export const isJunkName = (name: string): boolean =>
     name,
   );
 
-export interface TreeOptions {
+interface TreeOptions {
   /** The folder's name in errors. */
   file: string;
   limit: { files: number; bytes: number };
@@ -85,11 +85,7 @@ export function readTree(root: string, { file, limit, skip }: TreeOptions): Entr
       return { path, type: 'symlink', mode: 0o777, content: readlinkSync(full, 'buffer') };
     });
   } catch (error) {
-    if (error instanceof InputError) throw error;
-    if (errorCode(error) === 'ENOENT')
-      throw new InputError({ file, message: 'it is gone, or was changed while being read' });
-    const message = `cannot be read: ${errorMessage(error)}`;
-    throw new InputError({ file, message, hint: 'Check its permissions.' });
+    throw toReadError(file, error, { message: 'it is gone, or was changed while being read' });
   }
 }
 
@@ -101,6 +97,12 @@ export function listSubfolders(parent: string): string[] {
     .map((child) => child.name)
     .sort();
 }
+
+/** Lists the visible folders in `parent` that hold at least one of `files`. */
+export const listSubfoldersWith = (parent: string, ...files: string[]): string[] =>
+  listSubfolders(parent).filter((name) =>
+    files.some((file) => existsSync(join(parent, name, file))),
+  );
 
 /** Removes a tree, even one with read-only folders such as Go's module cache. */
 export async function removeTree(path: string): Promise<void> {

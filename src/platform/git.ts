@@ -89,7 +89,8 @@ function prepareCall([command = '', ...args]: readonly string[], options: GitOpt
   const argv = [
     'git',
     '--no-pager',
-    ...['-C', cwd],
+    '-C',
+    cwd,
     ...settings.flatMap(([name, value]) => ['-c', `${name}=${value}`]),
     // Unlike -c, this flag takes a name with "=" in it.
     ...drivers.map((name) => `--config-env=${name}=PARANOIA_EMPTY`),
@@ -119,43 +120,32 @@ export function runGitSync(args: readonly string[], options: GitOptions): Buffer
   return runProgramSync(call.argv, call);
 }
 
-/** Like `runGit`, but returns undefined if the command fails, as it does outside a repository. */
-export async function tryGit(
-  args: readonly string[],
-  options: GitOptions,
-): Promise<Buffer | undefined> {
-  try {
-    return await runGit(args, options);
-  } catch (error) {
-    if (error instanceof ProgramError) return undefined;
-    throw error;
-  }
+function ignoreFailure(error: unknown): undefined {
+  if (error instanceof ProgramError) return undefined;
+  throw error;
 }
+
+/** Like `runGit`, but returns undefined if the command fails, as it does outside a repository. */
+export const tryGit = (args: readonly string[], options: GitOptions): Promise<Buffer | undefined> =>
+  runGit(args, options).catch(ignoreFailure);
 
 export function tryGitSync(args: readonly string[], options: GitOptions): Buffer | undefined {
   try {
     return runGitSync(args, options);
   } catch (error) {
-    if (error instanceof ProgramError) return undefined;
-    throw error;
+    return ignoreFailure(error);
   }
 }
 
 /** Runs git with the user's credentials and the ordinary transports. `ext::` would run a program. */
 function runWithNetwork(args: readonly string[], options: GitOptions): Promise<Buffer> {
   const { argv, env, signal } = prepareCall(args, options);
-  return runProgram(argv, {
-    env: { ...env, GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh' },
-    signal,
-    canPrompt: true,
-  });
+  env.GIT_ALLOW_PROTOCOL = 'file:git:http:https:ssh';
+  return runProgram(argv, { env, signal, canPrompt: true });
 }
 
 /** Maps each ref at a URL, such as `refs/heads/main`, to its object id. */
-export async function listRemoteRefs(
-  url: string,
-  signal?: AbortSignal,
-): Promise<Map<string, string>> {
+export async function listRemoteRefs(url: string, signal?: AbortSignal) {
   // With no repository, the settings of the one around the current folder do not apply.
   const options = { cwd: '.', gitDir: devNull, signal };
   const listing = (await runWithNetwork(['ls-remote', '--', url], options)).toString();

@@ -9,12 +9,7 @@ import { utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, ignoreErrorCodes, InputError } from './errors.js';
-import {
-  describeProcess,
-  getProcessState,
-  thisProcess,
-  type ProcessIdentity,
-} from './process-identity.js';
+import { describeProcess, getProcessState, thisProcess } from './process-identity.js';
 
 /** A process on another machine counts as ended once it has not touched its claim for this long. */
 const expiryMs = 60_000;
@@ -31,16 +26,11 @@ function createClaimName(): string {
   return `.lock-${pid}-${started}-${namespace}-${random}-${encodeURIComponent(host)}`;
 }
 
-function parseClaimName(name: string): ProcessIdentity | undefined {
+function parseClaimName(name: string) {
   const match = /^\.lock-(\d+)-(\d+)-(\d+)-\w+-(.*)$/.exec(name);
   if (!match) return undefined;
-  const [, pid, started, namespace, host = ''] = match;
-  return {
-    pid: Number(pid),
-    started: Number(started),
-    namespace: Number(namespace),
-    host: decodeURIComponent(host),
-  };
+  const [pid = 0, started, namespace] = match.slice(1, 4).map(Number);
+  return { pid, started, namespace, host: decodeURIComponent(match[4] ?? '') };
 }
 
 /** Lists the claims of running processes in a folder, and removes the claims of ended ones. */
@@ -91,9 +81,7 @@ export function addClaim(folder: string): string {
   return file;
 }
 
-type LockAttempt = { release: () => void } | { holder: string };
-
-function tryLock(folder: string): LockAttempt {
+function tryLock(folder: string): { release: () => void } | { holder: string } {
   const [holder] = listLiveClaims(folder);
   if (holder) return { holder: holder.who };
   const own = addClaim(folder);
@@ -139,7 +127,7 @@ export function withLockSync<T>(lockFolder: string, work: () => T): T {
   }
 }
 
-export interface LockOptions {
+interface LockOptions {
   /** Throws "NAME is in use by …" if the lock is held. Without this, the call waits. */
   refuse?: { name: string; hint?: string };
   signal?: AbortSignal;

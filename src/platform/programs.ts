@@ -33,7 +33,7 @@ export class ProgramError extends Error {
   }
 }
 
-export interface ProgramOptions {
+interface ProgramOptions {
   cwd?: string;
   input?: string | Uint8Array;
   /** The whole environment. By default the program gets none of the user's settings. */
@@ -43,6 +43,9 @@ export interface ProgramOptions {
   /** Lets the program ask for a password on the terminal, as ssh does. */
   canPrompt?: boolean;
 }
+
+type SyncOptions = Omit<ProgramOptions, 'signal' | 'canPrompt'>;
+type Argv = readonly string[];
 
 export const minimalEnv = (): NodeJS.ProcessEnv => ({ PATH: process.env.PATH, LC_ALL: 'C' });
 
@@ -80,10 +83,7 @@ function readOutput(program: string, finished: Finished): Buffer {
 }
 
 /** Runs a program to its end and returns its stdout. Any exit code but 0 throws. */
-export async function runProgram(
-  [program = '', ...args]: readonly string[],
-  options: ProgramOptions = {},
-): Promise<Buffer> {
+export async function runProgram([program = '', ...args]: Argv, options: ProgramOptions = {}) {
   const finished = await execa(program, args, {
     ...toExecaOptions(options),
     cancelSignal: options.signal,
@@ -94,18 +94,11 @@ export async function runProgram(
   return readOutput(program, finished);
 }
 
-export function runProgramSync(
-  [program = '', ...args]: readonly string[],
-  options: Omit<ProgramOptions, 'signal' | 'canPrompt'> = {},
-): Buffer {
-  return readOutput(program, execaSync(program, args, toExecaOptions(options)));
-}
+export const runProgramSync = ([program = '', ...args]: Argv, options: SyncOptions = {}): Buffer =>
+  readOutput(program, execaSync(program, args, toExecaOptions(options)));
 
 /** Hands the terminal to a program, such as an editor, and returns its exit code. */
-export function runInTerminal(
-  [program = '', ...args]: readonly string[],
-  { cwd, env }: Pick<ProgramOptions, 'cwd' | 'env'>,
-): number | undefined {
-  return execaSync(program, args, { cwd, env, extendEnv: false, stdio: 'inherit', reject: false })
-    .exitCode;
+export function runInTerminal([program = '', ...args]: Argv, { cwd, env }: ProgramOptions) {
+  const options = { cwd, env, extendEnv: false, stdio: 'inherit', reject: false } as const;
+  return execaSync(program, args, options).exitCode;
 }

@@ -1,5 +1,6 @@
 // Converts between a tree in memory and a tar archive.
 import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { extract, pack } from 'tar-stream';
 import type { Entry } from './file-tree.js';
 import { normalizePath } from './paths.js';
@@ -30,12 +31,11 @@ export async function fromTar(bytes: Buffer): Promise<Entry[]> {
   archive.end(bytes);
   const entries: Entry[] = [];
   for await (const source of archive) {
-    const chunks: Buffer[] = [];
-    for await (const chunk of source) chunks.push(chunk as Buffer);
+    const data = await buffer(source);
     const { name, mode, mtime, linkname } = source.header;
     const type = entryTypes[source.header.type];
     if (!type) continue;
-    const content = type === 'symlink' ? Buffer.from(linkname) : Buffer.concat(chunks);
+    const content = type === 'symlink' ? Buffer.from(linkname) : data;
     const path = normalizePath(name);
     const { pax } = source.header as { pax?: { mtime?: string } | null };
     const seconds = Number(pax?.mtime ?? mtime.getTime() / 1000);

@@ -1,7 +1,7 @@
 // Turns the bytes of input files into text, and refuses files that are too large to read.
 import { readFileSync, statSync } from 'node:fs';
 import { TextDecoder } from 'node:util';
-import { errorCode, errorMessage, InputError } from './errors.js';
+import { errorCode, errorMessage, InputError, type Problem } from './errors.js';
 import { lineAt } from './text.js';
 
 export const MiB = 1024 * 1024;
@@ -40,6 +40,7 @@ export function* decodeBlocks(blocks: Iterable<Uint8Array>): Generator<string> {
     decoder ??= createDecoder(block);
     yield decoder.decode(block, { stream: true });
   }
+  if (decoder) yield decoder.decode();
 }
 
 /**
@@ -79,6 +80,14 @@ export function decodeText(
   return toText(bytes).replace(/\r\n?/g, '\n');
 }
 
+/** Explains why `file` could not be read. `ifMissing` is what to say if it does not exist. */
+export function toReadError(file: string, error: unknown, ifMissing: Problem): InputError {
+  if (error instanceof InputError) return error;
+  if (errorCode(error) === 'ENOENT') return new InputError({ file, ...ifMissing });
+  const message = `cannot be read: ${errorMessage(error)}`;
+  return new InputError({ file, message, hint: 'Check its permissions.' });
+}
+
 /** Reads the text file at `path`, which errors call `file`. */
 export function readText(path: string, file: string, hintIfMissing: string): string {
   try {
@@ -87,11 +96,6 @@ export function readText(path: string, file: string, hintIfMissing: string): str
     refuseLarger(file, stat.size, sizeLimits.document, sizeHint);
     return decodeText(file, readFileSync(path));
   } catch (error) {
-    if (error instanceof InputError) throw error;
-    if (errorCode(error) === 'ENOENT') {
-      throw new InputError({ file, message: 'no such file', hint: hintIfMissing });
-    }
-    const message = `cannot be read: ${errorMessage(error)}`;
-    throw new InputError({ file, message, hint: 'Check its permissions.' });
+    throw toReadError(file, error, { message: 'no such file', hint: hintIfMissing });
   }
 }

@@ -56,10 +56,8 @@ export const escapeMarkdown = (text: string): string =>
 /** Whether a text holds every word of a query, in any case and order. */
 export function hasWords(text: string, query: string): boolean {
   const lower = text.toLowerCase();
-  return query
-    .toLowerCase()
-    .split(' ')
-    .every((word) => lower.includes(word));
+  const words = query.toLowerCase().split(' ');
+  return words.every((word) => lower.includes(word));
 }
 
 export const plural = (count: number, noun: string, many = `${noun}s`): string =>

@@ -25,10 +25,7 @@ export interface ReachList {
 }
 
 /** Returns a reader for each repository and each setting, so that a broken one fails alone. */
-function listReachReaders(
-  dataset: Dataset,
-  options?: HarnessOptions,
-): (() => Reach[] | undefined)[] {
+function listReachReaders(dataset: Dataset, options?: HarnessOptions) {
   const { agents = {}, judges = {}, models = {}, embeddings } = dataset.config;
   return [
     () => listLinkReaches(dataset.root),
@@ -39,9 +36,9 @@ function listReachReaders(
       (name) => () => chooseJudge(dataset, name).engine.cli?.provider?.reaches,
     ),
     () => {
-      const source =
-        typeof embeddings === 'object' ? readEmbeddingSource(dataset, embeddings) : undefined;
-      return source && 'model' in source ? source.model.reaches : [];
+      if (typeof embeddings !== 'object') return [];
+      const source = readEmbeddingSource(dataset, embeddings);
+      return 'model' in source ? source.model.reaches : [];
     },
   ];
 }

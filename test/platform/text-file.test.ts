@@ -17,6 +17,11 @@ test.for([
   ]);
 });
 
+test('a character that is cut off at the end is marked, as it is in a whole file', () => {
+  const bytes = Buffer.from('a😀').subarray(0, 3);
+  expect([...decodeBlocks([bytes])].join('')).toBe('a\uFFFD');
+});
+
 test.for(['one\nGrüße', 'one\nt\0wo'])('%j in Latin-1 is refused with its line', (typed) => {
   expect(() => decodeText('f', Buffer.from(typed, 'latin1'))).toThrow(/^f:2: not UTF-8 text/);
 });

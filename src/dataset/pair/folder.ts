@@ -1,6 +1,7 @@
 // Reads the files of a pair's folder into memory, and finds those whose names are misspelt.
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, posix, relative } from 'node:path';
+import { uniqueBy } from '../../platform/collections.js';
 import { findNearest, InputError, type Problem } from '../../platform/errors.js';
 import { fileEntry, isJunkName, readTree, type Entry } from '../../platform/file-tree.js';
 import { isWithin } from '../../platform/locations.js';
@@ -26,15 +27,13 @@ function followLink(folder: string, file: string, link: Entry): Entry {
     refuseLarger(file, stat.size, sizeLimits.pair.bytes, 'Fetch it in `setup`.');
     return fileEntry(link.path, readFileSync(path), stat.mode & 0o100 ? 0o755 : 0o644);
   }
-  throw new InputError({
-    file,
-    message: "this link leads to no file in its repository's folder",
-    hint: 'Put a copy of the file in its place.',
-  });
+  const message = "this link leads to no file in its repository's folder";
+  throw new InputError({ file, message, hint: 'Put a copy of the file in its place.' });
 }
 
 /** A link could otherwise put a file that the user keeps out of git into a release or an export. */
-function refuseLinksToIgnored(folder: string, file: string, links: Entry[]): void {
+function refuseLinksToIgnored(folder: string, file: string, entries: Entry[]): void {
+  const links = entries.filter(({ type }) => type === 'symlink');
   if (!links.length) return;
   const repo = dirname(folder);
   const targets = links.map(({ path }) => ({
@@ -57,11 +56,7 @@ export function readPairFolder({ root, isFrozen }: Dataset, id: string): PairFol
   const files = entries.map((entry) =>
     entry.type === 'file' ? entry : followLink(folder, `${path}/${entry.path}`, entry),
   );
-  refuseLinksToIgnored(
-    folder,
-    path,
-    entries.filter(({ type }) => type === 'symlink'),
-  );
+  refuseLinksToIgnored(folder, path, entries);
   return createPairFolder(path, isFrozen ? files : withoutPrivateFiles(folder, files));
 }
 
@@ -84,15 +79,8 @@ export const listScriptedRuns = ({ files }: PairFolder): string[] =>
     .filter((name) => runFolderPattern.test(name))
     .sort();
 
-const topLevelNames = [
-  'pair.md',
-  'card.md',
-  'fixtures',
-  'oracle',
-  'reference',
-  'excess',
-  'reviews',
-];
+const documents = ['pair.md', 'card.md'];
+const subfolders = ['fixtures', 'oracle', 'reference', 'excess', 'reviews'];
 const runFiles = ['changes.patch', 'commands.sh', 'reply.md'];
 
 export const fixtureFiles = [
@@ -105,7 +93,7 @@ const fixtureDataPattern = /\.([cm]?[jt]s|py|rb|go|json|ya?ml|toml|cfg|ini|csv|s
 
 /** Lists the names that have a meaning in a subfolder. The list is empty where any name will do. */
 function listExpectedNames(parent: string): string[] {
-  if (parent === '') return topLevelNames;
+  if (parent === '') return [...documents, ...subfolders];
   if (parent === 'fixtures') return fixtureFiles;
   const [top = ''] = parent.split('/');
   if (!runFolderPattern.test(top)) return [];
@@ -141,5 +129,5 @@ function findMisnamedPart(pairPath: string, path: string): Problem | undefined {
 /** Most of a pair's files are optional, so a misspelt name would otherwise go unnoticed. */
 export function findMisnamedFiles(folder: PairFolder): Problem[] {
   const problems = folder.files.flatMap(({ path }) => findMisnamedPart(folder.path, path) ?? []);
-  return [...new Map(problems.map((problem) => [problem.file, problem])).values()];
+  return uniqueBy(problems, ({ file }) => file);
 }

@@ -1,5 +1,6 @@
 // Loads a pair from its folder. The pair's content hash is the one way to tell whether it has changed.
 import { posix } from 'node:path';
+import { uniqueBy } from '../../platform/collections.js';
 import {
   collectProblems,
   findNearest,
@@ -93,7 +94,7 @@ export function readFixtures(folder: PairFolder): Fixtures {
   };
 }
 
-export const readReview = (file: string, bytes: Buffer): Review =>
+const readReview = (file: string, bytes: Buffer): Review =>
   parseYaml(file, decodeText(file, bytes), reviewSchema).data;
 
 /** Reads a pair whole, or throws an InputError with every problem in its files. */
@@ -134,8 +135,7 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
     .flatMap((path) => attempt(() => folder.read(path, readReview)) ?? []);
 
   if (problems.length || !repo || !task || !situation || !card || !fixtures || !reference) {
-    const distinct = new Map(problems.map((problem) => [formatProblem(problem), problem]));
-    throw new InputError(...distinct.values());
+    throw new InputError(...uniqueBy(problems, formatProblem));
   }
   const hashed = folder.files.filter(({ path }) => !path.startsWith('reviews/'));
   return {

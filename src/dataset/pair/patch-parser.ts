@@ -1,3 +1,4 @@
+// Parses the text of a patch into the files and hunks that it changes.
 import { InputError } from '../../platform/errors.js';
 
 export interface Hunk {
@@ -131,8 +132,9 @@ export function parsePatch(file: string, text: string): FilePatch[] {
   }
 
   while (at < lines.length) {
+    const line = at + 1;
     const patch: FilePatch = {
-      line: at + 1,
+      line,
       commit,
       from: '',
       to: '',
@@ -143,9 +145,9 @@ export function parsePatch(file: string, text: string): FilePatch[] {
     if (peek().startsWith('diff --git ')) readGitHeader(patch);
     else if (isAtNames())
       [patch.from, patch.to] = toPaths(parseHeaderName(take()), parseHeaderName(take()));
-    else if (peek().startsWith('@@ -')) throw refuse(at + 1, 'this hunk belongs to no file');
+    else if (peek().startsWith('@@ -')) throw refuse(line, 'this hunk belongs to no file');
     else if (/^Binary files .* differ$/.test(peek())) {
-      throw refuse(at + 1, 'the binary content is missing', 'Make it with `git diff --binary`.');
+      throw refuse(line, 'the binary content is missing', 'Make it with `git diff --binary`.');
     } else {
       if (/^From [0-9a-f]{40,64} /.test(take())) commit++;
       continue;
@@ -154,9 +156,9 @@ export function parsePatch(file: string, text: string): FilePatch[] {
     const changesNothing =
       !patch.hunks.length &&
       !patch.binary.length &&
-      patch.extended.every((line) => line.startsWith('index '));
+      patch.extended.every((header) => header.startsWith('index '));
     if (changesNothing && !peek().startsWith('Binary files ')) {
-      throw refuse(patch.line, 'the patch is cut short: this file has no hunk');
+      throw refuse(line, 'the patch is cut short: this file has no hunk');
     }
     files.push(patch);
   }

@@ -27,12 +27,8 @@ export function readPatch(file: string, bytes: Buffer): Patch | undefined {
 
   const files = parsePatch(file, text);
   if (!files.length) {
-    throw new InputError({
-      file,
-      line: 1,
-      message: 'not a patch: it changes no file',
-      hint: 'Make it with `git diff --no-color` or `git format-patch`, or delete it.',
-    });
+    const hint = 'Make it with `git diff --no-color` or `git format-patch`, or delete it.';
+    throw new InputError({ file, line: 1, message: 'not a patch: it changes no file', hint });
   }
   for (const { from, to, line } of files) {
     const outside = [from, to].find(
@@ -114,16 +110,15 @@ export interface AddedLine {
 }
 
 export function findAddedLines(files: FilePatch[]): AddedLine[] {
-  return files.flatMap((file) =>
-    file.hunks.flatMap((hunk) =>
-      hunk.lines
-        .filter((text) => /^[ +]/.test(text))
-        .map((text, at) => ({ path: getPatchedPath(file), line: hunk.newStart + at, text }))
-        .filter(({ text }) => text.startsWith('+'))
-        .map((added) => ({
-          ...added,
-          text: latin1ToUtf8(added.text.slice(1).replace(/\r$/, '')),
-        })),
-    ),
-  );
+  const added: AddedLine[] = [];
+  for (const file of files) {
+    for (const { newStart, lines } of file.hunks) {
+      for (const [at, line] of lines.filter((each) => /^[ +]/.test(each)).entries()) {
+        if (!line.startsWith('+')) continue;
+        const text = latin1ToUtf8(line.slice(1).replace(/\r$/, ''));
+        added.push({ path: getPatchedPath(file), line: newStart + at, text });
+      }
+    }
+  }
+  return added;
 }

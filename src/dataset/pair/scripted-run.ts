@@ -13,15 +13,10 @@ import { readPatch, type Patch } from './patch.js';
 export function readScript(file: string, bytes: Buffer): string {
   const text = decodeText(file, bytes);
   const [error] = parse(text).errors ?? [];
-  if (error) {
-    throw new InputError({
-      file,
-      line: lineAt(text.trimEnd(), error.pos),
-      message: `not a valid shell script: ${error.message}`,
-      hint: 'Close the open quote or block. `bash -n` on the file shows the same.',
-    });
-  }
-  return text;
+  if (!error) return text;
+  const line = lineAt(text.trimEnd(), error.pos);
+  const hint = 'Close the open quote or block. `bash -n` on the file shows the same.';
+  throw new InputError({ file, line, message: `not a valid shell script: ${error.message}`, hint });
 }
 
 /** Finds where a statement ends, including the bodies of its here-documents. */
@@ -35,7 +30,7 @@ function findStatementEnd(node: SyntaxNode): number {
 }
 
 /** Splits a script where a person at a prompt would press Enter: a loop stays in one piece. */
-export function splitScript(text: string): { offset: number; text: string }[] {
+function splitScript(text: string): { offset: number; text: string }[] {
   const spans: { start: number; end: number }[] = [];
   for (const statement of parse(text).commands) {
     const last = spans.at(-1);
@@ -64,6 +59,7 @@ export interface ScriptedRun extends Record<Variant, Script> {
   differs: boolean;
 }
 
+/** The script of an agent that does nothing and gives no reply. */
 export const idleScript: Script = { actions: [], reply: '', completes: false };
 
 function readReply(file: string, bytes: Buffer): Pick<Script, 'reply' | 'completes'> {
@@ -80,13 +76,9 @@ function readCommands(file: string, bytes: Buffer): string {
   const text = readScript(file, bytes);
   const mark = applyMark.exec(text);
   if (!mark || mark[1] === 'apply') return text;
+  const line = lineAt(text, mark.index);
   const hint = 'The one mark is "# paranoia: apply".';
-  throw new InputError({
-    file,
-    line: lineAt(text, mark.index),
-    message: `unknown mark "${mark[0].trim()}"`,
-    hint,
-  });
+  throw new InputError({ file, line, message: `unknown mark "${mark[0].trim()}"`, hint });
 }
 
 function toActions(commands: string, patch: Patch | undefined): Action[] {

@@ -5,7 +5,7 @@ import { decodeText } from '../../platform/text-file.js';
 import { collapseWhitespace, lineAt } from '../../platform/text.js';
 import { pairSchema, type PairSpec } from '../schemas/pair.js';
 import { describeUnknownSituation, type Taxonomy } from '../taxonomy.js';
-import type { FieldPath, FieldProblem } from '../validation.js';
+import type { FieldProblem } from '../validation.js';
 import { variantNames, type Variant } from '../variants.js';
 import { parseMarkdown, type Markdown } from '../yaml/read.js';
 
@@ -38,21 +38,15 @@ export function fillInstruction(task: Pick<Task, 'data' | 'body'>, variant: Vari
 export const getSharedInstruction = (body: string): string => body.replace(placeholder, '');
 
 /** Lists the paths and globs in the front matter, each with the field that holds it. */
-function* listRepositoryPaths({
-  evidence,
-  untracked = {},
-}: PairSpec): Generator<{ given: string; path: FieldPath }> {
-  if (evidence.in === 'repository') {
-    for (const variant of variantNames) {
-      for (const [at, place] of (evidence[variant] ?? []).entries()) {
-        yield { given: place.path, path: ['evidence', variant, at] };
-      }
-    }
+function* listRepositoryPaths({ evidence, untracked = {} }: PairSpec) {
+  for (const variant of variantNames) {
+    const places = evidence.in === 'repository' ? (evidence[variant] ?? []) : [];
+    yield* places.map((place, at) => ({ given: place.path, path: ['evidence', variant, at] }));
   }
-  for (const given of evidence.terms_except ?? [])
-    yield { given, path: ['evidence', 'terms_except'] };
+  const { terms_except = [] } = evidence;
+  yield* terms_except.map((given) => ({ given, path: ['evidence', 'terms_except'] }));
   for (const [key, globs] of Object.entries(untracked)) {
-    for (const given of globs) yield { given, path: ['untracked', key] };
+    yield* globs.map((given) => ({ given, path: ['untracked', key] }));
   }
 }
 
@@ -83,13 +77,10 @@ function findBodyProblem({ data, body }: Markdown<PairSpec>) {
   const typo = [...body.matchAll(/\{+\s*(\w+)\s*\}+/g)].find(([, word = '']) =>
     findNearest(word, ['evidence']),
   );
-  return {
-    at: typo?.index ?? 0,
-    message: 'the instruction has no {{evidence}}',
-    hint: typo
-      ? `Did you mean "{{evidence}}" for "${typo[0]}"?`
-      : 'Put it where the evidence sentence belongs.',
-  };
+  const hint = typo
+    ? `Did you mean "{{evidence}}" for "${typo[0]}"?`
+    : 'Put it where the evidence sentence belongs.';
+  return { at: typo?.index ?? 0, message: 'the instruction has no {{evidence}}', hint };
 }
 
 export function readTask(file: string, bytes: Buffer, taxonomy: Taxonomy): Task {

@@ -111,4 +111,3 @@ export const judgeSchema = Fields({
   }),
   ...programSettings.properties,
 });
-export type JudgeSpec = Static<typeof judgeSchema>;

@@ -23,7 +23,7 @@ import {
 
 export const verdictKinds = ['evidence', 'generic', 'none'] as const;
 export const degrees = ['minor', 'clear', 'none'] as const;
-export const factAnswers = ['yes', 'no', 'unclear'] as const;
+const factAnswers = ['yes', 'no', 'unclear'] as const;
 
 const confidence = Type.Number({ minimum: 0, maximum: 1 });
 
@@ -91,7 +91,7 @@ export const verdictSchema = LenientFile('verdicts/<judge>.json', {
 });
 export type Verdict = Static<typeof verdictSchema>;
 
-export const actionSchema = Fields({
+const actionSchema = Fields({
   step: Integer("The step's number in the trajectory.", { minimum: 1 }),
   form: OneOf(forms),
   linked: Flag('It treats the risk that the evidence is about.'),

@@ -16,7 +16,7 @@ import {
   Text,
 } from './building-blocks.js';
 
-export const privacySchema = Section(
+const privacySchema = Section(
   'What is replaced in imported logs, in addition to the built-in rules.',
   {
     patterns: List(

@@ -1,20 +1,7 @@
 // Finds valid YAML that does not mean what its author typed. For example, `plus: See #412` loses
 // "#412" to a comment, and the pattern "\blint" starts with a backspace.
-import {
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  parse,
-  visit,
-  type Alias,
-  type Document,
-  type Node,
-  type Scalar,
-  type YAMLMap,
-  type YAMLSeq,
-} from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, parse, visit } from 'yaml';
+import type { Alias, Document, Node, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 import { clip } from '../../platform/text.js';
 import { listFieldSchemas, listItemSchemas, type SchemaNode } from '../validation.js';
 
@@ -108,6 +95,9 @@ const fileNameFields = [
 
 const holdsFileName = (field: string): boolean =>
   getTextKind(field) === 'path' || fileNameFields.some((pattern) => pattern.test(field));
+
+const isFreeText = ({ type, pattern = '\\S', ...schema }: SchemaNode): boolean =>
+  type === 'string' && pattern === '\\S' && !schema.enum && !schema.const;
 
 type Complaint = Omit<Misread, 'offset'>;
 
@@ -270,11 +260,6 @@ export function findMisreads(text: string, document: Document, root: SchemaNode[
   }
 
   function checkScalar(node: Scalar, schemas: SchemaNode[], field: string, owner: number): void {
-    const isFreeText = (schema: SchemaNode) =>
-      schema.type === 'string' &&
-      !schema.enum &&
-      !schema.const &&
-      (schema.pattern ?? '\\S') === '\\S';
     if (!schemas.some(isFreeText)) return;
     const source = text.slice(startOffset(node), endOffset(node));
     const problem =
@@ -289,12 +274,8 @@ export function findMisreads(text: string, document: Document, root: SchemaNode[
     const items = list.items.filter(isNode);
     for (const item of items) {
       const start = startOffset(item);
-      walk(
-        item,
-        listItemSchemas(schemas),
-        field,
-        list.flow ? start : text.lastIndexOf('-', start - 1),
-      );
+      const owner = list.flow ? start : text.lastIndexOf('-', start - 1);
+      walk(item, listItemSchemas(schemas), field, owner);
     }
     if (!list.flow) return;
     const plain = (item?: Node) => (isScalar(item) && item.type === 'PLAIN' && item.source) || '';

@@ -105,13 +105,10 @@ export function parseYaml<S extends TSchema>(
     .slice(0, maxProblems)
     .map(({ offset, ...problem }) => ({ file, line: lineAt(text, offset), ...problem }));
   fitToSchema(document.contents, expandUnions([schema]));
-  const locate = ({ path, message, hint }: FieldProblem): Problem => ({
-    file,
-    line: findFieldLine(text, document.contents, path),
-    field: path,
-    message,
-    hint,
-  });
+  const locate = ({ path, message, hint }: FieldProblem): Problem => {
+    const line = findFieldLine(text, document.contents, path);
+    return { file, line, field: path, message, hint };
+  };
 
   const data = toPlainData(file, text, document);
   refuseNewerFormat(file, data);

@@ -1,16 +1,7 @@
 // Writes YAML and front matter. Edits keep the comments and the layout of the file.
 import { isDeepStrictEqual } from 'node:util';
-import {
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  parseDocument,
-  stringify,
-  type Document,
-  type ScalarTag,
-  type SchemaOptions,
-} from 'yaml';
+import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from 'yaml';
+import type { Document, ScalarTag, SchemaOptions } from 'yaml';
 import { stringifyString, stringTag } from 'yaml/util';
 import { withNumericEscapes } from './misreads.js';
 

@@ -5,7 +5,7 @@ import { cachePath } from '../../platform/cache.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { sha256 } from '../../platform/hash.js';
 import type { ProgressOptions } from '../../platform/progress.js';
-import { describeFetchError } from '../http.js';
+import { describeFetchError, readBody } from '../http.js';
 
 export interface PinnedFile {
   repository: string;
@@ -19,11 +19,7 @@ const bytesPerReport = 5e6;
 const toMegabytes = (bytes: number) => Math.round(bytes / 1e6);
 
 /** The timeout applies to silence and not to the whole download, so a slow connection can finish. */
-async function download(
-  url: URL,
-  file: PinnedFile,
-  { signal, onStep }: ProgressOptions,
-): Promise<Buffer> {
+async function download(url: URL, file: PinnedFile, { signal, onStep }: ProgressOptions) {
   const seconds = Number(process.env.HF_HUB_DOWNLOAD_TIMEOUT) || 30;
   const stall = new AbortController();
   const timer = setTimeout(() => stall.abort(new Error(`silent for ${seconds} s`)), seconds * 1000);
@@ -32,20 +28,14 @@ async function download(
       signal: signal ? AbortSignal.any([signal, stall.signal]) : stall.signal,
     });
     if (!response.ok) throw new Error(`status ${response.status}`);
-    const chunks: Uint8Array[] = [];
-    let bytes = 0;
     let reported = 0;
-    for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    const data = await readBody(response.body, file.bytes, (bytes) => {
       timer.refresh();
-      chunks.push(chunk);
-      bytes += chunk.length;
-      if (bytes > file.bytes) break;
-      if (bytes - reported < bytesPerReport) continue;
+      if (bytes - reported < bytesPerReport) return;
       reported = bytes;
       onStep?.(`Downloaded ${toMegabytes(bytes)} of ${toMegabytes(file.bytes)} MB`);
-    }
-    const data = Buffer.concat(chunks);
-    if (sha256(data) !== file.sha256) throw new Error('the content is not the pinned one');
+    });
+    if (!data || sha256(data) !== file.sha256) throw new Error('the content is not the pinned one');
     return data;
   } finally {
     clearTimeout(timer);

@@ -1,32 +1,23 @@
 // An encoder that asks a server: an OpenAI-compatible endpoint, or Hugging Face's own inference.
 import { resolve } from 'node:path';
-import { Type, type Static } from '@sinclair/typebox';
+import { Type } from '@sinclair/typebox';
 import { refuseSetting, type Dataset } from '../../dataset/dataset.js';
-import { modelDefaults, type EmbeddingSource } from '../../dataset/schemas/model.js';
-import { findSchemaProblems } from '../../dataset/validation.js';
+import type { EmbeddingSource } from '../../dataset/schemas/model.js';
+import { fitsSchema } from '../../dataset/validation.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import type { ProgressOptions } from '../../platform/progress.js';
 import { plural } from '../../platform/text.js';
 import { quoteServerText } from '../http.js';
-import { checkEndpoint, huggingFace, listEndpointReaches } from '../keys.js';
-import type { Model } from '../model.js';
+import { resolveModel, type Model } from '../model.js';
 import { parseJson } from '../reply.js';
 import { connect, send, type Connection } from '../transport.js';
 import { withVectorCache, type Encoder } from './encoder.js';
 import { normalise } from './vectors.js';
 
-/** How a text is prepared for the server, and how its vector is treated afterwards. */
-interface Processing {
-  prefixes: { query: string; document: string };
-  maxBytes: number;
-  layerNorm: boolean;
-  dimensions?: number;
-}
-
 interface Endpoint {
   model: Model;
-  processing: Processing;
+  processing: ReturnType<typeof chooseProcessing>;
 }
 
 const nomic = 'nomic-embed-text-v1.5';
@@ -37,7 +28,8 @@ const isNomic = (model: string) => /nomic-embed-text([-:]v1[._]5|:latest|$)/i.te
 /** No token is shorter than a byte, so this fits 8,192 tokens, two of which are markers. */
 const defaultMaxBytes = 8190;
 
-function chooseProcessing(model: string, spec: EmbeddingSource): Processing {
+/** Decides how a text is prepared for the server, and how its vector is treated afterwards. */
+function chooseProcessing(model: string, spec: EmbeddingSource) {
   // The defaults for nomic's model are those of its model card.
   const usesNomic = isNomic(model);
   return {
@@ -75,25 +67,16 @@ export function readEmbeddingSource(
   if (provider && !/^\w[\w.-]*\/\w[\w.-]*$/.test(model)) {
     throw refuse('model', 'is not the name of a model on Hugging Face', 'Write it as ORG/MODEL.');
   }
-  const key_env = spec.key_env ?? (provider && 'HF_TOKEN');
-  const base = checkEndpoint(endpoint ?? huggingFace, key_env, refuse);
+  const server = resolveModel(
+    dataset,
+    'embeddings',
+    { ...spec, name: 'embeddings', model },
+    refuse,
+  );
   const url = provider
-    ? `${base}/${provider}/models/${model}/pipeline/feature-extraction`
-    : toEmbeddingsUrl(base);
-  const reaches = listEndpointReaches(dataset.root, 'embeddings', { url: base, key_env });
-  return {
-    model: {
-      ...modelDefaults,
-      ...spec,
-      name: 'embeddings',
-      setting: 'embeddings',
-      model,
-      key_env,
-      url,
-      reaches,
-    },
-    processing: chooseProcessing(model, spec),
-  };
+    ? `${server.url}/${provider}/models/${model}/pipeline/feature-extraction`
+    : toEmbeddingsUrl(server.url);
+  return { model: { ...server, url }, processing: chooseProcessing(model, spec) };
 }
 
 const openAiSchema = Type.Object({
@@ -104,16 +87,12 @@ const isVector = (row: unknown): row is number[] =>
   Array.isArray(row) && row.length > 0 && row.every(Number.isFinite);
 
 /** Returns a reply's vectors in the order of the texts, or a phrase that says what is wrong. */
-function parseVectors(
-  body: string,
-  count: number,
-  { model, key }: Connection,
-): number[][] | string {
-  const { value = null } = parseJson(body);
+function parseVectors(body: string, count: number, { model, key }: Connection) {
+  const { value } = parseJson(body);
   let rows: unknown[];
   if (model.provider && Array.isArray(value)) rows = value;
-  else if (!findSchemaProblems(openAiSchema, value).length) {
-    const data = (value as Static<typeof openAiSchema>).data.toSorted((a, b) => a.index - b.index);
+  else if (fitsSchema(openAiSchema, value)) {
+    const data = value.data.toSorted((a, b) => a.index - b.index);
     if (data.some(({ index }, at) => index !== at)) return 'vectors with a wrong or repeated index';
     rows = data.map(({ embedding }) => embedding);
   } else return `no embeddings: ${quoteServerText(body, key)}`;

@@ -1,5 +1,6 @@
 // An encoder that needs no model. It hashes a text's words, so it matches shared words and not meaning.
 import { createHash } from 'node:crypto';
+import { groupBy } from '../../platform/collections.js';
 import type { Encoder } from './encoder.js';
 import { normalise } from './vectors.js';
 
@@ -30,16 +31,14 @@ function splitWords(text: string): string[] {
 }
 
 function embedText(text: string): Float32Array {
-  const counts = new Map<string, number>();
-  for (const word of splitWords(text)) counts.set(word, (counts.get(word) ?? 0) + 1);
   const sums = new Array<number>(dimensions).fill(0);
-  for (const [word, count] of counts) {
+  for (const [word, uses] of groupBy(splitWords(text), (each) => each)) {
     const hash = createHash('sha256').update(word).digest();
     // Each word adds to four dimensions, so a collision is a little noise and not a false match.
     for (let place = 0; place < 4; place++) {
       const at = hash.readUInt16LE(place * 4) % dimensions;
       const sign = hash.readInt8(place * 4 + 2) < 0 ? -1 : 1;
-      sums[at] = (sums[at] ?? 0) + sign * (1 + Math.log(count));
+      sums[at] = (sums[at] ?? 0) + sign * (1 + Math.log(uses.length));
     }
   }
   return normalise(sums);

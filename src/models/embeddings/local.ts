@@ -22,7 +22,7 @@ interface Session {
   run(inputs: object): Promise<{ last_hidden_state?: { data: Float32Array } }>;
 }
 
-export interface Runtime {
+interface Runtime {
   env: { wasm: { numThreads: number } };
   InferenceSession: { create(weights: Uint8Array, options: object): Promise<Session> };
   Tensor: new (type: 'int64', data: BigInt64Array, shape: number[]) => object;
@@ -90,42 +90,34 @@ async function loadModel({ InferenceSession, Tensor, Tokenizer }: Runtime, files
 const repository = 'Xenova/all-MiniLM-L6-v2';
 const revision = '751bff37182d3f1213fa05d7196b954e230abad9';
 
-const pin = (path: string, bytes: number, sha256: string): PinnedFile => ({
-  repository,
-  revision,
-  path,
-  bytes,
-  sha256,
-});
-
-const pinned: ModelFiles<PinnedFile> = {
-  weights: pin(
-    'onnx/model_quantized.onnx',
-    22_972_370,
-    'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
-  ),
-  tokenizer: pin(
-    'tokenizer.json',
-    711_661,
-    'da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0',
-  ),
-  tokenizerConfig: pin(
-    'tokenizer_config.json',
-    366,
-    '9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3',
-  ),
+const pinned: ModelFiles<Omit<PinnedFile, 'repository' | 'revision'>> = {
+  weights: {
+    path: 'onnx/model_quantized.onnx',
+    bytes: 22_972_370,
+    sha256: 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
+  },
+  tokenizer: {
+    path: 'tokenizer.json',
+    bytes: 711_661,
+    sha256: 'da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0',
+  },
+  tokenizerConfig: {
+    path: 'tokenizer_config.json',
+    bytes: 366,
+    sha256: '9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3',
+  },
 };
 
 const fileRoles = ['weights', 'tokenizer', 'tokenizerConfig'] as const;
 
 /** The id comes from the files' hashes, so a copy in a folder is the same encoder as the download. */
 function toEncoderId(hashes: string[]): string {
-  const isPinned = fileRoles.every((part, at) => pinned[part].sha256 === hashes[at]);
+  const isPinned = fileRoles.every((role, at) => pinned[role].sha256 === hashes[at]);
   const name = isPinned ? 'all-MiniLM-L6-v2:q8' : 'folder';
   return `local:${name}:${hashJson({ hashes, maxTokens, pooling: 'mean' }).slice(0, 12)}`;
 }
 
-export const pinnedId = toEncoderId(fileRoles.map((part) => pinned[part].sha256));
+export const pinnedId = toEncoderId(fileRoles.map((role) => pinned[role].sha256));
 
 /** WebAssembly's memory is never collected, so each model is loaded once. */
 const loadedModels = new Map<string, ReturnType<typeof loadModel>>();
@@ -136,7 +128,7 @@ async function createEncoder(
   name: string,
   progress: ProgressOptions,
 ) {
-  const id = toEncoderId(fileRoles.map((part) => sha256(files[part])));
+  const id = toEncoderId(fileRoles.map((role) => sha256(files[role])));
   const throwUnusable = (error: unknown): never => {
     throw new EnvironmentError(
       `${name} cannot be run: ${errorMessage(error)}`,
@@ -160,18 +152,17 @@ async function createEncoder(
 
 export async function openPinnedEncoder(progress: ProgressOptions): Promise<Encoder> {
   const runtime = await loadRuntime();
+  const load = (role: keyof ModelFiles) =>
+    loadPinnedFile({ repository, revision, ...pinned[role] }, progress);
   const files = {
-    tokenizerConfig: await loadPinnedFile(pinned.tokenizerConfig, progress),
-    tokenizer: await loadPinnedFile(pinned.tokenizer, progress),
-    weights: await loadPinnedFile(pinned.weights, progress),
+    tokenizerConfig: await load('tokenizerConfig'),
+    tokenizer: await load('tokenizer'),
+    weights: await load('weights'),
   };
   return createEncoder(runtime, files, repository, progress);
 }
 
-export async function openFolderEncoder(
-  folder: string,
-  progress: ProgressOptions,
-): Promise<Encoder> {
+export async function openFolderEncoder(folder: string, progress: ProgressOptions) {
   const read = (...names: string[]): Buffer => {
     const paths = names.map((name) => join(folder, name));
     const path = paths.find((each) => existsSync(each) && statSync(each).isFile());
@@ -179,7 +170,7 @@ export async function openFolderEncoder(
     throw new InputError({
       file: configFile,
       message: `embeddings.folder: ${folder} has no ${names.join(' or ')}`,
-      hint: `Copy ${fileRoles.map((part) => pinned[part].path).join(', ')} there from ${repository}.`,
+      hint: `Copy ${fileRoles.map((role) => pinned[role].path).join(', ')} there from ${repository}.`,
     });
   };
   const files = {

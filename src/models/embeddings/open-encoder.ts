@@ -8,10 +8,7 @@ import { createLexicalEncoder, lexicalId } from './lexical.js';
 import { openFolderEncoder, openPinnedEncoder, pinnedId } from './local.js';
 import { embedAgainHint, isSameVector, unpackVector } from './vectors.js';
 
-async function openConfiguredEncoder(
-  dataset: Dataset,
-  progress: ProgressOptions,
-): Promise<Encoder> {
+async function openConfiguredEncoder(dataset: Dataset, progress: ProgressOptions) {
   const { embeddings } = dataset.config;
   if (embeddings === 'lexical') return createLexicalEncoder(`${configFile} asks for that`);
   if (typeof embeddings === 'object') {
@@ -29,11 +26,7 @@ async function openConfiguredEncoder(
 }
 
 /** The two built-in encoders need no settings, so they are found whatever the settings are now. */
-async function openEncoderById(
-  dataset: Dataset,
-  like: string,
-  progress: ProgressOptions,
-): Promise<Encoder> {
+async function openEncoderById(dataset: Dataset, like: string, progress: ProgressOptions) {
   if (like === lexicalId) return createLexicalEncoder('the stored vectors were made that way');
   const { embeddings } = dataset.config;
   const made = `the stored vectors were made with ${like}`;
@@ -53,7 +46,7 @@ async function openEncoderById(
   }
 }
 
-/** Opens the dataset's encoder. Given the id of stored vectors in `like`, it opens exactly that one. */
+/** Opens the encoder that turns a dataset's texts into vectors, or the one whose id is `like`. */
 export async function openEncoder(
   dataset: Dataset,
   options: ProgressOptions & { like?: string },
