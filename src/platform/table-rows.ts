@@ -1,5 +1,4 @@
 // Reads the rows and cells of a table that a person has filled in, and reports faults by line.
-// Reads the cells of a table as typed values, and reports every bad row with its line.
 import { collectProblems, didYouMean, InputError, type Problem } from './errors.js';
 import { decodeTable, parseBoolean, readTable, type Table, type TableShape } from './table.js';
 

@@ -34,7 +34,7 @@ test('whatever git ignores stays out, in a subfolder and in a checkout within th
   expect(pathsIn(join(root, 'api'))).toEqual(['a.js', 'inner/b.js', 'new é.js', 'tracked.global']);
 });
 
-test('a folder in no checkout, or one that its checkout ignores whole, follows its own and the global rules', () => {
+test('a folder that git does not track is filtered by its own .gitignore and the global one', () => {
   const files = { '.gitignore': '.env\n', '.env': '', 'key.global': '', 'a.js': '' };
   const vendored = join(makeRepository({ '.gitignore': '/vendor\n' }), 'vendor/shop');
   for (const folder of [scratch(), vendored]) {
@@ -51,7 +51,7 @@ test("a dataset's source is read as its clone would be, and as it stands where t
   expect(sourcePaths(root, 'greeter')).toContain('key.global');
 });
 
-test('a snapshot keeps the files that its project tracks despite git, and a clone that lacks one is told', async () => {
+test('a snapshot keeps tracked files that match .gitignore, and a clone that lacks one gets an error', async () => {
   const { root } = makeDataset();
   git(root, 'init', '-q');
   const from = makeRepository({

@@ -31,7 +31,7 @@ async function chatWith(script, fields = {}, options = {}) {
   return { ...server, chat, steps, ask };
 }
 
-test('says what goes where before it sends, and counts tokens', async () => {
+test('a chat announces its server before the first request, and counts tokens', async () => {
   const { ask, chat, steps, requests, endpoint } = await chatWith([good], {
     sampling: { temperature: 0.2 },
   });
@@ -68,7 +68,7 @@ test.each([
   expect(await (await chatWith([reply])).ask()).toEqual(good);
 });
 
-test('a reply of the wrong shape goes back, a bounded number of times', async () => {
+test('a reply of the wrong shape is sent back for correction, a limited number of times', async () => {
   const { ask, prompt, requests } = await chatWith(['Hm.', { answer: 1 }, good, {}, {}, {}]);
   expect(await ask()).toEqual(good);
   expect(prompt(1)).toContain('not JSON');

@@ -20,7 +20,7 @@ export const StrictFile = <T extends TProperties>(title: string, properties: T) 
 export const LenientFile = <T extends TProperties>(title: string, properties: T) =>
   Type.Object(properties, { title });
 
-/** An object within a lenient file. */
+/** An object with a description, within a lenient file. */
 export const Described = <T extends TProperties>(description: string, properties: T) =>
   Type.Object(properties, { description });
 

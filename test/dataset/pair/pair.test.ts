@@ -174,7 +174,7 @@ describe('hostile files', () => {
     expect(() => loadPair(dataset, id)).toThrow('past the limit of 64 MiB');
   });
 
-  test('a file cut or spliced anywhere loads or has a problem with a place, and never crashes', () => {
+  test('a file that is cut or spliced anywhere either loads or gives an error with a location', () => {
     const dataset = makeDataset();
     const files = Object.entries(pairFiles('welcome'));
     const splice = fc.oneof(

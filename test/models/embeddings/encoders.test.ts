@@ -80,7 +80,7 @@ test('lexical vectors split identifiers, have length 1, and never change under o
   );
 });
 
-test('nomic gets its prefixes, and is centred over all 768 numbers before it is cut', async () => {
+test('texts for nomic get their prefixes, and its vectors are centred before they are shortened', async () => {
   const raw = Array.from({ length: 768 }, (_, at) => at);
   const { url, requests } = await serve(() => listed([raw]));
   const { embed } = await open({ endpoint: `${url}/v1` });
@@ -207,8 +207,8 @@ test.each([
   await expect(open(setting)).rejects.toThrow(message);
 });
 
-test('the id follows what changes a vector, and not the server', async () => {
-  const idOf = async (fields) => (await open({ endpoint: unused, ...fields })).id;
+test("an encoder's id changes with the settings that affect its vectors, but not with the server", async () => {
+  const readId = async (fields) => (await open({ endpoint: unused, ...fields })).id;
   const changes = [
     {},
     { model: 'm' },
@@ -216,8 +216,8 @@ test('the id follows what changes a vector, and not the server', async () => {
     { query_prefix: '' },
     { max_bytes: 99 },
   ];
-  expect(new Set(await Promise.all(changes.map(idOf))).size).toBe(changes.length);
-  expect(await idOf({ endpoint: 'http://127.0.0.1/other', retries: 0 })).toBe(await idOf({}));
+  expect(new Set(await Promise.all(changes.map(readId))).size).toBe(changes.length);
+  expect(await readId({ endpoint: 'http://127.0.0.1/other', retries: 0 })).toBe(await readId({}));
 });
 
 test('with no setting and no model, the encoder is lexical and says why', async () => {
@@ -261,7 +261,7 @@ test('a download fails if the hub is silent', async () => {
   await expect(loadPinnedFile(file, {})).rejects.toThrow('silent for 0.05 s');
 });
 
-test('an interrupted download does not fall back', async () => {
+test('an interrupted download does not fall back to the lexical encoder', async () => {
   const stop = new AbortController();
   await hubThat(() => stop.abort(new Error('interrupted')));
   await expect(open(undefined, { signal: stop.signal })).rejects.toThrow('interrupted');
