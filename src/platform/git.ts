@@ -120,20 +120,20 @@ export function runGitSync(args: readonly string[], options: GitOptions): Buffer
   return runProgramSync(call.argv, call);
 }
 
-function ignoreFailure(error: unknown): undefined {
-  if (error instanceof ProgramError) return undefined;
-  throw error;
+function rethrowUnlessGitFailed(error: unknown): undefined {
+  if (!(error instanceof ProgramError)) throw error;
 }
 
 /** Like `runGit`, but returns undefined if the command fails, as it does outside a repository. */
 export const tryGit = (args: readonly string[], options: GitOptions): Promise<Buffer | undefined> =>
-  runGit(args, options).catch(ignoreFailure);
+  runGit(args, options).catch(rethrowUnlessGitFailed);
 
 export function tryGitSync(args: readonly string[], options: GitOptions): Buffer | undefined {
   try {
     return runGitSync(args, options);
   } catch (error) {
-    return ignoreFailure(error);
+    rethrowUnlessGitFailed(error);
+    return undefined;
   }
 }
 

@@ -1,5 +1,5 @@
 // Reads the files of a pair's folder into memory, and finds those whose names are misspelt.
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, posix, relative } from 'node:path';
 import { uniqueBy } from '../../platform/collections.js';
 import { findNearest, InputError, type Problem } from '../../platform/errors.js';
