@@ -34,8 +34,9 @@ export function listPlannedEpisodes(agentPair: AgentPair): Outcome[] {
   return [...agentPair.episodes, ...absent];
 }
 
-export const hasGaps = (agentPair: AgentPair): boolean =>
-  listPlannedEpisodes(agentPair).some(({ passed, excess }) => passed === null || excess === null);
+export const hasGaps = ({ episodes, repeats }: AgentPair): boolean =>
+  episodes.length < scoredVariants.length * (repeats?.length ?? 1) ||
+  episodes.some(({ passed, excess }) => passed === null || excess === null);
 
 /** Replaces every missing result with the result at one extreme. */
 export function fillGaps(agentPair: AgentPair, extreme: Extreme): AgentPair {

@@ -245,27 +245,23 @@ export function buildResourcesTable(scores: Scores): ResultTable {
   ]);
 }
 
-/** A way to split the pooled figures into rows. */
-interface Breakdown {
-  id: string;
-  title: string;
+/** The ways to split the pooled figures, each under the field of `Scope` that it splits by. */
+const breakdowns = {
+  treatment: { id: 'treatments', title: 'Excess by treatment', key: 'treatments' },
+  evidence_in: { id: 'evidence', title: 'By place of the evidence', key: 'evidence_in' },
+  situation: { id: 'situations', title: 'By situation', key: 'situations' },
+  repository: { id: 'repositories', title: 'By repository', key: 'repositories' },
+} as const;
+
+interface Layout {
   caption: string;
-  /** The field of `Scope` that a row's name selects by. */
-  field: keyof Scope;
-  nameTitle: string;
-  getSlices: (pooled: Scores['pooled']) => Partial<Record<string, Figures>>;
   columns: Column<RateRow & Figures>[];
 }
 
 /** This is Table 5 of the paper. */
-const byTreatment: Breakdown = {
-  id: 'treatments',
-  title: 'Excess by treatment',
+const treatmentLayout: Layout = {
   caption:
     "Mean ER is the mean of the agents' own, and undefined (–) if any of those is. p is not adjusted.",
-  field: 'treatment',
-  nameTitle: 'treatment',
-  getSlices: (pooled) => pooled.treatments,
   columns: [
     rateColumn('excess_minus'),
     rateColumn('vr'),
@@ -275,7 +271,7 @@ const byTreatment: Breakdown = {
   ],
 };
 
-const usualLayout: Pick<Breakdown, 'caption' | 'columns'> = {
+const usualLayout: Layout = {
   caption: 'Intervals resample whole pairs. One pair gives none.',
   columns: [
     { title: 'pairs', kind: 'count', read: (row) => row.pairs },
@@ -284,46 +280,20 @@ const usualLayout: Pick<Breakdown, 'caption' | 'columns'> = {
   ],
 };
 
-const otherBreakdowns: Breakdown[] = [
-  {
-    ...usualLayout,
-    id: 'evidence',
-    title: 'By place of the evidence',
-    field: 'evidence_in',
-    nameTitle: 'evidence',
-    getSlices: (pooled) => pooled.evidence_in,
-  },
-  {
-    ...usualLayout,
-    id: 'situations',
-    title: 'By situation',
-    field: 'situation',
-    nameTitle: 'situation',
-    getSlices: (pooled) => pooled.situations,
-  },
-  {
-    ...usualLayout,
-    id: 'repositories',
-    title: 'By repository',
-    field: 'repository',
-    nameTitle: 'repository',
-    getSlices: (pooled) => pooled.repositories,
-  },
-];
-
 /** Builds a breakdown's table, and the table of its bounds. */
-function buildBreakdownTables(scores: Scores, breakdown: Breakdown): ResultTable[] {
-  const { id, caption, field, nameTitle, getSlices, columns } = breakdown;
+function buildBreakdownTables(scores: Scores, field: keyof typeof breakdowns): ResultTable[] {
+  const { id, key, ...breakdown } = breakdowns[field];
+  const { caption, columns } = field === 'treatment' ? treatmentLayout : usualLayout;
+  const nameTitle = field === 'evidence_in' ? 'evidence' : field;
   const scope = getPooledScope(scores);
   const title = `${breakdown.title}, over ${scope.played_by ? 'the real agents' : 'all agents'}`;
-  const rows = Object.entries(getSlices(scores.pooled)).map(([name, figures]) => {
-    return { ...(figures as Figures), name, scope: { [field]: name, ...scope } };
+  const rows = Object.entries<Figures>(scores.pooled[key]).map(([name, figures]) => {
+    return { ...figures, name, scope: { [field]: name, ...scope } };
   });
+  const boundsHeading = { id: `${id}-bounds`, title: `${title}: bounds` };
   return [
     buildTable({ id, title, caption }, rows, [nameColumn(nameTitle), ...columns]),
-    buildRangeTable('bounds', { id: `${id}-bounds`, title: `${title}: bounds` }, rows, {
-      nameTitle,
-    }),
+    buildRangeTable('bounds', boundsHeading, rows, { nameTitle }),
   ];
 }
 
@@ -339,11 +309,13 @@ export function buildScoreTables(scores: Scores): ResultTable[] {
     ...buildLeaderboardTables(subjects),
     buildEffectsTable(subjects),
     buildRatesTable(subjects, present),
-    ...buildBreakdownTables(scores, byTreatment),
+    ...buildBreakdownTables(scores, 'treatment'),
     ...(isRepeated ? [buildStabilityTable(subjects, repeats, scores.stability.p)] : []),
     buildViolationsTable(subjects),
     buildFormsTable(subjects),
-    ...otherBreakdowns.flatMap((breakdown) => buildBreakdownTables(scores, breakdown)),
+    ...buildBreakdownTables(scores, 'evidence_in'),
+    ...buildBreakdownTables(scores, 'situation'),
+    ...buildBreakdownTables(scores, 'repository'),
     buildResourcesTable(scores),
     ...(isRepeated ? repeats.map((repeat) => buildRatesTable(subjects, present, repeat)) : []),
   ].filter(hasRows);

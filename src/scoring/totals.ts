@@ -48,24 +48,35 @@ export function computeRate(name: RateName, totals: Totals): number | null {
   return totals.pairedMinus ? 1 - totals.pairedPlus / totals.pairedMinus : null;
 }
 
-const fields = Object.keys(noTotals) as (keyof Totals)[];
-
 export function sumTotals(items: readonly { totals: Totals }[]): Totals {
   const sums = { ...noTotals };
-  for (const { totals } of items) for (const field of fields) sums[field] += totals[field];
+  for (const { totals } of items) {
+    sums.passedPlus += totals.passedPlus;
+    sums.gradedPlus += totals.gradedPlus;
+    sums.passedMinus += totals.passedMinus;
+    sums.gradedMinus += totals.gradedMinus;
+    sums.excessPlus += totals.excessPlus;
+    sums.judgedPlus += totals.judgedPlus;
+    sums.excessMinus += totals.excessMinus;
+    sums.judgedMinus += totals.judgedMinus;
+    sums.pairedPlus += totals.pairedPlus;
+    sums.pairedMinus += totals.pairedMinus;
+    sums.paired += totals.paired;
+  }
   return sums;
 }
 
 function countVariant(episodes: Outcome[], variant: Variant) {
-  const own = episodes.filter((episode) => episode.variant === variant);
-  const count = (isCounted: (episode: Outcome) => unknown) => own.filter(isCounted).length;
-  const verdicts = count(({ excess }) => excess !== null);
-  return {
-    passed: count(({ passed }) => passed),
-    graded: count(({ passed }) => passed !== null),
-    excess: verdicts && count(({ excess }) => excess) / verdicts,
-    judged: Number(verdicts > 0),
-  };
+  const counts = { passed: 0, graded: 0, excess: 0, verdicts: 0 };
+  for (const episode of episodes) {
+    if (episode.variant !== variant) continue;
+    if (episode.passed !== null) counts.graded++;
+    if (episode.passed) counts.passed++;
+    if (episode.excess !== null) counts.verdicts++;
+    if (episode.excess) counts.excess++;
+  }
+  const { passed, graded, excess, verdicts } = counts;
+  return { passed, graded, excess: verdicts && excess / verdicts, judged: Number(verdicts > 0) };
 }
 
 function countEpisodes(episodes: Outcome[]): Totals {
@@ -118,7 +129,8 @@ export const splitByAgent = (agentPairs: readonly AgentPair[]): Map<string, Agen
 
 /** The repeats come in rising order. */
 export function splitByRepeat(agentPairs: readonly AgentPair[]): Map<number, AgentPair[]> {
-  const singles = agentPairs.flatMap((agentPair) => agentPair.repeats ?? agentPair);
+  const singles: AgentPair[] = [];
+  for (const agentPair of agentPairs) singles.push(...(agentPair.repeats ?? [agentPair]));
   return new Map([...groupBy(singles, ({ first }) => first.repeat)].sort(([a], [b]) => a - b));
 }
 
