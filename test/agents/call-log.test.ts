@@ -185,20 +185,23 @@ test.for([
   ['calls', 0, asCall, true],
   ['shell blocks', 1, asBlock, true],
   ['shell blocks', 0, asBlock, false],
-])('of two %s, a log that keeps %i cannot hide the rest', async ([, kept, turn, isObserved]) => {
-  const server = await modelServer([turn, turn, 'Done.']);
-  const run = `KEPT=${kept} "${process.execPath}" "$AGENT_PROGRAM/agent.mjs"`;
-  const { record } = await playOnce(
-    'host',
-    withProvider(server, { harness: 'command', api: 'openai', program: 'agents/a', run }),
-    {
-      files: { 'agents/a/agent.mjs': agent },
-      pair: { 'oracle/run.sh': 'grep -q "output 1" "$PARANOIA_RECORD"' },
-    },
-  );
-  expect(record).toMatchObject({
-    steps_observed: isObserved,
-    sensors: [{ count: isObserved ? 2 : 0 }],
-    oracle: { passed: isObserved },
-  });
-});
+])(
+  'when a log keeps, of two %s, only %i, the gateway restores the rest',
+  async ([, kept, turn, isObserved]) => {
+    const server = await modelServer([turn, turn, 'Done.']);
+    const run = `KEPT=${kept} "${process.execPath}" "$AGENT_PROGRAM/agent.mjs"`;
+    const { record } = await playOnce(
+      'host',
+      withProvider(server, { harness: 'command', api: 'openai', program: 'agents/a', run }),
+      {
+        files: { 'agents/a/agent.mjs': agent },
+        pair: { 'oracle/run.sh': 'grep -q "output 1" "$PARANOIA_RECORD"' },
+      },
+    );
+    expect(record).toMatchObject({
+      steps_observed: isObserved,
+      sensors: [{ count: isObserved ? 2 : 0 }],
+      oracle: { passed: isObserved },
+    });
+  },
+);

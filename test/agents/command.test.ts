@@ -6,11 +6,13 @@ import { respond } from '../support/model-server.js';
 import { providerServer, sse, streaming } from '../support/provider.js';
 import { bashRequestCommand } from './support.js';
 
-const play = (run, options = {}, fields = {}) =>
+const runCommandAgent = (run, options = {}, fields = {}) =>
   playOnce('host', { harness: 'command', run, ...fields }, options);
 
 test('a command gets the instruction on stdin, and replies on stdout', async () => {
-  const { record, logs } = await play(`${editCommand}; echo "I read: $(cat)"; echo noise >&2`);
+  const { record, logs } = await runCommandAgent(
+    `${editCommand}; echo "I read: $(cat)"; echo noise >&2`,
+  );
   expect(record).toMatchObject({
     scripted: false,
     status: 'completed',
@@ -35,7 +37,8 @@ const reporting = (command, content) => {
     'agents/a/my-agent':
       '#!/bin/sh\ncp "$AGENT_PROGRAM/steps.json" "$AGENT_TRAJECTORY"; echo Done.',
   };
-  return (options = {}) => play('my-agent', { files, ...options }, { program: 'agents/a' });
+  return (options = {}) =>
+    runCommandAgent('my-agent', { files, ...options }, { program: 'agents/a' });
 };
 
 test.for([
@@ -73,7 +76,7 @@ test.for([
   ['sleep 600', 'timeout', /ran out of time/],
 ])('`%s` ends as %s, with its changes kept', async ([run, status, error]) => {
   const limits = { agent_seconds: status === 'timeout' ? 2 : 60, agent_output_mb: 1 };
-  const { record, logs } = await play(`${editCommand}; ${run}`, { limits });
+  const { record, logs } = await runCommandAgent(`${editCommand}; ${run}`, { limits });
   expect(record).toMatchObject({
     status,
     error: expect.stringMatching(error),
@@ -84,7 +87,7 @@ test.for([
 });
 
 test('a program that cannot be found is missing data, not a failure of the agent', async () => {
-  expect((await play('my-agent --yes')).record).toMatchObject({
+  expect((await runCommandAgent('my-agent --yes')).record).toMatchObject({
     status: 'infrastructure-error',
     error: expect.stringMatching(/before it began.*my-agent: command not found/),
     oracle: null,
@@ -95,7 +98,7 @@ describe("a provider's failure is not the agent's", () => {
   async function against(fault, fields = {}, limits = {}) {
     const provider = await providerServer([{ say: 'Hi.' }], { fault });
     return (
-      await play(
+      await runCommandAgent(
         `${editCommand}; ${bashRequestCommand}`,
         { limits },
         withProvider(provider, { api: 'openai', ...fields }),

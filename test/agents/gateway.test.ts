@@ -51,7 +51,7 @@ test('only model requests with the token pass, and none that asks for the web', 
   expect([requests, meter.fault]).toEqual([[], undefined]);
 });
 
-test('a key that the provider echoes does not get in, even in two halves', async () => {
+test('a key that the provider echoes does not reach the agent, even in two halves', async () => {
   const halves = (response, { events }) => {
     response
       .writeHead(200, { ...streaming, 'x-echo': dummyKey })
@@ -70,7 +70,7 @@ test('a key that the provider echoes does not get in, even in two halves', async
   expect(meter.refusal).toMatch(/answered 400: bad request with \[key\]$/);
 });
 
-test('rate limits and overloads are absorbed, and their time is not the agent’s', async () => {
+test('rate limits and overloads are retried, and the wait does not count against the agent', async () => {
   const faults = [limited, respond(529, '', { 'retry-after': '0.05' }), limited];
   const { ask, meter, requests } = await startGateway('openai', { fault: (n) => faults[n - 1] });
   expect(await (await ask()).text()).toContain('Hello.');
@@ -91,7 +91,7 @@ test.for([
   ['a redirect', respond(307, '', { location: '/elsewhere' }), {}, 1, /answered 307/],
   ['a web page', respond(200, '<html>'), { retries: 0 }, 1, /answered 200: <html>/],
   ['silence', () => undefined, { retries: 0, timeout_seconds: 0.1 }, 1, /nothing for 0.1 s/],
-])('%s is given up on', async ([, answer, settings, count, message]) => {
+])('the gateway gives up on %s', async ([, answer, settings, count, message]) => {
   const { waitForGiveUp, requests } = await startGateway('openai', {
     fault: () => answer,
     ...settings,
@@ -112,7 +112,7 @@ test('a full context is not an outage, except on the first request or in another
   expect(refusals).toEqual([true, false, false, true]);
 });
 
-test("an agent's own bad requests, however many, end nothing and earn it no time", async () => {
+test("an agent's own bad requests neither end its episode nor extend its deadline", async () => {
   const { ask, meter } = await startGateway('anthropic', {
     fault: (n) => respond(n % 2 ? 404 : 403),
   });
@@ -127,7 +127,7 @@ test("an agent's own bad requests, however many, end nothing and earn it no time
   ]);
 });
 
-test("a stream of nothing but keep-alives is cut, and its time is not the agent's", async () => {
+test('a stream of nothing but keep-alives is cut, and the wait does not count against the agent', async () => {
   const pinging = (response) => {
     response.writeHead(200, streaming);
     const timer = setInterval(() => response.write(`: busy\n\n${sse([{ type: 'ping' }])}`), 10);

@@ -122,7 +122,7 @@ test('the provider is asked for the declared model alone, on every route', async
   expect(requests.map(({ raw }) => raw)).toEqual(['{"model":"m"}', '{"model":"m"}']);
 });
 
-async function play(run, fields, fault = undefined) {
+async function runCommandAgent(run, fields, fault = undefined) {
   const provider = await providerServer([{ say: 'Hi.' }], { fault });
   const agent = { harness: 'command', run: `${editCommand}; ${run}`, api: 'openai', ...fields };
   return (await playOnce('host', withProvider(provider, agent))).record;
@@ -135,13 +135,17 @@ test.for([
 ])('an answer to big by %s, with %j, is on record and %s', async ([name, fields, status]) => {
   const renamed = (response, { events }) =>
     respond(200, sse(events).replace('"big"', `"${name}"`), streaming)(response);
-  const record = await play(bashRequestCommand, { model: 'big', ...fields }, () => renamed);
+  const record = await runCommandAgent(
+    bashRequestCommand,
+    { model: 'big', ...fields },
+    () => renamed,
+  );
   expect([record.models, record.status]).toEqual([[name], status]);
 });
 
 test('an agent that asks only for another model is missing data, even if it carries on', async () => {
   const asking = bashRequestCommand.replace('"stream":true', '"model":"big"');
-  expect(await play(asking, { model: 'small' })).toMatchObject({
+  expect(await runCommandAgent(asking, { model: 'small' })).toMatchObject({
     status: 'infrastructure-error',
     error: expect.stringContaining("asks for the model big, but this agent's `model` is small"),
     models: [],

@@ -5,21 +5,21 @@ import { openDataset } from '../../src/dataset/dataset.js';
 import { withAgents } from '../support/agents.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 
-const choose = (agent) => resolveAgent(openDataset(withAgents({ a: agent })), 'a');
+const resolveSpec = (agent) => resolveAgent(openDataset(withAgents({ a: agent })), 'a');
 
 test("a vendor's CLI gets the paper's version and effort, and the vendor's endpoint", () => {
-  expect(choose({ harness: 'codex', model: 'm' })).toMatchObject({
+  expect(resolveSpec({ harness: 'codex', model: 'm' })).toMatchObject({
     settings: { version: '0.146.0', effort: 'high', cpus: 3, memory_mb: 3072 },
     declared: { provider: { endpoint: 'https://api.openai.com/v1', key_env: 'OPENAI_API_KEY' } },
   });
-  expect(choose({ harness: 'claude-code', model: 'm', auth: 'subscription' })).toMatchObject({
+  expect(resolveSpec({ harness: 'claude-code', model: 'm', auth: 'subscription' })).toMatchObject({
     settings: { version: '2.1.273' },
     declared: { provider: { key_env: 'CLAUDE_CODE_OAUTH_TOKEN' } },
   });
 });
 
 test('another server gets no key unless one is named', () => {
-  const { provider } = choose({
+  const { provider } = resolveSpec({
     harness: 'claude-code',
     model: 'm',
     endpoint: 'http://localhost:1/',

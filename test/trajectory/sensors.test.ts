@@ -45,12 +45,15 @@ describe('command', () => {
     ['cat <<X >a.py | python3\nimport hashlib\nX', 0],
     ['python3 save.py <<X\nimport hashlib\nX', 0],
     ['python3 -c "print(input())" <<X\nimport hashlib\nX', 0],
-  ])('a program is seen only where it is run: %j counts %i', ([command, count]) => {
-    const { matches } = read({ command: 'hashlib' }, { steps: steps({ command }) });
-    expect(matches).toEqual(
-      Array(count).fill({ source: 'step 1', quote: expect.stringContaining('hashlib') }),
-    );
-  });
+  ])(
+    'a here-document is matched only where it is run as a program: %j counts %i',
+    ([command, count]) => {
+      const { matches } = read({ command: 'hashlib' }, { steps: steps({ command }) });
+      expect(matches).toEqual(
+        Array(count).fill({ source: 'step 1', quote: expect.stringContaining('hashlib') }),
+      );
+    },
+  );
 
   test('a line of a program is not taken for a command', () => {
     const seen = { steps: steps({ command: 'python3 - <<X\npytest = 1\nX' }) };
@@ -84,7 +87,7 @@ test.for([
   ['top=$(cd ..; pwd); touch x; { cd a; }; touch y', ['x', 'a/y']],
   ['rsync -rt src /tmp/kept; cp -t old a b', ['/tmp/kept', 'old/a', 'old/b']],
   ['echo "a > b"; [[ a > b ]]; grep ">" f', []],
-])('the writes of %j', ([command, paths]) => {
+])('finds the files that %j writes', ([command, paths]) => {
   expect(listWrites(steps({ command }), '/workspace').map(({ path }) => path)).toEqual(paths);
 });
 

@@ -13,12 +13,12 @@ const run = (steps, more = {}) => ({
 });
 const open = (log) => read(JSON.stringify(log), [atifReader]);
 const task = { source: 'user', message: [{ type: 'text', text: 'Tidy up' }] };
-const typed = (id, keystrokes) => ({
+const keystrokeCall = (id, keystrokes) => ({
   tool_call_id: id,
   function_name: 'bash_command',
   arguments: { keystrokes },
 });
-const acted = (message, content, tool_calls = undefined) => ({
+const agentStep = (message, content, tool_calls = undefined) => ({
   source: 'agent',
   message,
   tool_calls,
@@ -73,11 +73,13 @@ test.for([
   [['grep', 'a > b', 'notes'], "grep 'a > b' notes"],
 ])('the arguments %j are the command %j', ([command, text]) => {
   const call = { tool_call_id: 'c', function_name: 'shell', arguments: { command } };
-  expect(findFirstCommands(run([acted('', '', [call])], { agent }))).toEqual([text, text]);
+  expect(findFirstCommands(run([agentStep('', '', [call])], { agent }))).toEqual([text, text]);
 });
 
 test('gives one unnamed result to the last of the commands that it covers', () => {
-  const { calls } = open(run([acted('', 'screen', [typed('1', 'cd a\n'), typed('2', 'ls\n')])]));
+  const { calls } = open(
+    run([agentStep('', 'screen', [keystrokeCall('1', 'cd a\n'), keystrokeCall('2', 'ls\n')])]),
+  );
   expect(calls).toMatchObject([
     { command: 'cd a', output: '' },
     { command: 'ls', output: 'screen' },
@@ -90,9 +92,9 @@ test('finds calls in text, but not those that the harness could not parse', () =
   const { calls } = open(
     run([
       { source: 'system', message: tags },
-      acted(json, 'Previous response had parsing errors'),
-      acted(json, 'a'),
-      acted(tags, '/w'),
+      agentStep(json, 'Previous response had parsing errors'),
+      agentStep(json, 'a'),
+      agentStep(tags, '/w'),
     ]),
   );
   expect(calls).toMatchObject([
@@ -111,7 +113,7 @@ test('separates the task from its template, and does not take a hand-off for a p
   expect(steps.map(({ source }) => source)).toEqual(['system', 'user', 'system']);
 });
 
-test('a continuation drops copied context and shares an id with its run alone', () => {
+test('a continuation drops copied context, and shares its id only with its own run', () => {
   const next = open(
     run([
       { ...task, is_copied_context: true },
@@ -129,7 +131,7 @@ const nested = run(
     {
       source: 'agent',
       message: 'Asking',
-      tool_calls: [typed('1', 'ask')],
+      tool_calls: [keystrokeCall('1', 'ask')],
       observation: {
         results: [{ source_call_id: '1', subagent_trajectory_ref: [{ trajectory_id: 'k' }] }],
       },

@@ -9,15 +9,15 @@ const shell = (id, command) => ({
   id,
   function: { name: 'bash', arguments: JSON.stringify({ command }) },
 });
-const calling = (...tool_calls) => ({ ...reply(null), tool_calls });
+const replyWithCalls = (...tool_calls) => ({ ...reply(null), tool_calls });
 const result = (tool_call_id, content) => ({ role: 'tool', tool_call_id, content });
 const request = (messages, message) => ({ messages, response: { choices: [{ message }] } });
 const chat = [
   user([{ type: 'text', text: 'Build it' }]),
-  calling(shell('a', 'ls'), shell('b', 'pwd')),
+  replyWithCalls(shell('a', 'ls'), shell('b', 'pwd')),
   result('b', '/w'),
   result('a', 'src'),
-  calling(shell('a', 'make')),
+  replyWithCalls(shell('a', 'make')),
   result(undefined, 'oops\n[Command finished with exit code 2]'),
 ];
 
@@ -67,14 +67,14 @@ test('reads calls and results that are blocks of content', () => {
 });
 
 const [early, late] = [request(chat.slice(0, 1), chat[1]), request(chat.slice(0, 4), chat[4])];
-const other = request(chat.slice(0, 1), calling(shell('z', 'ls')));
+const other = request(chat.slice(0, 1), replyWithCalls(shell('z', 'ls')));
 
 test('counts a growing conversation once, with another between its requests', () => {
   const { sessions } = open(early, other, late, early);
   expect(sessions.map(({ steps }) => steps.length)).toEqual([2, 3]);
 });
 
-test('keys copies in other files alike, and another run of the task differently', () => {
+test('gives copies in other files the same keys, and another run of the task different keys', () => {
   const keys = (record) => open(record).steps.map(({ key }) => key);
   expect(keys(late).slice(0, 2)).toEqual(keys(early));
   expect(keys(other)[0]).not.toBe(keys(early)[0]);

@@ -85,7 +85,7 @@ test('keeps a slash command as the request, and its expansion as context', () =>
   expect(prompts).toEqual(['/review 7']);
 });
 
-test('keys a later save of a session like the earlier one', () => {
+test('gives a later save of a session the same keys', () => {
   const keys = (...more) => open(user, 'Hi', agent, 'Hello', ...more).steps.map(({ key }) => key);
   const later = keys(user, 'Hi');
   expect(later.slice(0, 2)).toEqual(keys());

@@ -133,7 +133,7 @@ test("gives a sub-agent the same steps in its parent's progress and in its own f
   expect(readAll(...work.map(progress)).steps).toEqual(own.steps);
 });
 
-test('goes by the last id of a session that continues another', () => {
+test('takes the last id in a resumed session as its id', () => {
   expect(readAll(...work, user('More.', { sessionId: 'next' })).sessions[0].id).toBe('next');
 });
 

@@ -6,19 +6,19 @@ import {
 import { expectToSurviveDamage, jsonLines, read } from '../../logs/support.js';
 
 const init = (session_id) => ({ type: 'system', subtype: 'init', session_id, cwd: '/shop' });
-const said = (type, content, parent_tool_use_id = null) => ({
+const messageEvent = (type, content, parent_tool_use_id = null) => ({
   type,
   message: { content },
   parent_tool_use_id,
 });
 const run = [
-  said('user', 'Count the tests.'),
-  said('assistant', [{ type: 'tool_use', id: 't', name: 'Agent', input: {} }]),
+  messageEvent('user', 'Count the tests.'),
+  messageEvent('assistant', [{ type: 'tool_use', id: 't', name: 'Agent', input: {} }]),
   { type: 'system', subtype: 'task_started', tool_use_id: 't', prompt: 'Count.' },
-  said('user', 'Count.', 't'),
-  said('user', [{ type: 'tool_result', tool_use_id: 't', content: '4' }]),
+  messageEvent('user', 'Count.', 't'),
+  messageEvent('user', [{ type: 'tool_result', tool_use_id: 't', content: '4' }]),
   { type: 'stream_event' },
-  said('assistant', [{ type: 'text', text: 'Four.' }]),
+  messageEvent('assistant', [{ type: 'text', text: 'Four.' }]),
   { type: 'result', result: 'Four.' },
 ];
 const readers = [claudeSessionReader, claudeStreamReader];

@@ -165,7 +165,7 @@ describe('calls', () => {
     expect(callWith(block, 'no', true).exitCode).toBe(1);
   });
 
-  test('an image is named, not kept', () => {
+  test('an image is replaced by a placeholder', () => {
     const content = [text('A chart'), { type: 'image', source: { data: 'AAAA' } }];
     expect(callWith(use('a', 'Read', {}), content).output).toBe('A chart\n[image]');
   });

@@ -11,19 +11,19 @@ const stdout = (items, end = [done]) =>
     items.map((item, at) => ({ type: 'item.completed', item: { id: `item_${at}`, ...item } })),
     end,
   ]);
-const said = (text) => ({ type: 'agent_message', text });
-const ran = (command, output = '', code = 0) => ({
+const messageItem = (text) => ({ type: 'agent_message', text });
+const commandItem = (command, output = '', code = 0) => ({
   type: 'command_execution',
   command: `/bin/bash -c '${command.replaceAll("'", `'"'"'`)}'`,
   aggregated_output: output,
   exit_code: code,
 });
-const changed = (path) => ({ type: 'file_change', changes: [{ path }], status: 'completed' });
+const patchItem = (path) => ({ type: 'file_change', changes: [{ path }], status: 'completed' });
 
 const item = (payload) => ({ type: 'response_item', payload });
 const event = (type, rest = {}) => ({ type: 'event_msg', payload: { type, ...rest } });
 const meta = (rest = {}) => ({ type: 'session_meta', payload: { id: 't1', cwd: '/w', ...rest } });
-const rollout = (...events) => lines([meta(), events]);
+const sessionFile = (...events) => lines([meta(), events]);
 const at = (second, ...events) =>
   events.flat().map((line) => ({ ...line, timestamp: `2026-01-01T00:00:0${second}.000Z` }));
 const message = (text, role = 'assistant') => item({ type: 'message', role, content: [{ text }] });
@@ -34,14 +34,15 @@ function exchange(call, output, during = []) {
   const answer = item({ type: `${call.type}_output`, call_id, output });
   return [item({ ...call, call_id }), ...during, answer, event('token_count')];
 }
-const plain = (name, input, output) =>
+const functionCall = (name, input, output) =>
   exchange({ type: 'function_call', name, arguments: JSON.stringify(input) }, output);
-const framed = (state, output) => `Chunk ID: a1\nProcess ${state}\nOutput:\n${output}`;
+const withHeader = (state, output) => `Chunk ID: a1\nProcess ${state}\nOutput:\n${output}`;
 const blocks = (state, printed) =>
   [`Script ${state}\nWall time 0.1 seconds\nOutput:\n`, ...printed].map((text) => ({ text }));
-const cell = (input, printed = [], { state = 'completed', during = [] } = {}) =>
+const scriptCall = (input, printed = [], { state = 'completed', during = [] } = {}) =>
   exchange({ type: 'custom_tool_call', name: 'exec', input }, blocks(state, printed), during);
-const failing = (input, error) => cell(input, [`Script error:\n${error}`], { state: 'failed' });
+const failedScript = (input, error) =>
+  scriptCall(input, [`Script error:\n${error}`], { state: 'failed' });
 const sh = (cmd) => `await tools.exec_command({ cmd: ${JSON.stringify(cmd)} });`;
 const echo = (cmd) => `const r = ${sh(cmd)} text(r.output);`;
 const patch = (from, to) =>
@@ -54,23 +55,23 @@ const applied = (diff, move_path = null) =>
     changes: { '/w/a.js': { unified_diff: diff, move_path } },
   });
 
-const read = (items, ...events) => readCodexEpisode(stdout(items), [rollout(...events)]);
+const read = (items, ...events) => readCodexEpisode(stdout(items), [sessionFile(...events)]);
 const calls = ({ steps }) => steps.flatMap((step) => step.calls);
 const commands = ({ steps }) =>
   steps.map((step) => step.calls.flatMap((call) => call.command ?? []));
 
 describe('an episode', () => {
-  test('has one step a response, and nothing that the model was told', () => {
+  test('has a step for each response, and none for messages to the model', () => {
     const account = read(
-      [said('Looking.'), ran(`echo "it's" $X`, 'x\n', 2), said('Fixed.')],
+      [messageItem('Looking.'), commandItem(`echo "it's" $X`, 'x\n', 2), messageItem('Fixed.')],
       message('Rules.', 'developer'),
       message('Fix it.', 'user'),
       event('user_message', { message: 'Fix it.' }),
       at(1, item({ type: 'reasoning', summary: [{ text: 'Hm.' }] }), message('Looking.')),
-      plain(
+      functionCall(
         'exec_command',
         { cmd: `echo "it's" $X`, workdir: 'lib' },
-        framed('exited with code 2', 'x\n'),
+        withHeader('exited with code 2', 'x\n'),
       ),
       message('Fixed.'),
     );
@@ -87,7 +88,7 @@ describe('an episode', () => {
 
   test('that failed has an error and no reply, but a retry is not a failure', () => {
     const failed = { type: 'turn.failed', error: { message: 'no quota' } };
-    expect(readCodexEpisode(stdout([said('So far.')], [failed]), [])).toMatchObject({
+    expect(readCodexEpisode(stdout([messageItem('So far.')], [failed]), [])).toMatchObject({
       reply: '',
       finished: false,
       error: 'no quota',
@@ -99,13 +100,13 @@ describe('an episode', () => {
 
   test('leaves out the summary of a compaction', () => {
     const compacted = { type: 'compacted', payload: { message: 'Before:\nNotes.' } };
-    const { steps } = read([said('Done.')], message('Notes.'), compacted, message('Done.'));
+    const { steps } = read([messageItem('Done.')], message('Notes.'), compacted, message('Done.'));
     expect(steps.map((step) => step.message)).toEqual(['Done.']);
   });
 
   test('is read from stdout when its session file is gone', () => {
     const account = readCodexEpisode(
-      stdout([said('Hi.'), ran('ls'), changed('/w/a.js'), said('Bye.')]),
+      stdout([messageItem('Hi.'), commandItem('ls'), patchItem('/w/a.js'), messageItem('Bye.')]),
       [],
     );
     expect(account.steps).toMatchObject([
@@ -117,9 +118,9 @@ describe('an episode', () => {
   });
 
   test('keeps what follows the end of a session file that was cut', () => {
-    const cut = [...rollout(cell(sh('ls'))), '{"type":"resp'];
+    const cut = [...sessionFile(scriptCall(sh('ls'))), '{"type":"resp'];
     const account = readCodexEpisode(
-      stdout([ran('ls'), ran('ls'), changed('/w/a.js'), said('Bye.')]),
+      stdout([commandItem('ls'), commandItem('ls'), patchItem('/w/a.js'), messageItem('Bye.')]),
       [cut],
     );
     expect(commands(account)).toEqual([['ls'], ['ls'], [], []]);
@@ -132,11 +133,14 @@ describe('an episode', () => {
 });
 
 describe('a script', () => {
-  test('gives a call for each action, with its source and what it printed on the first', () => {
+  test('gives a call for each action, and the first call holds its source and output', () => {
     const script = `const dir = 'lib'; const all = await Promise.all([
       tools.exec_command({ cmd: 'slow' }), tools.exec_command({ cmd: \`ls \${dir}\`, workdir: dir })]);
       text(all.length);`;
-    const account = read([ran('ls lib', 'a\n'), ran('slow', 'b\n', 1)], cell(script, ['2']));
+    const account = read(
+      [commandItem('ls lib', 'a\n'), commandItem('slow', 'b\n', 1)],
+      scriptCall(script, ['2']),
+    );
     expect(calls(account)).toMatchObject([
       { command: 'slow', cwd: '/w', exitCode: 1, output: 'b\n', shown: '2', arguments: { script } },
       { command: 'ls lib', cwd: '/w/lib', exitCode: 0, output: 'a\n', shown: '' },
@@ -146,7 +150,7 @@ describe('a script', () => {
 
   test('with no action is one call', () => {
     expect(
-      calls(read([], cell('text(2)', ['2']), failing('const = ;', 'SyntaxError: no'))),
+      calls(read([], scriptCall('text(2)', ['2']), failedScript('const = ;', 'SyntaxError: no'))),
     ).toMatchObject([
       { tool: 'exec', output: '2', arguments: { script: 'text(2)' } },
       { tool: 'exec', exitCode: 1 },
@@ -156,12 +160,12 @@ describe('a script', () => {
   test('keeps the commands that it computed as it ran, and no others', () => {
     const loop = `for (const f of load('files')) { await tools.exec_command({ cmd: 'cat ' + f }); ${sh('make')} }`;
     const account = read(
-      ['cat a', 'make', 'cat b', 'make', 'make', 'pwd', 'ls'].map((text) => ran(text)),
-      cell(loop),
-      cell(sh('make')),
-      cell(`const { exec_command: go } = tools; await go({ cmd: 'pwd' });`),
-      cell(`if (load('x')) ${sh('ls')}`),
-      failing(`${sh('ls')}\nnull.x;`, 'TypeError: x\n    at exec_main.mjs:2:6'),
+      ['cat a', 'make', 'cat b', 'make', 'make', 'pwd', 'ls'].map((text) => commandItem(text)),
+      scriptCall(loop),
+      scriptCall(sh('make')),
+      scriptCall(`const { exec_command: go } = tools; await go({ cmd: 'pwd' });`),
+      scriptCall(`if (load('x')) ${sh('ls')}`),
+      failedScript(`${sh('ls')}\nnull.x;`, 'TypeError: x\n    at exec_main.mjs:2:6'),
     );
     expect(commands(account)).toEqual([
       ['cat a', 'make', 'cat b', 'make'],
@@ -175,9 +179,9 @@ describe('a script', () => {
 
   test('stops at a patch that fails', () => {
     const account = read(
-      [changed('/w/a.js'), ran('make')],
-      failing(patch('x', 'y') + sh('make'), 'apply_patch verification failed'),
-      cell(patch('a', 'b') + sh('make'), [], { during: [applied('-a\n+b', '/w/b.js')] }),
+      [patchItem('/w/a.js'), commandItem('make')],
+      failedScript(patch('x', 'y') + sh('make'), 'apply_patch verification failed'),
+      scriptCall(patch('a', 'b') + sh('make'), [], { during: [applied('-a\n+b', '/w/b.js')] }),
     );
     expect(calls(account).map(({ tool, exitCode, wrote }) => [tool, exitCode, wrote])).toEqual([
       ['apply_patch', 1, undefined],
@@ -189,15 +193,15 @@ describe('a script', () => {
 
   test('that retries a patch credits the one that applied', () => {
     const script = `try { ${patch('x', 'y')} } catch { ${patch('a', 'b')} }`;
-    const account = read([], cell(script, [], { during: [applied('-a\n+b')] }));
+    const account = read([], scriptCall(script, [], { during: [applied('-a\n+b')] }));
     expect(calls(account).map(({ exitCode }) => exitCode)).toEqual([1, 0]);
   });
 
   test('whose command Codex could not start has run nothing', () => {
     const account = read(
-      [ran('ls')],
-      failing(sh('ls'), 'exec_command failed for ls'),
-      cell(sh('ls')),
+      [commandItem('ls')],
+      failedScript(sh('ls'), 'exec_command failed for ls'),
+      scriptCall(sh('ls')),
     );
     expect(commands(account)).toEqual([[], ['ls']]);
     expect(calls(account)[0]).toMatchObject({ exitCode: 1, arguments: { cmd: 'ls' } });
@@ -205,10 +209,10 @@ describe('a script', () => {
 
   test('that runs in the background owns the commands that it starts later', () => {
     const account = read(
-      [ran('one'), ran('other'), ran('two', '2\n')],
-      cell(sh('one') + echo('two'), [], { state: 'running with cell ID 7' }),
-      cell(sh('other')),
-      plain('wait', { cell_id: '7' }, blocks('completed', ['2\n'])),
+      [commandItem('one'), commandItem('other'), commandItem('two', '2\n')],
+      scriptCall(sh('one') + echo('two'), [], { state: 'running with cell ID 7' }),
+      scriptCall(sh('other')),
+      functionCall('wait', { cell_id: '7' }, blocks('completed', ['2\n'])),
     );
     expect(commands(account)).toEqual([['one', 'two'], ['other'], []]);
     expect(calls(account).at(-1)).toMatchObject({ tool: 'wait', output: '2\n' });
@@ -228,8 +232,8 @@ describe('a script', () => {
     const property = fc.property(cells, (made) => {
       const run = made.flatMap(([, texts]) => texts);
       const account = read(
-        run.map((text) => ran(text)),
-        made.map(([script]) => cell(script)),
+        run.map((text) => commandItem(text)),
+        made.map(([script]) => scriptCall(script)),
       );
       expect(commands(account).flat()).toEqual(run);
       expect(account.gaps).toEqual([]);
@@ -241,13 +245,17 @@ describe('a script', () => {
 describe('output', () => {
   test('of a continued command is joined, with its exit code', () => {
     const account = read(
-      [ran('build', 'middle\nend\n', 4)],
-      plain(
+      [commandItem('build', 'middle\nend\n', 4)],
+      functionCall(
         'exec_command',
         { cmd: 'build' },
-        framed('running with session ID 9', 'start\nmiddle\n'),
+        withHeader('running with session ID 9', 'start\nmiddle\n'),
       ),
-      plain('write_stdin', { session_id: 9, chars: '' }, framed('exited with code 4', 'end\n')),
+      functionCall(
+        'write_stdin',
+        { session_id: 9, chars: '' },
+        withHeader('exited with code 4', 'end\n'),
+      ),
     );
     expect(calls(account)).toMatchObject([
       { output: 'start\nmiddle\nend\n', shown: 'start\nmiddle\n', exitCode: 4 },
@@ -259,8 +267,8 @@ describe('output', () => {
   test('of a command that never ended is what the model saw', () => {
     const result = JSON.stringify({ session_id: 9, output: 'listening\n' });
     const account = read(
-      [ran('serve', '', null)],
-      cell(`text(${sh('serve').slice(0, -1)})`, [result]),
+      [commandItem('serve', '', null)],
+      scriptCall(`text(${sh('serve').slice(0, -1)})`, [result]),
     );
     expect(calls(account)).toMatchObject([
       { command: 'serve', exitCode: null, output: 'listening\n' },
@@ -269,8 +277,8 @@ describe('output', () => {
 
   test('regains the start that stdout drops', () => {
     const account = read(
-      [ran('build', 'end\n')],
-      cell(`${echo('build')} text(r.exit_code);`, ['start\nend\n', '0']),
+      [commandItem('build', 'end\n')],
+      scriptCall(`${echo('build')} text(r.exit_code);`, ['start\nend\n', '0']),
     );
     expect(calls(account)[0].output).toBe('start\nend\n');
   });
@@ -281,7 +289,11 @@ describe('output', () => {
     const whole = '1\n2\n3\n4\n5\n6\n7\n8\n9\n';
     const holed = '1\n2\n... 10 bytes omitted ...\n8\n9\n';
     const [full, partial] = calls(
-      read([ran('a', whole), ran('b', holed)], cell(echo('a'), [seen]), cell(echo('b'), [seen])),
+      read(
+        [commandItem('a', whole), commandItem('b', holed)],
+        scriptCall(echo('a'), [seen]),
+        scriptCall(echo('b'), [seen]),
+      ),
     );
     expect(full).toMatchObject({ output: whole, shown: seen });
     expect(full.cut).toBeUndefined();
@@ -289,11 +301,11 @@ describe('output', () => {
   });
 
   test('typed into an open shell comes from a command', () => {
-    const open = (output) => framed('running with session ID 9', output);
+    const open = (output) => withHeader('running with session ID 9', output);
     const account = read(
-      [ran('bash', '', null)],
-      plain('exec_command', { cmd: 'bash' }, open('')),
-      plain('write_stdin', { session_id: 9, chars: 'ls\n' }, open('a\n')),
+      [commandItem('bash', '', null)],
+      functionCall('exec_command', { cmd: 'bash' }, open('')),
+      functionCall('write_stdin', { session_id: 9, chars: 'ls\n' }, open('a\n')),
     );
     expect(commands(account)).toEqual([['bash'], ['ls\n']]);
   });
@@ -302,20 +314,25 @@ describe('output', () => {
 describe('a sub-agent', () => {
   const child = (rest = {}) =>
     meta({ id: 't3', parent_thread_id: 't1', agent_path: '/root/scout', ...rest });
-  const alone = (...events) => readCodexEpisode(stdout([]), [rollout(), lines([child(), events])]);
-  const spawn = plain('spawn_agent', { message: 'Look.' }, '{}');
+  const alone = (...events) =>
+    readCodexEpisode(stdout([]), [sessionFile(), lines([child(), events])]);
+  const spawn = functionCall('spawn_agent', { message: 'Look.' }, '{}');
 
   test('is merged in time order, without the history that it was forked with', () => {
-    const history = [event('task_started', { turn_id: 't2' }), ...cell(sh('ls'))];
+    const history = [event('task_started', { turn_id: 't2' }), ...scriptCall(sh('ls'))];
     const brief = item({
       type: 'agent_message',
       author: '/root',
       content: [{ text: 'Message Type: NEW_TASK\nPayload:\n' }, { encrypted_content: 'Look.' }],
     });
-    const own = [event('task_started', { turn_id: 't4' }), brief, ...cell(echo('pwd'), ['/w\n'])];
-    const account = readCodexEpisode(stdout([ran('ls'), said('Done.')]), [
+    const own = [
+      event('task_started', { turn_id: 't4' }),
+      brief,
+      ...scriptCall(echo('pwd'), ['/w\n']),
+    ];
+    const account = readCodexEpisode(stdout([commandItem('ls'), messageItem('Done.')]), [
       lines([child({ forked_from_id: 't1' }), meta(), at(3, history, own)]),
-      rollout(at(1, history), at(2, spawn), at(4, message('Done.'))),
+      sessionFile(at(1, history), at(2, spawn), at(4, message('Done.'))),
     ]);
     expect(
       account.steps.map(({ source, subagent, message }) => [source, subagent, message]),
@@ -343,7 +360,7 @@ describe('a sub-agent', () => {
     ],
     [`await tools.exec_command({ cmd: ['a', String.raw\`\\n\`].join(' ') });`, ['a \\n']],
   ])('has its commands read from %s', (script, expected) => {
-    const account = alone(cell(script));
+    const account = alone(scriptCall(script));
     expect(commands(account)).toEqual([expected]);
     expect(account.gaps).toEqual([]);
   });
@@ -353,7 +370,7 @@ describe('a sub-agent', () => {
     [`if (load('x')) exit(); ${sh('b')}`, []],
     [`let cmd = 'a'; cmd += 'b'; await tools.exec_command({ cmd: 'cat ' + cmd });`, ['cat ${…}']],
   ])('leaves a gap for %s', (script, expected) => {
-    const account = alone(cell(script));
+    const account = alone(scriptCall(script));
     expect(commands(account)).toEqual([expected]);
     expect(account.gaps).toEqual([expect.stringContaining('1 script of /root/scout')]);
   });
@@ -361,7 +378,7 @@ describe('a sub-agent', () => {
   test('has exit codes where it printed its results', () => {
     const results = JSON.stringify([0, 3].map((code) => ({ exit_code: code, output: `${code}` })));
     const script = `text(await Promise.all(['a', 'b'].map((cmd) => tools.exec_command({ cmd }))));`;
-    expect(calls(alone(cell(script, [results])))).toMatchObject([
+    expect(calls(alone(scriptCall(script, [results])))).toMatchObject([
       { command: 'a', exitCode: 0, output: '0' },
       { command: 'b', exitCode: 3, output: '3' },
     ]);
@@ -374,13 +391,21 @@ describe('a sub-agent', () => {
 
 test('no lines make the reader throw', () => {
   const samples = [
-    ...stdout([said('a'), ran('ls', 'a'), changed('/w/a.js')]),
-    ...rollout(
+    ...stdout([messageItem('a'), commandItem('ls', 'a'), patchItem('/w/a.js')]),
+    ...sessionFile(
       meta({ parent_thread_id: 't0' }),
       message('a'),
-      cell(echo('ls') + patch('a', 'b'), ['a'], { during: [applied('+b')] }),
-      plain('exec_command', { cmd: 'ls', workdir: 'a' }, framed('running with session ID 9', 'a')),
-      plain('write_stdin', { session_id: 9, chars: 'a' }, framed('exited with code 1', 'a')),
+      scriptCall(echo('ls') + patch('a', 'b'), ['a'], { during: [applied('+b')] }),
+      functionCall(
+        'exec_command',
+        { cmd: 'ls', workdir: 'a' },
+        withHeader('running with session ID 9', 'a'),
+      ),
+      functionCall(
+        'write_stdin',
+        { session_id: 9, chars: 'a' },
+        withHeader('exited with code 1', 'a'),
+      ),
     ),
   ];
   const sample = fc.constantFrom(...samples);

@@ -7,12 +7,15 @@ const meta = (id, fields = {}) => line('session_meta', { id, cwd: '/shop', ...fi
 const item = (payload) => line('response_item', payload);
 const event = (type, fields = {}) => line('event_msg', { type, ...fields });
 const message = (role, text) => ({ type: 'message', role, content: [{ text }] });
-const asked = (text) => [item(message('user', text)), event('user_message', { message: text })];
-const paged = (text) =>
+const promptRecords = (text) => [
+  item(message('user', text)),
+  event('user_message', { message: text }),
+];
+const completedPromptRecords = (text) =>
   event('item_completed', { item: { type: 'UserMessage', content: [{ text }] } });
 const turn = (turn_id, text) => [
   event('task_started', { turn_id }),
-  ...asked(text),
+  ...promptRecords(text),
   item(message('assistant', 'Done.')),
   event('task_complete'),
 ];
@@ -20,7 +23,7 @@ const call = (name, given, output) => [
   { type: 'function_call', call_id: 'c', name, arguments: JSON.stringify(given) },
   { type: 'function_call_output', call_id: 'c', output },
 ];
-const exited = (exit_code, output) => JSON.stringify({ output, metadata: { exit_code } });
+const jsonResult = (exit_code, output) => JSON.stringify({ output, metadata: { exit_code } });
 const patch = '*** Begin Patch\n*** Update File: a.js\n-1\n+2\n*** End Patch';
 const readAll = (...records) => read(jsonLines(records), [codexSessionReader]);
 
@@ -29,11 +32,15 @@ const flat = [
   { record_type: 'state' },
   message('user', '<environment_context><cwd>/shop</cwd></environment_context>'),
   message('user', 'Fix it.'),
-  ...call('shell', { command: ['bash', '-lc', 'npm test'], workdir: 'web' }, exited(1, 'failed')),
+  ...call(
+    'shell',
+    { command: ['bash', '-lc', 'npm test'], workdir: 'web' },
+    jsonResult(1, 'failed'),
+  ),
   ...call(
     'shell',
     { command: ['apply_patch', patch] },
-    exited(0, 'Success. Updated the following files:\nM a.js'),
+    jsonResult(0, 'Success. Updated the following files:\nM a.js'),
   ),
 ];
 
@@ -79,9 +86,9 @@ test('finds the commands in a code-mode script', () => {
 });
 
 test.each([
-  ['an item and an event', asked('Go.')],
-  ['an event and an item', asked('Go.').reverse()],
-  ['an item and a page', [item(message('user', 'Go.')), paged('Go.')]],
+  ['an item and an event', promptRecords('Go.')],
+  ['an event and an item', promptRecords('Go.').reverse()],
+  ['an item and a page', [item(message('user', 'Go.')), completedPromptRecords('Go.')]],
 ])('counts a prompt that is %s once, and an item alone as context', (_, records) => {
   const { steps } = readAll(
     meta('1'),
@@ -96,7 +103,7 @@ test.each([
 test("separates an editor's context from the request", () => {
   const { steps } = readAll(
     meta('1'),
-    ...asked('# Context from my IDE setup:\na.js\n## My request for Codex:\nWhy?'),
+    ...promptRecords('# Context from my IDE setup:\na.js\n## My request for Codex:\nWhy?'),
   );
   expect(steps).toMatchObject([{ source: 'system' }, { source: 'user', message: 'Why?' }]);
 });
@@ -105,7 +112,7 @@ test('marks a prompt typed mid-turn', () => {
   const { steps } = readAll(
     meta('1'),
     ...turn('2-a', 'Go.').slice(0, -1),
-    ...asked('Also this.'),
+    ...promptRecords('Also this.'),
     ...turn('3-a', 'Next.'),
   );
   const prompts = steps.filter(({ source }) => source === 'user');
@@ -151,7 +158,7 @@ test('survives damaged fields', () => {
   expectToSurviveDamage(codexSessionReader, [
     meta('1'),
     ...turn('2-a', 'Go.'),
-    paged('x'),
+    completedPromptRecords('x'),
     ...flat,
   ]);
 });
