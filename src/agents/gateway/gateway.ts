@@ -82,21 +82,30 @@ export class Gateway {
     const [, route = '', query = ''] = /^\/v1(\/[^?]*)(\?[\w=&.-]*)?$/.exec(url) ?? [];
     const isForModel = routes[access.api].model.includes(route);
     const isAuxiliary = routes[access.api].auxiliary.includes(route);
-    if (method !== 'POST' || !(isForModel || isAuxiliary))
-      return sendError(response, 404, 'Not found.');
+    if (method !== 'POST' || !(isForModel || isAuxiliary)) {
+      sendError(response, 404, 'Not found.');
+      return;
+    }
     const hasToken = headers['x-api-key'] === token || headers.authorization === `Bearer ${token}`;
-    if (!hasToken) return sendError(response, 401, 'Unknown token.');
+    if (!hasToken) {
+      sendError(response, 401, 'Unknown token.');
+      return;
+    }
     const bytes = await readBody(incoming, maxRequestBytes);
     if (!bytes) throw new Error('The request is too large.');
     const body = parseFields(bytes.toString());
-    if (!body) return sendError(response, 400, 'Send a JSON object.');
+    if (!body) {
+      sendError(response, 400, 'Send a JSON object.');
+      return;
+    }
 
     // Even a request that is blocked shows what the agent's tools returned.
     meter.callLog.addRequest(body);
     const reason = /model/i.test(query) ? 'its URL names a model' : findBlockReason(body, rule);
     if (reason) {
       if (isForModel) meter.noteBlocked(reason);
-      return sendError(response, 400, `Refused: ${reason}.`);
+      sendError(response, 400, `Refused: ${reason}.`);
+      return;
     }
     // In these two cases the agent is about to be stopped, so its request gets no response.
     if (meter.giveUpSignal.aborted) return;
