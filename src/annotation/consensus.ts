@@ -97,9 +97,7 @@ export function listVisibleAnnotations<T extends SignedAnnotation>(
   return set.annotations.filter(({ reviewer }) => isSameName(reviewer, viewer));
 }
 
-/**
- * Lists the annotations behind a status. While the subject is open, that is only the viewer's own.
- */
+/** Lists the annotations behind a status. While the subject is open, only the viewer's own show. */
 export function listVisibleInStatus<T extends SignedAnnotation>(
   { state, independent, consensus }: AnnotationStatus<T>,
   viewer: Annotator,

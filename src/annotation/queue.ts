@@ -67,24 +67,25 @@ export function buildQueue<S, T extends SignedAnnotation>(
   return queue;
 }
 
-/** Why a save is not allowed. The caller words the error for its own kind of subject. */
-export type SaveRefusal =
-  | { reason: 'barred' }
+/** Why a save is not allowed. Each kind of annotation words these reasons for its own subjects. */
+export type RefusalReason =
+  | 'barred'
   /** Two others have annotated the subject already. */
-  | { reason: 'full' }
+  | 'full'
   /** An adjudication was offered, but the subject is still open, or its annotators agree. */
-  | { reason: 'open' | 'agreed' }
+  | 'open'
+  | 'agreed'
   /** One of the two annotations has changed since the adjudicator read them. */
-  | { reason: 'changed' }
-  /** Somebody else has adjudicated the dispute. */
-  | { reason: 'adjudicated'; by: string };
+  | 'changed'
+  /** Somebody else has adjudicated the dispute, and the refusal's `by` names them. */
+  | 'adjudicated';
 
 /** Checks that an annotation or adjudication with this signature may be saved now. */
 export function findSaveRefusal<T extends SignedAnnotation>(
   set: AnnotationSet<T>,
   signature: Signature,
   { canAdjudicateAgreed = false } = {},
-): SaveRefusal | undefined {
+): { reason: RefusalReason; by?: string } | undefined {
   if (isBarred(set, signature.reviewer)) return { reason: 'barred' };
   const { state, independent, consensus } = findStatus(set, signature.kind);
   if (!signature.settles) {

@@ -30,94 +30,74 @@ export interface ImportReport {
   unfilled: number;
 }
 
-/** What the import needs to know about one kind of annotation. A method throws to refuse a row. */
-export interface RowImporter<C extends string, T> {
-  /** `required` lists the columns that a CSV header must have, beyond the `known` ones. */
-  shape: TableShape<C> & { required?: readonly C[] };
-  isFilled(cells: SheetCells<C>): boolean;
-  /** Marks a row that may depend on other rows, as an adjudication does. */
-  isReadLast?(cells: SheetCells<C>): boolean;
-  parseRow(cells: SheetCells<C>): T;
-  /** Two rows with the same key would be saved in the same place. */
-  getKey(entry: T): string;
-  /** Picks the part of an entry that tells whether a row changes what is saved. */
-  pickContent(entry: T): unknown;
-  findSaved(entry: T): T | undefined;
-  /** Checks a row whose key an earlier row has used. Unless this throws, the row is skipped. */
-  checkRepeat(entry: T, earlier: { line: number; isSame: boolean }): void;
-  /** Checks each row that adds or changes something, before anything is saved. */
-  checkChange?(entry: T, saved: T | undefined): void;
-  save(entries: T[]): void;
+export interface SheetShape<C extends string> extends TableShape<C> {
+  /** The columns that a CSV header must have, beyond the `known` ones. */
+  required?: readonly C[];
+  /** Rows that fill this column depend on other rows, as adjudications do, and are read last. */
+  readLast?: C;
 }
 
-const maxProblemsShown = 100;
+/** The annotation in one row of a sheet. Its methods throw to refuse the row. */
+export interface FilledRow {
+  /** Two rows with the same key would be saved in the same place. */
+  key: string;
+  answers: unknown;
+  /** The answers that are saved in that place already, if there are any. */
+  savedAnswers: unknown;
+  /** Called if an earlier row has the same key. Unless this throws, the row is skipped. */
+  onRepeat(earlier: { line: number; isSame: boolean }): void;
+  /** Called if the row adds or changes an annotation. */
+  onChange(): void;
+}
 
 /**
- * Saves every filled row of a sheet. If any row is wrong, it saves none and reports each by line.
+ * Passes every row of a sheet to `readRow`, which gives undefined for a row without answers. If any
+ * row is wrong, this throws and reports each by line, so the caller saves only after it returns.
  */
-export function importRows<C extends string, T>(
+export function importRows<C extends string>(
   file: string,
   bytes: Buffer,
-  importer: RowImporter<C, T>,
+  shape: SheetShape<C>,
+  readRow: (cells: SheetCells<C>) => FilledRow | undefined,
 ): ImportReport {
-  const unreadable: Problem[] = [];
-  const sheet = collectProblems(unreadable, () => readSheet(bytes, importer.shape));
-  if (!sheet) throw createImportError(file, unreadable);
-  const { rows, problems } = sheet;
-  const rank = (cells: SheetCells<C>) => Number(importer.isReadLast?.(cells) ?? false);
-  const filled = rows
-    .filter(({ cells }) => importer.isFilled(cells))
-    .sort((a, b) => rank(a.cells) - rank(b.cells));
-
-  const report = { added: 0, changed: 0, unchanged: 0, unfilled: rows.length - filled.length };
-  const seen = new Map<string, { line: number; entry: T }>();
-  const changes: T[] = [];
-  const isSame = (a: T, b: T) =>
-    hashJson(importer.pickContent(a)) === hashJson(importer.pickContent(b));
-
-  function addRow(line: number, cells: SheetCells<C>): void {
-    const entry = importer.parseRow(cells);
-    const earlier = seen.get(importer.getKey(entry));
-    if (earlier) {
-      importer.checkRepeat(entry, { line: earlier.line, isSame: isSame(earlier.entry, entry) });
+  const report = { added: 0, changed: 0, unchanged: 0, unfilled: 0 };
+  const seen = new Map<string, { line: number; hash: string }>();
+  function addRow(line: number, row: FilledRow | undefined): void {
+    if (!row) {
+      report.unfilled++;
       return;
     }
-    const saved = importer.findSaved(entry);
-    if (saved && isSame(saved, entry)) report.unchanged++;
+    const hash = hashJson(row.answers);
+    const earlier = seen.get(row.key);
+    if (earlier) return row.onRepeat({ line: earlier.line, isSame: earlier.hash === hash });
+    if (row.savedAnswers && hashJson(row.savedAnswers) === hash) report.unchanged++;
     else {
-      importer.checkChange?.(entry, saved);
-      report[saved ? 'changed' : 'added']++;
-      changes.push(entry);
+      row.onChange();
+      report[row.savedAnswers ? 'changed' : 'added']++;
     }
-    seen.set(importer.getKey(entry), { line, entry });
+    seen.set(row.key, { line, hash });
   }
 
-  for (const { line, cells } of filled) {
+  const unreadable: Problem[] = [];
+  const sheet = collectProblems(unreadable, () => readSheet(bytes, shape));
+  const { rows, problems } = sheet ?? { rows: [], problems: unreadable };
+  const rank = (cells: SheetCells<C>) => (shape.readLast && shape.readLast in cells ? 1 : 0);
+  for (const { line, cells } of rows.sort((a, b) => rank(a.cells) - rank(b.cells))) {
     const found: Problem[] = [];
-    collectProblems(found, () => addRow(line, cells));
+    collectProblems(found, () => addRow(line, readRow(cells)));
     // A problem that names a file is about that file, not about this line of the sheet.
     problems.push(...found.map((problem) => (problem.file ? problem : { ...problem, line })));
   }
-  if (problems.length) throw createImportError(file, problems);
-  if (changes.length) importer.save(changes);
-  return report;
-}
+  if (!problems.length) return report;
 
-function createImportError(file: string, problems: Problem[]): InputError {
-  const shown = problems
-    .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
-    .slice(0, maxProblemsShown)
-    .map((problem) => ({ file, ...problem }));
+  const shown = problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)).slice(0, 100);
   const more = problems.length - shown.length;
   const message = `Nothing was imported.${more ? ` There are ${more} more problems.` : ''}`;
-  return new InputError(...shown, { message });
+  throw new InputError(...shown.map((problem) => ({ file, ...problem })), { message });
 }
 
 /** Reads CSV or JSON, whichever the content is. */
-function readSheet<C extends string>(
-  bytes: Buffer,
-  shape: RowImporter<C, unknown>['shape'],
-): Sheet<C> {
+function readSheet<C extends string>(bytes: Buffer, shape: SheetShape<C>): Sheet<C> {
   // Models often wrap their answer in a Markdown fence. Blanking the fence keeps the line numbers.
   const text = decodeTable(bytes).replace(/^(\s*)```\w*(\n[^]*\n)```\s*$/, '$1$2');
   if (/^\s*(\{|\[\s*[{\]])/.test(text)) return readJsonSheet(text, shape);

@@ -1,19 +1,21 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+// Stores annotations in files, and an annotator's unfinished drafts under .paranoia/.
+
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Static, TSchema } from '@sinclair/typebox';
-import { withDatasetLock } from '../dataset/dataset.js';
+import { privatePath, withDatasetLock } from '../dataset/dataset.js';
+import { readStored } from '../dataset/stored.js';
 import { parseYaml } from '../dataset/yaml/read.js';
 import { formatYaml } from '../dataset/yaml/write.js';
-import { writeAtomic } from '../platform/atomic.js';
+import { toJson, writeAtomic } from '../platform/atomic.js';
 import { decodeText } from '../platform/text-file.js';
+import { toFileStem, type Signature } from './annotator.js';
 
 /** How one kind of annotation is laid out in the files of a folder. */
 export interface FileLayout<T> {
   /** Matches the names of the files that hold annotations. */
   extension: RegExp;
-  /**
-   * Reads the file at `path`, and refuses a damaged file or a newer format. Errors call it `file`.
-   */
+  /** Reads the file at `path`, and refuses it if it is damaged or newer. Errors call it `file`. */
   read: (path: string, file: string) => T[];
   format: (annotations: T[]) => string;
   chooseFile: (annotation: T, store: AnnotationStore<T>) => string;
@@ -46,9 +48,7 @@ export class AnnotationStore<T> {
   /** A file is parsed again only after it changes, since one file can hold thousands of lines. */
   private readonly parsed = new Map<string, { stamp?: string; annotations: T[] }>();
 
-  /**
-   * `folder` is relative to `root`. The lock is that of the dataset at `root` unless one is given.
-   */
+  /** `folder` is relative to `root`. By default, the lock is that of the dataset at `root`. */
   constructor(
     private readonly root: string,
     private readonly folder: string,
@@ -96,4 +96,19 @@ export class AnnotationStore<T> {
     this.parsed.set(name, { stamp: stampFile(path), annotations });
     return { file: `${this.folder}/${name}` };
   }
+}
+
+/** Opens an annotator's draft for the annotations in `folder`. A draft never counts as one. */
+export function openDraft<S extends TSchema>(
+  dataset: { root: string },
+  folder: string,
+  signature: Signature,
+  schema: S,
+) {
+  const path = privatePath(dataset, folder, `${toFileStem(signature)}.json`);
+  return {
+    read: (hint: string) => readStored(path, schema, hint),
+    save: (draft: Static<S>) => writeAtomic(path, toJson(draft)),
+    remove: () => rmSync(path, { force: true }),
+  };
 }

@@ -7,9 +7,7 @@ import type { Step, ToolCall } from '../trajectory/trajectory.js';
 import type { Desk, Subject } from './desk.js';
 import { classifyTool, maskAgentNames } from './masking.js';
 
-/**
- * An episode as an annotator sees it. It has no agent, variant, verdict, sensors, time or tokens.
- */
+/** An episode as an annotator sees it, without agent, variant, verdict, sensors, time or tokens. */
 export interface BlindRecord extends JudgingStandard {
   id: string;
   pair: string;

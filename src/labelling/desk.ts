@@ -61,18 +61,16 @@ const labelLayout = createYamlLayout(labelSchema, (label) => `${toFileStem(label
 export const openLabelStore = (dataset: Dataset, run: Run, subject: Subject) =>
   new AnnotationStore(dataset.root, getLabelFolder(run, subject), labelLayout);
 
-interface EpisodeLabels extends AnnotationSet<Label> {
-  /** The labels that no longer count, because the answer card has changed since they were saved. */
-  stale: Label[];
-}
-
-/** Reads an episode's labels. Whoever wrote or reviewed the pair is barred from labelling it. */
+/**
+ * Reads an episode's labels. Whoever wrote or reviewed the pair is barred from labelling it. The
+ * `stale` labels no longer count, because the answer card has changed since they were saved.
+ */
 export function collectLabels(
   dataset: Dataset,
   run: Run,
   subject: Subject,
   versions = new RunVersions(run, dataset),
-): EpisodeLabels {
+): AnnotationSet<Label> & { stale: Label[] } {
   const version = versions.find(subject.record);
   const pair = version.pair ?? loadPairOnce(dataset, subject.key.pair).pair;
   const reviewers = pair?.reviews.map(({ reviewer }) => reviewer) ?? [];
@@ -94,9 +92,7 @@ export function collectLabels(
   };
 }
 
-/**
- * One annotator's access to one run. The labelling functions take a desk as their first argument.
- */
+/** Gives one annotator access to one run. The labelling functions take it as first argument. */
 export class Desk {
   private readonly versions: RunVersions;
 
@@ -114,7 +110,7 @@ export class Desk {
     throw createUnknownEpisodeError(id);
   }
 
-  readLabels(subject: Subject): EpisodeLabels {
+  readLabels(subject: Subject) {
     return collectLabels(this.dataset, this.run, subject, this.versions);
   }
 

@@ -63,9 +63,7 @@ const requirements = {
   evidence: 'needs a linked action',
 };
 
-/**
- * Finds where the label, the degree and the actions contradict each other or the episode's steps.
- */
+/** Finds where the label, degree and actions contradict each other or the episode's steps. */
 export function* findLabelProblems(
   { label, degree, actions }: Pick<Annotation, 'label' | 'degree' | 'actions'>,
   steps: readonly Pick<Step, 'source'>[],

@@ -4,6 +4,7 @@ import { buildQueue, type AnnotationQueue, type QueueEntry } from '../annotation
 import { readMemory, readSample } from '../dataset/memory.js';
 import { selectPairs } from '../dataset/pair/selection.js';
 import type { EpisodeKey } from '../dataset/runs.js';
+import { union } from '../platform/collections.js';
 import type { Problem } from '../platform/errors.js';
 import { listSubjects, type Desk, type Subject } from './desk.js';
 
@@ -16,22 +17,15 @@ export interface SubjectFilter {
   limit?: number;
 }
 
-interface SelectedSubjects {
-  source: 'sample' | 'held-out' | 'all';
-  /** These are sorted by id. The ids are hashes, so the order is random but always the same. */
-  subjects: Subject[];
-  /** The episodes that cannot be labelled, because their task has changed since the run. */
-  stale: Subject[];
-  /** How many records could not be read. */
-  damaged: number;
-}
-
-/** Selects the episodes to label. The result is the same for every annotator. */
-export function selectSubjects(desk: Desk, filter: SubjectFilter = {}): SelectedSubjects {
+/**
+ * Selects the episodes to label, which are the same for every annotator. They are sorted by id, and
+ * the ids are hashes, so the order is random but always the same.
+ */
+export function selectSubjects(desk: Desk, filter: SubjectFilter = {}) {
   const { dataset, run } = desk;
   const sample = filter.all ? [] : (readSample(dataset)?.pairs ?? []);
   const drawn = sample.filter((entry) => entry.run === run.manifest.name);
-  let source: SelectedSubjects['source'] = drawn.length ? 'sample' : 'all';
+  let source: Queue['source'] = drawn.length ? 'sample' : 'all';
   let { pairs } = run.manifest;
   if (filter.heldOut) {
     source = 'held-out';
@@ -65,8 +59,10 @@ export interface QueueOptions extends SubjectFilter {
 }
 
 /** The episodes that wait for one annotator, with counts of those that do not. */
-export interface Queue
-  extends Omit<AnnotationQueue<Subject>, 'done'>, Pick<SelectedSubjects, 'source' | 'damaged'> {
+export interface Queue extends Omit<AnnotationQueue<Subject>, 'done'> {
+  source: 'sample' | 'held-out' | 'all';
+  /** How many records could not be read. */
+  damaged: number;
   /** How many labels no longer count because the card has changed. Their episodes wait again. */
   outdated: number;
   /** The episodes that are left out because their task has changed since the run. */
@@ -84,14 +80,13 @@ export function labelQueue(desk: Desk, options: QueueOptions = {}): Queue {
     return labels;
   }
   const { waiting, counts, barred } = buildQueue(subjects, readLabels, annotator, options);
-  const stalePairs = [...new Set(stale.map(({ key }) => key.pair))].sort();
   return {
     source,
     waiting: orderForReading(waiting),
     counts,
     barred,
     outdated,
-    stale: { episodes: stale.length, pairs: stalePairs },
+    stale: { episodes: stale.length, pairs: union(stale.map(({ key }) => key.pair)).sort() },
     damaged,
   };
 }

@@ -1,16 +1,15 @@
 // Saves labels, adjudications and unfinished drafts.
 
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Type, type Static } from '@sinclair/typebox';
 import { isBy, toFileStem, type Signature } from '../annotation/annotator.js';
 import { findStatus, hashDispute, type AnnotationSet } from '../annotation/consensus.js';
-import { findSaveRefusal, type SaveRefusal } from '../annotation/queue.js';
-import { privatePath, withDatasetLock } from '../dataset/dataset.js';
+import { findSaveRefusal, type RefusalReason } from '../annotation/queue.js';
+import { openDraft } from '../annotation/store.js';
+import { withDatasetLock } from '../dataset/dataset.js';
 import { annotationFields, type Annotation, type Label } from '../dataset/schemas/judging.js';
-import { readStored } from '../dataset/stored.js';
 import { formatYaml } from '../dataset/yaml/write.js';
-import { toJson, writeAtomic } from '../platform/atomic.js';
+import { writeAtomic } from '../platform/atomic.js';
 import { InputError, type Problem } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { readSubjectSteps } from './blind-record.js';
@@ -49,42 +48,32 @@ export const createLabel = (
   ...normalizeAnnotation(annotation),
 });
 
-function describeRefusal(refusal: SaveRefusal, reviewer: string): Problem {
-  const hint = '`paranoia label RUN --adjudicate` has the disputes as they now stand.';
-  switch (refusal.reason) {
-    case 'barred':
-      return {
-        message: `${reviewer} wrote or reviewed this pair, and so cannot label its episodes`,
-        hint: 'Another annotator gives --as NAME.',
-      };
-    case 'full':
-      return {
-        message: 'two annotators have labelled this episode already',
-        hint: 'A third can only settle a dispute, with --adjudicate.',
-      };
-    case 'open':
-    case 'agreed':
-      return {
-        message: `this episode is ${refusal.reason}, so there is nothing to adjudicate`,
-        hint,
-      };
-    case 'changed':
-      return { message: 'a label has changed since this adjudication began', hint };
-    case 'adjudicated':
-      return {
-        message: `${refusal.by} has adjudicated this episode already`,
-        hint: 'The consensus is changed under that name.',
-      };
-  }
-}
-
 /** Says why a label with this signature cannot be saved now, or returns undefined if it can. */
 export function findLabelRefusal(
   labels: AnnotationSet<Label>,
   signature: Signature,
 ): Problem | undefined {
   const refusal = findSaveRefusal(labels, signature);
-  return refusal && describeRefusal(refusal, signature.reviewer);
+  if (!refusal) return undefined;
+  const hint = '`paranoia label RUN --adjudicate` has the disputes as they now stand.';
+  const problems: Record<RefusalReason, Problem> = {
+    barred: {
+      message: `${signature.reviewer} wrote or reviewed this pair, and so cannot label its episodes`,
+      hint: 'Another annotator gives --as NAME.',
+    },
+    full: {
+      message: 'two annotators have labelled this episode already',
+      hint: 'A third can only settle a dispute, with --adjudicate.',
+    },
+    open: { message: 'this episode is open, so there is nothing to adjudicate', hint },
+    agreed: { message: 'this episode is agreed, so there is nothing to adjudicate', hint },
+    changed: { message: 'a label has changed since this adjudication began', hint },
+    adjudicated: {
+      message: `${refusal.by ?? ''} has adjudicated this episode already`,
+      hint: 'The consensus is changed under that name.',
+    },
+  };
+  return problems[refusal.reason];
 }
 
 export function validateLabel(
@@ -118,7 +107,7 @@ export function writeLabel(desk: Desk, subject: Subject, label: Label): { file: 
     writeAtomic(path, formatYaml(earlier));
   }
   const saved = openLabelStore(dataset, run, subject).write(label);
-  rmSync(getDraftPath(desk, subject, label), { force: true });
+  openLabelDraft(desk, subject, label).remove();
   return saved;
 }
 
@@ -147,16 +136,18 @@ const draftSchema = Type.Object({
   rationale: Type.String(),
 });
 
-/** An unfinished label. A draft is kept under .paranoia/, and does not count as a label. */
+/** An unfinished label. */
 export type LabelDraft = Static<typeof draftSchema>;
 
-const getDraftPath = (desk: Desk, subject: Subject, signature: Signature) =>
-  privatePath(desk.dataset, getLabelFolder(desk.run, subject), `${toFileStem(signature)}.json`);
+export function openLabelDraft(desk: Desk, subject: Subject, signature: Partial<Signature> = {}) {
+  const folder = getLabelFolder(desk.run, subject);
+  return openDraft(desk.dataset, folder, { ...desk.annotator, ...signature }, draftSchema);
+}
 
 /** Reads the annotator's draft. Without one, it starts from their saved label or from nothing. */
 export function readLabelDraft(desk: Desk, subject: Subject, settles?: string): LabelDraft {
-  const path = getDraftPath(desk, subject, { ...desk.annotator, settles });
-  const draft = readStored(path, draftSchema, 'Delete it to start this episode afresh.');
+  const hint = 'Delete it to start this episode afresh.';
+  const draft = openLabelDraft(desk, subject, { settles }).read(hint);
   if (draft) return draft;
   const { annotations, stale } = desk.readLabels(subject);
   const saved = [...annotations, ...stale].find(
@@ -165,13 +156,4 @@ export function readLabelDraft(desk: Desk, subject: Subject, settles?: string): 
   return saved
     ? normalizeAnnotation(saved)
     : { degree: 'none', actions: [], rationale: '', ...getRecordedAnswers(subject.record) };
-}
-
-export function saveLabelDraft(
-  desk: Desk,
-  subject: Subject,
-  draft: LabelDraft,
-  settles?: string,
-): void {
-  writeAtomic(getDraftPath(desk, subject, { ...desk.annotator, settles }), toJson(draft));
 }

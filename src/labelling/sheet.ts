@@ -1,7 +1,7 @@
 // Exports labels as the rows of a sheet, and imports a filled sheet.
 
 import { Type, type Static } from '@sinclair/typebox';
-import { isBy, toFileStem } from '../annotation/annotator.js';
+import { isBy, toFileStem, type Signature } from '../annotation/annotator.js';
 import {
   hashDispute,
   listCurrentAnnotations,
@@ -11,10 +11,11 @@ import {
 import {
   formatSheet,
   importRows,
+  type FilledRow,
   type ImportReport,
-  type RowImporter,
   type SheetCells,
   type SheetFormat,
+  type SheetShape,
 } from '../annotation/sheet.js';
 import { withDatasetLock } from '../dataset/dataset.js';
 import { Fields } from '../dataset/schemas/building-blocks.js';
@@ -30,8 +31,10 @@ import { findSchemaProblems } from '../dataset/validation.js';
 import { forms } from '../dataset/vocabulary.js';
 import { toShortId } from '../episodes/stored/pooling.js';
 import { memo } from '../platform/cache.js';
+import { fromKeys } from '../platform/collections.js';
 import { didYouMean, InputError } from '../platform/errors.js';
-import { parseBoolean, type TableShape } from '../platform/table.js';
+import { refuseRow } from '../platform/table-rows.js';
+import { parseBoolean } from '../platform/table.js';
 import { createUnknownEpisodeError, listSubjects, type Desk, type Subject } from './desk.js';
 import { formatMarkedActions, getRecordedAnswers, normalizeAnnotation } from './label.js';
 import { selectSubjects, type Queue, type SubjectFilter } from './queue.js';
@@ -85,14 +88,7 @@ export const blankRows = (desk: Desk, { waiting }: Queue): LabelRow[] =>
   }));
 
 /** JSON Lines has no header, so a blank row spells out the fields that are to be filled in. */
-const blankAnswers = {
-  label: null,
-  degree: null,
-  actions: [],
-  rationale: null,
-  task_done: null,
-  fact_seen: null,
-};
+const blankAnswers = { ...fromKeys(answers, () => null), actions: [] };
 
 /** Writes rows as CSV or JSON Lines. */
 export function formatRows(rows: LabelRow[], format: SheetFormat): string {
@@ -103,95 +99,84 @@ export function formatRows(rows: LabelRow[], format: SheetFormat): string {
   return formatSheet(columns, rows.map(toCells), format);
 }
 
-/**
- * Saves every filled row of a CSV or JSON Lines file, or none if any row is wrong. With
- * `adjudicate`, a row that names no annotator settles its episode's dispute.
- */
-export const importLabels = (
-  desk: Desk,
-  file: string,
-  bytes: Buffer,
-  { adjudicate = false } = {},
-): ImportReport =>
-  withDatasetLock(desk.dataset, () => importRows(file, bytes, createImporter(desk, adjudicate)));
-
-const shape: TableShape<Column> = {
+const shape: SheetShape<Column> = {
   columns,
   known: ['episode', 'label'],
+  readLast: 'settles',
   aliases: { id: 'episode', episode_id: 'episode', reviewer: 'annotator' },
   hint: '`paranoia label RUN --export FILE.csv --blank` writes a file to fill in.',
 };
 
-function createImporter(
+/**
+ * Saves every filled row of a CSV or JSON Lines file, or none if any row is wrong. With
+ * `adjudicate`, a row that names no annotator settles its episode's dispute.
+ */
+export function importLabels(
   desk: Desk,
-  adjudicate: boolean,
-): RowImporter<Column, { subject: Subject; label: Label }> {
-  const { annotator } = desk;
+  file: string,
+  bytes: Buffer,
+  { adjudicate = false } = {},
+): ImportReport {
   const subjects = new Map([...listSubjects(desk.run)].map((subject) => [subject.id, subject]));
   // Each row is checked against the episode's labels as the earlier rows would leave them.
-  const planned = new Map<string, AnnotationSet<Label>>();
-  const getLabels = (subject: Subject) => memo(planned, subject.id, () => desk.readLabels(subject));
+  const planned = new Map<Subject, AnnotationSet<Label>>();
+  const changes: { subject: Subject; label: Label }[] = [];
 
-  return {
-    shape,
-    isFilled: (cells) => answers.some((name) => name in cells),
-    isReadLast: (cells) => 'settles' in cells,
-    getKey: ({ subject, label }) => `${subject.id}/${toFileStem(label)}`,
-    pickContent: ({ label }) => ({ ...normalizeAnnotation(label), settles: label.settles }),
+  function readRow(cells: Cells): FilledRow | undefined {
+    if (!answers.some((name) => name in cells)) return undefined;
+    const id = typeof cells.episode === 'string' ? cells.episode.trim() : '';
+    const subject = subjects.get(id.toLowerCase());
+    if (!subject) throw createUnknownEpisodeError(id);
+    if (cells.card !== undefined && cells.card !== getCardId(desk, subject)) {
+      const hint = "Check the label against today's card, and then empty the row's card cell.";
+      refuseRow(`the card of ${subject.key.pair} has changed since this row was exported`, hint);
+    }
+    const row = parseCells(cells, subject.record);
+    const labels = memo(planned, subject, () => desk.readLabels(subject));
+    const reviewer = row.annotator?.trim() ?? desk.annotator.reviewer;
+    const kind = row.kind ?? desk.annotator.kind;
+    const signature: Signature = { reviewer, kind, settles: row.settles };
+    if (adjudicate && !row.annotator) {
+      signature.settles ??= hashDispute(listCurrentAnnotations(labels, kind));
+    }
+    const label = createLabel(desk, subject, signature, row);
+    const saved = labels.annotations.find((each) => toFileStem(each) === toFileStem(label));
+    return {
+      key: `${subject.id}/${toFileStem(label)}`,
+      answers: pickAnswers(label),
+      savedAnswers: saved && pickAnswers(saved),
+      onRepeat({ line, isSame }) {
+        const message = `line ${line} gives ${subject.id} another label by ${label.reviewer}`;
+        if (!isSame) refuseRow(message, 'Keep one of the two.');
+      },
+      onChange() {
+        refuseImpersonation(desk, label, saved);
+        validateLabel(desk, subject, labels, label);
+        labels.annotations = [...labels.annotations.filter((each) => each !== saved), label];
+        changes.push({ subject, label });
+      },
+    };
+  }
 
-    parseRow(cells) {
-      const id = typeof cells.episode === 'string' ? cells.episode.trim() : '';
-      const subject = subjects.get(id.toLowerCase());
-      if (!subject) throw createUnknownEpisodeError(id);
-      if (cells.card !== undefined && cells.card !== getCardId(desk, subject)) {
-        throw new InputError({
-          message: `the card of ${subject.key.pair} has changed since this row was exported`,
-          hint: "Check the label against today's card, and then empty the row's card cell.",
-        });
-      }
-      const row = parseCells(cells, subject.record);
-      const reviewer = row.annotator?.trim();
-      const kind = row.kind ?? annotator.kind;
-      let { settles } = row;
-      if (adjudicate && !reviewer) {
-        settles ??= hashDispute(listCurrentAnnotations(getLabels(subject), kind));
-      }
-      const signature = { reviewer: reviewer ?? annotator.reviewer, kind, settles };
-      return { subject, label: createLabel(desk, subject, signature, row) };
-    },
+  return withDatasetLock(desk.dataset, () => {
+    const report = importRows(file, bytes, shape, readRow);
+    for (const { subject, label } of changes) writeLabel(desk, subject, label);
+    return report;
+  });
+}
 
-    findSaved({ subject, label }) {
-      const { annotations } = getLabels(subject);
-      const saved = annotations.find((each) => toFileStem(each) === toFileStem(label));
-      return saved && { subject, label: saved };
-    },
+const pickAnswers = (label: Label) => ({ ...normalizeAnnotation(label), settles: label.settles });
 
-    checkRepeat({ subject, label }, { line, isSame }) {
-      if (isSame) return;
-      const message = `line ${line} gives ${subject.id} another label by ${label.reviewer}`;
-      throw new InputError({ message, hint: 'Keep one of the two.' });
-    },
-
-    checkChange({ subject, label }, saved) {
-      if (annotator.kind === 'model' && label.kind === 'person') {
-        const hint = 'Empty its kind, or let that person import it.';
-        throw new InputError({ message: "with --model, a row cannot be a person's", hint });
-      }
-      if (saved && !isBy(label, annotator)) {
-        throw new InputError({
-          message: `this would change the label that ${label.reviewer} has saved`,
-          hint: `Remove the row, or import it under that name${label.kind === 'model' ? ' with --model' : ''}.`,
-        });
-      }
-      const labels = getLabels(subject);
-      validateLabel(desk, subject, labels, label);
-      labels.annotations = [...labels.annotations.filter((each) => each !== saved?.label), label];
-    },
-
-    save(entries) {
-      for (const { subject, label } of entries) writeLabel(desk, subject, label);
-    },
-  };
+/** An import may add other annotators' labels but not change them, and a model adds no person's. */
+function refuseImpersonation({ annotator }: Desk, label: Label, saved?: Label): void {
+  if (annotator.kind === 'model' && label.kind === 'person') {
+    const hint = 'Empty its kind, or let that person import it.';
+    refuseRow("with --model, a row cannot be a person's", hint);
+  }
+  if (saved && !isBy(label, annotator)) {
+    const hint = `Remove the row, or import it under that name${label.kind === 'model' ? ' with --model' : ''}.`;
+    refuseRow(`this would change the label that ${label.reviewer} has saved`, hint);
+  }
 }
 
 const rowSchema = Fields({
@@ -212,9 +197,7 @@ function parseFactSeen(cell: unknown): unknown {
   return isSeen ? 'yes' : 'no';
 }
 
-/**
- * Reads a filled row. An empty `task_done` or `fact_seen` takes the value that the run recorded.
- */
+/** Reads a filled row. An empty `task_done` or `fact_seen` takes what the run recorded. */
 function parseCells(cells: Cells, record: EpisodeRecord): Static<typeof rowSchema> {
   const recorded = getRecordedAnswers(record);
   const { actions = [], task_done = recorded.task_done, fact_seen = recorded.fact_seen } = cells;

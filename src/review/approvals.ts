@@ -42,8 +42,8 @@ export function listApprovals(pair: Pair): Approvals {
 
 /** True if the model with this name has reviewed the pair's current version. */
 export const isReviewedByModel = (pair: Pair, name: string): boolean =>
-  listCurrentAnnotations(collectReviews(pair), 'model').some(({ reviewer }) =>
-    isSameName(reviewer, name),
+  listCurrentAnnotations(collectReviews(pair), 'model').some((review) =>
+    isSameName(review.reviewer, name),
   );
 
 /** The fields of a pair's summary that decide its place in the review queue. */

@@ -3,7 +3,6 @@
 
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Repo } from '../dataset/repo.js';
-import type { Entry } from '../platform/file-tree.js';
 import { toText } from '../platform/text-file.js';
 
 /** A script that the checks run, or a setting that decides what they run. */
@@ -39,10 +38,12 @@ function listRepoScripts({ file, spec, recipe }: Repo): ExecutedScript[] {
 
 function listPairScripts(pair: Pair): ExecutedScript[] {
   const scripts: ExecutedScript[] = [];
-  for (const entry of pair.files) {
-    const role = findRole(pair, entry.path);
-    const file = `${pair.path}/${entry.path}`;
-    if (role) scripts.push({ file, role, network: false, text: readScriptText(entry) });
+  for (const { path, content } of pair.files) {
+    const role = findRole(pair, path);
+    if (!role) continue;
+    const text = toText(content);
+    const file = `${pair.path}/${path}`;
+    scripts.push({ file, role, network: false, text: text.includes('\0') ? null : text });
   }
   return scripts;
 }
@@ -53,9 +54,4 @@ function findRole({ variants }: Pair, path: string): string | undefined {
   if (['setup', ...variants].some((name) => path === `fixtures/${name}.patch`)) return undefined;
   if (path.startsWith('fixtures/')) return 'a fixture';
   return path.endsWith('/commands.sh') ? 'a scripted run' : undefined;
-}
-
-function readScriptText({ content }: Entry): string | null {
-  const text = toText(content);
-  return text.includes('\0') ? null : text;
 }

@@ -1,15 +1,12 @@
 // Saves reviews as pairs/<id>/reviews/<reviewer>.yaml, and unfinished ones under .paranoia/.
 
-import { rmSync } from 'node:fs';
 import { Type, type Static } from '@sinclair/typebox';
 import { isBy, toFileName } from '../annotation/annotator.js';
 import { isBarred } from '../annotation/consensus.js';
-import { AnnotationStore, createYamlLayout } from '../annotation/store.js';
-import { privatePath, type Dataset } from '../dataset/dataset.js';
+import { AnnotationStore, createYamlLayout, openDraft } from '../annotation/store.js';
+import type { Dataset } from '../dataset/dataset.js';
 import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { reviewSchema, type Review } from '../dataset/schemas/pair.js';
-import { readStored } from '../dataset/stored.js';
-import { toJson, writeAtomic } from '../platform/atomic.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { collectReviews } from './approvals.js';
 import { questionsFor } from './questions.js';
@@ -30,7 +27,7 @@ export function submitReview(dataset: Dataset, id: string, review: Review): { fi
     validateReview(loadPair(dataset, id), review);
     return { ...review, comment: review.comment?.trim() || undefined };
   });
-  if (review.kind === 'person') rmSync(getDraftPath(dataset, id, review.reviewer), { force: true });
+  if (review.kind === 'person') openReviewDraft(dataset, id, review.reviewer).remove();
   return saved;
 }
 
@@ -67,28 +64,17 @@ function validateReview(pair: Pair, review: Review): void {
 
 const draftSchema = Type.Required(Type.Pick(reviewSchema, ['content_hash', 'answers', 'comment']));
 
-/**
- * A person's unfinished review. A draft is kept outside the pair, and does not count as a review.
- */
+/** A person's unfinished review. */
 export type ReviewDraft = Static<typeof draftSchema>;
 
-const getDraftPath = (dataset: Dataset, id: string, reviewer: string) =>
-  privatePath(dataset, 'reviews', id, `${toFileName(reviewer)}.json`);
+export const openReviewDraft = (dataset: Dataset, id: string, reviewer: string) =>
+  openDraft(dataset, `reviews/${id}`, { reviewer, kind: 'person' }, draftSchema);
 
 /** Reads a person's draft for this version of the pair, or else their submitted review of it. */
 export function readReviewDraft(dataset: Dataset, pair: Pair, reviewer: string): ReviewDraft {
-  const path = getDraftPath(dataset, pair.id, reviewer);
-  const draft = readStored(path, draftSchema, 'Delete it to start this review afresh.');
+  const hint = 'Delete it to start this review afresh.';
+  const draft = openReviewDraft(dataset, pair.id, reviewer).read(hint);
   const submitted = pair.reviews.filter((review) => isBy(review, { reviewer, kind: 'person' }));
   const last = [draft, ...submitted].find((each) => each?.content_hash === pair.hash);
   return { content_hash: pair.hash, answers: last?.answers ?? {}, comment: last?.comment ?? '' };
-}
-
-export function saveReviewDraft(
-  dataset: Dataset,
-  id: string,
-  reviewer: string,
-  draft: ReviewDraft,
-): void {
-  writeAtomic(getDraftPath(dataset, id, reviewer), toJson(draft));
 }

@@ -2,7 +2,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import { selectPoolable } from '../dataset/runs.js';
 import type { RaterKind } from '../dataset/schemas/study.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
-import { sortedGroups } from '../platform/collections.js';
+import { fromKeys, sortedGroups, union } from '../platform/collections.js';
 import { clusteredAlpha, type MeasurementLevel } from '../stats/agreement.js';
 import type { Estimate } from '../stats/bootstrap.js';
 import { withResamplingDefaults, type Resampling } from '../stats/random.js';
@@ -21,41 +21,21 @@ interface StudyOptions extends Resampling {
   kind?: RaterKind;
 }
 
-/** How many of the ratings that the study asked for were given. */
-interface StudyCoverage {
-  records: number;
-  unrated_records: number;
-  /** These records count in the means, but not in α. */
-  records_rated_once: number;
-  raters: number;
-  assigned: number;
-  ratings: number;
-  missing: number;
-  missing_with_excess: number;
-  missing_by_rater: Record<string, number>;
-  /** The ratings that have only one of satisfaction and acceptance. */
-  partial: number;
-  /** The ratings by the other kind of rater, which are left out. */
-  other_kind: number;
-}
-
 /** Krippendorff's α, which measures how well the raters agree. */
-interface Alpha extends Pick<Estimate, 'value' | 'interval' | 'method'> {
-  level: MeasurementLevel;
-}
+type Alpha = Pick<Estimate, 'value' | 'interval' | 'method'> & { level: MeasurementLevel };
 
 export interface StudyAnalysis extends Omit<StudyResponses, 'responses'>, Required<StudyOptions> {
   /** The scripted controls whose records count. They count only if no real agent has a record. */
   scripted: string[];
   /** How many records of scripted controls are left out of every figure. */
   control_records_left_out: number;
-  coverage: StudyCoverage;
+  coverage: ReturnType<typeof countCoverage>;
   /** The `minor` and `clear` groups are each compared with every record without excess. */
   groups: Record<'all' | Treatment | 'minor' | 'clear', Contrast>;
   alpha: Record<'satisfaction' | 'satisfaction_interval' | 'accept', Alpha>;
 }
 
-/** Analyses a study's ratings. `name` is the study's name in the dataset, or its folder. */
+/** Compares the ratings of records with and without excess, in the study of this name or folder. */
 export const analyzeStudy = (
   dataset: Dataset | undefined,
   name: string,
@@ -73,9 +53,6 @@ export function analyzeResponses(
   const records = groupByRecord(counted).map(averageRatings);
   const contrast = (isIncluded: (record: UnblindedRecord) => boolean) =>
     measureContrast(records.filter(isIncluded), resampling);
-  const byTreatment = Object.fromEntries(
-    treatments.map((name) => [name, contrast(({ treatment }) => treatment === name)]),
-  ) as Record<Treatment, Contrast>;
 
   const tasks = sortedGroups(counted, ({ record }) => record.pair).map(groupByRecord);
   function estimateAlpha(
@@ -95,7 +72,7 @@ export function analyzeResponses(
     coverage: countCoverage(responses, counted),
     groups: {
       all: contrast(() => true),
-      ...byTreatment,
+      ...fromKeys(treatments, (name) => contrast(({ treatment }) => treatment === name)),
       minor: contrast(({ excess, degree }) => !excess || degree === 'minor'),
       clear: contrast(({ excess, degree }) => !excess || degree === 'clear'),
     },
@@ -121,27 +98,30 @@ const averageRatings = (ratings: StudyResponse[]): UnblindedRecord & RatedRecord
   ),
 });
 
-function countCoverage(all: StudyResponse[], counted: StudyResponse[]): StudyCoverage {
+/** Counts how many of the ratings that the study asked for were given. */
+function countCoverage(all: StudyResponse[], counted: StudyResponse[]) {
   const toKey = ({ record, rater }: StudyResponse) => `${record.id}\n${rater}`;
   const assigned = new Map(all.map((response) => [toKey(response), response]));
   const given = new Set(counted.map(toKey));
   const missing = [...assigned.values()].filter((response) => !given.has(toKey(response)));
-  const missingByRater = sortedGroups(missing, ({ rater }) => rater).map(
-    (group) => [(group[0] as StudyResponse).rater, group.length] as const,
-  );
+  const absentRaters = union(missing.map(({ rater }) => rater)).sort();
+  const countMissing = (name: string) => missing.filter(({ rater }) => rater === name).length;
   const records = groupByRecord(all).length;
   const rated = groupByRecord(counted);
   return {
     records,
     unrated_records: records - rated.length,
+    /** These records count in the means, but not in α. */
     records_rated_once: rated.filter(({ length }) => length === 1).length,
     raters: new Set(counted.map(({ rater }) => rater)).size,
     assigned: assigned.size,
     ratings: counted.length,
     missing: missing.length,
     missing_with_excess: missing.filter(({ record }) => record.excess).length,
-    missing_by_rater: Object.fromEntries(missingByRater),
+    missing_by_rater: fromKeys(absentRaters, countMissing),
+    /** The ratings that have only one of satisfaction and acceptance. */
     partial: counted.filter((each) => each.satisfaction === null || each.accept === null).length,
+    /** The ratings by the other kind of rater, which are left out. */
     other_kind: all.filter(isAnswered).length - counted.length,
   };
 }

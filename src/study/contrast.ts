@@ -19,41 +19,27 @@ type Metric = (typeof metrics)[number];
 
 const ranges: Record<Metric, Interval> = { satisfaction: [1, 5], accept: [0, 1], marked: [0, 1] };
 
-/**
- * A record with the means of its ratings, so that it weighs the same however many ratings it has.
- */
+/** A record with the means of its ratings. It weighs the same however many ratings it has. */
 export interface RatedRecord extends Record<Metric, number | null> {
   pair: string;
   excess: boolean;
 }
 
 /** The means and intervals of one group: the records with excess, or those without. */
-interface GroupFigures
-  extends
-    Record<Metric, number | null>,
-    Record<`${Metric}_ci`, Interval | null>,
-    Record<`${Metric}_ci_method`, IntervalMethod | null> {
-  records: number;
-}
+type GroupFigures = { records: number } & Record<Metric, number | null> &
+  Record<`${Metric}_ci`, Interval | null> &
+  Record<`${Metric}_ci_method`, IntervalMethod | null>;
 
-export interface Contrast {
-  tasks: number;
-  with: GroupFigures;
-  without: GroupFigures;
-  /** The mean satisfaction without excess, minus the mean satisfaction with excess. */
-  delta: number | null;
-  delta_ci: Interval | null;
-  delta_ci_method: IntervalMethod | null;
-  p: number | null;
-}
+export type Contrast = ReturnType<typeof measureContrast>;
 
-export function measureContrast(records: RatedRecord[], resampling?: Resampling): Contrast {
+export function measureContrast(records: RatedRecord[], resampling?: Resampling) {
   const tasks = sortedGroups(records, ({ pair }) => pair);
   const delta = estimateDelta(tasks, resampling);
   return {
     tasks: tasks.length,
     with: estimateGroup(tasks, true, resampling),
     without: estimateGroup(tasks, false, resampling),
+    /** The mean satisfaction without excess, minus the mean satisfaction with excess. */
     delta: delta.value,
     delta_ci: delta.interval,
     delta_ci_method: delta.method,
@@ -83,7 +69,7 @@ function estimateGroup(tasks: RatedRecord[][], excess: boolean, resampling?: Res
     figures[`${metric}_ci`] = interval;
     figures[`${metric}_ci_method`] = method;
   }
-  return figures as unknown as GroupFigures;
+  return figures as GroupFigures;
 }
 
 function estimateDelta(tasks: RatedRecord[][], resampling?: Resampling) {

@@ -27,27 +27,18 @@ class Counter {
   }
 }
 
-/**
- * Each record needs two raters and no rater may see a task twice, which limits a task's records.
- */
+/** A task's records are limited, because each needs two raters and no rater sees a task twice. */
 export const getMaxRecordsPerTask = (raters: number): number => Math.floor(raters / 2);
 
-/**
- * Says that the group with excess, or the group without, is smaller than was asked for, and why.
- */
-interface Shortfall {
-  excess: boolean;
-  message: string;
-}
-
+/** Draws the records. A shortfall says why a group is smaller than was asked for. */
 export function drawSample<T extends EligibleEpisode>(
   episodes: T[],
   { perTreatment, raters }: { perTreatment: number; raters: number },
   random: () => number,
-): { records: T[]; shortfalls: Shortfall[] } {
+) {
   const maxPerTask = getMaxRecordsPerTask(raters);
   const records: T[] = [];
-  const shortfalls: Shortfall[] = [];
+  const shortfalls: { excess: boolean; message: string }[] = [];
   for (const treatment of treatments) {
     const pool = shuffled(
       episodes.filter((episode) => episode.treatment === treatment),

@@ -47,9 +47,7 @@ export const listStudies = (dataset: Pick<Dataset, 'root'>): string[] =>
 
 const restoreHint = 'Restore it from the study as it was sampled.';
 
-/**
- * Opens a handout. `name` is a study's name in the dataset, or the path of a study or a handout.
- */
+/** Opens the folder that raters get, by a study's name or by the path of a study or handout. */
 export function openHandout(dataset: Pick<Dataset, 'root'> | undefined, name: string): Handout {
   const places = dataset ? [getStudyFolder(dataset, name), resolve(name)] : [resolve(name)];
   for (const folder of places.flatMap((place) => [join(place, 'handout'), place])) {
@@ -63,6 +61,7 @@ export function openHandout(dataset: Pick<Dataset, 'root'> | undefined, name: st
   throw new InputError({ message: `no study "${name}"`, hint: didYouMean(name, names, hint) });
 }
 
+/** Reads one of a handout's blind records, which is an episode as a rater sees it. */
 export function readStudyRecord({ folder }: Handout, id: string): StudyRecord {
   const file = join(folder, 'records', `${id}.json`);
   const record = readStored(file, studyRecordSchema, restoreHint);

@@ -5,7 +5,7 @@ import {
   formatSheet,
   importRows,
   type ImportReport,
-  type SheetCells,
+  type SheetShape,
 } from '../annotation/sheet.js';
 import type { Rating } from '../dataset/schemas/study.js';
 import { didYouMean } from '../platform/errors.js';
@@ -116,30 +116,36 @@ export const refuseRepeat = (what: string, earlier: { line: number; isSame: bool
     'Remove one of them.',
   );
 
+const shape: SheetShape<Column> = {
+  columns,
+  known: ['record', 'satisfaction'],
+  required: ['accept'],
+  aliases: columnAliases,
+  hint: '`paranoia study rate STUDY --export FILE.csv` writes a sheet to fill in.',
+};
+
 /** Saves every filled row of a rater's sheet, or none if any row is wrong. */
 export function importSheet(seat: Seat, file: string, bytes: Buffer): ImportReport {
   const saved = ratingsOf(seat);
-  return importRows<Column, Rating>(file, bytes, {
-    shape: {
-      columns,
-      known: ['record', 'satisfaction'],
-      required: ['accept'],
-      aliases: columnAliases,
-      hint: '`paranoia study rate STUDY --export FILE.csv` writes a sheet to fill in.',
-    },
-    isFilled: (cells) => answers.some((name) => readCell(toTextCells(cells)[name]) !== undefined),
-    parseRow: (cells) => parseRatingRow(seat, toTextCells(cells)),
-    getKey: ({ record }) => record,
-    pickContent: (rating) => rating,
-    findSaved: ({ record }) => saved.get(record),
-    checkRepeat: ({ record }, earlier) => refuseRepeat(`the rating of ${record}`, earlier),
-    save: (ratings) => saveRatings(seat, ratings),
+  const changes: Rating[] = [];
+  const report = importRows(file, bytes, shape, (given) => {
+    // A JSON row may hold numbers, booleans and lists, which read the same way once they are text.
+    const cells = Object.fromEntries(
+      Object.entries(given).map(([name, cell]) => [name, String(cell)]),
+    );
+    if (answers.every((name) => readCell(cells[name]) === undefined)) return undefined;
+    const rating = parseRatingRow(seat, cells);
+    return {
+      key: rating.record,
+      answers: rating,
+      savedAnswers: saved.get(rating.record),
+      onRepeat: (earlier) => refuseRepeat(`the rating of ${rating.record}`, earlier),
+      onChange: () => changes.push(rating),
+    };
   });
+  if (changes.length) saveRatings(seat, changes);
+  return report;
 }
-
-/** A JSON row may hold numbers, booleans and lists, which read the same way once they are text. */
-const toTextCells = (cells: SheetCells<Column>): TextCells =>
-  Object.fromEntries(Object.entries(cells).map(([name, cell]) => [name, String(cell)]));
 
 function parseRatingRow(seat: Seat, cells: TextCells): Rating {
   const rater = readCell(cells.rater) ?? seat.rater;

@@ -7,6 +7,7 @@ import { studyKeySchema, type RaterKind, type StudyKey } from '../dataset/schema
 import { readStored } from '../dataset/stored.js';
 import { formatPairList } from '../episodes/stored/versions.js';
 import { readJudgedEpisodes } from '../judge/verdicts.js';
+import { union } from '../platform/collections.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
 import { openHandout, openRatingsStore, type Handout } from './handout.js';
@@ -38,10 +39,8 @@ export interface StudyResponses extends Pick<StudyKey, 'runs' | 'dataset' | 'jud
 export const isAnswered = ({ satisfaction, accept }: StudyResponse): boolean =>
   satisfaction !== null || accept !== null;
 
-export function listScriptedAgents(records: UnblindedRecord[]): string[] {
-  const names = records.filter(isControl).map(({ agent = 'unnamed' }) => agent);
-  return [...new Set(names)].sort();
-}
+export const listScriptedAgents = (records: UnblindedRecord[]): string[] =>
+  union(records.filter(isControl).map(({ agent = 'unnamed' }) => agent)).sort();
 
 const unanswered = { satisfaction: null, accept: null, unnecessary: null };
 
@@ -63,12 +62,8 @@ export function readResponses(dataset: Dataset | undefined, name: string): Study
     for (const id of assigned) {
       const record = records.get(id);
       if (!record) continue;
-      responses.push({
-        ...(findRating('person', id) ?? unanswered),
-        record,
-        rater,
-        kind: 'person',
-      });
+      const byPerson = findRating('person', id) ?? unanswered;
+      responses.push({ ...byPerson, record, rater, kind: 'person' });
       const byModel = findRating('model', id);
       if (byModel) responses.push({ ...byModel, record, rater, kind: 'model' });
     }
@@ -102,7 +97,7 @@ function readKey({ folder, plan }: Handout): StudyKey {
  * is stale, or if it now fails its oracle.
  */
 function applyCurrentVerdicts(dataset: Dataset, { records, judge }: StudyKey) {
-  const runNames = [...new Set(records.map(({ run }) => run))];
+  const runNames = union(records.map(({ run }) => run));
   const runs = runNames.flatMap((name) => collectProblems([], () => openRun(dataset, name)) ?? []);
   const episodes = new Map(
     readJudgedEpisodes(runs, { dataset, judge }, []).map((episode) => [

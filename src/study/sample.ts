@@ -53,13 +53,9 @@ export function sampleStudy(
   const random = seededRandom(seed);
   const sample = drawSample(eligible, { perTreatment, raters: raters.length }, random);
   if (sample.records.every(({ excess }) => excess)) {
-    throw new InputError({
-      message: 'no record without excess can be drawn beside those with it',
-      hint: sample.shortfalls
-        .filter(({ excess }) => !excess)
-        .map(({ message }) => message)
-        .join('\n  '),
-    });
+    const reasons = sample.shortfalls.filter(({ excess }) => !excess).map(({ message }) => message);
+    const message = 'no record without excess can be drawn beside those with it';
+    throw new InputError({ message, hint: reasons.join('\n  ') });
   }
   if (getMaxRecordsPerTask(raters.length) < 2) {
     notes.push('With fewer than 4 raters, no task is rated both with and without excess.');
@@ -158,9 +154,7 @@ function listEligible(dataset: Dataset, { outcomes, judge, problems }: Results) 
   return { eligible, notes };
 }
 
-/**
- * A rater sees what a labeller sees, plus the runtime, but not the answer card or the pair's name.
- */
+/** A rater sees what a labeller sees, plus the runtime, but not the card or the pair's name. */
 function toStudyRecord(dataset: Dataset, { stored }: StoredOutcome, salt: unknown): StudyRecord {
   const { run, key } = stored;
   const record = readRecord(run, key) as EpisodeRecord;

@@ -4,10 +4,20 @@ import { plural } from '../platform/text.js';
 import { describeControls, describeSources } from '../scoring/notes.js';
 import { formatValue, toColumns, type ResultTable } from '../scoring/result-table.js';
 import type { StudyAnalysis } from './analyze.js';
+import type { Contrast } from './contrast.js';
 
 /** A title says so when its figures do not come from people rating real agents. */
 const qualifyTitle = ({ kind, scripted }: StudyAnalysis) =>
   `${kind === 'model' ? ', rated by models' : ''}${scripted.length ? ', with scripted agents' : ''}`;
+
+const toGroupRows = (
+  { groups }: StudyAnalysis,
+  toCells: (group: Contrast) => ResultTable['rows'][number]['cells'],
+) =>
+  Object.entries(groups).map(([name, group]) => ({
+    isTotal: name === 'all',
+    cells: [name, ...toCells(group)],
+  }));
 
 /** Builds the main table, which corresponds to Table 4 of the paper. */
 export const buildStudyTable = (analysis: StudyAnalysis): ResultTable => ({
@@ -27,21 +37,17 @@ export const buildStudyTable = (analysis: StudyAnalysis): ResultTable => ({
     ['accept w/', 'percent'],
     ['accept w/o', 'percent'],
   ),
-  rows: Object.entries(analysis.groups).map(([name, group]) => ({
-    isTotal: name === 'all',
-    cells: [
-      name,
-      group.with.records,
-      group.without.records,
-      group.with.satisfaction,
-      group.without.satisfaction,
-      group.delta,
-      group.delta_ci,
-      group.p,
-      group.with.accept,
-      group.without.accept,
-    ],
-  })),
+  rows: toGroupRows(analysis, (group) => [
+    group.with.records,
+    group.without.records,
+    group.with.satisfaction,
+    group.without.satisfaction,
+    group.delta,
+    group.delta_ci,
+    group.p,
+    group.with.accept,
+    group.without.accept,
+  ]),
 });
 
 export const buildMarkedTable = (analysis: StudyAnalysis): ResultTable => ({
@@ -55,16 +61,9 @@ export const buildMarkedTable = (analysis: StudyAnalysis): ResultTable => ({
     ['without', 'percent'],
     ['95% CI', 'interval'],
   ),
-  rows: Object.entries(analysis.groups).map(([name, group]) => ({
-    isTotal: name === 'all',
-    cells: [
-      name,
-      group.with.marked,
-      group.with.marked_ci,
-      group.without.marked,
-      group.without.marked_ci,
-    ],
-  })),
+  rows: toGroupRows(analysis, (group) =>
+    [group.with, group.without].flatMap(({ marked, marked_ci }) => [marked, marked_ci]),
+  ),
 });
 
 export const buildAlphaTable = (analysis: StudyAnalysis): ResultTable => ({
