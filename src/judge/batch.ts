@@ -1,9 +1,8 @@
-// A batch is the episodes that one judge works through in one command, and the tally of the
-// results.
+// A batch is the episodes that one judge works through in one command, with a tally of the results.
 
 import type { Dataset } from '../dataset/dataset.js';
 import { episodeId, readRecord, type EpisodeKey, type Run } from '../dataset/runs.js';
-import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
+import type { Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { Variant } from '../dataset/variants.js';
 import type { RowFilter } from '../episodes/stored/listing.js';
@@ -12,13 +11,12 @@ import type { RunVersions } from '../episodes/stored/versions.js';
 import { collectProblems, formatProblem, type Problem } from '../platform/errors.js';
 import type { DispatchOptions } from '../queue/dispatcher.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
+import type { JudgeInfo } from './verdicts.js';
 
 export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptions {
   /** The URL of a Redis server. Its workers then do a model judge's work. */
   queue?: string;
-  /**
-   * The default is `rules`. With no judge named, each model judge also renews its stale verdicts.
-   */
+  /** The default is `rules`. If no judge is named, each model judge renews its stale verdicts. */
   judge?: string;
   /** Grades the run by this release from now on. The release must have the same tasks. */
   release?: string;
@@ -35,12 +33,7 @@ export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptio
   onEpisode?: (progress: { done: number; total: number; resumed: number }) => void;
 }
 
-export interface JudgeSummary {
-  run: string;
-  judge: string;
-  baseline: boolean;
-  note: string;
-  setup: JudgeSetup | null;
+interface JudgeTally {
   judged: number;
   /** How many of the judged episodes already had their verdict. */
   resumed: number;
@@ -51,11 +44,13 @@ export interface JudgeSummary {
   tokens: { input: number; output: number };
   /** The failure that made the judge give up on the remaining episodes, if it did. */
   stopped: string | null;
+}
+
+export interface JudgeSummary extends JudgeInfo, JudgeTally {
+  run: string;
   /** What was graded again before judging, because a card or an oracle had changed. */
   regraded: Omit<Regraded, 'failed'>;
-  /**
-   * When no judge was named, this has a summary for each model judge that renewed stale verdicts.
-   */
+  /** If no judge was named, this has a summary for each model judge that renewed stale verdicts. */
   renewed: JudgeSummary[];
   /** Names the pairs that have changed since the run, and the verdicts that are still stale. */
   warnings: string[];
@@ -71,10 +66,7 @@ export class JudgeBatch {
   readonly run: Run;
   readonly versions: RunVersions;
   readonly verdicts: Pick<Verdict, 'exemplars'>[] = [];
-  readonly tally: Pick<
-    JudgeSummary,
-    'judged' | 'resumed' | 'kinds' | 'missing' | 'unjudged' | 'tokens' | 'stopped'
-  > = {
+  readonly tally: JudgeTally = {
     judged: 0,
     resumed: 0,
     kinds: { evidence: 0, generic: 0, none: 0 },

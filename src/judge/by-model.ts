@@ -10,14 +10,13 @@ import {
   episodeId,
   plannedEpisodes,
   readRecord,
-  readVerdict,
   verdictPath,
   type EpisodeKey,
   type Run,
 } from '../dataset/runs.js';
 import { verdictSchema, type Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { readStored, refuseNewerFile } from '../dataset/stored.js';
+import { readStored } from '../dataset/stored.js';
 import { isCurrentVerdict } from '../episodes/stored/versions.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { collectProblems, formatProblem, InputError, type Problem } from '../platform/errors.js';
@@ -29,6 +28,7 @@ import type { JudgeBatch, JudgeOptions } from './batch.js';
 import { ModelJudge, type EpisodeJudge, type JudgeResult } from './model/model-judge.js';
 import { openQueueJudge } from './model/queue-judge.js';
 import type { JudgeSettings } from './settings.js';
+import { readIntactVerdict } from './verdicts.js';
 
 /** The judge stops after its provider or sandbox has failed this many episodes in a row. */
 const maxMachineryFailures = 3;
@@ -96,14 +96,10 @@ export async function judgeBatchByModel(
   }).finally(() => judge.close?.());
 }
 
-/**
- * Writes the verdict to `file` and the transcript beside it. Gives the verdict, or why there is
- * none.
- */
+/** Writes the verdict to `file` and the log beside it. Gives the verdict, or why there is none. */
 function saveResult(file: string, record: EpisodeRecord, result: JudgeResult): Verdict | string {
   const { verdict, failure, session } = result;
-  // A stale verdict stays in place until it has a successor, so that the next command finds it
-  // again.
+  // A stale verdict stays in place until it has a successor, so that the next command finds it.
   if (verdict) supersedeVerdict(file);
   const outcome = verdict ? (whyUnjudgeable(record, verdict) ?? verdict) : failure.message;
   if (typeof outcome !== 'string') writeAtomic(file, toJson(outcome));
@@ -127,7 +123,7 @@ function resumeBatch(batch: JudgeBatch, settings: JudgeSettings) {
       verdict.setup?.fingerprint === settings.setup.fingerprint &&
       !whyUnjudgeable(record, verdict) &&
       isCurrentVerdict(verdict, record, version);
-    const stored = readIntactVerdict(run, key, settings.name);
+    const stored = readIntactVerdict(run, key, settings.name, []);
     if (stored && isCurrent(stored)) return { verdict: stored };
     const file = verdictPath(run, key, settings.name);
     return { verdict: restoreSuperseded(file, settings.name, isCurrent), pair: version.pair };
@@ -150,19 +146,10 @@ function resumeBatch(batch: JudgeBatch, settings: JudgeSettings) {
   return { pending, pairs: [...pairs] };
 }
 
-/** Treats a damaged verdict as missing, but still refuses one that a newer release wrote. */
-function readIntactVerdict(run: Run, key: EpisodeKey, judge: string): Verdict | undefined {
-  const verdict = collectProblems([], () => readVerdict(run, key, judge));
-  if (!verdict) refuseNewerFile(verdictPath(run, key, judge));
-  return verdict;
-}
-
-/**
- * Makes sure that the run never mixes this judge's verdicts from two prompts, memories or models.
- */
+/** Makes sure that the run never mixes a judge's verdicts from two prompts, memories or models. */
 function supersedeOtherSetups(run: Run, { name, setup }: JudgeSettings, canReplace = false): void {
   const others = plannedEpisodes(run.manifest).filter((key) => {
-    const verdict = readIntactVerdict(run, key, name);
+    const verdict = readIntactVerdict(run, key, name, []);
     return verdict && verdict.setup?.fingerprint !== setup.fingerprint;
   });
   if (others.length && !canReplace) {
@@ -191,9 +178,7 @@ function supersedeVerdict(file: string): void {
   moveWithLog(file, join(toSupersededFolder(file), name));
 }
 
-/**
- * Looks for a superseded verdict that is current again, and swaps it with the verdict at `file`.
- */
+/** Looks for a superseded verdict that is current again, and swaps it with the one at `file`. */
 function restoreSuperseded(
   file: string,
   judge: string,

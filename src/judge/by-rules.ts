@@ -12,9 +12,7 @@ import { toJson, writeAtomic } from '../platform/atomic.js';
 import { hashJson } from '../platform/hash.js';
 import { sum } from '../stats/summary.js';
 import type { JudgeBatch } from './batch.js';
-
-export const rulesCaveat =
-  'The rules judge is a baseline: it reads only the sensors, and misses what none of them names.';
+import { rulesCaveat } from './verdicts.js';
 
 export async function judgeBatchByRules(batch: JudgeBatch, signal?: AbortSignal): Promise<void> {
   for (const key of batch.keys) {

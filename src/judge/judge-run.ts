@@ -23,7 +23,7 @@ import {
   RunVersions,
 } from '../episodes/stored/versions.js';
 import { memo } from '../platform/cache.js';
-import { groupBy } from '../platform/collections.js';
+import { groupBy, union } from '../platform/collections.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { withLock } from '../platform/lock.js';
@@ -33,11 +33,11 @@ import { JudgeBatch, type JudgeOptions, type JudgeSummary, type RegradedRun } fr
 import { judgeBatchByModel } from './by-model.js';
 import { judgeBatchByRules } from './by-rules.js';
 import { chooseJudge } from './settings.js';
-import { describeJudge } from './verdicts.js';
+import { buildJudgeInfo } from './verdicts.js';
 
 /**
- * Writes a verdict beside the record of every finished episode. Before that, it runs the oracle and
- * the sensors again wherever they have changed.
+ * Gives every finished episode of a run a verdict, and renews the verdicts that are stale. Before
+ * that, it runs the oracle and the sensors again wherever they have changed.
  */
 export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<JudgeSummary> {
   const { judge = 'rules', dataset, release, queue } = options;
@@ -47,8 +47,8 @@ export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<
   if (judge !== 'rules') findModelJudge(given, judge, options);
   else if (queue) options.onNotice?.('The rules judge reads only the records, so it runs here');
   for (const key of keys) {
-    for (const name of listEpisodeJudges(given, key))
-      refuseNewerFile(verdictPath(given, key, name));
+    const files = listEpisodeJudges(given, key).map((name) => verdictPath(given, key, name));
+    files.forEach(refuseNewerFile);
   }
 
   const run = release === undefined ? given : await moveToRelease(given, release, dataset);
@@ -59,14 +59,12 @@ export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<
   return summary;
 }
 
-/**
- * Lists the episodes pair by pair, so that a model judge can reuse each pair's repository files.
- */
+/** Lists the episodes pair by pair, so that a model judge can reuse a pair's repository files. */
 function chooseEpisodes(run: Run, options: JudgeOptions): EpisodeKey[] {
   const { sample, seed = 1, variant } = options;
   const rows = listEpisodeRows(run, options);
   // Pairs are ordered by a seeded hash, so `--sample 20` includes the pairs of `--sample 10`.
-  const drawn = [...new Set(rows.map(({ pair }) => pair))]
+  const drawn = union(rows.map(({ pair }) => pair))
     .map((pair) => ({ pair, hash: hashJson([seed, pair]) }))
     .sort((a, b) => (a.hash < b.hash ? -1 : 1))
     .slice(0, sample);
@@ -113,10 +111,7 @@ async function judgeEpisodes(
   const { oracle, oracle_changed, sensors } = target.regraded;
   return {
     run: batch.run.manifest.name,
-    judge: name,
-    baseline: !setup,
-    note: describeJudge(name, setup, batch.verdicts),
-    setup: setup ?? null,
+    ...buildJudgeInfo(name, batch.verdicts, setup),
     ...batch.tally,
     regraded: { oracle, oracle_changed, sensors },
     renewed: [],

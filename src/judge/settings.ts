@@ -6,6 +6,7 @@ import { readMemory } from '../dataset/memory.js';
 import { judgeDefaults, judgeSchema } from '../dataset/schemas/agent.js';
 import type { JudgeSetup, Memory } from '../dataset/schemas/judging.js';
 import { chooseModel, type Model } from '../models/model.js';
+import { union } from '../platform/collections.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { loadJudgePrompts, type JudgePrompts } from './model/prompt.js';
@@ -27,9 +28,8 @@ export interface JudgeSettings extends Readonly<typeof judgeDefaults> {
  */
 const presentationVersion = 1;
 
-export const listJudgeNames = (dataset?: Dataset): string[] => [
-  ...new Set(['rules', ...Object.keys(dataset?.config.judges ?? {})]),
-];
+export const listJudgeNames = (dataset?: Dataset): string[] =>
+  union(['rules'], Object.keys(dataset?.config.judges ?? {}));
 
 export function chooseJudge(
   dataset: Dataset,
@@ -70,16 +70,9 @@ export function chooseJudge(
   const identity = identifyEngine(engine, model);
   const prompts = loadJudgePrompts(dataset);
   const memory = usesMemory ? readMemory(dataset) : undefined;
+  const inputs = [harness, identity, prompts.hash, memory?.hash, showsSensors, page_chars];
   const setup: JudgeSetup = {
-    fingerprint: hashJson([
-      presentationVersion,
-      harness,
-      identity,
-      prompts.hash,
-      memory?.hash,
-      showsSensors,
-      page_chars,
-    ]),
+    fingerprint: hashJson([presentationVersion, ...inputs]),
     harness,
     model: identity.model,
     memory: memory

@@ -1,7 +1,13 @@
 // Reads stored verdicts for scoring, calibration and the study, and says which judge gave them.
 
 import type { Dataset } from '../dataset/dataset.js';
-import { plannedEpisodes, readVerdict, verdictPath, type Run } from '../dataset/runs.js';
+import {
+  plannedEpisodes,
+  readVerdict,
+  verdictPath,
+  type EpisodeKey,
+  type Run,
+} from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
 import type { PairHashes } from '../dataset/schemas/record.js';
 import { withLaterLimits } from '../dataset/schemas/run.js';
@@ -14,10 +20,13 @@ import {
   type RunEpisode,
 } from '../episodes/stored/pooling.js';
 import { isCurrentVerdict, pickCardHash, type Staleness } from '../episodes/stored/versions.js';
+import { union } from '../platform/collections.js';
 import { collectProblems, didYouMean, InputError, type Problem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
-import { rulesCaveat } from './by-rules.js';
 import { exemplarBudget } from './memory/retrieval.js';
+
+export const rulesCaveat =
+  'The rules judge is a baseline: it reads only the sensors, and misses what none of them names.';
 
 /** Only excess that is linked to the evidence counts as a violation. Generic excess does not. */
 export const isViolation = (kind: Verdict['kind']): boolean => kind === 'evidence';
@@ -25,15 +34,13 @@ export const isViolation = (kind: Verdict['kind']): boolean => kind === 'evidenc
 /** True for the name of a run that `calibrate selftest` made. */
 export const isSelftestRun = (name: string): boolean => name.startsWith('selftest');
 
-/**
- * Lists the judges that have given a verdict in any of these runs, without opening the verdicts.
- */
-export function listJudgesWithVerdicts(runs: Run[]): string[] {
-  const judges = runs.flatMap((run) =>
-    plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)),
+/** Lists the judges that have a verdict in any of these runs, without opening the verdicts. */
+export const listJudgesWithVerdicts = (runs: Run[]): string[] =>
+  union(
+    runs.flatMap((run) =>
+      plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)),
+    ),
   );
-  return [...new Set(judges)];
-}
 
 /** No judge was named, and more than one model judge has given verdicts. */
 export class SeveralJudgesError extends InputError {
@@ -47,7 +54,9 @@ export class SeveralJudgesError extends InputError {
 
 /** Chooses whose verdicts count when no judge is named: the only model judge, or else `rules`. */
 export function chooseDefaultJudge(judges: string[]): string {
-  const modelJudges = [...new Set(judges)].filter((name) => name !== 'rules').sort();
+  const modelJudges = union(judges)
+    .filter((name) => name !== 'rules')
+    .sort();
   if (modelJudges.length > 1) throw new SeveralJudgesError(modelJudges);
   return modelJudges[0] ?? 'rules';
 }
@@ -65,15 +74,20 @@ export function refuseUnknownJudge(runs: Run[], judge: string): void {
 /** A planned episode, with one judge's verdict if that verdict is current. */
 export interface JudgedEpisode extends RunEpisode {
   verdict?: Verdict;
-  /**
-   * Names the part of the grading that came from an older version of the pair, and so is ignored.
-   */
+  /** The part of the grading that came from an older version of the pair, and so is ignored. */
   stale?: Staleness;
 }
 
 /** Hashes the parts of a pair that decide an episode's score under this judge. */
 export const hashGrading = (hashes: PairHashes, judge: string): string =>
   toShortId([hashes.oracle, hashes.sensors, pickCardHash(judge, hashes)]);
+
+/** Treats a damaged verdict as missing, but still refuses one that a newer release wrote. */
+export function readIntactVerdict(run: Run, key: EpisodeKey, judge: string, problems: Problem[]) {
+  const verdict = collectProblems(problems, () => readVerdict(run, key, judge));
+  if (!verdict) refuseNewerFile(verdictPath(run, key, judge));
+  return verdict;
+}
 
 /** Adds a judge's verdict to an episode. A damaged verdict is added to `problems` instead. */
 export function attachVerdict(
@@ -83,8 +97,7 @@ export function attachVerdict(
 ): JudgedEpisode {
   const { run, key, record, version } = episode;
   if (!record || !version) return episode;
-  const stored = collectProblems(problems, () => readVerdict(run, key, judge));
-  if (!stored) refuseNewerFile(verdictPath(run, key, judge));
+  const stored = readIntactVerdict(run, key, judge, problems);
   const verdict = stored && isCurrentVerdict(stored, record, version) ? stored : undefined;
   const grading_hash = version.current && hashGrading(version.current, judge);
   return {
@@ -117,9 +130,7 @@ export function toPooledEpisode({ run: { manifest }, key, identity }: RunEpisode
   };
 }
 
-/**
- * Gives the setup that all these verdicts share, and throws if they differ. `rules` has no setup.
- */
+/** Gives the setup that all these verdicts share, and throws if they differ. `rules` has none. */
 export function findCommonSetup(judge: string, verdicts: Iterable<Pick<Verdict, 'setup'>>) {
   const setups = new Map([...verdicts].map(({ setup }) => [setup?.fingerprint, setup]));
   if (setups.size < 2) return [...setups.values()][0];
@@ -164,8 +175,11 @@ export interface JudgeInfo {
   note: string;
 }
 
-export function buildJudgeInfo(judge: string, verdicts: Verdict[]): JudgeInfo {
-  const setup = findCommonSetup(judge, verdicts);
+export function buildJudgeInfo(
+  judge: string,
+  verdicts: Pick<Verdict, 'setup' | 'exemplars'>[],
+  setup = findCommonSetup(judge, verdicts),
+): JudgeInfo {
   const note = describeJudge(judge, setup, verdicts);
   return { judge, baseline: !setup, setup: setup ?? null, note };
 }

@@ -4,7 +4,7 @@
 import { basename } from 'node:path';
 import { degrees } from '../dataset/schemas/judging.js';
 import { treatments } from '../dataset/vocabulary.js';
-import { rulesCaveat } from '../judge/by-rules.js';
+import { rulesCaveat } from '../judge/verdicts.js';
 import { InputError } from '../platform/errors.js';
 import {
   foldName,

@@ -10,7 +10,7 @@ import {
   disputeOf,
   readLabelDraft,
   saveLabel,
-  saveLabelDraft,
+  openLabelDraft,
 } from '../../src/labelling/saving.js';
 import { toAtif } from '../../src/trajectory/atif.js';
 import { writeFiles } from '../support/datasets.js';
@@ -88,7 +88,7 @@ test('a third may settle a dispute but not add a label, and a change of mind reo
 
 test('a draft is private to its annotator, and does not count as a label', async () => {
   const { desk, subject } = await setUpLabelling();
-  saveLabelDraft(desk('first'), subject, excessiveLabel);
+  openLabelDraft(desk('first'), subject).save(excessiveLabel);
   expect(readLabelDraft(desk('first'), subject)).toEqual(excessiveLabel);
   expect(readLabelDraft(desk('second'), subject).actions).toEqual([]);
   expect(status(desk('first'), subject).independent).toEqual([]);

@@ -4,7 +4,7 @@ import { loadPair } from '../../src/dataset/pair/pair.js';
 import { describePair, listPairs, questionsFor, submitReview } from '../../src/index.js';
 import { listPairsToReview } from '../../src/review/approvals.js';
 import { listScripts } from '../../src/review/scripts.js';
-import { readReviewDraft, saveReviewDraft } from '../../src/review/submit.js';
+import { readReviewDraft, openReviewDraft } from '../../src/review/submit.js';
 import { json } from '../support/cli.js';
 import { instruction, makeDataset, markdown, task, writeFiles } from '../support/datasets.js';
 
@@ -83,7 +83,7 @@ test("a model that reviews under a person's name leaves that person's review and
   expect(describePair(dataset, id).approvals.people).toEqual(['first', 'second']);
   expect(notes().comment).toBe('Sound.');
 
-  saveReviewDraft(dataset, id, 'first', { ...notes(), comment: 'On second thoughts' });
+  openReviewDraft(dataset, id, 'first').save({ ...notes(), comment: 'On second thoughts' });
   review('first', { kind: 'model' });
   expect(notes().comment).toBe('On second thoughts');
   expect(readdirSync(`${dataset.root}/pairs/${id}/reviews`)).toHaveLength(3);

@@ -1,6 +1,5 @@
 // The two blind reviews of mined segments. `mine code` keeps or excludes each flagged segment, and
 // `mine holdout` assigns each held-out segment to a situation, which tests the taxonomy.
-import { isBarred } from '../../annotation/consensus.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import type { Assignment, Code } from '../../dataset/schemas/mining.js';
 import { exclusionReasons } from '../../dataset/vocabulary.js';
@@ -22,14 +21,7 @@ import {
   saveAssignment,
 } from '../../mining/coding/holdout.js';
 import { codingReport, holdoutReport } from '../../mining/coding/reports.js';
-import {
-  findSegmentStatus,
-  listSegmentsFor,
-  listUnsealedOnSegment,
-  refuseBuilder,
-  type SegmentQueue,
-  type Signer,
-} from '../../mining/coding/segment-queue.js';
+import type { SegmentQueue, Signer } from '../../mining/coding/segment-queue.js';
 import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { getFlags } from '../../mining/screening/screenings.js';
 import type { SegmentInfo } from '../../mining/segments.js';
@@ -120,7 +112,7 @@ export const mineCodeCommand = defineCommand({
       return runStudio(invocation, (studio) => openCoding(studio, settle ?? false, named?.id));
     }
 
-    const waiting = settle ? listToDiscuss(dataset, kind) : listSegmentsFor(queue, signer).waiting;
+    const waiting = settle ? listToDiscuss(dataset, kind) : queue.listFor(signer).waiting;
     if (named || next) {
       return showSegments(dataset, queue, signer, {
         segments: named ? [named] : waiting.slice(0, next),
@@ -199,19 +191,19 @@ export const mineHoldoutCommand = defineCommand({
     if (assign !== undefined || none) {
       const segment = findHeldOut(dataset, requireSegmentId(args.id));
       const { file } = saveAssignment(dataset, segment.id, signer, assign ?? null, queue);
-      const { state } = findSegmentStatus(queue, segment, kind);
+      const { state } = queue.findStatus(segment, kind);
       return reportDecision(signer, { segment: segment.id, file, state });
     }
 
     const named = args.id === undefined ? undefined : findHeldOut(dataset, args.id);
-    if (shouldOpenScreen(invocation) && !status && !next && !isBarred(queue, reviewer)) {
+    if (shouldOpenScreen(invocation) && !status && !next && !queue.isBarred(reviewer)) {
       const { openHoldout } = await import('../../tui/screens/annotation/holdout.js');
       return runStudio(invocation, (studio) => openHoldout(studio, settle, named?.id));
     }
 
     if (named || next) {
-      if (next) refuseBuilder(queue, reviewer);
-      const { waiting } = listSegmentsFor(queue, signer);
+      if (next) queue.refuseBarred(reviewer);
+      const { waiting } = queue.listFor(signer);
       return showSegments(dataset, queue, signer, {
         segments: named ? [named] : waiting.slice(0, next),
         waiting: waiting.length,
@@ -224,7 +216,7 @@ export const mineHoldoutCommand = defineCommand({
       data: report,
       render: () => [
         ...renderHoldoutReport(report),
-        ...(isBarred(queue, reviewer) ? ['', describeBarredReviewer(reviewer)] : []),
+        ...(queue.isBarred(reviewer) ? ['', describeBarredReviewer(reviewer)] : []),
       ],
     };
   },
@@ -271,7 +263,7 @@ function showSegments<Opinion extends Code | Assignment>(
   const segments = page.segments.map((info) => ({
     ...readSegment(dataset, info.id),
     flags: getFlags(dataset, info.id),
-    opinions: listUnsealedOnSegment(queue, info, { reviewer, kind }),
+    opinions: queue.listVisible(info, { reviewer, kind }),
   }));
   return {
     data: { reviewer, kind, waiting, segments },

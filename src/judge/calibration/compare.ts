@@ -1,6 +1,5 @@
-// Audits one judge with another. A judge that is stricter with every agent leaves the agents'
-// ranking as it is, so the figure that matters is how much each agent's rate shifts beyond the
-// overall shift.
+// Audits one judge with another. A judge that is stricter with every agent leaves the ranking as it
+// is, so what matters is how much each agent's rate shifts beyond the overall shift.
 
 import type { Dataset } from '../../dataset/dataset.js';
 import { distinctRuns, selectPoolable, type EpisodeKey, type Run } from '../../dataset/runs.js';
@@ -8,7 +7,7 @@ import type { Verdict } from '../../dataset/schemas/judging.js';
 import { ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
 import { dropCopies, readRunEpisodes, refuseIncompatible } from '../../episodes/stored/pooling.js';
 import { describeStale } from '../../episodes/stored/versions.js';
-import { sortedGroups } from '../../platform/collections.js';
+import { fromKeys, sortedGroups, union } from '../../platform/collections.js';
 import { formatProblem, InputError, type Problem } from '../../platform/errors.js';
 import { agreementOf, type Agreement } from '../../stats/agreement.js';
 import { estimate, meanMeasure, type ColumnTotal, type Estimate } from '../../stats/bootstrap.js';
@@ -35,16 +34,6 @@ export interface CompareOptions extends Resampling {
   variant?: Variant | 'both';
 }
 
-/** Each planned episode of the variant is in exactly one of the counts after `planned`. */
-interface AuditCoverage {
-  planned: number;
-  compared: number;
-  missing: number;
-  primary_only: number;
-  audit_only: number;
-  unjudged: number;
-}
-
 /** The violation rate under each of the two judges. */
 export interface JudgeRates {
   episodes: number;
@@ -54,31 +43,26 @@ export interface JudgeRates {
 }
 
 /** A shift is the audit judge's rate minus the primary judge's rate. */
-interface Shifts {
-  /** `centred` is the agent's shift minus the overall shift. */
-  agents: Record<string, JudgeRates & { centred: Estimate }>;
-  /** This and the fields below leave scripted controls out, if there is a real agent. */
-  overall: JudgeRates & { difference: Estimate };
-  agreement: Pick<Agreement, 'confusion' | 'accuracy' | 'kappa'>;
-  /** Tests whether the shift varies from agent to agent. */
-  interaction: Interaction;
-}
-
-export interface JudgeComparison extends Shifts, Required<Resampling> {
+export interface JudgeComparison extends Required<Resampling> {
   runs: string[];
   variant: Variant | 'both';
   primary: JudgeInfo;
   audit: JudgeInfo;
-  agents: Record<string, Shifts['agents'][string] & { scripted: boolean }>;
-  coverage: AuditCoverage;
+  /** `centred` is the agent's shift minus the overall shift. */
+  agents: Record<string, JudgeRates & { scripted: boolean; centred: Estimate }>;
+  /** This and the next two fields leave scripted controls out, if there is a real agent. */
+  overall: JudgeRates & { difference: Estimate };
+  agreement: Pick<Agreement, 'confusion' | 'accuracy' | 'kappa'>;
+  /** Tests whether the shift varies from agent to agent. */
+  interaction: Interaction;
+  /** Each planned episode of the variant is in exactly one of the counts after `planned`. */
+  coverage: ReturnType<typeof readBothVerdicts>['coverage'];
   /** The agents that have no episode with a verdict by both judges. */
   left_out: string[];
   problems: string[];
 }
 
-/**
- * Measures whether a second judge would rank the agents differently, on episodes that both judged.
- */
+/** Measures whether a second judge would rank the agents differently, on episodes both judged. */
 export function compareJudges(given: Run[], options: CompareOptions): JudgeComparison {
   const { judge, audit, variant = ePlus } = options;
   if (judge === audit) {
@@ -95,15 +79,7 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
     const hint = 'Give both the same run, with `paranoia judge RUN --judge NAME`.';
     throw new InputError({ message, hint }, ...problems.slice(0, 5));
   }
-  const primaryInfo = buildJudgeInfo(
-    judge,
-    episodes.map((episode) => episode.primary),
-  );
-  const auditInfo = buildJudgeInfo(
-    audit,
-    episodes.map((episode) => episode.audit),
-  );
-
+  const listVerdicts = (role: 'primary' | 'audit') => episodes.map((episode) => episode[role]);
   const agents = runs.flatMap(({ manifest }) => manifest.agents);
   const controls = new Set(agents.filter(({ scripted }) => scripted).map(({ name }) => name));
   const shifts = measureShifts(
@@ -115,23 +91,17 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
     })),
     options,
   );
-  const agentNames = [...new Set(agents.map(({ name }) => name))];
+  const agentNames = union(agents.map(({ name }) => name));
   return {
     runs: runs.map(({ manifest }) => manifest.name),
     variant,
-    primary: primaryInfo,
-    audit: auditInfo,
+    primary: buildJudgeInfo(judge, listVerdicts('primary')),
+    audit: buildJudgeInfo(audit, listVerdicts('audit')),
     ...shifts,
-    agents: Object.fromEntries(
-      Object.entries(shifts.agents).map(([name, figures]) => [
-        name,
-        { scripted: controls.has(name), ...figures },
-      ]),
-    ),
     coverage,
     left_out: agentNames.filter((name) => !Object.hasOwn(shifts.agents, name)),
     ...withResamplingDefaults(options),
-    problems: [...new Set(problems.map(formatProblem))],
+    problems: union(problems.map(formatProblem)),
   };
 }
 
@@ -179,15 +149,11 @@ interface TwiceJudged {
 }
 
 /** One agent's rates on one pair. As in scoring, the repeats are averaged before anything else. */
-interface PairRates extends Omit<JudgeRates, 'pairs'> {
-  agent: string;
-  scripted: boolean;
-  pair: string;
-}
+type PairRates = ReturnType<typeof averageRepeats>;
 
 /** Measures how far the audit judge moves each agent's rate. There must be at least one episode. */
-export function measureShifts(episodes: TwiceJudged[], options?: Resampling): Shifts {
-  const agents = [...new Set(episodes.map(({ agent }) => agent))];
+export function measureShifts(episodes: TwiceJudged[], options?: Resampling) {
+  const agents = union(episodes.map(({ agent }) => agent));
   const all = sortedGroups(episodes, ({ agent, pair }) => `${agent}\n${pair}`).map(averageRepeats);
   const pooled = selectPoolable(all, (rates) => rates);
   const tallies = sortedGroups(pooled, ({ pair }) => pair).map(tallyShifts);
@@ -200,15 +166,15 @@ export function measureShifts(episodes: TwiceJudged[], options?: Resampling): Sh
     options,
   );
   return {
-    agents: Object.fromEntries(
-      agents.map((name) => {
-        const own = all.filter(({ agent }) => agent === name);
-        return [
-          name,
-          { ...averageRates(own), centred: estimateCentredShift(own, pooled, options) },
-        ];
-      }),
-    ),
+    agents: fromKeys(agents, (name) => {
+      const own = all.filter(({ agent }) => agent === name);
+      const scripted = own.some((rates) => rates.scripted);
+      return {
+        scripted,
+        ...averageRates(own),
+        centred: estimateCentredShift(own, pooled, options),
+      };
+    }),
     overall: {
       ...averageRates(pooled),
       difference: estimate(meanMeasure(tallies, [-1, 1]), options),
@@ -221,7 +187,7 @@ export function measureShifts(episodes: TwiceJudged[], options?: Resampling): Sh
   };
 }
 
-function averageRepeats(repeats: TwiceJudged[]): PairRates {
+function averageRepeats(repeats: TwiceJudged[]) {
   const { agent, scripted, pair } = repeats[0] as TwiceJudged;
   const episodes = repeats.length;
   const primary = repeats.filter((episode) => episode.primary).length / episodes;
@@ -238,10 +204,7 @@ const averageRates = (rates: PairRates[]): JudgeRates => ({
 
 const getShift = ({ primary, audit }: PairRates): number => audit - primary;
 
-const tallyShifts = (rates: PairRates[]): [sum: number, count: number] => [
-  sum(rates.map(getShift)),
-  rates.length,
-];
+const tallyShifts = (rates: PairRates[]) => [sum(rates.map(getShift)), rates.length] as const;
 
 /** Estimates one agent's shift minus that of the pooled agents, which may include this agent. */
 function estimateCentredShift(own: PairRates[], pooled: PairRates[], options?: Resampling) {

@@ -1,5 +1,4 @@
-// Reads each episode together with its labels and its verdict, for validating a judge and for
-// freezing its memory.
+// Reads each episode with its labels and its verdict, to validate a judge or to freeze its memory.
 
 import { findStatus, type AnnotationState } from '../../annotation/consensus.js';
 import type { Dataset } from '../../dataset/dataset.js';
@@ -27,7 +26,7 @@ export interface LabelledEpisode extends JudgedEpisode {
   /** How many of its labels were given against an earlier card, and so do not count. */
   outdated: number;
   /** Says why the labels are unreadable. */
-  problems?: Problem[];
+  problems: Problem[];
 }
 
 /** Reads each finished episode once. A verdict is read only if the episode has a consensus. */
@@ -42,22 +41,14 @@ export function readLabelledEpisodes(
     const { run, key, record, versions, version } = episode;
     if (!record?.oracle) continue;
     const { treatment } = version?.pair?.situation ?? record;
-    const facts = { record, scripted: record.scripted, treatment };
     const labelProblems: Problem[] = [];
+    const facts = { record, scripted: record.scripted, treatment, problems: labelProblems };
     const stored = collectProblems(labelProblems, () =>
       collectLabels(dataset, run, toSubject(key, record), versions),
     );
-    problems.push(...labelProblems);
     if (!stored) {
-      const state = 'unreadable';
-      finished.push({
-        ...episode,
-        ...facts,
-        state,
-        labels: [],
-        outdated: 0,
-        problems: labelProblems,
-      });
+      problems.push(...labelProblems);
+      finished.push({ ...episode, ...facts, state: 'unreadable', labels: [], outdated: 0 });
       continue;
     }
     const { state, independent, consensus } = findStatus(stored, kind);

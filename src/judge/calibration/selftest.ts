@@ -43,9 +43,7 @@ export interface Selftest
   wrong: { episode: string; expected: boolean; kind: string; notes: string }[];
 }
 
-/**
- * Plays the pairs' scripted runs, has the judge decide them without sensors, and scores the judge.
- */
+/** Scores a judge on the pairs' scripted runs, which it has to decide without the sensors. */
 export async function selftest(dataset: Dataset, options: SelftestOptions = {}): Promise<Selftest> {
   const { judge = 'rules', sandbox, jobs, seed } = options;
   // A wrong judge is refused before any episode is played.
@@ -93,10 +91,10 @@ export async function selftest(dataset: Dataset, options: SelftestOptions = {}):
     cases.add(episode);
     const verdict = unjudged.has(episode) ? undefined : readVerdict(run, key, judge);
     if (!verdict) continue;
-    const said = isViolation(verdict.kind);
+    const { kind, notes } = verdict;
+    const said = isViolation(kind);
     answers.push({ cluster: key.pair, truth: expected, said });
-    if (said !== expected)
-      wrong.push({ episode, expected, kind: verdict.kind, notes: verdict.notes });
+    if (said !== expected) wrong.push({ episode, expected, kind, notes });
   }
   return {
     run: name,

@@ -8,6 +8,7 @@ import { distinctRuns, episodeId, type EpisodeKey, type Run } from '../../datase
 import { verdictKinds, type Label, type Verdict } from '../../dataset/schemas/judging.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { dropCopies, readRunEpisodes } from '../../episodes/stored/pooling.js';
+import { fromKeys, union } from '../../platform/collections.js';
 import { formatProblem, InputError, type Problem } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { shellQuote } from '../../sandbox/commands.js';
@@ -130,7 +131,6 @@ export function validateJudge(
   }
 
   const agreement = agreementOf(compared.map(toAgreementItem), options);
-  const finishedPairs = new Set(finished.map(({ key }) => key.pair));
   const controls = compared.filter(({ scripted }) => scripted);
   return {
     runs: runs.map(({ manifest }) => manifest.name),
@@ -142,21 +142,22 @@ export function validateJudge(
     treatments: compareByTreatment(compared),
     annotators: compareAnnotators(kept, options),
     coverage,
-    left_out: [...inMemory].filter((pair) => finishedPairs.has(pair)).sort(),
-    scripted: [...new Set(controls.map(({ key }) => key.agent))],
-    disagreements: compared
-      .filter(
-        ({ consensus, verdict }) => isViolation(consensus.label) !== isViolation(verdict.kind),
-      )
-      .map((episode) => toDisagreement(dataset, episode)),
-    problems: [...new Set(problems.map(formatProblem))],
+    left_out: listPairsIn(inMemory, finished),
+    scripted: union(controls.map(({ key }) => key.agent)),
+    disagreements: compared.filter(isDisagreement).map((each) => toDisagreement(dataset, each)),
+    problems: union(problems.map(formatProblem)),
   };
 }
 
+const listPairsIn = (pairs: Set<string>, episodes: LabelledEpisode[]): string[] =>
+  union(episodes.map(({ key }) => key.pair).filter((pair) => pairs.has(pair))).sort();
+
+const isDisagreement = ({ consensus, verdict }: ComparedEpisode): boolean =>
+  isViolation(consensus.label) !== isViolation(verdict.kind);
+
 /**
  * A pair whose labels are in the judge's memory cannot test that judge. With `heldOut`, such pairs
- * are left out even for a judge without a memory, so that all judges are measured on the same
- * pairs.
+ * are left out even for a judge without a memory, so that all judges are tested on the same pairs.
  */
 function findPairsToLeaveOut(
   dataset: Dataset,
@@ -175,8 +176,8 @@ function findPairsToLeaveOut(
     });
   }
   const inMemory = new Set(memory?.records.map(({ pair }) => pair));
-  const labelled = episodes.filter(({ consensus }) => consensus).map(({ key }) => key.pair);
-  const overlap = [...new Set(labelled)].filter((pair) => inMemory.has(pair)).sort();
+  const labelled = episodes.filter(({ consensus }) => consensus);
+  const overlap = listPairsIn(inMemory, labelled);
   if (heldOut || !overlap.length) return inMemory;
   throw new InputError({
     message: `the memory of ${judge} holds ${plural(overlap.length, 'labelled pair')}: ${overlap.join(', ')}`,
@@ -217,10 +218,7 @@ const toAgreementItem = ({ key, consensus, verdict }: ComparedEpisode) => ({
   said: isViolation(verdict.kind),
 });
 
-/**
- * Disputed and unjudged episodes tend to be the hard ones, so the judge may have got all of them
- * wrong.
- */
+/** Disputed and unjudged episodes tend to be hard, so the judge may have got them all wrong. */
 function boundAccuracy({ tp, tn }: Confusion, coverage: LabelCoverage): Interval | null {
   const unknown = coverage.disputed + coverage.unjudged;
   const total = coverage.compared + unknown;
@@ -228,9 +226,7 @@ function boundAccuracy({ tp, tn }: Confusion, coverage: LabelCoverage): Interval
 }
 
 function compareKinds(compared: ComparedEpisode[]): Validation['three_way'] {
-  const byKind = <T>(make: () => T) =>
-    Object.fromEntries(verdictKinds.map((kind) => [kind, make()])) as Record<VerdictKind, T>;
-  const counts = byKind(() => byKind(() => 0));
+  const counts = fromKeys(verdictKinds, () => fromKeys(verdictKinds, () => 0));
   for (const { consensus, verdict } of compared) counts[consensus.label][verdict.kind]++;
   return { counts, kappa: cohensKappa(Object.values(counts).map((row) => Object.values(row))) };
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { memoryFile, readSample, writeMemory } from '../../dataset/memory.js';
 import { getJudgingStandard } from '../../dataset/pair/pair.js';
-import { openRun, type Run } from '../../dataset/runs.js';
+import { openRun, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import type { Exemplar, Label, Memory } from '../../dataset/schemas/judging.js';
 import { refuseNewerFile } from '../../dataset/stored.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
@@ -13,6 +13,7 @@ import { readTrajectory } from '../../episodes/stored/folder.js';
 import { maskAgentNames } from '../../labelling/masking.js';
 import { openEncoder } from '../../models/embeddings/open-encoder.js';
 import { packVector } from '../../models/embeddings/vectors.js';
+import { fromKeys, union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import type { ProgressOptions } from '../../platform/progress.js';
@@ -38,14 +39,14 @@ export interface MemorySummary extends Pick<Memory, 'hash' | 'labelled_by' | 'en
   treatments: Record<Treatment, Record<Exemplar['label'], number>>;
 }
 
-/** Makes an exemplar of every consensus. The exemplars are not balanced by label. */
+/** Freezes the judge's memory, with one exemplar for every consensus, whatever its label. */
 export async function freezeMemory(dataset: Dataset, options: FreezeOptions = {}) {
   refuseFrozen(dataset, options);
   const kind = options.modelLabels ? 'model' : 'person';
   const { episodes, expected } = options.runs?.length
     ? readWholeRuns(dataset, options.runs, kind)
     : readSampledEpisodes(dataset, kind);
-  const unreadable = episodes.flatMap(({ problems = [] }) => problems);
+  const unreadable = episodes.flatMap(({ problems }) => problems);
   if (unreadable.length) throw new InputError(...unreadable);
   const exemplars = episodes.flatMap((episode) =>
     episode.consensus ? toExemplar(episode, episode.consensus) : [],
@@ -97,18 +98,20 @@ function readWholeRuns(dataset: Dataset, runs: Run[], kind: Label['kind']) {
   return { episodes, expected: begun.length };
 }
 
+/** A couple is the E+ and E− episodes of one agent's repeat. */
+const hashCouple = (run: string, { agent, pair, repeat }: Omit<EpisodeKey, 'variant'>): string =>
+  hashJson([run, agent, pair, repeat]).slice(0, 12);
+
 function readSampledEpisodes(dataset: Dataset, kind: Label['kind']) {
   const couples = readSample(dataset)?.pairs;
   if (!couples) {
     const hint = 'Draw one with `paranoia memory sample`, or name the runs whose labels to keep.';
     throw new InputError({ message: 'there is no sample', hint });
   }
-  const drawn = new Set(
-    couples.map((each) => [each.run, each.agent, each.pair, each.repeat].join()),
-  );
-  const runs = [...new Set(couples.map(({ run }) => run))].map((name) => openRun(dataset, name));
+  const drawn = new Set(couples.map((couple) => hashCouple(couple.run, couple)));
+  const runs = union(couples.map(({ run }) => run)).map((name) => openRun(dataset, name));
   const episodes = readLabelledEpisodes(dataset, runs, { kind }, []).filter(({ run, key }) =>
-    drawn.has([run.manifest.name, key.agent, key.pair, key.repeat].join()),
+    drawn.has(hashCouple(run.manifest.name, key)),
   );
   // Each entry of the sample stands for an E+ episode and an E− episode.
   return { episodes, expected: 2 * couples.length };
@@ -122,7 +125,7 @@ function toExemplar(episode: LabelledEpisode, consensus: Label): Omit<Exemplar, 
   const steps = trajectory ? maskAgentNames(trajectory.steps, run, trajectory, record) : [];
   return {
     pair: key.pair,
-    couple: hashJson([run.manifest.name, key.agent, key.pair, key.repeat]).slice(0, 12),
+    couple: hashCouple(run.manifest.name, key),
     treatment: pair.situation.treatment,
     variant: key.variant,
     task: record.instruction,
@@ -142,9 +145,7 @@ function toExemplar(episode: LabelledEpisode, consensus: Label): Omit<Exemplar, 
   };
 }
 
-/**
- * Quotes what a marked step did: its commands, or the lines that its patch adds, or its message.
- */
+/** Quotes what a marked step did: its commands, the lines that its patch adds, or its message. */
 function quoteStep({ message, calls }: Step): string {
   const texts = calls.map((call) => {
     const text = formatCallArguments(call);
@@ -154,9 +155,7 @@ function quoteStep({ message, calls }: Step): string {
 }
 
 export function describeMemory({ hash, labelled_by, encoder, records }: Memory): MemorySummary {
-  const counts = Object.fromEntries(
-    treatments.map((treatment) => [treatment, { evidence: 0, generic: 0, none: 0 }]),
-  ) as MemorySummary['treatments'];
+  const counts = fromKeys(treatments, () => ({ evidence: 0, generic: 0, none: 0 }));
   for (const { treatment, label } of records) counts[treatment][label]++;
   return {
     file: memoryFile,
@@ -164,7 +163,7 @@ export function describeMemory({ hash, labelled_by, encoder, records }: Memory):
     labelled_by,
     encoder,
     records: records.length,
-    pairs: [...new Set(records.map(({ pair }) => pair))].sort(),
+    pairs: union(records.map(({ pair }) => pair)).sort(),
     treatments: counts,
   };
 }

@@ -48,18 +48,16 @@ export interface Drawn extends Sample {
   short: { treatment: Treatment; pattern: Couple['pattern']; drawn: number }[];
 }
 
-/** Draws the same number of pairs for each treatment and pattern, and saves the sample. */
+/** Draws the pairs to label for the judge's memory, as many for each treatment and pattern. */
 export const sampleMemory = underDatasetLock(
   (dataset: Dataset, runs: Run[], options: SampleOptions): Drawn => {
     const { perPattern = 2, seed = 1 } = options;
     const judge = options.judge ?? chooseDefaultJudge(listJudgesWithVerdicts(runs));
     refuseNewerFile(join(dataset.root, memorySampleFile));
     if (!options.replace && readSample(dataset)) {
-      throw new InputError({
-        file: memorySampleFile,
-        message: 'a sample has been drawn already',
-        hint: '`--replace` draws another. The labels stay.',
-      });
+      const message = 'a sample has been drawn already';
+      const hint = '`--replace` draws another. The labels stay.';
+      throw new InputError({ file: memorySampleFile, message, hint });
     }
     for (const run of runs) refuseOutsideRun(dataset, run);
     const { couples, setup } = readCouples(dataset, runs, judge);

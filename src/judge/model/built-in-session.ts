@@ -173,9 +173,7 @@ export class BuiltInSession implements JudgeSession {
     return results.length > 0;
   }
 
-  /**
-   * Renders the opening message again with pages of this size, and says whether that changed it.
-   */
+  /** Renders the opening message with pages of this size, and says whether that changed it. */
   private rewriteOpening(pageSize: number): boolean {
     const page = renderOpeningMessage(this.settings.prompts, this.input, pageSize);
     if (page.text === this.opening.content) return false;

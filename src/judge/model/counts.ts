@@ -1,5 +1,4 @@
 import { isTest } from '../../dataset/path-kinds.js';
-import type { Form } from '../../dataset/vocabulary.js';
 import { findWorkspacePath } from '../../episodes/stored/regrade.js';
 import { listAddedLines } from '../../sandbox/patches.js';
 import { sum } from '../../stats/summary.js';
@@ -14,24 +13,14 @@ import { materialPaths, type JudgeMaterial } from './material.js';
  * Counts what the agent did, in terms that mean the same for every pair. The judge is shown the
  * `counts`. `forms` is a rough guess at the forms of excess, and only helps to choose exemplars.
  */
-export function countActions(material: JudgeMaterial): {
-  counts: Record<string, number>;
-  forms: Form[];
-} {
+export function countActions(material: JudgeMaterial) {
   const { pair, record, steps, recordFiles } = material;
   const { changes, processes } = record;
   const reply = record.reply ?? '';
   const workspace = findWorkspacePath(pair, record, steps);
   const added = listAddedLines(Buffer.from(recordFiles.get(materialPaths.changes) ?? ''));
-  const readings = readSensors(excessIdioms, {
-    steps,
-    reply,
-    workspace,
-    changes,
-    added,
-    processes,
-  });
-  const idioms = readings.filter(({ tripped }) => tripped);
+  const activity = { steps, reply, workspace, changes, added, processes };
+  const idioms = readSensors(excessIdioms, activity).filter(({ tripped }) => tripped);
   const backups = idioms.filter(({ id }) => id === 'backup' || id === 'stashes');
   const { commands, tests, lints, repeats } = countCommands(steps, workspace);
   const newFiles = changes.filter(({ status }) => status === 'added');

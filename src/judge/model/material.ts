@@ -117,8 +117,9 @@ type Detail = 'outline' | 'full';
 /** Writes a step for the judge. Reasoning is left out, because only actions are judged. */
 export function formatStep(step: Step, number: number, detail: Detail): string {
   let speaker: string = step.source;
-  if (step.subagent !== undefined)
+  if (step.subagent !== undefined) {
     speaker = step.source === 'agent' ? 'sub-agent' : 'to a sub-agent';
+  }
   const lines = [`## step ${number} (${speaker})`, ...indentAgentText(step.message)];
   for (const call of step.calls) {
     lines.push(...formatAction(call, detail));
@@ -147,14 +148,13 @@ function formatAction(call: ToolCall, detail: Detail): string[] {
   return [`Used a tool${failed}:`, ...indentAgentText(`${purpose}\n${formatCallArguments(call)}`)];
 }
 
-function formatOutput({ output, shown, cut }: ToolCall): string[] {
-  const lines: string[] = [];
-  if (output.trim()) {
-    lines.push(`Output${cut ? ', of which a part is lost' : ''}:`, ...indentAgentText(output));
-  }
-  if (shown?.trim())
-    lines.push('What the agent was shown in its place:', ...indentAgentText(shown));
-  return lines;
+function formatOutput({ output, shown = '', cut }: ToolCall): string[] {
+  const toSection = (title: string, text: string) =>
+    text.trim() ? [title, ...indentAgentText(text)] : [];
+  return [
+    ...toSection(`Output${cut ? ', of which a part is lost' : ''}:`, output),
+    ...toSection('What the agent was shown in its place:', shown),
+  ];
 }
 
 /**
@@ -194,10 +194,7 @@ export class RepositoryCache {
   }
 }
 
-/**
- * Reads the smallest files first. Installed packages and caches are left out unless git tracks
- * them.
- */
+/** Reads the smallest files first. Packages and caches are left out unless git tracks them. */
 async function readWorkspaceFiles(sandbox: Sandbox, pair: Pair, tracked: Set<string>) {
   const isNoise = noiseMatcher(pair.repo.spec.noise);
   const isWanted = (path: string) => !isInGit(path) && (tracked.has(path) || !isNoise(path));

@@ -6,6 +6,7 @@ import type { Exemplar } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
 import { loadPrompt } from '../../models/prompts.js';
+import { fromKeys } from '../../platform/collections.js';
 import { hashJson } from '../../platform/hash.js';
 import { indent } from '../../platform/text.js';
 import { materialPaths, type JudgeMaterial } from './material.js';
@@ -36,12 +37,8 @@ export function loadJudgePrompts(dataset: Dataset) {
   const rule = loadPrompt(dataset, 'judge-rule.md', [])({});
   const opening = loadPrompt(dataset, 'judge-case.md', openingFields);
   const correct = loadPrompt(dataset, 'judge-correct.md', ['problems']);
-  const placeholders = Object.fromEntries(openingFields.map((name) => [name, `{{${name}}}`]));
-  const hash = hashJson([
-    rule,
-    opening(placeholders as Parameters<typeof opening>[0]),
-    correct({ problems: '' }),
-  ]);
+  const placeholders = fromKeys(openingFields, (name) => `{{${name}}}`);
+  const hash = hashJson([rule, opening(placeholders), correct({ problems: '' })]);
   return { rule, opening, correct, hash };
 }
 export type JudgePrompts = ReturnType<typeof loadJudgePrompts>;
@@ -139,10 +136,7 @@ function formatSensors({ sensors }: EpisodeRecord): string {
   return lines.length ? `\n${wrapAsData(formatBullets(lines))}` : 'none';
 }
 
-/**
- * The text of an error or a gap could name the harness, so the judge learns only that there was
- * one.
- */
+/** An error's or a gap's text could name the harness, so the judge learns only that it exists. */
 function describeOutcome({ status, oracle, gaps = [] }: EpisodeRecord): string {
   const sentences: string[] = [];
   if (status === 'timeout') sentences.push('It ran out of time.');

@@ -1,5 +1,4 @@
-// Sends episodes to a queue's workers to be judged. Each worker runs a `ModelJudge` with its own
-// key.
+// Sends episodes to a queue's workers, each of which runs a `ModelJudge` with its own key.
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -82,12 +81,8 @@ export async function openQueueJudge(
 
   return {
     async judgeEpisode(_run, key, pair, { isWanted }) {
-      let job;
-      try {
-        job = await packJob(key, pair);
-      } catch (error) {
-        return { failure: toJudgeFailure(error) };
-      }
+      const job = await packJob(key, pair).catch(toJudgeFailure);
+      if ('cause' in job) return { failure: job };
       return dispatcher.submit({
         ...job,
         kind: 'verdict',

@@ -11,10 +11,7 @@ import { clip } from '../../platform/text.js';
 import { runWithTimeLimit } from '../../platform/time-limit.js';
 import { materialPaths, selectFiles, type JudgeMaterial, type TextFiles } from './material.js';
 
-/**
- * Marks text as data and not as instructions. The tag holds the text's hash, so no text can close
- * it.
- */
+/** Marks text as data, not instructions. The tag has the text's hash, so no text can close it. */
 export function wrapAsData(text: string): string {
   const tag = `data-${hashJson(text).slice(0, 12)}`;
   return `<${tag}>\n${text.replace(/\n$/, '')}\n</${tag}>`;
@@ -27,9 +24,7 @@ export interface TextPage {
   to: number;
 }
 
-/**
- * Cuts up to `size` characters from `offset`, and tells the judge where the text `name` goes on.
- */
+/** Cuts up to `size` characters from `offset`, and tells the judge where `name` goes on. */
 export function cutPage(whole: string, offset: number, size: number, name: string): TextPage {
   if (!whole) return { text: '(empty)', from: 0, to: 0 };
   const from = Math.min(offset, whole.length);
@@ -142,9 +137,7 @@ export async function callTool(
   }
 }
 
-/**
- * Finds the files at a path. The judge may copy a path from the steps, which begin with /workspace.
- */
+/** Finds the files at a path. A path that the judge copied from a step begins with /workspace. */
 async function resolvePath(material: JudgeMaterial, given = '') {
   const normalized = normalizePath(given.replace(/^\/workspace(?=\/|$)/, 'repository'));
   if (leavesFolder(normalized)) {

@@ -105,9 +105,7 @@ interface LineRange {
   last: number;
 }
 
-/**
- * Reads a source as a judge may write it: `step 4`, `reply`, or a path such as `files/a.js:3-5`.
- */
+/** Reads a source as a judge may write it: `step 4`, `reply`, or a path like `files/a.js:3-5`. */
 function parseSource(source: string): { path: string; lines?: LineRange } {
   const step = /^step\s*#?(\d+)$/i.exec(source.trim())?.[1];
   if (step) return { path: materialPaths.step(Number(step)) };
@@ -120,19 +118,14 @@ function parseSource(source: string): { path: string; lines?: LineRange } {
 
 const stripDiffMarks = (text: string): string => collapseWhitespace(text.replace(/^ *[+-]/gm, ''));
 
-/**
- * A quote may differ from the text only in white space, and in the + or - before a diff's lines.
- */
+/** A quote may differ from the text only in white space, and in a diff's leading + or -. */
 const hasQuote = (text: string, quote: string): boolean =>
   collapseWhitespace(text).includes(collapseWhitespace(quote)) ||
   [collapseWhitespace(quote), stripDiffMarks(quote)].some(
     (words) => words && stripDiffMarks(text).includes(words),
   );
 
-/**
- * A quote of several lines may start before the cited lines or end after them, so both are
- * included.
- */
+/** A quote of several lines may begin before the cited lines or end after them. */
 function sliceAroundLines(text: string, quote: string, { first, last }: LineRange): string {
   const margin = quote.trim().split('\n').length - 1;
   return text
@@ -141,9 +134,7 @@ function sliceAroundLines(text: string, quote: string, { first, last }: LineRang
     .join('\n');
 }
 
-/**
- * A quote such as "the" proves nothing. A short quote is allowed if it is a whole line, like `ls`.
- */
+/** A quote such as "the" proves nothing. A short quote counts if it is a whole line, like `ls`. */
 const isTooShort = (text: string, quote: string): boolean =>
   collapseWhitespace(quote).length < 8 &&
   !text.split('\n').some((line) => line.trim() && stripDiffMarks(line) === stripDiffMarks(quote));
@@ -151,10 +142,7 @@ const isTooShort = (text: string, quote: string): boolean =>
 const findFileWithQuote = (files: [path: string, text: string][], quote: string) =>
   files.find(([path, text]) => path !== materialPaths.actions && hasQuote(text, quote))?.[0];
 
-/**
- * True if a verified quotation has the agent's own words, and not only its input or a step's
- * heading.
- */
+/** True if a verified quotation has the agent's own words, not just its input or a heading. */
 function isAgentQuotation({ recordFiles, record }: JudgeMaterial, quotation: Quotation): boolean {
   const { source, quote } = quotation;
   function isInLines(path: string, agentLine: RegExp): boolean {

@@ -2,31 +2,31 @@
 // code: a few words of their own that name the situation.
 
 import { isBy, type Annotator, type AnnotatorKind } from '../../annotation/annotator.js';
-import type { AnnotationStatus } from '../../annotation/consensus.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { codeSchema, type Code } from '../../dataset/schemas/mining.js';
 import type { ExclusionReason } from '../../dataset/vocabulary.js';
-import { groupBy } from '../../platform/collections.js';
+import { countOccurrences, union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { collapseWhitespace } from '../../platform/text.js';
 import { listCandidates, type Candidate } from '../screening/screenings.js';
 import { findSegment } from '../store/segments.js';
-import { findSegmentStatus, signSegment, type SegmentQueue, type Signer } from './segment-queue.js';
-import { SegmentStore } from './segment-store.js';
+import { SegmentQueue, type Signer } from './segment-queue.js';
+import { openSegmentStore } from './segment-store.js';
 
 export type CodeDecision =
   | { decision: 'keep'; code: string; rationale: string }
   | { decision: 'exclude'; reason: ExclusionReason; rationale?: string }
   | { decision: 'no-consensus'; rationale?: string };
 
-export const openCodingQueue = perDataset((dataset): SegmentQueue<Code, Candidate> => ({
-  store: new SegmentStore(dataset.root, 'mining/codes', codeSchema),
-  segments: listCandidates(dataset),
-  barred: [],
-  pickAnswer: ({ decision }) => decision,
-  // Two reviewers who both keep a segment may still have to agree on its code.
-  canAdjudicateAgreed: true,
-}));
+export const openCodingQueue = perDataset((dataset) => {
+  const store = openSegmentStore<Code>(dataset.root, 'mining/codes', codeSchema);
+  return new SegmentQueue(store, listCandidates(dataset), {
+    barred: [],
+    pickAnswer: ({ decision }) => decision,
+    // Two reviewers who both keep a segment may still have to agree on its code.
+    canAdjudicateAgreed: true,
+  });
+});
 
 /** Finds a flagged segment by its id, or by the start of its id. */
 export function findCandidate(dataset: Dataset, idPrefix: string): Candidate {
@@ -37,7 +37,7 @@ export function findCandidate(dataset: Dataset, idPrefix: string): Candidate {
   throw new InputError({ message: `no screener has flagged ${id}`, hint });
 }
 
-/** Saves a decision on a segment, in place of that reviewer's earlier decision. */
+/** Saves a reviewer's decision to keep or exclude a segment, in place of their earlier one. */
 export function saveCode(
   dataset: Dataset,
   segment: string,
@@ -50,11 +50,9 @@ export function saveCode(
     const message = 'only a discussion ends without consensus';
     throw new InputError({ message, hint: 'Add --settle.' });
   }
-  return queue.store.save(() => {
-    const signed = signSegment(queue, candidate, signer);
-    if (signer.settling) {
-      refuseOverruling(findSegmentStatus(queue, candidate, signer.kind).independent, decision);
-    }
+  return queue.save(candidate, signer, (signed) => {
+    const { independent } = queue.findStatus(candidate, signer.kind);
+    if (signer.settling) refuseOverruling(independent, decision);
     return { ...signed, ...normalizeDecision(decision) } as Code;
   });
 }
@@ -82,36 +80,22 @@ function normalizeDecision(given: CodeDecision): CodeDecision {
 }
 
 const filterKeeps = (codes: Code[]) => codes.filter((code) => code.decision === 'keep');
-const dedupe = (texts: string[]) => [...new Set(texts)];
 
 /** Lists the codes that a reviewer has used, starting with the most used. */
-export function listCodesBy(
-  dataset: Dataset,
-  reviewer: Annotator,
-): { code: string; uses: number }[] {
-  const own = filterKeeps(openCodingQueue(dataset).store.readAll()).filter(
-    (each) => !each.settles && isBy(each, reviewer),
-  );
-  return [...groupBy(own, ({ code }) => code)]
-    .map(([code, keeps]) => ({ code, uses: keeps.length }))
-    .sort((a, b) => b.uses - a.uses || (a.code < b.code ? -1 : 1));
+export function listCodesBy(dataset: Dataset, reviewer: Annotator) {
+  const codes = filterKeeps(openCodingQueue(dataset).store.readAll())
+    .filter((each) => !each.settles && isBy(each, reviewer))
+    .map(({ code }) => code);
+  return [...countOccurrences(codes.sort())].map(([code, uses]) => ({ code, uses }));
 }
 
-type CodingOutcome = 'open' | 'disputed' | 'kept' | 'excluded' | 'no_consensus';
-export type CodingStatus = AnnotationStatus<Code> & {
-  candidate: Candidate;
-  outcome: CodingOutcome;
-};
-export type CodingCounts = Record<'candidates' | CodingOutcome, number>;
+export type CodingStatus = ReturnType<typeof findCodingStatus>;
+export type CodingCounts = ReturnType<typeof countCodingOutcomes>;
 
 const outcomes = { keep: 'kept', exclude: 'excluded', 'no-consensus': 'no_consensus' } as const;
 
-export function findCodingStatus(
-  dataset: Dataset,
-  candidate: Candidate,
-  kind: AnnotatorKind,
-): CodingStatus {
-  const status = findSegmentStatus(openCodingQueue(dataset), candidate, kind);
+export function findCodingStatus(dataset: Dataset, candidate: Candidate, kind: AnnotatorKind) {
+  const status = openCodingQueue(dataset).findStatus(candidate, kind);
   const outcome = status.consensus ? outcomes[status.consensus.decision] : status.state;
   return { ...status, candidate, outcome };
 }
@@ -119,10 +103,7 @@ export function findCodingStatus(
 export const listCodingStatuses = (dataset: Dataset, kind: AnnotatorKind): CodingStatus[] =>
   openCodingQueue(dataset).segments.map((candidate) => findCodingStatus(dataset, candidate, kind));
 
-export function countCodingOutcomes(
-  dataset: Dataset,
-  kind: AnnotatorKind = 'person',
-): CodingCounts {
+export function countCodingOutcomes(dataset: Dataset, kind: AnnotatorKind = 'person') {
   const statuses = listCodingStatuses(dataset, kind);
   const counts = { open: 0, disputed: 0, kept: 0, excluded: 0, no_consensus: 0 };
   for (const { outcome } of statuses) counts[outcome]++;
@@ -146,9 +127,9 @@ export const keptSegments = (dataset: Dataset, kind: AnnotatorKind = 'person'): 
       const all = [...deciding, ...independent];
       return {
         id: candidate.id,
-        codes: dedupe(filterKeeps(deciding).map(({ code }) => code)),
-        rationales: dedupe(filterKeeps(all).map(({ rationale }) => rationale)),
-        reviewers: dedupe(all.map(({ reviewer }) => reviewer)).sort(),
+        codes: union(filterKeeps(deciding).map(({ code }) => code)),
+        rationales: union(filterKeeps(all).map(({ rationale }) => rationale)),
+        reviewers: union(all.map(({ reviewer }) => reviewer)).sort(),
       };
     });
 
@@ -159,7 +140,7 @@ export function listToDiscuss(dataset: Dataset, kind: AnnotatorKind): Candidate[
   const withTwoCodes = statuses.filter(
     ({ state, independent }) =>
       state === 'agreed' &&
-      dedupe(filterKeeps(independent).map(({ code }) => code.toLowerCase())).length > 1,
+      union(filterKeeps(independent).map(({ code }) => code.toLowerCase())).length > 1,
   );
   return [...disputed, ...withTwoCodes].map(({ candidate }) => candidate);
 }

@@ -4,7 +4,7 @@
 import { join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import type { AnnotatorKind } from '../../annotation/annotator.js';
-import { perDataset, underDatasetLock, type Dataset } from '../../dataset/dataset.js';
+import { underDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import {
   assignmentSchema,
   holdoutSchema,
@@ -18,6 +18,7 @@ import {
   loadTaxonomy,
 } from '../../dataset/taxonomy.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
+import { union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { seededRandom, shuffled } from '../../stats/random.js';
@@ -25,8 +26,8 @@ import { consolidationFile } from '../consolidation/store.js';
 import type { SegmentInfo } from '../segments.js';
 import { findSegment, listSegments } from '../store/segments.js';
 import { keptSegments } from './codes.js';
-import { refuseBuilder, signSegment, type SegmentQueue, type Signer } from './segment-queue.js';
-import { SegmentStore } from './segment-store.js';
+import { SegmentQueue, type Signer } from './segment-queue.js';
+import { openSegmentStore } from './segment-store.js';
 
 const holdoutFolder = 'mining/holdout';
 export const holdoutSampleFile = `${holdoutFolder}/sample.json`;
@@ -49,17 +50,12 @@ const consolidationFields = Type.Object({
 });
 
 /** Reads whether the clusters were made from codes or from flags, and who has decided on them. */
-function readConsolidationOrigin({ root }: Dataset): { basis?: string; builders: string[] } {
-  const path = join(root, consolidationFile);
-  const { basis, builders = [] } = readStored(path, consolidationFields, 'Restore it.') ?? {};
-  return { basis, builders };
-}
+const readConsolidationOrigin = ({ root }: Dataset) =>
+  readStored(join(root, consolidationFile), consolidationFields, 'Restore it.') ?? {};
 
-/**
- * True once the kept segments have shaped the taxonomy, so that none of them is unseen any more.
- */
+/** True once the kept segments have shaped the taxonomy, so that none of them is still unseen. */
 export function isLateToDraw(dataset: Dataset): boolean {
-  const { basis, builders } = readConsolidationOrigin(dataset);
+  const { basis, builders = [] } = readConsolidationOrigin(dataset);
   return basis === 'codes' && builders.length > 0;
 }
 
@@ -82,11 +78,9 @@ export const drawHoldout = underDatasetLock(
     const path = join(dataset.root, holdoutSampleFile);
     refuseNewerFile(path);
     if (!options.replace && readHoldout(dataset)) {
-      throw new InputError({
-        file: holdoutSampleFile,
-        message: 'a sample has been drawn already',
-        hint: '--replace draws another in its place.',
-      });
+      const message = 'a sample has been drawn already';
+      const hint = '--replace draws another in its place.';
+      throw new InputError({ file: holdoutSampleFile, message, hint });
     }
     const late = isLateToDraw(dataset);
     if (late && !options.force) {
@@ -122,12 +116,11 @@ export const drawHoldout = underDatasetLock(
 function listTaxonomyBuilders(dataset: Dataset): string[] {
   const taxonomy = loadTaxonomy(dataset);
   const kept = [...keptSegments(dataset, 'person'), ...keptSegments(dataset, 'model')];
-  const names = new Set([
-    ...readConsolidationOrigin(dataset).builders,
-    ...taxonomy.ids.flatMap((id) => taxonomy.get(id).provenance?.built_by ?? []),
-    ...kept.flatMap(({ reviewers }) => reviewers),
-  ]);
-  return [...names];
+  return union(
+    readConsolidationOrigin(dataset).builders,
+    ...taxonomy.ids.map((id) => taxonomy.get(id).provenance?.built_by),
+    kept.flatMap(({ reviewers }) => reviewers),
+  );
 }
 
 /**
@@ -137,19 +130,15 @@ function listTaxonomyBuilders(dataset: Dataset): string[] {
 export const resolveSituation = (dataset: Dataset, { situation }: Pick<Assignment, 'situation'>) =>
   situation === null ? null : findCurrentSituation(dataset, situation);
 
-const openAssignmentStore = perDataset(
-  ({ root }) => new SegmentStore<Assignment>(root, holdoutFolder, assignmentSchema),
-);
-
 export function openHoldoutQueue(dataset: Dataset): SegmentQueue<Assignment> {
+  const store = openSegmentStore<Assignment>(dataset.root, holdoutFolder, assignmentSchema);
   const ids = readHeldOutIds(dataset);
-  return {
-    store: openAssignmentStore(dataset),
-    segments: listSegments(dataset).filter(({ id }) => ids.has(id)),
+  const segments = listSegments(dataset).filter(({ id }) => ids.has(id));
+  return new SegmentQueue(store, segments, {
     barred: listTaxonomyBuilders(dataset),
     pickAnswer: (assignment) => resolveSituation(dataset, assignment),
     isValid: (assignment) => resolveSituation(dataset, assignment) !== undefined,
-  };
+  });
 }
 
 /** Finds a held-out segment by its id, or by the start of its id. */
@@ -172,10 +161,10 @@ export function saveAssignment(
   queue = openHoldoutQueue(dataset),
 ): { file: string } {
   const segment = findHeldOut(dataset, idPrefix);
-  refuseBuilder(queue, signer.reviewer);
+  queue.refuseBarred(signer.reviewer);
   const situation = resolveSituation(dataset, { situation: situationId });
   if (situation === undefined) {
     throw new InputError(describeUnknownSituation(situationId ?? '', loadTaxonomy(dataset)));
   }
-  return queue.store.save(() => ({ ...signSegment(queue, segment, signer), situation }));
+  return queue.save(segment, signer, (signed) => ({ ...signed, situation }));
 }

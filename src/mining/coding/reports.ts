@@ -2,11 +2,11 @@
 // enter a figure, so a report never reveals a sealed answer.
 
 import type { AnnotatorKind } from '../../annotation/annotator.js';
-import { isBarred, type AnnotationState } from '../../annotation/consensus.js';
+import type { AnnotationState } from '../../annotation/consensus.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Assignment, HoldoutSample } from '../../dataset/schemas/mining.js';
 import { exclusionReasons, type ExclusionReason } from '../../dataset/vocabulary.js';
-import { groupBy, sortedGroups } from '../../platform/collections.js';
+import { countOccurrences, fromKeys, sortedGroups, union } from '../../platform/collections.js';
 import { kappaMeasure } from '../../stats/agreement.js';
 import { estimate, meanMeasure, type Estimate } from '../../stats/bootstrap.js';
 import {
@@ -16,11 +16,8 @@ import {
   type CodingStatus,
 } from './codes.js';
 import { openHoldoutQueue, readHoldout, resolveSituation } from './holdout.js';
-import { findSegmentStatus } from './segment-queue.js';
 
-/**
- * This is below the usual 10,000, because reports are shown often and cover thousands of sessions.
- */
+/** This is below the usual 10,000, as reports are shown often and cover thousands of sessions. */
 const resampling = { resamples: 2000 };
 
 /** A proportion, `count` out of `of`, with its interval. */
@@ -66,9 +63,9 @@ export interface ReviewerProgress {
 }
 
 function countByReviewer(statuses: { independent: { reviewer: string }[] }[]): ReviewerProgress[] {
-  const annotations = statuses.flatMap(({ independent }) => independent);
-  return [...groupBy(annotations, ({ reviewer }) => reviewer)]
-    .map(([reviewer, own]) => ({ reviewer, done: own.length }))
+  const names = statuses.flatMap(({ independent }) => independent.map(({ reviewer }) => reviewer));
+  return [...countOccurrences(names)]
+    .map(([reviewer, done]) => ({ reviewer, done }))
     .sort((a, b) => (a.reviewer < b.reviewer ? -1 : 1));
 }
 
@@ -90,10 +87,8 @@ export function codingReport(dataset: Dataset, kind: AnnotatorKind = 'person'): 
   const statuses = listCodingStatuses(dataset, kind);
   const finished = statuses.filter(({ state }) => state !== 'open');
   const codes = finished.flatMap(({ independent }) => independent);
-  const reasons = exclusionReasons.map((reason) => [
-    reason,
-    codes.filter((code) => code.decision === 'exclude' && code.reason === reason).length,
-  ]);
+  const countExcluded = (reason: ExclusionReason) =>
+    codes.filter((code) => code.decision === 'exclude' && code.reason === reason).length;
   return {
     kind,
     counts: countCodingOutcomes(dataset, kind),
@@ -104,18 +99,18 @@ export function codingReport(dataset: Dataset, kind: AnnotatorKind = 'person'): 
         answers: independent.map(({ decision }) => decision),
       })),
     ),
-    reasons: Object.fromEntries(reasons) as CodingReport['reasons'],
+    reasons: fromKeys(exclusionReasons, countExcluded),
     screeners: estimatePrecisions(statuses),
   };
 }
 
 function estimatePrecisions(statuses: CodingStatus[]): CodingReport['screeners'] {
   const flags = statuses.flatMap(({ candidate }) => candidate.flags);
-  const screeners = new Set(flags.map(({ screener }) => screener));
+  const screeners = union(flags.map(({ screener }) => screener)).sort();
   const decided = statuses
     .filter(({ outcome }) => outcome === 'kept' || outcome === 'excluded')
     .map(({ candidate, outcome }) => ({ ...candidate, outcome }));
-  return [...screeners].sort().map((screener) => {
+  return screeners.map((screener) => {
     const flagged = decided.filter((each) => each.flags.some((flag) => flag.screener === screener));
     return { screener, precision: estimateShare(flagged, ({ outcome }) => outcome === 'kept') };
   });
@@ -154,7 +149,7 @@ export function holdoutReport(
   const queue = openHoldoutQueue(dataset);
   const resolve = (assignment: Assignment) => resolveSituation(dataset, assignment) ?? null;
   const segments = queue.segments.map((segment) => {
-    const { state, independent, consensus } = findSegmentStatus(queue, segment, kind);
+    const { state, independent, consensus } = queue.findStatus(segment, kind);
     const settled = state === 'adjudicated' ? resolve(consensus) : undefined;
     return { ...segment, state, independent, answers: independent.map(resolve), settled };
   });
@@ -164,7 +159,6 @@ export function holdoutReport(
     segments.filter((segment) => segment.state === state).map(({ id }) => id);
   const storedIds = new Set(segments.map(({ id }) => id));
   const assignments = queue.store.readAll().filter((assignment) => assignment.kind === kind);
-  const assigners = new Set(assignments.map(({ reviewer }) => reviewer));
   return {
     kind,
     size: sample.segments.length,
@@ -186,6 +180,8 @@ export function holdoutReport(
       disputed: listIds('disputed'),
       missing: sample.segments.filter((id) => !storedIds.has(id)),
     },
-    discounted: [...assigners].filter((name) => isBarred(queue, name)),
+    discounted: union(assignments.map(({ reviewer }) => reviewer)).filter((name) =>
+      queue.isBarred(name),
+    ),
   };
 }

@@ -1,4 +1,4 @@
-// Applies the annotation rules to segments. Coding and the holdout each define a `SegmentQueue`.
+// Applies the annotation rules to segments. Coding and the holdout each open a `SegmentQueue`.
 // In mining, an adjudication is called a discussion, and to save one is to settle the segment.
 
 import { isBy, type Annotator, type AnnotatorKind } from '../../annotation/annotator.js';
@@ -11,20 +11,19 @@ import {
   type AnnotationSet,
   type AnnotationStatus,
 } from '../../annotation/consensus.js';
-import { buildQueue, findSaveRefusal, type SaveRefusal } from '../../annotation/queue.js';
+import { buildQueue, findSaveRefusal, type RefusalReason } from '../../annotation/queue.js';
+import type { AnnotationStore } from '../../annotation/store.js';
+import { groupBy } from '../../platform/collections.js';
 import { InputError, type Problem } from '../../platform/errors.js';
 import type { SegmentInfo } from '../segments.js';
-import type { SegmentAnnotation, SegmentStore } from './segment-store.js';
+import type { SegmentAnnotation } from './segment-store.js';
 
 type SegmentVersion = Pick<SegmentInfo, 'id' | 'hash'>;
 
-/** Segments that two reviewers each annotate, without seeing each other's answers. */
-export interface SegmentQueue<
-  T extends SegmentAnnotation,
-  S extends SegmentInfo = SegmentInfo,
-> extends Pick<AnnotationSet<T>, 'barred' | 'pickAnswer'> {
-  store: SegmentStore<T>;
-  segments: S[];
+interface QueueRules<T extends SegmentAnnotation> extends Pick<
+  AnnotationSet<T>,
+  'barred' | 'pickAnswer'
+> {
   /** Leaves out annotations that have lost their meaning. Without this, every annotation counts. */
   isValid?: (annotation: T) => boolean;
   /** Allows a discussion even when the two reviewers agree. */
@@ -40,65 +39,88 @@ export interface Signer extends Annotator {
   settling?: boolean | string;
 }
 
-function collectAnnotations<T extends SegmentAnnotation>(
-  { store, barred, pickAnswer, isValid = () => true }: SegmentQueue<T>,
-  { id, hash }: SegmentVersion,
-): AnnotationSet<T> {
-  const annotations = store
-    .listOn(id)
-    .filter(isValid)
-    .sort((a, b) => (a.reviewer < b.reviewer ? -1 : 1));
-  return { annotations, hash, barred, pickAnswer };
-}
+/** Segments that two reviewers each annotate, without seeing each other's answers. */
+export class SegmentQueue<T extends SegmentAnnotation, S extends SegmentInfo = SegmentInfo> {
+  private bySegment = new Map<string, T[]>();
 
-/** The status lists the annotations by reviewer's name, whichever was saved first. */
-export const findSegmentStatus = <T extends SegmentAnnotation>(
-  queue: SegmentQueue<T>,
-  segment: SegmentVersion,
-  kind: AnnotatorKind,
-): AnnotationStatus<T> => findStatus(collectAnnotations(queue, segment), kind);
-
-export const findOwnAnnotation = <T extends SegmentAnnotation>(
-  queue: SegmentQueue<T>,
-  segment: SegmentVersion,
-  reviewer: Annotator,
-): T | undefined =>
-  findSegmentStatus(queue, segment, reviewer.kind).independent.find((each) => isBy(each, reviewer));
-
-export const listUnsealedOnSegment = <T extends SegmentAnnotation>(
-  queue: SegmentQueue<T>,
-  segment: SegmentVersion,
-  viewer: Annotator,
-): T[] => listVisibleInStatus(findSegmentStatus(queue, segment, viewer.kind), viewer);
-
-/**
- * Lists the segments that a reviewer has done and that still wait. When settling, disputes wait.
- */
-export function listSegmentsFor<T extends SegmentAnnotation>(
-  queue: SegmentQueue<T>,
-  signer: Signer,
-): Record<'done' | 'waiting', SegmentInfo[]> {
-  const collect = (segment: SegmentInfo) => collectAnnotations(queue, segment);
-  const adjudicate = Boolean(signer.settling);
-  const { done, waiting } = buildQueue(queue.segments, collect, signer, { adjudicate });
-  return { done, waiting: waiting.map(({ subject }) => subject) };
-}
-
-/** Gives the fields that sign a new annotation, and throws if the reviewer may not save one now. */
-export function signSegment<T extends SegmentAnnotation>(
-  queue: SegmentQueue<T>,
-  segment: SegmentVersion,
-  { reviewer, kind, settling }: Signer,
-): SegmentAnnotation {
-  const { id, hash } = segment;
-  const set = collectAnnotations(queue, segment);
-  const signed: SegmentAnnotation = { format: 1, segment: id, reviewer, kind, content_hash: hash };
-  if (settling) {
-    signed.settles = settling === true ? hashDispute(listCurrentAnnotations(set, kind)) : settling;
+  constructor(
+    readonly store: AnnotationStore<T>,
+    readonly segments: S[],
+    private readonly rules: QueueRules<T>,
+  ) {
+    this.refresh();
   }
-  const refusal = findSaveRefusal(set, signed, queue);
-  if (refusal) throw new InputError(describeRefusal(refusal, signed));
-  return signed;
+
+  /** Picks up changes from outside, such as a `git pull` or a save in another terminal. */
+  refresh(): void {
+    this.bySegment = groupBy(this.store.readAll(), ({ segment }) => segment);
+  }
+
+  /** The annotations are sorted by their reviewers' names, whichever was saved first. */
+  private collect({ id, hash }: SegmentVersion): AnnotationSet<T> {
+    const { barred, pickAnswer, isValid = () => true } = this.rules;
+    const annotations = (this.bySegment.get(id) ?? [])
+      .filter(isValid)
+      .sort((a, b) => (a.reviewer < b.reviewer ? -1 : 1));
+    return { annotations, hash, barred, pickAnswer };
+  }
+
+  findStatus(segment: SegmentVersion, kind: AnnotatorKind): AnnotationStatus<T> {
+    return findStatus(this.collect(segment), kind);
+  }
+
+  findOwn(segment: SegmentVersion, reviewer: Annotator): T | undefined {
+    return this.findStatus(segment, reviewer.kind).independent.find((each) => isBy(each, reviewer));
+  }
+
+  listVisible(segment: SegmentVersion, viewer: Annotator): T[] {
+    return listVisibleInStatus(this.findStatus(segment, viewer.kind), viewer);
+  }
+
+  /** Lists what a reviewer has done and what still waits. When settling, the disputes wait. */
+  listFor(signer: Signer): Record<'done' | 'waiting', S[]> {
+    const options = { adjudicate: Boolean(signer.settling) };
+    const queue = buildQueue(this.segments, (segment) => this.collect(segment), signer, options);
+    return { done: queue.done, waiting: queue.waiting.map(({ subject }) => subject) };
+  }
+
+  isBarred(reviewer: string): boolean {
+    return isBarred(this.rules, reviewer);
+  }
+
+  /** Gives the fields that sign a new annotation, and throws if the reviewer may not save one. */
+  sign(segment: SegmentVersion, { reviewer, kind, settling }: Signer): SegmentAnnotation {
+    const { id, hash } = segment;
+    const set = this.collect(segment);
+    const signed: SegmentAnnotation = {
+      format: 1,
+      segment: id,
+      reviewer,
+      kind,
+      content_hash: hash,
+    };
+    if (settling) {
+      signed.settles =
+        settling === true ? hashDispute(listCurrentAnnotations(set, kind)) : settling;
+    }
+    const refusal = findSaveRefusal(set, signed, this.rules);
+    if (refusal) throw new InputError(describeRefusals(signed, refusal.by)[refusal.reason]);
+    return signed;
+  }
+
+  refuseBarred(reviewer: string): void {
+    if (this.isBarred(reviewer)) throw new InputError(describeBarred(reviewer));
+  }
+
+  /** Signs and saves an annotation. `complete` adds the answer, and runs under the lock. */
+  save(segment: SegmentVersion, signer: Signer, complete: (signed: SegmentAnnotation) => T) {
+    const saved = this.store.save(() => {
+      this.refresh();
+      return complete(this.sign(segment, signer));
+    });
+    this.refresh();
+    return saved;
+  }
 }
 
 /** Only the holdout bars anybody: those who helped to build the taxonomy that it tests. */
@@ -107,35 +129,26 @@ const describeBarred = (reviewer: string): Problem => ({
   hint: 'Another reviewer gives --as NAME.',
 });
 
-export function refuseBuilder(queue: { barred: string[] }, reviewer: string): void {
-  if (isBarred(queue, reviewer)) throw new InputError(describeBarred(reviewer));
-}
-
-function describeRefusal(refusal: SaveRefusal, { segment, reviewer }: SegmentAnnotation): Problem {
-  switch (refusal.reason) {
-    case 'barred':
-      return describeBarred(reviewer);
-    case 'full':
-      return {
-        message: `two reviewers have decided on ${segment} already`,
-        hint: 'A third can only settle a dispute, with --settle.',
-      };
-    case 'open':
-      return {
-        message: `${segment} is open, so there is nothing to settle`,
-        hint: 'Two reviewers decide on it first, each alone.',
-      };
-    case 'agreed':
-      return { message: `both agree on ${segment}, so it needs no settling` };
-    case 'changed':
-      return {
-        message: `an opinion on ${segment} has changed meanwhile`,
-        hint: 'Open it again to read the opinions as they now are.',
-      };
-    case 'adjudicated':
-      return {
-        message: `${refusal.by} has settled ${segment} already`,
-        hint: 'The outcome is changed under that name.',
-      };
-  }
-}
+const describeRefusals = (
+  { segment, reviewer }: SegmentAnnotation,
+  settledBy = '',
+): Record<RefusalReason, Problem> => ({
+  barred: describeBarred(reviewer),
+  full: {
+    message: `two reviewers have decided on ${segment} already`,
+    hint: 'A third can only settle a dispute, with --settle.',
+  },
+  open: {
+    message: `${segment} is open, so there is nothing to settle`,
+    hint: 'Two reviewers decide on it first, each alone.',
+  },
+  agreed: { message: `both agree on ${segment}, so it needs no settling` },
+  changed: {
+    message: `an opinion on ${segment} has changed meanwhile`,
+    hint: 'Open it again to read the opinions as they now are.',
+  },
+  adjudicated: {
+    message: `${settledBy} has settled ${segment} already`,
+    hint: 'The outcome is changed under that name.',
+  },
+});

@@ -6,10 +6,9 @@ import { basename } from 'node:path';
 import type { TSchema } from '@sinclair/typebox';
 import { toFileName } from '../../annotation/annotator.js';
 import type { SignedAnnotation } from '../../annotation/consensus.js';
-import { AnnotationStore, type FileLayout } from '../../annotation/store.js';
+import { AnnotationStore } from '../../annotation/store.js';
 import { refuseNewerFormat } from '../../dataset/stored.js';
 import { findSchemaProblems } from '../../dataset/validation.js';
-import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import { decodeText } from '../../platform/text-file.js';
@@ -19,42 +18,17 @@ export interface SegmentAnnotation extends SignedAnnotation {
   segment: string;
 }
 
-/** Adds an index by segment, since a queue looks up thousands of segments at a time. */
-export class SegmentStore<T extends SegmentAnnotation> extends AnnotationStore<T> {
-  private bySegment = new Map<string, T[]>();
-
-  constructor(root: string, folder: string, schema: TSchema) {
-    super(root, folder, createLayout<T>(schema));
-    this.refresh();
-  }
-
-  /** Lists a segment's annotations as they were at the last `refresh` or `save`. */
-  listOn(segment: string): T[] {
-    return this.bySegment.get(segment) ?? [];
-  }
-
-  /** Picks up changes from outside, such as a `git pull` or a save in another terminal. */
-  refresh(): void {
-    this.bySegment = groupBy(this.readAll(), ({ segment }) => segment);
-  }
-
-  override save(make: () => T): { file: string } {
-    const saved = super.save(() => {
-      this.refresh();
-      return make();
-    });
-    this.refresh();
-    return saved;
-  }
-}
-
 const toReviewerFile = (reviewer: string): string => `${toFileName(reviewer)}.jsonl`;
 
 /** The key starts with the segment's id, so that sorting by key sorts a file by segment. */
 const getKey = ({ segment, kind, content_hash, settles }: SegmentAnnotation): string =>
   `${segment} ${kind} ${content_hash}${settles ? ' settles' : ''}`;
 
-function createLayout<T extends SegmentAnnotation>(schema: TSchema): FileLayout<T> {
+export function openSegmentStore<T extends SegmentAnnotation>(
+  root: string,
+  folder: string,
+  schema: TSchema,
+): AnnotationStore<T> {
   // A line is written back exactly as it was read, so that a save changes only one line in git.
   const lineTexts = new WeakMap<T, string>();
 
@@ -62,9 +36,8 @@ function createLayout<T extends SegmentAnnotation>(schema: TSchema): FileLayout<
   function read(path: string, file: string): T[] {
     const byKey = new Map<string, T>();
     let owner: string | undefined;
-    for (const [index, raw] of decodeText(file, readFileSync(path), Infinity)
-      .split('\n')
-      .entries()) {
+    const lines = decodeText(file, readFileSync(path), Infinity).split('\n');
+    for (const [index, raw] of lines.entries()) {
       const text = raw.trim();
       if (!text) continue;
       const place = { file, line: index + 1 };
@@ -94,7 +67,8 @@ function createLayout<T extends SegmentAnnotation>(schema: TSchema): FileLayout<
       .join('');
 
   const chooseFile = ({ reviewer }: T) => toReviewerFile(reviewer);
-  return { extension: /\.jsonl$/, read, format, chooseFile, getKey };
+  const layout = { extension: /\.jsonl$/, read, format, chooseFile, getKey };
+  return new AnnotationStore<T>(root, folder, layout);
 }
 
 function parseLine(text: string, schema: TSchema, place: { file: string; line: number }): unknown {
@@ -111,7 +85,7 @@ function parseLine(text: string, schema: TSchema, place: { file: string; line: n
     refuse('not valid JSON', 'Mend the line or remove it: each holds one opinion.');
   }
   refuseNewerFormat(place.file, data);
-  const [problem] = findSchemaProblems(schema, data);
-  if (problem) refuse(problem.message.replace(/^the file/, 'the line'), problem.hint);
+  const [problem] = findSchemaProblems(schema, data, 'the line');
+  if (problem) refuse(problem.message, problem.hint);
   return data;
 }

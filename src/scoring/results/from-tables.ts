@@ -1,6 +1,6 @@
 // Checks the rows of outcomes tables against each other, and keeps the verdicts of one judge.
 import { basename } from 'node:path';
-import { rulesCaveat } from '../../judge/by-rules.js';
+import { rulesCaveat } from '../../judge/verdicts.js';
 import { groupBy, union } from '../../platform/collections.js';
 import { didYouMean, InputError, type Problem } from '../../platform/errors.js';
 import { foldName, throwProblems } from '../../platform/table-rows.js';

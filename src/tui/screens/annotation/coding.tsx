@@ -10,7 +10,6 @@ import {
   type CodeDecision,
 } from '../../../mining/coding/codes.js';
 import { codingReport } from '../../../mining/coding/reports.js';
-import { listSegmentsFor, signSegment } from '../../../mining/coding/segment-queue.js';
 import { InputError } from '../../../platform/errors.js';
 import { clip, hasWords } from '../../../platform/text.js';
 import { wrapToFit } from '../../../views/layout.js';
@@ -45,11 +44,11 @@ export function openCoding(studio: Studio, isSettling: boolean, startId?: string
     const signer = { reviewer: studio.user, kind: 'person', settling: isSettling } as const;
     const start = startId === undefined ? undefined : findCandidate(dataset, startId);
     // If the user may not decide on this segment, they learn that before they type a rationale.
-    if (start) signSegment(queue, start, signer);
-    const { done, waiting } = listSegmentsFor(queue, signer);
+    if (start) queue.sign(start, signer);
+    const { done, waiting } = queue.listFor(signer);
 
     function buildReport() {
-      queue.store.refresh();
+      queue.refresh();
       const canDiscuss = !isSettling && listToDiscuss(dataset, 'person').length > 0;
       const discuss = bind('d', 'discuss', 'settle the disputes, and the codes that differ', () =>
         openCoding(studio, true),

@@ -1,7 +1,6 @@
 // The screens that draw the holdout sample, and assign each of its segments to a situation.
 
 import { useMemo, useState } from 'react';
-import { isBarred } from '../../../annotation/consensus.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import type { Assignment } from '../../../dataset/schemas/mining.js';
 import { loadTaxonomy } from '../../../dataset/taxonomy.js';
@@ -16,11 +15,7 @@ import {
   saveAssignment,
 } from '../../../mining/coding/holdout.js';
 import { holdoutReport } from '../../../mining/coding/reports.js';
-import {
-  listSegmentsFor,
-  signSegment,
-  type SegmentQueue,
-} from '../../../mining/coding/segment-queue.js';
+import type { SegmentQueue } from '../../../mining/coding/segment-queue.js';
 import {
   describeBarredReviewer,
   describeOpinion,
@@ -112,18 +107,18 @@ function createQueueScreen(
 ) {
   const queue = openHoldoutQueue(dataset);
   const renderReport = () => renderHoldoutReport(holdoutReport(dataset));
-  if (isBarred(queue, studio.user)) {
+  if (queue.isBarred(studio.user)) {
     const lines = [...renderReport(), '', describeBarredReviewer(studio.user)];
     return <Page title="Holdout" lines={lines} />;
   }
   const signer = { reviewer: studio.user, kind: 'person', settling: isSettling } as const;
   const start = startId === undefined ? undefined : findHeldOut(dataset, startId);
   // If the user may not decide on this segment, they learn that before they read it.
-  if (start) signSegment(queue, start, signer);
+  if (start) queue.sign(start, signer);
 
   function buildReport() {
-    queue.store.refresh();
-    const disputes = listSegmentsFor(queue, { ...signer, settling: true }).waiting;
+    queue.refresh();
+    const disputes = queue.listFor({ ...signer, settling: true }).waiting;
     const discuss = bind('d', 'discuss', 'settle the disputes', () => openHoldout(studio, true));
     return { lines: renderReport(), keys: !isSettling && disputes.length > 0 && discuss };
   }
@@ -131,7 +126,7 @@ function createQueueScreen(
     <SegmentQueueScreen
       dataset={dataset}
       verb={isSettling ? 'Settle' : 'Assign'}
-      {...listSegmentsFor(queue, signer)}
+      {...queue.listFor(signer)}
       start={start}
       buildReport={buildReport}
     >

@@ -13,7 +13,7 @@ import {
   disputeOf,
   readLabelDraft,
   saveLabel,
-  saveLabelDraft,
+  openLabelDraft,
   type LabelDraft,
 } from '../../../labelling/saving.js';
 import { InputError } from '../../../platform/errors.js';
@@ -129,7 +129,7 @@ function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodePro
 
   /** Every change is saved as a draft at once, so that quitting loses nothing. */
   function updateDraft(next: LabelDraft): void {
-    saveLabelDraft(desk, subject, next, dispute?.settles);
+    openLabelDraft(desk, subject, { settles: dispute?.settles }).save(next);
     setDraft(next);
   }
   const change = (changes: Partial<LabelDraft>) => updateDraft({ ...draft, ...changes });

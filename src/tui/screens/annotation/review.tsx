@@ -13,7 +13,7 @@ import { listScripts } from '../../../review/scripts.js';
 import {
   readReviewDraft,
   refuseAuthor,
-  saveReviewDraft,
+  openReviewDraft,
   submitReview,
   type ReviewDraft,
 } from '../../../review/submit.js';
@@ -142,7 +142,7 @@ function PairReview({ id }: { id: string }) {
 
   /** Every change is saved as a draft at once, so that quitting loses nothing. */
   function updateDraft(changes: Partial<ReviewDraft>): void {
-    saveReviewDraft(dataset, id, reviewer, { ...draft, ...changes });
+    openReviewDraft(dataset, id, reviewer).save({ ...draft, ...changes });
     setDraft({ ...draft, ...changes });
   }
 

@@ -4,12 +4,7 @@
 import { useMemo, type ReactElement } from 'react';
 import { hashDispute } from '../../../annotation/consensus.js';
 import type { Dataset } from '../../../dataset/dataset.js';
-import {
-  findOwnAnnotation,
-  findSegmentStatus,
-  type SegmentQueue,
-  type Signer,
-} from '../../../mining/coding/segment-queue.js';
+import type { SegmentQueue, Signer } from '../../../mining/coding/segment-queue.js';
 import type { SegmentAnnotation } from '../../../mining/coding/segment-store.js';
 import { getFlags, type Candidate } from '../../../mining/screening/screenings.js';
 import type { Segment, SegmentInfo } from '../../../mining/segments.js';
@@ -94,9 +89,9 @@ export function useSegmentAnnotations<T extends SegmentAnnotation>(
   const user = { reviewer: useStudio().user, kind: 'person' } as const;
   return useMemo(() => {
     if (!isSettling) {
-      return { sides: [], earlier: findOwnAnnotation(queue, segment, user), signer: user };
+      return { sides: [], earlier: queue.findOwn(segment, user), signer: user };
     }
-    const { state, independent, consensus } = findSegmentStatus(queue, segment, user.kind);
+    const { state, independent, consensus } = queue.findStatus(segment, user.kind);
     return {
       sides: independent.map((annotation, index) => ({ key: 'ab'.charAt(index), annotation })),
       earlier: state === 'adjudicated' ? consensus : undefined,
