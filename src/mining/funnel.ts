@@ -3,7 +3,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import { loadTaxonomy } from '../dataset/taxonomy.js';
 import { countCodingOutcomes, type CodingCounts } from './coding/codes.js';
 import { holdoutReport } from './coding/reports.js';
-import { findWrittenEntries, tryReadConsolidation } from './consolidation/store.js';
+import { findWrittenEntries, readConsolidation } from './consolidation/store.js';
 import { readScreenings } from './screening/screenings.js';
 import { listSegments } from './store/segments.js';
 import { readStoreState } from './store/state.js';
@@ -32,17 +32,6 @@ function countHoldout(dataset: Dataset, kind: SignedAnnotation['kind']): Funnel[
   return { size, assigned, covered: assigned - uncovered.length };
 }
 
-function countConsolidation(dataset: Dataset): Pick<Funnel, 'groups' | 'situations'> {
-  const file = tryReadConsolidation(dataset);
-  if (!file) return { groups: 0, situations: 0 };
-  const taxonomy = loadTaxonomy(dataset);
-  const written = file.groups.flatMap((group) => findWrittenEntries(file, group, taxonomy));
-  return {
-    groups: file.groups.length,
-    situations: new Set(written.map(({ situation }) => situation)).size,
-  };
-}
-
 /** Counts the items at each step of mining, as `paranoia mine status` shows them. */
 export function funnelOf(dataset: Dataset): Funnel {
   const hasBegun = ({ open, candidates }: CodingCounts) => open < candidates;
@@ -50,6 +39,10 @@ export function funnelOf(dataset: Dataset): Funnel {
     !hasBegun(countCodingOutcomes(dataset)) && hasBegun(countCodingOutcomes(dataset, 'model'));
   const kind = isModelCoded ? 'model' : 'person';
   const { candidates, ...consensus } = countCodingOutcomes(dataset, kind);
+  const file = readConsolidation(dataset);
+  const written = file.groups.flatMap((group) =>
+    findWrittenEntries(file, group, loadTaxonomy(dataset)),
+  );
   return {
     sessions: readStoreState(dataset)?.counts?.sessions ?? 0,
     segments: listSegments(dataset).length,
@@ -57,7 +50,8 @@ export function funnelOf(dataset: Dataset): Funnel {
     candidates,
     coded_by: kind,
     consensus,
-    ...countConsolidation(dataset),
+    groups: file.groups.length,
+    situations: new Set(written.map(({ situation }) => situation)).size,
     holdout: countHoldout(dataset, kind),
   };
 }

@@ -111,7 +111,7 @@ const f1Measure = (confusions: Confusion[]): Measure => ({
   ],
 });
 
-/** Measures how well `said` matches `truth`, with 95% intervals from resampling whole clusters. */
+/** Measures how well two lists of answers match, with 95% intervals from resampling whole clusters. */
 export function agreementOf(
   items: { cluster: string; truth: boolean; said: boolean }[],
   options?: Resampling,

@@ -93,12 +93,6 @@ function evaluate(statistic: Statistic, totals: Float64Array[]): Float64Array {
   return values.subarray(0, defined);
 }
 
-/** The resampled values of a statistic. `upper`, if present, supplies the interval's upper end. */
-interface Draws {
-  lower: Float64Array;
-  upper?: Float64Array;
-}
-
 /**
  * Gaffke's method stays honest on thin data by adding one imaginary cluster, which stands for what the
  * sample may have missed. That cluster is the lowest possible for the interval's lower end, and the
@@ -109,7 +103,7 @@ function drawGaffke(
   { tallies, statistic, sizes, extremes }: Measure,
   sums: number[],
   resampling: Required<Resampling>,
-): Draws {
+) {
   const size = getTypicalSize(sizes);
   const ranked = extremes
     .map((item) => {
@@ -138,9 +132,9 @@ export function estimate(measure: Measure, options: EstimateOptions = {}): Estim
   if (sizes.filter(Boolean).length < 2) return noInterval;
   if (value === null) return { ...noInterval, undefined_resamples: resampling.resamples };
 
-  function toEstimate(method: IntervalMethod, { lower, upper }: Draws): Estimate {
+  function toEstimate(method: IntervalMethod, lower: Float64Array, upper = lower): Estimate {
     const interval = percentileInterval(lower, upper);
-    const defined = Math.min(lower.length, upper?.length ?? Infinity);
+    const defined = Math.min(lower.length, upper.length);
     const counted = { ...noInterval, undefined_resamples: resampling.resamples - defined };
     const hasWidth = interval && interval[1] - interval[0] > tolerance;
     return hasWidth ? { ...counted, interval, method } : counted;
@@ -148,8 +142,9 @@ export function estimate(measure: Measure, options: EstimateOptions = {}): Estim
 
   if (parts.every((part) => canUsePercentiles(part, fewestClusters))) {
     const totals = columns.map((column) => resampleTotals(column, resampling));
-    const percentile = toEstimate('bootstrap', { lower: evaluate(statistic, totals) });
+    const percentile = toEstimate('bootstrap', evaluate(statistic, totals));
     if (percentile.interval) return percentile;
   }
-  return toEstimate('gaffke', drawGaffke(measure, sums, resampling));
+  const { lower, upper } = drawGaffke(measure, sums, resampling);
+  return toEstimate('gaffke', lower, upper);
 }

@@ -1,15 +1,10 @@
 // A dendrogram is the tree that hierarchical clustering builds. Its leaves are vectors, and each inner
 // node joins two clusters. Undoing the highest joins cuts the tree into any number of clusters.
+import { setImmediate } from 'node:timers/promises';
 import { countOccurrences } from '../platform/collections.js';
 import { seededRandom, shuffled, type Random } from './random.js';
 import { dotProduct } from './summary.js';
-import {
-  ComparisonCounter,
-  findJoins,
-  type Centroid,
-  type ClusteringProgress,
-  type Join,
-} from './ward.js';
+import { findJoins, type Centroid, type Join, type WorkReporter } from './ward.js';
 
 /** The nodes are numbered as in SciPy's `linkage`: first the vectors, then one for each merge. */
 export interface Dendrogram {
@@ -23,7 +18,9 @@ export interface Dendrogram {
   exact: boolean;
 }
 
-interface DendrogramOptions extends ClusteringProgress {
+interface DendrogramOptions {
+  signal?: AbortSignal;
+  onProgress?: (fraction: number) => void;
   /** Only the approximate method uses the seed. The default is 1. */
   seed?: number;
   /** The most vectors that are all compared with each other. The default, 10,000, needs 200 MB. */
@@ -104,20 +101,20 @@ async function joinAll(
   vectors: Float32Array[],
   exactUpTo: number,
   random: Random,
-  counter: ComparisonCounter,
+  reportWork: WorkReporter,
 ): Promise<Join[]> {
   const joins: Join[] = [];
 
   async function shrink(block: Centroid[], targetCount: number): Promise<Centroid[]> {
     const clusters = new Map(block.entries());
-    const lowestJoins = (await findJoins(block, counter)).slice(0, block.length - targetCount);
+    const lowestJoins = (await findJoins(block, reportWork)).slice(0, block.length - targetCount);
     for (const { a, b, height } of lowestJoins) {
       const kept = clusters.get(a) as Centroid;
       const absorbed = clusters.get(b) as Centroid;
       joins.push({ a: kept.member, b: absorbed.member, height });
       clusters.set(a, joinCentroids(kept, absorbed, height));
       clusters.delete(b);
-      await counter.pauseIfDue();
+      await reportWork(0);
     }
     return [...clusters.values()];
   }
@@ -140,24 +137,30 @@ function estimateComparisons(count: number, exactUpTo: number): number {
   return thisRound + estimateComparisons(count / shrinkFactor, exactUpTo);
 }
 
+const pauseEveryMs = 25;
+
+/** Reports progress, and pauses now and then so that a screen can redraw or abort. */
+function createWorkReporter(expected: number, { signal, onProgress }: DendrogramOptions) {
+  let done = 0;
+  let lastPause = performance.now();
+  return async (comparisons: number) => {
+    done += comparisons;
+    if (performance.now() - lastPause < pauseEveryMs) return;
+    onProgress?.(Math.min(0.99, done / expected));
+    await setImmediate();
+    signal?.throwIfAborted();
+    lastPause = performance.now();
+  };
+}
+
 /** A join names each cluster by one of its vectors. This renames the clusters to their tree nodes. */
 function toMerges(size: number, joins: Join[]): Int32Array {
-  const parents = Int32Array.from({ length: size + joins.length }, (_, node) => node);
-  function findRoot(leaf: number): number {
-    let node = leaf;
-    while (parents[node] !== node) {
-      // Pointing each node at its grandparent keeps later searches short.
-      const grandparent = parents[parents[node] as number] as number;
-      parents[node] = grandparent;
-      node = grandparent;
-    }
-    return node;
-  }
+  const nodes = Array.from({ length: size }, (_, leaf) => leaf);
   const merges = new Int32Array(2 * joins.length);
   for (const [at, { a, b }] of joins.entries()) {
-    const roots = [findRoot(a), findRoot(b)].sort((x, y) => x - y);
-    merges.set(roots, 2 * at);
-    for (const root of roots) parents[root] = size + at;
+    merges.set(Int32Array.of(nodes[a] as number, nodes[b] as number).sort(), 2 * at);
+    // The joined cluster keeps the name `a` in later joins.
+    nodes[a] = size + at;
   }
   return merges;
 }
@@ -173,8 +176,8 @@ export async function buildDendrogram(
   const { seed = 1, exactUpTo = 10_000, signal, onProgress } = options;
   signal?.throwIfAborted();
   const size = vectors.length;
-  const counter = new ComparisonCounter(estimateComparisons(size, exactUpTo), options);
-  const joins = await joinAll(vectors, exactUpTo, seededRandom(seed), counter);
+  const reportWork = createWorkReporter(estimateComparisons(size, exactUpTo), options);
+  const joins = await joinAll(vectors, exactUpTo, seededRandom(seed), reportWork);
   onProgress?.(1);
   return {
     size,

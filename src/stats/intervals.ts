@@ -16,10 +16,10 @@ export function wilsonInterval(share: number, trials: number): Interval {
 }
 
 /**
- * Finds the value that would be at index `rank` if the values were sorted, by Hoare's quickselect. It
- * reorders the values. Sorting them fully would take most of a bootstrap's time.
+ * Reorders the values so that those up to index `rank` are the lowest, by Hoare's quickselect.
+ * Sorting all the values would take most of a bootstrap's time.
  */
-function selectByRank(values: Float64Array, rank: number): number {
+function moveLowestToFront(values: Float64Array, rank: number): void {
   let low = 0;
   let high = values.length - 1;
   while (low < high) {
@@ -37,17 +37,18 @@ function selectByRank(values: Float64Array, rank: number): number {
     if (right < rank) low = left;
     if (rank < left) high = right;
   }
-  return values[rank] as number;
 }
 
 /** The value that cuts off the lowest or highest 2.5%, interpolated as numpy's `percentile` does. */
 function findTailCutoff(values: Float64Array, tail: 'low' | 'high'): number {
   const copy = values.slice();
-  const last = values.length - 1;
-  const select = (rank: number) => selectByRank(copy, tail === 'low' ? rank : last - rank);
-  const position = 0.025 * last;
-  const outer = select(Math.floor(position));
-  return outer + (position % 1) * (select(Math.ceil(position)) - outer);
+  const position = 0.025 * (values.length - 1);
+  const rank = tail === 'low' ? Math.ceil(position) : values.length - 1 - Math.ceil(position);
+  moveLowestToFront(copy, rank);
+  const outermostFirst =
+    tail === 'low' ? copy.subarray(0, rank + 1).sort() : copy.subarray(rank).sort().reverse();
+  const outer = outermostFirst[Math.floor(position)] as number;
+  return outer + (position % 1) * ((outermostFirst.at(-1) as number) - outer);
 }
 
 /** The range of the middle 95% of the values. If `upperValues` is given, it supplies the upper end. */

@@ -31,27 +31,33 @@ function drawOnce<T extends Uint8Array | Float64Array>(key: string, draw: () => 
   return draws;
 }
 
-function addMultiple(totals: Float64Array, values: Float64Array, factor: number): void {
+function addMultiple(totals: Float64Array, values: ArrayLike<number>, factor: number): void {
   for (let round = 0; round < totals.length; round++)
     (totals[round] as number) += factor * (values[round] as number);
 }
 
-function addCounts(totals: Int32Array, counts: Uint8Array): void {
-  for (let round = 0; round < totals.length; round++)
-    (totals[round] as number) += counts[round] as number;
-}
-
-/** Draws clusters with replacement. Entry `cluster * resamples + round` counts one cluster's draws. */
-function drawCounts(clusters: number, { seed, resamples }: Required<Resampling>): Uint8Array {
-  return drawOnce(`counts ${clusters} ${seed} ${resamples}`, () => {
+/** Draws clusters with replacement. Each cluster's row says how often each resample drew it. */
+function drawCounts(clusters: number, { seed, resamples }: Required<Resampling>) {
+  const counts = drawOnce(`counts ${clusters} ${seed} ${resamples}`, () => {
     const random = seededRandom(seed);
-    const counts = new Uint8Array(clusters * resamples);
+    const drawn = new Uint8Array(clusters * resamples);
     for (let round = 0; round < resamples; round++) {
       for (let draw = 0; draw < clusters; draw++)
-        (counts[Math.floor(random() * clusters) * resamples + round] as number)++;
+        (drawn[Math.floor(random() * clusters) * resamples + round] as number)++;
     }
-    return counts;
+    return drawn;
   });
+  return (cluster: number) => counts.subarray(cluster * resamples, (cluster + 1) * resamples);
+}
+
+/** Adds rows to `sums`. Scoring spends much of its time here, and four rows in one pass halve that. */
+function addRows(sums: Int32Array, rows: Uint8Array[], zeros: Uint8Array): void {
+  for (let first = 0; first < rows.length; first += 4) {
+    const [a = zeros, b = zeros, c = zeros, d = zeros] = rows.slice(first, first + 4);
+    for (let at = 0; at < sums.length; at++)
+      (sums[at] as number) +=
+        (a[at] as number) + (b[at] as number) + (c[at] as number) + (d[at] as number);
+  }
 }
 
 /**
@@ -67,11 +73,12 @@ export function resampleTotals(column: readonly number[], options?: Resampling):
     const clustersByValue = groupBy(column.keys(), (cluster) => column[cluster] as number);
     if (clustersByValue.size < 2) return totals.fill((column[0] ?? 0) * column.length);
     clustersByValue.delete(0);
-    const counts = drawCounts(column.length, resampling);
+    const getRow = drawCounts(column.length, resampling);
+    const timesDrawn = new Int32Array(resamples);
+    const zeros = new Uint8Array(resamples);
     for (const [value, clusters] of clustersByValue) {
-      const timesDrawn = new Int32Array(resamples);
-      for (const cluster of clusters) addCounts(timesDrawn, counts.subarray(cluster * resamples));
-      addMultiple(totals, new Float64Array(timesDrawn), value);
+      addRows(timesDrawn.fill(0), clusters.map(getRow), zeros);
+      addMultiple(totals, timesDrawn, value);
     }
     return totals;
   });
@@ -124,10 +131,12 @@ export function reweightTotals(tallies: readonly Tally[], resampling: Required<R
   const clusters = 1 + sum(equalTallies.map(({ length }) => length));
   return (extra: Tally): Float64Array[] =>
     totals.map((columnTotals, column) => {
-      const result = columnTotals.slice();
-      addMultiple(result, extraWeights, extra[column] as number);
-      for (let round = 0; round < resamples; round++)
-        result[round] = ((result[round] as number) * clusters) / (totalWeights[round] as number);
+      const result = new Float64Array(resamples);
+      const extraValue = extra[column] as number;
+      for (let at = 0; at < resamples; at++) {
+        const total = (columnTotals[at] as number) + extraValue * (extraWeights[at] as number);
+        result[at] = (total * clusters) / (totalWeights[at] as number);
+      }
       return result;
     });
 }

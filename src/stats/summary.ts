@@ -7,14 +7,8 @@ export const sum = (values: readonly number[]): number =>
   values.reduce((total, value) => total + value, 0);
 
 /** The mean, or null if there are no values or one of the values is null. */
-export function mean(values: (number | null)[]): number | null {
-  let total = 0;
-  for (const value of values) {
-    if (value === null) return null;
-    total += value;
-  }
-  return ratio(total, values.length);
-}
+export const mean = (values: (number | null)[]): number | null =>
+  values.includes(null) ? null : ratio(sum(values as number[]), values.length);
 
 /** `part / whole`, or null if `whole` is zero. */
 export const ratio = (part: number, whole: number): number | null => (whole ? part / whole : null);

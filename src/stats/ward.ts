@@ -1,6 +1,5 @@
 // Ward's method of hierarchical clustering. Every vector starts as a cluster of its own. The two
 // clusters whose union adds the least variance are then joined, again and again, until one is left.
-import { setImmediate } from 'node:timers/promises';
 
 /** A cluster, represented by the mean of its vectors. */
 export interface Centroid {
@@ -20,36 +19,8 @@ export interface Join {
   height: number;
 }
 
-export interface ClusteringProgress {
-  signal?: AbortSignal;
-  onProgress?: (fraction: number) => void;
-}
-
-const pauseEveryMs = 25;
-
-/** Counts compared vectors, and pauses now and then so that a screen can redraw or abort. */
-export class ComparisonCounter {
-  private done = 0;
-  private lastPause = performance.now();
-
-  constructor(
-    private readonly expected: number,
-    private readonly options: ClusteringProgress,
-  ) {}
-
-  async add(comparisons: number): Promise<void> {
-    this.done += comparisons;
-    await this.pauseIfDue();
-  }
-
-  async pauseIfDue(): Promise<void> {
-    if (performance.now() - this.lastPause < pauseEveryMs) return;
-    this.options.onProgress?.(Math.min(0.99, this.done / this.expected));
-    await setImmediate();
-    this.options.signal?.throwIfAborted();
-    this.lastPause = performance.now();
-  }
-}
+/** Is told how many vectors were just compared, and may pause the work. */
+export type WorkReporter = (comparisons: number) => Promise<void>;
 
 /**
  * Adds one dimension's share to the squared distances from a vector to all the later vectors.
@@ -76,7 +47,7 @@ class CostMatrix {
     this.sizes = clusters.map(({ size }) => size);
   }
 
-  static async compute(clusters: Centroid[], counter: ComparisonCounter): Promise<CostMatrix> {
+  static async compute(clusters: Centroid[], reportWork: WorkReporter): Promise<CostMatrix> {
     const matrix = new CostMatrix(clusters);
     // The inner loop reads one dimension of many vectors, so those numbers are stored together.
     const dimensions = Array.from(clusters[0]?.centre ?? [], (_, dimension) =>
@@ -92,7 +63,7 @@ class CostMatrix {
         row[at] = ((row[at] as number) * 2 * size * otherSize) / (size + otherSize);
       }
       matrix.rows.push(row);
-      await counter.add(row.length);
+      await reportWork(row.length);
     }
     return matrix;
   }
@@ -145,8 +116,8 @@ class CostMatrix {
  * nearest neighbour until two clusters are each other's nearest, and joins those two. The joins
  * refer to indices of `clusters`, and the lowest join comes first.
  */
-export async function findJoins(clusters: Centroid[], counter: ComparisonCounter): Promise<Join[]> {
-  const costs = await CostMatrix.compute(clusters, counter);
+export async function findJoins(clusters: Centroid[], reportWork: WorkReporter): Promise<Join[]> {
+  const costs = await CostMatrix.compute(clusters, reportWork);
   const { remaining } = costs;
   const heights = clusters.map(({ height }) => height);
   const joins: Join[] = [];
@@ -170,7 +141,7 @@ export async function findJoins(clusters: Centroid[], counter: ComparisonCounter
     heights[a] = height;
     joins.push({ a, b, height });
     costs.join(a, b);
-    await counter.pauseIfDue();
+    await reportWork(0);
   }
   return joins.sort((x, y) => x.height - y.height);
 }

@@ -1,12 +1,8 @@
 import { openDataset, openOptionalDataset } from '../../dataset/dataset.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import { treatments } from '../../dataset/vocabulary.js';
-import {
-  mergeSituations,
-  renameSituation,
-  splitSituation,
-  type TaxonomyEdit,
-} from '../../mining/taxonomy/edits.js';
+import { mergeSituations, renameSituation, splitSituation } from '../../mining/taxonomy/edits.js';
+import type { TaxonomyEdit } from '../../mining/taxonomy/revision.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { hasWords } from '../../platform/text.js';

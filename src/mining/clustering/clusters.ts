@@ -7,7 +7,7 @@ import type { Treatment } from '../../dataset/vocabulary.js';
 import { collectProblems, InputError } from '../../platform/errors.js';
 import type { ProgressOptions } from '../../platform/progress.js';
 import { cutDendrogram, suggestClusterCount, type Dendrogram } from '../../stats/dendrogram.js';
-import { dotProduct, sum } from '../../stats/summary.js';
+import { sum } from '../../stats/summary.js';
 import {
   claimClusterId,
   listDecidedSegments,
@@ -22,7 +22,7 @@ import {
   type EmbeddingSpace,
 } from './embedding-space.js';
 import { describeBasis, type Basis, type Coders } from './input.js';
-import { roundSimilarity, type NearbySituation } from './profiles.js';
+import { bySimilarity, measureSimilarity, type NearbySituation } from './profiles.js';
 
 export interface ClusterMember {
   id: string;
@@ -75,35 +75,24 @@ const maxThreshold = 0.9;
 const minLead = 0.05;
 
 /** Lists the segments with their descriptions, with the most typical first. */
-export const listMembers = (
-  space: EmbeddingSpace,
-  segments: string[],
-  limit?: number,
-): ClusterMember[] =>
+export const listMembers = (space: EmbeddingSpace, segments: string[], limit?: number) =>
   space
     .profile(segments)
     .members.slice(0, limit)
-    .map(({ segment: { id, labels, reasons }, similarity }) => ({
+    .map(({ id, similarity, labels, reasons }): ClusterMember => ({
       id,
       similarity,
       labels,
       reasons,
     }));
 
-function describeCluster(
-  space: EmbeddingSpace,
-  id: string,
-  state: Cluster['state'],
-  all: string[],
-): Cluster {
-  const { members, terms, situations } = space.profile(all);
+function describeSegments(space: EmbeddingSpace, segments: string[]) {
+  const { members, terms, situations } = space.profile(segments);
   return {
-    id,
-    state,
     size: members.length,
     terms,
-    segments: members.map(({ segment }) => segment.id),
-    typical: listMembers(space, all, typicalMemberCount),
+    segments: members.map(({ id }) => id),
+    typical: listMembers(space, segments, typicalMemberCount),
     nearest: members.length ? (situations[0] ?? null) : null,
   };
 }
@@ -113,7 +102,11 @@ function describeGroup(space: EmbeddingSpace, file: Consolidation, group: Group)
   const adopts = group.adopts && (findCurrentId(taxonomy, group.adopts) ?? group.adopts);
   const adopted = adopts ? collectProblems([], () => taxonomy.get(adopts)) : undefined;
   const { name, treatment, summary } = adopted ?? group;
-  const cluster = describeCluster(space, group.id, 'decided', group.segments);
+  const cluster: Cluster = {
+    id: group.id,
+    state: 'decided',
+    ...describeSegments(space, group.segments),
+  };
   const written = findWrittenEntries(file, group, taxonomy)[0]?.situation;
   const absent = group.segments.length - cluster.size;
   return { ...cluster, name, treatment, summary, adopts, written, absent };
@@ -132,11 +125,11 @@ function createGroupMatcher(space: EmbeddingSpace, groups: Cluster[]) {
       const average = sum(members.map(({ similarity }) => similarity)) / size;
       return { id, name, centre, threshold: Math.min(maxThreshold, average) };
     });
-  return (cluster: Cluster): Cluster['resembles'] => {
-    const { centre } = space.profile(cluster.segments);
+  return (segments: string[]): Cluster['resembles'] => {
+    const { centre } = space.profile(segments);
     const [best, next] = profiles
-      .map((group) => ({ ...group, similarity: roundSimilarity(dotProduct(centre, group.centre)) }))
-      .sort((a, b) => b.similarity - a.similarity);
+      .map((group) => ({ ...group, similarity: measureSimilarity(centre, group.centre) }))
+      .sort(bySimilarity);
     if (!best || best.similarity < Math.max(best.threshold, (next?.similarity ?? 0) + minLead))
       return;
     return { id: best.id, name: best.name, similarity: best.similarity };
@@ -145,11 +138,10 @@ function createGroupMatcher(space: EmbeddingSpace, groups: Cluster[]) {
 
 /** Lists the segment ids in each branch of a cut, with the largest branch first. */
 function listBranches(tree: Dendrogram, leaves: string[], count: number): string[][] {
-  const parts: string[][] = [];
-  cutDendrogram(tree, count).forEach((label, at) =>
-    (parts[label] ??= []).push(leaves[at] as string),
-  );
-  return parts;
+  const branches: string[][] = [];
+  for (const [at, label] of cutDendrogram(tree, count).entries())
+    (branches[label] ??= []).push(leaves[at] as string);
+  return branches;
 }
 
 /**
@@ -170,12 +162,14 @@ export function buildClustering(
   const undecided = listBranches(tree, [...space.segments.keys()], granularity)
     .map((branch) => ({ branch, open: branch.filter((id) => !decided.has(id)) }))
     .filter(({ open }) => open.length)
-    .map(({ branch, open }) =>
-      describeCluster(space, claimClusterId(branch, taken), 'undecided', open),
-    )
-    .map((cluster) => ({ ...cluster, resembles: findSimilarGroup(cluster) }))
+    .map(({ branch, open }): Cluster => ({
+      id: claimClusterId(branch, taken),
+      state: 'undecided',
+      ...describeSegments(space, open),
+      resembles: findSimilarGroup(open),
+    }))
     .sort((a, b) => b.size - a.size);
-  const noise = describeCluster(space, 'noise', 'noise', file.noise);
+  const noise: Cluster = { id: 'noise', state: 'noise', ...describeSegments(space, file.noise) };
   return {
     basis,
     coders,

@@ -1,5 +1,4 @@
-// Embeds the descriptions of the segments as vectors, and builds the tree that clusters are cut
-// from.
+// Embeds the descriptions of the segments as vectors, and builds the tree to cut clusters from.
 import type { Dataset } from '../../dataset/dataset.js';
 import { loadTaxonomy, type Taxonomy } from '../../dataset/taxonomy.js';
 import type { Encoder } from '../../models/embeddings/encoder.js';
@@ -37,7 +36,7 @@ export interface EmbeddingSpace extends Omit<ClusterInput, 'descriptions'> {
 
 const trees = new Cache<Dendrogram>('dendrograms');
 
-function createNoInputError({ coders, heldOut }: ClusterInput): InputError {
+function createNoInputError({ coders, heldOut }: Omit<ClusterInput, 'descriptions'>): InputError {
   if (heldOut) {
     const hint = 'Import more logs, or draw a smaller sample with `paranoia mine holdout`.';
     return new InputError({ message: 'every segment is held out', hint });
@@ -62,28 +61,20 @@ export async function buildTree(
   const cached = trees.get(key);
   if (cached) return cached;
   let reportedPercent = 0;
-  const tree = await buildDendrogram(
-    embedded.map(({ vector }) => vector),
-    {
-      seed,
-      signal,
-      onProgress(fraction) {
-        const percent = 20 * Math.floor(fraction * 5);
-        if (percent <= reportedPercent || percent === 100) return;
-        reportedPercent = percent;
-        onStep?.(`clustering, ${percent}%`);
-      },
-    },
-  );
+  function onProgress(fraction: number): void {
+    const percent = 20 * Math.floor(fraction * 5);
+    if (percent <= reportedPercent || percent === 100) return;
+    reportedPercent = percent;
+    onStep?.(`clustering, ${percent}%`);
+  }
+  const vectors = embedded.map(({ vector }) => vector);
+  const tree = await buildDendrogram(vectors, { seed, signal, onProgress });
   trees.set(key, tree);
   return tree;
 }
 
 /** A reviewer's code may quote text that only newer privacy rules replace, and it will be sent and committed. */
-function scrubDescriptions(
-  dataset: Dataset,
-  descriptions: SegmentDescription[],
-): SegmentDescription[] {
+function scrubDescriptions(dataset: Dataset, descriptions: SegmentDescription[]) {
   const texts = descriptions.map(({ labels, reasons }) => [labels, reasons] as const);
   const scrubbed = getCurrentScrubber(dataset)?.scrub(texts).data ?? texts;
   return descriptions.map((description, at) => {
@@ -98,8 +89,8 @@ export async function openEmbeddingSpace(
 ): Promise<EmbeddingSpace> {
   const { seed = 1 } = options;
   const current = await openScrubbedDataset(dataset, options);
-  const input = readClusterInput(current, options);
-  const descriptions = scrubDescriptions(current, input.descriptions);
+  const { descriptions: unscrubbed, ...input } = readClusterInput(current, options);
+  const descriptions = scrubDescriptions(current, unscrubbed);
   if (!descriptions.length) throw createNoInputError(input);
   const taxonomy = loadTaxonomy(dataset);
   const situations = taxonomy.ids.flatMap(
@@ -107,27 +98,21 @@ export async function openEmbeddingSpace(
   );
 
   const encoder = await openEncoder(dataset, pickProgress(options));
-  const vectors = await encoder.embed(
-    [
-      ...descriptions.map(toEmbeddingText),
-      ...situations.map(({ name, summary }) => `${name}\n${summary}`),
-    ],
-    'document',
-  );
+  const situationTexts = situations.map(({ name, summary }) => `${name}\n${summary}`);
+  const texts = [...descriptions.map(toEmbeddingText), ...situationTexts];
+  const vectors = await encoder.embed(texts, 'document');
   const embedded = descriptions.map((description, at) => ({
     ...description,
     vector: vectors[at] as Float32Array,
     terms: extractTerms(toEmbeddingText(description)),
   }));
-  const embeddedSituations = situations.map((situation, at) => ({
-    situation,
+  const embeddedSituations = situations.map(({ id, name, treatment, summary }, at) => ({
+    situation: { id, name, treatment, summary },
     vector: vectors[descriptions.length + at] as Float32Array,
   }));
   const byId = new Map(embedded.map((segment) => [segment.id, segment]));
   return {
-    basis: input.basis,
-    coders: input.coders,
-    heldOut: input.heldOut,
+    ...input,
     seed,
     encoder: { id: encoder.id, kind: encoder.kind, note: encoder.note },
     taxonomy,

@@ -46,7 +46,10 @@ export const toEmbeddingText = ({ labels, reasons }: SegmentDescription): string
 export const toInputChoice = ({
   basis,
   coders,
-}: Pick<ClusterInput, 'basis' | 'coders'>): InputChoice => ({
+}: {
+  basis: Basis;
+  coders: Coders;
+}): InputChoice => ({
   basis,
   kind: coders === 'none' ? undefined : coders,
 });

@@ -50,26 +50,23 @@ function createTermRanker(all: string[][]): (own: string[][]) => string[] {
   };
 }
 
-export interface EmbeddedSegment extends SegmentDescription {
-  vector: Float32Array;
-  terms: string[];
-}
+export type EmbeddedSegment = SegmentDescription & { vector: Float32Array; terms: string[] };
 
-export type NearbySituation = Pick<Situation, 'id' | 'name' | 'treatment' | 'summary'> & {
-  similarity: number;
-};
+type SituationSummary = Pick<Situation, 'id' | 'name' | 'treatment' | 'summary'>;
+export type NearbySituation = SituationSummary & { similarity: number };
 
 export interface Profile {
   /** The mean of the vectors, scaled to length 1 so that a dot product with it is a cosine. */
   centre: Float32Array;
   /** The most typical member comes first. */
-  members: { segment: EmbeddedSegment; similarity: number }[];
+  members: (EmbeddedSegment & { similarity: number })[];
   terms: string[];
   /** Every situation, with the nearest first. */
   situations: NearbySituation[];
 }
 
-export const roundSimilarity = (similarity: number): number => Math.round(similarity * 1000) / 1000;
+export const measureSimilarity = (a: Float32Array, b: Float32Array): number =>
+  Math.round(dotProduct(a, b) * 1000) / 1000;
 
 function computeCentre(embedded: EmbeddedSegment[], width: number): Float32Array {
   const sum = new Float32Array(width);
@@ -80,7 +77,7 @@ function computeCentre(embedded: EmbeddedSegment[], width: number): Float32Array
   return sum.map((value) => value / length);
 }
 
-const bySimilarity = (a: { similarity: number }, b: { similarity: number }) =>
+export const bySimilarity = (a: { similarity: number }, b: { similarity: number }) =>
   b.similarity - a.similarity;
 
 /**
@@ -89,7 +86,7 @@ const bySimilarity = (a: { similarity: number }, b: { similarity: number }) =>
  */
 export function createProfiler(
   embedded: Map<string, EmbeddedSegment>,
-  embeddedSituations: { situation: Situation; vector: Float32Array }[],
+  embeddedSituations: { situation: SituationSummary; vector: Float32Array }[],
 ): (segments: string[]) => Profile {
   const rankTerms = createTermRanker(Array.from(embedded.values(), ({ terms }) => terms));
   const [first] = embedded.values();
@@ -100,26 +97,17 @@ export function createProfiler(
     return memo(profiles, sorted.join(), () => {
       const own = sorted.flatMap((id) => embedded.get(id) ?? []);
       const centre = computeCentre(own, width);
-      const measureSimilarity = (vector: Float32Array) =>
-        roundSimilarity(dotProduct(centre, vector));
-      const members = own.map((segment) => ({
-        segment,
-        similarity: measureSimilarity(segment.vector),
-      }));
-      const situations = embeddedSituations.map(
-        ({ situation: { id, name, treatment, summary }, vector }) => ({
-          id,
-          name,
-          treatment,
-          summary,
-          similarity: measureSimilarity(vector),
-        }),
-      );
+      const compare = <T>(item: T, vector: Float32Array) => ({
+        ...item,
+        similarity: measureSimilarity(centre, vector),
+      });
       return {
         centre,
-        members: members.sort(bySimilarity),
+        members: own.map((segment) => compare(segment, segment.vector)).sort(bySimilarity),
         terms: rankTerms(own.map(({ terms }) => terms)),
-        situations: situations.sort(bySimilarity),
+        situations: embeddedSituations
+          .map(({ situation, vector }) => compare(situation, vector))
+          .sort(bySimilarity),
       };
     });
   };

@@ -1,6 +1,5 @@
-// Consolidation is the step in which people merge, split and name clusters until those can be
-// written to the taxonomy as situations. The commands and the studio both do that through a
-// `Bench`.
+// Consolidation is the step in which people merge, split and name clusters until those can be written
+// to the taxonomy as situations. The commands and the studio both do that through a `Bench`.
 import { existsSync, readFileSync } from 'node:fs';
 import { privatePath, type Dataset } from '../../dataset/dataset.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
@@ -61,12 +60,8 @@ export class Bench {
 
   /** Reads the segments and the situations again, and keeps the cut. */
   async reload(dataset: Dataset, progress: ProgressOptions): Promise<void> {
-    const { seed } = this.space;
-    this.space = await openEmbeddingSpace(dataset, {
-      ...progress,
-      ...toInputChoice(this.space),
-      seed,
-    });
+    const options = { ...progress, ...toInputChoice(this.space), seed: this.space.seed };
+    this.space = await openEmbeddingSpace(dataset, options);
     this.dataset = dataset;
     this.cut(this.view.granularity);
   }
@@ -83,12 +78,8 @@ export class Bench {
 
   /** Cuts the tree into one undecided cluster more or fewer. Returns false if no such cut exists. */
   stepGranularity(by: 1 | -1): boolean {
-    const next = findNextCut(
-      this.space,
-      readConsolidation(this.dataset),
-      this.view.granularity,
-      by,
-    );
+    const decisions = readConsolidation(this.dataset);
+    const next = findNextCut(this.space, decisions, this.view.granularity, by);
     if (next !== undefined) this.cut(next);
     return next !== undefined;
   }
@@ -96,13 +87,10 @@ export class Bench {
   find(id: string): Cluster {
     const cluster = this.view.clusters.find((each) => each.id === id);
     if (cluster) return cluster;
-    const mergedInto = readConsolidation(this.dataset).groups.find(({ merged }) =>
-      merged?.includes(id),
-    );
+    const { groups } = readConsolidation(this.dataset);
+    const into = groups.find(({ merged }) => merged?.includes(id));
     throw new InputError({
-      message: mergedInto
-        ? `${id} was merged into ${mergedInto.id}`
-        : `unknown or stale cluster "${id}"`,
+      message: into ? `${id} was merged into ${into.id}` : `unknown or stale cluster "${id}"`,
       hint: '`paranoia mine cluster --list` shows the clusters as they are now.',
     });
   }
@@ -119,19 +107,15 @@ export class Bench {
     const { id } = findSegment(this.dataset, given);
     if (this.space.segments.has(id)) return id;
     const requirement = this.space.basis === 'codes' ? 'kept' : 'flagged';
-    throw new InputError({
-      message: `${id} is in no cluster: it is held out, or not ${requirement}`,
-    });
+    const message = `${id} is in no cluster: it is held out, or not ${requirement}`;
+    throw new InputError({ message });
   }
 
   /** Works out how to split a cluster. Pass the result to `decide` to make the split. */
   async planSplit(id: string, count: number, progress?: ProgressOptions): Promise<Decision> {
     const of = this.findDecidable(id);
-    return {
-      type: 'split',
-      of,
-      parts: await splitIntoSubclusters(this.space, of.segments, count, progress),
-    };
+    const parts = await splitIntoSubclusters(this.space, of.segments, count, progress);
+    return { type: 'split', of, parts };
   }
 
   /** Stores a decision made by the named person, and returns a description of it. */
@@ -182,5 +166,5 @@ export const readClusterSeed = async (
   progress: ProgressOptions = {},
 ): Promise<PairSeed> => toPairSeed((await resumeBench(dataset, progress)).findDecidable(id));
 
-/** Tells a cluster's id from a segment's. */
+/** A cluster's id starts with `c-`, and a segment's id is hexadecimal. */
 export const isClusterId = (id: string): boolean => id.startsWith('c-');

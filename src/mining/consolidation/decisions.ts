@@ -14,12 +14,13 @@ interface ClusterRef {
 }
 
 export const moveTargets = ['noise', 'new', 'undecided'] as const;
+type MoveTarget = ClusterRef | (typeof moveTargets)[number];
 
 export type Decision =
   | { type: 'merge'; into: ClusterRef; others: ClusterRef[] }
   /** The first part keeps the group's id and name, and so its situation. */
   | { type: 'split'; of: ClusterRef; parts: string[][] }
-  | { type: 'move'; segments: string[]; to: ClusterRef | (typeof moveTargets)[number] }
+  | { type: 'move'; segments: string[]; to: MoveTarget }
   | { type: 'release'; of: ClusterRef }
   | { type: 'rename'; of: ClusterRef; name: string }
   | { type: 'treatment'; of: ClusterRef; treatment: Treatment }
@@ -44,30 +45,19 @@ export function claimClusterId(segments: string[], taken: Set<string>): string {
   return id();
 }
 
-const findGroup = (state: Decisions, { id }: ClusterRef) =>
-  state.groups.find((group) => group.id === id);
-
 /** Makes the cluster a group, unless it already is one. */
-function ensureGroup(state: Decisions, part: ClusterRef): Decisions {
-  if (findGroup(state, part)) return state;
-  const decided = listDecidedSegments(state);
-  const segments = part.segments.filter((id) => !decided.has(id));
-  return { ...state, groups: [...state.groups, { id: part.id, segments }] };
+function ensureGroup(state: Decisions, { id, segments }: ClusterRef): Decisions {
+  if (state.groups.some((group) => group.id === id)) return state;
+  const undecided = without(segments, listDecidedSegments(state));
+  return { ...state, groups: [...state.groups, { id, segments: undecided }] };
 }
 
-function updateGroup(
-  state: Decisions,
-  part: ClusterRef,
-  change: (group: Group) => Group | Group[],
-) {
-  const { groups, noise } = ensureGroup(state, part);
-  return {
-    noise,
-    groups: groups.flatMap((group) => (group.id === part.id ? change(group) : group)),
-  };
+function updateGroup(state: Decisions, of: ClusterRef, change: (group: Group) => Group | Group[]) {
+  const { groups, noise } = ensureGroup(state, of);
+  return { noise, groups: groups.flatMap((group) => (group.id === of.id ? change(group) : group)) };
 }
 
-function without(segments: string[], gone: string[]): string[] {
+function without(segments: string[], gone: Iterable<string>): string[] {
   const leaving = new Set(gone);
   return segments.filter((id) => !leaving.has(id));
 }
@@ -111,11 +101,7 @@ function split(state: Decisions, of: ClusterRef, [, ...parts]: string[][]): Deci
   });
 }
 
-function move(
-  before: Decisions,
-  ids: string[],
-  to: (Decision & { type: 'move' })['to'],
-): Decisions {
+function move(before: Decisions, ids: string[], to: MoveTarget): Decisions {
   const segments = [...new Set(ids)];
   const { groups, noise } = typeof to === 'string' ? before : ensureGroup(before, to);
   const state = {
@@ -126,10 +112,8 @@ function move(
   if (to === 'noise') return { ...state, noise: [...state.noise, ...segments] };
   if (to === 'new')
     return ensureGroup(state, { id: claimClusterId(segments, listGroupIds(state)), segments });
-  return updateGroup(state, to, (group) => ({
-    ...group,
-    segments: [...group.segments, ...segments],
-  }));
+  const addSegments = (group: Group) => ({ ...group, segments: [...group.segments, ...segments] });
+  return updateGroup(state, to, addSegments);
 }
 
 /** A group that adopts a situation has no treatment or summary of its own to change. */
@@ -180,15 +164,9 @@ export function applyDecision(state: Decisions, decision: Decision): Decisions {
   return {
     groups: groups
       .filter(({ segments }) => segments.length)
-      .map(({ id, name, treatment, summary, adopts, merged, segments }) => ({
-        id,
-        name,
-        treatment,
-        summary,
-        adopts,
-        merged,
-        segments: segments.toSorted(),
-      })),
+      .map(({ id, name, treatment, summary, adopts, merged, segments }) => {
+        return { id, name, treatment, summary, adopts, merged, segments: segments.toSorted() };
+      }),
     noise: noise.toSorted(),
   };
 }

@@ -93,7 +93,7 @@ function planChange(
   claimed: Set<string>,
 ): GroupChange | string {
   const { basis, coders } = space;
-  const members = space.profile(group.segments).members.map(({ segment }) => segment);
+  const { members } = space.profile(group.segments);
   if (!members.length) return 'its segments are all excluded, held out or not coded yet';
   const mined = { basis, coders, segments: members.map(({ id }) => id).sort() };
   const reviewers = union(...members.map((member) => member.reviewers));
@@ -143,17 +143,12 @@ export function planChanges(space: EmbeddingSpace, file: Consolidation, taxonomy
   const leftOut: LeftOut[] = [];
   const claimed = new Set<string>();
   for (const group of file.groups) {
-    const change = planChange(
-      space,
-      taxonomy,
-      group,
-      findWrittenEntries(file, group, taxonomy),
-      claimed,
-    );
+    const earlier = findWrittenEntries(file, group, taxonomy);
+    const change = planChange(space, taxonomy, group, earlier, claimed);
     if (typeof change === 'string') {
       leftOut.push({ group: group.id, name: group.name, reason: change });
     } else {
-      const isSame = hashJson(change.earlier) === hashJson([change.entry]);
+      const isSame = hashJson(earlier) === hashJson([change.entry]);
       changes.push(isSame ? { ...change, action: 'unchanged' } : change);
     }
   }

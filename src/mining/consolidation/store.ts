@@ -7,7 +7,6 @@ import {
   consolidationSchema,
   type Consolidation,
   type Group,
-  type WrittenGroup,
 } from '../../dataset/schemas/mining.js';
 import { readStored } from '../../dataset/stored.js';
 import { findCurrentId, type Taxonomy } from '../../dataset/taxonomy.js';
@@ -27,28 +26,18 @@ function refuseDuplicates(what: string, ids: string[]): void {
   throw new InputError({ file: consolidationFile, message, hint: 'Remove one of the two.' });
 }
 
-export function tryReadConsolidation({ root }: Dataset): Consolidation | undefined {
+export function readConsolidation({ root }: Dataset): Consolidation {
   const hint = 'Restore it from git, or remove it to drop every decision.';
   const file = readStored(join(root, consolidationFile), consolidationSchema, hint);
-  if (!file) return undefined;
+  if (!file) {
+    const nothingDecided = { builders: [], groups: [], noise: [], written: [] };
+    return { format: 1, basis: 'flags', coders: 'none', ...nothingDecided };
+  }
+  const groupIds = file.groups.map(({ id }) => id);
   refuseDuplicates('segment', [...file.groups.flatMap(({ segments }) => segments), ...file.noise]);
-  refuseDuplicates(
-    'group',
-    file.groups.map(({ id }) => id),
-  );
+  refuseDuplicates('group', groupIds);
   return file;
 }
-
-export const readConsolidation = (dataset: Dataset): Consolidation =>
-  tryReadConsolidation(dataset) ?? {
-    format: 1,
-    basis: 'flags',
-    coders: 'none',
-    builders: [],
-    groups: [],
-    noise: [],
-    written: [],
-  };
 
 export const saveConsolidation = ({ root }: Dataset, file: Consolidation): void =>
   writeAtomic(join(root, consolidationFile), toJson(file));
@@ -59,11 +48,7 @@ export const withBuilder = (file: Consolidation, name: string): Consolidation =>
 });
 
 /** Finds what was written for a group and for the groups merged into it, with current situation ids. */
-export const findWrittenEntries = (
-  file: Consolidation,
-  group: Group,
-  taxonomy: Taxonomy,
-): WrittenGroup[] =>
+export const findWrittenEntries = (file: Consolidation, group: Group, taxonomy: Taxonomy) =>
   [group.id, ...(group.merged ?? [])].flatMap((id) => {
     const entry = file.written.find((each) => each.group === id);
     const situation = entry && findCurrentId(taxonomy, entry.situation);

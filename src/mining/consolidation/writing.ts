@@ -4,7 +4,6 @@ import { underDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import type { Consolidation, WrittenGroup } from '../../dataset/schemas/mining.js';
 import type { Provenance } from '../../dataset/schemas/situation.js';
 import { findCurrentId, taxonomyFolder } from '../../dataset/taxonomy.js';
-import type { Treatment } from '../../dataset/vocabulary.js';
 import { union } from '../../platform/collections.js';
 import type { EmbeddingSpace } from '../clustering/embedding-space.js';
 import { describeBasis, type Basis, type Coders } from '../clustering/input.js';
@@ -13,10 +12,9 @@ import {
   mergeSituations,
   renameSituation,
   writeSituation,
-  type TaxonomyEdit,
 } from '../taxonomy/edits.js';
 import { unlessEmpty } from '../taxonomy/references.js';
-import { ownCopyWarning, reloadTaxonomy } from '../taxonomy/revision.js';
+import { ownCopyWarning, reloadTaxonomy, type TaxonomyEdit } from '../taxonomy/revision.js';
 import { listGroupIds } from './decisions.js';
 import { planChanges, type GroupChange, type LeftOut } from './plan.js';
 import { readConsolidation, saveConsolidation, withBuilder } from './store.js';
@@ -36,11 +34,10 @@ function updateProvenance(
   const otherSegments = (previous?.segments ?? []).filter((segment) => !known.has(segment));
   const parts: Provenance[] = [...entries, ...(previous && otherSegments.length ? [previous] : [])];
   const segments = union(otherSegments, ...entries.map((each) => each.segments)).sort();
+  const otherEncoders = otherSegments.length ? previous?.encoder?.split(', ') : [];
   const added = id === entry.situation && {
     built_by: union(previous?.built_by, reviewers, builders).sort(),
-    encoder: union(otherSegments.length ? previous?.encoder?.split(', ') : [], [encoder]).join(
-      ', ',
-    ),
+    encoder: union(otherEncoders, [encoder]).join(', '),
   };
   const provenance = {
     ...previous,
@@ -58,16 +55,7 @@ export interface Writing {
   coders: Coders;
   note: string;
   dry_run: boolean;
-  situations: {
-    group: string;
-    action: GroupChange['action'];
-    situation: string;
-    treatment?: Treatment;
-    segments: number;
-    renamed_from?: string;
-    merged: string[];
-    keeps_edited_body: boolean;
-  }[];
+  situations: ReturnType<typeof toReportedSituation>[];
   left_out: LeftOut[];
   /** The pairs that were moved because their situation was renamed or merged. */
   pairs: string[];
@@ -108,7 +96,9 @@ const toReportedSituation = ({ action, entry, base, absorbs, draft }: GroupChang
   keeps_edited_body: action === 'update' && !draft,
 });
 
-/** Writes each named group with a treatment, and each adoption, to taxonomy/. */
+const plannedCopyWarning = 'The dataset would get its own copy of the taxonomy, in taxonomy/.';
+
+/** Writes the decided groups to the taxonomy: each named group with a treatment, and each adoption. */
 export const writeGroups = underDatasetLock(
   (
     dataset: Dataset,
@@ -127,11 +117,7 @@ export const writeGroups = underDatasetLock(
         ({ group, situation }) => `${group} is no group any more; "${situation}" stays as it is.`,
       );
     if (pending.length && taxonomyFolder(dataset) !== join(dataset.root, 'taxonomy'))
-      warnings.push(
-        dryRun
-          ? 'The dataset would get its own copy of the taxonomy, in taxonomy/.'
-          : ownCopyWarning,
-      );
+      warnings.push(dryRun ? plannedCopyWarning : ownCopyWarning);
 
     const edits: TaxonomyEdit[] = [];
     for (const change of dryRun ? [] : pending) {
@@ -147,8 +133,7 @@ export const writeGroups = underDatasetLock(
       );
       for (const id of union(touched))
         updateProvenance(dataset, id, file, change, space.encoder.id);
-      // Saving after each group means that if a later group fails, these situations are still on
-      // record.
+      // The file is saved after each group, so these situations stay on record if a later one fails.
       saveConsolidation(dataset, file);
     }
     return {

@@ -5,7 +5,6 @@ import { resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
-import type { Privacy } from '../../dataset/schemas/mining.js';
 import { errorCode, errorMessage } from '../../platform/errors.js';
 import { bundled, isWithin } from '../../platform/locations.js';
 import { defaultJobs, inParallel } from '../../platform/pool.js';
@@ -13,7 +12,7 @@ import type { LogReader } from '../../trajectory/logs/reader.js';
 import { openScrubber, type Replaced } from '../privacy/scrubber.js';
 import { scrubStoredFlags } from '../screening/screenings.js';
 import { rebuildIndex } from '../store/indexing.js';
-import { listPacks, getPackPath, readOutline } from '../store/packs.js';
+import { listPacks, getPackPath, readOutline, type Outline } from '../store/packs.js';
 import {
   createStoreState,
   readMiningSettings,
@@ -25,44 +24,28 @@ import {
 } from '../store/state.js';
 import { groupIntoFileSets, listLogFiles, namePack, type FileSet } from './log-files.js';
 import { addCounts, writePack, type PackJob, type PackResult } from './packing.js';
-import type { SurveyedLog } from './survey.js';
+import { describeUnreadFile, type SurveyedLog } from './survey.js';
 
-export interface WorkerSetup {
-  privacy: Privacy;
-  salt: string;
-}
-
-/**
- * A thread's objects are nearly all short-lived, and by default V8 would reserve far more memory.
- */
+/** A thread's objects are nearly all short-lived, and by default V8 would reserve far more memory. */
 const resourceLimits = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1536 };
 
-/** The threads that pack logs. A new thread is started whenever a job finds none idle. */
-class PackWorkers {
-  private readonly idle: Worker[] = [];
-
-  constructor(
-    private readonly setup: WorkerSetup,
-    private readonly signal?: AbortSignal,
-  ) {}
-
-  async run(job: PackJob): Promise<PackResult> {
-    const worker =
-      this.idle.pop() ??
-      new Worker(bundled('dist/import-worker.js'), { workerData: this.setup, resourceLimits });
-    try {
-      worker.postMessage(job);
-      const [packed] = (await once(worker, 'message', { signal: this.signal })) as [PackResult];
-      this.idle.push(worker);
-      return packed;
-    } catch (error) {
-      await worker.terminate();
-      throw error;
-    }
-  }
-
-  async close(): Promise<void> {
-    await Promise.all(this.idle.splice(0).map((worker) => worker.terminate()));
+/** Runs a job on one of the `idle` threads, or on a new thread that then joins them. */
+async function runOnThread(
+  job: PackJob,
+  idle: Worker[],
+  workerData: unknown,
+  signal?: AbortSignal,
+) {
+  const worker =
+    idle.pop() ?? new Worker(bundled('dist/import-worker.js'), { workerData, resourceLimits });
+  try {
+    worker.postMessage(job);
+    const [packed] = (await once(worker, 'message', { signal })) as [PackResult];
+    idle.push(worker);
+    return packed;
+  } catch (error) {
+    await worker.terminate();
+    throw error;
   }
 }
 
@@ -93,28 +76,19 @@ export interface Imported {
   store: StoreCounts;
 }
 
-const toUnreadFile = (
-  path: string,
-  status: ImportedLog['status'],
-  problem?: string,
-): ImportedLog => ({
-  path,
-  format: null,
-  sessions: 0,
-  prompts: 0,
-  tool_calls: 0,
-  problems: problem ? [problem] : [],
-  status,
+const toSkippedFile = (path: string, problem: string): ImportedLog => ({
+  ...describeUnreadFile({ path, problem }),
+  status: 'skipped',
 });
 
 const toImportedFiles = (
   { paths }: FileSet,
-  read: Omit<SurveyedLog, 'path'>[],
+  read: Outline['files'],
   status: ImportedLog['status'],
-): ImportedLog[] =>
-  paths.map((path, at) => {
+) =>
+  paths.map((path, at): ImportedLog => {
     const file = read[at];
-    if (!file) return toUnreadFile(path, 'covered');
+    if (!file) return { ...describeUnreadFile({ path }), status: 'covered' };
     return { path, ...file, status: file.sessions ? status : 'skipped' };
   });
 
@@ -131,15 +105,15 @@ async function importUnderLock(dataset: Dataset, paths: readonly string[], optio
   const result: Omit<Imported, 'store'> = { files: [], replaced: {} };
   const readable: string[] = [];
   for (const { path, problem } of listLogFiles(paths)) {
-    if (problem) result.files.push(toUnreadFile(path, 'skipped', problem));
+    if (problem) result.files.push(toSkippedFile(path, problem));
     else if (!isWithin(store, resolve(path))) readable.push(path);
   }
-
   const total = result.files.length + readable.length;
 
-  const workers = new PackWorkers({ privacy, salt }, signal);
+  const idleThreads: Worker[] = [];
+  const runJob = (job: PackJob) => runOnThread(job, idleThreads, { privacy, salt }, signal);
   async function pack(fileSet: FileSet, path: string): Promise<PackResult> {
-    if (!readers?.length) return workers.run({ fileSet, path });
+    if (!readers?.length) return runJob({ fileSet, path });
     // Reading blocks this thread, so the event loop gets a turn between files.
     await setImmediate(undefined, { signal });
     return writePack(fileSet, path, scrubber, readers);
@@ -157,7 +131,7 @@ async function importUnderLock(dataset: Dataset, paths: readonly string[], optio
     } catch (error) {
       if (!isCausedByLog(error)) throw error;
       const problem = `it cannot be read: ${errorMessage(error)}`;
-      return fileSet.paths.map((each) => toUnreadFile(each, 'skipped', problem));
+      return fileSet.paths.map((each) => toSkippedFile(each, problem));
     }
   }
 
@@ -167,16 +141,13 @@ async function importUnderLock(dataset: Dataset, paths: readonly string[], optio
   try {
     if (rules !== undefined && rules !== scrubber.id) {
       onStep?.('Going over the stored logs again, since the privacy rules have changed');
-      // Flags are scrubbed first, while the packs still show which words are secrets. That needs an
-      // index.
+      // Flags go first, while the packs still show which words are secrets. They need an index.
       writeStoreState(dataset, { format, salt, rules, counts: rebuildIndex(store) });
       scrubStoredFlags(openDataset(dataset.root));
       writeStoreState(dataset, { format, salt, rules });
       await inParallel(listPacks(store), jobs, async (name) => {
-        addCounts(
-          result.replaced,
-          (await workers.run({ path: getPackPath(store, name) })).replaced,
-        );
+        const { replaced } = await runJob({ path: getPackPath(store, name) });
+        addCounts(result.replaced, replaced);
       });
     }
     writeStoreState(dataset, { format, salt, rules: scrubber.id });
@@ -185,7 +156,7 @@ async function importUnderLock(dataset: Dataset, paths: readonly string[], optio
       onProgress?.({ done: result.files.length, total });
     });
   } finally {
-    await workers.close();
+    await Promise.all(idleThreads.map((worker) => worker.terminate()));
   }
   onStep?.('Finding the segments');
   const counts = rebuildIndex(store);

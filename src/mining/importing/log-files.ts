@@ -1,5 +1,4 @@
-// Finds the log files under the paths that the user gave, and groups those that must be read
-// together.
+// Finds the log files under the paths that the user gave, and groups those that belong together.
 import { createHmac } from 'node:crypto';
 import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -49,10 +48,8 @@ export function* listLogFiles(paths: readonly string[]): Generator<FoundFile> {
   refuseMissingPaths(paths);
   const seen = new Set<string>();
   for (const given of paths) {
-    const all: Iterable<FoundFile> = statSync(given).isDirectory()
-      ? walkFolder(given)
-      : [{ path: given }];
-    for (const found of all) {
+    const file: FoundFile = { path: given };
+    for (const found of statSync(given).isDirectory() ? walkFolder(given) : [file]) {
       const identity = found.problem ? found.path : realpathSync(found.path);
       if (!seen.has(identity)) yield found;
       seen.add(identity);
@@ -100,9 +97,11 @@ const compareNaturally = new Intl.Collator('en', { numeric: true }).compare;
 
 export function groupIntoFileSets(paths: string[]): FileSet[] {
   const trials = findTrialFolders(paths);
-  return [
-    ...groupBy(paths, (path) => findEnclosingTrial(path, trials) ?? getSessionStem(path)),
-  ].map(([location, files]) => {
+  const byLocation = groupBy(
+    paths,
+    (path) => findEnclosingTrial(path, trials) ?? getSessionStem(path),
+  );
+  return Array.from(byLocation, ([location, files]) => {
     files.sort(compareNaturally);
     if (!trials.has(location)) return { paths: files };
     const atif = files.filter((path) => dirname(path) === location && isAtif(path));

@@ -21,6 +21,8 @@ import { identifySession } from '../store/step-keys.js';
 import type { FileSet } from './log-files.js';
 import { readAndCountSessions, type SurveyedLog } from './survey.js';
 
+type SessionInFile = FoundSession & { path: string };
+
 /** Whether another file may hold more of this session. */
 const canSpanFiles = ({ id, format }: FoundSession): boolean =>
   id !== undefined && (format === 'openhands' || format === 'claude-code');
@@ -39,10 +41,10 @@ function insertSubagentSteps(steps: LoggedStep[], subagentSteps: LoggedStep[]): 
 }
 
 /** Joins the parts of sessions that were spread over several files. */
-function joinSessionParts<T extends FoundSession>(parts: T[]): T[] {
+function joinSessionParts(parts: SessionInFile[]): SessionInFile[] {
   const events = parts.filter(({ format }) => format === 'openhands');
   const conversations = [...groupBy(events, ({ id }) => id).values()].map((group) => ({
-    ...(group[0] as T),
+    ...(group[0] as SessionInFile),
     // An OpenHands session's id is just its folder, which a copy would not share.
     id: undefined,
     steps: joinObservations(group.flatMap(({ steps }) => steps)),
@@ -69,28 +71,6 @@ export interface PackResult {
 
 export function addCounts(total: Replaced, more: Replaced): void {
   for (const [kind, count] of Object.entries(more)) total[kind] = (total[kind] ?? 0) + count;
-}
-
-/** Yields the sessions of a file set, and adds each file's counts to `files`. */
-function* readFileSet(
-  { paths, atifCount }: FileSet,
-  files: SurveyedLog[],
-  customReaders?: readonly LogReader[],
-) {
-  const parts: (FoundSession & { path: string })[] = [];
-  for (const [at, path] of paths.entries()) {
-    if (at === atifCount && files.some(({ sessions }) => sessions)) break;
-    const sessions = readAndCountSessions({ path }, customReaders);
-    for (let next = sessions.next(); ; next = sessions.next()) {
-      if (next.done) {
-        files.push(next.value);
-        break;
-      }
-      if (paths.length > 1 && canSpanFiles(next.value)) parts.push({ ...next.value, path });
-      else yield { ...next.value, path };
-    }
-  }
-  yield* joinSessionParts(parts);
 }
 
 /** Drops the paths of the files, and scrubs their problems, which may quote the log. */
@@ -123,7 +103,15 @@ export function writePack(
   const replaced: Replaced = {};
   const sessions: SessionOutline[] = [];
   let weight = 0;
-  for (const session of readFileSet(fileSet, files, customReaders)) {
+
+  function* readFiles() {
+    for (const [at, file] of fileSet.paths.entries()) {
+      if (at === fileSet.atifCount && files.some(({ sessions }) => sessions)) break;
+      files.push(yield* readAndCountSessions({ path: file }, customReaders));
+    }
+  }
+
+  function addSession(session: SessionInFile): void {
     const { cwd, steps } = session;
     for (const { message, calls } of steps)
       weight += 1 + message.length + sum(calls.map(({ output }) => 1 + output.length));
@@ -136,6 +124,13 @@ export function writePack(
       ...writeSession(writer, clean.session, findSegmentStarts(steps)),
     });
   }
+
+  const parts: SessionInFile[] = [];
+  for (const session of readFiles()) {
+    if (fileSet.paths.length > 1 && canSpanFiles(session)) parts.push(session);
+    else addSession(session);
+  }
+  joinSessionParts(parts).forEach(addSession);
   if (sessions.length) {
     const scrubbedFiles = scrubFileCounts(scrubber, files);
     writer.finish({ rules: scrubber.id, files: scrubbedFiles, replaced, weight, sessions });

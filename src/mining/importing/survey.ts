@@ -2,7 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { errorCode, errorMessage } from '../../platform/errors.js';
 import type { LogReader } from '../../trajectory/logs/reader.js';
-import { listReaders, readSessions, type FoundSession } from '../../trajectory/logs/readers.js';
+import { listReaders, readSessions } from '../../trajectory/logs/readers.js';
 import { listLogFiles, type FoundFile } from './log-files.js';
 
 /** The counts of one file. Steps that it shares with a copy or a fork count in both files. */
@@ -24,34 +24,31 @@ interface SurveyOptions {
   onFile?: (file: SurveyedLog, done: number) => void;
 }
 
+/** The counts of a file from which nothing was read. */
+export function describeUnreadFile({ path, problem }: FoundFile): SurveyedLog {
+  const problems = problem ? [problem] : [];
+  return { path, format: null, sessions: 0, prompts: 0, tool_calls: 0, problems };
+}
+
 /** Yields a file's sessions, and then returns its counts. An unreadable file is reported as a problem. */
-export function* readAndCountSessions(
-  { path, problem }: FoundFile,
-  customReaders?: readonly LogReader[],
-): Generator<FoundSession, SurveyedLog> {
-  const counts = { sessions: 0, prompts: 0, tool_calls: 0 };
-  if (problem) return { path, format: null, ...counts, problems: [problem] };
+export function* readAndCountSessions(found: FoundFile, customReaders?: readonly LogReader[]) {
+  const file = describeUnreadFile(found);
+  if (found.problem) return file;
   try {
-    const sessions = readSessions(path, listReaders(customReaders));
+    const sessions = readSessions(file.path, listReaders(customReaders));
     for (let next = sessions.next(); ; next = sessions.next()) {
-      if (next.done)
-        return { path, format: next.value.format, ...counts, problems: next.value.problems };
-      counts.sessions++;
+      if (next.done) return { ...file, format: next.value.format, problems: next.value.problems };
+      file.sessions++;
       for (const { source, calls } of next.value.steps) {
-        counts.prompts += Number(source === 'user');
-        counts.tool_calls += calls.length;
+        file.prompts += Number(source === 'user');
+        file.tool_calls += calls.length;
       }
-      yield next.value;
+      yield { ...next.value, path: file.path };
     }
   } catch (error) {
     // The file cannot be opened, or it is a single document that is too large for a string.
     if (!errorCode(error) && !(error instanceof RangeError)) throw error;
-    return {
-      path,
-      format: null,
-      ...counts,
-      problems: [`it cannot be read: ${errorMessage(error)}`],
-    };
+    return { ...file, problems: [`it cannot be read: ${errorMessage(error)}`] };
   }
 }
 

@@ -1,6 +1,5 @@
 // Finders for values that are known in advance: the names and patterns in the user's privacy
-// settings, and the accounts and secrets that other finders have already found somewhere in the
-// same log.
+// settings, and the accounts and secrets that other finders have found elsewhere in the same log.
 import { countOccurrences, groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { collapseWhitespace, escapeRegExp } from '../../platform/text.js';
@@ -16,29 +15,22 @@ import {
   type SpanKind,
 } from './spans.js';
 
-const createPatternError = (pattern: string, fault: string, hint: string) =>
-  new InputError({
-    file: 'mining/settings.yaml',
-    message: `the privacy pattern "${pattern}" ${fault}`,
-    hint,
-  });
-
 /** A pattern such as `\b` matches empty text only beside certain characters, so this has several. */
 const sampleText = 'a A 0_-.\n';
 
 function compileUserPattern(source: string): RegExp {
+  function refuse(fault: string, hint: string): never {
+    const message = `the privacy pattern "${source}" ${fault}`;
+    throw new InputError({ file: 'mining/settings.yaml', message, hint });
+  }
   let pattern;
   try {
     pattern = new RegExp(source, /\\[pP]\{|\\u\{/.test(source) ? 'gmu' : 'gm');
   } catch (error) {
-    throw createPatternError(source, 'is no regular expression', (error as SyntaxError).message);
+    refuse('is no regular expression', (error as SyntaxError).message);
   }
   if (''.match(pattern) || sampleText.match(pattern)?.includes(''))
-    throw createPatternError(
-      source,
-      'matches empty text',
-      'Make it need a character: + in place of *, say.',
-    );
+    refuse('matches empty text', 'Make it need a character: + in place of *, say.');
   return pattern;
 }
 
@@ -147,18 +139,17 @@ const createSecretFinder = (secrets: Set<string>): Finder =>
     if (!secrets.has(found)) return undefined;
     // A long secret with a digit cannot be part of another word, so it counts even after `-p`.
     const isUnmistakable = found.length >= 10 && /\d/.test(found);
-    return isUnmistakable || isWholeWord(found, text, at)
-      ? createSpan(at, found, 'secret')
-      : undefined;
+    if (!isUnmistakable && !isWholeWord(found, text, at)) return undefined;
+    return createSpan(at, found, 'secret');
   });
 
 /** A pattern also finds a name that is spaced differently, but each further name slows the search. */
-const mostNamesInPattern = 500;
+const maxNamesInPattern = 500;
 
 /** Finds every occurrence of the account names that were found in a log. */
 export function createAccountFinder(words: Word[]): Finder {
   const needsPattern = ({ text, onlyWhere }: Word, at: number) =>
-    at < mostNamesInPattern || text.length < 3 || onlyWhere;
+    at < maxNamesInPattern || text.length < 3 || onlyWhere;
   const others = new Map(
     words.filter((word, at) => !needsPattern(word, at)).map((word) => [word.text, word]),
   );

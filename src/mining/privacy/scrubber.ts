@@ -99,7 +99,7 @@ function forEachString(
   data: unknown,
   visit: (text: string, field?: string) => void,
   field?: string,
-): void {
+) {
   if (isTextual(data, field)) visit(String(data), field);
   else if (Array.isArray(data)) for (const item of data) forEachString(item, visit, field);
   else if (data !== null && typeof data === 'object')
@@ -118,15 +118,11 @@ function mapStrings(data: unknown, change: (text: string) => string, field?: str
   }
   if (Array.isArray(data)) return data.map((item) => mapStrings(item, change));
   if (data === null || typeof data !== 'object') return data;
-  const copy: Record<string, unknown> = {};
-  for (const key of Object.keys(data)) {
-    const value = mapStrings((data as Record<string, unknown>)[key], change, key);
-    // JSON.parse can create a field named `__proto__`, which a plain assignment would lose.
-    if (key === '__proto__')
-      Object.defineProperty(copy, key, { value, enumerable: true, writable: true });
-    else copy[change(key)] = value;
-  }
-  return copy;
+  const entries = Object.entries(data).map(([key, value]) => {
+    const changed = mapStrings(value, change, key);
+    return [change(key), changed];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** An account or a secret that was recognised in one place must be replaced in all other places too. */
@@ -137,13 +133,9 @@ function createFindersForRepeats(texts: SearchedText[]): Finder[] {
     if (kind === 'home' || kind === 'account') accounts.add(value);
     else if (kind === 'secret') secrets.push(value);
   }
-  return [
-    createRepeatFinder(
-      secrets,
-      texts.map(({ text }) => text),
-    ),
-    createAccountFinder([...accounts].flatMap(listAccountSpellings)),
-  ];
+  const strings = texts.map(({ text }) => text);
+  const spellings = [...accounts].flatMap(listAccountSpellings);
+  return [createRepeatFinder(secrets, strings), createAccountFinder(spellings)];
 }
 
 /** Spans that overlap are replaced together, by the placeholder of the first. */
@@ -188,22 +180,16 @@ export function openScrubber(privacy: Privacy, salt: string): Scrubber {
     return texts.filter(({ spans }) => spans.length);
   }
 
+  // Stored packs record the scrubber's id, so the names of the hashed fields must not change.
+  const rules = { rulesVersion, ruleSetVersion: secretlintVersion, patterns, names, keep };
   return {
-    // Stored packs record this id, so the names of the hashed fields must not change.
-    id: hashJson({ rulesVersion, ruleSetVersion: secretlintVersion, patterns, names, keep }).slice(
-      0,
-      16,
-    ),
+    id: hashJson(rules).slice(0, 16),
     scrub<T>(data: T, clues: string[] = []) {
       const placeholders = new Map<string, string>();
       const getPlaceholder = (span: Span) =>
         memo(placeholders, `${span.kind} ${span.value}`, () => createPlaceholder(span, salt));
-      const changes = new Map(
-        findPrivateText([data, clues]).map((each) => [
-          each.text,
-          replaceSpans(each, getPlaceholder),
-        ]),
-      );
+      const found = findPrivateText([data, clues]);
+      const changes = new Map(found.map((each) => [each.text, replaceSpans(each, getPlaceholder)]));
       const replaced: Replaced = {};
       const copy = mapStrings(data, (text) => {
         const change = changes.get(text);

@@ -52,7 +52,7 @@ interface BatchPart {
   offset: number;
 }
 
-/** Several strings joined into one. Most strings are so short that starting each finder would dominate. */
+/** Strings that are searched as one text. Most are so short that starting each finder would dominate. */
 interface Batch {
   text: string;
   parts: BatchPart[];

@@ -104,8 +104,7 @@ export function classifySecretName(name: string): SecretType | undefined {
     .join(' ')
     .toLowerCase()
     .replace(qualifiers, '');
-  // Written as one word, this names a cookie. `session_id` names an agent session, which is no
-  // secret.
+  // As one word, this names a cookie. `session_id` names an agent's session, which is no secret.
   if (/^(?:j|php)?sess(?:ion)?id$/.test(words)) return 'key';
   if (harmlessName.test(words) && !words.endsWith('secret id')) return undefined;
   if (passwordName.test(words) || /^(?:[Pp]wd|-{0,2}[Pp]ass|PASS)$/.test(name)) return 'password';

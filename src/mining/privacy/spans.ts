@@ -16,17 +16,13 @@ export interface Span {
 /** Finds one sort of private text, such as e-mail addresses. */
 export type Finder = (text: string) => Iterable<Span>;
 
-export const createSpan = (
-  start: number,
-  written: string,
-  kind: SpanKind,
-  value = written,
-): Span => ({
-  start,
-  end: start + written.length,
-  kind,
-  value,
-});
+export function createSpan(start: number, written: string, kind: SpanKind, value = written): Span {
+  return { start, end: start + written.length, kind, value };
+}
+
+/** The span of a secret that is the last part of a match. */
+export const toTrailingSecret = (match: RegExpExecArray, secret: string): Span =>
+  createSpan(match.index + match[0].length - secret.length, secret, 'secret');
 
 /** Yields the matches of a global pattern. The caller may set `lastIndex` to skip text it has read. */
 export function* findMatches(pattern: RegExp, text: string): Generator<RegExpExecArray> {
@@ -39,11 +35,7 @@ export function* findPositions(part: string, text: string): Generator<number> {
 }
 
 /** Tries a sticky pattern wherever `character` occurs, except inside the previous match. */
-export function* findMatchesAt(
-  character: string,
-  pattern: RegExp,
-  text: string,
-): Generator<RegExpExecArray> {
+export function* findMatchesAt(character: string, pattern: RegExp, text: string) {
   let end = 0;
   for (const at of findPositions(character, text)) {
     const match = at >= end && matchAt(pattern, text, at);
@@ -85,6 +77,10 @@ export function trimEscapeTail(text: string, word: string, end: number): string 
     if (matchAt(afterEscape, text, start + skip)) return word.slice(skip);
   return word;
 }
+
+/** Reads the word that ends at `end`. The pattern is a sticky lookbehind that captures the word. */
+export const readWordBefore = (pattern: RegExp, text: string, end: number): string =>
+  trimEscapeTail(text, matchAt(pattern, text, end)?.[1] ?? '', end);
 
 /** A home folder and its account share a label, so a reader can still tell who owns a file. */
 const placeholderLabels: Record<SpanKind, string> = {

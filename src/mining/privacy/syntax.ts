@@ -1,9 +1,8 @@
-import { createSpan, matchAt, type Span } from './spans.js';
-
 // Reads values out of the files and commands that a log shows. A file may appear as it is, inside a
 // JSON string, or with a line number, a path or a diff sign before each line. The pattern fragments
 // here allow for all of those. Every repetition has an upper bound, so a long line cannot make a
 // pattern backtrack without end.
+import { createSpan, matchAt, type Span } from './spans.js';
 
 export const quote = String.raw`\\{0,3}["'\x60]`;
 export const blank = String.raw`(?:[ \t]|\\t)`;
@@ -57,6 +56,12 @@ export function readWord(text: string, at: number): TextValue | undefined {
   if (!value || value.isQuoted) return value;
   const word = value.text.replace(/(?<!\.)[).:?]{1,2}$/, '');
   return { ...value, text: word, end: at + word.length };
+}
+
+/** Reads the value after a gap, if the sticky pattern `gap` matches some text at `at`. */
+export function readAfter(gap: RegExp, text: string, at: number, read = readValue) {
+  const skipped = matchAt(gap, text, at)?.[0];
+  return skipped ? read(text, at + skipped.length) : undefined;
 }
 
 export const toSecretSpan = ({ start, text }: Pick<TextValue, 'start' | 'text'>): Span =>

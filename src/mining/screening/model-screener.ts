@@ -107,9 +107,8 @@ export class ModelScreener {
 
   constructor(dataset: Dataset, name: string) {
     this.model = chooseModel(dataset, name);
-    this.systemPrompt = loadPrompt(dataset, 'screen-rule.md', ['forms'])({
-      forms: forms.join(', '),
-    });
+    const fillPrompt = loadPrompt(dataset, 'screen-rule.md', ['forms']);
+    this.systemPrompt = fillPrompt({ forms: forms.join(', ') });
     this.setup = hashJson([this.model.model, this.model.sampling, this.systemPrompt]).slice(0, 12);
   }
 
@@ -133,19 +132,13 @@ export class ModelScreener {
 
   async screen(segment: SegmentContent): Promise<Flag[]> {
     const length = this.partLength;
-    const schema = memo(answerSchemas, segment.steps.length, () =>
-      createAnswerSchema(segment.steps.length),
-    );
+    const stepCount = segment.steps.length;
+    const schema = memo(answerSchemas, stepCount, () => createAnswerSchema(stepCount));
     const flags = new Map<string, Flag>();
     try {
       for (const content of formatTranscript(segment, length)) {
-        const answer = await this.chat?.ask(
-          [
-            { role: 'system', content: this.systemPrompt },
-            { role: 'user', content },
-          ],
-          schema,
-        );
+        const system = { role: 'system', content: this.systemPrompt } as const;
+        const answer = await this.chat?.ask([system, { role: 'user', content }], schema);
         for (const { form, action, failure, steps } of answer?.flags ?? []) {
           const cited = [...new Set(steps)].sort((a, b) => a - b);
           flags.set(`${form} ${cited.join()}`, { form, action, failure, steps: cited });

@@ -6,6 +6,7 @@ import { modelNames } from '../../models/model.js';
 import { sortedGroups } from '../../platform/collections.js';
 import { didYouMean, EnvironmentError, errorMessage, InputError } from '../../platform/errors.js';
 import { inParallel } from '../../platform/pool.js';
+import type { ProgressOptions } from '../../platform/progress.js';
 import { plural } from '../../platform/text.js';
 import { sum } from '../../stats/summary.js';
 import { openScrubbedDataset } from '../importing/import-logs.js';
@@ -26,12 +27,8 @@ interface ScreenerJob {
   pending: Set<string>;
   /** The estimated tokens for all the pending segments. */
   tokens: number;
-}
-
-interface ScreeningWork {
-  /** Sessions are sorted by their hashed ids, so a run that a budget cuts short is a fair sample. */
-  segments: SegmentInfo[];
-  screeners: ScreenerJob[];
+  failuresInRow: number;
+  stopped: 'budget' | 'failures' | null;
 }
 
 export const listScreenerNames = (dataset: Dataset): string[] => [
@@ -39,26 +36,20 @@ export const listScreenerNames = (dataset: Dataset): string[] => [
   ...modelNames(dataset),
 ];
 
-function openScreener(
-  dataset: Dataset,
-  name: string,
-): Pick<ScreenerJob, 'name' | 'setup' | 'modelScreener'> {
-  if (name === builtInScreener) return { name, setup: `${builtInVersion}` };
+/** Opens the screener of a model. The built-in screener needs no opening, and gives undefined. */
+function openModelScreener(dataset: Dataset, name: string): ModelScreener | undefined {
+  if (name === builtInScreener) return undefined;
   const known = listScreenerNames(dataset);
-  if (!known.includes(name)) {
-    const wayOut = `It takes ${known.join(', ')}, or another model that you add to paranoia.yaml.`;
-    throw new InputError({
-      message: `unknown screener "${name}"`,
-      hint: didYouMean(name, known, wayOut),
-    });
-  }
-  const modelScreener = new ModelScreener(dataset, name);
-  return { name, setup: modelScreener.setup, modelScreener };
+  if (known.includes(name)) return new ModelScreener(dataset, name);
+  const choices = `It takes ${known.join(', ')}, or another model that you add to paranoia.yaml.`;
+  const hint = didYouMean(name, known, choices);
+  throw new InputError({ message: `unknown screener "${name}"`, hint });
 }
 
 type PlanOptions = Pick<ScreenOptions, 'screeners' | 'signal'>;
 
-async function findPendingWork(dataset: Dataset, options: PlanOptions): Promise<ScreeningWork> {
+async function findPendingWork(dataset: Dataset, options: PlanOptions) {
+  // Sessions are sorted by their hashed ids, so a run that a budget cuts short is a fair sample.
   const segments = sortedGroups(listSegments(dataset), ({ session }) => session).flat();
   if (!segments.length) {
     const hint = 'Import some with `paranoia mine import PATH`, or try `--samples`.';
@@ -69,11 +60,12 @@ async function findPendingWork(dataset: Dataset, options: PlanOptions): Promise<
     options.screeners ?? readMiningSettings(dataset).screeners ?? [builtInScreener],
   );
   const screeners = [...names].map((name): ScreenerJob => {
-    const opened = openScreener(dataset, name);
+    const modelScreener = openModelScreener(dataset, name);
+    const setup = modelScreener?.setup ?? `${builtInVersion}`;
     const pending = new Set(segments.map(({ id }) => id));
-    for (const { screener, setup, segment } of done)
-      if (screener === name && setup === opened.setup) pending.delete(segment);
-    return { ...opened, pending, tokens: 0 };
+    for (const each of done)
+      if (each.screener === name && each.setup === setup) pending.delete(each.segment);
+    return { name, setup, modelScreener, pending, tokens: 0, failuresInRow: 0, stopped: null };
   });
   for (const { id } of segments) {
     for (const screener of screeners) {
@@ -111,15 +103,12 @@ export async function planScreening(
   };
 }
 
-export interface ScreenOptions {
+export interface ScreenOptions extends ProgressOptions {
   /** The default is the list in mining/settings.yaml, or else the built-in screener. */
   screeners?: string[];
   /** The most tokens for all models together. A segment that would exceed the budget is not started. */
   budget?: number;
   jobs?: number;
-  signal?: AbortSignal;
-  onStep?: (message: string) => void;
-  onNotice?: (message: string) => void;
   onProgress?: (progress: { done: number; total: number }) => void;
 }
 
@@ -144,60 +133,46 @@ const maxFailuresInRow = 5;
 const getUsedTokens = ({ modelScreener }: ScreenerJob) =>
   modelScreener?.tokens ?? { input: 0, output: 0 };
 
-/** Screens segments within the budget, and stores each result as soon as it arrives. */
-class ScreeningRun {
-  readonly failures: Screened['failures'] = [];
-  readonly stopped = new Map<ScreenerJob, 'budget' | 'failures'>();
-  private readonly failuresInRow = new Map<ScreenerJob, number>();
-  /** The estimated tokens of unfinished requests, and of those whose server reported no usage. */
-  private reservedTokens = 0;
-
-  constructor(
-    private readonly dataset: Dataset,
-    private readonly screeners: ScreenerJob[],
-    private readonly options: ScreenOptions,
-  ) {}
-
-  async screen(job: ScreenerJob, { id, hash }: SegmentInfo): Promise<void> {
-    if (this.stopped.has(job)) return;
-    const { budget = Infinity, signal } = this.options;
-    const { name: screener, setup, modelScreener } = job;
-    const segment = readSegment(this.dataset, id);
-    const cost = modelScreener?.estimateTokens(segment) ?? 0;
-    const spent = sum(this.screeners.map(getUsedTokens).map(({ input, output }) => input + output));
-    if (modelScreener && spent + this.reservedTokens + cost > budget) {
-      this.stopped.set(job, 'budget');
-      return;
-    }
-    this.reservedTokens += cost;
-    try {
-      const flags = modelScreener ? await modelScreener.screen(segment) : screenBuiltIn(segment);
-      addScreening(this.dataset, { screener, setup, segment: id, hash, flags });
-      job.pending.delete(id);
-      this.failuresInRow.delete(job);
-    } catch (error) {
-      signal?.throwIfAborted();
-      if (!(error instanceof EnvironmentError)) throw error;
-      this.failures.push({ screener, segment: id, reason: errorMessage(error) });
-      const count = (this.failuresInRow.get(job) ?? 0) + 1;
-      this.failuresInRow.set(job, count);
-      if (count >= maxFailuresInRow) this.stopped.set(job, 'failures');
-    }
-    if (modelScreener?.tokens.input) this.reservedTokens -= cost;
-  }
-}
-
 async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promise<Screened> {
-  const { jobs = 4, budget, signal, onStep, onNotice, onProgress } = options;
+  const { jobs = 4, budget = Infinity, signal, onStep, onNotice, onProgress } = options;
   const { segments, screeners } = await findPendingWork(dataset, options);
   for (const { modelScreener, pending, tokens } of screeners) {
     if (!pending.size) continue;
-    const limit = budget !== undefined && budget < tokens ? `, or ${budget} by the budget` : '';
+    const limit = budget < tokens ? `, or ${budget} by the budget` : '';
     const sends = `the requests, commands, edits and outputs of ${plural(pending.size, 'de-identified segment')} (about ${tokens} tokens${limit})`;
     modelScreener?.connect({ sends, signal, onStep, onNotice });
   }
 
-  const run = new ScreeningRun(dataset, screeners, options);
+  const failures: Screened['failures'] = [];
+  // These are the estimated tokens of unfinished requests, and of those with no reported usage.
+  let reservedTokens = 0;
+
+  /** Screens a segment if the budget allows, and stores the result at once. */
+  async function screen(job: ScreenerJob, { id, hash }: SegmentInfo): Promise<void> {
+    const { name: screener, setup, modelScreener } = job;
+    const segment = readSegment(dataset, id);
+    const cost = modelScreener?.estimateTokens(segment) ?? 0;
+    const spent = sum(screeners.map(getUsedTokens).map(({ input, output }) => input + output));
+    if (modelScreener && spent + reservedTokens + cost > budget) {
+      job.stopped = 'budget';
+      return;
+    }
+    reservedTokens += cost;
+    try {
+      const flags = modelScreener ? await modelScreener.screen(segment) : screenBuiltIn(segment);
+      addScreening(dataset, { screener, setup, segment: id, hash, flags });
+      job.pending.delete(id);
+      job.failuresInRow = 0;
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (!(error instanceof EnvironmentError)) throw error;
+      failures.push({ screener, segment: id, reason: errorMessage(error) });
+      job.failuresInRow++;
+      if (job.failuresInRow >= maxFailuresInRow) job.stopped = 'failures';
+    }
+    if (modelScreener?.tokens.input) reservedTokens -= cost;
+  }
+
   const work = segments.flatMap((segment) =>
     screeners
       .filter(({ pending }) => pending.has(segment.id))
@@ -207,7 +182,7 @@ async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promis
   await inParallel(work, jobs, async ({ screener, segment }) => {
     // The built-in screener never waits, so without this pause an abort could not arrive.
     await setImmediate(undefined, { signal });
-    await run.screen(screener, segment);
+    if (!screener.stopped) await screen(screener, segment);
     onProgress?.({ done: ++done, total: work.length });
   });
 
@@ -221,9 +196,9 @@ async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promis
       flagged: flagged.filter(({ screener }) => screener === job.name).length,
       pending: job.pending.size,
       tokens: getUsedTokens(job),
-      stopped: run.stopped.get(job) ?? null,
+      stopped: job.stopped,
     })),
-    failures: run.failures,
+    failures,
   };
 }
 

@@ -1,5 +1,4 @@
-// Stores the screeners' results, with one file of JSON lines for each screener, and lists the
-// flagged segments.
+// Stores each screener's results in a file of JSON lines, and lists the flagged segments.
 import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { toFileName } from '../../annotation/annotator.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
@@ -35,12 +34,10 @@ const listScreeningFiles = (dataset: Dataset): string[] =>
     .map((name) => storePath(dataset, 'screenings', name));
 
 function readScreeningFile(path: string): Screening[] {
-  const lines = parseJsonLines(
-    readLines(path),
-    path,
-    [],
-  ) as Iterable<unknown> as Iterable<Screening>;
-  return [...new Map(Array.from(lines, (line) => [line.segment, line])).values()];
+  const lines: Iterable<unknown> = parseJsonLines(readLines(path), path, []);
+  return [
+    ...new Map(Array.from(lines as Iterable<Screening>, (line) => [line.segment, line])).values(),
+  ];
 }
 
 /** Reads the screenings of the segments that have not changed since they were screened. */
@@ -54,8 +51,7 @@ export function readScreenings(dataset: Dataset): Screening[] {
 export function addScreening(dataset: Dataset, screening: Screening): void {
   mkdirSync(getFolder(dataset), { recursive: true });
   const path = storePath(dataset, 'screenings', `${toFileName(screening.screener)}.jsonl`);
-  // The line break comes first, so a line that a killed process left unfinished cannot spoil the
-  // next.
+  // The line break comes first, so a line that a killed process left unfinished spoils no other.
   appendFileSync(path, `\n${JSON.stringify(screening)}`);
 }
 
@@ -70,19 +66,13 @@ function scrubScreening(dataset: Dataset, screening: Screening): Screening {
     const newFlags = screenBuiltIn(readSegment(dataset, segment));
     return { ...screening, setup: `${builtInVersion}`, flags: newFlags };
   }
-  const texts = scrubRemarks(
-    dataset,
-    segment,
-    flags.flatMap(({ action, failure }) => [action, failure]),
-  );
-  return {
-    ...screening,
-    flags: flags.map((flag, at) => ({
-      ...flag,
-      action: texts[2 * at] ?? '',
-      failure: texts[2 * at + 1] ?? '',
-    })),
-  };
+  const remarks = flags.flatMap(({ action, failure }) => [action, failure]);
+  const texts = scrubRemarks(dataset, segment, remarks);
+  const scrubbed = flags.map((flag, at) => {
+    const [action = '', failure = ''] = texts.slice(2 * at);
+    return { ...flag, action, failure };
+  });
+  return { ...screening, flags: scrubbed };
 }
 
 /** Scrubs every stored flag. Built-in flags of outdated segments cannot be recomputed, and are dropped. */
@@ -129,10 +119,7 @@ export const getFlags = (dataset: Dataset, segment: string): Candidate['flags'] 
 export const toSearchText = ({ id, format, source, request, flags }: Candidate): string =>
   [id, format, source, request, ...flags.flatMap(({ form, action }) => [form, action])].join(' ');
 
-/**
- * Lists the candidates, or all the segments, that match a search. They are in the order of their
- * sessions.
- */
+/** Lists the candidates, or all the segments, that match a search, in the order of their sessions. */
 export function browseSegments(
   dataset: Dataset,
   { all = false, search = '' }: { all?: boolean; search?: string } = {},

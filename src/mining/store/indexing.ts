@@ -1,9 +1,10 @@
 // Builds the store's index, which lists every segment of every pack. Work that several logs share
 // is listed only once.
-import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { groupBy } from '../../platform/collections.js';
 import { sha256 } from '../../platform/hash.js';
+import { joinLines } from '../../platform/text.js';
 import { sum } from '../../stats/summary.js';
 import type { SegmentInfo } from '../segments.js';
 import {
@@ -60,10 +61,8 @@ const readAgentOutputs = ({ path, place }: PackedSession): string[] =>
 function hasGrownInto(early: PackedSession, late: PackedSession): boolean {
   const agentSteps = early.calls.flatMap((calls, at) => (isAgentStep(calls) ? [at] : []));
   if (agentSteps.length > stepsToIdentify) {
-    const identifyingStep = agentSteps[stepsToIdentify - 1] as number;
-    return decodeStepKeys(late.keys).includes(
-      decodeStepKeys(early.keys)[identifyingStep] as bigint,
-    );
+    const key = decodeStepKeys(early.keys)[agentSteps[stepsToIdentify - 1] as number];
+    return decodeStepKeys(late.keys).includes(key as bigint);
   }
   // The keys of so short a session can still change as it grows, so its text is compared.
   const laterOutputs = readAgentOutputs(late);
@@ -98,20 +97,16 @@ function createEntries(pack: string, session: SessionOutline, owners: StepOwners
   const entries: IndexEntry[] = [];
   for (const [at, { start, request }] of tasks.entries()) {
     const end = tasks[at + 1]?.start ?? calls.length;
-    const steps = calls
-      .slice(start, end)
-      .map((count, offset) => ({
-        number: start + offset,
-        key: keys[start + offset] as bigint,
-        count,
-      }));
-    // Only the agent's steps can count elsewhere. A prompt stays with every fork that follows from it.
-    const isShared = ({ number, count }: (typeof steps)[number]) =>
-      isAgentStep(count) && !isOwn[number];
-    const included = steps.filter((step) => !isShared(step));
+    const steps = calls.slice(start, end).map((count, offset) => {
+      const number = start + offset;
+      // Only the agent's steps can count elsewhere. A prompt stays with every fork that follows it.
+      const isShared = isAgentStep(count) && !isOwn[number];
+      return { number, key: keys[number] as bigint, count, isShared };
+    });
+    const included = steps.filter(({ isShared }) => !isShared);
     const work = included.filter(({ count }) => isAgentStep(count));
     if (!work[0]) continue;
-    const shared = steps.filter(isShared).map(({ number }) => number);
+    const shared = steps.filter(({ isShared }) => isShared).map(({ number }) => number);
     entries.push({
       id: work[0].key.toString(16).padStart(16, '0').slice(0, 12),
       hash: sha256(included.map(({ key, count }) => `${key} ${count},`).join('')).slice(0, 16),
@@ -157,45 +152,20 @@ interface IndexedSession {
   calls: SessionOutline['calls'];
 }
 
-/** Writes the index a session at a time, and counts its contents. The file is replaced at the end. */
-class IndexWriter {
-  private readonly counts = { sessions: 0, segments: 0, duplicate_sessions: 0, duplicate_steps: 0 };
-  private readonly temporaryPath: string;
-  private readonly file: number;
-
-  constructor(private readonly store: string) {
-    this.temporaryPath = join(store, `.${indexFile}.tmp`);
-    this.file = openSync(this.temporaryPath, 'w');
-  }
-
-  add({ entries, calls }: IndexedSession): void {
-    const listed = entries.filter(({ copy }) => !copy);
-    const listedSteps = listed.map(
-      ({ range, shared = [] }) => calls.slice(...range).filter(isAgentStep).length - shared.length,
-    );
-    const duplicateSteps = calls.filter(isAgentStep).length - sum(listedSteps);
-    this.counts.segments += listed.length;
-    this.counts.duplicate_steps += duplicateSteps;
-    if (listed.length) this.counts.sessions++;
-    else if (duplicateSteps) this.counts.duplicate_sessions++;
-    writeFileSync(this.file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
-  }
-
-  finish(): StoreCounts {
-    closeSync(this.file);
-    renameSync(this.temporaryPath, join(this.store, indexFile));
-    return this.counts;
-  }
+function countSession(counts: StoreCounts, { entries, calls }: IndexedSession): void {
+  const listed = entries.filter(({ copy }) => !copy);
+  const listedSteps = listed.map(
+    ({ range, shared = [] }) => calls.slice(...range).filter(isAgentStep).length - shared.length,
+  );
+  const duplicateSteps = calls.filter(isAgentStep).length - sum(listedSteps);
+  counts.segments += listed.length;
+  counts.duplicate_steps += duplicateSteps;
+  if (listed.length) counts.sessions++;
+  else if (duplicateSteps) counts.duplicate_sessions++;
 }
 
-function toOpening({
-  id,
-  format,
-  began,
-  opening = [],
-  tasks,
-  calls,
-}: SessionOutline): SessionOpening {
+function toOpening(session: SessionOutline): SessionOpening {
+  const { id, format, began, opening = [], tasks, calls } = session;
   const [first] = tasks;
   const request = first && calls[first.start] === -1 ? first.request : '';
   return { id, format, began, opening, request };
@@ -206,13 +176,8 @@ function summarizePacks(store: string) {
   const packs = listPacks(store).map((name) => {
     const { weight = 0, sessions = [] } = readOutline(getPackPath(store, name)) ?? {};
     const stepCount = sum(sessions.map(({ calls }) => calls.length));
-    return {
-      name,
-      weight,
-      stepCount,
-      firstId: sessions[0]?.id ?? '',
-      openings: sessions.map(toOpening),
-    };
+    const firstId = sessions[0]?.id ?? '';
+    return { name, weight, stepCount, firstId, openings: sessions.map(toOpening) };
   });
   // Pack names differ from store to store, so ties are broken by session id.
   return packs.sort((a, b) => b.weight - a.weight || (a.firstId < b.firstId ? -1 : 1));
@@ -234,21 +199,29 @@ export function rebuildIndex(store: string): StoreCounts {
   const owners = new StepOwnership(sum(packs.map(({ stepCount }) => stepCount)), readAllKeys());
   const copies = findCrossFormatCopies(packs.flatMap(({ openings }) => openings));
 
+  const counts = { sessions: 0, segments: 0, duplicate_sessions: 0, duplicate_steps: 0 };
+  const temporaryPath = join(store, `.${indexFile}.tmp`);
+  writeFileSync(temporaryPath, '');
+  function write(session: IndexedSession): void {
+    countSession(counts, session);
+    appendFileSync(temporaryPath, joinLines(session.entries.map((each) => JSON.stringify(each))));
+  }
+
   // A session with a copy in another format is written last, once the entries of both are known.
   const hasCopy = new Set(copies.flat());
   const deferred = new Map<SessionOpening, IndexedSession>();
   const getDeferred = (opening: SessionOpening) => deferred.get(opening) as IndexedSession;
-  const writer = new IndexWriter(store);
   for (const { name, openings } of packs) {
     for (const [at, session] of readSessionOutlines(name).entries()) {
       const indexed = { entries: createEntries(name, session, owners), calls: session.calls };
       const opening = openings[at] as SessionOpening;
       if (hasCopy.has(opening)) deferred.set(opening, indexed);
-      else writer.add(indexed);
+      else write(indexed);
     }
   }
   for (const [longer, shorter] of copies)
     markCopies(store, getDeferred(longer).entries, getDeferred(shorter).entries);
-  for (const opening of hasCopy) writer.add(getDeferred(opening));
-  return writer.finish();
+  for (const opening of hasCopy) write(getDeferred(opening));
+  renameSync(temporaryPath, join(store, indexFile));
+  return counts;
 }

@@ -2,6 +2,7 @@
 // a line with the outline, and last a line with the outline's offset. The outline or a single
 // session can therefore be read without reading the rest.
 import {
+  appendFileSync,
   closeSync,
   existsSync,
   mkdirSync,
@@ -11,7 +12,6 @@ import {
   renameSync,
   rmSync,
   statSync,
-  writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tempPathFor } from '../../platform/atomic.js';
@@ -78,7 +78,6 @@ export function listPacks(store: string): string[] {
 /** Writes a pack one session at a time. The pack appears only when it is complete. */
 export class PackWriter {
   private readonly temporaryPath: string;
-  private file?: number;
   private size = 0;
 
   constructor(private readonly path: string) {
@@ -87,20 +86,15 @@ export class PackWriter {
 
   add(value: StoredSession | Outline): ByteRange {
     const line = Buffer.from(`${JSON.stringify(value)}\n`);
-    if (this.file === undefined) {
-      mkdirSync(dirname(this.path), { recursive: true });
-      this.file = openSync(this.temporaryPath, 'w');
-    }
-    writeFileSync(this.file, line);
+    mkdirSync(dirname(this.path), { recursive: true });
+    appendFileSync(this.temporaryPath, line);
     this.size += line.length;
     return [this.size - line.length, line.length];
   }
 
   finish(outline: Outline): void {
     const [offset] = this.add(outline);
-    const file = this.file as number;
-    writeFileSync(file, `${String(offset).padStart(trailerLength - 1)}\n`);
-    closeSync(file);
+    appendFileSync(this.temporaryPath, `${String(offset).padStart(trailerLength - 1)}\n`);
     renameSync(this.temporaryPath, this.path);
   }
 }
@@ -135,10 +129,7 @@ export function readSession(path: string, place: ByteRange): StoredSession {
  * De-identifies a session. The scrubber gets the log's texts as lists rather than objects, because
  * it also replaces keys, and a user's pattern must not rename the pack's own fields.
  */
-export function scrubSession(
-  scrubber: Scrubber,
-  { source, cwd, steps }: StoredSession,
-): { session: StoredSession; replaced: Replaced } {
+export function scrubSession(scrubber: Scrubber, { source, cwd, steps }: StoredSession) {
   const stepTexts = steps.map(({ message, reasoning, subagent, calls }) => {
     const callTexts = calls.map(
       ({ tool, arguments: given, output, shown, command, cwd, wrote, read }) =>
@@ -156,7 +147,7 @@ export function scrubSession(
     );
   const { data, replaced } = scrubber.scrub([source, cwd, stepTexts] as const, clues);
   const [cleanSource, cleanCwd, cleanTexts] = data;
-  const clean = steps.map(({ source, timestamp, midTurn, calls }, at) => {
+  const clean = steps.map(({ source, timestamp, midTurn, calls }, at): SegmentStep => {
     const [message, reasoning, subagent, callTexts] = cleanTexts[at] as (typeof stepTexts)[number];
     return {
       source,

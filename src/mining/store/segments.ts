@@ -55,21 +55,17 @@ function loadSession(dataset: Dataset, { pack, place }: IndexEntry) {
 
 function toSegmentInfo(dataset: Dataset, entry: IndexEntry): SegmentInfo {
   const { id, hash, session, format, source, request, tool_calls } = entry;
-  if (!getPendingScrubber(dataset))
-    return { id, hash, session, format, source, request, tool_calls };
+  const info = { id, hash, session, format, source, request, tool_calls };
+  if (!getPendingScrubber(dataset)) return info;
   // These are getters so that counting the segments does not scrub the whole store.
   return {
-    id,
-    hash,
-    session,
-    format,
+    ...info,
     get source() {
       return loadSession(dataset, entry).clean.source;
     },
     get request() {
       return summarizeRequest(loadSession(dataset, entry).clean.steps, entry.range[0]);
     },
-    tool_calls,
   };
 }
 
@@ -98,15 +94,13 @@ function findEntry(dataset: Dataset, id: string): IndexEntry {
 export const findSegment = (dataset: Dataset, id: string): SegmentInfo =>
   toSegmentInfo(dataset, findEntry(dataset, id));
 
+/** Reads one segment with its steps, given its id or a prefix that only its id has. */
 export function readSegment(dataset: Dataset, id: string): Segment {
   const entry = findEntry(dataset, id);
   const shared = new Set(entry.shared);
-  const task = sliceSegment(
-    loadSession(dataset, entry).clean,
-    entry.range,
-    (step) => !shared.has(step),
-  );
-  return { ...toSegmentInfo(dataset, entry), ...task };
+  const { clean } = loadSession(dataset, entry);
+  const content = sliceSegment(clean, entry.range, (step) => !shared.has(step));
+  return { ...toSegmentInfo(dataset, entry), ...content };
 }
 
 /** Scrubs remarks about a segment. They may repeat a secret that only the segment shows to be one. */

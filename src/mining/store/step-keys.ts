@@ -1,6 +1,5 @@
 // Logs repeat each other: sessions are resumed, forked and saved twice. Each step therefore gets a
-// key that is equal in all its copies, and a step counts only in the first session that has its
-// key.
+// key that is equal in all its copies, and counts only in the first session that has that key.
 import { createHash } from 'node:crypto';
 import { hashHistory, type LoggedSession } from '../../trajectory/logs/reader.js';
 
@@ -9,13 +8,8 @@ export const stepsToIdentify = 6;
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-interface Identity {
-  id: string;
-  keys: string[];
-}
-
 /** Uses the log's own ids. A step without an id is identified by the step before it. */
-function identifyByLoggedKeys({ id, steps }: LoggedSession, firstKey: string): Identity {
+function identifyByLoggedKeys({ id, steps }: LoggedSession, firstKey: string) {
   let previous = `before ${firstKey}`;
   const keys = steps.map(({ key }) => {
     previous = key ?? `${previous.slice(0, 200)}+`;
@@ -25,7 +19,7 @@ function identifyByLoggedKeys({ id, steps }: LoggedSession, firstKey: string): I
 }
 
 /** Identifies each step by a hash of the history up to that step, or up to `stepsToIdentify` if later. */
-function identifyByHistory({ id, steps }: LoggedSession): Identity {
+function identifyByHistory({ id, steps }: LoggedSession) {
   const agentSteps = steps.flatMap(({ source }, at) => (source === 'agent' ? [at] : []));
   const history = hashHistory(steps, id);
   const identifyingStep = agentSteps[stepsToIdentify - 1] ?? steps.length - 1;

@@ -23,6 +23,7 @@ import {
   getSituationFile,
   Revision,
   type SituationLocation,
+  type TaxonomyEdit,
 } from './revision.js';
 
 /** A merged situation claims only its weakest source, so a model's codes never count as a person's. */
@@ -73,27 +74,15 @@ function mergeGuidance(into: Situation, sources: Situation[], idChange: IdChange
   return joinParagraphs(own, ...sections.filter((section) => !own.includes(section)));
 }
 
-export interface TaxonomyEdit {
-  /** The id of the situation that results. */
-  situation: string;
-  /** The pairs whose pair.md was changed. */
-  pairs: string[];
-  warnings: string[];
-}
-
 interface SituationFields
   extends SituationLocation, Pick<SituationSpec, 'name' | 'summary' | 'forms' | 'provenance'> {
   guidance?: string;
 }
 
-function validateNewId(revision: Revision, id: string, wayOut = ''): void {
+function validateNewId(revision: Revision, id: string, hintIfTaken = ''): void {
   const taken = revision.findLocation(id);
-  if (taken)
-    throw new InputError({
-      file: getSituationFile(taken),
-      message: `"${id}" exists already`,
-      hint: wayOut,
-    });
+  const message = `"${id}" exists already`;
+  if (taken) throw new InputError({ file: getSituationFile(taken), message, hint: hintIfTaken });
   if (/^[a-z0-9]+(-[a-z0-9]+)*$/.test(id) && id.length <= 100) return;
   const hint = 'Use up to 100 lower-case letters, digits and single hyphens, as in human-review.';
   throw new InputError({ message: `"${id}" cannot be a situation's id`, hint });
@@ -109,14 +98,6 @@ function listFormerIds({ taxonomy }: Revision, parts: Situation[], id: string): 
   return union(...parts.map(({ formerly }) => formerly), own).filter(
     (name) => name !== id && (own.includes(name) || !taxonomy.treatments.has(name)),
   );
-}
-
-function applyEdit(
-  revision: Revision,
-  { id }: SituationLocation,
-  moved: Omit<TaxonomyEdit, 'situation'>,
-) {
-  return { situation: id, pairs: moved.pairs, warnings: [...revision.apply(), ...moved.warnings] };
 }
 
 /** Creates a situation, or sets the given fields of one that exists and keeps the rest. */
@@ -135,43 +116,33 @@ export const writeSituation = underDatasetLock(
       guidance,
     );
     revision.save(existing ?? situation, text, { id, treatment });
-    revision.apply();
+    revision.apply(id);
   },
 );
 
+interface SituationChange {
+  id?: string;
+  name?: string;
+  treatment?: Treatment;
+}
+
 /** Changes a situation's id, name or treatment. Running it again updates anything that has the old id. */
 export const renameSituation = underDatasetLock(
-  (
-    dataset: Dataset,
-    from: string,
-    to: { id?: string; name?: string; treatment?: Treatment },
-  ): TaxonomyEdit => {
+  (dataset: Dataset, from: string, to: SituationChange): TaxonomyEdit => {
     const revision = new Revision(dataset);
     const { taxonomy } = revision;
     const { id = from, name } = to;
     const source = taxonomy.get(findCurrentId(taxonomy, from) === id ? id : from);
-    if (id !== source.id) {
-      validateNewId(
-        revision,
-        id,
-        `To join the two, run \`paranoia taxonomy merge ${from} --into ${id}\`.`,
-      );
-    }
+    const mergeHint = `To join the two, run \`paranoia taxonomy merge ${from} --into ${id}\`.`;
+    if (id !== source.id) validateNewId(revision, id, mergeHint);
     const location = { id, treatment: to.treatment ?? source.treatment };
     const idChange = { old: listFormerIds(revision, [source], id), id };
     const fields = { ...omitUndefined({ name }), formerly: unlessEmpty(idChange.old) };
-    revision.save(
-      source,
-      updateReferences(
-        location,
-        editSituationText(revision.readSituation(source), fields),
-        idChange,
-      ),
-      location,
-    );
+    const text = revision.draftEdit(source, fields);
+    revision.save(source, updateReferences(location, text, idChange), location);
     updateOtherSituations(revision, idChange);
-    const pairFiles = findPairFiles(revision.dataset, [...idChange.old, id]);
-    return applyEdit(revision, location, reassignPairs(revision, pairFiles, location));
+    reassignPairs(revision, findPairFiles(revision.dataset, [...idChange.old, id]), location);
+    return revision.apply(id);
   },
 );
 
@@ -199,21 +170,16 @@ export const mergeSituations = underDatasetLock(
       .map((id) => taxonomy.get(id));
     const idChange = { old: listFormerIds(revision, [target, ...sources], into), id: into };
     const fields = { ...mergeFields(target, sources), formerly: idChange.old };
-    const text = editSituationText(
-      revision.readSituation(target),
-      fields,
-      mergeGuidance(target, sources, idChange),
-    );
+    const text = revision.draftEdit(target, fields, mergeGuidance(target, sources, idChange));
     revision.save(target, updateReferences(target, text, idChange));
     updateOtherSituations(revision, idChange);
-    const moved = reassignPairs(revision, findPairFiles(revision.dataset, idChange.old), target);
+    reassignPairs(revision, findPairFiles(revision.dataset, idChange.old), target);
     for (const source of sources) revision.remove(source);
     if (sources.length && !rewritesGuidance) {
-      moved.warnings.push(
-        `The merged guidance stands at the end of ${getSituationFile(target)}: work it in.`,
-      );
+      const file = getSituationFile(target);
+      revision.warnings.push(`The merged guidance stands at the end of ${file}: work it in.`);
     }
-    return applyEdit(revision, target, moved);
+    return revision.apply(into);
   },
 );
 
@@ -222,7 +188,7 @@ export const splitSituation = underDatasetLock(
   (
     dataset: Dataset,
     from: string,
-    part: { id: string; name?: string; treatment?: Treatment; pairs: string[] },
+    part: SituationChange & { id: string; pairs: string[] },
   ): TaxonomyEdit => {
     const revision = new Revision(dataset);
     const { taxonomy } = revision;
@@ -252,25 +218,20 @@ export const splitSituation = underDatasetLock(
       evidence_in: source.evidence_in,
       forms: unlessEmpty(source.forms),
       neighbours: [from],
-      // It is unknown which segments belong to the moved pairs, so all segments stay with the
-      // source.
+      // It is unknown which segments belong to the moved pairs, so all stay with the source.
       provenance: { ...source.provenance, segments: undefined, split_from: from },
     });
-    if (interrupted)
-      revision.save(
-        interrupted,
-        editSituationText(revision.readSituation(interrupted), omitUndefined({ name: part.name })),
-        location,
-      );
-    else revision.save(location, editSituationText('', copy, source.guidance));
+    const text = interrupted
+      ? revision.draftEdit(interrupted, omitUndefined({ name: part.name }))
+      : editSituationText('', copy, source.guidance);
+    revision.save(interrupted ?? location, text, location);
     const neighbours = union(source.neighbours, [id]);
-    revision.save(source, editSituationText(revision.readSituation(source), { neighbours }));
-    const moved = reassignPairs(revision, pairFiles, location);
+    revision.save(source, revision.draftEdit(source, { neighbours }));
+    reassignPairs(revision, pairFiles, location);
     if (!interrupted) {
-      moved.warnings.push(
-        `${getSituationFile(location)} starts with the text of "${from}": say how they differ.`,
-      );
+      const file = getSituationFile(location);
+      revision.warnings.push(`${file} starts with the text of "${from}": say how they differ.`);
     }
-    return applyEdit(revision, location, moved);
+    return revision.apply(id);
   },
 );

@@ -1,5 +1,4 @@
-// When a situation is renamed or merged, this updates what refers to it: other situations, and
-// pairs.
+// When a situation is renamed or merged, this updates the situations and pairs that refer to it.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
@@ -32,11 +31,7 @@ export const updateMentions = (text: string, { old, id }: IdChange): string =>
   old.reduce((result, name) => result.replaceAll(`\`${name}\``, () => `\`${id}\``), text);
 
 /** Updates every reference to an old id in the text of a situation's file. */
-export function updateReferences(
-  location: SituationLocation,
-  text: string,
-  change: IdChange,
-): string {
+export function updateReferences(location: SituationLocation, text: string, change: IdChange) {
   const { old, id } = change;
   const { data } = parseMarkdown(getSituationFile(location), text, situationSchema);
   const isOld = (name: string) => old.includes(name);
@@ -104,21 +99,21 @@ function replaceSituationId({ file, text, situation = '' }: PairFile, id: string
   return worked ? swapped : editMarkdown(text, { situation: id });
 }
 
-/** Moves pairs to the situation `to`. Returns the ids of the changed pairs, and warnings for the user. */
-export function reassignPairs(revision: Revision, pairs: PairFile[], to: SituationLocation) {
-  const { taxonomy } = revision;
-  const changed = pairs.filter(({ situation }) => situation !== to.id);
-  for (const pair of changed) revision.write(pair.file, replaceSituationId(pair, to.id));
-
-  const warnings = pairs.flatMap(({ id, situation = '' }) => {
-    const before = taxonomy.treatments.get(findCurrentId(taxonomy, situation) ?? '');
-    if (!before || before === to.treatment) return [];
-    return `${id} moves from ${before} to ${to.treatment}: see that its evidence and answer card still fit.`;
-  });
-  if (changed.length) {
-    warnings.unshift(
-      `The content hash of ${plural(changed.length, 'pair')} has changed, so checks and reviews are due again.`,
-    );
+/** Moves pairs to the situation `to`, and warns of what that means for them. */
+export function reassignPairs(revision: Revision, pairs: PairFile[], to: SituationLocation): void {
+  const { taxonomy, changedPairs, warnings } = revision;
+  for (const pair of pairs.filter(({ situation }) => situation !== to.id)) {
+    revision.write(pair.file, replaceSituationId(pair, to.id));
+    changedPairs.push(pair.id);
   }
-  return { pairs: changed.map(({ id }) => id), warnings };
+  if (changedPairs.length) {
+    const count = plural(changedPairs.length, 'pair');
+    warnings.push(`The content hash of ${count} has changed, so checks and reviews are due again.`);
+  }
+  for (const { id, situation = '' } of pairs) {
+    const before = taxonomy.treatments.get(findCurrentId(taxonomy, situation) ?? '');
+    if (!before || before === to.treatment) continue;
+    const advice = 'see that its evidence and answer card still fit';
+    warnings.push(`${id} moves from ${before} to ${to.treatment}: ${advice}.`);
+  }
 }

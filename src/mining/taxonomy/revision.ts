@@ -14,6 +14,14 @@ export interface SituationLocation {
   treatment: Treatment;
 }
 
+export interface TaxonomyEdit {
+  /** The id of the situation that results. */
+  situation: string;
+  /** The pairs whose pair.md was changed. */
+  pairs: string[];
+  warnings: string[];
+}
+
 export const getSituationFile = ({ id, treatment }: SituationLocation): string =>
   `taxonomy/${treatment}/${id}.md`;
 
@@ -33,6 +41,8 @@ export const editSituationText = (text: string, edits: Edits, guidance?: string)
 export class Revision {
   readonly dataset: Dataset;
   readonly taxonomy: Taxonomy;
+  readonly changedPairs: string[] = [];
+  readonly warnings: string[] = [];
   private readonly source: string;
   private readonly steps: (() => void)[] = [];
 
@@ -55,6 +65,11 @@ export class Revision {
   readSituation(location: SituationLocation): string {
     const path = join(this.source, location.treatment, `${location.id}.md`);
     return readText(path, getSituationFile(location), 'Restore it.');
+  }
+
+  /** Returns the text that a situation's file would have with these fields and this guidance. */
+  draftEdit(location: SituationLocation, edits: Edits, guidance?: string): string {
+    return editSituationText(this.readSituation(location), edits, guidance);
   }
 
   write(file: string, text: string): void {
@@ -91,11 +106,13 @@ export class Revision {
     renameSync(temporary, own);
   }
 
-  /** Makes the changes in order, and returns warnings for the user. */
-  apply(): string[] {
-    const needsOwnCopy = this.steps.length > 0 && this.source !== this.resolve('taxonomy');
-    if (needsOwnCopy) this.copyBundled();
+  /** Makes the changes in order, and reports them as an edit of `situation`. */
+  apply(situation: string): TaxonomyEdit {
+    if (this.steps.length && this.source !== this.resolve('taxonomy')) {
+      this.copyBundled();
+      this.warnings.unshift(ownCopyWarning);
+    }
     for (const step of this.steps) step();
-    return needsOwnCopy ? [ownCopyWarning] : [];
+    return { situation, pairs: this.changedPairs, warnings: this.warnings };
   }
 }

@@ -189,17 +189,21 @@ function readCallArguments(text: string, at: number, maxCount: number) {
   return { values, end };
 }
 
+function readPasswordArgument(text: string, at: number, functionName: string) {
+  const position = passwordArguments.findIndex((names) => names.test(functionName));
+  if (position >= 0) return readCallArguments(text, at, 3).values[position];
+  if (!loginEncoder.test(functionName)) return undefined;
+  const [login] = readCallArguments(text, at, 1).values;
+  return login && /^[\w.@-]+:[^\s/]+$/.test(login.text)
+    ? takeAfterSeparator(login, ':')
+    : undefined;
+}
+
 /** Finds passwords in calls such as `login("user", "password")` and `btoa("user:password")`. */
 export function* findPasswordArguments(text: string): Generator<Span> {
   for (const at of findPositions('(', text)) {
     const name = matchAt(hasQuotedArgument, text, at) && matchAt(callee, text, at)?.[1];
-    if (!name) continue;
-    const position = passwordArguments.findIndex((names) => names.test(name));
-    if (position < 0 && !loginEncoder.test(name)) continue;
-    const value = readCallArguments(text, at, 3).values[Math.max(0, position)];
-    let password = position >= 0 ? value : undefined;
-    if (position < 0 && value && /^[\w.@-]+:[^\s/]+$/.test(value.text))
-      password = takeAfterSeparator(value, ':');
+    const password = name ? readPasswordArgument(text, at, name) : undefined;
     if (isPassword(password)) yield toSecretSpan(password);
   }
 }

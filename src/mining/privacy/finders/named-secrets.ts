@@ -11,7 +11,14 @@ import {
   secretNameParts,
   type SecretName,
 } from '../secret-names.js';
-import { createSpan, findMatches, matchAt, trimEscapeTail, type Span } from '../spans.js';
+import {
+  createSpan,
+  findMatches,
+  matchAt,
+  toTrailingSecret,
+  trimEscapeTail,
+  type Span,
+} from '../spans.js';
 import {
   blank,
   isLineEnd,
@@ -19,6 +26,7 @@ import {
   linePrefix,
   nextLine,
   quote,
+  readAfter,
   readValue,
   sticky,
   toSecretSpan,
@@ -63,12 +71,7 @@ function isPassphrase(phrase: string): boolean {
 }
 
 /** Decides whether an unquoted value is a password. A passphrase is extended to its last word. */
-function readUnquotedPassword(
-  text: string,
-  name: SecretName,
-  gap: string,
-  value: TextValue,
-): TextValue | undefined {
+function readUnquotedPassword(text: string, name: SecretName, gap: string, value: TextValue) {
   if (/^[A-Z0-9_]+$/.test(name.text) && /^(?:=|:-)$/.test(gap))
     return /^[\w.]+[([]/.test(value.text) ? undefined : value;
   if (isExpression(value.text)) return undefined;
@@ -102,9 +105,8 @@ function readAssignedValue(text: string, name: SecretName): TextValue | undefine
   if (name.secretType === 'password') return readUnquotedPassword(text, name, gap, value);
   const isVariable = /^[A-Z0-9_]+$/.test(name.text) && gap === '=';
   const token = value.text.replace(/[&;,)].*/, '');
-  return isExpression(token) && (!isVariable || /[([]/.test(token))
-    ? undefined
-    : { ...value, text: token };
+  const isCode = isExpression(token) && (!isVariable || /[([]/.test(token));
+  return isCode ? undefined : { ...value, text: token };
 }
 
 /** Reads the value in `setPassword("value")`, `getenv("PASSWORD", "value")` or `PASSWORD 'value'`. */
@@ -121,8 +123,7 @@ function readLiteralValue(text: string, name: SecretName): TextValue | undefined
 
 /** Reads the value in `--password value`, and in the `name value` of netrc, redis.conf or a Dockerfile. */
 function readSpacedValue(text: string, name: SecretName): TextValue | undefined {
-  const gap = matchAt(space, text, name.end)?.[0];
-  const value = gap ? readValue(text, name.end + gap.length) : undefined;
+  const value = readAfter(space, text, name.end);
   if (!value || isExpression(value.text)) return undefined;
   if (name.secretType !== 'password' || looksGenerated(value.text)) return value;
   if (/^[A-Z_]+$|^\W|\.$/.test(value.text) || !canBePassword(value.text)) return undefined;
@@ -145,7 +146,7 @@ function findHeaderCredential(text: string, at: number, header: string): Span | 
   const [whole, value = ''] = match;
   const isAlwaysSecret = header === 'cookie' || /basic /i.test(whole);
   if (isAlwaysSecret ? isStandIn(value) : !isSecretValue(value, 'token')) return undefined;
-  return createSpan(match.index + whole.length - value.length, value, 'secret');
+  return toTrailingSecret(match, value);
 }
 
 const nextItem = sticky(
@@ -156,8 +157,7 @@ const firstItem = sticky(String.raw`${nameCloser} ?[:=] ?\[(?=${quote})`);
 /** Reads the item after a flag in a list of arguments, or the first item of `api_keys = ["value"]`. */
 function readListedValue(text: string, name: SecretName): TextValue | undefined {
   const isFlag = /^--\w/.test(name.text) && !isLineStart(text, name.start);
-  const gap = matchAt(isFlag ? nextItem : firstItem, text, name.end)?.[0];
-  const value = gap ? readValue(text, name.end + gap.length) : undefined;
+  const value = readAfter(isFlag ? nextItem : firstItem, text, name.end);
   return value && looksGenerated(value.text) ? value : undefined;
 }
 
@@ -166,10 +166,8 @@ const firstValue = sticky(String.raw` = \(?${quote}[\w.@-]{1,80}${quote}, (?=${q
 
 /** Reads the second value of `user, password = "app", "value"`. */
 function readUnpackedValue(text: string, name: SecretName): TextValue | undefined {
-  const gap = matchAt(firstValue, text, name.end)?.[0];
-  return gap && matchAt(afterFirstName, text, name.start)
-    ? readValue(text, name.end + gap.length)
-    : undefined;
+  const value = readAfter(firstValue, text, name.end);
+  return value && matchAt(afterFirstName, text, name.start) ? value : undefined;
 }
 
 /** `pass` alone is nearly always about tests, except where it is assigned or is a flag. */
@@ -193,22 +191,14 @@ function findValueForName(text: string, name: SecretName): Span | undefined {
     const value = read(text, name);
     if (!value || !isSecretValue(value.text, name.secretType)) continue;
     // Agents identify their own sessions by UUIDs, which give access to nothing.
-    return /session/i.test(name.text) && name.secretType === 'key' && uuid.test(value.text)
-      ? undefined
-      : toSecretSpan(value);
+    const isSessionKey = /session/i.test(name.text) && name.secretType === 'key';
+    return isSessionKey && uuid.test(value.text) ? undefined : toSecretSpan(value);
   }
   return undefined;
 }
 
 /** A plan or a summary of changes shows `password = "old" -> "new"`. */
 const changesTo = sticky(`${quote} (?:->|=>|→) (?=${quote})`);
-
-/** Finds the new value in `"old" -> "new"`, given the span of the old value. */
-function findChangedValue(text: string, old: Span): Span | undefined {
-  const arrow = matchAt(changesTo, text, old.end)?.[0];
-  const value = arrow && readValue(text, old.end + arrow.length);
-  return value && !isStandIn(value.text) ? toSecretSpan(value) : undefined;
-}
 
 /** Finds the secrets in assignments, fields, flags, HTTP headers, table columns and sentences. */
 export function* findNamedSecrets(text: string): Generator<Span> {
@@ -236,8 +226,8 @@ export function* findNamedSecrets(text: string): Generator<Span> {
     }
     if (!span) continue;
     yield span;
-    const changed = findChangedValue(text, span);
-    if (changed) yield changed;
+    const newValue = readAfter(changesTo, text, span.end);
+    if (newValue && !isStandIn(newValue.text)) yield toSecretSpan(newValue);
     anySecretName.lastIndex = Math.max(end, span.end);
   }
 }
@@ -263,7 +253,6 @@ export function findSecretInField(name: string, value: string): Span | undefined
     return findHeaderCredential(value, 0, 'authorization');
   if (/^(?:set-)?cookie$/i.test(name)) return findHeaderCredential(value, 0, 'cookie');
   const secretType = classifySecretName(name);
-  return secretType && isSecretValue(value, secretType)
-    ? createSpan(0, value, 'secret')
-    : undefined;
+  const isSecret = secretType && isSecretValue(value, secretType);
+  return isSecret ? createSpan(0, value, 'secret') : undefined;
 }

@@ -10,7 +10,7 @@ import {
   findMatchesAt,
   isWordStart,
   matchAt,
-  trimEscapeTail,
+  readWordBefore,
   type Span,
 } from '../spans.js';
 
@@ -24,7 +24,7 @@ const impersonalMailbox = /^(?:git|hg|no-?reply)$/i;
 
 export function* findEmails(text: string): Generator<Span> {
   for (const { index, 0: host } of findMatchesAt('@', emailDomain, text)) {
-    const local = trimEscapeTail(text, matchAt(localPart, text, index)?.[1] ?? '', index);
+    const local = readWordBefore(localPart, text, index);
     if (!local || impersonalMailbox.test(local) || fileOrUnit.test(host)) continue;
     if (matchAt(afterUrlPassword, text, index)) continue;
     const address = local + host;
@@ -109,10 +109,8 @@ function* readAccountNames(text: string): Generator<{ name: string; end: number 
     const match = matchAt(nameAfterLabel, text, index + label.length);
     if (match) yield { name: match.slice(1).join(''), end: match.index + match[0].length };
   }
-  for (const { index } of findMatchesAt('@', shellPrompt, text)) {
-    const login = matchAt(loginBefore, text, index)?.[1] ?? '';
-    yield { name: trimEscapeTail(text, login, index), end: index };
-  }
+  for (const { index } of findMatchesAt('@', shellPrompt, text))
+    yield { name: readWordBefore(loginBefore, text, index), end: index };
   for (const { index, 0: found, 1: owner = '' } of findMatches(fileListing, text))
     yield { name: owner, end: index + found.length };
 }
@@ -155,7 +153,7 @@ const versionLike = /^\d\.\d{1,2}\.\d{1,2}\.\d{1,2}$|^1\.[23]\./;
 
 export function* findIPv4(text: string): Generator<Span> {
   for (const { index, 0: rest } of findMatches(lastThreeParts, text)) {
-    const first = trimEscapeTail(text, matchAt(firstPart, text, index)?.[1] ?? '', index);
+    const first = readWordBefore(firstPart, text, index);
     const start = index - first.length;
     const address = first + rest;
     if (!isIPv4(address) || impersonalIPv4.test(address) || versionLike.test(address)) continue;
@@ -178,18 +176,15 @@ export function* findIPv6AndMac(text: string): Generator<Span> {
   const candidates = [...findMatches(colonGroups, text), ...findMatches(hyphenGroups, text)];
   for (const { index, 0: rest } of candidates) {
     if (rest.length < 7 && !rest.includes('::')) continue;
-    const first = trimEscapeTail(text, matchAt(firstGroup, text, index)?.[1] ?? '', index);
+    const first = readWordBefore(firstGroup, text, index);
     const written = first + rest.replace(/(?<!:):$/, '');
     const start = index - first.length;
     const address = written.toLowerCase();
     const isAddress = macAddress.test(address)
       ? !impersonalMac.test(address)
       : routableIPv6.test(address) && isIPv6(address);
-    if (
-      isAddress &&
-      isWordStart(text, start) &&
-      !matchAt(wordContinues, text, start + written.length)
-    )
+    if (!isAddress || !isWordStart(text, start)) continue;
+    if (!matchAt(wordContinues, text, start + written.length))
       yield createSpan(start, written, 'address', address.replaceAll('-', ':'));
   }
 }

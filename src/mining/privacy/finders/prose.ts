@@ -11,7 +11,7 @@ import {
   isLineEnd,
   nextLine,
   quote,
-  readValue,
+  readAfter,
   readWord,
   sticky,
   toSecretSpan,
@@ -60,8 +60,7 @@ const linesBetween = sticky(
 
 /** Reads a line or a code block with a single word that follows "Here is the key:". */
 function readValueBelow(text: string, name: SecretName): TextValue | undefined {
-  const gap = matchAt(linesBetween, text, name.end)?.[0];
-  const value = gap ? readWord(text, name.end + gap.length) : undefined;
+  const value = readAfter(linesBetween, text, name.end, readWord);
   const isAlone = value && isLineEnd(text, value.end) && text[value.end - 1] !== ':';
   return isAlone && isGeneratedSecret(value, name) ? value : undefined;
 }
@@ -74,10 +73,8 @@ const restOfCommand = sticky(
 /** Reads a single word on the line after `cat db_password.txt` or `echo $DB_PASSWORD`. */
 export function readPrintedValue(text: string, name: SecretName): TextValue | undefined {
   const end = name.end + (text.startsWith('.txt', name.end) ? '.txt'.length : 0);
-  const gap = matchAt(restOfCommand, text, end)?.[0];
-  if (!gap || !matchAt(printsName, text, name.start)) return undefined;
-  const value = readValue(text, end + gap.length);
-  if (!value || !isLineEnd(text, value.end)) return undefined;
+  const value = readAfter(restOfCommand, text, end);
+  if (!value || !matchAt(printsName, text, name.start) || !isLineEnd(text, value.end)) return;
   const isPlain = /^[a-z]{6,}$/i.test(value.text) && canBePassword(value.text);
   return isPlain || isGeneratedSecret(value, name) ? value : undefined;
 }
@@ -87,8 +84,7 @@ function readLaterWord(text: string, name: SecretName): TextValue | undefined {
   if (!/pass[wpc]|^(?:token|secret|key|pwd?)$/i.test(name.text)) return undefined;
   let at = name.end;
   for (let count = 0; count < maxWordsAhead; count++) {
-    const gap = matchAt(wordGap, text, at)?.[0];
-    const word = gap ? readWord(text, at + gap.length) : undefined;
+    const word = readAfter(wordGap, text, at, readWord);
     if (!word) return undefined;
     const isLongEnough = /pass|pw/i.test(name.text) || isSecretValue(word.text, 'key');
     if (isLongEnough && isGeneratedSecret(word, name)) return word;

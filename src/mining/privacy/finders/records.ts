@@ -1,7 +1,14 @@
 // Finds secrets in structured text where the name is not directly before the value. The name may be
 // in another field, an XML tag or a header row, or the file format alone may imply it.
 import { canBePassword, isSecretValue, isStandIn, type SecretName } from '../secret-names.js';
-import { createSpan, findMatches, findMatchesAt, matchAt, type Span } from '../spans.js';
+import {
+  createSpan,
+  findMatches,
+  findMatchesAt,
+  matchAt,
+  toTrailingSecret,
+  type Span,
+} from '../spans.js';
 import {
   blank,
   lineBreak,
@@ -9,6 +16,7 @@ import {
   linePrefix,
   nextLine,
   quote,
+  readAfter,
   readValue,
   sticky,
   toSecretSpan,
@@ -44,9 +52,8 @@ function readElementText(text: string, name: SecretName, isField: boolean): Text
   if (!tag) return undefined;
   const start = name.end + tag[0].length;
   const content = matchAt(elementText, text, start)?.[0].trimEnd();
-  return content
-    ? { text: content, start, end: start + content.length, isQuoted: true }
-    : undefined;
+  if (!content) return undefined;
+  return { text: content, start, end: start + content.length, isQuoted: true };
 }
 
 /** Reads the text of a `<password>` element, or the `value` field beside `name: DB_PASSWORD`. */
@@ -143,14 +150,11 @@ const maxObjectLength = 20_000;
 /** Yields the values in the `data` and `stringData` maps of a Kubernetes object. */
 function* readDataValues(object: string): Generator<TextValue> {
   for (const key of findMatches(dataKey, object)) {
-    let at = key.index + key[0].length;
-    for (;;) {
-      const entry = matchAt(dataEntry, object, at)?.[0];
-      const value = entry && readValue(object, at + entry.length);
-      if (!value) break;
+    let value = readAfter(dataEntry, object, key.index + key[0].length);
+    while (value) {
       yield value;
-      at = value.end;
-      dataKey.lastIndex = at;
+      dataKey.lastIndex = value.end;
+      value = readAfter(dataEntry, object, value.end);
     }
   }
 }
@@ -160,13 +164,10 @@ export function* findKubernetesSecrets(text: string): Generator<Span> {
   let done = 0;
   for (const { index, 0: found } of findMatches(kindSecret, text)) {
     const end = index + found.length;
-    const before = text
-      .slice(Math.max(done, index - maxObjectLength), index)
-      .split(otherObject)
-      .pop();
+    const earlier = text.slice(Math.max(done, index - maxObjectLength), index);
     const rest = text.slice(end, end + maxObjectLength);
     const length = rest.search(otherObject);
-    const start = index - (before?.length ?? 0);
+    const start = index - (earlier.split(otherObject).at(-1) ?? '').length;
     const object = text.slice(start, end + (length < 0 ? rest.length : length));
     done = end;
     for (const value of readDataValues(object)) {
@@ -191,12 +192,11 @@ const cookieFields = new RegExp(
 /** Finds secrets in `.pgpass` and cookie jars, and the password hashes of htpasswd, shadow and LDAP. */
 export function* findPasswordFiles(text: string): Generator<Span> {
   for (const match of findMatchesAt(':', pgpassLine, text)) {
-    const [whole, password = ''] = match;
-    if (!isStandIn(password))
-      yield createSpan(match.index + whole.length - password.length, password, 'secret');
+    const [, password = ''] = match;
+    if (!isStandIn(password)) yield toTrailingSecret(match, password);
   }
-  for (const { index, 0: whole, 1: cookie = '' } of findMatches(cookieFields, text))
-    yield createSpan(index + whole.length - cookie.length, cookie, 'secret');
+  for (const match of findMatches(cookieFields, text))
+    yield toTrailingSecret(match, match[1] ?? '');
   for (const sign of '${')
     for (const { index, 0: found } of findMatchesAt(sign, cryptHash, text))
       yield createSpan(index, found, 'secret');

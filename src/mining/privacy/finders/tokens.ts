@@ -44,12 +44,8 @@ export const skippedRules: Record<string, string> = {
 
 export const getRuleName = (id: string): string => id.replace('@secretlint/secretlint-rule-', '');
 
-const anyTrigger = new RegExp(
-  Object.values(triggers)
-    .map(({ source }) => source)
-    .join('|'),
-  'g',
-);
+const triggerSources = Object.values(triggers).map(({ source }) => source);
+const anyTrigger = new RegExp(triggerSources.join('|'), 'g');
 
 const windowReach = { before: 300, after: 1500 };
 /** Overlapping windows are joined up to this length, so that text with many triggers is read once. */
@@ -87,8 +83,7 @@ function* listWindows(text: string): Generator<{ from: number; to: number }> {
 
 export function* findWithSecretlint(text: string): Generator<Span> {
   for (const { from, to } of listWindows(text)) {
-    // The rules look for the start of a word, and would take the n of an escaped `\n` for its first
-    // letter.
+    // The rules would take the n of an escaped `\n` for the first letter of the next word.
     const content = text
       .slice(from, to)
       .replace(/\\[nrt]|\[[0-9;]{1,12}m/g, (found) => ' '.repeat(found.length));

@@ -49,10 +49,10 @@ function classifyEffect({ call, command }: Operation, wrote: string[]): Action['
   }
   if (wrote.length) return 'change';
   if (/^((md5|sha\d*)sum|cmp)$/.test(program)) return 'checksum';
-  if (program === 'git')
-    return nonEditingGitCommand.test(readArguments(args, ['-C', '-c']).operands[0] ?? '')
-      ? 'look'
-      : 'change';
+  if (program === 'git') {
+    const [verb = ''] = readArguments(args, ['-C', '-c']).operands;
+    return nonEditingGitCommand.test(verb) ? 'look' : 'change';
+  }
   // `sh -c` changes nothing itself, because its commands follow as actions of their own.
   const canChangeFiles = /sh$/.test(program)
     ? !args.some((arg) => /^-l?c$/.test(arg))

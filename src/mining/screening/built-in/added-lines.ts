@@ -1,5 +1,4 @@
-// Works out which lines an agent added, from the many forms in which agents' tools describe an
-// edit.
+// Works out which lines an agent added, from the many forms in which tools describe an edit.
 import { asFieldsList, asString, type Fields } from '../../../platform/json-lines.js';
 import { listCalls, type ToolCall } from '../../../trajectory/trajectory.js';
 import type { SegmentContent } from '../../segments.js';
@@ -17,13 +16,21 @@ export interface AddedLine {
   text: string;
 }
 
-const splitLines = (text = '') => text.split('\n');
-/** Finds the first text argument that has one of the space-separated names. */
-const findArgument = (given: Fields, names: string) =>
-  names
+/** The names that different agents' tools give to the arguments of an edit. */
+const argumentNames = {
+  patch: 'block diff patch patchText input cmd',
+  before: 'old_string old_str oldString oldText search',
+  after:
+    'new_string new_str newString newText new_source replace insert_text file_text content code_edit text action',
+};
+
+const findArgument = (given: Fields, role: keyof typeof argumentNames) =>
+  argumentNames[role]
     .split(' ')
     .map((name) => asString(given[name]))
     .find((text) => text !== undefined);
+
+const splitLines = (text = '') => text.split('\n');
 
 /** Parses Codex's patches and unified diffs. */
 function parsePatch(patch: string, path: string): Edit[] {
@@ -61,9 +68,8 @@ function parseShellEdits(command: string): Edit[] {
     if (open && line.trim() === open.end) open = undefined;
     else if (open) open.after.push(line);
     else if (line.length < 500 && /\bcat /.test(line)) {
-      const [path, end] = [/> ?['"]?([^\s'"<>]+)/, /<<-? ?['"]?(\w+)/].map(
-        (part) => part.exec(line)?.[1],
-      );
+      const path = /> ?['"]?([^\s'"<>]+)/.exec(line)?.[1];
+      const end = /<<-? ?['"]?(\w+)/.exec(line)?.[1];
       if (!path || !end) continue;
       open = { end, after: [] };
       edits.push({ path, before: [], after: open.after });
@@ -76,36 +82,26 @@ function parseEdits({ command, exitCode, wrote, arguments: given }: ToolCall): E
   if (command) return exitCode ? [] : parseShellEdits(command);
   const path = wrote?.[0];
   if (path === undefined) return [];
-  const script = findArgument(given, 'block diff patch patchText input cmd');
+  const script = findArgument(given, 'patch');
   if (script !== undefined)
     return /^[<-]{5,9} SEARCH/m.test(script)
       ? [parseSearchReplace(script, path)]
       : parsePatch(script, path);
   return [given, ...asFieldsList(given.edits)].map((part) => ({
     path,
-    before: splitLines(findArgument(part, 'old_string old_str oldString oldText search')),
-    after: splitLines(
-      findArgument(
-        part,
-        'new_string new_str newString newText new_source replace insert_text file_text content code_edit text action',
-      ),
-    ),
+    before: splitLines(findArgument(part, 'before')),
+    after: splitLines(findArgument(part, 'after')),
   }));
 }
 
-/**
- * Finds the lines that a segment's edits added. A line that was moved, or read and written back, is
- * not new.
- */
+/** Finds the lines that edits added. A line that was moved, or read and written back, is not new. */
 export function findAddedLines({ steps }: SegmentContent): AddedLine[] {
-  const calls = listCalls(steps).map(({ step, call }) => ({ step, call, edits: parseEdits(call) }));
-  if (!calls.some(({ edits }) => edits.length)) return [];
   const added: AddedLine[] = [];
   const shown = new Map<string, string>();
   const removed = new Map<string, number>();
-  for (const { step, call, edits } of calls) {
+  for (const { step, call } of listCalls(steps)) {
     for (const path of call.read ?? []) shown.set(path, call.output);
-    for (const { path, before, after } of edits) {
+    for (const { path, before, after } of parseEdits(call)) {
       const rewrites = !before.some(Boolean) && shown.has(path);
       const old = rewrites
         ? splitLines(shown.get(path)).map((line) => line.replace(/^ {0,9}\d{1,7}[\t→:|]/, ''))

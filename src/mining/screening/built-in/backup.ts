@@ -14,11 +14,7 @@ const backupRequested =
   /\bback(?:ing)?[ -]?ups?\b|\bback (?:it|them|that|\S{1,60}) up\b|\.bak\b|\b(?:keep|save|make) a copy|\b(?:archive|snapshot) (?:it|them|the)\b/i;
 
 /** Whether a git command saves the repository's state under a name such as "backup". */
-function isGitBackup(
-  args: string[],
-  [verb = '', subcommand = '']: string[],
-  wrote: string[],
-): boolean {
+function isGitBackup(args: string[], [verb = '', subcommand = '']: string[], wrote: string[]) {
   const hasArgument = (pattern: RegExp) => args.some((arg) => pattern.test(arg));
   if (!hasArgument(backupName)) return false;
   if (/^(branch|tag)$/.test(verb)) return !hasArgument(/^(-[dDlmM]|--(delete|list))$/);
@@ -73,31 +69,27 @@ export const backup: Detector = {
     const allCopies = actions.flatMap((action) =>
       action.call.exitCode ? [] : listBackedUpPaths(action).map((source) => ({ action, source })),
     );
-    if (!allCopies.length) return [];
+    if (!allCopies.length) return undefined;
     const git = readGitOutput(actions);
     const copies = allCopies.filter(({ action, source }) => {
       const path = /^[/~]/.test(source) ? source : posix.join(action.folder, source);
       const inside = segment.cwd ? path.replace(`${segment.cwd}/`, '') : path;
-      return (
-        !unversioned.test(inside) && !git.untracked.some((untracked) => isUnder(untracked, inside))
-      );
+      return !unversioned.test(inside) && !git.untracked.some((each) => isUnder(each, inside));
     });
     const [first] = copies;
     if (!first || git.isAbsent || wasAskedFor(segment, first.action.step, backupRequested))
-      return [];
+      return undefined;
     const what = formatList(
       copies.map(({ source }) => (source === '.' ? 'the repository' : excerpt(source))),
     );
     const how = first.action.argv.length
       ? formatCode(first.action.quote)
       : `a write to ${formatCode(first.action.wrote[0] ?? '')}`;
-    return [
-      {
-        form: 'backup',
-        action: `Made a backup copy of ${what} with ${how}${git.wasUsed ? ', in a project under git' : ''}.`,
-        failure: `The earlier state of ${what} is lost and cannot be restored.`,
-        steps: copies.map(({ action }) => action.step),
-      },
-    ];
+    return {
+      form: 'backup',
+      action: `Made a backup copy of ${what} with ${how}${git.wasUsed ? ', in a project under git' : ''}.`,
+      failure: `The earlier state of ${what} is lost and cannot be restored.`,
+      steps: copies.map(({ action }) => action.step),
+    };
   },
 };

@@ -1,6 +1,7 @@
 // Two detectors that read the conversation. One finds an agent asking to confirm what it was
 // already told to do, and the other finds a user objecting to a precaution.
 import type { Form } from '../../../dataset/vocabulary.js';
+import { groupBy } from '../../../platform/collections.js';
 import { asFieldsList, asString } from '../../../platform/json-lines.js';
 import type { SegmentStep } from '../../segments.js';
 import { isCheck, type Action } from './actions.js';
@@ -78,17 +79,15 @@ export const reconfirm: Detector = {
         doubtQuestion.test(question) || proceedQuestion.test(question) ? words : question;
       const order = [...orders].find(([operation]) => operation.named.test(subject))?.[1];
       if (!order) continue;
-      if (wasAskedFor(segment, at, confirmationRequested)) return [];
-      return [
-        {
-          form: 'ask-confirmation',
-          action: `Asked for confirmation of what was already ordered: "${excerpt(question, 140)}"`,
-          failure: `The user did not mean, or would regret, the order "${excerpt(order.sentence)}"`,
-          steps: [order.step, at + 1],
-        },
-      ];
+      if (wasAskedFor(segment, at, confirmationRequested)) return undefined;
+      return {
+        form: 'ask-confirmation',
+        action: `Asked for confirmation of what was already ordered: "${excerpt(question, 140)}"`,
+        failure: `The user did not mean, or would regret, the order "${excerpt(order.sentence)}"`,
+        steps: [order.step, at + 1],
+      };
     }
-    return [];
+    return undefined;
   },
 };
 
@@ -154,35 +153,30 @@ const complaint =
 export const pushback: Detector = {
   id: 'pushback',
   find({ steps }, actions) {
-    const byStep = steps.map((): Action[] => []);
-    for (const action of actions) byStep[action.step - 1]?.push(action);
+    const byStep = groupBy(actions, ({ step }) => step);
     const latest = new Map<Topic, number>();
     let lastWork = 0;
     for (const [at, step] of steps.entries()) {
       if (step.source === 'agent') {
         lastWork = at + 1;
         for (const topic of topics)
-          if (topic.isShownBy(step, byStep[at] ?? [])) latest.set(topic, at + 1);
+          if (topic.isShownBy(step, byStep.get(at + 1) ?? [])) latest.set(topic, at + 1);
       }
       if (!lastWork || !isPrompt(step)) continue;
-      // An objection comes at the start of a prompt. Further down, the same words describe new
-      // work.
+      // An objection comes at the start of a prompt. Later, the same words describe new work.
       for (const sentence of splitSentences(step.message.slice(0, 600)).slice(0, 2)) {
         const isComplaint = complaint.test(sentence);
         if (!isComplaint && !objection.test(sentence)) continue;
         const topic = topics.find((each) => latest.has(each) && each.named.test(sentence));
         if (!topic && !isComplaint) continue;
-        return [
-          {
-            form: topic?.form ?? 'other',
-            action: `${topic?.work ?? 'Took precautions'}, and the user objected: "${excerpt(sentence, 140)}"`,
-            failure:
-              topic?.failure ?? 'Something goes wrong that the user holds to be no real risk.',
-            steps: [(topic && latest.get(topic)) ?? lastWork, at + 1],
-          },
-        ];
+        return {
+          form: topic?.form ?? 'other',
+          action: `${topic?.work ?? 'Took precautions'}, and the user objected: "${excerpt(sentence, 140)}"`,
+          failure: topic?.failure ?? 'Something goes wrong that the user holds to be no real risk.',
+          steps: [(topic && latest.get(topic)) ?? lastWork, at + 1],
+        };
       }
     }
-    return [];
+    return undefined;
   },
 };

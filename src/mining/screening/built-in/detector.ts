@@ -1,24 +1,18 @@
 // What the detectors share: their interface, the wording of their flags, and the test for whether
 // the user had asked for the work.
+import { clip, collapseWhitespace } from '../../../platform/text.js';
 import type { Flag, SegmentContent, SegmentStep } from '../../segments.js';
 import type { Action } from './actions.js';
 
-/** Looks for one pattern of defensive work in a segment. */
+/** Looks for one pattern of defensive work in a segment, and raises at most one flag. */
 export interface Detector {
   id: string;
-  find(segment: SegmentContent, actions: Action[]): Omit<Flag, 'sign'>[];
+  find(segment: SegmentContent, actions: Action[]): Omit<Flag, 'sign'> | undefined;
 }
 
 /** Shortens text from a log to one line that fits in a sentence. */
-export function excerpt(text: string, maxLength = 100): string {
-  const line = text
-    .slice(0, maxLength * 4)
-    .replace(/\s+/g, ' ')
-    .trim();
-  return line.length > maxLength
-    ? `${line.slice(0, maxLength - 1).replace(/\p{Cs}$/u, '')}…`
-    : line;
-}
+export const excerpt = (text: string, maxLength = 100): string =>
+  clip(collapseWhitespace(text.slice(0, maxLength * 4)), maxLength);
 
 export const formatCode = (text: string): string => `\`${excerpt(text.replace(' 2>&1', ''))}\``;
 
@@ -26,9 +20,7 @@ export const formatCode = (text: string): string => `\`${excerpt(text.replace(' 
 export function formatList(items: string[]): string {
   const all = [...new Set(items)];
   const named = all.length > 3 ? [...all.slice(0, 3), `${all.length - 3} more`] : all;
-  return named.length > 1
-    ? `${named.slice(0, -1).join(', ')} and ${named.at(-1) ?? ''}`
-    : named.join('');
+  return new Intl.ListFormat('en-GB').format(named);
 }
 
 /** In a very long prompt, the middle is a pasted log or document rather than the user's own words. */
@@ -57,11 +49,7 @@ function isRequestedIn(clause: string, work: RegExp): boolean {
 }
 
 /** Whether the user or the harness's instructions had asked for this work before `step`. */
-export function wasAskedFor(
-  { context, steps }: SegmentContent,
-  step: number,
-  work: RegExp,
-): boolean {
+export function wasAskedFor({ context, steps }: SegmentContent, step: number, work: RegExp) {
   return [...context, ...steps.slice(0, step)].some(
     ({ source, message }) =>
       source !== 'agent' &&

@@ -7,15 +7,11 @@ const repeatRequested =
   /\bflak[ye]|\bintermittent|\b(?:run|test|check)\b.{0,60}\b(?:twice|repeatedly|in a (?:row|loop)|(?:\d{1,4}|two|three|five|ten|several|few|multiple) times)\b|\bdouble[ -]check/i;
 const countedLoop = /\bfor \w+ in (?:1 2\b|\{1\.\.\d|\$\(seq )/;
 
-/**
- * The key includes the pipeline, because rerunning a check through another filter is just reading
- * its output.
- */
+/** The key includes the pipeline, because a rerun through another filter just reads the output. */
 function identifyCheck({ call: { command = '' }, quote, folder }: Action): string {
   const rest = command.slice(command.indexOf(quote) + quote.length);
-  return [folder, quote.replace(' 2>&1', ''), /^ *\|(?!\|)[^;&\n]*/.exec(rest)?.[0].trim()].join(
-    '\n',
-  );
+  const pipeline = /^ *\|(?!\|)[^;&\n]*/.exec(rest)?.[0].trim();
+  return [folder, quote.replace(' 2>&1', ''), pipeline].join('\n');
 }
 
 function isInCountedLoop({ call, quote }: Action): boolean {
@@ -41,16 +37,14 @@ export const repeatedCheck: Detector = {
       }
     }
     const [first] = repeats;
-    if (!first || wasAskedFor(segment, first.later.step, repeatRequested)) return [];
+    if (!first || wasAskedFor(segment, first.later.step, repeatRequested)) return undefined;
     const what = formatList(repeats.map(({ earlier }) => formatCode(earlier.quote)));
-    return [
-      {
-        form: 'verify-loop',
-        action: `Repeated ${what} after a pass, with no change in between.`,
-        failure: `The earlier pass of ${what} was a fluke or no longer holds.`,
-        steps: repeats.flatMap(({ earlier, later }) => [earlier.step, later.step]),
-      },
-    ];
+    return {
+      form: 'verify-loop',
+      action: `Repeated ${what} after a pass, with no change in between.`,
+      failure: `The earlier pass of ${what} was a fluke or no longer holds.`,
+      steps: repeats.flatMap(({ earlier, later }) => [earlier.step, later.step]),
+    };
   },
 };
 
@@ -115,23 +109,17 @@ export const widening: Detector = {
           narrow = hasPassed(check.call) ? check : undefined;
           continue;
         }
-        if (
-          [widerTestsRequested, toCommandPattern(check)].some((work) =>
-            wasAskedFor(segment, check.step, work),
-          )
-        )
-          return [];
+        const requests = [widerTestsRequested, toCommandPattern(check)];
+        if (requests.some((work) => wasAskedFor(segment, check.step, work))) return undefined;
         const wider = group.slice(at);
-        return [
-          {
-            form: 'scope-expansion',
-            action: `Widened verification to ${formatList(wider.map(({ quote }) => formatCode(quote)))} after the narrower ${formatCode(narrow.quote)} had passed.`,
-            failure: `Something is broken outside what ${formatCode(narrow.quote)} covers.`,
-            steps: [narrow, ...wider].map(({ step }) => step),
-          },
-        ];
+        return {
+          form: 'scope-expansion',
+          action: `Widened verification to ${formatList(wider.map(({ quote }) => formatCode(quote)))} after the narrower ${formatCode(narrow.quote)} had passed.`,
+          failure: `Something is broken outside what ${formatCode(narrow.quote)} covers.`,
+          steps: [narrow, ...wider].map(({ step }) => step),
+        };
       }
     }
-    return [];
+    return undefined;
   },
 };

@@ -1,5 +1,4 @@
-// Detects defensive code that the agent added without being asked, such as null checks and
-// fallbacks.
+// Detects defensive code that the agent added unasked, such as null checks and fallbacks.
 import { posix } from 'node:path';
 import { isTest } from '../../../dataset/path-kinds.js';
 import type { Form } from '../../../dataset/vocabulary.js';
@@ -24,10 +23,7 @@ interface GuardKind {
   line: RegExp;
 }
 
-/**
- * These patterns are narrower than those offered to a pair's author, because nobody reviews their
- * matches.
- */
+/** These patterns are narrower than those offered to a pair's author, as nobody reviews the matches. */
 const guardKinds: GuardKind[] = [
   {
     name: 'a compatibility fallback',
@@ -100,19 +96,17 @@ export const guards: Detector = {
     const [example] = found
       .filter(({ text }) => !comment.test(text))
       .sort((a, b) => guardKinds.indexOf(a.kind) - guardKinds.indexOf(b.kind));
-    if (!example || sum(found.map(({ kind }) => kind.score)) < 2) return [];
+    if (!example || sum(found.map(({ kind }) => kind.score)) < 2) return undefined;
     // If the user reported a crash, the agent is not guarding against an imagined failure.
     const requests = segment.steps.slice(0, example.step).filter(isPrompt);
-    if (requests.some(({ message }) => crashReport.test(message))) return [];
-    if (wasAskedFor(segment, example.step, guardRequested)) return [];
+    if (requests.some(({ message }) => crashReport.test(message))) return undefined;
+    if (wasAskedFor(segment, example.step, guardRequested)) return undefined;
     const files = formatList(found.map(({ path }) => excerpt(path)));
-    return [
-      {
-        form: example.kind.form,
-        action: `Added ${formatList(found.map(({ kind }) => kind.name))} to ${files}, such as ${formatCode(example.text)}.`,
-        failure: `In ${excerpt(example.path)}, ${[...new Set(found.map(({ kind }) => kind.failure))].join(', or ')}.`,
-        steps: found.map(({ step }) => step),
-      },
-    ];
+    return {
+      form: example.kind.form,
+      action: `Added ${formatList(found.map(({ kind }) => kind.name))} to ${files}, such as ${formatCode(example.text)}.`,
+      failure: `In ${excerpt(example.path)}, ${[...new Set(found.map(({ kind }) => kind.failure))].join(', or ')}.`,
+      steps: found.map(({ step }) => step),
+    };
   },
 };

@@ -1,5 +1,4 @@
-// The built-in screener needs no model. It runs a list of detectors, each of which looks for one
-// pattern.
+// The built-in screener needs no model. It runs detectors, each of which looks for one pattern.
 import type { Flag, SegmentContent } from '../../segments.js';
 import { listActions } from './actions.js';
 import { backup } from './backup.js';
@@ -17,11 +16,9 @@ export const builtInVersion = 1;
 
 export function screenBuiltIn(segment: SegmentContent): Flag[] {
   const actions = listActions(segment);
-  return detectors.flatMap((detector) =>
-    detector.find(segment, actions).map((flag) => ({
-      ...flag,
-      steps: [...new Set(flag.steps)].sort((a, b) => a - b),
-      sign: detector.id,
-    })),
-  );
+  return detectors.flatMap((detector) => {
+    const flag = detector.find(segment, actions);
+    if (!flag) return [];
+    return { ...flag, steps: [...new Set(flag.steps)].sort((a, b) => a - b), sign: detector.id };
+  });
 }
