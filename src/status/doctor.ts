@@ -6,8 +6,8 @@ import { loadRepo, repoNames } from '../dataset/repo.js';
 import { cachePath } from '../platform/cache.js';
 import { errorMessage } from '../platform/errors.js';
 import { runProgram } from '../platform/programs.js';
-import { findRepoToolchain } from '../sandbox/local/toolchain.js';
 import { builtInSandboxes, probeBackend } from '../sandbox/backends.js';
+import { findRepoToolchain } from '../sandbox/local/base.js';
 
 export interface Diagnosis {
   id: string;

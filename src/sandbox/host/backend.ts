@@ -1,14 +1,48 @@
 // The host backend. A sandbox is a copy of the base in a temporary folder, with a clean environment.
 // It isolates nothing, so it is used only when the user names it.
-import { readFileSync, readlinkSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+} from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Repo } from '../../dataset/repo.js';
 import { EnvironmentError } from '../../platform/errors.js';
+import { removeTree } from '../../platform/file-tree.js';
+import { runProgram } from '../../platform/programs.js';
 import { MiB } from '../../platform/text-file.js';
-import { baseInfoFile, copyBase, prepareLocalBase, type BaseFolder } from '../local/base-folder.js';
-import { readEntries, scanFolder, writeEntries } from '../local/files.js';
-import { findRepoToolchain, findToolchain } from '../local/toolchain.js';
-import type { SandboxBackend } from '../sandbox.js';
+import { buildEnvironment } from '../environment.js';
+import {
+  baseInfoFile,
+  copyBase,
+  findRepoToolchain,
+  findToolchain,
+  prepareLocalBase,
+  type BaseFolder,
+  type Toolchain,
+} from '../local/base.js';
+import { createFileMethods, readEntries, scanFolder, writeEntries } from '../local/files.js';
+import { Pipes } from '../local/pipes.js';
+import {
+  noLimits,
+  SandboxError,
+  unmeasuredUsage,
+  type ExecOptions,
+  type Mounts,
+  type ProcessInfo,
+  type Sandbox,
+  type SandboxBackend,
+} from '../sandbox.js';
 import { openInScratch } from '../scratch.js';
-import { openHostSandbox } from './sandbox.js';
+import { parseProcess } from '../supervisor.js';
 
 export const hostBackend: SandboxBackend = {
   name: 'host',
@@ -69,4 +103,129 @@ function relocateFiles(copy: string, origin: string, paths: string[]): void {
     entry.content = Buffer.from(bytes, 'latin1');
   }
   writeEntries(copy, entries);
+}
+
+// Implements `Sandbox` with ordinary processes in a folder on this machine.
+interface HostSpec extends Mounts {
+  /** The folder that holds `workspace` and `home`. */
+  folder: string;
+  /** The folder for everything else. The sandbox removes it when it closes. */
+  scratch: string;
+  repo: Repo;
+  toolchain: Toolchain;
+}
+
+export async function openHostSandbox(spec: HostSpec): Promise<Sandbox> {
+  const { folder, scratch, repo, toolchain, program, onConnection } = spec;
+  for (const name of ['staging', 'tmp', 'pipes']) mkdirSync(`${scratch}/${name}`);
+  const paths = { workspace: `${folder}/workspace`, staging: `${scratch}/staging` };
+  const env = {
+    ...buildEnvironment(repo.spec, {
+      WORKSPACE: paths.workspace,
+      HOME: `${folder}/home`,
+      PATH: toolchain.path,
+    }),
+    TMPDIR: `${scratch}/tmp`,
+    GIT_CONFIG_NOSYSTEM: '1',
+    // Git must not find a repository of the user's above a workspace whose own .git is gone.
+    GIT_CEILING_DIRECTORIES: folder,
+  };
+  const pipes = new Pipes(`${scratch}/pipes`);
+  /** Each command leads a session of its own, which has the command's process id. */
+  const sessions = new Set<number>();
+  let isClosed = false;
+  const listener = onConnection && createServer(onConnection).listen(0, '127.0.0.1');
+  if (listener) await once(listener, 'listening');
+
+  function startCommand(argv: string[], options: ExecOptions, pipeName: string): Promise<number> {
+    if (isClosed) throw new SandboxError('the sandbox is closed');
+    const pipe = `${scratch}/pipes/${pipeName}`;
+    const stdio = [
+      openSync(`${pipe}.stdin`, 'r'),
+      openSync(`${pipe}.stdout`, 'w'),
+      openSync(`${pipe}.stderr`, 'w'),
+    ];
+    const child = spawn('/usr/bin/env', argv, {
+      cwd: paths.workspace,
+      env: { ...env, ...options.env },
+      stdio,
+      detached: true,
+    });
+    for (const descriptor of stdio) closeSync(descriptor);
+    if (child.pid) sessions.add(child.pid);
+    // These are the statuses that a shell gives for a missing command and for a signal.
+    return new Promise((resolve) => {
+      child.on('error', () => resolve(127));
+      child.on('exit', (code, signal) =>
+        resolve(code ?? 128 + constants.signals[signal ?? 'SIGKILL']),
+      );
+    });
+  }
+
+  async function processes(): Promise<ProcessInfo[]> {
+    if (!sessions.size) return [];
+    if (!existsSync('/proc/self/stat')) return listProcessesWithPs(sessions);
+    return listProcessesInProc(sessions, `TMPDIR=${env.TMPDIR}\0`);
+  }
+
+  async function halt(): Promise<void> {
+    for (let running = await processes(); running.length; running = await processes()) {
+      for (const { pid } of running) {
+        try {
+          process.kill(pid, 'SIGKILL');
+        } catch {
+          // The process has just exited.
+        }
+      }
+      await sleep(2);
+    }
+    sessions.clear();
+  }
+
+  return {
+    paths,
+    limits: noLimits,
+    program: program?.folder ?? '',
+    port: (listener?.address() as AddressInfo | undefined)?.port ?? 0,
+    ...createFileMethods(paths),
+    exec: (argv, options) => pipes.run(options, (name) => startCommand(argv, options, name)),
+    processes,
+    usage: () => Promise.resolve(unmeasuredUsage),
+    halt,
+    async close() {
+      isClosed = true;
+      listener?.close();
+      await halt();
+      await pipes.close();
+      await removeTree(scratch);
+    },
+  };
+}
+
+/** On Linux, a daemon that left its session is still found by the `marker` in its environment. */
+function listProcessesInProc(sessions: Set<number>, marker: string): ProcessInfo[] {
+  const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+  return pids.flatMap((pid) => {
+    const read = (name: string) => readFileSync(`/proc/${pid}/${name}`, 'utf8');
+    try {
+      const found = parseProcess(read('stat'), read('cmdline').replaceAll('\0', ' ').trim());
+      const isOurs = found && (sessions.has(found.session) || read('environ').includes(marker));
+      return isOurs ? [found.process] : [];
+    } catch {
+      // The process has exited, or belongs to another user.
+      return [];
+    }
+  });
+}
+
+/** Without /proc, as on macOS, only the members of the commands' process groups are found. */
+async function listProcessesWithPs(groups: Set<number>): Promise<ProcessInfo[]> {
+  const table = await runProgram(['ps', '-axww', '-o', 'pid=,ppid=,pgid=,stat=,command=']);
+  return [...table.toString().matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.*)$/gm)]
+    .filter(([, , , group]) => groups.has(Number(group)))
+    .map(([, pid, parent, , command = '']) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      command,
+    }));
 }
