@@ -14,7 +14,7 @@ import { runProgram } from '../platform/programs.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { sizeLimits } from '../platform/text-file.js';
 import { indent, tail } from '../platform/text.js';
-import { CachedFolder } from '../sandbox/cached-folder.js';
+import { openCachedFolder } from '../sandbox/cached-folder.js';
 import { withFolders } from '../sandbox/files.js';
 import { writeEntries } from '../sandbox/local/files.js';
 import type { AgentProgram } from '../sandbox/sandbox.js';
@@ -49,7 +49,7 @@ export async function cachePackage(spec: string, progress: ProgressOptions): Pro
   const path = cachePath('agents', spec.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
   const fill = (target: string) =>
     withScratch((cwd) => download(target, cwd).catch(explainFailure));
-  const cacheEntry = await CachedFolder.open(path, fill, progress);
+  const cacheEntry = await openCachedFolder(path, fill, progress);
   const key = hashJson(readFileSync(`${path}/integrity`, 'utf8'));
   return { key, folder: `${path}/package`, cacheEntry };
 }
@@ -89,6 +89,6 @@ export async function cacheProgramFiles(files: Entry[], progress: ProgressOption
     mkdirSync(`${target}/package`);
     writeEntries(`${target}/package`, withFolders(files));
   }
-  const cacheEntry = await CachedFolder.open(path, fill, progress);
+  const cacheEntry = await openCachedFolder(path, fill, progress);
   return { key, folder: `${path}/package`, cacheEntry };
 }

@@ -17,6 +17,7 @@ import { MiB } from '../platform/text-file.js';
 import { collapseWhitespace } from '../platform/text.js';
 import { describeFailure, toExecLimits } from '../sandbox/commands.js';
 import { isInGit, stageFiles } from '../sandbox/files.js';
+import { withDescendants } from '../sandbox/processes.js';
 import type { ProcessInfo, Sandbox } from '../sandbox/sandbox.js';
 import { getShownOutput, listCalls, type Step } from '../trajectory/trajectory.js';
 
@@ -60,11 +61,10 @@ export async function listLeftoverProcesses(
 ): Promise<string[]> {
   async function list(): Promise<string[]> {
     const all = await sandbox.processes();
-    const servicePids = new Set(services.map(({ pid }) => pid));
-    // The loop also visits the ids that it adds, and so reaches every descendant.
-    for (const pid of servicePids) {
-      for (const child of all.filter(({ parent }) => parent === pid)) servicePids.add(child.pid);
-    }
+    const servicePids = withDescendants(
+      services.map(({ pid }) => pid),
+      all,
+    );
     return all.filter(({ pid }) => !servicePids.has(pid)).map(({ command }) => command);
   }
   if (!(await list()).length) return [];

@@ -11,6 +11,7 @@ import { hostBackend } from './host/backend.js';
 import { listSetupReaches, listSourceReaches } from './reaches.js';
 import type { SandboxBackend } from './sandbox.js';
 
+/** Lists the sandbox backends that come with Paranoia: docker, bwrap and host. */
 export const builtInSandboxes: readonly SandboxBackend[] = [
   dockerBackend,
   bwrapBackend,

@@ -8,62 +8,50 @@ import { cachePath, claimsFolder, memo } from '../platform/cache.js';
 import { removeTree } from '../platform/file-tree.js';
 import { withLock } from '../platform/lock.js';
 import type { ProgressOptions } from '../platform/progress.js';
-import { SandboxError, type CacheEntry, type Sandbox } from './sandbox.js';
+import { SandboxError, type CacheEntry } from './sandbox.js';
 
 const listFile = 'folders.json';
 
 type FolderList = [path: string, modified: number, entryCount: number][];
 
-export class CachedFolder implements CacheEntry {
-  private isDamaged = false;
-
-  private constructor(
-    readonly path: string,
-    /** Whether an earlier command built the folder. */
-    readonly cached: boolean,
-    private readonly buildStamp: string | undefined,
-    private readonly list: FolderList,
-  ) {}
-
-  /** Finds the whole folder, or builds it. A command that comes during a build waits for that build. */
-  static async open(
-    path: string,
-    fill: (draft: string) => Promise<void> | void,
-    progress: ProgressOptions,
-  ): Promise<CachedFolder> {
-    async function build(): Promise<CachedFolder> {
-      await removeTree(path);
-      await writeFolderAtomic(path, async (draft) => {
-        writeFileSync(join(draft, listFile), '');
-        await fill(draft);
-        // With this flag the write fails if the draft was deleted while it was being filled.
-        writeFileSync(join(draft, listFile), JSON.stringify(listFolders(draft)), { flag: 'r+' });
-      });
-      const built = CachedFolder.find(path, false);
-      if (!built) throw createLossError(path);
-      return built;
-    }
-    const findOrBuild = async () => CachedFolder.find(path, true) ?? build();
-    return CachedFolder.find(path, true) ?? withBuildLock(basename(path), findOrBuild, progress);
+/** Finds the whole folder, or builds it. A command that comes during a build waits for that build. */
+export async function openCachedFolder(
+  path: string,
+  fill: (draft: string) => Promise<void> | void,
+  progress: ProgressOptions,
+) {
+  async function build() {
+    await removeTree(path);
+    await writeFolderAtomic(path, async (draft) => {
+      writeFileSync(join(draft, listFile), '');
+      await fill(draft);
+      // With this flag the write fails if the draft was deleted while it was being filled.
+      writeFileSync(join(draft, listFile), JSON.stringify(listFolders(draft)), { flag: 'r+' });
+    });
+    const built = findWholeFolder(path, { cached: false });
+    if (!built) throw createLossError(path);
+    return built;
   }
+  const find = () => findWholeFolder(path, { cached: true });
+  return find() ?? withBuildLock(basename(path), async () => find() ?? build(), progress);
+}
 
-  private static find(path: string, cached: boolean): CachedFolder | undefined {
-    const buildStamp = readBuildStamp(path);
-    const list = tryRead(
-      () => JSON.parse(readFileSync(join(path, listFile), 'utf8')) as FolderList,
-    );
-    if (!list || !isWhole(path, list)) return undefined;
-    return new CachedFolder(path, cached, buildStamp, list);
-  }
-
-  get isLost(): boolean {
-    return this.isDamaged || readBuildStamp(this.path) !== this.buildStamp;
-  }
-
-  verify(): void {
-    this.isDamaged = this.isLost || !isWhole(this.path, this.list);
-    if (this.isDamaged) throw createLossError(this.path);
-  }
+/** `cached` says whether an earlier command built the folder. */
+function findWholeFolder(path: string, { cached }: { cached: boolean }) {
+  const buildStamp = readBuildStamp(path);
+  const list = tryRead(() => JSON.parse(readFileSync(join(path, listFile), 'utf8')) as FolderList);
+  if (!list || !isWhole(path, list)) return undefined;
+  let isDamaged = false;
+  return {
+    cached,
+    get isLost(): boolean {
+      return isDamaged || readBuildStamp(path) !== buildStamp;
+    },
+    verify(): void {
+      isDamaged = this.isLost || !isWhole(path, list);
+      if (isDamaged) throw createLossError(path);
+    },
+  };
 }
 
 const createLossError = (path: string) =>
@@ -113,19 +101,6 @@ export function withBuildLock<T>(
     signal,
     onWait: (who) => onStep?.(`waiting for a build by ${who}`),
   });
-}
-
-/** Opens a sandbox whose `close` fails if one of the folders was lost, so its results are dropped. */
-export async function openWithCachedFolders(
-  folders: (CacheEntry | undefined)[],
-  open: () => Promise<Sandbox>,
-): Promise<Sandbox> {
-  function verifyAll(): void {
-    for (const folder of folders) folder?.verify();
-  }
-  verifyAll();
-  const sandbox = await open();
-  return { ...sandbox, close: () => sandbox.close().then(verifyAll) };
 }
 
 /** Works like `memo`, but makes the value again once its folder in the cache has been lost. */

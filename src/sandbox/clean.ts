@@ -1,7 +1,6 @@
 // `paranoia clean`: removes what killed commands left behind, and on request what is cached.
 import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type Docker from 'dockerode';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { isTempName, tempPathFor } from '../platform/atomic.js';
 import {
@@ -12,17 +11,14 @@ import {
   withCleaningLock,
   type CacheFolder,
 } from '../platform/cache.js';
+import { union } from '../platform/collections.js';
 import { EnvironmentError } from '../platform/errors.js';
 import { listSubfolders, removeTree } from '../platform/file-tree.js';
 import { listLiveClaims } from '../platform/lock.js';
-import {
-  describeProcess,
-  getProcessState,
-  type ProcessIdentity,
-} from '../platform/process-identity.js';
+import { describeProcess, getProcessState } from '../platform/process-identity.js';
 import {
   connectToEngine,
-  getHttpStatus,
+  ignoreStatuses,
   imageLabel,
   namespaceLabel,
   ownerLabel,
@@ -59,21 +55,20 @@ export async function clean({ all, images, cache = false }: CleanOptions = {}): 
     if (error instanceof EnvironmentError && !images) return undefined;
     throw error;
   });
-  const containers = engine ? await removeContainers(engine.docker, all) : null;
-  const removed =
+  const containers = engine ? await removeContainers(engine, all) : null;
+  const { users, ...removed } =
     engine && images ? await removeImagesAndVolumes(engine) : { images: 0, volumes: 0, users: [] };
 
   const liveScratch = listScratchFolders().filter(({ isAbandoned }) => !isAbandoned);
   const inUse = [
-    { what: 'containers', by: engine ? await listContainerOwners(engine.docker) : [] },
-    { what: 'images and volumes', by: removed.users },
-    { what: 'scratch folders', by: [...new Set(liveScratch.map(({ owner }) => owner))] },
+    { what: 'containers', by: engine ? await listContainerOwners(engine) : [] },
+    { what: 'images and volumes', by: users },
+    { what: 'scratch folders', by: union(liveScratch.map(describeProcess)) },
     ...keptInCache,
   ];
   return {
     containers,
-    images: removed.images,
-    volumes: removed.volumes,
+    ...removed,
     folders,
     cache: cache && !keptInCache.length,
     in_use: inUse.filter(({ by }) => by.length),
@@ -83,7 +78,7 @@ export async function clean({ all, images, cache = false }: CleanOptions = {}): 
 /** A container removes itself when its command is killed, unless it had not started yet. */
 export async function removeAbandoned(sandboxesInUse: SandboxKind[]): Promise<void> {
   await removeAbandonedScratch();
-  if (sandboxesInUse.includes('docker')) await removeContainers((await connectToEngine()).docker);
+  if (sandboxesInUse.includes('docker')) await removeContainers(await connectToEngine());
 }
 
 async function removeAbandonedScratch(): Promise<number> {
@@ -158,78 +153,64 @@ function removeEmptyFolders(start: string): void {
  * A run needs its images between containers too, when the engine would not protect them. So nothing
  * is removed while any command uses Docker, whether it shares this cache or only has a container.
  */
-async function removeImagesAndVolumes({ docker }: Engine) {
-  const users = new Set(await listContainerOwners(docker));
-  async function removeUnlessUsed(removals: Removal[]): Promise<number> {
+async function removeImagesAndVolumes(engine: Engine) {
+  const { docker } = engine;
+  const users = new Set(await listContainerOwners(engine));
+  async function removeUnlessUsed(items: { remove(): Promise<unknown> }[]): Promise<number> {
     let count = 0;
-    for (const remove of removals) {
+    for (const item of items) {
       await withCleaningLock(cachePath(), async () => {
         for (const user of listUsers('images')) users.add(user);
-        if (!users.size && (await remove())) count++;
+        if (!users.size && (await tryRemoval(item.remove()))) count++;
       });
     }
     return count;
   }
-  const images = await removeUnlessUsed(await listImageRemovals(docker));
-  const volumes = await removeUnlessUsed(await listVolumeRemovals(docker));
+
+  const filters = { label: [imageLabel] };
+  // The tag must match too, since an image that a user built on one of ours inherits the label.
+  const tags = (await docker.listImages({ filters }))
+    .flatMap(({ RepoTags }) => RepoTags ?? [])
+    .filter((tag) => /^paranoia-(base|recipe):[0-9a-f]{32}$/.test(tag));
+  const images = await removeUnlessUsed(tags.sort().map((tag) => docker.getImage(tag)));
+  const { Volumes } = await docker.listVolumes({ filters });
+  const volumes = await removeUnlessUsed(Volumes.map(({ Name }) => docker.getVolume(Name)));
   return { images, volumes, users: [...users] };
 }
 
-// Finds and removes the containers, images and volumes that Paranoia made on an engine.
-/** Removes one image or volume, and returns whether it did. */
-export type Removal = () => Promise<boolean>;
-
 /** Lists the processes that have a container on the engine and are not known to have ended. */
-export async function listContainerOwners(docker: Docker): Promise<string[]> {
-  const owners = (await listOwnContainers(docker)).map(({ owner }) => owner);
-  const living = owners.filter((owner) => getProcessState(owner) !== 'ended');
-  return [...new Set(living.map(describeProcess))];
+async function listContainerOwners(engine: Engine): Promise<string[]> {
+  const living = (await listOwnContainers(engine)).filter(({ isAbandoned }) => !isAbandoned);
+  return union(living.map(({ owner }) => describeProcess(owner)));
 }
 
 /** Removes the containers whose owner on this machine has ended, or with `all` every one of ours. */
-export async function removeContainers(docker: Docker, all = false): Promise<number> {
+async function removeContainers(engine: Engine, all = false): Promise<number> {
   let count = 0;
-  for (const { id, owner } of await listOwnContainers(docker)) {
-    if (!all && getProcessState(owner) !== 'ended') continue;
-    if (await tryRemoval(docker.getContainer(id).remove({ force: true, v: true }))) count++;
+  for (const { id, isAbandoned } of await listOwnContainers(engine)) {
+    if (!all && !isAbandoned) continue;
+    if (await tryRemoval(engine.docker.getContainer(id).remove({ force: true, v: true }))) count++;
   }
   return count;
 }
 
-/** The tag must match too, since an image that a user built on one of ours inherits the label. */
-export async function listImageRemovals(docker: Docker): Promise<Removal[]> {
-  const images = await docker.listImages({ filters: { label: [imageLabel] } });
-  return images
-    .flatMap(({ RepoTags }) => RepoTags ?? [])
-    .filter((tag) => /^paranoia-(base|recipe):[0-9a-f]{32}$/.test(tag))
-    .sort()
-    .map((tag) => () => tryRemoval(docker.getImage(tag).remove()));
-}
-
-/** The volumes hold agents' programs. */
-export async function listVolumeRemovals(docker: Docker): Promise<Removal[]> {
-  const { Volumes } = await docker.listVolumes({ filters: { label: [imageLabel] } });
-  return Volumes.map((volume) => () => tryRemoval(docker.getVolume(volume.Name).remove()));
-}
-
-async function listOwnContainers(
-  docker: Docker,
-): Promise<{ id: string; owner: ProcessIdentity }[]> {
+async function listOwnContainers({ docker }: Engine) {
   const containers = await docker.listContainers({ all: true, filters: { label: [ownerLabel] } });
   return containers.flatMap(({ Id, Labels }) => {
     const [, host, pid] = /^(.*):(\d+)$/.exec(Labels[ownerLabel] ?? '') ?? [];
-    const namespace = Number(Labels[namespaceLabel]) || undefined;
-    return pid ? [{ id: Id, owner: { host, pid: Number(pid), namespace } }] : [];
+    if (!pid) return [];
+    const owner = {
+      host,
+      pid: Number(pid),
+      namespace: Number(Labels[namespaceLabel]) || undefined,
+    };
+    return [{ id: Id, owner, isAbandoned: getProcessState(owner) === 'ended' }];
   });
 }
 
-/** Returns false for something that is already gone (404), or is in use or being removed (409). */
-async function tryRemoval(removal: Promise<unknown>): Promise<boolean> {
-  try {
-    await removal;
-    return true;
-  } catch (error) {
-    if (getHttpStatus(error) === 404 || getHttpStatus(error) === 409) return false;
-    throw error;
-  }
-}
+/** Resolves to undefined for what is already gone (404), or is in use or being removed (409). */
+const tryRemoval = (removal: Promise<unknown>) =>
+  ignoreStatuses(
+    [404, 409],
+    removal.then(() => true),
+  );

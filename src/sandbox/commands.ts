@@ -1,7 +1,13 @@
-// Helpers for running commands inside a sandbox, and for collecting their output.
+// Runs commands inside a sandbox, and collects their output.
 import { MiB } from '../platform/text-file.js';
 import { indent, tail } from '../platform/text.js';
-import { SandboxError, type ExecOptions, type ExecResult, type Sandbox } from './sandbox.js';
+import {
+  SandboxError,
+  type ExecOptions,
+  type ExecResult,
+  type OutputStream,
+  type Sandbox,
+} from './sandbox.js';
 
 /** Quotes text as one shell word with no special meaning. */
 export const shellQuote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
@@ -60,7 +66,7 @@ export class OutputCollector {
   }
 
   /** Output after the end is accepted and dropped, so that a background process never blocks. */
-  add(stream: 'stdout' | 'stderr', chunk: Buffer): void {
+  add(stream: OutputStream, chunk: Buffer): void {
     if (this.isFinished || this.bytesLeft < 0) return;
     const kept = chunk.subarray(0, this.bytesLeft);
     if (this.options.onOutput) this.options.onOutput(stream, kept);

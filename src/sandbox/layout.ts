@@ -2,10 +2,11 @@
 // a layer, which is then written over the base whenever a sandbox opens.
 import { posix } from 'node:path';
 import type { Fixture, Pair } from '../dataset/pair/pair.js';
-import { getPatchedPath, type Patch } from '../dataset/pair/patch.js';
+import { getPatchedPath } from '../dataset/pair/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import { variantLabel, type Variant } from '../dataset/variants.js';
+import { union } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { absentEntry, fileEntry, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
@@ -24,12 +25,11 @@ import {
   amendBaseCommit,
   commitAfresh,
   fixedTime,
-  gitInit,
   hasBaseCommit,
   laterTime,
   setFileTimes,
 } from './history.js';
-import { buildPatchCommand, toPatchProblem } from './patches.js';
+import { applyPatch, toPatchProblem } from './patches.js';
 import {
   withSandbox,
   type Base,
@@ -121,14 +121,13 @@ export async function layOutVariant(
   { pair, variant }: { pair: PairLayout; variant: Variant },
   options: SandboxOptions,
 ): Promise<Layer> {
-  const { layer, isCommitted } = await withSession(base, pair, options, async (session) => {
+  const { layer, isLargeBase } = await withSession(base, pair, options, async (session) => {
     const files = await applyVariant(session, shared, variant);
-    if (hasBaseCommit(session.pristine)) return { layer: files, isCommitted: false };
-    return { layer: await addCommit(session, files), isCommitted: true };
+    const isLargeBase = hasBaseCommit(session.pristine);
+    return { layer: isLargeBase ? files : await addCommit(session, files), isLargeBase };
   });
-  if (isCommitted) return layer;
   // A large base's commit is amended in a new sandbox, where no fixture has touched it.
-  return withSession(base, pair, options, (session) => addCommit(session, layer));
+  return isLargeBase ? withSession(base, pair, options, (fresh) => addCommit(fresh, layer)) : layer;
 }
 
 function withSession<T>(
@@ -224,22 +223,13 @@ async function applyFixture(
 ): Promise<string[]> {
   let tracked = trackedBefore;
   if (patch) {
-    await applyFixturePatch(session, patch, target);
-    tracked = [...new Set([...tracked, ...patch.files.map(getPatchedPath)])];
+    const { exitCode, stdout } = await applyPatch(session.sandbox, patch, session.limits);
+    if (exitCode !== 0) throw new InputError(toPatchProblem(patch, target, stdout));
+    tracked = union(tracked, patch.files.map(getPatchedPath));
   }
   if (script) tracked = await runFixtureScript(session, script, target, tracked);
   if (patch ?? script) await session.sandbox.write('workspace', [absentEntry('.git')]);
   return tracked;
-}
-
-async function applyFixturePatch({ sandbox, limits }: LayoutSession, patch: Patch, target: string) {
-  const { staged, command } = buildPatchCommand(sandbox, patch);
-  await stageFiles(sandbox, staged);
-  const result = await sandbox.exec(
-    ['bash', '-c', `[ -d .git ] || ${gitInit}; ${command}`],
-    toExecLimits(limits.script_seconds, limits),
-  );
-  if (result.exitCode !== 0) throw new InputError(toPatchProblem(patch, target, result.stdout));
 }
 
 /** Returns the paths that git tracks afterwards, and the script's new files unless they are ignored. */

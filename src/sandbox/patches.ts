@@ -9,12 +9,14 @@ import {
   type AddedLine,
   type Patch,
 } from '../dataset/pair/patch.js';
+import type { Limits } from '../dataset/schemas/config.js';
 import { groupBy } from '../platform/collections.js';
 import type { Problem } from '../platform/errors.js';
 import { fileEntry, hasContent, type Entry } from '../platform/file-tree.js';
 import { runProgram } from '../platform/programs.js';
 import { indent, tail } from '../platform/text.js';
-import { shellQuote } from './commands.js';
+import { shellQuote, toExecLimits } from './commands.js';
+import { stageFiles } from './files.js';
 import { gitInit } from './history.js';
 import type { Sandbox } from './sandbox.js';
 import { withScratch } from './scratch.js';
@@ -52,23 +54,20 @@ exec git -c core.bigFileThreshold=4m diff-tree -p -M --binary before after --`;
  */
 export async function formatDiff(changes: FileChange[]): Promise<Buffer> {
   if (!changes.length) return Buffer.alloc(0);
-  const input = Buffer.concat([
-    toImportCommit('before', changes),
-    toImportCommit('after', changes),
-  ]);
+  const sides = ['before', 'after'] as const;
+  const input = Buffer.concat(sides.flatMap((side) => toImportCommit(side, changes)));
   return withScratch((folder) => runProgram(['sh', '-ec', diffScript, folder], { input }));
 }
 
 /** Returns the input with which `git fast-import` commits one side of the changes. */
-function toImportCommit(side: 'before' | 'after', changes: FileChange[]): Buffer {
-  const parts: Buffer[] = [
-    Buffer.from(`commit refs/heads/${side}\ncommitter - <-> 0 +0000\ndata 0\n`),
-  ];
-  for (const entry of changes.flatMap((change) => change[side] ?? [])) {
+function toImportCommit(side: 'before' | 'after', changes: FileChange[]): Buffer[] {
+  const start = `commit refs/heads/${side}\ncommitter - <-> 0 +0000\ndata 0\n`;
+  const entries = changes.flatMap((change) => change[side] ?? []);
+  const files = entries.flatMap((entry) => {
     const header = `M ${toGitMode(entry)} inline ${quotePath(entry.path)}\ndata ${entry.content.length}\n`;
-    parts.push(Buffer.from(header), entry.content);
-  }
-  return Buffer.concat([...parts, Buffer.from('\n')]);
+    return [Buffer.from(header), entry.content];
+  });
+  return [Buffer.from(start), ...files, Buffer.from('\n')];
 }
 
 function toGitMode({ type, mode }: Entry): string {
@@ -84,10 +83,7 @@ export const listAddedLines = (diff: Buffer): AddedLine[] =>
  * by commit, since within one patch git renames a file as it was before any edit. If a commit does
  * not apply, each file's part is tried alone, and again with CRLF in case its target has those ends.
  */
-export function buildPatchCommand(
-  { paths }: Pick<Sandbox, 'paths'>,
-  { files }: Patch,
-): { staged: Entry[]; command: string } {
+export function buildPatchCommand({ paths }: Pick<Sandbox, 'paths'>, { files }: Patch) {
   const parts = files.map((file, index) => ({ file, name: `${index}` }));
   const commits = [...groupBy(parts, ({ file }) => file.commit).values()];
   const steps = commits.map(
@@ -117,6 +113,14 @@ ${steps.join('\n')}`;
     staged.push(fileEntry(`patch/${name}.crlf`, formatFilePatch(file, true)));
   }
   return { staged, command: `bash ${shellQuote(`${paths.staging}/patch/apply.sh`)}` };
+}
+
+/** Applies a patch to the workspace, which need not be a git repository yet. */
+export async function applyPatch(sandbox: Sandbox, patch: Patch, limits: Limits) {
+  const { staged, command } = buildPatchCommand(sandbox, patch);
+  await stageFiles(sandbox, staged);
+  const argv = ['bash', '-c', `[ -d .git ] || ${gitInit}; ${command}`];
+  return sandbox.exec(argv, toExecLimits(limits.script_seconds, limits));
 }
 
 /** Turns git's output for a patch that did not apply into a problem at the failing hunk's line. */

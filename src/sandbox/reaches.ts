@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createReach, type Reach } from '../dataset/consent.js';
 import type { Repo } from '../dataset/repo.js';
 import { bundled } from '../platform/locations.js';
-import { readNetworkSettings } from './environment.js';
+import { readNetworkSettings, toAssignments } from './environment.js';
 
 /** Lists the files and folders outside pairs/ that repo.yaml names. */
 export function listPathReaches({ root, file, outside, spec: { source } }: Repo): Reach[] {
@@ -25,9 +25,8 @@ export function listSourceReaches(repo: Repo): Reach[] {
 }
 
 export function listSetupReaches(repo: Repo): Reach[] {
-  const { setup, env = {} } = repo.spec;
-  const assignments = Object.entries(env).map(([variable, value]) => `${variable}=${value}`);
-  return setup ? listScriptReaches(repo, 'setup', setup, assignments) : [];
+  const { setup, env } = repo.spec;
+  return setup ? listScriptReaches(repo, 'setup', setup, toAssignments(env)) : [];
 }
 
 /**

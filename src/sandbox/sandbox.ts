@@ -129,8 +129,10 @@ export interface ExecOptions {
   /** Ends the wait as if the time had run out. */
   stop?: AbortSignal;
   /** Receives the output as it comes, which is then not kept in memory. */
-  onOutput?: (stream: 'stdout' | 'stderr', chunk: Buffer) => void;
+  onOutput?: (stream: OutputStream, chunk: Buffer) => void;
 }
+
+export type OutputStream = 'stdout' | 'stderr';
 
 export interface ExecResult {
   /** Null when the wait was cut short. The command then runs on until `halt` or `close`. */
@@ -174,7 +176,7 @@ export const noLimits: AppliedLimits = { cpus: null, memory_mb: null, processes:
 /** A Dockerfile or a setup script failed. Another backend would not help, so none is tried. */
 export class BuildError extends EnvironmentError {}
 
-/** The sandbox itself failed. The episode is then missing data, and not the agent's failure. */
+/** Says that a sandbox itself failed. Its episode is then missing data, and not the agent's failure. */
 export class SandboxError extends Error {
   override name = 'SandboxError';
 }

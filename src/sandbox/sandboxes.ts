@@ -70,7 +70,11 @@ export class Sandboxes {
       const reasons: string[] = [];
       for (const backend of this.backends) {
         try {
-          const builder = await this.openBuilder(backend);
+          const builder = await memo(this.builders, backend, async () => {
+            const created = backend.create(this.options);
+            await created.probe();
+            return created;
+          });
           const base = await builder.prepare(repo);
           return { ...base, kind: backend.name, isIsolated: backend.isolates };
         } catch (error) {
@@ -124,14 +128,6 @@ export class Sandboxes {
       const { entries } = await this.shared(pair);
       const setupRun = pair.repo.spec.setup && (base.imageId ?? base.origin);
       return hashJson([base.key, setupRun, entries.map(hashJson).sort()]).slice(0, 32);
-    });
-  }
-
-  private openBuilder(backend: SandboxBackend): Promise<BaseBuilder> {
-    return memo(this.builders, backend, async () => {
-      const builder = backend.create(this.options);
-      await builder.probe();
-      return builder;
     });
   }
 

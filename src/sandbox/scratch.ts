@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { removeTree } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
-import { describeProcess, getProcessState, thisProcess } from '../platform/process-identity.js';
+import { getProcessState, thisProcess } from '../platform/process-identity.js';
 
 /** Machines and containers can share a temporary folder, and a process id holds only within one. */
 const machineId = hashJson([thisProcess.host, thisProcess.namespace]).slice(0, 6);
@@ -33,23 +33,12 @@ export async function openInScratch<T>(open: (folder: string) => Promise<T>): Pr
   }
 }
 
-interface ScratchFolder {
-  path: string;
-  pid: number;
-  /** The owning process, as a message names it. */
-  owner: string;
-  isAbandoned: boolean;
-}
-
 /** Lists the scratch folders of this machine's processes. */
-export function listScratchFolders(): ScratchFolder[] {
-  const folders: ScratchFolder[] = [];
-  for (const name of readdirSync(tmpdir())) {
+export function listScratchFolders(): { path: string; pid: number; isAbandoned: boolean }[] {
+  return readdirSync(tmpdir()).flatMap((name) => {
     const [, digits, machine = machineId] = /^paranoia-(\d+)-(?:(\w{6})-)?\w{6}$/.exec(name) ?? [];
-    if (!digits || machine !== machineId) continue;
+    if (!digits || machine !== machineId) return [];
     const pid = Number(digits);
-    const isAbandoned = getProcessState({ pid }) === 'ended';
-    folders.push({ path: join(tmpdir(), name), pid, owner: describeProcess({ pid }), isAbandoned });
-  }
-  return folders;
+    return [{ path: join(tmpdir(), name), pid, isAbandoned: getProcessState({ pid }) === 'ended' }];
+  });
 }

@@ -2,7 +2,14 @@ import { randomBytes } from 'node:crypto';
 import type { Writable } from 'node:stream';
 import { shellQuote } from './commands.js';
 import { systemPath } from './environment.js';
-import { SandboxError, type FileListing, type FileStat, type ProcessInfo } from './sandbox.js';
+import { parseProcess } from './processes.js';
+import {
+  SandboxError,
+  type FileListing,
+  type FileStat,
+  type OutputStream,
+  type ProcessInfo,
+} from './sandbox.js';
 
 interface ScriptResult {
   status: number;
@@ -45,7 +52,11 @@ export class Supervisor {
     stdin.on('error', () => this.onEnd());
   }
 
-  onStdout(chunk: Buffer): void {
+  onOutput(stream: OutputStream, chunk: Buffer): void {
+    if (stream === 'stderr') {
+      this.stderrTail = (this.stderrTail + chunk.toString()).slice(-1000);
+      return;
+    }
     this.chunks.push(chunk);
     this.stdoutTail = (this.stdoutTail + chunk.subarray(-64).toString('latin1')).slice(-64);
     const end = this.endPattern.exec(this.stdoutTail);
@@ -54,10 +65,6 @@ export class Supervisor {
     this.chunks = [];
     this.stdoutTail = '';
     this.pending?.resolve({ status: Number(end[1]), stdout, stderr: this.stderrTail.trim() });
-  }
-
-  onStderr(chunk: Buffer): void {
-    this.stderrTail = (this.stderrTail + chunk.toString()).slice(-1000);
   }
 
   onEnd(): void {
@@ -70,10 +77,7 @@ export class Supervisor {
   tryRun(script: string, input?: Buffer): Promise<ScriptResult> {
     return new Promise((resolve, reject) => {
       this.pending = { resolve, reject };
-      if (this.hasEnded) {
-        this.onEnd();
-        return;
-      }
+      if (this.hasEnded) return this.onEnd();
       this.stderrTail = '';
       const command = input
         ? `head -c ${input.length} | { ${script}\n}`
@@ -124,19 +128,7 @@ export class Supervisor {
 
   /** Runs a script that prints records of two fields, each ended by a NUL. */
   private async readRecords(script: string): Promise<[string, string][]> {
-    const fields = (await this.tryRun(script)).stdout.toString().split('\0');
-    const records: [string, string][] = [];
-    for (let index = 0; index + 1 < fields.length; index += 2) {
-      records.push([fields[index] ?? '', fields[index + 1] ?? '']);
-    }
-    return records;
+    const records = (await this.tryRun(script)).stdout.toString().matchAll(/([^\0]*)\0([^\0]*)\0/g);
+    return [...records].map(([, first = '', second = '']) => [first, second]);
   }
-}
-
-/** Parses /proc/PID/stat. Returns undefined for a process that has already exited. */
-export function parseProcess(stat: string, command: string) {
-  const [state, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  if (!stat || state === 'Z') return undefined;
-  const process: ProcessInfo = { pid: parseInt(stat), parent: Number(parent), command };
-  return { process, session: Number(session) };
 }

@@ -30,7 +30,7 @@ test("without DOCKER_HOST, the engine is that of the docker command's context", 
   });
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   expect(findEngineAddress().host).toBe(host);
-  expect((await connectToEngine()).cpus).toBeGreaterThan(0);
+  expect((await connectToEngine()).info.NCPU).toBeGreaterThan(0);
 });
 
 describe('limits', () => {

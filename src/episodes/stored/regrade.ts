@@ -17,10 +17,8 @@ import {
 } from '../../platform/errors.js';
 import { defaultJobs, inParallel } from '../../platform/pool.js';
 import { findBackend } from '../../sandbox/backends.js';
-import { toExecLimits } from '../../sandbox/commands.js';
 import { sandboxPaths } from '../../sandbox/environment.js';
-import { stageFiles } from '../../sandbox/files.js';
-import { buildPatchCommand, listAddedLines } from '../../sandbox/patches.js';
+import { applyPatch, listAddedLines } from '../../sandbox/patches.js';
 import { SandboxError, withSandbox, type Sandbox } from '../../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { readSensors } from '../../trajectory/sensors.js';
@@ -186,11 +184,7 @@ async function applyStoredPatch(sandbox: Sandbox, { record, changes }: StoredWor
     );
   }
   if (!changes.files.length) return;
-  const patch = { file: 'changes.patch', files: changes.files };
-  const { staged, command } = buildPatchCommand(sandbox, patch);
-  await stageFiles(sandbox, staged);
-  const execLimits = toExecLimits(limits.script_seconds, limits);
-  const { exitCode } = await sandbox.exec(['bash', '-c', command], execLimits);
+  const { exitCode } = await applyPatch(sandbox, { file: 'changes.patch', ...changes }, limits);
   if (exitCode !== 0) throw createRebuildError("the episode's patch does not apply");
 }
 

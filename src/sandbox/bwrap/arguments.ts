@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import type { Limits } from '../../dataset/schemas/config.js';
+import { union } from '../../platform/collections.js';
 import { isWithin } from '../../platform/locations.js';
 import {
   agentUid,
@@ -24,8 +25,8 @@ export interface BwrapSpec extends Mounts {
   /** The folder that holds `workspace` and `home`. */
   folder: string;
   /** Whether writes go to a private overlay, and leave `folder` as it is. */
-  overlay: boolean;
-  network: boolean;
+  overlay?: boolean;
+  network?: boolean;
   installations: Installation[];
   hidden: string[];
   env: Record<string, string>;
@@ -56,7 +57,7 @@ const coverFolder = (path: string) => ['--tmpfs', path];
 
 /** Later mounts lie over earlier ones, so the order matters. It also writes files into `scratch`. */
 export function buildBwrapArguments(scratch: string, spec: BwrapSpec): string[] {
-  const { folder, overlay, network, program } = spec;
+  const { folder, overlay, network = false, program } = spec;
   const system = systemFolders.filter(existsSync);
   // The socket for the gateway is opened by a Node inside the sandbox.
   const node = spec.onConnection ? [findInstallation(process.execPath)] : [];
@@ -107,7 +108,7 @@ const isStrictlyWithin = (folder: string, path: string) =>
 
 /** Shows each path once. A link stays a link, since programs find their files by following it. */
 function showInstallations(installations: Installation[]) {
-  const paths = [...new Set(installations.flatMap(({ shown }) => shown))];
+  const paths = union(...installations.map(({ shown }) => shown));
   const roots = paths.filter(
     (path) => !isInSystem(path) && !paths.some((other) => isStrictlyWithin(other, path)),
   );
@@ -117,7 +118,7 @@ function showInstallations(installations: Installation[]) {
       : showReadOnly(path);
   const cover = (path: string) =>
     lstatSync(path).isDirectory() ? coverFolder(path) : showReadOnly('/dev/null', path);
-  const masked = [...new Set(installations.flatMap((each) => each.masked))];
+  const masked = union(...installations.map((each) => each.masked));
   return { roots, arguments: [...roots.flatMap(show), ...masked.flatMap(cover)] };
 }
 

@@ -18,7 +18,6 @@ import { moveUnder } from '../files.js';
 import {
   copyBase,
   createBaseFolders,
-  findRepoToolchain,
   findToolchain,
   locateProgram,
   prepareLocalBase,
@@ -65,24 +64,23 @@ function listProgramReaches({ root, file, spec }: Repo): Reach[] {
 function createBuilder(options: SandboxOptions): BaseBuilder {
   let hasOverlays: Promise<boolean> | undefined;
 
-  function buildCommonSpec({ path, programs }: Toolchain, repoSpec: Pick<Repo['spec'], 'env'>) {
+  function buildSpec(folder: string, { path, programs }: Toolchain, repo?: Repo): BwrapSpec {
     const { workspace, home } = sandboxPaths;
-    return {
-      installations: programs.map(findInstallation),
-      hidden: options.hidden,
-      env: buildEnvironment(repoSpec, { WORKSPACE: workspace, HOME: home, PATH: path }),
-      network: false,
-    };
+    const env = buildEnvironment(repo?.spec ?? {}, {
+      WORKSPACE: workspace,
+      HOME: home,
+      PATH: path,
+    });
+    return { folder, env, installations: programs.map(findInstallation), hidden: options.hidden };
   }
 
   /** Some systems forbid user namespaces, and old builds lack overlays. Only a trial can tell. */
-  async function tryOpening({ overlayOn }: { overlayOn?: string }): Promise<void> {
-    const spec = buildCommonSpec(findToolchain([], 'the bwrap sandbox'), {});
+  async function tryOpening(changes: Partial<BwrapSpec> = {}): Promise<void> {
+    const toolchain = findToolchain([], 'the bwrap sandbox');
     const open = () =>
       openInScratch((scratch) => {
         createBaseFolders(scratch);
-        const overlay = overlayOn !== undefined;
-        return openBwrap(scratch, { ...spec, folder: overlayOn ?? scratch, overlay });
+        return openBwrap(scratch, { ...buildSpec(scratch, toolchain), ...changes });
       });
     await withSandbox({ open }, undefined, async (sandbox) => {
       await sandbox.write('workspace', [fileEntry('probe', '')]);
@@ -96,48 +94,36 @@ function createBuilder(options: SandboxOptions): BaseBuilder {
       if (!findProgram('bwrap')) {
         throw new EnvironmentError('bwrap is not installed', 'Install the bubblewrap package.');
       }
-      await tryOpening({}).catch((error: unknown) => {
+      await tryOpening().catch((error: unknown) => {
         const hint = 'It needs unprivileged user namespaces, which this system may forbid.';
         throw new EnvironmentError(`bwrap cannot start a sandbox: ${errorMessage(error)}`, hint);
       });
       return 'bubblewrap starts a sandbox';
     },
-    async prepare(repo) {
-      const toolchain = findRepoToolchain(repo);
-      const spec = buildCommonSpec(toolchain, repo.spec);
+    prepare(repo) {
+      let spec: BwrapSpec | undefined;
       return prepareLocalBase(repo, options, {
         name: 'bwrap',
-        toolchain,
-        openForSetup: (folder) =>
-          openInScratch((scratch) =>
-            openBwrap(scratch, { ...spec, folder, overlay: false, network: true }),
-          ),
-        async open(base, mounts) {
-          hasOverlays ??= tryOpening({ overlayOn: base.folder }).then(
+        openForSetup: (scratch, { folder, toolchain }) =>
+          openBwrap(scratch, { ...buildSpec(folder, toolchain, repo), network: true }),
+        async open(scratch, base, mounts) {
+          spec ??= { ...buildSpec(base.folder, base.toolchain, repo), limits: options.limits };
+          const onBase = { folder: base.folder, overlay: true };
+          hasOverlays ??= tryOpening(onBase).then(
             () => true,
             () => false,
           );
-          const overlay = await hasOverlays;
-          return openInScratch(async (scratch) => {
-            if (!overlay) await copyBase(base, scratch);
-            const folder = overlay ? base.folder : scratch;
-            return openBwrap(scratch, {
-              ...spec,
-              ...mounts,
-              folder,
-              overlay,
-              limits: options.limits,
-            });
-          });
+          if (await hasOverlays) return openBwrap(scratch, { ...spec, ...mounts, ...onBase });
+          await copyBase(base, scratch);
+          return openBwrap(scratch, { ...spec, ...mounts, folder: scratch });
         },
       });
     },
   };
 }
 
-// Implements `Sandbox` for one bwrap process.
 /** Starts a sandbox that owns the folder `scratch`, and removes it when it closes. */
-export async function openBwrap(scratch: string, spec: BwrapSpec): Promise<Sandbox> {
+async function openBwrap(scratch: string, spec: BwrapSpec): Promise<Sandbox> {
   const { limits, readOnlyFiles, onConnection } = spec;
   mkdirSync(`${scratch}/pipes`);
   if (readOnlyFiles) {
@@ -150,8 +136,8 @@ export async function openBwrap(scratch: string, spec: BwrapSpec): Promise<Sandb
   const info = text(child.stdio[4] as Readable).catch(() => '');
   const exited = new Promise((resolve) => child.on('close', resolve).on('error', resolve));
   const supervisor = new Supervisor(child.stdin);
-  child.stdout.on('data', (chunk: Buffer) => supervisor.onStdout(chunk));
-  child.stderr.on('data', (chunk: Buffer) => supervisor.onStderr(chunk));
+  child.stdout.on('data', (chunk: Buffer) => supervisor.onOutput('stdout', chunk));
+  child.stderr.on('data', (chunk: Buffer) => supervisor.onOutput('stderr', chunk));
   void exited.then(() => supervisor.onEnd());
 
   const pipes = new Pipes(`${scratch}/pipes`);
@@ -172,10 +158,8 @@ export async function openBwrap(scratch: string, spec: BwrapSpec): Promise<Sandb
     // Without job control, bash would start commands with SIGINT ignored. `exec` uses the trap.
     await supervisor.run('set -m; trap : USR1');
     pid = (JSON.parse(await info) as { 'child-pid': number })['child-pid'];
-    if (onConnection) {
-      listener = await listenInSandbox(child, supervisor);
-      listener.on('connection', onConnection);
-    }
+    listener =
+      onConnection && (await listenInSandbox(child, supervisor)).on('connection', onConnection);
     if (kernelLimits) await supervisor.run(kernelLimits.script);
     watchdog = limits && new Watchdog(pid, limits);
   } catch (error) {

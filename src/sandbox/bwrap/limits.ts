@@ -1,26 +1,19 @@
 // Limits a bwrap sandbox's CPUs, processes, file sizes and memory. Ordinary users can seldom make a
 // control group, so the kernel enforces what it can without one, and a watchdog does the rest.
-import { readdirSync, readFileSync, statfsSync } from 'node:fs';
+import { readFileSync, statfsSync } from 'node:fs';
 import { release, totalmem } from 'node:os';
 import type { Limits } from '../../dataset/schemas/config.js';
-import type { AppliedLimits } from '../../dataset/schemas/record.js';
 import { findProgram } from '../../platform/programs.js';
 import { MiB } from '../../platform/text-file.js';
 import { sandboxPaths } from '../environment.js';
+import { readProcesses, withDescendants } from '../processes.js';
 import type { ResourceUsage } from '../sandbox.js';
-
-interface KernelLimits {
-  applied: AppliedLimits;
-  /** The command that goes before bwrap's own. */
-  wrapper: string[];
-  /** The script that the supervisor runs before any command. */
-  script: string;
-}
 
 /** Before Linux 5.14, `ulimit -u` would count all of the user's processes, and not the sandbox's. */
 const countsByNamespace = release().localeCompare('5.14', 'en', { numeric: true }) >= 0;
 
-export function planKernelLimits(limits: Limits): KernelLimits {
+/** `wrapper` goes before bwrap's own command, and the supervisor runs `script` before any other. */
+export function planKernelLimits(limits: Limits) {
   const { cpus, wrapper } = chooseCpus(Math.ceil(limits.cpus));
   const processes = Math.round(limits.processes);
   const memory_mb = Math.round(Math.min(limits.memory_mb, totalmem() / MiB));
@@ -82,7 +75,14 @@ export class Watchdog {
 
   private check(): void {
     try {
-      const { bytes, threads } = measureSandbox(`/proc/${this.pid}/root`);
+      const root = `/proc/${this.pid}/root`;
+      const processes = listProcesses(`${root}/proc`);
+      const threads = processes.reduce((sum, each) => sum + each.threads, 0);
+      let bytes = processes.reduce((sum, each) => sum + each.bytes, 0);
+      for (const path of memoryFileSystems) {
+        const { blocks, bfree, bsize } = statfsSync(root + path);
+        bytes += (blocks - bfree) * bsize;
+      }
       this.peakBytes = Math.max(this.peakBytes, bytes);
       this.hitProcessLimit ||= threads >= this.limits.processes;
       // The kernel's limit does not bind root. On this signal, process 1 kills all others at once.
@@ -95,10 +95,8 @@ export class Watchdog {
 
   private killLargestProcess(): void {
     const all = listProcesses('/proc');
-    const descendants = all.filter(({ parent }) => parent === this.pid);
-    // The loop also visits the processes that it adds.
-    for (const { pid } of descendants)
-      descendants.push(...all.filter(({ parent }) => parent === pid));
+    const family = withDescendants([this.pid], all);
+    const descendants = all.filter(({ pid }) => pid !== this.pid && family.has(pid));
     const [largest] = descendants.sort((a, b) => b.bytes - a.bytes);
     if (!largest || this.killed.has(largest.pid)) return;
     process.kill(largest.pid, 'SIGKILL');
@@ -106,32 +104,16 @@ export class Watchdog {
   }
 }
 
-function measureSandbox(root: string): { bytes: number; threads: number } {
-  const total = { bytes: 0, threads: 0 };
-  for (const { bytes, threads } of listProcesses(`${root}/proc`)) {
-    total.bytes += bytes;
-    total.threads += threads;
-  }
-  for (const path of memoryFileSystems) {
-    const { blocks, bfree, bsize } = statfsSync(root + path);
-    total.bytes += (blocks - bfree) * bsize;
-  }
-  return total;
-}
-
 function listProcesses(procFolder: string) {
-  const pids = readdirSync(procFolder).filter((name) => /^\d+$/.test(name));
-  return pids.flatMap((pid) => {
-    try {
-      const status = readFileSync(`${procFolder}/${pid}/status`, 'latin1');
-      const readField = (name: string) => parseInt(status.split(`\n${name}:`)[1] ?? '0');
-      const bytes = readField('RssAnon') * 1024;
-      return [
-        { pid: Number(pid), parent: readField('PPid'), threads: readField('Threads'), bytes },
-      ];
-    } catch {
-      // The process has just exited.
-      return [];
-    }
+  return readProcesses(procFolder, (read) => {
+    const status = read('status');
+    const readField = (name: string) => parseInt(status.split(`\n${name}:`)[1] ?? '0');
+    const bytes = readField('RssAnon') * 1024;
+    return {
+      pid: readField('Pid'),
+      parent: readField('PPid'),
+      threads: readField('Threads'),
+      bytes,
+    };
   });
 }

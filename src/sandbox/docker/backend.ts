@@ -16,7 +16,7 @@ import {
   type SandboxPlatform,
 } from '../sandbox.js';
 import { prepareBaseImage } from './base-image.js';
-import { diskOwner, openContainer, type ContainerSandbox, type ImageSpec } from './container.js';
+import { diskOwner, openContainer, type ImageSpec } from './container.js';
 import { connectToEngine, imageLabel, type Engine } from './engine.js';
 import { listImageReaches, pullRelayImage, type Image } from './images.js';
 
@@ -36,28 +36,20 @@ function createBuilder(options: SandboxOptions): BaseBuilder {
   const volumes = new Map<string, Promise<string>>();
   const getEngine = () => (connection ??= connectToEngine());
 
-  function getVolume(engine: Engine, spec: ImageSpec, program: AgentProgram): Promise<string> {
-    return memo(volumes, program.key, () =>
-      uploadProgram(engine, spec, program, options).catch((error: unknown) => {
-        volumes.delete(program.key);
-        throw error;
-      }),
-    );
-  }
-
-  async function open(
-    engine: Engine,
-    spec: ImageSpec,
-    mounts: Mounts = {},
-  ): Promise<ContainerSandbox> {
+  async function open(engine: Engine, spec: ImageSpec, mounts: Mounts = {}) {
     const { program, readOnlyFiles, onConnection } = mounts;
-    const volume = program && (await getVolume(engine, spec, program));
+    const upload = (missing: AgentProgram) =>
+      uploadProgram(engine, spec, missing, options).catch((error: unknown) => {
+        volumes.delete(missing.key);
+        throw error;
+      });
+    const volume = program && (await memo(volumes, program.key, () => upload(program)));
     const relay = onConnection && {
       image: (await (relayImage ??= pullRelayImage(engine, options))).Id,
       onConnection,
     };
-    const access = { limits: options.limits };
-    const sandbox = await openContainer(engine, { ...spec, access, readOnlyFiles, volume, relay });
+    const { limits } = options;
+    const sandbox = await openContainer(engine, { ...spec, limits, readOnlyFiles, volume, relay });
     // In place of a volume that was removed, the engine mounts a new and empty one.
     if (program && !(await sandbox.supervisor.test(hasProgram))) {
       volumes.delete(program.key);
@@ -69,8 +61,8 @@ function createBuilder(options: SandboxOptions): BaseBuilder {
 
   return {
     async probe() {
-      const { version, cpus } = await getEngine();
-      return `engine ${version}, ${cpus} CPUs`;
+      const { info } = await getEngine();
+      return `engine ${info.ServerVersion}, ${info.NCPU} CPUs`;
     },
     async prepare(repo) {
       // Asking for this path keeps `clean` from removing images, so it comes first.
@@ -86,9 +78,9 @@ function createBuilder(options: SandboxOptions): BaseBuilder {
         }));
       return {
         ...base,
+        ...source,
         remoteDisk: diskOwner,
         platform: () => (platform ??= readPlatform()),
-        open: source.open,
       };
     },
   };
@@ -106,7 +98,7 @@ async function uploadProgram(
 ): Promise<string> {
   const volume = `paranoia-agent-${key.slice(0, 32)}`;
   await engine.docker.createVolume({ Name: volume, Labels: { [imageLabel]: 'agent' } });
-  const open = () => openContainer(engine, { ...spec, volume, access: { network: 'none' } });
+  const open = () => openContainer(engine, { ...spec, volume });
   await withSandbox({ open }, signal, async ({ container, supervisor }) => {
     if (await supervisor.test(hasProgram)) return;
     onStep?.("sending the agent's program to the engine");

@@ -82,7 +82,7 @@ function refuseVolumes({ Config }: Image, workspace: string, { name }: Repo): vo
 }
 
 function readTrackedList(engine: Engine, spec: ImageSpec, { signal }: SandboxOptions) {
-  const open = () => openContainer(engine, { ...spec, access: { network: 'none' } });
+  const open = () => openContainer(engine, spec);
   return withSandbox({ open }, signal, async ({ supervisor }) => {
     const { stdout } = await supervisor.tryRun(`cat /${trackedListInImage}`);
     return stdout.toString();
@@ -100,7 +100,7 @@ async function buildBaseImage(
   options.onStep?.(`preparing the image of ${repo.name}`);
   const network = repo.spec.setup ? await chooseBuildNetwork(engine) : 'none';
   const open = () =>
-    openContainer(engine, { ...parent, access: { network } }).catch((error: unknown) => {
+    openContainer(engine, { ...parent, network }).catch((error: unknown) => {
       throw new EnvironmentError(errorMessage(error), imageHint);
     });
   return withSandbox({ open }, options.signal, async (sandbox) => {

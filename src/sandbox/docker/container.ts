@@ -50,8 +50,10 @@ export interface ImageSpec {
 }
 
 interface ContainerSpec extends ImageSpec {
-  /** With `limits`, the container runs as the agent's user. With a `network`, it runs as root. */
-  access: { limits: Limits } | { network: string };
+  /** With limits, the container runs as the agent's user. Without them, it runs as root. */
+  limits?: Limits;
+  /** The network of a container that is root. The default is none. */
+  network?: string;
   /** The volume that holds the agent's program. Only a container that is root may write to it. */
   volume?: string;
   relay?: RelaySpec;
@@ -68,7 +70,7 @@ export async function openContainer(
   spec: ContainerSpec,
 ): Promise<ContainerSandbox> {
   const { docker } = engine;
-  const limits = 'limits' in spec.access ? toEnforcedLimits(engine, spec.access.limits) : noLimits;
+  const limits = spec.limits ? toEnforcedLimits(engine, spec.limits) : noLimits;
   const container = await createSelfRemovingContainer(docker, toCreateOptions(spec, limits));
   const streams: Duplex[] = [];
   let supervisor: Supervisor;
@@ -83,10 +85,7 @@ export async function openContainer(
     const control = await attachToContainer(docker, container);
     streams.push(control);
     supervisor = new Supervisor(control);
-    splitOutput(docker, control, {
-      stdout: (chunk) => supervisor.onStdout(chunk),
-      stderr: (chunk) => supervisor.onStderr(chunk),
-    });
+    splitOutput(docker, control, (name, chunk) => supervisor.onOutput(name, chunk));
     void waitForEnd(control).then(() => supervisor.onEnd());
     if (spec.readOnlyFiles) {
       // The engine unpacks the files as root's, so the container's user cannot change them.
@@ -115,10 +114,7 @@ export async function openContainer(
     const stream = await execution.start({ hijack: true, stdin: true });
     streams.push(stream);
     const output = new OutputCollector(options);
-    splitOutput(docker, stream, {
-      stdout: (chunk) => output.add('stdout', chunk),
-      stderr: (chunk) => output.add('stderr', chunk),
-    });
+    splitOutput(docker, stream, (name, chunk) => output.add(name, chunk));
     if (options.stdin !== undefined) stream.end(options.stdin);
     const result = await output.waitFor(waitForExitCode(execution, stream));
     // A command also gets an exit code when its container is killed, so check that it is alive.
@@ -150,17 +146,17 @@ export async function openContainer(
 }
 
 /** An engine refuses more CPUs than it has, and silently drops a limit that it cannot enforce. */
-const toEnforcedLimits = ({ cpus, enforces }: Engine, limits: Limits): AppliedLimits => ({
-  cpus: enforces.cpus ? Math.min(limits.cpus, cpus) : null,
-  memory_mb: enforces.memory ? Math.round(limits.memory_mb) : null,
-  processes: enforces.processes ? Math.round(limits.processes) : null,
+const toEnforcedLimits = ({ info }: Engine, limits: Limits): AppliedLimits => ({
+  cpus: info.CpuCfsQuota ? Math.min(limits.cpus, info.NCPU) : null,
+  memory_mb: info.MemoryLimit ? Math.round(limits.memory_mb) : null,
+  processes: info.PidsLimit ? Math.round(limits.processes) : null,
 });
 
 function toCreateOptions(
   spec: ContainerSpec,
   limits: AppliedLimits,
 ): Docker.ContainerCreateOptions {
-  const { access, volume } = spec;
+  const { network = 'none', volume } = spec;
   const common = {
     Image: spec.image,
     Entrypoint: ['bash', '--norc'],
@@ -168,11 +164,11 @@ function toCreateOptions(
   };
   const bindVolume = (mode: 'ro' | 'rw') =>
     volume ? [`${volume}:${posix.dirname(mountPoints.program)}:${mode},nocopy`] : [];
-  if ('network' in access) {
-    const HostConfig = { Binds: bindVolume('rw'), NetworkMode: access.network };
+  if (!spec.limits) {
+    const HostConfig = { Binds: bindVolume('rw'), NetworkMode: network };
     return { ...common, User: '0:0', HostConfig };
   }
-  const fileBytes = Math.round(access.limits.file_mb * MiB);
+  const fileBytes = Math.round(spec.limits.file_mb * MiB);
   const memoryBytes = (limits.memory_mb ?? 0) * MiB;
   return {
     ...common,
@@ -212,11 +208,7 @@ async function writeFiles(supervisor: Supervisor, folder: string, entries: Entry
   await supervisor.run(script, await buffer(toTar(present)));
 }
 
-async function readFiles(
-  supervisor: Supervisor,
-  folder: string,
-  paths: string[],
-): Promise<Entry[]> {
+async function readFiles(supervisor: Supervisor, folder: string, paths: string[]) {
   if (!paths.length) return [];
   const flags = '--null --no-recursion --no-unquote --hard-dereference --ignore-failed-read';
   // Status 1 says that a file changed while it was read, as a running service's log does.

@@ -7,15 +7,14 @@ import type Docker from 'dockerode';
 import { EnvironmentError, errorMessage } from '../../platform/errors.js';
 import { thisProcess } from '../../platform/process-identity.js';
 import { runProgramSync } from '../../platform/programs.js';
+import type { OutputStream } from '../sandbox.js';
 
 export interface Engine {
   docker: Docker;
-  version: string;
-  cpus: number;
-  /** Which limits the engine's kernel can enforce. */
-  enforces: { cpus: boolean; memory: boolean; processes: boolean };
+  info: EngineInfo;
 }
 
+/** The last three fields say which limits the engine's kernel can enforce. */
 interface EngineInfo {
   ServerVersion: string;
   NCPU: number;
@@ -46,13 +45,7 @@ export async function connectToEngine(): Promise<Engine> {
     const docker = new Dockerode(socketPath ? { socketPath } : {});
     // The library's types lack the options of this call.
     const readInfo = docker.info.bind(docker) as (options: object) => Promise<EngineInfo>;
-    const info = await readInfo({ abortSignal: AbortSignal.timeout(10_000) });
-    return {
-      docker,
-      version: info.ServerVersion,
-      cpus: info.NCPU,
-      enforces: { cpus: info.CpuCfsQuota, memory: info.MemoryLimit, processes: info.PidsLimit },
-    };
+    return { docker, info: await readInfo({ abortSignal: AbortSignal.timeout(10_000) }) };
   } catch (error) {
     throw createError(errorMessage(error));
   }
@@ -91,8 +84,12 @@ export async function chooseBuildNetwork({ docker }: Engine): Promise<string> {
   return process.env.PARANOIA_BUILD_NETWORK || (hasBridge ? 'bridge' : 'host');
 }
 
-export const getHttpStatus = (error: unknown): number | undefined =>
-  (error as { statusCode?: number }).statusCode;
+/** Resolves to undefined if the call fails with one of these HTTP statuses. */
+export const ignoreStatuses = <T>(statuses: (number | undefined)[], call: Promise<T>) =>
+  call.catch((error: unknown) => {
+    if (!statuses.includes((error as { statusCode?: number }).statusCode)) throw error;
+    return undefined;
+  });
 
 export const unprivileged: Docker.HostConfig = {
   CapDrop: ['ALL'],
@@ -128,12 +125,9 @@ export function createSelfRemovingContainer(
   });
 }
 
-export async function removeContainer(container: Docker.Container): Promise<void> {
-  await container.remove({ force: true, v: true }).catch((error: unknown) => {
-    // The container may be gone (404) or removing itself (409), or the engine may be down.
-    if (![404, 409, undefined].includes(getHttpStatus(error))) throw error;
-  });
-}
+/** The container may be gone (404) or removing itself (409), or the engine may be down (no status). */
+export const removeContainer = (container: Docker.Container): Promise<unknown> =>
+  ignoreStatuses([404, 409, undefined], container.remove({ force: true, v: true }));
 
 /** Dockerode's own `attach` also sends its options as a body, which would reach the shell's stdin. */
 export function attachToContainer({ modem }: Docker, { id }: Docker.Container): Promise<Duplex> {
@@ -147,29 +141,24 @@ export function attachToContainer({ modem }: Docker, { id }: Docker.Container): 
     statusCodes: { 200: true, 404: 'no such container', 500: 'server error' },
   };
   return new Promise((resolve, reject) => {
-    modem.dial(request, (error, stream) => {
-      if (error) reject(error);
-      else resolve(stream as Duplex);
-    });
+    modem.dial(request, (error, stream) => (error ? reject(error) : resolve(stream as Duplex)));
   });
 }
-
-type ChunkHandler = (chunk: Buffer) => void;
 
 /** The engine sends a process's stdout and stderr in one stream. */
 export function splitOutput(
   { modem }: Docker,
   stream: Duplex,
-  handlers: { stdout: ChunkHandler; stderr: ChunkHandler },
+  onOutput: (name: OutputStream, chunk: Buffer) => void,
 ): void {
-  const toWritable = (handle: ChunkHandler) =>
+  const toWritable = (name: OutputStream) =>
     new Writable({
       write(chunk: Buffer, _, done) {
-        handle(chunk);
+        onOutput(name, chunk);
         done();
       },
     });
-  modem.demuxStream(stream, toWritable(handlers.stdout), toWritable(handlers.stderr));
+  modem.demuxStream(stream, toWritable('stdout'), toWritable('stderr'));
 }
 
 export const waitForEnd = (stream: Duplex): Promise<unknown> =>

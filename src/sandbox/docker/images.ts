@@ -12,7 +12,7 @@ import { withFolders } from '../files.js';
 import { readSourceFiles } from '../git-source.js';
 import { listScriptReaches } from '../reaches.js';
 import { BuildError, type SandboxOptions } from '../sandbox.js';
-import { chooseBuildNetwork, getHttpStatus, imageLabel, type Engine } from './engine.js';
+import { chooseBuildNetwork, ignoreStatuses, imageLabel, type Engine } from './engine.js';
 
 export type Image = Docker.ImageInspectInfo;
 
@@ -53,21 +53,12 @@ export function chooseDefaultImage(requires: string[] = []): string {
 /** The relay runs in any image that has Node. */
 export function pullRelayImage(engine: Engine, options: SandboxOptions): Promise<Image> {
   const { PARANOIA_RELAY_IMAGE, PARANOIA_BASE_IMAGE } = process.env;
-  return pullImage(
-    engine,
-    PARANOIA_RELAY_IMAGE || PARANOIA_BASE_IMAGE || 'node:22-alpine',
-    options,
-  );
+  const name = PARANOIA_RELAY_IMAGE || PARANOIA_BASE_IMAGE || 'node:22-alpine';
+  return pullImage(engine, name, options);
 }
 
-export async function findImage({ docker }: Engine, name: string): Promise<Image | undefined> {
-  try {
-    return await docker.getImage(name).inspect();
-  } catch (error) {
-    if (getHttpStatus(error) === 404 || getHttpStatus(error) === 400) return undefined;
-    throw error;
-  }
-}
+export const findImage = ({ docker }: Engine, name: string): Promise<Image | undefined> =>
+  ignoreStatuses([400, 404], docker.getImage(name).inspect());
 
 /** Pulls an image unless the engine has it already. */
 async function pullImage(engine: Engine, name: string, options: SandboxOptions): Promise<Image> {

@@ -79,9 +79,9 @@ export async function openRelay(
   try {
     control = await attachToContainer(docker, container);
     const readable = new PassThrough();
-    splitOutput(docker, control, {
-      stdout: (chunk) => readable.write(chunk),
-      stderr: (chunk) => (stderrTail = (stderrTail + chunk.toString()).slice(-1000)),
+    splitOutput(docker, control, (name, chunk) => {
+      if (name === 'stdout') readable.write(chunk);
+      else stderrTail = (stderrTail + chunk.toString()).slice(-1000);
     });
     const ended = waitForEnd(control).then(() => (hasEnded = true));
     await container.start();

@@ -2,20 +2,11 @@
 // It isolates nothing, so it is used only when the user names it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-} from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, readlinkSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Repo } from '../../dataset/repo.js';
-import { EnvironmentError } from '../../platform/errors.js';
+import { EnvironmentError, ignoreErrorCodes } from '../../platform/errors.js';
 import { removeTree } from '../../platform/file-tree.js';
 import { runProgram } from '../../platform/programs.js';
 import { MiB } from '../../platform/text-file.js';
@@ -23,14 +14,13 @@ import { buildEnvironment } from '../environment.js';
 import {
   baseInfoFile,
   copyBase,
-  findRepoToolchain,
   findToolchain,
   prepareLocalBase,
-  type BaseFolder,
-  type Toolchain,
+  type LocalBase,
 } from '../local/base.js';
 import { createFileMethods, readEntries, scanFolder, writeEntries } from '../local/files.js';
 import { Pipes } from '../local/pipes.js';
+import { parseProcess, readProcesses } from '../processes.js';
 import {
   noLimits,
   SandboxError,
@@ -41,8 +31,6 @@ import {
   type Sandbox,
   type SandboxBackend,
 } from '../sandbox.js';
-import { openInScratch } from '../scratch.js';
-import { parseProcess } from '../supervisor.js';
 
 export const hostBackend: SandboxBackend = {
   name: 'host',
@@ -55,30 +43,26 @@ export const hostBackend: SandboxBackend = {
       findToolchain([], 'the host sandbox');
       return Promise.resolve('a temporary folder, with no isolation');
     },
-    async prepare(repo) {
-      const toolchain = findRepoToolchain(repo);
+    prepare(repo) {
       let filesToRelocate: string[] | undefined;
       return prepareLocalBase(repo, options, {
         name: 'host',
-        toolchain,
-        openForSetup: (folder) =>
-          openInScratch((scratch) => openHostSandbox({ folder, scratch, repo, toolchain })),
-        open: (base, mounts) =>
-          openInScratch(async (scratch) => {
-            await copyBase(base, scratch);
-            if (repo.spec.setup) {
-              filesToRelocate ??= listFilesWithOrigin(base);
-              relocateFiles(scratch, base.origin, filesToRelocate);
-            }
-            return openHostSandbox({ ...mounts, folder: scratch, scratch, repo, toolchain });
-          }),
+        openForSetup: openHostSandbox,
+        async open(scratch, base, mounts) {
+          await copyBase(base, scratch);
+          if (repo.spec.setup) {
+            filesToRelocate ??= listFilesWithOrigin(base);
+            relocateFiles(scratch, base.origin, filesToRelocate);
+          }
+          return openHostSandbox(scratch, { ...base, folder: scratch }, mounts);
+        },
       });
     },
   }),
 };
 
 /** Lists the text files and links into which the setup wrote the path that it ran in. */
-function listFilesWithOrigin({ folder, origin }: BaseFolder): string[] {
+function listFilesWithOrigin({ folder, origin }: LocalBase): string[] {
   const matches = [...scanFolder(folder)].filter(([path, { type, size }]) => {
     if (type === 'symlink') return readlinkSync(`${folder}/${path}`).includes(origin);
     if (type === 'folder' || size > MiB || path === baseInfoFile) return false;
@@ -105,18 +89,11 @@ function relocateFiles(copy: string, origin: string, paths: string[]): void {
   writeEntries(copy, entries);
 }
 
-// Implements `Sandbox` with ordinary processes in a folder on this machine.
-interface HostSpec extends Mounts {
-  /** The folder that holds `workspace` and `home`. */
-  folder: string;
-  /** The folder for everything else. The sandbox removes it when it closes. */
-  scratch: string;
-  repo: Repo;
-  toolchain: Toolchain;
-}
-
-export async function openHostSandbox(spec: HostSpec): Promise<Sandbox> {
-  const { folder, scratch, repo, toolchain, program, onConnection } = spec;
+async function openHostSandbox(
+  scratch: string,
+  { folder, repo, toolchain }: LocalBase,
+  { program, onConnection }: Mounts = {},
+): Promise<Sandbox> {
   for (const name of ['staging', 'tmp', 'pipes']) mkdirSync(`${scratch}/${name}`);
   const paths = { workspace: `${folder}/workspace`, staging: `${scratch}/staging` };
   const env = {
@@ -165,18 +142,19 @@ export async function openHostSandbox(spec: HostSpec): Promise<Sandbox> {
   async function processes(): Promise<ProcessInfo[]> {
     if (!sessions.size) return [];
     if (!existsSync('/proc/self/stat')) return listProcessesWithPs(sessions);
-    return listProcessesInProc(sessions, `TMPDIR=${env.TMPDIR}\0`);
+    return readProcesses('/proc', (read) => {
+      const found = parseProcess(read('stat'), read('cmdline').replaceAll('\0', ' ').trim());
+      // A daemon that left its session is still recognized by its environment.
+      const hasOurEnv = () => read('environ').includes(`TMPDIR=${env.TMPDIR}\0`);
+      return found && (sessions.has(found.session) || hasOurEnv()) ? found.process : undefined;
+    });
   }
 
   async function halt(): Promise<void> {
     for (let running = await processes(); running.length; running = await processes()) {
-      for (const { pid } of running) {
-        try {
-          process.kill(pid, 'SIGKILL');
-        } catch {
-          // The process has just exited.
-        }
-      }
+      // A process may have just exited, or have become another user's.
+      for (const { pid } of running)
+        ignoreErrorCodes(['ESRCH', 'EPERM'], () => process.kill(pid, 'SIGKILL'));
       await sleep(2);
     }
     sessions.clear();
@@ -200,22 +178,6 @@ export async function openHostSandbox(spec: HostSpec): Promise<Sandbox> {
       await removeTree(scratch);
     },
   };
-}
-
-/** On Linux, a daemon that left its session is still found by the `marker` in its environment. */
-function listProcessesInProc(sessions: Set<number>, marker: string): ProcessInfo[] {
-  const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
-  return pids.flatMap((pid) => {
-    const read = (name: string) => readFileSync(`/proc/${pid}/${name}`, 'utf8');
-    try {
-      const found = parseProcess(read('stat'), read('cmdline').replaceAll('\0', ' ').trim());
-      const isOurs = found && (sessions.has(found.session) || read('environ').includes(marker));
-      return isOurs ? [found.process] : [];
-    } catch {
-      // The process has exited, or belongs to another user.
-      return [];
-    }
-  });
 }
 
 /** Without /proc, as on macOS, only the members of the commands' process groups are found. */

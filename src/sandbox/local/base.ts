@@ -14,7 +14,7 @@ import { cachePath } from '../../platform/cache.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import { findProgram, runProgram } from '../../platform/programs.js';
-import { CachedFolder, openWithCachedFolders } from '../cached-folder.js';
+import { openCachedFolder } from '../cached-folder.js';
 import { readCertificateSettings, readNetworkSettings, systemPath } from '../environment.js';
 import { baseRevision, installRepo } from '../install.js';
 import {
@@ -25,27 +25,25 @@ import {
   type SandboxOptions,
   type SandboxPlatform,
 } from '../sandbox.js';
+import { openInScratch } from '../scratch.js';
 
 export const baseInfoFile = 'base.json';
 
-interface BaseInfo {
+export interface LocalBase {
+  repo: Repo;
+  toolchain: Toolchain;
+  folder: string;
   /** The folder's path while the setup ran, before it was renamed into place. */
   origin: string;
-  tracked: string[];
 }
 
-export interface BaseFolder extends BaseInfo {
-  folder: string;
-}
-
-/** What differs between the backends that keep their bases in the cache. */
+/** A backend opens each sandbox in a `scratch` folder, which the sandbox removes when it closes. */
 interface LocalBackend {
   name: string;
-  toolchain: Toolchain;
-  /** Opens a sandbox that has the network and writes to `folder` itself. */
-  openForSetup(folder: string): Promise<Sandbox>;
+  /** Opens a sandbox that has the network and writes to the base's folder itself. */
+  openForSetup(scratch: string, base: LocalBase): Promise<Sandbox>;
   /** Opens a sandbox that leaves the base's folder as it is. */
-  open(base: BaseFolder, mounts?: Mounts): Promise<Sandbox>;
+  open(scratch: string, base: LocalBase, mounts?: Mounts): Promise<Sandbox>;
 }
 
 export async function prepareLocalBase(
@@ -53,33 +51,45 @@ export async function prepareLocalBase(
   options: SandboxOptions,
   backend: LocalBackend,
 ): Promise<PreparedBase> {
-  const key = hashJson([baseRevision, backend.name, repo.hash, backend.toolchain.fingerprint]);
+  const toolchain = findRepoToolchain(repo);
+  const key = hashJson([baseRevision, backend.name, repo.hash, toolchain.fingerprint]);
   const folder = cachePath('bases', key.slice(0, 32));
 
   async function build(draft: string): Promise<void> {
     const origin = realpathSync(draft);
     createBaseFolders(origin);
+    const base = { repo, toolchain, folder: origin, origin };
+    const open = () => openInScratch((scratch) => backend.openForSetup(scratch, base));
     const env = { ...readNetworkSettings(), ...readCertificateSettings() };
-    const tracked = await withSandbox(
-      { open: () => backend.openForSetup(origin) },
-      options.signal,
-      (sandbox) => installRepo(sandbox, repo, { ...options, env }),
+    const tracked = await withSandbox({ open }, options.signal, (sandbox) =>
+      installRepo(sandbox, repo, { ...options, env }),
     );
     writeFileSync(`${origin}/${baseInfoFile}`, JSON.stringify({ origin, tracked }));
   }
 
-  const cacheEntry = await CachedFolder.open(folder, build, options);
-  const info = JSON.parse(readFileSync(`${folder}/${baseInfoFile}`, 'utf8')) as BaseInfo;
+  const cacheEntry = await openCachedFolder(folder, build, options);
+  const info = readFileSync(`${folder}/${baseInfoFile}`, 'utf8');
+  const { origin, tracked } = JSON.parse(info) as { origin: string; tracked: string[] };
+  const base = { repo, toolchain, folder, origin };
+
+  /** The sandbox's `close` fails if a cached folder was lost, so that its results are dropped. */
+  async function open(mounts?: Mounts): Promise<Sandbox> {
+    function verifyFolders(): void {
+      cacheEntry.verify();
+      mounts?.program?.cacheEntry?.verify();
+    }
+    verifyFolders();
+    const sandbox = await openInScratch((scratch) => backend.open(scratch, base, mounts));
+    return { ...sandbox, close: () => sandbox.close().then(verifyFolders) };
+  }
   return {
-    ...info,
     key,
+    origin,
+    tracked,
     cacheEntry,
     cached: cacheEntry.cached,
     platform: readLocalPlatform,
-    open: (mounts) =>
-      openWithCachedFolders([cacheEntry, mounts?.program?.cacheEntry], () =>
-        backend.open({ ...info, folder }, mounts),
-      ),
+    open,
   };
 }
 
@@ -87,9 +97,8 @@ export function createBaseFolders(folder: string): void {
   for (const name of ['workspace', 'home']) mkdirSync(`${folder}/${name}`, { recursive: true });
 }
 
-export async function copyBase({ folder }: BaseFolder, target: string): Promise<void> {
-  await runProgram(['cp', '-pPR', `${folder}/workspace`, `${folder}/home`, target]);
-}
+export const copyBase = ({ folder }: LocalBase, target: string): Promise<unknown> =>
+  runProgram(['cp', '-pPR', `${folder}/workspace`, `${folder}/home`, target]);
 
 function readLocalPlatform(): Promise<SandboxPlatform> {
   const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
@@ -112,10 +121,8 @@ export const locateProgram = (name: string): string | undefined =>
 
 export function findRepoToolchain({ name, file, spec, source }: Repo): Toolchain {
   if (source.kind === 'image') {
-    throw new EnvironmentError(
-      `the code of ${name} is inside its image`,
-      'Use `--sandbox docker`.',
-    );
+    const message = `the code of ${name} is inside its image`;
+    throw new EnvironmentError(message, 'Use `--sandbox docker`.');
   }
   if (spec.image && !spec.requires) {
     throw new EnvironmentError(

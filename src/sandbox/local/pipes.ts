@@ -1,6 +1,6 @@
 import { constants, openSync, readSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { errorCode } from '../../platform/errors.js';
+import { ignoreErrorCodes } from '../../platform/errors.js';
 import { runProgram } from '../../platform/programs.js';
 import { MiB } from '../../platform/text-file.js';
 import { OutputCollector } from '../commands.js';
@@ -34,10 +34,8 @@ export class Pipes {
 
     const output = new OutputCollector(options);
     const opened = streams.map((stream) => {
-      const fd = openSync(
-        `${this.folder}/${name}.${stream}`,
-        constants.O_RDWR | constants.O_NONBLOCK,
-      );
+      const path = `${this.folder}/${name}.${stream}`;
+      const fd = openSync(path, constants.O_RDWR | constants.O_NONBLOCK);
       const reader = new Socket({ fd, readable: true, writable: false });
       reader.on('data', (chunk: Buffer) => output.add(stream, chunk));
       this.readers.push(reader);
@@ -68,10 +66,6 @@ export class Pipes {
 const readBuffer = Buffer.allocUnsafe(MiB);
 
 function readRemainder(fd: number): Buffer {
-  try {
-    return Buffer.from(readBuffer.subarray(0, readSync(fd, readBuffer)));
-  } catch (error) {
-    if (errorCode(error) === 'EAGAIN') return Buffer.alloc(0);
-    throw error;
-  }
+  const length = ignoreErrorCodes(['EAGAIN'], () => readSync(fd, readBuffer)) ?? 0;
+  return Buffer.from(readBuffer.subarray(0, length));
 }
