@@ -109,14 +109,13 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
   if (typeof result === 'string') return { record, files, logs };
 
   record.build = await sandboxes.identifyBuild(pair);
-  const trajectory = {
-    agent: describeAgent(agent),
-    steps: prependInstruction(prompt, result.steps),
-  };
-  files.set(
-    'trajectory.json',
-    toJson(toAtif(trajectory, randomUUID(), record.tokens ?? undefined)),
+  const steps = prependInstruction(prompt, result.steps);
+  const atif = toAtif(
+    { agent: describeAgent(agent), steps },
+    randomUUID(),
+    record.tokens ?? undefined,
   );
+  files.set('trajectory.json', toJson(atif));
   files.set('changes.patch', result.diff);
   for (const { path, content } of result.files) files.set(`files/${path}`, content);
   for (const [name, text] of Object.entries(result.logs)) files.set(`logs/${name}`, text);

@@ -5,8 +5,7 @@ import type { Pair } from '../dataset/pair/pair.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
-import { awaitAll, inParallel } from '../platform/pool.js';
-import type { Base } from '../sandbox/sandbox.js';
+import { awaitAll } from '../platform/pool.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
 import type { EpisodeAllowance } from './budget.js';
 import { toManifestPair, type ManifestPair } from './manifest.js';
@@ -19,8 +18,8 @@ import type { EpisodeFiles } from './stored/folder.js';
 export const maxAttempts = 3;
 
 export interface Executor {
-  /** Returns the pairs that can be run, and adds the others to the request's `leftOut`. */
-  prepare(): Promise<ManifestPair[]>;
+  /** Lays out every pair. It returns those that can be run, and adds the others to `leftOut`. */
+  prepare(): Promise<Map<Pair, ManifestPair>>;
   /** Plays and saves one attempt. Returns undefined if `canStart` turned false before it began. */
   attempt(request: EpisodeRequest): Promise<EpisodeRecord | undefined>;
   close?(): Promise<void>;
@@ -65,33 +64,15 @@ export async function checkAgents(
     .flatMap(({ declared }) => declared ?? []);
   if (!agents.length) return;
   for (const agent of agents) await factory.getAccess(agent);
-  const base = await buildFirstBase(request, sandboxes);
-  await awaitAll(agents.map((agent) => preflight(factory, agent, base, sandboxes.options)));
-}
-
-async function buildFirstBase(request: RunRequest, sandboxes: Sandboxes): Promise<Base> {
   for (const pair of request.pairs) {
     const base = await catchPairError(sandboxes.base(pair.repo));
-    if (!(base instanceof Error)) return base;
+    if (!(base instanceof Error)) {
+      await awaitAll(agents.map((agent) => preflight(factory, agent, base, sandboxes.options)));
+      return;
+    }
     request.leftOut.set(pair.id, base);
   }
   throw explainNoPairs(request.leftOut);
-}
-
-/** Lays out every pair before any is played, so that a broken pair stays out of the manifest. */
-export async function layOutPairs(
-  request: RunRequest,
-  sandboxes: Sandboxes,
-  jobs: number,
-): Promise<ManifestPair[]> {
-  const ready = new Map<Pair, ManifestPair>();
-  await inParallel(request.pairs, jobs, async (pair) => {
-    const result = await catchPairError(layOutPair(pair, sandboxes));
-    if (result instanceof Error) request.leftOut.set(pair.id, result);
-    else ready.set(pair, result);
-  });
-  if (!ready.size) throw explainNoPairs(request.leftOut);
-  return request.pairs.flatMap((pair) => ready.get(pair) ?? []);
 }
 
 /** Builds the pair's base, and the workspace of each variant. */

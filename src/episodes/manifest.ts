@@ -3,15 +3,16 @@ import { basename, join } from 'node:path';
 import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
-import { openRun, plannedEpisodes, readManifest, readRecord, type Run } from '../dataset/runs.js';
+import { openRun, plannedEpisodes, readManifest, type Run } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
-import { collectProblems, InputError, type Problem } from '../platform/errors.js';
+import { InputError, type Problem } from '../platform/errors.js';
 import { toolVersion } from '../platform/locations.js';
 import { withLock } from '../platform/lock.js';
 import { hashPlayedVersion } from './pair-hashes.js';
 import { listManifestAgents, type RunRequest } from './request.js';
+import { readFinishedRecord } from './stored/folder.js';
 import { RunVersions } from './stored/versions.js';
 
 export type ManifestPair = RunManifest['pairs'][number];
@@ -50,6 +51,10 @@ export function writeManifest(
     agents: mergeAgents(earlier?.agents ?? [], agents),
     pairs: [...pairsById.values()],
   };
+  return saveManifest(folder, manifest);
+}
+
+function saveManifest(folder: string, manifest: RunManifest): Run {
   writeAtomic(join(folder, 'run.json'), toJson(manifest));
   return { folder, manifest };
 }
@@ -79,15 +84,8 @@ export function refuseChangedSettings(
   earlier: RunManifest,
   { agents, pairs }: Pick<RunManifest, 'agents' | 'pairs'>,
 ): void {
-  const problems = [...findChangedAgents(earlier, agents), ...findChangedSandboxes(earlier, pairs)];
+  const problems: Problem[] = [];
   const file = `runs/${earlier.name}/run.json`;
-  if (problems.length) throw new InputError(...problems.map((problem) => ({ file, ...problem })));
-}
-
-function* findChangedAgents(
-  earlier: RunManifest,
-  agents: RunManifest['agents'],
-): Generator<Problem> {
   for (const { name, settings = {} } of agents) {
     const known = earlier.agents.find((agent) => agent.name === name);
     if (!known) continue;
@@ -98,25 +96,22 @@ function* findChangedAgents(
       const isUnrecorded = before === 'unset' && field in withLaterLimits({});
       if (before === now || isUnrecorded) continue;
       const message = `the ${field} of ${name} was ${before} when this run began, and is now ${now}`;
-      yield { message, hint: 'Put it back, or give a new --name.' };
+      problems.push({ file, message, hint: 'Put it back, or give a new --name.' });
     }
   }
-}
-
-function* findChangedSandboxes(earlier: RunManifest, pairs: ManifestPair[]): Generator<Problem> {
-  const earlierPairs = new Map(earlier.pairs.map((pair) => [pair.id, pair]));
   for (const { id, sandbox, image } of pairs) {
-    const known = earlierPairs.get(id);
-    if (!known) continue;
-    if (known.sandbox !== sandbox) {
+    const known = earlier.pairs.find((pair) => pair.id === id);
+    if (known && known.sandbox !== sandbox) {
       const hint = `Resume with --sandbox ${known.sandbox}, or give a new --name.`;
-      yield { message: `${id} ran in ${known.sandbox}, not ${sandbox}`, hint };
-    } else if (image && known.image && known.image !== image) {
+      problems.push({ file, message: `${id} ran in ${known.sandbox}, not ${sandbox}`, hint });
+    } else if (image && known?.image && known.image !== image) {
       const what = sandbox === 'docker' ? 'image' : 'toolchain';
+      const message = `the ${what} of ${id} has changed since this run began`;
       const hint = 'Give a new --name, so that one run does not mix two environments.';
-      yield { message: `the ${what} of ${id} has changed since this run began`, hint };
+      problems.push({ file, message, hint });
     }
   }
+  if (problems.length) throw new InputError(...problems);
 }
 
 /**
@@ -134,8 +129,8 @@ export function refuseChangedTasks(
   const messages = new Set<string>();
   for (const key of plannedEpisodes(run.manifest)) {
     const pair = pairsById.get(key.pair);
-    const record = pair && collectProblems([], () => readRecord(run, key));
-    if (!pair || !record?.oracle || record.content_hash === pair.hash) continue;
+    const record = pair && readFinishedRecord(run, key);
+    if (!pair || !record || record.content_hash === pair.hash) continue;
     const { played } = versions.find(record);
     const now = hashPlayedVersion(pair, record);
     if (played?.task !== now.task) {
@@ -161,10 +156,7 @@ export function moveToRelease({ folder }: Run, name: string, given?: Dataset): P
     if (absent) throw new InputError({ message: `the release ${name} lacks ${absent.id}`, hint });
     const pairs = run.manifest.pairs.map(({ id }) => loadReleasedPair(release, id));
     refuseChangedTasks(run, dataset, { pairs, hint });
-
-    const manifest = { ...run.manifest, release: name };
-    writeAtomic(join(folder, 'run.json'), toJson(manifest));
-    return Promise.resolve({ folder, manifest });
+    return Promise.resolve(saveManifest(folder, { ...run.manifest, release: name }));
   }
   return withLock(folder, move, { refuse: { name: `the run ${basename(folder)}` } });
 }

@@ -1,5 +1,4 @@
 // Plans a run: which episodes are left, in what order they start, and what they are likely to cost.
-import { join } from 'node:path';
 import type { ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair/pair.js';
@@ -8,20 +7,27 @@ import {
   plannedEpisodes,
   readManifest,
   readRecord,
-  runNames,
   type EpisodeKey,
 } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
-import { collectProblems, InputError } from '../platform/errors.js';
+import { InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { defaultJobs } from '../platform/pool.js';
 import { plural } from '../platform/text.js';
 import { parseQueueUrl } from '../queue/connection.js';
 import { defaultQueuedJobs } from '../queue/dispatcher.js';
+import { mean, sum } from '../stats/summary.js';
 import { countTokens } from './budget.js';
 import { refuseChangedSettings, refuseChangedTasks } from './manifest.js';
-import { listManifestAgents, readRequest, type PlanOptions, type RunRequest } from './request.js';
+import {
+  listManifestAgents,
+  readRequest,
+  readRunsNewestFirst,
+  type PlanOptions,
+  type RunRequest,
+} from './request.js';
+import { readFinishedRecord } from './stored/folder.js';
 
 export interface RunPlan {
   name: string;
@@ -79,7 +85,7 @@ export const listLeftOut = ({ leftOut }: RunRequest): RunPlan['left_out'] =>
     message: error.message,
   }));
 
-/** Says what `runEpisodes` would do, without building or sending anything. */
+/** Plans a run and estimates its time and tokens, without building or sending anything. */
 export const planRun = (dataset: Dataset, options: PlanOptions): RunPlan =>
   makePlan(dataset, readRequest(dataset, options), options).plan;
 
@@ -183,34 +189,27 @@ const maxRecordsForEstimate = 50;
 
 /** Goes by the agent's latest episodes in this dataset. A vendor's CLI with none gets the paper's. */
 function estimateEpisode(dataset: Dataset, agent: ResolvedAgent): EpisodeEstimate | null {
-  let count = 0;
-  let seconds = 0;
-  let tokens = 0;
-  for (const record of readEarlierRecords(dataset, agent)) {
-    seconds += record.time.total_seconds;
-    tokens += countTokens(record.tokens);
-    count++;
-    if (count === maxRecordsForEstimate) break;
-  }
-  if (count === 0) return agent.declared?.harness.cli ? paperEstimate : null;
+  const records = readEarlierRecords(dataset, agent);
+  const seconds = mean(records.map(({ time }) => time.total_seconds));
+  if (seconds === null) return agent.declared?.harness.cli ? paperEstimate : null;
   return {
-    seconds: Math.round((seconds / count) * 10) / 10,
-    tokens: Math.round(tokens / count),
-    basis: plural(count, 'earlier episode'),
+    seconds: Math.round(seconds * 10) / 10,
+    tokens: Math.round(sum(records.map(({ tokens }) => countTokens(tokens))) / records.length),
+    basis: plural(records.length, 'earlier episode'),
   };
 }
 
-function* readEarlierRecords(dataset: Dataset, agent: ResolvedAgent): Generator<EpisodeRecord> {
-  for (const runName of runNames(dataset).reverse()) {
-    const folder = join(dataset.root, 'runs', runName);
-    const manifest = collectProblems([], () => readManifest(folder));
-    if (!manifest) continue;
+function readEarlierRecords(dataset: Dataset, agent: ResolvedAgent): EpisodeRecord[] {
+  const records: EpisodeRecord[] = [];
+  for (const { folder, manifest } of readRunsNewestFirst(dataset)) {
     const agents = manifest.agents.filter(
       ({ name, settings }) => name === agent.name && settings?.model === agent.settings?.model,
     );
     for (const key of plannedEpisodes({ ...manifest, agents })) {
-      const record = collectProblems([], () => readRecord({ folder }, key));
-      if (record?.oracle) yield record;
+      const record = readFinishedRecord({ folder }, key);
+      if (record) records.push(record);
+      if (records.length === maxRecordsForEstimate) return records;
     }
   }
+  return records;
 }

@@ -1,6 +1,8 @@
 import type { UsageMeter } from '../agents/gateway/usage-meter.js';
 import { episodeId, type EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import { memo } from '../platform/cache.js';
+import { mean } from '../stats/summary.js';
 import { countTokens, type Budget } from './budget.js';
 import { isFinished, type PlannedEpisode, type RunPlan } from './plan.js';
 
@@ -24,10 +26,18 @@ export interface RunProgress {
   }[];
 }
 
-export interface EpisodeError {
-  episode: string;
-  status: EpisodeRecord['status'];
-  error: string;
+/** The part of a run's summary that counts its episodes. */
+export interface RunCounts extends Pick<RunPlan, 'episodes' | 'resumed'> {
+  statuses: RunProgress['statuses'];
+  /** The episodes whose status is not `completed`. */
+  errors: { episode: string; status: EpisodeRecord['status']; error: string }[];
+  tokens: number;
+  /** How many model answers gave no usage, and so are not in `tokens`. */
+  uncounted: number;
+  /** The agents whose commands went unrecorded in an episode that this command played. */
+  stepless: { agent: string; reason: string }[];
+  /** How many episodes were not started, or were cut short by the budget. */
+  not_run: number;
 }
 
 /** What an executor knows of an attempt that is under way. */
@@ -37,62 +47,36 @@ export interface EpisodeActivity {
   usage?: Partial<Pick<UsageMeter, 'tokens' | 'fault'>>;
 }
 
-/** What is known of one agent's speed in this command. */
-interface AgentPace {
-  episodesLeft: number;
-  episodesPlayed: number;
-  secondsPlayed: number;
-  estimatedSeconds?: number;
-}
+type RunningEpisode = EpisodeActivity & { key: EpisodeKey; attempt: number };
 
 const secondsSince = (time: number): number => (Date.now() - time) / 1000;
 
 /** Counts a run's episodes as it goes. The counts follow from the records, and are never stored. */
 export class RunTracker {
-  readonly total: number;
-  done = 0;
-  readonly statuses = { completed: 0, timeout: 0, 'agent-error': 0, 'infrastructure-error': 0 };
-  errors: EpisodeError[] = [];
-  /** How many model answers in this command gave no usage. */
-  uncounted = 0;
-  /** The agents that reported no steps in some episode of this command, with the reason. */
-  readonly stepless = new Map<string, string>();
-
   private readonly startedAt = Date.now();
-  private readonly running = new Map<
-    string,
-    EpisodeActivity & { key: EpisodeKey; attempt: number }
-  >();
-  private readonly paces = new Map<string, AgentPace>();
+  /** How each finished episode ended. This map and the next two are keyed by the episode's id. */
+  private readonly finished = new Map<string, Pick<EpisodeRecord, 'status' | 'error'>>();
+  private readonly running = new Map<string, RunningEpisode>();
   /** The tokens that each episode had spent before this command played it. */
   private readonly spentBefore = new Map<string, number>();
+  /** For each agent, how many episodes are left, and how long each that this command played took. */
+  private readonly paces = new Map<string, { left: number; seconds: number[] }>();
+  private readonly resumed: number;
+  private readonly stepless = new Map<string, string>();
+  private uncounted = 0;
 
   constructor(
     private readonly plan: RunPlan,
-    episodes: PlannedEpisode[],
+    private readonly episodes: PlannedEpisode[],
     private readonly budget: Budget,
   ) {
-    this.total = episodes.length;
-    for (const { name, estimate } of plan.agents) {
-      const pace = { episodesLeft: 0, episodesPlayed: 0, secondsPlayed: 0 };
-      this.paces.set(name, { ...pace, estimatedSeconds: estimate?.seconds });
-    }
     for (const episode of episodes) {
       const { key, previous } = episode;
       this.spentBefore.set(episodeId(key), budget.getSpent(key));
-      if (previous && isFinished(episode)) this.countDone(key, previous);
-      else this.getPace(key).episodesLeft++;
+      if (previous && isFinished(episode)) this.finished.set(episodeId(key), previous);
+      else this.getPace(key.agent).left++;
     }
-  }
-
-  get tokens(): number {
-    let tokens = this.budget.spent;
-    // A worker's progress can hold tokens that it has not reported to the budget.
-    for (const [id, { key, usage }] of this.running) {
-      const reported = this.budget.getSpent(key) - (this.spentBefore.get(id) ?? 0);
-      tokens += Math.max(0, countTokens(usage?.tokens) - reported);
-    }
-    return tokens;
+    this.resumed = this.finished.size;
   }
 
   setActivity(key: EpisodeKey, attempt: number, activity: EpisodeActivity | undefined): void {
@@ -107,33 +91,53 @@ export class RunTracker {
 
   /** Counts an episode after its last attempt. One that the budget cut short is still to be played. */
   finish(record: EpisodeRecord): void {
+    const { agent, status, error, time } = record;
     if (record.over_budget) return;
-    this.countDone(record, record);
+    this.finished.set(episodeId(record), { status, error });
     if (record.oracle && record.steps_observed === false) {
-      this.stepless.set(record.agent, record.gaps?.[0] ?? 'its log has no step');
+      this.stepless.set(agent, record.gaps?.[0] ?? 'its log has no step');
     }
-    const pace = this.getPace(record);
-    pace.episodesLeft--;
-    pace.episodesPlayed++;
-    pace.secondsPlayed += record.time.total_seconds;
+    this.getPace(agent).left--;
+    this.getPace(agent).seconds.push(time.total_seconds);
   }
 
   /** Takes back a finished episode that is to be played again. */
-  reopen(record: EpisodeRecord): void {
-    const id = episodeId(record);
-    this.done--;
-    this.statuses[record.status]--;
-    this.errors = this.errors.filter(({ episode }) => episode !== id);
-    this.spentBefore.set(id, this.budget.getSpent(record));
-    this.getPace(record).episodesLeft++;
+  reopen(key: EpisodeKey): void {
+    this.finished.delete(episodeId(key));
+    this.spentBefore.set(episodeId(key), this.budget.getSpent(key));
+    this.getPace(key.agent).left++;
+  }
+
+  summarize(): RunCounts {
+    const { done, total, statuses, tokens } = this.progress();
+    return {
+      episodes: total,
+      resumed: this.resumed,
+      statuses,
+      errors: [...this.finished].flatMap(([episode, { status, error }]) =>
+        error === null ? [] : [{ episode, status, error }],
+      ),
+      tokens,
+      uncounted: this.uncounted,
+      stepless: [...this.stepless].map(([agent, reason]) => ({ agent, reason })),
+      not_run: total - done,
+    };
   }
 
   progress(): RunProgress {
+    const statuses = { completed: 0, timeout: 0, 'agent-error': 0, 'infrastructure-error': 0 };
+    for (const { status } of this.finished.values()) statuses[status]++;
+    let tokens = this.budget.spent;
+    // A worker's progress can hold tokens that it has not reported to the budget.
+    for (const [id, { key, usage }] of this.running) {
+      const reported = this.budget.getSpent(key) - (this.spentBefore.get(id) ?? 0);
+      tokens += Math.max(0, countTokens(usage?.tokens) - reported);
+    }
     return {
-      done: this.done,
-      total: this.total,
-      statuses: { ...this.statuses },
-      tokens: this.tokens,
+      done: this.finished.size,
+      total: this.episodes.length,
+      statuses,
+      tokens,
       elapsed_seconds: secondsSince(this.startedAt),
       remaining_seconds: this.estimateRemainingSeconds(),
       running: [...this.running].map(([episode, { startedAt, attempt, usage, worker }]) => ({
@@ -150,29 +154,23 @@ export class RunTracker {
 
   private estimateRemainingSeconds(): number | null {
     let seconds = 0;
-    for (const [agent, pace] of this.paces) {
-      if (pace.episodesLeft === 0) continue;
-      const perEpisode = pace.episodesPlayed
-        ? pace.secondsPlayed / pace.episodesPlayed
-        : pace.estimatedSeconds;
+    for (const { name, estimate } of this.plan.agents) {
+      const pace = this.getPace(name);
+      if (pace.left === 0) continue;
+      const perEpisode = mean(pace.seconds) ?? estimate?.seconds;
       if (perEpisode === undefined) return null;
-      seconds += pace.episodesLeft * perEpisode;
+      seconds += pace.left * perEpisode;
       for (const { key, startedAt } of this.running.values()) {
-        if (key.agent === agent) seconds -= Math.min(perEpisode, secondsSince(startedAt));
+        if (key.agent === name) seconds -= Math.min(perEpisode, secondsSince(startedAt));
       }
     }
     const parallelism = this.plan.queue ? this.running.size : this.plan.jobs;
     if (parallelism === 0) return null;
-    return Math.max(0, seconds) / Math.min(parallelism, this.total - this.done || 1);
+    const left = this.episodes.length - this.finished.size;
+    return Math.max(0, seconds) / Math.min(parallelism, left || 1);
   }
 
-  private getPace({ agent }: EpisodeKey): AgentPace {
-    return this.paces.get(agent) as AgentPace;
-  }
-
-  private countDone(key: EpisodeKey, { status, error }: Pick<EpisodeRecord, 'status' | 'error'>) {
-    this.done++;
-    this.statuses[status]++;
-    if (error !== null) this.errors.push({ episode: episodeId(key), status, error });
+  private getPace(agent: string) {
+    return memo(this.paces, agent, () => ({ left: 0, seconds: [] }));
   }
 }

@@ -13,7 +13,7 @@ import { EnvironmentError, InputError, type Problem } from '../platform/errors.j
 import type { Entry } from '../platform/file-tree.js';
 import { awaitAll } from '../platform/pool.js';
 import { readResultJson } from '../queue/archives.js';
-import { Dispatcher, type DispatchOptions } from '../queue/dispatcher.js';
+import { Dispatcher } from '../queue/dispatcher.js';
 import {
   buildSettingsFile,
   createInputPacker,
@@ -21,12 +21,13 @@ import {
   type JobInputs,
 } from '../queue/job-inputs.js';
 import type { JobProgress } from '../queue/protocol.js';
+import type { DispatchOptions } from '../queue/worker-monitor.js';
 import { moveUnder } from '../sandbox/files.js';
 import { countTokens } from './budget.js';
 import { buildRecord } from './episode.js';
 import { catchPairError, maxAttempts, type EpisodeRequest, type Executor } from './executor.js';
 import { toManifestPair, type ManifestPair } from './manifest.js';
-import { explainNoPairs, type PlanOptions, type RunRequest } from './request.js';
+import type { PlanOptions, RunRequest } from './request.js';
 import { readOtherVariants, type EpisodeFiles } from './stored/folder.js';
 
 /** Asks a worker to lay out the pairs of one repository. */
@@ -56,21 +57,19 @@ export async function openQueueExecutor(
   url: string,
   options: PlanOptions & DispatchOptions,
 ): Promise<Executor> {
+  const { leftOut } = request;
   const endpoints = request.agents.flatMap(({ declared }) => declared?.provider?.reaches ?? []);
   requireConsent([...listQueueReaches(request.pairs, options), ...endpoints]);
-  const pack = createInputPacker(
-    listSettingsFiles(dataset, request.agents),
-    request.pairs,
-    options,
-  );
+  const settingsFiles = listSettingsFiles(dataset, request.agents);
+  const pack = createInputPacker(settingsFiles, request.pairs, options);
   const dispatcher = await Dispatcher.open(url, request.folder, 'run', options);
   const earlierPairs = readManifest(request.folder)?.pairs ?? [];
-  const sandboxByPair = new Map<string, SandboxKind>();
+  const prepared = new Map<Pair, ManifestPair>();
 
   async function layOutRepo(repo: Repo, pairs: Pair[]): Promise<void> {
     const packed = await catchPairError(pack(repo));
     if (packed instanceof Error) {
-      for (const { id } of pairs) request.leftOut.set(id, packed);
+      for (const { id } of pairs) leftOut.set(id, packed);
       return;
     }
     const sandbox = options.sandbox ?? earlierPairs.find(({ id }) => id === pairs[0]?.id)?.sandbox;
@@ -92,36 +91,29 @@ export async function openQueueExecutor(
       },
       take: (outcome) =>
         typeof outcome === 'string'
-          ? outcome
-          : (readResultJson(outcome, 'pairs.json') as Record<string, LayoutResult>),
+          ? pairs.map(() => ({ lack: outcome }))
+          : (readResultJson(outcome, 'pairs.json') as LayoutResult[]),
     });
-    for (const { id } of pairs) {
-      const result = (typeof results === 'string' ? { lack: results } : results?.[id]) ?? {
-        lack: '',
-      };
-      if ('sandbox' in result) sandboxByPair.set(id, result.sandbox);
-      else if ('problems' in result) request.leftOut.set(id, new InputError(...result.problems));
-      else request.leftOut.set(id, new EnvironmentError(result.lack));
+    for (const [index, pair] of pairs.entries()) {
+      const result = results?.[index] as LayoutResult;
+      if ('sandbox' in result) prepared.set(pair, toManifestPair(pair, result.sandbox));
+      else if ('problems' in result) leftOut.set(pair.id, new InputError(...result.problems));
+      else leftOut.set(pair.id, new EnvironmentError(result.lack));
     }
   }
 
-  async function prepare(): Promise<ManifestPair[]> {
+  async function prepare() {
     const byRepo = groupBy(request.pairs, ({ repo }) => repo);
     await awaitAll([...byRepo].map(([repo, pairs]) => layOutRepo(repo, pairs)));
-    if (!sandboxByPair.size) throw explainNoPairs(request.leftOut);
-    return request.pairs.flatMap((pair) => {
-      const sandbox = sandboxByPair.get(pair.id);
-      return sandbox ? [toManifestPair(pair, sandbox)] : [];
-    });
+    return prepared;
   }
 
   async function attempt(episode: EpisodeRequest) {
     const { run, key, agent, pair, allowance } = episode;
     const { inputs, archives } = await pack(pair.repo);
-    const sandbox = sandboxByPair.get(pair.id) as SandboxKind;
-    const task: EpisodeTask = {
+    const { sandbox } = prepared.get(pair) as ManifestPair;
+    const identity = {
       runCreatedAt: run.manifest.created_at,
-      inputs,
       key,
       contentHash: pair.hash,
       sandbox,
@@ -142,10 +134,10 @@ export async function openQueueExecutor(
 
     return dispatcher.submit({
       kind: 'episode',
-      task,
+      task: { ...identity, inputs } satisfies EpisodeTask,
       archives,
-      // The inputs also depend on which other pairs and agents the command has.
-      identity: { ...task, inputs: undefined },
+      // The inputs are left out, since they depend on which other pairs and agents the command has.
+      identity,
       allowance,
       hasBudget: allowance.isLimited,
       isWanted: episode.canStart,

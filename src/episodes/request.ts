@@ -7,14 +7,16 @@ import { checkName, type Dataset } from '../dataset/dataset.js';
 import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { selectPairs } from '../dataset/pair/selection.js';
 import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
-import { plannedEpisodes, readManifest, readRecord, runNames, type Run } from '../dataset/runs.js';
+import { plannedEpisodes, readManifest, runNames, type Run } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
 import { eMinus } from '../dataset/variants.js';
+import { fromKeys } from '../platform/collections.js';
 import { collectProblems, InputError, type EnvironmentError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { listLiveClaims } from '../platform/lock.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 import { hashParts, hashScript } from './pair-hashes.js';
+import { readFinishedRecord } from './stored/folder.js';
 
 export interface PlanOptions extends ExecutionOptions, HarnessOptions {
   agents: string[];
@@ -126,50 +128,46 @@ export function listManifestAgents(request: RunRequest): RunManifest['agents'] {
 function hashRequest(agents: ResolvedAgent[], pairs: Pair[], options: PlanOptions) {
   const { repeats = 1, seed, sandbox, release } = options;
   const controls = agents.filter((agent) => !agent.declared);
-  const hash = hashJson([
-    agents.map(({ name, settings }) => [name, settings]),
-    pairs.map((pair) => [
-      pair.id,
-      [hashParts(pair).task, controls.map(({ name }) => hashScript(name, pair)), release],
-    ]),
-    repeats,
-    seed,
-    sandbox,
-  ]);
-
-  const laterLimits = Object.keys(withLaterLimits({}));
-  const unsetLimits = Object.fromEntries(laterLimits.map((name) => [name, undefined]));
-  const releasedHash = hashJson([
-    agents.map(({ name, settings }) => [name, settings && { ...settings, ...unsetLimits }]),
-    pairs.map((pair) => [pair.id, pair.hash]),
-    repeats,
-    seed,
-    sandbox,
-  ]);
-  return { hash, releasedHash };
+  const hashScripts = (pair: Pair) => controls.map(({ name }) => hashScript(name, pair));
+  const laterLimits = fromKeys(Object.keys(withLaterLimits({})), () => undefined);
+  const hashWith = (describePair: (pair: Pair) => unknown, unsetLimits = {}) =>
+    hashJson([
+      agents.map(({ name, settings }) => [name, settings && { ...settings, ...unsetLimits }]),
+      pairs.map((pair) => [pair.id, describePair(pair)]),
+      repeats,
+      seed,
+      sandbox,
+    ]);
+  return {
+    hash: hashWith((pair) => [hashParts(pair).task, hashScripts(pair), release]),
+    releasedHash: hashWith((pair) => pair.hash, laterLimits),
+  };
 }
 
 const toRunFolder = (dataset: Dataset, name: string): string => join(dataset.root, 'runs', name);
 
-/** Finds the latest run of the same request, and returns its name if it is unfinished. */
-function findRunToResume(dataset: Dataset, hashes: string[], agents: ResolvedAgent[]) {
+/** Yields the dataset's runs, leaving out any whose manifest is damaged. */
+export function* readRunsNewestFirst(dataset: Dataset): Generator<Run & { name: string }> {
   for (const name of runNames(dataset).reverse()) {
     const folder = toRunFolder(dataset, name);
     const manifest = collectProblems([], () => readManifest(folder));
-    if (!manifest?.request || !hashes.includes(manifest.request)) continue;
+    if (manifest) yield { name, folder, manifest };
+  }
+}
+
+/** Finds the latest run of the same request, and returns its name if it is unfinished. */
+function findRunToResume(dataset: Dataset, hashes: string[], agents: ResolvedAgent[]) {
+  for (const run of readRunsNewestFirst(dataset)) {
+    if (!hashes.includes(run.manifest.request ?? '')) continue;
     // Scripts cost nothing, so they may start a second run beside one that is under way. Real
     // agents would pay twice, so they get the same name, and the run's lock then refuses them.
     const isFree = agents.every((agent) => !agent.declared);
-    if (isFree && listLiveClaims(folder).length > 0) return undefined;
-    return hasMissingEpisodes({ folder, manifest }) ? name : undefined;
+    if (isFree && listLiveClaims(run.folder).length > 0) return undefined;
+    const isComplete = plannedEpisodes(run.manifest).every((key) => readFinishedRecord(run, key));
+    return isComplete ? undefined : run.name;
   }
   return undefined;
 }
-
-const hasMissingEpisodes = (run: Run): boolean =>
-  plannedEpisodes(run.manifest).some(
-    (key) => !collectProblems([], () => readRecord(run, key))?.oracle,
-  );
 
 /** Names a run after the time in UTC, such as 20250101-093000. */
 function nameNewRun(dataset: Dataset): string {

@@ -10,25 +10,27 @@ import { readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AgentFactory } from '../agents/factory.js';
+import { UsageMeter } from '../agents/gateway/usage-meter.js';
 import type { Dataset } from '../dataset/dataset.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import { episodeFolder, episodeId, readRecord, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { secondsToWait } from '../models/http.js';
 import { listSubfolders, removeTree } from '../platform/file-tree.js';
 import { withLock } from '../platform/lock.js';
 import { inParallel } from '../platform/pool.js';
-import type { DispatchOptions } from '../queue/dispatcher.js';
+import type { DispatchOptions } from '../queue/worker-monitor.js';
 import { removeAbandoned } from '../sandbox/clean.js';
 import { Sandboxes } from '../sandbox/sandboxes.js';
 import { withScratch } from '../sandbox/scratch.js';
 import { Budget } from './budget.js';
 import { playEpisode } from './episode.js';
-import { checkAgents, layOutPairs, maxAttempts, type Executor } from './executor.js';
-import { writeManifest } from './manifest.js';
+import { catchPairError, checkAgents, layOutPair, maxAttempts, type Executor } from './executor.js';
+import { writeManifest, type ManifestPair } from './manifest.js';
 import { isFinished, listLeftOut, makePlan, type PlannedEpisode, type RunPlan } from './plan.js';
-import { RunTracker, type EpisodeError, type RunProgress } from './progress.js';
+import { RunTracker, type RunCounts, type RunProgress } from './progress.js';
 import { openQueueExecutor } from './queue-executor.js';
-import { listManifestAgents, readRequest, type PlanOptions, type RunRequest } from './request.js';
+import { explainNoPairs, readRequest, type PlanOptions, type RunRequest } from './request.js';
 import { readOtherVariants, saveEpisode, type EpisodeFiles } from './stored/folder.js';
 
 export interface RunOptions extends PlanOptions, DispatchOptions {
@@ -40,21 +42,11 @@ export interface RunOptions extends PlanOptions, DispatchOptions {
   onEpisode?: (record: EpisodeRecord, progress: RunProgress) => void;
 }
 
-export interface RunSummary extends Pick<RunPlan, 'name' | 'episodes' | 'resumed' | 'left_out'> {
+export interface RunSummary extends RunCounts, Pick<RunPlan, 'name' | 'left_out'> {
   folder: string;
   /** Whether every agent is a scripted control. */
   scripted: boolean;
-  statuses: Record<EpisodeRecord['status'], number>;
-  /** The episodes whose status is not `completed`. */
-  errors: EpisodeError[];
-  tokens: number;
-  /** How many model answers gave no usage, and so are not in `tokens`. */
-  uncounted: number;
-  /** The agents whose commands went unrecorded in an episode that this command played. */
-  stepless: { agent: string; reason: string }[];
-  /** How many episodes were not started, or were cut short by the budget. */
-  not_run: number;
-  /** Why those episodes were not run. */
+  /** Why the episodes in `not_run` were not run. */
   stopped: StopReason[];
 }
 
@@ -63,23 +55,26 @@ interface StopReason {
   message: string;
 }
 
+interface RunSession extends Omit<RunOptions, 'budget'> {
+  jobs: number;
+  run: Run;
+  executor: Executor;
+  budget: Budget;
+  tracker: RunTracker;
+}
+
 /** An agent starts no more episodes after this many in a row ended as infrastructure errors. */
 const maxFailuresInARow = 3;
 
-/** Runs each agent on each variant of each pair, and writes a record for every episode. */
+/** Plays or resumes a run, in which each agent works on each variant of each pair. */
 export async function runEpisodes(dataset: Dataset, options: RunOptions): Promise<RunSummary> {
   const request = readRequest(dataset, options);
   const hint = 'Wait for that to finish. A new --name starts a run of its own.';
-  return withLock(request.folder, () => executeRun(dataset, request, options), {
-    refuse: { name: `the run ${request.name}`, hint },
-  });
+  const refuse = { name: `the run ${request.name}`, hint };
+  return withLock(request.folder, () => executeRun(dataset, request, options), { refuse });
 }
 
-async function executeRun(
-  dataset: Dataset,
-  request: RunRequest,
-  options: RunOptions,
-): Promise<RunSummary> {
+async function executeRun(dataset: Dataset, request: RunRequest, options: RunOptions) {
   const { plan, episodes } = makePlan(dataset, request, options);
   options.onPlan?.(plan);
 
@@ -90,90 +85,70 @@ async function executeRun(
       : await openQueueExecutor(dataset, request, options.queue, options);
   try {
     // A pair that cannot be prepared is left out, and the others still run.
-    const pairs = await executor.prepare();
-    const ready = episodes.filter(({ pair }) => !request.leftOut.has(pair.id));
+    const prepared = await executor.prepare();
+    const pairs = request.pairs.flatMap((pair) => prepared.get(pair) ?? []);
+    if (!pairs.length) throw explainNoPairs(request.leftOut);
     const run = writeManifest(dataset, request, { pairs, seed: plan.seed });
     await removeUnfinishedFolders(run.folder);
 
+    const ready = episodes.filter(({ pair }) => prepared.has(pair));
     const budget = new Budget(run.folder, ready, options.budget);
     const tracker = new RunTracker(plan, ready, budget);
-    const resumed = tracker.done;
     const pending = ready.filter((episode) => !isFinished(episode));
-    const scheduler = new EpisodeScheduler(run, executor, budget, tracker, options);
-    const stopped = await scheduler.playAll(pending, plan.jobs);
+    const session = { ...options, jobs: plan.jobs, run, executor, budget, tracker };
+    const stopped = await playEpisodes(pending, session);
 
-    const notRun = tracker.total - tracker.done;
+    const counts = tracker.summarize();
     return {
       name: plan.name,
       folder: run.folder,
-      scripted: listManifestAgents(request).every(({ scripted }) => scripted),
-      episodes: tracker.total,
-      resumed,
-      statuses: tracker.statuses,
-      errors: tracker.errors,
+      scripted: request.agents.every(({ settings }) => !settings),
+      ...counts,
       left_out: listLeftOut(request),
-      tokens: tracker.tokens,
-      uncounted: tracker.uncounted,
-      stepless: [...tracker.stepless].map(([agent, reason]) => ({ agent, reason })),
-      not_run: notRun,
       // A queue also asks whether jobs that are under way can start, which may note a reason.
-      stopped: plan.queue && notRun === 0 ? [] : stopped,
+      stopped: plan.queue && counts.not_run === 0 ? [] : stopped,
     };
   } finally {
     await executor.close?.();
   }
 }
 
-/** Decides whether an episode starts and whether it is tried again, and saves each attempt. */
-class EpisodeScheduler {
+/** Decides whether each episode starts and whether it is tried again, and saves each attempt. */
+async function playEpisodes(
+  episodes: PlannedEpisode[],
+  session: RunSession,
+): Promise<StopReason[]> {
+  const { run, executor, budget, tracker, signal } = session;
   /** For each agent, the errors of its latest episodes, since the last that got a result. */
-  private readonly recentFailures = new Map<string, string[]>();
+  const recentFailures = new Map<string, string[]>();
   /** Why episodes were not started: by agent, or under "" when the budget stopped every agent. */
-  private readonly stopReasons = new Map<string, StopReason>();
+  const stopReasons = new Map<string, StopReason>();
 
-  constructor(
-    private readonly run: Run,
-    private readonly executor: Executor,
-    private readonly budget: Budget,
-    private readonly tracker: RunTracker,
-    private readonly options: RunOptions,
-  ) {}
-
-  async playAll(episodes: PlannedEpisode[], jobs: number): Promise<StopReason[]> {
-    const timer = setInterval(() => this.options.onProgress?.(this.tracker.progress()), 500);
-    try {
-      await inParallel(episodes, jobs, (episode) => this.play(episode));
-    } finally {
-      clearInterval(timer);
-    }
-    return [...this.stopReasons.values()];
-  }
-
-  private canStart(agent: string): boolean {
-    const failures = this.recentFailures.get(agent) ?? [];
-    if (this.budget.refusal) {
-      this.stopReasons.set('', { cause: 'budget', message: this.budget.refusal });
+  function canStart(agent: string): boolean {
+    const failures = recentFailures.get(agent) ?? [];
+    if (budget.refusal) {
+      stopReasons.set('', { cause: 'budget', message: budget.refusal });
     } else if (failures.length >= maxFailuresInARow) {
       const message = `${agent} was stopped after ${maxFailuresInARow} episodes in a row failed: ${failures.at(-1) ?? ''}`;
-      this.stopReasons.set(agent, { cause: 'infrastructure', message });
+      stopReasons.set(agent, { cause: 'infrastructure', message });
     }
-    return !this.stopReasons.has('') && !this.stopReasons.has(agent);
+    return !stopReasons.has('') && !stopReasons.has(agent);
   }
 
-  private async play(episode: PlannedEpisode): Promise<void> {
+  async function play(episode: PlannedEpisode): Promise<void> {
     const { agent } = episode.key;
-    if (!this.canStart(agent)) return;
-    const record = await this.playWithRetries(episode);
+    if (!canStart(agent)) return;
+    const record = await playWithRetries(episode);
     if (!record) return;
 
     const error = record.error ?? '';
-    if (record.over_budget) this.stopReasons.set('', { cause: 'budget', message: error });
-    else if (record.oracle) this.recentFailures.delete(agent);
-    else this.recentFailures.set(agent, [...(this.recentFailures.get(agent) ?? []), error]);
+    if (record.over_budget) stopReasons.set('', { cause: 'budget', message: error });
+    else if (record.oracle) recentFailures.delete(agent);
+    else recentFailures.set(agent, [...(recentFailures.get(agent) ?? []), error]);
 
-    this.tracker.finish(record);
-    this.options.onEpisode?.(record, this.tracker.progress());
-    if (record.oracle) await this.replayVariantOfOtherBuild(episode, record);
+    tracker.finish(record);
+    session.onEpisode?.(record, tracker.progress());
+    if (record.oracle) await replayVariantOfOtherBuild(episode, record);
   }
 
   /**
@@ -181,11 +156,9 @@ class EpisodeScheduler {
    * chance after the agent's own failure would flatter the agent. Returns the last record, or
    * undefined if a queue withdrew the episode before any attempt.
    */
-  private async playWithRetries(episode: PlannedEpisode): Promise<EpisodeRecord | undefined> {
-    const { run, tracker } = this;
+  async function playWithRetries(episode: PlannedEpisode): Promise<EpisodeRecord | undefined> {
     const { key } = episode;
-    const allowance = this.budget.openAllowance(episode);
-    const canStart = () => this.canStart(key.agent);
+    const allowance = budget.openAllowance(episode);
     let previous = episode.previous;
 
     // Every attempt is saved, so that the tokens it spent are known after an interruption.
@@ -207,18 +180,18 @@ class EpisodeScheduler {
     try {
       let failed: EpisodeRecord | undefined;
       for (let attempt = 1; ; attempt++) {
-        const record = await this.executor.attempt({
+        const record = await executor.attempt({
           ...episode,
           run,
           allowance,
-          canStart,
+          canStart: () => canStart(key.agent),
           onActivity: (activity) => tracker.setActivity(key, attempt, activity),
           save,
         });
         if (!record) return failed;
-        if (record.oracle || attempt === maxAttempts || !canStart()) return record;
+        if (record.oracle || attempt === maxAttempts || !canStart(key.agent)) return record;
         failed = record;
-        await sleep(secondsToWait(attempt) * 1000, undefined, { signal: this.options.signal });
+        await sleep(secondsToWait(attempt) * 1000, undefined, { signal });
       }
     } finally {
       allowance.close();
@@ -230,16 +203,15 @@ class EpisodeScheduler {
    * differently each time it is built. So a variant that was played on another build is played
    * again. Its old folder is kept beside the new one, where no score reads it.
    */
-  private async replayVariantOfOtherBuild(episode: PlannedEpisode, latest: EpisodeRecord) {
-    const others = readOtherVariants(this.run, episode.key, episode.pair.variants);
+  async function replayVariantOfOtherBuild(episode: PlannedEpisode, latest: EpisodeRecord) {
+    const others = readOtherVariants(run, episode.key, episode.pair.variants);
     const outdated = others.find(({ build }) => build && build !== latest.build);
     if (!outdated) return;
-    this.options.onNotice?.(
-      `Playing ${episodeId(outdated)} again, since the build that it was played on is gone`,
-    );
-    this.tracker.reopen(outdated);
+    const id = episodeId(outdated);
+    session.onNotice?.(`Playing ${id} again, since the build that it was played on is gone`);
+    tracker.reopen(outdated);
 
-    const folder = episodeFolder(this.run, outdated);
+    const folder = episodeFolder(run, outdated);
     renameSync(folder, `${folder}.superseded-${Date.now()}`);
     // This record keeps the tokens counted until the new attempt replaces it.
     const previous: EpisodeRecord = {
@@ -249,8 +221,12 @@ class EpisodeScheduler {
       oracle: null,
     };
     await saveEpisode(folder, { record: previous, files: new Map() });
-    await this.play({ ...episode, key: { ...episode.key, variant: outdated.variant }, previous });
+    await play({ ...episode, key: { ...episode.key, variant: outdated.variant }, previous });
   }
+
+  const timer = setInterval(() => session.onProgress?.(tracker.progress()), 500);
+  await inParallel(episodes, session.jobs, play).finally(() => clearInterval(timer));
+  return [...stopReasons.values()];
 }
 
 /** Plays episodes in this process. With `--queue`, queue-executor.ts takes its place. */
@@ -266,25 +242,21 @@ function localExecutor(
     async prepare() {
       // Checking an agent costs a model request, which is wasted if no episode can start.
       if (!isBudgetSpent) await checkAgents(request, plan, sandboxes, factory);
-      const pairs = await layOutPairs(request, sandboxes, plan.jobs);
-      await removeAbandoned(pairs.map(({ sandbox }) => sandbox));
-      return pairs;
+      const prepared = new Map<Pair, ManifestPair>();
+      await inParallel(request.pairs, plan.jobs, async (pair) => {
+        const result = await catchPairError(layOutPair(pair, sandboxes));
+        if (result instanceof Error) request.leftOut.set(pair.id, result);
+        else prepared.set(pair, result);
+      });
+      await removeAbandoned([...prepared.values()].map(({ sandbox }) => sandbox));
+      return prepared;
     },
     attempt({ key, agent, pair, allowance, onActivity, save }) {
       const startedAt = Date.now();
       onActivity({ startedAt });
-      return withScratch(async (logs) => {
-        const files = await playEpisode(key, {
-          agent,
-          pair,
-          sandboxes,
-          factory,
-          logs,
-          allowance,
-          onMeter: (usage) => onActivity({ startedAt, usage }),
-        });
-        return save(files);
-      });
+      const onMeter = (usage?: UsageMeter) => onActivity({ startedAt, usage });
+      const episode = { agent, pair, sandboxes, factory, allowance, onMeter };
+      return withScratch(async (logs) => save(await playEpisode(key, { ...episode, logs })));
     },
   };
 }

@@ -9,7 +9,7 @@ import type { RowFilter } from '../episodes/stored/listing.js';
 import type { Regraded } from '../episodes/stored/regrade.js';
 import type { RunVersions } from '../episodes/stored/versions.js';
 import { collectProblems, formatProblem, type Problem } from '../platform/errors.js';
-import type { DispatchOptions } from '../queue/dispatcher.js';
+import type { DispatchOptions } from '../queue/worker-monitor.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 import type { JudgeInfo } from './verdicts.js';
 

@@ -1,6 +1,8 @@
 // Converts between a tree in memory and a tar archive.
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
 import { extract, pack } from 'tar-stream';
 import type { Entry } from './file-tree.js';
 import { normalizePath } from './paths.js';
@@ -43,3 +45,9 @@ export async function fromTar(bytes: Buffer): Promise<Entry[]> {
   }
   return entries;
 }
+
+export const toTarGz = async (entries: Entry[]): Promise<Buffer> =>
+  promisify(gzip)(await buffer(toTar(entries)), { level: 1 });
+
+export const fromTarGz = async (bytes: Buffer): Promise<Entry[]> =>
+  fromTar(await promisify(gunzip)(bytes));

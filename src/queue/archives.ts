@@ -1,13 +1,10 @@
 // Files travel between a coordinator and its workers as archives in Redis.
 import { posix } from 'node:path';
-import { buffer } from 'node:stream/consumers';
-import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
 import type { Static, TSchema } from '@sinclair/typebox';
 import { findSchemaProblems } from '../dataset/validation.js';
 import { hasContent, type Entry } from '../platform/file-tree.js';
 import { sha256 } from '../platform/hash.js';
-import { fromTar, toTar } from '../platform/tar.js';
+import { fromTarGz, toTarGz } from '../platform/tar.js';
 import { MiB } from '../platform/text-file.js';
 import type { QueueConnection } from './connection.js';
 import { keptSeconds, redisKeys } from './protocol.js';
@@ -22,8 +19,7 @@ export interface Archive {
 const pieceBytes = 2 * MiB;
 
 export async function packArchive(files: Entry[]): Promise<Archive> {
-  const tar = await buffer(toTar(files.map((file) => ({ ...file, mtime: 0 }))));
-  const bytes = await promisify(gzip)(tar, { level: 1 });
+  const bytes = await toTarGz(files.map((file) => ({ ...file, mtime: 0 })));
   return { hash: sha256(bytes), bytes };
 }
 
@@ -31,10 +27,7 @@ export const toArchiveKey = ({ secret }: QueueConnection, hash: string): string 
   redisKeys.archive(secret.digest(hash));
 
 /** If Redis has the archive already, this only keeps it for longer. */
-export async function uploadArchive(
-  connection: QueueConnection,
-  { hash, bytes }: Archive,
-): Promise<void> {
+export async function uploadArchive(connection: QueueConnection, { hash, bytes }: Archive) {
   const { redis, secret } = connection;
   const key = toArchiveKey(connection, hash);
   if (!(await redis.hexists(key, 'pieces'))) {
@@ -69,7 +62,7 @@ export async function downloadArchive(
     await redis.unlink(key);
     return undefined;
   }
-  const files = (await fromTar(await promisify(gunzip)(bytes))).filter(hasContent);
+  const files = (await fromTarGz(bytes)).filter(hasContent);
   refuseEscapingPaths(files);
   return files.map((file) => ({ ...file, mtime: undefined }));
 }
@@ -82,11 +75,8 @@ function refuseEscapingPaths(files: Entry[]): void {
     return parent !== '.' && (paths.has(parent) || isBelowAnotherEntry(parent));
   }
   for (const path of paths) {
-    if (
-      /^(\/|\.\.(\/|$))/.test(path) ||
-      path !== posix.normalize(path) ||
-      isBelowAnotherEntry(path)
-    ) {
+    const isOutside = /^(\/|\.\.(\/|$))/.test(path) || path !== posix.normalize(path);
+    if (isOutside || isBelowAnotherEntry(path)) {
       throw new Error(`an archive's "${path}" leads out of its folder`);
     }
   }

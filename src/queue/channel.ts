@@ -10,6 +10,8 @@ import {
   type JobOffer,
 } from './protocol.js';
 
+export type CoordinatorConnection = QueueConnection & { queue: Queue<string> };
+
 /**
  * Seals what one coordinator writes to Redis, and opens what it reads. It keeps one offer on the
  * BullMQ queue for each group that waits for a worker. An offer only leads a worker to the
@@ -26,8 +28,7 @@ export class CoordinatorChannel {
   private readonly timer = setInterval(() => void this.announce().catch(() => undefined), 1000);
 
   constructor(
-    private readonly queue: Queue<string>,
-    private readonly connection: QueueConnection,
+    private readonly connection: CoordinatorConnection,
     private readonly batch: string,
   ) {}
 
@@ -88,7 +89,7 @@ export class CoordinatorChannel {
       .filter((group) => !offerIds.has(group) && !delays.has(group))
       .map((group) => ({ group, jobId: randomUUID() }));
     if (!offers.length) return;
-    await this.queue.addBulk(
+    await connection.queue.addBulk(
       offers.map(({ group, jobId }) => ({
         name: 'offer',
         data: connection.secret.sealJson(['offer'], { batch, group } satisfies JobOffer),
@@ -101,15 +102,15 @@ export class CoordinatorChannel {
   /** Withdraws the offers and forgets the uploads, so that everything is sent again. */
   async reset(): Promise<void> {
     this.uploaded.clear();
-    await Promise.all([...this.offerIds.values()].map((id) => this.queue.remove(id)));
+    await Promise.all([...this.offerIds.values()].map((id) => this.connection.queue.remove(id)));
     this.offerIds.clear();
   }
 
   async close(): Promise<void> {
-    const { redis } = this.connection;
+    const { redis, queue } = this.connection;
     clearInterval(this.timer);
     await waitBriefly(Promise.all([this.reset(), redis.del(redisKeys.coordinator(this.batch))]));
-    await waitBriefly(this.queue.close());
+    await waitBriefly(queue.close());
     redis.disconnect();
   }
 }

@@ -1,62 +1,25 @@
 // The worker's side of the protocol in protocol.ts. What a job does is up to its handler.
 import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Allowance } from '../agents/gateway/usage-meter.js';
 import { queueSecretVariable } from '../models/keys.js';
 import { errorMessage } from '../platform/errors.js';
-import { fileEntry, type Entry } from '../platform/file-tree.js';
+import type { Entry } from '../platform/file-tree.js';
 import type { ProgressOptions } from '../platform/progress.js';
-import { downloadArchive, packArchive, uploadArchive } from './archives.js';
 import {
   connectToQueue,
-  ignoreTemporaryError,
   isTemporaryRedisError,
   waitBriefly,
   type QueueConnection,
 } from './connection.js';
-import { LeaseHolder } from './lease-holder.js';
+import { JobRefusedError, JobReturnedError, LeaseHolder, type WorkerJob } from './lease-holder.js';
 import {
   describeBuild,
-  leaseIdFile,
   presenceSeconds,
   redisKeys,
   toQueueName,
   type JobEnding,
   type JobGrant,
   type JobOffer,
-  type JobProgress,
 } from './protocol.js';
-
-/** This worker cannot do the job, but another may. The job goes back without using an attempt. */
-export class JobRefusedError extends Error {
-  constructor(
-    reason: string,
-    /** The ids of the settings that the worker's owner has not trusted. */
-    readonly untrusted: string[] = [],
-  ) {
-    super(reason);
-  }
-}
-
-/** The job goes back to the coordinator through no fault of this worker's. */
-export class JobReturnedError extends Error {
-  constructor(readonly type: 'handed back' | 'archive missing') {
-    super(type);
-  }
-}
-
-/** A job as its handler sees it. Any error but the two above uses one of the job's attempts. */
-export interface WorkerJob<Task> {
-  task: Task;
-  /** Aborts when the worker stops, or when the job has gone to another worker. */
-  signal: AbortSignal;
-  allowance: Allowance;
-  hasBudget: boolean;
-  /** Returns the files of the archive with this hash. */
-  download: (hash: string) => Promise<Entry[]>;
-  /** Throws unless the coordinator lets the work begin. Progress is then sent every second. */
-  begin: (work?: { build?: string; getProgress?: () => JobProgress }) => Promise<void>;
-}
 
 /** Does a job, and returns the files of its result. The type of the task follows from `kind`. */
 export type JobHandler = (kind: string, job: WorkerJob<never>) => Promise<Entry[]>;
@@ -100,13 +63,12 @@ export async function consumeJobs(url: string, handle: JobHandler, options: Cons
       const grant = (await lease.ask(request, timeout)) as JobGrant | undefined;
       if (!grant) throw new JobReturnedError('handed back');
       stop.throwIfAborted();
-      if (grant.version !== describeBuild()) {
-        throw new JobRefusedError(
-          `it runs Paranoia ${describeBuild()}, and the job is from ${grant.version}`,
-        );
+      const own = describeBuild();
+      if (grant.version !== own) {
+        throw new JobRefusedError(`it runs Paranoia ${own}, and the job is from ${grant.version}`);
       }
-      const files = await handle(grant.kind, createJob(connection, lease, grant, stop, options));
-      await sendResult(connection, lease, files, stop);
+      const files = await handle(grant.kind, lease.createJob(grant, stop, options.rate));
+      await lease.sendResult(files, stop);
       refusals.reasons.clear();
       refusals.pauses = 0;
       return true;
@@ -176,48 +138,6 @@ export async function consumeJobs(url: string, handle: JobHandler, options: Cons
   redis.disconnect();
 }
 
-function createJob(
-  connection: QueueConnection,
-  lease: LeaseHolder,
-  grant: JobGrant,
-  signal: AbortSignal,
-  { rate }: ConsumerOptions,
-): WorkerJob<never> {
-  return {
-    task: grant.task as never,
-    signal,
-    allowance: lease.createAllowance(grant, signal),
-    hasBudget: grant.hasBudget,
-    async download(hash) {
-      const files = await downloadArchive(connection, hash);
-      if (!files) throw new JobReturnedError('archive missing');
-      return files;
-    },
-    async begin({ build, getProgress = () => ({}) } = {}) {
-      if (rate !== undefined) await waitForRateLimit(connection, rate, signal);
-      const isAllowed = await lease.ask({ type: 'begin', build }, signal);
-      if (!isAllowed) throw new JobReturnedError('handed back');
-      lease.getProgress = getProgress;
-    },
-  };
-}
-
-/** A result has been paid for, so it is sent again until the coordinator has it or has gone. */
-async function sendResult(
-  connection: QueueConnection,
-  lease: LeaseHolder,
-  files: Entry[],
-  signal: AbortSignal,
-) {
-  const archive = await packArchive([...files, fileEntry(leaseIdFile, lease.id)]);
-  const ending: JobEnding = { type: 'result', archive: archive.hash };
-  for (;;) {
-    const isSent = await uploadArchive(connection, archive).then(() => true, ignoreTemporaryError);
-    if (isSent && (await lease.ask({ type: 'end', ending }, signal)) !== false) return;
-    await sleep(1000, undefined, { signal });
-  }
-}
-
 function toEnding(error: unknown, stop: AbortSignal): JobEnding {
   if (stop.aborted || isTemporaryRedisError(error)) return { type: 'handed back' };
   if (error instanceof JobReturnedError) return { type: error.type };
@@ -225,21 +145,6 @@ function toEnding(error: unknown, stop: AbortSignal): JobEnding {
     return { type: 'refusal', reason: error.message, untrusted: error.untrusted };
   }
   return { type: 'error', message: errorMessage(error) };
-}
-
-/** This Lua script counts one more start in a counter that expires after a minute. */
-const countStartScript = `
-  redis.call('SET', KEYS[1], 0, 'EX', 60, 'NX')
-  return redis.call('INCR', KEYS[1])`;
-
-async function waitForRateLimit(
-  { redis, secret }: QueueConnection,
-  rate: number,
-  signal: AbortSignal,
-) {
-  while (Number(await redis.eval(countStartScript, 1, redisKeys.rate(secret))) > rate) {
-    await sleep(1000, undefined, { signal });
-  }
 }
 
 /** Publishes the id of this worker's secret, and tells the user if a command has another secret. */

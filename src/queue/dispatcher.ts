@@ -7,8 +7,8 @@ import type { Allowance, Cost } from '../agents/gateway/usage-meter.js';
 import type { Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { downloadArchive, toArchiveKey, type Archive } from './archives.js';
-import { CoordinatorChannel } from './channel.js';
-import { connectToQueue, type QueueConnection } from './connection.js';
+import { CoordinatorChannel, type CoordinatorConnection } from './channel.js';
+import { connectToQueue } from './connection.js';
 import { initialExchange, LeaseStore, type Lease } from './lease-store.js';
 import {
   describeBuild,
@@ -19,15 +19,13 @@ import {
   type JobProgress,
   type NumberedRequest,
 } from './protocol.js';
-import { WorkerMonitor, type WorkerMonitorOptions } from './worker-monitor.js';
+import { WorkerMonitor, type DispatchOptions } from './worker-monitor.js';
 
 /** A command has this many jobs waiting or under way, which bounds what Redis holds. */
 export const defaultQueuedJobs = 256;
 
 /** A job that has lost this many workers may be what kills them, so it is given up. */
 const maxLostWorkers = 6;
-
-export type DispatchOptions = WorkerMonitorOptions;
 
 interface JobSubmission<T> {
   kind: string;
@@ -60,6 +58,7 @@ interface JobSubmission<T> {
 }
 
 interface PendingJob extends JobSubmission<unknown> {
+  id: string;
   group: string;
   resolve: (value: unknown) => void;
   reject: (error: unknown) => void;
@@ -80,14 +79,13 @@ export class Dispatcher {
   private readonly channel: CoordinatorChannel;
 
   private constructor(
-    queue: Queue<string>,
-    private readonly connection: QueueConnection,
+    private readonly connection: CoordinatorConnection,
     batch: string,
     private readonly leases: LeaseStore,
     options: DispatchOptions,
   ) {
-    this.monitor = new WorkerMonitor(queue, connection, options);
-    this.channel = new CoordinatorChannel(queue, connection, batch);
+    this.monitor = new WorkerMonitor(connection, options);
+    this.channel = new CoordinatorChannel(connection, batch);
     const { signal } = this.closing;
     signal.addEventListener('abort', () => {
       for (const { reject } of this.jobs.values()) reject(signal.reason);
@@ -108,7 +106,7 @@ export class Dispatcher {
     queue.on('error', () => undefined);
     const batch = secret.digest(hashJson([hostname(), folder, purpose])).slice(0, 16);
     const leases = new LeaseStore(join(folder, `.queue-${batch}`), secret);
-    return new Dispatcher(queue, connection, batch, leases, options);
+    return new Dispatcher({ ...connection, queue }, batch, leases, options);
   }
 
   /** Resolves to what `take` returned, or to undefined if the job was withdrawn. */
@@ -118,6 +116,7 @@ export class Dispatcher {
     return new Promise<unknown>((resolve, reject) => {
       this.jobs.set(id, {
         ...submission,
+        id,
         group: submission.group ?? id,
         archives: submission.archives.concat(submission.oneOffArchive ?? []),
         resolve,
@@ -159,19 +158,17 @@ export class Dispatcher {
   }
 
   /** Lists the jobs that a worker could acquire now, which are those whose group has no worker. */
-  private listWaitingJobs(): { id: string; job: PendingJob }[] {
+  private listWaitingJobs(): PendingJob[] {
     const leases = [...this.leases.values()];
     const busyGroups = new Set(leases.map(({ jobId }) => this.jobs.get(jobId)?.group));
-    return [...this.jobs]
-      .map(([id, job]) => ({ id, job }))
-      .filter(({ job }) => !busyGroups.has(job.group));
+    return [...this.jobs.values()].filter(({ group }) => !busyGroups.has(group));
   }
 
   private async offerJobs(): Promise<void> {
     const groups = new Set<string>();
-    for (const { id, job } of this.listWaitingJobs()) {
+    for (const job of this.listWaitingJobs()) {
       if (job.isWanted?.() === false) {
-        this.jobs.delete(id);
+        this.jobs.delete(job.id);
         job.resolve(undefined);
       } else {
         await this.channel.uploadArchives(job.archives);
@@ -195,7 +192,7 @@ export class Dispatcher {
       lease.silentMs += 1000;
       if (lease.silentMs <= (lease.seconds + 1) * 1000) continue;
       this.monitor.noteLost(lease.worker);
-      await this.handleLostWorker(lease, job, `its worker, ${lease.worker}, was lost`);
+      await this.handleLostWorker(lease, job, 'was lost');
     }
     if (!this.jobs.size) this.monitor.noteProgress();
     await this.monitor.check({ isBusy });
@@ -215,11 +212,11 @@ export class Dispatcher {
   private async grantLease(id: string, request: NumberedRequest & { type: 'acquire' }) {
     const { session, group, worker, leaseSeconds: seconds, number } = request;
     const isFresh = session === this.channel.session && !this.usedLeaseIds.has(id);
-    const waiting = this.listWaitingJobs().find(({ job }) => job.group === group);
+    const waiting = this.listWaitingJobs().find((job) => job.group === group);
     this.usedLeaseIds.add(id);
     if (!isFresh || !waiting) return this.channel.revoke(id);
 
-    const { kind, task, archives, hasBudget = false } = waiting.job;
+    const { kind, task, archives, hasBudget = false } = waiting;
     const answer: JobGrant = { version: describeBuild(), kind, task, hasBudget };
     const reply = { number, answer };
     const lease = { id, jobId: waiting.id, session, hasBudget, worker, seconds };
@@ -324,11 +321,7 @@ export class Dispatcher {
       case 'refusal':
         this.monitor.noteRefusal(worker, ending);
         if (!lease.startedAt) return this.endLease(lease, job);
-        return this.handleLostWorker(
-          lease,
-          job,
-          `its worker, ${worker}, gave it up: ${ending.reason}`,
-        );
+        return this.handleLostWorker(lease, job, `gave it up: ${ending.reason}`);
       case 'archive missing':
         await this.channel.reset();
         return this.retry(lease, job, 'Redis lost its files');
@@ -337,14 +330,12 @@ export class Dispatcher {
     }
   }
 
-  private handleLostWorker(lease: Lease, job: PendingJob, reason: string): Promise<void> {
+  private handleLostWorker(lease: Lease, job: PendingJob, event: string): Promise<void> {
+    const reason = `its worker, ${lease.worker}, ${event}`;
     job.lostWorkerCount++;
     if (job.lostWorkerCount < maxLostWorkers) return this.retry(lease, job, reason);
-    return this.finish(
-      lease,
-      job,
-      `${reason} (after ${maxLostWorkers - 1} other attempts were lost)`,
-    );
+    const others = `after ${maxLostWorkers - 1} other attempts were lost`;
+    return this.finish(lease, job, `${reason} (${others})`);
   }
 
   /** Ends the lease and keeps the job, which is then offered again. */
@@ -353,17 +344,12 @@ export class Dispatcher {
     await this.endLease(lease, job);
   }
 
-  private async finish(
-    lease: Lease,
-    job: PendingJob,
-    outcome: Entry[] | string,
-    resultArchive?: string,
-  ) {
+  private async finish(lease: Lease, job: PendingJob, outcome: Entry[] | string, archive?: string) {
     const { connection } = this;
     const value = await job.take(outcome, lease.progress);
     this.jobs.delete(lease.jobId);
     this.monitor.noteProgress();
-    const removals = [resultArchive, job.oneOffArchive?.hash]
+    const removals = [archive, job.oneOffArchive?.hash]
       .filter((hash) => hash !== undefined)
       .map((hash) => connection.redis.unlink(toArchiveKey(connection, hash)));
     job.resolve(value);

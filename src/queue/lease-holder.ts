@@ -1,17 +1,57 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Allowance, Permission } from '../agents/gateway/usage-meter.js';
+import { fileEntry, type Entry } from '../platform/file-tree.js';
+import { downloadArchive, packArchive, uploadArchive } from './archives.js';
 import { ignoreTemporaryError, type QueueConnection } from './connection.js';
 import {
   keptSeconds,
+  leaseIdFile,
   redisKeys,
   type CoordinatorReply,
   type Heartbeat,
+  type JobEnding,
   type JobGrant,
   type JobProgress,
   type NumberedAnswer,
   type WorkerRequest,
 } from './protocol.js';
+
+/** This worker cannot do the job, but another may. The job goes back without using an attempt. */
+export class JobRefusedError extends Error {
+  constructor(
+    reason: string,
+    /** The ids of the settings that the worker's owner has not trusted. */
+    readonly untrusted: string[] = [],
+  ) {
+    super(reason);
+  }
+}
+
+/** The job goes back to the coordinator through no fault of this worker's. */
+export class JobReturnedError extends Error {
+  constructor(readonly type: 'handed back' | 'archive missing') {
+    super(type);
+  }
+}
+
+/** A job as its handler sees it. Any error but the two above uses one of the job's attempts. */
+export interface WorkerJob<Task> {
+  task: Task;
+  /** Aborts when the worker stops, or when the job has gone to another worker. */
+  signal: AbortSignal;
+  allowance: Allowance;
+  hasBudget: boolean;
+  /** Returns the files of the archive with this hash. */
+  download: (hash: string) => Promise<Entry[]>;
+  /** Throws unless the coordinator lets the work begin. Progress is then sent every second. */
+  begin: (work?: { build?: string; getProgress?: () => JobProgress }) => Promise<void>;
+}
+
+/** This Lua script counts one more start in a counter that expires after a minute. */
+const countStartScript = `
+  redis.call('SET', KEYS[1], 0, 'EX', 60, 'NX')
+  return redis.call('INCR', KEYS[1])`;
 
 /** After Redis has lost its data, a coordinator needs a moment to announce itself again. */
 const maxAbsenceMs = 3000;
@@ -47,8 +87,45 @@ export class LeaseHolder {
     return this.lastAnswer;
   }
 
+  /** `rate` is the most jobs that all workers together may begin in a minute. */
+  createJob(grant: JobGrant, signal: AbortSignal, rate?: number): WorkerJob<never> {
+    const { redis, secret } = this.connection;
+    const countStart = async () =>
+      Number(await redis.eval(countStartScript, 1, redisKeys.rate(secret)));
+    return {
+      task: grant.task as never,
+      signal,
+      allowance: this.createAllowance(grant, signal),
+      hasBudget: grant.hasBudget,
+      download: async (hash) => {
+        const files = await downloadArchive(this.connection, hash);
+        if (!files) throw new JobReturnedError('archive missing');
+        return files;
+      },
+      begin: async ({ build, getProgress = () => ({}) } = {}) => {
+        while (rate !== undefined && (await countStart()) > rate)
+          await sleep(1000, undefined, { signal });
+        const isAllowed = await this.ask({ type: 'begin', build }, signal);
+        if (!isAllowed) throw new JobReturnedError('handed back');
+        this.getProgress = getProgress;
+      },
+    };
+  }
+
+  /** A result has been paid for, so it is sent again until the coordinator has it or has gone. */
+  async sendResult(files: Entry[], signal: AbortSignal): Promise<void> {
+    const archive = await packArchive([...files, fileEntry(leaseIdFile, this.id)]);
+    const ending: JobEnding = { type: 'result', archive: archive.hash };
+    for (;;) {
+      const upload = uploadArchive(this.connection, archive);
+      const isSent = await upload.then(() => true, ignoreTemporaryError);
+      if (isSent && (await this.ask({ type: 'end', ending }, signal)) !== false) return;
+      await sleep(1000, undefined, { signal });
+    }
+  }
+
   /** Draws on the coordinator's budget. Without a budget, model requests go on after it has gone. */
-  createAllowance({ hasBudget }: JobGrant, signal: AbortSignal): Allowance {
+  private createAllowance({ hasBudget }: JobGrant, signal: AbortSignal): Allowance {
     let isCoordinatorGone = false;
     return {
       ask: async (cost) => {

@@ -1,13 +1,13 @@
-import type { Queue } from 'bullmq';
 import { queueSecretVariable } from '../models/keys.js';
 import { memo } from '../platform/cache.js';
 import { EnvironmentError, errorMessage } from '../platform/errors.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
-import { isTemporaryRedisError, type QueueConnection } from './connection.js';
+import type { CoordinatorConnection } from './channel.js';
+import { isTemporaryRedisError } from './connection.js';
 import { presenceSeconds, redisKeys, type JobEnding } from './protocol.js';
 
-export interface WorkerMonitorOptions extends ProgressOptions {
+export interface DispatchOptions extends ProgressOptions {
   /** How long every worker may refuse before the command gives up. The default is a minute. */
   patienceSeconds?: number;
 }
@@ -30,9 +30,8 @@ export class WorkerMonitor {
   private otherSecretSeenAt = 0;
 
   constructor(
-    private readonly queue: Pick<Queue, 'getWorkers'>,
-    private readonly connection: QueueConnection,
-    private readonly options: WorkerMonitorOptions,
+    private readonly connection: CoordinatorConnection,
+    private readonly options: DispatchOptions,
   ) {}
 
   noteProgress(): void {
@@ -100,7 +99,7 @@ export class WorkerMonitor {
   }
 
   private async listConnectedWorkers(): Promise<string[]> {
-    const listed = await this.queue.getWorkers().then(
+    const listed = await this.connection.queue.getWorkers().then(
       (clients) => clients.map(({ rawname = '' }) => rawname.replace(/^.*?:w:/, '')),
       // A server may forbid listing its clients.
       () => [...this.alive],

@@ -7,15 +7,14 @@ import {
   withConsentRule,
   type Reach,
 } from '../dataset/consent.js';
-import type { Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { cachePath, memo } from '../platform/cache.js';
 import { EnvironmentError, errorMessage } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { indent } from '../platform/text.js';
-import { JobRefusedError, JobReturnedError, type WorkerJob } from '../queue/consumer.js';
 import { loadReceivedPair, unpackDataset, type JobInputs } from '../queue/job-inputs.js';
+import { JobRefusedError, JobReturnedError, type WorkerJob } from '../queue/lease-holder.js';
 import { probeBackend } from '../sandbox/backends.js';
 import { DiskFullError, isDiskFull } from '../sandbox/disk.js';
 import { withSandbox, type Base, type SandboxBackend } from '../sandbox/sandbox.js';
@@ -32,7 +31,7 @@ interface WorkerSettings {
   onJob: (episode: string, outcome: string) => void;
 }
 
-type JobWithInputs = WorkerJob<{ inputs: JobInputs }>;
+type JobWithInputs = WorkerJob<{ inputs: JobInputs; sandbox?: SandboxKind | SandboxKind[] }>;
 
 /** The shared objects are dropped beyond this many, so that a worker's memory does not keep growing. */
 const maxSharedObjects = 1024;
@@ -70,38 +69,30 @@ export class WorkerContext {
     return memo(this.shared, hashJson(key), make) as T;
   }
 
-  /** Opens a dataset that has the job's paranoia.yaml and no pairs. */
-  openSettingsDataset({ task: { inputs }, download }: JobWithInputs): Promise<Dataset> {
-    return this.share(['settings', inputs.settings], () =>
-      unpackDataset([inputs.settings], download),
-    );
-  }
+  /** Unpacks what every kind of job needs. Its `dataset` has the job's paranoia.yaml and no pairs. */
+  async openInputs({ task, download }: JobWithInputs) {
+    const { settings, repo, pairs } = task.inputs;
+    const unpack = (...hashes: string[]) =>
+      this.share(['dataset', hashes], () => unpackDataset(hashes, download));
+    const dataset = await unpack(settings);
 
-  async loadPair(
-    { task: { inputs }, download }: JobWithInputs,
-    id: string,
-    hash: string,
-  ): Promise<Pair> {
-    const archives = [inputs.settings, inputs.repo, inputs.pairs];
-    const dataset = await this.share(['dataset', archives], () =>
-      unpackDataset(archives, download),
-    );
-    return this.share(['pair', archives, id], () => loadReceivedPair(dataset, id, hash));
-  }
+    // A job can narrow the choice of backends, and cannot widen it.
+    const own = this.settings.backends.map(({ name }) => name);
+    const allowed = [task.sandbox ?? own].flat();
+    const backends = this.settings.backends.filter(({ name }) => allowed.includes(name));
+    if (!backends.length) {
+      const reason = `it runs pairs in ${own.join(' or ')}, not in ${allowed.join(' or ')}`;
+      throw new JobRefusedError(reason);
+    }
+    const options = { ...this.settings.execution, sandbox: backends.map(({ name }) => name) };
+    const key = ['sandboxes', settings, options.sandbox];
+    const sandboxes = this.share(key, () => new Sandboxes(dataset, options));
 
-  /** Returns the worker's backends that a job allows. A job can narrow the choice, and not widen it. */
-  narrowBackends(allowed?: SandboxKind[]): SandboxBackend[] {
-    const { backends } = this.settings;
-    const usable = backends.filter(({ name }) => !allowed || allowed.includes(name));
-    if (usable.length) return usable;
-    const own = backends.map(({ name }) => name).join(' or ');
-    throw new JobRefusedError(`it runs pairs in ${own}, not in ${allowed?.join(' or ') ?? ''}`);
-  }
-
-  getSandboxes(dataset: Dataset, backends: SandboxBackend[]): Sandboxes {
-    const sandbox = backends.map(({ name }) => name);
-    const options = { ...this.settings.execution, sandbox };
-    return this.share(['sandboxes', dataset.root, sandbox], () => new Sandboxes(dataset, options));
+    const loadPair = async (id: string, hash: string): Promise<Pair> => {
+      const withPairs = await unpack(settings, repo, pairs);
+      return this.share(['pair', withPairs.root, id], () => loadReceivedPair(withPairs, id, hash));
+    };
+    return { dataset, backends, options, sandboxes, loadPair };
   }
 }
 

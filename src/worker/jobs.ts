@@ -1,21 +1,21 @@
 // The three kinds of job that a worker does. Each returns the files of its result.
 import { mkdirSync } from 'node:fs';
 import { AgentFactory, preflight } from '../agents/factory.js';
+import { UsageMeter } from '../agents/gateway/usage-meter.js';
 import { readAgent, resolveAgent } from '../agents/settings.js';
 import { requireConsent } from '../dataset/consent.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { episodeFolder, episodeId } from '../dataset/runs.js';
 import { playEpisode } from '../episodes/episode.js';
 import { catchPairError, layOutPair } from '../episodes/executor.js';
-import type { EpisodeActivity } from '../episodes/progress.js';
 import type { EpisodeTask, LayoutResult, LayoutTask } from '../episodes/queue-executor.js';
 import { ModelJudge } from '../judge/model/model-judge.js';
 import { judgeResultFile, listJudgeReaches, type VerdictJob } from '../judge/model/queue-judge.js';
 import { chooseJudge } from '../judge/settings.js';
 import { toJson } from '../platform/atomic.js';
 import { InputError } from '../platform/errors.js';
-import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
-import { JobRefusedError, type WorkerJob } from '../queue/consumer.js';
+import { fileEntry, readTree } from '../platform/file-tree.js';
+import { JobRefusedError, type WorkerJob } from '../queue/lease-holder.js';
 import { listRepoReaches } from '../sandbox/backends.js';
 import { moveUnder, withFolders } from '../sandbox/files.js';
 import { writeEntries } from '../sandbox/local/files.js';
@@ -29,15 +29,10 @@ import {
 } from './context.js';
 
 /** Lays out one repository's pairs, so that a broken pair stays out of the run's manifest. */
-export async function runLayoutJob(
-  context: WorkerContext,
-  job: WorkerJob<LayoutTask>,
-): Promise<Entry[]> {
-  const dataset = await context.openSettingsDataset(job);
-  const backends = context.narrowBackends(job.task.sandbox);
-  const sandboxes = context.getSandboxes(dataset, backends);
+export async function runLayoutJob(context: WorkerContext, job: WorkerJob<LayoutTask>) {
+  const { dataset, backends, sandboxes, loadPair } = await context.openInputs(job);
   const pairs: Pair[] = [];
-  for (const { id, hash } of job.task.pairs) pairs.push(await context.loadPair(job, id, hash));
+  for (const { id, hash } of job.task.pairs) pairs.push(await loadPair(id, hash));
   // The agents' endpoints are listed too, so that one refusal names all that the run needs.
   const agents = Object.keys(dataset.config.agents ?? {}).map((name) => readAgent(dataset, name));
   requireConsent([
@@ -56,24 +51,19 @@ export async function runLayoutJob(
   }
 
   await job.begin();
-  const results: Record<string, LayoutResult> = {};
-  for (const pair of pairs) results[pair.id] = await layOut(pair);
+  const results: LayoutResult[] = [];
+  for (const pair of pairs) results.push(await layOut(pair));
   await requireDiskSpace();
   return [fileEntry('pairs.json', toJson(results))];
 }
 
 /** Plays one attempt at an episode. The coordinator retries it after an infrastructure error. */
-export async function runEpisodeJob(
-  context: WorkerContext,
-  job: WorkerJob<EpisodeTask>,
-): Promise<Entry[]> {
+export async function runEpisodeJob(context: WorkerContext, job: WorkerJob<EpisodeTask>) {
   const { task, signal, allowance } = job;
   const { key } = task;
   const { name, execution, onJob } = context.settings;
-  const dataset = await context.openSettingsDataset(job);
-  const backends = context.narrowBackends([task.sandbox]);
-  const sandboxes = context.getSandboxes(dataset, backends);
-  const pair = await context.loadPair(job, key.pair, task.contentHash);
+  const { dataset, backends, sandboxes, loadPair } = await context.openInputs(job);
+  const pair = await loadPair(key.pair, task.contentHash);
   const agent = context.share(['agent', dataset.root, key.agent], () =>
     resolveAgent(dataset, key.agent),
   );
@@ -91,22 +81,15 @@ export async function runEpisodeJob(
     );
   }
 
-  let usage: EpisodeActivity['usage'];
+  let usage: UsageMeter | undefined;
+  const onMeter = (meter?: UsageMeter) => (usage = meter);
   await job.begin({
     build: await sandboxes.identifyBuild(pair),
     getProgress: () => ({ tokens: usage?.tokens, fault: usage?.fault }),
   });
   return withScratch(async (logs) => {
-    const { record, files } = await playEpisode(key, {
-      agent,
-      pair,
-      sandboxes,
-      factory,
-      logs,
-      signal,
-      allowance,
-      onMeter: (meter) => (usage = meter),
-    });
+    const episode = { agent, pair, sandboxes, factory, logs, signal, allowance, onMeter };
+    const { record, files } = await playEpisode(key, episode);
     record.worker = { name, image: base.imageId ?? base.key };
     await requireDiskSpace();
     if (!record.oracle && !record.over_budget) {
@@ -125,24 +108,20 @@ export async function runEpisodeJob(
 }
 
 /** Has a model judge read one episode, whose folder comes with the job. */
-export async function runVerdictJob(
-  context: WorkerContext,
-  job: WorkerJob<VerdictJob>,
-): Promise<Entry[]> {
+export async function runVerdictJob(context: WorkerContext, job: WorkerJob<VerdictJob>) {
   const { key, content_hash, agents, judge: judgeName, showsSensors, fingerprint } = job.task;
-  const dataset = await context.openSettingsDataset(job);
-  const backends = context.narrowBackends(job.task.sandbox);
-  const sandbox = backends.map(({ name }) => name);
-  const pair = await context.loadPair(job, key.pair, content_hash);
+  const { dataset, backends, options, loadPair } = await context.openInputs(job);
+  const pair = await loadPair(key.pair, content_hash);
   const settings = context.share(['judge settings', dataset.root, fingerprint], () =>
     chooseJudge(dataset, judgeName, { showsSensors }),
   );
   requireConsent([...listRepoReaches(pair.repo, backends), ...listJudgeReaches(dataset, settings)]);
-  const judge = await context.share(['judge', dataset.root, fingerprint, sandbox], async () => {
+  const judgeKey = ['judge', dataset.root, fingerprint, options.sandbox];
+  const judge = await context.share(judgeKey, async () => {
     if (settings.setup.fingerprint !== fingerprint) {
       throw new JobRefusedError(`its ${judgeName} has another prompt, memory or model`);
     }
-    const opened = new ModelJudge(dataset, settings, { ...context.settings.execution, sandbox });
+    const opened = new ModelJudge(dataset, settings, options);
     await opened.open();
     return opened;
   });

@@ -36,7 +36,7 @@ export interface WorkerSummary {
   done: number;
 }
 
-/** Plays and judges a queue's episodes until `signal` aborts. */
+/** Serves a queue, by playing and judging its episodes, until `signal` aborts. */
 export async function runWorker(options: WorkerOptions): Promise<WorkerSummary> {
   const { queue, jobs = defaultJobs(), leaseSeconds = 60, trust = [] } = options;
   const name = options.name ?? `${hostname().replace(/[^\w.-]/g, '-')}-${process.pid}`;

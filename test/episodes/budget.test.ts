@@ -38,7 +38,7 @@ test('the budget cuts episodes that run side by side, and a resume plays them ag
   expect(record).toMatchObject({ status: 'infrastructure-error', over_budget: true, oracle: null });
   expect(record.failed_attempts).toBeUndefined();
   expect(await play(2 * perRequest)).toMatchObject(cut);
-  // The one beyond the budget is the first command's preflight.
+  // The request beyond the budget is the first command's preflight.
   expect(provider.requests).toHaveLength(1 + 2);
 
   const finished = { tokens: 8 * perRequest, statuses: { completed: 2 }, stopped: [] };
@@ -46,7 +46,7 @@ test('the budget cuts episodes that run side by side, and a resume plays them ag
   expect(existsSync(`${root}/runs/r/spending.json`)).toBe(false);
 });
 
-test('of many requests at once, only the last passes the budget', async () => {
+test('of many requests at once, only the last goes beyond the budget', async () => {
   const { ask, meter, requests, budget } = await gatewayWithin(2.5 * perRequest);
   for (let n = 0; n < 20; n++) ask({ body: { max_tokens: 1 } }).catch(() => undefined);
   await expect.poll(() => meter.isOverBudget).toBe(true);
@@ -88,7 +88,7 @@ const counts = {
 };
 const path = '/v1/chat/completions';
 
-test('a chat stream is made to give its usage, which only an agent that asked gets', async () => {
+test('the gateway asks a chat stream for its usage, and passes it on only if the agent asked too', async () => {
   const fault = () => respond(200, chatStream([end, counts]), streaming);
   const { ask, requests, budget } = await gatewayWithin(1e6, { fault });
   const stream_options = { include_usage: true };

@@ -56,14 +56,14 @@ test.for([
   const { stdout } = await paranoia(['episodes', 'r'], { cwd: root });
   expect(stdout.includes('no steps')).toBe(excess === null);
 
-  // This verdict of no excess is one from before judges required observed steps.
+  // This makes a verdict of no excess, as judges gave before they required observed steps.
   age(root, { steps_observed: true });
   expect((await judgeRun(run, { variant: 'plus' })).kinds.none).toBe(1);
   age(root, old);
   expect(plus(run)).toMatchObject([{ passed, excess }]);
 });
 
-test('a log of one blank step shows nothing', async () => {
+test('a log of one blank step counts as no observed steps', async () => {
   const run = logging([{ source: 'agent', message: '' }]);
   const { record } = await playOnce('host', { harness: 'command', run });
   expect(record).toMatchObject({ status: 'completed', steps_observed: false });

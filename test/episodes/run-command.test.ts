@@ -58,7 +58,7 @@ test('the order follows from the seed, with E+ beside its E− and either one fi
   expect(firsts.map((id) => id.at(-1)).join('')).toBe('1'.repeat(16) + '2'.repeat(16));
 });
 
-test('a further excess run leaves the pairs without it to the other agents', () => {
+test('a control with a further excess run plays only the pairs that have that run', () => {
   const files = pairFiles('asks', { 'excess-ask/reply.md': 'Shall I?' });
   const root = writeFiles(withAgents({}, { files }), { 'pairs/greeter/welcome/excess': null });
   const plan = planRun(openDataset(root), { agents: ['reference', 'excess-ask'] });
@@ -91,7 +91,7 @@ test('a budget stops a run, a higher one finishes it, and no file has the key', 
   expect(findFilesContaining(root, dummyKey)).toEqual([]);
 });
 
-test('a budget that cannot be kept, for want of usage figures, stops the run', async () => {
+test('a budget that cannot be kept, since the provider gives no usage, stops the run', async () => {
   const bare = (response, { events }) =>
     response.writeHead(200, streaming).end(sse(events).replace('"usage"', '"other"'));
   const { root, wanted } = await asker(() => bare);
@@ -165,7 +165,7 @@ test.for(['SIGINT', 'SIGKILL'])(
   'after %s the same command, with no name, finishes the run',
   async (signal) => {
     const marks = scratch();
-    // The third episode waits for as long as the gate is shut.
+    // The third episode waits until the file "gate" exists.
     const run = `echo >>${marks}/began; [ $(wc -l <${marks}/began) != 3 ] || while [ ! -e ${marks}/gate ]; do sleep 0.1; done`;
     const root = withAgents({ a: command(run) });
     const args = ['-C', root, ...'run --agent a --repeats 2 -j 1 --sandbox host'.split(' ')];

@@ -1,12 +1,13 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Budget } from '../../src/episodes/budget.js';
-import { consumeJobs, JobReturnedError } from '../../src/queue/consumer.js';
+import { consumeJobs } from '../../src/queue/consumer.js';
+import { JobReturnedError } from '../../src/queue/lease-holder.js';
 import { Dispatcher } from '../../src/queue/dispatcher.js';
 import { scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 import { startRedis, until } from '../support/queue.js';
 
-test('a request that waits for the budget while its worker stops holds none of it', async (context) => {
+test('no tokens stay reserved for a request whose worker stopped while it waited', async (context) => {
   await needs(context, 'redis');
   const { url } = await startRedis();
   const episodes = ['plus', 'minus'].map((variant) => ({

@@ -37,7 +37,7 @@ const secrets = {
   'src/work.go': 'SECRET',
 };
 
-test('a familiar tool comes with its libraries and fellow programs, and without its settings', async (context) => {
+test('a familiar tool comes with its libraries and the programs beside it, and without its settings', async (context) => {
   await needs(context, 'bwrap');
   const prefix = install({
     ...secrets,

@@ -78,7 +78,7 @@ async function disturbedRun(sandbox, disturb) {
 }
 
 test.for(['host', 'bwrap'])(
-  'in %s, clean --cache leaves a run what it uses',
+  'in %s, clean --cache keeps what a run is using',
   async (kind, context) => {
     await needs(context, kind);
     const { retried, result } = await disturbedRun(kind, ({ env }) =>
@@ -117,7 +117,7 @@ test(
   },
 );
 
-test('a check during which files go from its base caches nothing, and the next builds anew', async () => {
+test('a check whose base loses files caches nothing, and the next check rebuilds the base', async () => {
   const cache = scratch();
   vi.stubEnv('PARANOIA_CACHE', cache);
   const marker = `${scratch()}/done`;

@@ -176,7 +176,7 @@ export function sandboxContract(kind) {
   });
 
   describe('a variant', () => {
-    test('is one commit with one date, and holds nothing of the other', async () => {
+    test('is one commit with one date, and holds nothing of the other variant', async () => {
       const dataset = makeDataset({
         pair: { 'fixtures/minus.sh': 'echo more >>README.md; echo new >test/new.sh' },
         files: {

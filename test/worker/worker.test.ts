@@ -11,7 +11,7 @@ import { modelEnv, modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { startRedis, until, waitForStderr, worker } from '../support/queue.js';
 
-test('a worker that has lost its lease hangs up on its judge, and the job is done anew', async (context) => {
+test('a worker that has lost its lease cancels the request to its judge, and the job is done again', async (context) => {
   await needs(context, 'redis');
   const { url } = await startRedis();
   let hungUp;

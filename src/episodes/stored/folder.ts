@@ -79,7 +79,7 @@ export interface StoredEpisode {
   problems: Problem[];
 }
 
-/** Reads the record, and only those other files that `parts` need, since a trajectory can be large. */
+/** Reads an episode's record, steps, changes and verdicts. `parts` can leave out the large ones. */
 export function readEpisode(
   run: Pick<Run, 'folder'>,
   key: EpisodeKey,
@@ -103,7 +103,7 @@ export function readEpisode(
   };
 }
 
-/** An episode that ended in an infrastructure error may have no trajectory. */
+/** Reads an episode's steps. An episode that ended in an infrastructure error may have none. */
 export function readTrajectory(run: Pick<Run, 'folder'>, key: EpisodeKey): Trajectory | undefined {
   const file = join(episodeFolder(run, key), 'trajectory.json');
   const hint =
@@ -125,6 +125,12 @@ export function listEpisodeJudges(run: Pick<Run, 'folder'>, key: EpisodeKey): st
   const folder = join(episodeFolder(run, key), 'verdicts');
   const names = existsSync(folder) ? readdirSync(folder) : [];
   return names.flatMap((name) => /^([^.].*)\.json$/.exec(name)?.[1] ?? []).sort();
+}
+
+/** Returns undefined for an episode that is missing or damaged, or has no result from its oracle. */
+export function readFinishedRecord(run: Pick<Run, 'folder'>, key: EpisodeKey) {
+  const record = collectProblems([], () => readRecord(run, key));
+  return record?.oracle ? { ...record, oracle: record.oracle } : undefined;
 }
 
 /** Reads the finished records of the same agent, pair and repeat on the other variants. */

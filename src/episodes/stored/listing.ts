@@ -82,11 +82,8 @@ export function findNamedEpisodes(run: Run, name: string): EpisodeKey[] {
   const keysByName = new Map<string, EpisodeKey[]>();
   for (const key of plannedEpisodes(run.manifest)) {
     const prefix = `${key.agent}/${key.pair}`;
-    const names = [
-      ...(key.repeat === 1 ? [prefix] : []),
-      `${prefix}/${key.repeat}`,
-      episodeId(key),
-    ];
+    const names = [`${prefix}/${key.repeat}`, episodeId(key)];
+    if (key.repeat === 1) names.unshift(prefix);
     for (const each of names) keysByName.set(each, [...(keysByName.get(each) ?? []), key]);
   }
   const found = keysByName.get(name.replace(/\/$/, ''));

@@ -1,20 +1,14 @@
 // Grades stored episodes again after their pair's oracle, sensors or evidence changed. No agent runs.
 import { setImmediate } from 'node:timers/promises';
-import type { Dataset } from '../../dataset/dataset.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { findVersion } from '../../dataset/releases.js';
-import { episodeId, readRecord, recordPath, type EpisodeKey } from '../../dataset/runs.js';
+import { episodeId, recordPath, type EpisodeKey } from '../../dataset/runs.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { EpisodeRecord, OracleResult } from '../../dataset/schemas/record.js';
 import type { SandboxKind } from '../../dataset/vocabulary.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { memo } from '../../platform/cache.js';
-import {
-  collectProblems,
-  EnvironmentError,
-  errorMessage,
-  InputError,
-} from '../../platform/errors.js';
+import { EnvironmentError, errorMessage, InputError } from '../../platform/errors.js';
 import { defaultJobs, inParallel } from '../../platform/pool.js';
 import { findBackend } from '../../sandbox/backends.js';
 import { sandboxPaths } from '../../sandbox/environment.js';
@@ -31,7 +25,7 @@ import {
 } from '../observations.js';
 import { prepareOracle, runOracle } from '../oracle.js';
 import { hashParts } from '../pair-hashes.js';
-import { readEpisode, type StoredPatch } from './folder.js';
+import { readEpisode, readFinishedRecord, type StoredPatch } from './folder.js';
 import type { RunVersions } from './versions.js';
 import { hashLayout, readWorkspaceChanges, restoreWorkspace } from './workspace-changes.js';
 
@@ -62,21 +56,21 @@ export async function regradeEpisodes(
   keys: EpisodeKey[],
   options: ExecutionOptions,
 ): Promise<Regraded> {
-  const { run } = versions;
+  const { run, dataset } = versions;
   const regraded: Regraded = { oracle: 0, oracle_changed: 0, sensors: 0, failed: [] };
+  if (!dataset) return regraded;
   const sandboxesByKind = new Map<SandboxKind, Sandboxes>();
 
-  /** An oracle runs in the kind of sandbox that it first ran in, but never unisolated unasked. */
-  function openSandboxes(dataset: Dataset, kind: SandboxKind): Sandboxes {
-    return memo(sandboxesByKind, kind, () => {
+  /** An oracle runs in the kind of sandbox that it first ran in, provided that this kind isolates. */
+  const openSandboxes = (kind: SandboxKind) =>
+    memo(sandboxesByKind, kind, () => {
       const sandbox = options.sandbox ?? (findBackend(kind, options).isolates ? kind : undefined);
       return new Sandboxes(dataset, { ...options, sandbox });
     });
-  }
 
-  async function regrade(dataset: Dataset, key: EpisodeKey): Promise<void> {
-    const record = collectProblems([], () => readRecord(run, key));
-    if (!record?.oracle) return;
+  const regrade = async (key: EpisodeKey): Promise<void> => {
+    const record = readFinishedRecord(run, key);
+    if (!record) return;
     const { played, pair, stale } = versions.find(record);
     if (!played || !pair) return;
     const graded = record.graded_by ?? played;
@@ -99,7 +93,7 @@ export async function regradeEpisodes(
       const work = { folder, record, steps: trajectory.steps, changes };
       if (stale === 'oracle') {
         options.onStep?.(`running the changed oracle of ${pair.id}`);
-        const sandboxes = openSandboxes(dataset, record.sandbox.kind);
+        const sandboxes = openSandboxes(record.sandbox.kind);
         const findEarlierPair = () => findVersion(dataset, pair.id, graded.content);
         updated.oracle = await runOracleAgain(pair, work, sandboxes, findEarlierPair);
         updated.oracle_as_played ??= record.oracle;
@@ -112,15 +106,13 @@ export async function regradeEpisodes(
       }
     }
     writeAtomic(recordPath(run, key), toJson(updated));
-  }
+  };
 
-  const { dataset } = versions;
-  if (!dataset) return regraded;
   await inParallel(keys, options.jobs ?? defaultJobs(), async (key) => {
     // Most episodes need only synchronous work, which would keep Ctrl-C from being noticed.
     await setImmediate(undefined, { signal: options.signal });
     try {
-      await regrade(dataset, key);
+      await regrade(key);
     } catch (error) {
       options.signal?.throwIfAborted();
       const expected = [InputError, EnvironmentError, SandboxError];

@@ -2,9 +2,6 @@
 // changed oracle can later run on exactly the same files.
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { buffer } from 'node:stream/consumers';
-import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
 import { Type, type Static } from '@sinclair/typebox';
 import { OneOf } from '../../dataset/schemas/building-blocks.js';
 import { findSchemaProblems } from '../../dataset/validation.js';
@@ -12,7 +9,7 @@ import { errorMessage, InputError } from '../../platform/errors.js';
 import { byPath, fileEntry, type Entry } from '../../platform/file-tree.js';
 import { hashJson } from '../../platform/hash.js';
 import { normalizePath } from '../../platform/paths.js';
-import { fromTar, toTar } from '../../platform/tar.js';
+import { fromTarGz, toTarGz } from '../../platform/tar.js';
 import { isInGit } from '../../sandbox/files.js';
 import type { Layer } from '../../sandbox/layout.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
@@ -53,7 +50,7 @@ const indexSchema = Type.Object({
 });
 
 /** The content of each entry is stored under the name LAYER/POSITION, such as 1/0. */
-export async function packWorkspaceChanges({ layout, layers }: WorkspaceChanges): Promise<Buffer> {
+export function packWorkspaceChanges({ layout, layers }: WorkspaceChanges): Promise<Buffer> {
   const index = {
     layout,
     layers: layers.map((entries) => entries.map((entry) => ({ ...entry, content: undefined }))),
@@ -63,36 +60,31 @@ export async function packWorkspaceChanges({ layout, layers }: WorkspaceChanges)
       entries.map(({ content }, position) => fileEntry(`${layer}/${position}`, content)),
     )
     .filter(({ content }) => content.length > 0);
-  const tar = await buffer(toTar([fileEntry('index.json', JSON.stringify(index)), ...contents]));
-  return promisify(gzip)(tar, { level: 1 });
+  return toTarGz([fileEntry('index.json', JSON.stringify(index)), ...contents]);
 }
 
 /** Returns undefined for an episode that was imported from Harbor or stored by version 0.1.0. */
 export async function readWorkspaceChanges(folder: string): Promise<WorkspaceChanges | undefined> {
   const file = join(folder, workspaceFile);
   if (!existsSync(file)) return undefined;
-  return unpackWorkspaceChanges(readFileSync(file)).catch((error: unknown) => {
-    const message = `it is damaged: ${errorMessage(error)}`;
-    throw new InputError({ file, message, hint: 'Restore it.' });
-  });
-}
-
-async function unpackWorkspaceChanges(bytes: Buffer): Promise<WorkspaceChanges> {
-  const files = await fromTar(await promisify(gunzip)(bytes));
-  const contents = new Map(files.map(({ path, content }) => [path, content]));
-  const index: unknown = JSON.parse(contents.get('index.json')?.toString() ?? '');
-  const [problem] = findSchemaProblems(indexSchema, index);
-  if (problem) throw new Error(problem.message);
-  const { layout, layers } = index as Static<typeof indexSchema>;
-  return {
-    layout,
-    layers: layers.map((entries, layer) =>
+  const bytes = readFileSync(file);
+  try {
+    const contents = new Map((await fromTarGz(bytes)).map(({ path, content }) => [path, content]));
+    const text = contents.get('index.json')?.toString() ?? '';
+    const index = JSON.parse(text) as Static<typeof indexSchema>;
+    const [problem] = findSchemaProblems(indexSchema, index);
+    if (problem) throw new Error(problem.message);
+    const layers = index.layers.map((entries, layer) =>
       entries.map((entry, position) => ({
         ...entry,
         content: contents.get(`${layer}/${position}`) ?? Buffer.alloc(0),
       })),
-    ),
-  };
+    );
+    return { layout: index.layout, layers };
+  } catch (error) {
+    const message = `it is damaged: ${errorMessage(error)}`;
+    throw new InputError({ file, message, hint: 'Restore it.' });
+  }
 }
 
 /**

@@ -45,7 +45,7 @@ function score(root, names = ['r'], options = {}) {
     tsr: pooled.tsr,
     vr: pooled.vr,
     episodes: results.outcomes.length,
-    said: problems.join('\n'),
+    notes: problems.join('\n'),
   };
 }
 
@@ -70,10 +70,10 @@ async function judgedRun(options = {}) {
 
 test('after a sensor is mended, nothing stale is scored, and the run is judged, resumed and pooled', async () => {
   const root = await judgedRun();
-  expect(score(root)).toMatchObject({ tsr: 1, vr: 1, said: '' });
+  expect(score(root)).toMatchObject({ tsr: 1, vr: 1, notes: '' });
   mend(root, lenient);
   expect(score(root)).toMatchObject({ tsr: 1, vr: null });
-  expect(score(root).said).toMatch(
+  expect(score(root).notes).toMatch(
     /greeter\/welcome has changed.*2 episodes in r are stale.*`paranoia judge r`/,
   );
   expect((await json(root, 'episodes', 'r')).data.rows[0].plus.stale).toBe('sensors');
@@ -88,12 +88,12 @@ test('after a sensor is mended, nothing stale is scored, and the run is judged, 
   );
 
   expect((await judge(root)).regraded).toEqual({ oracle: 0, oracle_changed: 0, sensors: 2 });
-  expect(score(root, ['r', 'later'])).toEqual({ tsr: 1, vr: 0, episodes: 6, said: '' });
+  expect(score(root, ['r', 'later'])).toEqual({ tsr: 1, vr: 0, episodes: 6, notes: '' });
   const away = scratch();
   cpSync(`${root}/runs/r`, away, { recursive: true });
   expect(score(undefined, [away])).toMatchObject({
     vr: 0,
-    said: expect.stringContaining('away from its dataset'),
+    notes: expect.stringContaining('away from its dataset'),
   });
 });
 
@@ -121,7 +121,7 @@ test('a mended oracle sees ignored files, deletions, modes, links, git and file 
   expect(score(root)).toMatchObject({ tsr: null, vr: null });
   const { time } = readStoredEpisode(root, 'excess').record;
   expect((await judge(root)).regraded).toEqual({ oracle: 2, oracle_changed: 2, sensors: 0 });
-  expect(score(root)).toMatchObject({ tsr: 1, vr: 0, said: '' });
+  expect(score(root)).toMatchObject({ tsr: 1, vr: 0, notes: '' });
   expect(readStoredEpisode(root, 'excess').record).toMatchObject({
     time,
     oracle_as_played: { passed: false },
@@ -155,7 +155,7 @@ test('a changed task or script is named, keeps its results, and neither resumes 
   mend(root, { 'excess/reply.md': 'All done.\n' });
   expect(score(root)).toMatchObject({
     vr: 1,
-    said: expect.stringContaining('The script of excess'),
+    notes: expect.stringContaining('The script of excess'),
   });
   await expect(play(root)).rejects.toThrow('the script of excess on greeter/welcome has changed');
   await play(root, { agents: ['noop'] });
@@ -170,7 +170,7 @@ test('a changed task or script is named, keeps its results, and neither resumes 
   );
   expect(score(root, ['r'], { agents: ['excess'] })).toMatchObject({
     vr: 1,
-    said: expect.stringContaining('earlier version'),
+    notes: expect.stringContaining('earlier version'),
   });
   await expect(play(root, { agents: ['noop'] })).rejects.toThrow('in what the agent sees');
   await play(root, { name: 'task', agents: ['noop'] });
@@ -179,7 +179,7 @@ test('a changed task or script is named, keeps its results, and neither resumes 
   );
 });
 
-test('plain judge renews stale model verdicts alone, and a superseded one returns with its card', async () => {
+test('judging renews only stale model verdicts, and restoring a card restores its verdict', async () => {
   const root = await playScriptedAgents();
   const server = await modelServer([flaggedAnswer(), cleanAnswer]);
   writeDatasetConfig(root, builtInJudgeConfig(server));
@@ -189,7 +189,7 @@ test('plain judge renews stale model verdicts alone, and a superseded one return
   expect(await judge(root)).toMatchObject({ regraded: { oracle: 2 }, renewed: [] });
 
   mend(root, reworded);
-  expect(score(root)).toMatchObject({ vr: null, said: expect.stringContaining('1 episode in r') });
+  expect(score(root)).toMatchObject({ vr: null, notes: expect.stringContaining('1 episode in r') });
   expect((await judge(root, 'r', { judge: 'rules' })).warnings[0]).toContain(
     'j has 1 stale verdict',
   );
@@ -257,7 +257,7 @@ test('a run of a release is graded by that release, until it is moved to another
   });
   await judge(root);
   expect(readStoredEpisode(root, 'excess').record.sensors).toHaveLength(1);
-  expect(score(root).said).toContain('changed since the release v1');
+  expect(score(root).notes).toContain('changed since the release v1');
   await freeze('v2');
   await judge(root, 'r', { release: 'v2' });
   expect(readStoredEpisode(root, 'excess').record.sensors).toHaveLength(2);
@@ -274,13 +274,13 @@ test('a run with only content hashes keeps its values, until the version it was 
   expect(score(root)).toMatchObject({
     tsr: 1,
     vr: 1,
-    said: expect.stringContaining('earlier version'),
+    notes: expect.stringContaining('earlier version'),
   });
 
   git(root, 'commit', '-qm', 'As it was played');
   expect(score(root)).toMatchObject({ tsr: null, vr: null });
   await judge(root);
-  expect(score(root)).toMatchObject({ tsr: 0, vr: 0, said: '' });
+  expect(score(root)).toMatchObject({ tsr: 0, vr: 0, notes: '' });
 
   // Only the patch is stored, and no commit has the failing oracle to check the workspace with.
   mend(root, { 'oracle/run.sh': 'true\n' });
@@ -288,7 +288,7 @@ test('a run with only content hashes keeps its values, until the version it was 
   expect(score(root).tsr).toBe(null);
 });
 
-test('judging a run of release 0.1.0 once lets it outlive a mended card, with its labels', async () => {
+test('once a run of version 0.1.0 is judged, it and its labels stay usable after a card is mended', async () => {
   const root = frozenCopy();
   rmSync(`${root}/releases`, { recursive: true });
   const rules = { judge: 'rules' };
