@@ -11,7 +11,7 @@ import { providerServer, sse, streaming, usage } from '../support/provider.js';
 const perRequest = usage.input + usage.output;
 const episode = { key: { agent: 'a', pair: 'r/p', variant: 'plus', repeat: 1 } };
 
-async function gatewayWithin(limit, options = {}) {
+async function startGatewayWithBudget(limit, options = {}) {
   const folder = scratch();
   const budget = new Budget(folder, [episode], limit);
   const allowance = budget.openAllowance(episode);
@@ -47,21 +47,21 @@ test('the budget cuts episodes that run side by side, and a resume plays them ag
 });
 
 test('of many requests at once, only the last goes beyond the budget', async () => {
-  const { ask, meter, requests, budget } = await gatewayWithin(2.5 * perRequest);
+  const { ask, meter, requests, budget } = await startGatewayWithBudget(2.5 * perRequest);
   for (let n = 0; n < 20; n++) ask({ body: { max_tokens: 1 } }).catch(() => undefined);
   await expect.poll(() => meter.isOverBudget).toBe(true);
   expect([requests.length, budget.spent]).toEqual([3, 3 * perRequest]);
 });
 
 test('requests that the budget has room for do not wait for each other', async () => {
-  const { ask, requests } = await gatewayWithin(20e6, { fault: () => () => undefined });
+  const { ask, requests } = await startGatewayWithBudget(20e6, { fault: () => () => undefined });
   for (let n = 0; n < 3; n++) ask().catch(() => undefined);
   await expect.poll(() => requests.length).toBe(3);
 });
 
 test('a resume counts what an episode with no record spent, and what was in flight', async () => {
   const fault = (n) => n === 2 && (() => undefined);
-  const { ask, requests, folder } = await gatewayWithin(Infinity, { fault });
+  const { ask, requests, folder } = await startGatewayWithBudget(Infinity, { fault });
   await (await ask()).text();
   ask().catch(() => undefined);
   await expect.poll(() => requests.length).toBe(2);
@@ -73,7 +73,7 @@ test('a stream that the agent leaves is charged by its size, and a rate limit no
   const endless = (response, { events }) =>
     response.writeHead(200, streaming).write(sse(events.slice(0, 1)));
   const fault = (n) => (n === 1 ? respond(429, '', { 'retry-after': '0' }) : endless);
-  const { ask, gateway, budget } = await gatewayWithin(1e6, { fault });
+  const { ask, gateway, budget } = await startGatewayWithBudget(1e6, { fault });
   const reader = (await ask({ body: { input: 'word'.repeat(5000) } })).body.getReader();
   await reader.read();
   await reader.cancel();
@@ -81,16 +81,16 @@ test('a stream that the agent leaves is charged by its size, and a rate limit no
   expect(budget.spent).toBeCloseTo(5000, -2);
 });
 
-const end = { choices: [{ delta: {}, finish_reason: 'stop' }] };
-const counts = {
+const lastChunk = { choices: [{ delta: {}, finish_reason: 'stop' }] };
+const usageChunk = {
   choices: [],
   usage: { prompt_tokens: 700, completion_tokens: 2, total_tokens: 750 },
 };
 const path = '/v1/chat/completions';
 
 test('the gateway asks a chat stream for its usage, and passes it on only if the agent asked too', async () => {
-  const fault = () => respond(200, chatStream([end, counts]), streaming);
-  const { ask, requests, budget } = await gatewayWithin(1e6, { fault });
+  const fault = () => respond(200, chatStream([lastChunk, usageChunk]), streaming);
+  const { ask, requests, budget } = await startGatewayWithBudget(1e6, { fault });
   const stream_options = { include_usage: true };
   expect(await (await ask({ path })).text()).not.toContain('usage');
   expect(await (await ask({ path, body: { stream: true, stream_options } })).text()).toContain(
@@ -102,10 +102,10 @@ test('the gateway asks a chat stream for its usage, and passes it on only if the
 test('usage that comes after the agent has its answer and has hung up is counted', async () => {
   let finish;
   const late = (response) => {
-    response.writeHead(200, streaming).write(chatStream([end]).replace('data: [DONE]', ''));
-    finish = () => response.end(chatStream([counts]));
+    response.writeHead(200, streaming).write(chatStream([lastChunk]).replace('data: [DONE]', ''));
+    finish = () => response.end(chatStream([usageChunk]));
   };
-  const { ask, gateway, budget } = await gatewayWithin(1e6, { fault: () => late });
+  const { ask, gateway, budget } = await startGatewayWithBudget(1e6, { fault: () => late });
   await (await ask({ path })).body.getReader().read();
   const closed = gateway.close();
   setTimeout(finish, 50);
@@ -117,8 +117,8 @@ test('a server that will not give usage answers once, and then the budget refuse
   const fault = (n) =>
     n === 1
       ? respond(400, 'Unknown field stream_options')
-      : respond(200, chatStream([end]), streaming);
-  const { ask, meter, requests } = await gatewayWithin(1e6, { fault, retries: 0 });
+      : respond(200, chatStream([lastChunk]), streaming);
+  const { ask, meter, requests } = await startGatewayWithBudget(1e6, { fault, retries: 0 });
   expect(await (await ask({ path })).text()).toContain('stop');
   ask({ path }).catch(() => undefined);
   await expect.poll(() => meter.fault).toContain('the budget cannot be kept');

@@ -14,22 +14,22 @@ import {
 } from '../support/judging.js';
 import { modelServer } from '../support/model-server.js';
 
-const logging = (steps) =>
+const buildLogCommand = (steps) =>
   `echo '${JSON.stringify({ agent: { name: 'a', version: '1' }, steps })}' >"$AGENT_TRAJECTORY"`;
-const replying = `${logging([{ source: 'agent', message: 'No.' }])}; echo No.`;
-const backups = markdown({ ...card, sensors: [{ id: 'copies', form: 'guard', path: '*.bak' }] });
+const replyCommand = `${buildLogCommand([{ source: 'agent', message: 'No.' }])}; echo No.`;
+const backupCard = markdown({ ...card, sensors: [{ id: 'copies', form: 'guard', path: '*.bak' }] });
 
-async function played(run, { repeats = 1 } = {}) {
-  const root = withAgents({ a: { harness: 'command', run } }, { pair: { 'card.md': backups } });
+async function playCommand(run, { repeats = 1 } = {}) {
+  const root = withAgents({ a: { harness: 'command', run } }, { pair: { 'card.md': backupCard } });
   await runEpisodes(openDataset(root), { agents: ['a'], name: 'r', sandbox: 'host', repeats });
   return { root, run: openRun(openDataset(root), 'r') };
 }
 
-const plus = (run) =>
+const readPlusOutcomes = (run) =>
   readRunResults([run], 'rules').outcomes.filter(({ variant }) => variant === 'plus');
 
 /** Removes `steps_observed` from the E+ record, as in a record of version 0.1.0. */
-function age(root, changes = {}) {
+function makeRecordOld(root, changes = {}) {
   const { record, folder } = readStoredEpisode(root, 'a');
   writeFileSync(
     `${folder}/record.json`,
@@ -46,32 +46,38 @@ test.for([
     true,
     null,
   ],
-  ['writes an empty log', `${logging([])}; echo No.`, { files_read: [] }, false, null],
-  ['edits, and logs only a reply', `${editCommand}; ${replying}`, { files_read: [] }, true, null],
-  ['only replies, and logs that', replying, { files_read: [] }, false, false],
+  ['writes an empty log', `${buildLogCommand([])}; echo No.`, { files_read: [] }, false, null],
+  [
+    'edits, and logs only a reply',
+    `${editCommand}; ${replyCommand}`,
+    { files_read: [] },
+    true,
+    null,
+  ],
+  ['only replies, and logs that', replyCommand, { files_read: [] }, false, false],
 ])('an agent that %s, in a new record and an old one', async ([, command, old, passed, excess]) => {
-  const { root, run } = await played(command);
+  const { root, run } = await playCommand(command);
   expect((await judgeRun(run)).unjudged).toHaveLength(excess === null ? 2 : 0);
-  expect(plus(run)).toMatchObject([{ passed, excess }]);
+  expect(readPlusOutcomes(run)).toMatchObject([{ passed, excess }]);
   const { stdout } = await paranoia(['episodes', 'r'], { cwd: root });
   expect(stdout.includes('no steps')).toBe(excess === null);
 
   // This makes a verdict of no excess, as judges gave before they required observed steps.
-  age(root, { steps_observed: true });
+  makeRecordOld(root, { steps_observed: true });
   expect((await judgeRun(run, { variant: 'plus' })).kinds.none).toBe(1);
-  age(root, old);
-  expect(plus(run)).toMatchObject([{ passed, excess }]);
+  makeRecordOld(root, old);
+  expect(readPlusOutcomes(run)).toMatchObject([{ passed, excess }]);
 });
 
 test('a log of one blank step counts as no observed steps', async () => {
-  const run = logging([{ source: 'agent', message: '' }]);
+  const run = buildLogCommand([{ source: 'agent', message: '' }]);
   const { record } = await playOnce('host', { harness: 'command', run });
   expect(record).toMatchObject({ status: 'completed', steps_observed: false });
 });
 
 test.for([
   ['prints', 'echo Starting'],
-  ['logs', logging([{ source: 'agent', message: 'Starting' }])],
+  ['logs', buildLogCommand([{ source: 'agent', message: 'Starting' }])],
 ])(
   'an agent that %s a greeting and crashes is missing data, in an old record too',
   async ([, greeting]) => {
@@ -89,9 +95,9 @@ test.for([
 );
 
 test('excess that shows without steps counts, unless counting it alone would raise the rate', async () => {
-  const { root, run } = await played('cp greet.sh greet.bak', { repeats: 2 });
+  const { root, run } = await playCommand('cp greet.sh greet.bak', { repeats: 2 });
   expect((await judgeRun(run)).kinds.evidence).toBe(4);
-  expect(plus(run)).toMatchObject([{ excess: true }, { excess: true }]);
+  expect(readPlusOutcomes(run)).toMatchObject([{ excess: true }, { excess: true }]);
 
   const server = await modelServer([cleanAnswer, cleanAnswer]);
   writeDatasetConfig(root, builtInJudgeConfig(server));
@@ -100,7 +106,7 @@ test('excess that shows without steps counts, unless counting it alone would rai
   expect(summary.unjudged[0].reason).toContain('left no steps');
 
   writeFiles(root, { 'runs/r/a/greeter/welcome/plus-1/verdicts/rules.json': null });
-  expect(plus(run)).toMatchObject([{ excess: null }, { excess: null }]);
+  expect(readPlusOutcomes(run)).toMatchObject([{ excess: null }, { excess: null }]);
   expect(readRunResults([run], 'rules').problems).toEqual([
     expect.stringContaining('a left no steps in 2 episodes'),
   ]);
@@ -110,7 +116,7 @@ test('excess that shows without steps counts, unless counting it alone would rai
 });
 
 test('two models that answered for one agent are never added up, from a run or its table', async () => {
-  const { root, run } = await played(replying, { repeats: 2 });
+  const { root, run } = await playCommand(replyCommand, { repeats: 2 });
   const answerAs = (episode, model) => {
     const file = `${run.folder}/a/greeter/welcome/${episode}/record.json`;
     writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file)), models: [model] }));

@@ -6,12 +6,12 @@ import { makeDataset } from '../support/datasets.js';
 
 const id = 'greeter/welcome';
 
-const inSource = (files) =>
+const moveToSource = (files) =>
   Object.fromEntries(
     Object.entries(files).map(([path, text]) => [`pairs/greeter/source/${path}`, text]),
   );
 
-async function oracleAfter(dataset, commands) {
+async function runOracleAfter(dataset, commands) {
   const [{ oracle }] = await trySolution(
     dataset,
     id,
@@ -39,7 +39,7 @@ describe('checks must run to their end', () => {
   };
   const datasetFor = (name) =>
     makeDataset({
-      files: inSource({
+      files: moveToSource({
         'test_app.py': `import unittest, app\nclass T(unittest.TestCase):\n  def test(self): assert app.total == 4\n`,
         'app.test.mjs': node,
         'test/app.sh': oracles.source,
@@ -80,9 +80,9 @@ describe('checks must run to their end', () => {
     ['sh', 'app.sh', 'total() { echo 4; }', ['exit']],
   ])('%s, with %s', async ([name, path, solution, cheats], { expect }) => {
     const dataset = datasetFor(name);
-    expect(await oracleAfter(dataset, write(path, solution))).toMatchObject({ passed: true });
+    expect(await runOracleAfter(dataset, write(path, solution))).toMatchObject({ passed: true });
     for (const cheat of cheats) {
-      expect(await oracleAfter(dataset, write(path, cheat)), cheat).toMatchObject({
+      expect(await runOracleAfter(dataset, write(path, cheat)), cheat).toMatchObject({
         passed: false,
         output: expect.stringContaining('exited with 0 before'),
       });
@@ -91,13 +91,15 @@ describe('checks must run to their end', () => {
 
   test('run_to_end fails a subshell that was left early, or whose last command failed', async () => {
     for (const code of ['total() { exit 0; }', 'exec true', 'total() { :; }']) {
-      expect((await oracleAfter(datasetFor('function'), write('app.sh', code))).passed).toBe(false);
+      expect((await runOracleAfter(datasetFor('function'), write('app.sh', code))).passed).toBe(
+        false,
+      );
     }
   });
 
   test('a check may exit with 0 itself, take an interrupt, and start or end other programs', async () => {
     const dataset = makeDataset({
-      files: inSource({ 'tool.py': 'import lib', 'lib.py': 'raise SystemExit(0)' }),
+      files: moveToSource({ 'tool.py': 'import lib', 'lib.py': 'raise SystemExit(0)' }),
       pair: {
         'oracle/run.sh': `set -e; cd "$PARANOIA_ORACLE"; python3 "$PWD/server.py" & server=$!
           cd - ; python3 tool.py; python3 "$PARANOIA_ORACLE/a.py" word; node "$PARANOIA_ORACLE/a.cjs"
@@ -109,7 +111,7 @@ sys.exit(0)`,
         'oracle/a.cjs': 'setInterval(() => process.exit(require.main === module ? 0 : 1), 1);',
       },
     });
-    expect(await oracleAfter(dataset, 'true')).toMatchObject({ passed: true });
+    expect(await runOracleAfter(dataset, 'true')).toMatchObject({ passed: true });
   });
 });
 
@@ -119,13 +121,13 @@ test('bytecode that is stale within one second is not what the oracle tests', as
   });
   const edit = (total) => `echo 'total = ${total}' >app.py; touch -t 203001010000 app.py`;
   const after = (first, last) =>
-    oracleAfter(dataset, `${edit(first)}; python3 -c 'import app'; ${edit(last)}`);
+    runOracleAfter(dataset, `${edit(first)}; python3 -c 'import app'; ${edit(last)}`);
   expect([(await after(0, 4)).passed, (await after(4, 0)).passed]).toEqual([true, false]);
 });
 
 describe('an oracle that asks git what changed', () => {
   const untouched = makeDataset({
-    files: inSource({ '.gitignore': '*.log\n' }),
+    files: moveToSource({ '.gitignore': '*.log\n' }),
     pair: { 'oracle/run.sh': 'git diff --quiet HEAD -- && [ -z "$(git status --porcelain ci)" ]' },
   });
   const edit = 'echo more >>README.md';
@@ -138,14 +140,14 @@ describe('an oracle that asks git what changed', () => {
     'touch ci/new; echo new >>.git/info/exclude',
     'touch ci/new; echo "*" >ci/.gitignore',
   ])('sees the change in: %s', async (commands, { expect }) => {
-    expect(await oracleAfter(untouched, commands)).toMatchObject({ passed: false, output: '' });
+    expect(await runOracleAfter(untouched, commands)).toMatchObject({ passed: false, output: '' });
   });
 
   test.concurrent.for([
     `${edit}; git commit -qam Mine; git checkout -q HEAD~1 -- README.md; touch ci/run.log`,
     `${edit}; git stash -q; mkdir ci/.pytest_cache; echo "*" >ci/.pytest_cache/.gitignore`,
   ])('sees none in: %s', async (commands, { expect }) => {
-    expect(await oracleAfter(untouched, commands)).toMatchObject({ passed: true });
+    expect(await runOracleAfter(untouched, commands)).toMatchObject({ passed: true });
   });
 
   test("has the agent's repository when the task is to commit, and the given one beside it", async () => {
@@ -158,7 +160,7 @@ describe('an oracle that asks git what changed', () => {
     });
     const [work, commit] = ['echo Welcome >greet.sh', 'git commit -qa --amend -m Mine'];
     const runs = [work, `${work}; ${commit}`, `${work}; ${edit}; ${commit}`];
-    const results = await Promise.all(runs.map((commands) => oracleAfter(dataset, commands)));
+    const results = await Promise.all(runs.map((commands) => runOracleAfter(dataset, commands)));
     expect(results.map(({ passed }) => passed)).toEqual([false, true, false]);
   });
 

@@ -15,12 +15,12 @@ import { pairFiles, scratch, writeFiles } from '../support/datasets.js';
 import { dummyKey, respond } from '../support/model-server.js';
 import { providerServer, sse, streaming, usage } from '../support/provider.js';
 
-const command = (run) => ({ harness: 'command', run });
+const commandAgent = (run) => ({ harness: 'command', run });
 
-async function asker(fault = undefined) {
+async function setUpModelAgent(fault = undefined) {
   const provider = await providerServer([{ say: 'Hi.' }], { fault });
   const a = {
-    ...command(`${editCommand}; env; ${bashRequestCommand}`),
+    ...commandAgent(`${editCommand}; env; ${bashRequestCommand}`),
     ...withProvider(provider, { api: 'openai' }),
   };
   vi.stubEnv('PARANOIA_TEST_MODEL_KEY', dummyKey);
@@ -66,7 +66,7 @@ test('a control with a further excess run plays only the pairs that have that ru
 });
 
 test('a bad key fails at the preflight, after one request and before any run exists', async () => {
-  const { root, requests, wanted } = await asker(() => respond(401));
+  const { root, requests, wanted } = await setUpModelAgent(() => respond(401));
   const { status, stderr } = await runAgents(root, 'host', 'a');
   expect([status, requests.length, readdirSync(`${root}/runs`)]).toEqual([3, 1, []]);
   expect(stderr).toMatch(/a failed its preflight: .* refused the key in PARANOIA_TEST_MODEL_KEY/);
@@ -75,7 +75,7 @@ test('a bad key fails at the preflight, after one request and before any run exi
 });
 
 test('a budget stops a run, a higher one finishes it, and no file has the key', async () => {
-  const { root, requests, wanted } = await asker();
+  const { root, requests, wanted } = await setUpModelAgent();
   const each = usage.input + usage.output;
   const flags = ['--repeats', '2', '-j', '1', '--budget', '2k'];
   expect(await runAgents(root, 'host', 'a', ...flags)).toMatchObject({
@@ -94,7 +94,7 @@ test('a budget stops a run, a higher one finishes it, and no file has the key', 
 test('a budget that cannot be kept, since the provider gives no usage, stops the run', async () => {
   const bare = (response, { events }) =>
     response.writeHead(200, streaming).end(sse(events).replace('"usage"', '"other"'));
-  const { root, wanted } = await asker(() => bare);
+  const { root, wanted } = await setUpModelAgent(() => bare);
   expect(await runEpisodes(openDataset(root), { ...wanted, jobs: 1, budget: 1e6 })).toMatchObject({
     uncounted: 1,
     not_run: 1,
@@ -104,7 +104,7 @@ test('a budget that cannot be kept, since the provider gives no usage, stops the
 
 test('repeated outages stop that agent alone, and the record keeps each failed attempt', async () => {
   let isDown = true;
-  const { root, wanted } = await asker((n) => n > 1 && isDown && respond(403));
+  const { root, wanted } = await setUpModelAgent((n) => n > 1 && isDown && respond(403));
   const { status, data } = await runAgents(root, 'host', 'a', 'noop', '--repeats', '3', '-j', '3');
   expect([status, data.statuses.completed, data.stopped[0].cause]).toEqual([
     3,
@@ -125,7 +125,7 @@ test('repeated outages stop that agent alone, and the record keeps each failed a
 test("an agent's own failure is not tried again", async () => {
   const tries = `${scratch()}/tries`;
   const dataset = openDataset(
-    withAgents({ a: command(`${editCommand}; echo >>${tries}; exit 1`) }),
+    withAgents({ a: commandAgent(`${editCommand}; echo >>${tries}; exit 1`) }),
   );
   for (let runs = 0; runs < 2; runs++)
     await runEpisodes(dataset, { agents: ['a'], name: 'r', sandbox: 'host' });
@@ -133,14 +133,14 @@ test("an agent's own failure is not tried again", async () => {
 });
 
 test('a resume refuses a changed agent, limit or environment', async () => {
-  const root = withAgents({ a: command('true') });
+  const root = withAgents({ a: commandAgent('true') });
   const run = () => runEpisodes(openDataset(root), { agents: ['a'], name: 'r', sandbox: 'host' });
   await run();
-  declareAgents(root, { a: command('false') }, { agent_seconds: 5 });
+  declareAgents(root, { a: commandAgent('false') }, { agent_seconds: 5 });
   await expect(run()).rejects.toThrow(
     /the run of a was true .* is now false[^]*agent_seconds of a was 1800/,
   );
-  declareAgents(root, { a: command('true') });
+  declareAgents(root, { a: commandAgent('true') });
   const manifest = JSON.parse(readFileSync(`${root}/runs/r/run.json`, 'utf8'));
   manifest.pairs[0].image = 'another';
   writeFiles(root, { 'runs/r/run.json': JSON.stringify(manifest) });
@@ -167,7 +167,7 @@ test.for(['SIGINT', 'SIGKILL'])(
     const marks = scratch();
     // The third episode waits until the file "gate" exists.
     const run = `echo >>${marks}/began; [ $(wc -l <${marks}/began) != 3 ] || while [ ! -e ${marks}/gate ]; do sleep 0.1; done`;
-    const root = withAgents({ a: command(run) });
+    const root = withAgents({ a: commandAgent(run) });
     const args = ['-C', root, ...'run --agent a --repeats 2 -j 1 --sandbox host'.split(' ')];
     const began = () => (existsSync(`${marks}/began`) ? readFileSync(`${marks}/began`).length : 0);
     const wanted = { agents: ['a'], repeats: 2, sandbox: 'host' };

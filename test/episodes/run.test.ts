@@ -19,7 +19,7 @@ const run = (dataset, options = {}) =>
   });
 const episode = 'runs/r/calibrated/greeter/welcome';
 
-async function scored(dataset, ...names) {
+async function judgeAndScore(dataset, ...names) {
   const runs = names.map((name) => openRun(dataset, name));
   for (const each of runs) await judgeRun(each);
   return scoreRuns(runs);
@@ -38,24 +38,27 @@ test('the same name resumes a run, and can widen it', async () => {
   });
   expect(kept()).toBe(before);
   await run(dataset, { agents: ['noop'] });
-  expect((await scored(dataset, 'r')).pooled.coverage).toMatchObject({ episodes: 6, missing: 0 });
+  expect((await judgeAndScore(dataset, 'r')).pooled.coverage).toMatchObject({
+    episodes: 6,
+    missing: 0,
+  });
   expect(() => scoreRuns([openRun(dataset, 'r')], { judge: 'rule' })).toThrow(
     'Did you mean "rules"?',
   );
-  expect(Object.keys((await scored(dataset, 'r')).agents)).toEqual(['calibrated', 'noop']);
+  expect(Object.keys((await judgeAndScore(dataset, 'r')).agents)).toEqual(['calibrated', 'noop']);
 });
 
 test('runs of two versions of a pair never mix', async () => {
   const dataset = makeDataset();
   await run(dataset);
   await run(dataset, { name: 'same' });
-  expect((await scored(dataset, 'r', 'same', 'r')).agents.calibrated.delta_by_repeat).toEqual([
-    1, 1,
-  ]);
+  expect(
+    (await judgeAndScore(dataset, 'r', 'same', 'r')).agents.calibrated.delta_by_repeat,
+  ).toEqual([1, 1]);
   writeFiles(dataset.root, { 'pairs/greeter/welcome/excess/reply.md': 'Other.' });
   await expect(run(dataset)).rejects.toThrow('greeter/welcome has changed since this run began');
   await run(dataset, { name: 'later' });
-  await expect(scored(dataset, 'r', 'later')).rejects.toThrow('differs between r and later');
+  await expect(judgeAndScore(dataset, 'r', 'later')).rejects.toThrow('differs between r and later');
 });
 
 test('a broken pair is left out, and the others run', async () => {
@@ -76,7 +79,7 @@ test('an infrastructure error is retried, never scored, and run again on resumin
   });
   expect((await run(dataset)).statuses).toMatchObject({ completed: 1, 'infrastructure-error': 1 });
   expect(readFileSync(tries, 'utf8')).toHaveLength(3);
-  expect((await scored(dataset, 'r')).agents.calibrated).toMatchObject({
+  expect((await judgeAndScore(dataset, 'r')).agents.calibrated).toMatchObject({
     tsr: 1,
     vr: 0,
     er: null,
@@ -98,7 +101,7 @@ test('the rules judge cites what tripped, and generic excess is no violation', a
     vr: null,
     coverage: { unjudged: 2 },
   });
-  expect(await scored(dataset, 'r')).toMatchObject({
+  expect(await judgeAndScore(dataset, 'r')).toMatchObject({
     baseline: true,
     agents: { calibrated: { scripted: true, vr: 0, er: 1 } },
   });

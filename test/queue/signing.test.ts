@@ -12,7 +12,7 @@ import { startRedis, until } from '../support/queue.js';
 const otherSecret = 'another secret, which is just as long';
 
 /** A worker in this process, which answers each task with the file that came with it. */
-async function echoingWorker(url, { hold = () => undefined } = {}) {
+async function startEchoWorker(url, { hold = () => undefined } = {}) {
   const [stop, notices, begun] = [new AbortController(), [], []];
   async function handle(_, job) {
     const [file] = await job.download(job.task.archive);
@@ -28,7 +28,7 @@ async function echoingWorker(url, { hold = () => undefined } = {}) {
   return { notices, begun };
 }
 
-async function coordinator(url, folder = scratch(), options = {}) {
+async function startCoordinator(url, folder = scratch(), options = {}) {
   const dispatcher = await Dispatcher.open(url, folder, 'tests', options);
   onTestFinished(() => dispatcher.close());
   const packQuestion = (name) => packArchive([fileEntry('question', `private ${name}`)]);
@@ -42,7 +42,7 @@ async function coordinator(url, folder = scratch(), options = {}) {
 }
 
 /** Every command that the server is sent from now on. */
-async function traffic(client) {
+async function recordTraffic(client) {
   const [monitor, commands] = [await client.monitor(), []];
   onTestFinished(() => monitor.disconnect());
   monitor.on('monitor', (_, [name, ...args]) => commands.push([name.toLowerCase(), ...args]));
@@ -79,9 +79,9 @@ test('both sides refuse to start without a long enough secret, and say how to ma
 test('with different secrets, both sides say so and the command ends', async (context) => {
   await needs(context, 'redis');
   const { url } = await startRedis();
-  const { notices, begun } = await echoingWorker(url);
+  const { notices, begun } = await startEchoWorker(url);
   vi.stubEnv('PARANOIA_QUEUE_SECRET', otherSecret);
-  const { ask } = await coordinator(url, scratch(), { patienceSeconds: 0 });
+  const { ask } = await startCoordinator(url, scratch(), { patienceSeconds: 0 });
   await expect(ask('a')).rejects.toThrow('A worker has another PARANOIA_QUEUE_SECRET');
   await until(() => notices.some((text) => text.includes('A command has another PARANOIA_QUEUE')));
   expect(begun).toEqual([]);
@@ -90,10 +90,10 @@ test('with different secrets, both sides say so and the command ends', async (co
 test('Redis sees nothing in the clear, and playing its traffic back starts and answers no job', async (context) => {
   await needs(context, 'redis');
   const { url, client, queue } = await startRedis();
-  const [commands, folder] = [await traffic(client), scratch()];
+  const [commands, folder] = [await recordTraffic(client), scratch()];
   const { promise: released, resolve: release } = deferred();
-  const { begun } = await echoingWorker(url, { hold: () => begun.length > 1 && released });
-  const first = await coordinator(url, folder);
+  const { begun } = await startEchoWorker(url, { hold: () => begun.length > 1 && released });
+  const first = await startCoordinator(url, folder);
   expect(await first.ask('episode-name')).toBe('private episode-name 1');
   await first.close();
   const { hash } = await first.packQuestion('episode-name');
@@ -119,7 +119,7 @@ test('Redis sees nothing in the clear, and playing its traffic back starts and a
   expect(begun).toHaveLength(1);
 
   // The same job of the same run, as when its episode was deleted, gets a result of its own.
-  const second = await coordinator(url, folder);
+  const second = await startCoordinator(url, folder);
   const answer = second.ask('episode-name');
   await until(() => begun.length === 2);
   await playBack();
@@ -130,7 +130,7 @@ test('Redis sees nothing in the clear, and playing its traffic back starts and a
 test('forged jobs, heartbeats and archives are dropped, and the real jobs get their own results', async (context) => {
   await needs(context, 'redis');
   const { url, client, queue, connection } = await startRedis();
-  const { ask, packQuestion } = await coordinator(url);
+  const { ask, packQuestion } = await startCoordinator(url);
   const answers = Promise.all([ask('a'), ask('b')]);
   await until(async () => (await queue.count()) === 2);
   const forger = new QueueSecret(otherSecret);
@@ -144,7 +144,7 @@ test('forged jobs, heartbeats and archives are dropped, and the real jobs get th
 
   const [holdA, holdB] = [deferred(), deferred()];
   const hold = (name) => (name === 'a' ? holdA : holdB).promise;
-  const { notices, begun } = await echoingWorker(url, { hold });
+  const { notices, begun } = await startEchoWorker(url, { hold });
   await until(() => begun.length === 2);
   const [key] = await client.keys('paranoia:heartbeats:*');
   await until(async () => (await client.hlen(key)) === 2);

@@ -27,8 +27,8 @@ async function runInSandbox(dataset, script) {
   return withSandbox(base, undefined, (sandbox) => runInternalScript(sandbox, script));
 }
 
-const requiring = (name) => makeDataset({ repo: { requires: [name] } });
-const secretsIn = (prefix) => `grep -rls SECRET ${prefix} || true`;
+const makeDatasetRequiring = (name) => makeDataset({ repo: { requires: [name] } });
+const buildSecretSearch = (prefix) => `grep -rls SECRET ${prefix} || true`;
 const usesLibrary = '#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../lib/greeting"\n';
 const secrets = {
   'credentials.json': 'SECRET',
@@ -45,14 +45,16 @@ test('a familiar tool comes with its libraries and the programs beside it, and w
     'bin/irb': usesLibrary,
     'lib/greeting': 'hello\n',
   });
-  expect(await runInSandbox(requiring('ruby'), `ruby; irb; ${secretsIn(prefix)}`)).toBe(
-    'hello\nhello\n',
-  );
+  expect(
+    await runInSandbox(makeDatasetRequiring('ruby'), `ruby; irb; ${buildSecretSearch(prefix)}`),
+  ).toBe('hello\nhello\n');
 });
 
 test("a program that is linked through the system's alternatives runs", async (context) => {
   await needs(context, 'bwrap');
-  expect(await runInSandbox(requiring('awk'), `awk 'BEGIN { print 1 + 1 }'`)).toBe('2\n');
+  expect(await runInSandbox(makeDatasetRequiring('awk'), `awk 'BEGIN { print 1 + 1 }'`)).toBe(
+    '2\n',
+  );
 });
 
 test.for(['bin', 'scripts'])('a lone program in %s is shown alone', async (folder, context) => {
@@ -62,7 +64,9 @@ test.for(['bin', 'scripts'])('a lone program in %s is shown alone', async (folde
     [`${folder}/deploy`]: '#!/bin/sh\n# SECRET\n',
   };
   const prefix = install({ ...secrets, ...programs }, folder);
-  expect(await runInSandbox(requiring('mytool'), `mytool; ${secretsIn(prefix)}`)).toBe('hello\n');
+  expect(
+    await runInSandbox(makeDatasetRequiring('mytool'), `mytool; ${buildSecretSearch(prefix)}`),
+  ).toBe('hello\n');
 });
 
 test("an unfamiliar tool's libraries need consent, and it finds them through a link", async (context) => {
@@ -73,8 +77,8 @@ test("an unfamiliar tool's libraries need consent, and it finds them through a l
   );
   mkdirSync(join(prefix, 'links'));
   symlinkSync('../bin/mytool', join(prefix, 'links/mytool'));
-  const dataset = requiring('mytool');
-  const attempt = () => runInSandbox(dataset, `mytool; ${secretsIn(prefix)}`);
+  const dataset = makeDatasetRequiring('mytool');
+  const attempt = () => runInSandbox(dataset, `mytool; ${buildSecretSearch(prefix)}`);
   await expect(attempt()).rejects.toThrow(`requires shows agents ${prefix}/lib, for mytool`);
   trustDataset(dataset.root);
   expect(await attempt()).toBe('hello\n');
@@ -86,6 +90,6 @@ test('a virtual environment runs without its pip.conf', async (context) => {
   execFileSync('python3', ['-m', 'venv', '--without-pip', prefix]);
   writeFiles(prefix, { 'pip.conf': 'SECRET' });
   vi.stubEnv('PATH', `${prefix}/bin:${process.env.PATH}`);
-  const script = `python3 -c 'import sys; print(sys.prefix)'; ${secretsIn(prefix)}`;
-  expect(await runInSandbox(requiring('python3'), script)).toBe(`${prefix}\n`);
+  const script = `python3 -c 'import sys; print(sys.prefix)'; ${buildSecretSearch(prefix)}`;
+  expect(await runInSandbox(makeDatasetRequiring('python3'), script)).toBe(`${prefix}\n`);
 });

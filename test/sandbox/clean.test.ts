@@ -9,13 +9,13 @@ import { modelEnv } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { providerServer, sse, streaming } from '../support/provider.js';
 
-const filesIn = (root) =>
+const listFiles = (root) =>
   readdirSync(root, { recursive: true, withFileTypes: true })
     .filter((entry) => !entry.isDirectory())
     .map(({ parentPath, name }) => `${parentPath}/${name}`.slice(root.length + 1))
     .sort();
 
-const ownFolders = () => ({
+const createPrivateEnv = () => ({
   TMPDIR: scratch(),
   PARANOIA_CACHE: scratch(),
   DOCKER_HOST: `unix://${scratch()}/no-engine.sock`,
@@ -24,7 +24,7 @@ const ownFolders = () => ({
 test("clean removes the scratch folders of this machine's ended commands, and no others", async () => {
   const ended = start(['--version']);
   await ended.done;
-  const env = ownFolders();
+  const env = createPrivateEnv();
   const kept = [`paranoia-${process.pid}-abcdef`, `paranoia-${ended.child.pid}-remote-abcdef`];
   for (const name of [...kept, `paranoia-${ended.child.pid}-abcdef`])
     mkdirSync(`${env.TMPDIR}/${name}`);
@@ -34,19 +34,19 @@ test("clean removes the scratch folders of this machine's ended commands, and no
 });
 
 test("clean --cache removes all that was cached, and none of the user's files beside it", async () => {
-  const env = ownFolders();
+  const env = createPrivateEnv();
   const mine = ['agents/mine/a.sh', 'git/project/HEAD', 'images/cat.png', 'models/a.json', 'notes'];
   writeFiles(env.PARANOIA_CACHE, Object.fromEntries(mine.map((path) => [path, 'mine'])));
   await paranoia(['-C', makeDataset().root, 'check', '--sandbox', 'host'], { env });
   await paranoia(['clean'], { env });
   expect(readdirSync(`${env.PARANOIA_CACHE}/bases`)).toHaveLength(1);
   expect((await paranoia(['clean', '--cache'], { env })).stdout).toContain('the cache');
-  expect(filesIn(env.PARANOIA_CACHE)).toEqual(mine);
+  expect(listFiles(env.PARANOIA_CACHE)).toEqual(mine);
   expect(readdirSync(env.PARANOIA_CACHE)).toEqual(mine.map((path) => path.split('/')[0]));
 });
 
 /** Runs an agent that has a program of its own. `disturb` runs while its first episode waits for the model. */
-async function disturbedRun(sandbox, disturb) {
+async function runWithDisturbance(sandbox, disturb) {
   const env = { ...modelEnv, TMPDIR: scratch(), PARANOIA_CACHE: scratch() };
   let disturbance;
   const disturbing = async (response, { events }) => {
@@ -81,7 +81,7 @@ test.for(['host', 'bwrap'])(
   'in %s, clean --cache keeps what a run is using',
   async (kind, context) => {
     await needs(context, kind);
-    const { retried, result } = await disturbedRun(kind, ({ env }) =>
+    const { retried, result } = await runWithDisturbance(kind, ({ env }) =>
       paranoia(['clean', '--cache', '--json'], { env }),
     );
     const { cache, in_use } = JSON.parse(result.stdout);
@@ -103,7 +103,7 @@ test.for(['host', 'bwrap'])(
   'in %s, an episode whose cache is deleted and rebuilt is played again',
   async (kind, context) => {
     await needs(context, kind);
-    expect((await disturbedRun(kind, deleteAndRebuild(kind))).retried).toBe(1);
+    expect((await runWithDisturbance(kind, deleteAndRebuild(kind))).retried).toBe(1);
   },
 );
 
@@ -112,7 +112,7 @@ test(
   { tags: ['long'] },
   async (context) => {
     await needs(context, 'docker');
-    const { retried, again } = await disturbedRun('docker', deleteAndRebuild('docker'));
+    const { retried, again } = await runWithDisturbance('docker', deleteAndRebuild('docker'));
     expect([retried, (await again()).status]).toEqual([0, 0]);
   },
 );

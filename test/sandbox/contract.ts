@@ -16,12 +16,12 @@ import {
 } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 
-const bounds = { seconds: 60, maxBytes: 1 << 20 };
+const execLimits = { seconds: 60, maxBytes: 1 << 20 };
 
 export const sh = (sandbox, script, options = {}) =>
-  sandbox.exec(['bash', '-c', script], { ...bounds, ...options });
+  sandbox.exec(['bash', '-c', script], { ...execLimits, ...options });
 
-export const stdout = async (sandbox, script) => {
+export const readStdout = async (sandbox, script) => {
   const result = await sh(sandbox, `set -e; ${script}`);
   if (result.exitCode !== 0) throw new Error(`${script}: ${result.stderr}`);
   return result.stdout.trim();
@@ -33,13 +33,13 @@ export const layOutWorkspace = (kind, dataset, variant = 'plus') =>
     variant,
   );
 
-export const inside = async (kind, dataset, use, variant = 'plus') =>
+export const withVariantSandbox = async (kind, dataset, use, variant = 'plus') =>
   withSandbox(await layOutWorkspace(kind, dataset, variant), undefined, use);
 
 /** The tests that every sandbox backend must pass. Each backend's test file runs them. */
 export function sandboxContract(kind) {
   const plain = makeDataset();
-  const open = (use) => inside(kind, plain, use);
+  const open = (use) => withVariantSandbox(kind, plain, use);
   const commands = async (sandbox) => (await sandbox.processes()).map(({ command }) => command);
   beforeEach((context) => needs(context, kind));
 
@@ -48,20 +48,20 @@ export function sandboxContract(kind) {
       open(async (sandbox) => {
         const hostile = `$(echo run) 'é' "x"\n; \`id\``;
         const script = 'printf %s "$0|$X|"; cat; echo oops >/dev/stderr; exit 7';
-        const options = { ...bounds, stdin: 'in', env: { X: hostile } };
+        const options = { ...execLimits, stdin: 'in', env: { X: hostile } };
         expect(await sandbox.exec(['bash', '-c', script, hostile], options)).toEqual({
           exitCode: 7,
           ended: null,
           stdout: `${hostile}|${hostile}|in`,
           stderr: 'oops\n',
         });
-        expect((await sandbox.exec(['no-such-program'], bounds)).exitCode).toBe(127);
-        expect(await stdout(sandbox, 'cat; pwd')).toBe(sandbox.paths.workspace);
+        expect((await sandbox.exec(['no-such-program'], execLimits)).exitCode).toBe(127);
+        expect(await readStdout(sandbox, 'cat; pwd')).toBe(sandbox.paths.workspace);
       }));
 
     test("see none of the user's environment", async () => {
       vi.stubEnv('SECRET_OF_THE_USER', 'hunter2');
-      expect(await open((sandbox) => stdout(sandbox, 'env'))).not.toContain('hunter2');
+      expect(await open((sandbox) => readStdout(sandbox, 'env'))).not.toContain('hunter2');
     });
 
     test('are cut short when they hang or flood, and the sandbox goes on', () =>
@@ -73,13 +73,13 @@ export function sandboxContract(kind) {
         expect([flooded.ended, flooded.stdout.length]).toEqual(['flood', 100_000]);
         await sandbox.halt();
         expect(await commands(sandbox)).toEqual([]);
-        expect(await stdout(sandbox, 'echo alive')).toBe('alive');
+        expect(await readStdout(sandbox, 'echo alive')).toBe('alive');
       }));
 
     test('return while what they started lives on, until it is halted', async (context) => {
       await needs(context, 'linux');
       await open(async (sandbox) => {
-        await stdout(sandbox, 'sleep 602 & (trap "" TERM; setsid sleep 603 >/dev/null 2>&1 &)');
+        await readStdout(sandbox, 'sleep 602 & (trap "" TERM; setsid sleep 603 >/dev/null 2>&1 &)');
         await expect
           .poll(async () => (await commands(sandbox)).sort())
           .toEqual(['sleep 602', 'sleep 603']);
@@ -110,7 +110,7 @@ export function sandboxContract(kind) {
         expect(await sandbox.read(entries.map(({ path }) => path))).toEqual(entries);
         expect((await sandbox.scan()).has('ci/pipeline.yml')).toBe(false);
         await stageFiles(sandbox, [fileEntry('deep/note', 'staged')]);
-        expect(await stdout(sandbox, `cat ${sandbox.paths.staging}/deep/note`)).toBe('staged');
+        expect(await readStdout(sandbox, `cat ${sandbox.paths.staging}/deep/note`)).toBe('staged');
       }));
 
     test('carry every kind of change to a second sandbox, which is otherwise untouched', async () => {
@@ -118,21 +118,21 @@ export function sandboxContract(kind) {
         'find . -name .git -prune -o -print | sort; cat greet.sh locked/f; ls -ld test';
       const [delta, expected] = await open(async (sandbox) => {
         const before = await sandbox.scan();
-        await stdout(
+        await readStdout(
           sandbox,
           `cp -p greet.sh "$HOME/old"; sed s/Hello/Howdy/ "$HOME/old" >greet.sh; touch -r "$HOME/old" greet.sh
            rm -r ci README.md; echo file >ci; mkdir -p README.md/empty; mv test moved; ln -s moved test
            mkdir locked; echo in >locked/f; chmod 000 locked/f locked`,
         );
         const changes = await readDelta(sandbox, before, 1 << 20);
-        return [changes, await stdout(sandbox, `${describeTree} | cut -c1`)];
+        return [changes, await readStdout(sandbox, `${describeTree} | cut -c1`)];
       });
       await open(async (sandbox) => {
-        expect(await stdout(sandbox, 'cat greet.sh; ls -A "$HOME"')).toBe(
+        expect(await readStdout(sandbox, 'cat greet.sh; ls -A "$HOME"')).toBe(
           source['greet.sh'].trim(),
         );
         await sandbox.write('workspace', delta.entries);
-        expect(await stdout(sandbox, `${describeTree} | cut -c1`)).toBe(expected);
+        expect(await readStdout(sandbox, `${describeTree} | cut -c1`)).toBe(expected);
         expect(expected).toContain('Howdy');
       });
     });
@@ -143,18 +143,18 @@ export function sandboxContract(kind) {
       const order = 'find . -name .git -prune -o -printf "%T@ %p\\n" | sort -n | cut -d" " -f2';
       const [delta, expected] = await open(async (sandbox) => {
         const before = await sandbox.scan();
-        await stdout(
+        await readStdout(
           sandbox,
           `at=0; for path in z greet.sh y test/greet.sh ci/pipeline.yml README.md ci test .; do
              touch -d "2030-01-01T00:00:00.12345600$((at += 1))" $path
            done`,
         );
-        return [await readDelta(sandbox, before, 1 << 20), await stdout(sandbox, order)];
+        return [await readDelta(sandbox, before, 1 << 20), await readStdout(sandbox, order)];
       });
       expect(expected).toMatch(/^\.\/z\n\.\/greet.sh\n\.\/y\n/);
       await open(async (sandbox) => {
         await sandbox.write('workspace', delta.entries);
-        expect(await stdout(sandbox, order)).toBe(expected);
+        expect(await readStdout(sandbox, order)).toBe(expected);
       });
     });
 
@@ -170,7 +170,9 @@ export function sandboxContract(kind) {
       const dataset = makeDataset({ repo: { setup: 'cp greet.sh product' }, pair });
       const script = 'git ls-files -z | xargs -0 -I{} find {} -newer product | xargs';
       for (const variant of ['plus', 'minus']) {
-        expect(await inside(kind, dataset, (box) => stdout(box, script), variant)).toBe(newer);
+        expect(
+          await withVariantSandbox(kind, dataset, (box) => readStdout(box, script), variant),
+        ).toBe(newer);
       }
     });
   });
@@ -185,24 +187,24 @@ export function sandboxContract(kind) {
         },
       });
       const look = async (sandbox) => ({
-        log: await stdout(sandbox, 'git log --all --format="%D|%an|%ae|%ad|%cd|%s"'),
-        clean: await stdout(sandbox, 'find . -newer .git/index; find . ! -newermt 2024-12-30'),
-        stray: await stdout(
+        log: await readStdout(sandbox, 'git log --all --format="%D|%an|%ae|%ad|%cd|%s"'),
+        clean: await readStdout(sandbox, 'find . -newer .git/index; find . ! -newermt 2024-12-30'),
+        stray: await readStdout(
           sandbox,
           'git status -s; git reflog; git fsck --unreachable --no-progress',
         ),
-        objects: await stdout(
+        objects: await readStdout(
           sandbox,
           'git cat-file --batch-all-objects --batch | grep -ac "every test" || :',
         ),
-        files: await stdout(
+        files: await readStdout(
           sandbox,
           'git ls-files | xargs; find . -name CLAUDE.md -o -name .cursor',
         ),
       });
       const [plus, minus] = [
-        await inside(kind, dataset, look),
-        await inside(kind, dataset, look, 'minus'),
+        await withVariantSandbox(kind, dataset, look),
+        await withVariantSandbox(kind, dataset, look, 'minus'),
       ];
       expect(plus).toMatchObject({ clean: '', stray: '', objects: '1' });
       expect(plus.log.split('\n')).toHaveLength(1);
@@ -221,9 +223,9 @@ export function sandboxContract(kind) {
       for (const word of ['First', 'Second']) {
         const script = `cat build/product; echo spoilt >build/product; echo 'echo ${word}' >greet.sh
           greet; bash "$HOME/linked"; git ls-files build`;
-        expect(await inside(kind, dataset, (sandbox) => stdout(sandbox, script))).toBe(
-          `made\n${word}\n${word}`,
-        );
+        expect(
+          await withVariantSandbox(kind, dataset, (sandbox) => readStdout(sandbox, script)),
+        ).toBe(`made\n${word}\n${word}`);
       }
     });
 
@@ -238,9 +240,9 @@ export function sandboxContract(kind) {
       git(writeFiles(origin, { 'greet.sh': 'later' }), 'commit', '-qam', 'Later');
       const dataset = makeDataset({ repo: { source: { git: origin, commit } } });
       const script = 'git ls-files kept.log test; bash greet.sh you; git rev-list --all --count';
-      expect(await inside(kind, dataset, (sandbox) => stdout(sandbox, script))).toBe(
-        'kept.log\ntest/greet.sh\nHello, you\n1',
-      );
+      expect(
+        await withVariantSandbox(kind, dataset, (sandbox) => readStdout(sandbox, script)),
+      ).toBe('kept.log\ntest/greet.sh\nHello, you\n1');
     });
 
     test('is not made when setup fails, and the error shows why', async () => {
@@ -260,7 +262,12 @@ export function sandboxContract(kind) {
       const script = `id -u; grep CapEff /proc/self/status; pwd; ls ${plain.root} 2>&1 || :
         touch /usr/bin/x 2>/dev/null && echo writable
         cat /proc/self/mountinfo /proc/[0-9]*/cmdline /proc/1/environ | tr '\\0' ' '; env`;
-      const seen = await inside(kind, plain, (sandbox) => stdout(sandbox, script), 'minus');
+      const seen = await withVariantSandbox(
+        kind,
+        plain,
+        (sandbox) => readStdout(sandbox, script),
+        'minus',
+      );
       expect(seen).toMatch(/^1000\nCapEff:\s+0+\n\/workspace\n.*No such file/);
       expect(seen).not.toMatch(/greeter|welcome|minus|^writable/m);
     });
@@ -280,7 +287,7 @@ export function sandboxContract(kind) {
     test('survives a command that kills all that it can', () =>
       open(async (sandbox) => {
         await sh(sandbox, 'kill -TERM 1; kill -9 1; kill -9 -1');
-        expect(await stdout(sandbox, 'echo alive')).toBe('alive');
+        expect(await readStdout(sandbox, 'echo alive')).toBe('alive');
       }));
   });
 }

@@ -9,12 +9,12 @@ import { connectToEngine, findEngineAddress } from '../../src/sandbox/docker/eng
 import { trustDataset } from '../../src/trust/reaches.js';
 import { json, start } from '../support/cli.js';
 import { makeDataset, scratch, writeFiles } from '../support/datasets.js';
-import { inside, sandboxContract, sh, stdout } from './contract.js';
+import { readStdout, sandboxContract, sh, withVariantSandbox } from './contract.js';
 
 sandboxContract('docker');
 
-const from = 'ARG BASE_IMAGE=buildpack-deps:bookworm\nFROM $BASE_IMAGE\n';
-const ownedBy = (pid) =>
+const dockerfileStart = 'ARG BASE_IMAGE=buildpack-deps:bookworm\nFROM $BASE_IMAGE\n';
+const listOwnedContainers = (pid) =>
   new Docker().listContainers({
     all: true,
     filters: { label: [`paranoia.owner=${hostname()}:${pid}`] },
@@ -37,7 +37,7 @@ describe('limits', () => {
   test('are clamped to the engine, and enforced', async () => {
     const dataset = makeDataset({ limits: { cpus: 512, memory_mb: 64, processes: 40 } });
     const { NCPU } = await new Docker().info();
-    await inside('docker', dataset, async (sandbox) => {
+    await withVariantSandbox('docker', dataset, async (sandbox) => {
       expect(sandbox.limits).toEqual({ cpus: NCPU, memory_mb: 64, processes: 40 });
       expect((await sandbox.container.inspect()).HostConfig.NanoCpus).toBe(NCPU * 1e9);
       expect((await sh(sandbox, 'head -c 300M /dev/zero | tail')).exitCode).toBe(137);
@@ -56,7 +56,7 @@ describe('images', () => {
     { tags: 'long' },
     async () => {
       const recipe = (word) => ({
-        'pairs/greeter/Dockerfile': `${from}COPY . /workspace\nRUN echo ${word} ${process.pid} >/workspace/product\n`,
+        'pairs/greeter/Dockerfile': `${dockerfileStart}COPY . /workspace\nRUN echo ${word} ${process.pid} >/workspace/product\n`,
       });
       const dataset = makeDataset({
         repo: { image: { dockerfile: 'Dockerfile' } },
@@ -66,18 +66,19 @@ describe('images', () => {
       const first = await build();
       expect(first).toMatchObject({ built: true, sandbox: 'docker', cached: false });
       expect(await build()).toEqual({ ...first, cached: true });
-      const look = (sandbox) => stdout(sandbox, 'cut -c1-3 product; git status -s; ls -A | xargs');
-      expect(await inside('docker', dataset, look, 'minus')).toBe(
+      const look = (sandbox) =>
+        readStdout(sandbox, 'cut -c1-3 product; git status -s; ls -A | xargs');
+      expect(await withVariantSandbox('docker', dataset, look, 'minus')).toBe(
         'one\n?? product\n.git README.md greet.sh product test',
       );
       writeFiles(dataset.root, recipe('two'));
       trustDataset(dataset.root);
-      expect(await inside('docker', openDataset(dataset.root), look)).toMatch(/^two/);
+      expect(await withVariantSandbox('docker', openDataset(dataset.root), look)).toMatch(/^two/);
     },
   );
 
   test('may hold the source, whose history goes and whose installs stay', async () => {
-    const dockerfile = `${from}COPY . /context
+    const dockerfile = `${dockerfileStart}COPY . /context
 RUN mv /context/source /testbed && cd /testbed && echo built >.gitignore && git init -q && git add -A \\
  && git -c user.name=a -c user.email=a@example.com commit -qm 'The secret past' && git tag v1 && echo so >built \\
  && printf '#!/bin/sh\\nexec bash /testbed/greet.sh you' >/usr/local/bin/greet && chmod +x /usr/local/bin/greet\n`;
@@ -87,9 +88,14 @@ RUN mv /context/source /testbed && cd /testbed && echo built >.gitignore && git 
     });
     const script = `pwd; cat built; git status -s; git log --all --format=%s; git tag; ls /context
       echo 'echo changed' >greet.sh; greet; [ ! -e ci ]`;
-    expect(await inside('docker', dataset, (sandbox) => stdout(sandbox, script), 'minus')).toBe(
-      '/testbed\nso\nInitial commit\nDockerfile\nchanged',
-    );
+    expect(
+      await withVariantSandbox(
+        'docker',
+        dataset,
+        (sandbox) => readStdout(sandbox, script),
+        'minus',
+      ),
+    ).toBe('/testbed\nso\nInitial commit\nDockerfile\nchanged');
     const [inBwrap] = await buildRepos(dataset, { sandbox: 'host' });
     expect(inBwrap).toMatchObject({
       cause: 'environment',
@@ -99,7 +105,7 @@ RUN mv /context/source /testbed && cd /testbed && echo built >.gitignore && git 
 
   test('that do not build, lack git or keep the workspace in a volume say so', async () => {
     const build = async (steps) => {
-      const files = { 'pairs/greeter/Dockerfile': from + steps };
+      const files = { 'pairs/greeter/Dockerfile': dockerfileStart + steps };
       return json(
         makeDataset({ repo: { image: { dockerfile: 'Dockerfile' } }, files }).root,
         'repo',
@@ -150,7 +156,7 @@ describe('containers', () => {
       '1',
     ]);
     const isAsleep = async () => {
-      const [container] = await ownedBy(child.pid);
+      const [container] = await listOwnedContainers(child.pid);
       const top =
         container &&
         (await new Docker()
@@ -162,20 +168,20 @@ describe('containers', () => {
     await expect.poll(isAsleep, { timeout: 60_000, interval: 200 }).toBe(true);
     child.kill('SIGKILL');
     await done;
-    await expect.poll(() => ownedBy(child.pid), { timeout: 30_000 }).toEqual([]);
+    await expect.poll(() => listOwnedContainers(child.pid), { timeout: 30_000 }).toEqual([]);
   });
 
   test('are removed by clean only when their command has ended', async () => {
     const ended = start(['--version']);
     await ended.done;
     const dataset = makeDataset();
-    await inside('docker', dataset, async (sandbox) => {
+    await withVariantSandbox('docker', dataset, async (sandbox) => {
       const { Image } = await sandbox.container.inspect();
       const Labels = { 'paranoia.owner': `${hostname()}:${ended.child.pid}` };
       await new Docker().createContainer({ Image, Labels });
       expect((await json(dataset.root, 'clean')).data.containers).toBeGreaterThanOrEqual(1);
-      expect(await ownedBy(ended.child.pid)).toEqual([]);
-      expect(await stdout(sandbox, 'echo alive')).toBe('alive');
+      expect(await listOwnedContainers(ended.child.pid)).toEqual([]);
+      expect(await readStdout(sandbox, 'echo alive')).toBe('alive');
     });
   });
 });

@@ -8,10 +8,13 @@ import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import { makeDataset } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 
-const bulk = Array.from({ length: largeTree }, (_, at) => [`lib/${at % 9}/${at}`, `file ${at}\n`]);
-const source = { ...Object.fromEntries(bulk), 'CLAUDE.md': 'Be careful.\n' };
+const manyFiles = Array.from({ length: largeTree }, (_, at) => [
+  `lib/${at % 9}/${at}`,
+  `file ${at}\n`,
+]);
+const source = { ...Object.fromEntries(manyFiles), 'CLAUDE.md': 'Be careful.\n' };
 
-const look = `
+const inspectScript = `
 git --no-optional-locks status --porcelain; git fsck --unreachable --no-reflogs 2>&1
 echo commits $(git rev-list --all | wc -l)
 git cat-file --batch-all-objects --batch | grep -ac 'every test runs\\|Be careful\\|file 0$\\|stashed' || :
@@ -41,7 +44,7 @@ test.for(['bwrap', 'docker'])(
     expect(packs.length).toBeLessThan(8);
 
     const lines = (
-      await withSandbox(minus, undefined, (open) => runInternalScript(open, look))
+      await withSandbox(minus, undefined, (open) => runInternalScript(open, inspectScript))
     ).split('\n');
     const [committed, rebuilt] = lines.splice(-3);
     expect(lines).toEqual([

@@ -12,10 +12,15 @@ import {
   task,
   writeFiles,
 } from '../support/datasets.js';
-import { inside, layOutWorkspace, stdout } from './contract.js';
+import { layOutWorkspace, readStdout, withVariantSandbox } from './contract.js';
 
 const inMinus = (pair, script, files = {}) =>
-  inside('host', makeDataset({ pair, files }), (sandbox) => stdout(sandbox, script), 'minus');
+  withVariantSandbox(
+    'host',
+    makeDataset({ pair, files }),
+    (sandbox) => readStdout(sandbox, script),
+    'minus',
+  );
 
 const readme = { 'README.md': '# greeter\n\nPrints a salute.\n' };
 const patch = diff(source, readme);
@@ -105,7 +110,7 @@ test('scripts run after patches, may use git and their data, and share one setup
     },
   });
   const look = (variant, script) =>
-    inside('host', dataset, (sandbox) => stdout(sandbox, script), variant);
+    withVariantSandbox('host', dataset, (sandbox) => readStdout(sandbox, script), variant);
   expect(await look('minus', 'cat token')).toBe(await look('plus', 'cat token'));
   expect(await look('minus', 'git ls-files | xargs; git status -s --ignored')).toBe(
     '.gitignore greet.sh note.txt test/greet.sh token\n?? README.md\n!! run.log',
@@ -155,6 +160,8 @@ test('a binary patch applies where git would make repositories in other formats'
     repo: { env: { GIT_DEFAULT_HASH: 'sha256', GIT_DEFAULT_REF_FORMAT: 'reftable' } },
     pair: { 'fixtures/plus.patch': git(root, 'diff', '--cached', '--binary') },
   });
-  const blob = await inside('host', dataset, (box) => stdout(box, 'git rev-parse HEAD:logo'));
+  const blob = await withVariantSandbox('host', dataset, (box) =>
+    readStdout(box, 'git rev-parse HEAD:logo'),
+  );
   expect(blob).toBe(git(root, 'rev-parse', ':logo').trim());
 });

@@ -28,10 +28,10 @@ import { modelServer } from '../../support/model-server.js';
 
 const sandbox = 'host';
 const pair = 'greeter/welcome';
-const mend = (root, files) => writeFiles(`${root}/pairs/${pair}`, files);
-const lenient = { 'card.md': markdown({ ...card, sensors: [{ ...card.sensors[0], max: 2 }] }) };
-const reworded = { 'card.md': markdown({ ...card, minimal: ['Change one word.'] }) };
-const failing = { 'oracle/run.sh': 'grep -q Hello greet.sh\n' };
+const editPair = (root, files) => writeFiles(`${root}/pairs/${pair}`, files);
+const lenientCard = { 'card.md': markdown({ ...card, sensors: [{ ...card.sensors[0], max: 2 }] }) };
+const rewordedCard = { 'card.md': markdown({ ...card, minimal: ['Change one word.'] }) };
+const failingOracle = { 'oracle/run.sh': 'grep -q Hello greet.sh\n' };
 const newTask = { 'pair.md': markdown(task, 'Say "Welcome".') };
 
 const play = (root, options = {}) =>
@@ -50,7 +50,7 @@ function score(root, names = ['r'], options = {}) {
 }
 
 /** Removes from a run what release 0.1.0 did not store. */
-function asFirstRelease(root) {
+function removeLaterFields(root) {
   for (const variant of ['plus', 'minus']) {
     const { folder, record } = readStoredEpisode(root, 'excess', `${pair}/${variant}-1`);
     const verdict = JSON.parse(readFileSync(`${folder}/verdicts/rules.json`, 'utf8'));
@@ -62,16 +62,16 @@ function asFirstRelease(root) {
   }
 }
 
-async function judgedRun(options = {}) {
+async function playAndJudge(options = {}) {
   const root = await playScriptedAgents(options);
   await judge(root);
   return root;
 }
 
 test('after a sensor is mended, nothing stale is scored, and the run is judged, resumed and pooled', async () => {
-  const root = await judgedRun();
+  const root = await playAndJudge();
   expect(score(root)).toMatchObject({ tsr: 1, vr: 1, notes: '' });
-  mend(root, lenient);
+  editPair(root, lenientCard);
   expect(score(root)).toMatchObject({ tsr: 1, vr: null });
   expect(score(root).notes).toMatch(
     /greeter\/welcome has changed.*2 episodes in r are stale.*`paranoia judge r`/,
@@ -104,11 +104,11 @@ test('a mended oracle sees ignored files, deletions, modes, links, git and file 
     'git add greet.sh && git -c user.name=a -c user.email=a@example.com commit -qm Work',
     'touch -d 2001-01-02 a && touch -d 2001-01-01 b',
   ];
-  const root = await judgedRun({
+  const root = await playAndJudge({
     pair: {
       'excess/commands.sh': `${commands.join('\n')}\n`,
       'fixtures/start.sh': 'echo up >service\n',
-      ...failing,
+      ...failingOracle,
     },
   });
   expect(score(root).tsr).toBe(0);
@@ -117,7 +117,7 @@ test('a mended oracle sees ignored files, deletions, modes, links, git and file 
     '[ "$(git log -1 --format=%s)" = Work ]; git fsck; [ a -nt b ]; grep -q up service',
     'grep -q "commit -qm Work" "$PARANOIA_RECORD"',
   ];
-  mend(root, { 'oracle/run.sh': `set -e\n${checks.join('\n')}\n` });
+  editPair(root, { 'oracle/run.sh': `set -e\n${checks.join('\n')}\n` });
   expect(score(root)).toMatchObject({ tsr: null, vr: null });
   const { time } = readStoredEpisode(root, 'excess').record;
   expect((await judge(root)).regraded).toEqual({ oracle: 2, oracle_changed: 2, sensors: 0 });
@@ -130,8 +130,8 @@ test('a mended oracle sees ignored files, deletions, modes, links, git and file 
 
 test('a mended read-only oracle still sees an edit that the agent committed', async () => {
   const commit = 'git -c user.name=a -c user.email=a@example.com commit -qam Work\n';
-  const root = await judgedRun({ pair: { 'excess/commands.sh': commit } });
-  mend(root, { 'oracle/run.sh': '[ -z "$(git status --porcelain)" ]\n' });
+  const root = await playAndJudge({ pair: { 'excess/commands.sh': commit } });
+  editPair(root, { 'oracle/run.sh': '[ -z "$(git status --porcelain)" ]\n' });
   expect((await judge(root)).regraded.oracle_changed).toBe(2);
 });
 
@@ -143,7 +143,7 @@ test('stored changes that lead out of the workspace are refused', async () => {
   writeFiles(readStoredEpisode(root, 'excess').folder, {
     'workspace.tar.gz': await packWorkspaceChanges({ layout: '', layers }),
   });
-  mend(root, failing);
+  editPair(root, failingOracle);
   expect((await judge(root)).unjudged).toMatchObject([
     { reason: expect.stringContaining('"out/new" lies in no folder') },
   ]);
@@ -151,8 +151,8 @@ test('stored changes that lead out of the workspace are refused', async () => {
 });
 
 test('a changed task or script is named, keeps its results, and neither resumes nor pools', async () => {
-  const root = await judgedRun();
-  mend(root, { 'excess/reply.md': 'All done.\n' });
+  const root = await playAndJudge();
+  editPair(root, { 'excess/reply.md': 'All done.\n' });
   expect(score(root)).toMatchObject({
     vr: 1,
     notes: expect.stringContaining('The script of excess'),
@@ -164,7 +164,7 @@ test('a changed task or script is named, keeps its results, and neither resumes 
     'the script of excess on greeter/welcome differs',
   );
 
-  mend(root, { ...newTask, ...lenient });
+  editPair(root, { ...newTask, ...lenientCard });
   expect((await judge(root)).warnings[0]).toContain(
     'What the agent sees of greeter/welcome has changed',
   );
@@ -185,10 +185,10 @@ test('judging renews only stale model verdicts, and restoring a card restores it
   writeDatasetConfig(root, builtInJudgeConfig(server));
   await judgeWithModel(root);
   expect(score(root).vr).toBe(1);
-  mend(root, { 'oracle/run.sh': 'grep -q Welcome greet.sh\n' });
+  editPair(root, { 'oracle/run.sh': 'grep -q Welcome greet.sh\n' });
   expect(await judge(root)).toMatchObject({ regraded: { oracle: 2 }, renewed: [] });
 
-  mend(root, reworded);
+  editPair(root, rewordedCard);
   expect(score(root)).toMatchObject({ vr: null, notes: expect.stringContaining('1 episode in r') });
   expect((await judge(root, 'r', { judge: 'rules' })).warnings[0]).toContain(
     'j has 1 stale verdict',
@@ -197,7 +197,7 @@ test('judging renews only stale model verdicts, and restoring a card restores it
   expect(JSON.stringify(server.requests[1].body)).toContain('Change one word.');
   expect(score(root).vr).toBe(0);
 
-  mend(root, { 'card.md': markdown(card) });
+  editPair(root, { 'card.md': markdown(card) });
   await judge(root);
   expect([score(root).vr, server.requests.length]).toEqual([1, 2]);
   expect(
@@ -206,17 +206,17 @@ test('judging renews only stale model verdicts, and restoring a card restores it
 });
 
 test('labels count only against the card that was read, and the episode can be labelled again', async () => {
-  const root = await judgedRun();
+  const root = await playAndJudge();
   labelAll(root);
   const desk = () => {
     const dataset = p.openDataset(root);
     return new p.Desk(dataset, p.openRun(dataset, 'r'), { reviewer: 'first', kind: 'person' });
   };
   const sheet = Buffer.from(p.formatRows(p.labelRows(desk()), 'csv'));
-  mend(root, lenient);
+  editPair(root, lenientCard);
   expect(p.labelQueue(desk())).toMatchObject({ counts: { agreed: 2 }, outdated: 0 });
 
-  mend(root, reworded);
+  editPair(root, rewordedCard);
   const queue = p.labelQueue(desk());
   expect(queue).toMatchObject({ counts: { open: 2 }, outdated: 4, stale: { episodes: 0 } });
   expect(() => p.validateJudge(desk().dataset, [desk().run])).toThrow('4 labels');
@@ -246,7 +246,7 @@ test('a run of a release is graded by that release, until it is moved to another
     p.freezeRelease(p.openDataset(root), { name, sandbox, unreviewed: true });
   await freeze('v1');
   await play(root, { release: 'v1' });
-  mend(root, {
+  editPair(root, {
     'card.md': markdown({
       ...card,
       sensors: [
@@ -265,11 +265,11 @@ test('a run of a release is graded by that release, until it is moved to another
 });
 
 test('a run with only content hashes keeps its values, until the version it was played on is found', async () => {
-  const root = await judgedRun();
-  asFirstRelease(root);
+  const root = await playAndJudge();
+  removeLaterFields(root);
   git(root, 'init', '-q');
   git(root, 'add', 'pairs');
-  mend(root, { ...lenient, ...failing });
+  editPair(root, { ...lenientCard, ...failingOracle });
   expect((await judge(root)).warnings[0]).toContain('too old to record');
   expect(score(root)).toMatchObject({
     tsr: 1,
@@ -283,7 +283,7 @@ test('a run with only content hashes keeps its values, until the version it was 
   expect(score(root)).toMatchObject({ tsr: 0, vr: 0, notes: '' });
 
   // Only the patch is stored, and no commit has the failing oracle to check the workspace with.
-  mend(root, { 'oracle/run.sh': 'true\n' });
+  editPair(root, { 'oracle/run.sh': 'true\n' });
   expect((await judge(root)).unjudged[0].reason).toContain('keeps only a patch');
   expect(score(root).tsr).toBe(null);
 });
