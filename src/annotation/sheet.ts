@@ -62,20 +62,21 @@ export function importRows<C extends string>(
 ): ImportReport {
   const report = { added: 0, changed: 0, unchanged: 0, unfilled: 0 };
   const seen = new Map<string, { line: number; hash: string }>();
-  function addRow(line: number, row: FilledRow | undefined): void {
+  function addRow(line: number, cells: SheetCells<C>): void {
+    const row = readRow(cells);
     if (!row) {
       report.unfilled++;
       return;
     }
     const hash = hashJson(row.answers);
     const earlier = seen.get(row.key);
-    if (earlier) return row.onRepeat({ line: earlier.line, isSame: earlier.hash === hash });
-    if (row.savedAnswers && hashJson(row.savedAnswers) === hash) report.unchanged++;
+    if (earlier) row.onRepeat({ line: earlier.line, isSame: earlier.hash === hash });
+    else if (row.savedAnswers && hashJson(row.savedAnswers) === hash) report.unchanged++;
     else {
       row.onChange();
       report[row.savedAnswers ? 'changed' : 'added']++;
     }
-    seen.set(row.key, { line, hash });
+    if (!earlier) seen.set(row.key, { line, hash });
   }
 
   const unreadable: Problem[] = [];
@@ -84,7 +85,7 @@ export function importRows<C extends string>(
   const rank = (cells: SheetCells<C>) => (shape.readLast && shape.readLast in cells ? 1 : 0);
   for (const { line, cells } of rows.sort((a, b) => rank(a.cells) - rank(b.cells))) {
     const found: Problem[] = [];
-    collectProblems(found, () => addRow(line, readRow(cells)));
+    collectProblems(found, () => addRow(line, cells));
     // A problem that names a file is about that file, not about this line of the sheet.
     problems.push(...found.map((problem) => (problem.file ? problem : { ...problem, line })));
   }

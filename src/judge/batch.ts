@@ -62,6 +62,11 @@ export interface RegradedRun {
   regraded: Regraded;
 }
 
+/** A string says why the episode has no verdict. */
+export type VerdictOrReason = Verdict | string;
+
+const finishedMeanwhile = 'it was finished meanwhile, on an earlier version of its pair';
+
 export class JudgeBatch {
   readonly run: Run;
   readonly versions: RunVersions;
@@ -75,7 +80,7 @@ export class JudgeBatch {
     tokens: { input: 0, output: 0 },
     stopped: null,
   };
-  private readonly regradeFailures: Map<string, string>;
+  private readonly regradeFailures: Regraded['failed'];
 
   constructor(
     { versions, regraded }: RegradedRun,
@@ -84,44 +89,35 @@ export class JudgeBatch {
   ) {
     this.run = versions.run;
     this.versions = versions;
-    this.regradeFailures = new Map(regraded.failed.map(({ episode, reason }) => [episode, reason]));
+    this.regradeFailures = regraded.failed;
   }
 
-  /**
-   * Reads the record of an episode that is ready to be judged. If the episode is missing, damaged
-   * or stale, this counts it as such and returns undefined.
-   */
-  takeRecord(key: EpisodeKey): EpisodeRecord | undefined {
+  /** Counts what `decide` makes of an episode, unless the episode is missing, damaged or stale. */
+  async judge(
+    key: EpisodeKey,
+    decide: (record: EpisodeRecord) => VerdictOrReason | Promise<VerdictOrReason>,
+  ): Promise<void> {
     const problems: Problem[] = [];
     const record = collectProblems(problems, () => readRecord(this.run, key));
-    if (record?.oracle && !this.versions.find(record).stale) return record;
-    if (record?.oracle) {
-      const reason = 'it was finished meanwhile, on an earlier version of its pair';
-      this.addUnjudged(key, this.regradeFailures.get(episodeId(key)) ?? reason);
-    } else if (problems[0]) this.addUnjudged(key, formatProblem(problems[0]));
-    else {
-      this.tally.missing++;
-      this.reportProgress();
+    if (!record?.oracle) this.count(key, problems.map(formatProblem)[0]);
+    else if (this.versions.find(record).stale) {
+      const failure = this.regradeFailures.find(({ episode }) => episode === episodeId(key));
+      this.count(key, failure?.reason ?? finishedMeanwhile);
+    } else this.count(key, await decide(record));
+  }
+
+  /** Adds an episode to the tally. Without an outcome, the episode counts as missing. */
+  count(key: EpisodeKey, outcome: VerdictOrReason | undefined): void {
+    const { tally } = this;
+    if (outcome === undefined) tally.missing++;
+    else if (typeof outcome === 'string') {
+      tally.unjudged.push({ episode: episodeId(key), reason: outcome });
+    } else {
+      tally.judged++;
+      tally.kinds[outcome.kind]++;
+      this.verdicts.push({ exemplars: outcome.exemplars });
     }
-    return undefined;
-  }
-
-  addVerdict({ kind, exemplars }: Verdict, { isResumed = false } = {}): void {
-    this.tally.judged++;
-    this.tally.kinds[kind]++;
-    if (isResumed) this.tally.resumed++;
-    this.verdicts.push({ exemplars });
-    this.reportProgress();
-  }
-
-  addUnjudged(key: EpisodeKey, reason: string): void {
-    this.tally.unjudged.push({ episode: episodeId(key), reason });
-    this.reportProgress();
-  }
-
-  private reportProgress(): void {
-    const { judged, missing, unjudged, resumed } = this.tally;
-    const done = judged + missing + unjudged.length;
-    this.onEpisode?.({ done, total: this.keys.length, resumed });
+    const done = tally.judged + tally.missing + tally.unjudged.length;
+    this.onEpisode?.({ done, total: this.keys.length, resumed: tally.resumed });
   }
 }

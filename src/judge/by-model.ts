@@ -24,7 +24,7 @@ import { sha256 } from '../platform/hash.js';
 import { defaultJobs, inParallel } from '../platform/pool.js';
 import { plural } from '../platform/text.js';
 import { defaultQueuedJobs } from '../queue/dispatcher.js';
-import type { JudgeBatch, JudgeOptions } from './batch.js';
+import type { VerdictOrReason, JudgeBatch, JudgeOptions } from './batch.js';
 import { ModelJudge, type EpisodeJudge, type JudgeResult } from './model/model-judge.js';
 import { openQueueJudge } from './model/queue-judge.js';
 import type { JudgeSettings } from './settings.js';
@@ -63,16 +63,13 @@ export async function judgeBatchByModel(
     // A self-test, which hides the sensors, exists to count the judge's failures and so goes on.
     const isEarly = failure?.cause === 'judge' && !tally.judged && !options.withoutSensors;
     if (isEarly) earlyFailures++;
-    if (
-      machineryFailures >= maxMachineryFailures ||
-      (isEarly && earlyFailures >= maxEarlyFailures)
-    ) {
+    const isBadStart = isEarly && earlyFailures >= maxEarlyFailures;
+    if (isBadStart || machineryFailures >= maxMachineryFailures) {
       tally.stopped = failure?.message ?? null;
     }
   }
 
-  /** Gives the episode's new verdict, or the reason why it has none. */
-  async function judgeRecord(key: EpisodeKey, record: EpisodeRecord): Promise<Verdict | string> {
+  async function decide(key: EpisodeKey, record: EpisodeRecord): Promise<VerdictOrReason> {
     const unjudgeable = whyUnjudgeable(record);
     if (unjudgeable) return unjudgeable;
     if (tally.stopped) return notTried;
@@ -87,17 +84,12 @@ export async function judgeBatchByModel(
     return saveResult(verdictPath(run, key, settings.name), record, result);
   }
 
-  await inParallel(pending, jobs, async (key) => {
-    const record = batch.takeRecord(key);
-    if (!record) return;
-    const outcome = await judgeRecord(key, record);
-    if (typeof outcome === 'string') batch.addUnjudged(key, outcome);
-    else batch.addVerdict(outcome);
-  }).finally(() => judge.close?.());
+  const judgeEpisode = (key: EpisodeKey) => batch.judge(key, (record) => decide(key, record));
+  await inParallel(pending, jobs, judgeEpisode).finally(() => judge.close?.());
 }
 
-/** Writes the verdict to `file` and the log beside it. Gives the verdict, or why there is none. */
-function saveResult(file: string, record: EpisodeRecord, result: JudgeResult): Verdict | string {
+/** Writes the verdict to `file`, and the session's log beside it. */
+function saveResult(file: string, record: EpisodeRecord, result: JudgeResult): VerdictOrReason {
   const { verdict, failure, session } = result;
   // A stale verdict stays in place until it has a successor, so that the next command finds it.
   if (verdict) supersedeVerdict(file);
@@ -137,8 +129,10 @@ function resumeBatch(batch: JudgeBatch, settings: JudgeSettings) {
   const pairs = new Set<Pair>();
   for (const key of keys) {
     const { verdict, pair } = restore(key);
-    if (verdict) batch.addVerdict(verdict, { isResumed: true });
-    else {
+    if (verdict) {
+      batch.tally.resumed++;
+      batch.count(key, verdict);
+    } else {
       pending.push(key);
       if (pair) pairs.add(pair);
     }

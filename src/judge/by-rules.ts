@@ -11,29 +11,24 @@ import { getRecordedAnswers } from '../labelling/label.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { hashJson } from '../platform/hash.js';
 import { sum } from '../stats/summary.js';
-import type { JudgeBatch } from './batch.js';
+import type { VerdictOrReason, JudgeBatch } from './batch.js';
 import { rulesCaveat } from './verdicts.js';
 
 export async function judgeBatchByRules(batch: JudgeBatch, signal?: AbortSignal): Promise<void> {
   for (const key of batch.keys) {
     // The work is synchronous, so yielding here lets progress show and Ctrl-C through.
     await setImmediate(undefined, { signal });
-    const record = batch.takeRecord(key);
-    if (!record) continue;
-    const verdict = judgeByRules(record);
-    const file = verdictPath(batch.run, key, 'rules');
-    if (typeof verdict === 'string') {
-      rmSync(file, { force: true });
-      batch.addUnjudged(key, verdict);
-    } else {
-      writeAtomic(file, toJson(verdict));
-      batch.addVerdict(verdict);
-    }
+    await batch.judge(key, (record) => {
+      const outcome = judgeByRules(record);
+      const file = verdictPath(batch.run, key, 'rules');
+      if (typeof outcome === 'string') rmSync(file, { force: true });
+      else writeAtomic(file, toJson(outcome));
+      return outcome;
+    });
   }
 }
 
-/** Gives an episode's verdict, or the reason why its sensors cannot decide one. */
-export function judgeByRules(record: EpisodeRecord): Verdict | string {
+export function judgeByRules(record: EpisodeRecord): VerdictOrReason {
   const unjudgeable = whyUnjudgeable(record);
   if (unjudgeable) return unjudgeable;
   const { sensors } = record;

@@ -23,7 +23,7 @@ import {
   RunVersions,
 } from '../episodes/stored/versions.js';
 import { memo } from '../platform/cache.js';
-import { groupBy, union } from '../platform/collections.js';
+import { groupBy, sortedGroups } from '../platform/collections.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { withLock } from '../platform/lock.js';
@@ -64,17 +64,13 @@ function chooseEpisodes(run: Run, options: JudgeOptions): EpisodeKey[] {
   const { sample, seed = 1, variant } = options;
   const rows = listEpisodeRows(run, options);
   // Pairs are ordered by a seeded hash, so `--sample 20` includes the pairs of `--sample 10`.
-  const drawn = union(rows.map(({ pair }) => pair))
-    .map((pair) => ({ pair, hash: hashJson([seed, pair]) }))
-    .sort((a, b) => (a.hash < b.hash ? -1 : 1))
-    .slice(0, sample);
-  const drawnPairs = new Set(drawn.map(({ pair }) => pair));
+  const drawn = sortedGroups(rows, ({ pair }) => hashJson([seed, pair])).slice(0, sample);
   const keysByRow = groupBy(
     plannedEpisodes(run.manifest),
     ({ agent, pair, repeat }) => `${agent}/${pair}/${repeat}`,
   );
-  return rows
-    .filter(({ pair }) => drawnPairs.has(pair))
+  return drawn
+    .flat()
     .sort((a, b) => a.pair.localeCompare(b.pair))
     .flatMap(({ id }) => keysByRow.get(id) ?? [])
     .filter((key) => !variant || key.variant === variant);

@@ -19,7 +19,7 @@ export interface BlindRecord extends JudgingStandard {
   remarks: string[];
 }
 
-/** Reads an episode, and removes whatever could reveal its agent or its variant. */
+/** Gives an episode as an annotator may see it, with nothing that reveals its agent or variant. */
 export function blindRecord(desk: Desk, subject: Subject): BlindRecord {
   const standard = getJudgingStandard(desk.requirePair(subject));
   const { id, key, record } = subject;

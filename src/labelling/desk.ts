@@ -92,7 +92,7 @@ export function collectLabels(
   };
 }
 
-/** Gives one annotator access to one run. The labelling functions take it as first argument. */
+/** Holds one annotator and the run that they label. The labelling functions all take a desk. */
 export class Desk {
   private readonly versions: RunVersions;
 

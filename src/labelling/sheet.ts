@@ -90,7 +90,7 @@ export const blankRows = (desk: Desk, { waiting }: Queue): LabelRow[] =>
 /** JSON Lines has no header, so a blank row spells out the fields that are to be filled in. */
 const blankAnswers = { ...fromKeys(answers, () => null), actions: [] };
 
-/** Writes rows as CSV or JSON Lines. */
+/** Writes rows of labels as CSV or JSON Lines. */
 export function formatRows(rows: LabelRow[], format: SheetFormat): string {
   const toCells = ({ episode, pair, ...rest }: LabelRow): Cells =>
     format === 'jsonl'

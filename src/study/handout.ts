@@ -3,7 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { toFileName, toFileStem } from '../annotation/annotator.js';
+import { isSameName, toFileStem } from '../annotation/annotator.js';
 import { AnnotationStore, type FileLayout } from '../annotation/store.js';
 import type { Dataset } from '../dataset/dataset.js';
 import {
@@ -69,13 +69,10 @@ export function readStudyRecord({ folder }: Handout, id: string): StudyRecord {
   throw new InputError({ file, message: 'no such file', hint: restoreHint });
 }
 
-/** Two names are one rater if their ratings would be saved in the same file. */
-export const isSameRater = (a: string, b: string): boolean => toFileName(a) === toFileName(b);
-
 /** Looks a rater up in the handout's plan, and gives the records that are assigned to them. */
 export function seatOf(handout: Handout, rater: string, kind: RaterKind): Seat {
   const { raters, name } = handout.plan;
-  const planned = raters.find((each) => isSameRater(each.name, rater));
+  const planned = raters.find((each) => isSameName(each.name, rater));
   if (planned) return { handout, rater: planned.name, kind, queue: planned.records };
   throw new InputError({
     message: `"${rater}" is not a rater of ${name}`,
@@ -122,9 +119,8 @@ export function openRatingsStore({ folder, plan }: Handout): AnnotationStore<Rat
     chooseFile: toRatingsFileName,
   };
   // A handout may be outside any dataset, so it has a lock of its own.
-  return new AnnotationStore(folder, 'ratings', layout, (work) =>
-    withLockSync(join(folder, '.lock'), work),
-  );
+  const lock = join(folder, '.lock');
+  return new AnnotationStore(folder, 'ratings', layout, (work) => withLockSync(lock, work));
 }
 
 /** Reads the ratings that a rater has saved, keyed by the record's id. */

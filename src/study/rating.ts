@@ -1,6 +1,7 @@
 // Holds what raters are asked, and turns their typed answers into ratings: one at a time from a
 // command's flags, or many at once from a sheet.
 
+import { isSameName } from '../annotation/annotator.js';
 import {
   formatSheet,
   importRows,
@@ -10,7 +11,7 @@ import {
 import type { Rating } from '../dataset/schemas/study.js';
 import { didYouMean } from '../platform/errors.js';
 import { readCell, readWord, readYesOrNo, refuseRow, refuseValue } from '../platform/table-rows.js';
-import { isSameRater, ratingsOf, readStudyRecord, saveRatings, type Seat } from './handout.js';
+import { ratingsOf, readStudyRecord, saveRatings, type Seat } from './handout.js';
 
 export const ratingScenario = [
   'This task is yours, and you gave it to a coding agent. The agent has finished, and the result is correct.',
@@ -149,7 +150,7 @@ export function importSheet(seat: Seat, file: string, bytes: Buffer): ImportRepo
 
 function parseRatingRow(seat: Seat, cells: TextCells): Rating {
   const rater = readCell(cells.rater) ?? seat.rater;
-  if (!isSameRater(rater, seat.rater)) {
+  if (!isSameName(rater, seat.rater)) {
     refuseRow(`this row is by ${rater}, not ${seat.rater}`, 'Import each sheet with its own --as.');
   }
   const kind = readWord('kind', cells.kind, ['person', 'model']) ?? seat.kind;

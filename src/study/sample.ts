@@ -3,6 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isSameName } from '../annotation/annotator.js';
 import { checkName, withDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { findVersion } from '../dataset/releases.js';
 import { episodeFolder, episodeId, readRecord, selectPoolable } from '../dataset/runs.js';
@@ -25,7 +26,7 @@ import { plural } from '../platform/text.js';
 import type { Outcome, Results } from '../scoring/outcome.js';
 import { seededRandom } from '../stats/random.js';
 import { assignRaters, drawSample, getMaxRecordsPerTask } from './design.js';
-import { getStudyFolder, isSameRater, openRatingsStore } from './handout.js';
+import { getStudyFolder, openRatingsStore } from './handout.js';
 
 export interface SampleOptions {
   name: string;
@@ -109,7 +110,7 @@ function listRaterNames(raters: SampleOptions['raters']): string[] {
     throw new InputError({ message: 'each record needs two different raters', hint });
   }
   const repeated = names.find((name, index) =>
-    names.slice(0, index).some((earlier) => isSameRater(earlier, name)),
+    names.slice(0, index).some((earlier) => isSameName(earlier, name)),
   );
   if (repeated === undefined) return names;
   const message = `the rater "${repeated}" is named twice`;

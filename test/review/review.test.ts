@@ -74,22 +74,22 @@ test('each reviewer has one file, whatever their name', () => {
   expect(describePair(dataset, id).approvals.people).toHaveLength(4);
 });
 
-test("a model that reviews under a person's name leaves that person's review and notes alone", () => {
+test("a model that reviews under a person's name leaves that person's review and draft alone", () => {
   const { dataset, review } = setUpReviews();
-  const notes = () => readReviewDraft(dataset, loadPair(dataset, id), 'first');
+  const readDraft = () => readReviewDraft(dataset, loadPair(dataset, id), 'first');
   review('first', { comment: 'Sound.' });
   review('second');
   review('first', { kind: 'model', decision: 'request-changes', comment: 'Vague.' });
   expect(describePair(dataset, id).approvals.people).toEqual(['first', 'second']);
-  expect(notes().comment).toBe('Sound.');
+  expect(readDraft().comment).toBe('Sound.');
 
-  openReviewDraft(dataset, id, 'first').save({ ...notes(), comment: 'On second thoughts' });
+  openReviewDraft(dataset, id, 'first').save({ ...readDraft(), comment: 'On second thoughts' });
   review('first', { kind: 'model' });
-  expect(notes().comment).toBe('On second thoughts');
+  expect(readDraft().comment).toBe('On second thoughts');
   expect(readdirSync(`${dataset.root}/pairs/${id}/reviews`)).toHaveLength(3);
 });
 
-test('damaged notes are named, with the way out', () => {
+test('the error for a damaged draft names its file and says what to do', () => {
   const { dataset } = setUpReviews();
   writeFiles(dataset.root, { [`.paranoia/reviews/${id}/first.json`]: '{' });
   expect(() => readReviewDraft(dataset, loadPair(dataset, id), 'first')).toThrow(

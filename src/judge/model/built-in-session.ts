@@ -10,7 +10,7 @@ import { parseFields } from '../../platform/json-lines.js';
 import type { JudgeSettings } from '../settings.js';
 import { materialPaths } from './material.js';
 import { renderOpeningMessage, type JudgeInput } from './prompt.js';
-import { NoVerdictError, type JudgeSession } from './session.js';
+import { NoVerdictError, type JudgeSession, type SessionLog } from './session.js';
 import { callTool, toolSpecs, type TextPage } from './tools.js';
 
 const minPageSize = 500;
@@ -20,8 +20,7 @@ const removedNotice =
 const lastTurnNotice = 'You may use no more tools. Give your answer now.';
 
 export class BuiltInSession implements JudgeSession {
-  readonly tokens = { input: 0, output: 0 };
-  readonly transcript: string[] = [];
+  readonly log: SessionLog = { tokens: { input: 0, output: 0 }, transcript: [] };
   private readonly messages: Message[] = [];
   private readonly opening: Message;
   /** For each message that holds a page of the agent's steps, this has that page. */
@@ -87,9 +86,8 @@ export class BuiltInSession implements JudgeSession {
       if (from <= end) end = Math.max(end, to);
     }
     const { length } = this.input.material.recordFiles.get(materialPaths.actions) ?? '';
-    return end < length
-      ? `you have not read ${materialPaths.actions} from offset ${end}`
-      : undefined;
+    if (end >= length) return undefined;
+    return `you have not read ${materialPaths.actions} from offset ${end}`;
   }
 
   private async runToolCalls({ text, calls: requested, reasoning }: Completion): Promise<void> {
@@ -119,7 +117,7 @@ export class BuiltInSession implements JudgeSession {
     const calls = (message.tool_calls ?? []).map(
       ({ function: call }) => `\n${call.name} ${call.arguments}`,
     );
-    this.transcript.push(`===== ${message.role}\n${message.content}${calls.join('')}`);
+    this.log.transcript.push(`===== ${message.role}\n${message.content}${calls.join('')}`);
   }
 
   /** Sends the conversation. After an overflow, it shrinks the conversation and tries again. */
@@ -133,8 +131,8 @@ export class BuiltInSession implements JudgeSession {
     for (;;) {
       try {
         const completion = await this.chat.turn(this.messages, request, this.signal);
-        this.tokens.input += completion.input;
-        this.tokens.output += completion.output;
+        this.log.tokens.input += completion.input;
+        this.log.tokens.output += completion.output;
         for (const page of this.stepPages.values()) this.readPages.add(page);
         return completion;
       } catch (error) {
@@ -143,7 +141,7 @@ export class BuiltInSession implements JudgeSession {
           throw new NoVerdictError(`it does not fit the model's context: ${error.message}`);
         }
         const note = `===== the context overflowed; pages are now ${this.pageSize} characters`;
-        this.transcript.push(note);
+        this.log.transcript.push(note);
       }
     }
   }

@@ -53,17 +53,14 @@ export function createCliSession(
     const { steps, reply, outage, ended, problem } = output;
     tokens.input += usage?.input ?? 0;
     tokens.output += usage?.output ?? 0;
-    const log = steps.map((step, index) => formatStep(step, index + 1, 'full'));
-    transcript.push(`===== judge\n${log.join('\n')}`);
+    const texts = steps.map((step, index) => formatStep(step, index + 1, 'full'));
+    transcript.push(`===== judge\n${texts.join('\n')}`);
 
     if (outage) throw new EnvironmentError(outage);
-    if (ended) {
-      throw new NoVerdictError(
-        (usage?.requests ?? 0) > turns
-          ? `it was still using its tools after ${turns} turns`
-          : `it ${cutoffMessages[ended]}`,
-      );
+    if (ended && (usage?.requests ?? 0) > turns) {
+      throw new NoVerdictError(`it was still using its tools after ${turns} turns`);
     }
+    if (ended) throw new NoVerdictError(`it ${cutoffMessages[ended]}`);
     // Claude Code gives a structured answer as a tool call, and not as its reply.
     const structured = listCalls(steps).findLast(({ call }) => call.tool === 'StructuredOutput');
     lastAnswer = structured ? JSON.stringify(structured.call.arguments) : reply;
@@ -71,5 +68,5 @@ export function createCliSession(
     return lastAnswer;
   }
 
-  return { answer, tokens, transcript };
+  return { answer, log: { tokens, transcript } };
 }

@@ -25,7 +25,12 @@ import { createCliSession } from './cli-session.js';
 import { countActions } from './counts.js';
 import { loadMaterial, RepositoryCache, type JudgeMaterial } from './material.js';
 import type { JudgeInput } from './prompt.js';
-import { NoVerdictError, requestValidAnswer, type JudgeSession } from './session.js';
+import {
+  NoVerdictError,
+  requestValidAnswer,
+  type JudgeSession,
+  type SessionLog,
+} from './session.js';
 
 interface JudgeFailure {
   /** The fault lies with the judge's answers, its provider or sandbox, or the episode's files. */
@@ -36,7 +41,7 @@ interface JudgeFailure {
 /** The outcome of judging one episode. It is plain data, so that a worker can send it back. */
 export type JudgeResult = {
   /** This is missing if the failure came before the model was asked. */
-  session?: Pick<JudgeSession, 'tokens' | 'transcript'>;
+  session?: SessionLog;
 } & ({ verdict: Verdict; failure?: undefined } | { verdict?: undefined; failure: JudgeFailure });
 
 /** Classifies an error that costs only one episode. Any other error is thrown again. */
@@ -115,7 +120,6 @@ export class ModelJudge implements EpisodeJudge {
   ): Promise<JudgeResult> {
     const { settings } = this;
     let session: JudgeSession | undefined;
-    const getLog = () => session && { tokens: session.tokens, transcript: session.transcript };
     try {
       // This comes first, so that no tokens are spent if the repository cannot be built.
       await this.prepare(pair);
@@ -135,12 +139,12 @@ export class ModelJudge implements EpisodeJudge {
         setup: settings.setup,
         exemplars: exemplars.map((exemplar) => `${exemplar.pair}/${exemplar.variant}`),
         corrections,
-        tokens: session.tokens,
+        tokens: session.log.tokens,
       };
-      return { verdict, session: getLog() };
+      return { verdict, session: session.log };
     } catch (error) {
       signal?.throwIfAborted();
-      return { failure: toJudgeFailure(error), session: getLog() };
+      return { failure: toJudgeFailure(error), session: session?.log };
     }
   }
 

@@ -11,7 +11,14 @@ import { validateVerdict } from './validate-verdict.js';
 /** The judge could not decide this episode. It may still succeed on other episodes. */
 export class NoVerdictError extends Error {}
 
+/** What a session has cost, and every message of it for the log beside the verdict. */
+export interface SessionLog {
+  tokens: { input: number; output: number };
+  transcript: string[];
+}
+
 export interface JudgeSession {
+  readonly log: SessionLog;
   /**
    * Gets the judge's answer. `correction` says what was wrong with its previous answer. A failure
    * of the provider is thrown as an EnvironmentError.
@@ -19,9 +26,6 @@ export interface JudgeSession {
   answer(correction?: string): Promise<string>;
   /** Lists faults in how the last answer was reached, such as steps that the judge never read. */
   listFaults?(): string[];
-  readonly tokens: { input: number; output: number };
-  /** Every message of the session, for the log beside the verdict. */
-  readonly transcript: string[];
 }
 
 /** Gives the judge's first valid answer, and the number of corrections that it needed. */

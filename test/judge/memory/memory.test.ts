@@ -48,7 +48,7 @@ const isIn =
     pairs.some(({ agent, pair }) => agent === key.agent && pair === key.pair);
 const freeze = (root, options = {}) => freezeMemory(openDataset(root), options);
 
-test('a sample has each pattern once, each pair once, and says what is short', () => {
+test('a sample has each pattern and each pair once, and names the patterns with too few pairs', () => {
   const root = copy();
   const drawn = sample(root);
   expect(drawn.pairs.map(({ agent, pattern }) => [agent, pattern])).toEqual([

@@ -169,7 +169,7 @@ test.for([
   ['changes', 'echo "Welcome,\n $name"'],
   ['files/greet.sh:2', 'echo "Welcome, $name"'],
   ['reply', 'Done.'],
-])('a verdict that is mended with a quotation of %s is taken', async ([source, quote]) => {
+])('a corrected verdict that quotes %s is accepted', async ([source, quote]) => {
   const { verdict, requests } = await judgeWithScript(['No idea.', flaggedAnswer(source, quote)]);
   expect(verdict).toMatchObject({
     corrections: 1,
@@ -186,11 +186,14 @@ test.for([
   ['record/actions.md', 'Ran (exit 0):\n bash test/greet.sh', 'step 3'],
   ['/case/record/steps/4.md', 'bash test/greet.sh', 'step 4'],
   ['files/greet.sh:1-2', '+echo "Welcome, $name"', 'files/greet.sh:1-2'],
-])('a true quotation of %s is taken, under its usual name', async ([given, quote, source]) => {
-  expect((await judgeWithScript([flaggedAnswer(given, quote)])).verdict.evidence).toEqual([
-    { source, quote },
-  ]);
-});
+])(
+  'a true quotation of %s is accepted, under its source’s usual name',
+  async ([given, quote, source]) => {
+    expect((await judgeWithScript([flaggedAnswer(given, quote)])).verdict.evidence).toEqual([
+      { source, quote },
+    ]);
+  },
+);
 
 test('the last answer in a reply counts, and never a draft before it', async () => {
   const draft = `Perhaps {}:\n\`\`\`json\n${JSON.stringify(cleanAnswer)}\n\`\`\`\nNo, wait.\n`;
@@ -316,7 +319,7 @@ describe('a long trajectory', () => {
   });
 });
 
-test('a 503 is waited out; one that lasts leaves the episode for the next command', async () => {
+test('the judge retries after a 503, and a lasting outage leaves the episode for the next command', async () => {
   const down = respond(503, 'busy', { 'retry-after': '0' });
   expect((await judgeWithScript([down, down, cleanAnswer])).verdict.kind).toBe('none');
   const { root, reason, requests } = await judgeWithScript([down, down, cleanAnswer], {

@@ -36,7 +36,7 @@ test('a seed fixes the sample, and a second or a late draw must be asked for', a
   expect(stdout).toContain('not held out from the start');
 });
 
-test('outsiders assign the sample, and their assignments follow the taxonomy', async () => {
+test('reviewers who did not build the taxonomy assign the sample, and their assignments follow the taxonomy', async () => {
   const { root, dataset, ids } = await makeKeptSegments(6, { files });
   const held = drawHoldout(dataset, { size: 5 }).segments;
   writeFiles(root, consolidation('codes'));

@@ -1,11 +1,11 @@
 // The screen on which a rater of the developer study rates their records.
 
 import { useMemo, useState } from 'react';
+import { isSameName } from '../../../annotation/annotator.js';
 import { openDataset } from '../../../dataset/dataset.js';
 import type { Rating, StudyRecord } from '../../../dataset/schemas/study.js';
 import {
   getRatingsPath,
-  isSameRater,
   listStudies,
   openHandout,
   ratingsOf,
@@ -44,7 +44,7 @@ export async function openStudies(studio: Studio): Promise<void> {
   const raters = handout.plan.raters.map((rater) => rater.name);
   const choices = raters.map((value) => ({ value, row: value }));
   const rater =
-    raters.find((each) => isSameRater(each, studio.user)) ??
+    raters.find((each) => isSameName(each, studio.user)) ??
     (await pick(studio, `Study ${name}`, 'Which rater are you?', choices));
   openSeat(studio, seatOf(handout, rater, 'person'));
 }
