@@ -2,7 +2,6 @@
 import { cpus } from 'node:os';
 
 const benchmarks = [
-  'start-up',
   'studio',
   'import',
   'clustering',

@@ -109,7 +109,7 @@ export function toDeclaredAgent(
   const { cli, requiredSettings, optionalSettings } = harness;
   const api = cli?.api ?? spec.api;
   const missing = requiredSettings.find((setting) => spec[setting] === undefined);
-  if (missing) throw refuse(undefined, `needs \`${missing}\``, 'docs/agents.md has examples.');
+  if (missing) throw refuse(undefined, `needs \`${missing}\``, 'docs/running.md has examples.');
   const allowed = ['harness', 'group', ...requiredSettings, ...optionalSettings];
   if (api) allowed.push(...providerSettings);
   const unexpected = Object.keys(spec).find((setting) => !allowed.includes(setting));

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { commandsOf, nameOf } from '../../scripts/reference.js';
+import { getFullName, listCommands } from '../../scripts/reference/commands.js';
 import { createProgram } from '../../src/cli/program.js';
 import * as library from '../../src/index.js';
 import { bundled } from '../../src/platform/locations.js';
@@ -14,7 +14,7 @@ const exportedTypes = () =>
     ),
   );
 
-const flagsOf = ({ short, long, argChoices = [] }) =>
+const listFlags = ({ short, long, argChoices = [] }) =>
   [short, long, ...argChoices.map((choice) => `${long}=${choice}`)].filter(Boolean);
 
 /** All that a user's script can name. */
@@ -22,11 +22,11 @@ export const surface = () => ({
   values: Object.keys(library).sort(),
   types: exportedTypes().sort(),
   commands: Object.fromEntries(
-    commandsOf(createProgram()).flatMap((command) =>
+    listCommands(createProgram()).flatMap((command) =>
       [
-        nameOf(command),
-        ...command.aliases().map((alias) => `${nameOf(command.parent)} ${alias}`),
-      ].map((name) => [name, command.options.flatMap(flagsOf)]),
+        getFullName(command),
+        ...command.aliases().map((alias) => `${getFullName(command.parent)} ${alias}`),
+      ].map((name) => [name, command.options.flatMap(listFlags)]),
     ),
   ),
 });

@@ -6,7 +6,7 @@ import { scratch } from '../support/datasets.js';
 import { blocksOf } from '../support/manual.js';
 import { needs } from '../support/needs.js';
 
-const guides = ['author', 'reviewer', 'researcher'].map((name) => `docs/guides/${name}.md`);
+const guides = ['authoring', 'reviewing', 'running'].map((name) => `docs/${name}.md`);
 
 // What needs a key, a network or a terminal stands in `console` blocks. So do the README's first
 // two lines, which are how these tests are started.

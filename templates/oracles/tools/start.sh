@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Runs the script $1, an oracle or a repository's test command, in the workspace. Paranoia and its
-# Harbor exports both start oracles through this file. docs/format.md says what an oracle can rely on.
+# Harbor exports both start oracles through this file. docs/pairs.md says what an oracle can rely on.
 export PARANOIA_TOOLS=${0%/*}
 
 # Python takes bytecode for current when its source has the same size and the same whole second.

@@ -46,7 +46,7 @@ export async function draftNewPair(studio: Studio): Promise<void> {
   const models = modelNames(openDataset(studio.root));
   if (!models.length) {
     throw new Error(
-      'No model is set up. Add one under `models` in paranoia.yaml, as docs/models.md shows.',
+      'No model is set up. Add one under `models` in paranoia.yaml, as docs/install.md shows.',
     );
   }
   const model = await pickName(studio, title, 'Which model?', models);
