@@ -148,8 +148,8 @@ function vetCommitDate({ date }: Origin, cutoff: string | null): CheckFinding {
     const advice = 'set policy.cutoff in paranoia.yaml, or give --cutoff';
     return skip(`${fact}, and there is no cut-off; ${advice}`);
   }
-  if (date >= cutoff) return pass(`${fact}, not before the cut-off ${cutoff}`);
-  return warn(`${fact}, before the cut-off ${cutoff}, so models may know it`);
+  if (date > cutoff) return pass(`${fact}, after the cut-off ${cutoff}`);
+  return warn(`${fact}, not after the cut-off ${cutoff}, so models may know it`);
 }
 
 function vetAgentCommits({ commits, agent_commits }: Origin): CheckFinding {

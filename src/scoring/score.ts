@@ -158,6 +158,7 @@ function testStability(agentPairs: AgentPair[], resampling: Resampling): Interac
   return interactionTest(effects, resampling);
 }
 
+/** Gives the rates, intervals and tests of a list of outcomes. */
 export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores {
   const resampling = withResamplingDefaults(options);
   const agentPairs = groupOutcomes(outcomes);
@@ -200,6 +201,7 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
   };
 }
 
+/** Scores what `readResults` read, and says where the outcomes came from. */
 export function scoreResults({ outcomes, ...origin }: Results, options?: Resampling): RunScores {
   return { ...origin, ...scoreOutcomes(outcomes, options) };
 }

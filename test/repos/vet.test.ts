@@ -34,7 +34,10 @@ test.for([undefined, 'HEAD'])('a checkout is vetted in full (commit: %s)', async
     'assistant-files': expect.stringMatching(/^warn: .*AGENTS.md$/),
     'agent-commits': 'pass: 2 of the last 5 commits (40%) name an agent',
   });
-  expect((await vet(dataset, 'app', { cutoff: '2999-01-01' }))['commit-date']).toMatch(/^warn/);
+  // Models may have trained on a commit of the cut-off day itself.
+  const cutoff = git(from, 'log', '-1', '--format=%cI', commit).trim();
+  const day = new Date(cutoff).toISOString().slice(0, 10);
+  expect((await vet(dataset, 'app', { cutoff: day }))['commit-date']).toMatch(/^warn/);
 });
 
 test('failing tests show the end of their output', async () => {
