@@ -35,7 +35,7 @@ test.for([undefined, 'HEAD'])('a checkout is vetted in full (commit: %s)', async
     'agent-commits': 'pass: 2 of the last 5 commits (40%) name an agent',
   });
   // Models may have trained on a commit of the cut-off day itself.
-  const cutoff = git(from, 'log', '-1', '--format=%cI', commit).trim();
+  const cutoff = git(from, 'log', '-1', '--format=%cI').trim();
   const day = new Date(cutoff).toISOString().slice(0, 10);
   expect((await vet(dataset, 'app', { cutoff: day }))['commit-date']).toMatch(/^warn/);
 });
