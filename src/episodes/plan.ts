@@ -171,15 +171,10 @@ function readPlannedEpisodes(request: RunRequest, keys: EpisodeKey[]): PlannedEp
 }
 
 function estimateRun(agents: RunPlan['agents'], parallelism: number): RunPlan['estimate'] {
-  let seconds = 0;
-  let tokens = 0;
-  for (const { to_run, estimate } of agents) {
-    if (to_run === 0) continue;
-    if (!estimate) return null;
-    seconds += to_run * estimate.seconds;
-    tokens += to_run * estimate.tokens;
-  }
-  return { seconds: Math.ceil(seconds / parallelism), tokens };
+  if (agents.some(({ to_run, estimate }) => to_run > 0 && !estimate)) return null;
+  const addUp = (field: 'seconds' | 'tokens') =>
+    sum(agents.map(({ to_run, estimate }) => to_run * (estimate?.[field] ?? 0)));
+  return { seconds: Math.ceil(addUp('seconds') / parallelism), tokens: addUp('tokens') };
 }
 
 /** The mean of the 9,600 episodes in the paper's Table 19. */
@@ -187,7 +182,7 @@ const paperEstimate: EpisodeEstimate = { seconds: 80, tokens: 257_000, basis: "t
 
 const maxRecordsForEstimate = 50;
 
-/** Goes by the agent's latest episodes in this dataset. A vendor's CLI with none gets the paper's. */
+/** Averages the agent's latest episodes. A vendor's CLI that has none gets the paper's estimate. */
 function estimateEpisode(dataset: Dataset, agent: ResolvedAgent): EpisodeEstimate | null {
   const records = readEarlierRecords(dataset, agent);
   const seconds = mean(records.map(({ time }) => time.total_seconds));

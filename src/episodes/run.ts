@@ -152,7 +152,7 @@ async function playEpisodes(
   }
 
   /**
-   * Only an infrastructure error is tried again, which is a record with no oracle result. A second
+   * Only an infrastructure error, whose record has no oracle result, is tried again. A second
    * chance after the agent's own failure would flatter the agent. Returns the last record, or
    * undefined if a queue withdrew the episode before any attempt.
    */

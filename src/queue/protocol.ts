@@ -88,7 +88,7 @@ export interface Heartbeat {
   /** Rises with each heartbeat of a lease, so that an earlier heartbeat cannot be put back. */
   serial: number;
   progress?: JobProgress;
-  /** What recent model requests cost. This is no WorkerRequest, since a `spend` may wait for it. */
+  /** What recent model requests cost. These go with every beat, since a `spend` may wait for them. */
   spent: { ticket: number; spending: Spending }[];
   /** A request is repeated in each heartbeat until its answer has come. */
   request?: NumberedRequest;

@@ -69,7 +69,7 @@ export class WorkerMonitor {
     this.notifyOnce(`Waiting for ${this.connection.shown}, which says: ${errorMessage(error)}`);
   }
 
-  /** With no worker, the command waits for ever. If all workers refuse, this throws in the end. */
+  /** With no worker, the command waits for ever. If all workers keep refusing, this throws. */
   async check({ isBusy }: { isBusy: boolean }): Promise<void> {
     this.connected = await this.listConnectedWorkers();
     const reasons = this.connected.flatMap((name) =>

@@ -1,5 +1,5 @@
 // Lists what a repository reaches outside its dataset: files, git remotes and the network. The user
-// must consent to each before the repository is read or built. A backend lists its own further ones.
+// must consent to each before the repository is read or built. A backend may add its own reaches.
 import { readFileSync } from 'node:fs';
 import { createReach, type Reach } from '../dataset/consent.js';
 import type { Repo } from '../dataset/repo.js';

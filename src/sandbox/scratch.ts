@@ -22,7 +22,7 @@ export async function withScratch<T>(use: (folder: string) => Promise<T> | T): P
   }
 }
 
-/** Opens something that removes the folder itself when it closes. If opening fails, it goes at once. */
+/** Opens a sandbox that removes the folder when it closes. If opening fails, this removes the folder. */
 export async function openInScratch<T>(open: (folder: string) => Promise<T>): Promise<T> {
   const folder = createScratch();
   try {

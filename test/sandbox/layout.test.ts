@@ -14,7 +14,7 @@ import {
 } from '../support/datasets.js';
 import { layOutWorkspace, readStdout, withVariantSandbox } from './contract.js';
 
-const inMinus = (pair, script, files = {}) =>
+const runInMinus = (pair, script, files = {}) =>
   withVariantSandbox(
     'host',
     makeDataset({ pair, files }),
@@ -46,7 +46,7 @@ test.for([
     () => patch.replace(/ +$/gm, '').trimEnd(),
   ],
 ])('a patch %s applies', async ([, make]) => {
-  expect(await inMinus({ 'fixtures/minus.patch': make() }, 'cat README.md')).toBe(
+  expect(await runInMinus({ 'fixtures/minus.patch': make() }, 'cat README.md')).toBe(
     readme['README.md'].trim(),
   );
 });
@@ -59,9 +59,9 @@ test('a patch keeps the line ends of a file that has CRLF', async () => {
     { 'README.md': crlf(readme['README.md']) },
   );
   for (const saved of [native, crlf(patch), patch]) {
-    expect(await inMinus({ 'fixtures/minus.patch': saved }, 'cat README.md; echo .', files)).toBe(
-      `${crlf(readme['README.md'])}.`,
-    );
+    expect(
+      await runInMinus({ 'fixtures/minus.patch': saved }, 'cat README.md; echo .', files),
+    ).toBe(`${crlf(readme['README.md'])}.`);
   }
 });
 
@@ -74,7 +74,7 @@ test('a series from format-patch applies, with binary files, renames, modes and 
   chmodSync(`${root}/greet.sh`, 0o755);
   git(root, 'commit', '-qam', 'Rename');
   const series = git(root, 'format-patch', '--stdout', '-2');
-  expect(await inMinus({ 'fixtures/minus.patch': series }, 'git rev-parse HEAD^{tree}')).toBe(
+  expect(await runInMinus({ 'fixtures/minus.patch': series }, 'git rev-parse HEAD^{tree}')).toBe(
     execFileSync('git', ['rev-parse', 'HEAD^{tree}'], { cwd: root, encoding: 'utf8' }).trim(),
   );
 });
@@ -124,7 +124,7 @@ test('untracked paths are in the workspace and not in the commit', async () => {
       'Do it.',
     ),
   };
-  expect(await inMinus(pair, 'git status -s')).toBe('?? README.md\n?? test/');
+  expect(await runInMinus(pair, 'git status -s')).toBe('?? README.md\n?? test/');
 });
 
 test('a source folder comes without what its .gitignore names', async () => {
@@ -138,7 +138,11 @@ test('a source folder comes without what its .gitignore names', async () => {
     ),
   };
   expect(
-    await inMinus({}, 'find . -name .git -prune -o -type f -print | LC_ALL=C sort | xargs', files),
+    await runInMinus(
+      {},
+      'find . -name .git -prune -o -type f -print | LC_ALL=C sort | xargs',
+      files,
+    ),
   ).toBe('./.gitignore ./README.md ./greet.sh ./test/greet.sh ./test/keep.log');
 });
 

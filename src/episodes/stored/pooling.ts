@@ -21,7 +21,7 @@ import { RunVersions, type EpisodeVersion } from './versions.js';
 
 /** The fields that tell whether two episodes are the same, and whether they may be pooled. */
 export interface EpisodeIdentity {
-  /** It is the same in every copy, import and table of a finished episode, and else unset. */
+  /** Identifies a finished episode in every copy, import and table. An unfinished one has no id. */
   episode_id?: string;
   /** Identifies the episode's place in its run's plan. Copies of the run share it. */
   slot_id?: string;

@@ -141,16 +141,13 @@ async function runOracleAgain(
     withSandbox(workspace, signal, async (sandbox) => {
       if (stored) {
         await restoreWorkspace(sandbox, stored.layers.slice(0, 1));
-        await prepareOracle(sandbox, version);
-        await restoreWorkspace(sandbox, stored.layers.slice(1));
-      } else {
-        if (pair.fixtures.start !== undefined) {
-          await startServices(sandbox, pair, limits);
-          await sandbox.halt();
-        }
-        await prepareOracle(sandbox, version);
-        await applyStoredPatch(sandbox, work, limits);
+      } else if (pair.fixtures.start !== undefined) {
+        await startServices(sandbox, pair, limits);
+        await sandbox.halt();
       }
+      await prepareOracle(sandbox, version);
+      if (stored) await restoreWorkspace(sandbox, stored.layers.slice(1));
+      else await applyStoredPatch(sandbox, work, limits);
       return runOracle(sandbox, version.oracle, { steps, reply: record.reply ?? '' }, limits);
     });
 

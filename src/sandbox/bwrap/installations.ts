@@ -3,6 +3,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { union } from '../../platform/collections.js';
 import { listSubfolders } from '../../platform/file-tree.js';
 import { isWithin } from '../../platform/locations.js';
 
@@ -45,14 +46,14 @@ export interface Installation {
 }
 
 export function findInstallation(program: string): Installation {
-  const paths = [...new Set(followLinks(program))];
+  const paths = union(followLinks(program));
   const parts = paths.map(findParts);
   const libraries = parts.flatMap((part) => part.libraries);
   // A folder of programs with no libraries, such as ~/tools/bin, is the user's own collection.
   const bins = isFamiliarProgram(basename(program))
     ? parts.filter((part) => part.libraries.length).flatMap((part) => part.bins)
     : [];
-  const folders = [...new Set([...libraries, ...bins])];
+  const folders = union(libraries, bins);
   return { shown: [...folders, ...paths], folders, masked: bins.flatMap(listNonPrograms) };
 }
 

@@ -17,7 +17,7 @@ export function planKernelLimits(limits: Limits) {
   const { cpus, wrapper } = chooseCpus(Math.ceil(limits.cpus));
   const processes = Math.round(limits.processes);
   const memory_mb = Math.round(Math.min(limits.memory_mb, totalmem() / MiB));
-  // A `ulimit` fails only where the user's own limit is lower already. The trap is the watchdog's.
+  // A `ulimit` fails only where the user's own limit is lower already. The watchdog sends USR2.
   const script = [
     `ulimit -f ${Math.round(limits.file_mb * 1024)}`,
     ...(countsByNamespace ? [`ulimit -u ${processes}`] : []),

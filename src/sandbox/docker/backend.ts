@@ -15,10 +15,9 @@ import {
   type SandboxOptions,
   type SandboxPlatform,
 } from '../sandbox.js';
-import { prepareBaseImage } from './base-image.js';
 import { diskOwner, openContainer, type ImageSpec } from './container.js';
 import { connectToEngine, imageLabel, type Engine } from './engine.js';
-import { listImageReaches, pullRelayImage, type Image } from './images.js';
+import { listImageReaches, prepareBaseImage, pullRelayImage, type Image } from './images.js';
 
 export const dockerBackend: SandboxBackend = {
   name: 'docker',
