@@ -77,7 +77,10 @@ export class Supervisor {
   tryRun(script: string, input?: Buffer): Promise<ScriptResult> {
     return new Promise((resolve, reject) => {
       this.pending = { resolve, reject };
-      if (this.hasEnded) return this.onEnd();
+      if (this.hasEnded) {
+        this.onEnd();
+        return;
+      }
       this.stderrTail = '';
       const command = input
         ? `head -c ${input.length} | { ${script}\n}`
