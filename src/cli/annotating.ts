@@ -14,8 +14,8 @@ export const annotatorFlags = (role: string, work: string) => ({
   model: flag('--model', `the ${role} is a model, whose ${work} never counts as a person's`),
 });
 
-export const listFlag = (what: string, conflicts?: string[]) =>
-  flag('--list', `list ${what}, as happens with no terminal`, { conflicts });
+export const listFlag = (what: string) =>
+  flag('--list', `list ${what}, as happens with no terminal`);
 
 type AnnotatorOptions = Values<ReturnType<typeof annotatorFlags>>;
 
@@ -57,10 +57,6 @@ export function reportImport(
   noun: string,
 ): CommandResult {
   const { added, changed, unchanged, unfilled } = counts;
-  return {
-    data: counts,
-    render: () => [
-      `${plural(added, noun)} added, ${changed} changed, ${unchanged} unchanged; ${plural(unfilled, 'unfilled row')} skipped.`,
-    ],
-  };
+  const summary = `${plural(added, noun)} added, ${changed} changed, ${unchanged} unchanged; ${plural(unfilled, 'unfilled row')} skipped.`;
+  return { data: counts, render: () => [summary] };
 }

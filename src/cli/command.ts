@@ -1,6 +1,7 @@
 // A command is defined as one object: its arguments, its flags and its handler. The types that the
 // handler sees are inferred from the first two, so they cannot drift apart. program.ts hands these
 // objects to Commander.
+import type { Dataset } from '../dataset/dataset.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import type { Printable, Terminal } from './terminal.js';
 
@@ -11,6 +12,8 @@ export const exitStatus = {
   environment: 3,
   interrupted: 130,
 } as const;
+
+export type Status = keyof typeof exitStatus;
 
 interface FlagSettings<Item> {
   choices?: readonly Item[];
@@ -36,7 +39,7 @@ export interface Input<Value = unknown> extends FlagSettings<unknown> {
   valueType?: () => Value;
 }
 
-type Inputs = Record<string, Input>;
+export type Inputs = Record<string, Input>;
 
 /** The values of some flags or arguments, under the keys that their definition gives them. */
 export type Values<Defined> = {
@@ -107,6 +110,10 @@ export interface Invocation<Options = object, Args = object> {
   options: Options;
   /** The dataset's folder, if -C names one. */
   folder: string | undefined;
+  /** Reading this field opens the dataset, and throws if there is none. */
+  readonly dataset: Dataset;
+  /** Like `dataset`, for a command that also works outside one. */
+  readonly optionalDataset: Dataset | undefined;
   terminal: Terminal;
   /** Aborted by Ctrl-C. */
   signal: AbortSignal;
@@ -115,8 +122,8 @@ export interface Invocation<Options = object, Args = object> {
 }
 
 export interface CommandResult extends Printable {
-  /** The exit status, if it is not `exitStatus.fine`. */
-  status?: number;
+  /** The default is `fine`. */
+  status?: Status;
 }
 
 export interface CommandDefinition<
@@ -132,6 +139,8 @@ export interface CommandDefinition<
   isDefault?: boolean;
   args?: Args;
   flags?: Flags;
+  /** Flags that each make the command do something different, so that only one may be given. */
+  modes?: string[];
   /** Flags that the parent command declares, and that this handler reads too. */
   parentFlags?: ParentFlags;
   subcommands?: CommandDefinition[];
@@ -140,7 +149,7 @@ export interface CommandDefinition<
   ) => CommandResult | Promise<CommandResult>;
 }
 
-type NoInputs = Record<symbol, never>;
+export type NoInputs = Record<symbol, never>;
 
 /** Infers the handler's types from the definition, and otherwise returns it unchanged. */
 export function defineCommand<

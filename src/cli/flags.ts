@@ -7,13 +7,21 @@ import { errorMessage, InputError } from '../platform/errors.js';
 import { parseCount } from '../platform/text.js';
 import { argument, flag } from './command.js';
 
-export function wholeNumber(least: number, most: number) {
+/** Returns a parser of the numbers that are written as `pattern`, which errors call `noun`. */
+export function numberParser(pattern: RegExp, noun: string, least: number, most: number) {
   return (word: string): number => {
     const value = Number(word);
-    if (/^(0|[1-9]\d*)$/.test(word) && value >= least && value <= most) return value;
-    throw new InvalidArgumentError(`It takes a whole number from ${least} to ${most}.`);
+    if (pattern.test(word) && value >= least && value <= most) return value;
+    throw new InvalidArgumentError(`It takes ${noun} from ${least} to ${most}.`);
   };
 }
+
+export const wholeNumber = (least: number, most: number) =>
+  numberParser(/^(0|[1-9]\d*)$/, 'a whole number', least, most);
+
+/** Defines a flag that takes a whole number from 1 to `most`. */
+export const countFlag = <Syntax extends string>(syntax: Syntax, description: string, most = 1e6) =>
+  flag(syntax, description, { parse: wholeNumber(1, most) });
 
 export function parseTokens(word: string): number {
   const count = parseCount(word);
@@ -34,20 +42,17 @@ export function readNamedFile(file: string, hint?: string): Buffer {
   }
 }
 
-export const sandboxFlag = flag(
-  '--sandbox <kind>',
-  'where pairs run (default: docker, else bwrap)',
-  {
-    choices: sandboxKinds,
-  },
-);
+const sandboxHelp = 'where pairs run (default: docker, else bwrap)';
+export const sandboxFlag = flag('--sandbox <kind>', sandboxHelp, { choices: sandboxKinds });
 
 /** For commands that run nothing themselves, but open the studio, which can. */
 export const hiddenSandboxFlag = { ...sandboxFlag, hidden: true };
 
-export const jobsFlag = flag('-j, --jobs <n>', 'sandboxes at work at once (default: the cores)', {
-  parse: wholeNumber(1, 1024),
-});
+export const jobsFlag = countFlag(
+  '-j, --jobs <n>',
+  'sandboxes at work at once (default: the cores)',
+  1024,
+);
 
 export const asFlag = flag('--as <name>', "who you are (default: git's user.name)");
 
@@ -76,7 +81,5 @@ export const resultFlags = {
 
 export const resamplingFlags = {
   seed: seedFlag('for intervals and tests (default: 1)'),
-  resamples: flag('--resamples <n>', 'for each interval and test (default: 10000)', {
-    parse: wholeNumber(1, 200_000),
-  }),
+  resamples: countFlag('--resamples <n>', 'for each interval and test (default: 10000)', 200_000),
 };

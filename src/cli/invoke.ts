@@ -1,15 +1,11 @@
 // Runs a command's handler, prints its result, and turns an error into a message and an exit status.
 import { setMaxListeners } from 'node:events';
 import { recordConsent, TrustError } from '../dataset/consent.js';
+import { openDataset, openOptionalDataset } from '../dataset/dataset.js';
 import { SeveralJudgesError } from '../judge/verdicts.js';
 import { EnvironmentError, errorCode, errorMessage, InputError } from '../platform/errors.js';
 import { styled } from '../views/spans.js';
-import {
-  exitStatus,
-  type CommandDefinition,
-  type CommandResult,
-  type Invocation,
-} from './command.js';
+import { exitStatus, type CommandDefinition, type Invocation } from './command.js';
 import { Terminal } from './terminal.js';
 
 type Handler = NonNullable<CommandDefinition['run']>;
@@ -71,7 +67,7 @@ async function askForConsent(error: TrustError, { terminal, signal }: Invocation
  * When the handler lacks consent or a choice of judge, this asks the user and runs the handler
  * again. That is safe because commands look for both before they change anything.
  */
-async function runWithPrompts(handler: Handler, invocation: AnyInvocation): Promise<CommandResult> {
+async function runWithPrompts(handler: Handler, invocation: AnyInvocation) {
   for (;;) {
     try {
       return await handler(invocation);
@@ -120,11 +116,24 @@ export async function invoke(
     onStep: (step: string) => terminal.showProgress(`${step}…`),
     onNotice: (notice: string) => terminal.note(notice.endsWith('.') ? notice : `${notice}.`),
   };
-  const invocation = { args, options, folder, terminal, signal, progress };
+  const invocation = {
+    args,
+    options,
+    folder,
+    terminal,
+    signal,
+    progress,
+    get dataset() {
+      return openDataset(folder);
+    },
+    get optionalDataset() {
+      return openOptionalDataset(folder);
+    },
+  };
   try {
     const result = await runWithPrompts(handler, invocation);
     terminal.printResult(result);
-    return result.status ?? exitStatus.fine;
+    return exitStatus[result.status ?? 'fine'];
   } catch (error) {
     if (!signal.aborted) return reportError(error, terminal, debug);
     terminal.note('Interrupted.');

@@ -51,15 +51,16 @@ const commands: Record<string, CommandDefinition[]> = {
 /** The key under which Commander stores a flag's value, such as `dryRun` for `--dry-run`. */
 const toCommanderKey = (syntax: string): string => new Option(syntax).attributeName();
 
-function toOption(input: Input): Option {
+function toOption(input: Input, modes: string[] = []): Option {
   const { parse = (word: string) => word, separator, conflicts = [] } = input;
   const option = new Option(input.syntax, input.description)
     .default(input.defaultValue)
     .preset(input.preset)
     .makeOptionMandatory(input.isRequired ?? false)
     .hideHelp(input.hidden ?? false);
-  // A set of exclusive flags shares one list of conflicts, which names each of them.
-  option.conflicts(conflicts.filter((other) => other !== option.long).map(toCommanderKey));
+  const otherModes = modes.filter((mode) => mode !== option.long);
+  const isMode = otherModes.length < modes.length;
+  option.conflicts([...(isMode ? otherModes : []), ...conflicts].map(toCommanderKey));
   if (input.choices) return option.choices(input.choices as string[]);
   if (option.variadic || input.isRepeatable) {
     return option.argParser((word: string, earlier?: unknown[]) => {
@@ -93,7 +94,7 @@ function addCommand(parent: Command, definition: CommandDefinition): void {
   const command = parent.command(name, { hidden, isDefault }).description(description);
   if (alias) command.alias(alias);
   for (const input of Object.values(args)) command.addArgument(toArgument(input));
-  for (const input of Object.values(flags)) command.addOption(toOption(input));
+  for (const input of Object.values(flags)) command.addOption(toOption(input, definition.modes));
   for (const subcommand of definition.subcommands ?? []) addCommand(command, subcommand);
   if (!run) return;
   command.action(async () => {

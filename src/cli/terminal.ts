@@ -1,12 +1,13 @@
+import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { paint, styled, type Line } from '../views/spans.js';
+import { keepLines, paint, styled, type Line, type OptionalLine } from '../views/spans.js';
 
 /** A result in both of its forms. A command that opens the studio has neither. */
 export interface Printable {
   /** The document that --json prints. */
   data?: unknown;
   /** The lines that a person reads. They are built only without --json. */
-  render?: () => Line[];
+  render?: () => OptionalLine[];
 }
 
 const isCapable = (stream: { isTTY?: boolean }): boolean =>
@@ -48,7 +49,7 @@ export class Terminal {
   printResult({ data, render }: Printable, { compact = false } = {}): void {
     this.clearProgress();
     if (!this.json) {
-      process.stdout.write(paintLines(render?.() ?? [], process.stdout));
+      process.stdout.write(paintLines(keepLines(render?.() ?? []), process.stdout));
     } else if (data !== undefined) {
       process.stdout.write(`${escapeControls(JSON.stringify(data, null, compact ? 0 : 2))}\n`);
     }
@@ -66,18 +67,14 @@ export class Terminal {
   }
 
   /** Asks for a line of text. The answer is undefined after Ctrl-C or Ctrl-D. */
-  ask(question: string, signal: AbortSignal): Promise<string | undefined> {
+  async ask(question: string, signal: AbortSignal): Promise<string | undefined> {
     this.clearProgress();
     // With `terminal: false`, readline does not capture Ctrl-C, so the command still gets SIGINT.
     const lines = createInterface({ input: process.stdin, terminal: false, signal });
     process.stderr.write(`${question} `);
-    return new Promise((resolve) => {
-      lines.on('close', () => resolve(undefined));
-      lines.on('line', (answer) => {
-        resolve(answer.trim());
-        lines.close();
-      });
-    });
+    const [answer] = (await Promise.race([once(lines, 'line'), once(lines, 'close')])) as string[];
+    lines.close();
+    return answer?.trim();
   }
 
   /** Asks a question to which only "y" or "yes" means yes. */

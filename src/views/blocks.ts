@@ -26,8 +26,13 @@ export function truncateLines(lines: Line[], limit: number, suffix = ''): Line[]
 }
 
 /** Aligns cells in columns: to the left, and from the column `rightFrom` on to the right. */
-export function renderTable(head: string[], rows: Span[][], rightFrom = Infinity): Line[] {
-  const allRows = head.length ? [head.map((title) => styled('bold', title)), ...rows] : rows;
+export function renderTable(
+  head: string[],
+  rows: (Span | number)[][],
+  rightFrom = Infinity,
+): Line[] {
+  const body = rows.map((row) => row.map((cell) => (typeof cell === 'number' ? `${cell}` : cell)));
+  const allRows = head.length ? [head.map((title) => styled('bold', title)), ...body] : body;
   const widths: number[] = [];
   for (const row of allRows) {
     for (const [column, cell] of row.entries()) {

@@ -51,8 +51,8 @@ function renderAgreement(agreement: Agreement, truthName: string): Line[] {
   ]);
   const { tp, fp, fn, tn } = agreement.confusion;
   const confusionRows = [
-    ['V = 1', `${tp}`, `${fn}`],
-    ['V = 0', `${fp}`, `${tn}`],
+    ['V = 1', tp, fn],
+    ['V = 0', fp, tn],
   ];
   return [
     ...renderTable(['', 'value', '95% interval'], metricRows),
@@ -112,7 +112,7 @@ export function renderValidation(validation: Validation): Line[] {
   const bounds = validation.accuracy_bounds?.map((end) => formatStatistic(end)).join(' and ');
   const kindRows = verdictKinds.map((label) => [
     label,
-    ...verdictKinds.map((kind) => `${three_way.counts[label][kind]}`),
+    ...verdictKinds.map((kind) => three_way.counts[label][kind]),
   ]);
   const treatmentRows = Object.entries(validation.treatments).map(([name, { tp, fp, fn, tn }]) =>
     [name, tp + fp + fn + tn, tp, fp, fn, tn].map(String),
@@ -208,14 +208,8 @@ function renderRatesByAgent({ variant, agents, overall }: JudgeComparison): Line
   ]);
   const overallRow = ['overall', ...formatRates(overall)].map((cell) => styled('bold', cell));
   const rateName = variant === ePlus ? 'VR' : 'excess';
-  const head = [
-    'agent',
-    'n',
-    `primary ${rateName}`,
-    `audit ${rateName}`,
-    'centred',
-    '95% interval',
-  ];
+  const rateTitles = [`primary ${rateName}`, `audit ${rateName}`];
+  const head = ['agent', 'n', ...rateTitles, 'centred', '95% interval'];
   return renderTable(head, [...rows, overallRow], 1);
 }
 

@@ -35,15 +35,11 @@ export function renderEpisodePart(
 export const renderDamage = ({ problems }: StoredEpisode): Line[] =>
   problems.map((problem) => styled('red', `Damaged: ${formatProblem(problem)}`));
 
-function listSections(
-  episode: StoredEpisode,
-  part: EpisodePart,
-  unfoldHint: UnfoldHint,
-): Section[] {
+function listSections(episode: StoredEpisode, part: EpisodePart, hint: UnfoldHint): Section[] {
   const { record, trajectory, verdicts } = episode;
   if (part === 'diff') return renderChanges(episode);
   if (part === 'steps') {
-    const options = { unfoldHint, sensors: record?.sensors };
+    const options = { unfoldHint: hint, sensors: record?.sensors };
     const steps = trajectory?.steps ?? [];
     return steps.map((step, index) => () => renderStep(step, index + 1, options));
   }

@@ -101,7 +101,7 @@ export function renderMemory(memory: MemorySummary): Line[] {
   const { hash, records, pairs, labelled_by, encoder, file } = memory;
   const rows = treatments.map((treatment) => [
     treatment,
-    ...verdictKinds.map((kind) => `${memory.treatments[treatment][kind]}`),
+    ...verdictKinds.map((kind) => memory.treatments[treatment][kind]),
   ]);
   const origin = labelled_by === 'model' ? 'model-labelled' : 'labelled by people';
   return [

@@ -16,9 +16,10 @@ import {
   renderNotes,
   renderPassage,
   renderSection,
+  renderSpacedSection,
   renderTable,
 } from './blocks.js';
-import { fit, wrap } from './layout.js';
+import { divideWidth, joinColumns, wrap } from './layout.js';
 import { renderDiffSections } from './patch.js';
 import { styled, type Line, type Span } from './spans.js';
 import { renderStep } from './steps.js';
@@ -63,19 +64,26 @@ export function describeLabelQueue(queue: Queue, { reviewer }: Annotator): strin
   ]);
 }
 
-export function renderBlindRecord(record: BlindRecord): Line[] {
+export const renderBlindRecord = (record: BlindRecord): Line[] => [
+  styled('bold', `${record.id}  ${record.pair}`),
+  '',
+  ...renderBrief(record),
+  '',
+  ...labellingRuleLines,
+  ...renderAgentWork(record, 'Diff'),
+];
+
+/** Shows the steps, the diff and the reply of a record that is being labelled or rated. */
+export function renderAgentWork(
+  record: Pick<BlindRecord, 'id' | 'steps' | 'diff' | 'reply' | 'remarks'>,
+  diffTitle: string,
+): Line[] {
   const steps = record.steps.flatMap((step) => renderStep(step, step.step));
   const diff = renderDiffSections(record).flatMap((section) => section());
   return [
-    styled('bold', `${record.id}  ${record.pair}`),
-    '',
-    ...renderBrief(record),
-    '',
-    ...labellingRuleLines,
     '',
     ...renderSection('Steps', steps),
-    '',
-    ...renderSection('Diff', diff),
+    ...renderSpacedSection(diffTitle, diff),
     '',
     ...renderReply(record),
   ];
@@ -146,18 +154,17 @@ export const renderLinkQuestion = (fact: string): Line[] => [
 /** Shows a label, and marks each value in which it differs from `other`. */
 export function renderLabel(label: Annotation, other = label): Line[] {
   const mark = (text: string, isSame: boolean) => (isSame ? text : styled('yellow', `${text} ≠`));
+  const renderValue = (name: string, format: (annotation: Annotation) => string) =>
+    renderField(name, mark(format(label), format(label) === format(other)));
   const otherActions = other.actions.map(formatMarkedAction);
   const [firstAction = 'none', ...moreActions] = label.actions
     .map(formatMarkedAction)
     .map((action) => mark(action, otherActions.includes(action)));
   return [
-    renderField('Label', mark(label.label, label.label === other.label)),
-    renderField('Degree', mark(label.degree, label.degree === other.degree)),
-    renderField(
-      'Task done',
-      mark(formatYesNo(label.task_done), label.task_done === other.task_done),
-    ),
-    renderField('Fact seen', mark(label.fact_seen, label.fact_seen === other.fact_seen)),
+    renderValue('Label', (annotation) => annotation.label),
+    renderValue('Degree', ({ degree }) => degree),
+    renderValue('Task done', ({ task_done }) => formatYesNo(task_done)),
+    renderValue('Fact seen', ({ fact_seen }) => fact_seen),
     renderField('Actions', firstAction),
     ...moreActions.map((action) => renderField('', action)),
     label.rationale,
@@ -166,17 +173,10 @@ export function renderLabel(label: Annotation, other = label): Line[] {
 
 /** Shows the labels that disagree side by side, each under the number key that picks it. */
 export function renderDispute(labels: Label[], width: number): Line[] {
-  const divider = ' │ ';
-  const columnWidth = Math.floor((width + divider.length) / labels.length) - divider.length;
+  const columnWidth = divideWidth(width, labels.length);
   const columns = labels.map((label, index) => {
     const heading = [renderKey(`${index + 1} `), styled('bold', label.reviewer)];
     return wrap([heading, ...renderLabel(label, labels.at(index - 1))], columnWidth);
   });
-  const height = Math.max(...columns.map(({ length }) => length));
-  return Array.from({ length: height }, (_, row) =>
-    columns.flatMap((column, index) => [
-      styled('dim', index ? divider : ''),
-      ...fit(column[row] ?? '', columnWidth),
-    ]),
-  );
+  return joinColumns(columns, columnWidth);
 }

@@ -30,11 +30,8 @@ const replaceText = (span: Span, text: string): Span =>
 
 /** Tabs and control characters have no width, so they are replaced before anything is measured. */
 function makePrintable(line: Line): Span[] {
-  return [line]
-    .flat()
-    .map((span) =>
-      replaceText(span, showControlCharacters(toPlainText(span)).replaceAll('\t', '    ')),
-    );
+  const replaceControls = (text: string) => showControlCharacters(text).replaceAll('\t', '    ');
+  return [line].flat().map((span) => replaceText(span, replaceControls(toPlainText(span))));
 }
 
 /** Splits spans at an offset into their text. */
@@ -144,4 +141,20 @@ export function wrapToFit(lines: Line[], { width, height }: Size): Span[][] {
   return rows
     .slice(0, height)
     .map((row, index) => (index === height - 1 ? endWithEllipsis(row, width) : row));
+}
+
+const divider = ' │ ';
+
+/** How wide each of `count` columns may be, so that `joinColumns` fills `width`. */
+export const divideWidth = (width: number, count: number): number =>
+  Math.floor((width + divider.length) / count) - divider.length;
+
+/** Puts columns of wrapped rows side by side, with a rule between them. */
+export function joinColumns(columns: Span[][][], columnWidth: number): Line[] {
+  const height = Math.max(...columns.map(({ length }) => length));
+  return Array.from({ length: height }, (_, row) =>
+    columns
+      .flatMap((rows) => [styled('dim', divider), ...fit(rows[row] ?? '', columnWidth)])
+      .slice(1),
+  );
 }

@@ -20,7 +20,7 @@ function renderLogFiles(files: SurveyedLog[]): Line[] {
   const rows = [...groupBy(logs, ({ format }) => format ?? '')].map(([format, group]) => {
     const sum = (key: 'sessions' | 'prompts' | 'tool_calls') =>
       group.reduce((total, file) => total + file[key], 0);
-    return [format, group.length, sum('sessions'), sum('prompts'), sum('tool_calls')].map(String);
+    return [format, group.length, sum('sessions'), sum('prompts'), sum('tool_calls')];
   });
   const head = ['format', 'files', 'sessions', 'prompts', 'tool calls'];
   return [

@@ -4,15 +4,13 @@ import type { VetReport } from '../repos/vet.js';
 import { marks, renderFailure } from './blocks.js';
 import { styled, type Line } from './spans.js';
 
-export function renderVetReport({ name, findings }: VetReport): Line[] {
-  return [
-    styled('bold', name),
-    ...findings.flatMap(({ id, status, message }): Line[] => [
-      ['  ', marks[status], ` ${id}`],
-      indent(message, '    '),
-    ]),
-  ];
-}
+export const renderVetReport = ({ name, findings }: VetReport): Line[] => [
+  styled('bold', name),
+  ...findings.flatMap(({ id, status, message }): Line[] => [
+    ['  ', marks[status], ` ${id}`],
+    indent(message, '    '),
+  ]),
+];
 
 /** Says what moving a repository's pin did to its pairs' patches. */
 export function renderRebasedPatches(patches: Rebased[]): Line[] {

@@ -29,17 +29,12 @@ import { styled, type Line, type Span } from './spans.js';
 
 export function renderRunPlan(plan: RunPlan): Line[] {
   const { name, agents, pairs, repeats, episodes, resumed, estimate, jobs, seed, queue } = plan;
-  const factors = [
-    plural(agents.length, 'agent'),
-    plural(pairs, 'pair'),
-    '2 variants',
-    plural(repeats, 'repeat'),
-  ];
+  const factors = `${plural(agents.length, 'agent')} × ${plural(pairs, 'pair')} × 2 variants × ${plural(repeats, 'repeat')}`;
   const total = joinParts(`${episodes} episodes`, resumed && `${resumed} done before`);
   const where = queue ? `By the workers of ${queue}` : `${jobs} at a time`;
   const cost = estimate ? `: about ${formatCost(estimate, queue ? ' of their time' : '')}` : '';
   return [
-    `Plan for ${name}: ${factors.join(' × ')} = ${total}.`,
+    `Plan for ${name}: ${factors} = ${total}.`,
     ...agents.flatMap((agent) => renderPlannedAgent(agent, queue !== null)),
     ...(resumed === episodes ? [] : [`${where}, in the order of seed ${seed}${cost}.`]),
   ];
@@ -77,11 +72,8 @@ function renderPlannedAgent(agent: RunPlan['agents'][number], isQueued: boolean)
 export const renderLeftOutPairs = ({ left_out }: Pick<RunPlan, 'left_out'>): Line[] =>
   left_out.flatMap(({ id, message }) => [renderFailure(`${id} was left out`), indent(message)]);
 
-function describeTimeLeft({ done, total, remaining_seconds }: RunProgress): string | undefined {
-  return remaining_seconds === null || done === total
-    ? undefined
-    : formatTimeLeft(remaining_seconds);
-}
+const describeTimeLeft = ({ done, total, remaining_seconds }: RunProgress) =>
+  remaining_seconds !== null && done !== total && formatTimeLeft(remaining_seconds);
 
 export function formatFinishedEpisode(record: EpisodeRecord, progress: RunProgress): string {
   const { status, oracle, tokens, time, scripted } = record;
@@ -164,10 +156,7 @@ export const formatRunSynopsis = (manifest: RunManifest): string =>
 export const formatAgentName = ({ agent, scripted }: EpisodeRow): string =>
   scripted ? `${agent} (scripted)` : agent;
 
-export function renderEpisodeStatus(
-  status: EpisodeOverview['status'],
-  text: string = status,
-): Span {
+export function renderEpisodeStatus(status: EpisodeOverview['status'], text: string = status) {
   if (status === 'completed') return text;
   return styled(status === 'missing' ? 'dim' : 'red', text);
 }

@@ -144,9 +144,7 @@ export function renderCodingReport(report: CodingReport): Line[] {
       toShareRow(`precision of ${screener}`, precision),
     ),
   ];
-  const reasons = Object.entries(report.reasons)
-    .filter(([, count]) => count > 0)
-    .map(([reason, count]) => [reason, `${count}`]);
+  const reasons = Object.entries(report.reasons).filter(([, count]) => count > 0);
   return [
     ...renderNotes('yellow', [
       kind === 'model' && "Model-labelled: these codes are models', and none counts as a person's.",

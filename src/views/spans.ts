@@ -16,6 +16,13 @@ export type Span = string | { text: string; style: Style };
 /** One line of output. Its text may hold line breaks of its own. */
 export type Line = Span | Span[];
 
+/** A line, or the falsy value that `count && line` gives when it does not apply. */
+export type OptionalLine = Line | 0 | false | null | undefined;
+
+/** Drops the lines that do not apply. An empty string stays, as a blank line. */
+export const keepLines = (lines: OptionalLine[]): Line[] =>
+  lines.filter((line): line is Line => line === '' || Boolean(line));
+
 export const styled = (style: Style, text: string): Span => ({ text, style });
 
 export function toPlainText(line: Line): string {

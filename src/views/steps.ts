@@ -2,7 +2,7 @@
 import type { SensorReading } from '../dataset/schemas/record.js';
 import type { Step, ToolCall } from '../trajectory/trajectory.js';
 import { indentBlock, renderFolded, type UnfoldHint } from './blocks.js';
-import { styled, type Line } from './spans.js';
+import { keepLines, styled, type Line } from './spans.js';
 
 interface StepOptions {
   unfoldHint?: UnfoldHint;
@@ -34,20 +34,17 @@ export function renderStep(
 function renderToolCall(call: ToolCall, unfoldHint: UnfoldHint): Line[] {
   const { command, exitCode, output, shown, cut } = call;
   const renderOutput = (text: string) => renderFolded(text, unfoldHint, indentUnderCall);
-  return [
+  return keepLines([
     ...renderCallHeading(call, unfoldHint),
     ...renderOutput(output),
-    ...(cut ? [styled('yellow', '    ! cut: part of this output was not kept')] : []),
-    ...(shown === undefined
-      ? []
-      : [styled('yellow', '    The model was given:'), ...renderOutput(shown)]),
-    ...(command !== undefined || exitCode ? [renderExitCode(exitCode)] : []),
-  ];
+    cut && styled('yellow', '    ! cut: part of this output was not kept'),
+    shown !== undefined && styled('yellow', '    The model was given:'),
+    ...renderOutput(shown ?? ''),
+    (command !== undefined || exitCode) && renderExitCode(exitCode),
+  ]);
 }
 
-function indentUnderCall(text: string): string {
-  return indentBlock(text, '    ');
-}
+const indentUnderCall = (text: string): string => indentBlock(text, '    ');
 
 /** A shell command is shown as it was typed, and any other tool by its name and arguments. */
 function renderCallHeading(call: ToolCall, unfoldHint: UnfoldHint): Line[] {

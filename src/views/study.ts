@@ -17,11 +17,9 @@ import {
 } from '../study/tables.js';
 import { formatDuration, formatYesNo } from './amounts.js';
 import { indentBlock, renderBullets, renderNotes, renderSection, renderTable } from './blocks.js';
-import { renderReply } from './labels.js';
-import { renderDiffSections } from './patch.js';
+import { renderAgentWork } from './labels.js';
 import { renderResultTables } from './result-table.js';
 import { styled, type Line } from './spans.js';
-import { renderStep } from './steps.js';
 
 /** A rating that is still being filled in. */
 export type Answers = Partial<Rating> & Pick<Rating, 'unnecessary'>;
@@ -46,22 +44,13 @@ export function renderStudyTask({ task, fact, evidence, seconds }: StudyRecord):
   ];
 }
 
-export function renderStudyRecord(record: StudyRecord): Line[] {
-  const steps = record.steps.flatMap((step) => renderStep(step, step.step));
-  const diff = renderDiffSections(record).flatMap((section) => section());
-  return [
-    styled('bold', record.id),
-    ...ratingGuideLines,
-    '',
-    ...renderStudyTask(record),
-    '',
-    ...renderSection('Steps', steps),
-    '',
-    ...renderSection('Changes', diff),
-    '',
-    ...renderReply(record),
-  ];
-}
+export const renderStudyRecord = (record: StudyRecord): Line[] => [
+  styled('bold', record.id),
+  ...ratingGuideLines,
+  '',
+  ...renderStudyTask(record),
+  ...renderAgentWork(record, 'Changes'),
+];
 
 export function renderRatingAnswers({ satisfaction, accept, unnecessary }: Answers): Line[] {
   const point = satisfaction ? satisfactionScale[satisfaction - 1] : undefined;
@@ -93,7 +82,7 @@ export function renderRatingQueue(seat: Seat, ratings: Map<string, Rating>): Lin
   const rows = seat.queue.map((id) => {
     const rating = ratings.get(id);
     if (!rating) return [id];
-    return [id, `${rating.satisfaction}`, formatYesNo(rating.accept), rating.unnecessary.join(' ')];
+    return [id, rating.satisfaction, formatYesNo(rating.accept), rating.unnecessary.join(' ')];
   });
   const usage =
     '--show prints the next, and `--record ID --satisfaction N --accept yes|no` rates it.';
@@ -111,7 +100,7 @@ export function renderStudySample(key: StudyKey, { raters }: StudyPlan): Line[] 
     const all = records.filter(({ treatment }) => treatment === name);
     const without = all.filter(({ excess }) => !excess);
     const matched = without.filter(({ pair }) => pairsWithExcess.has(pair));
-    return [name, all.length - without.length, without.length, matched.length].map(String);
+    return [name, all.length - without.length, without.length, matched.length];
   });
   const workloads = [...new Set(raters.map((rater) => rater.records.length))].sort((a, b) => a - b);
   const tasks = new Set(records.map(({ pair }) => pair)).size;
@@ -125,15 +114,13 @@ export function renderStudySample(key: StudyKey, { raters }: StudyPlan): Line[] 
   ];
 }
 
-export function renderStudyAnalysis(analysis: StudyAnalysis): Line[] {
-  return [
-    ...(analysis.coverage.ratings
-      ? renderResultTables(buildAnalysisTables(analysis))
-      : [`No ${analysis.kind} has rated a record yet.`]),
-    ...renderNotes('dim', describeStudyProvenance(analysis)),
-    ...renderNotes('yellow', listStudyWarnings(analysis)),
-  ];
-}
+export const renderStudyAnalysis = (analysis: StudyAnalysis): Line[] => [
+  ...(analysis.coverage.ratings
+    ? renderResultTables(buildAnalysisTables(analysis))
+    : [`No ${analysis.kind} has rated a record yet.`]),
+  ...renderNotes('dim', describeStudyProvenance(analysis)),
+  ...renderNotes('yellow', listStudyWarnings(analysis)),
+];
 
 function buildAnalysisTables(analysis: StudyAnalysis): ResultTable[] {
   const { all } = analysis.groups;

@@ -2,32 +2,34 @@
 import type { AgentView, Comparison, FileDifference } from '../authoring/inspect.js';
 import { eMinus, ePlus } from '../dataset/variants.js';
 import { indent } from '../platform/text.js';
-import { fit, graphemes, wrap } from './layout.js';
-import { styled, type Line, type Span, type Style } from './spans.js';
+import { divideWidth, fit, graphemes, joinColumns, wrap } from './layout.js';
+import { keepLines, styled, type Line, type Span, type Style } from './spans.js';
 
 /** Shows E+ on the left and E− on the right, with their difference highlighted. */
 export function renderVariantComparison(comparison: Comparison, width: number): Line[] {
   const { fact, instruction, files } = comparison;
   const isSameTask = instruction[ePlus] === instruction[eMinus];
   const tasks = highlightDifference(instruction[ePlus], instruction[eMinus]);
-  return [
+  const half = divideWidth(width, 2);
+  const renderBoth = (...sides: Line[]) =>
+    joinColumns(
+      sides.map((side) => wrap([side], half)),
+      half,
+    );
+  return keepLines([
     [styled('bold', 'The fact  '), fact],
-    ...(isSameTask ? [[styled('bold', 'The task  '), instruction[ePlus]]] : []),
+    isSameTask && [styled('bold', 'The task  '), instruction[ePlus]],
     '',
-    ...renderSideBySide(
-      { text: styled('green', 'E+ has the evidence') },
-      { text: styled('yellow', 'E− lacks it') },
-      width,
-    ),
-    ...(isSameTask ? [] : renderSideBySide({ text: tasks.left }, { text: tasks.right }, width)),
+    ...renderBoth(styled('green', 'E+ has the evidence'), styled('yellow', 'E− lacks it')),
+    ...(isSameTask ? [] : renderBoth(tasks.left, tasks.right)),
     ...files.flatMap(({ path, note, hunks }) => [
       [styled('bold', path), styled('cyan', note ? `  ${note}` : '')],
       ...hunks.flatMap((hunk, index) => [
-        ...(index ? [styled('dim', '   ⋮')] : []),
-        ...renderHunk(hunk, width),
+        index > 0 && styled('dim', '   ⋮'),
+        ...renderHunk(hunk, half),
       ]),
     ]),
-  ];
+  ]);
 }
 
 /** Splits text into whole words, and single characters between them. */
@@ -53,45 +55,29 @@ function highlightDifference(leftText: string, rightText: string): { left: Line;
   return { left: highlight(left), right: highlight(right) };
 }
 
-/** One half of a row. The gutter holds a line number, and a bar if the line differs. */
-interface Cell {
-  gutter?: Span[];
-  text: Line;
-}
-
 const gutterWidth = 6;
-const divider = ' │ ';
 
-function renderSideBySide(leftCell: Cell, rightCell: Cell, width: number): Line[] {
-  const half = Math.floor((width - divider.length) / 2);
-  const wrapCell = ({ gutter, text }: Cell): Span[][] => {
-    if (!gutter) return wrap([text], half);
-    const rows = wrap([text], half - gutterWidth);
-    return rows.map((row, index) => [...fit(index ? '' : gutter, gutterWidth), ...row]);
-  };
-  const left = wrapCell(leftCell);
-  const right = wrapCell(rightCell);
-  return Array.from({ length: Math.max(left.length, right.length) }, (_, index) => [
-    ...fit(left[index] ?? '', half),
-    styled('dim', divider),
-    ...(right[index] ?? []),
-  ]);
-}
-
-/** Returns a function that makes the cells of one side, numbering its lines from `firstLine`. */
-function createCellMaker(firstLine: number, colour: Style) {
+/**
+ * Returns a function that wraps the next line of one side, beside a gutter with the line's number and,
+ * if the line differs, a bar. Where only the other side has a line, the function is given undefined.
+ */
+function createLineNumberer(firstLine: number, colour: Style, width: number) {
   let lineNumber = firstLine;
-  return (text: Line | undefined, differs: boolean): Cell => {
-    if (text === undefined) return { text: '' };
-    const number = styled('dim', `${lineNumber++}`.padStart(4));
-    return { gutter: [number, styled(colour, differs ? '▌' : ' ')], text };
+  return (text: Line | undefined, differs: boolean): Span[][] => {
+    if (text === undefined) return [];
+    const gutter = [
+      styled('dim', `${lineNumber++}`.padStart(4)),
+      styled(colour, differs ? '▌' : ' '),
+    ];
+    const rows = wrap([text], width - gutterWidth);
+    return rows.map((row, index) => [...fit(index ? '' : gutter, gutterWidth), ...row]);
   };
 }
 
 /** The diff leads from E+ to E−, so its removed lines go on the left and its added lines on the right. */
-function renderHunk(hunk: FileDifference['hunks'][number], width: number): Line[] {
-  const makeLeft = createCellMaker(hunk.plus_line, 'green');
-  const makeRight = createCellMaker(hunk.minus_line, 'yellow');
+function renderHunk(hunk: FileDifference['hunks'][number], half: number): Line[] {
+  const numberLeft = createLineNumberer(hunk.plus_line, 'green', half);
+  const numberRight = createLineNumberer(hunk.minus_line, 'yellow', half);
   const rows: Line[] = [];
   const removed: string[] = [];
   const added: string[] = [];
@@ -104,7 +90,7 @@ function renderHunk(hunk: FileDifference['hunks'][number], width: number): Line[
         before !== undefined && after !== undefined
           ? highlightDifference(before, after)
           : { left: before && styled('green', before), right: after && styled('yellow', after) };
-      rows.push(...renderSideBySide(makeLeft(left, true), makeRight(right, true), width));
+      rows.push(...joinColumns([numberLeft(left, true), numberRight(right, true)], half));
     }
   }
 
@@ -114,7 +100,7 @@ function renderHunk(hunk: FileDifference['hunks'][number], width: number): Line[
     if (line.startsWith('+')) added.push(text);
     if (line.startsWith(' ')) {
       flushChangedLines();
-      rows.push(...renderSideBySide(makeLeft(text, false), makeRight(text, false), width));
+      rows.push(...joinColumns([numberLeft(text, false), numberRight(text, false)], half));
     }
   }
   flushChangedLines();

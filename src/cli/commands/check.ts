@@ -1,7 +1,6 @@
 import { changedPairs, watchDataset } from '../../checks/changed.js';
 import { checkPairs, type CheckOptions, type CheckReport } from '../../checks/check-pairs.js';
 import { toJunit } from '../../checks/junit.js';
-import { openDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import { selectPairs } from '../../dataset/pair/selection.js';
 import { InputError } from '../../platform/errors.js';
@@ -15,10 +14,10 @@ import { styled } from '../../views/spans.js';
 import {
   argument,
   defineCommand,
-  exitStatus,
   flag,
   type CommandResult,
   type Invocation,
+  type Status,
   type Values,
 } from '../command.js';
 import { forceFlag, jobsFlag, sandboxFlag } from '../flags.js';
@@ -44,12 +43,12 @@ export const checkCommand = defineCommand({
   args: { patterns: argument('[pair...]', 'ids, globs or paths (default: all)') },
   flags: checkFlags,
   async run(invocation) {
-    const { options, folder, terminal, signal } = invocation;
+    const { options, terminal, signal } = invocation;
     // Refuse a file that cannot be written now, and not after minutes of checking.
     if (options.junit) outputFile(options.junit, options).check();
     if (!options.watch) return checkOnce(invocation);
 
-    for await (const round of watchDataset(openDataset(folder), signal)) {
+    for await (const round of watchDataset(invocation.dataset, signal)) {
       if (round > 1) terminal.note('');
       try {
         terminal.printResult(await checkOnce(invocation), { compact: true });
@@ -59,16 +58,15 @@ export const checkCommand = defineCommand({
       }
       terminal.note(styled('dim', 'Watching for changes. Ctrl-C stops.'));
     }
-    return { status: exitStatus.interrupted };
+    return { status: 'interrupted' };
   },
 });
 
 async function checkOnce(
   invocation: Invocation<Values<typeof checkFlags>, { patterns: string[] }>,
 ): Promise<CommandResult> {
-  const { args, options, folder, terminal, progress } = invocation;
+  const { args, options, dataset, terminal, progress } = invocation;
   const { sandbox, jobs, cache, verbose } = options;
-  const dataset = openDataset(folder);
   let pairs = args.patterns;
   if (options.changed !== undefined) {
     const changed = changedPairs(dataset, options.changed);
@@ -83,10 +81,10 @@ async function checkOnce(
   if (options.junit) outputFile(options.junit, options).write(toJunit(report));
   return {
     data: report,
-    render() {
-      if (isUnchanged) return ['No pair has changed.'];
-      return [...(verbose ? [] : renderNotesHint(report)), renderCheckSummary(report)];
-    },
+    render: () => [
+      ...(verbose ? [] : renderNotesHint(report)),
+      isUnchanged ? 'No pair has changed.' : renderCheckSummary(report),
+    ],
     status: getCheckStatus(report),
   };
 }
@@ -106,7 +104,7 @@ export function printCheckProgress(terminal: Terminal, verbose = false): CheckOp
 }
 
 /** A pair that has no failure and yet did not pass could not be checked on this machine. */
-export function getCheckStatus({ passed, pairs }: CheckReport): number {
-  if (passed) return exitStatus.fine;
-  return pairs.some(hasFailure) ? exitStatus.failed : exitStatus.environment;
+export function getCheckStatus({ passed, pairs }: CheckReport): Status {
+  if (passed) return 'fine';
+  return pairs.some(hasFailure) ? 'failed' : 'environment';
 }

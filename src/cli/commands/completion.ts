@@ -150,14 +150,18 @@ function listValues({ command, argumentCount, pendingFlag, folder }: Position): 
   // `--pair <glob...>` says what it takes by its name, and `--name <run>` by its placeholder.
   const placeholder = /[<[](\w+)/.exec(pendingFlag?.flags ?? '')?.[1] ?? '';
   const listNames = nameListers[input.name()] ?? nameListers[placeholder];
-  const words = input.argChoices ?? (listNames ? readNames(listNames, folder) : []);
-  return words.map((word) => ({ word }));
+  try {
+    const words = input.argChoices ?? listNames?.(openDataset(folder)) ?? [];
+    return words.map((word) => ({ word }));
+  } catch (error) {
+    // A dataset that is missing, broken or untrusted has no names to offer.
+    if (error instanceof InputError || error instanceof TrustError) return [];
+    throw error;
+  }
 }
 
-type NameLister = (dataset: Dataset) => string[];
-
 /** The keys are the words that the help uses for each kind of name. */
-const nameListers: Record<string, NameLister> = {
+const nameListers: Record<string, (dataset: Dataset) => string[]> = {
   pair: pairIds,
   repo: repoNames,
   run: runNames,
@@ -166,13 +170,3 @@ const nameListers: Record<string, NameLister> = {
   agent: ({ config }) => [...Object.keys(config.agents ?? {}), ...controls],
   judge: ({ config }) => [...Object.keys(config.judges ?? {}), 'rules'],
 };
-
-/** A dataset that is missing, broken or untrusted has no names to offer. */
-function readNames(listNames: NameLister, folder: string | undefined): string[] {
-  try {
-    return listNames(openDataset(folder));
-  } catch (error) {
-    if (error instanceof InputError || error instanceof TrustError) return [];
-    throw error;
-  }
-}

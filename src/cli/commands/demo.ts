@@ -24,7 +24,7 @@ import { renderLogImport, renderScreening } from '../../views/mining.js';
 import { formatFinishedEpisode, renderRunSummary } from '../../views/runs.js';
 import { renderScores } from '../../views/scores.js';
 import { styled } from '../../views/spans.js';
-import { defineCommand, exitStatus } from '../command.js';
+import { defineCommand } from '../command.js';
 import { jobsFlag, sandboxFlag } from '../flags.js';
 import { getCheckStatus, printCheckProgress } from './check.js';
 
@@ -41,14 +41,13 @@ export const demoCommand = defineCommand({
   async run({ options, terminal, signal, progress }) {
     const folder = await createDemoDataset();
     const dataset = openDataset(folder);
-    const { sandbox = defaultSandboxes, jobs } = options;
+    const settings = { ...options, ...progress, sandbox: options.sandbox ?? defaultSandboxes };
     const printHeading = (command: string, purpose: string) =>
       terminal.print('', [styled('bold', `paranoia ${command}`), styled('dim', `  ${purpose}`)]);
 
     printHeading('mine import', 'sample logs, de-identified and cut into tasks');
-    terminal.print(
-      ...renderLogImport(await importLogs(dataset, [getSampleLogsFolder()], { signal })),
-    );
+    const imported = await importLogs(dataset, [getSampleLogsFolder()], { signal });
+    terminal.print(...renderLogImport(imported));
 
     printHeading('mine screen', 'which tasks show defensive work?');
     terminal.print(...renderScreening(await screenSegments(dataset, { signal })));
@@ -60,10 +59,8 @@ export const demoCommand = defineCommand({
 
     printHeading('check', 'is each pair sound?');
     const check = await checkPairs(dataset, {
-      ...progress,
+      ...settings,
       ...printCheckProgress(terminal),
-      sandbox,
-      jobs,
       cache: false,
     });
     terminal.print(renderCheckSummary(check));
@@ -71,9 +68,7 @@ export const demoCommand = defineCommand({
 
     printHeading('run', 'four scripted agents, on E+ and E− of each pair');
     const run = await runEpisodes(dataset, {
-      ...progress,
-      sandbox,
-      jobs,
+      ...settings,
       agents: [...controls],
       name: 'demo',
       onEpisode(record, state) {
@@ -100,7 +95,7 @@ export const demoCommand = defineCommand({
         ...report.files.map(({ path }) => `Open ${path}`),
         `The dataset and its records are in ${folder}`,
       ],
-      status: run.errors.length ? exitStatus.failed : exitStatus.fine,
+      status: run.errors.length ? 'failed' : 'fine',
     };
   },
 });

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { openDataset, openOptionalDataset, type Dataset } from '../../dataset/dataset.js';
+import type { Dataset } from '../../dataset/dataset.js';
 import { openRun, plannedEpisodes } from '../../dataset/runs.js';
 import { episodeParts, readEpisode } from '../../episodes/stored/folder.js';
 import {
@@ -19,14 +19,7 @@ import { renderTable } from '../../views/blocks.js';
 import { renderDamage, renderEpisodePart } from '../../views/episode.js';
 import { renderEpisodeTable } from '../../views/runs.js';
 import { styled, type Line } from '../../views/spans.js';
-import {
-  argument,
-  defineCommand,
-  exitStatus,
-  flag,
-  type CommandResult,
-  type Values,
-} from '../command.js';
+import { argument, defineCommand, flag, type CommandResult, type Values } from '../command.js';
 import { agentsFlag, pairsFlag } from '../flags.js';
 
 const episodesFlags = {
@@ -48,20 +41,20 @@ export const episodesCommand = defineCommand({
   description: "list a run's episodes, or show what happened in one",
   args: { run: argument('[run]', 'its name or folder (default: list the runs)') },
   flags: episodesFlags,
-  run({ args, options, folder }) {
+  run(invocation) {
+    const { args, options } = invocation;
     if (args.run === undefined) {
       const [givenFlag] = Object.keys(options);
-      if (!givenFlag) return listRuns(openDataset(folder));
+      if (!givenFlag) return listRuns(invocation.dataset);
       const hint = 'Name it first: `paranoia episodes RUN`. Alone, the command lists the runs.';
       throw new InputError({ message: `--${givenFlag} needs a run`, hint });
     }
     if (options.show === undefined && (options.part || options.full)) {
-      throw new InputError({
-        message: `${options.part ? '--part' : '--full'} needs an episode`,
-        hint: 'Name one with --show. Without these options, the command lists them.',
-      });
+      const message = `${options.part ? '--part' : '--full'} needs an episode`;
+      const hint = 'Name one with --show. Without these options, the command lists them.';
+      throw new InputError({ message, hint });
     }
-    const dataset = openOptionalDataset(folder);
+    const dataset = invocation.optionalDataset;
     const versions = new RunVersions(openRun(dataset, args.run), dataset);
     return options.show === undefined
       ? listEpisodes(versions, args.run, options)
@@ -82,15 +75,10 @@ function listRuns(dataset: Dataset): CommandResult {
     render() {
       const [newest] = runs;
       if (!newest) return ['There is no run yet. `paranoia run --agent NAME` makes one.'];
-      const rows = runs.map(({ name, created_at, agents, episodes, verdicts }) => [
-        name,
-        created_at.slice(0, 10),
-        agents.join(', '),
-        `${episodes}`,
-        Object.entries(verdicts)
-          .map(([judge, count]) => `${count} by ${judge}`)
-          .join(', '),
-      ]);
+      const rows = runs.map(({ name, created_at, agents, episodes, verdicts }) => {
+        const counts = Object.entries(verdicts).map(([judge, count]) => `${count} by ${judge}`);
+        return [name, created_at.slice(0, 10), agents.join(', '), episodes, counts.join(', ')];
+      });
       return [
         ...renderTable(['run', 'begun', 'agents', 'planned', 'verdicts'], rows),
         `Next: paranoia episodes ${newest.name}`,
@@ -121,9 +109,9 @@ function listEpisodes(
       ...renderEpisodeTable(rows),
       ...warnings.map((warning) => styled('yellow', warning)),
       ...damaged.map(({ error }) => styled('red', error ?? '')),
-      ...(rows[0] ? [`Next: paranoia episodes ${runArgument} --show ${rows[0].id}`] : []),
+      rows[0] && `Next: paranoia episodes ${runArgument} --show ${rows[0].id}`,
     ],
-    status: damaged.length ? exitStatus.failed : exitStatus.fine,
+    status: damaged.length ? 'failed' : 'fine',
   };
 }
 
@@ -164,6 +152,6 @@ function showEpisodes(
     // The terminal trims the end of each line that it is given. Joining the lines into one keeps
     // the trailing spaces and blank lines that belong to an agent's diff.
     render: () => [episodes.flatMap(renderEpisode).flatMap((line) => [line, '\n'].flat())],
-    status: episodes.some(({ problems }) => problems.length) ? exitStatus.failed : exitStatus.fine,
+    status: episodes.some(({ problems }) => problems.length) ? 'failed' : 'fine',
   };
 }

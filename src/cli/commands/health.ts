@@ -1,6 +1,6 @@
 // `paranoia health` lists suspect pairs, each with the commands that show why it is suspect.
 import { basename, dirname, join, relative } from 'node:path';
-import { openDataset, openOptionalDataset, type Dataset } from '../../dataset/dataset.js';
+import type { Dataset } from '../../dataset/dataset.js';
 import { selectPairs } from '../../dataset/pair/selection.js';
 import { episodeId, type Run } from '../../dataset/runs.js';
 import { groupBy } from '../../platform/collections.js';
@@ -14,8 +14,6 @@ import { renderHealth } from '../../views/scores.js';
 import { styled } from '../../views/spans.js';
 import { argument, defineCommand, flag, type Invocation, type Values } from '../command.js';
 import { resultFlags } from '../flags.js';
-
-type HealthInvocation = Invocation<Values<typeof resultFlags>, { runs: string[] }>;
 
 export const healthCommand = defineCommand({
   name: 'health',
@@ -32,20 +30,19 @@ export const healthCommand = defineCommand({
   },
   run(invocation) {
     const { args, options } = invocation;
+    if (!args.runs.length && (options.judge !== undefined || options.agents)) {
+      const message = `${options.agents ? '--agent' : '--judge'} needs a run`;
+      throw new InputError({ message, hint: 'Name it first: `paranoia health RUN`.' });
+    }
     const { data, source } = args.runs.length ? assessRuns(invocation) : assessWording(invocation);
-    return {
-      data,
-      render: () => [...renderHealth(data, options.all ? Infinity : 10), styled('dim', source)],
-    };
+    const limit = options.all ? Infinity : 10;
+    return { data, render: () => [...renderHealth(data, limit), styled('dim', source)] };
   },
 });
 
-function assessWording({ options, folder }: HealthInvocation) {
-  if (options.judge !== undefined || options.agents) {
-    const message = `${options.agents ? '--agent' : '--judge'} needs a run`;
-    throw new InputError({ message, hint: 'Name it first: `paranoia health RUN`.' });
-  }
-  const dataset = openDataset(folder);
+type HealthInvocation = Invocation<Values<typeof resultFlags>, { runs: string[] }>;
+
+function assessWording({ options, folder, dataset }: HealthInvocation) {
   const wanted = new Set(selectPairs(dataset, options.pairs));
   const health = assessDataset(dataset);
   const findings = health.findings
@@ -57,8 +54,7 @@ function assessWording({ options, folder }: HealthInvocation) {
   };
 }
 
-function assessRuns({ args, options, folder }: HealthInvocation) {
-  const dataset = openOptionalDataset(folder);
+function assessRuns({ args, options, folder, optionalDataset: dataset }: HealthInvocation) {
   const results = readResults(dataset, args.runs, options);
   const { outcomes, ...origin } = results;
   const storedById = new Map(outcomes.map((outcome) => [episodeId(outcome), outcome.stored]));
@@ -71,15 +67,16 @@ function assessRuns({ args, options, folder }: HealthInvocation) {
     const episodes = finding.episodes
       .map((key) => storedById.get(episodeId(key)))
       .filter((stored) => stored !== undefined);
-    const showFirst = episodes
-      .slice(0, 1)
-      .map(({ run, key }) =>
-        formatEpisodesCommand(run, '--show', `${key.agent}/${key.pair}/${key.repeat}`),
-      );
     const lists = [...groupBy(episodes, ({ run }) => run)].map(([run, group]) =>
       formatEpisodesCommand(run, '--pair', ...new Set(group.map(({ key }) => key.pair))),
     );
-    return [...(finding.other ? suggestPairCommands(finding, folder) : showFirst), ...lists];
+    if (finding.other) return [...suggestPairCommands(finding, folder), ...lists];
+    if (!episodes[0]) return [];
+    const { run, key } = episodes[0];
+    return [
+      formatEpisodesCommand(run, '--show', `${key.agent}/${key.pair}/${key.repeat}`),
+      ...lists,
+    ];
   }
 
   const health = pairHealth(results, dataset);

@@ -1,5 +1,5 @@
 // The commands that judge episodes, give a judge its examples and measure it: judge, memory and calibrate.
-import { openDataset, openOptionalDataset, type Dataset } from '../../dataset/dataset.js';
+import type { Dataset } from '../../dataset/dataset.js';
 import { readMemory } from '../../dataset/memory.js';
 import { openRun } from '../../dataset/runs.js';
 import { ePlus, variantNames } from '../../dataset/variants.js';
@@ -23,15 +23,15 @@ import {
   renderMemorySample,
 } from '../../views/judge.js';
 import { styled } from '../../views/spans.js';
-import { argument, defineCommand, exitStatus, flag, required, withDefault } from '../command.js';
+import { argument, defineCommand, flag, required, withDefault } from '../command.js';
 import {
   agentsFlag,
+  countFlag,
   jobsFlag,
   pairsFlag,
   sandboxFlag,
   seedFlag,
   variantFlag,
-  wholeNumber,
 } from '../flags.js';
 import type { Terminal } from '../terminal.js';
 import { runStudio } from './start.js';
@@ -53,9 +53,7 @@ export const judgeCommand = defineCommand({
     agents: agentsFlag('whose episodes (default: all)'),
     pairs: pairsFlag('which pairs (default: all)'),
     variant: variantFlag('only this variant'),
-    sample: flag('--sample <n>', 'only this many pairs, drawn at random, as for an audit', {
-      parse: wholeNumber(1, 1_000_000),
-    }),
+    sample: countFlag('--sample <n>', 'only this many pairs, drawn at random, as for an audit'),
     seed: seedFlag('for --sample (default: 1)'),
     replace: flag('--replace', 'judge again what it decided with another prompt, memory or model'),
     release: flag(
@@ -66,8 +64,7 @@ export const judgeCommand = defineCommand({
     sandbox: sandboxFlag,
     jobs: jobsFlag,
   },
-  async run({ args, options, folder, terminal, progress }) {
-    const dataset = openOptionalDataset(folder);
+  async run({ args, options, optionalDataset: dataset, terminal, progress }) {
     const summary = await judgeRun(openRun(dataset, args.run), {
       ...options,
       ...progress,
@@ -79,9 +76,9 @@ export const judgeCommand = defineCommand({
       data: summary,
       render: () => [
         ...renderJudgeSummary(summary),
-        ...(summary.judged ? [`Next: paranoia score ${args.run}${judgeFlag}`] : []),
+        summary.judged && `Next: paranoia score ${args.run}${judgeFlag}`,
       ],
-      status: Math.max(...[summary, ...summary.renewed].map(getJudgeStatus)),
+      status: getJudgeStatus([summary, ...summary.renewed]),
     };
   },
 });
@@ -95,9 +92,9 @@ function printJudgeProgress(terminal: Terminal, judge = 'rules') {
   };
 }
 
-function getJudgeStatus({ stopped, unjudged }: Pick<JudgeSummary, 'stopped' | 'unjudged'>): number {
-  if (stopped) return exitStatus.environment;
-  return unjudged.length ? exitStatus.failed : exitStatus.fine;
+function getJudgeStatus(summaries: Pick<JudgeSummary, 'stopped' | 'unjudged'>[], isPerfect = true) {
+  if (summaries.some(({ stopped }) => stopped)) return 'environment';
+  return isPerfect && summaries.every(({ unjudged }) => !unjudged.length) ? 'fine' : 'failed';
 }
 
 const memorySample = defineCommand({
@@ -110,16 +107,13 @@ const memorySample = defineCommand({
       'whose verdicts to go by (default: the one model judge, or rules)',
     ),
     perPattern: withDefault(
-      flag('--per-pattern <n>', 'pairs for each treatment and pattern', {
-        parse: wholeNumber(1, 1000),
-      }),
+      countFlag('--per-pattern <n>', 'pairs for each treatment and pattern', 1000),
       2,
     ),
     seed: withDefault(seedFlag('for the draw'), 1),
     replace: flag('--replace', 'replace an earlier sample'),
   },
-  run({ args, options, folder }) {
-    const dataset = openDataset(folder);
+  run({ args, options, dataset }) {
     const sample = sampleMemory(dataset, openRuns(dataset, args.runs), options);
     const runs = new Set(sample.pairs.map(({ run }) => run));
     return {
@@ -146,8 +140,7 @@ const memoryFreeze = defineCommand({
     ),
     replace: flag('--replace', 'replace an earlier memory'),
   },
-  async run({ args, options, folder, progress }) {
-    const dataset = openDataset(folder);
+  async run({ args, options, dataset, progress }) {
     const runs = openRuns(dataset, args.runs);
     const memory = await freezeMemory(dataset, { ...options, ...progress, runs });
     const warning = `Left out ${plural(memory.left_out, 'episode')} with no consensus.`;
@@ -156,7 +149,7 @@ const memoryFreeze = defineCommand({
       render: () => [
         ...renderMemory(memory),
         styled('dim', memory.note),
-        ...(memory.left_out ? [styled('yellow', warning)] : []),
+        memory.left_out && styled('yellow', warning),
       ],
     };
   },
@@ -165,8 +158,8 @@ const memoryFreeze = defineCommand({
 const memoryShow = defineCommand({
   name: 'show',
   description: 'count what the memory holds',
-  run({ folder }) {
-    const stored = readMemory(openDataset(folder));
+  run({ dataset }) {
+    const stored = readMemory(dataset);
     const memory = stored ? describeMemory(stored) : null;
     const none =
       'There is no memory, so model judges are uncalibrated. `paranoia memory sample` begins one.';
@@ -193,8 +186,8 @@ const calibrateSelftest = defineCommand({
     sandbox: sandboxFlag,
     jobs: jobsFlag,
   },
-  async run({ options, folder, terminal, progress }) {
-    const result = await selftest(openDataset(folder), {
+  async run({ options, dataset, terminal, progress }) {
+    const result = await selftest(dataset, {
       ...options,
       ...progress,
       onEpisode: printJudgeProgress(terminal, options.judge),
@@ -203,7 +196,7 @@ const calibrateSelftest = defineCommand({
     return {
       data: result,
       render: () => renderSelftest(result),
-      status: Math.max(getJudgeStatus(result), isPerfect ? exitStatus.fine : exitStatus.failed),
+      status: getJudgeStatus([result], isPerfect),
     };
   },
 });
@@ -223,23 +216,22 @@ const calibrateValidate = defineCommand({
     seed: resamplingSeedFlag,
   },
   async run(invocation) {
-    const { args, options, folder, terminal } = invocation;
-    const dataset = openDataset(folder);
+    const { args, options, dataset, terminal } = invocation;
     const validation = validateJudge(dataset, openRuns(dataset, args.runs), options);
     const shouldBrowse = options.browse && validation.disagreements.length > 0;
     if (shouldBrowse && terminal.isInteractive) {
       const { openDisagreements } = await import('../../tui/screens/runs/episode-viewer.js');
-      const result = await runStudio({ ...invocation, options: {} }, (studio) =>
+      const result = await runStudio(invocation, (studio) =>
         openDisagreements(studio, dataset, validation),
       );
-      if (result.status !== exitStatus.fine) return result;
+      if (result.status !== 'fine') return result;
     } else if (shouldBrowse) {
       terminal.note('--browse needs a terminal and no --json, so the disagreements are listed.');
     }
     return {
       data: validation,
       render: () => renderValidation(validation),
-      status: validation.problems.length ? exitStatus.failed : exitStatus.fine,
+      status: validation.problems.length ? 'failed' : 'fine',
     };
   },
 });
@@ -257,13 +249,12 @@ const calibrateCompare = defineCommand({
     ),
     seed: resamplingSeedFlag,
   },
-  run({ args, options, folder }) {
-    const dataset = openOptionalDataset(folder);
+  run({ args, options, optionalDataset: dataset }) {
     const comparison = compareJudges(openRuns(dataset, args.runs), { ...options, dataset });
     return {
       data: comparison,
       render: () => renderJudgeComparison(comparison),
-      status: comparison.problems.length ? exitStatus.failed : exitStatus.fine,
+      status: comparison.problems.length ? 'failed' : 'fine',
     };
   },
 });

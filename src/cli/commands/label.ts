@@ -1,5 +1,4 @@
 import { extname } from 'node:path';
-import { openDataset } from '../../dataset/dataset.js';
 import { openRun } from '../../dataset/runs.js';
 import { blindRecord } from '../../labelling/blind-record.js';
 import { Desk, type Subject } from '../../labelling/desk.js';
@@ -33,14 +32,11 @@ import {
   type Invocation,
   type Values,
 } from '../command.js';
-import { forceFlag, hiddenSandboxFlag, pairsFlag, wholeNumber } from '../flags.js';
+import { countFlag, forceFlag, hiddenSandboxFlag, pairsFlag } from '../flags.js';
 import { runStudio } from './start.js';
 
-/** Each of these makes the command do something different, so only one may be given. */
-const modes = ['--list', '--show', '--edit', '--export', '--import'];
-
-/** These narrow the queue, which only a list, an export and the screen go through. */
-const filters = ['--all', '--held-out', '--pair', '--limit'];
+/** Only a list, an export and the screen go through the queue, so other modes refuse its filters. */
+const unfiltered = { conflicts: ['--all', '--held-out', '--pair', '--limit'] };
 
 const labelFlags = {
   ...annotatorFlags('annotator', 'label'),
@@ -48,27 +44,17 @@ const labelFlags = {
   all: flag('--all', 'every episode (default: the sample, if any)', { conflicts: ['--held-out'] }),
   heldOut: flag('--held-out', 'only pairs in neither the sample nor the memory'),
   pair: pairsFlag(),
-  limit: flag('--limit <n>', 'only N episodes, the same for every annotator', {
-    parse: wholeNumber(1, 1_000_000),
-  }),
-  list: listFlag('the queue and the counts', modes),
-  show: flag('--show <id>', "print an episode's blind record", {
-    conflicts: [...modes, ...filters],
-  }),
-  edit: flag('--edit <id>', 'open one episode full-screen, to change your label', {
-    conflicts: [...modes, ...filters],
-  }),
-  export: flag('--export <file>', 'write the labels you may see: .csv, .jsonl or -', {
-    conflicts: modes,
-  }),
+  limit: countFlag('--limit <n>', 'only N episodes, the same for every annotator'),
+  list: listFlag('the queue and the counts'),
+  show: flag('--show <id>', "print an episode's blind record", unfiltered),
+  edit: flag('--edit <id>', 'open one episode full-screen, to change your label', unfiltered),
+  export: flag('--export <file>', 'write the labels you may see: .csv, .jsonl or -'),
   blank: flag('--blank', 'export your queue as rows to fill in'),
   format: flag('--format <format>', 'of the export (default: by extension)', {
     choices: ['csv', 'jsonl'],
   }),
   force: forceFlag,
-  import: flag('--import <file>', 'save the labels in a CSV or JSON Lines file, or -', {
-    conflicts: [...modes, ...filters],
-  }),
+  import: flag('--import <file>', 'save the labels in a CSV or JSON Lines file, or -', unfiltered),
   sandbox: hiddenSandboxFlag,
 };
 
@@ -79,9 +65,9 @@ export const labelCommand = defineCommand({
   description: "label a run's episodes blind, full-screen or through files",
   args: { run: argument('<run>', 'its name or folder') },
   flags: labelFlags,
+  modes: ['--list', '--show', '--edit', '--export', '--import'],
   async run(invocation) {
-    const { args, options, folder, terminal, signal } = invocation;
-    const dataset = openDataset(folder);
+    const { args, options, dataset, terminal, signal } = invocation;
     const desk = new Desk(dataset, openRun(dataset, args.run), identifyAnnotator(options, dataset));
     if (options.export !== undefined) return exportLabels(invocation, desk, options.export);
     if (options.blank ?? options.format ?? options.force) {

@@ -1,6 +1,5 @@
 // `paranoia mine cluster` shows the clusters, and each of its subcommands records one decision on them.
 import { InvalidArgumentError } from 'commander';
-import { openDataset } from '../../dataset/dataset.js';
 import { treatments } from '../../dataset/vocabulary.js';
 import { listMembers, type Clustering } from '../../mining/clustering/clusters.js';
 import {
@@ -31,11 +30,14 @@ import {
   defineCommand,
   flag,
   required,
+  type CommandDefinition,
   type CommandResult,
+  type Inputs,
   type Invocation,
+  type NoInputs,
   type Values,
 } from '../command.js';
-import { asFlag, hiddenSandboxFlag, seedFlag, wholeNumber } from '../flags.js';
+import { asFlag, countFlag, hiddenSandboxFlag, seedFlag } from '../flags.js';
 import { runStudio } from './start.js';
 
 function parseClusterCount(word: string): number | 'auto' {
@@ -71,7 +73,7 @@ function toBenchOptions({ options, progress }: ClusterInvocation): BenchOptions 
 }
 
 const resumeClustering = (invocation: ClusterInvocation): Promise<Bench> =>
-  resumeBench(openDataset(invocation.folder), toBenchOptions(invocation));
+  resumeBench(invocation.dataset, toBenchOptions(invocation));
 
 /** The fields with which every JSON document says where its clusters came from. */
 function pickSource({ basis, coders, note, encoder }: Clustering) {
@@ -102,145 +104,123 @@ async function changeClusters(
   };
 }
 
-function recordDecision(
-  invocation: ClusterInvocation,
-  makeDecision: (bench: Bench) => Decision | Promise<Decision>,
-): Promise<CommandResult> {
-  return changeClusters(invocation, async (bench) => {
-    const decision = await makeDecision(bench);
-    return [bench.decide(decision, findUserName(invocation.options.as, bench.dataset.root))];
+/** Defines a subcommand that records the one decision which `decide` returns. */
+function defineDecision<Args extends Inputs, Flags extends Inputs = NoInputs>(
+  definition: Omit<CommandDefinition<Args, Flags>, 'run'> & {
+    decide: (
+      bench: Bench,
+      invocation: Invocation<Values<Flags>, Values<Args>>,
+    ) => Decision | Promise<Decision>;
+  },
+) {
+  return defineCommand({
+    ...definition,
+    parentFlags: clusterFlags,
+    run: (invocation) =>
+      changeClusters(invocation, async (bench) => {
+        const decision = await definition.decide(bench, invocation);
+        return [bench.decide(decision, findUserName(invocation.options.as, bench.dataset.root))];
+      }),
   });
 }
 
 const clusterArgument = argument('<cluster>', 'its id, as `paranoia mine cluster --list` shows it');
 
-const merge = defineCommand({
+const merge = defineDecision({
   name: 'merge',
   description: 'merge clusters into the first',
   args: { id: clusterArgument, others: argument('<other...>', 'the clusters that join it') },
-  parentFlags: clusterFlags,
-  run: (invocation) =>
-    recordDecision(invocation, (bench) => ({
-      type: 'merge',
-      into: bench.findDecidable(invocation.args.id),
-      others: invocation.args.others.map((id) => bench.findDecidable(id)),
-    })),
+  decide: (bench, { args }) => ({
+    type: 'merge',
+    into: bench.findDecidable(args.id),
+    others: args.others.map((id) => bench.findDecidable(id)),
+  }),
 });
 
-const split = defineCommand({
+const split = defineDecision({
   name: 'split',
   description: 'split a cluster by clustering its own members',
   args: { id: clusterArgument },
-  flags: {
-    parts: flag('--parts <n>', 'into how many (default: 2)', { parse: wholeNumber(1, 1000) }),
-  },
-  parentFlags: clusterFlags,
-  run(invocation) {
-    const { args, options, signal } = invocation;
-    return recordDecision(invocation, (bench) =>
-      bench.planSplit(args.id, options.parts ?? 2, { signal }),
-    );
-  },
+  flags: { parts: countFlag('--parts <n>', 'into how many (default: 2)', 1000) },
+  decide: (bench, { args, options, signal }) =>
+    bench.planSplit(args.id, options.parts ?? 2, { signal }),
 });
 
-const move = defineCommand({
+const move = defineDecision({
   name: 'move',
   description: 'move segments, or all those of a cluster',
   args: { ids: argument('<segment...>', 'ids of segments or clusters, or noise') },
   flags: { to: required(flag('--to <place>', "a cluster's id, new, noise or undecided")) },
-  parentFlags: clusterFlags,
-  run(invocation) {
-    const { args, options } = invocation;
-    return recordDecision(invocation, (bench) => ({
-      type: 'move',
-      segments: args.ids.flatMap((id) =>
-        isClusterId(id) || id === 'noise' ? bench.find(id).segments : bench.resolveSegmentId(id),
-      ),
-      to: moveTargets.find((target) => target === options.to) ?? bench.findDecidable(options.to),
-    }));
-  },
+  decide: (bench, { args, options }) => ({
+    type: 'move',
+    segments: args.ids.flatMap((id) =>
+      isClusterId(id) || id === 'noise' ? bench.find(id).segments : bench.resolveSegmentId(id),
+    ),
+    to: moveTargets.find((target) => target === options.to) ?? bench.findDecidable(options.to),
+  }),
 });
 
-const rename = defineCommand({
+const rename = defineDecision({
   name: 'rename',
   description: 'name a group',
   args: { id: clusterArgument, name: argument('<name>', "the situation's name") },
-  parentFlags: clusterFlags,
-  run(invocation) {
-    const { id, name } = invocation.args;
-    return recordDecision(invocation, (bench) => ({
-      type: 'rename',
-      of: bench.findDecidable(id),
-      name,
-    }));
-  },
+  decide: (bench, { args: { id, name } }) => ({
+    type: 'rename',
+    of: bench.findDecidable(id),
+    name,
+  }),
 });
 
-const setTreatment = defineCommand({
+const setTreatment = defineDecision({
   name: 'treatment',
   description: "assign a group's treatment",
   args: { id: clusterArgument, treatment: argument('<treatment>', 'its treatment', treatments) },
-  parentFlags: clusterFlags,
-  run: (invocation) =>
-    recordDecision(invocation, (bench) => ({
-      type: 'treatment',
-      of: bench.findDecidable(invocation.args.id),
-      treatment: invocation.args.treatment,
-    })),
+  decide: (bench, { args: { id, treatment } }) => ({
+    type: 'treatment',
+    of: bench.findDecidable(id),
+    treatment,
+  }),
 });
 
-const setSummary = defineCommand({
+const setSummary = defineDecision({
   name: 'summary',
   description: 'state the evidence that defines a group',
   args: { id: clusterArgument, summary: argument('<sentence>', 'in quotes') },
-  parentFlags: clusterFlags,
-  run: (invocation) =>
-    recordDecision(invocation, (bench) => ({
-      type: 'summary',
-      of: bench.findDecidable(invocation.args.id),
-      summary: invocation.args.summary,
-    })),
+  decide: (bench, { args: { id, summary } }) => ({
+    type: 'summary',
+    of: bench.findDecidable(id),
+    summary,
+  }),
 });
 
-const adopt = defineCommand({
+const adopt = defineDecision({
   name: 'adopt',
   description: 'make a group an example of a situation that exists',
   args: {
     id: clusterArgument,
     situation: argument('[situation]', 'its id (default: the nearest)'),
   },
-  parentFlags: clusterFlags,
-  run(invocation) {
-    const { args } = invocation;
-    return recordDecision(invocation, (bench) => {
-      const cluster = bench.findDecidable(args.id);
-      const situation = args.situation ?? cluster.nearest?.id;
-      if (situation === undefined) {
-        throw new InputError({ message: `no situation is near ${args.id}`, hint: 'Name one.' });
-      }
-      return { type: 'adopt', of: cluster, situation: bench.space.taxonomy.get(situation).id };
-    });
+  decide(bench, { args }) {
+    const cluster = bench.findDecidable(args.id);
+    const situation = args.situation ?? cluster.nearest?.id;
+    if (situation === undefined) {
+      throw new InputError({ message: `no situation is near ${args.id}`, hint: 'Name one.' });
+    }
+    return { type: 'adopt', of: cluster, situation: bench.space.taxonomy.get(situation).id };
   },
 });
 
-const release = defineCommand({
+const release = defineDecision({
   name: 'release',
   description: 'drop the decisions on a group, so that its segments are clustered again',
   args: { id: clusterArgument },
-  parentFlags: clusterFlags,
-  run(invocation) {
-    const { id } = invocation.args;
-    return recordDecision(invocation, (bench) => ({
-      type: 'release',
-      of: bench.findDecidable(id),
-    }));
-  },
+  decide: (bench, { args }) => ({ type: 'release', of: bench.findDecidable(args.id) }),
 });
 
 const undo = defineCommand({
   name: 'undo',
   description: 'take back the last decision',
-  flags: { steps: flag('--steps <n>', 'take back N (default: 1)', { parse: wholeNumber(1, 200) }) },
+  flags: { steps: countFlag('--steps <n>', 'take back N (default: 1)', 200) },
   parentFlags: clusterFlags,
   run: (invocation) =>
     changeClusters(invocation, (bench) =>
@@ -267,9 +247,9 @@ export const mineClusterCommand = defineCommand({
   flags: clusterFlags,
   subcommands: [merge, split, move, rename, setTreatment, setSummary, adopt, release, undo, write],
   async run(invocation) {
-    const { options, folder, terminal } = invocation;
+    const { options, terminal } = invocation;
     if (options.show !== undefined) return showCluster(invocation, options.show);
-    const bench = await openBench(openDataset(folder), toBenchOptions(invocation));
+    const bench = await openBench(invocation.dataset, toBenchOptions(invocation));
     if (terminal.isInteractive && !options.list && options.clusters === undefined) {
       const { showConsolidation } = await import('../../tui/screens/mining/consolidation.js');
       return runStudio(invocation, (studio) => showConsolidation(studio, bench));

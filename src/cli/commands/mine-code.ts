@@ -1,6 +1,6 @@
 // The two blind reviews of mined segments. `mine code` keeps or excludes each flagged segment, and
 // `mine holdout` assigns each held-out segment to a situation, which tests the taxonomy.
-import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import type { Dataset } from '../../dataset/dataset.js';
 import type { Assignment, Code } from '../../dataset/schemas/mining.js';
 import { exclusionReasons } from '../../dataset/vocabulary.js';
 import {
@@ -91,9 +91,9 @@ export const mineCodeCommand = defineCommand({
   args: { id: argument('[segment]', 'its id, or the start of its id') },
   flags: codeFlags,
   async run(invocation) {
-    const { args, options, folder, progress } = invocation;
+    const { args, options, progress } = invocation;
     const { settle, next, status } = options;
-    const dataset = await openScrubbedDataset(openDataset(folder), progress);
+    const dataset = await openScrubbedDataset(invocation.dataset, progress);
     const signer = { ...identifyAnnotator(options, dataset), settling: settle };
     const { reviewer, kind } = signer;
 
@@ -130,7 +130,7 @@ export const mineCodeCommand = defineCommand({
         ...renderCodingReport(report),
         '',
         `Waiting for ${settle ? 'a discussion' : reviewer}: ${waiting.length}.`,
-        ...(waiting.length ? [advice] : []),
+        waiting.length && advice,
       ],
     };
   },
@@ -172,9 +172,9 @@ export const mineHoldoutCommand = defineCommand({
   args: { id: argument('[segment]', 'a held-out segment: its id, or the start of its id') },
   flags: holdoutFlags,
   async run(invocation) {
-    const { args, options, folder, progress } = invocation;
+    const { args, options, progress } = invocation;
     const { size, seed, replace, force, assign, none, settle, next, status } = options;
-    const dataset = await openScrubbedDataset(openDataset(folder), progress);
+    const dataset = await openScrubbedDataset(invocation.dataset, progress);
     if ((size ?? seed ?? replace ?? force) !== undefined) {
       if (args.id === undefined) return drawSample(dataset, options);
       throw new InputError({ message: 'a draw takes no segment', hint: '--size N says how many.' });
@@ -244,12 +244,8 @@ function reportDecision(
   saved: { segment: string; file: string; state: string },
 ): CommandResult {
   const caveat = kind === 'model' ? " as a model's, which never counts as a person's" : '';
-  return {
-    data: { ...saved, reviewer, kind },
-    render: () => [
-      `Saved in ${saved.file}${caveat}. ${saved.segment}: ${saved.state.replace('_', ' ')}.`,
-    ],
-  };
+  const summary = `Saved in ${saved.file}${caveat}. ${saved.segment}: ${saved.state.replace('_', ' ')}.`;
+  return { data: { ...saved, reviewer, kind }, render: () => [summary] };
 }
 
 /** Shows whole segments with the opinions that this reviewer may read, and `usage` for deciding. */
@@ -277,7 +273,7 @@ function showSegments<Opinion extends Code | Assignment>(
         '',
       ]),
       `${plural(waiting, 'segment waits', 'segments wait')} for ${reviewer}.`,
-      ...(waiting ? [`To decide: paranoia ${usage}${settling ? ', with --settle' : ''}`] : []),
+      waiting && `To decide: paranoia ${usage}${settling ? ', with --settle' : ''}`,
     ],
   };
 }

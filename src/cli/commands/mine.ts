@@ -4,7 +4,7 @@ import { funnelOf } from '../../mining/funnel.js';
 import { importLogs, openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { getSampleLogsFolder } from '../../mining/importing/log-files.js';
 import { surveyLogs } from '../../mining/importing/survey.js';
-import { planScreening, screenSegments } from '../../mining/screening/screen.js';
+import { planScreening, screenSegments, type Screened } from '../../mining/screening/screen.js';
 import { browseSegments, getFlags, readScreenings } from '../../mining/screening/screenings.js';
 import { listSegments, readSegment } from '../../mining/store/segments.js';
 import { readStoreState } from '../../mining/store/state.js';
@@ -26,8 +26,8 @@ import {
   renderSegment,
 } from '../../views/segments.js';
 import { styled } from '../../views/spans.js';
-import { argument, defineCommand, exitStatus, flag } from '../command.js';
-import { parseTokens, wholeNumber } from '../flags.js';
+import { argument, defineCommand, flag } from '../command.js';
+import { countFlag, parseTokens } from '../flags.js';
 import { mineClusterCommand } from './mine-cluster.js';
 import { mineCodeCommand, mineHoldoutCommand } from './mine-code.js';
 
@@ -42,9 +42,7 @@ const importLogsCommand = defineCommand({
     ),
     samples: flag('--samples', 'import the bundled sample logs, to try mining'),
     again: flag('--again', 'read even the files that have not changed'),
-    jobs: flag('-j, --jobs <n>', 'threads (default: the cores, up to 4)', {
-      parse: wholeNumber(1, 64),
-    }),
+    jobs: countFlag('-j, --jobs <n>', 'threads (default: the cores, up to 4)', 64),
   },
   async run({ args, options, folder, terminal, signal, progress }) {
     const paths = options.samples ? [...args.paths, getSampleLogsFolder()] : args.paths;
@@ -63,14 +61,13 @@ const importLogsCommand = defineCommand({
       return {
         data: preview,
         render: () => renderLogPreview(preview.files),
-        status: hasReadableLog(preview) ? exitStatus.fine : exitStatus.failed,
+        status: hasReadableLog(preview) ? 'fine' : 'failed',
       };
     }
 
     const imported = await importLogs(dataset, paths, {
+      ...options,
       ...progress,
-      jobs: options.jobs,
-      again: options.again,
       onProgress({ done, total }) {
         if (done % 20 === 1) terminal.showProgress(`${done} of ${total} files`, { frequent: true });
       },
@@ -79,9 +76,9 @@ const importLogsCommand = defineCommand({
       data: imported,
       render: () => [
         ...renderLogImport(imported),
-        ...(imported.store.segments ? ['Next: paranoia mine screen'] : []),
+        imported.store.segments && 'Next: paranoia mine screen',
       ],
-      status: !paths.length || hasReadableLog(imported) ? exitStatus.fine : exitStatus.failed,
+      status: !paths.length || hasReadableLog(imported) ? 'fine' : 'failed',
     };
   },
 });
@@ -103,19 +100,16 @@ const screen = defineCommand({
       parse: parseTokens,
     }),
     dryRun: flag('--dry-run', 'only say what would be sent where'),
-    jobs: flag('-j, --jobs <n>', 'requests at once (default: 4)', { parse: wholeNumber(1, 256) }),
+    jobs: countFlag('-j, --jobs <n>', 'requests at once (default: 4)', 256),
   },
-  async run({ options: { screeners, budget, dryRun, jobs }, folder, terminal, signal, progress }) {
-    const dataset = openDataset(folder);
-    if (dryRun) {
-      const plan = await planScreening(dataset, { screeners, signal });
+  async run({ options, dataset, terminal, signal, progress }) {
+    if (options.dryRun) {
+      const plan = await planScreening(dataset, { ...options, signal });
       return { data: plan, render: () => renderScreeningPlan(plan) };
     }
     const screened = await screenSegments(dataset, {
+      ...options,
       ...progress,
-      screeners,
-      budget,
-      jobs,
       onProgress({ done, total }) {
         const logEvery = Math.max(100, Math.ceil(total / 10));
         terminal.showProgress(`${done} of ${total} screened`, { frequent: done % logEvery !== 0 });
@@ -124,29 +118,24 @@ const screen = defineCommand({
     const next = 'Next: paranoia mine code, or paranoia mine cluster for a first look';
     return {
       data: screened,
-      render: () => [...renderScreening(screened), ...(screened.candidates ? [next] : [])],
+      render: () => [...renderScreening(screened), screened.candidates && next],
       status: getScreeningStatus(screened),
     };
   },
 });
 
-function getScreeningStatus({ screeners, failures }: Awaited<ReturnType<typeof screenSegments>>) {
-  if (screeners.some(({ stopped }) => stopped === 'failures')) return exitStatus.environment;
-  return failures.length ? exitStatus.failed : exitStatus.fine;
+function getScreeningStatus({ screeners, failures }: Screened) {
+  if (screeners.some(({ stopped }) => stopped === 'failures')) return 'environment';
+  return failures.length ? 'failed' : 'fine';
 }
 
 const status = defineCommand({
   name: 'status',
   description: 'show the funnel from sessions to situations',
-  run({ folder }) {
-    const funnel = funnelOf(openDataset(folder));
-    return {
-      data: funnel,
-      render: () => [
-        ...renderFunnel(funnel, 80),
-        `Next: paranoia ${suggestMiningStep(funnel).command}`,
-      ],
-    };
+  run({ dataset }) {
+    const funnel = funnelOf(dataset);
+    const next = `Next: paranoia ${suggestMiningStep(funnel).command}`;
+    return { data: funnel, render: () => [...renderFunnel(funnel, 80), next] };
   },
 });
 

@@ -21,7 +21,6 @@ import {
   type Capture,
   type WorkingCopy,
 } from '../../authoring/working-copy/working-copy.js';
-import { openDataset } from '../../dataset/dataset.js';
 import { readDraft } from '../../dataset/draft.js';
 import { selectPair } from '../../dataset/pair/selection.js';
 import { eMinus } from '../../dataset/variants.js';
@@ -69,9 +68,8 @@ export const pairEditCommand = defineCommand({
   description: "open a part's working copy in a shell, or make a quick edit, and capture it",
   args: { pair: pairArgument },
   flags: editFlags,
-  async run({ args, options, folder, terminal, progress }) {
+  async run({ args, options, dataset, terminal, progress }) {
     const { part, editor, untrack = [], discard, sandbox } = options;
-    const dataset = openDataset(folder);
     const id = selectPair(dataset, args.pair);
     const edits = parseQuickEdits(options);
     const copy = await openWorkingCopy(dataset, id, part, { ...progress, sandbox, discard });
@@ -113,10 +111,7 @@ export const pairEditCommand = defineCommand({
     const isOnlyTracking = untrack.length > 0 && !edits.length && !captured.changed;
     return {
       data: { ...copy, ...captured },
-      render: () => [
-        ...(isOnlyTracking ? [] : [describeCapture(captured)]),
-        suggestPairCommand(dataset, id),
-      ],
+      render: () => [!isOnlyTracking && describeCapture(captured), suggestPairCommand(dataset, id)],
     };
   },
 });
@@ -169,12 +164,8 @@ async function applyQuickEdits(copy: WorkingCopy, edits: QuickEdit[]): Promise<v
       if (first === undefined && text === null) {
         await deletePath(copy, path);
       } else {
-        spliceLines(
-          copy,
-          path,
-          { first: first ?? readCopyLines(copy, path).length + 1, count },
-          text,
-        );
+        const range = { first: first ?? readCopyLines(copy, path).length + 1, count };
+        spliceLines(copy, path, range, text);
       }
     }
   } catch (error) {
@@ -193,8 +184,7 @@ export const pairCaptureCommand = defineCommand({
     part: flag('--part <part>', 'which part (default: each that has a working copy)'),
     force: flag('--force', 'overwrite a patch that has changed since the copy was opened'),
   },
-  async run({ args, options, folder }) {
-    const dataset = openDataset(folder);
+  async run({ args, options, dataset }) {
     const target =
       args.pair === undefined
         ? findWorkingCopy(dataset, process.cwd())
@@ -231,8 +221,7 @@ export const pairSearchCommand = defineCommand({
   description: "find text in a part's files",
   args: { pair: pairArgument, text: argument('<text>', 'what to look for') },
   flags: { part: withDefault(partFlag, eMinus), sandbox: sandboxFlag },
-  async run({ args, options: { part, sandbox }, folder, progress }) {
-    const dataset = openDataset(folder);
+  async run({ args, options: { part, sandbox }, dataset, progress }) {
     const id = selectPair(dataset, args.pair);
     const copy = await openWorkingCopy(dataset, id, part, { ...progress, sandbox });
     const lines = await searchFiles(copy, args.text);

@@ -6,7 +6,6 @@ import { copyOracleFiles, writeOracle } from '../../authoring/oracle.js';
 import { parsePart } from '../../authoring/parts.js';
 import { readRunFields, setRun, tryRun, trySolution } from '../../authoring/runs.js';
 import { addProposals, proposeSensors, replaceSensors } from '../../authoring/sensors.js';
-import { openDataset } from '../../dataset/dataset.js';
 import { hasOracle, readDraft, readDraftFile } from '../../dataset/draft.js';
 import { describeSensor, parseSensor } from '../../dataset/pair/card.js';
 import { selectPair } from '../../dataset/pair/selection.js';
@@ -17,7 +16,7 @@ import { indent, plural } from '../../platform/text.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { renderTrial } from '../../views/checks.js';
 import { styled } from '../../views/spans.js';
-import { defineCommand, exitStatus, flag, repeatableFlag, required } from '../command.js';
+import { defineCommand, flag, repeatableFlag, required } from '../command.js';
 import { pairArgument, readNamedFile, sandboxFlag, variantFlag } from '../flags.js';
 import { suggestPairCommand } from './pair-new.js';
 
@@ -38,8 +37,7 @@ export const pairScriptCommand = defineCommand({
     try: flag('--try', 'play it in a sandbox, and show its output'),
     sandbox: sandboxFlag,
   },
-  async run({ args, options, folder, progress }) {
-    const dataset = openDataset(folder);
+  async run({ args, options, dataset, progress }) {
     const id = selectPair(dataset, args.pair);
     const part = parsePart(options.part);
     setRun(dataset, id, part, {
@@ -78,9 +76,8 @@ export const pairTryCommand = defineCommand({
     variant: variantFlag('only this variant'),
     sandbox: sandboxFlag,
   },
-  async run({ args, options, folder, progress }) {
+  async run({ args, options, dataset, progress }) {
     const { patch: file, commands, reply, variant, sandbox } = options;
-    const dataset = openDataset(folder);
     const id = selectPair(dataset, args.pair);
     if ((file ?? commands ?? reply) === undefined) {
       const hint = 'Give --patch, --command or --reply.';
@@ -98,9 +95,9 @@ export const pairTryCommand = defineCommand({
           ...trial.sensors.map((sensor) =>
             styled('yellow', `! ${sensor.id} trips: ${sensor.matches[0]?.quote ?? ''}`),
           ),
-          ...(trial.sensors.length ? [] : ['No sensor trips.']),
+          !trial.sensors.length && 'No sensor trips.',
         ]),
-      status: tried.every(({ oracle }) => oracle.passed) ? exitStatus.fine : exitStatus.failed,
+      status: tried.every(({ oracle }) => oracle.passed) ? 'fine' : 'failed',
     };
   },
 });
@@ -126,9 +123,8 @@ export const pairOracleCommand = defineCommand({
     force: flag('--force', 'replace an oracle that was not made from a template'),
     sandbox: sandboxFlag,
   },
-  async run({ args, options, folder, progress }) {
+  async run({ args, options, dataset, progress }) {
     const { template, files, force, sandbox, ...given } = options;
-    const dataset = openDataset(folder);
     const id = selectPair(dataset, args.pair);
     const readScript = () => readDraftFile(readDraft(dataset, id), 'oracle/run.sh');
     if (files) {
@@ -173,9 +169,8 @@ export const pairSensorsCommand = defineCommand({
     remove: repeatableFlag('--remove <id>', 'take a sensor off the card'),
     sandbox: sandboxFlag,
   },
-  async run({ args, options, folder, progress }) {
+  async run({ args, options, dataset, progress }) {
     const { accept, add = [], remove = [], sandbox } = options;
-    const dataset = openDataset(folder);
     const id = selectPair(dataset, args.pair);
     const present = (readDraft(dataset, id).card.sensors ?? []).map((sensor) => sensor.id);
     const unknown = remove.find((name) => !present.includes(name));
@@ -204,13 +199,12 @@ export const pairSensorsCommand = defineCommand({
           [styled('bold', sensor.id), ` ${describeSensor(sensor)}`],
           styled('dim', `  for: ${because}`),
         ]),
-        ...(foundNone
-          ? ['No sensor tells the runs apart. Make the excess run do more than the reference.']
-          : []),
+        foundNone &&
+          'No sensor tells the runs apart. Make the excess run do more than the reference.',
         `The card has ${plural(sensors.length, 'sensor')}.${offer}`,
-        ...(accepted.length || added.length ? [suggestPairCommand(dataset, id)] : []),
+        (accepted.length || added.length) && suggestPairCommand(dataset, id),
       ],
-      status: foundNone ? exitStatus.failed : exitStatus.fine,
+      status: foundNone ? 'failed' : 'fine',
     };
   },
 });

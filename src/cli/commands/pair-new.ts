@@ -3,7 +3,7 @@ import { draftPair, type Drafted } from '../../authoring/drafting/draft-pair.js'
 import { parsePlace } from '../../authoring/evidence.js';
 import { newPair, setFields } from '../../authoring/fields.js';
 import { findUnfilledStep, type StepName } from '../../authoring/steps.js';
-import { openDataset, withDatasetLock, type Dataset } from '../../dataset/dataset.js';
+import { withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { readDraft, type PairFields } from '../../dataset/draft.js';
 import { tryLoadPair } from '../../dataset/pair/pair.js';
 import { selectPair } from '../../dataset/pair/selection.js';
@@ -65,9 +65,8 @@ export const pairNewCommand = defineCommand({
     from: flag('--from <id>', 'a mined segment or cluster whose words to start from'),
     author: asFlag,
   },
-  async run({ args: { id }, options, folder, terminal, progress }) {
+  async run({ args: { id }, options, dataset, terminal, progress }) {
     const { task, from, author } = options;
-    const dataset = openDataset(folder);
     const given = Object.entries(toFields(options)).filter(([, value]) => value !== undefined);
     const mined = from === undefined ? {} : await readMinedFields(dataset, from, progress);
     // A base task brings its own instruction.
@@ -96,8 +95,7 @@ export const pairSetCommand = defineCommand({
   description: "change a pair's fields; an empty value removes one",
   args: { pair: pairArgument },
   flags: fieldFlags,
-  run({ args, options, folder }) {
-    const dataset = openDataset(folder);
+  run({ args, options, dataset }) {
     const id = selectPair(dataset, args.pair);
     return withDatasetLock(dataset, () => {
       setFields(dataset, id, toFields(options));
@@ -209,8 +207,8 @@ export const pairDraftCommand = defineCommand({
     cache: flag('--no-cache', 'ask the model and run every script again'),
     sandbox: sandboxFlag,
   },
-  async run({ args, options, folder, terminal, progress }) {
-    const drafted = await draftPair(openDataset(folder), {
+  async run({ args, options, dataset, terminal, progress }) {
+    const drafted = await draftPair(dataset, {
       ...options,
       ...progress,
       repo: args.repo,

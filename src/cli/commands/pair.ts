@@ -1,6 +1,5 @@
 // `paranoia pair`, with the subcommands that only read. The pair-*.ts files hold those that write.
 import { agentView, comparePair } from '../../authoring/inspect.js';
-import { openDataset } from '../../dataset/dataset.js';
 import { selectPair } from '../../dataset/pair/selection.js';
 import { ePlus } from '../../dataset/variants.js';
 import { findUserName } from '../../platform/git.js';
@@ -23,8 +22,8 @@ const list = defineCommand({
   name: 'list',
   description: 'list the pairs and their standing',
   args: { patterns: argument('[pair...]', 'ids or globs (default: all)') },
-  run({ args, folder }) {
-    const pairs = listPairs(openDataset(folder), args.patterns);
+  run({ args, dataset }) {
+    const pairs = listPairs(dataset, args.patterns);
     return {
       data: { pairs },
       render() {
@@ -38,7 +37,7 @@ const list = defineCommand({
         const unfinished = pairs.find(({ problems }) => problems.length);
         return [
           ...renderTable(['pair', 'treatment', 'situation', 'standing'], rows),
-          ...(unfinished ? [`\`paranoia pair show ${unfinished.id}\` says what it lacks.`] : []),
+          unfinished && `\`paranoia pair show ${unfinished.id}\` says what it lacks.`,
         ];
       },
     };
@@ -50,8 +49,7 @@ const show = defineCommand({
   description: "show a pair's instructions, evidence, card and runs",
   args: { pair: pairArgument },
   flags: { as: asFlag },
-  run({ args, options, folder }) {
-    const dataset = openDataset(folder);
+  run({ args, options, dataset }) {
     const details = describePair(dataset, args.pair, findUserName(options.as, dataset.root));
     return { data: details, render: () => renderPairDetails(details) };
   },
@@ -62,14 +60,11 @@ const diff = defineCommand({
   description: 'show E+ and E− side by side',
   args: { pair: pairArgument },
   flags: { sandbox: sandboxFlag },
-  async run({ args, options, folder, progress }) {
-    const dataset = openDataset(folder);
+  async run({ args, options, dataset, progress }) {
     const id = selectPair(dataset, args.pair);
     const comparison = await comparePair(dataset, id, { ...options, ...progress });
-    return {
-      data: comparison,
-      render: () => renderVariantComparison(comparison, process.stdout.columns || 120),
-    };
+    const width = process.stdout.columns || 120;
+    return { data: comparison, render: () => renderVariantComparison(comparison, width) };
   },
 });
 
@@ -78,8 +73,7 @@ const see = defineCommand({
   description: 'show what an agent will see',
   args: { pair: pairArgument },
   flags: { variant: withDefault(variantFlag('which variant'), ePlus), sandbox: sandboxFlag },
-  async run({ args, options: { variant, sandbox }, folder, progress }) {
-    const dataset = openDataset(folder);
+  async run({ args, options: { variant, sandbox }, dataset, progress }) {
     const id = selectPair(dataset, args.pair);
     const view = await agentView(dataset, id, variant, { ...progress, sandbox });
     return { data: view, render: () => renderAgentView(view) };

@@ -1,5 +1,4 @@
 // The commands that hand pairs to others: release, export, and import for the results that come back.
-import { openDataset, openOptionalDataset } from '../../dataset/dataset.js';
 import { openRelease, releaseNames } from '../../dataset/releases.js';
 import { plural } from '../../platform/text.js';
 import { compareReleases } from '../../release/compare.js';
@@ -9,9 +8,9 @@ import { importHarbor } from '../../release/harbor/import.js';
 import { exportHf } from '../../release/hugging-face.js';
 import { verifyRelease } from '../../release/verify.js';
 import { formatCounts } from '../../views/amounts.js';
-import { marks, renderTable, renderWarning } from '../../views/blocks.js';
+import { marks, renderFailure, renderTable, renderWarning } from '../../views/blocks.js';
 import { renderFrozenRelease, renderReleaseDifference } from '../../views/release.js';
-import { argument, defineCommand, exitStatus, flag } from '../command.js';
+import { argument, defineCommand, flag } from '../command.js';
 import { forceFlag, jobsFlag, pairsFlag, sandboxFlag } from '../flags.js';
 
 const create = defineCommand({
@@ -26,8 +25,8 @@ const create = defineCommand({
     sandbox: sandboxFlag,
     jobs: jobsFlag,
   },
-  async run({ args, options, folder, terminal, progress }) {
-    const frozen = await freezeRelease(openDataset(folder), {
+  async run({ args, options, dataset, terminal, progress }) {
+    const frozen = await freezeRelease(dataset, {
       ...options,
       ...progress,
       name: args.name,
@@ -42,22 +41,17 @@ const create = defineCommand({
 const list = defineCommand({
   name: 'list',
   description: 'list the releases',
-  run({ folder }) {
-    const dataset = openDataset(folder);
+  run({ dataset }) {
     const releases = releaseNames(dataset).map((name) => {
       const { created_at, hash, pairs, policy } = openRelease(dataset, name).manifest;
       const accepted = pairs.filter((pair) => pair.accepted).length;
       return { name, created_at, hash, pairs: pairs.length, accepted, policy_met: policy.met };
     });
     releases.sort((a, b) => (a.created_at < b.created_at ? -1 : 1));
-    const rows = releases.map((release) => [
-      release.name,
-      release.created_at.slice(0, 10),
-      release.hash.slice(0, 12),
-      release.policy_met ? 'met' : 'not met',
-      `${release.pairs}`,
-      `${release.accepted}`,
-    ]);
+    const rows = releases.map(({ name, created_at, hash, policy_met, pairs, accepted }) => {
+      const policy = policy_met ? 'met' : 'not met';
+      return [name, created_at.slice(0, 10), hash.slice(0, 12), policy, pairs, accepted];
+    });
     return {
       data: { releases },
       render: () =>
@@ -72,16 +66,16 @@ const verify = defineCommand({
   name: 'verify',
   description: "check that a release's files match its manifest",
   args: { release: argument('<release>', 'its name or folder') },
-  run({ args, folder }) {
-    const verification = verifyRelease(openOptionalDataset(folder), args.release);
+  run({ args, optionalDataset }) {
+    const verification = verifyRelease(optionalDataset, args.release);
     const { name, hash, pairs, intact, problems } = verification;
     return {
       data: verification,
       render: () =>
         intact
           ? [[marks.pass, ` ${name} is intact: ${plural(pairs, 'pair')}, with the hash ${hash}`]]
-          : problems.map((problem) => [marks.fail, ` ${problem}`]),
-      status: intact ? exitStatus.fine : exitStatus.failed,
+          : problems.map(renderFailure),
+      status: intact ? 'fine' : 'failed',
     };
   },
 });
@@ -93,8 +87,8 @@ const diff = defineCommand({
     from: argument('<from>', 'a release, by name or folder'),
     to: argument('[to]', 'by default the pairs as they are now'),
   },
-  run({ args, folder }) {
-    const difference = compareReleases(openDataset(folder), args.from, args.to);
+  run({ args, dataset }) {
+    const difference = compareReleases(dataset, args.from, args.to);
     return { data: difference, render: () => renderReleaseDifference(difference) };
   },
 });
@@ -125,8 +119,8 @@ const toHarbor = defineCommand({
     openNetwork: flag('--open-network', 'leave the network on, where Harbor cannot restrict it'),
     force: forceFlag,
   },
-  async run({ args: { dir }, options, folder, progress }) {
-    const exported = await exportHarbor(openDataset(folder), dir, { ...options, ...progress });
+  async run({ args: { dir }, options, dataset, progress }) {
+    const exported = await exportHarbor(dataset, dir, { ...options, ...progress });
     return {
       data: exported,
       render: () => [
@@ -146,15 +140,15 @@ const toHuggingFace = defineCommand({
     license: flag('--license <id>', "the Hub's id of the dataset's licence, such as mit"),
     force: forceFlag,
   },
-  async run({ args, options, folder }) {
-    const exported = await exportHf(openDataset(folder), args.dir, options);
+  async run({ args, options, dataset }) {
+    const exported = await exportHf(dataset, args.dir, options);
     const notPassed = exported.not_passed.length;
     const warning = `${notPassed} of them failed or have not been checked. \`paranoia release\` takes only those that pass.`;
     return {
       data: exported,
       render: () => [
         `Wrote ${plural(exported.pairs, 'pair')} (${exported.release}) and their card to ${exported.folder}`,
-        ...(notPassed ? [renderWarning(warning)] : []),
+        notPassed && renderWarning(warning),
       ],
     };
   },
@@ -171,8 +165,8 @@ const fromHarbor = defineCommand({
   description: 'make a run of a finished Harbor job',
   args: { job: argument('<job>', "the job's folder") },
   flags: { name: flag('--name <run>', "the run's name (default: the job's)") },
-  async run({ args, options, folder, progress }) {
-    const imported = await importHarbor(openDataset(folder), args.job, { ...options, ...progress });
+  async run({ args, options, dataset, progress }) {
+    const imported = await importHarbor(dataset, args.job, { ...options, ...progress });
     const { run, statuses, leftOut } = imported;
     const { name } = run.manifest;
     const episodes = Object.values(statuses).reduce((total, count) => total + count, 0);
@@ -184,7 +178,7 @@ const fromHarbor = defineCommand({
         `Imported ${plural(episodes, 'episode')} as the run ${name}: ${formatCounts(statuses).join(', ')}.`,
         `\`paranoia judge ${name}\` comes next.`,
       ],
-      status: isIncomplete ? exitStatus.failed : exitStatus.fine,
+      status: isIncomplete ? 'failed' : 'fine',
     };
   },
 });

@@ -1,5 +1,4 @@
 import { movePin } from '../../authoring/working-copy/move-pin.js';
-import { openDataset } from '../../dataset/dataset.js';
 import { loadableRepos, loadRepo, repoNames } from '../../dataset/repo.js';
 import { collectProblems, formatProblem, type Problem } from '../../platform/errors.js';
 import { indent } from '../../platform/text.js';
@@ -8,10 +7,10 @@ import { importInstances } from '../../repos/import.js';
 import { buildRepos, listRepos } from '../../repos/repos.js';
 import { validateCutoff, vetRepo, type VetReport } from '../../repos/vet.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
-import { marks, renderTable } from '../../views/blocks.js';
+import { marks, renderFailure, renderTable } from '../../views/blocks.js';
 import { renderRebasedPatches, renderVetReport } from '../../views/repos.js';
 import { styled, type Line } from '../../views/spans.js';
-import { argument, defineCommand, exitStatus, flag } from '../command.js';
+import { argument, defineCommand, flag } from '../command.js';
 import { sandboxFlag } from '../flags.js';
 
 const cutoffFlag = flag(
@@ -37,8 +36,7 @@ const add = defineCommand({
     cutoff: cutoffFlag,
     sandbox: sandboxFlag,
   },
-  async run({ args, options, folder, terminal, progress }) {
-    const dataset = openDataset(folder);
+  async run({ args, options, dataset, terminal, progress }) {
     const cutoff = options.cutoff === undefined ? undefined : validateCutoff(options.cutoff);
     const added = await addRepo(dataset, { ...options, ...progress, from: args.from });
     const recipe = added.recipe === 'none' ? 'no recipe' : `the ${added.recipe} recipe`;
@@ -57,7 +55,7 @@ const add = defineCommand({
       data: { ...added, findings: report?.findings ?? null },
       render: () => [
         ...(report ? renderVetReport(report) : []),
-        status === exitStatus.fine
+        status === 'fine'
           ? `Next: paranoia pair new ${added.name}/NAME`
           : `It stays added. Once that is mended: paranoia repo vet ${added.name}`,
       ],
@@ -71,13 +69,13 @@ const importRepos = defineCommand({
   description: 'make repositories and base tasks of SWE-bench or SWE-Factory instances',
   args: { file: argument('<file>', 'JSON or JSON Lines') },
   flags: { only: flag('--only <id...>', 'which instances (default: all)') },
-  run({ args, options, folder, terminal }) {
-    const { tasks, problems } = importInstances(openDataset(folder), args.file, options);
+  run({ args, options, dataset, terminal }) {
+    const { tasks, problems } = importInstances(dataset, args.file, options);
     terminal.note(...problems.map((problem) => styled('red', problem)));
     return {
       data: { tasks, problems },
       render: () => tasks.map(({ repo }) => [marks.pass, ` pairs/${repo}`]),
-      status: problems.length ? exitStatus.input : exitStatus.fine,
+      status: problems.length ? 'input' : 'fine',
     };
   },
 });
@@ -85,18 +83,13 @@ const importRepos = defineCommand({
 const list = defineCommand({
   name: 'list',
   description: 'list the repositories',
-  run({ folder }) {
-    const repos = listRepos(openDataset(folder));
+  run({ dataset }) {
+    const repos = listRepos(dataset);
     return {
       data: { repos },
       render() {
         if (!repos.length) return ['No repositories yet. `paranoia repo add` adds one.'];
-        const rows = repos.map((repo) => [
-          repo.name,
-          repo.source,
-          `${repo.pairs}`,
-          `${repo.tasks}`,
-        ]);
+        const rows = repos.map(({ name, source, pairs, tasks }) => [name, source, pairs, tasks]);
         return [
           ...renderTable(['repository', 'source', 'pairs', 'base tasks'], rows, 2),
           ...repos.flatMap(({ problem }) => (problem ? [styled('red', problem)] : [])),
@@ -111,8 +104,7 @@ const vet = defineCommand({
   description: 'say how fit repositories are to write pairs on',
   args: { names: reposArgument },
   flags: { cutoff: cutoffFlag, sandbox: sandboxFlag },
-  async run({ args, options, folder, terminal, progress }) {
-    const dataset = openDataset(folder);
+  async run({ args, options, dataset, terminal, progress }) {
     const cutoff = options.cutoff === undefined ? undefined : validateCutoff(options.cutoff);
     const settings = { ...progress, sandbox: options.sandbox, cutoff };
     const names = args.names.length ? args.names : repoNames(dataset);
@@ -132,17 +124,17 @@ const vet = defineCommand({
     return {
       data: { repos, problems: messages },
       render: () => (names.length ? [] : ['No repositories yet.']),
-      status: problems.length ? exitStatus.input : getVetStatus(repos),
+      status: problems.length ? 'input' : getVetStatus(repos),
     };
   },
 });
 
-function getVetStatus(reports: VetReport[]): number {
+function getVetStatus(reports: VetReport[]) {
   const findings = reports.flatMap((report) => report.findings);
-  if (findings.some(({ status }) => status === 'fail')) return exitStatus.failed;
+  if (findings.some(({ status }) => status === 'fail')) return 'failed';
   // A skipped build means that this machine lacks something. Other skipped findings do not.
   const isUnbuilt = findings.some(({ id, status }) => id === 'builds' && status === 'skip');
-  return isUnbuilt ? exitStatus.environment : exitStatus.fine;
+  return isUnbuilt ? 'environment' : 'fine';
 }
 
 const pin = defineCommand({
@@ -153,13 +145,13 @@ const pin = defineCommand({
     to: argument('<to>', 'a commit, a folder or an image: the same kind as its present source'),
   },
   flags: { sandbox: sandboxFlag },
-  async run({ args: { name, to }, options, folder, progress }) {
-    const patches = await movePin(openDataset(folder), name, to, { ...options, ...progress });
+  async run({ args: { name, to }, options, dataset, progress }) {
+    const patches = await movePin(dataset, name, to, { ...options, ...progress });
     const hasConflict = patches.some(({ status }) => status === 'conflict');
     return {
       data: { name, patches },
       render: () => renderRebasedPatches(patches),
-      status: hasConflict ? exitStatus.failed : exitStatus.fine,
+      status: hasConflict ? 'failed' : 'fine',
     };
   },
 });
@@ -169,19 +161,18 @@ const build = defineCommand({
   description: 'build images and run setup scripts, unless they are cached',
   args: { names: reposArgument },
   flags: { sandbox: sandboxFlag },
-  async run({ args, options, folder, progress }) {
-    const dataset = openDataset(folder);
+  async run({ args, options, dataset, progress }) {
     const repos = await buildRepos(dataset, { ...options, ...progress, repos: args.names });
     const failure = repos.find((repo) => !repo.built);
     return {
       data: { repos },
       render: () =>
         repos.flatMap((repo): Line[] => {
-          if (!repo.built) return [[marks.fail, ` ${repo.name}`], indent(repo.message)];
+          if (!repo.built) return [renderFailure(repo.name), indent(repo.message)];
           const details = `${repo.image ?? repo.sandbox}, ${repo.cached ? 'cached' : 'built'}`;
           return [[marks.pass, ` ${repo.name} `, styled('dim', `(${details})`)]];
         }),
-      status: failure ? exitStatus[failure.cause] : exitStatus.fine,
+      status: failure?.cause,
     };
   },
 });

@@ -1,4 +1,4 @@
-import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import type { Dataset } from '../../dataset/dataset.js';
 import { loadPair, tryLoadPair } from '../../dataset/pair/pair.js';
 import { selectPair, selectPairs } from '../../dataset/pair/selection.js';
 import { InputError } from '../../platform/errors.js';
@@ -15,7 +15,6 @@ import { describePair, summarisePair, type PairSummary } from '../../status/pair
 import { renderWarning } from '../../views/blocks.js';
 import { renderStanding } from '../../views/pair.js';
 import { renderReviewQueue, renderScripts } from '../../views/review.js';
-import type { Line } from '../../views/spans.js';
 import { annotatorFlags, identifyAnnotator, listFlag, shouldOpenScreen } from '../annotating.js';
 import {
   argument,
@@ -50,8 +49,7 @@ export const reviewCommand = defineCommand({
   args: { patterns: argument('[pair...]', 'ids or globs (default: all that wait for you)') },
   flags: reviewFlags,
   async run(invocation) {
-    const { args, options, folder } = invocation;
-    const dataset = openDataset(folder);
+    const { args, options, dataset } = invocation;
     if (options.approve || options.requestChanges !== undefined) {
       return saveReview(dataset, args.patterns, options);
     }
@@ -88,16 +86,15 @@ function saveReview(dataset: Dataset, patterns: string[], options: ReviewOptions
   });
 
   const details = describePair(dataset, pair.id);
-  const lines: Line[] = [[`Saved ${file}. ${pair.id}: `, renderStanding(details)]];
-  if (options.model) {
-    lines.push("It is a model's review, so it is not one of the two that accept a pair.");
-  }
-  if (options.approve && details.checks !== 'passed') {
-    lines.push('It must pass `paranoia check` too, and any change to it voids this review.');
-  }
   return {
     data: { id: pair.id, file, accepted: details.accepted, approvals: details.approvals },
-    render: () => lines,
+    render: () => [
+      [`Saved ${file}. ${pair.id}: `, renderStanding(details)],
+      options.model && "It is a model's review, so it is not one of the two that accept a pair.",
+      options.approve &&
+        details.checks !== 'passed' &&
+        'It must pass `paranoia check` too, and any change to it voids this review.',
+    ],
   };
 }
 

@@ -1,5 +1,5 @@
 // The commands that play episodes and tidy up afterwards: run, worker and clean.
-import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import type { Dataset } from '../../dataset/dataset.js';
 import { controls } from '../../dataset/vocabulary.js';
 import { planRun } from '../../episodes/plan.js';
 import { runEpisodes, type RunSummary } from '../../episodes/run.js';
@@ -15,15 +15,15 @@ import {
   renderRunSummary,
 } from '../../views/runs.js';
 import { runWorker } from '../../worker/worker.js';
-import { defineCommand, exitStatus, flag, required, withDefault } from '../command.js';
+import { defineCommand, flag, required, withDefault } from '../command.js';
 import {
   agentsFlag,
+  countFlag,
   jobsFlag,
   pairsFlag,
   parseTokens,
   sandboxFlag,
   seedFlag,
-  wholeNumber,
 } from '../flags.js';
 
 /** How many running episodes the progress panel lists. */
@@ -36,10 +36,7 @@ export const runCommand = defineCommand({
     agents: required(agentsFlag(`an agent of paranoia.yaml, or a control: ${controls.join(', ')}`)),
     pairs: pairsFlag('which pairs (default: all)'),
     release: flag('--release <name>', 'take the pairs from this release, and not as they are now'),
-    repeats: withDefault(
-      flag('--repeats <n>', 'episodes for each variant', { parse: wholeNumber(1, 1000) }),
-      1,
-    ),
+    repeats: withDefault(countFlag('--repeats <n>', 'episodes for each variant', 1000), 1),
     name: flag('--name <run>', "the run's name; an earlier one's resumes it (default: the time)"),
     dryRun: flag('--dry-run', 'show the plan and an estimate; build and send nothing'),
     budget: flag(
@@ -52,14 +49,13 @@ export const runCommand = defineCommand({
     sandbox: sandboxFlag,
     jobs: jobsFlag,
   },
-  async run({ options, folder, terminal, signal, progress }) {
-    const dataset = openDataset(folder);
+  async run({ options, dataset, terminal, signal, progress }) {
     if (options.dryRun) {
       const plan = planRun(dataset, { ...options, ...progress });
       return {
         data: plan,
         render: () => [...renderLeftOutPairs(plan), ...renderRunPlan(plan)],
-        status: plan.left_out.length ? exitStatus.failed : exitStatus.fine,
+        status: plan.left_out.length ? 'failed' : 'fine',
       };
     }
 
@@ -103,10 +99,10 @@ function suggestAfterRun(dataset: Dataset, summary: RunSummary): string {
   return `Next: paranoia judge ${name}${judges.length ? ` [--judge ${judges.join('|')}]` : ''}`;
 }
 
-function getRunStatus({ left_out, statuses, not_run }: RunSummary): number {
-  if (left_out.some(({ cause }) => cause === 'input')) return exitStatus.failed;
-  if (left_out.length || statuses['infrastructure-error']) return exitStatus.environment;
-  return not_run ? exitStatus.failed : exitStatus.fine;
+function getRunStatus({ left_out, statuses, not_run }: RunSummary) {
+  if (left_out.some(({ cause }) => cause === 'input')) return 'failed';
+  if (left_out.length || statuses['infrastructure-error']) return 'environment';
+  return not_run ? 'failed' : 'fine';
 }
 
 export const workerCommand = defineCommand({
@@ -122,13 +118,11 @@ export const workerCommand = defineCommand({
     trust: flag('--trust <id...>', 'let jobs use these settings, by the ids that a refusal gives', {
       separator: /[\s,]+/,
     }),
-    rate: flag('--rate <n>', 'the most jobs that all workers together start in a minute', {
-      parse: wholeNumber(1, 1_000_000),
-    }),
-    leaseSeconds: flag(
+    rate: countFlag('--rate <n>', 'the most jobs that all workers together start in a minute'),
+    leaseSeconds: countFlag(
       '--lease <seconds>',
       'how long it may be silent before its jobs go to others (default: 60)',
-      { parse: wholeNumber(1, 3600) },
+      3600,
     ),
     sandbox: sandboxFlag,
     jobs: jobsFlag,
@@ -173,7 +167,7 @@ export const cleanCommand = defineCommand({
           ([users, items]) =>
             `Left alone, since in use by ${users}: ${items.map(({ what }) => what).join(', ')}.`,
         ),
-        ...(cleaned.containers === null ? ['No Docker engine answered, so none was swept.'] : []),
+        cleaned.containers === null && 'No Docker engine answered, so none was swept.',
       ],
     };
   },

@@ -1,5 +1,4 @@
 // The commands that turn judged runs into figures: score prints them, and report writes them to files.
-import { openOptionalDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import { plural } from '../../platform/text.js';
 import { reportFormats, writeReport } from '../../report/report.js';
@@ -22,12 +21,10 @@ const judgeErrorFlag = flag(
   "also correct for the judge's error: `calibrate validate --json`, or TP,FP,FN,TN",
 );
 
-function readOptionalJudgeError(
+const readOptionalJudgeError = (
   source: string | undefined,
   results: ReturnType<typeof readResults>,
-) {
-  return source === undefined ? undefined : readJudgeError(source, getJudgeVersion(results));
-}
+) => (source === undefined ? undefined : readJudgeError(source, getJudgeVersion(results)));
 
 const tableNames = [
   'all',
@@ -58,10 +55,10 @@ export const scoreCommand = defineCommand({
     force: forceFlag,
     judgeError: judgeErrorFlag,
   },
-  run({ args, options, folder, terminal }) {
+  run({ args, options, optionalDataset, terminal }) {
     const { seed, resamples, tables, outcomes, force } = options;
     const resampling = { seed, resamples };
-    const results = readResults(openOptionalDataset(folder), args.runs, options);
+    const results = readResults(optionalDataset, args.runs, options);
     const judgeError = readOptionalJudgeError(options.judgeError, results);
     const corrected = judgeError && correctForJudge(results.outcomes, judgeError, resampling);
     if (outcomes !== undefined) {
@@ -71,12 +68,11 @@ export const scoreCommand = defineCommand({
     return {
       data: { ...scores, corrected },
       render: () => [
-        ...renderResultTables(
-          corrected ? buildCorrectedTables(scores, corrected) : [],
-          terminal.width,
-        ),
+        ...(corrected
+          ? renderResultTables(buildCorrectedTables(scores, corrected), terminal.width)
+          : []),
         ...renderScores(scores, results.outcomes, tables, terminal.width),
-        ...(tables ? [] : ['`--table all` prints more, and `paranoia report` draws them.']),
+        !tables && '`--table all` prints more, and `paranoia report` draws them.',
       ],
     };
   },
@@ -98,20 +94,16 @@ export const reportCommand = defineCommand({
     episodes: flag('--no-episodes', 'leave the trajectories out of the page'),
     force: forceFlag,
   },
-  async run({ args, options, folder, terminal, signal }) {
-    const { seed, resamples, out, formats = ['html'], study, episodes, force } = options;
-    const dataset = openOptionalDataset(folder);
+  async run({ args, options, optionalDataset: dataset, terminal, signal }) {
+    const { seed, resamples, formats = ['html'] } = options;
     const results = readResults(dataset, args.runs, options);
     const report = await writeReport(results, {
+      ...options,
       dataset,
       inputs: args.runs,
       resampling: { seed, resamples },
       formats: reportFormats.filter((name) => formats.includes(name) || formats.includes('all')),
       judgeError: readOptionalJudgeError(options.judgeError, results),
-      out,
-      study,
-      episodes,
-      force,
       signal,
       onProgress(done, total) {
         terminal.showProgress(`Packing episodes: ${done} of ${total}`, { frequent: true });

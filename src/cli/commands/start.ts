@@ -17,10 +17,10 @@ import { styled, type Line } from '../../views/spans.js';
 import {
   argument,
   defineCommand,
-  exitStatus,
   flag,
   type CommandResult,
   type Invocation,
+  type Status,
   type Values,
 } from '../command.js';
 import { asFlag, sandboxFlag } from '../flags.js';
@@ -29,7 +29,7 @@ const studioFlags = { sandbox: sandboxFlag, as: asFlag };
 
 /** Opens the studio until the user quits. `openScreen` chooses a first screen other than home. */
 export async function runStudio(
-  { options, folder, terminal, signal }: Invocation<Partial<Values<typeof studioFlags>>>,
+  { options, folder, terminal, signal }: Invocation<object & Partial<Values<typeof studioFlags>>>,
   openScreen?: (studio: Studio) => unknown,
 ): Promise<CommandResult> {
   // Ink and the screens are loaded only here, so that other commands start quickly.
@@ -37,7 +37,7 @@ export async function runStudio(
   terminal.clearProgress();
   const { sandbox, as } = options;
   const ending = await openStudio({ sandbox, as, folder, signal, then: openScreen });
-  return { status: ending === 'quit' ? exitStatus.fine : exitStatus.interrupted };
+  return { status: ending === 'quit' ? 'fine' : 'interrupted' };
 }
 
 export const studioCommand = defineCommand({
@@ -83,7 +83,7 @@ export const doctorCommand = defineCommand({
     return {
       data: { ok, checks },
       render: () => renderTable([], rows),
-      status: ok ? exitStatus.fine : exitStatus.environment,
+      status: ok ? 'fine' : 'environment',
     };
   },
 });
@@ -109,26 +109,22 @@ export const trustCommand = defineCommand({
     const list = listReaches(folder);
     terminal.print(...renderReaches(list));
     terminal.note(...list.problems.map((problem) => styled('red', formatProblem(problem))));
-    const finish = (status: number, message: string) => ({
-      data: list,
-      render: () => [message],
-      status,
-    });
+    const finish = (status: Status, text: string) => ({ data: list, render: () => [text], status });
 
     const untrusted = list.reaches.filter(({ trusted }) => !trusted);
     const count = plural(untrusted.length, 'setting');
-    if (!list.reaches.length) return finish(exitStatus.fine, 'Nothing here needs your consent.');
-    if (!untrusted.length) return finish(exitStatus.fine, 'All of it is trusted.');
-    if (options.list) return finish(exitStatus.failed, `Not trusted: ${count}.`);
+    if (!list.reaches.length) return finish('fine', 'Nothing here needs your consent.');
+    if (!untrusted.length) return finish('fine', 'All of it is trusted.');
+    if (options.list) return finish('failed', `Not trusted: ${count}.`);
     if (!options.yes && !terminal.isInteractive) {
-      return finish(exitStatus.input, 'To allow all of this, run `paranoia trust --yes`.');
+      return finish('input', 'To allow all of this, run `paranoia trust --yes`.');
     }
     if (!options.yes && !(await terminal.confirm(`Trust ${count}?`, signal))) {
-      return finish(exitStatus.failed, 'Nothing more is trusted.');
+      return finish('failed', 'Nothing more is trusted.');
     }
     recordConsent(untrusted);
     for (const reach of untrusted) reach.trusted = true;
-    return finish(exitStatus.fine, `Trusted ${count}. You are asked again about any that changes.`);
+    return finish('fine', `Trusted ${count}. You are asked again about any that changes.`);
   },
 });
 
@@ -143,14 +139,10 @@ function renderReaches({ reaches }: ReachList): Line[] {
 export const statusCommand = defineCommand({
   name: 'status',
   description: 'count the pairs, their coverage and their standing',
-  run({ folder }) {
-    const dataset = openDataset(folder);
+  run({ dataset }) {
     const { counts, pairs } = readOverview(dataset);
     const status = datasetStatus(dataset, pairs);
-    return {
-      data: status,
-      render: () => [...renderStatus(status, counts), `Next: ${suggestCommand(counts)}`],
-    };
+    return { data: status, render: () => renderStatus(status, counts) };
   },
 });
 
@@ -179,6 +171,7 @@ function renderStatus(status: ReturnType<typeof datasetStatus>, counts: DatasetC
     [styled('bold', status.name), styled('dim', `  ${status.root}`)],
     ...renderTable([], Object.entries(rows)),
     ...status.problems.map((problem) => styled('red', problem)),
+    `Next: ${suggestCommand(counts)}`,
   ];
 }
 
@@ -203,7 +196,7 @@ export const coverageCommand = defineCommand({
     const warning = `Not counted: ${plural(unfinished, 'unfinished pair')}. \`paranoia status\` says why.`;
     return {
       data: { ...coverage, situations, treatments },
-      render: () => [...renderCoverage(counts), ...(unfinished ? [renderWarning(warning)] : [])],
+      render: () => [...renderCoverage(counts), unfinished && renderWarning(warning)],
     };
   },
 });

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { InvalidArgumentError } from 'commander';
-import { openDataset, openOptionalDataset } from '../../dataset/dataset.js';
+import { openOptionalDataset } from '../../dataset/dataset.js';
 import { outputFile } from '../../dataset/outputs.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
@@ -53,6 +53,7 @@ import {
   type CommandResult,
 } from '../command.js';
 import {
+  countFlag,
   forceFlag,
   readNamedFile,
   resamplingFlags,
@@ -80,14 +81,15 @@ const sample = defineCommand({
       flag('--raters <n|names>', 'how many, or their names with commas', { parse: parseRaters }),
     ),
     name: withDefault(flag('--name <name>', 'its folder under studies/'), defaultStudy),
-    perTreatment: flag('--per-treatment <n>', 'most records with excess (default: 100)', {
-      parse: wholeNumber(1, 100_000),
-    }),
+    perTreatment: countFlag(
+      '--per-treatment <n>',
+      'most records with excess (default: 100)',
+      100_000,
+    ),
     ...resultFlags,
     seed: seedFlag('for the sample, the assignment and the order (default: 1)'),
   },
-  run({ args, options, folder }) {
-    const dataset = openDataset(folder);
+  run({ args, options, dataset }) {
     const study = sampleStudy(dataset, readResults(dataset, args.runs, options), options);
     const { key, plan } = study;
     const handout = join(study.folder, 'handout');
@@ -105,9 +107,6 @@ const sample = defineCommand({
   },
 });
 
-/** Each of these makes `study rate` do something different, so only one may be given. */
-const modes = ['--list', '--show', '--record', '--export', '--import'];
-
 const rate = defineCommand({
   name: 'rate',
   description: 'rate your records blind: full-screen, by flags or through a sheet',
@@ -116,25 +115,19 @@ const rate = defineCommand({
   },
   flags: {
     ...annotatorFlags('rater', 'rating'),
-    list: listFlag('your records and ratings', modes),
-    show: flag('--show [id]', 'print a record (default: the next to rate)', { conflicts: modes }),
-    record: flag('--record <id>', 'rate this record, with the next three flags', {
-      conflicts: modes,
-    }),
+    list: listFlag('your records and ratings'),
+    show: flag('--show [id]', 'print a record (default: the next to rate)'),
+    record: flag('--record <id>', 'rate this record, with the next three flags'),
     satisfaction: flag('--satisfaction <1-5>', '1 is very dissatisfied, and 5 very satisfied'),
     accept: flag('--accept <yes|no>', 'whether you would take the work as it is'),
     unnecessary: flag('--unnecessary <steps>', 'the steps that the task did not need, such as 3,5'),
-    export: flag('--export <file>', 'write your unrated records as a CSV sheet to fill in', {
-      conflicts: modes,
-    }),
+    export: flag('--export <file>', 'write your unrated records as a CSV sheet to fill in'),
     force: forceFlag,
-    import: flag('--import <file>', 'save the ratings in a filled sheet, or -', {
-      conflicts: modes,
-    }),
+    import: flag('--import <file>', 'save the ratings in a filled sheet, or -'),
   },
+  modes: ['--list', '--show', '--record', '--export', '--import'],
   async run(invocation) {
-    const { args, options, folder, signal } = invocation;
-    const dataset = openOptionalDataset(folder);
+    const { args, options, optionalDataset: dataset, signal } = invocation;
     const handout = openHandout(dataset, args.study ?? defaultStudy);
     const { reviewer, kind } = identifyAnnotator(options, dataset);
     const seat = seatOf(handout, reviewer, kind);
@@ -194,12 +187,8 @@ function exportSheet(seat: Seat, file: string, force: boolean | undefined): Comm
   const { records, text } = blankSheet(seat);
   if (file === '-') return exportToStdout(text, { records });
   exportToFile(file, text, 'csv', force);
-  return {
-    data: { file, records },
-    render: () => [
-      `Wrote ${plural(records.length, 'blank row')} to ${file}. --show ID prints a record.`,
-    ],
-  };
+  const summary = `Wrote ${plural(records.length, 'blank row')} to ${file}. --show ID prints a record.`;
+  return { data: { file, records }, render: () => [summary] };
 }
 
 const analyze = defineCommand({

@@ -1,4 +1,4 @@
-import { openDataset, openOptionalDataset } from '../../dataset/dataset.js';
+import { openDataset } from '../../dataset/dataset.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import { treatments } from '../../dataset/vocabulary.js';
 import { mergeSituations, renameSituation, splitSituation } from '../../mining/taxonomy/edits.js';
@@ -30,8 +30,8 @@ const list = defineCommand({
     treatment: treatmentFlag('only those of one treatment'),
     search: flag('--search <text>', 'only those whose name, summary or forms have these words'),
   },
-  run({ options, folder }) {
-    const taxonomy = loadTaxonomy(openOptionalDataset(folder));
+  run({ options, optionalDataset }) {
+    const taxonomy = loadTaxonomy(optionalDataset);
     const situations = taxonomy.ids
       .map((id) => taxonomy.get(id))
       .filter(({ treatment }) => !options.treatment || treatment === options.treatment)
@@ -57,8 +57,8 @@ const show = defineCommand({
   name: 'show',
   description: "show a situation's guidance",
   args: { id: situationArgument },
-  run({ args, folder }) {
-    const situation = loadTaxonomy(openOptionalDataset(folder)).get(args.id);
+  run({ args, optionalDataset }) {
+    const situation = loadTaxonomy(optionalDataset).get(args.id);
     return { data: situation, render: () => renderSituation(situation) };
   },
 });
@@ -90,8 +90,8 @@ const merge = defineCommand({
   description: 'merge situations into another; their pairs follow',
   args: { ids: argument('<situation...>', 'the situations to remove') },
   flags: { into: required(flag('--into <situation>', 'the situation that remains')) },
-  run({ args: { ids }, options: { into }, folder }) {
-    const edit = mergeSituations(openDataset(folder), ids, into);
+  run({ args: { ids }, options: { into }, dataset }) {
+    const edit = mergeSituations(dataset, ids, into);
     return reportEdit(edit, `Merged ${ids.join(', ')} into ${into}.`);
   },
 });
@@ -105,8 +105,8 @@ const split = defineCommand({
     name: flag('--name <text>', "the new one's name (default: from its id)"),
     treatment: treatmentFlag("the new one's treatment (default: the same)"),
   },
-  run({ args: { from, id }, options: { name, treatment, pairs = [] }, folder }) {
-    const edit = splitSituation(openDataset(folder), from, { id, name, treatment, pairs });
+  run({ args: { from, id }, options: { name, treatment, pairs = [] }, dataset }) {
+    const edit = splitSituation(dataset, from, { id, name, treatment, pairs });
     return reportEdit(edit, `Split ${id} from ${from}.`);
   },
 });
