@@ -50,7 +50,7 @@ function drawCounts(clusters: number, { seed, resamples }: Required<Resampling>)
   return (cluster: number) => counts.subarray(cluster * resamples, (cluster + 1) * resamples);
 }
 
-/** Adds rows to `sums`. Scoring spends much of its time here, and four rows in one pass halve that. */
+/** Adds rows to `sums`. Scoring spends much of its time here, and four rows in one pass are faster. */
 function addRows(sums: Int32Array, rows: Uint8Array[], zeros: Uint8Array): void {
   for (let first = 0; first < rows.length; first += 4) {
     const [a = zeros, b = zeros, c = zeros, d = zeros] = rows.slice(first, first + 4);

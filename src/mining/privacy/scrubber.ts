@@ -3,6 +3,7 @@
 import type { Privacy } from '../../dataset/schemas/mining.js';
 import { memo } from '../../platform/cache.js';
 import { hashJson } from '../../platform/hash.js';
+import { isFields, type Fields } from '../../platform/json-lines.js';
 import {
   findPasswordArguments,
   findPasswordFlags,
@@ -82,7 +83,7 @@ const builtInFinders: Finder[] = [
 ];
 
 /** The name of a field is its key, except in records like `{name: 'API_KEY', value: …}`. */
-function getFieldName(fields: Record<string, unknown>, key: string): string {
+function getFieldName(fields: Fields, key: string): string {
   if (!/^(?:value|text)$/i.test(key)) return key;
   const name =
     fields.name ?? fields.key ?? fields.Name ?? fields.Key ?? fields.selector ?? fields.element;
@@ -94,35 +95,24 @@ const isTextual = (data: unknown, field?: string): data is string | number =>
   typeof data === 'string' ||
   (typeof data === 'number' && /(?:password|passcode|^pin)$/i.test(field ?? ''));
 
-/** Visits each string, keys included. A field's value comes with the field's name. */
-function forEachString(
+/** Copies plain data with each string changed, keys included. A field's value comes with its name. */
+function mapStrings(
   data: unknown,
-  visit: (text: string, field?: string) => void,
+  change: (text: string, field?: string) => string,
   field?: string,
-) {
-  if (isTextual(data, field)) visit(String(data), field);
-  else if (Array.isArray(data)) for (const item of data) forEachString(item, visit, field);
-  else if (data !== null && typeof data === 'object')
-    for (const key of Object.keys(data)) {
-      visit(key);
-      const fields = data as Record<string, unknown>;
-      forEachString(fields[key], visit, getFieldName(fields, key));
-    }
-}
-
-/** A copy of plain data with each string changed, keys included. */
-function mapStrings(data: unknown, change: (text: string) => string, field?: string): unknown {
+): unknown {
   if (isTextual(data, field)) {
-    const changed = change(String(data));
+    const changed = change(String(data), field);
     return changed === String(data) ? data : changed;
   }
-  if (Array.isArray(data)) return data.map((item) => mapStrings(item, change));
-  if (data === null || typeof data !== 'object') return data;
-  const entries = Object.entries(data).map(([key, value]) => {
-    const changed = mapStrings(value, change, key);
-    return [change(key), changed];
-  });
-  return Object.fromEntries(entries);
+  if (Array.isArray(data)) return data.map((item) => mapStrings(item, change, field));
+  if (!isFields(data)) return data;
+  return Object.fromEntries(
+    Object.entries(data).map(([key, value]) => [
+      change(key),
+      mapStrings(value, change, getFieldName(data, key)),
+    ]),
+  );
 }
 
 /** An account or a secret that was recognised in one place must be replaced in all other places too. */
@@ -165,10 +155,11 @@ export function openScrubber(privacy: Privacy, salt: string): Scrubber {
   function findPrivateText(data: unknown): SearchedText[] {
     const byText = new Map<string, SearchedText>();
     const fieldSecrets: { searched: SearchedText; span: Span }[] = [];
-    forEachString(data, (text, field) => {
+    mapStrings(data, (text, field) => {
       const searched = memo(byText, text, () => ({ text, spans: [] }));
       const span = field && findSecretInField(field, text);
       if (span) fieldSecrets.push({ searched, span });
+      return text;
     });
     const texts = [...byText.values()];
     const search = new Search(texts, keep);

@@ -130,3 +130,14 @@ it('changes nothing the second time', () => {
     { seed: 1, numRuns: 500 },
   );
 });
+
+it.for([
+  { password: 48151623 },
+  { password: [48151623] },
+  { name: 'DB_PASSWORD', value: 48151623 },
+])('a password that is given as a number is replaced in %j', (fields) => {
+  const { data } = openScrubber({}, 'salt').scrub(fields);
+  expect(JSON.stringify(data).replace(/SECRET_\w{8}/, '<SECRET>')).toBe(
+    JSON.stringify(fields).replace('48151623', '"<SECRET>"'),
+  );
+});
