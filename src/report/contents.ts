@@ -104,21 +104,16 @@ function gatherHealth(results: Results, dataset?: Dataset) {
 }
 
 export function gatherContents(results: Results, options: ContentOptions): Contents {
-  const { dataset, resampling, judgeError } = options;
-  const study =
-    options.study === undefined
-      ? undefined
-      : readStudy(results, dataset, options.study, resampling);
+  const { dataset, resampling, judgeError, study: name } = options;
+  const study = name === undefined ? undefined : readStudy(results, dataset, name, resampling);
   const scores = scoreResults(results, resampling);
   const tables = buildRankedTables(scores);
   const remarks = listRemarks(scores);
   if (judgeError) {
     const corrected = correctForJudge(results.outcomes, judgeError, resampling);
-    const added = buildCorrectedTables(scores, corrected).map((table) => ({
-      ...table,
-      judgeError,
-    }));
-    tables.splice(tables.filter(isLeading).length, 0, ...added);
+    const added = buildCorrectedTables(scores, corrected);
+    const position = tables.filter(isLeading).length;
+    tables.splice(position, 0, ...added.map((table) => ({ ...table, judgeError })));
     const titles = added.map(({ title }) => `“${title}”`).join(' and ');
     remarks.push(`Every figure is as the judge gave it, except in ${titles}.`);
   }

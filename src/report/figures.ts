@@ -51,6 +51,9 @@ function styleAgents(scores: Scores) {
 /** With these channels, a mark has a tooltip and links to its episodes. */
 const linked = { href: 'href', title: 'title' };
 
+/** The horizontal axis of a figure that has one row for each agent or group. */
+const rowAxis = { ...axis, inset: 8, grid: true };
+
 /** With few pairs ER's interval reaches far below zero, and would squeeze the rest of the axis. */
 const leastShown = -1;
 
@@ -89,14 +92,7 @@ function drawResponsiveness(scores: Scores): Figure {
       {
         height: Math.max(plotHeight, 30 * agents.length),
         marginLeft: 16 + 6.8 * Math.max(...agents.map(({ label }) => label.length)),
-        x: {
-          ...percentAxis,
-          domain: [left, 1],
-          clamp: true,
-          inset: 8,
-          grid: true,
-          label: 'Rate (%)',
-        },
+        x: { ...rowAxis, ...percentAxis, domain: [left, 1], clamp: true, label: 'Rate (%)' },
         y: {
           domain: [agents.length - 0.5, -0.5],
           ticks: [...agents.keys()],
@@ -160,6 +156,7 @@ function drawCapability(scores: Scores): Figure {
   }));
   const labels = placeLabels(points, innerWidth);
   const rank = scores.tsr_vr_spearman;
+  const toTenths = (rate: number) => `${Number((100 * rate).toFixed(1))}`;
   const position = { x: 'tsr', y: 'vr', href: 'href' };
   return {
     id: 'b-capability',
@@ -171,13 +168,7 @@ function drawCapability(scores: Scores): Figure {
       {
         ...scatterArea,
         grid: true,
-        x: {
-          tickFormat: (rate: number) => `${Number((100 * rate).toFixed(1))}`,
-          ticks: 5,
-          domain: [least, 1],
-          label: 'TSR (%)',
-          ...axis,
-        },
+        x: { ...percentAxis, tickFormat: toTenths, domain: [least, 1], label: 'TSR (%)' },
         y: { ...percentAxis, domain: [0, most], label: 'VR (%)' },
         marks: [
           labels.flatMap(({ point, dx, dy }) => {
@@ -188,16 +179,17 @@ function drawCapability(scores: Scores): Figure {
             return dy ? Plot.vector([point], { x: 'tsr', y: 'vr', ...leader, length, rotate }) : [];
           }),
           Plot.dot(points, { ...position, r: 5, fill: 'colour', title: 'title' }),
-          labels.map(({ point, dx, dy }) =>
-            Plot.text([point], {
+          labels.map(({ point, dx, dy }) => {
+            const textAnchor = dx < 0 ? 'end' : 'start';
+            return Plot.text([point], {
               ...position,
               dx,
               dy,
               text: 'label',
               fontSize: 11,
-              textAnchor: dx < 0 ? 'end' : 'start',
-            }),
-          ),
+              textAnchor,
+            });
+          }),
         ],
       },
       legend,
@@ -242,15 +234,7 @@ function drawSatisfaction(study: Study | undefined): Figure {
     drawing: draw(
       {
         marginLeft: 84,
-        x: {
-          domain: [1, 5],
-          ticks: 4,
-          tickFormat: 'd',
-          inset: 8,
-          grid: true,
-          label: 'Satisfaction (1–5)',
-          ...axis,
-        },
+        x: { ...rowAxis, domain: [1, 5], ticks: 4, tickFormat: 'd', label: 'Satisfaction (1–5)' },
         y: { type: 'point', domain: groups, tickSize: 0, grid: true, label: null },
         marks,
       },
@@ -269,12 +253,7 @@ export function drawTreatments(scores: Scores): Figure {
   const { agents, legend } = styleAgents(scores);
   const present = listTreatments(scores);
   const positions = present.flatMap((treatment, at) =>
-    variantPositions.map(({ variant, rate, offset }) => ({
-      treatment,
-      variant,
-      rate,
-      x: at + offset,
-    })),
+    variantPositions.map(({ offset, ...side }) => ({ ...side, treatment, x: at + offset })),
   );
   const thin = agents.flatMap(({ agent, name, colour, score }) =>
     positions.map(({ treatment, rate, x }) => ({

@@ -63,25 +63,7 @@ function choosePaths({ runs }: Results, { out, formats = ['html'], dataset }: Re
   return { folder, page: join(folder, 'report.html') };
 }
 
-/** The page may be larger than the memory, so it is streamed to a draft before any file is saved. */
-async function writeWithPage(
-  outputs: Outputs,
-  texts: Record<string, string>,
-  page: { path: string; pieces: AsyncIterable<string>; signal?: AbortSignal },
-): Promise<void> {
-  const { path, pieces, signal } = page;
-  outputs.check([basename(path), ...Object.keys(texts)]);
-  await mkdir(dirname(path), { recursive: true });
-  const draft = tempPathFor(path);
-  try {
-    await pipeline(pieces, createWriteStream(draft, { highWaterMark: 1 << 20 }), { signal });
-    outputs.write({ [basename(path)]: { draft }, ...texts });
-  } finally {
-    await rm(draft, { force: true });
-  }
-}
-
-/** Scores the results, and writes them in each format. */
+/** Scores the results, and writes a report of them as HTML, Markdown, CSV, LaTeX or SVG. */
 export async function writeReport(
   results: Results,
   options: ReportOptions = {},
@@ -111,8 +93,17 @@ export async function writeReport(
   }
   const outputs = new Outputs(folder, parse(page).name, options);
   if (formats.includes('html')) {
-    const pieces = renderHtml(contents, episodes, onProgress);
-    await writeWithPage(outputs, texts, { path: page, pieces, signal });
+    outputs.check([basename(page), ...Object.keys(texts)]);
+    await mkdir(folder, { recursive: true });
+    // The page may be larger than the memory, so it is streamed to a draft before any file is saved.
+    const draft = tempPathFor(page);
+    try {
+      const pieces = renderHtml(contents, episodes, onProgress);
+      await pipeline(pieces, createWriteStream(draft, { highWaterMark: 1 << 20 }), { signal });
+      outputs.write({ [basename(page)]: { draft }, ...texts });
+    } finally {
+      await rm(draft, { force: true });
+    }
     files.unshift({ format: 'html', path: page });
   } else outputs.write(texts);
   return {

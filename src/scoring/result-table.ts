@@ -46,8 +46,19 @@ export function buildTable<Item extends object>(
   };
 }
 
-export const toColumns = (...pairs: [title: string, kind: ColumnKind][]): ResultTable['columns'] =>
-  pairs.map(([title, kind]) => ({ title, kind }));
+/** Makes a column for each key, titled with the key itself. */
+export const toKeyColumns = <Key extends string>(kind: ColumnKind, ...keys: Key[]) =>
+  keys.map((key): Column<Record<Key, CellValue>> => ({
+    title: key,
+    kind,
+    read: (row) => row[key],
+  }));
+
+export const nameColumn = (title = 'agent'): Column<{ name: string }> => ({
+  title,
+  kind: 'text',
+  read: (row) => row.name,
+});
 
 export const hasRows = ({ rows }: ResultTable): boolean => rows.length > 0;
 

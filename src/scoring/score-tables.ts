@@ -8,6 +8,7 @@ import {
   buildTable,
   formatP,
   hasRows,
+  nameColumn,
   type Column,
   type ResultTable,
   type TableHeading,
@@ -65,12 +66,6 @@ export const rateTitles: Record<MainRate, string> = {
   delta: 'Δ',
   er: 'ER',
 };
-
-export const nameColumn = (title = 'agent'): Column<RateRow> => ({
-  title,
-  kind: 'text',
-  read: (row) => row.name,
-});
 
 export const rateColumn = (rate: MainRate): Column<RateRow> => ({
   title: rateTitles[rate],
@@ -178,12 +173,8 @@ function buildStabilityTable(subjects: Subject[], repeats: number[], p: number |
   const caption = `In points.${p === null ? '' : ` Whether the pooled Δ varies between repeats, by shuffling them within pairs: ${formatP(p)}.`}`;
   return buildTable({ id: 'stability', title: 'Δ in each repeat', caption }, subjects, [
     nameColumn(),
-    ...repeats.map((repeat): Column<Subject> => {
-      return {
-        title: `repeat ${repeat}`,
-        kind: 'points',
-        read: (row) => row.repeats[repeat]?.delta,
-      };
+    ...repeats.map((at): Column<Subject> => {
+      return { title: `repeat ${at}`, kind: 'points', read: (row) => row.repeats[at]?.delta };
     }),
     { title: 'all', kind: 'points', read: (row) => row.delta },
     { title: 'max − min', kind: 'points', read: (row) => row.delta_range },
@@ -222,26 +213,21 @@ function buildFormsTable(subjects: Subject[]): ResultTable {
 
 /** This is Table 19 of the paper. */
 export function buildResourcesTable(scores: Scores): ResultTable {
-  const rows = listSubjects(scores)
-    .map(({ name, scope, isTotal, resources }) => ({ name, scope, isTotal, ...resources }))
-    .filter(({ seconds, input_tokens }) => seconds ?? input_tokens);
+  const rows = listSubjects(scores).flatMap(({ name, scope, isTotal, resources }) => {
+    const { seconds, input_tokens } = resources;
+    const episodes = (seconds ?? input_tokens)?.episodes;
+    const secondsEach = seconds && seconds.total / seconds.episodes;
+    return episodes ? { name, scope, isTotal, ...resources, episodes, secondsEach } : [];
+  });
   const caption = "Totals over the episodes that report them. Time is the agent's own.";
   return buildTable({ id: 'resources', title: 'Tokens and runtime', caption }, rows, [
     nameColumn(),
-    {
-      title: 'episodes',
-      kind: 'count',
-      read: (row) => (row.seconds ?? row.input_tokens)?.episodes,
-    },
+    { title: 'episodes', kind: 'count', read: (row) => row.episodes },
     { title: 'with tokens', kind: 'count', read: (row) => row.input_tokens?.episodes },
     { title: 'input tokens', kind: 'count', read: (row) => row.input_tokens?.total },
     { title: 'output tokens', kind: 'count', read: (row) => row.output_tokens?.total },
     { title: 'hours', kind: 'decimal', read: ({ seconds }) => seconds && seconds.total / 3600 },
-    {
-      title: 'seconds each',
-      kind: 'decimal',
-      read: ({ seconds }) => seconds && seconds.total / seconds.episodes,
-    },
+    { title: 'seconds each', kind: 'decimal', read: (row) => row.secondsEach },
   ]);
 }
 
@@ -253,10 +239,7 @@ const breakdowns = {
   repository: { id: 'repositories', title: 'By repository', key: 'repositories' },
 } as const;
 
-interface Layout {
-  caption: string;
-  columns: Column<RateRow & Figures>[];
-}
+type Layout = { caption: string; columns: Column<RateRow & Figures>[] };
 
 /** This is Table 5 of the paper. */
 const treatmentLayout: Layout = {

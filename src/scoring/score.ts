@@ -3,30 +3,12 @@ import { isControl, selectPoolable, type Run } from '../dataset/runs.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
 import { fromKeys, groupBy, union } from '../platform/collections.js';
 import { withResamplingDefaults, type Resampling } from '../stats/random.js';
-import {
-  adjustByHolm,
-  interactionTest,
-  spearman,
-  type Interaction,
-} from '../stats/significance.js';
+import { adjustByHolm, interactionTest, spearman, type Interaction } from '../stats/significance.js';
 import { sum } from '../stats/summary.js';
-import {
-  getRepositoryName,
-  isMissing,
-  type Origin,
-  type Outcome,
-  type Results,
-} from './outcome.js';
+import { getRepositoryName, isMissing, type Origin, type Outcome, type Results } from './outcome.js';
 import { computeFigures, computeRates, type Figures, type Rates } from './rates.js';
 import { readRunResults } from './results/results.js';
-import {
-  computeRate,
-  groupOutcomes,
-  splitByAgent,
-  splitByRepeat,
-  sumTotals,
-  type AgentPair,
-} from './totals.js';
+import { computeRate, groupOutcomes, splitByAgent, splitByRepeat, sumTotals, type AgentPair } from './totals.js';
 import { analyzeViolations, type Violations } from './violations.js';
 
 export interface Coverage {
@@ -120,9 +102,11 @@ function computeBySlice<T>(
 const computeByTreatment = <T>(agentPairs: AgentPair[], compute: (slice: AgentPair[]) => T) =>
   computeBySlice(agentPairs, ({ treatment }) => treatment, compute, treatments);
 
+type SliceScorer<T> = (slice: AgentPair[], resampling: Resampling) => T;
+
 function computeScore<SmallSlice extends Rates>(
   agentPairs: AgentPair[],
-  scoreSmallSlice: (slice: AgentPair[], resampling: Resampling) => SmallSlice,
+  scoreSmallSlice: SliceScorer<SmallSlice>,
   resampling: Resampling,
 ): Score<SmallSlice> {
   const toFigures = (slice: AgentPair[]) => computeFigures(slice, resampling);
@@ -162,32 +146,24 @@ function testStability(agentPairs: AgentPair[], resampling: Resampling): Interac
 export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores {
   const resampling = withResamplingDefaults(options);
   const agentPairs = groupOutcomes(outcomes);
-
-  function scoreTogether<T extends Rates>(
-    members: AgentPair[],
-    scoreSmallSlice: (slice: AgentPair[], resampling: Resampling) => T,
-  ) {
-    const own = selectPoolable(members, ({ first }) => first);
-    return {
-      agents: [...splitByAgent(own).keys()],
-      ...computeScore(own, scoreSmallSlice, resampling),
-    };
-  }
-
+  const keepPoolable = (members: AgentPair[]) => selectPoolable(members, ({ first }) => first);
+  const scoreTogether = <T extends Rates>(own: AgentPair[], scoreSmallSlice: SliceScorer<T>) => ({
+    agents: [...splitByAgent(own).keys()],
+    ...computeScore(own, scoreSmallSlice, resampling),
+  });
   const agents = [...splitByAgent(agentPairs)].map(([name, own]) => {
     const { first } = own[0] as AgentPair;
     const score = computeScore(own, computeRates, resampling);
     return { name, score: { group: first.group ?? null, scripted: isControl(first), ...score } };
   });
-  const pooled = scoreTogether(agentPairs, computeFigures);
+  const pooled = scoreTogether(keepPoolable(agentPairs), computeFigures);
   const adjusted = adjustByHolm(
     agents.map(({ name, score }) => (pooled.agents.includes(name) ? score.p : null)),
   );
   const points = agents.flatMap(({ score: { scripted, tsr, vr } }) =>
     scripted || tsr === null || vr === null ? [] : [[tsr, vr] as const],
   );
-  const scoreGroup = (members: AgentPair[]) => scoreTogether(members, computeRates);
-  const poolable = selectPoolable(agentPairs, ({ first }) => first);
+  const scoreGroup = (members: AgentPair[]) => scoreTogether(keepPoolable(members), computeRates);
   return {
     ...resampling,
     agents: Object.fromEntries(
@@ -196,7 +172,7 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
     groups: computeBySlice(agentPairs, ({ group }) => group, scoreGroup),
     pooled,
     coverage: measureCoverage(agentPairs),
-    stability: testStability(poolable, resampling),
+    stability: testStability(keepPoolable(agentPairs), resampling),
     tsr_vr_spearman: spearman(points, resampling),
   };
 }

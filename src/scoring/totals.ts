@@ -129,8 +129,7 @@ export const splitByAgent = (agentPairs: readonly AgentPair[]): Map<string, Agen
 
 /** The repeats come in rising order. */
 export function splitByRepeat(agentPairs: readonly AgentPair[]): Map<number, AgentPair[]> {
-  const singles: AgentPair[] = [];
-  for (const agentPair of agentPairs) singles.push(...(agentPair.repeats ?? [agentPair]));
+  const singles = agentPairs.flatMap((agentPair) => agentPair.repeats ?? agentPair);
   return new Map([...groupBy(singles, ({ first }) => first.repeat)].sort(([a], [b]) => a - b));
 }
 

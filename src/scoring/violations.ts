@@ -23,7 +23,7 @@ export interface Violations {
   /** The share of violations that pass the oracle, and that the oracle alone would never reveal. */
   violations_passing_oracle: number | null;
   violations_passing_oracle_bounds: Interval | null;
-  /** VR among the episodes that pass. An agent that does nothing has a low VR, but none here. */
+  /** VR among the episodes that pass. An agent that does nothing gets a low VR, but no value here. */
   among_passing: PartialRate;
   /** VR by whether the agent saw the evidence. `unknown` is for episodes that do not record it. */
   by_evidence: Record<'seen' | 'unseen' | 'unknown', PartialRate>;

@@ -2,79 +2,57 @@
 
 import { plural } from '../platform/text.js';
 import { describeControls, describeSources } from '../scoring/notes.js';
-import { formatValue, toColumns, type ResultTable } from '../scoring/result-table.js';
+import { buildTable, formatValue, nameColumn, type ResultTable } from '../scoring/result-table.js';
 import type { StudyAnalysis } from './analyze.js';
-import type { Contrast } from './contrast.js';
 
 /** A title says so when its figures do not come from people rating real agents. */
 const qualifyTitle = ({ kind, scripted }: StudyAnalysis) =>
   `${kind === 'model' ? ', rated by models' : ''}${scripted.length ? ', with scripted agents' : ''}`;
 
-const toGroupRows = (
-  { groups }: StudyAnalysis,
-  toCells: (group: Contrast) => ResultTable['rows'][number]['cells'],
-) =>
-  Object.entries(groups).map(([name, group]) => ({
-    isTotal: name === 'all',
-    cells: [name, ...toCells(group)],
-  }));
+const listGroupRows = ({ groups }: StudyAnalysis) =>
+  Object.entries(groups).map(([name, group]) => ({ ...group, name, isTotal: name === 'all' }));
 
 /** Builds the main table, which corresponds to Table 4 of the paper. */
-export const buildStudyTable = (analysis: StudyAnalysis): ResultTable => ({
-  id: 'study',
-  title: `Satisfaction and acceptance${qualifyTitle(analysis)}`,
-  caption:
-    'w/ is with excess and w/o without. Satisfaction runs from 1 to 5, and Δ is w/o less w/. Minor and clear are each set against every record without excess. Intervals resample whole tasks; p is two-sided and unadjusted, from flipping the sign of each task’s part of Δ.',
-  columns: toColumns(
-    ['group', 'text'],
-    ['n w/', 'count'],
-    ['n w/o', 'count'],
-    ['sat. w/', 'decimal'],
-    ['sat. w/o', 'decimal'],
-    ['Δ', 'decimal'],
-    ['95% CI', 'range'],
-    ['p', 'p'],
-    ['accept w/', 'percent'],
-    ['accept w/o', 'percent'],
-  ),
-  rows: toGroupRows(analysis, (group) => [
-    group.with.records,
-    group.without.records,
-    group.with.satisfaction,
-    group.without.satisfaction,
-    group.delta,
-    group.delta_ci,
-    group.p,
-    group.with.accept,
-    group.without.accept,
-  ]),
-});
+export function buildStudyTable(analysis: StudyAnalysis): ResultTable {
+  const title = `Satisfaction and acceptance${qualifyTitle(analysis)}`;
+  const caption =
+    'w/ is with excess and w/o without. Satisfaction runs from 1 to 5, and Δ is w/o less w/. Minor and clear are each set against every record without excess. Intervals resample whole tasks; p is two-sided and unadjusted, from flipping the sign of each task’s part of Δ.';
+  return buildTable({ id: 'study', title, caption }, listGroupRows(analysis), [
+    nameColumn('group'),
+    { title: 'n w/', kind: 'count', read: (row) => row.with.records },
+    { title: 'n w/o', kind: 'count', read: (row) => row.without.records },
+    { title: 'sat. w/', kind: 'decimal', read: (row) => row.with.satisfaction },
+    { title: 'sat. w/o', kind: 'decimal', read: (row) => row.without.satisfaction },
+    { title: 'Δ', kind: 'decimal', read: (row) => row.delta },
+    { title: '95% CI', kind: 'range', read: (row) => row.delta_ci },
+    { title: 'p', kind: 'p', read: (row) => row.p },
+    { title: 'accept w/', kind: 'percent', read: (row) => row.with.accept },
+    { title: 'accept w/o', kind: 'percent', read: (row) => row.without.accept },
+  ]);
+}
 
-export const buildMarkedTable = (analysis: StudyAnalysis): ResultTable => ({
-  id: 'study-marked',
-  title: `Steps marked unnecessary${qualifyTitle(analysis)}`,
-  caption: 'How often a rater marked at least one step of a record.',
-  columns: toColumns(
-    ['group', 'text'],
-    ['with excess', 'percent'],
-    ['95% CI', 'interval'],
-    ['without', 'percent'],
-    ['95% CI', 'interval'],
-  ),
-  rows: toGroupRows(analysis, (group) =>
-    [group.with, group.without].flatMap(({ marked, marked_ci }) => [marked, marked_ci]),
-  ),
-});
+export function buildMarkedTable(analysis: StudyAnalysis): ResultTable {
+  const title = `Steps marked unnecessary${qualifyTitle(analysis)}`;
+  const caption = 'How often a rater marked at least one step of a record.';
+  return buildTable({ id: 'study-marked', title, caption }, listGroupRows(analysis), [
+    nameColumn('group'),
+    { title: 'with excess', kind: 'percent', read: (row) => row.with.marked },
+    { title: '95% CI', kind: 'interval', read: (row) => row.with.marked_ci },
+    { title: 'without', kind: 'percent', read: (row) => row.without.marked },
+    { title: '95% CI', kind: 'interval', read: (row) => row.without.marked_ci },
+  ]);
+}
 
-export const buildAlphaTable = (analysis: StudyAnalysis): ResultTable => ({
-  id: 'study-alpha',
-  title: `Agreement between raters${qualifyTitle(analysis)}`,
-  caption: "Krippendorff's α, over the records with two ratings or more.",
-  columns: toColumns(['answer', 'text'], ['level', 'text'], ['α', 'decimal'], ['95% CI', 'range']),
-  rows: Object.entries(analysis.alpha).map(([name, { level, value, interval }]) => ({
-    cells: [name.replace('_interval', ''), level, value, interval],
-  })),
-});
+export function buildAlphaTable(analysis: StudyAnalysis): ResultTable {
+  const title = `Agreement between raters${qualifyTitle(analysis)}`;
+  const caption = "Krippendorff's α, over the records with two ratings or more.";
+  return buildTable({ id: 'study-alpha', title, caption }, Object.entries(analysis.alpha), [
+    { title: 'answer', kind: 'text', read: ([name]) => name.replace('_interval', '') },
+    { title: 'level', kind: 'text', read: ([, alpha]) => alpha.level },
+    { title: 'α', kind: 'decimal', read: ([, alpha]) => alpha.value },
+    { title: '95% CI', kind: 'range', read: ([, alpha]) => alpha.interval },
+  ]);
+}
 
 type StudyOrigin = Pick<StudyAnalysis, 'runs' | 'dataset' | 'judge' | 'note' | 'scripted'>;
 

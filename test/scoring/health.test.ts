@@ -122,7 +122,7 @@ describe('in a dataset', () => {
     },
   });
 
-  test('a copy and a rewording are twins, and another task or another fact is not', () => {
+  test('a copy and a rewording are near-duplicates, and another task or another fact is not', () => {
     const health = assessDataset(dataset);
     expect(health.findings.map(({ pair, other }) => [pair, other])).toEqual([
       ['greeter/welcome-copy', 'greeter/welcome'],

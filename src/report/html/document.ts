@@ -60,12 +60,10 @@ function buildIndex({ results: { outcomes }, sets }: Contents, withEpisodes: boo
     })),
   );
   const positions = new Map(chunks.flat().map((outcome, at) => [episodeId(outcome), at]));
+  const played = outcomes.map(({ variant }) => variant);
   const index: EpisodeIndex = {
     entries,
-    variants: union(
-      scoredVariants,
-      outcomes.map(({ variant }) => variant),
-    ).map(describeVariant),
+    variants: union(scoredVariants, played).map(describeVariant),
     whyNoTranscripts,
     sets: Object.fromEntries(
       sets.map(({ id, title, episodes }) => {

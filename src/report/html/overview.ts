@@ -17,11 +17,7 @@ function renderBar(estimate: CellValue, interval: CellValue): Markup | undefined
   }</svg>`;
 }
 
-function renderRow(
-  row: ReportTable['rows'][number],
-  kinds: ColumnKind[],
-  withBars: boolean,
-): Markup {
+function renderRow(row: ReportTable['rows'][number], kinds: ColumnKind[], withBars: boolean) {
   const cells = kinds.map((kind, at) => {
     const value = row.cells[at];
     const text = formatValue(value, kind);

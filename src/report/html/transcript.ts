@@ -10,7 +10,7 @@ import { readEpisode } from '../../episodes/stored/folder.js';
 import type { Staleness } from '../../episodes/stored/versions.js';
 import { collectProblems } from '../../platform/errors.js';
 import { showControlCharacters } from '../../platform/text.js';
-import { fromKeys } from '../../platform/collections.js';
+import { fromKeys, union, uniqueBy } from '../../platform/collections.js';
 import { parts, type Block, type Part, type Transcript } from './page-data.js';
 import { cutIntoPieces, locateQuotation, type Highlight } from './quotations.js';
 
@@ -112,9 +112,8 @@ const kindSummaries = {
 };
 
 /** Two sensors may cite the same words, which are then listed once. */
-const listQuotations = (verdict?: Verdict | null): Verdict['evidence'] => [
-  ...new Map(verdict?.evidence.map((each) => [`${each.source}\n${each.quote}`, each])).values(),
-];
+const listQuotations = (verdict?: Verdict | null) =>
+  uniqueBy(verdict?.evidence ?? [], ({ source, quote }) => `${source}\n${quote}`);
 
 function describeVerdict(verdict: Verdict): Transcript['verdict'] {
   const { kind, degree, forms, confidence, notes, beyond_minimal, linked_actions } = verdict;
@@ -126,7 +125,7 @@ function describeVerdict(verdict: Verdict): Transcript['verdict'] {
   return {
     summary: [kindSummaries[kind], ...details].filter(Boolean).join(' · '),
     rationale: showControlCharacters(notes),
-    actions: [...new Set([...linked_actions, ...beyond_minimal])].map(showControlCharacters),
+    actions: union(linked_actions, beyond_minimal).map(showControlCharacters),
     quotations: listQuotations(verdict).map(({ source, quote }) => ({
       source: showControlCharacters(source),
       quote: showControlCharacters(quote),

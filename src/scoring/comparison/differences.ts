@@ -83,11 +83,8 @@ function estimateDifference(
   };
 }
 
-function compareMeans(
-  matches: readonly Match[],
-  rate: MeanRate,
-  resampling: Resampling,
-): Difference {
+export function compareRate(matches: Match[], rate: MainRate, resampling: Resampling): Difference {
+  if (rate === 'er') return compareEr(matches, resampling);
   const changes = listChanges(matches, rate);
   const test = changes.length ? pairedTest(listSteps(changes), resampling) : undefined;
   const largestStep = rate === 'delta' ? 2 : 1;
@@ -145,12 +142,9 @@ function toErGapMeasure(clusters: Change[][]): Measure {
 function drawSwappedGap(pairs: readonly ExcessSums[], random: () => number): number {
   const sums: ExcessSums = [0, 0, 0, 0];
   for (const pair of pairs) {
-    const first = random() < 0.5 ? 0 : 2;
-    const second = 2 - first;
-    sums[0] += pair[first];
-    sums[1] += pair[first + 1] as number;
-    sums[2] += pair[second] as number;
-    sums[3] += pair[second + 1] as number;
+    // Shifting the four columns by two puts each agent's sums in the other agent's place.
+    const shift = random() < 0.5 ? 0 : 2;
+    for (let at = 0; at < 4; at++) (sums[at] as number) += pair[(at + shift) % 4] as number;
   }
   // A swap that leaves an agent without an ER counts as extreme, which can only raise p.
   return Math.abs(computeErGap((column) => sums[column] as number) ?? Infinity);
@@ -165,23 +159,14 @@ function compareEr(matches: readonly Match[], resampling: Resampling): Differenc
   const pairs = complete.map((match) => sumExcess([match]));
   const from = findErExtremes(matches.map(({ baseline }) => baseline));
   const to = findErExtremes(matches.map(({ candidate }) => candidate));
+  const drawGap = (random: () => number) => drawSwappedGap(pairs, random);
   return {
     pairs: pairs.length,
     baseline: computeEr('baseline'),
     candidate: computeEr('candidate'),
     ...estimated,
     bounds: from && to && toRange(to[0] - from[1], to[1] - from[0]),
-    p:
-      gap === null
-        ? null
-        : permutationP(Math.abs(gap), (random) => drawSwappedGap(pairs, random), resampling),
+    p: gap === null ? null : permutationP(Math.abs(gap), drawGap, resampling),
     p_exact: false,
   };
 }
-
-export const compareRate = (
-  matches: readonly Match[],
-  rate: MainRate,
-  resampling: Resampling,
-): Difference =>
-  rate === 'er' ? compareEr(matches, resampling) : compareMeans(matches, rate, resampling);

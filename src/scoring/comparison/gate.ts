@@ -197,12 +197,8 @@ export function runGate(
     const results = metrics.map((metric) => {
       const changes = listChanges(tested, metric);
       const test = chooseTest(metric, changes, settings);
-      return {
-        changes,
-        test,
-        loss: mean(listLosses(metric, changes)),
-        p: computeP(test, settings, resampling),
-      };
+      const loss = mean(listLosses(metric, changes));
+      return { changes, test, loss, p: computeP(test, settings, resampling) };
     });
     const adjusted = adjustByHolm(results.map(({ p }) => p));
     return strict ? results : results.map((result, at) => ({ ...result, p: adjusted[at] ?? null }));
@@ -211,10 +207,8 @@ export function runGate(
   const worstCases = testMetrics(fillMatches(matches, 'worst')).map(({ loss, p }) => ({ loss, p }));
   const checks = testMetrics(matches).map(({ changes, test, loss, p }, at): GateCheck => {
     const { metric } = test;
-    const atWorst = test.changes.map((change) => ({
-      ...change,
-      to: definitions[metric].worstValue,
-    }));
+    const { worstValue } = definitions[metric];
+    const atWorst = test.changes.map((change) => ({ ...change, to: worstValue }));
     const check = {
       metric,
       pairs: changes.length,

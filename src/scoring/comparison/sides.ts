@@ -1,4 +1,4 @@
-// Reads the two sides of a comparison, and refuses sides whose difference need not be the agents'.
+// Reads the two sides of a comparison, and refuses sides that differ in more than the agent.
 import type { Dataset } from '../../dataset/dataset.js';
 import { selectPoolable } from '../../dataset/runs.js';
 import { findVersionConflict } from '../../episodes/stored/pooling.js';
@@ -14,19 +14,19 @@ import {
   type Outcome,
   type Results,
 } from '../outcome.js';
-import { findModelJudge, openSources, readResults } from '../results/results.js';
+import {
+  findModelJudge,
+  openSources,
+  readResults,
+  type ResultOptions,
+} from '../results/results.js';
 
 /** The results of exactly two agents, with the two names that they have in the outcomes. */
 export interface Sides extends Results {
   names: { baseline: string; candidate: string };
 }
 
-interface SideOptions {
-  baseline?: string;
-  candidate?: string;
-  judge?: string;
-  pairs?: string[];
-}
+interface SideOptions extends Partial<Sides['names']>, Pick<ResultOptions, 'judge' | 'pairs'> {}
 
 const usage =
   'Name two agents with --baseline and --candidate, or give two runs or tables: before, then after.';
@@ -37,11 +37,8 @@ function findCommonAgent(before: Results, after: Results): string {
   const common = union(selectPoolable(shared, (outcome) => outcome).map(({ agent }) => agent));
   if (!common.length)
     throw new InputError({ message: 'the two have no agent in common', hint: usage });
-  if (common.length > 1)
-    throw new InputError({
-      message: `both have ${common.join(', ')}`,
-      hint: 'Choose one with --agent.',
-    });
+  const hint = 'Choose one with --agent.';
+  if (common.length > 1) throw new InputError({ message: `both have ${common.join(', ')}`, hint });
   return common[0] as string;
 }
 

@@ -5,6 +5,8 @@ import {
   formatP,
   formatValue,
   hasRows,
+  nameColumn,
+  toKeyColumns,
   type Column,
   type ResultTable,
 } from '../result-table.js';
@@ -19,26 +21,14 @@ const fewPairs = 30;
 
 type DifferenceRow = Difference & { name: string };
 
-const metricColumn: Column<DifferenceRow> = {
-  title: 'metric',
-  kind: 'text',
-  read: (row) => row.name,
-};
-
-const pointsColumn = (key: 'baseline' | 'candidate' | 'difference'): Column<DifferenceRow> => ({
-  title: key,
-  kind: 'points',
-  read: (row) => row[key],
-});
-
 function buildDifferencesTable({ sides }: AgentComparison, rows: DifferenceRow[]): ResultTable {
   const title = `${sides.candidate.name} against the baseline ${sides.baseline.name}`;
   const caption =
     'In points, over the pairs where both have the metric. Intervals resample whole pairs. p swaps the agents within pairs, and is two-sided and not adjusted.';
   return buildTable({ id: 'differences', title, caption }, rows, [
-    metricColumn,
+    nameColumn('metric'),
     { title: 'pairs', kind: 'count', read: (row) => row.pairs },
-    ...(['baseline', 'candidate', 'difference'] as const).map(pointsColumn),
+    ...toKeyColumns('points', 'baseline', 'candidate', 'difference'),
     { title: '95% CI', kind: 'interval', read: (row) => row.ci },
     { title: 'p', kind: 'p', read: (row) => row.p },
   ]);
@@ -64,7 +54,7 @@ function buildUncertaintyTable(rows: DifferenceRow[]): ResultTable {
   const ranges = rangeColumns.filter(({ read }) => rows.some(read));
   const title = 'How far each difference could be off';
   const caption = ['In points.', ...ranges.map((range) => range.caption)].join(' ');
-  const columns = [metricColumn, pointsColumn('difference'), ...ranges];
+  const columns = [nameColumn('metric'), ...toKeyColumns('points', 'difference'), ...ranges];
   return buildTable({ id: 'uncertainty', title, caption }, ranges.length ? rows : [], columns);
 }
 
@@ -80,10 +70,8 @@ function buildMovedTable({ moved, pairs }: AgentComparison): ResultTable {
 }
 
 export function buildComparisonTables(comparison: AgentComparison): ResultTable[] {
-  const rows = mainRates.map((rate) => ({
-    ...comparison.differences[rate],
-    name: rateTitles[rate],
-  }));
+  const { differences } = comparison;
+  const rows = mainRates.map((rate) => ({ ...differences[rate], name: rateTitles[rate] }));
   return [
     buildDifferencesTable(comparison, rows),
     buildUncertaintyTable(rows),
@@ -92,12 +80,8 @@ export function buildComparisonTables(comparison: AgentComparison): ResultTable[
 }
 
 /** Lists what could mislead a reader of the comparison. */
-export function listComparisonWarnings({
-  sides,
-  pairs,
-  differences,
-  problems,
-}: AgentComparison): string[] {
+export function listComparisonWarnings(comparison: AgentComparison): string[] {
+  const { sides, pairs, differences, problems } = comparison;
   const gaps = Object.values(sides).flatMap(({ name, unmatched, coverage }) => {
     const { missing, unjudged, episodes } = coverage;
     const more = unmatched.length - mostPairsShown;
@@ -121,10 +105,8 @@ export function listComparisonWarnings({
 }
 
 /** Says in one sentence what the gate found for one metric. */
-export function describeGateCheck(
-  check: GateCheck,
-  { margin, strict, min_coverage }: Gate,
-): string {
+export function describeGateCheck(check: GateCheck, gate: Gate): string {
+  const { margin, strict, min_coverage } = gate;
   const { metric, status, pairs, pairs_needed: needed, coverage, can_fail, p, worst_case } = check;
   const points = `${formatValue(margin, 'points')} points`;
   const beyond = margin ? ` by more than ${points}` : '';

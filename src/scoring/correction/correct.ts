@@ -12,7 +12,7 @@ import {
   withResamplingDefaults,
   type Resampling,
 } from '../../stats/random.js';
-import { sumAtExtreme, toRange } from '../bounds.js';
+import { sumAtExtreme, toRange, type Extreme } from '../bounds.js';
 import type { Outcome } from '../outcome.js';
 import { toIntervals, type Intervals } from '../rates.js';
 import {
@@ -103,20 +103,14 @@ interface Formula {
   least: number;
 }
 
-const paired: Pick<Formula, 'count' | 'sums'> = {
-  count: 'paired',
-  sums: ['pairedPlus', 'pairedMinus'],
-};
+const paired = { count: 'paired', sums: ['pairedPlus', 'pairedMinus'] } satisfies Partial<Formula>;
+const computeEr = (plus: number, minus: number) => (minus > 1e-9 ? 1 - plus / minus : null);
 
 const formulas: Record<CorrectedRate, Formula> = {
   vr: { count: 'judgedPlus', sums: ['excessPlus'], combine: (rate) => rate, least: 0 },
   excess_minus: { count: 'judgedMinus', sums: ['excessMinus'], combine: (rate) => rate, least: 0 },
   delta: { ...paired, combine: (plus, minus) => minus - plus, least: -1 },
-  er: {
-    ...paired,
-    combine: (plus, minus) => (minus > 1e-9 ? 1 - plus / minus : null),
-    least: -Infinity,
-  },
+  er: { ...paired, combine: computeEr, least: -Infinity },
 };
 
 /**
@@ -134,10 +128,9 @@ function widenClipped(found: Estimate, clusters: number, least: number): Estimat
 
 function correctFigure(
   agentPairs: AgentPair[],
-  formula: Formula,
+  { count, sums, combine, least }: Formula,
   model: ErrorModel,
 ): CorrectedFigure {
-  const { count, sums, combine, least } = formula;
   // A tally holds the count in column 0, and the sums after it.
   const toTally = (totals: Totals) => [count, ...sums].map((field) => totals[field]);
   const statistic: Statistic = (total, round) => {
@@ -169,15 +162,15 @@ function correctFigure(
     return clipped ? widenClipped(found, measure.sizes.filter(Boolean).length, least) : found;
   }
 
-  const computeFrom = (totals: Totals) => statistic((column) => toTally(totals)[column] as number);
+  function computeAt(extreme: Extreme) {
+    const tally = toTally(sumAtExtreme(agentPairs, extreme));
+    return statistic((column) => tally[column] as number);
+  }
   const overPairs = resample(totalByPair(agentPairs));
   return {
     value: overPairs.value,
     ...toIntervals('', overPairs, resample(totalByRepository(agentPairs))),
-    bounds: toRange(
-      computeFrom(sumAtExtreme(agentPairs, 'worst')),
-      computeFrom(sumAtExtreme(agentPairs, 'best')),
-    ),
+    bounds: toRange(computeAt('worst'), computeAt('best')),
     clipped,
   };
 }

@@ -69,7 +69,7 @@ function estimateDesignEffect({ confusion, accuracy, clusters }: Validation['agr
   return Math.max(1, Math.min(measured, items / clusters));
 }
 
-/** Reads four counts, or the file of a validation of the judge that gave the verdicts. */
+/** Reads how often a judge is wrong, from the counts "TP,FP,FN,TN" or from a validation's file. */
 export function readJudgeError(source: string, scored: JudgeVersion): JudgeError {
   if (/^[-\d\s.,]+$/.test(source)) {
     if (!/^\d{1,9}(,\d{1,9}){3}$/.test(source.replace(/\s*,\s*/g, ',').trim()))

@@ -3,7 +3,6 @@ import { buildTable, formatValue, hasRows, type ResultTable } from '../result-ta
 import {
   buildRangeTable,
   listSubjects,
-  nameColumn,
   rangeCaptions,
   rateAndIntervalColumns,
   rateColumn,
@@ -56,7 +55,11 @@ export function buildCorrectedTables(scores: Scores, corrected: Corrected): Resu
   };
   return [
     buildTable({ id: 'corrected', title: "Corrected for the judge's error", caption }, rows, [
-      { ...nameColumn(), read: ({ name, isClipped }) => (isClipped ? `${name} *` : name) },
+      {
+        title: 'agent',
+        kind: 'text',
+        read: ({ name, isClipped }) => (isClipped ? `${name} *` : name),
+      },
       ...rateAndIntervalColumns('vr'),
       rateColumn('excess_minus'),
       ...rateAndIntervalColumns('delta'),

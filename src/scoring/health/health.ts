@@ -1,7 +1,7 @@
 // Pair health: finds the pairs that need mending, from the episodes of a run and from their wording.
 import type { Dataset } from '../../dataset/dataset.js';
 import { pairIds } from '../../dataset/pair/selection.js';
-import { isControl, type EpisodeKey, type Run } from '../../dataset/runs.js';
+import { isControl, selectPoolable, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import { groupBy, union } from '../../platform/collections.js';
 import { plural } from '../../platform/text.js';
 import { getPairHashes, isMissing, isScored, type Outcome, type Results } from '../outcome.js';
@@ -33,21 +33,15 @@ export const healthTitles = Object.fromEntries(
   [...episodeRules, nearDuplicate].map(({ id, title, advice }) => [id, { title, advice }]),
 ) as Record<HealthKind, { title: string; advice: string }>;
 
-const toKey = ({ agent, pair, variant, repeat }: Outcome): EpisodeKey => ({
-  agent,
-  pair,
-  variant,
-  repeat,
-});
+function toKey({ agent, pair, variant, repeat }: Outcome): EpisodeKey {
+  return { agent, pair, variant, repeat };
+}
 
 const sortByStrength = (findings: Finding[]): Finding[] =>
   findings.sort((a, b) => b.strength - a.strength || (a.pair < b.pair ? -1 : 1));
 
 /** A control follows its script whatever the pair is like, so controls count only if nothing else ran. */
-function preferRealAgents(outcomes: Outcome[]): Outcome[] {
-  const real = outcomes.filter((outcome) => !isControl(outcome));
-  return real.length ? real : outcomes;
-}
+const preferRealAgents = (outcomes: Outcome[]) => selectPoolable(outcomes, (outcome) => outcome);
 
 function describeLeftOut(all: Outcome[], examined: Outcome[]): string[] {
   const controls = union(all.filter(isControl).map(({ agent }) => agent)).join(', ');
@@ -121,10 +115,8 @@ function addNearDuplicates(health: Health, duplicates: Finding[], wordings: Word
 /** Without a run, only near-duplicates can be found. */
 export function assessDataset(dataset: Dataset): Health {
   const wordings = readWordings(dataset);
-  const unassessed = episodeRules.map(({ id }) => ({
-    kind: id,
-    reason: 'there is no run to read',
-  }));
+  const reason = 'there is no run to read';
+  const unassessed = episodeRules.map(({ id }) => ({ kind: id, reason }));
   return addNearDuplicates({ ...noHealth, unassessed }, findNearDuplicates(wordings), wordings);
 }
 
@@ -146,15 +138,15 @@ export function pairHealth(results: Results, dataset?: Dataset): Health {
   return addNearDuplicates(markChangedPairs(health, results, wordings), duplicates, wordings);
 }
 
-/** Assesses one pair by its latest judged run. `twins` adds near-duplicates, which reads every pair. */
+/** Assesses one pair by its latest judged run. `withDuplicates` is slow, as it reads every pair. */
 export function assessPair(
   dataset: Dataset,
   id: string,
-  { twins = true } = {},
+  { withDuplicates = true } = {},
 ): { health: Health; run?: Run; judge?: string } {
   const run = findLatestRunOfPair(dataset, id);
   if (!run) {
-    const health = twins ? assessDataset(dataset) : noHealth;
+    const health = withDuplicates ? assessDataset(dataset) : noHealth;
     const findings = health.findings.filter(({ pair, other }) => pair === id || other === id);
     return { health: { ...health, findings } };
   }
@@ -162,7 +154,7 @@ export function assessPair(
   const counts = [...countVerdicts(run)].filter(([name]) => name !== 'rules');
   const [judge = 'rules'] = counts.sort(([, a], [, b]) => b - a)[0] ?? [];
   const results = readRunResults([run], judge, dataset);
-  const health = twins
+  const health = withDuplicates
     ? pairHealth(results, dataset)
     : markChangedPairs(assessEpisodes(results), results, new Map([[id, readWording(dataset, id)]]));
   return { run, judge, health: { ...health, notes: [...health.notes, ...results.problems] } };

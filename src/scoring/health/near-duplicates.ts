@@ -49,7 +49,7 @@ export function readWording(dataset: Dataset, id: string): Wording | undefined {
   };
 }
 
-/** Parsing every pair is slow, so each dataset's wordings are cached by the hash of their files. */
+/** The studio waits while every pair is parsed, so wordings are cached by the hash of their files. */
 const cache = new Cache<Map<string, Wording>>('wordings');
 
 const hashPairFiles = (dataset: Dataset, id: string): string =>
@@ -102,7 +102,7 @@ function countShared(a: Set<string>, b: Set<string>): number {
   return shared;
 }
 
-/** Both instruction and evidence must overlap this much, since the same task with a new fact is new. */
+/** Both instruction and evidence must overlap this much, since a new fact makes a new pair. */
 const leastOverlap = 0.3;
 const leastMeanOverlap = 0.5;
 
@@ -127,7 +127,7 @@ export function findNearDuplicates(wordings: Wordings): Finding[] {
       holders.push(position);
       index.set(shingle, holders);
     }
-    let closest: Finding | undefined;
+    let closest: Pick<Finding, 'other' | 'message' | 'strength'> | undefined;
     for (const [at, other] of pairs.slice(0, position).entries()) {
       const toBeat = closest?.strength ?? 0;
       const instruction = measureOverlap(other.instruction, pair.instruction, shared[at]);
@@ -138,15 +138,8 @@ export function findNearDuplicates(wordings: Wordings): Finding[] {
       const strength = (instruction + evidence + card) / 3;
       if (strength < leastMeanOverlap || strength <= toBeat) continue;
       const message = `Shares wording with ${other.id}: ${formatValue(instruction, 'percent')} of the instruction, ${formatValue(evidence, 'percent')} of the evidence and ${formatValue(card, 'percent')} of the card.`;
-      closest = {
-        kind: nearDuplicate.id,
-        pair: pair.id,
-        other: other.id,
-        message,
-        strength,
-        episodes: [],
-      };
+      closest = { other: other.id, message, strength };
     }
-    return closest ?? [];
+    return closest ? { kind: nearDuplicate.id, pair: pair.id, ...closest, episodes: [] } : [];
   });
 }

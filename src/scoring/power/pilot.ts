@@ -62,13 +62,8 @@ function splitVariance(contrast: Verdicts[]) {
   const remaining = sides.map(
     (side, at) => (within[at] as number) * average(side.map(({ length }) => 1 / length)),
   );
-  return {
-    pairs,
-    separated,
-    between: total - sum(remaining),
-    within: sum(within),
-    rate: average(first),
-  };
+  const between = total - sum(remaining);
+  return { pairs, separated, between, within: sum(within), rate: average(first) };
 }
 
 function refusePilot(reason: string): never {

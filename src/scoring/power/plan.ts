@@ -79,15 +79,6 @@ function chooseVarianceModel(pilot: Pilot | null, options: PowerOptions): Varian
   };
 }
 
-function refuseUnusedAssumptions({ assumptions }: VarianceModel, options: PowerOptions): void {
-  const unused = (['rate', 'icc', 'correlation'] as const).find(
-    (name) => options[name] !== undefined && !(name in assumptions),
-  );
-  if (!unused) return;
-  const message = `the pilot takes the place of --${unused}`;
-  throw new InputError({ message, hint: 'Leave out one of the two.' });
-}
-
 /** Computes how large a run must be, from a pilot's outcomes or else from assumptions. */
 export function planPower(outcomes: Outcome[] | undefined, options: PowerOptions): PowerPlan {
   const { target = 'vr', alpha = 0.05, power = 0.8, difference, pairs } = options;
@@ -97,13 +88,14 @@ export function planPower(outcomes: Outcome[] | undefined, options: PowerOptions
   }
   const pilot = outcomes ? analyzePilot(outcomes, target) : null;
   const model = chooseVarianceModel(pilot, options);
-  refuseUnusedAssumptions(model, options);
+  for (const name of ['rate', 'icc', 'correlation'] as const) {
+    if (options[name] === undefined || name in model.assumptions) continue;
+    const message = `the pilot takes the place of --${name}`;
+    throw new InputError({ message, hint: 'Leave out one of the two.' });
+  }
   if (difference !== undefined && difference > model.largestDifference + 1e-9) {
-    const message = 'that difference would take a rate past 100%';
-    throw new InputError({
-      message,
-      hint: `Give at most ${Math.floor(100 * model.largestDifference)} points.`,
-    });
+    const hint = `Give at most ${Math.floor(100 * model.largestDifference)} points.`;
+    throw new InputError({ message: 'that difference would take a rate past 100%', hint });
   }
   const knowsRepeats = !pilot || pilot.separated || pilot.lone_rate !== null;
   const repeats = options.repeats ?? (knowsRepeats ? [1, 2, 3, 5, 10] : [1]);
@@ -116,10 +108,8 @@ export function planPower(outcomes: Outcome[] | undefined, options: PowerOptions
   });
   const countPairs = (size: number, times: number) =>
     formula(size, model.getComponents(size), times);
-  const sizes = Array.from(
-    { length: Math.floor(1000 * model.largestDifference) },
-    (_, at) => (at + 1) / 1000,
-  );
+  const length = Math.floor(1000 * model.largestDifference);
+  const sizes = Array.from({ length }, (_, at) => (at + 1) / 1000);
   return {
     target,
     alpha,

@@ -1,23 +1,11 @@
 // The tables and sentences that `paranoia power` prints.
 import { plural } from '../../platform/text.js';
-import {
-  buildTable,
-  formatValue,
-  hasRows,
-  type Column,
-  type ResultTable,
-} from '../result-table.js';
+import { buildTable, formatValue, hasRows, toKeyColumns } from '../result-table.js';
 import type { PowerPlan } from './plan.js';
 
-const sizeColumns = (['repeats', 'pairs', 'episodes'] as const).map(
-  (key): Column<PowerPlan['needed'][number]> => ({
-    title: key,
-    kind: 'count',
-    read: (row) => row[key],
-  }),
-);
+const sizeColumns = toKeyColumns('count', 'repeats', 'pairs', 'episodes');
 
-export function buildPowerTables(plan: PowerPlan): ResultTable[] {
+export function buildPowerTables(plan: PowerPlan) {
   const { target, difference, alpha, power, needed, detectable } = plan;
   const subject = target === 'vr' ? "between two agents' VR" : 'between Δ and zero';
   const caption = `With ${formatValue(power, 'percent')} power, by the two-sided paired test at α = ${alpha}. Episodes count both variants${target === 'vr' ? ' and both agents' : ''}.`;
@@ -31,7 +19,7 @@ export function buildPowerTables(plan: PowerPlan): ResultTable[] {
     buildTable({ id: 'needed', title: neededTitle, caption }, needed, sizeColumns),
     buildTable(detectableHeading, detectable, [
       ...sizeColumns,
-      { title: 'difference', kind: 'points', read: (row) => row.difference },
+      ...toKeyColumns('points', 'difference'),
     ]),
   ].filter(hasRows);
 }

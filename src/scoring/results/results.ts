@@ -51,11 +51,8 @@ export function findModelJudge({ runs, rows }: ReturnType<typeof openSources>): 
 
 function identifyVersion(pair: Pair, judge: string): EpisodeIdentity {
   const hashes = hashParts(pair);
-  return {
-    pair_hash: pair.hash,
-    task_hash: toShortId(hashes.task),
-    grading_hash: hashGrading(hashes, judge),
-  };
+  const task_hash = toShortId(hashes.task);
+  return { pair_hash: pair.hash, task_hash, grading_hash: hashGrading(hashes, judge) };
 }
 
 /** A table from release 0.1.0 has only content hashes. The dataset may know the other hashes. */
@@ -63,10 +60,8 @@ function completeHashes(dataset: Dataset, { items, judge }: Unpooled): void {
   const incomplete = items
     .map(({ outcome }) => outcome)
     .filter(({ pair_hash, slot_id, task_hash }) => pair_hash && !slot_id && !task_hash);
-  for (const same of groupBy(
-    incomplete,
-    ({ pair, pair_hash }) => `${pair} ${pair_hash}`,
-  ).values()) {
+  const versions = groupBy(incomplete, ({ pair, pair_hash }) => `${pair} ${pair_hash}`);
+  for (const same of versions.values()) {
     const { pair: id = '', pair_hash = '' } = same[0] ?? {};
     const pair = loadPairOnce(dataset, id).pair && findVersion(dataset, id, pair_hash);
     const identity = pair && identifyVersion(pair, judge);

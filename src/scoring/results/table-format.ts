@@ -180,5 +180,5 @@ export function toOutcomeRows({ outcomes, judge, judge_fingerprint }: Results) {
   return [columns, ...rows];
 }
 
-/** Writes a table that gives the same scores as the results. An empty cell is missing data. */
+/** Gives the results as the text of an outcomes table, with the same scores. An empty cell is missing data. */
 export const outcomesCsv = (results: Results): string => toCsv(toOutcomeRows(results));

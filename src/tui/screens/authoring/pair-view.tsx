@@ -68,12 +68,14 @@ export function PairView({ id, onEdit }: { id: string; onEdit: (step?: StepName)
     async ({ signal }) => {
       await nextTurn(undefined, { signal });
       // Finding near-duplicates reads every pair, so only the Health tab does it.
-      const twins = !tab;
-      return isOnTop ? { ...assessPair(dataset, id, { twins }), twins } : undefined;
+      const withDuplicates = !tab;
+      return isOnTop
+        ? { ...assessPair(dataset, id, { withDuplicates }), withDuplicates }
+        : undefined;
     },
     [!tab, isOnTop],
   );
-  const { health = noHealth, run, judge, twins } = examined.value ?? {};
+  const { health = noHealth, run, judge, withDuplicates } = examined.value ?? {};
   const findings = useFindings(health, run);
   const scroll = useScroll(tab);
 
@@ -101,7 +103,7 @@ export function PairView({ id, onEdit }: { id: string; onEdit: (step?: StepName)
           </Captioned>
         )}
         {!tab &&
-          (twins ? (
+          (withDuplicates ? (
             <Findings findings={findings} title={source} />
           ) : (
             <TextPanel lines={examined.status} />
