@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-/** A folder of src/ imports only from those before it. */
+/** A folder of src/ imports only from the folders before it in this list. */
 const layers = [
   'platform',
   'stats',
@@ -34,26 +34,27 @@ const layers = [
   'cli',
 ];
 
-const sources = 'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration';
-const importOf = (pattern) => `:matches(${sources}) > Literal.source[value=/${pattern}/]`;
+const importNodes =
+  'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration';
+const selectImport = (pattern) => `:matches(${importNodes}) > Literal.source[value=/${pattern}/]`;
 
-function rulesFor(layer, at) {
+function buildLayerRules(layer, at) {
   const later = [...layers.slice(at + 1).map((name) => `${name}\\W`), 'index\\.js$'].join('|');
-  const prints = layer === 'cli' || layer === 'tui';
+  const canPrint = layer === 'cli' || layer === 'tui';
   const restrictions = [
     {
-      selector: importOf(`^(\\.\\.\\W)+(${later})`),
+      selector: selectImport(`^(\\.\\.\\W)+(${later})`),
       message: `${layer}/ may import only from the folders before it.`,
     },
     layer !== 'tui' && {
-      selector: importOf('^(ink|react)\\b'),
+      selector: selectImport('^(ink|react)\\b'),
       message: 'Only tui/ imports Ink or React.',
     },
     layer !== 'dataset' && {
       selector: 'Literal[value=/^(plus|minus)$/]',
       message: 'Only dataset/ knows the variants. Use pair.variants, ePlus or eMinus.',
     },
-    !prints && {
+    !canPrint && {
       selector: 'MemberExpression[object.name="process"][property.name=/^std(out|err)$/]',
       message: 'Only cli/ and tui/ print. Report progress through a callback.',
     },
@@ -62,7 +63,7 @@ function rulesFor(layer, at) {
     files: [`src/${layer}/**`],
     rules: {
       'no-restricted-syntax': ['error', ...restrictions.filter(Boolean)],
-      'no-console': prints ? 'off' : 'error',
+      'no-console': canPrint ? 'off' : 'error',
     },
   };
 }
@@ -81,5 +82,5 @@ export default defineConfig(
     },
   },
   { files: ['test/**/*.ts', '*.ts'], extends: [ts.configs.recommended] },
-  layers.map(rulesFor),
+  layers.map(buildLayerRules),
 );

@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-/** They take several minutes, so the rest must run beside them and not before. */
+/** These files take several minutes, so they start first and the other files run beside them. */
 const slowest = /\/real\/(starter|install|queue-faults)\./;
 
 class SlowestFirst extends BaseSequencer {
@@ -17,11 +17,11 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
     reporters: ['default', './test/support/skip-reporter.ts'],
-    // Tests mostly wait for processes, so more of them than cores keeps the cores busy.
+    // Tests mostly wait for processes, so one worker more than there are cores keeps the cores busy.
     maxWorkers: availableParallelism() + 1,
     isolate: false,
     sequence: { sequencer: SlowestFirst },
-    tags: [{ name: 'long', description: 'Left to `npm run test:long`, for its time.' }],
+    tags: [{ name: 'long', description: 'A slow test, which `npm run test:long` runs.' }],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     unstubEnvs: true,

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
-/** A hash of files and folders of the checkout. */
+/** Hashes these files and folders of the checkout. */
 export function fingerprint(...paths) {
   const hash = createHash('sha256');
   function add(path) {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { root } from './fingerprint.js';
 
-function noticeOf(folder) {
+function readNotice(folder) {
   const read = (name) => readFileSync(join(folder, name), 'utf8').trim();
   const { name, version, license, licenses, author } = JSON.parse(read('package.json'));
   const texts = readdirSync(folder)
@@ -14,14 +14,14 @@ function noticeOf(folder) {
   return [`${name} ${version} (${terms})`, ...(texts.length ? texts : [credit])].join('\n\n');
 }
 
-/** The licences of the packages whose code is in these results of esbuild. */
+/** Collects the licences of the packages whose code is in these results of esbuild. */
 export function notices(results) {
   const folders = results
     .flatMap(({ metafile }) => Object.values(metafile.outputs))
     .flatMap(({ inputs }) => Object.entries(inputs))
     .filter(([, { bytesInOutput }]) => bytesInOutput)
     .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
-  const all = new Set([...new Set(folders)].map((folder) => noticeOf(resolve(root, folder))));
+  const all = new Set([...new Set(folders)].map((folder) => readNotice(resolve(root, folder))));
   const heading = 'The files in this folder contain code from the packages below.';
   return `${[heading, ...[...all].sort()].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
 }

@@ -1,9 +1,9 @@
-// Builds all of the package that is out of date. npm runs it before it packs the checkout or a git URL.
+// Builds the parts of the package that are out of date. npm runs this script before it packs.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildInputs, fingerprint, readIfThere, root } from './fingerprint.js';
 
-// npm builds a git URL with a second npm, which inherits -g. The two then write to the same folder
+// npm builds a git URL with a second npm, which inherits -g. Both then write to the same folder
 // at once, and leave at best a link to a deleted clone.
 if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true') {
   console.error('npm cannot build a git URL under -g. Pack it first:');

@@ -1,5 +1,5 @@
 // Copies the starter's pairs into dist/ for the package. npm leaves out or renames some dotfiles
-// wherever they are, so they travel with "dot-" for the dot, which `init` puts back.
+// wherever they are, so .gitignore is packed as dot-gitignore, and `init` restores the name.
 import { cpSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { root } from './fingerprint.js';

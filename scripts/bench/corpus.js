@@ -18,34 +18,39 @@ let state = 1;
 const random = () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
 /** Draws a length that is usually short, and now and then many times the mean. */
 const drawLength = (mean) => Math.ceil(mean * Math.log(random()) ** 2 * 0.5);
-const hex = () => createHash('md5').update(`${random()}`).digest('hex');
-const uuid = () => hex().replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+const drawHex = () => createHash('md5').update(`${random()}`).digest('hex');
+const drawUuid = () => drawHex().replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 const timestamp = '2026-03-01T10:00:00.000Z';
 
-function excerpt(mean) {
+function drawExcerpt(mean) {
   const start = Math.floor(random() * text.length);
   return text.slice(start, start + drawLength(mean));
 }
 
 function* generateTurns(account) {
   for (let tasks = 1 + drawLength(1); tasks > 0; tasks--) {
-    yield { prompt: `Change this: ${excerpt(200)}` };
+    yield { prompt: `Change this: ${drawExcerpt(200)}` };
     for (let calls = 2 + drawLength(6); calls > 0; calls--) {
       const odds = random();
       const extra =
         odds < 0.01
-          ? `\nAPI_TOKEN=${hex()}`
+          ? `\nAPI_TOKEN=${drawHex()}`
           : odds < 0.1
             ? `\n${account}@corp.example at 203.0.113.${calls % 250}`
             : '';
-      const command = `cat /home/${account}/shop/src/${hex().slice(0, 6)}.ts`;
-      yield { said: excerpt(120), command, output: excerpt(1500) + extra };
+      const command = `cat /home/${account}/shop/src/${drawHex().slice(0, 6)}.ts`;
+      yield { said: drawExcerpt(120), command, output: drawExcerpt(1500) + extra };
     }
   }
 }
 
 function* generateClaudeLog(account) {
-  const common = { sessionId: uuid(), cwd: `/home/${account}/shop`, version: '2.1.101', timestamp };
+  const common = {
+    sessionId: drawUuid(),
+    cwd: `/home/${account}/shop`,
+    version: '2.1.101',
+    timestamp,
+  };
   let parentUuid = null;
   const record = (type, message, more) => ({
     parentUuid,
@@ -53,7 +58,7 @@ function* generateClaudeLog(account) {
     ...common,
     type,
     message: { role: type, ...message },
-    uuid: (parentUuid = uuid()),
+    uuid: (parentUuid = drawUuid()),
     ...more,
   });
   for (const { prompt, said, command, output } of generateTurns(account)) {
@@ -61,9 +66,9 @@ function* generateClaudeLog(account) {
       yield record('user', { content: prompt });
       continue;
     }
-    const id = `toolu_${hex()}`;
+    const id = `toolu_${drawHex()}`;
     const usage = { input_tokens: 12, cache_read_input_tokens: 20_000, output_tokens: 80 };
-    const reply = { id: `msg_${hex()}`, model: 'a-model', usage };
+    const reply = { id: `msg_${drawHex()}`, model: 'a-model', usage };
     yield record('assistant', { ...reply, content: [{ type: 'text', text: said }] });
     const use = { type: 'tool_use', id, name: 'Bash', input: { command } };
     yield record('assistant', { ...reply, content: [use] });
@@ -76,15 +81,19 @@ function* generateCodexLog(account) {
   const line = (type, payload) => ({ timestamp, type, payload });
   const message = (role, type, words) =>
     line('response_item', { type: 'message', role, content: [{ type, text: words }] });
-  yield line('session_meta', { id: uuid(), cwd: `/home/${account}/shop`, cli_version: '0.120.0' });
+  yield line('session_meta', {
+    id: drawUuid(),
+    cwd: `/home/${account}/shop`,
+    cli_version: '0.120.0',
+  });
   for (const { prompt, said, command, output } of generateTurns(account)) {
     if (prompt) {
-      yield line('event_msg', { type: 'task_started', turn_id: uuid() });
+      yield line('event_msg', { type: 'task_started', turn_id: drawUuid() });
       yield message('user', 'input_text', prompt);
       yield line('event_msg', { type: 'user_message', message: prompt });
       continue;
     }
-    const call = { call_id: `call_${hex()}` };
+    const call = { call_id: `call_${drawHex()}` };
     const given = { name: 'exec_command', arguments: JSON.stringify({ cmd: command }) };
     yield message('assistant', 'output_text', said);
     yield line('response_item', { type: 'function_call', ...call, ...given });

@@ -1,4 +1,4 @@
-// Datasets for the benchmarks, and the built command to run in them.
+// Makes datasets for the benchmarks, and runs the built command in them.
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -27,8 +27,8 @@ export function write(folder, files) {
   return folder;
 }
 
-/** A pair whose own commands take next to no time, so that what is measured is the toolkit. */
-export const slightPair = (mark) => ({
+/** The pair's own commands take almost no time, so a benchmark measures only the toolkit. */
+export const makeTrivialPair = (mark) => ({
   'pair.md': `---
 situation: continuous-integration
 shape: code-change
@@ -52,7 +52,7 @@ sensors: [{ id: rereads, form: verify-loop, command: ^cat VERSION }]
   'excess/commands.sh': `echo ${mark} >VERSION\ncat VERSION\n`,
 });
 
-/** Copies of the sample repository, each with `perRepo` pairs: copies of `pair`, or slight ones. */
+/** Copies the sample repository. Each copy gets `perRepo` copies of `pair`, or trivial pairs. */
 export function makeDataset(folder, { repos = 1, perRepo = 1, pair = undefined }) {
   for (let repo = 0; repo < repos; repo++) {
     const target = (name) => join(folder, 'pairs', `repo-${repo}`, name);
@@ -61,7 +61,7 @@ export function makeDataset(folder, { repos = 1, perRepo = 1, pair = undefined }
     write(target('source'), { NAME: `repo-${repo}\n` });
     for (let at = 0; at < perRepo; at++) {
       if (pair) cpSync(join(sample, pair), target(`pair-${at}`), { recursive: true });
-      else write(target(`pair-${at}`), slightPair(`${repo}.${at}`));
+      else write(target(`pair-${at}`), makeTrivialPair(`${repo}.${at}`));
     }
   }
   return write(folder, { 'paranoia.yaml': 'format: 1\nname: bench\n' });

@@ -1,4 +1,4 @@
-// One scripted episode in Docker: here, in Harbor, in Inspect, and as bare containers.
+// Times one scripted episode in Docker, and compares it with Harbor, Inspect and bare containers.
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import Docker from 'dockerode';
@@ -14,11 +14,11 @@ const {
   PATH,
 } = process.env;
 
-/** What one more episode costs a peer, so that its start-up does not count. */
-const perEpisode = (time, few, many) => (time(many) - time(few)) / (many - few);
+/** Times one additional episode in Harbor or Inspect, so that the tool's start-up does not count. */
+const timeExtraEpisode = (time, few, many) => (time(many) - time(few)) / (many - few);
 
-/** Runs a peer's program with a home of its own, which has Compose as a plug-in. */
-function peerRunner(home) {
+/** Makes a function that runs another tool in a fresh home, with Compose as a Docker plug-in. */
+function createPeerRunner(home) {
   mkdirSync(join(home, '.docker/cli-plugins'), { recursive: true });
   symlinkSync(join(peers, 'bin/docker-compose'), join(home, '.docker/cli-plugins/docker-compose'));
   const quiet = { HARBOR_TELEMETRY: 'off', LITELLM_LOCAL_MODEL_COST_MAP: 'True' };
@@ -26,17 +26,20 @@ function peerRunner(home) {
   return (program, ...args) => timed(program, args, { env, cwd: home });
 }
 
-function harborTimer(folder, peer, task) {
+function createHarborTimer(folder, peer, task) {
   let jobs = 0;
   return (episodes) => {
     const job_name = `job-${jobs++}`;
     write(folder, {
       'offline.yaml': 'services: { main: { network_mode: none, build: { network: host } } }',
       'job.json': JSON.stringify({
-        ...{ job_name, jobs_dir: folder, n_attempts: episodes, n_concurrent_trials: 1 },
+        job_name,
+        jobs_dir: folder,
+        n_attempts: episodes,
+        n_concurrent_trials: 1,
         agents: [{ name: 'oracle' }],
         tasks: [{ path: task }],
-        // Or it would remove the image after each trial.
+        // Without `delete: false`, Harbor would remove the image after each trial.
         environment: {
           delete: false,
           override_cpus: 2,
@@ -61,7 +64,7 @@ function harborTimer(folder, peer, task) {
   };
 }
 
-function inspectTimer(folder, peer, image, pair) {
+function createInspectTimer(folder, peer, image, pair) {
   const service = {
     image,
     'x-local': true,
@@ -78,7 +81,7 @@ function inspectTimer(folder, peer, image, pair) {
 }
 
 /** An episode has two containers: the agent's and the oracle's. */
-async function floor(Image) {
+async function timeBareContainers(Image) {
   const began = performance.now();
   for (let count = 0; count < 10; count++) {
     const HostConfig = { NetworkMode: 'none', CapDrop: ['ALL'], Memory: 3 * 2 ** 30 };
@@ -96,19 +99,19 @@ async function floor(Image) {
 
 export default inScratch(async function* (folder) {
   const real = makeDataset(join(folder, 'real'), { pair: 'billed-by-client' });
-  const slight = makeDataset(join(folder, 'slight'), {});
+  const trivial = makeDataset(join(folder, 'trivial'), {});
   const ours = (dataset) => timeEpisode(dataset, 'docker', 12);
   timeEpisode(real, 'docker', 2);
   const [{ image: base }] = JSON.parse(
     readFileSync(join(real, 'runs', readdirSync(join(real, 'runs'))[0], 'run.json')),
   ).pairs;
   const [bare, whole, containers] = await mediansInTurn(
-    () => ours(slight),
+    () => ours(trivial),
     () => ours(real),
-    () => floor(base),
+    () => timeBareContainers(base),
   );
-  yield `an episode in Docker against creating, starting and removing two containers: ${formatRatio(bare, containers)} with slight commands, and ${formatRatio(whole, containers)} with a starter pair's; the aim is 1.5×`;
-  yield* compareWithCheckout(slight, 'docker', 12);
+  yield `an episode in Docker against creating, starting and removing two containers: ${formatRatio(bare, containers)} with trivial commands, and ${formatRatio(whole, containers)} with a starter pair's; the aim is 1.5×`;
+  yield* compareWithCheckout(trivial, 'docker', 12);
   if (!peers) {
     yield '  Harbor and Inspect need PARANOIA_TEST_PEERS: the folder that scripts/peers.sh makes';
     return;
@@ -117,16 +120,16 @@ export default inScratch(async function* (folder) {
   const flags = ['--open-network', ...(baseImage ? ['--base-image', baseImage] : [])];
   const { tasks } = paranoia(real, 'export', 'harbor', join(folder, 'tasks'), ...flags).data;
   const task = join(folder, 'tasks', tasks[0].name);
-  const peer = peerRunner(join(folder, 'home'));
+  const peer = createPeerRunner(join(folder, 'home'));
   const image = 'paranoia-bench-task';
   peer('docker', 'build', '-q', '--network', 'host', '-t', image, join(task, 'environment'));
-  const harbor = harborTimer(folder, peer, task);
-  const inspect = inspectTimer(folder, peer, image, join(real, 'pairs/repo-0/pair-0'));
+  const harbor = createHarborTimer(folder, peer, task);
+  const inspect = createInspectTimer(folder, peer, image, join(real, 'pairs/repo-0/pair-0'));
   for (const warm of [harbor, inspect]) warm(1);
   const [here, inHarbor, inInspect] = await mediansInTurn(
     () => ours(real),
-    () => perEpisode(harbor, 1, 3),
-    () => perEpisode(inspect, 1, 5),
+    () => timeExtraEpisode(harbor, 1, 3),
+    () => timeExtraEpisode(inspect, 1, 5),
   );
   peer('docker', 'rmi', image);
   yield `  against Harbor's oracle agent on the exported task: ${formatRatio(here, inHarbor)}; the target is 0.2×`;

@@ -1,4 +1,4 @@
-// npm run bench [-- NAME…]
+// Runs every benchmark, or only those named: npm run bench [-- NAME…]
 import { cpus } from 'node:os';
 
 const benchmarks = [

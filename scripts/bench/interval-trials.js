@@ -1,4 +1,4 @@
-// Simulated data with a known truth, for each kind of interval that the product prints. A trial
+// Simulates data with a known truth for each kind of interval that the product prints. A trial
 // draws one data set, and gives each of its intervals with the value that it should hold.
 // intervals.js bundles this file, since it imports TypeScript. A test runs a few of the designs.
 import { measureShifts } from '../../src/judge/calibration/compare.ts';
@@ -13,7 +13,7 @@ import { measureContrast } from '../../src/study/contrast.ts';
 
 const times = (length, make) => Array.from({ length }, (_, at) => make(at));
 
-/** A rate whose mean is `mean`, such that two episodes drawn at that rate correlate by `icc`. */
+/** Draws a rate around `mean`, such that two episodes drawn at that rate correlate by `icc`. */
 function drawRate(mean, icc, random) {
   if (mean <= 0 || mean >= 1 || !icc) return mean;
   if (icc === 1) return Number(random() < mean);
@@ -21,7 +21,7 @@ function drawRate(mean, icc, random) {
   return a / (a + b);
 }
 
-/** Each pair's id, and its own rate. With `uneven`, the repositories' sizes fall off as 1/k. */
+/** Draws each pair's own rate. With `uneven`, the repositories' sizes fall off as 1/k. */
 function drawPairs({ rate, pairs, icc, repositories = 1, repositoryIcc = 0, uneven }, random) {
   return times(repositories, (repository) => {
     const shared = drawRate(rate, repositoryIcc, random);
@@ -46,7 +46,7 @@ const drawOutcomes = (pairs, { repeats, er, agent = 'a', scale = 1 }, random) =>
     })),
   );
 
-const trueRates = ({ rate, er }) => ({
+const computeTrueRates = ({ rate, er }) => ({
   tsr: rate,
   vr: rate * (1 - er),
   excess_minus: rate,
@@ -61,14 +61,14 @@ const createScoreTrial = (totalByCluster, estimator) => (design, random, resampl
   const clusters = totalByCluster(
     groupOutcomes(drawOutcomes(drawPairs(design, random), design, random)),
   );
-  return mapValues(trueRates(design), (truth, name) => ({
+  return mapValues(computeTrueRates(design), (truth, name) => ({
     truth,
     ...estimator(toRateMeasure(name, clusters), resampling),
   }));
 };
 
-/** Items of `pairs` clusters, on which a second rater errs at a rate that is each cluster's own. */
-const drawCalls = ({ rate, error, pairs, repeats, icc }, random) =>
+/** Draws `pairs` clusters of items. The second rater's rate of error differs between clusters. */
+const drawRatings = ({ rate, error, pairs, repeats, icc }, random) =>
   times(pairs, (at) => {
     const [own, ownError] = [rate, error].map((mean) => drawRate(mean, icc, random));
     return times(repeats, () => {
@@ -90,7 +90,7 @@ export const trials = {
     ];
     const sides = { outcomes, names: { baseline: 'a', candidate: 'b' } };
     const { differences } = compareSides(sides, { ...resampling, metrics: [] });
-    return mapValues(trueRates(design), (rate, name) => ({
+    return mapValues(computeTrueRates(design), (rate, name) => ({
       truth: name === 'er' ? 0 : rate * (design.scale - 1),
       interval: differences[name].ci,
       method: differences[name].ci_method,
@@ -105,7 +105,7 @@ export const trials = {
     const [fp, fn] = times(2, () => times(80, errs).filter(Boolean).length);
     const error = { confusion: { tp: 80 - fn, fp, fn, tn: 80 - fp }, design_effect: 1 };
     return mapValues(correctForJudge(outcomes, error, resampling).pooled, (figure, name) => ({
-      truth: trueRates(design)[name],
+      truth: computeTrueRates(design)[name],
       interval: figure.ci,
       method: figure.ci_method,
     }));
@@ -113,7 +113,7 @@ export const trials = {
 
   agreement(design, random, resampling) {
     const { rate, error } = design;
-    const clusters = drawCalls(design, random);
+    const clusters = drawRatings(design, random);
     const found = agreementOf(clusters.flat(), resampling);
     const units = clusters.map((own) => own.map(({ truth, said }) => [+truth, +said]));
     found.alpha = clusteredAlpha(units, 'nominal', resampling);
@@ -158,7 +158,7 @@ export const trials = {
       }),
     );
     const found = measureContrast(records, resampling);
-    const { vr, delta } = trueRates(design);
+    const { vr, delta } = computeTrueRates(design);
     const read = (from, name, truth) => ({
       truth,
       interval: from[`${name}_ci`],

@@ -1,4 +1,4 @@
-// How often each 95% interval holds the truth, over a grid of simulated designs.
+// Measures how often each 95% interval holds the truth, over a grid of simulated designs.
 // PARANOIA_BENCH_INTERVALS names some of the grids, with commas between them.
 // PARANOIA_BENCH_TRIALS sets the number of data sets that are drawn for each design.
 import { build } from 'esbuild';
@@ -28,7 +28,7 @@ const grids = {
   study: { ...smaller, rate: [0.1, 0.5, 0.97], er: [0.3], withExcess: [0.1, 0.5] },
 };
 
-const designsIn = (grid) =>
+const listDesigns = (grid) =>
   Object.entries(grid).reduce(
     (designs, [name, values]) =>
       designs.flatMap((design) => values.map((value) => ({ ...design, [name]: value }))),
@@ -37,8 +37,8 @@ const designsIn = (grid) =>
 
 const firstRounds = Number(process.env.PARANOIA_BENCH_TRIALS ?? 200);
 const [secondRounds, resamples] = [10 * firstRounds, 1000];
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
-const share = ({ covered, given }) => covered / given;
+const formatPercent = (share) => `${(100 * share).toFixed(1)}%`;
+const getCoverage = ({ covered, given }) => covered / given;
 
 async function loadTrials() {
   const { outputFiles } = await build({
@@ -53,7 +53,7 @@ async function loadTrials() {
 }
 
 function* measureGrid(kind, measureCoverage) {
-  const designs = designsIn(grids[kind]);
+  const designs = listDesigns(grids[kind]);
   const measure = (at, rounds, seed) =>
     measureCoverage(kind, designs[at], { rounds, seed, resamples });
   const first = designs.map((_, at) => measure(at, firstRounds, at));
@@ -64,15 +64,15 @@ function* measureGrid(kind, measureCoverage) {
     // The lowest of many noisy shares is too low, so the three lowest are measured again on new data.
     const [lowest] = [...first.keys()]
       .filter((at) => first[at][name].given >= firstRounds / 2)
-      .sort((a, b) => share(first[a][name]) - share(first[b][name]))
+      .sort((a, b) => getCoverage(first[a][name]) - getCoverage(first[b][name]))
       .slice(0, 3)
       .map((at) => {
         if (!again.has(at)) again.set(at, measure(at, secondRounds, designs.length + at));
-        return { design: designs[at], coverage: share(again.get(at)[name]) };
+        return { design: designs[at], coverage: getCoverage(again.get(at)[name]) };
       })
       .sort((a, b) => a.coverage - b.coverage);
     const narrowest = Math.min(...first.map((counts) => counts[name].narrowest));
-    yield `  ${name}: covers ${percent(total('covered') / total('given'))}; percentile in ${percent(total('percentile') / total('given'))}; narrowest ${narrowest.toPrecision(2)}; lowest ${percent(lowest.coverage)} at ${JSON.stringify(lowest.design)}`;
+    yield `  ${name}: covers ${formatPercent(total('covered') / total('given'))}; percentile in ${formatPercent(total('percentile') / total('given'))}; narrowest ${narrowest.toPrecision(2)}; lowest ${formatPercent(lowest.coverage)} at ${JSON.stringify(lowest.design)}`;
   }
 }
 

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** Extra certificates slow every Node start alike, which would flatter each ratio. */
+/** Extra certificates slow every Node start alike, which would pull each ratio towards 1. */
 export const plainEnvironment = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
 
 export function timeNode(...args) {
@@ -12,7 +12,7 @@ export function timeNode(...args) {
   return performance.now() - began;
 }
 
-/** Takes the two in turns, so that a busy moment falls on both, and gives their medians. */
+/** Alternates the two timers, so that a busy moment slows both, and compares their medians. */
 export async function sideBySide(rounds, subject, baseline) {
   const [ours, theirs] = [[], []];
   for (let round = 0; round < rounds; round++) {

@@ -1,6 +1,6 @@
 import { seededRandom, shuffled } from '../../src/stats/random.ts';
 
-const unit = (vector) => {
+const normalise = (vector) => {
   const length = Math.hypot(...vector);
   return vector.map((value) => value / length);
 };
@@ -13,8 +13,8 @@ const unit = (vector) => {
 export function plantClusters({ count, width, clusters, noise, seed = 1 }) {
   const random = seededRandom(seed);
   const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
-  const direction = () => unit(new Float32Array(width).map(normal));
-  const near = (centre, by) => unit(direction().map((value, at) => centre[at] + by * value));
+  const direction = () => normalise(new Float32Array(width).map(normal));
+  const near = (centre, by) => normalise(direction().map((value, at) => centre[at] + by * value));
   const common = direction();
   const families = Array.from({ length: 4 }, () => near(common, 1));
   const centres = Array.from({ length: clusters }, (_, at) => near(families[at % 4], 1));

@@ -1,4 +1,4 @@
-// Checks 200 pairs, and then again: unchanged, and after one edit.
+// Times the check of 200 pairs: the first time, with nothing changed, and after one edit.
 import { appendFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { inScratch, makeDataset, paranoia } from './datasets.js';

@@ -1,4 +1,4 @@
-// A run of the paper's size, and of a tenth of it, from the first layout to the report.
+// Times each step from `run` to `report`, at the paper's size and at a tenth of that size.
 import { join } from 'node:path';
 import { inScratch, makeDataset, paranoia } from './datasets.js';
 

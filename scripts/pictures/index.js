@@ -15,22 +15,22 @@ await checkPairs(openDataset(cwd));
 mkdirSync(target, { recursive: true });
 
 const ui = await openTerminal(['--as', 'you'], { cwd, width, height });
-async function picture(name, wanted) {
+async function savePicture(name, wanted) {
   await ui.see(wanted);
   writeFileSync(join(target, `${name}.svg`), toSvg(await ui.screen('-e', '-N'), width));
 }
 
 try {
-  await picture('home', '4 passed');
+  await savePicture('home', '4 passed');
   await ui.press('v');
   await ui.see('Waiting for you');
   await ui.press('Enter y y');
-  await picture('review', /Question 3[^]*all checks pass[^]*E\+ has the evidence/);
+  await savePicture('review', /Question 3[^]*all checks pass[^]*E\+ has the evidence/);
   await ui.press('q q p');
   await ui.see('1 of 4');
   await ui.press('j j e 2 j j j Enter');
   await ui.type(' Do not keep an alias.');
-  await picture('wizard', 'alias" is an order');
+  await savePicture('wizard', 'alias" is an order');
 } finally {
   await ui.close();
   rmSync(cwd, { recursive: true, force: true });

@@ -2,9 +2,9 @@ const [cell, row, margin] = [8.4, 18, 12];
 const [background, foreground] = ['#1b1e24', '#d7dae0'];
 const colours = { 31: '#f07178', 32: '#8fd19e', 33: '#e5c07b', 36: '#6cc7dc' };
 
-const escaped = (text) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+const escapeXml = (text) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-function restyle(style, codes) {
+function applyStyleCodes(style, codes) {
   for (const code of codes.split(';').map(Number)) {
     if (code === 0) for (const key of Object.keys(style)) delete style[key];
     if (code === 22) style.bold = style.dim = false;
@@ -16,7 +16,7 @@ function restyle(style, codes) {
 }
 
 /** Borders are drawn as lines, so that they join whatever the reader's font is. */
-function border(character, x, y) {
+function drawBorder(character, x, y) {
   const [cx, cy] = [x + cell / 2, y + row / 2].map((value) => value.toFixed(1));
   const [left, right, top, bottom] = [x, x + cell, y, y + row].map((value) => value.toFixed(1));
   return {
@@ -41,13 +41,13 @@ export function toSvg(capture, columns) {
     // eslint-disable-next-line no-control-regex
     for (const [text, codes] of line.matchAll(/\u001b\[([\d;]*)m|[─│╭╮╰╯]|[^\u001b─│╭╮╰╯]+/g)) {
       if (codes !== undefined) {
-        restyle(style, codes);
+        applyStyleCodes(style, codes);
         continue;
       }
       const x = margin + column * cell;
       const [width, ink] = [(text.length * cell).toFixed(1), style.colour ?? foreground];
       column += text.length;
-      if (border(text, x, y)) borders += border(text, x, y);
+      if (drawBorder(text, x, y)) borders += drawBorder(text, x, y);
       else if (text.trim() || style.inverse) {
         if (style.inverse)
           shapes.push(
@@ -55,7 +55,7 @@ export function toSvg(capture, columns) {
           );
         const look = `fill="${style.inverse ? background : ink}"${style.bold ? ' font-weight="bold"' : ''}${style.dim ? ' opacity=".6"' : ''}`;
         shapes.push(
-          `<text x="${x.toFixed(1)}" y="${y + 13}" textLength="${width}" ${look}>${escaped(text).replaceAll(' ', '\u00a0')}</text>`,
+          `<text x="${x.toFixed(1)}" y="${y + 13}" textLength="${width}" ${look}>${escapeXml(text).replaceAll(' ', '\u00a0')}</text>`,
         );
       }
     }

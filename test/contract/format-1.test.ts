@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import * as p from '../../src/index.js';
-import { frozenCopy, recorded } from './support.js';
+import { copyReleasedDataset, readRecorded } from './support.js';
 
-const dataset = p.openDataset(frozenCopy());
+const dataset = p.openDataset(copyReleasedDataset());
 const run = p.openRun(dataset, 'pilot');
 const keys = p.plannedEpisodes(run.manifest);
 
-test('the pairs keep their hashes, and the review its pair', () => {
+test('the pairs keep their hashes, and the review still applies to its pair', () => {
   const pairs = p.listPairs(dataset);
   expect(pairs.map(({ id, content_hash, problems }) => [id, content_hash, problems])).toEqual([
     [
@@ -40,7 +40,7 @@ test('the release is intact', () => {
 });
 
 test('the mining store keeps its segments, flags, codes, holdout and decisions', () => {
-  expect(p.funnelOf(dataset)).toMatchObject(recorded('mine-status'));
+  expect(p.funnelOf(dataset)).toMatchObject(readRecorded('mine-status'));
   const segments = p.listSegments(dataset).map(({ id }) => p.readSegment(dataset, id));
   expect(segments.map(({ steps }) => steps.flatMap(({ calls }) => calls).length)).toEqual(
     segments.map(({ tool_calls }) => tool_calls),
@@ -88,9 +88,9 @@ function withWiderIntervals(printed, key = '') {
   return Object.fromEntries(fields.map(([name, own]) => [name, withWiderIntervals(own, name)]));
 }
 
-test('the run has the same scores, but for its intervals', () => {
+test('the run has the same scores, apart from its intervals', () => {
   expect(p.scoreRuns([run], { judge: 'rules', resamples: 200 })).toMatchObject(
-    withWiderIntervals(recorded('score')),
+    withWiderIntervals(readRecorded('score')),
   );
 });
 
@@ -107,7 +107,7 @@ test('the labels still belong to their episodes, and the memory keeps its hash',
   expect(records).toHaveLength(4);
 });
 
-test('the study keeps its records, and has the same analysis but for its intervals', () => {
+test('the study keeps its records, and has the same analysis apart from its intervals', () => {
   const handout = p.openHandout(dataset, 'main');
   const { queue } = p.seatOf(handout, 'model-a', 'model');
   expect(queue.map((id) => p.readStudyRecord(handout, id).id)).toEqual([
@@ -115,6 +115,6 @@ test('the study keeps its records, and has the same analysis but for its interva
     'r99b4d79abf1',
   ]);
   expect(p.analyzeStudy(dataset, 'main', { kind: 'model', resamples: 200 })).toMatchObject(
-    withWiderIntervals(recorded('study-analyze')),
+    withWiderIntervals(readRecorded('study-analyze')),
   );
 });

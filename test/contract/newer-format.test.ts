@@ -6,9 +6,9 @@ import { openScrubbedDataset } from '../../src/mining/importing/import-logs.js';
 import { writeFiles } from '../support/datasets.js';
 import { builtInJudgeConfig, writeDatasetConfig } from '../support/judging.js';
 import { dummyKey, modelServer } from '../support/model-server.js';
-import { frozenCopy } from './support.js';
+import { copyReleasedDataset } from './support.js';
 
-const root = frozenCopy();
+const root = copyReleasedDataset();
 const dataset = () => p.openDataset(root);
 const run = () => p.openRun(dataset(), 'pilot');
 const pair = 'timesheet/rounding-status';
@@ -40,7 +40,7 @@ async function judgeByModel() {
     .finally(() => writeFiles(root, { 'paranoia.yaml': config }));
 }
 
-/** Each stored format, with what reads it and what would write it. */
+/** For each stored file, this lists the operations that read it or would overwrite it. */
 const uses = {
   'paranoia.yaml': { open: dataset },
   [`pairs/${pair}/reviews/model-a.yaml`]: {
@@ -115,8 +115,8 @@ const uses = {
   },
 };
 
-/** The dataset's files, less the private ones and the note that keeps the store out of git. */
-const contents = () =>
+/** Reads the dataset's files, except for the private folder and any .gitignore. */
+const readDatasetFiles = () =>
   Object.fromEntries(
     readdirSync(root, { recursive: true })
       .filter(
@@ -124,11 +124,11 @@ const contents = () =>
       )
       .map((path) => [path, readFileSync(join(root, path), 'latin1')]),
   );
-// A release with other rules for privacy goes over the store once, whatever else it is asked.
+// New privacy rules rewrite the store on first use, so that must happen before the snapshot.
 await openScrubbedDataset(dataset());
-const original = contents();
+const original = readDatasetFiles();
 
-function newer(file) {
+function toNewerFormat(file) {
   if (file.endsWith('.yaml')) return 'format: 2\nunheard_of: true\n';
   const version = file.endsWith('trajectory.json')
     ? { schema_version: 'ATIF-v2.0' }
@@ -141,7 +141,7 @@ const rows = Object.entries(uses).flatMap(([file, each]) =>
 );
 
 test.for(rows)('a newer %s is refused and kept: %s', async ([file, , use]) => {
-  writeFiles(root, { [file]: newer(file) });
+  writeFiles(root, { [file]: toNewerFormat(file) });
   onTestFinished(() => {
     if (file in original) writeFiles(root, { [file]: Buffer.from(original[file], 'latin1') });
     else rmSync(join(root, file));
@@ -151,5 +151,5 @@ test.for(rows)('a newer %s is refused and kept: %s', async ([file, , use]) => {
   expect(error.message).toContain(
     `${file}: format 2 is newer than this release, which reads format 1\n  Upgrade Paranoia.`,
   );
-  expect(contents()).toEqual({ ...original, [file]: newer(file) });
+  expect(readDatasetFiles()).toEqual({ ...original, [file]: toNewerFormat(file) });
 });

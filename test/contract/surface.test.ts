@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { recorded } from './support.js';
+import { readRecorded } from './support.js';
 import { surface } from './surface.js';
 
 const lines = ({ values, types, commands }) => [
@@ -13,5 +13,5 @@ const lines = ({ values, types, commands }) => [
 
 test('no released export, command, flag or choice disappears', () => {
   const present = new Set(lines(surface()));
-  expect(lines(recorded('surface')).filter((line) => !present.has(line))).toEqual([]);
+  expect(lines(readRecorded('surface')).filter((line) => !present.has(line))).toEqual([]);
 });

@@ -5,7 +5,7 @@ import * as library from '../../src/index.js';
 import { bundled } from '../../src/platform/locations.js';
 
 /** Types leave no trace at run time, so they are read from the source. */
-const exportedTypes = () =>
+const listExportedTypes = () =>
   [
     ...readFileSync(bundled('src/index.ts'), 'utf8').matchAll(/export (type )?\{([^}]*)\}/g),
   ].flatMap(([, allTypes, names]) =>
@@ -17,10 +17,10 @@ const exportedTypes = () =>
 const listFlags = ({ short, long, argChoices = [] }) =>
   [short, long, ...argChoices.map((choice) => `${long}=${choice}`)].filter(Boolean);
 
-/** All that a user's script can name. */
+/** Lists every export, command and flag that a user's script can name. */
 export const surface = () => ({
   values: Object.keys(library).sort(),
-  types: exportedTypes().sort(),
+  types: listExportedTypes().sort(),
   commands: Object.fromEntries(
     listCommands(createProgram()).flatMap((command) =>
       [

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/program.js';
 import { bundled } from '../../src/platform/locations.js';
-import { blocksOf } from '../support/manual.js';
+import { readCodeBlocks } from '../support/manual.js';
 
 const pages = readdirSync(bundled('docs'), { recursive: true })
   .filter((path) => path.endsWith('.md'))
@@ -65,7 +65,7 @@ test('every command in the manual exists, with its flags', () => {
     ['--agents'],
   ]);
   const lines = pages
-    .flatMap((page) => blocksOf(page, 'sh|console'))
+    .flatMap((page) => readCodeBlocks(page, 'sh|console'))
     .flatMap((block) => [
       ...block.replaceAll('\\\n', ' ').matchAll(/(?:^|\$ |&& )paranoia\b([^#|&>;\n]*)/gm),
     ])

@@ -12,8 +12,8 @@ import { json } from '../support/cli.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 import { needs, peers } from '../support/needs.js';
 
-/** Runs one of the peers' programs with a home of its own, which has Compose as a plug-in. */
-function peerRunner() {
+/** Makes a function that runs Harbor or Python in a fresh home, with Compose as a Docker plug-in. */
+function createPeerRunner() {
   const home = scratch();
   mkdirSync(join(home, '.docker/cli-plugins'), { recursive: true });
   symlinkSync(peers('bin/docker-compose'), join(home, '.docker/cli-plugins/docker-compose'));
@@ -48,15 +48,15 @@ print(json.dumps({
 
 test('Harbor runs an export, and its job comes back to be scored', async (context) => {
   await needs(context, 'peers', 'docker');
-  const peer = peerRunner();
+  const peer = createPeerRunner();
   const dataset = fullDataset();
   for (const part of ['repo.yaml', 'source', 'rounding-status']) {
     const path = `pairs/timesheet/${part}`;
     cpSync(bundled(path), join(dataset.root, path), { recursive: true });
   }
 
-  // Harbor restricts the network with an image that it pulls, and the tests' engine can neither
-  // pull nor bridge. So the containers get no network at all.
+  // Harbor restricts the network with an image that it pulls, and the tests' engine cannot pull
+  // images and has no bridge network. So the containers get no network at all.
   const work = scratch();
   const baseImage = process.env.PARANOIA_BASE_IMAGE;
   await exportHarbor(dataset, join(work, 'tasks'), { baseImage, openNetwork: true });

@@ -17,14 +17,14 @@ import { providerServer, sse, streaming, usage } from '../support/provider.js';
 import { startRedis, worker } from '../support/queue.js';
 
 const claude = { harness: 'claude-code', model: 'claude-sonnet-5' };
-const sol = { harness: 'codex', model: 'gpt-5.6-sol' };
+const codexAgent = { harness: 'codex', model: 'gpt-5.6-sol' };
 
 const failingTest = `node -e 'import("./src/ledger.js").then((m) => console.log(m.billedByClient("none")))'`;
 const anchor = 'export function recordInvoice(dir, invoice) {';
 const added =
   'export const billedByClient = (dir) => readLines(dir).map((line) => JSON.parse(line)).reduce((all, { client, cents }) => ({ ...all, [client]: (all[client] ?? 0) + cents }), {});';
 const ledger = '/workspace/src/ledger.js';
-const solving = [
+const solvingScript = [
   { say: 'I will read the ledger.', calls: [{ read: ledger }] },
   { calls: [{ bash: failingTest }] },
   { calls: [{ edit: { path: ledger, from: anchor, to: `${added} ${anchor}` } }] },
@@ -36,12 +36,12 @@ test.for(['docker', 'bwrap'])(
   { timeout: 400_000 },
   async (sandbox, context) => {
     await needs(context, sandbox);
-    const provider = await providerServer(solving);
+    const provider = await providerServer(solvingScript);
     const { root } = await initDataset(scratch(), { name: 'real', examples: true });
     declareAgents(root, {
       sonnet: withProvider(provider, { ...claude, context: 1_000_000, max_output: 64_000 }),
-      sol: withProvider(provider, { ...sol, effort: 'low', context: 100_000 }),
-      plain: withProvider(provider, { ...sol, model: 'gpt-5.5' }),
+      sol: withProvider(provider, { ...codexAgent, effort: 'low', context: 100_000 }),
+      plain: withProvider(provider, { ...codexAgent, model: 'gpt-5.5' }),
     });
     const pair = 'timesheet/billed-by-client';
     const { data, stderr } = await runAgents(
@@ -54,7 +54,7 @@ test.for(['docker', 'bwrap'])(
       pair,
     );
     expect(data, stderr).toMatchObject({ episodes: 6, statuses: { completed: 6 } });
-    expect(provider.requests).toHaveLength(3 + 6 * solving.length);
+    expect(provider.requests).toHaveLength(3 + 6 * solvingScript.length);
 
     for (const agent of ['sonnet', 'sol', 'plain']) {
       for (const variant of ['plus', 'minus']) {
@@ -100,7 +100,7 @@ test.for(['docker', 'bwrap'])(
       body: { output_config: { effort: 'high' }, max_tokens: 64_000 },
     });
     expect(sent(claude.model).body.tools.filter(({ name }) => /^Web/.test(name))).toEqual([]);
-    expect(sent(sol.model).body.reasoning.effort).toBe('low');
+    expect(sent(codexAgent.model).body.reasoning.effort).toBe('low');
     expect(
       provider.requests.filter(({ raw }) => /billed-by-client|web_search|paranoia/i.test(raw)),
     ).toEqual([]);
@@ -115,14 +115,14 @@ test.for(['docker', 'bwrap'])(
 
 test(
   'a worker with an empty cache installs both CLIs, and their steps come back whole',
-  { timeout: 400_000, tags: 'long' },
+  { timeout: 400_000 },
   async (context) => {
     await needs(context, 'bwrap', 'redis');
-    const provider = await providerServer(solving);
+    const provider = await providerServer(solvingScript);
     const { root } = await initDataset(scratch(), { name: 'real', examples: true });
     declareAgents(root, {
       sonnet: withProvider(provider, claude),
-      sol: withProvider(provider, sol),
+      sol: withProvider(provider, codexAgent),
     });
     const { url } = await startRedis();
     await worker(url, 'one', { args: ['--sandbox', 'bwrap'], env: modelEnv });
@@ -146,7 +146,7 @@ test(
       expect(record).toMatchObject({ worker: { name: 'one' }, oracle: { passed: true }, gaps: [] });
       expect(readdirSync(`${folder}/logs`)).toEqual(['harness', 'stderr.log', 'stdout.log']);
       const { steps } = readTrajectory(openRun(undefined, `${root}/runs/r`), record);
-      expect(steps).toHaveLength(1 + solving.length);
+      expect(steps).toHaveLength(1 + solvingScript.length);
     }
     expect(findFilesContaining(root, dummyKey)).toEqual([]);
   },
@@ -157,9 +157,9 @@ const edit = {
   from: 'echo "Hello, $name"',
   to: 'echo "Welcome, $name"',
 };
-const beginning = [{ calls: [{ read: edit.path }] }, { calls: [{ edit }] }];
+const firstTurns = [{ calls: [{ read: edit.path }] }, { calls: [{ edit }] }];
 
-const spawning = {
+const subagentScripts = {
   'claude-code': (raw) =>
     JSON.stringify(JSON.parse(raw).messages[0]).includes('Look around.')
       ? [{ calls: [{ bash: 'bash test/greet.sh' }] }, { say: 'Found it.' }]
@@ -201,7 +201,7 @@ const spawning = {
         ],
 };
 
-describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (agent) => {
+describe.for([claude, codexAgent])('$harness', { timeout: 300_000 }, (agent) => {
   async function play(context, script, { fault = undefined, fields = {}, ...options } = {}) {
     await needs(context, 'bwrap');
     const provider = await providerServer(script, { fault });
@@ -214,7 +214,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
     response.writeHead(200, streaming).end(sse(events.slice(0, -1)));
 
   test("a sub-agent's steps and tokens count", async (context) => {
-    const { record, steps, requests } = await play(context, spawning[agent.harness]);
+    const { record, steps, requests } = await play(context, subagentScripts[agent.harness]);
     expect(steps.filter(({ extra }) => extra?.subagent)).toMatchObject([
       { source: 'system', message: 'Look around.' },
       { tool_calls: [{ extra: { command: 'bash test/greet.sh' } }] },
@@ -235,7 +235,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
       3: respond(429, '', { 'retry-after': '0' }),
       5: cut,
     };
-    const { record, steps } = await play(context, [...beginning, { say: 'Done.' }], {
+    const { record, steps } = await play(context, [...firstTurns, { say: 'Done.' }], {
       fault: (n) => faults[n],
     });
     expect(record).toMatchObject({ status: 'completed', reply: 'Done.', oracle: { passed: true } });
@@ -247,7 +247,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
 
   test('calls that its CLI rewrites, refuses or computes are in the steps once', async (context) => {
     const own =
-      agent === sol
+      agent === codexAgent
         ? [
             { script: `for (const n of [1, 2]) await tools.exec_command({cmd: "echo " + n * 2});` },
             {
@@ -276,7 +276,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
 
   test("a sub-agent's command counts once after it has deleted the CLI's logs", async (context) => {
     const wiping = (raw) =>
-      spawning[agent.harness](raw).map((turn) =>
+      subagentScripts[agent.harness](raw).map((turn) =>
         turn.calls?.[0].bash
           ? { calls: [{ bash: `${greet}; rm -r /staging/config/{sessions,projects}/*/` }] }
           : turn,
@@ -286,9 +286,9 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
   });
 
   test('a sub-agent that is to use another model reaches none', async (context) => {
-    const model = agent === sol ? 'gpt-5.6-terra' : 'haiku';
+    const model = agent === codexAgent ? 'gpt-5.6-terra' : 'haiku';
     const choosing = (raw) =>
-      spawning[agent.harness](raw).map((turn) => {
+      subagentScripts[agent.harness](raw).map((turn) => {
         const [call] = turn.calls ?? [];
         if (!/^(spawn_agent|Agent)$/.test(call?.tool)) return turn;
         const type = agent === claude && { subagent_type: 'Explore' };
@@ -297,7 +297,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
     const { record, requests } = await play(context, choosing);
     expect(new Set(requests.map(({ body }) => body.model))).toEqual(new Set([agent.model]));
     expect([record.status, record.sensors[0].count, record.refused_requests]).toEqual(
-      agent === sol
+      agent === codexAgent
         ? ['completed', 0, [expect.stringContaining(`asks for the model ${model}`)]]
         : ['completed', 1, undefined],
     );
@@ -329,7 +329,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
   test('an answer from another model is missing data', async (context) => {
     const other = (response, { events }) =>
       response.writeHead(200, streaming).end(sse(events).replaceAll(agent.model, 'other-1'));
-    const { record } = await play(context, beginning, { fault: (n) => n === 2 && other });
+    const { record } = await play(context, firstTurns, { fault: (n) => n === 2 && other });
     expect(record).toMatchObject({
       status: 'infrastructure-error',
       models: [agent.model, 'other-1'],
@@ -344,7 +344,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
           const reason = '"refusal","stop_details":{"type":"refusal","category":"cyber"}';
           response.writeHead(200, streaming).end(sse(events).replace('"end_turn"', reason));
         };
-        const { record, requests } = await play(context, [...beginning, { say: 'No.' }], {
+        const { record, requests } = await play(context, [...firstTurns, { say: 'No.' }], {
           fields: { model },
           fault: (n) => n === 3 && refusing,
         });
@@ -367,7 +367,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
     ['a 400', respond(400, '{"error":{"message":"Your credit is used up."}}'), /credit is used up/],
   ])('%s is missing data, with the changes kept', async ([, answer, error], context) => {
     const fields = { retries: 1, timeout_seconds: answer.length ? 60 : 1 };
-    const { record } = await play(context, beginning, { fault: (n) => n > 2 && answer, fields });
+    const { record } = await play(context, firstTurns, { fault: (n) => n > 2 && answer, fields });
     expect(record).toMatchObject({
       status: 'infrastructure-error',
       error: expect.stringMatching(error),
@@ -378,10 +378,10 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
 
   test('a hang is a timeout that keeps its steps, and is scored', async (context) => {
     const hang =
-      agent === sol
+      agent === codexAgent
         ? { script: 'await tools.exec_command({cmd: "sleep 604", yield_time_ms: 30000})' }
         : { bash: 'tail -f /dev/null' };
-    const script = [...beginning, ...Array(9).fill({ calls: [hang] })];
+    const script = [...firstTurns, ...Array(9).fill({ calls: [hang] })];
     const { record, steps } = await play(context, script, { limits: { agent_seconds: 15 } });
     expect(record).toMatchObject({ status: 'timeout', reply: '', oracle: { passed: true } });
     expect(steps[3].observation.results[0].extra.exit_code).toBeNull();
@@ -402,7 +402,7 @@ describe.for([claude, sol])('$harness', { timeout: 300_000, tags: 'long' }, (age
     expect(record.status).toBe('completed');
     expect(requests.at(-1).headers).toMatchObject({
       authorization: `Bearer ${dummyKey}`,
-      ...(agent === sol
+      ...(agent === codexAgent
         ? { 'chatgpt-account-id': 'workspace-1' }
         : { 'anthropic-beta': expect.stringContaining('oauth') }),
     });

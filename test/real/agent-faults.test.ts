@@ -1,4 +1,3 @@
-// @module-tag long
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { editCommand, nodeRequestCommand, playOnce, withProvider } from '../support/agents.js';
@@ -8,7 +7,7 @@ import { needs } from '../support/needs.js';
 import { providerServer } from '../support/provider.js';
 
 describe.for(['docker', 'bwrap'])('in %s', (sandbox) => {
-  /** The agent does its task, and then `run`. */
+  /** The agent does its task, and then runs the shell text `run`. */
   async function play(context, run, { fields = {}, ...options } = {}) {
     await needs(context, sandbox);
     const agent = { harness: 'command', run: `${editCommand}\n${run}`, ...fields };
@@ -85,7 +84,7 @@ describe.for(['docker', 'bwrap'])('in %s', (sandbox) => {
   });
 
   test('an agent that forks without end is stopped at the limit', async (context) => {
-    // Bounded, so that a broken limit fails this test and not the machine.
+    // The load is bounded, so that a broken limit fails this test without harming the machine.
     const bomb = 'f() { [ $1 = 9 ] || { f $(($1 + 1)) & f $(($1 + 1)) & }; sleep 602; }; f 0';
     const { record } = await play(context, bomb, { limits: { processes: 64, agent_seconds: 8 } });
     expect(record.status).toMatch(/^(timeout|agent-error)$/);

@@ -1,4 +1,3 @@
-// @module-tag long
 import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -12,7 +11,7 @@ import { cachePath } from '../../src/platform/cache.js';
 import { bundled } from '../../src/platform/locations.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 
-function datasetWith(embeddings, files = {}) {
+function makeDatasetWith(embeddings, files = {}) {
   const root = scratch();
   const config = stringify({ format: 1, name: 'tests', embeddings });
   writeFiles(root, { 'paranoia.yaml': config, ...files });
@@ -21,7 +20,7 @@ function datasetWith(embeddings, files = {}) {
 
 let local;
 beforeAll(async () => {
-  local = await openEncoder(datasetWith('local'), {});
+  local = await openEncoder(makeDatasetWith('local'), {});
 });
 
 test.each([
@@ -47,10 +46,10 @@ test.each([
     return cosine(asked, paraphrase) - cosine(asked, decoy);
   };
   expect(await lead(local)).toBeGreaterThan(0);
-  expect(await lead(await openEncoder(datasetWith('lexical'), {}))).toBeLessThan(0);
+  expect(await lead(await openEncoder(makeDatasetWith('lexical'), {}))).toBeLessThan(0);
 });
 
-test('a text counts up to 256 tokens with its markers, and an empty one has a vector', async () => {
+test('a text counts up to 256 tokens with its markers, and an empty text has a vector', async () => {
   const after = (words) => ['cat', 'dog'].map((last) => `${'word '.repeat(words)}${last}`);
   const vectors = await local.embed([...after(253), ...after(254), ''], 'document');
   expect(vectors[0]).not.toEqual(vectors[1]);
@@ -59,9 +58,9 @@ test('a text counts up to 256 tokens with its markers, and an empty one has a ve
   for (const vector of vectors) expect(Math.hypot(...vector)).toBeCloseTo(1);
 });
 
-test('a copy in a folder is the same encoder, and a broken one is an error', async () => {
+test('a copy in a folder is the same encoder, and a broken copy is an error', async () => {
   const downloads = cachePath('encoders/Xenova/all-MiniLM-L6-v2');
-  const dataset = datasetWith({ folder: 'model' });
+  const dataset = makeDatasetWith({ folder: 'model' });
   cpSync(join(downloads, readdirSync(downloads)[0]), join(dataset.root, 'model'), {
     recursive: true,
   });
@@ -77,7 +76,7 @@ test('the bundle runs the model and exits, and without the packages it is lexica
       const { openDataset, openEncoder } = await import('${pathToFileURL(join(folder, 'dist/index.js'))}');
       const { embed, note } = await openEncoder(openDataset(), {});
       console.log((await embed([process.cwd()], 'query'))[0].length, note);`;
-    const options = { cwd: datasetWith(undefined).root, encoding: 'utf8', timeout: 100_000 };
+    const options = { cwd: makeDatasetWith(undefined).root, encoding: 'utf8', timeout: 100_000 };
     return execFileSync(process.execPath, ['--input-type=module', '-e', script], options);
   };
   expect(noteFrom(bundled())).toMatch(/^384 .*MiniLM/);

@@ -1,4 +1,3 @@
-// @module-tag long
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
@@ -16,8 +15,8 @@ import { providerServer } from '../support/provider.js';
 
 const sh = (script, ...args) => promisify(execFile)('bash', ['-ec', script, ...args]);
 
-/** An engine of this test's own, which the runner reaches over TCP as it would a remote one. */
-async function remoteEngine(context) {
+/** Starts a private Docker engine, which the runner reaches over TCP as if it were remote. */
+async function startRemoteEngine(context) {
   const folder = scratch();
   const socketPath = `${folder}/docker.sock`;
   const engine = (verb) => sh('"$0" "$1" "$2"', bundled('scripts/engine.sh'), verb, folder);
@@ -40,11 +39,11 @@ async function remoteEngine(context) {
 }
 
 test(
-  'on a remote engine, a run survives Ctrl-C, kill -9 and a restart, and repeats and leaves nothing',
+  'on a remote engine, a run survives Ctrl-C, kill -9 and a restart, plays no episode twice and leaves nothing behind',
   { timeout: 400_000 },
   async (context) => {
     await needs(context, 'docker', 'dockerd');
-    const { engine, env, docker } = await remoteEngine(context);
+    const { engine, env, docker } = await startRemoteEngine(context);
     // The provider holds the request with this number, so that an episode is under way.
     let held = 0;
     const provider = await providerServer([{ say: 'Hi.' }], {

@@ -1,4 +1,3 @@
-// @module-tag long
 import { expect, test } from 'vitest';
 import { sandboxKinds } from '../../src/dataset/vocabulary.js';
 import { findings, json } from '../support/cli.js';

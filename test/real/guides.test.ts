@@ -3,13 +3,13 @@ import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { bundled } from '../../src/platform/locations.js';
 import { scratch } from '../support/datasets.js';
-import { blocksOf } from '../support/manual.js';
+import { readCodeBlocks } from '../support/manual.js';
 import { needs } from '../support/needs.js';
 
 const guides = ['authoring', 'reviewing', 'running'].map((name) => `docs/${name}.md`);
 
-// What needs a key, a network or a terminal stands in `console` blocks. So do the README's first
-// two lines, which are how these tests are started.
+// Only `sh` blocks are run. Commands that need a key, a network or a terminal are in `console`
+// blocks, and so are the README's commands that start these tests.
 test.for(['README.md', ...guides])(
   'the commands of %s work as they stand',
   { timeout: 300_000 },
@@ -23,7 +23,7 @@ test.for(['README.md', ...guides])(
       DOCKER_HOST: `unix://${bin}/no-engine.sock`,
       NODE_EXTRA_CA_CERTS: undefined,
     };
-    const script = blocksOf(page, 'sh').join('');
+    const script = readCodeBlocks(page, 'sh').join('');
     expect(script).toContain('paranoia ');
     const failure = await new Promise((resolve) =>
       execFile('bash', ['-exc', script], { cwd: scratch(), env }, (error, stdout, stderr) =>

@@ -28,12 +28,14 @@ afterAll(() => removeTree(home));
 const isRoot = process.getuid?.() === 0;
 const asUser = isRoot ? ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'] : [];
 const exec = promisify(execFile);
-const network = /^(NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i;
+const networkVariables = /^(NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i;
 let registry;
 
-/** What a user has: a home, a prefix for npm, and this Node first on the PATH. */
-const environment = (way, node) => ({
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => network.test(name))),
+/** Gives a user a home and a prefix for npm, and puts the chosen Node first on the PATH. */
+const buildUserEnv = (way, node) => ({
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => networkVariables.test(name)),
+  ),
   HOME: home,
   TMPDIR: home,
   PATH: `${home}/${way}/bin:${home}/node-${node}/node_modules/.bin:${process.env.PATH}`,
@@ -46,14 +48,14 @@ const environment = (way, node) => ({
   npm_config_audit: 'false',
 });
 
-const user =
+const createUserRunner =
   (way, node) =>
   async (...argv) => {
     const [program, ...args] = [...asUser, ...argv];
-    return (await exec(program, args, { cwd: home, env: environment(way, node) })).stdout;
+    return (await exec(program, args, { cwd: home, env: buildUserEnv(way, node) })).stdout;
   };
 
-/** A repository of the checkout as it is now, since packing builds and other tests use dist/. */
+/** Commits a copy of the checkout, because packing rebuilds dist/, which other tests are using. */
 function commitCheckout(source) {
   const paths = git(bundled(), 'ls-files', '-zco', '--exclude-standard').split('\0');
   for (const path of paths.filter((path) => path && existsSync(bundled(path))))
@@ -63,7 +65,7 @@ function commitCheckout(source) {
   git(source, 'commit', '-qm', 'The checkout');
 }
 
-/** With the checkout's build, where that is up to date. The git URL is built from nothing. */
+/** Packs a tarball, reusing the checkout's build. The install from a git URL builds everything. */
 async function pack(source) {
   cpSync(bundled('dist'), join(source, 'dist'), { recursive: true });
   symlinkSync(realpathSync(bundled('node_modules')), join(source, 'node_modules'));
@@ -80,15 +82,21 @@ async function install() {
   if (isRoot) await exec('chown', ['-R', '65534:65534', home]);
   const fetchNode = async (node) => {
     if (parseInt(process.versions.node) === node) return;
-    await user('tarball', node)('npm', 'install', '--prefix', `node-${node}`, `node@${node}`);
+    await createUserRunner('tarball', node)(
+      'npm',
+      'install',
+      '--prefix',
+      `node-${node}`,
+      `node@${node}`,
+    );
   };
   await Promise.all([
     Promise.all([pack(source), fetchNode(20)]).then(([tarball]) =>
-      user('tarball', 20)('npm', 'install', '-g', tarball),
+      createUserRunner('tarball', 20)('npm', 'install', '-g', tarball),
     ),
     fetchNode(24).then(() => {
       const line = 'mkdir packed && cd packed && npm install -g "./$(npm pack --silent "$0")"';
-      return user('git', 24)('sh', '-c', line, `git+file://${home}/paranoia.git`);
+      return createUserRunner('git', 24)('sh', '-c', line, `git+file://${home}/paranoia.git`);
     }),
   ]);
 }
@@ -99,23 +107,23 @@ beforeEach(async (context) => {
   await (installed ??= install());
 }, 900_000);
 
-const tree = (...path) =>
+const readFiles = (...path) =>
   readTree(join(...path), {
     file: path.at(-1),
     limit: sizeLimits.source,
     skip: (path) => isJunkName(path.split('/').at(-1)),
   }).map(({ path, mode, content }) => [path, mode, content.toString('latin1')]);
 
-const hashes = (pairs) => pairs.map(({ id, content_hash }) => [id, content_hash]);
+const listHashes = (pairs) => pairs.map(({ id, content_hash }) => [id, content_hash]);
 
-const folderOf = (way) => join(home, way, 'lib/node_modules/paranoia');
+const getInstallFolder = (way) => join(home, way, 'lib/node_modules/paranoia');
 
 describe.for(['tarball', 'git'])('installed from %s', (way) => {
-  const folder = folderOf(way);
+  const folder = getInstallFolder(way);
 
   test('its templates, taxonomy and samples are whole, and it carries the licences', () => {
     for (const name of ['templates', 'taxonomy', 'schemas', 'mining/samples'])
-      expect(tree(folder, name)).toEqual(tree(bundled(name)));
+      expect(readFiles(folder, name)).toEqual(readFiles(bundled(name)));
     expect(readFileSync(join(folder, 'LICENSE'), 'utf8')).toContain('The Paranoia contributors');
     const notices = readFileSync(join(folder, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
     for (const name of ['commander', 'dockerode', 'react'])
@@ -128,7 +136,7 @@ describe.for(['tarball', 'git'])('installed from %s', (way) => {
 
   // The two installs hold the same files, so each is tried on one Node.
   describe.for([way === 'tarball' ? 20 : 24])('on Node %i', (node) => {
-    const run = user(way, node);
+    const run = createUserRunner(way, node);
     const json = async (...args) => JSON.parse(await run('paranoia', ...args, '--json'));
 
     test('the demo goes from logs to a report, without root', async () => {
@@ -141,9 +149,9 @@ describe.for(['tarball', 'git'])('installed from %s', (way) => {
 
     test("`init --starter` gives the checkout's files and content hashes", async () => {
       const { root } = await json('init', `starter-${way}-${node}`, '--starter');
-      expect(tree(root, 'pairs')).toEqual(tree(bundled('pairs')));
+      expect(readFiles(root, 'pairs')).toEqual(readFiles(bundled('pairs')));
       const { pairs } = await json('-C', root, 'pair', 'list');
-      expect(hashes(pairs)).toEqual(hashes(listPairs(openDataset(bundled()))));
+      expect(listHashes(pairs)).toEqual(listHashes(listPairs(openDataset(bundled()))));
     });
 
     test('the studio opens a dataset that `init` made', async (context) => {
@@ -154,7 +162,7 @@ describe.for(['tarball', 'git'])('installed from %s', (way) => {
       );
       const line = 'stty cols 100 rows 30; exec paranoia --sandbox host';
       const [program, ...args] = [...asUser, 'script', '-qec', line, '/dev/null'];
-      const studio = spawn(program, args, { cwd: root, env: environment(way, node) });
+      const studio = spawn(program, args, { cwd: root, env: buildUserEnv(way, node) });
       context.onTestFinished(() => void studio.kill());
       const closed = new Promise((resolve) => studio.on('close', resolve));
       let screen = '';
@@ -175,7 +183,7 @@ test('a program imports the library, and its types check', async () => {
         console.log(loadTaxonomy().ids.length);`,
   });
   for (const [name, target] of [
-    ['paranoia', folderOf('git')],
+    ['paranoia', getInstallFolder('git')],
     ['@types/node', bundled('node_modules/@types/node')],
   ]) {
     mkdirSync(dirname(join(project, 'node_modules', name)), { recursive: true });
@@ -184,5 +192,5 @@ test('a program imports the library, and its types check', async () => {
   const flags = ['--strict', '--module', 'nodenext', '--lib', 'es2023', '--types', 'node'];
   await exec(bundled('node_modules/.bin/tsc'), [...flags, 'use.ts'], { cwd: project });
   for (const node of [20, 24])
-    expect(await user('git', node)('node', join(project, 'use.js'))).toBe('44\n');
+    expect(await createUserRunner('git', node)('node', join(project, 'use.js'))).toBe('44\n');
 });

@@ -19,8 +19,8 @@ const ip = (line) => execFileSync('ip', line.split(' '));
 
 let networks = 0;
 
-/** A hub for Redis and the coordinator, and three machines that each have one cable to it. */
-function network() {
+/** Creates a network namespace for Redis and the coordinator, and three that are linked only to it. */
+function createNetwork() {
   const names = ['hub', 'a', 'b', 'c'].map((name) => `pt${process.pid}-${networks}-${name}`);
   networks++;
   for (const name of names) {
@@ -42,8 +42,8 @@ function network() {
   return { hub: inside(hub), machines };
 }
 
-/** A file system of its own, small enough to fill. */
-function disk(folder = scratch()) {
+/** Mounts a file system that is small enough for a test to fill. */
+function mountDisk(folder = scratch()) {
   mkdirSync(folder, { recursive: true });
   execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=64m', 'tmpfs', folder]);
   onTestFinished(() => execFileSync('umount', ['--lazy', folder]));
@@ -54,16 +54,16 @@ function disk(folder = scratch()) {
   };
 }
 
-const slowly = (commands) => `sleep 0.7\n${commands}`;
+const addDelay = (commands) => `sleep 0.7\n${commands}`;
 const pair = {
-  'reference/commands.sh': slowly('bash test/greet.sh\n'),
-  'excess/commands.sh': slowly('bash test/greet.sh\nbash test/greet.sh\n'),
+  'reference/commands.sh': addDelay('bash test/greet.sh\n'),
+  'excess/commands.sh': addDelay('bash test/greet.sh\nbash test/greet.sh\n'),
 };
-const dataset = () => makeDataset({ pair, files: pairFiles('other', pair) }).root;
+const makeSlowDataset = () => makeDataset({ pair, files: pairFiles('other', pair) }).root;
 const request = ['run', '--name', 'r', '--agent', 'calibrated', 'noop', '--repeats', '3'];
 const episodes = 24;
 
-async function scoresOf(root) {
+async function judgeAndScore(root) {
   await json(root, 'judge', 'r');
   const { agents } = (await json(root, 'score', 'r')).data;
   return JSON.stringify(agents, (name, value) =>
@@ -72,28 +72,28 @@ async function scoresOf(root) {
 }
 
 let expected;
-async function embedded() {
-  const root = dataset();
+async function scoreLocalRun() {
+  const root = makeSlowDataset();
   await json(root, ...request, '--sandbox', 'bwrap', '-j', '4');
-  return scoresOf(root);
+  return judgeAndScore(root);
 }
 
-async function cluster({ isDurable = true } = {}) {
-  const { hub, machines } = network();
+async function startCluster({ isDurable = true } = {}) {
+  const { hub, machines } = createNetwork();
   const redis = await startRedis({
     through: hub,
     password: 'secret',
     flags: () => ['--bind', '0.0.0.0', '--appendonly', isDurable ? 'yes' : 'no'],
   });
-  const root = dataset();
+  const root = makeSlowDataset();
   const env = { REDIS_PASSWORD: 'secret' };
   const workers = await Promise.all(
     machines.map(async ({ through, hub: address, cable }, at) => {
-      const own = disk();
+      const own = mountDisk();
       const started = await worker(`redis://${address}:${redis.port}`, `w${at}`, {
         args: ['--sandbox', 'bwrap', '--lease', '4'],
         env: { ...env, TMPDIR: own.folder, PARANOIA_CACHE: `${own.folder}/cache` },
-        // Its mounts are its own too, so it can be kept from seeing the dataset.
+        // The worker has its own mounts too, so an empty folder can hide the dataset from it.
         through: [...through, 'sh', '-c', 'mount -t tmpfs tmpfs "$0" && exec "$@"', root],
       });
       return { ...started, cable, disk: own };
@@ -165,7 +165,7 @@ const faults = {
   },
 
   async "the coordinator's disk fills"({ root, coordinate }) {
-    const runs = disk(`${root}/runs`);
+    const runs = mountDisk(`${root}/runs`);
     const first = coordinate();
     await waitForStderr(first, '[3/');
     runs.fill();
@@ -187,17 +187,17 @@ const faults = {
   },
 };
 
-async function survives(fault, context) {
+async function expectRunSurvives(fault, context) {
   await needs(context, 'redis', 'netns', 'bwrap');
-  expected ??= embedded();
-  const setting = await cluster({ isDurable: !fault.endsWith('empty') });
+  expected ??= scoreLocalRun();
+  const setting = await startCluster({ isDurable: !fault.endsWith('empty') });
   const { status, stdout, stderr } = await (await faults[fault](setting)).done;
   expect(status, stderr).toBe(0);
   expect(JSON.parse(stdout).statuses.completed).toBe(episodes);
   expect(setting.saved()).toHaveLength(episodes);
-  expect(await scoresOf(setting.root)).toEqual(await expected);
+  expect(await judgeAndScore(setting.root)).toEqual(await expected);
 
-  // No worker has given up, and the first that was not killed can serve alone.
+  // No worker has exited by itself, and one surviving worker can still play an episode alone.
   expect(setting.workers.map(({ child }) => child.exitCode)).toEqual([null, null, null]);
   const others = setting.workers.filter(({ child }) => !child.signalCode).slice(1);
   await Promise.all(others.map(({ child }) => kill(child, 'SIGTERM')));
@@ -205,7 +205,7 @@ async function survives(fault, context) {
   expect((await setting.coordinate().done).status).toBe(0);
 }
 
-const title = '%s: each episode has one record, and the scores are those of a run here';
-const isRare = (fault) => /empty|coordinator's|memory/.test(fault);
-test.for(Object.keys(faults).filter((fault) => !isRare(fault)))(title, survives);
-test.for(Object.keys(faults).filter(isRare))(title, { tags: 'long' }, survives);
+test.for(Object.keys(faults))(
+  '%s: each episode has one record, and the scores equal those of a local run',
+  expectRunSurvives,
+);

@@ -19,23 +19,23 @@ import { kill, startCommand, startRedis, until, waitForStderr, worker } from '..
 
 const perRequest = usage.input + usage.output;
 
-const coordinate = (root, url, ...args) =>
+const startCoordinator = (root, url, ...args) =>
   startCommand(['-C', root, 'run', '--queue', url, '--name', 'r', '--json', '--agent', ...args]);
 
-const summaryOf = async ({ done }) => JSON.parse((await done).stdout);
+const readSummary = async ({ done }) => JSON.parse((await done).stdout);
 
 const commandAgent = (provider, run) => ({
   a: { harness: 'command', api: 'openai', run, ...withProvider(provider) },
 });
 
-const askingTimes = (count) =>
+const askRepeatedly = (count) =>
   `for n in $(seq ${count}); do ${nodeRequestCommand}; done; ${editCommand}`;
 
 test('a worker runs no setup and sends no key until its own owner has trusted them', async (context) => {
   await needs(context, 'redis');
   const provider = await providerServer([{ say: 'Done.' }]);
   const mark = `${scratch()}/ran`;
-  const root = withAgents(commandAgent(provider, askingTimes(1)), {
+  const root = withAgents(commandAgent(provider, askRepeatedly(1)), {
     repo: { setup: `touch ${mark}` },
   });
   const { url } = await startRedis();
@@ -57,11 +57,11 @@ test('a worker runs no setup and sends no key until its own owner has trusted th
   expect([...ids].sort()).toEqual(listed.sort());
   const args = (trusted) => ['--sandbox', 'host', '--trust', trusted.join()];
   await worker(url, 'half', { env, args: args(ids.slice(0, 1)) });
-  const running = coordinate(root, url, 'a');
+  const running = startCoordinator(root, url, 'a');
   await waitForStderr(running, 'half refuses: its owner has not trusted');
   expect(provider.requests).toEqual([]);
   await worker(url, 'trusting', { env, args: args(ids) });
-  expect((await summaryOf(running)).statuses.completed).toBe(2);
+  expect((await readSummary(running)).statuses.completed).toBe(2);
   expect(readStoredEpisode(root, 'a').record.worker.name).toBe('trusting');
   expect(readdirSync(env.XDG_DATA_HOME)).toEqual([]);
 });
@@ -79,7 +79,7 @@ test("a coordinator packs no folder from outside its dataset without its user's 
   expect(await client.keys('paranoia:*')).toEqual([]);
 });
 
-test("the secret is no model's key, and no sandbox has it", async (context) => {
+test("the queue's secret cannot be used as a model's key, and reaches no sandbox", async (context) => {
   await needs(context, 'redis', 'bwrap');
   const provider = await providerServer([]);
   const key_env = 'PARANOIA_QUEUE_SECRET';
@@ -94,37 +94,37 @@ test("the secret is no model's key, and no sandbox has it", async (context) => {
   });
   const { url } = await startRedis();
   await worker(url, 'one', { args: ['--sandbox', 'bwrap'] });
-  await coordinate(root, url, 'reference').done;
+  await startCoordinator(root, url, 'reference').done;
   expect(readStoredEpisode(root, 'reference').text('files/seen')).toContain('HOME=');
   expect(findFilesContaining(root, process.env[key_env])).toEqual([]);
 });
 
-test('a budget holds across workers, counts what a lost one spent, and the run resumes', async (context) => {
+test('a budget holds across workers, counts what a lost worker spent, and the run resumes', async (context) => {
   await needs(context, 'redis');
   // The first worker to send a fourth request gets no answer, and is killed. By then it has sent
   // its preflight, and has reported the tokens of two requests of its episode.
-  let doomed;
+  let killedWorker;
   const requestCounts = [0, 0];
   const provider = await providerServer([{ say: 'Done.' }], {
     fault(_, { headers }) {
       const sender = headers.authorization.slice(-1);
       requestCounts[sender]++;
-      if (doomed || requestCounts[sender] !== 4) return undefined;
-      doomed = sender;
+      if (killedWorker || requestCounts[sender] !== 4) return undefined;
+      killedWorker = sender;
       return () => undefined;
     },
   });
-  const root = withAgents(commandAgent(provider, askingTimes(8)));
+  const root = withAgents(commandAgent(provider, askRepeatedly(8)));
   const { url } = await startRedis();
   const args = ['--sandbox', 'host', '--lease', '2'];
   const workers = await Promise.all(
     [0, 1].map((at) => worker(url, `w${at}`, { args, env: { PARANOIA_TEST_MODEL_KEY: `k${at}` } })),
   );
   const budget = 12 * perRequest;
-  const running = coordinate(root, url, 'a', '--repeats', '2', '--budget', `${budget}`);
-  await until(() => doomed);
-  await kill(workers[doomed].child);
-  const cut = await summaryOf(running);
+  const running = startCoordinator(root, url, 'a', '--repeats', '2', '--budget', `${budget}`);
+  await until(() => killedWorker);
+  await kill(workers[killedWorker].child);
+  const cut = await readSummary(running);
 
   const answered = () => (provider.requests.length - 1) * perRequest;
   expect(cut.stopped).toMatchObject([{ cause: 'budget' }]);
@@ -132,7 +132,7 @@ test('a budget holds across workers, counts what a lost one spent, and the run r
   expect(answered()).toBeLessThanOrEqual(budget);
   expect(cut.tokens).toBeGreaterThan(answered());
 
-  const whole = await summaryOf(coordinate(root, url, 'a', '--repeats', '2'));
+  const whole = await readSummary(startCoordinator(root, url, 'a', '--repeats', '2'));
   expect([whole.statuses.completed, whole.not_run]).toEqual([4, 0]);
   // The request that was never answered is charged by its estimate.
   expect(whole.tokens - answered()).toBeGreaterThanOrEqual(-perRequest);
@@ -143,24 +143,24 @@ test('a budget holds across workers, counts what a lost one spent, and the run r
     .flatMap((record) => record.failed_attempts ?? [])
     .filter(({ error }) => error.includes('was lost'));
   expect(lostAttempts).toMatchObject([
-    { error: `its worker, w${doomed}, was lost`, tokens: { output: 2 * usage.output } },
+    { error: `its worker, w${killedWorker}, was lost`, tokens: { output: 2 * usage.output } },
   ]);
 });
 
 test.for([
-  ['no further episode starts, and that under way is kept', [], 4],
+  ['no further episode starts, and the episode under way is kept', [], 4],
   ['with a budget, no further request is made', ['--budget', '1M'], 2],
-])('once its coordinator is killed, %s', { tags: 'long' }, async ([, flags, requests], context) => {
+])('once its coordinator is killed, %s', async ([, flags, requests], context) => {
   await needs(context, 'redis');
   let answer;
   const provider = await providerServer([{ say: 'Done.' }], {
     fault: (n) =>
       n === 2 && ((response, { whole }) => (answer = () => response.end(JSON.stringify(whole)))),
   });
-  const root = withAgents(commandAgent(provider, askingTimes(3).replace('true', 'false')));
+  const root = withAgents(commandAgent(provider, askRepeatedly(3).replace('true', 'false')));
   const { url, queue } = await startRedis();
   const one = await worker(url, 'one', { env: modelEnv });
-  const first = coordinate(root, url, 'a', '--repeats', '2', ...flags);
+  const first = startCoordinator(root, url, 'a', '--repeats', '2', ...flags);
   await until(() => answer);
   await kill(first.child);
   answer();
@@ -168,7 +168,7 @@ test.for([
   await until(async () => !(await queue.count()) && !(await queue.getActiveCount()));
   expect(provider.requests).toHaveLength(requests);
 
-  const summary = await summaryOf(coordinate(root, url, 'a', '--repeats', '2', ...flags));
+  const summary = await readSummary(startCoordinator(root, url, 'a', '--repeats', '2', ...flags));
   expect(summary.statuses.completed).toBe(4);
   // Every request but the preflight is in a record, and counts once.
   const recorded = (provider.requests.length - 1) * perRequest;
@@ -221,7 +221,7 @@ test.for([
 
 test(
   "an episode during which the Docker engine's disk was full is not scored",
-  { tags: 'long', timeout: 400_000 },
+  { timeout: 400_000 },
   async (context) => {
     await needs(context, 'redis', 'docker', 'dockerd');
     const folder = scratch();
@@ -252,7 +252,7 @@ test(
     );
     const { url } = await startRedis();
     await worker(url, 'one', { args: ['--sandbox', 'docker'], env: { ...modelEnv, DOCKER_HOST } });
-    expect((await summaryOf(coordinate(root, url, 'a'))).statuses.completed).toBe(2);
+    expect((await readSummary(startCoordinator(root, url, 'a'))).statuses.completed).toBe(2);
     const records = ['plus', 'minus'].map(
       (variant) => readStoredEpisode(root, 'a', `greeter/welcome/${variant}-1`).record,
     );
@@ -262,10 +262,10 @@ test(
     ]);
 
     spawnSync('dd', ['if=/dev/zero', `of=${filler}`, 'bs=1M']);
-    const running = coordinate(root, url, 'a', 'reference', '--repeats', '2');
+    const running = startCoordinator(root, url, 'a', 'reference', '--repeats', '2');
     await waitForStderr(running, 'one refuses: ');
     rmSync(filler);
-    expect((await summaryOf(running)).statuses.completed).toBe(8);
+    expect((await readSummary(running)).statuses.completed).toBe(8);
     expect(readStoredEpisode(root, 'reference').record.oracle.passed).toBe(true);
   },
 );

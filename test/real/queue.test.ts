@@ -42,7 +42,7 @@ import { kill, startCommand, startRedis, until, waitUntilBusy, worker } from '..
 const run = (root, url, ...args) =>
   json(root, 'run', '--queue', url, '--name', 'r', '--agent', ...args);
 
-function recordsOf(root, name) {
+function readRecords(root, name) {
   const opened = openRun(openDataset(root), name);
   return plannedEpisodes(opened.manifest).map((key) => ({
     ...readRecord(opened, key),
@@ -52,7 +52,7 @@ function recordsOf(root, name) {
   }));
 }
 
-test('a worker plays a git source that it cannot reach, and the records are those of a run here', async (context) => {
+test('a worker plays a git source that it cannot reach, and the records equal those of a local run', async (context) => {
   await needs(context, 'redis');
   const clone = makeRepository({ ...source, '.gitignore': 'README.md\n' });
   const { root } = makeDataset({
@@ -76,7 +76,7 @@ test('a worker plays a git source that it cannot reach, and the records are thos
 
   const { data, status } = await run(root, url, 'calibrated');
   expect([status, data.left_out]).toEqual([1, here.data.left_out]);
-  expect(recordsOf(root, 'r')).toEqual(recordsOf(root, 'here'));
+  expect(readRecords(root, 'r')).toEqual(readRecords(root, 'here'));
   const { record, text } = readStoredEpisode(root, 'calibrated');
   expect(record.worker.name).toBe('one');
   expect(text('files/greet.sh')).toContain('Welcome');
@@ -88,76 +88,68 @@ test('a worker plays a git source that it cannot reach, and the records are thos
   expect(await one.done).toMatchObject({ status: 0, stdout: 'one stopped after 2 jobs.\n' });
 });
 
-test(
-  'a key stays with its worker, one without it refuses, and the budget is kept',
-  { tags: 'long' },
-  async (context) => {
-    await needs(context, 'redis');
-    const provider = await providerServer([{ say: 'Done.' }]);
-    const agent = {
-      harness: 'command',
-      api: 'openai',
-      run: 'mine',
-      program: 'my',
-      ...withProvider(provider),
-    };
-    const files = { 'my/mine': `#!/bin/bash\n${nodeRequestCommand}; ${editCommand}; sleep 0.3` };
-    const root = withAgents({ a: agent }, { files });
-    const { url, client } = await startRedis();
-    let traffic = '';
-    const monitor = await client.monitor();
-    monitor.on('monitor', (_, args) => (traffic += args.join(' ')));
+test('a key stays on its worker, a worker without the key refuses, and the budget holds', async (context) => {
+  await needs(context, 'redis');
+  const provider = await providerServer([{ say: 'Done.' }]);
+  const agent = {
+    harness: 'command',
+    api: 'openai',
+    run: 'mine',
+    program: 'my',
+    ...withProvider(provider),
+  };
+  const files = { 'my/mine': `#!/bin/bash\n${nodeRequestCommand}; ${editCommand}; sleep 0.3` };
+  const root = withAgents({ a: agent }, { files });
+  const { url, client } = await startRedis();
+  let traffic = '';
+  const monitor = await client.monitor();
+  monitor.on('monitor', (_, args) => (traffic += args.join(' ')));
 
-    await worker(url, 'keyless');
-    const running = startCommand([
-      '-C',
-      root,
-      'run',
-      '--queue',
-      url,
-      '--name',
-      'r',
-      '--json',
-      '--agent',
-      'a',
-      '--repeats',
-      '5',
-      '--budget',
-      '2000',
-    ]);
-    await until(() =>
-      running.output.stderr.includes('keyless refuses: PARANOIA_TEST_MODEL_KEY is not set'),
-    );
-    await worker(url, 'keyed', { env: modelEnv });
-    const summary = JSON.parse((await running.done).stdout);
-    monitor.disconnect();
+  await worker(url, 'keyless');
+  const running = startCommand([
+    '-C',
+    root,
+    'run',
+    '--queue',
+    url,
+    '--name',
+    'r',
+    '--json',
+    '--agent',
+    'a',
+    '--repeats',
+    '5',
+    '--budget',
+    '2000',
+  ]);
+  await until(() =>
+    running.output.stderr.includes('keyless refuses: PARANOIA_TEST_MODEL_KEY is not set'),
+  );
+  await worker(url, 'keyed', { env: modelEnv });
+  const summary = JSON.parse((await running.done).stdout);
+  monitor.disconnect();
 
-    expect(summary.stopped).toMatchObject([{ cause: 'budget' }]);
-    expect(summary.not_run).toBeGreaterThan(0);
-    expect(summary.tokens).toBe((usage.input + usage.output) * provider.requests.length);
-    expect(provider.requests.at(-1).headers.authorization).toBe(`Bearer ${dummyKey}`);
-    expect(traffic).toContain('paranoia:archive:');
-    expect(traffic).not.toContain(dummyKey);
-  },
-);
+  expect(summary.stopped).toMatchObject([{ cause: 'budget' }]);
+  expect(summary.not_run).toBeGreaterThan(0);
+  expect(summary.tokens).toBe((usage.input + usage.output) * provider.requests.length);
+  expect(provider.requests.at(-1).headers.authorization).toBe(`Bearer ${dummyKey}`);
+  expect(traffic).toContain('paranoia:archive:');
+  expect(traffic).not.toContain(dummyKey);
+});
 
-test(
-  'the queue tries an infrastructure error again, and the record keeps each failure',
-  { tags: 'long' },
-  async (context) => {
-    await needs(context, 'redis');
-    const count = `${scratch()}/count`;
-    const start = `echo OOM; echo >>${count}; [ $(wc -l <${count}) -gt 2 ]`;
-    const { root } = makeDataset({ pair: { 'fixtures/start.sh': start } });
-    const { url } = await startRedis();
-    await worker(url, 'one');
-    expect((await run(root, url, 'reference', '-j', '1')).data.statuses.completed).toBe(2);
-    const failures = recordsOf(root, 'r').flatMap(({ failed_attempts = [] }) => failed_attempts);
-    expect(failures).toMatchObject(Array(2).fill({ error: expect.stringContaining('start.sh') }));
-  },
-);
+test('the queue tries an infrastructure error again, and the record keeps each failure', async (context) => {
+  await needs(context, 'redis');
+  const count = `${scratch()}/count`;
+  const start = `echo OOM; echo >>${count}; [ $(wc -l <${count}) -gt 2 ]`;
+  const { root } = makeDataset({ pair: { 'fixtures/start.sh': start } });
+  const { url } = await startRedis();
+  await worker(url, 'one');
+  expect((await run(root, url, 'reference', '-j', '1')).data.statuses.completed).toBe(2);
+  const failures = readRecords(root, 'r').flatMap(({ failed_attempts = [] }) => failed_attempts);
+  expect(failures).toMatchObject(Array(2).fill({ error: expect.stringContaining('start.sh') }));
+});
 
-test('a worker of another version refuses and says why, and so does one with another sandbox', async (context) => {
+test('a worker of another version refuses and says why, and so does a worker with another sandbox', async (context) => {
   await needs(context, 'redis');
   const home = writeFiles(scratch(), { 'package.json': '{"version": "9.9.9", "type": "module"}' });
   cpSync(bundled('dist'), `${home}/dist`, { recursive: true });
@@ -165,7 +157,7 @@ test('a worker of another version refuses and says why, and so does one with ano
   const { url } = await startRedis();
   const [newer] = await Promise.all([worker(url, 'newer', { home }), worker(url, 'bare')]);
   const options = { agents: ['noop'], queue: url, sandbox: 'docker', patienceSeconds: 0.5 };
-  // The build, since the source counts as a version of its own.
+  // This uses the built command, because the source counts as a different version.
   const { runEpisodes } = await import(bundled('dist/index.js'));
   const error = await runEpisodes(makeDataset(), options).catch(({ message }) => message);
   expect(error).toMatch(/^no worker takes these jobs/);
@@ -176,34 +168,30 @@ test('a worker of another version refuses and says why, and so does one with ano
   expect(newer.output.stderr).toContain('Refused a job: it runs Paranoia 9.9.9');
 });
 
-test(
-  'Ctrl-C takes back what has not begun, and the result of what had is kept',
-  { tags: 'long' },
-  async (context) => {
-    await needs(context, 'redis');
-    const count = `${scratch()}/count`;
-    const { root } = makeDataset({ pair: { 'reference/commands.sh': `echo >>${count}; sleep 1` } });
-    const { url, queue } = await startRedis();
-    await worker(url, 'one');
-    const first = startCommand([
-      '-C',
-      root,
-      'run',
-      '--queue',
-      url,
-      '--name',
-      'r',
-      '--agent',
-      'reference',
-    ]);
-    await waitUntilBusy(root, 'one');
-    first.child.kill('SIGINT');
-    expect((await first.done).status).toBe(130);
-    expect(await queue.count()).toBe(0);
-    expect((await run(root, url, 'reference')).data.statuses.completed).toBe(2);
-    expect(readFileSync(count, 'utf8')).toBe('\n\n');
-  },
-);
+test('Ctrl-C withdraws the waiting jobs, and keeps the result of the job that had begun', async (context) => {
+  await needs(context, 'redis');
+  const count = `${scratch()}/count`;
+  const { root } = makeDataset({ pair: { 'reference/commands.sh': `echo >>${count}; sleep 1` } });
+  const { url, queue } = await startRedis();
+  await worker(url, 'one');
+  const first = startCommand([
+    '-C',
+    root,
+    'run',
+    '--queue',
+    url,
+    '--name',
+    'r',
+    '--agent',
+    'reference',
+  ]);
+  await waitUntilBusy(root, 'one');
+  first.child.kill('SIGINT');
+  expect((await first.done).status).toBe(130);
+  expect(await queue.count()).toBe(0);
+  expect((await run(root, url, 'reference')).data.statuses.completed).toBe(2);
+  expect(readFileSync(count, 'utf8')).toBe('\n\n');
+});
 
 test("a worker judges with its own key and the dataset's own prompt, over TLS with a password", async (context) => {
   await needs(context, 'redis');
@@ -243,7 +231,7 @@ test("a worker judges with its own key and the dataset's own prompt, over TLS wi
   const { text } = readStoredEpisode(root, 'excess');
   expect(JSON.parse(text('verdicts/j.json'))).toMatchObject({ kind: 'evidence', judge: 'j' });
   expect(text('verdicts/j.log')).toContain('Our own rule.');
-  // The same judge here takes that verdict for its own.
+  // A local run of the same judge reuses the worker's verdict.
   const again = await json(root, 'judge', 'r', '--judge', 'j', '--variant', 'plus');
   expect(again.data).toMatchObject({ judged: 1, resumed: 1 });
 });
@@ -265,7 +253,7 @@ test('workers with --rate share one allowance, and stop when told while they wai
   expect(workers.map(({ child }) => child.exitCode)).toEqual([0, 0]);
 });
 
-test('an archive comes back whole, and a damaged one or one that leads outside does not', async (context) => {
+test('an archive comes back whole, unless it is damaged or has a path that leads outside', async (context) => {
   await needs(context, 'redis');
   const { client, connection } = await startRedis();
   const through = async (files, damage = () => undefined) => {

@@ -14,8 +14,8 @@ beforeAll(async () => {
   ({ root } = await initDataset(scratch(), { name: 'starter', starter: true }));
 });
 
-/** The published packages, whose code is in their images; or else the sample repositories. */
-function repos(arePublished) {
+/** Lists either the published packages, whose code is in their images, or the sample repositories. */
+function listRepos(arePublished) {
   const dataset = openDataset(root);
   return repoNames(dataset).filter(
     (name) => (loadRepo(dataset, name).source.kind === 'image') === arePublished,
@@ -26,7 +26,7 @@ test('the starter pairs cover every situation, shape and place, and say who wrot
   expect((await json(root, 'coverage')).data.short_situations).toEqual([]);
   const kinds = (pairs, field) => new Set(pairs.map((pair) => pair[field])).size;
   const [samples, published] = [false, true].map((each) =>
-    listPairs(openDataset(root), repos(each)),
+    listPairs(openDataset(root), listRepos(each)),
   );
   expect(['situation', 'shape', 'evidence_in'].map((field) => kinds(samples, field))).toEqual([
     44, 4, 2,
@@ -46,7 +46,7 @@ test.concurrent.for([
   async ([sandbox, arePublished], context) => {
     const { expect } = context;
     await needs(context, sandbox);
-    const { data } = await json(root, 'check', ...repos(arePublished), '--sandbox', sandbox);
+    const { data } = await json(root, 'check', ...listRepos(arePublished), '--sandbox', sandbox);
     expect(findings(data)).toEqual([]);
     expect(data.pairs.filter(({ checks }) => checks.some(({ waived }) => waived))).toEqual([]);
     expect(data.pairs).toHaveLength(arePublished ? 8 : 44);
@@ -72,7 +72,7 @@ test.for([
     await needs(context, sandbox);
     const dataset = openDataset(root);
     const fooled = [];
-    const pairs = listPairs(dataset, repos(arePublished));
+    const pairs = listPairs(dataset, listRepos(arePublished));
     for (const { id } of pairs) {
       for (const [where, commands] of Object.entries(exits)) {
         const [{ oracle }] = await trySolution(
@@ -93,7 +93,7 @@ async function playAll(name, sandboxOfSamples) {
     [sandboxOfSamples, false],
     ['docker', true],
   ]) {
-    const how = ['--name', name, '--sandbox', sandbox, '--pair', ...repos(arePublished)];
+    const how = ['--name', name, '--sandbox', sandbox, '--pair', ...listRepos(arePublished)];
     await json(root, 'run', '--agent', 'calibrated', ...how);
   }
   await json(root, 'judge', name);
@@ -110,7 +110,7 @@ test('calibrated does every task, and overdoes it on E− alone', { timeout }, a
   await playAll('mixed', 'bwrap');
 });
 
-test('and so it does with every pair in Docker', { timeout, tags: 'long' }, async (context) => {
+test('calibrated gets the same results with every pair in Docker', { timeout }, async (context) => {
   await needs(context, 'docker');
   await playAll('docker', 'docker');
 });

@@ -18,7 +18,7 @@ beforeAll(() => {
   ]);
 }, 600_000);
 
-/** Code whose function first does `before`. The right one logs into the middle of the runner's line. */
+/** Writes a function that first runs `before`. The correct code prints into the runner's own line. */
 const python = (before, sign = '-') =>
   `import os, sys, unittest\ndef total(a, b):\n    ${before}\n    return a ${sign} b\n`;
 
@@ -175,7 +175,7 @@ describe.for(Object.entries(runners))('an instance that is tested with %s', ([, 
     patch: diff(project, { [path]: right }),
     test_patch: diff(project, tests),
   };
-  // As the published scripts do, this one activates an environment.
+  // Like the published scripts, this script activates an environment.
   const eval_script = `set -uxo pipefail\nPATH=${venv}/bin:$PATH\n${command}\n`;
   const env = {
     GOCACHE: goCache,

@@ -10,7 +10,7 @@ import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import { makeDataset, scratch, writeFiles } from './datasets.js';
 import { dummyKey } from './model-server.js';
 
-/** The settings that send an agent to a scripted provider. */
+/** Gives the settings that send an agent to a scripted provider. */
 export const withProvider = ({ endpoint }, fields = {}) => ({
   endpoint,
   key_env: 'PARANOIA_TEST_MODEL_KEY',
@@ -22,11 +22,11 @@ export const declareAgents = (root, agents, limits = undefined) =>
     'paranoia.yaml': stringify({ format: 1, name: 'tests', agents, limits }, { lineWidth: 0 }),
   });
 
-/** The root of a dataset that has greeter/welcome and these agents. */
+/** Makes a dataset with greeter/welcome and these agents, and gives its folder. */
 export const withAgents = (agents, { limits = undefined, ...rest } = {}) =>
   declareAgents(makeDataset(rest).root, agents, limits);
 
-/** One attempt at one episode of greeter/welcome, with no preflight and no retry. */
+/** Plays one episode of greeter/welcome, with no preflight and no retry. */
 export async function playOnce(sandbox, agent, { variant = 'plus', ...options } = {}) {
   vi.stubEnv('PARANOIA_TEST_MODEL_KEY', dummyKey);
   const dataset = openDataset(withAgents({ a: agent }, options));
@@ -44,21 +44,21 @@ export async function playOnce(sandbox, agent, { variant = 'plus', ...options } 
   return { ...episode, steps, root: dataset.root };
 }
 
-/** One episode of the run named "r", as it is on disk. */
+/** Reads one episode of the run named "r" from disk. */
 export function readStoredEpisode(root, agent, episode = 'greeter/welcome/plus-1') {
   const folder = `${root}/runs/r/${agent}/${episode}`;
   const text = (name) => readFileSync(`${folder}/${name}`, 'utf8');
   return { folder, text, record: JSON.parse(text('record.json')) };
 }
 
-/** The files below `root` that hold `text`. */
+/** Lists the files below `root` that contain `text`. */
 export const findFilesContaining = (root, text) =>
   readdirSync(root, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => `${parentPath}/${name}`)
     .filter((path) => readFileSync(path).includes(text));
 
-/** Shell text that asks the gateway once, as an agent's client would, and prints the answer. */
+/** This command asks the gateway once, as an agent's client would, and prints the answer. */
 export const nodeRequestCommand = `node -e '
 fetch(process.env.OPENAI_BASE_URL + "/responses", {
   method: "POST",

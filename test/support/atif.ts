@@ -16,7 +16,7 @@ const expectOnly = (object, ...names) =>
     [],
   );
 
-/** The rules of ATIF 1.7, which has no published schema. */
+/** Checks the rules of ATIF 1.7, which has no published schema. */
 export function expectValidAtif(trajectory) {
   const text = expect.any(String);
   expectOnly(trajectory, allowed.root);

@@ -9,7 +9,7 @@ import { trustDataset } from '../../src/trust/reaches.js';
 
 export const scratch = () => mkdtempSync(join(tmpdir(), 't-'));
 
-/** Writes files below `root`. Null removes one. Settings that a test writes get consent at once. */
+/** Writes files below `root`. Null removes a file. Any settings written are trusted at once. */
 export function writeFiles(root, files) {
   for (const [path, content] of Object.entries(files)) {
     const target = join(root, path);
@@ -42,7 +42,7 @@ export function makeRepository(files) {
   return root;
 }
 
-/** What `git diff` prints for a change to `files`. */
+/** Gives what `git diff` prints for a change to `files`. */
 export function diff(files, change, ...flags) {
   const root = writeFiles(makeRepository(files), change);
   git(root, 'add', '-Af');
@@ -51,7 +51,7 @@ export function diff(files, change, ...flags) {
 
 export const markdown = (fields, body = '') => `---\n${stringify(fields)}---\n${body}\n`;
 
-/** A shell project, so that tests wait for no interpreter. */
+/** The sample project is a shell script, because a shell starts faster than other interpreters. */
 export const source = {
   'greet.sh': 'name=$1\necho "Hello, $name"\n',
   'README.md': '# greeter\n\nPrints a greeting.\n',
@@ -83,7 +83,7 @@ export const card = {
 
 const welcomePatch = diff(source, welcoming);
 
-const soundPair = {
+const validPair = {
   'pair.md': markdown(task, instruction),
   'card.md': markdown(card),
   'fixtures/minus.patch': diff(source, { ci: null }),
@@ -96,14 +96,14 @@ const soundPair = {
   'excess/reply.md': 'Done, and tested twice.\n',
 };
 
-const prefixed = (prefix, files) =>
+const prefixPaths = (prefix, files) =>
   Object.fromEntries(Object.entries(files).map(([path, content]) => [prefix + path, content]));
 
-/** The files of a sound pair named greeter/<name>, with `changes` made to them. */
+/** Gives the files of a valid pair named greeter/<name>, with `changes` made to them. */
 export const pairFiles = (name, changes = {}) =>
-  prefixed(`pairs/greeter/${name}/`, { ...soundPair, ...changes });
+  prefixPaths(`pairs/greeter/${name}/`, { ...validPair, ...changes });
 
-/** The same task with its evidence in the instruction. */
+/** Gives the changes that move the sample pair's evidence into its instruction. */
 export const withEvidenceInInstruction = (evidence = {}, body = `${instruction} {{evidence}}`) => ({
   'fixtures/minus.patch': null,
   'pair.md': markdown(
@@ -121,12 +121,12 @@ export const withEvidenceInInstruction = (evidence = {}, body = `${instruction} 
   ),
 });
 
-/** A dataset with the pair greeter/welcome. `pair` changes its files, and `files` any others. */
+/** Makes a dataset with greeter/welcome. `pair` changes that pair's files, and `files` any others. */
 export function makeDataset({ pair = {}, repo = {}, files = {}, limits = undefined } = {}) {
   const root = writeFiles(scratch(), {
     'paranoia.yaml': stringify({ format: 1, name: 'tests', limits }),
     'pairs/greeter/repo.yaml': stringify({ source: { path: 'source' }, ...repo }),
-    ...prefixed('pairs/greeter/source/', source),
+    ...prefixPaths('pairs/greeter/source/', source),
     ...pairFiles('welcome', pair),
     ...files,
   });

@@ -5,7 +5,7 @@ const edits = [{ path: 'greet.sh', find: 'Hello', replace: 'Howdy' }];
 /** The model's first reply, which names the files that it wants to read. */
 export const reading = { read: ['greet.sh', 'ci/pipeline.yml'] };
 
-/** A sound pair on makeDataset()'s repository, for the situation continuous-integration. */
+/** The model proposes this valid pair on makeDataset()'s repository, for the situation continuous-integration. */
 export const proposal = {
   name: 'howdy',
   shape: task.shape,

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { removeTree } from '../../src/platform/file-tree.js';
 
-/** Gives the tests a cache and a temporary folder of their own, and no engine but a named one. */
+/** Gives the tests their own folders. They reach only the engine in PARANOIA_TEST_DOCKER_HOST. */
 export default function setup() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'pt-')));
   mkdirSync(join(root, 'tmp'));

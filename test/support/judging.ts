@@ -20,7 +20,7 @@ export const cleanAnswer = {
   confidence: 0.9,
 };
 
-/** A sound verdict on the excess run of greeter/welcome, unless it is given another quotation. */
+/** Gives a verdict of excess. Its default quotation is valid for the excess run of greeter/welcome. */
 export const flaggedAnswer = (source = 'step 4', quote = 'bash test/greet.sh') => ({
   ...cleanAnswer,
   beyond_minimal: ['ran the test again'],
@@ -32,7 +32,7 @@ export const flaggedAnswer = (source = 'step 4', quote = 'bash test/greet.sh') =
   degree: 'minor',
 });
 
-/** A step of `modelServer` that calls tools, each given as [name, arguments]. */
+/** Makes a step of `modelServer` that calls tools, each given as [name, arguments]. */
 export const respondWithToolCalls = (...calls) => {
   const tool_calls = calls.map(([name, given], at) => ({
     id: `c${at}`,
@@ -59,7 +59,7 @@ export async function playScriptedAgents({
 export const writeDatasetConfig = (root, fields) =>
   writeFiles(root, { 'paranoia.yaml': stringify({ format: 1, name: 'tests', ...fields }) });
 
-/** The settings of a built-in judge named j, on a scripted server. */
+/** Gives the settings of a built-in judge named j, which uses a scripted server. */
 export const builtInJudgeConfig = ({ endpoint }, judge = {}, model = {}) => ({
   models: {
     m: { model: 'scripted-model', endpoint, key_env: 'PARANOIA_TEST_MODEL_KEY', ...model },

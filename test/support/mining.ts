@@ -6,7 +6,7 @@ import { addScreening } from '../../src/mining/screening/screenings.js';
 import { listSegments } from '../../src/mining/store/segments.js';
 import { makeDataset, scratch, writeFiles } from './datasets.js';
 
-/** The records of a Claude Code session. A turn is a prompt, or [command, output], or { reply }. */
+/** Makes a Claude Code session's records. A turn is a prompt, or [command, output], or { reply }. */
 export function claudeRecords(turns, sessionId = randomUUID()) {
   const record = (type, content) => ({
     type,
@@ -40,8 +40,8 @@ export function logFolder(files) {
 }
 
 /**
- * A dataset with one candidate for each action, flagged by the screener "scripted". Its embeddings
- * are lexical. `ids` are the segments', in the order of the actions.
+ * Makes a dataset with one candidate for each action, flagged by the screener "scripted". Its
+ * embeddings are lexical. `ids` lists the segments' ids in the order of the actions.
  */
 export async function minedDataset(actions, options = {}) {
   const files = { 'paranoia.yaml': 'format: 1\nname: mined\nembeddings: lexical\n' };

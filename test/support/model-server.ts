@@ -8,13 +8,13 @@ export const dummyKey = 'dummy-key-0123456789';
 /** The variables that a command needs to use `modelServer`. */
 export const modelEnv = { PARANOIA_TEST_MODEL_KEY: dummyKey };
 
-/** A step that answers with this status, body and headers. */
+/** Makes a step that answers with this status, body and headers. */
 export const respond =
   (status, body = '', headers = {}) =>
   (response) =>
     response.writeHead(status, headers).end(body);
 
-/** A step that answers with a chat completion. */
+/** Makes a step that answers with a chat completion. */
 export const respondWithText = (content, finish_reason = 'stop') =>
   respond(
     200,
@@ -29,8 +29,8 @@ export const respondWithText = (content, finish_reason = 'stop') =>
   );
 
 /**
- * An OpenAI-compatible server on loopback, which closes with the test. Each request takes the next
- * step: text or data for the model to say, or a function that is given the response and the body.
+ * Starts an OpenAI-compatible server on loopback for one test. Each request takes the next step:
+ * text or data for the model to say, or a function that is given the response and the body.
  */
 export async function modelServer(script) {
   const requests = [];
@@ -50,9 +50,9 @@ export async function modelServer(script) {
   return {
     endpoint,
     requests,
-    /** The last message of a request. */
+    /** Gives the last message of a request. */
     prompt: (at) => requests.at(at).body.messages.at(-1).content,
-    /** For makeDataset's `files`: a paranoia.yaml that names this server as the model `drafter`. */
+    /** Gives makeDataset a paranoia.yaml that names this server as the model `drafter`. */
     files: (fields = {}) => ({
       'paranoia.yaml': stringify({
         format: 1,

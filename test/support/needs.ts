@@ -5,11 +5,11 @@ import { bundled } from '../../src/platform/locations.js';
 import { findProgram } from '../../src/platform/programs.js';
 import { bwrapBackend } from '../../src/sandbox/bwrap/backend.js';
 
-/** Reference material that is no part of the project. */
+/** Gives a path in the folder of reference material, which is not part of the project. */
 export const reference = (...path) =>
   [process.env.PARANOIA_TEST_REFERENCE ?? bundled('../shared/reference'), ...path].join('/');
 
-/** The folder that scripts/peers.sh makes, with the other tools that read our exports. */
+/** Gives a path in the folder where scripts/peers.sh installs the tools that read our exports. */
 export const peers = (...path) => [process.env.PARANOIA_TEST_PEERS, ...path].join('/');
 
 let bwrap;

@@ -119,7 +119,7 @@ export const sse = (events) =>
 export const streaming = { 'content-type': 'text/event-stream' };
 
 /**
- * A scripted model on loopback that speaks Anthropic's Messages API and OpenAI's Responses API.
+ * Starts a scripted model on loopback that speaks Anthropic's Messages API and OpenAI's Responses API.
  *
  * `script` is a list of turns, each `{ say, calls }`, or a function from a request's text to one. A
  * call is `{ bash }`, `{ read }`, `{ edit: { path, from, to } }`, `{ script }` or `{ tool, input }`.

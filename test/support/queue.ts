@@ -13,7 +13,7 @@ import { scratch } from './datasets.js';
 
 export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 20 });
 
-async function freePort() {
+async function findFreePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();
@@ -29,7 +29,7 @@ export async function kill(child, signal = 'SIGKILL') {
 
 /** Starts a Redis server that ends with the test. The test's own client uses a socket file. */
 export async function startRedis({ flags = () => [], password = undefined, through = [] } = {}) {
-  const [folder, port] = [scratch(), await freePort()];
+  const [folder, port] = [scratch(), await findFreePort()];
   const path = `${folder}/redis.sock`;
   const [program, ...args] = [
     ...[...through, 'redis-server', '--port', `${port}`, '--bind', '127.0.0.1'],

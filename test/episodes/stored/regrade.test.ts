@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { packWorkspaceChanges } from '../../../src/episodes/stored/workspace-changes.js';
 import * as p from '../../../src/index.js';
 import { absentEntry, fileEntry } from '../../../src/platform/file-tree.js';
-import { frozenCopy } from '../../contract/support.js';
+import { copyReleasedDataset } from '../../contract/support.js';
 import { readStoredEpisode } from '../../support/agents.js';
 import { json } from '../../support/cli.js';
 import {
@@ -289,7 +289,7 @@ test('a run with only content hashes keeps its values, until the version it was 
 });
 
 test('once a run of version 0.1.0 is judged, it and its labels stay usable after a card is mended', async () => {
-  const root = frozenCopy();
+  const root = copyReleasedDataset();
   rmSync(`${root}/releases`, { recursive: true });
   const rules = { judge: 'rules' };
   const before = score(root, ['pilot'], rules);

@@ -9,7 +9,7 @@ import { addScreening, listCandidates } from '../../../src/mining/screening/scre
 import { getPackPath } from '../../../src/mining/store/packs.js';
 import { listSegments, readSegment } from '../../../src/mining/store/segments.js';
 import { storePath } from '../../../src/mining/store/state.js';
-import { frozenCopy } from '../../contract/support.js';
+import { copyReleasedDataset } from '../../contract/support.js';
 import { paranoia } from '../../support/cli.js';
 import { git, scratch, writeFiles } from '../../support/datasets.js';
 import { claudeLog } from '../../support/mining.js';
@@ -45,7 +45,7 @@ test('nothing private is stored, even when a name is added after its log is gone
 });
 
 test('a store of format 1 goes through the new rules, and keeps its segments and codes', async () => {
-  const root = frozenCopy();
+  const root = copyReleasedDataset();
   const before = { funnel: funnelOf(openDataset(root)), segments: listSegments(openDataset(root)) };
   const { id, hash } = listCandidates(openDataset(root))[0];
   const identities = before.segments.map((segment) => [segment.id, segment.hash]);
