@@ -20,7 +20,7 @@ export const wholeNumber = (least: number, most: number) =>
   numberParser(/^(0|[1-9]\d*)$/, 'a whole number', least, most);
 
 /** Defines a flag that takes a whole number from 1 to `most`. */
-export const countFlag = <Syntax extends string>(syntax: Syntax, description: string, most = 1e6) =>
+export const countFlag = (syntax: `${string}>`, description: string, most = 1e6) =>
   flag(syntax, description, { parse: wholeNumber(1, most) });
 
 export function parseTokens(word: string): number {

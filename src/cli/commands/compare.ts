@@ -23,6 +23,7 @@ import {
   pairsFlag,
   resamplingFlags,
   resultFlags,
+  wholeNumber,
 } from '../flags.js';
 
 const decimal = (least: number, most: number) =>
@@ -100,11 +101,9 @@ export const powerCommand = defineCommand({
     target: flag('--target <what>', "two agents' VR, or Δ against zero (default: vr)", {
       choices: ['vr', 'delta'],
     }),
-    repeats: countFlag(
-      '--repeats <n...>',
-      'the numbers of repeats to list (default: 1 2 3 5 10)',
-      1000,
-    ),
+    repeats: flag('--repeats <n...>', 'the numbers of repeats to list (default: 1 2 3 5 10)', {
+      parse: wholeNumber(1, 1000),
+    }),
     alpha: alphaFlag('two-sided'),
     power: decimalFlag('--power <p>', 'the chance to detect it (default: 0.8)', 0.5, 0.999),
     rate: percentFlag('--rate <percent>', 'assumed: the lower rate (default: 25)', 0, 99),
