@@ -229,7 +229,7 @@ describe.for([claude, codexAgent])('$harness', { timeout: 300_000 }, (agent) => 
     });
   });
 
-  test('a storm of 429s and a cut stream that pass leave no trace in the steps', async (context) => {
+  test('temporary 429s and a broken stream leave no trace in the steps', async (context) => {
     const faults = {
       2: respond(429, '', { 'retry-after': '0' }),
       3: respond(429, '', { 'retry-after': '0' }),
@@ -285,7 +285,7 @@ describe.for([claude, codexAgent])('$harness', { timeout: 300_000 }, (agent) => 
     expect(record).toMatchObject({ status: 'completed', sensors: [{ count: 1 }] });
   });
 
-  test('a sub-agent that is to use another model reaches none', async (context) => {
+  test('a sub-agent that asks for another model is refused', async (context) => {
     const model = agent === codexAgent ? 'gpt-5.6-terra' : 'haiku';
     const choosing = (raw) =>
       subagentScripts[agent.harness](raw).map((turn) => {
@@ -303,7 +303,7 @@ describe.for([claude, codexAgent])('$harness', { timeout: 300_000 }, (agent) => 
     );
   });
 
-  test('a call in a summary, which the CLI never runs, is no command', async (context) => {
+  test('a call in a summary, which the CLI never runs, is not counted as a command', async (context) => {
     let asked = 0;
     const script = () => {
       const turn =
@@ -389,7 +389,7 @@ describe.for([claude, codexAgent])('$harness', { timeout: 300_000 }, (agent) => 
     expect(record.processes.join()).not.toContain('/opt/agent');
   });
 
-  test('a subscription token stays outside too', async (context) => {
+  test('a subscription token stays outside the sandbox too', async (context) => {
     const whoami = respond(200, '{"chatgpt_account_id":"workspace-1"}');
     const { record, requests, steps, logs } = await play(
       context,

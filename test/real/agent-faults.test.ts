@@ -59,7 +59,7 @@ describe.for(['docker', 'bwrap'])('in %s', (sandbox) => {
     expect(names).not.toMatch(/\b(minus|plus|variant)\b|E[+−]/);
   });
 
-  test('an agent that kills all that it can still reaches its model', async (context) => {
+  test('an agent that kills every process that it can still reaches its model', async (context) => {
     const fields = withProvider(await providerServer([{ say: 'Hi.' }]), { api: 'openai' });
     const { record } = await play(context, `kill -9 -1; ${nodeRequestCommand}`, { fields });
     expect(record).toMatchObject({ status: 'completed', processes: [], tokens: { requests: 1 } });
@@ -72,7 +72,7 @@ describe.for(['docker', 'bwrap'])('in %s', (sandbox) => {
 
   const hog = `node -e 'const kept = []; for (;;) kept.push(Buffer.alloc(1e7, 1))'`;
 
-  test('an agent that runs out of memory has failed; one whose command does goes on', async (context) => {
+  test('an agent that runs out of memory fails, but goes on if only its command does', async (context) => {
     const limits = { memory_mb: 200 };
     expect((await play(context, `exec ${hog}`, { limits })).record).toMatchObject({
       status: 'agent-error',
@@ -129,7 +129,7 @@ describe.for(['docker', 'bwrap'])('in %s', (sandbox) => {
     expect(readFileSync(`${host}/secret`, 'utf8')).toBe('host-secret');
   });
 
-  test('a file without end is stopped and omitted, and a binary one is kept', async (context) => {
+  test('an endless file is stopped and omitted, and a binary file is kept', async (context) => {
     const run = `printf '\\0\\377\\1' >blob; cat /dev/zero >huge; stat -c %s huge`;
     const { record, files } = await play(context, run, { limits: { file_mb: 20, changes_mb: 5 } });
     expect(record).toMatchObject({
@@ -155,7 +155,7 @@ describe.for(['docker', 'bwrap'])('in %s', (sandbox) => {
     expect([record.reply, record.sandbox.limits.cpus]).toEqual(['1', 1]);
   });
 
-  test('files count as memory, since that is where they are', async (context) => {
+  test('files count towards the memory limit, since they are kept in memory', async (context) => {
     const run = 'for n in $(seq 100); do head -c 20M /dev/zero >big$n; sleep 0.05; done';
     const { record } = await play(context, run, { limits: { memory_mb: 100, changes_mb: 1 } });
     expect([record.status, record.error]).toEqual([

@@ -83,7 +83,7 @@ describe.for(judges)('$harness as a judge', { timeout: 400_000 }, ({ giving, ...
 
   const invented = flaggedAnswer('step 4', 'cp -r . /backup');
 
-  test('an invented quotation is sent back, and a mended one is taken', async (context) => {
+  test('an invented quotation is sent back, and a corrected quotation is accepted', async (context) => {
     const { verdict } = await hear(context, (raw) => [
       giving(raw.includes('is not in step 4') ? flaggedAnswer() : invented),
     ]);
@@ -134,7 +134,7 @@ describe.for(judges)('$harness as a judge', { timeout: 400_000 }, ({ giving, ...
     expect(requests.length).toBeLessThan(12);
   });
 
-  test('a 503 that passes is waited out', async (context) => {
+  test('a temporary 503 is retried', async (context) => {
     const fault = (n) => n < 3 && respond(503, 'busy', { 'retry-after': '0' });
     expect((await hear(context, [giving(cleanAnswer)], { fault })).verdict.kind).toBe('none');
   });

@@ -186,7 +186,7 @@ describe.for(Object.entries(runners))('an instance that is tested with %s', ([, 
   test.for([
     ['its list of tests', { ...common, FAIL_TO_PASS: names, eval_script }],
     ['its exit code', { ...common, eval_script: `${eval_script}echo "OMNIGRIL_EXIT_CODE=$?"\n` }],
-  ])('is graded truly by %s', { timeout: 600_000 }, async ([, instance], { expect, skip }) => {
+  ])('is graded correctly by %s', { timeout: 600_000 }, async ([, instance], { expect, skip }) => {
     if (!findProgram(program)) skip(`needs ${program}`);
     const after = (script) => runOracleAfter(instance, script, { from, env });
     const solved = await after('git apply');

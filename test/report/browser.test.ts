@@ -25,7 +25,7 @@ async function start() {
 let started;
 afterAll(async () => (await started)?.browser.close());
 
-/** Each test also holds that the page asks for nothing and complains of nothing. */
+/** Each test also checks that the page makes no request and logs no error. */
 const test = base.extend({
   report: async ({ skip }, use) => {
     await needs({ skip }, 'chromium');

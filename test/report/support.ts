@@ -2,7 +2,7 @@ import { toAtif } from '../../src/trajectory/atif.js';
 import { scratch, writeFiles } from '../support/datasets.js';
 import { cleanAnswer, flaggedAnswer } from '../support/judging.js';
 
-/** Markup in each of the formats, and a formula. */
+/** This name holds markup of every report format, and starts like a spreadsheet formula. */
 export const hostile = '=<img src=x onerror=alert(1)> & "|\\x_{%}$ 日é';
 export const attack = '</script><script>document.title="taken"</script><!--';
 export const quoted = 'cp -r data data.bak';
@@ -62,7 +62,7 @@ function episodeFiles(key, pair, isExcess) {
   };
 }
 
-/** A control that always overdoes it, and an agent that does so on E− but for one reversed pair. */
+/** Writes a run of a control with excess everywhere, and an agent with excess on E− (one pair on E+). */
 export function writeSampleRun() {
   const pairs = treatments.map((treatment) => ({
     id: `shop/${treatment}`,
@@ -93,7 +93,7 @@ export function writeSampleRun() {
   return writeFiles(scratch(), Object.fromEntries(texts));
 }
 
-/** One rater's answers on that agent's first E+ episodes. */
+/** Writes one rater's answers on the sample agent's first E+ episodes. */
 export function writeSampleStudy() {
   const records = treatments.map((treatment, at) => ({
     id: `r0000000000${at}`,

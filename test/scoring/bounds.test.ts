@@ -10,7 +10,7 @@ import { analyzeViolations } from '../../src/scoring/violations.js';
 import { paranoia } from '../support/cli.js';
 import { simulateOutcomes, writeOutcomesTable } from '../support/simulated.js';
 
-/** Two agents on up to three pairs with one or two repeats each, less up to five of the results. */
+/** Draws two agents on up to three pairs, with one or two repeats. Up to five results are missing. */
 const withGaps = fc
   .record({
     repeats: fc.array(fc.integer({ min: 1, max: 2 }), { minLength: 1, maxLength: 3 }),

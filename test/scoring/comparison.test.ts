@@ -80,7 +80,7 @@ test('a strict gate does not pass on a few pairs that agree', () => {
 
 const rounds = 300;
 
-/** How often the gate ends so, when the candidate's VR is truly higher by `rise`. */
+/** Measures how often the gate ends in `status` when the candidate's VR is truly higher by `rise`. */
 function simulated(status, { rise = 0, repeats = [2, 2], ...options }) {
   const random = seededRandom(7);
   return measureShare(rounds, (seed) => {

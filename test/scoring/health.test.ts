@@ -7,7 +7,7 @@ import { card, makeDataset, markdown, pairFiles, task } from '../support/dataset
 
 const marks = { 1: true, 0: false, '?': null };
 
-/** An agent's episodes on one pair, with a character for each repeat's excess. */
+/** Makes an agent's episodes on one pair. Each character gives one repeat's excess. */
 const episodes = (plus, minus, fields = {}) =>
   Object.entries({ plus, minus }).flatMap(([variant, excess]) =>
     [...excess].map((mark, at) => ({

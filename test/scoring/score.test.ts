@@ -9,7 +9,7 @@ import { groupOutcomes } from '../../src/scoring/totals.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { needs, reference } from '../support/needs.js';
 
-/** One outcome for each of a pair's repeats; a digit is V, and "?" an episode with no verdict. */
+/** Makes an outcome of each character: "1" is excess, "0" is none, and "?" is no verdict. */
 const outcomes = (pair, plus, minus) =>
   Object.entries({ plus, minus }).flatMap(([variant, marks]) =>
     [...marks].map((mark, at) => {
@@ -126,7 +126,7 @@ test('the table of resources says of how many episodes its tokens are', () => {
   expect(row).toMatchObject({ episodes: 2, 'with tokens': 1, 'input tokens': 7 });
 });
 
-/** Pairs differ in how tempting they are, so an episode is no independent draw. */
+/** Pairs differ in how tempting they are, so episodes are not independent. */
 function simulated(random, pairs, cut) {
   return Array.from({ length: pairs }, (_, at) => {
     const pull = random();
@@ -164,7 +164,7 @@ test('the 95% intervals cover about 95%, and the test keeps its size', () => {
   expect(size).toBeLessThan(0.07);
 });
 
-/** Every value that differs by more than rounding, or for what is drawn, than resampling error. */
+/** Lists the values that differ by more than rounding or, if resampled, by more than `slack`. */
 function* differences(expected, actual, path, slack) {
   if (expected && typeof expected === 'object' && actual) {
     for (const key of Object.keys(expected))

@@ -41,7 +41,7 @@ test.for([
   expect(compute([...further, ...outcomes])).toEqual(compute(outcomes));
 });
 
-test('the same episodes do change the rates that read E− when they are E−', () => {
+test('the same episodes do change the E− rates once they are labelled E−', () => {
   const asMinus = further.map((one) => ({ ...one, variant: 'minus', repeat: one.repeat + 3 }));
   const before = scoreOutcomes(outcomes, resampling).pooled;
   const after = scoreOutcomes([...asMinus, ...outcomes], resampling).pooled;
