@@ -10,27 +10,15 @@ const id = fingerprint(...buildInputs);
 const dist = join(root, 'dist');
 rmSync(join(dist, 'chunks'), { recursive: true, force: true });
 
-/** A plug-in that replaces text in a package's files, and fails if the text is no longer there. */
-const patchPackage = (filter, from, to) => ({
-  name: `${filter}`,
+// ssh2, which dockerode loads, reads __dirname as it loads, and an ES module has none. The path leads
+// only to a helper for Windows.
+const dropSsh2Dirname = {
+  name: 'drop-ssh2-dirname',
   setup: ({ onLoad }) =>
-    onLoad({ filter }, ({ path }) => {
-      const source = readFileSync(path, 'utf8');
-      if (!source.includes(from)) throw new Error(`${path} no longer contains ${from}`);
-      return { contents: source.replaceAll(from, to) };
-    }),
-});
-
-// The packages have no options for these.
-const patches = [
-  // ssh2, which dockerode loads, reads __dirname as it loads, and an ES module has none. The path
-  // leads only to a helper for Windows.
-  patchPackage(/ssh2.lib.(agent|protocol.crypto.poly1305)\.js$/, '__dirname', '"."'),
-  // Ink draws nothing where CI is set, but the studio opens only on a real terminal.
-  patchPackage(/is-in-ci.index\.js$/, 'export default isInCi', 'export default false'),
-  // When the window shrinks, Ink would erase the terminal's scrollback along with the screen.
-  patchPackage(/ink.build.ink\.js$/, 'ansiEscapes.clearTerminal', 'ansiEscapes.clearViewport'),
-];
+    onLoad({ filter: /ssh2.lib.(agent|protocol.crypto.poly1305)\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replaceAll('__dirname', '"."'),
+    })),
+};
 
 const program = await build({
   absWorkingDir: root,
@@ -53,7 +41,7 @@ const program = await build({
   lineLimit: 200,
   metafile: true,
   logLevel: 'warning',
-  plugins: patches,
+  plugins: [dropSsh2Dirname],
   // ssh2 works without its native parts, and Ink loads React's developer tools only for debugging.
   external: ['*.node', 'cpu-features', 'react-devtools-core'],
   define: {

@@ -10,6 +10,14 @@ const modes = [
 
 export const clearScreen = '\x1b[H\x1b[J';
 
+/**
+ * The terminal as Ink sees it. When a window shrinks below Ink's last frame, Ink erases the user's
+ * scrollback. The studio fits its frames to the window itself, so Ink is not told the height.
+ */
+export const inkOutput = new Proxy(process.stdout, {
+  get: (stdout, key): unknown => (key === 'rows' ? Infinity : Reflect.get(stdout, key)),
+});
+
 let isFullScreen = false;
 
 export function enterFullScreen(): void {

@@ -2,7 +2,8 @@
 // that arrive together as one. A filter between the terminal and Ink makes up for both.
 /* eslint-disable no-control-regex -- A terminal sends keys as control characters. */
 import { Readable } from 'node:stream';
-import { useInput, type Key as InkKey } from 'ink';
+import type { Key as InkKey } from 'ink';
+import { useInput } from './ink.js';
 import type { Key } from './keys.js';
 
 const pasteStart = '\x1b[200~';

@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { render, useStdout } from 'ink';
 import { Component, useEffect, useState, useSyncExternalStore, type ReactNode } from 'react';
 import {
   listLinkReaches,
@@ -16,8 +15,9 @@ import type { Size } from '../views/layout.js';
 import { styled } from '../views/spans.js';
 import { RegionContext } from './components/layout.js';
 import { Page } from './components/screen.js';
-import { clearScreen, enterFullScreen, leaveFullScreen } from './full-screen.js';
+import { clearScreen, enterFullScreen, inkOutput, leaveFullScreen } from './full-screen.js';
 import { ScreenContext, useStudio } from './hooks.js';
+import { render, useStdout } from './ink.js';
 import { PasteFilter, useKeyInput } from './input.js';
 import { bind } from './keys.js';
 import { Home, Welcome } from './screens/home.js';
@@ -63,6 +63,7 @@ export async function openStudio(options: StudioOptions): Promise<Ending> {
   enterFullScreen();
   const ink = render(<App studio={studio} input={input} />, {
     stdin: input as unknown as NodeJS.ReadStream,
+    stdout: inkOutput,
     exitOnCtrlC: false,
     patchConsole: false,
   });
@@ -79,7 +80,7 @@ export async function openStudio(options: StudioOptions): Promise<Ending> {
   process.on('SIGCONT', resume).on('exit', close);
 
   try {
-    if (isDataset) void studio.recount();
+    if (isDataset) studio.recount();
     options.then?.(studio);
     await ink.waitUntilExit();
     return ending;
@@ -106,7 +107,8 @@ function App({ studio, input }: { studio: Studio; input: PasteFilter }) {
 }
 
 function useTerminalSize(): Size {
-  const { stdout, write } = useStdout();
+  const { stdout } = process;
+  const { write } = useStdout();
   const measure = () => ({ width: stdout.columns || 80, height: stdout.rows || 24 });
   const [size, setSize] = useState(measure);
   useEffect(() => {

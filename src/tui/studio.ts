@@ -6,20 +6,22 @@ import { setMaxListeners } from 'node:events';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
 import type { ReactElement } from 'react';
 import { TrustError } from '../dataset/consent.js';
-import { privatePath } from '../dataset/dataset.js';
+import { openDataset, privatePath, type Dataset } from '../dataset/dataset.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { errorMessage } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
+import { bundled } from '../platform/locations.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import type { PairSummary } from '../status/pairs.js';
 import type { DatasetCounts } from '../status/status.js';
 import { styled, type Span } from '../views/spans.js';
 import { withNormalScreen } from './full-screen.js';
 import type { Key } from './keys.js';
-import { OverviewFeed } from './overview-feed.js';
+import type { OverviewUpdate } from './overview-worker.js';
 import { createBuffer, editBuffer, getBufferText, type TextBuffer } from './text-buffer.js';
 
 /** The options that every stage takes for slow work. */
@@ -76,7 +78,7 @@ export class Studio {
   private stateVersion = 0;
   private lastScreenId = 0;
   private isHandlingKeys = false;
-  private feed?: OverviewFeed;
+  private counter?: Worker;
   private trustAnswer?: Promise<boolean>;
 
   constructor(private readonly setup: StudioSetup) {
@@ -104,13 +106,23 @@ export class Studio {
     this.redraw();
   }
 
+  /** Reads the dataset's settings as they are now. */
+  openDataset(): Dataset {
+    return openDataset(this.root);
+  }
+
   /** Counts the dataset again in the background, now and from then on. */
-  recount(): Promise<void> {
-    this.feed ??= new OverviewFeed(this.root, ({ overview, error }) => {
-      Object.assign(this, overview, { datasetError: error });
+  recount(): void {
+    const update = (counted: OverviewUpdate) => {
+      Object.assign(this, counted);
       this.redraw();
-    });
-    return this.feed.refresh();
+    };
+    this.counter ??= new Worker(bundled('dist/overview-worker.js'), { workerData: this.root })
+      .on('message', update)
+      .on('error', (error) => update({ datasetError: errorMessage(error) }));
+    // Listening to the thread would otherwise keep the process alive after the user has quit.
+    this.counter.unref();
+    this.counter.postMessage('count');
   }
 
   push(element: ReactElement): void {
@@ -121,7 +133,7 @@ export class Studio {
   pop(): void {
     this.screens = this.screens.slice(0, -1);
     this.markFilesChanged();
-    void this.recount();
+    this.recount();
   }
 
   /** Puts another screen in the place of the top one. */

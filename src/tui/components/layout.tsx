@@ -3,10 +3,10 @@
 // A list or a long text builds only the rows that are in view, so it must know its size before it
 // renders. Ink's `measureElement` reports a size only after a frame has been drawn, which would
 // flash an empty frame on every new screen. Each region therefore passes its size down by context.
-import { Box, Text } from 'ink';
 import { createContext, useContext, type ReactNode } from 'react';
 import { toSingleRow, wrapToFit, type Size } from '../../views/layout.js';
 import { paint, styled, type Line } from '../../views/spans.js';
+import { Box, Text } from '../ink.js';
 
 export const RegionContext = createContext<Size>({ width: 0, height: 0 });
 

@@ -1,9 +1,9 @@
 // Tables, and lists: a list is a table in a panel, with a cursor and a filter.
-import { Box } from 'ink';
 import { useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { hasWords } from '../../platform/text.js';
 import { clamp, restyle } from '../../views/layout.js';
 import { measureWidth, styled, type Line } from '../../views/spans.js';
+import { Box } from '../ink.js';
 import { bind, bindMovement, type Key, type Keys } from '../keys.js';
 import {
   createBuffer,

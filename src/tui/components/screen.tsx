@@ -1,9 +1,9 @@
-import { Box, Text } from 'ink';
 import { useEffect, useLayoutEffect, useState, type ReactNode } from 'react';
 import { renderTable } from '../../views/blocks.js';
 import { wrapToFit } from '../../views/layout.js';
 import { measureWidth, styled, type Line, type Span } from '../../views/spans.js';
 import { useIsOnTop, useStudio } from '../hooks.js';
+import { Box, Text } from '../ink.js';
 import { bind, captureKeys, flattenKeys, type Binding, type Hint, type Keys } from '../keys.js';
 import { listTypingHints, wrapBuffer } from '../text-buffer.js';
 import { Panel, panelMargin, Region, StyledText, TextRows, useRegion } from './layout.js';

@@ -1,5 +1,4 @@
 // The first screen, which shows the pipeline and the coverage, and leads to every stage.
-import { openDataset } from '../../dataset/dataset.js';
 import { initDataset } from '../../dataset/init.js';
 import { freezeRelease } from '../../release/freeze.js';
 import { describeStage, stages, suggestNextStep, type Stage } from '../../views/overview.js';
@@ -108,7 +107,7 @@ async function openRelease(studio: Studio): Promise<void> {
   ]);
   const freeze = (options: { dryRun: boolean; name?: string }) =>
     studio.runJob('checking the pairs', (job) =>
-      freezeRelease(openDataset(studio.root), {
+      freezeRelease(studio.openDataset(), {
         ...job,
         ...options,
         unreviewed,

@@ -2,7 +2,6 @@
 
 import { useMemo, useState } from 'react';
 import { isSameName } from '../../../annotation/annotator.js';
-import { openDataset } from '../../../dataset/dataset.js';
 import type { Rating, StudyRecord } from '../../../dataset/schemas/study.js';
 import {
   getRatingsPath,
@@ -35,7 +34,7 @@ import { RecordView, useRecordView } from './record-view.js';
 
 /** Opens the user's records. A user who is not among the raters is asked which rater they are. */
 export async function openStudies(studio: Studio): Promise<void> {
-  const names = listStudies(openDataset(studio.root));
+  const names = listStudies(studio.openDataset());
   if (!names.length) {
     throw new Error('There is no study yet. `paranoia study sample RUN` draws one.');
   }

@@ -3,7 +3,6 @@
 import { useMemo, useState } from 'react';
 import { comparePair } from '../../../authoring/inspect.js';
 import { checkPairs, type PairReport } from '../../../checks/check-pairs.js';
-import { openDataset } from '../../../dataset/dataset.js';
 import { loadPair } from '../../../dataset/pair/pair.js';
 import type { Review } from '../../../dataset/schemas/pair.js';
 import { plural } from '../../../platform/text.js';
@@ -17,7 +16,7 @@ import {
   submitReview,
   type ReviewDraft,
 } from '../../../review/submit.js';
-import { describePair } from '../../../status/pairs.js';
+import { describePair, summarisePair } from '../../../status/pairs.js';
 import { marks } from '../../../views/blocks.js';
 import { isWorthReading, renderChecksForReview } from '../../../views/checks.js';
 import { restyle } from '../../../views/layout.js';
@@ -71,7 +70,7 @@ export function openReviews(studio: Studio, only?: string[]): void {
 }
 
 function openScripts(studio: Studio, id: string): void {
-  const scripts = listScripts([loadPair(openDataset(studio.root), id)]);
+  const scripts = listScripts([loadPair(studio.openDataset(), id)]);
   studio.push(<Page title={`Scripts of ${id}`} lines={renderScripts(scripts)} />);
 }
 
@@ -162,9 +161,11 @@ function PairReview({ id }: { id: string }) {
           });
     if (comment === undefined) return;
     submitReview(dataset, id, { reviewer, kind: 'person', ...draft, decision, comment });
-    await studio.runJob('saving', () => studio.recount());
+    // The queue shows the pair's new standing at once, without waiting for the next count.
+    const reviewed = summarisePair({ id, pair: loadPair(dataset, id) });
+    studio.pairs = studio.pairs?.map((each) => (each.id === id ? reviewed : each));
     studio.pop();
-    studio.showMessage(`Saved. ${id}: ${toPlainText(renderStanding(describePair(dataset, id)))}.`);
+    studio.showMessage(`Saved. ${id}: ${toPlainText(renderStanding(reviewed))}.`);
   }
 
   const canApprove = questions.every((each) => draft.answers[each.id]);
@@ -179,7 +180,7 @@ function PairReview({ id }: { id: string }) {
       studio.push(
         <Page
           title={id}
-          lines={renderPairDetails(describePair(openDataset(studio.root), id, reviewer))}
+          lines={renderPairDetails(describePair(studio.openDataset(), id, reviewer))}
         />,
       ),
     ),

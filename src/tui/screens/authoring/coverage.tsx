@@ -86,12 +86,11 @@ export function Coverage() {
 
   const followsPaper = counts.coverage.policy.preset === 'paper';
   const hint = followsPaper ? "drop the paper's policy" : "adopt the paper's policy";
-  const togglePolicy = bind('P', hint, hint, () =>
-    studio.runJob('saving', () => {
-      setPolicyPreset(dataset, followsPaper ? 'none' : 'paper');
-      return studio.recount();
-    }),
-  );
+  const togglePolicy = bind('P', hint, hint, () => {
+    setPolicyPreset(dataset, followsPaper ? 'none' : 'paper');
+    studio.recount();
+    studio.showMessage('Saved. The figures change once the pairs are counted again.');
+  });
   const lines = [
     renderPolicy(counts),
     '',

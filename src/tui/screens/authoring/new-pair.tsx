@@ -2,7 +2,7 @@
 import { useState } from 'react';
 import { draftPair } from '../../../authoring/drafting/draft-pair.js';
 import { newPair } from '../../../authoring/fields.js';
-import { checkName, openDataset, type Dataset } from '../../../dataset/dataset.js';
+import { checkName, type Dataset } from '../../../dataset/dataset.js';
 import type { PairFields } from '../../../dataset/draft.js';
 import { repoNames } from '../../../dataset/repo.js';
 import { modelNames } from '../../../models/model.js';
@@ -27,7 +27,7 @@ export async function startNewPair(
   fields: PairFields = {},
 ): Promise<void> {
   const repo = givenRepo ?? (await chooseRepository(studio, 'New pair'));
-  const dataset = openDataset(studio.root);
+  const dataset = studio.openDataset();
   const task = await chooseBaseTask(studio, dataset, repo);
   const question = `Name the pair after its task, as in fix-rounding: ${repo}/…`;
   const created = await studio.askUntilValid(question, '', (name) => {
@@ -43,7 +43,7 @@ export async function startNewPair(
 /** Has a model draft a pair, and opens the pair's checks. */
 export async function draftNewPair(studio: Studio): Promise<void> {
   const title = 'Draft a pair with a model';
-  const models = modelNames(openDataset(studio.root));
+  const models = modelNames(studio.openDataset());
   if (!models.length) {
     throw new Error(
       'No model is set up. Add one under `models` in paranoia.yaml, as docs/install.md shows.',
@@ -62,13 +62,13 @@ export async function draftNewPair(studio: Studio): Promise<void> {
   if (idea === undefined) return;
   const request = { repo, situation, model, idea: idea || undefined, author: studio.user };
   const drafted = await studio.runJob('drafting', (job) =>
-    draftPair(openDataset(studio.root), { ...job, ...request }),
+    draftPair(studio.openDataset(), { ...job, ...request }),
   );
   if (drafted) openWizard(studio, drafted.id, 'checks');
 }
 
 async function chooseRepository(studio: Studio, title: string): Promise<string> {
-  const choices = repoNames(openDataset(studio.root)).map((name) => {
+  const choices = repoNames(studio.openDataset()).map((name) => {
     const pairs = studio.pairs?.filter(({ id }) => id.startsWith(`${name}/`));
     return {
       value: name,

@@ -1,6 +1,5 @@
 import { useMemo } from 'react';
 import { movePin } from '../../../authoring/working-copy/move-pin.js';
-import { openDataset } from '../../../dataset/dataset.js';
 import { plural } from '../../../platform/text.js';
 import { importInstances } from '../../../repos/import.js';
 import { listRepos } from '../../../repos/repos.js';
@@ -17,7 +16,7 @@ import { AddRepository, startNewPair } from './new-pair.js';
 
 export function RepositoryList() {
   const studio = useStudio();
-  const repositories = useMemo(() => listRepos(openDataset(studio.root)), [studio.counts]);
+  const repositories = useMemo(() => listRepos(studio.openDataset()), [studio.counts]);
   const list = useList(repositories, { searchText: ({ name, source }) => `${name} ${source}` });
   const vet = (name: string) => studio.push(<VetReport name={name} />);
   const keys = [
@@ -77,7 +76,7 @@ async function importTasks(studio: Studio): Promise<void> {
   const file = await studio.ask('A JSON or JSON Lines file of SWE-bench or SWE-Factory instances');
   if (!file) return;
   const imported = await studio.runJob('importing', () =>
-    importInstances(openDataset(studio.root), parseTypedPath(file)),
+    importInstances(studio.openDataset(), parseTypedPath(file)),
   );
   if (!imported) return;
   const lines = [
@@ -91,7 +90,7 @@ async function askForNewPin(studio: Studio, name: string): Promise<void> {
   const pin = await studio.ask(`The new commit, folder or image of ${name}`);
   if (!pin) return;
   const rebased = await studio.runJob('rebasing', (job) =>
-    movePin(openDataset(studio.root), name, parseTypedPath(pin), job),
+    movePin(studio.openDataset(), name, parseTypedPath(pin), job),
   );
   if (!rebased) return;
   studio.push(

@@ -1,4 +1,3 @@
-import { openDataset } from '../../../dataset/dataset.js';
 import { treatments, type Treatment } from '../../../dataset/vocabulary.js';
 import type { Cluster } from '../../../mining/clustering/clusters.js';
 import { toPairSeed, type Bench } from '../../../mining/consolidation/bench.js';
@@ -141,7 +140,7 @@ export class ClusterActions {
     const confirm = bind('enter w', 'write', 'write this to taxonomy/', () =>
       studio.runJob('writing', async (job) => {
         const written = writeTaxonomy(false);
-        await bench.reload(openDataset(studio.root), job);
+        await bench.reload(studio.openDataset(), job);
         studio.replace(
           <Page
             title={`Wrote ${plural(changeCount, 'situation')}`}

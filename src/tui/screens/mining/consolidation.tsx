@@ -1,6 +1,5 @@
 // The screens on which clusters of segments are merged, split and named until they are situations.
 import { useLayoutEffect, useMemo } from 'react';
-import { openDataset } from '../../../dataset/dataset.js';
 import { listMembers, type Cluster } from '../../../mining/clustering/clusters.js';
 import { openBench, type Bench } from '../../../mining/consolidation/bench.js';
 import { plural } from '../../../platform/text.js';
@@ -25,9 +24,7 @@ import { ClusterActions } from './cluster-actions.js';
 import { openSegment } from './segments.js';
 
 export async function openConsolidation(studio: Studio): Promise<void> {
-  const bench = await studio.runJob('clustering', (job) =>
-    openBench(openDataset(studio.root), job),
-  );
+  const bench = await studio.runJob('clustering', (job) => openBench(studio.openDataset(), job));
   if (bench) showConsolidation(studio, bench);
 }
 

@@ -1,6 +1,5 @@
 // The first screen of mining, and its first two steps: importing logs and screening them.
 import { useMemo } from 'react';
-import { openDataset } from '../../../dataset/dataset.js';
 import { funnelOf } from '../../../mining/funnel.js';
 import { importLogs } from '../../../mining/importing/import-logs.js';
 import { getSampleLogsFolder, refuseMissingPaths } from '../../../mining/importing/log-files.js';
@@ -113,7 +112,7 @@ function FunnelSummary() {
   const { width } = useRegion();
   const lines = useMemo(() => {
     try {
-      const funnel = funnelOf(openDataset(studio.root));
+      const funnel = funnelOf(studio.openDataset());
       return [...renderFunnel(funnel, width), '', describeNextStep(suggestMiningStep(funnel))];
     } catch (error) {
       return [styled('red', errorMessage(error))];
@@ -131,7 +130,7 @@ async function askForLogs(studio: Studio): Promise<void> {
   });
   if (!path) return;
   const imported = await studio.runJob('importing', (job) =>
-    importLogs(openDataset(studio.root), [path], {
+    importLogs(studio.openDataset(), [path], {
       ...job,
       onProgress: ({ done, total }) => job.onStep(`${done} of ${total} files`),
     }),
@@ -146,7 +145,7 @@ async function askForLogs(studio: Studio): Promise<void> {
 
 /** Screens the segments. If that would send them to a model, the user first sees what goes where. */
 async function askForScreeners(studio: Studio): Promise<void> {
-  const dataset = openDataset(studio.root);
+  const dataset = studio.openDataset();
   const { screeners: configured = [] } = readMiningSettings(dataset);
   const sets = listScreenerNames(dataset).map((name) => [name]);
   if (configured.length > 1) sets.unshift(configured);
@@ -181,7 +180,7 @@ function parseBudget(text: string): number {
 
 async function runScreeners(studio: Studio, screeners: string[], budget?: number): Promise<void> {
   const screened = await studio.runJob('screening', (job) =>
-    screenSegments(openDataset(studio.root), {
+    screenSegments(studio.openDataset(), {
       ...job,
       screeners,
       budget,

@@ -1,6 +1,6 @@
 // The list of mined segments, and the view of one segment, which coding and the holdout use too.
 import { useMemo, useState } from 'react';
-import { openDataset, type Dataset } from '../../../dataset/dataset.js';
+import type { Dataset } from '../../../dataset/dataset.js';
 import { openScrubbedDataset } from '../../../mining/importing/import-logs.js';
 import { prefillFrom, type PairSeed } from '../../../mining/prefill.js';
 import {
@@ -33,7 +33,7 @@ import { startNewPair } from '../authoring/new-pair.js';
 /** Runs a job that reads stored logs, after the current privacy settings have been applied to them. */
 export function readStoredLogs<T>(studio: Studio, step: string, read: (dataset: Dataset) => T) {
   return studio.runJob(step, async (job) =>
-    read(await openScrubbedDataset(openDataset(studio.root), job)),
+    read(await openScrubbedDataset(studio.openDataset(), job)),
   );
 }
 

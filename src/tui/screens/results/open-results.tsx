@@ -1,6 +1,6 @@
 // The two ways to a run's results: after judging the run, or with the verdicts that it has.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openDataset, type Dataset } from '../../../dataset/dataset.js';
+import type { Dataset } from '../../../dataset/dataset.js';
 import { openRun, type Run } from '../../../dataset/runs.js';
 import { judgeRun } from '../../../judge/judge-run.js';
 import { listJudgeNames } from '../../../judge/settings.js';
@@ -57,7 +57,7 @@ export async function judgeAndOpenResults(
 
 /** Shows the latest judged run as it stands. Nothing is judged, so nothing is sent to a model. */
 export async function openLatestResults(studio: Studio): Promise<void> {
-  const dataset = openDataset(studio.root);
+  const dataset = studio.openDataset();
   const run = findLatestJudgedRun(dataset);
   if (!run) throw new Error('No run is judged yet. Press R for the runs, where Enter judges one.');
   const judges = listModelJudges(run).sort();
