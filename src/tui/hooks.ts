@@ -7,28 +7,31 @@ import {
   useState,
   type DependencyList,
 } from 'react';
-import { openDataset, type Dataset } from '../dataset/dataset.js';
-import { errorMessage } from '../platform/errors.js';
+import type { Dataset } from '../dataset/dataset.js';
+import { collectProblems, errorMessage, formatProblem, type Problem } from '../platform/errors.js';
 import { styled, type Line } from '../views/spans.js';
 import type { Job, Studio } from './studio.js';
 
-export const ScreenContext = createContext<{ studio: Studio; isOnTop: boolean } | null>(null);
+/** The studio provides this around every screen. */
+export const ScreenContext = createContext({} as { studio: Studio; isOnTop: boolean });
 
-function useScreenContext() {
-  const context = useContext(ScreenContext);
-  if (!context) throw new Error('a screen was rendered outside the studio');
-  return context;
-}
-
-export const useStudio = (): Studio => useScreenContext().studio;
+export const useStudio = (): Studio => useContext(ScreenContext).studio;
 
 /** False while another screen covers this one. Covered screens stay mounted and keep their state. */
-export const useIsOnTop = (): boolean => useScreenContext().isOnTop;
+export const useIsOnTop = (): boolean => useContext(ScreenContext).isOnTop;
 
 /** Opens the dataset once for each screen, since opening it reads every repository's source. */
 export function useDataset(): Dataset {
-  const { root } = useStudio();
-  return useMemo(() => openDataset(root), [root]);
+  const studio = useStudio();
+  return useMemo(() => studio.openDataset(), []);
+}
+
+/** Reads files that the user may have broken. If it fails, `errorLines` says what is wrong. */
+export function tryReading<T>(read: () => T) {
+  const problems: Problem[] = [];
+  const value = collectProblems(problems, read);
+  const errorLines = problems.map((problem) => styled('red', formatProblem(problem)));
+  return { value, problems, errorLines };
 }
 
 interface TaskState<T> {

@@ -33,10 +33,8 @@ export function editBuffer(
   const lineEnd = before.length + after.search(/\n|$/);
   const wordStart = before.trimEnd().search(/\S*$/);
   if (key.text !== undefined) {
-    return {
-      before: before + (multiline ? key.text : key.text.replace(/\n+$/, '').replaceAll('\n', ' ')),
-      after,
-    };
+    const typed = multiline ? key.text : key.text.replace(/\n+$/, '').replaceAll('\n', ' ');
+    return { before: before + typed, after };
   }
   switch (key.name) {
     case 'ctrl-j':

@@ -41,21 +41,16 @@ interface ActionField extends LabelledField {
 
 export type Field = TextField | ActionField;
 
-/** The rest of a field that edits a list, with one item on each line. */
+/** All but the label and help of a field that edits a list, with one item on each line. */
 export function listField(items: string[] | undefined, save: (items: string[]) => void) {
-  const splitItems = (text: string) =>
-    text
-      .split('\n')
-      .map((line) => line.trim())
-      .filter(Boolean);
-  return {
-    text: items?.join('\n') ?? '',
-    multiline: true,
-    save: (text: string) => save(splitItems(text)),
-  };
+  function saveLines(text: string): void {
+    const lines = text.split('\n').map((line) => line.trim());
+    save(lines.filter(Boolean));
+  }
+  return { text: items?.join('\n') ?? '', multiline: true, save: saveLines };
 }
 
-/** The rest of a field that selects one of a few options. */
+/** All but the label and help of a field that selects one of a few options. */
 export function choiceField<T extends string>(
   value: T | undefined,
   options: readonly T[],
@@ -68,6 +63,19 @@ export function choiceField<T extends string>(
     '  ',
   ]);
   return { hint: 'change', lines: [line], run: () => cycle(1), cycle };
+}
+
+/** Texts that are kept in memory until the form is sent. `textField` makes the field for one of them. */
+export function useTextFields<Name extends string>(initialValues: Record<Name, string>) {
+  const [values, setValues] = useState(initialValues);
+  const textField = (name: Name, label: string, help: string): TextField => ({
+    label,
+    help,
+    optional: true,
+    text: values[name],
+    save: (text) => setValues({ ...values, [name]: text }),
+  });
+  return { values, textField };
 }
 
 interface Typing {
@@ -153,10 +161,8 @@ function wrapField(field: Field, typing: Typing | undefined, room: Size): Line[]
 
 function shorten(rows: Line[], maxRows: number): Line[] {
   if (rows.length <= maxRows) return rows;
-  return [
-    ...rows.slice(0, maxRows - 1),
-    styled('dim', `… ${rows.length - maxRows + 1} more lines`),
-  ];
+  const kept = rows.slice(0, maxRows - 1);
+  return [...kept, styled('dim', `… ${rows.length - kept.length} more lines`)];
 }
 
 const helpHeight = 3;
@@ -186,11 +192,8 @@ export function Form({ form, title }: { form: ReturnType<typeof useForm>; title?
   const first = useRef(0);
   const start = blocks.slice(0, index).flat().length;
   const end = start + (blocks[index]?.length ?? 0);
-  first.current = clamp(
-    clamp(first.current, end - room.height, start),
-    0,
-    rows.length - room.height,
-  );
+  const nearest = clamp(first.current, end - room.height, start);
+  first.current = clamp(nearest, 0, rows.length - room.height);
   const last = first.current + room.height;
 
   return (

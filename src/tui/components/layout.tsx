@@ -125,6 +125,17 @@ export function TextPanel({ lines, ...panel }: PanelProps & { lines: Line[] }) {
   );
 }
 
+/** A panel that is just high enough for rows that are already wrapped. */
+export function RowsPanel({ title, rows }: { title?: string; rows: Line[] }) {
+  return (
+    <Region width={useRegion().width} height={rows.length + 2}>
+      <Panel title={title}>
+        <TextRows rows={rows} />
+      </Panel>
+    </Region>
+  );
+}
+
 interface CaptionProps {
   above?: Line[];
   below?: Line[];

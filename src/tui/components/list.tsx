@@ -43,7 +43,7 @@ interface TableProps<T> {
 export function Table<T>({ items, columns, cursor }: TableProps<T>) {
   const { width } = useRegion();
 
-  function drawRow(key: number, cells: Line[]) {
+  function drawRow(key: number, getCell: (column: Column<T>) => Line) {
     const isSelected = key === cursor;
     return (
       <Box
@@ -66,25 +66,17 @@ export function Table<T>({ items, columns, cursor }: TableProps<T>) {
             minWidth={Math.min(column.width ?? 8, 8)}
             justifyContent={column.alignRight ? 'flex-end' : 'flex-start'}
           >
-            <StyledText
-              line={isSelected ? restyle('inverse', cells[index] ?? '') : (cells[index] ?? '')}
-            />
+            <StyledText line={isSelected ? restyle('inverse', getCell(column)) : getCell(column)} />
           </Box>
         ))}
       </Box>
     );
   }
 
-  const titles = columns.map(({ title = '' }) => styled('bold', title));
   return (
     <>
-      {hasHeader(columns) && drawRow(-1, titles)}
-      {items.map((item, index) =>
-        drawRow(
-          index,
-          columns.map(({ cell }) => cell(item)),
-        ),
-      )}
+      {hasHeader(columns) && drawRow(-1, ({ title = '' }) => styled('bold', title))}
+      {items.map((item, index) => drawRow(index, ({ cell }) => cell(item)))}
     </>
   );
 }
@@ -134,15 +126,16 @@ export function useList<T>(allItems: readonly T[], options: ListOptions<T> = {})
   }
 
   const startFilter = () => setTyping(true);
+  const movementKeys = bindMovement(move, () => viewport.current.height - 1);
   const keys: Keys = [
     isTyping && { hints: listTypingHints('show all'), onKey: typeInFilter },
-    bindMovement(move, () => viewport.current.height - 1),
+    movementKeys,
     searchText && bind('/', 'filter', 'filter the list', startFilter),
     query !== '' && bind('esc', 'show all', 'drop the filter', clearFilter),
   ];
   let filterLine: Line | undefined;
-  if (isTyping || query)
-    filterLine = [styled('cyan', '/'), ...(isTyping ? showCursor(filter) : [query])];
+  if (isTyping) filterLine = [styled('cyan', '/'), ...showCursor(filter)];
+  else if (query) filterLine = [styled('cyan', '/'), query];
 
   return {
     /** The items that pass the filter. */
@@ -150,7 +143,7 @@ export function useList<T>(allItems: readonly T[], options: ListOptions<T> = {})
     index,
     selected,
     select,
-    move,
+    movementKeys,
     startFilter,
     filterLine,
     viewport,
@@ -161,7 +154,7 @@ export function useList<T>(allItems: readonly T[], options: ListOptions<T> = {})
   };
 }
 
-interface ListProps<T> {
+export interface ListProps<T> {
   list: ListState<T>;
   title?: string;
   columns: Column<T>[];
@@ -177,6 +170,7 @@ export function List<T>({ list, title, columns, empty = 'Nothing here.' }: ListP
   // The view opens with the cursor in its middle, and then scrolls only as far as the cursor needs.
   const previous = viewport.current.first ?? index - Math.floor(height / 2);
   const first = clamp(clamp(previous, index - height + 1, index), 0, items.length - height);
+  const inView = items.slice(first, first + height);
   useLayoutEffect(() => {
     viewport.current = { first, height };
   });
@@ -185,11 +179,7 @@ export function List<T>({ list, title, columns, empty = 'Nothing here.' }: ListP
     <Panel title={title} note={items.length ? `${index + 1} of ${items.length}` : ''}>
       {filterLine && <StyledText line={filterLine} />}
       {items.length ? (
-        <Table
-          items={items.slice(first, first + height)}
-          columns={columns}
-          cursor={index - first}
-        />
+        <Table items={inView} columns={columns} cursor={index - first} />
       ) : (
         <StyledText line={styled('dim', filterLine ? 'Nothing matches.' : empty)} />
       )}

@@ -2,7 +2,7 @@ import { useMemo, useState } from 'react';
 import { hasWords } from '../../platform/text.js';
 import { styled, toPlainText, type Line } from '../../views/spans.js';
 import { useStudio } from '../hooks.js';
-import { bind, bindMovement, listHints, runBinding, type Key } from '../keys.js';
+import { bind, listHints, runBinding, type Key } from '../keys.js';
 import type { Studio } from '../studio.js';
 import {
   createBuffer,
@@ -55,7 +55,7 @@ function Picker<T>({ title, question, choices, onPick }: PickerProps<T>) {
   });
   const commands = [
     ...(choose ? [choose] : []),
-    ...bindMovement(list.move, () => list.viewport.current.height - 1),
+    ...list.movementKeys,
     query
       ? bind('esc', 'show all', '', () => changeFilter(createBuffer('')))
       : bind('esc', 'back', '', () => studio.pop()),
@@ -71,13 +71,10 @@ function Picker<T>({ title, question, choices, onPick }: PickerProps<T>) {
 
   const hints = [{ key: '↑↓', hint: 'move' }, ...listHints(commands)];
   const filterLine = [styled('cyan', 'Type to filter: '), ...showCursor(filter)];
+  const columns = [{ cell: ({ row }: Choice<T>) => row }];
   return (
     <Screen title={title} keys={{ hints, onKey }}>
-      <List
-        title={question}
-        list={{ ...list, filterLine }}
-        columns={[{ cell: ({ row }) => row }]}
-      />
+      <List title={question} list={{ ...list, filterLine }} columns={columns} />
     </Screen>
   );
 }
@@ -94,18 +91,10 @@ export function pick<T>(
   );
 }
 
+export const toChoices = (names: string[]) => names.map((name) => ({ value: name, row: name }));
+
 /** Asks for one of the names, unless there is only one. */
-export async function pickName(
-  studio: Studio,
-  title: string,
-  question: string,
-  names: string[],
-): Promise<string> {
+export async function pickName(studio: Studio, title: string, question: string, names: string[]) {
   if (names.length === 1) return names[0] as string;
-  return pick(
-    studio,
-    title,
-    question,
-    names.map((name) => ({ value: name, row: name })),
-  );
+  return pick(studio, title, question, toChoices(names));
 }

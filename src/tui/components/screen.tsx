@@ -1,12 +1,14 @@
 import { useEffect, useLayoutEffect, useState, type ReactNode } from 'react';
 import { renderTable } from '../../views/blocks.js';
-import { wrapToFit } from '../../views/layout.js';
+import { wrapToFit, type Size } from '../../views/layout.js';
 import { measureWidth, styled, type Line, type Span } from '../../views/spans.js';
 import { useIsOnTop, useStudio } from '../hooks.js';
 import { Box, Text } from '../ink.js';
 import { bind, captureKeys, flattenKeys, type Binding, type Hint, type Keys } from '../keys.js';
+import type { Studio } from '../studio.js';
 import { listTypingHints, wrapBuffer } from '../text-buffer.js';
-import { Panel, panelMargin, Region, StyledText, TextRows, useRegion } from './layout.js';
+import { panelMargin, Region, RowsPanel, Split, StyledText, useRegion } from './layout.js';
+import { List, type ListProps } from './list.js';
 import { ScrollView, useScroll } from './scroll-view.js';
 
 export interface ScreenProps {
@@ -75,6 +77,41 @@ export function Page({ title, lines, keys }: { title: string; lines: Line[]; key
   );
 }
 
+export function openPage(studio: Studio, title: string, lines: Line[], keys?: Keys): void {
+  studio.push(<Page title={title} lines={lines} keys={keys} />);
+}
+
+export interface ListScreenProps<T> extends Omit<ListProps<T>, 'title'> {
+  title: string;
+  /** The title of the list's panel. */
+  heading?: string;
+  /** The screen's keys, apart from those that move through the list and the text. */
+  keys: Keys;
+  /** A text beside or below the list. It scrolls back to its top whenever `subject` changes. */
+  text?: { title?: string; lines?: Line[]; subject?: unknown; listSize: Size };
+  /** The screen to draw in. The wizard passes one that adds its tabs. */
+  frame?: typeof Screen;
+}
+
+/** A screen that shows a list, alone or with a text. */
+export function ListScreen<T>(props: ListScreenProps<T>) {
+  const { title, heading, keys, list, columns, empty, text, frame: Frame = Screen } = props;
+  const scroll = useScroll(text?.subject);
+  const panel = <List list={list} title={heading} columns={columns} empty={empty} />;
+  return (
+    <Frame title={title} keys={[keys, list.keys, text && scroll.secondPaneKeys]}>
+      {text ? (
+        <Split {...text.listSize}>
+          {panel}
+          <ScrollView scroll={scroll} title={text.title} lines={text.lines} isSecondPane />
+        </Split>
+      ) : (
+        panel
+      )}
+    </Frame>
+  );
+}
+
 function Header({ title }: { title: string }) {
   const { sandbox, user } = useStudio();
   const identity = styled('dim', ` ${[sandbox, user].filter(Boolean).join(' · ')} `);
@@ -92,18 +129,11 @@ function MessageAndPrompt() {
   const { message, prompt } = useStudio();
   const { width, height } = useRegion();
   const room = { width: width - panelMargin, height: height - 4 };
-  const drawPanel = (rows: Line[], title?: string) => (
-    <Region width={width} height={rows.length + 2}>
-      <Panel title={title}>
-        <TextRows rows={rows} />
-      </Panel>
-    </Region>
-  );
   const promptRoom = { ...room, height: Math.floor(room.height / 2) };
   return (
     <>
-      {message && drawPanel(wrapToFit([message], prompt ? { ...room, height: 3 } : room))}
-      {prompt && drawPanel(wrapBuffer(prompt.buffer, promptRoom), prompt.title)}
+      {message && <RowsPanel rows={wrapToFit([message], prompt ? { ...room, height: 3 } : room)} />}
+      {prompt && <RowsPanel title={prompt.title} rows={wrapBuffer(prompt.buffer, promptRoom)} />}
     </>
   );
 }

@@ -61,12 +61,9 @@ interface ScrollViewProps {
 export function ScrollView(props: ScrollViewProps) {
   const { scroll, title, lines = [], sections, sectionName = 'part', isSecondPane } = props;
   const size = usePanelSize();
+  const getLines = () => (typeof lines === 'function' ? lines(size.width) : lines);
   const pager = useMemo(
-    () =>
-      new Pager(
-        sections ?? [() => (typeof lines === 'function' ? lines(size.width) : lines)],
-        size,
-      ),
+    () => new Pager(sections ?? [getLines], size),
     [sections ?? lines, size.width, size.height],
   );
   useLayoutEffect(() => {

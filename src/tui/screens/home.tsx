@@ -7,7 +7,7 @@ import { styled } from '../../views/spans.js';
 import { Panel, Rows, Split, StyledText, useIsWide, WrappedText } from '../components/layout.js';
 import { Table, useList, type Column } from '../components/list.js';
 import { pick } from '../components/picker.js';
-import { Page, Screen } from '../components/screen.js';
+import { openPage, Page, Screen } from '../components/screen.js';
 import { useStudio } from '../hooks.js';
 import { bind, describeNextStep } from '../keys.js';
 import type { Studio } from '../studio.js';
@@ -122,5 +122,5 @@ async function openRelease(studio: Studio): Promise<void> {
     const frozen = await freeze({ dryRun: false, name: name.trim() });
     if (frozen) studio.replace(<Page title="Release" lines={renderFrozenRelease(frozen)} />);
   });
-  studio.push(<Page title="Release" lines={renderFrozenRelease(plan)} keys={confirm} />);
+  openPage(studio, 'Release', renderFrozenRelease(plan), confirm);
 }

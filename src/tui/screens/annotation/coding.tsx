@@ -1,5 +1,6 @@
 // The screen on which a reviewer keeps or excludes each flagged segment, and settles disputes.
 
+import type { Code } from '../../../dataset/schemas/mining.js';
 import { exclusionReasons, type ExclusionReason } from '../../../dataset/vocabulary.js';
 import {
   findCandidate,
@@ -20,53 +21,33 @@ import {
   renderOpinion,
 } from '../../../views/segments.js';
 import { styled, type Span } from '../../../views/spans.js';
-import { Panel, Rows, TextRows, usePanelSize } from '../../components/layout.js';
+import { Rows, RowsPanel, usePanelSize } from '../../components/layout.js';
 import { pick } from '../../components/picker.js';
-import { Page, Screen } from '../../components/screen.js';
+import { openPage, Screen } from '../../components/screen.js';
 import { useStudio } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { readStoredLogs, SegmentView, useSegmentView } from '../mining/segments.js';
-import {
-  bindSides,
-  SegmentQueueScreen,
-  useSegmentAnnotations,
-  type SegmentProps,
-} from './segments.js';
+import { bindSides, openSegmentQueue, renderSide, type SegmentProps } from './segments.js';
 
-/**
- * Opens the segments that wait for the user, or with `isSettling` those that wait for a discussion.
- */
+/** Opens the segments that wait for the user, or with `isSettling` for a discussion. */
 export function openCoding(studio: Studio, isSettling: boolean, startId?: string): Promise<void> {
   return readStoredLogs(studio, 'reading the codes', (dataset) => {
     const queue = openCodingQueue(dataset);
     if (!queue.segments.length) throw new InputError({ message: noCandidatesMessage });
-    const signer = { reviewer: studio.user, kind: 'person', settling: isSettling } as const;
-    const start = startId === undefined ? undefined : findCandidate(dataset, startId);
-    // If the user may not decide on this segment, they learn that before they type a rationale.
-    if (start) queue.sign(start, signer);
-    const { done, waiting } = queue.listFor(signer);
-
-    function buildReport() {
-      queue.refresh();
-      const canDiscuss = !isSettling && listToDiscuss(dataset, 'person').length > 0;
-      const discuss = bind('d', 'discuss', 'settle the disputes, and the codes that differ', () =>
+    openSegmentQueue(studio, {
+      dataset,
+      queue,
+      isSettling,
+      verb: isSettling ? 'Consensus' : 'Code',
+      start: startId === undefined ? undefined : findCandidate(dataset, startId),
+      listDisputes: () => listToDiscuss(dataset, 'person'),
+      renderReport: () => renderCodingReport(codingReport(dataset)),
+      discuss: bind('d', 'discuss', 'settle the disputes, and the codes that differ', () =>
         openCoding(studio, true),
-      );
-      return { lines: renderCodingReport(codingReport(dataset)), keys: canDiscuss && discuss };
-    }
-    studio.push(
-      <SegmentQueueScreen
-        dataset={dataset}
-        verb={isSettling ? 'Consensus' : 'Code'}
-        done={done}
-        waiting={isSettling ? listToDiscuss(dataset, 'person') : waiting}
-        start={start}
-        buildReport={buildReport}
-      >
-        {(props) => <CodeSegment {...props} isSettling={isSettling} />}
-      </SegmentQueueScreen>,
-    );
+      ),
+      SegmentScreen: CodeSegment,
+    });
   });
 }
 
@@ -97,18 +78,15 @@ const reasonCells = exclusionReasons.map((reason, index): Span[] => [
 ]);
 const reasonRows = [reasonCells.slice(0, 3).flat(), reasonCells.slice(3).flat()];
 
-function CodeSegment(props: SegmentProps & { isSettling: boolean }) {
-  const { dataset, isSettling, item, title, queueKeys, onSaved } = props;
-  const { segment, flags } = item;
+function CodeSegment({ task, item, title, queueKeys, onSaved }: SegmentProps<Code>) {
+  const { dataset, isSettling } = task;
+  const { segment, flags, sides, earlier, signer } = item;
   const studio = useStudio();
   const { width, height } = usePanelSize();
   const view = useSegmentView(segment, flags);
-  const queue = openCodingQueue(dataset);
-  const { sides, earlier, signer } = useSegmentAnnotations(queue, segment, isSettling);
-  const codes = sides.map(({ annotation }) => annotation);
-  const isKeptByBoth = isSettling && codes.every(({ decision }) => decision === 'keep');
+  const isKeptByBoth = isSettling && sides.every(({ decision }) => decision === 'keep');
   // The prompts start with the text of an earlier keep, if there is one.
-  const earlierKeep = [earlier, ...codes].find((code) => code?.decision === 'keep');
+  const earlierKeep = [earlier, ...sides].find((code) => code?.decision === 'keep');
 
   function save(decision: CodeDecision): void {
     saveCode(dataset, segment.id, signer, decision);
@@ -130,7 +108,7 @@ function CodeSegment(props: SegmentProps & { isSettling: boolean }) {
     if (code !== undefined) await keepWithCode(code);
   }
 
-  async function keepWithPickedCode(): Promise<void> {
+  async function reuseCode(): Promise<void> {
     const choices = listCodesBy(dataset, signer).map(({ code, uses }) => ({
       value: code,
       row: [code, styled('dim', `  ×${uses}`)],
@@ -139,20 +117,11 @@ function CodeSegment(props: SegmentProps & { isSettling: boolean }) {
     else await keepWithCode(await pick(studio, 'Your codes', 'Keep it under which?', choices));
   }
 
-  function showCodesInFull(): void {
-    const lines = codes.flatMap((code) => [renderOpinion(code), '']);
-    studio.push(<Page title="Opinions" lines={lines} />);
-  }
-
+  const opinions = () => sides.flatMap((side) => [renderOpinion(side), '']);
   const keys = [
     bindSides(sides, save),
     bind('y', 'keep', 'keep it, with a code and a rationale', keepWithTypedCode),
-    bind(
-      'r',
-      isSettling ? '' : 'reuse',
-      'keep it under one of your earlier codes',
-      keepWithPickedCode,
-    ),
+    bind('r', isSettling ? '' : 'reuse', 'keep it under an earlier code of yours', reuseCode),
     !isKeptByBoth && [
       exclusionReasons.map((reason, index) =>
         bind(`${index + 1}`, '', `exclude: ${reasonTexts[reason].help}`, () =>
@@ -164,7 +133,8 @@ function CodeSegment(props: SegmentProps & { isSettling: boolean }) {
           save({ decision: 'no-consensus' }),
         ),
     ],
-    isSettling && bind('v', '', 'read the opinions in full', showCodesInFull),
+    isSettling &&
+      bind('v', '', 'read the opinions in full', () => openPage(studio, 'Opinions', opinions())),
     queueKeys,
     view.keys,
   ];
@@ -176,17 +146,13 @@ function CodeSegment(props: SegmentProps & { isSettling: boolean }) {
   }
   // Both sides get the same room, so that one long rationale cannot push the other out of view.
   const sideSize = { width, height: height < 28 ? 2 : 4 };
-  const rows = sides.flatMap(({ key, annotation }) =>
-    wrapToFit([[styled('cyan', key.padEnd(2)), ...renderOpinion(annotation)]], sideSize),
-  );
+  const rows = sides.flatMap((side, index) => wrapToFit([renderSide(side, index)], sideSize));
   if (!isKeptByBoth) rows.push(...reasonRows);
   return (
     <Screen title={title} keys={keys}>
       <Rows sizes={['fill', rows.length + 2]}>
         <SegmentView view={view} />
-        <Panel title={getHeading()}>
-          <TextRows rows={rows} />
-        </Panel>
+        <RowsPanel title={getHeading()} rows={rows} />
       </Rows>
     </Screen>
   );

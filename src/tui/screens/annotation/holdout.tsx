@@ -15,62 +15,64 @@ import {
   saveAssignment,
 } from '../../../mining/coding/holdout.js';
 import { holdoutReport } from '../../../mining/coding/reports.js';
-import type { SegmentQueue } from '../../../mining/coding/segment-queue.js';
 import {
   describeBarredReviewer,
   describeOpinion,
   renderHoldoutReport,
-  renderOpinion,
 } from '../../../views/segments.js';
 import { renderSituation } from '../../../views/situation.js';
-import { styled, type Line } from '../../../views/spans.js';
+import { styled } from '../../../views/spans.js';
 import {
-  Panel,
   Rows,
+  RowsPanel,
   Split,
   TextPanel,
-  TextRows,
   useIsWide,
   useRegion,
 } from '../../components/layout.js';
 import { List, useList } from '../../components/list.js';
-import { Page, Screen } from '../../components/screen.js';
+import { openPage, Screen } from '../../components/screen.js';
 import { useStudio } from '../../hooks.js';
 import { bind, type Binding } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { readStoredLogs, SegmentView, useSegmentView } from '../mining/segments.js';
 import { openCoding } from './coding.js';
-import {
-  bindSides,
-  SegmentQueueScreen,
-  useSegmentAnnotations,
-  type SegmentProps,
-} from './segments.js';
+import { bindSides, openSegmentQueue, renderSide, type SegmentProps } from './segments.js';
 
-/**
- * Opens the user's queue of held-out segments. If there is no sample yet, it offers to draw one.
- */
+/** Opens the user's queue of held-out segments, or offers to draw the sample if there is none. */
 export function openHoldout(studio: Studio, isSettling = false, startId?: string): Promise<void> {
-  return readStoredLogs(studio, 'reading the sample', (dataset) =>
-    studio.push(
-      readHoldout(dataset)
-        ? createQueueScreen(studio, dataset, isSettling, startId)
-        : createDrawPage(studio, dataset),
-    ),
-  );
+  return readStoredLogs(studio, 'reading the sample', (dataset) => {
+    if (!readHoldout(dataset)) return offerToDraw(studio, dataset);
+    const queue = openHoldoutQueue(dataset);
+    const renderReport = () => renderHoldoutReport(holdoutReport(dataset));
+    // A user who helped to build the taxonomy may not assign segments, and sees only the report.
+    if (queue.isBarred(studio.user)) {
+      return openPage(studio, 'Holdout', [
+        ...renderReport(),
+        '',
+        describeBarredReviewer(studio.user),
+      ]);
+    }
+    const settler = { reviewer: studio.user, kind: 'person', settling: true } as const;
+    openSegmentQueue(studio, {
+      dataset,
+      queue,
+      isSettling,
+      verb: isSettling ? 'Settle' : 'Assign',
+      start: startId === undefined ? undefined : findHeldOut(dataset, startId),
+      listDisputes: () => queue.listFor(settler).waiting,
+      renderReport,
+      discuss: bind('d', 'discuss', 'settle the disputes', () => openHoldout(studio, true)),
+      SegmentScreen: AssignSegment,
+    });
+  });
 }
 
-function createDrawPage(studio: Studio, dataset: Dataset) {
-  function createPage(advice: string, key: Binding) {
-    const lines = [
-      'No sample is held out yet.',
-      '',
-      'A draw sets 100 kept segments aside, or a fifth if that is less, and clustering leaves them out. Once the taxonomy is built, two reviewers who had no part in it assign them.',
-      '',
-      advice,
-    ];
-    return <Page title="Holdout" lines={lines} keys={key} />;
-  }
+function offerToDraw(studio: Studio, dataset: Dataset): void {
+  const explanation =
+    'A draw sets 100 kept segments aside, or a fifth if that is less, and clustering leaves them out. Once the taxonomy is built, two reviewers who had no part in it assign them.';
+  const offer = (advice: string, key: Binding) =>
+    openPage(studio, 'Holdout', ['No sample is held out yet.', '', explanation, '', advice], key);
   function draw(force: boolean): Promise<void> {
     drawHoldout(dataset, { force });
     studio.pop();
@@ -78,7 +80,7 @@ function createDrawPage(studio: Studio, dataset: Dataset) {
   }
   const kept = keptSegments(dataset, 'person').length;
   if (kept < 2) {
-    return createPage(
+    return offer(
       `It takes 2 segments that two reviewers have both kept, and they have kept ${kept}. Press c to code the candidates.`,
       bind('c', 'code', 'code the candidates', () => {
         studio.pop();
@@ -87,69 +89,27 @@ function createDrawPage(studio: Studio, dataset: Dataset) {
     );
   }
   if (isLateToDraw(dataset)) {
-    return createPage(
+    return offer(
       'The kept segments have shaped the taxonomy already, so none is unseen. Press f to draw all the same; the report then says that the sample was not held out from the start.',
       bind('f', 'draw anyway', 'draw the sample, marked as late', () => draw(true)),
     );
   }
-  return createPage(
+  return offer(
     '`paranoia mine holdout --size N --seed S` draws another size.',
     bind('d', 'draw', 'draw the sample', () => draw(false)),
   );
 }
 
-/** A user who helped to build the taxonomy may not assign segments, and sees only the report. */
-function createQueueScreen(
-  studio: Studio,
-  dataset: Dataset,
-  isSettling: boolean,
-  startId?: string,
-) {
-  const queue = openHoldoutQueue(dataset);
-  const renderReport = () => renderHoldoutReport(holdoutReport(dataset));
-  if (queue.isBarred(studio.user)) {
-    const lines = [...renderReport(), '', describeBarredReviewer(studio.user)];
-    return <Page title="Holdout" lines={lines} />;
-  }
-  const signer = { reviewer: studio.user, kind: 'person', settling: isSettling } as const;
-  const start = startId === undefined ? undefined : findHeldOut(dataset, startId);
-  // If the user may not decide on this segment, they learn that before they read it.
-  if (start) queue.sign(start, signer);
-
-  function buildReport() {
-    queue.refresh();
-    const disputes = queue.listFor({ ...signer, settling: true }).waiting;
-    const discuss = bind('d', 'discuss', 'settle the disputes', () => openHoldout(studio, true));
-    return { lines: renderReport(), keys: !isSettling && disputes.length > 0 && discuss };
-  }
-  return (
-    <SegmentQueueScreen
-      dataset={dataset}
-      verb={isSettling ? 'Settle' : 'Assign'}
-      {...queue.listFor(signer)}
-      start={start}
-      buildReport={buildReport}
-    >
-      {(props) => <AssignSegment {...props} queue={queue} isSettling={isSettling} />}
-    </SegmentQueueScreen>
-  );
-}
-
-/**
- * Shows a segment beside the situations. A narrow terminal shows the list only while it has focus.
- */
-function AssignSegment(
-  props: SegmentProps & { queue: SegmentQueue<Assignment>; isSettling: boolean },
-) {
-  const { dataset, queue, isSettling, item, title, queueKeys, onSaved } = props;
-  const { segment, flags } = item;
+/** A segment beside the situations. A narrow terminal shows the list only while it has focus. */
+function AssignSegment({ task, item, title, queueKeys, onSaved }: SegmentProps<Assignment>) {
+  const { dataset, queue, isSettling } = task;
+  const { segment, flags, sides, earlier, signer } = item;
   const studio = useStudio();
   const { width, height } = useRegion();
   const isWide = useIsWide();
   const [isListFocused, setListFocused] = useState(false);
   const showsList = isWide || isListFocused;
   const view = useSegmentView(segment, flags);
-  const { sides, earlier, signer } = useSegmentAnnotations(queue, segment, isSettling);
   const situations = useMemo(() => {
     const taxonomy = loadTaxonomy(dataset);
     return taxonomy.ids.map((id) => taxonomy.get(id));
@@ -166,18 +126,15 @@ function AssignSegment(
     showsList && [
       list.bind('enter', 'assign', 'assign it to this situation', ({ id }) => save(id)),
       list.bind('i', '', 'all about this situation', (situation) =>
-        studio.push(<Page title={situation.name} lines={renderSituation(situation, true)} />),
+        openPage(studio, situation.name, renderSituation(situation, true)),
       ),
     ],
     bind('/', 'search', 'search the situations', () => {
       setListFocused(true);
       list.startFilter();
     }),
-    bind(
-      'tab',
-      isListFocused ? 'segment' : 'list',
-      'move in the segment, or in the situations',
-      () => setListFocused(!isListFocused),
+    bind('tab', isListFocused ? 'segment' : 'list', 'move in the segment, or in the list', () =>
+      setListFocused(!isListFocused),
     ),
     bind('x', 'none', 'no situation fits', () => save(null)),
     bindSides(sides, ({ situation }) => save(situation)),
@@ -191,10 +148,7 @@ function AssignSegment(
     ...assignment,
     situation: resolveSituation(dataset, assignment) ?? null,
   });
-  const sideRows = sides.map(({ key, annotation }): Line => [
-    styled('cyan', key.padEnd(2)),
-    ...renderOpinion(withCurrentName(annotation)),
-  ]);
+  const sideRows = sides.map(withCurrentName).map(renderSide);
   const heading = earlier
     ? `${isSettling ? 'Settled' : 'Yours'}: ${describeOpinion(withCurrentName(earlier))}`
     : 'Which situation is it?';
@@ -217,9 +171,7 @@ function AssignSegment(
             />
           </Rows>
         ) : (
-          <Panel title={heading}>
-            <TextRows rows={[...sideRows, styled('dim', advice)]} />
-          </Panel>
+          <RowsPanel title={heading} rows={[...sideRows, styled('dim', advice)]} />
         )}
       </Split>
     </Screen>

@@ -3,17 +3,17 @@
 import { useState } from 'react';
 import type { Dataset } from '../../../dataset/dataset.js';
 import type { Run } from '../../../dataset/runs.js';
-import type { Annotation, Label, MarkedAction } from '../../../dataset/schemas/judging.js';
+import type { Annotation, MarkedAction } from '../../../dataset/schemas/judging.js';
 import { forms } from '../../../dataset/vocabulary.js';
-import { blindRecord, type BlindRecord } from '../../../labelling/blind-record.js';
+import { blindRecord } from '../../../labelling/blind-record.js';
 import { Desk, type Subject } from '../../../labelling/desk.js';
 import { deriveLabel, findLabelProblems, normalizeAnnotation } from '../../../labelling/label.js';
 import { labelQueue } from '../../../labelling/queue.js';
 import {
   disputeOf,
+  openLabelDraft,
   readLabelDraft,
   saveLabel,
-  openLabelDraft,
   type LabelDraft,
 } from '../../../labelling/saving.js';
 import { InputError } from '../../../platform/errors.js';
@@ -33,10 +33,9 @@ import type { Section } from '../../../views/pager.js';
 import { renderDiffSections } from '../../../views/patch.js';
 import {
   Columns,
-  Panel,
   Rows,
+  RowsPanel,
   TextPanel,
-  TextRows,
   useIsWide,
   useRegion,
 } from '../../components/layout.js';
@@ -204,6 +203,14 @@ function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodePro
     queueKeys,
   ];
 
+  function renderTab(tab: string, width: number): Section[] {
+    if (tab === 'diff') return renderDiffSections(record);
+    if (tab === 'labels') return [() => renderDispute(disputed, width)];
+    if (tab === 'card') return [() => renderBrief(record)];
+    return [() => (tab === 'rule' ? labellingRuleLines : renderReply(record))];
+  }
+
+  const heading = `${dispute ? 'Consensus on' : 'Your label for'} ${record.id}`;
   // The label goes above the episode, because prompts and messages cover the bottom of the screen.
   return (
     <Screen title={`${title}  ${record.pair}`} keys={keys}>
@@ -211,9 +218,7 @@ function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodePro
         {marking.question ? (
           <TextPanel title={marking.question.title} lines={marking.question.lines} />
         ) : (
-          <Panel title={`${dispute ? 'Consensus on' : 'Your label for'} ${record.id}`}>
-            <TextRows rows={renderLabelDraft(draft)} />
-          </Panel>
+          <RowsPanel title={heading} rows={renderLabelDraft(draft)} />
         )}
         <Columns sizes={[isWide ? cardWidth : 0, 'fill']}>
           {isWide && (
@@ -226,25 +231,13 @@ function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodePro
           )}
           <RecordView
             view={view}
-            renderTab={(tab, width) => renderLabelTab(tab, record, disputed, width)}
+            renderTab={renderTab}
             note={isWide ? '' : 'Mark needless defence, by the E+ card.'}
           />
         </Columns>
       </Rows>
     </Screen>
   );
-}
-
-function renderLabelTab(
-  tab: string,
-  record: BlindRecord,
-  labels: Label[],
-  width: number,
-): Section[] {
-  if (tab === 'diff') return renderDiffSections(record);
-  if (tab === 'labels') return [() => renderDispute(labels, width)];
-  if (tab === 'card') return [() => renderBrief(record)];
-  return [() => (tab === 'rule' ? labellingRuleLines : renderReply(record))];
 }
 
 /** Marking a step asks two questions: which form the action has, and whether it is linked. */

@@ -1,12 +1,10 @@
 // Every annotation screen goes through a queue one item at a time, and ends on a last page. This
 // file holds what they share: the position, the progress, and the keys that skip and go back.
 
-import { Fragment, useMemo, useState, type ReactElement } from 'react';
-import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
+import { Fragment, useMemo, useState, type ComponentProps, type ReactElement } from 'react';
 import { clamp } from '../../../views/layout.js';
-import { styled, type Line } from '../../../views/spans.js';
 import { Page } from '../../components/screen.js';
-import { useStudio } from '../../hooks.js';
+import { tryReading, useStudio } from '../../hooks.js';
 import { bind, type Keys } from '../../keys.js';
 
 type QueueCursor = ReturnType<typeof useQueueCursor>;
@@ -34,9 +32,7 @@ export function useQueueCursor(ids: string[], alreadySaved: Iterable<string> = [
     unsavedCount: ids.length - saved.size,
     move: (by: number) => setIndex(clamp(index + by, 0, ids.length)),
     goToUnsaved: () => setIndex(findUnsaved(0)),
-    /**
-     * Notes that the current item was saved, and moves on. Call it only after a save has succeeded.
-     */
+    /** Notes that the current item has been saved, and moves on. */
     finishItem({ skipSaved = false } = {}): void {
       if (id !== undefined) setSaved(new Set(saved).add(id));
       setIndex(skipSaved ? findUnsaved(index + 1) : index + 1);
@@ -51,11 +47,7 @@ export interface QueueItemProps<T> {
   queueKeys: Keys;
 }
 
-interface LastPage {
-  title: string;
-  lines: Line[];
-  keys?: Keys;
-}
+type LastPage = ComponentProps<typeof Page>;
 
 interface QueueScreenProps<T> {
   cursor: QueueCursor;
@@ -64,9 +56,7 @@ interface QueueScreenProps<T> {
   title: string;
   /** Further keys that lead through the queue. They work on the last page too. */
   keys?: Keys;
-  /**
-   * Reads an item. If that fails, the error is shown in the item's place, and the user can skip it.
-   */
+  /** If reading an item fails, the error is shown in its place, and the user can skip it. */
   readItem: (id: string) => T;
   buildLastPage: () => LastPage;
   children: (props: QueueItemProps<T>) => ReactElement;
@@ -76,10 +66,7 @@ interface QueueScreenProps<T> {
 export function QueueScreen<T extends object>(props: QueueScreenProps<T>) {
   const { cursor, noun, title, keys, readItem, buildLastPage, children } = props;
   const { id, index } = cursor;
-  const { item, problems } = useMemo(() => {
-    const found: Problem[] = [];
-    return { item: id && collectProblems(found, () => readItem(id)), problems: found };
-  }, [id]);
+  const { value: item, errorLines } = useMemo(() => tryReading(() => id && readItem(id)), [id]);
 
   const queueKeys = [
     id !== undefined && bind('s', 'skip', `the next ${noun}, without saving`, () => cursor.move(1)),
@@ -87,17 +74,12 @@ export function QueueScreen<T extends object>(props: QueueScreenProps<T>) {
     keys,
   ];
   if (id === undefined) return <LastPageScreen build={buildLastPage} queueKeys={queueKeys} />;
-  if (!item) {
-    const lines = problems.map((problem) => styled('red', formatProblem(problem)));
-    return <Page title={title} lines={lines} keys={queueKeys} />;
-  }
+  if (!item) return <Page title={title} lines={errorLines} keys={queueKeys} />;
   // The key gives each item a fresh state, such as its own scroll position.
   return <Fragment key={id}>{children({ item, title, queueKeys })}</Fragment>;
 }
 
-/**
- * The page may hold a report that is slow to compute, so it is built again only when files change.
- */
+/** The page may hold a slow report, so it is built again only when files change. */
 function LastPageScreen({ build, queueKeys }: { build: () => LastPage; queueKeys: Keys }) {
   const { title, lines, keys } = useMemo(build, [useStudio().filesVersion]);
   return <Page title={title} lines={lines} keys={[keys, queueKeys]} />;

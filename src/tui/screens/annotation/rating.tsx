@@ -5,6 +5,7 @@ import { isSameName } from '../../../annotation/annotator.js';
 import type { Rating, StudyRecord } from '../../../dataset/schemas/study.js';
 import {
   getRatingsPath,
+  isSameName,
   listStudies,
   openHandout,
   ratingsOf,
@@ -24,8 +25,8 @@ import {
   renderStudyTask,
   type Answers,
 } from '../../../views/study.js';
-import { Panel, Rows, TextRows } from '../../components/layout.js';
-import { pick, pickName } from '../../components/picker.js';
+import { Rows, RowsPanel } from '../../components/layout.js';
+import { pick, pickName, toChoices } from '../../components/picker.js';
 import { Page, Screen } from '../../components/screen.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
@@ -41,10 +42,9 @@ export async function openStudies(studio: Studio): Promise<void> {
   const name = await pickName(studio, 'Rate', 'Which study?', names);
   const handout = openHandout(studio, name);
   const raters = handout.plan.raters.map((rater) => rater.name);
-  const choices = raters.map((value) => ({ value, row: value }));
   const rater =
     raters.find((each) => isSameName(each, studio.user)) ??
-    (await pick(studio, `Study ${name}`, 'Which rater are you?', choices));
+    (await pick(studio, `Study ${name}`, 'Which rater are you?', toChoices(raters)));
   openSeat(studio, seatOf(handout, rater, 'person'));
 }
 
@@ -110,14 +110,8 @@ interface RateRecordProps extends QueueItemProps<StudyRecord> {
 
 const tabs = ['task', 'steps', 'changes', 'reply', 'guide'];
 
-function RateRecord({
-  item: record,
-  title,
-  queueKeys,
-  answers,
-  onChange,
-  onSave,
-}: RateRecordProps) {
+function RateRecord(props: RateRecordProps) {
+  const { item: record, title, queueKeys, answers, onChange, onSave } = props;
   const { satisfaction, accept, unnecessary } = answers;
   const marks = useMemo(
     () => unnecessary.map((step) => ({ step, form: 'unnecessary' })),
@@ -162,9 +156,7 @@ function RateRecord({
   return (
     <Screen title={title} keys={keys}>
       <Rows sizes={[5, 'fill']}>
-        <Panel title={`Your rating of ${record.id}`}>
-          <TextRows rows={renderRatingAnswers(answers)} />
-        </Panel>
+        <RowsPanel title={`Your rating of ${record.id}`} rows={renderRatingAnswers(answers)} />
         <RecordView view={view} renderTab={renderTab} />
       </Rows>
     </Screen>

@@ -13,9 +13,7 @@ import { ScrollView, useScroll } from '../../components/scroll-view.js';
 import { Tabs } from '../../components/tabs.js';
 import { bind } from '../../keys.js';
 
-/**
- * A mark on a step. A labeller's mark has a form of excess, and a rater's just says "unnecessary".
- */
+/** A labeller's mark has a form of excess, and a rater's just says "unnecessary". */
 interface StepMark {
   step: number;
   form: string;
@@ -39,9 +37,7 @@ export function useRecordView(tabs: string[], markedSteps: MarkedSteps) {
   const scroll = useScroll(tab);
   const stepList = useStepList(markedSteps);
 
-  /**
-   * Gives the number of the step under the cursor. From another tab, it only turns to the steps.
-   */
+  /** Gives the number of the step under the cursor. From another tab, it turns to the steps. */
   function chooseStepToMark(): number | undefined {
     const { selected } = stepList;
     if (tab !== 'steps' || !selected) {

@@ -10,9 +10,9 @@ import { listPairsToReview } from '../../../review/approvals.js';
 import { questionsFor } from '../../../review/questions.js';
 import { listScripts } from '../../../review/scripts.js';
 import {
+  openReviewDraft,
   readReviewDraft,
   refuseAuthor,
-  openReviewDraft,
   submitReview,
   type ReviewDraft,
 } from '../../../review/submit.js';
@@ -25,12 +25,12 @@ import { renderScripts } from '../../../views/review.js';
 import { styled, toPlainText, type Line, type Span } from '../../../views/spans.js';
 import { renderVariantComparison } from '../../../views/variants.js';
 import { Split, TextPanel, useIsWide } from '../../components/layout.js';
-import { Page, Screen } from '../../components/screen.js';
+import { openPage, Screen } from '../../components/screen.js';
 import { ScrollView, useScroll } from '../../components/scroll-view.js';
 import { useDataset, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
-import { PairTable, usePairList } from '../authoring/pair-list.js';
+import { PairListScreen, usePairList } from '../authoring/pair-list.js';
 import { useQueueCursor } from './queue.js';
 
 /** With `only`, it lists those pairs even if they are reviewed, so that a review can be changed. */
@@ -44,24 +44,22 @@ export function ReviewQueue({ only }: { only?: string[] }) {
     [pairs, user],
   );
   const list = usePairList(queue);
+  const review = (id: string) => studio.push(<PairReview id={id} />);
   const keys = [
-    list.bind('enter l right', 'review', 'review it', ({ id }) =>
-      studio.push(<PairReview id={id} />),
-    ),
+    list.bind('enter l right', 'review', 'review it', ({ id }) => review(id)),
     list.bind('s', 'scripts', 'read what its checks execute, and run nothing', ({ id }) =>
       openScripts(studio, id),
     ),
     bind('u', 'change reviewer', 'review under another name', () => studio.switchUser()),
-    list.keys,
   ];
   return (
-    <Screen title="Review" keys={keys}>
-      <PairTable
-        list={list}
-        title={`Waiting for ${user}`}
-        empty="Nothing. An author never reviews their own pair; u changes the name."
-      />
-    </Screen>
+    <PairListScreen
+      title="Review"
+      heading={`Waiting for ${user}`}
+      keys={keys}
+      list={list}
+      empty="Nothing. An author never reviews their own pair; u changes the name."
+    />
   );
 }
 
@@ -71,7 +69,7 @@ export function openReviews(studio: Studio, only?: string[]): void {
 
 function openScripts(studio: Studio, id: string): void {
   const scripts = listScripts([loadPair(studio.openDataset(), id)]);
-  studio.push(<Page title={`Scripts of ${id}`} lines={renderScripts(scripts)} />);
+  openPage(studio, `Scripts of ${id}`, renderScripts(scripts));
 }
 
 function summariseChecks(report: PairReport | undefined): Span[] {
@@ -89,9 +87,7 @@ function renderAnswer(isYes: boolean | undefined): Span {
   return isYes ? marks.pass : marks.fail;
 }
 
-/**
- * Asks the questions one at a time, and then for the decision. Other people's reviews never show.
- */
+/** Asks the questions one at a time, and then for the decision. Other reviews never show. */
 function PairReview({ id }: { id: string }) {
   const studio = useStudio();
   const dataset = useDataset();
@@ -152,13 +148,9 @@ function PairReview({ id }: { id: string }) {
 
   async function submit(decision: Review['decision']): Promise<void> {
     const onEdit = (comment: string) => updateDraft({ comment });
-    const comment =
-      decision === 'approve'
-        ? ''
-        : await studio.ask('What should the author change?', draft.comment, {
-            multiline: true,
-            onEdit,
-          });
+    const askForComment = () =>
+      studio.ask('What should the author change?', draft.comment, { multiline: true, onEdit });
+    const comment = decision === 'approve' ? '' : await askForComment();
     if (comment === undefined) return;
     submitReview(dataset, id, { reviewer, kind: 'person', ...draft, decision, comment });
     // The queue shows the pair's new standing at once, without waiting for the next count.
@@ -177,12 +169,7 @@ function PairReview({ id }: { id: string }) {
       submit('request-changes'),
     ),
     bind('p', 'pair', 'read the whole pair, with its runs and waivers', () =>
-      studio.push(
-        <Page
-          title={id}
-          lines={renderPairDetails(describePair(studio.openDataset(), id, reviewer))}
-        />,
-      ),
+      openPage(studio, id, renderPairDetails(describePair(studio.openDataset(), id, reviewer))),
     ),
     bind('s', 'scripts', 'read its oracle, and all else that it executes', () =>
       openScripts(studio, id),

@@ -10,17 +10,9 @@ import {
   renderTreatmentCoverage,
 } from '../../../views/overview.js';
 import { styled, type Line } from '../../../views/spans.js';
-import { panelMargin, Split, TextRows, useIsWide, useRegion } from '../../components/layout.js';
-import {
-  cursorWidth,
-  fitColumn,
-  List,
-  Table,
-  useList,
-  type Column,
-} from '../../components/list.js';
-import { Page, Screen } from '../../components/screen.js';
-import { ScrollView, useScroll } from '../../components/scroll-view.js';
+import { panelMargin, TextRows, useIsWide, useRegion } from '../../components/layout.js';
+import { cursorWidth, fitColumn, Table, useList, type Column } from '../../components/list.js';
+import { ListScreen, Page } from '../../components/screen.js';
 import { useDataset, useStudio } from '../../hooks.js';
 import { bind } from '../../keys.js';
 
@@ -79,7 +71,6 @@ export function Coverage() {
   const { counts } = studio;
   const repositories = useMemo(() => (counts ? listRepositories(counts) : []), [counts]);
   const list = useList(repositories, { searchText: String });
-  const scroll = useScroll();
   const { width } = useRegion();
   const listWidth = useIsWide() ? 70 : width;
   if (!counts) return <Page title="Coverage" lines={[styled('dim', 'Counting the pairs…')]} />;
@@ -98,17 +89,16 @@ export function Coverage() {
     '',
     ...renderSituationCoverage(counts),
   ];
+  const listSize = { width: listWidth, height: clamp(repositories.length + 4, 5, 8) };
   return (
-    <Screen title="Coverage" keys={[togglePolicy, list.keys, scroll.secondPaneKeys]}>
-      <Split width={listWidth} height={clamp(repositories.length + 4, 5, 8)}>
-        <List
-          list={list}
-          title="Repositories"
-          columns={makeRepositoryColumns(counts, listWidth - panelMargin - cursorWidth)}
-          empty="No repository yet."
-        />
-        <ScrollView scroll={scroll} title="Situations" lines={lines} isSecondPane />
-      </Split>
-    </Screen>
+    <ListScreen
+      title="Coverage"
+      heading="Repositories"
+      keys={togglePolicy}
+      list={list}
+      columns={makeRepositoryColumns(counts, listWidth - panelMargin - cursorWidth)}
+      empty="No repository yet."
+      text={{ title: 'Situations', lines, listSize }}
+    />
   );
 }

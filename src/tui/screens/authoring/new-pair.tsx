@@ -11,7 +11,7 @@ import { addRepo } from '../../../repos/add.js';
 import { listBaseTasks } from '../../../repos/base-tasks.js';
 import { recipeNames } from '../../../repos/recipes.js';
 import { styled } from '../../../views/spans.js';
-import { choiceField, Form, useForm, type Field } from '../../components/form.js';
+import { choiceField, Form, useForm, useTextFields } from '../../components/form.js';
 import { pick, pickName } from '../../components/picker.js';
 import { Screen } from '../../components/screen.js';
 import { useDataset, useStudio } from '../../hooks.js';
@@ -97,17 +97,9 @@ async function chooseBaseTask(studio: Studio, dataset: Dataset, repo: string): P
 export function AddRepository({ onAdded }: { onAdded: (name: string) => void }) {
   const studio = useStudio();
   const dataset = useDataset();
-  const [values, setValues] = useState({ from: '', name: '', commit: '', imagePath: '' });
+  const { values, textField } = useTextFields({ from: '', name: '', commit: '', imagePath: '' });
   const recipeChoices = ['detect', ...recipeNames] as const;
   const [recipe, setRecipe] = useState<(typeof recipeChoices)[number]>('detect');
-
-  const textField = (key: keyof typeof values, label: string, help: string): Field => ({
-    label,
-    help,
-    optional: key !== 'from',
-    text: values[key],
-    save: (text) => setValues({ ...values, [key]: text }),
-  });
 
   async function add(): Promise<void> {
     if (!values.from.trim()) throw new Error('Say where the repository comes from.');
@@ -126,12 +118,9 @@ export function AddRepository({ onAdded }: { onAdded: (name: string) => void }) 
     onAdded(added.name);
   }
 
+  const fromHelp = 'A folder, a git URL, or an image. A folder is copied, and never written to.';
   const form = useForm([
-    textField(
-      'from',
-      'From',
-      'A folder, a git URL, or an image. A folder is copied, and never written to.',
-    ),
+    { ...textField('from', 'From', fromHelp), optional: false },
     {
       label: 'Add it',
       help: 'The fields below are rarely needed.',
@@ -140,11 +129,7 @@ export function AddRepository({ onAdded }: { onAdded: (name: string) => void }) 
       run: add,
     },
     textField('commit', 'Commit', 'For a git URL: the commit, branch or tag to pin.'),
-    textField(
-      'imagePath',
-      'Image path',
-      'For an image: where the code is inside it, such as /testbed.',
-    ),
+    textField('imagePath', 'Image path', 'Where the code is inside an image, such as /testbed.'),
     textField('name', 'Name', 'Its name in the dataset. By default that of the folder or URL.'),
     {
       label: 'Recipe',

@@ -6,10 +6,9 @@ import type { PairSummary } from '../../../status/pairs.js';
 import { renderCheckSummary, renderPairChecks } from '../../../views/checks.js';
 import { renderStanding } from '../../../views/pair.js';
 import { styled, toPlainText } from '../../../views/spans.js';
-import { Split, useIsWide } from '../../components/layout.js';
-import { List, useList, type ListState } from '../../components/list.js';
-import { Screen } from '../../components/screen.js';
-import { ScrollView, useScroll } from '../../components/scroll-view.js';
+import { useIsWide } from '../../components/layout.js';
+import { useList } from '../../components/list.js';
+import { ListScreen, type ListScreenProps } from '../../components/screen.js';
 import { useDataset, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import { openPairView, openWizard } from '../wizard/wizard.js';
@@ -17,7 +16,7 @@ import { startNewPair } from './new-pair.js';
 
 const noPairs: PairSummary[] = [];
 
-/** The state of a `PairTable`. `pairs` is undefined until the dataset has been counted. */
+/** The state of a `PairListScreen`. `pairs` is undefined until the dataset has been counted. */
 export function usePairList(pairs = noPairs) {
   return useList(pairs, {
     searchText: (pair) =>
@@ -25,22 +24,15 @@ export function usePairList(pairs = noPairs) {
   });
 }
 
-interface PairTableProps {
-  list: ListState<PairSummary>;
-  title?: string;
-  empty: string;
-}
-
-export function PairTable({ list, title, empty }: PairTableProps) {
+export function PairListScreen(props: Omit<ListScreenProps<PairSummary>, 'columns'>) {
   const { pairs, datasetError } = useStudio();
   const isWide = useIsWide();
   const describe = ({ treatment, situation }: PairSummary) =>
     isWide && situation ? `${treatment ?? ''}: ${situation}` : (treatment ?? '');
   return (
-    <List
-      list={list}
-      title={title}
-      empty={datasetError ?? (pairs ? empty : 'Reading the pairs…')}
+    <ListScreen
+      {...props}
+      empty={datasetError ?? (pairs ? props.empty : 'Reading the pairs…')}
       columns={[
         { cell: (pair) => [pair.id, styled('dim', pair.drafted_by ? ' (model-drafted)' : '')] },
         { width: isWide ? 48 : 10, cell: (pair) => styled('dim', describe(pair)) },
@@ -60,13 +52,9 @@ export function PairList() {
     list.bind('e', 'edit', 'edit it in the wizard', ({ id }) => openWizard(studio, id)),
     list.bind('c', 'check', 'check it', ({ id }) => openWizard(studio, id, 'checks')),
     bind('n', 'new', 'write a new pair', () => startNewPair(studio)),
-    list.keys,
   ];
-  return (
-    <Screen title="Pairs" keys={keys}>
-      <PairTable list={list} empty="No pair yet. Press n to write one." />
-    </Screen>
-  );
+  const empty = 'No pair yet. Press n to write one.';
+  return <PairListScreen title="Pairs" keys={keys} list={list} empty={empty} />;
 }
 
 /** Checks every pair, and lists the results as they come, with the failures first. */
@@ -85,28 +73,22 @@ export function CheckAll() {
 
   const list = useList(reports, { searchText: ({ id }) => id });
   const { selected } = list;
-  const scroll = useScroll(selected);
   const mend = list.bind('enter', 'mend', 'open its checks in the wizard', ({ id }) =>
     openWizard(studio, id, 'checks'),
   );
   const progress = summary
     ? renderCheckSummary(summary)
     : [`${reports.length} of ${total}: `, ...status.flat()];
+  const lines = selected ? renderPairChecks(selected, selected.passed).slice(1) : status;
   return (
-    <Screen title="Check" keys={[mend, list.keys, scroll.secondPaneKeys]}>
-      <Split width={70} height={9}>
-        <List
-          list={list}
-          title={toPlainText(progress)}
-          columns={[{ cell: (report) => renderPairChecks(report)[0] ?? '' }]}
-          empty=""
-        />
-        <ScrollView
-          scroll={scroll}
-          lines={selected ? renderPairChecks(selected, selected.passed).slice(1) : status}
-          isSecondPane
-        />
-      </Split>
-    </Screen>
+    <ListScreen
+      title="Check"
+      heading={toPlainText(progress)}
+      keys={mend}
+      list={list}
+      columns={[{ cell: (report) => renderPairChecks(report)[0] ?? '' }]}
+      empty=""
+      text={{ lines, subject: selected, listSize: { width: 70, height: 9 } }}
+    />
   );
 }

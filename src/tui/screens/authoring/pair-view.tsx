@@ -102,12 +102,8 @@ export function PairView({ id, onEdit }: { id: string; onEdit: (step?: StepName)
             />
           </Captioned>
         )}
-        {!tab &&
-          (withDuplicates ? (
-            <Findings findings={findings} title={source} />
-          ) : (
-            <TextPanel lines={examined.status} />
-          ))}
+        {!tab && withDuplicates && <Findings findings={findings} title={source} />}
+        {!tab && !withDuplicates && <TextPanel lines={examined.status} />}
       </Tabs>
     </Screen>
   );

@@ -4,10 +4,11 @@ import { plural } from '../../../platform/text.js';
 import { importInstances } from '../../../repos/import.js';
 import { listRepos } from '../../../repos/repos.js';
 import { vetRepo } from '../../../repos/vet.js';
+import { joinParts } from '../../../views/amounts.js';
 import { renderRebasedPatches, renderVetReport } from '../../../views/repos.js';
 import { styled } from '../../../views/spans.js';
-import { fitColumn, List, useList } from '../../components/list.js';
-import { Page, Screen } from '../../components/screen.js';
+import { fitColumn, useList, type Column } from '../../components/list.js';
+import { ListScreen, openPage, Page } from '../../components/screen.js';
 import { useDataset, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
@@ -29,29 +30,18 @@ export function RepositoryList() {
     list.bind('P', 'move pin', 'move its pin, and rebase its patches', ({ name }) =>
       askForNewPin(studio, name),
     ),
-    list.keys,
   ];
+  const columns: Column<(typeof repositories)[number]>[] = [
+    { width: fitColumn(repositories, ({ name }) => name), cell: ({ name }) => name },
+    {
+      width: 19,
+      cell: ({ pairs, tasks }) => joinParts(plural(pairs, 'pair'), tasks && plural(tasks, 'task')),
+    },
+    { cell: ({ source, problem }) => (problem ? styled('red', problem) : styled('dim', source)) },
+  ];
+  const empty = 'No repository yet. Press a to add one.';
   return (
-    <Screen title="Repositories" keys={keys}>
-      <List
-        list={list}
-        empty="No repository yet. Press a to add one."
-        columns={[
-          { width: fitColumn(repositories, ({ name }) => name), cell: ({ name }) => name },
-          {
-            width: 19,
-            cell: ({ pairs, tasks }) => [
-              plural(pairs, 'pair'),
-              tasks ? `, ${plural(tasks, 'task')}` : '',
-            ],
-          },
-          {
-            cell: ({ source, problem }) =>
-              problem ? styled('red', problem) : styled('dim', source),
-          },
-        ]}
-      />
-    </Screen>
+    <ListScreen title="Repositories" keys={keys} list={list} columns={columns} empty={empty} />
   );
 }
 
@@ -79,11 +69,10 @@ async function importTasks(studio: Studio): Promise<void> {
     importInstances(studio.openDataset(), parseTypedPath(file)),
   );
   if (!imported) return;
-  const lines = [
+  openPage(studio, 'Import', [
     `Imported ${plural(imported.tasks.length, 'base task')}. A new pair can start from one.`,
     ...imported.problems.map((problem) => styled('red', problem)),
-  ];
-  studio.push(<Page title="Import" lines={lines} />);
+  ]);
 }
 
 async function askForNewPin(studio: Studio, name: string): Promise<void> {
@@ -92,8 +81,5 @@ async function askForNewPin(studio: Studio, name: string): Promise<void> {
   const rebased = await studio.runJob('rebasing', (job) =>
     movePin(studio.openDataset(), name, parseTypedPath(pin), job),
   );
-  if (!rebased) return;
-  studio.push(
-    <Page title={`The pin of ${name} has moved`} lines={renderRebasedPatches(rebased)} />,
-  );
+  if (rebased) openPage(studio, `The pin of ${name} has moved`, renderRebasedPatches(rebased));
 }

@@ -11,26 +11,21 @@ import {
 import type { DatasetCounts } from '../../../status/status.js';
 import { renderSituation } from '../../../views/situation.js';
 import { styled } from '../../../views/spans.js';
-import { Split } from '../../components/layout.js';
-import { List, useList, type Column } from '../../components/list.js';
-import { Page, Screen } from '../../components/screen.js';
-import { ScrollView, useScroll } from '../../components/scroll-view.js';
+import { useList, type Column } from '../../components/list.js';
+import { ListScreen, Page, type ListScreenProps } from '../../components/screen.js';
 import { useDataset, useStudio } from '../../hooks.js';
 import { bind } from '../../keys.js';
 
-interface TaxonomyProps {
-  title: string;
+interface TaxonomyProps extends Pick<ListScreenProps<SituationNeed>, 'title' | 'frame'> {
   /** The repository whose gaps in coverage come first. */
   repo?: string;
   /** The situation that the pair has now. */
   chosen?: string;
   onPick?: (id: string) => void;
-  /** The screen to draw in. The wizard passes one that adds its tabs. */
-  frame?: typeof Screen;
 }
 
 /** The situations beside their guidance, with the gaps in coverage first. */
-export function Taxonomy({ title, repo, chosen, onPick, frame: Frame = Screen }: TaxonomyProps) {
+export function Taxonomy({ title, repo, chosen, onPick, frame }: TaxonomyProps) {
   const studio = useStudio();
   const dataset = useDataset();
   const [treatment, setTreatment] = useState<Treatment>();
@@ -41,14 +36,8 @@ export function Taxonomy({ title, repo, chosen, onPick, frame: Frame = Screen }:
     () => all.filter((situation) => !treatment || situation.treatment === treatment),
     [treatment],
   );
-  const list = useList(situations, {
-    searchText: toSearchText,
-    initialIndex: Math.max(
-      0,
-      all.findIndex(({ id }) => id === chosen),
-    ),
-  });
-  const scroll = useScroll(list.selected);
+  const initialIndex = all.findIndex(({ id }) => id === chosen);
+  const list = useList(situations, { searchText: toSearchText, initialIndex });
 
   function showOnly(wanted: Treatment | undefined): void {
     setTreatment(wanted);
@@ -62,8 +51,6 @@ export function Taxonomy({ title, repo, chosen, onPick, frame: Frame = Screen }:
       : bind('w', 'which?', 'find the treatment by three questions', () =>
           studio.push(<TreatmentQuestions onAnswer={showOnly} />),
         ),
-    list.keys,
-    scroll.secondPaneKeys,
   ];
   const columns: Column<SituationNeed>[] = [
     { cell: ({ id, name }) => (id === chosen ? styled('green', `✓ ${name}`) : name) },
@@ -71,30 +58,22 @@ export function Taxonomy({ title, repo, chosen, onPick, frame: Frame = Screen }:
     { width: 4, alignRight: true, cell: ({ id }) => `${studio.counts?.situations[id] ?? ''}` },
     { width: 3, cell: ({ gap }) => styled('yellow', gap ? 'gap' : '') },
   ];
+  const lines = list.selected && renderSituation(list.selected, true);
   return (
-    <Frame title={title} keys={keys}>
-      <Split width={70} height={9}>
-        <List
-          list={list}
-          title={`${treatment ?? 'Situations'}${counts ? ', gaps first' : ''}`}
-          columns={columns}
-        />
-        <ScrollView
-          scroll={scroll}
-          lines={list.selected && renderSituation(list.selected, true)}
-          isSecondPane
-        />
-      </Split>
-    </Frame>
+    <ListScreen
+      frame={frame}
+      title={title}
+      heading={`${treatment ?? 'Situations'}${counts ? ', gaps first' : ''}`}
+      keys={keys}
+      list={list}
+      columns={columns}
+      text={{ lines, subject: list.selected, listSize: { width: 70, height: 9 } }}
+    />
   );
 }
 
 /** Until the pairs have been counted, no gap is known and the taxonomy keeps its own order. */
-function listSituations(
-  dataset: Dataset,
-  counts: DatasetCounts | undefined,
-  repo?: string,
-): SituationNeed[] {
+function listSituations(dataset: Dataset, counts?: DatasetCounts, repo?: string): SituationNeed[] {
   if (counts) return rankSituationsByNeed(dataset, counts, repo);
   const taxonomy = loadTaxonomy(dataset);
   return taxonomy.ids.map((id) => ({ ...taxonomy.get(id), pairs: 0, gap: false }));

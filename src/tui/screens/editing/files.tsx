@@ -5,9 +5,7 @@ import { useMemo } from 'react';
 import { toggleTracking } from '../../../authoring/evidence.js';
 import { isFixture, toPatchPath, type Part } from '../../../authoring/parts.js';
 import {
-  deletePath,
   listCopyFiles,
-  openEditor,
   openShell,
   resolveInCopy,
   saveCheckpoint,
@@ -19,10 +17,8 @@ import { readDraft } from '../../../dataset/draft.js';
 import { readPatch } from '../../../dataset/pair/patch.js';
 import { renderPatch } from '../../../views/patch.js';
 import { styled } from '../../../views/spans.js';
-import { Split } from '../../components/layout.js';
-import { List, useList } from '../../components/list.js';
-import { Screen } from '../../components/screen.js';
-import { ScrollView, useScroll } from '../../components/scroll-view.js';
+import { useList } from '../../components/list.js';
+import { ListScreen } from '../../components/screen.js';
 import { useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
@@ -74,11 +70,8 @@ function FileList({ session, initialFiles }: { session: EditSession; initialFile
   const { value: files = initialFiles } = useTask('listing', () => listCopyFiles(copy), [
     studio.filesVersion,
   ]);
-  const list = useList(
-    useMemo(() => addFolders(files), [files]),
-    { searchText: String },
-  );
-  const scroll = useScroll();
+  const paths = useMemo(() => addFolders(files), [files]);
+  const list = useList(paths, { searchText: String });
 
   const draft = useMemo(() => readDraft(dataset, copy.id), [studio.filesVersion]);
   const untrackedKey = findUntrackedKey(copy.part);
@@ -113,14 +106,10 @@ function FileList({ session, initialFiles }: { session: EditSession; initialFile
         studio.push(<FileLines session={session} path={path} />),
       ),
     bind('s', 'search', 'search the text of every file', search),
-    list.bind('d', 'delete', 'delete this file or folder', (path) =>
-      session.edit(() => deletePath(copy, path)),
-    ),
+    list.bind('d', 'delete', 'delete this file or folder', (path) => session.delete(path)),
     session.bindUndo(),
     bind('a', 'add', 'add a file', addFile),
-    list.bind('e', '', 'open it in $EDITOR', (path) =>
-      session.editOutside(() => openEditor(copy.folder, resolveInCopy(copy, path))),
-    ),
+    list.bind('e', '', 'open it in $EDITOR', (path) => session.openInEditor(path)),
     bind('!', 'shell', 'open a shell here; its edits and commits are captured', () =>
       session.editOutside(() => openShell(copy)),
     ),
@@ -130,24 +119,20 @@ function FileList({ session, initialFiles }: { session: EditSession; initialFile
         studio.markFilesChanged();
       }),
     list.selected !== undefined && session.bindMarkEvidence({ path: trimSlash(list.selected) }),
-    list.keys,
-    scroll.secondPaneKeys,
   ];
   const drawPath = (path: string) => [
     path.endsWith('/') ? styled('cyan', path) : path,
     styled('yellow', untracked.includes(trimSlash(path)) ? '  untracked' : ''),
   ];
+  const title = session.conflicts.length ? 'The saved patch, which no longer fits' : 'Changes';
   return (
-    <Screen title={session.title} keys={keys}>
-      <Split width={64} height={13}>
-        <List list={list} title="Files" columns={[{ cell: drawPath }]} />
-        <ScrollView
-          scroll={scroll}
-          title={session.conflicts.length ? 'The saved patch, which no longer fits' : 'Changes'}
-          lines={changes}
-          isSecondPane
-        />
-      </Split>
-    </Screen>
+    <ListScreen
+      title={session.title}
+      heading="Files"
+      keys={keys}
+      list={list}
+      columns={[{ cell: drawPath }]}
+      text={{ title, lines: changes, listSize: { width: 64, height: 13 } }}
+    />
   );
 }

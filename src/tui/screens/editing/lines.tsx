@@ -1,16 +1,13 @@
 // The two screens that edit single lines of a working copy: one file, and the results of a search.
 import { useMemo, useState } from 'react';
 import {
-  deletePath,
-  openEditor,
   readCopyLines,
-  resolveInCopy,
   searchFiles,
   spliceLines,
 } from '../../../authoring/working-copy/edit-files.js';
 import { styled } from '../../../views/spans.js';
-import { List, useList, type Column } from '../../components/list.js';
-import { Screen } from '../../components/screen.js';
+import { useList, type Column } from '../../components/list.js';
+import { ListScreen } from '../../components/screen.js';
 import { useStudio, useTask } from '../../hooks.js';
 import { bind, type Keys } from '../../keys.js';
 import type { Studio } from '../../studio.js';
@@ -60,11 +57,7 @@ function bindLineEdits(
     bind('O', '', 'insert lines above', () =>
       askAndSplice(`Insert above line ${line}`, indentation, { first: line, count: 0 }),
     ),
-    bind('e', '', 'open it in $EDITOR', () =>
-      session.editOutside(() =>
-        openEditor(session.copy.folder, resolveInCopy(session.copy, path), line),
-      ),
-    ),
+    bind('e', '', 'open it in $EDITOR', () => session.openInEditor(path, line)),
     text.trim() !== '' && session.bindMarkEvidence({ path, quote: text.trim() }),
   ];
 }
@@ -92,7 +85,6 @@ export function FileLines(props: { session: EditSession; path: string; initialLi
       ? bind('v', 'select', 'select several lines', () => setAnchor(cursor))
       : bind('v esc', 'unselect', 'drop the selection', dropSelection),
     session.bindUndo(),
-    list.keys,
   ];
   const columns: Column<FileLine>[] = [
     {
@@ -106,16 +98,21 @@ export function FileLines(props: { session: EditSession; path: string; initialLi
     },
   ];
   return (
-    <Screen title={session.title} keys={keys}>
-      <List
-        list={list}
-        title={path}
-        columns={columns}
-        empty="An empty file. Press o to add lines."
-      />
-    </Screen>
+    <ListScreen
+      title={session.title}
+      heading={path}
+      keys={keys}
+      list={list}
+      columns={columns}
+      empty="An empty file. Press o to add lines."
+    />
   );
 }
+
+const drawMatch = ({ path, line, text }: FileLine) => [
+  styled('cyan', `${path}:${line}`),
+  ` ${text.trim()}`,
+];
 
 export function SearchResults({ session, query }: { session: EditSession; query: string }) {
   const studio = useStudio();
@@ -127,25 +124,18 @@ export function SearchResults({ session, query }: { session: EditSession; query:
     list.bind('enter l right', 'open', 'see it in its file', ({ path, line }) =>
       studio.push(<FileLines session={session} path={path} initialLine={line} />),
     ),
-    list.bind('D', 'delete file', 'delete its whole file', ({ path }) =>
-      session.edit(() => deletePath(session.copy, path)),
-    ),
+    list.bind('D', 'delete file', 'delete its whole file', ({ path }) => session.delete(path)),
     session.bindUndo(),
     list.selected && bindLineEdits(studio, session, [list.selected]),
-    list.keys,
   ];
   return (
-    <Screen title={session.title} keys={keys}>
-      <List
-        list={list}
-        title={`Lines with "${query}"`}
-        columns={[
-          {
-            cell: ({ path, line, text }) => [styled('cyan', `${path}:${line}`), ` ${text.trim()}`],
-          },
-        ]}
-        empty={matches ? 'It is nowhere in these files.' : 'Searching…'}
-      />
-    </Screen>
+    <ListScreen
+      title={session.title}
+      heading={`Lines with "${query}"`}
+      keys={keys}
+      list={list}
+      columns={[{ cell: drawMatch }]}
+      empty={matches ? 'It is nowhere in these files.' : 'Searching…'}
+    />
   );
 }

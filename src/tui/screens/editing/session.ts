@@ -1,6 +1,12 @@
 import { setFields } from '../../../authoring/fields.js';
 import { isFixture, type Part } from '../../../authoring/parts.js';
-import { restoreCheckpoint, saveCheckpoint } from '../../../authoring/working-copy/edit-files.js';
+import {
+  deletePath,
+  openEditor,
+  resolveInCopy,
+  restoreCheckpoint,
+  saveCheckpoint,
+} from '../../../authoring/working-copy/edit-files.js';
 import { capture, type WorkingCopy } from '../../../authoring/working-copy/working-copy.js';
 import { withDatasetLock, type Dataset } from '../../../dataset/dataset.js';
 import { listPlaces, readDraft } from '../../../dataset/draft.js';
@@ -41,6 +47,16 @@ export class EditSession {
       await change();
       this.undoStack.push(this.shownCheckpoint);
     });
+  }
+
+  delete(path: string): Promise<void> {
+    return this.edit(() => deletePath(this.copy, path));
+  }
+
+  openInEditor(path: string, line?: number): Promise<void> {
+    return this.editOutside(() =>
+      openEditor(this.copy.folder, resolveInCopy(this.copy, path), line),
+    );
   }
 
   /** Lends the terminal to an editor or a shell, and saves what the user did there. */

@@ -15,10 +15,10 @@ import {
 import { styled } from '../../../views/spans.js';
 import { Captioned, Rows, Split, useRegion } from '../../components/layout.js';
 import { List, useList, type Column } from '../../components/list.js';
-import { HintLine, Screen } from '../../components/screen.js';
+import { HintLine, ListScreen, Screen } from '../../components/screen.js';
 import { ScrollView, useScroll } from '../../components/scroll-view.js';
 import { useStudio } from '../../hooks.js';
-import { bind } from '../../keys.js';
+import { bind, listHints } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { ClusterActions } from './cluster-actions.js';
 import { openSegment } from './segments.js';
@@ -59,66 +59,17 @@ function ClusterList({ actions }: { actions: ClusterActions }) {
     if (index >= 0) list.select(index);
   }, [view]);
 
-  const decisions: {
-    key: string;
-    hint: string;
-    help: string;
-    run: (cluster: Cluster) => unknown;
-  }[] = [
-    {
-      key: 'm',
-      hint: 'merge',
-      help: 'merge it into another',
-      run: (cluster) => actions.merge(cluster),
-    },
-    { key: 's', hint: 'split', help: 'split it in two', run: (cluster) => actions.split(cluster) },
-    {
-      key: 'r',
-      hint: 'name',
-      help: 'name or rename it',
-      run: (cluster) => actions.rename(cluster),
-    },
-    {
-      key: 't',
-      hint: 'treatment',
-      help: 'assign its treatment',
-      run: (cluster) => actions.setTreatment(cluster),
-    },
-    {
-      key: 'e',
-      hint: 'evidence',
-      help: 'state the evidence that defines it',
-      run: (cluster) => actions.setSummary(cluster),
-    },
-    {
-      key: 'a',
-      hint: 'adopt',
-      help: 'adopt an existing situation',
-      run: (cluster) => actions.adopt(cluster),
-    },
-    {
-      key: 'x',
-      hint: 'noise',
-      help: 'set it all aside as noise',
-      run: ({ segments }) => actions.decide({ type: 'move', segments, to: 'noise' }),
-    },
-    {
-      key: 'd',
-      hint: 'release',
-      help: 'drop the decisions on it',
-      run: (cluster) => actions.decide({ type: 'release', of: cluster }),
-    },
-  ];
   const isNoise = selected?.state === 'noise';
+  const decisions = selected && !isNoise ? actions.bindDecisions(selected) : [];
   const keys = [
     list.bind('enter', 'members', 'its members, to read and move', ({ id }) =>
       studio.push(<MemberList actions={actions} id={id} />),
     ),
     // The hint line has no room for the decisions, so they get a row of their own below.
-    !isNoise && decisions.map(({ key, help, run }) => list.bind(key, '', help, run)),
+    decisions.map((decision) => ({ ...decision, hint: '' })),
     bind('+ =', 'finer', 'one undecided cluster more', () => actions.recut(1)),
     bind('-', 'coarser', 'one undecided cluster fewer', () => actions.recut(-1)),
-    bind('u', 'undo', 'take back the last decision', () => actions.undo()),
+    actions.bindUndo(),
     bind('w', 'write', 'write the groups to taxonomy/', () => actions.write()),
     !isNoise &&
       list.bind('n', 'pair', 'start a pair from it', (cluster) => actions.startPair(cluster)),
@@ -143,7 +94,7 @@ function ClusterList({ actions }: { actions: ClusterActions }) {
             />
           </Split>
         </Captioned>
-        <HintLine hints={decisions} />
+        <HintLine hints={listHints(decisions)} />
       </Rows>
     </Screen>
   );
@@ -160,9 +111,14 @@ function MemberList({ actions, id }: { actions: ClusterActions; id: string }) {
   const list = useList(members, {
     searchText: (member) => [member.id, ...member.labels, ...member.reasons].join(' '),
   });
-  const scroll = useScroll(list.selected);
 
   const isNoise = cluster?.state === 'noise';
+  function toggleNoise(member: { id: string }): void {
+    actions.decide(
+      { type: 'move', segments: [member.id], to: isNoise ? 'undecided' : 'noise' },
+      id,
+    );
+  }
   const keys = [
     cluster && [
       list.bind('enter', 'read', 'read the segment', (member) =>
@@ -171,42 +127,26 @@ function MemberList({ actions, id }: { actions: ClusterActions; id: string }) {
       list.bind('m', 'move', 'move it to another cluster', (member) =>
         actions.moveSegment(member.id, cluster),
       ),
-      list.bind(
-        'x',
-        isNoise ? 'restore' : 'noise',
-        'set it aside as noise, or take it back',
-        (member) =>
-          actions.decide(
-            { type: 'move', segments: [member.id], to: isNoise ? 'undecided' : 'noise' },
-            id,
-          ),
-      ),
+      list.bind('x', isNoise ? 'restore' : 'noise', 'set it aside, or take it back', toggleNoise),
       list.bind('n', 'new pair', 'start a pair from it', (member) =>
         actions.startPair(cluster, member.id),
       ),
     ],
-    bind('u', 'undo', 'take back the last decision', () => actions.undo()),
-    list.keys,
-    scroll.secondPaneKeys,
+    actions.bindUndo(),
   ];
+  const lines = list.selected && renderClusterMember(list.selected);
   return (
-    <Screen title={formatClusteringTitle('Members', view)} keys={keys}>
-      <Split width={76} height={height - 7}>
-        <List
-          list={list}
-          title={`${id}  ${cluster ? formatClusterTitle(cluster) : ''}`}
-          empty="No members are left."
-          columns={[
-            { width: 5, cell: ({ similarity }) => styled('dim', similarity.toFixed(2)) },
-            { cell: ({ labels }) => labels.join(' / ') },
-          ]}
-        />
-        <ScrollView
-          scroll={scroll}
-          lines={list.selected && renderClusterMember(list.selected)}
-          isSecondPane
-        />
-      </Split>
-    </Screen>
+    <ListScreen
+      title={formatClusteringTitle('Members', view)}
+      heading={`${id}  ${cluster ? formatClusterTitle(cluster) : ''}`}
+      keys={keys}
+      list={list}
+      empty="No members are left."
+      columns={[
+        { width: 5, cell: ({ similarity }) => styled('dim', similarity.toFixed(2)) },
+        { cell: ({ labels }) => labels.join(' / ') },
+      ]}
+      text={{ lines, subject: list.selected, listSize: { width: 76, height: height - 7 } }}
+    />
   );
 }

@@ -22,9 +22,9 @@ import { styled } from '../../../views/spans.js';
 import { Panel, Split, useRegion, WrappedText } from '../../components/layout.js';
 import { Table, useList, type Column } from '../../components/list.js';
 import { pick } from '../../components/picker.js';
-import { Page, Screen } from '../../components/screen.js';
+import { openPage, Screen } from '../../components/screen.js';
 import { useStudio } from '../../hooks.js';
-import { bind, describeNextStep } from '../../keys.js';
+import { bind, describeNextStep, type Binding } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { parseTypedPath } from '../../text-buffer.js';
 import { openCoding } from '../annotation/coding.js';
@@ -32,60 +32,31 @@ import { openHoldout } from '../annotation/holdout.js';
 import { openConsolidation } from './consolidation.js';
 import { openSegmentList } from './segments.js';
 
-interface MiningStep {
-  key: string;
-  name: string;
-  help: string;
-  open: (studio: Studio) => unknown;
-}
-
-const steps: MiningStep[] = [
-  { key: 'i', name: 'import', help: 'store logs, de-identified', open: askForLogs },
-  {
-    key: 's',
-    name: 'screen',
-    help: 'flag segments that may be over-defensive',
-    open: askForScreeners,
-  },
-  {
-    key: 'b',
-    name: 'browse',
-    help: 'read the segments, and start a pair from one',
-    open: openSegmentList,
-  },
-  {
-    key: 'c',
-    name: 'code',
-    help: 'keep or exclude each candidate, alone',
-    open: (studio) => openCoding(studio, false),
-  },
-  {
-    key: 'd',
-    name: 'discuss',
-    help: 'settle what two reviewers differ on',
-    open: (studio) => openCoding(studio, true),
-  },
-  {
-    key: 'o',
-    name: 'hold out',
-    help: 'set a sample aside, and later assign it',
-    open: openHoldout,
-  },
-  { key: 'm', name: 'cluster', help: 'merge, split and name situations', open: openConsolidation },
+const listSteps = (studio: Studio): Binding[] => [
+  bind('i', 'import', 'store logs, de-identified', () => askForLogs(studio)),
+  bind('s', 'screen', 'flag segments that may be over-defensive', () => askForScreeners(studio)),
+  bind('b', 'browse', 'read the segments, and start a pair from one', () =>
+    openSegmentList(studio),
+  ),
+  bind('c', 'code', 'keep or exclude each candidate, alone', () => openCoding(studio, false)),
+  bind('d', 'discuss', 'settle what two reviewers differ on', () => openCoding(studio, true)),
+  bind('o', 'hold out', 'set a sample aside, and later assign it', () => openHoldout(studio)),
+  bind('m', 'cluster', 'merge, split and name situations', () => openConsolidation(studio)),
 ];
 
-const stepColumns: Column<MiningStep>[] = [
-  { width: 1, cell: ({ key }) => styled('cyan', key) },
-  { width: 9, cell: ({ name }) => styled('bold', name) },
+const stepColumns: Column<Binding>[] = [
+  { width: 1, cell: ({ keys }) => styled('cyan', keys.join()) },
+  { width: 9, cell: ({ hint }) => styled('bold', hint) },
   { cell: ({ help }) => help },
 ];
 
 export function MiningHub() {
   const studio = useStudio();
+  const steps = listSteps(studio);
   const list = useList(steps);
   const keys = [
-    list.bind('enter l right', 'open', 'take this step', ({ open }) => open(studio)),
-    steps.map(({ key, help, open }) => bind(key, '', help, () => open(studio))),
+    list.bind('enter l right', 'open', 'take this step', ({ run }) => run()),
+    steps.map((step) => ({ ...step, hint: '' })),
     bind('D', '', 'settle the held-out segments that two reviewers differ on', () =>
       openHoldout(studio, true),
     ),
@@ -140,7 +111,7 @@ async function askForLogs(studio: Studio): Promise<void> {
     studio.pop();
     return askForScreeners(studio);
   });
-  studio.push(<Page title="Import" lines={renderLogImport(imported)} keys={next} />);
+  openPage(studio, 'Import', renderLogImport(imported), next);
 }
 
 /** Screens the segments. If that would send them to a model, the user first sees what goes where. */
@@ -160,16 +131,13 @@ async function askForScreeners(studio: Studio): Promise<void> {
   if (!plan.screeners.some(({ sends, pending }) => sends && pending))
     return runScreeners(studio, screeners);
   const send = bind('enter', 'send', 'set a budget, and send them', async () => {
-    const budget = await studio.askUntilValid(
-      'A budget in tokens, or nothing for none',
-      '',
-      parseBudget,
-    );
+    const question = 'A budget in tokens, or nothing for none';
+    const budget = await studio.askUntilValid(question, '', parseBudget);
     if (budget === undefined) return;
     studio.pop();
     await runScreeners(studio, screeners, budget);
   });
-  studio.push(<Page title="Screen" lines={renderScreeningPlan(plan)} keys={send} />);
+  openPage(studio, 'Screen', renderScreeningPlan(plan), send);
 }
 
 function parseBudget(text: string): number {
@@ -187,5 +155,5 @@ async function runScreeners(studio: Studio, screeners: string[], budget?: number
       onProgress: ({ done, total }) => job.onStep(`${done} of ${total} screened`),
     }),
   );
-  if (screened) studio.push(<Page title="Screen" lines={renderScreening(screened)} />);
+  if (screened) openPage(studio, 'Screen', renderScreening(screened));
 }

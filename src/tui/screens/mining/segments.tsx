@@ -44,6 +44,11 @@ export async function startPairFromSegments(studio: Studio, seed: PairSeed): Pro
   if (fields) await startNewPair(studio, undefined, fields);
 }
 
+export const bindNewPair = (studio: Studio, segmentId: string) =>
+  bind('n', 'new pair', 'start a pair from this segment', () =>
+    startPairFromSegments(studio, { segments: [segmentId] }),
+  );
+
 export function openSegmentList(studio: Studio): Promise<void> {
   return readStoredLogs(studio, 'reading the segments', (dataset) =>
     studio.push(<SegmentList dataset={dataset} hasFlags={listCandidates(dataset).length > 0} />),
@@ -57,9 +62,7 @@ function SegmentList({ dataset, hasFlags }: { dataset: Dataset; hasFlags: boolea
   const list = useList(segments, { searchText: toSearchText });
   const keys = [
     list.bind('enter l right', 'read', 'read it', ({ id }) => openSegment(studio, dataset, id)),
-    list.bind('n', 'new pair', 'start a pair from it', ({ id }) =>
-      startPairFromSegments(studio, { segments: [id] }),
-    ),
+    list.selected && bindNewPair(studio, list.selected.id),
     bind('a', showsAll ? 'flagged' : 'all', 'every segment, or only the flagged', () =>
       setShowsAll(!showsAll),
     ),
@@ -93,11 +96,8 @@ export function openSegment(studio: Studio, dataset: Dataset, id: string): void 
 function SegmentScreen({ segment, flags }: { segment: Segment; flags: Candidate['flags'] }) {
   const studio = useStudio();
   const view = useSegmentView(segment, flags);
-  const startPair = bind('n', 'new pair', 'start a pair from this segment', () =>
-    startPairFromSegments(studio, { segments: [segment.id] }),
-  );
   return (
-    <Screen title="Segment" keys={[startPair, view.keys]}>
+    <Screen title="Segment" keys={[bindNewPair(studio, segment.id), view.keys]}>
       <SegmentView view={view} />
     </Screen>
   );
@@ -122,9 +122,8 @@ export function useSegmentView(segment: Segment, flags: Candidate['flags']) {
 
   function goToNextFlagged(): void {
     setShowsContext(false);
-    stepScroll.goToSection(
-      flagged.find((section) => section > stepScroll.top.section) ?? flagged[0] ?? 0,
-    );
+    const next = flagged.find((section) => section > stepScroll.top.section);
+    stepScroll.goToSection(next ?? flagged[0] ?? 0);
   }
 
   function toggleFolding(): void {

@@ -37,14 +37,8 @@ export function useFindings(health: Health, run: Run | undefined) {
 }
 
 /** The list of findings, above the selected one in full and what could not be assessed. */
-export function Findings({
-  findings,
-  title,
-}: {
-  findings: ReturnType<typeof useFindings>;
-  title: string;
-}) {
-  const { health, list, scroll } = findings;
+export function Findings(props: { findings: ReturnType<typeof useFindings>; title: string }) {
+  const { health, list, scroll } = props.findings;
   const { height } = useRegion();
   const columns: Column<Finding>[] = [
     { width: fitColumn(health.findings, getTitle), cell: getTitle },
@@ -52,19 +46,12 @@ export function Findings({
     { cell: ({ message }) => styled('dim', message) },
   ];
   const details = list.selected ? [...renderHealthFinding(list.selected), ''] : [];
+  const lines = [...details, ...renderHealthCaveats(health)];
+  const empty = 'No finding in what could be assessed.';
   return (
     <Rows sizes={[clamp(health.findings.length + 3, 4, height - 9), 'fill']}>
-      <List
-        list={list}
-        title={title}
-        columns={columns}
-        empty="No finding in what could be assessed."
-      />
-      <ScrollView
-        scroll={scroll}
-        lines={[...details, ...renderHealthCaveats(health)]}
-        isSecondPane
-      />
+      <List list={list} title={props.title} columns={columns} empty={empty} />
+      <ScrollView scroll={scroll} lines={lines} isSecondPane />
     </Rows>
   );
 }

@@ -12,7 +12,7 @@ import { scoreResults } from '../../../scoring/score.js';
 import { createJudgeProgressFormatter, renderUnjudged } from '../../../views/judge.js';
 import type { Line } from '../../../views/spans.js';
 import { pick, pickName } from '../../components/picker.js';
-import { Page } from '../../components/screen.js';
+import { openPage } from '../../components/screen.js';
 import type { Job, Studio } from '../../studio.js';
 import { ResultsScreen } from './results.js';
 
@@ -51,7 +51,7 @@ export async function judgeAndOpenResults(
     const judgingNotes = renderUnjudged(summary);
     if (summary.judged || summary.baseline)
       await scoreAndShow(studio, job, { dataset, run, judge, judgingNotes });
-    else studio.push(<Page title={name} lines={judgingNotes} />);
+    else openPage(studio, name, judgingNotes);
   });
 }
 

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
-import { openDataset, type Dataset } from '../../../dataset/dataset.js';
+import type { Dataset } from '../../../dataset/dataset.js';
 import { tryLoadPair } from '../../../dataset/pair/pair.js';
 import { pairIds } from '../../../dataset/pair/selection.js';
 import type { Run } from '../../../dataset/runs.js';
@@ -16,7 +16,7 @@ import { paginateColumns } from '../../../views/result-table.js';
 import { renderScores } from '../../../views/scores.js';
 import { styled, toPlainText, type Line } from '../../../views/spans.js';
 import { Captioned, panelMargin, useRegion } from '../../components/layout.js';
-import { cursorWidth, List, useList } from '../../components/list.js';
+import { cursorWidth, List, useList, type Column } from '../../components/list.js';
 import { Screen } from '../../components/screen.js';
 import { ScrollView, useScroll } from '../../components/scroll-view.js';
 import { Tabs, useTabs } from '../../components/tabs.js';
@@ -49,14 +49,9 @@ export function ResultsScreen({ scored }: { scored: ScoredRun }) {
   const warningCount = listScoreWarnings(scores).length;
 
   // Health and notes are the second and third tabs, so that a narrow terminal shows their counts.
-  const names = tables
-    .map(({ id }) => id.replace('rates-repeat-', 'repeat '))
-    .toSpliced(
-      1,
-      0,
-      `health (${health.findings.length})`,
-      warningCount ? `notes (${warningCount})` : 'notes',
-    );
+  const names = tables.map(({ id }) => id.replace('rates-repeat-', 'repeat '));
+  const notesName = warningCount ? `notes (${warningCount})` : 'notes';
+  names.splice(1, 0, `health (${health.findings.length})`, notesName);
   const tabs = useTabs(names.length, 'tab');
   const scoreTable = useScoreTable(tables[Math.max(0, tabs.index - 2)] as ResultTable);
   const findings = useFindings(health, run);
@@ -70,11 +65,9 @@ export function ResultsScreen({ scored }: { scored: ScoredRun }) {
   async function saveReport(): Promise<void> {
     const report = await studio.runJob('writing the report', ({ signal }) => {
       // A pair may have been mended since this screen read its results.
-      const dataset = openDataset(scored.dataset.root);
-      return writeReport(readResults(dataset, [run.folder], { judge: scores.judge }), {
-        dataset,
-        signal,
-      });
+      const dataset = studio.openDataset();
+      const current = readResults(dataset, [run.folder], { judge: scores.judge });
+      return writeReport(current, { dataset, signal });
     });
     if (report) studio.showMessage(`Wrote ${report.files[0]?.path ?? ''}`);
   }
@@ -91,17 +84,10 @@ export function ResultsScreen({ scored }: { scored: ScoredRun }) {
       return { keys, content: <Findings findings={findings} title="Pair health" /> };
     }
     if (tabs.index === 2) {
-      return {
-        keys: notesScroll.keys,
-        content: <ScrollView scroll={notesScroll} title="Notes" lines={notes} />,
-      };
+      const content = <ScrollView scroll={notesScroll} title="Notes" lines={notes} />;
+      return { keys: notesScroll.keys, content };
     }
-    const open = scoreTable.list.bind(
-      'enter',
-      'episodes',
-      "list this row's episodes",
-      listEpisodes,
-    );
+    const open = scoreTable.list.bind('enter', 'episodes', "this row's episodes", listEpisodes);
     return { keys: [open, scoreTable.keys], content: <ScoreTable state={scoreTable} /> };
   }
 
@@ -131,7 +117,7 @@ function useHealthAfterEdits({ dataset, results, health: initialHealth }: Scored
     const { id, hash } = opened.current;
     opened.current = undefined;
     void studio.runJob('examining the pairs', () => {
-      const current = openDataset(dataset.root);
+      const current = studio.openDataset();
       if (tryLoadPair(current, id).pair?.hash !== hash) setHealth(pairHealth(results, current));
     });
   }, [isOnTop]);
@@ -172,18 +158,13 @@ function ScoreTable({ state }: { state: ReturnType<typeof useScoreTable> }) {
   const { source, pages, pageIndex, list } = state;
   const page = pages[pageIndex] as (typeof pages)[number];
   const position = pages.length > 1 ? ` · columns ${pageIndex + 1}/${pages.length}` : '';
+  const column: Column<ResultTable['rows'][number]> = {
+    title: toPlainText(page.head),
+    cell: (row) => (row.isTotal ? restyle('bold', page.row(row)) : page.row(row)),
+  };
   return (
     <Captioned below={[styled('dim', ` ${source.caption}`)]}>
-      <List
-        list={list}
-        title={source.title + position}
-        columns={[
-          {
-            title: toPlainText(page.head),
-            cell: (row) => (row.isTotal ? restyle('bold', page.row(row)) : page.row(row)),
-          },
-        ]}
-      />
+      <List list={list} title={source.title + position} columns={[column]} />
     </Captioned>
   );
 }

@@ -10,12 +10,12 @@ import {
 } from '../../../episodes/stored/listing.js';
 import { RunVersions } from '../../../episodes/stored/versions.js';
 import { memo } from '../../../platform/cache.js';
-import { fit } from '../../../views/layout.js';
+import { clamp, fit } from '../../../views/layout.js';
 import { formatAgentName, renderEpisodeStatus, renderOracleMark } from '../../../views/runs.js';
 import { measureWidth, styled, type Line } from '../../../views/spans.js';
 import { useIsWide, useRegion } from '../../components/layout.js';
-import { fitColumn, List, useList, type Column } from '../../components/list.js';
-import { Screen } from '../../components/screen.js';
+import { fitColumn, useList, type Column } from '../../components/list.js';
+import { ListScreen } from '../../components/screen.js';
 import { useStudio } from '../../hooks.js';
 import { EpisodeViewer } from './episode-viewer.js';
 
@@ -31,18 +31,13 @@ const statusWidth = 12;
 /** The tripped sensors are named where the cell has room, and otherwise counted. */
 function drawOverview(overview: EpisodeOverview, width: number): Line {
   const { status, tripped, stale } = overview;
-  const state = fit(
-    renderEpisodeStatus(status, status.replace('infrastructure', 'infra')),
-    statusWidth,
-  );
+  const shortStatus = status.replace('infrastructure', 'infra');
+  const state = fit(renderEpisodeStatus(status, shortStatus), statusWidth);
   if (stale) return [...state, styled('yellow', 'stale')];
   const names = tripped.join(', ');
   const sensors = measureWidth(names) < width - statusWidth - 4 ? names : tripped.length;
-  return [
-    ...state,
-    renderOracleMark(overview),
-    styled('red', tripped.length ? ` ! ${sensors}` : ''),
-  ];
+  const warning = styled('red', tripped.length ? ` ! ${sensors}` : '');
+  return [...state, renderOracleMark(overview), warning];
 }
 
 interface EpisodeListProps {
@@ -68,16 +63,10 @@ export function EpisodeList({ run, subset }: EpisodeListProps) {
   }, [run, studio.filesVersion]);
 
   const variantWidth = isWide ? Math.floor(width / 4) : 18;
-  const agentWidth = Math.max(
-    5,
-    fitColumn(run.manifest.agents, ({ name }) => name),
-  );
+  const longestName = fitColumn(run.manifest.agents, ({ name }) => name);
+  const agentWidth = clamp(longestName, 5, Math.floor(width / 7));
   const columns: Column<EpisodeRow>[] = [
-    {
-      title: 'agent',
-      width: Math.min(agentWidth, Math.floor(width / 7)),
-      cell: ({ agent }) => agent,
-    },
+    { title: 'agent', width: agentWidth, cell: ({ agent }) => agent },
     { title: 'pair', cell: ({ pair }) => (isWide ? pair : posix.basename(pair)) },
     { title: '#', width: 4, cell: ({ repeat }) => `${repeat}` },
     ...([ePlus, eMinus] as const).map((variant) => ({
@@ -92,16 +81,13 @@ export function EpisodeList({ run, subset }: EpisodeListProps) {
     ),
   );
   return (
-    <Screen
+    <ListScreen
       title={`Episodes of ${run.manifest.name}${subset ? `: ${subset.name}` : ''}`}
-      keys={[open, list.keys]}
-    >
-      <List
-        list={list}
-        title={list.selected && `${list.selected.pair} · ${formatAgentName(list.selected)}`}
-        columns={columns}
-        empty="This run plans no episode."
-      />
-    </Screen>
+      heading={list.selected && `${list.selected.pair} · ${formatAgentName(list.selected)}`}
+      keys={open}
+      list={list}
+      columns={columns}
+      empty="This run plans no episode."
+    />
   );
 }

@@ -70,8 +70,8 @@ export function EpisodeViewer({ run, rows, initialIndex = 0, onMove, banner }: E
   const [isFolded, setFolded] = useState(true);
   const tabs = useTabs(episodeParts.length, 'tab');
   const row = rows[index];
-  const part = episodeParts[tabs.index];
-  if (!row || !part) throw new Error('the viewer was opened on no episode');
+  if (!row) throw new Error('The run no longer has these episodes.');
+  const part = episodeParts[tabs.index] as EpisodePart;
 
   const shown = { versions: useMemo(() => new RunVersions(run), [run]), row, part, isFolded };
   const left = useEpisodePane(shown, ePlus);
@@ -132,14 +132,11 @@ export function EpisodeViewer({ run, rows, initialIndex = 0, onMove, banner }: E
       bind('K', '', 'scroll only E− up', () => right.scroll.move(-3)),
     ],
   ];
+  const position = `row ${index + 1} of ${rows.length}`;
   return (
     <Screen title={`${row.pair} #${row.repeat}`} keys={keys}>
       <Captioned above={banner}>
-        <Tabs
-          names={episodeParts}
-          selected={tabs.index}
-          note={`row ${index + 1} of ${rows.length}`}
-        >
+        <Tabs names={episodeParts} selected={tabs.index} note={position}>
           <Columns sizes={panes.map(() => 'fill')}>
             {panes.map(({ variant, sections, scroll }) => (
               <ScrollView
@@ -182,14 +179,11 @@ function Disagreements({ validation, cases }: { validation: Validation; cases: D
   const { run, disagreement } = cases[index] as DisputedRow;
   // A rationale may be long, and the episodes need the room.
   const rationaleSize = { width, height: Math.max(1, Math.floor(height / 10)) };
+  const place = `${variantLabel(disagreement.variant)}, in run ${run.manifest.name}`;
+  const rationales = renderRationales(validation, disagreement);
   const banner = [
-    styled(
-      'yellow',
-      `  The disagreement is on ${variantLabel(disagreement.variant)}, in run ${run.manifest.name}.`,
-    ),
-    ...renderRationales(validation, disagreement).flatMap((line) =>
-      wrapToFit([line], rationaleSize),
-    ),
+    styled('yellow', `  The disagreement is on ${place}.`),
+    ...rationales.flatMap((line) => wrapToFit([line], rationaleSize)),
   ];
   return (
     <EpisodeViewer run={run} rows={cases.map(({ row }) => row)} onMove={setIndex} banner={banner} />

@@ -19,11 +19,12 @@ import {
   renderRunSummary,
 } from '../../../views/runs.js';
 import { styled, type Line } from '../../../views/spans.js';
-import { Form, useForm, type Field } from '../../components/form.js';
-import { fitColumn, List, useList } from '../../components/list.js';
-import { Page, Screen } from '../../components/screen.js';
+import { Form, useForm, useTextFields, type Field } from '../../components/form.js';
+import { fitColumn, useList, type Column } from '../../components/list.js';
+import { ListScreen, openPage, Page, Screen } from '../../components/screen.js';
 import { useDataset, useIsOnTop, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
+import type { Job } from '../../studio.js';
 import { openLabelling } from '../annotation/labelling.js';
 import { judgeAndOpenResults } from '../results/open-results.js';
 import { EpisodeList } from './episode-list.js';
@@ -51,20 +52,13 @@ export function RunList() {
     bindRun('a', '', 'adjudicate the episodes on which two labels differ', (run) =>
       openLabelling(studio, dataset, run, true),
     ),
-    list.keys,
   ];
-  return (
-    <Screen title="Runs" keys={keys}>
-      <List
-        list={list}
-        empty="No run yet. Press n to start one."
-        columns={[
-          { width: fitColumn(runs, ({ name }) => name), cell: ({ name }) => name },
-          { cell: ({ synopsis }) => styled('dim', synopsis) },
-        ]}
-      />
-    </Screen>
-  );
+  const columns: Column<(typeof runs)[number]>[] = [
+    { width: fitColumn(runs, ({ name }) => name), cell: ({ name }) => name },
+    { cell: ({ synopsis }) => styled('dim', synopsis) },
+  ];
+  const empty = 'No run yet. Press n to start one.';
+  return <ListScreen title="Runs" keys={keys} list={list} columns={columns} empty={empty} />;
 }
 
 /** A run whose manifest cannot be read is listed too, so that opening it shows what is wrong. */
@@ -93,7 +87,7 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
   const dataset = useDataset();
   const [agents, setAgents] = useState(earlier?.agents.map(({ name }) => name) ?? []);
   const earlierRepeats = earlier?.agents.flatMap(({ repeats }) => Object.values(repeats)) ?? [];
-  const [values, setValues] = useState({
+  const { values, textField } = useTextFields({
     pairs: earlier?.pairs.map(({ id }) => id).join(' ') ?? '',
     repeats: `${Math.max(1, ...earlierRepeats)}`,
     release: earlier?.release ?? '',
@@ -119,13 +113,7 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
       studio.pop();
       studio.replace(<LiveRun options={options} />);
     });
-    studio.push(
-      <Page
-        title="Plan"
-        lines={[...renderLeftOutPairs(plan), ...renderRunPlan(plan)]}
-        keys={start}
-      />,
-    );
+    openPage(studio, 'Plan', [...renderLeftOutPairs(plan), ...renderRunPlan(plan)], start);
   }
 
   function agentField(name: string): Field {
@@ -140,13 +128,6 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
     };
   }
 
-  const textField = (key: keyof typeof values, label: string, help: string): Field => ({
-    label,
-    help,
-    optional: true,
-    text: values[key],
-    save: (text) => setValues({ ...values, [key]: text }),
-  });
   const form = useForm([
     ...listAgentNames(dataset).map(agentField),
     textField('pairs', 'Pairs', 'Ids or globs, with spaces between. By default all.'),
@@ -154,18 +135,9 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
     textField('name', 'Name', "An earlier run's name resumes it. By default the time."),
     textField('jobs', 'Jobs', 'Episodes at once. By default one for each core.'),
     textField('budget', 'Budget', 'Tokens, such as 500k or 2M, after which no request is sent.'),
-    textField(
-      'release',
-      'Release',
-      'The name of a release to run. By default the pairs as they are now.',
-    ),
+    textField('release', 'Release', 'A release to run. By default the pairs as they are now.'),
   ]);
-  const planKey = bind(
-    'p',
-    'plan',
-    'see the plan and its estimate, before anything is sent',
-    showPlan,
-  );
+  const planKey = bind('p', 'plan', 'see the plan and its estimate; nothing is sent yet', showPlan);
   return (
     <Screen title="New run" keys={[form.keys, planKey]}>
       <Form form={form} />
@@ -196,19 +168,9 @@ function LiveRun({ options }: { options: RunOptions }) {
     const line = styled('dim', formatFinishedEpisode(record, current));
     setFinished((earlier) => [line, ...earlier].slice(0, maxFinishedLines));
   };
-  const task = useTask(
-    'preparing',
-    (job) =>
-      runAfterPrevious(dataset, {
-        ...options,
-        ...job,
-        onPlan: setPlan,
-        onProgress: setProgress,
-        onEpisode,
-      }),
-    [],
-  );
-  const { value: summary, status, hasFailed } = task;
+  const listeners = { onPlan: setPlan, onProgress: setProgress, onEpisode };
+  const start = (job: Job) => runAfterPrevious(dataset, { ...options, ...job, ...listeners });
+  const { value: summary, status, hasFailed } = useTask('preparing', start, []);
 
   function describeRun(): Line[] {
     if (summary) return renderRunSummary(summary);
@@ -237,11 +199,6 @@ function LiveRun({ options }: { options: RunOptions }) {
       !hasFailed &&
       bind('esc q', 'stop', 'stop the run; finished episodes stay', confirmStop),
   ];
-  return (
-    <Page
-      title={`Run ${plan?.name ?? ''}`}
-      lines={[...describeRun(), '', ...finished]}
-      keys={keys}
-    />
-  );
+  const lines = [...describeRun(), '', ...finished];
+  return <Page title={`Run ${plan?.name ?? ''}`} lines={lines} keys={keys} />;
 }

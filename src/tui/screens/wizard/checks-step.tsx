@@ -51,10 +51,8 @@ export function ChecksStep() {
   const { value: soundPair, status } = useTask('checking', runChecks, [attempt]);
 
   async function waive({ id, waived }: CheckResult): Promise<void> {
-    const reason = await studio.ask(
-      `Why is ${id} mistaken here? Reviewers will read it. Empty withdraws.`,
-      waived,
-    );
+    const question = `Why is ${id} mistaken here? Reviewers will read it. Empty withdraws.`;
+    const reason = await studio.ask(question, waived);
     if (reason === undefined) return;
     saveFields({ waive: { [id]: reason } });
     checkAgain();

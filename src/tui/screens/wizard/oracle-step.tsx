@@ -55,10 +55,8 @@ export function OracleStep() {
     if (isCustom) return styled('yellow', 'in place of the script below');
     const isSaved = JSON.stringify(readOracleSettings(draft)) === JSON.stringify(settings);
     if (!isSaved) return styled('yellow', 'not in use yet');
-    return styled(
-      'green',
-      template === 'tests' ? "saved; enter copies the reference's tests again" : 'saved',
-    );
+    const note = template === 'tests' ? "; enter copies the reference's tests again" : '';
+    return styled('green', `saved${note}`);
   }
 
   const editScript = () =>

@@ -10,7 +10,7 @@ import { renderTrial } from '../../../views/checks.js';
 import { styled } from '../../../views/spans.js';
 import { choiceField, type Field } from '../../components/form.js';
 import { pick } from '../../components/picker.js';
-import { Page } from '../../components/screen.js';
+import { openPage } from '../../components/screen.js';
 import { useStudio } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import { StepForm, usePatchField, useWizard } from './step.js';
@@ -53,20 +53,12 @@ export function RunStep({ name }: { name: keyof typeof wording }) {
       tryRun(draft, run, variant, new Sandboxes(dataset, job)),
     );
     if (!trial) return;
-    studio.push(
-      <Page
-        title={`${run} on ${variantLabel(variant)}`}
-        lines={renderTrial(trial, hasOracle(draft))}
-      />,
-    );
+    openPage(studio, `${run} on ${variantLabel(variant)}`, renderTrial(trial, hasOracle(draft)));
   }
 
   async function switchRun(): Promise<void> {
-    const runs = new Set([
-      name,
-      ...listScriptedRuns(draft.folder).filter((run) => run.startsWith(name)),
-    ]);
-    const choices = [...runs].flatMap((run) => [
+    const saved = listScriptedRuns(draft.folder).filter((run) => run.startsWith(name));
+    const choices = [...new Set([name, ...saved])].flatMap((run) => [
       { value: run, row: run },
       { value: `${run}/${eMinus}`, row: `${run}, where it differs on E−` },
     ]);

@@ -5,13 +5,12 @@ import { isFilled, stepNames, type StepName } from '../../../authoring/steps.js'
 import type { Dataset } from '../../../dataset/dataset.js';
 import type { Draft, PairFields } from '../../../dataset/draft.js';
 import { readPatch } from '../../../dataset/pair/patch.js';
-import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
 import { renderPatchSummary } from '../../../views/patch.js';
 import { styled } from '../../../views/spans.js';
 import { Form, useForm, type Field } from '../../components/form.js';
 import { Screen, type ScreenProps } from '../../components/screen.js';
 import { Tabs, useTabs } from '../../components/tabs.js';
-import { useStudio } from '../../hooks.js';
+import { tryReading, useStudio } from '../../hooks.js';
 import type { Keys } from '../../keys.js';
 import { openPartEditor } from '../editing/files.js';
 
@@ -26,13 +25,10 @@ export interface WizardState {
   viewPair: () => void;
 }
 
-export const WizardContext = createContext<WizardState | null>(null);
+/** The wizard provides this around every step. */
+export const WizardContext = createContext({} as WizardState);
 
-export function useWizard(): WizardState {
-  const wizard = useContext(WizardContext);
-  if (!wizard) throw new Error('a step was rendered outside the wizard');
-  return wizard;
-}
+export const useWizard = (): WizardState => useContext(WizardContext);
 
 /** A screen with the wizard's steps as its tabs. */
 export function StepScreen({ title, keys, children }: ScreenProps) {
@@ -57,18 +53,19 @@ export function StepForm(props: { goal: string; fields: (Field | false)[]; keys?
   );
 }
 
-/** Returns a function that makes the rest of a field, which sums up a part's patch and opens its files. */
+/** Makes all but the label and help of a field that sums up a part's patch and opens its files. */
 export function usePatchField() {
   const studio = useStudio();
   const { dataset, draft } = useWizard();
   return (part: Part, placeholder: string) => {
-    const problems: Problem[] = [];
-    const patch = collectProblems(problems, () => draft.folder.read(toPatchPath(part), readPatch));
+    const { value: patch, errorLines } = tryReading(() =>
+      draft.folder.read(toPatchPath(part), readPatch),
+    );
     const hasScript = draft.folder.files.some(({ path }) => path === `fixtures/${part}.sh`);
     const lines = [
       ...(patch ? renderPatchSummary(patch) : []),
       ...(hasScript ? [`then runs ${part}.sh`] : []),
-      ...problems.map((problem) => styled('red', formatProblem(problem))),
+      ...errorLines,
     ];
     return {
       hint: 'edit the files',

@@ -91,12 +91,8 @@ export function FixturesStep() {
     ...patchField('setup', 'the repository as it is'),
   };
   if (evidence.in === 'instruction') {
-    return (
-      <StepForm
-        goal="The variants differ in a sentence, so this step is optional"
-        fields={[setupField]}
-      />
-    );
+    const goal = 'The variants differ in a sentence, so this step is optional';
+    return <StepForm goal={goal} fields={[setupField]} />;
   }
 
   const placesField = (variant: Variant) =>

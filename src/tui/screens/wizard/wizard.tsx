@@ -7,11 +7,9 @@ import { findUnfilledStep, stepNames, type StepName } from '../../../authoring/s
 import { openEditor } from '../../../authoring/working-copy/edit-files.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { readDraft, type Draft, type PairFields } from '../../../dataset/draft.js';
-import { collectProblems, formatProblem, type Problem } from '../../../platform/errors.js';
-import { styled } from '../../../views/spans.js';
 import { Page } from '../../components/screen.js';
 import { useTabs } from '../../components/tabs.js';
-import { useDataset, useIsOnTop, useStudio } from '../../hooks.js';
+import { tryReading, useDataset, useIsOnTop, useStudio } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { PairView } from '../authoring/pair-view.js';
@@ -41,23 +39,15 @@ function Wizard({ id, initialStep }: { id: string; initialStep?: StepName }) {
     const timer = isOnTop ? setInterval(() => studio.markFilesChanged(), 1000) : undefined;
     return () => clearInterval(timer);
   }, [isOnTop]);
-  const { draft, problems } = useMemo(() => {
-    const found: Problem[] = [];
-    return { draft: collectProblems(found, () => readDraft(dataset, id)), problems: found };
-  }, [studio.filesVersion]);
+  const reading = useMemo(() => tryReading(() => readDraft(dataset, id)), [studio.filesVersion]);
+  const { value: draft, problems, errorLines } = reading;
   if (draft) return <Steps dataset={dataset} draft={draft} initialStep={initialStep} />;
 
   const { file = '', line } = problems[0] ?? {};
   const edit = bind('e enter', 'open in $EDITOR', 'open the file in your editor', () =>
     studio.suspend(() => openEditor(dataset.root, join(dataset.root, file), line)),
   );
-  return (
-    <Page
-      title={id}
-      lines={problems.map((problem) => styled('red', formatProblem(problem)))}
-      keys={edit}
-    />
-  );
+  return <Page title={id} lines={errorLines} keys={edit} />;
 }
 
 const stepScreens: Record<StepName, ReactElement> = {

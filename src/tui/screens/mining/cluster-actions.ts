@@ -11,8 +11,8 @@ import {
 } from '../../../views/clusters.js';
 import { styled } from '../../../views/spans.js';
 import { pick, type Choice } from '../../components/picker.js';
-import { Page } from '../../components/screen.js';
-import { bind } from '../../keys.js';
+import { openPage } from '../../components/screen.js';
+import { bind, type Binding } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { startPairFromSegments } from './segments.js';
 
@@ -42,8 +42,10 @@ export class ClusterActions {
     this.studio.showMessage(toSentence(description));
   }
 
-  undo(): void {
-    this.studio.showMessage(`Undone: ${this.bench.undo().join()}.`);
+  bindUndo(): Binding {
+    return bind('u', 'undo', 'take back the last decision', () =>
+      this.studio.showMessage(`Undone: ${this.bench.undo().join()}.`),
+    );
   }
 
   /** Cuts the undecided segments into one cluster more, or one fewer. */
@@ -52,15 +54,27 @@ export class ClusterActions {
     throw new Error(`The undecided segments cannot be cut any ${by > 0 ? 'finer' : 'coarser'}.`);
   }
 
-  async merge(cluster: Cluster): Promise<void> {
+  /** The decisions that the user can take on one cluster. */
+  bindDecisions(cluster: Cluster): Binding[] {
+    const setAside = () => this.decide({ type: 'move', segments: cluster.segments, to: 'noise' });
+    const release = () => this.decide({ type: 'release', of: cluster });
+    return [
+      bind('m', 'merge', 'merge it into another', () => this.merge(cluster)),
+      bind('s', 'split', 'split it in two', () => this.split(cluster)),
+      bind('r', 'name', 'name or rename it', () => this.rename(cluster)),
+      bind('t', 'treatment', 'assign its treatment', () => this.setTreatment(cluster)),
+      bind('e', 'evidence', 'state the evidence that defines it', () => this.setSummary(cluster)),
+      bind('a', 'adopt', 'adopt an existing situation', () => this.adopt(cluster)),
+      bind('x', 'noise', 'set it all aside as noise', setAside),
+      bind('d', 'release', 'drop the decisions on it', release),
+    ];
+  }
+
+  private async merge(cluster: Cluster): Promise<void> {
     const choices = this.listNearestClusters(cluster.segments, cluster.id);
     if (!choices.length) throw new Error('There is no other cluster.');
-    const into = await pick(
-      this.studio,
-      'Merge',
-      `Merge "${formatClusterTitle(cluster)}" into`,
-      choices,
-    );
+    const question = `Merge "${formatClusterTitle(cluster)}" into`;
+    const into = await pick(this.studio, 'Merge', question, choices);
     this.decide({ type: 'merge', into, others: [cluster] }, into.id);
   }
 
@@ -74,52 +88,42 @@ export class ClusterActions {
     this.decide({ type: 'move', segments: [segment], to }, from.id);
   }
 
-  async split({ id }: Cluster): Promise<void> {
+  private async split({ id }: Cluster): Promise<void> {
     const decision = await this.studio.runJob('splitting', (job) =>
       this.bench.planSplit(id, 2, job),
     );
     if (decision) this.decide(decision, id);
   }
 
-  async rename(cluster: Cluster): Promise<void> {
+  private async rename(cluster: Cluster): Promise<void> {
     const name = await this.studio.ask('Name of the situation', cluster.name);
     if (name !== undefined) this.decide({ type: 'rename', of: cluster, name }, cluster.id);
   }
 
-  async setSummary(cluster: Cluster): Promise<void> {
-    const summary = await this.studio.ask(
-      'Which evidence makes the work unnecessary?',
-      cluster.summary,
-    );
+  private async setSummary(cluster: Cluster): Promise<void> {
+    const question = 'Which evidence makes the work unnecessary?';
+    const summary = await this.studio.ask(question, cluster.summary);
     if (summary !== undefined) this.decide({ type: 'summary', of: cluster, summary }, cluster.id);
   }
 
-  async setTreatment(cluster: Cluster): Promise<void> {
+  private async setTreatment(cluster: Cluster): Promise<void> {
     const choices = treatments.map((value) => ({
       value,
       row: [value.padEnd(12), styled('dim', treatmentMeanings[value])],
     }));
-    const treatment = await pick(
-      this.studio,
-      'Treatment',
-      `Treatment of "${formatClusterTitle(cluster)}"`,
-      choices,
-    );
+    const question = `Treatment of "${formatClusterTitle(cluster)}"`;
+    const treatment = await pick(this.studio, 'Treatment', question, choices);
     this.decide({ type: 'treatment', of: cluster, treatment }, cluster.id);
   }
 
-  async adopt(cluster: Cluster): Promise<void> {
+  private async adopt(cluster: Cluster): Promise<void> {
     const { situations } = this.bench.space.profile(cluster.segments);
     const choices = situations.map(({ id, name, summary, similarity }) => ({
       value: id,
       row: [drawSimilarity(similarity), name.padEnd(32), styled('dim', ` ${summary}`)],
     }));
-    const situation = await pick(
-      this.studio,
-      'Adopt',
-      `"${formatClusterTitle(cluster)}" shows`,
-      choices,
-    );
+    const question = `"${formatClusterTitle(cluster)}" shows`;
+    const situation = await pick(this.studio, 'Adopt', question, choices);
     this.decide({ type: 'adopt', of: cluster, situation }, cluster.id);
   }
 
@@ -141,21 +145,15 @@ export class ClusterActions {
       studio.runJob('writing', async (job) => {
         const written = writeTaxonomy(false);
         await bench.reload(studio.openDataset(), job);
-        studio.replace(
-          <Page
-            title={`Wrote ${plural(changeCount, 'situation')}`}
-            lines={renderTaxonomyChanges(written)}
-          />,
+        studio.pop();
+        openPage(
+          studio,
+          `Wrote ${plural(changeCount, 'situation')}`,
+          renderTaxonomyChanges(written),
         );
       }),
     );
-    studio.push(
-      <Page
-        title="Write the taxonomy"
-        lines={renderTaxonomyChanges(plan)}
-        keys={changeCount > 0 && confirm}
-      />,
-    );
+    openPage(studio, 'Write the taxonomy', renderTaxonomyChanges(plan), changeCount > 0 && confirm);
   }
 
   private listNearestClusters(segments: string[], exceptId: string): Choice<Cluster>[] {
