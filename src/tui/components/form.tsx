@@ -11,7 +11,7 @@ import {
   wrapBuffer,
   type TextBuffer,
 } from '../text-buffer.js';
-import { Panel, Rows, usePanelSize, WrappedText } from './layout.js';
+import { Panel, Rows, shortenRows, usePanelSize, WrappedText } from './layout.js';
 import { Table } from './list.js';
 
 interface LabelledField {
@@ -159,12 +159,6 @@ function wrapField(field: Field, typing: Typing | undefined, room: Size): Line[]
   return [...rows, ...wrap(remarks, room.width)];
 }
 
-function shorten(rows: Line[], maxRows: number): Line[] {
-  if (rows.length <= maxRows) return rows;
-  const kept = rows.slice(0, maxRows - 1);
-  return [...kept, styled('dim', `… ${rows.length - kept.length} more lines`)];
-}
-
 const helpHeight = 3;
 
 /** Fields one below the other, above the help for the selected field. */
@@ -181,7 +175,10 @@ export function Form({ form, title }: { form: ReturnType<typeof useForm>; title?
       : styled('bold', `  ${field.label}`);
     const rows = wrapField(field, isSelected ? typing : undefined, room);
     const maxRows = isSelected ? room.height : Math.max(3, Math.floor(height / 4));
-    return shorten(rows, maxRows).map((value, row) => ({ label: row === 0 ? label : '', value }));
+    return shortenRows(rows, maxRows).map((value, row) => ({
+      label: row === 0 ? label : '',
+      value,
+    }));
   });
   const hasRoomForGaps = blocks.flat().length + blocks.length <= room.height;
   const rows = blocks.flatMap((block) =>

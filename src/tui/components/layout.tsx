@@ -111,6 +111,13 @@ export function TextRows({ rows }: { rows: Line[] }) {
   return rows.map((row, index) => <StyledText key={index} line={row} />);
 }
 
+/** Keeps at most `maxRows` rows. The last of them then says how many are left out. */
+export function shortenRows(rows: Line[], maxRows: number): Line[] {
+  if (rows.length <= maxRows || maxRows < 2) return rows.slice(0, Math.max(0, maxRows));
+  const kept = rows.slice(0, maxRows - 1);
+  return [...kept, styled('dim', `… ${rows.length - kept.length} more lines`)];
+}
+
 /** Text that wraps to the current region, and ends with "…" if the region is too low for it. */
 export function WrappedText({ lines }: { lines: Line[] }) {
   return <TextRows rows={wrapToFit(lines, useRegion())} />;

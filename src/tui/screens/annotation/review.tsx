@@ -195,7 +195,7 @@ function PairReview({ id }: { id: string }) {
   ];
   return (
     <Screen title={`Review ${id}`} keys={keys}>
-      <Split width={56} height={7}>
+      <Split width={46} height={7}>
         <TextPanel title={question ? `Question ${cursor.position}` : 'Decision'} lines={lines} />
         <ScrollView
           scroll={scroll}

@@ -10,7 +10,13 @@ import {
   renderTreatmentCoverage,
 } from '../../../views/overview.js';
 import { styled, type Line } from '../../../views/spans.js';
-import { panelMargin, TextRows, useIsWide, useRegion } from '../../components/layout.js';
+import {
+  panelMargin,
+  shortenRows,
+  TextRows,
+  useIsWide,
+  useRegion,
+} from '../../components/layout.js';
 import { cursorWidth, fitColumn, Table, useList, type Column } from '../../components/list.js';
 import { ListScreen, Page } from '../../components/screen.js';
 import { useDataset, useStudio } from '../../hooks.js';
@@ -22,7 +28,7 @@ const listRepositories = ({ coverage }: DatasetCounts) => Object.keys(coverage.r
 function makeRepositoryColumns({ coverage }: DatasetCounts, width: number): Column<string>[] {
   const wanted = coverage.policy.pairs_per_treatment_in_repo;
   const treatmentColumns = treatments.map((treatment): Column<string> => {
-    const title = width < 64 ? `${treatment.slice(0, 5)}.` : treatment;
+    const title = width < 60 ? `${treatment.slice(0, 5)}.` : treatment;
     function cell(repository: string): Line {
       const count = coverage.repositories[repository]?.[treatment] ?? 0;
       return wanted === null || count === wanted
@@ -60,7 +66,7 @@ export function CoverageSummary({ counts }: { counts: DatasetCounts }) {
     <>
       <TextRows rows={top.slice(0, height)} />
       {tableHeight > 0 && <Table items={shown} columns={makeRepositoryColumns(counts, width)} />}
-      <TextRows rows={bottom.slice(0, Math.max(0, height - top.length - tableHeight))} />
+      <TextRows rows={shortenRows(bottom, height - top.length - tableHeight)} />
     </>
   );
 }
@@ -72,7 +78,7 @@ export function Coverage() {
   const repositories = useMemo(() => (counts ? listRepositories(counts) : []), [counts]);
   const list = useList(repositories, { searchText: String });
   const { width } = useRegion();
-  const listWidth = useIsWide() ? 70 : width;
+  const listWidth = useIsWide() ? 66 : width;
   if (!counts) return <Page title="Coverage" lines={[styled('dim', 'Counting the pairs…')]} />;
 
   const followsPaper = counts.coverage.policy.preset === 'paper';

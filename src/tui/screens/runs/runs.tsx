@@ -123,7 +123,7 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
       label: name,
       help: 'Enter turns an agent on or off. Real ones are declared in paranoia.yaml.',
       lines: [isOn ? styled('cyan', `● ${kind}`) : styled('dim', `○ ${kind}`)],
-      hint: isOn ? 'leave out' : 'run it',
+      hint: isOn ? 'leave out' : 'include',
       run: () => setAgents(isOn ? agents.filter((agent) => agent !== name) : [...agents, name]),
     };
   }
