@@ -3,7 +3,7 @@
 import { useMemo, useState } from 'react';
 import type { Dataset } from '../../../dataset/dataset.js';
 import type { Assignment } from '../../../dataset/schemas/mining.js';
-import { loadTaxonomy } from '../../../dataset/taxonomy.js';
+import { loadTaxonomy, type Situation } from '../../../dataset/taxonomy.js';
 import { keptSegments } from '../../../mining/coding/codes.js';
 import {
   drawHoldout,
@@ -149,10 +149,14 @@ function AssignSegment({ task, item, title, queueKeys, onSaved }: SegmentProps<A
     situation: resolveSituation(dataset, assignment) ?? null,
   });
   const sideRows = sides.map(withCurrentName).map(renderSide);
+  const question = isSettling ? 'Disputed: a or b takes that side' : 'Which situation is it?';
   const heading = earlier
     ? `${isSettling ? 'Settled' : 'Yours'}: ${describeOpinion(withCurrentName(earlier))}`
-    : 'Which situation is it?';
+    : question;
   const advice = `/ searches the ${situations.length} situations, tab lists them, x is for none`;
+  // Beside the segment, the list is too narrow for the summaries.
+  const drawSituation = ({ id, summary }: Situation) =>
+    isWide ? id : [id, styled('dim', `  ${summary}`)];
   const lowerHeight = isListFocused ? Math.floor(height * 0.55) : 3 + sides.length;
   return (
     <Screen title={title} keys={keys}>
@@ -160,11 +164,7 @@ function AssignSegment({ task, item, title, queueKeys, onSaved }: SegmentProps<A
         <SegmentView view={view} />
         {showsList ? (
           <Rows sizes={['fill', isWide ? 8 + sides.length : 4]}>
-            <List
-              list={list}
-              title={heading}
-              columns={[{ cell: ({ id, summary }) => [id, styled('dim', `  ${summary}`)] }]}
-            />
+            <List list={list} title={heading} columns={[{ cell: drawSituation }]} />
             <TextPanel
               title={list.selected?.name}
               lines={[...(isWide ? sideRows : []), list.selected?.summary ?? '']}

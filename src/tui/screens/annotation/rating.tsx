@@ -5,7 +5,6 @@ import { isSameName } from '../../../annotation/annotator.js';
 import type { Rating, StudyRecord } from '../../../dataset/schemas/study.js';
 import {
   getRatingsPath,
-  isSameName,
   listStudies,
   openHandout,
   ratingsOf,

@@ -88,7 +88,7 @@ export function CheckAll() {
       list={list}
       columns={[{ cell: (report) => renderPairChecks(report)[0] ?? '' }]}
       empty=""
-      text={{ lines, subject: selected, listSize: { width: 70, height: 9 } }}
+      text={{ lines, subject: selected, listSize: { width: 58, height: 9 } }}
     />
   );
 }

@@ -9,7 +9,7 @@ import { renderRebasedPatches, renderVetReport } from '../../../views/repos.js';
 import { styled } from '../../../views/spans.js';
 import { fitColumn, useList, type Column } from '../../components/list.js';
 import { ListScreen, openPage, Page } from '../../components/screen.js';
-import { useDataset, useStudio, useTask } from '../../hooks.js';
+import { useDataset, useIsOnTop, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { parseTypedPath } from '../../text-buffer.js';
@@ -17,7 +17,8 @@ import { AddRepository, startNewPair } from './new-pair.js';
 
 export function RepositoryList() {
   const studio = useStudio();
-  const repositories = useMemo(() => listRepos(studio.openDataset()), [studio.counts]);
+  const isOnTop = useIsOnTop();
+  const repositories = useMemo(() => listRepos(studio.openDataset()), [isOnTop, studio.counts]);
   const list = useList(repositories, { searchText: ({ name, source }) => `${name} ${source}` });
   const vet = (name: string) => studio.push(<VetReport name={name} />);
   const keys = [
