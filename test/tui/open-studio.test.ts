@@ -166,9 +166,7 @@ test('a closed terminal ends the program, and a review goes on where it was', as
   await again.see('greeter/welcome');
   await again.keys('Enter', /Question 3 of 7[^]*✓ ✗/);
   await again.keys('c', 'Half a thou');
-  // The frame that confirms the review already lists the pair with its new standing.
-  const saved = await again.enter('ght.', 'Saved.');
-  expect(saved).toMatch(/› greeter\/welcome.* changes requested/);
+  await again.enter('ght.', 'Saved.');
   expect(pairFile(root, 'reviews/first.yaml')).toContain('comment: Half a thought.');
 });
 

@@ -87,7 +87,7 @@ interface ListOptions<T> {
   initialIndex?: number;
 }
 
-export type ListState<T> = ReturnType<typeof useList<T>>;
+type ListState<T> = ReturnType<typeof useList<T>>;
 
 /** The cursor and the filter of a `List`, and the keys that change them. */
 export function useList<T>(allItems: readonly T[], options: ListOptions<T> = {}) {

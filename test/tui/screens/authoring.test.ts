@@ -50,7 +50,8 @@ async function review(ui) {
     await ui.enter(name, new RegExp(`Waiting for ${name}[^]*greeter/welcome`));
     await ui.keys('Enter', /Question 1 of 7[^]*all checks pass[^]*E\+ has the evidence/);
     await ui.keys('y y y y y y y', 'Every answer is yes');
-    await ui.keys('a', new RegExp(`Saved.*${standing}`));
+    // The pair has left the queue in the very frame that confirms the review.
+    expect(await ui.keys('a', new RegExp(`Saved.*${standing}`))).toContain('Nothing.');
   }
   await ui.keys('q', '1 accepted');
 }
