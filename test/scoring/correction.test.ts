@@ -25,7 +25,7 @@ test('a rate below the false alarms is clipped and marked, and ER is then undefi
   });
 });
 
-test('a clipped rate's interval is at least as wide as that of 0 in 100 under a perfect judge', () => {
+test('the interval of a clipped rate is at least as wide as that of 0 in 100 under a perfect judge', () => {
   const { vr } = corrected(observed(3, 45), counts('80,10,20,90'));
   expect(vr.ci).toEqual([0, expect.closeTo(0.0362, 4)]);
 });
