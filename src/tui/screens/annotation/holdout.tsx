@@ -42,16 +42,16 @@ import { bindSides, openSegmentQueue, renderSide, type SegmentProps } from './se
 /** Opens the user's queue of held-out segments, or offers to draw the sample if there is none. */
 export function openHoldout(studio: Studio, isSettling = false, startId?: string): Promise<void> {
   return readStoredLogs(studio, 'reading the sample', (dataset) => {
-    if (!readHoldout(dataset)) return offerToDraw(studio, dataset);
+    if (!readHoldout(dataset)) {
+      offerToDraw(studio, dataset);
+      return;
+    }
     const queue = openHoldoutQueue(dataset);
     const renderReport = () => renderHoldoutReport(holdoutReport(dataset));
     // A user who helped to build the taxonomy may not assign segments, and sees only the report.
     if (queue.isBarred(studio.user)) {
-      return openPage(studio, 'Holdout', [
-        ...renderReport(),
-        '',
-        describeBarredReviewer(studio.user),
-      ]);
+      openPage(studio, 'Holdout', [...renderReport(), '', describeBarredReviewer(studio.user)]);
+      return;
     }
     const settler = { reviewer: studio.user, kind: 'person', settling: true } as const;
     openSegmentQueue(studio, {
@@ -80,24 +80,24 @@ function offerToDraw(studio: Studio, dataset: Dataset): void {
   }
   const kept = keptSegments(dataset, 'person').length;
   if (kept < 2) {
-    return offer(
+    offer(
       `It takes 2 segments that two reviewers have both kept, and they have kept ${kept}. Press c to code the candidates.`,
       bind('c', 'code', 'code the candidates', () => {
         studio.pop();
         return openCoding(studio, false);
       }),
     );
-  }
-  if (isLateToDraw(dataset)) {
-    return offer(
+  } else if (isLateToDraw(dataset)) {
+    offer(
       'The kept segments have shaped the taxonomy already, so none is unseen. Press f to draw all the same; the report then says that the sample was not held out from the start.',
       bind('f', 'draw anyway', 'draw the sample, marked as late', () => draw(true)),
     );
+  } else {
+    offer(
+      '`paranoia mine holdout --size N --seed S` draws another size.',
+      bind('d', 'draw', 'draw the sample', () => draw(false)),
+    );
   }
-  return offer(
-    '`paranoia mine holdout --size N --seed S` draws another size.',
-    bind('d', 'draw', 'draw the sample', () => draw(false)),
-  );
 }
 
 /** A segment beside the situations. A narrow terminal shows the list only while it has focus. */
