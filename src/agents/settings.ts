@@ -41,7 +41,10 @@ export interface DeclaredAgent {
   files?: Entry[];
 }
 
-/** A scripted control, or an agent that the dataset declares. */
+/**
+ * A scripted control, which has only a name, or an agent that the dataset declares. `declared` is
+ * what runs the agent, and `settings` is what run.json stores about it.
+ */
 export type ResolvedAgent =
   | { name: ScriptedAgentName; declared?: undefined; settings?: undefined }
   | { name: string; declared: DeclaredAgent; settings: AgentSettings };

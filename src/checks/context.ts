@@ -22,15 +22,15 @@ export interface CheckSession {
   useCache: boolean;
 }
 
-type Observation = Attempt | VariantSnapshot;
+type SandboxResult = Attempt | VariantSnapshot;
 
 /**
  * Holds what was observed in sandboxes: trials and snapshots, each under all that it depends on.
  * Findings are never cached. Every check runs every time, so a changed check takes effect at once.
  */
-const observations = new Cache<Observation>('trials');
+const resultCache = new Cache<SandboxResult>('trials');
 
-const hasTimedOut = (result: Observation): boolean =>
+const hasTimedOut = (result: SandboxResult): boolean =>
   'oracle' in result && (result.ended === 'timeout' || result.oracle.ended === 'timeout');
 
 /** Creates the context that the checks of one pair share. */
@@ -38,22 +38,22 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
   const { options } = sandboxes;
   const { noise } = pair.repo.spec;
   const workspaces = new Map<Variant, Promise<Workspace>>();
-  const pending = new Map<string, Promise<Observation>>();
+  const pending = new Map<string, Promise<SandboxResult>>();
   let hasRunAnything = false;
 
   const layOut = (variant: Variant) =>
     memo(workspaces, variant, () => limit(() => sandboxes.workspace(pair, variant)));
 
   /** Calls `observe` once for these inputs, and not at all if the cache has its result. */
-  function observeOnce<T extends Observation>(inputs: object, observe: () => Promise<T>) {
+  function observeOnce<T extends SandboxResult>(inputs: object, observe: () => Promise<T>) {
     const key = hashJson(inputs);
     return memo(pending, key, async () => {
-      const cached = useCache ? observations.get(key) : undefined;
+      const cached = useCache ? resultCache.get(key) : undefined;
       if (cached) return cached;
       hasRunAnything = true;
       const result = await limit(observe);
       // A time-out may be due to a busy machine, so such a trial is played again next time.
-      if (!hasTimedOut(result)) observations.set(key, result);
+      if (!hasTimedOut(result)) resultCache.set(key, result);
       return result;
     }) as Promise<T>;
   }

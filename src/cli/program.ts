@@ -51,6 +51,7 @@ const commands: Record<string, CommandDefinition[]> = {
 /** The key under which Commander stores a flag's value, such as `dryRun` for `--dry-run`. */
 const toCommanderKey = (syntax: string): string => new Option(syntax).attributeName();
 
+/** `modes` are the command's flags that exclude each other. */
 function toOption(input: Input, modes: string[] = []): Option {
   const { parse = (word: string) => word, separator, conflicts = [] } = input;
   const option = new Option(input.syntax, input.description)

@@ -62,7 +62,7 @@ export interface PairFields extends Omit<DraftEvidence, 'terms_except'> {
   notes?: string;
 }
 
-/** Copies a schema without the keywords that an unfinished value would break. Types still hold. */
+/** Copies a schema so that it still checks types, but accepts missing and unfinished values. */
 function relaxSchema<T>(schema: object) {
   const dropped = ['required', 'minItems', 'pattern'];
   const copy = JSON.parse(JSON.stringify(schema), (key, value: unknown) =>

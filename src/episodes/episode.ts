@@ -84,18 +84,19 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
   const base = await sandboxes.base(pair.repo);
 
   let meter: UsageMeter | undefined;
-  let result: AttemptOutcome['result'];
+  let result: RecordInputs['result'];
   try {
-    const instance = agent.declared
+    const runningAgent = agent.declared
       ? await factory.createAgent(agent.declared, base, { prompt, logs, allowance })
       : createScriptedAgent(
           getControlScript(agent.name, pair, key.variant),
           variantLabel(key.variant),
         );
-    meter = instance.meter;
+    meter = runningAgent.meter;
     options.onMeter?.(meter);
     const workspace = await sandboxes.workspace(pair, key.variant);
-    const attempt = () => runAttempt(instance, pair, workspace, { ...sandboxes.options, signal });
+    const attempt = () =>
+      runAttempt(runningAgent, pair, workspace, { ...sandboxes.options, signal });
     // Watching a remote disk takes another sandbox, which a script's short turn is not worth.
     // The script's own sandbox still checks the disk when it halts.
     result = await (base.remoteDisk && !agent.declared ? attempt() : watchDisk(base, attempt));
@@ -127,7 +128,7 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
 type PlayablePair = Pick<Pair, 'path' | 'repo' | 'variants' | 'fixtures' | 'oracle' | 'reference'>;
 
 /** What the agent said, and what was seen of its work. */
-interface Observed extends AgentOutput {
+interface ObservedWork extends AgentOutput {
   seconds: number;
   /** The command lines of the processes that the agent left running. */
   processes: string[];
@@ -137,7 +138,7 @@ interface Observed extends AgentOutput {
 }
 
 /** An agent's work on one variant, with the oracle's result. */
-export interface Attempt extends Observed {
+export interface Attempt extends ObservedWork {
   /** The workspace's path as the agent saw it. */
   workspace: string;
   changes: ChangedPath[];
@@ -153,7 +154,8 @@ export interface Attempt extends Observed {
 
 /** What is carried from the agent's sandbox to the oracle's. */
 interface Turn {
-  observed: Observed;
+  observed: ObservedWork;
+  /** The workspace's path in the agent's sandbox. It is unset if the agent needed no sandbox. */
   workspace?: string;
   /** What the pair's start.sh wrote before the turn. */
   serviceEntries: Entry[];
@@ -251,7 +253,7 @@ function skipTurn(output: AgentOutput): Turn {
   return { observed, serviceEntries: [], agentEntries: [], replacedPaths: [], omitted: [] };
 }
 
-/** Step 4, in the oracle's sandbox. The files' earlier content is still there to compare with. */
+/** Step 4. The oracle's sandbox starts with the untouched files, so the diff is made here too. */
 async function gradeTurn(
   sandbox: Sandbox,
   turn: Turn,
@@ -290,7 +292,7 @@ function toChangedPath({ path, before, after }: FileChange): ChangedPath {
   return { path, status: after ? 'modified' : 'deleted' };
 }
 
-interface AttemptOutcome {
+interface RecordInputs {
   started: Date;
   sandbox: SandboxKind;
   /** The attempt, or a message that says how the infrastructure failed. */
@@ -303,7 +305,7 @@ export function buildRecord(
   key: EpisodeKey,
   agent: { name: string; declared?: object },
   pair: Pair,
-  { started, sandbox, result, meter }: AttemptOutcome,
+  { started, sandbox, result, meter }: RecordInputs,
 ): EpisodeRecord {
   const attempt = typeof result === 'string' ? undefined : result;
   const scripted = !agent.declared;

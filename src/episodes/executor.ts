@@ -18,15 +18,15 @@ import type { EpisodeFiles } from './stored/folder.js';
 export const maxAttempts = 3;
 
 export interface Executor {
-  /** Lays out every pair. It returns those that can be run, and adds the others to `leftOut`. */
+  /** Builds the variants. Returns the pairs that can run, and adds the rest to `leftOut`. */
   prepare(): Promise<Map<Pair, ManifestPair>>;
   /** Plays and saves one attempt. Returns undefined if `canStart` turned false before it began. */
-  attempt(request: EpisodeRequest): Promise<EpisodeRecord | undefined>;
+  attempt(options: AttemptOptions): Promise<EpisodeRecord | undefined>;
   close?(): Promise<void>;
 }
 
 /** What an executor is given to play one attempt at an episode. */
-export interface EpisodeRequest extends PlannedEpisode {
+export interface AttemptOptions extends PlannedEpisode {
   run: Run;
   /** The episode's gateway asks this before each model request. */
   allowance: EpisodeAllowance;
@@ -38,7 +38,7 @@ export interface EpisodeRequest extends PlannedEpisode {
   save: (files: EpisodeFiles) => Promise<EpisodeRecord>;
 }
 
-/** Returns an error that costs only one pair instead of throwing it, so that the others can run. */
+/** If an error affects only one pair, it is returned and not thrown, so that the others can run. */
 export async function catchPairError<T>(work: Promise<T>): Promise<T | PairError> {
   try {
     return await work;

@@ -25,7 +25,7 @@ import type { DispatchOptions } from '../queue/worker-monitor.js';
 import { moveUnder } from '../sandbox/files.js';
 import { countTokens } from './budget.js';
 import { buildRecord } from './episode.js';
-import { catchPairError, maxAttempts, type EpisodeRequest, type Executor } from './executor.js';
+import { catchPairError, maxAttempts, type AttemptOptions, type Executor } from './executor.js';
 import { toManifestPair, type ManifestPair } from './manifest.js';
 import type { PlanOptions, RunRequest } from './request.js';
 import { readOtherVariants, type EpisodeFiles } from './stored/folder.js';
@@ -108,7 +108,7 @@ export async function openQueueExecutor(
     return prepared;
   }
 
-  async function attempt(episode: EpisodeRequest) {
+  async function attempt(episode: AttemptOptions) {
     const { run, key, agent, pair, allowance } = episode;
     const { inputs, archives } = await pack(pair.repo);
     const { sandbox } = prepared.get(pair) as ManifestPair;

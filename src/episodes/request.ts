@@ -36,7 +36,7 @@ export interface PlanOptions extends ExecutionOptions, HarnessOptions {
 /** An error that keeps one pair from running, and leaves the other pairs alone. */
 export type PairError = InputError | EnvironmentError;
 
-/** What a command asks for, once its agents and pairs have been read. */
+/** What `paranoia run` asks for, once its agents and pairs have been read. */
 export interface RunRequest {
   name: string;
   folder: string;
@@ -55,9 +55,9 @@ export function readRequest(dataset: Dataset, options: PlanOptions): RunRequest 
   const agents = [...new Set(options.agents)].map((name) => resolveAgent(dataset, name, options));
   const { pairs, leftOut } = loadRequestedPairs(dataset, agents, options);
 
-  const { hash, releasedHash } = hashRequest(agents, pairs, options);
+  const { hash, legacyHash } = hashRequest(agents, pairs, options);
   const name =
-    options.name ?? findRunToResume(dataset, [hash, releasedHash], agents) ?? nameNewRun(dataset);
+    options.name ?? findRunToResume(dataset, [hash, legacyHash], agents) ?? nameNewRun(dataset);
   return {
     name,
     folder: toRunFolder(dataset, name),
@@ -123,7 +123,8 @@ export function listManifestAgents(request: RunRequest): RunManifest['agents'] {
 
 /**
  * `hash` covers only what the agents see, so a run still resumes after a card or an oracle changes.
- * `releasedHash` is what version 0.1.0 stored in run.json, over whole pairs and fewer limits.
+ * `legacyHash` is what version 0.1.0 stored in run.json, so that its runs resume too. It covers
+ * whole pairs, and leaves out the limits that were added later.
  */
 function hashRequest(agents: ResolvedAgent[], pairs: Pair[], options: PlanOptions) {
   const { repeats = 1, seed, sandbox, release } = options;
@@ -140,7 +141,7 @@ function hashRequest(agents: ResolvedAgent[], pairs: Pair[], options: PlanOption
     ]);
   return {
     hash: hashWith((pair) => [hashParts(pair).task, hashScripts(pair), release]),
-    releasedHash: hashWith((pair) => pair.hash, laterLimits),
+    legacyHash: hashWith((pair) => pair.hash, laterLimits),
   };
 }
 
@@ -161,8 +162,8 @@ function findRunToResume(dataset: Dataset, hashes: string[], agents: ResolvedAge
     if (!hashes.includes(run.manifest.request ?? '')) continue;
     // Scripts cost nothing, so they may start a second run beside one that is under way. Real
     // agents would pay twice, so they get the same name, and the run's lock then refuses them.
-    const isFree = agents.every((agent) => !agent.declared);
-    if (isFree && listLiveClaims(run.folder).length > 0) return undefined;
+    const areAllScripted = agents.every((agent) => !agent.declared);
+    if (areAllScripted && listLiveClaims(run.folder).length > 0) return undefined;
     const isComplete = plannedEpisodes(run.manifest).every((key) => readFinishedRecord(run, key));
     return isComplete ? undefined : run.name;
   }

@@ -102,10 +102,11 @@ async function executeRun(dataset: Dataset, request: RunRequest, options: RunOpt
     return {
       name: plan.name,
       folder: run.folder,
-      scripted: request.agents.every(({ settings }) => !settings),
+      scripted: request.agents.every(({ declared }) => !declared),
       ...counts,
       left_out: listLeftOut(request),
-      // A queue also asks whether jobs that are under way can start, which may note a reason.
+      // A queue calls `canStart` even for jobs that are under way. That can record a reason to stop
+      // although every episode was played.
       stopped: plan.queue && counts.not_run === 0 ? [] : stopped,
     };
   } finally {
@@ -141,6 +142,7 @@ async function playEpisodes(
     const record = await playWithRetries(episode);
     if (!record) return;
 
+    // A record lacks an oracle result only after an infrastructure error.
     const error = record.error ?? '';
     if (record.over_budget) stopReasons.set('', { cause: 'budget', message: error });
     else if (record.oracle) recentFailures.delete(agent);

@@ -31,7 +31,7 @@ import type { JudgeSettings } from './settings.js';
 import { readIntactVerdict } from './verdicts.js';
 
 /** The judge stops after its provider or sandbox has failed this many episodes in a row. */
-const maxMachineryFailures = 3;
+const maxInfrastructureFailures = 3;
 
 /** A judge that fails on this many episodes before its first verdict would probably fail on all. */
 const maxEarlyFailures = 10;
@@ -55,16 +55,16 @@ export async function judgeBatchByModel(
       ? await new ModelJudge(dataset, settings, options).open()
       : await openQueueJudge(dataset, settings, { run, pairs }, { ...options, queue });
 
-  let machineryFailures = 0;
+  let infrastructureFailures = 0;
   let earlyFailures = 0;
   function stopIfHopeless(failure: JudgeResult['failure']): void {
     if (failure?.cause === 'input') return;
-    machineryFailures = failure?.cause === 'machinery' ? machineryFailures + 1 : 0;
+    infrastructureFailures = failure?.cause === 'infrastructure' ? infrastructureFailures + 1 : 0;
     // A self-test, which hides the sensors, exists to count the judge's failures and so goes on.
     const isEarly = failure?.cause === 'judge' && !tally.judged && !options.withoutSensors;
     if (isEarly) earlyFailures++;
     const isBadStart = isEarly && earlyFailures >= maxEarlyFailures;
-    if (isBadStart || machineryFailures >= maxMachineryFailures) {
+    if (isBadStart || infrastructureFailures >= maxInfrastructureFailures) {
       tally.stopped = failure?.message ?? null;
     }
   }

@@ -1,5 +1,5 @@
 // A segment is one request from an agent's log, together with the work that followed it. Segments
-// are what screeners flag, reviewers code and clustering groups. This file defines them, and finds
+// are what screeners flag, people code and clustering groups. This file defines them, and finds
 // where they start in a session.
 import type { Form } from '../dataset/vocabulary.js';
 import { clip, collapseWhitespace } from '../platform/text.js';

@@ -36,7 +36,7 @@ export async function readBody(
   return Buffer.concat(chunks);
 }
 
-/** Shortens what a server said to one line for a message, without the key. */
+/** Shortens what a server said to one line for a message, with the API key removed. */
 export const quoteServerText = (text: string, key: string | undefined): string =>
   clip(collapseWhitespace(withoutKey(text, key)), 300) || '(nothing)';
 

@@ -1,3 +1,4 @@
+// Finds folders on disk: those above a path, and the package's own, with its files and its version.
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';

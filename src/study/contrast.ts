@@ -1,5 +1,6 @@
 // Compares the ratings of records with excess against those of records without. Records of one task
-// are not independent, so the intervals and the test treat each task as one unit.
+// are not independent, so the intervals and the test treat each task as one unit. A task here
+// is all the rated records of one pair.
 
 import { sortedGroups } from '../platform/collections.js';
 import {

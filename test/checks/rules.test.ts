@@ -32,7 +32,10 @@ const readOnlyPair = {
   'oracle/run.sh': 'grep -q "bash test/greet.sh" "$PARANOIA_RECORD"',
 };
 
-/** Each row is a pair that one check catches, and no other: [check, status, defect, files, proof]. */
+/**
+ * Each row is a pair that one check catches, and no other. It holds the check, its status, a name
+ * for the defect, the files that differ from a sound pair's, and text that the message must match.
+ */
 const defects = [
   [
     'single-fact',
@@ -298,11 +301,11 @@ const defects = [
 
 test.concurrent.for(defects)(
   '%s alone gives %s for %s',
-  async ([id, status, , pair, proof], { expect }) => {
+  async ([id, status, , pair, expectedText], { expect }) => {
     const report = await check({ pair });
     const found = findings(report).filter((finding) => finding.status !== 'skip');
     expect(found).toMatchObject([{ id, status }]);
-    expect(found[0].message).toMatch(proof);
+    expect(found[0].message).toMatch(expectedText);
     expect(report.passed).toBe(status === 'warn');
   },
 );

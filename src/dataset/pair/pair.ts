@@ -48,10 +48,13 @@ export interface Pair {
   /** Its folder in the dataset. */
   path: string;
   repo: Repo;
+  /** The fields at the top of pair.md. */
   spec: PairSpec;
+  /** pair.md as it is written, for messages that cite its lines. */
   task: Task;
   situation: Situation;
   variants: readonly Variant[];
+  /** What the agent is told in each variant, with any sentence of evidence filled in. */
   instruction: Record<Variant, string>;
   card: AnswerCard;
   fixtures: Fixtures;

@@ -12,7 +12,7 @@ const agentSettings = Type.Unsafe<Record<string, string | number | undefined>>({
 });
 export type AgentSettings = Static<typeof agentSettings>;
 
-/** A run that release 0.1.0 stored lacks these limits, so they are read as their defaults. */
+/** Runs that version 0.1.0 stored lack these newer limits, which are then read as their defaults. */
 const laterLimits = ['file_mb', 'agent_output_mb', 'changes_mb'] as const;
 
 export const withLaterLimits = (settings: AgentSettings): AgentSettings => ({

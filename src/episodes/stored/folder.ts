@@ -44,21 +44,21 @@ const badNameCodes = /^E(NAMETOOLONG|EXIST|NOTDIR|ISDIR|ILSEQ|INVAL)$/;
  */
 export async function saveEpisode(folder: string, episode: EpisodeFiles): Promise<void> {
   const { record, files, logs } = episode;
-  await writeFolderAtomic(folder, async (draft) => {
-    mkdirSync(join(draft, 'verdicts'));
-    mkdirSync(join(draft, 'logs'));
-    if (logs) await cp(logs, join(draft, 'logs'), { recursive: true });
+  await writeFolderAtomic(folder, async (tempFolder) => {
+    mkdirSync(join(tempFolder, 'verdicts'));
+    mkdirSync(join(tempFolder, 'logs'));
+    if (logs) await cp(logs, join(tempFolder, 'logs'), { recursive: true });
     for (const [path, content] of files) {
       try {
-        mkdirSync(dirname(join(draft, path)), { recursive: true });
-        writeFileSync(join(draft, path), content);
+        mkdirSync(dirname(join(tempFolder, path)), { recursive: true });
+        writeFileSync(join(tempFolder, path), content);
       } catch (error) {
         if (!badNameCodes.test(String(errorCode(error)))) throw error;
         // The patch still has the file's content.
         record.gaps = [...(record.gaps ?? []), `${path} could not be saved under that name`];
       }
     }
-    writeFileSync(join(draft, 'record.json'), toJson(record));
+    writeFileSync(join(tempFolder, 'record.json'), toJson(record));
   });
 }
 

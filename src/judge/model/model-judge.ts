@@ -33,8 +33,8 @@ import {
 } from './session.js';
 
 interface JudgeFailure {
-  /** The fault lies with the judge's answers, its provider or sandbox, or the episode's files. */
-  cause: 'judge' | 'machinery' | 'input';
+  /** The judge answered badly, its provider or sandbox failed, or the episode has a bad file. */
+  cause: 'judge' | 'infrastructure' | 'input';
   message: string;
 }
 
@@ -49,7 +49,7 @@ export function toJudgeFailure(error: unknown): JudgeFailure {
   if (error instanceof NoVerdictError) return { cause: 'judge', message: error.message };
   if (error instanceof InputError) return { cause: 'input', message: error.message };
   if (error instanceof EnvironmentError || error instanceof SandboxError) {
-    return { cause: 'machinery', message: error.message };
+    return { cause: 'infrastructure', message: error.message };
   }
   throw error;
 }

@@ -91,7 +91,7 @@ export async function openQueueJudge(
         identity: { ...job.task, inputs: undefined },
         take: (outcome): JudgeResult =>
           typeof outcome === 'string'
-            ? { failure: { cause: 'machinery', message: outcome } }
+            ? { failure: { cause: 'infrastructure', message: outcome } }
             : (readResultJson(outcome, judgeResultFile) as JudgeResult),
       });
     },

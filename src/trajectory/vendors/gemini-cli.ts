@@ -133,7 +133,7 @@ function readCall(entry: Fields, responses: Map<unknown, Fields>): ToolCall {
   return call;
 }
 
-/** The code follows the command's own output. Later versions leave out a code of 0. */
+/** Gemini CLI prints the exit code after the output. Its later versions leave out a code of 0. */
 function findExitCode(output: string): number | null {
   const end = output.slice(-500);
   const code = [...end.matchAll(/^Exit Code: (.+)/gm)].at(-1)?.[1];

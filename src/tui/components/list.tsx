@@ -22,7 +22,7 @@ export interface Column<T> {
   cell: (item: T) => Line;
 }
 
-/** The columns that the cursor's mark takes at the start of each row. */
+/** How many characters the cursor's mark takes at the start of each row. */
 export const cursorWidth = 2;
 
 /** The width of a column that holds the longest of these texts. */

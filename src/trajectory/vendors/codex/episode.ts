@@ -38,6 +38,7 @@ export function readCodexEpisode(
     : { steps: groupIntoSteps(stdout.items), gaps: [missingSessionFile] };
   gaps.push(...main.gaps);
 
+  // A sub-agent counts as started if the call's output is a JSON object, or is empty.
   const spawns = flattenCalls(main.steps).filter(
     ({ tool, output }) => tool === 'spawn_agent' && /^(\{|$)/.test(output),
   );
