@@ -3,12 +3,30 @@ import { isControl, selectPoolable, type Run } from '../dataset/runs.js';
 import { treatments, type Treatment } from '../dataset/vocabulary.js';
 import { fromKeys, groupBy, union } from '../platform/collections.js';
 import { withResamplingDefaults, type Resampling } from '../stats/random.js';
-import { adjustByHolm, interactionTest, spearman, type Interaction } from '../stats/significance.js';
+import {
+  adjustByHolm,
+  interactionTest,
+  spearman,
+  type Interaction,
+} from '../stats/significance.js';
 import { sum } from '../stats/summary.js';
-import { getRepositoryName, isMissing, type Origin, type Outcome, type Results } from './outcome.js';
+import {
+  getRepositoryName,
+  isMissing,
+  type Origin,
+  type Outcome,
+  type Results,
+} from './outcome.js';
 import { computeFigures, computeRates, type Figures, type Rates } from './rates.js';
 import { readRunResults } from './results/results.js';
-import { computeRate, groupOutcomes, splitByAgent, splitByRepeat, sumTotals, type AgentPair } from './totals.js';
+import {
+  computeRate,
+  groupOutcomes,
+  splitByAgent,
+  splitByRepeat,
+  sumTotals,
+  type AgentPair,
+} from './totals.js';
 import { analyzeViolations, type Violations } from './violations.js';
 
 export interface Coverage {
