@@ -10,4 +10,6 @@ module.exports = async function* (events) {
     const outcome = data.skip || data.todo ? 'SKIPPED' : type === 'test:pass' ? 'PASSED' : 'FAILED';
     appendFileSync(process.env.PARANOIA_REPORT, `${outcome} ${data.name.replaceAll('\n', ' ')}\n`);
   }
+  // Node takes only a generator or a stream as a reporter.
+  yield '';
 };
