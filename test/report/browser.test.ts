@@ -1,3 +1,4 @@
+// @module-tag long
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { afterAll, expect, test as base } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag long
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { checkPairs } from '../../src/index.js';
@@ -107,15 +108,11 @@ test.for(['host', 'bwrap'])(
   },
 );
 
-test(
-  'in docker, deleting the cache changes no image, so the run goes on and resumes',
-  { tags: ['long'] },
-  async (context) => {
-    await needs(context, 'docker');
-    const { retried, again } = await runWithDisturbance('docker', deleteAndRebuild('docker'));
-    expect([retried, (await again()).status]).toEqual([0, 0]);
-  },
-);
+test('in docker, deleting the cache changes no image, so the run goes on and resumes', async (context) => {
+  await needs(context, 'docker');
+  const { retried, again } = await runWithDisturbance('docker', deleteAndRebuild('docker'));
+  expect([retried, (await again()).status]).toEqual([0, 0]);
+});
 
 test('a check whose base loses files caches nothing, and the next check rebuilds the base', async () => {
   const cache = scratch();

@@ -1,3 +1,4 @@
+// @module-tag long
 import { execFileSync } from 'node:child_process';
 import { createServer } from 'node:http';
 import { hostname } from 'node:os';
@@ -51,31 +52,27 @@ describe('limits', () => {
 });
 
 describe('images', () => {
-  test(
-    'are built from a recipe once for each content, and keep their build products',
-    { tags: 'long' },
-    async () => {
-      const recipe = (word) => ({
-        'pairs/greeter/Dockerfile': `${dockerfileStart}COPY . /workspace\nRUN echo ${word} ${process.pid} >/workspace/product\n`,
-      });
-      const dataset = makeDataset({
-        repo: { image: { dockerfile: 'Dockerfile' } },
-        files: recipe('one'),
-      });
-      const build = async () => (await json(dataset.root, 'repo', 'build')).data.repos[0];
-      const first = await build();
-      expect(first).toMatchObject({ built: true, sandbox: 'docker', cached: false });
-      expect(await build()).toEqual({ ...first, cached: true });
-      const look = (sandbox) =>
-        readStdout(sandbox, 'cut -c1-3 product; git status -s; ls -A | xargs');
-      expect(await withVariantSandbox('docker', dataset, look, 'minus')).toBe(
-        'one\n?? product\n.git README.md greet.sh product test',
-      );
-      writeFiles(dataset.root, recipe('two'));
-      trustDataset(dataset.root);
-      expect(await withVariantSandbox('docker', openDataset(dataset.root), look)).toMatch(/^two/);
-    },
-  );
+  test('are built from a recipe once for each content, and keep their build products', async () => {
+    const recipe = (word) => ({
+      'pairs/greeter/Dockerfile': `${dockerfileStart}COPY . /workspace\nRUN echo ${word} ${process.pid} >/workspace/product\n`,
+    });
+    const dataset = makeDataset({
+      repo: { image: { dockerfile: 'Dockerfile' } },
+      files: recipe('one'),
+    });
+    const build = async () => (await json(dataset.root, 'repo', 'build')).data.repos[0];
+    const first = await build();
+    expect(first).toMatchObject({ built: true, sandbox: 'docker', cached: false });
+    expect(await build()).toEqual({ ...first, cached: true });
+    const look = (sandbox) =>
+      readStdout(sandbox, 'cut -c1-3 product; git status -s; ls -A | xargs');
+    expect(await withVariantSandbox('docker', dataset, look, 'minus')).toBe(
+      'one\n?? product\n.git README.md greet.sh product test',
+    );
+    writeFiles(dataset.root, recipe('two'));
+    trustDataset(dataset.root);
+    expect(await withVariantSandbox('docker', openDataset(dataset.root), look)).toMatch(/^two/);
+  });
 
   test('may hold the source, whose history goes and whose installs stay', async () => {
     const dockerfile = `${dockerfileStart}COPY . /context

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { makeDataset } from '../support/datasets.js';
+import { makeDataset, scratch } from '../support/datasets.js';
 import { startStudio } from '../support/terminal.js';
 
 /** A dataset with a copy of the greeter repository, and of its pair, under each name. */
@@ -32,7 +32,9 @@ test('in a picker, typing filters, and the exact name comes first', async (conte
 
 test('tables cut a long name, and keep each row on one line at any size', async (context) => {
   const root = makeDatasetWithRepositories(`long-${'name-'.repeat(11)}end`);
-  const ui = await startStudio(context, root, { width: 120, height: 36 });
+  // Another test may have checked the same pair into the shared cache.
+  const env = { PARANOIA_CACHE: scratch() };
+  const ui = await startStudio(context, root, { width: 120, height: 36, env });
   const header = /repository +avoid\S+ +trans\S+ +mitig\S+ +accep\S+ │\n/.source;
   const rows = /.*greeter( +\d){4} │\n.*long-name\S*…( +\d){4} │\n/.source;
   await ui.see(new RegExp(header + rows));
