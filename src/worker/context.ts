@@ -63,10 +63,18 @@ export class WorkerContext {
     }
   }
 
-  /** Makes an object once for all the jobs that ask for it by the same key. */
+  /**
+   * Makes an object once for all the jobs that ask for it by the same key. A promise that fails is
+   * forgotten, so that an archive which Redis had lost is downloaded once it is there again.
+   */
   share<T>(key: unknown[], make: () => T): T {
     if (this.shared.size > maxSharedObjects) this.shared.clear();
-    return memo(this.shared, hashJson(key), make) as T;
+    const id = hashJson(key);
+    return memo(this.shared, id, () => {
+      const made = make();
+      if (made instanceof Promise) made.catch(() => this.shared.delete(id));
+      return made;
+    }) as T;
   }
 
   /** Unpacks what every kind of job needs. Its `dataset` has the job's paranoia.yaml and no pairs. */
