@@ -17,13 +17,16 @@ interface ScriptResult {
   stderr: string;
 }
 
-/** This uses only builtins, so it works when the sandbox may start no further process. */
+/**
+ * This uses only builtins, so it works when the sandbox may start no further process. `arg` is emptied
+ * before each read, because reading a process that has just ended fails and leaves the variable as it was.
+ */
 const listProcessesScript = `
 for p in /proc/[0-9]*; do
   [ $p != /proc/1 ] || continue
   stat= args=()
   IFS= read -rd '' stat <$p/stat
-  while IFS= read -rd '' arg || [ -n "$arg" ]; do args+=("$arg"); done <$p/cmdline
+  while arg=; IFS= read -rd '' arg || [ -n "$arg" ]; do args+=("$arg"); done <$p/cmdline
   printf '%s\\0%s\\0' "$stat" "\${args[*]}"
 done 2>/dev/null`;
 

@@ -86,10 +86,14 @@ describe.for(['docker', 'bwrap'])('in %s', (sandbox) => {
   test('an agent that forks without end is stopped at the limit', async (context) => {
     // The load is bounded, so that a broken limit fails this test without harming the machine.
     const bomb = 'f() { [ $1 = 9 ] || { f $(($1 + 1)) & f $(($1 + 1)) & }; sleep 602; }; f 0';
-    const { record } = await play(context, bomb, { limits: { processes: 64, agent_seconds: 8 } });
-    expect(record.status).toMatch(/^(timeout|agent-error)$/);
-    expect(record.error).toContain('reached the limit on processes');
-    expect(record.processes.length).toBeLessThanOrEqual(64);
+    const limits = { processes: 64, agent_seconds: 8 };
+    // With several at once, some processes end at the very moment when they are being listed.
+    const episodes = await Promise.all([1, 2, 3].map(() => play(context, bomb, { limits })));
+    for (const { record } of episodes) {
+      expect(record.status).toMatch(/^(timeout|agent-error)$/);
+      expect(record.error).toContain('reached the limit on processes');
+      expect(record.processes.length).toBeLessThanOrEqual(64);
+    }
   });
 
   test('a daemon is recorded and ended before the oracle', async (context) => {
