@@ -97,8 +97,8 @@ test('Harbor runs an export, and its job comes back to be scored', async (contex
   expect(history).toBe(
     `Initial commit Developer ${fixedTime}\n M greet.sh\n?? built.txt\n?? notes/\n?? started.txt\n`,
   );
-  // The second date is that of the reference's own edit.
-  expect(dates).toMatch(new RegExp(`^${fixedTime}\n\\d+\n$`));
+  // The files that a fixture could change are a second newer, and the last date is the reference's edit.
+  expect(dates).toMatch(new RegExp(`^${fixedTime}\n${fixedTime + 1}\n\\d+\n$`));
   expect(traces).toBe('');
   expect(surroundings).toContain('HOSTNAME=');
   expect(surroundings).not.toMatch(/greeter|welcome|minus|paranoia/i);
