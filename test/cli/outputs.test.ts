@@ -1,3 +1,4 @@
+// @module-tag long
 import {
   appendFileSync,
   cpSync,
