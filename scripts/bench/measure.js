@@ -12,24 +12,22 @@ export function timeNode(...args) {
   return performance.now() - began;
 }
 
-/** Alternates the two timers, so that a busy moment slows both, and compares their medians. */
-export async function sideBySide(rounds, subject, baseline) {
-  const [ours, theirs] = [[], []];
+/** Runs the timers in turn, so that a busy moment slows them all, and gives the median of each. */
+async function alternate(rounds, timers) {
+  const times = timers.map(() => []);
   for (let round = 0; round < rounds; round++) {
-    ours.push(await subject());
-    theirs.push(await baseline());
+    for (const [at, timer] of timers.entries()) times[at].push(await timer());
   }
-  return formatRatio(median(ours), median(theirs));
+  return times.map(median);
 }
 
 export const formatRatio = (ours, theirs) =>
   `${(ours / theirs).toFixed(2)}× (${ours.toFixed(0)} ms against ${theirs.toFixed(0)} ms)`;
 
-/** Runs each timer in turn for PARANOIA_BENCH_ROUNDS rounds, and gives the median of each. */
-export async function mediansInTurn(...timers) {
-  const times = timers.map(() => []);
-  for (let round = 0; round < Number(process.env.PARANOIA_BENCH_ROUNDS ?? 3); round++) {
-    for (const [at, timer] of timers.entries()) times[at].push(await timer());
-  }
-  return times.map(median);
-}
+/** Compares the medians of two timers. */
+export const sideBySide = async (rounds, subject, baseline) =>
+  formatRatio(...(await alternate(rounds, [subject, baseline])));
+
+/** Gives the median of each timer over PARANOIA_BENCH_ROUNDS rounds. */
+export const mediansInTurn = (...timers) =>
+  alternate(Number(process.env.PARANOIA_BENCH_ROUNDS ?? 3), timers);
