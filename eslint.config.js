@@ -10,6 +10,7 @@ const layers = [
   'dataset',
   'trajectory',
   'models',
+  'code',
   'sandbox',
   'agents',
   'annotation',

@@ -1,6 +1,6 @@
 // Bundles the command and the library into dist/. Loading hundreds of small files is what makes a
 // Node program slow to start, so dependencies are bundled too, in chunks that load on demand.
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { buildInputs, fingerprint, root } from './fingerprint.js';
@@ -67,7 +67,17 @@ const page = await build({
   logLevel: 'warning',
 });
 
-writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices([program, page]));
+// tree-sitter loads its grammars from files. src/code/syntax.ts says which one parses what.
+const treeSitter = 'node_modules/@vscode/tree-sitter-wasm';
+const copyGrammarFile = (name, as = name) =>
+  cpSync(join(root, treeSitter, 'wasm', name), join(dist, 'grammars', as));
+copyGrammarFile('tree-sitter.js', 'tree-sitter.cjs');
+copyGrammarFile('tree-sitter.wasm');
+for (const language of 'python go javascript typescript tsx rust java ruby cpp bash'.split(' ')) {
+  copyGrammarFile(`tree-sitter-${language}.wasm`);
+}
+
+writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices([program, page], [treeSitter]));
 writeFileSync(join(dist, 'paranoia.cjs'), "#!/usr/bin/env node\nimport('./cli.js');\n");
 chmodSync(join(dist, 'paranoia.cjs'), 0o755);
 writeFileSync(join(dist, 'build-id'), id);

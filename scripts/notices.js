@@ -14,14 +14,16 @@ function readNotice(folder) {
   return [`${name} ${version} (${terms})`, ...(texts.length ? texts : [credit])].join('\n\n');
 }
 
-/** Collects the licences of the packages whose code is in these results of esbuild. */
-export function notices(results) {
+/** Collects the licences of the packages in these results of esbuild, and of those copied whole. */
+export function notices(results, copied) {
   const folders = results
     .flatMap(({ metafile }) => Object.values(metafile.outputs))
     .flatMap(({ inputs }) => Object.entries(inputs))
     .filter(([, { bytesInOutput }]) => bytesInOutput)
     .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
-  const all = new Set([...new Set(folders)].map((folder) => readNotice(resolve(root, folder))));
+  const all = new Set(
+    [...new Set([...folders, ...copied])].map((folder) => readNotice(resolve(root, folder))),
+  );
   const heading = 'The files in this folder contain code from the packages below.';
   return `${[heading, ...[...all].sort()].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
 }
