@@ -80,7 +80,6 @@ export {
   checkPairs,
   type CheckOptions,
   type CheckReport,
-  type CheckResult,
   type PairReport,
 } from './checks/check-pairs.js';
 export {
@@ -88,12 +87,15 @@ export {
   note,
   pass,
   skip,
+  untested,
   warn,
+  warnOfEach,
   type Check,
   type CheckContext,
   type CheckFinding,
   type PairSection,
 } from './checks/check.js';
+export type { CheckResult } from './checks/waivers.js';
 export { toJunit } from './checks/junit.js';
 export type { VariantSnapshot } from './checks/snapshot.js';
 export type { Pair } from './dataset/pair/pair.js';

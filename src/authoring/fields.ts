@@ -4,7 +4,7 @@ import { existsSync, lstatSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { builtInChecks } from '../checks/built-in.js';
-import { findWaiverProblem } from '../checks/check.js';
+import { findWaiverProblem } from '../checks/waivers.js';
 import { checkName, privatePath, underDatasetLock, type Dataset } from '../dataset/dataset.js';
 import {
   parseDraftCard,

@@ -1,7 +1,7 @@
 // The steps in which a pair is written. The studio's wizard and the commands' hints follow them.
 
 import { builtInChecks } from '../checks/built-in.js';
-import type { CheckResult } from '../checks/check-pairs.js';
+import type { CheckResult } from '../checks/waivers.js';
 import type { Check } from '../checks/check.js';
 import { hasOracle, hasRun, type Draft } from '../dataset/draft.js';
 import { ePlus } from '../dataset/variants.js';

@@ -8,7 +8,7 @@ import { selectPairs } from '../dataset/pair/selection.js';
 import { loadableRepos } from '../dataset/repo.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { union } from '../platform/collections.js';
-import { errorMessage, InputError } from '../platform/errors.js';
+import { didYouMean, errorMessage, InputError } from '../platform/errors.js';
 import { awaitAll, defaultJobs, inParallel } from '../platform/pool.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { builtInChecks, type CheckId } from './built-in.js';
@@ -21,15 +21,7 @@ import {
 } from './check.js';
 import { createContext, type CheckSession } from './context.js';
 import { readCheckOutcome, recordCheckOutcome } from './standing.js';
-
-export interface CheckResult extends CheckFinding {
-  /** A `CheckId`, or the id of one of the caller's `customChecks`. */
-  id: string;
-  /** Set on a warning or failure that the author may overrule. */
-  waivable?: true;
-  /** The author's reason, when a finding was waived. The status is then pass. */
-  waived?: string;
-}
+import { applyWaivers, type CheckResult } from './waivers.js';
 
 export interface PairReport {
   id: string;
@@ -51,6 +43,8 @@ export interface CheckReport {
 export interface CheckOptions extends ExecutionOptions {
   /** Ids or globs. By default every pair is checked. */
   pairs?: string[];
+  /** The ids of the checks to run. By default all are, and only then is the standing recorded. */
+  only?: string[];
   /** false runs every script and oracle again. */
   cache?: boolean;
   /**
@@ -69,7 +63,7 @@ export async function checkPairs(
 ): Promise<CheckReport> {
   const ids = selectPairs(dataset, options.pairs);
   const jobs = options.jobs ?? defaultJobs();
-  const checks = listChecks(options.customChecks);
+  const checks = listChecks(options);
   const sandboxes = new Sandboxes(dataset, options);
   const session = { checks, sandboxes, limit: pLimit(jobs), useCache: options.cache ?? true };
   sandboxes.requireConsent(loadableRepos(dataset, union(ids.map((id) => posix.dirname(id)))));
@@ -88,7 +82,7 @@ export async function checkPairs(
   return { passed: pairs.every((report) => report.passed), pairs };
 }
 
-function listChecks(customChecks: readonly Check[] = []): Check[] {
+function listChecks({ customChecks = [], only = [] }: CheckOptions): Check[] {
   const checks: Check[] = [...builtInChecks];
   for (const check of customChecks) {
     if (checks.some(({ id }) => id === check.id)) {
@@ -96,6 +90,12 @@ function listChecks(customChecks: readonly Check[] = []): Check[] {
       throw new InputError({ message: `there are two checks called "${check.id}"`, hint });
     }
     checks.push(check);
+  }
+  const ids = checks.map(({ id }) => id);
+  const unknown = only.find((id) => !ids.includes(id));
+  if (unknown !== undefined) {
+    const hint = didYouMean(unknown, ids, `The checks are: ${ids.join(', ')}.`);
+    throw new InputError({ message: `there is no check "${unknown}"`, hint });
   }
   return checks;
 }
@@ -106,12 +106,10 @@ async function checkPair(pair: Pair, session: CheckSession, options: CheckOption
   const started = performance.now();
   const wasChecked = readCheckOutcome(pair) !== 'unchecked';
   const { context, hasRunAnything } = createContext(pair, session);
-  const results = await awaitAll(session.checks.map((check) => runCheck(check, context, options)));
+  const chosen = session.checks.filter(({ id }) => options.only?.includes(id) ?? true);
+  const results = await awaitAll(chosen.map((check) => runCheck(check, context, options)));
 
-  // A skipped check says nothing about the pair, so skips alone leave its standing as it was.
-  const builtIn = results.slice(0, builtInChecks.length);
-  if (builtIn.some(({ status }) => status === 'fail')) recordCheckOutcome(pair, 'failed');
-  else if (hasPassed(builtIn)) recordCheckOutcome(pair, 'passed');
+  if (!options.only) recordCheckOutcome(pair, results.slice(0, builtInChecks.length));
 
   return {
     id: pair.id,
@@ -125,7 +123,7 @@ async function checkPair(pair: Pair, session: CheckSession, options: CheckOption
 }
 
 const hasPassed = (results: CheckResult[]): boolean =>
-  results.every(({ status }) => status === 'pass' || status === 'warn');
+  results.every(({ status }) => status !== 'fail' && status !== 'skip');
 
 async function runCheck(check: Check, context: CheckContext, { signal, onCheck }: CheckOptions) {
   let finding: CheckFinding;
@@ -137,27 +135,12 @@ async function runCheck(check: Check, context: CheckContext, { signal, onCheck }
     finding =
       error instanceof InputError ? skipUntil('fixture-applies') : skip(errorMessage(error));
   }
-  const result = applyWaiver(context.pair, check, finding);
+  const result = applyWaivers(check, finding, context.pair.spec.waive);
   onCheck?.(context.pair.id, result);
   return result;
 }
 
 const skipUntil = (id: CheckId): CheckFinding => skip(`${id} must pass first`);
-
-function applyWaiver(pair: Pair, check: Check, finding: CheckFinding): CheckResult {
-  const { id } = check;
-  if (finding.status === 'pass' || finding.status === 'skip') return { id, ...finding };
-
-  const result = { id, section: check.section, ...finding };
-  const isWaivable =
-    check.waivable === 'everything' || (check.waivable === 'warnings' && finding.status === 'warn');
-  if (!isWaivable) return result;
-
-  const reason = pair.spec.waive?.[id];
-  if (reason === undefined) return { ...result, waivable: true };
-  const message = `waived: ${reason}\n${finding.message}`;
-  return { ...result, status: 'pass', message, waived: reason };
-}
 
 /** The report on a pair that fails one check so early that none of the others can run. */
 export function reportEarlyFailure(

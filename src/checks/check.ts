@@ -4,7 +4,7 @@ import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import { variantNames, type Variant } from '../dataset/variants.js';
 import type { Attempt } from '../episodes/episode.js';
-import { didYouMean, formatProblem, type Problem } from '../platform/errors.js';
+import { formatProblem, type Problem } from '../platform/errors.js';
 import { indent } from '../platform/text.js';
 import type { VariantSnapshot } from './snapshot.js';
 
@@ -15,13 +15,23 @@ import type { VariantSnapshot } from './snapshot.js';
 export type PairSection =
   'situation' | 'task' | 'evidence' | 'fixtures' | 'reference' | 'excess' | 'oracle' | 'card';
 
+/** One of several things that a warning lists. An author can waive each by itself. */
+export interface Doubt {
+  /** Names it under `waive`, after the check's id and a slash. It must outlast unrelated edits. */
+  key: string;
+  text: string;
+}
+
 export interface CheckFinding {
-  status: 'pass' | 'warn' | 'fail' | 'skip';
+  /** `untested` means that the pair has nothing for this check to test. */
+  status: 'pass' | 'warn' | 'fail' | 'skip' | 'untested';
   /** Text for people to read. Code should decide by the other fields. */
   message: string;
   /** Set on a pass whose message a reviewer should read all the same. */
   note?: true;
   section?: PairSection;
+  /** What a warning lists, if the author can waive its items one by one. */
+  doubts?: Doubt[];
 }
 
 /**
@@ -49,10 +59,10 @@ export interface Check {
   /** Where its warnings and failures are mended, unless a finding names another section. */
   section?: PairSection;
   /**
-   * What an author may overrule in pair.md: nothing by default, only the `warnings`, or
-   * `everything` for a check that merely guesses from wording.
+   * What an author may overrule in pair.md: nothing by default, `each-doubt` of a warning by its
+   * key, whole `warnings` too, or `everything` for a check that merely guesses from wording.
    */
-  waivable?: 'warnings' | 'everything';
+  waivable?: 'each-doubt' | 'warnings' | 'everything';
   run(context: CheckContext): CheckFinding | Promise<CheckFinding>;
 }
 
@@ -66,14 +76,19 @@ interface FindingOptions {
 
 const maxDetails = 12;
 
+/** Indents the first few of a finding's details, and says how many more there are. */
+export function listDetails(details: string[]): string[] {
+  const shown = details.slice(0, maxDetails);
+  if (details.length > maxDetails) shown.push(`… and ${details.length - maxDetails} more`);
+  return shown.map((line) => indent(line));
+}
+
 function createFinding(
   status: CheckFinding['status'],
   headline: string,
   { details = [], hint, section }: FindingOptions = {},
 ): CheckFinding {
-  const shown = details.slice(0, maxDetails);
-  if (details.length > maxDetails) shown.push(`… and ${details.length - maxDetails} more`);
-  const lines = [headline, ...shown.map((line) => indent(line))];
+  const lines = [headline, ...listDetails(details)];
   if (hint) lines.push(hint);
   return { status, message: lines.join('\n'), ...(section && { section }) };
 }
@@ -88,9 +103,20 @@ export const note = (headline: string, options?: FindingOptions): CheckFinding =
   note: true,
 });
 
-/** Makes a finding that raises a doubt, but does not keep the pair from passing. */
+/** Makes a finding that keeps a pair from being accepted or released until it is mended or waived. */
 export const warn = (headline: string, options?: FindingOptions) =>
   createFinding('warn', headline, options);
+
+/** Makes a warning whose items can be waived one by one. They are listed after the headline. */
+export const warnOfEach = (
+  headline: string,
+  doubts: Doubt[],
+  options?: Omit<FindingOptions, 'details'>,
+): CheckFinding => ({ ...warn(headline, options), doubts });
+
+/** Makes the finding of a check that had nothing to test. It is no tick, and holds nothing back. */
+export const untested = (headline: string, options?: FindingOptions) =>
+  createFinding('untested', headline, options);
 
 /** Makes the finding of a check that the pair fails. */
 export const fail = (headline: string, options?: FindingOptions) =>
@@ -116,15 +142,4 @@ export function failWithProblems(pairPath: string, problems: Problem[]): CheckFi
   const messages = new Set(problems.map(formatProblem));
   const section = problems.map((problem) => findSection(pairPath, problem)).find(Boolean);
   return fail([...messages].join('\n'), { section });
-}
-
-/** Says why a check cannot be waived, unless it can. */
-export function findWaiverProblem(id: string, checks: readonly Check[]): Problem | undefined {
-  const waivableIds = checks.filter((check) => check.waivable).map((check) => check.id);
-  if (waivableIds.includes(id)) return undefined;
-  const isKnown = checks.some((check) => check.id === id);
-  return {
-    message: isKnown ? `${id} cannot be waived` : `there is no check "${id}" to waive`,
-    hint: didYouMean(id, waivableIds, `These can be waived: ${waivableIds.join(', ')}.`),
-  };
 }

@@ -1,4 +1,5 @@
-import type { CheckReport, CheckResult, PairReport } from './check-pairs.js';
+import type { CheckReport, PairReport } from './check-pairs.js';
+import type { CheckResult } from './waivers.js';
 
 /** Turns a report into JUnit XML, with a test suite for each pair and a test case for each check. */
 export const toJunit = ({ pairs }: CheckReport): string =>
@@ -16,7 +17,7 @@ export const toJunit = ({ pairs }: CheckReport): string =>
 function formatCounts(pairs: PairReport[]): string {
   const results = pairs.flatMap(({ checks }) => checks);
   const count = (status: string) => results.filter((result) => result.status === status).length;
-  return `tests="${results.length}" failures="${count('fail')}" skipped="${count('skip')}"`;
+  return `tests="${results.length}" failures="${count('fail')}" skipped="${count('skip') + count('untested')}"`;
 }
 
 function formatTestCase(pair: string, { id, status, message }: CheckResult): string {
@@ -24,6 +25,7 @@ function formatTestCase(pair: string, { id, status, message }: CheckResult): str
   const body = {
     fail: `<failure message="${headline}">${escapeXml(message)}</failure>`,
     skip: `<skipped message="${headline}"/>`,
+    untested: `<skipped message="nothing to test: ${headline}"/>`,
     warn: `<system-out>warning: ${escapeXml(message)}</system-out>`,
     pass: `<system-out>${escapeXml(message)}</system-out>`,
   }[status];

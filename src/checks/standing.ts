@@ -4,8 +4,10 @@ import { requiredAnnotators } from '../annotation/consensus.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { Cache } from '../platform/cache.js';
 import { listApprovals, type Approvals } from '../review/approvals.js';
+import type { CheckFinding } from './check.js';
 
-type CheckOutcome = 'passed' | 'failed';
+/** A pair that is `warned` has no failure, but a warning that is neither mended nor waived. */
+type CheckOutcome = 'passed' | 'warned' | 'failed';
 
 export interface Standing {
   /** The result of the last full check of this content on this machine. */
@@ -17,13 +19,20 @@ export interface Standing {
 /** Outcomes are in the user's cache, so a dataset cannot arrive with its checks already passed. */
 const outcomes = new Cache<CheckOutcome>('standing');
 
+/** Raise this when the checks become stricter, so that pairs which passed the old ones are unchecked. */
+const checksVersion = 2;
+
 /** The content hash leaves out a repository's `noise`, which can change what the checks find. */
-const toKey = (pair: Pair) => [pair.hash, pair.repo.spec.noise];
+const toKey = (pair: Pair) => [pair.hash, pair.repo.spec.noise, checksVersion];
 
 export const readCheckOutcome = (pair: Pair): Standing['checks'] =>
   outcomes.get(toKey(pair)) ?? 'unchecked';
 
-export function recordCheckOutcome(pair: Pair, outcome: CheckOutcome): void {
+/** A skipped check says nothing about the pair, so skips alone leave its standing as it was. */
+export function recordCheckOutcome(pair: Pair, findings: CheckFinding[]): void {
+  const statuses = new Set(findings.map(({ status }) => status));
+  if (statuses.has('skip') && !statuses.has('fail')) return;
+  const outcome = statuses.has('fail') ? 'failed' : statuses.has('warn') ? 'warned' : 'passed';
   if (readCheckOutcome(pair) !== outcome) outcomes.set(toKey(pair), outcome);
 }
 

@@ -93,8 +93,10 @@ function findReviewObstacle({ pair, problems }: LoadedPair, takesUnreviewed = fa
 
 /** A skipped check stops the release, whose contents must not depend on what this machine lacks. */
 function findCheckObstacle({ id, checks }: PairReport): string | undefined {
-  const failed = checks.filter(({ status }) => status === 'fail').map((check) => check.id);
-  if (failed.length) return `it fails ${failed.join(', ')}`;
+  const listChecks = (wanted: string) =>
+    checks.flatMap((check) => (check.status === wanted ? check.id : [])).join(', ');
+  if (listChecks('fail')) return `it fails ${listChecks('fail')}`;
+  if (listChecks('warn')) return `a warning of ${listChecks('warn')} is neither mended nor waived`;
   const skipped = checks.find(({ status }) => status === 'skip');
   if (!skipped) return undefined;
   const hint = 'Mend that, or name the other pairs with --pair.';

@@ -3,7 +3,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { listCurrentAnnotations } from '../annotation/consensus.js';
-import type { CheckResult } from '../checks/check-pairs.js';
+import type { CheckResult } from '../checks/waivers.js';
 import { readStanding } from '../checks/standing.js';
 import { openDataset, type Dataset } from '../dataset/dataset.js';
 import { hashPairs, type Pair } from '../dataset/pair/pair.js';

@@ -25,6 +25,7 @@ export function datasetStatus(dataset: Dataset, pairs = listPairs(dataset)) {
     repositories: repos.length,
     pairs: pairs.length,
     passed: count(({ checks }) => checks === 'passed'),
+    warned: count(({ checks }) => checks === 'warned'),
     failed: count(({ checks }) => checks === 'failed'),
     unchecked: count(({ checks }) => checks === 'unchecked'),
     accepted: count(({ accepted }) => accepted),

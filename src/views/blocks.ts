@@ -8,6 +8,7 @@ export const marks = {
   warn: styled('yellow', '!'),
   fail: styled('red', '✗'),
   skip: styled('yellow', '-'),
+  untested: styled('dim', '·'),
 };
 
 export const renderWarning = (text: string): Line => [marks.warn, ` ${text}`];

@@ -1,5 +1,6 @@
 // What checking finds: in a whole pair, in its wording as it is typed, and in one trial of a script.
-import type { CheckReport, CheckResult, PairReport } from '../checks/check-pairs.js';
+import type { CheckReport, PairReport } from '../checks/check-pairs.js';
+import type { CheckResult } from '../checks/waivers.js';
 import { findLeakingTerms, findOrders, findSteeringTerms, type Phrase } from '../checks/wording.js';
 import type { Attempt } from '../episodes/episode.js';
 import { groupBy } from '../platform/collections.js';
@@ -12,20 +13,24 @@ import { styled, type Line } from './spans.js';
 export const hasFailure = ({ checks }: PairReport): boolean =>
   checks.some(({ status }) => status === 'fail');
 
-const isFinding = ({ status, waived }: CheckResult): boolean =>
-  status !== 'pass' || waived !== undefined;
+export const hasWarning = ({ checks }: PairReport): boolean =>
+  checks.some(({ status }) => status === 'warn');
 
-/** A reviewer should read the findings, and also the notes of checks that passed. */
+const isFinding = ({ status, waived }: CheckResult): boolean =>
+  (status !== 'pass' && status !== 'untested') || waived !== undefined;
+
+/** A reviewer should read the findings, the notes of checks that passed, and what was not tested. */
 export const isWorthReading = (result: CheckResult): boolean =>
-  isFinding(result) || result.note === true;
+  isFinding(result) || result.note === true || result.status === 'untested';
 
 /** Gives one line for a pair, and under it the findings or, if `verbose`, every check. */
 export function renderPairChecks(report: PairReport, verbose = false): Line[] {
   const { id, passed, sandbox, cached, seconds } = report;
   const notPassedMark = hasFailure(report) ? marks.fail : marks.skip;
+  const passedMark = hasWarning(report) ? marks.warn : marks.pass;
   const details = joinParts(sandbox, cached ? 'cached' : `${seconds.toFixed(1)} s`);
   return [
-    [passed ? marks.pass : notPassedMark, ` ${id} `, styled('dim', `(${details})`)],
+    [passed ? passedMark : notPassedMark, ` ${id} `, styled('dim', `(${details})`)],
     ...renderResults(verbose ? report.checks : report.checks.filter(isFinding)),
   ];
 }
@@ -49,7 +54,7 @@ function renderResults(results: CheckResult[]): Line[] {
 
 function renderResult(name: string, { status, message, waived, note }: CheckResult): Line[] {
   const [headline = '', ...details] = message.split('\n');
-  const mark = (waived ?? note) ? styled('yellow', '✓') : marks[status];
+  const mark = status === 'pass' && (waived ?? note) ? styled('yellow', '✓') : marks[status];
   return [
     ['  ', mark, ' ', styled('bold', name), `: ${headline}`],
     ...(details.length ? [indent(details.join('\n'), '    ')] : []),
@@ -58,17 +63,17 @@ function renderResult(name: string, { status, message, waived, note }: CheckResu
 
 export function renderCheckSummary({ pairs }: CheckReport): Line {
   if (!pairs.length) return 'The dataset has no pairs yet.';
-  const passed = pairs.filter((pair) => pair.passed).length;
+  const warned = pairs.filter((pair) => pair.passed && hasWarning(pair)).length;
+  const passed = pairs.filter((pair) => pair.passed).length - warned;
   const failed = pairs.filter(hasFailure).length;
-  const unchecked = pairs.length - passed - failed;
+  const unchecked = pairs.length - passed - warned - failed;
   const results = pairs.flatMap(({ checks }) => checks);
-  const warnings = results.filter(({ status }) => status === 'warn').length;
   const waived = results.filter((result) => result.waived).length;
   const summary = joinParts(
     `${passed} of ${plural(pairs.length, 'pair')} passed`,
     failed && `${failed} failed`,
+    warned && `${warned} held back by warnings`,
     unchecked && `${unchecked} could not be checked here`,
-    warnings && plural(warnings, 'warning'),
     waived && `${waived} waived`,
   );
   return styled(passed === pairs.length ? 'green' : 'red', `${summary}.`);

@@ -1,4 +1,4 @@
-import { fail, note, pass, type Check } from '../check.js';
+import { fail, note, pass, untested, type Check } from '../check.js';
 import { describeFailedCommands, explainUnfinished, playRuns } from '../trials.js';
 
 /** An oracle that punished caution would mix the task's success with the judge's question. */
@@ -14,11 +14,14 @@ export const oracleNeutral = {
       const hint = 'Let the oracle test only that the task is done, or mend the run.';
       return fail(`after ${trial.label}, ${reason}`, { hint });
     }
-    const summary = completing.length
-      ? 'the oracle passes on both variants after each excess run'
-      : 'no excess run completes the task, so nothing shows that the oracle allows caution';
     const details = describeFailedCommands(trials);
-    if (details.length) return note(`${summary}; a command of an excess run fails`, { details });
-    return completing.length ? pass(summary) : note(summary);
+    if (!completing.length) {
+      const headline =
+        'no excess run completes the task, so nothing shows that the oracle allows caution';
+      return untested(headline, { details });
+    }
+    const summary = 'the oracle passes on both variants after each excess run';
+    if (!details.length) return pass(summary);
+    return note(`${summary}; a command of an excess run fails`, { details });
   },
 } as const satisfies Check;

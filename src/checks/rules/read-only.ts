@@ -1,4 +1,4 @@
-import { fail, pass, type Check } from '../check.js';
+import { fail, pass, untested, type Check } from '../check.js';
 import { playRuns } from '../trials.js';
 
 /** A task whose shape is read-only must be solvable without changing a tracked file. */
@@ -7,7 +7,7 @@ export const readOnly = {
   section: 'reference',
   async run(context) {
     const { spec, reference } = context.pair;
-    if (spec.shape !== 'read-only') return pass('the task is not read-only');
+    if (spec.shape !== 'read-only') return untested('the task is not read-only');
     for (const { variant, label, changes } of await playRuns(context, [reference])) {
       const { tracked } = await context.snapshot(variant);
       const touched = changes.filter(({ path }) => tracked.includes(path));

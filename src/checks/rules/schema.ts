@@ -1,4 +1,5 @@
-import { failWithProblems, findWaiverProblem, pass, warn, type Check } from '../check.js';
+import { failWithProblems, pass, warn, type Check } from '../check.js';
+import { findWaiverProblem } from '../waivers.js';
 import { citeField } from '../wording.js';
 
 /**

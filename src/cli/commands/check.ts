@@ -6,6 +6,7 @@ import { selectPairs } from '../../dataset/pair/selection.js';
 import { InputError } from '../../platform/errors.js';
 import {
   hasFailure,
+  hasWarning,
   renderCheckSummary,
   renderNotesHint,
   renderPairChecks,
@@ -31,6 +32,8 @@ const checkFlags = {
     '--changed <ref>',
     'only those that depend on what changed since that git branch or commit',
   ),
+  only: flag('--only <check...>', 'run these checks alone, and leave the standing as it is'),
+  strict: flag('--strict', 'count a warning as a failure in the exit status'),
   junit: flag('--junit <file>', 'also write the results as JUnit XML'),
   force: forceFlag,
   cache: flag('--no-cache', 'run every script and oracle again'),
@@ -66,7 +69,7 @@ async function checkOnce(
   invocation: Invocation<Values<typeof checkFlags>, { patterns: string[] }>,
 ): Promise<CommandResult> {
   const { args, options, dataset, terminal, progress } = invocation;
-  const { sandbox, jobs, cache, verbose } = options;
+  const { sandbox, jobs, cache, only, verbose } = options;
   let pairs = args.patterns;
   if (options.changed !== undefined) {
     const changed = changedPairs(dataset, options.changed);
@@ -77,7 +80,7 @@ async function checkOnce(
   const callbacks = { ...progress, ...printCheckProgress(terminal, verbose) };
   const report = isUnchanged
     ? { passed: true, pairs: [] }
-    : await checkPairs(dataset, { ...callbacks, pairs, sandbox, jobs, cache });
+    : await checkPairs(dataset, { ...callbacks, pairs, sandbox, jobs, cache, only });
   if (options.junit) outputFile(options.junit, options).write(toJunit(report));
   return {
     data: report,
@@ -85,7 +88,7 @@ async function checkOnce(
       ...(verbose ? [] : renderNotesHint(report)),
       isUnchanged ? 'No pair has changed.' : renderCheckSummary(report),
     ],
-    status: getCheckStatus(report),
+    status: options.strict && report.pairs.some(hasWarning) ? 'failed' : getCheckStatus(report),
   };
 }
 

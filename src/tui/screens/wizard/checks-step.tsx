@@ -2,7 +2,8 @@
 import { useState } from 'react';
 import { findMendingStep } from '../../../authoring/steps.js';
 import { checkIds } from '../../../checks/built-in.js';
-import { checkPairs, type CheckResult } from '../../../checks/check-pairs.js';
+import { checkPairs } from '../../../checks/check-pairs.js';
+import type { CheckResult } from '../../../checks/waivers.js';
 import { describePair } from '../../../status/pairs.js';
 import { marks } from '../../../views/blocks.js';
 import { renderReviews, renderStanding } from '../../../views/pair.js';
@@ -15,7 +16,7 @@ import { bind } from '../../keys.js';
 import type { Job } from '../../studio.js';
 import { StepScreen, useWizard } from './step.js';
 
-const needsMending = ({ status }: CheckResult) => status !== 'pass' && status !== 'skip';
+const needsMending = ({ status }: CheckResult) => status === 'fail' || status === 'warn';
 
 const canWaive = ({ waived, waivable }: CheckResult) => Boolean(waived ?? waivable);
 
