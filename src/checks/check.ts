@@ -1,5 +1,6 @@
 // What a check is, and the findings that it can return. The built-in checks are in rules/.
 
+import type { Project } from '../code/project.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import { variantNames, type Variant } from '../dataset/variants.js';
@@ -45,6 +46,8 @@ export interface CheckContext {
   checks: readonly Check[];
   /** The files of a variant, as an agent would find them. */
   snapshot: (variant: Variant) => Promise<VariantSnapshot>;
+  /** The paths of a variant, and the text of all the project's own files in it. */
+  readProject: (variant: Variant) => Promise<Project>;
   /**
    * Plays a script on a variant and then runs the oracle, in fresh sandboxes. To play the same
    * script again instead of getting the cached result, pass another `repeat` number.

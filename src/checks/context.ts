@@ -1,4 +1,5 @@
 import type { LimitFunction } from 'p-limit';
+import type { Project } from '../code/project.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import type { Variant } from '../dataset/variants.js';
@@ -10,6 +11,7 @@ import { awaitAll } from '../platform/pool.js';
 import { hashVariantLayer } from '../sandbox/layout.js';
 import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
 import type { Check, CheckContext } from './check.js';
+import { readProject } from './project-files.js';
 import { takeSnapshot, type VariantSnapshot } from './snapshot.js';
 import { playScript } from './trials.js';
 
@@ -89,6 +91,13 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
     return observeOnce(inputs, () => takeSnapshot(pair, variant, workspace, all, options.signal));
   }
 
-  const context: CheckContext = { pair, checks, snapshot, trial };
+  const projects = new Map<Variant, Promise<Project>>();
+  const readVariant = (variant: Variant) =>
+    memo(projects, variant, async () => {
+      const workspace = await layOut(variant);
+      return limit(() => readProject(pair.repo, workspace, options.signal));
+    });
+
+  const context: CheckContext = { pair, checks, readProject: readVariant, snapshot, trial };
   return { context, hasRunAnything: () => hasRunAnything };
 }
