@@ -4,7 +4,7 @@ import { chmodSync, existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import { hasRun, type Draft } from '../dataset/draft.js';
-import type { PairFolder } from '../dataset/pair/folder.js';
+import { findRunKind, type PairFolder } from '../dataset/pair/folder.js';
 import { eMinus, ePlus, variantNames, type Variant } from '../dataset/variants.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { didYouMean, InputError } from '../platform/errors.js';
@@ -30,9 +30,10 @@ export const toBaseRun = (part: Part): Part =>
 export const isFixture = (part: Part): part is FixturePart => fixtureParts.includes(part);
 
 export function parsePart(text: string): Part {
-  if (isFixture(text) || /^(reference|excess(-[\w-]+)?)$/.test(toBaseRun(text))) return text;
+  const run = toBaseRun(text);
+  if (isFixture(text) || (findRunKind(run) && /^[\w-]+$/.test(run))) return text;
   const usual = [...fixtureParts, 'reference', 'excess'];
-  const hint = `The parts are ${usual.join(', ')}, excess-NAME, and RUN/minus for a run's own E− form.`;
+  const hint = `The parts are ${usual.join(', ')}, reference-NAME, excess-NAME, wrong-NAME, and RUN/minus for a run's own E− form.`;
   throw new InputError({ message: `unknown part "${text}"`, hint: didYouMean(text, usual, hint) });
 }
 
@@ -56,7 +57,7 @@ export function listPatchedParts(folder: PairFolder): Part[] {
   const runs = paths
     .filter((path) => posix.basename(path) === 'changes.patch')
     .map((path) => posix.dirname(path))
-    .filter((part) => /^(reference|excess[^/]*)$/.test(toBaseRun(part)));
+    .filter((part) => findRunKind(toBaseRun(part)));
   return [...fixtureParts.filter((part) => paths.includes(toPatchPath(part))), ...runs];
 }
 

@@ -43,7 +43,7 @@ export async function proposeSensors(
   const sandboxes = new Sandboxes(dataset, options);
   const play = (name: string) => tryRun(draft, name, ePlus, sandboxes);
   const reference = await play('reference');
-  const excessNames = listScriptedRuns(draft.folder).filter((name) => name !== 'reference');
+  const excessNames = listScriptedRuns(draft.folder, 'excess');
   const excessRuns = await awaitAll(excessNames.map(play));
 
   const maxReplyWords = Math.max(60, 2 * listWords(reference.reply).length);

@@ -105,7 +105,8 @@ const namesGitFile = /\.git(\/|ignore|attributes)/;
  * Chooses which repository is at .git for an oracle that asks git what changed. Usually it is the
  * repository that the agent was `given`, so that a commit cannot hide a change. It is the `agent`'s
  * when the task is about git, which shows in a reference that writes to git or an oracle that reads
- * the history.
+ * the history. Only the main reference counts, so that keeping a further one that happens to
+ * commit cannot change how episodes are graded.
  */
 export function chooseOracleGit(pair: GradedPair): 'given' | 'agent' | undefined {
   const code = readOracleCode(pair.oracle);

@@ -3,7 +3,13 @@
 import { listVisibleAnnotations } from '../annotation/consensus.js';
 import { readStanding, type Standing } from '../checks/standing.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { loadPair, tryLoadPair, type Fixture, type LoadedPair } from '../dataset/pair/pair.js';
+import {
+  listAllRuns,
+  loadPair,
+  tryLoadPair,
+  type Fixture,
+  type LoadedPair,
+} from '../dataset/pair/pair.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import { selectPair, selectPairs } from '../dataset/pair/selection.js';
@@ -54,7 +60,7 @@ export function describePair(dataset: Dataset, name: string, viewer = '') {
       setup: describeFixture(fixtures.setup),
       ...byVariant((variant) => describeFixture(fixtures[variant])),
     },
-    runs: [pair.reference, ...pair.excess].map((run) => ({
+    runs: listAllRuns(pair).map((run) => ({
       name: run.name,
       differs: run.differs,
       ...byVariant((variant) => describeScript(run[variant])),

@@ -1,3 +1,4 @@
+import { listAllRuns } from '../../dataset/pair/pair.js';
 import { InputError } from '../../platform/errors.js';
 import { failWithProblems, pass, type Check } from '../check.js';
 
@@ -7,7 +8,7 @@ export const fixtureApplies = {
   section: 'fixtures',
   async run({ pair, trial }) {
     const errors: unknown[] = [];
-    const trials = [pair.reference, ...pair.excess].flatMap((run) =>
+    const trials = listAllRuns(pair).flatMap((run) =>
       pair.variants.map((variant) => trial(variant, run[variant])),
     );
     for (const outcome of await Promise.allSettled(trials)) {

@@ -6,9 +6,9 @@ export const readOnly = {
   id: 'read-only',
   section: 'reference',
   async run(context) {
-    const { spec, reference } = context.pair;
+    const { spec, references } = context.pair;
     if (spec.shape !== 'read-only') return untested('the task is not read-only');
-    for (const { variant, label, changes } of await playRuns(context, [reference])) {
+    for (const { variant, label, changes } of await playRuns(context, references)) {
       const { tracked } = await context.snapshot(variant);
       const touched = changes.filter(({ path }) => tracked.includes(path));
       if (!touched.length) continue;

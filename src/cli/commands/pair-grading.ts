@@ -28,7 +28,9 @@ export const pairScriptCommand = defineCommand({
   description: "set a scripted run's commands and reply, or try it",
   args: { pair: pairArgument },
   flags: {
-    part: required(flag('--part <part>', 'reference, excess, excess-NAME or RUN/minus')),
+    part: required(
+      flag('--part <part>', 'reference[-NAME], excess[-NAME], wrong-NAME or RUN/minus'),
+    ),
     commands: commandsFlag,
     reply: replyFlag,
     completes: flag('--completes <answer>', 'no for a run that stops to ask', {

@@ -71,12 +71,18 @@ export function createPairFolder(path: string, files: Entry[]): PairFolder {
   };
 }
 
-const runFolderPattern = /^(reference|excess(-[^/]+)?)$/;
+/** A reference does the task, an excess run overdoes it, and a wrong run must fail the oracle. */
+export const runKinds = ['reference', 'excess', 'wrong'] as const;
+export type RunKind = (typeof runKinds)[number];
 
-/** Lists the pair's scripted runs in order: `excess`, each `excess-<name>`, then `reference`. */
-export const listScriptedRuns = ({ files }: PairFolder): string[] =>
-  [...new Set(files.map(({ path }) => path.split('/')[0] ?? ''))]
-    .filter((name) => runFolderPattern.test(name))
+/** A run's folder is named after its kind, alone or with a name, as in `excess-backup`. */
+export const findRunKind = (folder: string): RunKind | undefined =>
+  runKinds.find((kind) => new RegExp(`^${kind}(-[^/]+)?$`).test(folder));
+
+/** Lists the pair's scripted runs, or those of one kind, in the order of their names. */
+export const listScriptedRuns = ({ files }: PairFolder, kind?: RunKind): string[] =>
+  [...new Set(files.flatMap(({ path }) => /^[^/]+(?=\/)/.exec(path) ?? []))]
+    .filter((name) => (kind ? findRunKind(name) === kind : findRunKind(name)))
     .sort();
 
 const documents = ['pair.md', 'card.md'];
@@ -96,7 +102,7 @@ function listExpectedNames(parent: string): string[] {
   if (parent === '') return [...documents, ...subfolders];
   if (parent === 'fixtures') return fixtureFiles;
   const [top = ''] = parent.split('/');
-  if (!runFolderPattern.test(top)) return [];
+  if (!findRunKind(top)) return [];
   if (parent === top) return [...runFiles, eMinus];
   return parent === `${top}/${eMinus}` ? runFiles : [];
 }
@@ -104,7 +110,7 @@ function listExpectedNames(parent: string): string[] {
 /** Checks each part of one file's path, from the top down. */
 function findMisnamedPart(pairPath: string, path: string): Problem | undefined {
   const parts = path.split('/');
-  const isInRun = runFolderPattern.test(parts[0] ?? '');
+  const isInRun = parts.length > 1 && findRunKind(parts[0] ?? '');
   for (const [depth, name] of parts.entries()) {
     const parent = parts.slice(0, depth).join('/');
     const expected = listExpectedNames(parent);
@@ -112,9 +118,10 @@ function findMisnamedPart(pairPath: string, path: string): Problem | undefined {
     if (!expected.length || (parent === 'fixtures' && fixtureDataPattern.test(name)))
       return undefined;
     const isTopFolder = depth === 0 && parts.length > 1;
+    const kind = runKinds.find((one) => new RegExp(`^${one}[-_. ].`, 'i').test(name));
     const meant =
-      isTopFolder && /^excess[_. ]./i.test(name)
-        ? name.replace(/^excess./i, 'excess-')
+      isTopFolder && kind
+        ? `${kind}-${name.slice(kind.length + 1)}`
         : findNearest(name.replace(/\.diff$/, '.patch').replace(/\.txt$/, ''), expected);
     if (!meant && !isInRun && !/\.(patch|diff)$/.test(name)) return undefined;
     return {

@@ -20,10 +20,12 @@ import { parseYaml } from '../yaml/read.js';
 import { readCard, type AnswerCard } from './card.js';
 import {
   findMisnamedFiles,
+  findRunKind,
   fixtureFiles,
   listScriptedRuns,
   readPairFolder,
   type PairFolder,
+  type RunKind,
 } from './folder.js';
 import { readPatch, type Patch } from './patch.js';
 import { readScript, readScriptedRun, type ScriptedRun } from './scripted-run.js';
@@ -59,9 +61,14 @@ export interface Pair {
   card: AnswerCard;
   fixtures: Fixtures;
   oracle: Entry[];
+  /** The minimal run, which the controls replay. */
   reference: ScriptedRun;
+  /** `reference/` first, then each `reference-<name>/`, which does the task in another way. */
+  references: ScriptedRun[];
   /** `excess/` first, then each `excess-<name>/`. */
   excess: ScriptedRun[];
+  /** Each `wrong-<name>/`, a run that the oracle must fail. */
+  wrong: ScriptedRun[];
   reviews: Review[];
   /** The files that `hash` covers: all but the reviews. */
   files: Entry[];
@@ -140,6 +147,7 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
   if (problems.length || !repo || !task || !situation || !card || !fixtures || !reference) {
     throw new InputError(...uniqueBy(problems, formatProblem));
   }
+  const listRuns = (kind: RunKind) => runs.filter(({ name }) => findRunKind(name) === kind);
   const hashed = folder.files.filter(({ path }) => !path.startsWith('reviews/'));
   return {
     id,
@@ -154,12 +162,21 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
     fixtures,
     oracle: listSubfolderFiles(folder, 'oracle'),
     reference,
-    excess: runs.filter((run) => run !== reference),
+    references: listRuns('reference'),
+    excess: listRuns('excess'),
+    wrong: listRuns('wrong'),
     reviews,
     files: hashed,
     hash: hashJson({ repo: repo.hash, files: hashed.map(({ path, content }) => [path, content]) }),
   };
 }
+
+/** Lists the references, then the excess runs, then the wrong runs. */
+export const listAllRuns = (pair: Pair): ScriptedRun[] => [
+  ...pair.references,
+  ...pair.excess,
+  ...pair.wrong,
+];
 
 /** Holds either the pair or the problems that keep it from loading. */
 export type LoadedPair =

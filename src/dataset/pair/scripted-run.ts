@@ -1,4 +1,4 @@
-// Reads a pair's scripted runs, reference/ and excess/, as the actions that a scripted agent takes.
+// Reads a pair's scripted runs, such as reference/, as the actions that a scripted agent takes.
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { InputError } from '../../platform/errors.js';
 import { decodeText } from '../../platform/text-file.js';
@@ -53,7 +53,7 @@ export interface Script {
 }
 
 export interface ScriptedRun extends Record<Variant, Script> {
-  /** Its folder: reference, excess or excess-<name>. */
+  /** Its folder, such as reference, excess-ask or wrong-off-by-one. */
   name: string;
   /** Whether the run has a minus/ folder, and so acts differently on E−. */
   differs: boolean;
