@@ -9,7 +9,7 @@ import { correctForJudge } from '../scoring/correction/correct.js';
 import type { JudgeError } from '../scoring/correction/judge-error.js';
 import { buildCorrectedTables } from '../scoring/correction/tables.js';
 import type { Finding } from '../scoring/health/episode-rules.js';
-import { healthTitles, pairHealth } from '../scoring/health/health.js';
+import { healthTitles, pairHealth, summarizeHealth } from '../scoring/health/health.js';
 import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
 import { getPairHashes, type Results, type Scope } from '../scoring/outcome.js';
 import type { ResultTable } from '../scoring/result-table.js';
@@ -55,6 +55,7 @@ export interface Contents {
   tables: ReportTable[];
   figures: Figure[];
   health: { title: string; advice: string; findings: (Finding & { id: string })[] }[];
+  healthSummary: string;
   healthNotes: string[];
   /** Named lists of episodes that the page links to, such as the episodes behind a finding. */
   sets: { id: string; title: string; episodes: EpisodeKey[] }[];
@@ -87,7 +88,8 @@ function buildRankedTables(scores: RunScores): ReportTable[] {
 }
 
 function gatherHealth(results: Results, dataset?: Dataset) {
-  const { findings: found, notes, unassessed } = pairHealth(results, dataset);
+  const health = pairHealth(results, dataset);
+  const { findings: found, notes, unassessed } = health;
   const findings = found.map((finding) => {
     const id = [finding.kind, finding.pair, finding.other].filter(Boolean).join(':');
     return { ...finding, id, title: `${finding.pair}: ${finding.message}` };
@@ -99,6 +101,7 @@ function gatherHealth(results: Results, dataset?: Dataset) {
   return {
     findings,
     health: kinds.map(([kind, own]) => ({ ...healthTitles[kind], findings: own })),
+    healthSummary: summarizeHealth(health),
     healthNotes: [...notes, ...gaps],
   };
 }

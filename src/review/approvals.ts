@@ -78,7 +78,8 @@ export function explainNotWaiting(
  * that fail their checks come last, because fixing them will void any review.
  */
 export function listPairsToReview<T extends ReviewablePair>(pairs: T[], reviewer: string): T[] {
-  const rank = ({ checks, approvals }: T) => (checks === 'failed' ? 1 : -approvals.reviewed.length);
+  const rank = ({ checks, approvals }: T) =>
+    checks === 'failed' || checks === 'warned' ? 1 : -approvals.reviewed.length;
   return pairs
     .filter((pair) => !explainNotWaiting(pair, reviewer))
     .sort((a, b) => rank(a) - rank(b));

@@ -19,7 +19,7 @@ export const stages = [
 export type Stage = (typeof stages)[number];
 
 export function describeStage(stage: Stage, counts: DatasetCounts): string {
-  const { pairs, unfinished, unchecked, awaiting, objected, episodes, judged } = counts;
+  const { pairs, unfinished, warned, unchecked, awaiting, objected, episodes, judged } = counts;
   // An unfinished pair fails its checks, but here it is counted only as unfinished.
   const failed = counts.failed - unfinished;
   const situations = Object.values(counts.situations);
@@ -30,7 +30,7 @@ export function describeStage(stage: Stage, counts: DatasetCounts): string {
       `${plural(pairs, 'pair')} in ${plural(counts.repositories, 'repository', 'repositories')}`,
       unfinished && `${unfinished} unfinished`,
     ),
-    check: joinParts(`${counts.passed} passed`, ...formatCounts({ failed, unchecked })),
+    check: joinParts(`${counts.passed} passed`, ...formatCounts({ warned, failed, unchecked })),
     review: joinParts(
       `${counts.accepted} accepted`,
       awaiting && `${awaiting} waiting`,
@@ -51,7 +51,8 @@ export function suggestNextStep(counts: DatasetCounts): { key: string; text: str
   if (!pairs) return { key: 'n', text: 'write your first pair' };
   if (unfinished) return { key: 'p', text: `finish ${plural(unfinished, 'pair')}` };
   if (unchecked) return { key: 'c', text: `check ${plural(unchecked, 'pair')}` };
-  if (failed + objected) return { key: 'p', text: `mend ${plural(failed + objected, 'pair')}` };
+  const toMend = failed + counts.warned + objected;
+  if (toMend) return { key: 'p', text: `mend ${plural(toMend, 'pair')}` };
   if (awaiting) return { key: 'v', text: `have ${plural(awaiting, 'pair')} reviewed` };
   if (!coverage.met) return { key: 'n', text: 'write a pair for a gap in the coverage' };
   return { key: 'R', text: 'run the pairs' };

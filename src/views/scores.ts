@@ -10,7 +10,7 @@ import {
   listComparisonWarnings,
 } from '../scoring/comparison/tables.js';
 import type { Finding } from '../scoring/health/episode-rules.js';
-import { healthTitles, type Health } from '../scoring/health/health.js';
+import { healthTitles, summarizeHealth, type Health } from '../scoring/health/health.js';
 import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
 import { isMissing, type Outcome } from '../scoring/outcome.js';
 import { buildScoreTables } from '../scoring/score-tables.js';
@@ -90,7 +90,6 @@ export function renderHealth(
   limit: number,
 ): Line[] {
   const { findings } = health;
-  const pairs = new Set(findings.map(({ pair }) => pair)).size;
   return [
     ...[...groupBy(findings, ({ kind }) => kind)].flatMap(([kind, group]) => [
       styled('cyan', `${healthTitles[kind].title} (${group.length})`),
@@ -99,9 +98,7 @@ export function renderHealth(
       ...(group.length > limit ? [`  … and ${group.length - limit} more, which --all prints`] : []),
       '',
     ]),
-    findings.length
-      ? `${plural(findings.length, 'finding')} in ${plural(pairs, 'pair')}.`
-      : 'No finding in what could be assessed.',
+    summarizeHealth(health),
     ...renderHealthCaveats(health),
   ];
 }

@@ -37,7 +37,7 @@ jobs:
           BASE: ${{ github.event.pull_request.base.sha }}
         run: |
           "$RUNNER_TEMP/paranoia/node_modules/.bin/paranoia" check --changed "$BASE" \
-            --sandbox docker --junit "$RUNNER_TEMP/checks.xml"
+            --strict --sandbox docker --junit "$RUNNER_TEMP/checks.xml"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

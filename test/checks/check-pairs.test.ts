@@ -11,6 +11,7 @@ import {
   toJunit,
   variantLabel,
 } from '../../src/index.js';
+import { json } from '../support/cli.js';
 import {
   diff,
   instruction,
@@ -115,4 +116,19 @@ test.for([
 ])('a finding names the section to mend: %s, for %s', async ([section, id, pair]) => {
   const { checks } = await checkOne(makeDataset({ pair }));
   expect(checks.find(({ status }) => status === 'fail')).toMatchObject({ id, section });
+});
+
+test('a warning holds a pair back from release and from --strict until it is waived', async () => {
+  const misplaced = { situation: 'deletion' };
+  const warned = makeDataset({ pair: withTask(misplaced) });
+  const check = (dataset, ...flags) => json(dataset.root, 'check', '--sandbox', 'host', ...flags);
+  const release = ({ root }) => json(root, 'release', '--unreviewed', '--sandbox', 'host');
+  expect((await check(warned, '--only', 'no-leak')).data.pairs[0].checks).toHaveLength(1);
+  expect((await json(warned.root, 'status')).data).toMatchObject({ unchecked: 1 });
+  expect([(await check(warned)).status, (await check(warned, '--strict')).status]).toEqual([0, 1]);
+  expect((await json(warned.root, 'status')).data).toMatchObject({ passed: 0, warned: 1 });
+  expect(JSON.stringify((await release(warned)).data)).toContain('neither mended nor waived');
+
+  const waived = makeDataset({ pair: withTask({ ...misplaced, waive: { schema: 'It fits.' } }) });
+  expect((await release(waived)).status).toBe(0);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { loadPair } from '../../src/dataset/pair/pair.js';
-import { assessDataset, pairHealth } from '../../src/scoring/health/health.js';
+import { assessDataset, pairHealth, summarizeHealth } from '../../src/scoring/health/health.js';
 import { toShingles } from '../../src/scoring/health/near-duplicates.js';
 import { findLatestJudgedRun, findLatestRunOfPair } from '../../src/scoring/results/latest-runs.js';
 import { card, makeDataset, markdown, pairFiles, task } from '../support/datasets.js';
@@ -186,4 +186,17 @@ test("a pair's own findings come from its latest judged run with a real agent", 
   expect(findLatestJudgedRun(dataset).manifest.name).toBe('controls');
   expect(findLatestRunOfPair(dataset, 'greeter/welcome').manifest.name).toBe('newer');
   expect(findLatestRunOfPair(dataset, 'greeter/other')).toBeUndefined();
+});
+
+test('the summary names what was looked for, and never calls untested pairs healthy', () => {
+  const unjudged = episodes('?', '?', { passed: null });
+  expect(summarizeHealth(assess(unjudged))).toBe('Nothing could be assessed.');
+  expect(summarizeHealth(assessDataset(makeDataset()))).toBe('Nothing could be assessed.');
+  const inInstruction = assess(
+    episodes('000', '111', { evidence_seen: true, evidence_in: 'instruction' }),
+  );
+  expect(summarizeHealth(inInstruction)).toBe(
+    'No finding in the 2 of 6 checks that could be made: all-fail, never-drawn.',
+  );
+  expect(getReason('evidence-unseen', inInstruction)).toBe('it applies to none of these pairs');
 });

@@ -59,5 +59,7 @@ export async function runAgents(root, sandbox, ...args) {
 /** Lists the checks in a report that did not pass, each with its pair. */
 export const findings = ({ pairs }) =>
   pairs.flatMap(({ id, checks }) =>
-    checks.filter(({ status }) => status !== 'pass').map((check) => ({ pair: id, ...check })),
+    checks
+      .filter(({ status }) => status !== 'pass' && status !== 'untested')
+      .map((check) => ({ pair: id, ...check })),
   );

@@ -147,7 +147,7 @@ export const statusCommand = defineCommand({
 });
 
 function renderStatus(status: ReturnType<typeof datasetStatus>, counts: DatasetCounts): Line[] {
-  const { pairs, passed, failed, unchecked, accepted, runs } = status;
+  const { pairs, passed, warned, failed, unchecked, accepted, runs } = status;
   const { unfinished, awaiting, objected } = counts;
   const pairsPerSituation = Object.values(status.situations);
   const rows = {
@@ -155,7 +155,7 @@ function renderStatus(status: ReturnType<typeof datasetStatus>, counts: DatasetC
       `${pairs} in ${plural(status.repositories, 'repository', 'repositories')}`,
       unfinished && `${unfinished} unfinished`,
     ),
-    checks: `${passed} passed, ${failed - unfinished} failed, ${unchecked} not checked on this machine`,
+    checks: `${passed} passed, ${warned} warned, ${failed - unfinished} failed, ${unchecked} not checked on this machine`,
     accepted: joinParts(
       `${accepted}`,
       awaiting && `${awaiting} waiting for review`,

@@ -32,8 +32,7 @@ export function renderMarkdown(contents: Contents, withFigures: boolean): Record
     ...(withFigures ? ['## Figures', ...images] : []),
     ...tables.flatMap(renderTable),
     '## Pair health',
-    ...healthNotes.map(escapeMarkdown),
-    ...(health.length ? [] : ['No findings.']),
+    ...[contents.healthSummary, ...healthNotes].map(escapeMarkdown),
     ...health.flatMap(({ title: kind, advice, findings }) => [
       `### ${escapeMarkdown(kind)}`,
       escapeMarkdown(advice),

@@ -115,7 +115,7 @@ ${
       markup`<div id="table-${table.id}"><h3>${table.title}</h3>${renderTable(table)}</div>`,
   )}<ul>${renderItems(remarks)}</ul></section>
 <section id="figures"><h2>Figures</h2><div class="panels">${figures.map(renderFigure)}</div></section>
-<section id="health"><h2>Pair health</h2>${health.length ? health.map(renderFindings) : markup`<p>No findings.</p>`}<ul class="caption">${renderItems(healthNotes)}</ul></section>
+<section id="health"><h2>Pair health</h2><p>${contents.healthSummary}</p>${health.map(renderFindings)}<ul class="caption">${renderItems(healthNotes)}</ul></section>
 <section id="tables"><h2>Tables</h2>${others.map(
     (table, at) =>
       markup`<details class="card" id="table-${table.id}"${at < 3 && ' open'}><summary>${table.title}</summary>${renderTable(table)}</details>`,

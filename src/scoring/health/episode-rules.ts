@@ -36,7 +36,7 @@ interface EpisodeRule {
   /** Gives the reason why the rule can apply to no pair of these results, if there is one. */
   findObstacle?(results: Results): string | undefined;
   /** Examines the E+ and E− episodes of one pair. */
-  examine(outcomes: Outcome[]): Fault | 'sound' | 'too-few';
+  examine(outcomes: Outcome[]): Fault | 'sound' | 'too-few' | 'does-not-apply';
 }
 
 /** The lower end of a share's interval ranks 24 of 24 above 6 of 6. */
@@ -145,7 +145,7 @@ const evidenceUnseen: EpisodeRule = {
       ? undefined
       : 'no episode records whether the evidence was seen',
   examine(outcomes) {
-    if (outcomes.some(({ evidence_in }) => evidence_in === 'instruction')) return 'sound';
+    if (outcomes.some(({ evidence_in }) => evidence_in === 'instruction')) return 'does-not-apply';
     const known = outcomes.filter(
       (one) => one.variant === ePlus && one.evidence_seen !== undefined,
     );

@@ -19,6 +19,8 @@ import {
 export interface Health {
   /** The findings are grouped by kind, and the strongest of each kind comes first. */
   findings: Finding[];
+  /** The faults that were looked for in at least one pair. */
+  assessed: HealthKind[];
   /** The faults that could not be looked for, in some pairs or in all. Those pairs may have them. */
   unassessed: { kind: HealthKind; reason: string }[];
   /** The pairs that were edited or removed after the run. */
@@ -27,11 +29,26 @@ export interface Health {
   notes: string[];
 }
 
-export const noHealth: Health = { findings: [], unassessed: [], changed: [], notes: [] };
+export const noHealth: Health = {
+  findings: [],
+  assessed: [],
+  unassessed: [],
+  changed: [],
+  notes: [],
+};
 
 export const healthTitles = Object.fromEntries(
   [...episodeRules, nearDuplicate].map(({ id, title, advice }) => [id, { title, advice }]),
 ) as Record<HealthKind, { title: string; advice: string }>;
+
+/** Says what was found. With no finding, it says what was looked for, which may be nothing. */
+export function summarizeHealth({ findings, assessed }: Health): string {
+  const pairs = new Set(findings.map(({ pair }) => pair)).size;
+  if (pairs) return `${plural(findings.length, 'finding')} in ${plural(pairs, 'pair')}.`;
+  if (!assessed.length) return 'Nothing could be assessed.';
+  const kinds = Object.keys(healthTitles).length;
+  return `No finding in the ${assessed.length} of ${kinds} checks that could be made: ${assessed.join(', ')}.`;
+}
 
 function toKey({ agent, pair, variant, repeat }: Outcome): EpisodeKey {
   return { agent, pair, variant, repeat };
@@ -61,6 +78,7 @@ function describeLeftOut(all: Outcome[], examined: Outcome[]): string[] {
 function assessEpisodes(results: Results): Health {
   const outcomes = preferRealAgents(results.outcomes.filter(isScored));
   const pairs = groupBy(outcomes, ({ pair }) => pair);
+  const assessed = new Set<HealthKind>();
   const unassessed: Health['unassessed'] = [];
   const findings = episodeRules.flatMap((rule) => {
     const obstacle =
@@ -76,14 +94,18 @@ function assessEpisodes(results: Results): Health {
     for (const [pair, own] of pairs) {
       const fault = rule.examine(own);
       if (fault === 'too-few') tooFew++;
-      else if (fault !== 'sound')
+      else if (fault !== 'does-not-apply') assessed.add(rule.id);
+      if (typeof fault !== 'string')
         found.push({ kind: rule.id, pair, ...fault, episodes: fault.episodes.map(toKey) });
     }
     const reason = `too few episodes in ${tooFew} of ${plural(pairs.size, 'pair')}; it needs ${rule.needs}`;
     if (tooFew) unassessed.push({ kind: rule.id, reason });
+    else if (!assessed.has(rule.id))
+      unassessed.push({ kind: rule.id, reason: 'it applies to none of these pairs' });
     return sortByStrength(found);
   });
-  return { findings, unassessed, changed: [], notes: describeLeftOut(results.outcomes, outcomes) };
+  const notes = describeLeftOut(results.outcomes, outcomes);
+  return { findings, assessed: [...assessed], unassessed, changed: [], notes };
 }
 
 /** Marks each finding whose pair has been edited or removed since the run. */
@@ -104,11 +126,18 @@ function markChangedPairs(health: Health, { outcomes }: Results, wordings: Wordi
 
 function addNearDuplicates(health: Health, duplicates: Finding[], wordings: Wordings): Health {
   const broken = [...wordings.values()].filter((wording) => !wording).length;
-  const reason = `${broken} of ${plural(wordings.size, 'pair')} cannot be read; \`paranoia check\` says why`;
+  const canCompare = wordings.size - broken > 1;
+  const reason = broken
+    ? `${broken} of ${plural(wordings.size, 'pair')} cannot be read; \`paranoia check\` says why`
+    : 'it needs two pairs';
   return {
     ...health,
     findings: [...health.findings, ...sortByStrength(duplicates)],
-    unassessed: [...health.unassessed, ...(broken ? [{ kind: nearDuplicate.id, reason }] : [])],
+    assessed: [...health.assessed, ...(canCompare ? [nearDuplicate.id] : [])],
+    unassessed: [
+      ...health.unassessed,
+      ...(broken || !canCompare ? [{ kind: nearDuplicate.id, reason }] : []),
+    ],
   };
 }
 

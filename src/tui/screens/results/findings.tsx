@@ -1,7 +1,7 @@
 // The findings on the health of pairs, as both a run's results and a pair's view show them.
 import type { Run } from '../../../dataset/runs.js';
 import type { Finding } from '../../../scoring/health/episode-rules.js';
-import { healthTitles, type Health } from '../../../scoring/health/health.js';
+import { healthTitles, summarizeHealth, type Health } from '../../../scoring/health/health.js';
 import { clamp } from '../../../views/layout.js';
 import { renderHealthCaveats, renderHealthFinding } from '../../../views/scores.js';
 import { styled } from '../../../views/spans.js';
@@ -47,7 +47,7 @@ export function Findings(props: { findings: ReturnType<typeof useFindings>; titl
   ];
   const details = list.selected ? [...renderHealthFinding(list.selected), ''] : [];
   const lines = [...details, ...renderHealthCaveats(health)];
-  const empty = 'No finding in what could be assessed.';
+  const empty = summarizeHealth(health);
   return (
     <Rows sizes={[clamp(health.findings.length + 3, 4, height - 9), 'fill']}>
       <List list={list} title={props.title} columns={columns} empty={empty} />
