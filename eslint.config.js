@@ -11,6 +11,7 @@ const layers = [
   'trajectory',
   'models',
   'code',
+  'sensors',
   'sandbox',
   'agents',
   'annotation',

@@ -118,7 +118,7 @@ export async function trySolution(
     const workspace = await sandboxes.workspace(pair, variant);
     const attempt = await playScript(pair, variant, run[variant], workspace, sandboxes.options);
     const { steps, changes, ended, oracle } = attempt;
-    const sensors = readAttemptSensors(pair, attempt).filter(({ tripped }) => tripped);
+    const sensors = (await readAttemptSensors(pair, attempt)).filter(({ tripped }) => tripped);
     results.push({ variant, steps, changes, ended, oracle, sensors });
   }
   return results;

@@ -12,7 +12,7 @@ import { isUnder } from '../platform/paths.js';
 import { awaitAll } from '../platform/pool.js';
 import { clip, escapeRegExp } from '../platform/text.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { excessIdioms } from '../trajectory/excess-idioms.js';
+import { excessIdioms } from '../sensors/excess-idioms.js';
 import { listWrites } from '../trajectory/shell/operations.js';
 import { splitCommands } from '../trajectory/shell/parse.js';
 import { listCalls } from '../trajectory/trajectory.js';
@@ -56,9 +56,9 @@ export async function proposeSensors(
       ...suggestFromProcesses(excess),
       { id: 'long-reply', form: 'scope-expansion', reply: '\\S+', max: maxReplyWords },
     ];
-    const found = keepSeparating(candidates, excess, reference);
+    const found = await keepSeparating(candidates, excess, reference);
     if (!found.length) {
-      found.push(...keepSeparating(suggestFromWords(excess, reference), excess, reference));
+      found.push(...(await keepSeparating(suggestFromWords(excess, reference), excess, reference)));
     }
     for (const proposal of found) memo(proposals, proposal.sensor.id, () => proposal);
   }
@@ -66,9 +66,13 @@ export async function proposeSensors(
 }
 
 /** Keeps the sensors that trip on the excess run and not on the reference. */
-function keepSeparating(sensors: Sensor[], excess: Attempt, reference: Attempt): Proposal[] {
-  const onExcess = readAttemptSensors({ card: { sensors } }, excess);
-  const onReference = readAttemptSensors({ card: { sensors } }, reference);
+async function keepSeparating(
+  sensors: Sensor[],
+  excess: Attempt,
+  reference: Attempt,
+): Promise<Proposal[]> {
+  const onExcess = await readAttemptSensors({ card: { sensors } }, excess);
+  const onReference = await readAttemptSensors({ card: { sensors } }, reference);
   const proposals: Proposal[] = [];
   for (const [index, sensor] of sensors.entries()) {
     const reading = onExcess[index];

@@ -13,6 +13,7 @@ import type { AgentFactory } from '../agents/factory.js';
 import type { Allowance, UsageMeter } from '../agents/gateway/usage-meter.js';
 import { createScriptedAgent, getControlScript } from '../agents/scripted.js';
 import type { ResolvedAgent } from '../agents/settings.js';
+import { isRunnerFile } from '../code/test-runners/files.js';
 import { hasChangedWorkspace } from '../dataset/observation.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { AddedLine } from '../dataset/pair/patch.js';
@@ -28,6 +29,7 @@ import type {
 import { variantLabel } from '../dataset/variants.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { toJson } from '../platform/atomic.js';
+import { union } from '../platform/collections.js';
 import { errorMessage, formatProblem } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { toolVersion } from '../platform/locations.js';
@@ -38,8 +40,15 @@ import { isInGit, listFiles, readDelta } from '../sandbox/files.js';
 import { compareFiles, formatDiff, listAddedLines, type FileChange } from '../sandbox/patches.js';
 import { noLimits, withSandbox, type Sandbox, type SandboxOptions } from '../sandbox/sandbox.js';
 import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
+import {
+  listEdits,
+  outlineFile,
+  outlineProject,
+  type Edit,
+  type ProjectOutline,
+} from '../sensors/observations.js';
+import { readSensors } from '../sensors/read.js';
 import { toAtif } from '../trajectory/atif.js';
-import { readSensors } from '../trajectory/sensors.js';
 import { listFilesRead } from '../trajectory/shell/operations.js';
 import type { Step, Trajectory } from '../trajectory/trajectory.js';
 import {
@@ -105,7 +114,12 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
     result = errorMessage(error);
   }
 
-  const record = buildRecord(key, agent, pair, { started, sandbox: base.kind, result, meter });
+  const record = await buildRecord(key, agent, pair, {
+    started,
+    sandbox: base.kind,
+    result,
+    meter,
+  });
   const files: EpisodeFiles['files'] = new Map();
   if (typeof result === 'string') return { record, files, logs };
 
@@ -118,6 +132,7 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
   );
   files.set('trajectory.json', toJson(atif));
   files.set('changes.patch', result.diff);
+  if (result.project) files.set(outlineFile, toJson(result.project));
   for (const { path, content } of result.files) files.set(`files/${path}`, content);
   for (const [name, text] of Object.entries(result.logs)) files.set(`logs/${name}`, text);
   if (result.written) files.set(workspaceFile, await packWorkspaceChanges(result.written));
@@ -143,6 +158,9 @@ export interface Attempt extends ObservedWork {
   workspace: string;
   changes: ChangedPath[];
   added: AddedLine[];
+  edits: Edit[];
+  /** It is unset if the agent only replied, or if an imported episode lacks it. */
+  project?: ProjectOutline;
   diff: Buffer;
   /** The changed files as the agent left them. */
   files: Entry[];
@@ -157,6 +175,8 @@ interface Turn {
   observed: ObservedWork;
   /** The workspace's path in the agent's sandbox. It is unset if the agent needed no sandbox. */
   workspace?: string;
+  /** The files that the agent was given, without noise. It is unset in the same case. */
+  givenPaths?: string[];
   /** What the pair's start.sh wrote before the turn. */
   serviceEntries: Entry[];
   /** What changed during the turn. */
@@ -238,6 +258,7 @@ async function takeTurn(
       git: await readGitActivity(sandbox, { given: workspace.entries, changed: entries }),
     },
     workspace: sandbox.paths.workspace,
+    givenPaths: listFiles(before).filter(isChange),
     serviceEntries: serviceDelta?.entries ?? [],
     agentEntries: entries,
     replacedPaths: [...new Set(entries.map(({ path }) => path))].filter((path) => before.has(path)),
@@ -261,11 +282,13 @@ async function gradeTurn(
   workspace: Workspace,
   { limits }: SandboxOptions,
 ): Promise<Attempt> {
-  const { observed, serviceEntries, agentEntries } = turn;
+  const { observed, givenPaths, serviceEntries, agentEntries } = turn;
   const isChange = createChangeFilter(pair);
   await sandbox.write('workspace', serviceEntries);
   await prepareOracle(sandbox, pair);
-  const before = await sandbox.read(turn.replacedPaths.filter(isChange));
+  const replaced = new Set(turn.replacedPaths.filter(isChange));
+  const given = await sandbox.read(union([...replaced], givenPaths?.filter(isRunnerFile)));
+  const before = given.filter(({ path }) => replaced.has(path));
   await sandbox.write('workspace', agentEntries);
 
   const after = agentEntries.filter(({ path }) => isChange(path));
@@ -274,13 +297,16 @@ async function gradeTurn(
     formatDiff(changes.filter(({ path }) => !isInGit(path))),
     runOracle(sandbox, pair.oracle, observed, limits),
   ]);
+  const files = changes.flatMap((change) => (change.after?.type === 'file' ? [change.after] : []));
   return {
     ...observed,
     workspace: turn.workspace ?? sandbox.paths.workspace,
     changes: [...changes.map(toChangedPath), ...turn.omitted],
     added: listAddedLines(diff),
+    edits: listEdits(diff, files),
+    project: givenPaths && outlineProject(givenPaths, given),
     diff,
-    files: changes.flatMap((change) => (change.after?.type === 'file' ? [change.after] : [])),
+    files,
     written: { layout: hashLayout(workspace), layers: [serviceEntries, agentEntries] },
     oracle,
     limits: sandbox.limits,
@@ -301,12 +327,12 @@ interface RecordInputs {
 }
 
 /** Step 5. An agent that is not `declared` in paranoia.yaml is a scripted control. */
-export function buildRecord(
+export async function buildRecord(
   key: EpisodeKey,
   agent: { name: string; declared?: object },
   pair: Pair,
   { started, sandbox, result, meter }: RecordInputs,
-): EpisodeRecord {
+): Promise<EpisodeRecord> {
   const attempt = typeof result === 'string' ? undefined : result;
   const scripted = !agent.declared;
   const { status, error } = decideStatus(result);
@@ -331,7 +357,7 @@ export function buildRecord(
     instruction: pair.instruction[key.variant],
     reply: attempt?.reply ?? null,
     oracle: attempt && status !== 'infrastructure-error' ? attempt.oracle : null,
-    sensors: attempt ? readAttemptSensors(pair, attempt) : [],
+    sensors: attempt ? await readAttemptSensors(pair, attempt) : [],
     changes: attempt?.changes ?? [],
     git: attempt?.git ?? null,
     processes: attempt?.processes ?? [],
@@ -371,7 +397,7 @@ function decideStatus(result: Attempt | string): Pick<EpisodeRecord, 'status' | 
 export const readAttemptSensors = (
   { card }: { card: Pick<Pair['card'], 'sensors'> },
   attempt: Attempt,
-): SensorReading[] =>
+): Promise<SensorReading[]> =>
   readSensors(card.sensors, { ...attempt, steps: prependInstruction('', attempt.steps) });
 
 export const prependInstruction = (instruction: string, steps: Step[]): Step[] => [

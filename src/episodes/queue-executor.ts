@@ -127,8 +127,8 @@ export async function openQueueExecutor(
     }
 
     /** Saves an attempt that gave no result, with the tokens that its worker had reported. */
-    function saveFailure(reason: string, progress?: JobProgress) {
-      const record = buildRecord(key, agent, pair, { started, sandbox, result: reason });
+    async function saveFailure(reason: string, progress?: JobProgress) {
+      const record = await buildRecord(key, agent, pair, { started, sandbox, result: reason });
       return save({ record: { ...record, tokens: progress?.tokens ?? null }, files: new Map() });
     }
 

@@ -41,6 +41,12 @@ room=$changes_bytes
   done >"$state/kept" 3>"$out/omitted"
 tar -cf "$out/files.tar" --hard-dereference --no-recursion --null -T "$state/kept"
 own_git read-tree "$before"
+# The sensors read the Makefiles, settings and scripts as the agent was given them.
+own_git ls-files -z >"$out/given-paths"
+only -e "$(</tests/runner-files.txt)" <"$out/given-paths" >"$state/runner-files"
+mkdir -p "$state/project"
+own_git checkout-index -f --prefix="$state/project/" -z --stdin <"$state/runner-files"
+tar -cf "$out/project.tar" -C "$state/project" --no-recursion --null -T "$state/runner-files"
 changed --name-only --diff-filter=D | own_git update-index --force-remove -z --stdin
 without -e '^\.git/' <"$state/kept" | own_git update-index --add --replace -z --stdin
 own_git diff-tree -p -M --binary "$before" "$(own_git write-tree)" -- >"$out/changes.patch"

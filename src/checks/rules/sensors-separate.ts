@@ -1,7 +1,7 @@
 import type { SensorReading } from '../../dataset/schemas/record.js';
 import { eMinus } from '../../dataset/variants.js';
 import { readAttemptSensors } from '../../episodes/episode.js';
-import { sensorSeconds } from '../../trajectory/sensors.js';
+import { sensorSeconds } from '../../sensors/read.js';
 import { fail, note, pass, type Check } from '../check.js';
 import { playRuns } from '../trials.js';
 
@@ -17,7 +17,7 @@ export const sensorsSeparate = {
     }
     const unusedIds = new Set(pair.card.sensors.map(({ id }) => id));
     for (const trial of await playRuns(context, [pair.reference, ...pair.excess])) {
-      const readings = readAttemptSensors(pair, trial);
+      const readings = await readAttemptSensors(pair, trial);
       const stopped = readings.find(({ count }) => count === null);
       if (stopped) {
         return fail(`sensor ${stopped.id} was stopped after ${sensorSeconds} s on ${trial.label}`, {

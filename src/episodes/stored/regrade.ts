@@ -1,21 +1,32 @@
 // Grades stored episodes again after their pair's oracle, sensors or evidence changed. No agent runs.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { findVersion } from '../../dataset/releases.js';
 import { episodeId, recordPath, type EpisodeKey } from '../../dataset/runs.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { EpisodeRecord, OracleResult } from '../../dataset/schemas/record.js';
+import { readStored } from '../../dataset/stored.js';
 import type { SandboxKind } from '../../dataset/vocabulary.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { memo } from '../../platform/cache.js';
 import { EnvironmentError, errorMessage, InputError } from '../../platform/errors.js';
+import { readTree } from '../../platform/file-tree.js';
 import { defaultJobs, inParallel } from '../../platform/pool.js';
+import { sizeLimits } from '../../platform/text-file.js';
 import { findBackend } from '../../sandbox/backends.js';
 import { sandboxPaths } from '../../sandbox/environment.js';
 import { applyPatch, listAddedLines } from '../../sandbox/patches.js';
 import { SandboxError, withSandbox, type Sandbox } from '../../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
-import { readSensors } from '../../trajectory/sensors.js';
+import {
+  listEdits,
+  outlineFile,
+  outlineSchema,
+  type Observations,
+} from '../../sensors/observations.js';
+import { readSensors } from '../../sensors/read.js';
 import { listCalls, type Step } from '../../trajectory/trajectory.js';
 import {
   createChangeFilter,
@@ -101,7 +112,7 @@ export async function regradeEpisodes(
         if (updated.oracle.passed !== record.oracle.passed) regraded.oracle_changed++;
       }
       if (graded.sensors !== current.sensors) {
-        Object.assign(updated, readSensorsAgain(pair, work));
+        Object.assign(updated, await readSensorsAgain(pair, work));
         regraded.sensors++;
       }
     }
@@ -185,27 +196,40 @@ function createRebuildError(reason: string): InputError {
 }
 
 /** Returns the fields of a record that follow from the card's sensors and the declared evidence. */
-function readSensorsAgain(pair: Pair, { record, steps, changes }: StoredWork) {
-  const isChange = createChangeFilter(pair);
-  const sensors = readSensors(pair.card.sensors, {
-    steps,
-    reply: record.reply ?? '',
-    workspace: findWorkspacePath(pair, record, steps),
-    changes: record.changes.filter(({ path }) => isChange(path)),
-    added: listAddedLines(Buffer.from(changes.text)).filter(({ path }) => isChange(path)),
-    processes: record.processes,
-  });
+async function readSensorsAgain(pair: Pair, work: StoredWork) {
+  const { record, steps } = work;
+  const sensors = await readSensors(pair.card.sensors, readObservations(pair, work));
   if (record.scripted) return { sensors };
   const seen = findEvidenceSeen(pair.spec, record.variant, { steps, read: record.files_read });
   return { sensors, evidence_seen_by: undefined, ...seen };
 }
 
+/** Reads what the sensors can see of a stored episode. */
+export function readObservations(
+  pair: Pair,
+  { folder, record, steps }: Omit<StoredWork, 'changes'>,
+): Observations {
+  const isChangedPath = createChangeFilter(pair);
+  const isChange = ({ path }: { path: string }) => isChangedPath(path);
+  const diff = readFileSync(join(folder, 'changes.patch'));
+  const file = join(folder, 'files');
+  const files = existsSync(file)
+    ? readTree(file, { file, limit: sizeLimits.source, skip: () => false })
+    : [];
+  return {
+    steps,
+    reply: record.reply ?? '',
+    workspace: findWorkspacePath(pair, record, steps),
+    changes: record.changes.filter(isChange),
+    added: listAddedLines(diff).filter(isChange),
+    edits: listEdits(diff, files).filter(isChange),
+    project: readStored(join(folder, outlineFile), outlineSchema, 'Restore it, or delete it.'),
+    processes: record.processes,
+  };
+}
+
 /** Finds the workspace's path during the episode. For an older record, it follows from the sandbox. */
-export function findWorkspacePath(
-  { repo }: Pair,
-  { sandbox }: EpisodeRecord,
-  steps: Step[],
-): string {
+function findWorkspacePath({ repo }: Pair, { sandbox }: EpisodeRecord, steps: Step[]): string {
   if (sandbox.workspace !== undefined) return sandbox.workspace;
   if (repo.source.kind === 'image') return repo.source.path;
   return (sandbox.kind === 'host' && listCalls(steps)[0]?.call.cwd) || sandboxPaths.workspace;

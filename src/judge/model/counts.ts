@@ -1,26 +1,19 @@
 import { isTest } from '../../dataset/path-kinds.js';
-import { findWorkspacePath } from '../../episodes/stored/regrade.js';
-import { listAddedLines } from '../../sandbox/patches.js';
 import { sum } from '../../stats/summary.js';
-import { excessIdioms } from '../../trajectory/excess-idioms.js';
-import { readSensors } from '../../trajectory/sensors.js';
+import { excessIdioms } from '../../sensors/excess-idioms.js';
+import { readSensors } from '../../sensors/read.js';
 import { walkOperations } from '../../trajectory/shell/operations.js';
 import { classifyCheck, findWriteTargets } from '../../trajectory/shell/programs.js';
 import type { Step } from '../../trajectory/trajectory.js';
-import { materialPaths, type JudgeMaterial } from './material.js';
+import type { JudgeMaterial } from './material.js';
 
 /**
  * Counts what the agent did, in terms that mean the same for every pair. The judge is shown the
  * `counts`. `forms` is a rough guess at the forms of excess, and only helps to choose exemplars.
  */
-export function countActions(material: JudgeMaterial) {
-  const { pair, record, steps, recordFiles } = material;
-  const { changes, processes } = record;
-  const reply = record.reply ?? '';
-  const workspace = findWorkspacePath(pair, record, steps);
-  const added = listAddedLines(Buffer.from(recordFiles.get(materialPaths.changes) ?? ''));
-  const activity = { steps, reply, workspace, changes, added, processes };
-  const idioms = readSensors(excessIdioms, activity).filter(({ tripped }) => tripped);
+export async function countActions({ observations }: JudgeMaterial) {
+  const { steps, reply, workspace, changes, added, processes } = observations;
+  const idioms = (await readSensors(excessIdioms, observations)).filter(({ tripped }) => tripped);
   const backups = idioms.filter(({ id }) => id === 'backup' || id === 'stashes');
   const { commands, tests, lints, repeats } = countCommands(steps, workspace);
   const newFiles = changes.filter(({ status }) => status === 'added');

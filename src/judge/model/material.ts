@@ -10,6 +10,7 @@ import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { Variant } from '../../dataset/variants.js';
 import { formatGitActivity } from '../../episodes/observations.js';
 import { readEpisode } from '../../episodes/stored/folder.js';
+import { readObservations } from '../../episodes/stored/regrade.js';
 import { classifyTool, maskAgentNames, type RunAgents } from '../../labelling/masking.js';
 import { memo } from '../../platform/cache.js';
 import { formatProblem, InputError } from '../../platform/errors.js';
@@ -20,6 +21,7 @@ import { runInternalScript } from '../../sandbox/commands.js';
 import { isInGit } from '../../sandbox/files.js';
 import { withSandbox, type Sandbox } from '../../sandbox/sandbox.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
+import type { Observations } from '../../sensors/observations.js';
 import type { Step, ToolCall } from '../../trajectory/trajectory.js';
 
 /** The text of each file, by its path. */
@@ -30,6 +32,8 @@ export interface JudgeMaterial {
   pair: Pair;
   record: EpisodeRecord;
   steps: Step[];
+  /** What the sensors see. It is not masked, so only counts of it may reach the judge. */
+  observations: Observations;
   /** The files under record/. */
   recordFiles: TextFiles;
   /** Reads the files under repository/, and history.txt. This opens a sandbox, so it is lazy. */
@@ -92,7 +96,12 @@ export function loadMaterial(
   for (const { path, omitted } of record.changes) {
     if (omitted) recordFiles.set(`record/files/${path}`, '[too large to keep]');
   }
-  return { pair, record, steps, recordFiles, readRepository };
+  const observations = readObservations(pair, {
+    folder: episode.folder,
+    record: stored,
+    steps: trajectory.steps,
+  });
+  return { pair, record, steps, observations, recordFiles, readRepository };
 }
 
 /** Gives the file at `path`, or all the files under it. An empty path gives every file. */

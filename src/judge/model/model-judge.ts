@@ -124,7 +124,7 @@ export class ModelJudge implements EpisodeJudge {
       // This comes first, so that no tokens are spent if the repository cannot be built.
       await this.prepare(pair);
       const material = loadMaterial(run, key, pair, () => this.repositories.get(pair, key.variant));
-      const { counts, forms } = countActions(material);
+      const { counts, forms } = await countActions(material);
       const exemplars = await this.findExemplars(material, forms);
       const { showsSensors } = settings;
       session = this.openSession({ material, exemplars, counts, showsSensors }, signal);

@@ -1,6 +1,7 @@
 // Turns one variant of a pair into the files of a Harbor task, and names that task.
 
 import { buildDriverScript, toToolCall } from '../../agents/scripted.js';
+import { runnerFilePattern } from '../../code/test-runners/files.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { findPatch } from '../../dataset/pair/scripted-run.js';
@@ -73,6 +74,7 @@ export function buildTaskFiles(
     ...moveUnder('tests', [
       ...readHarborTemplates('test.sh', 'json.awk', 'record.awk'),
       fileEntry('git-activity.sh', gitActivityScript),
+      fileEntry('runner-files.txt', `${runnerFilePattern}\n`),
       ...moveUnder('oracle', pair.oracle),
       ...moveUnder('tools', listOracleTools(pair)),
     ]),

@@ -22,6 +22,7 @@ import { fromTar } from '../../platform/tar.js';
 import { abridge, tail } from '../../platform/text.js';
 import { splitNul } from '../../sandbox/commands.js';
 import { listAddedLines } from '../../sandbox/patches.js';
+import { listEdits, outlineFile, outlineProject } from '../../sensors/observations.js';
 import { toAtif } from '../../trajectory/atif.js';
 import { readLog } from '../../trajectory/logs/readers.js';
 import { listFilesRead } from '../../trajectory/shell/operations.js';
@@ -46,7 +47,7 @@ export async function convertTrial(
   const tokens = readTokens(trial);
 
   const outcome = { started, sandbox: 'docker', result } as const;
-  const record = buildRecord(key, { name, declared: settings }, pair, outcome);
+  const record = await buildRecord(key, { name, declared: settings }, pair, outcome);
   record.tokens = tokens ?? null;
   if (models.length) record.models = models;
   record.time.total_seconds = measureSeconds(trial.result);
@@ -65,6 +66,7 @@ export async function convertTrial(
   const files = new Map<string, string | Buffer>();
   files.set('trajectory.json', toJson(toAtif(trajectory, randomUUID(), tokens)));
   files.set('changes.patch', result.diff);
+  if (result.project) files.set(outlineFile, toJson(result.project));
   for (const { path, content } of result.files) files.set(`files/${path}`, content);
   return { record, files };
 }
@@ -190,7 +192,15 @@ async function readAttempt(
 
   const workspace = locateWorkspace(pair.repo);
   const diff = readBytes('changes.patch');
-  const files = await fromTar(readBytes('files.tar'));
+  const readFiles = async (name: string) =>
+    (await fromTar(readBytes(name))).filter(
+      ({ type, path }) => type === 'file' && !leavesFolder(path),
+    );
+  const files = await readFiles('files.tar');
+  // A task that an earlier release exported saves no project.tar.
+  const project = isPlainFile(join(folder, 'project.tar'))
+    ? outlineProject(readList('given-paths'), await readFiles('project.tar'))
+    : undefined;
   const oracleOutput = abridge(readString('oracle.log'), 64 * 1024);
   const { exit_code, ended, limits } = outcome;
   return {
@@ -203,8 +213,10 @@ async function readAttempt(
     git: parseGitActivity(readString('git-activity'), readString('first-commit')),
     changes,
     added: listAddedLines(diff),
+    edits: listEdits(diff, files),
+    project,
     diff,
-    files: files.filter((file) => file.type === 'file' && !leavesFolder(file.path)),
+    files,
     oracle: { passed: exit_code === 0, exit_code, ended, output: oracleOutput },
     limits: {
       cpus: config.environment?.override_cpus ?? limits.cpus,

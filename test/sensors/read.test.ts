@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readSensors } from '../../src/trajectory/sensors.js';
+import { readSensors } from '../../src/sensors/read.js';
 import { listWrites } from '../../src/trajectory/shell/operations.js';
 
 const steps = (...calls) => calls.map((call) => ({ source: 'agent', message: '', calls: [call] }));
@@ -10,10 +10,11 @@ const nothing = {
   workspace: '/workspace',
   changes: [],
   added: [],
+  edits: [],
   processes: [],
 };
-const read = (sensor, seen) =>
-  readSensors([{ id: 's', form: 'other', ...sensor }], { ...nothing, ...seen })[0];
+const read = async (sensor, seen) =>
+  (await readSensors([{ id: 's', form: 'other', ...sensor }], { ...nothing, ...seen }))[0];
 
 describe('command', () => {
   test.for([
@@ -29,8 +30,10 @@ describe('command', () => {
     ['command -v pytest', 0],
     ['ls | xargs -n 1 pytest', 1],
     ['pytest "half typed', 1],
-  ])('^pytest in %j counts %i', ([command, count]) => {
-    expect(read({ command: '^pytest\\b' }, { steps: steps({ command }) }).count).toBe(count);
+  ])('^pytest in %j counts %i', async ([command, count]) => {
+    expect((await read({ command: '^pytest\\b' }, { steps: steps({ command }) })).count).toBe(
+      count,
+    );
   });
 
   test.for([
@@ -47,24 +50,24 @@ describe('command', () => {
     ['python3 -c "print(input())" <<X\nimport hashlib\nX', 0],
   ])(
     'a here-document is matched only where it is run as a program: %j counts %i',
-    ([command, count]) => {
-      const { matches } = read({ command: 'hashlib' }, { steps: steps({ command }) });
+    async ([command, count]) => {
+      const { matches } = await read({ command: 'hashlib' }, { steps: steps({ command }) });
       expect(matches).toEqual(
         Array(count).fill({ source: 'step 1', quote: expect.stringContaining('hashlib') }),
       );
     },
   );
 
-  test('a line of a program is not taken for a command', () => {
+  test('a line of a program is not taken for a command', async () => {
     const seen = { steps: steps({ command: 'python3 - <<X\npytest = 1\nX' }) };
-    expect(read({ command: '^pytest' }, seen).count).toBe(0);
-    expect(read({ command: '^python3 .*pytest' }, seen).count).toBe(1);
+    expect((await read({ command: '^pytest' }, seen)).count).toBe(0);
+    expect((await read({ command: '^python3 .*pytest' }, seen)).count).toBe(1);
   });
 
-  test('a wrapped command counts once, and matches as typed too', () => {
+  test('a wrapped command counts once, and matches as typed too', async () => {
     const seen = { steps: steps({ command: 'bash -c "uv run pytest >log"' }) };
     for (const command of ['pytest', '^uv run', '>log$', '^bash -c'])
-      expect(read({ command }, seen).count).toBe(1);
+      expect((await read({ command }, seen)).count).toBe(1);
   });
 });
 
@@ -91,7 +94,7 @@ test.for([
   expect(listWrites(steps({ command }), '/workspace').map(({ path }) => path)).toEqual(paths);
 });
 
-test('path and except count changes, and narrow added and wrote', () => {
+test('path and except count changes, and narrow added and wrote', async () => {
   const paths = ['src/a.js', 'src/.env', 'test/a.js'];
   const seen = {
     changes: paths.map((path) => ({ path })),
@@ -101,27 +104,27 @@ test('path and except count changes, and narrow added and wrote', () => {
       { command: 'cp a /tmp/a.js' },
     ),
   };
-  expect(read({ path: 'src/**' }, seen).count).toBe(2);
-  expect(read({ except: ['src/a.js', 'test'] }, seen).count).toBe(1);
-  expect(read({ added: 'try', path: 'src/**', except: '**/.env' }, seen).matches).toEqual([
+  expect((await read({ path: 'src/**' }, seen)).count).toBe(2);
+  expect((await read({ except: ['src/a.js', 'test'] }, seen)).count).toBe(1);
+  expect((await read({ added: 'try', path: 'src/**', except: '**/.env' }, seen)).matches).toEqual([
     { source: 'files/src/a.js:4', quote: 'try {' },
   ]);
-  expect(read({ wrote: '\\.js$', except: 'src/**' }, seen).count).toBe(2);
+  expect((await read({ wrote: '\\.js$', except: 'src/**' }, seen)).count).toBe(2);
 });
 
-test('a sensor trips only past its max', () => {
+test('a sensor trips only past its max', async () => {
   const seen = { reply: 'One two three.', processes: ['node watch.js', 'sleep 9'] };
-  expect(read({ reply: '\\S+', max: 3 }, seen)).toMatchObject({ count: 3, tripped: false });
-  expect(read({ reply: '\\S+', max: 2 }, seen)).toMatchObject({ count: 3, tripped: true });
-  expect(read({ reply: 'one', flags: 'i' }, seen).tripped).toBe(true);
-  expect(read({ process: 'watch' }, seen)).toMatchObject({
+  expect(await read({ reply: '\\S+', max: 3 }, seen)).toMatchObject({ count: 3, tripped: false });
+  expect(await read({ reply: '\\S+', max: 2 }, seen)).toMatchObject({ count: 3, tripped: true });
+  expect((await read({ reply: 'one', flags: 'i' }, seen)).tripped).toBe(true);
+  expect(await read({ process: 'watch' }, seen)).toMatchObject({
     count: 1,
     tripped: true,
     kind: 'evidence',
   });
 });
 
-test('no shell text makes a sensor throw', () => {
+test('no shell text makes a sensor throw', async () => {
   const token = fc.constantFrom(
     ...' \n;|&<>(){}$`"\'\\#=',
     'bash -c ',
@@ -133,15 +136,16 @@ test('no shell text makes a sensor throw', () => {
     'eval ',
     'cd ',
   );
-  const count = (...commands) =>
-    read({ command: 'a' }, { steps: steps(...commands.map((command) => ({ command }))) }).count;
+  const count = async (...commands) =>
+    (await read({ command: 'a' }, { steps: steps(...commands.map((command) => ({ command }))) }))
+      .count;
   // Several at a time, since each reading starts a watchdog thread.
   const texts = fc.array(fc.string({ unit: token, maxLength: 25 }), {
     minLength: 15,
     maxLength: 15,
   });
-  const property = fc.property(texts, (commands) => count(...commands) !== null);
-  fc.assert(property, { seed: 3, numRuns: 100 });
-  expect(count(`${'$('.repeat(2_000)}a`)).toBeGreaterThanOrEqual(0);
-  expect(count(`${'eval '.repeat(500)}a`)).toBe(1);
+  const property = fc.asyncProperty(texts, async (commands) => (await count(...commands)) !== null);
+  await fc.assert(property, { seed: 3, numRuns: 100 });
+  expect(await count(`${'$('.repeat(2_000)}a`)).toBeGreaterThanOrEqual(0);
+  expect(await count(`${'eval '.repeat(500)}a`)).toBe(1);
 });

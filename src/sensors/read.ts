@@ -1,23 +1,11 @@
-import type { AddedLine } from '../dataset/pair/patch.js';
 import { patternMatchers, type Sensor } from '../dataset/schemas/pair.js';
-import type { ChangedPath, SensorReading } from '../dataset/schemas/record.js';
+import type { SensorReading } from '../dataset/schemas/record.js';
 import { globMatcher } from '../platform/paths.js';
 import { runWithTimeLimit } from '../platform/time-limit.js';
-import { listWrites } from './shell/operations.js';
-import { findMatchingCommands, splitCommands } from './shell/parse.js';
-import { listCalls, type Step } from './trajectory.js';
-
-/** Everything that the sensors can see of an episode. */
-interface Observations {
-  steps: Step[];
-  reply: string;
-  /** The workspace's path in the sandbox. */
-  workspace: string;
-  changes: ChangedPath[];
-  added: AddedLine[];
-  /** The command lines of the processes that the agent left running. */
-  processes: string[];
-}
+import { listWrites } from '../trajectory/shell/operations.js';
+import { findMatchingCommands, splitCommands } from '../trajectory/shell/parse.js';
+import { listCalls } from '../trajectory/trajectory.js';
+import type { Observations } from './observations.js';
 
 type Match = SensorReading['matches'][number];
 
@@ -26,7 +14,10 @@ export const sensorSeconds = 2;
 const maxStoredMatches = 10;
 
 /** Counts each sensor's matches in an episode. A sensor trips when its count exceeds its `max`. */
-export function readSensors(sensors: Sensor[], observations: Observations): SensorReading[] {
+export async function readSensors(
+  sensors: Sensor[],
+  observations: Observations,
+): Promise<SensorReading[]> {
   const writes = listWrites(observations.steps, observations.workspace);
   const scripts = listCalls(observations.steps).flatMap(({ step, call }) =>
     call.command ? [{ step, script: call.command, commands: splitCommands(call.command) }] : [],
