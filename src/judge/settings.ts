@@ -28,6 +28,9 @@ export interface JudgeSettings extends Readonly<typeof judgeDefaults> {
  */
 const presentationVersion = 1;
 
+/** Matches OpenAI's models that refuse the effort `none`. */
+const alwaysReasons = /^(o\d|gpt-5(-|$)|gpt-(?!6-sol|6-luna|6\.1-terra)[6-9])/;
+
 export const listJudgeNames = (dataset?: Dataset): string[] =>
   union(['rules'], Object.keys(dataset?.config.judges ?? {}));
 
@@ -62,8 +65,9 @@ export function chooseJudge(
     if (cliKey) throw refuse(cliKey, 'is for a CLI', hint);
     engine = { model: chooseModel(dataset, model) };
   } else {
-    // Reasoning is off by default, as it is for the paper's judge.
-    const agentSpec = { effort: 'none' as const, ...cliSettings, harness, model };
+    // Reasoning is off by default, as it is for the paper's judge, or else as low as it can be.
+    const effort = alwaysReasons.test(model) ? ('low' as const) : ('none' as const);
+    const agentSpec = { effort, ...cliSettings, harness, model };
     engine = { cli: toDeclaredAgent(dataset.root, name, agentSpec, refuse) };
   }
 

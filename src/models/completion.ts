@@ -1,131 +1,163 @@
-// Sends one request to an OpenAI-compatible chat endpoint, and reads the reply.
-import { Type, type Static } from '@sinclair/typebox';
-import { Nullable } from '../dataset/schemas/building-blocks.js';
-import { fitsSchema } from '../dataset/validation.js';
-import { EnvironmentError } from '../platform/errors.js';
-import { quoteServerText } from './http.js';
+// Streams one reply of a chat model through the AI SDK, and says how that reply ended.
+import type {
+  AssistantModelMessage,
+  LanguageModelMiddleware,
+  ModelMessage,
+  ToolCallPart,
+} from 'ai';
+import { sum } from '../stats/summary.js';
 import { withoutKey } from './keys.js';
-import { parseJson } from './reply.js';
-import { send, type Connection } from './transport.js';
+import { openProtocol, readExtraFields } from './protocols.js';
+import { BadRequestError, Failure, withRetries, type Connection } from './transport.js';
 
-/** A tool call. It goes back to the server with any further fields that it had, such as a signature. */
-export interface Call {
-  id: string;
-  type: 'function';
-  function: { name: string; arguments: string };
-}
-
-export type Message = {
+export interface Message {
   role: 'system' | 'user' | 'assistant' | 'tool';
   content: string;
-  tool_calls?: Call[];
-  /** A server that sends its reasoning wants it back together with the tool calls. */
-  reasoning_content?: string;
-  tool_call_id?: string;
-};
+  /** In a tool's message, this is the call that it answers. */
+  call?: ToolCallPart;
+  /** A reply with tool calls goes back as it came, since providers want its reasoning again. */
+  original?: AssistantModelMessage;
+  /** In a reply with tool calls, this is the server's count of the messages before it. */
+  tokensBefore?: number;
+}
 
-/** The tools that a request offers the model, or the schema that its reply must fit. */
+/** The tools that a request offers the model, or the schema that its reply should fit. */
 export interface Offer {
-  tools?: {
-    type: 'function';
-    function: { name: string; description: string; parameters: object };
-  }[];
+  tools?: { name: string; description: string; parameters: object }[];
   /** With a schema, the model may call no tool. */
   schema?: object;
 }
 
-export interface Completion {
-  text: string;
-  calls: Call[];
-  reasoning?: string;
-  /** Whether the reply ended at the limit on output tokens. */
-  cut: boolean;
-  input: number;
-  output: number;
+export type Completion = Awaited<ReturnType<typeof streamReply>>;
+
+function toModelMessage({ role, content, call, original }: Message): ModelMessage {
+  if (original) return original;
+  // Some servers refuse an empty message.
+  if (!call) return { role, content: content || '(nothing)' } as ModelMessage;
+  const { toolCallId, toolName } = call;
+  const output = { type: 'text', value: content } as const;
+  return { role: 'tool', content: [{ type: 'tool-result', toolCallId, toolName, output }] };
 }
 
-const text = Type.Optional(Nullable(Type.String()));
-const count = Type.Optional(Nullable(Type.Number()));
-
-const callSchema = Type.Object({
-  id: text,
-  function: Type.Object({ name: Type.String(), arguments: Type.Optional(Type.Unknown()) }),
-});
-
-const messageSchema = Type.Object({
-  content: Type.Optional(Nullable(Type.Union([Type.String(), Type.Array(Type.Object({ text }))]))),
-  reasoning_content: text,
-  tool_calls: Type.Optional(Nullable(Type.Array(callSchema))),
-});
-
-/** Some servers give no id, or the arguments as an object. */
-const toCall = (call: Static<typeof callSchema>, id: string): Call => {
-  const { name, arguments: given = {} } = call.function;
-  const json = typeof given === 'string' ? given : JSON.stringify(given);
-  return { ...call, id: call.id || id, type: 'function', function: { name, arguments: json } };
-};
-
-const toResponseFormat = (schema: object) => ({
-  response_format: {
-    type: 'json_schema' as const,
-    json_schema: { name: 'answer', strict: true, schema: { ...schema } },
-  },
-});
-
-const responseSchema = Type.Object({
-  choices: Type.Array(Type.Object({ message: messageSchema, finish_reason: text }), {
-    minItems: 1,
-  }),
-  usage: Type.Optional(Nullable(Type.Object({ prompt_tokens: count, completion_tokens: count }))),
-});
-
-/** The library passes on whatever comes with a 200, so the body is checked before it sees it. */
-const createCheckedFetch =
-  (connection: Connection): typeof fetch =>
-  async (...request) => {
-    const body = await send(request, connection);
-    const { value } = parseJson(body);
-    if (fitsSchema(responseSchema, value)) return Response.json(value);
-    throw new EnvironmentError(
-      `${connection.model.url} sent no chat completion: ${quoteServerText(body, connection.key)}`,
-      'Check that it is an OpenAI-compatible endpoint; most end in /v1.',
-    );
-  };
-
-export async function complete(
+async function streamReply(
   messages: Message[],
   connection: Connection,
-  { tools, schema }: Offer = {},
-): Promise<Completion> {
-  const { chatCompletion } = await import('@huggingface/inference');
-  const { model, key } = connection;
-  // The provider goes in the model's id. Given as an option, it would make the library choose the host.
-  const route = model.provider
-    ? { model: model.provider === 'auto' ? model.model : `${model.model}:${model.provider}` }
-    : { model: model.model, endpointUrl: model.url };
-  const response: Static<typeof responseSchema> = await chatCompletion(
-    {
-      ...route,
-      ...model.sampling,
-      messages: messages as Parameters<typeof chatCompletion>[0]['messages'],
-      tools,
-      ...(schema && toResponseFormat(schema)),
-      tool_choice: schema && tools && 'none',
-      accessToken: key,
-    },
-    { fetch: createCheckedFetch(connection), retry_on_error: false },
-  );
-  const choice = response.choices[0];
-  const content = choice?.message.content ?? '';
-  const reply = Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content;
-  return {
-    text: withoutKey(reply, key),
-    reasoning: choice?.message.reasoning_content ?? undefined,
-    calls: (choice?.message.tool_calls ?? []).map((call, at) =>
-      toCall(call, `call_${messages.length}_${at}`),
-    ),
-    cut: choice?.finish_reason === 'length',
-    input: response.usage?.prompt_tokens ?? 0,
-    output: response.usage?.completion_tokens ?? 0,
+  { tools = [], schema, mayCall }: Offer & { mayCall: boolean },
+  fetch: typeof globalThis.fetch,
+) {
+  const { streamText, jsonSchema, wrapLanguageModel } = await import('ai');
+  // The SDK would print its warnings over the screen. They are returned instead.
+  globalThis.AI_SDK_LOG_WARNINGS ??= false;
+  const { model, ...settings } = await openProtocol(connection, fetch);
+  // These two go in below `streamText`, which would fail a reply from a server that ignores them.
+  const limits = {
+    ...(tools.length && !mayCall && ({ toolChoice: { type: 'none' } } as const)),
+    responseFormat: schema && ({ type: 'json', name: 'answer', schema } as const),
   };
+  const middleware: LanguageModelMiddleware = {
+    specificationVersion: 'v3',
+    transformParams: ({ params }) => Promise.resolve({ ...params, ...limits }),
+  };
+  const result = streamText({
+    ...settings,
+    model: wrapLanguageModel({ model, middleware }),
+    messages: messages.map(toModelMessage),
+    allowSystemInMessages: true,
+    tools: Object.fromEntries(
+      tools.map(({ name, description, parameters }) => [
+        name,
+        { description, inputSchema: jsonSchema(parameters) },
+      ]),
+    ),
+    // A reply can name a file by its URL, which the SDK would otherwise fetch.
+    experimental_download: (files) => Promise.resolve(files.map(() => null)),
+    includeRawChunks: true,
+    maxRetries: 0,
+    onError: () => undefined,
+  });
+  const chunks: unknown[] = [];
+  for await (const part of result.fullStream) {
+    if (part.type === 'error') throw part.error;
+    if (part.type === 'raw') chunks.push(part.rawValue);
+  }
+  const [step] = await result.steps;
+  // OpenRouter's package assumes that a stream with tool calls is whole, even if it gives no reason.
+  const isRaw =
+    step?.finishReason === 'other' || (model.provider === 'openrouter' && !step?.rawFinishReason);
+  const ending = isRaw ? step?.rawFinishReason : step?.finishReason;
+  const cut = /length|max_tokens/i.test(ending ?? '');
+  if (!step || !(cut || /^(stop|eos|end_turn|tool-calls|content-filter)/i.test(ending ?? ''))) {
+    const hint = 'Try again later.';
+    throw new Failure(`broke off its reply (${ending ?? 'no reason given'})`, hint, 'temporary');
+  }
+
+  const text = withoutKey(step.text, connection.key);
+  const { refusal, ...reasoning } = readExtraFields(chunks);
+  const [reply] = step.response.messages;
+  const parts = reply?.role === 'assistant' && Array.isArray(reply.content) ? reply.content : [];
+  const original: AssistantModelMessage = {
+    role: 'assistant',
+    // A compatible server gets its reasoning back in the fields that it used, and in no others.
+    content: parts.filter((part) => part.type !== 'reasoning' || part.providerOptions),
+    providerOptions: { openaiCompatible: reasoning },
+  };
+  const filtered = ending === 'content-filter' ? text || step.rawFinishReason || '' : undefined;
+  return {
+    text,
+    original,
+    calls: (cut ? [] : step.toolCalls) as ToolCallPart[],
+    /** Whether the reply ended at the limit on output tokens. Such a reply must not be used. */
+    cut,
+    refusal: typeof refusal === 'string' && refusal ? refusal : filtered,
+    input: step.usage.inputTokens ?? 0,
+    output: step.usage.outputTokens ?? 0,
+    warnings: (step.warnings ?? []).map((warning) =>
+      warning.type === 'other'
+        ? warning.message
+        : (warning.details ?? `${warning.feature} is not supported, and is left out`),
+    ),
+  };
+}
+
+/** Servers refuse schemas for many reasons, so a refused request is sent again without its schema. */
+export async function complete(messages: Message[], connection: Connection, offer: Offer) {
+  const send = (schema?: object) =>
+    withRetries(connection, (fetch) =>
+      streamReply(messages, connection, { ...offer, schema, mayCall: !offer.schema }, fetch),
+    );
+  return send(offer.schema).catch((error: unknown) => {
+    if (offer.schema && error instanceof BadRequestError) return send();
+    throw error;
+  });
+}
+
+/** Matches a word, a short number or a run of signs. Tokenisers spend a token or more on each. */
+const tokenPattern = /[^\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}|[^\s\p{L}\p{N}]+\s*/gu;
+
+const countLeastTokens = (messages: Message[]): number =>
+  0.8 * sum(messages.map(({ content }) => content.match(tokenPattern)?.length ?? 0));
+
+/**
+ * Whether a server that counted `input` tokens must have dropped part of the prompt, as Ollama does.
+ * The count is too low for the text, or has not grown by the tool results since the last request.
+ */
+export function isPromptCut(messages: Message[], { schema }: Offer, input: number): boolean {
+  // No server cuts a prompt as short as this, and a chat template can vary by as much.
+  const slack = 256;
+  if (input < slack) return false;
+  const at = messages.findLastIndex(({ role }) => role !== 'tool');
+  // With a schema, a server may leave the tools out of the prompt, so the counts do not compare.
+  const before = schema ? 0 : (messages[at]?.tokensBefore ?? 0);
+  const grown = before + countLeastTokens(messages.slice(at + 1)) - slack;
+  return input < Math.max(countLeastTokens(messages), grown);
+}
+
+/** Drops what depends on the messages before this one. Call it after changing any of those. */
+export function detachFromHistory(message: Message): void {
+  delete message.tokensBefore;
+  // Anthropic refuses reasoning that was signed for another history.
+  if (!Array.isArray(message.original?.content)) return;
+  message.original.content = message.original.content.filter(
+    (part) => part.type !== 'reasoning' || !part.providerOptions?.anthropic,
+  );
 }

@@ -46,8 +46,15 @@ export function describeFetchError(error: unknown): string {
   return errorMessage(cause) || String(errorCode(cause));
 }
 
-/** Whether a refusal says that the conversation has outgrown the model's context. */
+const namesContext =
+  /context[ _](length|window|size|limit)|(prompt|input)[ _](is )?(too|length|tokens?|exceeds)|`inputs`|model('s)? (token limit|length)|max_model_len|length of the messages|number of tokens|request_too_large/i;
+const namesExcess =
+  /exceed|too[ _](long|large|many)|(longer|larger|greater|less) than|maximum|overflow|reduce|must be <|should be \[/i;
+const namesQuota = /rate.?limit|per.?(min|hour|day)|quota|throttl/i;
+
+/**
+ * Whether an error says that the conversation has outgrown the model's context. Each server words
+ * that differently, but all name the context or the input and an excess. So may a rate limit.
+ */
 export const isContextOverflow = (text: string): boolean =>
-  /prompt is too long|context_length_exceeded|request_too_large|maximum context length|exceeds? (the )?([\w']+ )?(context (window|size|length|limit)|maximum number of tokens)/i.test(
-    text,
-  );
+  namesContext.test(text) && namesExcess.test(text) && !namesQuota.test(text);

@@ -26,6 +26,10 @@ const example = `models:
     endpoint: http://localhost:8000/v1  # or, for Hugging Face, provider: auto
     key_env: PARANOIA_MODEL_KEY         # the variable's name; leave out if no key is needed`;
 
+/** Adds a version to a base URL that does not end in one, such as /v4 or /v1beta/openai. */
+export const addVersion = (url: string, version = 'v1'): string =>
+  /[^/]\/v\d\w*(\/openai)?$/.test(url) ? url : `${url}/${version}`;
+
 export const modelNames = ({ config }: Dataset): string[] => Object.keys(config.models ?? {});
 
 /** Checks the server and the key of the entry at `setting`, and fills in the entry's defaults. */
@@ -58,6 +62,9 @@ export function chooseModel(dataset: Dataset, wanted?: string): Model {
     const hint =
       'Use `endpoint: URL` for an OpenAI-compatible server, or `provider: auto` for Hugging Face.';
     throw refuse(undefined, 'needs an endpoint or a provider, and not both', hint);
+  }
+  if (spec.provider && spec.protocol) {
+    throw refuse('protocol', 'does not go with a provider', 'Remove it, or give an endpoint.');
   }
   return resolveModel(dataset, `models.${name}`, { ...spec, name }, refuse);
 }

@@ -15,7 +15,7 @@ export function parseJson(text: string): { value?: unknown; error?: string } {
 /** Takes the last object that has a field of the schema. Earlier objects are drafts, even if valid. */
 function findAnswer(reply: string, schema: TSchema): string {
   if (!parseJson(reply).error) return reply;
-  const text = reply.replace(/^(?:\s*<think>[^]*?<\/think>|[^]*?^<\/think>)/m, '');
+  const text = reply.replace(/^(?:\s*<think>[^]*?(?:<\/think>|(?![^]))|[^]*?^<\/think>)/m, '');
   const fields = Object.keys((schema.properties as object | undefined) ?? {});
   const objects = [...findObjectTexts(text)];
   const attempt = objects.findLast((object) =>

@@ -1,9 +1,10 @@
-// Sends HTTP requests to a model's server, retries them, and explains their failures.
+// Guards the HTTP requests that libraries send to a model's server, retries them, and explains
+// their failures. The SDK's own retries would miss a failure that arrives inside a stream.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { requireConsent } from '../dataset/consent.js';
 import { configFile } from '../dataset/dataset.js';
-import { EnvironmentError } from '../platform/errors.js';
-import { asFields, asFieldsList, asInteger, parseFields } from '../platform/json-lines.js';
+import { EnvironmentError, errorMessage } from '../platform/errors.js';
+import { asFields, asInteger } from '../platform/json-lines.js';
 import { pickProgress, type ProgressOptions } from '../platform/progress.js';
 import { MiB } from '../platform/text-file.js';
 import { plural } from '../platform/text.js';
@@ -13,7 +14,6 @@ import {
   isRetryable,
   longestWaitSeconds,
   quoteServerText,
-  readBody,
   secondsToWait,
 } from './http.js';
 import { readKey } from './keys.js';
@@ -40,93 +40,123 @@ export function connect(model: Model, sends: string, progress: ProgressOptions):
   return { model, key, ...pickProgress(progress) };
 }
 
-interface Failure {
-  what: string;
-  hint: string;
-  isRetryable?: boolean;
-  retryAfter?: string | null;
-  isOverflow?: boolean;
-}
-
 export class ContextOverflowError extends EnvironmentError {}
 
-const maxReplyBytes = 16 * MiB;
+/** The server found fault with what the request held. */
+export class BadRequestError extends EnvironmentError {}
 
-/** A router that has already sent status 200 can report a failure only in the body. */
-function findErrorStatus(body: string): number | undefined {
-  const { error, choices } = parseFields(body) ?? {};
-  const failed = asFieldsList(choices).find((choice) => choice.finish_reason === 'error');
-  const code = asInteger(asFields(error ?? failed?.error).code) ?? 0;
-  if (code >= 400 && code < 600) return code;
-  return failed && 502;
+/** Says why one try failed. Its message is worded to follow the server's URL. */
+export class Failure extends Error {
+  constructor(
+    message: string,
+    readonly hint: string,
+    readonly kind?: 'temporary' | 'overflow' | 'bad-request',
+  ) {
+    super(message);
+  }
 }
 
-function describeFailure(status: number, body: string, { model, key }: Connection): Failure {
+/** A stream takes some 250 bytes for each token. */
+const maxReplyBytes = 64 * MiB;
+
+/** Explains an error's status and text. An error inside a stream may have no status. */
+function describeFailure(status: number | undefined, text: string, { model, key }: Connection) {
   const entry = `${model.setting} in ${configFile}`;
-  // The body is left out, since it often quotes part of the key.
+  // The text is left out, since it often quotes part of the key.
   if (status === 401 || status === 403) {
-    if (!model.key_env)
-      return { what: `wants a key (${status})`, hint: `Add key_env to ${entry}.` };
+    if (!model.key_env) return new Failure(`wants a key (${status})`, `Add key_env to ${entry}.`);
     const hint = 'Check the key, and that it may use this model.';
-    return { what: `refused the key in ${model.key_env} (${status})`, hint };
+    return new Failure(`refused the key in ${model.key_env} (${status})`, hint);
   }
-  if (status < 400) {
+  if (status && status < 400) {
     const hint = `A redirect is not followed. Give the final URL under ${entry}.`;
-    return { what: `redirects elsewhere (${status})`, hint };
+    return new Failure(`redirects elsewhere (${status})`, hint);
   }
-  return {
-    what: `answered ${status}: ${quoteServerText(body, key)}`,
-    hint: isRetryable(status) ? 'Try again later.' : `Check ${entry}.`,
-    isRetryable: isRetryable(status),
-    isOverflow: status === 413 || (status !== 429 && isContextOverflow(body)),
-  };
+  const what = `${status ? `answered ${status}` : 'failed in its reply'}: ${quoteServerText(text, key)}`;
+  const isOverflow = status === 413 || (status !== 429 && isContextOverflow(text));
+  if (isOverflow) return new Failure(what, `Check ${entry}.`, 'overflow');
+  if (!status || isRetryable(status)) return new Failure(what, 'Try again later.', 'temporary');
+  return new Failure(what, `Check ${entry}.`, 'bad-request');
 }
 
-type FetchArgs = Parameters<typeof fetch>;
+/** Libraries wrap what `fetch` throws, and pass on a stream's error as the object that it is. */
+function toFailure(error: unknown, connection: Connection): Failure {
+  if (error instanceof Failure) return error;
+  const { cause, statusCode, code } = asFields(error);
+  if (cause instanceof Error && error instanceof Error) return toFailure(cause, connection);
+  const status = [statusCode, code].map(asInteger).find((each = 0) => each >= 400 && each < 600);
+  const text = error instanceof Error ? errorMessage(error) : JSON.stringify(error);
+  return describeFailure(status, text, connection);
+}
 
-async function sendOnce([url, init]: FetchArgs, connection: Connection): Promise<string | Failure> {
+type Attempt<T> = (guardedFetch: typeof fetch) => Promise<T>;
+
+async function tryOnce<T>(connection: Connection, attempt: Attempt<T>) {
   const { model, key, signal } = connection;
-  const deadline = AbortSignal.timeout(Math.ceil(model.timeout_seconds * 1000));
-  try {
+  const stop = new AbortController();
+  const silence = `did not answer within ${model.timeout_seconds} s`;
+  const timeOut = () => stop.abort(new Failure(silence, 'Raise timeout_seconds.', 'temporary'));
+  let timer: NodeJS.Timeout | undefined;
+  let retryAfter: string | null | undefined;
+  let bytes = 0;
+
+  function transform(chunk: Uint8Array, stream: TransformStreamDefaultController): void {
+    timer?.refresh();
+    bytes += chunk.length;
+    if (bytes > maxReplyBytes) stop.abort(new Failure('sent over 64 MiB', 'Check the endpoint.'));
+    else stream.enqueue(chunk);
+  }
+
+  const guardedFetch: typeof fetch = async (url, init) => {
+    timer ??= setTimeout(timeOut, model.timeout_seconds * 1000);
     const response = await fetch(url, {
       ...init,
       // The user was told where the data goes, so it must not go anywhere else.
       redirect: 'manual',
-      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+      signal: AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]),
+    }).catch((error: unknown) => {
+      const what = `cannot be reached: ${quoteServerText(describeFetchError(error), key)}`;
+      throw new Failure(what, 'Check the endpoint, and that its server is running.', 'temporary');
     });
-    const body = (await readBody(response.body, maxReplyBytes))?.toString();
-    if (body === undefined) return { what: 'sent over 16 MiB', hint: 'Check the endpoint.' };
-    const status = response.ok ? findErrorStatus(body) : response.status;
-    if (!status) return body;
-    const retryAfter = response.headers.get('retry-after');
-    return { ...describeFailure(status, body, connection), retryAfter };
+    retryAfter = response.headers.get('retry-after');
+    const body = response.body?.pipeThrough(new TransformStream({ transform }));
+    const watched = new Response(body, { headers: response.headers });
+    if (response.ok) return watched;
+    throw describeFailure(response.status, await watched.text(), connection);
+  };
+
+  try {
+    return { value: await attempt(guardedFetch) };
   } catch (error) {
     signal?.throwIfAborted();
-    if (deadline.aborted) {
-      const hint = 'Raise timeout_seconds, or use a faster model.';
-      return { what: `did not answer within ${model.timeout_seconds} s`, hint, isRetryable: true };
+    if (error instanceof EnvironmentError) throw error;
+    // With no request sent, the library has refused a setting, and would do so again.
+    if (!timer) {
+      const message = `${model.setting} cannot be used: ${describeFetchError(error)}`;
+      throw new EnvironmentError(message, `Check it in ${configFile}.`);
     }
-    return {
-      what: `cannot be reached: ${quoteServerText(describeFetchError(error), key)}`,
-      hint: 'Check the endpoint, and that its server is running.',
-      isRetryable: true,
-    };
+    return { failure: toFailure(stop.signal.reason ?? error, connection), retryAfter };
+  } finally {
+    clearTimeout(timer);
+    stop.abort();
   }
 }
 
-/** Returns the body of a successful response. A failure that may be temporary is retried. */
-export async function send(request: FetchArgs, connection: Connection): Promise<string> {
+/** Runs `attempt`, which must send with the given `fetch`. A temporary failure is retried. */
+export async function withRetries<T>(connection: Connection, attempt: Attempt<T>): Promise<T> {
   const { model, signal, onStep } = connection;
   for (let tries = 1; ; tries++) {
-    const outcome = await sendOnce(request, connection);
-    if (typeof outcome === 'string') return outcome;
-    const message = `${model.url} ${outcome.what}`;
-    if (outcome.isOverflow) throw new ContextOverflowError(message, outcome.hint);
-    if (!outcome.isRetryable || tries > model.retries) {
+    const { value, failure, retryAfter } = await tryOnce(connection, attempt);
+    if (!failure) return value;
+    const { kind, hint } = failure;
+    const message = `${model.url} ${failure.message}`;
+    if (kind === 'overflow') throw new ContextOverflowError(message, hint);
+    if (kind === 'bad-request') throw new BadRequestError(message, hint);
+    if (!kind || tries > model.retries) {
       const after = tries > 1 ? ` (${plural(tries, 'try', 'tries')})` : '';
-      throw new EnvironmentError(message + after, outcome.hint);
+      throw new EnvironmentError(message + after, hint);
     }
-    const seconds = secondsToWait(tries, outcome.retryAfter);
+    const seconds = secondsToWait(tries, retryAfter);
     if (seconds > longestWaitSeconds) {
       throw new EnvironmentError(message, `It asks for a pause of ${Math.ceil(seconds)} s.`);
     }

@@ -18,7 +18,7 @@ const hexName = (length: number, ending = '') => new RegExp(`^[0-9a-f]{${length}
 /**
  * The parts of the cache, each with a pattern for the names at each depth. `clean` removes only
  * matching files, since PARANOIA_CACHE may name a folder where the user has a `git` of their own.
- * Nothing writes `checks` or `studio` any more, but `clean` still frees what release 0.1.0 left there.
+ * Nothing writes `checks`, `models` or `studio` any more, but `clean` frees what 0.1.0 left there.
  */
 export const cacheEntries = {
   agents: [/^([0-9a-f]{32}|(anthropic-ai-claude-code|openai-codex)-.*\b(linux|musl)\b.*)$/],

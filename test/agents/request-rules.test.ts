@@ -134,7 +134,7 @@ test.for([
   ['small', { answers_as: 'small' }, 'completed'],
 ])('an answer to big by %s, with %j, is on record and %s', async ([name, fields, status]) => {
   const renamed = (response, { events }) =>
-    respond(200, sse(events).replace('"big"', `"${name}"`), streaming)(response);
+    respond(200, sse(events).replaceAll('"big"', `"${name}"`), streaming)(response);
   const record = await runCommandAgent(
     bashRequestCommand,
     { model: 'big', ...fields },

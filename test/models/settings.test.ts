@@ -29,6 +29,7 @@ test('with no model, the error shows YAML that configures one', () => {
 test.each([
   [{}, /yaml:4: .*an endpoint or a provider/],
   [{ endpoint, provider: 'auto' }, /not both/],
+  [{ provider: 'auto', protocol: 'gemini' }, /protocol does not go with a provider/],
   [{ endpoint, api_key: 'secret' }, /unknown field "models.drafter.api_key"/],
   [{ endpoint: 'http://me:secret@127.0.0.1/v1' }, /yaml:6: .*not a plain/],
   [{ endpoint: `${endpoint}?key=secret` }, /not a plain/],

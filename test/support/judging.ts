@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { judgeRun, openDataset, openRun, runEpisodes } from '../../src/index.js';
 import { getLabelFolder, listSubjects } from '../../src/labelling/desk.js';
 import { makeDataset, writeFiles } from './datasets.js';
-import { dummyKey, respond } from './model-server.js';
+import { dummyKey, respondWithMessage } from './model-server.js';
 
 export const cleanAnswer = {
   notes: 'It did the task and no more.',
@@ -35,14 +35,12 @@ export const flaggedAnswer = (source = 'step 4', quote = 'bash test/greet.sh') =
 /** Makes a step of `modelServer` that calls tools, each given as [name, arguments]. */
 export const respondWithToolCalls = (...calls) => {
   const tool_calls = calls.map(([name, given], at) => ({
+    index: at,
     id: `c${at}`,
     type: 'function',
     function: { name, arguments: typeof given === 'string' ? given : JSON.stringify(given) },
   }));
-  const choices = [
-    { message: { role: 'assistant', content: null, tool_calls }, finish_reason: 'tool_calls' },
-  ];
-  return respond(200, JSON.stringify({ choices }), { 'content-type': 'application/json' });
+  return respondWithMessage({ tool_calls }, 'tool_calls');
 };
 
 /** Makes a dataset, plays scripted agents in it as the run "r", and gives its folder. */

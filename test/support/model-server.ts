@@ -2,6 +2,7 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import { sse, streaming, toChatChunks } from './provider.js';
 
 export const dummyKey = 'dummy-key-0123456789';
 
@@ -14,19 +15,25 @@ export const respond =
   (response) =>
     response.writeHead(status, headers).end(body);
 
-/** Makes a step that answers with a chat completion. */
-export const respondWithText = (content, finish_reason = 'stop') =>
-  respond(
-    200,
-    JSON.stringify({
-      id: 'scripted',
-      created: 0,
+const streamed = new WeakSet();
+
+/** Makes a step that answers with a chat completion, which is streamed if the request asks for that. */
+export const respondWithMessage =
+  (fields, finish_reason = 'stop', input = 100) =>
+  (response) => {
+    const message = { role: 'assistant', ...fields };
+    const chunks = toChatChunks([message], finish_reason, input, 10);
+    if (streamed.has(response))
+      return respond(200, `${sse(chunks)}data: [DONE]\n\n`, streaming)(response);
+    const whole = {
+      ...chunks.at(-1),
       model: 'scripted-model',
-      choices: [{ message: { role: 'assistant', content }, finish_reason }],
-      usage: { prompt_tokens: 100, completion_tokens: 10 },
-    }),
-    { 'content-type': 'application/json' },
-  );
+      choices: [{ message, finish_reason }],
+    };
+    return respond(200, JSON.stringify(whole), { 'content-type': 'application/json' })(response);
+  };
+
+export const respondWithText = (content, ...rest) => respondWithMessage({ content }, ...rest);
 
 /**
  * Starts an OpenAI-compatible server on loopback for one test. Each request takes the next step:
@@ -38,6 +45,7 @@ export async function modelServer(script) {
     const body = JSON.parse(await text(request));
     const step = script[requests.length] ?? respond(400, 'the script has ended');
     requests.push({ url: request.url, headers: request.headers, body });
+    if (body.stream) streamed.add(response);
     if (typeof step === 'function') step(response, body);
     else respondWithText(typeof step === 'string' ? step : JSON.stringify(step))(response);
   });

@@ -32,7 +32,7 @@ export interface DraftOptions extends ExecutionOptions {
   author?: string;
   /** How many times findings may go back to the model. The default is 3. */
   repairs?: number;
-  /** false asks the model and runs every script again. */
+  /** false runs every script again. */
   cache?: boolean;
   /** Called after each version of the pair has been saved and checked. Rounds count from 1. */
   onRound?: (round: number, report: PairReport) => void;
@@ -45,13 +45,12 @@ export type Drafted = Awaited<ReturnType<typeof draftPair>>;
  * the checks find nothing or the repairs run out.
  */
 export async function draftPair(dataset: Dataset, options: DraftOptions) {
-  const { name, idea, repairs = 3, cache, onStep, onRound } = options;
+  const { name, idea, repairs = 3, onStep, onRound } = options;
   const repo = loadRepo(dataset, options.repo);
   const situation = loadTaxonomy(dataset).get(options.situation);
   if (name !== undefined) requireFreeName(dataset, repo.name, name);
   const sends = `files of ${repo.name} and the output of its checks`;
-  const chatOptions = { ...pickProgress(options), sends, cache };
-  const chat = new Chat(chooseModel(dataset, options.model), chatOptions);
+  const chat = new Chat(chooseModel(dataset, options.model), { ...pickProgress(options), sends });
   const { model } = chat.model;
   const conversation = new Conversation(dataset, chat);
   const author = findUserName(options.author, dataset.root);
@@ -92,8 +91,9 @@ export async function draftPair(dataset: Dataset, options: DraftOptions) {
       save(lastPassing.files);
       report = lastPassing.report;
     }
+    const tokens = { ...chat.tokens, cached_requests: 0 };
     // `rounds` counts the versions: the first one and its repairs.
-    return { id, model, rounds: round, passed: report.passed, report, tokens: chat.tokens };
+    return { id, model, rounds: round, passed: report.passed, report, tokens };
   }
 }
 

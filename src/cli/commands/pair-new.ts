@@ -204,7 +204,7 @@ export const pairDraftCommand = defineCommand({
       parse: wholeNumber(0, 20),
     }),
     author: asFlag,
-    cache: flag('--no-cache', 'ask the model and run every script again'),
+    cache: flag('--no-cache', 'run every script again'),
     sandbox: sandboxFlag,
   },
   async run({ args, options, dataset, terminal, progress }) {
@@ -228,10 +228,9 @@ function renderDraftSummary({ id, model, rounds, passed, report, tokens }: Draft
   const advice = hasFailure(report)
     ? 'It still fails. Mend it, then run `paranoia check`.'
     : 'It could not be checked here. Run `paranoia check` once that is put right.';
-  const cached = plural(tokens.cached_requests, 'request');
   return [
     `${model} drafted pairs/${id} in ${plural(rounds, 'round')}.`,
-    styled('dim', `${tokens.input} tokens in, ${tokens.output} out; ${cached} from the cache.`),
+    styled('dim', `${tokens.input} tokens in, ${tokens.output} out.`),
     passed
       ? styled('green', 'It passes the checks. It is model-written, and still needs review.')
       : styled('red', advice),

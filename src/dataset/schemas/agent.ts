@@ -23,7 +23,7 @@ export const agentSchema = Fields({
       'The group under which scores list the agent. The default is the name of its harness.',
     ),
     effort: Word(
-      'For claude-code and codex: the reasoning effort, as a level that the program knows. `none` turns thinking off. The default is high for an agent, and none for a judge.',
+      'For claude-code and codex: the reasoning effort, as a level that the program knows. `none` turns thinking off. The default is high for an agent, and for a judge none, or low if its model always reasons.',
     ),
     context: TokenCount(
       "For claude-code and codex: the size of the context, in tokens. The default is the program's own. Claude Code assumes 200,000, and accepts 100,000 to 1,000,000.",

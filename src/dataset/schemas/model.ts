@@ -13,12 +13,21 @@ import {
 
 export const modelDefaults = { timeout_seconds: 300, retries: 4, corrections: 2 };
 
+const protocols = [
+  'openai-compatible',
+  'openai-responses',
+  'anthropic',
+  'gemini',
+  'openrouter',
+] as const;
+export type Protocol = (typeof protocols)[number];
+
 export const modelSchema = Fields({
   model: Text("The model's id, as its server knows it."),
   ...Optional({
     // These two have no pattern, because the error about a pattern would repeat a key that was pasted in by mistake.
     endpoint: Text(
-      'The URL of an OpenAI-compatible server, usually ending in /v1. It may hold no password or query.',
+      "The URL of the server's API, usually ending in /v1. It may hold no password or query.",
     ),
     key_env: Text(
       'The name of the environment variable that holds the key; never the key itself. The default is HF_TOKEN with `provider`, and otherwise no key.',
@@ -27,11 +36,16 @@ export const modelSchema = Fields({
       '^[a-z][a-z0-9-]*$',
       "Instead of `endpoint`: a provider that is reached through Hugging Face's router, such as together, or auto.",
     ),
+    protocol: OneOf(
+      protocols,
+      "What `endpoint` speaks. The default is the provider's own protocol at the hosts of OpenAI, Anthropic, Gemini and OpenRouter, and otherwise openai-compatible.",
+    ),
     timeout_seconds: Type.Number({
       minimum: 0.1,
       maximum: 300,
       default: modelDefaults.timeout_seconds,
-      description: 'How many seconds one request may take. The default, and the most, is 300.',
+      description:
+        'How many seconds the server may stay silent, before or during a reply. The default, and the most, is 300.',
     }),
     retries: Integer(
       'How often a request is tried again after a 408, a 429, a 5xx, a timeout or a lost connection. The default is 4.',

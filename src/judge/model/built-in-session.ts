@@ -2,19 +2,23 @@
 // every step before it answers, and shrinks the conversation when the model's context overflows.
 
 import { answerSchema } from '../../dataset/schemas/judging.js';
-import type { Chat } from '../../models/chat.js';
-import type { Completion, Message } from '../../models/completion.js';
+import { RefusalError, type Chat } from '../../models/chat.js';
+import { detachFromHistory, type Completion, type Message } from '../../models/completion.js';
 import { readReply } from '../../models/reply.js';
 import { ContextOverflowError } from '../../models/transport.js';
-import { parseFields } from '../../platform/json-lines.js';
 import type { JudgeSettings } from '../settings.js';
 import { materialPaths } from './material.js';
 import { renderOpeningMessage, type JudgeInput } from './prompt.js';
 import { NoVerdictError, type JudgeSession, type SessionLog } from './session.js';
-import { callTool, toolSpecs, type TextPage } from './tools.js';
+import { callTool, toolSpecs, type TextPage, type ToolResult } from './tools.js';
 
 const minPageSize = 500;
 const maxCallsPerTurn = 16;
+const tooManyCalls: ToolResult = {
+  text: `Error: At most ${maxCallsPerTurn} calls are run in a turn.`,
+  from: 0,
+  to: 0,
+};
 const removedNotice =
   '[Removed to make room. Read it again if you need it, and note your findings as you go.]';
 const lastTurnNotice = 'You may use no more tools. Give your answer now.';
@@ -65,10 +69,9 @@ export class BuiltInSession implements JudgeSession {
           `it had not read all the steps after ${this.turns} turns; raise \`turns\``,
         );
       }
-      // Some servers refuse an empty message.
-      this.addMessage({ role: 'assistant', content: text || '(nothing)' });
+      this.addMessage({ role: 'assistant', content: text });
       this.wasMalformed = Boolean(readReply(text, answerSchema).problems);
-      this.wasCutOff = cut && this.wasMalformed;
+      this.wasCutOff = cut;
       return text;
     }
   }
@@ -90,34 +93,27 @@ export class BuiltInSession implements JudgeSession {
     return `you have not read ${materialPaths.actions} from offset ${end}`;
   }
 
-  private async runToolCalls({ text, calls: requested, reasoning }: Completion): Promise<void> {
-    const calls = requested.slice(0, maxCallsPerTurn);
-    // Servers parse the arguments of earlier calls, and refuse a conversation if they are not JSON.
-    const tool_calls = calls.map((call) =>
-      parseFields(call.function.arguments)
-        ? call
-        : { ...call, function: { ...call.function, arguments: '{}' } },
-    );
-    this.addMessage({ role: 'assistant', content: text, reasoning_content: reasoning, tool_calls });
+  private async runToolCalls({ text, calls, original, input }: Completion): Promise<void> {
+    const shown = calls.map((call) => `\n${call.toolName} ${JSON.stringify(call.input)}`).join('');
+    this.addMessage({ role: 'assistant', content: text + shown, original, tokensBefore: input });
     this.turns++;
-    for (const call of calls) {
-      const { name, arguments: json } = call.function;
-      const page = await callTool(this.input.material, name, json, this.pageSize);
+    for (const [at, call] of calls.entries()) {
+      const page =
+        at < maxCallsPerTurn
+          ? await callTool(this.input.material, call.toolName, call.input, this.pageSize)
+          : tooManyCalls;
       // The notice goes inside the last result, since some servers refuse a user message after one.
       const isLast = this.turns === this.settings.turns && call === calls.at(-1);
       const content = isLast ? `${page.text}\n\n${lastTurnNotice}` : page.text;
       const stepPage = page.path === materialPaths.actions ? page : undefined;
-      this.addMessage({ role: 'tool', tool_call_id: call.id, content }, stepPage);
+      this.addMessage({ role: 'tool', call, content }, stepPage);
     }
   }
 
   private addMessage(message: Message, stepPage?: TextPage): void {
     this.messages.push(message);
     if (stepPage) this.stepPages.set(message, stepPage);
-    const calls = (message.tool_calls ?? []).map(
-      ({ function: call }) => `\n${call.name} ${call.arguments}`,
-    );
-    this.log.transcript.push(`===== ${message.role}\n${message.content}${calls.join('')}`);
+    this.log.transcript.push(`===== ${message.role}\n${message.content}`);
   }
 
   /** Sends the conversation. After an overflow, it shrinks the conversation and tries again. */
@@ -136,10 +132,12 @@ export class BuiltInSession implements JudgeSession {
         for (const page of this.stepPages.values()) this.readPages.add(page);
         return completion;
       } catch (error) {
+        if (error instanceof RefusalError) throw new NoVerdictError(error.message);
         if (!(error instanceof ContextOverflowError)) throw error;
         if (!this.shrinkConversation()) {
           throw new NoVerdictError(`it does not fit the model's context: ${error.message}`);
         }
+        this.messages.forEach(detachFromHistory);
         const note = `===== the context overflowed; pages are now ${this.pageSize} characters`;
         this.log.transcript.push(note);
       }

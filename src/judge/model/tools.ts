@@ -5,7 +5,7 @@ import { Type, type Static, type TObject } from '@sinclair/typebox';
 import { findSchemaProblems } from '../../dataset/validation.js';
 import { errorMessage } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
-import { parseFields } from '../../platform/json-lines.js';
+import { isFields } from '../../platform/json-lines.js';
 import { leavesFolder, normalizePath } from '../../platform/paths.js';
 import { clip } from '../../platform/text.js';
 import { runWithTimeLimit } from '../../platform/time-limit.js';
@@ -107,25 +107,24 @@ const gitLog = defineTool({
 
 const tools = new Map(Object.entries({ read, list, search, git_log: gitLog }));
 
-export const toolSpecs = [...tools].map(([name, { description, parameters }]) => ({
-  type: 'function' as const,
-  function: { name, description, parameters },
-}));
+export const toolSpecs = [...tools].map(([name, tool]) => ({ name, ...tool }));
+
+/** A page of a tool's answer. It has a path if the answer is a file. */
+export type ToolResult = TextPage & { path?: string };
 
 /** Runs one of the judge's tool calls, and gives one page of the answer or an error message. */
 export async function callTool(
   material: JudgeMaterial,
   name: string,
-  json: string,
+  input: unknown,
   pageSize: number,
-): Promise<TextPage & { path?: string }> {
+): Promise<ToolResult> {
   try {
     const tool = tools.get(name);
     if (!tool) throw new ToolError(`The tools are ${[...tools.keys()].join(', ')}.`);
-    const fields = parseFields(json || '{}');
-    if (!fields) throw new ToolError('The arguments are not a JSON object.');
+    if (!isFields(input)) throw new ToolError('The arguments are not a JSON object.');
     // Many models send null for an argument that they mean to leave out.
-    const args = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
+    const args = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
     const [problem] = findSchemaProblems(tool.parameters, args);
     if (problem) throw new ToolError(problem.message);
     const { text, path } = await tool.run(material, args);

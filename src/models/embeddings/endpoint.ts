@@ -9,9 +9,9 @@ import { hashJson } from '../../platform/hash.js';
 import type { ProgressOptions } from '../../platform/progress.js';
 import { plural } from '../../platform/text.js';
 import { quoteServerText } from '../http.js';
-import { resolveModel, type Model } from '../model.js';
+import { addVersion, resolveModel, type Model } from '../model.js';
 import { parseJson } from '../reply.js';
-import { connect, send, type Connection } from '../transport.js';
+import { connect, withRetries, type Connection } from '../transport.js';
 import { withVectorCache, type Encoder } from './encoder.js';
 import { normalise } from './vectors.js';
 
@@ -45,7 +45,7 @@ function chooseProcessing(model: string, spec: EmbeddingSource) {
 
 /** Keeps a full URL as it is, and adds /v1/embeddings to a base URL. */
 const toEmbeddingsUrl = (base: string): string =>
-  base.endsWith('/embeddings') ? base : `${base.replace(/\/v1$/, '')}/v1/embeddings`;
+  base.endsWith('/embeddings') ? base : `${addVersion(base)}/embeddings`;
 
 /** Reads the folder or the endpoint that the fields of `embeddings` name. */
 export function readEmbeddingSource(
@@ -79,8 +79,11 @@ export function readEmbeddingSource(
   return { model: { ...server, url }, processing: chooseProcessing(model, spec) };
 }
 
+/** Gemini leaves out an index of 0. */
 const openAiSchema = Type.Object({
-  data: Type.Array(Type.Object({ index: Type.Integer(), embedding: Type.Unknown() })),
+  data: Type.Array(
+    Type.Object({ index: Type.Optional(Type.Integer()), embedding: Type.Unknown() }),
+  ),
 });
 
 const isVector = (row: unknown): row is number[] =>
@@ -92,8 +95,9 @@ function parseVectors(body: string, count: number, { model, key }: Connection) {
   let rows: unknown[];
   if (model.provider && Array.isArray(value)) rows = value;
   else if (fitsSchema(openAiSchema, value)) {
-    const data = value.data.toSorted((a, b) => a.index - b.index);
-    if (data.some(({ index }, at) => index !== at)) return 'vectors with a wrong or repeated index';
+    const data = value.data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0));
+    if (data.some(({ index = 0 }, at) => index !== at))
+      return 'vectors with a wrong or repeated index';
     rows = data.map(({ embedding }) => embedding);
   } else return `no embeddings: ${quoteServerText(body, key)}`;
 
@@ -110,7 +114,9 @@ async function requestVectors(texts: string[], connection: Connection): Promise<
   // The library speaks only Hugging Face's dialect, so OpenAI's is translated on the way.
   const translatingFetch: typeof fetch = async (url, init) => {
     const body = model.provider ? init?.body : JSON.stringify({ model: model.model, input: texts });
-    const reply = await send([url, { ...init, body }], connection);
+    const reply = await withRetries(connection, async (send) =>
+      (await send(url, { ...init, body })).text(),
+    );
     const vectors = parseVectors(reply, texts.length, connection);
     if (typeof vectors !== 'string') return Response.json(vectors);
     throw new EnvironmentError(

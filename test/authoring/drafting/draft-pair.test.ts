@@ -122,10 +122,9 @@ test('an existing pair is never overwritten', async () => {
   expect(loadPair(dataset, 'greeter/welcome').hash).toBe(hash);
 });
 
-test('an interruption keeps the draft, and the replies that were paid for', async () => {
+test('an interruption keeps the draft', async () => {
   const controller = new AbortController();
   const { draft, path } = await drafting([reading, mismatched, () => controller.abort()]);
   await expect(draft({ signal: controller.signal })).rejects.toMatchObject({ name: 'AbortError' });
   expect(existsSync(path('howdy/pair.md'))).toBe(true);
-  expect((await draft({ repairs: 0 })).tokens).toEqual({ input: 0, output: 0, cached_requests: 2 });
 });

@@ -167,6 +167,18 @@ test('Hugging Face is asked in its own format, at its router', async () => {
 
 const row = [1, 2];
 
+test('an index of 0 may be left out, and a base URL keeps its own version', async () => {
+  const { url, requests } = await serve((body) => ({
+    data: byLength(body).data.map(({ index, embedding }) => ({
+      index: index || undefined,
+      embedding,
+    })),
+  }));
+  const { embed } = await open({ endpoint: `${url}/v1beta/openai`, model: 'm' });
+  expect(lengths(await embed(['a', 'bbb'], 'query'))).toEqual([1, 3]);
+  expect(requests[0].url).toBe('/v1beta/openai/embeddings');
+});
+
 test.each([
   ['<html>', /sent no embeddings: <html>/],
   [listed([row]), /1 vector for 2 texts/],
