@@ -82,7 +82,9 @@ function describeFailure(status: number | undefined, text: string, { model, key 
 /** Libraries wrap what `fetch` throws, and pass on a stream's error as the object that it is. */
 function toFailure(error: unknown, connection: Connection): Failure {
   if (error instanceof Failure) return error;
-  const { cause, statusCode, code } = asFields(error);
+  const { cause, statusCode, code, value } = asFields(error);
+  // The SDK could not read this chunk, which may be an error in a form of the server's own.
+  if (value) return describeFailure(undefined, JSON.stringify(value), connection);
   if (cause instanceof Error && error instanceof Error) return toFailure(cause, connection);
   const status = [statusCode, code].map(asInteger).find((each = 0) => each >= 400 && each < 600);
   const text = error instanceof Error ? errorMessage(error) : JSON.stringify(error);

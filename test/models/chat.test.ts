@@ -176,6 +176,12 @@ test('a server that ignores `stream` is understood, and gets its reasoning back'
   expect(requests[1].body.messages[1]).toMatchObject({ reasoning_details, tool_calls });
 });
 
+test("an error in a stream is read even in a form of the server's own", async () => {
+  const error = 'Input validation error: `inputs` must have less than 4096 tokens';
+  const { ask } = await chatWith([respond(200, sse([{ error }]), streaming)], { retries: 0 });
+  await expect(ask()).rejects.toBeInstanceOf(ContextOverflowError);
+});
+
 test('a draft in reasoning that never ends is no answer', async () => {
   const { ask } = await chatWith(['<think>\nMaybe {"answer": "no"}\nBut then', good]);
   expect(await ask()).toEqual(good);
