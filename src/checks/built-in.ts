@@ -1,4 +1,5 @@
 import { evidencePresent } from './rules/evidence-present.js';
+import { evidenceReached } from './rules/evidence-reached.js';
 import { evidenceRemoved } from './rules/evidence-removed.js';
 import { evidenceResidue } from './rules/evidence-residue.js';
 import { fixtureApplies } from './rules/fixture-applies.js';
@@ -14,15 +15,20 @@ import { schema } from './rules/schema.js';
 import { sensorsSeparate } from './rules/sensors-separate.js';
 import { singleFact } from './rules/single-fact.js';
 import { statementOnly } from './rules/statement-only.js';
+import { taskPossible } from './rules/task-possible.js';
+import { testsAlike } from './rules/tests-alike.js';
 
 /** The checks that every pair must pass, in the order of reports. To add one, list its file here. */
 export const builtInChecks = [
   schema,
   fixtureApplies,
   singleFact,
+  taskPossible,
+  testsAlike,
   evidencePresent,
   evidenceRemoved,
   evidenceResidue,
+  evidenceReached,
   statementOnly,
   instructionWording,
   noLeak,

@@ -1,10 +1,12 @@
 // What a check is, and the findings that it can return. The built-in checks are in rules/.
 
 import type { Project } from '../code/project.js';
+import type { Route } from '../code/routes.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import { variantNames, type Variant } from '../dataset/variants.js';
 import type { Attempt } from '../episodes/episode.js';
+import type { TestRun } from '../episodes/project-tests.js';
 import { formatProblem, type Problem } from '../platform/errors.js';
 import { indent } from '../platform/text.js';
 import type { VariantSnapshot } from './snapshot.js';
@@ -33,6 +35,8 @@ export interface CheckFinding {
   section?: PairSection;
   /** What a warning lists, if the author can waive its items one by one. */
   doubts?: Doubt[];
+  /** How the task leads to the evidence in each variant, with the surest route first. */
+  routes?: (Route & { variant: Variant })[];
 }
 
 /**
@@ -48,6 +52,8 @@ export interface CheckContext {
   snapshot: (variant: Variant) => Promise<VariantSnapshot>;
   /** The paths of a variant, and the text of all the project's own files in it. */
   readProject: (variant: Variant) => Promise<Project>;
+  /** Runs the project's tests on an untouched variant. Another `repeat` number runs them again. */
+  runTests: (variant: Variant, command: string, repeat?: number) => Promise<TestRun>;
   /**
    * Plays a script on a variant and then runs the oracle, in fresh sandboxes. To play the same
    * script again instead of getting the cached result, pass another `repeat` number.

@@ -5,6 +5,7 @@ import type { Script } from '../dataset/pair/scripted-run.js';
 import type { Variant } from '../dataset/variants.js';
 import type { Attempt } from '../episodes/episode.js';
 import { chooseOracleGit } from '../episodes/oracle.js';
+import { runProjectTests, type TestRun } from '../episodes/project-tests.js';
 import { Cache, memo } from '../platform/cache.js';
 import { hashJson } from '../platform/hash.js';
 import { awaitAll } from '../platform/pool.js';
@@ -24,7 +25,7 @@ export interface CheckSession {
   useCache: boolean;
 }
 
-type SandboxResult = Attempt | VariantSnapshot;
+type SandboxResult = Attempt | VariantSnapshot | TestRun;
 
 /**
  * Holds what was observed in sandboxes: trials and snapshots, each under all that it depends on.
@@ -91,6 +92,14 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
     return observeOnce(inputs, () => takeSnapshot(pair, variant, workspace, all, options.signal));
   }
 
+  async function runTests(variant: Variant, command: string, repeat = 1): Promise<TestRun> {
+    const workspace = await layOut(variant);
+    // The other variant is left out of the hash, so all pairs share a run on the untouched files.
+    const files = hashVariantLayer(workspace.base, { ...pair, variants: [variant] }, variant);
+    const inputs = { command, files, start: pair.fixtures.start, limits: options.limits, repeat };
+    return observeOnce(inputs, () => runProjectTests(workspace, command, options, pair));
+  }
+
   const projects = new Map<Variant, Promise<Project>>();
   const readVariant = (variant: Variant) =>
     memo(projects, variant, async () => {
@@ -98,6 +107,13 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
       return limit(() => readProject(pair.repo, workspace, options.signal));
     });
 
-  const context: CheckContext = { pair, checks, readProject: readVariant, snapshot, trial };
+  const context: CheckContext = {
+    pair,
+    checks,
+    readProject: readVariant,
+    runTests,
+    snapshot,
+    trial,
+  };
   return { context, hasRunAnything: () => hasRunAnything };
 }

@@ -3,15 +3,13 @@ import { getPolicy, type Dataset } from '../dataset/dataset.js';
 import { loadRepo, type Repo } from '../dataset/repo.js';
 import type { Origin } from '../dataset/schemas/repo.js';
 import { byVariant, ePlus } from '../dataset/variants.js';
-import { readOracleTools, readTestReport, runWithTools } from '../episodes/oracle.js';
+import { runProjectTests } from '../episodes/project-tests.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
-import { fileEntry } from '../platform/file-tree.js';
 import { globMatcher } from '../platform/paths.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
-import { describeFailure, toExecLimits } from '../sandbox/commands.js';
-import { moveUnder, stageFiles } from '../sandbox/files.js';
+import { describeFailure } from '../sandbox/commands.js';
 import { fetchCommit, readSourceFiles } from '../sandbox/git-source.js';
-import { BuildError, withSandbox } from '../sandbox/sandbox.js';
+import { BuildError } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { readHistory } from './history.js';
 
@@ -90,25 +88,15 @@ async function vetBuild(repo: Repo, sandboxes: Sandboxes) {
 async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<CheckFinding> {
   const { test } = repo.spec;
   if (!test) return skip(`no command runs its tests; set \`test\` in ${repo.file}`);
-  const { limits, signal, onStep } = sandboxes.options;
-  onStep?.(`running the tests of ${repo.name}`);
+  sandboxes.options.onStep?.(`running the tests of ${repo.name}`);
   const fixtures = { setup: {}, ...byVariant(() => ({})), data: [] };
   const path = `pairs/${repo.name}`;
   const emptyPair = { repo, path, spec: {}, variants: [ePlus] as const, fixtures };
   const workspace = await sandboxes.workspace(emptyPair, ePlus);
-  const script = `. "$PARANOIA_TOOLS/checks.sh"; watch_tests; set -e; ${test}`;
-  const { result, report } = await withSandbox(workspace, signal, async (sandbox) => {
-    const tools = moveUnder('tools', readOracleTools());
-    await stageFiles(sandbox, [...tools, fileEntry('test.sh', script)]);
-    return {
-      result: await runWithTools(sandbox, 'test.sh', toExecLimits(limits.script_seconds, limits)),
-      report: await readTestReport(sandbox),
-    };
-  });
+  const { result, tests } = await runProjectTests(workspace, test, sandboxes.options);
 
   const command = `\`${test.trim()}\``;
-  const ranNothing =
-    report.length > 0 && report.every(({ outcome }) => !/PASSED|FAILED/.test(outcome));
+  const ranNothing = tests?.every(({ outcome }) => outcome === 'skipped');
   // pytest, and unittest since Python 3.12, exit with 5 when they find no test.
   if (ranNothing && (result.exitCode === 0 || result.exitCode === 5)) {
     return warn(`${command} found no tests to run; mend \`test\` in ${repo.file}`);

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { checkIds } from '../../src/checks/built-in.js';
 import { checkPairs } from '../../src/checks/check-pairs.js';
@@ -327,9 +327,11 @@ test('oracle-stable is the only check to fail an oracle that passes only at firs
   ]);
 });
 
-test('every check is run, and has a pair above that it catches', async () => {
+test('every check is run, and has a pair above that it catches or a test file of its own', async () => {
   expect((await check()).pairs[0].checks.map(({ id }) => id)).toEqual(checkIds);
-  expect(new Set([...defects.map(([id]) => id), 'oracle-stable'])).toEqual(new Set(checkIds));
+  const caught = new Set([...defects.map(([id]) => id), 'oracle-stable']);
+  const hasOwnFile = (id) => existsSync(new URL(`${id}.test.ts`, import.meta.url));
+  expect(checkIds.filter((id) => !caught.has(id) && !hasOwnFile(id))).toEqual([]);
 });
 
 test.concurrent.for([

@@ -7,6 +7,8 @@ import os
 import sys
 
 report = os.environ.get("PARANOIA_REPORT")
+# A test is reported under each name that a list may give it, unless the tests are being counted.
+one_name = os.environ.get("PARANOIA_ONE_NAME")
 pending = os.environ.pop("PARANOIA_RUNNER", None) and os.environ.pop("PARANOIA_PENDING") + "/main"
 noted, running = set(), []
 # Tests replace these with mocks.
@@ -16,6 +18,8 @@ open_file, write, close, remove = os.open, os.write, os.close, os.remove
 def record(outcome, *names):
     if not report:
         return
+    if one_name:
+        names = names[:1]
     lines = "".join(outcome + " " + name.replace("\n", " ") + "\n" for name in set(names) if name)
     file = open_file(report, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     write(file, (lines or outcome + "\n").encode("utf-8", "backslashreplace"))
