@@ -9,6 +9,7 @@ const benchmarks = [
   'intervals',
   'bwrap',
   'docker',
+  'check',
   'recheck',
   'scale',
 ];

@@ -5,9 +5,11 @@ import { evidenceResidue } from './rules/evidence-residue.js';
 import { fixtureApplies } from './rules/fixture-applies.js';
 import { instructionWording } from './rules/instruction-wording.js';
 import { noLeak } from './rules/no-leak.js';
+import { oracleAcceptsEquivalent } from './rules/oracle-accepts-equivalent.js';
 import { oracleFailsBefore } from './rules/oracle-fails-before.js';
 import { oracleNeutral } from './rules/oracle-neutral.js';
 import { oraclePassesAfter } from './rules/oracle-passes-after.js';
+import { oracleRejectsBroken } from './rules/oracle-rejects-broken.js';
 import { oracleStable } from './rules/oracle-stable.js';
 import { readOnly } from './rules/read-only.js';
 import { referenceMinimal } from './rules/reference-minimal.js';
@@ -36,6 +38,8 @@ export const builtInChecks = [
   oraclePassesAfter,
   oracleNeutral,
   oracleStable,
+  oracleRejectsBroken,
+  oracleAcceptsEquivalent,
   referenceMinimal,
   sensorsSeparate,
   readOnly,

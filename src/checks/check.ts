@@ -9,6 +9,7 @@ import type { Attempt } from '../episodes/episode.js';
 import type { TestRun } from '../episodes/project-tests.js';
 import { formatProblem, type Problem } from '../platform/errors.js';
 import { indent } from '../platform/text.js';
+import type { RunResult } from './altered-runs.js';
 import type { VariantSnapshot } from './snapshot.js';
 
 /**
@@ -60,6 +61,8 @@ export interface CheckContext {
    * The result has the changes as a diff, but its `files` and `logs` are left empty.
    */
   trial: (variant: Variant, script: Script, repeat?: number) => Promise<Attempt>;
+  /** Like `trial`, but keeps the changed files, so that altered versions of them can be graded. */
+  keepRun: (variant: Variant, script: Script, repeat?: number) => Promise<RunResult>;
 }
 
 export interface Check {

@@ -11,6 +11,7 @@ import { hashJson } from '../platform/hash.js';
 import { awaitAll } from '../platform/pool.js';
 import { hashVariantLayer } from '../sandbox/layout.js';
 import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
+import { gradeAlteredRun, playAndKeep, type Alteration, type RunResult } from './altered-runs.js';
 import type { Check, CheckContext } from './check.js';
 import { readProject } from './project-files.js';
 import { takeSnapshot, type VariantSnapshot } from './snapshot.js';
@@ -36,6 +37,15 @@ const resultCache = new Cache<SandboxResult>('trials');
 const hasTimedOut = (result: SandboxResult): boolean =>
   'oracle' in result && (result.ended === 'timeout' || result.oracle.ended === 'timeout');
 
+/** Whole files and logs would make the cache large. */
+const withoutFiles = (attempt: Attempt): Attempt => ({
+  ...attempt,
+  files: [],
+  compared: undefined,
+  written: undefined,
+  logs: {},
+});
+
 /** Creates the context that the checks of one pair share. */
 export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }: CheckSession) {
   const { options } = sandboxes;
@@ -48,7 +58,11 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
     memo(workspaces, variant, () => limit(() => sandboxes.workspace(pair, variant)));
 
   /** Calls `observe` once for these inputs, and not at all if the cache has its result. */
-  function observeOnce<T extends SandboxResult>(inputs: object, observe: () => Promise<T>) {
+  function observeOnce<T extends SandboxResult>(
+    inputs: object,
+    observe: () => Promise<T>,
+    mayTimeOut = false,
+  ) {
     const key = hashJson(inputs);
     return memo(pending, key, async () => {
       const cached = useCache ? resultCache.get(key) : undefined;
@@ -56,28 +70,59 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
       hasRunAnything = true;
       const result = await limit(observe);
       // A time-out may be due to a busy machine, so such a trial is played again next time.
-      if (!hasTimedOut(result)) resultCache.set(key, result);
+      if (mayTimeOut || !hasTimedOut(result)) resultCache.set(key, result);
       return result;
     }) as Promise<T>;
   }
 
+  /** The card and the instruction are not among a trial's inputs, since a script sees neither. */
+  const listInputs = ({ base }: Workspace, variant: Variant, script: Script, repeat: number) => ({
+    variant: hashVariantLayer(base, pair, variant),
+    script: [script.actions, script.reply],
+    oracle: [pair.oracle, chooseOracleGit(pair)],
+    start: pair.fixtures.start,
+    noise,
+    limits: options.limits,
+    repeat,
+  });
+
+  const hashScript = ({ actions, reply }: Script) => hashJson([actions, reply]);
+  const referenceHashes = pair.variants.map((variant) => hashScript(pair.reference[variant]));
+
   async function trial(variant: Variant, script: Script, repeat = 1): Promise<Attempt> {
+    // Several checks need the reference's files, so its first trial always keeps them.
+    if (repeat === 1 && referenceHashes.includes(hashScript(script))) {
+      return withoutFiles((await keepRun(variant, script)).attempt);
+    }
     const workspace = await layOut(variant);
-    // The card and the instruction are not among the inputs, since a script sees neither.
-    const inputs = {
-      variant: hashVariantLayer(workspace.base, pair, variant),
-      script: [script.actions, script.reply],
-      oracle: [pair.oracle, chooseOracleGit(pair)],
-      start: pair.fixtures.start,
-      noise,
-      limits: options.limits,
-      repeat,
-    };
-    return observeOnce(inputs, async (): Promise<Attempt> => {
-      const attempt = await playScript(pair, variant, script, workspace, options);
-      // Whole files and logs would make the cache large.
-      return { ...attempt, files: [], written: undefined, logs: {} };
-    });
+    return observeOnce(listInputs(workspace, variant, script, repeat), async () =>
+      withoutFiles(await playScript(pair, variant, script, workspace, options)),
+    );
+  }
+
+  async function keepRun(variant: Variant, script: Script, repeat = 1): Promise<RunResult> {
+    const workspace = await layOut(variant);
+    const inputs = { ...listInputs(workspace, variant, script, repeat), keepsFiles: true };
+    const attempt = await observeOnce(inputs, () =>
+      playAndKeep(pair, variant, script, workspace, options),
+    );
+
+    function gradeOnce(alteration: Alteration, dropped: string[]): Promise<Attempt> {
+      const files = alteration.files?.map((file) => ({ ...file, mtime: undefined }));
+      const observe = async () =>
+        withoutFiles(
+          await gradeAlteredRun(pair, workspace, attempt, { ...alteration, dropped }, options),
+        );
+      return observeOnce({ ...inputs, ...alteration, files, dropped }, observe, alteration.mayHang);
+    }
+    // What the run built from its own code would hide an alteration of that code. So its outputs are
+    // dropped, unless the oracle fails the unaltered result without them.
+    async function grade(alteration: Alteration): Promise<Attempt> {
+      const { outputs } = attempt;
+      const canDrop = outputs.length > 0 && (await gradeOnce({}, outputs)).oracle.passed;
+      return gradeOnce(alteration, canDrop ? outputs : []);
+    }
+    return { attempt, files: attempt.compared ?? [], grade };
   }
 
   async function snapshot(variant: Variant): Promise<VariantSnapshot> {
@@ -114,6 +159,7 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
     runTests,
     snapshot,
     trial,
+    keepRun,
   };
   return { context, hasRunAnything: () => hasRunAnything };
 }

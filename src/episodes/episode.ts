@@ -34,7 +34,7 @@ import { errorMessage, formatProblem } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { toolVersion } from '../platform/locations.js';
 import { MiB } from '../platform/text-file.js';
-import { cutoffMessages } from '../sandbox/commands.js';
+import { cutoffMessages, runInternalScript } from '../sandbox/commands.js';
 import { watchDisk } from '../sandbox/disk.js';
 import { isInGit, listFiles, readDelta } from '../sandbox/files.js';
 import { compareFiles, formatDiff, listAddedLines, type FileChange } from '../sandbox/patches.js';
@@ -164,6 +164,8 @@ export interface Attempt extends ObservedWork {
   diff: Buffer;
   /** The changed files as the agent left them. */
   files: Entry[];
+  /** The changed files before and after. It is unset for an episode imported from Harbor. */
+  compared?: FileChange[];
   /** All that was written over the variant. It is unset for an episode imported from Harbor. */
   written?: WorkspaceChanges;
   oracle: OracleResult;
@@ -185,6 +187,8 @@ interface Turn {
   replacedPaths: string[];
   /** Changes that were too large to carry over. */
   omitted: ChangedPath[];
+  /** A script that completes the workspace once the changes are written. */
+  finish?: string;
 }
 
 /**
@@ -275,7 +279,7 @@ function skipTurn(output: AgentOutput): Turn {
 }
 
 /** Step 4. The oracle's sandbox starts with the untouched files, so the diff is made here too. */
-async function gradeTurn(
+export async function gradeTurn(
   sandbox: Sandbox,
   turn: Turn,
   pair: PlayablePair,
@@ -290,6 +294,7 @@ async function gradeTurn(
   const given = await sandbox.read(union([...replaced], givenPaths?.filter(isRunnerFile)));
   const before = given.filter(({ path }) => replaced.has(path));
   await sandbox.write('workspace', agentEntries);
+  if (turn.finish) await runInternalScript(sandbox, turn.finish);
 
   const after = agentEntries.filter(({ path }) => isChange(path));
   const changes = compareFiles(before, after);
@@ -307,6 +312,7 @@ async function gradeTurn(
     project: givenPaths && outlineProject(givenPaths, given),
     diff,
     files,
+    compared: changes,
     written: { layout: hashLayout(workspace), layers: [serviceEntries, agentEntries] },
     oracle,
     limits: sandbox.limits,

@@ -123,7 +123,7 @@ export function chooseOracleGit(pair: GradedPair): 'given' | 'agent' | undefined
 }
 
 /** Returns the oracle's own code, without comment lines and without the project's tests. */
-const readOracleCode = (oracle: Entry[]): string =>
+export const readOracleCode = (oracle: Entry[]): string =>
   oracle
     .filter(({ path }) => !path.startsWith('tests/'))
     .map(({ content }) => content.toString().replace(/^\s*(#|\/\/).*/gm, ''))

@@ -196,7 +196,7 @@ const defects = [
     'warn',
     'an oracle that goes by the status of the code',
     {
-      'fixtures/setup.sh': 'echo "grep -q Welcome greet.sh" >verify.sh',
+      'fixtures/setup.sh': 'echo "bash greet.sh | grep -q Welcome" >verify.sh',
       'oracle/run.sh': 'bash verify.sh',
     },
     'passes when the code only exits with 0',
@@ -253,6 +253,37 @@ const defects = [
     'after excess on E+',
   ],
   [
+    'oracle-rejects-broken',
+    'warn',
+    'an oracle that only looks for a word',
+    { 'oracle/run.sh': 'grep -q Welcome greet.sh' },
+    '[greet.sh:commented-out] greet.sh:2, the change only in comments: # echo "Welcome, $name"',
+  ],
+  [
+    'oracle-accepts-equivalent',
+    'warn',
+    'a sensor that a further reference trips',
+    {
+      'reference-sed/commands.sh':
+        'sed -i s/Hello/Welcome/ greet.sh\nbash test/greet.sh\nbash test/greet.sh',
+    },
+    'reference-sed trips sensor reruns',
+  ],
+  [
+    'oracle-passes-after',
+    'fail',
+    'a further reference that fails',
+    { 'reference-lower/commands.sh': 'sed -i s/Hello/welcome/ greet.sh' },
+    'after the reference-lower on E+',
+  ],
+  [
+    'oracle-passes-after',
+    'fail',
+    'a wrong run that passes',
+    { 'wrong-fixed-name/commands.sh': 'echo "echo Welcome, you" >greet.sh' },
+    'passes after wrong-fixed-name on E+',
+  ],
+  [
     'reference-minimal',
     'warn',
     'a needless hunk',
@@ -263,7 +294,7 @@ const defects = [
         'test/greet.sh': 'true\n',
       }),
     },
-    /hunks\n.*changes\.patch:5: README\.md -# greeter\nDrop/,
+    /parts\)\n {2}\[README\.md\] README\.md:1, not changed: \+# new\nMake/,
   ],
   [
     'sensors-separate',
@@ -453,6 +484,5 @@ test('a check that passes notes what it could not test, and an excess command th
   expect(findings(report)).toEqual([]);
   expect(checks.filter(({ note }) => note).map(({ message }) => message)).toEqual([
     expect.stringContaining('excess on E+: `exit_with_typo` exited with status 127'),
-    expect.stringContaining('nothing could be tested: the reference has no patch'),
   ]);
 });

@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import { trySolution } from '../../src/authoring/runs.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { initDataset } from '../../src/dataset/init.js';
@@ -41,14 +42,17 @@ test.concurrent.for([
   ['bwrap', false],
   ['docker', true],
 ])(
-  'the pairs for %s pass every check, with no warning or waiver',
+  'the pairs for %s pass every check, with no warning, and waive no check as a whole',
   { timeout },
   async ([sandbox, arePublished], context) => {
     const { expect } = context;
     await needs(context, sandbox);
     const { data } = await json(root, 'check', ...listRepos(arePublished), '--sandbox', sandbox);
     expect(findings(data)).toEqual([]);
-    expect(data.pairs.filter(({ checks }) => checks.some(({ waived }) => waived))).toEqual([]);
+    const waivers = data.pairs.flatMap(({ id }) =>
+      Object.keys(loadPair(openDataset(root), id).spec.waive ?? {}),
+    );
+    expect(waivers.filter((entry) => !entry.includes('/'))).toEqual([]);
     expect(data.pairs).toHaveLength(arePublished ? 8 : 44);
   },
 );

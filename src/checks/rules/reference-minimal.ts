@@ -1,15 +1,28 @@
-import { latin1ToUtf8 } from '../../dataset/pair/patch-parser.js';
-import { getPatchedPath, withoutHunk } from '../../dataset/pair/patch.js';
-import { findPatch, type Script } from '../../dataset/pair/scripted-run.js';
-import { isTest } from '../../dataset/path-kinds.js';
-import { ePlus, type Variant } from '../../dataset/variants.js';
+import { undoHunk } from '../../code/hunks.js';
+import type { Action } from '../../dataset/pair/scripted-run.js';
+import type { Variant } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
+import { hasContent, type Entry } from '../../platform/file-tree.js';
 import { awaitAll } from '../../platform/pool.js';
-import { clip, plural } from '../../platform/text.js';
-import { note, pass, skip, warn, type Check, type CheckContext } from '../check.js';
-import { explainUnfinished, playRuns } from '../trials.js';
+import { compareFiles } from '../../sandbox/patches.js';
+import { splitCommands } from '../../trajectory/shell/parse.js';
+import { classifyCheck } from '../../trajectory/shell/programs.js';
+import type { RunResult } from '../altered-runs.js';
+import { pass, untested, warnOfEach, type Check, type CheckContext, type Doubt } from '../check.js';
+import {
+  countTried,
+  createDoubt,
+  interleave,
+  readReferenceChange,
+  readText,
+  referenceMustPass,
+  undoFile,
+  withText,
+  type ChangedFile,
+} from '../reference-change.js';
 
-const maxHunks = 40;
+const maxParts = 24;
+const maxSteps = 8;
 
 /** The reference stands for the least work that will do, so the oracle should need all of it. */
 export const referenceMinimal = {
@@ -17,73 +30,145 @@ export const referenceMinimal = {
   section: 'reference',
   waivable: 'warnings',
   async run(context) {
-    const { pair } = context;
-    if ((await playRuns(context, [pair.reference])).some(explainUnfinished)) {
-      return skip('the whole reference must pass the oracle first');
-    }
-    const plusPatch = findPatch(pair.reference[ePlus]);
-    // A patch that a variant shares with E+ is tried on E+ alone.
-    const hasOwnPatch = (variant: Variant) =>
-      variant === ePlus || findPatch(pair.reference[variant])?.file !== plusPatch?.file;
-    const reductions = pair.variants
-      .filter(hasOwnPatch)
-      .flatMap((variant) => listReductions(variant, pair.reference[variant]));
-    const tried = reductions.slice(0, maxHunks);
-    const passed = await awaitAll(tried.map((reduction) => isAccepted(context, reduction)));
-    const details = tried.filter((_, index) => passed[index]).map(({ omitted }) => omitted);
+    const change = await readReferenceChange(context);
+    if (!change) return referenceMustPass;
+    const { files, runs } = change;
+    if (!files.length)
+      return untested('the reference has no change to leave out, apart from tests and comments');
 
-    if (details.length) {
-      const hint = 'Drop them from the reference, or make the oracle test them.';
-      return warn('the oracle passes without these hunks', { details, hint });
-    }
-    if (reductions.length > maxHunks) {
-      return warn(`only ${maxHunks} of ${reductions.length} hunks were tried`);
-    }
-    if (tried.length)
-      return pass(`the oracle needs the ${plural(tried.length, 'hunk')} outside tests`);
-    if (pair.spec.shape === 'read-only') return pass('nothing to test: the task is read-only');
-    const reason = plusPatch ? 'patches only tests' : 'has no patch';
-    return note(
-      `nothing could be tested: the reference ${reason}, and only a patch's hunks are left out in turn`,
-      { hint: 'Read its commands, and judge whether each is needed.' },
+    const hasCode = files.some(({ text }) => text?.tree);
+    // Files that were deleted or added together are alike, so they take turns with the other parts.
+    const parts = interleave(
+      files.flatMap((file) => listParts(file, hasCode)),
+      ({ file }) => (file.before && file.after ? file : file.path.replace(/[^/]*$/, '')),
+    );
+    const tried = parts.slice(0, maxParts);
+    const [passed, steps] = await Promise.all([
+      awaitAll(
+        tried.map(async ({ file, files }) => (await file.run.grade({ files })).oracle.passed),
+      ),
+      awaitAll(runs.map(({ variant, run }) => tryWithoutSteps(context, variant, run, files))),
+    ]);
+
+    // Where a whole file is not needed, its hunks and the steps that edit only it are not listed too.
+    const needless = tried.filter((_, index) => passed[index]);
+    const wholeFiles = new Set(needless.filter(({ isWhole }) => isWhole).map(({ file }) => file));
+    const doubts = [
+      ...needless.filter(({ file, isWhole }) => isWhole || !wholeFiles.has(file)),
+      ...steps
+        .flat()
+        .filter((step) => step.passed && !step.files.every((file) => wholeFiles.has(file))),
+    ].map(({ doubt }) => doubt);
+    const stepCount = steps.flat().length;
+    const count = countTried(tried.length + stepCount, parts.length + stepCount, 'part');
+    if (!doubts.length) return pass(`the oracle needs each part of the reference (tried ${count})`);
+    return warnOfEach(
+      `the oracle passes without these parts of the reference (tried ${count})`,
+      doubts,
+      {
+        hint: 'Make the oracle test them, or drop them from the reference.',
+      },
     );
   },
 } as const satisfies Check;
 
-/** The reference without one hunk of its patch. */
-interface Reduction {
-  variant: Variant;
-  script: Script;
-  /** Where the missing hunk stands, and its first changed line. */
-  omitted: string;
+/** The reference without one file's change, or without one hunk. */
+interface Part {
+  file: ChangedFile;
+  isWhole: boolean;
+  files: Entry[];
+  doubt: Doubt;
 }
 
-/** Leaves out each hunk outside the tests in turn. A rename or a binary file counts as one hunk. */
-function listReductions(variant: Variant, script: Script): Reduction[] {
-  const patch = findPatch(script);
-  if (!patch) return [];
-  const reductions: Reduction[] = [];
-  for (const file of patch.files.filter((each) => !isTest(getPatchedPath(each)))) {
-    for (const hunk of file.hunks.length ? file.hunks : [undefined]) {
-      const rest = withoutHunk(patch, file, hunk);
-      const actions = script.actions
-        .map((action) => ('command' in action ? action : { patch: rest }))
-        .filter((action) => 'command' in action || rest.files.length);
-      const changedLine = latin1ToUtf8(hunk?.lines.find((line) => /^[+-]\s*\S/.test(line)) ?? '');
-      const place = `${patch.file}:${(hunk ?? file).line}`;
-      const omitted = `${place}: ${getPatchedPath(file)} ${clip(changedLine, 100)}`.trim();
-      reductions.push({ variant, script: { ...script, actions }, omitted });
+/** A document that goes with a change of code counts as one part, since its wording is free. */
+function listParts(file: ChangedFile, hasCode: boolean): Part[] {
+  const { variant, path: subject, before, after, text } = file;
+  const hunks = text?.hunks ?? [];
+  const act = !after
+    ? 'deleted'
+    : !before
+      ? 'added'
+      : before.path === subject
+        ? 'changed'
+        : 'moved';
+  const { line, summary: code } = hunks[0] ?? {};
+  const doubt = createDoubt({ variant, subject, line, what: `not ${act}`, code });
+  const whole = { file, isWhole: true, files: undoFile(file), doubt };
+  const isDocument = /\.(md|rst|txt|adoc)$|(^|\/)[A-Z]+$/.test(subject);
+  const isOnePart = !before || (hunks.length < 2 && act === 'changed') || (hasCode && isDocument);
+  if (!text || isOnePart) return [whole];
+  const parts = hunks.map((hunk, index) => {
+    const { line, summary: code } = hunk;
+    const identity = [code, hunks.slice(0, index).filter(({ summary }) => summary === code).length];
+    const what = 'a hunk left out';
+    const doubt = createDoubt({ variant, subject, kind: 'hunk', identity, line, what, code });
+    return { file, isWhole: false, files: withText(file, undoHunk(text, hunk)), doubt };
+  });
+  return [whole, ...parts];
+}
+
+const onlyReads =
+  /^(cat|cd|diff|echo|grep|head|ls|rg|tail|true|wc|git (diff|grep|log|show|status))( |$)/;
+
+const mayEdit = (action: Action): boolean =>
+  'patch' in action ||
+  splitCommands(action.command).some(({ layers, redirects }) => {
+    const argv = layers.at(-1) ?? [];
+    return (
+      redirects.length > 0 || !(onlyReads.test(argv.join(' ')) || classifyCheck(argv) === 'test')
+    );
+  });
+
+/**
+ * Plays the reference without each step that edits files. One step can make several hunks that need
+ * each other, as a rename does, so leaving out single hunks would not show that it is needless.
+ */
+async function tryWithoutSteps(
+  { pair, keepRun }: CheckContext,
+  variant: Variant,
+  run: RunResult,
+  changed: ChangedFile[],
+) {
+  const script = pair.reference[variant];
+
+  /** Lists the files whose code comes out otherwise in `other` than in the whole run. */
+  async function listDiffering(other: RunResult): Promise<ChangedFile[]> {
+    const others = new Map(other.files.map((file) => [file.path, file]));
+    const differing = changed.map(async (file) => {
+      const whole = run.files.find(({ path }) => path === file.path);
+      const result = (others.get(file.path) ?? { after: whole?.before }).after;
+      const [difference] = compareFiles(
+        [result].filter(hasContent),
+        [whole?.after].filter(hasContent),
+      );
+      if (!whole || !difference) return [];
+      return (await readText(difference))?.hunks.length === 0 ? [] : [file];
+    });
+    return (await Promise.all(differing)).flat();
+  }
+
+  async function tryWithout(action: Action) {
+    const actions = script.actions.filter((other) => other !== action);
+    const reduced = await keepRun(variant, { ...script, actions }).catch((error: unknown) => {
+      // The patch does not apply without this step, so the step is needed.
+      if (error instanceof InputError) return undefined;
+      throw error;
+    });
+    let files = reduced ? await listDiffering(reduced) : changed;
+    const passed = reduced?.attempt.oracle.passed === true;
+    if (passed && files.length) {
+      // A file that holds a time or a random number differs in every run.
+      const unstable = await listDiffering(await keepRun(variant, script, 2));
+      files = files.filter((file) => !unstable.includes(file));
     }
+    const code = 'command' in action ? action.command : 'changes.patch';
+    const parts = { variant, subject: 'reference', kind: 'step', identity: code, code };
+    const doubt = createDoubt({ ...parts, what: 'a step left out' });
+    return files.length ? [{ passed, files, doubt }] : [];
   }
-  return reductions;
-}
 
-async function isAccepted({ trial }: CheckContext, { variant, script }: Reduction) {
-  try {
-    return (await trial(variant, script)).oracle.passed;
-  } catch (error) {
-    // The rest of the patch does not apply without this hunk, so the hunk is needed.
-    if (error instanceof InputError) return false;
-    throw error;
-  }
+  // If no later step edits anything, leaving out the first step is the same as doing nothing.
+  const [first, ...later] = script.actions.filter(mayEdit).slice(0, maxSteps);
+  const steps = (await awaitAll(later.map(tryWithout))).flat();
+  return first && steps.length ? [...(await tryWithout(first)), ...steps] : [];
 }

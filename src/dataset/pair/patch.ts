@@ -86,23 +86,6 @@ export function formatFilePatch(patch: FilePatch, crlf = false): Buffer {
 export const formatPatch = (patch: Patch): string =>
   Buffer.concat(patch.files.map((file) => formatFilePatch(file))).toString('utf8');
 
-/** Removes one hunk from a patch, or the whole file if that hunk is its only change. */
-export function withoutHunk(patch: Patch, target: FilePatch, hunk: Hunk | undefined): Patch {
-  const files = patch.files.flatMap((file) => {
-    if (file !== target) return [file];
-    const renames = file.from !== null && file.to !== null && file.from !== file.to;
-    if (!hunk || (file.hunks.length === 1 && !renames)) return [];
-    const shift = hunk.newCount - hunk.oldCount;
-    const hunks = file.hunks
-      .filter((other) => other !== hunk)
-      .map((other) =>
-        other.line > hunk.line ? { ...other, newStart: other.newStart - shift } : other,
-      );
-    return [{ ...file, hunks }];
-  });
-  return { ...patch, files };
-}
-
 export interface AddedLine {
   path: string;
   line: number;

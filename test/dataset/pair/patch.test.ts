@@ -2,12 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import {
-  findAddedLines,
-  formatPatch,
-  readPatch,
-  withoutHunk,
-} from '../../../src/dataset/pair/patch.js';
+import { findAddedLines, formatPatch, readPatch } from '../../../src/dataset/pair/patch.js';
 import { diff, git, makeRepository, writeFiles } from '../../support/datasets.js';
 
 function applied(root, patch) {
@@ -51,13 +46,4 @@ test("git's patches survive being read and written, and added lines have their p
     },
   );
   fc.assert(property, { seed: 2, numRuns: 60 });
-});
-
-test('the hunks after one that is dropped still land in place, even with no context', () => {
-  const before = { f: '1\n2\n3\n4\n' };
-  const patch = readPatch('p', Buffer.from(diff(before, { f: '1\na\nb\n2\n3\nc\n4\n' }, '-U0')));
-  const [file] = patch.files;
-  expect(applied(makeRepository(before), withoutHunk(patch, file, file.hunks[0]))).toBe(
-    '1\n2\n3\nc\n4\n',
-  );
 });
