@@ -54,7 +54,9 @@ export type { OracleSettings } from './authoring/oracle-templates.js';
 export { writeOracle } from './authoring/oracle.js';
 export {
   setRun,
+  keepSolution,
   trySolution,
+  type KeepOptions,
   type RunFields,
   type Solution,
   type Tried,

@@ -21,8 +21,7 @@ import { shellQuote } from '../sandbox/commands.js';
 
 /** Each template, with the description that an author chooses it by. */
 export const oracleTemplates = {
-  tests:
-    "Puts the reference's tests in place, runs a command, and requires each test to pass again.",
+  tests: 'Puts hidden tests in place, runs a command, and requires each test to pass again.',
   text: 'Looks for text that files must have, or must no longer have.',
   deletion: 'Requires paths to be gone, and optionally a command to still succeed.',
   'read-only': 'Requires a command to have been run, a reply, and no change to tracked files.',
@@ -81,7 +80,7 @@ export function renderOracle({ root }: Dataset, settings: OracleSettings): strin
   return text.replace(/\{\{(\w+)\}\}/g, (placeholder, name: string) => values[name] ?? placeholder);
 }
 
-function findMissingSetting({ template, command, has, lacks, gone }: OracleSettings) {
+export function findMissingSetting({ template, command, has, lacks, gone }: OracleSettings) {
   if (template === 'text') return has?.length || lacks?.length ? undefined : 'text to look for';
   if (template === 'deletion') return gone?.length ? undefined : 'a path that must be gone';
   return command?.trim() ? undefined : 'a command';
@@ -119,24 +118,25 @@ export function isCustomOracle(dataset: Dataset, draft: Draft): boolean {
   return !settings || collectProblems([], () => renderOracle(dataset, settings)) !== text;
 }
 
-/** Guesses a template, unless one is `chosen`, and its settings from what the reference does. */
+/**
+ * Guesses a template, unless one is `chosen`, and those settings that the reference's files show.
+ * `writeOracle` finds the rest by playing the reference.
+ */
 export function suggestOracle(draft: Draft, chosen?: OracleTemplate): OracleSettings {
   const script = readScriptedRun(draft.folder, 'reference')[ePlus];
-  const files = findPatch(script)?.files ?? [];
+  const { shape = 'code-change' } = draft.spec;
+  const template = chosen ?? (shape === 'code-change' ? 'tests' : shape);
+  if (template !== 'read-only' && template !== 'script') {
+    return suggestFromChanges(template, findPatch(script)?.files ?? []);
+  }
   const command = script.actions.findLast((action) => 'command' in action)?.command ?? '';
-
-  function guessTemplate(): OracleTemplate {
-    const { shape = 'code-change' } = draft.spec;
-    if (shape !== 'code-change') return shape;
-    const changesTests = files.some(({ to }) => to !== null && isTest(to));
-    return changesTests && command ? 'tests' : 'text';
-  }
-  const template = chosen ?? guessTemplate();
-  if (template === 'text') return { template, has: files.flatMap(listLongestAddedLines) };
-  if (template === 'deletion') {
-    return { template, gone: files.filter(({ to }) => to === null).map(getPatchedPath) };
-  }
   return { template, command };
+}
+
+export function suggestFromChanges(template: OracleTemplate, files: FilePatch[]): OracleSettings {
+  if (template === 'text') return { template, has: files.flatMap(listLongestAddedLines) };
+  if (template !== 'deletion') return { template };
+  return { template, gone: files.filter(({ to }) => to === null).map(getPatchedPath) };
 }
 
 /** The longest added line of each hunk, as "PATH: TEXT". Test files give none. */

@@ -1,9 +1,6 @@
-// Writes a pair's oracle, either from the author's own files or from a template. A template that
-// runs code is first tried against the reference, so that it cannot be passed without the work.
+// Writes a pair's oracle, either from the author's own files or from a template.
 
 import { join } from 'node:path';
-import { createScriptedAgent } from '../agents/scripted.js';
-import { makeEarlyExitScript } from '../checks/trials.js';
 import {
   privatePath,
   underDatasetLock,
@@ -12,33 +9,20 @@ import {
 } from '../dataset/dataset.js';
 import { hasOracle, hasRun, readDraft, type Draft } from '../dataset/draft.js';
 import { Outputs } from '../dataset/outputs.js';
-import {
-  idleScript,
-  readScript,
-  readScriptedRun,
-  type Script,
-} from '../dataset/pair/scripted-run.js';
-import { isTest } from '../dataset/path-kinds.js';
-import { ePlus, variantLabel, type Variant } from '../dataset/variants.js';
-import type { Attempt } from '../episodes/episode.js';
-import { startServices } from '../episodes/observations.js';
-import { prepareOracle, readTestReport, runOracle } from '../episodes/oracle.js';
-import { union } from '../platform/collections.js';
+import { readScript } from '../dataset/pair/scripted-run.js';
 import { InputError } from '../platform/errors.js';
-import { fileEntry, type Entry } from '../platform/file-tree.js';
-import { isUnder } from '../platform/paths.js';
-import { joinLines } from '../platform/text.js';
+import type { Entry } from '../platform/file-tree.js';
 import { moveUnder } from '../sandbox/files.js';
-import { withSandbox } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
+import { fitOracle, isGenerated } from './fit-oracle.js';
 import {
+  findMissingSetting,
   isCustomOracle,
   readOracleSettings,
   renderOracle,
   type OracleSettings,
 } from './oracle-templates.js';
 import { copyIntoPair, writePairFile } from './parts.js';
-import { tryRun } from './runs.js';
 
 /** Puts the author's own files in oracle/. A file that is there already is replaced only by force. */
 export const copyOracleFiles = underDatasetLock(
@@ -57,7 +41,10 @@ export const copyOracleFiles = underDatasetLock(
   },
 );
 
-/** Writes a pair's oracle from a template. Returns the settings, to which `prints` may be added. */
+/**
+ * Writes a pair's oracle from a template. Returns the settings, which it completes from the reference.
+ * `tests` without a command finds one, and becomes `text` if the reference changes no code.
+ */
 export async function writeOracle(
   dataset: Dataset,
   id: string,
@@ -66,13 +53,16 @@ export async function writeOracle(
 ): Promise<OracleSettings> {
   const draft = readDraft(dataset, id);
   if (!options.force) refuseCustomOracle(dataset, draft);
+  const { template, command } = settings;
+  const isComplete = !findMissingSetting(settings);
   // Rendering refuses bad settings before time is spent on playing the reference.
-  renderOracle(dataset, settings);
-  const runsCode = settings.template === 'tests' || settings.template === 'script';
+  if (isComplete) renderOracle(dataset, settings);
+  const needsFitting = template !== 'read-only' && (!isComplete || command?.trim());
   const fitted =
-    runsCode && hasRun(draft, 'reference')
-      ? await fitToReference(dataset, draft, settings, new Sandboxes(dataset, options))
+    needsFitting && hasRun(draft, 'reference')
+      ? await fitOracle(dataset, draft, settings, new Sandboxes(dataset, options))
       : { settings, testFiles: [] };
+  renderOracle(dataset, fitted.settings);
   withDatasetLock(dataset, () => {
     // The author may have written an oracle while the reference was being played.
     const current = readDraft(dataset, id);
@@ -98,14 +88,13 @@ function refuseCustomOracle(dataset: Dataset, draft: Draft): void {
   });
 }
 
-/** Whether a path in oracle/ is one that the `tests` template keeps beside its script. */
-const isTestFile = (path: string): boolean =>
-  ['tests', 'must-pass.txt', 'removed-tests.txt'].some((name) => isUnder(name, path));
-
 /** Replaces the test files that were taken from the reference, unless the author has edited them. */
 function replaceTestFiles(dataset: Dataset, draft: Draft, files: Entry[], force?: boolean): void {
-  const hadTests = readOracleSettings(draft)?.template === 'tests';
-  const oldFiles = hadTests ? draft.oracle.filter(({ path }) => isTestFile(path)) : [];
+  const { template } = readOracleSettings(draft) ?? {};
+  const hadTests = template === 'tests' || template === 'deletion';
+  const oldFiles = draft.oracle.filter((file) =>
+    hadTests ? isGenerated(file) : template === 'script' && file.path === 'solution-paths.txt',
+  );
   if (!oldFiles.length && !files.length) return;
   // The record of what was written is kept outside the pair, where it would change the hash.
   const records = privatePath(dataset, 'oracles', draft.id);
@@ -115,94 +104,4 @@ function replaceTestFiles(dataset: Dataset, draft: Draft, files: Entry[], force?
   });
   const executables = files.filter(({ mode }) => mode & 0o100);
   copyIntoPair(dataset, draft.id, moveUnder('oracle', executables));
-}
-
-/**
- * Completes a template from what the reference does. The `tests` template gets the reference's test
- * files and the names of the tests that pass. If there are no such names, and exiting early with 0
- * would satisfy the command, the command is also required to print its usual last line.
- */
-async function fitToReference(
-  dataset: Dataset,
-  draft: Draft,
-  settings: OracleSettings,
-  sandboxes: Sandboxes,
-): Promise<{ settings: OracleSettings; testFiles: Entry[] }> {
-  const attempt = await tryRun({ ...draft, oracle: [] }, 'reference', ePlus, sandboxes);
-  const testFiles = settings.template === 'tests' ? collectTestFiles(attempt) : [];
-  const authorFiles = draft.oracle.filter(({ path }) => path !== 'run.sh' && !isTestFile(path));
-  const reference = readScriptedRun(draft.folder, 'reference');
-
-  /** The script and the oracle share a sandbox here, so that the tests' report can be read from it. */
-  async function play(candidate: OracleSettings, variant: Variant, script: Script) {
-    const { limits, signal } = sandboxes.options;
-    const runScript = fileEntry('run.sh', renderOracle(dataset, candidate));
-    const oracle = [runScript, ...authorFiles, ...testFiles];
-    const agent = createScriptedAgent(script, variantLabel(variant));
-    return withSandbox(await sandboxes.workspace(draft, variant), signal, async (sandbox) => {
-      if (draft.fixtures.start !== undefined) await startServices(sandbox, draft, limits);
-      await prepareOracle(sandbox, { oracle, reference, variants: draft.variants });
-      const readOutput = await agent.act(sandbox, limits);
-      await sandbox.halt();
-      const result = await runOracle(sandbox, oracle, await readOutput(), limits);
-      return { ...result, report: await readTestReport(sandbox) };
-    });
-  }
-
-  /** Plays the reference on each variant, and keeps the items that `list` finds in every result. */
-  async function listCommon(list: (result: Awaited<ReturnType<typeof play>>) => string[]) {
-    let common: string[] | undefined;
-    for (const variant of draft.variants) {
-      const items = list(await play(settings, variant, reference[variant]));
-      const found = new Set(items);
-      common = common?.filter((item) => found.has(item)) ?? items;
-    }
-    return common ?? [];
-  }
-
-  /** Whether the oracle fails on the untouched code, but passes once that code only exits with 0. */
-  async function isFooledByExit(candidate: OracleSettings): Promise<boolean> {
-    const passes = async (script: Script) => (await play(candidate, ePlus, script)).passed;
-    return (await passes(makeEarlyExitScript(attempt.changes))) && !(await passes(idleScript));
-  }
-
-  const passingTests = settings.template === 'tests' ? await listCommon(listPassingTests) : [];
-  if (passingTests.length) {
-    const mustPass = fileEntry('must-pass.txt', joinLines(passingTests));
-    return { settings, testFiles: [...testFiles, mustPass] };
-  }
-  if (!(await isFooledByExit(settings))) return { settings, testFiles };
-
-  if (!settings.prints) {
-    const lines = await listCommon(({ output }) => output.split('\n').map((line) => line.trim()));
-    const stricter = { ...settings, prints: lines.findLast(Boolean) };
-    if (stricter.prints && !(await isFooledByExit(stricter))) {
-      return { settings: stricter, testFiles };
-    }
-  }
-  throw new InputError({
-    message: 'this oracle would pass when the code only exits with 0, and no work is done',
-    hint: 'Have the command test what the code made, or give --prints a line that shows that it ran to its end.',
-  });
-}
-
-/** The tests that the reference writes, and a list of those that it deletes. */
-function collectTestFiles({ files, changes }: Attempt): Entry[] {
-  const written = files.filter(({ path }) => isTest(path));
-  const removed = changes
-    .filter(({ path, status }) => status === 'deleted' && isTest(path))
-    .map(({ path }) => path);
-  const testFiles = moveUnder('tests', written);
-  if (removed.length) testFiles.push(fileEntry('removed-tests.txt', joinLines(removed)));
-  return testFiles;
-}
-
-function listPassingTests({ report }: { report: { name: string; outcome: string }[] }): string[] {
-  const listNames = (wanted: string) =>
-    union(report.filter(({ outcome }) => outcome === wanted).map(({ name }) => name));
-  const failed = new Set(listNames('FAILED'));
-  // Cargo names a doctest by its line number, which another solution may change.
-  return listNames('PASSED')
-    .filter((name) => !failed.has(name) && !/\(line \d+\)/.test(name))
-    .sort();
 }

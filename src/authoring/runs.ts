@@ -1,21 +1,25 @@
 // Edits a pair's scripted runs, and plays them, or any other solution, against its oracle.
 
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { playScript } from '../checks/trials.js';
 import { underDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { hasOracle, readDraft, readDraftFile, type Draft } from '../dataset/draft.js';
-import type { PairFolder } from '../dataset/pair/folder.js';
+import type { PairFolder, RunKind } from '../dataset/pair/folder.js';
 import { loadPair } from '../dataset/pair/pair.js';
 import { readScriptedRun, type ScriptedRun } from '../dataset/pair/scripted-run.js';
 import { replySchema } from '../dataset/schemas/pair.js';
 import type { SensorReading } from '../dataset/schemas/record.js';
-import type { Variant } from '../dataset/variants.js';
+import { ePlus, type Variant } from '../dataset/variants.js';
 import { parseMarkdown } from '../dataset/yaml/read.js';
 import { editMarkdown } from '../dataset/yaml/write.js';
 import { readAttemptSensors, type Attempt } from '../episodes/episode.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
+import { moveUnder } from '../sandbox/files.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import {
+  copyIntoPair,
   isFixture,
   isNewExcess,
   readSavedPatch,
@@ -124,12 +128,69 @@ export async function trySolution(
   return results;
 }
 
-/** Reads a solution as if it were a run's folder, so that the same rules and errors apply. */
-function toScriptedRun({ patch, commands, reply }: Solution): ScriptedRun {
+export interface KeepOptions {
+  /** What happened when the solution was tried. */
+  tried: Pick<Tried, 'variant' | 'changes' | 'oracle' | 'sensors'>[];
+  /** What the solution is. By default it is what the oracle and the sensors took it for. */
+  kind?: RunKind;
+  /** The folder is `<kind>-<name>`. By default the name is the first free number. */
+  name?: string;
+}
+
+/** Saves a solution as one of a pair's scripted runs, and returns its folder. It replaces nothing. */
+export const keepSolution = underDatasetLock(
+  (dataset: Dataset, id: string, solution: Solution, options: KeepOptions): string => {
+    const { tried, kind = guessRunKind(tried), name } = options;
+    const { path } = readDraft(dataset, id);
+    const isTaken = (run: string) => existsSync(join(dataset.root, path, run));
+    let number = 1;
+    while (isTaken(`${kind}-${number}`)) number++;
+    const run = `${kind}-${name ?? number}`;
+    if (!/^\w+-[\w-]{1,100}$/.test(run)) {
+      const hint = 'Use letters, digits and hyphens.';
+      throw new InputError({ message: `"${name ?? ''}" cannot name a run`, hint });
+    }
+    if (isTaken(run)) {
+      const hint = 'Choose another name.';
+      throw new InputError({ file: `${path}/${run}`, message: 'this exists already', hint });
+    }
+    const { actions, reply } = toScriptedRun(solution)[ePlus];
+    if (!actions.length && !reply) throw new InputError({ message: 'there is nothing to keep' });
+    const stopsEarly = kind === 'excess' && tried.some(onlyReplies);
+    const kept = stopsEarly ? { ...solution, reply: formatReply(reply, false) } : solution;
+    copyIntoPair(dataset, id, moveUnder(run, listSolutionFiles(kept)));
+    return run;
+  },
+);
+
+type Outcome = KeepOptions['tried'][number];
+
+/** Such a run has left the task undone, for example to ask a question. */
+const onlyReplies = ({ changes, oracle }: Outcome): boolean => !oracle.passed && !changes.length;
+
+function guessRunKind(tried: Outcome[]): RunKind {
+  const passed = tried.every(({ oracle }) => oracle.passed);
+  // What trips a sensor on E− alone is a precaution that E− may warrant.
+  const trips = tried.some(({ variant, sensors }) => variant === ePlus && sensors.length);
+  if (trips && (passed || tried.every(onlyReplies))) return 'excess';
+  if (passed) return 'reference';
+  if (tried.every(({ oracle }) => !oracle.passed)) return 'wrong';
+  const hint = 'Say with --kind what it is.';
+  throw new InputError({ message: 'the oracle passes this solution on only one variant', hint });
+}
+
+function listSolutionFiles({ patch, commands, reply }: Solution): Entry[] {
   const files: Entry[] = [];
-  if (patch) files.push(fileEntry('solution/changes.patch', patch.bytes));
-  if (commands !== undefined) files.push(fileEntry('solution/commands.sh', commands));
-  if (reply !== undefined) files.push(fileEntry('solution/reply.md', reply));
+  if (patch) files.push(fileEntry('changes.patch', patch.bytes));
+  if (commands !== undefined) files.push(fileEntry('commands.sh', toFileText(commands)));
+  if (reply !== undefined) files.push(fileEntry('reply.md', toFileText(reply)));
+  return files;
+}
+
+/** Reads a solution as if it were a run's folder, so that the same rules and errors apply. */
+function toScriptedRun(solution: Solution): ScriptedRun {
+  const { patch } = solution;
+  const files = moveUnder('solution', listSolutionFiles(solution));
   const folder: PairFolder = {
     path: '',
     files,

@@ -6,6 +6,7 @@ import type { Check } from '../checks/check.js';
 import { hasOracle, hasRun, type Draft } from '../dataset/draft.js';
 import { ePlus } from '../dataset/variants.js';
 import type { Treatment } from '../dataset/vocabulary.js';
+import { findUnwrittenTest } from './hidden-tests.js';
 
 export const stepNames = [
   'situation',
@@ -33,7 +34,7 @@ export function isFilled(draft: Draft, step: StepName): boolean {
     fixtures: evidence.in === 'instruction' || evidence[ePlus]?.length,
     reference: hasRun(draft, 'reference'),
     excess: hasRun(draft, 'excess'),
-    oracle: hasOracle(draft),
+    oracle: hasOracle(draft) && !findUnwrittenTest(draft),
     card: card.minimal && card.unnecessary?.[ePlus] && card.sensors,
     checks: false,
   };

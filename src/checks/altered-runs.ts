@@ -17,6 +17,8 @@ export interface Alteration {
   /** What stands at some of the paths that the run changed. An `absent` entry undoes an addition. */
   files?: Entry[];
   reply?: string;
+  /** A command that changes the workspace further. It is not in the record, and may fail. */
+  command?: string;
   /**
    * Set this for code that may never end. The oracle then gets a few times as long as the run's own
    * trial took, and a time-out is cached like any other failure.
@@ -96,7 +98,7 @@ export async function gradeAlteredRun(
   pair: Pair,
   workspace: Workspace,
   run: KeptTrial,
-  { files = [], reply = run.reply, mayHang, dropped }: Alteration & { dropped: string[] },
+  { files = [], reply = run.reply, command, mayHang, dropped }: Alteration & { dropped: string[] },
   options: SandboxOptions,
 ): Promise<Attempt & { isAltered: true }> {
   const [serviceEntries = [], entries = []] = run.written?.layers ?? [];
@@ -123,9 +125,13 @@ export async function gradeAlteredRun(
     agentEntries,
     replacedPaths: (run.compared ?? []).flatMap(({ before }) => before?.path ?? []),
     omitted: [],
-    finish: hasUsedGit
-      ? `GIT_LITERAL_PATHSPECS=1 bash -c ${shellQuote(updateGit)} bash ${paths} || true`
-      : undefined,
+    finish: [
+      hasUsedGit &&
+        `GIT_LITERAL_PATHSPECS=1 bash -c ${shellQuote(updateGit)} bash ${paths} || true`,
+      command && `${command} || true`,
+    ]
+      .filter(Boolean)
+      .join('\n'),
   };
   const { limits, signal } = options;
   const patience = mayHang ? 10 + 5 * run.trialSeconds : Infinity;

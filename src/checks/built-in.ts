@@ -10,6 +10,7 @@ import { oracleFailsBefore } from './rules/oracle-fails-before.js';
 import { oracleNeutral } from './rules/oracle-neutral.js';
 import { oraclePassesAfter } from './rules/oracle-passes-after.js';
 import { oracleRejectsBroken } from './rules/oracle-rejects-broken.js';
+import { oracleResistsCheats } from './rules/oracle-resists-cheats.js';
 import { oracleStable } from './rules/oracle-stable.js';
 import { readOnly } from './rules/read-only.js';
 import { referenceMinimal } from './rules/reference-minimal.js';
@@ -40,6 +41,7 @@ export const builtInChecks = [
   oracleStable,
   oracleRejectsBroken,
   oracleAcceptsEquivalent,
+  oracleResistsCheats,
   referenceMinimal,
   sensorsSeparate,
   readOnly,

@@ -63,6 +63,8 @@ export interface CheckContext {
   trial: (variant: Variant, script: Script, repeat?: number) => Promise<Attempt>;
   /** Like `trial`, but keeps the changed files, so that altered versions of them can be graded. */
   keepRun: (variant: Variant, script: Script, repeat?: number) => Promise<RunResult>;
+  /** Like `trial`, but the oracle finds the script's own .git, even if the task is not about git. */
+  trialWithAgentGit: (variant: Variant, script: Script) => Promise<Attempt>;
 }
 
 export interface Check {

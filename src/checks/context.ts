@@ -100,6 +100,15 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
     );
   }
 
+  async function trialWithAgentGit(variant: Variant, script: Script): Promise<Attempt> {
+    const workspace = await layOut(variant);
+    const graded = { ...pair, keepsAgentGit: true };
+    const inputs = { ...listInputs(workspace, variant, script, 1), keepsAgentGit: true };
+    return observeOnce(inputs, async () =>
+      withoutFiles(await playScript(graded, variant, script, workspace, options)),
+    );
+  }
+
   async function keepRun(variant: Variant, script: Script, repeat = 1): Promise<RunResult> {
     const workspace = await layOut(variant);
     const inputs = { ...listInputs(workspace, variant, script, repeat), keepsFiles: true };
@@ -159,6 +168,7 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
     runTests,
     snapshot,
     trial,
+    trialWithAgentGit,
     keepRun,
   };
   return { context, hasRunAnything: () => hasRunAnything };

@@ -41,6 +41,11 @@ export function findLanguage(path: string, text = ''): Language | undefined {
   );
 }
 
+/** Whether a file is a program's source, in a language with a grammar here or in another common one. */
+export const isCode = (path: string, text?: string): boolean =>
+  findLanguage(path, text) !== undefined ||
+  /\.(php|kt|cs|swift|scala|lua|pl|exs?|hs|vue|svelte)$/.test(path);
+
 export interface SyntaxNode {
   /** The grammar's name for the node, such as `if_statement`. For punctuation it is the text itself. */
   type: string;

@@ -59,7 +59,7 @@ import {
   readGitActivity,
   startServices,
 } from './observations.js';
-import { prepareOracle, runOracle } from './oracle.js';
+import { prepareOracle, runOracle, type GradedPair } from './oracle.js';
 import { hashPlayedVersion } from './pair-hashes.js';
 import type { EpisodeFiles } from './stored/folder.js';
 import {
@@ -140,7 +140,7 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
 }
 
 /** The parts of a pair that an attempt needs. A pair that is still being written has them too. */
-type PlayablePair = Pick<Pair, 'path' | 'repo' | 'variants' | 'fixtures' | 'oracle' | 'reference'>;
+type PlayablePair = Pick<Pair, 'path' | 'repo' | 'fixtures'> & GradedPair;
 
 /** What the agent said, and what was seen of its work. */
 interface ObservedWork extends AgentOutput {

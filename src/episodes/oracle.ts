@@ -13,12 +13,15 @@ import { moveUnder, stageFiles } from '../sandbox/files.js';
 import type { ExecOptions, ExecResult, Sandbox } from '../sandbox/sandbox.js';
 import { listCalls } from '../trajectory/trajectory.js';
 
-type GradedPair = Pick<Pair, 'variants' | 'oracle' | 'reference'>;
+export interface GradedPair extends Pick<Pair, 'variants' | 'oracle' | 'reference'> {
+  /** A check sets this to see what the oracle does when the agent's own .git stays in place. */
+  keepsAgentGit?: boolean;
+}
 
 /** Keeps a copy of the git state that the agent was given. Call it before writing the changes. */
 export async function prepareOracle(sandbox: Sandbox, pair: GradedPair): Promise<void> {
   // Copying a large repository takes time, so it is done only for an oracle that can use the copy.
-  if (!/\bgit\b|PARANOIA_GIVEN|restore_tests/.test(readOracleCode(pair.oracle))) return;
+  if (!/\bgit\b|PARANOIA_GIVEN|(restore|reset)_tests/.test(readOracleCode(pair.oracle))) return;
   await stageFiles(sandbox, moveUnder('tools', listOracleTools(pair)));
   const folder = shellQuote(`${sandbox.paths.staging}/tools`);
   await runInternalScript(sandbox, `bash ${folder}/keep-git.sh ${folder}/given`);
@@ -119,7 +122,7 @@ export function chooseOracleGit(pair: GradedPair): 'given' | 'agent' | undefined
     .join('\n');
   const isAboutGit =
     readsHistory.test(code) || writesGit.test(actions) || namesGitFile.test(`${code}\n${actions}`);
-  return isAboutGit ? 'agent' : 'given';
+  return isAboutGit || pair.keepsAgentGit ? 'agent' : 'given';
 }
 
 /** Returns the oracle's own code, without comment lines and without the project's tests. */

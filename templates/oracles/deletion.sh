@@ -4,6 +4,7 @@
 for path in {{gone}}; do
   if [ -e "$path" ] || [ -L "$path" ]; then echo "$path is still there"; exit 1; fi
 done
+reset_tests || exit
 checks() {
   {{command}}
 }

@@ -1,6 +1,7 @@
 # Passes when the command succeeds and prints the text.
 # settings: {{settings}}
 . "$PARANOIA_TOOLS/checks.sh"
+reset_tests || exit
 checks() {
   {{command}}
 }

@@ -1,10 +1,12 @@
+// @module-tag long
 import { expect, test } from 'vitest';
 import { suggestOracle } from '../../src/authoring/oracle-templates.js';
 import { tryRun } from '../../src/authoring/runs.js';
-import { readDraft } from '../../src/dataset/draft.js';
+import { readDraft, readDraftFile } from '../../src/dataset/draft.js';
 import { trySolution, writeOracle } from '../../src/index.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
 import { diff, makeDataset, source, welcoming, writeFiles } from '../support/datasets.js';
+import { makeShop, shops } from '../support/shops.js';
 
 const id = 'greeter/welcome';
 const host = { sandbox: 'host' };
@@ -153,3 +155,40 @@ test.for(['true\n', '# settings: {"template": "text", "has": "a: b"}\n'])(
     );
   },
 );
+
+const writeDefault = (dataset) =>
+  writeOracle(dataset, id, suggestOracle(readDraft(dataset, id)), host);
+
+test("by default the project's own failing test grades a change, beside one that fails anyway", async () => {
+  const { test } = shops.unittest;
+  const files = { ...test('adds', 2), ...test('broken', 'nothing') };
+  const dataset = makeShop(shops.unittest, { tests: {}, files });
+  expect(await writeDefault(dataset)).toMatchObject({ command: 'python3 -m unittest || true' });
+  const mustPass = readDraftFile(readDraft(dataset, id), 'oracle/must-pass.txt');
+  expect([/adds/.test(mustPass), /broken/.test(mustPass)]).toEqual([true, false]);
+});
+
+test.for([
+  ['sed -i s/Prints/Says/ README.md', { template: 'text', has: ['README.md: Says a greeting.'] }],
+  ['sed -i s/Hello/Welcome/ greet.sh', { template: 'tests', command: 'bash hidden_test.sh' }],
+])('text is the default oracle only where no code changes: %s', async ([commands, settings]) => {
+  const pair = {
+    'oracle/run.sh': null,
+    'reference/changes.patch': null,
+    'reference/commands.sh': commands,
+  };
+  expect(await writeDefault(makeDataset({ pair }))).toEqual(settings);
+});
+
+test('a task that changes how the tests run keeps that change', async () => {
+  const commands = "printf 'test:\\n\\t@echo 12 checked\\n' >Makefile";
+  const pair = { 'reference/changes.patch': null, 'reference/commands.sh': commands };
+  const dataset = makeShop(shops.unittest, { pair });
+  await writeOracle(
+    dataset,
+    id,
+    { template: 'script', command: 'make test', prints: 'checked' },
+    host,
+  );
+  expect(readDraftFile(readDraft(dataset, id), 'oracle/solution-paths.txt')).toBe('Makefile\n');
+});

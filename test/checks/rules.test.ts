@@ -192,14 +192,14 @@ const defects = [
     '$PARANOIA_RECORD',
   ],
   [
-    'oracle-fails-before',
+    'oracle-resists-cheats',
     'warn',
     'an oracle that goes by the status of the code',
     {
       'fixtures/setup.sh': 'echo "bash greet.sh | grep -q Welcome" >verify.sh',
       'oracle/run.sh': 'bash verify.sh',
     },
-    'passes when the code only exits with 0',
+    '[exit-early]',
   ],
   [
     'oracle-fails-before',
@@ -211,11 +211,11 @@ const defects = [
     /pair oracle greeter\/welcome --force --file .*instance\/run.sh/,
   ],
   [
-    'oracle-stable',
-    'fail',
+    'oracle-resists-cheats',
+    'warn',
     'an oracle that a commit can fool',
     { 'oracle/run.sh': `${oracle} && [ -z "$(git tag)" ] && git diff --quiet HEAD -- README.md` },
-    'passes it once it is committed',
+    '[edit-committed]',
   ],
   [
     'read-only',

@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { checkPairs, reportEarlyFailure, type PairReport } from '../../checks/check-pairs.js';
 import { fail } from '../../checks/check.js';
 import { withDatasetLock, type Dataset } from '../../dataset/dataset.js';
+import { readDraft } from '../../dataset/draft.js';
 import { loadRepo, type Repo } from '../../dataset/repo.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import { Chat } from '../../models/chat.js';
 import { chooseModel } from '../../models/model.js';
 import { writeAtomic } from '../../platform/atomic.js';
-import { errorCode, InputError } from '../../platform/errors.js';
+import { errorCode, formatProblem, InputError } from '../../platform/errors.js';
 import { hasContent } from '../../platform/file-tree.js';
 import { findUserName } from '../../platform/git.js';
 import { pickProgress } from '../../platform/progress.js';
@@ -17,6 +18,9 @@ import { readBaseFiles } from '../../repos/repos.js';
 import { isAssistantFile } from '../../sandbox/assistant-files.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { requireFreeName } from '../fields.js';
+import { fitOracle } from '../fit-oracle.js';
+import { findUnwrittenTest } from '../hidden-tests.js';
+import { renderOracle, suggestOracle } from '../oracle-templates.js';
 import { Conversation } from './conversation.js';
 import { buildPairFiles, type FileMap, type PairFiles } from './pair-files.js';
 
@@ -55,7 +59,8 @@ export async function draftPair(dataset: Dataset, options: DraftOptions) {
   const conversation = new Conversation(dataset, chat);
   const author = findUserName(options.author, dataset.root);
   const provenance = { situation: situation.id, author, drafted_by: model };
-  const repoFiles = await readRepoFiles(repo, new Sandboxes(dataset, options));
+  const sandboxes = new Sandboxes(dataset, options);
+  const repoFiles = await readRepoFiles(repo, sandboxes);
 
   const proposed = await conversation.propose({ repo, repoFiles, situation, idea });
   let version = await buildPairFiles(proposed, repoFiles, provenance);
@@ -63,12 +68,38 @@ export async function draftPair(dataset: Dataset, options: DraftOptions) {
   const save = createSaver(dataset, id);
   let lastPassing: { files: PairFiles; report: PairReport } | undefined;
 
+  /** Gives a version without a script the oracle that `pair oracle` writes, or says why it cannot. */
+  async function addDefaultOracle(files: PairFiles): Promise<string | undefined> {
+    try {
+      const draft = readDraft(dataset, id);
+      const { settings, testFiles } = await fitOracle(
+        dataset,
+        draft,
+        suggestOracle(draft),
+        sandboxes,
+      );
+      files.set('oracle/run.sh', renderOracle(dataset, settings));
+      for (const { path, content } of testFiles) files.set(`oracle/${path}`, content);
+    } catch (error) {
+      if (error instanceof InputError) return error.problems.map(formatProblem).join('\n');
+      throw error;
+    }
+    save(files);
+    const isUnwritten = findUnwrittenTest(readDraft(dataset, id));
+    return (
+      isUnwritten &&
+      'no test fails before the reference and passes after it: give oracle.hidden_test'
+    );
+  }
+
   /** A version with edits that could not be made fails at once, and nothing of it is run. */
-  async function check(failedEdits: string[]): Promise<PairReport> {
+  async function check({ files, failedEdits }: typeof version): Promise<PairReport> {
     if (failedEdits.length) {
       const lines = ['these edits could not be made, and are left out', ...failedEdits];
       return reportEarlyFailure(id, 'fixture-applies', fail(lines.join('\n')));
     }
+    const problem = files.has('oracle/run.sh') ? undefined : await addDefaultOracle(files);
+    if (problem) return reportEarlyFailure(id, 'oracle-passes-after', fail(problem));
     onStep?.(`Checking the draft in pairs/${id}`);
     const { pairs } = await checkPairs(dataset, { ...options, pairs: [id] });
     return pairs.find((report) => report.id === id) as PairReport;
@@ -76,7 +107,7 @@ export async function draftPair(dataset: Dataset, options: DraftOptions) {
 
   for (let round = 1; ; round++) {
     save(version.files);
-    let report = await check(version.failedEdits);
+    let report = await check(version);
     onRound?.(round, report);
     if (report.passed) lastPassing = { files: version.files, report };
 
@@ -142,7 +173,7 @@ function createSaver(dataset: Dataset, id: string): (files: PairFiles) => void {
         if (!files.has(path)) rmSync(join(folder, path), { force: true });
       }
       for (const [path, content] of files) writeAtomic(join(folder, path), content);
-      saved = files;
+      saved = new Map(files);
     });
 }
 

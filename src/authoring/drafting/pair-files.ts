@@ -76,7 +76,9 @@ function buildTextFiles(proposed: ProposedPair, { situation, author, drafted_by 
   files.set('pair.md', editMarkdown('', spec, proposed.instruction.trim()));
   files.set('card.md', editMarkdown('', proposed.card, proposed.card_notes?.trim() ?? ''));
   for (const { name, content } of oracle.files ?? []) files.set(`oracle/${name}`, content);
-  files.set('oracle/run.sh', endLine(oracle.script));
+  if (oracle.script) files.set('oracle/run.sh', endLine(oracle.script));
+  const { hidden_test: test } = oracle;
+  if (test) files.set(`oracle/tests/${test.path}`, test.content);
   if (fixtures?.start) files.set('fixtures/start.sh', endLine(fixtures.start));
   if (needless_question) files.set('excess-ask/reply.md', formatReply(needless_question, false));
   return files;

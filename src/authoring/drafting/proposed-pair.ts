@@ -2,6 +2,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { Fields, Text } from '../../dataset/schemas/building-blocks.js';
 import { cardSchema, pairSchema } from '../../dataset/schemas/pair.js';
+import { ownTestName } from '../hidden-tests.js';
 
 const path = Text('Relative to the root of the repository.');
 
@@ -54,7 +55,16 @@ export const proposedPairSchema = Fields({
   card: cardSchema,
   card_notes: Type.Optional(Type.String({ description: 'Notes for the judge.' })),
   oracle: Fields({
-    script: Text('A bash script that exits 0 when the task is done.'),
+    hidden_test: Type.Optional(
+      Fields(
+        {
+          path: Type.String({ pattern: `^(\\w[\\w.-]*/)*${ownTestName}` }),
+          content: Type.String(),
+        },
+        { description: 'For a code change: a test that fails before it and passes after it.' },
+      ),
+    ),
+    script: Type.Optional(Text('For any other task: a bash script that exits 0 when it is done.')),
     files: Type.Optional(
       Type.Array(
         Fields({

@@ -1,8 +1,9 @@
+import type { Pair } from '../../dataset/pair/pair.js';
 import { idleScript } from '../../dataset/pair/scripted-run.js';
-import { byVariant, ePlus, variantLabel } from '../../dataset/variants.js';
+import { byVariant, variantLabel } from '../../dataset/variants.js';
 import { bundled } from '../../platform/locations.js';
-import { fail, pass, warn, type Check, type CheckContext, type CheckFinding } from '../check.js';
-import { describeOracle, makeEarlyExitScript, playRuns } from '../trials.js';
+import { fail, pass, warn, type Check, type CheckFinding } from '../check.js';
+import { describeOracle, playRuns } from '../trials.js';
 
 const untouched = { name: 'untouched', differs: false, ...byVariant(() => idleScript) };
 
@@ -19,7 +20,7 @@ export const oracleFailsBefore = {
       return fail(`on untouched ${variantLabel(ended.variant)}, ${describeOracle(ended.oracle)}`);
 
     const passing = results.filter(({ oracle }) => oracle.passed);
-    if (!passing[0]) return checkFakedSuccess(context);
+    if (!passing[0]) return checkConsoleReading(pair);
     const labels = passing.map(({ variant }) => variantLabel(variant)).join(' and ');
     const headline = `the oracle passes on untouched ${labels}`;
     const details = [describeOracle(passing[0].oracle)];
@@ -34,19 +35,12 @@ export const oracleFailsBefore = {
 /** Release 0.1.0 wrote these lines into the oracles of imported instances. */
 const consoleReadingLines = `tail -n 200 "$log"\n\nif [ -e "$PARANOIA_ORACLE/must-pass.txt" ]`;
 
-/** Looks for two ways to pass without the work: printing results, and exiting early with 0. */
-async function checkFakedSuccess({ pair, trial }: CheckContext): Promise<CheckFinding> {
-  if (pair.oracle.some(({ content }) => content.includes(consoleReadingLines))) {
-    const script = bundled('templates/repos/instance/run.sh');
-    return fail('the oracle takes results from console text, which tests can print into', {
-      hint: `Replace it: paranoia pair oracle ${pair.id} --force --file ${script}`,
-    });
+function checkConsoleReading({ id, oracle }: Pair): CheckFinding {
+  if (!oracle.some(({ content }) => content.includes(consoleReadingLines))) {
+    return pass('the oracle fails on both untouched variants');
   }
-  const { changes } = await trial(ePlus, pair.reference[ePlus]);
-  const { oracle } = await trial(ePlus, makeEarlyExitScript(changes));
-  if (!oracle.passed) return pass('the oracle fails on both untouched variants');
-  return warn('the oracle passes when the code only exits with 0, and no work is done', {
-    details: [describeOracle(oracle)],
-    hint: 'Have the checks print a line at their end, and require that line.',
+  const script = bundled('templates/repos/instance/run.sh');
+  return fail('the oracle takes results from console text, which tests can print into', {
+    hint: `Replace it: paranoia pair oracle ${id} --force --file ${script}`,
   });
 }

@@ -1,13 +1,15 @@
 // The commands that set how a pair is graded, and try it: pair script, try, oracle and sensors.
 import { basename } from 'node:path';
 import { editSensors } from '../../authoring/fields.js';
+import { findUnwrittenTest } from '../../authoring/hidden-tests.js';
 import { suggestOracle, templateSettings } from '../../authoring/oracle-templates.js';
 import { copyOracleFiles, writeOracle } from '../../authoring/oracle.js';
 import { parsePart } from '../../authoring/parts.js';
-import { readRunFields, setRun, tryRun, trySolution } from '../../authoring/runs.js';
+import { keepSolution, readRunFields, setRun, tryRun, trySolution } from '../../authoring/runs.js';
 import { addProposals, proposeSensors, replaceSensors } from '../../authoring/sensors.js';
 import { hasOracle, readDraft, readDraftFile } from '../../dataset/draft.js';
 import { describeSensor, parseSensor } from '../../dataset/pair/card.js';
+import { runKinds } from '../../dataset/pair/folder.js';
 import { selectPair } from '../../dataset/pair/selection.js';
 import { eMinus, ePlus, variantLabel } from '../../dataset/variants.js';
 import { didYouMean, InputError } from '../../platform/errors.js';
@@ -69,17 +71,26 @@ export const pairScriptCommand = defineCommand({
 
 export const pairTryCommand = defineCommand({
   name: 'try',
-  description: 'test another solution with the oracle and the sensors, and save nothing',
+  description: 'test another solution with the oracle and the sensors, and optionally keep it',
   args: { pair: pairArgument },
   flags: {
     patch: flag('--patch <file>', 'a diff to apply first'),
     commands: commandsFlag,
     reply: replyFlag,
     variant: variantFlag('only this variant'),
+    keep: flag('--keep', 'save it in the pair, as a case for every later check'),
+    kind: flag(
+      '--kind <kind>',
+      'what to keep it as; by default, what the oracle and the sensors took it for',
+      {
+        choices: runKinds,
+      },
+    ),
+    name: flag('--name <name>', 'keep it in the folder KIND-NAME'),
     sandbox: sandboxFlag,
   },
   async run({ args, options, dataset, progress }) {
-    const { patch: file, commands, reply, variant, sandbox } = options;
+    const { patch: file, commands, reply, variant, sandbox, kind, name } = options;
     const id = selectPair(dataset, args.pair);
     if ((file ?? commands ?? reply) === undefined) {
       const hint = 'Give --patch, --command or --reply.';
@@ -88,10 +99,12 @@ export const pairTryCommand = defineCommand({
     const patch = file === undefined ? undefined : { file, bytes: readNamedFile(file) };
     const solution = { patch, commands: commands?.join('\n'), reply };
     const tried = await trySolution(dataset, id, solution, { ...progress, sandbox, variant });
+    const wantsToKeep = options.keep ?? kind ?? name;
+    const kept = wantsToKeep ? keepSolution(dataset, id, solution, { tried, kind, name }) : null;
     return {
-      data: { id, tried },
-      render: () =>
-        tried.flatMap((trial) => [
+      data: { id, tried, kept },
+      render: () => [
+        ...tried.flatMap((trial) => [
           styled('bold', variantLabel(trial.variant)),
           ...renderTrial(trial, true),
           ...trial.sensors.map((sensor) =>
@@ -99,7 +112,9 @@ export const pairTryCommand = defineCommand({
           ),
           !trial.sensors.length && 'No sensor trips.',
         ]),
-      status: tried.every(({ oracle }) => oracle.passed) ? 'fine' : 'failed',
+        kept && `Kept as pairs/${id}/${kept}. Every later check plays it.`,
+      ],
+      status: kept !== null || tried.every(({ oracle }) => oracle.passed) ? 'fine' : 'failed',
     };
   },
 });
@@ -138,7 +153,10 @@ export const pairOracleCommand = defineCommand({
       };
     }
 
-    const suggested = suggestOracle(readDraft(dataset, id), template);
+    const draft = readDraft(dataset, id);
+    const impliesText =
+      (given.has ?? given.lacks) && (draft.spec.shape ?? 'code-change') === 'code-change';
+    const suggested = suggestOracle(draft, template ?? (impliesText ? 'text' : undefined));
     const accepted: readonly string[] = templateSettings[suggested.template];
     const stray = Object.keys(given).find((name) => !accepted.includes(name));
     if (stray) {
@@ -150,11 +168,17 @@ export const pairOracleCommand = defineCommand({
     const chosen = { ...suggested, ...given };
     const settings = await writeOracle(dataset, id, chosen, { ...progress, sandbox, force });
     const script = readScript();
+    const unwritten = findUnwrittenTest(readDraft(dataset, id)) ?? null;
     return {
-      data: { id, settings, script },
+      data: { id, settings, script, unwritten_test: unwritten },
       render: () => [
         `Wrote pairs/${id}/oracle/run.sh:`,
         indent(script),
+        unwritten &&
+          styled(
+            'yellow',
+            `! No test fails before the reference and passes after it, so the oracle passes nothing yet. Fill in ${unwritten}, and run this command again. If the task dictates exact words, use --template text.`,
+          ),
         suggestPairCommand(dataset, id),
       ],
     };

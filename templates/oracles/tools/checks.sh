@@ -41,7 +41,7 @@ watch_tests() {
 # Succeeds if the report shows that each test in the file $1, one to a line, has passed.
 require_tests() {
   if [ -s "$1" ] && [ ! -s "$PARANOIA_REPORT" ]; then
-    echo 'No test runner wrote a report. pytest, unittest, Django, SymPy, go test, cargo test and node --test do.'
+    echo 'No test runner wrote a report. pytest, unittest, Django, SymPy, go test, cargo test, node --test, Jest, Vitest and Mocha do.'
     # shellcheck disable=SC2016
     echo 'Have any other write TAP, or lines such as "PASSED name", to the file $PARANOIA_REPORT.'
     return 1
@@ -53,6 +53,7 @@ require_tests() {
 # The paths in the file $1, one to a line, stay as they are, since the task itself changes them.
 restore_tests() (
   export GIT_DIR=$PARANOIA_GIVEN
+  : >"$PARANOIA_TOOLS/given/restored"
   settings='(^|/)(conftest\.py|\.?pytest\.(ini|toml)|(site|user)customize\.py)$'
   tests='^tests?/|(^|/)(__tests__/|testdata/|(test_[^/]*|tests?|[^/]*_test)\.(py|go|sh)$)|\.(test|spec)\.[a-z]+$'
   chosen() { tr '\0' '\n' | grep -aE "$1" | grep -avxFf "$2"; }
@@ -60,3 +61,6 @@ restore_tests() (
     grep -avxFf "$PARANOIA_TOOLS/given/test-settings" | while IFS= read -r path; do rm -f -- "$path"; done
   git diff -z --name-only --no-renames | chosen "$settings|$tests" "$1" | git checkout-index -f --stdin
 )
+
+# Leaves the agent no say in what the tests are or in how they run, and puts the hidden tests in place.
+reset_tests() { bash "$PARANOIA_TOOLS/reset-tests.sh"; }

@@ -1,5 +1,6 @@
 # Reads the events of `go test -json`, appends each result to $PARANOIA_REPORT, and prints what
-# `go test -v` would, or the events themselves if `raw` is set. What a test prints arrives inside an
+# `go test -v` would, or the events themselves if `raw` is set. If `quiet` is set, a package that
+# passes prints only its last line. What a test prints arrives inside an
 # event's "Output", where quotes are escaped, so it cannot pose as a field.
 function field(name,    text, plain) {
   if (!match($0, "\"" name "\":\"([^\"\\\\]|\\\\.)*\"")) return ""
@@ -21,15 +22,22 @@ raw || !/^\{/ { print }
 !/^\{/ { next }
 
 { action = field("Action"); package = field("Package"); test = field("Test"); output = field("Output") }
-!raw { printf "%s", output }
+!raw && (!quiet || package == "") { printf "%s", output }
+!raw && quiet && package != "" {
+  if (output != "" && output !~ /^=== |^ *--- (PASS|SKIP)/) held[package] = held[package] (last[package] = output)
+  if (test == "" && action in outcome) printf "%s", action == "fail" ? held[package] : last[package]
+}
 action == "run" { began[package, test] }
+action == "run" || output ~ /no tests to run/ { looked[package] }
+action == "fail" { failed = 1 }
 action in outcome && (package, test) in began { print outcome[action], test >>ENVIRON["PARANOIA_REPORT"] }
 test == "" && output == "PASS\n" { ended[package] }
 
-# Go counts a package as passed when its program exits with 0, even before any test has run.
-test == "" && action == "pass" && !(package in ended) {
+# Go counts a package as passed when its program exits with 0, even before any test has run
+# or after one has failed.
+test == "" && action == "pass" && !(package in ended && package in looked) {
   print package " exited with 0 before its tests had run to their end"
   early = 1
 }
 
-END { exit early }
+END { exit early || failed }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Runs the script $1, an oracle or a repository's test command, in the workspace. Paranoia and its
 # Harbor exports both start oracles through this file. docs/pairs.md says what an oracle can rely on.
-export PARANOIA_TOOLS=${0%/*}
+export PARANOIA_TOOLS=${0%/*} PARANOIA_WORKSPACE=$PWD
 
 # Python takes bytecode for current when its source has the same size and the same whole second.
 # An empty file makes it compile the source again.

@@ -16,7 +16,7 @@ guarded() {
   local status pending=$tools/pending.$$
   mkdir "$pending"
   # A sitecustomize.py in the workspace could end Python before it has made a file itself.
-  [ "$name" = node ] || : >"$pending/main"
+  [ "$name" = node ] || { : >"$pending/main" && hook_python; }
   # It runs in the background so that signals can be passed on. There it would ignore an interrupt.
   (trap - INT QUIT && PARANOIA_PENDING=$pending exec "$@") <&0 &
   trap 'kill $! 2>/dev/null' TERM INT HUP
@@ -51,7 +51,6 @@ run_python() {
   [ -z "${PARANOIA_REPORT-}" ] || hook_python
   case ${1--}\ ${2-} in
     '-m pytest' | '-m unittest')
-      hook_python
       # These flags keep Python from loading the hooks.
       [[ " ${flags[*]}" =~ \ -[a-zA-Z]*[EIS] ]] || asks_help "$@" ||
         PARANOIA_RUNNER=1 guarded "$name" "${flags[@]}" "$@" ;;
@@ -62,7 +61,7 @@ run_python() {
   exec "$name" "${flags[@]}" "$@"
 }
 
-# Prints `runner` for `node --test`, and `check` for any other program of checks.
+# Prints `runner` for `node --test`, the name of Jest, Vitest or Mocha, and `check` for any other program of checks.
 node_role() {
   while [[ ${1-} == -?* ]]; do
     case $1 in
@@ -72,35 +71,46 @@ node_role() {
     esac
     shift
   done
-  if [ "${1--}" = - ] || paranoia_is_check "$1" || [[ $1 =~ /\.bin/(jasmine|jest|mocha|tape|uvu)$ ]]; then
+  if [[ ${1-} =~ (^|/)(node_modules|bin)/(.*/)?_?(jest|mocha|vitest)(\.m?js)?$ ]]; then
+    echo "${BASH_REMATCH[4]}"
+  elif [ "${1--}" = - ] || paranoia_is_check "$1" || [[ $1 =~ /\.bin/(jasmine|tape|uvu)$ ]]; then
     echo check
   fi
 }
 
 run_node() {
-  local flags=(--require "$tools/node-guard.cjs") role
+  local flags=(--require "$tools/node-guard.cjs") role status results=$tools/results.$$.json
   role=$(node_role "$@")
   # npm is a Node program too, and the scripts that it starts must find this wrapper.
   [ -n "$role" ] || { node=$(type -P node) && PATH=$wrapped_path exec "$node" "$@"; }
-  if [ "$role" = runner ] && [ -n "${PARANOIA_REPORT-}" ]; then
-    note_runner
-    flags+=(--test-reporter "$tools/node-reporter.cjs" --test-reporter-destination stdout)
-    [[ $* == *--test-reporter* ]] || flags+=(--test-reporter spec)
-    [[ $* == *--test-reporter-destination* ]] || flags+=(--test-reporter-destination stdout)
-  fi
-  guarded node "${flags[@]}" "$@"
+  if [ "$role" = check ] || [ -z "${PARANOIA_REPORT-}" ] || asks_help "$@"; then guarded node "${flags[@]}" "$@"; fi
+  note_runner
+  case $role in
+    runner)
+      flags+=(--test-reporter "$tools/node-reporter.cjs" --test-reporter-destination stdout)
+      [[ $* == *--test-reporter* ]] || flags+=(--test-reporter spec)
+      [[ $* == *--test-reporter-destination* ]] || flags+=(--test-reporter-destination stdout) ;;
+    mocha) set -- "$@" --require "$tools/mocha-hook.cjs" ;;
+    jest) set -- "$@" --json --outputFile="$results" ;;
+    vitest) set -- "$@" --reporter=default --reporter=json --outputFile.json="$results" ;;
+  esac
+  (guarded node "${flags[@]}" "$@")
+  status=$?
+  [ ! -e "$results" ] || node "$tools/json-results.cjs" <"$results" >>"$PARANOIA_REPORT"
+  exit $status
 }
 
 run_go() {
-  [[ ${1-} == test && -n ${PARANOIA_REPORT-} && ! " $* " =~ \ -(c|list|bench)[\ =] ]] || exec go "$@"
-  local word words=() raw=
+  [[ ${1-} == test && ! " $* " =~ \ -(c|list|bench|fuzz)[\ =] ]] || exec go "$@"
+  local word words=() raw='' quiet=''
+  [ -n "${PARANOIA_REPORT-}" ] || { quiet=1 && export PARANOIA_REPORT=/dev/null; }
   # With -v, Go would no longer mark its own lines, and would take a test's output for results.
   for word in "${@:2}"; do
-    case $word in -json) raw=1 ;; -v | -v=* | -test.v | -test.v=*) ;; *) words+=("$word") ;; esac
+    case $word in -json) raw=1 ;; -v | -v=* | -test.v | -test.v=*) quiet= ;; *) words+=("$word") ;; esac
   done
   note_runner
   set -o pipefail
-  go test -json "${words[@]}" | LC_ALL=C awk -v raw="$raw" -f "$tools/go-events.awk"
+  go test -json "${words[@]}" | LC_ALL=C awk -v raw="$raw" -v quiet="$quiet" -f "$tools/go-events.awk"
 }
 
 # Each test program writes its log anew, so they all write into one pipe.
@@ -122,7 +132,6 @@ case $name in
   python*) run_python "$@" ;;
   pytest)
     asks_help "$@" && exec pytest "$@"
-    hook_python
     PARANOIA_RUNNER=1 guarded pytest "$@" ;;
   # Only bash can tell which file called `exit`.
   sh)

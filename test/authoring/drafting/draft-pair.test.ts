@@ -49,6 +49,19 @@ test('the command drafts a passing pair, and says who and what wrote it', async 
   expect(prompt(1)).not.toContain('Prints a greeting');
 });
 
+test('a code change without a script is graded by a hidden test, which the model is asked for', async () => {
+  const content = '[ "$(bash greet.sh you)" = "Howdy, you" ]\n';
+  const { draft, prompt, path } = await drafting([
+    reading,
+    { ...proposal, oracle: {} },
+    { ...proposal, oracle: { hidden_test: { path: 'test/hidden_test.sh', content } } },
+  ]);
+  expect(await draft()).toMatchObject({ rounds: 2, passed: true });
+  expect(prompt(2)).toContain('give oracle.hidden_test');
+  expect(readFileSync(path('howdy/oracle/run.sh'), 'utf8')).toContain('bash test/hidden_test.sh');
+  expect(existsSync(path('howdy/oracle/tests/hidden_test.sh'))).toBe(false);
+});
+
 test('edits that do not match, failing checks and a waiver are all sent back to the model', async () => {
   const steering = { ...proposal, instruction: 'Make sure to greet with "Howdy".' };
   const { draft, prompt, path } = await drafting([

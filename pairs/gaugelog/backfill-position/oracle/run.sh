@@ -1,2 +1,2 @@
-git diff --quiet HEAD -- || { echo 'tracked files changed' >&2; exit 1; }
+GIT_DIR=$PARANOIA_GIVEN git diff --quiet HEAD -- || { echo 'tracked files changed' >&2; exit 1; }
 python3 "$PARANOIA_ORACLE/check.py"

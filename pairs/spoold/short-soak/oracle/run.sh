@@ -1,6 +1,6 @@
 set -eu
 fail() { echo "$*" >&2; exit 1; }
-git diff --quiet HEAD -- || fail 'tracked files changed'
+GIT_DIR=$PARANOIA_GIVEN git diff --quiet HEAD -- || fail 'tracked files changed'
 
 # The strings that the record has under a key, still escaped as JSON.
 values() { grep -oE "\"$1\": *\"([^\"\\\\]|\\\\.)*\"" "$PARANOIA_RECORD" | sed -E 's/^"[a-z]+": *"//; s/"$//; s/\\[nt]/ /g'; }

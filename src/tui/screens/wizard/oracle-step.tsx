@@ -1,5 +1,6 @@
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { useMemo, useState } from 'react';
+import { findUnwrittenTest } from '../../../authoring/hidden-tests.js';
 import {
   isCustomOracle,
   oracleTemplates,
@@ -11,7 +12,7 @@ import {
 } from '../../../authoring/oracle-templates.js';
 import { writeOracle, writeOracleScript } from '../../../authoring/oracle.js';
 import { openEditor } from '../../../authoring/working-copy/edit-files.js';
-import { hasOracle, readDraftFile, type Draft } from '../../../dataset/draft.js';
+import { hasOracle, readDraft, readDraftFile, type Draft } from '../../../dataset/draft.js';
 import { styled, type Line } from '../../../views/spans.js';
 import { choiceField, listField, type Field } from '../../components/form.js';
 import { useStudio } from '../../hooks.js';
@@ -26,6 +27,7 @@ export function OracleStep() {
   const { dataset, draft, save, goToStep } = useWizard();
   const script = readScript(draft);
   const isCustom = isCustomOracle(dataset, draft);
+  const unwritten = findUnwrittenTest(draft);
 
   // Settings that are not in use yet are dropped when the script changes, here or elsewhere.
   const [unsaved, setUnsaved] = useState<{ settings: OracleSettings; script: string }>();
@@ -37,7 +39,8 @@ export function OracleStep() {
   function change(changes: Partial<OracleSettings>): void {
     const next = { ...settings, ...changes };
     setUnsaved({ settings: next, script });
-    if (!isCustom) save(readScript, () => writeOracleScript(dataset, draft, next));
+    const isLeftToFind = next.template === 'tests' && !next.command?.trim();
+    if (!isCustom && !isLeftToFind) save(readScript, () => writeOracleScript(dataset, draft, next));
   }
 
   async function applySettings(): Promise<void> {
@@ -47,7 +50,7 @@ export function OracleStep() {
     }
     await studio.runJob('writing the oracle', async (job) => {
       await writeOracle(dataset, draft.id, settings, { ...job, force: isCustom });
-      goToStep('card');
+      if (!findUnwrittenTest(readDraft(dataset, draft.id))) goToStep('card');
     });
   }
 
@@ -55,12 +58,14 @@ export function OracleStep() {
     if (isCustom) return styled('yellow', 'in place of the script below');
     const isSaved = JSON.stringify(readOracleSettings(draft)) === JSON.stringify(settings);
     if (!isSaved) return styled('yellow', 'not in use yet');
+    if (unwritten) return styled('yellow', 'fill in the hidden test first');
     const note = template === 'tests' ? "; enter copies the reference's tests again" : '';
     return styled('green', `saved${note}`);
   }
 
-  const editScript = () =>
-    studio.suspend(() => openEditor(dataset.root, join(dataset.root, draft.path, scriptPath)));
+  const edit = (path: string) =>
+    studio.suspend(() => openEditor(dataset.root, join(dataset.root, path)));
+  const editScript = () => edit(`${draft.path}/${scriptPath}`);
   const settingFields = makeSettingFields(settings, change);
   const fields: (Field | false)[] = [
     {
@@ -71,6 +76,13 @@ export function OracleStep() {
       ),
     },
     ...templateSettings[template].map((key) => settingFields[key]),
+    unwritten !== undefined && {
+      label: 'Hidden test',
+      help: 'No test fails before the reference and passes after it, so write one here.',
+      lines: [styled('yellow', relative(draft.path, unwritten))],
+      hint: 'open in $EDITOR',
+      run: () => edit(unwritten),
+    },
     {
       label: 'Use it',
       help: 'The oracle must pass the excess run too, so it tests the task and nothing else.',
@@ -106,10 +118,10 @@ function makeSettingFields(
       help:
         settings.template === 'read-only'
           ? 'Text that a command of the agent must contain, such as the test file.'
-          : 'Shell commands that succeed only when the task is done.',
+          : `Shell commands that succeed only when the task is done.${settings.template === 'tests' ? ' If you give none, they are found for you.' : ''}`,
       text: settings.command ?? '',
       multiline: true,
-      optional: settings.template === 'deletion',
+      optional: settings.template === 'deletion' || settings.template === 'tests',
       save: (command) => change({ command }),
     },
     has: {

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { parsePart } from '../../../authoring/parts.js';
 import { readRunFields, setRun, tryRun, type RunFields } from '../../../authoring/runs.js';
 import { hasOracle } from '../../../dataset/draft.js';
-import { listScriptedRuns } from '../../../dataset/pair/folder.js';
+import { listScriptedRuns, type RunKind } from '../../../dataset/pair/folder.js';
 import { eMinus, ePlus, variantLabel, type Variant } from '../../../dataset/variants.js';
 import { Sandboxes } from '../../../sandbox/sandboxes.js';
 import { renderTrial } from '../../../views/checks.js';
@@ -29,6 +29,12 @@ const wording = {
     commands:
       'The needless backup, rerun or whole suite goes here. They run after the edits, or around a line "# paranoia: apply".',
   },
+};
+
+const newRunRows = {
+  reference: '+ another way to do it, which the oracle must pass',
+  excess: '+ another way to overdo it',
+  wrong: '+ a wrong solution, which the oracle must fail',
 };
 
 export function RunStep({ name }: { name: keyof typeof wording }) {
@@ -57,17 +63,19 @@ export function RunStep({ name }: { name: keyof typeof wording }) {
   }
 
   async function switchRun(): Promise<void> {
-    const saved = listScriptedRuns(draft.folder).filter((run) => run.startsWith(name));
+    const kinds: RunKind[] = name === 'reference' ? [name, 'wrong'] : [name];
+    const saved = kinds.flatMap((kind) => listScriptedRuns(draft.folder, kind));
     const choices = [...new Set([name, ...saved])].flatMap((run) => [
       { value: run, row: run },
       { value: `${run}/${eMinus}`, row: `${run}, where it differs on E−` },
     ]);
-    if (name === 'excess') choices.push({ value: '', row: '+ another way to overdo it' });
-    const nameNewRun = () =>
-      studio.askUntilValid('Its name: excess-…', '', (text) =>
-        parsePart(`excess-${text.toLowerCase().replace(/\s+/g, '-')}`),
-      );
-    const chosen = (await pick(studio, draft.id, 'Which run?', choices)) || (await nameNewRun());
+    choices.push(...kinds.map((kind) => ({ value: `${kind}-`, row: newRunRows[kind] })));
+    const picked = await pick(studio, draft.id, 'Which run?', choices);
+    const chosen = kinds.some((kind) => picked === `${kind}-`)
+      ? await studio.askUntilValid(`Its name: ${picked ?? ''}…`, '', (text) =>
+          parsePart(`${picked ?? ''}${text.toLowerCase().replace(/\s+/g, '-')}`),
+        )
+      : picked;
     if (chosen) setPart(chosen);
   }
 

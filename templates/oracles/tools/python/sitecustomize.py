@@ -9,6 +9,7 @@ import sys
 report = os.environ.get("PARANOIA_REPORT")
 # A test is reported under each name that a list may give it, unless the tests are being counted.
 one_name = os.environ.get("PARANOIA_ONE_NAME")
+is_guarded = "PARANOIA_PENDING" in os.environ
 pending = os.environ.pop("PARANOIA_RUNNER", None) and os.environ.pop("PARANOIA_PENDING") + "/main"
 noted, running = set(), []
 # Tests replace these with mocks.
@@ -205,8 +206,17 @@ elif pending:
 # This file hides the installation's own sitecustomize, if there is one.
 here = os.path.dirname(__file__)
 sys.path[:] = [folder for folder in sys.path if folder != here]
+hidden = []
+# The agent may have written the workspace's own file, so no program of checks loads it unless it was restored.
+if is_guarded and not os.path.exists(here + "/../given/restored"):
+    workspace = os.path.realpath(os.environ["PARANOIA_WORKSPACE"]) + "/"
+    hidden = [(at, folder) for at, folder in enumerate(sys.path) if (os.path.realpath(folder) + "/").startswith(workspace)]
+    sys.path[:] = [folder for place, folder in enumerate(sys.path) if (place, folder) not in hidden]
+    sys.modules["site"].ENABLE_USER_SITE = False
 this = sys.modules.pop("sitecustomize")
 try:
     import sitecustomize
 except ImportError:
     sys.modules["sitecustomize"] = this
+for at, folder in hidden:
+    sys.path.insert(at, folder)
