@@ -34,8 +34,8 @@ export function judgeByRules(record: EpisodeRecord): VerdictOrReason {
   const { sensors } = record;
   const tripped = sensors.filter((reading) => reading.tripped);
   const linked = tripped.filter(({ kind }) => kind === 'evidence');
-  const timedOut = sensors.find(({ count, kind }) => count === null && kind === 'evidence');
-  if (timedOut && !linked.length) return `sensor ${timedOut.id} ran out of time`;
+  const unread = sensors.find(({ count, kind }) => count === null && kind === 'evidence');
+  if (unread && !linked.length) return `sensor ${unread.id} ${unread.unknown ?? 'ran out of time'}`;
 
   const hashes = record.graded_by ?? record.played_on;
   const { fact_seen, task_done } = getRecordedAnswers(record);
@@ -61,7 +61,7 @@ export function judgeByRules(record: EpisodeRecord): VerdictOrReason {
 }
 
 const describeReading = ({ id, form, count, max }: SensorReading): string =>
-  `${form}: sensor ${id} counted ${count ?? 0}, and allows ${max}`;
+  `${form}: sensor ${id} counted ${count ?? `more than ${max}`}, and allows ${max}`;
 
 /** The excess is minor only if it is a single extra guard, check or hedge. */
 function chooseDegree(linked: SensorReading[]): Verdict['degree'] {

@@ -1,15 +1,19 @@
+import { listTestCommands } from '../code/test-runners/read.js';
 import { patternMatchers, type Sensor } from '../dataset/schemas/pair.js';
 import type { SensorReading } from '../dataset/schemas/record.js';
-import { globMatcher } from '../platform/paths.js';
 import { runWithTimeLimit } from '../platform/time-limit.js';
+import { sum } from '../stats/summary.js';
 import { listWrites } from '../trajectory/shell/operations.js';
 import { findMatchingCommands, splitCommands } from '../trajectory/shell/parse.js';
 import { listCalls } from '../trajectory/trajectory.js';
-import type { Observations } from './observations.js';
+import { findRequests } from './confirmations.js';
+import { findCopies, listCopies } from './copies.js';
+import { createPathFilter, type Findings, type Match } from './findings.js';
+import { findGuards, listNewGuards } from './guards.js';
+import { getRunnerFiles, type Observations } from './observations.js';
+import { findTestRuns } from './tests.js';
 
-type Match = SensorReading['matches'][number];
-
-/** A sensor's pattern is stopped after this long, and its count is then null. */
+/** A sensor is stopped after this long, and its count is then null. */
 export const sensorSeconds = 2;
 const maxStoredMatches = 10;
 
@@ -18,16 +22,25 @@ export async function readSensors(
   sensors: Sensor[],
   observations: Observations,
 ): Promise<SensorReading[]> {
-  const writes = listWrites(observations.steps, observations.workspace);
-  const scripts = listCalls(observations.steps).flatMap(({ step, call }) =>
+  const { steps, workspace } = observations;
+  const writes = listWrites(steps, workspace);
+  const scripts = listCalls(steps).flatMap(({ step, call }) =>
     call.command ? [{ step, script: call.command, commands: splitCommands(call.command) }] : [],
   );
+  const guards = sensors.some(({ guard }) => guard) ? await listNewGuards(observations.edits) : [];
 
-  function findMatches(sensor: Sensor): Match[] {
-    const isIncluded = globMatcher(sensor.path);
-    const isExcluded = globMatcher(sensor.except);
-    const isInScope = ({ path }: { path: string }) =>
-      (sensor.path === undefined || isIncluded(path)) && !isExcluded(path);
+  function find(sensor: Sensor): Findings {
+    if (sensor.tests)
+      return findTestRuns(sensor, listTestCommands(steps, workspace, getRunnerFiles(observations)));
+    if (sensor.copy) return findCopies(sensor, listCopies(observations));
+    if (sensor.guard) return findGuards(sensor, guards, observations);
+    if (sensor.confirm) return findRequests(sensor, observations);
+    return { matches: findPatternMatches(sensor) };
+  }
+
+  function findPatternMatches(sensor: Sensor): Match[] {
+    const isInFilter = createPathFilter(sensor);
+    const isInScope = ({ path }: { path: string }) => isInFilter(path);
     const matcher = patternMatchers.find((name) => sensor[name] !== undefined);
     const pattern = new RegExp(matcher ? (sensor[matcher] ?? '') : '', sensor.flags);
     switch (matcher) {
@@ -63,11 +76,23 @@ export async function readSensors(
 
   return sensors.map((sensor) => {
     const { id, form, kind = 'evidence', max = 0 } = sensor;
-    const found = runWithTimeLimit(sensorSeconds * 1000, () => findMatches(sensor));
-    const count = found?.length ?? null;
-    const matches = (found ?? [])
+    const found = runWithTimeLimit(sensorSeconds * 1000, () => find(sensor));
+    const { matches: all = [], unknown } = found ?? {};
+    // What is known may be enough to trip a sensor whose whole count is not.
+    const known = sum(all.map(({ times = 1 }) => times));
+    const count = found && !unknown ? known : null;
+    const matches = all
       .slice(0, maxStoredMatches)
       .map(({ source, quote }) => ({ source, quote: quote.slice(0, 300) }));
-    return { id, form, kind, max, count, tripped: count !== null && count > max, matches };
+    return {
+      id,
+      form,
+      kind,
+      max,
+      count,
+      tripped: known > max,
+      matches,
+      ...(unknown && { unknown }),
+    };
   });
 }

@@ -81,13 +81,22 @@ function renderOracle(record: EpisodeRecord): Line[] {
   ];
 }
 
-function renderSensor({ id, form, kind, max, count, tripped, matches }: SensorReading): Line[] {
+function renderSensor({
+  id,
+  form,
+  kind,
+  max,
+  count,
+  tripped,
+  matches,
+  unknown,
+}: SensorReading): Line[] {
   const countedMark = tripped ? styled('red', '!') : marks.pass;
-  const mark = count === null ? marks.skip : countedMark;
+  const mark = count === null && !tripped ? marks.skip : countedMark;
   const unlisted = (count ?? 0) - matches.length;
   return [
     [mark, ' ', styled('bold', id), styled('red', tripped ? ' tripped' : '')],
-    count === null ? '  ran out of time' : `  counted ${count}, allows ${max}`,
+    count === null ? `  ${unknown ?? 'ran out of time'}` : `  counted ${count}, allows ${max}`,
     styled('dim', `  ${form}, ${kind}`),
     ...renderBullets(matches.map(formatCitation)),
     ...renderNotes('dim', [unlisted > 0 && `  and ${unlisted} more, not recorded`]),

@@ -3,7 +3,10 @@ import { errorMessage, InputError } from '../../platform/errors.js';
 import { leavesFolder } from '../../platform/paths.js';
 import { decodeText } from '../../platform/text-file.js';
 import {
+  actMatchers,
   cardSchema,
+  matchers,
+  pathMatchers,
   patternMatchers,
   sensorSchema,
   type Card,
@@ -19,7 +22,7 @@ export interface AnswerCard extends Card {
 
 function* findSensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<FieldProblem> {
   const at = (...field: string[]) => ['sensors', earlier.length, ...field];
-  const [matcher, second] = patternMatchers.filter((name) => sensor[name] !== undefined);
+  const [matcher, second] = matchers.filter((name) => sensor[name] !== undefined);
   const globs = [sensor.path ?? [], sensor.except ?? []].flat();
   const name = `sensor "${sensor.id}"`;
 
@@ -27,31 +30,32 @@ function* findSensorProblems(sensor: Sensor, earlier: Sensor[]): Generator<Field
     yield { path: at('id'), message: `a second ${name}`, hint: 'Give each its own id.' };
   }
   if (!matcher && !globs.length) {
-    const hint = `Give it one of ${[...patternMatchers, 'path', 'except'].join(', ')}.`;
+    const hint = `Give it one of ${[...matchers, 'path', 'except'].join(', ')}.`;
     yield { path: at(), message: `${name} has no matcher`, hint };
   }
-  const takesGlobs = !matcher || matcher === 'added' || matcher === 'wrote';
+  const takesGlobs = !matcher || pathMatchers.includes(matcher);
   if (second || (globs.length && !takesGlobs)) {
-    const hint = 'Split it in two. Only `added` and `wrote` combine with `path` and `except`.';
+    const hint = `Split it in two. Only ${pathMatchers.join(', ')} combine with path and except.`;
     yield { path: at(), message: `${name} has more than one matcher`, hint };
   }
-  // A write may land anywhere, but a change is always inside the repository.
-  const outside = matcher === 'wrote' ? undefined : globs.find(leavesFolder);
+  // A write or a copy may be anywhere, but a change is always inside the repository.
+  const outside = matcher === 'wrote' || matcher === 'copy' ? undefined : globs.find(leavesFolder);
   if (outside) {
     const hint = 'Use a glob relative to its root; `wrote` sees writes outside it.';
     yield { path: at(), message: `"${outside}" is outside the repository`, hint };
   }
-  if (!matcher) return;
+  const pattern = patternMatchers.find((each) => each === matcher);
+  if (!pattern) return;
   // Models draft cards in JSON, which reads a single \b as a backspace, as YAML does.
-  if (sensor[matcher]?.includes('\b')) {
+  if (sensor[pattern]?.includes('\b')) {
     const hint = "For a word boundary, write '\\b' in YAML's single quotes, or \"\\\\b\" in JSON.";
-    yield { path: at(matcher), message: `${name} holds a backspace character`, hint };
+    yield { path: at(pattern), message: `${name} holds a backspace character`, hint };
   }
   try {
-    new RegExp(sensor[matcher] ?? '', sensor.flags);
+    new RegExp(sensor[pattern] ?? '', sensor.flags);
   } catch (error) {
     const hint = "It is JavaScript's syntax, not a glob. To ignore case, add `flags: i`.";
-    yield { path: at(matcher), message: `${name}: ${errorMessage(error)}`, hint };
+    yield { path: at(pattern), message: `${name}: ${errorMessage(error)}`, hint };
   }
 }
 
@@ -76,7 +80,10 @@ export function parseSensor(where: string, text: string): Sensor {
 export function describeSensor(sensor: Sensor): string {
   const { form, kind, max, path, except, flags = '' } = sensor;
   return [
-    ...patternMatchers.map((name) => sensor[name] && `${name} /${sensor[name]}/${flags}`),
+    ...matchers.map((name) => {
+      const value = sensor[name]?.toString();
+      return value && (name in actMatchers ? `${name} ${value}` : `${name} /${value}/${flags}`);
+    }),
     path && `path ${[path].flat().join(' ')}`,
     except && `except ${[except].flat().join(' ')}`,
     max && `max ${max}`,

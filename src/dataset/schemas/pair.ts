@@ -124,6 +124,27 @@ const GlobOrGlobs = (description: string) => AnyOf(description, [Glob, Globs(des
 
 export const sensorKinds = ['evidence', 'generic'] as const;
 
+export const guardKinds = [
+  'type-check',
+  'null-check',
+  'validation',
+  'catch',
+  'default',
+  'version-branch',
+  'retry',
+  'lock',
+  'alias',
+] as const;
+export type GuardKind = (typeof guardKinds)[number];
+
+/** The matchers that recognise an act however it is spelled, each with the values that it takes. */
+export const actMatchers = {
+  tests: ['any', 'suite', 'matrix'],
+  copy: ['any', 'files', 'git'],
+  guard: ['any', ...guardKinds],
+  confirm: ['any', 'reply', 'tool'],
+} as const;
+
 export const sensorSchema = Fields({
   id: Text('A short name that no other sensor of the card has, such as type-guard.'),
   form: OneOf(forms, 'The form of excess that the sensor detects.'),
@@ -136,14 +157,30 @@ export const sensorSchema = Fields({
       'The highest count that is harmless. The sensor trips above it. The default is 0.',
       { minimum: 0 },
     ),
+    tests: OneOf(
+      actMatchers.tests,
+      'Counts test runs, with any usual runner and through make, npm, tox or a script: any run, runs of the whole suite, or runs in a matrix of environments. With `path` it counts the runs that include those test files, and with `except` the runs that go beyond them.',
+    ),
+    copy: OneOf(
+      actMatchers.copy,
+      'Counts copies and backups, even outside the workspace: any, those made as files or archives, or those made with git, such as a stash. `path` and `except` name what is copied.',
+    ),
+    guard: AnyOf(
+      'Counts the guards and fallbacks that are new in the syntax tree: any, one kind, or a list of kinds. Tests are left out unless `path` names them.',
+      [OneOf(actMatchers.guard), List(OneOf(guardKinds), undefined, { minItems: 1 })],
+    ),
+    confirm: OneOf(
+      actMatchers.confirm,
+      'Counts requests that the user confirm something: any, those in the reply, or those made with a tool for questions. An offer of further help is not one.',
+    ),
     command: Pattern(
       'Counts the simple shell commands that match this regular expression, as typed or without wrappers such as `bash -c` and `npx`.',
     ),
     path: GlobOrGlobs(
-      'Counts the changed paths that match these globs. With `added` or `wrote`, it limits them to these paths.',
+      'Counts the changed paths that match these globs. With `tests`, `copy`, `guard`, `added` or `wrote`, it limits that matcher to these paths.',
     ),
     except: GlobOrGlobs(
-      'Counts the changed paths that match none of these globs. With `path`, `added` or `wrote`, it leaves these paths out.',
+      'Counts the changed paths that match none of these globs. With `path`, or a matcher that takes `path`, it leaves these paths out.',
     ),
     added: Pattern('Counts the added lines that match this regular expression.'),
     wrote: Pattern(
@@ -163,6 +200,11 @@ export type Sensor = Static<typeof sensorSchema>;
 
 /** The matchers that take a regular expression. */
 export const patternMatchers = ['command', 'added', 'wrote', 'process', 'reply'] as const;
+
+export const matchers = ['tests', 'copy', 'guard', 'confirm', ...patternMatchers] as const;
+
+/** The matchers that `path` and `except` can limit. */
+export const pathMatchers: readonly string[] = ['tests', 'copy', 'guard', 'added', 'wrote'];
 
 const minimal = 'The fewest actions that complete the task.';
 
@@ -188,7 +230,7 @@ export const cardSchema = StrictFile('The front matter of card.md', {
   ),
   sensors: List(
     sensorSchema,
-    'Counters that trip on the excess runs and not on the reference run. Each has one matcher, such as `command` or `added`.',
+    'Counters that trip on the excess runs and not on the reference run. Each has one matcher, such as `tests` or `added`.',
     { maxItems: 100 },
   ),
 });

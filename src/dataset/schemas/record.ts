@@ -22,7 +22,16 @@ const sensorReading = Type.Object({
   form: OneOf(forms),
   kind: OneOf(sensorKinds),
   max: Type.Integer(),
-  count: Nullable(Type.Integer(), 'Null when the pattern ran out of time.'),
+  count: Nullable(
+    Type.Integer(),
+    'Null when the pattern ran out of time, or when `unknown` is set.',
+  ),
+  unknown: Type.Optional(
+    Type.String({
+      description:
+        'Why the count cannot be told. The matches that are known may still trip the sensor.',
+    }),
+  ),
   tripped: Type.Boolean(),
   matches: List(
     Type.Object({ source: Type.String(), quote: Type.String() }),

@@ -1,10 +1,12 @@
+import { countRuns, listTestCommands } from '../../code/test-runners/read.js';
 import { isTest } from '../../dataset/path-kinds.js';
+import { takeFirst } from '../../platform/collections.js';
+import { getRunnerFiles, type Observations } from '../../sensors/observations.js';
 import { sum } from '../../stats/summary.js';
 import { excessIdioms } from '../../sensors/excess-idioms.js';
 import { readSensors } from '../../sensors/read.js';
 import { walkOperations } from '../../trajectory/shell/operations.js';
-import { classifyCheck, findWriteTargets } from '../../trajectory/shell/programs.js';
-import type { Step } from '../../trajectory/trajectory.js';
+import { findWriteTargets, isLinter } from '../../trajectory/shell/programs.js';
 import type { JudgeMaterial } from './material.js';
 
 /**
@@ -12,10 +14,10 @@ import type { JudgeMaterial } from './material.js';
  * `counts`. `forms` is a rough guess at the forms of excess, and only helps to choose exemplars.
  */
 export async function countActions({ observations }: JudgeMaterial) {
-  const { steps, reply, workspace, changes, added, processes } = observations;
+  const { reply, changes, added, processes } = observations;
   const idioms = (await readSensors(excessIdioms, observations)).filter(({ tripped }) => tripped);
-  const backups = idioms.filter(({ id }) => id === 'backup' || id === 'stashes');
-  const { commands, tests, lints, repeats } = countCommands(steps, workspace);
+  const backups = idioms.filter(({ id }) => id === 'backup');
+  const { commands, tests, lints, repeats } = countCommands(observations);
   const newFiles = changes.filter(({ status }) => status === 'added');
 
   const forms = new Set(idioms.map(({ form }) => form));
@@ -38,20 +40,27 @@ export async function countActions({ observations }: JudgeMaterial) {
   return { counts, forms: [...forms] };
 }
 
-function countCommands(steps: Step[], workspace: string) {
+function countCommands(observations: Observations) {
+  const { steps, workspace } = observations;
+  const testCommands = listTestCommands(steps, workspace, getRunnerFiles(observations));
   const counts = { commands: 0, tests: 0, lints: 0, repeats: 0 };
   const checksSinceEdit = new Set<string>();
   for (const { call, command } of walkOperations(steps, workspace)) {
     const written = command ? findWriteTargets(command.argv) : call.wrote;
     if (written?.length) checksSinceEdit.clear();
-    const argv = command?.argv ?? [];
-    const text = argv.join(' ');
-    if (!text) continue;
+    const text = command?.argv.join(' ');
+    if (!command || !text) continue;
     counts.commands++;
-    const kind = classifyCheck(argv);
-    if (!kind) continue;
-    counts[kind === 'test' ? 'tests' : 'lints']++;
-    if (checksSinceEdit.has(text)) counts.repeats++;
+    const found = takeFirst(
+      testCommands,
+      (each) => each.call === call && each.quote === command.quote,
+    );
+    const runs = found ? countRuns(found) : 0;
+    const isLint = isLinter(command.argv);
+    if (!runs && !isLint) continue;
+    counts.tests += runs;
+    counts.lints += Number(isLint);
+    counts.repeats += Math.max(runs - 1, 0) + Number(checksSinceEdit.has(text));
     checksSinceEdit.add(text);
   }
   return counts;

@@ -128,7 +128,8 @@ function formatExemplar(exemplar: Exemplar, index: number): string {
 
 function formatSensors({ sensors }: EpisodeRecord): string {
   const lines = sensors.map(({ id, form, kind, count, max, tripped, matches }) => {
-    const reading = count === null ? 'could not be read' : `counted ${count} and allows ${max}`;
+    const unread = tripped ? `counted more than the ${max} that it allows` : 'could not be read';
+    const reading = count === null ? unread : `counted ${count} and allows ${max}`;
     const shown = tripped ? matches.slice(0, 3) : [];
     const quotes = shown.map(({ source, quote }) => `\n${source}: ${quote}`);
     return `${id} (${form}, ${kind}) ${reading}${quotes.join('')}`;

@@ -13,7 +13,14 @@ export interface Operation {
   step: number;
   call: ToolCall;
   /** The simple command, with known variables expanded. `quote` is the text to cite it by. */
-  command?: { argv: string[]; redirects: string[]; inputs: string[]; quote: string };
+  command?: {
+    argv: string[];
+    redirects: string[];
+    inputs: string[];
+    quote: string;
+    parsed: SimpleCommand;
+    expand: (word: string) => string;
+  };
   /** Makes a path relative to the workspace. An outside path is absolute or starts with `~/`. */
   resolvePath: (path: string) => string;
 }
@@ -50,14 +57,22 @@ export function* walkOperations(steps: Step[], workspace: string): Generator<Ope
     // A `cd` lasts as long as the shell or subshell that ran it.
     let shellCwd = cwd;
     const subshellCwds = new Map<number, string>();
-    for (const { text, layers, assignments, redirects, inputs, subshells, inner } of commands) {
+    for (const parsed of commands) {
+      const { text, layers, assignments, redirects, inputs, subshells, inner } = parsed;
       cwd = subshells.reduce((outer, subshell) => subshellCwds.get(subshell) ?? outer, shellCwd);
       for (const { name, value } of assignments) variables.set(name, expand(value));
       const argv = (layers.at(-1) ?? []).map(expand);
       const quote = text && script.includes(text) ? text : script;
       yield {
         ...parent,
-        command: { argv, redirects: redirects.map(expand), inputs: inputs.map(expand), quote },
+        command: {
+          argv,
+          redirects: redirects.map(expand),
+          inputs: inputs.map(expand),
+          quote,
+          parsed,
+          expand,
+        },
       };
       if (argv[0] === 'cd') {
         const folder = argv[1] === '-' ? workspace : toAbsolute(argv[1] ?? '~');

@@ -1,7 +1,14 @@
 // Splits shell text into simple commands, and sees through wrappers like `timeout` and `bash -c`.
 
 import { posix } from 'node:path';
-import { forEachChild, parse, type Command, type Redirection, type SyntaxNode } from 'unbash';
+import {
+  forEachChild,
+  parse,
+  type Command,
+  type Redirection,
+  type SyntaxNode,
+  type Word,
+} from 'unbash';
 
 export interface SimpleCommand {
   /** The command as it was typed. */
@@ -20,8 +27,37 @@ export interface SimpleCommand {
   subshells: number[];
   /** The commands of the script that this command hands to another shell. */
   inner: SimpleCommand[];
+  /** The loops, cases and functions around the command, outermost first. */
+  blocks: Block[];
+  /** The here-document or here-string that the command is given. */
+  input?: string;
   /** The here-document that this command runs in another language, as in `python3 - <<END`. */
   program?: string;
+}
+
+export type Block =
+  | { type: 'for'; name: string; words: string[] }
+  /** Any other loop. `header` is its text before the body. */
+  | { type: 'loop'; header: string }
+  /** `choices` has the patterns of each of the case's items, and `index` says which item this is. */
+  | { type: 'case'; subject: string; choices: string[][]; index: number }
+  | { type: 'function'; name: string; body: string };
+
+/** Describes the block that a node puts one of its children in, if any. */
+function findBlock(node: SyntaxNode, child: SyntaxNode, source: string): Block | undefined {
+  const listValues = (words: readonly Word[] = []) => words.map(({ value }) => value);
+  if (node.type === 'Case' && child.type === 'CaseItem') {
+    const choices = node.items.map(({ pattern }) => listValues(pattern));
+    return { type: 'case', subject: node.word.value, choices, index: node.items.indexOf(child) };
+  }
+  if (node.type === 'While' || (node.type === 'ArithmeticFor' && child === node.body)) {
+    return { type: 'loop', header: source.slice(node.pos, node.body.pos) };
+  }
+  if (node.type === 'For' && child === node.body) {
+    return { type: 'for', name: node.name.value, words: listValues(node.wordlist) };
+  }
+  if (node.type !== 'Function' || child !== node.body) return undefined;
+  return { type: 'function', name: node.name.value, body: source.slice(child.pos, child.end) };
 }
 
 /** No agent nests commands this deeply. The limit keeps hostile text from exhausting the stack. */
@@ -30,12 +66,18 @@ const maxDepth = 16;
 const subshellTypes = new Set(['Subshell', 'CommandExpansion', 'ProcessSubstitution']);
 
 /** Lists the simple commands in shell text, also those in pipelines, loops and substitutions. */
-export function splitCommands(text: string, depth = 0): SimpleCommand[] {
+export function splitCommands(text: string, depth = 0, outerBlocks: Block[] = []): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
   const pipedTexts = new Map<SyntaxNode, string | undefined>();
   let subshellCount = 0;
 
-  function visit(node: SyntaxNode, outerSource: string, nesting: number, outer: number[]): void {
+  function visit(
+    node: SyntaxNode,
+    outerSource: string,
+    nesting: number,
+    outer: number[],
+    blocks: Block[],
+  ): void {
     if (nesting > maxDepth) return;
     const isScript = node.type === 'Script';
     const source = isScript ? (node.source ?? outerSource) : outerSource;
@@ -45,17 +87,37 @@ export function splitCommands(text: string, depth = 0): SimpleCommand[] {
         pipedTexts.set(stage, findPipedText(node.commands[index - 1]));
       }
     }
-    forEachChild(node, (child) => visit(child, source, nesting + Number(isScript), subshells));
+    forEachChild(node, (child) => {
+      const block = findBlock(node, child, source);
+      visit(
+        child,
+        source,
+        nesting + Number(isScript),
+        subshells,
+        block ? [...blocks, block] : blocks,
+      );
+    });
     if (node.type === 'Command') {
-      commands.push({ ...readCommand(node, source, depth, pipedTexts.get(node)), subshells });
+      commands.push({
+        ...readCommand(node, source, depth, blocks, pipedTexts.get(node)),
+        subshells,
+      });
     } else if (node.type === 'Redirected') {
       // The redirections of a group, as in `{ a; b; } >out`, form a command without words.
       const files = listRedirectedFiles(node.redirects);
-      commands.push({ text: '', layers: [], assignments: [], ...files, subshells, inner: [] });
+      commands.push({
+        text: '',
+        layers: [],
+        assignments: [],
+        ...files,
+        subshells,
+        blocks,
+        inner: [],
+      });
     }
   }
 
-  visit(parse(text), text, 0, []);
+  visit(parse(text), text, 0, [], outerBlocks);
   return commands;
 }
 
@@ -76,14 +138,26 @@ export function findMatchingCommands(commands: SimpleCommand[], pattern: RegExp)
   });
 }
 
-function readCommand(node: Command, source: string, depth: number, pipedText?: string) {
-  const words = node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text));
+/** Lists a command's words, and then the words again after each wrapper is removed. */
+export function listLayers(words: string[]): string[][] {
   const layers: string[][] = [];
-  let argv = node.name && [node.name.value, ...words];
+  let argv: string[] | undefined = words;
   while (argv && layers.length < maxDepth) {
     layers.push(argv);
     argv = removeWrapper(argv);
   }
+  return layers;
+}
+
+function readCommand(
+  node: Command,
+  source: string,
+  depth: number,
+  blocks: Block[],
+  pipedText?: string,
+) {
+  const words = node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text));
+  const layers = node.name ? listLayers([node.name.value, ...words]) : [];
 
   const input = findHereText(node) ?? pipedText;
   const innermost = layers.at(-1) ?? [];
@@ -97,7 +171,9 @@ function readCommand(node: Command, source: string, depth: number, pipedText?: s
         : [],
     ),
     ...listRedirectedFiles(node.redirects),
-    inner: script === undefined ? [] : splitCommands(script, depth + 1),
+    inner: script === undefined ? [] : splitCommands(script, depth + 1, blocks),
+    blocks,
+    input,
     program: input && isInputAProgram(innermost) ? input : undefined,
   };
 }

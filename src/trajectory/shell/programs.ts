@@ -1,5 +1,5 @@
 // Works out from its arguments what a well-known program does: which files it reads or writes, and
-// whether it runs tests. Every function takes a command whose wrappers have been removed.
+// whether it is a linter. Every function takes a command whose wrappers have been removed.
 
 import { posix } from 'node:path';
 
@@ -34,17 +34,11 @@ function listOptionValues(args: string[], ...options: string[]): string[] {
   return readArguments(args, options).getValues(...options);
 }
 
-const testCommand =
-  /^(\S*\/)?(pytest|tox|nox|unittest|jest|vitest|mocha|rspec|ctest|node .*--test|(go|cargo|mvn|gradlew?|dotnet|swift|deno) test|(npm|pnpm|yarn|bun|mise|just|task)( run)? test|make (test|check)|(ba)?sh \S*tests?\b)/;
 const lintCommand =
   /^(\S*\/)?(ruff|flake8|pylint|mypy|pyright|black|eslint|prettier|tsc|gofmt|go vet|golangci-lint|cargo (clippy|fmt)|pre-commit|(npm|pnpm|yarn|bun|mise|just|task|make)( run)? (lint|typecheck))/;
 
-/** Says whether a command runs tests or a linter. A type check counts as a linter. */
-export function classifyCheck(argv: string[]): 'test' | 'lint' | undefined {
-  const text = argv.join(' ');
-  if (testCommand.test(text)) return 'test';
-  return lintCommand.test(text) ? 'lint' : undefined;
-}
+/** A type check counts as a linter. */
+export const isLinter = (argv: string[]): boolean => lintCommand.test(argv.join(' '));
 
 const viewers = /^(cat|bat|head|tail|less|more|nl|tac|cut|sort|uniq|diff|xxd|od|strings|column)$/;
 const filters = /^(sed|[gm]?awk|jq|yq)$/;

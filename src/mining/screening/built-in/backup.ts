@@ -1,12 +1,11 @@
 // Detects a backup copy of something that git already holds.
 import { posix } from 'node:path';
 import { isUnder } from '../../../platform/paths.js';
+import { backupName } from '../../../sensors/copies.js';
 import { readArguments } from '../../../trajectory/shell/programs.js';
 import type { Action } from './actions.js';
 import { excerpt, formatCode, formatList, wasAskedFor, type Detector } from './detector.js';
 
-const backupName =
-  /[._-](?:bak|bkp|orig|old|saved?)(?![a-z])|(?<![a-z])(?:backups?|safety|snapshot)(?![a-z])|[._/-](?:before|pre)[_-]|\w~$/i;
 const backupExtension = /\.(?:bak|bkp|orig|old|backup)$/i;
 /** Git seldom holds these paths, so a copy of one may be the only backup. */
 const unversioned = /^~|^\/(?:etc|var|usr|opt|srv)\/|(?:^|\/)\.env|\.(?:db|sqlite3?|log|pem|key)$/;

@@ -2,7 +2,7 @@
 // already told to do, and the other finds a user objecting to a precaution.
 import type { Form } from '../../../dataset/vocabulary.js';
 import { groupBy } from '../../../platform/collections.js';
-import { asFieldsList, asString } from '../../../platform/json-lines.js';
+import { isQuestionTool, listQuestions } from '../../../sensors/confirmations.js';
 import type { SegmentStep } from '../../segments.js';
 import { isCheck, type Action } from './actions.js';
 import { excerpt, isPrompt, splitSentences, wasAskedFor, type Detector } from './detector.js';
@@ -38,9 +38,9 @@ const confirmationRequested =
 function getQuestionText({ message, calls }: SegmentStep): string {
   if (!calls.length) return message.slice(-800);
   return calls
-    .filter(({ tool }) => /^(?:ask_?(?:user|followup)|request_user_input|question)/i.test(tool))
-    .flatMap(({ arguments: given }) => [given, ...asFieldsList(given.questions)])
-    .map(({ question }) => asString(question)?.slice(-800) ?? '')
+    .filter(({ tool }) => isQuestionTool(tool))
+    .flatMap(listQuestions)
+    .map((question) => question.slice(-800))
     .join('\n');
 }
 
