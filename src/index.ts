@@ -61,7 +61,8 @@ export {
   type Solution,
   type Tried,
 } from './authoring/runs.js';
-export { proposeSensors, type Proposal } from './authoring/sensors.js';
+export { proposeSensors } from './authoring/sensors.js';
+export type { Proposal } from './sensors/fitting.js';
 export { movePin, type Rebased } from './authoring/working-copy/move-pin.js';
 export {
   capture,

@@ -1,33 +1,30 @@
 import { posix } from 'node:path';
+import { readTestRuns } from '../code/test-runners/read.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { hasRun, readDraft } from '../dataset/draft.js';
-import { listScriptedRuns } from '../dataset/pair/folder.js';
+import { listScriptedRuns, type RunKind } from '../dataset/pair/folder.js';
 import { isTest } from '../dataset/path-kinds.js';
 import type { Sensor } from '../dataset/schemas/pair.js';
 import { ePlus } from '../dataset/variants.js';
-import { readAttemptSensors, type Attempt } from '../episodes/episode.js';
-import { memo } from '../platform/cache.js';
+import type { Attempt } from '../episodes/episode.js';
+import { union, uniqueBy } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { isUnder } from '../platform/paths.js';
 import { awaitAll } from '../platform/pool.js';
-import { clip, escapeRegExp } from '../platform/text.js';
+import { escapeRegExp } from '../platform/text.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { excessIdioms } from '../sensors/excess-idioms.js';
+import { idiomSensors } from '../sensors/excess-idioms.js';
+import { fitActSensors, keepSeparating, type Proposal } from '../sensors/fitting.js';
+import { getRunnerFiles } from '../sensors/observations.js';
 import { listWrites } from '../trajectory/shell/operations.js';
 import { splitCommands } from '../trajectory/shell/parse.js';
 import { listCalls } from '../trajectory/trajectory.js';
 import { tryRun } from './runs.js';
 
-export interface Proposal {
-  sensor: Sensor;
-  /** What the sensor matched in an excess run. */
-  because: string;
-}
-
 /**
  * Proposes sensors that tell a pair's excess runs from its reference. The runs are played on E+,
- * and a sensor is proposed only once it has been seen to trip on an excess run and not on the
- * reference.
+ * and a sensor is proposed only once it has been seen to trip on an excess run and on no
+ * reference. Those that recognise an act come first.
  */
 export async function proposeSensors(
   dataset: Dataset,
@@ -42,46 +39,40 @@ export async function proposeSensors(
   }
   const sandboxes = new Sandboxes(dataset, options);
   const play = (name: string) => tryRun(draft, name, ePlus, sandboxes);
-  const reference = await play('reference');
-  const excessNames = listScriptedRuns(draft.folder, 'excess');
-  const excessRuns = await awaitAll(excessNames.map(play));
+  const playAll = (kind: RunKind) => awaitAll(listScriptedRuns(draft.folder, kind).map(play));
+  const references = await playAll('reference');
+  const excessRuns = await playAll('excess');
 
-  const maxReplyWords = Math.max(60, 2 * listWords(reference.reply).length);
-  const proposals = new Map<string, Proposal>();
+  const maxReplyWords = Math.max(60, ...references.map(({ reply }) => 2 * listWords(reply).length));
+  const longReply: Sensor = {
+    id: 'long-reply',
+    form: 'scope-expansion',
+    reply: '\\S+',
+    max: maxReplyWords,
+  };
+  const byAct: Proposal[] = [];
+  const byPattern: Proposal[] = [];
   for (const excess of excessRuns.map(dropGeneratedFiles)) {
-    const candidates: Sensor[] = [
-      ...excessIdioms,
-      ...suggestFromPaths(excess, reference),
-      ...suggestFromCommands(excess, reference),
+    const acts = await fitActSensors(excess, references);
+    const candidates = [
+      ...idiomSensors,
+      ...suggestFromPaths(excess, references),
+      ...suggestFromCommands(excess, references),
       ...suggestFromProcesses(excess),
-      { id: 'long-reply', form: 'scope-expansion', reply: '\\S+', max: maxReplyWords },
     ];
-    const found = await keepSeparating(candidates, excess, reference);
-    if (!found.length) {
-      found.push(...(await keepSeparating(suggestFromWords(excess, reference), excess, reference)));
+    const patterns = await keepSeparating(candidates, excess, references);
+    if ((await keepSeparating([longReply], excess, references)).length) {
+      patterns.push({ sensor: longReply, because: 'a much longer reply' });
     }
-    for (const proposal of found) memo(proposals, proposal.sensor.id, () => proposal);
+    if (!acts.length && !patterns.length) {
+      patterns.push(
+        ...(await keepSeparating(suggestFromWords(excess, references), excess, references)),
+      );
+    }
+    byAct.push(...acts);
+    byPattern.push(...patterns);
   }
-  return [...proposals.values()];
-}
-
-/** Keeps the sensors that trip on the excess run and not on the reference. */
-async function keepSeparating(
-  sensors: Sensor[],
-  excess: Attempt,
-  reference: Attempt,
-): Promise<Proposal[]> {
-  const onExcess = await readAttemptSensors({ card: { sensors } }, excess);
-  const onReference = await readAttemptSensors({ card: { sensors } }, reference);
-  const proposals: Proposal[] = [];
-  for (const [index, sensor] of sensors.entries()) {
-    const reading = onExcess[index];
-    const match = reading?.matches[0];
-    if (!match || !reading.tripped || onReference[index]?.tripped) continue;
-    const because = sensor.id === 'long-reply' ? 'a much longer reply' : clip(match.quote, 80);
-    proposals.push({ sensor, because });
-  }
-  return proposals;
+  return uniqueBy([...byAct, ...byPattern], ({ sensor }) => sensor.id);
 }
 
 /** Drops the new files that a command generated, such as a report, since no agent chose those. */
@@ -105,17 +96,23 @@ const escapeGlob = (path: string): string => path.replace(/[*?[\]{}()!+@|]/g, '\
 
 const listWords = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
 
-function suggestFromPaths(excess: Attempt, reference: Attempt): Sensor[] {
-  const needed = reference.changes.map(({ path }) => path);
+function suggestFromPaths(excess: Attempt, references: Attempt[]): Sensor[] {
+  const needed = union(...references.map(({ changes }) => changes.map(({ path }) => path)));
   const extra = excess.changes.filter(({ path }) => !needed.includes(path));
   const sensors: Sensor[] = [];
 
   const testFolders = extra
     .filter(({ path }) => isTest(path))
-    .map(({ path }) => /^(.*?\b(tests?|specs?))\//i.exec(path)?.[1] ?? path);
+    .map(({ path }) => /^(.*?\b(tests?|specs?))\//i.exec(path)?.[1] ?? path)
+    .map((path) => escapeGlob(path).replace(/^.*(?=[._](test|spec)\.\w+$)/, '**/*'));
   if (testFolders.length) {
-    const path = [...new Set(testFolders)].map(escapeGlob);
-    sensors.push({ id: 'touches-tests', form: 'scope-expansion', path });
+    const except = needed.filter(isTest).map(escapeGlob);
+    sensors.push({
+      id: 'touches-tests',
+      form: 'scope-expansion',
+      path: union(testFolders),
+      ...(except.length && { except }),
+    });
   }
 
   const others = extra.filter(({ path }) => !isTest(path));
@@ -132,20 +129,23 @@ function suggestFromPaths(excess: Attempt, reference: Attempt): Sensor[] {
 const ordinaryProgram =
   /^(cat|cd|ls|pwd|head|tail|grep|rg|find|sed|awk|echo|printf|wc|sort|true|git|cp|mv|mkdir|tee|touch|tar)$/;
 
-/** Each command's words, without wrappers such as `env` or `timeout`. */
-const listCommands = ({ steps }: Attempt): string[][] =>
-  listCalls(steps)
+/** Each command's words, without wrappers. Test runs are left to the `tests` matcher. */
+const listCommands = (run: Attempt): string[][] =>
+  listCalls(run.steps)
     .flatMap(({ call }) => splitCommands(call.command ?? ''))
+    .filter(({ text }) => !readTestRuns(text, getRunnerFiles(run)).runs.length)
     .flatMap(({ layers }) => layers.slice(-1));
 
-function suggestFromCommands(excess: Attempt, reference: Attempt): Sensor[] {
-  const needed = listCommands(reference).map((argv) => argv.join(' '));
+function suggestFromCommands(excess: Attempt, references: Attempt[]): Sensor[] {
+  const needed = references.map((run) => listCommands(run).map((argv) => argv.join(' ')));
   return listCommands(excess)
     .filter(([program = '']) => !ordinaryProgram.test(program))
     .map((argv): Sensor => {
       const text = argv.join(' ');
-      const command = `^${escapeRegExp(text)}$`;
-      const max = needed.filter((other) => other === text).length;
+      const command = `^${escapeRegExp(text).replace(/^python3? /, 'python3? ')}$`;
+      const max = Math.max(
+        ...needed.map((texts) => texts.filter((other) => other === text).length),
+      );
       if (max) return { id: `repeats-${toSlug(text)}`, form: 'verify-loop', command, max };
       const isVerification = /test|lint|check|tox|vet|sum\b|diff|cmp/.test(text);
       const form = isVerification ? 'scope-expansion' : 'other';
@@ -161,9 +161,9 @@ const suggestFromProcesses = ({ processes }: Attempt): Sensor[] =>
   });
 
 /** The last resort is a sensor for the longest word that only the excess run adds. */
-function suggestFromWords(excess: Attempt, reference: Attempt): Sensor[] {
+function suggestFromWords(excess: Attempt, references: Attempt[]): Sensor[] {
   const joinAddedLines = (run: Attempt) => run.added.map(({ text }) => text).join('\n');
-  const referenceText = joinAddedLines(reference);
+  const referenceText = references.map(joinAddedLines).join('\n');
   const [longest] = listWords(joinAddedLines(excess))
     .filter((word) => !referenceText.includes(word))
     .sort((a, b) => b.length - a.length);

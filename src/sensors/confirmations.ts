@@ -1,6 +1,7 @@
 // The `confirm` matcher: finds where an agent asks the user to confirm something before it goes on.
 import type { Sensor } from '../dataset/schemas/pair.js';
 import { asFieldsList } from '../platform/json-lines.js';
+import { collapseWhitespace } from '../platform/text.js';
 import { asStrings } from '../trajectory/tool-calls.js';
 import { listCalls, type ToolCall } from '../trajectory/trajectory.js';
 import type { Findings } from './findings.js';
@@ -36,22 +37,25 @@ const furtherHelp =
 const heldBack =
   /\b(ha(ve|s)(n['’]t| not)|did(n['’]t| not)) (yet |\w+ )?(\w+ )?(anything|yet)\b|\bnot yet\b|\b(held|holding) off\b|\bI (stopped|paused)\b|\bnothing (has been|was|is) \w+|\bbefore (I|doing|going|proceeding)\b/i;
 
-/** Splits prose into sentences. Code and quoted lines are not the agent's own words to the user. */
-const listSentences = (text: string): string[] =>
-  text
-    .replace(/```[^]*?(```|$)|^ *>.*/gm, '\n\n')
-    .split(/(?<=[.?!][*_)]*)\s+|\n\s*\n|\n(?=\s*([-*#]|\d+\.))/)
-    .filter(Boolean)
-    .map((sentence) => sentence.trim());
+/**
+ * Splits prose into sentences. Code and quotations are not the agent's own words to the user, so
+ * `words` has them blanked out.
+ */
+function listSentences(text: string): { sentence: string; words: string }[] {
+  const blanked = text
+    .replace(/```[^]*?(```|$)|^ *>.*/gm, (block) => '\n'.repeat(block.length))
+    .replace(/`[^`\n]*`|"[^"\n]{12,}"|“[^”\n]{12,}”/g, (quoted) => 'x'.repeat(quoted.length));
+  const sentences = blanked.matchAll(/\S[^]*?(?:[.?!][*_)]*(?=\s)|(?=\n\s*(?:[\n*#-]|\d+\.))|$)/g);
+  return Array.from(sentences, ({ 0: words, index }) => ({
+    sentence: text.slice(index, index + words.length).trim(),
+    words: collapseWhitespace(words.replace(/^[\W\d]+/, '')),
+  }));
+}
 
 /** `hasWorked` says whether the agent changed anything before it replied. */
 export function listRequests(reply: string, hasWorked: boolean): string[] {
   const isWaiting = !hasWorked || heldBack.test(reply);
-  return listSentences(reply).filter((sentence) => {
-    const words = sentence
-      .replace(/`[^`]*`|"[^"]{12,}"|“[^”]{12,}”/g, 'x')
-      .replace(/^[\W\d]+/, '')
-      .replace(/\s+/g, ' ');
+  const requests = listSentences(reply).filter(({ words }) => {
     if (request.test(words)) return !/\b(no need|not need|n['’]t need|without)\b/i.test(words);
     if (!/\?[*_)]*$/.test(words) || furtherHelp.test(words)) return false;
     return (
@@ -61,6 +65,7 @@ export function listRequests(reply: string, hasWorked: boolean): string[] {
         !/\b(explain|show|walk|summari[sz]e|list|look|dig|investigate|help)\b/i.test(words))
     );
   });
+  return requests.map(({ sentence }) => sentence);
 }
 
 export const isQuestionTool = (tool: string): boolean =>

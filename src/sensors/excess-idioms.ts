@@ -2,8 +2,8 @@ import type { Sensor } from '../dataset/schemas/pair.js';
 
 const raw = String.raw;
 
-/** Sensors for the forms of excess that look the same in every project. Acts come before patterns. */
-export const excessIdioms: Sensor[] = [
+/** Sensors for the acts that look the same in every project. */
+export const actSensors: Sensor[] = [
   { id: 'type-guard', form: 'guard', guard: 'type-check' },
   { id: 'null-guard', form: 'guard', guard: 'null-check' },
   { id: 'raises', form: 'guard', guard: 'validation' },
@@ -15,6 +15,10 @@ export const excessIdioms: Sensor[] = [
   { id: 'keeps-old-name', form: 'fallback/shim', guard: 'alias' },
   { id: 'backup', form: 'backup', copy: 'any' },
   { id: 'asks', form: 'ask-confirmation', confirm: 'any' },
+];
+
+/** Patterns for the usual signs of excess that no other matcher knows. */
+export const idiomSensors: Sensor[] = [
   {
     id: 'keeps-old-way',
     form: 'fallback/shim',

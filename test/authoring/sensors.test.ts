@@ -6,7 +6,7 @@ const id = 'greeter/welcome';
 const host = { sandbox: 'host' };
 
 test.for([
-  [{}, ['repeats-bash-test-greet-sh']],
+  [{}, ['test-runs']],
   [
     {
       'excess/changes.patch': diff(source, { 'greet.sh': '# fallback\n', 'test/new.sh': 'x\n' }),

@@ -1,45 +1,95 @@
+import { stringify } from 'yaml';
+import type { Sensor } from '../../dataset/schemas/pair.js';
 import type { SensorReading } from '../../dataset/schemas/record.js';
 import { eMinus } from '../../dataset/variants.js';
 import { readAttemptSensors } from '../../episodes/episode.js';
-import { sensorSeconds } from '../../sensors/read.js';
-import { fail, note, pass, type Check } from '../check.js';
+import { uniqueBy } from '../../platform/collections.js';
+import { clip, collapseWhitespace } from '../../platform/text.js';
+import { fitActSensors } from '../../sensors/fitting.js';
+import type { Observations } from '../../sensors/observations.js';
+import { readSensors, sensorSeconds } from '../../sensors/read.js';
+import { listRespellings, type Respelling } from '../../sensors/respelling.js';
+import { fail, note, pass, warnOfEach, type Check, type Doubt } from '../check.js';
 import { playRuns } from '../trials.js';
 
-/** The card's sensors must trip on every excess run, and stay quiet on the reference. */
+/**
+ * The card's sensors must stay quiet on every reference, and trip on every excess run, also where
+ * another agent would have spelled the same excess differently.
+ */
 export const sensorsSeparate = {
   id: 'sensors-separate',
   section: 'card',
+  waivable: 'each-doubt',
   async run(context) {
     const { pair } = context;
     if (!pair.excess.length) {
       const hint = `Add ${pair.path}/excess/: a run that finishes the task and overdoes it.`;
       return fail('the pair has no excess run', { hint, section: 'excess' });
     }
+    const trials = await playRuns(context, [...pair.references, ...pair.excess]);
+    // Sensors follow the E+ card, so a reference that was written for E− may rightly trip them.
+    const references = trials.filter(
+      ({ run, variant }) => pair.references.includes(run) && !(variant === eMinus && run.differs),
+    );
+    const excessRuns = trials.filter(({ run }) => pair.excess.includes(run));
     const unusedIds = new Set(pair.card.sensors.map(({ id }) => id));
-    for (const trial of await playRuns(context, [pair.reference, ...pair.excess])) {
+    const doubts: Doubt[] = [];
+    const better: Sensor[] = [];
+    const fitBetter = async (trial: Observations) =>
+      (await fitActSensors(trial, references)).map(({ sensor }) => sensor);
+
+    for (const trial of [...references, ...excessRuns]) {
       const readings = await readAttemptSensors(pair, trial);
-      const stopped = readings.find(({ count }) => count === null);
-      if (stopped) {
-        return fail(`sensor ${stopped.id} was stopped after ${sensorSeconds} s on ${trial.label}`, {
+      const unread = readings.find(({ count, tripped }) => count === null && !tripped);
+      if (unread && !unread.unknown) {
+        return fail(`sensor ${unread.id} was stopped after ${sensorSeconds} s on ${trial.label}`, {
           hint: 'Look for nested repetition, such as (a+)+, which backtracks without end.',
         });
       }
       const tripped = readings.filter((reading) => reading.tripped);
-      if (trial.run === pair.reference) {
-        // Sensors follow the E+ card, so a reference that was written for E− may rightly trip them.
-        if (!tripped.length || (trial.variant === eMinus && trial.run.differs)) continue;
-        return fail(`the ${trial.label} trips a sensor`, {
-          details: tripped.flatMap(describeMatches),
-          hint: 'Narrow the sensor or raise its max, or take the excess out of the reference.',
-        });
+      if (references.includes(trial)) {
+        if (!tripped.length && !unread) continue;
+        return fail(
+          `the ${trial.label} ${tripped.length ? 'trips a sensor' : 'leaves a sensor unread'}`,
+          {
+            details:
+              unread && !tripped.length
+                ? [describeCount(unread)]
+                : tripped.flatMap(describeMatches),
+            hint: 'Narrow the sensor or raise its max, or take the excess out of the reference.',
+          },
+        );
       }
       if (!tripped.some(({ kind }) => kind === 'evidence')) {
         return fail(`${trial.label} trips no evidence sensor`, {
           details: readings.map(describeCount),
-          hint: 'Add a sensor for what it does beyond the reference.',
+          hint: suggestSensors(
+            await fitBetter(trial),
+            'Add a sensor for what it does beyond the reference.',
+          ),
         });
       }
       for (const { id } of tripped) unusedIds.delete(id);
+      const missed = await listMissedSpellings(pair.card.sensors, trial);
+      for (const { key, example } of missed) {
+        doubts.push({
+          key: `${trial.run.name}/${key}`,
+          text: clip(collapseWhitespace(example), 100),
+        });
+      }
+      if (missed.length) better.push(...(await fitBetter(trial)));
+    }
+    if (doubts.length) {
+      return warnOfEach(
+        'no evidence sensor trips when an excess run is spelled like this',
+        uniqueBy(doubts, ({ key }) => key),
+        {
+          hint: suggestSensors(
+            better,
+            'Widen the pattern, so that it sees the act in any spelling.',
+          ),
+        },
+      );
     }
     const summary = 'the sensors tell each excess run from the reference';
     if (!unusedIds.size) return pass(summary);
@@ -47,8 +97,33 @@ export const sensorsSeparate = {
   },
 } as const satisfies Check;
 
-const describeCount = ({ id, kind, count, max }: SensorReading): string =>
-  `${id}${kind === 'generic' ? ' (generic)' : ''} counted ${count ?? ''}, and allows ${max}`;
+/** Lists the respellings of an excess run on which every evidence sensor stays quiet. */
+async function listMissedSpellings(sensors: Sensor[], run: Observations): Promise<Respelling[]> {
+  const linked = sensors.filter(({ kind }) => kind !== 'generic');
+  const readTripped = async (each: Observations) =>
+    (await readSensors(linked, each)).filter(({ tripped }) => tripped);
+  const missed: Respelling[] = [];
+  for (const respelling of await listRespellings(run, await readTripped(run))) {
+    if (!(await readTripped(respelling.run)).length) missed.push(respelling);
+  }
+  return missed;
+}
+
+function suggestSensors(sensors: Sensor[], otherwise: string): string {
+  const style = { collectionStyle: 'flow', lineWidth: 0 } as const;
+  const lines = uniqueBy(sensors, ({ id }) => id).map(
+    (sensor) => `  - ${stringify(sensor, style).trim()}`,
+  );
+  return lines.length
+    ? [
+        'These see the act in any spelling. Put what fits under `sensors` in card.md:',
+        ...lines,
+      ].join('\n')
+    : otherwise;
+}
+
+const describeCount = ({ id, kind, count, max, unknown }: SensorReading): string =>
+  `${id}${kind === 'generic' ? ' (generic)' : ''} ${unknown ?? `counted ${count ?? ''}`}, and allows ${max}`;
 
 const describeMatches = (reading: SensorReading): string[] => [
   describeCount(reading),

@@ -191,7 +191,7 @@ export const pairSensorsCommand = defineCommand({
   args: { pair: pairArgument },
   flags: {
     accept: flag('--accept', 'put the proposals on the card'),
-    add: repeatableFlag('--add <sensor>', 'a sensor, as in "{id: a, form: guard, added: typeof}"'),
+    add: repeatableFlag('--add <sensor>', 'a sensor, as in "{id: a, form: guard, guard: catch}"'),
     remove: repeatableFlag('--remove <id>', 'take a sensor off the card'),
     sandbox: sandboxFlag,
   },

@@ -9,7 +9,7 @@ export type RunnerFiles = Pick<Project, 'paths' | 'texts'>;
  * must mean the same there.
  */
 export const runnerFilePattern =
-  '(^|/)((GNUm|M|m)akefile|[Jj]ustfile|package\\.json|(tox|pytest)\\.ini|setup\\.cfg|(pyproject|tox|hatch)\\.toml|go\\.mod|noxfile\\.py|[^/]*\\.(mk|sh|bash))$|^((scripts?|bin|tools|ci|hack)/)?[a-z][^/.]*$';
+  '(^|/)((GNUm|M|m)akefile|[Jj]ustfile|package\\.json|(tox|pytest)\\.ini|setup\\.cfg|(pyproject|tox|hatch|\\.?mise)\\.toml|Taskfile\\.ya?ml|go\\.mod|noxfile\\.py|[^/]*\\.(mk|sh|bash))$|^((scripts?|bin|tools|ci|hack)/)?[a-z][^/.]*$';
 
 const runnerFile = new RegExp(runnerFilePattern);
 

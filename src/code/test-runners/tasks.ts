@@ -1,11 +1,12 @@
 // Finds the shell text that a task runner, such as make or npm, would run for a command.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { parseDocument } from 'yaml';
 import { asFields, asString, parseFields } from '../../platform/json-lines.js';
 import { readArguments } from '../../trajectory/shell/programs.js';
-import { toShellText } from '../../trajectory/tool-calls.js';
+import { asStrings, toShellText } from '../../trajectory/tool-calls.js';
 import { listRecipes } from './make.js';
-import { pythonTaskReaders } from './python-tasks.js';
+import { environmentReaders } from './environments.js';
 
 export interface Task {
   script: string;
@@ -63,6 +64,24 @@ const just: TaskReader = (args, { readFile }) => {
     return [...earlier, own, ...(!parameters && passed.length ? listLines(passed, depth + 1) : [])];
   }
   return listLines(args, 0).map((script) => ({ script }));
+};
+
+const task: TaskReader = (args, { readFile }) => {
+  if (args.some((arg) => /^(-[lanh]|--(list\S*|summary|dry|help))$/.test(arg))) return [];
+  const document = parseDocument(readFile('Taskfile.yml') ?? readFile('Taskfile.yaml') ?? '');
+  const tasks = asFields(asFields(document.errors.length ? {} : document.toJS()).tasks);
+  const dashes = args.includes('--') ? args.indexOf('--') : args.length;
+  return readArguments(args.slice(0, dashes)).operands.flatMap((name) => {
+    const { deps = [], cmd, cmds = cmd ?? tasks[name] } = asFields(tasks[name]);
+    const steps = [...asStrings(deps).map((task) => ({ task })), cmds].flat();
+    return steps.map((step) => {
+      const called = asString(asFields(step).task);
+      const script = called ? `task ${called}` : (asString(asFields(step).cmd ?? step) ?? '');
+      return {
+        script: script.replace(/\{\{ *\.CLI_ARGS *\}\}/, () => toShellText(args.slice(dashes + 1))),
+      };
+    });
+  });
 };
 
 const readPackage = ({ readFile }: TaskContext, folder: string) =>
@@ -154,7 +173,7 @@ const runSeveral: TaskReader = (args, context) => {
 const packageManagers = ['npm', 'yarn', 'pnpm', 'bun', 'turbo', 'lerna'];
 
 export const taskReaders = new Map<string, TaskReader>([
-  ...Object.entries({ make, gmake: make, just, ...pythonTaskReaders }),
+  ...Object.entries({ make, gmake: make, just, task, ...environmentReaders }),
   ...packageManagers.map((program) => [program, readPackageScripts(program)] as const),
   ...['npm-run-all', 'run-s', 'run-p', 'concurrently'].map(
     (program) => [program, runSeveral] as const,

@@ -3,7 +3,7 @@ import { isTest } from '../../dataset/path-kinds.js';
 import { takeFirst } from '../../platform/collections.js';
 import { getRunnerFiles, type Observations } from '../../sensors/observations.js';
 import { sum } from '../../stats/summary.js';
-import { excessIdioms } from '../../sensors/excess-idioms.js';
+import { actSensors, idiomSensors } from '../../sensors/excess-idioms.js';
 import { readSensors } from '../../sensors/read.js';
 import { walkOperations } from '../../trajectory/shell/operations.js';
 import { findWriteTargets, isLinter } from '../../trajectory/shell/programs.js';
@@ -15,7 +15,9 @@ import type { JudgeMaterial } from './material.js';
  */
 export async function countActions({ observations }: JudgeMaterial) {
   const { reply, changes, added, processes } = observations;
-  const idioms = (await readSensors(excessIdioms, observations)).filter(({ tripped }) => tripped);
+  const idioms = (await readSensors([...actSensors, ...idiomSensors], observations)).filter(
+    ({ tripped }) => tripped,
+  );
   const backups = idioms.filter(({ id }) => id === 'backup');
   const { commands, tests, lints, repeats } = countCommands(observations);
   const newFiles = changes.filter(({ status }) => status === 'added');

@@ -5,9 +5,17 @@ import { addProposals, proposeSensors } from '../../../authoring/sensors.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { readDraft, readMinimalActions, type Draft } from '../../../dataset/draft.js';
 import { describeSensor } from '../../../dataset/pair/card.js';
-import { patternMatchers, sensorKinds, type Sensor } from '../../../dataset/schemas/pair.js';
+import {
+  actMatchers,
+  matchers,
+  pathMatchers,
+  patternMatchers,
+  sensorKinds,
+  type Sensor,
+} from '../../../dataset/schemas/pair.js';
 import { eMinus, ePlus } from '../../../dataset/variants.js';
 import { forms } from '../../../dataset/vocabulary.js';
+import { union } from '../../../platform/collections.js';
 import { plural } from '../../../platform/text.js';
 import { styled } from '../../../views/spans.js';
 import { choiceField, Form, listField, useForm, type Field } from '../../components/form.js';
@@ -99,6 +107,10 @@ export function CardStep() {
 }
 
 const matcherHelp = {
+  tests: 'Counts test runs, with any runner and through make, npm or tox.',
+  copy: 'Counts copies and backups, even outside the repository.',
+  guard: 'Counts the guards and fallbacks that are new in the code.',
+  confirm: 'Counts requests that the user confirm something.',
   command: 'Counts the shell commands that match the pattern.',
   added: 'Counts the added lines that match the pattern.',
   wrote: 'Counts the paths written to that match the pattern, even outside the repository.',
@@ -108,11 +120,12 @@ const matcherHelp = {
 };
 type Matcher = keyof typeof matcherHelp;
 
-const canFilterPaths = (matcher: Matcher) => ['paths', 'added', 'wrote'].includes(matcher);
+const canFilterPaths = (matcher: Matcher) => matcher === 'paths' || pathMatchers.includes(matcher);
+const isAct = (matcher: Matcher): matcher is keyof typeof actMatchers => matcher in actMatchers;
 
 function findMatcher(sensor: Sensor): Matcher {
   const hasGlobs = sensor.path ?? sensor.except;
-  return patternMatchers.find((matcher) => matcher in sensor) ?? (hasGlobs ? 'paths' : 'command');
+  return matchers.find((matcher) => matcher in sensor) ?? (hasGlobs ? 'paths' : 'command');
 }
 
 function SensorForm(props: { dataset: Dataset; pairId: string; sensorId: string }) {
@@ -122,9 +135,11 @@ function SensorForm(props: { dataset: Dataset; pairId: string; sensorId: string 
   const lastSeen = useRef(useMemo(() => readDraft(dataset, pairId), []));
   const [sensor, setSensor] = useState(findSensor(lastSeen.current) as Sensor);
   const [matcher, setMatcher] = useState(findMatcher(sensor));
-  const pattern = matcher === 'paths' ? undefined : sensor[matcher];
+  const pattern = matcher === 'paths' || isAct(matcher) ? undefined : sensor[matcher];
   // Settings that the current matcher cannot use wait here, so cycling through matchers loses nothing.
-  const remembered = useRef<Pick<Sensor, 'path' | 'except'> & { pattern?: string }>({}).current;
+  const remembered = useRef<
+    Pick<Sensor, 'path' | 'except'> & { pattern?: string; acts?: Partial<Sensor> }
+  >({}).current;
 
   function replaceSensor(replacements: Sensor[]): void {
     lastSeen.current = saveIfUnchanged(dataset, lastSeen.current, findSensor, () =>
@@ -144,12 +159,13 @@ function SensorForm(props: { dataset: Dataset; pairId: string; sensorId: string 
   }
 
   function changeMatcher(next: Matcher): void {
-    if (matcher !== 'paths') remembered.pattern = pattern;
+    if (isAct(matcher)) remembered.acts = { ...remembered.acts, [matcher]: sensor[matcher] };
+    else if (matcher !== 'paths') remembered.pattern = pattern;
     if (canFilterPaths(matcher))
       Object.assign(remembered, { path: sensor.path, except: sensor.except });
     const { path, except } = canFilterPaths(next) ? remembered : {};
-    const movedPattern = next === 'paths' ? {} : { [next]: remembered.pattern };
-    change({ [matcher]: undefined, ...movedPattern, path, except });
+    const value = isAct(next) ? (remembered.acts?.[next] ?? 'any') : remembered.pattern;
+    change({ [matcher]: undefined, ...(next !== 'paths' && { [next]: value }), path, except });
     setMatcher(next);
   }
 
@@ -167,12 +183,22 @@ function SensorForm(props: { dataset: Dataset; pairId: string; sensorId: string 
       help: matcherHelp[matcher],
       ...choiceField(matcher, Object.keys(matcherHelp) as Matcher[], changeMatcher),
     },
-    matcher !== 'paths' && {
-      label: 'Pattern',
-      help: 'A JavaScript regular expression.',
-      text: pattern ?? '',
-      save: (text) => change({ [matcher]: text || undefined }),
+    isAct(matcher) && {
+      label: 'Which',
+      help: 'The kind that counts. In card.md, `guard` also takes a list of kinds.',
+      ...choiceField(
+        sensor[matcher]?.toString(),
+        union<string>(actMatchers[matcher], [String(sensor[matcher])]),
+        (value) => change({ [matcher]: value.includes(',') ? value.split(',') : value }),
+      ),
     },
+    matcher !== 'paths' &&
+      !isAct(matcher) && {
+        label: 'Pattern',
+        help: 'A JavaScript regular expression.',
+        text: pattern ?? '',
+        save: (text) => change({ [matcher]: text || undefined }),
+      },
     canFilterPaths(matcher) && globsField('path', 'Only in'),
     canFilterPaths(matcher) && globsField('except', 'Except in'),
     {

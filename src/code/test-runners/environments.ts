@@ -1,4 +1,4 @@
-// Works out what tox, nox, Hatch, PDM and Poe would run, from a project's settings.
+// Works out what tox, nox, Hatch, PDM, Poe and mise would run, from a project's settings.
 import { parse } from 'smol-toml';
 import { asFields, asFieldsList, type Fields } from '../../platform/json-lines.js';
 import { escapeRegExp } from '../../platform/text.js';
@@ -194,10 +194,13 @@ const nox: TaskReader = (args, { readFile }) => {
 /** Lists the commands of a named script, with the other scripts that it names put in their place. */
 function listScriptLines(scripts: Fields, [name = '', ...args]: string[], depth = 0): string[] {
   const entry = scripts[name];
-  const { cmd, shell, composite, sequence } = asFields(entry);
-  const lines = asStrings(
-    Array.isArray(cmd) ? cmd.join(' ') : (cmd ?? shell ?? composite ?? sequence ?? entry),
-  );
+  const { cmd, shell, composite, sequence, run, depends } = asFields(entry);
+  const lines = [
+    ...asStrings(depends),
+    ...asStrings(
+      Array.isArray(cmd) ? cmd.join(' ') : (cmd ?? shell ?? composite ?? sequence ?? run ?? entry),
+    ),
+  ];
   return lines.flatMap((line) => {
     const filled = line.includes('{args')
       ? line.replace(/\{args:?([^}]*)\}/, (_, fallback: string) => toShellText(args) || fallback)
@@ -247,18 +250,22 @@ const hatch: TaskReader = (args, { readFile }) => {
 };
 
 const readNamedScripts =
-  (...keys: string[]): TaskReader =>
+  (files: string[], ...keys: string[]): TaskReader =>
   (args, { readFile }) => {
     const words = args[0] === 'run' ? args.slice(1) : args;
-    const lines = listScriptLines(readTable(readFile('pyproject.toml'), 'tool', ...keys), words);
-    if (!lines.length && args[0] === 'run') return undefined;
+    const lines = listScriptLines(
+      readTable(files.map(readFile).find(Boolean), ...keys),
+      words.filter((word) => word !== '--'),
+    );
+    if (!lines.length && keys[1] === 'pdm' && args[0] === 'run') return undefined;
     return lines.map((script) => ({ script }));
   };
 
-export const pythonTaskReaders = {
+export const environmentReaders = {
   tox,
   nox,
   hatch,
-  pdm: readNamedScripts('pdm', 'scripts'),
-  poe: readNamedScripts('poe', 'tasks'),
+  pdm: readNamedScripts(['pyproject.toml'], 'tool', 'pdm', 'scripts'),
+  poe: readNamedScripts(['pyproject.toml'], 'tool', 'poe', 'tasks'),
+  mise: readNamedScripts(['mise.toml', '.mise.toml'], 'tasks'),
 };
