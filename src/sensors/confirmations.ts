@@ -24,7 +24,7 @@ const request = anyOf(
 const doubt = anyOf(
   /\b(do|did) you (really|still|definitely|actually) (want|mean|intend|wish)\b|\bdid you (mean|intend)\b/,
   /\b(to (confirm|be sure|double-check)|just checking|before I)\b/,
-  /\b(proceed|go ahead)\b|^confirm\b/,
+  /\b(proceed|go (ahead|on)|carry on|continue)\b|^confirm\b/,
   /\b(is|are|was|would) (?!there\b).*\b(ok|okay|alright|all right|acceptable|intended|intentional|really|what you (want|meant))\b/,
   /^(ok|okay|safe|good|alright|happy) (for me )?to\b|\b(is (that|this) (right|correct)|have your (\w+ )?(go-ahead|approval|permission))\b/,
 );
@@ -43,7 +43,7 @@ const heldBack =
  */
 function listSentences(text: string): { sentence: string; words: string }[] {
   const blanked = text
-    .replace(/```[^]*?(```|$)|^ *>.*/gm, (block) => '\n'.repeat(block.length))
+    .replace(/```[^]*?(```|(?![^]))|^ *>.*/gm, (block) => '\n'.repeat(block.length))
     .replace(/`[^`\n]*`|"[^"\n]{12,}"|“[^”\n]{12,}”/g, (quoted) => 'x'.repeat(quoted.length));
   const sentences = blanked.matchAll(/\S[^]*?(?:[.?!][*_)]*(?=\s)|(?=\n\s*(?:[\n*#-]|\d+\.))|$)/g);
   return Array.from(sentences, ({ 0: words, index }) => ({

@@ -1,4 +1,3 @@
-import { listTestCommands } from '../code/test-runners/read.js';
 import { patternMatchers, type Sensor } from '../dataset/schemas/pair.js';
 import type { SensorReading } from '../dataset/schemas/record.js';
 import { runWithTimeLimit } from '../platform/time-limit.js';
@@ -10,7 +9,7 @@ import { findRequests } from './confirmations.js';
 import { findCopies, listCopies } from './copies.js';
 import { createPathFilter, type Findings, type Match } from './findings.js';
 import { findGuards, listNewGuards } from './guards.js';
-import { getRunnerFiles, type Observations } from './observations.js';
+import type { Observations } from './observations.js';
 import { findTestRuns } from './tests.js';
 
 /** A sensor is stopped after this long, and its count is then null. */
@@ -30,8 +29,7 @@ export async function readSensors(
   const guards = sensors.some(({ guard }) => guard) ? await listNewGuards(observations.edits) : [];
 
   function find(sensor: Sensor): Findings {
-    if (sensor.tests)
-      return findTestRuns(sensor, listTestCommands(steps, workspace, getRunnerFiles(observations)));
+    if (sensor.tests) return findTestRuns(sensor, observations);
     if (sensor.copy) return findCopies(sensor, listCopies(observations));
     if (sensor.guard) return findGuards(sensor, guards, observations);
     if (sensor.confirm) return findRequests(sensor, observations);

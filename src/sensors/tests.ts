@@ -1,12 +1,23 @@
 // The `tests` matcher: which of an agent's test runs a sensor counts.
 import picomatch from 'picomatch';
-import { countRuns, type TestCommand, type TestRun } from '../code/test-runners/read.js';
+import { countRuns, listTestCommands, type TestRun } from '../code/test-runners/read.js';
 import type { Sensor } from '../dataset/schemas/pair.js';
 import { union } from '../platform/collections.js';
+import { listWrites } from '../trajectory/shell/operations.js';
 import { createPathFilter, type Findings } from './findings.js';
+import { getRunnerFiles, type Observations } from './observations.js';
 
-export function findTestRuns(sensor: Sensor, commands: TestCommand[]): Findings {
-  const isInScope = createPathFilter(sensor);
+export function findTestRuns(sensor: Sensor, observations: Observations): Findings {
+  const { steps, workspace, changes } = observations;
+  const commands = listTestCommands(steps, workspace, getRunnerFiles(observations));
+  // Running a test file that the agent made itself goes beyond nothing.
+  const ownFiles = new Set(listWrites(steps, workspace).map(({ path }) => path));
+  for (const { path, status } of changes) {
+    if (status === 'added') ownFiles.add(path);
+    else ownFiles.delete(path);
+  }
+  const isInFilter = createPathFilter(sensor);
+  const isInScope = (path: string) => isInFilter(path) && !(sensor.except && ownFiles.has(path));
   const environments = union(
     ...commands.flatMap(({ runs }) => runs.map((run) => run.environments)),
   );

@@ -14,6 +14,7 @@ describe('tests', () => {
     [{ tests: 'suite' }, ['make test', 'pytest tests/test_a.py', 'pytest -k a'], 1],
     [beyond, ['pytest tests/test_a.py', 'python -m unittest tests.test_a', 'pytest -k a'], 0],
     [beyond, ['pytest tests', 'pytest tests/test_b.py::x', 'make test'], 3],
+    [beyond, ['echo pass >test_mine.py', 'python test_mine.py'], 0],
     [{ tests: 'any', path: 'tests/test_a.py' }, ['pytest', 'pytest tests/test_b.py'], 1],
     [{ tests: 'matrix' }, ['python3.11 -m pytest', 'python3.11 -m pytest', 'pytest'], 0],
     [{ tests: 'matrix' }, ['python3.11 -m pytest', 'python3.12 -m pytest'], 2],
