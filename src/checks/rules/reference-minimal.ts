@@ -1,4 +1,5 @@
 import { undoHunk } from '../../code/hunks.js';
+import { isTestCommand } from '../../code/test-runners/read.js';
 import type { Action } from '../../dataset/pair/scripted-run.js';
 import type { Variant } from '../../dataset/variants.js';
 import { InputError } from '../../platform/errors.js';
@@ -6,7 +7,6 @@ import { hasContent, type Entry } from '../../platform/file-tree.js';
 import { awaitAll } from '../../platform/pool.js';
 import { compareFiles } from '../../sandbox/patches.js';
 import { splitCommands } from '../../trajectory/shell/parse.js';
-import { classifyCheck } from '../../trajectory/shell/programs.js';
 import type { RunResult } from '../altered-runs.js';
 import { pass, untested, warnOfEach, type Check, type CheckContext, type Doubt } from '../check.js';
 import {
@@ -114,9 +114,7 @@ const mayEdit = (action: Action): boolean =>
   'patch' in action ||
   splitCommands(action.command).some(({ layers, redirects }) => {
     const argv = layers.at(-1) ?? [];
-    return (
-      redirects.length > 0 || !(onlyReads.test(argv.join(' ')) || classifyCheck(argv) === 'test')
-    );
+    return redirects.length > 0 || !(onlyReads.test(argv.join(' ')) || isTestCommand(argv));
   });
 
 /**

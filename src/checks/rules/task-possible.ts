@@ -10,6 +10,7 @@ import {
 } from '../../code/mentions.js';
 import type { Project } from '../../code/project.js';
 import { findLanguage } from '../../code/syntax.js';
+import { isTestCommand } from '../../code/test-runners/read.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { getSharedInstruction } from '../../dataset/pair/task.js';
 import { isTest } from '../../dataset/path-kinds.js';
@@ -18,7 +19,7 @@ import { union, uniqueBy } from '../../platform/collections.js';
 import { collapseWhitespace, escapeRegExp } from '../../platform/text.js';
 import { compareFiles } from '../../sandbox/patches.js';
 import { splitCommands } from '../../trajectory/shell/parse.js';
-import { classifyCheck } from '../../trajectory/shell/programs.js';
+import { isLinter } from '../../trajectory/shell/programs.js';
 import { pass, untested, warnOfEach, type Check, type CheckContext, type Doubt } from '../check.js';
 import { readReferenceWork, type ReferenceWork } from '../reference-work.js';
 
@@ -196,7 +197,10 @@ function listWritten({ oracle }: Pair, { project, work: { added, reply, commands
   // Anyone can find out how to run the tests, but not how to run a project's own tool.
   const run = commands
     .flatMap(({ command }) => splitCommands(command))
-    .filter(({ text, layers }) => /^(?!git )\S+ /.test(text) && !layers.some(classifyCheck))
+    .filter(
+      ({ text, layers }) =>
+        /^(?!git )\S+ /.test(text) && !layers.some((argv) => isTestCommand(argv) || isLinter(argv)),
+    )
     .map(({ text }) => ({ value: collapseWhitespace(text), kind: 'command', isDemanded: false }));
   return [...values, ...run];
 }

@@ -73,6 +73,10 @@ export function countRuns({ runs, unread }: TestReading): number {
   return Math.max(Number(isLikely), ...runs.map(({ repeats = 1 }) => repeats));
 }
 
+/** Whether a command's words start tests, as far as can be told without the project's files. */
+export const isTestCommand = (argv: string[]): boolean =>
+  countRuns(readTestRuns(toShellText(argv))) > 0;
+
 interface Scope {
   workspace: string;
   project?: RunnerFiles;

@@ -1,12 +1,11 @@
 // Lists what the agent did in a segment, and classifies each action by its effect.
-import { countRuns, readTestRuns } from '../../../code/test-runners/read.js';
+import { isTestCommand } from '../../../code/test-runners/read.js';
 import {
   findWrites,
   walkOperations,
   type Operation,
 } from '../../../trajectory/shell/operations.js';
 import { isLinter, readArguments } from '../../../trajectory/shell/programs.js';
-import { toShellText } from '../../../trajectory/tool-calls.js';
 import type { Step, ToolCall } from '../../../trajectory/trajectory.js';
 import type { SegmentContent } from '../../segments.js';
 
@@ -44,9 +43,8 @@ function classifyEffect({ call, command }: Operation, wrote: string[]): Action['
   const start = argv.slice(0, 3).join(' ');
   const onlyReports = args.some((arg) => /^(--check|--diff|-l)$/.test(arg));
   if (formatter.test(start) && !onlyReports) return 'format';
-  const isTestRun = countRuns(readTestRuns(toShellText(argv))) > 0;
   const otherCheck = isLinter(argv) ? 'lint' : buildCommand.test(start) && 'build';
-  const check = isTestRun ? 'test' : otherCheck;
+  const check = isTestCommand(argv) ? 'test' : otherCheck;
   if (!wrote.length && args.some((arg) => /^--(version|help|collect-only|list\w*)$/.test(arg)))
     return 'look';
   if (check) return args.some((arg) => rewriteFlag.test(arg)) ? 'change' : check;
