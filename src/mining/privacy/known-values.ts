@@ -162,18 +162,44 @@ export function createAccountFinder(words: Word[]): Finder {
   return (text) => [...findFirst(text), ...findOthers(text)];
 }
 
-/** A word that occurs more often than this, with nothing to mark it as a password, is just a word. */
-const maxUnmarkedUses = 8;
+const sentenceBefore = /(?<=((?:(?![.!?] |\\n)[^\n\0]){0,40}))/y;
+const sentenceAfter = /(?:(?![.!?] |\\n)[^\n\0]){0,40}/y;
+const functionWord = /(?:^| )(?:the|an?|is|are|was|of|in|and|i|we|it|to|for|with|some|my)(?= |$)/i;
+const aboutSecret =
+  /pass|pw|token|\bkey|secret|auth|cred|log(?:ged)? ?in|sign|\b(?:tr[iy]|us[ei]|enter|typ[ei]|put|set|past|sen[dt]|g[ai]ve|chang|work|fail|wrong|accept|reject|refus|denied|valid|expir|40[13])/i;
+const codeBefore = /(?:\b(?:import|from|def|class|function|cd) |\w[_.])$/;
 
-/** Finds every occurrence of a log's secrets. `found` has an item for each time that one was found. */
+/** Whether a word is used for its meaning here: as a name in code, or in a sentence on another subject. */
+function isOrdinaryUse(text: string, { start, end }: Span): boolean {
+  const before = matchAt(sentenceBefore, text, start)?.[1] ?? '';
+  const after = matchAt(sentenceAfter, text, end)?.[0] ?? '';
+  if (codeBefore.test(before) || /^(?:[_.]\w|\()/.test(after)) return true;
+  if (/(?:["'`=]|: ?)$/.test(before) || aboutSecret.test(`${before} ${after}`)) return false;
+  return functionWord.test(`${before} ${after}`);
+}
+
+/** Random letters are no word, and so are the secret wherever they occur. */
+const isPlainWord = (value: string): boolean =>
+  /^[A-Za-z][a-z_-]+$/.test(value) && !/[^aeiouy_-]{5}/.test(value);
+
+/** A word that a log uses for its meaning or in a path more often than this is just a word. */
+const maxOrdinaryUses = 8;
+
+/** Finds the repeats of a log's secrets. A plain word is left where it is used as a word. */
 export function createRepeatFinder(found: string[], texts: string[]): Finder {
   const secrets = new Set(found.filter(isDistinctive));
-  const plainWords = new Set([...secrets].filter((secret) => /^[A-Za-z_-]+$/.test(secret)));
+  const plainWords = new Set([...secrets].filter(isPlainWord));
   if (plainWords.size) {
-    const markedUses = countOccurrences(found);
-    const occurrences = createSecretFinder(plainWords)(texts.join('\n'));
-    for (const [word, uses] of countOccurrences(Array.from(occurrences, ({ value }) => value)))
-      if (uses - (markedUses.get(word) ?? 0) > maxUnmarkedUses) secrets.delete(word);
+    const all = texts.join('\n');
+    const ordinary = [...createSecretFinder(plainWords)(all)].filter(
+      (span) => all[span.start - 1] === '/' || all[span.end] === '/' || isOrdinaryUse(all, span),
+    );
+    for (const [word, uses] of countOccurrences(ordinary.map(({ value }) => value)))
+      if (uses > maxOrdinaryUses) secrets.delete(word);
   }
-  return createSecretFinder(secrets);
+  const findSecrets = createSecretFinder(secrets);
+  return (text) =>
+    [...findSecrets(text)].filter(
+      (span) => !plainWords.has(span.value) || !isOrdinaryUse(text, span),
+    );
 }

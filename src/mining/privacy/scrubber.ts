@@ -56,7 +56,7 @@ export interface Scrubber {
 }
 
 /** Raise this in each release that changes what the finders find. */
-const rulesVersion = 3;
+const rulesVersion = 4;
 
 /** If two finders report the same range, the earlier one decides its kind. */
 const builtInFinders: Finder[] = [
@@ -144,6 +144,13 @@ function replaceSpans({ text, spans }: SearchedText, getPlaceholder: (span: Span
   return { text: pieces.join(''), kinds };
 }
 
+/** Gives the id of the scrubber for these settings. */
+export function hashRules({ patterns = [], names = [], keep = [] }: Privacy): string {
+  // Stored packs record this id, so the names of the hashed fields must not change.
+  const rules = { rulesVersion, ruleSetVersion: secretlintVersion, patterns, names, keep };
+  return hashJson(rules).slice(0, 16);
+}
+
 export function openScrubber(privacy: Privacy, salt: string): Scrubber {
   const { patterns = [], names = [], keep = [] } = privacy;
   const findUserPatterns = createPatternFinder(patterns);
@@ -171,10 +178,8 @@ export function openScrubber(privacy: Privacy, salt: string): Scrubber {
     return texts.filter(({ spans }) => spans.length);
   }
 
-  // Stored packs record the scrubber's id, so the names of the hashed fields must not change.
-  const rules = { rulesVersion, ruleSetVersion: secretlintVersion, patterns, names, keep };
   return {
-    id: hashJson(rules).slice(0, 16),
+    id: hashRules(privacy),
     scrub<T>(data: T, clues: string[] = []) {
       const placeholders = new Map<string, string>();
       const getPlaceholder = (span: Span) =>

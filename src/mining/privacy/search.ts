@@ -17,13 +17,15 @@ interface DecodedText extends SearchedText {
 const anyEscape = /%[2-7C-Fc-f][0-9A-Fa-f]/g;
 const wordBefore = /(?<=([^\s"'\0]{0,300}))/y;
 const wordAfter = /[^\s"'\0]{1,8000}/y;
-/** The one to three escapes that encode one character in UTF-8. */
+/** The one to three escapes that encode one character in UTF-8. `%253D` is `=` encoded twice. */
 const encodedCharacter =
-  /%[0-7][0-9a-f]|%[cd][0-9a-f]%[89ab][0-9a-f]|%e[0-9a-f](?:%[89ab][0-9a-f]){2}/iy;
+  /%(?:25){0,3}[0-7][0-9a-f]|%[cd][0-9a-f]%[89ab][0-9a-f]|%e[0-9a-f](?:%[89ab][0-9a-f]){2}/iy;
 
 /** Unlike `decodeURIComponent`, this accepts invalid UTF-8. */
 const decodeCharacter = (escapes: string): string =>
-  Buffer.from(escapes.replaceAll('%', ''), 'hex').toString().charAt(0);
+  Buffer.from(escapes.replace(/^%(?:25)+(?=..)|%/g, ''), 'hex')
+    .toString()
+    .charAt(0);
 
 /** Decodes each word of the text that contains a percent escape. */
 function* decodeWords(original: SearchedText): Generator<DecodedText> {

@@ -55,8 +55,19 @@ const everydayWords = toWordSet(`
   changes check checks error errors page store storage strength expiry recovery support help part
   logic flow link feature section box handler helper stdin ask cache include omit scanner leak leaks
   rate count test tests through failure success
+  missing working failing passing expiring pending leaking rotating loading changing hashing handling
+  testing debugging logging using being going coming getting showing matching nothing signing parsing checking setting settings
+  only directly correctly properly securely manually automatically currently actually really simply
+  authentication authorization validation verification encryption configuration description option
+  protection confirmation generation rotation expiration information function version session
+  argument requirement management environment security complexity identity property attribute
+  active inactive opaque dead gone broken stolen real fake fresh legit live bogus garbage junk out up
+  down ok done due temporary permanent identical different case global local personal free them
+  important critical essential enough truthy falsy compatible useless passwordless numeric written
+  mine yours ours theirs back found readonly external internal specific automatic implicit explicit
 `);
-const inflectedWord = /^[a-z]{2,}(?:ed|ing|ly|able|ible|tion|sion|ment|ness|less|ity)$|n['’]t$/;
+/** Participles and adjectives describe a secret, as in "the token is expired", and are not its value. */
+const inflectedWord = /^[a-z]{2,}(?:(?<!e)ed|able|ible)$|n['’]t$/;
 
 export function isEverydayWord(word: string): boolean {
   const plain = word.toLowerCase().replace(/[.!?:,]$/, '');
@@ -65,7 +76,7 @@ export function isEverydayWord(word: string): boolean {
 
 /**
  * The type decides which values count as secret. A password can be any word. A token must look
- * machine-made. A key often has a harmless name, so its value must also be long. A PIN is digits.
+ * machine-made, unless `isMarkedWord` holds. A key often has a harmless name, so its value must also be long. A PIN is digits.
  */
 type SecretType = 'password' | 'token' | 'key' | 'pin';
 
@@ -75,6 +86,8 @@ export interface SecretName {
   start: number;
   end: number;
   secretType: SecretType;
+  /** Set if the name, with the words around it, can only mean a credential. */
+  isCredential?: boolean;
 }
 
 /** Every name of a secret contains one of these. */
@@ -97,32 +110,78 @@ const keyName =
 const harmlessName =
   /\b(?:public|pub|primary|foreign|sort|cache|page|next|continuation|partition|idempotency|host|gpg|row|object) ?(?:key|token)$|\b(?:id|name|file|path|dir|url|uri|type|ref|arn|sha|fingerprint)$/;
 
+const splitName = (name: string): string[] =>
+  (name.replace('ñ', 'n').match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) =>
+    word.toLowerCase(),
+  );
+
 /** Says which type of secret a name announces, if any. */
 export function classifySecretName(name: string): SecretType | undefined {
   if (name.length > 100 || !anyNamePart.test(name) || hasPlaceholder(name)) return undefined;
-  const words = (name.replace('ñ', 'n').match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [])
-    .join(' ')
-    .toLowerCase()
-    .replace(qualifiers, '');
+  const words = splitName(name).join(' ').replace(qualifiers, '');
   // As one word, this names a cookie. `session_id` names an agent's session, which is no secret.
   if (/^(?:j|php)?sess(?:ion)?id$/.test(words)) return 'key';
   if (harmlessName.test(words) && !words.endsWith('secret id')) return undefined;
   if (passwordName.test(words) || /^(?:[Pp]wd|-{0,2}[Pp]ass|PASS)$/.test(name)) return 'password';
   if (/\bpin(?: code)?$/.test(words)) return /gpio|led|version/.test(words) ? undefined : 'pin';
-  if (tokenName.test(words) || /^[A-Z0-9_]+_KEY$/.test(name)) return 'token';
+  if (tokenName.test(words) || /^-?[A-Z0-9_]+_KEY$/.test(name)) return 'token';
   return keyName.test(words) ? 'key' : undefined;
+}
+
+/** The words that parsers and language models use for their tokens, and for the kinds of those. */
+const lexerWords = toWordSet(`
+  identifier ident keyword literal operator op punctuation punct symbol comment whitespace newline
+  space eof eol eos bos pad unk sep cls mask comma colon semicolon dot paren bracket brace plus minus
+  word atom tag quote indent dedent start end open close stop peek prev previous current cur last first
+  next tok lookahead lexeme delimiter separator special unexpected expected max min num per design
+  color cancel cancellation bearer basic oauth jwt
+`);
+const aboutLexer =
+  /lex(?:er|eme|ic)|tokeni[sz]|\bpars(?:er|ing)|syntax|grammar|unexpected|logprob|vocab|token_?(?:type|kind|ids?\b)|lookahead|highlight/i;
+const lexerContextLength = 200;
+const credentialName =
+  /(?:api|access|auth|bearer|refresh|session|bot|admin|secret|private|deploy|service|client|app|licen[cs]e|master|signing|encryption|recovery|webhook|github|gitlab|slack|vault|npm)[ _.-]?(?:key|token)/i;
+
+/** Whether a name such as `api_key` means a credential wherever it stands, unlike a bare `token`. */
+export const isCredentialName = (name: string): boolean => credentialName.test(name);
+
+/** Whether a token's name marks even this plain word as a secret. A lexer's tokens are not secrets. */
+export function isMarkedWord(text: string, name: SecretName, value: string): boolean {
+  if (!/^[\p{L}\d][\p{L}\d_!@#-]*$/u.test(value) || !isSecretValue(value, 'password')) return false;
+  // `HEADER = 'x-api-key'` and `api_key: API_KEY` hold the name of a secret.
+  if (classifySecretName(value) && /[_-]|[a-z][A-Z]|^key/.test(value)) return false;
+  if (name.isCredential) return true;
+  if (!/token|^-?[A-Z\d_]+_KEY$/i.test(name.text) || /^\d{1,5}$|^[A-Z_]+$/.test(value))
+    return false;
+  const wordBefore =
+    /(\w+) $/.exec(text.slice(Math.max(0, name.start - 20), name.start))?.[1] ?? '';
+  if (
+    [...splitName(`${wordBefore} ${name.text}`), value.toLowerCase()].some((word) =>
+      lexerWords.has(word),
+    )
+  )
+    return false;
+  // `STRIPE_KEY=word` sets the environment, whereas `STORAGE_KEY = 'word'` is a constant in code.
+  if (/^-?[A-Z\d_]+_(?:KEY|TOKEN)$/.test(name.text) && text[name.end] === '=') return true;
+  if (/key$/i.test(name.text)) return false;
+  const from = Math.max(0, name.start - lexerContextLength);
+  // A NUL separates unrelated strings that are searched together.
+  const before = text.slice(from, name.start).split('\0').at(-1) ?? '';
+  const [after = ''] = text.slice(name.start, name.end + lexerContextLength).split('\0');
+  return !aboutLexer.test(before + after);
 }
 
 const reference =
   /^(?:\$[A-Za-z_][\w:]*$|\$\d$|%\w+%$|%s(?!\w)|[<[].*[>\]]$|[.~]{0,2}\/[\w.-]+\/|\w+:\/\/)|[$#%]\{[\w{ .]|\{(?:\{|[\w.]*\}$)|[$%]\([\w ]/;
 const standIn =
-  /^(?:(.)\1*|true|false|null|none|nil|undefined|str|string|boolean|number|object|function|required|optional|(?:my|the)?[_-]?(?:pass(?:w(?:or)?d)?|secret|token))$|^your|redacted|placeholder|example|xxxx|\*\*\*|\.\.\.|…/i;
+  /^(?:(.)\1*|true|false|null|none|nil|undefined|str|string|boolean|number|object|function|required|optional|(?:my|the)?[_-]?(?:pass(?:w(?:or)?d)?|pwd|secret|token|key))$|^your|redacted|placeholder|example|xxxx|\*\*\*|\.\.\.|…/i;
 
 /** Whether the value only stands in for a secret, as `$PASSWORD`, `<token>` and `xxxx` do. */
 export const isStandIn = (value: string): boolean => reference.test(value) || standIn.test(value);
 
 export function isSecretValue(value: string, secretType: SecretType): boolean {
-  if (value.length < 4 || value.length > 4000 || isStandIn(value)) return false;
+  const isShortWord = secretType === 'password' && /^[a-z]{3}$/.test(value);
+  if ((value.length < 4 && !isShortWord) || value.length > 4000 || isStandIn(value)) return false;
   if (secretType === 'pin') return /^\d{4,8}$/.test(value);
   // A value with spaces may be a passphrase, or a message such as "Password is too short".
   if (/\s/.test(value))

@@ -104,6 +104,10 @@ export function createPlaceholder({ kind, value }: Span, salt: string): string {
   return `${placeholderLabels[kind]}_${digest.slice(0, hashLength)}`;
 }
 
+/** Removes the digits of each placeholder, which differ between logs imported on different machines. */
+export const blurPlaceholders = (text: string): string =>
+  text.replace(placeholderPattern, (placeholder) => placeholder.slice(0, -hashLength));
+
 export const hasPlaceholder = (text: string): boolean => text.search(placeholderPattern) >= 0;
 
 /**

@@ -5,6 +5,8 @@
 import { createSpan, matchAt, type Span } from './spans.js';
 
 export const quote = String.raw`\\{0,3}["'\x60]`;
+/** Like `\b` before a word, but it also holds after the `\n` of a JSON string. */
+export const wordStart = String.raw`(?:\b|(?<=\\n))`;
 export const blank = String.raw`(?:[ \t]|\\t)`;
 export const lineBreak = String.raw`(?:\r?\n|(?:\\{1,2}r)?\\{1,2}n)`;
 /** What `cat -n`, grep or a diff puts before a line, and the line's indentation. */

@@ -3,7 +3,13 @@ import { describe, expect, test } from 'vitest';
 import { openScrubber } from '../../../src/mining/privacy/scrubber.js';
 import { claudeLog } from '../../support/mining.js';
 import { importFiles, readAllSegments } from '../imported.js';
-import { generatedForms, harmlessForms, passwordForms, tokenForms } from './forms.js';
+import {
+  generatedForms,
+  harmlessForms,
+  markedWordForms,
+  passwordForms,
+  tokenForms,
+} from './forms.js';
 import { filler, scrubbed } from './samples.js';
 
 const eachLine = (prefix) => (text) =>
@@ -31,6 +37,8 @@ describe.each(Object.entries(showings))('shown %s', (_name, show) => {
   // The values are too short or too regular for the rule on random text, so the form alone is tested.
   test.for([
     ['a plain word', 'walrus', passwordForms],
+    ['an everyday word', 'butterfly', [...passwordForms, ...markedWordForms]],
+    ['a word that looks inflected', 'morning', markedWordForms],
     ['a password with digits', 'Zq81walrus', [...passwordForms, ...generatedForms]],
     ['a password with signs', 'Tr0ub4dor!x#3', [...passwordForms, ...generatedForms]],
     ['a hexadecimal token', hex, tokenForms],
@@ -53,6 +61,10 @@ describe.each(Object.entries(showings))('shown %s', (_name, show) => {
 test.for([
   ['DB_PASSWORD=§', 'a1&b;c)d,e'],
   ['password: §', 'correct horse battery staple'],
+  ['API_TOKEN=§', 'cat'],
+  ['API_TOKEN=§', '48291377'],
+  ['tool --password \\\n  § -v', 'walrus'],
+  ['/go?to=%252Fcb%253Ftoken%253D§%2526a', 'Zq81walrus'],
   ['PIN: §', '482913'],
   ['postgres://app:§@db/shop', 'a1/b#c@d'],
   ["mysql -p'§' shop", 'two words'],
@@ -102,6 +114,29 @@ test('a password is replaced where the log repeats it, however many there are', 
   const text = passwords.map((each) => `password: ${each}\nI tried ${each}.`).join('\n');
   expect(scrubbed(text)).not.toMatch(/walrus|otter/);
   expect(scrubbed('password: postgres\nstart postgres')).toBe('password: <SECRET>\nstart postgres');
+});
+
+test('an everyday word is replaced where it is the secret, and stays where it is a word', () => {
+  const secret = ['the token is §', './unlock §', 'I tried § twice.', 'X-Other: §', 'send("§")'];
+  const words = ['Add a sunshine icon.', 'I love sunshine in May.', 'open sunshine.png'];
+  const text = (value) => [...secret, ...words].join('\n').replaceAll('§', value);
+  expect(scrubbed(text('sunshine'))).toBe(text('<SECRET>'));
+});
+
+test('a plain word is replaced however often a command repeats it', () => {
+  expect(scrubbed(`API_TOKEN=letmein${'\n./unlock letmein'.repeat(20)}`)).not.toContain('letmein');
+});
+
+test('a plain word in the arguments of a tool is replaced if its field is a credential', () => {
+  const given = { api_key: 'sunshine', key: 'banana', token: 'identifier' };
+  const { data } = openScrubber({}, 's').scrub(given);
+  expect(data).toEqual({ ...given, api_key: expect.stringMatching(/^SECRET_/) });
+});
+
+test('an address that reads like a version is replaced where it is used as an address', () => {
+  expect(scrubbed('ssh 5.9.12.34; get http://3.14.15.92/a; release 5.9.12.35')).toBe(
+    'ssh <ADDRESS>; get http://<ADDRESS>/a; release 5.9.12.35',
+  );
 });
 
 test('a word that is common in the log is replaced only where it is a password', () => {

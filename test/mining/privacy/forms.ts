@@ -224,6 +224,82 @@ app      §   admin
 send "§\r"
 `;
 
+/** Model-written. Each marks its value as a token, a key or a login, however ordinary the word. */
+export const markedWordForms = list`
+the token is §
+api key: §
+API_TOKEN=§
+log in with admin / §
+credentials: admin:§
+my api key is §, can you put it in the env file
+the staging token is § btw
+token is §
+ok the bot token's §
+use § as the api key
+use § for the token
+set the api token to § and restart
+I changed the access token to §.
+auth token: §
+Token: §
+API key - §
+api key = §
+apikey §
+here's the key for the weather api: §
+the stripe key is §
+wifi key is §
+the shared secret is §
+webhook secret is "§"
+the token "§" should work
+export GITHUB_TOKEN=§
+MAILGUN_KEY=§ npm start
+  api_key: §
+{"access_token": "§", "expires_in": 3600}
+const apiKey = '§';
+client = Client(token="§")
+./deploy --token § --env prod
+curl -H "Authorization: Bearer §" localhost
+curl -H 'X-Api-Key: §' localhost
+curl "localhost/v1/items?api_key=§&page=2"
+login is admin/§
+creds are bob:§
+you can sign in as alice / §
+test account: demo / §
+login: root, §
+username admin, pw §
+user/pass: admin/§
+log in as admin with §
+default credentials (admin/§)
+try admin:§ to log in
+the db password is § i think
+Token for the dev box is §.
+the api key's just §
+our internal token: §
+try again with token §
+use the key § for the api
+api key was § last time I checked
+the license key is §
+my github token is § can you push
+SLACK_BOT_TOKEN: §
+TOKEN=§ ./run.sh
+token = "§"
+- **API key:** ´§´
+<apiKey>§</apiKey>
+os.getenv("API_TOKEN", "§")
+headers={"Authorization": "Bearer §"}
+vault_token: §
+INSERT INTO clients (id, api_key) VALUES (1, '§');
+login with bob / §
+credentials for grafana are admin / §
+admin login: admin / §
+the login's admin/§
+user: admin pass: §
+log in using "admin" and "§"
+admin / § should get you in
+ssh in as root, password §
+password is § for all test users
+use password § to log in
+`;
+
 /** Here only a value that is no plain word is taken for a password. */
 export const generatedForms = list`
 try the password § on staging
@@ -297,6 +373,44 @@ shop.invalid	TRUE	/	TRUE	0	remember_me	§
 export const harmlessForms = list`
 echo "build-2024" > version.txt
 args: ["--password", "--port5432"]
+the token is expired
+the token is missing, so the call fails
+the API key is invalid.
+the api key is optional
+key: value
+key: sunshine
+the key is consistency
+sort_key=name
+const STORAGE_KEY = 'todos';
+token = lexeme
+token: Token
+token: string
+api_key: Optional[str] = None
+api_key = settings.api_key
+client = Client(api_key=api_key, token=tok)
+Unexpected token: banana
+the next token is banana
+{"token": "hello", "logprob": -0.2}
+{ type: 'word', token: 'keyword' }
+eos_token = "endoftext"
+MAX_TOKEN=4096
+if (token === 'else') {
+send the token to stripe.
+add the api key to vercel
+treat each character as a token
+pass the token through
+the token expires tomorrow
+use Bearer authentication
+credentials: 'include'
+auth: basic
+log in with email/password
+sign in with Google/GitHub
+login: src/auth
+the login and/or signup page
+add login with retry/backoff
+the account is active/inactive
+log in as admin with sudo
+API_KEY_HEADER = 'x-api-key'
 password: str
 password: required
 password: The password of the account.

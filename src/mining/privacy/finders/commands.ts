@@ -1,5 +1,11 @@
 // Finds passwords by their position in a shell command, a function call or an SQL statement.
-import { classifySecretName, isSecretValue, isStandIn, looksGenerated } from '../secret-names.js';
+import {
+  classifySecretName,
+  isCredentialName,
+  isSecretValue,
+  isStandIn,
+  looksGenerated,
+} from '../secret-names.js';
 import { findMatches, findPositions, isWordStart, matchAt, type Span } from '../spans.js';
 import {
   lineBreak,
@@ -219,6 +225,12 @@ const sqlInsert = new RegExp(
 const nextTuple = sticky(String.raw`\),(?:${nextLine}| ?)(?=\()`);
 const aboutAccount = /(?<=(?:user|grant|role|connect|set) [^\n\0]{0,200})/iy;
 
+/** A column such as `api_key` may hold any word, as a password's column does. */
+function classifyColumn(name: string) {
+  const secretType = classifySecretName(name);
+  return secretType === 'token' && isCredentialName(name) ? 'password' : secretType;
+}
+
 /** Finds passwords after `IDENTIFIED BY` and `SET PASSWORD FOR`, and in an INSERT's secret columns. */
 export function* findSqlPasswords(text: string): Generator<Span> {
   for (const { index, 0: found } of findMatches(sqlPassword, text)) {
@@ -233,7 +245,7 @@ export function* findSqlPasswords(text: string): Generator<Span> {
       yield toSecretSpan(value);
   }
   for (const { index, 0: found, 1: names = '' } of findMatches(sqlInsert, text)) {
-    const columns = names.split(',').map((name) => classifySecretName(name.replace(/\\n|\W/g, '')));
+    const columns = names.split(',').map((name) => classifyColumn(name.replace(/\\n|\W/g, '')));
     for (let at = index + found.length; columns.some(Boolean);) {
       const { values, end } = readCallArguments(text, at, columns.length);
       for (const [column, value] of values.entries()) {

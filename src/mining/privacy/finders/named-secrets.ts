@@ -3,7 +3,9 @@
 import {
   canBePassword,
   classifySecretName,
+  isCredentialName,
   isEverydayWord,
+  isMarkedWord,
   isExpression,
   isSecretValue,
   isStandIn,
@@ -30,6 +32,7 @@ import {
   readValue,
   sticky,
   toSecretSpan,
+  wordStart,
   type TextValue,
 } from '../syntax.js';
 import { readPrintedValue, readValueInSentence } from './prose.js';
@@ -41,7 +44,16 @@ const nameStarts = secretNameParts.map((part) =>
 );
 const anySecretName = new RegExp(`(?:${nameStarts.join('|')}|cookie|bearer)[\\wñ-]{0,40}`, 'gi');
 /** In a sentence, "API key" is one name. */
-const kindOfKey = /(?<=\b((?:api|access|licen[cs]e) ))(?=key\b)/iy;
+const kindOfKey = sticky(
+  String.raw`(?<=${wordStart}((?:api|access|auth|bot|licen[cs]e|secret|signing|encryption|master|recovery|admin|app) ))(?=(?:key|token)\b)`,
+  'i',
+);
+const service = String.raw`(?:api|wi-?fi|wpa2?|vpn|stripe|openai|anthropic|aws|github|gitlab|slack|sendgrid|twilio|mailgun|maps|webhook|staging|prod|production|server|service|account)`;
+/** A bare "key" is a credential in "the Stripe key" and "the key for the weather API". */
+const keyOfService = sticky(
+  String.raw`(?<=${wordStart}${service} )key\b|(?<!\w)key (?:\w{1,40} )?(?:for|to) (?:[\w-]{1,20} ){0,3}${service}\b`,
+  'i',
+);
 const nameBefore = /(?<=([\w.-]{0,80}))/y;
 
 const nameCloser = String.raw`(?:${quote})?(?:\]|\[\d{0,4}\]|\*\*)?`;
@@ -56,7 +68,7 @@ const beforeLiteral = sticky(
 );
 const secondArgument = sticky(String.raw`${quote}, ?(?:default ?= ?)?(?=${quote})`);
 const opensCall = sticky(String.raw`(?<=\w\(${quote}[#\w.-]{0,20})`);
-const space = sticky(`${blank}{1,40}(?!-)`);
+const space = sticky(String.raw`${blank}{1,40}(?:\\{1,2}${nextLine})?(?!-)`);
 const declaration = /(?<=\b(?:const|let|var|val|final|String) )/y;
 const setting = /(?<=(?:^|\W|\\n)(?:login \S{1,60}|ENV|ARG|setx?|setenv|config|SET|--global) )/y;
 const inCondition = sticky(String.raw`(?<= \? ${quote})`);
@@ -134,7 +146,7 @@ function readSpacedValue(text: string, name: SecretName): TextValue | undefined 
 }
 
 const authorizationValue = sticky(
-  String.raw`(?:${quote})?(?:(?:Bearer|Basic|Token|Bot|ApiKey|Api-Key|Key|SSWS|OAuth|Splunk|Negotiate|NTLM) )?([\w.~+/=:-]{8,4000})`,
+  String.raw`(?:${quote})?(?:(?:Bearer|Basic|Token|Bot|ApiKey|Api-Key|Key|SSWS|OAuth|Splunk|Negotiate|NTLM) )?([\w.~+/=:-]{4,4000})`,
   'i',
 );
 const cookieValue = /(?:\\{0,3}["'])?([\w.-]{1,80}=[^\n"'\\\0]{16,4000})/y;
@@ -144,8 +156,15 @@ function findHeaderCredential(text: string, at: number, header: string): Span | 
   const match = matchAt(header === 'cookie' ? cookieValue : authorizationValue, text, at);
   if (!match || text[match.index + match[0].length] === '(') return undefined;
   const [whole, value = ''] = match;
-  const isAlwaysSecret = header === 'cookie' || /basic /i.test(whole);
-  if (isAlwaysSecret ? isStandIn(value) : !isSecretValue(value, 'token')) return undefined;
+  const isAlwaysSecret = header === 'cookie' || (/basic /i.test(whole) && value.length >= 8);
+  const hasScheme =
+    header === 'bearer'
+      ? /["'`]/.test(text.charAt(at - 'bearer '.length - 1))
+      : whole.includes(' ');
+  const isMarked =
+    hasScheme && /^\w+$/.test(value) && canBePassword(value) && !/^[A-Z_]+$/.test(value);
+  if (isAlwaysSecret || isMarked ? isStandIn(value) : !isSecretValue(value, 'token'))
+    return undefined;
   return toTrailingSecret(match, value);
 }
 
@@ -194,6 +213,44 @@ function findValueForName(text: string, name: SecretName): Span | undefined {
     const isSessionKey = /session/i.test(name.text) && name.secretType === 'key';
     return isSessionKey && uuid.test(value.text) ? undefined : toSecretSpan(value);
   }
+  return findMarkedWord(text, name);
+}
+
+/** Only an environment variable or a quoted value counts after `=`, because code assigns variables. */
+function readAssignedWord(text: string, name: SecretName): TextValue | undefined {
+  const value = readAssignedValue(text, name);
+  if (!value || value.isQuoted || name.isCredential) return value;
+  const gap = text.slice(name.end, value.start);
+  const isCode = /^[,;)]/.test(text.charAt(value.end)) || (gap.includes('=') && gap !== '=');
+  return isCode ? undefined : value;
+}
+
+/** `--token word` is a flag, and `apikey word` is a line of a settings file. */
+const readSpacedWord = (text: string, name: SecretName) =>
+  name.isCredential || name.text.startsWith('-') ? readSpacedValue(text, name) : undefined;
+
+/** `getenv("API_KEY", "word")` gives a default, whereas `token("word")` is usually a parser's call. */
+const readLiteralWord = (text: string, name: SecretName) =>
+  name.isCredential || /^ [\\"'`]/.test(text.slice(name.end, name.end + 2))
+    ? readLiteralValue(text, name)
+    : undefined;
+
+const wordReaders = [
+  readAssignedWord,
+  readLiteralWord,
+  readPairedValue,
+  readSpacedWord,
+  readPrintedValue,
+  readValueInSentence,
+];
+
+/** Finds a plain word that is given as a token or a key. The word is read as a password would be. */
+function findMarkedWord(text: string, name: SecretName): Span | undefined {
+  if (name.secretType !== 'token' && !name.isCredential) return undefined;
+  for (const read of wordReaders) {
+    const value = read(text, { ...name, secretType: 'password' });
+    if (value && isMarkedWord(text, name, value.text)) return toSecretSpan(value);
+  }
   return undefined;
 }
 
@@ -215,9 +272,13 @@ export function* findNamedSecrets(text: string): Generator<Span> {
       const gap = matchAt(header === 'bearer' ? space : headerGap, text, end)?.[0];
       if (gap) span = findHeaderCredential(text, end + gap.length, header);
     } else {
-      const secretType = classifySecretName((matchAt(kindOfKey, text, start)?.[1] ?? '') + written);
+      const fullName = (matchAt(kindOfKey, text, start)?.[1] ?? '') + written;
+      const secretType = classifySecretName(fullName);
       if (!secretType) continue;
-      const name = { text: written, start, end, secretType };
+      const isCredential =
+        (secretType === 'token' && isCredentialName(fullName)) ||
+        !!matchAt(keyOfService, text, start);
+      const name = { text: written, start, end, secretType, isCredential };
       const canBeHeading = !isBarePass(name) && (end > table.end || end < table.body);
       const column = canBeHeading ? readTableColumn(text, name) : undefined;
       if (column?.end) table = column;
@@ -253,6 +314,11 @@ export function findSecretInField(name: string, value: string): Span | undefined
     return findHeaderCredential(value, 0, 'authorization');
   if (/^(?:set-)?cookie$/i.test(name)) return findHeaderCredential(value, 0, 'cookie');
   const secretType = classifySecretName(name);
-  const isSecret = secretType && isSecretValue(value, secretType);
+  if (!secretType) return undefined;
+  const isCredential = isCredentialName(name);
+  const asName = { text: name, start: 0, end: name.length, secretType, isCredential };
+  const isSecret =
+    isSecretValue(value, secretType) ||
+    (secretType === 'token' && isMarkedWord(name, asName, value));
   return isSecret ? createSpan(0, value, 'secret') : undefined;
 }

@@ -150,13 +150,18 @@ const afterVersion = /[-+][A-Za-z]|\.[a-z]{2}/y;
 const impersonalIPv4 = /^(?:0\.|127\.|255\.|169\.254\.169\.254$)|\.0\.0$/;
 /** Most four-part version numbers and object identifiers look like this, and few hosts do. */
 const versionLike = /^\d\.\d{1,2}\.\d{1,2}\.\d{1,2}$|^1\.[23]\./;
+const beforeAddress =
+  /(?<=(?::\/\/|\w@|\b(?:ssh|ping|telnet|curl|inet|ip|host(?:name)?|server|addr(?:ess)?)(?: is| at)?["':= ]{1,4}))/iy;
 
 export function* findIPv4(text: string): Generator<Span> {
   for (const { index, 0: rest } of findMatches(lastThreeParts, text)) {
     const first = readWordBefore(firstPart, text, index);
     const start = index - first.length;
     const address = first + rest;
-    if (!isIPv4(address) || impersonalIPv4.test(address) || versionLike.test(address)) continue;
+    if (!isIPv4(address) || impersonalIPv4.test(address)) continue;
+    const isMarked =
+      matchAt(beforeAddress, text, start) ?? matchAt(/:\d\d/y, text, index + rest.length);
+    if (versionLike.test(address) && !isMarked) continue;
     if (!isWordStart(text, start) || matchAt(beforeVersion, text, start)) continue;
     if (!matchAt(afterVersion, text, index + rest.length))
       yield createSpan(start, address, 'address');

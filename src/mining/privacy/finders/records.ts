@@ -131,7 +131,9 @@ export function readTableColumn(text: string, name: SecretName) {
   const beside = isDrawn && !isBody ? headings[column + 1] : undefined;
   const spans = [...found, ...(beside ? [beside] : [])]
     .filter(({ text: cell }) => !/\s/.test(cell) && canBePassword(cell))
-    .filter(({ text: cell }) => isSecretValue(cell, name.secretType))
+    .filter(({ text: cell }) =>
+      isSecretValue(cell, name.isCredential ? 'password' : name.secretType),
+    )
     .map(toSecretSpan);
   return { spans, body, end };
 }
