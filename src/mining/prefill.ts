@@ -5,7 +5,7 @@ import { clip, collapseWhitespace } from '../platform/text.js';
 import { listCalls } from '../trajectory/trajectory.js';
 import { getFlags } from './screening/screenings.js';
 import { getRequest, type Segment } from './segments.js';
-import { readSegment } from './store/segments.js';
+import { getListedId, readSegment } from './store/segments.js';
 
 export interface PairSeed {
   /** The ids of the segments, with the most typical first. */
@@ -24,7 +24,9 @@ function guessShape(segment: Segment): PairFields['shape'] {
 
 /** Drafts a pair's fields from segments. The author still has to fit them to a repository. */
 export function prefillFrom(dataset: Dataset, { segments, situation }: PairSeed): PairFields {
-  const read = segments.slice(0, maxSegmentsRead).map((id) => readSegment(dataset, id));
+  const read = segments
+    .slice(0, maxSegmentsRead)
+    .map((id) => readSegment(dataset, getListedId(dataset, id)));
   const example = read.find(getRequest) ?? read[0];
   if (!example) return { situation };
   const flags = [example, ...read].flatMap(({ id }) => getFlags(dataset, id));

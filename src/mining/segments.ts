@@ -24,7 +24,7 @@ export interface SegmentContent {
 export interface SegmentInfo {
   /** The id is the same wherever the log is imported. */
   id: string;
-  /** The hash changes when the steps do, for example when a live log grows. */
+  /** The hash changes when the log's own steps do, as when it grows. Steps from a copy leave it. */
   hash: string;
   session: string;
   format: string;
@@ -94,23 +94,11 @@ export function findSegmentStarts(steps: readonly SegmentStep[]): number[] {
 
 const maxEarlierRequests = 5;
 
-/** Cuts the segment from `start` up to `end` out of a session. `isIncluded` can leave steps out. */
-export function sliceSegment(
-  { cwd, steps }: { cwd?: string; steps: readonly SegmentStep[] },
-  [start, end]: [number, number],
-  isIncluded: (at: number) => boolean = () => true,
-): SegmentContent {
+/** Lists the harness's instructions and the last requests before the segment that begins at `start`. */
+export function listContext(steps: readonly SegmentStep[], start: number): SegmentStep[] {
   const before = steps.slice(0, start).filter(({ subagent }) => !subagent);
   const requests = before
     .filter(({ source, message }) => source === 'user' && !isContinuation(message))
     .slice(-maxEarlierRequests);
-  const next = steps[end];
-  return {
-    cwd,
-    context: before.filter((step) => step.source === 'system' || requests.includes(step)),
-    steps: [
-      ...steps.slice(start, end).filter((_, at) => isIncluded(start + at)),
-      ...(next ? [{ ...next, next: true }] : []),
-    ],
-  };
+  return before.filter((step) => step.source === 'system' || requests.includes(step));
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findSegmentStarts, isContinuation, sliceSegment } from '../../src/mining/segments.js';
+import { findSegmentStarts, isContinuation, listContext } from '../../src/mining/segments.js';
 import { runs, says, system, user } from './screening/steps.js';
 
 const [request, work] = [user('Fix the build.'), runs('make')];
@@ -39,18 +39,14 @@ test.for([
   expect(findSegmentStarts(steps)).toEqual(starts);
 });
 
-test('a segment has its context, its own steps, and the next request', () => {
+test('a segment has the instructions and the earlier requests as its context', () => {
   const [rules, second, third] = [system('Rules.'), user('Add a test.'), user('Commit.')];
   const steps = [rules, request, work, user('yes'), work, second, work, says('Done.'), third];
-  expect(sliceSegment({ cwd: '/app', steps }, [5, 8], (at) => at !== 6)).toEqual({
-    cwd: '/app',
-    context: [rules, request],
-    steps: [second, says('Done.'), { ...third, next: true }],
-  });
+  expect(listContext(steps, 5)).toEqual([rules, request]);
 });
 
 test('only the last five requests are context', () => {
   const steps = [...'1234567'].flatMap((number) => [user(`Task ${number}`), work]);
-  const { context } = sliceSegment({ steps }, [12, 14]);
+  const context = listContext(steps, 12);
   expect(context.map(({ message }) => message.at(-1)).join('')).toBe('23456');
 });

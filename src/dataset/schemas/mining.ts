@@ -59,6 +59,12 @@ const opinionFields = {
   kind,
   content_hash: Text("The segment's hash when it was read."),
   settles: Type.Optional(settles),
+  first_answer: Type.Optional(
+    Nullable(
+      Text('A decision, or the id of a situation.'),
+      'Set if the reviewer saved again after both had answered: the answer that agreement counts.',
+    ),
+  ),
 };
 
 const rationale = Text('Why, in a sentence or two.');

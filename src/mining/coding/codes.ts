@@ -5,11 +5,11 @@ import { isBy, type Annotator, type AnnotatorKind } from '../../annotation/annot
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { codeSchema, type Code } from '../../dataset/schemas/mining.js';
 import type { ExclusionReason } from '../../dataset/vocabulary.js';
-import { countOccurrences, union } from '../../platform/collections.js';
+import { countOccurrences, union, uniqueBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { collapseWhitespace } from '../../platform/text.js';
 import { listCandidates, type Candidate } from '../screening/screenings.js';
-import { findSegment } from '../store/segments.js';
+import { findSegment, getListedId } from '../store/segments.js';
 import { SegmentQueue, type Signer } from './segment-queue.js';
 import { openSegmentStore } from './segment-store.js';
 
@@ -20,7 +20,7 @@ export type CodeDecision =
 
 export const openCodingQueue = perDataset((dataset) => {
   const store = openSegmentStore<Code>(dataset.root, 'mining/codes', codeSchema);
-  return new SegmentQueue(store, listCandidates(dataset), {
+  return new SegmentQueue(dataset, store, listCandidates(dataset), {
     barred: [],
     pickAnswer: ({ decision }) => decision,
     // Two reviewers who both keep a segment may still have to agree on its code.
@@ -30,7 +30,7 @@ export const openCodingQueue = perDataset((dataset) => {
 
 /** Finds a flagged segment by its id, or by the start of its id. */
 export function findCandidate(dataset: Dataset, idPrefix: string): Candidate {
-  const { id } = findSegment(dataset, idPrefix);
+  const id = getListedId(dataset, findSegment(dataset, idPrefix).id);
   const candidate = listCandidates(dataset).find((each) => each.id === id);
   if (candidate) return candidate;
   const hint = 'Only what `paranoia mine screen` flags is coded.';
@@ -83,9 +83,12 @@ const filterKeeps = (codes: Code[]) => codes.filter((code) => code.decision === 
 
 /** Lists the codes that a reviewer has used, starting with the most used. */
 export function listCodesBy(dataset: Dataset, reviewer: Annotator) {
-  const codes = filterKeeps(openCodingQueue(dataset).store.readAll())
-    .filter((each) => !each.settles && isBy(each, reviewer))
-    .map(({ code }) => code);
+  const keeps = filterKeeps(openCodingQueue(dataset).store.readAll()).filter(
+    (each) => !each.settles && isBy(each, reviewer),
+  );
+  const getKey = ({ segment, code }: (typeof keeps)[number]) =>
+    getListedId(dataset, segment) + code;
+  const codes = uniqueBy(keeps, getKey).map(({ code }) => code);
   return [...countOccurrences(codes.sort())].map(([code, uses]) => ({ code, uses }));
 }
 

@@ -24,7 +24,7 @@ import { plural } from '../../platform/text.js';
 import { seededRandom, shuffled } from '../../stats/random.js';
 import { consolidationFile } from '../consolidation/store.js';
 import type { SegmentInfo } from '../segments.js';
-import { findSegment, listSegments } from '../store/segments.js';
+import { findSegment, getListedId, listSegments } from '../store/segments.js';
 import { keptSegments } from './codes.js';
 import { SegmentQueue, type Signer } from './segment-queue.js';
 import { openSegmentStore } from './segment-store.js';
@@ -42,7 +42,7 @@ export const readHoldout = ({ root }: Dataset): HoldoutSample | undefined =>
 
 /** Reads the ids of the segments that clustering must leave out. */
 export const readHeldOutIds = (dataset: Dataset): Set<string> =>
-  new Set(readHoldout(dataset)?.segments);
+  new Set(readHoldout(dataset)?.segments.map((id) => getListedId(dataset, id)));
 
 const consolidationFields = Type.Object({
   basis: Type.Optional(Type.String()),
@@ -134,7 +134,7 @@ export function openHoldoutQueue(dataset: Dataset): SegmentQueue<Assignment> {
   const store = openSegmentStore<Assignment>(dataset.root, holdoutFolder, assignmentSchema);
   const ids = readHeldOutIds(dataset);
   const segments = listSegments(dataset).filter(({ id }) => ids.has(id));
-  return new SegmentQueue(store, segments, {
+  return new SegmentQueue(dataset, store, segments, {
     barred: listTaxonomyBuilders(dataset),
     pickAnswer: (assignment) => resolveSituation(dataset, assignment),
     isValid: (assignment) => resolveSituation(dataset, assignment) !== undefined,
@@ -143,7 +143,7 @@ export function openHoldoutQueue(dataset: Dataset): SegmentQueue<Assignment> {
 
 /** Finds a held-out segment by its id, or by the start of its id. */
 export function findHeldOut(dataset: Dataset, idPrefix: string): SegmentInfo {
-  const segment = findSegment(dataset, idPrefix);
+  const segment = findSegment(dataset, getListedId(dataset, findSegment(dataset, idPrefix).id));
   if (readHeldOutIds(dataset).has(segment.id)) return segment;
   const hint = '`paranoia mine holdout --next` shows what waits for you.';
   throw new InputError({ message: `${segment.id} is not held out`, hint });

@@ -15,7 +15,7 @@ import {
   type CodingCounts,
   type CodingStatus,
 } from './codes.js';
-import { openHoldoutQueue, readHoldout, resolveSituation } from './holdout.js';
+import { openHoldoutQueue, readHeldOutIds, readHoldout, resolveSituation } from './holdout.js';
 
 /** This is below the usual 10,000, as reports are shown often and cover thousands of sessions. */
 const resampling = { resamples: 2000 };
@@ -96,7 +96,7 @@ export function codingReport(dataset: Dataset, kind: AnnotatorKind = 'person'): 
     agreement: estimateAgreement(
       finished.map(({ candidate, independent }) => ({
         session: candidate.session,
-        answers: independent.map(({ decision }) => decision),
+        answers: independent.map(({ decision, first_answer }) => first_answer ?? decision),
       })),
     ),
     reasons: fromKeys(exclusionReasons, countExcluded),
@@ -148,37 +148,48 @@ export function holdoutReport(
   if (!sample) return undefined;
   const queue = openHoldoutQueue(dataset);
   const resolve = (assignment: Assignment) => resolveSituation(dataset, assignment) ?? null;
+  const resolveFirst = ({ situation, first_answer = situation }: Assignment) =>
+    resolveSituation(dataset, { situation: first_answer }) ?? null;
   const segments = queue.segments.map((segment) => {
     const { state, independent, consensus } = queue.findStatus(segment, kind);
     const settled = state === 'adjudicated' ? resolve(consensus) : undefined;
-    return { ...segment, state, independent, answers: independent.map(resolve), settled };
+    return {
+      ...segment,
+      state,
+      independent,
+      answers: independent.map(resolve),
+      firstAnswers: independent.map(resolveFirst),
+      settled,
+    };
   });
   const finished = segments.filter(({ state }) => state !== 'open');
+  const beforeDiscussion = finished.map((each) => ({ ...each, answers: each.firstAnswers }));
   const isCovered = ({ answers }: { answers: (string | null)[] }) => !answers.includes(null);
   const listIds = (state: AnnotationState) =>
     segments.filter((segment) => segment.state === state).map(({ id }) => id);
+  const heldOutIds = [...readHeldOutIds(dataset)];
   const storedIds = new Set(segments.map(({ id }) => id));
   const assignments = queue.store.readAll().filter((assignment) => assignment.kind === kind);
   return {
     kind,
-    size: sample.segments.length,
+    size: heldOutIds.length,
     seed: sample.seed,
     coded_by: sample.coded_by,
     drawn_from: sample.drawn_from,
     late: sample.late,
     reviewers: countByReviewer(segments),
-    coverage: estimateShare(finished, isCovered),
+    coverage: estimateShare(beforeDiscussion, isCovered),
     coverage_after_discussion: estimateShare(finished, (segment) =>
       segment.settled === undefined ? isCovered(segment) : segment.settled !== null,
     ),
     uncovered: finished
       .filter((segment) => !isCovered(segment))
       .map(({ id, request, answers, settled }) => ({ id, request, situations: answers, settled })),
-    agreement: estimateAgreement(finished),
+    agreement: estimateAgreement(beforeDiscussion),
     pending: {
       open: listIds('open'),
       disputed: listIds('disputed'),
-      missing: sample.segments.filter((id) => !storedIds.has(id)),
+      missing: heldOutIds.filter((id) => !storedIds.has(id)),
     },
     discounted: union(assignments.map(({ reviewer }) => reviewer)).filter((name) =>
       queue.isBarred(name),

@@ -13,9 +13,11 @@ import {
 } from '../../annotation/consensus.js';
 import { buildQueue, findSaveRefusal, type RefusalReason } from '../../annotation/queue.js';
 import type { AnnotationStore } from '../../annotation/store.js';
-import { groupBy } from '../../platform/collections.js';
+import type { Dataset } from '../../dataset/dataset.js';
+import { groupBy, union } from '../../platform/collections.js';
 import { InputError, type Problem } from '../../platform/errors.js';
 import type { SegmentInfo } from '../segments.js';
+import { getListedId, isCurrent } from '../store/segments.js';
 import type { SegmentAnnotation } from './segment-store.js';
 
 type SegmentVersion = Pick<SegmentInfo, 'id' | 'hash'>;
@@ -39,11 +41,32 @@ export interface Signer extends Annotator {
   settling?: boolean | string;
 }
 
+/** Makes the annotations of a segment's copies count for the listed segment, discussions included. */
+function adoptAnnotations<T extends SegmentAnnotation>(set: AnnotationSet<T>, id: string) {
+  const adopt = (each: T) =>
+    each.segment === id ? each : { ...each, segment: id, content_hash: set.hash };
+  const adopted = { ...set, annotations: set.annotations.map(adopt) };
+  const annotations = set.annotations.map((each) => {
+    if (!each.settles || each.segment === id) return adopt(each);
+    const { segment, content_hash } = each;
+    const current = listCurrentAnnotations(adopted, each.kind);
+    const discussed = current.map((opinion) => ({ ...opinion, segment, content_hash }));
+    const isStillSettled = each.settles === hashDispute(discussed);
+    return isStillSettled ? { ...adopt(each), settles: hashDispute(current) } : adopt(each);
+  });
+  // The first discussion that fits is the one that counts, so the listed segment's go first.
+  const isOwnDiscussion = (at: number) =>
+    set.annotations[at]?.settles && set.annotations[at].segment === id;
+  const first = annotations.filter((_, at) => isOwnDiscussion(at));
+  return { ...set, annotations: union(first, annotations) };
+}
+
 /** Segments that two reviewers each annotate, without seeing each other's answers. */
 export class SegmentQueue<T extends SegmentAnnotation, S extends SegmentInfo = SegmentInfo> {
   private bySegment = new Map<string, T[]>();
 
   constructor(
+    private readonly dataset: Dataset,
     readonly store: AnnotationStore<T>,
     readonly segments: S[],
     private readonly rules: QueueRules<T>,
@@ -53,16 +76,24 @@ export class SegmentQueue<T extends SegmentAnnotation, S extends SegmentInfo = S
 
   /** Picks up changes from outside, such as a `git pull` or a save in another terminal. */
   refresh(): void {
-    this.bySegment = groupBy(this.store.readAll(), ({ segment }) => segment);
+    this.bySegment = groupBy(this.store.readAll(), ({ segment }) =>
+      getListedId(this.dataset, segment),
+    );
   }
 
   /** The annotations are sorted by their reviewers' names, whichever was saved first. */
   private collect({ id, hash }: SegmentVersion): AnnotationSet<T> {
     const { barred, pickAnswer, isValid = () => true } = this.rules;
-    const annotations = (this.bySegment.get(id) ?? [])
-      .filter(isValid)
-      .sort((a, b) => (a.reviewer < b.reviewer ? -1 : 1));
-    return { annotations, hash, barred, pickAnswer };
+    const stored = (this.bySegment.get(id) ?? []).filter(isValid);
+    const own = stored.filter(({ segment }) => segment === id);
+    const ofCopies = stored.filter(
+      ({ segment, content_hash }) =>
+        segment !== id && isCurrent(this.dataset, segment, content_hash),
+    );
+    // A reviewer's annotation of the listed segment comes last, and so replaces one of a copy.
+    const originals = [...ofCopies, ...own].sort((a, b) => (a.reviewer < b.reviewer ? -1 : 1));
+    const set = { annotations: originals, hash, barred, pickAnswer };
+    return ofCopies.length ? adoptAnnotations(set, id) : set;
   }
 
   findStatus(segment: SegmentVersion, kind: AnnotatorKind): AnnotationStatus<T> {
@@ -112,11 +143,21 @@ export class SegmentQueue<T extends SegmentAnnotation, S extends SegmentInfo = S
     if (this.isBarred(reviewer)) throw new InputError(describeBarred(reviewer));
   }
 
+  /** Once a reviewer can see the other's answer, a change must not alter their measured agreement. */
+  private keepFirstAnswer(segment: SegmentVersion, annotation: T): T {
+    const earlier = this.findOwn(segment, annotation);
+    if (!earlier || this.findStatus(segment, annotation.kind).state === 'open') return annotation;
+    const { pickAnswer } = this.rules;
+    const first = earlier.first_answer === undefined ? pickAnswer(earlier) : earlier.first_answer;
+    return first === pickAnswer(annotation) ? annotation : { ...annotation, first_answer: first };
+  }
+
   /** Signs and saves an annotation. `complete` adds the answer, and runs under the lock. */
   save(segment: SegmentVersion, signer: Signer, complete: (signed: SegmentAnnotation) => T) {
     const saved = this.store.save(() => {
       this.refresh();
-      return complete(this.sign(segment, signer));
+      const annotation = complete(this.sign(segment, signer));
+      return signer.settling ? annotation : this.keepFirstAnswer(segment, annotation);
     });
     this.refresh();
     return saved;

@@ -16,6 +16,7 @@ import { decodeText } from '../../platform/text-file.js';
 export interface SegmentAnnotation extends SignedAnnotation {
   format: 1;
   segment: string;
+  first_answer?: string | null;
 }
 
 const toReviewerFile = (reviewer: string): string => `${toFileName(reviewer)}.jsonl`;

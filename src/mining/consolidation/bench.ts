@@ -20,7 +20,7 @@ import {
 } from '../clustering/embedding-space.js';
 import { toInputChoice } from '../clustering/input.js';
 import type { PairSeed } from '../prefill.js';
-import { findSegment } from '../store/segments.js';
+import { findSegment, getListedId } from '../store/segments.js';
 import type { Decision } from './decisions.js';
 import { readConsolidation, recordDecision, undoDecisions } from './store.js';
 
@@ -104,7 +104,7 @@ export class Bench {
 
   /** Completes the id of a segment, which must be one of those that are clustered. */
   resolveSegmentId(given: string): string {
-    const { id } = findSegment(this.dataset, given);
+    const id = getListedId(this.dataset, findSegment(this.dataset, given).id);
     if (this.space.segments.has(id)) return id;
     const requirement = this.space.basis === 'codes' ? 'kept' : 'flagged';
     const message = `${id} is in no cluster: it is held out, or not ${requirement}`;

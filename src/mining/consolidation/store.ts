@@ -14,7 +14,8 @@ import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import { plural } from '../../platform/text.js';
-import { applyDecision, type Decision, type Decisions } from './decisions.js';
+import { getListedId } from '../store/segments.js';
+import { applyDecision, listDecidedSegments, type Decision, type Decisions } from './decisions.js';
 
 export const consolidationFile = 'mining/consolidation.json';
 
@@ -26,9 +27,23 @@ function refuseDuplicates(what: string, ids: string[]): void {
   throw new InputError({ file: consolidationFile, message, hint: 'Remove one of the two.' });
 }
 
-export function readConsolidation({ root }: Dataset): Consolidation {
+/** Moves each decision on a copy to the listed segment, unless that segment has a decision already. */
+function followCopies(dataset: Dataset, file: Consolidation): Consolidation {
+  const decided = listDecidedSegments(file);
+  const follow = (ids: string[]) =>
+    ids.flatMap((id) => {
+      const listed = getListedId(dataset, id);
+      if (listed !== id && decided.has(listed)) return [];
+      decided.add(listed);
+      return listed;
+    });
+  const groups = file.groups.map((group) => ({ ...group, segments: follow(group.segments) }));
+  return { ...file, groups, noise: follow(file.noise) };
+}
+
+export function readConsolidation(dataset: Dataset): Consolidation {
   const hint = 'Restore it from git, or remove it to drop every decision.';
-  const file = readStored(join(root, consolidationFile), consolidationSchema, hint);
+  const file = readStored(join(dataset.root, consolidationFile), consolidationSchema, hint);
   if (!file) {
     const nothingDecided = { builders: [], groups: [], noise: [], written: [] };
     return { format: 1, basis: 'flags', coders: 'none', ...nothingDecided };
@@ -36,7 +51,7 @@ export function readConsolidation({ root }: Dataset): Consolidation {
   const groupIds = file.groups.map(({ id }) => id);
   refuseDuplicates('segment', [...file.groups.flatMap(({ segments }) => segments), ...file.noise]);
   refuseDuplicates('group', groupIds);
-  return file;
+  return followCopies(dataset, file);
 }
 
 export const saveConsolidation = ({ root }: Dataset, file: Consolidation): void =>

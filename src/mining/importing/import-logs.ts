@@ -9,12 +9,13 @@ import { errorCode, errorMessage } from '../../platform/errors.js';
 import { bundled, isWithin } from '../../platform/locations.js';
 import { defaultJobs, inParallel } from '../../platform/pool.js';
 import type { LogReader } from '../../trajectory/logs/reader.js';
-import { openScrubber, type Replaced } from '../privacy/scrubber.js';
+import { hashRules, openScrubber, type Replaced } from '../privacy/scrubber.js';
 import { scrubStoredFlags } from '../screening/screenings.js';
 import { rebuildIndex } from '../store/indexing.js';
 import { listPacks, getPackPath, readOutline, type Outline } from '../store/packs.js';
 import {
   createStoreState,
+  openPlaceholderKey,
   readMiningSettings,
   readStoreState,
   storePath,
@@ -101,7 +102,8 @@ async function importUnderLock(dataset: Dataset, paths: readonly string[], optio
   const store = storePath(dataset);
   const { privacy = {} } = readMiningSettings(dataset);
   const { format, salt, rules } = readStoreState(dataset) ?? createStoreState();
-  const scrubber = openScrubber(privacy, salt);
+  const key = openPlaceholderKey(dataset);
+  const scrubber = openScrubber(privacy, key);
   const result: Omit<Imported, 'store'> = { files: [], replaced: {} };
   const readable: string[] = [];
   for (const { path, problem } of listLogFiles(paths)) {
@@ -111,7 +113,7 @@ async function importUnderLock(dataset: Dataset, paths: readonly string[], optio
   const total = result.files.length + readable.length;
 
   const idleThreads: Worker[] = [];
-  const runJob = (job: PackJob) => runOnThread(job, idleThreads, { privacy, salt }, signal);
+  const runJob = (job: PackJob) => runOnThread(job, idleThreads, { privacy, salt: key }, signal);
   async function pack(fileSet: FileSet, path: string): Promise<PackResult> {
     if (!readers?.length) return runJob({ fileSet, path });
     // Reading blocks this thread, so the event loop gets a turn between files.
@@ -185,7 +187,7 @@ export async function openScrubbedDataset(
 ): Promise<Dataset> {
   const state = readStoreState(dataset);
   if (!state) return dataset;
-  const { id } = openScrubber(readMiningSettings(dataset).privacy ?? {}, state.salt);
+  const id = hashRules(readMiningSettings(dataset).privacy ?? {});
   if (state.rules !== id) await importLogs(dataset, [], { signal, onStep });
   // The given dataset may have cached text from before the rules changed.
   return openDataset(dataset.root);

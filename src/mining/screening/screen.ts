@@ -10,8 +10,8 @@ import type { ProgressOptions } from '../../platform/progress.js';
 import { plural } from '../../platform/text.js';
 import { sum } from '../../stats/summary.js';
 import { openScrubbedDataset } from '../importing/import-logs.js';
-import type { SegmentInfo } from '../segments.js';
-import { listSegments, readSegment } from '../store/segments.js';
+import type { Segment } from '../segments.js';
+import { getAdditions, listSegments, readSegment } from '../store/segments.js';
 import { readMiningSettings, withStoreLock } from '../store/state.js';
 import { builtInScreener, builtInVersion, screenBuiltIn } from './built-in/screener.js';
 import { ModelScreener } from './model-screener.js';
@@ -130,6 +130,9 @@ export interface Screened {
 /** After this many failures in a row, a model is not asked again. */
 const maxFailuresInRow = 5;
 
+/** Estimates can be far too low, so requests run together only while this many times theirs would fit. */
+const parallelMargin = 20;
+
 const getUsedTokens = ({ modelScreener }: ScreenerJob) =>
   modelScreener?.tokens ?? { input: 0, output: 0 };
 
@@ -144,23 +147,46 @@ async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promis
   }
 
   const failures: Screened['failures'] = [];
+  const countSpent = () =>
+    sum(screeners.map(getUsedTokens).map(({ input, output }) => input + output));
+  const running = new Set<Promise<void>>();
   // These are the estimated tokens of unfinished requests, and of those with no reported usage.
   let reservedTokens = 0;
+  let estimatedForSpent = 0;
 
-  /** Screens a segment if the budget allows, and stores the result at once. */
-  async function screen(job: ScreenerJob, { id, hash }: SegmentInfo): Promise<void> {
-    const { name: screener, setup, modelScreener } = job;
+  /** Screens a segment if the budget allows. */
+  async function screenWithinBudget(job: ScreenerJob, id: string): Promise<void> {
     const segment = readSegment(dataset, id);
-    const cost = modelScreener?.estimateTokens(segment) ?? 0;
-    const spent = sum(screeners.map(getUsedTokens).map(({ input, output }) => input + output));
-    if (modelScreener && spent + reservedTokens + cost > budget) {
+    if (!job.modelScreener) return screen(job, segment);
+    const cost = job.modelScreener.estimateTokens(segment);
+    const countNeeded = () =>
+      (reservedTokens + cost) * Math.max(1, countSpent() / (estimatedForSpent || Infinity));
+    while (running.size && countSpent() + parallelMargin * countNeeded() > budget)
+      await Promise.race(running);
+    if (job.stopped) return;
+    if (countSpent() + countNeeded() > budget) {
       job.stopped = 'budget';
       return;
     }
     reservedTokens += cost;
+    const request = screen(job, segment).finally(() => {
+      running.delete(request);
+      if (!getUsedTokens(job).input) return;
+      reservedTokens -= cost;
+      estimatedForSpent += cost;
+    });
+    running.add(request);
+    await request;
+  }
+
+  /** Screens a segment, and stores the result at once. */
+  async function screen(job: ScreenerJob, segment: Segment): Promise<void> {
+    const { name: screener, setup, modelScreener } = job;
+    const { id, hash } = segment;
     try {
       const flags = modelScreener ? await modelScreener.screen(segment) : screenBuiltIn(segment);
-      addScreening(dataset, { screener, setup, segment: id, hash, flags });
+      const additions = getAdditions(dataset, id);
+      addScreening(dataset, { screener, setup, segment: id, hash, additions, flags });
       job.pending.delete(id);
       job.failuresInRow = 0;
     } catch (error) {
@@ -170,7 +196,6 @@ async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promis
       job.failuresInRow++;
       if (job.failuresInRow >= maxFailuresInRow) job.stopped = 'failures';
     }
-    if (modelScreener?.tokens.input) reservedTokens -= cost;
   }
 
   const work = segments.flatMap((segment) =>
@@ -182,7 +207,7 @@ async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promis
   await inParallel(work, jobs, async ({ screener, segment }) => {
     // The built-in screener never waits, so without this pause an abort could not arrive.
     await setImmediate(undefined, { signal });
-    if (!screener.stopped) await screen(screener, segment);
+    if (!screener.stopped) await screenWithinBudget(screener, segment.id);
     onProgress?.({ done: ++done, total: work.length });
   });
 

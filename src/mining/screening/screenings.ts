@@ -3,11 +3,23 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { toFileName } from '../../annotation/annotator.js';
 import { perDataset, type Dataset } from '../../dataset/dataset.js';
 import { writeAtomic } from '../../platform/atomic.js';
-import { groupBy } from '../../platform/collections.js';
+import { groupBy, uniqueBy } from '../../platform/collections.js';
+import { hashJson } from '../../platform/hash.js';
 import { parseJsonLines, readLines } from '../../platform/json-lines.js';
 import { hasWords } from '../../platform/text.js';
 import type { Flag, SegmentInfo } from '../segments.js';
-import { getPendingScrubber, listSegments, readSegment, scrubRemarks } from '../store/segments.js';
+import type { Additions } from '../store/entries.js';
+import {
+  findSegment,
+  getAdditions,
+  getListedId,
+  getPendingScrubber,
+  isCurrent,
+  listSegments,
+  readSegment,
+  renumberSteps,
+  scrubRemarks,
+} from '../store/segments.js';
 import { storePath } from '../store/state.js';
 import { builtInScreener, builtInVersion, screenBuiltIn } from './built-in/screener.js';
 
@@ -18,6 +30,8 @@ export interface Screening {
   setup: string;
   segment: string;
   hash: string;
+  /** The steps of the segment's copies that the screener saw too. */
+  additions?: Additions;
   flags: Flag[];
 }
 
@@ -40,13 +54,37 @@ function readScreeningFile(path: string): Screening[] {
   ];
 }
 
-/** Reads the screenings of the segments that have not changed since they were screened. */
-export function readScreenings(dataset: Dataset): Screening[] {
-  const hashes = new Map(listSegments(dataset).map(({ id, hash }) => [id, hash]));
-  return listScreeningFiles(dataset)
-    .flatMap(readScreeningFile)
-    .filter(({ segment, hash }) => hashes.get(segment) === hash);
+/**
+ * Gives a screener's one result for a listed segment. Until the screener has read the segment as it
+ * is now, the flags that it raised on any log of the segment stand, and the `setup` is empty.
+ */
+function combineScreenings(dataset: Dataset, id: string, screenings: Screening[]): Screening {
+  const toHash = (additions?: Additions) => additions && hashJson(additions);
+  const present = toHash(getAdditions(dataset, id));
+  const own = screenings.find(({ segment }) => segment === id);
+  if (own && toHash(own.additions) === present) return own;
+  const flags = screenings.flatMap(({ segment, additions, flags }) =>
+    flags.map((flag) => ({
+      ...flag,
+      steps: renumberSteps(dataset, segment, flag.steps, additions),
+    })),
+  );
+  const shown = flags.filter(({ steps }) => steps.length);
+  const distinct = uniqueBy(shown, ({ sign, form, steps }) => sign ?? `${form} ${steps.join()}`);
+  const { screener } = screenings[0] as Screening;
+  const { hash } = findSegment(dataset, id);
+  return { screener, setup: '', segment: id, hash, flags: distinct };
 }
+
+/** Reads the screenings of the segments that have not changed since they were screened. */
+export const readScreenings = (dataset: Dataset): Screening[] =>
+  listScreeningFiles(dataset).flatMap((path) => {
+    const current = readScreeningFile(path).filter(({ segment, hash }) =>
+      isCurrent(dataset, segment, hash),
+    );
+    const byListedId = groupBy(current, ({ segment }) => getListedId(dataset, segment));
+    return Array.from(byListedId, ([id, group]) => combineScreenings(dataset, id, group));
+  });
 
 export function addScreening(dataset: Dataset, screening: Screening): void {
   mkdirSync(getFolder(dataset), { recursive: true });
@@ -64,7 +102,8 @@ function scrubScreening(dataset: Dataset, screening: Screening): Screening {
   if (!flags.length) return screening;
   if (screener === builtInScreener) {
     const newFlags = screenBuiltIn(readSegment(dataset, segment));
-    return { ...screening, setup: `${builtInVersion}`, flags: newFlags };
+    const additions = getAdditions(dataset, segment);
+    return { ...screening, setup: `${builtInVersion}`, additions, flags: newFlags };
   }
   const remarks = flags.flatMap(({ action, failure }) => [action, failure]);
   const texts = scrubRemarks(dataset, segment, remarks);
@@ -77,12 +116,11 @@ function scrubScreening(dataset: Dataset, screening: Screening): Screening {
 
 /** Scrubs every stored flag. Built-in flags of outdated segments cannot be recomputed, and are dropped. */
 export function scrubStoredFlags(dataset: Dataset): void {
-  const hashes = new Map(listSegments(dataset).map(({ id, hash }) => [id, hash]));
   for (const path of listScreeningFiles(dataset)) {
     const lines = readScreeningFile(path)
       .filter(
         ({ screener, segment, hash }) =>
-          screener !== builtInScreener || hashes.get(segment) === hash,
+          screener !== builtInScreener || isCurrent(dataset, segment, hash),
       )
       .map((screening) => JSON.stringify(scrubScreening(dataset, screening)));
     writeAtomic(path, lines.join('\n'));

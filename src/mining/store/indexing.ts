@@ -6,38 +6,12 @@ import { groupBy } from '../../platform/collections.js';
 import { sha256 } from '../../platform/hash.js';
 import { joinLines } from '../../platform/text.js';
 import { sum } from '../../stats/summary.js';
-import type { SegmentInfo } from '../segments.js';
-import {
-  findCovered,
-  findCrossFormatCopies,
-  listComparableOutputs,
-  type SessionOpening,
-} from './cross-format.js';
-import {
-  listPacks,
-  getPackPath,
-  readOutline,
-  readSession,
-  type ByteRange,
-  type SessionOutline,
-} from './packs.js';
+import { canMerge, groupCopies, type SessionOpening } from './cross-format.js';
+import { indexFile, listStepPlaces, messagePart, type IndexEntry } from './entries.js';
+import { mergeCopies } from './merging.js';
+import { listPacks, getPackPath, readOutline, readSession, type SessionOutline } from './packs.js';
 import type { StoreCounts } from './state.js';
 import { decodeStepKeys, StepOwnership, stepsToIdentify } from './step-keys.js';
-
-/** A line of the index. */
-export interface IndexEntry extends SegmentInfo {
-  pack: string;
-  /** Where the segment's session is in the pack. */
-  place: ByteRange;
-  /** Where the segment starts and ends among its session's steps. */
-  range: [start: number, end: number];
-  /** The segment's steps that count in another session. */
-  shared?: number[];
-  /** Set if the work counts in a log of another format. The segment is unlisted, but can be opened. */
-  copy?: true;
-}
-
-export const indexFile = 'segments.jsonl';
 
 type PackedSession = SessionOutline & { path: string };
 
@@ -124,51 +98,69 @@ function createEntries(pack: string, session: SessionOutline, owners: StepOwners
   return entries;
 }
 
-/** Reads the agent's outputs for those entries of one session that are not yet marked as copies. */
-function readSegmentOutputs(store: string, entries: IndexEntry[]) {
-  const [first] = entries;
-  const steps = first ? readSession(getPackPath(store, first.pack), first.place).steps : [];
-  return entries
-    .filter(({ copy }) => !copy)
-    .map((entry) => {
-      const [start, end] = entry.range;
-      const own = steps.slice(start, end).filter((_, at) => !entry.shared?.includes(start + at));
-      return { entry, outputs: listComparableOutputs(own) };
-    });
-}
-
-/** Marks the segments that two formats both hold. Marking only whole segments keeps ids and hashes. */
-function markCopies(store: string, longerLog: IndexEntry[], shorterLog: IndexEntry[]): void {
-  const longer = readSegmentOutputs(store, longerLog);
-  const shorter = readSegmentOutputs(store, shorterLog);
-  for (const { entry } of findCovered(shorter, longer)) entry.copy = true;
-  // The shorter log may have been saved later, and so have more of the last segment.
-  const unmarked = shorter.filter(({ entry }) => !entry.copy);
-  for (const { entry } of findCovered(longer.slice(-1), unmarked)) entry.copy = true;
-}
-
 interface IndexedSession {
+  opening: SessionOpening;
   entries: IndexEntry[];
-  calls: SessionOutline['calls'];
+  session: PackedSession;
 }
 
-function countSession(counts: StoreCounts, { entries, calls }: IndexedSession): void {
-  const listed = entries.filter(({ copy }) => !copy);
-  const listedSteps = listed.map(
-    ({ range, shared = [] }) => calls.slice(...range).filter(isAgentStep).length - shared.length,
+const isListed = ({ copy }: IndexEntry): boolean => !copy;
+
+/** Finds the log under which this one counts as a session. A fork is a session of its own. */
+const findFullestLog = (logs: IndexedSession[], log: IndexedSession): IndexedSession =>
+  logs.find(
+    (other) =>
+      other === log || (other.entries.some(isListed) && canMerge(other.opening, log.opening)),
+  ) ?? log;
+
+/** Merges the entries of a session's logs. The listed entries take the id of the fullest log. */
+function mergeLogs(logs: IndexedSession[]): void {
+  const copies = logs.map(({ opening, entries, session: { path, place, tasks } }) => {
+    const starts = tasks.map(({ start }) => start);
+    return { opening, entries, starts, steps: readSession(path, place).steps };
+  });
+  mergeCopies(copies);
+  for (const log of logs) {
+    const { session } = findFullestLog(logs, log);
+    for (const entry of log.entries.filter(isListed)) {
+      const parts = entry.added?.flatMap((step) => step.parts) ?? [];
+      entry.tool_calls += parts.filter((part) => part !== messagePart).length;
+      entry.session = session.id;
+    }
+  }
+}
+
+/** Counts the logs of one session. */
+function countSession(counts: StoreCounts, logs: IndexedSession[]): void {
+  const listed = logs.flatMap(({ entries }) => entries).filter(isListed);
+  const addedFrom = groupBy(
+    listed.flatMap(({ added = [] }) => added),
+    ({ from }) => from,
   );
-  const duplicateSteps = calls.filter(isAgentStep).length - sum(listedSteps);
+  let logsWithWork = 0;
+  for (const { entries, session } of logs) {
+    const isWork = (step: number) => isAgentStep(session.calls[step] ?? -1);
+    const shown = entries.flatMap((entry) =>
+      entry.copy
+        ? (addedFrom.get(entry.id) ?? [])
+        : listStepPlaces(entry, {}).filter(({ step }) => step < entry.range[1]),
+    );
+    const steps = session.calls.filter(isAgentStep).length;
+    counts.duplicate_steps += steps - new Set(shown.map(({ step }) => step).filter(isWork)).size;
+    if (steps) logsWithWork++;
+  }
+  const withListed = logs.filter(({ entries }) => entries.some(isListed));
+  const sessions = new Set(withListed.map((log) => findFullestLog(logs, log))).size;
   counts.segments += listed.length;
-  counts.duplicate_steps += duplicateSteps;
-  if (listed.length) counts.sessions++;
-  else if (duplicateSteps) counts.duplicate_sessions++;
+  counts.sessions += sessions;
+  counts.duplicate_sessions += logsWithWork - sessions;
 }
 
 function toOpening(session: SessionOutline): SessionOpening {
-  const { id, format, began, opening = [], tasks, calls } = session;
+  const { id, format, began, keys, opening = [], remarks = [], tasks, calls } = session;
   const [first] = tasks;
   const request = first && calls[first.start] === -1 ? first.request : '';
-  return { id, format, began, opening, request };
+  return { id, format, began, keys, opening, remarks, request };
 }
 
 /** Summarises each pack. The longest comes first, so that it is the one to own any shared steps. */
@@ -176,11 +168,12 @@ function summarizePacks(store: string) {
   const packs = listPacks(store).map((name) => {
     const { weight = 0, sessions = [] } = readOutline(getPackPath(store, name)) ?? {};
     const stepCount = sum(sessions.map(({ calls }) => calls.length));
-    const firstId = sessions[0]?.id ?? '';
-    return { name, weight, stepCount, firstId, openings: sessions.map(toOpening) };
+    return { name, weight, stepCount, openings: sessions.map(toOpening) };
   });
-  // Pack names differ from store to store, so ties are broken by session id.
-  return packs.sort((a, b) => b.weight - a.weight || (a.firstId < b.firstId ? -1 : 1));
+  // Pack names differ from store to store, so ties are broken by the content.
+  const describe = ({ openings: [first] }: (typeof packs)[number]) =>
+    [first?.id, first?.format, first?.keys].join(' ');
+  return packs.sort((a, b) => b.weight - a.weight || (describe(a) < describe(b) ? -1 : 1));
 }
 
 /**
@@ -190,38 +183,43 @@ function summarizePacks(store: string) {
 export function rebuildIndex(store: string): StoreCounts {
   removeOutgrownPacks(store);
   const packs = summarizePacks(store);
-  const readSessionOutlines = (name: string) =>
-    readOutline(getPackPath(store, name))?.sessions ?? [];
+  const allOpenings = packs.flatMap(({ openings }) => openings);
   function* readAllKeys() {
-    for (const { name } of packs)
-      yield* readSessionOutlines(name).map(({ keys }) => decodeStepKeys(keys));
+    for (const { keys } of allOpenings) yield decodeStepKeys(keys);
   }
   const owners = new StepOwnership(sum(packs.map(({ stepCount }) => stepCount)), readAllKeys());
-  const copies = findCrossFormatCopies(packs.flatMap(({ openings }) => openings));
+  const groups = groupCopies(allOpenings);
 
   const counts = { sessions: 0, segments: 0, duplicate_sessions: 0, duplicate_steps: 0 };
   const temporaryPath = join(store, `.${indexFile}.tmp`);
   writeFileSync(temporaryPath, '');
-  function write(session: IndexedSession): void {
-    countSession(counts, session);
-    appendFileSync(temporaryPath, joinLines(session.entries.map((each) => JSON.stringify(each))));
+  function write(logs: IndexedSession[]): void {
+    countSession(counts, logs);
+    const lines = logs.flatMap(({ entries }) => entries).map((each) => JSON.stringify(each));
+    appendFileSync(temporaryPath, joinLines(lines));
   }
 
-  // A session with a copy in another format is written last, once the entries of both are known.
-  const hasCopy = new Set(copies.flat());
+  // A session with several logs is written last, once the entries of all of them are known.
+  const hasCopy = new Set(groups.flat());
   const deferred = new Map<SessionOpening, IndexedSession>();
-  const getDeferred = (opening: SessionOpening) => deferred.get(opening) as IndexedSession;
   for (const { name, openings } of packs) {
-    for (const [at, session] of readSessionOutlines(name).entries()) {
-      const indexed = { entries: createEntries(name, session, owners), calls: session.calls };
-      const opening = openings[at] as SessionOpening;
-      if (hasCopy.has(opening)) deferred.set(opening, indexed);
-      else write(indexed);
+    const path = getPackPath(store, name);
+    for (const [at, session] of (readOutline(path)?.sessions ?? []).entries()) {
+      const entries = createEntries(name, session, owners);
+      const log = {
+        opening: openings[at] as SessionOpening,
+        entries,
+        session: { ...session, path },
+      };
+      if (hasCopy.has(log.opening)) deferred.set(log.opening, log);
+      else write([log]);
     }
   }
-  for (const [longer, shorter] of copies)
-    markCopies(store, getDeferred(longer).entries, getDeferred(shorter).entries);
-  for (const opening of hasCopy) write(getDeferred(opening));
+  for (const group of groups) {
+    const logs = group.map((opening) => deferred.get(opening) as IndexedSession);
+    mergeLogs(logs);
+    write(logs);
+  }
   renameSync(temporaryPath, join(store, indexFile));
   return counts;
 }

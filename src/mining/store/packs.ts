@@ -42,6 +42,8 @@ export interface SessionOutline {
   calls: number[];
   /** Hashes of the agent's first outputs. An older pack gains these when it is next rewritten. */
   opening?: string[];
+  /** Hashes of the agent's first long messages. */
+  remarks?: string[];
   /** The time of the agent's first step. */
   began?: string;
   /** The first step and the shortened request of each segment. */

@@ -3,7 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Dataset } from '../../dataset/dataset.js';
+import { privatePath, type Dataset } from '../../dataset/dataset.js';
 import { miningSettingsSchema, type MiningSettings } from '../../dataset/schemas/mining.js';
 import { refuseNewerFormat } from '../../dataset/stored.js';
 import { parseYaml } from '../../dataset/yaml/read.js';
@@ -38,7 +38,7 @@ export interface StoreCounts {
 
 interface StoreState {
   format: 1;
-  /** The salt stops anyone from guessing the values behind placeholders. It never leaves the store. */
+  /** The salt goes into the names of the packs, so that they do not show where the logs were. */
   salt: string;
   /** The id of the scrubber that all stored text has been through. */
   rules?: string;
@@ -61,6 +61,16 @@ export const createStoreState = (): StoreState => ({
   format: 1,
   salt: randomBytes(16).toString('hex'),
 });
+
+/**
+ * Reads the key from which placeholders are made, and creates it on first use. The key is kept outside
+ * the store, so that a reviewer with a copy of the store cannot test guesses against a placeholder.
+ */
+export function openPlaceholderKey(dataset: Dataset): string {
+  const path = privatePath(dataset, 'placeholder-key');
+  if (!existsSync(path)) writeAtomic(path, randomBytes(16).toString('hex'));
+  return readFileSync(path, 'utf8');
+}
 
 export function writeStoreState(dataset: Dataset, state: StoreState): void {
   writeAtomic(storePath(dataset, '.gitignore'), '*\n');

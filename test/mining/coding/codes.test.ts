@@ -15,6 +15,19 @@ import { exclude, keep, makeCandidates, model, person } from './support.js';
 
 const [first, second] = [person('first'), person('second')];
 
+test('a change of mind after both have decided leaves the agreement as it was', async () => {
+  const { root, dataset, ids } = await makeCandidates(1);
+  saveCode(dataset, ids[0], first, keep('slip'));
+  saveCode(dataset, ids[0], first, exclude());
+  saveCode(dataset, ids[0], second, keep('rerun'));
+  saveCode(dataset, ids[0], first, keep('repeat'));
+  saveCode(dataset, ids[0], first, keep('rerun'));
+  expect(codingReport(openDataset(root))).toMatchObject({
+    counts: { kept: 1 },
+    agreement: { raw: { count: 0, of: 1 } },
+  });
+});
+
 test('two decisions give a consensus or a dispute, and a discussion leaves the agreement as it was', async () => {
   const { root, dataset, ids } = await makeCandidates(6);
   const decisions = [

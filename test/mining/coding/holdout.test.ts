@@ -36,6 +36,19 @@ test('a seed fixes the sample, and a second or a late draw must be asked for', a
   expect(stdout).toContain('not held out from the start');
 });
 
+test('a change of mind counts only in the coverage after discussion', async () => {
+  const { root, dataset } = await makeKeptSegments(2, { files });
+  const [id] = drawHoldout(dataset).segments;
+  saveAssignment(dataset, id, person('third'), null);
+  saveAssignment(dataset, id, person('fourth'), 'one');
+  saveAssignment(dataset, id, person('third'), 'one');
+  expect(holdoutReport(openDataset(root))).toMatchObject({
+    coverage: { count: 0, of: 1 },
+    coverage_after_discussion: { count: 1, of: 1 },
+    agreement: { raw: { count: 0, of: 1 } },
+  });
+});
+
 test('reviewers who did not build the taxonomy assign the sample, and their assignments follow the taxonomy', async () => {
   const { root, dataset, ids } = await makeKeptSegments(6, { files });
   const held = drawHoldout(dataset, { size: 5 }).segments;

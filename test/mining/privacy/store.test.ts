@@ -11,7 +11,7 @@ import { listSegments, readSegment } from '../../../src/mining/store/segments.js
 import { storePath } from '../../../src/mining/store/state.js';
 import { copyReleasedDataset } from '../../contract/support.js';
 import { paranoia } from '../../support/cli.js';
-import { git, scratch, writeFiles } from '../../support/datasets.js';
+import { git, makeDataset, scratch, writeFiles } from '../../support/datasets.js';
 import { claudeLog } from '../../support/mining.js';
 import { importFiles, listCommands, readAllSegments } from '../imported.js';
 
@@ -42,6 +42,18 @@ test('nothing private is stored, even when a name is added after its log is gone
   await screenSegments(openDataset(root));
   expect(storedText(root)).not.toContain('Bluebird');
   expect(listCommands(readAllSegments(root)[0])).toHaveLength(1);
+});
+
+test('a copy of the store does not let anyone test a guess against a placeholder', async () => {
+  const log = (id) => claudeLog(['The token is sunshine.', ['ls']], id);
+  const listPlaceholders = (root) => new Set(storedText(root).match(/SECRET_\w{8}/g));
+  const { root } = await importFiles({ 'a.jsonl': log('a') });
+  await importFiles({ 'b.jsonl': log('b') }, { root });
+  expect(listPlaceholders(root).size).toBe(1);
+  const other = makeDataset();
+  cpSync(storePath({ root }), storePath(other), { recursive: true });
+  await importFiles({ 'guess.jsonl': log('guess') }, other);
+  expect(listPlaceholders(other.root).size).toBe(2);
 });
 
 test('a store of format 1 goes through the new rules, and keeps its segments and codes', async () => {

@@ -1,5 +1,5 @@
 import { listLogFiles } from '../../../src/mining/importing/log-files.js';
-import { findSegmentStarts, sliceSegment } from '../../../src/mining/segments.js';
+import { findSegmentStarts, listContext } from '../../../src/mining/segments.js';
 import { hashHistory } from '../../../src/trajectory/logs/reader.js';
 import { readLog } from '../../../src/trajectory/logs/readers.js';
 
@@ -14,8 +14,11 @@ export function readSegmentsFromLogs(folder) {
       const keys = session.steps.map(({ key }, at) => key ?? `${whole}:${at}`);
       const starts = findSegmentStarts(session.steps);
       for (const [at, start] of starts.entries()) {
-        const range = [start, starts[at + 1] ?? keys.length];
-        const task = sliceSegment(session, range, (step) => !seen.has(keys[step]));
+        const end = starts[at + 1] ?? keys.length;
+        const own = session.steps.slice(start, end).filter((_, n) => !seen.has(keys[start + n]));
+        const next = session.steps.slice(end, end + 1).map((step) => ({ ...step, next: true }));
+        const context = listContext(session.steps, start);
+        const task = { cwd: session.cwd, context, steps: [...own, ...next] };
         number++;
         if (task.steps.some(({ next }) => !next)) tasks.push({ file, number, task });
       }

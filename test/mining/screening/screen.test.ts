@@ -76,6 +76,21 @@ test('a budget stops the screening, and the next call screens only the rest', as
   expect(server.requests).toHaveLength(12);
 });
 
+test('a budget holds when the answers cost far more than was estimated', async () => {
+  const choices = [
+    { message: { role: 'assistant', content: '{"flags":[]}' }, finish_reason: 'stop' },
+  ];
+  const usage = { prompt_tokens: 500, completion_tokens: 3500 };
+  const answer = (response) => {
+    response.setHeader('content-type', 'application/json');
+    response.end(JSON.stringify({ choices, usage }));
+  };
+  const { screen } = await setUp(tasks(8), Array(8).fill(answer));
+  const [{ stopped, screened, tokens }] = (await screen({ budget: 9000 })).screeners;
+  expect([stopped, screened > 0]).toEqual(['budget', true]);
+  expect(tokens.input + tokens.output).toBeLessThanOrEqual(9000);
+});
+
 test('a failure is never taken for "no flag", and a dead server is given up', async () => {
   const script = [...Array(5).fill(respond(500)), ...Array(8).fill(flagging('Fix'))];
   const { screen, command } = await setUp(tasks(8), script);

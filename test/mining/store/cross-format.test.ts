@@ -1,7 +1,17 @@
+// @module-tag long
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openDataset } from '../../../src/dataset/dataset.js';
+import { readClusterInput } from '../../../src/mining/clustering/input.js';
+import { keptSegments, saveCode } from '../../../src/mining/coding/codes.js';
+import { codingReport, holdoutReport } from '../../../src/mining/coding/reports.js';
+import { readConsolidation, recordDecision } from '../../../src/mining/consolidation/store.js';
+import { funnelOf } from '../../../src/mining/funnel.js';
+import { planScreening, screenSegments } from '../../../src/mining/screening/screen.js';
+import { addScreening, listCandidates } from '../../../src/mining/screening/screenings.js';
 import { readSegment } from '../../../src/mining/store/segments.js';
-import { writeFiles } from '../../support/datasets.js';
+import { makeDataset, writeFiles } from '../../support/datasets.js';
 import { claudeLog, claudeRecords, jsonLines } from '../../support/mining.js';
 import { importFiles, listCommands, readAllSegments } from '../imported.js';
 
@@ -85,4 +95,141 @@ test('no id or hash changes, and a segment that turns out to be a copy still ope
   await again();
   expect(readAllSegments(root).map(identify)).toEqual(alone);
   expect(before.map(({ id }) => readSegment(openDataset(root), id))).toEqual(before);
+});
+
+/** Writes turns briefly: a capital starts a prompt, `>` a reply, and `!` makes a log the fuller one. */
+const parseTurns = (text) =>
+  text.split(',').map((turn) => {
+    if (turn.startsWith('>')) return { reply: turn.slice(1) };
+    if (/^[A-Z]|^yes$/.test(turn)) return turn;
+    return [turn.replace('!', ''), turn.endsWith('!') ? 'long '.repeat(99) : 'ok'];
+  });
+const describeSteps = ({ steps }) =>
+  steps
+    .flatMap((step) => [
+      step.next ? `(${step.message})` : step.message,
+      ...listCommands({ steps: [step] }),
+    ])
+    .filter(Boolean)
+    .join();
+const describeStore = (root) => readAllSegments(root).map(describeSteps).sort();
+const remarks = ['first', 'second'].map(
+  (n) => `The ${n} module has a wrong import that I will mend.`,
+);
+
+test.for([
+  ['a step each', 'P,a!,b,d', 'P,a,c,d', ['P,a,c,b,d']],
+  ['the first and the last step', 'P,b!,c', 'P,a,b', ['P,a,b,c']],
+  ['all the work', 'P,a!', 'P,b', ['P,b,a']],
+  ['a repeat of a command', 'P,t!,e,x', 'P,t,e,t', ['P,t,e,t,x']],
+  ['a step that another request has too', 'P,a!,Q,t', 'P,a,t,Q,t', ['P,a,t,(Q)', 'Q,t']],
+  ['a request each, with equal work', 'P,ls!,t', 'Q,ls,t', ['P,ls,t', 'Q,ls,t']],
+  ['a request in the middle', 'P,a!,R,c', 'P,a,Q,b,R,c', ['P,a,(Q)', 'Q,b,(R)', 'R,c']],
+  ['a second turn of one request', 'P,t!,x', 'P,t,P,t', ['P,t', 'P,t,x,(P)']],
+  ['the objection that follows', 'P,a!,b', 'P,a,Stop', ['P,a,b,(Stop)']],
+  ['a short reply', 'P,a!,x', 'P,a,yes,b', ['P,a,yes,b,x']],
+  ['a prompt, but not its work', 'P,a!,b,x', 'P,a,Q,b,c', ['P,a,Q,b,c,x']],
+  ['every prompt', 'a!,b,x', 'P,a,Q,b,c', ['P,a,(Q)', 'Q,b,x,c']],
+  ['nothing, but differ in order', 'P,a!,b,c', 'P,c,a,b', ['P,a,b,c']],
+  [
+    'the spelling of a request',
+    `P,>${remarks[0]},a!`,
+    `P2,>${remarks[0]},a,b`,
+    [`P,${remarks[0]},a,b`],
+  ],
+])('a request counts once, with every step, if the logs lack %s', async ([, file, copy, all]) => {
+  const files = {
+    'a.jsonl': claudeLog(parseTurns(file), 's1'),
+    'a.md': exported(parseTurns(copy), 's1'),
+  };
+  const { root, result } = await importFiles(files);
+  expect(describeStore(root)).toEqual(all);
+  expect(result.store).toMatchObject({ sessions: 1, segments: all.length });
+  const segments = readAllSegments(root);
+  expect(new Set(segments.map(({ session }) => session)).size).toBe(1);
+  for (const each of segments) expect(each.tool_calls).toBe(listCommands(each).length);
+});
+
+test('logs without a common id are one session if they share their remarks', async () => {
+  const turns = (own) => parseTurns(`P,${own},>${remarks[0]},a,>${remarks[1]}`);
+  const { root } = await importFiles({
+    'a.jsonl': claudeLog(turns('x!')),
+    'a.md': exported(turns('y')),
+  });
+  expect(readAllSegments(root).map(listCommands)).toEqual([['y', 'x', 'a']]);
+});
+
+test('three logs give one result in any order, even if two have the same format', async () => {
+  const records = claudeRecords(parseTurns('P,a,b!,c,d'), 's1').map((record, at) => ({
+    ...record,
+    timestamp: `2026-01-01T10:00:0${at}Z`,
+  }));
+  const logs = [
+    ['a.jsonl', jsonLines(records.toSpliced(5, 2))],
+    ['b.jsonl', jsonLines(records.toSpliced(3, 2))],
+    ['c.md', exported(parseTurns('P,c,d,e'), 's1')],
+  ];
+  const results = [];
+  for (const order of [logs, logs.toReversed()]) {
+    const dataset = makeDataset();
+    for (const log of order) await importFiles(Object.fromEntries([log]), dataset);
+    expect(describeStore(dataset.root)).toEqual(['P,a,b,c,d,e']);
+    results.push(readAllSegments(dataset.root).map(({ id, hash, steps }) => ({ id, hash, steps })));
+  }
+  expect(results[0]).toEqual(results[1]);
+});
+
+test('flags, codes, discussions, the holdout and groups follow a segment into a fuller log', async () => {
+  const copy = exported(parseTurns('P,a,cp -r src src.bak,d'), 's1');
+  const { root, folder, again } = await importFiles({ 'a.md': copy });
+  const open = () => openDataset(root);
+  const [{ id, hash }] = readAllSegments(root);
+  const flags = [{ form: 'other', action: 'Copied.', failure: 'Loss.', steps: [3] }];
+  addScreening(open(), { screener: 'model', setup: '1', segment: id, hash, flags });
+  await screenSegments(open());
+  const keep = { decision: 'keep', code: 'backup', rationale: 'It is in git.' };
+  const exclude = { decision: 'exclude', reason: 'not-over-defensive' };
+  saveCode(open(), id, { reviewer: 'one', kind: 'person' }, keep);
+  saveCode(open(), id, { reviewer: 'two', kind: 'person' }, exclude);
+  saveCode(open(), id, { reviewer: 'one', kind: 'person', settling: true }, keep);
+  const origin = { by: 'one', basis: 'codes', coders: 'person' };
+  recordDecision(open(), { type: 'move', segments: [id], to: 'new' }, origin);
+  const sample = { format: 1, seed: 1, coded_by: 'person', drawn_from: 2, late: false };
+  writeFiles(root, { 'mining/holdout/sample.json': JSON.stringify({ ...sample, segments: [id] }) });
+  const funnel = funnelOf(open());
+
+  const file = claudeLog(parseTurns('P,a!,b,c,d'), 's1');
+  writeFiles(folder, { 'a.jsonl': file });
+  await again();
+  const [merged] = readAllSegments(root);
+  const [alone] = readAllSegments((await importFiles({ 'a.jsonl': file })).root);
+  expect([merged.id, merged.hash]).toEqual([alone.id, alone.hash]);
+  expect(funnelOf(open())).toEqual(funnel);
+  expect(keptSegments(open())).toMatchObject([{ id: merged.id, codes: ['backup'] }]);
+  expect(codingReport(open()).agreement.raw).toMatchObject({ count: 0, of: 1 });
+  expect(holdoutReport(open()).pending).toMatchObject({ open: [merged.id], missing: [] });
+  expect(readClusterInput(open(), {})).toMatchObject({ descriptions: [], heldOut: 1 });
+  expect(readConsolidation(open()).groups[0].segments).toEqual([merged.id]);
+
+  const listCited = () =>
+    listCandidates(open())[0].flags.map(({ screener, steps }) => [
+      screener,
+      ...listCommands({ steps: steps.map((number) => merged.steps[number - 1]) }),
+    ]);
+  const cited = ['built-in', 'model'].map((screener) => [screener, 'cp -r src src.bak']);
+  const countPending = async () => (await planScreening(open())).screeners[0].pending;
+  expect([listCited(), await countPending()]).toEqual([cited, 1]);
+  await screenSegments(open());
+  expect([listCited(), await countPending()]).toEqual([cited, 0]);
+  expect(funnelOf(open())).toEqual(funnel);
+});
+
+test('a log can be dropped without losing the flags of the others', async () => {
+  const log = (request) => claudeLog([request, ['cp -r src src.bak']]);
+  const { root, folder, again } = await importFiles({ a: log('Fix a.'), b: log('Fix b.') });
+  await screenSegments(openDataset(root));
+  rmSync(join(folder, 'b'));
+  rmSync(join(root, 'mining/store/logs'), { recursive: true });
+  await again();
+  expect(listCandidates(openDataset(root))).toMatchObject([{ request: 'Fix a.' }]);
 });
