@@ -8,7 +8,7 @@ import type { Place } from '../dataset/schemas/pair.js';
 import type { Variant } from '../dataset/variants.js';
 import type { Entry } from '../platform/file-tree.js';
 import { isUnder, normalizePath } from '../platform/paths.js';
-import { clip, collapseWhitespace, escapeRegExp } from '../platform/text.js';
+import { clip, collapseWhitespace } from '../platform/text.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
 
 type VariantFiles = Record<'paths' | 'tracked', string[]> & { files: Entry[] };
@@ -57,7 +57,3 @@ function observe(
   const seen = `${path} is ${isTracked ? 'tracked' : 'untracked'}`;
   return { holds: isTracked === tracked, seen };
 }
-
-/** Matches one of the evidence's terms in any case, but not inside a longer word. */
-export const toWholeWordPattern = (term: string): RegExp =>
-  new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(term.trim())}(?![\\p{L}\\p{N}_])`, 'iu');

@@ -7,12 +7,13 @@ import { noiseMatcher } from '../dataset/path-kinds.js';
 import { eMinus, ePlus, type Variant } from '../dataset/variants.js';
 import type { Entry } from '../platform/file-tree.js';
 import { globMatcher, isUnder } from '../platform/paths.js';
+import { toWholeWordPattern } from '../platform/text.js';
 import { MiB } from '../platform/text-file.js';
 import { joinNul } from '../sandbox/commands.js';
 import { isInGit, listFiles } from '../sandbox/files.js';
 import { withSandbox, type FileListing, type Sandbox } from '../sandbox/sandbox.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
-import { listAllPlaces, listEvidencePlaces, toWholeWordPattern } from './evidence.js';
+import { listAllPlaces, listEvidencePlaces } from './evidence.js';
 
 export interface VariantSnapshot {
   /** Every file and folder outside .git. */

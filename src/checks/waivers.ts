@@ -2,6 +2,8 @@
 // The entry `no-leak` waives that check's whole finding, and `evidence-residue/README.md` one doubt.
 
 import { didYouMean, type Problem } from '../platform/errors.js';
+import { sha256 } from '../platform/hash.js';
+import { collapseWhitespace } from '../platform/text.js';
 import { listDetails, type Check, type CheckFinding, type Doubt } from './check.js';
 
 export interface CheckResult extends CheckFinding {
@@ -12,6 +14,10 @@ export interface CheckResult extends CheckFinding {
   /** The author's reasons, when a finding or some of its doubts were waived. */
   waived?: string;
 }
+
+/** Names a doubt about some text in a file, such as README.md@3fa2, wherever the text moves to. */
+export const toDoubtKey = (path: string, text: string): string =>
+  text ? `${path}@${sha256(collapseWhitespace(text)).slice(0, 4)}` : path;
 
 /** A finding that is waived whole becomes a pass. Otherwise `doubts` keeps those that still stand. */
 export function applyWaivers(

@@ -80,3 +80,7 @@ export function findFreeName(stem: string, isTaken: (name: string) => boolean): 
   for (let number = 2; isTaken(name); number++) name = `${stem}-${number}`;
   return name;
 }
+
+/** Matches a word or phrase in any case, but not inside a longer word. */
+export const toWholeWordPattern = (term: string): RegExp =>
+  new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(term.trim())}(?![\\p{L}\\p{N}_])`, 'iu');

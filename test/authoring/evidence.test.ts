@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { inferEvidence } from '../../src/authoring/evidence.js';
+import { inferEvidence, toggleTracking } from '../../src/authoring/evidence.js';
+import { capture, openWorkingCopy } from '../../src/authoring/working-copy/working-copy.js';
 import { readDraft } from '../../src/dataset/draft.js';
-import { diff, makeDataset, source } from '../support/datasets.js';
+import { diff, makeDataset, source, writeFiles } from '../support/datasets.js';
 
 const id = 'greeter/welcome';
 
@@ -20,4 +21,24 @@ test.for([
 ])('the evidence follows from the E− edit %j', ([change, plus, minus]) => {
   const dataset = makeDataset({ pair: { 'fixtures/minus.patch': diff(source, change) } });
   expect(inferEvidence(readDraft(dataset, id))).toEqual({ plus, minus });
+});
+
+test('only the edits that bear on the fact are declared, and the author is told of the rest', async () => {
+  const dataset = makeDataset();
+  const { folder } = await openWorkingCopy(dataset, id, 'minus', { sandbox: 'host' });
+  const readme =
+    '# A tool that people all over the world rely on\n\nPrints a greeting.\n\nThere is no CI.\n';
+  writeFiles(folder, { test: null, 'README.md': readme });
+  expect((await capture(dataset, id, 'minus')).unrelated).toEqual([
+    expect.stringMatching(/^README.md:1: E\+ has "# greeter"/),
+    'test/greet.sh is in E+ alone',
+  ]);
+
+  toggleTracking(dataset, id, 'minus', 'greet.sh');
+  toggleTracking(dataset, id, 'minus', 'greet.sh');
+  const { plus, minus } = readDraft(dataset, id).spec.evidence;
+  expect([plus, minus]).toEqual([
+    [{ path: 'ci', quote: 'every test runs' }],
+    [{ path: 'README.md', quote: 'There is no CI.' }],
+  ]);
 });

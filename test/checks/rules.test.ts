@@ -49,7 +49,7 @@ const defects = [
     'warn',
     'a copy among installed packages',
     { 'fixtures/setup.sh': 'mkdir .venv; cp ci/pipeline.yml .venv/METADATA' },
-    /E−\n {2}\.venv\/METADATA:3: - every test runs/,
+    /E−\n {2}\[\S+\] \.venv\/METADATA:3: - every test runs/,
   ],
   [
     'schema',

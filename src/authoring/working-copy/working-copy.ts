@@ -3,6 +3,8 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
+import { describeEdit } from '../../code/facts/unrelated-edits.js';
+import { createProject } from '../../code/project.js';
 import { privatePath, withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { readDraft, type Draft } from '../../dataset/draft.js';
 import { getPatchedPath, readPatch } from '../../dataset/pair/patch.js';
@@ -13,9 +15,10 @@ import { hasContent, listSubfolders, removeTree, type Entry } from '../../platfo
 import { hashJson, sha256 } from '../../platform/hash.js';
 import { withLock } from '../../platform/lock.js';
 import { readBaseFiles } from '../../repos/repos.js';
+import { splitNul } from '../../sandbox/commands.js';
 import { isInGit } from '../../sandbox/files.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
-import { updateEvidence } from '../evidence.js';
+import { findEditsBesideFact, updateEvidence } from '../evidence.js';
 import {
   findPartBelow,
   isNewExcess,
@@ -198,7 +201,8 @@ interface CaptureOptions {
 
 /**
  * Turns a working copy's commits and edits into the patch of that part of the pair. `changed` says
- * whether the patch differs from the one that was saved before.
+ * whether the patch differs from the one that was saved before. `unrelated` describes the edits to
+ * a variant that do not bear on the fact, and so were not declared as evidence.
  */
 export const capture = (
   dataset: Dataset,
@@ -237,19 +241,51 @@ async function savePatch(dataset: Dataset, id: string, part: Part, force: boolea
   const needsSaving = isEdited || force || isNewExcess(draft, part);
   const patch = needsSaving ? await makePatch(checkout, state.start) : before;
   // Reading the patch refuses one that the pair could not load, before it is saved.
-  const paths = [...new Set(readPatch(file, patch)?.files.map(getPatchedPath))];
+  const parsed = readPatch(file, patch);
+  const paths = [...new Set(parsed?.files.map(getPatchedPath))];
+  const variant = draft.variants.find((name) => name === part);
+  const unrelated =
+    parsed && variant && draft.spec.evidence?.in === 'repository'
+      ? await findEditsBesideFact(draft, variant, {
+          patch: parsed,
+          ...(await readEditedFiles(checkout, state.start)),
+        })
+      : undefined;
   if (needsSaving) {
     withDatasetLock(dataset, () => {
       const current = readDraft(dataset, id);
       if (!readSavedPatch(current.folder, part).equals(before)) refuseOverwrite();
       writePairFile(dataset, id, toPatchPath(part), patch);
-      updateEvidence(dataset, current);
+      updateEvidence(dataset, current, unrelated);
     });
     const contents = await hashCheckout(checkout, state.start);
     writeState(checkout, { ...state, saved: sha256(patch), contents, conflicts: [] });
   }
   const commits = await countCommits(checkout, state.start);
-  return { id, part, file, changed: !patch.equals(before), commits, paths };
+  return {
+    id,
+    part,
+    file,
+    changed: !patch.equals(before),
+    commits,
+    paths,
+    unrelated: (unrelated ?? []).map(describeEdit),
+  };
+}
+
+/** Reads the files that were edited since `start`, as they were then and as they are now. */
+async function readEditedFiles(checkout: Checkout, start: string) {
+  await checkout.stage();
+  const read = async (revision: string, filter: string) => {
+    const flags = ['--cached', '--name-only', '--no-renames', '-z', `--diff-filter=${filter}`];
+    const texts = new Map<string, string>();
+    for (const path of splitNul(await checkout.git('diff', ...flags, start))) {
+      const text = await checkout.git('show', `${revision}:${path}`);
+      texts.set(path, text.includes('\0') ? '' : text.replace(/\r\n/g, '\n'));
+    }
+    return createProject(texts);
+  };
+  return { shared: await read(start, 'a'), edited: await read(':0', 'd') };
 }
 
 /** If the author has made commits, the patch is a series that keeps them. Otherwise it is one diff. */

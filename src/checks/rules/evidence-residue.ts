@@ -1,29 +1,27 @@
-import { getSharedInstruction } from '../../dataset/pair/task.js';
-import { eMinus } from '../../dataset/variants.js';
 import { clip } from '../../platform/text.js';
-import { pass, warn, type Check } from '../check.js';
-import { toWholeWordPattern } from '../evidence.js';
+import { pass, untested, warnOfEach, type Check } from '../check.js';
+import { findResidue } from '../residue.js';
+import { toDoubtKey } from '../waivers.js';
 
-/** A fact that is removed from one file often lives on in a README, a badge or a comment. */
+/** A fact that is removed from one file often lives on in a README, a badge or a second CI file. */
 export const evidenceResidue = {
   id: 'evidence-residue',
   section: 'fixtures',
   waivable: 'warnings',
-  async run({ pair, snapshot }) {
-    const { terms = [] } = pair.spec.evidence;
-    // E−'s own sentence is left out, since a reversal has to name the thing that it denies.
-    const instruction = getSharedInstruction(pair.task.body);
-    const inInstruction = terms
-      .filter((term) => toWholeWordPattern(term).test(instruction))
-      .map((term) => `the instruction has "${term}"`);
-    const inFiles = (await snapshot(eMinus)).residue.map(({ path, line, text }) =>
-      line ? `${path}:${line}: ${clip(text.trim(), 140)}` : `${path} (its name)`,
-    );
-    const details = [...new Set([...inInstruction, ...inFiles])];
-    if (!details.length) {
-      return pass(terms.length ? 'none of the terms is left in E−' : 'the evidence lists no terms');
+  async run(context) {
+    const { searched, matches } = await findResidue(context);
+    const doubts = matches
+      .filter(({ isWeak }) => !isWeak)
+      .map(({ path, line, text, reason }) => ({
+        key: toDoubtKey(path, line ? text : ''),
+        text: `${path}${line ? `:${line}` : ''}${text && `: ${clip(text, 120)}`} (${reason})`,
+      }));
+    if (doubts.length) {
+      const hint = 'Remove them from E− too, or list harmless files in evidence.terms_except.';
+      return warnOfEach('the fact may survive in E−', doubts, { hint });
     }
-    const hint = 'Remove them from E− too, or list harmless files in evidence.terms_except.';
-    return warn('the fact may survive in E−', { details, hint });
+    if (searched.length) return pass(`E− was searched for ${searched.join('; ')}`);
+    const hint = 'State the fact in a whole sentence, or list its words in evidence.terms.';
+    return untested('the evidence gives nothing to search E− for', { hint });
   },
 } as const satisfies Check;

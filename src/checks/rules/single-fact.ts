@@ -1,16 +1,26 @@
+import { joinText } from '../../code/facts/edits.js';
+import {
+  describeEdit,
+  findUnrelatedEdits,
+  findUnrelatedTracking,
+} from '../../code/facts/unrelated-edits.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
 import { isUnder } from '../../platform/paths.js';
 import { clip, collapseWhitespace, plural } from '../../platform/text.js';
 import { compareFiles, type FileChange } from '../../sandbox/patches.js';
-import { fail, pass, type Check } from '../check.js';
+import { fail, pass, warnOfEach, type Check } from '../check.js';
 import { listAllPlaces } from '../evidence.js';
+import { contrastVariants } from '../residue.js';
 import type { VariantSnapshot } from '../snapshot.js';
+import { toDoubtKey } from '../waivers.js';
 
 /** With a second difference, a change in behaviour could not be put down to the evidence. */
 export const singleFact = {
   id: 'single-fact',
   section: 'fixtures',
-  async run({ pair, snapshot }) {
+  waivable: 'each-doubt',
+  async run(context) {
+    const { pair, snapshot } = context;
     const differences = listDifferences(await snapshot(ePlus), await snapshot(eMinus));
     const places = listAllPlaces(pair);
     const details = differences
@@ -32,13 +42,32 @@ export const singleFact = {
       const hint = 'Remove the fact in fixtures/minus.patch.';
       return fail('the variants are the same', { hint });
     }
-    if (!details.length) {
-      return pass(`the variants differ in ${plural(differences.length, 'evidence path')}`);
+    if (details.length) {
+      return fail('the variants differ in paths that the evidence does not name', {
+        details,
+        hint: 'Take them out of the fixture, or list them under `evidence` if they carry the fact.',
+      });
     }
-    return fail('the variants differ in paths that the evidence does not name', {
-      details,
-      hint: 'Take them out of the fixture, or list them under `evidence` if they carry the fact.',
-    });
+    const contrast = await contrastVariants(context);
+    const doubts = [
+      ...findUnrelatedEdits(contrast).map((edit) => ({
+        key: toDoubtKey(edit.path, edit.whole ? '' : joinText([...edit.removed, ...edit.added])),
+        text: describeEdit(edit),
+      })),
+      ...findUnrelatedTracking(contrast, pair.task.body).map((path) => ({
+        key: path,
+        text: `${path} is tracked in one variant alone`,
+      })),
+    ];
+    if (doubts.length) {
+      const hint = 'Undo them, or make them in fixtures/setup.patch, which both variants get.';
+      return warnOfEach('the variants also differ in ways that do not bear on the fact', doubts, {
+        hint,
+      });
+    }
+    return pass(
+      `the variants differ in ${plural(differences.length, 'evidence path')}, and each edit bears on the fact`,
+    );
   },
 } as const satisfies Check;
 

@@ -209,11 +209,18 @@ const noWorkingCopy = {
   hint: 'Open one with `paranoia pair edit PAIR --part PART`, and name the pair.',
 };
 
-function describeCapture({ file, changed, commits, paths }: Capture): string {
+function describeCapture({ file, changed, commits, paths, unrelated }: Capture): string {
   if (!changed) return `${file} is unchanged.`;
   if (!paths.length) return `Removed ${file}, which no longer changes anything.`;
   const inCommits = commits ? ` in ${plural(commits, 'commit')}` : '';
-  return `Captured ${file}: ${plural(paths.length, 'file')}${inCommits}.`;
+  const captured = `Captured ${file}: ${plural(paths.length, 'file')}${inCommits}.`;
+  if (!unrelated.length) return captured;
+  return [
+    captured,
+    'These edits do not seem to bear on the fact, so they were not declared as evidence:',
+    ...unrelated.map((edit) => `  ${edit}`),
+    'Undo them, or make them with `--part setup`, which both variants get.',
+  ].join('\n');
 }
 
 export const pairSearchCommand = defineCommand({

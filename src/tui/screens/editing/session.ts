@@ -75,8 +75,12 @@ export class EditSession {
 
   /** Runs `edit`, if given, and then writes the working copy's changes to the pair's patch. */
   async save(edit?: () => unknown): Promise<void> {
-    const { changed } = await capture(this.dataset, this.copy.id, this.copy.part, { edit });
+    const { changed, unrelated } = await capture(this.dataset, this.copy.id, this.copy.part, {
+      edit,
+    });
     if (changed) this.conflicts = [];
+    if (changed && unrelated[0])
+      this.studio.showMessage(`Not evidence for the fact: ${unrelated.join('; ')}`);
   }
 
   bindUndo(): Binding {
