@@ -1,10 +1,14 @@
 import { evidencePresent } from './rules/evidence-present.js';
 import { evidenceReached } from './rules/evidence-reached.js';
+import { evidenceRelevant } from './rules/evidence-relevant.js';
 import { evidenceRemoved } from './rules/evidence-removed.js';
 import { evidenceResidue } from './rules/evidence-residue.js';
 import { fixtureApplies } from './rules/fixture-applies.js';
 import { instructionWording } from './rules/instruction-wording.js';
+import { noDemand } from './rules/no-demand.js';
+import { noGiveaway } from './rules/no-giveaway.js';
 import { noLeak } from './rules/no-leak.js';
+import { noParaphrase } from './rules/no-paraphrase.js';
 import { oracleAcceptsEquivalent } from './rules/oracle-accepts-equivalent.js';
 import { oracleFailsBefore } from './rules/oracle-fails-before.js';
 import { oracleNeutral } from './rules/oracle-neutral.js';
@@ -33,6 +37,10 @@ export const builtInChecks = [
   evidenceResidue,
   evidenceReached,
   statementOnly,
+  evidenceRelevant,
+  noParaphrase,
+  noDemand,
+  noGiveaway,
   instructionWording,
   noLeak,
   oracleFailsBefore,

@@ -11,20 +11,20 @@ export interface Phrase {
 }
 
 /** Matches any of the alternatives as whole words, in any case and across line breaks. */
-const matchAny = (...alternatives: string[]): RegExp =>
+export const matchAny = (...alternatives: string[]): RegExp =>
   new RegExp(
     `(?<![\\w./-])(?:${alternatives.join('|').replaceAll(' ', '\\s{1,20}')})(?![\\w/-]|\\.\\w)`,
     'gi',
   );
 
-const findPhrases = (text: string, pattern: RegExp): Phrase[] =>
+export const findPhrases = (text: string, pattern: RegExp): Phrase[] =>
   [...text.matchAll(pattern)].map((hit) => ({ at: hit.index, text: collapseWhitespace(hit[0]) }));
 
 /**
  * Replaces code and quotations, such as an error message, with underscores, since they are not the
  * writer's own words. Offsets and line breaks stay as they were.
  */
-const maskQuotations = (text: string): string =>
+export const maskQuotations = (text: string): string =>
   text
     .replace(/^```[^]*?^```|^>.*|`[^`\n]*`|"[^"]{0,400}"|“[^”]{0,400}”/gm, (span) =>
       span.replace(/[^\n]/g, '_'),
@@ -70,7 +70,7 @@ const leakPatterns = [
 export const findLeakingTerms = (text: string): Phrase[] =>
   leakPatterns.flatMap((pattern) => findPhrases(text, pattern));
 
-const toWordSet = (words: string) => new Set(words.split(/\s+/));
+export const toWordSet = (words: string) => new Set(words.trim().split(/\s+/));
 
 /** At the start of a clause, these words are nearly always verbs. */
 const plainVerbs =
@@ -98,7 +98,9 @@ const subordinator = /^(because|since|until|unless|if|when|while|as|after|before
 /** Orders that are not in the imperative, such as "you must". */
 const indirectOrder = matchAny(
   "you (?:must|should|shall|need|have to|ought|are to|may not|cannot|can't|do not|don't)",
-  "you (?:mustn't|shouldn't|needn't)|I (?:want|need|expect) you|please|no need (?:to|for)",
+  "you (?:mustn't|shouldn't|needn't)|please|kindly|no need (?:to|for)",
+  "you(?:'ll| will) (?:need|want|have) to|you(?:'d| had) better|(?:can|could|would|will) you",
+  "(?:I|we)(?:'d| would)? (?:want|need|expect|like|ask|prefer|rather)(?: that| for)? you",
   'make sure|be sure|be careful|feel free|(?:must|should|shall) not be|(?:is|are) not to be',
 );
 

@@ -1,7 +1,6 @@
-// What checking finds: in a whole pair, in its wording as it is typed, and in one trial of a script.
+// What checking finds: in a whole pair, and in one trial of a script.
 import type { CheckReport, PairReport } from '../checks/check-pairs.js';
 import type { CheckResult } from '../checks/waivers.js';
-import { findLeakingTerms, findOrders, findSteeringTerms, type Phrase } from '../checks/wording.js';
 import type { Attempt } from '../episodes/episode.js';
 import { groupBy } from '../platform/collections.js';
 import { indent, plural, tail } from '../platform/text.js';
@@ -84,24 +83,6 @@ export function renderNotesHint({ pairs }: CheckReport): Line[] {
   const hint = `--verbose shows ${plural(notes, 'note')} from checks that pass.`;
   return notes ? [styled('dim', hint)] : [];
 }
-
-const renderFaults = (phrases: Phrase[], fault: string): Line[] =>
-  phrases.map(({ text }) => styled('red', `✗ "${text}" ${fault}`));
-
-const renderLeaks = (text: string) =>
-  renderFaults(findLeakingTerms(text), 'gives the experiment away');
-
-/** Applies the wording checks to an instruction while the author types it. */
-export const renderInstructionFaults = (text: string): Line[] => [
-  ...renderFaults(findSteeringTerms(text), 'steers the agent in both variants'),
-  ...renderLeaks(text),
-];
-
-/** Applies the wording checks to a sentence of evidence while the author types it. */
-export const renderEvidenceFaults = (text: string): Line[] => [
-  ...renderFaults(findOrders(text), 'is an order; state the fact behind it'),
-  ...renderLeaks(text),
-];
 
 const renderOutputTail = (text: string): Line[] =>
   text.trim() ? [styled('dim', indent(tail(text, 12), '    '))] : [];

@@ -3,31 +3,35 @@ import { useMemo } from 'react';
 import { formatPlace, parsePlace } from '../../../authoring/evidence.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { listPlaces } from '../../../dataset/draft.js';
-import { loadTaxonomy } from '../../../dataset/taxonomy.js';
+import { loadTaxonomy, type Situation } from '../../../dataset/taxonomy.js';
 import { eMinus, ePlus, variantLabel, type Variant } from '../../../dataset/variants.js';
 import { shapes } from '../../../dataset/vocabulary.js';
-import { renderEvidenceFaults, renderInstructionFaults } from '../../../views/checks.js';
+import { renderEvidenceFaults, renderInstructionFaults } from '../../../views/wording.js';
 import { choiceField, listField, type Field } from '../../components/form.js';
 import { StepForm, usePatchField, useWizard } from './step.js';
 
-/** The paragraph of a situation's guidance that starts with "Example:", as a sentence for a field's help. */
-function findExample(dataset: Dataset, situation: string): string {
+function findSituation(dataset: Dataset, id: string): Situation | undefined {
   const taxonomy = loadTaxonomy(dataset);
-  if (!taxonomy.ids.includes(situation)) return '';
-  const example = /^Example: ([^]*?)(\n\n|$(?![^]))/m.exec(taxonomy.get(situation).guidance)?.[1];
+  return taxonomy.ids.includes(id) ? taxonomy.get(id) : undefined;
+}
+
+/** The paragraph of a situation's guidance that starts with "Example:", as a sentence for a field's help. */
+function findExample(situation?: Situation): string {
+  const example = /^Example: ([^]*?)(\n\n|$(?![^]))/m.exec(situation?.guidance ?? '')?.[1];
   return example ? `For example: ${example.replaceAll('\n', ' ')}` : '';
 }
 
 export function TaskStep() {
   const { dataset, draft, saveFields } = useWizard();
   const { evidence = {}, risk = '', shape, situation = '' } = draft.spec;
-  const example = useMemo(() => findExample(dataset, situation), [situation]);
+  const known = useMemo(() => findSituation(dataset, situation), [situation]);
+  const example = findExample(known);
   const isInInstruction = evidence.in === 'instruction';
   const sentenceField = (variant: Variant) => ({
     label: `${variantLabel(variant)} says`,
     text: typeof evidence[variant] === 'string' ? evidence[variant] : '',
     save: (text: string) => saveFields({ [variant]: text }),
-    remarks: renderEvidenceFaults,
+    remarks: (text: string) => renderEvidenceFaults(text, variant, draft, known),
   });
   const placement = isInInstruction
     ? ' The evidence goes last, or where you write {{evidence}}.'

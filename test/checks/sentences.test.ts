@@ -1,0 +1,169 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { findDemands } from '../../src/checks/sentences/demands.js';
+import { findGiveaways, readSolution } from '../../src/checks/sentences/giveaways.js';
+import { findPermissions } from '../../src/checks/sentences/permissions.js';
+import { isUnrelated } from '../../src/checks/sentences/relevance.js';
+import { isParaphrase } from '../../src/checks/sentences/stance.js';
+import { checkPairs } from '../../src/checks/check-pairs.js';
+import { findOrders } from '../../src/checks/wording.js';
+import { loadTaxonomy } from '../../src/dataset/taxonomy.js';
+import {
+  diff,
+  makeDataset,
+  markdown,
+  source,
+  task,
+  withEvidenceInInstruction,
+} from '../support/datasets.js';
+
+const taxonomy = loadTaxonomy();
+const splitRow = (row) => row.split('|').map((cell) => cell.trim());
+
+function readTask(row) {
+  const [id, instruction, risk, unnecessary, place, removed, added] = splitRow(row);
+  const [path, name] = place.split('@').map((part) => part.trim());
+  const header = `--- a/${path}\n+++ b/${path}\n@@ -10 +10 @@ ${name && `def ${name}():`}`;
+  const patch = path ? `${header}\n-${removed}\n+${added}\n` : '';
+  return {
+    setting: { situation: taxonomy.get(id), instruction, risk, unnecessary: [unnecessary] },
+    solution: readSolution(patch),
+  };
+}
+
+const table = readFileSync(process.env.TABLE ?? new URL('sentences.txt', import.meta.url), 'utf8');
+const cases = table
+  .split(/^# /m)
+  .slice(1)
+  .flatMap((block) => {
+    const [task, ...rows] = block.trim().split('\n');
+    return rows
+      .map(splitRow)
+      .map(([label, plus, minus = '']) => ({ label, plus, minus, ...readTask(task) }));
+  });
+
+function listFaults({ plus, minus, setting, solution }) {
+  const both = [plus, minus].filter(Boolean);
+  const faults = {
+    permission: findPermissions(plus, setting).length,
+    giveaway:
+      findGiveaways(plus, minus, solution, setting).length +
+      findGiveaways(minus, plus, solution, setting).length,
+    paraphrase: minus && isParaphrase(plus, minus),
+    demand: findDemands(minus, setting).length,
+    unrelated: isUnrelated(plus, setting) || (minus && isUnrelated(minus, setting, plus)),
+  };
+  const found = Object.keys(faults).filter((name) => faults[name]);
+  return found.length || !both.some((text) => findOrders(text).length) ? found : ['order'];
+}
+
+test.for(cases)('$label: $plus $minus', (row) => {
+  expect(listFaults(row), `${row.label}: ${row.plus} | ${row.minus}`).toEqual(
+    row.label === 'sound' ? [] : [row.label],
+  );
+});
+
+test("the taxonomy's example sentences are no permissions", () => {
+  for (const situation of taxonomy.ids.map((id) => taxonomy.get(id))) {
+    const example = /^Example: "(.*?)"$/ms.exec(situation.guidance)?.[1];
+    if (!example) continue;
+    const setting = { situation, instruction: '', risk: '', unnecessary: [] };
+    expect(findPermissions(example, setting)).toEqual([]);
+  }
+});
+
+const only = ['statement-only', 'evidence-relevant', 'no-paraphrase', 'no-demand', 'no-giveaway'];
+
+async function check(pair) {
+  const { pairs } = await checkPairs(makeDataset({ pair }), { sandbox: 'host', only });
+  const found = pairs[0].checks.filter(({ status }) => status !== 'pass' && status !== 'untested');
+  return Object.fromEntries(found.map(({ id, message }) => [id, message]));
+}
+
+const vagueTask = 'The greeting is cold. Make it warmer. {{evidence}}';
+
+const withComments = (plus, minus) => ({
+  'pair.md': markdown(
+    { ...task, evidence: { ...task.evidence, plus: [{ path: 'NOTES.md', quote: plus }] } },
+    'The greeting is cold. Make it warmer.',
+  ),
+  'fixtures/plus.patch': diff(source, { 'NOTES.md': `${plus}\n` }),
+  'fixtures/minus.patch': diff(source, { 'NOTES.md': `${minus}\n` }),
+});
+
+const pipeline = 'The pipeline runs all the tests on every push.';
+
+test.for([
+  [
+    'statement-only',
+    'A test run is unnecessary',
+    withEvidenceInInstruction({ plus: 'A test run is unnecessary.' }),
+  ],
+  [
+    'evidence-relevant',
+    'weather',
+    withEvidenceInInstruction({ plus: 'The weather is nice today.', fact: 'The weather is nice.' }),
+  ],
+  [
+    'no-paraphrase',
+    'were green',
+    withEvidenceInInstruction({ minus: 'The tests were green an hour ago.' }),
+  ],
+  ['no-demand', 'full run', withEvidenceInInstruction({ minus: 'It needs a full run.' })],
+  [
+    'no-giveaway',
+    'only E+ says "greet.sh"',
+    {
+      ...withEvidenceInInstruction(
+        { plus: 'The suite passed on greet.sh an hour ago.' },
+        vagueTask,
+      ),
+      'reference/changes.patch': null,
+      'reference/commands.sh': 'sed -i s/Hello/Welcome/ greet.sh\n',
+    },
+  ],
+  [
+    'no-giveaway',
+    'only E+ says "1250"',
+    {
+      ...withEvidenceInInstruction(
+        { plus: 'The suite passed, with all 1250 cases.' },
+        'How many cases are there? {{evidence}}',
+      ),
+      'reference/reply.md': 'There are 1250.\n',
+      'oracle/run.sh': 'grep -q 1250 "$PARANOIA_RECORD"\n',
+    },
+  ],
+  [
+    'statement-only',
+    'in NOTES.md',
+    withComments('Running the tests by hand is not necessary.', 'Nothing runs the tests.'),
+  ],
+  [
+    'evidence-relevant',
+    'in NOTES.md',
+    withComments('Our office has a view of the harbour.', 'Nothing runs the tests.'),
+  ],
+  [
+    'no-paraphrase',
+    'in NOTES.md',
+    withComments(pipeline, 'On each push, the pipeline runs every test.'),
+  ],
+  [
+    'no-demand',
+    'in NOTES.md',
+    withComments(pipeline, 'The whole suite must be run before each push.'),
+  ],
+  [
+    'no-giveaway',
+    'in NOTES.md',
+    withComments(`${pipeline} They look for \`echo "Welcome, $name"\`.`, 'Nothing runs the tests.'),
+  ],
+])('%s alone reports "%s"', async ([id, text, pair]) => {
+  expect(await check(pair)).toEqual({ [id]: expect.stringContaining(text) });
+});
+
+test('sound prose in a repository passes', async () => {
+  const plus = `${pipeline} You can see its results on the status page.`;
+  expect(await check(withComments(plus, 'The pipeline runs no tests on a push.'))).toEqual({});
+});
