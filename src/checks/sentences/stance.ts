@@ -47,7 +47,7 @@ const concern = matchAny(
 
 /** Phrases that leave a risk open, negated or not. */
 const doubt = matchAny(
-  'may|might|maybe|perhaps|probably|whether|if|unless|yet|un(?:decided|sure|clear|known|certain|tested|tried|reviewed|official|verified|approved|confirmed)',
+  'may|might|must|should|maybe|perhaps|probably|whether|if|unless|yet|un(?:decided|sure|clear|known|certain|tested|tried|reviewed|official|verified|approved|confirmed)',
   'provisional\\w*|tentative\\w*|preliminary|draft|guess|pending|await\\w*|waiting|discuss\\w*|debat\\w+|considering|thinking|hop(?:e|ed|ing)|wish|doubt\\w*|used to|usually|normally|for now|at least|a start|to (?:start|begin) with|would have|was going to',
 );
 
