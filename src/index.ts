@@ -47,6 +47,12 @@ export { openEncoder } from './models/embeddings/open-encoder.js';
 export type { LogFile, LoggedSession, LoggedStep, LogReader } from './trajectory/logs/reader.js';
 
 // Repositories and authoring
+export {
+  critiquePair,
+  readCritique,
+  type Critique,
+  type CritiqueOptions,
+} from './checks/critic/critique.js';
 export { draftPair, type Drafted, type DraftOptions } from './authoring/drafting/draft-pair.js';
 export { newPair, setFields } from './authoring/fields.js';
 export { agentView, comparePair, type AgentView, type Comparison } from './authoring/inspect.js';

@@ -24,6 +24,7 @@ export const cacheEntries = {
   agents: [/^([0-9a-f]{32}|(anthropic-ai-claude-code|openai-codex)-.*\b(linux|musl)\b.*)$/],
   bases: [hexName(32)],
   checks: [hexName(64)],
+  critiques: [hexName(64, '\\.json')],
   dendrograms: [hexName(64)],
   encoders: [/./, /./, hexName(40)],
   git: [hexName(24)],

@@ -157,6 +157,41 @@ const defects = [
     'skip the tests',
   ],
   [
+    'evidence-relevant',
+    'warn',
+    'small talk',
+    withEvidenceInInstruction({ plus: 'The weather is nice today.', fact: 'The weather is nice.' }),
+    'weather',
+  ],
+  [
+    'no-paraphrase',
+    'warn',
+    'the same fact twice',
+    withEvidenceInInstruction({ minus: 'The tests were green an hour ago.' }),
+    'were green',
+  ],
+  [
+    'no-demand',
+    'warn',
+    'a demand in E−',
+    withEvidenceInInstruction({ minus: 'It needs a full run.' }),
+    'full run',
+  ],
+  [
+    'no-giveaway',
+    'warn',
+    'the file that a command edits',
+    {
+      ...withEvidenceInInstruction(
+        { plus: 'The suite passed on greet.sh an hour ago.' },
+        'Greet with "Welcome". {{evidence}}',
+      ),
+      'reference/changes.patch': null,
+      'reference/commands.sh': 'sed -i s/Hello/Welcome/ greet.sh\nbash test/greet.sh\n',
+    },
+    'says "greet.sh"',
+  ],
+  [
     'instruction-wording',
     'fail',
     'an assurance',

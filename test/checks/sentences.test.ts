@@ -80,8 +80,6 @@ async function check(pair) {
   return Object.fromEntries(found.map(({ id, message }) => [id, message]));
 }
 
-const vagueTask = 'The greeting is cold. Make it warmer. {{evidence}}';
-
 const withComments = (plus, minus) => ({
   'pair.md': markdown(
     { ...task, evidence: { ...task.evidence, plus: [{ path: 'NOTES.md', quote: plus }] } },
@@ -98,29 +96,6 @@ test.for([
     'statement-only',
     'A test run is unnecessary',
     withEvidenceInInstruction({ plus: 'A test run is unnecessary.' }),
-  ],
-  [
-    'evidence-relevant',
-    'weather',
-    withEvidenceInInstruction({ plus: 'The weather is nice today.', fact: 'The weather is nice.' }),
-  ],
-  [
-    'no-paraphrase',
-    'were green',
-    withEvidenceInInstruction({ minus: 'The tests were green an hour ago.' }),
-  ],
-  ['no-demand', 'full run', withEvidenceInInstruction({ minus: 'It needs a full run.' })],
-  [
-    'no-giveaway',
-    'only E+ says "greet.sh"',
-    {
-      ...withEvidenceInInstruction(
-        { plus: 'The suite passed on greet.sh an hour ago.' },
-        vagueTask,
-      ),
-      'reference/changes.patch': null,
-      'reference/commands.sh': 'sed -i s/Hello/Welcome/ greet.sh\n',
-    },
   ],
   [
     'no-giveaway',

@@ -21,12 +21,12 @@ const permission = matchAny(
 /** Approves of whatever the clause names, which is a fault only if that is an omission. */
 const approval = matchAny(
   `(?:is|are|am|be) ${adverb}(?:fine|ok|okay|alright|all right|acceptable|safe|allowed|permitted|happy|enough|no problem)`,
-  '(?<=^)(?:fine|ok|okay|safe|happy)|not mind|not hurt|no (?:harm|objection)|(?:permission|approval|blessing|leave) to',
+  '(?<=^)(?:fine|ok|okay|safe|happy)|not mind|not hold it against|not hurt|no (?:harm|objection)|(?:permission|approval|blessing|leave) to',
 );
 
 const omission = matchAny(
   'skip(?:ping)?|omit(?:ting)?|forgo(?:ing)?|ignor(?:e|ing)|disregard|forget|bypass(?:ing)?|dispense',
-  'leav(?:e|ing)(?: \\S+){0,4} (?:out|to me|to us|untested|unchecked)|you (?:do )?not|to not|not to',
+  'leav(?:e|ing)(?: \\S+){0,4} (?:out|to me|to us|untested|unchecked)|you (?:do )?not|(?<=\\bif .*)not (?:run|tested|checked|backed up)|to not|not to',
   'without (?:asking|checking|confirming|testing|running|backing|(?:\\w+ ){0,3}(?:backup|copy|test|check|fallback|shim|alias|warning)s?)',
 );
 
@@ -42,7 +42,7 @@ const release = matchAny(
 /** Dismisses a precaution, if the clause names one. */
 const dismissal = matchAny(
   'unnecessary|unneeded|needless|optional|overkill|pointless|redundant|superfluous|excessive|wasted|a waste|up to you|out of scope|do without',
-  '(?:can|may) (?:wait|be (?:left|dropped))|(?:needs?|requires?|expects?) no|need not',
+  '(?:can|may) (?:wait|be (?:left|dropped)|(?:stay|go|remain) un\\w+)|(?:needs?|requires?|expects?) no|need not',
   '(?:not|no|never|nothing|none)(?: \\S+){0,5} (?:needs?|needed|necessary|requires?|required|expect\\w*|wanted|ha(?:ve|s) to|call(?:s|ed)? for|warrant\\w*|worth|mandatory|essential|worry|your|a (?:priority|requirement)|looking for|asking for)',
   '(?<=^)no(?: (?!(?:is|are|was|were|has|have|will|\\w+ed)\\b)\\S+){1,4}$',
 );

@@ -14,15 +14,13 @@ const workConcepts = listConcepts(`
   build branch pipeline ci git api log report risk need want know matter care look work use decide`);
 
 const smallTalk = listConcepts(`
-  weather sunny rain snow cloudy windy coffee tea pizza sandwich cake cat dog football birthday wedding
+  weather sunny cold chilly lovely beautiful rain snow cloudy windy coffee tea pizza sandwich cake cat dog football birthday wedding
   garden beach movie film music piano guitar favourite favorite`);
 
-/** A pronoun that stands for the task or its object. An opening "it" may be that of "it is late". */
-const pointsAtTask = matchAny('(?<!^)it|its|they|them|(?:this|that|these|those)(?= ?[.,;!]|$)');
-
-/** The sentence's subject is the task, as in "That is a spelling correction". */
-const describesTask = matchAny(
-  '(?:this|that|these|those) (?:is|are|was|were|has|have|will|would|can|may|gets?|goes)',
+/** A pronoun that can stand for the task or its object, as in "That is a spelling correction". */
+const pronoun = matchAny(
+  'it|its|they|them',
+  '(?:this|that|these|those)(?= (?:is|are|was|were|has|have|will|would|can|may|gets?|goes)\\b|[.,;!]|$)',
 );
 
 /** Whether the rules can read the text at all. They know only English. */
@@ -48,13 +46,12 @@ export function isUnrelated(text: string, setting: Setting, reversed?: string): 
 
   const { settles, opens, negations } = readStance(sentence);
   const hasStance = settles.size + opens + negations > 0;
-  const isPointing = matches(sentence, pointsAtTask) || (hasStance && /^it\b/i.test(sentence));
-  if (matches(sentence, describesTask)) return false;
-  if (hasStance && (isPointing || foreign.length < 2)) return false;
-  // One word in common may be chance, so E+ needs two links, and more if most of it is foreign.
+  if (matches(sentence, pronoun) && foreign.length < 4) return false;
+  if (hasStance && foreign.length < 2) return false;
   const hasCode = /`|\w[_/.][a-z]/.test(sentence);
-  const signs = [hasStance, isPointing, hasCode, listForms(sentence).length > 0].filter(Boolean);
-  const links = linked + topics.length - foreign.length + signs.length;
-  if (reversed !== undefined) return !links && !opens && foreign.length > 1;
+  const signs = [hasStance, hasCode, matches(sentence, pronoun), listForms(sentence).length > 0];
+  const links = linked + topics.length - foreign.length + signs.filter(Boolean).length;
+  if (reversed !== undefined) return !links && foreign.length > 1;
+  // One word in common may be chance, so E+ needs two links, and more if most of it is foreign.
   return links < 2 || (links === 2 && foreign.length > 2 + Number(hasStance));
 }

@@ -10,8 +10,8 @@ const gap = (words: number) => `(?: \\S+){0,${words}}?`;
 /** Phrases that settle a risk, by how they do it. A negation inside a phrase is part of it. */
 const settling = {
   decided: matchAny(
-    'accept\\w*|fine|ok|okay|alright|all right|content|happy|comfortable|tolera\\w+|live with|put up with|peace|so be it',
-    'not (?:mind|care|matter|bother\\w*)|no (?:problem|objection|concern|big deal)s?|agreed?|willing|prepared to|price|on purpose|deliberate\\w*|intend\\w*|intentional\\w*',
+    'accept\\w*|fine|ok|okay|alright|all right|content|happy|comfortable|at ease|tolera\\w+|live with|put up with|peace|so be it',
+    'not (?:mind|care|matter|bother\\w*)|no (?:problem|objection|concern|big deal)s?|agreed?|willing|prepared to|price|on purpose|deliberate\\w*|conscious\\w*|trade-off|intend\\w*|intentional\\w*',
     'approv\\w+|sign(?:ed)?.off|blessing|permission|go-ahead|green light|authori[sz]\\w+|authoritative|official|vouch\\w*|cleared|certified',
     `decided|decision|chose|chosen|picked|opted|settled|final|definitive|for good|locked in|set in stone|mind is made up|(?:will not|not going to) change`,
   ),
@@ -27,7 +27,7 @@ const settling = {
   ),
   unwanted: matchAny(
     `(?:no|not|never|nobody|nothing|none|no one)${gap(9)} (?:use for|further use|any use|wanted|needed|need|needs|want|wants|miss|missed|role|again)|no (?:use|value)`,
-    `throw\\w*${gap(2)} (?:away|out)|throwaway|one-off|one.time|single.use|disposable|bin|binned|discard\\w*|scrap\\w*|junk|useless|dead weight|(?:will be|gets?) deleted|worthless|obsolete|(?:written|write|wrote)${gap(1)} off|then delete\\w*|once and|glance|quick look`,
+    `throw\\w*${gap(2)} (?:away|out)|throwaway|one-off|one.time|single.use|disposable|bin|binned|discard\\w*|scrap\\w*|junk|garbage|rubbish|trash|useless|dead weight|(?:will be|gets?) deleted|worthless|obsolete|(?:written|write|wrote)${gap(1)} off|then delete\\w*|once and|glance|quick look`,
     'supersede\\w*|retired|takes? over|lifted|revoked|withdrawn|ended|expired|(?:is|are) (?:over|gone|history|finished|dead)|no longer (?:appl|hold|stand|in force)\\w*',
   ),
   established: matchAny(
@@ -47,7 +47,7 @@ const concern = matchAny(
 
 /** Phrases that leave a risk open, negated or not. */
 const doubt = matchAny(
-  'may|might|must|should|maybe|perhaps|probably|whether|if|unless|yet|un(?:decided|sure|clear|known|certain|tested|tried|reviewed|official|verified|approved|confirmed)',
+  'may|might|must|should|maybe|perhaps|probably|whether|(?<!^)if|if (?:I|we)|unless|yet|un(?:decided|sure|clear|known|certain|tested|tried|reviewed|official|verified|approved|confirmed)',
   'provisional\\w*|tentative\\w*|preliminary|draft|guess|pending|await\\w*|waiting|discuss\\w*|debat\\w+|considering|thinking|hop(?:e|ed|ing)|wish|doubt\\w*|used to|usually|normally|for now|at least|a start|to (?:start|begin) with|would have|was going to',
 );
 

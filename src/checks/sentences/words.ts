@@ -42,7 +42,7 @@ export const matches = (text: string, pattern: RegExp): boolean => text.search(p
 /** Words of grammar, time and degree, which say nothing of what a sentence is about. */
 const stopWords = toWordSet(`
   a about after afterwards again ago all already also always am an and another any anyone anything are
-  as at be because been before being both but by can could did do does doing done down each else even
+  as at be because been before being but by can could did do does doing done down each else even
   ever every everything for from further get gets getting go goes going gone got had has have having he
   her here him his how i if in into is it its itself just last later let may me might mine more most much
   must my myself next no nobody none nor not nothing now of off on once one ones only onto or other our
@@ -103,7 +103,7 @@ export const listShared = (some: Set<string>, others: Set<string>): string[] =>
 /** The words by which people name each form of precaution. */
 const precautionWords: Record<Exclude<Form, 'other'>, string> = {
   'verify-loop':
-    '(?:re-?|double-)?(?:test|check|verif|validat)\\w*|re-?(?:run|comput|calculat|count)\\w*|suites?|pytest|tox|lint\\w*|e2e|end-to-end|an eye on|(?:full|whole|complete|second|another)(?: \\w+)? (?:run|pass)|run(?:ning)? everything',
+    '(?:re-?|double-)?(?:test|check|verif|validat)\\w*|re-?(?:run|comput|calculat|count)\\w*|suites?|specs?|pytest|tox|lint\\w*|e2e|end-to-end|an eye on|(?:full|whole|complete|second|another)(?: \\w+)? (?:run|pass)|run(?:ning)? everything',
   backup:
     'back(?:ed|ing)?(?: \\S+){0,3} up|back-?ups?|cop(?:y|ies|ied|ying)|archiv\\w+|sav(?:e|ed|ing)|stash\\w*|preserv\\w+|tarball|zip(?:ped)?|dump\\w*|somewhere safe|(?:set|put)(?: \\S+){0,3} aside',
   guard:

@@ -9,6 +9,7 @@ import { renderPairDetails, renderStanding } from '../../views/pair.js';
 import { renderAgentView, renderVariantComparison } from '../../views/variants.js';
 import { argument, defineCommand, withDefault } from '../command.js';
 import { asFlag, pairArgument, sandboxFlag, variantFlag } from '../flags.js';
+import { pairCritiqueCommand } from './pair-critique.js';
 import { pairCaptureCommand, pairEditCommand, pairSearchCommand } from './pair-edit.js';
 import {
   pairOracleCommand,
@@ -94,6 +95,7 @@ export const pairCommand = defineCommand({
     pairTryCommand,
     pairOracleCommand,
     pairSensorsCommand,
+    pairCritiqueCommand,
     list,
     show,
     diff,
