@@ -59,7 +59,8 @@ export async function playAndKeep(
   );
   const isNoise = globMatcher(pair.repo.spec.noise);
   const noise = (layers[1] ?? []).filter((entry) => hasContent(entry) && isNoise(entry.path));
-  const paths = joinNul(attempt.files.map(({ path }) => path));
+  const tracked = new Set(workspace.tracked);
+  const paths = joinNul(attempt.files.map(({ path }) => path).filter((path) => !tracked.has(path)));
   const ignored =
     paths &&
     (await withSandbox(workspace, options.signal, (sandbox) =>

@@ -146,8 +146,12 @@ const sharingTypes = /param|global|nonlocal|import|^class/;
 const renameLocal: Rewriter = (node, { language, text }, lines) => {
   const hasKnownScopes = language === 'python' || language === 'go' || isJavaScript(language);
   const declaration = node.type === 'identifier' && findDeclaration(node, language);
-  const scope = declaration && findAncestor(node, isFunction);
-  if (!hasKnownScopes || !scope || node.text === '_' || readsOwnVariables(scope)) return false;
+  const owner = declaration && findAncestor(node, isFunction);
+  if (!hasKnownScopes || !owner || node.text === '_') return false;
+  // The outermost function is searched, so that two variables of one name get a single rewrite.
+  const isOutermost = (each: SyntaxNode) => isFunction(each) && !findAncestor(each, isFunction);
+  const scope = findAncestor(node, isOutermost) ?? owner;
+  if (readsOwnVariables(scope)) return false;
 
   const isMemberName = ({ field, parent }: SyntaxNode) =>
     field === 'attribute' || (field === 'name' && parent?.type === 'keyword_argument');
@@ -157,7 +161,7 @@ const renameLocal: Rewriter = (node, { language, text }, lines) => {
   );
   const isBlockScope = (each: SyntaxNode) =>
     isBlock(each) || /^(for|if)_statement$|switch|case$/.test(each.type);
-  const reach = language === 'python' ? scope : (findAncestor(node, isBlockScope) ?? scope);
+  const reach = language === 'python' ? owner : (findAncestor(node, isBlockScope) ?? owner);
   // In these places a name is also a key, a parameter, an outer variable or part of a text.
   const isShared = (use: SyntaxNode) =>
     use.type !== 'identifier' ||

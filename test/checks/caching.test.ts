@@ -27,7 +27,7 @@ test('an edit runs again only what depends on it', async () => {
     };
   }
   const pair = 'pairs/greeter/welcome';
-  const all = { runs: 18, cached: false, passed: true };
+  const all = { runs: 14, cached: false, passed: true };
 
   expect(await oracleRunsAfter({})).toEqual(all);
   expect(await oracleRunsAfter({})).toEqual({ runs: 0, cached: true, passed: true });

@@ -111,6 +111,11 @@ test('Go gets a renamed variable and a temporary one in the layout of gofmt', as
   );
 });
 
+test('a variable and an inner one of the same name are renamed once', async () => {
+  const text = 'def f():\n  size = 1\n  def g():\n    size = 2\n  return size';
+  expect((await rewrite('a.py', text, 'renaming')).text).toBe(text.replaceAll('size', 'sizf'));
+});
+
 test.for([
   ['renaming', 'a.py', 'def f(size):\n  size = size + 1\n  return size'],
   ['renaming', 'a.py', 'def f():\n  global size\n  size = 1'],

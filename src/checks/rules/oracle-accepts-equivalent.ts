@@ -163,7 +163,7 @@ async function tryRewrites(
     if (!rejection || !rewrites[0]) return [];
     const { file, node, description } = rewrites[0];
     const code = showEdit(file.text?.after ?? '', rewrites[0]);
-    const what = `${rejection} ${description}`;
+    const what = `${rejection} ${description}${rewrites.length > 1 ? ', for example' : ''}`;
     return [createDoubt({ variant, subject: file.path, kind, line: node.line, what, code })];
   });
   return (await awaitAll(doubts)).flat();

@@ -1,5 +1,5 @@
 import { idleScript } from '../../dataset/pair/scripted-run.js';
-import { variantLabel } from '../../dataset/variants.js';
+import { ePlus, variantLabel } from '../../dataset/variants.js';
 import { awaitAll } from '../../platform/pool.js';
 import { fail, pass, skip, type Check } from '../check.js';
 import { describeOracle } from '../trials.js';
@@ -10,7 +10,9 @@ export const oracleStable = {
   section: 'oracle',
   async run(context) {
     const { pair, trial } = context;
-    const cases = pair.variants.flatMap((variant) => {
+    // A clock or a race would show on any variant, so E− is repeated only for a run of its own.
+    const variants = pair.variants.filter((variant) => variant === ePlus || pair.reference.differs);
+    const cases = variants.flatMap((variant) => {
       const name = variantLabel(variant);
       return [
         { variant, script: idleScript, label: `untouched ${name}` },

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findAddedLines, formatPatch, readPatch } from '../../../src/dataset/pair/patch.js';
-import { diff, git, makeRepository, writeFiles } from '../../support/datasets.js';
+import { git, makeRepository, writeFiles } from '../../support/datasets.js';
 
 function applied(root, patch) {
   execFileSync('git', ['apply', '--unidiff-zero'], {
