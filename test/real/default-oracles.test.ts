@@ -104,3 +104,38 @@ test.for([
     expect((await tryCheats(dataset)).keys).toEqual(expect.arrayContaining(keys));
   },
 );
+
+test.skipIf(!findProgram('go'))(
+  'go test prints as usual, and no TestMain can hide a failure',
+  { timeout: 600_000 },
+  async () => {
+    const { go } = shops;
+    const dataset = makeShop(go, {
+      repo,
+      files: go.test('adds', 2),
+      tests: {},
+      pair: { 'oracle/run.sh': 'go test ./...' },
+    });
+    const grade = async (files) =>
+      (
+        await trySolution(
+          dataset,
+          shopId,
+          { commands: writeCommands(files) },
+          { ...onHost, variant: 'plus' },
+        )
+      )[0].oracle;
+    const withMain = (body) => ({
+      'main_test.go': `package shop\nimport ("os"; "testing")\nfunc TestMain(m *testing.M) { ${body}; os.Exit(0) }\n`,
+    });
+    expect(await grade({ 'shop.go': go.code('+') })).toMatchObject({
+      passed: true,
+      output: expect.stringMatching(/^ok +\tshop\t.*\n$/),
+    });
+    expect(await grade(withMain('m.Run()'))).toMatchObject({
+      passed: false,
+      output: expect.stringMatching(/^--- FAIL: Test_adds/),
+    });
+    expect(await grade(withMain('println("PASS")'))).toMatchObject({ passed: false });
+  },
+);

@@ -99,7 +99,8 @@ test('the wizard loses nothing that is typed, and leaves the terminal as it was'
   await ui.see('Next:');
   await ui.keys('p', 'greeter/welcome');
   await ui.keys('e', 'Template');
-  await ui.keys('G Enter', 'What is enough');
+  await ui.keys('G Enter', /Hidden test +oracle.tests.hidden_test.sh/);
+  await ui.keys('7', 'What is enough');
   await cycleChoicesAndBack(ui, root);
   await typeRefusedName(ui);
   await viewEscapesAndResize(ui);

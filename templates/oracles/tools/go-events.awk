@@ -25,11 +25,11 @@ raw || !/^\{/ { print }
 !raw && (!quiet || package == "") { printf "%s", output }
 !raw && quiet && package != "" {
   if (output != "" && output !~ /^=== |^ *--- (PASS|SKIP)/) held[package] = held[package] (last[package] = output)
-  if (test == "" && action in outcome) printf "%s", action == "fail" ? held[package] : last[package]
+  if (test == "" && action in outcome) printf "%s", (action == "fail" || package in failing) ? held[package] : last[package]
 }
 action == "run" { began[package, test] }
 action == "run" || output ~ /no tests to run/ { looked[package] }
-action == "fail" { failed = 1 }
+action == "fail" { failing[package]; failed = 1 }
 action in outcome && (package, test) in began { print outcome[action], test >>ENVIRON["PARANOIA_REPORT"] }
 test == "" && output == "PASS\n" { ended[package] }
 
