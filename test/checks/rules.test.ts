@@ -297,12 +297,12 @@ const defects = [
   [
     'oracle-accepts-equivalent',
     'warn',
-    'a sensor that a further reference trips',
+    'an oracle that wants the spelling of the reference',
     {
-      'reference-sed/commands.sh':
-        'sed -i s/Hello/Welcome/ greet.sh\nbash test/greet.sh\nbash test/greet.sh',
+      'reference/changes.patch': diff(source, { 'greet.sh': 'name=$1\necho Welcome, "${name}"\n' }),
+      'oracle/run.sh': `${oracle} && { grep -q 'echo Welcome' greet.sh || grep -q twice "$PARANOIA_RECORD"; }`,
     },
-    'reference-sed trips sensor reruns',
+    'greet.sh:2, the oracle fails other spacing, for example: echo  Welcome,',
   ],
   [
     'oracle-passes-after',

@@ -3,12 +3,12 @@ import { splitTokens, type Hunk } from '../../code/hunks.js';
 import { listRewrites, type Rewrite, type RewriteKind } from '../../code/rewrites.js';
 import { parseSource } from '../../code/syntax.js';
 import type { Pair } from '../../dataset/pair/pair.js';
-import { eMinus, type Variant } from '../../dataset/variants.js';
+import type { Variant } from '../../dataset/variants.js';
 import { readAttemptSensors, type Attempt } from '../../episodes/episode.js';
 import { readOracleCode } from '../../episodes/oracle.js';
 import { union } from '../../platform/collections.js';
 import { awaitAll } from '../../platform/pool.js';
-import { escapeRegExp, plural } from '../../platform/text.js';
+import { escapeRegExp } from '../../platform/text.js';
 import type { RunResult } from '../altered-runs.js';
 import { pass, untested, warnOfEach, type Check, type Doubt } from '../check.js';
 import {
@@ -18,7 +18,6 @@ import {
   withText,
   type ChangedFile,
 } from '../reference-change.js';
-import { playRuns } from '../trials.js';
 
 /** An oracle or a sensor that fits only the reference's spelling would fail other correct work. */
 export const oracleAcceptsEquivalent = {
@@ -30,39 +29,21 @@ export const oracleAcceptsEquivalent = {
     const change = await readReferenceChange(context);
     if (!change) return referenceMustPass;
     const rewrites = change.files.flatMap((file) => listFileRewrites(pair, file));
-    const further = pair.references.slice(1);
-    if (!rewrites.length && !further.length) {
+    if (!rewrites.length) {
       return untested(
         'the reference has no code that the instruction leaves free to be written otherwise',
       );
     }
 
-    const [found, trials] = await Promise.all([
-      awaitAll(
-        change.runs.map(({ variant, run }) =>
-          tryRewrites(
-            pair,
-            variant,
-            run,
-            rewrites.filter(({ file }) => file.run === run),
-          ),
-        ),
+    const found = change.runs.map(({ variant, run }) =>
+      tryRewrites(
+        pair,
+        variant,
+        run,
+        rewrites.filter(({ file }) => file.run === run),
       ),
-      playRuns(context, further),
-    ]);
-    // Sensors follow the E+ card, so a run that was written for E− may rightly trip them.
-    const tripped = trials
-      .filter(({ variant, run }) => variant !== eMinus || !run.differs)
-      .map(async (trial) =>
-        (await listTripped(pair, trial)).map((id) => `${trial.run.name}:${id}`),
-      );
-    const doubts = [
-      ...found.flat(),
-      ...union(...(await awaitAll(tripped))).map((key) => ({
-        key,
-        text: key.replace(':', ' trips sensor '),
-      })),
-    ];
+    );
+    const doubts = (await awaitAll(found)).flat();
     if (doubts.length) {
       return warnOfEach(
         'the oracle or a sensor rejects correct work that is written otherwise',
@@ -72,10 +53,7 @@ export const oracleAcceptsEquivalent = {
         },
       );
     }
-    const tried = [
-      ...union(rewrites.map(({ description }) => description)),
-      ...(further.length ? [plural(further.length, 'further reference')] : []),
-    ];
+    const tried = union(rewrites.map(({ description }) => description));
     return pass(`the oracle and the sensors accept ${tried.join(', ')}`);
   },
 } as const satisfies Check;
