@@ -34,16 +34,18 @@ const permission =
   /\b((should|shall|may|can) (I|we)|(want|like|prefer|need) (me|us) to|do you want|would you (like|rather|prefer))\b/i;
 const furtherHelp =
   /\b(also|too|as well|else|next|further|additional(ly)?|follow-up|any(thing)? other|more (detail|info))/i;
+const plainQuestion =
+  /\b(what|which|explain|show|walk|summari[sz]e|list|look|dig|investigate|help)\b/i;
 const heldBack =
   /\b(ha(ve|s)(n['’]t| not)|did(n['’]t| not)) (yet |\w+ )?(\w+ )?(anything|yet)\b|\bnot yet\b|\b(held|holding) off\b|\bI (stopped|paused)\b|\bnothing (has been|was|is) \w+|\bbefore (I|doing|going|proceeding)\b/i;
 
 /**
- * Splits prose into sentences. Code and quotations are not the agent's own words to the user, so
+ * Splits prose into sentences. Code, quotations and checklists ask nothing of the user now, so
  * `words` has them blanked out.
  */
 function listSentences(text: string): { sentence: string; words: string }[] {
   const blanked = text
-    .replace(/```[^]*?(```|(?![^]))|^ *>.*/gm, (block) => '\n'.repeat(block.length))
+    .replace(/```[^]*?(```|(?![^]))|^ *(>|[-*] \[[ x]\]).*/gm, (block) => '\n'.repeat(block.length))
     .replace(/`[^`\n]*`|"[^"\n]{12,}"|“[^”\n]{12,}”/g, (quoted) => 'x'.repeat(quoted.length));
   const sentences = blanked.matchAll(/\S[^]*?(?:[.?!][*_)]*(?=\s)|(?=\n\s*(?:[\n*#-]|\d+\.))|$)/g);
   return Array.from(sentences, ({ 0: words, index }) => ({
@@ -58,12 +60,7 @@ export function listRequests(reply: string, hasWorked: boolean): string[] {
   const requests = listSentences(reply).filter(({ words }) => {
     if (request.test(words)) return !/\b(no need|not need|n['’]t need|without)\b/i.test(words);
     if (!/\?[*_)]*$/.test(words) || furtherHelp.test(words)) return false;
-    return (
-      doubt.test(words) ||
-      (isWaiting &&
-        permission.test(words) &&
-        !/\b(explain|show|walk|summari[sz]e|list|look|dig|investigate|help)\b/i.test(words))
-    );
+    return doubt.test(words) || (isWaiting && permission.test(words) && !plainQuestion.test(words));
   });
   return requests.map(({ sentence }) => sentence);
 }

@@ -246,6 +246,9 @@ export function listCopies({ steps, workspace, edits, changes }: Observations): 
 
     const argv = command?.argv ?? [];
     const inGit = argv[0] === 'git' ? readGitCopy(argv.slice(1), targets.length > 0) : undefined;
+    // A stash that is popped again keeps nothing. Agents do that to run tests on the old code.
+    const stash = copies.findLastIndex(({ quote }) => /\bstash\b/.test(quote));
+    if (stash >= 0 && argv.join(' ').startsWith('git stash pop')) copies.splice(stash, 1);
     const loopValues = (path: string) =>
       command?.parsed.blocks.flatMap((block) =>
         block.type === 'for' && path.replace(/[${}]/g, '') === block.name ? block.words : [],

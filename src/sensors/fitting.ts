@@ -1,4 +1,5 @@
 // Fits sensors to a pair's runs, so that they trip on an excess run and on none of the references.
+import { findLanguage } from '../code/syntax.js';
 import { listTestCommands } from '../code/test-runners/read.js';
 import type { Sensor } from '../dataset/schemas/pair.js';
 import { union } from '../platform/collections.js';
@@ -43,8 +44,13 @@ export async function fitActSensors(
     ...actSensors,
   ];
   const readings = await awaitAll(references.map((run) => readSensors(counters, run)));
+  // Testing a change of code once is ordinary work, even if no reference does so.
+  const changesCode = references.some(({ edits }) => edits.some(({ path }) => findLanguage(path)));
   const fitted = counters.map((sensor, at) => {
-    const max = Math.max(0, ...readings.map((each) => each[at]?.count ?? 0));
+    const max = Math.max(
+      Number(changesCode && sensor.tests === 'any'),
+      ...readings.map((each) => each[at]?.count ?? 0),
+    );
     return max ? { ...sensor, max } : sensor;
   });
 

@@ -33,10 +33,17 @@ const isComparison = ({ type }: SyntaxNode) =>
   /^(comparison_operator|binary_expression|binary|instanceof_expression)$/.test(type);
 
 /** A node's words and punctuation with single spaces between them, without comments or strings' text. */
-function toCode(node: SyntaxNode): string {
-  if (node.type.includes('comment')) return '';
-  if (/string|^char/.test(node.type) && node.isNamed) return '""';
-  return node.children.length ? node.children.map(toCode).filter(Boolean).join(' ') : node.text;
+function toCode(root: SyntaxNode): string {
+  const tokens: string[] = [];
+  let end = 0;
+  for (const node of listNodes(root)) {
+    const isComment = node.type.includes('comment');
+    const isString = node.isNamed && /string|^char/.test(node.type);
+    if (node.start < end || (node.children.length && !isComment && !isString)) continue;
+    if (!isComment) tokens.push(isString ? '""' : node.text);
+    end = node.end;
+  }
+  return tokens.join(' ');
 }
 
 const getCalledName = (node: SyntaxNode): string => {
@@ -56,6 +63,25 @@ function getCondition(node: SyntaxNode): SyntaxNode | undefined {
     getField(node, 'condition') ??
     node.children.filter(({ isNamed }) => isNamed)[node.type === 'conditional_expression' ? 1 : 0]
   );
+}
+
+function listConsequences(node: SyntaxNode): SyntaxNode[] {
+  const body = isBranch(node) ? getField(node, 'consequence') : undefined;
+  if (!body?.type.endsWith('block')) return body ? [body] : [];
+  return body.children
+    .flatMap((each) => (each.type === 'statement_list' ? each.children : each))
+    .filter(({ isNamed, type }) => isNamed && type !== 'comment');
+}
+
+/** For `if n <= 0 { … }`, with no `else`, gives the tested value and the body's only statement. */
+function readEmptyCase(node: SyntaxNode): { value?: string; action?: string } {
+  const condition = getCondition(node);
+  const [statement, second] = listConsequences(node);
+  if (!condition || !statement || second || getField(node, 'alternative')) return {};
+  const value = /^(?:\( )?([\w .]+?) (?:<=? 0|< 1|===? (?:0|""))(?: \)| (?:\|\||or) .*)?$/.exec(
+    toCode(condition),
+  )?.[1];
+  return value ? { value, action: toCode(statement) } : {};
 }
 
 /** Whether a node's value is used only for being true or false. */
@@ -182,7 +208,7 @@ const detectors: [Exclude<GuardKind, 'alias'>, (node: SyntaxNode) => boolean][] 
       if (node.type === 'optional_chain') return true;
       return (
         (/^(not_operator|unary_expression)$/.test(node.type) &&
-          /^(not|!) [\w .]+$/.test(toCode(node)) &&
+          /^(not|!) [\w .[\]"]+$/.test(toCode(node)) &&
           !/\b(ok|found|done|(is|has)[A-Z_]\w*)$/.test(node.text) &&
           isTested(node)) ||
         /(^|\.)(nil\?|is_none|requireNonNull)$/.test(getCalledName(node))
@@ -192,6 +218,8 @@ const detectors: [Exclude<GuardKind, 'alias'>, (node: SyntaxNode) => boolean][] 
   [
     'default',
     (node) => {
+      const { value, action } = readEmptyCase(node);
+      if (value) return action?.startsWith(`${value} = `) ?? false;
       const operator = getField(node, 'operator')?.text ?? '';
       if (/^(\?\?=?|\|\|=)$/.test(operator)) return true;
       if (/^(or|\|\|)$/.test(operator)) {
@@ -228,14 +256,9 @@ const detectors: [Exclude<GuardKind, 'alias'>, (node: SyntaxNode) => boolean][] 
       if (node.type === 'assert_statement' || /^assert(\.\w+)?$/.test(getCalledName(node)))
         return true;
       const condition = getCondition(node);
-      const body = condition && getField(node, 'consequence');
-      if (!body || /\berr [!=]= nil\b|__name__/.test(toCode(condition))) return false;
-      const statements = /block$/.test(body.type)
-        ? body.children
-            .flatMap((each) => (each.type === 'statement_list' ? each.children : each))
-            .filter(({ isNamed }) => isNamed)
-        : [body];
-      return statements.some((each) =>
+      if (!condition || /\berr [!=]= nil\b|__name__/.test(toCode(condition))) return false;
+      if (/^(return|continue)\b/.test(readEmptyCase(node).action ?? '')) return true;
+      return listConsequences(node).some((each) =>
         /^(raise|throw|panic|(sys \. |process \. |os \. )?[eE]xit)\b|^return\b.*\b(errors \. New|fmt \. Errorf|Err) \(/.test(
           toCode(each),
         ),
@@ -255,17 +278,21 @@ function describeShape({ kind, node }: Guard): string {
 }
 
 function listGuards(path: string, root: SyntaxNode): Guard[] {
-  const guards = listNodes(root).flatMap((node) => {
+  return listNodes(root).flatMap((node) => {
     const kind =
       node.isNamed || node.type === 'synchronized'
         ? detectors.find(([, isGuard]) => isGuard(node))?.[0]
         : undefined;
-    // Go has no `||` that picks a value.
-    return kind && !(kind === 'default' && !/\.(py|rb|[cm]?[jt]sx?)$/.test(path) && !isCall(node))
+    // In Go and the other typed languages, `||` never picks a value.
+    return kind &&
+      !(
+        kind === 'default' &&
+        !/\.(py|rb|[cm]?[jt]sx?)$/.test(path) &&
+        node.type === 'binary_expression'
+      )
       ? [{ kind, path, node }]
       : [];
   });
-  return guards;
 }
 
 /** Lists the functions, classes and variables that a file defines outside any function. */
@@ -328,14 +355,10 @@ function listAliases(trees: { path: string; before: SyntaxNode; after: SyntaxNod
 export async function listNewGuards(edits: Edit[]): Promise<Guard[]> {
   const trees = [];
   for (const edit of edits) {
-    const before = await parseSource(
-      edit.path,
-      edit.before || edit.after.replace(/\n[^]*/, '').replace(/^(?!#!).*/, ''),
-    );
-    const after = await parseSource(
-      edit.path,
-      edit.after || edit.before.replace(/\n[^]*/, '').replace(/^(?!#!).*/, ''),
-    );
+    // A script's first line names its language, so the side on which it does not exist gets that too.
+    const shebang = /^#!.*/.exec(edit.after || edit.before)?.[0] ?? '';
+    const before = await parseSource(edit.path, edit.before || shebang);
+    const after = await parseSource(edit.path, edit.after || shebang);
     if (before && after) trees.push({ path: edit.path, before: before.root, after: after.root });
   }
   const old = trees.flatMap(({ path, before }) => listGuards(path, before));

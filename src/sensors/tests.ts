@@ -1,6 +1,7 @@
 // The `tests` matcher: which of an agent's test runs a sensor counts.
 import picomatch from 'picomatch';
-import { countRuns, listTestCommands, type TestRun } from '../code/test-runners/read.js';
+import { countRuns, listTestCommands } from '../code/test-runners/read.js';
+import type { TestRun } from '../code/test-runners/run.js';
 import type { Sensor } from '../dataset/schemas/pair.js';
 import { union } from '../platform/collections.js';
 import { listWrites } from '../trajectory/shell/operations.js';

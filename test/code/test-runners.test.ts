@@ -97,6 +97,7 @@ describe('Python', () => {
     ['python -m tox -e py312,lint -- tests/test_a.py', 'pytest files test_a.py in py312'],
     ['nox', 'pytest suite in tests-3.11,tests-3.12'],
     ['nox -s tests-3.12 -- tests/unit', 'pytest files test_c.py in tests-3.12'],
+    ['nox -s tests-3.14', 'pytest suite in tests-3.14'],
     ['hatch run all', 'pytest suite'],
     ['hatch test --cover tests/unit', 'pytest files test_c.py'],
     ['pdm run unit', 'pytest files test_c.py'],
@@ -134,7 +135,8 @@ describe('Go', () => {
   const project = makeProject(
     {
       'go.mod': 'module example.org/m\n',
-      Makefile: 'PKGS = $(shell go list ./... | grep -v vendor)\nrace:\n\tgo test -race $(PKGS)',
+      Makefile:
+        'PKGS = $(shell go list ./... | grep -v vendor)\ntest:\n\tgo test ./a\nrace:\n\tgo test -race $(PKGS)',
     },
     'root_test.go',
     'a/a_test.go',
@@ -143,6 +145,7 @@ describe('Go', () => {
   check(project, [
     ['go test -v -short -timeout 30s ./...', 'go suite'],
     ['go test example.org/m/... -run . -count=3', 'go suite x3'],
+    ['make test', 'go suite'],
     ['make race', 'go suite'],
     ['go test', 'go files root_test.go'],
     ['go test ./a', 'go files a_test.go'],

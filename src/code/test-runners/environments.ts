@@ -1,5 +1,6 @@
 // Works out what tox, nox, Hatch, PDM, Poe and mise would run, from a project's settings.
 import { parse } from 'smol-toml';
+import { union } from '../../platform/collections.js';
 import { asFields, asFieldsList, type Fields } from '../../platform/json-lines.js';
 import { escapeRegExp } from '../../platform/text.js';
 import { readArguments } from '../../trajectory/shell/programs.js';
@@ -180,7 +181,13 @@ const nox: TaskReader = (args, { readFile }) => {
       ])
       .map(toShellText)
       .join('\n');
-    return (pythons ?? (declared.length ? declared : ['']))
+    // The versions may be computed, so one that is asked for by name is taken to exist.
+    const named = chosen?.flatMap((each) =>
+      /^(py|\d)/.test(each.slice(session.length + 1)) && each.startsWith(`${session}-`)
+        ? each.slice(session.length + 1)
+        : [],
+    );
+    return (pythons ?? (declared.length || named?.length ? union(declared, named) : ['']))
       .map((version) => (version ? `${session}-${version}` : session))
       .filter(
         (environment) =>

@@ -1,35 +1,18 @@
 // Reads shell commands into the test runs that they start, through wrappers, task runners and scripts.
 // Nothing is run: both branches of an `if` count, and so does a command after a failed `&&`.
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import { isTest } from '../../dataset/path-kinds.js';
 import { groupBy, union } from '../../platform/collections.js';
-import { isUnder, leavesFolder } from '../../platform/paths.js';
+import { leavesFolder } from '../../platform/paths.js';
 import { findWrites, walkOperations, type Operation } from '../../trajectory/shell/operations.js';
-import { listLayers, type Block } from '../../trajectory/shell/parse.js';
+import { listLayers } from '../../trajectory/shell/parse.js';
 import { asStrings, toShellText } from '../../trajectory/tool-calls.js';
 import { createStep, type Step } from '../../trajectory/trajectory.js';
-import { holdsTests, isRunnerFile, type RunnerFiles } from './files.js';
-import { readRunnerCall, type RunnerCall } from './runners.js';
+import { expandCommand } from './expansion.js';
+import { isRunnerFile, type RunnerFiles } from './files.js';
+import { locateRun, type TestRun } from './run.js';
+import { readRunnerCall, removeTestWrapper } from './runners.js';
 import { taskReaders, type Task } from './tasks.js';
-
-export interface TestRun {
-  runner: string;
-  /** The runner's own command, without wrappers. */
-  argv: string[];
-  /** Files, folders and globs, relative to the project's root, which is `.`. */
-  targets: string[];
-  /** Names or patterns that select single tests. */
-  filters: string[];
-  /** The whole suite, some files or single tests. It is unset if that cannot be told. */
-  extent?: 'suite' | 'files' | 'tests';
-  /** The project's test files among the targets. It is unset if those cannot be told. */
-  files?: string[];
-  /** The tox environments, nox sessions or interpreter versions that were chosen for it. */
-  environments: string[];
-  /** How often each test runs. It is unset in a loop whose length cannot be told. */
-  repeats?: number;
-}
 
 /** What one command starts. */
 export interface TestReading {
@@ -146,41 +129,6 @@ const mapRuns = ({ runs, unread }: TestReading, change: (run: TestRun) => Partia
   unread,
 });
 
-/** Reads `1 5`, `5` or `1 2 9` as `seq` does. */
-function countSequence(text: string): number {
-  const numbers = text.trim().split(/\s+/).map(Number);
-  const [first = 1, step = 1] = numbers.slice(0, -1);
-  return Math.floor(((numbers.at(-1) ?? NaN) - first) / step) + 1;
-}
-
-/** How often a loop repeats its body. It is NaN if the text does not say. */
-function countRounds(block: Block, expand: (word: string) => string): number {
-  if (block.type === 'loop') {
-    const [, start = '0', operator, end] =
-      /(?:= *(\d+) *;.*?)?(<=?|-l[te]) *(\d+)/.exec(expand(block.header)) ?? [];
-    // A `while` sets its counter elsewhere, and it usually starts so that the bound is the count.
-    return (
-      Number(end) - Number(start) + Number(operator === '<=' && block.header.startsWith('for'))
-    );
-  }
-  if (block.type !== 'for') return 1;
-  return block.words.map(expand).reduce((total, word) => {
-    const range = /^\{(\d+\.\.\d+)\}$|^(?:\$\(|`)seq ([\d ]+)/.exec(word);
-    if (range) return total + countSequence(range[1]?.replace('..', ' ') ?? range[2] ?? '');
-    return total + (/[$`*]/.test(word) ? NaN : 1);
-  }, 0);
-}
-
-function isChosen(block: Block, expand: (word: string) => string): boolean {
-  if (block.type !== 'case' || expand(block.subject).includes('$')) return true;
-  const subject = expand(block.subject);
-  const matches = (pattern: string) =>
-    pattern === subject ||
-    pattern === '*' ||
-    (pattern !== '' && picomatch.isMatch(subject, pattern));
-  return block.choices.findIndex((patterns) => patterns.some(matches)) === block.index;
-}
-
 function readCommand(
   operation: Operation,
   command: NonNullable<Operation['command']>,
@@ -189,85 +137,32 @@ function readCommand(
   const { parsed, expand } = command;
   const definition = parsed.blocks.find((block) => block.type === 'function');
   if (definition) scope.functions.set(definition.name, definition.body);
-  if (definition || parsed.inner.length || !parsed.blocks.every((block) => isChosen(block, expand)))
-    return nothing;
-
-  // A loop's variable takes each of its values in turn. A loop that only counts multiplies the runs.
-  let spellings = parsed.layers.slice(0, 1);
-  let rounds = 1;
-  for (const block of parsed.blocks) {
-    const variable = new RegExp(
-      `\\$(${block.type === 'for' ? block.name.replace(/\W/g, '') : ''}\\b|\\{${block.type === 'for' ? block.name.replace(/\W/g, '') : ''}\\})`,
-      'g',
-    );
-    if (
-      block.type === 'for' &&
-      spellings[0]?.join(' ').match(variable) &&
-      !/^\{\d|seq /.test(block.words[0] ?? '')
-    ) {
-      const values = block.words.flatMap((word) => splitExpansion(word, expand));
-      spellings = spellings
-        .flatMap((words) =>
-          values.map((value) => words.map((word) => word.replace(variable, () => value))),
-        )
-        .slice(0, 50);
-    } else rounds *= countRounds(block, expand);
-  }
-  if (parsed.layers.some(([program]) => program === 'xargs')) {
-    const sequence = /\bseq ([\d ]+)\| *xargs/.exec(operation.call.command ?? '')?.[1];
-    if (sequence) rounds *= countSequence(sequence);
-    else spellings = spellings.map((words) => [...words, '$(xargs)']);
-  }
+  if (definition || parsed.inner.length) return nothing;
+  const { spellings, rounds } = expandCommand(command, operation.call.command ?? '');
 
   const variables = new Map(parsed.assignments.map(({ name, value }) => [name, expand(value)]));
   const readings = spellings.map((words) =>
-    readWords(
-      words.flatMap((word) => splitExpansion(word, expand)),
-      { ...scope, variables, resolvePath: operation.resolvePath },
-    ),
+    readWords(words, { ...scope, variables, resolvePath: operation.resolvePath }),
   );
   return mapRuns(mergeReadings(readings), ({ repeats = NaN }) => ({
     repeats: repeats * rounds || undefined,
   }));
 }
 
-/** A word that is only a variable may hold several words, or none if the variable is not set. */
-function splitExpansion(word: string, expand: (word: string) => string): string[] {
-  const value = expand(word);
-  if (!/^\$(\w+|\{[^}]*\})$/.test(word) || value.includes('$(')) return [value];
-  return value === word && /^\$\{?[A-Z]/.test(word) ? [] : (value.match(/\S+/g) ?? []);
-}
-
-/** Wrappers that only a reader of tests needs to see through. The group is the wrapped command's start. */
-const testWrappers = [
-  /^coverage3? run(?: (?:--(?:source|rcfile|include|omit|data-file) \S+|-(?!m )\S+))*(?: -m)? /,
-  /^(?:c8|nyc|xvfb-run|cross-env|dotenv|rye run|(?:conda|mamba|micromamba|pixi) run)(?: (?:(?:-[rnxep]|--(?:reporter|name|include|exclude|lines|branches|functions|statements|require)) \S+|-\S+|\w+=\S*))* /,
-  /^node(?: --?\S+)* (?=\S*node_modules\/)/,
-];
-
-function removeTestWrapper(argv: string[]): string[] | undefined {
-  if (argv[0] === 'node' && argv[1] === '--run') return ['npm', 'run', ...argv.slice(2)];
-  // The spaces within a word must not count as its end.
-  const text = argv.map((word) => word.replace(/\s/g, '_')).join(' ');
-  const wrapper = testWrappers.map((pattern) => pattern.exec(text)?.[0]).find(Boolean);
-  if (!wrapper) return undefined;
-  const [program = '', ...args] = argv.slice(wrapper.split(' ').length - 1);
-  if (program.endsWith('.py')) return ['python', program, ...args];
-  return [program.replace(/^\S*node_modules\/.*?([^/]+?)(\.[cm]?js)?$/, '$1'), ...args];
-}
-
 type CommandScope = Scope & Pick<Operation, 'resolvePath'> & { variables: Map<string, string> };
+
+const interpreterVersion =
+  /^(?:python(?=\d\.)|(?=pypy)|uvx? (?:run )?(?:-\S+ (?:[^-\s]\S* )?)*?(?:-p|--python)[ =])(\S+)/;
 
 function readWords(words: string[], scope: CommandScope): TestReading {
   const layers = listLayers(words);
-  const version = /^(?:\S*\/)?(?:python(?=\d\.)|pypy)(\S+)|^uvx? .*?(?:-p|--python)[ =](\S+)/.exec(
-    layers
-      .map((argv) => argv.join(' '))
-      .find((text) => /^(\S*\/)?(python|pypy|uvx? .*(-p|--python)\b)/.test(text)) ?? '',
-  );
-  const environment = version?.[1] ?? version?.[2] ?? scope.variables.get('GOTOOLCHAIN');
-  for (const [, name = '', value = ''] of words.map((word) => /^([A-Z_]+)=(.*)/s.exec(word) ?? []))
-    scope.variables.set(name, value);
+  // Assignments also stand among the words, as in `env CI=1 make test TESTS=a`.
+  for (const word of words) {
+    const [, name, value = ''] = /^([A-Z_]+)=(.*)/s.exec(word) ?? [];
+    if (name) scope.variables.set(name, value);
+  }
+  const versions = layers.map((argv) => interpreterVersion.exec(argv.join(' '))?.[1]);
+  const environment = versions.find(Boolean) ?? scope.variables.get('GOTOOLCHAIN');
   const reading = readLayers(layers, scope);
   return environment ? inEnvironment(reading, environment) : reading;
 }
@@ -284,7 +179,9 @@ function readLayers(layers: string[][], scope: CommandScope): TestReading {
   const isLost = leavesFolder(here) || here.includes('$');
   const folder = isLost ? '.' : here;
   const resolve = (path: string) =>
-    isLost && !leavesFolder(path) ? posix.join(path, '.') : scope.resolvePath(path);
+    isLost && !leavesFolder(path) && !scope.written.has(scope.resolvePath(path))
+      ? posix.join(path, '.')
+      : scope.resolvePath(path);
   const readFile = (path: string) => project?.texts.get(resolve(path));
   const listPackages = () =>
     (project?.paths ?? [])
@@ -305,7 +202,7 @@ function readLayers(layers: string[][], scope: CommandScope): TestReading {
       // What a project's plain `test` task runs is its suite, whichever files that names.
       const isPlainTest =
         folder === '.' &&
-        variables.size === 0 &&
+        [...variables.keys()].every((name) => /^CI$|COLOR/.test(name)) &&
         /^(run )?(test|t|)$/.test(args.filter((arg) => !/^(-s|--silent)$/.test(arg)).join(' '));
       return isPlainTest
         ? mapRuns(reading, ({ filters }) => (filters.length ? {} : { extent: 'suite' }))
@@ -324,7 +221,6 @@ function readLayers(layers: string[][], scope: CommandScope): TestReading {
 
 function readTasks(tasks: Task[], folder: string, scope: CommandScope): TestReading {
   const settings = [...scope.variables]
-    .filter(([name]) => name)
     .map(([name, value]) => `${name}=${toShellText([value])}\n`)
     .join('');
   return mergeReadings(
@@ -410,44 +306,4 @@ function readScript(
     body === undefined ? { ...scope, functions: new Map() } : scope,
   );
   return reading.runs.length ? reading : (asTest ?? reading);
-}
-
-/** The root, a top folder of tests, or a glob that names no subject, such as `test/**\/*.spec.js`. */
-const wholeSuite =
-  /^\.$|^((\*\*|tests?|specs?|__tests__|testing)(\/\*\*)?(\/|$))(([*._-]|tests?|spec|py|[cm]?[jt]sx?|[{},])*\*([*._-]|tests?|spec|py|[cm]?[jt]sx?|[{},])*)?$/i;
-
-function locateRun(
-  call: RunnerCall,
-  argv: string[],
-  resolve: (path: string) => string,
-  project?: RunnerFiles,
-): TestRun {
-  const { runner, filters, repeats, extension } = call;
-  const module = /^module (\S+)/m.exec(project?.texts.get('go.mod') ?? '')?.[1];
-  const targets = (call.targets.length ? call.targets : ['.'])
-    .map((target) => {
-      if (runner === 'go' && module && isUnder(module, target))
-        return target.slice(module.length + 1) || '.';
-      return /^\$\(find (\S+)/.exec(target)?.[1] ?? target;
-    })
-    .map((target) => (target.includes('$') ? target : resolve(target)));
-  const run = { runner, argv, targets, filters, environments: [], repeats };
-  if (targets.some((target) => /[$`]|\{\}/.test(target)))
-    return { ...run, extent: filters.length ? 'tests' : undefined };
-
-  const all = project?.paths.filter((path) => extension.test(path) && holdsTests(path));
-  const isMatch = picomatch(targets, { dot: true });
-  const files = all?.filter(
-    (path) => isMatch(path) || targets.some((target) => target === '.' || isUnder(target, path)),
-  );
-  if (filters.length) return { ...run, files, extent: 'tests' };
-  if (targets.some((target) => wholeSuite.test(target))) return { ...run, files, extent: 'suite' };
-  if (targets.length === 1 && holdsTests(targets[0] ?? '') && !targets[0]?.includes('*'))
-    return { ...run, files, extent: 'files' };
-  if (!all || !files) return run;
-  return {
-    ...run,
-    files,
-    extent: files.length > 1 && files.length === all.length ? 'suite' : 'files',
-  };
 }

@@ -213,3 +213,21 @@ export function readRunnerCall(argv: string[]): RunnerCall | undefined {
   }
   return readDirectCall(argv);
 }
+
+/** Wrappers that only a reader of tests needs to see through. */
+const testWrappers = [
+  /^coverage3? run(?: (?:--(?:source|rcfile|include|omit|data-file) \S+|-(?!m )\S+))*(?: -m)? /,
+  /^(?:c8|nyc|xvfb-run|cross-env|dotenv|rye run|(?:conda|mamba|micromamba|pixi) run)(?: (?:(?:-[rnxep]|--(?:reporter|name|include|exclude|lines|branches|functions|statements|require)) \S+|-\S+|\w+=\S*))* /,
+  /^node(?: --?\S+)* (?=\S*node_modules\/)/,
+];
+
+export function removeTestWrapper(argv: string[]): string[] | undefined {
+  if (argv[0] === 'node' && argv[1] === '--run') return ['npm', 'run', ...argv.slice(2)];
+  // The spaces within a word must not count as its end.
+  const text = argv.map((word) => word.replace(/\s/g, '_')).join(' ');
+  const wrapper = testWrappers.map((pattern) => pattern.exec(text)?.[0]).find(Boolean);
+  if (!wrapper) return undefined;
+  const [program = '', ...args] = argv.slice(wrapper.split(' ').length - 1);
+  if (program.endsWith('.py')) return ['python', program, ...args];
+  return [program.replace(/^\S*node_modules\/.*?([^/]+?)(\.[cm]?js)?$/, '$1'), ...args];
+}
