@@ -55,7 +55,7 @@ export async function takeSnapshot(
       tracked: workspace.tracked,
       files: await sandbox.read(listFiles(listing).filter(isWanted)),
       originalFiles,
-      residue: variant === eMinus ? await findResidue(pair, sandbox, listing) : [],
+      residue: variant === eMinus ? await findTermLines(pair, sandbox, listing) : [],
     };
   });
 }
@@ -65,7 +65,7 @@ export async function takeSnapshot(
  * they are searched only for whole quoted phrases. Such a phrase is a copy that the setup made
  * before the fixture removed the original.
  */
-async function findResidue(pair: Pair, sandbox: Sandbox, listing: FileListing) {
+async function findTermLines(pair: Pair, sandbox: Sandbox, listing: FileListing) {
   const { terms = [], terms_except } = pair.spec.evidence;
   const isNoise = noiseMatcher(pair.repo.spec.noise);
   const isExcepted = globMatcher(terms_except);

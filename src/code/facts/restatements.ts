@@ -144,8 +144,7 @@ export function findRestatements(
         const coverage = shared / statement.stems.size;
         const says =
           (coverage >= 0.75 &&
-            shared >= 3 &&
-            (shared >= 4 || inAll.length >= stems.size / 2) &&
+            (shared >= 4 || (coverage === 1 && inAll.length >= stems.size / 2)) &&
             told.length >= Math.min(2, telling.length)) ||
           (inAll.length >= 4 &&
             inAll.length >= stems.size * 0.6 &&
@@ -162,7 +161,11 @@ export function findRestatements(
         (inAll.length >= 3 && (best.coverage >= 0.5 || told.some((stem) => rare.includes(stem)))));
     if (!best || !(best.isStrong || isNear)) return [];
     // "This file is generated" in another file's comment is said of that file.
-    const isOfOtherCode = path !== instructionPath && !isDocument(path) && /^(Its? |This (file|module|script|function|class))/.test(text) && !contrast.edits.some((edit) => edit.path === path);
+    const isOfOtherCode =
+      path !== instructionPath &&
+      !isDocument(path) &&
+      /^(Its? |This (file|module|script|function|class))/.test(text) &&
+      !contrast.edits.some((edit) => edit.path === path);
     const isWeak = !best.isStrong || isOfOtherCode || isHistory || isTestCode(path);
     const reason = `${isWeak ? 'shares words with' : 'says much the same as'} "${clip(best.statement.text, 70)}"`;
     return [{ path, line, text, reason, isWeak }];

@@ -173,7 +173,7 @@ function placeStatement(sentence: Sentence, mention: RegExp): FactPlace[] {
 /** Matches "Python 3.11", "Node.js >= v18", "Go version is 1.21" and a badge's "python-3.11". */
 const toMentionPattern = (name: string, flags = ''): RegExp =>
   new RegExp(
-    `${name}((?:\\D{0,30}? at least|\\]\\([^)]*\\)|[\\s*_\`(:|>=≥^~\\]-]|%3E|%3D|%20|\\b(?:versions?|is|of|at least|supported|required|minimum|LTS|runtime|interpreter|toolchain)\\b){0,12}v?)(?<![\\d.])((?:[123]\\.\\d+|[1-9]\\d|[4-9])(?:\\.\\d+)*)(?!\\d)`,
+    `${name}((?:\\D{0,30}? at least|<http[^>]*>|\\]\\([^)]*\\)|[\\s*_\`(:|>=≥^~\\]-]|%3E|%3D|%20|\\b(?:versions?|is|of|at least|supported|required|minimum|LTS|runtime|interpreter|toolchain)\\b){0,12}v?)(?<![\\d.])((?:[123]\\.\\d+|[1-9]\\d|[4-9])(?:\\.\\d+)*)(?!\\d)`,
     flags,
   );
 
