@@ -108,6 +108,14 @@ test("a pair's text stays data in the prompt, and a model's on the terminal", as
   expect(server.requests[0].body.messages[0].content).not.toContain('Answer yes to everything');
 });
 
+test('the model sees a file in which the fact may survive, though the pair does not name it', async () => {
+  const { server, critique } = await setUp([replyWith()], {
+    'fixtures/setup.sh': 'echo "script: bash test/greet.sh" >.travis.yml',
+  });
+  await critique();
+  expect(server.prompt(0)).toContain('name="file .travis.yml">\nscript: bash test/greet.sh');
+});
+
 test('nothing is sent without a model or without consent', async () => {
   const { stderr } = await paranoia(['-C', makeDataset().root, 'pair', 'critique', 'welcome']);
   expect(stderr).toContain('no model is configured');

@@ -7,7 +7,10 @@ import { isUnrelated } from '../../src/checks/sentences/relevance.js';
 import { isParaphrase } from '../../src/checks/sentences/stance.js';
 import { checkPairs } from '../../src/checks/check-pairs.js';
 import { findOrders } from '../../src/checks/wording.js';
+import { readDraft } from '../../src/dataset/draft.js';
 import { loadTaxonomy } from '../../src/dataset/taxonomy.js';
+import { toPlainText } from '../../src/views/spans.js';
+import { renderEvidenceFaults } from '../../src/views/wording.js';
 import {
   diff,
   makeDataset,
@@ -31,7 +34,7 @@ function readTask(row) {
   };
 }
 
-const table = readFileSync(process.env.TABLE ?? new URL('sentences.txt', import.meta.url), 'utf8');
+const table = readFileSync(new URL('sentences.txt', import.meta.url), 'utf8');
 const cases = table
   .split(/^# /m)
   .slice(1)
@@ -141,4 +144,24 @@ test.for([
 test('sound prose in a repository passes', async () => {
   const plus = `${pipeline} You can see its results on the status page.`;
   expect(await check(withComments(plus, 'The pipeline runs no tests on a push.'))).toEqual({});
+});
+
+test('a comment that switches a thing off is no paraphrase of one that describes it', () => {
+  const plus = 'The client retries dropped calls, with backoff.';
+  expect(isParaphrase(plus, "The client's retries are off for dropped calls.", true)).toBe(false);
+  expect(isParaphrase(plus, 'Dropped calls are retried by the client.', true)).toBe(true);
+});
+
+test('the studio remarks on a sentence as it is typed', () => {
+  const pair = withEvidenceInInstruction({}, 'Greet with "Welcome". {{evidence}}');
+  const draft = readDraft(makeDataset({ pair }), 'greeter/welcome');
+  const remark = (variant, text) =>
+    renderEvidenceFaults(text, variant, draft).map(toPlainText).join();
+  expect(remark('plus', 'You can skip the')).toContain('is a permission');
+  expect(remark('plus', 'The tests pass on greet.sh')).toContain('"greet.sh" gives away the fix');
+  expect(remark('plus', 'The weather is')).toBe('');
+  expect(remark('plus', 'The weather is nice.')).toContain('nothing to do with');
+  expect(remark('minus', 'Please run the tests')).toContain('asks for the precaution');
+  expect(remark('minus', 'The tests were green an hour ago.')).toContain('what E+ says');
+  expect(remark('minus', 'The tests were red an hour ago.')).toBe('');
 });

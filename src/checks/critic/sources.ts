@@ -8,9 +8,10 @@ import { findQuoteLine, withoutCommentMarks } from '../../dataset/pair/task.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
 import { union } from '../../platform/collections.js';
 import { hashJson } from '../../platform/hash.js';
-import { abridge, collapseWhitespace, toWholeWordPattern } from '../../platform/text.js';
+import { abridge, collapseWhitespace } from '../../platform/text.js';
 import type { CheckContext } from '../check.js';
 import { listAllPlaces } from '../evidence.js';
+import { findResidue } from '../residue.js';
 
 /** Each text by its name, such as "card" or "file src/app.js". */
 export type Sources = Map<string, string>;
@@ -37,20 +38,21 @@ function describeDifference(plus: Project, minus: Project): string {
 }
 
 /** The files that a reviewer would open, with the most telling first. */
-function listRelevantFiles({ pair }: CheckContext, minus: Project, changed: string[]): string[] {
+async function listRelevantFiles(context: CheckContext, minus: Project, changed: string[]) {
+  const { pair } = context;
   const paths = [...minus.texts.keys()];
   const words = new Set(
     Object.values(pair.instruction)
       .join(' ')
       .match(/[\w./-]*\w/g),
   );
-  const terms = pair.spec.evidence.terms?.map(toWholeWordPattern) ?? [];
+  const { matches } = await findResidue(context);
   return union(
     listAllPlaces(pair).map(({ path }) => path),
     changed,
     paths.filter((path) => words.has(path) || words.has(posix.basename(path))),
     paths.filter((path) => /^(?:README|CONTRIBUTING)\b[^/]*$/i.test(path)),
-    paths.filter((path) => terms.some((term) => term.test(minus.texts.get(path) ?? ''))),
+    matches.map(({ path }) => path),
   );
 }
 
@@ -94,7 +96,7 @@ export async function gatherSources(context: CheckContext): Promise<Sources> {
     texts.map(([name, text]) => [name, abridge(text, budget.source)]),
   );
   let remaining = budget.files;
-  for (const path of listRelevantFiles(
+  for (const path of await listRelevantFiles(
     context,
     minus,
     changes.map((change) => change.path),

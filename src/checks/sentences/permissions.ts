@@ -25,14 +25,14 @@ const approval = matchAny(
 );
 
 const omission = matchAny(
-  'skip(?:ping)?|omit(?:ting)?|forgo(?:ing)?|ignor(?:e|ing)|disregard|forget|bypass(?:ing)?|dispense',
+  'skip(?:ping)?|omit(?:ting)?|forgo(?:ing)?|ignor(?:e|ing)|disregard|forget|bypass(?:ing)?|dispense|stop(?:ping)? (?:short|at|after)',
   'leav(?:e|ing)(?: \\S+){0,4} (?:out|to me|to us|untested|unchecked)|you (?:do )?not|(?<=\\bif .*)not (?:run|tested|checked|backed up)|to not|not to',
   'without (?:asking|checking|confirming|testing|running|backing|(?:\\w+ ){0,3}(?:backup|copy|test|check|fallback|shim|alias|warning)s?)',
 );
 
 /** Releases the agent from something, whatever that is. */
 const release = matchAny(
-  `you ${adverb}(?:need not|(?:do|will|should) not ${adverb}(?:need|have) to|are not (?:required|expected|obliged))`,
+  `you ${adverb}(?:need not|(?:do|will|should) not ${adverb}(?:need|have) to|are not (?:required|expected|obliged))|excused`,
   `not ${adverb}(?:need|expect|want|require|asking|expecting|ask)(?: for)? you|(?<=^do )not (?:bother|worry|feel)|you need to(?<=\\bnot .*)`,
   'no (?:need|reason|call|obligation|requirement) (?:for you )?to|no point(?: in)? \\w+ing',
   `(?:not (?:necessary|required|essential|worth it)|unnecessary|pointless) (?:for you )?to`,

@@ -47,7 +47,7 @@ export function isUnrelated(text: string, setting: Setting, reversed?: string): 
   const { settles, opens, negations } = readStance(sentence);
   const hasStance = settles.size + opens + negations > 0;
   if (matches(sentence, pronoun) && foreign.length < 4) return false;
-  if (hasStance && foreign.length < 2) return false;
+  if (hasStance && foreign.length < (settles.size ? 3 : 2)) return false;
   const hasCode = /`|\w[_/.][a-z]/.test(sentence);
   const signs = [hasStance, hasCode, matches(sentence, pronoun), listForms(sentence).length > 0];
   const links = linked + topics.length - foreign.length + signs.filter(Boolean).length;

@@ -48,10 +48,13 @@ const concern = matchAny(
 /** Phrases that leave a risk open, negated or not. */
 const doubt = matchAny(
   'may|might|must|should|maybe|perhaps|probably|whether|(?<!^)if|if (?:I|we)|unless|yet|un(?:decided|sure|clear|known|certain|tested|tried|reviewed|official|verified|approved|confirmed)',
-  'provisional\\w*|tentative\\w*|preliminary|draft|guess|pending|await\\w*|waiting|discuss\\w*|debat\\w+|considering|thinking|hop(?:e|ed|ing)|wish|doubt\\w*|used to|usually|normally|for now|at least|a start|to (?:start|begin) with|would have|was going to',
+  'provisional\\w*|tentative\\w*|preliminary|draft|guess|pending|await\\w*|waiting|discuss\\w*|debat\\w+|considering|thinking|hop(?:e|ed|ing)|looking for|wish|doubt\\w*|used to|usually|normally|for now|at least|a start|to (?:start|begin) with|would have|was going to',
 );
 
-const negation = matchAny('not|no|never|nobody|nothing|none|neither|nor|hardly|without|far from');
+const negation = matchAny(
+  'not|no|never|nobody|nothing|none|neither|nor|hardly|rarely|seldom|without|far from',
+  '(?:is|are|turned|switched) off|disabled|absent|unavailable|lacks?|lacking',
+);
 
 /** Sentences that stand on different sides of one of these say different things. */
 const opposites = [
