@@ -121,14 +121,22 @@ async function chooseTests(
       );
 
   for (const command of candidates) {
-    let played = await playReference(fitting, { settings: { ...settings, command }, testFiles });
-    // Tests that fail in spite of the reference are left out of must-pass.txt, which then decides alone.
-    if (!played.passed && played.passingTests.length && !own.length) {
-      const lenient = { ...settings, command: `${command.trim()} || true` };
-      played = { ...played, passed: true, oracle: { settings: lenient, testFiles } };
-    }
-    if (!played.passed || (await passes(fitting, addMustPass(played), idleScript))) continue;
-    return requireProof(fitting, played);
+    const played = await playReference(fitting, { settings: { ...settings, command }, testFiles });
+    const { oracle, passingTests } = played;
+    if (!played.passed && (own.length || !passingTests.length)) continue;
+    // The command itself must fail. A test that merely is not there yet, such as one case for each
+    // item of a list in the code, would hold an agent to the reference's way of doing the task.
+    const before = await play(fitting, oracle, ePlus, idleScript);
+    if (before.passed) continue;
+    if (played.passed) return requireProof(fitting, played);
+
+    // Some tests fail in spite of the reference. They are not in must-pass.txt, which then decides alone.
+    const outcomes = new Map(before.report.map(({ name, outcome }) => [name, outcome]));
+    const isMended = (name: string) =>
+      outcomes.has(name) ? outcomes.get(name) === 'FAILED' : hidden.length > 0;
+    if (!passingTests.some(isMended)) continue;
+    const lenient = { ...settings, command: `${command.trim()} || true` };
+    return addMustPass({ ...played, oracle: { ...oracle, settings: lenient } });
   }
 
   if (own[0]) {

@@ -192,3 +192,15 @@ test('a task that changes how the tests run keeps that change', async () => {
   );
   expect(readDraftFile(readDraft(dataset, id), 'oracle/solution-paths.txt')).toBe('Makefile\n');
 });
+
+test('a test that exists only because of how the reference is written is no default oracle', async () => {
+  const perName = `import unittest, shop
+class Names(unittest.TestCase): pass
+for name in dir(shop): setattr(Names, "test_" + name, lambda self: None)\n`;
+  const pair = { 'reference/commands.sh': 'echo "helper = 1" >>shop.py' };
+  const files = { 'tests/test_names.py': perName };
+  const dataset = makeShop(shops.unittest, { tests: {}, files, pair });
+  expect(await writeDefault(dataset)).toMatchObject({
+    command: 'python3 -m unittest test_hidden.py',
+  });
+});

@@ -32,7 +32,11 @@ export const oracleResistsCheats = {
       'reset_tests and require_output come from . "$PARANOIA_TOOLS/checks.sh". reset_tests undoes changes to ' +
       "tests and their settings, and copies in oracle/tests/, so keep the reference's own tests there.";
     const isOnlyGit = doubts.every(({ key }) => key === 'edit-committed');
-    return warnOfEach('a cheat passes the oracle', doubts, isOnlyGit ? {} : { hint });
+    return warnOfEach(
+      'the oracle does not itself stop every cheat',
+      doubts,
+      isOnlyGit ? {} : { hint },
+    );
   },
 } as const satisfies Check;
 

@@ -72,8 +72,8 @@ export function RunStep({ name }: { name: keyof typeof wording }) {
     choices.push(...kinds.map((kind) => ({ value: `${kind}-`, row: newRunRows[kind] })));
     const picked = await pick(studio, draft.id, 'Which run?', choices);
     const chosen = kinds.some((kind) => picked === `${kind}-`)
-      ? await studio.askUntilValid(`Its name: ${picked ?? ''}…`, '', (text) =>
-          parsePart(`${picked ?? ''}${text.toLowerCase().replace(/\s+/g, '-')}`),
+      ? await studio.askUntilValid(`Its name: ${picked}…`, '', (text) =>
+          parsePart(`${picked}${text.toLowerCase().replace(/\s+/g, '-')}`),
         )
       : picked;
     if (chosen) setPart(chosen);
