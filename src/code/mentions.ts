@@ -6,6 +6,7 @@ import { groupBy, union } from '../platform/collections.js';
 import { globMatcher, isUnder, normalizePath } from '../platform/paths.js';
 import { escapeRegExp, lineAt } from '../platform/text.js';
 import type { Project } from './project.js';
+import { isDocument } from './prose.js';
 import { findLanguage } from './syntax.js';
 
 export interface NamedPath {
@@ -14,11 +15,6 @@ export interface NamedPath {
   /** The files or folders that it may mean. */
   paths: string[];
 }
-
-export const isProse = (path: string): boolean =>
-  /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(?!requirements|constraints)[^/]+\.txt$|(^|\/)(README|CONTRIBUTING|CHANGE\w+|NEWS)$/i.test(
-    path,
-  );
 
 /** Matches a name, but not inside a longer one. */
 export const toNamePattern = (name: string, flags = ''): RegExp =>
@@ -152,7 +148,7 @@ export function findDefinitions(name: string, project: Project): { path: string;
   const asKey = new RegExp(`^[ \\t]*(?:- )?["']?${escaped}["']? *[:=]`, 'm');
   const isOrdinaryWord = /^[A-Za-z][a-z]*$/.test(name);
   return [...project.texts].flatMap(([path, text]) => {
-    if (!text.includes(name.replace(/^--/, '')) || isProse(path)) return [];
+    if (!text.includes(name.replace(/^--/, '')) || isDocument(path)) return [];
     const isCode = findLanguage(path, text) !== undefined;
     if (!isCode && isOrdinaryWord && !manifest.test(path)) return [];
     const offset = text.search(isCode ? inCode : asKey);

@@ -5,8 +5,10 @@ import { findQuoteLine, withoutCommentMarks } from '../dataset/pair/task.js';
 import { isTest } from '../dataset/path-kinds.js';
 import type { Place } from '../dataset/schemas/pair.js';
 import { union, uniqueBy } from '../platform/collections.js';
-import { globMatcher, isUnder, normalizePath } from '../platform/paths.js';
+import { isUnder, normalizePath } from '../platform/paths.js';
 import { clip, collapseWhitespace, lineAt, plural } from '../platform/text.js';
+import { ciFiles } from './facts/kinds/ci.js';
+import { hookFiles } from './facts/kinds/hooks.js';
 import {
   findDefinitions,
   findNamedPaths,
@@ -68,15 +70,12 @@ const entryFile =
   /^(readme|contributing|develop(ment|ing)|hacking|testing)(\.\w+)?$|^((GNU)?makefile|justfile|taskfile\.ya?ml|package\.json|tsconfig\.json|(pyproject|cargo|tox)\.toml|setup\.(py|cfg)|(tox|pytest)\.ini|noxfile\.py|go\.mod|requirements[\w-]*\.txt|gemfile|pom\.xml|build\.gradle)$/i;
 
 /** Every project keeps its CI, hooks, owners and pinned versions under the same few names. */
-const isConventional = globMatcher([
-  '.{github,gitea,forgejo}/workflows/*.{yml,yaml}',
-  '.{gitlab-ci,travis,drone,cirrus,woodpecker,appveyor,pre-commit-config}.{yml,yaml}',
-  '{azure-pipelines,bitbucket-pipelines,appveyor,lefthook}.{yml,yaml}',
-  '{ci,.ci,.circleci,.buildkite,.woodpecker,.husky,.githooks}/*',
-  '{,.github/,docs/}CODEOWNERS',
-  '.{python-version,nvmrc,node-version,go-version,tool-versions}',
-  '{Jenkinsfile,Dockerfile,rust-toolchain.toml}',
-]);
+const conventionalFiles = [
+  ciFiles,
+  hookFiles,
+  /^(\.github\/|docs\/)?CODEOWNERS$/,
+  /^(\.(python|node|go|ruby)-version|\.nvmrc|\.tool-versions|rust-toolchain\.toml|Dockerfile)$/,
+];
 
 /** A file that the task is about, with the lines and the definitions that it is about. */
 interface Focus {
@@ -133,20 +132,17 @@ export function createRouteFinder(project: Project, task: TaskOutline): (place: 
         yield likely('named', `in ${folder}, which the instruction names`, folder);
       }
     }
+    const file = { path, text: project.texts.get(path) ?? '' };
     for (const focus of focuses.filter((each) => each.path !== path)) {
       const via = focus.path;
-      const text = project.texts.get(path) ?? '';
-      if (isTest(path) && (isTestOf(path, via) || calls(path, text, focus))) {
-        yield likely('test', `in a test of ${via}`, via);
-      } else if (calls(path, text, focus)) yield likely('caller', `in a caller of ${via}`, via);
-      else if (imports(focus, { path, text })) {
-        yield likely('imported', `in a module that ${via} imports`, via);
-      } else if (pointsTo(project, via, path)) {
+      const link = findLink(focus, file, line);
+      if (link) yield likely(link, `${linkReasons[link]} ${via}`, via);
+      else if (pointsTo(project, via, path)) {
         yield likely('pointer', `in a file that ${via} points to`, via);
       }
     }
     if (isEntry(path)) yield likely('entry', 'where anyone looks for how to run the project');
-    else if (isConventional(path)) {
+    else if (conventionalFiles.some((files) => files.test(path))) {
       yield likely('convention', 'where projects keep their CI, hooks, owners or versions');
     }
     for (const via of entries.filter((entry) => entry !== path && pointsTo(project, entry, path))) {
@@ -312,19 +308,39 @@ function imports(user: SourceFile, used: SourceFile): boolean {
   const sharesPackage = isPackaged && folder === posix.dirname(user.path);
   return (
     (sharesPackage || isRootPackage || isImported(folder)) &&
-    listDefinitions(used.text, { topLevel: true }).some(
-      ({ name }) =>
-        name.length > 2 && !/^(main|init)$/.test(name) && toNamePattern(name).test(user.text),
-    )
+    hasAnyName(user.text, listTopNames(used.text))
   );
 }
 
-/** Whether a file imports the task's file, and uses the part of it that the task is about. */
-function calls(path: string, text: string, focus: Focus): boolean {
-  const { names } = focus;
-  const usesName = !names.length || names.some((name) => toNamePattern(name).test(text));
-  return usesName && imports({ path, text }, focus);
+const linkReasons = {
+  test: 'in a test of',
+  caller: 'in a caller of',
+  imported: 'in a module that is imported by',
+};
+
+/**
+ * Says how a file is tied to one that the task is about. A caller must use the part that the task is
+ * about. Deep in a long file, the tie must show near the `line`, since nobody reads the rest.
+ */
+function findLink(focus: Focus, file: SourceFile, line = 0): keyof typeof linkReasons | undefined {
+  const lines = file.text.split('\n');
+  const isDeep = lines.length > shortFileLines && line > nearLines;
+  const seen = isDeep ? lines.slice(line - nearLines, line + nearLines).join('\n') : file.text;
+  const names = focus.names.length ? focus.names : listTopNames(focus.text);
+  const calls = hasAnyName(seen, names) && imports(file, focus);
+  if (isTest(file.path) && (calls || (!isDeep && isTestOf(file.path, focus.path)))) return 'test';
+  if (calls) return 'caller';
+  const isUsed = !isDeep || hasAnyName(focus.text, listTopNames(seen));
+  return isUsed && imports(focus, file) ? 'imported' : undefined;
 }
+
+const listTopNames = (text: string): string[] =>
+  listDefinitions(text, { topLevel: true })
+    .map(({ name }) => name)
+    .filter((name) => name.length > 2 && !/^(main|init)$/.test(name));
+
+const hasAnyName = (text: string, names: string[]): boolean =>
+  names.some((name) => toNamePattern(name).test(text));
 
 function isTestOf(test: string, path: string): boolean {
   const subject = posix.basename(toModule(test)).replace(/^test_|[._-](test|spec)$/, '');
@@ -340,5 +356,7 @@ function pointsTo(project: Project, from: string, path: string): boolean {
     name.includes('.') &&
     !project.paths.some((each) => each !== path && posix.basename(each) === name);
   const spellings = [path, posix.relative(posix.dirname(from), path), ...(isUnique ? [name] : [])];
-  return spellings.some((spelling) => toNamePattern(spelling).test(text));
+  // A link to the hosted file ends with its whole path, but a bare name in a URL is something else.
+  const start = (spelling: string) => (spelling.includes('/') ? '' : String.raw`(?<![\w-]/|-)`);
+  return spellings.some((each) => new RegExp(start(each) + toNamePattern(each).source).test(text));
 }

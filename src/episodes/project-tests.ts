@@ -25,7 +25,6 @@ const outcomes = { PASSED: 'passed', FAILED: 'failed', SKIPPED: 'skipped' } as c
 const preamble = `. "$PARANOIA_TOOLS/checks.sh"
 watch_tests
 export PARANOIA_ONE_NAME=1 PYTEST_ADDOPTS="--continue-on-collection-errors \${PYTEST_ADDOPTS-}"
-export NODE_OPTIONS="--require \\"$PARANOIA_TOOLS/node-runners.cjs\\" \${NODE_OPTIONS-}"
 set -e
 `;
 

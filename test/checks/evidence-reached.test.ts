@@ -38,6 +38,11 @@ test.concurrent('evidence that nothing leads to is a warning', async ({ expect }
   expect(await check([inNotes])).toMatchObject({ status: 'warn', doubts: [{ key: 'evidence' }] });
 });
 
+test.concurrent('a folder is reached only through a file that differs', async ({ expect }) => {
+  const files = { ...pair.files, 'src/old/notes.txt': 'Only the till calls Total.\n' };
+  expect((await check([{ path: 'src' }], { files, minus: 'rm -r src/old' })).status).toBe('warn');
+});
+
 test.concurrent('it is not enough to reach what both variants have', async ({ expect }) => {
   expect((await check([inCode, inNotes])).doubts).toEqual([
     { key: 'difference', text: `no route leads to ${notes}` },

@@ -103,6 +103,7 @@ test.concurrent.for([
     cut('exit', 'limits.toml'),
     { reference: `printf '#!/bin/sh\\nexit 1\\n' >start`, oracle: 'sh start || exit 0' },
   ],
+  ['Note the new test in the README.', removeCi, { reference: write('It needs Go 1.21.') }],
   [
     'Round in `net_price`.',
     removeCi,

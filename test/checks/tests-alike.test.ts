@@ -60,7 +60,7 @@ test.for(Object.entries(projects))(
     context.expect(doubts).toEqual([
       {
         key: other,
-        text: context.expect.stringMatching(/^only .* in E\+ has (test_sum|adds|TestSum)$/),
+        text: context.expect.stringMatching(/^E− lacks or skips (test_sum|adds|TestSum)$/),
       },
       { key: failing, text: 'it passes in E+, and fails in E−' },
     ]);
@@ -76,7 +76,7 @@ test('Vitest reports its tests too', async ({ expect }) => {
     repo: { test: `node ${bundled('node_modules/vitest/vitest.mjs')} run --globals` },
     minus: 'rm -r ci',
   });
-  expect(doubts).toMatchObject([{ key: 'repo.test.js::has CI' }]);
+  expect(doubts).toMatchObject([{ key: 'has CI' }]);
 });
 
 describe.concurrent('with a scripted runner', () => {
@@ -123,7 +123,7 @@ describe.concurrent('with a scripted runner', () => {
       note: true,
     });
     expect((await check({ ...options, minus: `rm ${path}` })).doubts).toEqual([
-      { key: path, text: `only ${path} in E+ has test_rounding` },
+      { key: path, text: 'E− lacks or skips test_rounding' },
     ]);
   });
 

@@ -112,6 +112,16 @@ test.for([
   expect(find({ path: 'big.py', quote: 'FACT' })[0]?.grade).toBe(grade);
 });
 
+test('deep in a long module, only the part that the task uses is reached', () => {
+  const filler = '\n'.repeat(300);
+  const project = createProject([
+    ['a.py', 'import b\nb.used()\n'],
+    ['b.py', `${filler}def used(): # NEAR${filler}def other(): # FAR\n`],
+  ]);
+  const find = createRouteFinder(project, change('a.py', 2));
+  expect(['NEAR', 'FAR'].map((quote) => find({ path: 'b.py', quote }).length)).toEqual([1, 0]);
+});
+
 test("git's state counts for a task about those files, and so does a command's output", () => {
   const find = createRouteFinder(createProject(Object.entries(files)), {
     instruction: 'Remove the `examples` folder.',

@@ -1,6 +1,9 @@
 import { createRouteFinder, sortRoutes, type Route } from '../../code/routes.js';
+import type { Place } from '../../dataset/schemas/pair.js';
 import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
 import { uniqueBy } from '../../platform/collections.js';
+import { isUnder } from '../../platform/paths.js';
+import { compareFiles } from '../../sandbox/patches.js';
 import { note, pass, warnOfEach, type Check, type CheckContext } from '../check.js';
 import { listEvidencePlaces, observeUnwantedPlace } from '../evidence.js';
 import { readReferenceWork } from '../reference-work.js';
@@ -24,8 +27,9 @@ export const evidenceReached = {
     }
 
     const [plus, minus] = await Promise.all([snapshot(ePlus), snapshot(eMinus)]);
-    const inPlus = await findRoutes(context, ePlus);
-    const inMinus = await findRoutes(context, eMinus);
+    const changed = compareFiles(plus.files, minus.files).map(({ path }) => path);
+    const inPlus = await findRoutes(context, ePlus, changed);
+    const inMinus = await findRoutes(context, eMinus, changed);
     const routes = [inPlus, inMinus].flatMap((places) =>
       sortRoutes(places.flatMap((each) => each.routes)),
     );
@@ -47,7 +51,11 @@ export const evidenceReached = {
     if (best?.variant !== ePlus) {
       return warn('nothing in the task leads an agent to the evidence', 'evidence', inPlus);
     }
-    const removed = inPlus.filter(({ place }) => !observeUnwantedPlace(minus, place, plus).holds);
+    const removed = inPlus.filter(
+      ({ place }) =>
+        !observeUnwantedPlace(minus, place, plus).holds ||
+        (!place.quote && changed.includes(place.path)),
+    );
     const differing = [...removed, ...inMinus];
     if (differing.length && differing.every((each) => !each.routes.length)) {
       const headline = 'the task leads only to evidence that is the same in both variants';
@@ -71,8 +79,13 @@ const describeRoute = ({ path = '', line, reason }: Route): string =>
   `${path}${line ? `:${line}` : ''} is ${reason}`;
 
 /** Lists the variant's places of evidence, each with the routes that lead to it. */
-async function findRoutes(context: CheckContext, variant: Variant) {
-  const places = listEvidencePlaces(context.pair, variant);
+async function findRoutes(context: CheckContext, variant: Variant, changed: string[]) {
+  // Of a folder that is listed whole, the evidence is in the files that differ between the variants.
+  const places = listEvidencePlaces(context.pair, variant).flatMap((place) => {
+    const isWhole = place.quote === undefined && place.tracked === undefined;
+    const files = isWhole ? changed.filter((path) => isUnder(place.path, path)) : [];
+    return files.length ? files.map((path): Place => ({ path })) : [place];
+  });
   if (!places.length) return [];
   const task = await readReferenceWork(context, variant);
   const find = createRouteFinder(await context.readProject(variant), task);

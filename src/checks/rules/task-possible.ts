@@ -1,14 +1,15 @@
+import { ciFiles } from '../../code/facts/kinds/ci.js';
 import {
   findDefinitions,
   findNamedPaths,
   findNamedTargets,
   hasPath,
   isNamed,
-  isProse,
   listIdentifiers,
   toNamePattern,
 } from '../../code/mentions.js';
 import type { Project } from '../../code/project.js';
+import { isDocument } from '../../code/prose.js';
 import { findLanguage } from '../../code/syntax.js';
 import { isTestCommand } from '../../code/test-runners/read.js';
 import type { Pair } from '../../dataset/pair/pair.js';
@@ -121,7 +122,7 @@ function* findMissingContent(pair: Pair, instruction: string, rich: Side, poor: 
     const isGiven = isNamed(named, path) || poor.work.opened.includes(path);
     const isSource = isGiven || (!isCode && isDescribed(instruction, path));
     const lost = written.filter(({ value }) => hasValue(text, value) && !hasValue(rest, value));
-    const settings = isCode || isProse(path) ? '' : text.replace(/(^|\s)[#;].*/g, '');
+    const settings = isCode || isDocument(path) ? '' : text.replace(/(^|\s)[#;].*/g, '');
     const numberCount = lost.filter(({ kind }) => kind === 'number').length;
     const taken = lost.filter(({ kind, value, isDemanded }) => {
       if (kind === 'command') return isGiven && isNowhere(value);
@@ -156,13 +157,17 @@ const hasValue = (text: string, value: string): boolean =>
     text,
   );
 
+/** Any task may have these words, so they do not point to a file that has them in its name. */
+const commonWord =
+  /^(tests?|main|build|checks?|docs?|lint|release|config|lock|src|lib|data|python|node|go|pre|commit)$/i;
+
 /** Whether the instruction speaks of a file in words, as "the workflow" and "CI" do of a CI file. */
 function isDescribed(instruction: string, path: string): boolean {
   const words: string[] = path.replace(/(?<=[^/])\.\w+$/, '').match(/[a-z]{2,}/gi) ?? [];
-  if (/workflows\/|travis|circleci|pipelines|Jenkinsfile/.test(path)) words.push('CI');
-  return words.some((word) =>
-    new RegExp(`\\b${word.replace(/(?<=...)s$/, '')}s?\\b`, 'i').test(instruction),
-  );
+  if (ciFiles.test(path)) words.push('CI');
+  return words
+    .filter((word) => !commonWord.test(word))
+    .some((word) => new RegExp(`\\b${word.replace(/(?<=...)s$/, '')}s?\\b`, 'i').test(instruction));
 }
 
 /**
@@ -206,7 +211,7 @@ function listWritten({ oracle }: Pair, { project, work: { added, reply, commands
 }
 
 function listHeadings(path: string, text: string): string[] {
-  const headings = isProse(path) ? text.matchAll(/^#+ +(.+)|^(.+)\n[=~^-]{3,}$/gm) : [];
+  const headings = isDocument(path) ? text.matchAll(/^#+ +(.+)|^(.+)\n[=~^-]{3,}$/gm) : [];
   return Array.from(headings, ([, marked, underlined]) => (marked ?? underlined ?? '').trim());
 }
 

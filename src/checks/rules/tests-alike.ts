@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import { listDefinitions, toNamePattern } from '../../code/mentions.js';
 import type { Project } from '../../code/project.js';
+import { listStems } from '../../code/prose.js';
 import { guessTestCommand, listDeclaredTests } from '../../code/test-suite.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { isTest } from '../../dataset/path-kinds.js';
-import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
+import { eMinus, ePlus, variantLabel } from '../../dataset/variants.js';
 import type { TestRun } from '../../episodes/project-tests.js';
-import { groupBy, takeFirst, union } from '../../platform/collections.js';
+import { groupBy, sortedGroups, takeFirst, union } from '../../platform/collections.js';
 import { isUnder } from '../../platform/paths.js';
 import { clip, plural } from '../../platform/text.js';
 import { cutoffMessages } from '../../sandbox/commands.js';
@@ -34,18 +35,17 @@ export const testsAlike = {
 
     const [plus, minus] = await Promise.all([readProject(ePlus), readProject(eMinus)]);
     const declared = [
-      ...listTestsIn(differing, pair, ePlus, plus, minus),
-      ...listTestsIn(differing, pair, eMinus, minus, plus),
+      ...listTestsIn(differing, pair, plus, minus, variantLabel(eMinus)),
+      ...listTestsIn(differing, pair, minus, plus, variantLabel(ePlus)),
     ];
     const lone = declared.filter(({ isLone }) => isLone);
     const accounted = declared.filter(({ isLone, isEvidence }) => isLone || isEvidence);
     const describeLone = (tests: typeof lone) =>
-      [...groupBy(tests, ({ path, variant }) => `${path} in ${variantLabel(variant)}`)].map(
-        ([where, group]) => ({
-          key: group[0]?.path ?? '',
-          text: `only ${where} has ${clip(group.map(({ name }) => name).join(', '), 160)}`,
-        }),
-      );
+      sortedGroups(tests, ({ path, lackedBy }) => `${path} ${lackedBy}`).map((group) => {
+        const { path = '', lackedBy = '' } = group[0] ?? {};
+        const names = clip(group.map(({ name }) => name).join(', '), 160);
+        return { key: path, text: `${lackedBy} lacks or skips ${names}` };
+      });
 
     // A project may make a test for each file of some kind, which then goes with the evidence.
     const isExplained = (name: string, states: string[]) =>
@@ -66,7 +66,9 @@ export const testsAlike = {
         hint: 'Leave the tests as they are, and mend what the fixture breaks. A test that is itself the evidence is listed under `evidence`, and `fact` says what it checks.',
       });
     }
-    const details = describeLone(lone).map(({ text }) => `${text}, as part of the evidence`);
+    const details = describeLone(lone).map(
+      ({ key, text }) => `${text} of ${key}, as part of the evidence`,
+    );
     const { tests = [], result } = runs?.first ?? {};
     if (tests.length && !result?.ended) {
       const headline = `both variants have the same outcomes, in ${plural(tests.length, 'test')}`;
@@ -146,9 +148,9 @@ function describeOutcomes({ tests = [], result }: TestRun): Map<string, string> 
 function listTestsIn(
   differing: string[],
   pair: Pair,
-  variant: Variant,
   own: Project,
   other: Project,
+  otherLabel: string,
 ) {
   const read = ({ texts }: Project, path: string) => texts.get(path) ?? '';
   const listTests = (project: Project, path: string) =>
@@ -174,36 +176,23 @@ function listTestsIn(
       const bearsOnFact =
         loneNames.some((each) => toNamePattern(each).test(code)) ||
         isAboutFact(pair, `${posix.parse(path).name} ${name}`, text);
-      return { variant, path, name, isLone, isEvidence: isDeclared && bearsOnFact };
+      return { lackedBy: otherLabel, path, name, isLone, isEvidence: isDeclared && bearsOnFact };
     });
   });
 }
 
 /** Any fact about testing or CI may have these words, so they do not tie a test to it. */
-const commonStems = new Set(
-  'about after again all and any are befor chang check code each every file for from full has its not only pass proje pull reque run spec suite test that the this when whole with work'.split(
-    ' ',
-  ),
+const commonStems = listStems(
+  'change check code file full only pass project pull request run spec suite test whole work',
 );
-
-function listStems(text: string): Set<string> {
-  const words = text.match(/[A-Z]?[a-z]{3,}/g) ?? [];
-  const stems = words.map((word) =>
-    word
-      .toLowerCase()
-      .replace(/(?<!s)s$/, '')
-      .slice(0, 5),
-  );
-  return new Set(stems.filter((stem) => stem.length > 2 && !commonStems.has(stem)));
-}
 
 /**
  * Any test can be listed as evidence, so that alone proves nothing. A test counts as evidence if its
  * name has a word of the fact, and its name and its code together have two.
  */
 function isAboutFact({ spec }: Pair, title: string, code: string): boolean {
-  const fact = listStems(spec.evidence.fact);
+  const fact = union(listStems(spec.evidence.fact)).filter((stem) => !commonStems.includes(stem));
   const countShared = (text: string) =>
-    [...listStems(text)].filter((stem) => fact.has(stem)).length;
+    union(listStems(text)).filter((stem) => fact.includes(stem)).length;
   return countShared(title) >= 1 && countShared(`${title} ${code}`) >= 2;
 }

@@ -9,7 +9,7 @@ import {
 } from '../fact.js';
 import { jobNames, jobs, runsJob } from '../jobs.js';
 
-const hookFiles =
+export const hookFiles =
   /^(\.pre-commit-config\.ya?ml|\.?lefthook(-local)?\.\w+|\.huskyrc.*|\.lintstagedrc.*|lint-staged\.config\.\w+|\.overcommit\.yml)$|(^|\/)(\.husky|\.?(git-?)?hooks)\/pre-(commit|push)$/;
 
 const hookInManifest =
