@@ -1,5 +1,6 @@
 // What a check is, and the findings that it can return. The built-in checks are in rules/.
 
+import type { Residue } from '../code/facts/remaining-places.js';
 import type { Project } from '../code/project.js';
 import type { Route } from '../code/routes.js';
 import type { Pair } from '../dataset/pair/pair.js';
@@ -36,6 +37,8 @@ export interface CheckFinding {
   section?: PairSection;
   /** What a warning lists, if the author can waive its items one by one. */
   doubts?: Doubt[];
+  /** What remains of the fact in E−, with the weak matches that are no warning. */
+  residue?: Residue;
   /** How the task leads to the evidence in each variant, with the surest route first. */
   routes?: (Route & { variant: Variant })[];
 }

@@ -15,7 +15,7 @@ export const hasFailure = ({ checks }: PairReport): boolean =>
 export const hasWarning = ({ checks }: PairReport): boolean =>
   checks.some(({ status }) => status === 'warn');
 
-const isFinding = ({ status, waived }: CheckResult): boolean =>
+export const isFinding = ({ status, waived }: CheckResult): boolean =>
   (status !== 'pass' && status !== 'untested') || waived !== undefined;
 
 /** A reviewer should read the findings, the notes of checks that passed, and what was not tested. */
@@ -34,11 +34,8 @@ export function renderPairChecks(report: PairReport, verbose = false): Line[] {
   ];
 }
 
-export const renderChecksForReview = ({ checks }: PairReport): Line[] =>
-  renderResults(checks.filter(isWorthReading));
-
 /** Checks that were skipped for the same reason come last, and share one line. */
-function renderResults(results: CheckResult[]): Line[] {
+export function renderResults(results: CheckResult[]): Line[] {
   const skipped = results.filter(({ status }) => status === 'skip');
   const lines = results
     .filter(({ status }) => status !== 'skip')
@@ -57,6 +54,7 @@ function renderResult(name: string, { status, message, waived, note }: CheckResu
   return [
     ['  ', mark, ' ', styled('bold', name), `: ${headline}`],
     ...(details.length ? [indent(details.join('\n'), '    ')] : []),
+    ...(waived && status !== 'pass' ? [`    Other doubts are waived: ${waived}`] : []),
   ];
 }
 

@@ -16,8 +16,12 @@ interface ReviewQueue {
 /** How many pairs are named for each reason that keeps them out of the queue. */
 const namedPerReason = 3;
 
-/** Lists the queue and the pairs that are not in it, then says how to review its first pair. */
-export function renderReviewQueue(queue: ReviewQueue, { model = false }): Line[] {
+/** Lists the queue and the pairs that are not in it, then the first pair's weak points and questions. */
+export function renderReviewQueue(
+  queue: ReviewQueue,
+  weakPoints: Line[],
+  { model = false },
+): Line[] {
   const { reviewer, pairs } = queue;
   const leftOut = [...groupBy(queue.left_out, ({ reason }) => reason)].map(([reason, group]) => {
     const named = group.slice(0, namedPerReason).map(({ pair }) => pair);
@@ -35,6 +39,8 @@ export function renderReviewQueue(queue: ReviewQueue, { model = false }): Line[]
   return [
     ...renderTable([`waiting for ${reviewer}`, ''], pairRows),
     ...leftOut,
+    '',
+    ...weakPoints,
     '',
     styled('bold', `questions on ${first.id}`),
     ...renderTable([], questionRows),

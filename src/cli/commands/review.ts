@@ -12,8 +12,10 @@ import { questionsFor } from '../../review/questions.js';
 import { listScripts } from '../../review/scripts.js';
 import { submitReview } from '../../review/submit.js';
 import { describePair, summarisePair, type PairSummary } from '../../status/pairs.js';
+import { listWeakPoints } from '../../status/weak-points.js';
 import { renderWarning } from '../../views/blocks.js';
 import { renderStanding } from '../../views/pair.js';
+import { renderWeakPoints } from '../../views/review-pages.js';
 import { renderReviewQueue, renderScripts } from '../../views/review.js';
 import { annotatorFlags, identifyAnnotator, listFlag, shouldOpenScreen } from '../annotating.js';
 import {
@@ -29,7 +31,7 @@ import { runStudio } from './start.js';
 
 const reviewFlags = {
   ...annotatorFlags('reviewer', 'review'),
-  list: listFlag('the queue and the questions'),
+  list: listFlag("the queue, and its first pair's weak points and questions"),
   scripts: flag('--scripts', 'print what checking them would execute, and run nothing', {
     conflicts: ['--list', '--yes', '--no', '--approve', '--request-changes'],
   }),
@@ -93,7 +95,7 @@ function saveReview(dataset: Dataset, patterns: string[], options: ReviewOptions
       options.model && "It is a model's review, so it is not one of the two that accept a pair.",
       options.approve &&
         details.checks !== 'passed' &&
-        'It must pass `paranoia check` too, and any change to it voids this review.',
+        'It must pass `paranoia check` with no unwaived warning too, and any change to it voids this review.',
     ],
   };
 }
@@ -110,12 +112,19 @@ function listQueue(dataset: Dataset, ids: string[], options: ReviewOptions): Com
     if (reason) leftOut.push({ pair: id, reason });
     else waiting.push(summary);
   }
-  const pairs = listPairsToReview(waiting, reviewer).map((pair) => ({
-    ...pair,
-    questions: pair.treatment ? questionsFor(pair.treatment) : [],
+  const listed = listPairsToReview(waiting, reviewer).map((summary) => {
+    const pair = loadPair(dataset, summary.id);
+    return { summary, pair, points: listWeakPoints(pair) };
+  });
+  const pairs = listed.map(({ summary, pair, points }) => ({
+    ...summary,
+    questions: questionsFor(pair.situation.treatment),
+    weak_points: points,
   }));
   const queue = { reviewer, pairs, left_out: leftOut };
-  return { data: queue, render: () => renderReviewQueue(queue, { model: options.model }) };
+  const [first] = listed;
+  const weakPoints = first ? renderWeakPoints(first.pair, first.points) : [];
+  return { data: queue, render: () => renderReviewQueue(queue, weakPoints, options) };
 }
 
 function showScripts(dataset: Dataset, ids: string[]): CommandResult {

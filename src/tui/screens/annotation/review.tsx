@@ -2,10 +2,9 @@
 
 import { useMemo, useState } from 'react';
 import { comparePair } from '../../../authoring/inspect.js';
-import { checkPairs, type PairReport } from '../../../checks/check-pairs.js';
+import { checkPairs } from '../../../checks/check-pairs.js';
 import { loadPair } from '../../../dataset/pair/pair.js';
 import type { Review } from '../../../dataset/schemas/pair.js';
-import { plural } from '../../../platform/text.js';
 import { listPairsToReview } from '../../../review/approvals.js';
 import { questionsFor } from '../../../review/questions.js';
 import { listScripts } from '../../../review/scripts.js';
@@ -17,16 +16,25 @@ import {
   type ReviewDraft,
 } from '../../../review/submit.js';
 import { describePair, summarisePair } from '../../../status/pairs.js';
+import { listWeakPoints, type WeakPoints } from '../../../status/weak-points.js';
 import { marks } from '../../../views/blocks.js';
-import { isWorthReading, renderChecksForReview } from '../../../views/checks.js';
-import { restyle } from '../../../views/layout.js';
-import { renderCard, renderPairDetails, renderStanding } from '../../../views/pair.js';
+import { renderAdvice } from '../../../views/critique.js';
+import { restyle, wrap } from '../../../views/layout.js';
+import { renderPairDetails, renderStanding } from '../../../views/pair.js';
+import {
+  findReviewPage,
+  renderReviewPage,
+  reviewPages,
+  summariseChecks,
+  type ReviewPageName,
+} from '../../../views/review-pages.js';
 import { renderScripts } from '../../../views/review.js';
 import { styled, toPlainText, type Line, type Span } from '../../../views/spans.js';
 import { renderVariantComparison } from '../../../views/variants.js';
-import { Split, TextPanel, useIsWide } from '../../components/layout.js';
+import { Rows, TextRows, useRegion } from '../../components/layout.js';
 import { openPage, Screen } from '../../components/screen.js';
 import { ScrollView, useScroll } from '../../components/scroll-view.js';
+import { Tabs } from '../../components/tabs.js';
 import { useDataset, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
@@ -72,16 +80,6 @@ function openScripts(studio: Studio, id: string): void {
   openPage(studio, `Scripts of ${id}`, renderScripts(scripts));
 }
 
-function summariseChecks(report: PairReport | undefined): Span[] {
-  if (!report) return [styled('dim', 'checking…')];
-  const warnings = report.checks.filter(({ status, waived }) => status === 'warn' || waived).length;
-  const noteCount = report.checks.filter(({ note }) => note).length;
-  const notes = styled('dim', noteCount ? `; ${plural(noteCount, 'note')}` : '');
-  if (!report.passed) return [styled('red', 'the checks do not pass'), notes];
-  if (warnings) return [styled('yellow', `checks pass, with ${warnings} to read`), notes];
-  return [styled('green', 'all checks pass'), notes];
-}
-
 function renderAnswer(isYes: boolean | undefined): Span {
   if (isYes === undefined) return styled('dim', '○');
   return isYes ? marks.pass : marks.fail;
@@ -91,7 +89,7 @@ function renderAnswer(isYes: boolean | undefined): Span {
 function PairReview({ id }: { id: string }) {
   const studio = useStudio();
   const dataset = useDataset();
-  const isWide = useIsWide();
+  const { width } = useRegion();
   const reviewer = studio.user;
   const pair = useMemo(() => loadPair(dataset, id), [id]);
   refuseAuthor(pair, reviewer);
@@ -106,33 +104,28 @@ function PairReview({ id }: { id: string }) {
     (job) => checkPairs(dataset, { ...job, pairs: [id] }),
     [],
   );
-  const report = checked.value?.pairs[0];
+  const results = checked.value?.pairs[0]?.checks;
+  const points = useMemo(() => listWeakPoints(pair, results), [results]);
 
-  // Only a wide terminal has room to list the checks that simply passed.
-  const passed = report?.checks.filter((result) => isWide && !isWorthReading(result)) ?? [];
-  const checkLines: Line[] = report
-    ? [
-        ...renderChecksForReview(report),
-        ...passed.map((result) => ['  ', marks.pass, ` ${result.id}`]),
-      ]
-    : checked.status;
-  const checks = checkLines.length ? [styled('bold', 'Checks'), ...checkLines] : [];
-  const showsCard = question?.id === 'card';
-  const scroll = useScroll(question ? showsCard : 'decision');
+  // Each question opens its own page. The reviewer may turn to another until the next question.
+  const [turned, setTurned] = useState<{ at: number; page: ReviewPageName }>();
+  const page = turned?.at === cursor.index ? turned.page : findReviewPage(question?.id);
+  const pageNames = reviewPages.map(({ name }) => name);
+  function turnPage(by: number): void {
+    const next = pageNames.at((pageNames.indexOf(page) + by) % pageNames.length) ?? page;
+    setTurned({ at: cursor.index, page: next });
+  }
+  const scroll = useScroll(`${cursor.index} ${page}`);
 
-  function renderMaterial(width: number): Line[] {
+  function renderMaterial(pageWidth: number): Line[] {
     const difference = comparison.value
-      ? renderVariantComparison(comparison.value, width)
+      ? renderVariantComparison(comparison.value, pageWidth)
       : comparison.status;
-    const material: Line[] = showsCard
-      ? [
-          [styled('bold', 'The fact  '), pair.spec.evidence.fact],
-          ...renderCard(pair.card, pair.variants),
-        ]
-      : [[styled('bold', 'The risk  '), pair.spec.risk], ...difference];
-    if (isWide || !checks.length) return material;
-    // On a small screen the checks are out of view, so they come first when the decision is made.
-    return question ? [...material, '', ...checks] : [...checks, '', ...material];
+    const failure = checked.hasFailed ? checked.status : [];
+    // The advice's quotations would push the material out of view, so they stay on their own page.
+    const isOwnPage = question && page === findReviewPage(question.id);
+    const advice = isOwnPage && points.critique ? renderAdvice(points.critique, question.id) : [];
+    return [...failure, ...advice.slice(0, 1), ...renderReviewPage(page, pair, points, difference)];
   }
 
   /** Every change is saved as a draft at once, so that quitting loses nothing. */
@@ -168,6 +161,8 @@ function PairReview({ id }: { id: string }) {
     bind('c', 'ask for changes', 'ask for changes, with a comment', () =>
       submit('request-changes'),
     ),
+    bind('tab', 'next page', 'the next page of material', () => turnPage(1)),
+    bind('shift-tab', '', 'the page before', () => turnPage(-1)),
     bind('p', 'pair', 'read the whole pair, with its runs and waivers', () =>
       openPage(studio, id, renderPairDetails(describePair(studio.openDataset(), id, reviewer))),
     ),
@@ -183,26 +178,44 @@ function PairReview({ id }: { id: string }) {
     const mark = renderAnswer(draft.answers[questionId]);
     return [questionId === cursor.id ? restyle('inverse', mark) : mark, ' '];
   });
-  const advice = canApprove
-    ? 'Every answer is yes. Press a to approve.'
-    : 'Not every answer is yes. Press c to ask for changes.';
-  const lines = [
-    [...progress, '  ', ...summariseChecks(report)],
-    ...(question
-      ? [styled('bold', question.text), styled('dim', question.help)]
-      : [styled('bold', advice)]),
-    ...(isWide ? ['', ...checks] : []),
-  ];
+  const isChecking = !results && !checked.hasFailed;
+  const heading = [
+    styled('bold', question ? ` Question ${cursor.position}  ` : ' Decision  '),
+    ...progress,
+    ' ',
+    isChecking ? styled('dim', 'checking…') : summariseChecks(points),
+  ].flat();
+  const prompt = question ?? describeDecision(canApprove, points);
+  const rows = wrap([styled('bold', prompt.text), styled('dim', prompt.help)], width - 2);
+  // The same height for every question keeps the page from jumping.
+  const promptHeight = Math.max(rows.length, width < 120 ? 3 : 2);
   return (
     <Screen title={`Review ${id}`} keys={keys}>
-      <Split width={46} height={7}>
-        <TextPanel title={question ? `Question ${cursor.position}` : 'Decision'} lines={lines} />
-        <ScrollView
-          scroll={scroll}
-          title={`${pair.situation.name}${pair.spec.drafted_by ? ', model-drafted' : ''}`}
-          lines={renderMaterial}
-        />
-      </Split>
+      <Rows sizes={[1 + promptHeight, 'fill']}>
+        <TextRows rows={[heading, ...rows.map((row) => [' ', ...row])]} />
+        <Tabs names={pageNames} selected={pageNames.indexOf(page)}>
+          <ScrollView
+            scroll={scroll}
+            title={`${pair.situation.name}${pair.spec.drafted_by ? ', model-drafted' : ''}`}
+            lines={renderMaterial}
+          />
+        </Tabs>
+      </Rows>
     </Screen>
   );
+}
+
+function describeDecision(canApprove: boolean, { checks }: WeakPoints) {
+  if (checks?.some(({ status }) => status === 'warn' || status === 'fail')) {
+    return {
+      text: 'No approval can accept this version. Press c to ask for changes.',
+      help: 'The author must mend or waive what the Checks page lists, and that edit voids every review.',
+    };
+  }
+  return {
+    text: canApprove
+      ? 'Every answer is yes. Read the oracle, then press a to approve.'
+      : 'Not every answer is yes. Press c to ask for changes.',
+    help: 'Would another correct solution pass? Would a wrong one fail? Is each waiver true?',
+  };
 }
