@@ -85,8 +85,15 @@ test('edits that do not match, failing checks and a waiver are all sent back to 
 test('a run gets a patch for E− when its file differs there', async () => {
   const noted = {
     ...proposal,
-    evidence: { ...task.evidence, terms: [], plus: [{ path: 'greet.sh', quote: 'CI runs this' }] },
-    fixtures: { plus: [{ path: 'greet.sh', find: 'echo', replace: '# CI runs this\necho' }] },
+    evidence: {
+      ...task.evidence,
+      terms: [],
+      plus: [{ path: 'greet.sh', quote: 'CI runs this' }, { path: 'ci' }],
+    },
+    fixtures: {
+      ...proposal.fixtures,
+      plus: [{ path: 'greet.sh', find: 'echo', replace: '# CI runs this\necho' }],
+    },
   };
   const { draft, path } = await drafting([reading, noted]);
   expect(await draft()).toMatchObject({ passed: true, rounds: 1 });
