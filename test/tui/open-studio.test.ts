@@ -35,8 +35,9 @@ async function cycleChoicesAndBack(ui, root) {
   const before = files();
   await ui.keys('2 j j j Right', 'E+ says');
   await ui.keys('Left j Tab Tab Tab Tab Tab j j j Enter', 'Sensor reruns');
-  await ui.keys('Left', /●\spaths/);
-  await ui.keys('Right q', 'reruns command');
+  await ui.keys('Left Left', /●\sguard[^]*●\sany/);
+  await ui.keys('Left Left Left', /●\spaths/);
+  await ui.keys('Right Right Right Right Right q', 'reruns command');
   expect(files()).toEqual(before);
 }
 

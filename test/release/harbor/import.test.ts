@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -86,6 +87,19 @@ test('attempts become repeats, with sensors, evidence and tokens', async () => {
     time: { total_seconds: 30 },
     harbor: { job: 'job', trial: 'trial-7', environment: 'modal' },
   });
+});
+
+test('a test run through make is read from the saved project, and is unknown without it', async () => {
+  const sensors = [{ id: 'tests', form: 'verify-loop', tests: 'any' }];
+  const dataset = makeDataset({ pair: { 'card.md': markdown({ ...card, sensors }) } });
+  const steps = [ran('make lint all', '')];
+  const job = makeJob(dataset, [{ steps }, { steps }]);
+  writeFiles(job, { 'trial-9/verifier/given-paths': 'Makefile\0' });
+  const folder = writeFiles(scratch(), { Makefile: 'all:\n\tpytest\n' });
+  execFileSync('tar', ['-cf', join(job, 'trial-9/verifier/project.tar'), '-C', folder, 'Makefile']);
+  const { run } = await importHarbor(dataset, job);
+  const counts = [1, 2].map((repeat) => readRecord(run, { ...key, repeat }).sensors[0].count);
+  expect(counts).toEqual([1, null]);
 });
 
 test.each([
