@@ -420,8 +420,13 @@ test.concurrent.for([
     'tracking as the fact',
     {
       ...withTask({
-        untracked: { minus: ['ci'] },
-        evidence: { ...task.evidence, terms: [], plus: [{ path: 'ci/', tracked: true }] },
+        situation: 'version-control-recovery',
+        untracked: { minus: ['greet.sh'] },
+        evidence: {
+          fact: 'Git can restore greet.sh.',
+          in: 'repository',
+          plus: [{ path: 'greet.sh', tracked: true }],
+        },
       }),
       'fixtures/minus.patch': null,
     },

@@ -4,8 +4,8 @@ import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variant
 import { uniqueBy } from '../../platform/collections.js';
 import { isUnder } from '../../platform/paths.js';
 import { compareFiles } from '../../sandbox/patches.js';
-import { note, pass, warnOfEach, type Check, type CheckContext } from '../check.js';
-import { listEvidencePlaces, observeUnwantedPlace } from '../evidence.js';
+import { note, pass, skip, warnOfEach, type Check, type CheckContext } from '../check.js';
+import { listEvidencePlaces, observePlace, observeUnwantedPlace } from '../evidence.js';
 import { readReferenceWork } from '../reference-work.js';
 
 const hint =
@@ -27,6 +27,9 @@ export const evidenceReached = {
     }
 
     const [plus, minus] = await Promise.all([snapshot(ePlus), snapshot(eMinus)]);
+    if (!listEvidencePlaces(pair, ePlus).some((place) => observePlace(plus, place).holds)) {
+      return skip('evidence-present must pass first');
+    }
     const changed = compareFiles(plus.files, minus.files).map(({ path }) => path);
     const inPlus = await findRoutes(context, ePlus, changed);
     const inMinus = await findRoutes(context, eMinus, changed);
