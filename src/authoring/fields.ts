@@ -159,7 +159,7 @@ function toWaiverEdits({ spec }: Draft, reasons: Record<string, string> = {}): E
     const isWithdrawal = !reason.trim() && spec.waive?.[id] !== undefined;
     const problem = findWaiverProblem(id, builtInChecks);
     if (problem && !isWithdrawal) throw new InputError(problem);
-    fields[`waive.${id}`] = reason;
+    fields[`waive.${id.replaceAll('.', '\\.')}`] = reason;
   }
   return toEdits(fields);
 }

@@ -67,6 +67,15 @@ test('a new pair with a field that is refused leaves nothing behind', () => {
   expect(existsSync(`${dataset.root}/pairs/greeter/tidy`)).toBe(false);
 });
 
+test('a doubt whose key has dots is waived and withdrawn by that key', () => {
+  const dataset = makeDataset();
+  const entry = 'evidence-residue/.github/README.md@dd83';
+  setFields(dataset, id, { waive: { [entry]: 'It is history.' } });
+  expect(readDraft(dataset, id).spec.waive).toEqual({ [entry]: 'It is history.' });
+  setFields(dataset, id, { waive: { [entry]: '' } });
+  expect(readDraft(dataset, id).spec.waive).toBeUndefined();
+});
+
 test('setting a field keeps comments and other fields, and text stays text', () => {
   const dataset = makeDataset({
     pair: { 'pair.md': markdown(task, instruction).replace('shape:', '# Why this shape.\nshape:') },

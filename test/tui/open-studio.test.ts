@@ -237,6 +237,20 @@ test('from the home screen, pairs are drafted, counted, found and mended', async
   await waiveHeuristic(ui, root);
 });
 
+test('a pair with a warning is not called sound until each of its doubts is waived', async (context) => {
+  const { root } = makeDataset({ pair: { 'oracle/run.sh': 'grep -q Welcome greet.sh' } });
+  const ui = await startStudio(context, root);
+  await ui.see('1 pair in 1 repository');
+  await ui.keys('p', '1 of 1');
+  expect(await ui.keys('c', /Not passed[^]*Enter goes to the oracle step/)).not.toContain(
+    'is sound',
+  );
+  await ui.keys('w', 'oracle-rejects-broken/greet.sh:commented-out');
+  await ui.enter('A comment will do.', 'oracle-rejects-broken/greet.sh:syntax-error');
+  await ui.enter('Nothing runs it.', 'The pair is sound');
+  expect(pairFile(root, 'pair.md')).toContain('greet.sh:commented-out: A comment will do.');
+});
+
 test('the studio draws where CI is set, and shrinking it leaves the scrollback alone', async (context) => {
   const { root } = makeDataset();
   const ui = await startStudio(context, root, { env: { CI: 'true' }, width: 120, height: 36 });

@@ -17,7 +17,10 @@ const writeOptions: SchemaOptions = { customTags: (tags) => [unambiguousString, 
 
 export const formatYaml = (value: unknown): string => stringify(value, writeOptions);
 
-/** Fields to set, by their dotted path, such as `evidence.fact`. Undefined removes one. */
+/**
+ * Fields to set, by their dotted path, such as `evidence.fact`. Undefined removes one. A dot that is
+ * part of a field's name has a backslash before it.
+ */
 export type Edits = Record<string, unknown>;
 
 /** Removes a field, and its parent if that leaves the parent empty. */
@@ -51,7 +54,7 @@ function createReplacement(document: Document, old: unknown, value: unknown) {
 export function editYaml(text: string, edits: Edits): string {
   const document: Document = parseDocument(text, writeOptions);
   for (const [dotted, value] of Object.entries(edits)) {
-    const path = dotted.split('.');
+    const path = dotted.split(/(?<!\\)\./).map((name) => name.replaceAll('\\.', '.'));
     const now = path.reduce<unknown>((at, key) => (at as Edits | null)?.[key], document.toJS());
     if (value === undefined) removeField(document, path);
     else if (!isDeepStrictEqual(now, value)) {

@@ -38,7 +38,7 @@ export function ChecksStep() {
   const findResult = (id?: string) => results.find((result) => result.id === id);
   const result = findResult(list.selected);
 
-  /** Resolves to the pair's details if it passes. */
+  /** Resolves to the pair's details if it passes with no warning. */
   async function runChecks(job: Job) {
     setResults([]);
     const onCheck = (_pair: string, next: CheckResult) =>
@@ -47,15 +47,27 @@ export function ChecksStep() {
     const checks = report?.checks ?? [];
     setResults(checks);
     list.select(findWorstResult(checks));
-    return report?.passed ? describePair(dataset, draft.id, studio.user) : undefined;
+    const isSound = report?.passed && !checks.some(needsMending);
+    return isSound ? describePair(dataset, draft.id, studio.user) : undefined;
   }
   const { value: soundPair, status } = useTask('checking', runChecks, [attempt]);
 
-  async function waive({ id, waived }: CheckResult): Promise<void> {
-    const question = `Why is ${id} mistaken here? Reviewers will read it. Empty withdraws.`;
-    const reason = await studio.ask(question, waived);
-    if (reason === undefined) return;
-    saveFields({ waive: { [id]: reason } });
+  /** Asks about each doubt that stands, and then about each waiver that the check has already. */
+  async function waive({ id, doubts = [] }: CheckResult): Promise<void> {
+    const { waive: waivers = {} } = draft.spec;
+    const entries = [
+      ...doubts.map(({ key }) => `${id}/${key}`),
+      ...Object.keys(waivers).filter((entry) => entry.split('/')[0] === id),
+    ];
+    const reasons: Record<string, string> = {};
+    for (const entry of entries.length ? entries : [id]) {
+      const question = `Why is ${entry} mistaken here? Reviewers will read it. Empty withdraws.`;
+      const reason = await studio.ask(question, waivers[entry]);
+      if (reason === undefined) break;
+      reasons[entry] = reason;
+    }
+    if (!Object.keys(reasons).length) return;
+    saveFields({ waive: reasons });
     checkAgain();
   }
 
