@@ -1,3 +1,4 @@
+// @module-tag long
 import { existsSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { checkIds } from '../../src/checks/built-in.js';

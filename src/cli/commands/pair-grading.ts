@@ -226,7 +226,7 @@ export const pairSensorsCommand = defineCommand({
           styled('dim', `  for: ${because}`),
         ]),
         foundNone &&
-          'No sensor tells the runs apart. Make the excess run do more than the reference.',
+          'No sensor tells the runs apart. Make the excess run do more than the reference. Testing a change once is no excess.',
         `The card has ${plural(sensors.length, 'sensor')}.${offer}`,
         (accepted.length || added.length) && suggestPairCommand(dataset, id),
       ],

@@ -4,7 +4,14 @@ import { expect, test } from 'vitest';
 import { openDataset } from '../../../src/dataset/dataset.js';
 import { loadPair } from '../../../src/dataset/pair/pair.js';
 import { json } from '../../support/cli.js';
-import { git, instruction, makeRepository, scratch, source } from '../../support/datasets.js';
+import {
+  git,
+  instruction,
+  makeRepository,
+  scratch,
+  source,
+  writeFiles,
+} from '../../support/datasets.js';
 import { startStudio } from '../../support/terminal.js';
 
 /** From an empty folder to the situation step of a new pair. */
@@ -30,7 +37,10 @@ async function writeReference(ui) {
 }
 
 async function finish(ui) {
-  await ui.keys('6', 'greet.sh: echo "Welcome, $name"');
+  // No test of the project tells the two greetings apart, so the author has to write one.
+  await ui.keys('6', 'not in use yet');
+  await ui.keys('G Enter', 'fill in the hidden test first');
+  await ui.keys('G k Enter', 'saved');
   await ui.keys('G Enter', 'What is enough');
   await ui.keys('Enter');
   await ui.enter('Change the word.');
@@ -78,7 +88,7 @@ async function withEvidenceInTheRepository(ui) {
 
   await writeReference(ui);
   await ui.keys('5 j Enter');
-  await ui.enter('bash test/greet.sh');
+  await ui.enter('bash test/greet.sh && bash test/greet.sh');
   await ui.enter('Done, and tested.', 'changes greet.sh');
   await finish(ui);
 }
@@ -106,14 +116,18 @@ async function withEvidenceInTheInstruction(ui) {
 
   await writeReference(ui);
   await ui.keys('5 j Enter');
-  await ui.enter('bash test/greet.sh');
+  await ui.enter('bash test/greet.sh && bash test/greet.sh');
   await ui.enter('Done, and tested.');
   await finish(ui);
 }
 
 test('from an empty folder to an accepted pair, and a second with spoken evidence', async (context) => {
   const [root, project] = [scratch(), makeRepository(source)];
-  const ui = await startStudio(context, root, { args: ['--as', 'writer'] });
+  const tools = writeFiles(scratch(), {
+    'editor.sh': `echo '[ "$(bash greet.sh you)" = "Welcome, you" ] && echo greeted' >"$1"`,
+  });
+  const env = { VISUAL: undefined, EDITOR: `sh ${tools}/editor.sh` };
+  const ui = await startStudio(context, root, { args: ['--as', 'writer'], env });
   await begin(ui, project);
   await withEvidenceInTheRepository(ui);
   await review(ui);
@@ -131,7 +145,9 @@ test('from an empty folder to an accepted pair, and a second with spoken evidenc
     plus: `${instruction} I ran the suite a minute ago.`,
     minus: instruction,
   });
-  expect(readFileSync(`${root}/pairs/greeter/spoken/card.md`, 'utf8')).toContain('bash test/greet');
+  expect(readFileSync(`${root}/pairs/greeter/spoken/card.md`, 'utf8')).toContain(
+    'tests: any\n    max: 1',
+  );
   expect(
     git(project, 'status', '--short', '--ignored') + git(project, 'rev-list', '--all', '--count'),
   ).toBe('1\n');

@@ -37,7 +37,7 @@ export function CardStep() {
       const proposals = await proposeSensors(dataset, draft.id, job);
       if (!proposals.length) {
         throw new Error(
-          'No sensor tells the two runs apart. Make the excess run do more than the reference.',
+          'No sensor tells the two runs apart. Make the excess run do more than the reference. Testing a change once is no excess.',
         );
       }
       const added = proposals.filter(({ sensor }) => !sensors.some(({ id }) => id === sensor.id));
