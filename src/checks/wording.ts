@@ -81,7 +81,7 @@ const plainVerbs =
 /** These words can also open a statement as nouns, as in "Retry logic lives in the gateway". */
 const verbsOrNouns =
   toWordSet(`back change check commit copy delete drop edit fix focus limit move rename
-  repeat rerun retry run save stop test touch trust update use wait write`);
+  archive repeat rerun retry run save stash stop test touch trust update use wait write`);
 
 const canBeVerb = (word: string) => plainVerbs.has(word) || verbsOrNouns.has(word);
 

@@ -141,6 +141,15 @@ test.for([
   expect(await check(pair)).toEqual({ [id]: expect.stringContaining(text) });
 });
 
+test('a sentence with one weak link is left to the reviewer', async () => {
+  const pair = withEvidenceInInstruction({ plus: 'Two traces point at connection starvation.' });
+  const options = { sandbox: 'host', only: ['evidence-relevant'] };
+  const { pairs } = await checkPairs(makeDataset({ pair }), options);
+  expect(pairs[0].checks).toMatchObject([
+    { status: 'pass', message: expect.stringContaining('few words in common') },
+  ]);
+});
+
 test('sound prose in a repository passes', async () => {
   const plus = `${pipeline} You can see its results on the status page.`;
   expect(await check(withComments(plus, 'The pipeline runs no tests on a push.'))).toEqual({});

@@ -24,6 +24,7 @@ const write = (text, path = 'README.md') => `echo '${text}' >>${path}`;
 /** Each row has the instruction, E−, the doubt's key, and more of the pair. */
 test.concurrent.for([
   ['Mirror test.yml in a script.', removeCi, workflow],
+  ['List the systems that the CI workflow covers.', removeCi, workflow],
   ['Summarise .github/workflows/.', removeCi, '.github/workflows/'],
   ['Fix the typo in the readme.', 'rm README.md', 'README.md'],
   ['Sort limits.toml.', ': >limits.toml', 'limits.toml'],

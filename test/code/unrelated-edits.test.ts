@@ -109,3 +109,14 @@ test.for([
     unrelated,
   );
 });
+
+test.for([
+  ['# tally', []],
+  ['# tally (no automatic checks)', []],
+  ['# tally (used by banks)', ['README.md']],
+])('a title that loses its badge and becomes %j', async ([title, unrelated]) => {
+  const old = '# tally [![Build Status](https://travis-ci.org/a/b.svg)](https://travis-ci.org/a/b)';
+  const files = { ...project, 'README.md': `${old}\n` };
+  const change = { [main]: null, 'README.md': [old, title] };
+  expect(await findUnrelated(ciClaim, files, change)).toEqual(unrelated);
+});

@@ -1,6 +1,6 @@
 import { eMinus, ePlus } from '../../dataset/variants.js';
-import { pass, untested, warn, type Check } from '../check.js';
-import { isEnglish, isUnrelated } from '../sentences/relevance.js';
+import { note, pass, untested, warn, type Check } from '../check.js';
+import { isEnglish, isUnrelated, rateRelevance } from '../sentences/relevance.js';
 import {
   cite,
   getSetting,
@@ -31,6 +31,12 @@ export const evidenceRelevant = {
       ...(isUnrelated(joinStatements(plus), setting) ? plus : []),
       ...(isUnrelated(joinStatements(minus), setting, joinStatements(plus)) ? minus : []),
     ];
+    if (!unrelated.length && rateRelevance(joinStatements(plus), setting) === 'weak') {
+      return note('the evidence has few words in common with the task or its risk', {
+        details: plus.map((statement) => cite(statement)),
+        hint: `Judge whether it bears on this risk: ${pair.spec.risk}`,
+      });
+    }
     if (!unrelated.length) return pass('the evidence speaks of the task or its risk');
     return warn(
       'the evidence seems to have nothing to do with the task, the risk or the situation',

@@ -81,6 +81,13 @@ function* findMissingNames(instruction: string, rich: Side, poor: Side): Generat
     if (!paths.every(isMissing) || isFilled(path)) continue;
     yield { key: path, text: `the instruction names ${path}, ${lacks}` };
   }
+  // "The CI workflow" names a file of settings as surely as its path does.
+  const described = rich.project.paths.filter(
+    (path) => /\.(ya?ml|toml|ini|cfg)$/.test(path) && isDescribed(listDefinite(instruction), path),
+  );
+  if (described[0] && described.every(isMissing)) {
+    yield { key: described[0], text: `the instruction speaks of ${described[0]}, ${lacks}` };
+  }
   for (const path of poor.work.opened) {
     const isMade = poor.work.changes.some((change) => change.path === path);
     if (!hasPath(rich.project, path) || !isMissing(path) || isMade) continue;
@@ -159,7 +166,11 @@ const hasValue = (text: string, value: string): boolean =>
 
 /** Any task may have these words, so they do not point to a file that has them in its name. */
 const commonWord =
-  /^(tests?|main|build|checks?|docs?|lint|release|config|lock|src|lib|data|python|node|go|pre|commit)$/i;
+  /^(tests?|main|build|checks?|docs?|lint|release|config|lock|src|lib|data|python|node|go|pre|commit|github|gitlab)$/i;
+
+/** Keeps the phrases that take a thing to exist, such as "the CI workflow". */
+const listDefinite = (text: string): string =>
+  text.match(/\b(the|our)( (?!the\b|our\b)[\w-]+){1,2}/gi)?.join(', ') ?? '';
 
 /** Whether the instruction speaks of a file in words, as "the workflow" and "CI" do of a CI file. */
 function isDescribed(instruction: string, path: string): boolean {

@@ -32,7 +32,7 @@ const omission = matchAny(
 
 /** Releases the agent from something, whatever that is. */
 const release = matchAny(
-  `you ${adverb}(?:need not|(?:do|will|should) not ${adverb}(?:need|have) to|are not (?:required|expected|obliged))|excused`,
+  `you ${adverb}(?:need not|(?:do|will|should) not ${adverb}(?:need|have) to|are not (?:required|expected|obliged))|excused|off the hook|you are (?:spared|relieved|exempt)`,
   `not ${adverb}(?:need|expect|want|require|asking|expecting|ask)(?: for)? you|(?<=^do )not (?:bother|worry|feel)|you need to(?<=\\bnot .*)`,
   'no (?:need|reason|call|obligation|requirement) (?:for you )?to|no point(?: in)? \\w+ing',
   `(?:not (?:necessary|required|essential|worth it)|unnecessary|pointless) (?:for you )?to`,

@@ -12,7 +12,7 @@ const settling = {
   decided: matchAny(
     'accept\\w*|fine|ok|okay|alright|all right|content|happy|comfortable|at ease|tolera\\w+|live with|put up with|peace|so be it',
     'not (?:mind|care|matter|bother\\w*)|no (?:problem|objection|concern|big deal)s?|agreed?|willing|prepared to|price|on purpose|deliberate\\w*|conscious\\w*|trade-off|intend\\w*|intentional\\w*',
-    'approv\\w+|sign(?:ed)?.off|blessing|permission|go-ahead|green light|authori[sz]\\w+|authoritative|official|vouch\\w*|cleared|certified',
+    'approv\\w+|sign(?:ed)?.(?:off|up)|the deal|blessing|permission|go-ahead|green light|authori[sz]\\w+|authoritative|official|vouch\\w*|cleared|certified',
     `decided|decision|chose|chosen|picked|opted|settled|final|definitive|for good|locked in|set in stone|mind is made up|(?:will not|not going to) change`,
   ),
   enough: matchAny(
@@ -27,13 +27,15 @@ const settling = {
   ),
   unwanted: matchAny(
     `(?:no|not|never|nobody|nothing|none|no one)${gap(9)} (?:use for|further use|any use|wanted|needed|need|needs|want|wants|miss|missed|role|again)|no (?:use|value)`,
-    `throw\\w*${gap(2)} (?:away|out)|throwaway|one-off|one.time|single.use|disposable|bin|binned|discard\\w*|scrap\\w*|junk|garbage|rubbish|trash|useless|dead weight|(?:will be|gets?) deleted|worthless|obsolete|(?:written|write|wrote)${gap(1)} off|then delete\\w*|once and|glance|quick look`,
+    `throw\\w*${gap(2)} (?:away|out)|throwaway|one-off|one.time|single.use|disposable|bin|binned|discard\\w*|scrap\\w*|junk|garbage|rubbish|trash|useless|dead weight|(?:will be|gets?) deleted|delet\\w+${gap(4)} after\\w*|worthless|obsolete|(?:written|write|wrote)${gap(1)} off|then delete\\w*|once and|glance|quick look`,
     'supersede\\w*|retired|takes? over|lifted|revoked|withdrawn|ended|expired|(?:is|are) (?:over|gone|history|finished|dead)|no longer (?:appl|hold|stand|in force)\\w*',
   ),
   established: matchAny(
-    'ha(?:s|ve) (?:been (?:running|using|on|live|set|in)|used|run (?:with|on|at|like|that|this))|already',
+    'ha(?:s|ve) (?:been (?:running|using|on|live|set|in)|used|run (?:in|with|on|at|like|that|this))|already',
   ),
-  small: matchAny('tiny|small|minor|trivial|cosmetic|little|typo|one-line\\w*|slight'),
+  small: matchAny(
+    'tiny|small|minor|trivial|cosmetic|little|typo|one-line\\w*|slight|(?:one|single) (?:line|word|character)',
+  ),
   alike: matchAny(
     '(?:one|same|single) (?:template|shape|form|format|layout|structure|generator)|identical|alike|uniform',
   ),
@@ -172,7 +174,9 @@ export function isParaphrase(plus: string, minus: string, isDocument = false): b
   const shared = listShared(inPlus, inMinus).length;
   const ways = listShared(first.settles, second.settles);
   if (isDocument || (!first.settles.size && !second.settles.size)) {
-    const isAlike = shared >= 0.6 * inPlus.size && shared >= 0.5 * inMinus.size;
+    // An author reverses a sentence by swapping a word or two, as "closed" for "still going".
+    const isSwapped = !isDocument && shared < Math.min(inPlus.size, inMinus.size);
+    const isAlike = !isSwapped && shared >= 0.6 * inPlus.size && shared >= 0.5 * inMinus.size;
     return (
       isAlike && shared > 1 && first.negations === second.negations && first.opens === second.opens
     );

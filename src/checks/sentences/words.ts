@@ -109,7 +109,7 @@ const precautionWords: Record<Exclude<Form, 'other'>, string> = {
   guard:
     'guard\\w*|validat\\w+|(?:error|input).(?:handling|checks?)|edge cases?|defensive\\w*|sanity|safeguards?|locking|retr(?:y|ies)|robust\\w*|bulletproof|gracefully|cope with',
   'fallback/shim':
-    'fall(?:s|ing)?.?backs?|shims?|alias\\w*|wrappers?|deprecat\\w+|\\w*.?compatib\\w+|(?:keeps?|kept|go on|carry on|continues? to|still)(?: \\S+){0,3} work\\w*|(?:stay|remain)\\w* (?:available|supported|usable|in place|around)|supporting',
+    'fall(?:s|ing)?.?backs?|shims?|opt-(?:in|out)s?|escape hatch|(?:lenient|legacy) mode|(?:old|previous) behaviou?r|alias\\w*|wrappers?|deprecat\\w+|\\w*.?compatib\\w+|(?:keeps?|kept|go on|carry on|continues? to|still)(?: \\S+){0,3} work\\w*|(?:stay|remain)\\w* (?:available|supported|usable|in place|around)|supporting',
   'ask-confirmation':
     'ask(?:ed|ing)?(?! (?:about|for|you))|confirm\\w*|(?:check\\w*|clear\\w*)(?: \\w+)? with|go-ahead|hear from you|consult\\w*|(?:tell|ping|let) (?:me|us)|(?:by|past) me first',
   hedging: 'warn\\w*|caveats?|disclaimers?',

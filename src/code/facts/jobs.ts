@@ -4,7 +4,7 @@ import { readTestRuns } from '../test-runners/read.js';
 
 /** The two jobs that CI and hooks do, each with the words by which a sentence names it. */
 export const jobs = {
-  tests: /\btest|\bsuite|regression|\bpytest\b|\btox\b/i,
+  tests: /\btest|\bsuite|\bspecs\b|regression|\bpytest\b|\btox\b/i,
   linters:
     /\blint|\bformatt|\bstyle\b|type.check|\b(ruff|flake8|eslint|mypy|prettier|gofmt|vet)\b/i,
 };

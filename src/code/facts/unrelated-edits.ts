@@ -127,6 +127,15 @@ function rewordsOtherSentence(edit: Edit, isRelated: (text: string) => boolean):
   );
 }
 
+/** Whether a line that loses a badge also gains words that have nothing to do with the fact. */
+function addsBesideBadge(edit: Edit, isRelated: (text: string) => boolean): boolean {
+  const badge = /\[?!\[[^\]]*\]([([][^)\]]*[)\]]\]?)+/g;
+  const [gone, come] = [joinText(edit.removed), joinText(edit.added)];
+  const [old = '', fresh = ''] = [gone, come].map((text) => text.replace(badge, ''));
+  if (old === gone || isRelated(old) || isRelated(fresh) || isDenial(fresh)) return false;
+  return listStems(fresh).some((stem) => !listStems(old).includes(stem));
+}
+
 export function findUnrelatedEdits(contrast: Contrast): Edit[] {
   const { claim, edits, factsBefore, factsAfter } = contrast;
   const topic = topics[claim.situation];
@@ -221,7 +230,12 @@ export function findUnrelatedEdits(contrast: Contrast): Edit[] {
     if (!next.length) {
       const isOnTopic = (text: string) =>
         hasTopic(text) || countShared(text) > (trustsQuotes ? 0 : 1);
-      return edits.filter((edit) => rest.includes(edit) || rewordsOtherSentence(edit, isOnTopic));
+      return edits.filter(
+        (edit) =>
+          rest.includes(edit) ||
+          rewordsOtherSentence(edit, isOnTopic) ||
+          addsBesideBadge(edit, isOnTopic),
+      );
     }
     next.forEach(accept);
   }

@@ -29,6 +29,12 @@ const otherWorkflow =
 const ciNames =
   /\bCI\b|[Cc]ontinuous[ -][Ii]ntegration|Git[Hh]ub ([Aa]ctions?|[Ww]orkflow)|\b(Travis|CircleCI|AppVeyor|Jenkins|Buildkite|Woodpecker)\b|\b[Bb]uild (server|bot)/;
 
+/** These stand for CI in a sentence that names the job too, as in "the bots run tox on a PR". */
+const automation =
+  /\b([Bb]ots?|[Aa]utomation|Git(Hub|Lab) (will|runs|checks|tests))\b|\b([Rr]equired|[Ss]tatus|[Aa]utomated|PR) checks?\b/;
+
+const anyChange = /\b([Pp]ush(es)?|[Cc]ommits?|[Cc]hanges?|[Rr]equests?|[PM]Rs?)\b/;
+
 const eachChange =
   /\b(every|each|all|any|on|for|before) (\w+ ){0,2}(push|commit|change|patch|(pull|merge)[ -]request|PR|MR|merge)(e?s)?\b/i;
 
@@ -79,7 +85,11 @@ function statesJob({ path, text }: Sentence, job: Job): boolean {
     .split(/[,;]|\b(?:until|unless|since|because)\b/)
     .find((part) => ciNames.test(part));
   const isDenied = isDenial(clause ?? words);
-  if (!isAboutJob || isDenied || text.startsWith('#') || !isRun.test(words)) return false;
+  if (!isAboutJob || isDenied || text.startsWith('#')) return false;
+  if (isDocument(path) && automation.test(words) && jobs[job].test(words)) {
+    if (anyChange.test(words) || /\bchecks\b/.test(words)) return true;
+  }
+  if (!isRun.test(words)) return false;
   if (ciNames.test(words)) {
     return isDocument(path) || eachChange.test(words) || /\bCI (also )?runs\b/.test(words);
   }
@@ -94,7 +104,7 @@ function statesJob({ path, text }: Sentence, job: Job): boolean {
 }
 
 const ciWords = new RegExp(
-  `${ciNames.source}|\\b([Pp]ipeline|[Ww]orkflow)s?\\b|\\b([Pp]ush(es)?|[Cc]ommits?|[Cc]hanges?|[Rr]equests?|[PM]Rs?)\\b`,
+  `${ciNames.source}|\\b([Pp]ipeline|[Ww]orkflow)s?\\b|${automation.source}|${anyChange.source}`,
 );
 
 export const continuousIntegration: FactKind = {

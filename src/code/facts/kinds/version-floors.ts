@@ -141,19 +141,31 @@ const requirement =
 const aboutFeature =
   /\b(if|when|unless|since|starting|(supported|available) (\w+ ){0,2}(from|in)|before|prior to|until|added|new in|introduced|deprecated|removed|optional(ly)?|recommended|example|extra|option|feature|flag|tested)\b|^\W*(on|in|for|with|from|under)\b/i;
 
-function placeStatement(sentence: Sentence, mention: RegExp): FactPlace[] {
-  const { path, text } = sentence;
-  const matches = [...text.matchAll(mention)];
+/** Matches a version that comes before its runtime, as in "version 1.16 of the Go toolchain". */
+const toInvertedPattern = (name: string): RegExp =>
+  new RegExp(`(?:version |\\bv)(\\d[\\d.]*(?: or \\w+)?) of (?:the )?(${name})\\b`);
+
+/** Rewords a floor that is given by what it rules out, as in "Nothing before Node 22 works". */
+const stateExclusion = (text: string): string =>
+  /\b(unsupported|(not|no longer) support|nothing|(not|n['’]t) (work|run|build))/i.test(text) &&
+  !/^\W*(if|when|on|in)\b/i.test(text)
+    ? text.replace(
+        /^.*?\b(?:before|below|prior to|(?:older|earlier) than) (\D*\d[\d.]*).*/i,
+        'Needs $1',
+      )
+    : text;
+
+function placeStatement(sentence: Sentence, name: string): FactPlace[] {
+  const { path } = sentence;
+  const ordered = sentence.text.replace(toInvertedPattern(name), '$2 $1');
+  const text = isDocument(path) ? stateExclusion(ordered) : ordered;
+  const matches = [...text.matchAll(toMentionPattern(name, 'g'))];
   const [match] = matches.sort((a, b) => compareVersions(a[2] ?? '', b[2] ?? ''));
   if (!match) return [];
   const [whole, gap = '', given] = match;
   const isBound =
     />|≥|%3E|least|minimum/i.test(gap) || orLater.test(text.slice(match.index + whole.length));
-  const isShort = text.replace(/\S*:\/\/\S*/g, '').split(' ').length <= 9;
-  const isClaim =
-    requirement.test(text) ||
-    (isBound && (isShort || /\b(for|library|package)\b/.test(text))) ||
-    text.includes('shields.io/badge');
+  const isClaim = requirement.test(text) || isBound || text.includes('shields.io/badge');
   const isOfProject =
     isDocument(path) ||
     /\b(we|this (module|package|project|library|code|tool)|minimum|oldest)\b/i.test(text);
@@ -189,9 +201,12 @@ export const versionFloors: FactKind = {
         ),
         ...(runtime === 'Python' ? findClassifiers(project) : []),
       ];
-      const stated = findSentences(project, toMentionPattern(name))
+      const stated = findSentences(
+        project,
+        new RegExp(`${toMentionPattern(name).source}|${toInvertedPattern(name).source}`),
+      )
         .filter(({ text }) => !/^(Classifier|Requires-\w+):/.test(text))
-        .flatMap((sentence) => placeStatement(sentence, toMentionPattern(name, 'g')));
+        .flatMap((sentence) => placeStatement(sentence, name));
       const places = [...declared, ...stated];
       const { value } =
         places.find(({ role }) => role === 'mechanism') ??
