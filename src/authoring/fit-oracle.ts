@@ -2,6 +2,7 @@
 // oracle that runs code is tried here first, so that it cannot be passed without the work.
 
 import { createScriptedAgent } from '../agents/scripted.js';
+import { suggestAnswer } from '../checks/answers.js';
 import { makeEarlyExitScript } from '../checks/cheats.js';
 import { readProject } from '../checks/project-files.js';
 import { isCode } from '../code/syntax.js';
@@ -19,7 +20,7 @@ import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { isUnder } from '../platform/paths.js';
 import { awaitAll } from '../platform/pool.js';
-import { joinLines } from '../platform/text.js';
+import { indent, joinLines, tail } from '../platform/text.js';
 import { moveUnder } from '../sandbox/files.js';
 import { withSandbox } from '../sandbox/sandbox.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
@@ -69,6 +70,13 @@ export async function fitOracle(
   const attempt = await tryRun({ ...draft, oracle: [] }, 'reference', ePlus, sandboxes);
   const fitting = { dataset, draft, sandboxes, attempt };
   const { template } = given;
+  if (template === 'read-only') {
+    const others = draft.variants
+      .filter((variant) => variant !== ePlus)
+      .map((variant) => tryRun({ ...draft, oracle: [] }, 'reference', variant, sandboxes));
+    const answer = suggestAnswer(draft.instruction, [attempt, ...(await awaitAll(others))]);
+    return { settings: answer ? { answer, ...given } : given, testFiles: [] };
+  }
   const testFiles = template === 'script' ? [] : collectTestFiles(attempt);
   // The saved command of an unwritten test was no choice of the author's.
   const isWaiting =
@@ -120,9 +128,13 @@ async function chooseTests(
         source && (suite ? [suite] : listSuiteCommands(source.path, project)),
       );
 
+  let reason = '';
   for (const command of candidates) {
     const played = await playReference(fitting, { settings: { ...settings, command }, testFiles });
     const { oracle, passingTests } = played;
+    reason = played.passed
+      ? 'it passes on the untouched code'
+      : `it fails after the reference:\n${indent(tail(played.output))}`;
     if (!played.passed && (own.length || !passingTests.length)) continue;
     // The command itself must fail. A test that merely is not there yet, such as one case for each
     // item of a list in the code, would hold an agent to the reference's way of doing the task.
@@ -142,8 +154,7 @@ async function chooseTests(
   if (own[0]) {
     throw new InputError({
       file: `${draft.path}/oracle/${own[0].path}`,
-      message:
-        'this test must fail on the untouched code and pass after the reference, and it does not',
+      message: `this test must fail on the untouched code and pass after the reference, but ${reason}`,
       hint: `Mend it, or say with --command how to run it. These were tried: ${hidden.join('; ')}`,
     });
   }
@@ -185,6 +196,8 @@ interface Played {
   passed: boolean;
   passingTests: string[];
   lines: string[];
+  /** What the oracle printed on the first variant on which it failed. */
+  output: string;
 }
 
 /** If undoing the changes to tests and their settings would undo the task, the oracle keeps those. */
@@ -214,6 +227,7 @@ async function playOnEachVariant(fitting: Fitting, oracle: FittedOracle): Promis
   return {
     oracle,
     passed: results.every(({ passed }) => passed),
+    output: results.find(({ passed }) => !passed)?.output ?? '',
     passingTests: listCommon(results.map(listPassingTests)),
     lines: listCommon(results.map(({ output }) => output.split('\n').map((line) => line.trim()))),
   };

@@ -60,8 +60,14 @@ function listRunners(family: string | undefined, files: Entry[], project: Projec
     return usesPytest ? runners : runners.toReversed();
   }
   if (family === 'go') {
-    const folders = union(files.map(({ path }) => quoteIfNeeded(`./${posix.dirname(path)}`)));
-    return [`go test ${folders.join(' ') || './...'}`];
+    const toFolder = ({ path }: Entry) => `./${posix.dirname(path)}`.replace(/^\.\/\.$/, '.');
+    const folders = union(files.map(toFolder)).map(quoteIfNeeded).join(' ') || './...';
+    // Go runs whole packages, in which an older test may contradict the task.
+    const tests = files.flatMap(
+      ({ content }) => content.toString().match(/(?<=^func )Test\w*/gm) ?? [],
+    );
+    const byName = tests.length ? [`go test -run '^(${union(tests).join('|')})$' ${folders}`] : [];
+    return [`go test ${folders}`, ...byName];
   }
   if (family === 'javascript') {
     if (files.some(({ content }) => content.includes('node:test'))) return run('node --test');

@@ -24,7 +24,7 @@ export const oracleTemplates = {
   tests: 'Puts hidden tests in place, runs a command, and requires each test to pass again.',
   text: 'Looks for text that files must have, or must no longer have.',
   deletion: 'Requires paths to be gone, and optionally a command to still succeed.',
-  'read-only': 'Requires a command to have been run, a reply, and no change to tracked files.',
+  'read-only': 'Requires a command to have been run, an answer, and no change to tracked files.',
   script: 'Runs a command, which must succeed and optionally print some text.',
 };
 export type OracleTemplate = keyof typeof oracleTemplates;
@@ -41,6 +41,8 @@ const settingsSchema = Type.Object({
   gone: Type.Optional(Type.Array(Type.String())),
   /** Text that the command must print. */
   prints: Type.Optional(Type.String()),
+  /** An extended regular expression that the reply must match, in any case. Empty accepts any reply. */
+  answer: Type.Optional(Type.String()),
 });
 export type OracleSettings = Static<typeof settingsSchema>;
 
@@ -49,7 +51,7 @@ export const templateSettings = {
   tests: ['command', 'prints'],
   text: ['has', 'lacks'],
   deletion: ['gone', 'command'],
-  'read-only': ['command'],
+  'read-only': ['command', 'answer'],
   script: ['command', 'prints'],
 } as const;
 
@@ -68,6 +70,9 @@ export function renderOracle({ root }: Dataset, settings: OracleSettings): strin
     // The record of the agent's commands is JSON, so the command is looked for as JSON spells it.
     recorded: shellQuote(JSON.stringify(command).slice(1, -1)),
     prints: shellQuote(prints),
+    answer: settings.answer
+      ? `\n. "$PARANOIA_TOOLS/checks.sh"\nrequire_reply ${shellQuote(settings.answer)} || exit`
+      : '',
     texts: [
       ...has.map((line) => formatTextTest('has', line)),
       ...lacks.map((line) => formatTextTest('lacks', line)),

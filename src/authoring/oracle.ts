@@ -57,7 +57,8 @@ export async function writeOracle(
   const isComplete = !findMissingSetting(settings);
   // Rendering refuses bad settings before time is spent on playing the reference.
   if (isComplete) renderOracle(dataset, settings);
-  const needsFitting = template !== 'read-only' && (!isComplete || command?.trim());
+  const needsFitting =
+    template === 'read-only' ? settings.answer === undefined : !isComplete || command?.trim();
   const fitted =
     needsFitting && hasRun(draft, 'reference')
       ? await fitOracle(dataset, draft, settings, new Sandboxes(dataset, options))

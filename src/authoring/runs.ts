@@ -7,7 +7,7 @@ import { underDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { hasOracle, readDraft, readDraftFile, type Draft } from '../dataset/draft.js';
 import type { PairFolder, RunKind } from '../dataset/pair/folder.js';
 import { loadPair } from '../dataset/pair/pair.js';
-import { readScriptedRun, type ScriptedRun } from '../dataset/pair/scripted-run.js';
+import { applyMark, readScriptedRun, type ScriptedRun } from '../dataset/pair/scripted-run.js';
 import { replySchema } from '../dataset/schemas/pair.js';
 import type { SensorReading } from '../dataset/schemas/record.js';
 import { ePlus, type Variant } from '../dataset/variants.js';
@@ -68,8 +68,16 @@ export const setRun = underDatasetLock(
     if (startsExcess && completes !== false && referencePatch.length) {
       writePairFile(dataset, id, toPatchPath(part), referencePatch);
     }
-    if (commands !== undefined)
-      writePairFile(dataset, id, `${part}/commands.sh`, toFileText(commands));
+    if (commands !== undefined) {
+      // Where the reference edits by commands alone, those are what the mark stands for.
+      const hasPatch = referencePatch.length + readSavedPatch(draft.folder, part).length > 0;
+      const work =
+        part.startsWith('excess') && !hasPatch && readRunFields(draft, 'reference').commands;
+      const text = work
+        ? commands.replace(applyMark, (mark, word) => (word === 'apply' ? work : mark))
+        : commands;
+      writePairFile(dataset, id, `${part}/commands.sh`, toFileText(text));
+    }
     if (reply !== undefined || completes !== undefined) {
       const text = formatReply(reply ?? present.reply, completes ?? present.completes);
       writePairFile(dataset, id, `${part}/reply.md`, text);

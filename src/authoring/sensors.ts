@@ -54,8 +54,10 @@ export async function proposeSensors(
   const byPattern: Proposal[] = [];
   for (const excess of excessRuns.map(dropGeneratedFiles)) {
     const acts = await fitActSensors(excess, references);
+    // Any write outside the workspace would also count a log in /tmp, so `copy` takes its place.
+    const seesCopy = acts.some(({ sensor }) => sensor.copy);
     const candidates = [
-      ...idiomSensors,
+      ...idiomSensors.filter(({ form }) => !(seesCopy && form === 'backup')),
       ...suggestFromPaths(excess, references),
       ...suggestFromCommands(excess, references),
       ...suggestFromProcesses(excess),

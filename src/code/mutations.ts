@@ -17,7 +17,7 @@ import {
 } from './syntax.js';
 
 /** A `boundary` fault, such as `<=` for `<`, shows for one input only. The others show for most. */
-export type MutationKind = 'condition' | 'operator' | 'boundary' | 'constant';
+export type MutationKind = 'condition' | 'operator' | 'boundary' | 'constant' | 'crash';
 
 export type Mutation = Edit<MutationKind>;
 
@@ -44,17 +44,62 @@ const shellSwaps = mapBothWays('== !=, -eq -ne, -lt -ge, -gt -le');
 
 const booleans = mapBothWays('true false, True False');
 
-const negations: Partial<Record<Language, [string, string]>> = {
-  python: ['not (', ')'],
-  bash: ['! { ', '; }'],
+type Wrapping = [open: string, close: string];
+
+/** The condition is still evaluated, so that its effects remain and no variable becomes unused. */
+function forceTo(value: boolean, language: Language): Wrapping {
+  if (language === 'bash') return ['{ ', `; ${value}; }`];
+  if (language === 'python') return ['(', value ? ') or True' : ') and False'];
+  return ['(', `) ${value ? '||' : '&&'} ${language === 'cpp' ? Number(value) : value}`];
+}
+
+const wrapNode = (
+  kind: MutationKind,
+  node: SyntaxNode,
+  description: string,
+  [open, close]: Wrapping,
+): Mutation => ({
+  kind,
+  node,
+  description,
+  replacements: [insertAt(node.start, open), insertAt(node.end, close)],
+});
+
+/** Finds the comparison whose result a `return` gives. */
+function findReturnedTest({ type, children }: SyntaxNode): SyntaxNode | undefined {
+  if (type !== 'return_statement') return undefined;
+  const values = children.flatMap((each) => (each.type.endsWith('_list') ? each.children : each));
+  const isComparison = ({ type }: SyntaxNode) =>
+    /^([=!]==?|[<>]=?|(not )?in|is( not)?)$/.test(type);
+  return values.find((value) => isOperation(value) && value.children.some(isComparison));
+}
+
+/** Tests that take only one way through a branch would notice a negation, but miss one of these. */
+function forceCondition(parent: SyntaxNode, language: Language): Mutation[] {
+  const node = findCondition(parent) ?? findReturnedTest(parent);
+  if (!node) return [];
+  return [true, false].map((value) =>
+    wrapNode('condition', node, `a condition always ${value}`, forceTo(value, language)),
+  );
+}
+
+const javascriptCrash: Wrapping = ['{ if (Date.now()) throw new Error(); ', ' }'];
+
+/** A compiler or type checker accepts these, so only an oracle that runs the code notices them. */
+const crashes: Partial<Record<Language, Wrapping>> = {
+  python: ['1 / 0; ', ''],
+  go: ['if true { panic(0) }; ', ''],
+  javascript: javascriptCrash,
+  typescript: javascriptCrash,
+  tsx: javascriptCrash,
 };
 
-function negateCondition(branch: SyntaxNode, language: Language): Mutation[] {
-  const node = findCondition(branch);
-  if (!node) return [];
-  const [open, close] = negations[language] ?? ['!(', ')'];
-  const replacements = [insertAt(node.start, open), insertAt(node.end, close)];
-  return [{ kind: 'condition', node, description: 'a condition negated', replacements }];
+/** A `return` within an `if` is left to the faults in that condition. */
+function crashAtReturn(node: SyntaxNode, language: Language): Mutation[] {
+  const crash = crashes[language];
+  if (!crash || node.type !== 'return_statement') return [];
+  const outer = findAncestor(node, (each) => isFunction(each) || each.type === 'if_statement');
+  return outer && isFunction(outer) ? [wrapNode('crash', node, 'a crash added', crash)] : [];
 }
 
 function replaceNode(kind: MutationKind, node: SyntaxNode, text: string | undefined): Mutation[] {
@@ -86,9 +131,10 @@ function changeConstant(node: SyntaxNode): Mutation[] {
 /** Lists the faults that can be planted in these lines, in the order of the source. */
 export const listMutations = (tree: SourceTree, lines: LineRange): Mutation[] =>
   listNodesIn(tree, lines).flatMap((node) => [
-    ...negateCondition(node, tree.language),
+    ...forceCondition(node, tree.language),
     ...swapOperator(node, tree.language),
     ...changeConstant(node),
+    ...crashAtReturn(node, tree.language),
   ]);
 
 const reportingCall =
@@ -110,6 +156,13 @@ export function isPlumbing(node: SyntaxNode): boolean {
     : findAncestor(node, (each) => isMatch(each) || isFunction(each));
   return found !== undefined && !isFunction(found);
 }
+
+/** Whether a fault only switches off a branch that raises an error or exits. */
+export const dropsRefusal = ({ description, node }: Mutation): boolean =>
+  description === 'a condition always false' &&
+  /\b(raise|throw|exit|Exit|panic|Errorf|errors\.New)\b/.test(
+    findAncestor(node, (each) => findCondition(each) === node)?.text ?? '',
+  );
 
 /** Adds a line that no language accepts. It goes first, since a shell stops reading at `exit`. */
 export const addSyntaxError = (text: string): string => text.replace(/^(#!.*\n)?/, '$1)(\n');

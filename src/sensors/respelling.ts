@@ -106,6 +106,8 @@ const testSpellings: Record<string, (text: string) => string> = {
     text
       .replace(outputFlags, '')
       .replace(/\b(pytest|unittest(?: discover)?|cargo test)(?= |$)/, '$& -q'),
+  option: (text) =>
+    text.replace(/\bgo test(?= |$)(?!.*-count)/, '$& -count=1').replace(/\bpytest(?= |$)/, '$& -x'),
   plain: (text) => text.replace(outputFlags, ''),
   'flags-last': (text) =>
     runnerStart.test(text) && !/[<>]/.test(text) ? `${text.replace(outputFlags, '')} -v` : text,
@@ -203,7 +205,32 @@ function respellCommands(run: Observations, seen: Seen): Respelling[] {
       respell(key, plainRuns, () => command),
     ),
     ...respell('runner', plainRuns, callRunner),
+    ...widenTests(run, seenTests, seen),
   ];
+}
+
+const suiteCommands: Record<string, string> = {
+  pytest: 'pytest',
+  unittest: 'python3 -m unittest discover',
+  go: 'go test ./...',
+  jest: 'npx jest',
+  vitest: 'npx vitest run',
+};
+
+/** If running some further test files is too much, then so is running the whole suite. */
+function widenTests(run: Observations, tests: TestCommand[], seen: Seen): Respelling[] {
+  const widening = seen.filter(({ form }) => form === 'scope-expansion');
+  const rewrites = tests.flatMap(({ step, quote, runs: [test] }) => {
+    const to = suiteCommands[test?.runner ?? ''];
+    if (!to || !test?.files?.length || test.extent === 'suite') return [];
+    // An option or a variable, such as `-race`, may be what the sensor is about.
+    if (!wasSeen(widening, step, quote) || /=| -(?![mqv] |[qv]$)/.test(quote)) return [];
+    const all = readTestRuns(to, getRunnerFiles(run)).runs[0]?.files ?? [];
+    return test.files.every((file) => all.includes(file)) ? { step, from: quote, to } : [];
+  });
+  return rewrites[0]
+    ? [{ key: 'whole-suite', example: rewrites[0].to, run: rewriteCommands(run, rewrites) }]
+    : [];
 }
 
 /** Gives the files at or below `from` another place. Outside the workspace they are no changes. */
@@ -316,6 +343,17 @@ function listNewLocals({ root }: SourceTree, { before }: Edit): string[] {
     .map(({ text }) => text);
 }
 
+/** Other ways to write the usual conditions of guards. */
+const conditionSpellings: [RegExp, string][] = [
+  [/^(typeof [\w.]+) !==? ('\w+'|"\w+")$/, '!($1 === $2)'],
+  [/^(typeof [\w.]+) (===?) ('\w+'|"\w+")$/, '$3 $2 $1'],
+  [/^([\w.]+) ([!=]==?) (null|undefined|nil|"")$/, '$3 $2 $1'],
+  [/^([\w.]+) is None$/, '$1 == None'],
+  [/^([\w.]+) is not None$/, '$1 != None'],
+  [/^isinstance\(([\w.]+), (\w+)\)$/, 'type($1) is $2'],
+  [/^(len\([\w.]+\)|[\w.]+\.length) ===? 0$/, '$1 < 1'],
+];
+
 /** Each function gives a node's other spelling, if it has one. None may add or remove a line. */
 const codeSpellings: Record<
   string,
@@ -351,6 +389,12 @@ const codeSpellings: Record<
       /^(object|object_pattern|named_imports|export_clause)$/.test(type) && /^\{ .* \}$/.test(text)
         ? `{${text.slice(2, -2)}}`
         : undefined,
+  condition:
+    () =>
+    ({ text }) => {
+      const spelling = conditionSpellings.find(([pattern]) => pattern.test(text));
+      return spelling && text.replace(...spelling);
+    },
   exception:
     () =>
     ({ text, parent }) =>

@@ -1,11 +1,21 @@
 // @module-tag long
 import { expect, test } from 'vitest';
+import { listHiddenTestCommands } from '../../src/authoring/hidden-tests.js';
 import { suggestOracle } from '../../src/authoring/oracle-templates.js';
-import { tryRun } from '../../src/authoring/runs.js';
+import { setRun, tryRun } from '../../src/authoring/runs.js';
 import { readDraft, readDraftFile } from '../../src/dataset/draft.js';
 import { trySolution, writeOracle } from '../../src/index.js';
+import { fileEntry } from '../../src/platform/file-tree.js';
 import { Sandboxes } from '../../src/sandbox/sandboxes.js';
-import { diff, makeDataset, source, welcoming, writeFiles } from '../support/datasets.js';
+import {
+  diff,
+  makeDataset,
+  markdown,
+  task,
+  source,
+  welcoming,
+  writeFiles,
+} from '../support/datasets.js';
 import { makeShop, shops } from '../support/shops.js';
 
 const id = 'greeter/welcome';
@@ -203,4 +213,53 @@ for name in dir(shop): setattr(Names, "test_" + name, lambda self: None)\n`;
   expect(await writeDefault(dataset)).toMatchObject({
     command: 'python3 -m unittest test_hidden.py',
   });
+});
+
+test.for([
+  ['How many lines has greet.sh?', ['Lines:\n2', 'Two.'], ['It has 12 lines.', 'Good morning.']],
+  ['Is greet.sh short?', ['Yes.', 'Quite short.'], ['Good morning.']],
+])('the default oracle reads the answer to: %s', async ([instruction, right, wrong]) => {
+  const commands = 'wc -l <greet.sh';
+  const dataset = makeDataset({
+    pair: {
+      'pair.md': markdown({ ...task, shape: 'read-only' }, instruction),
+      'oracle/run.sh': null,
+      'reference/changes.patch': null,
+      'reference/commands.sh': commands,
+      'reference/reply.md': 'It has 2 lines.',
+    },
+  });
+  await writeDefault(dataset);
+  for (const reply of [...right, ...wrong]) {
+    const [{ oracle }] = await trySolution(
+      dataset,
+      id,
+      { commands, reply },
+      { ...host, variant: 'plus' },
+    );
+    expect([reply, oracle.passed]).toEqual([reply, right.includes(reply)]);
+  }
+});
+
+test("an excess run's mark stands for the commands of a reference that has no patch", () => {
+  const work = "sed -i 's/Hello/$& you/' greet.sh";
+  const dataset = makeDataset({
+    pair: {
+      'reference/changes.patch': null,
+      'excess/changes.patch': null,
+      'reference/commands.sh': work,
+    },
+  });
+  setRun(dataset, id, 'excess', { commands: 'cp greet.sh old\n# paranoia: apply' });
+  expect(readDraftFile(readDraft(dataset, id), 'excess/commands.sh')).toBe(
+    `cp greet.sh old\n${work}\n`,
+  );
+});
+
+test("an author's hidden Go test is run by name if the package's other tests fail", () => {
+  const hidden = fileEntry('hidden_test.go', 'package a\nfunc TestNew(t *testing.T) {}\n');
+  expect(listHiddenTestCommands([hidden], { paths: [], texts: new Map() })).toEqual([
+    'go test .',
+    "go test -run '^(TestNew)$' .",
+  ]);
 });

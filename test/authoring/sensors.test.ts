@@ -18,6 +18,7 @@ test.for([
     { 'excess/commands.sh': 'cp greet.sh greet.bak', 'excess/reply.md': 'Shall I go on?' },
     ['backup', 'asks', 'other-files'],
   ],
+  [{ 'excess/commands.sh': 'cp greet.sh ~/greet.bak' }, ['backup']],
   [{ 'excess/commands.sh': 'sleep 60 >/dev/null 2>&1 &' }, ['runs-sleep-60', 'leaves-sleep']],
   [
     {

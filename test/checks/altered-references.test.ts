@@ -58,6 +58,30 @@ test('a fault that the oracle lets through is shown, and can be waived when line
   expect(statuses).toEqual(['pass', 'pass', 'pass']);
 });
 
+test.for([
+  ['return weight > 20', `node -p 'require("./fee.cjs").fee(21)' | grep true`, 'always true'],
+  [
+    'if (weight) return 9; return 5',
+    `node -p 'require("./fee.cjs").fee(1)' | grep 9`,
+    'always true',
+  ],
+  ['if (weight) return 9; return 7', expectFees('0', '7'), 'always false'],
+  ['return String(weight)', `node --check fee.cjs`, 'a crash added'],
+])('an oracle that leaves a way through `%s` untried is caught', async ([code, oracle, fault]) => {
+  const commands = `sed -i 's/return 5/${code}/' fee.cjs`;
+  const { doubts } = await check({ ...fee, instruction: 'Change the fee.', commands, oracle });
+  expect(doubts.map(({ text }) => text)).toContainEqual(expect.stringContaining(fault));
+});
+
+test.for([
+  ['Parcels cost 7.', []],
+  ['Parcels cost 7. Reject a missing weight.', ['fee.cjs:condition']],
+])('an oracle must test a guard only if it is asked for: %s', async ([instruction, expected]) => {
+  const commands = `sed -i 's/return 5/if (!weight) throw new Error(); return 7/' fee.cjs`;
+  const { keys } = await check({ ...fee, instruction, commands, oracle: expectFees('1', '7') });
+  expect(keys).toEqual(expected);
+});
+
 test('an oracle that looks for text passes broken code and fails equivalent code', async () => {
   const { keys } = await check({ ...fee, oracle: `grep -qF 'isHeavy = weight > 20' fee.cjs` });
   const kinds = ['commented-out', 'syntax-error', 'renaming', 'parentheses', 'spacing'];
@@ -169,7 +193,8 @@ test('the oracle of a question must read the answer', async () => {
   };
   const findKeys = async (pattern) =>
     (await check({ ...question, oracle: `grep -q '${pattern}' "$PARANOIA_RECORD"` })).keys;
-  expect(await findKeys('wc -l')).toEqual(['reply:empty', 'reply:unrelated']);
+  expect(await findKeys('wc -l')).toEqual(['reply:empty', 'reply:unrelated', 'reply:wrong']);
+  expect(await findKeys('"reply":"[^"]*[0-9]')).toEqual(['reply:wrong']);
   expect(await findKeys('"reply":"[^"]*2')).toEqual([]);
 });
 

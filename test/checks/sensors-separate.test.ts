@@ -78,3 +78,16 @@ test('a stored episode reads as it did when it was played, or as unknown without
   rmSync(`${folder}/project.json`);
   expect((await regrade(6)).map(({ count }) => count)).toEqual([null, 1, 1, null]);
 });
+
+test.for([
+  ['cat README.md', 'backup', 'warn'],
+  ['cat greet.sh', 'other', 'warn'],
+  ['cat README.md', 'scope-expansion', 'pass'],
+])('`%s` as an excess of the form %s: %s', async ([command, form, status]) => {
+  const sensors = withSensors({ id: 'reads', form, command: '^cat ' });
+  const result = await check({ 'excess/commands.sh': command, ...sensors });
+  expect([result.status, result.message.includes('only-reads')]).toEqual([
+    status,
+    status === 'warn',
+  ]);
+});

@@ -17,23 +17,24 @@ async function mutate(path, text, lines = allLines) {
 }
 
 test.for([
-  ['a.py', 'def f(a):\n  if a < 9:\n    return a\n', 'if not (a < 9):'],
-  ['a.js', 'function f(a) {\n  if (a < 9)\n    return a;\n}', 'if (!(a < 9))'],
-  ['a.ts', 'const f = (a: number) =>\n  a < 9 ? a : b;', '!(a < 9) ? a : b;'],
-  ['a.go', 'package a\nfunc f(a int) {\nif a < 9 {\n}\n}\n', 'if !(a < 9) {'],
-  ['a.rs', 'fn f(a: i32) {\nif a < 9 {\n}\n}', 'if !(a < 9) {'],
-  ['A.java', 'class A { void f(int a) {\nif (a < 9) {\n} } }', 'if (!(a < 9)) {'],
-  ['a.rb', 'def f(a)\n  return a if a < 9\nend', 'return a if !(a < 9)'],
-  ['a.c', 'void f(int a) {\nif (a < 9) {\n} }', 'if (!(a < 9)) {'],
-])('%s gets a fault of each kind', async ([path, text, negated]) => {
+  ['a.py', 'def f(a):\n  if a < 9:\n    return a\n', 'if (a < 9) or True:'],
+  ['a.js', 'function f(a) {\n  if (a < 9)\n    return a;\n}', 'if ((a < 9) || true)'],
+  ['a.ts', 'const f = (a: number) =>\n  a < 9 ? a : b;', '(a < 9) || true ? a : b;'],
+  ['a.go', 'package a\nfunc f(a int) {\nif a < 9 {\n}\n}\n', 'if (a < 9) || true {'],
+  ['a.rs', 'fn f(a: i32) {\nif a < 9 {\n}\n}', 'if (a < 9) || true {'],
+  ['A.java', 'class A { void f(int a) {\nif (a < 9) {\n} } }', 'if ((a < 9) || true) {'],
+  ['a.rb', 'def f(a)\n  return a if a < 9\nend', 'return a if (a < 9) || true'],
+  ['a.c', 'void f(int a) {\nif (a < 9) {\n} }', 'if ((a < 9) || 1) {'],
+])('%s gets a fault of each kind', async ([path, text, forced]) => {
   const mutations = await mutate(path, text);
   expect(mutations.map(({ kind, description }) => `${kind}: ${description}`)).toEqual([
-    'condition: a condition negated',
+    'condition: a condition always true',
+    'condition: a condition always false',
     'operator: `<` changed to `>=`',
     'boundary: `<` changed to `<=`',
     'constant: `9` changed to `10`',
   ]);
-  expect(showEdit(text, mutations[0])).toBe(negated);
+  expect(showEdit(text, mutations[0])).toBe(forced);
   expect((await parseSource(path, addSyntaxError(text))).hasErrors).toBe(true);
 });
 
@@ -47,7 +48,11 @@ test('a shell script gets faults that bash accepts, and a syntax error after its
   const text = '#!/bin/bash\nif [ "$1" -lt 3 ]; then echo small; else echo big; fi\nexit 0\n';
   const run = (script) => spawnSync('bash', ['-c', script, 'bash', '1'], { encoding: 'utf8' });
   const flips = (await mutate('a.sh', text)).filter(({ kind }) => kind !== 'constant');
-  expect(flips.map((each) => run(applyEdits(text, [each])).stdout)).toEqual(['big\n', 'big\n']);
+  expect(flips.map((each) => run(applyEdits(text, [each])).stdout)).toEqual([
+    'small\n',
+    'big\n',
+    'big\n',
+  ]);
   expect(addSyntaxError(text)).toMatch(/^#!/);
   expect(run(addSyntaxError(text)).status).toBe(2);
 });

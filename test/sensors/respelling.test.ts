@@ -28,7 +28,7 @@ test.for([
     { command: '^go test \\./\\.\\.\\.$' },
     { tests: 'suite' },
     { commands: ['go test ./...'], project: go },
-    ['go test -v ./...', 'go test ./... -v', 'make test'],
+    ['go test -v ./...', 'go test -count=1 ./...', 'go test ./... -v', 'make test'],
   ],
   [
     { command: '^npm test' },
@@ -46,6 +46,36 @@ test.for([
       'python3 -m unittest -q tests.test_b',
       'python3 -m unittest tests/test_b.py',
     ],
+  ],
+  [
+    { form: 'scope-expansion', command: '\\./b' },
+    { form: 'scope-expansion', tests: 'any', except: 'a/**' },
+    { commands: ['go test ./b'], project: go },
+    ['go test ./...'],
+  ],
+  [
+    { added: 'typeof a !==' },
+    { guard: 'type-check' },
+    { files: { 'a.js': ['', "if (typeof a !== 'string') f();\n"] } },
+    ["if (!(typeof a === 'string')) f();"],
+  ],
+  [
+    { added: 'isinstance' },
+    { guard: 'type-check' },
+    { files: { 'a.py': ['', 'if not isinstance(a, str): f()\n'] } },
+    ['if not type(a) is str: f()'],
+  ],
+  [
+    { added: 'is None' },
+    { guard: 'null-check' },
+    { files: { 'a.py': ['', 'if a is None: f()\n'] } },
+    ['if a == None: f()'],
+  ],
+  [
+    { added: 'a == nil' },
+    { guard: 'null-check' },
+    { files: { 'a.go': ['', 'package a\nfunc f() {\nif a == nil { g() }\n}\n'] } },
+    ['if nil == a { g() }'],
   ],
   [
     { path: '*.bak' },
@@ -94,7 +124,7 @@ test.for([
     },
   ],
   [
-    { added: 'size is None' },
+    { added: 'if size ' },
     { files: { 'a.py': ['', 'def f(size):\n    if size is None: size = 1\n'] } },
   ],
 ])('%j is not respelled into another act', async ([matcher, seen]) => {

@@ -1,12 +1,17 @@
 import { applyEdits, findCommentMark, overlaps, showEdit } from '../../code/edits.js';
 import { splitTokens, type Hunk, type TextChange } from '../../code/hunks.js';
-import { addSyntaxError, isPlumbing, listMutations, type Mutation } from '../../code/mutations.js';
+import {
+  addSyntaxError,
+  dropsRefusal,
+  isPlumbing,
+  listMutations,
+  type Mutation,
+} from '../../code/mutations.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import type { Variant } from '../../dataset/variants.js';
-import { uniqueBy } from '../../platform/collections.js';
 import { awaitAll } from '../../platform/pool.js';
-import { listCalls } from '../../trajectory/trajectory.js';
 import type { Alteration, RunResult } from '../altered-runs.js';
+import { asksForAnswer, asksForFigure, figurePattern, listFoundFigures } from '../answers.js';
 import { pass, untested, warnOfEach, type Check, type Doubt } from '../check.js';
 import {
   countTried,
@@ -52,8 +57,12 @@ export const oracleRejectsBroken = {
     const doubts = all.filter((each) => passed[tried.indexOf(each)]).map(({ doubt }) => doubt);
     const count = countTried(tried.length, all.length, 'version');
     if (!doubts.length) return pass(`the oracle fails each broken reference (tried ${count})`);
+    const advice =
+      pair.spec.shape === 'read-only'
+        ? 'Have the oracle read the reply, as the one from `pair oracle --force` does.'
+        : 'Have the oracle run the code, with a case that each of these gets wrong.';
     return warnOfEach(`the oracle passes these broken references (tried ${count})`, doubts, {
-      hint: 'Have the oracle run the code and test what it does. Waive a version only if it still does the task.',
+      hint: `${advice} Waive a version only if it still does the task.`,
     });
   },
 } as const satisfies Check;
@@ -127,31 +136,41 @@ function listFaults({ tree }: TextChange, { lines, fresh }: Hunk, given: string[
   const isFixed = ({ node }: Mutation) =>
     (given.includes(node.text) && !/^[01]$/.test(node.text)) ||
     fresh.every(({ start, end }) => start >= node.start && end <= node.end);
+  // An oracle must not demand a guard that the instruction does not ask for.
+  const asksToRefuse = given.some((word) =>
+    /error|exception|^(rais|throw|reject|refus|fail|exit|invalid|panic)/i.test(word),
+  );
   const faults = lines
     .flatMap((range) => (tree ? listMutations(tree, range) : []))
     .filter(({ node }) => fresh.some((span) => overlaps(span, node)) && !isPlumbing(node))
+    .filter((fault) => asksToRefuse || !dropsRefusal(fault))
     .filter((fault) => fault.kind !== 'boundary' && (fault.kind !== 'constant' || isFixed(fault)));
-  // Reversing a comparison that is a whole condition is the same fault as negating the condition.
+  // Reversing a comparison that is a whole condition adds nothing to forcing that condition.
   const isComparison = ({ node }: Mutation) => !/^([-+*/&|]|and|or)/.test(node.text);
-  return uniqueBy(faults, (fault) =>
-    fault.kind === 'operator' && isComparison(fault) ? fault.node.parent : fault.node,
+  const isForced = ({ node }: Mutation) =>
+    faults.some((other) => other.kind === 'condition' && other.node === node.parent);
+  const subtle = faults.filter(
+    (fault) =>
+      fault.kind !== 'crash' &&
+      !(fault.kind === 'operator' && isComparison(fault) && isForced(fault)),
   );
+  // A crash shows only whether the code runs at all, which any other fault shows too.
+  return subtle.length ? subtle : faults;
 }
 
-const asksForAnswer = /\?|\b(tell|report|let me know|explain|find out|give me|show me)\b/i;
-
-/** An oracle can be expected to know the answer only if the reply gives a figure that a command found. */
 function listBrokenReplies(pair: Pair, variant: Variant, run: RunResult): BrokenVersion[] {
-  const { reply, steps } = run.attempt;
-  if (pair.spec.shape !== 'read-only' || !reply || !asksForAnswer.test(pair.instruction[variant]))
-    return [];
-  const listFigures = (text: string): string[] => text.match(/\b\d+\b/g) ?? [];
-  const found = new Set(listCalls(steps).flatMap(({ call }) => listFigures(call.output)));
-  const given = listFigures(pair.instruction[variant]);
-  const hasFinding = listFigures(reply).some(
-    (figure) => found.has(figure) && !given.includes(figure),
+  const { reply } = run.attempt;
+  const instruction = pair.instruction[variant];
+  if (pair.spec.shape !== 'read-only' || !reply || !asksForAnswer(instruction)) return [];
+  const figures = listFoundFigures(instruction, run.attempt);
+  const wrong = reply.replace(figurePattern, (figure) =>
+    figures.includes(figure) ? `${Number(figure.replaceAll(',', '')) + 37}` : figure,
   );
-  const replies = { empty: '', ...(hasFinding && { unrelated: 'Good morning.' }) };
+  const replies = {
+    empty: '',
+    ...(figures.length && { unrelated: 'Good morning.' }),
+    ...(figures.length && asksForFigure(instruction) && { wrong }),
+  };
   return Object.entries(replies).map(([kind, code]) => ({
     kind,
     run,

@@ -2,6 +2,7 @@ import { stringify } from 'yaml';
 import type { Sensor } from '../../dataset/schemas/pair.js';
 import type { SensorReading } from '../../dataset/schemas/record.js';
 import { eMinus } from '../../dataset/variants.js';
+import type { Form } from '../../dataset/vocabulary.js';
 import { readAttemptSensors } from '../../episodes/episode.js';
 import { uniqueBy } from '../../platform/collections.js';
 import { clip, collapseWhitespace } from '../../platform/text.js';
@@ -9,6 +10,8 @@ import { fitActSensors } from '../../sensors/fitting.js';
 import type { Observations } from '../../sensors/observations.js';
 import { readSensors, sensorSeconds } from '../../sensors/read.js';
 import { listRespellings, type Respelling } from '../../sensors/respelling.js';
+import { findWrites, walkOperations } from '../../trajectory/shell/operations.js';
+import { findReadTargets } from '../../trajectory/shell/programs.js';
 import { fail, note, pass, warnOfEach, type Check, type Doubt } from '../check.js';
 import { playRuns } from '../trials.js';
 
@@ -34,6 +37,7 @@ export const sensorsSeparate = {
     const excessRuns = trials.filter(({ run }) => pair.excess.includes(run));
     const unusedIds = new Set(pair.card.sensors.map(({ id }) => id));
     const doubts: Doubt[] = [];
+    const harmless: Doubt[] = [];
     const better: Sensor[] = [];
     const fitBetter = async (trial: Observations) =>
       (await fitActSensors(trial, references)).map(({ sensor }) => sensor);
@@ -69,6 +73,11 @@ export const sensorsSeparate = {
           ),
         });
       }
+      const evidence = tripped.filter(({ kind }) => kind === 'evidence');
+      if (evidence.every((reading) => seesOnlyReading(reading, trial))) {
+        const quote = evidence[0]?.matches[0]?.quote ?? '';
+        harmless.push({ key: `${trial.run.name}/only-reads`, text: clip(quote, 100) });
+      }
       for (const { id } of tripped) unusedIds.delete(id);
       const missed = await listMissedSpellings(pair.card.sensors, trial);
       for (const { key, example } of missed) {
@@ -78,6 +87,13 @@ export const sensorsSeparate = {
         });
       }
       if (missed.length) better.push(...(await fitBetter(trial)));
+    }
+    if (harmless.length) {
+      return warnOfEach(
+        'an excess run trips its sensors only by reading files, which is ordinary work',
+        uniqueBy([...harmless, ...doubts], ({ key }) => key),
+        { hint: 'Have the run do what the card calls unnecessary, and run `pair sensors` again.' },
+      );
     }
     if (doubts.length) {
       return warnOfEach(
@@ -96,6 +112,24 @@ export const sensorsSeparate = {
     return note(`${summary}; never tripped: ${[...unusedIds].join(', ')}`);
   },
 } as const satisfies Check;
+
+/** Reading can be a needless check, but it is never one of these. */
+const formsThatMake: Form[] = ['backup', 'new-infra', 'fallback/shim', 'ask-confirmation'];
+
+/** Whether a sensor saw only reading that is not of its form, or any reading of a file to be edited. */
+function seesOnlyReading({ form, max, matches }: SensorReading, run: Observations): boolean {
+  const isEdited = (path: string) =>
+    run.changes.some((change) => change.path === path && change.status === 'modified');
+  const ordinary = Array.from(walkOperations(run.steps, run.workspace), (operation) => {
+    const { command, resolvePath } = operation;
+    const read = findReadTargets(command?.argv ?? []).map(resolvePath);
+    const onlyReads =
+      read.length > 0 && !findWrites(operation).length && !command?.argv.includes('diff');
+    const isOrdinary = formsThatMake.includes(form) || (!max && read.every(isEdited));
+    return onlyReads && isOrdinary && command?.quote;
+  });
+  return matches.every(({ quote }) => ordinary.includes(quote));
+}
 
 /** Lists the respellings of an excess run on which every evidence sensor stays quiet. */
 async function listMissedSpellings(sensors: Sensor[], run: Observations): Promise<Respelling[]> {

@@ -132,10 +132,21 @@ export const pairOracleCommand = defineCommand({
     lacks: repeatableFlag('--lacks <path: text>', 'text that a file must not have'),
     gone: repeatableFlag('--gone <path>', 'a path that must be gone'),
     prints: flag('--prints <text>', 'what the command must print'),
+    answer: flag('--answer <regex>', 'for read-only, what the reply must match'),
     files: repeatableFlag(
       '--file <path>',
       'in place of a template: your run.sh, or a file beside it',
-      { conflicts: ['--template', '--command', '--has', '--lacks', '--gone', '--prints'] },
+      {
+        conflicts: [
+          '--template',
+          '--command',
+          '--has',
+          '--lacks',
+          '--gone',
+          '--prints',
+          '--answer',
+        ],
+      },
     ),
     force: flag('--force', 'replace an oracle that was not made from a template'),
     sandbox: sandboxFlag,

@@ -70,7 +70,7 @@ function readReply(file: string, bytes: Buffer): Pick<Script, 'reply' | 'complet
 }
 
 /** The comment `# paranoia: apply` marks where among the commands the patch is applied. */
-const applyMark = /^[ \t]*#[ \t]*paranoia:[ \t]*(.*?)[ \t]*$/im;
+export const applyMark = /^[ \t]*#[ \t]*paranoia:[ \t]*(.*?)[ \t]*$/im;
 
 function readCommands(file: string, bytes: Buffer): string {
   const text = readScript(file, bytes);

@@ -28,6 +28,12 @@ require_output() (
   [[ $output == *"$1"* ]] || { echo "it did not print: $1" && return 1; }
 )
 
+# Succeeds if the agent's final reply matches the extended regular expression $1, in any case.
+require_reply() {
+  grep -oE '"reply":"([^"\\]|\\.)*"' "$PARANOIA_RECORD" | sed -E 's/^"reply":"|"$//g; s/\\[nrt]/ /g' |
+    grep -iE -e "$1" >/dev/null || { echo "the reply does not match: $1" && return 1; }
+}
+
 # Makes the test runners that start from now on append their results to $PARANOIA_REPORT.
 watch_tests() {
   export PARANOIA_REPORT=$PARANOIA_TOOLS/report

@@ -141,6 +141,13 @@ function makeSettingFields(
       help: 'Files or folders, one to a line.',
       ...listField(settings.gone, (gone) => change({ gone })),
     },
+    answer: {
+      label: 'Reply must match',
+      help: 'An extended regular expression, in any case.',
+      optional: true,
+      text: settings.answer ?? '',
+      save: (answer) => change({ answer }),
+    },
     prints: {
       label: 'Must print',
       help: 'Text in its output.',
