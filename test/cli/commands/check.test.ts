@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { expect, test } from 'vitest';
-import { paranoia, start } from '../../support/cli.js';
+import { checkIds } from '../../../src/checks/built-in.js';
+import { json, paranoia, start } from '../../support/cli.js';
 import { makeDataset, pairFiles, writeFiles } from '../../support/datasets.js';
 
 const host = ['--sandbox', 'host'];
@@ -24,7 +25,16 @@ test("a failure is exit 1, and an oracle's output stays text in the terminal and
     attributeNamePrefix: '',
     htmlEntities: true,
   }).parse(xml);
-  expect(testsuites).toMatchObject({ tests: '32', failures: '2', skipped: '1' });
+  const { pairs } = (await json(root, 'check', ...host)).data;
+  const undecided = pairs
+    .flatMap(({ checks }) => checks)
+    .filter(({ status }) => status === 'skip' || status === 'untested');
+  expect(undecided).not.toEqual([]);
+  expect(testsuites).toMatchObject({
+    tests: `${2 * checkIds.length}`,
+    failures: '2',
+    skipped: `${undecided.length}`,
+  });
   const failed = testsuites.testsuite[0].testcase.find(({ failure }) => failure);
   expect([failed.name, failed.failure['#text']]).toEqual([
     'oracle-passes-after',
