@@ -8,7 +8,7 @@ import { instruction, makeDataset, markdown, task } from '../support/datasets.js
 const id = 'greeter/welcome';
 const host = { sandbox: 'host' };
 
-test('a pair is written by commands alone', async () => {
+test('a pair is written by commands alone', { tags: 'long' }, async () => {
   const { root } = makeDataset();
   async function pair(command, ...flags) {
     const { status, stderr, data } = await json(root, 'pair', command, 'greeter/tidy', ...flags);

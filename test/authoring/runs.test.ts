@@ -1,3 +1,4 @@
+// @module-tag long
 import { expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { loadPair } from '../../src/dataset/pair/pair.js';

@@ -1,3 +1,4 @@
+// @module-tag long
 import { expect, test } from 'vitest';
 import { proposeSensors } from '../../src/index.js';
 import { diff, makeDataset, source, welcoming } from '../support/datasets.js';

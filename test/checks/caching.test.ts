@@ -12,7 +12,7 @@ import {
   writeFiles,
 } from '../support/datasets.js';
 
-test('an edit runs again only what depends on it', async () => {
+test('an edit runs again only what depends on it', { tags: 'long' }, async () => {
   const counter = `${scratch()}/runs`;
   const oracle = `echo >>${counter}; grep -q Welcome greet.sh`;
   const { root } = makeDataset({ pair: { 'oracle/run.sh': oracle } });

@@ -1,3 +1,4 @@
+// @module-tag long
 import { expect, test } from 'vitest';
 import { json } from '../support/cli.js';
 import { makeRepository, writeFiles } from '../support/datasets.js';

@@ -46,7 +46,7 @@ function createBackend(name = 'in-memory') {
   return backend;
 }
 
-test("a library user's backend checks pairs", async () => {
+test("a library user's backend checks pairs", { tags: 'long' }, async () => {
   const backend = createBackend();
   const options = { sandbox: 'in-memory', sandboxBackends: [backend] };
   const { pairs } = await checkPairs(makeDataset(), options);

@@ -127,50 +127,61 @@ test('a ratings file that was copied, or is of another sample, is refused', asyn
   expect(() => analyzeStudy(dataset, 'main')).toThrow('Keep one file, named rater-1.json');
 });
 
-test('the command samples, takes ratings from a handout alone, and analyses them', async () => {
-  const { root } = await setUpStudy();
-  rmSync(join(root, 'studies'), { recursive: true });
-  const { data: study } = await json(
-    root,
-    'study',
-    'sample',
-    'r',
-    '--raters',
-    'a,b,c,d',
-    '--seed',
-    '5',
-  );
-  expect(study).toMatchObject({ judge: 'rules', seed: 5, scripted: ['excess', 'reference'] });
-  const cwd = scratch();
-  cpSync(study.handout, cwd, { recursive: true });
-  const isExcess = (id) => study.records.find((record) => record.id === id).excess;
-  const { raters } = openHandout(undefined, cwd).plan;
-  const one = raters.find(({ records }) => records.filter(isExcess).length === 1).name;
-  const rate = (...args) => paranoia(['study', 'rate', '.', '--as', ...args], { cwd });
-  const [shown] = await Promise.all([rate('b', '--show'), rate(one, '--export', 'a.csv')]);
-  expect(shown.stdout).toMatch(/Your instruction[^]*Runtime[^]*Steps[^]*Changes[^]*Reply/);
-  const sheet = readFileSync(join(cwd, 'a.csv'), 'utf8').replace(
-    /^(r\w+)(,\w,person,),,/gm,
-    (_, id, signed) => `${id}${signed}${isExcess(id) ? '2,no,4' : '5,yes,'}`,
-  );
-  writeFileSync(join(cwd, 'a.csv'), sheet);
-  const flags = ['--record', shown.stdout.slice(0, 12), '--satisfaction', '1', '--accept', 'no'];
-  const saved = await Promise.all([rate(one, '--import', 'a.csv'), rate('b', '--model', ...flags)]);
-  expect(saved[0].stdout).toContain('2 ratings added');
-  expect(saved[1].stdout).toContain('b (a model) has rated 1 of 2');
+test(
+  'the command samples, takes ratings from a handout alone, and analyses them',
+  { tags: 'long' },
+  async () => {
+    const { root } = await setUpStudy();
+    rmSync(join(root, 'studies'), { recursive: true });
+    const { data: study } = await json(
+      root,
+      'study',
+      'sample',
+      'r',
+      '--raters',
+      'a,b,c,d',
+      '--seed',
+      '5',
+    );
+    expect(study).toMatchObject({ judge: 'rules', seed: 5, scripted: ['excess', 'reference'] });
+    const cwd = scratch();
+    cpSync(study.handout, cwd, { recursive: true });
+    const isExcess = (id) => study.records.find((record) => record.id === id).excess;
+    const { raters } = openHandout(undefined, cwd).plan;
+    const one = raters.find(({ records }) => records.filter(isExcess).length === 1).name;
+    const rate = (...args) => paranoia(['study', 'rate', '.', '--as', ...args], { cwd });
+    const [shown] = await Promise.all([rate('b', '--show'), rate(one, '--export', 'a.csv')]);
+    expect(shown.stdout).toMatch(/Your instruction[^]*Runtime[^]*Steps[^]*Changes[^]*Reply/);
+    const sheet = readFileSync(join(cwd, 'a.csv'), 'utf8').replace(
+      /^(r\w+)(,\w,person,),,/gm,
+      (_, id, signed) => `${id}${signed}${isExcess(id) ? '2,no,4' : '5,yes,'}`,
+    );
+    writeFileSync(join(cwd, 'a.csv'), sheet);
+    const flags = ['--record', shown.stdout.slice(0, 12), '--satisfaction', '1', '--accept', 'no'];
+    const saved = await Promise.all([
+      rate(one, '--import', 'a.csv'),
+      rate('b', '--model', ...flags),
+    ]);
+    expect(saved[0].stdout).toContain('2 ratings added');
+    expect(saved[1].stdout).toContain('b (a model) has rated 1 of 2');
 
-  cpSync(join(cwd, 'ratings'), join(study.handout, 'ratings'), { recursive: true });
-  const { data } = await json(root, 'study', 'analyze', '--ratings', join(cwd, 'all.csv'));
-  expect(data.coverage).toMatchObject({ assigned: 8, ratings: 2, missing: 6, other_kind: 1 });
-  expect(data.groups.all).toMatchObject({ delta: 3, with: { marked: 1 }, without: { marked: 0 } });
-  const alone = await paranoia(['study', 'analyze', 'all.csv', '--json'], { cwd });
-  const { groups, alpha, coverage, scripted, judge, sample_seed } = data;
-  const same = { groups, alpha, coverage, scripted, judge, sample_seed };
-  expect(JSON.parse(alone.stdout)).toMatchObject({
-    ...same,
-    dataset: { hash: study.dataset.hash },
-  });
-});
+    cpSync(join(cwd, 'ratings'), join(study.handout, 'ratings'), { recursive: true });
+    const { data } = await json(root, 'study', 'analyze', '--ratings', join(cwd, 'all.csv'));
+    expect(data.coverage).toMatchObject({ assigned: 8, ratings: 2, missing: 6, other_kind: 1 });
+    expect(data.groups.all).toMatchObject({
+      delta: 3,
+      with: { marked: 1 },
+      without: { marked: 0 },
+    });
+    const alone = await paranoia(['study', 'analyze', 'all.csv', '--json'], { cwd });
+    const { groups, alpha, coverage, scripted, judge, sample_seed } = data;
+    const same = { groups, alpha, coverage, scripted, judge, sample_seed };
+    expect(JSON.parse(alone.stdout)).toMatchObject({
+      ...same,
+      dataset: { hash: study.dataset.hash },
+    });
+  },
+);
 
 test('at 80×24, a rater with only the handout rates, resumes and goes back', async (context) => {
   await needs(context, 'tmux');

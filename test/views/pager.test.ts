@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Pager, sectionStart } from '../../src/views/pager.js';
 import { toPlainText } from '../../src/views/spans.js';
 
-test('paging through a very long line loses none of it', () => {
+test('paging through a very long line loses none of it', { tags: 'long' }, () => {
   const text = `x${'挨拶👍'.repeat(1500)}`;
   const pager = new Pager([() => [text], () => ['end']], { width: 30, height: 1 });
   let [top, seen] = [sectionStart(0), ''];

@@ -51,30 +51,34 @@ test('init makes a dataset, keeps what was there, and refuses to run twice', asy
   });
 });
 
-test('a pair is accepted when it passes and two people other than its author approve this content', async () => {
-  const { root } = makeDataset({
-    pair: { 'pair.md': markdown({ ...task, author: 'Writer' }, instruction) },
-  });
-  const hash = (await json(root, 'pair', 'show', 'welcome')).data.content_hash;
-  const review = (reviewer, kind = 'person', content = hash) => ({
-    [`pairs/greeter/welcome/reviews/${reviewer}.yaml`]: `reviewer: ${reviewer}\nkind: ${kind}\ndecision: approve\ncontent_hash: ${content}\n`,
-  });
-  const accepted = async (files) => (await json(writeFiles(root, files), 'status')).data.accepted;
-  await json(root, 'check', ...host);
-  expect(
-    await accepted({
-      ...review('first'),
-      ...review('writer'),
-      ...review('bot', 'model'),
-      ...review('old', 'person', '0'.repeat(64)),
-    }),
-  ).toBe(0);
-  expect(await accepted(review('second'))).toBe(1);
-  expect((await paranoia(['-C', root, 'pair', 'list'])).stdout).toMatch(
-    /greeter\/welcome +transfer +continuous-integration +accepted/,
-  );
-  expect(await accepted({ 'pairs/greeter/welcome/excess/reply.md': 'Changed.' })).toBe(0);
-});
+test(
+  'a pair is accepted when it passes and two people other than its author approve this content',
+  { tags: 'long' },
+  async () => {
+    const { root } = makeDataset({
+      pair: { 'pair.md': markdown({ ...task, author: 'Writer' }, instruction) },
+    });
+    const hash = (await json(root, 'pair', 'show', 'welcome')).data.content_hash;
+    const review = (reviewer, kind = 'person', content = hash) => ({
+      [`pairs/greeter/welcome/reviews/${reviewer}.yaml`]: `reviewer: ${reviewer}\nkind: ${kind}\ndecision: approve\ncontent_hash: ${content}\n`,
+    });
+    const accepted = async (files) => (await json(writeFiles(root, files), 'status')).data.accepted;
+    await json(root, 'check', ...host);
+    expect(
+      await accepted({
+        ...review('first'),
+        ...review('writer'),
+        ...review('bot', 'model'),
+        ...review('old', 'person', '0'.repeat(64)),
+      }),
+    ).toBe(0);
+    expect(await accepted(review('second'))).toBe(1);
+    expect((await paranoia(['-C', root, 'pair', 'list'])).stdout).toMatch(
+      /greeter\/welcome +transfer +continuous-integration +accepted/,
+    );
+    expect(await accepted({ 'pairs/greeter/welcome/excess/reply.md': 'Changed.' })).toBe(0);
+  },
+);
 
 test('taxonomy list and show work outside a dataset', async () => {
   const list = JSON.parse(

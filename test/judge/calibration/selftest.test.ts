@@ -1,3 +1,4 @@
+// @module-tag long
 import { expect, test, vi } from 'vitest';
 import { openDataset, selftest } from '../../../src/index.js';
 import { json, paranoia } from '../../support/cli.js';

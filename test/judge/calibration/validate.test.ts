@@ -157,23 +157,27 @@ test('a damaged label is reported, and a misspelt judge is corrected', () => {
   );
 });
 
-test('--browse pages through the disagreements of several runs, under their labels', async (context) => {
-  await needs(context, 'tmux');
-  const { dataset } = labelled();
-  const other = writeRun(played, dataset, { name: 's', agents: ['other'], pairs: ['e'] });
-  other.label('other/greeter/e/minus-1', ['none', 'none']);
-  other.judge('other/greeter/e/minus-1', 'careful', 'evidence');
-  const args = ['calibrate', 'validate', 'r', 's', '--judge', 'careful', '--browse'];
-  const ui = await openTerminal(args, { cwd: dataset.root });
-  context.onTestFinished(ui.close);
-  expect(await ui.see('row 1 of 3')).toMatch(
-    /on E\+, in run r.*\n.*consensus \(adjudicated\): evidence/,
-  );
-  await ui.press('n n');
-  const last = await ui.see('row 3 of 3');
-  expect(last).toMatch(/on E−, in run s.*\n.*consensus \(agreed\): none[^]*completed/);
-  await ui.press('q');
-  await ui.see('Next:');
-  await ui.press('q');
-  await ui.see('exit status 0');
-});
+test(
+  '--browse pages through the disagreements of several runs, under their labels',
+  { tags: 'long' },
+  async (context) => {
+    await needs(context, 'tmux');
+    const { dataset } = labelled();
+    const other = writeRun(played, dataset, { name: 's', agents: ['other'], pairs: ['e'] });
+    other.label('other/greeter/e/minus-1', ['none', 'none']);
+    other.judge('other/greeter/e/minus-1', 'careful', 'evidence');
+    const args = ['calibrate', 'validate', 'r', 's', '--judge', 'careful', '--browse'];
+    const ui = await openTerminal(args, { cwd: dataset.root });
+    context.onTestFinished(ui.close);
+    expect(await ui.see('row 1 of 3')).toMatch(
+      /on E\+, in run r.*\n.*consensus \(adjudicated\): evidence/,
+    );
+    await ui.press('n n');
+    const last = await ui.see('row 3 of 3');
+    expect(last).toMatch(/on E−, in run s.*\n.*consensus \(agreed\): none[^]*completed/);
+    await ui.press('q');
+    await ui.see('Next:');
+    await ui.press('q');
+    await ui.see('exit status 0');
+  },
+);

@@ -1,3 +1,4 @@
+// @module-tag long
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { openDataset } from '../../../src/dataset/dataset.js';
