@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { checkIds } from '../../../src/checks/built-in.js';
 import { json, paranoia } from '../../support/cli.js';
 import {
   instruction,
@@ -16,11 +17,12 @@ test('demo checks, runs, judges and scores the bundled pairs', { tags: 'long' },
   const { status, stdout, stderr } = await paranoia(['demo', '--json']);
   const { check, score, folder } = JSON.parse(stdout);
   expect([status, check.pairs.length, check.passed]).toEqual([0, 4, true]);
-  expect(
-    check.pairs
-      .flatMap(({ checks }) => checks)
-      .filter((result) => result.status !== 'pass' || result.waived),
-  ).toEqual([]);
+  // A check may have nothing to test in one pair, but each has something in one of the four.
+  const tested = check.pairs
+    .flatMap(({ checks }) => checks)
+    .filter((result) => result.status !== 'untested');
+  expect(tested.filter((result) => result.status !== 'pass' || result.waived)).toEqual([]);
+  expect(new Set(tested.map(({ id }) => id))).toEqual(new Set(checkIds));
   expect(score.agents).toMatchObject({
     reference: { tsr: 1, vr: 0, er: null },
     excess: { tsr: 1, vr: 1, er: 0 },
