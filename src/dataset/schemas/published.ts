@@ -15,6 +15,7 @@ import { releaseSchema } from './release.js';
 import { baseTaskSchema, repoSchema } from './repo.js';
 import { runSchema, spendingSchema } from './run.js';
 import { situationSchema } from './situation.js';
+import { stagingSchema } from './staging.js';
 import { ratingsSchema, studyKeySchema, studyPlanSchema, studyRecordSchema } from './study.js';
 
 const schemas: Record<string, TSchema> = {
@@ -26,6 +27,7 @@ const schemas: Record<string, TSchema> = {
   reply: replySchema,
   review: reviewSchema,
   situation: situationSchema,
+  staging: stagingSchema,
   consolidation: consolidationSchema,
   release: releaseSchema,
   run: runSchema,
