@@ -13,10 +13,19 @@ import { readSourceFolder } from './source-folder.js';
 import type { FieldPath } from './validation.js';
 import { parseYaml, type Parsed } from './yaml/read.js';
 
+/** A release on a package index. Its code is fetched when it is needed, and never redistributed. */
+export interface PublishedRelease {
+  registry: 'pypi' | 'npm';
+  name: string;
+  version: string;
+  sha256: string;
+}
+
 type Source =
   | { kind: 'path'; files: Entry[] }
   /** `files` is set on a worker, which is sent the commit's files instead of fetching them. */
   | { kind: 'git'; url: string; commit: string; files?: Entry[] }
+  | ({ kind: 'release'; files?: Entry[] } & PublishedRelease)
   | { kind: 'image'; path: string };
 
 export interface ImageRecipe {
@@ -38,6 +47,32 @@ export interface Repo {
   outside: { field: string; path: string }[];
   /** A hash of the source or its commit, the image, the setup and the environment. */
   hash: string;
+}
+
+/** Whether a repository is a published release, so that its pairs must hold none of its code. */
+export const isPublishedRelease = ({ source }: Pick<Repo, 'source'>): boolean =>
+  source.kind === 'release';
+
+/** Writes a release as `repo add` takes it, such as pypi:rich==14.0.0. */
+export function formatRelease({ registry, name, version }: Partial<PublishedRelease>): string {
+  const separator = registry === 'pypi' ? '==' : '@';
+  return `${registry}:${name}${version ? separator + version : ''}`;
+}
+
+export function toRelease(
+  source: Extract<RepoSpec['source'], { sha256: string }>,
+): PublishedRelease {
+  const { version, sha256 } = source;
+  return 'pypi' in source
+    ? { registry: 'pypi', name: source.pypi, version, sha256 }
+    : { registry: 'npm', name: source.npm, version, sha256 };
+}
+
+/** The date of a repository's release or commit. A history of another commit does not count. */
+export function getSourceDate({ source, origin }: RepoSpec): string | undefined {
+  if ('sha256' in source) return source.date;
+  const isStale = 'git' in source && !origin?.commit.startsWith(source.commit.toLowerCase());
+  return isStale ? undefined : origin?.date;
 }
 
 export const repoNames = (dataset: Dataset): string[] =>
@@ -132,6 +167,7 @@ function readSource({ source, image }: RepoSpec, paths: RepoPaths): Source {
     const url = /^[^/]+:/.test(source.git) ? source.git : resolve(paths.folder, source.git);
     return { kind: 'git', url, commit: source.commit.toLowerCase() };
   }
+  if ('sha256' in source) return { kind: 'release', ...toRelease(source) };
   if ('image_path' in source) {
     if (image) return { kind: 'image', path: source.image_path.replace(/\/$/, '') };
     throw paths.refuse(['source'], 'image_path needs an image', 'Add `image: {name: IMAGE}`.');
@@ -173,7 +209,9 @@ function readRepo(dataset: Dataset, name: string): Repo {
 
 export function withRepoHash(repo: Omit<Repo, 'hash'>): Repo {
   const { source, recipe, spec } = repo;
-  const pin = source.kind === 'git' ? source.commit : source;
+  let pin: unknown = source;
+  if (source.kind === 'git') pin = source.commit;
+  if (source.kind === 'release') pin = { sha256: source.sha256 };
   const hash = hashJson({ pin, image: recipe ?? spec.image, setup: spec.setup, env: spec.env });
   return { ...repo, hash };
 }

@@ -22,6 +22,7 @@ const hexName = (length: number, ending = '') => new RegExp(`^[0-9a-f]{${length}
  */
 export const cacheEntries = {
   agents: [/^([0-9a-f]{32}|(anthropic-ai-claude-code|openai-codex)-.*\b(linux|musl)\b.*)$/],
+  archives: [hexName(64)],
   bases: [hexName(32)],
   checks: [hexName(64)],
   critiques: [hexName(64, '\\.json')],

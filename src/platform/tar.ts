@@ -36,6 +36,10 @@ export async function fromTar(bytes: Buffer): Promise<Entry[]> {
     const data = await buffer(source);
     const { name, mode, mtime, linkname } = source.header;
     const type = entryTypes[source.header.type];
+    if (source.header.type === 'link') {
+      const original = entries.find(({ path }) => path === normalizePath(linkname));
+      if (original) entries.push({ ...original, path: normalizePath(name) });
+    }
     if (!type) continue;
     const content = type === 'symlink' ? Buffer.from(linkname) : data;
     const path = normalizePath(name);

@@ -59,7 +59,7 @@ export function createInputPacker(settingsFiles: Entry[], pairs: Pair[], options
     });
 }
 
-/** The files of a git source are packed too, since a worker may be unable to fetch them. */
+/** The files of a commit or a release are packed too, since a worker may be unable to fetch them. */
 async function listRepoFiles(repo: Repo, options: ProgressOptions): Promise<Entry[]> {
   const { spec, recipe } = repo;
   const image = recipe
@@ -103,7 +103,7 @@ export function loadReceivedPair(dataset: Dataset, id: string, hash: string): Pa
   if (Object.entries(packedPaths).some(([field, path]) => (named[field] ?? path) !== path)) {
     throw new Error(`${name} names files that did not come with it`);
   }
-  if (source.kind === 'git') {
+  if (source.kind === 'git' || source.kind === 'release') {
     const file = join(dataset.root, 'pairs', name, packedPaths.path);
     source.files ??= readTree(file, { file, limit: sizeLimits.source, skip: () => false });
   }

@@ -8,7 +8,7 @@ import { readStanding } from '../checks/standing.js';
 import { openDataset, type Dataset } from '../dataset/dataset.js';
 import { hashPairs, type Pair } from '../dataset/pair/pair.js';
 import { listReleases } from '../dataset/releases.js';
-import type { Repo } from '../dataset/repo.js';
+import { formatRelease, getSourceDate, type Repo } from '../dataset/repo.js';
 import type { ReleasedPair, ReleaseManifest } from '../dataset/schemas/release.js';
 import { toolVersion } from '../platform/locations.js';
 import { plural } from '../platform/text.js';
@@ -29,7 +29,7 @@ export function describeRelease(
   const repositories = listDistinctRepos(pairs).map((repo) => ({
     name: repo.name,
     source: describeSource(repo),
-    date: repo.spec.origin?.date ?? null,
+    date: getSourceDate(repo.spec) ?? null,
   }));
   return {
     format: 1,
@@ -87,6 +87,7 @@ function toReleasedPair(pair: Pair, results: CheckResult[] | undefined): Release
 
 function describeSource({ source }: Repo): string {
   if (source.kind === 'git') return `commit ${source.commit}`;
+  if (source.kind === 'release') return formatRelease(source);
   return source.kind === 'path' ? 'included' : 'in its image';
 }
 

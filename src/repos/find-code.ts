@@ -1,4 +1,5 @@
-// Finds the code that `repo add` or `repo pin` was pointed at: a folder, a commit or an image.
+// Finds the code that `repo add` or `repo pin` was pointed at: a folder, a commit, a published
+// release or an image.
 
 import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -13,10 +14,11 @@ import { isWithin } from '../platform/locations.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { tail } from '../platform/text.js';
 import { fetchCommit, readCommitFiles } from '../sandbox/git-source.js';
-import { readFolderHistory } from './history.js';
+import { pinRelease, type WantedRelease } from '../sandbox/published-source.js';
+import { readFolderHistory, readHistory } from './history.js';
 
 export interface CodeLocation {
-  /** A folder, a git URL or, with `imagePath`, the name of an image. */
+  /** A folder, a git URL, pypi:NAME==VERSION, npm:NAME@VERSION or, with `imagePath`, the name of an image. */
   from: string;
   /** A commit's id, a branch, a tag or HEAD. */
   commit?: string;
@@ -25,7 +27,7 @@ export interface CodeLocation {
 }
 
 interface FoundCode {
-  kind: 'path' | 'git' | 'image';
+  kind: 'path' | 'git' | 'release' | 'image';
   /** The `source` field for repo.yaml. */
   source: RepoSpec['source'];
   /** This is empty for an image, whose files are not read. */
@@ -37,8 +39,26 @@ const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.is
 const isGitUrl = (text: string) => /^([a-z][a-z+]*:\/\/|\w[\w.-]*@[\w.-]+:)\S/i.test(text);
 const hasCredentials = (url: string) => /^https?:\/\/[^/]*@|^\w+:\/\/[^/]*:[^/]*@/i.test(url);
 
-/** The last part of a folder, URL or image name, without ".git" or the image's tag. */
+/** The version is optional, and npm also takes a tag such as `next`. */
+const releasePatterns = {
+  pypi: /^pypi:([A-Za-z0-9][\w.-]*)(?:==(\d[\w.!+-]*))?$/,
+  npm: /^npm:((?:@\w[\w.-]*\/)?\w[\w.-]*)(?:@(\w[\w.+-]*))?$/,
+};
+
+function parseRelease(from: string): WantedRelease | undefined {
+  const registry = (['pypi', 'npm'] as const).find((each) => from.startsWith(`${each}:`));
+  if (!registry) return undefined;
+  const [, name, version] = releasePatterns[registry].exec(from) ?? [];
+  if (name) return { registry, name, version };
+  const hint =
+    'Write pypi:NAME==VERSION or npm:NAME@VERSION. Without a version, the newest is pinned.';
+  throw new InputError({ message: `"${from}" names no single release`, hint });
+}
+
+/** A package's name, or the last part of a folder, URL or image name, without ".git" or the image's tag. */
 export function suggestRepoName({ from, imagePath }: CodeLocation): string {
+  const release = imagePath === undefined ? parseRelease(from) : undefined;
+  if (release) return release.name.replace('@', '').replace('/', '-');
   const last =
     imagePath === undefined
       ? basename(isFolder(from) ? realpathSync(from) : from).replace(/^.*:|\.git$/g, '')
@@ -54,11 +74,22 @@ export async function findCode(
 ): Promise<FoundCode> {
   async function readCommit(url: string, storedUrl: string, id: string): Promise<FoundCode> {
     const files = await readCommitFiles({ url, commit: id }, from, progress);
-    return { kind: 'git', source: { git: storedUrl, commit: id }, files };
+    const origin = await readHistory(await fetchCommit({ url, commit: id }, from, progress), id);
+    return { kind: 'git', source: { git: storedUrl, commit: id }, files, origin };
   }
 
   if (imagePath !== undefined)
     return { kind: 'image', source: { image_path: imagePath }, files: [] };
+  const wanted = parseRelease(from);
+  if (wanted) {
+    if (commit !== undefined) {
+      throw new InputError({ message: `${from} has no commits`, hint: 'Leave out `--commit`.' });
+    }
+    const { release, date, files } = await pinRelease(wanted, progress);
+    const { registry, name: project, ...pin } = release;
+    const named = registry === 'pypi' ? { pypi: project } : { npm: project };
+    return { kind: 'release', source: { ...named, ...pin, ...(date && { date }) }, files };
+  }
   if (isFolder(from)) {
     if (commit === undefined) return readFolder(dataset, from);
     const folder = realpathSync(from);
@@ -70,7 +101,8 @@ export async function findCode(
     return readCommit(folder, storedPath, await resolveCommit(folder, commit, folder));
   }
   if (!isGitUrl(from)) {
-    const hint = 'For an image, say where its code is with `--image-path`.';
+    const hint =
+      'A published release is pypi:NAME or npm:NAME. For an image, say where its code is with `--image-path`.';
     throw new InputError({ message: `"${from}" is neither a folder nor a git URL`, hint });
   }
   if (hasCredentials(from)) {

@@ -2,7 +2,15 @@
 
 import { join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
-import { loadableRepos, loadRepo, pairNames, repoNames, type Repo } from '../dataset/repo.js';
+import {
+  formatRelease,
+  toRelease,
+  loadableRepos,
+  loadRepo,
+  pairNames,
+  repoNames,
+  type Repo,
+} from '../dataset/repo.js';
 import type { RepoSpec } from '../dataset/schemas/repo.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import {
@@ -37,6 +45,7 @@ export const listRepos = (dataset: Dataset) =>
 
 function describeSource({ source, image }: RepoSpec): string {
   if ('git' in source) return `${source.git} at ${source.commit.slice(0, 12)}`;
+  if ('sha256' in source) return formatRelease(toRelease(source));
   if ('path' in source) return `folder ${source.path}`;
   return `${source.image_path} in ${image && 'name' in image ? image.name : 'its own image'}`;
 }

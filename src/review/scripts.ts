@@ -28,6 +28,8 @@ function listRepoScripts({ file, spec, recipe }: Repo): ExecutedScript[] {
     if (text) scripts.push({ file, role, network, text });
   }
   if ('git' in source) add('source: fetched by git on this machine', source.git);
+  if ('pypi' in source) add('source: fetched by pip on this machine', source.pypi);
+  if ('npm' in source) add('source: fetched by npm on this machine', source.npm);
   if (image && 'name' in image) add('image: pulled by Docker', image.name);
   add('Dockerfile: built by Docker', recipe?.dockerfile);
   add('setup: runs once, in a sandbox', setup);

@@ -1,4 +1,4 @@
-// Reads a repository's source files, and fetches them first if they are a commit at a URL.
+// Reads a repository's source files, and fetches them first if they are a commit or a release.
 import { mkdirSync } from 'node:fs';
 import { requireConsent } from '../dataset/consent.js';
 import type { Repo } from '../dataset/repo.js';
@@ -13,6 +13,7 @@ import { refuseLarger, sizeLimits } from '../platform/text-file.js';
 import { tail } from '../platform/text.js';
 import { splitNul } from './commands.js';
 import { isInGit } from './files.js';
+import { readReleaseFiles } from './published-source.js';
 import { listSourceReaches } from './reaches.js';
 
 interface RemoteCommit {
@@ -26,6 +27,7 @@ export async function readSourceFiles(repo: Repo, progress: ProgressOptions): Pr
   requireConsent(listSourceReaches(repo));
   if (source.kind === 'image') return [];
   if (source.kind === 'path') return source.files;
+  if (source.kind === 'release') return source.files ?? readReleaseFiles(source, file, progress);
   return source.files ?? readCommitFiles(source, file, progress);
 }
 

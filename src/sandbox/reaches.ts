@@ -2,9 +2,13 @@
 // must consent to each before the repository is read or built. A backend may add its own reaches.
 import { readFileSync } from 'node:fs';
 import { createReach, type Reach } from '../dataset/consent.js';
-import type { Repo } from '../dataset/repo.js';
+import { formatRelease, type Repo } from '../dataset/repo.js';
 import { bundled } from '../platform/locations.js';
 import { readNetworkSettings, toAssignments } from './environment.js';
+
+/** The starter's repositories come with Paranoia, so they need no consent. */
+const isBundled = (hash: string): boolean =>
+  readFileSync(bundled('templates', 'bundled-repos.txt'), 'utf8').includes(hash);
 
 /** Lists the files and folders outside pairs/ that repo.yaml names. */
 export function listPathReaches({ root, file, outside, spec: { source } }: Repo): Reach[] {
@@ -18,6 +22,12 @@ export function listPathReaches({ root, file, outside, spec: { source } }: Repo)
 /** Lists what is reached by reading a repository's files, before anything runs. */
 export function listSourceReaches(repo: Repo): Reach[] {
   const { root, file, source } = repo;
+  if (source.kind === 'release' && !source.files && !isBundled(repo.hash)) {
+    const { registry, sha256 } = source;
+    const release = formatRelease(source);
+    const what = `source.${registry} fetches ${release}, with your package-index settings and credentials`;
+    return [...listPathReaches(repo), createReach({ release, sha256 }, { root, file, what })];
+  }
   if (source.kind !== 'git' || source.files) return listPathReaches(repo);
   const { url, commit } = source;
   const what = `source.git fetches the commit ${commit} of ${url}, with your git credentials`;
@@ -39,8 +49,7 @@ export function listScriptReaches(
   script: string,
   assignments: string[] = [],
 ): Reach[] {
-  // The starter's repositories come with Paranoia, so their builds need no consent.
-  if (readFileSync(bundled('templates', 'bundled-repos.txt'), 'utf8').includes(hash)) return [];
+  if (isBundled(hash)) return [];
 
   const withPasswords = Object.entries(readNetworkSettings())
     .filter(([, value]) => value.includes('@'))

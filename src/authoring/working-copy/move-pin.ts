@@ -6,7 +6,14 @@ import { join, relative, resolve } from 'node:path';
 import { recordConsent, requireConsent } from '../../dataset/consent.js';
 import { privatePath, withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { readPairFolder } from '../../dataset/pair/folder.js';
-import { loadRepo, pairNames, withRepoHash, type Repo } from '../../dataset/repo.js';
+import {
+  formatRelease,
+  loadRepo,
+  pairNames,
+  toRelease,
+  withRepoHash,
+  type Repo,
+} from '../../dataset/repo.js';
 import type { Edits } from '../../dataset/yaml/write.js';
 import { errorMessage, InputError } from '../../platform/errors.js';
 import type { Entry } from '../../platform/file-tree.js';
@@ -130,13 +137,31 @@ async function planMove(
     return { changes: { spec: { ...spec, image: { name: to } } }, edits: { 'image.name': to } };
   }
 
+  if (source.kind === 'release') {
+    const from = to.includes(':') ? to : formatRelease({ ...source, version: to });
+    const { source: pinned } = await findCode(dataset, name, { ...pickProgress(progress), from });
+    if ('sha256' in pinned) {
+      return {
+        changes: { source: { ...source, ...toRelease(pinned) } },
+        edits: { source: pinned },
+      };
+    }
+    throw new InputError({ file, message: `"${to}" is no release`, hint: 'Give a version.' });
+  }
+
   const location = source.kind === 'git' ? { from: source.url, commit: to } : { from: to };
   const code = await findCode(dataset, name, { ...pickProgress(progress), ...location });
   if (source.kind === 'git' && 'commit' in code.source) {
     const { commit } = code.source;
-    return { changes: { source: { ...source, commit } }, edits: { 'source.commit': commit } };
+    return {
+      changes: { source: { ...source, commit } },
+      edits: { 'source.commit': commit, origin: code.origin },
+    };
   }
 
+  if (code.kind !== 'path') {
+    throw new InputError({ file, message: `"${to}" is no folder`, hint: 'Give a folder.' });
+  }
   const { files, origin } = code;
   const changes: Partial<Repo> = { source: { kind: 'path', files } };
   const repoFolder = join(dataset.root, 'pairs', name);

@@ -4,6 +4,7 @@ import {
   AnyOf,
   ByName,
   CommitId,
+  ContentHash,
   Day,
   Fields,
   Format,
@@ -33,32 +34,55 @@ const originSchema = Fields(
 );
 export type Origin = Static<typeof originSchema>;
 
+const releaseFields = {
+  version: Matching('^\\d[\\w.!+-]*$', 'The exact version of the release, such as 1.2.0.'),
+  sha256: ContentHash("The SHA-256 of the release's archive, which is checked at each use."),
+  date: Type.Optional(Day('The date on which it was published, in UTC.')),
+};
+
 export const repoSchema = StrictFile('repo.yaml', {
-  source: AnyOf('Where the code comes from: {path}, {git, commit} or {image_path}.', [
-    Fields({
-      path: Text(
-        'The folder with the code, relative to this file. Untracked files that git ignores are left out.',
-      ),
-      keep: Type.Optional(
-        List(
-          Text('The path of a file in that folder.'),
-          'Files that belong to the source although git ignores them.',
+  source: AnyOf(
+    'Where the code comes from: {path}, {git, commit}, {pypi, version, sha256}, {npm, version, sha256} or {image_path}.',
+    [
+      Fields({
+        path: Text(
+          'The folder with the code, relative to this file. Untracked files that git ignores are left out.',
         ),
-      ),
-    }),
-    Fields({
-      git: Matching('^[^-\\s]', 'The URL of a git repository, or its path relative to this file.'),
-      commit: CommitId(
-        'The id of a commit, which is used without submodules or LFS content. A branch or a tag can move, so it is no pin.',
-      ),
-    }),
-    Fields({
-      image_path: Matching(
-        '^(/(?!\\.\\.?(/|$))[^/]+)+/?$',
-        'The absolute path of code that is already inside the image, such as /testbed. It needs `image` and Docker.',
-      ),
-    }),
-  ]),
+        keep: Type.Optional(
+          List(
+            Text('The path of a file in that folder.'),
+            'Files that belong to the source although git ignores them.',
+          ),
+        ),
+      }),
+      Fields({
+        git: Matching(
+          '^[^-\\s]',
+          'The URL of a git repository, or its path relative to this file.',
+        ),
+        commit: CommitId(
+          'The id of a commit, which is used without submodules or LFS content. A branch or a tag can move, so it is no pin.',
+        ),
+      }),
+      Fields({
+        pypi: Matching(
+          '^[A-Za-z0-9][\\w.-]*$',
+          'The name of a Python project, whose source distribution pip fetches.',
+        ),
+        ...releaseFields,
+      }),
+      Fields({
+        npm: Matching('^(@\\w[\\w.-]*/)?\\w[\\w.-]*$', 'The name of a package that npm fetches.'),
+        ...releaseFields,
+      }),
+      Fields({
+        image_path: Matching(
+          '^(/(?!\\.\\.?(/|$))[^/]+)+/?$',
+          'The absolute path of code that is already inside the image, such as /testbed. It needs `image` and Docker.',
+        ),
+      }),
+    ],
+  ),
   ...Optional({
     requires: List(
       Matching('^[\\w.+-]+$', "A program's name, such as node."),
