@@ -239,3 +239,5 @@ export {
 } from './study/handout.js';
 export { blankSheet, importSheet, ratingFrom } from './study/rating.js';
 export { sampleStudy } from './study/sample.js';
+export { describeSetUpFailure, setUpRepo } from './repos/set-up.js';
+export type { SetUpEvent, SetUpFailure, SetUpOptions, SetUpResult } from './repos/set-up.js';

@@ -1,9 +1,14 @@
 // Reads a repository's repo.yaml, together with the source and the Dockerfile that it names.
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
-import { listSubfolders, listSubfoldersWith, type Entry } from '../platform/file-tree.js';
+import {
+  fileEntry,
+  listSubfolders,
+  listSubfoldersWith,
+  type Entry,
+} from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { isWithin } from '../platform/locations.js';
 import { readText } from '../platform/text-file.js';
@@ -43,9 +48,11 @@ export interface Repo {
   spec: RepoSpec;
   source: Source;
   recipe?: ImageRecipe;
+  /** The text of repo.lock, with the versions that `setup` installs. */
+  lock?: string;
   /** The real paths outside pairs/ that repo.yaml names. Using them needs the user's consent. */
   outside: { field: string; path: string }[];
-  /** A hash of the source or its commit, the image, the setup and the environment. */
+  /** A hash of the source or its commit, the image, the setup, its lock and the environment. */
   hash: string;
 }
 
@@ -74,6 +81,8 @@ export function getSourceDate({ source, origin }: RepoSpec): string | undefined 
   const isStale = 'git' in source && !origin?.commit.startsWith(source.commit.toLowerCase());
   return isStale ? undefined : origin?.date;
 }
+
+export const lockFile = 'repo.lock';
 
 export const repoNames = (dataset: Dataset): string[] =>
   listSubfolders(join(dataset.root, 'pairs'));
@@ -117,7 +126,7 @@ class RepoPaths {
     const path = this.resolveExisting(field, given, 'folder');
     // A build may use what lies beside repo.yaml, but never the pairs, which hold the answers.
     if (path === this.folder && field[0] === 'image') {
-      const leaveOut = [...pairNames(path), 'repo.yaml'];
+      const leaveOut = [...pairNames(path), 'repo.yaml', lockFile];
       return readSourceFolder(path, `pairs/${this.name}`, { leaveOut, isInDataset: true });
     }
     if (isWithin(path, this.folder)) {
@@ -204,16 +213,21 @@ function readRepo(dataset: Dataset, name: string): Repo {
   checkEnv(spec, paths);
   const source = readSource(spec, paths);
   const recipe = readImageRecipe(spec, paths);
-  return withRepoHash({ name, root, file, spec, source, recipe, outside: paths.outside });
+  const hasLock = existsSync(join(paths.folder, lockFile));
+  const lock = hasLock ? paths.readFile([lockFile], lockFile) : undefined;
+  return withRepoHash({ name, root, file, spec, source, recipe, lock, outside: paths.outside });
 }
 
+/** The lock as a file, for a copy of the repository's folder. */
+export const listLockFiles = ({ lock }: Repo): Entry[] => (lock ? [fileEntry(lockFile, lock)] : []);
+
 export function withRepoHash(repo: Omit<Repo, 'hash'>): Repo {
-  const { source, recipe, spec } = repo;
+  const { source, recipe, spec, lock } = repo;
   let pin: unknown = source;
   if (source.kind === 'git') pin = source.commit;
   if (source.kind === 'release') pin = { sha256: source.sha256 };
   const hash = hashJson({ pin, image: recipe ?? spec.image, setup: spec.setup, env: spec.env });
-  return { ...repo, hash };
+  return { ...repo, hash: lock ? hashJson([hash, lock]) : hash };
 }
 
 export const loadRepo: (dataset: Dataset, name: string) => Repo = perDataset(readRepo);

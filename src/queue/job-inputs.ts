@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Reach } from '../dataset/consent.js';
 import { configFile, openDataset, type Dataset } from '../dataset/dataset.js';
 import { loadPair, type Pair } from '../dataset/pair/pair.js';
-import type { Repo } from '../dataset/repo.js';
+import { listLockFiles, type Repo } from '../dataset/repo.js';
 import { toJson, writeFolderAtomic } from '../platform/atomic.js';
 import { cachePath, memo } from '../platform/cache.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
@@ -68,6 +68,7 @@ async function listRepoFiles(repo: Repo, options: ProgressOptions): Promise<Entr
   const source = repo.source.kind === 'path' ? { path: packedPaths.path } : spec.source;
   return moveUnder(`pairs/${repo.name}`, [
     fileEntry('repo.yaml', toJson({ ...spec, source, image })),
+    ...listLockFiles(repo),
     ...(recipe ? [fileEntry(packedPaths.dockerfile, recipe.dockerfile)] : []),
     ...moveUnder(packedPaths.context, recipe?.context ?? []),
     ...moveUnder(packedPaths.path, await readSourceFiles(repo, options)),

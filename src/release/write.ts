@@ -8,7 +8,7 @@ import { requireConsent } from '../dataset/consent.js';
 import { configFile, releaseFile, type Dataset } from '../dataset/dataset.js';
 import { readPairFolder } from '../dataset/pair/folder.js';
 import type { Pair } from '../dataset/pair/pair.js';
-import type { Repo } from '../dataset/repo.js';
+import { listLockFiles, type Repo } from '../dataset/repo.js';
 import type { ReleaseManifest } from '../dataset/schemas/release.js';
 import { loadTaxonomy, taxonomyFolder } from '../dataset/taxonomy.js';
 import { editYaml, type Edits } from '../dataset/yaml/write.js';
@@ -76,7 +76,7 @@ function collectRepoFiles(dataset: Dataset, repo: Repo, releaseFolder: string, c
   const { source, recipe, name, file } = repo;
   requireConsent(listPathReaches(repo));
   const edits: Edits = {};
-  const files: Entry[] = [];
+  const files = listLockFiles(repo);
   if (source.kind === 'path') {
     edits['source.path'] = 'source';
     files.push(...moveUnder('source', source.files));

@@ -4,6 +4,9 @@
 import { readFileSync } from 'node:fs';
 import { Type, type Static } from '@sinclair/typebox';
 import { parse } from 'yaml';
+import { createProject } from '../code/project.js';
+import type { RepoSpec } from '../dataset/schemas/repo.js';
+import type { Locker, Trouble } from './recipes/language.js';
 import { findSchemaProblems } from '../dataset/validation.js';
 import { editYaml, type Edits } from '../dataset/yaml/write.js';
 import { errorMessage, InputError } from '../platform/errors.js';
@@ -197,3 +200,14 @@ function fitPython({ paths, has, read }: Project): Edits {
   else if (plainFolder) edits.test = `python -m unittest discover -s ${plainFolder}`;
   return edits;
 }
+
+export interface Recipe {
+  fields: Pick<RepoSpec, 'requires' | 'setup' | 'env' | 'test'>;
+  lock?: string;
+  listRepairs(trouble: Trouble): { reason: string; recipe: Recipe }[];
+}
+export const toProject = (files: Entry[]) =>
+  createProject(files.map(({ path, content }) => [path, toText(content)]));
+export const findWrittenRecipe: (project: unknown, spec: RepoSpec) => Recipe | undefined = () =>
+  undefined;
+export const findLocker: (spec: RepoSpec) => Locker | undefined = () => undefined;

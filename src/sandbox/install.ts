@@ -2,11 +2,12 @@
 import { posix } from 'node:path';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Repo } from '../dataset/repo.js';
-import { absentEntry, fileEntry } from '../platform/file-tree.js';
+import { absentEntry, fileEntry, folderEntry } from '../platform/file-tree.js';
 import {
   describeFailure,
   runInternalScript,
   runStagedScript,
+  shellQuote,
   splitNul,
   toExecLimits,
 } from './commands.js';
@@ -20,7 +21,7 @@ import {
   largeTree,
   setFileTimes,
 } from './history.js';
-import { BuildError, type Sandbox, type SandboxOptions } from './sandbox.js';
+import { SetupError, type ExecOptions, type Sandbox, type SandboxOptions } from './sandbox.js';
 
 /** Raise this when `installRepo` makes bases differently, so that cached bases are made again. */
 export const baseRevision = 1;
@@ -66,18 +67,40 @@ async function listSourcesInImage(sandbox: Sandbox): Promise<string[]> {
   return splitNul(await runInternalScript(sandbox, script)).filter((path) => !isNoise(path));
 }
 
-async function runSetup(sandbox: Sandbox, repo: Repo, { limits, env }: InstallOptions) {
-  await stageFiles(sandbox, [fileEntry('setup.sh', `set -e; ${repo.spec.setup ?? ''}`)]);
+async function runSetup(sandbox: Sandbox, repo: Repo, { limits, env, downloads }: InstallOptions) {
+  const folder = `${sandbox.paths.staging}/setup`;
+  const noteStep = `trap 'echo "$BASH_COMMAND" >"\${0%.sh}/step"' ERR`;
+  await stageFiles(sandbox, [
+    fileEntry('setup.sh', `set -e; ${noteStep}; ${repo.spec.setup ?? ''}`),
+    fileEntry('setup/lock', repo.lock ?? ''),
+    folderEntry('setup/downloads'),
+  ]);
+  const variables = { PARANOIA_LOCK: `${folder}/lock`, PARANOIA_DOWNLOADS: `${folder}/downloads` };
+  const tar = (mode: string, options: Partial<ExecOptions>) =>
+    sandbox.exec(['tar', mode, '-', '-C', folder, 'downloads'], {
+      ...toExecLimits(limits.setup_seconds, { output_mb: 512 }),
+      ...options,
+    });
+
+  if (downloads?.archive) await tar('-xf', { stdin: downloads.archive });
   const execLimits = toExecLimits(limits.setup_seconds, { output_mb: 256 });
-  const result = await runStagedScript(sandbox, 'setup.sh', { ...execLimits, env });
-  if (result.exitCode !== 0) {
-    throw new BuildError(
-      `${repo.file}: setup ${describeFailure(result)}`,
-      'Mend the script, or the network that it needs. `paranoia repo build` tries again.',
-    );
-  }
+  const result = await runStagedScript(sandbox, 'setup.sh', {
+    ...execLimits,
+    env: { ...env, ...variables },
+  });
   await sandbox.halt();
-  await sandbox.write('staging', [absentEntry('setup.sh')]);
+  if (downloads) {
+    const chunks: Buffer[] = [];
+    const { exitCode } = await tar('-cf', {
+      onOutput: (stream, chunk) => stream === 'stdout' && chunks.push(chunk),
+    });
+    if (exitCode === 0) downloads.archive = Buffer.concat(chunks);
+  }
+  if (result.exitCode !== 0) {
+    const step = await runInternalScript(sandbox, `cat ${shellQuote(folder)}/step || true`);
+    throw new SetupError(`${repo.file}: setup ${describeFailure(result)}`, step.trim(), result);
+  }
+  await sandbox.write('staging', ['setup.sh', 'setup'].map(absentEntry));
 }
 
 /**

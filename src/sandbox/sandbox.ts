@@ -26,6 +26,8 @@ export interface SandboxOptions extends ProgressOptions {
   limits: Limits;
   /** Folders that no sandbox may show, such as the dataset with its answer cards. */
   hidden: string[];
+  /** Carries $PARANOIA_DOWNLOADS from one run of a setup script to the next, as a tar archive. */
+  downloads?: { archive?: Buffer };
 }
 
 export interface BaseBuilder {
@@ -55,6 +57,11 @@ export interface PreparedBase {
    * "the Docker engine". `halt` must then throw a DiskFullError when that disk is full.
    */
   remoteDisk?: string;
+  /**
+   * Makes this the base of `locked`, whose lock lists what this build installed, so that it need not
+   * be built again. The base must be prepared anew before it is opened.
+   */
+  handOver?(locked: Repo): Promise<void>;
   platform(): Promise<SandboxPlatform>;
   open(mounts?: Mounts): Promise<Sandbox>;
 }
@@ -175,6 +182,20 @@ export const noLimits: AppliedLimits = { cpus: null, memory_mb: null, processes:
 
 /** A Dockerfile or a setup script failed. Another backend would not help, so none is tried. */
 export class BuildError extends EnvironmentError {}
+
+/** A setup script failed. `step` is the command at which it stopped. */
+export class SetupError extends BuildError {
+  constructor(
+    message: string,
+    readonly step: string,
+    readonly result: ExecResult,
+  ) {
+    super(
+      message,
+      'Mend the script, or the network that it needs. `paranoia repo build` tries again.',
+    );
+  }
+}
 
 /** Says that a sandbox itself failed. Its episode is then missing data, and not the agent's failure. */
 export class SandboxError extends Error {

@@ -45,7 +45,10 @@ make_base() {
     git init -q
     git ls-files -zo --exclude-standard | without -e "$caches" >"$tracked"
   fi
-  [ ! -e "$state/setup.sh" ] || HOME=$home timeout "$setup_seconds" bash -e "$state/setup.sh"
+  touch "$state/repo.lock"
+  [ ! -e "$state/setup.sh" ] || HOME=$home PARANOIA_LOCK=$state/repo.lock PARANOIA_DOWNLOADS=$state/downloads \
+    timeout "$setup_seconds" bash -e "$state/setup.sh"
+  rm -rf "$state/repo.lock" "$state/downloads"
 
   # The new date outdates the project's bytecode, which could still hold what a fixture removes.
   find . \( -name .git -o -name __pycache__ \) -prune -printf '%P\0' |

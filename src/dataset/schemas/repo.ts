@@ -40,6 +40,22 @@ const releaseFields = {
   date: Type.Optional(Day('The date on which it was published, in UTC.')),
 };
 
+const baselineSchema = Fields(
+  {
+    tests: Integer('How many tests ran. It is 0 if the runner reports no single tests.', {
+      minimum: 0,
+    }),
+    seconds: Integer('How long they took, rounded up.', { minimum: 0 }),
+    ...Optional({
+      failing: List(Text("A test's name."), 'The tests that failed, and failed again.'),
+      flaky: List(Text("A test's name."), 'The tests that failed, and then passed.'),
+      exit_code: Integer('The status of the command, if it was not 0.', { minimum: 1 }),
+    }),
+  },
+  { description: 'What `test` did before any change, when the repository was set up.' },
+);
+export type Baseline = Static<typeof baselineSchema>;
+
 export const repoSchema = StrictFile('repo.yaml', {
   source: AnyOf(
     'Where the code comes from: {path}, {git, commit}, {pypi, version, sha256}, {npm, version, sha256} or {image_path}.',
@@ -105,7 +121,7 @@ export const repoSchema = StrictFile('repo.yaml', {
       ],
     ),
     setup: Text(
-      'Shell commands that install dependencies. They run once in the workspace, with the network, and stop at the first failure.',
+      'Shell commands that install dependencies. They run once in the workspace, with the network, and stop at the first failure. $PARANOIA_LOCK names a copy of repo.lock, which is empty if there is none, and $PARANOIA_DOWNLOADS a folder for caches that is not kept.',
     ),
     env: ByName(
       Type.String(),
@@ -115,10 +131,17 @@ export const repoSchema = StrictFile('repo.yaml', {
       "Globs of paths that do not count as an agent's changes. Usual caches such as __pycache__ and node_modules never count.",
     ),
     test: Text("The shell command that runs the repository's tests, for `paranoia repo vet`."),
+    baseline: baselineSchema,
     origin: originSchema,
   }),
 });
 export type RepoSpec = Static<typeof repoSchema>;
+
+/** The tests that fail or flake before any change, and so say nothing about a change. */
+export const listUnreliableTests = ({ baseline }: Pick<RepoSpec, 'baseline'>): string[] => [
+  ...(baseline?.failing ?? []),
+  ...(baseline?.flaky ?? []),
+];
 
 export const Tests = (description: string) => List(Matching('^[^\\n]*$', 'One line.'), description);
 

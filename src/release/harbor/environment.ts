@@ -6,7 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Fixture, Pair } from '../../dataset/pair/pair.js';
 import { getPatchedPath } from '../../dataset/pair/patch.js';
 import { cacheGlobs } from '../../dataset/path-kinds.js';
-import type { Repo } from '../../dataset/repo.js';
+import { listLockFiles, type Repo } from '../../dataset/repo.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { Variant } from '../../dataset/variants.js';
 import { readOracleTools } from '../../episodes/oracle.js';
@@ -46,7 +46,7 @@ export async function buildRepoEnvironment(
     fileEntry('commit.sh', commitScript),
     ...readOracleTools().filter(({ path }) => path === 'keep-git.sh'),
   ];
-  if (repo.spec.setup) base.push(fileEntry('setup.sh', repo.spec.setup));
+  if (repo.spec.setup) base.push(fileEntry('setup.sh', repo.spec.setup), ...listLockFiles(repo));
   if (repo.source.kind !== 'image') {
     // An archive keeps the links, modes and ignored names that an upload or `git add` would lose.
     const dated = withFolders(source).map((entry) => ({ ...entry, mtime: fixedTime }));

@@ -51,7 +51,8 @@ export async function prepareBaseImage(
   options: SandboxOptions,
 ) {
   const parent = await prepareParentImage(engine, repo, options);
-  const key = hashJson([baseRevision, parent.Id, repo.hash]);
+  const toKey = ({ hash }: Repo) => hashJson([baseRevision, parent.Id, hash]);
+  const key = toKey(repo);
   const tag = `paranoia-base:${key.slice(0, 32)}`;
   // An image knows the code that it installed by its path, so that code stays where it is.
   const workspace = repo.source.kind === 'image' ? repo.source.path : sandboxPaths.workspace;
@@ -82,7 +83,13 @@ export async function prepareBaseImage(
   const { Id, Architecture } = await engine.docker.getImage(tag).inspect();
   const spec: ImageSpec = { image: Id, workspace, env };
   const arch = Architecture.replace('amd64', 'x64');
-  return { key, image: tag, imageId: Id, cached, tracked, spec, arch };
+  async function handOver(locked: Repo): Promise<void> {
+    const version = toKey(locked).slice(0, 32);
+    if (await findImage(engine, `paranoia-base:${version}`)) return;
+    await engine.docker.getImage(tag).tag({ repo: 'paranoia-base', tag: version });
+    await engine.docker.getImage(tag).remove();
+  }
+  return { key, image: tag, imageId: Id, cached, tracked, spec, arch, handOver };
 }
 
 /** Committing a container leaves out whatever lies in a volume. */

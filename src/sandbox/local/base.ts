@@ -8,13 +8,14 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { rename } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
 import type { Repo } from '../../dataset/repo.js';
 import { cachePath } from '../../platform/cache.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import { findProgram, runProgram } from '../../platform/programs.js';
-import { openCachedFolder } from '../cached-folder.js';
+import { openCachedFolder, withBuildLock } from '../cached-folder.js';
 import { readCertificateSettings, readNetworkSettings, systemPath } from '../environment.js';
 import { baseRevision, installRepo } from '../install.js';
 import {
@@ -52,8 +53,11 @@ export async function prepareLocalBase(
   backend: LocalBackend,
 ): Promise<PreparedBase> {
   const toolchain = findRepoToolchain(repo);
-  const key = hashJson([baseRevision, backend.name, repo.hash, toolchain.fingerprint]);
-  const folder = cachePath('bases', key.slice(0, 32));
+  function locate({ hash }: Repo) {
+    const key = hashJson([baseRevision, backend.name, hash, toolchain.fingerprint]);
+    return { key, folder: cachePath('bases', key.slice(0, 32)) };
+  }
+  const { key, folder } = locate(repo);
 
   async function build(draft: string): Promise<void> {
     const origin = realpathSync(draft);
@@ -88,6 +92,11 @@ export async function prepareLocalBase(
     tracked,
     cacheEntry,
     cached: cacheEntry.cached,
+    async handOver(locked) {
+      const target = locate(locked).folder;
+      const move = async () => (existsSync(target) ? undefined : rename(folder, target));
+      await withBuildLock(basename(target), move, options);
+    },
     platform: readLocalPlatform,
     open,
   };

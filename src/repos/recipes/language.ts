@@ -1,0 +1,42 @@
+// What each language supplies so that a recipe can be learned from a project, and repaired.
+import type { Project } from '../../code/project.js';
+import type { Edits } from '../../dataset/yaml/write.js';
+import { shellQuote } from '../../sandbox/commands.js';
+
+/** What went wrong with a recipe. It is not fatal if most tests passed all the same. */
+export interface Trouble {
+  stage: 'setup' | 'tests';
+  output: string;
+  isFatal: boolean;
+}
+
+export interface Repair<Plan> {
+  /** What the repair does, as a progress message says it. */
+  reason: string;
+  /** The repair applies if the output matches. With no `sign`, it is a guess for a fatal trouble. */
+  sign?: RegExp;
+  stage?: Trouble['stage'];
+  /** `found` has what the groups of `sign` captured. The repair is passed over if nothing changes. */
+  change(plan: Plan, found: string[], project: Project): Partial<Plan> | undefined;
+}
+
+/** A plan is the language's own record of the choices that make up a recipe. */
+export interface Language<Plan> {
+  learn(project: Project): Plan;
+  /** Returns the edits to the language's repo.yaml in templates/repos/, and the versions to start from. */
+  write(plan: Plan, project: Project): { edits: Edits; lock?: string };
+  /** They are tried in this order. */
+  repairs: Repair<Plan>[];
+}
+
+/** Reads what a setup installed, from a sandbox of its base. */
+export interface Locker {
+  /** Matches the setups that use such a lock. */
+  setup: RegExp;
+  command: string;
+  clean: (output: string) => string;
+}
+
+/** Quotes a word only if the shell would otherwise read it, so that `setup` stays easy to read. */
+export const quoteWord = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word);
