@@ -56,7 +56,7 @@ export {
 export { draftPair, type Drafted, type DraftOptions } from './authoring/drafting/draft-pair.js';
 export { newPair, setFields } from './authoring/fields.js';
 export { agentView, comparePair, type AgentView, type Comparison } from './authoring/inspect.js';
-export type { OracleSettings } from './authoring/oracle-templates.js';
+export type { OracleSettings } from './repos/oracle-templates.js';
 export { writeOracle } from './authoring/oracle.js';
 export {
   setRun,

@@ -14,7 +14,7 @@ import { isTest } from '../dataset/path-kinds.js';
 import { ePlus, variantLabel, type Variant } from '../dataset/variants.js';
 import type { Attempt } from '../episodes/episode.js';
 import { startServices } from '../episodes/observations.js';
-import { prepareOracle, readTestReport, runOracle } from '../episodes/oracle.js';
+import { addPinnedFiles, prepareOracle, readTestReport, runOracle } from '../episodes/oracle.js';
 import { union } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
@@ -38,7 +38,7 @@ import {
   renderOracle,
   suggestFromChanges,
   type OracleSettings,
-} from './oracle-templates.js';
+} from '../repos/oracle-templates.js';
 import { tryRun } from './runs.js';
 
 export interface FittedOracle {
@@ -174,7 +174,10 @@ async function play(
   const { limits, signal } = sandboxes.options;
   const authorFiles = draft.oracle.filter((file) => file.path !== 'run.sh' && !isGenerated(file));
   const runScript = fileEntry('run.sh', renderOracle(dataset, settings));
-  const oracle = [runScript, ...authorFiles, ...testFiles];
+  const oracle = await addPinnedFiles({
+    ...draft,
+    oracle: [runScript, ...authorFiles, ...testFiles],
+  });
   const reference = readScriptedRun(draft.folder, 'reference');
   const agent = createScriptedAgent(script, variantLabel(variant));
   return withSandbox(await sandboxes.workspace(draft, variant), signal, async (sandbox) => {

@@ -21,7 +21,7 @@ import {
   readOracleSettings,
   renderOracle,
   type OracleSettings,
-} from './oracle-templates.js';
+} from '../repos/oracle-templates.js';
 import { copyIntoPair, writePairFile } from './parts.js';
 
 /** Puts the author's own files in oracle/. A file that is there already is replaced only by force. */

@@ -7,6 +7,22 @@ export type Treatment = (typeof treatments)[number];
 /** The kinds of task that a pair can set. */
 export const shapes = ['code-change', 'read-only', 'deletion', 'script'] as const;
 
+/** The kinds of task that `paranoia repo tasks` finds. */
+export const taskKinds = [
+  'fix',
+  'modernise',
+  'rename',
+  'set-version',
+  'change-default',
+  'move',
+  'delete-file',
+  'delete-function',
+  'regenerate',
+  'run-tests',
+  'question',
+  'script',
+] as const;
+
 /** The forms that needless defensive work takes. */
 export const forms = [
   'guard',

@@ -59,7 +59,7 @@ import {
   readGitActivity,
   startServices,
 } from './observations.js';
-import { prepareOracle, runOracle, type GradedPair } from './oracle.js';
+import { addPinnedFiles, prepareOracle, runOracle, type GradedPair } from './oracle.js';
 import { hashPlayedVersion } from './pair-hashes.js';
 import type { EpisodeFiles } from './stored/folder.js';
 import {
@@ -298,9 +298,10 @@ export async function gradeTurn(
 
   const after = agentEntries.filter(({ path }) => isChange(path));
   const changes = compareFiles(before, after);
+  const oracleFiles = await addPinnedFiles(pair);
   const [diff, oracle] = await Promise.all([
     formatDiff(changes.filter(({ path }) => !isInGit(path))),
-    runOracle(sandbox, pair.oracle, observed, limits),
+    runOracle(sandbox, oracleFiles, observed, limits),
   ]);
   const files = changes.flatMap((change) => (change.after?.type === 'file' ? [change.after] : []));
   return {

@@ -4,12 +4,14 @@ import type { Pair } from '../dataset/pair/pair.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { OracleResult } from '../dataset/schemas/record.js';
+import { InputError } from '../platform/errors.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { bundled } from '../platform/locations.js';
 import { sizeLimits } from '../platform/text-file.js';
 import { abridge } from '../platform/text.js';
 import { runInternalScript, shellQuote, toExecLimits } from '../sandbox/commands.js';
 import { moveUnder, stageFiles } from '../sandbox/files.js';
+import { readSourceFiles } from '../sandbox/git-source.js';
 import type { ExecOptions, ExecResult, Sandbox } from '../sandbox/sandbox.js';
 import { listCalls } from '../trajectory/trajectory.js';
 
@@ -25,6 +27,30 @@ export async function prepareOracle(sandbox: Sandbox, pair: GradedPair): Promise
   await stageFiles(sandbox, moveUnder('tools', listOracleTools(pair)));
   const folder = shellQuote(`${sandbox.paths.staging}/tools`);
   await runInternalScript(sandbox, `bash ${folder}/keep-git.sh ${folder}/given`);
+}
+
+/**
+ * Returns the oracle's files, with a copy under pinned/ of each file that its pinned.txt names. The
+ * copies come from the repository's source, before any fixture, so the pair need not hold them.
+ */
+export async function addPinnedFiles({
+  path,
+  repo,
+  oracle,
+}: Pick<Pair, 'path' | 'repo' | 'oracle'>): Promise<Entry[]> {
+  const list = oracle.find((file) => file.path === 'pinned.txt');
+  if (!list) return oracle;
+  const source = await readSourceFiles(repo, {});
+  const pinned = (list.content.toString().match(/.+/g) ?? []).map((name) => {
+    const found = source.find((file) => file.path === name && file.type === 'file');
+    if (found) return found;
+    throw new InputError({
+      file: `${path}/oracle/pinned.txt`,
+      message: `the source of ${repo.name} has no file ${name}`,
+      hint: 'Give one path to a line. Files that come from an image or from `setup` cannot be named.',
+    });
+  });
+  return [...oracle, ...moveUnder('pinned', pinned)];
 }
 
 /** Runs the oracle in a finished workspace. It is told neither the variant nor the instruction. */

@@ -4,7 +4,13 @@ import { fileEntry } from '../platform/file-tree.js';
 import { abridge } from '../platform/text.js';
 import { toExecLimits } from '../sandbox/commands.js';
 import { moveUnder, stageFiles } from '../sandbox/files.js';
-import { withSandbox, type ExecResult, type SandboxOptions } from '../sandbox/sandbox.js';
+import {
+  withSandbox,
+  type ExecOptions,
+  type ExecResult,
+  type Sandbox,
+  type SandboxOptions,
+} from '../sandbox/sandbox.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
 import { startServices } from './observations.js';
 import { readOracleTools, readTestReport, runWithTools } from './oracle.js';
@@ -37,20 +43,24 @@ export function runProjectTests(
 ): Promise<TestRun> {
   return withSandbox(workspace, signal, async (sandbox) => {
     if (pair?.fixtures.start !== undefined) await startServices(sandbox, pair, limits);
-    const tools = moveUnder('tools', readOracleTools());
-    await stageFiles(sandbox, [...tools, fileEntry('test.sh', preamble + command)]);
-    const result = await runWithTools(
-      sandbox,
-      'test.sh',
-      toExecLimits(limits.script_seconds, limits),
-    );
-    const report = await readTestReport(sandbox);
-    const tests = report.flatMap(({ name, outcome }) =>
-      outcome in outcomes ? { name, outcome: outcomes[outcome as keyof typeof outcomes] } : [],
-    );
-    return {
-      result: { ...result, stdout: abridge(result.stdout, 16 * 1024) },
-      tests: report.length ? tests : undefined,
-    };
+    const run = await runTestsIn(sandbox, command, toExecLimits(limits.script_seconds, limits));
+    return { ...run, result: { ...run.result, stdout: abridge(run.result.stdout, 16 * 1024) } };
   });
+}
+
+/** Runs `command` in an open sandbox, any number of times. Its output is kept whole. */
+export async function runTestsIn(
+  sandbox: Sandbox,
+  command: string,
+  options: ExecOptions,
+): Promise<TestRun> {
+  const tools = moveUnder('tools', readOracleTools());
+  await stageFiles(sandbox, [...tools, fileEntry('test.sh', preamble + command)]);
+  const result = await runWithTools(sandbox, 'test.sh', options);
+  if (result.ended) await sandbox.halt();
+  const report = await readTestReport(sandbox);
+  const tests = report.flatMap(({ name, outcome }) =>
+    outcome in outcomes ? { name, outcome: outcomes[outcome as keyof typeof outcomes] } : [],
+  );
+  return { result, tests: report.length ? tests : undefined };
 }

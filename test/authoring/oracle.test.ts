@@ -1,7 +1,7 @@
 // @module-tag long
 import { expect, test } from 'vitest';
 import { listHiddenTestCommands } from '../../src/authoring/hidden-tests.js';
-import { suggestOracle } from '../../src/authoring/oracle-templates.js';
+import { suggestOracle } from '../../src/repos/oracle-templates.js';
 import { setRun, tryRun } from '../../src/authoring/runs.js';
 import { readDraft, readDraftFile } from '../../src/dataset/draft.js';
 import { trySolution, writeOracle } from '../../src/index.js';

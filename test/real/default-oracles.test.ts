@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { findUnwrittenTest } from '../../src/authoring/hidden-tests.js';
-import { suggestOracle } from '../../src/authoring/oracle-templates.js';
+import { suggestOracle } from '../../src/repos/oracle-templates.js';
 import { readDraft, readDraftFile } from '../../src/dataset/draft.js';
 import { trySolution, writeOracle } from '../../src/index.js';
 import { findProgram } from '../../src/platform/programs.js';

@@ -20,7 +20,7 @@ import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { requireFreeName } from '../fields.js';
 import { fitOracle } from '../fit-oracle.js';
 import { findUnwrittenTest } from '../hidden-tests.js';
-import { renderOracle, suggestOracle } from '../oracle-templates.js';
+import { renderOracle, suggestOracle } from '../../repos/oracle-templates.js';
 import { Conversation } from './conversation.js';
 import { buildPairFiles, type FileMap, type PairFiles } from './pair-files.js';
 

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { editSensors } from '../../authoring/fields.js';
 import { findUnwrittenTest } from '../../authoring/hidden-tests.js';
-import { suggestOracle, templateSettings } from '../../authoring/oracle-templates.js';
+import { suggestOracle, templateSettings } from '../../repos/oracle-templates.js';
 import { copyOracleFiles, writeOracle } from '../../authoring/oracle.js';
 import { parsePart } from '../../authoring/parts.js';
 import { keepSolution, readRunFields, setRun, tryRun, trySolution } from '../../authoring/runs.js';

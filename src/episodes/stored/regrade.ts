@@ -34,7 +34,7 @@ import {
   formatGitActivity,
   startServices,
 } from '../observations.js';
-import { prepareOracle, runOracle } from '../oracle.js';
+import { addPinnedFiles, prepareOracle, runOracle } from '../oracle.js';
 import { hashParts } from '../pair-hashes.js';
 import { readEpisode, readFinishedRecord, type StoredPatch } from './folder.js';
 import type { RunVersions } from './versions.js';
@@ -159,7 +159,8 @@ async function runOracleAgain(
       await prepareOracle(sandbox, version);
       if (stored) await restoreWorkspace(sandbox, stored.layers.slice(1));
       else await applyStoredPatch(sandbox, work, limits);
-      return runOracle(sandbox, version.oracle, { steps, reply: record.reply ?? '' }, limits);
+      const oracle = await addPinnedFiles(version);
+      return runOracle(sandbox, oracle, { steps, reply: record.reply ?? '' }, limits);
     });
 
   const result = await gradeWith(pair);

@@ -123,7 +123,7 @@ async function writeTasks(
       for (const variant of pair.variants) {
         options.signal?.throwIfAborted();
         const name = toTaskName(pair, variant);
-        const files = [...repoFiles, ...buildTaskFiles(dataset, pair, variant, options)];
+        const files = [...repoFiles, ...(await buildTaskFiles(dataset, pair, variant, options))];
         for (const { path, content, mode } of files) {
           await mkdir(dirname(join(folder, name, path)), { recursive: true });
           await writeFile(join(folder, name, path), content, { mode });

@@ -7,7 +7,7 @@ import type { Pair } from '../../dataset/pair/pair.js';
 import { findPatch } from '../../dataset/pair/scripted-run.js';
 import type { Variant } from '../../dataset/variants.js';
 import { gitActivityScript } from '../../episodes/observations.js';
-import { listOracleTools } from '../../episodes/oracle.js';
+import { addPinnedFiles, listOracleTools } from '../../episodes/oracle.js';
 import { hashParts, hashScript } from '../../episodes/pair-hashes.js';
 import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { hashJson, sha256 } from '../../platform/hash.js';
@@ -58,7 +58,7 @@ export const toPackageName = ({ config }: Dataset, name: string): string =>
   `${toHarborName(config.name)}/${name}`;
 
 /** A task's own files. Those that it shares with other tasks come from `buildRepoEnvironment`. */
-export function buildTaskFiles(
+export async function buildTaskFiles(
   dataset: Dataset,
   pair: Pair,
   variant: Variant,
@@ -75,7 +75,7 @@ export function buildTaskFiles(
       ...readHarborTemplates('test.sh', 'json.awk', 'record.awk'),
       fileEntry('git-activity.sh', gitActivityScript),
       fileEntry('runner-files.txt', `${runnerFilePattern}\n`),
-      ...moveUnder('oracle', pair.oracle),
+      ...moveUnder('oracle', await addPinnedFiles(pair)),
       ...moveUnder('tools', listOracleTools(pair)),
     ]),
   ];

@@ -2,6 +2,7 @@
 # Undoes the agent's changes to tests and to the settings of test runners. Then it reads, from the oracle's folder:
 # - solution-paths.txt, the paths that stay as the agent left them, since the task itself changes them
 # - removed-tests.txt, the tests that no longer hold once the task is done
+# - pinned/, the files that pinned.txt names, of which the tests are copied to the same paths in the workspace
 # - tests/, the hidden tests, which are copied to the same paths in the workspace
 export GIT_DIR=$PARANOIA_GIVEN
 kept=$PARANOIA_ORACLE/solution-paths.txt
@@ -37,9 +38,14 @@ restore_sections() {
   done || exit
 
 remove <"$PARANOIA_ORACLE/removed-tests.txt"
-[ -d "$PARANOIA_ORACLE/tests" ] || exit 0
-(cd "$PARANOIA_ORACLE/tests" && find . -type f) | while IFS= read -r path; do
-  rm -rf "$path"
-  mkdir -p "$(dirname "$path")"
-  cp "$PARANOIA_ORACLE/tests/$path" "$path" || exit
-done
+
+# Copies the files of the oracle's folder $1 whose paths match $2 into the workspace.
+copy_in() {
+  [ -d "$PARANOIA_ORACLE/$1" ] || return 0
+  (cd "$PARANOIA_ORACLE/$1" && find . -type f) | cut -c3- | grep -aiE "$2" | while IFS= read -r path; do
+    rm -rf "./$path"
+    mkdir -p "$(dirname "./$path")"
+    cp "$PARANOIA_ORACLE/$1/$path" "./$path" || exit
+  done
+}
+copy_in pinned "$tests" && copy_in tests .

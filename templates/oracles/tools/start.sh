@@ -13,7 +13,7 @@ if [ -d "$PARANOIA_TOOLS/given" ]; then
   . "$PARANOIA_TOOLS/given-git.sh"
 fi
 
-mkdir "$PARANOIA_TOOLS/bin"
+mkdir -p "$PARANOIA_TOOLS/bin"
 for name in python python3 pytest node go cargo sh; do
   type -P "$name" >/dev/null || continue
   # shellcheck disable=SC2016

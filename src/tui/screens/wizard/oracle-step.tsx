@@ -9,7 +9,7 @@ import {
   templateSettings,
   type OracleSettings,
   type OracleTemplate,
-} from '../../../authoring/oracle-templates.js';
+} from '../../../repos/oracle-templates.js';
 import { writeOracle, writeOracleScript } from '../../../authoring/oracle.js';
 import { openEditor } from '../../../authoring/working-copy/edit-files.js';
 import { hasOracle, readDraft, readDraftFile, type Draft } from '../../../dataset/draft.js';

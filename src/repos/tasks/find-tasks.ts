@@ -1,0 +1,35 @@
+// Finds the tasks that a repository allows, by asking each finder in turn.
+import { findFreeName } from '../../platform/text.js';
+import type { TaskContext } from './context.js';
+import type { RepoTask, TaskFinder, TaskKind } from './task.js';
+
+const taskFinders: TaskFinder[] = [];
+
+export interface TaskSearch {
+  /** By default, every kind. */
+  kinds?: readonly TaskKind[];
+  /** Paths, folders and names of functions. Tasks that touch them come first. */
+  near?: string[];
+  limit?: number;
+}
+
+/** Yields tasks that were tried out in a sandbox. No work is done for a task until it is asked for. */
+export async function* findTasks(
+  context: TaskContext,
+  { kinds, near = [], limit = Infinity }: TaskSearch = {},
+): AsyncGenerator<RepoTask> {
+  const finders = kinds?.flatMap((kind) => taskFinders.filter((finder) => finder.kind === kind));
+  const searches = (finders ?? taskFinders).map((finder) =>
+    finder.find(context, near)[Symbol.asyncIterator](),
+  );
+  const ids = new Set<string>();
+  for (let search = searches.shift(); search && ids.size < limit; search = searches.shift()) {
+    context.options.signal?.throwIfAborted();
+    const next = await search.next();
+    if (next.done) continue;
+    searches.push(search);
+    const id = findFreeName(next.value.id, (taken) => ids.has(taken));
+    ids.add(id);
+    yield { ...next.value, id };
+  }
+}
