@@ -55,6 +55,7 @@ export {
 } from './checks/critic/critique.js';
 export { draftPair, type Drafted, type DraftOptions } from './authoring/drafting/draft-pair.js';
 export { newPair, setFields } from './authoring/fields.js';
+export { copyPair, deletePair, renamePair, restorePair } from './authoring/manage-pairs.js';
 export { agentView, comparePair, type AgentView, type Comparison } from './authoring/inspect.js';
 export type { OracleSettings } from './repos/oracle-templates.js';
 export { writeOracle } from './authoring/oracle.js';

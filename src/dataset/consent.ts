@@ -129,8 +129,8 @@ const linkSearchDepths = {
   templates: Infinity,
 };
 
-/** Working copies and replaced snapshots hold a repository's files, whose links are never followed. */
-const copyOfSource = /^\.paranoia\/(work\/[^/]+\/[^/]+|sources)\/[^/]+$/;
+/** The links in working copies, replaced snapshots and deleted pairs are never followed. */
+const copyOfSource = /^\.paranoia\/(work(\/[^/]+){2}|sources|deleted(\/[^/]+){3})\/[^/]+$/;
 
 function findLinks(root: string, path: string, depth: number): string[] {
   const stat = lstatSync(join(root, path), { throwIfNoEntry: false });

@@ -18,6 +18,12 @@ export function renderStanding({ problems, checks, accepted, approvals }: PairSu
   return styled('yellow', `passed, ${approvals.reviewed.length}/${requiredAnnotators} reviews`);
 }
 
+/** Says what a rename or a deletion means for the stored runs that have the pair's old id. */
+export const describeRunsOfOldId = (id: string, runs: string[]): string =>
+  runs.length
+    ? `Stored runs keep their results under ${id}: ${runs.join(', ')}. They cannot be resumed, and new runs will not be matched with them on this pair. To judge it there again, a release or a commit must hold it under that id.`
+    : 'No stored run has this pair.';
+
 export function renderPairDetails(pair: PairDetails): Line[] {
   const fixtures = Object.entries(pair.fixtures).flatMap(([part, { patches, script }]) =>
     keepParts([

@@ -17,6 +17,7 @@ import {
   pairSensorsCommand,
   pairTryCommand,
 } from './pair-grading.js';
+import { pairManagingCommands } from './pair-manage.js';
 import { pairDraftCommand, pairNewCommand, pairSetCommand } from './pair-new.js';
 
 const list = defineCommand({
@@ -96,6 +97,7 @@ export const pairCommand = defineCommand({
     pairOracleCommand,
     pairSensorsCommand,
     pairCritiqueCommand,
+    ...pairManagingCommands,
     list,
     show,
     diff,

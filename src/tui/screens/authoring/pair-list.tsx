@@ -1,16 +1,26 @@
 // The list of pairs, and the screen that checks them all.
+import { posix } from 'node:path';
 import { useMemo, useState } from 'react';
+import {
+  copyPair,
+  deletePair,
+  listDeletedPairs,
+  renamePair,
+  restorePair,
+} from '../../../authoring/manage-pairs.js';
 import { checkPairs, type PairReport } from '../../../checks/check-pairs.js';
 import { pairIds } from '../../../dataset/pair/selection.js';
 import type { PairSummary } from '../../../status/pairs.js';
 import { renderCheckSummary, renderPairChecks } from '../../../views/checks.js';
-import { renderStanding } from '../../../views/pair.js';
+import { describeRunsOfOldId, renderStanding } from '../../../views/pair.js';
 import { styled, toPlainText } from '../../../views/spans.js';
 import { useIsWide } from '../../components/layout.js';
 import { useList } from '../../components/list.js';
+import { pick, toChoices } from '../../components/picker.js';
 import { ListScreen, type ListScreenProps } from '../../components/screen.js';
 import { useDataset, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
+import type { Studio } from '../../studio.js';
 import { openPairView, openWizard } from '../wizard/wizard.js';
 import { startNewPair } from './new-pair.js';
 
@@ -52,9 +62,45 @@ export function PairList() {
     list.bind('e', 'edit', 'edit it in the wizard', ({ id }) => openWizard(studio, id)),
     list.bind('c', 'check', 'check it', ({ id }) => openWizard(studio, id, 'checks')),
     bind('n', 'new', 'write a new pair', () => startNewPair(studio)),
+    list.bind('r', 'rename', 'rename it', ({ id }) => askToRename(studio, id)),
+    list.bind('y', 'copy', 'copy it, without its reviews', ({ id }) => askToCopy(studio, id)),
+    list.bind('D', 'delete', 'delete it, and keep it under .paranoia/', ({ id }) => {
+      const { runs } = deletePair(studio.openDataset(), id);
+      report(studio, `Deleted ${id}. Press U to get it back. ${describeRunsOfOldId(id, runs)}`);
+    }),
+    bind('U', '', 'restore a deleted pair', () => askToRestore(studio)),
   ];
   const empty = 'No pair yet. Press n to write one.';
   return <PairListScreen title="Pairs" keys={keys} list={list} empty={empty} />;
+}
+
+function report(studio: Studio, message: string): void {
+  studio.recount();
+  studio.showMessage(message);
+}
+
+async function askToRename(studio: Studio, id: string): Promise<void> {
+  const renamed = await studio.askUntilValid(`A new name for ${id}`, posix.basename(id), (name) =>
+    renamePair(studio.openDataset(), id, name),
+  );
+  if (renamed) report(studio, `It is now ${renamed.id}. ${describeRunsOfOldId(id, renamed.runs)}`);
+}
+
+async function askToCopy(studio: Studio, id: string): Promise<void> {
+  const copied = await studio.askUntilValid(`A name for the copy of ${id}`, '', (name) =>
+    copyPair(studio.openDataset(), id, name),
+  );
+  if (copied) report(studio, `Copied it to ${copied.id}, without its reviews.`);
+}
+
+async function askToRestore(studio: Studio): Promise<void> {
+  const deleted = listDeletedPairs(studio.openDataset());
+  if (!deleted.length) throw new Error('No pair has been deleted.');
+  const id = await pick(studio, 'Restore', 'Which deleted pair?', toChoices(deleted));
+  const restored = await studio.askUntilValid('Restore it as', posix.basename(id), (name) =>
+    restorePair(studio.openDataset(), id, name),
+  );
+  if (restored) report(studio, `Restored ${restored.id}.`);
 }
 
 /** Checks every pair, and lists the results as they come, with the failures first. */
