@@ -20,8 +20,11 @@ export const ciFiles =
 const helperFiles =
   /^\.(github\/(workflows|actions)|circleci|buildkite|ci)\/|^ci\/|(^|\/)\.?(codecov|coveralls|mergify)\.ya?ml$/;
 
-const statusLink =
-  /\/actions\/workflows\/|\/workflows\/[^/]+\/badge|github\.com\/[^/\s]+\/[^/\s]+\/actions(\?|\/?[)\s>"]|$)|shields\.io\/(github\/(actions|workflow|checks)|travis|circleci|appveyor|gitlab\/pipeline|azure-devops)|travis-ci\.(org|com)\/(?!user)\w|circleci\.com\/(gh|bb|status|pipelines)|ci\.appveyor\.com|dev\.azure\.com\/.*_(apis\/)?build|\/(pipeline|build)\.svg|\/-\/pipelines|cirrus-ci\.com\/github|badge\.buildkite|\/api\/badges\/|buildStatus|builds\.sr\.ht/;
+export const statusLink =
+  /\/actions\/workflows\/|\/workflows\/[^/]+\/badge|github\.com\/[^/\s]+\/[^/\s]+\/actions(\?|\/?[)\s>"]|$)|shields\.io\/(github\/(actions|workflow|checks)|travis|circleci|appveyor|gitlab\/pipeline|azure-devops)|travis-ci\.(org|com)\/(?!user)\w|circleci\.com\/(gh|bb|status|pipelines)|ci\.appveyor\.com|dev\.azure\.com\/.*_(apis\/)?build|\/(pipeline|build)\.svg|\/-\/pipelines|cirrus-ci\.com\/github|badge\.buildkite|\/api\/badges\/|buildStatus|builds\.sr\.ht|badgen\.net\/(github\/(checks|status)|travis|circleci)/;
+
+export const coverageLink =
+  /codecov\.io|shields\.io\/(codecov|coveralls)|coveralls\.io|badgen\.net\/(codecov|coveralls)/;
 
 const otherWorkflow =
   /lint|docs?\b|codeql|release|publish|deploy|pages|scorecard|security|label|website|pre-commit/i;
@@ -123,7 +126,7 @@ export const continuousIntegration: FactKind = {
       ...findLines(
         project,
         /^/,
-        /codecov\.io|shields\.io\/(codecov|coveralls)|coveralls\.io|tox-(gh|travis)|^\[(gh|gh-actions|travis)\b/,
+        new RegExp(`${coverageLink.source}|tox-(gh|travis)|^\\[(gh|gh-actions|travis)\\b`),
         'related',
       ),
     ];

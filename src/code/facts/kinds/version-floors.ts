@@ -97,7 +97,7 @@ const normalize = (given = ''): string =>
     .replace(', ', '.')
     .replace(/(\.0)+$/, '');
 
-const compareVersions = (a: string, b: string): number =>
+export const compareVersions = (a: string, b: string): number =>
   a.localeCompare(b, 'en', { numeric: true });
 
 function findInFiles(project: Project, [paths, pattern, role]: Source): FactPlace[] {
