@@ -29,7 +29,14 @@ export interface PublishedRelease {
 type Source =
   | { kind: 'path'; files: Entry[] }
   /** `files` is set on a worker, which is sent the commit's files instead of fetching them. */
-  | { kind: 'git'; url: string; commit: string; files?: Entry[] }
+  | {
+      kind: 'git';
+      url: string;
+      commit: string;
+      submodules?: boolean;
+      lfs?: boolean;
+      files?: Entry[];
+    }
   | ({ kind: 'release'; files?: Entry[] } & PublishedRelease)
   | { kind: 'image'; path: string };
 
@@ -83,6 +90,10 @@ export function getSourceDate({ source, origin }: RepoSpec): string | undefined 
 }
 
 export const lockFile = 'repo.lock';
+
+/** The tag of the workspace's commit. Without one, setuptools-scm would give a release version 0.1. */
+export const getTag = ({ spec, source }: Pick<Repo, 'spec' | 'source'>): string | undefined =>
+  spec.tag ?? (source.kind === 'release' ? `v${source.version}` : undefined);
 
 export const repoNames = (dataset: Dataset): string[] =>
   listSubfolders(join(dataset.root, 'pairs'));
@@ -174,7 +185,8 @@ function checkEnv({ env = {} }: RepoSpec, paths: RepoPaths): void {
 function readSource({ source, image }: RepoSpec, paths: RepoPaths): Source {
   if ('git' in source) {
     const url = /^[^/]+:/.test(source.git) ? source.git : resolve(paths.folder, source.git);
-    return { kind: 'git', url, commit: source.commit.toLowerCase() };
+    const { submodules, lfs } = source;
+    return { kind: 'git', url, commit: source.commit.toLowerCase(), submodules, lfs };
   }
   if ('sha256' in source) return { kind: 'release', ...toRelease(source) };
   if ('image_path' in source) {
@@ -224,9 +236,18 @@ export const listLockFiles = ({ lock }: Repo): Entry[] => (lock ? [fileEntry(loc
 export function withRepoHash(repo: Omit<Repo, 'hash'>): Repo {
   const { source, recipe, spec, lock } = repo;
   let pin: unknown = source;
-  if (source.kind === 'git') pin = source.commit;
+  if (source.kind === 'git') {
+    const { commit, submodules = false, lfs = false } = source;
+    pin = submodules || lfs ? { commit, submodules, lfs } : commit;
+  }
   if (source.kind === 'release') pin = { sha256: source.sha256 };
-  const hash = hashJson({ pin, image: recipe ?? spec.image, setup: spec.setup, env: spec.env });
+  const hash = hashJson({
+    pin,
+    tag: getTag(repo),
+    image: recipe ?? spec.image,
+    setup: spec.setup,
+    env: spec.env,
+  });
   return { ...repo, hash: lock ? hashJson([hash, lock]) : hash };
 }
 

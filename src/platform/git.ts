@@ -163,6 +163,23 @@ export async function fetchRefs(
   await runWithNetwork(['fetch', ...flags, '--', url, refspec], { cwd: folder, signal });
 }
 
+/** Fetches a commit's Git LFS objects into lfs/objects of the toolkit's own bare repository. */
+export async function fetchLfsObjects(
+  folder: string,
+  url: string,
+  commit: string,
+  signal?: AbortSignal,
+) {
+  // Git LFS reads the project's .lfsconfig from HEAD.
+  await runGit(['update-ref', '--no-deref', 'HEAD', commit], { cwd: folder });
+  const config = { 'remote.origin.url': url, 'lfs.storage': 'lfs' };
+  await runWithNetwork(['lfs', 'fetch', '-I', '', '-X', '', 'origin', commit], {
+    cwd: folder,
+    config,
+    signal,
+  });
+}
+
 /** Splits the output of `cat-file --batch`: for each blob, "ID blob SIZE", its bytes and a newline. */
 export function splitBlobs(output: Buffer): Buffer[] {
   const blobs: Buffer[] = [];

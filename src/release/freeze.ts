@@ -13,7 +13,8 @@ import { writeFolderAtomic } from '../platform/atomic.js';
 import { groupBy } from '../platform/collections.js';
 import { EnvironmentError, formatProblem, InputError, type Problem } from '../platform/errors.js';
 import { listApprovals } from '../review/approvals.js';
-import { describeRelease, type ReleaseDescription } from './manifest.js';
+import { readSourceDate } from '../repos/history.js';
+import { describeRelease, listDistinctRepos, type ReleaseDescription } from './manifest.js';
 import { readReleaseFiles } from './verify.js';
 import { writeRelease } from './write.js';
 
@@ -48,7 +49,10 @@ export async function freezeRelease(
 
   const { pairs, results, leftOut } = await choosePairs(dataset, options);
   if (!pairs.length) throw new InputError(explainEmptyRelease(leftOut, options.unreviewed));
-  const release = describeRelease(dataset, name, pairs, results);
+  const dates = new Map<string, string | undefined>();
+  for (const repo of listDistinctRepos(pairs))
+    dates.set(repo.name, await readSourceDate(repo, options));
+  const release = describeRelease(dataset, name, pairs, results, dates);
   if (options.dryRun) return { folder: null, release, left_out: leftOut };
 
   const isWritten = await writeFolderAtomic(folder, (tempFolder) =>

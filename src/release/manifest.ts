@@ -18,18 +18,22 @@ import { measureCoverage } from '../status/coverage.js';
 /** A manifest without the hash of the files, which is known only once they have been written. */
 export type ReleaseDescription = Omit<ReleaseManifest, 'files_hash'>;
 
-/** Without `results`, which holds each pair's checks by its id, only pair.md's waivers are listed. */
+/**
+ * Without `results`, which holds each pair's checks by its id, only pair.md's waivers are listed.
+ * Without `dates`, which goes by the repository's name, only the dates in repo.yaml are.
+ */
 export function describeRelease(
   dataset: Dataset,
   name: string,
   pairs: Pair[],
   results?: Map<string, CheckResult[]>,
+  dates?: Map<string, string | undefined>,
 ): ReleaseDescription {
   const releasedPairs = pairs.map((pair) => toReleasedPair(pair, results?.get(pair.id)));
   const repositories = listDistinctRepos(pairs).map((repo) => ({
     name: repo.name,
     source: describeSource(repo),
-    date: getSourceDate(repo.spec) ?? null,
+    date: dates?.get(repo.name) ?? getSourceDate(repo.spec) ?? null,
   }));
   return {
     format: 1,

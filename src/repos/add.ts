@@ -44,7 +44,7 @@ export async function addRepo(dataset: Dataset, options: AddOptions) {
   const name = checkName(options.name ?? suggestRepoName(options), 'repository');
   refuseExistingRepo(dataset, name, 'Give this one another name with `--name`.');
 
-  const { kind, source, files, origin } = await findCode(dataset, name, options);
+  const { kind, source, files, origin, tag } = await findCode(dataset, name, options);
   const recipe = options.recipe ?? detectRecipe(files);
   const imageName = isInImage ? options.from : options.image;
   // With `requires`, a repository may run without its image. A Makefile tells too little for that.
@@ -60,7 +60,10 @@ export async function addRepo(dataset: Dataset, options: AddOptions) {
 
   options.signal?.throwIfAborted();
   writeRepoFolder(dataset, name, [
-    fileEntry('repo.yaml', editYaml('', { source, image }) + fields + editYaml('', { origin })),
+    fileEntry(
+      'repo.yaml',
+      editYaml('', { source, tag, image }) + fields + editYaml('', { origin }),
+    ),
     ...(dockerfile === undefined ? [] : [fileEntry('Dockerfile', dockerfile)]),
     ...(kind === 'path' ? moveUnder('source', files) : []),
   ]);

@@ -12,10 +12,15 @@ import type { Entry } from '../platform/file-tree.js';
 import { listRemoteRefs, tryGit } from '../platform/git.js';
 import { isWithin } from '../platform/locations.js';
 import type { ProgressOptions } from '../platform/progress.js';
-import { tail } from '../platform/text.js';
-import { fetchCommit, readCommitFiles } from '../sandbox/git-source.js';
+import { clip, tail } from '../platform/text.js';
+import {
+  fetchCommit,
+  listLfsPointers,
+  listSubmodules,
+  readCommitFiles,
+} from '../sandbox/git-source.js';
 import { pinRelease, type WantedRelease } from '../sandbox/published-source.js';
-import { readFolderHistory, readHistory } from './history.js';
+import { findFolderTag, findRemoteTag, readFolderHistory, readHistory } from './history.js';
 
 export interface CodeLocation {
   /** A folder, a git URL, pypi:NAME==VERSION, npm:NAME@VERSION or, with `imagePath`, the name of an image. */
@@ -33,6 +38,7 @@ interface FoundCode {
   /** This is empty for an image, whose files are not read. */
   files: Entry[];
   origin?: Origin;
+  tag?: string;
 }
 
 const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();
@@ -73,9 +79,14 @@ export async function findCode(
   { from, commit, imagePath, ...progress }: CodeLocation & ProgressOptions,
 ): Promise<FoundCode> {
   async function readCommit(url: string, storedUrl: string, id: string): Promise<FoundCode> {
-    const files = await readCommitFiles({ url, commit: id }, from, progress);
-    const origin = await readHistory(await fetchCommit({ url, commit: id }, from, progress), id);
-    return { kind: 'git', source: { git: storedUrl, commit: id }, files, origin };
+    const remote = { url, commit: id };
+    const { files, extras } = await readWholeCommit(remote, from, progress);
+    const cwd = await fetchCommit(remote, from, progress);
+    const tag = await findRemoteTag({ ...remote, cwd }, files, progress.signal).catch(
+      (error: unknown) => reportUnreachable(url, error, progress),
+    );
+    const origin = await readHistory(cwd, id);
+    return { kind: 'git', source: { git: storedUrl, commit: id, ...extras }, files, origin, tag };
   }
 
   if (imagePath !== undefined)
@@ -91,7 +102,7 @@ export async function findCode(
     return { kind: 'release', source: { ...named, ...pin, ...(date && { date }) }, files };
   }
   if (isFolder(from)) {
-    if (commit === undefined) return readFolder(dataset, from);
+    if (commit === undefined) return readFolder(dataset, from, progress);
     const folder = realpathSync(from);
     const storedPath = relative(join(dataset.root, 'pairs', name), folder);
     if ((await parseRevision(folder, '--show-prefix')) !== '') {
@@ -118,7 +129,47 @@ export async function findCode(
   return readCommit(from, from, await resolveRemoteCommit(from, commit, progress));
 }
 
-async function readFolder({ root }: Dataset, from: string): Promise<FoundCode> {
+/** What a project's files lack, by the field of `source` that brings it. */
+const listMissing = {
+  submodules: async (files: Entry[]) =>
+    (await listSubmodules(files))
+      .map(({ path }) => path)
+      .filter((folder) => !files.some(({ path }) => path.startsWith(`${folder}/`))),
+  lfs: (files: Entry[]) => listLfsPointers(files).map(({ entry }) => entry.path),
+};
+const extraNames = ['submodules', 'lfs'] as const;
+
+const describeMissing = (extra: keyof typeof listMissing, paths: string[]): string =>
+  `the content of these ${extra === 'lfs' ? 'LFS files' : extra} is left out: ${clip(paths.join(', '), 200)}`;
+
+/** Submodules and LFS files that cannot be had are named and left out, since few tests need them. */
+async function readWholeCommit(
+  remote: { url: string; commit: string },
+  label: string,
+  progress: ProgressOptions,
+) {
+  let files = await readCommitFiles(remote, label, progress);
+  const extras: { submodules?: boolean; lfs?: boolean } = {};
+  for (const extra of extraNames) {
+    const missing = await listMissing[extra](files);
+    if (!missing.length) continue;
+    try {
+      files = await readCommitFiles({ ...remote, ...extras, [extra]: true }, label, progress);
+      extras[extra] = true;
+    } catch (error) {
+      if (!(error instanceof InputError || error instanceof EnvironmentError)) throw error;
+      const wayOut = `Then set \`source.${extra}: true\` in repo.yaml.`;
+      progress.onNotice?.(`${describeMissing(extra, missing)}\n${error.message} ${wayOut}`);
+    }
+  }
+  return { files, extras };
+}
+
+async function readFolder(
+  { root }: Dataset,
+  from: string,
+  { onNotice }: ProgressOptions,
+): Promise<FoundCode> {
   const folder = realpathSync(from);
   if (isWithin(folder, homedir()) || folder === root || folder === join(root, 'pairs')) {
     const message = 'this holds the pairs or the home folder, which no agent should see';
@@ -130,8 +181,19 @@ async function readFolder({ root }: Dataset, from: string): Promise<FoundCode> {
     const hint = 'Name a folder with code in it.';
     throw new InputError({ file: from, message: 'no files, or only ignored ones', hint });
   }
+  for (const extra of extraNames) {
+    const missing = await listMissing[extra](files);
+    const wayOut = 'The folder lacks it. Fetch it there first, or use `--commit HEAD`.';
+    if (missing.length) onNotice?.(`${describeMissing(extra, missing)}\n  ${wayOut}`);
+  }
   const origin = await readFolderHistory(folder);
-  return { kind: 'path', source: { path: 'source' }, files, origin };
+  return {
+    kind: 'path',
+    source: { path: 'source' },
+    files,
+    origin,
+    tag: await findFolderTag(folder),
+  };
 }
 
 async function parseRevision(cwd: string, ...args: string[]): Promise<string | undefined> {
@@ -151,15 +213,19 @@ const createRevisionError = (label: string, revision: string) =>
     hint: "Give a commit's id, a branch, a tag or HEAD.",
   });
 
+function reportUnreachable(url: string, error: unknown, { signal }: ProgressOptions): never {
+  signal?.throwIfAborted();
+  const message = `cannot reach ${url}: ${tail(errorMessage(error), 4)}`;
+  throw new EnvironmentError(message, 'Check the address, the network and your access.');
+}
+
 /** A branch or a tag can move, so only the full id of its commit is ever stored. */
 async function resolveRemoteCommit(url: string, revision: string, progress: ProgressOptions) {
   if (/^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(revision)) return revision.toLowerCase();
   progress.onStep?.(`asking ${url} for its branches and tags`);
-  const refs = await listRemoteRefs(url, progress.signal).catch((error: unknown) => {
-    progress.signal?.throwIfAborted();
-    const message = `cannot reach ${url}: ${tail(errorMessage(error), 4)}`;
-    throw new EnvironmentError(message, 'Check the address, the network and your access.');
-  });
+  const refs = await listRemoteRefs(url, progress.signal).catch((error: unknown) =>
+    reportUnreachable(url, error, progress),
+  );
   for (const ref of [revision, `refs/tags/${revision}`, `refs/heads/${revision}`]) {
     // For an annotated tag, the ref that ends in ^{} names the commit.
     const id = refs.get(`${ref}^{}`) ?? refs.get(ref);

@@ -1,9 +1,15 @@
-// Sums up a project's recent history: the date of its last commit, and how many commits name a
-// coding agent. Code that agents wrote may already show their habits.
+// Sums up a project's recent history: the date of its last commit, its last version's tag, and how
+// many commits name a coding agent. Code that agents wrote may already show their habits.
 
-import type { Origin } from '../dataset/schemas/repo.js';
-import { runGit, tryGit } from '../platform/git.js';
+import { requireConsent } from '../dataset/consent.js';
+import { getSourceDate, type Repo } from '../dataset/repo.js';
+import { tagPattern, type Origin } from '../dataset/schemas/repo.js';
+import type { Entry } from '../platform/file-tree.js';
+import { fetchRefs, listRemoteRefs, runGit, tryGit } from '../platform/git.js';
+import type { ProgressOptions } from '../platform/progress.js';
 import { splitNul } from '../sandbox/commands.js';
+import { fetchCommit } from '../sandbox/git-source.js';
+import { listSourceReaches } from '../sandbox/reaches.js';
 
 /** A pinned commit is fetched to this depth too. */
 const maxCommits = 200;
@@ -56,4 +62,51 @@ export async function readFolderHistory(cwd: string): Promise<Origin | undefined
   if (!output) return undefined;
   const [prefix] = output.toString().split('\n');
   return readHistory(cwd, 'HEAD', prefix ? ['.'] : []);
+}
+
+/** The date of a repository's code. Where repo.yaml lacks it, a commit is fetched to read it. */
+export async function readSourceDate(repo: Repo, progress: ProgressOptions) {
+  const { spec, source, file } = repo;
+  const stored = getSourceDate(spec);
+  if (stored !== undefined || source.kind !== 'git') return stored;
+  requireConsent(listSourceReaches(repo));
+  return (await readHistory(await fetchCommit(source, file, progress), source.commit))?.date;
+}
+
+const isVersionTag = (tag: string): boolean => tagPattern.test(tag) && /\d/.test(tag);
+
+/** The nearest tag with a version at or before the HEAD of a checkout. */
+export async function findFolderTag(cwd: string): Promise<string | undefined> {
+  const args = ['describe', '--tags', '--abbrev=0', '--match=*[0-9]*'];
+  const tag = (await tryGit(args, { cwd, isolated: true }))?.toString().trim();
+  return tag && isVersionTag(tag) ? tag : undefined;
+}
+
+const versionTools =
+  /setuptools[_-]scm|hatch-vcs|version(eer|ingit)|dynamic-versioning|"scm"|git describe/;
+
+/**
+ * The nearest tag with a version at or before a commit that was fetched into `cwd`. The history
+ * beyond the fetched depth is searched only if the project's top `files` take a version from git.
+ */
+export async function findRemoteTag(
+  { url, commit, cwd }: { url: string; commit: string; cwd: string },
+  files: Entry[],
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const tags = new Map<string, string>();
+  for (const [ref, id] of await listRemoteRefs(url, signal)) {
+    const tag = /^refs\/tags\/([^^]+)/.exec(ref)?.[1];
+    if (tag && isVersionTag(tag)) tags.set(id, tag);
+  }
+  async function findNearest() {
+    const ids = (await runGit(['rev-list', commit], { cwd })).toString().split('\n');
+    return tags.get(ids.find((id) => tags.has(id)) ?? '');
+  }
+  const nearest = await findNearest();
+  const needsTag = () =>
+    files.some(({ path, content }) => !path.includes('/') && versionTools.test(content.toString()));
+  if (nearest !== undefined || !tags.size || !needsTag()) return nearest;
+  await fetchRefs(cwd, url, [`--depth=${2 ** 31 - 1}`], commit, signal);
+  return findNearest();
 }

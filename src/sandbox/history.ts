@@ -4,7 +4,7 @@
 // Making that commit is slow in a large repository. So a large base keeps its own commit, with its
 // blobs packed by the first two digits of their ids. A variant then rebuilds only the packs in
 // which it differs. No blob of the base is left over, and the result is that of a fresh commit.
-import { joinNul, runInternalScript } from './commands.js';
+import { joinNul, runInternalScript, shellQuote } from './commands.js';
 import type { FileListing, Sandbox } from './sandbox.js';
 
 /** The date of the commit and of every file, in seconds since 1970. */
@@ -74,6 +74,16 @@ export async function setFileTimes(sandbox: Sandbox, paths: string[], seconds: n
 /** Replaces the workspace's history with one commit of the `tracked` paths. */
 export async function commitAfresh(sandbox: Sandbox, tracked: string[]): Promise<void> {
   await runInternalScript(sandbox, commitScript, joinNul(tracked));
+}
+
+/** The tag is annotated, since `git describe` ignores other tags by default. */
+export function buildTagScript(tag: string | undefined): string {
+  if (tag === undefined) return '';
+  return `GIT_COMMITTER_DATE='${fixedTime} +0000' git tag -fam Release ${shellQuote(tag)} >/dev/null\n`;
+}
+
+export async function tagCommit(sandbox: Sandbox, tag: string | undefined): Promise<void> {
+  if (tag !== undefined) await runInternalScript(sandbox, buildTagScript(tag));
 }
 
 /** Makes the commit that a large base keeps. */

@@ -1,7 +1,7 @@
 // Builds a base: writes a repository's source into a sandbox, and runs its setup script there.
 import { posix } from 'node:path';
 import { noiseMatcher } from '../dataset/path-kinds.js';
-import type { Repo } from '../dataset/repo.js';
+import { getTag, type Repo } from '../dataset/repo.js';
 import { absentEntry, fileEntry, folderEntry } from '../platform/file-tree.js';
 import {
   describeFailure,
@@ -20,6 +20,7 @@ import {
   gitInit,
   largeTree,
   setFileTimes,
+  tagCommit,
 } from './history.js';
 import { SetupError, type ExecOptions, type Sandbox, type SandboxOptions } from './sandbox.js';
 
@@ -49,7 +50,10 @@ export async function installRepo(
   if (repo.spec.setup) {
     options.onStep?.(`setting up ${repo.name}`);
     // Build tools ask git for a version or a list of files.
-    if (!isInImage) await commitAfresh(sandbox, sources);
+    if (!isInImage) {
+      await commitAfresh(sandbox, sources);
+      await tagCommit(sandbox, getTag(repo));
+    }
     await runSetup(sandbox, repo, options);
   }
   const present = new Set(await removeHistory(sandbox));

@@ -2,6 +2,7 @@
 // a layer, which is then written over the base whenever a sandbox opens.
 import { posix } from 'node:path';
 import type { Fixture, Pair } from '../dataset/pair/pair.js';
+import { getTag } from '../dataset/repo.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Limits } from '../dataset/schemas/config.js';
@@ -24,6 +25,7 @@ import { isInGit, listFiles, moveUnder, readDelta, stageFiles } from './files.js
 import {
   amendBaseCommit,
   commitAfresh,
+  tagCommit,
   fixedTime,
   hasBaseCommit,
   laterTime,
@@ -46,7 +48,7 @@ export interface Layer {
 }
 
 /** The parts of a pair that decide what its workspaces hold. */
-export type PairLayout = Pick<Pair, 'path' | 'variants' | 'fixtures'> & {
+export type PairLayout = Pick<Pair, 'repo' | 'path' | 'variants' | 'fixtures'> & {
   spec: Pick<Pair['spec'], 'untracked'>;
 };
 
@@ -181,7 +183,7 @@ function hasBuildProducts(listing: FileListing, tracked: string[]): boolean {
 
 /** Adds the single commit to a variant's files. */
 async function addCommit(session: LayoutSession, { entries, tracked }: Layer): Promise<Layer> {
-  const { sandbox, base, pristine } = session;
+  const { sandbox, base, pristine, pair } = session;
   await sandbox.write('workspace', entries);
   if (hasBaseCommit(pristine)) {
     const changed = entries.map(({ path }) => path);
@@ -189,6 +191,7 @@ async function addCommit(session: LayoutSession, { entries, tracked }: Layer): P
   } else {
     await commitAfresh(sandbox, tracked);
   }
+  await tagCommit(sandbox, getTag(pair.repo));
   const laterPaths = entries.filter(({ mtime }) => mtime === laterTime).map(({ path }) => path);
   return { entries: (await readDatedChanges(session, laterPaths)).entries, tracked };
 }
@@ -251,6 +254,7 @@ async function runFixtureScript(
   } else {
     await commitAfresh(sandbox, present);
   }
+  await tagCommit(sandbox, getTag(pair.repo));
 
   await stageFiles(sandbox, [
     fileEntry('fixture.sh', `set -e; ${script.text}`),

@@ -29,9 +29,13 @@ export function listSourceReaches(repo: Repo): Reach[] {
     return [...listPathReaches(repo), createReach({ release, sha256 }, { root, file, what })];
   }
   if (source.kind !== 'git' || source.files) return listPathReaches(repo);
-  const { url, commit } = source;
-  const what = `source.git fetches the commit ${commit} of ${url}, with your git credentials`;
-  return [...listPathReaches(repo), createReach({ url, commit }, { root, file, what })];
+  const { url, commit, submodules, lfs } = source;
+  const extras = `${submodules ? ', its submodules wherever they are' : ''}${lfs ? ', its LFS files' : ''}`;
+  const what = `source.git fetches the commit ${commit} of ${url}${extras}, with your git credentials`;
+  return [
+    ...listPathReaches(repo),
+    createReach({ url, commit, submodules, lfs }, { root, file, what }),
+  ];
 }
 
 export function listSetupReaches(repo: Repo): Reach[] {

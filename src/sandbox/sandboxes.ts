@@ -40,8 +40,6 @@ export interface Workspace extends Layer {
   open(mounts?: Mounts): Promise<Sandbox>;
 }
 
-type PairWithRepo = PairLayout & { repo: Repo };
-
 const layerCache = new Cache<Layer>('layers');
 
 /** The bases and workspaces of one command. Each is made once, however often it is asked for. */
@@ -92,7 +90,7 @@ export class Sandboxes {
   }
 
   /** Returns what the pair's setup fixture does to the base, which all variants share. */
-  async shared(pair: PairWithRepo): Promise<Layer> {
+  async shared(pair: PairLayout): Promise<Layer> {
     const base = await this.base(pair.repo);
     return this.loadLayer(hashSharedLayer(base, pair), () =>
       layOutShared(base, pair, this.options),
@@ -100,7 +98,7 @@ export class Sandboxes {
   }
 
   /** Lays out one variant. It throws an InputError if a fixture fails. */
-  async workspace(pair: PairWithRepo, variant: Variant): Promise<Workspace> {
+  async workspace(pair: PairLayout, variant: Variant): Promise<Workspace> {
     const base = await this.base(pair.repo);
     const layer = await this.loadLayer(hashVariantLayer(base, pair, variant), async () =>
       layOutVariant(base, await this.shared(pair), { pair, variant }, this.options),
@@ -122,7 +120,7 @@ export class Sandboxes {
    * Returns an id for what a pair's variants share: the base and the result of the setup fixture.
    * A repository's `setup` may fetch or make anything, so each time that it runs gives a new id.
    */
-  async identifyBuild(pair: PairWithRepo): Promise<string> {
+  async identifyBuild(pair: PairLayout): Promise<string> {
     const base = await this.base(pair.repo);
     return memo(this.buildIds, `${hashSharedLayer(base, pair)} ${base.origin ?? ''}`, async () => {
       const { entries } = await this.shared(pair);

@@ -151,25 +151,31 @@ async function planMove(
 
   const location = source.kind === 'git' ? { from: source.url, commit: to } : { from: to };
   const code = await findCode(dataset, name, { ...pickProgress(progress), ...location });
+  const { files, origin, tag } = code;
   if (source.kind === 'git' && 'commit' in code.source) {
-    const { commit } = code.source;
+    const { commit, submodules, lfs } = code.source;
     return {
-      changes: { source: { ...source, commit } },
-      edits: { 'source.commit': commit, origin: code.origin },
+      changes: { source: { ...source, commit, submodules, lfs }, spec: { ...spec, tag } },
+      edits: {
+        'source.commit': commit,
+        'source.submodules': submodules,
+        'source.lfs': lfs,
+        tag,
+        origin,
+      },
     };
   }
 
   if (code.kind !== 'path') {
     throw new InputError({ file, message: `"${to}" is no folder`, hint: 'Give a folder.' });
   }
-  const { files, origin } = code;
-  const changes: Partial<Repo> = { source: { kind: 'path', files } };
+  const changes: Partial<Repo> = { source: { kind: 'path', files }, spec: { ...spec, tag } };
   const repoFolder = join(dataset.root, 'pairs', name);
   const folder = resolve(repoFolder, 'path' in spec.source ? spec.source.path : '');
   if (isWithin(repoFolder, folder))
-    return { changes, edits: { origin }, snapshot: { folder, files } };
+    return { changes, edits: { tag, origin }, snapshot: { folder, files } };
   // A source folder elsewhere belongs to someone else, so only the path to it is changed.
-  return { changes, edits: { origin, 'source.path': relative(repoFolder, resolve(to)) } };
+  return { changes, edits: { tag, origin, 'source.path': relative(repoFolder, resolve(to)) } };
 }
 
 /** The old snapshot is kept under .paranoia/sources/, since it may never have been committed. */

@@ -7,6 +7,7 @@ import {
   ContentHash,
   Day,
   Fields,
+  Flag,
   Format,
   Globs,
   Integer,
@@ -33,6 +34,8 @@ const originSchema = Fields(
   },
 );
 export type Origin = Static<typeof originSchema>;
+
+export const tagPattern = /^(?!.*\.lock\b)\w+([.+/@-]\w+)*$/;
 
 const releaseFields = {
   version: Matching('^\\d[\\w.!+-]*$', 'The exact version of the release, such as 1.2.0.'),
@@ -76,9 +79,13 @@ export const repoSchema = StrictFile('repo.yaml', {
           '^[^-\\s]',
           'The URL of a git repository, or its path relative to this file.',
         ),
-        commit: CommitId(
-          'The id of a commit, which is used without submodules or LFS content. A branch or a tag can move, so it is no pin.',
-        ),
+        commit: CommitId('The id of a commit. A branch or a tag can move, so it is no pin.'),
+        ...Optional({
+          submodules: Flag(
+            'Whether its submodules are fetched too, at the commits that it records.',
+          ),
+          lfs: Flag('Whether its Git LFS pointers are replaced with their content.'),
+        }),
       }),
       Fields({
         pypi: Matching(
@@ -100,6 +107,10 @@ export const repoSchema = StrictFile('repo.yaml', {
     ],
   ),
   ...Optional({
+    tag: Matching(
+      tagPattern.source,
+      "A git tag for the workspace's one commit, for projects that take their version from git. A published release gets v and its version by default.",
+    ),
     requires: List(
       Matching('^[\\w.+-]+$', "A program's name, such as node."),
       'The programs that the repository needs, such as node. Without an image they come from this machine, or choose the default Docker image.',

@@ -6,7 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Fixture, Pair } from '../../dataset/pair/pair.js';
 import { getPatchedPath } from '../../dataset/pair/patch.js';
 import { cacheGlobs } from '../../dataset/path-kinds.js';
-import { listLockFiles, type Repo } from '../../dataset/repo.js';
+import { getTag, listLockFiles, type Repo } from '../../dataset/repo.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { Variant } from '../../dataset/variants.js';
 import { readOracleTools } from '../../episodes/oracle.js';
@@ -23,7 +23,7 @@ import { joinNul, shellQuote } from '../../sandbox/commands.js';
 import { moveUnder, withFolders } from '../../sandbox/files.js';
 import { agentUid, sandboxPaths } from '../../sandbox/environment.js';
 import { readSourceFiles } from '../../sandbox/git-source.js';
-import { commitScript, fixedTime, laterTime } from '../../sandbox/history.js';
+import { buildTagScript, commitScript, fixedTime, laterTime } from '../../sandbox/history.js';
 import { listChangedSuffixes, listUntrackedGlobs } from '../../sandbox/layout.js';
 import { buildPatchCommand } from '../../sandbox/patches.js';
 import { formatDockerfile, locateWorkspace } from './dockerfile.js';
@@ -43,7 +43,7 @@ export async function buildRepoEnvironment(
   const base = [
     ...readHarborTemplates('container.sh', 'build.sh', 'start.sh'),
     fileEntry('settings.sh', formatSettings(repo, options.limits)),
-    fileEntry('commit.sh', commitScript),
+    fileEntry('commit.sh', commitScript + buildTagScript(getTag(repo))),
     ...readOracleTools().filter(({ path }) => path === 'keep-git.sh'),
   ];
   if (repo.spec.setup) base.push(fileEntry('setup.sh', repo.spec.setup), ...listLockFiles(repo));
