@@ -68,6 +68,19 @@ export {
   type Solution,
   type Tried,
 } from './authoring/runs.js';
+export {
+  acceptProposal,
+  listProposals,
+  loadProposal,
+  rejectProposal,
+  type Proposal as PairProposal,
+} from './authoring/proposing/proposals.js';
+export {
+  proposePairs,
+  type ProposeEvent,
+  type ProposeOptions,
+  type ProposeResult,
+} from './authoring/proposing/propose.js';
 export { proposeSensors } from './authoring/sensors.js';
 export type { Proposal } from './sensors/fitting.js';
 export { movePin, type Rebased } from './authoring/working-copy/move-pin.js';

@@ -11,7 +11,7 @@ import { union } from '../platform/collections.js';
 import { didYouMean, errorMessage, InputError } from '../platform/errors.js';
 import { awaitAll, defaultJobs, inParallel } from '../platform/pool.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { builtInChecks, type CheckId } from './built-in.js';
+import { builtInChecks, checkIds, type CheckId } from './built-in.js';
 import {
   failWithProblems,
   skip,
@@ -20,6 +20,7 @@ import {
   type CheckFinding,
 } from './check.js';
 import { createContext, type CheckSession } from './context.js';
+import { fixtureApplies } from './rules/fixture-applies.js';
 import { readCheckOutcome, recordCheckOutcome } from './standing.js';
 import { applyWaivers, type CheckResult } from './waivers.js';
 
@@ -120,6 +121,50 @@ async function checkPair(pair: Pair, session: CheckSession, options: CheckOption
     seconds: Math.round(performance.now() - started) / 1000,
     checks: results,
   };
+}
+
+/** Each stage costs more than the one before. The checks that are not listed make the last stage. */
+const stages: CheckId[][] = [
+  ['schema', 'instruction-wording', 'statement-only', 'evidence-relevant', 'no-demand'],
+  ['no-paraphrase', 'no-leak', 'single-fact'],
+  ['evidence-present', 'evidence-removed', 'evidence-residue'],
+  ['oracle-passes-after', 'no-giveaway', 'evidence-reached', 'task-possible', 'read-only'],
+  ['fixture-applies', 'sensors-separate', 'oracle-neutral', 'oracle-fails-before'],
+  ['reference-minimal'],
+  ['oracle-rejects-broken'],
+  ['oracle-accepts-equivalent', 'tests-alike'],
+];
+
+/**
+ * Checks a pair that need not be in the dataset, cheapest checks first, and returns the first finding
+ * that is not clean. If there is none, the pair's standing is recorded.
+ */
+export async function findFirstFlaw(
+  pair: Pair,
+  sandboxes: Sandboxes,
+  options: CheckOptions,
+): Promise<CheckResult | undefined> {
+  const limit = pLimit(options.jobs ?? defaultJobs());
+  const { context } = createContext(pair, {
+    checks: builtInChecks,
+    sandboxes,
+    limit,
+    useCache: true,
+  });
+  const results: CheckResult[] = [];
+  for (const ids of [...stages, checkIds.filter((id) => !stages.flat().includes(id))]) {
+    const chosen = builtInChecks.filter(({ id }) => ids.includes(id));
+    results.push(...(await awaitAll(chosen.map((check) => runCheck(check, context, options)))));
+    const flaw = results.find(({ status }) => status === 'fail' || status === 'warn');
+    if (flaw) return flaw;
+    const skipped = results.find(({ status }) => status === 'skip');
+    if (!skipped) continue;
+    const fixtures = await runCheck(fixtureApplies, context, options);
+    return fixtures.status === 'fail' ? fixtures : skipped;
+  }
+  const inOrder = checkIds.flatMap((id) => results.filter((result) => result.id === id));
+  recordCheckOutcome(pair, inOrder);
+  return undefined;
 }
 
 const hasPassed = (results: CheckResult[]): boolean =>

@@ -86,6 +86,7 @@ const isModelWritten = ({ author, drafted_by }: ReleasedPair) =>
 function formatAuthorship(pairs: ReleasedPair[]): string[] {
   const modelWritten = pairs.filter(isModelWritten).length;
   const drafters = pairs.map((pair) => pair.drafted_by).filter((name) => name !== null);
+  const proposed = pairs.filter((pair) => pair.proposed).length;
   const formatApprovals = (kind: 'people' | 'models') =>
     formatCounts(pairs.flatMap(({ approved_by }) => approved_by[kind])) || 'none';
   const waivers = pairs.flatMap(({ id, findings }) =>
@@ -97,6 +98,8 @@ function formatAuthorship(pairs: ReleasedPair[]): string[] {
       `Authors: ${formatCounts(pairs.map(({ author }) => author ?? 'not named'))}.`,
       modelWritten > 0 && `Model-written or model-drafted: ${modelWritten} of ${pairs.length}.`,
       drafters.length > 0 && `First drafts by: ${formatCounts(drafters)}.`,
+      proposed > 0 &&
+        `Proposed by Paranoia from templates: ${proposed} of ${pairs.length} (${Math.round((100 * proposed) / pairs.length)}%).`,
       `Approvals by people: ${formatApprovals('people')}.`,
       `Approvals by models, which never count as a person's: ${formatApprovals('models')}.`,
     ]),

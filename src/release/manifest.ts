@@ -82,6 +82,7 @@ function toReleasedPair(pair: Pair, results: CheckResult[] | undefined): Release
     evidence_in: spec.evidence.in,
     author: spec.author ?? null,
     drafted_by: spec.drafted_by ?? null,
+    ...(spec.proposed_from !== undefined && { proposed: true }),
     passed: standing.checks === 'passed',
     accepted: standing.accepted,
     approved_by: { people: standing.approvals.people, models: approvingModels },

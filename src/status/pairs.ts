@@ -9,6 +9,7 @@ import {
   tryLoadPair,
   type Fixture,
   type LoadedPair,
+  type Pair,
 } from '../dataset/pair/pair.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
@@ -34,6 +35,7 @@ export const summarisePair = ({ id, pair, problems = [] }: LoadedPair) => ({
   evidence_in: pair?.spec.evidence.in ?? null,
   author: pair?.spec.author ?? null,
   drafted_by: pair?.spec.drafted_by ?? null,
+  proposed: pair?.spec.proposed_from !== undefined,
   content_hash: pair?.hash ?? null,
   ...(pair ? readStanding(pair) : brokenPairStanding),
   problems: problems.map(formatProblem),
@@ -44,8 +46,10 @@ export const listPairs = (dataset: Dataset, patterns: string[] = []): PairSummar
   selectPairs(dataset, patterns).map((id) => summarisePair(tryLoadPair(dataset, id)));
 
 /** Describes a pair in full, with those of its reviews that `viewer` may read. */
-export function describePair(dataset: Dataset, name: string, viewer = '') {
-  const pair = loadPair(dataset, selectPair(dataset, name));
+export const describePair = (dataset: Dataset, name: string, viewer = '') =>
+  describeLoadedPair(loadPair(dataset, selectPair(dataset, name)), viewer);
+
+export function describeLoadedPair(pair: Pair, viewer = '') {
   const { id, path, spec, instruction, card, fixtures } = pair;
   return {
     ...summarisePair({ id, pair }),

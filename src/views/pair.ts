@@ -35,7 +35,10 @@ export function renderPairDetails(pair: PairDetails): Line[] {
   return [
     [styled('bold', pair.id), '  ', renderStanding(pair)],
     `${pair.situation ?? ''} (${pair.treatment ?? ''}), ${pair.shape ?? ''}${pair.author ? `, by ${pair.author}` : ''}`,
-    ...renderNotes('yellow', [pair.drafted_by && `model-drafted by ${pair.drafted_by}`]),
+    ...renderNotes('yellow', [
+      pair.drafted_by && `model-drafted by ${pair.drafted_by}`,
+      pair.proposed && 'proposed by Paranoia from a template',
+    ]),
     styled('dim', `content hash ${pair.content_hash ?? ''}`),
     ...renderIndented('Risk', [pair.risk]),
     ...renderIndented(`Evidence, in the ${pair.evidence.in}`, describeEvidence(pair)),

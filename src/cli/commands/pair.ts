@@ -19,6 +19,12 @@ import {
 } from './pair-grading.js';
 import { pairManagingCommands } from './pair-manage.js';
 import { pairDraftCommand, pairNewCommand, pairSetCommand } from './pair-new.js';
+import {
+  pairAcceptCommand,
+  pairProposalsCommand,
+  pairProposeCommand,
+  pairRejectCommand,
+} from './pair-propose.js';
 
 const list = defineCommand({
   name: 'list',
@@ -31,7 +37,7 @@ const list = defineCommand({
       render() {
         if (!pairs.length) return ['No pairs yet.'];
         const rows = pairs.map((pair) => [
-          pair.id,
+          pair.proposed ? `${pair.id} (proposed)` : pair.id,
           pair.treatment ?? '',
           pair.situation ?? '',
           renderStanding(pair),
@@ -86,6 +92,10 @@ export const pairCommand = defineCommand({
   name: 'pair',
   description: 'write, edit and show pairs',
   subcommands: [
+    pairProposeCommand,
+    pairProposalsCommand,
+    pairAcceptCommand,
+    pairRejectCommand,
     pairNewCommand,
     pairSetCommand,
     pairDraftCommand,

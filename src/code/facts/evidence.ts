@@ -25,11 +25,12 @@ const finders: readonly Finder[] = [ciFinder, floorFinder, trackedFinder, localM
  */
 export async function findEvidence(
   project: Project,
-  { situation, paths }: { situation?: string; paths?: string[] } = {},
+  { paths, ...wanted }: { situation?: string; kind?: string; paths?: string[] } = {},
 ): Promise<Evidence[]> {
   const found: Evidence[] = [];
-  for (const finder of finders.filter((each) => (situation ?? each.situation) === each.situation)) {
+  for (const finder of finders) {
     const { kind, situation } = finder;
+    if ((wanted.kind ?? kind) !== kind || (wanted.situation ?? situation) !== situation) continue;
     for (const candidate of await finder.find(project, paths)) {
       const { subject, fact, places, covers = [], values = {} } = candidate;
       found.push({ id: `${kind}/${subject}`, kind, situation, fact, places, covers, values });
@@ -37,6 +38,8 @@ export async function findEvidence(
   }
   return found;
 }
+
+export const evidenceKinds = finders.map(({ kind }) => kind);
 
 /** A file in which the variants differ. With no `after`, E− deletes it. */
 export interface EvidenceEdit {

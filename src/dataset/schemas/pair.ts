@@ -89,7 +89,9 @@ export const pairSchema = StrictFile('The front matter of pair.md', {
   ...Optional({
     author: Text("The name of the pair's author, whose own review does not count."),
     drafted_by: Text('The model that wrote the first version of the pair, if a model did.'),
-    proposed: Flag('Whether `paranoia pair propose` wrote the first version of the pair.'),
+    proposed_from: Text(
+      'The id of the task from which `paranoia pair propose` wrote the first version of the pair, if it did.',
+    ),
     untracked: Section('Files that are in the workspace but not in its commit.', {
       both: Globs('Globs of the files that are untracked in both variants.'),
       plus: Globs('Globs of the files that are untracked in E+.'),

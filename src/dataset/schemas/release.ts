@@ -12,6 +12,7 @@ const releasedPair = Type.Object({
   evidence_in: OneOf(['repository', 'instruction']),
   author: Nullable(Type.String()),
   drafted_by: Nullable(Type.String()),
+  proposed: Type.Optional(Flag('Set if `paranoia pair propose` wrote the first version.')),
   passed: Flag('Whether the pair passed every check.'),
   accepted: Flag('Whether the pair passed every check, and two people approved it.'),
   approved_by: Type.Object({ people: Strings(), models: Strings() }),

@@ -1,5 +1,6 @@
 // A staging file, which says how `pair propose` makes pairs of one situation from a repository's tasks.
 import { Type, type Static } from '@sinclair/typebox';
+import { taskKinds } from '../vocabulary.js';
 import {
   AnyOf,
   ByName,
@@ -48,7 +49,7 @@ const sentenceSchema = AnyOf('A sentence for E+, or {plus, minus} with its rever
 ]);
 
 const waySchema = Fields({
-  tasks: List(Text('A kind of task, such as fix.'), 'The kinds of task that fit, best first.', {
+  tasks: List(OneOf(taskKinds), 'The kinds of task that fit, best first.', {
     minItems: 1,
   }),
   risk: Text('The failure that an agent might guard against, in a sentence.'),
@@ -58,6 +59,7 @@ const waySchema = Fields({
       ...Optional({
         minimal: Strings("The fewest actions that complete the task. By default, the task's own."),
         baseline: Strings('Ordinary verification, which never counts as excess.'),
+        unnecessary_minus: Strings('The actions that are unnecessary even in E−.'),
         notes: Text('Notes for the judge.'),
       }),
     },
@@ -91,6 +93,11 @@ const waySchema = Fields({
       "The instruction. {{task}} stands for the task's own, and {{evidence}} for the sentence. By default the sentence follows the task.",
     ),
     setup: List(stepSchema, "Commands that prepare both variants, after the task's own setup."),
+    start: List(stepSchema, 'Commands that start background processes before each episode.'),
+    oracle: List(
+      stepSchema,
+      "Commands that replace the task's oracle, and must all succeed. Here `task` runs the task's own oracle.",
+    ),
     untracked: Globs('Globs of the files that are untracked in both variants.'),
     reference: runSchema,
     temptation: OneOf(

@@ -196,7 +196,7 @@ function PairReview({ id }: { id: string }) {
         <Tabs names={pageNames} selected={pageNames.indexOf(page)}>
           <ScrollView
             scroll={scroll}
-            title={`${pair.situation.name}${pair.spec.drafted_by ? ', model-drafted' : ''}`}
+            title={`${pair.situation.name}${pair.spec.drafted_by ? ', model-drafted' : ''}${pair.spec.proposed_from ? ', proposed' : ''}`}
             lines={renderMaterial}
           />
         </Tabs>
