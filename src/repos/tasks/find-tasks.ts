@@ -1,9 +1,10 @@
 // Finds the tasks that a repository allows, by asking each finder in turn.
 import { findFreeName } from '../../platform/text.js';
+import { choreFinders } from './chores/finders.js';
 import type { TaskContext } from './context.js';
 import type { RepoTask, TaskFinder, TaskKind } from './task.js';
 
-const taskFinders: TaskFinder[] = [];
+const taskFinders: TaskFinder[] = [...choreFinders];
 
 export interface TaskSearch {
   /** By default, every kind. */
