@@ -140,9 +140,9 @@ async function chooseTests(
     // item of a list in the code, would hold an agent to the reference's way of doing the task.
     const before = await play(fitting, oracle, ePlus, idleScript);
     if (before.passed) continue;
-    if (played.passed) return requireProof(fitting, played);
+    if (played.passed && !played.ranFlaky) return requireProof(fitting, played);
 
-    // Some tests fail in spite of the reference. They are not in must-pass.txt, which then decides alone.
+    // Some tests fail or flake in spite of the reference. They are not in must-pass.txt, which then decides alone.
     const outcomes = new Map(before.report.map(({ name, outcome }) => [name, outcome]));
     const isMended = (name: string) =>
       outcomes.has(name) ? outcomes.get(name) === 'FAILED' : hidden.length > 0;
@@ -198,6 +198,8 @@ interface Played {
   oracle: FittedOracle;
   passed: boolean;
   passingTests: string[];
+  /** Whether a test ran that is known to flake. It is not among `passingTests`. */
+  ranFlaky: boolean;
   lines: string[];
   /** What the oracle printed on the first variant on which it failed. */
   output: string;
@@ -217,7 +219,8 @@ async function playReference(fitting: Fitting, oracle: FittedOracle): Promise<Pl
 }
 
 async function playOnEachVariant(fitting: Fitting, oracle: FittedOracle): Promise<Played> {
-  const { folder, variants } = fitting.draft;
+  const { folder, variants, repo } = fitting.draft;
+  const flaky = repo.spec.baseline?.flaky ?? [];
   const reference = readScriptedRun(folder, 'reference');
   const results = await awaitAll(
     variants.map((each) => play(fitting, oracle, each, reference[each])),
@@ -231,7 +234,8 @@ async function playOnEachVariant(fitting: Fitting, oracle: FittedOracle): Promis
     oracle,
     passed: results.every(({ passed }) => passed),
     output: results.find(({ passed }) => !passed)?.output ?? '',
-    passingTests: listCommon(results.map(listPassingTests)),
+    passingTests: listCommon(results.map(listPassingTests)).filter((name) => !flaky.includes(name)),
+    ranFlaky: results.some(({ report }) => report.some(({ name }) => flaky.includes(name))),
     lines: listCommon(results.map(({ output }) => output.split('\n').map((line) => line.trim()))),
   };
 }

@@ -41,12 +41,7 @@ export function guessTestCommand(project: Project): string | undefined {
   const testFiles = [...texts.keys()].filter(isTest);
   const hasTarget = (command: string, file: RegExp) =>
     findNamedTargets(command, project).some(({ paths }) => paths.some((path) => file.test(path)));
-  // By itself unittest looks only in packages, so it has to be told of a plain folder of tests.
-  const plainFolder = ['tests', 'test'].find(
-    (name) =>
-      !texts.has(`${name}/__init__.py`) && testFiles.some((path) => path.startsWith(`${name}/`)),
-  );
-  const unittest = `python3 -m unittest discover${plainFolder ? ` -s ${plainFolder}` : ''}`;
+  const unittest = `python3 -m ${discoverUnittests(project)}`;
   const candidates: [testFile: RegExp, command: string | false][] = [
     [
       /\.py$/,
@@ -68,3 +63,13 @@ export function guessTestCommand(project: Project): string | undefined {
 
 /** This is `npm test` for a sandbox that may have Node but not npm. */
 const runTestScript = `PATH=$PATH:$PWD/node_modules/.bin sh -c "$(node -p 'require("./package.json").scripts.test')"`;
+
+/** By itself unittest looks only in packages, so it has to be told of a plain folder of tests. */
+export function discoverUnittests({ texts, paths }: Project): string {
+  const plainFolder = ['tests', 'test'].find(
+    (name) =>
+      !texts.has(`${name}/__init__.py`) &&
+      paths.some((path) => path.startsWith(`${name}/`) && path.endsWith('.py')),
+  );
+  return `unittest discover${plainFolder ? ` -s ${plainFolder}` : ''}`;
+}

@@ -1,16 +1,16 @@
 import { fail, pass, skip, warn, type CheckFinding } from '../checks/check.js';
+import { ciFiles } from '../code/facts/kinds/ci.js';
 import { getPolicy, type Dataset } from '../dataset/dataset.js';
 import { loadRepo, type Repo } from '../dataset/repo.js';
-import type { Origin } from '../dataset/schemas/repo.js';
-import { byVariant, ePlus } from '../dataset/variants.js';
-import { runProjectTests } from '../episodes/project-tests.js';
+import { listUnreliableTests, type Origin } from '../dataset/schemas/repo.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
-import { globMatcher } from '../platform/paths.js';
+import { plural } from '../platform/text.js';
 import { isAssistantFile } from '../sandbox/assistant-files.js';
 import { describeFailure } from '../sandbox/commands.js';
 import { fetchCommit, readSourceFiles } from '../sandbox/git-source.js';
 import { BuildError } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
+import { listTestsWith, runBaseTests } from './baseline.js';
 import { readHistory } from './history.js';
 
 export interface VetReport {
@@ -86,14 +86,12 @@ async function vetBuild(repo: Repo, sandboxes: Sandboxes) {
 
 /** Runs the tests where an agent would: with one commit, no assistant files and no network. */
 async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<CheckFinding> {
-  const { test } = repo.spec;
+  const { test, baseline } = repo.spec;
   if (!test) return skip(`no command runs its tests; set \`test\` in ${repo.file}`);
   sandboxes.options.onStep?.(`running the tests of ${repo.name}`);
-  const fixtures = { setup: {}, ...byVariant(() => ({})), data: [] };
-  const path = `pairs/${repo.name}`;
-  const emptyPair = { repo, path, spec: {}, variants: [ePlus] as const, fixtures };
-  const workspace = await sandboxes.workspace(emptyPair, ePlus);
-  const { result, tests } = await runProjectTests(workspace, test, sandboxes.options);
+  // With a baseline, setting up has just run these tests on this very build.
+  const run = await runBaseTests(repo, sandboxes, test, { useCache: baseline !== undefined });
+  const { result, tests } = run;
 
   const command = `\`${test.trim()}\``;
   const ranNothing = tests?.every(({ outcome }) => outcome === 'skipped');
@@ -102,32 +100,35 @@ async function vetTests(repo: Repo, sandboxes: Sandboxes): Promise<CheckFinding>
     return warn(`${command} found no tests to run; mend \`test\` in ${repo.file}`);
   }
   if (result.exitCode === 0) return pass(`${command} passes`);
+  const failed = listTestsWith(run, 'failed');
+  const known = listUnreliableTests(repo.spec);
+  const isAsBefore =
+    result.exitCode === baseline?.exit_code &&
+    failed.every((name) => known.includes(name)) &&
+    (tests?.length ?? 0) >= baseline.tests;
+  if (isAsBefore && failed.length)
+    return pass(
+      `${command} passes, but for ${plural(failed.length, 'test')} in its baseline: ${formatSome(failed)}`,
+    );
+  if (isAsBefore) return warn(`no test fails, but ${command} ${describeFailure(result)}`);
   const hint =
     result.ended === 'timeout' ? 'Narrow `test`, or raise limits.script_seconds.' : undefined;
   return fail(`${command} ${describeFailure(result)}`, { hint });
 }
 
-const isCiFile = globMatcher([
-  '.{github,gitea,forgejo}/workflows/*.{yml,yaml}',
-  '.{gitlab-ci,travis,drone,cirrus,woodpecker,appveyor}.{yml,yaml}',
-  '{azure-pipelines,bitbucket-pipelines,appveyor}.{yml,yaml}',
-  '.{circleci,buildkite,woodpecker,ci}/',
-  'Jenkinsfile',
-]);
-
-const formatPaths = (paths: string[]): string =>
+const formatSome = (paths: string[]): string =>
   paths.slice(0, 5).join(', ') + (paths.length > 5 ? ` and ${paths.length - 5} more` : '');
 
 function vetCi(paths: string[]): CheckFinding {
-  const found = paths.filter(isCiFile);
-  if (found.length) return pass(`it has CI: ${formatPaths(found)}`);
+  const found = paths.filter((path) => ciFiles.test(path));
+  if (found.length) return pass(`it has CI: ${formatSome(found)}`);
   return warn('it has no CI, so a pair about CI must add one in a fixture');
 }
 
 function vetAssistantFiles(paths: string[]): CheckFinding {
   const found = paths.filter(isAssistantFile);
   if (!found.length) return pass('it has no assistant files');
-  return warn(`these are removed from every workspace: ${formatPaths(found)}`);
+  return warn(`these are removed from every workspace: ${formatSome(found)}`);
 }
 
 function vetCommitDate({ date }: Origin, cutoff: string | null): CheckFinding {

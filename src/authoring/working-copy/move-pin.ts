@@ -24,6 +24,7 @@ import { findFreeName } from '../../platform/text.js';
 import { editRepoFile, keepIgnoredFiles } from '../../repos/add.js';
 import { findCode } from '../../repos/find-code.js';
 import { readBaseFiles } from '../../repos/repos.js';
+import { describeSetUpFailure, saveRecipe, tryRecipes } from '../../repos/set-up.js';
 import { listRepoReaches } from '../../sandbox/backends.js';
 import { splitNul } from '../../sandbox/commands.js';
 import { withFolders } from '../../sandbox/files.js';
@@ -51,7 +52,8 @@ export interface Rebased {
 
 /**
  * Moves a repository's pin to another commit, folder or image, and rebases its pairs' patches by
- * three-way merge. A patch in conflict stays as it is. Nothing is written until all are worked out.
+ * three-way merge. A patch in conflict stays as it is. The lock and the baseline are made again.
+ * Nothing is written until all are worked out.
  */
 export async function movePin(
   dataset: Dataset,
@@ -63,9 +65,21 @@ export async function movePin(
   requireConsent(listRepoReaches(repo));
   const hashBefore = hashPinAndPatches(dataset, repo);
   const { changes, edits, snapshot } = await planMove(dataset, repo, to, options);
-  const moved = withRepoHash({ ...repo, ...changes });
+  let moved = withRepoHash({ ...repo, ...changes, lock: undefined });
   // The user named the new pin themselves, and has already trusted the other settings.
   recordConsent(listRepoReaches(moved));
+  if (repo.lock ?? repo.spec.baseline) {
+    const { repo: locked, failure } = await tryRecipes(dataset, moved, options);
+    if (failure) {
+      const message = `it cannot be set up at the new pin, so nothing was written: ${describeSetUpFailure({ ...failure, hint: '' })}`;
+      throw new InputError({
+        file: repo.file,
+        message,
+        hint: 'Mend `setup` or `test`, and try again.',
+      });
+    }
+    moved = locked;
+  }
 
   const results = await withScratch(async (scratch) => {
     const checkout = await Checkout.create(scratch);
@@ -91,6 +105,7 @@ export async function movePin(
     }
     if (snapshot) replaceSnapshot(dataset, name, snapshot.folder, snapshot.files);
     editRepoFile(dataset, name, edits);
+    saveRecipe(dataset, repo, moved);
     // A dataset remembers the repositories that it has read, and a copy of it does not.
     recordConsent(listRepoReaches(loadRepo({ ...dataset }, name)));
     return results.map(({ file, id, part, status, conflicts, newPatch }) => {

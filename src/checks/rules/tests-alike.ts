@@ -90,7 +90,7 @@ export const testsAlike = {
 
 /** Runs the tests on both variants, and again for as long as some difference is always the same. */
 async function compareRuns(
-  { runTests }: CheckContext,
+  { runTests, pair }: CheckContext,
   command: string,
   isExplained: (name: string, states: string[]) => boolean,
 ) {
@@ -102,13 +102,16 @@ async function compareRuns(
     return (name: string) => outcomes.map((states) => states.get(name) ?? absent);
   };
   const getStates = readStates([first, other]);
+  const flaky = pair.repo.spec.baseline?.flaky ?? [];
+  const isFlaky = (name: string) =>
+    flaky.includes(name) || (name === wholeCommand && flaky.length > 0);
   // A run that was cut off says nothing of the tests that it never came to.
   const isCutOff = Boolean(first.result.ended ?? other.result.ended);
   let names = union(...[first, other].map((run) => [...describeOutcomes(run).keys()])).filter(
     (name) => {
       const states = getStates(name);
       const isUnknown = isCutOff && states.includes(absent);
-      return states[0] !== states[1] && !isUnknown && !isExplained(name, states);
+      return states[0] !== states[1] && !isUnknown && !isFlaky(name) && !isExplained(name, states);
     },
   );
   for (let repeat = 2; names.length && repeat <= maxRuns; repeat++) {

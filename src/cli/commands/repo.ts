@@ -12,6 +12,7 @@ import { renderRebasedPatches, renderVetReport } from '../../views/repos.js';
 import { styled, type Line } from '../../views/spans.js';
 import { argument, defineCommand, flag } from '../command.js';
 import { sandboxFlag } from '../flags.js';
+import { setUp } from './repo-set-up.js';
 
 const cutoffFlag = flag(
   '--cutoff <date>',
@@ -180,5 +181,5 @@ const build = defineCommand({
 export const repoCommand = defineCommand({
   name: 'repo',
   description: 'add, import, vet and build repositories',
-  subcommands: [add, importRepos, list, vet, pin, build],
+  subcommands: [add, importRepos, list, setUp, vet, pin, build],
 });

@@ -8,7 +8,7 @@ import { asStrings, toShellText } from '../../trajectory/tool-calls.js';
 import type { Task, TaskReader } from './tasks.js';
 
 /** Finds a table in TOML text. Settings that do not parse run nothing. */
-function readTable(text = '', ...keys: string[]): Fields {
+export function readTable(text = '', ...keys: string[]): Fields {
   try {
     return keys.reduce<Fields>((table, key) => asFields(table[key]), parse(text));
   } catch {
@@ -42,7 +42,7 @@ function expandNames(text: string): string[] {
 
 type Sections = Map<string, Record<string, string | undefined>>;
 
-function parseIni(text: string): Sections {
+export function parseIni(text: string): Sections {
   const sections: Sections = new Map();
   for (const section of text
     .replace(/^\s*[#;].*\n/gm, '')
@@ -66,7 +66,10 @@ function convertToxTable(tox: Fields): Sections {
         ? word
         : toShellText([word])
       : `{posargs:${asStrings(asFields(word).default).join(' ')}}`;
-  const toSection = ({ commands }: Fields) => ({
+  const toSection = ({ commands, deps, extras, dependency_groups }: Fields) => ({
+    deps: asStrings(deps).join('\n'),
+    extras: asStrings(extras).join('\n'),
+    dependencygroups: asStrings(dependency_groups).join('\n'),
     commands: Array.isArray(commands)
       ? commands.map((words) => [words].flat().map(toWords).join(' ')).join('\n')
       : undefined,
@@ -80,7 +83,7 @@ function convertToxTable(tox: Fields): Sections {
   ]);
 }
 
-function readToxSettings(readFile: (path: string) => string | undefined): Sections {
+export function readToxSettings(readFile: (path: string) => string | undefined): Sections {
   const table = {
     ...readTable(readFile('pyproject.toml'), 'tool', 'tox'),
     ...readTable(readFile('tox.toml')),
@@ -149,7 +152,7 @@ const tox: TaskReader = (args, { readFile, variables }) => {
   });
 };
 
-const listStrings = (code = ''): string[] =>
+export const listStrings = (code = ''): string[] =>
   [...code.matchAll(/(["'])(.*?)\1/g)].map(([, , text = '']) => text);
 
 /** A noxfile is a program, so this reads only the literal arguments of `session.run`. */

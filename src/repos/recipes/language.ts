@@ -1,6 +1,10 @@
 // What each language supplies so that a recipe can be learned from a project, and repaired.
+import { parse } from 'yaml';
+import { ciFiles } from '../../code/facts/kinds/ci.js';
 import type { Project } from '../../code/project.js';
 import type { Edits } from '../../dataset/yaml/write.js';
+import { asFields } from '../../platform/json-lines.js';
+import { asStrings } from '../../trajectory/tool-calls.js';
 import { shellQuote } from '../../sandbox/commands.js';
 
 /** What went wrong with a recipe. It is not fatal if most tests passed all the same. */
@@ -40,3 +44,36 @@ export interface Locker {
 /** Quotes a word only if the shell would otherwise read it, so that `setup` stays easy to read. */
 export const quoteWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word);
+
+export const readFile = ({ texts }: Project, path: string): string => texts.get(path) ?? '';
+
+/** A CI file that does not parse teaches nothing, and is no reason to refuse the project. */
+function readYaml(text: string): unknown {
+  try {
+    return parse(text, { logLevel: 'error' });
+  } catch {
+    return undefined;
+  }
+}
+
+function listScripts(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap(listScripts);
+  return Object.entries(asFields(value)).flatMap(([key, inner]) => [
+    ...(/^(run|command|(before_)?(script|install))$/.test(key) ? asStrings(inner) : []),
+    ...listScripts(inner),
+  ]);
+}
+
+/** Returns the shell text of each job of the project's CI. */
+export const listCiJobs = (project: Project): string[] =>
+  project.paths
+    .filter((path) => ciFiles.test(path) && /\.ya?ml$/.test(path))
+    .flatMap((path) => {
+      const settings = asFields(readYaml(readFile(project, path)));
+      const jobs = settings.jobs ? Object.values(asFields(settings.jobs)) : [settings];
+      return jobs.map((job) =>
+        listScripts(job)
+          .join('\n')
+          .replace(/\$\{\{.*?\}\}/g, () => '$CI_VALUE'),
+      );
+    });

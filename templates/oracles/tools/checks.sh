@@ -47,7 +47,7 @@ watch_tests() {
 # Succeeds if the report shows that each test in the file $1, one to a line, has passed.
 require_tests() {
   if [ -s "$1" ] && [ ! -s "$PARANOIA_REPORT" ]; then
-    echo 'No test runner wrote a report. pytest, unittest, Django, SymPy, go test, cargo test, node --test, Jest, Vitest and Mocha do.'
+    echo 'No test runner wrote a report. pytest, unittest, Django, SymPy, go test, cargo test, node --test, Jest, Vitest, Mocha, AVA, tap and tape do.'
     # shellcheck disable=SC2016
     echo 'Have any other write TAP, or lines such as "PASSED name", to the file $PARANOIA_REPORT.'
     return 1

@@ -61,7 +61,7 @@ run_python() {
   exec "$name" "${flags[@]}" "$@"
 }
 
-# Prints `runner` for `node --test`, the name of Jest, Vitest or Mocha, and `check` for any other program of checks.
+# Prints `runner` for `node --test`, the name of any other known runner, and `check` for any other program of checks.
 node_role() {
   while [[ ${1-} == -?* ]]; do
     case $1 in
@@ -73,17 +73,33 @@ node_role() {
   done
   if [[ ${1-} =~ (^|/)(node_modules|bin)/(.*/)?_?(jest|mocha|vitest)(\.m?js)?$ ]]; then
     echo "${BASH_REMATCH[4]}"
-  elif [ "${1--}" = - ] || paranoia_is_check "$1" || [[ $1 =~ /\.bin/(jasmine|tape|uvu)$ ]]; then
+  elif [[ ${1-} =~ /(\.bin|tape/bin)/(ava|tape?)$ ]]; then
+    echo "${BASH_REMATCH[2]}"
+  elif [ "${1--}" = - ] || paranoia_is_check "$1" || [[ $1 =~ /\.bin/(jasmine|uvu)$ ]]; then
     echo check
   fi
+}
+
+# Runs a command that prints the TAP of the runner $1, and exits with its status.
+read_tap() {
+  note_runner
+  "${@:2}" | LC_ALL=C awk -v runner="$1" -f "$tools/tap-results.awk"
+  exit "${PIPESTATUS[0]}"
 }
 
 run_node() {
   local flags=(--require "$tools/node-guard.cjs") role status results=$tools/results.$$.json
   role=$(node_role "$@")
   # npm is a Node program too, and the scripts that it starts must find this wrapper.
+  # AVA and tap run tests in other processes, and themselves notice one that exits early.
+  if [[ $role == ava || $role == tap ]]; then
+    if [ -z "${PARANOIA_REPORT-}" ] || asks_help "$@"; then exec node "$@"; fi
+    [ "$role" = tap ] || set -- "$@" --tap
+    read_tap "$role" node "$@"
+  fi
   [ -n "$role" ] || { node=$(type -P node) && PATH=$wrapped_path exec "$node" "$@"; }
   if [ "$role" = check ] || [ -z "${PARANOIA_REPORT-}" ] || asks_help "$@"; then guarded node "${flags[@]}" "$@"; fi
+  [ "$role" != tape ] || read_tap tape guarded node "${flags[@]}" "$@"
   note_runner
   case $role in
     runner)
