@@ -105,8 +105,10 @@ test('a recipe installs only where there are dependencies', () => {
   const python = (files) => fitRecipe('python', toFiles(files)).fields;
   expect(python({ 'pyproject.toml': '[project]\ndependencies = []\n' })).not.toContain('install');
   expect(python({ 'requirements.txt': '# none\n' })).not.toContain('install');
-  expect(python({ 'requirements.txt': 'six\n' })).toContain('install -r requirements.txt');
-  expect(python({ 'pyproject.toml': 'dependencies = [\n "six",\n]' })).toContain("-e '.'");
+  expect(python({ 'requirements.txt': 'six\n' })).toContain('--upgrade six');
+  expect(python({ 'pyproject.toml': '[project]\nname = "a"\ndependencies = ["six"]' })).toContain(
+    '-e .',
+  );
   expect(python({ 'test_a.py': 'def test_a(): pass' })).toContain('test: python -m pytest');
 
   const node = (manifest, files = {}) =>

@@ -66,7 +66,7 @@ test('a broken setup fails, and a missing program is skipped', async () => {
   expect(await vet(makeDataset({ repo: { setup: 'echo oops; false' } }), 'greeter')).toMatchObject({
     builds: expect.stringMatching(/^fail: .*oops/s),
     tests: 'skip: it was not built',
-    ci: expect.stringMatching(/^warn/),
+    ci: 'pass: it has CI: ci/pipeline.yml',
   });
   const lacking = makeDataset({ repo: { requires: ['no-such-program'] } });
   expect((await vet(lacking, 'greeter')).builds).toMatch(/^skip: .*no-such-program/);

@@ -48,9 +48,9 @@ function readManifest(project: Project) {
   return { scripts: {}, devDependencies: {}, ...(value as Static<typeof packageJsonSchema>) };
 }
 
-/** Linters, tests of types, documentation, releasing, benchmarks and browsers. */
+/** Linters, tests of types, coverage, documentation, releasing, benchmarks and browsers. */
 const toolsBesideTests =
-  /lint|prettier|^(xo|(neo|semi|ts-)?standard|snazzy|jshint|jscs|tsd|tstyche|knip|husky|np|release-it|auto-changelog|standard-version|safe-publish-latest|in-publish|npmignore|evalmd|editorconfig-checker|coveralls|codecov|size-limit|benchmark|tinybench|beautify-benchmark|jsdoc|documentation|vitepress|airtap|zuul|@fastify\/pre-commit|pre-commit)$|^(@(biomejs|arethetypeswrong|changesets|size-limit|playwright)\/|@?semantic-release|typedoc|karma|puppeteer|playwright|gulp-format-md)/;
+  /lint|prettier|^(xo|(neo|semi|ts-)?standard|snazzy|jshint|jscs|tsd|tstyche|knip|husky|np|release-it|auto-changelog|standard-version|safe-publish-latest|in-publish|npmignore|evalmd|editorconfig-checker|nyc|c8|istanbul|coveralls|codecov|size-limit|benchmark|tinybench|beautify-benchmark|jsdoc|documentation|vitepress|airtap|zuul|@fastify\/pre-commit|pre-commit)$|^(@(biomejs|arethetypeswrong|changesets|size-limit|playwright)\/|@vitest\/(coverage|browser|ui)|@?semantic-release|typedoc|karma|puppeteer|playwright|gulp-format-md)/;
 
 function chooseFrozenInstall(project: Project): string | undefined {
   const has = (path: string) => project.texts.has(path);
