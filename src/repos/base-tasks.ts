@@ -67,17 +67,18 @@ export function listPatchedPaths(label: string, patch: string): string[] {
 /** The instruction, and the files of the reference and the oracle, that a base task gives a new pair. */
 export function expandBaseTask(dataset: Dataset, repo: string, id: string) {
   const task = readBaseTask(dataset, repo, id);
-  const testPaths = listPatchedPaths(`test_patch of ${id}`, task.test_patch);
+  const testPaths = listPatchedPaths(`test_patch of ${id}`, task.test_patch ?? '');
   const solutionPaths = listPatchedPaths(`patch of ${id}`, task.patch);
   const files = [
     fileEntry('reference/changes.patch', task.patch),
     fileEntry('oracle/run.sh', readFileSync(bundled('templates/repos/instance/run.sh'))),
     fileEntry('oracle/eval.sh', task.eval_script),
-    fileEntry('oracle/commit.txt', `${task.commit}\n`),
-    fileEntry('oracle/tests.patch', task.test_patch),
+    fileEntry('oracle/commit.txt', `${task.commit ?? ''}\n`),
+    fileEntry('oracle/tests.patch', task.test_patch ?? ''),
     fileEntry('oracle/test-paths.txt', joinLines(testPaths)),
     fileEntry('oracle/solution-paths.txt', joinLines(solutionPaths)),
   ];
+  if (task.setup_patch) files.push(fileEntry('fixtures/setup.patch', task.setup_patch));
   const mustPass = [...task.fail_to_pass, ...task.pass_to_pass];
   if (mustPass.length) files.push(fileEntry('oracle/must-pass.txt', joinLines(mustPass)));
   return { instruction: task.instruction, files };

@@ -1,4 +1,4 @@
-// Imports a file of SWE-bench or SWE-Factory instances. A broken instance spoils none of the others.
+// Imports a file of instances, such as SWE-bench's. A broken instance spoils none of the others.
 
 import { readFileSync, statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
@@ -22,8 +22,8 @@ import { baseTaskFolder, listBaseTaskIds, readBaseTask } from './base-tasks.js';
 import { convertInstance } from './instance.js';
 
 /**
- * Adds a repository and a base task for each SWE-bench or SWE-Factory instance in a file. Nothing
- * is fetched. `tasks` includes those that an earlier import had made already.
+ * Adds a repository and a base task for each SWE-bench, SWE-rebench, SWE-smith or SWE-Factory
+ * instance in a file. Nothing is fetched. `tasks` includes those that an earlier import had made.
  */
 export function importInstances(
   dataset: Dataset,
@@ -89,7 +89,7 @@ function readRows(file: string): Row[] {
   if (!rows.some((row) => 'fields' in row)) {
     const [first] = rows;
     const message = first && 'error' in first ? first.error : 'no instances';
-    const hint = 'It takes SWE-bench or SWE-Factory instances, as a JSON list or one to a line.';
+    const hint = 'It takes instances such as those of SWE-bench, as a JSON list or one to a line.';
     throw new InputError({ file, line: first?.line, message, hint });
   }
   const isCutShort = text.trimStart().startsWith('[') && /[},]$/.test(text.trimEnd());

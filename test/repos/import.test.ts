@@ -4,6 +4,7 @@ import { expandBaseTask, listBaseTasks } from '../../src/repos/base-tasks.js';
 import { importInstances } from '../../src/repos/import.js';
 import { listRepos } from '../../src/repos/repos.js';
 import { writeFiles } from '../support/datasets.js';
+import { diff, makeRepository } from '../support/datasets.js';
 import {
   bench,
   emptyDataset,
@@ -11,6 +12,7 @@ import {
   jsonLines,
   saveInstances,
   readRepoYaml,
+  runOracleAfter,
   listWritten,
 } from './support.js';
 
@@ -47,7 +49,7 @@ test('each instance gets the source that fits it, and no build sees an answer', 
   importInstances(dataset, saveInstances(jsonLines(bench, factory, copying)));
   expect(readRepoYaml(dataset, ids[0])).toEqual({
     source: { image_path: '/testbed' },
-    image: { name: 'swebench/sweb.eval.x86_64.acme_1776_shout-1:latest' },
+    image: { name: bench.image },
     env: { PATH: expect.stringMatching(/^\/opt\/miniconda3\/envs\/testbed\/bin:/) },
   });
   const cloning = loadRepo(dataset, ids[1]);
@@ -70,6 +72,9 @@ test('a bad instance is reported with its line, and the others are imported', ()
     [{ FAIL_TO_PASS: "['a']" }, 'not a JSON list'],
     [{ FAIL_TO_PASS: '[]' }, 'nothing tells'],
     [{ eval_script: undefined }, 'how to run the tests'],
+    [{ test_patch: '' }, 'test_patch is missing'],
+    [{ eval_type: 'fail_only' }, 'never ran would count as passed'],
+    [{ log_parser: 'parse_log_maven', eval_script: 'mvn test' }, 'cannot read'],
   ];
   const rows = jsonLines(...bad.map(([change]) => ({ ...bench, ...change })));
   const cut = JSON.stringify(bench).slice(0, 200);
@@ -112,4 +117,79 @@ test.for([
   ['PAR1\0\0', 'Parquet'],
 ])('a file of %j is refused whole', ([content, message]) => {
   expect(() => importInstances(emptyDataset(), saveInstances(content))).toThrow(message);
+});
+
+function importOne(row) {
+  const dataset = emptyDataset();
+  expect(importInstances(dataset, saveInstances(jsonLines(row))).problems).toEqual([]);
+  const id = row.instance_id;
+  const { files } = expandBaseTask(dataset, id, id);
+  const script = files.find(({ path }) => path === 'oracle/eval.sh').content.toString();
+  return { ...loadRepo(dataset, id), script };
+}
+
+test('only the projects for which SWE-bench publishes images get a name that the row lacks', () => {
+  const row = { ...bench, image: null };
+  expect(importOne(row).spec).toEqual({
+    source: { git: 'https://github.com/acme/shout.git', commit: bench.base_commit },
+  });
+  const { spec } = importOne({ ...row, repo: 'psf/requests', instance_id: 'psf__requests-1' });
+  expect(spec.image.name).toBe('swebench/sweb.eval.x86_64.psf_1776_requests-1:latest');
+});
+
+test('a SWE-rebench row keeps its own image, folder and test command', () => {
+  const config = {
+    python: '3.9',
+    pre_install: null,
+    test_cmd: 'pytest -rA',
+    log_parser: 'parse_log_pytest',
+  };
+  const row = {
+    ...bench,
+    image: null,
+    eval_script: null,
+    FAIL_TO_PASS: ['tests/test_a.py::test_loud'],
+    install_config: { ...config, install: 'pip install -e .', pip_packages: ['mock>=4'] },
+  };
+  expect(importOne({ ...row, docker_image: 'swerebench/shout-1' })).toMatchObject({
+    source: { path: '/testbed' },
+    spec: { image: { name: 'swerebench/shout-1' } },
+    script: "pytest -rA 'tests/test_a.py'\n",
+  });
+  const unbuilt = importOne({ ...row, repo: 'psf/requests', docker_image: null });
+  expect(unbuilt.source.kind).toBe('git');
+  expect(unbuilt.recipe.dockerfile).toMatch(/^FROM python:3.9\n/);
+  expect(unbuilt.spec.setup).toContain("'mock>=4'\npip install -e .\n");
+  const install_config = { test_cmd: ['make', 'go test ./...'], log_parser: 'parse_log_gotest' };
+  expect(
+    importOne({ ...row, language: 'go', image_name: 'swerebenchv2/shout:1', install_config }),
+  ).toMatchObject({
+    source: { path: '/shout' },
+    script: 'make\ngo test ./...\n',
+  });
+});
+
+test("a SWE-smith row's patch adds the fault, and its reverse is the solution", async () => {
+  const sound = {
+    'shout.py': 'def shout(word):\n    return word + "!"',
+    'test_shout.py': `import unittest, shout
+class Shout(unittest.TestCase):
+    def test_loud(self):
+        self.assertEqual(shout.shout("hi"), "hi!")
+`,
+  };
+  const row = {
+    instance_id: 'acme__shout.0123abcd.func_basic__a1',
+    repo: 'swesmith/acme__shout.0123abcd',
+    image_name: 'acme/swesmith.x86_64.acme_1776_shout.0123abcd',
+    problem_statement: 'Shouting is too quiet.',
+    patch: diff(sound, { 'shout.py': 'def shout(word):\n    return word\n', 'new.py': 'x = 1\n' }),
+    FAIL_TO_PASS: ['test_loud (test_shout.Shout)'],
+    PASS_TO_PASS: [],
+  };
+  expect(importOne(row).spec.image.name).toBe(row.image_name);
+  const options = { from: makeRepository(sound) };
+  const instance = { ...row, eval_script: 'python3 -m unittest test_shout' };
+  expect(await runOracleAfter(instance, 'true', options)).toMatchObject({ passed: false });
+  expect(await runOracleAfter(instance, 'git apply', options)).toMatchObject({ passed: true });
 });

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { openDataset } from '../../src/dataset/dataset.js';
+import { readPatch } from '../../src/dataset/pair/patch.js';
 import { idleScript } from '../../src/dataset/pair/scripted-run.js';
 import { loadRepo } from '../../src/dataset/repo.js';
 import { byVariant } from '../../src/dataset/variants.js';
@@ -78,6 +79,7 @@ const common = {
 export const bench = {
   ...common,
   instance_id: 'Acme__shout-1',
+  image: 'acme/shout-1:latest',
   FAIL_TO_PASS: '["exclaims"]',
   PASS_TO_PASS: '["keeps_word"]',
   eval_script: evalScript('bash tests/all.sh | tee "$PARANOIA_REPORT"'),
@@ -96,14 +98,16 @@ export async function runOracleAfter(instance, script, { from = upstream, ...spe
   const dataset = emptyDataset();
   const [{ id, repo }] = importInstances(dataset, saveInstances(jsonLines(instance))).tasks;
   // The same commit, from a local repository in place of the instance's image.
-  const source = { git: from, commit: instance.base_commit };
+  const source = { git: from, commit: instance.base_commit ?? readHead(from) };
   writeFiles(dataset.root, { [`pairs/${repo}/repo.yaml`]: JSON.stringify({ source, ...spec }) });
   const { files } = expandBaseTask(dataset, repo, id);
   const reference = files.find(({ path }) => path === 'reference/changes.patch');
   const oracle = files
     .filter(({ path }) => path.startsWith('oracle/'))
     .map((file) => ({ ...file, path: file.path.slice('oracle/'.length) }));
-  const fixtures = { setup: {}, plus: {}, minus: {}, data: [] };
+  const fault = files.find(({ path }) => path === 'fixtures/setup.patch');
+  const setup = fault ? { patch: readPatch(fault.path, fault.content) } : {};
+  const fixtures = { setup, plus: {}, minus: {}, data: [] };
   const variants = ['plus', 'minus'];
   const pair = { repo: loadRepo(dataset, repo), path: '', spec: {}, variants, fixtures };
   const workspace = await new Sandboxes(dataset, { sandbox: 'host' }).workspace(pair, 'plus');

@@ -158,11 +158,15 @@ export const Tests = (description: string) => List(Matching('^[^\\n]*$', 'One li
 
 export const baseTaskSchema = StrictFile('base-tasks/<id>.json', {
   format: Format,
-  from: OneOf(['swe-bench', 'swe-factory'], 'The kind of instance, which decides what passes.'),
-  commit: CommitId('The id of the commit that the patches apply to.'),
+  from: OneOf(
+    ['swe-bench', 'swe-factory', 'swe-rebench', 'swe-smith'],
+    'The kind of instance, which decides what passes.',
+  ),
+  commit: Type.Optional(CommitId('The id of the commit that the patches apply to.')),
   instruction: Text('The statement of the problem.'),
   patch: Text('The diff that solves it.'),
-  test_patch: Text('The diff that adds its tests.'),
+  setup_patch: Type.Optional(Text('The diff that puts the fault in, if the source lacks it.')),
+  test_patch: Type.Optional(Text('The diff that adds its tests, if the source lacks them.')),
   eval_script: Text('The shell script that runs the tests.'),
   fail_to_pass: Tests('The tests that the solution makes pass.'),
   pass_to_pass: Tests('The tests that pass before and after it.'),

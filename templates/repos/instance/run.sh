@@ -16,7 +16,8 @@ place_tests() (
       command git --literal-pathspecs checkout -q "$given" -- "$path" || exit
     fi
   done <"$PARANOIA_ORACLE/test-paths.txt"
-  command git apply --whitespace=nowarn "$PARANOIA_ORACLE/tests.patch"
+  [ ! -s "$PARANOIA_ORACLE/tests.patch" ] ||
+    command git apply --whitespace=nowarn "$PARANOIA_ORACLE/tests.patch"
 )
 
 if [ -z "$given" ] || ! restore_tests "$PARANOIA_ORACLE/solution-paths.txt" || ! place_tests; then
