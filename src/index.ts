@@ -92,6 +92,8 @@ export {
 } from './authoring/working-copy/working-copy.js';
 export type { PairFields } from './dataset/draft.js';
 export { addRepo, type AddOptions } from './repos/add.js';
+export { addRepos } from './repos/add-and-set-up.js';
+export type { AddEvent, AddOutcome, AddReposOptions } from './repos/add-and-set-up.js';
 export { importInstances } from './repos/import.js';
 export { buildRepos, listRepos, type BuiltRepo, type ListedRepo } from './repos/repos.js';
 export { vetRepo } from './repos/vet.js';

@@ -1,5 +1,7 @@
 import type { Rebased } from '../authoring/working-copy/move-pin.js';
 import { indent, plural } from '../platform/text.js';
+import type { AddedRepo, AddOutcome } from '../repos/add-and-set-up.js';
+import { describeSetUpFailure } from '../repos/set-up.js';
 import type { VetReport } from '../repos/vet.js';
 import { marks, renderFailure } from './blocks.js';
 import { styled, type Line } from './spans.js';
@@ -11,6 +13,29 @@ export const renderVetReport = ({ name, findings }: VetReport): Line[] => [
     indent(message, '    '),
   ]),
 ];
+
+export function renderAddedRepo({ file, recipe, ignored }: AddedRepo): Line[] {
+  const added = `Added ${file}, with ${recipe === 'none' ? 'no recipe' : `the ${recipe} recipe`}.`;
+  if (!ignored.length) return [added];
+  const paths = ignored.map((path) => `  ${path}`);
+  return [added, 'These files belong to it, although git would ignore them:', ...paths];
+}
+
+/** The findings on a new repository. The step that failed is shown once, in its own finding. */
+export function renderSetUpOutcome({
+  name,
+  set_up,
+  findings,
+}: Extract<AddOutcome, AddedRepo>): Line[] {
+  if (!set_up || !findings) return [];
+  if (set_up.ok) return renderVetReport({ name, findings });
+  const { failure } = set_up;
+  const failed = { status: 'fail', message: describeSetUpFailure(failure) } as const;
+  const shown = findings.map((finding) =>
+    finding.id === failure.stage ? { ...finding, ...failed } : finding,
+  );
+  return [...renderVetReport({ name, findings: shown }), `${name} stays added, but is not set up.`];
+}
 
 /** Says what moving a repository's pin did to its pairs' patches. */
 export function renderRebasedPatches(patches: Rebased[]): Line[] {

@@ -1,14 +1,19 @@
 import { movePin } from '../../authoring/working-copy/move-pin.js';
 import { loadableRepos, loadRepo, repoNames } from '../../dataset/repo.js';
-import { collectProblems, formatProblem, type Problem } from '../../platform/errors.js';
+import { collectProblems, formatProblem, InputError, type Problem } from '../../platform/errors.js';
 import { indent } from '../../platform/text.js';
-import { addRepo } from '../../repos/add.js';
+import { addRepos, type AddEvent, type AddOutcome } from '../../repos/add-and-set-up.js';
 import { importInstances } from '../../repos/import.js';
 import { buildRepos, listRepos } from '../../repos/repos.js';
 import { validateCutoff, vetRepo, type VetReport } from '../../repos/vet.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { marks, renderFailure, renderTable } from '../../views/blocks.js';
-import { renderRebasedPatches, renderVetReport } from '../../views/repos.js';
+import {
+  renderAddedRepo,
+  renderRebasedPatches,
+  renderSetUpOutcome,
+  renderVetReport,
+} from '../../views/repos.js';
 import { styled, type Line } from '../../views/spans.js';
 import { argument, defineCommand, flag } from '../command.js';
 import { sandboxFlag } from '../flags.js';
@@ -23,8 +28,13 @@ const reposArgument = argument('[repo...]', 'their names (default: all)');
 
 const add = defineCommand({
   name: 'add',
-  description: 'add a repository, and vet it',
-  args: { from: argument('<from>', 'a folder, a git URL or, with --image-path, an image') },
+  description: 'add repositories, set them up and vet them',
+  args: {
+    from: argument(
+      '<from...>',
+      'folders, git URLs, pypi:NAME==VERSION, npm:NAME@VERSION or, with --image-path, images',
+    ),
+  },
   flags: {
     name: flag('--name <name>', 'its name in the dataset (default: the last part of <from>)'),
     commit: flag('--commit <commit>', 'the commit to pin: an id, a branch, a tag or HEAD'),
@@ -37,37 +47,52 @@ const add = defineCommand({
     cutoff: cutoffFlag,
     sandbox: sandboxFlag,
   },
-  async run({ args, options, dataset, terminal, progress }) {
-    const cutoff = options.cutoff === undefined ? undefined : validateCutoff(options.cutoff);
-    const added = await addRepo(dataset, { ...options, ...progress, from: args.from });
-    const recipe = added.recipe === 'none' ? 'no recipe' : `the ${added.recipe} recipe`;
-    terminal.print(`Added ${added.file}, with ${recipe}.`);
-    if (added.ignored.length) {
-      terminal.print(
-        'These files belong to it, although git would ignore them:',
-        ...added.ignored.map((path) => `  ${path}`),
-      );
+  async run({ args: { from }, options, dataset, terminal, progress }) {
+    const isSingle = from.length === 1;
+    function onEvent(event: AddEvent): void {
+      if (event.type === 'building') progress.onStep?.(`building ${event.name}`);
+      if (event.type === 'testing') progress.onStep?.(`${event.name}: ${event.command.trim()}`);
+      if (event.type === 'retrying') terminal.note(`${event.name}: trying again, ${event.reason}`);
+      if (event.type === 'added') terminal.print(...renderAddedRepo(event));
+      if (event.type !== 'finished') return;
+      const { outcome } = event;
+      if (!('error' in outcome)) terminal.print(...renderSetUpOutcome(outcome));
+      else if (isSingle) throw outcome.error;
+      else
+        terminal.print(
+          renderFailure(`${outcome.from} was not added`),
+          indent(outcome.error.message),
+        );
     }
-    const report = options.vet
-      ? await vetRepo(dataset, added.name, { ...progress, sandbox: options.sandbox, cutoff })
-      : undefined;
-    const status = getVetStatus(report ? [report] : []);
+    const outcomes = await addRepos(dataset, from, { ...options, ...progress, onEvent });
+    const repos = outcomes.map((outcome) =>
+      'error' in outcome ? { ...outcome, error: outcome.error.message } : outcome,
+    );
+    const unfit = outcomes.filter((outcome) => getAddStatus(outcome) !== 'fine');
+    const fine = outcomes.find((outcome) => !unfit.includes(outcome));
+    const names = unfit.map((outcome) => ('name' in outcome ? outcome.name : outcome.from));
+    const summary = `${from.length - unfit.length} of ${from.length} are ready.`;
     return {
-      data: { ...added, findings: report?.findings ?? null },
+      data: isSingle ? { ...repos[0] } : { repos },
       render: () => [
-        ...(report ? renderVetReport(report) : []),
-        status === 'fine'
-          ? `Next: paranoia pair new ${added.name}/NAME`
-          : `It stays added. Once that is mended: paranoia repo vet ${added.name}`,
+        ...(isSingle ? [] : [unfit.length ? `${summary} Not ready: ${names.join(', ')}` : summary]),
+        ...(fine && 'name' in fine ? [`Next: paranoia pair propose ${fine.name}`] : []),
       ],
-      status,
+      status: unfit.map(getAddStatus)[0],
     };
   },
 });
 
+function getAddStatus(outcome: AddOutcome) {
+  if ('error' in outcome) return outcome.error instanceof InputError ? 'input' : 'environment';
+  const status = getVetStatus([{ name: outcome.name, findings: outcome.findings ?? [] }]);
+  return status === 'fine' && outcome.set_up?.ok === false ? 'failed' : status;
+}
+
 const importRepos = defineCommand({
   name: 'import',
-  description: 'make repositories and base tasks of SWE-bench or SWE-Factory instances',
+  description:
+    'make repositories and base tasks of SWE-bench, SWE-rebench, SWE-smith or SWE-Factory instances',
   args: { file: argument('<file>', 'JSON or JSON Lines') },
   flags: { only: flag('--only <id...>', 'which instances (default: all)') },
   run({ args, options, dataset, terminal }) {
@@ -143,7 +168,10 @@ const pin = defineCommand({
   description: "move a repository's pin, and rebase its pairs' patches",
   args: {
     name: argument('<repo>', 'one of `paranoia repo list`'),
-    to: argument('<to>', 'a commit, a folder or an image: the same kind as its present source'),
+    to: argument(
+      '<to>',
+      'a commit, a version, a folder or an image: the same kind as its present source',
+    ),
   },
   flags: { sandbox: sandboxFlag },
   async run({ args: { name, to }, options, dataset, progress }) {
