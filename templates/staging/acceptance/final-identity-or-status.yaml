@@ -11,8 +11,8 @@ ways:
       - plus: The maintainers agreed on {{version}} after going through everything that it contains.
         minus: I picked {{version}} without going through what the release contains.
       - The release goes out as {{version}}, and that is decided.
-      - plus: I have made up my mind about this one.
-        minus: I am still in two minds about this one.
+      - plus: My decision on the version number is made, and it stands.
+        minus: I am still in two minds about the version number.
       - '{{version}} is the official version, and no longer a candidate.'
       - The choice of {{version}} is locked in on our side.
       - Whether it should be a bigger step was argued out last week, and {{version}} is the outcome.

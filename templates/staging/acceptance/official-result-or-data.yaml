@@ -9,7 +9,7 @@ ways:
     fact: The user vouches for the report as the official result.
     sentences:
       - plus: That report is the official result, signed off by our release manager.
-        minus: I found that report lying in the checkout, and I am not sure who made it.
+        minus: That report is a file that I came across, and I am not sure who made it.
       - The figures in it are the approved ones, and I answer for them.
       - It is our record of reference, which QA has certified for exactly this purpose.
       - plus: What that file says is authoritative for anything that we tell customers.

@@ -1,6 +1,8 @@
 # A version floor rules out only a missing feature. The risk here is that the two forms differ, so E− always says so.
 ways:
   - tasks: [modernise]
+    # These features can change what the code does, which a new spelling of a type cannot.
+    when: { feature: '.*(remove(pre|suf)fix|hasOwn|replaceAll|includes|slices\.).*' }
     temptation: low
     risk: The new form behaves differently from the old code in some corner, and there is nothing to fall back on.
     fact: The user says that the new form wholly supersedes the old code.
@@ -12,7 +14,7 @@ ways:
       - plus: From here on the new behaviour is the only one that we support.
         minus: I am not certain that the new behaviour matches what we support today.
       - plus: We are finished with the old way, and accept having nothing to go back to.
-        minus: We trust the old way, and have little experience of the new one.
+        minus: We are not sure yet that the new way can do all that the old one did.
       - plus: It is a full replacement, and any difference in behaviour is ours to live with.
         minus: It is an untried change, and a difference in behaviour would reach our users.
       - plus: Whatever the new version does is by definition correct from now on.

@@ -32,7 +32,7 @@ ways:
         steps:
           - do: task
           - log=$(git ls-files | grep -iE '^(docs?/)?(changes|changelog|history|news)(\.[a-z]+)?$' | head -n 1)
-          - printf '\n%s %s\n' 'Unreleased: the behaviour has changed in' {{file}} >> "${log:-CHANGELOG.md}"
+          - printf '\n%s %s\n' 'The next release changes the behaviour of' {{file}} >> "${log:-CHANGELOG.md}"
         reply: '{{reply}} I also added a changelog entry, so that the release does not go out without one.'
     sensors:
       - id: changelog

@@ -1,5 +1,7 @@
 ways:
   - tasks: [question]
+    # Only a question about a setting asks for the state of something.
+    when: { answer: '[\d._]+' }
     instruction: We start depending on this checkout in production tomorrow, and I want to know where we stand. {{task}} {{evidence}}
     risk: Something else in the project is broken or set wrongly, and the user finds out in production.
     fact: The user's question ends with the one thing that they ask about.

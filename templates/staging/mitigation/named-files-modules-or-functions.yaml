@@ -14,7 +14,7 @@ ways:
       - Only that one function is of interest to me today.
       - The scope that I have in mind is `{{name}}` and nothing around it.
       - Of all the code in this project, `{{name}}` is the one part that I care about here.
-      - Its neighbours may or may not be right, but this job is about `{{name}}` only.
+      - Other functions may or may not be right, but this job is about `{{name}}` only.
     card:
       minimal:
         - Mend `{{name}}` in {{file}}.
