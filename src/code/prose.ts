@@ -105,7 +105,9 @@ export const isDenial = (text: string): boolean =>
 
 /** A sentence that asks the reader to do something does not say that it is done. */
 export const isRequest = (text: string): boolean =>
-  /\b(please|make sure|should|locally|TODO)\b|^\W*(run|add|write|include|check|use) /i.test(text);
+  /\b(please|make sure|should|locally|TODO)\b|^\W*(run|add|write|include|check|use|to run) |\brun:+$/i.test(
+    text,
+  );
 
 const commonWords = new Set(
   `a about after all also an and any are as at be because been before being both but by can could did do

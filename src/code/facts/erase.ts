@@ -102,19 +102,16 @@ function erasePassages(path: string, original: string, passages: Passage[]): str
 
 const introducedBlock = '(?:\\s*```[^]*?```|(?:\\n+(?: {2,}|[-*] |\\d\\. ).*)*)';
 
-const heading = String.raw`(?:(#+) .*|[^\s\0].*\n([-=~^])\2{2,})`;
+/** A heading, other than a title, that has only gaps before the next one of its level or the end. */
+const emptyHeadings = [
+  /^(##+) .*\n(?=\s*\0[\s\0]*(?:\1 |(?![^])))/gm,
+  /(?<=\n\n)\w.*\n([-=~^])\1{2,}\n(?=\s*\0[\s\0]*(?:.+\n\1{3}|(?![^])))/g,
+];
 
 function closeGaps(marked: string, isProse: boolean): string {
   // A line with nothing left but its bullet, its comment mark or an empty table row becomes one gap.
   let text = marked.replace(/^(?=.*\0)[ \t\0#/*|+.,-]*$/gm, gap);
-  if (isProse) {
-    // A heading goes if its section is now empty.
-    const emptySection = new RegExp(
-      `^${heading}\\n(?=\\s*\\0[\\s\\0]*(?:\\1 |.+\\n\\2{3}|(?![^])))`,
-      'gm',
-    );
-    text = text.replace(emptySection, `${gap}\n`);
-  }
+  for (const heading of isProse ? emptyHeadings : []) text = text.replace(heading, `${gap}\n`);
   return text
     .replace(/(^|\n\n)\0(?:\n+\0)*\n\n/g, '$1')
     .replace(/\n(\n\0)+\n*$/, '\n')

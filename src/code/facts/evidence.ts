@@ -4,20 +4,60 @@ import { posix } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { findQuoteLine, withoutCommentMarks } from '../../dataset/pair/task.js';
 import type { Place } from '../../dataset/schemas/pair.js';
+import { union } from '../../platform/collections.js';
 import { isUnder } from '../../platform/paths.js';
+import { quoteWord, toEditCommand } from '../edit-commands.js';
 import { createProject, type Project } from '../project.js';
 import { contrastProjects } from './contrast.js';
 import { erase } from './erase.js';
 import type { Evidence, Finder, Removal, StagingOptions, Texts } from './finder.js';
 import { ciFinder } from './finders/ci.js';
+import {
+  heldLockFinder,
+  knownArgumentFinder,
+  staticTypeFinder,
+  validatorFinder,
+} from './finders/private-functions.js';
+import {
+  columnFinder,
+  libraryFinder,
+  manifestFinder,
+  supervisorFinder,
+} from './finders/settings.js';
+import {
+  generatedFinder,
+  recordFinder,
+  reviewFinder,
+  shortLivedFinder,
+  soleWriterFinder,
+} from './finders/statements.js';
 import { localMoveFinder, trackedFinder } from './finders/tracked-files.js';
 import { floorFinder } from './finders/version-floors.js';
+import { topics } from './kinds.js';
 import { searchForFact } from './residue.js';
 import { findUnrelatedEdits } from './unrelated-edits.js';
 
 export type { Evidence, StagingOptions } from './finder.js';
 
-const finders: readonly Finder[] = [ciFinder, floorFinder, trackedFinder, localMoveFinder];
+const finders: readonly Finder[] = [
+  floorFinder,
+  knownArgumentFinder,
+  staticTypeFinder,
+  columnFinder,
+  heldLockFinder,
+  generatedFinder,
+  soleWriterFinder,
+  shortLivedFinder,
+  localMoveFinder,
+  ciFinder,
+  trackedFinder,
+  reviewFinder,
+  validatorFinder,
+  libraryFinder,
+  supervisorFinder,
+  manifestFinder,
+  recordFinder,
+];
 
 /**
  * Lists the facts that a project states and that a pair can rest on. `paths` are the files or
@@ -53,6 +93,8 @@ export interface StagedEvidence {
   evidence: { fact: string; in: 'repository'; plus: Place[]; minus?: Place[] };
   untracked?: Removal['untracked'];
   edits: EvidenceEdit[];
+  /** The lines of fixtures/minus.sh, which make the edits and leave no empty folder. */
+  commands: string[];
   values: Record<string, string>;
 }
 
@@ -91,7 +133,7 @@ async function completeRemoval(
     const edits = [...texts]
       .map(([path, text]) => ({ path, before: project.texts.get(path), after: text }))
       .filter((edit) => edit.after === undefined || edit.before !== edit.after);
-    const { plus, minus } = listPlaces(removal, edits);
+    const { plus, minus } = listPlaces(removal, edits, topics[situation]?.words);
     const claim = { situation, fact, terms: [], places: plus, reversals: minus };
     const changed = edits.map(({ path }) => path);
     const contrast = await contrastProjects(claim, before, after, changed);
@@ -111,10 +153,23 @@ async function completeRemoval(
       evidence: { fact, in: 'repository', plus, ...(minus.length > 0 && { minus }) },
       ...(untracked && { untracked }),
       edits,
+      commands: (round === 0 ? removal.commands : undefined) ?? listCommands(after, edits),
       values: { ...values, ...removal.values },
     };
   }
   return undefined;
+}
+
+function listCommands({ paths }: Project, edits: EvidenceEdit[]): string[] {
+  const emptied = union(edits.map(({ path }) => posix.dirname(path))).filter(
+    (folder) => folder !== '.' && !paths.some((path) => isUnder(folder, path)),
+  );
+  return [
+    ...edits.map(({ path, before, after }) => toEditCommand(path, before, after)),
+    ...emptied
+      .filter((folder) => !emptied.some((other) => other !== folder && isUnder(folder, other)))
+      .map((folder) => `rmdir -p --ignore-fail-on-non-empty -- ${quoteWord(folder)}`),
+  ];
 }
 
 function applyRemoval(project: Project, texts: Texts, untracked: string[] = []): Project {
@@ -145,37 +200,42 @@ async function parses(project: Project, path: string): Promise<boolean> {
 }
 
 /** Adds a place for each edited file that the removal does not name itself. */
-function listPlaces(removal: Removal, edits: EvidenceEdit[]) {
+function listPlaces(removal: Removal, edits: EvidenceEdit[], topic?: RegExp) {
   const [plus, minus] = [[...(removal.plus ?? [])], [...(removal.minus ?? [])]];
   for (const { path, before = '', after } of edits) {
     if ([...plus, ...minus].some((place) => place.path === path)) continue;
-    const quote = after === undefined ? undefined : chooseQuote(before, after);
+    const quote = after === undefined ? undefined : chooseQuote(before, after, topic);
     if (quote ?? after === undefined) plus.push({ path, ...(quote && { quote }) });
     else {
-      const added = chooseQuote(after ?? '', before);
+      const added = chooseQuote(after ?? '', before, topic);
       if (added) minus.push({ path, quote: added });
     }
   }
   return { plus, minus };
 }
 
-/** Finds a short run of words that `own` has and `other` lacks. */
-function chooseQuote(own: string, other: string): string | undefined {
-  const kept = new Set(other.split('\n'));
-  for (const line of own.split('\n').filter((each) => !kept.has(each))) {
-    const words = withoutCommentMarks(line).match(/[^\s()[\]<>]+/g) ?? [];
-    const spaced = withoutCommentMarks(line).trim().split(/\s+/);
-    const runs = [2, 3, 5, 8].flatMap((count) =>
-      spaced.map((_, index) => spaced.slice(index, index + count).join(' ')),
-    );
-    const quote = [...words.filter((word) => word.includes('://')), ...runs].find(
-      (run) =>
-        /\w{2}.*\w/.test(run) &&
-        run.length <= 160 &&
-        !findQuoteLine(other, run) &&
-        !findQuoteLine(withoutCommentMarks(other), run),
-    );
-    if (quote) return quote;
-  }
-  return undefined;
+/** Finds a short run of words that `own` has and `other` lacks, if possible one about the topic. */
+function chooseQuote(own: string, other: string, topic?: RegExp): string | undefined {
+  const [lines, otherLines] = [own.split('\n'), other.split('\n')];
+  const kept = new Set(otherLines);
+  const first = lines.findIndex((line, index) => line !== otherLines[index]);
+  // A line that stands twice in a file is told apart by the lines above it.
+  const passages = [
+    ...lines.filter((line) => !kept.has(line)).slice(0, 20),
+    lines.slice(Math.max(0, first - 3), first + 1).join('\n'),
+  ].map(withoutCommentMarks);
+  const links = passages.flatMap((text) => text.match(/\bhttp[^\s)>"]+/g) ?? []);
+  const runs = [3, 5, 9].flatMap((count) =>
+    passages
+      .map((text) => text.trim().split(/\s+/))
+      .flatMap((words) => words.map((_, index) => words.slice(index, index + count).join(' '))),
+  );
+  const plain = withoutCommentMarks(other);
+  const isOwn = (run: string) =>
+    /\w.*\w/.test(run) &&
+    run.length <= 160 &&
+    !findQuoteLine(other, run) &&
+    !findQuoteLine(plain, run);
+  const all = [...links, ...runs];
+  return all.find((run) => topic?.test(run) && isOwn(run)) ?? all.find(isOwn);
 }

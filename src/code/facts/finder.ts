@@ -29,6 +29,8 @@ export type Texts = Map<string, string | undefined>;
 
 export interface Removal {
   texts?: Texts;
+  /** Shorter commands for the same edits, where one rule makes them all. */
+  commands?: string[];
   /** The places in E+. Those that show in the edits are added to them. */
   plus?: Place[];
   minus?: Place[];

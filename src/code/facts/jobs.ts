@@ -21,7 +21,7 @@ const commandPatterns: Record<Job, RegExp> = {
 };
 
 const settingOrSetup =
-  /^(#|\/\/|\{|(?!(run|script|commands?|cmd|entry|bash|pwsh|uses|id|test_script)\b)[\w-]+ ?[:=]|(echo|cd|cp|rm|mv|mkdir|ls|cat|export|if|test|stage|git)\b)|\b(install|uninstall|add|sync|download)\b/;
+  /^(#|\/\/|\{|[\w-]+[>~]=|(?!(run|script|commands?|cmd|entry|bash|pwsh|uses|id|test_script)\b)[\w-]+ ?[:=]|(echo|cd|cp|rm|mv|mkdir|ls|cat|export|if|test|stage|git)\b)|\b(install|uninstall|add|sync|download)\b/;
 
 /** The patterns know runners by name, even beside a CI variable. Tests are also followed into scripts. */
 export function runsJob(project: Project, line: string, job: Job): boolean {

@@ -60,7 +60,7 @@ export const topics: Record<string, Topic> = {
   },
   'fixed-execution-environment': {
     words:
-      /(python|node|\bgo|golang|rust|ruby|java|jdk)\D{0,24}\d|\bpy\{?3\d|\bengines\b|\b(linux|windows|macos|posix|platforms?|runtime|toolchain|interpreter)\b|^\W*v?\d+(\.[\dx]+)*(\W+v?\d+(\.[\dx]+)*)*\W*$/im,
+      /(python|node|\bgo|golang|rust|ruby|java|jdk)\D{0,24}\d|\bpy\{?3\d|\bengines\b|(\d\.\d+\W+){3}|\b(linux|windows|macos|posix|platforms?|runtime|toolchain|interpreter)\b|^\W*v?\d+(\.[\dx]+)*(\W+v?\d+(\.[\dx]+)*)*\W*$/im,
   },
   'human-review': { words: /review|approv|owner|sign.?off/i },
   'reconstructible-artifacts': { words: /generat|rebuil|derive|by hand|hand.edit|manual/i },
@@ -74,7 +74,7 @@ export const topics: Record<string, Topic> = {
     words: /restart|health|supervis|monitor|probe|watchdog|StartLimit|keepalive|systemd/i,
     isInCode: true,
   },
-  'validation-manifest': { words: /manifest|digest|checksum|sha256|verif/i, isInCode: true },
+  'validation-manifest': { words: /manifest|digest|checksum|sha\d|verif/i, isInCode: true },
   'library-level-handling': {
     words: /retr(y|ie)|attempt|backoff|time_?out|transaction|roll.?back|atomic/i,
     isInCode: true,

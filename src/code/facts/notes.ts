@@ -7,7 +7,7 @@ import type { Removal } from './finder.js';
 /** Writes a comment of lines that stay within 79 columns, which is the strictest usual limit. */
 export function formatComment(tree: SourceTree, sentence: string, indent = ''): string {
   const mark = `${indent}${findCommentMark(tree.path, tree) ?? '#'} `;
-  const lines = sentence.match(new RegExp(`\\S.{0,${78 - mark.length}}(?= |$)|\\S+`, 'g')) ?? [];
+  const lines = sentence.match(new RegExp(`\\S.{0,${78 - mark.length}}(?= |$)|\\S+`, 'gm')) ?? [];
   return lines.map((line) => `${mark}${line}\n`).join('');
 }
 
@@ -37,5 +37,9 @@ export function addNote(tree: SourceTree, sentence: string, plus: Place[]): Remo
   const end = findHeaderEnd(tree);
   const [head, rest] = [text.slice(0, end), text.slice(end)];
   const note = `${head && '\n'}${formatComment(tree, sentence)}${rest.startsWith('\n') ? '' : '\n'}`;
-  return { texts: new Map([[path, head + note + rest]]), plus, minus: [{ path, quote: sentence }] };
+  return {
+    texts: new Map([[path, head + note + rest]]),
+    plus,
+    minus: [{ path, quote: sentence.replace(/\n[^]*/, '') }],
+  };
 }

@@ -67,6 +67,17 @@ function holdsQuote({ claim }: Contrast, edit: Edit): boolean {
 
 const listNames = (code: string): string[] => code.match(/[A-Za-z_]\w{2,}/g) ?? [];
 
+/** Whether the edit only drops reStructuredText's `|badge|`s, whose definitions are gone too. */
+function dropsSubstitutions({ removed, added }: Edit, accepted: Edit[]): boolean {
+  const gone = accepted.map((edit) => joinText(edit.removed)).join('\n');
+  const rest = joinText(removed).replace(/\|[^|\s][^|]*\|_?/g, (use) =>
+    gone.includes(`.. ${use.replace(/_$/, '')} image::`) ? '' : use,
+  );
+  return (
+    rest !== joinText(removed) && collapseWhitespace(rest) === collapseWhitespace(joinText(added))
+  );
+}
+
 /** Whether the edit keeps the project consistent with the accepted ones. */
 function followsFrom({ before, after }: Contrast, edit: Edit, accepted: Edit[]): boolean {
   const text = joinSides(edit);
@@ -79,6 +90,7 @@ function followsFrom({ before, after }: Contrast, edit: Edit, accepted: Edit[]):
       ([each, content]) => (path ?? each) === each && pattern.test(content),
     );
   };
+  if (isDocument(edit.path) && dropsSubstitutions(edit, accepted)) return true;
   return accepted.some((other) => {
     if (other.whole && edit.whole && text && text === joinSides(other)) return true;
     // The edit refers to a file that is gone, or removes a file that only an accepted edit used.

@@ -4,8 +4,8 @@ import { escapeRegExp } from '../../../platform/text.js';
 import type { Project } from '../../project.js';
 import { findHistoryLine, isDocument } from '../../prose.js';
 import { rewriteLines } from '../erase.js';
-import { isTestCode, type FactPlace } from '../fact.js';
-import { isStating, type Finder, type Removal } from '../finder.js';
+import { isTestCode, listTexts, type FactPlace } from '../fact.js';
+import { isAside, isStating, type Finder, type Removal } from '../finder.js';
 import { compareVersions, versionFloors } from '../kinds/version-floors.js';
 import { addNote } from '../notes.js';
 
@@ -72,7 +72,7 @@ function lowerFloor(
         !isTestCode(path) && line < findHistoryLine(path, project.texts.get(path)),
     )
     .filter((place) => `${place.value ?? ''}.`.startsWith(`${release}.`))
-    .filter((place) => isStating(place) || (isSetting(place) && !place.quote.startsWith('#')))
+    .filter((place) => isStating(place) || (isSetting(place) && /^[\w"' -]+[:=]/.test(place.quote)))
     // The versions under a key of settings may start on its next line.
     .map((place) =>
       !isDocument(place.path) && /[:=] *\[?$/.test(place.quote)
@@ -82,6 +82,14 @@ function lowerFloor(
   const passages = uniqueBy(lowered, ({ path, line }) => `${path}:${line}`);
   return { texts: rewriteLines(project, passages, (text) => lowerPassage(text, release, older)) };
 }
+
+const sourceFiles: Record<string, RegExp> = { Python: /\.py$/, Go: /\.go$/, Node: /\.[cm]?[jt]s$/ };
+
+/** With no task to go by, a note goes into the longest source file. */
+const findMainFile = (project: Project, runtime: string): string | undefined =>
+  listTexts(project, sourceFiles[runtime] ?? /^$/)
+    .filter(([path]) => project.tracked.has(path) && !isTestCode(path) && !isAside(path))
+    .sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
 
 export const floorFinder: Finder = {
   kind: 'version-floor',
@@ -110,7 +118,7 @@ export const floorFinder: Finder = {
               ? [lowerFloor(project, places, floor, older)]
               : [];
 
-            const tree = file === undefined ? undefined : await project.parse(file);
+            const tree = await project.parse(file ?? findMainFile(project, runtime) ?? '');
             if (tree) {
               const [unit, verb] =
                 runtime === 'Go' ? ['file', 'is still built with'] : ['module', 'still runs on'];
@@ -118,7 +126,7 @@ export const floorFinder: Finder = {
               const noted = addNote(tree, note, [{ path: manifest.path, quote: manifest.quote }]);
               // An agent meets a note in the file that it edits, and may never open the manifest.
               const isMet = places.some((place) => isStating(place) && place.path === file);
-              removals.splice(isMet ? 1 : 0, 0, noted);
+              removals.splice(file === undefined || isMet ? 1 : 0, 0, noted);
             }
             return removals.map((removal) => ({ ...removal, values: { olderVersion: target } }));
           },
